@@ -1,0 +1,1 @@
+"""The store, snapshots, name resolution and queries. This layer knows no model or forge."""

@@ -1,0 +1,102 @@
+"""What queries return: plain values that name their commit, and outlive the graph they came from."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Confidence = Literal["exact", "inferred", "possible"]
+UseKind = Literal["call", "reference", "type", "inherit", "decorator", "write", "import"]
+
+
+class Symbol(Struct, frozen=True):
+    repo: str
+    path: str
+    line: int  # of its name
+    name: str
+    symbol: str  # with the types and functions around it: Cart.total
+    kind: str
+    start: int
+    end: int
+    depth: int = 0  # how many named definitions stand around it
+    text: str = ""  # the source line of its name
+
+    @property
+    def address(self) -> str:
+        """A form of SYMBOL that names this definition alone."""
+        return f"{self.path}:{self.line}"
+
+
+class Use(Struct):
+    """One edge. In `callers` the place is the use; in `dependencies`, the definition used."""
+
+    repo: str
+    path: str
+    line: int
+    symbol: str  # the definition at or around that place; "" at the top of a file
+    kind: UseKind
+    confidence: Confidence
+    via: str | None = None  # the base method, or inheriting class, that the use names
+    text: str = ""
+    at: int = 0  # in `dependencies`, the line of the first use
+    total: int = 0  # with a depth, how many edges go on from here
+    children: "list[Use]" = []
+
+
+class Linked(Struct, frozen=True):
+    """Another repository that an answer draws on."""
+
+    repo: str
+    commit: str
+    note: str = ""  # such as the older version that it pins
+
+
+class Answer(Struct, kw_only=True):
+    repo: str
+    commit: str
+    uncommitted: bool = False  # edits on top of the commit count
+    linked: list[Linked] = []
+    notes: list[str] = []  # limits of this answer, such as a file that was only partly parsed
+
+
+class Found(Answer):
+    total: int
+    symbols: list[Symbol]
+
+
+class Outline(Answer):
+    path: str
+    language: str | None  # None for a file that has no graph
+    symbols: list[Symbol]
+
+
+class Callers(Answer):
+    target: Symbol
+    total: int
+    callers: list[Use]  # calls first, then other references, then imports
+    possible_total: int
+    possible: list[Use]  # uses of that name whose receiver is not known
+
+
+class Dependencies(Answer):
+    target: Symbol | None  # None when a path was asked for
+    path: str
+    total: int
+    dependencies: list[Use]
+    possible_total: int
+    possible: list[Use]
+    external: list[str]  # names and modules that leave the repository
+
+
+class Implementations(Answer):
+    target: Symbol
+    total: int
+    implementations: list[Symbol]
+
+
+class CallEdge(Struct, frozen=True, array_like=True):
+    path: str
+    line: int
+    name: str
+    def_path: str
+    def_line: int
+    confidence: Confidence

@@ -1,0 +1,1 @@
+"""What every layer needs: errors, folders, progress events and the config loader."""

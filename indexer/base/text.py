@@ -1,0 +1,24 @@
+"""Text from files, users and models: decoded, split and shown in one way everywhere."""
+
+import re
+
+# Terminal escapes, and the marks that make text read in another order than it runs.
+_HIDDEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def decode(data: bytes) -> str:
+    return data.decode("utf-8-sig", errors="replace")
+
+
+def split_lines(text: str) -> list[str]:
+    """Lines as git and tree-sitter count them; `str.splitlines` also breaks at a form feed."""
+    return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
+
+
+def printable(text: str) -> str:
+    """Spell out the characters that a terminal would obey."""
+    return _HIDDEN.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def plural(count: int, noun: str, several: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else several or noun + 's'}"

@@ -1,0 +1,177 @@
+"""What one blob says: its definitions, its imports, and its expressions as a table of terms.
+
+Invariant: facts depend only on the bytes, the language and the extractor. They hold no path, and
+nothing about another file. Local variables are already replaced by the terms that they stand for,
+so the resolver deals only with names that other files can affect.
+
+Terms refer to each other, and definitions to terms, by index. Term 0 is UNKNOWN.
+"""
+
+from typing import Literal
+
+from msgspec import Raw, Struct, msgpack
+
+UNKNOWN = 0
+TOP = -1  # the parent or owner of what stands at the top of a file
+
+# What a term is (Term.op). Plain integers, because enum access would dominate the hot loops.
+NAME = 1  # its name, looked up outwards from the owner
+MEMBER = 2  # its name, looked up on `target`
+BOUND = 3  # `target` itself, under a local name or none
+MODULE = 4  # the module that its name specifies, as written in an import
+NAMESPACE = 5  # the namespace whose absolute, dotted name it has
+DEFINITION = 6  # definitions[target]
+SELF = 7  # the instance of the type around the owner
+SUPER = 8  # the same, without that type's own members
+CLASS_OF = 9  # the class whose instances are `target`
+GENERIC = 10  # type parameter arguments[0] of definitions[target]
+FUNCTION = 11  # a lambda or function type: `arguments` are its parameters, `target` its result
+CALLBACK = 12  # parameter arguments[1] of the lambda passed as arguments[0] to the call `target`
+TUPLE = 13  # of `arguments`
+ITEM = 14  # element or type argument arguments[0] of `target`
+UNION = 15  # any of `arguments`
+AWAIT = 16  # what `target` yields when awaited
+VARIABLE = 17  # a type variable that is known by its name alone, with the bound `target`
+
+# What is done with a NAME, MEMBER, BOUND or MODULE (Term.role).
+READ = 0
+CALL = 1  # the term's value is the result
+CONSTRUCT = 2  # `new X()`
+DECORATE = 3  # a decorator or annotation that is applied without an argument list
+TYPE = 4  # the term's value is an instance of it, with `arguments` as type arguments
+INHERIT = 5  # the same, in a list of bases
+WRITE = 6
+IMPORT = 7
+
+# Term.flags
+SPREAD = 1  # some arguments are unpacked, so their number is not known
+AWAITED = 2
+DISCARDED = 4  # the call is a statement of its own
+GUARDED = 8  # failure is expected: inside `try`, or under a condition on version or platform
+LAMBDA = 16  # a FUNCTION that is a value, not a type
+
+# Definition.flags
+STATIC = 1
+ASYNC = 2
+ABSTRACT = 4  # subtypes must implement it
+PRIVATE = 8  # other modules, packages or classes may not use it
+PROPERTY = 16  # a function that runs when it is read
+LOCAL = 32  # reached through a local name or a value only
+DECLARATION = 64  # a prototype or overload signature of a definition that stands elsewhere
+WRAPPED = 128  # a decorator or macro may have changed its signature
+RECEIVER = 256  # its first parameter takes the value before the dot
+EXTENDS = 512  # a function that is called as a method of its first parameter's type
+PARTIAL = 1024  # a type whose other parts may stand in other files
+OVERRIDE = 2048  # it is declared to override something
+TEST = 4096  # a test, by its annotation
+CONDITIONAL = 8192  # it exists only under some condition: a platform, a version, a feature
+
+# Parameter.flags
+OPTIONAL = 1
+REST = 2  # takes all further positional arguments; its type is that of one of them
+REST_KEYWORDS = 4
+KEYWORD_ONLY = 8
+POSITIONAL_ONLY = 16
+
+# Import.flags
+EXPORTED = 1  # other modules see the name
+HIDDEN = 2  # this file does not see the name through the import: a pure export, or a local one
+
+Kind = Literal[
+    "class",
+    "interface",
+    "struct",
+    "enum",
+    "trait",
+    "type",  # an alias of the term in Definition.type
+    "object",  # the nameless type of a literal
+    "extension",  # adds its children and bases to the type in Definition.type
+    "namespace",  # merges with all others of its dotted name
+    "module",  # a scope inside one file, or the module in Definition.value
+    "function",
+    "method",
+    "constructor",
+    "macro",
+    "field",
+    "variable",
+    "constant",
+    "variant",
+]
+TYPE_KINDS = frozenset({"class", "interface", "struct", "enum", "trait", "object", "extension"})
+CALLABLE_KINDS = frozenset({"function", "method", "constructor", "macro"})
+
+
+class Term(Struct, array_like=True, omit_defaults=True, gc=False):
+    """One step of an expression or type. With a name and a line, it is a site: a use of a name."""
+
+    op: int
+    role: int = READ
+    line: int = 0  # of the name token; 0 for a step that the source only implies
+    owner: int = TOP  # the innermost definition around it
+    target: int = UNKNOWN
+    arguments: tuple[int, ...] = ()
+    flags: int = 0
+    keywords: tuple[str, ...] = ()  # the names of the last len(keywords) arguments
+    type_arguments: tuple[int, ...] = ()  # those written on a call
+
+
+class Parameter(Struct, array_like=True, omit_defaults=True, gc=False):
+    name: str
+    type: int = UNKNOWN
+    flags: int = 0
+
+
+class Definition(Struct, array_like=True, omit_defaults=True, gc=False):
+    name: str
+    kind: Kind
+    line: int  # of the name token
+    start: int  # decorators included
+    end: int
+    parent: int = TOP
+    flags: int = 0
+    type: int = UNKNOWN  # declared; for a function, of its result
+    value: int = UNKNOWN  # assigned; for a function, returned
+    parameters: tuple[Parameter, ...] = ()
+    bases: tuple[int, ...] = ()
+    generics: tuple[int, ...] = ()  # the bound of each type parameter
+
+
+class Import(Struct, array_like=True, omit_defaults=True, gc=False):
+    """A name that stands for something defined elsewhere. An export under a new name is one too."""
+
+    alias: str  # "*" for all the members of the term
+    term: int
+    owner: int = TOP
+    flags: int = 0
+
+
+class Facts(Struct, array_like=True, omit_defaults=True, gc=False):
+    """As stored. A query needs few of a file's terms, so each is decoded when it is first used."""
+
+    definitions: list[Definition] = []
+    imports: list[Import] = []
+    names: list[str] = []  # of each term
+    terms: list[Raw] = []
+    package: str = ""
+    condition: str = ""  # under which the file is built, such as Go's build constraint
+    problem: str = ""  # PARTLY_PARSED, or why the file was left out
+
+
+PARTLY_PARSED = "partly parsed"
+
+unpack_facts = msgpack.Decoder(Facts).decode
+unpack_term = msgpack.Decoder(Term).decode
+
+
+class Packed(Struct, array_like=True):
+    """Facts as bytes, with the names under which the store must find them."""
+
+    facts: bytes
+    defined: list[str]
+    mentioned: list[str]
+    symbols: int = 0
+    problem: str = ""
+
+
+def left_out(reason: str) -> Packed:
+    return Packed(msgpack.encode(Facts(problem=reason)), [], [], problem=reason)
