@@ -1,0 +1,475 @@
+"""Python: statements and definitions. Expressions and annotations are in python_values."""
+
+from tree_sitter import Node
+
+from ..facts import (
+    ABSTRACT,
+    ASYNC,
+    CALL,
+    CLASS_OF,
+    CONDITIONAL,
+    DECLARATION,
+    DECORATE,
+    DEFINITION,
+    EXPORTED,
+    GUARDED,
+    HIDDEN,
+    IMPORT,
+    INHERIT,
+    KEYWORD_ONLY,
+    NAME,
+    OPTIONAL,
+    OVERRIDE,
+    POSITIONAL_ONLY,
+    PROPERTY,
+    RECEIVER,
+    REST,
+    REST_KEYWORDS,
+    SELF,
+    STATIC,
+    TOP,
+    TYPE,
+    UNKNOWN,
+    WRAPPED,
+    WRITE,
+    Import,
+    Parameter,
+    Term,
+)
+from .extractor import on
+from .python_values import PythonValues
+
+_DECORATOR_FLAGS = {
+    "staticmethod": STATIC,
+    "classmethod": STATIC | RECEIVER,
+    "abstractmethod": ABSTRACT,
+    "overload": DECLARATION,
+    "override": OVERRIDE,
+    "final": 0,
+    "setter": PROPERTY | DECLARATION,
+    "deleter": PROPERTY | DECLARATION,
+}
+_IMPLICIT_CLASS_METHODS = ("__new__", "__init_subclass__", "__class_getitem__")
+_PATTERNS = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list")
+_SPLATS = {"list_splat_pattern": REST, "dictionary_splat_pattern": REST_KEYWORDS}
+_ENVIRONMENT_WORDS = ("version", "platform", "os.name", "hasattr", "TYPE_CHECKING")
+
+
+class Python(PythonValues):
+    grammar = "python"
+
+    def __init__(self, source: bytes) -> None:
+        super().__init__(source)
+        self.conditional = 0
+        self.class_index = TOP  # the class whose body or method is being visited
+        self.class_locals: dict[str, int] = {}  # the scope around it, which its methods see
+        self.self_term = UNKNOWN
+        self.fields: dict[tuple[int, str], int] = {}
+        self.globals: set[tuple[int, str]] = set()
+
+    @staticmethod
+    def module_key(specifier: str) -> str:
+        return specifier.rpartition(".")[2]
+
+    # Imports
+
+    @on("import_statement")
+    def import_modules(self, node: Node) -> int:
+        for name, alias in self.imported(node):
+            dotted = self.text(name)
+            module = self.module(dotted, name)
+            top = dotted.partition(".")[0]
+            if alias is None and top != dotted:
+                module = self.module(top, name)
+                self.terms[module].line = 0
+            self.add_import(alias or top, module, EXPORTED)
+        return UNKNOWN
+
+    @on("import_from_statement")
+    def import_names(self, node: Node) -> int:
+        if (source := node.child_by_field_name("module_name")) is None:
+            return UNKNOWN
+        module = self.module("".join(self.text(source).split()), source)
+        for name, alias in self.imported(node):
+            self.add_import(alias or self.text(name), self.member(module, name, IMPORT), EXPORTED)
+        if self.parts(node)[-1].type == "wildcard_import":
+            self.add_import("*", module, EXPORTED)
+        return UNKNOWN
+
+    def imported(self, node: Node) -> list[tuple[Node, str | None]]:
+        found: list[tuple[Node, str | None]] = []
+        for item in node.children_by_field_name("name"):
+            alias = item.child_by_field_name("alias")
+            found.append((item.child_by_field_name("name") or item, alias and self.text(alias)))
+        return found
+
+    def export_all(self, names: Node | None) -> None:
+        """Record `__all__`. One that is computed is recorded as "", which restricts nothing."""
+        items = self.parts(names) if names and names.type in ("list", "tuple") else [None]
+        for item in items:
+            name, term = "", UNKNOWN
+            if item and item.type == "string":
+                name = self.string_content(item)
+                term = self.site(NAME, name, item.start_point[0] + 1, IMPORT)
+            else:
+                self.visit(item or names)
+            self.imports.append(Import(name, term, TOP, EXPORTED | HIDDEN))
+
+    # Definitions
+
+    @on("decorated_definition")
+    def decorated(self, node: Node) -> int:
+        flags, first_term = 0, len(self.terms)
+        for decorator in node.named_children:
+            if decorator.type == "decorator" and (applied := decorator.named_child(0)):
+                term = self.visit_as(applied, CALL if applied.type == "call" else DECORATE)
+                word = self.names[term]
+                is_property = word.lower().endswith("property")
+                flags |= _DECORATOR_FLAGS.get(word, PROPERTY if is_property else WRAPPED)
+        for term in self.terms[first_term:]:
+            if term.line:
+                term.owner = len(self.definitions)
+        definition = node.child_by_field_name("definition")
+        if definition is None:
+            return UNKNOWN
+        define = self.class_ if definition.type == "class_definition" else self.function
+        return define(definition, node, flags)
+
+    @on("class_definition")
+    def class_(self, node: Node, whole: Node | None = None, flags: int = 0) -> int:
+        name = node.child_by_field_name("name")
+        around = self.scope.copy()
+        index = self.declare(name, "class", whole or node, flags | self.conditional)
+        self.publish(index)
+        visible = self.class_locals if self.in_class_body() else self.scope
+        outer = self.enter(index, local=False)
+        self.scope = around
+        generics = self.generics(index, node)
+        bases: list[int] = []
+        for base in self.parts(node.child_by_field_name("superclasses")):
+            if base.type == "keyword_argument":
+                self.visit(base.child_by_field_name("value"))
+                self.definitions[index].flags |= WRAPPED
+            else:
+                bases.append(self.visit_as(base, INHERIT))
+        self.definitions[index].bases = tuple(bases)
+        saved = self.class_index, self.class_locals, self.conditional
+        self.class_index, self.class_locals, self.conditional = index, visible | generics, 0
+        self.scope = self.class_locals.copy()
+        self.visit(node.child_by_field_name("body"))
+        self.class_index, self.class_locals, self.conditional = saved
+        self.leave(outer)
+        return UNKNOWN
+
+    @on("function_definition")
+    def function(self, node: Node, whole: Node | None = None, flags: int = 0) -> int:
+        name = node.child_by_field_name("name")
+        is_method = self.in_class_body()
+        if is_method and not flags & STATIC:
+            flags |= RECEIVER
+        if self.source.startswith(b"async", node.start_byte):
+            flags |= ASYNC
+        index = self.declare(name, "function", whole or node, flags | self.conditional)
+        definition = self.definitions[index]
+        if is_method:
+            definition.kind = "constructor" if definition.name == "__init__" else "method"
+            if definition.name in _IMPLICIT_CLASS_METHODS:
+                definition.flags |= STATIC | RECEIVER
+        outer = self.enter(index, local=True)
+        generics = self.generics(index, node)
+        parameters = self.parameters(node.child_by_field_name("parameters"))
+        definition.parameters = tuple([parameter for parameter, _ in parameters])
+        definition.type = self.visit_as(node.child_by_field_name("return_type"), TYPE)
+        if is_method:
+            self.scope = self.class_locals | generics
+        self.scope.update([(parameter.name, value) for parameter, value in parameters])
+        saved = self.self_term, self.conditional
+        if definition.flags & RECEIVER and parameters and not parameters[0][0].flags & REST:
+            self.self_term = receiver = self.term(SELF)
+            if definition.flags & STATIC:
+                receiver = self.term(CLASS_OF, receiver)
+            self.scope[parameters[0][0].name] = receiver
+        since, self.conditional = self.free_count(), 0
+        self.visit(node.child_by_field_name("body"))
+        self.hoist(since)
+        if not definition.type:
+            definition.value = self.union(self.results)
+        self.self_term, self.conditional = saved
+        self.leave(outer)
+        self.publish(index)
+        return UNKNOWN
+
+    def in_class_body(self) -> bool:
+        return self.owner == self.class_index != TOP and not self.local
+
+    def publish(self, index: int) -> None:
+        """A class body sees its own earlier members by their bare names."""
+        if self.in_class_body():
+            name = self.definitions[index].name
+            self.fields.setdefault((self.class_index, name), index)
+            self.scope[name] = -self.term(DEFINITION, index)
+
+    def generics(self, index: int, node: Node) -> dict[str, int]:
+        declared = self.parts(node.child_by_field_name("type_parameters"))
+        if not declared:
+            return {}
+        names = [self.text(item).partition(":")[0].strip("* ") for item in declared]
+        self.add_generics(index, names)
+        inner = [self.parts(item.named_child(0)) for item in declared]
+        bounds = [self.visit_as(pair[1], TYPE) if len(pair) == 2 else UNKNOWN for pair in inner]
+        self.definitions[index].generics = tuple(bounds)
+        return {name: self.scope[name] for name in names}
+
+    def parameters(self, node: Node | None) -> list[tuple[Parameter, int]]:
+        """Each parameter, with the term that its name stands for in the body."""
+        found: list[tuple[Parameter, int]] = []
+        keyword_only = 0
+        for item in node.named_children if node else ():
+            kind = item.type
+            if kind == "identifier":
+                found.append((Parameter(self.text(item), UNKNOWN, keyword_only), UNKNOWN))
+            elif kind == "keyword_separator":
+                keyword_only = KEYWORD_ONLY
+            elif kind == "positional_separator":
+                for parameter, _ in found:
+                    parameter.flags |= POSITIONAL_ONLY
+            elif not item.is_extra:
+                name = item if kind in _SPLATS else item.named_child(0) or item
+                flags = _SPLATS.get(name.type, keyword_only)
+                value = declared = self.visit_as(item.child_by_field_name("type"), TYPE)
+                if default := item.child_by_field_name("value"):
+                    flags |= OPTIONAL
+                    self.visit(default)
+                if flags & REST:
+                    keyword_only, value = KEYWORD_ONLY, self.builtin("list", declared)
+                elif flags & REST_KEYWORDS:
+                    value = self.builtin("dict", self.builtin("str"), declared)
+                found.append((Parameter(self.text(name).lstrip("*"), declared, flags), value))
+        return found
+
+    @on("lambda")
+    def lambda_(self, node: Node) -> int:
+        passed = self.callback_types()
+        parameters = self.parameters(node.child_by_field_name("parameters"))
+        outer = self.enter(self.owner, local=True)
+        for position, (parameter, value) in enumerate(parameters):
+            self.scope[parameter.name] = value or passed(position)
+        result = self.visit(node.child_by_field_name("body"))
+        self.leave(outer)
+        return self.lambda_value([UNKNOWN] * len(parameters), result)
+
+    @on("type_alias_statement")
+    def type_alias(self, node: Node) -> int:
+        name = node.child_by_field_name("left")
+        while name and name.type != "identifier":
+            name = name.named_child(0) if name.named_child_count else None
+        index = self.declare(name, "type", node)
+        outer = self.enter(index, self.local)
+        self.definitions[index].type = self.visit_as(node.child_by_field_name("right"), TYPE)
+        self.leave(outer)
+        return UNKNOWN
+
+    # Assignments
+
+    @on("assignment")
+    def assignment(self, node: Node) -> int:
+        left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
+        if left is None:
+            return self.descend(node)
+        if self.owner == TOP and self.text(left) == "__all__":
+            self.export_all(right)
+            return UNKNOWN
+        first_term, annotation = len(self.terms), node.child_by_field_name("type")
+        if annotation and self.text(annotation).endswith("TypeAlias"):
+            declared, value = UNKNOWN, self.term(CLASS_OF, self.visit_as(right, TYPE))
+        else:
+            declared, value = self.visit_as(annotation, TYPE), self.visit(right)
+        if not self.local and left.type == "identifier":
+            self.define_variable(left, node, declared, value, self.terms[first_term:])
+        elif right is None or right.type != "none" or declared or not self.is_bound(left):
+            self.bind(left, value, node, declared)
+        return value
+
+    @on("augmented_assignment")
+    def augmented_assignment(self, node: Node) -> int:
+        left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
+        if left and self.owner == TOP and self.text(left) == "__all__":
+            self.export_all(right)
+        else:
+            self.visit_as(left, WRITE)
+            self.visit(right)
+        return UNKNOWN
+
+    def is_bound(self, node: Node) -> bool:
+        return node.type == "identifier" and self.text(node) in self.scope
+
+    def define_variable(
+        self, name: Node, whole: Node, declared: int, value: int, inside: list[Term]
+    ) -> None:
+        text = self.text(name)
+        kind = "field" if self.in_class_body() else "constant" if text.isupper() else "variable"
+        index = self.define(name, kind, whole, self.conditional)
+        self.definitions[index].type, self.definitions[index].value = declared, value
+        for term in inside:
+            if term.line:
+                term.owner = index
+        self.scope.pop(text, None)
+        self.publish(index)
+
+    def bind(self, target: Node, value: int, whole: Node, declared: int = UNKNOWN) -> None:
+        kind = target.type
+        if kind == "identifier":
+            name = self.text(target)
+            if (self.owner, name) in self.globals:
+                self.name(target, WRITE)
+            elif self.local or whole.type != "assignment":
+                self.scope[name] = declared or value
+            else:
+                self.define_variable(target, whole, declared, value, [])
+        elif kind in _PATTERNS:
+            for position, item in enumerate(self.parts(target)):
+                self.bind(item, self.item(value, position), whole)
+        elif kind in ("list_splat_pattern", "as_pattern_target") and target.named_child_count:
+            self.bind(target.named_child(0), value if kind[0] == "a" else UNKNOWN, whole)
+        else:
+            written = self.visit_as(target, WRITE)
+            if kind == "attribute" and self.terms[written].target == self.self_term != UNKNOWN:
+                self.define_field(target, whole, declared, value, written)
+
+    def define_field(self, target: Node, whole: Node, declared: int, value: int, site: int) -> None:
+        """The first `self.x = ...` defines the field; later ones add to what it may hold."""
+        key = (self.class_index, self.names[site])
+        if (index := self.fields.get(key)) is None:
+            name = target.child_by_field_name("attribute")
+            index = self.fields[key] = self.define(name, "field", whole)
+            self.definitions[index].parent = self.class_index
+            self.terms[site].line = 0
+        field = self.definitions[index]
+        if field.kind == "field":
+            field.type = field.type or declared
+            field.value = self.union((field.value, value))
+
+    @on("global_statement")
+    def global_(self, node: Node) -> int:
+        for name in self.parts(node):
+            self.globals.add((self.owner, self.text(name)))
+            self.scope.pop(self.text(name), None)
+        return UNKNOWN
+
+    @on("named_expression")
+    def walrus(self, node: Node) -> int:
+        value = self.visit(node.child_by_field_name("value"))
+        if name := node.child_by_field_name("name"):
+            self.scope[self.text(name)] = value
+        return value
+
+    # Control flow
+
+    @on("module", "block")
+    def statements(self, node: Node) -> int:
+        for child in node.named_children:
+            kind = child.type
+            if kind == "call":
+                self.mark_call(self.call(child))
+            elif kind != "string":
+                self.handlers[child.kind_id](self, child)
+        return UNKNOWN
+
+    @on("return_statement")
+    def return_(self, node: Node) -> int:
+        self.results.extend([self.visit(child) for child in node.named_children])
+        return UNKNOWN
+
+    @on("yield")
+    def yield_(self, node: Node) -> int:
+        value = self.union([self.visit(child) for child in node.named_children])
+        if node.child_count > 2:
+            value = self.element(value)
+        self.results.append(value and self.builtin("Iterator", value))
+        return UNKNOWN
+
+    @on("for_statement", "for_in_clause")
+    def for_(self, node: Node) -> int:
+        left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
+        element = self.element(self.visit(right))
+        if left:
+            self.bind(left, element, node)
+        self.visit(node.child_by_field_name("body"))
+        return self.visit(node.child_by_field_name("alternative"))
+
+    @on("as_pattern")
+    def as_pattern(self, node: Node) -> int:
+        subject, *targets = self.parts(node)
+        context = node.parent.type if node.parent else ""
+        if context.startswith("except"):
+            value = self.classes(subject)
+        elif context == "case_pattern":
+            value = self.visit(subject)
+        else:
+            value = self.visit(subject)
+            value = self.union((self.step(value, "__enter__"), self.step(value, "__aenter__")))
+        for target in targets:
+            self.bind(target, value, node)
+        return UNKNOWN
+
+    @on("if_statement", "elif_clause", "while_statement")
+    def branch(self, node: Node) -> int:
+        condition, *rest = self.parts(node) or [node.child(0)]
+        saved = self.conditional, self.guard
+        self.conditional = 0 if self.local else CONDITIONAL
+        text = self.text(condition)
+        if not self.local or any(word in text for word in _ENVIRONMENT_WORDS):
+            self.guard = GUARDED
+        self.visit(condition)
+        narrowed = self.narrow(condition) if "isinstance" in text else {}
+        for child in rest:
+            self.visit(child)
+            self.widen(narrowed)
+        if text.startswith("not isinstance") and rest and self.leaves(rest[0]):
+            self.narrow(condition.child_by_field_name("argument") or condition)
+        self.conditional, self.guard = saved
+        return UNKNOWN
+
+    def leaves(self, block: Node) -> bool:
+        ends = ("return_statement", "raise_statement", "continue_statement", "break_statement")
+        return any(statement.type in ends for statement in block.named_children)
+
+    @on("assert_statement")
+    def assert_(self, node: Node) -> int:
+        self.descend(node)
+        for condition in self.parts(node)[:1]:
+            self.narrow(condition)
+        return UNKNOWN
+
+    @on("try_statement", "with_statement")
+    def try_(self, node: Node) -> int:
+        saved = self.conditional, self.guard
+        if self.expects_failure(node):
+            self.guard = GUARDED
+        self.conditional = 0 if self.local else CONDITIONAL
+        self.descend(node)
+        self.conditional, self.guard = saved
+        return UNKNOWN
+
+    def expects_failure(self, node: Node) -> bool:
+        """Whether the errors of a missing name or a wrong call are caught or awaited here."""
+        heads = [
+            self.source[child.start_byte : child.end_byte].partition(b":")[0]
+            for child in node.named_children
+            if child.type in ("except_clause", "with_clause")
+        ]
+        errors = (b"ImportError", b"ModuleNotFound", b"AttributeError", b"TypeError", b"NameError")
+        return any(
+            head in (b"except", b"except Exception") or any(error in head for error in errors)
+            for head in heads
+        )
+
+    @on("case_pattern", "keyword_pattern")
+    def case_pattern(self, node: Node) -> int:
+        parts = self.parts(node)[node.type == "keyword_pattern" :]
+        for part in parts:
+            if part.type in ("dotted_name", "splat_pattern") and part.named_child_count == 1:
+                self.scope[self.text(part.named_child(0))] = UNKNOWN
+            else:
+                self.visit(part)
+        return UNKNOWN
