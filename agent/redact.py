@@ -1,0 +1,88 @@
+"""Take credentials out of text before it reaches a model, a log or a comment.
+
+Invariant: line numbers stay as they were, and code that only names or handles a secret is left
+alone. Only a value that is known by its shape, or that we hold ourselves, is replaced.
+"""
+
+import os
+import re
+
+MARK = "[REDACTED]"
+
+OWN_VARIABLES = (
+    *("GITHUB_TOKEN", "GH_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN", "GITEA_TOKEN"),
+    *("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"),
+    *("GEMINI_API_KEY", "GOOGLE_API_KEY", "OLLAMA_API_KEY", "CODEX_API_KEY", "REVGRAPH_API_KEY"),
+    *("SLACK_BOT_TOKEN", "SLACK_APP_TOKEN"),
+)
+# A local server takes any key, and people give it a word such as "ollama".
+_SHORTEST_OWN = 12
+
+_TOKEN = re.compile(
+    r"""(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))(?:
+        gh[pousr]_[A-Za-z0-9]{30,} | github_pat_\w{40,} | gl(?:pat|rt|dt|ptt)-[\w-]{20,}
+      | (?:AKIA|ASIA)[A-Z0-9]{16}\b | AIza[\w-]{35} | ya29\.[\w-]{30,} | GOCSPX-[\w-]{28}
+      | xox[abeprs]-\d[A-Za-z0-9-]{15,} | xapp-\d-[A-Za-z0-9-]{15,}
+      | sk-(?=[\w-]{0,200}?[A-Z])(?=[\w-]{0,200}?\d)[\w-]{32,} | sk-(?:or-v1-)?[0-9a-f]{32,}
+      | [sr]k_(?:live|test)_[A-Za-z0-9]{20,} | whsec_[A-Za-z0-9]{32,}
+      | npm_[A-Za-z0-9]{36} | pypi-AgE[\w-]{50,} | hf_[A-Za-z0-9]{34}\b | gsk_[A-Za-z0-9]{48,}
+      | SG\.[\w-]{22}\.[\w-]{43} | do[por]_v1_[0-9a-f]{64} | shp(?:at|ca|pa|ss)_[0-9a-f]{32}
+      | dckr_pat_[\w-]{27,} | hvs\.[\w-]{24,} | AGE-SECRET-KEY-1[A-Z0-9]{58}
+      | (?<![-_])eyJ[\w-]{10,}+\.eyJ[\w-]{10,}+\.[\w-]{10,}
+    )""",
+    re.VERBOSE | re.ASCII,
+)
+# Secrets that are known by what stands before them, which is kept.
+_LABELLED = re.compile(
+    r"""( hooks\.slack\.com/services/(?=T\w+/B)
+        | (?:aws_?)?secret_?access_?key["']?[ \t]*[:=][ \t]*["']?(?=[A-Za-z0-9/+]{40}(?![\w(]))
+        | AccountKey=(?=[A-Za-z0-9/+]{86}==)
+        | Authorization["']?[ \t]*[:=,][ \t]*["']?(?:Bearer|Basic|token)[ ](?=[\w/+.-]{0,80}?\d)
+        )[\w/+.=-]{20,}""",
+    re.VERBOSE | re.ASCII | re.IGNORECASE,
+)
+_URL_PASSWORD = re.compile(r"""(://[^\s/:'"`<>?#]{0,200}:)([^\s/'"`<>]{1,200})(?=@[\w\[${%])""")
+_PLACEHOLDER = re.compile(r"^\$[A-Za-z_(]|^%[sv(]|[{}]|^%\w+%$|^\*+$|^\[|^\(|\\")
+_KEY_START = re.compile(r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----")
+_KEY_BODY = re.compile(r"(?<!\\)[A-Za-z0-9+/]{16,}={0,2}")
+_KEY_TAIL = re.compile(r"[A-Za-z0-9+/]{2,}={0,2}(?=(?:\\[rn]|[\s\"'+,\\])*$)")
+_KEY_PREAMBLE = re.compile(r"^[\W\d]*(?:$|(?:Proc-Type|DEK-Info|Version|Comment):)")
+
+
+def redact(text: str) -> str:
+    """Give it whole files where you can: a private key is known by its first line."""
+    for name in OWN_VARIABLES:
+        if len(value := os.environ.get(name, "").strip()) >= _SHORTEST_OWN and "\n" not in value:
+            text = text.replace(value, MARK)
+    if "PRIVATE KEY" in text:
+        text = _without_private_keys(text)
+    text = _LABELLED.sub(rf"\1{MARK}", _TOKEN.sub(MARK, text))
+    return _URL_PASSWORD.sub(_without_password, text)
+
+
+def _without_password(found: re.Match[str]) -> str:
+    return found[0] if _PLACEHOLDER.search(found[2]) else found[1] + MARK
+
+
+def _without_private_keys(text: str) -> str:
+    """Code that only looks for the header has no base64 after it, and so stays as it is."""
+    lines = text.split("\n")
+    inside = False
+    for number, line in enumerate(lines):
+        start = _KEY_START.search(line)
+        if not (start or inside):
+            continue
+        kept = start.end() if start else 0
+        body, end, rest = line[kept:].partition("-----END")
+        hidden = _KEY_BODY.sub(lambda run: MARK if _is_random(run[0]) else run[0], body)
+        if hidden == body and inside and "-----END" in "".join(lines[number + 1 : number + 2]):
+            hidden = _KEY_TAIL.sub(MARK, body)  # the last line of a key can be short
+        inside = not end and bool(start or hidden != body or _KEY_PREAMBLE.match(body))
+        if _KEY_START.search(rest):
+            rest = _KEY_BODY.sub(MARK, rest)
+        lines[number] = line[:kept] + hidden + end + rest
+    return "\n".join(lines)
+
+
+def _is_random(run: str) -> bool:
+    return len(run) >= 40 or not run.isalpha()

@@ -1,0 +1,48 @@
+"""Options that several commands share, so that each is spelled and described once."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+repo_option = click.option(
+    "--repo",
+    metavar="REPO",
+    help="owner/repo, a git URL or a path.  [default: the clone you are in]",
+)
+
+
+def repo_options(command: Command) -> Command:
+    """Passes `repo` and `ref`."""
+    ref_option = click.option(
+        "--ref",
+        metavar="REF",
+        help="A branch, tag or commit.  [default: a clone's working tree, or the default branch]",
+    )
+    return repo_option(ref_option(command))
+
+
+def format_option(*extra: str) -> Callable[[Command], Command]:
+    """Passes `output`: "text", "json" or one of `extra`."""
+    return click.option(
+        "--format",
+        "output",
+        type=click.Choice(["text", "json", *extra], case_sensitive=False),
+        default="text",
+        show_default=True,
+        help="How to print the result.",
+    )
+
+
+def limit_option(default: int = 50) -> Callable[[Command], Command]:
+    """Passes `limit`, which is None for all."""
+    return click.option(
+        "--limit",
+        type=click.IntRange(min=0),
+        default=default,
+        metavar="N",
+        callback=lambda _context, _option, value: value or None,
+        help=f"List at most this many; 0 lists all.  [default: {default}]",
+    )

@@ -1,0 +1,100 @@
+"""No test sees the user's folders, tokens or git settings, or any address beyond loopback."""
+
+import contextlib
+import json
+import os
+import socket
+from typing import NamedTuple
+
+import pytest
+from click.testing import CliRunner
+
+from revgraph.cli.main import root
+
+PRIVATE_PREFIXES = (
+    *("REVGRAPH_", "GIT_", "GH_", "GITHUB_", "GITEA_", "SLACK_", "XDG_", "SSH_", "OLLAMA_"),
+    *("OPENAI_", "ANTHROPIC_", "GEMINI_", "GOOGLE_", "CLAUDE", "CODEX_"),
+)
+ADDRESSES = (
+    *("GITHUB_API_URL", "GITHUB_SERVER_URL", "GITEA_SERVER_URL", "OLLAMA_HOST"),
+    *("OPENAI_BASE_URL", "ANTHROPIC_BASE_URL", "GEMINI_BASE_URL", "SLACK_API_URL"),
+)
+SIGNED_IN_CLIENTS = ("claude", "codex", "gh")
+
+
+@pytest.fixture(scope="session")
+def refusing_address():
+    """A loopback port that is ours for the whole run, and refuses every connection."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}"
+
+
+@pytest.fixture(scope="session")
+def path_without_clients(tmp_path_factory):
+    """PATH, with links to the other programs in place of any folder that holds a client."""
+    folders = []
+    for folder in filter(os.path.isdir, os.get_exec_path()):
+        if any(os.path.exists(os.path.join(folder, name)) for name in SIGNED_IN_CLIENTS):
+            links = tmp_path_factory.mktemp("bin")
+            for name in set(os.listdir(folder)) - set(SIGNED_IN_CLIENTS):
+                (links / name).symlink_to(os.path.abspath(os.path.join(folder, name)))
+            folder = str(links)
+        folders.append(folder)
+    return os.pathsep.join(folders)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_session(tmp_path_factory, refusing_address, path_without_clients):
+    """Also covers fixtures that outlive one test. Gives the environment as it was before."""
+    outside = dict(os.environ)
+    with pytest.MonkeyPatch.context() as patch:
+        for name in outside:
+            if name.startswith(PRIVATE_PREFIXES) or name in ("NO_COLOR", "FORCE_COLOR", "CI"):
+                patch.delenv(name)
+        for name in ADDRESSES:
+            patch.setenv(name, refusing_address)
+        patch.setenv("PATH", path_without_clients)
+        patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        patch.setenv("NO_PROXY", "127.0.0.1,localhost")
+        patch.setenv("no_proxy", "127.0.0.1,localhost")
+        use_home(patch, tmp_path_factory.mktemp("home"))
+        yield outside
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """A new HOME for each test. It holds revgraph's folders: cache, data and config."""
+    return use_home(monkeypatch, tmp_path_factory.mktemp("home"))
+
+
+def use_home(patch, folder):
+    patch.setenv("HOME", str(folder))
+    for kind in ("cache", "data", "config"):
+        patch.setenv(f"REVGRAPH_{kind.upper()}_HOME", str(folder / kind))
+    return folder
+
+
+class Run(NamedTuple):
+    exit_code: int
+    stdout: str
+    stderr: str
+
+    @property
+    def json(self):
+        assert self.stdout, self.stderr
+        return json.loads(self.stdout)
+
+
+@pytest.fixture
+def revgraph(home):
+    """Runs the command line in this process. What would be a traceback fails the test."""
+
+    def run(*args, cwd=None, input=None):
+        with contextlib.chdir(cwd or home):
+            result = CliRunner().invoke(
+                root, [str(arg) for arg in args], input=input, catch_exceptions=False
+            )
+        return Run(result.exit_code, result.stdout, result.stderr)
+
+    return run
