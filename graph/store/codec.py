@@ -1,0 +1,80 @@
+"""The store's keys and values as bytes.
+
+Invariant: any name makes a valid key, and every value carries a checksum, so damage is raised and
+never read as a shorter answer.
+"""
+
+import threading
+from array import array
+from zlib import crc32
+
+import zstandard
+
+from .environment import Damaged
+
+# The first byte of a key. What extraction writes sorts last, so a new store can append it.
+META = b"A"  # + word -> a counter or a list
+NUMBER = b"B"  # + oid, language and size cap -> blob number
+LIBRARY = b"L"  # + digest of a built-in text -> facts
+LISTING = b"T"  # + tree and settings -> listing
+DEFINED = b"d"  # + name -> blob numbers
+FACTS = b"f"  # + blob number -> facts
+MENTIONED = b"m"  # + name -> blob numbers
+SUMMARY = b"s"  # + blob number -> symbol count and problem; present once the blob is extracted
+
+HASHED = b"\xff"  # In no UTF-8 text. Starts the digest of a name that is too long for a key.
+_LONGEST_NAME = 480
+
+
+class _Zstandard(threading.local):
+    def __init__(self) -> None:
+        self.compress = zstandard.ZstdCompressor(level=3, write_checksum=True).compress
+        self.decompress = zstandard.ZstdDecompressor().decompress
+
+
+_zstandard = _Zstandard()
+
+
+def compress(data: bytes) -> bytes:
+    return _zstandard.compress(data)
+
+
+def decompress(value: bytes) -> bytes:
+    try:
+        return _zstandard.decompress(value)
+    except (zstandard.ZstdError, MemoryError) as error:
+        raise Damaged(error) from error
+
+
+def seal(data: bytes) -> bytes:
+    return crc32(data, 1).to_bytes(4) + data
+
+
+def unseal(value: bytes) -> bytes:
+    data = value[4:]
+    if value[:4] != crc32(data, 1).to_bytes(4):
+        raise Damaged("a checksum does not match")
+    return data
+
+
+def digest(data: bytes) -> bytes:
+    from hashlib import sha256
+
+    return sha256(data).digest()
+
+
+def name_key(table: bytes, name: str) -> bytes:
+    data = name.encode(errors="surrogatepass")
+    return table + (data if len(data) <= _LONGEST_NAME else HASHED + digest(data))
+
+
+def blob_key(table: bytes, number: int) -> bytes:
+    return table + number.to_bytes(4)
+
+
+def numbers(data: bytes = b"") -> "array[int]":
+    return array("I", data)
+
+
+def only(postings: "array[int]", wanted: set[int]) -> bytes:
+    return array("I", filter(wanted.__contains__, postings)).tobytes()

@@ -1,0 +1,88 @@
+"""Find the blobs that may hold a name, without parsing them.
+
+Invariant: a blob in which the name occurs is never missed; a needless hit only costs a parse. A
+word is a run of ASCII letters, digits and underscores, so no encoding or language can hide one.
+"""
+
+import re
+from collections.abc import Iterator
+
+from ...indexer.git.blobs import stream_blobs
+
+# Texts are kept whole up to the first size, then as their distinct words, then not at all.
+WHOLE_BYTES = 96 * 2**20
+KEPT_BYTES = 256 * 2**20
+# Reducing a text to its words costs about this many scans, and makes each further one far cheaper.
+SCANS_BEFORE_CONDENSING = 20
+
+_SEPARATORS = re.sub(rb"\W", b" ", bytes(range(256)))
+
+
+class Scanner:
+    def __init__(self, git_dir: str, size_cap: int) -> None:
+        self._git_dir, self._size_cap = git_dir, size_cap
+        self._texts: dict[bytes, bytes] = {}
+        self._words: dict[bytes, bytes] = {}
+        self._size = 0
+        self._scanned = 0
+
+    def text(self, oid: bytes) -> bytes | None:
+        """The blob, if it is in memory."""
+        return self._texts.get(oid)
+
+    def matching(self, name: str, oids: set[bytes]) -> set[bytes]:
+        """A name that starts with a slash is a module's, and may be part of a longer word."""
+        if self._scanned > SCANS_BEFORE_CONDENSING * len(self._texts):
+            self._condense(oids)
+        words = sorted(set(_split(name.encode(errors="replace"))), key=len, reverse=True)
+        whole = not name.startswith("/")
+        texts = {oid: self._texts[oid] for oid in oids & self._texts.keys()}
+        self._scanned += len(texts)
+        found = set(_in_texts(texts, words, whole))
+        candidates = oids & self._words.keys()
+        unseen = oids.difference(texts, candidates)
+        for word in words:
+            needle = b" %s " % word if whole else word
+            candidates = [oid for oid in candidates if needle in self._words[oid]]
+        found.update(candidates)
+        for oid, text in self._load(unseen):
+            found.update(_in_texts({oid: text}, words, whole))
+        return found
+
+    def _load(self, oids: set[bytes]) -> Iterator[tuple[bytes, bytes]]:
+        for oid, text in stream_blobs(self._git_dir, list(oids), self._size_cap) if oids else ():
+            if text is None:  # Too large to have facts.
+                self._words[oid] = b""
+                continue
+            if self._size < WHOLE_BYTES:
+                self._texts[oid] = text
+                self._size += len(text)
+            elif self._size < KEPT_BYTES:
+                self._keep_words(oid, text)
+            yield oid, text
+
+    def _condense(self, oids: set[bytes]) -> None:
+        for oid in oids & self._texts.keys():
+            text = self._texts.pop(oid)
+            self._size -= len(text)
+            self._keep_words(oid, text)
+        self._scanned = 0
+
+    def _keep_words(self, oid: bytes, text: bytes) -> None:
+        self._words[oid] = words = b" %s " % b" ".join(set(_split(text)))
+        self._size += len(words)
+
+
+def _split(text: bytes) -> list[bytes]:
+    return text.translate(_SEPARATORS).split()
+
+
+def _in_texts(texts: dict[bytes, bytes], words: list[bytes], whole: bool) -> list[bytes]:
+    found = list(texts)
+    for word in words:
+        found = [oid for oid in found if word in texts[oid]]
+        if whole and found:
+            # The literal comes first, so that the search can skip ahead to it.
+            search = re.compile(rb"%s(?<!\w%s)(?!\w)" % (word, word)).search
+            found = [oid for oid in found if search(texts[oid])]
+    return found

@@ -1,0 +1,319 @@
+"""The files of one revision, their facts, and which of them define or mention a name.
+
+Invariant: every answer is the one that a fully indexed store would give. Blobs that could change
+it are extracted first, and a damaged store is replaced and the question asked again.
+"""
+
+import threading
+import weakref
+from bisect import bisect_left
+from collections.abc import Callable, Iterable
+from functools import wraps
+from itertools import compress
+from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
+
+from ...indexer.base.config import Config
+from ...indexer.base.errors import UserError
+from ...indexer.base.events import Event, Listener, ignore
+from ...indexer.facts import Facts, unpack_facts
+from ...indexer.git.repository import Entry, Repository, Revision
+from ...indexer.languages import language_of
+from . import codec
+from .environment import Damaged, retire
+from .eviction import evict_beyond
+from .listing import NO_BLOB, Listing
+from .settings import StoreSettings
+from .store import MAX_LISTINGS, Store
+
+if TYPE_CHECKING:
+    from .scan import Scanner
+
+P = ParamSpec("P")
+T = TypeVar("T")
+Among = Callable[[str], bool] | None
+
+# Fewer files than this are not worth a progress bar, or a write of their own.
+_MANY_FILES = 32
+
+
+def _repairing(
+    method: Callable[Concatenate["Snapshot", P], T],
+) -> Callable[Concatenate["Snapshot", P], T]:
+    @wraps(method)
+    def repairing(self: "Snapshot", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        with self._lock:
+            try:
+                return method(self, *args, **kwargs)
+            except Damaged:
+                retire(self._store.environment.folder)
+                self._attach()
+                return method(self, *args, **kwargs)
+
+    return repairing
+
+
+class Snapshot:
+    def __init__(
+        self,
+        repository: Repository,
+        revision: Revision,
+        config: Config,
+        listener: Listener = ignore,
+    ) -> None:
+        self._repository, self._tree, self._listener = repository, revision.tree, listener
+        self._settings = settings = config.section(StoreSettings)
+        self._size_cap = settings.index.max_file_bytes
+        self._key_prefix = codec.LISTING + settings.index.fingerprint() + b":"
+        self._key = self._key_prefix + revision.tree.encode()
+        self._lock = threading.RLock()
+        self._positions: dict[int, list[int]] | None = None
+        self.extracted = 0  # how many blobs this snapshot has had to extract
+        try:
+            self._attach()
+        except Damaged:
+            retire(self._store.environment.folder)
+            self._attach()
+        self.paths = self._listing.paths
+
+    def __contains__(self, path: str) -> bool:
+        return self._listing.position(path) is not None
+
+    def under(self, folder: str) -> list[str]:
+        """The paths at any depth below a folder; "" is the root."""
+        if not (folder := folder.strip("/")):
+            return self.paths
+        # "0" is the character that follows "/".
+        return self.paths[
+            bisect_left(self.paths, folder + "/") : bisect_left(self.paths, folder + "0")
+        ]
+
+    def sources(self) -> list[str]:
+        """The paths that have a language and are not excluded."""
+        return list(compress(self.paths, self._listing.numbers))
+
+    def blob(self, path: str) -> int | None:
+        """Equal numbers mean equal facts, across snapshots too, even if the store is replaced."""
+        listing = self._listing
+        at = listing.position(path)
+        if at is None or listing.numbers[at] == NO_BLOB:
+            return None
+        return int.from_bytes(self._identity(path, listing.oid(at)))
+
+    def read(self, path: str) -> bytes | None:
+        at = self._listing.position(path)
+        return None if at is None else self._repository.blob(self._listing.oid(at))
+
+    @_repairing
+    def facts(self, path: str) -> Facts | None:
+        at = self._listing.position(path)
+        if at is None or (number := self._listing.numbers[at]) == NO_BLOB:
+            return None
+        if number in self._listing.missing:
+            self._extract([at])
+        if (data := self._store.facts(number)) is None:
+            raise Damaged(f"the facts of {path} are gone")
+        return unpack_facts(data)
+
+    def prepare(self, paths: Iterable[str]) -> None:
+        """Extract these in one batch."""
+        if self._listing.missing:
+            self._prepare([at for at in map(self._listing.position, paths) if at is not None])
+
+    def defining(self, name: str, among: Among = None) -> list[str]:
+        return self._holding(codec.DEFINED, name, among)
+
+    def mentioning(self, name: str, among: Among = None) -> list[str]:
+        return self._holding(codec.MENTIONED, name, among)
+
+    @_repairing
+    def complete(self) -> None:
+        """Extract everything that is missing."""
+        if self._listing.missing:
+            self._extract(self._missing_positions())
+        self._scanner = None
+        self._store.flush()
+        if self._recorded_missing:
+            self._record()
+        self._evict()
+
+    @_repairing
+    def defined_names(self) -> list[str]:
+        """Of the blobs extracted so far, those of other snapshots included."""
+        return self._store.defined_names()
+
+    @_repairing
+    def summaries(self) -> dict[str, tuple[int, str]]:
+        """The symbol count and the problem of each source that is extracted."""
+        numbers = self._listing.numbers
+        found = self._store.summaries(set(numbers))
+        return {path: found[n] for path, n in zip(self.paths, numbers, strict=True) if n in found}
+
+    @_repairing
+    def library(self, language: str, source: bytes) -> Facts:
+        """The facts of a built-in text. No name leads to them."""
+        key = codec.LIBRARY + codec.digest(language.encode() + b"\0" + source)
+        if (data := self._store.get(key)) is None:
+            from ...indexer.pool import Job, extract_all
+
+            [result] = extract_all("", [Job(language, b"", source)], len(source))
+            if result.failed:
+                raise UserError(
+                    f"Cannot read the built-in {language} library: {result.packed.problem}. "
+                    "If this happens again, reinstall revgraph."
+                )
+            self._store.put(key, data := result.packed.facts)
+        return unpack_facts(data)
+
+    def close(self) -> None:
+        """Write the last few blobs now. This also happens when the snapshot is dropped."""
+        with self._lock:
+            self._store.flush_if_possible()
+
+    def _attach(self) -> None:
+        self._open()
+        self._evict()
+
+    def _open(self) -> None:
+        self._store = store = Store(self._repository.folder / "graph")
+        weakref.finalize(self, store.flush_if_possible)
+        self._positions = None
+        self._scanned: set[str] = set()
+        self._scanner: Scanner | None = None
+        recent = store.recent_listings()
+        if data := store.get(self._key):
+            self._listing = Listing.unpack(data)
+            self._recorded_missing = bool(self._listing.missing)
+            if self._key not in recent[: MAX_LISTINGS // 2]:  # Most reads need not write.
+                store.remember_listing(self._key, data)
+        else:
+            self._listing = self._derive(recent)
+            self._record()
+
+    def _evict(self) -> None:
+        cap = self._settings.cache.max_bytes
+        if self._store.environment.size() > cap:
+            if self._store.recent_listings()[:1] != [self._key]:
+                self._record()
+            if evict_beyond(self._store, cap):
+                self._open()
+
+    def _record(self) -> None:
+        self._store.flush()  # A listing must not call a blob extracted before it is stored.
+        self._store.remember_listing(self._key, self._listing.pack())
+        self._recorded_missing = bool(self._listing.missing)
+
+    def _derive(self, recent: list[bytes]) -> Listing:
+        key = next((key for key in recent if key.startswith(self._key_prefix)), None)
+        if key and (data := self._store.get(key)):
+            old_tree = key.removeprefix(self._key_prefix).decode()
+            changes = self._repository.changed_entries(old_tree, self._tree)
+            if changes is not None:
+                return Listing.unpack(data).updated(changes, self._number)
+        return Listing.empty().updated(self._repository.entries(self._tree), self._number)
+
+    def _number(self, files: list[Entry]) -> list[int]:
+        excluded = self._settings.index.excluder()
+        wanted = [bool(language_of(file.path)) and not excluded(file.path) for file in files]
+        identities = [self._identity(file.path, file.oid) for file in compress(files, wanted)]
+        numbers = iter(self._store.number(identities))
+        return [next(numbers) if is_source else NO_BLOB for is_source in wanted]
+
+    def _identity(self, path: str, oid: bytes) -> bytes:
+        """All that a blob's facts depend on, besides the extractor."""
+        return f"{language_of(path)}:{self._size_cap:x}:".encode() + oid
+
+    def _by_number(self) -> dict[int, list[int]]:
+        if self._positions is None:
+            self._positions = {}
+            numbers = self._listing.numbers
+            for at in compress(range(len(numbers)), numbers):
+                self._positions.setdefault(numbers[at], []).append(at)
+        return self._positions
+
+    def _missing_positions(self) -> list[int]:
+        numbers, missing = self._listing.numbers, self._listing.missing
+        return list(compress(range(len(numbers)), map(missing.__contains__, numbers)))
+
+    @_repairing
+    def _holding(self, table: bytes, name: str, among: Among) -> list[str]:
+        if self._listing.missing and name not in self._scanned:
+            self._extract_matching(name, among)
+        positions = self._by_number()
+        held = [at for n in self._store.postings(table, name) for at in positions.get(n, ())]
+        return list(filter(among, map(self.paths.__getitem__, sorted(held))))
+
+    def _extract_matching(self, name: str, among: Among) -> None:
+        listing = self._listing
+        if not self._scanner:  # Other runs may have extracted some since the listing was recorded.
+            from .scan import Scanner
+
+            listing.missing.intersection_update(self._store.unextracted(listing.missing))
+            self._scanner = Scanner(self._git_dir(), self._size_cap)
+            self._unscanned = [
+                (self.paths[at], listing.oid(at), at) for at in self._missing_positions()
+            ]
+            if not listing.missing:
+                self._record()
+        files = [file for file in self._unscanned if among(file[0])] if among else self._unscanned
+        found = self._scanner.matching(name, {oid for _, oid, _ in files})
+        if found:
+            self._extract([at for _, oid, at in files if oid in found])
+            numbers, missing = listing.numbers, listing.missing
+            self._unscanned = [file for file in self._unscanned if numbers[file[2]] in missing]
+        if among is None:
+            self._scanned.add(name)
+
+    @_repairing
+    def _prepare(self, positions: list[int]) -> None:
+        self._extract(positions)
+
+    def _extract(self, positions: list[int]) -> None:
+        listing = self._listing
+        wanted = {
+            listing.numbers[at]: at for at in positions if listing.numbers[at] in listing.missing
+        }
+        unextracted = self._store.unextracted(wanted)
+        listing.missing.difference_update(wanted.keys() - unextracted)
+        if todo := [at for number, at in wanted.items() if number in unextracted]:
+            self._run_workers(todo)
+
+    def _run_workers(self, todo: list[int]) -> None:
+        from ...indexer.pool import Job, extract_all
+
+        listing, name = self._listing, self._repository.name
+        jobs = []
+        for at in todo:
+            oid = listing.oid(at)
+            text = self._scanner.text(oid) if self._scanner else None
+            jobs.append(Job(language_of(self.paths[at]) or "", oid, text))
+        many = len(todo) >= _MANY_FILES
+        progress = Event(f"index {name}", f"Indexing {name}", total=len(todo))
+        unlucky = []
+        try:
+            results = extract_all(self._git_dir(), jobs, self._size_cap)
+            for done, result in enumerate(results):
+                if many and done % _MANY_FILES == 0:
+                    self._listener(progress._replace(done=done))
+                at = todo[result.job]
+                if result.failed:
+                    why = f"{self.paths[at]}: {result.packed.problem}"
+                    if not result.lasting:
+                        unlucky.append(why)
+                        continue
+                    self._listener(Event(why, f"Left out {why}", finished=True, warning=True))
+                self._store.add(listing.numbers[at], result.packed)
+                listing.missing.discard(listing.numbers[at])
+                self.extracted += 1
+            if many:
+                self._store.flush()
+        finally:
+            if many:
+                self._listener(progress._replace(done=len(todo), finished=True))
+        if unlucky:
+            raise UserError(
+                f"Could not parse {'; '.join(unlucky[:5])}.\n"
+                "Try again, or add the file to index.exclude."
+            )
+
+    def _git_dir(self) -> str:
+        return str(self._repository.folder / "mirror")

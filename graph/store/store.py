@@ -1,0 +1,187 @@
+"""A repository's blobs, the names that lead to them, and the listings of its recent trees.
+
+Invariant: within one environment a blob's number never changes, and its facts, summary and
+postings appear together and are never removed. So "it is extracted" stays true once it was seen,
+and a query needs no long transaction. New blobs wait in a batch, which every read also consults.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from lmdb import Transaction
+from msgspec import msgpack
+
+from ...indexer.base.errors import UserError
+from ...indexer.facts import Packed
+from ...indexer.languages import extractor_version
+from . import codec
+from .codec import blob_key, name_key, seal, unseal
+from .environment import Damaged, open_environment
+
+FORMAT_VERSION = 1
+MAX_LISTINGS = 16
+BATCH_BYTES = 12 * 2**20
+
+LAST_NUMBER = codec.META + b"number"
+RECENT = codec.META + b"recent"
+
+
+class Store:
+    """Not thread-safe: each snapshot has its own, over the environment that they share."""
+
+    def __init__(self, home: Path) -> None:
+        self.environment = open_environment(home, f"{FORMAT_VERSION}-{extractor_version()}")
+        self._batch = _Batch()
+
+    def get(self, key: bytes) -> bytes | None:
+        value = self.environment.read(lambda transaction: transaction.get(key))
+        return None if value is None else codec.decompress(value)
+
+    def put(self, key: bytes, data: bytes) -> None:
+        value = codec.compress(data)
+        self.environment.write(lambda transaction: transaction.put(key, value))
+
+    def number(self, identities: list[bytes]) -> list[int]:
+        """The number of each blob, given now if it has none. Numbers start at 1."""
+
+        def assign(transaction: Transaction) -> list[int]:
+            stored = transaction.get(LAST_NUMBER)
+            last = int.from_bytes(unseal(stored)) if stored else 0
+            found = []
+            for identity in identities:
+                if stored := transaction.get(codec.NUMBER + identity):
+                    found.append(int.from_bytes(unseal(stored)))
+                else:
+                    last += 1
+                    transaction.put(codec.NUMBER + identity, seal(last.to_bytes(4)))
+                    found.append(last)
+            transaction.put(LAST_NUMBER, seal(last.to_bytes(4)))
+            return found
+
+        return self.environment.write(assign) if identities else []
+
+    def recent_listings(self) -> list[bytes]:
+        """Their keys, the last used first."""
+        return self.environment.read(recent_listings)
+
+    def remember_listing(self, key: bytes, data: bytes | None = None) -> None:
+        """Mark it as the last used, and forget the oldest: a listing is cheap to make again."""
+        value = None if data is None else codec.compress(data)
+
+        def remember(transaction: Transaction) -> None:
+            recent = [key, *(other for other in recent_listings(transaction) if other != key)]
+            for old in recent[MAX_LISTINGS:]:
+                transaction.delete(old)
+            transaction.put(RECENT, seal(msgpack.encode(recent[:MAX_LISTINGS])))
+            if value is not None:
+                transaction.put(key, value)
+
+        self.environment.write(remember)
+
+    def add(self, number: int, packed: Packed) -> None:
+        self._batch.add(number, packed)
+        if self._batch.size > BATCH_BYTES:
+            self.flush()
+
+    def flush(self) -> None:
+        if self._batch.facts:
+            self.environment.write(self._batch.write)
+            self._batch = _Batch()
+
+    def flush_if_possible(self) -> None:
+        """For a finalizer, which may run inside a transaction and has nobody to tell of errors."""
+        if not self.environment.is_busy():
+            with suppress(UserError):
+                self.flush()
+
+    def unextracted(self, numbers: Iterable[int]) -> set[int]:
+        wanted = set(numbers).difference(self._batch.facts)
+        return self.environment.read(lambda transaction: _unextracted(transaction, wanted))
+
+    def facts(self, number: int) -> bytes | None:
+        value = self._batch.facts.get(number)
+        return codec.decompress(value) if value else self.get(blob_key(codec.FACTS, number))
+
+    def summaries(self, numbers: Iterable[int]) -> dict[int, tuple[int, str]]:
+        """The symbol count and the problem of each that is extracted."""
+        self.flush()
+        keys = {number: blob_key(codec.SUMMARY, number) for number in numbers}
+        values = self.environment.read(lambda t: {n: t.get(key) for n, key in keys.items()})
+        return {n: tuple(msgpack.decode(unseal(value))) for n, value in values.items() if value}
+
+    def postings(self, table: bytes, name: str) -> set[int]:
+        """The blobs that define (table DEFINED) or mention (MENTIONED) a name."""
+        value = self.environment.read(lambda transaction: transaction.get(name_key(table, name)))
+        stored = () if value is None else codec.numbers(unseal(value))
+        return {*stored, *self._batch.postings[table].get(name, ())}
+
+    def defined_names(self) -> list[str]:
+        def read(transaction: Transaction) -> list[bytes]:
+            cursor = transaction.cursor()
+            keys = []
+            if cursor.set_range(codec.DEFINED):
+                for key in cursor.iternext(values=False):
+                    if key >= codec.DEFINED + codec.HASHED:
+                        break
+                    keys.append(key)
+            return keys
+
+        self.flush()
+        try:
+            return [key[1:].decode(errors="surrogatepass") for key in self.environment.read(read)]
+        except UnicodeDecodeError as error:
+            raise Damaged(error) from error
+
+
+class _Batch:
+    def __init__(self) -> None:
+        self.facts: dict[int, bytes] = {}
+        self.summaries: dict[int, bytes] = {}
+        self.postings = {
+            table: defaultdict(codec.numbers) for table in (codec.DEFINED, codec.MENTIONED)
+        }
+        self.size = 0
+
+    def add(self, number: int, packed: Packed) -> None:
+        self.facts[number] = facts = codec.compress(packed.facts)
+        self.summaries[number] = seal(msgpack.encode((packed.symbols, packed.problem)))
+        for table, names in (codec.DEFINED, packed.defined), (codec.MENTIONED, packed.mentioned):
+            postings = self.postings[table]
+            for name in names:
+                postings[name].append(number)
+            self.size += 4 * len(names)
+        self.size += len(facts)
+
+    def write(self, transaction: Transaction) -> None:
+        new = _unextracted(transaction, self.facts)  # Another writer may have been first.
+        cursor = transaction.cursor()
+        # Appending is faster and fills each page, but is allowed only beyond the last key.
+        first = not cursor.set_range(codec.DEFINED)
+        cursor.putmulti(self._entries(None if first else transaction, new), append=first)
+
+    def _entries(self, stored: Transaction | None, new: set[int]) -> list[tuple[bytes, bytes]]:
+        entries = [(blob_key(codec.FACTS, number), self.facts[number]) for number in new]
+        entries += [(blob_key(codec.SUMMARY, number), self.summaries[number]) for number in new]
+        for key, data in self._postings(new):
+            old = stored and stored.get(key)
+            entries.append((key, seal(unseal(old) + data if old else data)))
+        entries.sort(key=lambda entry: entry[0])
+        return entries
+
+    def _postings(self, new: set[int]) -> Iterator[tuple[bytes, bytes]]:
+        all_new = len(new) == len(self.facts)
+        for table, postings in self.postings.items():
+            for name, numbers in postings.items():
+                if data := numbers.tobytes() if all_new else codec.only(numbers, new):
+                    yield name_key(table, name), data
+
+
+def _unextracted(transaction: Transaction, numbers: Iterable[int]) -> set[int]:
+    return {n for n in numbers if transaction.get(blob_key(codec.SUMMARY, n)) is None}
+
+
+def recent_listings(transaction: Transaction) -> list[bytes]:
+    value = transaction.get(RECENT)
+    return msgpack.decode(unseal(value)) if value else []
