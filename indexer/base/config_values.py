@@ -30,6 +30,10 @@ class Field(NamedTuple):
         return _is_struct(self.type)
 
     @property
+    def description(self) -> str:
+        return next((meta.description for meta in self.metas if meta.description), "")
+
+    @property
     def open_to_repositories(self) -> bool:
         return any(meta.extra and REPOSITORY_MARK in meta.extra for meta in self.metas)
 

@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# A repository's first commit has no parent, so it is compared with the empty tree.
+PARENT = $(shell git rev-parse --verify --quiet HEAD~1 || git hash-object -t tree /dev/null)
+
+.PHONY: review test test-services lint docs
+
+review: .venv/.runtime
+	$(BIN)/revgraph review --base $(PARENT) --head HEAD $(ARGS)
+
+test: .venv/.dev
+	$(BIN)/pytest -n auto $(ARGS)
+
+test-services: .venv/.dev
+	$(BIN)/pytest -m services $(ARGS)
+
+lint: .venv/.dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/lint-imports
+	$(BIN)/basedpyright
+
+docs: .venv/.runtime
+	$(BIN)/python docs/generate.py
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo "revgraph needs Python 3.11 or later. Try: make PYTHON=python3.12" >&2; exit 1; }
+	$(PYTHON) -m venv .venv
+
+.venv/.runtime: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+.venv/.dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@touch .venv/.runtime $@
