@@ -7,4 +7,6 @@ from msgspec import Struct
 
 
 def sections() -> list[type[Struct]]:
-    return []
+    from ..graph.store.settings import StoreSettings
+
+    return [StoreSettings]

@@ -23,7 +23,7 @@ MENTIONED = b"m"  # + name -> blob numbers
 SUMMARY = b"s"  # + blob number -> symbol count and problem; present once the blob is extracted
 
 HASHED = b"\xff"  # In no UTF-8 text. Starts the digest of a name that is too long for a key.
-_LONGEST_NAME = 480
+_LONGEST_NAME = 400  # LMDB takes 511 bytes, and a listing's key adds its tree.
 
 
 class _Zstandard(threading.local):
@@ -64,7 +64,10 @@ def digest(data: bytes) -> bytes:
 
 
 def name_key(table: bytes, name: str) -> bytes:
-    data = name.encode(errors="surrogatepass")
+    return short_key(table, name.encode(errors="surrogatepass"))
+
+
+def short_key(table: bytes, data: bytes) -> bytes:
     return table + (data if len(data) <= _LONGEST_NAME else HASHED + digest(data))
 
 

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from ...indexer.base.config import repository_may_set
 from ...indexer.base.errors import UserError
-from . import codec
 
 _SIZE = r"(?i)^\s*([0-9]{1,15}(?:\.[0-9]+)?)\s*([kmgt]?)(?:i?b)?\s*$"
 _LARGEST_FILE = 256 * 2**20
@@ -16,7 +16,7 @@ _LARGEST_FILE = 256 * 2**20
 class IndexSettings(Struct, frozen=True):
     exclude: Annotated[
         tuple[str, ...],
-        Meta(description="Files to keep out of the graph, as gitignore patterns."),
+        repository_may_set("Files to keep out of the graph, as gitignore patterns."),
     ] = ()
     max_file_size: Annotated[
         int | str, Meta(description="Larger files are left out of the graph.")
@@ -31,8 +31,7 @@ class IndexSettings(Struct, frozen=True):
 
     def fingerprint(self) -> bytes:
         """Differs whenever these settings could give a tree another listing."""
-        patterns = codec.digest(ascii(self.exclude).encode()).hex() if self.exclude else ""
-        return f"{self.max_file_bytes}-{patterns}".encode()
+        return ascii((self.max_file_bytes, self.exclude)).encode()
 
     def excluder(self) -> Callable[[str], bool]:
         if not self.exclude:

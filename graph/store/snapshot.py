@@ -63,7 +63,7 @@ class Snapshot:
         self._repository, self._tree, self._listener = repository, revision.tree, listener
         self._settings = settings = config.section(StoreSettings)
         self._size_cap = settings.index.max_file_bytes
-        self._key_prefix = codec.LISTING + settings.index.fingerprint() + b":"
+        self._key_prefix = codec.short_key(codec.LISTING, settings.index.fingerprint())
         self._key = self._key_prefix + revision.tree.encode()
         self._lock = threading.RLock()
         self._positions: dict[int, list[int]] | None = None
