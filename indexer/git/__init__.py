@@ -1,0 +1,1 @@
+"""Mirrors and every git process. `repository.Repository` is the way in."""

@@ -1,0 +1,106 @@
+"""Read objects through `git cat-file --batch`.
+
+Invariant: an object that cannot be read is an error, never empty content. Worker processes
+import this module, so it stays light.
+"""
+
+import subprocess
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import IO
+
+from ..base.errors import UserError
+from .process import Child, Git
+
+_CHUNK = 1 << 16
+
+
+class MissingObject(UserError):
+    def __str__(self) -> str:
+        return (
+            f"git object {self.args[0]} cannot be read: the repository or the cache changed "
+            "during this run. Run the command again; if that fails too, clear the cache."
+        )
+
+
+def stream_blobs(
+    git_dir: str, oids: Iterable[bytes], size_cap: int
+) -> Iterator[tuple[bytes, bytes | None]]:
+    """Each oid with its content, in order. The content is None above `size_cap` bytes."""
+    wanted = list(oids)
+    if not wanted:
+        return
+    with _start(Git.isolated(str(git_dir)), "--buffer") as child:
+        assert child.stdout
+        feeder = threading.Thread(target=_feed, args=(child.stdin, wanted), daemon=True)
+        feeder.start()
+        try:
+            for oid in wanted:
+                yield oid, _receive(child.stdout, oid, size_cap)
+        finally:
+            child.kill()
+            feeder.join()
+
+
+class ObjectReader:
+    """One long-lived git, which threads take turns to ask."""
+
+    def __init__(self, git: Git) -> None:
+        self._git = git
+        self._child: Child | None = None
+        self._lock = threading.RLock()
+
+    def start(self) -> Child:
+        with self._lock:
+            self._child = self._child or _start(self._git)
+            return self._child
+
+    def read(self, oid: bytes) -> bytes:
+        with self._lock:
+            child = self.start()
+            assert child.stdin and child.stdout
+            try:
+                with suppress(BrokenPipeError):  # The missing reply is reported instead.
+                    child.stdin.write(_request(oid))
+                    child.stdin.flush()
+                return _receive(child.stdout, oid, None) or b""
+            except BaseException:
+                self.close()  # Half a reply would be taken for the next one.
+                raise
+
+    def close(self) -> None:
+        with self._lock:
+            if self._child:
+                self._child.__exit__(None, None, None)
+                self._child = None
+
+
+def _start(git: Git, *options: str) -> Child:
+    # Mapped packs count as git's memory, so keep its windows on them small.
+    git = git.using([("core.packedGitWindowSize", "8m"), ("core.packedGitLimit", "64m")])
+    return git.start("cat-file", "--batch", *options, stderr=subprocess.DEVNULL, bufsize=_CHUNK)
+
+
+def _request(oid: bytes) -> bytes:
+    return oid.hex().encode() + b"\n"
+
+
+def _feed(pipe: IO[bytes], oids: list[bytes]) -> None:
+    with suppress(OSError), pipe:
+        pipe.writelines(map(_request, oids))
+
+
+def _receive(pipe: IO[bytes], oid: bytes, size_cap: int | None) -> bytes | None:
+    header = pipe.readline().split()
+    if len(header) != 3:
+        raise MissingObject(oid.hex())
+    size, content = int(header[2]), None
+    if size_cap is None or size <= size_cap:
+        content = pipe.read(size)
+    else:
+        for left in range(size, 0, -_CHUNK):
+            pipe.read(min(left, _CHUNK))
+    if pipe.read(1) != b"\n":
+        raise MissingObject(oid.hex())
+    return content

@@ -1,0 +1,155 @@
+"""Start git.
+
+Invariant: git never prompts, runs no hook, and reaches the network only with the environment
+that `remote` builds. Settings travel in the environment, so no value shows in a process list.
+"""
+
+import os
+import subprocess
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import Any
+
+from ..base.errors import UserError
+from ..base.text import decode
+
+DEADLINE = 600  # seconds for a command that needs no network
+
+Setting = tuple[str, str]
+
+# Inherited from a hook or a script, these would point git at another repository or change its
+# output. GIT_TRACE* and GIT_CURL_VERBOSE could also log a token.
+_DROPPED = (
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_NAMESPACE"),
+    *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH"),
+    *("GIT_SHALLOW_FILE", "GIT_GRAFT_FILE", "GIT_DIFF_OPTS", "GIT_EXTERNAL_DIFF", "GIT_ATTR_"),
+    *("GIT_LITERAL_", "GIT_GLOB_", "GIT_NOGLOB_", "GIT_ICASE_", "GIT_TRACE", "GIT_CURL_VERBOSE"),
+    *("GIT_FLUSH", "LANGUAGE"),
+)
+_ALWAYS = {"LC_ALL": "C", "GIT_TERMINAL_PROMPT": "0", "GIT_NO_REPLACE_OBJECTS": "1"}
+_QUIET = [("core.hooksPath", os.devnull), ("core.fsmonitor", ""), ("gc.auto", "0")]
+
+OFFLINE = {"GIT_ALLOW_PROTOCOL": "none", "GIT_NO_LAZY_FETCH": "1"}
+
+
+class GitError(UserError):
+    """A git command failed. `detail` is what it said."""
+
+    def __init__(self, command: str, detail: str) -> None:
+        super().__init__(command, detail)
+        self.command = command
+        self.detail = detail
+
+    def __str__(self) -> str:
+        return f"git {self.command} failed: {self.detail}"
+
+
+class Child(subprocess.Popen[bytes]):
+    """A running git. Leaving its `with` block ends it."""
+
+    def __init__(self, args: list[str], **options: Any) -> None:
+        self.command = args[0]
+        pipe = subprocess.PIPE
+        try:
+            super().__init__(
+                ["git", *args], **{"stdin": pipe, "stdout": pipe, "stderr": pipe, **options}
+            )
+        except FileNotFoundError as error:
+            if error.filename != "git":
+                raise GitError(self.command, f"{error.filename} is gone") from None
+            raise UserError("git was not found. Install git 2.31 or newer.") from None
+
+    def output(self, stdin: bytes | None = None) -> bytes:
+        with self:
+            try:
+                output, errors = self.communicate(stdin, DEADLINE)
+            except subprocess.TimeoutExpired:
+                raise GitError(self.command, f"no answer in {DEADLINE} seconds") from None
+        if self.returncode:
+            raise GitError(self.command, complaint(errors) or f"exit status {self.returncode}")
+        return output
+
+    def __exit__(self, *exception: Any) -> None:
+        self.kill()
+        with suppress(BrokenPipeError):
+            super().__exit__(*exception)
+        self.wait()
+
+
+class Git:
+    """Runs git with one environment."""
+
+    def __init__(self, env: Mapping[str, str], cwd: str | None = None) -> None:
+        self.env = env
+        self.cwd = cwd
+
+    @classmethod
+    def for_user(cls, cwd: str | None = None) -> "Git":
+        """With the user's own config."""
+        env = {name: value for name, value in os.environ.items() if not name.startswith(_DROPPED)}
+        return cls(env | _ALWAYS, cwd).using(_QUIET)
+
+    @classmethod
+    def isolated(cls, git_dir: str) -> "Git":
+        """Offline, with no config or attributes but those of `git_dir`."""
+        env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+        return cls(env | _ALWAYS | OFFLINE).using(
+            [("core.attributesFile", os.devnull)],
+            GIT_DIR=git_dir,
+            GIT_CONFIG_GLOBAL=os.devnull,
+            GIT_CONFIG_NOSYSTEM="1",
+            GIT_ATTR_NOSYSTEM="1",
+            HOME=git_dir,
+            XDG_CONFIG_HOME=git_dir,
+        )
+
+    def using(self, settings: Iterable[Setting] = (), **variables: str) -> "Git":
+        env = {**self.env, **variables}
+        for number, (key, value) in enumerate(settings, int(env.get("GIT_CONFIG_COUNT") or 0)):
+            env[f"GIT_CONFIG_KEY_{number}"] = key
+            env[f"GIT_CONFIG_VALUE_{number}"] = value
+            env["GIT_CONFIG_COUNT"] = str(number + 1)
+        return Git(env, self.cwd)
+
+    def start(self, *args: str, **options: Any) -> Child:
+        return Child(list(args), env=self.env, cwd=self.cwd, **options)
+
+    def run(self, *args: str, stdin: bytes | None = None) -> bytes:
+        return self.start(*args).output(stdin)
+
+    def ask(self, *args: str) -> str | None:
+        """The text printed by a command whose failure means "there is none"."""
+        try:
+            return os.fsdecode(self.run(*args)).strip()
+        except GitError:
+            return None
+
+    def commit_named(self, ref: str) -> str | None:
+        # Two steps, because a suffix would become part of the text in `:/text`.
+        found = self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", ref)
+        return found and self.ask("rev-parse", "--verify", "--quiet", f"{found}^{{commit}}")
+
+
+def complaint(errors: bytes) -> str:
+    """What git said, without its hints and prefixes."""
+    lines = (line.strip() for line in decode(errors).splitlines())
+    kept = [line for line in lines if line and not line.startswith(("hint:", "warning:"))]
+    return " ".join(line.removeprefix("fatal: ").removeprefix("error: ") for line in kept[-6:])
+
+
+def path_text(path: bytes) -> str:
+    return path.decode("utf-8", "surrogateescape")
+
+
+def path_bytes(path: str) -> bytes:
+    return path.encode("utf-8", "surrogateescape")
+
+
+def quoted(path: bytes) -> bytes:
+    """A path for the places where git reads one a line."""
+    return b'"%s"' % path.replace(b"\\", b"\\\\").replace(b'"', b'\\"').replace(b"\n", b"\\n")
+
+
+def records(output: bytes) -> list[bytes]:
+    """The NUL-terminated records of a command run with -z."""
+    return output.split(b"\0")[:-1]

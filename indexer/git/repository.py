@@ -1,0 +1,351 @@
+"""A repository, local or remote, as pinned trees that can be read offline.
+
+Invariant: only the methods that return a Revision, `default_branch` and `fetch_history` may
+use the network. Once a Revision is returned, every blob of its tree can be read.
+"""
+
+import json
+import re
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+from ..base.errors import UsageError, UserError
+from ..base.events import Event, Listener, ignore
+from ..base.folders import cache_home
+from .address import Address, parse_remote, parse_url, without_login
+from .clone import Clone
+from .mirror import Entry, Mirror, is_oid, read_if_there, write_whole
+from .worktree import Work, staged_work, uncommitted_work
+
+if TYPE_CHECKING:
+    from .diff import FileDiff
+    from .history import Log
+    from .remote import Remote
+    from .search import Matches
+
+_RECORD = "repository.json"
+_DEPTHS = (64, 1024, None)  # how far back to fetch, in turn, for a merge base
+
+
+class Revision(NamedTuple):
+    commit: str  # with uncommitted work, the commit under it; "" before the first commit
+    tree: str
+    uncommitted: bool = False
+    left_out: tuple[tuple[str, str], ...] = ()  # uncommitted files not in the tree: path, reason
+
+
+class UnknownRevision(UserError):
+    """No commit answers to the name, or the remote no longer has it."""
+
+
+def cached_repositories() -> list[Path]:
+    return sorted(record.parent for record in cache_home().glob(f"repositories/*/{_RECORD}"))
+
+
+class Repository:
+    """Usable from several threads. Close it, or use it in a `with` block."""
+
+    def __init__(
+        self, source: Clone | Address, listener: Listener = ignore, offline: bool = False
+    ) -> None:
+        self._listener = listener
+        self._offline = offline
+        self._clone = source if isinstance(source, Clone) else None
+        if isinstance(source, Clone):
+            self.address = _origin(source)
+            named = self.address and self.address.scheme != "file" and self.address.name
+            label = source.main_path.name.removesuffix(".git")
+            self.name: str = named or label
+            identity = f"{source.common_dir} {source.object_format}"
+        else:
+            self.address = source
+            self.name = label = source.name
+            identity = f"{source.host}/{source.path}"
+        self.clone = self._clone and self._clone.path
+        self.url = self.address and self.address.url
+        self.folder = cache_home() / "repositories" / _folder_name(label, identity)
+        self._mirror = Mirror(self.folder / "mirror")
+        if self._clone:
+            self._create(self._clone.object_format)
+
+    @classmethod
+    def open(cls, spec: str | None, listener: Listener = ignore) -> Self:
+        """`spec` is a path, owner/repo or a git URL; None is the clone that we are in."""
+        if spec is None:
+            return cls(Clone(None), listener)
+        with suppress(OSError, ValueError, RuntimeError):
+            if (path := Path(spec).expanduser()).exists():
+                return cls(Clone(path if path.is_dir() else path.parent), listener)
+        if (address := parse_remote(spec.strip())) and address.path:
+            return cls(address, listener)
+        raise UserError(
+            f"{without_login(spec)!r} is not a folder, owner/repo or a git URL. "
+            "Check the path, or give the URL that `git clone` takes."
+        )
+
+    @classmethod
+    def at(cls, folder: Path) -> Self:
+        """Reopen one of `cached_repositories()`. It will not use the network."""
+        try:
+            record = json.loads((folder / _RECORD).read_bytes())
+            clone, url = record["clone"], record["url"]
+        except (OSError, ValueError, KeyError):
+            raise UserError(f"{folder} holds no repository. Index it again.") from None
+        source = (Path(clone).is_dir() and Clone(Path(clone))) if clone else parse_url(url)
+        if not source:
+            raise UserError(f"{clone or url} is gone. Index it where it is now.")
+        return cls(source, offline=True)
+
+    def close(self) -> None:
+        self._mirror.objects.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def revision(self, ref: str | None = None, fetch: bool | None = None) -> Revision:
+        """Pin `ref`. None is a clone's working tree, or a remote's default branch.
+
+        A remote is asked what `ref` means always if `fetch` is True, never if it is False, and
+        otherwise when the last answer is more than a minute old. A clone's refs are its own.
+        """
+        if ref is None and self._clone and not self._clone.bare:
+            return self._with_work(uncommitted_work(self._clone, self._mirror), fetch)
+        return self._pin(self._commit("HEAD" if ref is None else ref, fetch), fetch)
+
+    def staged(self) -> Revision:
+        if not self._clone or self._clone.bare:
+            raise UsageError(f"{self.name} has no working tree, so nothing is staged in it.")
+        return self._with_work(staged_work(self._clone, self._mirror), None)
+
+    def default_branch(self) -> str:
+        """A name that `revision` takes, such as `main`, or `origin/main` in a clone."""
+        if self._clone and (name := self._clone.default_branch()):
+            return name
+        if self._remote and (not self._clone or self._clone.shallow):
+            return self._remote.default_branch(self._policy(None))
+        return self.current_branch() or "HEAD"
+
+    def current_branch(self) -> str | None:
+        return self._clone and self._clone.current_branch()
+
+    def remote_branch(self, name: str) -> Revision:
+        """The tip of a branch as the remote has it now, even in a clone that is behind."""
+        return self._pin(self._remote_commit(f"refs/heads/{_checked(name)}", True), True)
+
+    def pull_head(self, number: int, sha: str | None = None) -> Revision:
+        """The head of a pull request, from a fork too. With `sha`, that commit and no other."""
+        if not sha:
+            return self._pin(self._remote_commit(f"refs/pull/{number}/head", True), True)
+        with suppress(UnknownRevision):
+            return self.revision(sha)
+        with suppress(UnknownRevision):  # Some servers hand out a commit only by its ref.
+            self.pull_head(number)
+            return self.revision(sha, fetch=False)
+        raise UnknownRevision(
+            f"{self.name} no longer has commit {sha[:12]} of pull request {number}. "
+            "It was probably replaced by a force-push: ask for the new head."
+        )
+
+    def merge_base(self, a: Revision | str, b: Revision | str) -> Revision:
+        from . import history
+
+        one, other = (x.commit if isinstance(x, Revision) else self._commit(x) for x in (a, b))
+        if not one or not other:
+            return self._pin("")
+        with self._history():
+            base, certain = history.merge_base(self._mirror, one, other)
+            for depth in _DEPTHS:
+                if not certain and self._remote and not self._offline:
+                    self._remote.deepen([one, other], depth)
+                    base, certain = history.merge_base(self._mirror, one, other)
+        if not certain:
+            raise UserError(
+                f"The history of {self.name} is too shallow to show where {one[:12]} and "
+                f"{other[:12]} part. Run `git fetch --unshallow`, or name the base."
+            )
+        if not base:
+            raise UserError(f"{one[:12]} and {other[:12]} share no history. Name another base.")
+        return self._pin(base)
+
+    def parent(self, revision: Revision) -> Revision:
+        """The first parent of its commit; for a first commit, the empty tree."""
+        if not revision.commit:
+            return self._pin("")
+        found = re.match(rb"tree \w+\nparent (\w+)", self.blob(bytes.fromhex(revision.commit)))
+        return self.revision(found[1].decode()) if found else self._pin("")
+
+    def fetch_history(self, commit: str, depth: int | None = None) -> None:
+        """Let `log` see `depth` commits back from `commit`, or all. Fetches no file content."""
+        from . import history
+
+        if commit and self._remote and not self._offline:
+            with self._history():
+                if history.is_cut(self._mirror, commit, limit=depth):
+                    self._remote.deepen([commit], depth and depth + 1)
+
+    def entries(self, tree: str) -> list[Entry]:
+        """Every path in the tree, symlinks and submodules included."""
+        return self._mirror.entries(tree)
+
+    def changed_entries(self, old_tree: str, new_tree: str) -> list[Entry] | None:
+        """The new entry of each path that differs; None if `old_tree` is gone."""
+        return self._mirror.changed_entries(old_tree, new_tree)
+
+    def blob(self, oid: bytes) -> bytes:
+        return self._mirror.objects.read(oid)
+
+    def read(self, tree: str, path: str) -> bytes | None:
+        """The content of a regular file; None for any other path."""
+        return self._mirror.read(tree, path)
+
+    def diff(self, base: Revision, head: Revision, context: int = 3) -> "list[FileDiff]":
+        from .diff import diff_trees
+
+        return diff_trees(self._mirror.git, base.tree, head.tree, context)
+
+    def grep(
+        self,
+        tree: str,
+        pattern: str,
+        *,
+        fixed: bool = False,
+        ignore_case: bool = False,
+        globs: Sequence[str] = (),
+        limit: int | None = 100,
+        seconds: float = 20,
+    ) -> "Matches":
+        """The lines that match a Perl-style pattern, in path order, and how many there are."""
+        from .search import grep
+
+        return grep(self._mirror.git, tree, pattern, fixed, ignore_case, globs, limit, seconds)
+
+    def log(
+        self,
+        commit: str,
+        path: str | None = None,
+        *,
+        limit: int | None = 20,
+        files: bool = False,
+        since: str | None = None,
+    ) -> "Log":
+        """Commits back from `commit`, newest first, without those that commit `since` has."""
+        from . import history
+
+        if not commit:
+            return history.Log([], False)
+        with self._history():
+            return history.log(self._mirror, commit, path, limit, files, since)
+
+    @cached_property
+    def _remote(self) -> "Remote | None":
+        if not self.address:
+            return None
+        from .remote import Remote
+        from .transport import Transport
+
+        settings = self._clone.network_settings if self._clone else []
+        transport = Transport(self.address, self._mirror.path, settings, self._listener)
+        return Remote(transport, self._mirror, self._create, self._history)
+
+    def _create(self, object_format: str) -> None:
+        clone = self._clone
+        self._mirror.create(object_format, clone and clone.common_dir / "objects")
+        record = {"name": self.name, "url": self.url, "clone": clone and str(clone.main_path)}
+        if (text := json.dumps(record).encode()) != read_if_there(self.folder / _RECORD):
+            write_whole(self.folder / _RECORD, text)
+
+    @contextmanager
+    def _history(self) -> Iterator[None]:
+        """Hold the mirror's shallow boundary still."""
+        from .history import adopt_boundary
+
+        with self._mirror.lock():
+            if self._clone:
+                adopt_boundary(self._mirror, self._clone.common_dir)
+            yield
+
+    def _policy(self, fetch: bool | None) -> bool | None:
+        return False if self._offline else fetch
+
+    def _commit(self, ref: str, fetch: bool | None = None) -> str:
+        name, steps = re.split(r"(?=[~^]|$)", _checked(ref), maxsplit=1)
+        if clone := self._clone:
+            if found := clone.commit_named(ref):
+                return found
+            if name != "HEAD" and name == clone.current_branch() and not clone.commit_named(name):
+                name = "HEAD"
+            if name == "HEAD" and not steps:
+                return ""
+            if not is_oid(name) and not clone.shallow:
+                raise self._unknown(ref)
+            commit = clone.commit_named(name)
+            name = name.removeprefix(f"{clone.remote}/")
+        else:
+            commit = None
+        commit = commit or self._remote_commit(name, fetch)
+        if not steps:
+            return commit
+        if self._policy(fetch) is not False:
+            self.fetch_history(commit, sum(int(n or 1) for n in re.findall(r"[~^](\d*)", steps)))
+        with self._history():
+            if found := self._mirror.git.commit_named(commit + steps):
+                return found
+        raise self._unknown(ref)
+
+    def _remote_commit(self, name: str, fetch: bool | None) -> str:
+        if self._clone and is_oid(name) and self._mirror.git.commit_named(name) == name:
+            return name
+        if self._remote and (commit := self._remote.commit(name, self._policy(fetch))):
+            return commit
+        raise self._unknown(name)
+
+    def _unknown(self, ref: str) -> UnknownRevision:
+        if ref == "HEAD":
+            return UnknownRevision(f"{self.name} has no default branch yet. Name a branch.")
+        remedy = "Check the name, or run `git fetch`." if self._clone else "Check the name."
+        return UnknownRevision(f"{self.name} has no branch, tag or commit `{ref}`. {remedy}")
+
+    def _pin(self, commit: str, fetch: bool | None = None) -> Revision:
+        if not commit:
+            return Revision("", self._mirror.empty_tree)
+        tree = self._mirror.tree_of(commit)
+        borrowed = self._clone and not self._clone.partial and not self._mirror.has_fetched
+        if not borrowed and self._remote:
+            self._remote.fill(tree, self._policy(fetch) is not False)
+        return Revision(commit, tree)
+
+    def _with_work(self, work: Work, fetch: bool | None) -> Revision:
+        head = self._pin(work.commit, fetch)
+        tree = self._mirror.edited(head.tree, work.edits)
+        for path, reason in work.left_out.items():
+            if not reason.startswith(("untracked", "an untracked")):
+                self._listener(Event(f"edit {path}", f"{path} is left out: {reason}", warning=True))
+        return Revision(head.commit, tree, tree != head.tree, tuple(work.left_out.items()))
+
+
+def _checked(ref: str) -> str:
+    if not ref or ref[0] in "-^~" or re.search(r"[\0-\x1f]|\.\.", ref):
+        raise UnknownRevision(f"{ref!r} is not the name of one branch, tag or commit.")
+    return ref
+
+
+def _origin(clone: Clone) -> Address | None:
+    if not (url := clone.config.get(f"remote.{clone.remote}.url")):
+        return None
+    if address := parse_url(url):
+        return address
+    return None if ":" in url[2:] else parse_url((clone.main_path / url).resolve().as_uri())
+
+
+def _folder_name(label: str, identity: str) -> str:
+    # Two checksums make 64 bits, without the time it takes to import hashlib.
+    data = identity.encode("utf-8", "surrogateescape")
+    readable = re.sub(r"[^A-Za-z0-9_.]+", "-", label).strip("-.")[:60]
+    return f"{readable or 'repository'}-{zlib.crc32(data):08x}{zlib.crc32(data[::-1]):08x}"

@@ -1,0 +1,100 @@
+"""Search the text files of a tree.
+
+Invariant: a search that was refused or ran out of time is an error, never "no matches".
+"""
+
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..base.errors import UsageError, UserError
+from ..base.text import decode
+from .process import Git, complaint, path_text
+
+_MATCH = re.compile(rb"([^\0]+)\0(\d+)\0([^\n]*)\n")
+_UTF8_LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
+
+
+class Match(NamedTuple):
+    path: str
+    line: int
+    text: str
+
+
+class Matches(NamedTuple):
+    matches: list[Match]
+    total: int
+
+
+def grep(
+    git: Git,
+    tree: str,
+    pattern: str,
+    fixed: bool,
+    ignore_case: bool,
+    globs: Sequence[str],
+    limit: int | None,
+    seconds: float,
+) -> Matches:
+    if not pattern or re.search("[\n\0]", pattern):
+        raise UsageError("A pattern must be one line of text: matches do not span lines.")
+    # ANYCRLF lets `$` match in a file with CRLF line ends.
+    search = ["-F", "-e", pattern] if fixed else ["-P", "-e", f"(*ANYCRLF){pattern}"]
+    options = ["-z", "-n", "-I", *(["-i"] if ignore_case else [])]
+    paths = [spec for glob in globs for spec in _pathspecs(glob)]
+    if not pattern.isascii():
+        git = git.using(LC_ALL=_UTF8_LOCALE)
+    # A file takes the output, so that a million matches cost no memory.
+    with tempfile.TemporaryFile() as output:
+        with git.start("grep", *options, *search, tree, "--", *paths, stdout=output) as child:
+            try:
+                _, errors = child.communicate(timeout=seconds)
+            except subprocess.TimeoutExpired:
+                raise UserError(
+                    f"The search took more than {seconds:g} seconds. "
+                    "Use a simpler pattern or fewer paths."
+                ) from None
+        if child.returncode not in (0, 1) or b"unable to read" in errors:
+            raise _refusal(pattern, complaint(errors))
+        output.seek(0)
+        matches, total, record = [], 0, b""
+        for line in output:
+            record += line
+            if b"\0" not in line:  # The path holds a newline.
+                continue
+            total += 1
+            if (limit is None or total <= limit) and (found := _MATCH.match(record, len(tree) + 1)):
+                text = decode(found[3]).removesuffix("\r")
+                matches.append(Match(path_text(found[1]), int(found[2]), text))
+            record = b""
+    return Matches(matches, total)
+
+
+def _refusal(pattern: str, detail: str) -> UserError:
+    if "(*ANYCRLF)" in detail:
+        return UsageError(
+            f"`{pattern}` is not a valid regular expression: {detail.rpartition(': ')[2]}. "
+            "Put a backslash before ( [ { and the like, or search for fixed text."
+        )
+    return UserError(f"The search for `{pattern}` failed: {detail}. Try fixed text instead.")
+
+
+def _pathspecs(glob: str) -> list[str]:
+    """As in .gitignore, a glob with no slash matches at any depth. `!` excludes."""
+    if choice := re.search(r"\{([^{}]*,[^{}]*)\}", glob):
+        before, after = glob[: choice.start()], glob[choice.end() :]
+        return [spec for one in choice[1].split(",") for spec in _pathspecs(before + one + after)]
+    if "\0" in glob or ".." in glob.split("/"):
+        raise UsageError(f"{glob!r} is not a path in the repository. Give it from the root.")
+    magic = ":(exclude,{})" if glob.startswith("!") else ":({})"
+    glob = glob.removeprefix("!").rstrip("/")
+    path = glob.removeprefix("./").lstrip("/")
+    if path in ("", "."):
+        return [magic.format("glob") + "**"]
+    wild = path if "/" in glob else f"**/{path}"
+    # The literal form finds names such as `app/[id]/page.tsx`.
+    forms = (("glob", wild), ("glob", f"{wild}/**"), ("literal", path))
+    return [magic.format(kind) + text for kind, text in forms]

@@ -1,0 +1,220 @@
+"""Find a clone's uncommitted work, and store it in the mirror as edits to HEAD.
+
+Invariant: nothing is written into the clone. Git compares the files with a private copy of the
+index, which it may refresh, so a file that was only touched is read once and not on every run.
+"""
+
+import os
+import re
+import stat
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from ..base.errors import UserError
+from .clone import Clone
+from .mirror import FILE, SUBMODULE, SYMLINK, Mirror, Node, is_file, write_whole
+from .process import Git, path_text, quoted, records
+
+UNTRACKED_CAP = 10 << 20  # bytes; a larger untracked file is data, and would be read on every run
+
+_SECRET = rb"""(?ix) (^|/) (
+    \.env (rc | [._-] (?!example|sample|template|dist) (?![^/]*\.(py|[cm]?[jt]s)$) [^/]*)?
+  | [^/]*\. (env | pem | key | p8 | p12 | pfx | jks | keystore | ppk | kdbx | ovpn | secrets?
+             | tfvars(\.json)? | tfstate(\.backup)? | kubeconfig)
+  | id_(rsa|dsa|ecdsa|ed25519) [^/.]*
+  | [._]netrc | \.(npmrc | pypirc | pgpass | htpasswd | git-credentials | dockercfg | dev\.vars)
+  | kubeconfig | auth\.json
+  | ([^/]*[._-])? (secrets? | credentials? | passwords? | token | service[_-]?account | api[_-]?keys?)
+        (([._-][^/]*)? \.(json | ya?ml | toml | ini | txt | cfg | conf | properties | xml | csv))?
+  | \.(ssh | aws | gnupg | kube | secrets?) / .*
+) $"""
+
+
+class Work(NamedTuple):
+    commit: str  # "" before the first commit
+    edits: dict[bytes, Node | None]
+    left_out: dict[str, str]  # path -> reason
+
+
+class _Change(NamedTuple):
+    """A path whose index entry or file differs from HEAD."""
+
+    path: bytes
+    staged: Node | None
+    disk_mode: int  # 0 if the file is gone
+    edited: bool  # the file differs from the index
+    conflict: bool = False
+
+
+def staged_work(clone: Clone, mirror: Mirror) -> Work:
+    commit, changes, _ = _status(clone, mirror, untracked=False)
+    if conflicts := [path_text(change.path) for change in changes if change.conflict]:
+        raise UserError(
+            f"{conflicts[0]} has a merge conflict, so nothing is staged for it. "
+            "Resolve the conflict and `git add` the file, or use the working tree."
+        )
+    return Work(commit, {change.path: change.staged for change in changes}, {})
+
+
+def uncommitted_work(clone: Clone, mirror: Mirror) -> Work:
+    commit, changes, untracked = _status(clone, mirror, untracked=True)
+    work = Work(commit, {}, {})
+    for path in untracked:
+        with suppress(FileNotFoundError):
+            found = os.lstat(clone.path / os.fsdecode(path))
+            if reason := _reason_to_leave_out(path, found):
+                work.left_out[path_text(path)] = reason
+            else:
+                changes.append(_Change(path, None, _mode(clone, found), edited=True))
+    files = []
+    for change in changes:
+        work.edits[change.path] = None if change.edited and not change.disk_mode else change.staged
+        if change.edited and change.disk_mode == SYMLINK:
+            target = os.readlink(bytes(clone.path) + b"/" + change.path)
+            work.edits[change.path] = (SYMLINK, mirror.write(b"blob", target))
+        elif change.edited and is_file(change.disk_mode):
+            files.append(change)
+    if files:
+        _store_files(clone, mirror, files, work)
+    return work
+
+
+def _reason_to_leave_out(path: bytes, found: os.stat_result) -> str:
+    if stat.S_ISDIR(found.st_mode):
+        return "an untracked repository"
+    if re.search(_SECRET, path):
+        return "untracked, and named like a secret"
+    if found.st_size > UNTRACKED_CAP:
+        return f"untracked, and larger than {UNTRACKED_CAP >> 20} MB"
+    return ""
+
+
+def _mode(clone: Clone, found: os.stat_result) -> int:
+    if stat.S_ISLNK(found.st_mode):
+        return SYMLINK
+    executable = found.st_mode & stat.S_IXUSR and clone.config.get("core.filemode") != "false"
+    return 0o100755 if executable else FILE
+
+
+def _unfiltered(clone: Clone) -> Git:
+    off = (("clean", ""), ("process", ""), ("required", "false"))
+    filters = [(f"filter.{name}.{key}", value) for name in clone.filters for key, value in off]
+    return clone.git.using([*filters, ("core.safecrlf", "false"), ("core.splitIndex", "false")])
+
+
+def _status(
+    clone: Clone, mirror: Mirror, untracked: bool
+) -> tuple[str, list[_Change], list[bytes]]:
+    index = _private_index(clone, mirror)
+    git = _unfiltered(clone).using(
+        GIT_INDEX_FILE=str(index or clone.index),
+        GIT_OPTIONAL_LOCKS="1" if index else "0",
+        # A sparse index writes trees as it is folded and unfolded.
+        GIT_OBJECT_DIRECTORY=str(mirror.path / "objects"),
+    )
+    with ExitStack() as stack:
+        # Walking the folders and comparing the files take about as long, so they run together.
+        walk = untracked and stack.enter_context(
+            git.start("ls-files", "--others", "--exclude-standard", "-z")
+        )
+        status = stack.enter_context(
+            git.start(
+                *("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind"),
+                *("--no-renames", "--untracked-files=no", "--ignore-submodules=dirty"),
+            )
+        )
+        mirror.objects.start()
+        lines = records(status.output())
+        others = records(walk.output()) if walk else []
+    if index and not index.exists():  # Another process saw a newer index and removed this one.
+        return _status(clone, mirror, untracked)
+    commit = lines[0].removeprefix(b"# branch.oid ").removeprefix(b"(initial)").decode()
+    return commit, [_change(line) for line in lines if not line.startswith(b"#")], others
+
+
+def _change(line: bytes) -> _Change:
+    if conflict := line.startswith(b"u"):
+        _, state, _, _, mode, _, disk_mode, _, oid, _, path = line.split(b" ", 10)
+    else:
+        _, state, _, _, mode, disk_mode, _, oid, path = line.split(b" ", 8)
+    staged = (int(mode, 8), bytes.fromhex(oid.decode())) if int(mode, 8) else None
+    edited = not state.endswith(b".")
+    if int(disk_mode, 8) == SUBMODULE and not (staged and staged[0] == SUBMODULE):
+        disk_mode = b"0"  # A repository has taken the file's place.
+    return _Change(path, staged, int(disk_mode, 8), edited, conflict)
+
+
+def _private_index(clone: Clone, mirror: Mirror) -> Path | None:
+    try:
+        source = clone.index.open("rb")
+    except FileNotFoundError:
+        return None
+    with source:
+        found = os.fstat(source.fileno())
+        worktree = f"index-{clone.index.parent.stat().st_ino}-"
+        copy = mirror.path / f"{worktree}{found.st_ino}-{found.st_size}-{found.st_ctime_ns}"
+        if not copy.exists():
+            for old in mirror.path.glob(f"{worktree}*"):
+                if not old.name.startswith(copy.name):
+                    old.unlink(missing_ok=True)
+            # Git rereads any file that is as new as the index, so the copy must be no newer.
+            write_whole(copy, source.read(), found.st_mtime_ns)
+    return copy
+
+
+def _store_files(clone: Clone, mirror: Mirror, files: list[_Change], work: Work) -> None:
+    git = _unfiltered(clone)
+    filters = _filters(clone, files)
+    converted = []
+    for change in files:
+        source = clone.path / os.fsdecode(change.path)
+        name = filters.get(change.path)
+        if not os.access(source, os.R_OK):
+            work.left_out[path_text(change.path)] = "it cannot be read"
+        elif name == "lfs":
+            work.edits[change.path] = (change.disk_mode, mirror.write(b"blob", _pointer(source)))
+        elif name:
+            # The filter may be what encrypts the file.
+            work.left_out[path_text(change.path)] = f"its edits need the git filter `{name}`"
+        elif _keeps_crlf(mirror, change):
+            oid = mirror.write(b"blob", source.read_bytes())
+            work.edits[change.path] = (change.disk_mode, oid)
+        else:
+            converted.append(change)
+    paths = b"".join(quoted(change.path) + b"\n" for change in converted)
+    git = git.using([("core.looseCompression", "1")], GIT_OBJECT_DIRECTORY=str(mirror.edits))
+    oids = git.run("hash-object", "-w", "--stdin-paths", stdin=paths).decode().split()
+    for change, oid in zip(converted, oids, strict=True):
+        work.edits[change.path] = (change.disk_mode, bytes.fromhex(oid))
+
+
+def _filters(clone: Clone, files: list[_Change]) -> dict[bytes, str]:
+    """The filter that `git add` would run on each file that has one."""
+    if not (known := clone.filters):
+        return {}
+    paths = b"".join(change.path + b"\0" for change in files)
+    parts = records(clone.git.run("check-attr", "-z", "--stdin", "filter", stdin=paths))
+    pairs = zip(parts[::3], map(os.fsdecode, parts[2::3]), strict=True)
+    return {path: name for path, name in pairs if name in known}
+
+
+def _keeps_crlf(mirror: Mirror, change: _Change) -> bool:
+    """`git add` leaves the line ends of a file committed with CRLF; `hash-object` would not."""
+    if not change.staged or not is_file(change.staged[0]):
+        return False
+    return b"\r\n" in mirror.objects.read(change.staged[1])
+
+
+def _pointer(source: Path) -> bytes:
+    """What Git LFS would commit for this file."""
+    import hashlib
+
+    version = b"version https://git-lfs.github.com/spec/v1\n"
+    with source.open("rb") as file:
+        start = file.read(1024)
+        if not start or start.startswith(version):
+            return start
+        file.seek(0)
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+        return version + f"oid sha256:{digest}\nsize {file.tell()}\n".encode()
