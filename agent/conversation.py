@@ -1,0 +1,91 @@
+"""A conversation in no service's format, and how it is kept within a model's context.
+
+Invariant: only results that the model has already been sent are ever folded away.
+"""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol
+
+from .answer import Json
+from .model import Allowance, Usage
+from .tools.interface import Tool
+
+# Code with line numbers runs denser than prose.
+CHARACTERS_PER_TOKEN = 3
+FOLDED = "[Removed to make room. Call the tool again if you still need this.]"
+
+
+class Call(NamedTuple):
+    id: str
+    name: str
+    arguments: Any  # whatever the model sent; a dict if it did well
+
+
+class Turn(NamedTuple):
+    """One reply of the model."""
+
+    text: str
+    calls: tuple[Call, ...] = ()
+    raw: Any = None  # as received, to be replayed unchanged; None replays `text`
+    cut_off: bool = False
+    usage: Usage = Usage()
+    model: str = ""
+
+
+@dataclass
+class Result:
+    call: Call
+    text: str
+    is_error: bool = False
+
+
+@dataclass
+class Exchange:
+    turn: Turn
+    results: list[Result] = field(default_factory=list)
+    note: str = ""  # what we say besides
+
+    def response(self) -> list[Result] | str:
+        """Results for the turn's calls, or else plain text: some services refuse a mixture."""
+        if not self.turn.calls:
+            written = (f"Result of {result.call.name}:\n{result.text}" for result in self.results)
+            return "\n\n".join([*written, self.note]).strip()
+        *others, last = self.results
+        return [*others, Result(last.call, f"{last.text}\n\n{self.note}".rstrip(), last.is_error)]
+
+
+@dataclass
+class Conversation:
+    system: str
+    prompt: str
+    tools: list[Tool]
+    exchanges: list[Exchange] = field(default_factory=list)
+    schema: Json | None = None  # once set, the model may only answer, in this shape
+
+    def size(self) -> int:
+        total = len(self.system) + len(self.prompt) + len(json.dumps(self.tools))
+        for exchange in self.exchanges:
+            total += len(json.dumps(exchange.turn.raw or exchange.turn.text)) + len(exchange.note)
+            total += sum(len(result.text) + 50 for result in exchange.results)
+        return total
+
+    def fold(self, size: float, unsent: int = 0) -> bool:
+        """Drop results, oldest first, to get down to `size`, sparing the last `unsent` exchanges."""
+        excess = before = self.size() - size
+        for exchange in self.exchanges[: len(self.exchanges) - unsent]:
+            for result in exchange.results:
+                if excess > 0 and len(result.text) > len(FOLDED):
+                    excess -= len(result.text) - len(FOLDED)
+                    result.text = FOLDED
+        return excess < before
+
+
+class Chat(Protocol):
+    """A service that answers one request at a time."""
+
+    def room(self) -> int:
+        """The characters that a request may hold."""
+        ...
+
+    def send(self, conversation: Conversation, allowance: Allowance) -> Turn: ...

@@ -1,0 +1,198 @@
+"""Let a model call tools until it answers, for services that only answer single requests.
+
+Invariant: a tool runs only if its whole result goes out with the next request, so the ledger
+holds nothing that the model was not sent. Sizes are settled before a call, never cut after it.
+"""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, Generic
+
+from ..indexer.base.events import Event, Listener
+from .answer import answer_in, json_in, parse_json, schema_of, validate
+from .conversation import FOLDED, Call, Chat, Conversation, Exchange, Result, Turn
+from .model import Allowance, Answer, BadAnswer, Overflow, Reply, Task
+from .tools.interface import Tool
+
+SUBMIT = "submit"
+HOW_TO_FINISH = (
+    f"\n\nCall several tools at once whenever you can. When you are done, call `{SUBMIT}` alone, "
+    "with your answer as its arguments."
+)
+REPEATED = "You made this same call before, and its result above still holds. Move on."
+CROWDED = "Not run: there is no room for so many results at once. Ask again if you need it."
+CUT_OFF = "Your reply was cut off at the output limit and is lost. Think less and write less."
+MOST_CALLS = 16  # in one step
+SMALLEST_RESULT = 1000  # characters
+USEFUL_RESULT = 6000
+MOST_MISSES = 2  # replies in a row that are neither a call nor an answer
+MOST_IDLE_STEPS = 3  # steps in a row with nothing but repeats
+FINAL_TRIES = 2
+
+
+def describe(name: str, arguments: Any) -> str:
+    """A call in a few words, for progress."""
+    values = arguments.values() if isinstance(arguments, dict) else ()
+    return " ".join(f"{name} {' '.join(map(str, values))}".split())[:100]
+
+
+class Loop(Generic[Answer]):
+    def __init__(
+        self, chat: Chat, task: Task[Answer], allowance: Allowance, listener: Listener
+    ) -> None:
+        self.chat, self.task, self.allowance, self.listener = chat, task, allowance, listener
+        self.room = chat.room()
+        self.talk = Conversation(task.system, task.prompt, [])
+        self.made: dict[str, Result] = {}
+        self.model = ""
+
+    def run(self) -> Reply[Answer]:
+        answer, exhausted = None, ""
+        if self.task.tools and self.task.tools.specs:
+            submit = Tool(SUBMIT, "Give your final answer.", schema_of(self.task.answer))
+            self.talk.tools = [*self.task.tools.specs, submit]
+            self.talk.system += HOW_TO_FINISH
+            answer, exhausted = self._explore()
+        if answer is None:
+            answer = self._demand_answer(exhausted)
+        return Reply(answer, self.allowance.usage, self.model, exhausted)
+
+    def _explore(self) -> tuple[Answer | None, str]:
+        """The answer, or else what ran out."""
+        misses = idle = 0
+        while True:
+            turn = self._ask()
+            calls = turn.calls or self._written_calls(turn.text)
+            exchange = Exchange(turn)
+            self.talk.exchanges.append(exchange)
+            if calls and all(call.name != SUBMIT for call in calls):
+                if not self._run_calls(exchange, calls):
+                    return None, "context"
+                misses = 0
+                idle = idle + 1 if all(r.text == REPEATED for r in exchange.results) else 0
+            elif (answer := self._accept(exchange, calls)) is not None:
+                return answer, ""
+            else:
+                misses += 1
+            if exhausted := self.allowance.exhausted():
+                return None, exhausted
+            if idle >= MOST_IDLE_STEPS:
+                return None, "attempts"
+            if misses >= MOST_MISSES:
+                # A model that meant to answer and only missed the shape has finished its work.
+                return None, "" if calls else "attempts"
+
+    def _accept(self, exchange: Exchange, calls: tuple[Call, ...]) -> Answer | None:
+        """The answer in a turn. Without one, the exchange says what was wrong."""
+        if exchange.turn.cut_off:
+            exchange.note = CUT_OFF
+            return None
+        try:
+            if not calls:
+                return answer_in(self.task.answer, exchange.turn.text)
+            submitted = [call.arguments for call in calls if call.name == SUBMIT]
+            if any(other != submitted[0] for other in submitted):
+                raise BadAnswer(f"put everything into one call of `{SUBMIT}`")
+            return validate(self.task.answer, submitted[0])
+        except BadAnswer as fault:
+            exchange.results = [
+                Result(call, f"Not accepted: {fault}" if call.name == SUBMIT else "Not run.", True)
+                for call in calls
+            ]
+            if not calls:
+                exchange.note = (
+                    f"That is not an answer ({fault}). Call a tool, or `{SUBMIT}` if you are done."
+                )
+            return None
+
+    def _written_calls(self, text: str) -> tuple[Call, ...]:
+        """Calls that a small model wrote as JSON text, where its server did not spot them."""
+        names = [tool.name for tool in self.talk.tools]
+        return tuple(
+            Call("", item["name"], item.get("arguments", item.get("parameters", {})))
+            for value in json_in(text)
+            for item in (value if isinstance(value, list) else [value])
+            if isinstance(item, dict) and item.get("name") in names
+        )
+
+    def _run_calls(self, exchange: Exchange, calls: tuple[Call, ...]) -> bool:
+        """Fill in the results. False if there is no room for even one."""
+        count = min(len(calls), MOST_CALLS)
+        if self.room - self.talk.size() < count * USEFUL_RESULT:
+            # Folding spoils the provider's cache, so make plenty of room at once.
+            self.talk.fold(min(self.room * 0.6, self.room - count * USEFUL_RESULT))
+        free = self.room - self.talk.size() - len(calls) * 150
+        count = max(0, min(count, free // SMALLEST_RESULT))
+        pending: list[Result] = []
+        for call in calls:
+            key = json.dumps([call.name, call.arguments], sort_keys=True)
+            result = Result(call, CROWDED, True)
+            if not isinstance(call.arguments, dict):
+                result.text = "The arguments must be one valid JSON object."
+            elif key in self.made and self.made[key].text != FOLDED:
+                result.text = REPEATED
+            elif len(pending) < count:
+                self.made[key] = result
+                pending.append(result)
+            exchange.results.append(result)
+        with ThreadPoolExecutor(4) as pool:
+            # Leave a part of the room, so that the next step need not fold these at once.
+            list(pool.map(lambda r: self._call(r, free * 2 // 3 // len(pending)), pending))
+        return count > 0
+
+    def _call(self, result: Result, cap: int) -> None:
+        assert self.task.tools
+        _, name, arguments = result.call
+        self.listener(Event(self.task.name, describe(name, arguments)))
+        text, result.is_error = self.task.tools.call(name, arguments, cap)
+        result.text = text or "(nothing)"
+
+    def _demand_answer(self, exhausted: str) -> Answer:
+        """Ask with tools off and the schema enforced: together, it would suppress the calls."""
+        self.talk.schema = schema_of(self.task.answer, strict=True)
+        demand = "Reply with one JSON object and nothing else"
+        if self.talk.exchanges:
+            honestly = " Say only what you checked." if exhausted else ""
+            self.talk.exchanges[-1].note = (
+                f"No more tools. {demand}: the arguments that `{SUBMIT}` would take.{honestly} "
+                f"Its schema: {json.dumps(self.talk.schema)}"
+            )
+        else:
+            self.talk.system += f"\n\n{demand}. Its schema: {json.dumps(self.talk.schema)}"
+        fault = ""
+        for _ in range(FINAL_TRIES):
+            turn = self._ask()
+            try:
+                if turn.cut_off:
+                    raise BadAnswer("cut off at the output limit, `max_output`")
+                if len(turn.calls) == 1 and turn.calls[0].name == SUBMIT:
+                    return validate(self.task.answer, turn.calls[0].arguments)
+                return answer_in(self.task.answer, turn.text)
+            except BadAnswer as error:
+                fault = str(error)
+            said = Turn(turn.text[:2000].strip() or "(no answer)")
+            self.talk.exchanges.append(Exchange(said, note=f"Not accepted ({fault}). {demand}."))
+        raise BadAnswer(f"no usable answer ({fault}). Try again, or choose a stronger model.")
+
+    def _ask(self) -> Turn:
+        while True:
+            try:
+                turn = self.chat.send(self.talk, self.allowance)
+                break
+            except Overflow:
+                self.room = min(self.room, self.talk.size()) * 3 // 4
+                if not self.talk.fold(self.room * 0.8, unsent=1):
+                    raise
+        self.allowance.charge(turn.usage, steps=1)
+        self.model = turn.model or self.model
+        if turn.cut_off:  # Half a call cannot be replayed, and half an answer is none.
+            return Turn("(cut off)", cut_off=True)
+        if not turn.calls and not turn.text.strip():
+            return Turn("(no reply)")
+        return turn._replace(calls=tuple(map(_decoded, turn.calls)))
+
+
+def _decoded(call: Call) -> Call:
+    if isinstance(call.arguments, str):
+        return call._replace(arguments=parse_json(call.arguments.strip() or "{}"))
+    return call._replace(arguments={}) if call.arguments is None else call

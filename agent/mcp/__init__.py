@@ -1,0 +1,1 @@
+"""The Model Context Protocol: serving our tools, and using the tools of others."""

@@ -1,0 +1,105 @@
+"""What every provider shares: its lane, its budget, stopping, and the form of its errors."""
+
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import ClassVar, NamedTuple
+
+from msgspec.structs import replace
+
+from ...indexer.base.events import Event, Listener, ignore
+from ...indexer.base.text import printable
+from ..model import Allowance, Answer, Cancelled, ModelError, OutOfBudget, Reply, Task
+from .settings import Endpoint
+
+TICK = 0.05  # seconds between looks at whether to stop waiting
+LONGEST_PROMPT = 240_000  # characters; reviews get worse well before a large context is full
+
+_lanes: dict[tuple[str, str, int], threading.Semaphore] = {}
+
+
+class Target(NamedTuple):
+    """One model at one endpoint, with all its settings worked out."""
+
+    endpoint_name: str
+    endpoint: Endpoint
+    model: str
+
+
+class Provider(ABC):
+    concurrency: ClassVar[int] = 4
+
+    def __init__(self, target: Target) -> None:
+        self.label, self.endpoint, self.model = target
+        self.name = f"{self.label}/{self.model}".rstrip("/")
+        self.closed = threading.Event()
+        width = self.endpoint.concurrency or self.concurrency
+        key = (self.label, self.endpoint.base_url, width)
+        self.lane = _lanes.setdefault(key, threading.Semaphore(width))
+
+    @abstractmethod
+    def prompt_room(self) -> int: ...
+
+    @abstractmethod
+    def check(self) -> str:
+        """Say what was found, or raise what a run would raise. Spends no tokens."""
+
+    @abstractmethod
+    def converse(
+        self, task: Task[Answer], allowance: Allowance, listener: Listener
+    ) -> Reply[Answer]: ...
+
+    def run(self, task: Task[Answer], listener: Listener = ignore) -> Reply[Answer]:
+        with self._in_lane(task, listener):
+            allowance = Allowance(task.budget, task.allowance)
+            if task.allowance and (spent := task.allowance.exhausted()):
+                raise OutOfBudget(f"The review ran out of {spent}. Raise `review_budget`.")
+            listener(Event(task.name, f"asking {self.name}"))
+            try:
+                with self.named_errors():
+                    reply = self.converse(task, allowance, listener)
+            except ModelError as error:
+                error.usage = allowance.usage
+                raise
+        model = f"{self.label}/{printable(reply.model)}" if reply.model else self.name
+        return replace(reply, model=model, usage=allowance.usage, tools=task.tools)
+
+    def close(self) -> None:
+        self.closed.set()
+
+    def stop_if_due(self, allowance: Allowance | None) -> None:
+        if self.closed.is_set():
+            raise Cancelled
+        if allowance and allowance.seconds_left() <= 0:
+            raise OutOfBudget(
+                "no answer in time. Raise `seconds` in `pass_budget` or `review_budget`."
+            )
+
+    def secrets(self) -> list[str]:
+        return []
+
+    @contextmanager
+    def named_errors(self) -> Iterator[None]:
+        """Say whose error it is, without the key that a service may have quoted."""
+        try:
+            yield
+        except ModelError as error:
+            text = str(error)
+            for secret in filter(None, self.secrets()):
+                text = text.replace(secret, "[key]")
+            error.args = (printable(f"{self.name}: {text}"),)
+            raise
+
+    @contextmanager
+    def _in_lane(self, task: Task[Answer], listener: Listener) -> Iterator[None]:
+        self.stop_if_due(None)
+        if not self.lane.acquire(blocking=False):
+            listener(Event(task.name, f"waiting for {self.label}"))
+            while not self.lane.acquire(timeout=TICK):
+                with self.named_errors():
+                    self.stop_if_due(task.allowance)
+        try:
+            yield
+        finally:
+            self.lane.release()

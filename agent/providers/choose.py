@@ -1,0 +1,129 @@
+"""From the user's settings to the model that they name.
+
+Invariant: only a provider that the user named is ever used; a key in the environment names none.
+"""
+
+from __future__ import annotations
+
+import os
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from ...indexer.base.errors import UsageError
+from ..model import Model
+from .base import Provider, Target
+from .chain import Chain
+from .settings import Choice, Endpoint, ModelSettings, Tuning
+
+if TYPE_CHECKING:
+    from ...indexer.base.config import Config
+
+PROVIDERS = {
+    "claude": "Claude",
+    "codex": "Codex",
+    "ollama": "Ollama",
+    "openai": "OpenAI",
+    "anthropic": "Anthropic",
+    "gemini": "Gemini",
+}
+
+
+def choose_model(
+    config: Config, name: str | None = None, tier: str | None = None, own_servers: bool = False
+) -> Model | None:
+    """None if no provider is configured, or the provider is `none`.
+
+    `name` is an alias or a model, and must come from the user. `tier` may come from a
+    repository: it counts only if it is one of the user's aliases.
+    """
+    members = [connect(target) for target in targets(config.section(ModelSettings), name, tier)]
+    return Chain(members) if len(members) > 1 else next(iter(members), None)
+
+
+def with_model_flags(
+    config: Config, provider: str | None, model: str | None, base_url: str | None
+) -> Config:
+    """Apply --provider, --model and --base-url, dropping what was set for another provider."""
+    other = "" if provider not in (None, config.section(ModelSettings).provider) else None
+    return config.with_flags(
+        {
+            "provider": provider,
+            "model": model or other,
+            "base_url": base_url or other,
+            "tier": "" if provider or model else None,
+        }
+    )
+
+
+def connect(target: Target) -> Provider:
+    kind = target.endpoint.provider
+    return getattr(import_module(f".{kind}", __package__), PROVIDERS[kind])(target)
+
+
+def targets(
+    settings: ModelSettings, name: str | None = None, tier: str | None = None
+) -> list[Target]:
+    if settings.provider == "none":
+        return []
+    if settings.provider and not _is_endpoint(settings, settings.provider):
+        known = ", ".join([*PROVIDERS, *settings.endpoints, "none"])
+        raise UsageError(f"There is no provider {settings.provider!r}. Choose one of: {known}.")
+    tiers = (alias for alias in (tier, settings.tier) if alias in settings.models)
+    name = name or next(tiers, None) or settings.model
+    if not (name or settings.provider or settings.base_url):
+        return []
+    return _expand(settings, Choice(model=name), ())
+
+
+def endpoint_named(settings: ModelSettings, name: str) -> Endpoint:
+    endpoint = settings.endpoints.get(name) or Endpoint(provider=name)  # pyright: ignore[reportArgumentType]
+    if name == settings.provider and settings.base_url not in ("", endpoint.base_url):
+        # The endpoint's key was paired with its own address, not with this one.
+        endpoint = replace(endpoint, base_url=settings.base_url, api_key_env="")
+    return replace(endpoint, **_tuned(settings) | _tuned(endpoint))
+
+
+def _expand(settings: ModelSettings, choice: Choice, within: tuple[str, ...]) -> list[Target]:
+    name = choice.model
+    if name in within[:-1]:
+        raise UsageError(f"The aliases in `models` form a circle: {' -> '.join([*within, name])}.")
+    if name in settings.models and name not in within:
+        meaning = settings.models[name]
+        members = meaning if isinstance(meaning, list) else [meaning]
+        if not members:
+            raise UsageError(f"The alias {name!r} in `models` lists no model. Add one.")
+        choices = [Choice(model=m) if isinstance(m, str) else m for m in members]
+        return [
+            target
+            for member in choices
+            for target in _expand(settings, replace(member, **_tuned(choice)), (*within, name))
+        ]
+    label, _, model = name.partition("/")
+    if not _is_endpoint(settings, label) or (not within and _is_routed(settings, label)):
+        label, model = settings.provider, name
+    if not label:
+        raise UsageError(
+            "Say which provider to use: pass --provider, or write the model as PROVIDER/MODEL. "
+            f"The providers are {', '.join([*PROVIDERS, *settings.endpoints])}."
+        )
+    return [Target(label, replace(endpoint_named(settings, label), **_tuned(choice)), model)]
+
+
+def _is_routed(settings: ModelSettings, prefix: str) -> bool:
+    """A router's own names look like ours: there, anthropic/x is a model, not our provider."""
+    if not settings.provider or prefix in settings.endpoints:
+        return False
+    endpoint = endpoint_named(settings, settings.provider)
+    if prefix == settings.provider:
+        return prefix == "openai" and bool(endpoint.base_url or os.environ.get("OPENAI_BASE_URL"))
+    return endpoint.provider in ("openai", "ollama")
+
+
+def _is_endpoint(settings: ModelSettings, name: str) -> bool:
+    return name in PROVIDERS or name in settings.endpoints
+
+
+def _tuned(tuning: Tuning) -> dict[str, object]:
+    return {key: value for key in Tuning.__struct_fields__ if (value := getattr(tuning, key))}

@@ -1,0 +1,70 @@
+"""Tell a service's failures apart by status and wording, for HTTP and the programs alike."""
+
+import re
+import time
+from collections.abc import Callable
+
+from ..model import (
+    ModelError,
+    NoTools,
+    NotLoggedIn,
+    Overflow,
+    RateLimited,
+    Refusal,
+    UnknownModel,
+    Unreachable,
+    UsageLimit,
+)
+
+_WORDING: dict[type[ModelError], str] = {
+    UsageLimit: r"insufficient_quota|usage.limit|credit balance|insufficient credits|PerDay",
+    Overflow: r"context.(length|window|size)|prompt is too long|input token count|maximum context",
+    NoTools: r"not support tool|support tool use|tool.choice.{0,9} requires|requires --jinja",
+    NotLoggedIn: r"API.key.(not valid|invalid)|not logged in",
+    Refusal: r"content.(filter|policy)|usage polic|flagged",
+    UnknownModel: r"model_not_found|not a valid model|model.{0,80}(not found|not exist)",
+}
+_STATUS: dict[int, type[ModelError]] = {
+    401: NotLoggedIn,
+    402: UsageLimit,
+    403: NotLoggedIn,
+    404: UnknownModel,
+    408: Unreachable,
+    413: Overflow,
+    429: RateLimited,
+}
+_REMEDIES: dict[type[ModelError], str] = {
+    Overflow: "Set `context_window` to the model's real size, or choose a larger model.",
+    NoTools: "Choose a model that can call tools.",
+    RateLimited: "Try again later, or lower the endpoint's `concurrency`.",
+    Unreachable: "Try again later, and check the address.",
+    Refusal: "Try another model.",
+    ModelError: "If it objects to a field, change that under `request`.",
+}
+
+
+def classify(
+    status: int | None,
+    message: str,
+    details: str = "",
+    remedy: Callable[[type[ModelError]], str] = lambda kind: "",
+    wait: float | None = None,
+) -> ModelError:
+    text = f"{message} {details}"[:20_000]
+    kind = next((k for k, words in _WORDING.items() if re.search(words, text, re.I)), None)
+    if status == 429 and kind is not UsageLimit:
+        kind = RateLimited
+    if kind is None:
+        down = status is not None and (status >= 500 or 300 <= status < 400)
+        kind = Unreachable if down else _STATUS.get(status or 0, ModelError)
+    said = " ".join(message.split())[:400].rstrip(".") or "no reason given"
+    said += f" (HTTP {status})." if status and str(status) not in said else "."
+    if kind is UsageLimit:
+        return UsageLimit(said, clock_time(time.time() + wait) if wait else "")
+    if kind is RateLimited and wait:
+        said += f" It asks for a wait of {wait:.0f} s."
+    return kind(f"{said} {remedy(kind) or _REMEDIES.get(kind, '')}".rstrip())
+
+
+def clock_time(epoch: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M %Z", time.localtime(epoch))

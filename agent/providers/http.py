@@ -1,0 +1,311 @@
+"""Providers that run our own loop over HTTP: deadlines, retries, and telling errors apart.
+
+Invariant: a key goes only to the address that the user paired it with.
+"""
+
+import json
+import os
+import re
+import threading
+import time
+from abc import abstractmethod
+from concurrent.futures import Future, wait
+from email.utils import parsedate_to_datetime
+from functools import cached_property
+from typing import Any, ClassVar
+
+import httpx
+import tenacity
+
+from ...indexer.base.errors import UsageError
+from ...indexer.base.events import Listener
+from ..answer import Json, parse_json
+from ..conversation import CHARACTERS_PER_TOKEN, Conversation, Turn
+from ..loop import Loop
+from ..model import (
+    Allowance,
+    Answer,
+    BadAnswer,
+    Budget,
+    ModelError,
+    NotLoggedIn,
+    RateLimited,
+    Reply,
+    Task,
+    UnknownModel,
+    Unreachable,
+)
+from .base import LONGEST_PROMPT, TICK, Provider, Target
+from .failures import classify
+
+ATTEMPTS = 4
+FIRST_WAIT = 1.0
+LONGEST_WAIT = 120
+TOOL_SPECS = 9000  # characters, roughly, of the tools' descriptions and the answer's schema
+
+
+class Passing(Exception):
+    """A failure that may be gone on the next try."""
+
+    def __init__(self, error: ModelError, wait: float | None = None) -> None:
+        self.error, self.wait = error, wait
+
+
+class HttpProvider(Provider):
+    hosted_url: ClassVar[str]
+    url_variable: ClassVar[str]
+    key_variables: ClassVar[tuple[str, ...]]
+    default_window: ClassVar[int] = 128_000
+
+    def __init__(self, target: Target) -> None:
+        super().__init__(target)
+        self.url = self.address(self.endpoint.base_url or self.usual_url())
+        self.key_names = self.key_variables if self.takes_usual_key() else ()
+        if self.endpoint.api_key_env:
+            self.key_names = (self.endpoint.api_key_env,)
+        self.key = next(filter(None, (os.environ.get(n, "").strip() for n in self.key_names)), "")
+        self._learning = threading.Lock()
+        self._window = 0
+
+    def usual_url(self) -> str:
+        return os.environ.get(self.url_variable) or self.hosted_url
+
+    def takes_usual_key(self) -> bool:
+        return self.url == self.address(self.usual_url())
+
+    def address(self, url: str) -> str:
+        try:
+            parsed = httpx.URL(url.strip())
+        except httpx.InvalidURL:
+            parsed = httpx.URL()
+        if parsed.scheme not in ("http", "https") or not parsed.host:
+            raise UsageError(
+                f"The address of {self.label} is not a URL. Write it like {self.hosted_url}"
+            )
+        return str(parsed).rstrip("/")
+
+    @abstractmethod
+    def headers(self) -> dict[str, str]: ...
+
+    @abstractmethod
+    def encode(self, conversation: Conversation) -> tuple[str, Json]:
+        """The path and body of the request."""
+
+    @abstractmethod
+    def decode(self, reply: Json) -> Turn: ...
+
+    @abstractmethod
+    def models(self) -> list[str]:
+        """The names that the service lists."""
+
+    def find_window(self) -> int:
+        return self.endpoint.context_window or self.default_window
+
+    def adapt(self, complaint: str) -> bool:
+        """Change how we ask after the service refused a field. False if that cannot help."""
+        return False
+
+    def window(self) -> int:
+        with self._learning:
+            if not self._window:
+                self._require_key()
+                self.model = self.model or self._only_model()
+                self._window = self.find_window()
+        return self._window
+
+    def output_limit(self) -> int:
+        return self.endpoint.max_output or min(16_000, self.window() // 4)
+
+    def room(self) -> int:
+        output = min(self.output_limit(), self.window() // 2)
+        return (self.window() - output) * CHARACTERS_PER_TOKEN
+
+    def prompt_room(self) -> int:
+        with self.named_errors():
+            room = self.room()
+        return min(LONGEST_PROMPT, max(room // 4, (room - TOOL_SPECS) * 2 // 3))
+
+    def check(self) -> str:
+        with self.named_errors():
+            self._require_key()
+            names = self.models()
+            return f"{self.shown_url} lists {len(names)} models"
+
+    def converse(
+        self, task: Task[Answer], allowance: Allowance, listener: Listener
+    ) -> Reply[Answer]:
+        return Loop(self, task, allowance, listener).run()
+
+    def send(self, conversation: Conversation, allowance: Allowance) -> Turn:
+        while True:
+            path, body = self.encode(conversation)
+            try:
+                reply = self.request(path, _merged(body, self.endpoint.request), allowance)
+                break
+            except ModelError as error:
+                if type(error) is not ModelError or not self.adapt(str(error)):
+                    raise
+        try:
+            return self.decode(reply)
+        except (LookupError, TypeError, AttributeError, ValueError):
+            raise BadAnswer(self._foreign(str(reply))) from None
+
+    def request(
+        self, path: str, body: Json | None = None, allowance: Allowance | None = None
+    ) -> Json:
+        """Without an allowance this is a quick question about the service, asked once."""
+        attempts = ATTEMPTS if allowance else 1
+        allowance = allowance or Allowance(Budget(seconds=20))
+        backoff = tenacity.wait_exponential_jitter(FIRST_WAIT, jitter=FIRST_WAIT / 2)
+
+        def pause(state: tenacity.RetryCallState) -> float:
+            told = getattr(state.outcome and state.outcome.exception(), "wait", None)
+            return backoff(state) if told is None else told
+
+        def give_up(state: tenacity.RetryCallState) -> bool:
+            longest = min(LONGEST_WAIT, allowance.seconds_left())
+            return state.attempt_number >= attempts or state.upcoming_sleep > longest
+
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type(Passing),
+            wait=pause,
+            stop=give_up,
+            sleep=lambda seconds: self.closed.wait(seconds) and None,
+            reraise=True,
+        )
+        try:
+            return retrying(self._attempt, path, body, allowance)
+        except Passing as passing:
+            raise passing.error from None
+
+    def secrets(self) -> list[str]:
+        return [self.key] if len(self.key) > 6 else []
+
+    def close(self) -> None:
+        super().close()
+        if "_client" in vars(self):
+            self._client.close()
+
+    @cached_property
+    def shown_url(self) -> str:
+        return str(httpx.URL(self.url).copy_with(userinfo=b"", query=None))
+
+    @cached_property
+    def _client(self) -> httpx.Client:
+        url = httpx.URL(self.url)
+        # Loading the certificates takes a while, and a proxy has no business with loopback.
+        local = url.host in ("localhost", "127.0.0.1", "::1") and url.scheme == "http"
+        return httpx.Client(headers=self.headers(), verify=not local, trust_env=not local)
+
+    def _attempt(self, path: str, body: Json | None, allowance: Allowance) -> Json:
+        self.stop_if_due(allowance)
+        base, _, query = self.url.partition("?")
+        url = f"{base.rstrip('/')}{path}" + (f"?{query}" if query else "")
+        timeout = httpx.Timeout(allowance.seconds_left() + 1, connect=10)
+        pending: Future[httpx.Response] = Future()
+
+        def exchange() -> None:
+            try:
+                method = "GET" if body is None else "POST"
+                content = None if body is None else _encoded(body)
+                kind = {"Content-Type": "application/json"}
+                pending.set_result(
+                    self._client.request(
+                        method, url, content=content, headers=kind, timeout=timeout
+                    )
+                )
+            except Exception as error:
+                pending.set_exception(error)
+
+        # A blocked read cannot be interrupted, so it happens on a thread that we can abandon.
+        threading.Thread(target=exchange, daemon=True).start()
+        while not wait([pending], TICK).done:
+            self.stop_if_due(allowance)
+        if self.closed.is_set():
+            self.stop_if_due(None)
+        try:
+            return self._read(pending.result())
+        except httpx.HTTPError as error:
+            failure = Unreachable(f"cannot reach {self.shown_url} ({error}). {self.if_down()}")
+            if isinstance(error, httpx.ConnectError):
+                raise failure from None
+            raise Passing(failure) from None
+
+    def if_down(self) -> str:
+        return "Check the address, and that the server is running."
+
+    def remedy(self, kind: type[ModelError]) -> str:
+        if kind is NotLoggedIn and self.key_names:
+            return f"Set {self.key_names[0]} to a valid key."
+        if kind is NotLoggedIn:
+            return (
+                f"No key was sent to {self.shown_url}. To pair one with it, name it under "
+                "`endpoints` with `api_key_env`."
+            )
+        return "Check `model` and `base_url`." if kind is UnknownModel else ""
+
+    def _read(self, response: httpx.Response) -> Json:
+        reply = parse_json(response.content)
+        problem = reply.get("error") if isinstance(reply, dict) else None
+        status = response.status_code
+        if response.is_success and not problem:
+            if not isinstance(reply, dict):
+                raise BadAnswer(self._foreign(response.text))
+            return reply
+        said = problem.get("message") if isinstance(problem, dict) else problem
+        if response.is_success:  # Routers report an upstream failure inside a 200.
+            code = problem.get("code") if isinstance(problem, dict) else None
+            status = code if isinstance(code, int) else 502
+        wait = _told_wait(response)
+        error = classify(status, str(said or response.text), response.text, self.remedy, wait)
+        hopeless = response.is_redirect or response.headers.get("x-should-retry") == "false"
+        if isinstance(error, RateLimited | Unreachable) and not hopeless:
+            raise Passing(error, wait)
+        raise error
+
+    def _foreign(self, text: str) -> str:
+        kind = self.endpoint.provider
+        return f"{self.shown_url} does not answer like {kind}: {text[:200]!r}. Check `base_url`."
+
+    def _require_key(self) -> None:
+        needed = self.endpoint.api_key_env or (self.key_names and self.url == self.hosted_url)
+        if (needed and not self.key) or not (self.key.isascii() and self.key.isprintable()):
+            raise NotLoggedIn(f"no usable key. {self.remedy(NotLoggedIn)}")
+
+    def _only_model(self) -> str:
+        names = self.models()
+        if len(names) == 1:
+            return names[0]
+        listed = f" It has: {', '.join(names[:12])}" if names else " It lists none."
+        raise UnknownModel(f"name a model with --model or `model`.{listed}")
+
+
+def _encoded(body: Json) -> bytes:
+    # A path that is not UTF-8 holds lone surrogates, which no service accepts.
+    return json.dumps(body, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+
+
+def _merged(body: Json, changes: Json) -> Json:
+    merged = dict(body)
+    for key, value in changes.items():
+        if value is None:
+            merged.pop(key, None)
+        elif isinstance(value, dict) and isinstance(body.get(key), dict):
+            merged[key] = _merged(body[key], value)
+        else:
+            merged[key] = value
+    return merged
+
+
+def _told_wait(response: httpx.Response) -> float | None:
+    """Seconds from Retry-After, or from the body, where Gemini puts them."""
+    in_body = re.search(r'"retryDelay":\s*"([\d.]+)s"', response.text)
+    told: Any = response.headers.get("retry-after") or (in_body and in_body[1])
+    if not told:
+        return None
+    if re.fullmatch(r"\d{1,9}(\.\d+)?", told):
+        return float(told)
+    try:
+        return max(0, parsedate_to_datetime(told).timestamp() - time.time())
+    except ValueError:
+        return None

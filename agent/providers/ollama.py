@@ -1,0 +1,103 @@
+"""Ollama's own API: only there can we size the context, and have it refuse what does not fit."""
+
+import os
+
+import httpx
+
+from ..answer import Json
+from ..conversation import Conversation, Turn
+from ..model import ModelError, UnknownModel, Usage
+from .base import Target
+from .http import HttpProvider
+from .openai import calls_in, chat_messages, function_spec
+
+LOCAL_WINDOW = 32_768  # A larger context takes memory that the user did not agree to.
+
+
+class Ollama(HttpProvider):
+    hosted_url = "https://ollama.com"
+    url_variable = "OLLAMA_HOST"
+    key_variables = ("OLLAMA_API_KEY",)
+    concurrency = 1
+
+    def __init__(self, target: Target) -> None:
+        super().__init__(target)
+        self._thinks = False
+
+    def usual_url(self) -> str:
+        return os.environ.get(self.url_variable) or "127.0.0.1"
+
+    def takes_usual_key(self) -> bool:
+        return self.url == self.hosted_url
+
+    def address(self, url: str) -> str:
+        """Read as Ollama reads OLLAMA_HOST: the scheme and the port may be left out."""
+        url = url.strip().rstrip("/").removesuffix("/v1").removesuffix("/api")
+        if "://" in url:
+            return super().address(url)
+        full = httpx.URL(super().address(f"http://{'127.0.0.1' * url.startswith(':')}{url}"))
+        host = "127.0.0.1" if full.host == "0.0.0.0" else full.host
+        port = full.port or (80 if url.endswith(":80") else 11434)
+        return super().address(str(full.copy_with(host=host, port=port)))
+
+    def headers(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self.key}"} if self.key else {}
+
+    def models(self) -> list[str]:
+        return [entry["name"] for entry in self.request("/api/tags").get("models") or ()]
+
+    def local_models_with_tools(self) -> list[str]:
+        shown = {name: self._show(name) for name in self.models()[:20]}
+        return [
+            name
+            for name, facts in shown.items()
+            if "tools" in (facts.get("capabilities") or ()) and not facts.get("remote_host")
+        ]
+
+    def find_window(self) -> int:
+        facts = self._show(self.model)
+        self._thinks = "thinking" in (facts.get("capabilities") or ())
+        sizes = (facts.get("model_info") or {}).items()
+        limit = next((size for key, size in sizes if key.endswith(".context_length")), None)
+        remote = self.url == self.hosted_url or facts.get("remote_host")
+        wanted = self.endpoint.context_window or (self.default_window if remote else LOCAL_WINDOW)
+        return min(wanted, limit or wanted)
+
+    def if_down(self) -> str:
+        return "Start it with `ollama serve`, or set OLLAMA_HOST."
+
+    def remedy(self, kind: type[ModelError]) -> str:
+        if kind is UnknownModel:
+            return f"Get it with `ollama pull {self.model or 'MODEL'}`."
+        return super().remedy(kind)
+
+    def encode(self, conversation: Conversation) -> tuple[str, Json]:
+        body: Json = {
+            "model": self.model,
+            "messages": [
+                message | ({"tool_name": call.name, "tool_call_id": call.id} if call else {})
+                for message, call in chat_messages(conversation)
+            ],
+            "stream": False,
+            "truncate": False,
+            "shift": False,
+            "options": {"num_ctx": self.window(), "num_predict": self.output_limit()},
+        }
+        if self._thinks and (effort := self.endpoint.effort):
+            levels = {"none": False, "minimal": "low", "xhigh": "high", "max": "high"}
+            body["think"] = levels.get(effort, effort)
+        if conversation.schema:
+            body["format"] = conversation.schema
+        else:
+            body["tools"] = [function_spec(tool) for tool in conversation.tools]
+        return "/api/chat", body
+
+    def decode(self, reply: Json) -> Turn:
+        message = reply["message"]
+        usage = Usage(int(reply.get("prompt_eval_count", 0)), 0, int(reply.get("eval_count", 0)))
+        cut_off = reply.get("done_reason") == "length" or not reply.get("done")
+        text = (message.get("content") or "").strip()
+        return Turn(text, calls_in(message), message, cut_off, usage, reply.get("model") or "")
+
+    def _show(self, model: str) -> Json:
+        return self.request("/api/show", {"model": model})

@@ -1,0 +1,26 @@
+"""What a set of tools looks like to the loop and to the MCP server. Imports nothing heavy."""
+
+from typing import Any, NamedTuple, Protocol
+
+
+class Tool(NamedTuple):
+    name: str
+    description: str
+    parameters: dict[str, Any]  # JSON Schema
+
+
+class ToolResult(NamedTuple):
+    text: str
+    is_error: bool = False
+
+
+class Tools(Protocol):
+    specs: list[Tool]
+
+    def call(self, name: str, arguments: dict[str, Any], cap: int | None = None) -> ToolResult:
+        """Thread-safe; bad arguments give an error result. `cap` lowers the size in characters."""
+        ...
+
+    def fresh(self) -> "Tools":
+        """The same tools for a new conversation, which has read nothing yet."""
+        ...
