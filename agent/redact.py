@@ -54,8 +54,7 @@ def redact(text: str) -> str:
     for name in OWN_VARIABLES:
         if len(value := os.environ.get(name, "").strip()) >= _SHORTEST_OWN and "\n" not in value:
             text = text.replace(value, MARK)
-    if "PRIVATE KEY" in text:
-        text = _without_private_keys(text)
+    text = without_private_keys(text)
     text = _LABELLED.sub(rf"\1{MARK}", _TOKEN.sub(MARK, text))
     return _URL_PASSWORD.sub(_without_password, text)
 
@@ -64,8 +63,10 @@ def _without_password(found: re.Match[str]) -> str:
     return found[0] if _PLACEHOLDER.search(found[2]) else found[1] + MARK
 
 
-def _without_private_keys(text: str) -> str:
+def without_private_keys(text: str) -> str:
     """Code that only looks for the header has no base64 after it, and so stays as it is."""
+    if "PRIVATE KEY" not in text:
+        return text
     lines = text.split("\n")
     inside = False
     for number, line in enumerate(lines):

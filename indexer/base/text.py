@@ -20,5 +20,10 @@ def printable(text: str) -> str:
     return _HIDDEN.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
+def one_line(text: str) -> str:
+    """A path or name, spelled so that it cannot end a row or a column."""
+    return printable(text).replace("\n", "\\n").replace("\t", "\\t")
+
+
 def plural(count: int, noun: str, several: str = "") -> str:
     return f"{count:,} {noun if count == 1 else several or noun + 's'}"
