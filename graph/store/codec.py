@@ -28,7 +28,7 @@ _LONGEST_NAME = 400  # LMDB takes 511 bytes, and a listing's key adds its tree.
 
 class _Zstandard(threading.local):
     def __init__(self) -> None:
-        self.compress = zstandard.ZstdCompressor(level=3, write_checksum=True).compress
+        self.compress = zstandard.ZstdCompressor(level=2, write_checksum=True).compress
         self.decompress = zstandard.ZstdDecompressor().decompress
 
 

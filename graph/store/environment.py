@@ -145,7 +145,18 @@ def replace(old: Environment, fill: Callable[[Environment], None]) -> None:
     except (lmdb.Error, OSError) as error:
         raise _explained(folder, error) from error
     finally:
-        _remove(folder)
+        _tidy(folder)
+
+
+def remove_folder(folder: Path) -> None:
+    """Renamed first, so that nobody opens a store without the lock file that others hold."""
+    import shutil
+
+    doomed = folder.rename(folder.with_name(f"removed-{os.urandom(6).hex()}"))
+    if doomed.is_dir():
+        shutil.rmtree(doomed)
+    else:
+        doomed.unlink()
 
 
 def _open_newest(home: Path, version: str) -> Environment:
@@ -155,7 +166,7 @@ def _open_newest(home: Path, version: str) -> Environment:
     folder = home / f"{version}.{newest}"
     for name in names:
         if name != folder.name and not _is_live_draft(home / name):
-            _remove(home / name)
+            _tidy(home / name)
     environment = _open.get(folder)
     if environment is None or not environment.is_on_disk():
         try:
@@ -174,13 +185,9 @@ def _is_live_draft(folder: Path) -> bool:
     return folder.name.startswith(_DRAFT) and time.time() - folder.stat().st_mtime < 3600
 
 
-def _remove(folder: Path) -> None:
-    """Renamed first, so that nobody opens its data without the lock file that others hold."""
-    import shutil
-
-    with suppress(OSError):
-        doomed = folder.rename(folder.with_name(f"removed-{os.urandom(6).hex()}"))
-        shutil.rmtree(doomed) if doomed.is_dir() else doomed.unlink()
+def _tidy(folder: Path) -> None:
+    with suppress(OSError):  # Windows keeps open files; a later run removes them.
+        remove_folder(folder)
 
 
 def _explained(folder: Path, error: Exception | None) -> UserError:

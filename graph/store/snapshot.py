@@ -23,7 +23,7 @@ from .environment import Damaged, retire
 from .eviction import evict_beyond
 from .listing import NO_BLOB, Listing
 from .settings import StoreSettings
-from .store import MAX_LISTINGS, Store
+from .store import MAX_LISTINGS, Store, graph_folder
 
 if TYPE_CHECKING:
     from .scan import Scanner
@@ -174,7 +174,7 @@ class Snapshot:
         self._evict()
 
     def _open(self) -> None:
-        self._store = store = Store(self._repository.folder / "graph")
+        self._store = store = Store(graph_folder(self._repository.folder))
         weakref.finalize(self, store.flush_if_possible)
         self._positions = None
         self._scanned: set[str] = set()

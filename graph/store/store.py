@@ -28,6 +28,10 @@ LAST_NUMBER = codec.META + b"number"
 RECENT = codec.META + b"recent"
 
 
+def graph_folder(repository_folder: Path) -> Path:
+    return repository_folder / "graph"
+
+
 class Store:
     """Not thread-safe: each snapshot has its own, over the environment that they share."""
 

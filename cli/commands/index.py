@@ -1,0 +1,59 @@
+"""`revgraph index`."""
+
+import click
+
+from ...graph.indexing import Indexed, index_all
+from ...indexer.base.text import plural
+from ..app import App
+from ..options import format_option
+from ..output import Part, print_error, print_json, print_text
+
+
+@click.command(epilog="Example: revgraph index . acme/shop https://example.com/acme/billing.git")
+@click.argument("repos", metavar="[REPO]...", nargs=-1)
+@click.option(
+    "--ref",
+    metavar="REF",
+    help="A branch, tag or commit.  [default: a clone's working tree, or the default branch]",
+)
+@format_option()
+@click.pass_obj
+def index(app: App, repos: tuple[str, ...], ref: str | None, output: str) -> None:
+    """Parse every source file of each REPO, or of the clone you are in.
+
+    REPO is owner/repo, a git URL or a path. Queries and reviews give the same answers without an
+    index; with one, they give them sooner.
+    """
+    with app.progress() as listener:
+        report = index_all(repos or [None], ref, app.config, listener)
+    if output == "json":
+        print_json(report)
+    else:
+        for indexed in report.indexed:
+            print_text(
+                *revision_title(indexed.repo, indexed.commit, indexed.uncommitted),
+                ": ",
+                _work(indexed),
+            )
+    for failure in report.failed:
+        print_error(f"{failure.repo}: {failure.error}" if len(repos) > 1 else failure.error)
+    if report.failed:
+        raise click.exceptions.Exit(1)
+
+
+def revision_title(repo: str, commit: str, uncommitted: bool) -> list[Part]:
+    return [
+        (repo, "bold"),
+        f" at {commit[:10]}" if commit else "",
+        " with uncommitted edits" if uncommitted else "",
+    ]
+
+
+def _work(indexed: Indexed) -> str:
+    if not indexed.files:
+        return "no source files to index"
+    if not indexed.extracted:
+        return f"{plural(indexed.files, 'file')}, already indexed"
+    return (
+        f"{plural(indexed.files, 'file')}, {indexed.extracted:,} parsed in {indexed.seconds:.1f} s"
+    )

@@ -1,0 +1,47 @@
+"""The real worker and extractor, but a comment in a file makes its parse go wrong."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+
+from revgraph.indexer import pool, worker
+
+COMMAND = [sys.executable, "-P", __file__]
+
+
+def use_faulty_workers(monkeypatch):
+    """A fixture's body: `yield from use_faulty_workers(monkeypatch)`."""
+    pool.stop_idle_worker()
+    monkeypatch.setattr(pool, "WORKER_COMMAND", COMMAND)
+    yield
+    pool.stop_idle_worker()
+
+
+def faulty_extract(language, data):
+    from revgraph.indexer.extract import extract
+
+    if b"# spin" in data:
+        signal.setitimer(signal.ITIMER_PROF, signal.getitimer(signal.ITIMER_PROF)[0] / 100)
+        sum(range(10**15))  # native code that never looks at signals
+    if b"# crash" in data:
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        os.kill(os.getpid(), signal.SIGSEGV)
+    if b"# raise" in data:
+        raise KeyError("surprise")
+    if b"# print" in data:
+        print("noise", flush=True)
+    if b"# no grammar" in data:
+        raise ImportError("the grammar's library is gone")
+    if b"# stall" in data and Path.home().joinpath("overloaded").exists():
+        os.kill(os.getpid(), signal.SIGSTOP)
+    if b"# killed once" in data and not (mark := Path.home() / "killed").exists():
+        mark.touch()
+        os.kill(os.getpid(), signal.SIGKILL)
+    return extract(language, data)
+
+
+if __name__ == "__main__":
+    worker.serve(faulty_extract)
