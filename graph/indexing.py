@@ -13,6 +13,7 @@ from ..indexer.facts import PARTLY_PARSED
 from ..indexer.git.address import without_login
 from ..indexer.git.repository import Repository, Revision
 from ..indexer.languages import language_of
+from ..indexer.pool import warm_up
 from .store.cache import folder_size
 from .store.snapshot import Snapshot
 from .store.store import graph_folder
@@ -77,6 +78,7 @@ def index_all(
 
 def index(spec: str | None, ref: str | None, config: Config, listener: Listener) -> Indexed:
     start = time.monotonic()
+    warm_up()
     with Repository.open(spec, listener) as repository:
         revision, snapshot = _open(repository, ref, config, listener)
         snapshot.complete()

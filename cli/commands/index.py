@@ -52,8 +52,7 @@ def revision_title(repo: str, commit: str, uncommitted: bool) -> list[Part]:
 def _work(indexed: Indexed) -> str:
     if not indexed.files:
         return "no source files to index"
+    files = plural(indexed.files, "file")
     if not indexed.extracted:
-        return f"{plural(indexed.files, 'file')}, already indexed"
-    return (
-        f"{plural(indexed.files, 'file')}, {indexed.extracted:,} parsed in {indexed.seconds:.1f} s"
-    )
+        return f"{files}, already indexed"
+    return f"{files}; parsed {plural(indexed.extracted, 'new blob')} in {indexed.seconds:.1f} s"

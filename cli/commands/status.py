@@ -46,7 +46,9 @@ def _lines(answer: indexing.Status, limit: int | None) -> Iterator[Sequence[Part
     }
     yield from ([(f"  {label:<11}", "dim"), text] for label, text in rows.items() if text)
     left_out = [(file.path, file.reason) for file in answer.left_out]
-    partly = [(path, "syntax that the grammar does not know") for path in answer.partly_parsed]
+    partly = [
+        (path, "a syntax error, or syntax newer than the grammar") for path in answer.partly_parsed
+    ]
     for title, files in ("Left out", left_out), ("Partly parsed", partly):
         if files:
             yield []

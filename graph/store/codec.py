@@ -1,7 +1,7 @@
 """The store's keys and values as bytes.
 
-Invariant: any name makes a valid key, and every value carries a checksum, so damage is raised and
-never read as a shorter answer.
+Invariant: any name makes a valid key, and every entry carries a checksum of its key and value, so
+damage is raised and never read as a shorter answer.
 """
 
 import threading
@@ -9,6 +9,7 @@ from array import array
 from zlib import crc32
 
 import zstandard
+from lmdb import Cursor
 
 from .environment import Damaged
 
@@ -28,7 +29,7 @@ _LONGEST_NAME = 400  # LMDB takes 511 bytes, and a listing's key adds its tree.
 
 class _Zstandard(threading.local):
     def __init__(self) -> None:
-        self.compress = zstandard.ZstdCompressor(level=2, write_checksum=True).compress
+        self.compress = zstandard.ZstdCompressor(level=2).compress
         self.decompress = zstandard.ZstdDecompressor().decompress
 
 
@@ -39,22 +40,38 @@ def compress(data: bytes) -> bytes:
     return _zstandard.compress(data)
 
 
-def decompress(value: bytes) -> bytes:
-    try:
-        return _zstandard.decompress(value)
-    except (zstandard.ZstdError, MemoryError) as error:
-        raise Damaged(error) from error
+def decompress(data: bytes) -> bytes:
+    return _zstandard.decompress(data)
 
 
-def seal(data: bytes) -> bytes:
-    return crc32(data, 1).to_bytes(4) + data
+def seal(key: bytes, data: bytes) -> tuple[bytes, bytes]:
+    return key, crc32(data, crc32(key)).to_bytes(4) + data
 
 
-def unseal(value: bytes) -> bytes:
-    data = value[4:]
-    if value[:4] != crc32(data, 1).to_bytes(4):
+def unseal(key: bytes, value: bytes | memoryview) -> bytes:
+    data = bytes(value[4:])
+    if value[:4] != crc32(data, crc32(key)).to_bytes(4):
         raise Damaged("a checksum does not match")
     return data
+
+
+def lookup(cursor: Cursor, key: bytes) -> bytes | None:
+    """A damaged key looks like an absent one, so absence is shown by two sound neighbours."""
+    if cursor.set_range(key):
+        found, data = _entry(cursor)
+        if found == key:
+            return data
+        in_order = key < found and (not cursor.prev() or _entry(cursor)[0] < key)
+    else:
+        in_order = not cursor.last() or _entry(cursor)[0] < key
+    if not in_order:
+        raise Damaged("its keys are out of order")
+    return None
+
+
+def _entry(cursor: Cursor) -> tuple[bytes, bytes]:
+    key = bytes(cursor.key())
+    return key, unseal(key, cursor.value())
 
 
 def digest(data: bytes) -> bytes:

@@ -61,7 +61,7 @@ class Environment:
         )
         self._file = os.stat(folder / "data.mdb")
         # Touching a mapped page beyond the end of the file would kill the process.
-        if self.size() > os.stat(folder / "data.mdb").st_size:
+        if self._is_short():
             self._lmdb.close()
             raise Damaged("its file was cut short")
         self._lmdb.reader_check()
@@ -70,23 +70,38 @@ class Environment:
         return (self._lmdb.info()["last_pgno"] + 1) * self._lmdb.stat()["psize"]
 
     def is_on_disk(self) -> bool:
-        try:
-            return os.path.samestat(self._file, os.stat(self.folder / "data.mdb"))
-        except OSError:
-            return False
+        return self._file_size() is not None
 
     def read(self, work: Callable[[lmdb.Transaction], T]) -> T:
         return self._transact(work, write=False)
 
     def write(self, work: Callable[[lmdb.Transaction], T]) -> T:
         """All or nothing. `work` may run more than once."""
-        return self._transact(work, write=True)
+        result = self._transact(work, write=True)
+        if self._is_short():
+            self._transact(self._pad, write=True)
+        return result
 
     def is_busy(self) -> bool:
         return self._lock.locked()
 
     def close(self) -> None:
         self._lmdb.close()
+
+    def _file_size(self) -> int | None:
+        with suppress(OSError):
+            if os.path.samestat(self._file, now := os.stat(self.folder / "data.mdb")):
+                return now.st_size
+        return None
+
+    def _is_short(self) -> bool:
+        needed, size = self.size(), self._file_size()
+        return size is not None and size < needed
+
+    def _pad(self, _: lmdb.Transaction) -> None:
+        """LMDB may count last pages that it freed unwritten. That must not look like damage."""
+        if self._is_short():
+            os.truncate(self.folder / "data.mdb", self.size())
 
     def _transact(self, work: Callable[[lmdb.Transaction], T], write: bool) -> T:
         with self._lock:

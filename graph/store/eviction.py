@@ -38,7 +38,7 @@ def _copy(source: Transaction, new: Environment, size_cap: int) -> None:
     while chunk := list(islice(entries, _ENTRIES_PER_WRITE)):
         new.write(lambda transaction: transaction.cursor().putmulti(chunk, append=True))
     floor = codec.compress(b"%d" % new.size())
-    new.write(lambda transaction: transaction.put(_SIZE_AFTER_EVICTION, floor))
+    new.write(lambda transaction: transaction.put(*codec.seal(_SIZE_AFTER_EVICTION, floor)))
 
 
 def _choose(source: Transaction, size_cap: int) -> tuple[list[bytes], set[int]]:
@@ -47,7 +47,7 @@ def _choose(source: Transaction, size_cap: int) -> tuple[list[bytes], set[int]]:
     blobs: set[int] = set()
     size = 0
     for key in recent_listings(source):
-        if not (value := source.get(key)):
+        if not (value := codec.lookup(source.cursor(), key)):
             continue
         further = set(Listing.unpack(codec.decompress(value)).numbers) - blobs
         size += len(value)
@@ -63,18 +63,19 @@ def _kept_entries(
     source: Transaction, listings: list[bytes], blobs: set[int]
 ) -> Iterator[tuple[bytes, bytes]]:
     for key, value in source.cursor():
-        key, value = bytes(key), bytes(value)
+        key = bytes(key)
+        value = codec.unseal(key, value)
         match key[:1]:
             case codec.DEFINED | codec.MENTIONED:
-                postings = codec.only(codec.numbers(codec.unseal(value)), blobs)
-                keep, value = bool(postings), codec.seal(postings)
+                value = codec.only(codec.numbers(value), blobs)
+                keep = bool(value)
             case codec.FACTS | codec.SUMMARY:
                 keep = int.from_bytes(key[1:]) in blobs
             case codec.NUMBER:
-                keep = int.from_bytes(codec.unseal(value)) in blobs
+                keep = int.from_bytes(value) in blobs
             case codec.LISTING:
                 keep = key in listings
             case _:
                 keep = True
         if keep:
-            yield key, codec.seal(msgpack.encode(listings)) if key == RECENT else value
+            yield codec.seal(key, msgpack.encode(listings) if key == RECENT else value)

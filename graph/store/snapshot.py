@@ -34,6 +34,8 @@ Among = Callable[[str], bool] | None
 
 # Fewer files than this are not worth a progress bar, or a write of their own.
 _MANY_FILES = 32
+# Extracting a file costs about this many scans of it.
+_SCANS_PER_EXTRACTION = 800
 
 
 def _repairing(
@@ -67,6 +69,7 @@ class Snapshot:
         self._key = self._key_prefix + revision.tree.encode()
         self._lock = threading.RLock()
         self._positions: dict[int, list[int]] | None = None
+        self._finalizer: weakref.finalize | None = None
         self.extracted = 0  # how many blobs this snapshot has had to extract
         try:
             self._attach()
@@ -175,7 +178,9 @@ class Snapshot:
 
     def _open(self) -> None:
         self._store = store = Store(graph_folder(self._repository.folder))
-        weakref.finalize(self, store.flush_if_possible)
+        if self._finalizer:
+            self._finalizer.detach()
+        self._finalizer = weakref.finalize(self, store.flush_if_possible)
         self._positions = None
         self._scanned: set[str] = set()
         self._scanner: Scanner | None = None
@@ -243,25 +248,37 @@ class Snapshot:
         return list(filter(among, map(self.paths.__getitem__, sorted(held))))
 
     def _extract_matching(self, name: str, among: Among) -> None:
-        listing = self._listing
-        if not self._scanner:  # Other runs may have extracted some since the listing was recorded.
-            from .scan import Scanner
-
-            listing.missing.intersection_update(self._store.unextracted(listing.missing))
-            self._scanner = Scanner(self._git_dir(), self._size_cap)
-            self._unscanned = [
-                (self.paths[at], listing.oid(at), at) for at in self._missing_positions()
-            ]
-            if not listing.missing:
-                self._record()
+        scanner = self._scanner or self._start_scanning()
         files = [file for file in self._unscanned if among(file[0])] if among else self._unscanned
-        found = self._scanner.matching(name, {oid for _, oid, _ in files})
+        found = {oid for _, oid, _ in files}
+        self._scans += len(files)
+        if self._scans <= _SCANS_PER_EXTRACTION * len(self._unscanned):
+            found = scanner.matching(name, found)
         if found:
             self._extract([at for _, oid, at in files if oid in found])
-            numbers, missing = listing.numbers, listing.missing
+            numbers, missing = self._listing.numbers, self._listing.missing
             self._unscanned = [file for file in self._unscanned if numbers[file[2]] in missing]
         if among is None:
             self._scanned.add(name)
+
+    def _start_scanning(self) -> "Scanner":
+        from .scan import Scanner
+
+        listing = self._listing
+        # Other runs may have extracted some since the listing was recorded.
+        listing.missing.intersection_update(self._store.unextracted(listing.missing))
+        if not listing.missing:
+            self._record()
+        elif len(listing.missing) >= _MANY_FILES:
+            from ...indexer.pool import warm_up
+
+            warm_up()
+        self._unscanned = [
+            (self.paths[at], listing.oid(at), at) for at in self._missing_positions()
+        ]
+        self._scans = 0
+        self._scanner = Scanner(self._git_dir(), self._size_cap)
+        return self._scanner
 
     @_repairing
     def _prepare(self, positions: list[int]) -> None:

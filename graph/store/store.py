@@ -8,19 +8,20 @@ and a query needs no long transaction. New blobs wait in a batch, which every re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
-from lmdb import Transaction
+from lmdb import Cursor, Transaction
 from msgspec import msgpack
 
 from ...indexer.base.errors import UserError
 from ...indexer.facts import Packed
 from ...indexer.languages import extractor_version
 from . import codec
-from .codec import blob_key, name_key, seal, unseal
-from .environment import Damaged, open_environment
+from .codec import blob_key, lookup, name_key, seal, unseal
+from .environment import open_environment
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_LISTINGS = 16
 BATCH_BYTES = 12 * 2**20
 
@@ -40,28 +41,27 @@ class Store:
         self._batch = _Batch()
 
     def get(self, key: bytes) -> bytes | None:
-        value = self.environment.read(lambda transaction: transaction.get(key))
+        value = self._lookup(key)
         return None if value is None else codec.decompress(value)
 
     def put(self, key: bytes, data: bytes) -> None:
-        value = codec.compress(data)
-        self.environment.write(lambda transaction: transaction.put(key, value))
+        entry = seal(key, codec.compress(data))
+        self.environment.write(lambda transaction: transaction.put(*entry))
 
     def number(self, identities: list[bytes]) -> list[int]:
         """The number of each blob, given now if it has none. Numbers start at 1."""
 
         def assign(transaction: Transaction) -> list[int]:
-            stored = transaction.get(LAST_NUMBER)
-            last = int.from_bytes(unseal(stored)) if stored else 0
+            last = int.from_bytes(lookup(transaction.cursor(), LAST_NUMBER) or b"")
             found = []
             for identity in identities:
-                if stored := transaction.get(codec.NUMBER + identity):
-                    found.append(int.from_bytes(unseal(stored)))
+                if value := transaction.get(key := codec.NUMBER + identity):
+                    found.append(int.from_bytes(unseal(key, value)))
                 else:
                     last += 1
-                    transaction.put(codec.NUMBER + identity, seal(last.to_bytes(4)))
+                    transaction.put(*seal(key, last.to_bytes(4)))
                     found.append(last)
-            transaction.put(LAST_NUMBER, seal(last.to_bytes(4)))
+            transaction.put(*seal(LAST_NUMBER, last.to_bytes(4)))
             return found
 
         return self.environment.write(assign) if identities else []
@@ -70,17 +70,16 @@ class Store:
         """Their keys, the last used first."""
         return self.environment.read(recent_listings)
 
-    def remember_listing(self, key: bytes, data: bytes | None = None) -> None:
+    def remember_listing(self, key: bytes, data: bytes) -> None:
         """Mark it as the last used, and forget the oldest: a listing is cheap to make again."""
-        value = None if data is None else codec.compress(data)
+        value = codec.compress(data)
 
         def remember(transaction: Transaction) -> None:
             recent = [key, *(other for other in recent_listings(transaction) if other != key)]
             for old in recent[MAX_LISTINGS:]:
                 transaction.delete(old)
-            transaction.put(RECENT, seal(msgpack.encode(recent[:MAX_LISTINGS])))
-            if value is not None:
-                transaction.put(key, value)
+            transaction.put(*seal(RECENT, msgpack.encode(recent[:MAX_LISTINGS])))
+            transaction.put(*seal(key, value))
 
         self.environment.write(remember)
 
@@ -113,30 +112,27 @@ class Store:
         self.flush()
         keys = {number: blob_key(codec.SUMMARY, number) for number in numbers}
         values = self.environment.read(lambda t: {n: t.get(key) for n, key in keys.items()})
-        return {n: tuple(msgpack.decode(unseal(value))) for n, value in values.items() if value}
+        return {n: tuple(msgpack.decode(unseal(keys[n], v))) for n, v in values.items() if v}
 
     def postings(self, table: bytes, name: str) -> set[int]:
         """The blobs that define (table DEFINED) or mention (MENTIONED) a name."""
-        value = self.environment.read(lambda transaction: transaction.get(name_key(table, name)))
-        stored = () if value is None else codec.numbers(unseal(value))
+        stored = codec.numbers(self._lookup(name_key(table, name)) or b"")
         return {*stored, *self._batch.postings[table].get(name, ())}
 
     def defined_names(self) -> list[str]:
-        def read(transaction: Transaction) -> list[bytes]:
+        """All but those that are too long to be keys."""
+
+        def read(transaction: Transaction) -> list[str]:
             cursor = transaction.cursor()
-            keys = []
-            if cursor.set_range(codec.DEFINED):
-                for key in cursor.iternext(values=False):
-                    if key >= codec.DEFINED + codec.HASHED:
-                        break
-                    keys.append(key)
-            return keys
+            keys = cursor.iternext(values=False) if cursor.set_range(codec.DEFINED) else ()
+            named = takewhile((codec.DEFINED + codec.HASHED).__gt__, map(bytes, keys))
+            return [key[1:].decode(errors="replace") for key in named]
 
         self.flush()
-        try:
-            return [key[1:].decode(errors="surrogatepass") for key in self.environment.read(read)]
-        except UnicodeDecodeError as error:
-            raise Damaged(error) from error
+        return self.environment.read(read)
+
+    def _lookup(self, key: bytes) -> bytes | None:
+        return self.environment.read(lambda transaction: lookup(transaction.cursor(), key))
 
 
 class _Batch:
@@ -150,7 +146,7 @@ class _Batch:
 
     def add(self, number: int, packed: Packed) -> None:
         self.facts[number] = facts = codec.compress(packed.facts)
-        self.summaries[number] = seal(msgpack.encode((packed.symbols, packed.problem)))
+        self.summaries[number] = msgpack.encode((packed.symbols, packed.problem))
         for table, names in (codec.DEFINED, packed.defined), (codec.MENTIONED, packed.mentioned):
             postings = self.postings[table]
             for name in names:
@@ -163,14 +159,14 @@ class _Batch:
         cursor = transaction.cursor()
         # Appending is faster and fills each page, but is allowed only beyond the last key.
         first = not cursor.set_range(codec.DEFINED)
-        cursor.putmulti(self._entries(None if first else transaction, new), append=first)
+        cursor.putmulti(self._entries(None if first else cursor, new), append=first)
 
-    def _entries(self, stored: Transaction | None, new: set[int]) -> list[tuple[bytes, bytes]]:
-        entries = [(blob_key(codec.FACTS, number), self.facts[number]) for number in new]
-        entries += [(blob_key(codec.SUMMARY, number), self.summaries[number]) for number in new]
+    def _entries(self, stored: Cursor | None, new: set[int]) -> list[tuple[bytes, bytes]]:
+        entries = [seal(blob_key(codec.FACTS, n), self.facts[n]) for n in new]
+        entries += [seal(blob_key(codec.SUMMARY, n), self.summaries[n]) for n in new]
         for key, data in self._postings(new):
-            old = stored and stored.get(key)
-            entries.append((key, seal(unseal(old) + data if old else data)))
+            old = None if stored is None else lookup(stored, key)
+            entries.append(seal(key, old + data if old else data))
         entries.sort(key=lambda entry: entry[0])
         return entries
 
@@ -187,5 +183,5 @@ def _unextracted(transaction: Transaction, numbers: Iterable[int]) -> set[int]:
 
 
 def recent_listings(transaction: Transaction) -> list[bytes]:
-    value = transaction.get(RECENT)
-    return msgpack.decode(unseal(value)) if value else []
+    value = lookup(transaction.cursor(), RECENT)
+    return msgpack.decode(value) if value else []

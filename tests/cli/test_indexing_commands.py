@@ -20,7 +20,7 @@ def shop(tmp_path):
 def test_status_before_and_after_index(revgraph, shop):
     before = revgraph("status", "--format", "json", cwd=shop.path).json
     assert (before["complete"], before["indexed"], before["files"]) == (False, 0, 3)
-    assert "3 files, 3 parsed" in revgraph("index", cwd=shop.path).stdout
+    assert "3 files; parsed 3" in revgraph("index", cwd=shop.path).stdout
     assert "already indexed" in revgraph("index", cwd=shop.path).stdout
     after = revgraph("status", "--repo", shop.path, "--format", "json").json
     assert after["commit"] == shop.git("rev-parse", "HEAD")
@@ -72,4 +72,4 @@ def test_cache_lists_and_clears(revgraph, shop, tmp_path):
     assert "Removed 2 repositories" in revgraph("cache", "clear", "bank", shop.path).stdout
     assert len(revgraph("cache", "clear", "--format", "json").json["removed"]) == 1
     assert listed() == []
-    assert "3 parsed" in revgraph("index", shop.path).stdout
+    assert "parsed 3" in revgraph("index", shop.path).stdout

@@ -58,6 +58,7 @@ DAMAGE = {
     "cut short": lambda data: data[: len(data) // 2],
     "zeroed pages": lambda data: data[:8192] + bytes(len(data) - 8192),
     "changed postings": lambda data: data.replace(b"\x05\0\0\0", b"\x06\0\0\0"),
+    "changed key": lambda data: data.replace(b"mshared", b"mshare?"),
     "changed values": lambda data: data.replace(b"\x28\xb5\x2f\xfd", b"\x28\xb5\x2f\0"),
 }
 
