@@ -46,3 +46,20 @@ def limit_option(default: int = 50) -> Callable[[Command], Command]:
         callback=lambda _context, _option, value: value or None,
         help=f"List at most this many; 0 lists all.  [default: {default}]",
     )
+
+
+def edge_options(command: Command) -> Command:
+    """Passes `depth`, `possible` and `limit`, for a command that follows edges."""
+    depth_option = click.option(
+        "--depth",
+        type=click.IntRange(1, 10),
+        default=1,
+        metavar="N",
+        help="Follow this many steps, and show them as a tree.  [default: 1]",
+    )
+    possible_option = click.option(
+        "--possible",
+        is_flag=True,
+        help="List the matches by name alone, which are otherwise only counted.",
+    )
+    return depth_option(possible_option(limit_option()(command)))

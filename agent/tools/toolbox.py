@@ -1,22 +1,109 @@
-"""The tools as a model meets them."""
+"""The read-only tools, bound to the graphs of one change or one revision.
 
-from typing import Any, NamedTuple, Protocol
+Invariant: every result leaves through `call`, which redacts it, caps it, and records in the ledger
+the source lines that it still holds.
+"""
+
+import copy
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+from ...indexer.base.errors import UserError
+from ..ledger import Call, Ledger
+from . import files, symbols
+from .arguments import Parameter, read, schema, text
+from .catalogue import Definition, Scope
+from .interface import Tool, ToolResult
+from .page import Page, clean, clip, fit
+from .view import View
+
+if TYPE_CHECKING:
+    from ...graph.graph import Graph
+    from ...indexer.git.diff import FileDiff
+
+Level = Literal["none", "files", "graph"]
+
+RESULT_CAP = 32_000  # bytes; clients that run their own loop cut results a little above 40 KB
+
+_LEVELS = {"none": (), "files": files.TOOLS, "graph": (*files.TOOLS, *symbols.TOOLS)}
+_SIDE = Parameter(
+    "string", "`base` is the code before the change (default `head`).", choices=("head", "base")
+)
+_REPO = text("Another repository that a result named. Leave it out for this one.")
 
 
-class Tool(NamedTuple):
-    name: str
-    description: str
-    parameters: dict[str, Any]  # a JSON Schema
+class Toolbox:
+    def __init__(
+        self,
+        head: "Graph",
+        base: "Graph | None" = None,
+        diffs: "Sequence[FileDiff] | None" = None,
+        level: Level = "graph",
+        result_cap: int = RESULT_CAP,
+    ) -> None:
+        self.ledger = Ledger()
+        self._head = View(head)
+        self._base = View(base, "base") if base else None
+        if diffs is None and base:
+            diffs = head.repository.diff(base.revision, head.revision)
+        self._diffs = diffs or ()
+        self._cap = min(result_cap, RESULT_CAP)
+        self._views = {self._head.repo: self._head}
+        self._tools = {
+            tool.name: self._offered(tool, level)
+            for tool in _LEVELS[level]
+            if base or not tool.on_change
+        }
+        self.specs = [
+            Tool(t.name, t.description, schema(t.parameters)) for t in self._tools.values()
+        ]
 
+    def fresh(self) -> Self:
+        """The same tools for another conversation."""
+        other = copy.copy(self)
+        other.ledger = Ledger()
+        return other
 
-class ToolResult(NamedTuple):
-    text: str
-    is_error: bool = False
+    def call(self, name: str, arguments: dict[str, Any], cap: int | None = None) -> ToolResult:
+        cap = min(cap or self._cap, self._cap)
+        try:
+            fitted = fit(self._page(name, arguments), cap)
+        except UserError as error:
+            result = ToolResult(clip(clean(str(error)), cap), is_error=True)
+        else:
+            result = ToolResult(fitted.text)
+            for shown in fitted.reads:
+                self.ledger.record(*shown)
+        self.ledger.calls.append(Call(name, arguments, len(result.text), result.is_error))
+        return result
 
+    def _offered(self, tool: Definition, level: Level) -> Definition:
+        parameters = dict(tool.parameters)
+        if level == "files":
+            parameters.pop("symbol", None)
+        if not tool.on_change:
+            parameters |= {"side": _SIDE, "repo": _REPO} if self._base else {"repo": _REPO}
+        return tool._replace(parameters=parameters)
 
-class Tools(Protocol):
-    specs: list[Tool]
+    def _page(self, name: str, arguments: Any) -> Page:
+        if (tool := self._tools.get(name)) is None:
+            raise UserError(f"There is no tool `{name}`. The tools: {', '.join(self._tools)}.")
+        values = read(tool.parameters, arguments)
+        view = self._view(values.pop("repo", ""), values.pop("side", None))
+        return tool.run(Scope(view, self._head, self._base, self._diffs, self._related), **values)
 
-    def call(self, name: str, arguments: dict[str, Any]) -> ToolResult:
-        """Safe to call from several threads. Bad arguments give an error result, never raise."""
-        ...
+    def _view(self, repo: str, side: str | None) -> View:
+        repo, own = repo.strip(), self._head.repo
+        if repo.lower() in ("", ".", own.lower(), own.rpartition("/")[2].lower()):
+            return self._base if side == "base" and self._base else self._head
+        if side == "base":
+            raise UserError(f"Only {own} has a base side. Leave out `side` for {repo}.")
+        try:
+            return self._related(repo)
+        except UserError as error:
+            raise UserError(f"{error} Leave out `repo` to look in {own}.") from None
+
+    def _related(self, repo: str) -> View:
+        if repo not in self._views:
+            self._views[repo] = View(self._head.graph.related(repo))
+        return self._views[repo]

@@ -1,0 +1,79 @@
+"""How a tool is declared: a function from a scope and its arguments to a page."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from ...indexer.base.text import plural
+from ..ledger import Read
+from .arguments import Parameter, number
+from .listing import Listing, Row, plain
+from .page import Line, Page
+from .view import View
+
+if TYPE_CHECKING:
+    from ...indexer.git.diff import FileDiff
+
+_QUOTE_WIDTH = 240
+
+OFFSET = number("Skip this many results, to get the next page.")
+
+
+def limit(default: int) -> Parameter:
+    return number(f"Most results to list (default {default}).", default, low=1, high=500)
+
+
+class Scope(NamedTuple):
+    """What one call may look at."""
+
+    view: View  # the repository and side that the call chose
+    head: View
+    base: View | None
+    diffs: "Sequence[FileDiff]"
+    related: Callable[[str], View]
+
+    def page(self, listing: Listing, offset: int, count: int) -> Page:
+        """`count` of the listing's top rows, from `offset` on, each with the rows below it."""
+        lines = self._lines(listing.rows, offset, offset + count)
+        notes = list(listing.notes)
+        if offset >= listing.total > 0:
+            notes.insert(0, f"offset={offset} is past the end.")
+        return Page(
+            plain(listing.title),
+            lines,
+            notes,
+            lambda at: f"{plural(max(listing.total - at, 0), 'more', 'more')}. Use offset={at}.",
+            after=offset + count if listing.total > offset + count else None,
+            width=_QUOTE_WIDTH,
+        )
+
+    def _lines(self, rows: Sequence[Row], start: int, stop: int) -> Iterator[Line]:
+        at = -1
+        for row in rows:
+            at += not row.depth
+            if start <= at < stop:
+                yield self._line(row, at)
+
+    def _line(self, row: Row, at: int) -> Line:
+        """The code is taken from the file itself, so that the ledger holds just what was sent."""
+        label = "  " * row.depth + plain(row.label)
+        if row.place and row.code:
+            repo, path, line = row.place
+            view = self.view if repo == self.view.repo else self.related(repo)
+            if 0 < line <= len(lines := view.lines(path) or ()):
+                shown = Read(repo, view.side, path, line, line)
+                return Line(f"{label}: ", lines[line - 1].strip(), (shown,), at)
+        return Line(label, resume=at)
+
+
+class Definition(NamedTuple):
+    name: str
+    description: str
+    parameters: dict[str, Parameter]
+    run: Callable[..., Page]
+    on_change: bool  # it speaks of the change as a whole, so it takes no `side` or `repo`
+
+
+def tool(
+    description: str, /, on_change: bool = False, **parameters: Parameter
+) -> Callable[[Callable[..., Page]], Definition]:
+    return lambda run: Definition(run.__name__, description, parameters, run, on_change)

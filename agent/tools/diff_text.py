@@ -1,0 +1,67 @@
+"""A diff as models see it: every line numbered, with the ranges that it shows."""
+
+import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from ...indexer.base.text import one_line
+from ...indexer.git.diff import FileDiff, Hunk
+from ..ledger import Read
+from ..redact import without_private_keys
+from .page import Fitted, Line, Page, fit
+from .view import View
+
+if TYPE_CHECKING:
+    from ...graph.graph import Graph
+
+LEGEND = (
+    "`+12| ` is added line 12 of head, ` 12| ` is unchanged line 12 of head, "
+    "and `-12| ` is removed line 12 of base."
+)
+_MODES = {0o100644: "file", 0o100755: "executable", 0o120000: "symlink", 0o160000: "submodule"}
+
+
+def diff_text(diff: FileDiff, head: "Graph", base: "Graph", cap: int = sys.maxsize) -> Fitted:
+    """One file's redacted diff in at most `cap` bytes, and the lines to record in a ledger."""
+    return fit(diff_page(diff, View(head), View(base, "base")), cap)
+
+
+def diff_page(diff: FileDiff, head: View, base: View) -> Page:
+    return Page(
+        f"=== {heading(diff)}",
+        (line._replace(resume=at) for at, line in enumerate(_lines(diff, head, base))),
+        more="The diff is cut here. Call get_diff with this path and offset={}.".format,
+    )
+
+
+def heading(diff: FileDiff) -> str:
+    facts = [f"renamed from {one_line(diff.old_path)}" if diff.status == "renamed" else diff.status]
+    modes = [_MODES.get(mode, "file") for mode in (diff.old_mode, diff.new_mode) if mode]
+    if set(modes) != {"file"}:
+        facts.append(" to ".join(dict.fromkeys(modes)))
+    if diff.binary:
+        facts.append("binary")
+    else:
+        facts.append(f"+{len(diff.added_lines())} -{len(diff.removed_lines())}")
+    return f"{one_line(diff.path)} ({', '.join(facts)})"
+
+
+def _lines(diff: FileDiff, head: View, base: View) -> Iterator[Line]:
+    # A hunk can start in the middle of a private key, where only the whole file shows what it is.
+    new = (head.lines(diff.path) if diff.hunks else None) or ()
+    old = (base.lines(diff.old_path) if diff.hunks else None) or ()
+    for hunk in diff.hunks:
+        yield Line("@@")
+        alone = without_private_keys("\n".join(line[1:] for line in hunk.lines)).split("\n")
+        for line, text in zip(hunk.numbered(), alone, strict=True):
+            whole, at = (new, line.new) if line.new else (old, line.old or 0)
+            sides = ((head, diff.path, line.new), (base, diff.old_path, line.old))
+            shows = tuple(Read(view.repo, view.side, path, n, n) for view, path, n in sides if n)
+            yield Line(f"{line.mark}{at}| ", whole[at - 1] if at <= len(whole) else text, shows)
+        yield from _line_end_note(hunk)
+
+
+def _line_end_note(hunk: Hunk) -> Iterator[Line]:
+    if hunk.unterminated in ("+", "-"):
+        side = "head" if hunk.unterminated == "+" else "base"
+        yield Line(f"(in {side}, the file ends without a newline)")

@@ -1,0 +1,242 @@
+"""The tools that need only git: reading, searching, listing, the diff and the log."""
+
+import re
+from collections import Counter
+from itertools import chain, islice
+
+from pathspec import GitIgnoreSpec
+
+from ...indexer.base.errors import UserError
+from ...indexer.base.text import one_line, plural
+from ...indexer.languages import language_of
+from ..ledger import Read
+from ..redact import without_private_keys
+from .arguments import flag, number, text
+from .catalogue import OFFSET, Scope, limit, tool
+from .diff_text import LEGEND, diff_page, heading
+from .listing import Listing, Place, Row, line_row
+from .page import LONG_LINE, Line, Page
+from .view import NoSuchPath, View, tidy
+
+_PAGE_LINES = 400
+_RANKED_MATCHES = 2000  # matches past these keep git's order
+_BODY_LINES = 4
+_PATH_AND_LINES = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?:[-:]L?(\d{1,9}))?")
+_TEST_PATH = re.compile(r"(?:^|[/_.-])(?:tests?|specs?|testdata|fixtures?)[/_.-]|Tests?\.")
+
+FILE = text("A file's path from the root of the repository.", required=True)
+
+
+@tool(
+    f"Read a file with line numbers: a range of lines, or else its first {_PAGE_LINES}. Ask for "
+    "the range you need, wide enough to hold the whole function.",
+    path=text("A file's path from the root of the repository."),
+    start_line=number("First line, counted from 1."),
+    end_line=number("Last line, included."),
+    symbol=text("Read this whole definition in place of a range: `name` or `Class.method`."),
+)
+def read_file(scope: Scope, path: str, start_line: int, end_line: int, symbol: str = "") -> Page:
+    view, about = scope.view, ""
+    if not (path or symbol):
+        raise UserError("`path` is missing: a file's path from the root of the repository.")
+    if path not in view.graph.snapshot and (written := _PATH_AND_LINES.fullmatch(path)):
+        path, start_line = written[1], start_line or int(written[2])
+        end_line = end_line or int(written[3] or 0)
+    if symbol and not (path and start_line):
+        qualified = path and not re.search(r"(?<!:):(?!:)", symbol)
+        found = view.graph.symbol(f"{view.file(path)}:{symbol}" if qualified else symbol)
+        view = view if found.repo == view.repo else scope.related(found.repo)
+        path, about = found.path, f" ({found.kind} {found.symbol})"
+        start_line, end_line = start_line or found.start, end_line or found.end
+    path = view.file(path)
+    name = one_line(path) + about + (" in base" if view.side == "base" else "")
+    if (lines := view.lines(path)) is None:
+        raise UserError(f"{name} is a binary file.")
+    if not lines:
+        return Page(f"{name} is empty.")
+    start = max(start_line, 1)
+    if start > len(lines):
+        raise UserError(f"{name} has {plural(len(lines), 'line')}, so no line {start}.")
+    if 0 < end_line < start:
+        raise UserError(f"end_line {end_line} is before start_line {start}. Both are line numbers.")
+    end = min(end_line or start + _PAGE_LINES - 1, len(lines))
+    return Page(
+        f"{name}, {plural(len(lines), 'line')} in the file",
+        (
+            Line(f"{at}| ", lines[at - 1], (Read(view.repo, view.side, path, at, at),), at)
+            for at in range(start, end + 1)
+        ),
+        more=lambda at: f"Stopped before line {at}. Go on with start_line={at}.",
+        after=end + 1 if not end_line and end < len(lines) else None,
+        width=LONG_LINE if start < end else max(LONG_LINE, 2 * len(lines[start - 1])),
+    )
+
+
+@tool(
+    "Search the text of all files, a line at a time. Gives `path:line: text`, source files before "
+    "tests and other files. It also finds what no code refers to by name: strings, config keys, "
+    "SQL, templates and docs.",
+    pattern=text("A Perl-style regular expression, such as `retry_(count|limit)\\b`.", True),
+    path=text("Search only this file or folder."),
+    glob=text("Search only files that match, such as `*.py`. A leading `!` leaves them out."),
+    fixed=flag("Take the pattern as plain text."),
+    ignore_case=flag("Match upper and lower case alike."),
+    limit=limit(50),
+    offset=OFFSET,
+)
+def grep(
+    scope: Scope,
+    pattern: str,
+    path: str,
+    glob: str,
+    fixed: bool,
+    ignore_case: bool,
+    limit: int,
+    offset: int,
+) -> Page:
+    view = scope.view
+    globs = _globs(view, path, glob)
+    matches, total = view.graph.repository.grep(
+        view.graph.revision.tree,
+        pattern,
+        fixed=fixed,
+        ignore_case=ignore_case,
+        globs=globs,
+        limit=max(_RANKED_MATCHES, offset + limit),
+    )
+    matches[:_RANKED_MATCHES] = sorted(matches[:_RANKED_MATCHES], key=lambda m: _rank(m.path))
+    rows = [line_row(Place(view.repo, m.path, m.line), m.text) for m in matches[: offset + limit]]
+    title = plural(total, "matching line") + (f" in {', '.join(globs)}" if globs else "")
+    hint = not total and not fixed and re.search(r"\\\||\w\(.*\)|\w\[.*\]|\$\w", pattern)
+    notes = ["( ) [ ] $ and | are operators unless a backslash precedes them."] if hint else []
+    return scope.page(Listing(((title, ""),), rows, total, notes), offset, limit)
+
+
+def _globs(view: View, path: str, glob: str) -> list[str]:
+    globs = [one.strip() for one in re.split(r",(?![^{]*\})", glob) if one.strip()]
+    if "*" in path:
+        return [path, *globs]
+    if not (path := view.path(path)):
+        return globs
+    wanted = [one for one in globs if not one.startswith("!")]
+    unwanted = [one for one in globs if one.startswith("!")]
+    if path in view.graph.snapshot or not wanted:
+        return [f"/{path}", *unwanted]
+    folder = re.sub(r"[\[\]?*\\]", r"\\\g<0>", path)
+    return [
+        one if one.startswith(path + "/") else f"{folder}/**/{one}" for one in wanted
+    ] + unwanted
+
+
+def _rank(path: str) -> tuple[bool, bool]:
+    return language_of(path) is None, bool(_TEST_PATH.search(path))
+
+
+@tool(
+    "List a folder: its subfolders, each with the number of files below it, then its files.",
+    path=text("A folder's path. Leave it out for the root."),
+    offset=OFFSET,
+)
+def list_dir(scope: Scope, path: str, offset: int) -> Page:
+    folder, snapshot = scope.view.path(path), scope.view.graph.snapshot
+    if folder in snapshot:
+        raise UserError(f"{one_line(folder)} is a file. read_file shows it.")
+    below = [known[len(folder) :].lstrip("/").partition("/") for known in snapshot.under(folder)]
+    folders = Counter(name for name, slash, _ in below if slash)
+    names = [f"{name}/ ({plural(count, 'file')})" for name, count in folders.items()]
+    names += [name for name, slash, _ in below if not slash]
+    title = f"{one_line(folder) or '.'}/: {plural(len(names), 'entry', 'entries')}"
+    return _names(scope, title, names, offset, 200)
+
+
+@tool(
+    "Find files by their path, without reading them.",
+    pattern=text("A glob such as `*.proto` or `src/**/test_*.py`, or any part of a path.", True),
+    limit=limit(100),
+    offset=OFFSET,
+)
+def find_files(scope: Scope, pattern: str, limit: int, offset: int) -> Page:
+    paths, part = scope.view.graph.snapshot.paths, tidy(pattern).lower()
+    found = [path for path in paths if part in path.lower()]
+    if not found:
+        try:
+            found = list(GitIgnoreSpec.from_lines(_choices(tidy(pattern))).match_files(paths))
+        except (ValueError, re.error):
+            raise UserError(f"{pattern} is not a valid glob. Try a part of the name.") from None
+    found.sort(key=lambda path: (part not in path.rpartition("/")[2].lower(), _rank(path)))
+    return _names(scope, f"{plural(len(found), 'file')} for {pattern}", found, offset, limit)
+
+
+def _choices(glob: str) -> list[str]:
+    """`*.{ts,tsx}` as one glob for each choice."""
+    globs = [glob]
+    while len(globs) < 64 and (choice := re.search(r"\{([^{}]*,[^{}]*)\}", globs[0])):
+        globs = globs[1:] + [globs[0].replace(choice[0], one, 1) for one in choice[1].split(",")]
+    return globs
+
+
+def _names(scope: Scope, title: str, names: list[str], offset: int, count: int) -> Page:
+    rows = [Row(((one_line(name), ""),)) for name in names[: offset + count]]
+    return scope.page(Listing(((title, ""),), rows, len(names)), offset, count)
+
+
+@tool(
+    "Show the change under review. With a file's path, its diff; without, the changed files. "
+    + LEGEND,
+    on_change=True,
+    path=text("A changed file, or a folder to list the changed files in."),
+    offset=number("Where to go on, as a cut result tells you."),
+)
+def get_diff(scope: Scope, path: str, offset: int) -> Page:
+    assert scope.base
+    path = tidy(path)
+    by_path = {d.old_path: d for d in scope.diffs} | {d.path: d for d in scope.diffs}
+    if diff := by_path.get(path) or {one_line(p): d for p, d in by_path.items()}.get(path):
+        page = diff_page(diff, scope.head, scope.base)
+        lines = islice(page.lines, offset, None)
+        if (first := next(lines, None)) is None and offset:
+            raise UserError(f"offset={offset} is past the end of this diff.")
+        return page._replace(lines=chain([first], lines) if first else ())
+    names = [heading(d) for d in scope.diffs if not path or d.path.startswith(path + "/")]
+    if path and not names:
+        raise UserError(
+            f"{one_line(scope.head.path(path))} is not changed. "
+            "get_diff without a path lists the files that are."
+        )
+    return _names(scope, plural(len(names), "changed file"), names, offset, 500)
+
+
+@tool(
+    "List recent commits with their messages, newest first. Use it to learn why code is as it is, "
+    "or whether a change undoes an earlier fix.",
+    path=text("Only the commits that touched this file or folder."),
+    limit=number("Most commits to list (default 10).", 10, low=1, high=100),
+    offset=OFFSET,
+)
+def git_log(scope: Scope, path: str, limit: int, offset: int) -> Page:
+    graph, missing = scope.view.graph, None
+    try:
+        path = scope.view.path(path)
+    except NoSuchPath as error:  # A deleted file has a history too.
+        path, missing = tidy(path), error
+    end = offset + limit
+    commits, shallow = graph.repository.log(graph.revision.commit, path or None, limit=end + 1)
+    if missing and not commits:
+        raise missing
+    lines = []
+    for at, commit in enumerate(commits[offset:end], offset):
+        label = f"{commit.sha[:10]} {commit.date[:10]} {commit.author}: "
+        body = [line for line in without_private_keys(commit.body).split("\n") if line.strip()]
+        body[_BODY_LINES:] = ["[...]"] if len(body) > _BODY_LINES else []
+        lines += [Line(label, commit.subject, resume=at), *(Line("  ", b, resume=at) for b in body)]
+    return Page(
+        plural(len(commits[offset:end]), "commit") + (f" to {one_line(path)}" if path else ""),
+        lines,
+        ["Older commits exist, but have not been fetched."] if shallow else [],
+        "For older commits, use offset={}.".format,
+        after=end if len(commits) > end else None,
+        width=200,
+    )
+
+
+TOOLS = (read_file, grep, list_dir, find_files, get_diff, git_log)

@@ -1,0 +1,181 @@
+"""Answers as rows of text, worded once for the terminal and for models.
+
+The terminal imports this module, so it stays light.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from ...graph.answers import (
+    Answer,
+    Callers,
+    Dependencies,
+    Found,
+    Implementations,
+    Outline,
+    Symbol,
+    Use,
+)
+from ...indexer.base.text import one_line, plural
+
+Span = tuple[str, str]  # text, and its style in a terminal
+
+_EXTERNAL_SHOWN = 20
+
+
+class Place(NamedTuple):
+    repo: str
+    path: str
+    line: int
+
+
+class Row(NamedTuple):
+    label: tuple[Span, ...]
+    code: str = ""  # the source line at `place`
+    place: Place | None = None
+    depth: int = 0  # a row below the top belongs to the one above it
+
+
+class Listing(NamedTuple):
+    title: tuple[Span, ...]
+    rows: Sequence[Row]
+    total: int  # of the rows at the top, listed or not
+    notes: Sequence[str] = ()
+    tree: bool = False  # its rows are edges that lead from what the title names
+
+
+def plain(spans: Iterable[Span]) -> str:
+    return "".join(text for text, _ in spans)
+
+
+def found(answer: Found, query: str) -> Listing:
+    title = ((f"{plural(answer.total, 'definition')} for ", ""), (one_line(query), "bold"))
+    rows = [symbol_row(symbol, answer.repo) for symbol in answer.symbols]
+    return Listing(title, rows, answer.total, _notes(answer), tree=True)
+
+
+def outline(answer: Outline) -> Listing:
+    count = f": {plural(len(answer.symbols), 'definition')}"
+    if answer.language is None:
+        count = " has no outline: its language is not parsed, or the file is left out."
+    rows = [
+        Row(
+            ((_lines(symbol), "green"), (f" {symbol.kind} ", "dim"), (symbol.name, "bold")),
+            symbol.text,
+            Place(symbol.repo, symbol.path, symbol.line),
+            symbol.depth,
+        )
+        for symbol in answer.symbols
+    ]
+    total = sum(not row.depth for row in rows)
+    return Listing(((one_line(answer.path), "cyan"), (count, "")), rows, total, _notes(answer))
+
+
+def callers(answer: Callers, possible: bool, how: str) -> Listing:
+    """`possible` lists the possible uses in place of the known ones. `how` says how to ask so."""
+    notes = _notes(answer)
+    if possible:
+        uses, total = answer.possible, answer.possible_total
+        count = _count(total, "possible use", "")
+    else:
+        uses, total = answer.callers, answer.total
+        count = plural(total, "use") if total else "no callers found"
+        if answer.possible_total:
+            notes.append(
+                f"{plural(answer.possible_total, 'possible use')} besides: the name fits, "
+                f"but the receiver is not known. List with {how}."
+            )
+        elif not total:
+            notes.append("It may still be reached by reflection, a framework or other projects.")
+    title = (*_named(answer.target, answer.repo), (f": {count}", ""))
+    return Listing(title, list(use_rows(uses, answer.repo)), total, notes, tree=True)
+
+
+def dependencies(answer: Dependencies, possible: bool, how: str) -> Listing:
+    notes = _notes(answer)
+    if possible:
+        uses, total = answer.possible, answer.possible_total
+        count = _count(total, "possible dependency", "possible dependencies")
+    else:
+        uses, total = answer.dependencies, answer.total
+        count = _count(total, "dependency", "dependencies") + " in indexed code"
+        if answer.external:
+            hidden = len(answer.external) - _EXTERNAL_SHOWN
+            names = ", ".join(answer.external[:_EXTERNAL_SHOWN])
+            notes.append(f"External: {names}" + (f" and {hidden:,} more" if hidden > 0 else ""))
+        if answer.possible_total:
+            some = plural(answer.possible_total, "possible dependency", "possible dependencies")
+            notes.append(
+                f"{some} besides: the name fits, but the receiver is not known. List with {how}."
+            )
+    subject = (
+        _named(answer.target, answer.repo) if answer.target else ((one_line(answer.path), "cyan"),)
+    )
+    rows = list(use_rows(uses, answer.repo))
+    return Listing((*subject, (f": {count}", "")), rows, total, notes, tree=True)
+
+
+def implementations(answer: Implementations) -> Listing:
+    count = _count(answer.total, "implementation", "")
+    rows = [symbol_row(symbol, answer.repo) for symbol in answer.implementations]
+    title = (*_named(answer.target, answer.repo), (f": {count}", ""))
+    return Listing(title, rows, answer.total, _notes(answer), tree=True)
+
+
+def line_row(place: Place, code: str) -> Row:
+    return Row(_place(place, place.repo), code, place)
+
+
+def symbol_row(symbol: Symbol, home: str) -> Row:
+    place = Place(symbol.repo, symbol.path, symbol.line)
+    name = ((f" {symbol.kind} ", "dim"), (one_line(symbol.symbol), "bold"))
+    length = [(f" (to line {symbol.end})", "dim")] if symbol.end > symbol.line else []
+    return Row((*_place(place, home), *name, *length), symbol.text, place)
+
+
+def use_rows(uses: Iterable[Use], home: str, depth: int = 0) -> Iterator[Row]:
+    for use in uses:
+        place = Place(use.repo, use.path, use.line)
+        label = list(_place(place, home))
+        if use.symbol:
+            label.append((f" {one_line(use.symbol)}", "bold"))
+        remarks = [
+            use.kind if use.kind != "call" else "",
+            use.confidence if use.confidence != "exact" else "",
+            f"via {one_line(use.via)}" if use.via else "",
+            f"used on line {use.at}" if use.at else "",
+        ]
+        if any(remarks):
+            style = "dim" if use.confidence == "exact" else "yellow"
+            label.append((f" ({', '.join(filter(None, remarks))})", style))
+        yield Row(tuple(label), use.text, place, depth)
+        yield from use_rows(use.children, home, depth + 1)
+        if (hidden := use.total - len(use.children)) > 0:
+            yield Row(((f"{hidden:,} more from here, not listed", "dim"),), depth=depth + 1)
+
+
+def _count(total: int, noun: str, several: str) -> str:
+    return plural(total, noun, several) if total else f"no {several or noun + 's'} found"
+
+
+def _lines(symbol: Symbol) -> str:
+    return f"{symbol.line}-{symbol.end}" if symbol.end > symbol.line else str(symbol.line)
+
+
+def _named(symbol: Symbol, home: str) -> tuple[Span, ...]:
+    place = _place(Place(symbol.repo, symbol.path, symbol.line), home)
+    return ((f"{symbol.kind} ", "dim"), (one_line(symbol.symbol), "bold"), (" at ", "dim"), *place)
+
+
+def _place(place: Place, home: str) -> tuple[Span, ...]:
+    repo = ((f"[{place.repo}] ", "magenta"),) if place.repo != home else ()
+    line = ((f":{place.line}", "green"),) if place.line else ()
+    return (*repo, (one_line(place.path), "cyan"), *line)
+
+
+def _notes(answer: Answer) -> list[str]:
+    linked = [
+        f"Also from {other.repo} at {other.commit[:10]}." + (f" {other.note}" if other.note else "")
+        for other in answer.linked
+    ]
+    return [*answer.notes, *linked]

@@ -1,0 +1,97 @@
+"""The tools that the graph answers. To add one, declare it here and put it in TOOLS."""
+
+import re
+
+from . import listing
+from .arguments import flag, number, text
+from .catalogue import OFFSET, Scope, limit, tool
+from .files import FILE
+from .page import Page
+from .view import tidy
+
+SYMBOL = text("`name`, `Class.method`, `path:name` or `path:line`.", required=True)
+DEPTH = number("How many steps to follow, 1 to 3 (default 1).", 1, low=1, high=3)
+POSSIBLE = flag("List the possible matches, by name alone, in place of the resolved ones.")
+_HOW = "possible=true"
+
+
+def _query(scope: Scope, symbol: str) -> str:
+    """Without what a model puts around a name, and with its path as the tree spells it."""
+    symbol = symbol.strip().strip("`").removesuffix("()")
+    if found := re.fullmatch(r"([^:]*/[^:]*)::?(.+)", symbol):
+        return f"{tidy(found[1])}:{found[2]}"
+    return tidy(symbol) if "/" in symbol else symbol
+
+
+@tool(
+    "Find where a function, class, method or constant is defined. Gives each definition's place, "
+    "last line and first line of code, best match first.",
+    symbol=text("A name, a part of one, or `Class.method`.", required=True),
+    limit=limit(20),
+    offset=OFFSET,
+)
+def find_symbol(scope: Scope, symbol: str, limit: int, offset: int) -> Page:
+    answer = scope.view.graph.find(_query(scope, symbol), limit=offset + limit)
+    return scope.page(listing.found(answer, symbol), offset, limit)
+
+
+@tool(
+    "List the definitions in a file, nested, each with its line range and first line. Use it on a "
+    "long file to choose what to read.",
+    path=FILE,
+    offset=OFFSET,
+)
+def outline(scope: Scope, path: str, offset: int) -> Page:
+    found = listing.outline(scope.view.graph.outline(scope.view.file(path)))
+    # One class can fill many pages, so here every row counts.
+    rows = [row._replace(label=(("  " * row.depth, ""), *row.label), depth=0) for row in found.rows]
+    return scope.page(found._replace(rows=rows, total=len(rows)), offset, 200)
+
+
+@tool(
+    "List the places that call or otherwise use a symbol, each with its line of code and the "
+    "function around it. Imports, aliases and types are resolved, so unlike grep it leaves out "
+    "other things of the same name. Use it when a signature, result or behaviour changes, then "
+    "read the callers that could break. A row is a certain call unless marked: `inferred` is the "
+    "one definition that fits, and `via` is a call through a base method or interface.",
+    symbol=SYMBOL,
+    depth=DEPTH,
+    possible=POSSIBLE,
+    limit=limit(30),
+    offset=OFFSET,
+)
+def callers(scope: Scope, symbol: str, depth: int, possible: bool, limit: int, offset: int) -> Page:
+    answer = scope.view.graph.callers(_query(scope, symbol), depth=depth, limit=offset + limit)
+    return scope.page(listing.callers(answer, possible, _HOW), offset, limit)
+
+
+@tool(
+    "List what a symbol calls, refers to and inherits from, each with the place and first line of "
+    "its definition. Given a file's path, list what the file imports. Use it to check that code "
+    "uses other code the way that code is written.",
+    symbol=text("`name`, `Class.method`, `path:name`, `path:line`, or a file's path.", True),
+    depth=DEPTH,
+    possible=POSSIBLE,
+    limit=limit(30),
+    offset=OFFSET,
+)
+def dependencies(
+    scope: Scope, symbol: str, depth: int, possible: bool, limit: int, offset: int
+) -> Page:
+    answer = scope.view.graph.dependencies(_query(scope, symbol), depth=depth, limit=offset + limit)
+    return scope.page(listing.dependencies(answer, possible, _HOW), offset, limit)
+
+
+@tool(
+    "List the subtypes of a class or interface, or the overrides of a method. Use it when a "
+    "contract changes, to see whether each of them still keeps it.",
+    symbol=SYMBOL,
+    limit=limit(30),
+    offset=OFFSET,
+)
+def implementations(scope: Scope, symbol: str, limit: int, offset: int) -> Page:
+    answer = scope.view.graph.implementations(_query(scope, symbol), limit=offset + limit)
+    return scope.page(listing.implementations(answer), offset, limit)
+
+
+TOOLS = (find_symbol, outline, callers, dependencies, implementations)

@@ -1,0 +1,76 @@
+"""One revision as the tools see it.
+
+Invariant: a path is only ever looked up in the pinned tree, so no spelling reaches the disk.
+"""
+
+import posixpath
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from ...indexer.base.errors import UserError
+from ...indexer.base.spelling import nearest
+from ...indexer.base.text import decode, one_line, split_lines
+from ..ledger import Side
+from ..redact import without_private_keys
+
+if TYPE_CHECKING:
+    from ...graph.graph import Graph
+
+_BINARY_PROBE = 8000  # git's own rule: a NUL among the first 8000 bytes
+
+
+class NoSuchPath(UserError):
+    """The tree holds nothing at that path."""
+
+
+class View:
+    def __init__(self, graph: "Graph", side: Side = "head") -> None:
+        self.graph = graph
+        self.side: Side = side
+        self.repo: str = graph.repository.name
+        self.lines = lru_cache(maxsize=64)(self._lines)
+
+    def _lines(self, path: str) -> list[str] | None:
+        """None if there is no such text file. Private keys are known only in a whole file."""
+        data = self.graph.snapshot.read(path)
+        if data is None or b"\0" in data[:_BINARY_PROBE]:
+            return None
+        return split_lines(without_private_keys(decode(data)))
+
+    def file(self, given: str) -> str:
+        path = self.path(given)
+        if path not in self.graph.snapshot:
+            raise UserError(f"{one_line(path) or '.'} is a folder. list_dir shows what it holds.")
+        return path
+
+    def path(self, given: str) -> str:
+        """A file or folder of the tree, however it was spelled. "" is the root."""
+        snapshot = self.graph.snapshot
+        path = tidy(given)
+        for spelling in (given, path, tidy(given.replace("\\", "/"))):
+            if spelling in snapshot:
+                return spelling
+        if not path or snapshot.under(path):
+            return path
+        if "\\" in path:
+            for known in snapshot.paths:
+                if one_line(known) == path:
+                    return known
+        near = ", ".join(map(one_line, self._near(path)))
+        raise NoSuchPath(
+            f"There is no file or folder {one_line(given)} in {self.side}. "
+            + (f"Nearest: {near}" if near else "find_files searches by name.")
+        )
+
+    def _near(self, path: str) -> list[str]:
+        files = self.graph.snapshot.paths
+        paths = [*files, *{posixpath.dirname(file) for file in files}]
+        name = posixpath.basename(path).lower()
+        namesakes = [known for known in paths if posixpath.basename(known).lower() == name]
+        return nearest(path, namesakes, 5, cutoff=0) or nearest(path, paths, 3, cutoff=70)
+
+
+def tidy(path: str) -> str:
+    """From the root, without `./`, quotes or a closing slash."""
+    path = posixpath.normpath(path.strip().strip("`\"'")).strip("/")
+    return "" if path == "." else path

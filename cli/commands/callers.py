@@ -1,0 +1,33 @@
+import click
+
+from ...agent.tools import listing
+from ..app import App
+from ..options import edge_options, format_option, repo_options
+from ..paths import symbol_in
+from ..show import show
+
+
+@click.command(epilog="Example: revgraph callers shop/tax.py:rate --depth 2")
+@click.argument("symbol")
+@edge_options
+@repo_options
+@format_option()
+@click.pass_obj
+def callers(
+    app: App,
+    symbol: str,
+    depth: int,
+    possible: bool,
+    limit: int | None,
+    repo: str | None,
+    ref: str | None,
+    output: str,
+) -> None:
+    """List the places that call or use SYMBOL.
+
+    SYMBOL is name, Class.method, path:name or path:line. Calls come first, then other references,
+    then imports.
+    """
+    with app.graph(repo, ref) as graph:
+        answer = graph.callers(symbol_in(graph, symbol), depth=depth, limit=limit)
+    show(answer, listing.callers(answer, possible, "--possible"), output)

@@ -1,0 +1,24 @@
+import click
+
+from ...agent.tools import listing
+from ..app import App
+from ..options import format_option, limit_option, repo_options
+from ..paths import symbol_in
+from ..show import show
+
+
+@click.command(epilog="Example: revgraph find Cart.total --repo acme/shop")
+@click.argument("symbol")
+@limit_option()
+@repo_options
+@format_option()
+@click.pass_obj
+def find(
+    app: App, symbol: str, limit: int | None, repo: str | None, ref: str | None, output: str
+) -> None:
+    """Find the definitions of SYMBOL, best match first. Exits with 1 if there is none."""
+    with app.graph(repo, ref) as graph:
+        answer = graph.find(symbol_in(graph, symbol), limit=limit)
+    show(answer, listing.found(answer, symbol), output)
+    if not answer.total:
+        click.get_current_context().exit(1)

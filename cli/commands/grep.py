@@ -1,0 +1,60 @@
+import os
+
+import click
+
+from ...agent.tools.listing import Place, line_row
+from ...indexer.git.repository import Repository
+from ..app import App
+from ..options import format_option, limit_option, repo_options
+from ..output import print_json, print_lines, print_text
+from ..paths import from_here
+from ..show import flat, provenance
+
+
+@click.command(epilog="Example: revgraph grep 'retry_(count|limit)' '*.py' --ref v2.0")
+@click.argument("pattern")
+@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@click.option("-F", "--fixed", is_flag=True, help="Take PATTERN as plain text.")
+@click.option("-i", "--ignore-case", is_flag=True, help="Match upper and lower case alike.")
+@limit_option(200)
+@repo_options
+@format_option()
+@click.pass_obj
+def grep(
+    app: App,
+    pattern: str,
+    paths: tuple[str, ...],
+    fixed: bool,
+    ignore_case: bool,
+    limit: int | None,
+    repo: str | None,
+    ref: str | None,
+    output: str,
+) -> None:
+    """List the lines that match PATTERN, a Perl-style regular expression.
+
+    Each PATH is a file, a folder or a glob; one that starts with ! is left out. Exits with 1 if
+    no line matches.
+    """
+    with app.progress() as listener, Repository.open(repo, listener) as repository:
+        revision = repository.revision(ref)
+        globs = [_glob(repository, path) for path in paths]
+        matches, total = repository.grep(
+            revision.tree, pattern, fixed=fixed, ignore_case=ignore_case, globs=globs, limit=limit
+        )
+    if output == "json":
+        listed = [match._asdict() for match in matches]
+        print_json({**provenance(repository, revision), "total": total, "matches": listed})
+    else:
+        print_lines(flat(line_row(Place("", m.path, m.line), m.text)) for m in matches)
+        if not total:
+            print_text("No line matches.", err=True)
+        elif len(matches) < total:
+            print_text(f"{len(matches):,} of {total:,} listed. --limit 0 lists all.", err=True)
+    if not total:
+        click.get_current_context().exit(1)
+
+
+def _glob(repository: Repository, typed: str) -> str:
+    here = os.path.exists(typed) and from_here(repository.clone, typed)
+    return f"/{here}" if here else typed
