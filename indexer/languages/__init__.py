@@ -30,6 +30,10 @@ def extractor_version() -> str:
     """A checksum of the code that makes facts, so that no change to it can leave stale ones."""
     here = Path(__file__).parent
     checksum = 0
-    for source in (here.parent / "facts.py", here.parent / "extract.py", *sorted(here.rglob("*.py"))):
+    for source in (
+        here.parent / "facts.py",
+        here.parent / "extract.py",
+        *sorted(here.rglob("*.py")),
+    ):
         checksum = zlib.crc32(source.read_bytes(), checksum)
     return f"{checksum:08x}"

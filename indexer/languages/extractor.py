@@ -198,7 +198,9 @@ class Extractor:
         bound = self.scope.get(name)
         if bound is None:
             return self.site(NAME, name, line, role)
-        return self.site(BOUND, name, line, role, -bound) if bound < 0 else self.with_role(bound, role)
+        return (
+            self.site(BOUND, name, line, role, -bound) if bound < 0 else self.with_role(bound, role)
+        )
 
     def member(self, receiver: int, node: Node, role: int = READ) -> int:
         name = self.source[node.start_byte : node.end_byte].decode("utf-8", "replace")
@@ -229,7 +231,9 @@ class Extractor:
 
     def union(self, alternatives: Iterable[int]) -> int:
         known = tuple(dict.fromkeys([term for term in alternatives if term]))[:_MOST_ALTERNATIVES]
-        return self.term(UNION, arguments=known) if len(known) > 1 else known[0] if known else UNKNOWN
+        return (
+            self.term(UNION, arguments=known) if len(known) > 1 else known[0] if known else UNKNOWN
+        )
 
     def pass_arguments(
         self, call: int, values: Sequence[Node], keywords: tuple[str, ...] = (), flags: int = 0

@@ -125,7 +125,9 @@ class PythonValues(Extractor):
         if not inside or inside[0].type != "slice":
             literal = self.text(inside[0]) if inside else ""
             is_position = literal.isdecimal()
-            value = self.item(value, int(literal)) if is_position else self.step(value, "__getitem__")
+            value = (
+                self.item(value, int(literal)) if is_position else self.step(value, "__getitem__")
+            )
         return self.with_role(value, role)
 
     def generic_type(self, subject: Node, inside: list[Node], role: int) -> int:
@@ -173,7 +175,9 @@ class PythonValues(Extractor):
             first, *rest = token.split(".")
             value = self.name_at(first, line, READ if rest else TYPE) if token != "[" else UNKNOWN
             for position, name in enumerate(rest, 1):
-                value = self.site(MEMBER, name, line, TYPE if position == len(rest) else READ, value)
+                value = self.site(
+                    MEMBER, name, line, TYPE if position == len(rest) else READ, value
+                )
             if token == "[" or (tokens[-1:] == ["["] and tokens.pop()):
                 arguments = [self.forward_type(tokens, line)]
                 while tokens and tokens.pop() == ",":

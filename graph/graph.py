@@ -1,0 +1,242 @@
+"""The graph of one revision: the calls that commands, tools and reviews make.
+
+Invariant: no edge is stored. Each answer is resolved from the snapshot's facts when it is asked
+for, so it cannot drift from a fresh index.
+"""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from ..indexer.base.config import Config
+from ..indexer.base.errors import UserError
+from ..indexer.base.events import Listener, ignore
+from ..indexer.facts import IMPORT, PARTLY_PARSED
+from ..indexer.git.repository import Repository, Revision
+from ..indexer.languages import language_of
+from .answers import (
+    CallEdge,
+    Callers,
+    Dependencies,
+    Found,
+    Implementations,
+    Outline,
+    Symbol,
+    Use,
+)
+from .indexing import repository_config
+from .present import Presenter, ranked
+from .queries import symbols, uses
+from .queries.dependencies import Used, call_edges, imported_by, used_by
+from .queries.implementations import implementations
+from .resolve.files import Codebase, Node
+from .store.snapshot import Snapshot
+
+Query = str | Symbol
+Edges = list[tuple[Use, Node | None]]  # each with the definition that a deeper level starts from
+_MOST_BRANCHES = 400  # that one answer with a depth opens
+
+
+class Graph:
+    def __init__(
+        self,
+        repository: Repository,
+        revision: Revision,
+        config: Config,
+        listener: Listener = ignore,
+    ) -> None:
+        self.repository, self.revision = repository, revision
+        self.snapshot = Snapshot(repository, revision, config, listener)
+        self.codebase = Codebase(repository.name, self.snapshot)
+        self.present = Presenter()
+        # The resolver's memo serves one question at a time. Hold this to use `codebase` directly.
+        self.lock = threading.RLock()
+
+    def related(self, repo: str) -> "Graph":
+        if repo.lower() != self.repository.name.lower():
+            raise UserError(f"{repo} is not linked to {self.repository.name}.")
+        return self
+
+    def codebases(self) -> list[Codebase]:
+        """Where uses of this repository's symbols can be."""
+        return [self.codebase]
+
+    def node(self, query: Query) -> Node:
+        if isinstance(query, str):
+            return symbols.one(self.codebase, query)
+        file = self.related(query.repo).codebase.file(query.path)
+        found = [n for n in file.defined(query.name) if symbols.is_listed(n)] if file else []
+        found = [node for node in found if node.definition.line == query.line]
+        found.sort(key=lambda node: node.qualified != query.symbol)
+        return found[0] if found else symbols.one(self.codebase, query.address)
+
+    def symbol(self, query: Query) -> Symbol:
+        with self.lock:
+            return self.present.symbol(self.node(query))
+
+    def enclosing(self, path: str, line: int) -> Symbol | None:
+        with self.lock:
+            file = self.codebase.file(path)
+            node = symbols.enclosing(file, line) if file else None
+            return self.present.symbol(node) if node else None
+
+    def find(self, query: str, limit: int | None = 50) -> Found:
+        with self.lock:
+            nodes = symbols.matching(self.codebase, query)
+            shown = [self.present.symbol(node) for node in nodes[:limit]]
+            return Found(len(nodes), shown, **self._about())
+
+    def outline(self, path: str) -> Outline:
+        with self.lock:
+            path = self._existing(path)
+            file = self.codebase.file(path)
+            nodes = [node for node in file.nodes() if symbols.is_listed(node)] if file else []
+            nodes.sort(key=lambda node: [outer.definition.line for outer in node.outwards()][::-1])
+            shown = [self.present.symbol(node) for node in nodes]
+            return Outline(path, language_of(path), shown, **self._about(self._limits(path)))
+
+    def callers(self, query: Query, depth: int = 1, limit: int | None = 50) -> Callers:
+        with self.lock:
+            target = self.node(query)
+            found = uses.uses(target, self.codebases())
+            certain, possible = _split_uses(found)
+            edges = self._caller_edges(certain[:limit])
+
+            def deeper(node: Node) -> tuple[int, Edges]:
+                further, _ = _split_uses(uses.uses(node, self.codebases()))
+                return len(further), self._caller_edges(further[:limit])
+
+            notes = self._limits(target.file.path) + _grow(edges, target, depth, deeper)
+            importers = sorted({site.file.path for site in found if site.role == IMPORT})
+            if importers and not certain:
+                notes.append(f"It is imported or exported in {', '.join(importers[:5])}.")
+            return Callers(
+                self.present.symbol(target),
+                len(certain),
+                [use for use, _ in edges],
+                len(possible),
+                [self.present.use(site) for site in possible[:limit]],
+                **self._about(notes),
+            )
+
+    def _caller_edges(self, sites: list[uses.Site]) -> Edges:
+        return [(self.present.use(s), symbols.named_owner(s.file, s.owner)) for s in sites]
+
+    def dependencies(self, query: Query, depth: int = 1, limit: int | None = 50) -> Dependencies:
+        with self.lock:
+            if isinstance(query, str) and (path := query.removeprefix("./")) in self.snapshot:
+                target, file = None, self.codebase.file(path)
+                used = imported_by(file) if file else Used([], [], [])
+            else:
+                target = self.node(query)
+                path, used = target.file.path, used_by(target)
+            total, edges = self._dependency_edges(used, limit)
+            possible = [pair for pair in used.definitions if pair[0].confidence == "possible"]
+
+            def deeper(node: Node) -> tuple[int, Edges]:
+                return self._dependency_edges(used_by(node), limit)
+
+            notes = self._limits(path) + _grow(edges, target, depth, deeper)
+            return Dependencies(
+                self.present.symbol(target) if target else None,
+                path,
+                total,
+                [use for use, _ in edges],
+                len(possible),
+                [self.present.dependency(*pair) for pair in possible[:limit]],
+                used.external,
+                **self._about(notes),
+            )
+
+    def _dependency_edges(self, used: Used, limit: int | None) -> tuple[int, Edges]:
+        edges: Edges = []
+        for site, module in used.modules:
+            path = module.files[0].path if len(module.files) == 1 else module.path
+            repo = module.rules.codebase.repo
+            edges.append((Use(repo, path, 1, "", "import", "exact", at=site.line), None))
+        known = [pair for pair in used.definitions if pair[0].confidence != "possible"]
+        edges += [(self.present.dependency(*pair), pair[1]) for pair in known[:limit]]
+        return len(used.modules) + len(known), edges[:limit]
+
+    def implementations(self, query: Query, limit: int | None = 50) -> Implementations:
+        with self.lock:
+            target = self.node(query)
+            nodes = symbols.distinct(implementations(target, self.codebases()))
+            shown = [self.present.symbol(node) for node in nodes[:limit]]
+            about = self._about(self._limits(target.file.path))
+            return Implementations(self.present.symbol(target), len(nodes), shown, **about)
+
+    def call_edges(self) -> Iterator[CallEdge]:
+        with self.lock:
+            yield from call_edges(self.codebase)
+
+    def _existing(self, path: str) -> str:
+        path = path.removeprefix("./")
+        if path not in self.snapshot:
+            reason = f"There is no file {path}."
+            raise symbols.SymbolNotFound(reason, symbols.similar_paths(self.codebase, path))
+        return path
+
+    def _limits(self, path: str) -> list[str]:
+        if language_of(path) is None:
+            return [
+                f"{path} has no graph: its language is not supported. It can still be searched."
+            ]
+        if (facts := self.snapshot.facts(path) if path in self.snapshot else None) is None:
+            return [f"{path} has no graph: index.exclude leaves it out."] * (path in self.snapshot)
+        if facts.problem == PARTLY_PARSED:
+            return [f"{path} was only partly parsed, so something in it may be missing."]
+        return [f"{path} has no graph: {facts.problem}."] if facts.problem else []
+
+    def _about(self, notes: list[str] | None = None) -> dict[str, Any]:
+        return {
+            "repo": self.repository.name,
+            "commit": self.revision.commit,
+            "uncommitted": self.revision.uncommitted,
+            "notes": notes or [],
+        }
+
+
+def _split_uses(found: list[uses.Site]) -> tuple[list[uses.Site], list[uses.Site]]:
+    """The certain uses and the possible ones, ranked. An import is not a use."""
+    found = [site for site in found if site.role != IMPORT]
+    certain = [site for site in found if site.confidence != "possible"]
+    return ranked(certain), ranked([site for site in found if site.confidence == "possible"])
+
+
+def _grow(
+    edges: Edges, root: Node | None, depth: int, deeper: Callable[[Node], tuple[int, Edges]]
+) -> list[str]:
+    """Open the edges level by level, each definition once. Returns a note if that was cut short."""
+    opened = {root}
+    waiting = deque([(edge, 2) for edge in edges])
+    while waiting and waiting[0][1] <= depth:
+        (use, node), level = waiting.popleft()
+        if node is None or node in opened:
+            continue
+        if len(opened) > _MOST_BRANCHES:
+            return [
+                f"Only the first {_MOST_BRANCHES} branches were followed. Ask about one of them."
+            ]
+        opened.add(node)
+        use.total, further = deeper(node)
+        use.children = [child for child, _ in further]
+        waiting.extend([(edge, level + 1) for edge in further])
+    return []
+
+
+@contextmanager
+def open_graph(
+    spec: str | None, ref: str | None, config: Config, listener: Listener = ignore
+) -> Iterator[Graph]:
+    with Repository.open(spec, listener) as repository:
+        revision = repository.revision(ref)
+        graph = Graph(
+            repository, revision, repository_config(repository, revision, config), listener
+        )
+        try:
+            yield graph
+        finally:
+            graph.snapshot.close()

@@ -1,0 +1,23 @@
+"""What a path says about its file."""
+
+import re
+
+_TEST = re.compile(
+    r"(^|/)(tests?|__tests__|specs?|testing|testdata|e2e|[\w.]+\.Tests?|\w+Tests?)/"
+    r"|(^|/)(test_[^/]*|tests?|conftest)\.\w+$"
+    r"|([._-](test|spec|unittest)|[a-z0-9](Tests?|Spec|IT))\.\w+$"
+)
+
+
+def is_test(path: str) -> bool:
+    return _TEST.search(path) is not None
+
+
+def shared_depth(one: str, other: str) -> int:
+    """How many leading folders two paths have in common."""
+    depth = 0
+    for ours, theirs in zip(one.split("/")[:-1], other.split("/")[:-1], strict=False):
+        if ours != theirs:
+            break
+        depth += 1
+    return depth

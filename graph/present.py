@@ -1,0 +1,103 @@
+"""Nodes and sites as answers: ranked, with the source line of each one that is shown."""
+
+from ..indexer.base.text import decode
+from ..indexer.facts import (
+    CALL,
+    CONSTRUCT,
+    DECORATE,
+    IMPORT,
+    INHERIT,
+    READ,
+    TYPE,
+    WRITE,
+)
+from .answers import Symbol, Use, UseKind
+from .paths import is_test
+from .queries.symbols import named_owner
+from .queries.uses import Site
+from .resolve.files import File, Node
+
+_KINDS: dict[int, UseKind] = {
+    CALL: "call",
+    CONSTRUCT: "call",
+    DECORATE: "decorator",
+    INHERIT: "inherit",
+    WRITE: "write",
+    READ: "reference",
+    TYPE: "type",
+    IMPORT: "import",
+}
+_ORDER = list(dict.fromkeys(_KINDS.values()))
+_LONGEST_LINE = 240
+_FILES_KEPT = 64
+
+
+def kind_of(site: Site) -> UseKind:
+    return _KINDS[site.role]
+
+
+def ranked(sites: list[Site]) -> list[Site]:
+    """Calls before other uses, certain before uncertain, product code before tests; one a line."""
+    tests = {file: is_test(file.path) for file in {site.file for site in sites}}
+    keyed = [
+        (
+            (_ORDER.index(kind_of(site)), site.confidence != "exact", site.via is not None),
+            (tests[site.file], site.file.rules.codebase.repo, site.file.path, site.line),
+            site,
+        )
+        for site in sites
+    ]
+    keyed.sort(key=lambda item: item[:2])
+    first: dict[object, Site] = {}
+    for (kind, _, _), place, site in keyed:
+        first.setdefault((kind, place), site)
+    return list(first.values())
+
+
+class Presenter:
+    def __init__(self) -> None:
+        self._lines: dict[File, list[bytes]] = {}
+
+    def text(self, file: File, line: int) -> str:
+        if (lines := self._lines.get(file)) is None:
+            if len(self._lines) == _FILES_KEPT:
+                self._lines.clear()
+            lines = self._lines[file] = (file.rules.snapshot.read(file.path) or b"").split(b"\n")
+        text = decode(lines[line - 1]).strip() if line <= len(lines) else ""
+        return text if len(text) <= _LONGEST_LINE else text[: _LONGEST_LINE - 1] + "…"
+
+    def symbol(self, node: Node) -> Symbol:
+        file, found = node.file, node.definition
+        depth = sum(bool(outer.name) for outer in node.outwards()) - 1
+        return Symbol(
+            file.rules.codebase.repo,
+            file.path,
+            found.line,
+            node.name,
+            node.qualified,
+            node.kind,
+            found.start,
+            found.end,
+            max(depth, 0),
+            self.text(file, found.line),
+        )
+
+    def use(self, site: Site) -> Use:
+        """The place of a use."""
+        file, owner = site.file, named_owner(site.file, site.owner)
+        return Use(
+            file.rules.codebase.repo,
+            file.path,
+            site.line,
+            owner.qualified if owner else "",
+            kind_of(site),
+            site.confidence,
+            site.via.qualified if site.via else None,
+            self.text(file, site.line),
+        )
+
+    def dependency(self, site: Site, node: Node) -> Use:
+        """The place of what a site uses."""
+        found = self.symbol(node)
+        place = (found.repo, found.path, found.line, found.symbol)
+        return Use(*place, kind_of(site), site.confidence, text=found.text, at=site.line)

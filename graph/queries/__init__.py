@@ -1,0 +1,1 @@
+"""Questions about a codebase, answered in Nodes and Sites. Graph turns these into answers."""

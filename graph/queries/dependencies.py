@@ -1,0 +1,86 @@
+"""What a definition or a file uses."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ...indexer.facts import IMPORT, MEMBER, MODULE, NAME, TOP, TYPE_KINDS
+from ..answers import CallEdge
+from ..resolve import flow, members, sites
+from ..resolve.files import Codebase, File, Node
+from ..resolve.values import Module
+from .uses import Site
+
+
+class Used(NamedTuple):
+    definitions: list[tuple[Site, Node]]  # with every confidence, at the first use of each
+    modules: list[tuple[Site, Module]]
+    external: list[str]
+
+
+def sites_in(node: Node) -> list[tuple[File, int]]:
+    """The sites inside a definition, or inside all the parts of a type."""
+    found = []
+    for part in members.parts(node) if node.kind in TYPE_KINDS else (node,):
+        file, inside = part.file, {part.index}
+        for index in range(part.index + 1, len(file.definitions)):
+            if file.definitions[index].parent in inside:
+                inside.add(index)
+        found += [(file, index) for index in file.sites() if file.term(index).owner in inside]
+    return found
+
+
+def used_by(node: Node) -> Used:
+    used = _used(sites_in(node), guess=True)
+    own = [pair for pair in used.definitions if node not in list(pair[1].outwards())[1:]]
+    return used._replace(definitions=own, modules=[])
+
+
+def imported_by(file: File) -> Used:
+    imports = [(file, index) for index in file.sites() if file.term(index).role == IMPORT]
+    used = _used(imports, guess=False)
+    return used._replace(definitions=[p for p in used.definitions if p[1].file is not file])
+
+
+def _used(places: list[tuple[File, int]], guess: bool) -> Used:
+    definitions: dict[tuple[Node, bool, bool], tuple[Site, Node]] = {}
+    modules: dict[Module, Site] = {}
+    external: dict[str, None] = {}
+    for file, index in sorted(places, key=lambda place: place[0].term(place[1]).line):
+        term, name = file.term(index), file.names[index]
+        certainty, targets = sites.resolve(file, index)
+        calling = term.role in flow.CALLS
+        if certainty == "external":
+            if calling or term.op in (NAME, MODULE) or (term.role == IMPORT and guess):
+                external[name] = None
+            continue
+        if certainty == "possible" and guess and calling:
+            namesakes = [sites.entity(n) for n in file.rules.defined(name) if n.kind != "extension"]
+            namesakes = [n for n in namesakes if n.is_member or term.op != MEMBER]
+            targets = [node for node in namesakes if sites.could_mean(file, term, node)]
+        elif not targets and type(found := flow.referent(file, index)) is Module:
+            if found.scope == TOP and not any(held.in_library for held in found.files):
+                modules.setdefault(found, Site(file, index, "exact"))
+        for node in targets:
+            key = (node, calling, certainty == "possible")
+            definitions.setdefault(key, (Site(file, index, certainty), node))
+    return Used(list(definitions.values()), [(s, m) for m, s in modules.items()], list(external))
+
+
+def call_edges(codebase: Codebase) -> Iterator[CallEdge]:
+    """Every exact or inferred call of a definition in the same repository."""
+    codebase.snapshot.complete()
+    for path in codebase.snapshot.sources():
+        if (file := codebase.file(path)) is None:
+            continue
+        rows: dict[CallEdge, None] = {}
+        for index in file.sites():
+            term = file.term(index)
+            if term.role not in flow.CALLS:
+                continue
+            certainty, targets = sites.resolve(file, index)
+            for node in targets:
+                if node.file.rules.codebase is codebase and node.kind != "macro":
+                    place = (node.file.path, node.definition.line)
+                    confidence = "exact" if certainty == "exact" else "inferred"
+                    rows[CallEdge(path, term.line, file.names[index], *place, confidence)] = None
+        yield from sorted(rows, key=lambda row: row.line)

@@ -1,0 +1,129 @@
+"""Who uses a definition.
+
+Invariant: the sites found are those that resolving every site would give. They are reached through
+the postings of its name and of each alias that an import or export gives it.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ...indexer.facts import EXPORTED, INHERIT, LOCAL, MODULE, TYPE_KINDS
+from ..answers import Confidence
+from ..resolve import calls, flow, members, sites
+from ..resolve.files import Codebase, File, Node
+from ..resolve.values import nodes_of
+from .symbols import twins
+
+
+class Site(NamedTuple):
+    file: File
+    term: int
+    confidence: Confidence
+    via: Node | None = None
+
+    @property
+    def line(self) -> int:
+        return self.file.term(self.term).line
+
+    @property
+    def role(self) -> int:
+        return self.file.term(self.term).role
+
+    @property
+    def owner(self) -> int:
+        return self.file.term(self.term).owner
+
+
+def uses(target: Node, codebases: Iterable[Codebase]) -> list[Site]:
+    """Every site in these codebases that does or may mean the target, imports included."""
+    codebases = list(codebases)
+    wanted: dict[Node, Node | None] = dict.fromkeys(map(sites.entity, twins(target)))
+    wanted |= {
+        sites.entity(base): base for base in members.overridden(target) if base not in wanted
+    }
+    found = list(direct_uses(wanted, codebases))
+    if target.kind == "constructor" and (holder := members.holder(target)):
+        found += _constructions(target, holder, codebases)
+    return list({(site.file, site.term): site for site in found}.values())
+
+
+def direct_uses(wanted: dict[Node, Node | None], codebases: list[Codebase]) -> Iterator[Site]:
+    """The sites that mean one of these definitions of one name, each mapped to its `via`."""
+    first = next(iter(wanted))
+    name, rules = first.name, first.file.rules
+    searches: list[tuple[File, str]] = []
+    seen: set[tuple[File, str]] = set()
+    spread: set[object] = set()
+
+    def follow(alias: str, home: File) -> None:
+        """Look wherever a name that `home` exports can turn up."""
+        is_default = alias in rules.default_exports
+        if (marker := (alias, home) if is_default else alias) in spread:
+            return
+        spread.add(marker)
+        searches.append((home, alias))
+        for key in ["/" + key for key in home.rules.module_keys(home)] if is_default else [alias]:
+            for codebase in codebases:
+                searches.extend([(file, alias) for file in codebase.mentioning(key, rules.owns)])
+
+    for node in wanted:
+        if node.flags & LOCAL:
+            searches.append((node.file, name))
+        else:
+            follow(name, node.file)
+    for search in searches:  # grows while aliases are found
+        if search in seen:
+            continue
+        seen.add(search)
+        file, word = search
+        named = [index for index in file.sites(word) if file.term(index).op != MODULE]
+        hit: set[int] = set()
+        for index in named:
+            certainty, targets = sites.resolve(file, index)
+            if meant := [node for node in targets if node in wanted]:
+                hit.add(index)
+                via = None if any(wanted[node] is None for node in meant) else wanted[meant[0]]
+                yield Site(file, index, "exact" if certainty == "exact" else "inferred", via)
+            elif certainty == "possible" and word == name:
+                if sites.could_mean(file, file.term(index), first):
+                    yield Site(file, index, "possible")
+        if hit or any(node.file is file for node in wanted):
+            searches.extend([(file, stand_in) for stand_in in rules.stand_ins])
+        for imported in file.facts.imports:
+            if file.names[imported.term] == word != imported.alias != "*" and (
+                imported.term in hit or _brings(file, imported.term, wanted)
+            ):
+                searches.append((file, imported.alias))
+                if imported.flags & EXPORTED:
+                    follow(imported.alias, file)
+
+
+def _brings(file: File, term: int, wanted: dict[Node, Node | None]) -> bool:
+    """For an import that is no site itself, as `require` and `export default` can imply."""
+    return any(sites.entity(node) in wanted for node in nodes_of(flow.referent(file, term)))
+
+
+def _constructions(target: Node, holder: Node, codebases: list[Codebase]) -> Iterator[Site]:
+    """Calls of the class, and of heirs without a constructor, that run this constructor."""
+    classes = [holder]
+    for made in classes:  # grows with the heirs
+        for site in direct_uses(dict.fromkeys(twins(made)), codebases):
+            if site.role == INHERIT:
+                heir = heir_at(site)
+                if heir and heir not in classes and target in members.constructors(heir):
+                    classes.append(heir)
+            elif site.role in flow.CALLS:
+                choice = calls.chosen(site.file, site.term)
+                run = [sites.entity(s.node) for s in choice.signatures if s.node] if choice else []
+                if site.confidence != "exact" or target in run:
+                    unsure = site.confidence == "exact" and choice and not choice.certain
+                    confidence = "inferred" if unsure else site.confidence
+                    yield Site(site.file, site.term, confidence, None if made is holder else made)
+
+
+def heir_at(site: Site) -> Node | None:
+    """The type in whose list of bases the site stands."""
+    heir = site.file.node_or_none(site.owner)
+    if heir is None or heir.kind not in TYPE_KINDS or site.confidence == "possible":
+        return None
+    return members.extended(heir) or heir if heir.kind == "extension" else heir

@@ -1,0 +1,230 @@
+"""Calls: what can be called on a value, what the call returns, and what its lambdas are passed."""
+
+from typing import NamedTuple
+
+from ...indexer.facts import (
+    CALL,
+    CALLABLE_KINDS,
+    CONSTRUCT,
+    DECLARATION,
+    EXTENDS,
+    PROPERTY,
+    RECEIVER,
+    REST,
+    REST_KEYWORDS,
+    STATIC,
+    Parameter,
+    Term,
+)
+from . import flow, generics, members, overloads
+from .files import File, Node
+from .memo import remembered
+from .values import (
+    FOREIGN,
+    Bindings,
+    ClassOf,
+    External,
+    Foreign,
+    Function,
+    Instance,
+    Named,
+    Namespace,
+    Value,
+    Variable,
+    either,
+    options,
+)
+
+_DEEPEST = 4  # a callable whose call is another callable, and so on
+
+
+class Signature(NamedTuple):
+    """One way to call something. Its parameters are those that the call's arguments must fill."""
+
+    file: File
+    parameters: tuple[Parameter, ...]
+    node: Node | None = None  # None for a lambda, a function type or an implicit constructor
+    receiver: Value = None
+    function: Function | None = None
+    builds: Value = None
+
+    def bindings(self) -> Bindings:
+        if self.function:
+            return dict(self.function.captured or {})
+        if self.node is None:
+            return {}
+        bindings = generics.of_receiver(self.node, self.builds or self.receiver)
+        parameters = self.node.definition.parameters
+        if len(parameters) > len(self.parameters):
+            generics.unify(flow.evaluate(self.file, parameters[0].type), self.receiver, bindings)
+        return {key: value for key, value in bindings.items() if key != value}
+
+    def result(self) -> Value:
+        if self.builds:
+            return self.builds
+        if self.function:
+            return flow.evaluate(self.file, self.file.term(self.function.term).target)
+        return flow.declared(self.node) if self.node else None
+
+
+def signatures(callee: Value, role: int = CALL, depth: int = _DEEPEST) -> list[Signature]:
+    if type(callee) is Named:
+        nodes = [n for n in callee.nodes if n.kind in CALLABLE_KINDS and not n.flags & PROPERTY]
+        if nodes:
+            return [of_node(node, callee.receiver) for node in _callable_forms(nodes)]
+        if (node := callee.nodes[0]).kind == "variant" and node.parent:
+            built = generics.own_instance(node.parent)
+            return [Signature(node.file, node.definition.parameters, node, builds=built)]
+        callee = flow.value_of(callee)
+    found: list[Signature] = []
+    for value in options(generics.bound_of(callee) if type(callee) is Variable else callee):
+        if type(value) is Function:
+            types = value.file.term(value.term).arguments
+            parameters = tuple([Parameter("", written) for written in types])
+            found.append(Signature(value.file, parameters, function=value))
+        elif type(value) is ClassOf:
+            found += _constructions(value.instance)
+        elif type(value) is Instance and depth:
+            rules = value.node.file.rules
+            name = rules.construct_method if role == CONSTRUCT else rules.callable_member(value)
+            found += signatures(members.member(value, name, CALL), CALL, depth - 1)
+        elif type(value) is Named and depth:
+            found += signatures(value, role, depth - 1)
+    return found
+
+
+def _callable_forms(nodes: list[Node]) -> list[Node]:
+    """Where a function cannot be overloaded, signatures that are written out hide its body's."""
+    if len(nodes) == 1 or nodes[0].file.rules.overloads:
+        return nodes
+    return [node for node in nodes if node.flags & DECLARATION] or nodes
+
+
+def of_node(node: Node, receiver: Value) -> Signature:
+    parameters, flags = node.definition.parameters, node.flags
+    if receiver is not None and parameters and not parameters[0].flags & REST:
+        through_class = type(receiver) is ClassOf and not flags & STATIC
+        if flags & (RECEIVER | EXTENDS) and not through_class:
+            parameters = parameters[1:]
+    builds = None
+    if node.kind == "constructor" and (holder := members.holder(node)):
+        builds = receiver.instance if type(receiver) is ClassOf else generics.own_instance(holder)
+    return Signature(node.file, parameters, node, receiver, builds=builds)
+
+
+def _constructions(built: Value) -> list[Signature]:
+    instance = generics.bound_of(built) if type(built) is Variable else built
+    if type(instance) is not Instance:
+        return []
+    node = instance.node
+    if built is instance and not instance.arguments:
+        built = generics.own_instance(node)
+    found = [of_node(made, built) for made in _callable_forms(members.constructors(node) or [node])]
+    if found[0].node is node:  # a record or tuple struct is its own constructor
+        return [Signature(node.file, node.definition.parameters, builds=built)]
+    return [signature._replace(builds=built) for signature in found]
+
+
+@remembered
+def chosen(file: File, index: int) -> "overloads.Choice":
+    """The signatures that the call at this term can mean."""
+    term = file.term(index)
+    choices = [
+        overloads.choose(file, term, signatures(callee, term.role))
+        for callee in options(flow.referent(file, index))
+    ]
+    picked = [signature for choice in choices for signature in choice.signatures]
+    return overloads.Choice(picked, all(choice.certain for choice in choices))
+
+
+def result(file: File, index: int) -> Value:
+    term = file.term(index)
+    choice = chosen(file, index)
+    if choice and choice.signatures:
+        return either([_result(file, term, signature) for signature in choice.signatures])
+    callee = flow.value_of(flow.referent(file, index))
+    outside = next((o for o in options(callee) if type(o) in (External, Foreign, Namespace)), None)
+    if outside is None:
+        return None
+    if term.role == CONSTRUCT and type(outside) is not Foreign:
+        return External(generics.type_name(outside), instance=True)
+    return External(instance=True) if file.rules.foreign_is_external else FOREIGN
+
+
+def _result(file: File, term: Term, signature: Signature) -> Value:
+    value = signature.result()
+    if value is None:
+        return FOREIGN if signature.file.in_library else None
+    if not generics.has_variables(value):
+        return value
+    bindings = _inferred(file, term, signature, len(term.arguments))
+    if signature.builds:
+        bindings.pop(None, None)
+    return generics.substitute(value, bindings)
+
+
+def _inferred(file: File, term: Term, signature: Signature, lambdas_before: int) -> Bindings:
+    """Bindings from the receiver, written type arguments, plain arguments and then lambdas."""
+    bindings = signature.bindings()
+    built = signature.builds
+    generic = built.node if type(built) is Instance else signature.node
+    variables = generic.file.rules.type_parameters(generic) if generic else []
+    for variable, written in zip(variables, term.type_arguments, strict=False):
+        if value := flow.evaluate(file, written):
+            bindings[variable] = value
+    passed = [
+        (overloads.is_lambda(file, term.arguments[position]), position, parameter)
+        for position, parameter in matched(term, signature.parameters)
+        if parameter.type and term.arguments[position]
+    ]
+    for is_lambda, position, parameter in sorted(passed, key=lambda item: item[:2]):
+        wanted = flow.evaluate(signature.file, parameter.type)
+        if (position < lambdas_before or not is_lambda) and generics.has_variables(wanted):
+            generics.unify(wanted, flow.evaluate(file, term.arguments[position]), bindings)
+    return bindings
+
+
+def matched(term: Term, parameters: tuple[Parameter, ...]) -> list[tuple[int, Parameter]]:
+    """The position of each argument that has a parameter, with that parameter."""
+    positional = len(term.arguments) - len(term.keywords)
+    pairs: list[tuple[int, Parameter]] = []
+    for position, parameter in enumerate(parameters):
+        if parameter.flags & REST:
+            pairs += [(later, parameter) for later in range(position, positional)]
+            break
+        if position < positional and not parameter.flags & REST_KEYWORDS:
+            pairs.append((position, parameter))
+    for position, keyword in enumerate(term.keywords, positional):
+        pairs += [(position, found) for found in parameters if found.name == keyword][:1]
+    return pairs
+
+
+def callback_parameter(file: File, call: int, argument: int, position: int) -> Value:
+    term, choice = file.term(call), chosen(file, call)
+    if not choice or not choice.signatures:
+        return FOREIGN if type(flow.referent(file, call)) in (External, Foreign) else None
+    signature = choice.signatures[0]
+    parameter = dict(matched(term, signature.parameters)).get(argument)
+    wanted = parameter and flow.evaluate(signature.file, parameter.type)
+    for callback in signatures(wanted) if wanted else ():
+        if position < len(callback.parameters):
+            value = flow.evaluate(callback.file, callback.parameters[position].type)
+            value = generics.substitute(value, callback.bindings())
+            return generics.substitute(value, _inferred(file, term, signature, argument))
+    return None
+
+
+def returned(callee: Value, role: int = CALL) -> Value:
+    """The result of calling a value with arguments that are not known."""
+    for signature in signatures(callee, role):
+        return generics.substitute(signature.result(), signature.bindings())
+    return None
+
+
+def constructed(callee: Value) -> Value:
+    return returned(callee, CONSTRUCT)
+
+
+def implied(receiver: Value, method: str) -> Value:
+    """The result of a method that the language calls by itself."""
+    return returned(members.member(receiver, method, CALL))

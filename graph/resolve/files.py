@@ -1,0 +1,179 @@
+"""A snapshot's facts as objects with identity: one File per path, one Node per definition."""
+
+from collections.abc import Callable, Iterator
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from ...indexer.facts import (
+    LOCAL,
+    TOP,
+    TYPE_KINDS,
+    Facts,
+    Import,
+    Term,
+    unpack_term,
+)
+from ...indexer.languages import LANGUAGES, language_of
+from .memo import Memo
+
+if TYPE_CHECKING:
+    from ..rules.base import Rules
+    from ..store.snapshot import Snapshot
+
+Among = Callable[[str], bool] | None
+
+
+class Node:
+    """A definition in its file."""
+
+    __slots__ = ("definition", "file", "flags", "index", "kind", "memo", "name")
+
+    def __init__(self, file: "File", index: int) -> None:
+        self.file, self.index, self.memo = file, index, file.memo
+        self.definition = definition = file.definitions[index]
+        self.name, self.kind, self.flags = definition.name, definition.kind, definition.flags
+
+    def __repr__(self) -> str:
+        return f"{self.file.path}:{self.qualified}"
+
+    @property
+    def parent(self) -> "Node | None":
+        return self.file.node_or_none(self.definition.parent)
+
+    def outwards(self) -> "Iterator[Node]":
+        """Itself, then each definition around it."""
+        node = self
+        while node:
+            yield node
+            node = node.parent
+
+    @property
+    def qualified(self) -> str:
+        return ".".join([node.name for node in self.outwards() if node.name][::-1])
+
+    @property
+    def is_member(self) -> bool:
+        parent = self.definition.parent
+        return parent != TOP and self.file.definitions[parent].kind in TYPE_KINDS
+
+    @property
+    def namespace(self) -> str | None:
+        """The dotted name of the namespace that holds it directly; None inside anything else."""
+        around = list(self.outwards())[:0:-1]
+        if any(node.kind != "namespace" for node in around):
+            return None
+        return ".".join(filter(None, [self.file.facts.package, *[node.name for node in around]]))
+
+    def children(self, name: str) -> "list[Node]":
+        return self.file.children(self.index, name)
+
+    def all_children(self) -> "list[Node]":
+        file = self.file
+        return [file.node(i) for i, d in enumerate(file.definitions) if d.parent == self.index]
+
+
+class File:
+    def __init__(self, path: str, facts: Facts, rules: "Rules", in_library: bool = False) -> None:
+        self.path, self.facts, self.rules, self.in_library = path, facts, rules, in_library
+        self.memo = rules.codebase.memo
+        self.definitions, self.names = facts.definitions, facts.names
+        self._terms: list[Term | None] = [None] * len(facts.terms)
+        self._nodes: dict[int, Node] = {}
+        self._by_name: dict[str, list[int]] | None = None
+        self.imports: dict[tuple[int, str], list[Import]] = {}
+        for imported in facts.imports:
+            self.imports.setdefault((imported.owner, imported.alias), []).append(imported)
+
+    def __repr__(self) -> str:
+        return self.path
+
+    @property
+    def folder(self) -> str:
+        return self.path.rpartition("/")[0]
+
+    def term(self, index: int) -> Term:
+        if (term := self._terms[index]) is None:
+            term = self._terms[index] = unpack_term(self.facts.terms[index])
+        return term
+
+    def node(self, index: int) -> Node:
+        if (node := self._nodes.get(index)) is None:
+            node = self._nodes[index] = Node(self, index)
+        return node
+
+    def node_or_none(self, index: int) -> Node | None:
+        return None if index == TOP else self.node(index)
+
+    def nodes(self) -> list[Node]:
+        return [self.node(index) for index in range(len(self.definitions))]
+
+    def defined(self, name: str) -> list[Node]:
+        """Every definition of that name, at any depth."""
+        return [self.node(index) for index in self._indexes(name)]
+
+    def children(self, parent: int, name: str) -> list[Node]:
+        """What a scope defines for use by name. An extension only borrows its name."""
+        if not (indexes := self._indexes(name)):
+            return []
+        definitions = self.definitions
+        return [
+            self.node(index)
+            for index in indexes
+            if (found := definitions[index]).parent == parent
+            and not found.flags & LOCAL
+            and found.kind != "extension"
+        ]
+
+    def _indexes(self, name: str) -> list[int] | tuple[()]:
+        if (by_name := self._by_name) is None:
+            by_name = self._by_name = {}
+            for index, definition in enumerate(self.definitions):
+                by_name.setdefault(definition.name, []).append(index)
+        return by_name.get(name, ())
+
+    def sites(self, name: str | None = None) -> list[int]:
+        """The terms that are uses of a name in the source: all, or those of one name."""
+        if name is None:
+            named = [index for index, found in enumerate(self.names) if found]
+        else:
+            named, index = [], 0
+            for _ in range(self.names.count(name)):
+                named.append(index := self.names.index(name, index + 1))
+        return [index for index in named if self.term(index).line]
+
+
+class Codebase:
+    """One snapshot of one repository. Linked ones share a memo, since cycles can cross them."""
+
+    def __init__(self, repo: str, snapshot: "Snapshot", memo: Memo | None = None) -> None:
+        self.repo, self.snapshot, self.memo = repo, snapshot, memo or Memo()
+        self._files: dict[str, File | None] = {}
+        self._rules: dict[str, Rules] = {}
+
+    def file(self, path: str) -> File | None:
+        if path not in self._files:
+            language = language_of(path)
+            facts = self.snapshot.facts(path) if language and path in self.snapshot else None
+            self._files[path] = (
+                File(path, facts, self.rules(LANGUAGES[language].family))
+                if language and facts is not None
+                else None
+            )
+        return self._files[path]
+
+    def files(self, paths: list[str]) -> list[File]:
+        return [file for path in paths if (file := self.file(path))]
+
+    def rules(self, family: str) -> "Rules":
+        if family not in self._rules:
+            self._rules[family] = import_module(f"..rules.{family}", __package__).RULES(
+                self, family
+            )
+        return self._rules[family]
+
+    def defined(self, name: str, among: Among = None) -> list[Node]:
+        files = self.files(self.snapshot.defining(name, among))
+        return [node for file in files for node in file.defined(name)]
+
+    def mentioning(self, name: str, among: Among = None) -> list[File]:
+        return self.files(self.snapshot.mentioning(name, among))

@@ -1,0 +1,224 @@
+"""What follows a dot: a type's parts, its bases in the order of search, and their members."""
+
+from typing import NamedTuple
+
+from ...indexer.facts import BOUND, CALLABLE_KINDS, TOP, TYPE, TYPE_KINDS
+from . import calls, flow, generics, names
+from .files import File, Node
+from .memo import remembered, remembered_once
+from .values import (
+    FOREIGN,
+    ClassOf,
+    External,
+    Foreign,
+    Instance,
+    Module,
+    Named,
+    Namespace,
+    Super,
+    Union,
+    Value,
+    Variable,
+    either,
+    nodes_of,
+    options,
+)
+
+_MOST_FORWARDS = 4
+
+
+class Base(NamedTuple):
+    part: Node  # whose list of bases names it
+    term: int
+    found: Value  # an Instance without type arguments, an External, or something unknown
+
+
+class Lineage(NamedTuple):
+    types: tuple[Node, ...]  # the type itself, then its ancestors
+    externals: tuple[str, ...] = ()  # ancestors outside the repository and the stubs
+    complete: bool = True  # every base was found to be one or the other
+
+
+def member(receiver: Value, name: str, role: int, asker: File | None = None) -> Value:
+    if type(receiver) is Instance or type(receiver) is Variable:
+        return _of_instance(receiver, name, role, receiver, _MOST_FORWARDS)
+    if type(receiver) is Module:
+        return names.in_module(receiver, name, role)
+    if type(receiver) is ClassOf:
+        return _of_instance(receiver.instance, name, role, receiver, 0)
+    if type(receiver) is External:
+        return External(name)
+    if type(receiver) is Union:
+        return either([member(option, name, role, asker) for option in receiver.options])
+    if type(receiver) is Namespace:
+        return names.in_namespace(receiver, name, role, asker)
+    if type(receiver) is Super:
+        own = generics.bound_of(receiver.own)
+        if type(own) is Instance:
+            return _found(own.node, name, role, receiver.own, inherited=True)
+    if type(receiver) is Named:  # a function, which a module of its name can give members
+        scopes = [Named((node,)) for node in receiver.nodes if node.kind == "module"]
+        return either([member(flow.value_of(scope), name, role) for scope in scopes]) or FOREIGN
+    return None if receiver is None else FOREIGN
+
+
+def _of_instance(instance: Value, name: str, role: int, receiver: Value, forwards: int) -> Value:
+    if type(instance) is Variable:
+        instance = generics.bound_of(instance)
+    if type(instance) is Union:
+        return either([_of_instance(o, name, role, receiver, forwards) for o in instance.options])
+    if type(instance) is not Instance:
+        return None if type(instance) is Variable else member(instance, name, role)
+    found = _found(instance.node, name, role, receiver)
+    forward = instance.node.file.rules.forwarding_method
+    if forward and forwards and type(found) is not Named:
+        inner = calls.implied(instance, forward)
+        if inner or type(_found(instance.node, forward, 0, None)) is Named:
+            return _of_instance(inner, name, role, inner, forwards - 1)
+    return found
+
+
+def _found(node: Node, name: str, role: int, receiver: Value, inherited: bool = False) -> Value:
+    found = _search(node, (name, role, inherited))
+    return Named(found.nodes, receiver) if type(found) is Named else found
+
+
+@remembered
+def _search(node: Node, question: tuple[str, int, bool]) -> Value:
+    name, role, inherited = question
+    rules = node.file.rules
+    ancestry = lineage(node)
+    nodes: list[Node] = []
+    for holder in ancestry.types[inherited:]:
+        found = names.admitted(declared_in(holder, name), role)
+        if found and not (rules.overloads and found.nodes[0].kind in ("method", "function")):
+            return Named(tuple(nodes)) if nodes else found
+        nodes += [n for n in nodes_of(found) if not any(overrides(o, n) for o in nodes)]
+    if nodes:
+        return Named(tuple(nodes))
+    if not ancestry.complete:
+        return None
+    from_library = any(t.file.in_library and t.name != rules.root_type for t in ancestry.types)
+    return External(name) if ancestry.externals or from_library else None
+
+
+def declared_in(node: Node, name: str) -> list[Node]:
+    """The members of that name that the type has itself, in any of its parts."""
+    return [child for part in parts(node) for child in part.children(name)]
+
+
+def parts(node: Node) -> tuple[Node, ...]:
+    """The definitions that make up a type, then its extensions."""
+    return _parts(node) or (node,)
+
+
+@remembered_once
+def _parts(node: Node) -> tuple[Node, ...]:
+    rules = node.file.rules
+    if not node.name or node.kind == "extension":
+        return (node,)
+    own = rules.parts(node)
+    return (*own, *[found for found in rules.extensions(node) if extended(found) in own])
+
+
+def extended(extension: Node) -> Node | None:
+    found = head(extension.file, extension.definition.type)
+    return found.node if type(found) is Instance else None
+
+
+def holder(node: Node) -> Node | None:
+    """The type that a member belongs to."""
+    parent = node.parent
+    if parent is None or parent.kind not in TYPE_KINDS:
+        return None
+    return extended(parent) or parent if parent.kind == "extension" else parent
+
+
+def same_type(one: Node, other: Node) -> bool:
+    return one is other or (one.name == other.name and other in parts(one))
+
+
+def head(file: File, index: int) -> Value:
+    """A type without its arguments, which may well mention the type that is being declared."""
+    while (term := file.term(index)).op == BOUND and term.role == TYPE and not file.names[index]:
+        index = term.target
+    found = flow.evaluate(file, index)
+    return found.instance if type(found) is ClassOf else found
+
+
+def bases(node: Node) -> list[Base]:
+    return [
+        Base(part, term, found)
+        for part in parts(node)
+        for term in part.definition.bases
+        for found in options(head(part.file, term)) or (None,)
+    ]
+
+
+def lineage(node: Node) -> Lineage:
+    return _lineage(node) or Lineage((node,), complete=False)
+
+
+@remembered_once
+def _lineage(node: Node) -> Lineage:
+    rules = node.file.rules
+    direct = [base.found for base in bases(node)]
+    above = [lineage(base.node) for base in direct if type(base) is Instance]
+    if rules.nearest_base_wins:
+        ranked = [(depth, t) for line in above for depth, t in enumerate(line.types)]
+        order = list(dict.fromkeys([t for _, t in sorted(ranked, key=lambda pair: pair[0])]))
+    else:  # a shared ancestor comes after all its heirs
+        order = list(dict.fromkeys([t for line in above for t in line.types][::-1]))[::-1]
+    if not above and rules.root_type not in ("", node.name):
+        order = rules.library.children(TOP, rules.root_type)
+    externals = [base.name for base in direct if type(base) is External]
+    externals += [base.names[0].rpartition(".")[2] for base in direct if type(base) is Namespace]
+    externals += ["" for base in direct if type(base) is Foreign]
+    return Lineage(
+        (node, *[found for found in order if found is not node]),
+        tuple(dict.fromkeys(externals + [name for line in above for name in line.externals])),
+        all(line.complete for line in above)
+        and all(type(base) in (Instance, External, Namespace, Foreign) for base in direct),
+    )
+
+
+def overrides(lower: Node, upper: Node) -> bool:
+    """Whether a member takes the place of one of its name further up."""
+    if not lower.file.rules.overloads or not {lower.kind, upper.kind} <= CALLABLE_KINDS:
+        return True
+    ours, theirs = lower.definition.parameters, upper.definition.parameters
+    if len(ours) != len(theirs):
+        return False
+    for one, other in zip(ours, theirs, strict=True):
+        mine, above = head(lower.file, one.type), head(upper.file, other.type)
+        if type(above) is not Variable and generics.type_name(mine) != generics.type_name(above):
+            return False
+    return True
+
+
+def overridden(node: Node) -> list[Node]:
+    """The members of bases and interfaces, in any repository, that this one overrides."""
+    own = holder(node)
+    if own is None or node.kind == "constructor" or node.kind in TYPE_KINDS:
+        return []
+    above = [*lineage(own).types[1:], *own.file.rules.implicit_bases(own, node.name)]
+    return [
+        found
+        for base in dict.fromkeys(above)
+        for found in declared_in(base, node.name)
+        if not found.file.in_library and overrides(node, found)
+    ]
+
+
+def constructors(node: Node) -> list[Node]:
+    """Its own constructors, or else those of the nearest ancestor that has any."""
+    return _constructors(node) or []
+
+
+@remembered_once
+def _constructors(node: Node) -> list[Node]:
+    for ancestor in lineage(node).types:
+        children = [child for part in parts(ancestor) for child in part.all_children()]
+        if found := [child for child in children if child.kind == "constructor"]:
+            return found
+    return []

@@ -1,0 +1,116 @@
+"""Remember answers to questions that may depend on themselves, or on very long chains of others.
+
+Invariant: an answer does not depend on the order of the questions. A question met again while it is
+open answers None. What was worked out from that is kept only until its cycle closes; the answer at
+the cycle's entry is reused only by askers that stand outside the cycle.
+"""
+
+import sys
+from collections.abc import Callable
+from typing import Any, Protocol, TypeVar
+
+Question = tuple[Callable[[Any, Any], Any], Any, Any]
+_NO_CYCLE = sys.maxsize
+_DEEPEST = 48  # open questions; each takes several of Python's 1,000 frames
+_UNASKED: Any = object()
+
+
+class _TooDeep(Exception):
+    def __init__(self, question: Question) -> None:
+        self.question = question
+
+
+class Memo:
+    def __init__(self) -> None:
+        self.settled: dict[Question, Any] = {}
+        self._open: dict[Question, int] = {}  # in the order of asking, as in Tarjan's algorithm
+        self._provisional: dict[Question, tuple[Any, int]] = {}
+        self._entries: dict[Question, tuple[Any, frozenset[Question]]] = {}
+        self._asked = 0
+        self._earliest = _NO_CYCLE  # the first open question that the current one has met
+
+    def ask(self, question: Question) -> Any:
+        if self._open:
+            return self._answer(question)
+        try:
+            return self._answer(question)
+        except _TooDeep as deep:
+            return self._answer_from_the_bottom(question, deep.question)
+        finally:
+            self._provisional.clear()
+
+    def _answer_from_the_bottom(self, question: Question, deepest: Question) -> Any:
+        """Settle the far end of a long chain first, and work back to its start."""
+        waiting = [question, deepest]
+        tried = set(waiting)
+        while True:
+            self._provisional.clear()
+            try:
+                answer = self._answer(waiting[-1])
+            except _TooDeep as deep:
+                if deep.question in tried:  # a cycle longer than the stack allows
+                    self.settled[deep.question] = None
+                else:
+                    waiting.append(deep.question)
+                    tried.add(deep.question)
+            else:
+                waiting.pop()
+                if not waiting:
+                    return answer
+
+    def _answer(self, question: Question) -> Any:
+        opened, provisional = self._open, self._provisional
+        if question in opened:
+            self._earliest = min(self._earliest, opened[question])
+            return None
+        if provisional and question in provisional:
+            answer, earliest = provisional[question]
+            self._earliest = min(self._earliest, earliest)
+            return answer
+        if (entry := self._entries.get(question)) and entry[1].isdisjoint(opened):
+            return entry[0]
+        if len(opened) == _DEEPEST:
+            raise _TooDeep(question)
+        outer, self._earliest, mark = self._earliest, _NO_CYCLE, len(provisional)
+        opened[question] = number = self._asked = self._asked + 1
+        try:
+            answer = question[0](question[1], question[2])
+            earliest = self._earliest
+        finally:
+            del opened[question]
+            self._earliest = outer
+        if earliest == _NO_CYCLE:
+            self.settled[question] = answer
+        elif earliest < number:
+            provisional[question] = (answer, earliest)
+            self._earliest = min(outer, earliest)
+        else:
+            cycle = frozenset([provisional.popitem()[0] for _ in range(len(provisional) - mark)])
+            self._entries[question] = (answer, cycle)
+        return answer
+
+
+class HasMemo(Protocol):
+    memo: Memo
+
+
+Subject = TypeVar("Subject", bound=HasMemo)
+Detail = TypeVar("Detail")
+Result = TypeVar("Result")
+
+
+def remembered(
+    work: Callable[[Subject, Detail], Result],
+) -> Callable[[Subject, Detail], Result | None]:
+    def ask(subject: Subject, detail: Detail) -> Result | None:
+        question = (work, subject, detail)
+        answer = subject.memo.settled.get(question, _UNASKED)
+        return subject.memo.ask(question) if answer is _UNASKED else answer
+
+    return ask
+
+
+def remembered_once(work: Callable[[Subject], Result]) -> Callable[[Subject], Result | None]:
+    """The same for a question that has only a subject."""
+    ask = remembered(lambda subject, _: work(subject))
+    return lambda subject: ask(subject, None)

@@ -1,0 +1,184 @@
+"""Choose among signatures: by the number and names of the arguments, then by their known types."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from ...indexer.facts import (
+    FUNCTION,
+    KEYWORD_ONLY,
+    LAMBDA,
+    OPTIONAL,
+    POSITIONAL_ONLY,
+    REST,
+    REST_KEYWORDS,
+    SPREAD,
+    Parameter,
+    Term,
+)
+from . import calls, flow, generics, members
+from .files import File
+from .values import (
+    External,
+    Function,
+    Instance,
+    Namespace,
+    Union,
+    Value,
+    Variable,
+)
+
+if TYPE_CHECKING:
+    from .calls import Signature
+
+# What it costs to pass a value as a parameter. A nearer ancestor costs its distance.
+_UNSURE = 30
+_ANYTHING = 40
+_AS_REST = 1000  # a fixed list of parameters is preferred to any variable one
+
+
+class Choice(NamedTuple):
+    signatures: "list[Signature]"
+    certain: bool = True
+
+
+def is_lambda(file: File, index: int) -> bool:
+    term = file.term(index)
+    return term.op == FUNCTION and bool(term.flags & LAMBDA)
+
+
+def misfit(term: Term, parameters: tuple[Parameter, ...]) -> str:
+    """Why the call's arguments cannot fill these parameters; "" if they can."""
+    positional = len(term.arguments) - len(term.keywords)
+    flags = [parameter.flags for parameter in parameters]
+    slots = [p for p in parameters if not p.flags & (REST | REST_KEYWORDS | KEYWORD_ONLY)]
+    if positional > len(slots) and not any(flag & REST for flag in flags):
+        return f"passes {positional} by position where at most {len(slots)} fit"
+    filled = slots[:positional]
+    for keyword in term.keywords:
+        unnamed = REST | REST_KEYWORDS | POSITIONAL_ONLY
+        named = [p for p in parameters if p.name == keyword and not p.flags & unnamed]
+        if not named and not any(flag & REST_KEYWORDS for flag in flags):
+            return f"passes `{keyword}`, which is not a parameter"
+        if named and any(named[0] is taken for taken in filled):
+            return f"passes `{keyword}` twice"
+        filled += named
+    if not term.flags & SPREAD:
+        for position, parameter in enumerate(parameters, 1):
+            needed = not parameter.flags & (OPTIONAL | REST | REST_KEYWORDS)
+            if needed and not any(parameter is taken for taken in filled):
+                return f"passes nothing for `{parameter.name or position}`"
+    return ""
+
+
+def choose(file: File, term: Term, signatures: "list[Signature]") -> Choice:
+    if len(signatures) < 2:
+        return Choice(signatures)
+    fitting = [found for found in signatures if not misfit(term, found.parameters)]
+    if len(fitting) < 2:
+        return Choice(fitting or signatures[:1], bool(fitting))
+    costed = [(costs, found) for found in fitting if (costs := _costs(file, term, found))]
+    if not costed:
+        return Choice(fitting[:1], certain=False)
+    if not file.rules.overloads:  # written signatures are tried in their order
+        return Choice([costed[0][1]])
+    least, best = min(costed, key=lambda pair: sum(pair[0]))
+    for costs, other in costed:
+        if sum(costs) == sum(least) and _is_narrower(other, best):
+            least, best = costs, other
+    rivals = [costs for costs, other in costed if other is not best and not _same(other, best)]
+    return Choice([best], all(_UNSURE not in least and costs != least for costs in rivals))
+
+
+def _same(one: "Signature", other: "Signature") -> bool:
+    if not one.node or not other.node:
+        return False
+    implementation = one.file.rules.implementation
+    return implementation(one.node) is implementation(other.node)
+
+
+def _is_narrower(one: "Signature", other: "Signature") -> bool:
+    def passes(first: "Signature", second: "Signature") -> bool:
+        return all(
+            _cost(first.file, flow.evaluate(first.file, a.type), flow.evaluate(second.file, b.type))
+            not in (None, _UNSURE)
+            for a, b in zip(first.parameters, second.parameters, strict=False)
+        )
+
+    return one is not other and passes(one, other) and not passes(other, one)
+
+
+def _costs(file: File, term: Term, signature: "Signature") -> list[int] | None:
+    costs = [_AS_REST if any(p.flags & REST for p in signature.parameters) else 0]
+    bindings = signature.bindings()
+    for position, parameter in calls.matched(term, signature.parameters):
+        given = flow.evaluate(file, term.arguments[position])
+        wanted = flow.evaluate(signature.file, parameter.type)
+        if type(wanted) is Variable and not signature.builds:
+            wanted = bindings.get(wanted) or wanted
+        cost = _cost(file, given, wanted)
+        if cost is None and parameter.flags & REST and type(given) is Instance and given.arguments:
+            cost = _cost(file, given.arguments[0], wanted)  # an array, passed as the rest
+        if cost is None:
+            return None
+        costs.append(cost)
+    return costs
+
+
+def _cost(file: File, given: Value, wanted: Value) -> int | None:
+    rules = file.rules
+    if given == wanted and given is not None:
+        return 0
+    if type(wanted) is Variable:
+        bound = generics.bound_of(wanted)
+        if bound is None or type(bound) is Variable:
+            return _ANYTHING if given else _UNSURE
+        wanted = bound
+    if type(given) is Variable:
+        roots = rules.library.children(-1, rules.root_type) if rules.overloads else ()
+        given = generics.bound_of(given) or (Instance(roots[0]) if roots else None)
+    if type(given) is Union or type(wanted) is Union:
+        ours = given.options if type(given) is Union else (given,)
+        theirs = wanted.options if type(wanted) is Union else (wanted,)
+        costs = [_cost(file, one, other) for one in ours for other in theirs]
+        return min([cost for cost in costs if cost is not None], default=None)
+    if type(given) is Function:
+        return _function_cost(given, wanted)
+    given_name, wanted_name = generics.type_name(given), generics.type_name(wanted)
+    if type(wanted) is Function:
+        return None if type(given) is Instance and not calls.signatures(given) else _UNSURE
+    if not given_name or not wanted_name:
+        return _UNSURE
+    if type(given) is Instance:
+        ancestry = members.lineage(given.node)
+        for distance, ancestor in enumerate(ancestry.types):
+            if type(wanted) is Instance and members.same_type(ancestor, wanted.node):
+                if not distance or wanted_name != rules.root_type:
+                    return min(distance, _UNSURE - 1)
+                break
+        if type(wanted) in (External, Namespace) and wanted_name in ancestry.externals:
+            return len(ancestry.types)
+        is_open = not ancestry.complete or (bool(ancestry.externals) and not _is_ours(wanted))
+    else:
+        if given_name == wanted_name and not _is_ours(wanted):
+            return 0
+        is_open = not _is_ours(wanted)
+    if (converted := rules.conversion(given_name, wanted_name)) is not None:
+        return converted if converted >= 0 else None
+    if wanted_name == rules.root_type:
+        return _ANYTHING
+    structural = not rules.overloads and type(wanted) is Instance and wanted.node.kind != "class"
+    return _UNSURE if is_open or structural else None
+
+
+def _is_ours(value: Value) -> bool:
+    return type(value) is Instance and not value.node.file.in_library
+
+
+def _function_cost(given: Function, wanted: Value) -> int | None:
+    if type(wanted) not in (Function, Instance):
+        return _UNSURE
+    count = len(given.file.term(given.term).arguments)
+    counts = [len(signature.parameters) for signature in calls.signatures(wanted)]
+    if count in counts or (counts and not given.file.rules.strict_arity):
+        return 0
+    is_open = type(wanted) is Instance and members.lineage(wanted.node).externals
+    return _UNSURE if is_open else None

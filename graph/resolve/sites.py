@@ -1,0 +1,115 @@
+"""Account for every site: exact, inferred, external, or else possible for any of its name."""
+
+from typing import Literal, NamedTuple
+
+from ...indexer.facts import (
+    CALLABLE_KINDS,
+    DECLARATION,
+    LOCAL,
+    MEMBER,
+    NAME,
+    PRIVATE,
+    PROPERTY,
+    TYPE_KINDS,
+    Term,
+)
+from ..paths import is_test
+from . import calls, flow, members, overloads
+from .files import File, Node
+from .memo import remembered
+from .values import External, Foreign, Module, Named, Namespace, Union, Value, nodes_of, options
+
+
+class Resolution(NamedTuple):
+    certainty: Literal["exact", "inferred", "external", "possible"]
+    targets: tuple[Node, ...] = ()  # none for a module or a value that has no definition
+
+
+EXTERNAL = Resolution("external")
+POSSIBLE = Resolution("possible")
+NO_DEFINITION = Resolution("exact")
+
+
+def resolve(file: File, index: int) -> Resolution:
+    found = flow.referent(file, index)
+    if type(found) is Named:
+        nodes = found.nodes
+        if len(nodes) == 1 and not nodes[0].flags & DECLARATION:
+            return EXTERNAL if nodes[0].file.in_library else Resolution("exact", nodes)
+        return _among(file, index, found)
+    if type(found) is Union and nodes_of(found):
+        return _among(file, index, found)
+    kinds = {type(option) for option in options(found)}
+    if not kinds:
+        return _guess(file, index)
+    if Foreign in kinds:
+        return POSSIBLE
+    return EXTERNAL if kinds <= {External, Namespace} and Module not in kinds else NO_DEFINITION
+
+
+def _among(file: File, index: int, found: Value) -> Resolution:
+    nodes, certain = nodes_of(found), True
+    if file.term(index).role in flow.CALLS:
+        functions = [node for node in nodes if node.kind in CALLABLE_KINDS]
+        if len(functions) > 1 and file.rules.overloads and (choice := calls.chosen(file, index)):
+            nodes = [signature.node for signature in choice.signatures if signature.node] or nodes
+            certain = choice.certain
+        else:
+            nodes = functions or [node for node in nodes if node.kind != "module"] or nodes
+    ours = [entity(node) for node in nodes if not node.file.in_library]
+    certainty = "exact" if certain else "inferred"
+    return Resolution(certainty, tuple(dict.fromkeys(ours))) if ours else EXTERNAL
+
+
+def entity(node: Node) -> Node:
+    """The one definition that stands for a prototype and its body, or for a type's parts."""
+    if node.flags & DECLARATION:
+        return node.file.rules.implementation(node)
+    return node
+
+
+def _guess(file: File, index: int) -> Resolution:
+    """The one definition that the name and the context fit."""
+    term, name = file.term(index), file.names[index]
+    if term.op not in (NAME, MEMBER) or file.rules.library.defined(name):
+        return POSSIBLE
+    calling = term.role in flow.CALLS
+    candidates = _guessable(file, (name, term.op == MEMBER)) or ()
+    fitting = [node for node in candidates if could_mean(file, term, node)]
+    if len(fitting) > 1 and calling:  # an override is called through what it overrides
+        fitting = [n for n in fitting if not any(up in fitting for up in members.overridden(n))]
+    if len(fitting) != 1 or not file.rules.may_guess(file, fitting[0]):
+        return POSSIBLE
+    # Data has the same few names everywhere, in dictionaries and outside code too.
+    if term.op == MEMBER and fitting[0].kind not in CALLABLE_KINDS:
+        return POSSIBLE
+    return Resolution("inferred", (fitting[0],))
+
+
+@remembered
+def _guessable(file: File, question: tuple[str, bool]) -> list[Node]:
+    name, as_member = question
+    in_tests = is_test(file.path)
+    nodes = [
+        entity(node)
+        for node in file.rules.defined(name)
+        if node.is_member == as_member
+        and node.kind != "extension"
+        and not node.flags & LOCAL
+        and (in_tests or not is_test(node.file.path))
+        and not (node.flags & PRIVATE and node.file is not file and file.rules.hides_private)
+    ]
+    return list(dict.fromkeys(nodes))
+
+
+def could_mean(file: File, term: Term, node: Node) -> bool:
+    """Whether anything about an unresolved site rules the definition out."""
+    if node.flags & LOCAL or (term.op == NAME and node.is_member and not file.rules.implicit_self):
+        return False
+    if not file.rules.admits(node, term.role) and node.kind not in TYPE_KINDS:
+        return False
+    checkable = node.kind in CALLABLE_KINDS and not node.flags & PROPERTY
+    if term.role not in flow.CALLS or not checkable or not file.rules.strict_arity:
+        return True
+    forms = (calls.of_node(node, Foreign()).parameters, node.definition.parameters)
+    return not overloads.misfit(term, forms[not node.is_member])

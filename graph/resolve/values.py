@@ -1,0 +1,131 @@
+"""What an expression can stand for. None means that nothing is known."""
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, TypeAlias
+
+from msgspec import Struct
+
+from ...indexer.facts import TOP
+
+if TYPE_CHECKING:
+    from ..rules.base import Rules
+    from .files import File, Node
+
+
+class Variable(Struct, frozen=True, gc=False):
+    """Type parameter `position` of a definition; OWN for its `self`; or, at TOP, a VARIABLE term."""
+
+    file: "File"
+    definition: int
+    position: int
+
+
+OWN = -1
+Bindings: TypeAlias = "dict[Variable | None, Value]"  # None stands for any `self`
+
+
+class Named(Struct, frozen=True, gc=False):
+    """The definitions that a name was found to mean, before anything is done with them."""
+
+    nodes: "tuple[Node, ...]"
+    receiver: "Value" = None
+
+
+class Instance(Struct, frozen=True, gc=False):
+    node: "Node"
+    arguments: "tuple[Value, ...]" = ()
+    captured: "Bindings | None" = None  # a nameless type uses the type parameters around it
+
+
+class ClassOf(Struct, frozen=True, gc=False):
+    instance: "Value"
+
+
+class Super(Struct, frozen=True, gc=False):
+    own: Variable
+
+
+class Function(Struct, frozen=True, gc=False):
+    """A FUNCTION term. Its parts are evaluated late, since a lambda's depend on its callee."""
+
+    file: "File"
+    term: int
+    captured: "Bindings | None" = None
+
+
+class Tuple(Struct, frozen=True, gc=False):
+    items: "tuple[Value, ...]"
+
+
+class Union(Struct, frozen=True, gc=False):
+    options: "tuple[Value, ...]"
+
+
+class Module(Struct, frozen=True, gc=False):
+    """The top of some files, or a scope inside one. `path` is where its submodules are."""
+
+    rules: "Rules"
+    files: "tuple[File, ...]"
+    path: str = ""
+    scope: int = TOP
+
+
+class Namespace(Struct, frozen=True, gc=False):
+    """The first of these dotted names that has the wanted member. None of them need exist."""
+
+    rules: "Rules"
+    names: tuple[str, ...]
+
+
+class External(Struct, frozen=True, gc=False):
+    """Shown to be defined outside the repository and the library stubs."""
+
+    name: str = ""
+    instance: bool = False
+
+
+class Foreign(Struct, frozen=True, gc=False):
+    """Handed over by outside code: it may be one of ours, but that is no ground for a guess."""
+
+
+FOREIGN = Foreign()
+
+Value: TypeAlias = (
+    Named
+    | Instance
+    | ClassOf
+    | Super
+    | Variable
+    | Function
+    | Tuple
+    | Union
+    | Module
+    | Namespace
+    | External
+    | Foreign
+    | None
+)
+_MOST_OPTIONS = 8
+
+
+def options(value: Value) -> tuple[Value, ...]:
+    return value.options if type(value) is Union else () if value is None else (value,)
+
+
+def either(values: Iterable[Value]) -> Value:
+    known: list[Value] = []
+    for value in values:
+        for option in options(value):
+            if option not in known:
+                known.append(option)
+    return Union(tuple(known[:_MOST_OPTIONS])) if len(known) > 1 else known[0] if known else None
+
+
+def each(value: Value, change: Callable[[Value], Value]) -> Value:
+    if type(value) is Union:
+        return either([change(option) for option in value.options])
+    return change(value)
+
+
+def nodes_of(value: Value) -> "list[Node]":
+    return [node for option in options(value) if type(option) is Named for node in option.nodes]

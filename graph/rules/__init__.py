@@ -1,0 +1,1 @@
+"""What each family of languages adds to the resolver. A family's module names its class RULES."""

@@ -1,0 +1,163 @@
+"""The questions that the resolver asks of a language, with the answers that suit most.
+
+One instance serves one family of languages in one codebase, so it may keep what it works out from
+paths and manifests. Anything that evaluates terms is kept through `remembered` instead.
+"""
+
+from functools import cached_property
+from pathlib import Path
+from typing import ClassVar
+
+from ...indexer.facts import (
+    CALL,
+    CALLABLE_KINDS,
+    DECLARATION,
+    INHERIT,
+    TYPE,
+    TYPE_KINDS,
+)
+from ...indexer.languages import LANGUAGES, language_of
+from ..resolve.files import Codebase, File, Node
+from ..resolve.values import External, Instance, Module, Value, Variable
+
+_TYPE_LIKE = TYPE_KINDS | {"type", "namespace", "module"}
+_MERGING = (TYPE_KINDS - {"object"}) | {"module"}
+
+
+class Rules:
+    # Files in stubs/ that give the standard library's types in the language's own syntax, as
+    # "name.ending.txt". Types flow through them, but a use of them is external.
+    stubs: ClassVar[str] = ""
+    root_type: ClassVar[str] = ""  # the stub that every type inherits from
+    awaitables: ClassVar[tuple[str, ...]] = ()  # `await` gives their first type argument
+    call_method: ClassVar[str] = "()"  # the member that runs when an instance is called
+    construct_method: ClassVar[str] = "new()"  # and when `new` is applied to one
+    forwarding_method: ClassVar[str] = ""  # its result has the members that an instance lacks
+
+    implicit_self: ClassVar[bool] = False  # a bare name may be a member of the types around it
+    modules_see_outside: ClassVar[bool] = True  # a module in a file sees that file's names
+    hides_private: ClassVar[bool] = False  # a module's private names are as if not there
+    overloads: ClassVar[bool] = False  # functions of one name are told apart by their arguments
+    strict_arity: ClassVar[bool] = True  # a call with too many or too few arguments is an error
+    nearest_base_wins: ClassVar[bool] = False  # bases are searched by depth, not one by one
+    foreign_is_external: ClassVar[bool] = False  # outside code never hands back our own types
+
+    # Names under which a module exports one main value. Importers choose their own name for it.
+    default_exports: ClassVar[tuple[str, ...]] = ()
+    # Words such as `super` that an extractor binds to a type, as a named BOUND term.
+    stand_ins: ClassVar[tuple[str, ...]] = ()
+
+    def __init__(self, codebase: Codebase, family: str) -> None:
+        self.codebase, self.family = codebase, family
+        self.snapshot, self.memo = codebase.snapshot, codebase.memo
+        self._defined: dict[str, list[Node]] = {}
+
+    def owns(self, path: str) -> bool:
+        language = language_of(path)
+        return language is not None and LANGUAGES[language].family == self.family
+
+    def defined(self, name: str) -> list[Node]:
+        """Every definition of that name in this family's files."""
+        if name not in self._defined:
+            self._defined[name] = self.codebase.defined(name, self.owns)
+        return self._defined[name]
+
+    @cached_property
+    def library(self) -> File:
+        source = (Path(__file__).parent / "stubs" / self.stubs).read_bytes()
+        facts = self.snapshot.library(language_of(self.stubs.removesuffix(".txt")) or "", source)
+        return File(self.stubs, facts, self, in_library=True)
+
+    # Modules and names
+
+    def find_module(self, file: File, specifier: str) -> Value:
+        """What an import names: External if it leaves the repository, None if that is not known."""
+        return External(specifier)
+
+    def module_keys(self, file: File) -> set[str]:
+        """Every `Extractor.module_key` that an import of this file can have."""
+        return {Path(file.path).stem}
+
+    def module_files(self, module: Module, name: str) -> tuple[File, ...] | list[File]:
+        """The files of a module in which to look for a name."""
+        return module.files
+
+    def submodule(self, module: Module, name: str) -> Value:
+        """A member of a module that its files neither define nor import."""
+        return None
+
+    def exports_to_wildcard(self, module: Value, name: str) -> bool:
+        return name not in self.default_exports
+
+    def sibling(self, file: File, name: str, role: int) -> Value:
+        """A name that other files provide with no import, ahead of wildcard imports."""
+        return None
+
+    def unbound(self, file: File, name: str, role: int) -> Value:
+        """A bare name that no scope, import or stub has."""
+        return External(name)
+
+    def in_namespace(self, namespace: str, name: str) -> list[Node]:
+        nodes = self.defined(name)
+        return [node for node in nodes if node.kind != "extension" and node.namespace == namespace]
+
+    def closest(self, file: File, nodes: list[Node]) -> list[Node]:
+        """Of the definitions that share a full name, those that this file would be built with."""
+        return nodes
+
+    def admits(self, node: Node, role: int) -> bool:
+        """Whether a name used in this role can mean that definition."""
+        if role in (TYPE, INHERIT):
+            return node.kind in _TYPE_LIKE
+        return role != CALL or node.kind not in ("namespace", "module")
+
+    def implementation(self, node: Node) -> Node:
+        """The definition that a DECLARATION announces, or else the declaration."""
+        twins = node.file.children(node.definition.parent, node.name)
+        bodies = [t for t in twins if not t.flags & DECLARATION and t.kind in CALLABLE_KINDS]
+        return bodies[0] if bodies and node.kind in CALLABLE_KINDS else node
+
+    # Types
+
+    def parts(self, node: Node) -> list[Node]:
+        """All the definitions that make up one type, in an order that is the same for each."""
+        return [node]
+
+    def parts_in_file(self, node: Node) -> list[Node]:
+        twins = node.file.children(node.definition.parent, node.name)
+        return [twin for twin in twins if twin.kind in _MERGING] if node in twins else [node]
+
+    def extensions(self, node: Node) -> list[Node]:
+        """Extensions that may be of this type. The resolver checks which of them are."""
+        return [found for found in node.file.defined(node.name) if found.kind == "extension"]
+
+    def type_parameters(self, node: Node) -> list[Variable]:
+        count = len(node.definition.generics)
+        return [Variable(node.file, node.index, at) for at in range(count)]
+
+    def missing_member(self, file: File, index: int, receiver: Value) -> Value:
+        """What the MEMBER term means if the receiver's type lacks it: an extension function, say."""
+        return None
+
+    def callable_member(self, instance: Instance) -> str:
+        """The method that a call of this instance, or a lambda passed as one, stands for."""
+        return self.call_method
+
+    def item(self, whole: Instance, position: int) -> Value:
+        return whole.arguments[position] if position < len(whole.arguments) else None
+
+    def conversion(self, argument: str, parameter: str) -> int | None:
+        """The cost of passing one type as an unrelated one, by name; None if it cannot be done."""
+        return None
+
+    def implicit_bases(self, node: Node, member: str) -> list[Node]:
+        """Interfaces with that member which a type satisfies without saying so."""
+        return []
+
+    def implicit_subtypes(self, node: Node) -> list[Node]:
+        """Types that satisfy an interface without saying so."""
+        return []
+
+    def may_guess(self, file: File, node: Node) -> bool:
+        """Whether code in this file can plausibly reach that member through an unknown receiver."""
+        return True

@@ -1,0 +1,133 @@
+"""Python's modules: found under any source root, without knowing how the project is run."""
+
+import posixpath
+import sys
+from functools import cached_property
+
+from ...indexer.facts import EXPORTED, HIDDEN, TOP
+from ..paths import shared_depth
+from ..resolve import calls, flow, names
+from ..resolve.files import File, Node
+from ..resolve.memo import remembered_once
+from ..resolve.values import External, Instance, Module, Value, Variable
+from .base import Rules
+
+_ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi")
+_MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg")
+_SOURCE_FOLDERS = ("", "src", "lib")
+# Standard modules whose classes and functions are in the stubs.
+_STUBBED = ("typing", "typing_extensions", "collections", "abc", "copy", "builtins", "dataclasses")
+
+
+class PythonRules(Rules):
+    stubs = "python.pyi.txt"
+    root_type = "object"
+    call_method = construct_method = "__call__"
+
+    def find_module(self, file: File, specifier: str) -> Value:
+        dotted = specifier.lstrip(".")
+        if dots := len(specifier) - len(dotted):
+            folders = file.path.split("/")[:-1]
+            if dots - 1 > len(folders):
+                return None
+            kept = folders[: len(folders) - dots + 1]
+            return self._module_at("/".join(kept + (dotted.split(".") if dotted else [])))
+        relative = dotted.replace(".", "/")
+        top = relative.partition("/")[0]
+        roots = self._roots_for(file, top)
+        for root in roots:
+            if module := self._module_at(posixpath.join(root, relative)):
+                return module
+        if any(self._is_package(posixpath.join(root, top)) for root in roots):
+            return None
+        if top in _STUBBED:
+            return Module(self, (self.library,))
+        return External(dotted)
+
+    def _roots_for(self, file: File, top: str) -> list[str]:
+        """The folders from which this file could import `top`, the nearest first."""
+        around, elsewhere = [], []
+        for root in self._holders.get(top, ()):
+            if self._is_package(root):
+                continue
+            path = posixpath.join(root, top)
+            concrete = any(path + ending in self.snapshot for ending in _ENDINGS)
+            if top in sys.stdlib_module_names and not (concrete and root == file.folder):
+                continue
+            if not root or file.path.startswith(root + "/"):
+                around.append(root)
+            elif self._is_source_root(root) or self._is_package(path):
+                elsewhere.append(root)
+        published = [root for root in elsewhere if self._is_source_root(root)]
+        elsewhere = published or (elsewhere if len(elsewhere) == 1 else [])
+        elsewhere.sort(key=lambda root: -shared_depth(file.path, root + "/"))
+        return sorted(around, key=len, reverse=True) + elsewhere
+
+    @cached_property
+    def _holders(self) -> dict[str, list[str]]:
+        """For the name of each module or folder of modules, the folders that hold one."""
+        holders: dict[str, list[str]] = {}
+        seen: set[str] = set()
+        for path in self.snapshot.paths:
+            if path.endswith((".py", ".pyi")):
+                path = path.rpartition(".")[0]
+                while path and path not in seen:
+                    seen.add(path)
+                    path, _, name = path.rpartition("/")
+                    holders.setdefault(name, []).append(path)
+        return holders
+
+    def _is_package(self, folder: str) -> bool:
+        return bool(folder) and f"{folder}/__init__.py" in self.snapshot
+
+    def _is_source_root(self, folder: str) -> bool:
+        return posixpath.basename(folder) in _SOURCE_FOLDERS or any(
+            f"{folder}/{manifest}" in self.snapshot for manifest in _MANIFESTS
+        )
+
+    def _module_at(self, path: str) -> Module | None:
+        for ending in _ENDINGS:
+            if file := self.codebase.file((path + ending).lstrip("/")):
+                return Module(self, (file,), path)
+        parent, _, name = path.rpartition("/")
+        return Module(self, (), path) if not path or parent in self._holders.get(name, ()) else None
+
+    def module_keys(self, file: File) -> set[str]:
+        return {posixpath.basename(file.path.rpartition(".")[0].removesuffix("/__init__"))}
+
+    def submodule(self, module: Module, name: str) -> Value:
+        if module.files == (self.library,):
+            return module if name == "abc" else External(name)
+        return self._module_at(posixpath.join(module.path, name))
+
+    def exports_to_wildcard(self, module: Value, name: str) -> bool:
+        imports = module.files[0].facts.imports if type(module) is Module and module.files else ()
+        listed = {found.alias for found in imports if found.flags == EXPORTED | HIDDEN}
+        return name in listed or (not name.startswith("_") and (not listed or "" in listed))
+
+    def admits(self, node: Node, role: int) -> bool:
+        return True
+
+    def unbound(self, file: File, name: str, role: int) -> Value:
+        """A star import that leads nowhere may have brought it."""
+        lost = any(not flow.evaluate(file, star.term) for star in file.imports.get((TOP, "*"), ()))
+        return None if lost and not names.library(file, name, role) else External(name)
+
+    def type_parameters(self, node: Node) -> list[Variable]:
+        return super().type_parameters(node) or _variables_in_bases(node) or []
+
+    def item(self, whole: Instance, position: int) -> Value:
+        return calls.implied(whole, "__getitem__")
+
+
+@remembered_once
+def _variables_in_bases(node: Node) -> list[Variable]:
+    """`Generic[K, V]` gives the order; without it, their first mention does."""
+    file = node.file
+    bases = [file.term(base) for base in node.definition.bases]
+    bases.sort(key=lambda base: file.names[base.target] not in ("Generic", "Protocol"))
+    found = [flow.evaluate(file, argument) for base in bases for argument in base.arguments]
+    return list(dict.fromkeys([value for value in found if type(value) is Variable]))
+
+
+RULES = PythonRules
