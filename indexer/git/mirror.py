@@ -22,7 +22,7 @@ from .process import Git, GitError, path_bytes, path_text, quoted, records
 
 FOLDER, FILE, SYMLINK, SUBMODULE = 0o040000, 0o100644, 0o120000, 0o160000
 _LOCK_WAIT = 1800  # seconds; the holder may be fetching a very large repository
-_EMPTY_TREES = {
+EMPTY_TREES = {
     "sha1": "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
     "sha256": "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321",
 }
@@ -62,7 +62,7 @@ class Mirror:
 
     def create(self, object_format: str, borrowed: Path | None = None) -> None:
         """Make the mirror, or the parts of it that are missing. HEAD comes last."""
-        if all((self.path / part).exists() for part in ("HEAD", "refs", "edits", "objects/info")):
+        if self.exists:
             return
         private_folder(self.path.parent)
         for part in ("refs", "edits", "objects/info", "objects/pack"):
@@ -76,12 +76,17 @@ class Mirror:
         write_whole(self.path / "HEAD", b"ref: refs/heads/none\n")
 
     @property
+    def exists(self) -> bool:
+        parts = ("HEAD", "config", "refs", "edits", "objects/info/alternates")
+        return all((self.path / part).exists() for part in parts)
+
+    @property
     def object_format(self) -> str:
         return "sha256" if b"sha256" in read_if_there(self.path / "config") else "sha1"
 
     @property
     def empty_tree(self) -> str:
-        return _EMPTY_TREES[self.object_format]
+        return EMPTY_TREES[self.object_format]
 
     @property
     def has_fetched(self) -> bool:

@@ -18,7 +18,7 @@ from ..base.events import Event, Listener, ignore
 from ..base.folders import cache_home
 from .address import Address, parse_remote, parse_url, without_login
 from .clone import Clone
-from .mirror import Entry, Mirror, is_oid, read_if_there, write_whole
+from .mirror import EMPTY_TREES, Entry, Mirror, is_oid, read_if_there, write_whole
 from .worktree import Work, staged_work, uncommitted_work
 
 if TYPE_CHECKING:
@@ -54,6 +54,7 @@ class Repository:
     ) -> None:
         self._listener = listener
         self._offline = offline
+        self._clone_commits: set[str] = set()
         self._clone = source if isinstance(source, Clone) else None
         if isinstance(source, Clone):
             self.address = _origin(source)
@@ -252,7 +253,7 @@ class Repository:
 
         settings = self._clone.network_settings if self._clone else []
         transport = Transport(self.address, self._mirror.path, settings, self._listener)
-        return Remote(transport, self._mirror, self._create, self._history)
+        return Remote(transport, self._mirror, self._create, self._history, bool(self._clone))
 
     def _create(self, object_format: str) -> None:
         clone = self._clone
@@ -275,13 +276,14 @@ class Repository:
         return False if self._offline else fetch
 
     def _commit(self, ref: str, fetch: bool | None = None) -> str:
+        if ref in EMPTY_TREES.values():  # Git's own name for "before the first commit".
+            return ""
         name, steps = re.split(r"(?=[~^]|$)", _checked(ref), maxsplit=1)
         if clone := self._clone:
             if found := clone.commit_named(ref):
+                self._clone_commits.add(found)
                 return found
-            if name != "HEAD" and name == clone.current_branch() and not clone.commit_named(name):
-                name = "HEAD"
-            if name == "HEAD" and not steps:
+            if ref in ("HEAD", clone.current_branch()):  # It has no commit yet.
                 return ""
             if not is_oid(name) and not clone.shallow:
                 raise self._unknown(ref)
@@ -300,8 +302,6 @@ class Repository:
         raise self._unknown(ref)
 
     def _remote_commit(self, name: str, fetch: bool | None) -> str:
-        if self._clone and is_oid(name) and self._mirror.git.commit_named(name) == name:
-            return name
         if self._remote and (commit := self._remote.commit(name, self._policy(fetch))):
             return commit
         raise self._unknown(name)
@@ -316,12 +316,15 @@ class Repository:
         if not commit:
             return Revision("", self._mirror.empty_tree)
         tree = self._mirror.tree_of(commit)
-        borrowed = self._clone and not self._clone.partial and not self._mirror.has_fetched
-        if not borrowed and self._remote:
-            self._remote.fill(tree, self._policy(fetch) is not False)
+        clone, own = self._clone, commit in self._clone_commits
+        whole = clone and not clone.partial and (own or not self._mirror.has_fetched)
+        if not whole and self._remote:
+            # The clone's gc may take objects from under a commit that only the mirror has.
+            self._remote.fill(tree, self._policy(fetch) is not False, remember=own or not clone)
         return Revision(commit, tree)
 
     def _with_work(self, work: Work, fetch: bool | None) -> Revision:
+        self._clone_commits.add(work.commit)
         head = self._pin(work.commit, fetch)
         tree = self._mirror.edited(head.tree, work.edits)
         for path, reason in work.left_out.items():

@@ -25,7 +25,8 @@ _SECRET = rb"""(?ix) (^|/) (
   | id_(rsa|dsa|ecdsa|ed25519) [^/.]*
   | [._]netrc | \.(npmrc | pypirc | pgpass | htpasswd | git-credentials | dockercfg | dev\.vars)
   | kubeconfig | auth\.json
-  | ([^/]*[._-])? (secrets? | credentials? | passwords? | token | service[_-]?account | api[_-]?keys?)
+  | ([^/]*[._-])? (secrets? | credentials? | passwords? | token | api[_-]?keys?
+                  | service[_-]?account)
         (([._-][^/]*)? \.(json | ya?ml | toml | ini | txt | cfg | conf | properties | xml | csv))?
   | \.(ssh | aws | gnupg | kube | secrets?) / .*
 ) $"""

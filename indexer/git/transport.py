@@ -1,0 +1,185 @@
+"""Run the git commands that reach a remote: logins, progress, deadlines and failures.
+
+Invariant: nothing prompts, and a token exists only in the environment of git. It is handed
+over by a credential helper bound to one server; a header would follow a redirect elsewhere.
+"""
+
+import os
+import queue
+import re
+import signal
+import tempfile
+import threading
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from ..base.errors import UserError
+from ..base.events import Event, Listener
+from .address import Address, Login, without_login
+from .process import Child, Git, Setting, complaint
+from .tokens import token_for
+
+REMOTE = "revgraph"  # Defined for one command at a time, so no other command can fetch lazily.
+SILENCE = 120  # seconds without a sign of progress
+
+_HELPER = (
+    '!f() { if test "$1" = get; then printf "username=%s\\npassword=%s\\n"'
+    ' "$REVGRAPH_GIT_USER" "$REVGRAPH_GIT_PASSWORD"; fi; }; f'
+)
+_NO_PROMPT = {
+    "GIT_ASKPASS": "",
+    "SSH_ASKPASS_REQUIRE": "never",
+    "GCM_INTERACTIVE": "never",
+    "GIT_ALLOW_PROTOCOL": "http:https:ssh:git:file",
+}
+_PROGRESS = re.compile(rb"(?:remote: )?([A-Z][a-z]+ [a-z]+): +(?:\d+% \((\d+)/(\d+)\)|\d)")
+_DENIED = re.compile(
+    r"(?i)authentication failed|could not read (username|password)|permission denied \("
+    r"|error: 40[13]|repository .*not found|not appear to be a git repo|host key verification"
+)
+_NOT_OFFERED = re.compile(
+    r"not our ref|unadvertised object|couldn't find remote ref|no such remote ref|Cannot obtain"
+)
+
+
+class RemoteError(UserError):
+    """The remote could not be reached, or a transfer broke off."""
+
+
+class Denied(RemoteError):
+    """The remote refused our login, or says that there is no such repository."""
+
+
+class NotOffered(RemoteError):
+    """The remote will not send an object that was asked for."""
+
+
+class Transport:
+    def __init__(
+        self, address: Address, git_dir: Path, settings: list[Setting], listener: Listener
+    ) -> None:
+        self.address = address
+        self.listener = listener
+        self.task = f"fetch {address.name}"
+        self._git = Git.for_user().using(
+            [
+                *settings,
+                (f"remote.{REMOTE}.url", address.url),
+                (f"remote.{REMOTE}.promisor", "true"),
+                (f"remote.{REMOTE}.partialclonefilter", "blob:none"),
+                ("protocol.version", "2"),
+                # Unpacking would touch the objects that we borrow from a clone.
+                ("fetch.unpackLimit", "1"),
+                ("fetch.writeCommitGraph", "false"),
+                ("maintenance.auto", "false"),
+            ],
+            GIT_DIR=str(git_dir),
+            **_NO_PROMPT,
+        )
+        self._login_refused = False
+
+    def run(
+        self, *args: str, stdin: bytes = b"", negotiate: bool = True, silence: float | None = None
+    ) -> bytes:
+        """Offer our own login first, and then whatever the user's git would."""
+        git = self._git.using([] if negotiate else [("fetch.negotiationAlgorithm", "noop")])
+        if self._login and not self._login_refused:
+            # The empty value keeps the user's helpers from storing our token.
+            helpers = [("credential.helper", "")]
+            helpers.append((f"credential.{self.address.server}.helper", _HELPER))
+            user, password = self._login
+            ours = git.using(helpers, REVGRAPH_GIT_USER=user, REVGRAPH_GIT_PASSWORD=password)
+            try:
+                return self._run(ours, args, stdin, silence or SILENCE)
+            except Denied:
+                output = self._run(git, args, stdin, silence or SILENCE)
+                self._login_refused = True
+                return output
+        return self._run(git, args, stdin, silence or SILENCE)
+
+    @cached_property
+    def _login(self) -> Login | None:
+        typed = self.address.login
+        if typed and typed.password:
+            return typed
+        token = token_for(self.address.url)
+        return Login("x-access-token", token) if token else typed
+
+    def _run(self, git: Git, args: tuple[str, ...], stdin: bytes, silence: float) -> bytes:
+        with tempfile.TemporaryFile() as request, tempfile.TemporaryFile() as output:
+            request.write(stdin)
+            request.seek(0)
+            # In a session of its own, ssh has no terminal to ask on.
+            with git.start(
+                *args, stdin=request, stdout=output, bufsize=0, start_new_session=True
+            ) as child:
+                try:
+                    errors = self._follow(child, silence)
+                finally:
+                    if child.returncode is None and hasattr(os, "killpg"):
+                        with suppress(ProcessLookupError):
+                            os.killpg(child.pid, signal.SIGKILL)
+            if child.returncode:
+                raise self._failure(complaint(errors))
+            output.seek(0)
+            return output.read()
+
+    def _follow(self, child: Child, silence: float) -> bytes:
+        """Report progress until git ends, and return the rest of what it said."""
+        assert child.stderr
+        chunks: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        pipe = os.dup(child.stderr.fileno())
+
+        def listen() -> None:
+            with open(pipe, "rb", buffering=0) as errors:
+                while chunk := errors.read(4096):
+                    chunks.put(chunk)
+            chunks.put(None)
+
+        threading.Thread(target=listen, daemon=True).start()
+        said, rest, quiet, tick = [], b"", 0.0, min(silence, 0.5)
+        while True:
+            try:
+                chunk, quiet = chunks.get(timeout=tick), 0.0
+            except queue.Empty:
+                quiet += tick
+                # A shared ssh connection or a credential cache may keep the pipe open.
+                if child.poll() is None:
+                    if quiet >= silence:
+                        raise self._failure(f"no answer for {silence:g} seconds") from None
+                    continue
+                chunk = None
+            if chunk is None:
+                child.wait()
+                return b"\n".join([*said, rest])
+            *lines, rest = re.split(rb"[\r\n]", rest + chunk)
+            for line in lines:
+                if step := _PROGRESS.match(line):
+                    message = f"{self.address.name}: {step[1].decode().lower()}"
+                    self.listener(Event(self.task, message, int(step[2] or 0), int(step[3] or 0)))
+                else:
+                    said.append(line)
+
+    def _failure(self, detail: str) -> RemoteError:
+        url = self.address.url
+        kind = Denied if _DENIED.search(detail) else RemoteError
+        detail = without_login(detail)
+        if self._login:
+            detail = detail.replace(self._login.password or self._login.user, "***")
+        if _NOT_OFFERED.search(detail):
+            return NotOffered(f"{url} did not send what was asked for: {detail}")
+        if kind is RemoteError:
+            return kind(f"Cannot fetch from {url}: {detail}\nCheck the address and try again.")
+        if self.address.scheme == "ssh":
+            remedy = f"Check the name, and that `git ls-remote {url}` works without asking you."
+        elif self.address.scheme not in ("http", "https"):
+            remedy = "Check the path."
+        elif self._login:
+            remedy = "Check the name, and that your token is valid and may read this repository."
+        else:
+            remedy = (
+                "Check the name. For a private repository, set GITHUB_TOKEN (or GITEA_TOKEN and "
+                "GITEA_SERVER_URL), run `gh auth login`, or use its SSH URL."
+            )
+        return kind(f"{url} does not exist, or you may not read it: {detail}\n{remedy}")
