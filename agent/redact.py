@@ -17,6 +17,7 @@ OWN_VARIABLES = (
 )
 # A local server takes any key, and people give it a word such as "ollama".
 _SHORTEST_OWN = 12
+_held: set[str] = set()
 
 _TOKEN = re.compile(
     r"""(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))(?:
@@ -49,10 +50,15 @@ _KEY_TAIL = re.compile(r"[A-Za-z0-9+/]{2,}={0,2}(?=(?:\\[rn]|[\s\"'+,\\])*$)")
 _KEY_PREAMBLE = re.compile(r"^[\W\d]*(?:$|(?:Proc-Type|DEK-Info|Version|Comment):)")
 
 
+def keep_secret(value: str) -> None:
+    """Also redact this from now on: a key that we hold under a name of the user's choosing."""
+    _held.add(value)
+
+
 def redact(text: str) -> str:
     """Give it whole files where you can: a private key is known by its first line."""
-    for name in OWN_VARIABLES:
-        if len(value := os.environ.get(name, "").strip()) >= _SHORTEST_OWN and "\n" not in value:
+    for value in (*(os.environ.get(name, "").strip() for name in OWN_VARIABLES), *_held):
+        if len(value) >= _SHORTEST_OWN and "\n" not in value:
             text = text.replace(value, MARK)
     text = without_private_keys(text)
     text = _LABELLED.sub(rf"\1{MARK}", _TOKEN.sub(MARK, text))

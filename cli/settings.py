@@ -7,6 +7,8 @@ from msgspec import Struct
 
 
 def sections() -> list[type[Struct]]:
+    from ..agent.providers.settings import ModelSettings
     from ..graph.store.settings import StoreSettings
+    from ..review.settings import ReviewSettings
 
-    return [StoreSettings]
+    return [ModelSettings, ReviewSettings, StoreSettings]

@@ -165,7 +165,7 @@ def _node(value: Any, source: str) -> Node:
 
 def _convert(node: Node, annotation: Any, key: str) -> Any:
     """The value as its type. Parts are checked first, so that an error names the part's line."""
-    kind, _ = _unwrap(annotation)
+    kind = _fitting(_unwrap(annotation)[0], node)
     origin, parts = get_origin(kind), get_args(kind)
     if _is_struct(kind):
         fields, value = fields_of(kind), {}
@@ -195,6 +195,17 @@ def _convert(node: Node, annotation: Any, key: str) -> Any:
         except msgspec.ValidationError as error:
             problems.append(str(error))
     raise ConfigError(f"{node.source}: {_wrong_value(node, annotation, key, problems[0])}")
+
+
+def _fitting(kind: Any, node: Node) -> Any:
+    """Of a union, the member that has the node's shape."""
+    if get_origin(kind) in (Union, UnionType):
+        for member, _ in map(_unwrap, get_args(kind)):
+            if isinstance(node.value, list) and get_origin(member) in _SEQUENCES:
+                return member
+            if isinstance(node.value, dict) and (_is_struct(member) or get_origin(member) is dict):
+                return member
+    return kind
 
 
 def _plain(node: Node) -> Any:
