@@ -92,8 +92,9 @@ class Graph:
         with self.lock:
             path = self._existing(path)
             file = self.codebase.file(path)
-            nodes = [node for node in file.nodes() if symbols.is_listed(node)] if file else []
-            nodes.sort(key=lambda node: [outer.definition.line for outer in node.outwards()][::-1])
+            ways = {node: symbols.outline_parents(node) for node in file.nodes()} if file else {}
+            nodes = [node for node, way in ways.items() if way[-1:] == [node]]
+            nodes.sort(key=lambda node: [(o.definition.line, o.index) for o in ways[node]])
             shown = [self.present.symbol(node) for node in nodes]
             return Outline(path, language_of(path), shown, **self._about(self._limits(path)))
 

@@ -13,7 +13,7 @@ from ..indexer.facts import (
 )
 from .answers import Symbol, Use, UseKind
 from .paths import is_test
-from .queries.symbols import named_owner
+from .queries.symbols import named_owner, outline_parents
 from .queries.uses import Site
 from .resolve.files import File, Node
 
@@ -68,7 +68,7 @@ class Presenter:
 
     def symbol(self, node: Node) -> Symbol:
         file, found = node.file, node.definition
-        depth = sum(bool(outer.name) for outer in node.outwards()) - 1
+        depth = len(outline_parents(node)) - 1
         return Symbol(
             file.rules.codebase.repo,
             file.path,

@@ -12,7 +12,7 @@ from importlib import import_module
 from msgspec import msgpack
 
 from .base.errors import UserError
-from .facts import MODULE, PARTLY_PARSED, Packed, left_out
+from .facts import MODULE, PARTLY_PARSED, Packed, is_symbol, left_out
 from .languages import LANGUAGES
 from .languages.extractor import Extractor
 
@@ -54,8 +54,10 @@ def _pack(found: Extractor) -> Packed:
         for name, term in zip(found.names, found.terms, strict=True)
         if term.line and name
     }
+    mentioned.update(["/" + key for key in found.keys])
     defined = [definition.name for definition in found.definitions if definition.name]
+    symbols = sum([is_symbol(definition) for definition in found.definitions])
     # The fields of Facts, with terms that are not yet Raw.
     fields = (found.definitions, found.imports, found.names, found.terms)
     facts = msgpack.encode((*fields, found.package, found.condition, problem))
-    return Packed(facts, list(set(defined)), list(mentioned), len(defined), problem)
+    return Packed(facts, list(set(defined)), list(mentioned), symbols, problem)

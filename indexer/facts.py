@@ -56,7 +56,7 @@ ASYNC = 2
 ABSTRACT = 4  # subtypes must implement it
 PRIVATE = 8  # other modules, packages or classes may not use it
 PROPERTY = 16  # a function that runs when it is read
-LOCAL = 32  # reached through a local name or a value only
+LOCAL = 32  # reached through a local name or a value only; of an extension: not in the source
 DECLARATION = 64  # a prototype or overload signature of a definition that stands elsewhere
 WRAPPED = 128  # a decorator or macro may have changed its signature
 RECEIVER = 256  # its first parameter takes the value before the dot
@@ -83,6 +83,7 @@ Kind = Literal[
     "struct",
     "enum",
     "trait",
+    "newtype",  # a type of its own that is built on another
     "type",  # an alias of the term in Definition.type
     "object",  # the nameless type of a literal
     "extension",  # adds its children and bases to the type in Definition.type
@@ -97,7 +98,9 @@ Kind = Literal[
     "constant",
     "variant",
 ]
-TYPE_KINDS = frozenset({"class", "interface", "struct", "enum", "trait", "object", "extension"})
+TYPE_KINDS = frozenset(
+    {"class", "interface", "struct", "enum", "trait", "newtype", "object", "extension"}
+)
 CALLABLE_KINDS = frozenset({"function", "method", "constructor", "macro"})
 
 
@@ -134,6 +137,12 @@ class Definition(Struct, array_like=True, omit_defaults=True, gc=False):
     parameters: tuple[Parameter, ...] = ()
     bases: tuple[int, ...] = ()
     generics: tuple[int, ...] = ()  # the bound of each type parameter
+
+
+def is_symbol(definition: Definition) -> bool:
+    """Whether users know it by its name. A call signature, named "()", has none."""
+    name = definition.name
+    return bool(name) and definition.kind != "extension" and name not in ("()", "new()")
 
 
 class Import(Struct, array_like=True, omit_defaults=True, gc=False):

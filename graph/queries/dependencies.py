@@ -58,11 +58,13 @@ def _used(places: list[tuple[File, int]], guess: bool) -> Used:
             namesakes = [n for n in namesakes if n.is_member or term.op != MEMBER]
             targets = [node for node in namesakes if sites.could_mean(file, term, node)]
         elif not targets and type(found := flow.referent(file, index)) is Module:
-            if found.scope == TOP and not any(held.in_library for held in found.files):
-                modules.setdefault(found, Site(file, index, "exact"))
+            ours = found.scope == TOP and not any(held.in_library for held in found.files)
+            if ours:
+                modules.setdefault(found, Site(file, index, IMPORT, "exact"))
         for node in targets:
-            key = (node, calling, certainty == "possible")
-            definitions.setdefault(key, (Site(file, index, certainty), node))
+            role = sites.role_of(file, index, node)
+            key = (node, role in flow.CALLS, certainty == "possible")
+            definitions.setdefault(key, (Site(file, index, role, certainty), node))
     return Used(list(definitions.values()), [(s, m) for m, s in modules.items()], list(external))
 
 
@@ -79,7 +81,8 @@ def call_edges(codebase: Codebase) -> Iterator[CallEdge]:
                 continue
             certainty, targets = sites.resolve(file, index)
             for node in targets:
-                if node.file.rules.codebase is codebase and node.kind != "macro":
+                is_call = node.kind != "macro" and sites.role_of(file, index, node) == term.role
+                if is_call and node.file.rules.codebase is codebase:
                     place = (node.file.path, node.definition.line)
                     confidence = "exact" if certainty == "exact" else "inferred"
                     rows[CallEdge(path, term.line, file.names[index], *place, confidence)] = None

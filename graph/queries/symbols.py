@@ -4,7 +4,7 @@ import re
 from fnmatch import fnmatchcase
 
 from ...indexer.base.errors import UsageError, UserError
-from ...indexer.facts import TOP, TYPE_KINDS
+from ...indexer.facts import LOCAL, TOP, TYPE_KINDS, is_symbol
 from ..paths import is_test
 from ..resolve import members
 from ..resolve.files import Among, Codebase, File, Node
@@ -43,14 +43,27 @@ class AmbiguousSymbol(UserError):
 
 
 def is_listed(node: Node) -> bool:
-    return bool(node.name) and node.kind != "extension"
+    return is_symbol(node.definition)
+
+
+def outline_parents(node: Node) -> list[Node]:
+    """The definitions that an outline shows on the way to this one, itself included."""
+    return [
+        outer
+        for outer in node.outwards()
+        if is_listed(outer) or (outer.kind == "extension" and not outer.flags & LOCAL)
+    ][::-1]
 
 
 def named_owner(file: File, owner: int) -> Node | None:
     """The definition that a use is said to be in."""
     if owner == TOP:
         return None
-    return next((n for n in file.node(owner).outwards() if n.name and n.kind != "namespace"), None)
+    return next((n for n in file.node(owner).outwards() if _is_owner(n)), None)
+
+
+def _is_owner(node: Node) -> bool:
+    return node.kind == "extension" or (is_listed(node) and node.kind != "namespace")
 
 
 def enclosing(file: File, line: int) -> Node | None:

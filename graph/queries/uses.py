@@ -18,16 +18,13 @@ from .symbols import twins
 class Site(NamedTuple):
     file: File
     term: int
+    role: int
     confidence: Confidence
     via: Node | None = None
 
     @property
     def line(self) -> int:
         return self.file.term(self.term).line
-
-    @property
-    def role(self) -> int:
-        return self.file.term(self.term).role
 
     @property
     def owner(self) -> int:
@@ -83,10 +80,14 @@ def direct_uses(wanted: dict[Node, Node | None], codebases: list[Codebase]) -> I
             if meant := [node for node in targets if node in wanted]:
                 hit.add(index)
                 via = None if any(wanted[node] is None for node in meant) else wanted[meant[0]]
-                yield Site(file, index, "exact" if certainty == "exact" else "inferred", via)
-            elif certainty == "possible" and word == name:
-                if sites.could_mean(file, file.term(index), first):
-                    yield Site(file, index, "possible")
+                confidence = "exact" if certainty == "exact" else "inferred"
+                yield Site(file, index, sites.role_of(file, index, meant[0]), confidence, via)
+            elif (
+                certainty == "possible"
+                and word == name
+                and sites.could_mean(file, file.term(index), first)
+            ):
+                yield Site(file, index, sites.role_of(file, index, first), "possible")
         if hit or any(node.file is file for node in wanted):
             searches.extend([(file, stand_in) for stand_in in rules.stand_ins])
         for imported in file.facts.imports:
@@ -118,7 +119,7 @@ def _constructions(target: Node, holder: Node, codebases: list[Codebase]) -> Ite
                 if site.confidence != "exact" or target in run:
                     unsure = site.confidence == "exact" and choice and not choice.certain
                     confidence = "inferred" if unsure else site.confidence
-                    yield Site(site.file, site.term, confidence, None if made is holder else made)
+                    yield site._replace(confidence=confidence, via=None if made is holder else made)
 
 
 def heir_at(site: Site) -> Node | None:

@@ -206,7 +206,8 @@ def overridden(node: Node) -> list[Node]:
         found
         for base in dict.fromkeys(above)
         for found in declared_in(base, node.name)
-        if not found.file.in_library and overrides(node, found)
+        if not found.file.in_library and found.file.rules.dispatches(found)
+        if overrides(node, found)
     ]
 
 

@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 from ...indexer.facts import (
+    CALL,
     CALLABLE_KINDS,
     DECLARATION,
     LOCAL,
@@ -10,6 +11,7 @@ from ...indexer.facts import (
     NAME,
     PRIVATE,
     PROPERTY,
+    TYPE,
     TYPE_KINDS,
     Term,
 )
@@ -59,6 +61,12 @@ def _among(file: File, index: int, found: Value) -> Resolution:
     ours = [entity(node) for node in nodes if not node.file.in_library]
     certainty = "exact" if certain else "inferred"
     return Resolution(certainty, tuple(dict.fromkeys(ours))) if ours else EXTERNAL
+
+
+def role_of(file: File, index: int, target: Node) -> int:
+    role = file.term(index).role
+    is_type = target.kind in TYPE_KINDS or target.kind == "type"
+    return TYPE if role == CALL and is_type and file.rules.calls_convert else role
 
 
 def entity(node: Node) -> Node:

@@ -41,6 +41,7 @@ class Rules:
     strict_arity: ClassVar[bool] = True  # a call with too many or too few arguments is an error
     nearest_base_wins: ClassVar[bool] = False  # bases are searched by depth, not one by one
     foreign_is_external: ClassVar[bool] = False  # outside code never hands back our own types
+    calls_convert: ClassVar[bool] = False  # `Type(x)` is a conversion, not a call
 
     # Names under which a module exports one main value. Importers choose their own name for it.
     default_exports: ClassVar[tuple[str, ...]] = ()
@@ -51,6 +52,7 @@ class Rules:
         self.codebase, self.family = codebase, family
         self.snapshot, self.memo = codebase.snapshot, codebase.memo
         self._defined: dict[str, list[Node]] = {}
+        self._homes_by_name: dict[str, dict[str, list[str]]] = {}
 
     def owns(self, path: str) -> bool:
         language = language_of(path)
@@ -61,6 +63,19 @@ class Rules:
         if name not in self._defined:
             self._defined[name] = self.codebase.defined(name, self.owns)
         return self._defined[name]
+
+    def defining_in(self, folder: str, name: str) -> list[File]:
+        """The files directly in a folder that define a name. No others are extracted for it."""
+        snapshot = self.snapshot
+        if not snapshot.is_complete:
+            paths = snapshot.defining(name, lambda path: path.rpartition("/")[0] == folder)
+        else:
+            if (homes := self._homes_by_name.get(name)) is None:
+                homes = self._homes_by_name[name] = {}
+                for path in snapshot.defining(name):
+                    homes.setdefault(path.rpartition("/")[0], []).append(path)
+            paths = homes.get(folder, [])
+        return [file for file in self.codebase.files(paths) if file.rules is self]
 
     @cached_property
     def library(self) -> File:
@@ -136,7 +151,7 @@ class Rules:
         return [Variable(node.file, node.index, at) for at in range(count)]
 
     def missing_member(self, file: File, index: int, receiver: Value) -> Value:
-        """What the MEMBER term means if the receiver's type lacks it: an extension function, say."""
+        """What a MEMBER term means if the receiver's type lacks it: an extension, say."""
         return None
 
     def callable_member(self, instance: Instance) -> str:
@@ -149,6 +164,10 @@ class Rules:
     def conversion(self, argument: str, parameter: str) -> int | None:
         """The cost of passing one type as an unrelated one, by name; None if it cannot be done."""
         return None
+
+    def dispatches(self, node: Node) -> bool:
+        """Whether a call of this member can run another of its name in a subtype."""
+        return True
 
     def implicit_bases(self, node: Node, member: str) -> list[Node]:
         """Interfaces with that member which a type satisfies without saying so."""

@@ -81,6 +81,10 @@ class Snapshot:
     def __contains__(self, path: str) -> bool:
         return self._listing.position(path) is not None
 
+    @property
+    def is_complete(self) -> bool:
+        return not self._listing.missing
+
     def under(self, folder: str) -> list[str]:
         """The paths at any depth below a folder; "" is the root."""
         if not (folder := folder.strip("/")):

@@ -14,6 +14,7 @@ class Language(NamedTuple):
 
 LANGUAGES = {
     "python": Language(".py .pyi .pyw", "python:Python", "python"),
+    "go": Language(".go", "go:Go", "go"),
 }
 
 _BY_ENDING = {

@@ -52,7 +52,7 @@ def on(*kinds: str, role: bool = False) -> Callable[[Handler], Handler]:
     """Handle these node kinds. With `role`, the method also takes what is done with the node."""
 
     def mark(method: Handler) -> Handler:
-        vars(method).update(kinds=kinds, takes_role=role)
+        vars(method).update(kinds=kinds + getattr(method, "kinds", ()), takes_role=role)
         return method
 
     return mark
@@ -108,6 +108,7 @@ class Extractor:
         self.package = ""
         self.condition = ""
         self.partly_parsed = False
+        self.keys: set[str] = set()  # words under which rules find this file, as "/word"
 
         self.owner = TOP
         self.local = False  # inside a function, where definitions are not seen from outside
@@ -272,7 +273,7 @@ class Extractor:
     # Definitions, imports and scopes
 
     def define(self, name: Node | None, kind: Kind, whole: Node, flags: int = 0) -> int:
-        """Add a child of the owner. Without a name node it is nameless, and its line is `whole`'s."""
+        """Add a child of the owner. Without a name node it is nameless."""
         start = whole.start_point[0] + 1
         row, column = whole.end_point
         line = name.start_point[0] + 1 if name else start
