@@ -43,10 +43,10 @@ _LABELLED = re.compile(
     re.VERBOSE | re.ASCII | re.IGNORECASE,
 )
 _URL_PASSWORD = re.compile(r"""(://[^\s/:'"`<>?#]{0,200}:)([^\s/'"`<>]{1,200})(?=@[\w\[${%])""")
-_PLACEHOLDER = re.compile(r"^\$[A-Za-z_(]|^%[sv(]|[{}]|^%\w+%$|^\*+$|^\[|^\(|\\")
+_NO_PASSWORD = re.compile(r"^\d+[?#]|^\$[A-Za-z_(]|^%[sv(]|[{}]|^%\w+%$|^\*+$|^\[|^\(|\\")
 _KEY_START = re.compile(r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----")
-_KEY_BODY = re.compile(r"(?<!\\)[A-Za-z0-9+/]{16,}={0,2}")
-_KEY_TAIL = re.compile(r"[A-Za-z0-9+/]{2,}={0,2}(?=(?:\\[rn]|[\s\"'+,\\])*$)")
+_KEY_BODY = re.compile(r"(?<!\\)(?:[A-Za-z0-9+/]{40,}|[A-Za-z0-9+/]{16,}(?=[=\\\"'\r]|$))={0,2}")
+_KEY_TAIL = re.compile(r"(?<!\\)[A-Za-z0-9+/]{2,39}={0,2}(?=(?:\\[rn]|[\s\"'+,\\])*+$)")
 _KEY_PREAMBLE = re.compile(r"^[\W\d]*(?:$|(?:Proc-Type|DEK-Info|Version|Comment):)")
 
 
@@ -66,7 +66,7 @@ def redact(text: str) -> str:
 
 
 def _without_password(found: re.Match[str]) -> str:
-    return found[0] if _PLACEHOLDER.search(found[2]) else found[1] + MARK
+    return found[0] if _NO_PASSWORD.search(found[2]) else found[1] + MARK
 
 
 def without_private_keys(text: str) -> str:
@@ -74,22 +74,19 @@ def without_private_keys(text: str) -> str:
     if "PRIVATE KEY" not in text:
         return text
     lines = text.split("\n")
-    inside = False
+    inside = begun = False
     for number, line in enumerate(lines):
         start = _KEY_START.search(line)
         if not (start or inside):
             continue
         kept = start.end() if start else 0
         body, end, rest = line[kept:].partition("-----END")
-        hidden = _KEY_BODY.sub(lambda run: MARK if _is_random(run[0]) else run[0], body)
-        if hidden == body and inside and "-----END" in "".join(lines[number + 1 : number + 2]):
-            hidden = _KEY_TAIL.sub(MARK, body)  # the last line of a key can be short
+        hidden = _KEY_BODY.sub(MARK, body)
+        begun = hidden != body or (begun and not start)
+        if begun and (end or "-----END" in "".join(lines[number + 1 : number + 2])):
+            hidden = _KEY_TAIL.sub(MARK, hidden)  # the last line of a key can be short
         inside = not end and bool(start or hidden != body or _KEY_PREAMBLE.match(body))
         if _KEY_START.search(rest):
             rest = _KEY_BODY.sub(MARK, rest)
         lines[number] = line[:kept] + hidden + end + rest
     return "\n".join(lines)
-
-
-def _is_random(run: str) -> bool:
-    return len(run) >= 40 or not run.isalpha()

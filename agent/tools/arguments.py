@@ -19,6 +19,7 @@ _ALIASES = {
 }
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _LONGEST_TEXT = 2000
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
 class Parameter(NamedTuple):
@@ -108,7 +109,7 @@ def _value(name: str, parameter: Parameter, value: Any) -> Any:
         if word in parameter.choices:
             return word
     elif parameter.type == "string":
-        if len(str(value)) > _LONGEST_TEXT or "\0" in str(value):
+        if len(str(value)) > _LONGEST_TEXT or _NOT_TEXT.search(str(value)):
             raise UserError(f"`{name}` must be text of at most {_LONGEST_TEXT} characters.")
         return str(value)
     expected = " or ".join(parameter.choices) or f"of type {parameter.type}"

@@ -6,6 +6,7 @@ from itertools import chain, islice
 
 from pathspec import GitIgnoreSpec
 
+from ...graph.paths import is_test
 from ...indexer.base.errors import UserError
 from ...indexer.base.text import one_line, plural
 from ...indexer.languages import language_of
@@ -22,7 +23,6 @@ _PAGE_LINES = 400
 _RANKED_MATCHES = 2000  # matches past these keep git's order
 _BODY_LINES = 4
 _PATH_AND_LINES = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?:[-:]L?(\d{1,9}))?")
-_TEST_PATH = re.compile(r"(?:^|[/_.-])(?:tests?|specs?|testdata|fixtures?)[/_.-]|Tests?\.")
 
 FILE = text("A file's path from the root of the repository.", required=True)
 
@@ -129,7 +129,7 @@ def _globs(view: View, path: str, glob: str) -> list[str]:
 
 
 def _rank(path: str) -> tuple[bool, bool]:
-    return language_of(path) is None, bool(_TEST_PATH.search(path))
+    return language_of(path) is None, is_test(path)
 
 
 @tool(

@@ -56,8 +56,8 @@ def found(answer: Found, query: str) -> Listing:
 
 def outline(answer: Outline) -> Listing:
     count = f": {plural(len(answer.symbols), 'definition')}"
-    if answer.language is None:
-        count = " has no outline: its language is not parsed, or the file is left out."
+    if not answer.symbols and answer.notes:
+        count = ": no outline"
     rows = [
         Row(
             ((_lines(symbol), "green"), (f" {symbol.kind} ", "dim"), (symbol.name, "bold")),

@@ -25,8 +25,8 @@ def _query(scope: Scope, symbol: str) -> str:
 
 @tool(
     "Find where a function, class, method or constant is defined. Gives each definition's place, "
-    "last line and first line of code, best match first.",
-    symbol=text("A name, a part of one, or `Class.method`.", required=True),
+    "last line and first line of code.",
+    symbol=text("`name` or `Class.method`. `*` stands for any text: `*retry*`.", required=True),
     limit=limit(20),
     offset=OFFSET,
 )

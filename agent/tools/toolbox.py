@@ -8,6 +8,7 @@ import copy
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal, Self
 
+from ...graph.queries.symbols import SymbolNotFound
 from ...indexer.base.errors import UserError
 from ..ledger import Call, Ledger
 from . import files, symbols
@@ -15,7 +16,7 @@ from .arguments import Parameter, read, schema, text
 from .catalogue import Definition, Scope
 from .interface import Tool, ToolResult
 from .page import Page, clean, clip, fit
-from .view import View
+from .view import NoSuchPath, View
 
 if TYPE_CHECKING:
     from ...graph.graph import Graph
@@ -90,7 +91,17 @@ class Toolbox:
             raise UserError(f"There is no tool `{name}`. The tools: {', '.join(self._tools)}.")
         values = read(tool.parameters, arguments)
         view = self._view(values.pop("repo", ""), values.pop("side", None))
-        return tool.run(Scope(view, self._head, self._base, self._diffs, self._related), **values)
+        scope = Scope(view, self._head, self._base, self._diffs, self._related)
+        try:
+            return tool.run(scope, **values)
+        except (NoSuchPath, SymbolNotFound) as error:
+            if not self._base or view is not self._head:
+                raise
+            try:
+                tool.run(scope._replace(view=self._base), **values)
+            except UserError:
+                raise error from None
+            raise UserError(f"It exists in base only: pass side=base. {error}") from None
 
     def _view(self, repo: str, side: str | None) -> View:
         repo, own = repo.strip(), self._head.repo

@@ -25,8 +25,7 @@ def callers(
 ) -> None:
     """List the places that call or use SYMBOL.
 
-    SYMBOL is name, Class.method, path:name or path:line. Calls come first, then other references,
-    then imports.
+    SYMBOL is name, Class.method, path:name or path:line. Calls come before other uses.
     """
     with app.graph(repo, ref) as graph:
         answer = graph.callers(symbol_in(graph, symbol), depth=depth, limit=limit)

@@ -16,9 +16,10 @@ from ..show import show
 def find(
     app: App, symbol: str, limit: int | None, repo: str | None, ref: str | None, output: str
 ) -> None:
-    """Find the definitions of SYMBOL, best match first. Exits with 1 if there is none."""
+    """Find the definitions of SYMBOL.
+
+    SYMBOL is name, Class.method, path:name or path:line. In a name, * stands for any text.
+    """
     with app.graph(repo, ref) as graph:
         answer = graph.find(symbol_in(graph, symbol), limit=limit)
     show(answer, listing.found(answer, symbol), output)
-    if not answer.total:
-        click.get_current_context().exit(1)
