@@ -33,6 +33,13 @@ class Address(NamedTuple):
         return f"{self.scheme}://{self.host}"
 
     @property
+    def identity(self) -> str:
+        """The same for each way to reach one repository."""
+        github = parse_url(github_server())
+        ignores_case = github and github.host == self.host
+        return f"{self.host}/{self.path.lower() if ignores_case else self.path}"
+
+    @property
     def name(self) -> str:
         """owner/repo, or the last part of a path that has no owner."""
         return "/".join(self.path.split("/")[-1 if self.scheme == "file" else -2 :])

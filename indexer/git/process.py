@@ -103,7 +103,7 @@ class Git:
             XDG_CONFIG_HOME=git_dir,
         )
 
-    def using(self, settings: Iterable[Setting] = (), **variables: str) -> "Git":
+    def using(self, settings: Iterable[Setting] = (), /, **variables: str) -> "Git":
         env = {**self.env, **variables}
         for number, (key, value) in enumerate(settings, int(env.get("GIT_CONFIG_COUNT") or 0)):
             env[f"GIT_CONFIG_KEY_{number}"] = key

@@ -96,13 +96,14 @@ class Remote:
         write_whole(note, b"")
 
     def _by_oid(self, oid: str, fetch: bool | None) -> str | None:
-        if self._holds(oid):
-            return oid
-        if fetch is False or (not self._mirror.exists and not self._ask("HEAD", None)):
-            return None
-        with suppress(NotOffered):
-            self._bring(oid, oid)
-        return self._mirror.git.commit_named(oid) if self._holds(oid) else None
+        if not self._holds(oid):
+            if fetch is False or (not self._mirror.exists and not self._ask("HEAD", None)):
+                return None
+            try:
+                self._bring(oid, oid)
+            except NotOffered:
+                return None
+        return self._mirror.git.commit_named(oid)
 
     def _tip(self, name: str, fetch: bool | None) -> _Tip | None:
         known = self._recall(name)

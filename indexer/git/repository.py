@@ -8,7 +8,7 @@ import json
 import re
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
@@ -65,7 +65,7 @@ class Repository:
         else:
             self.address = source
             self.name = label = source.name
-            identity = f"{source.host}/{source.path}"
+            identity = source.identity
         self.clone = self._clone and self._clone.path
         self.url = self.address and self.address.url
         self.folder = cache_home() / "repositories" / _folder_name(label, identity)
@@ -253,7 +253,7 @@ class Repository:
 
         settings = self._clone.network_settings if self._clone else []
         transport = Transport(self.address, self._mirror.path, settings, self._listener)
-        return Remote(transport, self._mirror, self._create, self._history, bool(self._clone))
+        return Remote(transport, self._mirror, self._create, self._turn, bool(self._clone))
 
     def _create(self, object_format: str) -> None:
         clone = self._clone
@@ -264,7 +264,15 @@ class Repository:
 
     @contextmanager
     def _history(self) -> Iterator[None]:
-        """Hold the mirror's shallow boundary still."""
+        """Hold the mirror still while its history is walked. A whole history cannot change."""
+        from .history import boundary
+
+        cut = boundary(self._mirror) or (self._clone and self._clone.shallow)
+        with self._turn() if cut else nullcontext():
+            yield
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
         from .history import adopt_boundary
 
         with self._mirror.lock():
@@ -350,5 +358,5 @@ def _origin(clone: Clone) -> Address | None:
 def _folder_name(label: str, identity: str) -> str:
     # Two checksums make 64 bits, without the time it takes to import hashlib.
     data = identity.encode("utf-8", "surrogateescape")
-    readable = re.sub(r"[^A-Za-z0-9_.]+", "-", label).strip("-.")[:60]
+    readable = re.sub(r"[^a-z0-9_.]+", "-", label.lower()).strip("-.")[:60]
     return f"{readable or 'repository'}-{zlib.crc32(data):08x}{zlib.crc32(data[::-1]):08x}"

@@ -7,14 +7,15 @@ index, which it may refresh, so a file that was only touched is read once and no
 import os
 import re
 import stat
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from ..base.errors import UserError
+from ..base.folders import cache_home
 from .clone import Clone
 from .mirror import FILE, SUBMODULE, SYMLINK, Mirror, Node, is_file, write_whole
-from .process import Git, path_text, quoted, records
+from .process import Git, GitError, path_text, quoted, records
 
 UNTRACKED_CAP = 10 << 20  # bytes; a larger untracked file is data, and would be read on every run
 
@@ -61,9 +62,13 @@ def staged_work(clone: Clone, mirror: Mirror) -> Work:
 def uncommitted_work(clone: Clone, mirror: Mirror) -> Work:
     commit, changes, untracked = _status(clone, mirror, untracked=True)
     work = Work(commit, {}, {})
+    cache = os.fsencode(os.path.realpath(cache_home()) + "/")  # It may lie in the working tree.
+    root = os.path.join(bytes(clone.path), b"")
     for path in untracked:
+        if (root + path).startswith(cache):
+            continue
         with suppress(FileNotFoundError):
-            found = os.lstat(clone.path / os.fsdecode(path))
+            found = os.lstat(root + path)
             if reason := _reason_to_leave_out(path, found):
                 work.left_out[path_text(path)] = reason
             else:
@@ -72,7 +77,7 @@ def uncommitted_work(clone: Clone, mirror: Mirror) -> Work:
     for change in changes:
         work.edits[change.path] = None if change.edited and not change.disk_mode else change.staged
         if change.edited and change.disk_mode == SYMLINK:
-            target = os.readlink(bytes(clone.path) + b"/" + change.path)
+            target = os.readlink(root + change.path)
             work.edits[change.path] = (SYMLINK, mirror.write(b"blob", target))
         elif change.edited and is_file(change.disk_mode):
             files.append(change)
@@ -105,33 +110,44 @@ def _unfiltered(clone: Clone) -> Git:
 
 
 def _status(
-    clone: Clone, mirror: Mirror, untracked: bool
+    clone: Clone, mirror: Mirror, untracked: bool, tries: int = 2
 ) -> tuple[str, list[_Change], list[bytes]]:
+    """HEAD, the tracked paths that differ from it, and the untracked files."""
     index = _private_index(clone, mirror)
+    cached = str(bool(index) and _folder_times_work(clone))
     git = _unfiltered(clone).using(
+        # With these two, git lists again only the folders that changed since the last run.
+        [("core.untrackedCache", cached), ("status.showUntrackedFiles", "all")],
         GIT_INDEX_FILE=str(index or clone.index),
         GIT_OPTIONAL_LOCKS="1" if index else "0",
         # A sparse index writes trees as it is folded and unfolded.
         GIT_OBJECT_DIRECTORY=str(mirror.path / "objects"),
     )
-    with ExitStack() as stack:
-        # Walking the folders and comparing the files take about as long, so they run together.
-        walk = untracked and stack.enter_context(
-            git.start("ls-files", "--others", "--exclude-standard", "-z")
-        )
-        status = stack.enter_context(
-            git.start(
-                *("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind"),
-                *("--no-renames", "--untracked-files=no", "--ignore-submodules=dirty"),
-            )
-        )
-        mirror.objects.start()
-        lines = records(status.output())
-        others = records(walk.output()) if walk else []
-    if index and not index.exists():  # Another process saw a newer index and removed this one.
-        return _status(clone, mirror, untracked)
-    commit = lines[0].removeprefix(b"# branch.oid ").removeprefix(b"(initial)").decode()
-    return commit, [_change(line) for line in lines if not line.startswith(b"#")], others
+    try:
+        with git.start(
+            *("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"),
+            *("--ignore-submodules=dirty", f"--untracked-files={'all' if untracked else 'no'}"),
+        ) as status:
+            mirror.objects.start()
+            lines = records(status.output())
+        if index and not index.exists():  # Another process saw a newer index and removed this one.
+            raise GitError("status", "the index keeps changing")
+    except GitError:
+        if not index or not tries:
+            raise
+        index.unlink(missing_ok=True)  # The copy may be damaged.
+        return _status(clone, mirror, untracked, tries - 1)
+    return (
+        lines[0].removeprefix(b"# branch.oid ").removeprefix(b"(initial)").decode(),
+        [_change(line) for line in lines if line[:1] in b"1u"],
+        [line[2:] for line in lines if line.startswith(b"?")],
+    )
+
+
+def _folder_times_work(clone: Clone) -> bool:
+    """Whether a new file changes its folder's time here. Git's last new index should have."""
+    lag = clone.index.stat().st_mtime - clone.index.parent.stat().st_mtime
+    return lag < 2 and clone.config.get("core.untrackedcache") != "false"
 
 
 def _change(line: bytes) -> _Change:

@@ -26,8 +26,9 @@ def as_git_would_commit(repo):
 
 
 def touch_all(repo):
-    for path in repo.git("ls-files").splitlines():
-        os.utime(repo.path / path, (1e9, 1e9))
+    for path in (repo.path, *repo.path.rglob("*")):
+        if ".git" not in path.parts:
+            os.utime(path, (1e9, 1e9))
 
 
 def test_every_kind_of_path_reaches_the_same_commit(repo, tmp_path, opened, monkeypatch):
@@ -100,13 +101,38 @@ def test_nothing_in_the_clone_is_written_or_run(repo, tmp_path, opened, files, f
 
 def test_a_second_run_writes_nothing(repo, opened, fingerprint):
     touch_all(repo)
-    repo.git("status")
     first = opened(repo)
     first.revision()
     before = fingerprint(first.folder)
     opened(repo).revision()
     after = fingerprint(first.folder)
     assert all(before[path] == after[path] for path in after if path.is_file())
+
+
+def test_what_was_remembered_of_the_last_run_hides_no_change(repo, opened, files):
+    repo.write({"deep/er/old.py": "o"})
+    touch_all(repo)
+    repository, expected = opened(repo), FILES | {"deep/er/old.py": "o"}
+    assert files(repository, repository.revision()) == expected
+    for edit in (
+        {"deep/er/new.py": "n"},
+        {"pkg/c.py": "c", "deep/er/old.py": None},
+        {"a.py": "A\n"},
+    ):
+        repo.write(edit)
+        expected = {path: text for path, text in (expected | edit).items() if text}
+        assert files(repository, repository.revision()) == expected
+    repo.write({".git/info/exclude": "new.py\n"})
+    del expected["deep/er/new.py"]
+    assert files(repository, repository.revision()) == expected
+    [index] = repository.folder.glob("mirror/index-*")
+    index.write_bytes(b"damaged")
+    assert files(repository, repository.revision()) == expected
+
+
+def test_a_cache_inside_the_working_tree_is_no_edit(repo, opened, monkeypatch):
+    monkeypatch.setenv("REVGRAPH_CACHE_HOME", str(repo.path / "cache"))
+    assert not opened(repo).revision().uncommitted
 
 
 def test_secrets_ignored_files_and_nested_repositories_stay_out(repo, opened, files):

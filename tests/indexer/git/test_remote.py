@@ -78,6 +78,7 @@ def test_only_the_commit_is_fetched_and_reads_are_offline(upstream, server, open
     again = opened(f"{server.url}/acme/shop")
     assert again.revision() == again.revision("main") == again.revision(head.commit, True) == head
     assert again.default_branch() == "main"
+    assert opened("Acme/Shop").folder == repository.folder
     with Repository.at(*cached_repositories()) as cached:
         assert cached.revision(fetch=True) == head
     assert server.requests == []
