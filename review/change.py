@@ -1,0 +1,134 @@
+"""From what the user asked for to two pinned trees, and the tree whose rules govern.
+
+Invariant: the base is where the two histories part, so nobody else's commits are reviewed. The
+head of a pull request never governs its own review.
+"""
+
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from ..agent.redact import redact
+from ..indexer.base.errors import UsageError
+from ..indexer.base.events import Event, Listener
+from ..indexer.git.repository import Repository, Revision, UnknownRevision
+from .forge.pulls import PullRequest, parse_pull
+
+
+class Request(Struct, frozen=True, kw_only=True):
+    pull: str | None = None
+    repo: str | None = None
+    base: str | None = None
+    head: str | None = None
+    commit: str | None = None
+    staged: bool = False
+    title: str = ""
+
+    def __post_init__(self) -> None:
+        ends = {"PR": self.pull, "--commit": self.commit, "--head": self.head}
+        given = [name for name, value in ends.items() if value is not None]
+        given += ["--staged"] * self.staged
+        if self.base is not None and given in (["PR"], ["--commit"]):
+            given.append("--base")
+        if len(given) > 1:
+            raise UsageError(f"{given[0]} and {given[1]} each choose the change. Give only one.")
+
+
+class Tip(Struct, frozen=True):
+    commit: str  # with uncommitted work, the commit under it; "" for the empty tree
+    tree: str
+
+
+class Change(Struct, frozen=True):
+    repo: str
+    base: Tip
+    head: Tip
+    uncommitted: Literal["working tree", "staged"] | None = None
+    title: str = ""
+    pull: PullRequest | None = None
+
+    def revisions(self) -> tuple[Revision, Revision]:
+        base, head = self.base, self.head
+        return Revision(base.commit, base.tree), Revision(
+            head.commit, head.tree, bool(self.uncommitted)
+        )
+
+
+class Selection(NamedTuple):
+    change: Change
+    governing: Revision  # holds the rules and the settings
+    notes: list[str]
+    problems: list[str]  # edits that belong to the change, and are not in its tree
+
+
+def open_repository(request: Request, listener: Listener) -> Repository:
+    url = parse_pull(request.pull).url if request.pull is not None else None
+    if url and request.repo:
+        raise UsageError("The pull request names its repository. Drop --repo, or give a number.")
+    return Repository.open(url or request.repo, listener)
+
+
+def select(repository: Repository, request: Request, listener: Listener) -> Selection:
+    if request.pull is not None:
+        return _pull_request(repository, parse_pull(request.pull).number, request, listener)
+    ref = request.head if request.commit is None else request.commit
+    head = repository.staged() if request.staged else repository.revision(ref, fetch=True)
+    if request.commit is not None:
+        base = target = repository.parent(head)
+    else:
+        target = _target(repository, request.base, head)
+        base = repository.merge_base(target, head)
+    if repository.clone:
+        target = head if ref is None and not request.staged else repository.revision(None)
+    kind = ("staged" if request.staged else "working tree") if head.uncommitted else None
+    change = Change(repository.name, _tip(base), _tip(head), kind, redact(request.title))
+    notes, problems = [], []
+    for path, reason in head.left_out:
+        (notes if "untracked" in reason else problems).append(f"{path} is left out: {reason}.")
+    if base.tree == head.tree:
+        notes.append(
+            f"Nothing differs from {request.base or 'the base'}. "
+            "To review the last commit, pass --commit HEAD."
+            if request.commit is None
+            else "That commit changes no file."
+        )
+    return Selection(change, target, notes, problems)
+
+
+def _target(repository: Repository, ref: str | None, head: Revision) -> Revision:
+    empty = repository.parent(Revision("", ""))
+    if ref == empty.tree or (ref is None and not head.commit):
+        return empty
+    return repository.revision(repository.default_branch() if ref is None else ref, fetch=True)
+
+
+def _pull_request(
+    repository: Repository, number: int, request: Request, listener: Listener
+) -> Selection:
+    from .forge.github import GitHub
+
+    if not repository.address:
+        raise UsageError(f"{repository.name} has no remote. Write owner/repo#{number}.")
+    reading = Event("pull", f"Reading {repository.name}#{number}")
+    listener(reading)
+    pull = GitHub(repository.address).pull(number)
+    listener(reading._replace(finished=True))
+    try:
+        target = repository.remote_branch(pull.target)
+    except UnknownRevision:  # The branch was deleted after the merge.
+        target = repository.revision(pull.target_commit)
+    try:
+        head = repository.pull_head(number, pull.head_commit)
+    except UnknownRevision as error:
+        base, head, notes = target, target, [str(error)]
+    else:
+        # Once merged, the head is part of the branch, and would be its own merge base.
+        base = repository.merge_base(target if pull.open else pull.target_commit, head)
+        notes = ["The pull request changes no file."] * (base.tree == head.tree)
+    title = redact(request.title) or pull.title
+    change = Change(repository.name, _tip(base), _tip(head), None, title, pull)
+    return Selection(change, target, notes, [])
+
+
+def _tip(revision: Revision) -> Tip:
+    return Tip(revision.commit, revision.tree)

@@ -1,0 +1,1 @@
+"""Forges: where pull requests live. Everything that comes from one is data."""

@@ -1,0 +1,99 @@
+"""The first stage: all that can be known about a change without a model.
+
+Invariant: the dossier is plain data, and its rules come from the governing tree alone.
+"""
+
+from functools import partial
+
+from msgspec import Struct, field
+
+from ..agent.redact import redact
+from ..graph.impact import analyse
+from ..graph.impact.model import Breakage, Impact
+from ..indexer.base.text import decode, one_line
+from ..indexer.git.diff import FileDiff
+from .change import Change, Selection
+from .files import ChangedFile, list_files
+from .findings import Finding, Side, identity
+from .settings import Options
+from .source import Source
+
+RULES_FILE = ".revgraph/rules.md"
+_CITED_USES = 10
+
+
+class Dossier(Struct, frozen=True):
+    change: Change
+    notes: list[str]
+    problems: list[str]
+    diffs: list[FileDiff] = []
+    files: list[ChangedFile] = []
+    impact: Impact = field(default_factory=Impact)
+    findings: list[Finding] = []  # what the graphs show
+    rules: str = ""
+
+    def in_diff(self, side: Side, path: str, line: int) -> bool:
+        return _in_diff(self.diffs, side, path, line)
+
+    def path_on(self, side: Side, name: str) -> str:
+        """The path on that side of a changed file, from any name that a prompt gave it."""
+        for diff in self.diffs:
+            if name in (diff.path, diff.old_path, one_line(diff.path), one_line(diff.old_path)):
+                return diff.path if side == "new" else diff.old_path
+        return name
+
+
+def gather(selection: Selection, source: Source, options: Options) -> Dossier:
+    repository = source.head.repository
+    base, head = selection.change.revisions()
+    read_base, read_head, read_governing = (
+        partial(repository.read, revision.tree) for revision in (base, head, selection.governing)
+    )
+    diffs = repository.diff(base, head)
+    impact = analyse(source.base, source.head, diffs)
+    return Dossier(
+        selection.change,
+        [*selection.notes, *impact.notes],
+        selection.problems,
+        diffs,
+        list_files(diffs, read_base, read_head, read_governing, options.ignore),
+        impact,
+        [_finding(breakage, diffs, source) for breakage in impact.breakages],
+        redact(decode(read_governing(RULES_FILE) or b"")).replace("\r\n", "\n").strip(),
+    )
+
+
+def _finding(breakage: Breakage, diffs: list[FileDiff], source: Source) -> Finding:
+    path, line, side = breakage.path, breakage.line, breakage.side
+    code = source.evidence(source.repo, side, path, line).text
+    symbol = source.symbol_at(side, path, line)
+    uses = breakage.uses[:_CITED_USES]
+    more = len(breakage.uses) - len(uses)
+    return Finding(
+        # One line can break in several ways, as when it exported two names.
+        id=identity(path, symbol, f"{breakage.check} {breakage.symbol}", code),
+        path=path,
+        line=line,
+        side=side,
+        in_diff=_in_diff(diffs, side, path, line),
+        symbol=symbol,
+        code=code,
+        severity="P1",
+        confidence=100,
+        title=redact(breakage.title),
+        why=redact(breakage.why) + (f" Of the uses, {more:,} more are not listed." if more else ""),
+        fix=redact(breakage.fix),
+        category="compatibility",
+        origin="graph",
+        evidence=[source.evidence(use.repo, "new", use.path, use.line) for use in uses],
+        rule=breakage.check,
+    )
+
+
+def _in_diff(diffs: list[FileDiff], side: Side, path: str, line: int) -> bool:
+    return any(
+        line == (row.new if side == "new" else row.old)
+        for diff in diffs
+        if path == (diff.path if side == "new" else diff.old_path)
+        for row in diff.numbered()
+    )

@@ -1,0 +1,128 @@
+"""A finished review: the value that is printed, and that `--format json` spells out.
+
+Invariant: score and verdict follow from the outcome and the findings alone, and only a complete
+review is clean.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+from ..graph.impact.model import ChangedSymbol
+from .change import Change
+from .files import ChangedFile
+from .findings import Dropped, DropReason, Finding, Severity
+
+Outcome = Literal["complete", "partial", "graph-only", "skipped", "failed"]
+Verdict = Literal["blocking", "comments", "clean", "incomplete"]
+
+
+class FileCoverage(Struct, frozen=True):
+    path: str
+    state: Literal["read", "diff", "unreviewed"]
+    note: str = ""
+
+
+class CallerCoverage(Struct, frozen=True):
+    repo: str
+    path: str
+    line: int
+    callee: str
+    read: bool
+
+
+class Coverage(Struct, frozen=True):
+    """Of the files that a model was to review, and of the callers that it was told to open."""
+
+    level: Literal["full", "partial", "low", "none"] = "none"
+    files_read: int = 0
+    files_total: int = 0
+    callers_read: int = 0
+    callers_total: int = 0
+    files: list[FileCoverage] = []
+    callers: list[CallerCoverage] = []
+
+
+class PassUsage(Struct, frozen=True):
+    name: str
+    model: str  # the one that really answered
+    input: int
+    cached: int
+    output: int
+    cost: float | None
+    tool_calls: int
+    seconds: float
+
+
+class Spending(Struct, frozen=True):
+    input: int = 0
+    cached: int = 0
+    output: int = 0
+    cost: float | None = None
+    passes: list[PassUsage] = []
+
+    @classmethod
+    def of(cls, passes: list[PassUsage]) -> "Spending":
+        costs = [each.cost for each in passes if each.cost is not None]
+        return cls(
+            sum(each.input for each in passes),
+            sum(each.cached for each in passes),
+            sum(each.output for each in passes),
+            sum(costs) if costs else None,
+            passes,
+        )
+
+
+class Judgement(Struct, frozen=True):
+    """What the models added to the dossier."""
+
+    outcome: Outcome
+    summary: str = ""
+    problems: list[str] = []
+    notes: list[str] = []
+    findings: list[Finding] = []
+    dropped: list[Dropped] = []
+    coverage: Coverage = Coverage()
+    passes: list[PassUsage] = []
+
+
+class Review(Struct, frozen=True, kw_only=True):
+    outcome: Outcome
+    verdict: Verdict
+    score: int | None
+    summary: str = ""
+    problems: list[str] = []  # why it is partial or failed
+    notes: list[str] = []  # why it is skipped or graph-only, and limits of the graph
+    change: Change
+    findings: list[Finding]
+    dropped: dict[DropReason, int] = {}
+    files: list[ChangedFile]
+    impact: list[ChangedSymbol]
+    coverage: Coverage = Coverage()
+    usage: Spending = Spending()
+
+    def exit_code(self, fail_on: Severity | None) -> int:
+        if self.outcome in ("partial", "failed"):
+            return 1
+        return 3 if fail_on and any(each.severity <= fail_on for each in self.findings) else 0
+
+
+def score(outcome: Outcome, findings: Sequence[Finding]) -> int | None:
+    if outcome not in ("complete", "partial"):
+        return None
+    count = Counter(finding.severity for finding in findings)
+    if count["P0"]:
+        return 1 if count["P0"] == 1 else 0
+    if count["P1"]:
+        return 3 if count["P1"] == 1 else 2
+    return 4 if findings else 5
+
+
+def verdict(outcome: Outcome, findings: Sequence[Finding]) -> Verdict:
+    if any(finding.severity != "P2" for finding in findings):
+        return "blocking"
+    if findings:
+        return "comments"
+    return "clean" if outcome == "complete" else "incomplete"

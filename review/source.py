@@ -1,0 +1,41 @@
+"""The lines of the reviewed trees as models and reports show them: redacted."""
+
+from ..agent.tools.page import clean
+from ..agent.tools.view import View
+from ..graph.graph import Graph
+from ..indexer.base.errors import UserError
+from .findings import Evidence, Side
+
+
+class Source:
+    def __init__(self, base: Graph, head: Graph) -> None:
+        self.base, self.head = base, head
+        self.repo: str = head.repository.name
+        self.views: dict[Side, View] = {"new": View(head), "old": View(base, "base")}
+
+    def symbol_at(self, side: Side, path: str, line: int) -> str:
+        around = self.views[side].graph.enclosing(path, line)
+        return around.symbol if around else ""
+
+    def lines(self, repo: str, side: Side, path: str) -> list[str]:
+        """Empty for a file that is not there, or in a repository that this run may not see."""
+        raw = self._raw(repo, side, path)
+        return clean("\n".join(raw)).split("\n") if raw else []
+
+    def has(self, repo: str, side: Side, path: str) -> bool:
+        return bool(self._raw(repo, side, path))
+
+    def evidence(self, repo: str, side: Side, path: str, line: int) -> Evidence:
+        text = clean("".join(self._raw(repo, side, path)[line - 1 : line])).strip()
+        return Evidence(repo, path, line, side, shortened(text, 300))
+
+    def _raw(self, repo: str, side: Side, path: str) -> list[str]:
+        try:
+            view = self.views[side] if repo == self.repo else View(self.head.related(repo))
+        except UserError:
+            return []
+        return view.lines(path) or []
+
+
+def shortened(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"

@@ -1,0 +1,136 @@
+"""The sentences that the terminal and Markdown share, as plain text."""
+
+from collections import Counter
+
+from ..graph.impact.model import ChangedSymbol
+from ..indexer.base.text import plural
+from .findings import Evidence, Finding
+from .report import PassUsage, Review, Spending
+
+LISTED_SYMBOLS = 8
+LISTED_CALLERS = 3
+
+
+def subject(review: Review) -> str:
+    change = review.change
+    name = f"{change.repo}#{change.pull.number}" if change.pull else change.repo
+    return f"{name}: {change.title}" if change.title else name
+
+
+def extent(review: Review) -> str:
+    change, files = review.change, review.files
+    base = change.base.commit[:10] or "nothing"
+    head = change.uncommitted or change.head.commit[:10]
+    lines = f"+{sum(file.added for file in files):,} -{sum(file.removed for file in files):,}"
+    return f"{base} → {head} · {plural(len(files), 'file')}, {lines}"
+
+
+def headline(review: Review) -> str:
+    """Never reads as "no problems" unless the review is clean."""
+    counts = sorted(Counter(finding.severity for finding in review.findings).items())
+    found = ", ".join(f"{count} {severity}" for severity, count in counts)
+    parts = [f"{review.verdict.capitalize()}: {found}"] if found else []
+    match review.outcome:
+        case "complete":
+            parts = [*(parts or ["Clean: no findings"]), f"score {review.score}/5"]
+        case "partial":
+            parts += ["Partial review: defects may have been missed"]
+            parts += [f"score at most {review.score}/5"]
+        case "graph-only":
+            parts += ["Graph-only review" + ("" if found else ": the graph shows no broken use")]
+        case "failed":
+            parts += ["Failed: no model reviewed this change"]
+        case "skipped":
+            parts += ["Skipped"]
+    if review.coverage.level == "low" and review.score is not None:
+        parts.append("low coverage")
+    return " · ".join(parts)
+
+
+def place(where: Finding | Evidence, repo: str) -> str:
+    elsewhere = f"{where.repo} " if isinstance(where, Evidence) and where.repo != repo else ""
+    return f"{elsewhere}{where.path}:{where.line}{' (before)' if where.side == 'old' else ''}"
+
+
+def standing(finding: Finding) -> str:
+    if finding.origin == "graph":
+        return "shown by the graph"
+    parts = [finding.category, f"confidence {finding.confidence}"]
+    parts.append("not verified" if finding.confirmation is None else "verified")
+    return " · ".join(parts if finding.in_diff else [*parts, "outside the diff"])
+
+
+def reaching(review: Review) -> tuple[list[ChangedSymbol], str]:
+    """The changed symbols worth a line each, and a sentence on the rest."""
+    ordered = sorted(review.impact, key=lambda each: (each.change == "added", -each.total_callers))
+    rest = len(ordered) - LISTED_SYMBOLS
+    return ordered[:LISTED_SYMBOLS], f"and {plural(rest, 'more symbol')}" if rest > 0 else ""
+
+
+def callers(changed: ChangedSymbol) -> str:
+    if not changed.total_callers:
+        return "" if changed.change == "added" else "no use found outside the diff"
+    places = [
+        f"{'' if use.repo == changed.symbol.repo else use.repo + ' '}{use.path}:{use.line}"
+        for use in changed.callers[:LISTED_CALLERS]
+    ]
+    more = ["…"] if changed.total_callers > len(places) else []
+    return f"{plural(changed.total_callers, 'use')} outside the diff: {', '.join(places + more)}"
+
+
+def coverage(review: Review) -> str:
+    covered = review.coverage
+    text = f"{covered.level}: read {covered.files_read} of {plural(covered.files_total, 'file')}"
+    if covered.callers_total:
+        text += f" and {covered.callers_read} of {plural(covered.callers_total, 'outside caller')}"
+        if (known := sum(each.total_callers for each in review.impact)) > covered.callers_total:
+            text += f" (picked from {known:,} uses)"
+    return text
+
+
+def gaps(review: Review) -> list[tuple[str, str]]:
+    """Each place that no model read, and why."""
+    words = {"diff": "judged from the diff", "unreviewed": "not reviewed"}
+    return [
+        *(
+            (file.path, words[file.state] + (f": {file.note}" if file.note else ""))
+            for file in review.coverage.files
+            if file.state != "read"
+        ),
+        *(
+            (f"{caller.path}:{caller.line}", f"not opened: it uses {caller.callee}")
+            for caller in review.coverage.callers
+            if not caller.read
+        ),
+        *(
+            (file.path, f"not sent: {file.left_out}")
+            for file in review.files
+            if file.left_out and review.outcome != "graph-only"
+        ),
+    ]
+
+
+def dropped(review: Review) -> str:
+    return ", ".join(f"{count} {_DROPPED[reason]}" for reason, count in review.dropped.items())
+
+
+def tokens(usage: PassUsage | Spending) -> str:
+    text = "not reported"
+    if usage.input or usage.output:
+        cached = f" ({usage.cached:,} cached)" if usage.cached else ""
+        text = f"{usage.input:,} in{cached}, {usage.output:,} out"
+    if usage.cost is not None:
+        text += f", ${usage.cost:.2f}"
+    if isinstance(usage, PassUsage):
+        text += f" · {plural(usage.tool_calls, 'tool call')} · {usage.seconds:.0f} s"
+        text += f" · {usage.model}"
+    return text
+
+
+_DROPPED = {
+    "no such code": "citing code that is not there",
+    "unread code": "citing code that the model never read",
+    "no evidence": "outside the diff with no evidence",
+    "rejected": "rejected by verification",
+    "duplicate": "repeating another finding",
+}
