@@ -44,7 +44,7 @@ def parse(data: bytes, name: str) -> dict[str, Node]:
         line = data.count(b"\n", 0, error.position) + 1
         raise ConfigError(f"{name}:{line}: this is not UTF-8 text. Save it as UTF-8.") from None
     except MarkedYAMLError as error:
-        raise ConfigError(_syntax_message(error, name)) from None
+        raise ConfigError(_syntax_message(error, name, data)) from None
     except RecursionError:
         raise ConfigError(f"{name} nests too deeply, or an alias refers to itself.") from None
     except (YAMLError, ValueError, LookupError, AssertionError) as error:
@@ -72,7 +72,7 @@ def _check_keys(mapping: MappingNode, name: str) -> None:
         lines[key.value] = line
 
 
-def _syntax_message(error: MarkedYAMLError, name: str) -> str:
+def _syntax_message(error: MarkedYAMLError, name: str, data: bytes) -> str:
     problem = str(error.problem)
     mark = error.problem_mark
     if "could not find expected ':'" in problem or "end of stream" in problem:
@@ -80,6 +80,10 @@ def _syntax_message(error: MarkedYAMLError, name: str) -> str:
     hint = ""
     if "'\\t'" in problem:
         hint = " Indent with spaces, not tabs."
+    elif "\N{NO-BREAK SPACE}".encode() in data:
+        hint = " The file holds a no-break space, which YAML does not take for a space."
+    elif "'`'" in problem:
+        hint = " Remove the Markdown fence or backticks."
     elif "alias" in f"{error.context} {problem}":
         hint = ' A pattern that starts with * needs quotes: "*.js".'
     elif "escape" in problem:

@@ -125,6 +125,7 @@ def test_a_broken_repository_file_can_be_passed_over(load, monkeypatch):
         ("model:a", ":1: expected `key: value`"),
         ("model: a\n---\njobs: 1", ":3: a second document"),
         ("review:\n\tverify: no", "Indent with spaces"),
+        ("model:\xa0a\njobs: 1", "no-break space"),
         ("exclude:\n  - *.js", "needs quotes"),
         ("exclude:\n  - !keep", "needs quotes"),
         ("model: !!int x", "not valid YAML"),
