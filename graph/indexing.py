@@ -80,7 +80,7 @@ def index(spec: str | None, ref: str | None, config: Config, listener: Listener)
     start = time.monotonic()
     warm_up()
     with Repository.open(spec, listener) as repository:
-        revision, snapshot = _open(repository, ref, config, listener)
+        revision, snapshot = _open(repository, ref, config, listener, fetch=True)
         snapshot.complete()
         return Indexed(
             repository.name,
@@ -116,8 +116,12 @@ def status(spec: str | None, ref: str | None, config: Config, listener: Listener
 
 
 def _open(
-    repository: Repository, ref: str | None, config: Config, listener: Listener
+    repository: Repository,
+    ref: str | None,
+    config: Config,
+    listener: Listener,
+    fetch: bool | None = None,
 ) -> tuple[Revision, Snapshot]:
-    revision = repository.revision(ref)
+    revision = repository.revision(ref, fetch)
     config = repository_config(repository, revision, config)
     return revision, Snapshot(repository, revision, config, listener)

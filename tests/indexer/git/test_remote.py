@@ -110,6 +110,12 @@ def test_names_follow_the_remote(upstream, opened, files, monkeypatch):
             repository.revision(name)
 
 
+def test_index_always_asks_the_remote(upstream, revgraph):
+    revgraph("index", "acme/shop")
+    new = upstream.commit({"a.py": "3\n"})
+    assert new in revgraph("index", "acme/shop", "--format", "json").stdout
+
+
 def test_a_short_id_is_found_in_history(upstream, opened):
     first = upstream.git("rev-parse", "HEAD~1")
     assert opened("acme/shop").revision(first[:8]).commit == first
