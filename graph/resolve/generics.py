@@ -21,6 +21,7 @@ from .values import (
 )
 
 _DEEPEST = 6  # types that refer to themselves would be followed for ever
+_CALLABLE = (Function, Named, ClassOf)
 
 
 def bound_of(variable: Variable) -> Value:
@@ -62,11 +63,11 @@ def type_name(value: Value) -> str:
 
 def has_variables(value: Value) -> bool:
     if type(value) is Instance:
-        return not value.node.name or any([has_variables(inner) for inner in value.arguments])
+        return not value.node.name or any(map(has_variables, value.arguments))
     if type(value) is Tuple:
-        return any([has_variables(inner) for inner in value.items])
+        return any(map(has_variables, value.items))
     if type(value) is Union:
-        return any([has_variables(inner) for inner in value.options])
+        return any(map(has_variables, value.options))
     if type(value) is ClassOf:
         return has_variables(value.instance)
     return type(value) in (Variable, Function, Named)
@@ -104,7 +105,7 @@ def _composed(first: "Bindings | None", then: Bindings, depth: int) -> Bindings:
 
 
 def as_ancestor(value: Value, ancestor: Node, depth: int = 2 * _DEEPEST) -> Instance | None:
-    """The value as an instance of one of its ancestors, with the type arguments that it has there."""
+    """The value as an instance of an ancestor, with the type arguments that it has there."""
     for option in options(bound_of(value) if type(value) is Variable else value):
         if type(option) is not Instance or not depth:
             continue
@@ -162,6 +163,5 @@ def unify(wanted: Value, given: Value, bindings: Bindings, depth: int = _DEEPEST
     elif type(wanted) is Instance and (seen := as_ancestor(given, wanted.node)):
         for pair in zip(wanted.arguments, seen.arguments, strict=False):
             unify(*pair, bindings, depth - 1)
-    elif type(wanted) in (Function, Instance) and has_variables(wanted):
-        if type(wanted) is Function or type(given) in (Function, Named, ClassOf):
-            unify(calls.returned(wanted), calls.returned(given), bindings, depth - 1)
+    elif type(wanted) is Function or (type(wanted) is Instance and type(given) in _CALLABLE):
+        unify(calls.returned(wanted), calls.returned(given), bindings, depth - 1)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class Variable(Struct, frozen=True, gc=False):
-    """Type parameter `position` of a definition; OWN for its `self`; or, at TOP, a VARIABLE term."""
+    """A definition's type parameter, or at OWN its `self`. At TOP, a VARIABLE term."""
 
     file: "File"
     definition: int

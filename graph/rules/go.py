@@ -4,7 +4,7 @@ import posixpath
 import re
 from functools import cached_property
 
-from ...indexer.facts import MEMBER, MODULE, PRIVATE, TOP, TYPE_KINDS, WRITE
+from ...indexer.facts import MEMBER, PRIVATE, TOP, TYPE_KINDS, WRITE
 from ...indexer.manifests.go import GoModule, parse_go_module
 from ..paths import shared_depth
 from ..resolve import flow, generics, members, names
@@ -139,9 +139,8 @@ class GoRules(Rules):
         """A package whose name is not the last word of its path."""
         for imported in file.facts.imports:
             module = flow.evaluate(file, imported.term)
-            if type(module) is Module and file.term(imported.term).op == MODULE:
-                if name == _package_name(module):
-                    return module
+            if type(module) is Module and name == _package_name(module):
+                return module
         return External(name, instance=True)
 
     def admits(self, node: Node, role: int) -> bool:
