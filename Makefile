@@ -12,6 +12,7 @@ test: .venv/.dev
 	$(BIN)/pytest -n auto $(ARGS)
 
 test-services: .venv/.dev
+	$(BIN)/python tests/services/install.py
 	$(BIN)/pytest -m services $(ARGS)
 
 lint: .venv/.dev

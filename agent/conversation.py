@@ -71,7 +71,7 @@ class Conversation:
         return total
 
     def fold(self, size: float, unsent: int = 0) -> bool:
-        """Drop results, oldest first, to get down to `size`, sparing the last `unsent` exchanges."""
+        """Drop the oldest results to get down to `size`, sparing the last `unsent` exchanges."""
         excess = before = self.size() - size
         for exchange in self.exchanges[: len(self.exchanges) - unsent]:
             for result in exchange.results:

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 Answer = TypeVar("Answer", bound="BaseModel")
 
+TICK = 0.05  # seconds between looks at whether to stop waiting
+
 
 class Budget(Struct, frozen=True, forbid_unknown_fields=True):
     steps: Annotated[int, Meta(ge=1, description="Rounds of tool calls.")] = 30

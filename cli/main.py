@@ -34,6 +34,7 @@ COMMANDS = {
     "export": ("export", GRAPH, "Print the whole call graph."),
     "status": ("status", UPKEEP, "Show what is indexed, and what was left out."),
     "cache": ("cache", UPKEEP, "List or clear the mirrors and graphs."),
+    "doctor": ("doctor", UPKEEP, "Check the set-up, and say how to mend it."),
 }
 
 EXAMPLES = """\b

@@ -10,13 +10,22 @@ from msgspec.structs import replace
 
 from ...indexer.base.events import Event, Listener, ignore
 from ...indexer.base.text import printable
-from ..model import Allowance, Answer, Cancelled, ModelError, OutOfBudget, Reply, Task
+from ..model import (
+    TICK,
+    Allowance,
+    Answer,
+    Cancelled,
+    ModelError,
+    OutOfBudget,
+    Reply,
+    Task,
+    UnknownModel,
+)
 from .settings import Endpoint
 
-TICK = 0.05  # seconds between looks at whether to stop waiting
 LONGEST_PROMPT = 240_000  # characters; reviews get worse well before a large context is full
 
-_lanes: dict[tuple[str, str, int], threading.Semaphore] = {}
+_lanes: dict[tuple[str, str, str, int], threading.Semaphore] = {}
 
 
 class Target(NamedTuple):
@@ -25,17 +34,19 @@ class Target(NamedTuple):
     endpoint_name: str
     endpoint: Endpoint
     model: str
+    # A worker has a lane of its own: the reviewer that waits for it holds the other.
+    role: str = "reviewer"
 
 
 class Provider(ABC):
     concurrency: ClassVar[int] = 4
 
     def __init__(self, target: Target) -> None:
-        self.label, self.endpoint, self.model = target
+        self.label, self.endpoint, self.model, role = target
         self.name = f"{self.label}/{self.model}".rstrip("/")
         self.closed = threading.Event()
         width = self.endpoint.concurrency or self.concurrency
-        key = (self.label, self.endpoint.base_url, width)
+        key = (role, self.label, self.endpoint.base_url, width)
         self.lane = _lanes.setdefault(key, threading.Semaphore(width))
 
     @abstractmethod
@@ -76,6 +87,9 @@ class Provider(ABC):
                 "no answer in time. Raise `seconds` in `pass_budget` or `review_budget`."
             )
 
+    def remedy(self, kind: type[ModelError]) -> str:
+        return "Check `model` and `base_url`." if kind is UnknownModel else ""
+
     def secrets(self) -> list[str]:
         return []
 
@@ -86,8 +100,9 @@ class Provider(ABC):
             yield
         except ModelError as error:
             text = str(error)
-            for secret in filter(None, self.secrets()):
-                text = text.replace(secret, "[key]")
+            for secret in self.secrets():
+                if len(secret) > 8:  # A local server is given any word for a key.
+                    text = text.replace(secret, "[key]")
             error.args = (printable(f"{self.name}: {text}"),)
             raise
 

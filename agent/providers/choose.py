@@ -9,6 +9,7 @@ import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from msgspec import convert
 from msgspec.structs import replace
 
 from ...indexer.base.errors import UsageError
@@ -36,10 +37,20 @@ def choose_model(
     """None if no provider is configured, or the provider is `none`.
 
     `name` is an alias or a model, and must come from the user. `tier` may come from a
-    repository: it counts only if it is one of the user's aliases.
+    repository: it counts only if it is one of the user's aliases. `own_servers` adds the
+    user's MCP servers to the tools, and is not for changes from outsiders.
     """
-    members = [connect(target) for target in targets(config.section(ModelSettings), name, tier)]
-    return Chain(members) if len(members) > 1 else next(iter(members), None)
+    settings = config.section(ModelSettings)
+    model = _chained(targets(settings, name, tier))
+    wanted = settings.mcp_servers if own_servers else {}
+    if not (model and (settings.worker or wanted)):
+        return model
+    from ..assisted import Assisted
+    from ..mcp.client import Client
+
+    workers = targets(settings, settings.worker) if settings.worker else []
+    worker = _chained([target._replace(role="worker") for target in workers])
+    return Assisted(model, worker, [Client(*server) for server in wanted.items()])
 
 
 def with_model_flags(
@@ -78,11 +89,21 @@ def targets(
 
 
 def endpoint_named(settings: ModelSettings, name: str) -> Endpoint:
-    endpoint = settings.endpoints.get(name) or Endpoint(provider=name)  # pyright: ignore[reportArgumentType]
+    endpoint = settings.endpoints.get(name) or convert({"provider": name}, Endpoint)
     if name == settings.provider and settings.base_url not in ("", endpoint.base_url):
+        if endpoint.provider in ("claude", "codex"):
+            raise UsageError(
+                f"`base_url` would send your {name} login to that address. Remove it, or, if you "
+                f"mean that, set it under `endpoints.{name}`."
+            )
         # The endpoint's key was paired with its own address, not with this one.
         endpoint = replace(endpoint, base_url=settings.base_url, api_key_env="")
     return replace(endpoint, **_tuned(settings) | _tuned(endpoint))
+
+
+def _chained(found: list[Target]) -> Model | None:
+    members = [connect(target) for target in found]
+    return Chain(members) if len(members) > 1 else next(iter(members), None)
 
 
 def _expand(settings: ModelSettings, choice: Choice, within: tuple[str, ...]) -> list[Target]:

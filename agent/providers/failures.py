@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 from ..model import (
     ModelError,
-    NoTools,
     NotLoggedIn,
+    NoTools,
     Overflow,
     RateLimited,
     Refusal,

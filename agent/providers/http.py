@@ -9,7 +9,6 @@ import re
 import threading
 import time
 from abc import abstractmethod
-from concurrent.futures import Future, wait
 from email.utils import parsedate_to_datetime
 from functools import cached_property
 from typing import Any, ClassVar
@@ -19,6 +18,7 @@ import tenacity
 
 from ...indexer.base.errors import UsageError
 from ...indexer.base.events import Listener
+from ...indexer.base.text import plural
 from ..answer import Json, parse_json
 from ..conversation import CHARACTERS_PER_TOKEN, Conversation, Turn
 from ..loop import Loop
@@ -29,18 +29,21 @@ from ..model import (
     Budget,
     ModelError,
     NotLoggedIn,
+    OutOfBudget,
     RateLimited,
     Reply,
     Task,
     UnknownModel,
     Unreachable,
 )
-from .base import LONGEST_PROMPT, TICK, Provider, Target
+from ..web import client_for, interruptibly
+from .base import LONGEST_PROMPT, Provider, Target
 from .failures import classify
 
 ATTEMPTS = 4
 FIRST_WAIT = 1.0
 LONGEST_WAIT = 120
+QUICK = 15  # seconds for a question about the service itself
 TOOL_SPECS = 9000  # characters, roughly, of the tools' descriptions and the answer's schema
 
 
@@ -101,9 +104,8 @@ class HttpProvider(Provider):
     def find_window(self) -> int:
         return self.endpoint.context_window or self.default_window
 
-    def adapt(self, complaint: str) -> bool:
-        """Change how we ask after the service refused a field. False if that cannot help."""
-        return False
+    def adapt(self, complaint: str) -> None:
+        """Change how we ask from now on, if the service refused a field that we can do without."""
 
     def window(self) -> int:
         with self._learning:
@@ -129,7 +131,10 @@ class HttpProvider(Provider):
         with self.named_errors():
             self._require_key()
             names = self.models()
-            return f"{self.shown_url} lists {len(names)} models"
+            if self.model:
+                self.window()
+        found = f"{self.shown_url} lists {plural(len(names), 'model')}"
+        return found if self.model in ("", *names) else f"{found}, but not {self.model}"
 
     def converse(
         self, task: Task[Answer], allowance: Allowance, listener: Listener
@@ -143,7 +148,9 @@ class HttpProvider(Provider):
                 reply = self.request(path, _merged(body, self.endpoint.request), allowance)
                 break
             except ModelError as error:
-                if type(error) is not ModelError or not self.adapt(str(error)):
+                if type(error) is ModelError:
+                    self.adapt(str(error))
+                if self.encode(conversation)[1] == body:
                     raise
         try:
             return self.decode(reply)
@@ -154,8 +161,7 @@ class HttpProvider(Provider):
         self, path: str, body: Json | None = None, allowance: Allowance | None = None
     ) -> Json:
         """Without an allowance this is a quick question about the service, asked once."""
-        attempts = ATTEMPTS if allowance else 1
-        allowance = allowance or Allowance(Budget(seconds=20))
+        quick, allowance = not allowance, allowance or Allowance(Budget(seconds=QUICK))
         backoff = tenacity.wait_exponential_jitter(FIRST_WAIT, jitter=FIRST_WAIT / 2)
 
         def pause(state: tenacity.RetryCallState) -> float:
@@ -164,7 +170,7 @@ class HttpProvider(Provider):
 
         def give_up(state: tenacity.RetryCallState) -> bool:
             longest = min(LONGEST_WAIT, allowance.seconds_left())
-            return state.attempt_number >= attempts or state.upcoming_sleep > longest
+            return quick or state.attempt_number >= ATTEMPTS or state.upcoming_sleep > longest
 
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception_type(Passing),
@@ -177,9 +183,20 @@ class HttpProvider(Provider):
             return retrying(self._attempt, path, body, allowance)
         except Passing as passing:
             raise passing.error from None
+        except OutOfBudget:
+            if quick:
+                raise Unreachable(f"{self.shown_url} is silent. {self.if_down()}") from None
+            raise
+
+    def listing(self, path: str, key: str) -> list[Json]:
+        reply = self.request(path)
+        entries = reply.get(key) or []
+        if key not in reply or not isinstance(entries, list):
+            raise BadAnswer(self._foreign(str(reply)))
+        return [entry for entry in entries if isinstance(entry, dict)]
 
     def secrets(self) -> list[str]:
-        return [self.key] if len(self.key) > 6 else []
+        return [self.key]
 
     def close(self) -> None:
         super().close()
@@ -192,39 +209,20 @@ class HttpProvider(Provider):
 
     @cached_property
     def _client(self) -> httpx.Client:
-        url = httpx.URL(self.url)
-        # Loading the certificates takes a while, and a proxy has no business with loopback.
-        local = url.host in ("localhost", "127.0.0.1", "::1") and url.scheme == "http"
-        return httpx.Client(headers=self.headers(), verify=not local, trust_env=not local)
+        return client_for(self.url, self.headers() | {"Content-Type": "application/json"})
 
     def _attempt(self, path: str, body: Json | None, allowance: Allowance) -> Json:
-        self.stop_if_due(allowance)
-        base, _, query = self.url.partition("?")
-        url = f"{base.rstrip('/')}{path}" + (f"?{query}" if query else "")
-        timeout = httpx.Timeout(allowance.seconds_left() + 1, connect=10)
-        pending: Future[httpx.Response] = Future()
+        base, mark, query = self.url.partition("?")
+        url = base.rstrip("/") + path + mark + query
 
-        def exchange() -> None:
-            try:
-                method = "GET" if body is None else "POST"
-                content = None if body is None else _encoded(body)
-                kind = {"Content-Type": "application/json"}
-                pending.set_result(
-                    self._client.request(
-                        method, url, content=content, headers=kind, timeout=timeout
-                    )
-                )
-            except Exception as error:
-                pending.set_exception(error)
+        def exchange() -> httpx.Response:
+            timeout = httpx.Timeout(allowance.seconds_left() + 1, connect=10)
+            if body is None:
+                return self._client.get(url, timeout=timeout)
+            return self._client.post(url, content=_encoded(body), timeout=timeout)
 
-        # A blocked read cannot be interrupted, so it happens on a thread that we can abandon.
-        threading.Thread(target=exchange, daemon=True).start()
-        while not wait([pending], TICK).done:
-            self.stop_if_due(allowance)
-        if self.closed.is_set():
-            self.stop_if_due(None)
         try:
-            return self._read(pending.result())
+            return self._read(interruptibly(exchange, lambda: self.stop_if_due(allowance)))
         except httpx.HTTPError as error:
             failure = Unreachable(f"cannot reach {self.shown_url} ({error}). {self.if_down()}")
             if isinstance(error, httpx.ConnectError):
@@ -242,7 +240,7 @@ class HttpProvider(Provider):
                 f"No key was sent to {self.shown_url}. To pair one with it, name it under "
                 "`endpoints` with `api_key_env`."
             )
-        return "Check `model` and `base_url`." if kind is UnknownModel else ""
+        return super().remedy(kind)
 
     def _read(self, response: httpx.Response) -> Json:
         reply = parse_json(response.content)

@@ -6,7 +6,7 @@ import httpx
 
 from ..answer import Json
 from ..conversation import Conversation, Turn
-from ..model import ModelError, UnknownModel, Usage
+from ..model import ModelError, NoTools, UnknownModel, Usage
 from .base import Target
 from .http import HttpProvider
 from .openai import calls_in, chat_messages, function_spec
@@ -44,7 +44,7 @@ class Ollama(HttpProvider):
         return {"Authorization": f"Bearer {self.key}"} if self.key else {}
 
     def models(self) -> list[str]:
-        return [entry["name"] for entry in self.request("/api/tags").get("models") or ()]
+        return [str(entry.get("name")) for entry in self.listing("/api/tags", "models")]
 
     def local_models_with_tools(self) -> list[str]:
         shown = {name: self._show(name) for name in self.models()[:20]}
@@ -62,6 +62,13 @@ class Ollama(HttpProvider):
         remote = self.url == self.hosted_url or facts.get("remote_host")
         wanted = self.endpoint.context_window or (self.default_window if remote else LOCAL_WINDOW)
         return min(wanted, limit or wanted)
+
+    def check(self) -> str:
+        found = super().check()
+        with self.named_errors():
+            if self.model and "tools" not in self._show(self.model).get("capabilities", ["tools"]):
+                raise NoTools("it cannot call tools. Choose a model that can.")
+        return found.removesuffix(f", but not {self.model}")  # It knows models by several names.
 
     def if_down(self) -> str:
         return "Start it with `ollama serve`, or set OLLAMA_HOST."

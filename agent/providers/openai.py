@@ -50,7 +50,7 @@ class OpenAI(HttpProvider):
         return {"Authorization": f"Bearer {self.key}"} if self.key else {}
 
     def models(self) -> list[str]:
-        return [str(entry.get("id")) for entry in self._listing()]
+        return [str(entry.get("id")) for entry in self.listing("/models", "data")]
 
     def find_window(self) -> int:
         if not self.endpoint.context_window and self.url != self.hosted_url:
@@ -76,16 +76,11 @@ class OpenAI(HttpProvider):
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
         return "/chat/completions", body
 
-    def adapt(self, complaint: str) -> bool:
-        if "max_completion_tokens" in complaint and self._limit_field == "max_tokens":
+    def adapt(self, complaint: str) -> None:
+        if "max_completion_tokens" in complaint:
             self._limit_field = "max_completion_tokens"
-        elif self._enforces_schema and any(
-            field in complaint for field in ("response_format", "json_schema")
-        ):
+        if "response_format" in complaint or "json_schema" in complaint:
             self._enforces_schema = False
-        else:
-            return False
-        return True
 
     def decode(self, reply: Json) -> Turn:
         choice = reply["choices"][0]
@@ -108,13 +103,9 @@ class OpenAI(HttpProvider):
         cut_off = finish in ("length", "error")
         return Turn(text.strip(), calls_in(message), raw, cut_off, usage, reply.get("model") or "")
 
-    def _listing(self) -> list[Json]:
-        entries = self.request("/models").get("data")
-        return [e for e in entries if isinstance(e, dict)] if isinstance(entries, list) else []
-
     def _listed_window(self) -> int:
         """As vLLM, OpenRouter and llama.cpp list it."""
-        entries = self._listing()
+        entries = self.listing("/models", "data")
         for entry in entries:
             if entry.get("id") == self.model or len(entries) == 1:
                 meta = entry.get("meta") or {}

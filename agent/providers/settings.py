@@ -30,7 +30,7 @@ class Endpoint(Tuning, frozen=True, kw_only=True):
     provider: Provider
     base_url: str = ""
     api_key_env: Annotated[str, Meta(description="The variable that holds its key.")] = ""
-    command: Annotated[str, Meta(description="The path of `claude` or `codex`.")] = ""
+    command: Annotated[list[str], Meta(description="What starts `claude` or `codex`.")] = []
     concurrency: Annotated[int, Meta(ge=0, description="Passes at once; 0 is the default.")] = 0
 
 
@@ -44,6 +44,10 @@ class McpServer(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     env: Annotated[list[str], Meta(description="Variables to pass on to the command.")] = []
     url: str = ""
     token_env: Annotated[str, Meta(description="The variable that holds its bearer token.")] = ""
+
+    def __post_init__(self) -> None:
+        if bool(self.command) == bool(self.url):
+            raise ValueError("give either `command` or `url`")
 
 
 class ReviewBudget(Budget, frozen=True):

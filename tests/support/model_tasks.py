@@ -2,6 +2,7 @@
 
 from pydantic import BaseModel, Field
 
+from revgraph.agent.ledger import Ledger
 from revgraph.agent.model import Budget, Task
 from revgraph.agent.providers.choose import choose_model
 from revgraph.agent.tools.interface import Tool, ToolResult
@@ -25,13 +26,14 @@ class Shelf:
     def __init__(self, size=20):
         parameters = {"type": "object", "properties": {"path": {"type": "string"}}}
         self.specs = [Tool("read", "Read a file.", parameters | {"required": ["path"]})]
-        self.size, self.given = size, []
+        self.size, self.given, self.ledger = size, [], Ledger()
 
     def call(self, name, arguments, cap=None):
         if name != "read" or "path" not in arguments:
             return ToolResult("Call read with a path.", is_error=True)
         text = (f"<{arguments['path']}>" * self.size)[: min(self.size, cap or self.size)]
         self.given.append(text)
+        self.ledger.record("shop", "head", arguments["path"], 1, 10)
         return ToolResult(text)
 
     def fresh(self):

@@ -1,0 +1,83 @@
+"""Find out which providers would work here.
+
+Invariant: no tokens are spent, and no key is sent to a provider that the user has not named.
+"""
+
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from typing import NamedTuple
+
+from ...indexer.base.errors import UserError
+from ..web import is_loopback
+from .base import Target
+from .choose import PROVIDERS, connect, endpoint_named, targets
+from .http import HttpProvider
+from .ollama import Ollama
+from .program import SUBSCRIPTION
+from .settings import ModelSettings
+
+
+class Status(NamedTuple):
+    name: str
+    used: bool  # whether the settings send work to it
+    works: bool
+    detail: str  # what was found, or the problem and its remedy
+
+
+class Offer(NamedTuple):
+    provider: str
+    model: str
+    about: str
+
+
+def survey(settings: ModelSettings) -> list[Status]:
+    """Every model that the settings name, then the other providers."""
+    names = [None, *filter(None, [settings.worker, *settings.models])]
+    used = {(t.endpoint_name, t.model): t for name in names for t in targets(settings, name)}
+    others = [
+        Target(name, endpoint_named(settings, name), "")
+        for name in PROVIDERS | settings.endpoints
+        if all(name != label for label, _ in used)
+    ]
+    with ThreadPoolExecutor(8) as pool:
+        jobs = [(t, True) for t in used.values()] + [(t, False) for t in others]
+        return list(pool.map(lambda job: _status(*job, job[0][0] in settings.endpoints), jobs))
+
+
+def offers(settings: ModelSettings) -> list[Offer]:
+    """What costs nothing more to use: a subscription's login, or a model on this computer."""
+    with ThreadPoolExecutor() as pool:
+        found = pool.map(lambda name: _offers(settings, name), ("claude", "codex", "ollama"))
+        return [offer for group in found for offer in group]
+
+
+def _status(target: Target, used: bool, declared: bool) -> Status:
+    name = f"{target.endpoint_name}/{target.model}".rstrip("/")
+    try:
+        with closing(connect(target)) as provider:
+            hosted = isinstance(provider, HttpProvider) and not isinstance(provider, Ollama)
+            if hosted and not (used or declared):
+                how = f"pass --provider {name} --model MODEL"
+                if provider.key:
+                    return Status(name, used, True, f"a key is set; to spend it, {how}")
+                return Status(name, used, False, f"set {provider.key_variables[0]} and {how}")
+            found = provider.check()
+            if used:
+                provider.prompt_room()  # fails if a model must be named
+            return Status(name, used, True, found)
+    except UserError as error:
+        return Status(name, used, False, str(error).removeprefix(f"{name}: "))
+
+
+def _offers(settings: ModelSettings, name: str) -> list[Offer]:
+    try:
+        with closing(connect(Target(name, endpoint_named(settings, name), ""))) as provider:
+            if isinstance(provider, Ollama):
+                models = provider.local_models_with_tools() if is_loopback(provider.url) else []
+                return [Offer(name, model, "runs on this computer") for model in models]
+            if provider.check().endswith(SUBSCRIPTION):
+                vendor = {"claude": "Anthropic", "codex": "OpenAI"}[name]
+                return [Offer(name, "", f"uses your subscription; code is sent to {vendor}")]
+    except UserError:
+        pass
+    return []

@@ -1,0 +1,107 @@
+"""The checks of `revgraph doctor`. One that fails says how to mend it, and stops no other."""
+
+import re
+import shlex
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from ..agent.mcp.client import Client
+from ..agent.providers.settings import McpServer, ModelSettings
+from ..agent.providers.survey import survey
+from ..indexer.base.errors import UserError
+from ..indexer.base.folders import cache_home, data_home
+from ..indexer.base.text import decode
+from ..indexer.extract import extract
+from ..indexer.git.address import github_server, without_login
+from ..indexer.git.process import Git
+from ..indexer.git.tokens import token_for
+from ..indexer.languages import LANGUAGES
+from .app import App
+
+OLDEST_GIT = (2, 31)
+
+
+class Check(Struct, frozen=True):
+    name: str
+    state: Literal["ok", "unused", "problem"]  # unused: absent, and nothing depends on it
+    detail: str
+
+
+def checkup(app: App) -> Iterator[Check]:
+    yield _check("git", _git)
+    yield _check("grammars", _grammars)
+    yield _check("cache", partial(_folder, cache_home, "REVGRAPH_CACHE_HOME"))
+    yield _check("data", partial(_folder, data_home, "REVGRAPH_DATA_HOME"))
+    yield _forge()
+    try:
+        settings = app.config.section(ModelSettings)
+        statuses = survey(settings)
+    except UserError as error:
+        yield Check("config", "problem", str(error))
+        return
+    if used := [status.name for status in statuses if status.used]:
+        yield Check("config", "ok", f"names {', '.join(used)}")
+    else:
+        how = "Pass --provider, or set `provider` in config.yml."
+        yield Check("config", "unused", f"names no model, so reviews are graph-only. {how}")
+    for name, needed, works, detail in statuses:
+        yield Check(name, "ok" if works else "problem" if needed else "unused", detail)
+    for name, server in settings.mcp_servers.items():
+        yield _check(f"mcp {name}", partial(_mcp_server, name, server))
+
+
+def _check(name: str, look: Callable[[], str]) -> Check:
+    try:
+        return Check(name, "ok", look())
+    except UserError as error:
+        return Check(name, "problem", str(error))
+
+
+def _git() -> str:
+    version = decode(Git.for_user().run("version")).strip()
+    if tuple(map(int, re.findall(r"\d+", version)[:2])) < OLDEST_GIT:
+        raise UserError(
+            f"{version} is too old. Install {'.'.join(map(str, OLDEST_GIT))} or newer, as with "
+            "`brew install git` or `sudo apt install git`."
+        )
+    return version
+
+
+def _grammars() -> str:
+    for language in LANGUAGES:
+        extract(language, b"")
+    return ", ".join(LANGUAGES)
+
+
+def _folder(home: Callable[[], Path], variable: str) -> str:
+    try:
+        with tempfile.TemporaryFile(dir=home()):
+            return str(home())
+    except OSError as error:
+        folder = Path(error.filename or "")
+        there = next(parent for parent in (folder, *folder.parents) if parent.is_dir())
+        mend = f"Run `chmod u+rwx {shlex.quote(str(there))}`, or choose"
+        mend = mend if isinstance(error, PermissionError) else "Choose"
+        raise UserError(
+            f"{folder}: {error.strerror}. {mend} another folder with `export {variable}=FOLDER`."
+        ) from None
+
+
+def _forge() -> Check:
+    server = without_login(github_server())
+    if not token_for(github_server()):
+        how = "For private repositories, set GITHUB_TOKEN or run `gh auth login`."
+        return Check("forge token", "unused", f"none for {server}. {how}")
+    return Check("forge token", "ok", f"found for {server}")
+
+
+def _mcp_server(name: str, server: McpServer) -> str:
+    with closing(Client(name, server)) as client:
+        client.connect()
+        return ", ".join(tool.name for tool in client.specs)

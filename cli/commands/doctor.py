@@ -1,0 +1,31 @@
+"""revgraph doctor"""
+
+import click
+
+from ..app import App
+from ..options import format_option
+from ..output import print_json, print_lines
+
+COLOURS = {"ok": "green", "unused": "dim", "problem": "bold red"}
+
+
+@click.command(epilog="Exits with 1 if something that you have set up does not work.")
+@format_option()
+@click.pass_obj
+def doctor(app: App, output: str) -> None:
+    """Check git, grammars, folders, the forge token and each provider, and say how to mend them.
+
+    No model is asked anything, so it costs nothing.
+    """
+    from ..checkup import checkup
+
+    checks = list(checkup(app))
+    if output == "json":
+        print_json({"checks": checks})
+    else:
+        width = max(len(check.name) for check in checks) + 2
+        print_lines(
+            ((c.state.ljust(9), COLOURS[c.state]), (c.name.ljust(width), "bold"), c.detail)
+            for c in checks
+        )
+    click.get_current_context().exit(int(any(check.state == "problem" for check in checks)))
