@@ -76,7 +76,9 @@ def select(repository: Repository, request: Request, listener: Listener) -> Sele
     if request.commit is not None:
         base = target = repository.parent(head)
     else:
-        target = _target(repository, request.base, head)
+        named = repository.default_branch() if request.base is None else request.base
+        unborn = request.base is None and not head.commit
+        target = repository.parent(head) if unborn else repository.revision(named, fetch=True)
         base = repository.merge_base(target, head)
     if repository.clone:
         target = head if ref is None and not request.staged else repository.revision(None)
@@ -93,13 +95,6 @@ def select(repository: Repository, request: Request, listener: Listener) -> Sele
             else "That commit changes no file."
         )
     return Selection(change, target, notes, problems)
-
-
-def _target(repository: Repository, ref: str | None, head: Revision) -> Revision:
-    empty = repository.parent(Revision("", ""))
-    if ref == empty.tree or (ref is None and not head.commit):
-        return empty
-    return repository.revision(repository.default_branch() if ref is None else ref, fetch=True)
 
 
 def _pull_request(

@@ -13,7 +13,8 @@ from .report import Review
 
 # Kept as code: a span that the writer marked, and a word that a forge would turn into a link.
 _LITERAL = re.compile(r"`([^`]+)`|(?<![^\s`])([^\s`]*(?:@|#\d|GH-\d|://|www\.)[^\s`]*)", re.I)
-_ACTIVE = re.compile(r"[\\`*_\[\]<>&|~#$]|^[-+=]|(?<=\d)[.)](?= |$)")
+_ACTIVE = re.compile(r"[\\`*_\[\]<>&|~#$]|^[-+=]")
+_NUMBERED = re.compile(r"^(\d+)([.)])")
 
 
 def to_markdown(review: Review) -> str:
@@ -51,7 +52,7 @@ def prose(text: str) -> str:
         gap = _ACTIVE.sub(r"\\\g<0>", text[end : found.start()]) or (" " if parts else "")
         parts += [gap, code(found[1] or found[2])]
         end = found.end()
-    return "".join(parts) + _ACTIVE.sub(r"\\\g<0>", text[end:])
+    return _NUMBERED.sub(r"\1\\\2", "".join(parts) + _ACTIVE.sub(r"\\\g<0>", text[end:]))
 
 
 def code(text: str) -> str:

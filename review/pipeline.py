@@ -4,7 +4,7 @@ Invariant: a review is graph-only just when no model was chosen. A model that fa
 """
 
 from collections import Counter
-from contextlib import closing
+from contextlib import closing, suppress
 
 from msgspec.structs import replace
 
@@ -15,6 +15,7 @@ from ..graph.impact.model import ChangedSymbol
 from ..graph.indexing import repository_config
 from ..indexer.base.config import Config
 from ..indexer.base.events import Event, Listener, ignore
+from ..indexer.git.transport import RemoteError
 from .change import Request, open_repository, select
 from .findings import ranked
 from .gather import Dossier, gather
@@ -22,6 +23,7 @@ from .report import Judgement, Review, Spending, score, verdict
 from .settings import ReviewSettings
 from .source import Source
 
+_HISTORY = 200  # commits that `git_log` can show
 NO_MODEL = (
     "No model read this change: the graph alone finds broken uses, not wrong logic. To add one, "
     "pass `--provider ollama --model NAME` or `--provider openai --model NAME`, or set `provider` "
@@ -49,6 +51,8 @@ def run_review(request: Request, config: Config, listener: Listener = ignore) ->
                 return conclude(dossier, Judgement("graph-only", notes=[NO_MODEL]))
             from .judge import Judge  # loads pydantic
 
+            with suppress(RemoteError):  # Without it `git_log` shows less, and says so.
+                repository.fetch_history(change.head.commit, _HISTORY)
             with closing(model):
                 judge = Judge(dossier, source, model, config, listener)
                 return conclude(dossier, judge.judgement())

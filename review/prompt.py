@@ -24,6 +24,7 @@ _CUT = "\n[cut: there is no room for more]"
 _FENCE = 90  # characters that a fence and its label take, at most
 _FRAME = 600  # our own sentences between the blocks
 _LEAST_DIFF = 400
+_SMALL_ROOM = 12_000  # below it, the full instructions would crowd out the diff
 
 # Each block's greatest share of the room, and its greatest size.
 _SHARES = {
@@ -48,7 +49,8 @@ class Prompts:
 
     def __init__(self, dossier: Dossier, lens: str, room: int) -> None:
         self._dossier, self._room = dossier, room
-        self._system = "\n".join([_text("common"), _text("review"), "## Your focus\n", lens])
+        names = ("common", "review") if room >= _SMALL_ROOM else ("brief",)
+        self._system = "\n".join([*map(_text, names), "## Your focus\n", lens])
         spare = room - len(self._system) - _FRAME
         self._limits = {
             label: min(int(spare * share), most) for label, (share, most) in _SHARES.items()

@@ -1,8 +1,13 @@
 """A scripted model reviews a real repository; code decides what comes of its answers."""
 
+import signal
+import subprocess
+import sys
+import threading
+
 import pytest
 
-from support.model_server import Fail, Say, call
+from support.model_server import Fail, ModelServer, Say, call
 from support.reviews import BROKEN_TAX, READ, cite, claim, report, ruling, rulings
 
 
@@ -190,3 +195,17 @@ def test_graph_findings_are_told_to_the_model_and_outlive_its_failure(review, sh
     (finding,) = run.json["findings"]
     assert standing(run) == (1, "failed", "blocking", None)
     assert finding["title"] in requests[0].prompt
+
+
+def test_an_interrupt_does_not_wait_for_the_model(shop):
+    asked = threading.Event()
+    with ModelServer(lambda request: asked.set() or server.hang(request)) as server:
+        main = "from revgraph.cli.main import main; main()"
+        command = [sys.executable, "-c", main, "review", *server.flags()]
+        with subprocess.Popen(command, cwd=shop.path, stdout=subprocess.PIPE) as child:
+            try:
+                assert asked.wait(30)
+                child.send_signal(signal.SIGINT)
+                assert (child.wait(30), child.communicate()[0]) == (130, b"")
+            finally:
+                child.kill()

@@ -2,6 +2,16 @@
 
 import re
 
+import msgspec
+
+from revgraph.graph.graph import Graph
+from revgraph.indexer.base.config import Config
+from revgraph.indexer.base.events import ignore
+from revgraph.indexer.git.repository import Repository
+from revgraph.review.change import Request, select
+from revgraph.review.gather import Dossier, gather
+from revgraph.review.settings import Options
+from revgraph.review.source import Source
 from support.model_server import Fail, call
 from support.reviews import BROKEN_TAX, READ, report
 
@@ -100,3 +110,12 @@ def test_the_function_that_lost_lines_must_be_read(review, shop):
     run, requests = review(script, "--commit=HEAD")
     assert "read shop/tax.py:1-9" in requests[2].prompt
     assert states(run) == {"shop/tax.py": "diff"}
+
+
+def test_the_gathered_change_can_be_stored_and_read_back(shop):
+    with Repository.open(str(shop.path)) as repository:
+        selection = select(repository, Request(), ignore)
+        base, head = (Graph(repository, each, Config()) for each in selection.change.revisions())
+        dossier = gather(selection, Source(base, head), Options())
+    assert dossier.diffs and dossier.impact.symbols
+    assert msgspec.json.decode(msgspec.json.encode(dossier), type=Dossier) == dossier
