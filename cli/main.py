@@ -7,6 +7,7 @@ can act on shows a traceback.
 import gc
 import io
 import os
+import signal
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -136,6 +137,10 @@ def main() -> None:
     gc.set_threshold(100_000, 20, 20)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    # Unwind as for Ctrl-C, so that child processes end too. A signal that nohup ignores stays so.
+    for name in ("SIGTERM", "SIGHUP"):
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) is signal.SIG_DFL:
+            signal.signal(number, signal.default_int_handler)
     try:
         root(prog_name="revgraph")
     finally:

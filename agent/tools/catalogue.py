@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from ...indexer.base.text import plural
 from ..ledger import Read
 from .arguments import Parameter, number
 from .listing import Listing, Row, plain
@@ -41,7 +40,11 @@ class Scope(NamedTuple):
             plain(listing.title),
             lines,
             notes,
-            lambda at: f"{plural(max(listing.total - at, 0), 'more', 'more')}. Use offset={at}.",
+            lambda at: (
+                f"{listing.total - at:,} more. Use offset={at}."
+                if at < listing.total
+                else "Cut here. Ask about one of these rows to see what lies below it."
+            ),
             after=offset + count if listing.total > offset + count else None,
             width=_QUOTE_WIDTH,
         )

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 from itertools import chain, islice
 
 from pathspec import GitIgnoreSpec
@@ -17,10 +18,11 @@ from .catalogue import OFFSET, Scope, limit, tool
 from .diff_text import LEGEND, diff_page, heading
 from .listing import Listing, Place, Row, line_row
 from .page import LONG_LINE, Line, Page
+from .search import search
 from .view import NoSuchPath, View, tidy
 
 _PAGE_LINES = 400
-_RANKED_MATCHES = 2000  # matches past these keep git's order
+_RANKED_MATCHES = 20_000  # matches past these keep git's order
 _BODY_LINES = 4
 _PATH_AND_LINES = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?:[-:]L?(\d{1,9}))?")
 
@@ -96,12 +98,13 @@ def grep(
 ) -> Page:
     view = scope.view
     globs = _globs(view, path, glob)
-    matches, total = view.graph.repository.grep(
+    matches, total = search(
+        view.graph.repository,
         view.graph.revision.tree,
         pattern,
+        globs,
         fixed=fixed,
         ignore_case=ignore_case,
-        globs=globs,
         limit=max(_RANKED_MATCHES, offset + limit),
     )
     matches[:_RANKED_MATCHES] = sorted(matches[:_RANKED_MATCHES], key=lambda m: _rank(m.path))
@@ -128,6 +131,7 @@ def _globs(view: View, path: str, glob: str) -> list[str]:
     ] + unwanted
 
 
+@lru_cache(maxsize=16)  # matches come file by file
 def _rank(path: str) -> tuple[bool, bool]:
     return language_of(path) is None, is_test(path)
 

@@ -43,8 +43,8 @@ def find_symbol(scope: Scope, symbol: str, limit: int, offset: int) -> Page:
 )
 def outline(scope: Scope, path: str, offset: int) -> Page:
     found = listing.outline(scope.view.graph.outline(scope.view.file(path)))
-    # One class can fill many pages, so here every row counts.
-    rows = [row._replace(label=(("  " * row.depth, ""), *row.label), depth=0) for row in found.rows]
+    # One class can fill many pages, so here every row counts. The code gives kind and name.
+    rows = [r._replace(label=(("  " * r.depth, ""), r.label[0]), depth=0) for r in found.rows]
     return scope.page(found._replace(rows=rows, total=len(rows)), offset, 200)
 
 

@@ -3,6 +3,7 @@ import os
 import click
 
 from ...agent.tools.listing import Place, line_row
+from ...agent.tools.search import search
 from ...indexer.git.repository import Repository
 from ..app import App
 from ..options import format_option, limit_option, repo_options
@@ -39,8 +40,14 @@ def grep(
     with app.progress() as listener, Repository.open(repo, listener) as repository:
         revision = repository.revision(ref)
         globs = [_glob(repository, path) for path in paths]
-        matches, total = repository.grep(
-            revision.tree, pattern, fixed=fixed, ignore_case=ignore_case, globs=globs, limit=limit
+        matches, total = search(
+            repository,
+            revision.tree,
+            pattern,
+            globs,
+            fixed=fixed,
+            ignore_case=ignore_case,
+            limit=limit,
         )
     if output == "json":
         listed = [match._asdict() for match in matches]

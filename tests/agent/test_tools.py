@@ -120,6 +120,7 @@ def test_what_a_model_means_is_understood(tools, arguments):
         ("read_file", {"path": "NOTES.md", "repo": "acme/private"}, "Leave out `repo`"),
         ("grep", {"pattern": "rate("}, "not a valid regular expression"),
         ("grep", {"pattern": "rate", "path": "shoop"}, "Nearest: shop"),
+        ("grep", {"pattern": "rate", "glob": "*.pyy"}, "nothing was searched"),
         ("get_diff", {"path": "NOTES.md"}, "is not changed"),
         ("git_log", {"path": "--all"}, "no file or folder"),
         ("callers", {"symbol": "total"}, "shop/cart.py:GiftCart.total"),
@@ -241,7 +242,7 @@ def test_callers_show_and_record_their_lines(tools):
 
 
 def test_the_other_graph_tools_answer(tools):
-    assert "\n  7-8 method total: def total" in ask(tools, "outline", path="shop/cart.py")
+    assert "\n  7-8: def total" in ask(tools, "outline", path="shop/cart.py")
     assert "shop/tax.py:5 function spare" in ask(tools, "find_symbol", symbol="spa*")
     assert "shop/tax.py:1 rate" in ask(tools, "dependencies", path="./shop/cart.py")
     assert "shop/cart.py:14 class GiftCart" in ask(tools, "implementations", symbol="Cart")

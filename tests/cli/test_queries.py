@@ -101,7 +101,8 @@ def test_paths_are_taken_from_the_current_folder_or_the_root(revgraph, shop, arg
         (["find", "raet"], "shop/tax.py:rate"),
         (["outline", "shop/carts.py"], "shop/cart.py"),
         (["callers", "rate", "--ref", "absent"], "absent"),
-        (["grep", "nowhere"], "No line matches"),
+        (["grep", "rate", "shoop"], "nothing was searched"),
+        (["grep", "nowhere", "shop"], "No line matches"),
     ],
 )
 def test_what_is_absent_or_ambiguous_exits_with_one(revgraph, shop, args, message):

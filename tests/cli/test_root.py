@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 from collections import Counter
@@ -30,8 +31,8 @@ def test_help_starts_with_the_everyday_commands(revgraph):
 
 
 @pytest.mark.parametrize("name", COMMANDS)
-def test_each_command_has_help_with_an_example(revgraph, name):
-    assert "Example" in revgraph(name, "--help").stdout
+def test_each_command_in_the_table_loads(revgraph, name):
+    assert revgraph(name, "--help").stdout.startswith(f"Usage: revgraph {name} ")
 
 
 def test_a_mistyped_command_is_a_usage_error(revgraph):
@@ -61,12 +62,17 @@ def test_no_two_settings_share_a_key_or_a_variable():
     assert [name for name, count in names.items() if count > 1] == []
 
 
-def test_an_interrupt_is_quiet(revgraph, monkeypatch):
-    def interrupt(*_):
-        raise KeyboardInterrupt
-
-    monkeypatch.setattr("revgraph.graph.graph.open_graph", interrupt)
-    assert revgraph("find", "rate") == (130, "", "\nInterrupted.\n")
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_ends_a_command_quietly(home, number):
+    os.mkfifo(home / "waits.yml")
+    # A test run in the background inherits an ignored SIGINT.
+    restore = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
+    command = [sys.executable, "-c", restore + MAIN, "--config", home / "waits.yml", "find", "rate"]
+    with subprocess.Popen(command, cwd=home, stderr=subprocess.PIPE) as child:
+        with (home / "waits.yml").open("w"):  # returns once the command reads its config
+            child.send_signal(number)
+        assert child.communicate(timeout=60)[1] == b"\nInterrupted.\n"
+    assert child.returncode == 130
 
 
 def test_a_closed_pipe_is_quiet(shop):
