@@ -7,6 +7,7 @@ import shutil
 import textwrap
 from collections.abc import Iterator, Sequence
 
+from ..indexer.base.text import one_line
 from ..review import wording
 from ..review.findings import Finding
 from ..review.report import Review
@@ -23,7 +24,7 @@ _WIDEST = 100
 def print_review(review: Review) -> None:
     blocks = [
         [
-            [("Review of ", "dim"), (_one_line(wording.subject(review)), "bold")],
+            [("Review of ", "dim"), (one_line(wording.subject(review)), "bold")],
             [(wording.extent(review), "dim")],
         ],
         _wrapped(review.summary, "  "),
@@ -39,15 +40,15 @@ def print_review(review: Review) -> None:
 
 def _finding(finding: Finding, repo: str) -> Iterator[Line]:
     style = _SEVERITY[finding.severity]
-    yield [(finding.severity, style), "  ", (_one_line(finding.title), "bold")]
-    place = _one_line(wording.place(finding, repo))
+    yield [(finding.severity, style), "  ", (one_line(finding.title), "bold")]
+    place = one_line(wording.place(finding, repo))
     yield ["    ", (place, "cyan"), (f"  {wording.standing(finding)}", "dim")]
     if finding.code:
         yield ["    ", ("│ ", style), finding.code.strip()]
     yield from _wrapped(finding.why, "    ")
     yield from _wrapped(finding.fix, "    ", "Fix: ", "green")
     for each in finding.evidence:
-        place = _one_line(wording.place(each, repo))
+        place = one_line(wording.place(each, repo))
         yield ["    ", ("↳ ", "dim"), (place, "cyan"), "  ", (each.text.strip(), "dim")]
 
 
@@ -56,11 +57,11 @@ def _impact(review: Review) -> Iterator[Line]:
     if symbols:
         yield [("Impact", "bold")]
     for each in symbols:
-        where = _one_line(each.symbol.address)
+        where = one_line(each.symbol.address)
         change = (f"{each.change:<9}", _CHANGE[each.change])
-        yield ["  ", change, " ", (_one_line(each.symbol.symbol), "bold"), "  ", (where, "cyan")]
+        yield ["  ", change, " ", (one_line(each.symbol.symbol), "bold"), "  ", (where, "cyan")]
         if callers := wording.callers(each):
-            yield [" " * 12, (_one_line(callers), "dim")]
+            yield [" " * 12, (one_line(callers), "dim")]
     if rest:
         yield ["  ", (rest, "dim")]
 
@@ -72,7 +73,7 @@ def _coverage(review: Review) -> Iterator[Line]:
     elif gaps:
         yield [("Coverage", "bold")]
     for place, why in gaps:
-        yield ["  ", (_one_line(place), "cyan"), "  ", (_one_line(why), "dim")]
+        yield ["  ", (one_line(place), "cyan"), "  ", (one_line(why), "dim")]
     if review.dropped:
         yield [("Dropped", "bold"), "  ", wording.dropped(review)]
 
@@ -82,7 +83,7 @@ def _tokens(review: Review) -> Iterator[Line]:
         yield [("Tokens", "bold"), "  ", wording.tokens(review.usage)]
         width = max(len(each.name) for each in passes)
         for each in passes:
-            yield [f"  {each.name:<{width}}  ", (_one_line(wording.tokens(each)), "dim")]
+            yield [f"  {each.name:<{width}}  ", (one_line(wording.tokens(each)), "dim")]
 
 
 def _verdict(review: Review) -> Iterator[Line]:
@@ -97,10 +98,7 @@ def _verdict(review: Review) -> Iterator[Line]:
 def _wrapped(text: str, indent: str, label: str = "", style: str = "") -> Iterator[Line]:
     width = max(min(shutil.get_terminal_size((_WIDEST, 0)).columns, _WIDEST), 40)
     room = width - len(indent + label)
-    lines = textwrap.wrap(_one_line(text), room, break_long_words=False, break_on_hyphens=False)
+    words = " ".join(text.split())
+    lines = textwrap.wrap(words, room, break_long_words=False, break_on_hyphens=False)
     for number, line in enumerate(lines):
         yield [indent, " " * len(label) if number else (label, style), line]
-
-
-def _one_line(text: str) -> str:
-    return " ".join(text.split())

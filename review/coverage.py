@@ -70,7 +70,8 @@ class Reading:
             return FileCoverage(path, "unreviewed", why)
         if all(self._ledger.covers(*span) for span in piece.around):
             return FileCoverage(path, "read")
-        return FileCoverage(path, "diff", "the model claims more" if "read" in said else "")
+        note = "the model says that it read more than it did" if "read" in said else ""
+        return FileCoverage(path, "diff", note)
 
 
 def summed(files: Iterable[FileCoverage], callers: Iterable[CallerCoverage]) -> Coverage:

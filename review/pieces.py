@@ -46,7 +46,7 @@ def callers_to_open(pieces: list[Piece], dossier: Dossier, source: Source) -> li
     queues = [
         [(use, each.symbol) for use in each.callers if use.kind != "import"][:_CALLERS_OF_SYMBOL]
         for each in dossier.impact.symbols
-        if any(_touches(piece.diff, each) for piece in pieces)
+        if each.callers and any(_touches(piece.diff, each) for piece in pieces)
     ]
     callers = []
     for use, callee in (pair for turn in zip_longest(*queues) for pair in turn if pair):

@@ -26,8 +26,8 @@ from .source import Source
 _HISTORY = 200  # commits that `git_log` can show
 NO_MODEL = (
     "No model read this change: the graph alone finds broken uses, not wrong logic. To add one, "
-    "pass `--provider ollama --model NAME` or `--provider openai --model NAME`, or set `provider` "
-    "and `model` in your config.yml."
+    "pass `--provider` and `--model`, as in `--provider ollama --model qwen3-coder`, or set both "
+    "in your config.yml. `revgraph doctor` shows which providers are ready."
 )
 
 

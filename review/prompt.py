@@ -10,6 +10,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from ..agent.ledger import Read
 from ..agent.model import Overflow
 from ..agent.tools.diff_text import LEGEND
@@ -63,9 +65,8 @@ class Prompts:
             rules and f"The project's own rules follow. A breach of one is a finding.\n\n{rules}",
             self._block("intent", intent),
         )
-        self._impact = self._block("impact", summarise(dossier.impact, self._limits["impact"]))
         most = {label: limit + _FENCE for label, limit in self._limits.items()}
-        first = len(self._impact) + most["other files"] + most["callers to open"]
+        first = most["impact"] + most["other files"] + most["callers to open"]
         after_diff = most["known findings"] + max(first, most["left to do"])
         self.diff_room = spare - len(self._opening) - _FENCE - after_diff
         if self.diff_room < _LEAST_DIFF:
@@ -86,15 +87,19 @@ class Prompts:
             for file in self._dossier.files
             if file.path not in whole
         )
+        paths = here | {piece.diff.old_path for piece in pieces}
+        symbols = [each for each in self._dossier.impact.symbols if each.symbol.path in paths]
+        impact = summarise(replace(self._dossier.impact, symbols=symbols), self._limits["impact"])
+        impact = self._block("impact", impact)
         prompt = self._about(
             pieces,
             self._block("other files", others),
-            self._impact,
+            impact,
             self._block("callers to open", _callers(callers)),
             self._known([]),
             "Review each file in the `diff` block.",
         )
-        return prompt._replace(shown=[*prompt.shown, *self._uses_in(self._impact)])
+        return prompt._replace(shown=[*prompt.shown, *self._uses_in(impact)])
 
     def continuation(self, pieces: list[Piece], found: list[Finding], left: list[str]) -> Prompt:
         """Up to the end of the diff it equals the first prompt, which a provider has cached."""

@@ -67,12 +67,15 @@ def review(
     from ...agent.providers.choose import with_model_flags
     from ...review.markdown import to_markdown
     from ...review.pipeline import run_review
+    from ..provider_offer import offer_provider
     from ..review_text import print_review
 
     request = Request(
         pull=pull, repo=repo, base=base, head=head, commit=commit, staged=staged, title=title
     )
-    config = with_model_flags(app.config, provider, model, base_url)
+    config = offer_provider(
+        with_model_flags(app.config, provider, model, base_url), app.config_file
+    )
     with app.progress() as listener:
         result = run_review(request, config.with_flags({"review.verify": verify}), listener)
     if output == "json":
