@@ -71,7 +71,7 @@ def _of_instance(instance: Value, name: str, role: int, receiver: Value, forward
         return None if type(instance) is Variable else member(instance, name, role)
     found = _found(instance.node, name, role, receiver)
     forward = instance.node.file.rules.forwarding_method
-    if forward and forwards and type(found) is not Named:
+    if forward not in ("", name) and forwards and type(found) is not Named:
         inner = calls.implied(instance, forward)
         if inner or type(_found(instance.node, forward, 0, None)) is Named:
             return _of_instance(inner, name, role, inner, forwards - 1)
@@ -80,7 +80,11 @@ def _of_instance(instance: Value, name: str, role: int, receiver: Value, forward
 
 def _found(node: Node, name: str, role: int, receiver: Value, inherited: bool = False) -> Value:
     found = _search(node, (name, role, inherited))
-    return Named(found.nodes, receiver) if type(found) is Named else found
+    if type(found) is not Named:
+        return found
+    if len(nodes := found.nodes) > 1:
+        nodes = tuple(node.file.rules.preferred(nodes, receiver))
+    return Named(nodes, receiver)
 
 
 @remembered

@@ -78,8 +78,8 @@ def choose(file: File, term: Term, signatures: "list[Signature]") -> Choice:
     costed = [(costs, found) for found in fitting if (costs := _costs(file, term, found))]
     if not costed:
         return Choice(fitting[:1], certain=False)
-    if not file.rules.overloads:  # written signatures are tried in their order
-        return Choice([costed[0][1]])
+    if not file.rules.are_overloads([found.node for _, found in costed if found.node]):
+        return Choice([costed[0][1]])  # written signatures are tried in their order
     least, best = min(costed, key=lambda pair: sum(pair[0]))
     for costs, other in costed:
         if sum(costs) == sum(least) and _is_narrower(other, best):

@@ -6,6 +6,7 @@ from ...indexer.facts import (
     CALL,
     CALLABLE_KINDS,
     DECLARATION,
+    DECORATE,
     LOCAL,
     MEMBER,
     NAME,
@@ -53,7 +54,8 @@ def _among(file: File, index: int, found: Value) -> Resolution:
     nodes, certain = nodes_of(found), True
     if file.term(index).role in flow.CALLS:
         functions = [node for node in nodes if node.kind in CALLABLE_KINDS]
-        if len(functions) > 1 and file.rules.overloads and (choice := calls.chosen(file, index)):
+        overloaded = len(functions) > 1 and file.rules.are_overloads(functions)
+        if overloaded and (choice := calls.chosen(file, index)):
             nodes = [signature.node for signature in choice.signatures if signature.node] or nodes
             certain = choice.certain
         else:
@@ -65,6 +67,8 @@ def _among(file: File, index: int, found: Value) -> Resolution:
 
 def role_of(file: File, index: int, target: Node) -> int:
     role = file.term(index).role
+    if role == DECORATE and target.kind == "macro":  # a role that keeps it apart from functions
+        return CALL
     is_type = target.kind in TYPE_KINDS or target.kind == "type"
     return TYPE if role == CALL and is_type and file.rules.calls_convert else role
 

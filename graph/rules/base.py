@@ -4,6 +4,7 @@ One instance serves one family of languages in one codebase, so it may keep what
 paths and manifests. Anything that evaluates terms is kept through `remembered` instead.
 """
 
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import ClassVar
@@ -149,6 +150,14 @@ class Rules:
     def type_parameters(self, node: Node) -> list[Variable]:
         count = len(node.definition.generics)
         return [Variable(node.file, node.index, at) for at in range(count)]
+
+    def preferred(self, nodes: tuple[Node, ...], receiver: Value) -> Sequence[Node]:
+        """Of a type's several members of one name, the one or more that this receiver means."""
+        return nodes
+
+    def are_overloads(self, nodes: list[Node]) -> bool:
+        """Whether a call means just one of these functions, chosen by its arguments."""
+        return self.overloads
 
     def missing_member(self, file: File, index: int, receiver: Value) -> Value:
         """What a MEMBER term means if the receiver's type lacks it: an extension, say."""
