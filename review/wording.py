@@ -69,7 +69,7 @@ def reaching(review: Review) -> tuple[list[ChangedSymbol], str]:
 
 def callers(changed: ChangedSymbol) -> str:
     if not changed.total_callers:
-        return "" if changed.change == "added" else "no use found outside the diff"
+        return "" if changed.change in ("added", "removed") else "no use found outside the diff"
     places = [
         f"{'' if use.repo == changed.symbol.repo else use.repo + ' '}{use.path}:{use.line}"
         for use in changed.callers[:LISTED_CALLERS]
