@@ -13,8 +13,12 @@ class Language(NamedTuple):
 
 
 LANGUAGES = {
+    "typescript": Language(".ts .mts .cts", "typescript:TypeScript", "typescript"),
+    "tsx": Language(".tsx", "typescript:Tsx", "typescript"),
+    "javascript": Language(".js .jsx .mjs .cjs", "javascript:JavaScript", "typescript"),
     "python": Language(".py .pyi .pyw", "python:Python", "python"),
     "go": Language(".go", "go:Go", "go"),
+    "rust": Language(".rs", "rust:Rust", "rust"),
 }
 
 _BY_ENDING = {

@@ -1,0 +1,164 @@
+"""TypeScript and JavaScript, also inside Vue and Svelte files: ES modules and CommonJS as one."""
+
+from functools import cached_property
+
+from ...indexer.facts import (
+    IMPORT,
+    INHERIT,
+    LOCAL,
+    MEMBER,
+    NAME,
+    PARTIAL,
+    READ,
+    TOP,
+    TYPE,
+    TYPE_KINDS,
+    WRITE,
+)
+from ...indexer.manifests.npm import module_key
+from ..paths import shared_depth
+from ..resolve import flow, members, names
+from ..resolve.files import Among, File, Node
+from ..resolve.values import (
+    FOREIGN,
+    External,
+    Instance,
+    Module,
+    Named,
+    Tuple,
+    Value,
+    either,
+    nodes_of,
+    options,
+)
+from .base import Rules
+from .typescript_modules import Modules
+
+_DECLARATIONS = (".d.ts", ".d.mts", ".d.cts")
+_ONLY_TYPES = ("interface", "type")
+
+
+class TypeScriptRules(Rules):
+    stubs = "typescript.ts.txt"
+    root_type = "Object"
+    awaitables = ("Promise", "PromiseLike")
+    hides_private = True
+    strict_arity = False
+    default_exports = ("default", "exports")
+    stand_ins = ("super",)
+
+    @cached_property
+    def modules(self) -> Modules:
+        return Modules(self.snapshot)
+
+    def find_module(self, file: File, specifier: str) -> Value:
+        """The empty specifier is the file itself, as `exports` in CommonJS."""
+        paths = self.modules.find(file.folder, specifier) if specifier else [file.path]
+        if paths is None:
+            return External(specifier)
+        files = self.codebase.files(paths)
+        return Module(self, tuple(files)) if files else None
+
+    def module_keys(self, file: File) -> set[str]:
+        return set(map(module_key, [file.path, *self.modules.other_names(file.path)]))
+
+    def submodule(self, module: Module, name: str) -> Value:
+        """A module without a main value stands for it; one that has one has its members too."""
+        if module.scope != TOP:
+            return None
+        if name == "exports":
+            return module
+        main = names.in_module(module, "exports", IMPORT)
+        if name == "default":
+            return main
+        if main == module:
+            return None
+        scopes = [flow.value_of(Named((node,))) for node in nodes_of(main) if node.kind == "module"]
+        values = [*scopes, flow.value_of(main)]
+        return next(filter(None, [_member(value, name, IMPORT) for value in values]), None)
+
+    def unbound(self, file: File, name: str, role: int) -> Value:
+        """A global of ours: in a declaration file or, for a script, in another script."""
+        nodes = self._globals(name, _is_declaration)
+        is_script = any(d.flags & PARTIAL and d.parent == TOP for d in file.definitions)
+        if not nodes and is_script and not file.facts.imports:
+            nodes = self._globals(name, self.owns)
+        nodes.sort(key=lambda node: -shared_depth(file.path, node.file.path))
+        nodes = [node for node in nodes if node.file is nodes[0].file]
+        return names.admitted(nodes, role) or External(name)
+
+    def _globals(self, name: str, among: Among) -> list[Node]:
+        return [
+            node
+            for node in self.codebase.defined(name, among)
+            if node.flags & (PARTIAL | LOCAL) == PARTIAL
+        ]
+
+    def admits(self, node: Node, role: int) -> bool:
+        if role == INHERIT:
+            return node.kind != "module"
+        if role == TYPE:
+            return node.kind in TYPE_KINDS or node.kind in ("type", "variant")
+        return node.kind not in _ONLY_TYPES and super().admits(node, role)
+
+    def parts(self, node: Node) -> list[Node]:
+        return [part for part in self.parts_in_file(node) if part.kind != "module"] or [node]
+
+    def extensions(self, node: Node) -> list[Node]:
+        return []
+
+    def item(self, whole: Instance, position: int) -> Value:
+        if whole.node.file.in_library:
+            return whole.arguments[0] if whole.arguments else None
+        return flow.value_of(members.member(whole, "[]", READ))
+
+    def missing_member(self, file: File, index: int, receiver: Value) -> Value:
+        term, name = file.term(index), file.names[index]
+        if type(receiver) is Tuple:
+            array = Instance(self.library.children(TOP, "Array")[0], (either(receiver.items),))
+            return members.member(array, name, term.role)
+        if type(receiver) is External:
+            return None
+        beside = [_member(found, name, term.role) for found in self._beside(file, term.target)]
+        found = next(filter(None, [*beside, _assigned(receiver, name)]), None)
+        if found or term.role not in (READ, WRITE) or type(receiver) is not Instance:
+            return found
+        indexed = members.member(receiver, "[]", READ)
+        return flow.value_of(indexed) or FOREIGN if type(indexed) is Named else None
+
+    def _beside(self, file: File, index: int) -> list[Value]:
+        """The namespace that shares a value's name, and the module whose main value it is."""
+        term = file.term(index)
+        if term.op not in (NAME, MEMBER) or term.role != READ:
+            return []
+        scopes = [node for node in nodes_of(flow.referent(file, index)) if node.kind == "module"]
+        found = [flow.value_of(Named((node,))) for node in scopes]
+        for imported in file.imports.get((TOP, file.names[index]), ()) if term.op == NAME else ():
+            if file.names[imported.term] == "exports":
+                found.append(flow.evaluate(file, file.term(imported.term).target))
+        return found
+
+    def may_guess(self, file: File, node: Node) -> bool:
+        """The methods of a literal inside a function are mostly callbacks, or a test's doubles."""
+        holder = node.parent
+        return not (holder and holder.flags & LOCAL)
+
+
+def _is_declaration(path: str) -> bool:
+    return path.endswith(_DECLARATIONS)
+
+
+def _member(receiver: Value, name: str, role: int) -> Value:
+    """Only what is found in the repository."""
+    found = members.member(receiver, name, role)
+    is_ours = any(type(option) in (Named, Module) for option in options(found))
+    return found if is_ours else _assigned(receiver, name)
+
+
+def _assigned(receiver: Value, name: str) -> Value:
+    """What `run.name = ...` gave a function."""
+    nodes = [child for node in nodes_of(receiver) for child in node.children(name)]
+    return Named(tuple(nodes), receiver) if nodes else None
+
+
+RULES = TypeScriptRules

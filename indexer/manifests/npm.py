@@ -1,0 +1,109 @@
+"""package.json, tsconfig.json and pnpm-workspace.yaml."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import msgspec
+
+from ..base.text import decode
+
+_STRING = r'("(?:[^"\\\n]|\\.)*")'
+_COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
+_LAST_COMMA = re.compile(_STRING + r"|,(?=\s*[}\]])")
+_ENTRIES = ("source", "types", "typings", "svelte", "module", "main")
+_DEPENDENCIES = ("devDependencies", "optionalDependencies", "peerDependencies", "dependencies")
+
+
+class Package(NamedTuple):
+    name: str = ""
+    version: str = ""
+    entries: tuple[str, ...] = ()  # `main` and its like
+    # A subpath ("." or "./x/*") or a "#name" -> its targets under every condition, in order.
+    subpaths: dict[str, list[str]] = {}  # noqa: RUF012
+    dependencies: dict[str, str] = {}  # noqa: RUF012
+    workspaces: tuple[str, ...] = ()
+
+
+class CompilerSettings(NamedTuple):
+    """A tsconfig.json or jsconfig.json, without what it inherits. Paths are as written."""
+
+    extends: tuple[str, ...] = ()
+    references: tuple[str, ...] = ()
+    base_url: str | None = None
+    paths: dict[str, list[str]] | None = None
+    out_dir: str | None = None
+    root_dir: str | None = None
+
+
+def package(data: bytes) -> Package:
+    found = _object(data)
+    exports = found.get("exports")
+    if not any(key.startswith(".") for key in _table(exports)):
+        exports = {".": exports} if exports else {}
+    subpaths = _table(exports) | _table(found.get("imports"))
+    workspaces = found.get("workspaces")
+    return Package(
+        _text(found.get("name")) or "",
+        _text(found.get("version")) or "",
+        tuple([entry for key in _ENTRIES if (entry := _text(found.get(key)))]),
+        {key: list(_strings(target)) for key, target in subpaths.items()},
+        {
+            name: _text(version) or ""
+            for key in _DEPENDENCIES
+            for name, version in _table(found.get(key)).items()
+        },
+        tuple(_strings(_table(workspaces).get("packages", workspaces))),
+    )
+
+
+def compiler_settings(data: bytes) -> CompilerSettings:
+    found = _object(data)
+    options = _table(found.get("compilerOptions"))
+    paths = {key: list(_strings(targets)) for key, targets in _table(options.get("paths")).items()}
+    return CompilerSettings(
+        tuple(_strings(found.get("extends"))),
+        tuple(_strings(found.get("references"))),
+        _text(options.get("baseUrl")),
+        paths if "paths" in options else None,
+        _text(options.get("outDir")),
+        _text(options.get("rootDir")),
+    )
+
+
+def pnpm_workspaces(data: bytes) -> tuple[str, ...]:
+    """The globs under `packages:`. A YAML library would cost a query more than its whole answer."""
+    listed = re.search(r"^packages:(.*(?:\n(?:[\s#-].*)?)*)", decode(data), re.MULTILINE)
+    lines = re.sub(r"#.*|^\s*- ", "", listed[1], flags=re.MULTILINE) if listed else ""
+    return tuple(re.findall(r"""[^\s"',\[\]]+""", lines))
+
+
+def module_key(specifier: str) -> str:
+    """The word under which importers are found: the last part, up to any dot."""
+    last = specifier.partition("?")[0].rstrip("/").rpartition("/")[2]
+    return last.lstrip(".").partition(".")[0] or "."
+
+
+def _object(data: bytes) -> dict[str, Any]:
+    """JSON as the compiler takes it: with comments and trailing commas."""
+    text = _LAST_COMMA.sub(r"\1", _COMMENT.sub(r"\1", decode(data)))
+    try:
+        return _table(msgspec.json.decode(text))
+    except (msgspec.DecodeError, RecursionError):
+        return {}
+
+
+def _table(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _text(value: Any) -> str | None:
+    return value if isinstance(value, str) else None
+
+
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _strings(inner)
