@@ -12,7 +12,7 @@ from importlib import import_module
 from msgspec import msgpack
 
 from .base.errors import UserError
-from .facts import MODULE, PARTLY_PARSED, Packed, is_symbol, left_out
+from .facts import MODULE, PARTLY_PARSED, Packed, is_symbol, left_out, pack_table
 from .languages import LANGUAGES
 from .languages.extractor import Extractor
 
@@ -57,7 +57,7 @@ def _pack(found: Extractor) -> Packed:
     mentioned.update(["/" + key for key in found.keys])
     defined = [definition.name for definition in found.definitions if definition.name]
     symbols = sum([is_symbol(definition) for definition in found.definitions])
-    # The fields of Facts, with terms that are not yet Raw.
-    fields = (found.definitions, found.imports, found.names, found.terms)
+    definitions = pack_table([row.name for row in found.definitions], found.definitions)
+    fields = (definitions, pack_table(found.names, found.terms), found.imports)  # those of Facts
     facts = msgpack.encode((*fields, found.package, found.condition, problem))
     return Packed(facts, list(set(defined)), list(mentioned), symbols, problem)

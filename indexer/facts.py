@@ -9,7 +9,7 @@ Terms refer to each other, and definitions to terms, by index. Term 0 is UNKNOWN
 
 from typing import Literal
 
-from msgspec import Raw, Struct, msgpack
+from msgspec import Raw, Struct, field, msgpack
 
 UNKNOWN = 0
 TOP = -1  # the parent or owner of what stands at the top of a file
@@ -154,22 +154,43 @@ class Import(Struct, array_like=True, omit_defaults=True, gc=False):
     flags: int = 0
 
 
-class Facts(Struct, array_like=True, omit_defaults=True, gc=False):
-    """As stored. A query needs few of a file's terms, so each is decoded when it is first used."""
+class Table(Struct, array_like=True, gc=False):
+    """Named rows in chunks. A query needs few of a file's rows, and decodes only their chunks."""
 
-    definitions: list[Definition] = []
+    names: list[str] = []  # for each chunk, the names of its rows with NUL between them
+    chunks: list[Raw] = []
+
+
+ROWS_PER_CHUNK = 24
+
+
+def pack_table(names: list[str], rows: list[Term] | list[Definition]) -> tuple[object, object]:
+    """What encodes as a Table."""
+    starts = range(0, len(rows), ROWS_PER_CHUNK)
+    if "\0" in "".join(names):
+        names = [name.replace("\0", "\ufffd") for name in names]
+    joined = ["\0".join(names[start : start + ROWS_PER_CHUNK]) for start in starts]
+    return joined, [rows[start : start + ROWS_PER_CHUNK] for start in starts]
+
+
+class Facts(Struct, array_like=True, omit_defaults=True, gc=False):
+    definition_table: Table = field(default_factory=Table)
+    term_table: Table = field(default_factory=Table)
     imports: list[Import] = []
-    names: list[str] = []  # of each term
-    terms: list[Raw] = []
     package: str = ""
     condition: str = ""  # under which the file is built, such as Go's build constraint
     problem: str = ""  # PARTLY_PARSED, or why the file was left out
+
+    @property
+    def definitions(self) -> list[Definition]:
+        return [row for chunk in self.definition_table.chunks for row in unpack_definitions(chunk)]
 
 
 PARTLY_PARSED = "partly parsed"
 
 unpack_facts = msgpack.Decoder(Facts).decode
-unpack_term = msgpack.Decoder(Term).decode
+unpack_terms = msgpack.Decoder(list[Term]).decode
+unpack_definitions = msgpack.Decoder(list[Definition]).decode
 
 
 class Packed(Struct, array_like=True):

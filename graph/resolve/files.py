@@ -1,6 +1,7 @@
 """A snapshot's facts as objects with identity: one File per path, one Node per definition."""
 
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -8,13 +9,15 @@ from ...indexer.facts import (
     LOCAL,
     TOP,
     TYPE_KINDS,
+    Definition,
     Facts,
     Import,
-    Term,
-    unpack_term,
+    unpack_definitions,
+    unpack_terms,
 )
 from ...indexer.languages import LANGUAGES, language_of
 from .memo import Memo
+from .rows import NameIndex, Rows, rows_named, split_names
 
 if TYPE_CHECKING:
     from ..rules.base import Rules
@@ -30,7 +33,7 @@ class Node:
 
     def __init__(self, file: "File", index: int) -> None:
         self.file, self.index, self.memo = file, index, file.memo
-        self.definition = definition = file.definitions[index]
+        self.definition = definition = file.definition(index)
         self.name, self.kind, self.flags = definition.name, definition.kind, definition.flags
 
     def __repr__(self) -> str:
@@ -54,7 +57,7 @@ class Node:
     @property
     def is_member(self) -> bool:
         parent = self.definition.parent
-        return parent != TOP and self.file.definitions[parent].kind in TYPE_KINDS
+        return parent != TOP and self.file.definition(parent).kind in TYPE_KINDS
 
     @property
     def namespace(self) -> str | None:
@@ -68,18 +71,19 @@ class Node:
         return self.file.children(self.index, name)
 
     def all_children(self) -> "list[Node]":
-        file = self.file
-        return [file.node(i) for i, d in enumerate(file.definitions) if d.parent == self.index]
+        return [self.file.node(index) for index in self.file.by_parent.get(self.index, ())]
 
 
 class File:
     def __init__(self, path: str, facts: Facts, rules: "Rules", in_library: bool = False) -> None:
         self.path, self.facts, self.rules, self.in_library = path, facts, rules, in_library
-        self.memo = rules.codebase.memo
-        self.definitions, self.names = facts.definitions, facts.names
-        self._terms: list[Term | None] = [None] * len(facts.terms)
+        self.folder, self.memo = path.rpartition("/")[0], rules.codebase.memo
+        chunks = facts.definition_table.chunks
+        self.definition = Rows(chunks, unpack_definitions).__getitem__
+        self.term = Rows(facts.term_table.chunks, unpack_terms).__getitem__
+        self.names = Rows(facts.term_table.names, split_names)  # of the terms
+        self._indexes = NameIndex(facts.definition_table.names).__getitem__
         self._nodes: dict[int, Node] = {}
-        self._by_name: dict[str, list[int]] | None = None
         self.imports: dict[tuple[int, str], list[Import]] = {}
         for imported in facts.imports:
             self.imports.setdefault((imported.owner, imported.alias), []).append(imported)
@@ -87,14 +91,10 @@ class File:
     def __repr__(self) -> str:
         return self.path
 
-    @property
-    def folder(self) -> str:
-        return self.path.rpartition("/")[0]
-
-    def term(self, index: int) -> Term:
-        if (term := self._terms[index]) is None:
-            term = self._terms[index] = unpack_term(self.facts.terms[index])
-        return term
+    @cached_property
+    def definitions(self) -> list[Definition]:
+        """All of them. `definition(index)` decodes less."""
+        return self.facts.definitions
 
     def node(self, index: int) -> Node:
         if (node := self._nodes.get(index)) is None:
@@ -115,31 +115,29 @@ class File:
         """What a scope defines for use by name. An extension only borrows its name."""
         if not (indexes := self._indexes(name)):
             return []
-        definitions = self.definitions
         return [
             self.node(index)
             for index in indexes
-            if (found := definitions[index]).parent == parent
+            if (found := self.definition(index)).parent == parent
             and not found.flags & LOCAL
             and found.kind != "extension"
         ]
 
-    def _indexes(self, name: str) -> list[int] | tuple[()]:
-        if (by_name := self._by_name) is None:
-            by_name = self._by_name = {}
-            for index, definition in enumerate(self.definitions):
-                by_name.setdefault(definition.name, []).append(index)
-        return by_name.get(name, ())
+    @cached_property
+    def by_parent(self) -> dict[int, list[int]]:
+        found: dict[int, list[int]] = {}
+        for index, definition in enumerate(self.definitions):
+            found.setdefault(definition.parent, []).append(index)
+        return found
 
     def sites(self, name: str | None = None) -> list[int]:
         """The terms that are uses of a name in the source: all, or those of one name."""
+        joined, term = self.facts.term_table.names, self.term
         if name is None:
-            named = [index for index, found in enumerate(self.names) if found]
+            named = [i for i, found in enumerate(split_names("\0".join(joined))) if found]
         else:
-            named, index = [], 0
-            for _ in range(self.names.count(name)):
-                named.append(index := self.names.index(name, index + 1))
-        return [index for index in named if self.term(index).line]
+            named = rows_named(joined, name)
+        return [index for index in named if term(index).line]
 
 
 class Codebase:

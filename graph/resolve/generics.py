@@ -36,7 +36,7 @@ def bound_of(variable: Variable) -> Value:
         elif position == OWN:
             value = own_instance(file.node(value.definition))
         else:
-            value = flow.evaluate(file, file.definitions[value.definition].generics[position])
+            value = flow.evaluate(file, file.definition(value.definition).generics[position])
     return value
 
 

@@ -34,7 +34,7 @@ def lookup(file: File, owner: int, name: str, role: int) -> Value:
     """What a bare name means inside the definition `owner`."""
     if role == INHERIT and owner != TOP:
         # A type's bases are named from outside it, and `class Form(Form)` means the imported one.
-        heir = file.definitions[owner]
+        heir = file.definition(owner)
         owner = heir.parent
         if heir.name == name and (found := _imported(file, owner, name, role, outside=False)):
             return found
@@ -42,14 +42,14 @@ def lookup(file: File, owner: int, name: str, role: int) -> Value:
 
 
 def _scope_around(file: File, owner: int) -> int:
-    definitions, implicit_self = file.definitions, file.rules.implicit_self
+    implicit_self = file.rules.implicit_self
     while owner != TOP:
-        kind = definitions[owner].kind
+        kind = file.definition(owner).kind
         if kind in ("namespace", "module") or (implicit_self and kind in TYPE_KINDS):
             break
         if (owner, "*") in file.imports:
             break
-        owner = definitions[owner].parent
+        owner = file.definition(owner).parent
     return owner
 
 

@@ -1,7 +1,9 @@
 """Which files have a graph. Importing this loads no grammar."""
 
+import os
 import zlib
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,13 +34,13 @@ def language_of(path: str) -> str | None:
 
 @cache
 def extractor_version() -> str:
-    """A checksum of the code that makes facts, so that no change to it can leave stale ones."""
+    """A checksum of all that makes facts, so that no change to it can leave stale ones."""
     here = Path(__file__).parent
-    checksum = 0
-    for source in (
-        here.parent / "facts.py",
-        here.parent / "extract.py",
-        *sorted(here.rglob("*.py")),
-    ):
+    shared = [here.parent / f"{name}.py" for name in ("facts", "extract", "worker")]
+    # Each installed package has a folder that is named after its version.
+    parser = find_spec("tree_sitter")
+    installed = os.listdir(Path(parser.origin).parents[1]) if parser and parser.origin else []
+    checksum = zlib.crc32(str(sorted(n for n in installed if n.startswith("tree_sitter"))).encode())
+    for source in (*shared, *sorted(here.glob("*.py"))):
         checksum = zlib.crc32(source.read_bytes(), checksum)
     return f"{checksum:08x}"
