@@ -93,6 +93,33 @@ class Implementations(Answer):
     implementations: list[Symbol]
 
 
+class TestFile(Struct):
+    repo: str
+    path: str
+    distance: int  # 1 if it uses the symbol itself; 0 if it is part of the change
+    uses: list[Use] = []  # the last step in each of its tests, the nearest first
+
+
+class Tests(Answer):
+    target: Symbol
+    total: int
+    tests: list[TestFile]
+
+
+class Likeness(Struct):
+    symbol: Symbol
+    score: int  # 0 to 100, from the three below
+    structure: int
+    callees: int
+    names: int
+
+
+class Similar(Answer):
+    target: Symbol
+    total: int
+    similar: list[Likeness]
+
+
 class CallEdge(Struct, frozen=True, array_like=True):
     path: str
     line: int

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from ..answers import Symbol, Use
+from ..answers import Linked, Symbol, TestFile, Use
 
 
 class ChangedSymbol(Struct):
@@ -12,6 +12,18 @@ class ChangedSymbol(Struct):
     change: Literal["added", "removed", "signature", "body"]
     callers: list[Use] = []  # outside the diff, ranked and capped
     total_callers: int = 0
+    more_callers: bool = False  # its name is so common that only the nearest files were searched
+    tested: bool | None = None  # whether a test reaches it; None if not known, or of no interest
+
+
+class Dependent(Struct):
+    """Unchanged code, outside the tests, that leads to a changed symbol."""
+
+    symbol: Symbol
+    distance: int  # 1 if it uses a changed symbol itself
+    through: Symbol  # what it uses: a changed symbol, or a dependent one step nearer
+    use: Use  # where it does
+    reaches: int  # how many changed symbols it leads to
 
 
 class Breakage(Struct):
@@ -28,7 +40,38 @@ class Breakage(Struct):
     uses: list[Use]  # the broken uses, in head
 
 
+class Cycle(Struct):
+    paths: list[str]  # each imports the next, and the last imports the first
+    line: int  # of the new import, in the first
+
+
+class Companion(Struct):
+    """A file that is not in the change, though it usually changes with one that is."""
+
+    path: str
+    changes_with: str
+    together: int
+    commits: int  # recent ones that changed `changes_with`
+
+
+class Copy(Struct):
+    symbol: Symbol  # a new function
+    original: Symbol
+    score: int  # 0 to 100
+
+
 class Impact(Struct):
     symbols: list[ChangedSymbol] = []
     breakages: list[Breakage] = []
     notes: list[str] = []
+    dependents: list[Dependent] = []  # ranked
+    tests: list[TestFile] = []  # the nearest first
+    complete: bool = True  # False if the walk to dependents and tests stopped at its bounds
+    cycles: list[Cycle] = []
+    companions: list[Companion] = []
+    copies: list[Copy] = []
+    linked: list[Linked] = []
+
+    @property
+    def untested(self) -> list[Symbol]:
+        return [each.symbol for each in self.symbols if each.tested is False]
