@@ -13,6 +13,13 @@ _SIZE = r"(?i)^\s*([0-9]{1,15}(?:\.[0-9]+)?)\s*([kmgt]?)(?:i?b)?\s*$"
 _LARGEST_FILE = 256 * 2**20
 
 
+def _bytes(key: str, size: int | str) -> int:
+    found = re.match(_SIZE, str(size))
+    if found and (count := int(float(found[1]) * 1024 ** " kmgt".index(found[2].lower() or " "))):
+        return count
+    raise UserError(f"{key} is {size!r}, which is not a size. Write bytes, or such as `500 MB`.")
+
+
 class IndexSettings(Struct, frozen=True):
     exclude: Annotated[
         tuple[str, ...],
@@ -21,6 +28,9 @@ class IndexSettings(Struct, frozen=True):
     max_file_size: Annotated[
         int | str, Meta(description="Larger files are left out of the graph.")
     ] = "4 MiB"
+
+    def __post_init__(self) -> None:
+        _ = self.max_file_bytes  # Fail while the config loader can still name the file and line.
 
     @property
     def max_file_bytes(self) -> int:
@@ -50,6 +60,9 @@ class CacheSettings(Struct, frozen=True):
         Meta(description="When a repository's graph grows past this, older commits are evicted."),
     ] = "1 GiB"
 
+    def __post_init__(self) -> None:
+        _ = self.max_bytes
+
     @property
     def max_bytes(self) -> int:
         return _bytes("cache.max_size", self.max_size)
@@ -58,10 +71,3 @@ class CacheSettings(Struct, frozen=True):
 class StoreSettings(Struct, frozen=True):
     index: IndexSettings = IndexSettings()
     cache: CacheSettings = CacheSettings()
-
-
-def _bytes(key: str, size: int | str) -> int:
-    found = re.match(_SIZE, str(size))
-    if found and (count := int(float(found[1]) * 1024 ** " kmgt".index(found[2].lower() or " "))):
-        return count
-    raise UserError(f"{key} is {size!r}, which is not a size. Write bytes, or such as `500 MB`.")

@@ -12,6 +12,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from .config import REPOSITORY_MARK, Config, ConfigError, Node, Section, Setting
+from .errors import UserError
 from .spelling import nearest
 
 _SEQUENCES = (list, tuple, set, frozenset)
@@ -74,8 +75,9 @@ def build(section: type[Section], config: Config) -> Section:
     given = _merged(section, config)
     try:
         return _replaced(section(), {key: setting.value for key, setting in given.items()})
-    except (ValueError, TypeError) as error:  # a rule of the section's own, across its fields
-        sources = ", ".join(dict.fromkeys(setting.source for setting in given.values()))
+    except (ValueError, TypeError, UserError) as error:  # from the section's own __post_init__
+        blamed = [setting for key, setting in given.items() if key in str(error)] or given.values()
+        sources = ", ".join(dict.fromkeys(setting.source for setting in blamed))
         raise ConfigError(f"{sources}: {error}") from None
 
 

@@ -48,6 +48,12 @@ def test_any_command_reports_a_mistake_in_any_section(revgraph, shop, home):
     assert "mine.yml:3: unknown key `review.verfy`. The nearest is `review.verify`." in run.stderr
 
 
+def test_a_sections_own_check_names_the_line_too(revgraph, shop, home):
+    (home / "mine.yml").write_text("index:\n  exclude: a\ncache:\n  max_size: big\n")
+    run = revgraph("--config", home / "mine.yml", "find", "rate", cwd=shop.path)
+    assert run.stderr.startswith(f"Error: {home}/mine.yml:4: cache.max_size is 'big'")
+
+
 def test_a_repositorys_file_applies_but_cannot_choose_an_endpoint(revgraph, shop):
     shop.write({".revgraph/config.yml": "index:\n  exclude: tests/\n"})
     assert revgraph("callers", "rate", "--format", "json", cwd=shop.path).json["total"] == 1
