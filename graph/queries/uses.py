@@ -4,13 +4,13 @@ Invariant: the sites found are those that resolving every site would give. They 
 the postings of its name and of each alias that an import or export gives it.
 """
 
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple, Protocol
 
 from ...indexer.facts import EXPORTED, INHERIT, LOCAL, MODULE, TYPE_KINDS
 from ..answers import Confidence
 from ..resolve import calls, flow, members, sites
-from ..resolve.files import Codebase, File, Node
+from ..resolve.files import Among, File, Node
 from ..resolve.values import nodes_of
 from .symbols import twins
 
@@ -31,20 +31,28 @@ class Site(NamedTuple):
         return self.file.term(self.term).owner
 
 
-def uses(target: Node, codebases: Iterable[Codebase]) -> list[Site]:
+class Searched(Protocol):
+    """A Codebase, or a part of one."""
+
+    def mentioning(self, name: str, among: Among = None) -> list[File]: ...
+
+
+def uses(target: Node, codebases: Iterable[Searched], guess: bool = True) -> list[Site]:
     """Every site in these codebases that does or may mean the target, imports included."""
     codebases = list(codebases)
     wanted: dict[Node, Node | None] = dict.fromkeys(map(sites.entity, twins(target)))
     wanted |= {
         sites.entity(base): base for base in members.overridden(target) if base not in wanted
     }
-    found = list(direct_uses(wanted, codebases))
+    found = list(direct_uses(wanted, codebases, guess))
     if target.kind == "constructor" and (holder := members.holder(target)):
-        found += _constructions(target, holder, codebases)
+        found += _constructions(target, holder, codebases, guess)
     return list({(site.file, site.term): site for site in found}.values())
 
 
-def direct_uses(wanted: dict[Node, Node | None], codebases: list[Codebase]) -> Iterator[Site]:
+def direct_uses(
+    wanted: dict[Node, Node | None], codebases: Sequence[Searched], guess: bool = True
+) -> Iterator[Site]:
     """The sites that mean one of these definitions of one name, each mapped to its `via`."""
     first = next(iter(wanted))
     name, rules = first.name, first.file.rules
@@ -76,7 +84,7 @@ def direct_uses(wanted: dict[Node, Node | None], codebases: list[Codebase]) -> I
         named = [index for index in file.sites(word) if file.term(index).op != MODULE]
         hit: set[int] = set()
         for index in named:
-            certainty, targets = sites.resolve(file, index)
+            certainty, targets = sites.resolve(file, index, guess)
             if meant := [node for node in targets if node in wanted]:
                 hit.add(index)
                 via = None if any(wanted[node] is None for node in meant) else wanted[meant[0]]
@@ -104,11 +112,13 @@ def _brings(file: File, term: int, wanted: dict[Node, Node | None]) -> bool:
     return any(sites.entity(node) in wanted for node in nodes_of(flow.referent(file, term)))
 
 
-def _constructions(target: Node, holder: Node, codebases: list[Codebase]) -> Iterator[Site]:
+def _constructions(
+    target: Node, holder: Node, codebases: Sequence[Searched], guess: bool
+) -> Iterator[Site]:
     """Calls of the class, and of heirs without a constructor, that run this constructor."""
     classes = [holder]
     for made in classes:  # grows with the heirs
-        for site in direct_uses(dict.fromkeys(twins(made)), codebases):
+        for site in direct_uses(dict.fromkeys(twins(made)), codebases, guess):
             if site.role == INHERIT:
                 heir = heir_at(site)
                 if heir and heir not in classes and target in members.constructors(heir):

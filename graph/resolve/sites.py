@@ -33,7 +33,8 @@ POSSIBLE = Resolution("possible")
 NO_DEFINITION = Resolution("exact")
 
 
-def resolve(file: File, index: int) -> Resolution:
+def resolve(file: File, index: int, guess: bool = True) -> Resolution:
+    """A guess reads every definition of the name. Without one, such a site stays possible."""
     found = flow.referent(file, index)
     if type(found) is Named:
         nodes = found.nodes
@@ -44,7 +45,7 @@ def resolve(file: File, index: int) -> Resolution:
         return _among(file, index, found)
     kinds = {type(option) for option in options(found)}
     if not kinds:
-        return _guess(file, index)
+        return _guess(file, index) if guess else POSSIBLE
     if Foreign in kinds:
         return POSSIBLE
     return EXTERNAL if kinds <= {External, Namespace} and Module not in kinds else NO_DEFINITION
