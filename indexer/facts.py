@@ -32,6 +32,8 @@ ITEM = 14  # element or type argument arguments[0] of `target`
 UNION = 15  # any of `arguments`
 AWAIT = 16  # what `target` yields when awaited
 VARIABLE = 17  # a type variable that is known by its name alone, with the bound `target`
+# In a CALLBACK. First: `target` is no call, but the lambda's type. Second: the argument's own type.
+WHOLE = -1
 
 # What is done with a NAME, MEMBER, BOUND or MODULE (Term.role).
 READ = 0
@@ -142,7 +144,7 @@ class Definition(Struct, array_like=True, omit_defaults=True, gc=False):
 def is_symbol(definition: Definition) -> bool:
     """Whether users know it by its name. A call signature, named "()", has none."""
     name = definition.name
-    return bool(name) and definition.kind != "extension" and name not in ("()", "new()")
+    return bool(name) and definition.kind != "extension" and name not in ("()", "new()", "[]")
 
 
 class Import(Struct, array_like=True, omit_defaults=True, gc=False):

@@ -99,9 +99,11 @@ def direct_uses(
         if hit or any(node.file is file for node in wanted):
             searches.extend([(file, stand_in) for stand_in in rules.stand_ins])
         for imported in file.facts.imports:
-            if file.names[imported.term] == word != imported.alias != "*" and (
-                imported.term in hit or _brings(file, imported.term, wanted)
-            ):
+            if file.names[imported.term] != word or imported.alias == "*":
+                continue
+            # Under its own name, only a local definition reaches further than it did.
+            reaches = imported.alias != word or (imported.flags & EXPORTED and first.flags & LOCAL)
+            if reaches and (imported.term in hit or _brings(file, imported.term, wanted)):
                 searches.append((file, imported.alias))
                 if imported.flags & EXPORTED:
                     follow(imported.alias, file)

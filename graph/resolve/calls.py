@@ -13,6 +13,7 @@ from ...indexer.facts import (
     REST,
     REST_KEYWORDS,
     STATIC,
+    WHOLE,
     Parameter,
     Term,
 )
@@ -199,18 +200,31 @@ def matched(term: Term, parameters: tuple[Parameter, ...]) -> list[tuple[int, Pa
     return pairs
 
 
-def callback_parameter(file: File, call: int, argument: int, position: int) -> Value:
-    term, choice = file.term(call), chosen(file, call)
+def callback_parameter(file: File, place: int, argument: int, position: int) -> Value:
+    """What a CALLBACK term stands for."""
+    if argument == WHOLE:
+        return _parameter_of(flow.evaluate(file, place), position)
+    term, choice = file.term(place), chosen(file, place)
     if not choice or not choice.signatures:
-        return FOREIGN if type(flow.referent(file, call)) in (External, Foreign) else None
+        return FOREIGN if type(flow.referent(file, place)) in (External, Foreign) else None
     signature = choice.signatures[0]
     parameter = dict(matched(term, signature.parameters)).get(argument)
     wanted = parameter and flow.evaluate(signature.file, parameter.type)
+    if type(wanted) is Variable and term.type_arguments:
+        wanted = generics.substitute(wanted, _inferred(file, term, signature, 0))
+    value = wanted if position == WHOLE else _parameter_of(wanted, position)
+    if not generics.has_variables(value):
+        return value
+    return generics.substitute(value, _inferred(file, term, signature, argument))
+
+
+def _parameter_of(wanted: Value, position: int) -> Value:
+    if type(wanted) in (External, Foreign):
+        return FOREIGN
     for callback in signatures(wanted) if wanted else ():
         if position < len(callback.parameters):
             value = flow.evaluate(callback.file, callback.parameters[position].type)
-            value = generics.substitute(value, callback.bindings())
-            return generics.substitute(value, _inferred(file, term, signature, argument))
+            return generics.substitute(value, callback.bindings())
     return None
 
 

@@ -95,6 +95,9 @@ def _search(node: Node, question: tuple[str, int, bool]) -> Value:
     nodes: list[Node] = []
     for holder in ancestry.types[inherited:]:
         found = names.admitted(declared_in(holder, name), role)
+        if not found and not holder.name and (holder.index, name) in holder.file.imports:
+            # A literal exports what it only names: `{ run }`.
+            return names.in_module(Module(rules, (holder.file,), scope=holder.index), name, role)
         if found and not (rules.overloads and found.nodes[0].kind in ("method", "function")):
             return Named(tuple(nodes)) if nodes else found
         nodes += [n for n in nodes_of(found) if not any(overrides(o, n) for o in nodes)]
