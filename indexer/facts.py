@@ -34,6 +34,8 @@ AWAIT = 16  # what `target` yields when awaited
 VARIABLE = 17  # a type variable that is known by its name alone, with the bound `target`
 # In a CALLBACK. First: `target` is no call, but the lambda's type. Second: the argument's own type.
 WHOLE = -1
+# In an ITEM, for `Rules.item` to answer from operators: `*x`, `x[i]`, and what a loop over x gets.
+POINTEE, SUBSCRIPT, ELEMENT = 100, 101, 102
 
 # What is done with a NAME, MEMBER, BOUND or MODULE (Term.role).
 READ = 0
@@ -67,6 +69,7 @@ PARTIAL = 1024  # a type whose other parts may stand in other files
 OVERRIDE = 2048  # it is declared to override something
 TEST = 4096  # a test, by its annotation
 CONDITIONAL = 8192  # it exists only under some condition: a platform, a version, a feature
+VIRTUAL = 1 << 20  # subtypes can override it, in a language where that must be said
 
 # Parameter.flags
 OPTIONAL = 1

@@ -102,7 +102,7 @@ def _callable_forms(nodes: list[Node]) -> list[Node]:
 
 
 def of_node(node: Node, receiver: Value) -> Signature:
-    parameters, flags = node.definition.parameters, node.flags
+    parameters, flags = node.file.rules.parameters(node), node.flags
     if receiver is not None and parameters and not parameters[0].flags & REST:
         through_class = type(receiver) is ClassOf and not flags & STATIC
         if flags & (RECEIVER | EXTENDS) and not through_class:

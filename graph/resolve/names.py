@@ -65,7 +65,7 @@ def _outwards(file: File, question: tuple[int, str, int]) -> Value:
             outer = _scope_around(file, node.definition.parent)
             return _outwards(file, (outer, name, role))
     elif found := (
-        _declared(file, TOP, name, role, outside=False)
+        (not rules.shares_top and _declared(file, TOP, name, role, outside=False))
         or (not file.in_library and rules.sibling(file, name, role))
         or _wildcards(file, TOP, name, role, outside=False)
     ):
@@ -193,9 +193,6 @@ def in_namespace(namespace: Namespace, name: str, role: int, asker: File | None 
 def _namespace_nodes(asker: File | None, namespace: Namespace, name: str, role: int) -> Value:
     rules = namespace.rules
     for dotted in namespace.names:
-        nodes = rules.in_namespace(dotted, name)
-        if len(nodes) > 1 and asker:
-            nodes = rules.closest(asker, nodes)
-        if found := admitted(nodes, role):
+        if found := admitted(rules.seen_in_namespace(asker, dotted, name, role), role):
             return found
     return None

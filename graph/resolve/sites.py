@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 from ...indexer.facts import (
     CALL,
     CALLABLE_KINDS,
+    CONDITIONAL,
     DECLARATION,
     DECORATE,
     LOCAL,
@@ -38,7 +39,7 @@ def resolve(file: File, index: int, guess: bool = True) -> Resolution:
     found = flow.referent(file, index)
     if type(found) is Named:
         nodes = found.nodes
-        if len(nodes) == 1 and not nodes[0].flags & DECLARATION:
+        if len(nodes) == 1 and not nodes[0].flags & (DECLARATION | CONDITIONAL):
             return EXTERNAL if nodes[0].file.in_library else Resolution("exact", nodes)
         return _among(file, index, found)
     if type(found) is Union and nodes_of(found):
@@ -61,7 +62,7 @@ def _among(file: File, index: int, found: Value) -> Resolution:
             certain = choice.certain
         else:
             nodes = functions or [node for node in nodes if node.kind != "module"] or nodes
-    ours = [entity(node) for node in nodes if not node.file.in_library]
+    ours = [to for n in nodes if not n.file.in_library for to in n.file.rules.linked(file, n)]
     certainty = "exact" if certain else "inferred"
     return Resolution(certainty, tuple(dict.fromkeys(ours))) if ours else EXTERNAL
 
@@ -71,7 +72,7 @@ def role_of(file: File, index: int, target: Node) -> int:
     if role == DECORATE and target.kind == "macro":  # a role that keeps it apart from functions
         return CALL
     is_type = target.kind in TYPE_KINDS or target.kind == "type"
-    return TYPE if role == CALL and is_type and file.rules.calls_convert else role
+    return TYPE if role in flow.CALLS and is_type and target.file.rules.converts(target) else role
 
 
 def entity(node: Node) -> Node:

@@ -16,6 +16,7 @@ from ...indexer.facts import (
     INHERIT,
     TYPE,
     TYPE_KINDS,
+    Parameter,
 )
 from ...indexer.languages import LANGUAGES, language_of
 from ..resolve.files import Codebase, File, Node
@@ -37,6 +38,7 @@ class Rules:
 
     implicit_self: ClassVar[bool] = False  # a bare name may be a member of the types around it
     modules_see_outside: ClassVar[bool] = True  # a module in a file sees that file's names
+    shares_top: ClassVar[bool] = False  # `sibling` answers for the file's own top names too
     hides_private: ClassVar[bool] = False  # a module's private names are as if not there
     overloads: ClassVar[bool] = False  # functions of one name are told apart by their arguments
     strict_arity: ClassVar[bool] = True  # a call with too many or too few arguments is an error
@@ -117,6 +119,13 @@ class Rules:
         nodes = self.defined(name)
         return [node for node in nodes if node.kind != "extension" and node.namespace == namespace]
 
+    def seen_in_namespace(
+        self, asker: File | None, dotted: str, name: str, role: int
+    ) -> list[Node]:
+        """What one file finds under a name in a namespace."""
+        nodes = self.in_namespace(dotted, name)
+        return self.closest(asker, nodes) if len(nodes) > 1 and asker else nodes
+
     def closest(self, file: File, nodes: list[Node]) -> list[Node]:
         """Of the definitions that share a full name, those that this file would be built with."""
         return nodes
@@ -132,6 +141,18 @@ class Rules:
         twins = node.file.children(node.definition.parent, node.name)
         bodies = [t for t in twins if not t.flags & DECLARATION and t.kind in CALLABLE_KINDS]
         return bodies[0] if bodies and node.kind in CALLABLE_KINDS else node
+
+    def linked(self, file: File, node: Node) -> list[Node]:
+        """What a use in this file lands on: several, if each platform has its own."""
+        return [self.implementation(node) if node.flags & DECLARATION else node]
+
+    def parameters(self, node: Node) -> tuple[Parameter, ...]:
+        """As callers see them."""
+        return node.definition.parameters
+
+    def converts(self, target: Node) -> bool:
+        """Whether `Type(x)` only uses this type, and calls nothing."""
+        return self.calls_convert
 
     # Types
 
