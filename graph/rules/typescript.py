@@ -10,17 +10,20 @@ from ...indexer.facts import (
     NAME,
     PARTIAL,
     READ,
+    STATIC,
     TOP,
     TYPE,
     TYPE_KINDS,
     WRITE,
 )
-from ...indexer.manifests.npm import module_key
+from ...indexer.manifests.npm import LIBRARY, module_key
 from ..paths import shared_depth
 from ..resolve import flow, members, names
 from ..resolve.files import Among, File, Node
+from ..resolve.memo import remembered_once
 from ..resolve.values import (
     FOREIGN,
+    ClassOf,
     External,
     Instance,
     Module,
@@ -53,6 +56,8 @@ class TypeScriptRules(Rules):
 
     def find_module(self, file: File, specifier: str) -> Value:
         """The empty specifier is the file itself, as `exports` in CommonJS."""
+        if specifier == LIBRARY:
+            return Module(self, (self.library,))
         paths = self.modules.find(file.folder, specifier) if specifier else [file.path]
         if paths is None:
             return External(specifier)
@@ -64,7 +69,7 @@ class TypeScriptRules(Rules):
 
     def submodule(self, module: Module, name: str) -> Value:
         """A module without a main value stands for it; one that has one has its members too."""
-        if module.scope != TOP:
+        if module.scope != TOP or not module.files:
             return None
         if name == "exports":
             return module
@@ -79,9 +84,14 @@ class TypeScriptRules(Rules):
 
     def unbound(self, file: File, name: str, role: int) -> Value:
         """A global of ours: in a declaration file or, for a script, in another script."""
+        if folders := self.modules.auto_imported(file.folder):
+            homes = self.snapshot.defining(name, lambda path: path.startswith(folders))
+            if found := names.in_module(
+                Module(self, tuple(self.codebase.files(homes))), name, role
+            ):
+                return found
         nodes = self._globals(name, _is_declaration)
-        is_script = any(d.flags & PARTIAL and d.parent == TOP for d in file.definitions)
-        if not nodes and is_script and not file.facts.imports:
+        if not nodes and _is_script(file):
             nodes = self._globals(name, self.owns)
         nodes.sort(key=lambda node: -shared_depth(file.path, node.file.path))
         nodes = [node for node in nodes if node.file is nodes[0].file]
@@ -100,6 +110,11 @@ class TypeScriptRules(Rules):
         if role == TYPE:
             return node.kind in TYPE_KINDS or node.kind in ("type", "variant")
         return node.kind not in _ONLY_TYPES and super().admits(node, role)
+
+    def preferred(self, nodes: tuple[Node, ...], receiver: Value) -> list[Node]:
+        """A class and its instances may each have a member of one name."""
+        is_class = type(receiver) is ClassOf
+        return [node for node in nodes if bool(node.flags & STATIC) == is_class] or list(nodes)
 
     def parts(self, node: Node) -> list[Node]:
         return [part for part in self.parts_in_file(node) if part.kind != "module"] or [node]
@@ -142,6 +157,13 @@ class TypeScriptRules(Rules):
         """The methods of a literal inside a function are mostly callbacks, or a test's doubles."""
         holder = node.parent
         return not (holder and holder.flags & LOCAL)
+
+
+@remembered_once
+def _is_script(file: File) -> bool:
+    if any(owner == TOP for owner, _ in file.imports):
+        return False
+    return all(found.flags & PARTIAL for found in file.definitions if found.parent == TOP)
 
 
 def _is_declaration(path: str) -> bool:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _ENDING = re.compile(r"(?:\.d)?\.([cm]?)[jt]sx?$")
 _ENDINGS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".vue", ".svelte")
+_WORD = re.compile(r"[A-Z]?[a-z0-9]+|[A-Z]+(?![a-z])")
 _OUTPUT = re.compile(
     r"(?:\.?(?:dist|build|lib|out|output|package|es|esm|esm5|cjs|umd|dts|types|typings)"
     r"(?:[-_.]\w+|\d+)?/)"
@@ -32,6 +33,7 @@ class Modules:
         self.snapshot = snapshot
         self.find = cache(self._find)
         self.package = cache(self._package)
+        self.auto_imported = cache(self._auto_imported)
         self._settings = cache(self._read_settings)
         self._nearest = cache(self._find_nearest)
 
@@ -40,6 +42,8 @@ class Modules:
         specifier = specifier.partition("?")[0]
         if specifier.partition("/")[0] in (".", ".."):
             return self.at(_joined(folder, specifier + "/" * specifier.endswith(".")))
+        if specifier.startswith(npm.COMPONENTS):
+            return self._component(folder, specifier.removeprefix(npm.COMPONENTS))
         if found := self._configured(folder, specifier):
             return found
         home = dirname(self._nearest(folder, "package.json"))
@@ -158,6 +162,31 @@ class Modules:
             verdict = verdict and not globs
         return verdict
 
+    # What Vue's tools import by themselves
+
+    def _component(self, folder: str, tag: str) -> list[str] | None:
+        home = self._nearest(folder, "package.json")
+        paths = self._components.get(tag, ())
+        paths = [path for path in paths if self._nearest(dirname(path), "package.json") == home]
+        return paths[:1] if len(paths) == 1 else [] if paths else None
+
+    @cached_property
+    def _components(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in self.snapshot.paths:
+            for tag in _tags(path):
+                found.setdefault(tag, []).append(path)
+        return found
+
+    def _auto_imported(self, folder: str) -> tuple[str, ...]:
+        """The folders whose exports a Nuxt app sees without importing them."""
+        config = self._nearest(folder, "nuxt.config.ts", "nuxt.config.js")
+        home = dirname(config)
+        is_server = f"{folder}/".startswith(join(home, "server/"))
+        roots = ("server/", "shared/") if is_server else ("", "app/", "src/", "shared/")
+        inside = [root + name for root in roots for name in ("composables/", "utils/", "stores/")]
+        return tuple([join(home, path) for path in inside]) if config else ()
+
     # tsconfig.json
 
     def _find_nearest(self, folder: str, *names: str) -> str:
@@ -223,6 +252,7 @@ class Modules:
             for key in (".", *package.subpaths) if package.name or package.subpaths else ():
                 if "*" not in key and path in self.in_package(folder, key):
                     yield package.name if key == "." else key
+        yield from _tags(path)
         for alias, targets in self._aliases:
             if any(path in self.at(target) for target in targets):
                 yield alias
@@ -239,6 +269,21 @@ def split_specifier(specifier: str) -> tuple[str, str]:
     words = specifier.split("/")
     length = 2 if specifier.startswith("@") else 1
     return "/".join(words[:length]), "/".join([".", *words[length:]])
+
+
+def _tags(path: str) -> set[str]:
+    """A component is known by its file's name or, in Nuxt, by its folders and that name."""
+    if not path.endswith(".vue") or "/components/" not in "/" + path:
+        return set()
+    inside = f"/{path}".partition("/components/")[2].partition(".")[0].removesuffix("/index")
+    *folders, own = [_WORD.findall(part) for part in inside.split("/")]
+    own, before = [w.lower() for w in own], [w.lower() for words in folders for w in words]
+    repeated = next(
+        (at for at in range(len(before)) if before[at:] == own[: len(before) - at]), None
+    )
+    spellings = [own, before[:repeated] + own]
+    tags = {"-".join(words) for words in spellings}
+    return tags | {tag.title().replace("-", "") for tag in tags} | {basename(inside)}
 
 
 def _matching(table: dict[str, list[str]], key: str) -> list[str]:

@@ -16,11 +16,14 @@ class Language(NamedTuple):
 
 LANGUAGES = {
     "typescript": Language(".ts .mts .cts", "typescript:TypeScript", "typescript"),
+    "vue": Language(".vue", "components:Vue", "typescript"),
+    "svelte": Language(".svelte", "components:Svelte", "typescript"),
     "tsx": Language(".tsx", "typescript:Tsx", "typescript"),
     "javascript": Language(".js .jsx .mjs .cjs", "javascript:JavaScript", "typescript"),
     "python": Language(".py .pyi .pyw", "python:Python", "python"),
     "go": Language(".go", "go:Go", "go"),
     "rust": Language(".rs", "rust:Rust", "rust"),
+    "java": Language(".java", "java:Java", "jvm"),
 }
 
 _BY_ENDING = {

@@ -21,7 +21,7 @@ from ..facts import (
     UNION,
     UNKNOWN,
 )
-from .extractor import Extractor, on
+from .extractor import on
 from .jsdoc import Documented
 from .typescript_functions import FUNCTIONS
 
@@ -42,9 +42,6 @@ class JavaScript(Documented):
         }
         self.known: dict[tuple[int, str], int] = {}
         self.listed = 0
-
-    def parse(self) -> Node:
-        return Extractor.parse(self)
 
     def child(self, parent: int, name: str) -> int | None:
         """The definition of that name so far."""

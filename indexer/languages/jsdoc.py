@@ -22,9 +22,10 @@ from ..facts import (
 )
 from .extractor import on
 from .typescript import Tsx
-from .typescript_types import PRIMITIVES, TYPE_PARAMETER
+from .typescript_types import LOCAL_TYPE, PRIMITIVES
 
 _COMMENT = re.compile(rb"(/\*\*[^*]*\*+(?:[^/*][^*]*\*+)*/)\s*")
+_DEFINES = re.compile(rb"@(?:typedef|callback|import)\b")
 _TAG = re.compile(
     r"@(param|arg|returns?|type|typedef|callback|prop|property|template|import)\b[ \t]*"
     r"(?:\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\})?[ \t]*(\[?)([\w$.]*(?:, ?\w+)*)([^\n@]*)"
@@ -45,37 +46,49 @@ class Tag(NamedTuple):
 
 class Documented(Tsx):
     def __init__(self, source: bytes) -> None:
-        super().__init__(source)
-        self.comments: dict[int, list[Tag]] = {}  # by the offset of what follows
+        self.comments: dict[int, tuple[bytes, int]] = {}  # with its line, by where the code resumes
         self.type_comments: list[list[Tag]] = []
-        line, counted = 1, 0
+        pieces: list[bytes] = []
+        line, end, size = 1, 0, 0
         for found in _COMMENT.finditer(source):
-            line, counted = line + source.count(b"\n", counted, found.start()), found.start()
-            if b"@" in found[1] and (tags := _tags(found[1].decode("utf-8", "replace"), line)):
-                defines = any(tag.word in ("typedef", "callback", "import") for tag in tags)
-                if defines:
-                    self.type_comments.append(tags)
-                else:
-                    self.comments[found.end()] = tags
+            code, comment = source[end : found.start()], found[1]
+            line += code.count(b"\n")
+            # Comments are slow to parse. One that starts its line is not part of a string.
+            is_alone = code.rstrip(b" \t").endswith(b"\n")
+            lines = found[0].count(b"\n")
+            pieces += [code, b"\n" * lines if is_alone else found[0]]
+            size += len(code) + len(pieces[-1])
+            if _DEFINES.search(comment):
+                self.type_comments.append(_tags(comment, line))
+            elif b"{" in comment or b"@template" in comment:
+                self.comments[size] = comment, line
+            line, end = line + lines, found.end()
+        super().__init__(b"".join([*pieces, source[end:]]))
+
+    def parse(self) -> Node:
+        return self.parser.parse(self.source).root_node
 
     def run(self) -> None:
         for tags in self.type_comments:
             self.define_types(tags)
         super().run()
 
+    def tags_of(self, node: Node) -> list[Tag]:
+        comment = self.comments.get(node.start_byte)
+        return _tags(*comment) if comment else []
+
     def visit_documented(self, node: Node, whole: Node) -> None:
-        if tags := self.comments.get(whole.start_byte):
-            self.comments[node.start_byte] = tags
+        if comment := self.comments.get(whole.start_byte):
+            self.comments[node.start_byte] = comment
         self.visit(node)
 
     def documented_type(self, whole: Node) -> int:
-        for tag in self.comments.get(whole.start_byte, ()):
-            if tag.word == "type":
-                return self.written(tag)
-        return UNKNOWN
+        comment = self.comments.get(whole.start_byte)
+        tags = _tags(*comment) if comment and b"@type" in comment[0] else ()
+        return self.union([self.written(tag) for tag in tags if tag.word == "type"])
 
     def documented_signature(self, whole: Node, index: int | None) -> dict[str, Parameter]:
-        tags = self.comments.get(whole.start_byte)
+        tags = self.tags_of(whole)
         if not tags:
             return {}
         self.templates(tags, index)
@@ -91,7 +104,7 @@ class Documented(Tsx):
 
     def templates(self, tags: list[Tag], index: int | None) -> None:
         listed = [tag for tag in tags if tag.word == "template"]
-        names = [TYPE_PARAMETER + name.strip() for tag in listed for name in tag.name.split(",")]
+        names = [LOCAL_TYPE + name.strip() for tag in listed for name in tag.name.split(",")]
         if index is None:
             self.scope.update(dict.fromkeys(names, UNKNOWN))
         elif names:
@@ -102,7 +115,7 @@ class Documented(Tsx):
     def type_parameters(self, node: Node, index: int | None) -> None:
         super().type_parameters(node, index)
         if node.type == "class_declaration":
-            self.templates(self.comments.get(node.start_byte, []), index)
+            self.templates(self.tags_of(node), index)
 
     @on("parenthesized_expression", role=True)
     def maybe_cast(self, node: Node, role: int = READ) -> int:
@@ -154,6 +167,8 @@ class Documented(Tsx):
     # Types. The tokens are reversed, and consumed.
 
     def written(self, tag: Tag) -> int:
+        if tag.type.isidentifier():
+            return self.doc_name(tag.type, [], tag.line)
         return self.doc_union(_TOKEN.findall(tag.type)[::-1], tag.line)
 
     def doc_union(self, tokens: list[str], line: int) -> int:
@@ -205,7 +220,7 @@ class Documented(Tsx):
             value = self.builtin(PRIMITIVES[word])
         elif word in _NO_TYPE or word == "this":
             value = self.this if word == "this" else UNKNOWN
-        elif (parameter := self.scope.get(TYPE_PARAMETER + word)) is not None:
+        elif (parameter := self.scope.get(LOCAL_TYPE + word)) is not None:
             value = parameter
         else:
             value = self.name_at(word, line, READ if is_qualified else TYPE)
@@ -218,7 +233,8 @@ class Documented(Tsx):
         return value
 
 
-def _tags(comment: str, line: int) -> list[Tag]:
+def _tags(data: bytes, line: int) -> list[Tag]:
+    comment = data.decode("utf-8", "replace")
     return [
         Tag(
             found[1],

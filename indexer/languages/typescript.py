@@ -1,4 +1,4 @@
-"""TypeScript: modules, and what must be hidden from the grammar. Its other parts build up to this."""
+"""TypeScript: modules, and what must be hidden from the grammar. Its other parts lead here."""
 
 import re
 
@@ -24,10 +24,15 @@ _JSX = {"jsx_opening_element", "jsx_self_closing_element", "jsx_closing_element"
 _DOC_COMMENT = re.compile(rb"\n[ \t]*/\*\*[^*]*\*+(?:[^/*][^*]*\*+)*/")
 # The grammar knows no variance: `interface Box<in out T>`.
 _VARIANCE = re.compile(rb"([<,]\s*)(?:in out|in|out) (?=\w+\s*(?:[,>=]|extends\b))")
-# It takes a generic call signature on a new line for the type arguments of the line before.
-_SIGNATURE = re.compile(rb"\n[ \t]+(?=<\s*\w)")
-_TYPE_END = re.compile(rb"""[\w\])}"'`]|(?<!=)>""")
-_EXPORT_TYPE = re.compile(rb"export type \*")
+# It takes a generic call signature on a new line for the type arguments of the line before,
+# and a member such as `in_use` for the operator.
+_SIGNATURE = re.compile(rb"\n[ \t]+(?=<\s*\w|in[_\d]\w*\??:)")
+_TYPE_END = re.compile(rb"""[\w\])}"'`](?<!extends)|(?<!=)>""")
+# Nor does it know escapes in a template literal type.
+_ESCAPED_BACKTICK = re.compile(rb"\\(?<!\\\\)`")
+# Or a module as a call's type argument.
+_MODULE_TYPE = re.compile(rb"<typeof import\([^)\n]*\)>\(")
+_MOST_COMMENT_LINES = 1000
 
 
 class TypeScript(Classes):
@@ -53,17 +58,11 @@ class TypeScript(Classes):
         source = _DOC_COMMENT.sub(lambda found: b"\n" * found[0].count(b"\n"), self.source)
         if b"out " in source or b"<in " in source or b", in " in source:
             source = _VARIANCE.sub(rb"\1", source)
-        source = _EXPORT_TYPE.sub(b"export *", source)
-
-        def separated(found: re.Match[bytes]) -> bytes:
-            end = found.start()
-            while end and source[end - 1] in b" \t\r\n":
-                end -= 1
-            line = source[source.rfind(b"\n", 0, end) + 1 : end]
-            follows_type = end and _TYPE_END.match(source, end - 1) and b"//" not in line
-            return b"\n;" if follows_type and not line.endswith(b"extends") else found[0]
-
-        self.source = _SIGNATURE.sub(separated, source)
+        source = source.replace(b"export type *", b"export *")
+        source = _MODULE_TYPE.sub(b"(", source)
+        if b"\\`" in source:
+            source = _ESCAPED_BACKTICK.sub(b"", source)
+        self.source = _SIGNATURE.sub(_separated, source)
         return super().parse()
 
     def run(self) -> None:
@@ -177,8 +176,7 @@ class TypeScript(Classes):
         if inner.type == "identifier":
             self.export_as(alias, self.name(inner, IMPORT))
         elif self.is_loaded(value):
-            self.terms[term := self.visit(value)].role = IMPORT
-            self.export_as(alias, term)
+            self.export_as(alias, self.visit_as(value, IMPORT))
         else:
             name = value.child_by_field_name("name") if alias in ("default", "exports") else None
             index = self.define(name, "variable", whole)
@@ -225,6 +223,17 @@ class TypeScript(Classes):
         self.leave(outer)
         if self.ambient:
             self.exported.update(range(index + 1, len(self.definitions)))
+
+
+def _separated(indent: re.Match[bytes]) -> bytes:
+    """Put a semicolon before such a line, if the code above it ends in a type."""
+    source, end = indent.string, indent.start()
+    for _ in range(_MOST_COMMENT_LINES):
+        start = source.rfind(b"\n", 0, max(end, 0)) + 1
+        if code := source[start:end].partition(b"//")[0].rstrip():
+            return b"\n;" if _TYPE_END.match(code, len(code) - 1) else indent[0]
+        end = start - 1
+    return indent[0]
 
 
 class Tsx(TypeScript):

@@ -20,6 +20,7 @@ from ..facts import (
     STATIC,
     TOP,
     UNKNOWN,
+    WHOLE,
     WRAPPED,
     Definition,
     Import,
@@ -27,7 +28,7 @@ from ..facts import (
 )
 from .extractor import on
 from .typescript_functions import FUNCTIONS, Functions
-from .typescript_types import INDEXED, TYPE_PARAMETER
+from .typescript_types import INDEXED, LOCAL_TYPE
 
 _MODIFIERS = {
     b"static": STATIC,
@@ -109,9 +110,15 @@ class Classes(Functions):
         self.base = base
         return [self.applied(base, self.type_list(clause.child_by_field_name("type_arguments")))]
 
+    def declare_type(self, node: Node, kind: Kind) -> int:
+        index = self.define(node.child_by_field_name("name"), kind, node, LOCAL * self.local)
+        if self.local:
+            self.scope[LOCAL_TYPE + self.definitions[index].name] = -self.term(DEFINITION, index)
+        return index
+
     @on("interface_declaration")
     def interface(self, node: Node) -> int:
-        index = self.declare(node.child_by_field_name("name"), "interface", node)
+        index = self.declare_type(node, "interface")
         this, outer = self.this, self.enter(index, local=False)
         self.this = self.own(index)
         self.type_parameters(node, index)
@@ -125,7 +132,7 @@ class Classes(Functions):
 
     @on("type_alias_declaration")
     def alias(self, node: Node) -> int:
-        index = self.declare(node.child_by_field_name("name"), "type", node)
+        index = self.declare_type(node, "type")
         outer = self.enter(index, local=False)
         self.type_parameters(node, index)
         self.definitions[index].type = self.visit(node.child_by_field_name("value"))
@@ -262,7 +269,7 @@ class Classes(Functions):
         """One over `keyof T` has the members of T."""
         scope, self.scope = self.scope, self.scope.copy()
         name, *rest = clause.named_children
-        self.scope[TYPE_PARAMETER + self.text(name)] = UNKNOWN
+        self.scope[LOCAL_TYPE + self.text(name)] = UNKNOWN
         source = UNKNOWN
         for part in rest:
             is_keys = part.type == "index_type_query"
@@ -277,7 +284,7 @@ class Classes(Functions):
         """Inside a function, plain data and what is only handed to a call define no fields."""
         passed_to, self.passed_to = self.passed_to, None
         items = node.named_children
-        is_declared = passed_to is not None and passed_to[1] == TOP
+        is_declared = passed_to is not None and passed_to[1] == WHOLE
         is_argument = passed_to is not None and not is_declared
         owner, local = self.owner, self.local
         is_nested = owner != TOP and self.definitions[owner].kind == "field"
@@ -301,7 +308,7 @@ class Classes(Functions):
                 self.owner = owner
                 self.literal_alias(key or value, value, index)
                 self.owner = index
-            elif local and (is_argument or shape in _DATA) or (is_nested and shape in _DATA):
+            elif (local and (is_argument or shape in _DATA)) or (is_nested and shape in _DATA):
                 self.owner = owner
                 self.visit(key if key and key.type == "computed_property_name" else None)
                 self.visit_expecting(value, self.expected_member(expected, key, value))

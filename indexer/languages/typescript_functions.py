@@ -1,5 +1,7 @@
 """TypeScript and JavaScript: functions, their parameters, and variables."""
 
+import re
+
 from tree_sitter import Node
 
 from ..facts import (
@@ -15,8 +17,8 @@ from ..facts import (
     OPTIONAL,
     READ,
     REST,
-    TOP,
     UNKNOWN,
+    WHOLE,
     WRAPPED,
     Definition,
     Kind,
@@ -27,6 +29,9 @@ from .typescript_types import INDEXED
 from .typescript_values import Values
 
 FUNCTIONS = ("arrow_function", "function_expression", "generator_function")
+_LOADED = re.compile(
+    rb"""(?:require|\(?await import)\(\s*(?:"[^"]+"|'[^']+')\s*\)\)?(?:\.[\w$]+)*"""
+)
 _EMPTY = ("null", "undefined")
 
 
@@ -59,7 +64,7 @@ class Functions(Values):
     ) -> None:
         """Fill in a definition from its signature and body."""
         definition = self.definitions[index]
-        self.passed_to = (expected, TOP) if expected else None
+        self.passed_to = (expected, WHOLE) if expected else None
         definition.parameters, definition.type, definition.value, flags = self.callable(
             node, whole, index, this
         )
@@ -81,7 +86,7 @@ class Functions(Values):
         if passed_to is None:
             return UNKNOWN
         place, position = passed_to
-        return place if position == TOP else self.term(CALLBACK, place, (position, TOP))
+        return place if position == WHOLE else self.term(CALLBACK, place, (position, WHOLE))
 
     def callable(
         self, node: Node, whole: Node, index: int | None, this: int
@@ -105,12 +110,12 @@ class Functions(Values):
             parameters.append(parameter)
             value = parameter.type
             if body is not None:
-                default = self.visit(item.child_by_field_name("value"))
+                default = parameter.flags and self.visit(item.child_by_field_name("value"))
                 if parameter.flags & REST:
                     value = self.builtin("Array", value)
                 value = value or passed(position) or default
                 self.bind_parameter(item, pattern, value)
-            elif parameter.name:
+            elif parameter.name:  # for `typeof`
                 self.scope[parameter.name] = value
         written = node.child_by_field_name("return_type")
         if body is None and written is None:
@@ -151,17 +156,29 @@ class Functions(Values):
             only = node.child_by_field_name("parameter")
             return [(only, only, Parameter(self.text(only)))] if only else []
         found: list[tuple[Node, Node, Parameter]] = []
+        handlers = self.handlers
         for item in listed.named_children:
-            if (pattern := item.child_by_field_name("pattern")) is None:
+            parts = item.named_children
+            if len(parts) == 2 and parts[1].type == "type_annotation":  # the usual form
+                pattern, written = parts[0], parts[1].named_children
+                is_plain = len(written) == 1 and written[0].type != "member_expression"
+                inner = written[0] if is_plain else parts[1]
+                declared, default = handlers[inner.kind_id](self, inner), None
+            elif (pattern := item.child_by_field_name("pattern")) is None:
                 continue
-            declared, kind, flags = self.visit(item.child_by_field_name("type")), pattern.type, 0
+            elif len(parts) == 1:
+                declared, default = UNKNOWN, None
+            else:
+                declared = self.visit(item.child_by_field_name("type"))
+                default = item.child_by_field_name("value")
+            kind, flags = pattern.type, 0
             if kind == "this":
                 self.this = declared
                 continue
             if kind == "rest_pattern" and pattern.named_child_count:
                 pattern = pattern.named_children[-1]
                 declared, kind, flags = self.step(declared, INDEXED, READ), pattern.type, REST
-            elif item.type == "optional_parameter" or item.child_by_field_name("value"):
+            elif default or item.type == "optional_parameter":
                 flags = OPTIONAL
             name = self.text(pattern) if kind == "identifier" else ""
             found.append((item, pattern, Parameter(name, declared, flags)))
@@ -198,24 +215,21 @@ class Functions(Values):
         value, written = node.child_by_field_name("value"), node.child_by_field_name("type")
         shape = value.type if value else "undefined"
         is_name = name.type == "identifier"
-        if is_name and (shape in FUNCTIONS or shape == "class" or not self.local):
-            if not (value and self.is_loaded(value)):
-                index = self.declare(name, kind, whole)
-                definition = self.hold(index, whole, written, value, "function")
-                if shape in _EMPTY and not definition.type:
-                    definition.value = self.top_values[definition.name] = self.open_value()
-                return
+        is_import = value is not None and self.is_loaded(value)
+        if is_name and not is_import and (shape in FUNCTIONS or shape == "class" or not self.local):
+            index = self.declare(name, kind, whole)
+            definition = self.hold(index, whole, written, value, "function")
+            if shape in _EMPTY and not definition.type:
+                definition.value = self.top_values[definition.name] = self.open_value()
+            return
         declared = self.visit(written) or self.documented_type(whole)
-        held = self.visit_expecting(value, declared)
-        self.bind(name, declared or (self.open_value() if shape in _EMPTY else held), whole, kind)
+        held = self.visit_as(value, IMPORT) if is_import else self.visit_expecting(value, declared)
+        held = self.open_value() if shape in _EMPTY else held
+        self.bind(name, held if is_import else declared or held, whole, kind)
 
     def is_loaded(self, value: Node) -> bool:
         """Whether it is `require("x")` or `await import("x")`, or a member of one."""
-        if not self.source.startswith((b"require(", b"await import("), value.start_byte):
-            return False
-        while value.type in ("member_expression", "await_expression"):
-            value = value.named_children[0]
-        return value.type == "call_expression" and value.named_children[0].named_child_count == 0
+        return _LOADED.fullmatch(self.source, value.start_byte, value.end_byte) is not None
 
     def hold(
         self,
@@ -227,7 +241,7 @@ class Functions(Values):
         this: int = UNKNOWN,
         expected: int = UNKNOWN,
     ) -> Definition:
-        """Give a variable or field its type and value. One that holds a function is that function."""
+        """Give a variable or field its type and value. Holding a function, it is one."""
         definition, owner = self.definitions[index], self.owner
         self.owner = index
         declared = self.visit(written) or self.documented_type(whole)

@@ -7,16 +7,20 @@ from ..facts import (
     BOUND,
     CALL,
     CONSTRUCT,
+    IMPORT,
+    MODULE,
+    NAME,
     READ,
     TUPLE,
     TYPE,
     UNKNOWN,
     VARIABLE,
 )
+from ..manifests import npm
 from .extractor import Extractor, on
 
 INDEXED = "[]"  # the member that gives `x[i]`
-TYPE_PARAMETER = "<"  # begins its key in a scope, since a value may have the same name
+LOCAL_TYPE = "<"  # begins its key in a scope, since a value may have the same name
 
 PRIMITIVES = {"string": "String", "number": "Number", "boolean": "Boolean"}
 _SAME_MEMBERS = frozenset(
@@ -31,18 +35,26 @@ class Types(Extractor):
     def __init__(self, source: bytes) -> None:
         super().__init__(source)
         self.this = UNKNOWN
+        self.library = self.site(MODULE, npm.LIBRARY, 0, IMPORT)
+        self.builtins: dict[str, int] = {}
 
     @on("type_identifier", role=True)
     def type_name(self, node: Node, role: int = TYPE) -> int:
         name = self.source[node.start_byte : node.end_byte].decode("utf-8", "replace")
-        if (parameter := self.scope.get(TYPE_PARAMETER + name)) is not None:
-            return parameter
-        if self.scope.get(name, -1) < 0:
-            return self.name(node, role)
-        value = self.scope.pop(name)
-        named = self.name_at(name, node.start_point[0] + 1, role)
-        self.scope[name] = value
-        return named
+        bound = self.scope.get(LOCAL_TYPE + name)
+        if bound is not None and bound >= 0:
+            return bound
+        if bound is None and name in self.scope:
+            bound = self.scope[name]
+        if bound is not None and bound < 0:
+            return self.site(BOUND, name, node.start_point[0] + 1, role, -bound)
+        return self.site(NAME, name, node.start_point[0] + 1, role)
+
+    def builtin(self, name: str, *arguments: int) -> int:
+        """Found in the stubs alone, since modules do import things named `Array` or `String`."""
+        if not (found := self.builtins.get(name)):
+            found = self.builtins[name] = self.step(self.library, name, TYPE)
+        return self.apply(found, arguments) if any(arguments) else found
 
     @on("nested_type_identifier", role=True)
     def qualified_type(self, node: Node, role: int = TYPE) -> int:
@@ -137,7 +149,7 @@ class Types(Extractor):
     @on("infer_type")
     def infer_type(self, node: Node) -> int:
         name, *bound = node.named_children
-        self.scope[TYPE_PARAMETER + self.text(name)] = self.visit(bound[-1]) if bound else UNKNOWN
+        self.scope[LOCAL_TYPE + self.text(name)] = self.visit(bound[-1]) if bound else UNKNOWN
         return UNKNOWN
 
     @on("type_predicate")
@@ -151,7 +163,7 @@ class Types(Extractor):
             return
         declared = [item.named_children for item in listed.named_children if not item.is_extra]
         declared = [parts for parts in declared if parts]
-        keys = [TYPE_PARAMETER + self.text(parts[0]) for parts in declared]
+        keys = [LOCAL_TYPE + self.text(parts[0]) for parts in declared]
         if index is None:
             self.scope.update([(key, self.term(VARIABLE)) for key in keys])
         else:

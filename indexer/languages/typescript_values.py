@@ -19,10 +19,10 @@ from ..facts import (
     READ,
     SPREAD,
     SUPER,
-    TOP,
     TUPLE,
     UNION,
     UNKNOWN,
+    WHOLE,
     WRITE,
 )
 from .extractor import on
@@ -44,11 +44,11 @@ class Values(Types):
         self.open_values: set[int] = set()  # unions that assignments to a `let` add to
 
     def visit_expecting(self, node: Node | None, expected: int) -> int:
-        """Visit a value whose place has a type, from which functions get their parameters' types."""
+        """Visit a value whose place has a type, which gives functions their parameters' types."""
         if node is None:
             return UNKNOWN
         if expected and node.kind_id in self.lambda_ids:
-            self.passed_to = (expected, TOP)
+            self.passed_to = (expected, WHOLE)
         return self.handlers[node.kind_id](self, node)
 
     @on("identifier", "shorthand_property_identifier", role=True)

@@ -8,6 +8,9 @@ import msgspec
 
 from ..base.text import decode
 
+LIBRARY = ":"  # the specifier that the extractors give to the stubs
+COMPONENTS = ":/"  # and put before a component that is used without an import
+
 _STRING = r'("(?:[^"\\\n]|\\.)*")'
 _COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _LAST_COMMA = re.compile(_STRING + r"|,(?=\s*[}\]])")
