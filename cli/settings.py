@@ -8,7 +8,8 @@ from msgspec import Struct
 
 def sections() -> list[type[Struct]]:
     from ..agent.providers.settings import ModelSettings
+    from ..graph.links.settings import LinkSettings
     from ..graph.store.settings import StoreSettings
     from ..review.settings import ReviewSettings
 
-    return [ModelSettings, ReviewSettings, StoreSettings]
+    return [LinkSettings, ModelSettings, ReviewSettings, StoreSettings]

@@ -6,12 +6,11 @@ for, so it cannot drift from a fresh index.
 
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
 from typing import Any
 
 from ..indexer.base.config import Config
-from ..indexer.base.errors import UserError
 from ..indexer.base.events import Listener, ignore
 from ..indexer.facts import IMPORT, PARTLY_PARSED
 from ..indexer.git.repository import Repository, Revision
@@ -22,16 +21,22 @@ from .answers import (
     Dependencies,
     Found,
     Implementations,
+    Linked,
     Outline,
     Symbol,
     Use,
 )
 from .indexing import repository_config
+from .links.catalogue import Entry
+from .links.network import Links, Network
+from .links.settings import LinkSettings
+from .links.visibility import Audience
 from .present import Presenter, ranked
 from .queries import symbols, uses
 from .queries.dependencies import Used, call_edges, imported_by, used_by
 from .queries.implementations import implementations
 from .resolve.files import Codebase, Node
+from .resolve.memo import Memo
 from .store.snapshot import Snapshot
 
 Query = str | Symbol
@@ -46,22 +51,55 @@ class Graph:
         revision: Revision,
         config: Config,
         listener: Listener = ignore,
+        audience: Audience = "review",
+        beside: "Graph | None" = None,
     ) -> None:
+        """`audience` decides which other repositories are seen. A linked graph stands `beside`."""
         self.repository, self.revision = repository, revision
         self.snapshot = Snapshot(repository, revision, config, listener)
-        self.codebase = Codebase(repository.name, self.snapshot)
         self.present = Presenter()
         # The resolver's memo serves one question at a time. Hold this to use `codebase` directly.
-        self.lock = threading.RLock()
+        self.lock = beside.lock if beside else threading.RLock()
+
+        def open_linked(entry: Entry) -> Graph:
+            other, pinned = Repository.at(entry.home), Revision(entry.commit, entry.tree)
+            try:
+                settings = repository_config(other, pinned, config)
+                return Graph(other, pinned, settings, listener, beside=self)
+            except BaseException:
+                other.close()
+                raise
+
+        self.network: Network = (
+            beside.network
+            if beside
+            else Network(self, audience, config.section(LinkSettings), open_linked)
+        )
+        memo = beside.codebase.memo if beside else Memo()
+        self.codebase: Codebase = Codebase(repository.name, self.snapshot, memo, self.network)
+
+    def close(self) -> None:
+        """Also closes the linked repositories, but not its own."""
+        self.snapshot.close()
+        self.network.close()
 
     def related(self, repo: str) -> "Graph":
-        if repo.lower() != self.repository.name.lower():
-            raise UserError(f"{repo} is not linked to {self.repository.name}.")
-        return self
+        with self.lock:
+            return self.network.graph(repo)
 
-    def codebases(self) -> list[Codebase]:
-        """Where uses of this repository's symbols can be."""
-        return [self.codebase]
+    def links(self) -> Links:
+        with self.lock:
+            return self.network.report()
+
+    def codebases(self, of: Node | None = None) -> list[Codebase]:
+        """Where this repository's symbols, or that definition, can be used."""
+        home = of.file.rules.codebase if of else self.codebase
+        return list(dict.fromkeys([home, self.codebase, *self.network.consumers(home.repo)]))
+
+    def linked(self, repos: Iterable[str]) -> list[Linked]:
+        """The commits of the other repositories among these, and whether they pin an older one."""
+        own = self.repository.name
+        return [self.network.linked(repo, own) for repo in sorted(set(repos) - {own})]
 
     def node(self, query: Query) -> Node:
         if isinstance(query, str):
@@ -101,25 +139,26 @@ class Graph:
     def callers(self, query: Query, depth: int = 1, limit: int | None = 50) -> Callers:
         with self.lock:
             target = self.node(query)
-            found = uses.uses(target, self.codebases())
+            found = uses.uses(target, self.codebases(target))
             certain, possible = _split_uses(found)
             edges = self._caller_edges(certain[:limit])
 
             def deeper(node: Node) -> tuple[int, Edges]:
-                further, _ = _split_uses(uses.uses(node, self.codebases()))
+                further, _ = _split_uses(uses.uses(node, self.codebases(node)))
                 return len(further), self._caller_edges(further[:limit])
 
             notes = self._limits(target.file.path) + _grow(edges, target, depth, deeper)
             importers = sorted({site.file.path for site in found if site.role == IMPORT})
             if importers and not certain:
                 notes.append(f"It is imported or exported in {', '.join(importers[:5])}.")
+            users = [site.file.rules.codebase.repo for site in certain + possible]
             return Callers(
                 self.present.symbol(target),
                 len(certain),
                 [use for use, _ in edges],
                 len(possible),
                 [self.present.use(site) for site in possible[:limit]],
-                **self._about(notes),
+                **self._about(notes, users + _repos([use for use, _ in edges])),
             )
 
     def _caller_edges(self, sites: list[uses.Site]) -> Edges:
@@ -148,7 +187,7 @@ class Graph:
                 len(possible),
                 [self.present.dependency(*pair) for pair in possible[:limit]],
                 used.external,
-                **self._about(notes),
+                **self._about(notes, _repos([use for use, _ in edges])),
             )
 
     def _dependency_edges(self, used: Used, limit: int | None) -> tuple[int, Edges]:
@@ -164,9 +203,9 @@ class Graph:
     def implementations(self, query: Query, limit: int | None = 50) -> Implementations:
         with self.lock:
             target = self.node(query)
-            nodes = symbols.distinct(implementations(target, self.codebases()))
+            nodes = symbols.distinct(implementations(target, self.codebases(target)))
             shown = [self.present.symbol(node) for node in nodes[:limit]]
-            about = self._about(self._limits(target.file.path))
+            about = self._about(self._limits(target.file.path), [symbol.repo for symbol in shown])
             return Implementations(self.present.symbol(target), len(nodes), shown, **about)
 
     def call_edges(self) -> Iterator[CallEdge]:
@@ -191,13 +230,18 @@ class Graph:
             return [f"{path} was only partly parsed, so something in it may be missing."]
         return [f"{path} has no graph: {facts.problem}."] if facts.problem else []
 
-    def _about(self, notes: list[str] | None = None) -> dict[str, Any]:
+    def _about(self, notes: Iterable[str] = (), repos: Iterable[str] = ()) -> dict[str, Any]:
         return {
             "repo": self.repository.name,
             "commit": self.revision.commit,
             "uncommitted": self.revision.uncommitted,
-            "notes": notes or [],
+            "linked": self.linked(repos),
+            "notes": [*notes, *self.network.failures.values()],
         }
+
+
+def _repos(tree: list[Use]) -> list[str]:
+    return [repo for use in tree for repo in (use.repo, *_repos(use.children))]
 
 
 def _split_uses(found: list[uses.Site]) -> tuple[list[uses.Site], list[uses.Site]]:
@@ -234,10 +278,6 @@ def open_graph(
 ) -> Iterator[Graph]:
     with Repository.open(spec, listener) as repository:
         revision = repository.revision(ref)
-        graph = Graph(
-            repository, revision, repository_config(repository, revision, config), listener
-        )
-        try:
+        config = repository_config(repository, revision, config)
+        with closing(Graph(repository, revision, config, listener, "terminal")) as graph:
             yield graph
-        finally:
-            graph.snapshot.close()

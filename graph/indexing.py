@@ -14,6 +14,7 @@ from ..indexer.git.address import without_login
 from ..indexer.git.repository import Repository, Revision
 from ..indexer.languages import language_of
 from ..indexer.pool import warm_up
+from .links import catalogue
 from .store.cache import folder_size
 from .store.snapshot import Snapshot
 from .store.store import graph_folder
@@ -82,6 +83,7 @@ def index(spec: str | None, ref: str | None, config: Config, listener: Listener)
     with Repository.open(spec, listener) as repository:
         revision, snapshot = _open(repository, ref, config, listener, fetch=True)
         snapshot.complete()
+        catalogue.record(repository, revision, snapshot)
         return Indexed(
             repository.name,
             revision.commit,

@@ -41,7 +41,7 @@ def run_review(request: Request, config: Config, listener: Listener = ignore) ->
             dossier = Dossier(change, selection.notes, selection.problems)
             return conclude(dossier, Judgement("skipped"))
         base, head = (Graph(repository, each, config, listener) for each in change.revisions())
-        with closing(base.snapshot), closing(head.snapshot):
+        with closing(base), closing(head):
             source = Source(base, head)
             tracing = Event("impact", "Tracing the change through the graph")
             listener(tracing)

@@ -20,6 +20,7 @@ from .memo import Memo
 from .rows import NameIndex, Rows, rows_named, split_names
 
 if TYPE_CHECKING:
+    from ..links.network import Network
     from ..rules.base import Rules
     from ..store.snapshot import Snapshot
 
@@ -143,8 +144,8 @@ class File:
 class Codebase:
     """One snapshot of one repository. Linked ones share a memo, since cycles can cross them."""
 
-    def __init__(self, repo: str, snapshot: "Snapshot", memo: Memo | None = None) -> None:
-        self.repo, self.snapshot, self.memo = repo, snapshot, memo or Memo()
+    def __init__(self, repo: str, snapshot: "Snapshot", memo: Memo, network: "Network") -> None:
+        self.repo, self.snapshot, self.memo, self.network = repo, snapshot, memo, network
         self._files: dict[str, File | None] = {}
         self._rules: dict[str, Rules] = {}
 

@@ -116,7 +116,9 @@ def _structure(file: File, index: int, term: Term) -> Value:
         own = Variable(file, types[0].index, OWN) if types else None
         return Super(own) if own and op == SUPER else own
     if op == MODULE:
-        return file.rules.find_module(file, file.names[index])
+        found = file.rules.find_module(file, file.names[index])
+        linked = file.rules.linked_module(file.names[index]) if type(found) is External else None
+        return linked or found
     if op == DEFINITION:
         return value_of(Named((file.node(term.target),)))
     if op == UNION:

@@ -19,6 +19,7 @@ from ...indexer.facts import (
     Parameter,
 )
 from ...indexer.languages import LANGUAGES, language_of
+from ...indexer.manifests.packages import Package
 from ..resolve.files import Codebase, File, Node
 from ..resolve.values import External, Instance, Module, Value, Variable
 
@@ -30,6 +31,7 @@ class Rules:
     # Files in stubs/ that give the standard library's types in the language's own syntax, as
     # "name.ending.txt". Types flow through them, but a use of them is external.
     stubs: ClassVar[str] = ""
+    ecosystem: ClassVar[str] = ""  # of its packages, as in indexer/manifests/packages.py
     root_type: ClassVar[str] = ""  # the stub that every type inherits from
     awaitables: ClassVar[tuple[str, ...]] = ()  # `await` gives their first type argument
     call_method: ClassVar[str] = "()"  # the member that runs when an instance is called
@@ -92,6 +94,22 @@ class Rules:
         """What an import names: External if it leaves the repository, None if that is not known."""
         return External(specifier)
 
+    def published_module(self, package: Package, specifier: str) -> Value:
+        """What another repository's import means in a package of this one; None if nothing."""
+        return None
+
+    def providers(self) -> "list[tuple[Package, Rules]]":
+        """The packages that this repository uses from other indexed ones, with their rules."""
+        providers = self.codebase.network.providers(self.codebase.repo, self.ecosystem)
+        return [(package, codebase.rules(self.family)) for package, codebase in providers]
+
+    def linked_module(self, specifier: str) -> Value:
+        # Where one package's name starts another's, as Go's modules do, the longer one decides.
+        for package, rules in sorted(self.providers(), key=lambda pair: -len(pair[0].name)):
+            if found := rules.published_module(package, specifier):
+                return found
+        return None
+
     def module_keys(self, file: File) -> set[str]:
         """Every `Extractor.module_key` that an import of this file can have."""
         return {Path(file.path).stem}
@@ -124,6 +142,9 @@ class Rules:
     ) -> list[Node]:
         """What one file finds under a name in a namespace."""
         nodes = self.in_namespace(dotted, name)
+        if not nodes and self.ecosystem:
+            linked = dict.fromkeys([rules for _, rules in self.providers()])
+            return [node for rules in linked for node in rules.in_namespace(dotted, name)]
         return self.closest(asker, nodes) if len(nodes) > 1 and asker else nodes
 
     def closest(self, file: File, nodes: list[Node]) -> list[Node]:

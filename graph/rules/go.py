@@ -6,6 +6,7 @@ from functools import cached_property
 
 from ...indexer.facts import MEMBER, PRIVATE, TOP, TYPE_KINDS, WRITE
 from ...indexer.manifests.go import GoModule, parse_go_module
+from ...indexer.manifests.packages import Package
 from ..paths import shared_depth
 from ..resolve import flow, generics, members, names
 from ..resolve.files import Codebase, File, Node
@@ -24,6 +25,7 @@ _PLATFORM = re.compile(
 
 class GoRules(Rules):
     stubs = "go.go.txt"
+    ecosystem = "go"
     nearest_base_wins = True
     foreign_is_external = True
     calls_convert = True
@@ -64,6 +66,11 @@ class GoRules(Rules):
             self._found[key] = External(specifier) if folder is None else Module(self, (), folder)
         return self._found[key]
 
+    def published_module(self, package: Package, specifier: str) -> Value:
+        folder = _joined(package.folder, specifier[len(package.name) :].lstrip("/"))
+        is_ours = (specifier + "/").startswith(package.name + "/") and folder in self._packages
+        return Module(self, (), folder) if is_ours else None
+
     def _candidates(self, home: str, specifier: str) -> list[str]:
         if specifier.startswith("."):
             return [_joined(home, specifier)]
@@ -81,7 +88,8 @@ class GoRules(Rules):
             for module, folder in roots
             if module and (specifier + "/").startswith(module + "/")
         ]
-        found.append(_joined(home, "vendor/" + specifier))
+        if not self.linked_module(specifier):  # the source counts for more than a copy of it
+            found.append(_joined(home, "vendor/" + specifier))
         # The standard library's module is the one whose packages have no prefix.
         found += [_joined(folder, specifier) for module, folder in roots if module == "std"]
         if home not in self.modules and "." in specifier.partition("/")[0]:
@@ -166,7 +174,10 @@ class GoRules(Rules):
         return node.parent is not None and node.parent.kind in ("interface", "object")
 
     def implicit_bases(self, node: Node, member: str) -> list[Node]:
-        files = self.codebase.mentioning("/" + member, self.owns)
+        codebases = dict.fromkeys(
+            [self.codebase, *[rules.codebase for _, rules in self.providers()]]
+        )
+        files = [file for found in codebases for file in found.mentioning("/" + member, self.owns)]
         holders = [found.parent for file in files for found in file.defined(member)]
         interfaces = [found for found in holders if found and found.kind in ("interface", "object")]
         return [found for found in interfaces if found is not node and _satisfies(node, found)]

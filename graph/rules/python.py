@@ -5,6 +5,7 @@ import sys
 from functools import cached_property
 
 from ...indexer.facts import EXPORTED, HIDDEN, TOP
+from ...indexer.manifests.packages import Package
 from ..paths import shared_depth
 from ..resolve import calls, flow, names
 from ..resolve.files import File, Node
@@ -15,12 +16,14 @@ from .base import Rules
 _ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi")
 _MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg")
 _SOURCE_FOLDERS = ("", "src", "lib")
+_NEVER_INSTALLED = ("setup", "conftest", "tests", "test", "docs", "examples", "scripts", "tools")
 # Standard modules whose classes and functions are in the stubs.
 _STUBBED = ("typing", "typing_extensions", "collections", "abc", "copy", "builtins", "dataclasses")
 
 
 class PythonRules(Rules):
     stubs = "python.pyi.txt"
+    ecosystem = "pypi"
     root_type = "object"
     call_method = construct_method = "__call__"
 
@@ -43,6 +46,24 @@ class PythonRules(Rules):
         if top in _STUBBED:
             return Module(self, (self.library,))
         return External(dotted)
+
+    def published_module(self, package: Package, specifier: str) -> Value:
+        """The layout says what a distribution holds; its name need not be that of any module."""
+        relative = specifier.replace(".", "/")
+        top = relative.partition("/")[0]
+        if top in sys.stdlib_module_names or top in _NEVER_INSTALLED:
+            return None
+        for root in sorted(self._holders.get(top, ()), key=len):
+            above, _, name = root.rpartition("/")
+            holds_sources = name not in _NEVER_INSTALLED and not self._is_package(root)
+            if root == package.folder or (above == package.folder and holds_sources):
+                module = self._module_at(posixpath.join(root, relative))
+                if module and (module.files or self._holds_a_package(module.path)):
+                    return module
+        return None
+
+    def _holds_a_package(self, folder: str) -> bool:
+        return any(path.endswith("/__init__.py") for path in self.snapshot.under(folder))
 
     def _roots_for(self, file: File, top: str) -> list[str]:
         """The folders from which this file could import `top`, the nearest first."""

@@ -25,6 +25,8 @@ _PATIENCE = 10  # seconds to wait for the remote when there is an older answer t
 _WHOLE_HISTORY = 2**31 - 1
 _FETCH = ("fetch", "--progress", "--no-tags", "--no-write-fetch-head", "--recurse-submodules=no")
 
+_TAGS = ("ls-remote", "--tags", "--refs")
+
 
 class _Tip(NamedTuple):
     commit: str
@@ -65,6 +67,11 @@ class Remote:
     def default_branch(self, fetch: bool | None) -> str:
         tip = self._tip("HEAD", fetch)
         return tip.ref.removeprefix("refs/heads/") if tip else "HEAD"
+
+    def tags(self, as_stranger: bool) -> bytes:
+        if as_stranger:
+            return self._transport.run_as_stranger(*_TAGS, self._transport.address.url)
+        return self._transport.run(*_TAGS, REMOTE)
 
     def deepen(self, commits: list[str], depth: int | None) -> None:
         """Fetch the commits and trees, but not the files, `depth` commits back."""

@@ -1,7 +1,7 @@
 """A repository, local or remote, as pinned trees that can be read offline.
 
-Invariant: only the methods that return a Revision, `default_branch` and `fetch_history` may
-use the network. Once a Revision is returned, every blob of its tree can be read.
+Invariant: only the methods that return a Revision or tags, `default_branch` and `fetch_history`
+may use the network. Once a Revision is returned, every blob of its tree can be read.
 """
 
 import json
@@ -190,6 +190,23 @@ class Repository:
             with self._history():
                 if history.is_cut(self._mirror, commit, limit=depth):
                     self._remote.deepen([commit], depth and depth + 1)
+
+    def tags(self) -> list[str]:
+        """A clone's own, or the remote's. None are known of a remote that cannot be reached."""
+        if self._clone:
+            return self._clone.git.run("tag", "--list").decode("utf-8", "replace").split()
+        return self._remote_tags(as_stranger=False) or []
+
+    def public_tags(self) -> list[str] | None:
+        """The tags that the remote shows to anybody; None if it shows itself only after a login."""
+        return self._remote_tags(as_stranger=True)
+
+    def _remote_tags(self, as_stranger: bool) -> list[str] | None:
+        with suppress(UserError):
+            if self._remote and not self._offline:
+                listing = self._remote.tags(as_stranger).decode("utf-8", "replace")
+                return re.findall(r"(?m)\trefs/tags/(.+)$", listing)
+        return None
 
     def entries(self, tree: str) -> list[Entry]:
         """Every path in the tree, symlinks and submodules included."""

@@ -22,6 +22,7 @@ from .tokens import token_for
 
 REMOTE = "revgraph"  # Defined for one command at a time, so no other command can fetch lazily.
 SILENCE = 120  # seconds without a sign of progress
+_STRANGERS_PATIENCE = 10
 
 _HELPER = (
     '!f() { if test "$1" = get; then printf "username=%s\\npassword=%s\\n"'
@@ -97,6 +98,11 @@ class Transport:
                 self._login_refused = True
                 return output
         return self._run(git, args, stdin, silence or SILENCE)
+
+    def run_as_stranger(self, *args: str) -> bytes:
+        """With no token, config, helper or .netrc, so it succeeds only where anybody's would."""
+        git = Git.isolated(self._git.env["GIT_DIR"]).using(GIT_ALLOW_PROTOCOL="http:https")
+        return self._run(git, args, b"", _STRANGERS_PATIENCE)
 
     @cached_property
     def _login(self) -> Login | None:

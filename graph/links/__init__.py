@@ -1,0 +1,1 @@
+"""Links between indexed repositories, through the packages that they publish and use."""

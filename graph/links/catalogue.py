@@ -1,0 +1,79 @@
+"""What each indexed repository publishes and uses. One small file in each repository's folder."""
+
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import DecodeError, Struct, msgpack, structs
+
+from ...indexer.base.folders import cache_home
+from ...indexer.git.mirror import read_if_there, write_whole
+from ...indexer.git.repository import Repository, Revision
+from ...indexer.manifests.packages import Packages, ecosystem_of, read_packages
+from ..store.snapshot import Snapshot
+from .versions import newest
+
+_FILE = "packages-1"  # the number changes with Entry, or with what is read from manifests
+
+
+class Entry(Struct, array_like=True):
+    repo: str
+    folder: str  # its name in the cache
+    url: str
+    clone: str
+    commit: str
+    tree: str
+    packages: Packages
+    release: str = ""  # its newest version tag
+    public: bool = False  # it could be read without a login
+    indexed_at: float = 0
+
+    @property
+    def home(self) -> Path:
+        return cache_home() / "repositories" / self.folder
+
+
+def entries() -> list[Entry]:
+    """The one indexed last comes last."""
+    found = map(_read, cache_home().glob(f"repositories/*/{_FILE}"))
+    return sorted(filter(None, found), key=lambda entry: entry.indexed_at)
+
+
+def has_others(repository: Repository) -> bool:
+    files = cache_home().glob(f"repositories/*/{_FILE}")
+    return any(file.parent != repository.folder for file in files)
+
+
+def describe(repository: Repository, revision: Revision, snapshot: Snapshot) -> Entry:
+    """Manifests are read only if one has changed since the repository was indexed."""
+    known = _read(repository.folder / _FILE)
+    changes = None
+    if known:
+        same = known.tree == revision.tree
+        changes = [] if same else repository.changed_entries(known.tree, revision.tree)
+    if known and changes is not None and not any(ecosystem_of(entry.path) for entry in changes):
+        packages = known.packages
+    else:
+        packages = read_packages(snapshot.paths, snapshot.read)
+    release = known.release if known else ""
+    if repository.clone and any(not package.version for package in packages.published):
+        release = newest(repository.tags())
+    place = (repository.folder.name, repository.url or "", str(repository.clone or ""))
+    return Entry(repository.name, *place, revision.commit, revision.tree, packages, release)
+
+
+def record(repository: Repository, revision: Revision, snapshot: Snapshot) -> None:
+    entry = structs.replace(describe(repository, revision, snapshot), indexed_at=time.time())
+    # A clone may hold work that was never pushed, so it never counts as public.
+    if not repository.clone:
+        tags = repository.public_tags()
+        entry.public = tags is not None
+        if any(not package.version for package in entry.packages.published):
+            entry.release = newest(repository.tags() if tags is None else tags)
+    write_whole(repository.folder / _FILE, msgpack.encode(entry))
+
+
+def _read(path: Path) -> Entry | None:
+    with suppress(DecodeError, UnicodeDecodeError):
+        return msgpack.decode(read_if_there(path), type=Entry)
+    return None

@@ -1,0 +1,169 @@
+"""The repositories around one graph: who provides the packages it uses, and who uses its own.
+
+Invariant: a repository that the run may not see is never opened, and no answer names it.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from ...indexer.base.errors import UserError
+from ...indexer.manifests.packages import Package, normalised
+from ..answers import Linked
+from . import catalogue
+from .catalogue import Entry
+from .settings import LinkSettings
+from .versions import holds_back
+from .visibility import Audience, may_see
+
+if TYPE_CHECKING:
+    from ..graph import Graph
+    from ..resolve.files import Codebase
+
+
+class Link(Struct):
+    package: str  # ecosystem:name
+    user: str
+    provider: str  # "" if there is no link
+    requires: str
+    manifest: str  # the user's
+    problem: str = ""  # why there is no link, or that it is to a newer version than is used
+
+
+class Links(Struct):
+    published: list[str]
+    uses: list[Link]
+    used_by: list[Link]
+    unlinked: list[str]  # used packages that no indexed repository publishes
+
+
+class Network:
+    def __init__(
+        self,
+        root: "Graph",
+        audience: Audience,
+        settings: LinkSettings,
+        open_entry: "Callable[[Entry], Graph]",
+    ) -> None:
+        self._root, self._settings, self._open_entry = root, settings, open_entry
+        self._audience: Audience = audience
+        self._graphs: dict[str, Graph] = {root.repository.name.lower(): root}
+        self._providers: dict[tuple[str, str], list[tuple[Package, Codebase]]] = {}
+        self.failures: dict[str, str] = {}  # repository -> why it could not be opened
+
+    @cached_property
+    def _own(self) -> Entry:
+        root = self._root
+        return catalogue.describe(root.repository, root.revision, root.snapshot)
+
+    @cached_property
+    def _entries(self) -> dict[str, Entry]:
+        """By name. Of two copies of one repository, the one indexed last counts."""
+        if not catalogue.has_others(self._root.repository):
+            return {}
+        own, workspace = self._own, self._settings.members
+        seen = [e for e in catalogue.entries() if may_see(self._audience, own, e, workspace)]
+        return {entry.repo.lower(): entry for entry in (*seen, own)}
+
+    @cached_property
+    def _publishers(self) -> dict[str, list[tuple[Entry, Package]]]:
+        found: dict[str, list[tuple[Entry, Package]]] = {}
+        for entry in self._entries.values():
+            for package in entry.packages.published:
+                found.setdefault(package.key, []).append((entry, package))
+        for written, repo in self._settings.links.items():
+            ecosystem, _, name = written.partition(":")
+            key = f"{ecosystem}:{normalised(ecosystem, name)}"
+            found[key] = [
+                pair for pair in found.get(key, ()) if pair[0].repo.lower() == repo.lower()
+            ]
+        return found
+
+    def _links_from(self, user: Entry) -> Iterator[tuple[Package, Entry, Package]]:
+        for wanted in user.packages.used:
+            if len(offers := self._publishers.get(wanted.key, ())) == 1:
+                yield wanted, *offers[0]
+
+    def graph(self, repo: str) -> "Graph":
+        if graph := self._graph(repo):
+            return graph
+        if reason := self.failures.get(repo):
+            raise UserError(reason)
+        known = sorted(entry.repo for entry in self._entries.values() if entry is not self._own)
+        others = f" These can be: {', '.join(known[:20])}." if known else ""
+        raise UserError(f"{repo} is not linked to {self._root.repository.name}.{others}")
+
+    def _graph(self, repo: str) -> "Graph | None":
+        name = repo.lower()
+        if name not in self._graphs and name in self._entries and repo not in self.failures:
+            try:
+                self._graphs[name] = self._open_entry(self._entries[name])
+            except UserError as error:
+                self.failures[repo] = f"{repo} is left out of this answer: {error}"
+        return self._graphs.get(name)
+
+    def providers(self, repo: str, ecosystem: str) -> "list[tuple[Package, Codebase]]":
+        """The linked packages that a repository uses, each with the codebase that publishes it."""
+        if (found := self._providers.get((repo, ecosystem))) is None:
+            user = self._entries.get(repo.lower())
+            offers = {p: entry for _, entry, p in self._links_from(user)} if user else {}
+            found = self._providers[repo, ecosystem] = [
+                (package, graph.codebase)
+                for package, entry in offers.items()
+                if package.ecosystem == ecosystem and (graph := self._graph(entry.repo))
+            ]
+        return found
+
+    def consumers(self, repo: str) -> "list[Codebase]":
+        """The other repositories that use one of its packages."""
+        users = dict.fromkeys(link.user for link in self._links if link.provider == repo)
+        return [graph.codebase for user in sorted(users) if (graph := self._graph(user))]
+
+    @cached_property
+    def _links(self) -> list[Link]:
+        found = []
+        for user in self._entries.values():
+            for wanted, provider, package in self._links_from(user):
+                current = package.version or provider.release
+                held = holds_back(wanted.ecosystem, wanted.version, current)
+                pin = f"It pins {package.name} {wanted.version}, and this is {current}."
+                place = (wanted.version, wanted.manifest)
+                found.append(Link(wanted.key, user.repo, provider.repo, *place, pin * held))
+        return found
+
+    def linked(self, repo: str, asker: str) -> Linked:
+        """Another repository's commit, and whether it pins an older version of the asker."""
+        links = [link for link in self._links if (link.user, link.provider) == (repo, asker)]
+        note = next((link.problem for link in links if link.problem), "")
+        return Linked(repo, self._entries[repo.lower()].commit, note)
+
+    def report(self) -> Links:
+        own = self._own
+        links = {(link.package, link.user): link for link in self._links[::-1]}.values()
+        uses = [link for link in links if link.user == own.repo]
+        used_by = [link for link in links if link.provider == own.repo]
+        unlinked: dict[str, None] = {}
+        for user in self._entries.values() or [own]:
+            for wanted in {package.key: package for package in user.packages.used}.values():
+                rivals = sorted(entry.repo for entry, _ in self._publishers.get(wanted.key, ()))
+                if len(rivals) > 1 and own.repo in (user.repo, *rivals):
+                    problem = (
+                        f"{' and '.join(rivals)} each publish it. Choose one in your config: "
+                        f'links: {{"{wanted.key}": {rivals[0]}}}'
+                    )
+                    link = Link(wanted.key, user.repo, "", wanted.version, wanted.manifest, problem)
+                    (uses if user is own else used_by).append(link)
+                elif not rivals and user is own:
+                    unlinked[wanted.key] = None
+        published = [package.key for package in own.packages.published]
+        uses.sort(key=lambda link: link.package)
+        used_by.sort(key=lambda link: link.user)
+        return Links(published, uses, used_by, sorted(unlinked))
+
+    def close(self) -> None:
+        for graph in self._graphs.values():
+            if graph is not self._root:
+                graph.snapshot.close()
+                graph.repository.close()

@@ -1,0 +1,58 @@
+"""Whether a requirement holds its user back from a version. Only its upper limits matter."""
+
+import re
+from collections.abc import Iterable
+
+Version = tuple[int, ...]
+_NUMBERS = r"v?(\d{1,9}(?:\.\d{1,9})*)"
+_CLAUSE = re.compile(
+    r"(===?|<=|>=|!=|~=|~>|[=<>^~]|(?<=\s)-(?=\s))?\s*" + _NUMBERS + r"([\w.*+-]*)"
+)
+_INTERVAL = re.compile(r"[\[(](?:[^,\])]*,)?\s*(?:" + _NUMBERS + r"[^\])]*)?([\])])\s*$")
+
+
+def newest(tags: Iterable[str]) -> str:
+    releases = [found[1] for tag in tags if (found := re.fullmatch(_NUMBERS, tag)) and "." in tag]
+    return max(releases, key=_parsed, default="")
+
+
+def holds_back(ecosystem: str, requirement: str, current: str) -> bool:
+    """Whether everything that the requirement accepts is older than the current version."""
+    found = re.match(_NUMBERS, current)
+    if not found or not re.match(r"\s*[\[(=<>!^~v\d]", requirement):
+        return False
+    version = _parsed(found[1])
+    if interval := _INTERVAL.search(requirement):
+        operator = "<=" if interval[2] == "]" else "<"
+        return bool(interval[1]) and _excludes(ecosystem, operator, interval[1], "", version)
+    return all(
+        any(_excludes(ecosystem, *clause, version) for clause in _CLAUSE.findall(option))
+        for option in re.split(r"\|+", re.sub(r"\S+\s+-\s", " - ", requirement))
+    )
+
+
+def _excludes(ecosystem: str, operator: str, numbers: str, rest: str, version: Version) -> bool:
+    limit = _parsed(numbers)
+    if operator in (">", ">=", "!="):
+        return False
+    if operator == "<":
+        return _padded(version) >= _padded(limit)
+    if operator == "^" or (not operator and not rest and ecosystem == "cargo"):
+        fixed = next((at for at, number in enumerate(limit) if number), len(limit) - 1) + 1
+    elif operator in ("~=", "~>") or (operator == "~" and ecosystem == "composer"):
+        fixed = max(1, len(limit) - 1)
+    elif operator == "~":
+        fixed = min(2, len(limit))
+    elif rest.startswith((".*", ".x", ".X", ".+")) or ecosystem in ("npm", "cargo"):
+        fixed = len(limit)
+    else:
+        return _padded(version) > _padded(limit)
+    return _padded(version)[:fixed] > limit[:fixed]
+
+
+def _parsed(numbers: str) -> Version:
+    return tuple(map(int, numbers.split(".")))
+
+
+def _padded(version: Version) -> Version:
+    return version + (0,) * (6 - len(version))

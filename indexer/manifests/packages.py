@@ -1,0 +1,141 @@
+"""The packages that a repository publishes and uses, whatever its ecosystems."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterable
+
+from msgspec import Struct
+
+Read = Callable[[str], bytes | None]
+Statement = tuple[str, str, dict[str, str]]  # a manifest's own name and version, and what it uses
+
+_MANIFEST = re.compile(
+    r"(?:^|/)(?:(?P<pypi>pyproject\.toml|setup\.cfg|setup\.py"
+    r"|[^/]*requirements[^/]*\.(?:txt|in)|requirements/[^/]+\.(?:txt|in))"
+    r"|(?P<npm>package\.json)|(?P<go>go\.mod)|(?P<cargo>Cargo\.toml)"
+    r"|(?P<maven>pom\.xml|build\.gradle(?:\.kts)?|[^/]+\.versions\.toml)"
+    r"|(?P<nuget>[^/]+\.csproj)|(?P<composer>composer\.json)|(?P<gem>[^/]+\.gemspec|Gemfile))$"
+)
+_ENDINGS = (".toml", ".cfg", "setup.py", ".txt", ".in", ".json", ".mod", ".xml", ".gradle", ".kts")
+_ENDINGS += (".csproj", ".gemspec", "Gemfile")
+_NOT_OURS = re.compile(r"(?:^|/)(?:node_modules|_?vendor|third[_-]party|testdata|_*fixtures?_*)/")
+_NOT_PUBLISHED = re.compile(r"(?:^|/)(?:tests?|examples?|samples?|docs?|templates?|benchmarks?)/")
+
+
+class Package(Struct, frozen=True, array_like=True):
+    ecosystem: str
+    name: str  # normalised
+    version: str  # of one that is used, the versions that are accepted
+    manifest: str
+
+    @property
+    def key(self) -> str:
+        return f"{self.ecosystem}:{self.name}"
+
+    @property
+    def folder(self) -> str:
+        return posixpath.dirname(self.manifest)
+
+
+class Packages(Struct, array_like=True):
+    published: list[Package]
+    used: list[Package]
+
+
+def normalised(ecosystem: str, name: str) -> str:
+    if ecosystem == "pypi":
+        return re.sub(r"[-_.]+", "-", name).lower()
+    if ecosystem == "cargo":
+        return name.replace("_", "-").lower()
+    return name.lower() if ecosystem in ("nuget", "composer") else name
+
+
+def ecosystem_of(path: str) -> str | None:
+    """Of a manifest that speaks for this repository; None for any other file."""
+    found = _MANIFEST.search(path) if path.endswith(_ENDINGS) else None
+    return found.lastgroup if found and not _NOT_OURS.search(path) else None
+
+
+def read_packages(paths: Iterable[str], read: Read) -> Packages:
+    published: dict[str, Package] = {}
+    used: list[Package] = []
+    manifests = [(path, ecosystem) for path in paths if (ecosystem := ecosystem_of(path))]
+    for path, ecosystem in sorted(manifests, key=lambda pair: pair[0].count("/")):
+        name, version, requires = _READERS[ecosystem](path, read(path) or b"", read)
+        if name and not _NOT_PUBLISHED.search(path):
+            version = version if re.match(r"v?\d", version) else ""
+            package = Package(ecosystem, normalised(ecosystem, name), version, path)
+            published.setdefault(package.key, package)
+        used += [Package(ecosystem, normalised(ecosystem, n), v, path) for n, v in requires.items()]
+    return Packages(list(published.values()), [p for p in used if p.key not in published])
+
+
+def _pypi(path: str, data: bytes, read: Read) -> Statement:
+    from . import python
+
+    parsers = {
+        "pyproject.toml": python.parse_pyproject,
+        "setup.cfg": python.parse_setup_cfg,
+        "setup.py": python.parse_setup_py,
+    }
+    return parsers.get(posixpath.basename(path), python.parse_requirements)(data)
+
+
+def _npm(path: str, data: bytes, read: Read) -> Statement:
+    from .npm import package
+
+    found = package(data)
+    return found.name, found.version, found.dependencies
+
+
+def _go(path: str, data: bytes, read: Read) -> Statement:
+    from .go import parse_go_module
+
+    module = parse_go_module(data)
+    required = module.requires.items()
+    return module.path, "", {name: v for name, v in required if name not in module.replaces}
+
+
+def _cargo(path: str, data: bytes, read: Read) -> Statement:
+    from .cargo import parse_manifest
+
+    manifest = parse_manifest(data)
+    listed = [*manifest.dependencies.values(), *manifest.shared.values()]
+    requires = {found.package: found.version for found in listed if not found.inherited}
+    return manifest.package, manifest.version, requires
+
+
+def _maven(path: str, data: bytes, read: Read) -> Statement:
+    from . import gradle, maven
+
+    if path.endswith(".xml"):
+        pom = maven.parse_pom(data)
+        group, name, version = pom.artifact
+        libraries = pom.dependencies
+    elif path.endswith(".toml"):
+        group, name, version, libraries = "", "", "", gradle.parse_catalog(data)
+    else:
+        group, name, version = gradle.coordinates(path, read)
+        libraries = gradle.parse_build(data).libraries
+    requires = {f"{library[0]}:{library[1]}": library[2] for library in libraries}
+    return f"{group}:{name}" if group and name else "", version, requires
+
+
+def _nuget(path: str, data: bytes, read: Read) -> Statement:
+    from .nuget import parse_project
+
+    project = parse_project(data)
+    name = project.name or posixpath.basename(path).removesuffix(".csproj")
+    return name, project.version, project.packages
+
+
+_READERS: dict[str, Callable[[str, bytes, Read], Statement]] = {
+    "pypi": _pypi,
+    "npm": _npm,
+    "go": _go,
+    "cargo": _cargo,
+    "maven": _maven,
+    "nuget": _nuget,
+    "composer": lambda path, data, read: ("", "", {}),
+    "gem": lambda path, data, read: ("", "", {}),
+}

@@ -1,0 +1,126 @@
+"""pyproject.toml, setup.cfg, setup.py (never run) and requirements files."""
+
+import ast
+import configparser
+import re
+import tomllib
+import warnings
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from ..base.text import decode
+
+_REQUIREMENT = re.compile(
+    r"\s*([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*\(?([<>=!~][^;#)\\]*|(?=[;@#\\]|$))"
+)
+_EGG = re.compile(r"[#&]egg=([A-Za-z0-9][\w.-]*)")
+_LISTS = ("install_requires", "extras_require", "tests_require")
+
+
+class Distribution(NamedTuple):
+    name: str
+    version: str
+    requires: dict[str, str]  # name -> the versions it takes
+
+
+def parse_pyproject(data: bytes) -> Distribution:
+    try:
+        whole = tomllib.loads(decode(data))
+    except (ValueError, RecursionError):
+        whole = {}
+    project, tool = _table(whole, "project"), _table(whole, "tool")
+    poetry = _table(tool, "poetry")
+    listed = [project.get("dependencies"), project.get("optional-dependencies")]
+    listed += [whole.get("dependency-groups"), _table(tool, "uv").get("dev-dependencies")]
+    groups = [_table(_table(poetry, "group"), name) for name in _table(poetry, "group")]
+    keyed = [_table(holder, "dependencies") for holder in (*groups, poetry)]
+    requires = {
+        name: _text(spec.get("version") if isinstance(spec, dict) else spec)
+        for table in (_table(poetry, "dev-dependencies"), *keyed)
+        for name, spec in table.items()
+        if name != "python"
+    }
+    name, version = [_text(project.get(key) or poetry.get(key)) for key in ("name", "version")]
+    return Distribution(name, version, requires | _requirements(_strings(listed)))
+
+
+def parse_setup_cfg(data: bytes) -> Distribution:
+    parser = configparser.RawConfigParser(strict=False)
+    try:
+        parser.read_string(decode(data))
+    except configparser.Error:
+        return Distribution("", "", {})
+    extras = "options.extras_require"
+    listed = [parser.get("options", key, fallback="") for key in _LISTS]
+    listed += parser[extras].values() if extras in parser else ()
+    name, version = [parser.get("metadata", key, fallback="") for key in ("name", "version")]
+    return Distribution(name, version, _requirements("\n".join(listed).splitlines()))
+
+
+def parse_setup_py(data: bytes) -> Distribution:
+    """The literals in the call of `setup`, and in the variables that it names."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            nodes = list(ast.walk(ast.parse(data)))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        nodes = []
+    variables = {
+        target.id: node.value
+        for node in nodes
+        if isinstance(node, ast.Assign)
+        for target in node.targets
+        if isinstance(target, ast.Name)
+    }
+
+    def literals(node: ast.AST | None, follow: bool = True) -> Iterator[str]:
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            yield node.value
+        elif isinstance(node, ast.Name) and follow:
+            yield from literals(variables.get(node.id), follow=False)
+        elif isinstance(node, ast.Dict | ast.List | ast.Tuple | ast.BinOp):
+            for inner in node.values if isinstance(node, ast.Dict) else ast.iter_child_nodes(node):
+                yield from literals(inner, follow)
+
+    given = {
+        keyword.arg: list(literals(keyword.value))
+        for node in nodes
+        if isinstance(node, ast.Call)
+        and "setup" in (getattr(node.func, "id", ""), getattr(node.func, "attr", ""))
+        for keyword in node.keywords
+    }
+    name, version = ["".join(given.get(key, ())) for key in ("name", "version")]
+    lines = [line for key in _LISTS for text in given.get(key, ()) for line in text.splitlines()]
+    return Distribution(name, version, _requirements(lines))
+
+
+def parse_requirements(data: bytes) -> Distribution:
+    # pip reads UTF-16, which is what `pip freeze >` writes in Windows PowerShell.
+    is_wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))
+    text = data.decode("utf-16", "replace") if is_wide else decode(data)
+    return Distribution("", "", _requirements(text.splitlines()))
+
+
+def _requirements(lines: Iterable[str]) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for line in lines:
+        if named := _REQUIREMENT.match(line):
+            found.setdefault(named[1], named[2].partition(" --")[0].strip())
+        elif (egg := _EGG.search(line)) and not line.lstrip().startswith("#"):
+            found.setdefault(egg[1], "")
+    return found
+
+
+def _table(holder: dict[str, Any], key: str) -> dict[str, Any]:
+    return found if isinstance(found := holder.get(key), dict) else {}
+
+
+def _text(value: Any) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _strings(inner)
