@@ -67,9 +67,11 @@ def direct_uses(
             return
         spread.add(marker)
         searches.append((home, alias))
+        words = rules.default_exports if is_default else [alias]  # each may stand for the other
         for key in ["/" + key for key in home.rules.module_keys(home)] if is_default else [alias]:
             for codebase in codebases:
-                searches.extend([(file, alias) for file in codebase.mentioning(key, rules.owns)])
+                files = codebase.mentioning(key, rules.owns)
+                searches.extend([(file, word) for file in files for word in words])
 
     for node in wanted:
         if node.flags & LOCAL:
@@ -101,8 +103,9 @@ def direct_uses(
         for imported in file.facts.imports:
             if file.names[imported.term] != word or imported.alias == "*":
                 continue
-            # Under its own name, only a local definition reaches further than it did.
-            reaches = imported.alias != word or (imported.flags & EXPORTED and first.flags & LOCAL)
+            # Under its own name, only a local definition or a main value reaches further.
+            spreads = first.flags & LOCAL or word in rules.default_exports
+            reaches = imported.alias != word or (imported.flags & EXPORTED and spreads)
             if reaches and (imported.term in hit or _brings(file, imported.term, wanted)):
                 searches.append((file, imported.alias))
                 if imported.flags & EXPORTED:
