@@ -15,6 +15,7 @@ from ..indexer.base.errors import UserError
 from ..indexer.base.text import decode, split_lines
 from ..indexer.git.diff import FileDiff, Status
 from ..indexer.languages import language_of
+from .findings import digest
 
 LeftOut = Literal["binary", "lock file", "generated", "ignored"]
 Read = Callable[[str], bytes | None]
@@ -38,15 +39,17 @@ class ChangedFile(Struct, frozen=True):
     added: int
     removed: int
     left_out: LeftOut | None
+    fingerprint: str = ""  # of its diff, without line numbers
+    summary: str = ""  # the model's few words on what changed in it
 
 
 def list_files(
     diffs: list[FileDiff], base: Read, head: Read, governing: Read, ignore: Sequence[str]
 ) -> list[ChangedFile]:
-    ignored = _matcher(ignore, "review.ignore")
+    ignored = matcher(ignore, "review.ignore")
     attributes = map(_ATTRIBUTE.match, split_lines(decode(governing(".gitattributes") or b"")))
     patterns = [("!" if found[2] or found[3] else "") + found[1] for found in attributes if found]
-    marked = _matcher(patterns, ".gitattributes")
+    marked = matcher(patterns, ".gitattributes")
 
     def left_out(diff: FileDiff) -> LeftOut | None:
         def both(test: Callable[[str], object]) -> bool:
@@ -72,12 +75,23 @@ def list_files(
             len(diff.added_lines()),
             len(diff.removed_lines()),
             left_out(diff),
+            _fingerprint(diff),
         )
         for diff in diffs
     ]
 
 
-def _matcher(patterns: Sequence[str], origin: str) -> Callable[[str], bool]:
+def fingerprint(files: list[ChangedFile]) -> str:
+    """The same for two pushes that differ only in line numbers, or in files that are not sent."""
+    return digest(file.fingerprint for file in files if not file.left_out)
+
+
+def _fingerprint(diff: FileDiff) -> str:
+    lines = (line for hunk in diff.hunks for line in (*hunk.lines, hunk.unterminated))
+    return digest([diff.path, diff.old_path, f"{diff.old_mode} {diff.new_mode}", *lines])
+
+
+def matcher(patterns: Sequence[str], origin: str) -> Callable[[str], bool]:
     if not patterns:
         return lambda _: False
     from pathspec import GitIgnoreSpec

@@ -4,7 +4,6 @@ Invariant: identity is path, enclosing symbol, category and anchored code. Neith
 nor a word of the model's goes into it, so a finding keeps its id when it moves or is reworded.
 """
 
-import hashlib
 from collections.abc import Iterable
 from typing import Literal
 
@@ -20,8 +19,26 @@ Category = Literal[
     "concurrency",
     "performance",
     "maintainability",
+    "duplication",
+    "tests",
+    "docs",
+    "conventions",
+    "requirements",
+    "improvement",
 ]
-DropReason = Literal["no such code", "unread code", "no evidence", "rejected", "duplicate"]
+Scope = Literal["change", "repository"]  # the second: the fault was there before
+DropReason = Literal[
+    "no such code",
+    "unread code",
+    "no evidence",
+    "original unread",
+    "rejected",
+    "duplicate",
+    "under the cut",
+    "category off",
+    "debt",
+    "too many",
+]
 
 # A finding dropped for one of these was never judged: it may have been true.
 UNUSABLE: tuple[DropReason, ...] = ("no such code", "unread code", "no evidence")
@@ -35,6 +52,15 @@ class Evidence(Struct, frozen=True):
     line: int
     side: Side
     text: str  # taken from the tree, never from the model
+
+
+class Suggestion(Struct, frozen=True):
+    """Whole lines of the finding's file in head, all in one hunk, and what takes their place."""
+
+    start: int
+    end: int  # inclusive
+    old: list[str]
+    new: list[str]
 
 
 class Finding(Struct, frozen=True, kw_only=True):
@@ -54,9 +80,15 @@ class Finding(Struct, frozen=True, kw_only=True):
     origin: Literal["graph", "model"]
     evidence: list[Evidence]
     lens: str | None = None
-    rule: str | None = None
+    rule: str | None = None  # a graph check's name, or the id of one of the project's rules
     models: list[str] = []  # those that reported it
     confirmation: str | None = None  # the verifier's reason; None if it gave no ruling
+    scope: Scope = "change"
+    also_from: list[str] = []  # other lenses that reported it
+    suggestion: Suggestion | None = None
+    suggestion_refused: str = ""  # why the model's replacement stays prose
+    close_to_cut: bool = False
+    carried: bool = False  # kept from the earlier review, as nothing that it rests on changed
 
 
 class Dropped(Struct, frozen=True):
@@ -65,16 +97,33 @@ class Dropped(Struct, frozen=True):
     path: str
     line: int
     detail: str = ""
+    finding: Finding | None = None  # None if its citations did not hold
 
     @classmethod
     def of(cls, finding: Finding, reason: DropReason, detail: str = "") -> "Dropped":
-        return cls(reason, finding.title, finding.path, finding.line, detail)
+        return cls(reason, finding.title, finding.path, finding.line, detail, finding)
 
 
 def identity(path: str, symbol: str, category: str, code: str) -> str:
-    parts = "\0".join([path, symbol, category, "".join(code.split())])
-    return hashlib.sha256(parts.encode(errors="backslashreplace")).hexdigest()[:12]
+    return digest([path, symbol, category, "".join(code.split())])[:12]
+
+
+def digest(parts: Iterable[str]) -> str:
+    import hashlib
+
+    return hashlib.sha256("\0".join(parts).encode(errors="backslashreplace")).hexdigest()[:16]
 
 
 def ranked(findings: Iterable[Finding]) -> list[Finding]:
-    return sorted(findings, key=lambda f: (f.severity, -f.confidence, f.path, f.line))
+    """The gravest first; among equals, what the graph shows, then what most models agree on."""
+    return sorted(
+        findings,
+        key=lambda f: (f.severity, f.origin, -len(f.models), -f.confidence, f.path, f.line),
+    )
+
+
+def parted(results: Iterable[Finding | Dropped]) -> tuple[list[Finding], list[Dropped]]:
+    kept, dropped = [], []
+    for result in results:
+        (kept if isinstance(result, Finding) else dropped).append(result)
+    return kept, dropped

@@ -52,7 +52,7 @@ class Judge:
     ) -> None:
         self._dossier, self._source, self._model = dossier, source, model
         self._options = config.section(ReviewSettings).review
-        toolbox = Toolbox(source.head, source.base, dossier.diffs)
+        toolbox = Toolbox(source.head, source.base, dossier.diffs, self._options.tools)
         self._asker = Asker(toolbox, config.section(ModelSettings), listener)
 
     def judgement(self) -> Judgement:

@@ -10,13 +10,17 @@ from typing import Literal
 
 from msgspec import Struct
 
+from ..agent.ledger import Read
 from ..graph.impact.model import ChangedSymbol
+from ..indexer.git.diff import FileDiff
 from .change import Change
 from .files import ChangedFile
-from .findings import Dropped, DropReason, Finding, Severity
+from .findings import Dropped, DropReason, Evidence, Finding, Severity
 
 Outcome = Literal["complete", "partial", "graph-only", "skipped", "failed"]
 Verdict = Literal["blocking", "comments", "clean", "incomplete"]
+Size = Literal["xs", "s", "m", "l", "xl"]
+SourceName = Literal["rules", "guides", "conversation", "issues", "checks", "related"]
 
 
 class FileCoverage(Struct, frozen=True):
@@ -75,6 +79,62 @@ class Spending(Struct, frozen=True):
         )
 
 
+class Statement(Struct, frozen=True):
+    """What the description, or an acceptance criterion, says that the change does."""
+
+    text: str
+    verdict: Literal["contradicted", "confirmed", "unverified"]
+    reason: str
+    evidence: list[Evidence]
+
+
+class SourceReport(Struct, frozen=True):
+    source: SourceName
+    on: bool = True
+    read: list[str] = []  # the names of what it gave
+    unread: list[str] = []  # a sentence for each thing that it could not read, or had to cut
+
+
+class PlannedPass(Struct, frozen=True):
+    name: str
+    lenses: list[str]
+    model: str
+    files: list[str]
+
+
+class PlanReport(Struct, frozen=True):
+    size: Size
+    reasons: list[str] = []  # a sentence for each departure from one general pass
+    passes: list[PlannedPass] = []
+    brief: str = ""
+    since: str = ""  # the commit of the earlier review that this one builds on
+    setup: str = ""  # a hash of the settings, rules and lenses
+
+
+class ToolCall(Struct, frozen=True):
+    tool: str
+    arguments: str  # as JSON
+    size: int  # characters of the result
+    error: bool
+
+
+class Exchange(Struct, frozen=True):
+    """One conversation. Its tokens are in the `PassUsage` of the same name."""
+
+    name: str
+    model: str
+    calls: list[ToolCall]
+    reads: list[Read]  # every line that reached the model, those in the prompt too
+
+
+class Trail(Struct, frozen=True):
+    """How the review came about. It is for the history, and printed only on request."""
+
+    diffs: list[FileDiff] = []  # redacted; without the files that are not sent
+    dropped: list[Dropped] = []
+    exchanges: list[Exchange] = []
+
+
 class Judgement(Struct, frozen=True):
     """What the models added to the dossier."""
 
@@ -86,6 +146,10 @@ class Judgement(Struct, frozen=True):
     dropped: list[Dropped] = []
     coverage: Coverage = Coverage()
     passes: list[PassUsage] = []
+    exchanges: list[Exchange] = []
+    claims: list[Statement] = []
+    file_summaries: dict[str, str] = {}
+    plan: PlanReport | None = None
 
 
 class Review(Struct, frozen=True, kw_only=True):
@@ -96,12 +160,20 @@ class Review(Struct, frozen=True, kw_only=True):
     problems: list[str] = []  # why it is partial or failed
     notes: list[str] = []  # why it is skipped or graph-only, and limits of the graph
     change: Change
-    findings: list[Finding]
+    fingerprint: str = ""  # of the diff: see files.fingerprint
+    findings: list[Finding]  # only these count for score, verdict and exit code
+    worth_checking: list[Finding] = []  # a little under the confidence cut
+    debt: list[Finding] = []  # there before the change
+    improvements: list[Finding] = []  # from lenses that never block
+    claims: list[Statement] = []
     dropped: dict[DropReason, int] = {}
     files: list[ChangedFile]
     impact: list[ChangedSymbol]
     coverage: Coverage = Coverage()
     usage: Spending = Spending()
+    plan: PlanReport | None = None  # None if no model was to be asked
+    context: list[SourceReport] = []
+    trail: Trail | None = None
 
     def exit_code(self, fail_on: Severity | None) -> int:
         if self.outcome in ("partial", "failed"):

@@ -36,6 +36,7 @@ Exits with 1 if the review is partial or failed, and with 3 on findings at or ab
 @click.option("--model", metavar="M", help="A model's name, or an alias from your config.")
 @click.option("--base-url", metavar="URL", help="The provider's address.")
 @click.option("--verify/--no-verify", default=None, help="Recheck each finding.  [default: on]")
+@click.option("--tools", type=click.Choice(["none", "files", "graph"]))
 @click.option(
     "--fail-on",
     type=click.Choice(["P0", "P1", "P2"], case_sensitive=False),
@@ -57,6 +58,7 @@ def review(
     model: str | None,
     base_url: str | None,
     verify: bool | None,
+    tools: str | None,
     fail_on: Severity | None,
     output: str,
 ) -> None:
@@ -77,7 +79,9 @@ def review(
         with_model_flags(app.config, provider, model, base_url), app.config_file
     )
     with app.progress() as listener:
-        result = run_review(request, config.with_flags({"review.verify": verify}), listener)
+        result = run_review(
+            request, config.with_flags({"review.verify": verify, "review.tools": tools}), listener
+        )
     if output == "json":
         print_json(result)
     elif output == "markdown":
