@@ -187,11 +187,13 @@ class GoRules(Rules):
         if not wanted:
             return []
         # Whoever has the methods gets each from a type that declares it, or that embeds one.
+        codebases = [self.codebase, *self.codebase.network.consumers(self.codebase.repo)]
         name = max(wanted, key=len)
-        found = dict.fromkeys(filter(None, map(members.holder, self.defined(name))))
+        namesakes = [n for codebase in codebases for n in codebase.defined(name, self.owns)]
+        found = dict.fromkeys(filter(None, map(members.holder, namesakes)))
         waiting = list(found)
         for holder in waiting:
-            for field in self.defined(holder.name) if holder.name else ():
+            for field in holder.file.rules.defined(holder.name) if holder.name else ():
                 embedder = field.parent
                 embeds = embedder and embedder.kind in TYPE_KINDS and embedder not in found
                 if embedder and embeds and holder in members.lineage(embedder).types:

@@ -1,0 +1,56 @@
+"""How much of a revision is indexed, what was left out, and what it is linked to."""
+
+from collections import Counter
+
+from msgspec import Struct
+
+from ..indexer.facts import PARTLY_PARSED
+from ..indexer.languages import language_of
+from .graph import Graph
+from .links.network import Links
+from .store.cache import folder_size
+from .store.store import graph_folder
+
+
+class FileProblem(Struct):
+    path: str
+    reason: str
+
+
+class Status(Struct):
+    repo: str
+    commit: str
+    uncommitted: bool
+    complete: bool
+    files: int  # that have a language and are not excluded
+    indexed: int  # The figures below this one, but for `languages` and `excluded`, count these.
+    symbols: int
+    languages: dict[str, int]
+    graph_bytes: int
+    excluded: int
+    left_out: list[FileProblem]
+    partly_parsed: list[str]
+    links: Links
+
+
+def status(graph: Graph) -> Status:
+    """Parses nothing."""
+    repository, revision, snapshot = graph.repository, graph.revision, graph.snapshot
+    sources, summaries = snapshot.sources(), snapshot.summaries()
+    problems = {path: problem for path, (_, problem) in summaries.items() if problem}
+    problems |= {path: reason for path, reason in revision.left_out if language_of(path)}
+    return Status(
+        repository.name,
+        revision.commit,
+        revision.uncommitted,
+        complete=len(summaries) == len(sources),
+        files=len(sources),
+        indexed=len(summaries),
+        symbols=sum(symbols for symbols, _ in summaries.values()),
+        languages=dict(Counter(filter(None, map(language_of, sources))).most_common()),
+        graph_bytes=folder_size(graph_folder(repository.folder)),
+        excluded=sum(1 for path in snapshot.paths if language_of(path)) - len(sources),
+        left_out=[FileProblem(*item) for item in problems.items() if item[1] != PARTLY_PARSED],
+        partly_parsed=[path for path, why in problems.items() if why == PARTLY_PARSED],
+        links=graph.links(),
+    )
