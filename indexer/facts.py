@@ -47,6 +47,9 @@ INHERIT = 5  # the same, in a list of bases
 WRITE = 6
 IMPORT = 7
 
+# In Term.keywords: a closure after the parentheses, which needs no label.
+TRAILING = ""
+
 # Term.flags
 SPREAD = 1  # some arguments are unpacked, so their number is not known
 AWAITED = 2

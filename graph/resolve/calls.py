@@ -144,6 +144,8 @@ def result(file: File, index: int) -> Value:
     if choice and choice.signatures:
         return either([_result(file, term, signature) for signature in choice.signatures])
     callee = flow.value_of(flow.referent(file, index))
+    if type(callee) is ClassOf and file.rules.labelled_calls:  # by a constructor from outside
+        return callee.instance
     outside = next((o for o in options(callee) if type(o) in (External, Foreign, Namespace)), None)
     if outside is None:
         return None
@@ -196,7 +198,7 @@ def matched(term: Term, parameters: tuple[Parameter, ...]) -> list[tuple[int, Pa
         if position < positional and not parameter.flags & REST_KEYWORDS:
             pairs.append((position, parameter))
     for position, keyword in enumerate(term.keywords, positional):
-        pairs += [(position, found) for found in parameters if found.name == keyword][:1]
+        pairs += [(position, found) for found in overloads.taking(term, parameters, keyword)]
     return pairs
 
 

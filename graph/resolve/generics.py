@@ -123,7 +123,10 @@ def as_ancestor(value: Value, ancestor: Node, depth: int = 2 * _DEEPEST) -> Inst
 def _of_part(part: Node, instance: Instance) -> Bindings:
     bindings: Bindings = dict(instance.captured or {})
     if part.kind == "extension":
-        unify(flow.evaluate(part.file, part.definition.type), instance, bindings)
+        extended = flow.evaluate(part.file, part.definition.type)
+        if type(extended) is Instance and not extended.arguments:  # it uses the type's parameters
+            extended = own_instance(extended.node)
+        unify(extended, instance, bindings)
     elif instance.arguments:
         parameters = part.file.rules.type_parameters(part)
         bindings.update([p for p in zip(parameters, instance.arguments, strict=False) if p[1]])

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ...indexer.facts import BOUND, CALLABLE_KINDS, TOP, TYPE, TYPE_KINDS
+from ...indexer.facts import BOUND, CALLABLE_KINDS, KEYWORD_ONLY, TOP, TYPE, TYPE_KINDS
 from . import calls, flow, generics, names
 from .files import File, Node
 from .memo import remembered, remembered_once
@@ -122,10 +122,12 @@ def parts(node: Node) -> tuple[Node, ...]:
 @remembered_once
 def _parts(node: Node) -> tuple[Node, ...]:
     rules = node.file.rules
-    if not node.name or node.kind == "extension":
+    # An extension may stand for an outside type, and then gathers the other extensions of it.
+    if not node.name or (node.kind == "extension" and extended(node) is not node):
         return (node,)
     own = rules.parts(node)
-    return (*own, *[found for found in rules.extensions(node) if extended(found) in own])
+    added = [found for found in rules.extensions(node) if extended(found) in own]
+    return tuple(dict.fromkeys([*own, *added]))
 
 
 def extended(extension: Node) -> Node | None:
@@ -197,6 +199,8 @@ def overrides(lower: Node, upper: Node) -> bool:
     if len(ours) != len(theirs):
         return False
     for one, other in zip(ours, theirs, strict=True):
+        if (one.flags | other.flags) & KEYWORD_ONLY and one.name != other.name:
+            return False
         mine, above = head(lower.file, one.type), head(upper.file, other.type)
         if type(above) is not Variable and generics.type_name(mine) != generics.type_name(above):
             return False
@@ -214,7 +218,7 @@ def overridden(node: Node) -> list[Node]:
         for base in dict.fromkeys(above)
         for found in declared_in(base, node.name)
         if not found.file.in_library and found.file.rules.dispatches(found)
-        if overrides(node, found)
+        if found is not node and overrides(node, found)
     ]
 
 

@@ -11,6 +11,7 @@ from ...indexer.facts import (
     REST,
     REST_KEYWORDS,
     SPREAD,
+    TRAILING,
     Parameter,
     Term,
 )
@@ -45,6 +46,26 @@ def is_lambda(file: File, index: int) -> bool:
     return term.op == FUNCTION and bool(term.flags & LAMBDA)
 
 
+def taking(term: Term, parameters: tuple[Parameter, ...], keyword: str) -> list[Parameter]:
+    """The parameter that takes the argument with this keyword, if there is one."""
+    if keyword != TRAILING:
+        unnamed = REST | REST_KEYWORDS | POSITIONAL_ONLY
+        return [p for p in parameters if p.name == keyword and not p.flags & unnamed][:1]
+    slots = [p for p in parameters if not p.flags & (REST | REST_KEYWORDS | KEYWORD_ONLY)]
+    free = slots[len(term.arguments) - len(term.keywords) :]
+    free += [p for p in parameters if p.flags & KEYWORD_ONLY]
+    free = [p for p in free if p.flags & POSITIONAL_ONLY or p.name not in term.keywords]
+    return [p for p in free if not p.flags & OPTIONAL][:1] or free[-1:]
+
+
+def _is_outside(term: Term, signature: "Signature") -> bool:
+    """Whether the call must mean a function of the same name that outside code provides."""
+    node = signature.node
+    if node is None or not node.file.rules.has_outside_namesakes(node):
+        return False
+    return bool(misfit(term, signature.parameters))
+
+
 def misfit(term: Term, parameters: tuple[Parameter, ...]) -> str:
     """Why the call's arguments cannot fill these parameters; "" if they can."""
     positional = len(term.arguments) - len(term.keywords)
@@ -54,9 +75,10 @@ def misfit(term: Term, parameters: tuple[Parameter, ...]) -> str:
         return f"passes {positional} by position where at most {len(slots)} fit"
     filled = slots[:positional]
     for keyword in term.keywords:
-        unnamed = REST | REST_KEYWORDS | POSITIONAL_ONLY
-        named = [p for p in parameters if p.name == keyword and not p.flags & unnamed]
+        named = taking(term, parameters, keyword)
         if not named and not any(flag & REST_KEYWORDS for flag in flags):
+            if keyword == TRAILING:
+                return "passes a trailing closure that no parameter takes"
             return f"passes `{keyword}`, which is not a parameter"
         if named and any(named[0] is taken for taken in filled):
             return f"passes `{keyword}` twice"
@@ -70,6 +92,8 @@ def misfit(term: Term, parameters: tuple[Parameter, ...]) -> str:
 
 
 def choose(file: File, term: Term, signatures: "list[Signature]") -> Choice:
+    if file.rules.labelled_calls:
+        signatures = [found for found in signatures if not _is_outside(term, found)]
     if len(signatures) < 2:
         return Choice(signatures)
     fitting = [found for found in signatures if not misfit(term, found.parameters)]

@@ -39,7 +39,8 @@ def resolve(file: File, index: int, guess: bool = True) -> Resolution:
     found = flow.referent(file, index)
     if type(found) is Named:
         nodes = found.nodes
-        if len(nodes) == 1 and not nodes[0].flags & (DECLARATION | CONDITIONAL):
+        is_plain = len(nodes) == 1 and not nodes[0].flags & (DECLARATION | CONDITIONAL)
+        if is_plain and not file.rules.labelled_calls:
             return EXTERNAL if nodes[0].file.in_library else Resolution("exact", nodes)
         return _among(file, index, found)
     if type(found) is Union and nodes_of(found):
@@ -57,7 +58,10 @@ def _among(file: File, index: int, found: Value) -> Resolution:
     if file.term(index).role in flow.CALLS:
         functions = [node for node in nodes if node.kind in CALLABLE_KINDS]
         overloaded = len(functions) > 1 and file.rules.are_overloads(functions)
-        if overloaded and (choice := calls.chosen(file, index)):
+        is_labelled = functions and file.rules.labelled_calls
+        if (overloaded or is_labelled) and (choice := calls.chosen(file, index)):
+            if is_labelled and not choice.signatures:
+                return EXTERNAL
             nodes = [signature.node for signature in choice.signatures if signature.node] or nodes
             certain = choice.certain
         else:

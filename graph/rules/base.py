@@ -44,6 +44,7 @@ class Rules:
     hides_private: ClassVar[bool] = False  # a module's private names are as if not there
     overloads: ClassVar[bool] = False  # functions of one name are told apart by their arguments
     strict_arity: ClassVar[bool] = True  # a call with too many or too few arguments is an error
+    labelled_calls: ClassVar[bool] = False  # labels of arguments are part of the callee's name
     nearest_base_wins: ClassVar[bool] = False  # bases are searched by depth, not one by one
     foreign_is_external: ClassVar[bool] = False  # outside code never hands back our own types
     calls_convert: ClassVar[bool] = False  # `Type(x)` is a conversion, not a call
@@ -196,6 +197,10 @@ class Rules:
     def preferred(self, nodes: tuple[Node, ...], receiver: Value) -> Sequence[Node]:
         """Of a type's several members of one name, the one or more that this receiver means."""
         return nodes
+
+    def has_outside_namesakes(self, node: Node) -> bool:
+        """With `labelled_calls`: whether outside code may offer its name under other labels."""
+        return False
 
     def are_overloads(self, nodes: list[Node]) -> bool:
         """Whether a call means just one of these functions, chosen by its arguments."""
