@@ -101,7 +101,7 @@ def test_a_consumer_that_is_gone_is_named_in_the_answer(indexed, revgraph):
     shutil.rmtree(shop.path)
     found, answer = callers(revgraph, "mint", library)
     assert found == []
-    assert "shop is left out of this answer" in answer["notes"][0]
+    assert "shop is left out of this answer" in answer["notes"][-1]
 
 
 def seen_by_a_review(spec):
