@@ -134,10 +134,10 @@ def _costs(file: File, term: Term, signature: "Signature") -> list[int] | None:
     costs = [_AS_REST if any(p.flags & REST for p in signature.parameters) else 0]
     bindings = signature.bindings()
     for position, parameter in calls.matched(term, signature.parameters):
-        given = flow.evaluate(file, term.arguments[position])
         wanted = flow.evaluate(signature.file, parameter.type)
         if type(wanted) is Variable and not signature.builds:
             wanted = bindings.get(wanted) or wanted
+        given = file.rules.passed_as(file, term.arguments[position], wanted)
         cost = _cost(file, given, wanted)
         if cost is None and parameter.flags & REST and type(given) is Instance and given.arguments:
             cost = _cost(file, given.arguments[0], wanted)  # an array, passed as the rest

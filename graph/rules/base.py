@@ -20,6 +20,7 @@ from ...indexer.facts import (
 )
 from ...indexer.languages import LANGUAGES, language_of
 from ...indexer.manifests.packages import Package
+from ..resolve import flow
 from ..resolve.files import Codebase, File, Node
 from ..resolve.values import External, Instance, Module, Value, Variable
 
@@ -201,6 +202,10 @@ class Rules:
     def has_outside_namesakes(self, node: Node) -> bool:
         """With `labelled_calls`: whether outside code may offer its name under other labels."""
         return False
+
+    def passed_as(self, file: File, argument: int, wanted: Value) -> Value:
+        """An argument's value while overloads are compared; it may depend on the parameter."""
+        return flow.evaluate(file, argument)
 
     def are_overloads(self, nodes: list[Node]) -> bool:
         """Whether a call means just one of these functions, chosen by its arguments."""
