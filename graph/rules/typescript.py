@@ -16,7 +16,8 @@ from ...indexer.facts import (
     TYPE_KINDS,
     WRITE,
 )
-from ...indexer.manifests.npm import LIBRARY, module_key
+from ...indexer.languages import language_of
+from ...indexer.manifests.npm import DECLARE_GLOBAL, LIBRARY, module_key
 from ..paths import shared_depth
 from ..resolve import flow, members, names
 from ..resolve.files import Among, File, Node
@@ -60,15 +61,21 @@ class TypeScriptRules(Rules):
             return Module(self, (self.library,))
         paths = self.modules.find(file.folder, specifier) if specifier else [file.path]
         if paths is None:
-            return External(specifier)
+            return self._framework(specifier) or External(specifier)
         files = self.codebase.files(paths)
         return Module(self, tuple(files)) if files else None
+
+    def _framework(self, name: str) -> Value:
+        stubs = [node for node in self.library.children(TOP, name) if node.kind == "module"]
+        return Module(self, (self.library,), scope=stubs[0].index) if stubs else None
 
     def module_keys(self, file: File) -> set[str]:
         return set(map(module_key, [file.path, *self.modules.other_names(file.path)]))
 
     def submodule(self, module: Module, name: str) -> Value:
         """A module without a main value stands for it; one that has one has its members too."""
+        if module.scope != TOP and module.files == (self.library,):
+            return module if name in self.default_exports else External(name)
         if module.scope != TOP or not module.files:
             return None
         if name == "exports":
@@ -83,26 +90,32 @@ class TypeScriptRules(Rules):
         return next(filter(None, [_member(value, name, IMPORT) for value in values]), None)
 
     def unbound(self, file: File, name: str, role: int) -> Value:
-        """A global of ours: in a declaration file or, for a script, in another script."""
+        """What Nuxt imports by itself, or a global: declared, or defined by another script."""
         if folders := self.modules.auto_imported(file.folder):
             homes = self.snapshot.defining(name, lambda path: path.startswith(folders))
-            if found := names.in_module(
-                Module(self, tuple(self.codebase.files(homes))), name, role
-            ):
-                return found
-        nodes = self._globals(name, _is_declaration)
+            for module in (Module(self, tuple(self.codebase.files(homes))), self._framework("vue")):
+                if nodes_of(found := members.member(module, name, role)):
+                    return found
+        nodes = self._globals(name, self._declares_globals)
         if not nodes and _is_script(file):
             nodes = self._globals(name, self.owns)
         nodes.sort(key=lambda node: -shared_depth(file.path, node.file.path))
-        nodes = [node for node in nodes if node.file is nodes[0].file]
-        return names.admitted(nodes, role) or External(name)
+        if found := names.admitted([node for node in nodes if node.file is nodes[0].file], role):
+            return found
+        # JSDoc often names the project's own types without importing them.
+        is_comment = role == TYPE and language_of(file.path) == "javascript"
+        return None if is_comment and self.defined(name) else External(name)
 
     def _globals(self, name: str, among: Among) -> list[Node]:
-        return [
-            node
-            for node in self.codebase.defined(name, among)
-            if node.flags & (PARTIAL | LOCAL) == PARTIAL
-        ]
+        nodes = self.codebase.defined(name, among)
+        return [node for node in nodes if node.flags & (PARTIAL | LOCAL) == PARTIAL]
+
+    def _declares_globals(self, path: str) -> bool:
+        return path.endswith(_DECLARATIONS) or path in self._extend_globals
+
+    @cached_property
+    def _extend_globals(self) -> set[str]:
+        return set(self.snapshot.mentioning("/" + DECLARE_GLOBAL, self.owns))
 
     def admits(self, node: Node, role: int) -> bool:
         if role == INHERIT:
@@ -133,7 +146,9 @@ class TypeScriptRules(Rules):
             array = Instance(self.library.children(TOP, "Array")[0], (either(receiver.items),))
             return members.member(array, name, term.role)
         if type(receiver) is External:
-            return None
+            is_window = receiver.name in ("window", "Window")
+            added = self._globals("Window", self._declares_globals) if is_window else []
+            return names.admitted([n for part in added for n in part.children(name)], term.role)
         beside = [_member(found, name, term.role) for found in self._beside(file, term.target)]
         found = next(filter(None, [*beside, _assigned(receiver, name)]), None)
         if found or term.role not in (READ, WRITE) or type(receiver) is not Instance:
@@ -166,10 +181,6 @@ def _is_script(file: File) -> bool:
     return all(found.flags & PARTIAL for found in file.definitions if found.parent == TOP)
 
 
-def _is_declaration(path: str) -> bool:
-    return path.endswith(_DECLARATIONS)
-
-
 def _member(receiver: Value, name: str, role: int) -> Value:
     """Only what is found in the repository."""
     found = members.member(receiver, name, role)
@@ -179,8 +190,8 @@ def _member(receiver: Value, name: str, role: int) -> Value:
 
 def _assigned(receiver: Value, name: str) -> Value:
     """What `run.name = ...` gave a function."""
-    nodes = [child for node in nodes_of(receiver) for child in node.children(name)]
-    return Named(tuple(nodes), receiver) if nodes else None
+    scopes = [Module(n.file.rules, (n.file,), scope=n.index) for n in nodes_of(receiver)]
+    return either([names.in_module(scope, name, IMPORT) for scope in scopes])
 
 
 RULES = TypeScriptRules

@@ -8,18 +8,16 @@ import re
 from tree_sitter import Node
 
 from ..facts import (
-    CLASS_OF,
     DEFINITION,
     IMPORT,
     INHERIT,
-    LOCAL,
     MODULE,
+    NAME,
     READ,
-    STATIC,
     TOP,
-    TYPE_KINDS,
     UNION,
     UNKNOWN,
+    Kind,
 )
 from .extractor import on
 from .jsdoc import Documented
@@ -40,23 +38,6 @@ class JavaScript(Documented):
             for found in _PROTOTYPE.finditer(source)
             if (word := _LAST_WORD.search(source[max(0, found.start() - 80) : found.start()]))
         }
-        self.known: dict[tuple[int, str], int] = {}
-        self.listed = 0
-
-    def child(self, parent: int, name: str) -> int | None:
-        """The definition of that name so far."""
-        for index in range(self.listed, len(self.definitions)):
-            definition = self.definitions[index]
-            if not definition.flags & LOCAL:
-                self.known.setdefault((definition.parent, definition.name), index)
-        self.listed = len(self.definitions)
-        return self.known.get((parent, name))
-
-    def definition_of(self, name: str) -> int | None:
-        if (bound := self.scope.get(name)) is None:
-            return self.child(TOP, name)
-        term = self.terms[abs(bound)]
-        return term.target if term.op == DEFINITION else None
 
     def own(self, index: int) -> int:
         self.holders[this := super().own(index)] = index
@@ -73,6 +54,23 @@ class JavaScript(Documented):
             self.definitions[index].line, self.owner = definition.line, owner
         super().function(index, node, whole, this, expected)
 
+    def variable(self, name: Node, node: Node, whole: Node, kind: Kind) -> None:
+        """`var app = module.exports = ...` defines `app`, and exports it."""
+        value, aliases = node.child_by_field_name("value"), []
+        while value and value.type == "assignment_expression" and name.type == "identifier":
+            target = self.text(value.named_children[0])
+            if self.local or not target.startswith(_EXPORTS):
+                break
+            aliases.append(target.rpartition(".")[2])
+            value = value.child_by_field_name("right")
+        if not aliases:
+            return super().variable(name, node, whole, kind)
+        self.is_module = True
+        self.exported.add(index := self.declare(name, kind, whole))
+        self.hold(index, whole, None, value, "function")
+        for alias in dict.fromkeys(aliases):
+            self.export_as(alias, self.site(NAME, self.text(name), 0, IMPORT))
+
     def class_(self, index: int, node: Node) -> None:
         """Declared members are not made again by an assignment that comes before them."""
         for item in self.parts(node.child_by_field_name("body")):
@@ -88,7 +86,6 @@ class JavaScript(Documented):
                 return self.member(self.site(MODULE, "", 0, IMPORT), name, role)
         return super().member_expression(node, role)
 
-    @on("assignment_expression")
     def plain_assignment(self, node: Node) -> int:
         left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
         if left is None or right is None or left.type != "member_expression":
@@ -148,39 +145,6 @@ class JavaScript(Documented):
         if held := self.visit_expecting(value, field.type):
             self.add_value(field.value, held)
         return held
-
-    def add_member(
-        self, holder: int, key: Node, whole: Node, value: Node, on_prototype: bool
-    ) -> int:
-        """`Type.prototype.x = ...`, `Type.x = ...` or `object.x = ...`."""
-        definition, owner = self.definitions[holder], self.owner
-        if definition.kind in ("variable", "constant"):
-            held = self.terms[definition.value]
-            if held.op == DEFINITION and self.definitions[held.target].kind == "variable":
-                held = self.terms[self.definitions[held.target].value]  # x = module.exports = {}
-            if held.op == DEFINITION:
-                holder = held.target
-            else:
-                self.owner = holder
-                holder = self.nameless(whole)
-                self.definitions[holder].bases = (definition.value,)
-                definition.value, self.owner = self.term(DEFINITION, holder), owner
-        if self.child(holder, self.text(key)) is not None:
-            return self.assignment(whole)
-        kind = self.definitions[holder].kind
-        this = self.own(holder) if kind in TYPE_KINDS else self.term(DEFINITION, holder)
-        is_static = kind == "class" and not on_prototype
-        self.owner = holder
-        if value.type == "identifier" and kind == "object" and self.text(value) not in self.scope:
-            self.literal_alias(key, value, holder)
-            self.owner = owner
-            return UNKNOWN
-        index = self.define(key, "field", whole, STATIC * is_static)
-        self.hold(
-            index, whole, None, value, "method", self.term(CLASS_OF, this) if is_static else this
-        )
-        self.owner = owner
-        return self.term(DEFINITION, index)
 
     def called(
         self, callee: Node | None, role: int, typed: Node | None, passed: Node | None

@@ -18,7 +18,7 @@ from ..facts import (
 )
 from ..manifests import npm
 from .extractor import on
-from .typescript_classes import Classes
+from .typescript_assignments import Assignments
 
 _JSX = {"jsx_opening_element", "jsx_self_closing_element", "jsx_closing_element"}
 _DOC_COMMENT = re.compile(rb"\n[ \t]*/\*\*[^*]*\*+(?:[^/*][^*]*\*+)*/")
@@ -35,7 +35,7 @@ _MODULE_TYPE = re.compile(rb"<typeof import\([^)\n]*\)>\(")
 _MOST_COMMENT_LINES = 1000
 
 
-class TypeScript(Classes):
+class TypeScript(Assignments):
     grammar = "typescript"
 
     def __init__(self, source: bytes) -> None:
@@ -176,7 +176,9 @@ class TypeScript(Classes):
         if inner.type == "identifier":
             self.export_as(alias, self.name(inner, IMPORT))
         elif self.is_loaded(value):
-            self.export_as(alias, self.visit_as(value, IMPORT))
+            self.export_as(alias, term := self.visit_as(value, IMPORT))
+            if alias == self.names[term] == "exports":
+                self.export_as("*", self.terms[term].target)
         else:
             name = value.child_by_field_name("name") if alias in ("default", "exports") else None
             index = self.define(name, "variable", whole)
@@ -191,6 +193,7 @@ class TypeScript(Classes):
         ambient, self.ambient = self.ambient, True
         for part in node.named_children:
             if part.type == "statement_block":
+                self.keys.add(npm.DECLARE_GLOBAL)
                 first = len(self.definitions) + 1
                 self.module_body(index := self.define_as("global", "module", node), part)
                 for definition in self.definitions[first:]:

@@ -10,6 +10,7 @@ from ..base.text import decode
 
 LIBRARY = ":"  # the specifier that the extractors give to the stubs
 COMPONENTS = ":/"  # and put before a component that is used without an import
+DECLARE_GLOBAL = "declare global"  # the key of a file that has these words
 
 _STRING = r'("(?:[^"\\\n]|\\.)*")'
 _COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)

@@ -17,7 +17,15 @@ def test_commonjs_in_each_of_its_forms():
         module.exports.stop = function () {}
         //- again.js
         module.exports = require("./text")
+        //- server.js
+        var server = exports = module.exports = {}
+        server.listen = function () {}
+        //- entry.js
+        module.exports = require("./main")
         //- app.js
+        require("./server").listen() //-> server.js:server.listen
+        const entry = require("./entry")
+        entry.stop() //-> main.js:stop
         const text = require("./text")
         const { cut: snip, pad } = require("./again")
         const first = require("./named").one
@@ -112,6 +120,8 @@ def test_jsdoc_gives_types():
             const cast = /** @type {Order} */ (other)
             cast.total() //-> shop.js:Order.total
         }
+        /** @param {Cart} never_imported */
+        const count = (never_imported) => never_imported.total() //-> unknown
     """)
 
 

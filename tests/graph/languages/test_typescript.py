@@ -107,6 +107,9 @@ def test_fluent_generic_interfaces_and_overloads():
         new s.Text().optional().unwrap().min(1) //-> schema.ts:Text.min
         s.of(new s.Other(), 1).min(1) //-> schema.ts:Count.min, of=schema.ts:13
         s.of(new s.Word()).refine((word) => word.upper()) //-> upper=schema.ts:Word.upper
+        type Swapped<A, B> = Map<B, A>
+        declare const words: Swapped<s.Word, s.Other>
+        words.get(1).upper() //-> schema.ts:Word.upper
         test("a local value and a local type may share a name", () => {
             const text = new s.Text()
             type text = string
@@ -208,6 +211,36 @@ def test_components_decorators_and_hoisted_functions_are_calls():
                 </Button>
             )
         }
+    """)
+
+
+def test_values_pass_through_react_and_through_the_window():
+    check("""
+        //- store.tsx
+        import React, { createContext, useEffect, useRef } from "react"
+        export class Store { save() {} }
+        export class Decoy { save() {} }
+        declare global { interface Window { store: Store } }
+        const Shared = createContext<Store | null>(null)
+        const Item: React.FC<{ store: Store }> = ({ store }) => {
+            store.save() //-> store.tsx:Store.save
+            React.useContext(Shared).save() //-> store.tsx:Store.save
+            useRef(new Store()).current.save() //-> store.tsx:Store.save
+            useEffect(() => {}) //-> external
+        }
+        export default function Menu() {}
+        Menu.Entry = Item
+        declare function register<T extends { run(store: Store): void }>(action: T): T
+        register({ run: (store) => store.save() }) //-> save=store.tsx:Store.save
+        //- index.ts
+        import Bar from "./store"
+        export { Bar }
+        //- app.tsx
+        import { Bar } from "./index"
+        window.store.save() //-> store.tsx:Store.save
+        window.save() //-> external
+        const one = <Bar /> //-> store.tsx:Menu
+        const two = <Bar.Entry /> //-> store.tsx:Item
     """)
 
 
