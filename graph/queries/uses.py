@@ -103,9 +103,7 @@ def direct_uses(
         for imported in file.facts.imports:
             if file.names[imported.term] != word or imported.alias == "*":
                 continue
-            # Under its own name, only a local definition or a main value reaches further.
-            spreads = first.flags & LOCAL or word in rules.default_exports
-            reaches = imported.alias != word or (imported.flags & EXPORTED and spreads)
+            reaches = imported.alias != word or imported.flags & EXPORTED
             if reaches and (imported.term in hit or _brings(file, imported.term, wanted)):
                 searches.append((file, imported.alias))
                 if imported.flags & EXPORTED:

@@ -212,8 +212,11 @@ def callback_parameter(file: File, place: int, argument: int, position: int) -> 
     signature = choice.signatures[0]
     parameter = dict(matched(term, signature.parameters)).get(argument)
     wanted = parameter and flow.evaluate(signature.file, parameter.type)
-    if type(wanted) is Variable and term.type_arguments:
-        wanted = generics.substitute(wanted, _inferred(file, term, signature, 0))
+    if type(wanted) is Variable:
+        # An argument cannot learn its type from itself, only from the bound.
+        given = generics.substitute(wanted, _inferred(file, term, signature, 0))
+        is_own = given in (wanted, flow.evaluate(file, term.arguments[argument]))
+        wanted = generics.bound_of(wanted) if is_own else given
     value = wanted if position == WHOLE else _parameter_of(wanted, position)
     if not generics.has_variables(value):
         return value

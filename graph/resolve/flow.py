@@ -72,6 +72,9 @@ def referent(file: File, index: int) -> Value:
     if op == BOUND:
         if file.names[index]:
             return names.narrowed(_alias(file, term.target), term.role)
+        if term.role == TYPE and (generic := file.term(term.target)).role in (TYPE, INHERIT):
+            # The arguments of an alias are for its own parameters, not for those of its type.
+            return (evaluate if generic.arguments else referent)(file, term.target)
         return evaluate(file, term.target)
     return evaluate(file, index)
 
