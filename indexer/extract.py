@@ -21,7 +21,7 @@ _FRAMES = 100_000
 
 
 def extract(language: str, data: bytes) -> Packed:
-    extractor = _extractor(language)(data)
+    extractor = extractor_of(language)(data)
     usual = sys.getrecursionlimit()
     sys.setrecursionlimit(_FRAMES)
     try:
@@ -34,7 +34,7 @@ def extract(language: str, data: bytes) -> Packed:
 
 
 @cache
-def _extractor(language: str) -> type[Extractor]:
+def extractor_of(language: str) -> type[Extractor]:
     module, _, name = LANGUAGES[language].extractor.partition(":")
     extractor = getattr(import_module(f".languages.{module}", __package__), name)
     try:
