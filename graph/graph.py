@@ -140,11 +140,11 @@ class Graph:
         with self.lock:
             target = self.node(query)
             found = uses.uses(target, self.codebases(target))
-            certain, possible = _split_uses(found)
+            certain, possible = self._split(found)
             edges = self._caller_edges(certain[:limit])
 
             def deeper(node: Node) -> tuple[int, Edges]:
-                further, _ = _split_uses(uses.uses(node, self.codebases(node)))
+                further, _ = self._split(uses.uses(node, self.codebases(node)))
                 return len(further), self._caller_edges(further[:limit])
 
             notes = self._limits(target.file.path) + _grow(edges, target, depth, deeper)
@@ -160,6 +160,12 @@ class Graph:
                 [self.present.use(site) for site in possible[:limit]],
                 **self._about(notes, users + _repos([use for use, _ in edges])),
             )
+
+    def _split(self, found: list[uses.Site]) -> tuple[list[uses.Site], list[uses.Site]]:
+        """The certain uses and the possible ones, ranked. An import is not a use."""
+        found, home = [site for site in found if site.role != IMPORT], self.repository.name
+        certain = ranked([site for site in found if site.confidence != "possible"], home)
+        return certain, ranked([site for site in found if site.confidence == "possible"], home)
 
     def _caller_edges(self, sites: list[uses.Site]) -> Edges:
         return [(self.present.use(s), symbols.named_owner(s.file, s.owner)) for s in sites]
@@ -242,13 +248,6 @@ class Graph:
 
 def _repos(tree: list[Use]) -> list[str]:
     return [repo for use in tree for repo in (use.repo, *_repos(use.children))]
-
-
-def _split_uses(found: list[uses.Site]) -> tuple[list[uses.Site], list[uses.Site]]:
-    """The certain uses and the possible ones, ranked. An import is not a use."""
-    found = [site for site in found if site.role != IMPORT]
-    certain = [site for site in found if site.confidence != "possible"]
-    return ranked(certain), ranked([site for site in found if site.confidence == "possible"])
 
 
 def _grow(

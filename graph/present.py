@@ -36,13 +36,16 @@ def kind_of(site: Site) -> UseKind:
     return _KINDS[site.role]
 
 
-def ranked(sites: list[Site]) -> list[Site]:
+def ranked(sites: list[Site], home: str = "") -> list[Site]:
     """Calls before other uses, certain before uncertain, product code before tests; one a line."""
-    tests = {file: is_test(file.path) for file in {site.file for site in sites}}
+    places = {
+        file: (is_test(file.path), (repo := file.rules.codebase.repo) != home, repo, file.path)
+        for file in {site.file for site in sites}
+    }
     keyed = [
         (
             (_ORDER.index(kind_of(site)), site.confidence != "exact", site.via is not None),
-            (tests[site.file], site.file.rules.codebase.repo, site.file.path, site.line),
+            (places[site.file], site.line),
             site,
         )
         for site in sites

@@ -136,7 +136,9 @@ class Network:
     def linked(self, repo: str, asker: str) -> Linked:
         """Another repository's commit, and whether it pins an older version of the asker."""
         links = [link for link in self._links if (link.user, link.provider) == (repo, asker)]
-        note = next((link.problem for link in links if link.problem), "")
+        # An example or a tool deep in the tree does not speak for the repository.
+        top = min((link.manifest.count("/") for link in links), default=0)
+        note = max((link.problem for link in links if link.manifest.count("/") == top), default="")
         return Linked(repo, self._entries[repo.lower()].commit, note)
 
     def report(self) -> Links:

@@ -19,6 +19,7 @@ LIBRARY = {
 }
 SHOP = {
     "requirements.txt": "acme.money>=2\nrequests\n",
+    "old/requirements.txt": "acme.money==1.0\n",
     "till.py": "from money import mint as make\ndef pay():\n    make().flip()\n",
 }
 
