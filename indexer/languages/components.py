@@ -52,7 +52,8 @@ class Component(JavaScript):
         super().run()
         imported = {found.alias for found in self.imports if found.owner == TOP}
         if "default" not in imported and self.child(TOP, "default") is None:
-            self.definitions.append(Definition("default", "constant", 1, 1, 1))
+            instance = self.site(MODULE, "", 0, IMPORT)  # it has what the file exports
+            self.definitions.append(Definition("default", "function", 1, 1, 1, value=instance))
         self.declared = imported | {d.name for d in self.definitions if d.parent == TOP}
         for line, tag in self.matches(_TAG):
             self.use_tag(tag[1], line)
@@ -83,8 +84,6 @@ class Component(JavaScript):
             self.terms[value].role, self.terms[value].flags = role, SPREAD
 
     def first_word(self, word: str, line: int) -> int:
-        """`$count` reads the store `count`."""
-        word = word if word in self.declared else word.removeprefix("$")
         return self.site(NAME, word, line, READ) if word in self.declared else 0
 
 
@@ -97,6 +96,10 @@ class Svelte(Component):
         r"(?<=\sas\s)(?:\{[^{}]*\})?[\w\s,\[\]]*|(?<=\{@const\s)[^=]*|(?<=\slet:)\w+"
         r"|(?<=\{#snippet\s)[^}]*|(?<=\{:then\s)[^}]*"
     )
+
+    def first_word(self, word: str, line: int) -> int:
+        """`$count` reads the store `count`."""
+        return super().first_word(word if word in self.declared else word.removeprefix("$"), line)
 
 
 class Vue(Component):

@@ -64,7 +64,8 @@ class JavaScript(Documented):
             aliases.append(target.rpartition(".")[2])
             value = value.child_by_field_name("right")
         if not aliases:
-            return super().variable(name, node, whole, kind)
+            super().variable(name, node, whole, kind)
+            return
         self.is_module = True
         self.exported.add(index := self.declare(name, kind, whole))
         self.hold(index, whole, None, value, "function")

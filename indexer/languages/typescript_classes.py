@@ -40,7 +40,7 @@ _MODIFIERS = {
 }
 _SIGNATURES = {"call_signature": "()", "construct_signature": "new()"}
 _METHODS = ("method_definition", "method_signature", "abstract_method_signature")
-_DATA = ("string", "number", "true", "false", "null", "undefined", "template_string", "regex")
+_DATA = ("string", "number", "true", "false", "null", "undefined", "regex")
 _NAMES = ("identifier", "shorthand_property_identifier")
 
 
@@ -291,24 +291,29 @@ class Classes(Functions):
         index = self.owner = self.nameless(node)
         expected, bases = self.expected_type(passed_to), []
         for item in items:
-            shape = item.type
-            if shape == "spread_element":
+            shape, key, value = item.type, None, item
+            if shape == "pair":
+                key, *_, value = item.named_children
+                shape = value.type
+                if shape in _DATA and (local or is_nested) and key.type != "computed_property_name":
+                    continue
+            elif shape == "method_definition":
+                key = item.child_by_field_name("name")
+            elif shape != "shorthand_property_identifier":
                 self.owner = owner
-                bases.insert(0, self.last_inside(item))
+                if shape == "spread_element":
+                    bases.insert(0, self.last_inside(item))
+                else:
+                    self.visit(item)
                 self.owner = index
                 continue
-            key = item.child_by_field_name("key" if shape == "pair" else "name")
-            value = item.child_by_field_name("value") if shape == "pair" else item
-            if value is None or shape == "comment":
-                continue
-            shape = value.type
             if shape == "method_definition" or shape in FUNCTIONS:
                 self.literal_method(key, item, value, index, expected)
             elif shape in _NAMES and self.scope.get(self.text(value), -1) < 0:
                 self.owner = owner
                 self.literal_alias(key or value, value, index)
                 self.owner = index
-            elif (local and (is_argument or shape in _DATA)) or (is_nested and shape in _DATA):
+            elif local and is_argument:
                 self.owner = owner
                 self.visit(key if key and key.type == "computed_property_name" else None)
                 self.visit_expecting(value, self.expected_member(expected, key, value))

@@ -138,7 +138,7 @@ def test_scripts_share_their_names_but_modules_do_not():
 
 
 def test_vue_scripts_and_templates():
-    check("""
+    fixture = """
         //- nuxt.config.ts
         //- composables/time.ts
         export function useTime() {}
@@ -161,24 +161,30 @@ def test_vue_scripts_and_templates():
         import MyList from "./MyList.vue"
         function save(): void {}
         useTime() //-> composables/time.ts:useTime
+        const t = 1
         </script>
         <template>
           <my-list //-> MyList.vue:default
             @change="save" /> //-> save=Page.vue:4
           <BaseCard /> //-> components/base/Card.vue:default
           <RouterLink /> //-> external
+          {{ $t("a global, not the local") }}
         </template>
-    """)
+    """
+    check(fixture)
+    with project(fixture) as graph:
+        assert graph.callers("t").callers == []
 
 
 def test_svelte_markup_uses_what_the_scripts_declare():
     fixture = """
         //- src/lib/Row.svelte
         <script module>export function label() {}</script>
+        <script>export function reset() {}</script>
         //- src/Page.svelte
         <script lang="ts">
           import Row, { label } from "$lib/Row.svelte"
-          const item = 1
+          const item = 1; let row: ReturnType<typeof Row>; row.reset() //-> src/lib/Row.svelte:reset
         </script>
         <p>label() is prose, and {"label()"} is a string</p>
         {#each [] as item}
