@@ -5,6 +5,7 @@ Invariant: the worker reads with tools of its own, so nothing that only it saw i
 
 from __future__ import annotations
 
+import copy
 import threading
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,7 @@ from msgspec.structs import replace
 from pydantic import BaseModel, Field
 
 from ..indexer.base.events import Event, Listener, ignore
+from .loop import call_key
 from .model import Allowance, Answer, Budget, Model, ModelError, Reply, Task
 from .redact import redact
 from .tools.interface import Tool, ToolResult, Tools
@@ -99,14 +101,20 @@ class _Extended:
         self._servers = {name: server for name, (_, server) in added.items()}
         self.specs = [*inner.specs, *(tool for tool, _ in added.values())]
         self.specs += [DELEGATE] if team.worker else []
+        self._known: dict[str, ToolResult] = {}  # Fresh copies need not pay for these again.
 
     def call(self, name: str, arguments: dict[str, Any], cap: int | None = None) -> ToolResult:
-        if name in self._servers:
+        key = call_key(name, arguments)
+        if key in self._known:
+            text, is_error = self._known[key]
+        elif name in self._servers:
             text, is_error = self._servers[name].call(name, arguments)
         elif name == DELEGATE.name and self.team.worker:
             text, is_error = self._delegate(self.team.worker, arguments.get("question"))
         else:
             return self.inner.call(name, arguments, cap)
+        if not is_error:
+            self._known[key] = ToolResult(text)
         # None of this is in the ledger, so it may be cut.
         text, cap = redact(text), min(cap or RESULT_CAP, RESULT_CAP)
         if len(text) > cap:
@@ -114,12 +122,14 @@ class _Extended:
         return ToolResult(text, is_error)
 
     def fresh(self) -> Tools:
-        return _Extended(self.inner.fresh(), self.team, self.task, self.listener)
+        other = copy.copy(self)
+        other.inner = self.inner.fresh()
+        return other
 
     def _delegate(self, worker: Model, question: Any) -> ToolResult:
         if not (isinstance(question, str) and question.strip()):
             return ToolResult("Give `question` as text.", True)
-        whole, name = self.task.budget, f"{self.task.name}: worker"
+        whole, name = self.task.budget, f"{self.task.name}, worker"
         budget = Budget(WORKER_STEPS, whole.tokens // 4 or 1, whole.seconds / 6)
         tools = self.inner.fresh()
         errand = Task(WORKER_BRIEF, question, tools, Digest, budget, name, self.task.allowance)
@@ -128,7 +138,7 @@ class _Extended:
         except ModelError as error:
             self.listener(Event(name, str(error), finished=True, warning=True))
             return ToolResult(f"The assistant failed, so look for yourself. {error}", True)
-        self.listener(Event(name, f"{reply.model} answered", finished=True))
+        self.listener(Event(name, f"{name}: done", finished=True))
         lines = [reply.answer.answer]
         for cited in reply.answer.citations:
             doubt = "" if _was_read(reply.tools, cited) else " (it did not read these lines)"

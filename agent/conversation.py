@@ -13,6 +13,7 @@ from .tools.interface import Tool
 
 # Code with line numbers runs denser than prose.
 CHARACTERS_PER_TOKEN = 3
+FRAMING = 40  # what a chat template puts around each text
 FOLDED = "[Removed to make room. Call the tool again if you still need this.]"
 
 
@@ -64,11 +65,12 @@ class Conversation:
     schema: Json | None = None  # once set, the model may only answer, in this shape
 
     def size(self) -> int:
-        total = len(self.system) + len(self.prompt) + len(json.dumps(self.tools))
+        """In bytes, which follow tokens more closely than characters do outside English."""
+        texts = [self.system, self.prompt, json.dumps(self.tools)]
         for exchange in self.exchanges:
-            total += len(json.dumps(exchange.turn.raw or exchange.turn.text)) + len(exchange.note)
-            total += sum(len(result.text) + 50 for result in exchange.results)
-        return total
+            said = json.dumps(exchange.turn.raw or exchange.turn.text, ensure_ascii=False)
+            texts += [said, exchange.note, *(result.text for result in exchange.results)]
+        return sum(len(text.encode(errors="replace")) + FRAMING for text in texts)
 
     def fold(self, size: float, unsent: int = 0) -> bool:
         """Drop the oldest results to get down to `size`, sparing the last `unsent` exchanges."""

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Generic
 
 from ..indexer.base.events import Event, Listener
-from .answer import answer_in, json_in, parse_json, schema_of, validate
+from .answer import Json, answer_in, json_in, parse_json, schema_of, validate
 from .conversation import FOLDED, Call, Chat, Conversation, Exchange, Result, Turn
 from .model import Allowance, Answer, BadAnswer, Overflow, Reply, Task
 from .tools.interface import Tool
@@ -30,10 +30,13 @@ MOST_IDLE_STEPS = 3  # steps in a row with nothing but repeats
 FINAL_TRIES = 2
 
 
-def describe(name: str, arguments: Any) -> str:
-    """A call in a few words, for progress."""
-    values = arguments.values() if isinstance(arguments, dict) else ()
-    return " ".join(f"{name} {' '.join(map(str, values))}".split())[:100]
+def calling(task: str, tool: str, arguments: Json) -> Event:
+    words = " ".join(map(str, (tool, *arguments.values()))).split()
+    return Event(task, f"{task}: {' '.join(words)[:100]}")
+
+
+def call_key(tool: str, arguments: Any) -> str:
+    return json.dumps([tool, arguments], sort_keys=True)
 
 
 class Loop(Generic[Answer]):
@@ -61,6 +64,7 @@ class Loop(Generic[Answer]):
         """The answer, or else what ran out."""
         misses = idle = 0
         while True:
+            before = self.allowance.seconds_left()
             turn = self._ask()
             calls = turn.calls or self._written_calls(turn.text)
             exchange = Exchange(turn)
@@ -76,6 +80,8 @@ class Loop(Generic[Answer]):
                 misses += 1
             if exhausted := self.allowance.exhausted():
                 return None, exhausted
+            if self.allowance.seconds_left() < 2 * (before - self.allowance.seconds_left()):
+                return None, "time"  # At this pace, one more step leaves no time for the answer.
             if idle >= MOST_IDLE_STEPS:
                 return None, "attempts"
             if misses >= MOST_MISSES:
@@ -125,7 +131,7 @@ class Loop(Generic[Answer]):
         count = max(0, min(count, free // SMALLEST_RESULT))
         pending: list[Result] = []
         for call in calls:
-            key = json.dumps([call.name, call.arguments], sort_keys=True)
+            key = call_key(call.name, call.arguments)
             result = Result(call, CROWDED, True)
             if not isinstance(call.arguments, dict):
                 result.text = "The arguments must be one valid JSON object."
@@ -143,7 +149,7 @@ class Loop(Generic[Answer]):
     def _call(self, result: Result, cap: int) -> None:
         assert self.task.tools
         _, name, arguments = result.call
-        self.listener(Event(self.task.name, describe(name, arguments)))
+        self.listener(calling(self.task.name, name, arguments))
         text, result.is_error = self.task.tools.call(name, arguments, cap)
         result.text = text or "(nothing)"
 

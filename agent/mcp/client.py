@@ -19,6 +19,7 @@ from ..answer import parse_json
 from ..children import Child, environment
 from ..model import Cancelled, ModelError
 from ..providers.settings import McpServer
+from ..redact import keep_secret, redact
 from ..tools.interface import Tool, ToolResult
 from ..web import client_for, interruptibly
 from .server import NO_METHOD, VERSIONS, Json
@@ -54,10 +55,10 @@ class Client:
                 self._own_names[name] = own
                 about = listed[own].get("description") or own
                 self.specs.append(Tool(name, about, listed[own]["inputSchema"]))
-        except (ServerFailure, OSError, LookupError, TypeError, ValueError) as error:
+        except (ServerFailure, OSError, httpx.InvalidURL, LookupError, TypeError) as error:
             self.close()
             raise ServerFailure(
-                f"The MCP server {self.name} cannot be used: {error}. "
+                f"The MCP server {self.name} cannot be used: {redact(str(error))}. "
                 f"Mend or remove `mcp_servers.{self.name}` in your config."
             ) from None
 
@@ -90,6 +91,7 @@ class Client:
                 token = os.environ.get(variable, "").strip()
                 if not (token and token.isascii() and token.isprintable()):
                     raise ServerFailure(f"{variable} holds no token")
+                keep_secret(token)
                 headers["Authorization"] = f"Bearer {token}"
             self._http = client_for(self.settings.url, headers)
         about = {"name": "revgraph", "version": "0"}

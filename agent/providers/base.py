@@ -1,5 +1,6 @@
 """What every provider shares: its lane, its budget, stopping, and the form of its errors."""
 
+import os
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -21,6 +22,7 @@ from ..model import (
     Task,
     UnknownModel,
 )
+from ..redact import keep_secret, redact
 from .settings import Endpoint
 
 LONGEST_PROMPT = 240_000  # characters; reviews get worse well before a large context is full
@@ -44,6 +46,8 @@ class Provider(ABC):
     def __init__(self, target: Target) -> None:
         self.label, self.endpoint, self.model, role = target
         self.name = f"{self.label}/{self.model}".rstrip("/")
+        self.key = os.environ.get(self.endpoint.api_key_env, "").strip()
+        keep_secret(self.key)
         self.closed = threading.Event()
         width = self.endpoint.concurrency or self.concurrency
         key = (role, self.label, self.endpoint.base_url, width)
@@ -66,7 +70,7 @@ class Provider(ABC):
             allowance = Allowance(task.budget, task.allowance)
             if task.allowance and (spent := task.allowance.exhausted()):
                 raise OutOfBudget(f"The review ran out of {spent}. Raise `review_budget`.")
-            listener(Event(task.name, f"asking {self.name}"))
+            listener(Event(task.name, f"{task.name}: asking {self.name}"))
             try:
                 with self.named_errors():
                     reply = self.converse(task, allowance, listener)
@@ -74,7 +78,7 @@ class Provider(ABC):
                 error.usage = allowance.usage
                 raise
         model = f"{self.label}/{printable(reply.model)}" if reply.model else self.name
-        return replace(reply, model=model, usage=allowance.usage, tools=task.tools)
+        return replace(reply, model=model, usage=allowance.usage, tools=reply.tools or task.tools)
 
     def close(self) -> None:
         self.closed.set()
@@ -90,27 +94,20 @@ class Provider(ABC):
     def remedy(self, kind: type[ModelError]) -> str:
         return "Check `model` and `base_url`." if kind is UnknownModel else ""
 
-    def secrets(self) -> list[str]:
-        return []
-
     @contextmanager
     def named_errors(self) -> Iterator[None]:
         """Say whose error it is, without the key that a service may have quoted."""
         try:
             yield
         except ModelError as error:
-            text = str(error)
-            for secret in self.secrets():
-                if len(secret) > 8:  # A local server is given any word for a key.
-                    text = text.replace(secret, "[key]")
-            error.args = (printable(f"{self.name}: {text}"),)
+            error.args = (printable(redact(f"{self.name}: {error}")),)
             raise
 
     @contextmanager
     def _in_lane(self, task: Task[Answer], listener: Listener) -> Iterator[None]:
         self.stop_if_due(None)
         if not self.lane.acquire(blocking=False):
-            listener(Event(task.name, f"waiting for {self.label}"))
+            listener(Event(task.name, f"{task.name}: waiting for {self.label}"))
             while not self.lane.acquire(timeout=TICK):
                 with self.named_errors():
                     self.stop_if_due(task.allowance)

@@ -41,7 +41,10 @@ def choose_model(
     user's MCP servers to the tools, and is not for changes from outsiders.
     """
     settings = config.section(ModelSettings)
-    model = _chained(targets(settings, name, tier))
+    # A tier neither overrules the command line nor turns models on for a user who has none.
+    if (settings.provider or settings.model) and not config.flags.keys() & {"provider", "model"}:
+        name = name or next((t for t in (tier, settings.tier) if t in settings.models), None)
+    model = _chained(targets(settings, name))
     wanted = settings.mcp_servers if own_servers else {}
     if not (model and (settings.worker or wanted)):
         return model
@@ -57,15 +60,18 @@ def with_model_flags(
     config: Config, provider: str | None, model: str | None, base_url: str | None
 ) -> Config:
     """Apply --provider, --model and --base-url, dropping what was set for another provider."""
-    other = "" if provider not in (None, config.section(ModelSettings).provider) else None
-    return config.with_flags(
-        {
-            "provider": provider,
-            "model": model or other,
-            "base_url": base_url or other,
-            "tier": "" if provider or model else None,
-        }
-    )
+    before = config.section(ModelSettings)
+    flags: dict[str, str] = {}
+    if model and before.provider == "none":
+        flags["provider"] = ""
+    if provider:
+        if before.provider not in ("", provider):
+            flags["base_url"] = ""
+        for key in ("model", "worker"):
+            if (name := getattr(before, key)) and not _stays_with(provider, before, name):
+                flags[key] = ""
+    given = {"provider": provider, "model": model, "base_url": base_url}
+    return config.with_flags(flags).with_flags({k: v or None for k, v in given.items()})
 
 
 def connect(target: Target) -> Provider:
@@ -73,17 +79,16 @@ def connect(target: Target) -> Provider:
     return getattr(import_module(f".{kind}", __package__), PROVIDERS[kind])(target)
 
 
-def targets(
-    settings: ModelSettings, name: str | None = None, tier: str | None = None
-) -> list[Target]:
+def targets(settings: ModelSettings, name: str | None = None) -> list[Target]:
     if settings.provider == "none":
         return []
     if settings.provider and not _is_endpoint(settings, settings.provider):
         known = ", ".join([*PROVIDERS, *settings.endpoints, "none"])
         raise UsageError(f"There is no provider {settings.provider!r}. Choose one of: {known}.")
-    tiers = (alias for alias in (tier, settings.tier) if alias in settings.models)
-    name = name or next(tiers, None) or settings.model
-    if not (name or settings.provider or settings.base_url):
+    if settings.base_url and not settings.provider:
+        raise UsageError("Say which provider is at that `base_url`, as in --provider openai.")
+    name = name or settings.model
+    if not (name or settings.provider):
         return []
     return _expand(settings, Choice(model=name), ())
 
@@ -130,6 +135,15 @@ def _expand(settings: ModelSettings, choice: Choice, within: tuple[str, ...]) ->
             f"The providers are {', '.join([*PROVIDERS, *settings.endpoints])}."
         )
     return [Target(label, replace(endpoint_named(settings, label), **_tuned(choice)), model)]
+
+
+def _stays_with(provider: str, settings: ModelSettings, name: str) -> bool:
+    before = "" if settings.provider == "none" else settings.provider
+    try:
+        found = targets(replace(settings, provider=before, base_url=""), name)
+    except UsageError:  # It belongs to no provider yet.
+        return True
+    return {target.endpoint_name for target in found} == {provider}
 
 
 def _is_routed(settings: ModelSettings, prefix: str) -> bool:

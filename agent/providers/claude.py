@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..answer import Json, answer_in, parse_json, schema_of, validate
+from ..loop import call_key
 from ..mcp.http import Address
 from ..model import (
     Answer,
@@ -34,6 +35,7 @@ from .program import (
 )
 
 ANSWER_TOOL = "StructuredOutput"
+PREFIX = f"mcp__{SERVER}__"
 VARIABLES = {
     # Without this, `@/path` in a diff would put that local file into the request.
     "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",
@@ -93,6 +95,8 @@ class Claude(Program):
     def follow(self, events: Iterator[Json], gate: Gate[Answer]) -> tuple[Answer, str] | None:
         model, limit, introduced = "", {}, False
         counted: dict[str, Usage] = {}
+        delivered: set[str] = set()
+        latest: set[str] = set()
         for event in events:
             match event:
                 case {"type": "system", "subtype": "init"}:
@@ -103,6 +107,8 @@ class Claude(Program):
                     if message["id"] not in counted:  # A message comes again for each block.
                         counted[message["id"]] = usage_from(message.get("usage") or {})
                         gate.allowance.charge(counted[message["id"]])
+                        delivered, latest = delivered | latest, set()
+                    latest.update(_our_calls(message))
                 case {"type": "rate_limit_event"}:
                     limit = event.get("rate_limit_info") or {}
                 case {"type": "result"}:
@@ -112,11 +118,15 @@ class Claude(Program):
                         raise self._failure(event, limit)
                     if not introduced:
                         raise NoTools("it did not say which tools it had. Update it.")
+                    if (
+                        latest and gate.tools
+                    ):  # Calls made along with the answer ran, but it did not wait.
+                        gate.keep_only(delivered)
                     return _answer(event, gate.task.answer), model
         return None
 
     def _variables(self) -> dict[str, str]:
-        chosen = {"ANTHROPIC_API_KEY": self.key(), "ANTHROPIC_BASE_URL": self.endpoint.base_url}
+        chosen = {"ANTHROPIC_API_KEY": self.key, "ANTHROPIC_BASE_URL": self.endpoint.base_url}
         return VARIABLES | {name: value for name, value in chosen.items() if value}
 
     def _failure(self, result: Json, limit: Json) -> ModelError:
@@ -137,12 +147,18 @@ class Claude(Program):
 
 def _check_tools(introduction: Json, gate: Gate[Answer]) -> None:
     offered = set(introduction["tools"]) - {ANSWER_TOOL}
-    ours = {f"mcp__{SERVER}__{tool.name}" for tool in gate.specs}
+    ours = {PREFIX + tool.name for tool in gate.specs}
     states = [server["status"] for server in introduction.get("mcp_servers") or ()]
     if ours - offered or any(state != "connected" for state in states):
         raise NoTools("it did not connect to our tools. Check that its policy allows MCP servers.")
     if extra := offered - ours:
         raise NoTools(f"it was stopped, because it would also have had {', '.join(sorted(extra))}.")
+
+
+def _our_calls(message: Json) -> Iterator[str]:
+    for block in message["content"]:
+        if block["type"] == "tool_use" and block["name"].startswith(PREFIX):
+            yield call_key(block["name"].removeprefix(PREFIX), block["input"])
 
 
 def _answer(result: Json, answer: type[Answer]) -> Answer:

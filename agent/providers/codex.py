@@ -17,7 +17,16 @@ from typing import Any
 
 from ..answer import Json, answer_in, parse_json, schema_of
 from ..mcp.http import Address
-from ..model import Answer, BadAnswer, ModelError, NotInstalled, NoTools, Task, Usage, UsageLimit
+from ..model import (
+    Answer,
+    BadAnswer,
+    ModelError,
+    NotInstalled,
+    NoTools,
+    Task,
+    Usage,
+    UsageLimit,
+)
 from .base import Target
 from .failures import classify
 from .program import SERVER, SUBSCRIPTION, TOKEN_VARIABLE, Gate, Program, written
@@ -93,20 +102,20 @@ class Codex(Program):
             }
         if effort := self.endpoint.effort:
             settings["model_reasoning_effort"] = effort
-        variables = {KEY_VARIABLE: self.key()}
-        if self.endpoint.base_url or self.key():
+        variables = {KEY_VARIABLE: self.key}
+        if self.endpoint.base_url or self.key:
             settings["model_provider"] = "revgraph"
             settings["model_providers.revgraph"] = {
                 "name": self.label,
                 "base_url": self.endpoint.base_url or "https://api.openai.com/v1",
                 "wire_api": "responses",
-            } | ({"env_key": KEY_VARIABLE} if self.key() else {"requires_openai_auth": True})
-        if self.key() or self._login.exists():
+            } | ({"env_key": KEY_VARIABLE} if self.key else {"requires_openai_auth": True})
+        if self.key or self._login.exists():
             # A home of its own keeps the user's AGENTS.md out. The login is linked, never copied,
             # because each refresh of its token voids the one before.
             variables["CODEX_HOME"] = str(folder / "home")
             (folder / "home").mkdir()
-            if not self.key():
+            if not self.key:
                 (folder / "home" / "auth.json").symlink_to(self._login.absolute())
         else:
             settings["cli_auth_credentials_store"] = "auto"
@@ -148,9 +157,9 @@ class Codex(Program):
             shutil.copyfile(refreshed, self._login)
 
     def _check_login(self) -> str:
-        if self.key():
-            return f"uses the key in {self.endpoint.api_key_env}"
         code, _, errors = self.ask(["login", "status"], {})
+        if self.key:
+            return f"uses the key in {self.endpoint.api_key_env}"
         if code:
             raise self.logged_out() if "Not logged in" in errors else self.died(code, errors)
         return SUBSCRIPTION if "ChatGPT" in errors else "logged in with an API key"

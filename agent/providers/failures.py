@@ -15,14 +15,16 @@ from ..model import (
     Unreachable,
     UsageLimit,
 )
+from ..redact import redact
 
 _WORDING: dict[type[ModelError], str] = {
     UsageLimit: r"insufficient_quota|usage.limit|credit balance|insufficient credits|PerDay",
-    Overflow: r"context.(length|window|size)|prompt is too long|input token count|maximum context",
+    Overflow: r"context.(length|window|size)|prompt is too long|input token count|too large",
     NoTools: r"not support tool|support tool use|tool.choice.{0,9} requires|requires --jinja",
     NotLoggedIn: r"API.key.(not valid|invalid)|not logged in",
     Refusal: r"content.(filter|policy)|usage polic|flagged",
     UnknownModel: r"model_not_found|not a valid model|model.{0,80}(not found|not exist)",
+    Unreachable: r"connection (refused|failed|error)|disconnected|high demand|capacity|timed out",
 }
 _STATUS: dict[int, type[ModelError]] = {
     401: NotLoggedIn,
@@ -39,7 +41,6 @@ _REMEDIES: dict[type[ModelError], str] = {
     RateLimited: "Try again later, or lower the endpoint's `concurrency`.",
     Unreachable: "Try again later, and check the address.",
     Refusal: "Try another model.",
-    ModelError: "If it objects to a field, change that under `request`.",
 }
 
 
@@ -52,12 +53,12 @@ def classify(
 ) -> ModelError:
     text = f"{message} {details}"[:20_000]
     kind = next((k for k, words in _WORDING.items() if re.search(words, text, re.I)), None)
-    if status == 429 and kind is not UsageLimit:
+    if status == 429 and kind is not UsageLimit and "Request too large" not in text:
         kind = RateLimited
     if kind is None:
         down = status is not None and (status >= 500 or 300 <= status < 400)
         kind = Unreachable if down else _STATUS.get(status or 0, ModelError)
-    said = " ".join(message.split())[:400].rstrip(".") or "no reason given"
+    said = " ".join(redact(message).split())[:400].rstrip(".") or "no reason given"
     said += f" (HTTP {status})." if status and str(status) not in said else "."
     if kind is UsageLimit:
         return UsageLimit(said, clock_time(time.time() + wait) if wait else "")

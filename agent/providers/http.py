@@ -176,7 +176,7 @@ class HttpProvider(Provider):
             retry=tenacity.retry_if_exception_type(Passing),
             wait=pause,
             stop=give_up,
-            sleep=lambda seconds: self.closed.wait(seconds) and None,
+            sleep=self._sleep,
             reraise=True,
         )
         try:
@@ -195,9 +195,6 @@ class HttpProvider(Provider):
             raise BadAnswer(self._foreign(str(reply)))
         return [entry for entry in entries if isinstance(entry, dict)]
 
-    def secrets(self) -> list[str]:
-        return [self.key]
-
     def close(self) -> None:
         super().close()
         if "_client" in vars(self):
@@ -210,6 +207,9 @@ class HttpProvider(Provider):
     @cached_property
     def _client(self) -> httpx.Client:
         return client_for(self.url, self.headers() | {"Content-Type": "application/json"})
+
+    def _sleep(self, seconds: float) -> None:
+        self.closed.wait(seconds)
 
     def _attempt(self, path: str, body: Json | None, allowance: Allowance) -> Json:
         base, mark, query = self.url.partition("?")
@@ -240,6 +240,8 @@ class HttpProvider(Provider):
                 f"No key was sent to {self.shown_url}. To pair one with it, name it under "
                 "`endpoints` with `api_key_env`."
             )
+        if kind is ModelError:
+            return "If it objects to a field, change or remove that under `request`."
         return super().remedy(kind)
 
     def _read(self, response: httpx.Response) -> Json:

@@ -22,7 +22,7 @@ class Ollama(HttpProvider):
 
     def __init__(self, target: Target) -> None:
         super().__init__(target)
-        self._thinks = False
+        self._thinks, self._has_levels = False, True
 
     def usual_url(self) -> str:
         return os.environ.get(self.url_variable) or "127.0.0.1"
@@ -92,12 +92,17 @@ class Ollama(HttpProvider):
         }
         if self._thinks and (effort := self.endpoint.effort):
             levels = {"none": False, "minimal": "low", "xhigh": "high", "max": "high"}
-            body["think"] = levels.get(effort, effort)
+            level = levels.get(effort, effort)
+            body["think"] = level if self._has_levels else bool(level)
         if conversation.schema:
             body["format"] = conversation.schema
         else:
             body["tools"] = [function_spec(tool) for tool in conversation.tools]
         return "/api/chat", body
+
+    def adapt(self, complaint: str) -> None:
+        if "think" in complaint:
+            self._has_levels = False
 
     def decode(self, reply: Json) -> Turn:
         message = reply["message"]

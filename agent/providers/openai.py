@@ -1,9 +1,10 @@
 """The chat completions API of OpenAI, which OpenRouter, vLLM, llama.cpp and others also speak."""
 
+import json
 from collections.abc import Iterator
 from contextlib import suppress
 
-from ..answer import Json
+from ..answer import Json, parse_json
 from ..conversation import Call, Conversation, Turn
 from ..model import ModelError, Refusal, Usage
 from ..tools.interface import Tool
@@ -92,6 +93,14 @@ class OpenAI(HttpProvider):
             text = "".join(part.get("text", "") for part in text)
         for number, call in enumerate(message.get("tool_calls") or ()):
             call["id"] = call.get("id") or f"call_{number}"
+        calls = calls_in(message)
+        for call in message.get("tool_calls") or ():
+            # Servers parse the calls in the history again, and refuse the request over a bad one.
+            arguments = call["function"].get("arguments")
+            if not isinstance(parse_json(str(arguments)), dict):
+                call["function"]["arguments"] = json.dumps(
+                    arguments if isinstance(arguments, dict) else {}
+                )
         counts = reply.get("usage") or {}
         usage = Usage(
             int(counts.get("prompt_tokens") or 0),
@@ -101,7 +110,14 @@ class OpenAI(HttpProvider):
         )
         raw = {key: value for key, value in message.items() if value or key == "content"}
         cut_off = finish in ("length", "error")
-        return Turn(text.strip(), calls_in(message), raw, cut_off, usage, reply.get("model") or "")
+        return Turn(
+            text.strip(),
+            calls,
+            raw | {"role": "assistant"},
+            cut_off,
+            usage,
+            reply.get("model") or "",
+        )
 
     def _listed_window(self) -> int:
         """As vLLM, OpenRouter and llama.cpp list it."""

@@ -15,11 +15,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import ClassVar, Generic
 
-from ...indexer.base.events import Event, Listener
+from ...indexer.base.events import Listener
 from ..answer import Json, parse_json
 from ..children import Child, environment
 from ..conversation import CHARACTERS_PER_TOKEN
-from ..loop import REPEATED, describe
+from ..loop import REPEATED, call_key, calling
 from ..mcp.http import Address, serve_http
 from ..mcp.server import Server
 from ..model import (
@@ -52,21 +52,23 @@ class Gate(Generic[Answer]):
 
     def __init__(self, task: Task[Answer], allowance: Allowance, listener: Listener) -> None:
         self.task, self.allowance, self.listener = task, allowance, listener
+        self.tools = task.tools
         self.specs = task.tools.specs if task.tools else []
         self.exhausted = ""
         self.refused = 0
         self._calls = self._characters = 0
+        self._served: list[tuple[str, Json]] = []
         self._made: set[str] = set()
         self._lock = threading.Lock()
 
     def call(self, name: str, arguments: Json, cap: int | None = None) -> ToolResult:
-        key = json.dumps([name, arguments], sort_keys=True)
+        key = call_key(name, arguments)
         with self._lock:
             self.exhausted = self.exhausted or self.allowance.exhausted()
             # A program may report its tokens only at the end; our own results we can count.
             if self._characters >= self.allowance.budget.tokens * CHARACTERS_PER_TOKEN:
                 self.exhausted = self.exhausted or "tokens"
-            if self.exhausted or not self.task.tools:
+            if self.exhausted or not self.tools:
                 self.refused += 1
                 return ToolResult("No more tools. Answer now, saying only what you checked.", True)
             self._calls += 1
@@ -74,11 +76,20 @@ class Gate(Generic[Answer]):
             self._made ^= {key}  # The program may have dropped a result, so asking twice gets it.
             if key not in self._made:
                 return ToolResult(f"{REPEATED} If you no longer see it, call once more.")
-        self.listener(Event(self.task.name, describe(name, arguments)))
-        result = self.task.tools.call(name, arguments, RESULT_CAP)
+        self.listener(calling(self.task.name, name, arguments))
+        result = self.tools.call(name, arguments, RESULT_CAP)
         with self._lock:
             self._characters += len(result.text)
+            self._served.append((name, arguments))
         return result
+
+    def keep_only(self, delivered: set[str]) -> None:
+        """Start the ledger afresh with these calls: the model never got the others' results."""
+        assert self.tools
+        self.tools = self.tools.fresh()
+        for name, arguments in self._served:
+            if call_key(name, arguments) in delivered:
+                self.tools.call(name, arguments, RESULT_CAP)
 
     def fresh(self) -> Tools:
         return Gate(self.task, self.allowance, self.listener)
@@ -138,7 +149,7 @@ class Program(Provider):
         if found is None:
             self.stop_if_due(None)
             raise self.died(code, child.errors)
-        return Reply(found[0], allowance.usage, found[1], gate.exhausted)
+        return Reply(found[0], allowance.usage, found[1], gate.exhausted, gate.tools)
 
     def died(self, code: int, errors: str) -> ModelError:
         said = " ".join(errors.split())[-400:]
@@ -153,15 +164,6 @@ class Program(Provider):
         if kind is NotLoggedIn and self.endpoint.api_key_env:
             return f"Set {self.endpoint.api_key_env} to a valid key."
         return f"Run: {self.login_command}" if kind is NotLoggedIn else super().remedy(kind)
-
-    def key(self) -> str:
-        name = self.endpoint.api_key_env
-        if name and not os.environ.get(name, "").strip():
-            raise self.logged_out()
-        return os.environ.get(name, "").strip()
-
-    def secrets(self) -> list[str]:
-        return [os.environ.get(self.endpoint.api_key_env, "").strip()]
 
     def ask(self, arguments: list[str], variables: dict[str, str]) -> tuple[int, str, str]:
         """Run a short command of the program. Gives its exit code, stdout and stderr."""
@@ -191,7 +193,9 @@ class Program(Provider):
         name, *leading = self.endpoint.command or [self.endpoint.provider]
         if not (path := shutil.which(os.path.expanduser(name))):
             raise NotInstalled(f"{name} is not installed. Run: {self.install_command}")
-        variables = environment(*self.own_variables) | variables
+        if self.endpoint.api_key_env and not self.key:
+            raise self.logged_out()
+        variables = environment(*self.own_variables, *self.endpoint.env) | variables
         for spelling in ("no_proxy", "NO_PROXY"):  # Our tools are on loopback.
             exempt = os.environ.get(spelling) or os.environ.get(spelling.swapcase())
             variables[spelling] = f"{exempt or 'localhost'},127.0.0.1"

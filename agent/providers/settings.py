@@ -31,6 +31,7 @@ class Endpoint(Tuning, frozen=True, kw_only=True):
     base_url: str = ""
     api_key_env: Annotated[str, Meta(description="The variable that holds its key.")] = ""
     command: Annotated[list[str], Meta(description="What starts `claude` or `codex`.")] = []
+    env: Annotated[list[str], Meta(description="Variables to pass on to that command.")] = []
     concurrency: Annotated[int, Meta(ge=0, description="Passes at once; 0 is the default.")] = 0
 
 

@@ -40,8 +40,8 @@ def survey(settings: ModelSettings) -> list[Status]:
         if all(name != label for label, _ in used)
     ]
     with ThreadPoolExecutor(8) as pool:
-        jobs = [(t, True) for t in used.values()] + [(t, False) for t in others]
-        return list(pool.map(lambda job: _status(*job, job[0][0] in settings.endpoints), jobs))
+        every = [*used.values(), *others]
+        return list(pool.map(lambda t: _status(t, t not in others, settings), every))
 
 
 def offers(settings: ModelSettings) -> list[Offer]:
@@ -51,12 +51,12 @@ def offers(settings: ModelSettings) -> list[Offer]:
         return [offer for group in found for offer in group]
 
 
-def _status(target: Target, used: bool, declared: bool) -> Status:
+def _status(target: Target, used: bool, settings: ModelSettings) -> Status:
     name = f"{target.endpoint_name}/{target.model}".rstrip("/")
     try:
         with closing(connect(target)) as provider:
-            hosted = isinstance(provider, HttpProvider) and not isinstance(provider, Ollama)
-            if hosted and not (used or declared):
+            free = used or isinstance(provider, Ollama) or name in settings.endpoints
+            if isinstance(provider, HttpProvider) and not free:
                 how = f"pass --provider {name} --model MODEL"
                 if provider.key:
                     return Status(name, used, True, f"a key is set; to spend it, {how}")

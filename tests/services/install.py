@@ -35,7 +35,7 @@ def npm(name, package):
 
 def pip(name, *packages):
     target = ["--target", HOME / name / "lib"]
-    return [[sys.executable, "-m", "pip", "install", "-q", "--no-compile", *target, *packages]]
+    return [[sys.executable, "-m", "pip", "install", "-q", *target, *packages]]
 
 
 def weights(name, model):
@@ -46,12 +46,12 @@ def weights(name, model):
 
 def recipes():
     return {
-        "llama.cpp": conda("llama.cpp", "llama.cpp=*=cpu*"),
-        "ollama": conda("ollama", "ollama=*=cpu*"),
-        "claude": npm("claude", "@anthropic-ai/claude-code"),
-        "codex": npm("codex", "@openai/codex"),
+        "llama.cpp": conda("llama.cpp", "llama.cpp=9222=cpu*"),
+        "ollama": conda("ollama", "ollama=0.24.0=cpu*"),
+        "claude": npm("claude", "@anthropic-ai/claude-code@2.1.358"),
+        "codex": npm("codex", "@openai/codex@0.177.4"),
         "smollm2": weights("smollm2", "HuggingFaceTB/SmolLM2-135M-Instruct"),
-        "sdks": pip("sdks", "anthropic", "google-genai", "openai"),
+        "sdks": pip("sdks", "anthropic>=2,<3", "google-genai>=3,<4", "openai>=3,<4"),
     }
 
 

@@ -16,11 +16,12 @@ from pathlib import Path
 import pytest
 
 from revgraph.agent.mcp.http import Address
-from revgraph.agent.model import NotLoggedIn, NoTools, Refusal, UsageLimit
+from revgraph.agent.model import NotLoggedIn, NoTools, Refusal, Unreachable, UsageLimit
 from revgraph.agent.providers import program
 from support.model_contract import Contract
 from support.model_server import Fail, ModelServer, Say, answer, call
 from support.model_tasks import FOUND, Shelf, model_from, task
+from support.reviews import READ, claim, make_shop, report, ruling
 from support.services import installed
 
 pytestmark = pytest.mark.services
@@ -44,7 +45,7 @@ def isolated(home, monkeypatch, refusing_address):
     """A PATH and a temporary folder of their own, and a proxy that refuses everything."""
     for folder in ("bin", "tmp", "run"):
         (home / folder).mkdir()
-    for tool in ("node", "sh", "touch"):
+    for tool in ("node", "git", "sh", "touch"):
         (home / "bin" / tool).symlink_to(os.path.realpath(shutil.which(tool)))
     monkeypatch.setenv("PATH", str(home / "bin"))
     monkeypatch.setenv("TMPDIR", str(home / "tmp"))
@@ -161,6 +162,46 @@ def test_not_logged_in_sends_nothing(name, monkeypatch):
             with pytest.raises(NotLoggedIn, match=f"Run: {name} .*login"):
                 attempt()
     assert server.requests == []
+
+
+@pytest.mark.parametrize("name", ["claude"])
+def test_a_call_made_along_with_the_answer_is_not_counted_as_read(connect):
+    script = [
+        call("read", path="seen"),
+        call("read", path="late") + call("StructuredOutput", **FOUND),
+    ]
+    with ModelServer(script) as server:
+        reply = connect(server).run(task(Shelf()))
+    assert [read.path for read in reply.tools.ledger.reads] == ["seen"]
+
+
+@pytest.mark.parametrize("name", ["claude"])
+def test_a_wrong_address_is_told_apart(connect, refusing_address):
+    with ModelServer() as server, pytest.raises(Unreachable):
+        connect(server, base_url=refusing_address).run(task(Shelf()))
+
+
+@pytest.mark.parametrize("name", ["codex"])
+def test_a_refreshed_login_is_not_lost(connect, home, monkeypatch):
+    login = home / ".codex/auth.json"
+    write(login, json.loads(login.read_text()) | {"last_refresh": "2020-01-01T00:00:00Z"})
+    with ModelServer([answer(FOUND)]) as server:
+        renewed = {"access_token": "renewed", "refresh_token": "next"}
+        server.describe = lambda path, _: renewed if path == "/token" else Fail(404)
+        monkeypatch.setenv("CODEX_REFRESH_TOKEN_URL_OVERRIDE", f"{server.root}/token")
+        connect(server, env=["CODEX_REFRESH_*"]).run(task(Shelf()))
+    assert json.loads(login.read_text())["tokens"]["refresh_token"] == "next"
+
+
+def test_a_review_counts_what_the_program_read(name, home, revgraph, tmp_path):
+    log_in(name, home)
+    shop = make_shop(tmp_path / "shop")
+    with ModelServer([READ, report(claim()), READ, answer(rulings=[ruling()])]) as server:
+        write(home / "config/config.yml", settings_for(name, server))
+        run = revgraph("review", "--format", "json", cwd=shop.path)
+    assert (run.json["outcome"], run.json["verdict"]) == ("complete", "blocking"), run.stdout
+    assert [cited["path"] for cited in run.json["findings"][0]["evidence"]] == ["shop/cart.py"]
+    assert f"{name}/scripted" in run.stdout
 
 
 def test_a_usage_limit_says_when_it_resets(connect):

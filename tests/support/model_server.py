@@ -52,6 +52,7 @@ class Request:
     prompt: str = ""
     tools: list = field(default_factory=list)  # the names offered
     results: list = field(default_factory=list)  # the text of every tool result so far
+    reply: object = None
 
     @property
     def text(self):
@@ -127,7 +128,7 @@ class _Handler(BaseHTTPRequestHandler):
             request = Request(path, headers, body, **wire.read(body))
             reply = server.next_step(request)
             if isinstance(reply, Say):
-                reply = wire.write(request, *_spoken(request, reply), reply.stop)
+                reply = request.reply = wire.write(request, *_spoken(request, reply), reply.stop)
         else:
             reply = server.describe(path, body)
         status, extra, kind = 200, {}, "application/json"

@@ -1,0 +1,194 @@
+"""Keys, retries, errors and the particulars of each HTTP provider."""
+
+import pytest
+
+from revgraph.agent.model import (
+    BadAnswer,
+    ModelError,
+    NotLoggedIn,
+    NoTools,
+    Overflow,
+    RateLimited,
+    Refusal,
+    UnknownModel,
+    Unreachable,
+    UsageLimit,
+)
+from revgraph.agent.providers.http import HttpProvider
+from revgraph.indexer.base.errors import UsageError
+from support.model_server import Fail, ModelServer, Say, answer, call
+from support.model_tasks import FOUND, Shelf, model_from, task
+
+KEY = "key-that-must-not-leak"
+KEYED = [
+    ("openai", "OPENAI_API_KEY", "OPENAI_BASE_URL"),
+    ("anthropic", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL"),
+    ("gemini", "GEMINI_API_KEY", "GOOGLE_GEMINI_BASE_URL"),
+]
+
+
+@pytest.fixture(autouse=True)
+def waits(monkeypatch):
+    slept = []
+    monkeypatch.setattr(HttpProvider, "_sleep", lambda _, seconds: slept.append(seconds))
+    return slept
+
+
+def requests_of(script, provider="openai", job=None, can=("tools",), **settings):
+    with ModelServer(script, can=can) as server:
+        model_from(**server.settings(provider), **settings).run(job or task(Shelf()))
+    return server.requests
+
+
+@pytest.mark.parametrize(("provider", "key", "address"), KEYED)
+def test_a_key_goes_only_to_the_address_paired_with_it(monkeypatch, provider, key, address):
+    monkeypatch.setenv(key, f"{KEY}\n")
+    with ModelServer(lambda _: answer(FOUND)) as paired, ModelServer([answer(FOUND)]) as other:
+        monkeypatch.setenv(address, paired.settings(provider)["base_url"])
+        model_from(provider=provider, model="scripted").run(task())
+        model_from(**other.settings(provider)).run(task())
+    assert KEY in str(paired.requests[0].headers)
+    assert KEY not in str(other.headers)
+
+
+def test_an_endpoints_key_does_not_follow_another_address_or_a_redirect(monkeypatch):
+    monkeypatch.setenv("GPU_KEY", KEY)
+    monkeypatch.setenv("OLLAMA_API_KEY", KEY)
+    with ModelServer(lambda _: answer(FOUND)) as other:
+        moved = Fail(307, "moved", {"Location": f"{other.url}/chat/completions"})
+        with ModelServer([moved]) as own:
+            gpu = {"gpu": {"provider": "openai", "base_url": own.url, "api_key_env": "GPU_KEY"}}
+            with pytest.raises(Unreachable, match="307"):
+                model_from(model="gpu/scripted", endpoints=gpu).run(task())
+        model_from(provider="gpu", endpoints=gpu, base_url=other.url).run(task())
+        model_from(**other.settings("ollama")).run(task())
+    assert own.requests[0].headers["authorization"] == f"Bearer {KEY}"
+    assert KEY not in str(other.headers)
+
+
+def test_a_missing_key_is_named_before_any_request():
+    with ModelServer() as server, pytest.raises(NotLoggedIn, match="Set GPU_KEY"):
+        gpu = {"provider": "openai", "base_url": server.url, "api_key_env": "GPU_KEY"}
+        model_from(model="gpu/x", endpoints={"gpu": gpu}).run(task())
+    assert server.headers == []
+
+
+def test_an_error_shows_no_key_password_or_escape(monkeypatch, refusing_address):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    with ModelServer([Fail(401, f"\x1b[2Jbad key {KEY}")]) as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        for settings in ({}, {"base_url": refusing_address.replace("//", f"//me:{KEY}2@")}):
+            with pytest.raises(ModelError) as raised:
+                model_from(provider="openai", model="x", **settings).run(task())
+            assert KEY not in str(raised.value) and "\x1b" not in str(raised.value)
+
+
+def test_it_waits_as_the_service_directs(waits):
+    in_body = {"error": {"message": "quota", "details": [{"retryDelay": "9s"}]}}
+    requests_of(
+        [Fail(429, "slow", {"Retry-After": 7}), Fail(429, in_body), Fail(529), answer(FOUND)]
+    )
+    assert waits[:2] == [7, 9] and 4 <= waits[2] < 5
+
+
+@pytest.mark.parametrize(
+    ("step", "kind", "words"),
+    [
+        (Fail(429, "slow", {"Retry-After": 900}), RateLimited, "wait of 900 s"),
+        (Fail(429, {"error": {"code": "insufficient_quota"}}), UsageLimit, "insufficient_quota"),
+        (Fail(429, "weekly usage limit", {"Retry-After": 9000}), UsageLimit, "resets at 2"),
+        (Fail(400, "Your credit balance is too low"), UsageLimit, "credit"),
+        (Fail(429, "Request too large for the tokens a minute"), Overflow, "context_window"),
+        (Fail(400, "API key not valid."), NotLoggedIn, "api_key_env"),
+        (Fail(400, {"error": "x does not support tools"}), NoTools, "can call tools"),
+        (Fail(400, "Unknown field: seed"), ModelError, "`request`"),
+        (Fail(500, "no", {"x-should-retry": "false"}), Unreachable, "HTTP 500"),
+        (Fail(200, {"error": {"code": 402, "message": "Pay up"}}), UsageLimit, "Pay up"),
+        (Fail(200, b"<html>Welcome</html>"), BadAnswer, "base_url"),
+        (Fail(200, {"choices": []}), BadAnswer, "base_url"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_cannot_pass_is_not_retried(step, kind, words):
+    with ModelServer([step]) as server, pytest.raises(ModelError, match=words) as raised:
+        model_from(**server.settings()).run(task(Shelf()))
+    assert (type(raised.value), len(server.requests)) == (kind, 1)
+
+
+@pytest.mark.parametrize("provider", ["openai", "anthropic", "gemini"])
+def test_a_refusal_is_told_apart(provider):
+    with pytest.raises(Refusal):
+        requests_of([Say('{"bugs": []}', stop="refusal")], provider)
+
+
+def test_a_server_that_is_down_is_named_with_the_way_to_start_it(refusing_address):
+    with pytest.raises(Unreachable, match=f"{refusing_address}.*ollama serve"):
+        model_from(model="ollama/qwen3").prompt_room()
+
+
+@pytest.mark.parametrize("url", ["localhost:8000", "ftp://x", "http://", "http://[::"])
+def test_an_address_that_is_no_url_is_refused(url):
+    with pytest.raises(UsageError, match="not a URL"):
+        model_from(provider="openai", base_url=url)
+
+
+@pytest.mark.parametrize(
+    ("host", "url"),
+    [
+        ("0.0.0.0", "http://127.0.0.1:11434"),
+        (":8080", "http://127.0.0.1:8080"),
+        ("gpu:80", "http://gpu"),
+        ("https://gpu/v1/", "https://gpu"),
+    ],
+)
+def test_ollama_host_is_read_as_ollama_reads_it(monkeypatch, host, url):
+    monkeypatch.setenv("OLLAMA_HOST", host)
+    assert model_from(model="ollama/x").url == url
+
+
+def test_a_model_need_not_be_named_where_there_is_one():
+    with ModelServer([answer(FOUND)]) as server:
+        model_from(provider="openai", base_url=server.url).run(task())
+        assert server.requests[0].body["model"] == "scripted"
+        server.models = ("a", "b")
+        with pytest.raises(UnknownModel, match="It has: a, b"):
+            model_from(provider="openai", base_url=server.url).run(task())
+
+
+def test_fields_can_be_added_and_removed_in_the_settings():
+    changes = {"shift": None, "keep_alive": "1h", "options": {"seed": 1}}
+    body = requests_of([answer(FOUND)], "ollama", request=changes)[0].body
+    assert "shift" not in body and body["keep_alive"] == "1h"
+    assert body["options"] == {"num_ctx": 32_768, "num_predict": 8192, "seed": 1}
+    assert body["truncate"] is False
+
+
+def test_fields_that_an_endpoint_refuses_are_replaced():
+    refusals = [Fail(400, "Use max_completion_tokens"), Fail(400, "response_format is unavailable")]
+    body = requests_of([*refusals, answer(FOUND)], job=task(), max_output=500)[-1].body
+    assert body["max_completion_tokens"] == 500
+    assert not body.keys() & {"max_tokens", "response_format", "temperature"}
+    assert '"bugs"' in body["messages"][0]["content"]
+
+
+def test_ollama_is_asked_to_think_only_as_its_model_can():
+    assert "think" not in requests_of([answer(FOUND)], "ollama", effort="high")[0].body
+    script = [Fail(400, {"error": 'think value "high" is not supported'}), answer(FOUND)]
+    requests = requests_of(script, "ollama", can=("tools", "thinking"), effort="high")
+    assert [request.body["think"] for request in requests] == ["high", True]
+
+
+def test_anthropic_marks_what_to_cache_within_its_limit_of_four():
+    script = [call("read", path=name) for name in "abcd"]
+    last = requests_of([*script, answer(FOUND)], "anthropic")[-1]
+    assert last.text.count("cache_control") == 3
+    assert "cache_control" in last.body["messages"][-1]["content"][-1]
+
+
+def test_gemini_gets_its_signatures_back():
+    requests = requests_of([call("read", path="a"), answer(FOUND)], "gemini")
+    assert requests[1].body["contents"][1] == requests[0].reply["candidates"][0]["content"]
+
+
+def test_a_path_that_is_not_utf8_can_be_sent():
+    assert requests_of([answer(FOUND)], job=task(prompt="caf\udce9"))[0].prompt == "caf?"
