@@ -137,7 +137,8 @@ class RustRules(RustCrates):
         if type(receiver) is Module:
             is_macro = term.role in (IMPORT, DECORATE) and term.line
             is_unknown = is_macro and not names.in_module(receiver, name, term.role)
-            return receiver.rules._macro(receiver.files[0], name) if is_unknown else None
+            found = is_unknown and receiver.rules.unbound(receiver.files[0], name, DECORATE)
+            return found if type(found) is Named else None
         if type(receiver) is External and _is_module_path(file, term.target):
             return names.library(file, name, term.role)  # `std::rc::Rc`, `anyhow::Result`
         own = generics.bound_of(receiver) if type(receiver) is Variable else None

@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 from ...indexer.manifests.cargo import Dependency, Manifest, crate_name, parse_manifest
+from ...indexer.manifests.packages import Package as Published
 from ..resolve.files import Codebase, File
 from ..resolve.values import External, Module, Value
 from .base import Rules
@@ -28,6 +29,8 @@ class Package(NamedTuple):
 
 
 class RustCrates(Rules):
+    ecosystem = "cargo"
+
     def __init__(self, codebase: Codebase, family: str) -> None:
         super().__init__(codebase, family)
         self._packages: dict[str, Package] = {}
@@ -51,18 +54,11 @@ class RustCrates(Rules):
         file = self.codebase.file(package.path(package.manifest.library_path))
         return Module(self, (file,)) if file else None
 
-    def published_crate(self, name: str) -> Value:
-        """The root module of the library that this repository publishes under a package name."""
-        for path in self.snapshot.paths:
-            if path.endswith("Cargo.toml"):
-                package = self.package(posixpath.dirname(path))
-                if crate_name(package.manifest.package) == crate_name(name):
-                    return self.library_root(package)
-        return None
-
-    def outside_crate(self, dependency: Dependency) -> Value:
-        """The root module of a dependency that comes from a registry or another repository."""
-        return External(dependency.package)
+    def published_module(self, package: Published, specifier: str) -> Value:
+        """The root module of a crate of this repository, if the specifier is its package's name."""
+        if crate_name(package.name) != crate_name(specifier).lower():
+            return None
+        return self.library_root(self.package(package.folder))
 
     def crate(self, file: File, name: str) -> Value:
         """The root module of the crate that this file knows by that name, if it knows one."""
@@ -78,8 +74,17 @@ class RustCrates(Rules):
             return self.library_root(package)
         for key in package.manifest.dependencies:
             dependency, found = self.dependency(package, key)
-            if name == (found.manifest.library if found and not dependency.renamed else key):
-                return (found and self.library_root(found)) or self.outside_crate(dependency)
+            if found and name == (key if dependency.renamed else found.manifest.library):
+                return self.library_root(found) or External(name)
+            if not found and name == key:
+                return self.linked_module(dependency.package) or External(name)
+        # A library may go by another name than its package.
+        for published, rules in self.providers():
+            if isinstance(rules, RustCrates):
+                found = rules.package(published.folder)
+                is_used = crate_name(published.name) in package.manifest.dependencies
+                if is_used and name == found.manifest.library:
+                    return rules.library_root(found)
         return None
 
     def dependency(self, package: Package, key: str) -> tuple[Dependency, Package | None]:

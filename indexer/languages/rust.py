@@ -335,8 +335,9 @@ class Rust(RustValues):
         definition.type = named = self.visit_as(written, TYPE)
         while not self.names[named] and self.terms[named].role == TYPE:
             named = self.terms[named].target
-        is_named = self.terms[named].line or written is None
-        definition.name = self.names[named] if is_named else " ".join(self.text(written).split())
+        definition.name = self.names[named]
+        if written and not self.terms[named].line:
+            definition.name = " ".join(self.text(written).split())
         is_negative = trait and self.source[trait.start_byte - 1] == ord("!")
         base = self.visit_as(trait, TYPE if is_negative else INHERIT)
         definition.bases = (base,) if base and not is_negative else ()

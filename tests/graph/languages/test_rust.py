@@ -13,6 +13,7 @@ from revgraph.indexer.facts import (
 )
 from revgraph.indexer.manifests.cargo import Dependency, parse_manifest
 from support.fixtures import check, places, project
+from support.repos import make_repo
 
 
 def test_paths_follow_the_tree_of_modules():
@@ -132,12 +133,26 @@ def test_workspace_dependencies_and_targets():
     """)
 
 
-def test_a_published_crate_is_found_by_its_package_name():
-    files = {"a/Cargo.toml": 'package.name = "shop-tax"', "a/src/lib.rs": ""}
-    with project(files) as graph:
-        rules = graph.codebase.rules("rust")
-        assert rules.published_crate("shop_tax").files[0].path == "a/src/lib.rs"
-        assert rules.published_crate("shop") is None
+@pytest.mark.parametrize(
+    ("dependency", "crate"), [('shop-tax = "1"', "levy"), ('t.package = "shop-tax"', "t")]
+)
+def test_a_dependency_reaches_the_repository_that_publishes_it(
+    tmp_path, revgraph, dependency, crate
+):
+    published = {
+        "tax/Cargo.toml": 'package.name = "shop-tax"\nlib.name = "levy"',
+        "tax/src/lib.rs": "pub struct Rate;\nimpl Rate { pub fn of(&self) {} }",
+    }
+    using = {
+        "Cargo.toml": f'package.name = "shop"\n[dependencies]\n{dependency}',
+        "src/main.rs": f"use {crate}::Rate;\nfn pay(rate: Rate) {{ rate.of() }}",
+    }
+    library, shop = make_repo(tmp_path / "tax", published), make_repo(tmp_path / "shop", using)
+    assert revgraph("index", library.path, shop.path).exit_code == 0
+    answer = revgraph("callers", "Rate.of", "--repo", library.path, "--format", "json").json
+    assert [(use["repo"], use["line"], use["confidence"]) for use in answer["callers"]] == [
+        ("shop", 2, "exact")
+    ]
 
 
 TRAITS = """
