@@ -52,7 +52,7 @@ def _pack(found: Extractor) -> Packed:
     mentioned = {
         "/" + found.module_key(name) if term.op == MODULE else name
         for name, term in zip(found.names, found.terms, strict=True)
-        if term.line and name
+        if name and term.line
     }
     mentioned.update(["/" + key for key in found.keys])
     defined = [definition.name for definition in found.definitions if definition.name]

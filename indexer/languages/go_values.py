@@ -1,5 +1,7 @@
 """Go: statements and expressions. Indexing, ranging and receiving become methods of the stubs."""
 
+import re
+
 from tree_sitter import Node
 
 from ..facts import CALL, READ, SPREAD, TYPE, UNKNOWN, WRITE
@@ -10,6 +12,8 @@ _NUMBERS += ["uintptr", "byte", "rune", "float32", "float64", "complex64", "comp
 PREDECLARED = frozenset([*_NUMBERS, "string", "bool", "error", "any", "comparable"])
 _GIVE_THEIR_ARGUMENT = ("append", "make", "new")
 _BUILTINS = PREDECLARED | {*_GIVE_THEIR_ARGUMENT, "len", "cap", "panic"}
+
+_PLAIN_DATA = re.compile(rb'(?:[\s,:{}.+-]++|\d\w*+|"(?:[^"\\\n]++|\\.)*+"|//.*+|true\b|false\b)*+')
 
 
 class GoValues(Extractor):
@@ -93,6 +97,8 @@ class GoValues(Extractor):
 
     def elements(self, body: Node, built: int) -> None:
         """A name before a colon is a field, except in a map or a slice."""
+        if _PLAIN_DATA.fullmatch(self.source, body.start_byte, body.end_byte):
+            return  # Generated tables can be most of a project's nodes.
         keyed_by_value = self.names[built] in ("_map", "_slice")
         element_type = UNKNOWN
         for element in body.named_children:
