@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...indexer.facts import (
+    DECLARATION,
     FUNCTION,
     KEYWORD_ONLY,
     LAMBDA,
@@ -11,6 +12,7 @@ from ...indexer.facts import (
     REST,
     REST_KEYWORDS,
     SPREAD,
+    STATIC,
     TRAILING,
     Parameter,
     Term,
@@ -63,7 +65,8 @@ def _is_outside(term: Term, signature: "Signature") -> bool:
     node = signature.node
     if node is None or not node.file.rules.has_outside_namesakes(node):
         return False
-    return bool(misfit(term, signature.parameters))
+    is_static_on_instance = node.flags & STATIC and type(signature.receiver) is Instance
+    return bool(is_static_on_instance or misfit(term, signature.parameters))
 
 
 def misfit(term: Term, parameters: tuple[Parameter, ...]) -> str:
@@ -113,7 +116,8 @@ def choose(file: File, term: Term, signatures: "list[Signature]") -> Choice:
 
 
 def _same(one: "Signature", other: "Signature") -> bool:
-    if not one.node or not other.node:
+    """Whether they are one function's prototype and body. Two bodies are always rivals."""
+    if not one.node or not other.node or not (one.node.flags | other.node.flags) & DECLARATION:
         return False
     implementation = one.file.rules.implementation
     return implementation(one.node) is implementation(other.node)
