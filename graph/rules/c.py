@@ -21,13 +21,24 @@ from ...indexer.facts import (
     TYPE,
     TYPE_KINDS,
     VIRTUAL,
+    WRITE,
     Import,
     Parameter,
 )
-from ..resolve import calls, flow, members, names
+from ..resolve import calls, flow, generics, members, names
 from ..resolve.files import Codebase, File, Node
 from ..resolve.memo import remembered
-from ..resolve.values import External, Instance, Module, Named, Namespace, Value, nodes_of
+from ..resolve.values import (
+    FOREIGN,
+    External,
+    Instance,
+    Module,
+    Named,
+    Namespace,
+    Value,
+    Variable,
+    nodes_of,
+)
 from . import c_linking as linking
 from .base import Rules
 from .c_includes import Includes
@@ -92,18 +103,26 @@ class CRules(Rules):
         if _NUMBER.fullmatch(name) or name in ("void", "_text"):
             return External(name)
         is_header = not file.path.endswith(_UNITS)
-        is_announced = any(found.flags & HIDDEN for _, found in self.announced(file, name))
-        if is_announced or (is_header and role in (TYPE, INHERIT)):
-            types = [n for n in self.defined(name) if n.kind in _TYPES and not n.flags & LOCAL]
-            homes = {_scope_name(*pair) for pair in self.announced(file, name)}
-            types = [n for n in types if _home(n) in homes] if is_announced else types
-            if found := linking.nearest(self.includes, file, types, file):
+        in_classes = [_scope_name(*pair) for pair in self.announced(file, name)]
+        if in_classes or (is_header and role in (TYPE, INHERIT)):
+            if found := self.unseen_types(file, name, in_classes):
                 return Named(tuple(found))
         elif role == CALL or is_header:
             free = [n for n in self.defined(name) if n.namespace is not None]
             if any(self.admits(node, role) and self.may_guess(file, node) for node in free):
                 return None
         return External(name)
+
+    def unseen_types(self, file: File, name: str, homes: list[str]) -> list[Node]:
+        """Types that the file does not include: in one of these scopes, if any are given."""
+        types = [
+            node
+            for node in self.defined(name)
+            if node.kind in _TYPES
+            and not node.flags & LOCAL
+            and (_home(node) in homes if homes else node.namespace is not None)
+        ]
+        return linking.nearest(self.includes, file, types, file)
 
     def may_guess(self, file: File, node: Node) -> bool:
         seen = self.includes.seen_by
@@ -119,6 +138,8 @@ class CRules(Rules):
     def admits(self, node: Node, role: int) -> bool:
         if node.kind == "constructor":  # reached through its class
             return False
+        if role == CONSTRUCT:
+            return node.kind in _TYPES or node.kind == "macro"
         return node.kind == "macro" or super().admits(node, role)
 
     def converts(self, target: Node) -> bool:
@@ -176,14 +197,36 @@ class CRules(Rules):
         return [n for file in files for n in file.defined(node.name) if n.kind == "extension"]
 
     def dispatches(self, node: Node) -> bool:
-        return node.kind == "method" and bool(node.flags & VIRTUAL or members.overridden(node))
+        """An override need not repeat `virtual`."""
+        holder = members.holder(node)
+        ancestry = members.lineage(holder).types if holder else ()
+        above = [found for ancestor in ancestry for found in ancestor.children(node.name)]
+        return any(found.flags & VIRTUAL and members.overrides(node, found) for found in above)
 
     def missing_member(self, file: File, index: int, receiver: Value) -> Value:
-        """`Color::red`, where the enum's constants stand beside it."""
+        """An enum's constants stand beside it. In a list of initialisers, a base is a member."""
+        name, role = file.names[index], file.term(index).role
         if type(receiver) is Instance and (enum := receiver.node).kind == "enum":
-            beside = enum.file.children(enum.definition.parent, file.names[index])
-            return names.admitted(beside, IMPORT)
-        return None
+            return names.admitted(enum.file.children(enum.definition.parent, name), IMPORT)
+        if type(receiver) in (Namespace, External):
+            return FOREIGN if self._may_be_misplaced(file, index, receiver) else None
+        if type(receiver) is not Variable or role not in (CONSTRUCT, WRITE):
+            return None
+        own = generics.bound_of(receiver)
+        ancestry = members.lineage(own.node).types if type(own) is Instance else ()
+        bases = [node for node in ancestry if node.name == name]
+        if role == CONSTRUCT:
+            return Named((bases[0],)) if bases else receiver
+        return receiver if bases else None
+
+    def _may_be_misplaced(self, file: File, index: int, scope: Value) -> bool:
+        """A namespace that a macro opens is not seen, so `lib::f()` may still be one of ours."""
+        if type(scope) is Namespace and scope.names[0].partition(".")[0] in ("", "std"):
+            return False
+        term = file.term(index)
+        is_qualified = term.role in flow.CALLS and file.term(term.target).role == TYPE
+        namesakes = self.visible(file, file.names[index]) if is_qualified else ()
+        return any(node.kind == "function" for node in namesakes)
 
     def item(self, whole: Instance, position: int) -> Value:
         """Without the operator, the value was a pointer to the type."""
@@ -237,7 +280,7 @@ def _in_namespace(file: File, question: tuple[str, str, int]) -> list[Node]:
         and rules.admits(node, role)
     ]
     if not nodes:
-        return _through_using(rules, file, question)
+        return _through_announcement(rules, file, question)
     if len(nodes) == 1:
         return nodes
     # A macro beside a function stands in for it on other platforms. A tag is no value.
@@ -252,12 +295,14 @@ def _in_namespace(file: File, question: tuple[str, str, int]) -> list[Node]:
     return linking.forms(nodes)[: 1 if file.path.endswith(".c") else None]
 
 
-def _through_using(rules: CRules, file: File, question: tuple[str, str, int]) -> list[Node]:
+def _through_announcement(rules: CRules, file: File, question: tuple[str, str, int]) -> list[Node]:
     dotted, name, role = question
     for home, imported in [*rules.announced(file, name), *rules.announced(file, "*")]:
-        if imported.flags & HIDDEN or _scope_name(home, imported) != dotted:
+        if _scope_name(home, imported) != dotted:
             continue
-        if imported.alias == name:
+        if imported.flags & HIDDEN:
+            found = rules.unseen_types(file, name, [dotted]) if imported.alias == name else []
+        elif imported.alias == name:
             found = nodes_of(flow.referent(home, imported.term))
         elif type(used := flow.evaluate(home, imported.term)) is Namespace:
             found = rules.seen_in_namespace(file, used.names[0], name, role)

@@ -24,9 +24,8 @@ _NAME = (
     rb"(?:::\s*)?(?:\w++\s*+(?:%b\s*+)?::\s*+)*+(?:operator\b\s*(?:\(\))?[^(]*|~?\w++)" % _ANGLED
 )
 
-_BOUNDARY = re.compile(
-    rb"[;{}]|\b(?:public|private|protected|signals|Q_SIGNALS)(\s+(?:slots|Q_SLOTS))?\s*:(?!:)"
-)
+_BOUNDARY = re.compile(rb"[;{}:](?<!::)(?!(?<=:):)")
+_LABEL = re.compile(rb"\b(?:(?:public|private|protected)(\s+\w+)?|(signals|Q_SIGNALS))\s*$")
 _BRACE = re.compile(rb"[{}]")
 _PLAIN = re.compile(
     rb"\s*+(?:%b\s++)*+(?:(?:struct\s++|unsigned\s++)?[A-Z]?[a-z][\w:]*+[\s*&]++[\w:]++\s*+"
@@ -48,15 +47,23 @@ _TOKEN = re.compile(
     )
 )
 _POINTED_AT = re.compile(rb"\s*(?:const\s*)?[*&]")
-_NO_DECLARATION = (b"using", b"static_assert", b"_Static_assert", b"template", b"concept")
+_NO_DECLARATION = (b"using", b"static_assert", b"_Static_assert", b"concept")
 _DEFAULTED = re.compile(rb"=\s*default\s*$")
-_CONVENTION = re.compile(rb"\(\s*([A-Z_][A-Z0-9_]{2,}|__\w+)\s*(?=\*\s*\w+\s*\)\s*\()")
-_AFTER_STRING = re.compile(rb'""(?<!extern "")((?:\s*+(?:""|[A-Z_]\w*+(?:\([^()]*+\))?))++)')
+_INNER_MACRO = re.compile(  # `(WINAPI *f)(...)`, and `template <class T, ENABLE_IF(...)>`
+    rb"\(\s*([A-Z_][A-Z0-9_]{2,}|__\w+)\s*(?=\*\s*\w+\s*\)\s*\()"
+    rb"|(,\s*[A-Z]+_[A-Z0-9_]+%b)(?=\s*>)" % _ROUND
+)
+_AFTER_STRING = re.compile(
+    rb'""(?<!extern "")(?<!operator"")((?:\s*+(?:""|[A-Z_]\w*+(?:\([^()]*+\))?))++)'
+)
 _MAY_FOLLOW_MACRO = re.compile(rb'""(?:(?<=[A-Z0-9)] "")|(?<=R""))')
 _BEFORE_STRING = re.compile(rb"\b[A-Z_]\w*+(?:\([^()]*+\))? ?$")
 _TYPE_ARGUMENT = re.compile(
     rb",\s*+(?:(struct|union|const|unsigned) \w++ ?(\**+)|\w++ ?(\*++))(?=\s*[,)])"
 )
+_KEYWORD_MACRO = re.compile(rb"\n[ \t]*+([A-Z]++_[A-Z0-9_]++)\s++(?=\{|const\b|static\b)")
+_IN_INITIALIZERS = re.compile(rb"\)[\w\s]*+:(?!:)[^;]*[\w>]\s*+$")
+_BUILDS = re.compile(rb"(?:^|::)(?:(\w+)(?:<.*>)?::\1$|~|operator\s+\w)")
 _STAND_IN = b"t f()"
 
 
@@ -76,25 +83,33 @@ def mask_declarations(source: Preprocessed) -> dict[int, Span]:
     start = position = 0
     while found := _BOUNDARY.search(code, position):
         end, position, mark = found.start(), found.end(), found[0]
-        if mark != b"}" and code.count(b"(", start, end) > code.count(b")", start, end):
+        if mark == b":":
+            if not (label := _LABEL.search(code, max(start, end - 40), end)):
+                continue
+            _hide_macros(source, _items(code, start, label.start()))
+            if label.lastindex:  # one of Qt's
+                code[label.start() : position] = blank(label[0] + mark)
+        elif mark != b"}" and code.count(b"(", start, end) > code.count(b")", start, end):
             if mark == b"{":
                 position = _after_body(code, position)
+                if code[end - 2 : position] == b"= {}":  # the grammar lacks this default
+                    code[end:position] = b"0 "
             if end - start < 4096:  # a `;` or a body in a list of arguments
                 continue
         elif mark == b"{":
             if not _opens_declarations(source, start, end):
+                position = _after_body(code, position)
+                if _IN_INITIALIZERS.search(code, start, end):
+                    continue
                 if head := _mask_head(source, start, end, has_body=True):
                     heads[head[0]] = head
-                position = _after_body(code, position)
-                _untype_arguments(code, end, position)
+                _mask_body(source, end, position)
         elif mark == b";":
             _mask_head(source, start, end, has_body=False)
             if code[end - 1] == 116 and (rest := _DEFAULTED.search(code, start, end)):
                 code[rest.start() : position] = b"{" + blank(rest[0][1:]) + b"}"
         else:
             _hide_macros(source, _items(code, start, end))
-            if found[1] or mark[:1] in b"sQ":  # Qt's labels
-                code[end:position] = blank(mark)
         start = position
     _hide_macros(source, _items(code, start, len(code)))
     return heads
@@ -110,8 +125,11 @@ def _join_strings(source: Preprocessed) -> None:
         source.hide(*found.span(1))
 
 
-def _untype_arguments(code: bytearray, start: int, end: int) -> None:
-    """Make a plain name of the type in `va_arg(list, struct item *)`."""
+def _mask_body(source: Preprocessed, start: int, end: int) -> None:
+    """Hide the macro in `TRY {`, and leave a plain name in `va_arg(list, struct item *)`."""
+    code = source.code
+    for found in list(_KEYWORD_MACRO.finditer(code, start, end)):
+        source.hide(*found.span(1))
     for found in list(_TYPE_ARGUMENT.finditer(code, start, end)):
         for group in (1, 2, 3):
             if found[group]:
@@ -139,6 +157,7 @@ def _opens_declarations(source: Preprocessed, start: int, end: int) -> bool:
         _hide_macros(source, _items(code, start, found.start()))
         if found[1]:
             source.hide(*found.span(1))
+        source.classes.add(bytes(found[2] or b""))
         return not found[0].startswith(b"enum")
     return False
 
@@ -154,7 +173,7 @@ def _items(code: bytearray, position: int, end: int) -> list[_Item]:
     items: list[_Item] = []
     while found := _TOKEN.match(code, position, end):
         position = found.end()
-        if word := found["word"]:
+        if word := bytes(found["word"] or b""):
             is_call = bool(found["call"])
             is_pointed_at = bool(_POINTED_AT.match(code, position, end))
             is_type = not is_call and (bool(found["angled"]) or is_pointed_at)
@@ -169,11 +188,14 @@ def _items(code: bytearray, position: int, end: int) -> list[_Item]:
 
 def _mask_head(source: Preprocessed, start: int, end: int, has_body: bool) -> Span | None:
     code = source.code
-    if _PLAIN.fullmatch(code, start, end) or not (items := _items(code, start, end)):
+    if _PLAIN.fullmatch(code, start, end):
         return None
-    if convention := _CONVENTION.search(code, start, end):
-        source.hide(*convention.span(1))
+    for found in list(_INNER_MACRO.finditer(code, start, end)):
+        source.hide(*found.span(found.lastindex or 0))
+    items = _items(code, start, end)
     for at, item in enumerate(items):
+        if item.word == b"template":  # an explicit instantiation
+            return source.hide(start, end + (not has_body))
         if item.word in _NO_DECLARATION:
             return _hide_macros(source, items[:at])
         if item.word == b"requires":
@@ -183,7 +205,7 @@ def _mask_head(source: Preprocessed, start: int, end: int, has_body: bool) -> Sp
         return None
     last = items[-1]
     is_alone = not code[last.end : end].strip() and all(i.is_call for i in items)
-    if is_alone and all(item.is_macro for item in items) and not _is_constructor(code, last):
+    if is_alone and all(item.is_macro for item in items) and not _has_no_type(source, last):
         _hide_macros(source, items)
         if has_body and b"\n" not in code[last.start : last.start + len(_STAND_IN)]:
             code[last.start : last.start + len(_STAND_IN)] = _STAND_IN
@@ -197,14 +219,17 @@ def _mask_head(source: Preprocessed, start: int, end: int, has_body: bool) -> Sp
             if item not in kept and item.word:
                 source.hide(item.start, item.end)
         items = kept
-    if len(items) == 2 and items[0].is_call and items[0].is_macro:
-        _unwrap(source, items[0])
+    if len(items) == 2 and items[0].is_macro:
+        if items[1].is_call and _has_no_type(source, items[1]):
+            _hide_macros(source, items[:1])
+        elif items[0].is_call:
+            _unwrap(source, items[0])
     return None
 
 
-def _is_constructor(code: bytearray, item: _Item) -> bool:
-    """`DB();` in the class DB."""
-    return any(code.rfind(tag + item.word, 0, item.start) >= 0 for tag in (b"class ", b"struct "))
+def _has_no_type(source: Preprocessed, item: _Item) -> bool:
+    """A constructor, a destructor or a conversion."""
+    return item.word in source.classes or bool(_BUILDS.search(item.word))
 
 
 def _type_and_name(items: list[_Item]) -> list[_Item]:
@@ -217,7 +242,7 @@ def _type_and_name(items: list[_Item]) -> list[_Item]:
     plain = [item for item in before if not item.is_macro]
     if types and types[0] in before:
         written = types[0]
-    elif plain and (calls or items[-1].is_macro is False):
+    elif plain and (calls or not items[-1].is_macro):
         written = plain[-1]
     else:
         written = plain[0] if plain else min(before[::-1], key=_unlikely)

@@ -5,7 +5,9 @@ stand one after the other; what is left out then is listed, so that its names ar
 """
 
 import re
+from bisect import bisect_left, bisect_right
 from itertools import pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 Span = tuple[int, int]
@@ -19,6 +21,7 @@ _NOT_CODE = re.compile(
 )
 _DIRECTIVE = re.compile(rb"\n[ \t]*+#[ \t]*+(\w*+)((?:[^\n\\]++|\\\r?\n?)*+)")
 _GUARD = re.compile(rb"\s*#\s*if(?:ndef|\s*!\s*defined)[\s(]*(\w+)[\s)]*#\s*define\s+\1\b")
+_START = attrgetter("start")
 _OPENS_BODY = re.compile(rb"\s*\{")
 
 
@@ -53,6 +56,7 @@ class Preprocessed:
         self.directives: list[Directive] = []
         self.conditional: list[Span] = []  # in order; an include guard is no condition
         self.hidden: list[Span] = []  # code that the grammar does not get
+        self.classes: set[bytes] = set()  # those that masking has met so far
         self._read(source)
 
     def hide(self, start: int, end: int) -> None:
@@ -86,10 +90,11 @@ class Preprocessed:
             start, end = directive.end, following.start
             if self.text[directive.start : start].strip() == b"0":
                 code[start:end] = blank(code[start:end])
-                self.directives = [d for d in self.directives if not start < d.start < end]
+                first = bisect_right(self.directives, directive.start, key=_START)
+                del self.directives[first : bisect_left(self.directives, end, key=_START)]
             else:
                 branches.append((start, end))
-        if len(branches) > 1 and not all(self._is_whole(*span, group[-1]) for span in branches):
+        if len(branches) > 1 and not all(self._is_whole(a, b, group[-1]) for a, b in branches):
             for span in branches[1:]:
                 self.hide(*span)
 

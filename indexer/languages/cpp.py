@@ -14,7 +14,6 @@ from ..facts import (
     OVERRIDE,
     PRIVATE,
     READ,
-    SPREAD,
     TYPE,
     UNKNOWN,
     VIRTUAL,
@@ -213,13 +212,12 @@ class Cpp(CppValues):
 
     @on("field_initializer")
     def initializer(self, node: Node) -> int:
-        """Only its spelling tells a base from a field, since the class may be in another file."""
+        """The class may be in another file, so the name is tried as a field and as a base."""
         name, *_, passed = node.named_children
-        text, line = self.text(name), name.start_point[0] + 1
-        is_field = name.type == "field_identifier"
-        if is_field and not text[:1].isupper() and text != self.definitions[self.owner].name:
-            self.site(MEMBER, text, line, WRITE, self.this(node))
+        if name.type != "field_identifier":
+            return self.arguments(self.visit_as(name, CONSTRUCT), passed)
+        own = self.this(node)
+        self.member(own, name, WRITE)
+        if self.text(name).endswith("_"):
             return self.descend(passed)
-        made = self.name(name, CONSTRUCT) if is_field else self.visit_as(name, CONSTRUCT)
-        self.terms[made].flags |= SPREAD * (passed.type == "initializer_list")
-        return self.arguments(made, passed)
+        return self.arguments(self.member(own, name, CONSTRUCT), passed)

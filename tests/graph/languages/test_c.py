@@ -74,7 +74,7 @@ def test_every_branch_of_an_if_is_read():
         static int now(int t) { return 2; }
         #endif
         #if 0
-        static int ready(void) { it's off
+        #define ready() it's off
         #endif
         static int ready(void) { return 1; }
         int run(void) {

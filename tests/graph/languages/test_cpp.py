@@ -179,3 +179,33 @@ def test_a_test_body_sees_its_fixture():
         }
         TEST(Plain, Works) { Get(); }  //-> Get=a_test.cc:1
     """)
+
+
+def test_macros_and_braces_around_constructors():
+    check("""
+        //- a.cc
+        void ready();
+        class DB {
+          Q_OBJECT
+         public slots:
+          DB(int a, Options b = {});
+          template <class T, ENABLE_IF(!is<T>::value)> LIB_INLINE void open(T) {}
+        };
+        LIB_INLINE DB::DB(int a, Options b) : size{a}, Other{b} {
+          LIB_TRY { ready(); }  //-> a.cc:ready
+          open(1);              //-> a.cc:DB.open
+        }
+        LIB_BEGIN_NAMESPACE
+        void hidden() {}
+        LIB_END_NAMESPACE
+        void use() { lib::hidden(); }  //-> unknown
+    """)
+
+
+def test_classes_that_inherit_from_each_other_end():
+    check("""
+        //- a.cc
+        struct A : B { void f() {} };
+        struct B : A { void f() {} };
+        void use(A a) { a.f(); }  //-> a.cc:A.f
+    """)
