@@ -18,6 +18,7 @@ from ...indexer.facts import (
 )
 from ...indexer.languages import language_of
 from ...indexer.manifests.npm import DECLARE_GLOBAL, LIBRARY, module_key
+from ...indexer.manifests.packages import Package
 from ..paths import shared_depth
 from ..resolve import flow, members, names
 from ..resolve.files import Among, File, Node
@@ -36,7 +37,7 @@ from ..resolve.values import (
     options,
 )
 from .base import Rules
-from .typescript_modules import Modules
+from .typescript_modules import Modules, split_specifier
 
 _DECLARATIONS = (".d.ts", ".d.mts", ".d.cts")
 _ONLY_TYPES = ("interface", "type")
@@ -44,6 +45,7 @@ _ONLY_TYPES = ("interface", "type")
 
 class TypeScriptRules(Rules):
     stubs = "typescript.ts.txt"
+    ecosystem = "npm"
     root_type = "Object"
     awaitables = ("Promise", "PromiseLike")
     hides_private = True
@@ -62,6 +64,15 @@ class TypeScriptRules(Rules):
         paths = self.modules.find(file.folder, specifier) if specifier else [file.path]
         if paths is None:
             return self._framework(specifier) or External(specifier)
+        return self._module_of(paths)
+
+    def published_module(self, package: Package, specifier: str) -> Value:
+        name, subpath = split_specifier(specifier)
+        if name != package.name:
+            return None
+        return self._module_of(self.modules.in_package(package.folder, subpath))
+
+    def _module_of(self, paths: list[str]) -> Value:
         files = self.codebase.files(paths)
         return Module(self, tuple(files)) if files else None
 

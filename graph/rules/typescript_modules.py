@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _ENDING = re.compile(r"(?:\.d)?\.([cm]?)[jt]sx?$")
 _ENDINGS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".vue", ".svelte")
+_SOURCES = ("src/", "source/", "src/lib/")
 _WORD = re.compile(r"[A-Z]?[a-z0-9]+|[A-Z]+(?![a-z])")
 _OUTPUT = re.compile(
     r"(?:\.?(?:dist|build|lib|out|output|package|es|esm|esm5|cjs|umd|dts|types|typings)"
@@ -86,17 +87,17 @@ class Modules:
         target = normpath(target)
         settings = self._settings(join(home, "tsconfig.json"))
         path = _joined(home, target)
-        sources = [path]
+        sources: list[str] = []
         if settings.out_dir and path.startswith(settings.out_dir + "/"):
             inside = path[len(settings.out_dir) + 1 :]
             sources.append(join(settings.root_dir or join(home, "src"), inside))
-        while True:
-            sources += [
-                _joined(home, root + target) for root in ("src/", "source/", "src/lib/", "")
-            ]
-            if not (output := _OUTPUT.match(target)):
-                break
-            target = target[output.end() :]
+        tails = [target]
+        while output := _OUTPUT.match(tails[-1]):
+            tails.append(tails[-1][output.end() :])
+        # Output that was committed yields to its source.
+        sources += [_joined(home, root + tail) for tail in tails[1:] for root in _SOURCES]
+        sources += [_joined(home, tail) for tail in tails]
+        sources += [_joined(home, root + target) for root in _SOURCES]
         for source in [*sources, *[_ENDING.sub("", source) for source in sources]]:
             if found := self._file(source) or self._file(source + "/index"):
                 return found

@@ -78,7 +78,7 @@ def compiler_settings(data: bytes) -> CompilerSettings:
 def pnpm_workspaces(data: bytes) -> tuple[str, ...]:
     """The globs under `packages:`. A YAML library would cost a query more than its whole answer."""
     listed = re.search(r"^packages:(.*(?:\n(?:[\s#-].*)?)*)", decode(data), re.MULTILINE)
-    lines = re.sub(r"#.*|^\s*- ", "", listed[1], flags=re.MULTILINE) if listed else ""
+    lines = re.sub(r"#[^\r\n]*|(?<!\S)- ", "", listed[1]) if listed else ""
     return tuple(re.findall(r"""[^\s"',\[\]]+""", lines))
 
 

@@ -2,6 +2,7 @@ import pytest
 
 from revgraph.indexer.manifests import npm
 from support.fixtures import check
+from support.repos import make_repo
 
 
 def test_paths_come_from_the_nearest_config_and_what_it_extends():
@@ -90,6 +91,27 @@ def test_workspace_packages_lead_to_their_sources(root):
         render() //-> external
         """.replace("ROOT", root)
     )
+
+
+def test_callers_cross_to_a_repository_that_uses_the_package(tmp_path, revgraph):
+    library = {
+        "package.json": '{"name": "@acme/money", "version": "1.0.0", "exports": '
+        '{".": "./dist/main.js", "./tax": {"import": "./dist/rates.js"}}}',
+        "dist/main.js": "export default function mint() {}",
+        "src/main.ts": "export default function mint() {}",
+        "src/rates.ts": "export default function rate() {}",
+    }
+    shop = {
+        "package.json": '{"dependencies": {"@acme/money": "^1"}}',
+        "till.js": 'import a from "@acme/money"\nimport b from "@acme/money/tax"\n'
+        'import c from "money"\na()\nb()\nc()\n',
+    }
+    repos = [make_repo(tmp_path / "library", library), make_repo(tmp_path / "shop", shop)]
+    assert revgraph("index", *[repo.path for repo in repos]).exit_code == 0
+    for symbol, line in (("src/main.ts:mint", 4), ("rate", 5)):
+        answer = revgraph("callers", symbol, "--repo", repos[0].path, "--format", "json").json
+        calls = [(use["repo"], use["line"]) for use in answer["callers"] if use["kind"] == "call"]
+        assert calls == [("shop", line)]
 
 
 @pytest.mark.parametrize(
