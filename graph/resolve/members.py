@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ...indexer.facts import BOUND, CALLABLE_KINDS, KEYWORD_ONLY, TOP, TYPE, TYPE_KINDS
+from ...indexer.facts import BOUND, CALLABLE_KINDS, KEYWORD_ONLY, STATIC, TOP, TYPE, TYPE_KINDS
 from . import calls, flow, generics, names
 from .files import File, Node
 from .memo import remembered, remembered_once
@@ -45,6 +45,8 @@ def member(receiver: Value, name: str, role: int, asker: File | None = None) -> 
     if type(receiver) is Module:
         return names.in_module(receiver, name, role)
     if type(receiver) is ClassOf:
+        if type(above := receiver.instance) is Super:
+            return _inherited(above, name, role, ClassOf(above.own))
         return _of_instance(receiver.instance, name, role, receiver, 0)
     if type(receiver) is External:
         return External(name)
@@ -53,13 +55,16 @@ def member(receiver: Value, name: str, role: int, asker: File | None = None) -> 
     if type(receiver) is Namespace:
         return names.in_namespace(receiver, name, role, asker)
     if type(receiver) is Super:
-        own = generics.bound_of(receiver.own)
-        if type(own) is Instance:
-            return _found(own.node, name, role, receiver.own, inherited=True)
+        return _inherited(receiver, name, role, receiver.own)
     if type(receiver) is Named:  # a function, which a module of its name can give members
         scopes = [Named((node,)) for node in receiver.nodes if node.kind == "module"]
         return either([member(flow.value_of(scope), name, role) for scope in scopes]) or FOREIGN
     return None if receiver is None else FOREIGN
+
+
+def _inherited(above: Super, name: str, role: int, receiver: Value) -> Value:
+    own = generics.bound_of(above.own)
+    return _found(own.node, name, role, receiver, True) if type(own) is Instance else FOREIGN
 
 
 def _of_instance(instance: Value, name: str, role: int, receiver: Value, forwards: int) -> Value:
@@ -79,6 +84,8 @@ def _of_instance(instance: Value, name: str, role: int, receiver: Value, forward
 
 
 def _found(node: Node, name: str, role: int, receiver: Value, inherited: bool = False) -> Value:
+    if node.file.rules.separate_statics:
+        return node.file.rules.find_member(node, name, receiver, inherited)
     found = _search(node, (name, role, inherited))
     if type(found) is not Named:
         return found
@@ -193,6 +200,8 @@ def _lineage(node: Node) -> Lineage:
 
 def overrides(lower: Node, upper: Node) -> bool:
     """Whether a member takes the place of one of its name further up."""
+    if lower.file.rules.separate_statics and (lower.flags ^ upper.flags) & STATIC:
+        return False
     if not lower.file.rules.overloads or not {lower.kind, upper.kind} <= CALLABLE_KINDS:
         return True
     ours, theirs = lower.definition.parameters, upper.definition.parameters

@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 from ...indexer.facts import (
+    ASSUMED,
     CALL,
     CALLABLE_KINDS,
     CONDITIONAL,
@@ -36,15 +37,15 @@ NO_DEFINITION = Resolution("exact")
 
 def resolve(file: File, index: int, guess: bool = True) -> Resolution:
     """A guess reads every definition of the name. Without one, such a site stays possible."""
-    found = flow.referent(file, index)
+    found, certain = flow.referent(file, index), not file.term(index).flags & ASSUMED
     if type(found) is Named:
         nodes = found.nodes
         is_plain = len(nodes) == 1 and not nodes[0].flags & (DECLARATION | CONDITIONAL)
-        if is_plain and not file.rules.labelled_calls:
+        if is_plain and not file.rules.labelled_calls and certain:
             return EXTERNAL if nodes[0].file.in_library else Resolution("exact", nodes)
-        return _among(file, index, found)
+        return _among(file, index, found, certain)
     if type(found) is Union and nodes_of(found):
-        return _among(file, index, found)
+        return _among(file, index, found, certain)
     kinds = {type(option) for option in options(found)}
     if not kinds:
         return _guess(file, index) if guess else POSSIBLE
@@ -53,8 +54,8 @@ def resolve(file: File, index: int, guess: bool = True) -> Resolution:
     return EXTERNAL if kinds <= {External, Namespace} and Module not in kinds else NO_DEFINITION
 
 
-def _among(file: File, index: int, found: Value) -> Resolution:
-    nodes, certain = nodes_of(found), True
+def _among(file: File, index: int, found: Value, certain: bool) -> Resolution:
+    nodes = nodes_of(found)
     if file.term(index).role in flow.CALLS:
         functions = [node for node in nodes if node.kind in CALLABLE_KINDS]
         overloaded = len(functions) > 1 and file.rules.are_overloads(functions)
@@ -63,7 +64,7 @@ def _among(file: File, index: int, found: Value) -> Resolution:
             if is_labelled and not choice.signatures:
                 return EXTERNAL
             nodes = [signature.node for signature in choice.signatures if signature.node] or nodes
-            certain = choice.certain
+            certain = certain and choice.certain
         else:
             nodes = functions or [node for node in nodes if node.kind != "module"] or nodes
     ours = [to for n in nodes if not n.file.in_library for to in n.file.rules.linked(file, n)]
