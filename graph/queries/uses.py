@@ -7,7 +7,7 @@ the postings of its name and of each alias that an import or export gives it.
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
-from ...indexer.facts import EXPORTED, INHERIT, LOCAL, MODULE, TYPE_KINDS
+from ...indexer.facts import EXPORTED, INHERIT, LOCAL, MODULE, TOP, TYPE_KINDS
 from ..answers import Confidence
 from ..resolve import calls, flow, members, sites
 from ..resolve.files import Among, File, Node
@@ -60,9 +60,9 @@ def direct_uses(
     seen: set[tuple[File, str]] = set()
     spread: set[object] = set()
 
-    def follow(alias: str, home: File) -> None:
+    def follow(alias: str, home: File, scope: int) -> None:
         """Look wherever a name that `home` exports can turn up."""
-        is_default = alias in rules.default_exports
+        is_default = scope == TOP and alias in rules.default_exports
         if (marker := (alias, home) if is_default else alias) in spread:
             return
         spread.add(marker)
@@ -77,7 +77,7 @@ def direct_uses(
         if node.flags & LOCAL:
             searches.append((node.file, name))
         else:
-            follow(name, node.file)
+            follow(name, node.file, node.definition.parent)
     for search in searches:  # grows while aliases are found
         if search in seen:
             continue
@@ -107,7 +107,7 @@ def direct_uses(
             if reaches and (imported.term in hit or _brings(file, imported.term, wanted)):
                 searches.append((file, imported.alias))
                 if imported.flags & EXPORTED:
-                    follow(imported.alias, file)
+                    follow(imported.alias, file, imported.owner)
 
 
 def _brings(file: File, term: int, wanted: dict[Node, Node | None]) -> bool:
