@@ -53,6 +53,7 @@ _INNER_MACRO = re.compile(  # `(WINAPI *f)(...)`, and `template <class T, ENABLE
     rb"\(\s*([A-Z_][A-Z0-9_]{2,}|__\w+)\s*(?=\*\s*\w+\s*\)\s*\()"
     rb"|(,\s*[A-Z]+_[A-Z0-9_]+%b)(?=\s*>)" % _ROUND
 )
+_BRACKETED_NAME = re.compile(rb"\((?<=[ *]\()\w++\)(?=\s*\()")  # `int (f)(list *a)`
 _AFTER_STRING = re.compile(
     rb'""(?<!extern "")(?<!operator"")((?:\s*+(?:""|[A-Z_]\w*+(?:\([^()]*+\))?))++)'
 )
@@ -192,6 +193,8 @@ def _mask_head(source: Preprocessed, start: int, end: int, has_body: bool) -> Sp
         return None
     for found in list(_INNER_MACRO.finditer(code, start, end)):
         source.hide(*found.span(found.lastindex or 0))
+    if name := _BRACKETED_NAME.search(code, start, end):
+        code[name.start()] = code[name.end() - 1] = 32
     items = _items(code, start, end)
     for at, item in enumerate(items):
         if item.word == b"template":  # an explicit instantiation

@@ -144,6 +144,7 @@ def test_calls_in_a_macro_and_in_its_arguments_are_sites():
         "static av_cold int __init run(int a) { return a; }",
         "PyAPI_FUNC(int) run(int a);",
         "BEGIN_DECLS\nREGISTER(x)\nthing run(int a);\nEND_DECLS",
+        "LUA_API int (run) (state *a);",
         "LUA_API lua_Number (run) (int a);",
         '#ifdef __cplusplus\nextern "C" {\n#endif\nint run(int a);\n#ifdef __cplusplus\n}\n#endif',
         'int run(int a) { f(QUOTE("a") " %" PRIu64 "x", va_arg(a, struct b *)); }',
