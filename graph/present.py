@@ -8,6 +8,7 @@ from ..indexer.facts import (
     IMPORT,
     INHERIT,
     READ,
+    REFER,
     TYPE,
     WRITE,
 )
@@ -24,6 +25,7 @@ _KINDS: dict[int, UseKind] = {
     INHERIT: "inherit",
     WRITE: "write",
     READ: "reference",
+    REFER: "reference",
     TYPE: "type",
     IMPORT: "import",
 }

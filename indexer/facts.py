@@ -46,6 +46,13 @@ TYPE = 4  # the term's value is an instance of it, with `arguments` as type argu
 INHERIT = 5  # the same, in a list of bases
 WRITE = 6
 IMPORT = 7
+REFER = 8  # `A::f`, where a function and a field may share a name
+
+# The keyword of a lambda that follows the parentheses. It fills the last parameter.
+TRAILING = "{}"
+# As a CALLBACK's position: the `A` of the function type `A.() -> B`, which is its type argument.
+# A third argument of the CALLBACK is the term that it means if the callee passes no such value.
+OWN_RECEIVER = -2
 
 # In Term.keywords: a closure after the parentheses, which needs no label.
 TRAILING = ""
@@ -56,6 +63,7 @@ AWAITED = 2
 DISCARDED = 4  # the call is a statement of its own
 GUARDED = 8  # failure is expected: inside `try`, or under a condition on version or platform
 LAMBDA = 16  # a FUNCTION that is a value, not a type
+ASSUMED = 128  # its receiver is only the likely one, so what it names is at best inferred
 
 # Definition.flags
 STATIC = 1

@@ -93,7 +93,10 @@ def direct_uses(
                 confidence = "exact" if certainty == "exact" else "inferred"
                 yield Site(file, index, sites.role_of(file, index, meant[0]), confidence, via)
             elif (
-                certainty == "possible"
+                (
+                    certainty == "possible"
+                    or (certainty == "inferred" and _rival(file, index, wanted))
+                )
                 and word == name
                 and sites.could_mean(file, file.term(index), first)
             ):
@@ -108,6 +111,12 @@ def direct_uses(
                 searches.append((file, imported.alias))
                 if imported.flags & EXPORTED:
                     follow(imported.alias, file, imported.owner)
+
+
+def _rival(file: File, index: int, wanted: dict[Node, Node | None]) -> bool:
+    """Whether a wanted overload lost to another only for lack of the arguments' types."""
+    choice = calls.chosen(file, index) if file.term(index).role in flow.CALLS else None
+    return choice is not None and any(other.node in wanted for other in choice.rivals)
 
 
 def _brings(file: File, term: int, wanted: dict[Node, Node | None]) -> bool:

@@ -8,6 +8,7 @@ from ...indexer.facts import (
     CONSTRUCT,
     DECLARATION,
     EXTENDS,
+    OWN_RECEIVER,
     PROPERTY,
     RECEIVER,
     REST,
@@ -135,7 +136,8 @@ def chosen(file: File, index: int) -> "overloads.Choice":
         for callee in options(flow.referent(file, index))
     ]
     picked = [signature for choice in choices for signature in choice.signatures]
-    return overloads.Choice(picked, all(choice.certain for choice in choices))
+    rivals = tuple([signature for choice in choices for signature in choice.rivals])
+    return overloads.Choice(picked, all(choice.certain for choice in choices), rivals)
 
 
 def result(file: File, index: int) -> Value:
@@ -143,7 +145,9 @@ def result(file: File, index: int) -> Value:
     choice = chosen(file, index)
     if choice and choice.signatures:
         return either([_result(file, term, signature) for signature in choice.signatures])
-    callee = flow.value_of(flow.referent(file, index))
+    callee = flow.value_of(named := flow.referent(file, index))
+    if type(named) is Named and named.accessor:
+        return callee
     if type(callee) is ClassOf and file.rules.labelled_calls:  # by a constructor from outside
         return callee.instance
     outside = next((o for o in options(callee) if type(o) in (External, Foreign, Namespace)), None)
@@ -202,10 +206,12 @@ def matched(term: Term, parameters: tuple[Parameter, ...]) -> list[tuple[int, Pa
     return pairs
 
 
-def callback_parameter(file: File, place: int, argument: int, position: int) -> Value:
+def callback_parameter(
+    file: File, place: int, argument: int, position: int, otherwise: int = 0
+) -> Value:
     """What a CALLBACK term stands for."""
     if argument == WHOLE:
-        return _parameter_of(flow.evaluate(file, place), position)
+        return _parameter_of(flow.evaluate(file, place), position) or flow.evaluate(file, otherwise)
     term, choice = file.term(place), chosen(file, place)
     if not choice or not choice.signatures:
         return FOREIGN if type(flow.referent(file, place)) in (External, Foreign) else None
@@ -218,6 +224,8 @@ def callback_parameter(file: File, place: int, argument: int, position: int) -> 
         is_own = given in (wanted, flow.evaluate(file, term.arguments[argument]))
         wanted = generics.bound_of(wanted) if is_own else given
     value = wanted if position == WHOLE else _parameter_of(wanted, position)
+    if value is None and wanted:
+        return flow.evaluate(file, otherwise)
     if not generics.has_variables(value):
         return value
     return generics.substitute(value, _inferred(file, term, signature, argument))
@@ -227,8 +235,13 @@ def _parameter_of(wanted: Value, position: int) -> Value:
     if type(wanted) in (External, Foreign):
         return FOREIGN
     for callback in signatures(wanted) if wanted else ():
-        if position < len(callback.parameters):
-            value = flow.evaluate(callback.file, callback.parameters[position].type)
+        if position == OWN_RECEIVER:
+            function = callback.function
+            written = function.file.term(function.term).type_arguments if function else ()
+        else:
+            written = [parameter.type for parameter in callback.parameters[position:]]
+        if written:
+            value = flow.evaluate(callback.file, written[0])
             return generics.substitute(value, callback.bindings())
     return None
 

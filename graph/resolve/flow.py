@@ -60,15 +60,16 @@ def referent(file: File, index: int) -> Value:
     term = file.term(index)
     op = term.op
     if op == NAME:
-        return names.lookup(file, term.owner, file.names[index], term.role)
+        found = file.rules.scoped(file, index)
+        return found or names.lookup(file, term.owner, file.names[index], term.role)
     if op == MEMBER:
         receiver = evaluate(file, term.target)
         if type(receiver) is Named or type(receiver) is Union:  # as an import gives it
             receiver = value_of(receiver)
         found = members.member(receiver, file.names[index], term.role, file)
         if type(found) is not Named and not file.in_library:
-            return file.rules.missing_member(file, index, receiver) or found
-        return found
+            found = file.rules.missing_member(file, index, receiver) or found
+        return file.rules.meaning(file, index, found)
     if op == BOUND:
         if file.names[index]:
             return names.narrowed(_alias(file, term.target), term.role)
@@ -196,7 +197,7 @@ def value_of(found: Value) -> Value:
     node = next((n for n in found.nodes if n.kind not in ("module", "type")), found.nodes[0])
     kind = node.kind
     if kind in CALLABLE_KINDS and not node.flags & PROPERTY:
-        return found
+        return calls.returned(found) if found.accessor else found
     if kind in TYPE_KINDS:
         return Instance(node) if kind == "object" else ClassOf(Instance(node))
     if kind == "type":

@@ -211,18 +211,25 @@ def overrides(lower: Node, upper: Node) -> bool:
         if (one.flags | other.flags) & KEYWORD_ONLY and one.name != other.name:
             return False
         mine, above = head(lower.file, one.type), head(upper.file, other.type)
-        if type(above) is not Variable and generics.type_name(mine) != generics.type_name(above):
+        if type(above) is Variable and (own := holder(lower)):
+            heir = generics.of_receiver(upper, generics.own_instance(own))
+            above = heir.get(above) or above
+        if type(above) is Variable:  # as it is, or erased to its bound
+            bound = generics.type_name(generics.bound_of(above)) or lower.file.rules.root_type
+            if type(mine) is not Variable and generics.type_name(mine) not in ("", bound):
+                return False
+        elif generics.type_name(mine) != generics.type_name(above):
             return False
     return True
 
 
 def overridden(node: Node) -> list[Node]:
     """The members of bases and interfaces, in any repository, that this one overrides."""
-    own = holder(node)
+    own, announced = holder(node), node.file.rules.announcements(node)
     if own is None or node.kind == "constructor" or node.kind in TYPE_KINDS:
-        return []
+        return announced
     above = [*lineage(own).types[1:], *own.file.rules.implicit_bases(own, node.name)]
-    return [
+    return announced + [
         found
         for base in dict.fromkeys(above)
         for found in declared_in(base, node.name)

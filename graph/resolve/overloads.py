@@ -21,8 +21,10 @@ from . import calls, flow, generics, members
 from .files import File
 from .values import (
     External,
+    Foreign,
     Function,
     Instance,
+    Named,
     Namespace,
     Union,
     Value,
@@ -41,6 +43,7 @@ _AS_REST = 1000  # a fixed list of parameters is preferred to any variable one
 class Choice(NamedTuple):
     signatures: "list[Signature]"
     certain: bool = True
+    rivals: "tuple[Signature, ...]" = ()  # which may be meant instead
 
 
 def is_lambda(file: File, index: int) -> bool:
@@ -79,6 +82,7 @@ def misfit(term: Term, parameters: tuple[Parameter, ...]) -> str:
     filled = slots[:positional]
     for keyword in term.keywords:
         named = taking(term, parameters, keyword)
+        named = list(parameters[-1:]) if keyword == TRAILING else named
         if not named and not any(flag & REST_KEYWORDS for flag in flags):
             if keyword == TRAILING:
                 return "passes a trailing closure that no parameter takes"
@@ -109,10 +113,17 @@ def choose(file: File, term: Term, signatures: "list[Signature]") -> Choice:
         return Choice([costed[0][1]])  # written signatures are tried in their order
     least, best = min(costed, key=lambda pair: sum(pair[0]))
     for costs, other in costed:
-        if sum(costs) == sum(least) and _is_narrower(other, best):
+        # An argument of unknown type is likelier to fit the wider parameter.
+        pair = (best, other) if _UNSURE in costs and _UNSURE in least else (other, best)
+        if sum(costs) == sum(least) and _is_narrower(*pair):
             least, best = costs, other
-    rivals = [costs for costs, other in costed if other is not best and not _same(other, best)]
-    return Choice([best], all(_UNSURE not in least and costs != least for costs in rivals))
+    rivals = [
+        other
+        for costs, other in costed
+        if other is not best and not _same(other, best)
+        if _UNSURE in least or (costs == least and not _is_narrower(best, other))
+    ]
+    return Choice([best], not rivals, tuple(rivals))
 
 
 def _same(one: "Signature", other: "Signature") -> bool:
@@ -126,7 +137,9 @@ def _same(one: "Signature", other: "Signature") -> bool:
 def _is_narrower(one: "Signature", other: "Signature") -> bool:
     def passes(first: "Signature", second: "Signature") -> bool:
         return all(
-            _cost(first.file, flow.evaluate(first.file, a.type), flow.evaluate(second.file, b.type))
+            passing_cost(
+                first.file, flow.evaluate(first.file, a.type), flow.evaluate(second.file, b.type)
+            )
             not in (None, _UNSURE)
             for a, b in zip(first.parameters, second.parameters, strict=False)
         )
@@ -142,39 +155,64 @@ def _costs(file: File, term: Term, signature: "Signature") -> list[int] | None:
         if type(wanted) is Variable and not signature.builds:
             wanted = bindings.get(wanted) or wanted
         given = file.rules.passed_as(file, term.arguments[position], wanted)
-        cost = _cost(file, given, wanted)
-        if cost is None and parameter.flags & REST and type(given) is Instance and given.arguments:
-            cost = _cost(file, given.arguments[0], wanted)  # an array, passed as the rest
+        cost = passing_cost(file, given, wanted)
+        if parameter.flags & REST and len(term.arguments) == len(signature.parameters):
+            whole = _array_cost(file, given, wanted)
+            if whole is not None:  # an array is passed as it is, with no packing
+                cost, costs[0] = whole, 0
         if cost is None:
             return None
         costs.append(cost)
     return costs
 
 
-def _cost(file: File, given: Value, wanted: Value) -> int | None:
+def _array_cost(file: File, given: Value, element: Value) -> int | None:
+    """Of passing a value as an array of that element. Its elements cannot be converted."""
+    array = file.rules.array_type
+    if type(given) is not Instance or not array or not given.node.file.in_library:
+        return None
+    if given.node.name == array:
+        return passing_cost(file, given.arguments[0] if given.arguments else None, element)
+    # An array of primitives is a stub of its own, named after them.
+    return 0 if given.node.name == f"_{generics.type_name(element)}s" else None
+
+
+def passing_cost(file: File, given: Value, wanted: Value) -> int | None:
     rules = file.rules
     if given == wanted and given is not None:
         return 0
     if type(wanted) is Variable:
         bound = generics.bound_of(wanted)
         if bound is None or type(bound) is Variable:
-            return _ANYTHING if given else _UNSURE
+            boxed = rules.conversion(generics.type_name(given), rules.root_type) or 0
+            return max(boxed, _ANYTHING) if given and type(given) is not Foreign else _UNSURE
         wanted = bound
     if type(given) is Variable:
-        roots = rules.library.children(-1, rules.root_type) if rules.overloads else ()
+        is_open = given.file.in_library  # left over from a call that did not bind it
+        roots = (
+            rules.library.children(-1, rules.root_type) if rules.overloads and not is_open else ()
+        )
         given = generics.bound_of(given) or (Instance(roots[0]) if roots else None)
+    if type(given) is External and not given.instance:  # named after itself, not after its type
+        return _UNSURE
     if type(given) is Union or type(wanted) is Union:
         ours = given.options if type(given) is Union else (given,)
         theirs = wanted.options if type(wanted) is Union else (wanted,)
-        costs = [_cost(file, one, other) for one in ours for other in theirs]
+        costs = [passing_cost(file, one, other) for one in ours for other in theirs]
         return min([cost for cost in costs if cost is not None], default=None)
     if type(given) is Function:
         return _function_cost(given, wanted)
+    if type(given) is Named and rules.overloads and type(wanted) is Instance:  # a function, by name
+        return (
+            _UNSURE if calls.signatures(wanted) or members.lineage(wanted.node).externals else None
+        )
     given_name, wanted_name = generics.type_name(given), generics.type_name(wanted)
     if type(wanted) is Function:
         return None if type(given) is Instance and not calls.signatures(given) else _UNSURE
-    if not given_name or not wanted_name:
+    if not wanted_name or not (given_name or (rules.overloads and type(given) is Instance)):
         return _UNSURE
+    if wanted_name == rules.array_type == given_name and type(wanted) is Instance:
+        return _array_cost(file, given, wanted.arguments[0] if wanted.arguments else None)
     if type(given) is Instance:
         ancestry = members.lineage(given.node)
         for distance, ancestor in enumerate(ancestry.types):
@@ -204,9 +242,12 @@ def _is_ours(value: Value) -> bool:
 def _function_cost(given: Function, wanted: Value) -> int | None:
     if type(wanted) not in (Function, Instance):
         return _UNSURE
-    count = len(given.file.term(given.term).arguments)
+    written = given.file.term(given.term)
+    count = len(written.arguments)
     counts = [len(signature.parameters) for signature in calls.signatures(wanted)]
-    if count in counts or (counts and not given.file.rules.strict_arity):
+    if count in counts or (
+        counts and (written.flags & SPREAD or not given.file.rules.strict_arity)
+    ):
         return 0
     is_open = type(wanted) is Instance and members.lineage(wanted.node).externals
     return _UNSURE if is_open else None

@@ -9,6 +9,7 @@ from ...indexer.facts import (
     CONDITIONAL,
     DECLARATION,
     DECORATE,
+    EXTENDS,
     LOCAL,
     MEMBER,
     NAME,
@@ -67,6 +68,10 @@ def _among(file: File, index: int, found: Value, certain: bool) -> Resolution:
             certain = certain and choice.certain
         else:
             nodes = functions or [node for node in nodes if node.kind != "module"] or nodes
+    elif file.rules.overloads:  # which overload is passed on depends on where it goes
+        certain = (
+            sum(node.kind in CALLABLE_KINDS and not node.flags & PROPERTY for node in nodes) < 2
+        )
     ours = [to for n in nodes if not n.file.in_library for to in n.file.rules.linked(file, n)]
     certainty = "exact" if certain else "inferred"
     return Resolution(certainty, tuple(dict.fromkeys(ours))) if ours else EXTERNAL
@@ -112,7 +117,7 @@ def _guessable(file: File, question: tuple[str, bool]) -> list[Node]:
     nodes = [
         entity(node)
         for node in file.rules.defined(name)
-        if node.is_member == as_member
+        if (node.is_member or bool(node.flags & EXTENDS)) == as_member
         and node.kind != "extension"
         and not node.flags & LOCAL
         and (in_tests or not is_test(node.file.path))
@@ -131,4 +136,4 @@ def could_mean(file: File, term: Term, node: Node) -> bool:
     if term.role not in flow.CALLS or not checkable or not file.rules.strict_arity:
         return True
     forms = (calls.of_node(node, Foreign()).parameters, node.definition.parameters)
-    return not overloads.misfit(term, forms[not node.is_member])
+    return not overloads.misfit(term, forms[not node.is_member and not node.flags & EXTENDS])

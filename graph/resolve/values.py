@@ -29,6 +29,7 @@ class Named(Struct, frozen=True, gc=False):
 
     nodes: "tuple[Node, ...]"
     receiver: "Value" = None
+    accessor: bool = False  # a getter that is read as a property, or a property called as a getter
 
 
 class Instance(Struct, frozen=True, gc=False):

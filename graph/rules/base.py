@@ -34,6 +34,7 @@ class Rules:
     stubs: ClassVar[str] = ""
     ecosystem: ClassVar[str] = ""  # of its packages, as in indexer/manifests/packages.py
     root_type: ClassVar[str] = ""  # the stub that every type inherits from
+    array_type: ClassVar[str] = ""  # the stub whose element type tells overloads apart
     awaitables: ClassVar[tuple[str, ...]] = ()  # `await` gives their first type argument
     call_method: ClassVar[str] = "()"  # the member that runs when an instance is called
     construct_method: ClassVar[str] = "new()"  # and when `new` is applied to one
@@ -49,6 +50,7 @@ class Rules:
     nearest_base_wins: ClassVar[bool] = False  # bases are searched by depth, not one by one
     foreign_is_external: ClassVar[bool] = False  # outside code never hands back our own types
     calls_convert: ClassVar[bool] = False  # `Type(x)` is a conversion, not a call
+    separate_statics: ClassVar[bool] = False  # a class has ancestors and members of its own
 
     # Names under which a module exports one main value. Importers choose their own name for it.
     default_exports: ClassVar[tuple[str, ...]] = ()
@@ -86,9 +88,12 @@ class Rules:
 
     @cached_property
     def library(self) -> File:
-        source = (Path(__file__).parent / "stubs" / self.stubs).read_bytes()
-        facts = self.snapshot.library(language_of(self.stubs.removesuffix(".txt")) or "", source)
-        return File(self.stubs, facts, self, in_library=True)
+        return self.stub_file(self.stubs)
+
+    def stub_file(self, name: str) -> File:
+        source = (Path(__file__).parent / "stubs" / name).read_bytes()
+        facts = self.snapshot.library(language_of(name.removesuffix(".txt")) or "", source)
+        return File(name, facts, self, in_library=True)
 
     # Modules and names
 
@@ -127,6 +132,10 @@ class Rules:
     def exports_to_wildcard(self, module: Value, name: str) -> bool:
         return name not in self.default_exports
 
+    def scoped(self, file: File, index: int) -> Value:
+        """What a NAME term means, where the scopes around it are not those of its file alone."""
+        return None
+
     def sibling(self, file: File, name: str, role: int) -> Value:
         """A name that other files provide with no import, ahead of wildcard imports."""
         return None
@@ -152,6 +161,18 @@ class Rules:
     def closest(self, file: File, nodes: list[Node]) -> list[Node]:
         """Of the definitions that share a full name, those that this file would be built with."""
         return nodes
+
+    def meaning(self, file: File, index: int, found: Value) -> Value:
+        """The last word on a NAME or MEMBER term, given what the usual lookup found."""
+        return found
+
+    def spellings(self, node: Node) -> list[str]:
+        """Other words that can mean it with no import: `getName` for the property `name`."""
+        return []
+
+    def announcements(self, node: Node) -> list[Node]:
+        """Declarations whose uses run this definition in some builds, as if it overrode them."""
+        return []
 
     def admits(self, node: Node, role: int) -> bool:
         """Whether a name used in this role can mean that definition."""
@@ -195,6 +216,10 @@ class Rules:
         count = len(node.definition.generics)
         return [Variable(node.file, node.index, at) for at in range(count)]
 
+    def find_member(self, node: Node, name: str, receiver: Value, inherited: bool) -> Value:
+        """With `separate_statics`, the search of a type and its ancestors, or of those alone."""
+        return None
+
     def preferred(self, nodes: tuple[Node, ...], receiver: Value) -> Sequence[Node]:
         """Of a type's several members of one name, the one or more that this receiver means."""
         return nodes
@@ -223,7 +248,10 @@ class Rules:
         return whole.arguments[position] if position < len(whole.arguments) else None
 
     def conversion(self, argument: str, parameter: str) -> int | None:
-        """The cost of passing one type as an unrelated one, by name; None if it cannot be done."""
+        """The cost of passing one type as an unrelated one, by name.
+
+        Negative if it cannot be done; None leaves it to what is known of their ancestors.
+        """
         return None
 
     def dispatches(self, node: Node) -> bool:
