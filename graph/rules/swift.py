@@ -21,7 +21,7 @@ from ...indexer.facts import (
     WRITE,
 )
 from ...indexer.manifests.swiftpm import parse_targets
-from ..paths import shared_depth
+from ..paths import is_test, shared_depth
 from ..resolve import flow, generics, members, names
 from ..resolve.files import Codebase, File, Node
 from ..resolve.values import ClassOf, External, Instance, Module, Value, Variable, nodes_of
@@ -145,6 +145,19 @@ class SwiftRules(Rules):
                 node.kind == other.kind and members.overrides(node, other) for other in required
             )
         ]
+
+    def linked(self, file: File, node: Node) -> list[Node]:
+        """What an extension adds is not there for a file that cannot see it."""
+        holder = members.holder(node)
+        if holder is None or (node.parent is holder and holder.kind != "extension"):
+            return [node]
+        if node.flags & PRIVATE and node.file is not file:
+            namesakes = members.declared_in(holder, node.name)
+            return [own for own in namesakes if own.file is file and members.overrides(own, node)]
+        home = self._home(node.file.folder)
+        # Extensions leak in from what other files import, but never from tests or from an app.
+        leaks = home is not None and not is_test(node.file.path)
+        return [node] if leaks or home in self._sees(file) else []
 
     def has_outside_namesakes(self, node: Node) -> bool:
         if node.file.in_library:

@@ -41,6 +41,7 @@ from .rust_values import RustValues
 
 _ATTRIBUTE = re.compile(r"#\s*\[\s*(?:\w+::)*(\w*)")
 _PATH = re.compile(r'\bpath\s*=\s*r?"([^"]*)"')
+_REFERENCE = re.compile(r"^&\s*('\w+)?\s*(mut\b)?")
 # Attributes that are known to leave a signature as it is written.
 _INERT = re.compile(
     "allow|warn|deny|forbid|expect|inline|cold|must_use|doc|deprecated|derive|repr|non_exhaustive|"
@@ -337,7 +338,7 @@ class Rust(RustValues):
             named = self.terms[named].target
         definition.name = self.names[named]
         if written and not self.terms[named].line:
-            definition.name = " ".join(self.text(written).split())
+            definition.name = " ".join(_REFERENCE.sub("", self.text(written)).split())
         is_negative = trait and self.source[trait.start_byte - 1] == ord("!")
         base = self.visit_as(trait, TYPE if is_negative else INHERIT)
         definition.bases = (base,) if base and not is_negative else ()

@@ -15,6 +15,7 @@ from ..facts import (
     CONDITIONAL,
     DECORATE,
     EXPORTED,
+    FUNCTION,
     GUARDED,
     HIDDEN,
     INHERIT,
@@ -41,10 +42,13 @@ from ..facts import (
 from .extractor import on
 from .swift_values import SwiftValues, distinct_labels
 
-_DIRECTIVE = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*#(if|elseif|else|endif|warning|error)\b.*", re.M)
-# Words that are newer than the grammar, and say nothing about names.
-_UNREAD = re.compile(
-    rb"\bnonisolated\((?:unsafe|nonsending)\)|(?<=[:>] )sending\b|(?<=[:,&] )~(?=[A-Z])"
+_DIRECTIVE = re.compile(rb"#(if|elseif|else|endif|warning|error)\b.*")
+# Words that are newer than the grammar, and say nothing about names. One pattern for all of them
+# would have no fixed start, and be many times slower.
+_UNREAD = (
+    re.compile(rb"nonisolated\((?:unsafe|nonsending)\)"),
+    re.compile(rb"sending(?<=[:>] sending)(?= [\w(\[@])"),
+    re.compile(rb"~(?<=[:,&] ~)(?=[A-Z])"),
 )
 _EMPTY_TUPLE = re.compile(rb"\(\)(?:(?<=\(\(\))(?=\))|(?<=: \(\))(?=,))")  # as an argument
 _MODIFIERS = {"private": PRIVATE, "fileprivate": PRIVATE, "override": OVERRIDE}
@@ -72,14 +76,18 @@ class Swift(SwiftValues):
         opened: list[int] = []
 
         def blank(found: re.Match[bytes]) -> bytes:
+            line = self.source.rfind(b"\n", 0, found.start()) + 1
+            if self.source[line : found.start()].strip(b" \t\xef\xbb\xbf"):
+                return found[0]
             if found[1] == b"if":
                 opened.append(found.start())
             elif found[1] == b"endif" and opened:
                 self.conditional.append(range(opened.pop(), found.start()))
             return b" " * len(found[0])
 
-        masked = _UNREAD.sub(lambda found: b" " * len(found[0]), _DIRECTIVE.sub(blank, self.source))
-        masked = _EMPTY_TUPLE.sub(b"0 ", masked)
+        masked = _EMPTY_TUPLE.sub(b"0 ", _DIRECTIVE.sub(blank, self.source))
+        for words in _UNREAD:
+            masked = words.sub(lambda found: b" " * len(found[0]), masked)
         return self.parser.parse(masked).root_node
 
     def is_conditional(self, node: Node) -> bool:
@@ -265,6 +273,8 @@ class Swift(SwiftValues):
                 is_labelled = names[0] != "_" and (has_labels or len(names) > 1)
                 is_variadic = self.text(child).endswith("...")
                 locals_[names[-1]] = self.builtin("Array", declared) if is_variadic else declared
+                if self.terms[declared].op == FUNCTION and "@autoclosure" in self.text(child):
+                    declared = self.terms[declared].target
                 if is_labelled:
                     found.append(
                         Parameter(names[0], declared, KEYWORD_ONLY | OPTIONAL * is_variadic)

@@ -188,7 +188,7 @@ TRAITS = """
     impl<T> Stack<T> { pub fn canvas(&self) -> Self::Canvas {} }
     pub trait Shout { fn shout(&self); }
     impl Shout for std::path::PathBuf { fn shout(&self) {} }
-    impl Shout for str { fn shout(&self) {} }
+    impl<'a> Shout for &'a str { fn shout(&self) {} }
 """
 
 

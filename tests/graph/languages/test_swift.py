@@ -124,6 +124,29 @@ def test_extensions_add_to_our_types_to_protocols_and_to_outside_types():
     check(EXTENSIONS)
 
 
+def test_an_extension_counts_only_where_it_is_seen_and_fits():
+    check("""
+        //- Package.swift
+        let package = Package(targets: [.target(name: "A"), .testTarget(name: "ATests")])
+        //- Tests/ATests/Help.swift
+        extension URL { func check() {} }
+        //- Sources/A/One.swift
+        private extension URL { func tidy() {} }
+        extension URL { static func make() {} }
+        //- Sources/A/Two.swift
+        private extension URL { func tidy() {} }
+        func put(_ first: Data) {}
+        func put(_ second: Date) {}
+        func run(url: URL) {
+            url.check()     //-> external
+            url.tidy()      //-> ~Sources/A/Two.swift:URL.tidy
+            url.make()      //-> external
+            URL.make()      //-> Sources/A/One.swift:URL.make
+            put(outside())  //-> ~Sources/A/Two.swift:2
+        }
+    """)
+
+
 def test_conformances_and_defaults_implement_a_protocol():
     with project(EXTENSIONS) as graph:
         assert places(graph.implementations("Shape").implementations) == ["Shape.swift:5"]
