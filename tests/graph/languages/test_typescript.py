@@ -42,6 +42,13 @@ def test_barrels_and_renamed_defaults_land_on_the_original():
             const { round: cut } = await import("./tax/rate")
             cut(1) //-> tax/rate.ts:round
         }
+        //- option.ts
+        export class Option { default() {} }
+        //- settings.ts
+        export * from "./option"
+        //- main.ts
+        import { Option } from "./settings"
+        new Option().default() //-> option.ts:Option.default
     """)
 
 
