@@ -1,12 +1,10 @@
 """package.json, tsconfig.json and pnpm-workspace.yaml."""
 
 import re
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-import msgspec
-
 from ..base.text import decode
+from .json_values import json_object, strings, table, text
 
 LIBRARY = ":"  # the specifier that the extractors give to the stubs
 COMPONENTS = ":/"  # and put before a component that is used without an import
@@ -43,35 +41,35 @@ class CompilerSettings(NamedTuple):
 def package(data: bytes) -> Package:
     found = _object(data)
     exports = found.get("exports")
-    if not any(key.startswith(".") for key in _table(exports)):
+    if not any(key.startswith(".") for key in table(exports)):
         exports = {".": exports} if exports else {}
-    subpaths = _table(exports) | _table(found.get("imports"))
+    subpaths = table(exports) | table(found.get("imports"))
     workspaces = found.get("workspaces")
     return Package(
-        _text(found.get("name")) or "",
-        _text(found.get("version")) or "",
-        tuple([entry for key in _ENTRIES if (entry := _text(found.get(key)))]),
-        {key: list(_strings(target)) for key, target in subpaths.items()},
+        text(found.get("name")) or "",
+        text(found.get("version")) or "",
+        tuple([entry for key in _ENTRIES if (entry := text(found.get(key)))]),
+        {key: list(strings(target)) for key, target in subpaths.items()},
         {
-            name: _text(version) or ""
+            name: text(version) or ""
             for key in _DEPENDENCIES
-            for name, version in _table(found.get(key)).items()
+            for name, version in table(found.get(key)).items()
         },
-        tuple(_strings(_table(workspaces).get("packages", workspaces))),
+        tuple(strings(table(workspaces).get("packages", workspaces))),
     )
 
 
 def compiler_settings(data: bytes) -> CompilerSettings:
     found = _object(data)
-    options = _table(found.get("compilerOptions"))
-    paths = {key: list(_strings(targets)) for key, targets in _table(options.get("paths")).items()}
+    options = table(found.get("compilerOptions"))
+    paths = {key: list(strings(targets)) for key, targets in table(options.get("paths")).items()}
     return CompilerSettings(
-        tuple(_strings(found.get("extends"))),
-        tuple(_strings(found.get("references"))),
-        _text(options.get("baseUrl")),
+        tuple(strings(found.get("extends"))),
+        tuple(strings(found.get("references"))),
+        text(options.get("baseUrl")),
         paths if "paths" in options else None,
-        _text(options.get("outDir")),
-        _text(options.get("rootDir")),
+        text(options.get("outDir")),
+        text(options.get("rootDir")),
     )
 
 
@@ -90,24 +88,4 @@ def module_key(specifier: str) -> str:
 
 def _object(data: bytes) -> dict[str, Any]:
     """JSON as the compiler takes it: with comments and trailing commas."""
-    text = _LAST_COMMA.sub(r"\1", _COMMENT.sub(r"\1", decode(data)))
-    try:
-        return _table(msgspec.json.decode(text))
-    except (msgspec.DecodeError, RecursionError):
-        return {}
-
-
-def _table(value: Any) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def _text(value: Any) -> str | None:
-    return value if isinstance(value, str) else None
-
-
-def _strings(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for inner in value.values() if isinstance(value, dict) else value:
-            yield from _strings(inner)
+    return json_object(_LAST_COMMA.sub(r"\1", _COMMENT.sub(r"\1", decode(data))))
