@@ -48,8 +48,6 @@ WRITE = 6
 IMPORT = 7
 REFER = 8  # `A::f`, where a function and a field may share a name
 
-# The keyword of a lambda that follows the parentheses. It fills the last parameter.
-TRAILING = "{}"
 # As a CALLBACK's position: the `A` of the function type `A.() -> B`, which is its type argument.
 # A third argument of the CALLBACK is the term that it means if the callee passes no such value.
 OWN_RECEIVER = -2

@@ -82,7 +82,6 @@ def misfit(term: Term, parameters: tuple[Parameter, ...]) -> str:
     filled = slots[:positional]
     for keyword in term.keywords:
         named = taking(term, parameters, keyword)
-        named = list(parameters[-1:]) if keyword == TRAILING else named
         if not named and not any(flag & REST_KEYWORDS for flag in flags):
             if keyword == TRAILING:
                 return "passes a trailing closure that no parameter takes"
