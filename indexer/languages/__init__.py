@@ -22,11 +22,15 @@ LANGUAGES = {
     "javascript": Language(".js .jsx .mjs .cjs", "javascript:JavaScript", "typescript"),
     "python": Language(".py .pyi .pyw", "python:Python", "python"),
     "go": Language(".go", "go:Go", "go"),
+    "php": Language(".php", "php:Php", "php"),
+    "ruby": Language(".rb .rake", "ruby:Ruby", "ruby"),
     "c": Language(".c", "c:C", "c"),
     "cpp": Language(".h .cc .cpp .cxx .c++ .hh .hpp .hxx .inl .ipp .tcc", "cpp:Cpp", "c"),
     "rust": Language(".rs", "rust:Rust", "rust"),
     "swift": Language(".swift", "swift:Swift", "swift"),
     "java": Language(".java", "java:Java", "jvm"),
+    "kotlin": Language(".kt .kts", "kotlin:Kotlin", "jvm"),
+    "csharp": Language(".cs", "csharp:CSharp", "csharp"),
 }
 
 _BY_ENDING = {

@@ -129,6 +129,21 @@ def _nuget(path: str, data: bytes, read: Read) -> Statement:
     return name, project.version, project.packages
 
 
+def _composer(path: str, data: bytes, read: Read) -> Statement:
+    from .composer import parse_composer
+
+    found = parse_composer(data)
+    # A name without a vendor is PHP itself, or an extension of it.
+    return found.name, found.version, {n: v for n, v in found.requires.items() if "/" in n}
+
+
+def _gem(path: str, data: bytes, read: Read) -> Statement:
+    from .rubygems import parse_gem
+
+    gem = parse_gem(path, data)
+    return gem.name, "", gem.dependencies
+
+
 _READERS: dict[str, Callable[[str, bytes, Read], Statement]] = {
     "pypi": _pypi,
     "npm": _npm,
@@ -136,6 +151,6 @@ _READERS: dict[str, Callable[[str, bytes, Read], Statement]] = {
     "cargo": _cargo,
     "maven": _maven,
     "nuget": _nuget,
-    "composer": lambda path, data, read: ("", "", {}),
-    "gem": lambda path, data, read: ("", "", {}),
+    "composer": _composer,
+    "gem": _gem,
 }

@@ -58,6 +58,31 @@ def test_callers_and_dependencies_cross_a_link_with_no_configuration(indexed, re
     assert revgraph("export", "--format", "calls", "--repo", shop.path).stdout.count("\n") == 1
 
 
+@pytest.mark.parametrize(
+    ("library", "shop"),
+    [
+        (
+            {
+                "composer.json": '{"name": "acme/money"}',
+                "Coin.php": "<?php namespace Money; class Coin { function flip() {} }",
+            },
+            {
+                "composer.json": '{"require": {"acme/money": "^2"}}',
+                "till.php": "<?php use Money\\Coin;\n(new Coin)->flip();",
+            },
+        ),
+        (
+            {"money.gemspec": "", "coin.rb": "module Money; class Coin; def flip; end; end; end"},
+            {"Gemfile": "gem 'money'", "till.rb": "require 'money'\nMoney::Coin.new.flip"},
+        ),
+    ],
+)
+def test_composer_packages_and_gems_are_linked(indexed, revgraph, library, shop):
+    (till,) = [path for path in shop if path.startswith("till")]
+    library, *_ = indexed(library=library, shop=shop, stranger={till: shop[till]})
+    assert callers(revgraph, "Coin.flip", library)[0] == [f"shop/{till}:2"]
+
+
 def test_a_consumer_resolves_into_the_librarys_uncommitted_edits(indexed, revgraph):
     library, _ = indexed(library=LIBRARY, shop=SHOP)
     library.write({"src/money/__init__.py": "def mint(): ...\n"})

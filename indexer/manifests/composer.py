@@ -1,0 +1,34 @@
+"""composer.json."""
+
+from typing import NamedTuple
+
+from ..base.text import decode
+from .json_values import json_object, strings, table, text
+
+
+class ComposerPackage(NamedTuple):
+    name: str
+    version: str
+    requires: dict[str, str]  # package -> constraint, those for development included
+    psr4: dict[str, list[str]]  # namespace prefix, such as "App\\" -> folders
+    psr0: dict[str, list[str]]
+    others: tuple[str, ...]  # the files and folders under `classmap` and `files`
+
+
+def parse_composer(data: bytes) -> ComposerPackage:
+    found = json_object(decode(data))
+    sections = [table(found.get(key)) for key in ("autoload", "autoload-dev")]
+    prefixes: dict[str, dict[str, list[str]]] = {"psr-4": {}, "psr-0": {}}
+    for section in sections:
+        for standard, known in prefixes.items():
+            for prefix, folders in table(section.get(standard)).items():
+                known.setdefault(prefix, []).extend(strings(folders))
+    requires = table(found.get("require-dev")) | table(found.get("require"))
+    return ComposerPackage(
+        text(found.get("name")) or "",
+        text(found.get("version")) or "",
+        {name: text(constraint) or "" for name, constraint in requires.items()},
+        prefixes["psr-4"],
+        prefixes["psr-0"],
+        tuple(strings([section.get(key) for section in sections for key in ("classmap", "files")])),
+    )

@@ -1,0 +1,30 @@
+"""Values from a JSON manifest. One of the wrong type counts as absent."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+
+def json_object(source: str) -> dict[str, Any]:
+    try:
+        return table(msgspec.json.decode(source))
+    except (msgspec.DecodeError, RecursionError):
+        return {}
+
+
+def table(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def text(value: Any) -> str | None:
+    return value if isinstance(value, str) else None
+
+
+def strings(value: Any) -> Iterator[str]:
+    """Those at any depth."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from strings(inner)
