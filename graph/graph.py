@@ -21,9 +21,12 @@ from .answers import (
     Dependencies,
     Found,
     Implementations,
+    Likeness,
     Linked,
     Outline,
+    Similar,
     Symbol,
+    Tests,
     Use,
 )
 from .indexing import repository_config
@@ -107,7 +110,7 @@ class Graph:
         file = self.related(query.repo).codebase.file(query.path)
         found = [n for n in file.defined(query.name) if symbols.is_listed(n)] if file else []
         found = [node for node in found if node.definition.line == query.line]
-        found.sort(key=lambda node: node.qualified != query.symbol)
+        found.sort(key=lambda node: (node.qualified != query.symbol, node.kind != query.kind))
         return found[0] if found else symbols.one(self.codebase, query.address)
 
     def symbol(self, query: Query) -> Symbol:
@@ -213,6 +216,25 @@ class Graph:
             shown = [self.present.symbol(node) for node in nodes[:limit]]
             about = self._about(self._limits(target.file.path), [symbol.repo for symbol in shown])
             return Implementations(self.present.symbol(target), len(nodes), shown, **about)
+
+    def tests(self, query: Query, depth: int | None = 3, limit: int | None = 50) -> Tests:
+        from .queries.tests import Walk, test_files
+
+        with self.lock:
+            target, walk = self.node(query), Walk(self.codebases)
+            found = test_files(walk.spread([target], walk.users, depth), self.present)
+            about = self._about(self._limits(target.file.path), [t.repo for t in found[:limit]])
+            return Tests(self.present.symbol(target), len(found), found[:limit], **about)
+
+    def similar(self, query: Query, limit: int | None = 10) -> Similar:
+        from .queries.similar import similar
+
+        with self.lock:
+            target = self.node(query)
+            found = similar(target, self.codebases(target))
+            shown = [Likeness(self.present.symbol(n), s, *parts) for n, s, parts in found[:limit]]
+            about = self._about(self._limits(target.file.path), [s.symbol.repo for s in shown])
+            return Similar(self.present.symbol(target), len(found), shown, **about)
 
     def call_edges(self) -> Iterator[CallEdge]:
         with self.lock:

@@ -138,6 +138,8 @@ def matching(codebase: Codebase, query: str) -> list[Node]:
             )
         if place["line"]:
             return _at_line(codebase, paths, int(place["line"]), place["on"])
+        if len(paths) == 1:  # A component's `default` is not a word that a scan would find.
+            codebase.snapshot.prepare(paths)
         nodes = _by_name(codebase, place["name"], set(paths).__contains__)
     if not nodes:
         name = place["name"] if place else query
@@ -172,7 +174,7 @@ def _at_line(codebase: Codebase, paths: list[str], line: int, name: str | None) 
 
 def _by_name(codebase: Codebase, dotted: str, among: Among) -> list[Node]:
     *outer, name = _SEPARATOR.split(dotted)
-    if any(mark in name for mark in "*?") and not name.startswith("operator") and name[-1:] != "?":
+    if "*" in name and not name.startswith("operator"):
         codebase.snapshot.complete()
         names = [found for found in codebase.snapshot.defined_names() if fnmatchcase(found, name)]
     else:
