@@ -77,7 +77,8 @@ def direct_uses(
         if node.flags & LOCAL:
             searches.append((node.file, name))
         else:
-            follow(name, node.file, node.definition.parent)
+            for word in (name, *rules.spellings(node)):
+                follow(word, node.file, node.definition.parent)
     for search in searches:  # grows while aliases are found
         if search in seen:
             continue

@@ -61,7 +61,8 @@ def referent(file: File, index: int) -> Value:
     op = term.op
     if op == NAME:
         found = file.rules.scoped(file, index)
-        return found or names.lookup(file, term.owner, file.names[index], term.role)
+        found = found or names.lookup(file, term.owner, file.names[index], term.role)
+        return file.rules.meaning(file, index, found)
     if op == MEMBER:
         receiver = evaluate(file, term.target)
         if type(receiver) is Named or type(receiver) is Union:  # as an import gives it
