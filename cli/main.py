@@ -25,12 +25,15 @@ EVERYDAY, GRAPH, UPKEEP = GROUPS = ("Everyday", "More about the graph", "Set-up 
 # same name. Help lists them in this order.
 COMMANDS = {
     "review": ("review", EVERYDAY, "Review a branch, uncommitted edits or a pull request."),
+    "impact": ("impact", EVERYDAY, "Show what a change touches and breaks, without a model."),
     "callers": ("callers", EVERYDAY, "List the places that call or use a symbol."),
     "dependencies": ("dependencies", EVERYDAY, "List what a symbol uses, or a file imports."),
     "find": ("find", EVERYDAY, "Find definitions by name."),
     "index": ("index", EVERYDAY, "Index repositories ahead of time."),
     "outline": ("outline", GRAPH, "List the definitions in a file."),
     "implementations": ("implementations", GRAPH, "List the subtypes or overrides of a symbol."),
+    "tests": ("tests", GRAPH, "List the tests that reach a symbol."),
+    "similar": ("similar", GRAPH, "List the functions that resemble one."),
     "grep": ("grep", GRAPH, "Search the text of any commit."),
     "export": ("export", GRAPH, "Print the whole call graph."),
     "status": ("status", UPKEEP, "Show what is indexed, and what was left out."),

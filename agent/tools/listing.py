@@ -51,7 +51,7 @@ def plain(spans: Iterable[Span]) -> str:
 def found(answer: Found, query: str) -> Listing:
     title = ((f"{plural(answer.total, 'definition')} for ", ""), (one_line(query), "bold"))
     rows = [symbol_row(symbol, answer.repo) for symbol in answer.symbols]
-    return Listing(title, rows, answer.total, _notes(answer), tree=True)
+    return Listing(title, rows, answer.total, notes_of(answer), tree=True)
 
 
 def outline(answer: Outline) -> Listing:
@@ -68,12 +68,12 @@ def outline(answer: Outline) -> Listing:
         for symbol in answer.symbols
     ]
     total = sum(not row.depth for row in rows)
-    return Listing(((one_line(answer.path), "cyan"), (count, "")), rows, total, _notes(answer))
+    return Listing(((one_line(answer.path), "cyan"), (count, "")), rows, total, notes_of(answer))
 
 
 def callers(answer: Callers, possible: bool, how: str) -> Listing:
     """`possible` lists the possible uses in place of the known ones. `how` says how to ask so."""
-    notes = _notes(answer)
+    notes = notes_of(answer)
     if possible:
         uses, total = answer.possible, answer.possible_total
         count = _count(total, "possible use", "")
@@ -87,12 +87,12 @@ def callers(answer: Callers, possible: bool, how: str) -> Listing:
             )
         elif not total:
             notes.append("It may still be reached by reflection, a framework or other projects.")
-    title = (*_named(answer.target, answer.repo), (f": {count}", ""))
+    title = (*symbol_label(answer.target, answer.repo), (f": {count}", ""))
     return Listing(title, list(use_rows(uses, answer.repo)), total, notes, tree=True)
 
 
 def dependencies(answer: Dependencies, possible: bool, how: str) -> Listing:
-    notes = _notes(answer)
+    notes = notes_of(answer)
     if possible:
         uses, total = answer.possible, answer.possible_total
         count = _count(total, "possible dependency", "possible dependencies")
@@ -109,7 +109,9 @@ def dependencies(answer: Dependencies, possible: bool, how: str) -> Listing:
                 f"{some} besides: the name fits, but the receiver is not known. List with {how}."
             )
     subject = (
-        _named(answer.target, answer.repo) if answer.target else ((one_line(answer.path), "cyan"),)
+        symbol_label(answer.target, answer.repo)
+        if answer.target
+        else ((one_line(answer.path), "cyan"),)
     )
     rows = list(use_rows(uses, answer.repo))
     return Listing((*subject, (f": {count}", "")), rows, total, notes, tree=True)
@@ -118,25 +120,25 @@ def dependencies(answer: Dependencies, possible: bool, how: str) -> Listing:
 def implementations(answer: Implementations) -> Listing:
     count = _count(answer.total, "implementation", "")
     rows = [symbol_row(symbol, answer.repo) for symbol in answer.implementations]
-    title = (*_named(answer.target, answer.repo), (f": {count}", ""))
-    return Listing(title, rows, answer.total, _notes(answer), tree=True)
+    title = (*symbol_label(answer.target, answer.repo), (f": {count}", ""))
+    return Listing(title, rows, answer.total, notes_of(answer), tree=True)
 
 
 def line_row(place: Place, code: str) -> Row:
-    return Row(_place(place, place.repo), code, place)
+    return Row(place_label(place, place.repo), code, place)
 
 
 def symbol_row(symbol: Symbol, home: str) -> Row:
     place = Place(symbol.repo, symbol.path, symbol.line)
     name = ((f" {symbol.kind} ", "dim"), (one_line(symbol.symbol), "bold"))
     length = [(f" (to line {symbol.end})", "dim")] if symbol.end > symbol.line else []
-    return Row((*_place(place, home), *name, *length), symbol.text, place)
+    return Row((*place_label(place, home), *name, *length), symbol.text, place)
 
 
 def use_rows(uses: Iterable[Use], home: str, depth: int = 0) -> Iterator[Row]:
     for use in uses:
         place = Place(use.repo, use.path, use.line)
-        label = list(_place(place, home))
+        label = list(place_label(place, home))
         if use.symbol:
             label.append((f" {one_line(use.symbol)}", "bold"))
         remarks = [
@@ -162,18 +164,18 @@ def _lines(symbol: Symbol) -> str:
     return f"{symbol.line}-{symbol.end}" if symbol.end > symbol.line else str(symbol.line)
 
 
-def _named(symbol: Symbol, home: str) -> tuple[Span, ...]:
-    place = _place(Place(symbol.repo, symbol.path, symbol.line), home)
+def symbol_label(symbol: Symbol, home: str) -> tuple[Span, ...]:
+    place = place_label(Place(symbol.repo, symbol.path, symbol.line), home)
     return ((f"{symbol.kind} ", "dim"), (one_line(symbol.symbol), "bold"), (" at ", "dim"), *place)
 
 
-def _place(place: Place, home: str) -> tuple[Span, ...]:
+def place_label(place: Place, home: str) -> tuple[Span, ...]:
     repo = ((f"[{place.repo}] ", "magenta"),) if place.repo != home else ()
     line = ((f":{place.line}", "green"),) if place.line else ()
     return (*repo, (one_line(place.path), "cyan"), *line)
 
 
-def _notes(answer: Answer) -> list[str]:
+def notes_of(answer: Answer) -> list[str]:
     linked = [
         f"Also from {other.repo} at {other.commit[:10]}." + (f" {other.note}" if other.note else "")
         for other in answer.linked

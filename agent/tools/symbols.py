@@ -15,7 +15,7 @@ POSSIBLE = flag("List the possible matches, by name alone, in place of the resol
 _HOW = "possible=true"
 
 
-def _query(scope: Scope, symbol: str) -> str:
+def query_of(scope: Scope, symbol: str) -> str:
     """Without what a model puts around a name, and with its path as the tree spells it."""
     symbol = symbol.strip().strip("`").removesuffix("()")
     if found := re.fullmatch(r"([^:]*/[^:]*)::?(.+)", symbol):
@@ -31,7 +31,7 @@ def _query(scope: Scope, symbol: str) -> str:
     offset=OFFSET,
 )
 def find_symbol(scope: Scope, symbol: str, limit: int, offset: int) -> Page:
-    answer = scope.view.graph.find(_query(scope, symbol), limit=offset + limit)
+    answer = scope.view.graph.find(query_of(scope, symbol), limit=offset + limit)
     return scope.page(listing.found(answer, symbol), offset, limit)
 
 
@@ -61,7 +61,7 @@ def outline(scope: Scope, path: str, offset: int) -> Page:
     offset=OFFSET,
 )
 def callers(scope: Scope, symbol: str, depth: int, possible: bool, limit: int, offset: int) -> Page:
-    answer = scope.view.graph.callers(_query(scope, symbol), depth=depth, limit=offset + limit)
+    answer = scope.view.graph.callers(query_of(scope, symbol), depth=depth, limit=offset + limit)
     return scope.page(listing.callers(answer, possible, _HOW), offset, limit)
 
 
@@ -78,7 +78,9 @@ def callers(scope: Scope, symbol: str, depth: int, possible: bool, limit: int, o
 def dependencies(
     scope: Scope, symbol: str, depth: int, possible: bool, limit: int, offset: int
 ) -> Page:
-    answer = scope.view.graph.dependencies(_query(scope, symbol), depth=depth, limit=offset + limit)
+    answer = scope.view.graph.dependencies(
+        query_of(scope, symbol), depth=depth, limit=offset + limit
+    )
     return scope.page(listing.dependencies(answer, possible, _HOW), offset, limit)
 
 
@@ -90,7 +92,7 @@ def dependencies(
     offset=OFFSET,
 )
 def implementations(scope: Scope, symbol: str, limit: int, offset: int) -> Page:
-    answer = scope.view.graph.implementations(_query(scope, symbol), limit=offset + limit)
+    answer = scope.view.graph.implementations(query_of(scope, symbol), limit=offset + limit)
     return scope.page(listing.implementations(answer), offset, limit)
 
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 from ...graph.queries.symbols import SymbolNotFound
 from ...indexer.base.errors import UserError
 from ..ledger import Call, Ledger
-from . import files, symbols
+from . import files, impact, symbols
 from .arguments import Parameter, read, schema, text
 from .catalogue import Definition, Scope
 from .interface import Tool, ToolResult
@@ -26,7 +26,7 @@ Level = Literal["none", "files", "graph"]
 
 RESULT_CAP = 32_000  # bytes; clients that run their own loop cut results a little above 40 KB
 
-_LEVELS = {"none": (), "files": files.TOOLS, "graph": (*files.TOOLS, *symbols.TOOLS)}
+_LEVELS = {"none": (), "files": files.TOOLS, "graph": (*files.TOOLS, *symbols.TOOLS, *impact.TOOLS)}
 _SIDE = Parameter(
     "string", "`base` is the code before the change (default `head`).", choices=("head", "base")
 )

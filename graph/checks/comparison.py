@@ -28,7 +28,9 @@ from ...indexer.facts import (
     is_symbol,
 )
 from ...indexer.git.diff import FileDiff
+from ..queries.uses import Site
 from ..resolve.files import Codebase, File, Node
+from ..resolve.memo import remembered_once
 
 if TYPE_CHECKING:
     from ..graph import Graph
@@ -38,6 +40,10 @@ Key = tuple[str, ...]
 
 _IN_SIGNATURE = STATIC | ASYNC | ABSTRACT | PRIVATE | PROPERTY
 _OF_TERMS = (CLASS_OF, FUNCTION, TUPLE, UNION)  # the structures whose parts are terms
+_MANIFEST = re.compile(
+    r"(^|/)(package\.json|composer\.json|go\.mod|pom\.xml|Gemfile|Package\.swift|setup\.(py|cfg)"
+    r"|requirements[^/]*|[^/]*\.(toml|gradle(\.kts)?|csproj|props|gemspec)|\.gitmodules)$"
+)
 COMMENT = re.compile(r"\s*(//|/\*|\*/|\* |\*$|# |#$)")
 
 
@@ -121,6 +127,58 @@ class Comparison:
         old = self.old_file(node.file)
         return old.node(node.index) if old else None
 
+    def new_node(self, old: Node) -> Node | None:
+        if old.file in self._by_old_file:
+            return self._later.get(old)
+        file = self._twin(old.file)
+        return file.node(old.index) if file else None
+
+    def _twin(self, old: File) -> File | None:
+        """An unchanged file of base, in head."""
+        repo = old.rules.codebase.repo
+        codebase = next((found for found in self.codebases if found.repo == repo), None)
+        return codebase.file(old.path) if codebase and not old.in_library else None
+
+    @cached_property
+    def _by_old_file(self) -> dict[File, Edit]:
+        return {edit.old: edit for edit in self.edits.values() if edit.old}
+
+    @cached_property
+    def _later(self) -> dict[Node, Node]:
+        return {old: new for new, old in self._earlier.items()}
+
+    @cached_property
+    def _removed(self) -> set[Node]:
+        return {pair.node for pair in self.pairs if pair.change == "removed"}
+
+    def is_removed(self, old: Node | None) -> bool:
+        return old in self._removed
+
+    def renamed(self, old: Node) -> Node | None:
+        """The one added definition that has the same place, kind and text under another name."""
+
+        def likeness(node: Node) -> tuple[object, ...]:
+            lines = source_lines(node.file)[node.definition.start - 1 : node.definition.end]
+            return (node.kind, key_of(node)[1:], "".join(lines).replace(node.name, "").split())
+
+        added = [p.node for p in self.pairs if p.change == "added"]
+        beside = [node for node in added if self.old_file(node.file) is old.file]
+        alike = [node for node in beside if likeness(node) == likeness(old)]
+        return alike[0] if len(alike) == 1 else None
+
+    def adds_dependency(self) -> bool:
+        """Whether what left the repository may now come from a package."""
+        return any(edit.added and _MANIFEST.search(path) for path, edit in self.edits.items())
+
+    def added_sites(self) -> list[tuple[File, int]]:
+        return [
+            (file, index)
+            for edit in self.edits.values()
+            if edit.added and (file := edit.new)
+            for index in file.sites()
+            if file.term(index).line in edit.added
+        ]
+
     def old_sites(self, file: File, index: int) -> list[tuple[File, int]]:
         """The site in base. For one on an added line, those of its name in the same definition."""
         if (old := self.old_file(file)) is None:
@@ -133,6 +191,19 @@ class Comparison:
             owner = _owner_key(file, term.owner)
             return [(old, at) for at in alike if _owner_key(old, old.term(at).owner) == owner]
         return [(old, at) for at in alike if old.term(at).line == line]
+
+    def new_site(self, site: Site) -> Site | None:
+        """A site of base, if its line is still in head."""
+        old = site.file
+        edit = self._by_old_file.get(old)
+        if edit is None:
+            file = self._twin(old)
+            return site._replace(file=file) if file else None
+        file, name = edit.new, old.names[site.term]
+        for index in file.sites(name) if file else ():
+            if file and edit.old_line.get(file.term(index).line) == site.line:
+                return site._replace(file=file, term=index)
+        return None
 
     def _match(self, edit: Edit) -> None:
         if any(
@@ -198,8 +269,13 @@ class _Side:
         )
 
 
-def source_lines(file: File) -> list[str]:
+@remembered_once
+def _lines(file: File) -> list[str]:
     return decode(file.rules.snapshot.read(file.path) or b"").split("\n")
+
+
+def source_lines(file: File) -> list[str]:
+    return _lines(file) or []
 
 
 def is_reported(node: Node | None) -> bool:
@@ -261,7 +337,7 @@ def spelled(file: File, index: int, depth: int = 6) -> str:
     term = file.term(index)
     if term.op == DEFINITION:
         return file.definitions[term.target].name
-    if DEFINITION < term.op and term.op not in _OF_TERMS:
+    if term.op > DEFINITION and term.op not in _OF_TERMS:
         return f"{file.names[index]}#{term.op}"
     inner = ",".join([spelled(file, argument, depth - 1) for argument in term.arguments])
     return f"{spelled(file, term.target, depth - 1)}.{file.names[index]}[{inner}]"

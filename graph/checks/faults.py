@@ -1,9 +1,25 @@
-"""What every check yields."""
+"""What every check yields, and the uses that no check may call broken."""
 
+import re
 from typing import Literal, NamedTuple
 
+from ...indexer.facts import CONDITIONAL, GUARDED, TEST, WRAPPED
+from ..paths import is_test
 from ..queries.uses import Site
 from ..resolve.files import File, Node
+from .comparison import source_lines
+
+Check = Literal["removed", "private", "signature", "async", "abstract", "override", "undefined"]
+
+_NOT_RUN = re.compile(
+    r"(^|/)(test[-_]?data|_*(test)?fixtures?_*|__snapshots__|compile[-_]fail|tests?/(ui|cases|data"
+    r"|samples|resources|inputs)|templates?|node_modules)/",
+    re.IGNORECASE,
+)
+_GENERATED = re.compile(r"do not edit|@generated|auto-?generated", re.IGNORECASE)
+_EXCUSED = re.compile(r"@ts-(expect-error|ignore)|(type|pyright|ty): *ignore|@phpstan-ignore")
+_EXPECTED = re.compile(r"raises?\b|Raises|[tT]hrows?\b|Throw|rejects|expectException|_raise")
+_LINES_OF_AN_ASSERTION = 3
 
 
 class Place(NamedTuple):
@@ -13,12 +29,55 @@ class Place(NamedTuple):
 
 
 class Fault(NamedTuple):
-    """One broken use. Those that agree in all but `use` make one finding."""
+    """One broken use. Those of one check, symbol and place make one finding."""
 
-    check: str
+    check: Check
     symbol: str
     title: str
     why: str
     fix: str
     place: Place | None  # of the edit that causes it; None if that is the use itself
     use: Site | Node  # in head
+
+    @property
+    def line(self) -> int:
+        return self.use.line if isinstance(self.use, Site) else self.use.definition.line
+
+
+def at(node: Node, side: Literal["new", "old"] = "new") -> Place:
+    return Place(node.file, node.definition.line, side)
+
+
+def is_conditional(node: Node) -> bool:
+    """A module of tests is built under a condition too, but with all the rest."""
+    around = list(node.outwards())
+    in_tests = any(n.flags & TEST or n.name in ("test", "tests") for n in around)
+    return any(outer.flags & CONDITIONAL for outer in around) and not in_tests
+
+
+def is_as_written(node: Node) -> bool:
+    """Whether its facts are all that there is to a definition, in every build."""
+    return not (node.flags & WRAPPED or node.file.facts.problem or is_conditional(node))
+
+
+def is_excused(use: Site | Node) -> bool:
+    """Whether the use may never run as it stands, or is meant to fail."""
+    file = use.file
+    if isinstance(use, Site):
+        line, owner = use.line, file.node_or_none(use.owner)
+        if file.term(use.term).flags & GUARDED:
+            return True
+    else:
+        line, owner = use.definition.line, use
+    if file.facts.problem or file.facts.condition or _NOT_RUN.search(file.path):
+        return True
+    if owner and is_conditional(owner):
+        return True
+    lines = source_lines(file)
+    top = "\n".join(lines[:10])
+    if _GENERATED.search(top) or "@ts-nocheck" in top:
+        return True
+    if _EXCUSED.search("\n".join(lines[max(line - 2, 0) : line])):
+        return True
+    around = "\n".join(lines[max(line - _LINES_OF_AN_ASSERTION, 0) : line])
+    return is_test(file.path) and _EXPECTED.search(around) is not None

@@ -1,30 +1,103 @@
+"""From two graphs and their difference to an Impact.
+
+Invariant: the checks always search everything. Only the walk beyond the callers has bounds.
+"""
+
 from collections.abc import Sequence
 
-from ...indexer.facts import IMPORT
+from ...indexer.base.text import plural
 from ...indexer.git.diff import FileDiff
+from ..answers import Use
+from ..checks.breakages import findings
 from ..checks.comparison import Comparison
-from ..checks.missing import removed
+from ..checks.faults import Fault, Place
 from ..graph import Graph
-from ..present import ranked
-from ..queries import uses
-from .model import Breakage, ChangedSymbol, Impact
+from ..queries.similar import Profile, is_function, similar
+from ..queries.tests import is_test_code
+from ..queries.uses import Site
+from ..resolve import members
+from .companions import companions
+from .cycles import new_cycles
+from .model import Breakage, Copy, Impact
+from .reach import Reach
+
+_COPY_SCORE = 85
+_FEWEST_TOKENS = 50  # short functions resemble each other without being copies
+_MOST_NEW_FUNCTIONS = 8
 
 
-def analyse(base: Graph, head: Graph, diffs: Sequence[FileDiff]) -> Impact:
+def analyse(base: Graph, head: Graph, diffs: Sequence[FileDiff], bounded: bool = True) -> Impact:
     with base.lock, head.lock:
         change = Comparison(base, head, diffs)
-        symbols = []
-        for pair in change.pairs:
-            found = uses.uses(pair.new, change.codebases) if pair.old and pair.new else []
-            found = [s for s in found if s.role != IMPORT and s.confidence != "possible"]
-            found = ranked([s for s in found if not change.is_added(s.file, s.line)])
-            shown = [head.present.use(site) for site in found[:10]]
-            symbol = head.present.symbol(pair.node)
-            symbols.append(ChangedSymbol(symbol, pair.change, shown, len(found)))
-        broken: dict[object, Breakage] = {}
-        for f in removed(change):
-            assert f.place and isinstance(f.use, uses.Site)
-            where = (f.place.file.path, f.place.line, f.place.side)
-            new = Breakage(f.check, f.title, f.why, f.fix, *where, f.symbol, [])
-            broken.setdefault(f[:-1], new).uses.append(head.present.use(f.use))
-        return Impact(symbols, list(broken.values()))
+        broken, notes = breakages(change)
+        reach = Reach(change, bounded)
+        impact = Impact(
+            [reach.changed(pair) for pair in change.pairs],
+            broken,
+            [*notes, *_limits(change)],
+            reach.dependents(),
+            reach.tests(),
+            reach.complete,
+            new_cycles(change),
+            companions(base, head, diffs),
+            _copies(change),
+        )
+        uses = [use for each in impact.symbols for use in each.callers]
+        uses += [use for each in broken for use in each.uses]
+        uses += [each.use for each in impact.dependents]
+        impact.linked = head.linked([each.repo for each in (*uses, *impact.tests)])
+        impact.notes += head.network.failures.values()
+        return impact
+
+
+def breakages(change: Comparison) -> tuple[list[Breakage], list[str]]:
+    """The findings, and a note for each that breaks only a consumer of an older version."""
+    head, found, notes = change.head, list[Breakage](), list[str]()
+    for faults in findings(change):
+        repos = [fault.use.file.rules.codebase.repo for fault in faults]
+        pinned = {each.repo: each.note for each in head.linked(repos) if each.note}
+        for repo, note in pinned.items():
+            count = plural(repos.count(repo), "use")
+            notes.append(
+                f"{faults[0].title}: {count} in {repo} will break when it upgrades. {note}"
+            )
+        if live := [fault for fault, repo in zip(faults, repos, strict=True) if repo not in pinned]:
+            first = live[0]
+            place = first.place or Place(first.use.file, first.line)
+            where = (place.file.path, place.line, place.side)
+            uses = [_use(head, fault) for fault in live]
+            found.append(
+                Breakage(first.check, first.title, first.why, first.fix, *where, first.symbol, uses)
+            )
+    return found, notes
+
+
+def _use(head: Graph, fault: Fault) -> Use:
+    if isinstance(fault.use, Site):
+        return head.present.use(fault.use)
+    found = head.present.symbol(fault.use)
+    return Use(
+        found.repo, found.path, found.line, found.symbol, "inherit", "exact", text=found.text
+    )
+
+
+def _limits(change: Comparison) -> list[str]:
+    files = [edit.new for edit in change.edits.values() if edit.new and edit.new.facts.problem]
+    named = ", ".join([f"{file.path} ({file.facts.problem})" for file in files[:5]])
+    more = f" and {len(files) - 5:,} more" if len(files) > 5 else ""
+    return [f"The graph checks skip {named}{more}."] if files else []
+
+
+def _copies(change: Comparison) -> list[Copy]:
+    added = {pair.node: None for pair in change.pairs if pair.change == "added"}
+    functions = [node for node in added if is_function(node) and not is_test_code(node)]
+    sizes = {node: len(Profile(node).tokens) for node in functions}
+    found, present = list[Copy](), change.head.present
+    for node in sorted(functions, key=lambda node: -sizes[node])[:_MOST_NEW_FUNCTIONS]:
+        # Overrides of one method are meant to be alike.
+        if sizes[node] >= _FEWEST_TOKENS and not members.overridden(node):
+            matches = similar(node, [change.head.codebase], nearby=True)
+            old = [m for m in matches if m.score >= _COPY_SCORE and change.old_node(m.node)]
+            old = [match for match in old if not is_test_code(match.node)]
+            found += [Copy(present.symbol(node), present.symbol(m.node), m.score) for m in old[:1]]
+    return found

@@ -1,0 +1,139 @@
+"""An impact, the tests of a symbol and its lookalikes as rows, for the terminal and for models."""
+
+from collections.abc import Iterator, Sequence
+
+from ...graph.answers import Similar, TestFile, Tests
+from ...graph.impact.model import Impact
+from ...graph.impact.summary import by_risk, uses_outside
+from ...indexer.base.text import one_line, plural
+from .listing import (
+    Listing,
+    Place,
+    Row,
+    Span,
+    notes_of,
+    place_label,
+    symbol_label,
+    symbol_row,
+    use_rows,
+)
+
+_STYLES = {"added": "green", "removed": "red", "signature": "yellow", "body": "blue"}
+_USES_SHOWN = 3
+
+
+def tests(answer: Tests, depth: int) -> Listing:
+    count = plural(answer.total, "test file") if answer.total else "no test found"
+    title = (
+        *symbol_label(answer.target, answer.repo),
+        (f": {count} within {plural(depth, 'step')}", ""),
+    )
+    notes = notes_of(answer)
+    if not answer.total:
+        notes.append("A test may still reach it from further away, or through a framework.")
+    rows = list(_test_rows(answer.tests, answer.repo, _USES_SHOWN))
+    return Listing(title, rows, answer.total, notes, tree=True)
+
+
+def similar(answer: Similar) -> Listing:
+    count = plural(answer.total, "similar function") if answer.total else "nothing similar found"
+    rows = []
+    for each in answer.similar:
+        row = symbol_row(each.symbol, answer.repo)
+        parts = f" (structure {each.structure}, callees {each.callees}, names {each.names})"
+        rows.append(
+            row._replace(
+                label=(
+                    (f"{each.score}% ", "yellow"),
+                    *row.label[: -1 if each.symbol.end > each.symbol.line else None],
+                    (parts, "dim"),
+                )
+            )
+        )
+    title = (*symbol_label(answer.target, answer.repo), (f": {count}", ""))
+    return Listing(title, rows, answer.total, notes_of(answer), tree=True)
+
+
+def sections(impact: Impact, home: str) -> list[Listing]:
+    """Only those that have something to say."""
+    least = "" if impact.complete else "at least "
+    found = [
+        _section("Breaks", "", _breakage_rows(impact, home)),
+        _section("Changed symbols", "", _changed_rows(impact, home)),
+        _section("Dependents", least, _dependent_rows(impact, home)),
+        _section("Test files that reach the change", least, _test_rows(impact.tests, home, 0)),
+        _section(
+            "No test reaches", "", (symbol_row(s, home)._replace(code="") for s in impact.untested)
+        ),
+        _section("New import cycles", "", _cycle_rows(impact)),
+        _section("Near-copies", "", _copy_rows(impact, home)),
+        _section("Usually changed too", "", _companion_rows(impact)),
+    ]
+    return [section for section in found if section.rows]
+
+
+def _section(title: str, least: str, rows: Iterator[Row]) -> Listing:
+    listed = list(rows)
+    total = sum(not row.depth for row in listed)
+    return Listing(((title, "bold"), (f" ({least}{total:,})", "dim")), listed, total)
+
+
+def _breakage_rows(impact: Impact, home: str) -> Iterator[Row]:
+    for each in impact.breakages:
+        before = [(" (before)", "dim")] if each.side == "old" else []
+        place = place_label(Place(home, each.path, each.line), home)
+        yield Row(((one_line(each.title) + " ", "red"), *place, *before))
+        yield from use_rows(each.uses[: 2 * _USES_SHOWN], home, 1)
+        if (more := len(each.uses) - 2 * _USES_SHOWN) > 0:
+            yield Row(((f"and {plural(more, 'more use')}", "dim"),), depth=1)
+
+
+def _changed_rows(impact: Impact, home: str) -> Iterator[Row]:
+    for each in by_risk(impact.symbols):
+        count = [(f", {text}", "") for text in [uses_outside(each)] if text]
+        yield Row(
+            ((f"{each.change:<10}", _STYLES[each.change]), *symbol_label(each.symbol, home), *count)
+        )
+
+
+def _dependent_rows(impact: Impact, home: str) -> Iterator[Row]:
+    for each in impact.dependents:
+        row = next(use_rows([each.use], home))
+        steps = f", {each.distance} steps away" if each.distance > 1 else ""
+        how: Span = (f" uses {one_line(each.through.symbol)}{steps}", "dim")
+        yield row._replace(label=(*row.label, how))
+
+
+def _test_rows(files: Sequence[TestFile], home: str, uses: int) -> Iterator[Row]:
+    for each in files:
+        how = {0: "changed", 1: "directly"}.get(each.distance, f"{each.distance} steps away")
+        yield Row((*place_label(Place(each.repo, each.path, 0), home), (f" ({how})", "dim")))
+        yield from use_rows(each.uses[:uses], home, 1)
+
+
+def _cycle_rows(impact: Impact) -> Iterator[Row]:
+    for each in impact.cycles:
+        first, *rest = map(one_line, each.paths)
+        yield Row(
+            ((first, "cyan"), (f":{each.line}", "green"), (" → ".join(["", *rest, first]), ""))
+        )
+
+
+def _copy_rows(impact: Impact, home: str) -> Iterator[Row]:
+    for each in impact.copies:
+        like = (f" is {each.score}% like ", "yellow")
+        yield Row((*symbol_label(each.symbol, home), like, *symbol_label(each.original, home)))
+
+
+def _companion_rows(impact: Impact) -> Iterator[Row]:
+    for each in impact.companions:
+        why = f" in {each.together} of {each.commits} commits to {one_line(each.changes_with)}"
+        yield Row(((one_line(each.path), "cyan"), (why, "dim")))
+
+
+def first_rows(section: Listing, limit: int | None) -> list[Row]:
+    """That many of its top rows with those below them, and a count of the rest."""
+    tops = [at for at, row in enumerate(section.rows) if not row.depth]
+    if limit is None or len(tops) <= limit:
+        return list(section.rows)
+    return [*section.rows[: tops[limit]], Row(((f"and {len(tops) - limit:,} more", "dim"),))]

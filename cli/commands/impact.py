@@ -1,0 +1,95 @@
+"""revgraph impact"""
+
+from contextlib import closing
+
+import click
+from msgspec.structs import asdict
+
+from ...agent.tools import impact_listing
+from ...graph.graph import Graph
+from ...graph.impact import analyse
+from ...graph.impact.model import Impact
+from ...graph.indexing import repository_config
+from ...graph.queries.tests import runnable
+from ...indexer.base.text import plural
+from ...review.change import Change, Request, open_repository, select
+from ..app import App
+from ..options import format_option, limit_option, repo_option
+from ..output import print_json, print_lines, print_text
+from ..show import flat, provenance
+
+EXAMPLES = """\b
+Examples:
+  revgraph impact                          this branch, with uncommitted edits
+  revgraph impact --commit HEAD            the last commit
+  revgraph impact acme/shop#7 --format json
+  revgraph impact --format tests | xargs -r pytest
+
+To fail a build on what breaks, use `revgraph review --provider none --fail-on P1`.
+"""
+
+
+@click.command(epilog=EXAMPLES)
+@click.argument("pull", metavar="[PR]", required=False)
+@repo_option
+@click.option(
+    "--base", metavar="REV", help="Take what was added since REV.  [default: the default branch]"
+)
+@click.option("--head", metavar="REV", help="Go up to REV.  [default: the working tree]")
+@click.option("--staged", is_flag=True, help="Go up to the staged files.")
+@click.option("--commit", metavar="REV", help="Take one commit against its first parent.")
+@click.option("--all", "everything", is_flag=True, help="Follow every dependent, however far.")
+@limit_option(15)
+@format_option("tests")
+@click.pass_obj
+def impact(
+    app: App,
+    pull: str | None,
+    repo: str | None,
+    base: str | None,
+    head: str | None,
+    staged: bool,
+    commit: str | None,
+    everything: bool,
+    limit: int | None,
+    output: str,
+) -> None:
+    """Show what a change, or the pull request PR, touches and breaks. No model is asked."""
+    request = Request(pull=pull, repo=repo, base=base, head=head, commit=commit, staged=staged)
+    with app.progress() as listener, open_repository(request, listener) as repository:
+        selection = select(repository, request, listener)
+        config = repository_config(repository, selection.governing, app.config)
+        revisions = selection.change.revisions()
+        old, new = (Graph(repository, each, config, listener, "terminal") for each in revisions)
+        with closing(old), closing(new):
+            diffs = repository.diff(*revisions)
+            found = analyse(old, new, diffs, bounded=not everything and output != "tests")
+            found.notes[:0] = [*selection.notes, *selection.problems]
+            own = [each.path for each in found.tests if each.repo == repository.name]
+            to_run = runnable(new.codebase, own) if output == "tests" else []
+            unseen = sum(not new.snapshot.blob(d.path) for d in diffs if d.status != "deleted")
+    if output == "json":
+        about = provenance(repository, revisions[1]) | {"base": revisions[0].commit}
+        print_json(about | asdict(found))
+    elif output == "tests":
+        print_lines([path] for path in to_run)
+        notes = [f"No test is chosen for {plural(unseen, 'changed file')} without a graph."]
+        print_lines(([note] for note in found.notes + notes * bool(unseen)), err=True)
+    else:
+        _print(found, selection.change, len(diffs), limit)
+
+
+def _print(found: Impact, change: Change, files: int, limit: int | None) -> None:
+    ends = (
+        f"{change.base.commit[:10] or 'nothing'} → {change.uncommitted or change.head.commit[:10]}"
+    )
+    print_text((f"Impact on {change.repo}", "bold"), (f"  {ends} · {plural(files, 'file')}", "dim"))
+    for section in impact_listing.sections(found, change.repo):
+        rows = impact_listing.first_rows(section, limit)
+        print_lines([(), section.title, *[["  ", *flat(row)] for row in rows]])
+    notes = [] if found.breakages or not files else ["The graph shows no broken use."]
+    if not found.complete:
+        notes.append("The nearest dependents and tests are listed. --all follows every one.")
+    notes += found.notes
+    notes += [f"Also from {e.repo} at {e.commit[:10]}. {e.note}".strip() for e in found.linked]
+    print_lines([(), *([(note, "dim")] for note in notes)] if notes else [])

@@ -1,0 +1,175 @@
+"""When a name that does not resolve is truly not there.
+
+The resolver's silence proves nothing by itself. A module or type lacks a name only if all of it was
+read, and nothing in it can make up names.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+
+from ...indexer.base.text import decode
+from ...indexer.facts import (
+    BOUND,
+    DECORATE,
+    MEMBER,
+    TOP,
+    TYPE_KINDS,
+    WRAPPED,
+    WRITE,
+)
+from ..queries.implementations import subtypes
+from ..resolve import flow, generics, members
+from ..resolve.files import Codebase, File, Node
+from ..resolve.values import (
+    ClassOf,
+    External,
+    Instance,
+    Module,
+    Namespace,
+    Value,
+    Variable,
+    nodes_of,
+    options,
+)
+from .dialects import dialect_of
+
+# Outside bases that bring no member a repository would also define.
+_MARKERS = frozenset(
+    {"ABC", "Generic", "Protocol", "Serializable", "Cloneable", "Comparable", "Sendable", "Copy"}
+    | {"Clone", "Debug", "Eq", "PartialEq", "Equatable", "Hashable", "Send", "Sync", "Sized"}
+)
+_BUILT = re.compile(r"(^|[/._-])(_?version|generated|gen|dist|build|out|target|pb2?)($|[/._-])")
+
+
+def is_found(value: Value) -> bool:
+    return any(type(option) not in (External, Namespace) for option in options(value))
+
+
+def receiver_of(file: File, index: int) -> Value:
+    term = file.term(index)
+    return flow.value_of(flow.evaluate(file, term.target)) if term.op == MEMBER else None
+
+
+def type_of(receiver: Value) -> Node | None:
+    """The one type whose members an instance, a class or `self` has."""
+    value = receiver.instance if type(receiver) is ClassOf else receiver
+    value = generics.bound_of(value) if type(value) is Variable else value
+    return value.node if type(value) is Instance and not value.node.file.in_library else None
+
+
+def files_of(module: Module) -> list[File]:
+    """A package that names no files is made of those in its folder."""
+    if module.files:
+        return list(module.files)
+    codebase = module.rules.codebase
+    paths = [p for p in codebase.snapshot.under(module.path) if posixpath.dirname(p) == module.path]
+    codebase.snapshot.prepare(paths)
+    return [file for file in codebase.files(paths) if file.rules is module.rules]
+
+
+def is_whole(file: File) -> bool:
+    return not (
+        file.in_library or file.facts.problem or any(map(file.sites, dialect_of(file).makers))
+    )
+
+
+def closed_files(module: Value, seen: frozenset[File] = frozenset()) -> list[File] | None:
+    """The files that give a module all its names; None if it may have others."""
+    if type(module) is not Module or not (files := files_of(module)):
+        return None
+    found = [file for file in files if file not in seen]
+    for file in list(found):
+        # A module with a main value of its own has that value's members too.
+        opening = (*dialect_of(file).catch_alls, *file.rules.default_exports[1:])
+        for name in opening:
+            held = [n for n in file.children(module.scope, name) if n.kind != "module"]
+            if any(not _is_literal(n) for n in held) or (module.scope, name) in file.imports:
+                return None
+        if not is_whole(file):
+            return None
+        for source in wildcards(file, module.scope):
+            if type(source) is Module:
+                if (more := closed_files(source, seen.union(found))) is None:
+                    return None
+                found += more
+            elif type_of(source) is None:
+                return None
+    return found
+
+
+def _is_literal(node: Node) -> bool:
+    value = type_of(flow.declared(node))
+    return value is not None and value.kind == "object" and is_plain(value)
+
+
+def wildcards(file: File, scope: int) -> Iterator[Value]:
+    for imported in file.imports.get((scope, "*"), ()):
+        yield flow.value_of(flow.evaluate(file, imported.term))
+
+
+def is_plain(node: Node) -> bool:
+    """Whether every ancestor of a type is in the repository, and was read whole."""
+    lineage = members.lineage(node)
+    root = node.file.rules.root_type
+    outside = {*lineage.externals, *[t.name for t in lineage.types if t.file.in_library]} - {root}
+    ours = [p for t in lineage.types if not t.file.in_library for p in members.parts(t)]
+    return lineage.complete and outside <= _MARKERS and not any(p.file.facts.problem for p in ours)
+
+
+def type_lacks(node: Node, name: str, codebases: list[Codebase]) -> bool:
+    """For a member that the resolver did not find."""
+    rules, dialect = node.file.rules, dialect_of(node.file)
+    if not is_plain(node) or node.kind == "extension" or name.startswith("__"):
+        return False
+    for ancestor in members.lineage(node).types:
+        if ancestor.file.in_library:
+            continue
+        if any(members.declared_in(ancestor, hook) for hook in (name, *dialect.catch_alls)):
+            return False
+        if any(part.flags & WRAPPED or not is_whole(part.file) for part in members.parts(ancestor)):
+            return False
+    if not dialect.dynamic:
+        return True
+    writers = rules.codebase.mentioning(name, rules.owns)
+    if any(file.term(at).role == WRITE for file in writers for at in file.sites(name)):
+        return False
+    heirs = subtypes(node, codebases)
+    return all(
+        is_plain(heir) and not nodes_of(members.member(Instance(heir), name, 0)) for heir in heirs
+    )
+
+
+def types_around(file: File, owner: int) -> list[Node]:
+    around = file.node(owner).outwards() if owner != TOP else ()
+    found = [node for node in around if node.kind in TYPE_KINDS]
+    return [members.extended(n) or n if n.kind == "extension" else n for n in found]
+
+
+def is_annotated(node: Node) -> bool:
+    """An annotation on a type or its fields can have members generated."""
+    file = node.file
+    owners = {node.index, *[n.index for n in node.all_children() if n.kind == "field"]}
+    terms = map(file.term, file.sites())
+    return any(t.role == DECORATE and t.owner in owners and t.op != BOUND for t in terms)
+
+
+def may_be_built(file: File, specifier: str) -> bool:
+    """Whether a build may write that module, or it is there in a language that has no graph."""
+    snapshot = file.rules.snapshot
+    words = [word for word in re.split(r"[/.:\\]+", specifier) if word]
+    if not words or _BUILT.search(specifier) or words[-1].startswith("_"):
+        return True
+    stem = posixpath.basename(specifier).partition(".")[0] if "/" in specifier else words[-1]
+    names = [path.rpartition("/")[2] for path in snapshot.paths if stem in path]
+    if any(name.partition(".")[0] == stem and not file.rules.owns(name) for name in names):
+        return True
+    lists = [path for path in snapshot.paths if path.endswith((".gitignore", ".gitmodules"))]
+    text = "\n".join([decode(snapshot.read(path) or b"") for path in lists])
+    patterns = {
+        line.split("=")[-1].strip().rstrip("/*").rpartition("/")[2] for line in text.split("\n")
+    }
+    spellings = [*words, *[word + posixpath.splitext(file.path)[1] for word in words]]
+    spellings.append(posixpath.basename(specifier) + posixpath.splitext(file.path)[1])
+    return any(fnmatchcase(word, pattern) for word in spellings for pattern in patterns)

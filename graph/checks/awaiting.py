@@ -1,0 +1,115 @@
+"""A function became async, or stopped being so, and a caller was not updated."""
+
+import re
+from collections.abc import Iterator
+
+from ...indexer.facts import (
+    ASYNC,
+    AWAITED,
+    CALL,
+    CALLABLE_KINDS,
+    DISCARDED,
+    LAMBDA,
+    MEMBER,
+    PROPERTY,
+)
+from ..queries.uses import Site, uses
+from ..resolve import flow
+from ..resolve.files import File, Node
+from ..resolve.values import Instance, Tuple, options
+from .comparison import Comparison, source_lines, spelled
+from .dialects import dialect_of
+from .faults import Fault, at, is_as_written
+
+_AWAITABLE = re.compile(r"Promise|Future|Task|Await|Coroutine|Deferred|Thenable|Async|Any\b|any\b")
+_OF_A_PROMISE = re.compile(
+    r"then|catch|finally|Result|Wait|GetAwaiter|ConfigureAwait|ContinueWith|AsTask|Is[A-Z]\w+"
+    r"|close|send|boxed\w*|fuse|map\w*|and_then|instrument|now_or_never|into_\w+|__await__"
+)
+_PASSED_ON = re.compile(r"\b(return|lambda|yield|await|async)\b|=>")
+
+
+def awaiting(change: Comparison) -> Iterator[Fault]:
+    for old, new, _ in change.pairs:
+        if not (old and new and (old.flags ^ new.flags) & ASYNC) or new.flags & PROPERTY:
+            continue
+        became = bool(new.flags & ASYNC)
+        if not (is_as_written(old) and is_as_written(new) and _gives_plain(old if became else new)):
+            continue
+        if became and any(_is_awaited(s) for s in _calls(old, change, in_base=True)):
+            continue
+        name = new.qualified
+        for site in _calls(new, change):
+            if became and _needs_await(change, site):
+                title = f"`{name}` is now async, and is still called as if it were not"
+                why = "These calls get something to await in place of the result."
+                yield Fault("async", name, title, why, "Await these calls.", at(new), site)
+            elif not became and _still_awaits(site):
+                title = f"`{name}` is no longer async, and is still awaited"
+                why = "It now gives its result directly, and that cannot be awaited."
+                yield Fault("async", name, title, why, "Use the result as it is.", at(new), site)
+
+
+def _calls(node: Node, change: Comparison, in_base: bool = False) -> list[Site]:
+    found = uses(node, [change.base.codebase] if in_base else change.codebases, guess=False)
+    return [s for s in found if s.role == CALL and s.confidence == "exact" and s.via is None]
+
+
+def _gives_plain(node: Node) -> bool:
+    """A function that is not async can still return something to await."""
+    file, definition = node.file, node.definition
+    if definition.type:
+        is_alias = any(n.kind == "type" for n in file.defined(file.names[definition.type]))
+        header = "".join(source_lines(file)[definition.line - 1 : definition.line + 1])
+        return not is_alias and not _AWAITABLE.search(spelled(file, definition.type) + header)
+    if not definition.value:
+        return not _AWAITABLE.search(source_lines(file)[definition.line - 1])
+    values = options(flow.declared(node))
+    return bool(values) and all(
+        type(v) is Tuple or (type(v) is Instance and not _AWAITABLE.search(v.node.name))
+        for v in values
+    )
+
+
+def _members_read(file: File, call: int) -> list[str]:
+    """The names after a dot on the call's result, directly or through a local."""
+    return [
+        file.names[index]
+        for index in file.sites()
+        if (term := file.term(index)).op == MEMBER and term.target == call
+    ]
+
+
+def _is_awaited(site: Site) -> bool:
+    flags = site.file.term(site.term).flags
+    return bool(flags & AWAITED) or "then" in _members_read(site.file, site.term)
+
+
+def _needs_await(change: Comparison, site: Site) -> bool:
+    file, term = site.file, site.file.term(site.term)
+    rule, owner = dialect_of(file).awaiting, file.node_or_none(site.owner)
+    if term.flags & AWAITED or re.search(r"\bawait\b", source_lines(file)[site.line - 1]):
+        return False
+    if rule == "implied":  # a lambda may be a suspending one
+        inside = [t for t in map(file.term, range(len(file.names))) if t.owner == site.owner]
+        is_plain = owner is not None and owner.kind in CALLABLE_KINDS and not owner.flags & ASYNC
+        return is_plain and not any(t.flags & LAMBDA for t in inside)
+    read = _members_read(file, site.term)
+    if read and rule != "always":
+        return not any(map(_OF_A_PROMISE.fullmatch, read))
+    if rule == "for the result":  # to start work and not wait for it is often meant
+        return False
+    if term.flags & DISCARDED:
+        return True
+    # Code that nobody touched cannot have learnt to deal with the new result.
+    first, last = (owner.definition.start, owner.definition.end) if owner else (1, site.line + 20)
+    touched = any(change.is_added(file, line) for line in range(first, last + 1))
+    passed_on = rule != "always" and _PASSED_ON.search(source_lines(file)[site.line - 1])
+    return not touched and not passed_on
+
+
+def _still_awaits(site: Site) -> bool:
+    file = site.file
+    if dialect_of(file).awaits_anything:
+        return not file.term(site.term).flags & AWAITED and "then" in _members_read(file, site.term)
+    return bool(file.term(site.term).flags & AWAITED)

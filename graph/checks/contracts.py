@@ -1,0 +1,249 @@
+"""An abstract member lacks an implementation, or an override no longer matches its base."""
+
+import re
+from collections.abc import Iterator
+
+from ...indexer.facts import (
+    ABSTRACT,
+    CALL,
+    CALLABLE_KINDS,
+    CONSTRUCT,
+    KEYWORD_ONLY,
+    OPTIONAL,
+    OVERRIDE,
+    PROPERTY,
+    REST,
+    REST_KEYWORDS,
+    STATIC,
+    TYPE_KINDS,
+    WRAPPED,
+)
+from ..queries.implementations import implementations, subtypes
+from ..queries.uses import Site, direct_uses
+from ..resolve import calls, flow, members
+from ..resolve.files import Node
+from ..resolve.values import FOREIGN, Instance, Tuple
+from . import absence
+from .comparison import Comparison, source_lines
+from .dialects import dialect_of
+from .faults import Fault, at, is_as_written, is_conditional
+
+_CONTRACTS = ("interface", "trait")
+_NEED_NOT_IMPLEMENT = re.compile(r"\b(abstract|sealed|declare|expect|by)\b")
+
+
+def unimplemented(change: Comparison) -> Iterator[Fault]:
+    for heir in _suspects(change):
+        old = change.old_node(heir)
+        lacked = {member.name for member in _lacking(old)} if old else set()
+        for member in _lacking(heir):
+            if member.name not in lacked:
+                yield from _unimplemented(change, heir, member, _evidence(change, heir))
+    for _, new, how in change.pairs:
+        holder = new and how != "body" and new.flags & ABSTRACT and members.holder(new)
+        if new and holder and dialect_of(new.file).implements == "used":
+            yield from _no_longer_satisfied(change, holder, new)
+
+
+def _suspects(change: Comparison) -> list[Node]:
+    found: list[Node] = []
+    for old, new, how in change.pairs:
+        node = new or old
+        if how == "body" or not node or dialect_of(node.file).implements in ("used", "never"):
+            continue
+        if new and new.kind in TYPE_KINDS:
+            found.append(new)
+        elif holder := members.holder(node):
+            holder = holder if new else change.new_node(holder)
+            if holder and new and new.flags & ABSTRACT:
+                found += subtypes(holder, change.codebases)
+            elif holder and old:
+                found.append(holder)
+    return list(dict.fromkeys(found))
+
+
+def _lacking(heir: Node) -> list[Node]:
+    """The abstract members of its ancestors that a type is shown not to implement."""
+    if heir.kind in _CONTRACTS or heir.flags & ABSTRACT or not heir.name:
+        return []
+    ancestors = members.lineage(heir).types
+    declared = [n for t in ancestors for part in members.parts(t) for n in part.all_children()]
+    wanted = [
+        n
+        for n in declared
+        if n.flags & ABSTRACT and not n.file.in_library and n.name.isidentifier()
+    ]
+    given = [n for n in declared if not n.flags & ABSTRACT]
+    lacking = [n for n in wanted if not any(_fills(other, n) for other in given)]
+    if not lacking or any(members.holder(n) is heir for n in lacking):
+        return []
+    # Where each contract is fulfilled in a block of its own, no outside base can help with it.
+    in_blocks = heir.file.rules.family == "rust"
+    parts = [part for t in ancestors if not t.file.in_library for part in members.parts(t)]
+    if not (in_blocks or absence.is_plain(heir)) or any(p.file.facts.problem for p in parts):
+        return []
+    if in_blocks:
+        return [n for n in lacking if _has_block(heir, n) and not is_conditional(n)]
+    header = source_lines(heir.file)[heir.definition.start - 1 : heir.definition.line + 3]
+    if heir.flags & WRAPPED or _NEED_NOT_IMPLEMENT.search(" ".join(header).partition("{")[0]):
+        return []
+    if heir.kind == "enum" or (heir.file.rules.family == "python" and not _is_enforced(heir)):
+        return []
+    if absence.is_annotated(heir) and heir.file.rules.family == "java":
+        return []
+    return [
+        n for n in lacking if not is_conditional(n) and not heir.file.rules.library.defined(n.name)
+    ]
+
+
+def _has_block(heir: Node, member: Node) -> bool:
+    """Whether the type has a block for the member's contract, with no macro in it."""
+    blocks = [
+        base.part
+        for base in members.bases(heir)
+        if type(base.found) is Instance and base.found.node is member.parent
+    ]
+    return bool(blocks) and all(
+        block.kind == "extension"
+        and is_as_written(block)
+        and not any(
+            re.match(r"\s{0,4}\w+! *[({]", text)
+            for text in source_lines(block.file)[block.definition.start - 1 : block.definition.end]
+        )
+        for block in blocks
+    )
+
+
+def _is_enforced(heir: Node) -> bool:
+    """Python minds abstract methods only under ABCMeta."""
+    lineage = members.lineage(heir)
+    lines = [
+        source_lines(t.file)[t.definition.line - 1] for t in lineage.types if not t.file.in_library
+    ]
+    return any(re.search(r"\b(ABC|ABCMeta|Protocol)\b", line) for line in lines)
+
+
+def _fills(given: Node, wanted: Node) -> bool:
+    if given.name != wanted.name:
+        return False
+    both = {given.kind, wanted.kind} <= CALLABLE_KINDS and not given.flags & PROPERTY
+    counts = len(given.definition.parameters), len(wanted.definition.parameters)
+    return not (both and given.file.rules.overloads) or counts[0] == counts[1]
+
+
+def _evidence(change: Comparison, heir: Node) -> list[Site | Node]:
+    if dialect_of(heir.file).implements == "always":
+        return [heir]
+    found = direct_uses({heir: None}, change.codebases, guess=False)
+    return [s for s in found if s.role in (CALL, CONSTRUCT) and s.confidence == "exact"]
+
+
+def _unimplemented(
+    change: Comparison, heir: Node, member: Node, evidence: list[Site | Node]
+) -> Iterator[Fault]:
+    name = member.qualified
+    if any(pair.new is member and pair.change != "body" for pair in change.pairs):
+        title, place = f"`{name}` is not implemented by every type that must", at(member)
+    else:
+        title, place = f"`{heir.qualified}` does not implement `{name}`", at(heir)
+    why = f"`{heir.qualified}` has no `{member.name}` that matches it."
+    fix = f"Implement `{member.name}` there, or give it a default."
+    for use in evidence:
+        yield Fault("abstract", name, title, why, fix, place, use)
+
+
+def _no_longer_satisfied(change: Comparison, interface: Node, method: Node) -> Iterator[Fault]:
+    """Where nothing declares an interface, only a value that is used as one can break."""
+    old = change.old_node(interface)
+    before = old.file.rules.implicit_subtypes(old) if old else []
+    for heir in filter(None, map(change.new_node, before)):
+        if not absence.is_plain(heir):
+            continue
+        own = [n for t in members.lineage(heir).types for n in members.declared_in(t, method.name)]
+        if not any(len(n.definition.parameters) == len(method.definition.parameters) for n in own):
+            yield from _unimplemented(change, heir, method, _used_as(change, heir, interface))
+
+
+def _used_as(change: Comparison, heir: Node, interface: Node) -> list[Site | Node]:
+    """The places that assign, pass or return the type as the interface."""
+    found: list[Site | Node] = []
+    for site in direct_uses({heir: None}, change.codebases, guess=False):
+        file, owner = site.file, site.file.node_or_none(site.owner)
+        if not owner or site.confidence != "exact":
+            continue
+        text = source_lines(file)[site.line - 1].strip()
+        gives = owner.kind == "variable" or re.match(rf"return &?(\w+\.)?{heir.name}{{", text)
+        declared = flow.evaluate(file, owner.definition.type)
+        declared = declared.items[0] if type(declared) is Tuple and declared.items else declared
+        is_whole = (
+            owner.kind != "variable"
+            or absence.type_of(flow.evaluate(file, owner.definition.value)) is heir
+        )
+        if gives and is_whole and absence.type_of(declared) is interface:
+            found.append(site)
+        for index in file.sites():
+            term = file.term(index)
+            if term.role == CALL and site.term in term.arguments:
+                forms = calls.signatures(flow.referent(file, index))
+                passed = dict(calls.matched(term, forms[0].parameters)) if len(forms) == 1 else {}
+                parameter = passed.get(term.arguments.index(site.term))
+                if (
+                    parameter
+                    and absence.type_of(flow.evaluate(forms[0].file, parameter.type)) is interface
+                ):
+                    found.append(Site(file, index, CALL, "exact"))
+    return found
+
+
+def mismatched(change: Comparison) -> Iterator[Fault]:
+    for old, new, how in change.pairs:
+        if not old or how == "body" or old.kind not in ("method", "function") or not old.is_member:
+            continue
+        if dialect_of(old.file).implements == "used" or old.flags & STATIC:
+            continue
+        was = [(below, old) for below in implementations(old, change.base.codebases())]
+        was += [(old, above) for above in members.overridden(old)]
+        for below, above in was:
+            lower, upper = change.new_node(below), change.new_node(above)
+            if lower and _matches(below, above) and (why := _mismatch(lower, upper, above)):
+                name = above.qualified
+                title = f"An override of `{name}` no longer matches it"
+                fix = "Change the base and its overrides together."
+                place = at(new) if new else at(old, "old")
+                yield Fault("override", name, title, why, fix, place, lower)
+
+
+def _mismatch(lower: Node, upper: Node | None, was: Node) -> str:
+    holder = members.holder(lower)
+    if not holder or not is_as_written(lower) or not is_as_written(upper or was):
+        return ""
+    above = [
+        n for t in members.lineage(holder).types[1:] for n in members.declared_in(t, lower.name)
+    ]
+    if lower.flags & OVERRIDE and not any(_fills(lower, other) for other in above):
+        is_known = absence.is_plain(holder) or lower.file.rules.family == "rust"
+        ancestors = members.lineage(holder).types
+        still_below = any(t.name == (was.parent or was).name for t in ancestors[1:])
+        if is_known and still_below and not lower.file.rules.library.defined(lower.name):
+            return f"`{lower.qualified}` is declared as an override, and now overrides nothing."
+    if upper and upper in above and not lower.file.rules.overloads and not _matches(lower, upper):
+        return f"`{lower.qualified}` cannot take the arguments that its base takes."
+    return ""
+
+
+def _matches(lower: Node, upper: Node) -> bool:
+    """Whether some call that suits the base also suits the override."""
+    dialect = dialect_of(lower.file)
+    if not {lower.kind, upper.kind} <= CALLABLE_KINDS or (lower.flags | upper.flags) & PROPERTY:
+        return True
+    (least, most), (fewest, furthest) = _counts(lower), _counts(upper)
+    # Where a function may ignore arguments, it can only ask for too many.
+    enough = most >= fewest or not lower.file.rules.strict_arity
+    return dialect.arity == "any" or (least <= furthest and enough)
+
+
+def _counts(node: Node) -> tuple[int, float]:
+    parameters = calls.of_node(node, FOREIGN).parameters
+    named = [p for p in parameters if not p.flags & (REST | REST_KEYWORDS)]
+    needed = sum(not p.flags & (OPTIONAL | KEYWORD_ONLY) for p in named)
+    return needed, len(named) if len(named) == len(parameters) else float("inf")

@@ -1,0 +1,79 @@
+"""What each language forbids. Languages that resolve alike can differ here, as TypeScript does."""
+
+from typing import Literal, NamedTuple
+
+from ...indexer.languages import language_of
+from ..resolve.files import File
+
+
+class Dialect(NamedTuple):
+    dynamic: bool = False  # any code can give an object a member, so a subclass may supply it
+    arity: Literal["exact", "at least", "any"] = "exact"  # of the arguments that a call must pass
+    # Who may use a PRIVATE definition that still resolves. "anyone" if it is only a convention.
+    private_to: Literal["anyone", "file", "subtree"] = "file"
+    catch_alls: tuple[str, ...] = ()  # definitions that answer for any missing name
+    makers: tuple[str, ...] = ()  # words that show a file to make up names as it runs
+    macros: bool = False  # a name that is passed to a macro may be defined by it
+    system_names: bool = False  # a bare name may come from the system without being imported
+    # When a call must be awaited: always, to run at all, only for its result, or by its caller.
+    awaiting: Literal["always", "to run", "for the result", "implied"] = "for the result"
+    awaits_anything: bool = False  # awaiting a plain value is no error
+    # When a type must implement its abstract members: always, once it is constructed, where it
+    # is used as the interface, or never.
+    implements: Literal["always", "constructed", "used", "never"] = "always"
+    cycles: bool = False  # a cycle of imports is worth a word
+
+
+_TYPESCRIPT = Dialect(
+    catch_alls=("[]",),
+    makers=("defineProperty", "defineProperties", "assign", "Proxy", "prototype"),
+    system_names=True,
+    awaits_anything=True,
+    cycles=True,
+)
+_JAVASCRIPT = _TYPESCRIPT._replace(
+    dynamic=True, arity="any", private_to="anyone", implements="never"
+)
+_C = Dialect(macros=True, system_names=True, implements="constructed")
+
+_DIALECTS = {
+    "python": Dialect(
+        dynamic=True,
+        private_to="anyone",
+        catch_alls=("__getattr__", "__getattribute__", "__path__"),
+        makers=("setattr", "globals", "vars", "locals", "exec", "__dict__", "modules", "__slots__"),
+        awaiting="to run",
+        implements="constructed",
+        cycles=True,
+    ),
+    "go": Dialect(private_to="anyone", implements="used", cycles=True),
+    "typescript": _TYPESCRIPT,
+    "tsx": _TYPESCRIPT,
+    "javascript": _JAVASCRIPT,
+    "java": Dialect(),
+    "kotlin": Dialect(awaiting="implied"),
+    "csharp": Dialect(),
+    "rust": Dialect(private_to="subtree", macros=True, awaiting="to run"),
+    "swift": Dialect(system_names=True, awaiting="always", awaits_anything=True),
+    "c": _C,
+    "cpp": _C,
+    "ruby": Dialect(
+        dynamic=True,
+        catch_alls=("method_missing", "const_missing"),
+        makers=("define_method", "class_eval", "module_eval", "const_set", "instance_eval"),
+        macros=True,
+        system_names=True,
+        implements="never",
+    ),
+    "php": Dialect(
+        arity="at least",
+        catch_alls=("__call", "__callStatic", "__get", "__set"),
+        makers=("class_alias", "eval"),
+        system_names=True,
+    ),
+}
+
+
+def dialect_of(file: File) -> Dialect:
+    """A language that is not listed, such as a script inside markup, is taken to be lenient."""
+    return _DIALECTS.get(language_of(file.path) or "", _JAVASCRIPT)

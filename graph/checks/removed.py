@@ -1,0 +1,351 @@
+"""A symbol, export or module was removed, renamed, moved or made private, and is still used."""
+
+import builtins
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ...indexer.facts import (
+    BOUND,
+    CALLABLE_KINDS,
+    EXPORTED,
+    EXTENDS,
+    GUARDED,
+    IMPORT,
+    MEMBER,
+    MODULE,
+    NAME,
+    OVERRIDE,
+    PRIVATE,
+    TOP,
+    WRITE,
+)
+from ..paths import is_test
+from ..queries.uses import Site, direct_uses
+from ..resolve import flow, members, sites
+from ..resolve.files import File, Node
+from ..resolve.values import External, Foreign, Module, Named, Namespace, Variable, nodes_of
+from . import absence
+from .comparison import COMMENT, Comparison, Edit, is_reported, source_lines
+from .dialects import dialect_of
+from .faults import Fault, Place, at, is_conditional
+
+_PROSE = re.compile(r"\.(md|mdx|rst|txt|adoc|rdoc|html|po|api)$|(^|/)(docs?/|[A-Z]{4,}[^/]*$)")
+_FIX = "Update these uses, or keep the old name as an alias."
+
+
+class _Loss(NamedTuple):
+    """How a name went."""
+
+    symbol: str
+    title: str
+    place: Place
+    old: Node | None = None
+
+
+def removed(change: Comparison) -> Iterator[Fault]:
+    for file, name in _suspects(change):
+        for index in file.sites(name):
+            if file.term(index).op != MODULE and (loss := _lost_name(change, file, index)):
+                yield _fault(loss, Site(file, index, file.term(index).role, "exact"))
+    for edit in change.edits.values():
+        if edit.old and edit.diff.status in ("deleted", "renamed"):
+            yield from _lost_module(change, edit, edit.old)
+
+
+def _fault(loss: _Loss, site: Site) -> Fault:
+    why = "It was there before this change, and nothing of that name can be reached from here now."
+    check = "private" if "private" in loss.title.rpartition("`")[2] else "removed"
+    return Fault(check, loss.symbol, loss.title, why, _FIX, loss.place, site)
+
+
+def _suspects(change: Comparison) -> list[tuple[File, str]]:
+    """Each name that may have gone, with the files of head in which to look for it."""
+    names: dict[tuple[str, str], File] = {}
+    found: list[tuple[File, str]] = []
+    for pair in change.pairs:
+        old, new = pair.old, pair.new
+        if old and new and pair.change == "signature":
+            ours = [t for t in members.lineage(old).types[1:] if not t.file.in_library]
+            kept = {change.old_node(t) for t in members.lineage(new).types}
+            lost = [n for t in ours if t not in kept for n in t.all_children()]
+            lost += [old] if new.flags & ~old.flags & PRIVATE else []
+        else:
+            lost = [old] if old and not new else []
+        for node in lost:
+            if node.flags & PRIVATE and node.file.rules.hides_private:
+                found += [(file, node.name) for file in _head_files(change, node.file)]
+            elif node.name and not (node.parent and change.is_removed(members.holder(node))):
+                names[node.name, node.file.rules.family] = node.file
+    for edit in change.edits.values():
+        if not (old := edit.old):
+            continue
+        if edit.diff.status == "renamed":
+            names |= {(n.name, old.rules.family): old for n in old.nodes() if _is_top(n)}
+        for name, exported in _lost_imports(edit, old):
+            found += [(edit.new, name)] if edit.new else []
+            if exported and not is_test(old.path):
+                names[name, old.rules.family] = old
+    for (name, _), home in names.items():
+        for codebase in change.codebases:
+            found += [(file, name) for file in codebase.mentioning(name, home.rules.owns)]
+    return list(dict.fromkeys(found))
+
+
+def _is_top(node: Node) -> bool:
+    return is_reported(node) and node.namespace is not None
+
+
+def _head_files(change: Comparison, old: File) -> list[File]:
+    return [edit.new for edit in change.edits.values() if edit.old is old and edit.new]
+
+
+def _lost_imports(edit: Edit, old: File) -> Iterator[tuple[str, bool]]:
+    """The names that the file no longer imports, and whether others could take them from it."""
+    new = edit.new
+    kept = {(i.alias, i.flags & EXPORTED) for i in new.facts.imports} if new else set()
+    for imported in old.facts.imports:
+        exported = bool(imported.flags & EXPORTED)
+        if imported.alias == "*":
+            source = flow.evaluate(old, imported.term)
+            still = [new.names[i.term] for i in new.facts.imports if i.alias == "*"] if new else []
+            if type(source) is Module and old.names[imported.term] not in still:
+                nodes = [node for file in source.files for node in file.nodes()]
+                yield from [(node.name, exported) for node in nodes if _is_top(node)]
+        elif imported.alias and (imported.alias, imported.flags & EXPORTED) not in kept:
+            # Few take a name from a module that only imported it for its own use.
+            used = any(old.term(i).role != IMPORT for i in old.sites(imported.alias))
+            ours = absence.is_found(flow.referent(old, imported.term))
+            yield imported.alias, exported and (ours or not used)
+
+
+def _lost_name(change: Comparison, file: File, index: int) -> _Loss | None:
+    term, name = file.term(index), file.names[index]
+    now = flow.referent(file, index)
+    # An import that is broken is the fault; the uses of its name are listed with it.
+    through_import = type(now) is Foreign or (term.op == BOUND and now is None)
+    if through_import and term.op != MEMBER:
+        imports = [i.term for i in file.facts.imports if i.alias == name and i.term != index]
+        sound = [
+            i for i in imports if file.term(i).op == MEMBER and not file.term(i).flags & GUARDED
+        ]
+        return _lost_name(change, file, sound[0]) if sound and sound == imports else None
+    if absence.is_found(now) or term.op not in (NAME, MEMBER):
+        return None
+    if term.role == WRITE and dialect_of(file).dynamic:
+        return None
+    for old, before in change.old_sites(file, index):
+        was = flow.referent(old, before)
+        nodes = [node for node in nodes_of(was) if not node.file.in_library]
+        from_module = type(absence.receiver_of(old, before)) is Module and type(was) is not Foreign
+        is_exact = (type(was) is Named and nodes) or type(was) is Module or (from_module and was)
+        if not is_exact or old.term(before).op != term.op or any(map(is_conditional, nodes)):
+            continue
+        target = sites.entity(nodes[0]) if nodes else None
+        lacks = _scope_lacks if term.op == NAME else _receiver_lacks
+        if lacks(change, (file, index), (old, before), target) and not _is_made(change, name, file):
+            return _loss(change, (old, before), target)
+    return None
+
+
+Located = tuple[File, int]
+
+
+def _receiver_lacks(change: Comparison, new: Located, old: Located, target: Node | None) -> bool:
+    (file, index), name = new, new[0].names[new[1]]
+    receiver, before = absence.receiver_of(*new), absence.receiver_of(*old)
+    if type(receiver) is Module:
+        is_submodule = target is None and type(flow.referent(*old)) is Module
+        if type(before) is not Module or (is_submodule and absence.may_be_built(file, name)):
+            return False
+        return (is_submodule and not receiver.files) or absence.closed_files(receiver) is not None
+    if type(receiver) is Namespace:
+        same = type(before) is Namespace and before.names == receiver.names
+        return same and target is not None and not change.adds_dependency()
+    holder = absence.type_of(receiver)
+    if holder is None or target is None or change.old_node(holder) is not absence.type_of(before):
+        return False
+    return _member_is_gone(change, holder, target) and not file.term(index).flags & GUARDED
+
+
+def _member_is_gone(change: Comparison, holder: Node, target: Node) -> bool:
+    parent = target.parent
+    if target.flags & (OVERRIDE | EXTENDS) or not parent or members.holder(target) is None:
+        return False
+    if target.name in ("equals", "hashCode", "toString", "Equals", "GetHashCode", "ToString"):
+        return False
+    # One that moved to a subclass or an extension may be reached in a way that the types hide.
+    moved = [p.node for p in change.pairs if p.change == "added" and p.node.name == target.name]
+    if any(node.is_member or node.flags & EXTENDS for node in moved):
+        return False
+    return absence.type_lacks(holder, target.name, change.codebases)
+
+
+def _scope_lacks(change: Comparison, new: Located, old: Located, target: Node | None) -> bool:
+    (file, index), name = new, new[0].names[new[1]]
+    term, dialect = file.term(index), dialect_of(file)
+    if type(flow.referent(*new)) not in (External, Namespace) or not absence.is_whole(file):
+        return False
+    # A name in a list of exports is no import of it.
+    if any(i.alias == name and i.term != index for i in file.facts.imports):
+        return False
+    if file.rules.family == "python" and hasattr(builtins, name):
+        return False
+    if term.role == IMPORT and any(file.children(TOP, hook) for hook in dialect.catch_alls):
+        return False
+    if _wildcard_lines(file) - _wildcard_lines(old[0]):
+        return False
+    if file.rules.implicit_self:
+        around = absence.types_around(file, term.owner)
+        if target and target.is_member and target.kind in CALLABLE_KINDS | {"field"}:
+            return bool(around) and all(_member_is_gone(change, t, target) for t in around)
+        if dialect.dynamic and not all(map(absence.is_plain, around)):
+            return False
+    if not dialect.system_names:
+        return not (file.facts.package and change.adds_dependency())
+    return not _may_be_the_systems(name)
+
+
+def _may_be_the_systems(name: str) -> bool:
+    """Names that a project defines only until its platforms have them."""
+    return _SYSTEM.fullmatch(name) is not None
+
+
+_SYSTEM = re.compile(
+    r"_*(str|mem|v?[sfa]?n?printf|u?int\d+|s?size|bool|true|false|inline|mb_|array_)\w*|__\w+"
+    r"|fetch|crypto|Buffer|Promise|Proxy|Symbol|(Weak)?(Map|Set)|URL\w*|Re(quest|sponse)\w*|Headers"
+    r"|Blob|File|FormData|Event\w*|Text(En|De)coder|\w+Stream|Abort\w+|atob|btoa|performance|Result"
+    r"|structuredClone|Awaited|Omit|NoInfer|process|console|globalThis|describe|it|test|expect"
+)
+
+
+def _wildcard_lines(file: File) -> set[str]:
+    """The imports that could bring any name from outside."""
+    lines = source_lines(file)
+    return {
+        lines[file.term(imported.term).line - 1].strip()
+        for imported in file.facts.imports
+        if imported.alias == "*"
+        and absence.closed_files(flow.evaluate(file, imported.term)) is None
+    }
+
+
+def _is_made(change: Comparison, name: str, user: File) -> bool:
+    """Whether the change hands the name to something that may define it: a macro, a generator."""
+    word = re.escape(name)
+    for path, edit in change.edits.items():
+        file = edit.new
+        if _PROSE.search(path) or (file and file.rules.family != user.rules.family):
+            continue
+        anywhere = file is None or file.facts.problem or dialect_of(file).macros
+        pattern = re.compile(rf"\b{word}\b" if anywhere else rf"""(["']){word}\1""")
+        for line, text in edit.added.items():
+            if name in text and pattern.search(text) and not COMMENT.match(text):
+                if file is None or not _is_explained(file, name, line):
+                    return True
+    return False
+
+
+def _is_explained(file: File, name: str, line: int) -> bool:
+    terms = [term for term in map(file.term, file.sites(name)) if term.line == line]
+    defined = any(node.definition.line == line for node in file.defined(name))
+    return defined or any(not term.flags & GUARDED for term in terms)
+
+
+def _loss(change: Comparison, old: Located, target: Node | None) -> _Loss | None:
+    file, name = old[0], old[0].names[old[1]]
+    if target and change.is_removed(target):
+        return _Loss(target.qualified, _how_it_went(change, target), at(target, "old"))
+    now = target and change.new_node(target)
+    if target and now and now.flags & ~target.flags & PRIVATE:
+        return _Loss(
+            now.qualified, f"`{now.qualified}` was made private and is still used", at(now)
+        )
+    receiver = absence.receiver_of(*old)
+    homes = [file, *(receiver.files if type(receiver) is Module else ())]
+    edits = sorted(change.edits.values(), key=lambda edit: edit.old not in homes)
+    for edit in edits:
+        lost = dict(_lost_imports(edit, edit.old)) if edit.old else {}
+        if edit.old and name in lost:
+            imports = [i for i in edit.old.facts.imports if i.alias in (name, "*")]
+            first = min(imports, key=lambda imported: imported.alias == "*")
+            place = Place(edit.old, edit.old.term(first.term).line or 1, "old")
+            verb = "imported" if edit.old is file and receiver is None else "exported"
+            return _Loss(name, f"`{name}` is no longer {verb} and is still used", place)
+    if target and now and target.file.path != now.file.path:
+        title = f"`{now.qualified}` moved to {now.file.path} and is still used from its old place"
+        return _Loss(now.qualified, title, at(now))
+    holder = absence.type_of(receiver) or next(
+        iter(absence.types_around(file, file.term(old[1]).owner)), None
+    )
+    for ancestor in members.lineage(holder).types if holder else ():
+        heir = change.new_node(ancestor)
+        if heir and any(p.new is heir and p.change == "signature" for p in change.pairs):
+            title = f"`{heir.qualified}` no longer inherits `{name}`, which is still used"
+            return _Loss(f"{heir.qualified}.{name}", title, at(heir))
+    return None
+
+
+def _how_it_went(change: Comparison, old: Node) -> str:
+    added = [p.node for p in change.pairs if p.change == "added" and p.node.kind == old.kind]
+    moved = [node for node in added if node.qualified == old.qualified]
+    if len(moved) == 1:
+        return (
+            f"`{old.qualified}` moved to {moved[0].file.path} and is still used from its old place"
+        )
+    if successor := change.renamed(old):
+        return f"`{old.qualified}` was renamed to `{successor.name}` and is still used"
+    return f"`{old.qualified}` was removed and is still used"
+
+
+def _lost_module(change: Comparison, edit: Edit, old: File) -> Iterator[Fault]:
+    went = f"moved to {edit.diff.path}" if edit.diff.status == "renamed" else "was removed"
+    loss = _Loss(old.path, f"{old.path} {went} and is still imported", Place(old, 1, "old"))
+    keys = old.rules.module_keys(old)
+    words = [*["/" + key for key in keys], *keys]
+    for file in {
+        f: None for c in change.codebases for w in words for f in c.mentioning(w, old.rules.owns)
+    }:
+        for index in file.sites():
+            term = file.term(index)
+            if term.role != IMPORT or absence.is_found(now := flow.referent(file, index)):
+                continue
+            before = [flow.referent(*site) for site in change.old_sites(file, index)]
+            if not any(type(was) is Module and old in absence.files_of(was) for was in before):
+                continue
+            if term.op == MEMBER and absence.closed_files(absence.receiver_of(file, index)) is None:
+                continue
+            if now and (change.adds_dependency() or "vendor" in old.path):
+                continue
+            if not absence.may_be_built(file, file.names[index]):
+                yield _fault(loss, Site(file, index, IMPORT, "exact"))
+
+
+def made_private(change: Comparison) -> Iterator[Fault]:
+    """Where a private name still resolves, so that it is not simply missing."""
+    for old, new, _ in change.pairs:
+        if not (old and new and new.flags & ~old.flags & PRIVATE) or is_conditional(new):
+            continue
+        reach = dialect_of(new.file).private_to
+        holder = members.holder(new)
+        homes = {new.file, *[part.file for part in (members.parts(holder) if holder else ())]}
+        if reach == "anyone" or any("friend " in line for line in source_lines(new.file)):
+            continue
+        # A module's descendants see what is private to it.
+        stem = re.sub(r"(/(mod|lib|main))?\.\w+$", "/", "/" + new.file.path)
+        for site in direct_uses({new: None}, change.codebases, guess=False):
+            inside = reach == "subtree" and ("/" + site.file.path).startswith(stem)
+            if site.confidence != "exact" or site.file in homes or inside:
+                continue
+            if dialect_of(site.file).dynamic and _is_own(site):
+                continue
+            title = f"`{new.qualified}` was made private and is still used"
+            why = "These uses stand where a private definition cannot be seen."
+            fix = "Keep it visible, or move these uses to something that is."
+            yield Fault("private", new.qualified, title, why, fix, at(new), site)
+
+
+def _is_own(site: Site) -> bool:
+    """A call on the object itself, which may be private even in a subclass."""
+    term = site.file.term(site.term)
+    return term.op != MEMBER or type(absence.receiver_of(site.file, site.term)) is Variable

@@ -1,0 +1,89 @@
+"""Cycles of imports that a change closes."""
+
+import posixpath
+
+from ...indexer.facts import GUARDED, MODULE, TOP
+from ..checks.absence import files_of
+from ..checks.comparison import Comparison, source_lines
+from ..checks.dialects import dialect_of
+from ..paths import is_test
+from ..resolve import flow
+from ..resolve.files import File
+from ..resolve.memo import remembered_once
+from ..resolve.values import Module
+from .model import Cycle
+
+_MOST_FILES = 60  # whose imports the search from one new import may read
+_MOST_IMPORTS = 20  # new ones that are followed
+
+
+def new_cycles(change: Comparison) -> list[Cycle]:
+    fresh: list[tuple[File, File, int]] = []
+    for edit in change.edits.values():
+        file = edit.new
+        if not file or not dialect_of(file).cycles or is_test(file.path):
+            continue
+        if not any(file.term(found.term).line in edit.added for found in file.facts.imports):
+            continue
+        before = {other.path for other in _imports(edit.old) or ()} if edit.old else set()
+        for other, line in (_imports(file) or {}).items():
+            old = change.old_file(other)
+            if line in edit.added and not (old and old.path in before):
+                fresh.append((file, other, line))
+    cycles: dict[frozenset[str], Cycle] = {}
+    for file, other, line in fresh[:_MOST_IMPORTS]:
+        if way := _way(other, file):
+            one, two = change.old_file(file), change.old_file(other)
+            if not (one and two and _way(one, two) and _way(two, one)):
+                paths = [file.path, *[step.path for step in way[:-1]]]
+                cycles.setdefault(
+                    frozenset(map(posixpath.dirname if file.facts.package else str, paths)),
+                    Cycle(paths, line),
+                )
+    return list(cycles.values())
+
+
+def _way(start: File, goal: File) -> list[File]:
+    """The shortest chain of imports, with both ends."""
+    ways = {start: [start]}
+    waiting = [start]
+    for count, file in enumerate(waiting):  # grows as it goes
+        if file is goal:
+            return ways[file]
+        for other in _imports(file) or () if count < _MOST_FILES else ():
+            if other not in ways:
+                ways[other] = [*ways[file], other]
+                waiting.append(other)
+    return []
+
+
+@remembered_once
+def _imports(file: File) -> dict[File, int]:
+    """The files that loading this one loads, each with the line that names it."""
+    found: dict[File, int] = {}
+    for index in file.sites():
+        term = file.term(index)
+        if term.op != MODULE or term.owner != TOP or term.flags & GUARDED:
+            continue
+        module = flow.evaluate(file, index)
+        if type(module) is not Module or _is_for_types(file, term.line):
+            continue
+        taken = [i.term for i in file.facts.imports if file.term(i.term).target == index]
+        inner = (
+            [module.rules.submodule(module, file.names[at]) for at in taken] if module.path else []
+        )
+        # `from package import module` needs nothing that the package's own file defines.
+        modules = [m for m in inner if type(m) is Module]
+        modules += [module] if len(modules) < len(inner) or not inner else []
+        for other in [other for each in modules for other in files_of(each)]:
+            if other is not file and not other.in_library and not is_test(other.path):
+                found.setdefault(other, term.line)
+    return found
+
+
+def _is_for_types(file: File, line: int) -> bool:
+    if file.rules.family != "typescript":
+        return False
+    above = reversed(source_lines(file)[max(line - 40, 0) : line])
+    start = next((text for text in above if text.startswith(("import", "export"))), "")
+    return start.startswith(("import type", "export type"))

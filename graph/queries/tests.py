@@ -1,0 +1,157 @@
+"""Walk from definitions to the code that uses them, and on to the tests."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from ...indexer.facts import CALLABLE_KINDS, IMPORT, OVERRIDE, TEST
+from ..answers import TestFile
+from ..paths import is_test
+from ..present import Presenter, ranked
+from ..resolve import members, sites
+from ..resolve.files import Codebase, File, Node
+from ..resolve.memo import remembered_once
+from .nearby import Nearby
+from .symbols import named_owner
+from .uses import Site, uses
+
+_TEST_NAME = re.compile(r"[tT]est|(Benchmark|Example|Fuzz)([A-Z_]|$)")
+_TEST_WORDS = ("it", "test", "describe", "TEST", "TEST_F", "TEST_CASE")
+_SHARED_SET_UP = "conftest.py"  # what it defines is handed to the tests below it, by name
+_CALLED_BY_THE_LANGUAGE = re.compile(r"__\w+|operator\W.*|\W+|to_?[sS](tring)?")
+_USES_OF_A_FILE = 5
+
+
+class Users(NamedTuple):
+    sites: list[Site]  # exact and inferred, ranked, without imports
+    possible: list[Site]
+    cut: bool  # only the nearest files were searched
+
+
+class Step(NamedTuple):
+    site: Site
+    used: Node
+    distance: int
+
+    @property
+    def user(self) -> Node | None:
+        return named_owner(self.site.file, self.site.owner)
+
+
+class Walk:
+    """Remembers the users of each definition, so that several walks share one search."""
+
+    def __init__(self, codebases: Callable[[Node], list[Codebase]]) -> None:
+        self._codebases = codebases
+        self.known: dict[Node, Users] = {}
+        self.searched: set[File] = set()
+
+    def users(self, node: Node, most_files: int | None = None) -> Users:
+        if node not in self.known:
+            self.known[node] = self._search(node, most_files)
+        return self.known[node]
+
+    def _search(self, node: Node, most_files: int | None) -> Users:
+        codebases, cut = self._codebases(node), False
+        if most_files is None:
+            found = uses(node, codebases)
+        else:
+            holder = members.holder(node)
+            hint = holder.name if holder else ""
+            near = [Nearby(codebase, node.file.path, most_files, hint) for codebase in codebases]
+            for part in near:
+                part.mentioning(node.name, node.file.rules.owns)
+            # To guess is to read every file that holds the name.
+            found = uses(node, near, guess=not any(part.cut for part in near))
+            cut = any(part.cut for part in near)
+            self.searched.update(f for part in near for fs in part.searched.values() for f in fs)
+        found = [site for site in found if site.role != IMPORT]
+        certain = ranked([site for site in found if site.confidence != "possible"])
+        return Users(certain, [site for site in found if site.confidence == "possible"], cut)
+
+    def spread(
+        self, roots: Iterable[Node], users: Callable[[Node], Users | None], depth: int | None = None
+    ) -> Iterator[Step]:
+        """Every use that leads to a root, the nearest first. `users` gives None to stop there."""
+        distances = dict.fromkeys(roots, 0)
+        waiting = list(distances)
+        for node in waiting:  # grows as it goes
+            distance = distances[node] + 1
+            if (depth and distance > depth) or (found := users(node)) is None:
+                continue
+            onward = [members.holder(node)] if _is_implicit(node) else []
+            for site in found.sites:
+                yield (step := Step(site, node, distance))
+                onward.append(step.user)
+            for user in map(sites.entity, filter(None, onward)):
+                if user not in distances and not is_test_case(user):
+                    distances[user] = distance
+                    waiting.append(user)
+
+
+def _is_implicit(node: Node) -> bool:
+    """Whether the language or a framework runs it for whoever uses its type."""
+    if node.kind == "constructor" or not node.is_member:
+        return False
+    for_outsiders = bool(node.flags & OVERRIDE) and not members.overridden(node)
+    return for_outsiders or _CALLED_BY_THE_LANGUAGE.fullmatch(node.name) is not None
+
+
+def is_test_case(node: Node) -> bool:
+    if node.flags & TEST:
+        return True
+    return (
+        node.kind in CALLABLE_KINDS
+        and is_test(node.file.path)
+        and bool(_TEST_NAME.match(node.name))
+    )
+
+
+def is_test_code(node: Node) -> bool:
+    return is_test(node.file.path) or any(
+        n.flags & TEST or n.name == "tests" for n in node.outwards()
+    )
+
+
+@remembered_once
+def holds_tests(file: File) -> bool:
+    """Whether a runner finds tests in it, as it does not in a test's helpers."""
+    if not is_test(file.path):
+        return False
+    return any(map(file.sites, _TEST_WORDS)) or any(map(is_test_case, file.nodes()))
+
+
+def is_in_test(site: Site) -> bool:
+    file = site.file
+    around = owner.outwards() if (owner := file.node_or_none(site.owner)) else ()
+    is_set_up = posixpath.basename(file.path) == _SHARED_SET_UP
+    return is_set_up or bool(holds_tests(file)) or any(node.flags & TEST for node in around)
+
+
+def test_files(steps: Iterable[Step], present: Presenter) -> list[TestFile]:
+    found: dict[File, TestFile] = {}
+    seen: set[tuple[File, Node | None]] = set()
+    for step in steps:
+        file = step.site.file
+        if is_in_test(step.site) and (file, step.user) not in seen:
+            seen.add((file, step.user))
+            new = TestFile(file.rules.codebase.repo, file.path, step.distance)
+            if len((entry := found.setdefault(file, new)).uses) < _USES_OF_A_FILE:
+                entry.uses.append(present.use(step.site))
+    return sorted(found.values(), key=lambda each: (each.distance, each.repo, each.path))
+
+
+def runnable(codebase: Codebase, paths: Iterable[str]) -> list[str]:
+    """The files to give a runner: a file of shared set-up stands for the tests below it."""
+    found: set[str] = set()
+    for path in paths:
+        folder, name = posixpath.split(path)
+        if name != _SHARED_SET_UP:
+            found.add(path)
+            continue
+        below = [other for other in codebase.snapshot.under(folder) if is_test(other)]
+        codebase.snapshot.prepare(below)
+        files = [file for file in codebase.files(below) if holds_tests(file)]
+        found.update(file.path for file in files if file.path.endswith(".py"))
+    return sorted(found)
