@@ -54,6 +54,8 @@ class Loop(Generic[Answer]):
         if self.task.tools and self.task.tools.specs:
             submit = Tool(SUBMIT, "Give your final answer.", schema_of(self.task.answer))
             self.talk.tools = [*self.task.tools.specs, submit]
+            if len(json.dumps(self.talk.tools)) > self.room // 3:
+                self.talk.tools = [_brief(tool) for tool in self.talk.tools]
             self.talk.system += HOW_TO_FINISH
             answer, exhausted = self._explore()
         if answer is None:
@@ -196,6 +198,19 @@ class Loop(Generic[Answer]):
         if not turn.calls and not turn.text.strip():
             return Turn("(no reply)")
         return turn._replace(calls=tuple(map(_decoded, turn.calls)))
+
+
+def _brief(tool: Tool) -> Tool:
+    """For a small context: the first sentence, and the parameters without their descriptions."""
+
+    def bare(node: Any) -> Any:
+        if not isinstance(node, dict):
+            return node
+        wordy = isinstance(node.get("description"), str)  # A parameter may have that name too.
+        return {k: bare(value) for k, value in node.items() if k != "description" or not wordy}
+
+    parameters = tool.parameters if tool.name == SUBMIT else bare(tool.parameters)
+    return Tool(tool.name, tool.description.partition(". ")[0], parameters)
 
 
 def _decoded(call: Call) -> Call:

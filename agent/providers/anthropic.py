@@ -2,19 +2,11 @@
 
 from ..answer import Json
 from ..conversation import Call, Conversation, Exchange, Turn
-from ..model import Refusal, Usage
-from .base import Target
+from ..model import Refusal
+from .base import Target, anthropic_usage
 from .http import HttpProvider
 
 CACHED = {"cache_control": {"type": "ephemeral"}}
-
-
-def usage_from(counts: Json, cost: float | None = None) -> Usage:
-    fresh, written, read, output = (
-        int(counts.get(f"{kind}_tokens") or 0)
-        for kind in ("input", "cache_creation_input", "cache_read_input", "output")
-    )
-    return Usage(fresh + written + read, read, output, cost)
 
 
 class Anthropic(HttpProvider):
@@ -84,7 +76,7 @@ class Anthropic(HttpProvider):
             tuple(Call(b["id"], b["name"], b["input"]) for b in blocks if b["type"] == "tool_use"),
             blocks,
             reason in ("max_tokens", "model_context_window_exceeded"),
-            usage_from(reply.get("usage") or {}),
+            anthropic_usage(reply.get("usage") or {}),
             reply.get("model") or "",
         )
 

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from ...indexer.base.events import Event, Listener, ignore
 from ...indexer.base.text import printable
+from ..answer import Json
 from ..model import (
     TICK,
     Allowance,
@@ -21,6 +22,7 @@ from ..model import (
     Reply,
     Task,
     UnknownModel,
+    Usage,
 )
 from ..redact import keep_secret, redact
 from .settings import Endpoint
@@ -115,3 +117,12 @@ class Provider(ABC):
             yield
         finally:
             self.lane.release()
+
+
+def anthropic_usage(counts: Json, cost: float | None = None) -> Usage:
+    """Its API and Claude Code both count the cache apart from the input."""
+    fresh, written, read, output = (
+        int(counts.get(f"{kind}_tokens") or 0)
+        for kind in ("input", "cache_creation_input", "cache_read_input", "output")
+    )
+    return Usage(fresh + written + read, read, output, cost)

@@ -13,6 +13,7 @@ from msgspec import convert
 from msgspec.structs import replace
 
 from ...indexer.base.errors import UsageError
+from ...indexer.base.spelling import nearest
 from ..model import Model
 from .base import Provider, Target
 from .chain import Chain
@@ -130,8 +131,10 @@ def _expand(settings: ModelSettings, choice: Choice, within: tuple[str, ...]) ->
     if not _is_endpoint(settings, label) or (not within and _is_routed(settings, label)):
         label, model = settings.provider, name
     if not label:
+        hint = "".join(f" Did you mean {near!r}?" for near in nearest(name, settings.models, 1))
         raise UsageError(
-            "Say which provider to use: pass --provider, or write the model as PROVIDER/MODEL. "
+            f"The model {name!r} is no alias and names no provider.{hint} "
+            "Pass --provider, or write it as PROVIDER/MODEL. "
             f"The providers are {', '.join([*PROVIDERS, *settings.endpoints])}."
         )
     return [Target(label, replace(endpoint_named(settings, label), **_tuned(choice)), model)]

@@ -21,7 +21,7 @@ from ..model import (
     Usage,
     UsageLimit,
 )
-from .anthropic import usage_from
+from .base import anthropic_usage
 from .failures import classify, clock_time
 from .program import (
     CALLS_PER_STEP,
@@ -105,14 +105,14 @@ class Claude(Program):
                 case {"type": "assistant", "message": message} if "error" not in event:
                     model = message.get("model") or model
                     if message["id"] not in counted:  # A message comes again for each block.
-                        counted[message["id"]] = usage_from(message.get("usage") or {})
+                        counted[message["id"]] = anthropic_usage(message.get("usage") or {})
                         gate.allowance.charge(counted[message["id"]])
                         delivered, latest = delivered | latest, set()
                     latest.update(_our_calls(message))
                 case {"type": "rate_limit_event"}:
                     limit = event.get("rate_limit_info") or {}
                 case {"type": "result"}:
-                    total = usage_from(event.get("usage") or {}, event.get("total_cost_usd"))
+                    total = anthropic_usage(event.get("usage") or {}, event.get("total_cost_usd"))
                     gate.allowance.charge(_beyond(total, sum(counted.values(), Usage())))
                     if event.get("is_error") or event.get("subtype") != "success":
                         raise self._failure(event, limit)

@@ -44,7 +44,7 @@ ATTEMPTS = 4
 FIRST_WAIT = 1.0
 LONGEST_WAIT = 120
 QUICK = 15  # seconds for a question about the service itself
-TOOL_SPECS = 9000  # characters, roughly, of the tools' descriptions and the answer's schema
+TOOL_SPECS = 14_000  # characters, roughly; in a small context the loop shortens them
 
 
 class Passing(Exception):
@@ -125,7 +125,7 @@ class HttpProvider(Provider):
     def prompt_room(self) -> int:
         with self.named_errors():
             room = self.room()
-        return min(LONGEST_PROMPT, max(room // 4, (room - TOOL_SPECS) * 2 // 3))
+        return min(LONGEST_PROMPT, (room - min(TOOL_SPECS, room * 2 // 5)) * 2 // 3)
 
     def check(self) -> str:
         with self.named_errors():

@@ -13,6 +13,7 @@ from revgraph.agent.model import Allowance, BadAnswer, Budget, OutOfBudget, Over
 from support.model_contract import TOO_LONG, reading_for_ever
 from support.model_server import Fail, ModelServer, Say, answer, call
 from support.model_tasks import FOUND, Shelf, model_from, task
+from support.reviews import READ, claim, make_shop, report, ruling
 
 
 def play(script, job=None, provider="openai", window=128_000, **settings):
@@ -184,3 +185,12 @@ def test_a_lane_holds_passes_back_while_other_providers_go_on():
         assert len(slow.requests) == 1
         free.set()
         assert first.result().answer == second.result().answer
+
+
+def test_a_whole_review_fits_a_context_of_8192_tokens(revgraph, tmp_path):
+    shop = make_shop(tmp_path / "shop")
+    script = [READ, report(claim()), READ, answer(rulings=[ruling()])]
+    with ModelServer(script, window=8192) as server:
+        run = revgraph("review", "--format", "json", *server.flags("ollama"), cwd=shop.path)
+    assert (run.json["outcome"], run.json["verdict"]) == ("complete", "blocking"), run.stdout
+    assert max(len(request.text) for request in server.requests) < 6144 * 3

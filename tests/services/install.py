@@ -50,6 +50,12 @@ def recipes():
         "ollama": conda("ollama", "ollama=0.24.0=cpu*"),
         "claude": npm("claude", "@anthropic-ai/claude-code@2.1.358"),
         "codex": npm("codex", "@openai/codex@0.177.4"),
+        "gitea": conda("gitea", "gitea=1.25.5"),
+        "octokit": [
+            *npm("octokit", "@octokit/openapi@24.0.0"),
+            *npm("octokit", "@octokit/graphql-schema@16.0.0"),
+            *pip("octokit", "graphql-core>=3.2,<4", "openapi-schema-validator>=0.6,<1"),
+        ],
         "smollm2": weights("smollm2", "HuggingFaceTB/SmolLM2-135M-Instruct"),
         "sdks": pip("sdks", "anthropic>=2,<3", "google-genai>=3,<4", "openai>=3,<4"),
     }
