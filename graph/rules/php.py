@@ -19,6 +19,7 @@ from ..paths import shared_depth
 from ..resolve import calls, flow, members, names
 from ..resolve.files import Codebase, File, Node
 from ..resolve.values import (
+    FOREIGN,
     External,
     Instance,
     Named,
@@ -127,6 +128,9 @@ class PhpRules(Rules):
         if narrowed.role == READ and narrowed.op == BOUND and narrowed.arguments:
             before = members.member(flow.evaluate(file, narrowed.arguments[0]), name, term.role)
             return before if type(before) is Named else None
+        # Nothing stops a call of what only the implementation has.
+        if type(receiver) is Instance and receiver.node.kind == "interface":
+            return FOREIGN if members.lineage(receiver.node).externals else None
         return None
 
     def item(self, whole: Instance, position: int) -> Value:

@@ -89,7 +89,7 @@ class RubyRules(Rules):
                 needed += sorted({homes[name] for name in listed & homes.keys()} - {*needed})
         return needs
 
-    def _are_related(self, one: File, other: File) -> bool:
+    def are_related(self, one: File, other: File) -> bool:
         if one.in_library or other.in_library or one.rules is not other.rules:
             return True
         ours, theirs = self._project(one), self._project(other)
@@ -125,7 +125,7 @@ class RubyRules(Rules):
         """One part stands for a class, however often it is reopened."""
         if len(nodes) < 2:
             return nodes
-        nodes = [node for node in nodes if self._are_related(file, node.file)] or nodes
+        nodes = [node for node in nodes if self.are_related(file, node.file)] or nodes
         if nodes[0].kind == "constant":
             return [
                 max(nodes, key=lambda n: (n.file is file, shared_depth(file.path, n.file.path)))
@@ -134,7 +134,7 @@ class RubyRules(Rules):
 
     def parts(self, node: Node) -> list[Node]:
         namesakes = self.in_namespace(_holder(node) or "", node.name)
-        found = [n for n in namesakes if n.kind in _TYPES and self._are_related(node.file, n.file)]
+        found = [n for n in namesakes if n.kind in _TYPES and self.are_related(node.file, n.file)]
         return found if node in found else [node]
 
     def extensions(self, node: Node) -> list[Node]:
@@ -201,7 +201,7 @@ class RubyRules(Rules):
 
     def may_guess(self, file: File, node: Node) -> bool:
         """Setters have the names of data, which are the same few everywhere."""
-        return not node.name.endswith("=") and self._are_related(file, node.file)
+        return not node.name.endswith("=") and self.are_related(file, node.file)
 
 
 @remembered_once
@@ -250,8 +250,8 @@ def _constants(rules: RubyRules, name: str) -> dict[str, list[Node]]:
 
     def rank(node: Node) -> tuple[bool, bool, bool, int, str]:
         path = node.file.path
-        stem = posixpath.basename(path).removesuffix(".rb").replace("_", "")
-        return (node.file.in_library, is_test(path), stem != name.lower(), path.count("/"), path)
+        is_home = _is_named(path, name)
+        return (node.file.in_library, is_test(path), not is_home, path.count("/"), path)
 
     found: dict[str, list[Node]] = {}
     for node in sorted([*rules.defined(name), *rules.library.children(TOP, name)], key=rank):
@@ -266,6 +266,8 @@ def _lexical(file: File, question: tuple[int, str, bool]) -> Value:
     scope, name, is_base = question
     rules, around = file.rules, _nesting(file, scope)
     assert isinstance(rules, RubyRules)
+    if around[-1:] == [name] and (found := _own_root(rules, file, around)):
+        return found
     if found := rules.constant(file, [*around, ""] if is_base else around, name):
         return found
     is_nested = any(_constants(rules, name) or ())
@@ -273,6 +275,20 @@ def _lexical(file: File, question: tuple[int, str, bool]) -> Value:
     # A folder is a module to an autoloader, though no file defines it.
     implied = Namespace(rules, (*[f"{outer}.{name}" for outer in around], name))
     return found or rules.constant(file, [""], name) or implied
+
+
+def _own_root(rules: RubyRules, file: File, around: list[str]) -> Value:
+    """Every file of a gem opens its top module, so only the likely homes of a namesake are read."""
+    name = around[-1]
+    homes = rules.codebase.defined(name, lambda path: _is_named(path, name))
+    nodes = [node for node in (*homes, *file.defined(name)) if node.kind in _CONSTANTS]
+    nodes = [node for node in nodes if rules.are_related(file, node.file)]
+    found = [node for outer in (*around, "") for node in nodes if _holder(node) == outer]
+    return Named((found[0],)) if found else None
+
+
+def _is_named(path: str, name: str) -> bool:
+    return path.rpartition("/")[2].replace("_", "") == name.lower() + ".rb"
 
 
 @remembered
@@ -337,7 +353,8 @@ def _ancestors(node: Node) -> list[Ancestor]:
 def _class_ancestors(node: Node) -> list[Ancestor]:
     """The same for the class itself. A concern gives it its class methods."""
     extended = _mixins(node, "extend")
-    for module, _ in _chain(_mixins(node, "prepend") + _mixins(node, "include")):
+    included = _chain(_mixins(node, "prepend") + _mixins(node, "include"))
+    for module, _ in included:
         if module is None:
             extended.append(None)
             continue
@@ -346,7 +363,8 @@ def _class_ancestors(node: Node) -> list[Ancestor]:
     order = [(node, True), *_chain([*extended, *own])]
     for superclass in _superclasses(node):
         order += (superclass and _class_ancestors(superclass)) or [(None, False)]
-    return _without_repeats(order)
+    # Last, since only what `included do` defines among a module's own methods is really there.
+    return _without_repeats(order + [(module, True) for module, _ in included if module])
 
 
 @remembered

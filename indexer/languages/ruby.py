@@ -11,6 +11,7 @@ from ..facts import (
     BOUND,
     CALL,
     CLASS_OF,
+    DECLARATION,
     DEFINITION,
     HIDDEN,
     INHERIT,
@@ -148,12 +149,15 @@ class Ruby(RubyFlow):
     def method(self, node: Node) -> int:
         name, subject = node.child_by_field_name("name"), node.child_by_field_name("object")
         flags = self.side_of(subject) if subject else self.side
-        if self.assumed and self.class_index != TOP:  # the block's receiver gets the method
-            flags = LOCAL
-        index = self.define_member(self.text(name) if name else "", name or node, node, flags)
-        if not subject and self.section == "module_function" and self.class_index != TOP:
+        saved = self.context()
+        # The method of one object, or of whatever runs the block, has a type with no name.
+        if flags & LOCAL or (self.assumed and self.class_index != TOP):
+            self.class_index, flags = self.define(None, "object", node), 0
+        elif not subject and self.section == "module_function" and self.class_index != TOP:
             self.add_mixin("extend", self.term(DEFINITION, self.class_index))
+        index = self.define_member(self.text(name) if name else "", name or node, node, flags)
         self.method_body(index, node)
+        self.restore(saved)
         return UNKNOWN
 
     def define_member(self, name: str, at: Node, whole: Node, flags: int) -> int:
@@ -165,7 +169,7 @@ class Ruby(RubyFlow):
         index = self.define(at, kind, whole, flags | self.conditional)
         definition = self.definitions[index]
         definition.name = name
-        if not flags & LOCAL:
+        if not flags & LOCAL:  # as an accessor in `class << other` is
             definition.parent = self.class_index
         return index
 
@@ -249,7 +253,8 @@ class Ruby(RubyFlow):
         return {self.text(pair[0]).strip(":"): pair[1] for pair in pairs if len(pair) == 2}
 
     def accessors(self, word: str, arguments: list[Node], node: Node) -> bool:
-        sides = (self.side,) if word.startswith("attr") else (STATIC, 0)
+        """Those that instances get from the class's accessors are one symbol with them."""
+        sides = (self.side,) if word.startswith("attr") else (STATIC, DECLARATION)
         for name, at in self.named(arguments):
             for side in sides:
                 for ending in _ACCESSORS[word]:
@@ -390,9 +395,11 @@ class Ruby(RubyFlow):
     def bind(self, target: Node, value: int, whole: Node) -> int:
         """The first `@x = ...` defines the field; later ones add to what it may hold."""
         site = super().bind(target, value, whole)
-        if not site or not target.type.endswith("_variable") or self.assumed:
+        if not site or not target.type.endswith("_variable"):
             return site
-        on_class = self.on_class and target.type == "instance_variable"
+        # A block in a class's body, such as a callback or a test, is mostly run by an instance.
+        is_callback = self.assumed and self.method_index == TOP
+        on_class = self.on_class and target.type == "instance_variable" and not is_callback
         key = (self.class_index, self.names[site], on_class)
         if (index := self.fields.get(key)) is None:
             index = self.fields[key] = self.define(target, "field", whole, STATIC * on_class)

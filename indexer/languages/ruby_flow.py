@@ -152,7 +152,7 @@ class RubyFlow(RubyValues):
             line = method.start_point[0] + 1
             site = self.site(MEMBER, self.text(method) + "=", line, CALL, holder)
             self.terms[site].arguments = (value,)
-            self.terms[site].flags |= self.assumed if holder == self.self_term else 0
+            self.terms[site].flags |= self.doubt(holder)
             return site
         elif kind == "element_reference":
             whole_value, *_ = [self.visit(part) for part in target.named_children]

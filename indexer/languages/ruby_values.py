@@ -137,8 +137,7 @@ class RubyValues(Branching):
         else:
             holder = self.visit(receiver)
             call = self.site(MEMBER, name, line if method else 0, CALL, holder)
-            if holder == self.self_term:
-                self.terms[call].flags |= self.assumed
+            self.terms[call].flags |= self.doubt(holder)
         if name == "new" and self.terms[call].role == CALL:
             self.terms[call].flags |= SPREAD
             call = self.construction(holder, receiver, method or node)
@@ -156,6 +155,10 @@ class RubyValues(Branching):
         if name in _PICKING and receiver and not arguments:
             return self.union((given, call))
         return UNKNOWN if name == "raise" else self.known_result(name, holder, result) or call
+
+    def doubt(self, holder: int) -> int:
+        """ASSUMED if a receiver is, or was got from, a `self` that may have been changed."""
+        return self.assumed if holder == self.self_term else self.terms[holder].flags & ASSUMED
 
     def known_result(self, name: str, holder: int, from_block: int) -> int:
         if name == "class" and holder:
@@ -219,7 +222,7 @@ class RubyValues(Branching):
             return UNKNOWN
         line = node.start_point[0] + 1
         site = self.site(MEMBER, self.symbol(node), line, CALL if is_call else READ, holder)
-        self.terms[site].flags |= SPREAD | (self.assumed if holder == self.self_term else 0)
+        self.terms[site].flags |= SPREAD | self.doubt(holder)
         return site if is_call else UNKNOWN
 
     def symbol_block(self, node: Node, given: int) -> int:

@@ -1,5 +1,7 @@
 import pytest
 
+from revgraph.graph.queries.implementations import implementations
+from revgraph.graph.queries.symbols import one
 from revgraph.indexer.manifests.composer import parse_composer
 from support.fixtures import check, places, project
 
@@ -159,6 +161,8 @@ def test_queries_reach_constructors_attributes_and_implementations(text):
         assert places(graph.callers("Card::__construct").callers) == ["a.php:11", "a.php:8"]
         (use,) = graph.callers("Card::pay").callers
         assert (use.line, use.via) == (10, "Payer.pay")
+        heirs = implementations(one(graph.codebase, "Payer::pay"), [graph.codebase])
+        assert [heir.qualified for heir in heirs] == ["Card.pay"]
         nodes = graph.codebase.file("a.php").nodes()
         assert [(node.qualified, node.kind) for node in nodes[2:6]] == [
             ("Card", "class"),

@@ -1,5 +1,7 @@
 import pytest
 
+from revgraph.graph.queries.implementations import implementations
+from revgraph.graph.queries.symbols import one
 from revgraph.indexer.manifests.rubygems import parse_gem
 from support.fixtures import check, places, project
 
@@ -83,6 +85,7 @@ def test_concerns_give_class_methods_and_their_bare_calls_are_only_inferred():
         module Named
           extend ActiveSupport::Concern
           included do
+            class_attribute :style
             before_save :tidy, if: :dirty?  #-> tidy=app/named.rb:Named.tidy
           end
           class_methods do
@@ -103,11 +106,13 @@ def test_concerns_give_class_methods_and_their_bare_calls_are_only_inferred():
           include Named, Dated
           scope :recent, -> { by_date }  #-> by_date=~app/named.rb:Dated.ClassMethods.by_date
           def nickname
+            style                        #-> app/named.rb:Named.style
             [1].each { tidy }            #-> tidy=app/named.rb:Named.tidy
             other.instance_eval { tidy } #-> tidy=~app/named.rb:Named.tidy
           end
         end
         User.recent.by_name  #-> app/named.rb:Named.class_methods.by_name
+        User.style           #-> app/named.rb:Named.style
         User.by_date         #-> app/named.rb:Dated.ClassMethods.by_date
     """)
 
@@ -142,6 +147,23 @@ def test_generated_methods_are_definitions_and_carry_types():
             when Mailer then thing.deliver  #-> a.rb:Mailer.deliver
             end
             thing.deliver                 #-> unknown
+          end
+        end
+    """)
+
+
+def test_methods_of_one_object_or_of_a_block_are_not_the_classs():
+    check("""
+        #- a.rb
+        class Site; def build; end; end
+        class Decoy; def build; end; end
+        class Check
+          setup { @site = Site.new }
+          test("it") { @site.build }  #-> build=~a.rb:Site.build
+          def run(other)
+            def other.stop; end
+            Class.new { def stop; end }
+            stop                      #-> unknown
           end
         end
     """)
@@ -189,6 +211,8 @@ def test_queries_reach_initialize_and_overrides(text):
         assert places(graph.callers("Payer#initialize").callers) == ["a.rb:3", "a.rb:10"]
         (use,) = graph.callers("Card#pay").callers
         assert (use.line, use.via) == (11, "Payer.pay")
+        heirs = implementations(one(graph.codebase, "Payer"), [graph.codebase])
+        assert [heir.name for heir in heirs] == ["Card"]
 
 
 def test_gem_manifests_are_read_without_being_run():
