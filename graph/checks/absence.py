@@ -33,6 +33,7 @@ from ..resolve.values import (
     nodes_of,
     options,
 )
+from .comparison import source_lines
 from .dialects import dialect_of
 
 # Outside bases that bring no member a repository would also define.
@@ -40,6 +41,7 @@ _MARKERS = frozenset(
     {"ABC", "Generic", "Protocol", "Serializable", "Cloneable", "Comparable", "Sendable", "Copy"}
     | {"Clone", "Debug", "Eq", "PartialEq", "Equatable", "Hashable", "Send", "Sync", "Sized"}
 )
+_EXPORTS_AS_VALUE = re.compile(r"\bexports\s*[,)\[]")
 _BUILT = re.compile(r"(^|[/._-])(_?version|generated|gen|dist|build|out|target|pb2?)($|[/._-])")
 
 
@@ -66,13 +68,21 @@ def files_of(module: Module) -> list[File]:
     codebase = module.rules.codebase
     paths = [p for p in codebase.snapshot.under(module.path) if posixpath.dirname(p) == module.path]
     codebase.snapshot.prepare(paths)
-    return [file for file in codebase.files(paths) if file.rules is module.rules]
+    files = codebase.files(paths)
+    return [file for file in files if file.rules is module.rules and file.facts.package]
 
 
 def is_whole(file: File) -> bool:
-    return not (
-        file.in_library or file.facts.problem or any(map(file.sites, dialect_of(file).makers))
-    )
+    makers = dialect_of(file).name_makers
+    return not (file.in_library or file.facts.problem or any(map(file.sites, makers)))
+
+
+def _makes_members(part: Node) -> bool:
+    file, found = part.file, part.definition
+    lines = [
+        file.term(at).line for word in dialect_of(file).member_makers for at in file.sites(word)
+    ]
+    return bool(part.flags & WRAPPED) or any(found.start <= line <= found.end for line in lines)
 
 
 def closed_files(module: Value, seen: frozenset[File] = frozenset()) -> list[File] | None:
@@ -87,7 +97,7 @@ def closed_files(module: Value, seen: frozenset[File] = frozenset()) -> list[Fil
             held = [n for n in file.children(module.scope, name) if n.kind != "module"]
             if any(not _is_literal(n) for n in held) or (module.scope, name) in file.imports:
                 return None
-        if not is_whole(file):
+        if not is_whole(file) or _hands_out_exports(file):
             return None
         for source in wildcards(file, module.scope):
             if type(source) is Module:
@@ -99,9 +109,26 @@ def closed_files(module: Value, seen: frozenset[File] = frozenset()) -> list[Fil
     return found
 
 
+def _hands_out_exports(file: File) -> bool:
+    """As in `Object.assign(exports, more)` and `exports[name] = value`."""
+    return file.rules.family == "typescript" and any(
+        map(_EXPORTS_AS_VALUE.search, source_lines(file))
+    )
+
+
+def is_exported_literal(node: Node) -> bool:
+    """Whether it is an object that holds all that a module exports, each under a written name."""
+    file, found, parent = node.file, node.definition, node.parent
+    if node.kind != "object" or not parent or parent.name not in file.rules.default_exports[1:]:
+        return False
+    text = "".join(source_lines(file)[found.start - 1 : found.end])
+    is_written = not re.search(r"\.\.\.|\]\s*:", text) and not _hands_out_exports(file)
+    return is_written and len(file.defined(parent.name)) == 1 and is_plain(node)
+
+
 def _is_literal(node: Node) -> bool:
     value = type_of(flow.declared(node))
-    return value is not None and value.kind == "object" and is_plain(value)
+    return value is not None and is_exported_literal(value)
 
 
 def wildcards(file: File, scope: int) -> Iterator[Value]:
@@ -128,7 +155,7 @@ def type_lacks(node: Node, name: str, codebases: list[Codebase]) -> bool:
             continue
         if any(members.declared_in(ancestor, hook) for hook in (name, *dialect.catch_alls)):
             return False
-        if any(part.flags & WRAPPED or not is_whole(part.file) for part in members.parts(ancestor)):
+        if any(map(_makes_members, members.parts(ancestor))):
             return False
     if not dialect.dynamic:
         return True

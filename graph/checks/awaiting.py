@@ -26,7 +26,7 @@ _OF_A_PROMISE = re.compile(
     r"then|catch|finally|Result|Wait|GetAwaiter|ConfigureAwait|ContinueWith|AsTask|Is[A-Z]\w+"
     r"|close|send|boxed\w*|fuse|map\w*|and_then|instrument|now_or_never|into_\w+|__await__"
 )
-_PASSED_ON = re.compile(r"\b(return|lambda|yield|await|async)\b|=>")
+_PASSED_ON = re.compile(r"\b(lambda|yield|async|Promise|Task|void)\b|=>")
 
 
 def awaiting(change: Comparison) -> Iterator[Fault]:
@@ -40,7 +40,7 @@ def awaiting(change: Comparison) -> Iterator[Fault]:
             continue
         name = new.qualified
         for site in _calls(new, change):
-            if became and _needs_await(change, site):
+            if became and _needs_await(change, site, new):
                 title = f"`{name}` is now async, and is still called as if it were not"
                 why = "These calls get something to await in place of the result."
                 yield Fault("async", name, title, why, "Await these calls.", at(new), site)
@@ -85,27 +85,53 @@ def _is_awaited(site: Site) -> bool:
     return bool(flags & AWAITED) or "then" in _members_read(site.file, site.term)
 
 
-def _needs_await(change: Comparison, site: Site) -> bool:
+def _needs_await(change: Comparison, site: Site, callee: Node) -> bool:
     file, term = site.file, site.file.term(site.term)
     rule, owner = dialect_of(file).awaiting, file.node_or_none(site.owner)
     if term.flags & AWAITED or re.search(r"\bawait\b", source_lines(file)[site.line - 1]):
         return False
     if rule == "implied":  # a lambda may be a suspending one
-        inside = [t for t in map(file.term, range(len(file.names))) if t.owner == site.owner]
+        inside = [
+            file.term(at)
+            for call in file.sites()
+            if file.term(call).owner == site.owner
+            for at in file.term(call).arguments
+        ]
         is_plain = owner is not None and owner.kind in CALLABLE_KINDS and not owner.flags & ASYNC
         return is_plain and not any(t.flags & LAMBDA for t in inside)
     read = _members_read(file, site.term)
     if read and rule != "always":
         return not any(map(_OF_A_PROMISE.fullmatch, read))
-    if rule == "for the result":  # to start work and not wait for it is often meant
-        return False
-    if term.flags & DISCARDED:
-        return True
+    if term.flags & DISCARDED:  # To start work and not wait for it is often meant.
+        return rule != "for the result"
     # Code that nobody touched cannot have learnt to deal with the new result.
+    if _is_touched(change, site):
+        return False
+    text = source_lines(file)[site.line - 1]
+    if rule == "always":
+        return True
+    if _PASSED_ON.search(text) or (rule == "for the result" and _gives_nothing(callee)):
+        return False
+    if not owner or not re.search(r"\breturn\b", text):
+        return True
+    if owner.flags & ASYNC:
+        return rule == "to run"
+    further = _calls(owner, change)
+    is_plain = bool(owner.definition.type) and _gives_plain(owner)
+    return is_plain or (
+        bool(further) and not any(_is_awaited(s) or _is_touched(change, s) for s in further)
+    )
+
+
+def _is_touched(change: Comparison, site: Site) -> bool:
+    owner = site.file.node_or_none(site.owner)
     first, last = (owner.definition.start, owner.definition.end) if owner else (1, site.line + 20)
-    touched = any(change.is_added(file, line) for line in range(first, last + 1))
-    passed_on = rule != "always" and _PASSED_ON.search(source_lines(file)[site.line - 1])
-    return not touched and not passed_on
+    return any(change.is_added(site.file, line) for line in range(first, last + 1))
+
+
+def _gives_nothing(node: Node) -> bool:
+    body = "\n".join(source_lines(node.file)[node.definition.line - 1 : node.definition.end])
+    return not re.search(r"\breturn +[^\s;}]|=> *[^\s{]", body)
 
 
 def _still_awaits(site: Site) -> bool:

@@ -84,6 +84,7 @@ def _lacking(heir: Node) -> list[Node]:
         return []
     if in_blocks:
         return [n for n in lacking if _has_block(heir, n) and not is_conditional(n)]
+    lacking = [n for n in lacking if n.kind != "type"]  # an associated type can be inferred
     header = source_lines(heir.file)[heir.definition.start - 1 : heir.definition.line + 3]
     if heir.flags & WRAPPED or _NEED_NOT_IMPLEMENT.search(" ".join(header).partition("{")[0]):
         return []

@@ -12,9 +12,14 @@ class Dialect(NamedTuple):
     # Who may use a PRIVATE definition that still resolves. "anyone" if it is only a convention.
     private_to: Literal["anyone", "file", "subtree"] = "file"
     catch_alls: tuple[str, ...] = ()  # definitions that answer for any missing name
-    makers: tuple[str, ...] = ()  # words that show a file to make up names as it runs
+    # Words that show a file to make up names as it runs: for its module, and for a type in it.
+    name_makers: tuple[str, ...] = ()
+    member_makers: tuple[str, ...] = ()
+    ignores_case: bool = False
     macros: bool = False  # a name that is passed to a macro may be defined by it
     system_names: bool = False  # a bare name may come from the system without being imported
+    shared_imports: bool = False  # what one file imports can give names to others
+    copies: bool = False  # every class can be constructed from another of its kind
     # When a call must be awaited: always, to run at all, only for its result, or by its caller.
     awaiting: Literal["always", "to run", "for the result", "implied"] = "for the result"
     awaits_anything: bool = False  # awaiting a plain value is no error
@@ -25,23 +30,29 @@ class Dialect(NamedTuple):
 
 
 _TYPESCRIPT = Dialect(
-    catch_alls=("[]",),
-    makers=("defineProperty", "defineProperties", "assign", "Proxy", "prototype"),
+    catch_alls=("[]()",),
     system_names=True,
     awaits_anything=True,
     cycles=True,
 )
 _JAVASCRIPT = _TYPESCRIPT._replace(
-    dynamic=True, arity="any", private_to="anyone", implements="never"
+    dynamic=True,
+    arity="any",
+    private_to="anyone",
+    implements="never",
+    member_makers=("defineProperty", "defineProperties", "assign", "Proxy"),
 )
-_C = Dialect(macros=True, system_names=True, implements="constructed")
+_C = Dialect(
+    macros=True, system_names=True, shared_imports=True, copies=True, implements="constructed"
+)
 
 _DIALECTS = {
     "python": Dialect(
         dynamic=True,
         private_to="anyone",
         catch_alls=("__getattr__", "__getattribute__", "__path__"),
-        makers=("setattr", "globals", "vars", "locals", "exec", "__dict__", "modules", "__slots__"),
+        name_makers=("globals", "vars", "locals", "exec", "modules"),
+        member_makers=("setattr", "__setattr__", "__dict__", "locals"),
         awaiting="to run",
         implements="constructed",
         cycles=True,
@@ -52,23 +63,28 @@ _DIALECTS = {
     "javascript": _JAVASCRIPT,
     "java": Dialect(),
     "kotlin": Dialect(awaiting="implied"),
-    "csharp": Dialect(),
+    "csharp": Dialect(shared_imports=True),
     "rust": Dialect(private_to="subtree", macros=True, awaiting="to run"),
-    "swift": Dialect(system_names=True, awaiting="always", awaits_anything=True),
+    "swift": Dialect(
+        shared_imports=True, system_names=True, awaiting="always", awaits_anything=True
+    ),
     "c": _C,
     "cpp": _C,
     "ruby": Dialect(
         dynamic=True,
         catch_alls=("method_missing", "const_missing"),
-        makers=("define_method", "class_eval", "module_eval", "const_set", "instance_eval"),
+        name_makers=("const_set",),
+        member_makers=("define_method", "class_eval", "module_eval", "const_set", "instance_eval"),
         macros=True,
         system_names=True,
+        shared_imports=True,
         implements="never",
     ),
     "php": Dialect(
         arity="at least",
         catch_alls=("__call", "__callStatic", "__get", "__set"),
-        makers=("class_alias", "eval"),
+        name_makers=("class_alias", "eval"),
+        ignores_case=True,
         system_names=True,
     ),
 }

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...indexer.facts import (
-    BOUND,
     CALLABLE_KINDS,
     EXPORTED,
     EXTENDS,
@@ -31,6 +30,7 @@ from .dialects import dialect_of
 from .faults import Fault, Place, at, is_conditional
 
 _PROSE = re.compile(r"\.(md|mdx|rst|txt|adoc|rdoc|html|po|api)$|(^|/)(docs?/|[A-Z]{4,}[^/]*$)")
+_SHARED_IMPORT = re.compile(r"\s*(#\s*include|global using|import|require)\b")
 _FIX = "Update these uses, or keep the old name as an alias."
 
 
@@ -123,9 +123,9 @@ def _lost_name(change: Comparison, file: File, index: int) -> _Loss | None:
     term, name = file.term(index), file.names[index]
     now = flow.referent(file, index)
     # An import that is broken is the fault; the uses of its name are listed with it.
-    through_import = type(now) is Foreign or (term.op == BOUND and now is None)
-    if through_import and term.op != MEMBER:
-        imports = [i.term for i in file.facts.imports if i.alias == name and i.term != index]
+    imports = [i.term for i in file.facts.imports if i.alias == name and i.term != index]
+    imports = [at for at in imports if file.term(at).op != NAME]
+    if imports and term.op != MEMBER and not nodes_of(now):
         sound = [
             i for i in imports if file.term(i).op == MEMBER and not file.term(i).flags & GUARDED
         ]
@@ -152,7 +152,7 @@ Located = tuple[File, int]
 
 
 def _receiver_lacks(change: Comparison, new: Located, old: Located, target: Node | None) -> bool:
-    (file, index), name = new, new[0].names[new[1]]
+    file, name = new[0], new[0].names[new[1]]
     receiver, before = absence.receiver_of(*new), absence.receiver_of(*old)
     if type(receiver) is Module:
         is_submodule = target is None and type(flow.referent(*old)) is Module
@@ -165,7 +165,7 @@ def _receiver_lacks(change: Comparison, new: Located, old: Located, target: Node
     holder = absence.type_of(receiver)
     if holder is None or target is None or change.old_node(holder) is not absence.type_of(before):
         return False
-    return _member_is_gone(change, holder, target) and not file.term(index).flags & GUARDED
+    return absence.is_exported_literal(holder) or _member_is_gone(change, holder, target)
 
 
 def _member_is_gone(change: Comparison, holder: Node, target: Node) -> bool:
@@ -195,6 +195,8 @@ def _scope_lacks(change: Comparison, new: Located, old: Located, target: Node | 
         return False
     if _wildcard_lines(file) - _wildcard_lines(old[0]):
         return False
+    if dialect.shared_imports and not (target and target.is_member) and _imports_more(change, file):
+        return False
     if file.rules.implicit_self:
         around = absence.types_around(file, term.owner)
         if target and target.is_member and target.kind in CALLABLE_KINDS | {"field"}:
@@ -204,6 +206,21 @@ def _scope_lacks(change: Comparison, new: Located, old: Located, target: Node | 
     if not dialect.system_names:
         return not (file.facts.package and change.adds_dependency())
     return not _may_be_the_systems(name)
+
+
+def _imports_more(change: Comparison, user: File) -> bool:
+    """Whether the change brings in outside code, as when a library replaces a home-made one."""
+    return any(
+        _SHARED_IMPORT.match(text) and not _is_ours(file, line)
+        for edit in change.edits.values()
+        if (file := edit.new) and file.rules.family == user.rules.family
+        for line, text in edit.added.items()
+    )
+
+
+def _is_ours(file: File, line: int) -> bool:
+    here = [at for at in file.sites() if file.term(at).line == line]
+    return any(absence.is_found(flow.referent(file, at)) for at in here)
 
 
 def _may_be_the_systems(name: str) -> bool:
@@ -233,6 +250,11 @@ def _wildcard_lines(file: File) -> set[str]:
 def _is_made(change: Comparison, name: str, user: File) -> bool:
     """Whether the change hands the name to something that may define it: a macro, a generator."""
     word = re.escape(name)
+    added = [pair.node.name for pair in change.pairs if pair.change == "added"]
+    if dialect_of(user).ignores_case and any(
+        n != name and n.lower() == name.lower() for n in added
+    ):
+        return True
     for path, edit in change.edits.items():
         file = edit.new
         if _PROSE.search(path) or (file and file.rules.family != user.rules.family):
@@ -240,15 +262,17 @@ def _is_made(change: Comparison, name: str, user: File) -> bool:
         anywhere = file is None or file.facts.problem or dialect_of(file).macros
         pattern = re.compile(rf"\b{word}\b" if anywhere else rf"""(["']){word}\1""")
         for line, text in edit.added.items():
-            if name in text and pattern.search(text) and not COMMENT.match(text):
-                if file is None or not _is_explained(file, name, line):
-                    return True
+            found = name in text and pattern.search(text) and not COMMENT.match(text)
+            if found and (file is None or not _is_explained(file, name, line)):
+                return True
     return False
 
 
 def _is_explained(file: File, name: str, line: int) -> bool:
     terms = [term for term in map(file.term, file.sites(name)) if term.line == line]
     defined = any(node.definition.line == line for node in file.defined(name))
+    if dialect_of(file).macros:  # An argument of a macro is read as a plain use of its name.
+        terms = [term for term in terms if term.role in flow.CALLS or term.op == MEMBER]
     return defined or any(not term.flags & GUARDED for term in terms)
 
 

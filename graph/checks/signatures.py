@@ -77,6 +77,8 @@ def _misfit(file: File, index: int) -> tuple[Node, str] | None:
     reasons = [_reason(file, term, form.parameters) for form in forms]
     if not reasons or not all(reasons):
         return None
+    if dialect_of(file).copies and _may_copy(nodes[0], term):
+        return None
     written = [form.node or nodes[0] for form in forms]
     for node in {*nodes, *written}:
         if node.file.in_library or not is_as_written(node) or dialect_of(node.file).arity == "any":
@@ -86,6 +88,10 @@ def _misfit(file: File, index: int) -> tuple[Node, str] | None:
     if nodes[0].kind in TYPE_KINDS and not _is_built_as_written(nodes[0], written[0]):
         return None
     return written[0], reasons[0]
+
+
+def _may_copy(callee: Node, term: Term) -> bool:
+    return callee.kind in (*TYPE_KINDS, "constructor") and len(term.arguments) <= 1
 
 
 def _reason(file: File, term: Term, parameters: tuple[Parameter, ...]) -> str:

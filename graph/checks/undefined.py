@@ -54,7 +54,12 @@ def _lacking(change: Comparison, file: File, index: int) -> str:
         return ""
     if type(receiver) is Module:
         files = absence.closed_files(receiver)
-        if not files or name in file.rules.default_exports or _may_hold(files, name):
+        if (
+            not files
+            or file in receiver.files
+            or name in file.rules.default_exports
+            or _may_hold(files, name)
+        ):
             return ""
         may_be_module = term.role == IMPORT or not receiver.files
         if may_be_module and absence.may_be_built(file, f"{receiver.path}/{name}"):

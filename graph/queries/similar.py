@@ -86,13 +86,12 @@ class Profile:
     def callees(self) -> set[str]:
         """The names that it takes from outside itself."""
         file, found = self.node.file, self.node.definition
-        spelled = set(self.tokens) - {self.node.name}
+        spelled = {token for token in self.tokens if token.isidentifier()} - {self.node.name}
         return {
             name
-            for index, name in enumerate(file.names)
-            if name in spelled
-            and found.line <= (term := file.term(index)).line <= found.end
-            and term.op in (NAME, MEMBER)
+            for name in spelled - _KEYWORDS
+            for term in map(file.term, file.sites(name))
+            if found.line <= term.line <= found.end and term.op in (NAME, MEMBER)
         }
 
     @cached_property
