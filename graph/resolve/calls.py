@@ -153,7 +153,7 @@ def result(file: File, index: int) -> Value:
     outside = next((o for o in options(callee) if type(o) in (External, Foreign, Namespace)), None)
     if outside is None:
         return None
-    if term.role == CONSTRUCT and type(outside) is not Foreign:
+    if file.rules.constructs(file, index) and type(outside) is not Foreign:
         return External(generics.type_name(outside), instance=True)
     return External(instance=True) if file.rules.foreign_is_external else FOREIGN
 

@@ -113,14 +113,16 @@ def choose(file: File, term: Term, signatures: "list[Signature]") -> Choice:
     least, best = min(costed, key=lambda pair: sum(pair[0]))
     for costs, other in costed:
         # An argument of unknown type is likelier to fit the wider parameter.
-        pair = (best, other) if _UNSURE in costs and _UNSURE in least else (other, best)
-        if sum(costs) == sum(least) and _is_narrower(*pair):
+        is_blind = _UNSURE in costs and _is_in_doubt(term, least, best, other)
+        pair = (best, other) if is_blind else (other, best)
+        if sum(costs) == sum(least) and _is_narrower(term, *pair):
             least, best = costs, other
     rivals = [
         other
         for costs, other in costed
         if other is not best and not _same(other, best)
-        if _UNSURE in least or (costs == least and not _is_narrower(best, other))
+        if _is_in_doubt(term, least, best, other)
+        or (costs == least and not _is_narrower(term, best, other))
     ]
     return Choice([best], not rivals, tuple(rivals))
 
@@ -133,17 +135,28 @@ def _same(one: "Signature", other: "Signature") -> bool:
     return implementation(one.node) is implementation(other.node)
 
 
-def _is_narrower(one: "Signature", other: "Signature") -> bool:
-    def passes(first: "Signature", second: "Signature") -> bool:
-        return all(
-            passing_cost(
-                first.file, flow.evaluate(first.file, a.type), flow.evaluate(second.file, b.type)
-            )
-            not in (None, _UNSURE)
-            for a, b in zip(first.parameters, second.parameters, strict=False)
-        )
+def _taken(term: Term, signature: "Signature") -> list[Value]:
+    """The type of the parameter that takes each argument."""
+    pairs = calls.matched(term, signature.parameters)
+    return [flow.evaluate(signature.file, parameter.type) for _, parameter in pairs]
 
-    return one is not other and passes(one, other) and not passes(other, one)
+
+def _is_narrower(term: Term, one: "Signature", other: "Signature") -> bool:
+    """Of two that take the arguments alike, the narrower leaves fewer parameters to defaults."""
+    ours, theirs = _taken(term, one), _taken(term, other)
+
+    def passes(first: list[Value], second: list[Value]) -> bool:
+        pairs = zip(first, second, strict=False)
+        return all(a == b or passing_cost(one.file, a, b) not in (None, _UNSURE) for a, b in pairs)
+
+    is_shorter = len(one.parameters) < len(other.parameters)
+    return one is not other and passes(ours, theirs) and (is_shorter or not passes(theirs, ours))
+
+
+def _is_in_doubt(term: Term, costs: list[int], best: "Signature", other: "Signature") -> bool:
+    """Whether they differ at an argument of which it is not known that it fits the best."""
+    pairs = zip(costs[1:], _taken(term, best), _taken(term, other), strict=False)
+    return any(cost == _UNSURE and (ours != theirs or not ours) for cost, ours, theirs in pairs)
 
 
 def _costs(file: File, term: Term, signature: "Signature") -> list[int] | None:

@@ -12,6 +12,7 @@ from typing import ClassVar
 from ...indexer.facts import (
     CALL,
     CALLABLE_KINDS,
+    CONSTRUCT,
     DECLARATION,
     INHERIT,
     TYPE,
@@ -165,6 +166,10 @@ class Rules:
     def meaning(self, file: File, index: int, found: Value) -> Value:
         """The last word on a NAME or MEMBER term, given what the usual lookup found."""
         return found
+
+    def constructs(self, file: File, index: int) -> bool:
+        """Whether this call of outside code makes an instance of what it names."""
+        return file.term(index).role == CONSTRUCT
 
     def spellings(self, node: Node) -> list[str]:
         """Other words that can mean it with no import: `getName` for the property `name`."""
