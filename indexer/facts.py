@@ -156,7 +156,7 @@ class Definition(Struct, array_like=True, omit_defaults=True, gc=False):
 def is_symbol(definition: Definition) -> bool:
     """Whether users know it by its name. A call signature, named "()", has none."""
     name = definition.name
-    return bool(name) and definition.kind != "extension" and name not in ("()", "new()", "[]")
+    return bool(name) and definition.kind != "extension" and name not in ("()", "new()", "[]()")
 
 
 class Import(Struct, array_like=True, omit_defaults=True, gc=False):

@@ -56,6 +56,8 @@ def direct_uses(
     """The sites that mean one of these definitions of one name, each mapped to its `via`."""
     first = next(iter(wanted))
     name, rules = first.name, first.file.rules
+    # In JavaScript, a plain function can be a base class.
+    may_be_base = any(node.kind != "method" for node in wanted)
     searches: list[tuple[File, str]] = []
     seen: set[tuple[File, str]] = set()
     spread: set[object] = set()
@@ -102,7 +104,7 @@ def direct_uses(
                 and sites.could_mean(file, file.term(index), first)
             ):
                 yield Site(file, index, sites.role_of(file, index, first), "possible")
-        if hit or any(node.file is file for node in wanted):
+        if may_be_base and (hit or any(node.file is file for node in wanted)):
             searches.extend([(file, stand_in) for stand_in in rules.stand_ins])
         for imported in file.facts.imports:
             if file.names[imported.term] != word or imported.alias == "*":

@@ -149,7 +149,7 @@ class TypeScriptRules(Rules):
     def item(self, whole: Instance, position: int) -> Value:
         if whole.node.file.in_library:
             return whole.arguments[0] if whole.arguments else None
-        return flow.value_of(members.member(whole, "[]", READ))
+        return flow.value_of(members.member(whole, "[]()", READ))
 
     def missing_member(self, file: File, index: int, receiver: Value) -> Value:
         term, name = file.term(index), file.names[index]
@@ -164,7 +164,7 @@ class TypeScriptRules(Rules):
         found = next(filter(None, [*beside, _assigned(receiver, name)]), None)
         if found or term.role not in (READ, WRITE) or type(receiver) is not Instance:
             return found
-        indexed = members.member(receiver, "[]", READ)
+        indexed = members.member(receiver, "[]()", READ)
         return flow.value_of(indexed) or FOREIGN if type(indexed) is Named else None
 
     def _beside(self, file: File, index: int) -> list[Value]:

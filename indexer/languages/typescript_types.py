@@ -19,7 +19,7 @@ from ..facts import (
 from ..manifests import npm
 from .extractor import Extractor, on
 
-INDEXED = "[]"  # the member that gives `x[i]`
+INDEXED = "[]()"  # the member that gives `x[i]`
 LOCAL_TYPE = "<"  # begins its key in a scope, since a value may have the same name
 
 PRIMITIVES = {"string": "String", "number": "Number", "boolean": "Boolean"}
