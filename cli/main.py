@@ -38,6 +38,9 @@ COMMANDS = {
     "export": ("export", GRAPH, "Print the whole call graph."),
     "status": ("status", UPKEEP, "Show what is indexed, and what was left out."),
     "cache": ("cache", UPKEEP, "List or clear the mirrors and graphs."),
+    "init": ("init", UPKEEP, "Write a commented config and a place for rules."),
+    "rules": ("rules", UPKEEP, "Show the settings, lenses and rules in force."),
+    "prompt": ("prompt", UPKEEP, "Print what a review would send to the model."),
     "doctor": ("doctor", UPKEEP, "Check the set-up, and say how to mend it."),
 }
 

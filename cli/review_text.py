@@ -3,34 +3,61 @@
 Invariant: text from a model or a repository never starts a line, so it cannot pose as ours.
 """
 
+import json
 import shutil
+import sys
 import textwrap
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from ..indexer.base.text import one_line
 from ..review import wording
-from ..review.findings import Finding
+from ..review.findings import Evidence, Finding
+from ..review.markdown import to_markdown
 from ..review.report import Review
-from .output import Part, print_lines
+from .output import Part, print_json, print_lines
 
 Line = Sequence[Part]
 
 _SEVERITY = {"P0": "bold red", "P1": "bold yellow", "P2": "bold blue"}
 _VERDICT = {"blocking": "red", "comments": "blue", "clean": "green", "incomplete": "yellow"}
 _CHANGE = {"added": "green", "removed": "red", "signature": "yellow", "body": ""}
+_CLAIM = {"confirmed": "green", "contradicted": "red", "unverified": "yellow"}
 _WIDEST = 100
 
 
-def print_review(review: Review) -> None:
+def show_review(review: Review, output: str, trail: bool = False) -> None:
+    if output == "json":
+        print_json(review if trail else replace(review, trail=None))
+    elif output == "sarif":
+        from ..review.sarif import to_sarif
+
+        sys.stdout.write(json.dumps(to_sarif(review), indent=2) + "\n")
+    elif output == "markdown":
+        sys.stdout.write(to_markdown(review, trail))
+    else:
+        print_review(review, trail)
+
+
+def print_review(review: Review, trail: bool = False) -> None:
+    repo = review.change.repo
     blocks = [
         [
             [("Review of ", "dim"), (one_line(wording.subject(review)), "bold")],
             [(wording.extent(review), "dim")],
         ],
         _wrapped(review.summary, "  "),
-        *(_finding(finding, review.change.repo) for finding in review.findings),
+        _files(review),
+        *(_finding(finding, repo) for finding in review.findings),
+        *(_asides(title, findings, repo) for title, findings in wording.asides(review)),
+        _claims(review),
         _impact(review),
-        _coverage(review),
+        [*_plan(review), *_coverage(review)],
+        *(
+            [[(one_line(title), "bold")], *(["  ", one_line(row)] for row in rows)]
+            for title, rows in (wording.trail(review) if trail else ())
+        ),
         _tokens(review),
         _verdict(review),
     ]
@@ -42,14 +69,62 @@ def _finding(finding: Finding, repo: str) -> Iterator[Line]:
     style = _SEVERITY[finding.severity]
     yield [(finding.severity, style), "  ", (one_line(finding.title), "bold")]
     place = one_line(wording.place(finding, repo))
-    yield ["    ", (place, "cyan"), (f"  {wording.standing(finding)}", "dim")]
+    yield ["    ", (place, "cyan"), (f"  {one_line(wording.standing(finding))}", "dim")]
     if finding.code:
         yield ["    ", ("│ ", style), finding.code.strip()]
     yield from _wrapped(finding.why, "    ")
     yield from _wrapped(finding.fix, "    ", "Fix: ", "green")
-    for each in finding.evidence:
+    if edit := finding.suggestion:
+        yield from (["    ", (f"- {line}", "red")] for line in edit.old)
+        yield from (["    ", (f"+ {line}", "green")] for line in edit.new)
+    yield from _evidence(finding.evidence, repo)
+
+
+def _evidence(evidence: list[Evidence], repo: str) -> Iterator[Line]:
+    for each in evidence:
         place = one_line(wording.place(each, repo))
         yield ["    ", ("↳ ", "dim"), (place, "cyan"), "  ", (each.text.strip(), "dim")]
+
+
+def _files(review: Review) -> Iterator[Line]:
+    files, rest = wording.described_files(review)
+    width = min(max((len(one_line(file.path)) for file in files), default=0), 48)
+    for file in files:
+        lines = f"+{file.added} -{file.removed}"
+        about = " ".join((file.left_out or file.summary).split())
+        yield ["  ", (f"{one_line(file.path):<{width}}", "cyan"), (f"  {lines:<9} ", "dim"), about]
+    if rest:
+        yield ["  ", (rest, "dim")]
+
+
+def _asides(title: str, findings: list[Finding], repo: str) -> Iterator[Line]:
+    yield [(title, "bold"), ("  not in the score", "dim")]
+    for each in findings:
+        place = one_line(wording.place(each, repo))
+        yield [f"  {each.severity}  {one_line(each.title)}  ", (place, "cyan")]
+        yield from _wrapped(each.why, "      ")
+
+
+def _claims(review: Review) -> Iterator[Line]:
+    if review.claims:
+        yield [("Claims of the description", "bold")]
+    for claim in review.claims:
+        yield from _wrapped(claim.text, "  ", f"{claim.verdict}: ", _CLAIM[claim.verdict])
+        if claim.verdict != "confirmed":
+            yield from _wrapped(claim.reason, "    ")
+        yield from _evidence(claim.evidence[:2], review.change.repo)
+
+
+def _plan(review: Review) -> Iterator[Line]:
+    if review.plan:
+        yield [("Plan", "bold"), "  ", one_line(wording.plan(review))]
+        for reason in review.plan.reasons:
+            yield from _wrapped(reason, "  ")
+    read, unread = wording.context(review.context), wording.unread(review.context)
+    if read or unread:
+        yield [("Context", "bold"), "  " * bool(read), one_line(read)]
+    for line in unread:
+        yield from _wrapped(line, "  ")
 
 
 def _impact(review: Review) -> Iterator[Line]:

@@ -1,14 +1,14 @@
 """What a model must answer.
 
-Every field is required and none has a default, as the strict modes of providers demand. Reasons
-stand before ratings, because a model writes the fields in this order.
+The strict modes of providers demand every field. Elsewhere, those with a default may be left out,
+which spares a small model. Reasons stand before ratings, because a model writes in this order.
 """
 
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from .findings import Category, Severity, Side
+from .findings import Category, Scope, Severity, Side
 
 
 class Citation(BaseModel):
@@ -27,6 +27,10 @@ class Claim(Citation):
     why: str = Field(description="What sets it off, and what then goes wrong")
     fix: str = Field(description="The smallest change that mends it")
     evidence: list[Supporting]
+    old_lines: str = Field("", description="The whole lines that the fix replaces, or empty")
+    new_lines: str = Field("", description="What takes their place")
+    rule: str = Field("", description="The id of the project's rule that it breaks, or empty")
+    scope: Scope = Field("change", description="`repository` if base had the same fault")
     category: Category
     severity: Severity
     confidence: int = Field(description="0 to 100")
@@ -35,10 +39,20 @@ class Claim(Citation):
 class FileAccount(BaseModel):
     path: str
     status: Literal["read", "diff", "skipped"]
+    change: str = Field("", description="What changed in it, in a few words")
+    compared_with: str = Field("", description="For a new file, the existing one nearest to it")
+
+
+class Assertion(BaseModel):
+    text: str = Field(description="What the description or an acceptance criterion says")
+    reason: str
+    evidence: list[Supporting]
+    verdict: Literal["confirmed", "contradicted", "unverified"]
 
 
 class ReviewAnswer(BaseModel):
     findings: list[Claim]
+    claims: list[Assertion] = []
     files: list[FileAccount]
     summary: str
 
@@ -48,9 +62,17 @@ class Ruling(BaseModel):
     reason: str
     evidence: list[Supporting]
     verdict: Literal["confirmed", "rejected"]
+    scope: Scope = Field("change", description="`repository` if base had the same fault")
+    same_as: int = Field(0, description="An earlier claim with the very same cause, or 0")
+    replacement_is_right: bool = Field(True, description="False if the proposed lines are wrong")
     severity: Severity
     confidence: int = Field(description="0 to 100, that the fault is real")
 
 
 class VerifyAnswer(BaseModel):
     rulings: list[Ruling]
+
+
+class SurveyAnswer(BaseModel):
+    brief: str
+    lenses: list[str]

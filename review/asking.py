@@ -4,6 +4,8 @@ Invariant: whatever goes wrong in a conversation comes back as a problem, and wh
 counted either way.
 """
 
+import json
+import re
 import time
 from dataclasses import dataclass, field
 from typing import Generic
@@ -16,26 +18,30 @@ from ..agent.model import (
     ModelError,
     NotInstalled,
     NotLoggedIn,
+    Overflow,
     Task,
     UnknownModel,
     Unreachable,
     UsageLimit,
 )
 from ..agent.providers.settings import ModelSettings
+from ..agent.tools.page import clean
 from ..agent.tools.toolbox import Toolbox
 from ..indexer.base.events import Event, Listener
 from .prompt import Prompt
-from .report import PassUsage
+from .report import Exchange, PassUsage, ToolCall
+from .source import shortened
 
 # After one of these, asking the same model again would only make the user wait.
 _LASTING = (NotInstalled, NotLoggedIn, UnknownModel, Unreachable, UsageLimit)
+_STAGES = ("survey", "review", "continuation", "verify")
 
 
 @dataclass
 class Conversation(Generic[Answer]):
     answer: Answer | None = None
     problem: str = ""
-    usage: PassUsage | None = None
+    overflowed: bool = False
     model: str = ""
     ledger: Ledger = field(default_factory=Ledger)  # the prompt's lines too
     opened: bool = False  # whether a tool delivered any code
@@ -48,34 +54,68 @@ class Asker:
         self._toolbox, self._listener = toolbox, listener
         self._budget, self._allowance = settings.pass_budget, Allowance(settings.review_budget)
         self._down: dict[str, str] = {}
+        self._held: list[tuple[PassUsage, Exchange]] = []
+
+    def usages(self) -> list[PassUsage]:
+        return [usage for usage, _ in self._in_order()]
+
+    def exchanges(self) -> list[Exchange]:
+        return [exchange for _, exchange in self._in_order()]
 
     def ask(
-        self, model: Model, name: str, prompt: Prompt, answer: type[Answer]
+        self, model: Model, name: str, prompt: Prompt, answer: type[Answer], tools: bool = True
     ) -> Conversation[Answer]:
         if model.name in self._down:
             return Conversation(problem=self._down[model.name])
-        tools, started = self._toolbox.fresh(), time.monotonic()
-        task = Task(prompt.system, prompt.text, tools, answer, self._budget, name, self._allowance)
+        toolbox, started = self._toolbox.fresh(), time.monotonic()
+        offered = toolbox if tools and toolbox.specs else None
+        task = Task(
+            prompt.system, prompt.text, offered, answer, self._budget, name, self._allowance
+        )
         talk: Conversation[Answer] = Conversation(model=model.name)
-        self._listener(Event(name, f"{name}: asking {model.name}"))
+
+        def named(event: Event) -> None:
+            own = event.task == name and not event.warning
+            self._listener(event._replace(message=f"{name}: {event.message}") if own else event)
+
+        named(Event(name, f"asking {model.name}"))
         try:
-            reply = model.run(task, self._listener)
+            reply = model.run(task, named)
         except ModelError as error:
             usage, talk.problem = error.usage, f"{name}: {error}"
+            talk.overflowed = isinstance(error, Overflow)
             if isinstance(error, _LASTING) or self._allowance.exhausted():
                 talk.problem = self._down[model.name] = str(error)
         else:
-            usage, tools = reply.usage, reply.tools
+            usage, toolbox = reply.usage, reply.tools or toolbox
             talk.answer, talk.model = reply.answer, reply.model
             if reply.exhausted:
                 talk.problem = f"{name}: the model ran out of {reply.exhausted} before it was done."
-        talk.ledger, talk.opened = tools.ledger, bool(tools.ledger.reads)
+        talk.ledger, talk.opened = toolbox.ledger, bool(toolbox.ledger.reads)
         for read in prompt.shown:
             talk.ledger.record(*read)
-        calls, seconds = len(talk.ledger.calls), round(time.monotonic() - started, 1)
-        talk.usage = PassUsage(
-            name, talk.model, usage.input, usage.cached, usage.output, usage.cost, calls, seconds
-        )
-        ending = "failed" if talk.answer is None else "done"
-        self._listener(Event(name, f"{name}: {ending}", finished=True))
+        calls = [
+            ToolCall(shortened(clean(tool), 100), _spelled(arguments), size, failed)
+            for tool, arguments, size, failed in talk.ledger.calls
+        ]
+        seconds = round(time.monotonic() - started, 1)
+        spent = (usage.input, usage.cached, usage.output, usage.cost, len(calls), seconds)
+        exchange = Exchange(name, talk.model, calls, talk.ledger.reads)
+        self._held.append((PassUsage(name, talk.model, *spent), exchange))
+        named(Event(name, "failed" if talk.answer is None else "done", finished=True))
         return talk
+
+    def _in_order(self) -> list[tuple[PassUsage, Exchange]]:
+        """By stage and name, so that a report does not depend on which thread came first."""
+
+        def place(name: str) -> tuple[int, list[str]]:
+            stage, *words = re.split(r"[\s,/]+", name)
+            return _STAGES.index(stage), [
+                word.zfill(4) if word.isdigit() else word for word in words
+            ]
+
+        return sorted(self._held, key=lambda held: place(held[0].name))
+
+
+def _spelled(arguments: object) -> str:
+    return shortened(clean(json.dumps(arguments, ensure_ascii=False, default=str)), 2000)

@@ -100,13 +100,13 @@ def select(repository: Repository, request: Request, listener: Listener) -> Sele
 def _pull_request(
     repository: Repository, number: int, request: Request, listener: Listener
 ) -> Selection:
-    from .forge.github import GitHub
+    from .forge.connect import open_forge
 
     if not repository.address:
         raise UsageError(f"{repository.name} has no remote. Write owner/repo#{number}.")
     reading = Event("pull", f"Reading {repository.name}#{number}")
     listener(reading)
-    pull = GitHub(repository.address).pull(number)
+    pull = open_forge(repository.address).pull(number)
     listener(reading._replace(finished=True))
     try:
         target = repository.remote_branch(pull.target)

@@ -81,6 +81,10 @@ def list_files(
     ]
 
 
+def is_prose(path: str) -> bool:
+    return path.lower().endswith((".md", ".markdown", ".rst", ".adoc", ".txt"))
+
+
 def fingerprint(files: list[ChangedFile]) -> str:
     """The same for two pushes that differ only in line numbers, or in files that are not sent."""
     return digest(file.fingerprint for file in files if not file.left_out)

@@ -6,20 +6,25 @@ Invariant: the dossier is plain data, and its rules come from the governing tree
 from functools import partial
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from ..agent.redact import redact
 from ..graph.impact import analyse
 from ..graph.impact.model import Breakage, Impact
-from ..indexer.base.text import decode, one_line
+from ..indexer.base.events import Listener
+from ..indexer.base.text import one_line
 from ..indexer.git.diff import FileDiff
 from .change import Change, Selection
+from .context import Context, project_context
+from .documents import Shelves
 from .files import ChangedFile, list_files
 from .findings import Finding, Side, identity
-from .settings import Options
+from .lens import Lens, load_lenses
+from .settings import Options, ReviewSettings
 from .source import Source
 
-RULES_FILE = ".revgraph/rules.md"
 _CITED_USES = 10
+_UNTRACED = "As `review.tools` is not `graph`, there is no impact and no graph check."
 
 
 class Dossier(Struct, frozen=True):
@@ -30,7 +35,10 @@ class Dossier(Struct, frozen=True):
     files: list[ChangedFile] = []
     impact: Impact = field(default_factory=Impact)
     findings: list[Finding] = []  # what the graphs show
-    rules: str = ""
+    context: Context = Context()
+    lenses: dict[str, Lens] = {}
+    earlier: list[Finding] = []  # of the last review, to be looked at again
+    brief: str = ""
 
     def in_diff(self, side: Side, path: str, line: int) -> bool:
         return _in_diff(self.diffs, side, path, line)
@@ -43,14 +51,15 @@ class Dossier(Struct, frozen=True):
         return name
 
 
-def gather(selection: Selection, source: Source, options: Options) -> Dossier:
+def gather(selection: Selection, source: Source, options: Options, traced: bool = True) -> Dossier:
+    """Unless `traced`, the graphs are not compared."""
     repository = source.head.repository
     base, head = selection.change.revisions()
     read_base, read_head, read_governing = (
         partial(repository.read, revision.tree) for revision in (base, head, selection.governing)
     )
     diffs = repository.diff(base, head)
-    impact = analyse(source.base, source.head, diffs)
+    impact = analyse(source.base, source.head, diffs) if traced else Impact(notes=[_UNTRACED])
     return Dossier(
         selection.change,
         [*selection.notes, *impact.notes],
@@ -59,8 +68,22 @@ def gather(selection: Selection, source: Source, options: Options) -> Dossier:
         list_files(diffs, read_base, read_head, read_governing, options.ignore),
         impact,
         [_finding(breakage, diffs, source) for breakage in impact.breakages],
-        redact(decode(read_governing(RULES_FILE) or b"")).replace("\r\n", "\n").strip(),
     )
+
+
+def with_context(
+    dossier: Dossier,
+    selection: Selection,
+    source: Source,
+    settings: ReviewSettings,
+    listener: Listener,
+) -> Dossier:
+    """With what only a model needs."""
+    shelves = Shelves(source.head.repository, selection.governing.tree)
+    lenses = load_lenses(shelves, settings.review)
+    sent = [file.path for file in dossier.files if not file.left_out]
+    context = project_context(shelves, settings.context, sent)
+    return replace(dossier, context=context, lenses=lenses)
 
 
 def _finding(breakage: Breakage, diffs: list[FileDiff], source: Source) -> Finding:

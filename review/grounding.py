@@ -5,12 +5,17 @@ model. A wrong line number or side is mended when the quote shows which line was
 """
 
 import re
+from contextlib import suppress
+
+from msgspec.structs import replace
 
 from ..agent.ledger import Ledger
 from ..agent.redact import redact
-from .answers import Citation, Claim, Supporting
-from .findings import LEDGER_SIDE, Dropped, DropReason, Evidence, Finding, Side, identity
+from .answers import Assertion, Citation, Claim, Supporting
+from .findings import LEDGER_SIDE, Dropped, DropReason, Evidence, Finding, Scope, Side, identity
 from .gather import Dossier
+from .pieces import around_line
+from .report import Statement
 from .source import Source, shortened
 
 NEARBY = 10  # lines by which a citation may be off, even if its quote stands in several places
@@ -34,15 +39,22 @@ class Grounds:
     def finding(self, claim: Claim, lens: str, model: str) -> Finding | Dropped:
         try:
             anchor = self._locate(claim, self._source.repo)
-            evidence = [self.evidence(each) for each in claim.evidence]
+            # One false citation among true ones costs only itself.
+            evidence = self.holding(claim.evidence) or [*map(self.evidence, claim.evidence)]
         except Unfounded as error:
             return Dropped(error.reason, said(claim.title), claim.path, claim.line, error.detail)
         in_diff = self._dossier.in_diff(anchor.side, anchor.path, anchor.line)
         if not (in_diff or evidence):
             detail = "it is outside the diff and cites no evidence"
             return Dropped("no evidence", said(claim.title), claim.path, claim.line, detail)
+        if claim.category == "duplication" and not any(map(self._is_read_original, evidence)):
+            detail = "read the existing code that it repeats, and cite that as evidence"
+            return Dropped("original unread", said(claim.title), claim.path, claim.line, detail)
         symbol = self._source.symbol_at(anchor.side, anchor.path, anchor.line)
-        return Finding(
+        rules = (
+            rule for rule in self._dossier.context.of("rules") if rule.applies_to([anchor.path])
+        )
+        finding = Finding(
             id=identity(anchor.path, symbol, claim.category, anchor.text),
             path=anchor.path,
             line=anchor.line,
@@ -59,14 +71,52 @@ class Grounds:
             origin="model",
             evidence=list(dict.fromkeys(evidence)) or [anchor],
             lens=lens,
+            rule=next((rule.name for rule in rules if rule.name == claim.rule.strip("` ")), None),
             models=[model],
         )
+        return replace(finding, scope=self.scope(finding, claim.scope))
+
+    def scope(self, finding: Finding, said: Scope) -> Scope:
+        """A fault in a line that base did not have is the change's, whatever a model says."""
+        if said == "change" or finding.side == "old":
+            return "change"
+        if not self._is_added(finding):
+            return said
+        code = self._source.lines(self._source.repo, "new", finding.path)[finding.line - 1]
+        removed = (
+            row for diff in self._dossier.diffs for row in diff.numbered() if row.mark == "-"
+        )
+        return said if _squeezed(code) in (_squeezed(row.text) for row in removed) else "change"
+
+    def statement(self, assertion: Assertion) -> Statement:
+        evidence = self.holding(assertion.evidence)
+        verdict, reason = assertion.verdict, said(assertion.reason, 600)
+        if not evidence and verdict != "unverified":
+            verdict, reason = "unverified", "The model cited no code that shows it either way."
+        return Statement(said(assertion.text, 300), verdict, reason, evidence)
+
+    def holding(self, citations: list[Supporting]) -> list[Evidence]:
+        found = []
+        for citation in citations:
+            with suppress(Unfounded):
+                found.append(self.evidence(citation))
+        return found
 
     def evidence(self, citation: Supporting) -> Evidence:
         # Models fill `repo` with all sorts of names for the repository under review.
         named = citation.repo.strip()
         related = any(read.repo == named for read in self._ledger.reads)
         return self._locate(citation, named if related else self._source.repo)
+
+    def _is_added(self, at: Finding | Evidence) -> bool:
+        diffs = self._dossier.diffs
+        return any(diff.path == at.path and at.line in diff.added_lines() for diff in diffs)
+
+    def _is_read_original(self, at: Evidence) -> bool:
+        """Code that was there before and still is, of which more than a search hit was shown."""
+        if at.side == "old" or (at.repo == self._source.repo and self._is_added(at)):
+            return False
+        return self._ledger.covers(*around_line(at.repo, at.path, at.line, self._source))
 
     def _locate(self, citation: Citation, repo: str) -> Evidence:
         unread = False

@@ -1,180 +1,217 @@
-"""The second stage: run the passes, check what they report, and say how far it can be trusted.
+"""The second stage: plan, have the models read, and say how far the result can be trusted.
 
 Invariant: the outcome is complete only if nothing went wrong. Every way in which a defect could
 have gone unreported, short of the model overlooking it, is listed as a problem.
 """
 
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple, TypeVar
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from ..agent.model import Model, ModelError
+from ..agent.model import ModelError
 from ..agent.providers.settings import ModelSettings
 from ..agent.tools.toolbox import Toolbox
 from ..indexer.base.config import Config
-from ..indexer.base.events import Listener
+from ..indexer.base.events import Event, Listener
 from ..indexer.base.text import plural
-from .answers import ReviewAnswer, VerifyAnswer
-from .asking import Asker, Conversation
-from .coverage import Reading, summed
-from .findings import UNUSABLE, Dropped, Finding, ranked
-from .gather import RULES_FILE, Dossier
-from .grounding import Grounds, said
-from .plan import Pass, Plan, make_plan
-from .report import Coverage, FileCoverage, Judgement
+from .answers import SurveyAnswer
+from .asking import Asker
+from .coverage import best_of, summed
+from .cut import is_off
+from .earlier import Remainder, remainder, setup_of
+from .files import ChangedFile
+from .findings import UNUSABLE, Dropped, Finding, parted
+from .gather import Dossier
+from .grounding import said
+from .groups import Splitter
+from .merge import across_passes, without_repeats
+from .passes import Reviewed, Runner
+from .pieces import piece_of
+from .plan import Plan, Planner
+from .prompt import Prompts
+from .report import Coverage, FileCoverage, Judgement, PlanReport, Review, Statement
 from .settings import ReviewSettings
 from .source import Source
-from .verify import hunks_of, ruled
+from .suggestions import checked
+from .team import CHEAP, Team
 
-Job = TypeVar("Job")
-Done = TypeVar("Done")
-
-_THREADS = 8  # the provider's lane decides how many of them really run
 _NAMED = 5  # files that a problem names; the coverage lists them all
-
-
-class Reviewed(NamedTuple):
-    talks: list[Conversation[ReviewAnswer]]
-    results: list[Finding | Dropped]
-    reading: Reading
-
-
-class Verified(NamedTuple):
-    talk: Conversation[VerifyAnswer]
-    results: list[Finding | Dropped]
+_CHOSEN = 3  # lenses that a model may add
+_CLAIMS = 12
+_STRONGEST_FIRST = ("contradicted", "confirmed", "unverified")
 
 
 class Judge:
     def __init__(
-        self, dossier: Dossier, source: Source, model: Model, config: Config, listener: Listener
+        self, dossier: Dossier, source: Source, team: Team, config: Config, listener: Listener
     ) -> None:
-        self._dossier, self._source, self._model = dossier, source, model
-        self._options = config.section(ReviewSettings).review
+        self._dossier, self._source, self._team = dossier, source, team
+        self._config, self._listener = config, listener
+        self._settings = config.section(ReviewSettings)
+        self._options = self._settings.review
         toolbox = Toolbox(source.head, source.base, dossier.diffs, self._options.tools)
         self._asker = Asker(toolbox, config.section(ModelSettings), listener)
+        self._splitter = Splitter(dossier, source)
+        self._notes: list[str] = []
 
-    def judgement(self) -> Judgement:
+    def judgement(self, earlier: Review | None) -> Judgement:
         if all(file.left_out for file in self._dossier.files):
             note = "No changed file is of a kind that a model is sent."
             return Judgement("complete" if self._dossier.findings else "skipped", notes=[note])
-        try:
-            plan = make_plan(self._dossier, self._source, self._model, self._options)
-        except ModelError as error:
-            return Judgement("failed", problems=[str(error)])
-        reviewed = self._each(self._review, plan.passes)
-        claims, dropped = _parted(result for each in reviewed for result in each.results)
-        verified = self._verify(plan.passes[0], claims) if claims and self._options.verify else []
-        if verified:
-            claims, rejected = _parted(result for each in verified for result in each.results)
-            dropped += rejected
-        findings, repeated = _parted(_without_repeats(claims, self._dossier.findings))
-        coverage = _coverage(plan, reviewed)
-
-        passes = [talk for each in reviewed for talk in each.talks]
-        talks = [*passes, *(each.talk for each in verified)]
-        answers = [talk.answer for talk in passes if talk.answer]
-        problems = [*dict.fromkeys(talk.problem for talk in talks if talk.problem)]
-        if answers or not plan.passes:
-            problems += _shortfalls(coverage, any(talk.opened for talk in passes))
-        if verified and (unchecked := sum(each.confirmation is None for each in findings)):
-            problems.append(f"Verification gave no ruling on {plural(unchecked, 'finding')}.")
+        models = [self._team.label(seat) for seat in self._team.reviewers]
+        setup = setup_of(self._dossier, self._settings, models)
+        earlier = earlier if self._options.incremental else None
+        rest = remainder(self._dossier, self._source, self._splitter, earlier, setup)
+        self._dossier = replace(self._dossier, earlier=list(rest.open))
+        chosen = self._survey(rest.files)
+        planner = self._planner()
+        plan = planner.plan(rest.files, chosen)
+        runner = Runner(self._dossier, self._source, self._team, self._settings, self._asker)
+        go_on = self._options.continuation and not plan.downshifted
+        reviewed = runner.review(plan.passes, planner, go_on)
+        talks = [talk for each in reviewed for talk in each.talks]
+        problems = [*plan.problems, *(talk.problem for talk in talks if talk.problem)]
+        answered = any(talk.answer for talk in talks) or not (talks or problems or plan.unreviewed)
+        findings, dropped = self._findings(reviewed, rest, runner, problems)
+        coverage = _coverage(plan.unreviewed | runner.unfitted, reviewed, rest)
+        if answered or not (plan.passes or plan.problems):
+            opened = self._options.tools == "none" or any(talk.opened for talk in talks)
+            problems += _shortfalls(coverage, opened or not talks)
         if not findings and (lost := sum(each.reason in UNUSABLE for each in dropped)):
             problems.append(f"The model reported {plural(lost, 'finding')} that it did not back.")
-        cut = any(step.prompts.rules_cut for step in plan.passes)
-        firsts = (each.talks[0].answer for each in reviewed)
+        claims = [*(claim for each in reviewed for claim in each.claims), *rest.claims]
+        change = self._dossier.change
         return Judgement(
-            "failed" if not answers else "partial" if problems else "complete",
-            said(" ".join(dict.fromkeys(answer.summary for answer in firsts if answer))),
-            problems,
-            [f"{RULES_FILE} is too long, so the model saw only its start."] * cut,
+            "failed" if not answered else "partial" if problems else "complete",
+            _summary(reviewed, rest),
+            list(dict.fromkeys(problems)),
+            [*self._notes, *_cut_lenses(plan)],
             findings,
-            [*dropped, *repeated],
+            dropped,
             coverage,
-            [talk.usage for talk in talks if talk.usage],
+            self._asker.usages(),
+            self._asker.exchanges(),
+            _distinct(claims) if change.title or change.pull else [],
+            self._file_summaries(reviewed, rest),
+            PlanReport(
+                plan.size,
+                list(filter(None, [rest.reason, *plan.reasons])),
+                [planner.described(each.step) for each in reviewed],
+                self._dossier.brief,
+                rest.earlier.change.head.commit if rest.earlier else "",
+                setup,
+            ),
+            self._dossier.context.with_cuts(
+                passage
+                for each in reviewed
+                for passage in each.step.prompts.cut_passages(each.step.paths)
+            ),
         )
 
-    def _review(self, step: Pass) -> Reviewed:
-        prompt = step.prompts.review(step.pieces, step.callers)
-        talks = [self._asker.ask(step.model, step.name, prompt, ReviewAnswer)]
-        results, reading = self._grounded(step, talks[0]), Reading(step, talks)
-        found, dropped = _parted(results)
-        if self._options.continuation and talks[0].answer and (dropped or reading.falls_short()):
-            again = [f"mend or withdraw `{each.title}`: {each.detail}" for each in dropped]
-            prompt = step.prompts.continuation(step.pieces, found, [*again, *reading.left_to_do()])
-            name = step.name.replace("review", "continuation")
-            talks.append(self._asker.ask(step.model, name, prompt, ReviewAnswer))
-            more = self._grounded(step, talks[1])
-            retold = {each.title for each in more}
-            results = [*found, *(each for each in dropped if each.title not in retold), *more]
-        return Reviewed(talks, results, Reading(step, talks))
+    def _planner(self) -> Planner:
+        return Planner(self._dossier, self._source, self._team, self._settings, self._splitter)
 
-    def _grounded(self, step: Pass, talk: Conversation[ReviewAnswer]) -> list[Finding | Dropped]:
-        grounds = Grounds(self._dossier, self._source, talk.ledger)
-        claims = talk.answer.findings if talk.answer else []
-        return [grounds.finding(claim, step.lens.name, talk.model) for claim in claims]
-
-    def _verify(self, step: Pass, claims: list[Finding]) -> list[Verified]:
-        size = step.prompts.claims_at_once
-        batches = [claims[start : start + size] for start in range(0, len(claims), size)]
-
-        def verify(number: int) -> Verified:
-            batch = batches[number]
-            name = f"verify {number + 1}/{len(batches)}" if len(batches) > 1 else "verify"
-            prompt = step.prompts.verification(batch, hunks_of(batch, self._dossier, self._source))
-            talk = self._asker.ask(step.model, name, prompt, VerifyAnswer)
-            grounds = Grounds(self._dossier, self._source, talk.ledger)
-            rulings = talk.answer.rulings if talk.answer else []
-            results = [
-                ruled(claim, [ruling for ruling in rulings if ruling.claim == place], grounds)
-                for place, claim in enumerate(batch, 1)
-            ]
-            return Verified(talk, results)
-
-        return self._each(verify, range(len(batches)))
-
-    def _each(self, work: Callable[[Job], Done], jobs: Sequence[Job]) -> list[Done]:
-        with ThreadPoolExecutor(_THREADS) as pool:
-            try:
-                return list(pool.map(work, jobs))
-            except BaseException:
-                self._model.close()  # or leaving the pool would wait for every pass
-                raise
-
-
-def _parted(results: Iterable[Finding | Dropped]) -> tuple[list[Finding], list[Dropped]]:
-    kept, dropped = [], []
-    for result in results:
-        (kept if isinstance(result, Finding) else dropped).append(result)
-    return kept, dropped
-
-
-def _without_repeats(claims: list[Finding], shown: list[Finding]) -> list[Finding | Dropped]:
-    """Of findings with one identity the gravest stays, and cites the places of the others."""
-    broken = {(at.side, at.path, at.line) for each in shown for at in (each, *each.evidence)}
-    kept: dict[str, Finding] = {}
-    dropped = []
-    for claim in ranked(claims):
-        if first := kept.get(claim.id):
-            evidence = list(dict.fromkeys([*first.evidence, *claim.evidence]))
-            kept[claim.id] = replace(first, evidence=evidence)
-        elif (
-            (claim.side, claim.path, claim.line) not in broken
-            or claim.category != "compatibility"
-            or claim.severity == "P0"
+    def _survey(self, files: list[ChangedFile]) -> list[str]:
+        """Get the brief and the model's choice of lenses. The review does without if it must."""
+        options, dossier = self._options, self._dossier
+        if not (files and (options.brief or options.choose_lenses)) or self._planner().is_huge(
+            files
         ):
-            kept[claim.id] = claim
-            continue
-        dropped.append(Dropped.of(claim, "duplicate"))
-    return [*kept.values(), *dropped]
+            return []
+        seat = self._team.tier(CHEAP) or self._team.reviewers[0]
+        offered = {
+            name: lens
+            for name, lens in dossier.lenses.items()
+            if options.choose_lenses and name not in options.lenses and not lens.skill
+        }
+        paths = {file.path for file in files}
+        pieces = [piece_of(diff, self._source) for diff in dossier.diffs if diff.path in paths]
+        try:
+            prompts = Prompts(dossier, self._settings, self._team.room(seat))
+        except ModelError as error:
+            self._notes.append(f"The review went on without a survey: {error}")
+            return []
+        prompt = prompts.survey(pieces, list(offered.values()))
+        talk = self._asker.ask(self._team.model(seat), "survey", prompt, SurveyAnswer, tools=False)
+        if not talk.answer:
+            self._notes.append(f"The review went on without a survey: {talk.problem}")
+            return []
+        if options.brief:
+            self._dossier = replace(dossier, brief=said(talk.answer.brief, 3000))
+        return [name for name in dict.fromkeys(talk.answer.lenses) if name in offered][:_CHOSEN]
+
+    def _findings(
+        self, reviewed: list[Reviewed], rest: Remainder, runner: Runner, problems: list[str]
+    ) -> tuple[list[Finding], list[Dropped]]:
+        told = [parted(each.results) for each in reviewed]
+        dropped = [each for _, unfounded in told for each in unfounded]
+        passes = [found for found, _ in told]
+        if self._options.verify:
+            # An earlier finding goes by a ruling, not because a model overlooked it this time.
+            retold = {each.id for found in passes for each in found}
+            passes.append([each for each in rest.open if each.id not in retold])
+        claims, repeated = parted(across_passes(passes))
+        dropped += repeated
+        dropped += [Dropped.of(f, "category off") for f in claims if is_off(f, self._options)]
+        claims = [each for each in claims if not is_off(each, self._options)]
+        if claims and self._options.verify:
+            first = reviewed[0].step.round.seat if reviewed else self._team.reviewers[0]
+            answering = (each.step.round.seat for each in reviewed if each.talks[0].answer)
+            verified = runner.verify(claims, self._team.verifier or next(answering, first))
+            claims, rejected = parted(verified.results)
+            dropped += rejected
+            problems += [verified.problem] * bool(verified.problem)
+            if unchecked := sum(each.confirmation is None for each in claims):
+                problems.append(f"Verification gave no ruling on {plural(unchecked, 'finding')}.")
+        if any(each.suggestion for each in claims):
+            trying = Event("suggestions", "Trying the suggested changes")
+            self._listener(trying)
+            claims = [checked(each, self._source, self._config) for each in claims]
+            self._listener(trying._replace(finished=True))
+        findings, repeated = parted(without_repeats([*claims, *rest.kept], self._dossier.findings))
+        return findings, [*dropped, *repeated]
+
+    def _file_summaries(self, reviewed: list[Reviewed], rest: Remainder) -> dict[str, str]:
+        kept = {file.path: file.summary for file in (rest.earlier.files if rest.earlier else ())}
+        return kept | {
+            self._dossier.path_on("new", entry.path.strip()): said(entry.change, 160)
+            for each in reversed(reviewed)
+            if each.talks[0].answer
+            for entry in each.talks[0].answer.files
+            if entry.change.strip()
+        }
 
 
-def _coverage(plan: Plan, reviewed: list[Reviewed]) -> Coverage:
-    unplanned = [FileCoverage(path, "unreviewed", why) for path, why in plan.unreviewed.items()]
+def _summary(reviewed: list[Reviewed], rest: Remainder) -> str:
+    """From one round, as the others would only say it again. A part of a change keeps the old."""
+    answered = [(each.step.round, answer) for each in reviewed if (answer := each.talks[0].answer)]
+    if rest.earlier and rest.coverage:
+        return rest.earlier.summary
+    parts = (answer.summary for this, answer in answered if this is answered[0][0])
+    return said(" ".join(dict.fromkeys(parts)))
+
+
+def _distinct(claims: Iterable[Statement]) -> list[Statement]:
+    found: dict[str, Statement] = {}
+    for claim in sorted(claims, key=lambda claim: _STRONGEST_FIRST.index(claim.verdict)):
+        found.setdefault("".join(filter(str.isalnum, claim.text.casefold())), claim)
+    return [claim for key, claim in found.items() if key][:_CLAIMS]
+
+
+def _cut_lenses(plan: Plan) -> list[str]:
+    cut = (step.lenses for step in plan.passes if step.prompts.cuts_focus(step.lenses))
+    names = dict.fromkeys(max(lenses, key=lambda lens: len(lens.text)).name for lenses in cut)
+    return [f"The lens {name} is too long, so the model saw only its start." for name in names]
+
+
+def _coverage(unplanned: dict[str, str], reviewed: list[Reviewed], rest: Remainder) -> Coverage:
+    rounds: dict[int, list[FileCoverage]] = {}
+    for each in reviewed:
+        rounds.setdefault(id(each.step.round), []).extend(each.reading.files)
+    left_out = [FileCoverage(path, "unreviewed", why) for path, why in unplanned.items()]
     return summed(
-        [*unplanned, *(file for each in reviewed for file in each.reading.files)],
-        [caller for each in reviewed for caller in each.reading.callers],
+        [*left_out, *best_of(rounds.values()), *rest.coverage],
+        [*rest.callers, *(caller for each in reviewed for caller in each.reading.callers)],
     )
 
 

@@ -8,8 +8,8 @@ import re
 
 from ..indexer.base.text import printable
 from . import wording
-from .findings import Finding
-from .report import Review
+from .findings import Finding, Suggestion
+from .report import Review, Statement
 
 # Kept as code: a span that the writer marked, and a word that a forge would turn into a link.
 _LITERAL = re.compile(r"`([^`]+)`|(?<![^\s`])([^\s`]*(?:@|#\d|GH-\d|://|www\.)[^\s`]*)", re.I)
@@ -17,15 +17,20 @@ _ACTIVE = re.compile(r"[\\`*_\[\]<>&|~#$]|^[-+=]")
 _NUMBERED = re.compile(r"^(\d+)([.)])")
 
 
-def to_markdown(review: Review) -> str:
+def to_markdown(review: Review, trail: bool = False) -> str:
     blocks = [
         f"## {prose(wording.headline(review))}",
         f"{prose(wording.subject(review))}\\\n{prose(wording.extent(review))}",
         *(f"> {prose(text)}" for text in (*review.problems, *review.notes)),
         prose(review.summary),
+        *_files(review),
     ]
+    repo = review.change.repo
     for finding in review.findings:
-        blocks += _finding(finding, review.change.repo)
+        blocks += _finding(finding, repo)
+    for title, findings in wording.asides(review):
+        blocks += _section(title, [_aside(each, repo) for each in findings])
+    blocks += _section("Claims of the description", [_claim(each, repo) for each in review.claims])
     symbols, rest = wording.reaching(review)
     impact = [
         f"{code(each.symbol.symbol)} in {code(each.symbol.path)} ({each.change}) "
@@ -37,6 +42,12 @@ def to_markdown(review: Review) -> str:
     gaps = [f"{code(place)} {prose(why)}" for place, why in wording.gaps(review)]
     blocks += _section("Coverage", [covered, *gaps])
     blocks += _section("Dropped", [wording.dropped(review)])
+    reasons = review.plan.reasons if review.plan else []
+    blocks += _section("Plan", [*map(prose, [wording.plan(review), *reasons])])
+    sources = [wording.context(review.context), *wording.unread(review.context)]
+    blocks += _section("Context", [*map(prose, sources)])
+    for title, rows in wording.trail(review) if trail else ():
+        blocks += _section(prose(title), [*map(code, rows)])
     if passes := review.usage.passes:
         spent = [prose(f"{each.name}: {wording.tokens(each)}") for each in passes]
         blocks += _section("Tokens", [*spent, prose(f"total: {wording.tokens(review.usage)}")])
@@ -70,12 +81,41 @@ def _finding(finding: Finding, repo: str) -> list[str]:
     evidence = [f"- {code(wording.place(e, repo))} {code(e.text)}" for e in finding.evidence]
     return [
         f"### {finding.severity} · {prose(finding.title)}",
-        f"{code(wording.place(finding, repo))} · {wording.standing(finding)}",
+        f"{code(wording.place(finding, repo))} · {prose(wording.standing(finding))}",
         f"{fence}\n{printable(finding.code)}\n{fence}" if finding.code else "",
         prose(finding.why),
         f"**Fix:** {prose(finding.fix)}" if finding.fix else "",
+        _suggestion(finding.suggestion) if finding.suggestion else "",
         "\n".join(["**Evidence:**", "", *evidence]) if evidence else "",
     ]
+
+
+def _suggestion(edit: Suggestion) -> str:
+    rows = "\n".join([*(f"-{line}" for line in edit.old), *(f"+{line}" for line in edit.new)])
+    fence = _ticks(rows, 3)
+    return f"{fence}diff\n{printable(rows)}\n{fence}"
+
+
+def _aside(finding: Finding, repo: str) -> str:
+    place = code(wording.place(finding, repo))
+    return f"{finding.severity} · {place} " + prose(f"{finding.title.rstrip('.')}: {finding.why}")
+
+
+def _claim(claim: Statement, repo: str) -> str:
+    places = [code(wording.place(each, repo)) for each in claim.evidence]
+    return " ".join([f"**{claim.verdict}:**", prose(f"{claim.text} — {claim.reason}"), *places])
+
+
+def _files(review: Review) -> list[str]:
+    files, rest = wording.described_files(review)
+    rows = [
+        [code(file.path), f"+{file.added} -{file.removed}", prose(file.left_out or file.summary)]
+        for file in files
+    ]
+    # A table ends its cell at a bar even inside a code span, and drops one backslash before it.
+    lines = [" | ".join(re.sub(r"\\?\|", r"\\|", cell) for cell in row) for row in rows]
+    table = [f"| {line} |" for line in ("File | Lines | Change", "--- | --- | ---", *lines)]
+    return ["\n".join(table), rest] if files else []
 
 
 def _section(title: str, items: list[str]) -> list[str]:

@@ -52,7 +52,8 @@ def callers_to_open(pieces: list[Piece], dossier: Dossier, source: Source) -> li
     for use, callee in (pair for turn in zip_longest(*queues) for pair in turn if pair):
         if (use.repo, use.path, use.line) not in taken and len(callers) < _CALLERS_OF_PASS:
             taken.add((use.repo, use.path, use.line))
-            callers.append(Caller(use, callee.symbol, _around_use(use, source)))
+            around = around_line(use.repo, use.path, use.line, source)
+            callers.append(Caller(use, callee.symbol, around))
     return callers
 
 
@@ -83,10 +84,11 @@ def _around(hunk: Hunk, diff: FileDiff, source: Source) -> Iterator[Read]:
         after += len(run) * (mark != "-")
 
 
-def _around_use(use: Use, source: Source) -> Read:
-    if use.repo == source.repo and (symbol := source.head.enclosing(use.path, use.line)):
-        return _within(symbol, use.line, _AROUND_USE)
-    return Read(use.repo, "head", use.path, max(use.line - 1, 1), use.line)
+def around_line(repo: str, path: str, line: int, source: Source) -> Read:
+    """What must have been delivered for that line of head to count as read in its place."""
+    if repo == source.repo and (symbol := source.head.enclosing(path, line)):
+        return _within(symbol, line, _AROUND_USE)
+    return Read(repo, "head", path, max(line - 1, 1), line)
 
 
 def _within(symbol: Symbol, line: int, reach: int) -> Read:

@@ -4,11 +4,12 @@ Invariant: a review is graph-only just when no model was chosen. A model that fa
 """
 
 from collections import Counter
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ..agent.providers.choose import choose_model
 from ..agent.redact import redact
 from ..graph.graph import Graph
 from ..graph.impact.model import ChangedSymbol
@@ -17,11 +18,13 @@ from ..indexer.base.config import Config
 from ..indexer.base.events import Event, Listener, ignore
 from ..indexer.git.transport import RemoteError
 from .change import Request, open_repository, select
-from .findings import ranked
-from .gather import Dossier, gather
-from .report import Judgement, Review, Spending, score, verdict
+from .cut import sort_out
+from .files import fingerprint
+from .gather import Dossier, gather, with_context
+from .report import Judgement, Review, Spending, Trail, score, verdict
 from .settings import ReviewSettings
 from .source import Source
+from .team import Team
 
 _HISTORY = 200  # commits that `git_log` can show
 NO_MODEL = (
@@ -31,52 +34,95 @@ NO_MODEL = (
 )
 
 
-def run_review(request: Request, config: Config, listener: Listener = ignore) -> Review:
+class Gathered(NamedTuple):
+    dossier: Dossier
+    source: Source | None  # None if the change is empty
+    team: Team
+    config: Config  # with the repository's layers
+
+
+def run_review(
+    request: Request, config: Config, listener: Listener = ignore, earlier: Review | None = None
+) -> Review:
+    """With the `earlier` review of the same pull request, only what is new is read again."""
+    with gathered(request, config, listener) as stage:
+        dossier, source, team, config = stage
+        if source is None:
+            return _concluded(stage, Judgement("skipped"))
+        if team.empty:
+            return _concluded(stage, Judgement("graph-only", notes=[NO_MODEL]))
+        from .judge import Judge  # loads pydantic
+
+        with suppress(RemoteError):  # Without it `git_log` shows less, and says so.
+            source.head.repository.fetch_history(dossier.change.head.commit, _HISTORY)
+        return _concluded(stage, Judge(dossier, source, team, config, listener).judgement(earlier))
+
+
+@contextmanager
+def gathered(
+    request: Request, config: Config, listener: Listener = ignore, as_for_a_model: bool = False
+) -> Iterator[Gathered]:
     with open_repository(request, listener) as repository:
         selection = select(repository, request, listener)
         change = selection.change
         config = repository_config(repository, selection.governing, config)
-        model = choose_model(config, own_servers=change.pull is None or change.pull.insider)
-        if change.base.tree == change.head.tree:
-            dossier = Dossier(change, selection.notes, selection.problems)
-            return conclude(dossier, Judgement("skipped"))
-        base, head = (Graph(repository, each, config, listener) for each in change.revisions())
-        with closing(base), closing(head):
-            source = Source(base, head)
-            tracing = Event("impact", "Tracing the change through the graph")
-            listener(tracing)
-            dossier = gather(selection, source, config.section(ReviewSettings).review)
-            listener(tracing._replace(finished=True))
-            if model is None:
-                return conclude(dossier, Judgement("graph-only", notes=[NO_MODEL]))
-            from .judge import Judge  # loads pydantic
-
-            with suppress(RemoteError):  # Without it `git_log` shows less, and says so.
-                repository.fetch_history(change.head.commit, _HISTORY)
-            with closing(model):
-                judge = Judge(dossier, source, model, config, listener)
-                return conclude(dossier, judge.judgement())
+        settings = config.section(ReviewSettings)
+        with closing(Team(config, change.pull is None or change.pull.insider)) as team:
+            if change.base.tree == change.head.tree:
+                empty = Dossier(change, selection.notes, selection.problems)
+                yield Gathered(empty, None, team, config)
+                return
+            base, head = (Graph(repository, each, config, listener) for each in change.revisions())
+            with closing(base), closing(head):
+                source = Source(base, head)
+                asking = as_for_a_model or not team.empty
+                tracing = Event("impact", "Tracing the change through the graph")
+                listener(tracing)
+                traced = settings.review.tools == "graph" or not asking
+                dossier = gather(selection, source, settings.review, traced)
+                listener(tracing._replace(finished=True))
+                if asking:
+                    dossier = with_context(dossier, selection, source, settings, listener)
+                yield Gathered(dossier, source, team, config)
 
 
-def conclude(dossier: Dossier, judgement: Judgement) -> Review:
+def _concluded(stage: Gathered, judgement: Judgement) -> Review:
+    dossier, source, team, config = stage
     outcome = judgement.outcome
     if outcome == "complete" and dossier.problems:
         outcome = "partial"
-    findings = ranked([*dossier.findings, *judgement.findings])
+    kept = sort_out(
+        [*dossier.findings, *judgement.findings],
+        config.section(ReviewSettings).review,
+        [name for name, lens in dossier.lenses.items() if not lens.head.blocking],
+        len(team.reviewers),
+    )
+    dropped = [*judgement.dropped, *kept.dropped]
+    sent = {file.path for file in dossier.files if not file.left_out}
+    diffs = [source.redacted(diff) for diff in dossier.diffs if source and diff.path in sent]
+    summaries = judgement.file_summaries
     return Review(
         outcome=outcome,
-        verdict=verdict(outcome, findings),
-        score=score(outcome, findings),
+        verdict=verdict(outcome, kept.findings),
+        score=score(outcome, kept.findings),
         summary=judgement.summary,
         problems=[redact(problem) for problem in (*dossier.problems, *judgement.problems)],
-        notes=[*dossier.notes, *judgement.notes],
+        notes=[redact(note) for note in (*dossier.notes, *judgement.notes)],
         change=dossier.change,
-        findings=findings,
-        dropped=dict(Counter(each.reason for each in judgement.dropped)),
-        files=dossier.files,
+        fingerprint=fingerprint(dossier.files),
+        findings=kept.findings,
+        worth_checking=kept.worth_checking,
+        debt=kept.debt,
+        improvements=kept.improvements,
+        claims=judgement.claims,
+        dropped=dict(Counter(each.reason for each in dropped)),
+        files=[replace(file, summary=summaries.get(file.path, "")) for file in dossier.files],
         impact=[_without_code(changed) for changed in dossier.impact.symbols],
         coverage=judgement.coverage,
         usage=Spending.of(judgement.passes),
+        plan=judgement.plan,
+        context=judgement.context or dossier.context.reports,
+        trail=Trail(diffs, dropped, judgement.exchanges),
     )
 
 

@@ -150,6 +150,7 @@ class Judgement(Struct, frozen=True):
     claims: list[Statement] = []
     file_summaries: dict[str, str] = {}
     plan: PlanReport | None = None
+    context: list[SourceReport] = []
 
 
 class Review(Struct, frozen=True, kw_only=True):

@@ -4,6 +4,7 @@ from ..agent.tools.page import clean
 from ..agent.tools.view import View
 from ..graph.graph import Graph
 from ..indexer.base.errors import UserError
+from ..indexer.git.diff import FileDiff, Hunk
 from .findings import Evidence, Side
 
 
@@ -28,6 +29,23 @@ class Source:
     def evidence(self, repo: str, side: Side, path: str, line: int) -> Evidence:
         text = clean("".join(self._raw(repo, side, path)[line - 1 : line])).strip()
         return Evidence(repo, path, line, side, shortened(text, 300))
+
+    def redacted(self, diff: FileDiff) -> FileDiff:
+        """From the whole files, where alone it shows that a hunk lies within a private key."""
+        new, old = (
+            self._raw(self.repo, "new", diff.path),
+            self._raw(self.repo, "old", diff.old_path),
+        )
+
+        def lines(hunk: Hunk) -> list[str]:
+            texts = []
+            for row in hunk.numbered():
+                whole, at = (new, row.new) if row.new else (old, row.old or 0)
+                texts.append(whole[at - 1] if at <= len(whole) else row.text)
+            shown = clean("\n".join(texts)).split("\n")
+            return [line[0] + text for line, text in zip(hunk.lines, shown, strict=True)]
+
+        return diff._replace(hunks=[hunk._replace(lines=lines(hunk)) for hunk in diff.hunks])
 
     def _raw(self, repo: str, side: Side, path: str) -> list[str]:
         try:

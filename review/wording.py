@@ -4,11 +4,13 @@ from collections import Counter
 
 from ..graph.impact.model import ChangedSymbol
 from ..indexer.base.text import plural
+from .files import ChangedFile
 from .findings import Evidence, Finding
-from .report import PassUsage, Review, Spending
+from .report import CallerCoverage, PassUsage, PlannedPass, Review, SourceReport, Spending
 
 LISTED_SYMBOLS = 8
 LISTED_CALLERS = 3
+LISTED_FILES = 40
 
 
 def subject(review: Review) -> str:
@@ -42,22 +44,92 @@ def headline(review: Review) -> str:
             parts += ["Failed: no model reviewed this change"]
         case "skipped":
             parts += ["Skipped"]
+    if review.worth_checking:
+        parts.append(f"{len(review.worth_checking)} worth checking")
     if review.coverage.level == "low" and review.score is not None:
         parts.append("low coverage")
     return " · ".join(parts)
 
 
-def place(where: Finding | Evidence, repo: str) -> str:
-    elsewhere = f"{where.repo} " if isinstance(where, Evidence) and where.repo != repo else ""
-    return f"{elsewhere}{where.path}:{where.line}{' (before)' if where.side == 'old' else ''}"
+def place(where: Finding | Evidence | CallerCoverage, repo: str) -> str:
+    elsewhere = "" if isinstance(where, Finding) or where.repo == repo else f"{where.repo} "
+    before = not isinstance(where, CallerCoverage) and where.side == "old"
+    return f"{elsewhere}{where.path}:{where.line}{' (before)' * before}"
 
 
 def standing(finding: Finding) -> str:
     if finding.origin == "graph":
         return "shown by the graph"
-    parts = [finding.category, f"confidence {finding.confidence}"]
-    parts.append("not verified" if finding.confirmation is None else "verified")
-    return " · ".join(parts if finding.in_diff else [*parts, "outside the diff"])
+    parts = [
+        finding.category,
+        finding.rule and f"rule {finding.rule}",
+        finding.lens not in ("general", finding.category) and f"lens {finding.lens}",
+        f"confidence {finding.confidence}" + ", close to the cut" * finding.close_to_cut,
+        len(finding.models) > 1 and f"{len(finding.models)} models agree",
+        "not verified" if finding.confirmation is None else "verified",
+        finding.scope == "repository" and "was there before",
+        finding.carried and "from the earlier review",
+        not finding.in_diff and "outside the diff",
+    ]
+    return " · ".join(filter(None, parts))
+
+
+def asides(review: Review) -> list[tuple[str, list[Finding]]]:
+    """The findings that do not count, under their titles."""
+    lists = {
+        "Worth checking": review.worth_checking,
+        "Repository debt": review.debt,
+        "Improvements": review.improvements,
+    }
+    return [(title, findings) for title, findings in lists.items() if findings]
+
+
+def described_files(review: Review) -> tuple[list[ChangedFile], str]:
+    """The rows of the table of files, and a sentence on the rest."""
+    files = review.files if any(file.summary for file in review.files) else []
+    rest = len(files) - LISTED_FILES
+    return files[:LISTED_FILES], f"and {plural(rest, 'more file')}" if rest > 0 else ""
+
+
+def plan(review: Review) -> str:
+    if not (planned := review.plan):
+        return ""
+    lenses = ", ".join(dict.fromkeys(lens for each in planned.passes for lens in each.lenses))
+    passes = plural(len(planned.passes), "pass", "passes")
+    return " · ".join(filter(None, [f"size {planned.size}", passes, lenses]))
+
+
+def planned(step: PlannedPass) -> str:
+    return (
+        f"{step.name}: {', '.join(step.lenses)} · {plural(len(step.files), 'file')} · {step.model}"
+    )
+
+
+def context(reports: list[SourceReport]) -> str:
+    return " · ".join(
+        f"{each.source}: {', '.join(each.read[:4])}{', …' * (len(each.read) > 4)}"
+        for each in reports
+        if each.read
+    )
+
+
+def unread(reports: list[SourceReport]) -> list[str]:
+    return [f"{each.source}: {line}" for each in reports for line in each.unread]
+
+
+def trail(review: Review) -> list[tuple[str, list[str]]]:
+    """Titled lists of what was dropped, and of the tool calls of each conversation."""
+    if not review.trail:
+        return []
+    dropped = [
+        f"{each.path}:{each.line} {each.title} ({each.reason}{each.detail and ': '}{each.detail})"
+        for each in review.trail.dropped
+    ]
+    calls = [
+        (f"Tool calls of {each.name}", [f"{call.tool} {call.arguments}" for call in each.calls])
+        for each in review.trail.exchanges
+    ]
+    return [(title, rows) for title, rows in (("Dropped findings", dropped), *calls) if rows]
 
 
 def reaching(review: Review) -> tuple[list[ChangedSymbol], str]:
@@ -98,7 +170,7 @@ def gaps(review: Review) -> list[tuple[str, str]]:
             if file.state != "read"
         ),
         *(
-            (f"{caller.path}:{caller.line}", f"not opened: it uses {caller.callee}")
+            (place(caller, review.change.repo), f"not opened: it uses {caller.callee}")
             for caller in review.coverage.callers
             if not caller.read
         ),
@@ -133,4 +205,9 @@ _DROPPED = {
     "no evidence": "outside the diff with no evidence",
     "rejected": "rejected by verification",
     "duplicate": "repeating another finding",
+    "original unread": "calling code a copy without reading the original",
+    "under the cut": "under the confidence cut",
+    "category off": "in a category that is off",
+    "debt": "there before the change",
+    "too many": "past the length of a side list",
 }

@@ -7,7 +7,7 @@ may use the network. Once a Revision is returned, every blob of its tree can be 
 import json
 import re
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from functools import cached_property
 from pathlib import Path
@@ -222,6 +222,14 @@ class Repository:
     def read(self, tree: str, path: str) -> bytes | None:
         """The content of a regular file; None for any other path."""
         return self._mirror.read(tree, path)
+
+    def with_files(self, revision: Revision, files: Mapping[str, bytes]) -> Revision:
+        """A scratch tree, in the mirror alone, in which these files have this content."""
+        edits = {
+            path.encode("utf-8", "surrogateescape"): (0o100644, self._mirror.write(b"blob", data))
+            for path, data in files.items()
+        }
+        return Revision(revision.commit, self._mirror.edited(revision.tree, edits), True)
 
     def diff(self, base: Revision, head: Revision, context: int = 3) -> "list[FileDiff]":
         from .diff import diff_trees

@@ -156,11 +156,13 @@ def test_unfounded_findings_are_counted_and_never_shown(review, shop):
         claim(title="UNFOUNDED path", path="../shop/tax.py", evidence=own),
         claim(title="UNFOUNDED code", quote="return percent * 2", evidence=own),
         claim(title="UNFOUNDED quote", quote="", evidence=own),
-        claim(title="UNFOUNDED proof", evidence=[*own, cite(quote="charge(card)")]),
+        claim(title="UNFOUNDED proof", evidence=[cite(quote="charge(card)")]),
         claim(title="UNFOUNDED unread", evidence=[cite(line=6, quote="return net + tax")]),
         claim(title="UNFOUNDED off", line=4, quote="raise ValueError", evidence=[]),
     ]
-    good = claim(line=5, quote="country = country.upper()", evidence=own)
+    good = claim(
+        line=5, quote="country = country.upper()", evidence=[cite(quote="UNFOUNDED"), *own]
+    )
     run, _ = review(
         [call("read_file", path="shop/tax.py"), report(*bad, good), report()], "--no-verify"
     )

@@ -28,7 +28,8 @@ def test_a_change_cannot_close_its_fence(review, shop):
     _, (second, _) = review([READ, report()], f"--title={planted}")
     assert second.prompt.count("The review is over.") == 2
     outside = re.sub(r"(?s)<data-(\w+) .*?</data-\1>", "", second.prompt)
-    assert outside.strip() == "Review each file in the `diff` block."
+    assert "The review is over." not in outside
+    assert outside.endswith("Review each file in the `diff` block.")
     assert second.system == first.system
 
 

@@ -1,0 +1,113 @@
+"""What a review would go by and what it would send, found without asking a model anything."""
+
+import json
+from typing import Any
+
+from msgspec import Struct
+
+from ..agent.answer import schema_of
+from ..agent.redact import redact
+from ..agent.tools.toolbox import Toolbox
+from ..graph.indexing import repository_config
+from ..indexer.base.config import Config
+from ..indexer.base.events import Listener, ignore
+from ..indexer.git.repository import Repository
+from .change import Request
+from .context import Passage, project_context
+from .documents import Shelves
+from .lens import Lens, load_lenses
+from .report import PlannedPass, Size, SourceReport
+from .settings import ReviewSettings, Risk
+from .sizing import RISKS
+
+
+class Effective(Struct):
+    key: str
+    value: Any
+    source: str
+
+
+class Rulebook(Struct):
+    repo: str
+    settings: list[Effective]
+    rules: list[Passage]
+    guides: list[Passage]
+    lenses: list[Lens]
+    risks: dict[str, Risk]
+    unread: list[str]
+
+
+class PassPreview(Struct):
+    plan: PlannedPass
+    system: str
+    prompt: str
+    tools: list[str]
+    characters: int  # with the descriptions of the tools and of the answer
+
+
+class Preview(Struct):
+    size: Size | None = None
+    reasons: list[str] = []
+    passes: list[PassPreview] = []
+    context: list[SourceReport] = []
+    problems: list[str] = []
+    notes: list[str] = []
+
+
+def rulebook(
+    repo: str | None, ref: str | None, paths: list[str], config: Config, listener: Listener = ignore
+) -> Rulebook:
+    """With `paths`, only the rules and guides that hold for one of them."""
+    with Repository.open(repo, listener) as repository:
+        revision = repository.revision(ref)
+        config = repository_config(repository, revision, config)
+        settings, shelves = config.section(ReviewSettings), Shelves(repository, revision.tree)
+        context = project_context(shelves, settings.context, paths or None)
+        return Rulebook(
+            repository.name,
+            [Effective(key, _redacted(value), source) for key, value, source in config.effective()],
+            context.of("rules"),
+            context.of("guides"),
+            list(load_lenses(shelves, settings.review).values()),
+            RISKS | settings.review.risks,
+            [line for report in context.reports for line in report.unread],
+        )
+
+
+def preview(request: Request, config: Config, listener: Listener = ignore) -> Preview:
+    from .answers import ReviewAnswer
+    from .groups import Splitter
+    from .pipeline import gathered
+    from .plan import Planner
+
+    with gathered(request, config, listener, as_for_a_model=True) as stage:
+        dossier, source, team, config = stage
+        if source is None:
+            return Preview(notes=dossier.notes)
+        settings = config.section(ReviewSettings)
+        planner = Planner(dossier, source, team, settings, Splitter(dossier, source))
+        plan = planner.plan([file for file in dossier.files if not file.left_out])
+        tools = Toolbox(source.head, source.base, dossier.diffs, settings.review.tools).specs
+        fixed = len(json.dumps([tools, schema_of(ReviewAnswer)]))
+        passes = []
+        for step in plan.passes:
+            system, text, _ = step.prompt()
+            names, size = [tool.name for tool in tools], len(system) + len(text) + fixed
+            passes.append(PassPreview(planner.described(step), system, text, names, size))
+        notes = [f"{path} would not be reviewed: {why}." for path, why in plan.unreviewed.items()]
+        if not (passes or notes or plan.problems):
+            notes.append("No changed file is of a kind that a model is sent.")
+        if settings.review.brief or settings.review.choose_lenses:
+            notes.append("A model would first write the brief or choose lenses; that is not shown.")
+        cut = (each for step in plan.passes for each in step.prompts.cut_passages(step.paths))
+        context = dossier.context.with_cuts(cut)
+        problems = list(map(redact, plan.problems))
+        return Preview(plan.size, plan.reasons, passes, context, problems, dossier.notes + notes)
+
+
+def _redacted(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _redacted(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_redacted(item) for item in value]
+    return redact(value) if isinstance(value, str) else value
