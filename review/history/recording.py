@@ -1,0 +1,85 @@
+"""Keep one run in the history, however it ends.
+
+Invariant: a history that cannot be used costs a warning, never the review.
+"""
+
+from collections.abc import Callable
+from typing import Self, TypeVar
+
+from ...agent.redact import redact
+from ...indexer.base.errors import UserError
+from ...indexer.base.events import Event, Listener, ignore
+from ...indexer.git.address import without_login
+from ..change import Request, open_repository
+from ..forge.pulls import parse_pull
+from ..report import Review
+from .records import Subject
+from .store import History
+
+Result = TypeVar("Result")
+
+
+class Recording:
+    """Review inside its `with` block, and pass the result to `finish`."""
+
+    def __init__(
+        self, request: Request, listener: Listener = ignore, source: str = "command"
+    ) -> None:
+        self._listener, self._ended = listener, False
+        self._subject = subject_of(request)
+        self.id = self.attempt(lambda history: history.begin(self._subject, source))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if (run := self.id) and not self._ended:
+            outcome, reason = "interrupted", ""
+            if isinstance(error, Exception):
+                outcome = "failed"
+                reason = redact(str(error) if isinstance(error, UserError) else repr(error))
+            self.attempt(lambda history: history.abort(run, outcome, reason))
+
+    def earlier(self) -> Review | None:
+        """The last review by a model of this pull request. A replay must not see a later one."""
+        if not self.id or not self._subject.pull or self._subject.replay:
+            return None
+
+        def read(history: History) -> Review | None:
+            run = history.latest(self._subject, ("complete", "partial"))
+            return history.review(run) if run else None
+
+        return self.attempt(read, "The earlier review is not used.")
+
+    def finish(self, review: Review) -> Review:
+        """Afterwards `id` is None unless the review is stored."""
+
+        def write(history: History) -> int | None:
+            history.finish(self.id or 0, review)
+            return self.id
+
+        self.id, self._ended = self.id and self.attempt(write), True
+        return review
+
+    def attempt(
+        self, action: Callable[[History], Result], loss: str = "This run is not saved."
+    ) -> Result | None:
+        try:
+            with History() as history:
+                return action(history)
+        except (UserError, OSError) as error:
+            self._listener(Event("history", f"{loss} {error}", finished=True, warning=True))
+            return None
+
+
+def subject_of(request: Request) -> Subject:
+    """It uses no network. What cannot be opened is named as it was typed."""
+    pull = None if request.pull is None else parse_pull(request.pull).number
+    replay = bool(pull and request.head)
+    try:
+        with open_repository(request, ignore) as repository:
+            remote = repository.address.identity if repository.address else ""
+            location = str(repository.clone or repository.url)
+            return Subject(repository.name, remote, location, pull, replay)
+    except UserError:
+        return Subject(redact(without_login(request.repo or "")), pull=pull, replay=replay)

@@ -1,0 +1,312 @@
+"""Runs, their reviews, findings and decisions.
+
+Invariant: a run's row, review and findings are written in one transaction. A review is stored as
+compressed JSON by field name, so a field that is added with a default needs no migration.
+"""
+
+import json
+import os
+import sqlite3
+import time
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Self
+
+import msgspec
+
+from ...indexer.base.errors import UserError
+from ...indexer.base.folders import data_home
+from ...indexer.base.text import printable
+from ..findings import Finding
+from ..report import Review
+from .database import Database
+from .records import Decision, Filter, Run, RunOutcome, Subject
+
+_COLUMNS = Run.__struct_fields__
+_LONGEST_RUN = 24 * 3600  # seconds; after that its process id may be another's
+_BATCH = 2000  # rows at a time, so that no other process waits long
+_MOST = 2**63 - 1
+
+
+class History:
+    """Usable from several threads. Close it, or use it in a `with` block."""
+
+    def __init__(self, path: Path | None = None) -> None:
+        self.database = Database(path or data_home() / "history.sqlite")
+
+    def close(self) -> None:
+        self.database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def begin(self, subject: Subject, source: str) -> int:
+        """The id of a new run. Until it is finished or aborted it is `running`."""
+        repo, remote, location, pull, replay = subject
+        names = (printable(repo), printable(remote), _path(location))
+        with self.database.writing() as connection:
+            connection.executemany(
+                "UPDATE runs SET outcome = 'interrupted' WHERE id = ?",
+                [(run,) for run in self._abandoned()],
+            )
+            cursor = connection.execute(
+                "INSERT INTO runs (started, source, repo, remote, location, pull, replay, outcome, "
+                "process) VALUES (?, ?, ?, ?, ?, ?, ?, 'running', ?)",
+                (time.time(), source, *names, pull, replay, f"{os.getpid()} {_machine()}"),
+            )
+        return cursor.lastrowid or 0
+
+    def finish(self, run: int, review: Review) -> None:
+        usage, change = review.usage, review.change
+        reasons = review.problems or (review.notes if review.outcome == "skipped" else [])
+        row = {
+            "head": change.head.commit,
+            "title": printable(change.title),
+            "fingerprint": review.fingerprint,
+            "outcome": review.outcome,
+            "verdict": review.verdict,
+            "score": review.score,
+            "findings": len(review.findings),
+            "model": printable(", ".join(dict.fromkeys(each.model for each in usage.passes))),
+            "input": usage.input,
+            "cached": usage.cached,
+            "output": usage.output,
+            "cost": usage.cost,
+            "reason": printable(" ".join(reasons)),
+        }
+        document = zlib.compress(_json(review).encode())
+        with self.database.writing() as connection:
+            _end(connection, run, row)
+            connection.execute("INSERT OR REPLACE INTO reviews VALUES (?, ?)", (run, document))
+            for name, findings in review_lists(review).items():
+                _add_findings(connection, run, name, findings)
+
+    def abort(self, run: int, outcome: RunOutcome, reason: str) -> None:
+        """End a run that has no review."""
+        with self.database.writing() as connection:
+            _end(connection, run, {"outcome": outcome, "reason": printable(reason)})
+
+    def mark_published(self, run: int, url: str, numbers: Mapping[str, int]) -> None:
+        """`numbers` gives, by a finding's id, the 3 of its F3 on the pull request."""
+        with self.database.writing() as connection:
+            connection.execute("UPDATE runs SET published = ? WHERE id = ?", (printable(url), run))
+            connection.executemany(
+                "UPDATE findings SET number = ? WHERE run = ? AND identity = ?",
+                [(number, run, identity) for identity, number in numbers.items()],
+            )
+
+    def decide(self, run: int, decision: Decision, found: Sequence[Finding] = ()) -> None:
+        """`found` are the findings that it brought up."""
+        texts = (printable(decision.reason), decision.source, printable(decision.author))
+        with self.database.writing() as connection:
+            self.run(run)
+            connection.execute(
+                "INSERT INTO decisions (run, finding, at, action, reason, source, author, detail) "
+                "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                (
+                    run,
+                    decision.finding,
+                    time.time(),
+                    decision.action,
+                    *texts,
+                    _json(decision.detail),
+                ),
+            )
+            _add_findings(connection, run, "asked", found)
+
+    def run(self, run: int) -> Run:
+        if found := 0 < run <= _MOST and self._runs("id = ?", [run], 1):
+            return found[0]
+        raise UserError(f"The history has no run {run}. `revgraph history` lists the runs.")
+
+    def runs(
+        self, where: Filter | None = None, limit: int | None = 50, before: int = 0
+    ) -> list[Run]:
+        """The newest first. For the next page, pass the last one's id as `before`."""
+        sql, values = self._condition(where or Filter())
+        return self._runs(f"{sql} AND id < ?", [*values, before or _MOST], limit)
+
+    def every(self, where: Filter) -> Iterator[Run]:
+        page = self.runs(where, _BATCH)
+        while page:
+            yield from page
+            page = self.runs(where, _BATCH, page[-1].id)
+
+    def count(self, where: Filter) -> int:
+        sql, values = self._condition(where)
+        return self.database.rows(f"SELECT count(*) FROM runs WHERE {sql}", values)[0][0]
+
+    def stored_review(self, run: int) -> Review | None:
+        for (document,) in self.database.rows("SELECT document FROM reviews WHERE run = ?", [run]):
+            try:
+                return msgspec.convert(json.loads(zlib.decompress(document)), Review)
+            except (zlib.error, ValueError) as error:
+                raise self.database.damaged(f"run {run}: {error}") from error
+        return None
+
+    def review(self, run: int) -> Review:
+        row = self.run(run)
+        if review := self.stored_review(run):
+            return review
+        raise UserError(
+            f"Run {run} has no review, as its outcome is `{row.outcome}`. "
+            f"`revgraph history show {run}` says more."
+        )
+
+    def latest(self, subject: Subject, outcomes: Sequence[str]) -> int | None:
+        """The last run of that repository or pull request that has a review. No replay counts."""
+        found = self.database.rows(
+            "SELECT id FROM runs INDEXED BY runs_by_pull WHERE repo = ? AND pull IS ? "
+            f"AND remote = ? AND NOT replay AND verdict NOT NULL AND {_among(outcomes)} "
+            "ORDER BY id DESC LIMIT 1",
+            [printable(subject.repo), subject.pull, printable(subject.remote), *outcomes],
+        )
+        return found[0][0] if found else None
+
+    def numbers(self, run: int) -> dict[str, int]:
+        """The published number of each finding that has one."""
+        sql = "SELECT identity, number FROM findings WHERE run = ? AND number NOT NULL"
+        return dict(self.database.rows(sql, [run]))
+
+    def decisions(self, run: int) -> list[Decision]:
+        """In the order in which they were made."""
+        names = ("finding", "action", "reason", "source", "author", "at")
+        sql = f"SELECT detail, {', '.join(names)} FROM decisions WHERE run = ? ORDER BY id"
+        rows = [
+            dict(zip(names, row, strict=True), detail=json.loads(detail))
+            for detail, *row in self.database.rows(sql, [run])
+        ]
+        return msgspec.convert(rows, list[Decision], strict=False)
+
+    def prune(self, where: Filter) -> int:
+        """Delete those runs with all that belongs to them, and give the space back."""
+        sql, values = self._condition(where)
+        total, alive = 0, self._running() - set(self._abandoned())
+        sql += f" AND id NOT IN ({', '.join(map(str, alive))})"
+        while True:
+            with self.database.writing() as connection:
+                deleted = connection.execute(
+                    f"DELETE FROM runs WHERE id IN (SELECT id FROM runs WHERE {sql} LIMIT ?)",
+                    [*values, _BATCH],
+                ).rowcount
+            self.database.shrink()
+            total += deleted
+            if deleted < _BATCH:
+                return total
+
+    def _runs(self, sql: str, values: Sequence[object], limit: int | None) -> list[Run]:
+        query = f"SELECT {', '.join(_COLUMNS)} FROM runs WHERE {sql} ORDER BY id DESC LIMIT ?"
+        found = self.database.rows(query, [*values, min(limit or _MOST, _MOST)])
+        rows, abandoned = (
+            [dict(zip(_COLUMNS, row, strict=True)) for row in found],
+            self._abandoned(),
+        )
+        for row in rows:
+            row["location"] = os.fsdecode(row["location"])
+            if row["id"] in abandoned:
+                row["outcome"] = "interrupted"
+        return msgspec.convert(rows, list[Run], strict=False)
+
+    def _condition(self, where: Filter) -> tuple[str, list[object]]:
+        tests = {
+            "repo = ?": where.repo,
+            "remote = ?": where.remote,
+            "pull = ?": where.pull,
+            "verdict = ?": where.verdict,
+            "source = ?": where.source,
+            "instr(lower(model), lower(?))": where.model,
+            "(published NOT NULL) = ?": where.published,
+            "started >= ?": where.since,
+            "started < ?": where.until,
+            "instr(lower(title || ' ' || coalesce((SELECT group_concat(title || ' ' || path) "
+            "FROM findings WHERE run = id), '')), lower(?))": where.text,
+        }
+        given = {sql: _bound(value) for sql, value in tests.items() if value is not None}
+        parts, values = ["1", *given], [*given.values()]
+        if where.outcomes:
+            abandoned = ", ".join(map(str, self._abandoned()))
+            also = "OR id IN" if "interrupted" in where.outcomes else "AND id NOT IN"
+            parts.append(f"({_among(where.outcomes)} {also} ({abandoned}))")
+            values += where.outcomes
+        return " AND ".join(parts), values
+
+    def _running(self) -> set[int]:
+        return {
+            run for (run,) in self.database.rows("SELECT id FROM runs WHERE outcome = 'running'")
+        }
+
+    def _abandoned(self) -> list[int]:
+        """The runs whose process was killed before it could say so."""
+        rows = self.database.rows("SELECT id, started, process FROM runs WHERE outcome = 'running'")
+        oldest = time.time() - _LONGEST_RUN
+        return [run for run, started, process in rows if started < oldest or _is_gone(process)]
+
+
+def review_lists(review: Review) -> dict[str, list[Finding]]:
+    return {
+        "findings": review.findings,
+        "worth_checking": review.worth_checking,
+        "debt": review.debt,
+        "improvements": review.improvements,
+    }
+
+
+def _end(connection: sqlite3.Connection, run: int, row: Mapping[str, object]) -> None:
+    columns = ", ".join(f"{name} = ?" for name in row)
+    connection.execute(
+        f"UPDATE runs SET {columns}, seconds = round(? - started, 2) WHERE id = ?",
+        (*row.values(), time.time(), run),
+    )
+
+
+def _add_findings(
+    connection: sqlite3.Connection, run: int, name: str, findings: Sequence[Finding]
+) -> None:
+    for each in findings:
+        place = (run, each.id, name, each.path, each.line, each.title)
+        kind = (each.lens, each.rule, each.category, each.severity, next(iter(each.models), None))
+        connection.execute(
+            "INSERT OR IGNORE INTO findings (run, identity, list, path, line, title, lens, rule, "
+            "category, severity, model) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            [_bound(value) for value in (*place, *kind)],
+        )
+
+
+def _among(outcomes: Sequence[str]) -> str:
+    return f"outcome IN ({', '.join('?' * len(outcomes))})"
+
+
+def _bound(value: object) -> object:
+    if isinstance(value, datetime):
+        return value.timestamp()
+    return printable(value) if isinstance(value, str) else value
+
+
+def _path(location: str) -> str | bytes:
+    """SQLite's text is UTF-8, and a folder's name may not be."""
+    return location if location.isprintable() else os.fsencode(location)
+
+
+def _json(value: object) -> str:
+    """Unlike msgspec's encoder, this one can spell a path that is not UTF-8."""
+    return json.dumps(msgspec.to_builtins(value), separators=(",", ":"))
+
+
+def _machine() -> str:
+    """Where process ids can be probed. On Windows, a signal 0 would end the process."""
+    return printable(os.uname().nodename) if os.name == "posix" else ""
+
+
+def _is_gone(process: str) -> bool:
+    pid, _, machine = process.partition(" ")
+    try:
+        if machine and machine == _machine():
+            os.kill(int(pid), 0)
+    except OSError as error:
+        return isinstance(error, ProcessLookupError)
+    return False
