@@ -56,6 +56,7 @@ def review(
 
     The review is printed, not posted. With no model it is graph-only.
     """
+    from ...review.history.recording import Recording
     from ...review.pipeline import run_review
     from ..provider_offer import offer_provider
     from ..review_text import show_review
@@ -65,7 +66,7 @@ def review(
     config = config.with_flags({f"review.{key}": value for key, value in flags.items()})
     if not config.section(ReviewSettings).review.models:
         config = offer_provider(config, app.config_file)
-    with app.progress() as listener:
-        result = run_review(request, config, listener)
+    with app.progress() as listener, Recording(request, listener) as recording:
+        result = recording.finish(run_review(request, config, listener, recording.earlier()))
     show_review(result, output, trail)
     click.get_current_context().exit(result.exit_code(fail_on))
