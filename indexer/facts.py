@@ -78,7 +78,8 @@ PARTIAL = 1024  # a type whose other parts may stand in other files
 OVERRIDE = 2048  # it is declared to override something
 TEST = 4096  # a test, by its annotation
 CONDITIONAL = 8192  # it exists only under some condition: a platform, a version, a feature
-VIRTUAL = 1 << 20  # subtypes can override it, in a language where that must be said
+VIRTUAL = 1 << 14  # subtypes can override it, in a language where that must be said
+ASSIGNED = 1 << 15  # a field that only an assignment defines, unless that sets a property
 
 # Parameter.flags
 OPTIONAL = 1

@@ -2,7 +2,17 @@
 
 from typing import NamedTuple
 
-from ...indexer.facts import BOUND, CALLABLE_KINDS, KEYWORD_ONLY, STATIC, TOP, TYPE, TYPE_KINDS
+from ...indexer.facts import (
+    ASSIGNED,
+    BOUND,
+    CALLABLE_KINDS,
+    KEYWORD_ONLY,
+    PROPERTY,
+    STATIC,
+    TOP,
+    TYPE,
+    TYPE_KINDS,
+)
 from . import calls, flow, generics, names
 from .files import File, Node
 from .memo import remembered, remembered_once
@@ -105,6 +115,9 @@ def _search(node: Node, question: tuple[str, int, bool]) -> Value:
         if not found and not holder.name and (holder.index, name) in holder.file.imports:
             # A literal exports what it only names: `{ run }`.
             return names.in_module(Module(rules, (holder.file,), scope=holder.index), name, role)
+        if found and found.nodes[0].flags & ASSIGNED:
+            above = [n for base in ancestry.types for n in declared_in(base, name)]
+            found = names.admitted([n for n in above if n.flags & PROPERTY], role) or found
         if found and not (rules.overloads and found.nodes[0].kind in ("method", "function")):
             return Named(tuple(nodes)) if nodes else found
         nodes += [n for n in nodes_of(found) if not any(overrides(o, n) for o in nodes)]

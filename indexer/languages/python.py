@@ -4,6 +4,7 @@ from tree_sitter import Node
 
 from ..facts import (
     ABSTRACT,
+    ASSIGNED,
     ASYNC,
     CALL,
     CLASS_OF,
@@ -124,6 +125,9 @@ class Python(PythonValues):
             if decorator.type == "decorator" and (applied := decorator.named_child(0)):
                 term = self.visit_as(applied, CALL if applied.type == "call" else DECORATE)
                 word = self.names[term]
+                if word in ("setter", "deleter"):  # a part of the property, not a use of it
+                    for part in self.terms[first_term:]:
+                        part.line = 0
                 is_property = word.lower().endswith("property")
                 flags |= _DECORATOR_FLAGS.get(word, PROPERTY if is_property else WRAPPED)
         for term in self.terms[first_term:]:
@@ -206,7 +210,9 @@ class Python(PythonValues):
         """A class body sees its own earlier members by their bare names."""
         if self.in_class_body():
             name = self.definitions[index].name
-            self.fields.setdefault((self.class_index, name), index)
+            earlier = self.definitions[self.fields.setdefault((self.class_index, name), index)]
+            if earlier.flags & ASSIGNED and self.definitions[index].flags & PROPERTY:
+                earlier.name = ""
             self.scope[name] = -self.term(DEFINITION, index)
 
     def generics(self, index: int, node: Node) -> dict[str, int]:
@@ -341,9 +347,8 @@ class Python(PythonValues):
         key = (self.class_index, self.names[site])
         if (index := self.fields.get(key)) is None:
             name = target.child_by_field_name("attribute")
-            index = self.fields[key] = self.define(name, "field", whole)
+            index = self.fields[key] = self.define(name, "field", whole, ASSIGNED)
             self.definitions[index].parent = self.class_index
-            self.terms[site].line = 0
         field = self.definitions[index]
         if field.kind == "field":
             field.type = field.type or declared

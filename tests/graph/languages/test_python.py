@@ -238,6 +238,23 @@ def test_calls_of_a_class_and_of_its_heirs_reach_the_constructor():
     assert [(use.line, use.via) for use in found] == [(5, None), (6, None), (7, "Heir")]
 
 
+def test_an_assignment_sets_a_property_rather_than_defining_a_field():
+    with project("""
+        #- m.py
+        class Base:
+            def __init__(self): self.folder = 1
+            @property
+            def folder(self): ...
+            @folder.setter
+            def folder(self, value): ...
+        class App(Base):
+            def __init__(self): self.folder = 2
+        App().folder
+    """) as graph:
+        found = graph.callers("Base.folder").callers
+    assert [(use.kind, use.line) for use in found] == [("write", 2), ("write", 8), ("reference", 9)]
+
+
 def test_uses_that_are_not_calls_have_their_own_kinds():
     with project("""
         #- m.py
