@@ -184,7 +184,8 @@ def _array_cost(file: File, given: Value, element: Value) -> int | None:
     if type(given) is not Instance or not array or not given.node.file.in_library:
         return None
     if given.node.name == array:
-        return passing_cost(file, given.arguments[0] if given.arguments else None, element)
+        cost = passing_cost(file, given.arguments[0] if given.arguments else None, element)
+        return _UNSURE - 1 if cost == _ANYTHING else cost  # an array of anything is still nearer
     # An array of primitives is a stub of its own, named after them.
     return 0 if given.node.name == f"_{generics.type_name(element)}s" else None
 
