@@ -38,7 +38,18 @@ from .dialects import dialect_of
 
 # Outside bases that bring no member a repository would also define.
 _MARKERS = frozenset(
-    {"ABC", "Generic", "Protocol", "Serializable", "Cloneable", "Comparable", "Sendable", "Copy"}
+    {
+        "ABC",
+        "Generic",
+        "Protocol",
+        "NamedTuple",
+        "tuple",
+        "Serializable",
+        "Cloneable",
+        "Comparable",
+        "Sendable",
+        "Copy",
+    }
     | {"Clone", "Debug", "Eq", "PartialEq", "Equatable", "Hashable", "Send", "Sync", "Sized"}
 )
 _EXPORTS_AS_VALUE = re.compile(r"\bexports\s*[,)\[]")
@@ -152,6 +163,8 @@ def type_lacks(node: Node, name: str, codebases: list[Codebase]) -> bool:
         return False
     for ancestor in members.lineage(node).types:
         if ancestor.file.in_library:
+            if members.declared_in(ancestor, name):
+                return False
             continue
         if any(members.declared_in(ancestor, hook) for hook in (name, *dialect.catch_alls)):
             return False

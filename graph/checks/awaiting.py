@@ -16,17 +16,19 @@ from ...indexer.facts import (
 from ..queries.uses import Site, uses
 from ..resolve import flow
 from ..resolve.files import File, Node
-from ..resolve.values import Instance, Tuple, options
+from ..resolve.values import Function, Instance, Tuple, options
 from .comparison import Comparison, source_lines, spelled
 from .dialects import dialect_of
 from .faults import Fault, at, is_as_written
 
-_AWAITABLE = re.compile(r"Promise|Future|Task|Await|Coroutine|Deferred|Thenable|Async|Any\b|any\b")
+_AWAITABLE = re.compile(r"Promise|Future|Task|Await|Coroutine|Deferred|Thenable|Async")
+_ASYNCHRONY = re.compile(r"(?i)async|await|promise|future|\bTask\b|\.then\b|executor|\.submit\(")
+_BUILT_IN = re.compile(r"\.(int|float|bool|boolean|number|string|bytes|void|[iuf](\d+|size))\[\]")
 _OF_A_PROMISE = re.compile(
     r"then|catch|finally|Result|Wait|GetAwaiter|ConfigureAwait|ContinueWith|AsTask|Is[A-Z]\w+"
     r"|close|send|boxed\w*|fuse|map\w*|and_then|instrument|now_or_never|into_\w+|__await__"
 )
-_PASSED_ON = re.compile(r"\b(lambda|yield|async|Promise|Task|void)\b|=>")
+_FOR_AWAITABLES = re.compile(r"\b(async|Promise|Task|void|resolves|rejects)\b|await")
 
 
 def awaiting(change: Comparison) -> Iterator[Fault]:
@@ -57,18 +59,23 @@ def _calls(node: Node, change: Comparison, in_base: bool = False) -> list[Site]:
 
 def _gives_plain(node: Node) -> bool:
     """A function that is not async can still return something to await."""
-    file, definition = node.file, node.definition
-    if definition.type:
-        is_alias = any(n.kind == "type" for n in file.defined(file.names[definition.type]))
-        header = "".join(source_lines(file)[definition.line - 1 : definition.line + 1])
-        return not is_alias and not _AWAITABLE.search(spelled(file, definition.type) + header)
-    if not definition.value:
-        return not _AWAITABLE.search(source_lines(file)[definition.line - 1])
+    file, definition, lines = node.file, node.definition, source_lines(node.file)
+    written = spelled(file, definition.type)
+    if _AWAITABLE.search(written) or _AWAITABLE.search(
+        lines[definition.line - 1].rpartition(")")[2]
+    ):
+        return False
+    if not definition.type and not definition.value:
+        return True
     values = options(flow.declared(node))
-    return bool(values) and all(
-        type(v) is Tuple or (type(v) is Instance and not _AWAITABLE.search(v.node.name))
+    kinds = [
+        v.node.name if type(v) is Instance else "" if type(v) in (Tuple, Function) else None
         for v in values
-    )
+    ]
+    if values and None not in kinds:
+        return not any(_AWAITABLE.search(kind or "") for kind in kinds)
+    # What it gives is not known, so it must be a built-in, or stand where nothing is asynchronous.
+    return bool(_BUILT_IN.fullmatch(written)) or not any(map(_ASYNCHRONY.search, lines))
 
 
 def _members_read(file: File, call: int) -> list[str]:
@@ -110,7 +117,11 @@ def _needs_await(change: Comparison, site: Site, callee: Node) -> bool:
     text = source_lines(file)[site.line - 1]
     if rule == "always":
         return True
-    if _PASSED_ON.search(text) or (rule == "for the result" and _gives_nothing(callee)):
+    if _FOR_AWAITABLES.search(text) or (rule == "for the result" and _gives_nothing(callee)):
+        return False
+    if any(site.term in file.term(at).arguments for at in file.sites()):
+        return True
+    if re.search(r"\b(lambda|yield)\b|=>", text.partition(callee.name)[0]):
         return False
     if not owner or not re.search(r"\breturn\b", text):
         return True

@@ -21,7 +21,7 @@ from ...indexer.facts import (
 from ..queries.implementations import implementations, subtypes
 from ..queries.uses import Site, direct_uses
 from ..resolve import calls, flow, members
-from ..resolve.files import Node
+from ..resolve.files import File, Node
 from ..resolve.values import FOREIGN, Instance, Tuple
 from . import absence
 from .comparison import Comparison, source_lines
@@ -168,32 +168,40 @@ def _no_longer_satisfied(change: Comparison, interface: Node, method: Node) -> I
 def _used_as(change: Comparison, heir: Node, interface: Node) -> list[Site | Node]:
     """The places that assign, pass or return the type as the interface."""
     found: list[Site | Node] = []
-    for site in direct_uses({heir: None}, change.codebases, guess=False):
-        file, owner = site.file, site.file.node_or_none(site.owner)
+    for site in direct_uses({interface: None}, change.codebases, guess=False):
+        owner = site.file.node_or_none(site.owner)
         if not owner or site.confidence != "exact":
             continue
-        text = source_lines(file)[site.line - 1].strip()
-        gives = owner.kind == "variable" or re.match(rf"return &?(\w+\.)?{heir.name}{{", text)
-        declared = flow.evaluate(file, owner.definition.type)
+        file, definition = owner.file, owner.definition
+        declared = flow.evaluate(file, definition.type)
         declared = declared.items[0] if type(declared) is Tuple and declared.items else declared
-        is_whole = (
-            owner.kind != "variable"
-            or absence.type_of(flow.evaluate(file, owner.definition.value)) is heir
-        )
-        if gives and is_whole and absence.type_of(declared) is interface:
-            found.append(site)
-        for index in file.sites():
-            term = file.term(index)
-            if term.role == CALL and site.term in term.arguments:
-                forms = calls.signatures(flow.referent(file, index))
-                passed = dict(calls.matched(term, forms[0].parameters)) if len(forms) == 1 else {}
-                parameter = passed.get(term.arguments.index(site.term))
-                if (
-                    parameter
-                    and absence.type_of(flow.evaluate(forms[0].file, parameter.type)) is interface
-                ):
-                    found.append(Site(file, index, CALL, "exact"))
+        if absence.type_of(declared) is interface and _gives(owner, heir):
+            found += [site]
+        taking = [p for p in definition.parameters if _type_at(file, p.type) is interface]
+        for call in direct_uses({owner: None}, change.codebases, guess=False) if taking else ():
+            term = call.file.term(call.term)
+            passed = [at for at, p in calls.matched(term, definition.parameters) if p in taking]
+            if any(_type_at(call.file, term.arguments[at]) is heir for at in passed):
+                found.append(call)
     return found
+
+
+def _type_at(file: File, term: int) -> Node | None:
+    return absence.type_of(flow.evaluate(file, term))
+
+
+def _gives(owner: Node, heir: Node) -> bool:
+    """Whether a variable holds, or a function returns, a value that is written as that type."""
+    file, found = owner.file, owner.definition
+    if owner.kind == "variable":
+        return _type_at(file, found.value) is heir
+    inside = [at for at in file.sites(heir.name) if file.term(at).owner == owner.index]
+    text = "\n".join(source_lines(file)[found.line - 1 : found.end])
+    literal = rf"&?(?:\w+\.)?{heir.name}{{"
+    returned = re.search(
+        rf"(?s)\n\treturn {literal}|(\w+) := {literal}.*\n\treturn &?\1[,\n]", text
+    )
+    return returned is not None and any(_type_at(file, at) is heir for at in inside)
 
 
 def mismatched(change: Comparison) -> Iterator[Fault]:
@@ -201,6 +209,10 @@ def mismatched(change: Comparison) -> Iterator[Fault]:
         if not old or how == "body" or old.kind not in ("method", "function") or not old.is_member:
             continue
         if dialect_of(old.file).implements == "used" or old.flags & STATIC:
+            continue
+        # Only a language that checks `override` minds a base that is gone, or differs in its types.
+        is_checked = not dialect_of(old.file).dynamic
+        if not is_checked and (new is None or _counts(old) == _counts(new)):
             continue
         was = [(below, old) for below in implementations(old, change.base.codebases())]
         was += [(old, above) for above in members.overridden(old)]

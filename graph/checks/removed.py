@@ -16,6 +16,7 @@ from ...indexer.facts import (
     NAME,
     OVERRIDE,
     PRIVATE,
+    READ,
     TOP,
     WRITE,
 )
@@ -23,7 +24,16 @@ from ..paths import is_test
 from ..queries.uses import Site, direct_uses
 from ..resolve import flow, members, sites
 from ..resolve.files import File, Node
-from ..resolve.values import External, Foreign, Module, Named, Namespace, Variable, nodes_of
+from ..resolve.values import (
+    External,
+    Foreign,
+    Instance,
+    Module,
+    Named,
+    Namespace,
+    Variable,
+    nodes_of,
+)
 from . import absence
 from .comparison import COMMENT, Comparison, Edit, is_reported, source_lines
 from .dialects import dialect_of
@@ -75,7 +85,7 @@ def _suspects(change: Comparison) -> list[tuple[File, str]]:
         for node in lost:
             if node.flags & PRIVATE and node.file.rules.hides_private:
                 found += [(file, node.name) for file in _head_files(change, node.file)]
-            elif node.name and not (node.parent and change.is_removed(members.holder(node))):
+            elif node.name and (old is not node or _may_be_missed(change, node)):
                 names[node.name, node.file.rules.family] = node.file
     for edit in change.edits.values():
         if not (old := edit.old):
@@ -90,6 +100,19 @@ def _suspects(change: Comparison) -> list[tuple[File, str]]:
         for codebase in change.codebases:
             found += [(file, name) for file in codebase.mentioning(name, home.rules.owns)]
     return list(dict.fromkeys(found))
+
+
+def _may_be_missed(change: Comparison, old: Node) -> bool:
+    """Not a member that went with its type, or that its type still has from elsewhere."""
+    holder = members.holder(old)
+    if not holder or not holder.name:
+        return True
+    if not (now := change.new_node(holder)):
+        return False
+    is_hidden = change.new_node(old) is not None
+    return absence.is_plain(now) and (
+        is_hidden or not nodes_of(members.member(Instance(now), old.name, READ))
+    )
 
 
 def _is_top(node: Node) -> bool:

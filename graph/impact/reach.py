@@ -5,6 +5,7 @@ always gives the same answer.
 """
 
 from collections import Counter
+from typing import NamedTuple
 
 from ...indexer.facts import ABSTRACT, CALLABLE_KINDS, DECLARATION
 from ..answers import TestFile
@@ -25,30 +26,37 @@ from ..resolve.files import Node
 from .model import ChangedSymbol, Dependent
 
 _CALLERS_KEPT = 10
-_DIRECT_FILES = 400  # shared among the changed symbols
-_FILES_FOR_A_NAME = (10, 60)  # the least and the most
-_ONWARD_FILES = 150  # for all the steps after the first
-_ONWARD_DEFINITIONS = 40
 _STEPS_TO_A_TEST = 4  # definitions that one symbol's search for a test may open
+_NOBODY = Users([], [], False)
+
+
+class _Bounds(NamedTuple):
+    direct_files: int  # shared among the changed symbols
+    files_for_a_name: int  # at least, and in each step after the first
+    onward_files: int  # in all the steps after the first
+    onward_definitions: int
+
+
+_TIGHT = _Bounds(200, 6, 30, 24)
+_SMALL_REPOSITORY = 400  # sources; all of them parse in about a second
+_WIDE = _Bounds(10_000, _SMALL_REPOSITORY, 10_000, 200)
 
 
 class Reach:
     def __init__(self, change: Comparison, bounded: bool) -> None:
-        self._change, self._bounded = change, bounded
+        self._change, self.complete = change, True
         self._walk, self._old_walk = Walk(change.head.codebases), Walk(change.base.codebases)
         self._roots = {sites.entity(p.new): p for p in change.pairs if p.new}
-        searched = sum(not is_test_case(pair.node) for pair in change.pairs)
-        least, most = _FILES_FOR_A_NAME
-        self._most = min(max(_DIRECT_FILES // (searched or 1), least), most) if bounded else None
-        self.complete = True
-        for root in self._roots:
-            if not is_test_case(root):
-                self._walk.users(root, self._most)
-        self._limits = (
-            len(self._walk.known) + _ONWARD_DEFINITIONS,
-            len(self._walk.searched) + _ONWARD_FILES,
-        )
-        self._tested = {root: self._is_tested(root) for root in self._roots if _wants_test(root)}
+        size = sum(len(codebase.snapshot.sources()) for codebase in change.codebases)
+        bounds = _WIDE if size <= _SMALL_REPOSITORY else _TIGHT
+        self._bounds = bounds if bounded else None
+        roots = [root for root in self._roots if not is_test_case(root)]
+        share = bounds.direct_files // (sum(not is_test_case(p.node) for p in change.pairs) or 1)
+        self._most = max(share, bounds.files_for_a_name) if bounded else None
+        for root in roots:
+            self._walk.users(root, self._most)
+        self._start = len(self._walk.known), len(self._walk.searched)
+        self._tested = {root: self._is_tested(root) for root in roots if _wants_test(root)}
         self._steps = list(self._walk.spread(self._roots, self._users))
         self._steps += [
             Step(site, pair.node, 1)
@@ -58,15 +66,16 @@ class Reach:
         self._steps.sort(key=lambda step: step.distance)
 
     def _users(self, node: Node) -> Users | None:
-        walk = self._walk
+        """None once the bounds are reached."""
+        walk, bounds = self._walk, self._bounds
         if is_test_case(node):
-            return Users([], [], False)
-        spent = len(walk.known) >= self._limits[0] or len(walk.searched) >= self._limits[1]
-        found = (
-            None
-            if self._bounded and spent and node not in walk.known
-            else walk.users(node, self._most and _FILES_FOR_A_NAME[0] * 2)
+            return _NOBODY
+        is_spent = bounds and (
+            len(walk.known) - self._start[0] >= bounds.onward_definitions
+            or len(walk.searched) - self._start[1] >= bounds.onward_files
         )
+        most = bounds.files_for_a_name if bounds else None
+        found = walk.known.get(node) if is_spent else walk.users(node, most)
         self.complete &= found is not None and not found.cut
         return found
 
@@ -75,7 +84,7 @@ class Reach:
         start = len(self._walk.known)
 
         def users(node: Node) -> Users | None:
-            spent = self._bounded and len(self._walk.known) - start >= _STEPS_TO_A_TEST
+            spent = self._bounds is _TIGHT and len(self._walk.known) - start >= _STEPS_TO_A_TEST
             opened.append(None if spent and node not in self._walk.known else self._users(node))
             return opened[-1]
 
@@ -88,9 +97,11 @@ class Reach:
     def _left_behind(self, old: Node) -> Users:
         """The uses that a removed definition had, where their lines are still in head."""
         if is_test_case(old):
-            return Users([], [], False)
+            return _NOBODY
         found = self._old_walk.users(old, self._most)
-        kept = [new for site in found.sites if (new := self._change.new_site(site))]
+        kept = [
+            new for site in found.sites if not site.via and (new := self._change.new_site(site))
+        ]
         return found._replace(sites=kept)
 
     def changed(self, pair: Pair) -> ChangedSymbol:
@@ -138,7 +149,7 @@ class Reach:
 
     def tests(self) -> list[TestFile]:
         change, steps = self._change, list(self._steps)
-        if not self._bounded:  # For a runner, a test too many is better than one too few.
+        if not self._bounds:  # For a runner, a test too many is better than one too few.
             farthest = max([step.distance for step in steps], default=0) + 1
             known = self._walk.known.items()
             steps += [Step(site, node, farthest) for node, u in known for site in u.possible]

@@ -8,37 +8,18 @@ from ..paths import shared_depth
 from ..resolve.files import Among, Codebase, File
 from ..store.snapshot import Snapshot
 
-_FIRST_BATCH = 64
-_FEWEST_BATCHES = 12
-
 
 def nearest_mentioning(
     snapshot: Snapshot, name: str, origin: str, most: int, among: Among = None
 ) -> list[str]:
-    if snapshot.is_complete:
-        paths = snapshot.mentioning(name, among)
-        return sorted(paths, key=lambda path: -shared_depth(origin, path))[:most]
-    ordered = _outwards(snapshot, origin)
+    waiting = sorted(snapshot.may_mention(name, among), key=lambda p: -shared_depth(origin, p))
     found: list[str] = []
-    start, size = 0, _FIRST_BATCH
-    while start < len(ordered) and len(found) < most:
-        batch = list(filter(among, ordered[start : start + size]))
-        held = set(snapshot.mentioning(name, set(batch).__contains__)) if batch else set()
+    while waiting and (wanted := most - len(found)):
+        batch, waiting = waiting[:wanted], waiting[wanted:]
+        snapshot.prepare(batch)
+        held = set(snapshot.mentioning(name, set(batch).__contains__))
         found += [path for path in batch if path in held]
-        start += size
-        if 4 * len(held) < most:
-            size = min(3 * size, max(len(ordered) // _FEWEST_BATCHES, 4 * _FIRST_BATCH))
-    return found[:most]
-
-
-def _outwards(snapshot: Snapshot, origin: str) -> list[str]:
-    """The sources in the origin's folder, then in the one around it, and so on."""
-    sources, folders = snapshot.sources(), origin.split("/")[:-1]
-    ordered: dict[str, None] = {}
-    for depth in range(len(folders), 0, -1):
-        prefix = "/".join(folders[:depth]) + "/"
-        ordered |= dict.fromkeys([path for path in sources if path.startswith(prefix)])
-    return list(ordered | dict.fromkeys(sources))
+    return found
 
 
 class Nearby:

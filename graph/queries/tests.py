@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 from ...indexer.facts import CALLABLE_KINDS, IMPORT, OVERRIDE, TEST
 from ..answers import TestFile
+from ..checks.absence import receiver_of, type_of
 from ..paths import is_test
 from ..present import Presenter, ranked
 from ..resolve import members, sites
 from ..resolve.files import Codebase, File, Node
 from ..resolve.memo import remembered_once
+from ..resolve.values import Super
 from .nearby import Nearby
 from .symbols import named_owner
 from .uses import Site, uses
@@ -66,7 +68,7 @@ class Walk:
             found = uses(node, near, guess=not any(part.cut for part in near))
             cut = any(part.cut for part in near)
             self.searched.update(f for part in near for fs in part.searched.values() for f in fs)
-        found = [site for site in found if site.role != IMPORT]
+        found = [site for site in found if site.role != IMPORT and _can_run(site, node)]
         certain = ranked([site for site in found if site.confidence != "possible"])
         return Users(certain, [site for site in found if site.confidence == "possible"], cut)
 
@@ -88,6 +90,18 @@ class Walk:
                 if user not in distances and not is_test_case(user):
                     distances[user] = distance
                     waiting.append(user)
+
+
+def _can_run(site: Site, node: Node) -> bool:
+    """A call of a base's method runs an override only if its receiver can be of that type."""
+    holder = members.holder(node)
+    if not site.via or not holder or node.kind == "constructor":
+        return True
+    receiver = receiver_of(site.file, site.term)
+    known = type_of(receiver)
+    if type(receiver) is Super:
+        return False
+    return not known or known.kind != "class" or known in members.lineage(holder).types
 
 
 def _is_implicit(node: Node) -> bool:

@@ -133,6 +133,18 @@ class Snapshot:
         return self._holding(codec.MENTIONED, name, among)
 
     @_repairing
+    def may_mention(self, name: str, among: Among = None) -> list[str]:
+        """The paths that mention a name, and those not yet extracted that might. Extracts none."""
+        found: set[str] = set()
+        if self._listing.missing and name not in self._scanned:
+            scanner = self._scanner or self._start_scanning()
+            missing, numbers = self._listing.missing, self._listing.numbers
+            files = [file for file in self._unscanned if numbers[file[2]] in missing]
+            held = scanner.matching(name, {oid for _, oid, _ in files})
+            found.update(filter(among, [path for path, oid, _ in files if oid in held]))
+        return sorted(found.union(self._posted(codec.MENTIONED, name, among)))
+
+    @_repairing
     def complete(self) -> None:
         """Extract everything that is missing."""
         if self._listing.missing:
@@ -247,6 +259,9 @@ class Snapshot:
     def _holding(self, table: bytes, name: str, among: Among) -> list[str]:
         if self._listing.missing and name not in self._scanned:
             self._extract_matching(name, among)
+        return self._posted(table, name, among)
+
+    def _posted(self, table: bytes, name: str, among: Among) -> list[str]:
         positions = self._by_number()
         held = [at for n in self._store.postings(table, name) for at in positions.get(n, ())]
         return list(filter(among, map(self.paths.__getitem__, sorted(held))))
