@@ -1,0 +1,32 @@
+"""What a .csproj publishes, depends on and imports into all its files."""
+
+from typing import NamedTuple
+
+from . import xml_tree
+
+
+class Project(NamedTuple):
+    name: str  # "" if it is the file's
+    version: str
+    projects: list[str]  # paths relative to its folder
+    packages: dict[str, str]  # name -> version
+    usings: list[str]  # namespaces
+
+
+def parse_project(data: bytes) -> Project:
+    root = xml_tree.parse(data)
+    projects = [item.get("Include", "") for item in root.iter("ProjectReference")]
+    packages = {
+        name: item.get("Version") or xml_tree.text(item, "Version")
+        for item in root.iter("PackageReference")
+        if (name := item.get("Include"))
+    }
+    plain = [item for item in root.iter("Using") if not item.attrib.keys() & {"Alias", "Static"}]
+    return Project(
+        xml_tree.text(root, ".//PackageId") or xml_tree.text(root, ".//AssemblyName"),
+        xml_tree.text(root, "PropertyGroup/Version")
+        or xml_tree.text(root, "PropertyGroup/VersionPrefix"),
+        [path.replace("\\", "/") for path in projects if path],
+        packages,
+        [name for item in plain if (name := item.get("Include"))],
+    )
