@@ -164,6 +164,8 @@ def holder(node: Node) -> Node | None:
 
 
 def same_type(one: Node, other: Node) -> bool:
+    if one.file.in_library and other.file.in_library:  # each linked repository loads its own copy
+        return one.index == other.index and one.file.path == other.file.path
     return one is other or (one.name == other.name and other in parts(one))
 
 
