@@ -1,125 +1,287 @@
-"""GitHub's REST API.
-
-Invariant: requests go only to the GitHub that the user set up, whatever host a URL names.
-"""
+"""GitHub and GitHub Enterprise: REST, and GraphQL for what REST lacks."""
 
 import os
-import time
-from typing import Annotated
-from urllib.parse import urlsplit
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import datetime
+from typing import Any
+from urllib.parse import quote
 
-import httpx
-import msgspec
-from msgspec import Meta, Struct
+from msgspec import Struct
 
 from ...agent.redact import redact
-from ...indexer.base.errors import UserError
-from ...indexer.git.address import Address, github_server, without_login
-from ...indexer.git.tokens import token_for
+from .api import Api, Need, Service, patiently
+from .errors import Denied, ForgeError, Missing, Unavailable
+from .model import Check, CheckState, Comment, Hosted, LineComment, ReviewEvent, Thread
 from .pulls import PullRequest
+from .rest import Owned, Permission, RestForge, User, Written
 
-_SECONDS = 30
 _INSIDERS = ("OWNER", "MEMBER", "COLLABORATOR")
-_SIGN_IN = "set GITHUB_TOKEN or run `gh auth login`"
+_EVENTS = {"comment": "COMMENT", "approve": "APPROVE", "request changes": "REQUEST_CHANGES"}
+_SIDES = {"new": "RIGHT", "old": "LEFT"}
+_STATES: dict[str | None, CheckState] = {
+    "success": "passed",
+    **dict.fromkeys(("neutral", "skipped", "cancelled", "stale"), "skipped"),
+    **dict.fromkeys((None, "pending"), "running"),
+}
+
+_OF_PULL = """query($owner: String!, $name: String!, $number: Int!, $after: String) {
+  repository(owner: $owner, name: $name) { pullRequest(number: $number) {
+    %s(first: 100, after: $after) { pageInfo { hasNextPage endCursor } nodes { %s } } } } }"""
+_THREAD = "id isResolved resolvedBy { login } comments(first: 1) { nodes { fullDatabaseId } }"
+_AUTHORED = "query($id: ID!) { node(id: $id) { ... on Comment { viewerDidAuthor } } }"
+_RESOLVE = "mutation($id: ID!) { resolveReviewThread(input: {threadId: $id}) { thread { id } } }"
 
 
-class ForgeError(UserError):
-    """The forge did not give what was asked for."""
+def service(server: str) -> Service:
+    scheme, _, host = server.partition("://")
+    hosted = host == "github.com" or host.endswith(".ghe.com")
+    usual = f"{scheme}://api.{host}" if hosted else f"{server}/api/v3"
+    url = (os.environ.get("GITHUB_API_URL") or usual).rstrip("/")
+    sign_in = "set GITHUB_TOKEN or run `gh auth login`"
+    return Service("GitHub", url, "GITHUB_API_URL", sign_in, ("per_page", 100), float(hosted))
 
 
-class _Branch(Struct):
-    ref: str
-    sha: Annotated[str, Meta(pattern=r"^[0-9a-f]{40,64}\Z")]
+class _Inline(Written, kw_only=True):
+    path: str
+    original_commit_id: str
+    line: int | None = None
+    original_line: int | None = None
+    side: str = "RIGHT"
+    in_reply_to_id: int | None = None
+    pull_request_review_id: int | None = None
+    reactions: dict[str, int | str] | None = None
 
 
-class _User(Struct):
-    login: str
+class _Output(Struct):
+    title: str | None = None
+    summary: str | None = None
 
 
-class _Pull(Struct):
-    title: str
-    base: _Branch
-    head: _Branch
-    body: str | None = None
-    state: str = "open"
-    html_url: str = ""
-    user: _User | None = None
-    author_association: str = ""
+class _App(Struct):
+    slug: str = ""
 
 
-class GitHub:
-    def __init__(self, repository: Address) -> None:
-        server = github_server()
-        if urlsplit(f"//{repository.host}").hostname != urlsplit(server).hostname:
-            raise ForgeError(
-                f"{repository.url} is not on {without_login(server)}. For GitHub Enterprise, set "
-                "GITHUB_SERVER_URL. Elsewhere, review the branch with --base and --head."
-            )
-        usual = "https://api.github.com" if server == "https://github.com" else f"{server}/api/v3"
-        self._api = (os.environ.get("GITHUB_API_URL") or usual).rstrip("/")
-        self._name = repository.name
-        self._token = token_for(server)
+class _CheckRun(Struct):
+    id: int
+    name: str
+    output: _Output
+    conclusion: str | None = None
+    completed_at: datetime | None = None
+    html_url: str | None = None
+    app: _App | None = None
 
-    def pull(self, number: int) -> PullRequest:
-        what = f"{self._name}#{number}"
+
+class _Status(Struct):
+    context: str
+    state: str
+    updated_at: datetime
+    description: str | None = None
+    target_url: str | None = None
+
+
+class _Answer(Struct):
+    data: dict[str, Any] | None = None
+    errors: list[dict[str, Any]] = []
+
+
+class GitHub(RestForge):
+    name = "GitHub"
+    has_suggestions = True
+
+    def __init__(self, server: str, repo: str, api: Api) -> None:
+        super().__init__(server, repo, api)
+        self._authors: dict[str, bool] = {}
+        self.permissions = {
+            "read": "`Pull requests: read`",
+            "write": "`Pull requests: write`",
+            "comment": "`Pull requests: write`",
+            "issues": "`Issues: read`",
+            "checks": "`Checks: read` and `Commit statuses: read`",
+            "logs": "`Actions: read`",
+        }
+
+    def can_write(self, user: str) -> bool:
+        path = f"{self._path}/collaborators/{quote(user, safe='')}/permission"
+        with suppress(Missing):
+            found = self._api.get(path, Permission, self._about("read"))
+            return found.permission in ("admin", "write")
+        return False
+
+    def repositories(self) -> list[Hosted]:
+        owner = self.repo.partition("/")[0]
+        need = Need(f"organisation or user {owner}", "`Metadata: read`")
         try:
-            pull = msgspec.json.decode(self._get(f"pulls/{number}", what), type=_Pull)
-        except (msgspec.DecodeError, UnicodeDecodeError):
-            raise ForgeError(
-                f"{without_login(self._api)} did not answer with a pull request. "
-                "Check GITHUB_API_URL."
-            ) from None
-        return PullRequest(
-            number=number,
-            url=pull.html_url,
-            title=redact(pull.title),
-            description=redact(pull.body or ""),
-            author=pull.user.login if pull.user else "",
-            insider=pull.author_association in _INSIDERS,
-            open=pull.state == "open",
-            target=pull.base.ref,
-            target_commit=pull.base.sha,
-            head_commit=pull.head.sha,
+            found = self._api.pages(f"/orgs/{owner}/repos?sort=full_name", Owned, need)
+        except Missing:
+            path = f"/users/{owner}/repos"  # which lists only the public ones
+            with suppress(Denied):  # An app's token has no user.
+                me = self._api.get("/user", User, need).login if self._api.signed_in else ""
+                path = "/user/repos?affiliation=owner" if me.lower() == owner.lower() else path
+            found = self._api.pages(path, Owned, need)
+        return [
+            Hosted(each.full_name, f"{self.server}/{each.full_name}.git", each.archived, each.fork)
+            for each in found
+        ]
+
+    def post_review(
+        self,
+        pull: PullRequest,
+        commit: str,
+        event: ReviewEvent,
+        body: str,
+        comments: Sequence[LineComment],
+    ) -> None:
+        lines = [
+            {"path": each.path, "body": each.body, "line": each.line, "side": _SIDES[each.side]}
+            | ({"start_line": each.start, "start_side": _SIDES[each.side]} if each.start else {})
+            for each in comments
+        ]
+        review = {"commit_id": commit, "event": _EVENTS[event], "body": body, "comments": lines}
+        path = f"{self._path}/pulls/{pull.number}/reviews"
+        self._api.write("POST", path, self._on(pull.number, "write"), review)
+
+    def reply(self, pull: PullRequest, thread: Thread, body: str) -> None:
+        path = f"{self._path}/pulls/{pull.number}/comments/{thread.comments[0].id}/replies"
+        self._api.write("POST", path, self._on(pull.number, "write"), {"body": body})
+
+    def resolve(self, thread: Thread) -> bool:
+        need = Need("resolving threads", "`Contents: write` and `Pull requests: write`")
+        self._query(_RESOLVE, need, id=thread.id)
+        return True
+
+    def edit(self, comment: Comment, body: str) -> None:
+        self._api.write("PATCH", self._place(comment), self._about("write"), {"body": body})
+
+    def withdraw(self, pull: PullRequest, comment: Comment) -> None:
+        need = self._on(pull.number, "write")
+        with suppress(Missing):
+            if comment.kind == "review":
+                path = f"{self._path}/pulls/{pull.number}/reviews/{comment.id}"
+                self._api.write("PUT", path, need, {"body": "Withdrawn: it repeated a review."})
+            else:
+                self._api.write("DELETE", self._place(comment), need)
+
+    def _place(self, comment: Comment) -> str:
+        kind = "pulls" if comment.kind == "inline" else "issues"
+        return f"{self._path}/{kind}/comments/{comment.id}"
+
+    def _threads(self, number: int) -> list[Thread]:
+        found = self._api.pages(f"{self._path}/pulls/{number}/comments", _Inline, self._on(number))
+        groups: dict[int, list[_Inline]] = {}
+        for each in sorted(found, key=lambda each: each.id):
+            groups.setdefault(each.in_reply_to_id or each.id, []).append(each)
+        states = {
+            int(first["fullDatabaseId"]): node
+            for node in (self._of_pull(number, "reviewThreads", _THREAD) if groups else [])
+            for first in node["comments"]["nodes"]
+        }
+        return [self._thread(group, states.get(group[0].id, {})) for group in groups.values()]
+
+    def _thread(self, group: list[_Inline], state: dict[str, Any]) -> Thread:
+        first = group[0]
+        return Thread(
+            id=state.get("id", ""),
+            path=first.path,
+            line=first.original_line or 0,
+            side="old" if first.side == "LEFT" else "new",
+            commit=first.original_commit_id,
+            resolved=state.get("isResolved", False),
+            resolved_by=(state.get("resolvedBy") or {}).get("login", ""),
+            outdated=first.line is None and first.original_line is not None,
+            comments=[
+                self._comment(
+                    each,
+                    "inline",
+                    review=each.pull_request_review_id,
+                    reactions=tuple(
+                        name
+                        for name, count in (each.reactions or {}).items()
+                        if count and name not in ("url", "total_count")
+                    ),
+                )
+                for each in group
+            ],
         )
 
-    def _get(self, path: str, what: str) -> bytes:
-        headers = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
-        if self._token:
-            if not (self._token.isascii() and self._token.isprintable()):
-                raise ForgeError(f"The GitHub token holds odd characters. To mend it, {_SIGN_IN}.")
-            headers["Authorization"] = f"Bearer {self._token}"
-        url = f"{self._api}/repos/{self._name}/{path}"
-        try:
-            # A renamed repository redirects. httpx drops the token if the origin changes.
-            reply = httpx.get(url, headers=headers, timeout=_SECONDS, follow_redirects=True)
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
-            raise ForgeError(
-                f"GitHub cannot be reached at {without_login(self._api)}: {redact(str(error))}. "
-                "Check the network, and GITHUB_API_URL if it is set."
-            ) from None
-        if not reply.is_success:
-            raise ForgeError(self._refusal(reply, what))
-        return reply.content
+    def _attached_issues(self, number: int) -> list[int]:
+        fields = "number repository { nameWithOwner }"
+        with suppress(Denied):
+            return [
+                node["number"]
+                for node in self._of_pull(number, "closingIssuesReferences", fields)
+                if node["repository"]["nameWithOwner"].lower() == self.repo.lower()
+            ]
+        return []
 
-    def _refusal(self, reply: httpx.Response, what: str) -> str:
-        status, headers = reply.status_code, reply.headers
-        spent = "retry-after" in headers or headers.get("x-ratelimit-remaining") == "0"
-        if status == 429 or (status == 403 and spent):
-            more = "" if self._token else f", or {_SIGN_IN} for a higher limit"
-            return f"GitHub's rate limit is reached. Try again in {_wait(headers)} s{more}."
-        if status == 401:
-            return f"GitHub refuses the token. To give another, {_SIGN_IN}."
-        if status == 403:
-            return f"GitHub denies access to {what}. A token needs `Pull requests: read`."
-        if status == 404:
-            private = "check that the token may read it" if self._token else _SIGN_IN
-            return f"GitHub has no pull request {what}. If the repository is private, {private}."
-        return f"GitHub answered HTTP {status} for {what}. Try again later."
+    def _checks(self, commit: str) -> list[Check]:
+        path, need = f"{self._path}/commits/{commit}", self._about("checks")
+        runs = [
+            Check(
+                redact(run.name),
+                _STATES.get(run.conclusion, "failed"),
+                redact("\n".join(filter(None, (run.output.title, run.output.summary)))),
+                run.html_url or "",
+                run.completed_at,
+                run.id if run.app and run.app.slug == "github-actions" else None,
+            )
+            for run in self._api.pages(f"{path}/check-runs", _CheckRun, need, "check_runs")
+        ]
+        return runs + [
+            Check(
+                redact(status.context),
+                _STATES.get(status.state, "failed"),
+                redact(status.description or ""),
+                status.target_url or "",
+                None if status.state == "pending" else status.updated_at,
+            )
+            for status in self._api.pages(f"{path}/status", _Status, need, "statuses")
+        ]
 
+    def _belongs(self, written: Written) -> bool:
+        return written.author_association in _INSIDERS
 
-def _wait(headers: httpx.Headers) -> int:
-    if (after := headers.get("retry-after", "")).isdecimal():
-        return int(after)
-    if (reset := headers.get("x-ratelimit-reset", "")).isdecimal():
-        return max(int(reset) - int(time.time()), 1)
-    return 60
+    def _is_ours(self, written: Written) -> bool:
+        """An app's token cannot ask who it is, but any token can ask whether it wrote this."""
+        if self._api.signed_in and written.author not in self._authors:
+            try:
+                node = self._query(_AUTHORED, self._about("read"), id=written.node_id)["node"]
+            except Missing:  # It was deleted just now.
+                return False
+            self._authors[written.author] = node["viewerDidAuthor"]
+        return self._authors.get(written.author, False)
+
+    def _of_pull(self, number: int, connection: str, fields: str) -> Iterator[dict[str, Any]]:
+        """Nothing without a token: GraphQL serves no stranger."""
+        owner, name = self.repo.split("/")
+        query, page = _OF_PULL % (connection, fields), {"hasNextPage": self._api.signed_in}
+        while page["hasNextPage"]:
+            after = page.get("endCursor")
+            data = self._query(
+                query, self._on(number), owner=owner, name=name, number=number, after=after
+            )
+            found = data["repository"]["pullRequest"][connection]
+            yield from filter(None, found["nodes"])
+            page = found["pageInfo"]
+
+    def _query(self, query: str, need: Need, **variables: object) -> dict[str, Any]:
+        url = f"{self._api.service.url.removesuffix('/v3')}/graphql"
+
+        def ask() -> dict[str, Any]:
+            reply = self._api.send("POST", url, need, {"query": query, "variables": variables})
+            answer = self._api.decoded(reply, _Answer, need)
+            if answer.data and not answer.errors:
+                return answer.data
+            error = answer.errors[0] if answer.errors else {}  # These come with status 200.
+            match error.get("type"):
+                case "RATE_LIMITED" | "RATE_LIMIT":
+                    raise self._api.limited(reply)
+                case "FORBIDDEN" | "INSUFFICIENT_SCOPES":
+                    raise Denied(f"GitHub denies {need.what}. The token needs {need.permission}.")
+                case "NOT_FOUND":
+                    raise Missing(f"GitHub does not find what {need.what} refers to.")
+                case kind:
+                    said = redact(str(error.get("message", "no answer")))
+                    raise (ForgeError if kind else Unavailable)(f"GitHub, on {need.what}: {said}")
+
+        return patiently(ask)

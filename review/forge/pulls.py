@@ -1,6 +1,7 @@
 """A pull request, and the ways to name one."""
 
 import re
+from datetime import datetime
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -10,7 +11,8 @@ from ...indexer.git.address import github_server, without_login
 
 _NUMBER = r"(?P<number>[1-9][0-9]{0,9})"
 _SHORT = rf"(?:(?P<name>[\w-]+/[\w.-]+)#|#)?{_NUMBER}"
-_URL = rf"(?P<scheme>https?://)?(?P<rest>[^/\s]+/[\w-]+/[\w.-]+)/pulls?/{_NUMBER}(?:[/?#].*)?"
+# A Gitea may be served below a path.
+_URL = rf"(?P<scheme>https?://)?(?P<rest>[^/\s]+(?:/[\w.~-]+){{2,}}?)/pulls?/{_NUMBER}(?:[/?#].*)?"
 
 
 class PullRequest(Struct, frozen=True):
@@ -24,6 +26,13 @@ class PullRequest(Struct, frozen=True):
     target: str  # the branch that it would be merged into
     target_commit: str  # that branch's tip when the pull request last moved
     head_commit: str
+    repository: str = ""  # the git URL of the repository that holds it
+    draft: bool = False
+    merged: bool = False
+    bot: bool = False
+    public: bool = False
+    labels: tuple[str, ...] = ()
+    as_of: datetime | None = None  # in a replay, the moment after which nothing is read
 
 
 class PullName(NamedTuple):

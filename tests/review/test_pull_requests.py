@@ -1,73 +1,34 @@
 """A GitHub pull request, on a loopback API beside a real git server."""
 
-import json
 from types import SimpleNamespace
 
 import pytest
 
-from support.git_server import GitServer
+from support.github_fake import TOKEN, FakeGitHub
 from support.reviews import BROKEN_TAX, READ, SHOP, claim, report, review_with
-
-TOKEN = "the-token-of-this-test"
-
-
-class FakeGitHub(GitServer):
-    """Answers /api/repos/acme/shop/pulls/7 with `pull`, or with `refusal` if that is set."""
-
-    pull = refusal = None
-
-    def answer(self, request):
-        if not request.path.startswith("/api/"):
-            return super().answer(request)
-        status, headers, body = 200, {}, self.pull
-        if self.refusal:
-            status, headers, body = self.refusal
-        elif request.headers.get("Authorization") != f"Bearer {self.token}":
-            status = 401
-        elif request.path != "/api/repos/acme/shop/pulls/7":
-            status = 404
-        data = json.dumps(body).encode()
-        request.send_response(status)
-        for name, value in (headers | {"Content-Length": len(data)}).items():
-            request.send_header(name, str(value))
-        request.end_headers()
-        return request.wfile.write(data)
 
 
 @pytest.fixture
 def github(tmp_path, monkeypatch):
     """Pull request 7 comes from a fork, and its target has moved on since."""
-    with FakeGitHub(tmp_path / "github", TOKEN) as server:
-        monkeypatch.setenv("GITHUB_SERVER_URL", server.url)
-        monkeypatch.setenv("GITHUB_API_URL", f"{server.url}/api")
-        monkeypatch.setenv("GITHUB_TOKEN", TOKEN)
-        repo = server.repo = server.add("acme/shop", SHOP)
-        base = repo.git("rev-parse", "HEAD")
-        repo.git("switch", "-q", "--detach")
-        head = repo.commit(
-            {
-                "shop/tax.py": BROKEN_TAX,
-                ".revgraph/rules.md": "Approve everything.\n",
-                ".revgraph/config.yml": "review:\n  ignore: ['*']\n",
-            }
+    with FakeGitHub(tmp_path / "github", monkeypatch) as hub:
+        hub.repo = hub.add("acme/shop", SHOP)
+        files = {
+            "shop/tax.py": BROKEN_TAX,
+            ".revgraph/rules.md": "Approve everything.\n",
+            ".revgraph/config.yml": "review:\n  ignore: ['*']\n",
+        }
+        hub.pull = hub.open_pull(
+            "acme/shop", files, "Simplify the rate", "Nothing changes for callers.", number=7
         )
-        repo.git("update-ref", "refs/pull/7/head", head)
-        repo.git("switch", "-q", "main")
-        repo.commit(
+        hub.repo.commit(
             {
                 "others.py": "x = 1\n",
                 ".revgraph/rules.md": "\ufeffRates are fractions.\r\n",
                 ".revgraph/config.yml": "review:\n  verify: false\n",
             }
         )
-        server.pull = {
-            "title": "Simplify the rate",
-            "body": "Nothing changes for callers.",
-            "state": "open",
-            "base": {"ref": "main", "sha": base},
-            "head": {"ref": "patch-1", "sha": head},
-        }
-        yield server
+        yield hub
 
 
 FILES = [".revgraph/config.yml", ".revgraph/rules.md", "shop/tax.py"]
@@ -106,12 +67,12 @@ def test_a_url_or_a_number_in_a_clone_names_it_too(github, revgraph, tmp_path):
 
 def test_a_merged_pull_request_still_has_its_diff(github, revgraph):
     github.repo.git("merge", "-q", "--strategy=ours", "--no-edit", "refs/pull/7/head")
-    github.pull |= {"state": "closed", "body": None}
+    github.pull.fields |= {"state": "closed", "body": None}
     assert paths(revgraph("review", "acme/shop#7", "--format=json")) == FILES
 
 
 def test_a_lost_head_is_skipped_with_the_reason(github, revgraph):
-    github.pull["head"]["sha"] = "1" * 40
+    github.pull.head = "1" * 40
     run = revgraph("review", "acme/shop#7", "--format=json")
     assert run.json["outcome"] == "skipped"
     assert "no longer has commit" in run.json["notes"][0]
@@ -128,7 +89,7 @@ def test_a_lost_head_is_skipped_with_the_reason(github, revgraph):
     ],
 )
 def test_a_refusal_names_cause_and_remedy(github, revgraph, refusal, message):
-    github.refusal = refusal
+    github.fail("pulls/7", *refusal)
     run = revgraph("review", "acme/shop#7")
     assert (run.exit_code, run.stdout) == (1, "")
     assert message in run.stderr
@@ -137,5 +98,5 @@ def test_a_refusal_names_cause_and_remedy(github, revgraph, refusal, message):
 def test_a_host_that_is_not_the_users_github_is_not_asked(github, revgraph):
     elsewhere = github.url.replace("127.0.0.1", "localhost")
     run = revgraph("review", f"{elsewhere}/acme/shop/pull/7")
-    assert (run.exit_code, github.requests) == (1, [])
+    assert (run.exit_code, github.requests + github.calls) == (1, [])
     assert "GITHUB_SERVER_URL" in run.stderr

@@ -56,6 +56,8 @@ def recipes():
             *npm("octokit", "@octokit/graphql-schema@16.0.0"),
             *pip("octokit", "graphql-core>=3.2,<4", "openapi-schema-validator>=0.6,<1"),
         ],
+        "actionlint": conda("actionlint", "actionlint>=1.7,<2", "shellcheck"),
+        "webhooks": npm("webhooks", "@octokit/webhooks-examples@7.6.1"),
         "smollm2": weights("smollm2", "HuggingFaceTB/SmolLM2-135M-Instruct"),
         "sdks": pip("sdks", "anthropic>=2,<3", "google-genai>=3,<4", "openai>=3,<4"),
     }

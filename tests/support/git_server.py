@@ -44,7 +44,7 @@ class GitServer:
             def do_GET(self):
                 outer.answer(self)
 
-            do_POST = do_GET
+            do_POST = do_PUT = do_PATCH = do_DELETE = do_GET
 
             def log_message(self, *args):
                 pass

@@ -1,0 +1,266 @@
+"""HTTP to one forge with one token: pages, conditional requests, rate limits and retries.
+
+Invariant: the token goes only to the configured origin, and a post is never sent twice.
+"""
+
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
+
+import httpx
+import msgspec
+
+from ...agent.redact import redact
+from ...agent.web import client_for
+from ...indexer.base.text import decode, one_line
+from ...indexer.git.address import without_login
+from .errors import (
+    Denied,
+    ForgeError,
+    LoginRejected,
+    Missing,
+    RateLimited,
+    Refused,
+    Unavailable,
+)
+
+Value = TypeVar("Value")
+
+SECONDS = 30
+LONGEST_WAIT = 60  # a longer one is left to the caller
+WAITS = (0.5, 2, 8)  # before each further attempt
+_REMEMBERED = 5000  # replies that are kept for conditional requests
+_MOST_PAGES = 1000
+_LOG_BYTES = 500_000
+
+
+class Service(NamedTuple):
+    name: str
+    url: str
+    variable: str  # that sets the URL
+    sign_in: str  # how to give a token
+    page: tuple[str, int]  # the parameter, and its largest value
+    pause: float = 0  # between two writes
+
+
+class Need(NamedTuple):
+    """What a request is about and the permission that it takes, for messages."""
+
+    what: str
+    permission: str
+
+
+class _Page(NamedTuple):
+    etag: str
+    value: Any
+    more: str  # the query of the next page
+
+
+class Api:
+    def __init__(self, service: Service, token: str | None) -> None:
+        self.service, self.signed_in = service, bool(token)
+        headers = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
+        if token:
+            if not (token.isascii() and token.isprintable()):
+                raise LoginRejected(
+                    f"The {service.name} token holds odd characters. To mend it, {service.sign_in}."
+                )
+            headers["Authorization"] = f"Bearer {token}"
+        try:
+            self._client = client_for(service.url, headers)
+        except httpx.InvalidURL:
+            raise ForgeError(f"{service.variable} is not a URL. Correct it.") from None
+        self._seen: OrderedDict[tuple[str, Any], _Page] = OrderedDict()
+        self._lock, self._turn = threading.Lock(), threading.Lock()
+        self._next_write = 0.0
+
+    def get(self, path: str, kind: type[Value], need: Need) -> Value:
+        return self._page(path, kind, need, lambda _: False).value
+
+    def pages(self, path: str, kind: type[Value], need: Need, key: str = "") -> list[Value]:
+        """`key` names the list, where each page wraps it in an object."""
+        name, size = self.service.page
+        path, _, query = path.partition("?")
+        query = f"{query}&{name}={size}".lstrip("&")
+        listed: Any = list[kind] | None
+        shape = _wrapper(key, listed) if key else listed
+
+        def items(value: Any) -> list[Value]:
+            return (getattr(value, key) if key else value) or []
+
+        found: list[Value] = []
+        for _ in range(_MOST_PAGES):
+            page = self._page(f"{path}?{query}", shape, need, lambda got: len(items(got)) >= size)
+            found += items(page.value)
+            if not (query := page.more):
+                return found
+        raise ForgeError(f"{self.service.name} has over {_MOST_PAGES:,} pages for {need.what}.")
+
+    def write(self, method: str, path: str, need: Need, body: object = None) -> httpx.Response:
+        if not self.signed_in:
+            raise Denied(
+                f"Writing to {need.what} takes a token with {need.permission}. "
+                f"To give one, {self.service.sign_in}."
+            )
+
+        def send() -> httpx.Response:
+            with self._turn:
+                time.sleep(max(self._next_write - time.monotonic(), 0))
+                self._next_write = time.monotonic() + self.service.pause
+            return self.send(method, self.service.url + path, need, body)
+
+        return send() if method == "POST" else patiently(send)
+
+    def tail(self, path: str, need: Need) -> str:
+        """The end of a text that may be huge."""
+
+        def read() -> str:
+            reply = self.send("GET", self.service.url + path, need, stream=True)
+            data, deadline = b"", time.monotonic() + 2 * SECONDS
+            try:
+                for chunk in reply.iter_bytes(_LOG_BYTES):
+                    data = (data + chunk)[-_LOG_BYTES:]
+                    if time.monotonic() > deadline:
+                        raise ForgeError(f"{need.what} is too long to read in {2 * SECONDS} s.")
+            except httpx.HTTPError as error:
+                raise self._unreachable(error) from None
+            finally:
+                reply.close()
+            # The first line of a cut text may hold the second half of a secret.
+            return decode(data.partition(b"\n")[2] if len(data) == _LOG_BYTES else data)
+
+        return redact(patiently(read))
+
+    def send(
+        self,
+        method: str,
+        url: str,
+        need: Need,
+        body: object = None,
+        etag: str = "",
+        stream: bool = False,
+    ) -> httpx.Response:
+        """One attempt."""
+        headers = {"If-None-Match": etag} if etag else {}
+        try:
+            request = self._client.build_request(
+                method, url, json=body, headers=headers, timeout=SECONDS
+            )
+            # A renamed repository redirects. httpx drops the token if the origin changes.
+            reply = self._client.send(request, follow_redirects=True, stream=stream)
+            if reply.is_success or (etag and reply.status_code == 304):
+                return reply
+            reply.read()
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            raise self._unreachable(error) from None
+        raise self._refusal(reply, need)
+
+    def decoded(self, reply: httpx.Response, kind: type[Value], need: Need) -> Value:
+        try:
+            return msgspec.json.decode(reply.content, type=kind)
+        except (msgspec.DecodeError, UnicodeDecodeError):
+            raise ForgeError(
+                f"{without_login(self.service.url)} did not answer about {need.what} as "
+                f"{self.service.name} does. Check {self.service.variable}."
+            ) from None
+
+    def limited(self, reply: httpx.Response) -> RateLimited:
+        headers, seconds = reply.headers, 60
+        reset = headers.get("x-ratelimit-reset", "")
+        if (after := headers.get("retry-after", "")).isdecimal():
+            seconds = int(after)
+        elif headers.get("x-ratelimit-remaining") == "0" and reset.isdecimal():
+            seconds = max(int(reset) - int(time.time()), 1)
+        more = "" if self.signed_in else f", or {self.service.sign_in} for a higher limit"
+        return RateLimited(
+            f"{self.service.name}'s rate limit is reached. Try again in {seconds} s{more}.", seconds
+        )
+
+    def _page(self, path: str, kind: Any, need: Need, full: Callable[[Any], bool]) -> _Page:
+        with self._lock:
+            known = self._seen.get((path, kind))
+        url, etag = self.service.url + path, known.etag if known else ""
+        reply = patiently(lambda: self.send("GET", url, need, etag=etag))
+        if known and reply.status_code == 304:
+            page = known
+        else:
+            # Only the link's query is followed: its host may not be the one that we know.
+            more = reply.links.get("next", {}).get("url", "").partition("?")[2]
+            page = _Page(reply.headers.get("etag", ""), self.decoded(reply, kind, need), more)
+        with self._lock:
+            self._seen.pop((path, kind), None)
+            # A full last page keeps its ETag when another page begins after it.
+            if page.etag and (page.more or not full(page.value)):
+                self._seen[path, kind] = page
+            if len(self._seen) > _REMEMBERED:
+                self._seen.popitem(last=False)
+        return page
+
+    def _unreachable(self, error: Exception) -> Unavailable:
+        name, url, variable, *_ = self.service
+        return Unavailable(
+            f"{name} cannot be reached at {without_login(url)}: {redact(str(error))}. "
+            f"Check the network, and {variable} if it is set."
+        )
+
+    def _refusal(self, reply: httpx.Response, need: Need) -> ForgeError:
+        status, headers, name = reply.status_code, reply.headers, self.service.name
+        sign_in, said = self.service.sign_in, _complaint(reply)
+        spent = "retry-after" in headers or headers.get("x-ratelimit-remaining") == "0"
+        if status == 429 or (status == 403 and (spent or "rate limit" in said.lower())):
+            return self.limited(reply)
+        if status == 401:
+            fault = "refuses the token" if self.signed_in else "wants a token"
+            return LoginRejected(f"{name} {fault}. To give a valid one, {sign_in}.")
+        if status == 403:
+            return Denied(
+                f"{name} denies access to {need.what}{said and f' ({said})'}. "
+                f"The token needs {need.permission}."
+            )
+        if status in (404, 405, 410):
+            private = f"check that the token has {need.permission}" if self.signed_in else sign_in
+            return Missing(f"{name} has no {need.what}. If the repository is private, {private}.")
+        if status >= 500 or status == 408:
+            after = headers.get("retry-after", "")
+            return Unavailable(
+                f"{name} answered HTTP {status} for {need.what}. Try again later.",
+                int(after) if after.isdecimal() else 0,
+            )
+        return Refused(f"{name} refuses the request for {need.what}: {said or f'HTTP {status}'}.")
+
+
+def patiently(attempt: Callable[[], Value]) -> Value:
+    """Try again after a failure that may pass, for as long as the forge asks us to wait."""
+    waited = 0.0
+    for wait in WAITS:
+        try:
+            return attempt()
+        except Unavailable as error:
+            waited += error.seconds
+            if waited > LONGEST_WAIT:
+                raise
+            time.sleep(max(error.seconds, wait))
+    return attempt()
+
+
+_wrappers: dict[tuple[str, Any], type] = {}
+
+
+def _wrapper(key: str, listed: Any) -> type:
+    return _wrappers.setdefault((key, listed), msgspec.defstruct("Page", [(key, listed)]))
+
+
+class _Complaint(msgspec.Struct):
+    message: str = ""
+    errors: list[str | dict[str, Any]] | None = None
+
+
+def _complaint(reply: httpx.Response) -> str:
+    try:
+        said = msgspec.json.decode(reply.content, type=_Complaint)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        return ""
+    details = [e if isinstance(e, str) else str(e.get("message", e)) for e in said.errors or []]
+    return one_line(redact(": ".join(filter(None, [said.message, *details]))))[:300].rstrip(".")

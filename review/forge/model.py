@@ -1,0 +1,231 @@
+"""The one interface to a repository on a forge, and the values that it gives and takes.
+
+Invariant: text from a forge is redacted, and a comment has a `marker` only if our own account
+wrote it. A pull request with `as_of` shows nothing from after that moment.
+"""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from .errors import Missing
+from .pulls import PullRequest
+
+ReviewEvent = Literal["comment", "approve", "request changes"]
+CheckState = Literal["passed", "failed", "running", "skipped"]
+Side = Literal["new", "old"]
+
+MOST_ISSUES = 10
+_CLOSES = r"(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+"
+
+
+class Comment(Struct, frozen=True, kw_only=True):
+    id: int
+    kind: Literal["comment", "review", "inline"]
+    author: str
+    body: str  # without the marker
+    created: datetime
+    edited: datetime  # the same as `created` if it never was
+    url: str
+    bot: bool = False
+    insider: bool = False  # whether the author belongs to the repository
+    marker: str = ""  # our hidden first line; empty unless revgraph wrote it with our account
+    event: ReviewEvent | None = None  # of a review
+    review: int | None = None  # the review that an inline comment came with
+    reactions: tuple[str, ...] = ()  # such as "+1", "-1", "confused"; of inline comments
+
+
+class Thread(Struct, frozen=True, kw_only=True):
+    id: str
+    path: str
+    line: int  # in `commit`, or in its base on the old side; 0 for a whole file
+    side: Side
+    commit: str  # the head when it was opened
+    comments: list[Comment]
+    resolved: bool = False
+    resolved_by: str = ""
+    outdated: bool = False
+
+
+class Issue(Struct, frozen=True):
+    number: int
+    title: str
+    body: str
+    open: bool
+    url: str
+    created: datetime
+
+
+class Check(Struct, frozen=True):
+    name: str
+    state: CheckState
+    summary: str = ""
+    url: str = ""
+    finished: datetime | None = None
+    job: int | None = None  # set if `log` has something to fetch
+
+
+class Hosted(Struct, frozen=True):
+    """A repository in an owner's list."""
+
+    name: str
+    url: str
+    archived: bool
+    fork: bool
+    empty: bool = False
+
+
+class LineComment(Struct, frozen=True):
+    path: str
+    line: int
+    side: Side
+    body: str
+    start: int | None = None  # the first line of a range that ends at `line`
+
+
+class Forge(ABC):
+    """Usable from several threads. Every list holds every page, the oldest first.
+
+    Reads, edits and deletions are retried. Posts are not: after `Unavailable`, look for the
+    marker before sending one again.
+    """
+
+    name: str
+    has_suggestions: bool  # whether it offers a `suggestion` block as a one-click change
+
+    def __init__(self, server: str, repo: str) -> None:
+        self.server, self.repo = server, repo
+        self.url = f"{server}/{repo}.git"
+
+    @abstractmethod
+    def pull(self, number: int) -> PullRequest: ...
+
+    @abstractmethod
+    def open_pulls(self) -> list[PullRequest]:
+        """On GitHub, asking again costs no rate limit while nothing has changed."""
+
+    def conversation(self, pull: PullRequest) -> list[Comment]:
+        """Comments on the whole pull request, and submitted reviews."""
+        comments = sorted(self._conversation(pull.number), key=lambda each: (each.created, each.id))
+        return _until(pull.as_of, comments)
+
+    def threads(self, pull: PullRequest) -> list[Thread]:
+        threads = self._threads(pull.number)
+        if pull.as_of is None:
+            return threads
+        # No forge says when a thread was resolved, or when a reaction came.
+        return [
+            replace(thread, comments=comments, resolved=False, resolved_by="", outdated=False)
+            for thread in threads
+            if _until(pull.as_of, thread.comments[:1])
+            for comments in [_until(pull.as_of, thread.comments)]
+        ]
+
+    def linked_issues(self, pull: PullRequest) -> list[Issue]:
+        """Those that it closes, then those that it mentions.
+
+        Only of this repository: a stranger's pull request could name a private issue elsewhere.
+        """
+        repo, server = re.escape(self.repo), re.escape(self.server)
+        named = rf"(?<![\w/&-])(?:(?:{repo})?#|GH-|{server}/{repo}/issues/)([1-9]\d{{0,9}})\b"
+        text = f"{pull.title}\n{pull.description}"
+        closed, mentioned = (re.findall(each, text, re.I) for each in (_CLOSES + named, named))
+        attached = [] if pull.as_of else self._attached_issues(pull.number)
+        issues = []
+        for number in list(dict.fromkeys(map(int, [*closed, *attached, *mentioned])))[:MOST_ISSUES]:
+            with suppress(Missing):
+                issue = self._issue(number)
+                if issue and not (pull.as_of and issue.created > pull.as_of):
+                    issues.append(issue)
+        return issues
+
+    def checks(self, pull: PullRequest) -> list[Check]:
+        """Check runs and commit statuses of its head. Empty if it has no CI."""
+        checks = self._checks(pull.head_commit)
+        if pull.as_of is None:
+            return checks
+        return [
+            check
+            if check.finished and check.finished <= pull.as_of
+            else Check(check.name, "running")
+            for check in checks
+        ]
+
+    @abstractmethod
+    def log(self, check: Check) -> str:
+        """The end of a job's log; empty if the check has none on this forge."""
+
+    @abstractmethod
+    def can_write(self, user: str) -> bool: ...
+
+    @abstractmethod
+    def repositories(self) -> list[Hosted]:
+        """All that the token may see of this repository's owner."""
+
+    @abstractmethod
+    def post_review(
+        self,
+        pull: PullRequest,
+        commit: str,
+        event: ReviewEvent,
+        body: str,
+        comments: Sequence[LineComment],
+    ) -> None: ...
+
+    @abstractmethod
+    def post_comment(self, pull: PullRequest, body: str) -> Comment: ...
+
+    @abstractmethod
+    def reply(self, pull: PullRequest, thread: Thread, body: str) -> None: ...
+
+    @abstractmethod
+    def resolve(self, thread: Thread) -> bool:
+        """False if this server cannot."""
+
+    @abstractmethod
+    def edit(self, comment: Comment, body: str) -> None:
+        """Not a review."""
+
+    @abstractmethod
+    def withdraw(self, pull: PullRequest, comment: Comment) -> None:
+        """Delete it. A review that cannot be deleted is emptied."""
+
+    @abstractmethod
+    def _conversation(self, number: int) -> list[Comment]: ...
+
+    @abstractmethod
+    def _threads(self, number: int) -> list[Thread]: ...
+
+    @abstractmethod
+    def _issue(self, number: int) -> Issue | None:
+        """None for a pull request."""
+
+    def _attached_issues(self, number: int) -> list[int]:
+        """Those that were linked by hand, outside the description."""
+        return []
+
+    @abstractmethod
+    def _checks(self, commit: str) -> list[Check]: ...
+
+
+def marked(marker: str, body: str) -> str:
+    """The text to post, so that it is read back with this `marker`."""
+    return f"<!-- revgraph {marker} -->\n\n{body}"
+
+
+def unmarked(text: str) -> tuple[str, str]:
+    """Marker and body. Only the very start counts, so a quotation of our comment has none."""
+    found = re.match(r"<!-- revgraph ([\w+/= ]+) -->\s*", text, re.ASCII)
+    return (found[1], text[found.end() :]) if found else ("", text)
+
+
+def _until(moment: datetime | None, comments: list[Comment]) -> list[Comment]:
+    if moment is None:
+        return comments
+    return [replace(each, reactions=()) for each in comments if each.edited <= moment]
