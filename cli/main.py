@@ -29,18 +29,23 @@ COMMANDS = {
     "callers": ("callers", EVERYDAY, "List the places that call or use a symbol."),
     "dependencies": ("dependencies", EVERYDAY, "List what a symbol uses, or a file imports."),
     "find": ("find", EVERYDAY, "Find definitions by name."),
+    "explore": ("explore", EVERYDAY, "Search and walk the graph in the terminal."),
     "index": ("index", EVERYDAY, "Index repositories ahead of time."),
     "outline": ("outline", GRAPH, "List the definitions in a file."),
     "implementations": ("implementations", GRAPH, "List the subtypes or overrides of a symbol."),
     "tests": ("tests", GRAPH, "List the tests that reach a symbol."),
     "similar": ("similar", GRAPH, "List the functions that resemble one."),
+    "path": ("path", GRAPH, "Show how one symbol reaches another."),
+    "map": ("map", GRAPH, "Draw the packages and their dependencies as an HTML page."),
     "grep": ("grep", GRAPH, "Search the text of any commit."),
-    "export": ("export", GRAPH, "Print the whole call graph."),
+    "export": ("export", GRAPH, "Print the graph as a table, JSON, DOT or Mermaid."),
+    "mcp": ("mcp", GRAPH, "Serve the graph to a coding agent."),
     "status": ("status", UPKEEP, "Show what is indexed, and what was left out."),
     "cache": ("cache", UPKEEP, "List or clear the mirrors and graphs."),
     "init": ("init", UPKEEP, "Write a commented config and a place for rules."),
     "rules": ("rules", UPKEEP, "Show the settings, lenses and rules in force."),
     "prompt": ("prompt", UPKEEP, "Print what a review would send to the model."),
+    "completion": ("completion", UPKEEP, "Print the script that makes Tab complete."),
     "doctor": ("doctor", UPKEEP, "Check the set-up, and say how to mend it."),
 }
 
@@ -70,6 +75,14 @@ class Root(click.Group):
 
         hint = "".join(f" Did you mean {near!r}?" for near in nearest(cmd_name, COMMANDS, 1))
         return ctx.fail(f"No such command {cmd_name!r}.{hint}")
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[Any]:
+        """From the table, where click would import every command."""
+        from click.shell_completion import CompletionItem
+
+        names = [name for name in COMMANDS if name.startswith(incomplete)]
+        items = [CompletionItem(name, help=COMMANDS[name][2]) for name in names]
+        return items + click.Command.shell_complete(self, ctx, incomplete)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, COMMANDS))

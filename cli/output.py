@@ -53,6 +53,11 @@ def print_json(value: Any) -> None:
     sys.stdout.write(json.dumps(document, indent=2) + "\n")
 
 
+def print_page(text: str) -> None:
+    """HTML, DOT or Mermaid, which are UTF-8 whatever the locale."""
+    sys.stdout.buffer.write(text.encode())
+
+
 def wants_colour(stream: TextIO) -> bool:
     if os.environ.get("NO_COLOR"):
         return False

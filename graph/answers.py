@@ -120,6 +120,24 @@ class Similar(Answer):
     similar: list[Likeness]
 
 
+class Hop(Struct):
+    symbol: Symbol  # where it arrives
+    use: Use | None  # in the symbol before; None if that one holds this one's definition
+
+
+class Route(Struct):
+    start: Symbol  # the symbol asked about, or a member of it
+    hops: list[Hop]
+
+
+class Routes(Answer):
+    start: Symbol
+    goal: Symbol
+    total: int
+    routes: list[Route]  # all of one length
+    complete: bool  # False if the search stopped at its bound
+
+
 class CallEdge(Struct, frozen=True, array_like=True):
     path: str
     line: int

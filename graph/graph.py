@@ -24,6 +24,8 @@ from .answers import (
     Likeness,
     Linked,
     Outline,
+    Route,
+    Routes,
     Similar,
     Symbol,
     Tests,
@@ -235,6 +237,21 @@ class Graph:
             shown = [Likeness(self.present.symbol(n), s, *parts) for n, s, parts in found[:limit]]
             about = self._about(self._limits(target.file.path), [s.symbol.repo for s in shown])
             return Similar(self.present.symbol(target), len(found), shown, **about)
+
+    def routes(self, start: Query, goal: Query, limit: int | None = 3) -> Routes:
+        from .queries.routes import limits, routes
+
+        with self.lock:
+            ends, present = (self.node(start), self.node(goal)), self.present
+            found, complete = routes(*ends, self.codebases)
+            shown = [
+                Route(present.symbol(edges[0].user), [edge.hop(present) for edge in edges])
+                for edges in found[:limit]
+            ]
+            repos = [hop.symbol.repo for route in shown for hop in route.hops]
+            about = self._about([] if found else [limits(complete)], repos)
+            first, last = map(present.symbol, ends)
+            return Routes(first, last, len(found), shown, complete, **about)
 
     def call_edges(self) -> Iterator[CallEdge]:
         with self.lock:

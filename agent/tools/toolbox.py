@@ -33,6 +33,23 @@ _SIDE = Parameter(
 _REPO = text("Another repository that a result named. Leave it out for this one.")
 
 
+def offered(level: Level, has_base: bool) -> dict[str, Definition]:
+    tools = {}
+    for tool in _LEVELS[level]:
+        parameters = dict(tool.parameters)
+        if level == "files":
+            parameters.pop("symbol", None)
+        if not tool.on_change:
+            parameters |= {"side": _SIDE, "repo": _REPO} if has_base else {"repo": _REPO}
+        if has_base or not tool.on_change:
+            tools[tool.name] = tool._replace(parameters=parameters)
+    return tools
+
+
+def specs_of(tools: dict[str, Definition]) -> list[Tool]:
+    return [Tool(tool.name, tool.description, schema(tool.parameters)) for tool in tools.values()]
+
+
 class Toolbox:
     def __init__(
         self,
@@ -50,14 +67,8 @@ class Toolbox:
         self._diffs = diffs or ()
         self._cap = min(result_cap, RESULT_CAP)
         self._views = {self._head.repo: self._head}
-        self._tools = {
-            tool.name: self._offered(tool, level)
-            for tool in _LEVELS[level]
-            if base or not tool.on_change
-        }
-        self.specs = [
-            Tool(t.name, t.description, schema(t.parameters)) for t in self._tools.values()
-        ]
+        self._tools = offered(level, has_base=base is not None)
+        self.specs = specs_of(self._tools)
 
     def fresh(self) -> Self:
         """The same tools for another conversation."""
@@ -77,14 +88,6 @@ class Toolbox:
                 self.ledger.record(*shown)
         self.ledger.calls.append(Call(name, arguments, len(result.text), result.is_error))
         return result
-
-    def _offered(self, tool: Definition, level: Level) -> Definition:
-        parameters = dict(tool.parameters)
-        if level == "files":
-            parameters.pop("symbol", None)
-        if not tool.on_change:
-            parameters |= {"side": _SIDE, "repo": _REPO} if self._base else {"repo": _REPO}
-        return tool._replace(parameters=parameters)
 
     def _page(self, name: str, arguments: Any) -> Page:
         if (tool := self._tools.get(name)) is None:

@@ -2,13 +2,14 @@ import click
 
 from ...agent.tools import listing
 from ..app import App
+from ..completion import complete_symbol
 from ..options import edge_options, format_option, repo_options
 from ..paths import symbol_in
 from ..show import show
 
 
 @click.command(epilog="Example: revgraph callers shop/tax.py:rate --depth 2")
-@click.argument("symbol")
+@click.argument("symbol", shell_complete=complete_symbol)
 @edge_options
 @repo_options
 @format_option()

@@ -2,13 +2,14 @@ import click
 
 from ...agent.tools import listing
 from ..app import App
+from ..completion import complete_symbol
 from ..options import edge_options, format_option, repo_options
 from ..paths import file_in, symbol_in
 from ..show import show
 
 
 @click.command(epilog="Example: revgraph dependencies Cart.total --depth 2")
-@click.argument("subject", metavar="SYMBOL|PATH")
+@click.argument("subject", metavar="SYMBOL|PATH", shell_complete=complete_symbol)
 @edge_options
 @repo_options
 @format_option()

@@ -7,40 +7,71 @@ import click
 from msgspec.structs import asdict
 
 from ...graph.answers import CallEdge
+from ...graph.drawing.atlas import survey
+from ...graph.drawing.diagram import dot, mermaid
+from ...graph.graph import open_graph
+from ...indexer.base.errors import UsageError
 from ...indexer.base.text import one_line
 from ..app import App
 from ..options import repo_options
-from ..output import print_json
+from ..output import print_json, print_page
 from ..show import provenance
 
 _ROWS_A_CHUNK = 4096
 
 
-@click.command(epilog="Example: revgraph export --format calls > calls.tsv")
+EXAMPLES = """\b
+Examples:
+  revgraph export > calls.tsv
+  revgraph export --format dot | dot -Tsvg > packages.svg
+  revgraph export --format mermaid --under src/shop --depth 2
+"""
+
+
+@click.command(epilog=EXAMPLES)
 @click.option(
     "--format",
     "output",
-    type=click.Choice(["calls", "json"], case_sensitive=False),
+    type=click.Choice(["calls", "json", "dot", "mermaid"], case_sensitive=False),
     default="calls",
     show_default=True,
-    help="calls is a table with tabs between its columns.",
+    help="What to print.",
+)
+@click.option(
+    "--under",
+    metavar="FOLDER",
+    help="Draw what this folder holds.  [default: the one with nearly all of the code]",
+)
+@click.option(
+    "--depth", type=click.IntRange(min=1), metavar="N", help="Draw N levels of it.  [default: 1]"
 )
 @repo_options
 @click.pass_obj
-def export(app: App, output: str, repo: str | None, ref: str | None) -> None:
-    """Print every exact and inferred call, with the definition that it reaches.
+def export(
+    app: App, output: str, under: str | None, depth: int | None, repo: str | None, ref: str | None
+) -> None:
+    """Print the graph for another program.
 
-    The columns are path, line, name, def_path, def_line and confidence. In the table, a tab,
-    newline or backslash in a path or name is written with a backslash.
+    calls is a table of every exact and inferred call, with tabs between its columns: path, line,
+    name, def_path, def_line and confidence. A tab, newline or backslash in a cell is written with
+    a backslash. json holds the calls, and the files, their dependencies and the symbols too. dot
+    and mermaid draw the dependencies between folders.
     """
+    if output in ("calls", "json") and (under is not None or depth):
+        raise UsageError("--under and --depth choose what to draw. Add --format dot or mermaid.")
     # Nothing is printed until all is known: half a table would pass for a whole one.
-    with app.graph(repo, ref) as graph:
-        edges = graph.call_edges()
-        result = list(map(asdict, edges) if output == "json" else _table(edges))
-    if output == "json":
-        print_json({**provenance(graph.repository, graph.revision), "calls": result})
+    with app.progress() as listener, open_graph(repo, ref, app.config, listener) as graph:
+        table = list(_table(graph.call_edges())) if output == "calls" else []
+        calls = list(map(asdict, graph.call_edges())) if output == "json" else []
+        atlas = None if output == "calls" else survey(graph.codebase, listener)
+    if atlas is None:
+        sys.stdout.writelines(table)
+    elif output == "json":
+        print_json(provenance(graph.repository, graph.revision) | asdict(atlas) | {"calls": calls})
     else:
-        sys.stdout.writelines(map(str, result))
+        from ...graph.drawing.levels import diagram
+
+        print_page((dot if output == "dot" else mermaid)(diagram(atlas, under, depth or 1)))
 
 
 def _table(edges: Iterable[CallEdge]) -> Iterator[str]:

@@ -2,13 +2,14 @@ import click
 
 from ...agent.tools import listing
 from ..app import App
+from ..completion import complete_symbol
 from ..options import format_option, limit_option, repo_options
 from ..paths import symbol_in
 from ..show import show
 
 
 @click.command(epilog="Example: revgraph find Cart.total --repo acme/shop")
-@click.argument("symbol")
+@click.argument("symbol", shell_complete=complete_symbol)
 @limit_option()
 @repo_options
 @format_option()

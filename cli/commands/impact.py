@@ -6,6 +6,7 @@ import click
 from msgspec.structs import asdict
 
 from ...agent.tools import impact_listing
+from ...agent.tools.listing import plain
 from ...graph.graph import Graph
 from ...graph.impact import analyse
 from ...graph.impact.model import Impact
@@ -15,7 +16,7 @@ from ...indexer.base.text import plural
 from ...review.change import Change, Request, open_repository, select
 from ..app import App
 from ..options import format_option, limit_option, repo_option
-from ..output import print_json, print_lines, print_text
+from ..output import print_json, print_lines, print_page, print_text
 from ..show import flat, provenance
 
 EXAMPLES = """\b
@@ -23,6 +24,7 @@ Examples:
   revgraph impact                          this branch, with uncommitted edits
   revgraph impact --commit HEAD            the last commit
   revgraph impact acme/shop#7 --format json
+  revgraph impact --format html > impact.html
   revgraph impact --format tests | xargs -r pytest
 
 To fail a build on what breaks, use `revgraph review --provider none --fail-on P1`.
@@ -40,7 +42,7 @@ To fail a build on what breaks, use `revgraph review --provider none --fail-on P
 @click.option("--commit", metavar="REV", help="Take one commit against its first parent.")
 @click.option("--all", "everything", is_flag=True, help="Follow every dependent, however far.")
 @limit_option(15)
-@format_option("tests")
+@format_option("tests", "html", "mermaid")
 @click.pass_obj
 def impact(
     app: App,
@@ -75,21 +77,45 @@ def impact(
         print_lines([path] for path in to_run)
         notes = [f"No test is chosen for {plural(unseen, 'changed file')} without a graph."]
         print_lines(([note] for note in found.notes + notes * bool(unseen)), err=True)
+    elif output in ("html", "mermaid"):
+        print_page(_picture(found, selection.change, len(diffs), output))
     else:
         _print(found, selection.change, len(diffs), limit)
 
 
 def _print(found: Impact, change: Change, files: int, limit: int | None) -> None:
-    ends = (
-        f"{change.base.commit[:10] or 'nothing'} → {change.uncommitted or change.head.commit[:10]}"
-    )
-    print_text((f"Impact on {change.repo}", "bold"), (f"  {ends} · {plural(files, 'file')}", "dim"))
+    print_text((f"Impact on {change.repo}", "bold"), (f"  {_extent(change, files)}", "dim"))
     for section in impact_listing.sections(found, change.repo):
         rows = impact_listing.first_rows(section, limit)
         print_lines([(), section.title, *[["  ", *flat(row)] for row in rows]])
+    notes = _notes(found, files)
+    print_lines([(), *([(note, "dim")] for note in notes)] if notes else [])
+
+
+def _picture(found: Impact, change: Change, files: int, output: str) -> str:
+    from ...graph.drawing.change import impact_diagram
+    from ...graph.drawing.diagram import mermaid
+    from ...graph.drawing.pages import impact_page
+
+    if output == "mermaid":
+        return mermaid(impact_diagram(found, change.repo))
+    sections = [
+        [plain(section.title), *["  " * row.depth + plain(row.label) for row in section.rows]]
+        for section in impact_listing.sections(found, change.repo)
+    ]
+    sections.append(["Notes", *_notes(found, files)])
+    return impact_page(found, change.repo, _extent(change, files), sections)
+
+
+def _extent(change: Change, files: int) -> str:
+    head = change.uncommitted or change.head.commit[:10]
+    return f"{change.base.commit[:10] or 'nothing'} → {head} · {plural(files, 'file')}"
+
+
+def _notes(found: Impact, files: int) -> list[str]:
     notes = [] if found.breakages or not files else ["The graph shows no broken use."]
     if not found.complete:
         notes.append("The nearest dependents and tests are listed. --all follows every one.")
     notes += found.notes
     notes += [f"Also from {e.repo} at {e.commit[:10]}. {e.note}".strip() for e in found.linked]
-    print_lines([(), *([(note, "dim")] for note in notes)] if notes else [])
+    return notes

@@ -9,6 +9,7 @@ from ..paths import is_test
 from ..resolve import members
 from ..resolve.files import Among, Codebase, File, Node
 from ..resolve.sites import entity
+from ..store.snapshot import Snapshot
 
 _SEPARATOR = re.compile(r"::|->|[.#\\]")
 _PLACE = re.compile(
@@ -203,13 +204,18 @@ def _stands_in(node: Node, outer: list[str]) -> bool:
     return any((home + inside)[-len(outer) :] == outer for home in homes)
 
 
+def known_names(snapshot: Snapshot) -> list[str]:
+    """All of a small repository's; of a large one, those that are extracted."""
+    if len(snapshot.sources()) <= _QUICK_TO_INDEX:
+        snapshot.complete()
+    return snapshot.defined_names()
+
+
 def _suggestions(codebase: Codebase, dotted: str) -> list[str]:
     from rapidfuzz import fuzz, process
 
     snapshot, name = codebase.snapshot, _SEPARATOR.split(dotted)[-1]
-    if len(snapshot.sources()) <= _QUICK_TO_INDEX:
-        snapshot.complete()
-    names = snapshot.defined_names()
+    names = known_names(snapshot)
     close = process.extract(name, names, scorer=fuzz.ratio, processor=str.lower, score_cutoff=70)
     containing = sorted([found for found in names if name.lower() in found.lower()], key=len)[:5]
     wanted = dict.fromkeys([name, *[found for found, _, _ in close], *containing])

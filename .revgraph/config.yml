@@ -1,0 +1,3 @@
+index:
+  exclude:
+    - graph/drawing/vendor/

@@ -1,0 +1,58 @@
+"""The tools on a repository that changes between calls.
+
+Invariant: each call sees the working tree as it is at that moment. Nothing is opened before the
+first call, and a graph is kept for as long as its revision stays the same.
+"""
+
+import threading
+from collections.abc import Callable
+from typing import Any, Self
+
+from ...graph.graph import Graph
+from ...graph.indexing import repository_config
+from ...indexer.base.config import Config
+from ...indexer.base.errors import UserError
+from ...indexer.git.repository import Repository, Revision
+from .interface import ToolResult
+from .page import clean
+from .toolbox import Toolbox, offered, specs_of
+
+Ends = Callable[[Repository], tuple[Revision, Revision]]
+
+
+class LiveTools:
+    def __init__(self, repo: str | None, config: Config, change: Ends) -> None:
+        """`change` pins base and head. Only the calls that need a base ask it, or fail with it."""
+        self._repo, self._config, self._change = repo, config, change
+        self._offered = offered("graph", has_base=True)
+        self.specs = specs_of(self._offered)
+        self._lock = threading.Lock()
+        self._repository: Repository | None = None
+        self._graphs: dict[str, Graph] = {}
+
+    def fresh(self) -> Self:
+        return self
+
+    def call(self, name: str, arguments: dict[str, Any], cap: int | None = None) -> ToolResult:
+        with self._lock:
+            try:
+                return self._toolbox(name, arguments).call(name, arguments, cap)
+            except UserError as error:
+                return ToolResult(clean(str(error)), is_error=True)
+
+    def _toolbox(self, name: str, arguments: dict[str, Any]) -> Toolbox:
+        repository = self._repository = self._repository or Repository.open(self._repo)
+        tool = self._offered.get(name)
+        if tool and not tool.on_change and "side" not in arguments:
+            return Toolbox(self._graph(repository, "head", repository.revision(None)))
+        base, head = self._change(repository)
+        return Toolbox(self._graph(repository, "head", head), self._graph(repository, "base", base))
+
+    def _graph(self, repository: Repository, side: str, revision: Revision) -> Graph:
+        old = self._graphs.get(side)
+        if old is None or old.revision[:3] != revision[:3]:
+            config = repository_config(repository, revision, self._config)
+            self._graphs[side] = Graph(repository, revision, config, audience="terminal")
+            if old:
+                old.close()
+        return self._graphs[side]

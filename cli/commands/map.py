@@ -1,0 +1,44 @@
+from pathlib import Path
+
+import click
+
+from ...graph.drawing.atlas import survey
+from ...graph.drawing.pages import map_page
+from ...graph.graph import open_graph
+from ...indexer.base.errors import UserError
+from ...indexer.base.text import plural
+from ..app import App
+from ..options import repo_options
+from ..output import print_page, print_text
+
+
+@click.command(epilog="Example: revgraph map --open")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
+    default="revgraph-map.html",
+    show_default=True,
+    help="The page to write; - prints it.",
+)
+@click.option("--open", "launch", is_flag=True, help="Show it in your browser.")
+@repo_options
+@click.pass_obj
+def map(app: App, output: Path, launch: bool, repo: str | None, ref: str | None) -> None:
+    """Write one HTML page that draws the folders, their dependencies and their cycles.
+
+    It works offline, and holds paths and the names of symbols, but no source.
+    """
+    if not output.parent.is_dir():
+        raise UserError(f"There is no folder {output.parent}. Make it, or choose another --output.")
+    with app.progress() as listener, open_graph(repo, ref, app.config, listener) as graph:
+        atlas, revision = survey(graph.codebase, listener), graph.revision
+    version = revision.commit[:10] + " with uncommitted edits" * revision.uncommitted
+    page = map_page(atlas, graph.repository.name, version)
+    if str(output) == "-":
+        print_page(page)
+        return
+    output.write_bytes(page.encode())
+    print_text("Wrote ", (str(output), "cyan"), f": {plural(len(atlas.files), 'file')}.")
+    if launch:
+        click.launch(output.resolve().as_uri())

@@ -1,0 +1,1 @@
+"""The Textual screens. They show what the layers below answer, and decide nothing."""

@@ -1,0 +1,268 @@
+"""The explorer: search, the tree around a symbol, and its source.
+
+Invariant: every question goes to the Browser, in a lane. Leaving dismisses the screen, so any app
+can push it.
+"""
+
+from pathlib import Path
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import App, ComposeResult, SuspendNotSupported
+from textual.binding import Binding, BindingType
+from textual.containers import Container, Vertical
+from textual.screen import Screen
+from textual.widgets import Footer, Input, Tree
+
+from ...graph.answers import Symbol
+from ...graph.browsing import Browser, Place
+from ...indexer.base.errors import UserError
+from ...indexer.base.text import one_line, plural, printable
+from . import editor
+from .lane import Lane
+from .rows import Relations, Results, Row, Rows
+from .source import SourceView
+
+_RESULTS = 60
+_HISTORY = 50
+
+
+class ExplorerScreen(Screen[None]):
+    CSS_PATH = "explorer.tcss"
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]  # noqa: RUF012 (Textual's own type)
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down", "results('cursor_down')", "Choose", key_display="↑↓"),
+        Binding("up", "results('cursor_up')", show=False),
+        Binding("pagedown", "results('page_down')", show=False),
+        Binding("pageup", "results('page_up')", show=False),
+        Binding("enter", "go", "Go to", priority=True),
+        Binding("slash", "search", "Search"),
+        Binding("b,backspace,alt+left", "travel(-1)", "Back"),
+        Binding("f,alt+right", "travel(1)", "Forward"),
+        Binding("e", "edit", "Edit"),
+        Binding("r", "reload", "Reload", show=False),
+        Binding("question_mark", "keys", "Keys"),
+        Binding("escape", "leave", "Close"),
+        Binding("q", "dismiss", "Quit"),
+    ]
+
+    def __init__(self, browser: Browser, start: list[Symbol] | None = None) -> None:
+        """One symbol to `start` with is opened; several are offered."""
+        super().__init__()
+        self.browser, self._offered = browser, start or []
+        self.query_box = Input(placeholder="name, Class.method or folder:name")
+        self.results, self.source = Results(browser), SourceView()
+        self.lists = Vertical(self.query_box, self.results, id="lists")
+        self._history: list[Relations] = []
+        self._at = -1
+        self._is_loaded = False
+        self._loading, self._searching, self._asking = Lane(self), Lane(self), Lane(self)
+
+    def compose(self) -> ComposeResult:
+        yield Container(self.lists, self.source, id="panes")
+        yield Footer(compact=True, show_command_palette=False)
+
+    def on_mount(self) -> None:
+        self._load()
+        if len(self._offered) == 1:
+            self._visit(self._offered.pop())
+        else:
+            self.action_search()
+
+    def on_unmount(self) -> None:
+        for lane in (self._loading, self._searching, self._asking):
+            lane.close()
+
+    @property
+    def relations(self) -> Relations | None:
+        return self._history[self._at] if self._history else None
+
+    @property
+    def rows(self) -> Rows:
+        """The list that is showing."""
+        return self.results if self.results.display else self.relations or self.results
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action in ("results", "leave"):
+            return self.results.display
+        if action == "travel":
+            step = -1 if parameters == (-1,) else 1
+            return 0 <= self._at + step < len(self._history) or None
+        return True
+
+    def _load(self) -> None:
+        def advanced(files: tuple[int, int]) -> None:
+            self._is_loaded = files[0] == files[1]
+            state = f"reading files: {files[0]:,} of {files[1]:,}"
+            count = plural(len(self.browser.search), "symbol")
+            self.query_box.border_subtitle = count if self._is_loaded else state
+            self._search(keep_cursor=True)
+
+        revision = self.browser.graph.revision
+        version = revision.commit[:8] + " + edits" * revision.uncommitted
+        self.query_box.border_title = Text(f"{one_line(self.browser.repository.name)} {version}")
+        self.query_box.border_subtitle, self._is_loaded = "reading files", False
+        self._loading.cancel()
+        self._loading.stream(self.browser.load, advanced)
+
+    def on_input_changed(self) -> None:
+        self._search(keep_cursor=False)
+
+    def _search(self, keep_cursor: bool) -> None:
+        def arrive(symbols: list[Symbol]) -> None:
+            self.results.fill(symbols, keep_cursor)
+            nothing = "No match" if self._is_loaded else "None yet: Enter looks for that exact name"
+            self.results.border_title = "Symbols" if symbols else nothing
+
+        typed, search = self.query_box.value, self.browser.search
+        self._searching.cancel()
+        if self._offered and not typed:
+            arrive(self._offered)
+        else:
+            self._searching.run(lambda: search.matches(typed, _RESULTS), arrive)
+
+    def on_descendant_focus(self) -> None:
+        if self.query_box.has_focus:
+            self._display(self.results)
+
+    def on_tree_node_highlighted(self, event: Tree.NodeHighlighted[Row]) -> None:
+        if event.control is self.rows:
+            self._preview()
+
+    def _preview(self) -> None:
+        if row := self.rows.row:
+            place = row.place
+            repo = f"[{place.repo}] " * (place.repo != self.browser.repository.name)
+            self.source.border_title = Text(one_line(f"{repo}{place.path}:{place.line}"))
+            self.source.show(place.path, lambda: self.browser.source(place), place.line)
+
+    def on_tree_node_selected(self) -> None:
+        """A click chooses a search result. In the tree it only moves the cursor."""
+        if self.results.display and (row := self.results.row):
+            self._go(row.place)
+
+    def action_go(self) -> None:
+        if self.results.display:  # After the search that the last keystroke started.
+            self._searching.run(lambda: None, lambda _: self._choose())
+        elif (tree := self.relations) and (node := tree.cursor_node) and (row := node.data):
+            if row.more and node.parent:
+                tree.ask(node.parent, row.more)
+            elif row.is_heading:
+                node.toggle()
+            elif not node.is_root:
+                self._go(row.place)
+
+    def _choose(self) -> None:
+        def offer(symbols: list[Symbol]) -> None:
+            if len(symbols) == 1:
+                self._visit(symbols[0])
+            else:
+                self.results.fill(symbols, keep_cursor=False)
+
+        if row := self.results.row:
+            self._go(row.place)
+        elif typed := self.query_box.value.strip():
+            self._asking.run(lambda: self.browser.graph.find(typed, _RESULTS).symbols, offer)
+
+    def _go(self, place: Place) -> None:
+        if isinstance(place, Symbol):
+            self._visit(place)
+        else:
+            self._asking.run(lambda: self.browser.symbol_at(place), self._visit)
+
+    def _visit(self, symbol: Symbol) -> None:
+        self._asking.cancel()
+        tree = Relations(self.browser, symbol, self._asking)
+        kept = self._history[: self._at + 1][-_HISTORY:]
+        self.lists.remove_children([old for old in self._history if old not in kept])
+        self._history, self._at = [*kept, tree], len(kept)
+        self.lists.mount(tree)
+        self._display(tree)
+
+    def _display(self, shown: Rows) -> None:
+        for rows in (self.results, *self._history):
+            rows.display = rows is shown
+        if shown is not self.results:
+            trail = [one_line(tree.symbol.name) for tree in self._history[: self._at + 1]]
+            shown.border_title = Text("… → " * (len(trail) > 3) + " → ".join(trail[-3:]))
+            self.set_focus(shown)
+        self._preview()
+        self.refresh_bindings()
+
+    def action_travel(self, step: int) -> None:
+        self._at += step
+        self._asking.cancel()
+        self._history[self._at].resume()
+        self._display(self._history[self._at])
+
+    async def action_results(self, action: str) -> None:
+        await self.results.run_action(action)
+
+    def action_search(self) -> None:
+        self.set_focus(self.query_box)
+        self._display(self.results)
+
+    def action_leave(self) -> None:
+        if self.relations:
+            self._display(self.relations)
+        else:
+            self.dismiss()
+
+    def action_keys(self) -> None:
+        if self.query("HelpPanel"):
+            self.app.action_hide_help_panel()
+        else:
+            self.app.action_show_help_panel()
+
+    def action_edit(self) -> None:
+        if row := self.rows.row:
+            place, browser = row.place, self.browser
+            self._searching.run(
+                lambda: browser.on_disk(place) or browser.source(place),
+                lambda file: self._edit(place, file),
+            )
+
+    def _edit(self, place: Place, file: Path | bytes) -> None:
+        problem = ""
+        try:
+            with self.app.suspend():
+                try:  # Textual does not take the terminal back after an exception.
+                    if isinstance(file, Path):
+                        editor.edit(file, place.line)
+                    else:
+                        editor.view(place.path, file, place.line)
+                except (UserError, OSError) as error:
+                    problem = str(error)
+        except SuspendNotSupported:
+            problem = "This terminal cannot be handed to an editor."
+        if problem:
+            self.notify(printable(problem), severity="error", markup=False)
+        self.action_reload()
+
+    def action_reload(self) -> None:
+        def reloaded(changed: bool) -> None:
+            if changed:
+                self._load()
+                if tree := self.relations:
+                    self._asking.run(lambda: self.browser.symbol_at(tree.symbol), restart)
+
+        def restart(symbol: Symbol) -> None:
+            self._at = -1  # The older trees hold lines that may have moved.
+            self._visit(symbol)
+
+        self._asking.run(self.browser.refresh, reloaded)
+
+
+class ExplorerApp(App[None]):
+    """The explorer alone, in the terminal's own colours."""
+
+    ENABLE_COMMAND_PALETTE = False
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", show=False, priority=True)]
+
+    def __init__(self, browser: Browser, start: list[Symbol] | None = None) -> None:
+        super().__init__()
+        self._start = (browser, start)
+        self.theme = "ansi-dark"
+
+    def on_mount(self) -> None:
+        self.push_screen(ExplorerScreen(*self._start), lambda _: self.exit())

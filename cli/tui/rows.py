@@ -1,0 +1,150 @@
+"""The explorer's two lists: search results, and the tree around a symbol.
+
+Invariant: text from a repository is only ever put in a `Text`, so it is never read as markup.
+"""
+
+from collections.abc import Sequence
+from typing import ClassVar, NamedTuple
+
+from rich.text import Text
+from textual.binding import Binding, BindingType
+from textual.widgets import Tree
+from textual.widgets.tree import TreeNode
+
+from ...graph.answers import Symbol
+from ...graph.browsing import RELATIONS, Browser, Place, Related, Relation
+from ...indexer.base.text import one_line
+from .lane import Lane
+
+PAGE = 100
+
+
+class Row(NamedTuple):
+    place: Place
+    relation: Relation | None = None  # what opening it asks about the place
+    is_heading: bool = False
+    more: int = 0  # for the row that ends a cut list: how many to list next
+
+
+def label(place: Place, home: str) -> Text:
+    text = Text(no_wrap=True, end="")
+    text.append(one_line(place.symbol) or "(top level)", "bold" if place.symbol else "italic")
+    if isinstance(place, Symbol):
+        text.append(f" {place.kind}", "green")
+    else:
+        text.append(f" {place.kind}" * (place.kind != "call"), "green")
+        text.append(f" {place.confidence}" * (place.confidence != "exact"), "yellow")
+        text.append(f" via {one_line(place.via)}" if place.via else "", "yellow")
+    text.append(f" [{one_line(place.repo)}]" * (place.repo != home), "magenta")
+    return text.append(f" {one_line(place.path)}:{place.line}", "dim")
+
+
+class Rows(Tree[Row]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("j", "cursor_down", show=False),
+        Binding("k", "cursor_up", show=False),
+    ]
+    auto_expand = False
+
+    def __init__(self, browser: Browser) -> None:
+        super().__init__("")
+        self.browser, self.home = browser, browser.repository.name
+        self.guide_depth = 2
+
+    @property
+    def row(self) -> Row | None:
+        return self.cursor_node.data if self.cursor_node else None
+
+
+class Results(Rows, can_focus=False):
+    def fill(self, symbols: list[Symbol], keep_cursor: bool) -> None:
+        chosen = self.row.place if self.row and keep_cursor else None
+        self.show_root = self.show_guides = False
+        self.clear()
+        for symbol in symbols:
+            self.root.add_leaf(label(symbol, self.home), Row(symbol))
+        self.root.expand()
+        self.cursor_line = -1
+        self.cursor_line = symbols.index(chosen) if chosen in symbols else 0
+        self.scroll_to(0, max(self.cursor_line - 3, 0), animate=False)
+
+
+class Relations(Rows):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("right,l", "unfold", "Open", key_display="→"),
+        Binding("left,h", "fold", show=False),
+    ]
+    ICON_NODE, ICON_NODE_EXPANDED = "▸ ", "▾ "
+
+    def __init__(self, browser: Browser, symbol: Symbol, lane: Lane) -> None:
+        super().__init__(browser)
+        self.symbol, self._lane = symbol, lane
+        self._waiting: dict[TreeNode[Row], int] = {}
+        self.root.set_label(label(symbol, self.home))
+        self.root.data = Row(symbol)
+        for relation in RELATIONS:
+            self.root.add(Text(relation.title(), "cyan"), Row(symbol, relation, is_heading=True))
+
+    def on_mount(self) -> None:
+        self.root.expand_all()
+        self.cursor_line = 0
+
+    def resume(self) -> None:
+        """Ask again what was cancelled when the user left this tree."""
+        for node, limit in self._waiting.items():
+            self.ask(node, limit)
+
+    def action_unfold(self) -> None:
+        if (node := self.cursor_node) and node.is_expanded:
+            self.action_cursor_down()
+        elif node and node.allow_expand:
+            node.expand()
+
+    def action_fold(self) -> None:
+        if (node := self.cursor_node) and node.is_expanded and not node.is_root:
+            node.collapse()
+        else:
+            self.action_cursor_parent()
+
+    def on_tree_node_expanded(self, event: Tree.NodeExpanded[Row]) -> None:
+        if not event.node.children:
+            event.node.add_leaf(Text("looking…", "dim italic"))
+            self.ask(event.node, PAGE)
+
+    def ask(self, node: TreeNode[Row], limit: int) -> None:
+        if node.data is None or (relation := node.data.relation) is None:
+            return
+        row, self._waiting[node] = node.data, limit
+        self._lane.run(
+            lambda: self.browser.related(row.place, relation, limit),
+            lambda found: self._fill(node, row, found),
+            lambda error: self._fill(node, row, Related([], -1, [], 0, [error])),
+        )
+
+    def _fill(self, node: TreeNode[Row], row: Row, found: Related) -> None:
+        """A total of -1 is a failure, which must not look like an empty answer."""
+        limit, cursor = self._waiting.pop(node, PAGE), self.cursor_node
+        node.remove_children()
+        if row.is_heading and row.relation:
+            count = f" {found.total:,}" if found.total > 0 else " none found" * (not found.total)
+            node.set_label(Text.assemble((row.relation.title(), "cyan"), (count, "dim")))
+        elif not found.total:
+            node.add_leaf(Text(f"no {row.relation} found", "dim italic"))
+        self._add(node, found.places, row.relation)
+        if found.possible:
+            title = Text(f"{found.possible_total:,} possible, by name alone", "yellow")
+            self._add(
+                node.add(title, Row(row.place, is_heading=True)), found.possible, row.relation
+            )
+        if hidden := max(found.total - limit, 0) + max(found.possible_total - limit, 0):
+            more = Row(row.place, more=limit * 4)
+            node.add_leaf(Text(f"{hidden:,} more: Enter lists them", "dim italic"), more)
+        for note in found.notes:
+            node.add_leaf(Text(one_line(note), "red" if found.total < 0 else "dim italic"))
+        if cursor and cursor.parent is not node:  # Rows that arrive above it must not move it.
+            self.get_node_at_line(0)  # numbers the lines afresh
+            self.cursor_line = cursor.line
+
+    def _add(self, node: TreeNode[Row], places: Sequence[Place], relation: Relation | None) -> None:
+        for place in places:
+            node.add(label(place, self.home), Row(place, relation), allow_expand=bool(place.symbol))

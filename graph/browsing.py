@@ -1,0 +1,111 @@
+"""What an interactive explorer asks of a repository, as plain values.
+
+Invariant: searching and reading source do not wait for the resolver, so they stay quick while a
+slow question runs in another thread.
+"""
+
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from ..indexer.base.config import Config
+from ..indexer.base.errors import UserError
+from ..indexer.base.events import Event
+from ..indexer.git.repository import Repository, Revision
+from .answers import Symbol, Use
+from .graph import Graph
+from .indexing import repository_config
+from .queries.search import Search
+from .store.snapshot import Snapshot
+
+Relation = Literal["callers", "dependencies", "implementations"]
+RELATIONS: tuple[Relation, ...] = ("callers", "dependencies", "implementations")
+Place = Symbol | Use
+
+
+class Related(NamedTuple):
+    places: list[Place]
+    total: int
+    possible: list[Use]
+    possible_total: int
+    notes: list[str]
+
+
+class Browser:
+    """Usable from several threads. Its owner closes it, and then the repository."""
+
+    def __init__(self, repository: Repository, ref: str | None, config: Config) -> None:
+        self.repository, self._ref, self._config = repository, ref, config
+        self._closed = False
+        self._open(repository.revision(ref))
+
+    def _open(self, revision: Revision) -> None:
+        self._settings = repository_config(self.repository, revision, self._config)
+        self.graph = Graph(self.repository, revision, self._settings, self._check, "terminal")
+        self.search = Search()
+
+    def _check(self, _: Event) -> None:
+        if self._closed:  # Ends an extraction, which would otherwise hold up the exit.
+            raise UserError("The explorer was closed.")
+
+    def close(self) -> None:
+        self._closed = True
+        self.graph.close()
+
+    def refresh(self) -> bool:
+        """Take in edits and new commits. True if there were any: `load` is then due again."""
+        old, revision = self.graph, self.repository.revision(self._ref)
+        if revision == old.revision:
+            return False
+        self._open(revision)
+        old.close()
+        return True
+
+    def load(self) -> Iterator[tuple[int, int]]:
+        """Fills `search`, through a snapshot of its own so that no question waits for it."""
+        snapshot = Snapshot(self.repository, self.graph.revision, self._settings, self._check)
+        with closing(snapshot):
+            yield from self.search.load(self.repository.name, snapshot)
+
+    def symbol_at(self, place: Place) -> Symbol:
+        """The definition at or around a place. One that an edit has moved is found by its name."""
+        graph = self._graph(place.repo)
+        if not place.symbol:
+            raise UserError(f"{place.path}:{place.line} is outside any definition.")
+        with suppress(UserError):
+            is_definition = isinstance(place, Symbol) or place.at
+            query = f"{place.path}:{place.line}"
+            if is_definition:
+                query += ":" + place.symbol.rpartition(".")[2]
+            if (found := graph.symbol(query)).symbol == place.symbol:
+                return found
+        with suppress(UserError):
+            return graph.symbol(f"{place.path}:{place.symbol}")
+        return graph.symbol(place if isinstance(place, Symbol) else f"{place.path}:{place.line}")
+
+    def related(self, place: Place, relation: Relation, limit: int) -> Related:
+        graph, symbol = self.graph, self.symbol_at(place)
+        if relation == "implementations":
+            below = graph.implementations(symbol, limit)
+            return Related([*below.implementations], below.total, [], 0, below.notes)
+        if relation == "callers":
+            uses = (answer := graph.callers(symbol, limit=limit)).callers
+        else:
+            uses = (answer := graph.dependencies(symbol, limit=limit)).dependencies
+        notes = [*answer.notes, *[f"{e.repo}: {e.note}" for e in answer.linked if e.note]]
+        return Related([*uses], answer.total, answer.possible, answer.possible_total, notes)
+
+    def source(self, place: Place) -> bytes:
+        return self._graph(place.repo).snapshot.read(place.path) or b""
+
+    def on_disk(self, place: Place) -> Path | None:
+        """The file to edit, if what is shown is that of a working tree."""
+        graph = self._graph(place.repo)
+        if not (clone := graph.repository.clone) or not (path := clone / place.path).is_file():
+            return None
+        is_live = graph is self.graph and self._ref is None
+        return path if is_live or path.read_bytes() == self.source(place) else None
+
+    def _graph(self, repo: str) -> Graph:
+        return self.graph if repo == self.repository.name else self.graph.related(repo)
