@@ -19,7 +19,6 @@ from ..facts import (
     NAME,
     NAMESPACE,
     TOP,
-    TRAILING,
     TYPE,
     TYPE_KINDS,
     UNKNOWN,
@@ -46,12 +45,12 @@ class ClassBased(Extractor):
         return self.site(NAME, self.text(node), node.start_point[0] + 1, role)
 
     def type_name(self, node: Node, role: int = TYPE) -> int:
-        name = self.text(node)
+        name = self.source[node.start_byte : node.end_byte].decode("utf-8", "replace")
         bound = self.scope.get(name, UNKNOWN)
         if bound < 0:
             return self.site(BOUND, name, node.start_point[0] + 1, role, -bound)
-        if self.terms[bound].op == GENERIC:
-            return self.with_role(bound, role)
+        if bound and self.terms[bound].op == GENERIC:
+            return bound if role == TYPE else self.with_role(bound, role)
         return self.site(NAME, name, node.start_point[0] + 1, role)
 
     def qualifier(self, node: Node | None, role: int) -> int:
@@ -94,12 +93,13 @@ class ClassBased(Extractor):
         return self.visit(node)
 
     def pass_labelled(
-        self, call: int, arguments: list[tuple[str | None, Node]], flags: int = 0
+        self, call: int, values: list[Node], labels: dict[int, str], flags: int = 0
     ) -> int:
-        """A named argument that comes before a plain one stands in its own position."""
-        plain = max([at + 1 for at, (label, _) in enumerate(arguments) if label is None], default=0)
-        keywords = tuple([label or TRAILING for label, _ in arguments[plain:]])
-        return self.pass_arguments(call, [value for _, value in arguments], keywords, flags)
+        """A labelled argument that comes before a plain one stands in its own position."""
+        keywords: tuple[str, ...] = ()
+        while labels and (label := labels.get(len(values) - len(keywords) - 1)) is not None:
+            keywords = (label, *keywords)
+        return self.pass_arguments(call, values, keywords, flags)
 
     def operation(self, left: int, operator: str, right: int) -> int:
         """The stubs promote numbers, by overloads of one method."""

@@ -167,16 +167,17 @@ class CSharpValues(ClassBased):
         return self.with_arguments(self.visit_as(callee, CALL), listed)
 
     def with_arguments(self, call: int, listed: Node | None) -> int:
-        arguments: list[tuple[str | None, Node]] = []
-        for argument in self.parts(listed):
-            parts = argument.children or [argument]
-            is_named = len(parts) > 2 and parts[1].type == ":"
-            arguments.append((self.text(parts[0]) if is_named else None, parts[-1]))
-        self.pass_labelled(call, arguments)
-        if any(value.type == "this" for _, value in arguments):
-            term, this = self.terms[call], self.term(SELF)
-            pairs = zip(arguments, term.arguments, strict=True)
-            term.arguments = tuple([this if v.type == "this" else t for (_, v), t in pairs])
+        arguments = [argument.children or [argument] for argument in self.parts(listed)]
+        labels = {
+            position: self.text(parts[0])
+            for position, parts in enumerate(arguments)
+            if len(parts) > 2 and parts[1].type == ":"
+        }
+        values = [parts[-1] for parts in arguments]
+        term = self.terms[self.pass_labelled(call, values, labels)]
+        if UNKNOWN in term.arguments:  # `this` has no handler
+            pairs = zip(values, term.arguments, strict=True)
+            term.arguments = tuple([t if v.is_named else self.visit(v) for v, t in pairs])
         return call
 
     @on("argument", "arrow_expression_clause", "checked_expression", "parenthesized_expression")

@@ -76,9 +76,9 @@ class Java(JavaValues):
     def element_value(self, node: Node) -> int:
         return self.visit(node.child_by_field_name("value"))
 
-    def modifiers(self, node: Node) -> int:
+    def modifiers(self, first: Node | None) -> int:
         """Visit a declaration's annotations, for the flags that they and its modifiers give."""
-        flags, first = 0, node.child(0)
+        flags = 0
         if first is not None and first.type == "modifiers":
             for modifier in first.children:
                 if modifier.is_named:
@@ -87,9 +87,7 @@ class Java(JavaValues):
                     flags |= _MODIFIERS.get(modifier.type, 0)
         return flags
 
-    def generics(self, index: int, node: Node) -> None:
-        if (written := node.child_by_field_name("type_parameters")) is None:
-            return
+    def generics(self, index: int, written: Node | None) -> None:
         declared = [{part.type: part for part in item.children} for item in self.parts(written)]
         names = [parts.get("type_identifier") for parts in declared]
         self.add_generics(index, [self.text(name) if name else "" for name in names])
@@ -101,8 +99,8 @@ class Java(JavaValues):
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
         index = self.declare(name, _TYPES[node.type], node)
         definition, outer = self.definitions[index], self.enter(index, local=False)
-        definition.flags |= self.modifiers(node)
-        self.generics(index, node)
+        definition.flags |= self.modifiers(node.child(0))
+        self.generics(index, node.child_by_field_name("type_parameters"))
         bases: list[int] = []
         if definition.kind == "enum":
             bases.append(self.apply(self.builtin("Enum"), [self.own_type(index)]))
@@ -159,23 +157,28 @@ class Java(JavaValues):
         "annotation_type_element_declaration",
     )
     def method(self, node: Node) -> int:
-        field, form = node.child_by_field_name, node.type
+        form, parts = node.type, {part.type: part for part in node.named_children}
         kind = "constructor" if "constructor" in form else "method"
-        in_interface = self.owner != TOP and self.definitions[self.owner].kind == "interface"
-        body = field("body")
-        index = self.define(field("name"), kind, node, ABSTRACT if in_interface and not body else 0)
+        body = parts.pop("block", None) or parts.pop("constructor_body", None)
+        is_bare = (
+            not body and self.owner != TOP and self.definitions[self.owner].kind == "interface"
+        )
+        index = self.define(parts.pop("identifier", None), kind, node, ABSTRACT if is_bare else 0)
         definition, outer = self.definitions[index], self.enter(index, local=True)
-        definition.flags |= self.modifiers(node)
-        self.generics(index, node)
-        definition.parameters, bound = self.parameters(field("parameters"))
-        definition.type = self.with_dimensions(self.declared_type(node), field("dimensions"))
+        definition.flags |= self.modifiers(parts.get("modifiers"))
+        if "type_parameters" in parts:
+            self.generics(index, parts["type_parameters"])
+        definition.parameters, bound = self.parameters(parts.get("formal_parameters"))
+        definition.type = self.declared_type(node)
+        if "dimensions" in parts:
+            definition.type = self.with_dimensions(definition.type, parts["dimensions"])
         self.scope.update(bound)
-        for part in node.named_children:
-            if part.type in ("throws", "annotation", "marker_annotation"):
-                self.visit(part)
-        self.function_body(definition, body or field("value"))
+        for other in ("throws", "annotation", "marker_annotation"):
+            if other in parts:
+                self.visit(parts[other])
+        self.function_body(definition, body or node.child_by_field_name("value"))
         if form == "compact_constructor_declaration":
-            definition.type = self.builtin("void")
+            definition.type = self.builtin("void")  # `record` gives it its parameters
         self.leave(outer)
         return UNKNOWN
 
@@ -186,7 +189,7 @@ class Java(JavaValues):
             field = declarator.child_by_field_name
             self.owner = index = self.define(field("name"), "field", node)
             if not position:
-                flags, declared = self.modifiers(node), self.declared_type(node)
+                flags, declared = self.modifiers(node.child(0)), self.declared_type(node)
             definition = self.definitions[index]
             definition.flags = flags | (STATIC if node.type == "constant_declaration" else 0)
             definition.type = self.with_dimensions(declared, field("dimensions"))
@@ -200,7 +203,7 @@ class Java(JavaValues):
         if enum == TOP:
             return UNKNOWN
         outer = self.enter(self.define(field("name"), "variant", node, STATIC), local=False)
-        self.modifiers(node)
+        self.modifiers(node.child(0))
         self.pass_arguments(self.construction_of(enum), self.parts(field("arguments")))
         if body := field("body"):
             self.owner = self.define(None, "object", node)

@@ -60,6 +60,8 @@ class JavaValues(ClassBased):
 
     @on("type_identifier", role=True)
     def type_identifier(self, node: Node, role: int = TYPE) -> int:
+        if node.end_byte - node.start_byte == 3 and self.source.startswith(b"var", node.start_byte):
+            return self.with_role(UNKNOWN, role)
         return self.type_name(node, role)
 
     @on("scoped_type_identifier", "scoped_identifier", role=True)
@@ -74,7 +76,8 @@ class JavaValues(ClassBased):
         return self.with_type_arguments(generic, self.types_in(parts[-1]), role)
 
     def types_in(self, node: Node | None) -> list[int]:
-        return [self.visit(part) for part in self.parts(node)]
+        handlers, parts = self.handlers, node.named_children if node else ()
+        return [handlers[part.kind_id](self, part) for part in parts if not part.is_extra]
 
     @on("annotated_type", "wildcard", role=True)
     def wrapped_type(self, node: Node, role: int = TYPE) -> int:
@@ -112,9 +115,7 @@ class JavaValues(ClassBased):
     def declared_type(self, node: Node) -> int:
         """The node's `type`; UNKNOWN for `var`."""
         written = node.child_by_field_name("type")
-        if written is None or self.source[written.start_byte : written.end_byte] == b"var":
-            return UNKNOWN
-        return self.handlers[written.kind_id](self, written)
+        return self.handlers[written.kind_id](self, written) if written else UNKNOWN
 
     # Expressions
 
@@ -162,20 +163,26 @@ class JavaValues(ClassBased):
 
     @on("method_invocation")
     def call(self, node: Node) -> int:
+        parts = node.named_children
+        if len(parts) == 2:
+            call = self.unscoped(parts[0], CALL)
+        elif len(parts) == 3 and not parts[1].is_extra:
+            call = self.member(self.handlers[parts[0].kind_id](self, parts[0]), parts[1], CALL)
+        else:
+            call = self.unusual_callee(node)
+        return self.pass_arguments(call, self.parts(parts[-1]) if parts else ())
+
+    def unusual_callee(self, node: Node) -> int:
+        """One with type arguments or comments, or `Outer.super.f`."""
         field = node.child_by_field_name
         receiver, name = field("object"), field("name")
-        if name is None:
-            return self.descend(node)
-        if receiver is None:
-            call = self.unscoped(name, CALL)
-        elif node.named_child_count == 3:
-            call = self.member(self.handlers[receiver.kind_id](self, receiver), name, CALL)
-        else:
-            is_super = any(part.type == "super" for part in node.named_children[1:])
-            value = self.outer_instance(SUPER, receiver) if is_super else self.visit(receiver)
-            call = self.member(value, name, CALL)
-            self.terms[call].type_arguments = tuple(self.types_in(field("type_arguments")))
-        return self.pass_arguments(call, self.parts(field("arguments")))
+        if receiver is None or name is None:
+            return self.unscoped(name, CALL) if name else self.with_role(UNKNOWN, CALL)
+        is_super = any(part.type == "super" for part in node.named_children[1:])
+        value = self.outer_instance(SUPER, receiver) if is_super else self.visit(receiver)
+        call = self.member(value, name, CALL)
+        self.terms[call].type_arguments = tuple(self.types_in(field("type_arguments")))
+        return call
 
     @on("explicit_constructor_invocation")
     def constructor_call(self, node: Node) -> int:
@@ -268,11 +275,16 @@ class JavaValues(ClassBased):
     def class_literal(self, node: Node) -> int:
         return self.builtin("Class", *self.types_in(node))
 
-    @on("parenthesized_expression", "update_expression")
+    @on("parenthesized_expression")
     def parenthesized(self, node: Node) -> int:
-        parts = self.parts(node)
-        role = WRITE if node.type == "update_expression" else READ
-        return self.visit_as(parts[0], role) if parts else UNKNOWN
+        value = UNKNOWN
+        for part in node.named_children:
+            value = self.handlers[part.kind_id](self, part) or value
+        return value
+
+    @on("update_expression")
+    def update(self, node: Node) -> int:
+        return self.visit_as(node.named_child(0) if node.named_child_count else None, WRITE)
 
     @on("unary_expression")
     def unary(self, node: Node) -> int:
@@ -315,9 +327,7 @@ class JavaValues(ClassBased):
     @on("type_pattern", "record_pattern_component", "catch_formal_parameter")
     def type_pattern(self, node: Node) -> int:
         if len(parts := self.parts(node)) > 1:
-            written = parts[-2]
-            declared = UNKNOWN if self.text(written) == "var" else self.visit(written)
-            self.scope[self.text(parts[-1])] = declared
+            self.scope[self.text(parts[-1])] = self.visit(parts[-2])
         return UNKNOWN
 
     @on("catch_type")
@@ -391,7 +401,7 @@ class JavaValues(ClassBased):
 
     @on("return_statement")
     def return_(self, node: Node) -> int:
-        for part in self.parts(node):
+        for part in node.named_children:
             self.results.append(self.visit_expecting(part, self.returns))
         return UNKNOWN
 

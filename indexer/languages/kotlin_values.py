@@ -72,6 +72,8 @@ class KotlinValues(ClassBased):
     @on("user_type", role=True)
     def user_type(self, node: Node, role: int = TYPE) -> int:
         parts, term = node.named_children, UNKNOWN
+        if len(parts) == 1:
+            return self.type_name(parts[0], role)
         words = [part for part in parts if part.type == "type_identifier"]
         for word in words:
             own = role if word is words[-1] else TYPE
@@ -106,7 +108,7 @@ class KotlinValues(ClassBased):
 
     @on("simple_identifier", "interpolated_identifier", role=True)
     def identifier(self, node: Node, role: int = READ) -> int:
-        name = self.text(node)
+        name = self.source[node.start_byte : node.end_byte].decode("utf-8", "replace")
         bound = self.scope.get(name)
         if bound is None or (role == CALL and self.is_data(bound)):
             return self.site(NAME, name, node.start_point[0] + 1, role, self.tower)
@@ -129,8 +131,10 @@ class KotlinValues(ClassBased):
 
     @on("navigation_expression", "directly_assignable_expression", role=True)
     def navigation(self, node: Node, role: int = READ) -> int:
-        parts = self.parts(node)
-        if len(parts) < 2:
+        parts = node.named_children
+        if len(parts) == 2:
+            return self.suffixed(self.handlers[parts[0].kind_id](self, parts[0]), parts[1], role)
+        if len(parts := self.parts(node)) < 2:
             return self.visit_as(parts[0] if parts else None, role)
         value = self.visit(parts[0])
         for suffix in parts[1:]:
@@ -155,7 +159,9 @@ class KotlinValues(ClassBased):
             call = self.name(word, role)
             self.terms[call].flags |= SPREAD  # the receiver is not among the arguments
             return call
-        return self.member(value, word, READ if suffix.children[0].type == "::" else role)
+        return self.member(
+            value, word, REFER if self.source[suffix.start_byte] == ord(":") else role
+        )
 
     def is_local_extension(self, index: int) -> bool:
         parameters = self.definitions[index].parameters
@@ -167,35 +173,37 @@ class KotlinValues(ClassBased):
 
     @on("call_expression")
     def call(self, node: Node) -> int:
-        callee, suffix = node.children[0], node.children[-1]
-        suffixes = suffix.named_children
-        if (
-            self.source.startswith(b"(", suffix.start_byte)
-            and b"\n" in self.source[callee.end_byte : suffix.start_byte]
-        ):
+        parts = node.children
+        callee, suffix = parts[0], parts[-1]
+        suffixes, start = suffix.named_children, suffix.start_byte
+        if b"\n" in self.source[callee.end_byte : start] and self.source.startswith(b"(", start):
             self.visit(callee)  # the parenthesis starts another statement
-            inner = [part for group in suffixes[:1] for part in self.parts(group)]
-            return self.term(BOUND, self.scoped(*[p.children[-1] for p in inner], *suffixes[1:]))
+            inner = [part.children[-1] for group in suffixes[:1] for part in self.parts(group)]
+            return self.term(BOUND, self.scoped(*inner, *suffixes[1:]))
         if callee.type == "call_expression" and suffixes and suffixes[0].type == "annotated_lambda":
             suffixes = callee.children[-1].named_children + suffixes
             callee = callee.children[0]
         return self.with_arguments(self.visit_as(callee, CALL), suffixes)
 
     def with_arguments(self, call: int, suffixes: list[Node]) -> int:
-        arguments: list[tuple[str | None, Node]] = []
+        values: list[Node] = []
+        labels: dict[int, str] = {}
         flags = 0
         for suffix in suffixes:
-            if (kind := suffix.type) == "type_arguments":
-                self.terms[call].type_arguments = self.type_arguments(suffix)
-            elif kind == "annotated_lambda":
-                arguments.append((TRAILING, suffix.children[-1]))
-            elif kind == "value_arguments":
-                for argument in self.parts(suffix):
-                    parts = argument.children or [argument]
-                    is_named = len(parts) > 2 and parts[-2].type == "="
-                    arguments.append((self.text(parts[-3]) if is_named else None, parts[-1]))
+            if (kind := suffix.type) == "value_arguments":
+                for argument in suffix.named_children:
+                    if argument.is_extra or not (parts := argument.children):
+                        continue
+                    if len(parts) > 2 and parts[-2].type == "=":
+                        labels[len(values)] = self.text(parts[-3])
+                    values.append(parts[-1])
                     flags |= SPREAD if parts[-1].type == "spread_expression" else 0
-        return self.pass_labelled(call, arguments, flags)
+            elif kind == "annotated_lambda":
+                labels[len(values)] = TRAILING
+                values.append(suffix.children[-1])
+            elif kind == "type_arguments":
+                self.terms[call].type_arguments = self.type_arguments(suffix)
+        return self.pass_labelled(call, values, labels, flags)
 
     @on("infix_expression")
     def infix(self, node: Node) -> int:
