@@ -4,12 +4,13 @@ import click
 
 from ...graph.indexing import Indexed, index_all
 from ...indexer.base.text import plural
+from ...review.workspace import to_index
 from ..app import App
 from ..options import format_option
 from ..output import Part, print_error, print_json, print_text
 
 
-@click.command(epilog="Example: revgraph index . acme/shop https://example.com/acme/billing.git")
+@click.command(epilog="Example: revgraph index . 'acme/*' https://example.com/acme/billing.git")
 @click.argument("repos", metavar="[REPO]...", nargs=-1)
 @click.option(
     "--ref",
@@ -21,11 +22,14 @@ from ..output import Part, print_error, print_json, print_text
 def index(app: App, repos: tuple[str, ...], ref: str | None, output: str) -> None:
     """Parse every source file of each REPO, or of the clone you are in.
 
-    REPO is owner/repo, a git URL or a path. Queries and reviews give the same answers without an
-    index; with one, they give them sooner.
+    REPO is owner/repo, a git URL or a path; 'acme/*' is all of an owner's, except forks and
+    archived ones. With no REPO, your `workspace` is indexed too, unless you are in a clone outside
+    it. Queries and reviews give the same answers without an index; with one, they give them sooner.
     """
+    specs, unlisted = to_index(repos, ref, app.config)
     with app.progress() as listener:
-        report = index_all(repos or [None], ref, app.config, listener)
+        report = index_all(specs, ref, app.config, listener)
+    report.failed += unlisted
     if output == "json":
         print_json(report)
     else:
@@ -36,7 +40,8 @@ def index(app: App, repos: tuple[str, ...], ref: str | None, output: str) -> Non
                 _work(indexed),
             )
     for failure in report.failed:
-        print_error(f"{failure.repo}: {failure.error}" if len(repos) > 1 else failure.error)
+        several = len(specs) + len(unlisted) > 1
+        print_error(f"{failure.repo}: {failure.error}" if several else failure.error)
     if report.failed:
         raise click.exceptions.Exit(1)
 
