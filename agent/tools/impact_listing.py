@@ -63,7 +63,9 @@ def sections(impact: Impact, home: str) -> list[Listing]:
         _section("Dependents", least, _dependent_rows(impact, home)),
         _section("Test files that reach the change", least, _test_rows(impact.tests, home, 0)),
         _section(
-            "No test reaches", "", (symbol_row(s, home)._replace(code="") for s in impact.untested)
+            "No test is seen to reach",
+            "",
+            (symbol_row(s, home)._replace(code="") for s in impact.untested),
         ),
         _section("New import cycles", "", _cycle_rows(impact)),
         _section("Near-copies", "", _copy_rows(impact, home)),

@@ -147,19 +147,50 @@ def wildcards(file: File, scope: int) -> Iterator[Value]:
         yield flow.value_of(flow.evaluate(file, imported.term))
 
 
+def own_parts(node: Node) -> list[Node]:
+    """All that the repository defines of a type and its ancestors."""
+    ancestors = [t for t in members.lineage(node).types if not t.file.in_library]
+    return [part for ancestor in ancestors for part in members.parts(ancestor)]
+
+
+def is_read_whole(node: Node) -> bool:
+    return members.lineage(node).complete and not any(p.file.facts.problem for p in own_parts(node))
+
+
 def is_plain(node: Node) -> bool:
     """Whether every ancestor of a type is in the repository, and was read whole."""
     lineage = members.lineage(node)
-    root = node.file.rules.root_type
-    outside = {*lineage.externals, *[t.name for t in lineage.types if t.file.in_library]} - {root}
-    ours = [p for t in lineage.types if not t.file.in_library for p in members.parts(t)]
-    return lineage.complete and outside <= _MARKERS and not any(p.file.facts.problem for p in ours)
+    outside = {*lineage.externals, *[t.name for t in lineage.types if t.file.in_library]}
+    return outside <= _MARKERS | {node.file.rules.root_type} and is_read_whole(node)
+
+
+def inherits_no_outside_code(node: Node) -> bool:
+    """The same, but it may promise to implement interfaces from outside."""
+    if is_plain(node) or not is_read_whole(node) or dialect_of(node.file).dynamic:
+        return is_plain(node)
+    bases = [
+        b for t in members.lineage(node).types if not t.file.in_library for b in members.bases(t)
+    ]
+    return all(type_of(base.found) or _is_interface(base) for base in bases)
+
+
+def _is_interface(base: members.Base) -> bool:
+    part, name = base.part, generics.type_name(base.found)
+    if part.file.rules.family == "swift":  # a protocol brings the code of its extensions
+        return False
+    if type(base.found) is Instance:
+        return base.found.node.kind == "interface"
+    lines = source_lines(part.file)[part.definition.line - 1 : part.definition.line + 5]
+    promised = " ".join(lines).partition("{")[0].partition(" implements ")[2]
+    return part.kind == "interface" or bool(
+        re.match("I[A-Z][a-z]", name) or (name and name in promised)
+    )
 
 
 def type_lacks(node: Node, name: str, codebases: list[Codebase]) -> bool:
-    """For a member that the resolver did not find."""
+    """Whether nothing in the repository gives a type the member that the resolver missed."""
     rules, dialect = node.file.rules, dialect_of(node.file)
-    if not is_plain(node) or node.kind == "extension" or name.startswith("__"):
+    if not is_read_whole(node) or node.kind == "extension" or name.startswith("__"):
         return False
     for ancestor in members.lineage(node).types:
         if ancestor.file.in_library:

@@ -98,12 +98,9 @@ def _needs_await(change: Comparison, site: Site, callee: Node) -> bool:
     if term.flags & AWAITED or re.search(r"\bawait\b", source_lines(file)[site.line - 1]):
         return False
     if rule == "implied":  # a lambda may be a suspending one
-        inside = [
-            file.term(at)
-            for call in file.sites()
-            if file.term(call).owner == site.owner
-            for at in file.term(call).arguments
-        ]
+        earlier = [file.term(at) for at in file.sites() if at != site.term]
+        earlier = [call for call in earlier if call.owner == site.owner and call.line <= site.line]
+        inside = [file.term(at) for call in earlier for at in call.arguments]
         is_plain = owner is not None and owner.kind in CALLABLE_KINDS and not owner.flags & ASYNC
         return is_plain and not any(t.flags & LAMBDA for t in inside)
     read = _members_read(file, site.term)

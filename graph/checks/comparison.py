@@ -154,17 +154,30 @@ class Comparison:
     def is_removed(self, old: Node | None) -> bool:
         return old in self._removed
 
-    def renamed(self, old: Node) -> Node | None:
-        """The one added definition that has the same place, kind and text under another name."""
+    def successor(self, old: Node) -> Node | None:
+        """The one added definition with its name in another file, or its text under a new name."""
 
         def likeness(node: Node) -> tuple[object, ...]:
             lines = source_lines(node.file)[node.definition.start - 1 : node.definition.end]
             return (node.kind, key_of(node)[1:], "".join(lines).replace(node.name, "").split())
 
-        added = [p.node for p in self.pairs if p.change == "added"]
-        beside = [node for node in added if self.old_file(node.file) is old.file]
-        alike = [node for node in beside if likeness(node) == likeness(old)]
+        added = self._added_by_name.get(old.name, [])
+        alike = [node for node in added if (node.qualified, node.kind) == (old.qualified, old.kind)]
+        edit = self._by_old_file.get(old.file)
+        if not alike and edit and edit.new:
+            length = old.definition.end - old.definition.start
+            beside = [n for n in edit.new.nodes() if n not in self._earlier and is_reported(n)]
+            beside = [n for n in beside if n.definition.end - n.definition.start == length]
+            alike = [node for node in beside if likeness(node) == likeness(old)]
         return alike[0] if len(alike) == 1 else None
+
+    @cached_property
+    def _added_by_name(self) -> dict[str, list[Node]]:
+        found: dict[str, list[Node]] = {}
+        for pair in self.pairs:
+            if pair.change == "added":
+                found.setdefault(pair.node.name, []).append(pair.node)
+        return found
 
     def adds_dependency(self) -> bool:
         """Whether what left the repository may now come from a package."""
@@ -261,6 +274,20 @@ class _Side:
         kept = [text.rstrip() for line, text in numbered if line not in theirs]
         return [text for text in kept if text and not COMMENT.match(text)]
 
+    def parameter_list(self, node: Node) -> str:
+        """As written, since the facts do not hold defaults."""
+        if not node.definition.parameters or node.kind not in CALLABLE_KINDS:
+            return ""
+        lines = self.lines[node.definition.line - 1 : node.definition.end]
+        text = "".join([re.split(r"\s(#|//) ", line)[0] for line in lines]).partition(
+            node.name + "("
+        )[2]
+        depth = 1
+        for bracket in re.finditer(r"[()]", text):
+            if not (depth := depth + (1 if bracket[0] == "(" else -1)):
+                return re.sub(r"""[\s,"']""", "", text[: bracket.start()])
+        return ""
+
     def is_in_method(self, node: Node) -> bool:
         line = node.definition.line
         return node.kind == "field" and any(
@@ -316,7 +343,7 @@ def _paired(olds: list[Node], news: list[Node]) -> Iterator[tuple[Node | None, N
 def _change(old: Node, olds: _Side, new: Node, news: _Side) -> Change | None:
     if old.flags == new.flags and olds.whole(old) == news.whole(new):
         return None
-    if signature(old) != signature(new):
+    if signature(old) != signature(new) or olds.parameter_list(old) != news.parameter_list(new):
         return "signature"
     return "body" if olds.own(old) != news.own(new) and not news.is_in_method(new) else None
 

@@ -29,7 +29,7 @@ from .dialects import dialect_of
 from .faults import Fault, at, is_as_written, is_conditional
 
 _CONTRACTS = ("interface", "trait")
-_NEED_NOT_IMPLEMENT = re.compile(r"\b(abstract|sealed|declare|expect|by)\b")
+_NEED_NOT_IMPLEMENT = re.compile(r"\b(abstract|declare|expect|by)\b")
 
 
 def unimplemented(change: Comparison) -> Iterator[Fault]:
@@ -79,18 +79,26 @@ def _lacking(heir: Node) -> list[Node]:
         return []
     # Where each contract is fulfilled in a block of its own, no outside base can help with it.
     in_blocks = heir.file.rules.family == "rust"
-    parts = [part for t in ancestors if not t.file.in_library for part in members.parts(t)]
-    if not (in_blocks or absence.is_plain(heir)) or any(p.file.facts.problem for p in parts):
+    parts = absence.own_parts(heir)
+    if not (in_blocks or absence.inherits_no_outside_code(heir)) or any(
+        p.file.facts.problem for p in parts
+    ):
         return []
     if in_blocks:
         return [n for n in lacking if _has_block(heir, n) and not is_conditional(n)]
     lacking = [n for n in lacking if n.kind != "type"]  # an associated type can be inferred
     header = source_lines(heir.file)[heir.definition.start - 1 : heir.definition.line + 3]
-    if heir.flags & WRAPPED or _NEED_NOT_IMPLEMENT.search(" ".join(header).partition("{")[0]):
+    is_sealed = (
+        heir.file.path.endswith(".kt")
+        and "sealed " in header[heir.definition.line - heir.definition.start]
+    )
+    if (
+        any(p.flags & WRAPPED for p in [heir, *heir.all_children()] if p.kind not in CALLABLE_KINDS)
+        or is_sealed
+        or _NEED_NOT_IMPLEMENT.search(" ".join(header).partition("{")[0])
+    ):
         return []
     if heir.kind == "enum" or (heir.file.rules.family == "python" and not _is_enforced(heir)):
-        return []
-    if absence.is_annotated(heir) and heir.file.rules.family == "java":
         return []
     return [
         n for n in lacking if not is_conditional(n) and not heir.file.rules.library.defined(n.name)

@@ -17,7 +17,10 @@ class Dialect(NamedTuple):
     member_makers: tuple[str, ...] = ()
     ignores_case: bool = False
     macros: bool = False  # a name that is passed to a macro may be defined by it
-    system_names: bool = False  # a bare name may come from the system without being imported
+    # Names that a project defines only until the system has them, and then uses with no import.
+    system_names: str = ""
+    # Whether an override must say so, or only tends to in files where others do.
+    marks_overrides: Literal["always", "often", "never"] = "never"
     shared_imports: bool = False  # what one file imports can give names to others
     copies: bool = False  # every class can be constructed from another of its kind
     # When a call must be awaited: always, to run at all, only for its result, or by its caller.
@@ -29,9 +32,16 @@ class Dialect(NamedTuple):
     cycles: bool = False  # a cycle of imports is worth a word
 
 
+_LIBC = r"(str|mem)[a-z]+|v?[sfa]?n?printf|\w+_t|bool|true|false|inline|__\w+"
+_WEB = (
+    r"fetch|crypto|Buffer|Promise|Proxy|Symbol|(Weak)?(Map|Set)|URL\w*|Re(quest|sponse)\w*|Headers"
+    r"|Blob|File|FormData|Event\w*|Text(En|De)coder|\w+Stream|Abort\w+|atob|btoa|performance"
+    r"|structuredClone|Awaited|Omit|NoInfer|process|console|globalThis|describe|it|test|expect"
+)
+
 _TYPESCRIPT = Dialect(
     catch_alls=("[]()",),
-    system_names=True,
+    system_names=_WEB,
     awaits_anything=True,
     cycles=True,
 )
@@ -43,7 +53,12 @@ _JAVASCRIPT = _TYPESCRIPT._replace(
     member_makers=("defineProperty", "defineProperties", "assign", "Proxy"),
 )
 _C = Dialect(
-    macros=True, system_names=True, shared_imports=True, copies=True, implements="constructed"
+    marks_overrides="often",
+    macros=True,
+    system_names=_LIBC,
+    shared_imports=True,
+    copies=True,
+    implements="constructed",
 )
 
 _DIALECTS = {
@@ -61,12 +76,12 @@ _DIALECTS = {
     "typescript": _TYPESCRIPT,
     "tsx": _TYPESCRIPT,
     "javascript": _JAVASCRIPT,
-    "java": Dialect(),
-    "kotlin": Dialect(awaiting="implied"),
-    "csharp": Dialect(shared_imports=True),
+    "java": Dialect(marks_overrides="often"),
+    "kotlin": Dialect(marks_overrides="always", awaiting="implied"),
+    "csharp": Dialect(marks_overrides="always", shared_imports=True),
     "rust": Dialect(private_to="subtree", macros=True, awaiting="to run"),
     "swift": Dialect(
-        shared_imports=True, system_names=True, awaiting="always", awaits_anything=True
+        shared_imports=True, system_names="Result", awaiting="always", awaits_anything=True
     ),
     "c": _C,
     "cpp": _C,
@@ -76,7 +91,6 @@ _DIALECTS = {
         name_makers=("const_set",),
         member_makers=("define_method", "class_eval", "module_eval", "const_set", "instance_eval"),
         macros=True,
-        system_names=True,
         shared_imports=True,
         implements="never",
     ),
@@ -85,7 +99,7 @@ _DIALECTS = {
         catch_alls=("__call", "__callStatic", "__get", "__set"),
         name_makers=("class_alias", "eval"),
         ignores_case=True,
-        system_names=True,
+        system_names=r"(str|mb|array)_\w+",
     ),
 }
 

@@ -13,7 +13,7 @@ Check = Literal["removed", "private", "signature", "async", "abstract", "overrid
 
 _NOT_RUN = re.compile(
     r"(^|/)(test[-_]?data|_*(test)?fixtures?_*|__snapshots__|compile[-_]fail|tests?/(ui|cases|data"
-    r"|samples|resources|inputs)|templates?|node_modules)/",
+    r"|samples|resources|inputs)|templates|node_modules)/",
     re.IGNORECASE,
 )
 _GENERATED = re.compile(r"do not edit|@generated|auto-?generated", re.IGNORECASE)

@@ -110,8 +110,21 @@ def _may_be_missed(change: Comparison, old: Node) -> bool:
     if not (now := change.new_node(holder)):
         return False
     is_hidden = change.new_node(old) is not None
-    return absence.is_plain(now) and (
-        is_hidden or not nodes_of(members.member(Instance(now), old.name, READ))
+    if not absence.is_plain(now) and not _was_its_own(old):
+        return False
+    return is_hidden or not nodes_of(members.member(Instance(now), old.name, READ))
+
+
+def _was_its_own(old: Node) -> bool:
+    """Whether no base, in the repository or outside it, can have had a member to take its place."""
+    dialect = dialect_of(old.file)
+    if dialect.dynamic or old.flags & OVERRIDE or old.file.rules.library.defined(old.name):
+        return False
+    if dialect.marks_overrides == "often":
+        others_say_so = any(node.flags & OVERRIDE for node in old.file.nodes())
+        return others_say_so or old.kind != "method" or bool(old.flags & PRIVATE)
+    return dialect.marks_overrides == "always" or bool(
+        old.flags & PRIVATE and old.file.rules.family != "swift"
     )
 
 
@@ -201,7 +214,13 @@ def _member_is_gone(change: Comparison, holder: Node, target: Node) -> bool:
     moved = [p.node for p in change.pairs if p.change == "added" and p.node.name == target.name]
     if any(node.is_member or node.flags & EXTENDS for node in moved):
         return False
-    return absence.type_lacks(holder, target.name, change.codebases)
+    is_known = absence.is_plain(holder) or (_was_its_own(target) and _keeps_bases(change, holder))
+    return is_known and absence.type_lacks(holder, target.name, change.codebases)
+
+
+def _keeps_bases(change: Comparison, holder: Node) -> bool:
+    ancestors = members.lineage(holder).types
+    return not any(pair.new in ancestors and pair.change != "body" for pair in change.pairs)
 
 
 def _scope_lacks(change: Comparison, new: Located, old: Located, target: Node | None) -> bool:
@@ -226,9 +245,9 @@ def _scope_lacks(change: Comparison, new: Located, old: Located, target: Node | 
             return bool(around) and all(_member_is_gone(change, t, target) for t in around)
         if dialect.dynamic and not all(map(absence.is_plain, around)):
             return False
-    if not dialect.system_names:
-        return not (file.facts.package and change.adds_dependency())
-    return not _may_be_the_systems(name)
+    if file.facts.package and change.adds_dependency():
+        return False
+    return not re.fullmatch(dialect.system_names, name)
 
 
 def _imports_more(change: Comparison, user: File) -> bool:
@@ -244,19 +263,6 @@ def _imports_more(change: Comparison, user: File) -> bool:
 def _is_ours(file: File, line: int) -> bool:
     here = [at for at in file.sites() if file.term(at).line == line]
     return any(absence.is_found(flow.referent(file, at)) for at in here)
-
-
-def _may_be_the_systems(name: str) -> bool:
-    """Names that a project defines only until its platforms have them."""
-    return _SYSTEM.fullmatch(name) is not None
-
-
-_SYSTEM = re.compile(
-    r"_*(str|mem|v?[sfa]?n?printf|u?int\d+|s?size|bool|true|false|inline|mb_|array_)\w*|__\w+"
-    r"|fetch|crypto|Buffer|Promise|Proxy|Symbol|(Weak)?(Map|Set)|URL\w*|Re(quest|sponse)\w*|Headers"
-    r"|Blob|File|FormData|Event\w*|Text(En|De)coder|\w+Stream|Abort\w+|atob|btoa|performance|Result"
-    r"|structuredClone|Awaited|Omit|NoInfer|process|console|globalThis|describe|it|test|expect"
-)
 
 
 def _wildcard_lines(file: File) -> set[str]:
@@ -320,8 +326,7 @@ def _loss(change: Comparison, old: Located, target: Node | None) -> _Loss | None
             verb = "imported" if edit.old is file and receiver is None else "exported"
             return _Loss(name, f"`{name}` is no longer {verb} and is still used", place)
     if target and now and target.file.path != now.file.path:
-        title = f"`{now.qualified}` moved to {now.file.path} and is still used from its old place"
-        return _Loss(now.qualified, title, at(now))
+        return _Loss(now.qualified, _moved(now), at(now))
     holder = absence.type_of(receiver) or next(
         iter(absence.types_around(file, file.term(old[1]).owner)), None
     )
@@ -334,15 +339,15 @@ def _loss(change: Comparison, old: Located, target: Node | None) -> _Loss | None
 
 
 def _how_it_went(change: Comparison, old: Node) -> str:
-    added = [p.node for p in change.pairs if p.change == "added" and p.node.kind == old.kind]
-    moved = [node for node in added if node.qualified == old.qualified]
-    if len(moved) == 1:
-        return (
-            f"`{old.qualified}` moved to {moved[0].file.path} and is still used from its old place"
-        )
-    if successor := change.renamed(old):
-        return f"`{old.qualified}` was renamed to `{successor.name}` and is still used"
-    return f"`{old.qualified}` was removed and is still used"
+    if (new := change.successor(old)) is None:
+        return f"`{old.qualified}` was removed and is still used"
+    if new.name == old.name:
+        return _moved(new)
+    return f"`{old.qualified}` was renamed to `{new.name}` and is still used"
+
+
+def _moved(new: Node) -> str:
+    return f"`{new.qualified}` moved to {new.file.path} and is still used from its old place"
 
 
 def _lost_module(change: Comparison, edit: Edit, old: File) -> Iterator[Fault]:

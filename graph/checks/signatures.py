@@ -7,7 +7,9 @@ from ...indexer.facts import (
     CALLABLE_KINDS,
     CONSTRUCT,
     EXTENDS,
+    NAME,
     OPTIONAL,
+    OVERRIDE,
     PROPERTY,
     REST,
     REST_KEYWORDS,
@@ -169,13 +171,26 @@ def _may_run_another(change: Comparison, file: File, index: int, callee: Node) -
                 or not change.old_sites(file, index)
                 or _is_retargeted(change, file, index)
             )
-        others = [n for n in rules.defined(callee.name) if n.flags & EXTENDS or not n.is_member]
+        # An override takes its defaults from its base, and an import can hide a member.
+        if callee.flags & OVERRIDE or (
+            holder and term.op == NAME and _may_import(file, callee.name)
+        ):
+            return True
+        seen = (callee.namespace, file.facts.package)
+        others = [n for n in rules.defined(callee.name) if n.flags & EXTENDS or n.namespace in seen]
+        others = [n for n in others if n.flags & EXTENDS or not n.is_member]
         if _is_standard(file, callee.name) and not holder:
             return True
     else:
         others = []
     forms = [calls.of_node(other, FOREIGN).parameters for other in others]
     return any(not _reason(file, term, parameters) for parameters in forms)
+
+
+def _may_import(file: File, name: str) -> bool:
+    return file.path.endswith(".kt") and any(
+        i.alias in (name, "*") and file.term(i.term).line for i in file.facts.imports
+    )
 
 
 def _is_standard(file: File, name: str) -> bool:

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 
 from ...indexer.facts import CALL, IMPORT, MEMBER, MODULE, WRITE
+from ...indexer.languages import language_of
+from ..paths import is_test
 from ..queries.uses import Site
-from ..resolve import flow, members
-from ..resolve.files import File
+from ..resolve import flow
+from ..resolve.files import File, Node
 from ..resolve.values import ClassOf, Instance, Module
 from . import absence
 from .comparison import COMMENT, Comparison, source_lines
@@ -50,7 +52,10 @@ def _lacking(change: Comparison, file: File, index: int) -> str:
     if file.term(term.target).role in flow.CALLS or name.startswith("__"):
         return ""
     receiver = absence.receiver_of(file, index)
-    if type(receiver) not in (Module, ClassOf) or flow.referent(file, index):
+    found = flow.referent(file, index)
+    if type(receiver) not in (Module, ClassOf) or absence.is_found(found):
+        return ""
+    if found and type(receiver) is Module:
         return ""
     if type(receiver) is Module:
         files = absence.closed_files(receiver)
@@ -66,18 +71,29 @@ def _lacking(change: Comparison, file: File, index: int) -> str:
             return ""
         return files[0].path if receiver.files else receiver.path or "."
     holder = absence.type_of(receiver)
-    is_class = type(receiver) is ClassOf and type(receiver.instance) is Instance
-    if not (holder and is_class and holder.kind in ("class", "struct") and term.role == CALL):
-        return ""
-    ancestors = members.lineage(holder).types
-    parts = [part for t in ancestors if not t.file.in_library for part in members.parts(t)]
-    if dialect_of(file).dynamic or any(map(absence.is_annotated, parts)):
-        return ""
-    if file.rules.library.defined(name) or file.rules.defined(name):
-        return ""
-    if _may_hold([part.file for part in parts], name):
-        return ""
-    return f"`{holder.qualified}`" if absence.type_lacks(holder, name, change.codebases) else ""
+    is_named = type(receiver) is ClassOf and type(receiver.instance) is Instance
+    if holder and is_named and term.role == CALL and _class_lacks(change, holder, file, name):
+        return f"`{holder.qualified}`"
+    return ""
+
+
+def _class_lacks(change: Comparison, holder: Node, user: File, name: str) -> bool:
+    rules = user.rules
+    if holder.kind not in ("class", "struct") or not absence.inherits_no_outside_code(holder):
+        return False
+    parts = absence.own_parts(holder)
+    # Java's extractor knows which annotations generate code.
+    if language_of(holder.file.path) != "java" and any(map(absence.is_annotated, parts)):
+        return False
+    if rules.library.defined(name) or rules.defined(name):
+        return False
+    if dialect_of(user).dynamic:  # Anything could add it, but would have to spell it somewhere.
+        base = change.base
+        spelt = base.repository.grep(base.revision.tree, name, fixed=True, limit=1).total
+        if spelt or is_test(user.path):
+            return False
+    files = [part.file for part in parts]
+    return not _may_hold(files, name) and absence.type_lacks(holder, name, change.codebases)
 
 
 def _may_hold(files: list[File], name: str) -> bool:

@@ -13,6 +13,9 @@ class ChangedSymbol(Struct):
     callers: list[Use] = []  # outside the diff, ranked and capped
     total_callers: int = 0
     more_callers: bool = False  # its name is so common that only the nearest files were searched
+    possible: list[Use] = []  # a few matches by name alone, or in a string
+    total_possible: int = 0
+    moved_to: Symbol | None = None  # for a removed one, what took its place
     tested: bool | None = None  # whether a test reaches it; None if not known, or of no interest
 
 

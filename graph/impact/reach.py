@@ -4,13 +4,19 @@ Invariant: the bounds count definitions and files, never time or what is indexed
 always gives the same answer.
 """
 
+import posixpath
+import re
 from collections import Counter
+from functools import cached_property
 from typing import NamedTuple
 
-from ...indexer.facts import ABSTRACT, CALLABLE_KINDS, DECLARATION
-from ..answers import TestFile
+from ...indexer.facts import ABSTRACT, CALLABLE_KINDS, DECLARATION, TOP, WRAPPED
+from ..answers import TestFile, Use
+from ..checks.absence import is_plain
 from ..checks.comparison import Comparison, Pair
-from ..present import ranked
+from ..checks.dialects import dialect_of
+from ..paths import is_test
+from ..queries.symbols import enclosing
 from ..queries.tests import (
     Step,
     Users,
@@ -21,11 +27,12 @@ from ..queries.tests import (
     is_test_code,
     test_files,
 )
-from ..resolve import sites
+from ..resolve import members, sites
 from ..resolve.files import Node
 from .model import ChangedSymbol, Dependent
 
-_CALLERS_KEPT = 10
+_CALLERS_KEPT, _POSSIBLE_KEPT = 10, 3
+_RARE_NAME = re.compile(r"(?a)(?!__)(?=\w{8})\w*(_|[a-z][A-Z])\w+")
 _STEPS_TO_A_TEST = 4  # definitions that one symbol's search for a test may open
 _NOBODY = Users([], [], False)
 
@@ -80,19 +87,22 @@ class Reach:
         return found
 
     def _is_tested(self, root: Node) -> bool | None:
-        opened: list[Users | None] = []
+        opened: dict[Node, Users | None] = {}
         start = len(self._walk.known)
 
         def users(node: Node) -> Users | None:
             spent = self._bounds is _TIGHT and len(self._walk.known) - start >= _STEPS_TO_A_TEST
-            opened.append(None if spent and node not in self._walk.known else self._users(node))
-            return opened[-1]
+            opened[node] = self._walk.known.get(node) if spent else self._users(node)
+            return opened[node]
 
         if any(is_in_test(step.site) for step in self._walk.spread([root], users)):
             return True
-        # A use by name alone may well be the test.
-        unsure = any(not u or u.cut or any(map(is_in_test, u.possible)) for u in opened)
-        return None if unsure else False
+        # A use by name alone, a framework or a module's own code may be a test's way to it.
+        known = [found for found in opened.values() if found]
+        if len(known) < len(opened) or any(found.cut or found.possible for found in known):
+            return None
+        at_top = any(site.owner == TOP for found in known for site in found.sites)
+        return None if at_top or any(map(_may_run_unseen, opened)) else False
 
     def _left_behind(self, old: Node) -> Users:
         """The uses that a removed definition had, where their lines are still in head."""
@@ -102,22 +112,63 @@ class Reach:
         kept = [
             new for site in found.sites if not site.via and (new := self._change.new_site(site))
         ]
-        return found._replace(sites=kept)
+        possible = list(filter(None, map(self._change.new_site, found.possible)))
+        return Users(kept, possible, found.cut)
 
     def changed(self, pair: Pair) -> ChangedSymbol:
-        change, node = self._change, sites.entity(pair.node)
-        found = (self._users(node) if pair.new else self._left_behind(pair.node)) or Users(
-            [], [], True
+        change, node, present = self._change, sites.entity(pair.node), self._change.head.present
+        found = (self._users(node) if pair.new else self._left_behind(pair.node)) or _NOBODY
+        # A setter's decorator names its property, inside the very definition.
+        first, last = pair.node.definition.start, pair.node.definition.end
+        outside, possible = (
+            [
+                site
+                for site in some
+                if not change.is_added(site.file, site.line)
+                and not (site.file is pair.node.file and first <= site.line <= last)
+            ]
+            for some in (found.sites, found.possible)
         )
-        outside = ranked([s for s in found.sites if not change.is_added(s.file, s.line)])
+        outside.sort(key=lambda site: (is_test(site.file.path), site.via is not None))
+        possible.sort(key=lambda site: is_test(site.file.path))
+        quoted = self._quoted.get(node.name, []) if pair.change in ("added", "removed") else []
+        successor = None if pair.new else change.successor(pair.node)
         return ChangedSymbol(
-            change.head.present.symbol(pair.node),
+            present.symbol(pair.node),
             pair.change,
-            [change.head.present.use(site) for site in outside[:_CALLERS_KEPT]],
+            [present.use(site) for site in outside[:_CALLERS_KEPT]],
             len(outside),
             found.cut,
+            [*quoted, *map(present.use, possible[:_POSSIBLE_KEPT])][:_POSSIBLE_KEPT],
+            len(quoted) + len(possible),
+            successor and present.symbol(successor),
             self._tested.get(node),
         )
+
+    @cached_property
+    def _quoted(self) -> dict[str, list[Use]]:
+        """Where a member that came or went is named in a string nearby, as `getattr` takes it."""
+        change, head = self._change, self._change.head
+        nodes = [p.node for p in change.pairs if not (p.old and p.new) and p.node.is_member]
+        nodes = [n for n in nodes if _RARE_NAME.fullmatch(n.name) and not is_test_code(n)]
+        found: dict[str, list[Use]] = {}
+        if not (nodes := [n for n in nodes if dialect_of(n.file).dynamic][:_CALLERS_KEPT]):
+            return found
+        pattern = f"""["']({"|".join([node.name for node in nodes])})["']"""
+        globs = sorted(
+            {posixpath.join(n.file.folder, "*" + posixpath.splitext(n.file.path)[1]) for n in nodes}
+        )
+        for path, line, text in head.repository.grep(
+            head.revision.tree, pattern, globs=globs
+        ).matches:
+            file = head.codebase.file(path)
+            if file and not change.is_added(file, line) and (named := re.search(pattern, text)):
+                owner = enclosing(file, line)
+                place = (head.repository.name, path, line, owner.qualified if owner else "")
+                found.setdefault(named[1], []).append(
+                    Use(*place, "reference", "possible", text=head.present.text(file, line))
+                )
+        return found
 
     def dependents(self) -> list[Dependent]:
         """The nearest first; then those in other repositories, and those that the most leads to."""
@@ -163,6 +214,14 @@ class Reach:
             ):
                 found.setdefault((repo, path), TestFile(repo, path, 0)).distance = 0
         return sorted(found.values(), key=lambda each: each.distance)
+
+
+def _may_run_unseen(node: Node) -> bool:
+    """A decorator may register it, and a base from outside may call it."""
+    holder = members.holder(node)
+    return (
+        bool(node.flags & WRAPPED) or node.name == "main" or bool(holder and not is_plain(holder))
+    )
 
 
 def _wants_test(node: Node) -> bool:

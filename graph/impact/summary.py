@@ -2,6 +2,7 @@
 
 from ...indexer.base.text import one_line, plural
 from ..answers import Symbol, Use
+from ..paths import is_test
 from .model import ChangedSymbol, Impact
 
 _ORDER = ("removed", "signature", "body", "added")
@@ -18,13 +19,18 @@ def by_risk(symbols: list[ChangedSymbol]) -> list[ChangedSymbol]:
 
 
 def uses_outside(each: ChangedSymbol) -> str:
+    """Never says that there is none where one may have been missed."""
+    parts = [f"now {_named(each.moved_to)}"] if each.moved_to else []
     if each.total_callers:
-        return (
-            f"{'at least ' * each.more_callers}{plural(each.total_callers, 'use')} outside the diff"
-        )
-    if each.change == "added":
-        return ""
-    return f"no use found {'nearby' if each.more_callers else 'outside the diff'}"
+        least = "at least " * each.more_callers
+        parts.append(f"{least}{plural(each.total_callers, 'use')} outside the diff")
+    if each.total_possible:
+        parts.append(f"{plural(each.total_possible, 'possible use')} by name")
+    if not each.total_callers and each.more_callers:
+        parts.append("its name is too common to search everywhere")
+    elif not parts and each.change != "added":
+        parts.append("no resolved use outside the diff")
+    return ", ".join(parts)
 
 
 def summarise(impact: Impact, budget: int = 4000) -> str:
@@ -33,11 +39,11 @@ def summarise(impact: Impact, budget: int = 4000) -> str:
     room = budget - sum(len(line) + 1 for line in remarks)
     symbols, lines = by_risk(impact.symbols), []
     for shown in _CALLERS_SHOWN:
-        lines = [line for each in symbols for line in _symbol_lines(each, shown)]
+        lines = _symbol_lines(symbols, shown)
         if _fitting(lines, room) == lines:
             break
     else:  # Too many to name them all, so the first keep a caller each.
-        lines = _fitting([line for each in symbols for line in _symbol_lines(each, 1)], room - 40)
+        lines = _fitting(_symbol_lines(symbols, 1), room - 40)
         left = len(symbols) - sum(not line.startswith(" ") for line in lines)
         lines += _fitting([f"and {plural(left, 'more changed symbol')}"], room)
     return "\n".join([*lines, *remarks])
@@ -50,15 +56,28 @@ def _fitting(lines: list[str], room: int) -> list[str]:
     return lines
 
 
-def _symbol_lines(each: ChangedSymbol, shown: int) -> list[str]:
-    symbol, count = each.symbol, uses_outside(each)
-    head = f"{each.change}: {symbol.kind} {_named(symbol)}" + (f", {count}" if count else "")
-    return [head, *[_use_line(use, symbol.repo) for use in each.callers[:shown]]]
+def _symbol_lines(symbols: list[ChangedSymbol], most: int) -> list[str]:
+    """Each use once, and of a symbol's tests only the first."""
+    lines: list[str] = []
+    seen: set[str] = set()
+    for each in symbols:
+        symbol, count = each.symbol, uses_outside(each)
+        lines.append(
+            f"{each.change}: {symbol.kind} {_named(symbol)}" + (f", {count}" if count else "")
+        )
+        tests = [use for use in each.callers if is_test(use.path)]
+        uses = [use for use in each.callers if use not in tests] + tests[:1]
+        rows = [_use_line(use, symbol.repo) for use in [*uses, *each.possible[:2]]]
+        lines += (fresh := [row for row in rows if row not in seen][:most])
+        seen.update(fresh)
+    return lines
 
 
 def _use_line(use: Use, home: str) -> str:
     repo = f"[{use.repo}] " if use.repo != home else ""
-    remark = f" ({use.confidence})" if use.confidence != "exact" else ""
+    remarks = [use.confidence] * (use.confidence != "exact")
+    remarks += [f"via {use.via}, so it may run another"] * bool(use.via)
+    remark = f" ({', '.join(remarks)})" if remarks else ""
     code = f": {use.text}" if len(use.text) <= _LONGEST_CODE else ""
     return one_line(f"  {repo}{use.path}:{use.line} {use.symbol}{remark}".rstrip()) + code
 
@@ -76,10 +95,8 @@ def _remarks(impact: Impact) -> list[str]:
     ]
     lines += [f"New import cycle: {' -> '.join([*c.paths, c.paths[0]])}" for c in impact.cycles]
     lists = {
-        "No test reaches": [symbol.symbol for symbol in impact.untested],
+        "No resolved call leads from a test to": [symbol.symbol for symbol in impact.untested],
         "Tests that reach the change": [each.path for each in impact.tests],
-        "Usually changed with these files, but not now": [c.path for c in impact.companions],
-        "Further dependents": [_named(d.symbol) for d in impact.dependents if d.distance > 1],
     }
     for title, names in lists.items():
         more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""

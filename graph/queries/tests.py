@@ -82,7 +82,9 @@ class Walk:
             distance = distances[node] + 1
             if (depth and distance > depth) or (found := users(node)) is None:
                 continue
-            onward = [members.holder(node)] if _is_implicit(node) else []
+            # A class that nobody is seen to construct is built by its factories or a framework.
+            is_unbuilt = node.kind == "constructor" and not found.sites
+            onward = [members.holder(node)] if is_unbuilt or _is_implicit(node) else []
             for site in found.sites:
                 yield (step := Step(site, node, distance))
                 onward.append(step.user)
