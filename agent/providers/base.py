@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import ClassVar, NamedTuple
+from weakref import WeakSet
 
 from msgspec.structs import replace
 
@@ -30,6 +31,8 @@ from .settings import Endpoint
 LONGEST_PROMPT = 240_000  # characters; reviews get worse well before a large context is full
 
 _lanes: dict[tuple[str, str, str, int], threading.Semaphore] = {}
+_made: "WeakSet[Provider]" = WeakSet()
+_made_lock = threading.Lock()
 
 
 class Target(NamedTuple):
@@ -54,6 +57,8 @@ class Provider(ABC):
         width = self.endpoint.concurrency or self.concurrency
         key = (role, self.label, self.endpoint.base_url, width)
         self.lane = _lanes.setdefault(key, threading.Semaphore(width))
+        with _made_lock:
+            _made.add(self)
 
     @abstractmethod
     def prompt_room(self) -> int: ...
@@ -117,6 +122,14 @@ class Provider(ABC):
             yield
         finally:
             self.lane.release()
+
+
+def close_all() -> None:
+    """For a process that is interrupted while its other threads hold models of their own."""
+    with _made_lock:
+        providers = list(_made)
+    for provider in providers:
+        provider.close()
 
 
 def anthropic_usage(counts: Json, cost: float | None = None) -> Usage:

@@ -9,13 +9,13 @@ from ...indexer.git.address import parse_remote, parse_url
 from .catalogue import Entry
 
 # What a review reads may end up in a model's prompt and in a comment that others can read.
-Audience = Literal["terminal", "review"]
+Audience = Literal["terminal", "review", "none"]
 _ANY = "any-0-name"  # stands for `*` while a pattern is parsed as an address
 
 
 def may_see(audience: Audience, own: Entry, other: Entry, workspace: list[str]) -> bool:
-    if audience == "terminal":
-        return True
+    if audience != "review":
+        return audience == "terminal"
     # What a company's own server shows without a login is public only to its other repositories.
     if other.public and _host(other.url) in ("github.com", _host(own.url)):
         return True
