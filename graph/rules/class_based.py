@@ -21,6 +21,7 @@ from ..resolve.files import Codebase, File, Node
 from ..resolve.values import External, Named, Namespace, Value, nodes_of
 from .base import Rules
 
+GAP = r"(?:\s|//.*\n|/\*[^*]*\*/)*"  # between two words
 _UNREACHED = 1 << 20
 
 

@@ -35,9 +35,12 @@ from ..resolve.values import (
     Value,
     nodes_of,
 )
-from .class_based import ClassBasedRules, extending, takes
+from .base import Rules
+from .class_based import GAP, ClassBasedRules, extending, takes
 
 _TYPES = TYPE_KINDS | {"type"}
+_TYPE = r"(?:class|struct|interface|enum|record|delegate\b[^;{]{0,400}?)" + GAP + "%s"
+_EXTENSION = r"%s[^;{]{0,400}?\bthis\s"
 _BOXING = 41  # just dearer than passing a reference as `object`
 _FROM_LONG = "_float _double _decimal"
 
@@ -113,7 +116,7 @@ class CSharpRules(ClassBasedRules):
     def in_namespace(self, namespace: str, name: str) -> list[Node]:
         if name not in self._types:
             homes = self._types[name] = {}
-            for node in self.defined(name) if name[0] != "_" else ():
+            for node in _defined(self, name, _TYPE) if name not in self.widenings else ():
                 if node.kind in _TYPES:
                     homes.setdefault(node.namespace, []).append(node)
         found = self._types[name].get(namespace, [])
@@ -199,7 +202,9 @@ class CSharpRules(ClassBasedRules):
         homes = (
             dict.fromkeys([self, *[rules for _, rules in self.providers()]]) if term.line else ()
         )
-        candidates = [n for rules in homes for n in rules.defined(name) if n.flags & EXTENDS]
+        candidates = [
+            n for rules in homes for n in _defined(rules, name, _EXTENSION) if n.flags & EXTENDS
+        ]
         if candidates:
             in_sight = set(self._in_sight(file))
             candidates = [n for n in candidates if n.parent and n.parent.namespace in in_sight]
@@ -219,8 +224,9 @@ class CSharpRules(ClassBasedRules):
         project = self.project_of(node.file.folder)
         return [
             other
-            for other in self.defined(node.name)
+            for other in _defined(self, node.name, _TYPE)
             if other.flags & PARTIAL
+            and other.kind in TYPE_KINDS
             and (other.qualified, len(other.definition.generics))
             == (node.qualified, len(node.definition.generics))
             and self.project_of(other.file.folder) == project
@@ -243,6 +249,12 @@ class CSharpRules(ClassBasedRules):
                 return self.widening(argument, parameter)
             return _BOXING if parameter == "Object" else None
         return None
+
+
+def _defined(rules: Rules, name: str, shape: str) -> list[Node]:
+    """At least the definitions of that shape; the caller drops those of other kinds."""
+    files = rules.codebase.files(rules.snapshot.defining(name, rules.owns, shape))
+    return [node for file in files for node in file.defined(name)]
 
 
 def _around(file: File) -> list[str]:

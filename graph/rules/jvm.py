@@ -29,7 +29,7 @@ from ..resolve.files import Codebase, File, Node
 from ..resolve.memo import remembered_once
 from ..resolve.values import External, Instance, Named, Namespace, Value, nodes_of
 from . import kotlin_scopes
-from .class_based import ClassBasedRules
+from .class_based import GAP, ClassBasedRules
 from .kotlin_scopes import is_kotlin
 
 _BOXES = {
@@ -40,6 +40,9 @@ _BOXES = {
 _UNBOXED = {box: name for name, box in _BOXES.items()}
 _BOXING = 100  # dearer than any conversion without it
 _ACCESSOR = re.compile(r"(?:get|is|set)([A-Z]\w*)")
+_KOTLIN_DEFINITION = (
+    r"(?:class|interface|object|typealias|(?:fun|val|var)\b(?:[^={}]{0,400}[.>])?)" + GAP + "%s"
+)
 _TYPES = TYPE_KINDS | {"type"}
 
 
@@ -87,7 +90,7 @@ class JvmRules(ClassBasedRules):
         if (nodes := self._members.get((namespace, name))) is None:
             paths = self._java_files.get(name, [])
             if self._has_kotlin:
-                paths = paths + self.snapshot.defining(name, is_kotlin)
+                paths = paths + self.snapshot.defining(name, is_kotlin, _KOTLIN_DEFINITION)
             files = [file for file in self.codebase.files(paths) if file.facts.package == namespace]
             nodes = [n for file in files for n in file.children(TOP, name) if not n.flags & PRIVATE]
             if not nodes and namespace.startswith(("java.", "kotlin.")):

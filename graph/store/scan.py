@@ -49,6 +49,16 @@ class Scanner:
             found.update(_in_texts({oid: text}, words, whole))
         return found
 
+    def shaped(self, name: str, shape: str, oids: set[bytes]) -> set[bytes]:
+        """Those that match the pattern, in which %s stands for the name."""
+        if not oids or not name.isascii():
+            return oids
+        search = re.compile(shape.replace("%s", re.escape(name) + r"(?!\w)").encode()).search
+        texts = {oid: self._texts.get(oid) for oid in oids}
+        if condensed := [oid for oid, text in texts.items() if text is None]:
+            texts.update(stream_blobs(self._git_dir, condensed, self._size_cap))
+        return {oid for oid, text in texts.items() if text and search(text)}
+
     def _load(self, oids: set[bytes]) -> Iterator[tuple[bytes, bytes]]:
         for oid, text in stream_blobs(self._git_dir, list(oids), self._size_cap) if oids else ():
             if text is None:  # Too large to have facts.

@@ -126,8 +126,12 @@ class Snapshot:
         if self._listing.missing:
             self._prepare([at for at in map(self._listing.position, paths) if at is not None])
 
-    def defining(self, name: str, among: Among = None) -> list[str]:
-        return self._holding(codec.DEFINED, name, among)
+    def defining(self, name: str, among: Among = None, shape: str = "") -> list[str]:
+        """`shape` is a pattern that every wanted definition matches, with %s for the name.
+
+        Files that only use the name are then not extracted, so other definitions may be missed.
+        """
+        return self._holding(codec.DEFINED, name, among, shape)
 
     def mentioning(self, name: str, among: Among = None) -> list[str]:
         return self._holding(codec.MENTIONED, name, among)
@@ -256,9 +260,9 @@ class Snapshot:
         return list(compress(range(len(numbers)), map(missing.__contains__, numbers)))
 
     @_repairing
-    def _holding(self, table: bytes, name: str, among: Among) -> list[str]:
+    def _holding(self, table: bytes, name: str, among: Among, shape: str = "") -> list[str]:
         if self._listing.missing and name not in self._scanned:
-            self._extract_matching(name, among)
+            self._extract_matching(name, among, shape)
         return self._posted(table, name, among)
 
     def _posted(self, table: bytes, name: str, among: Among) -> list[str]:
@@ -266,18 +270,19 @@ class Snapshot:
         held = [at for n in self._store.postings(table, name) for at in positions.get(n, ())]
         return list(filter(among, map(self.paths.__getitem__, sorted(held))))
 
-    def _extract_matching(self, name: str, among: Among) -> None:
+    def _extract_matching(self, name: str, among: Among, shape: str) -> None:
         scanner = self._scanner or self._start_scanning()
         files = [file for file in self._unscanned if among(file[0])] if among else self._unscanned
         found = {oid for _, oid, _ in files}
         self._scans += len(files)
         if self._scans <= _SCANS_PER_EXTRACTION * len(self._unscanned):
             found = scanner.matching(name, found)
+            found = scanner.shaped(name, shape, found) if shape else found
         if found:
             self._extract([at for _, oid, at in files if oid in found])
             numbers, missing = self._listing.numbers, self._listing.missing
             self._unscanned = [file for file in self._unscanned if numbers[file[2]] in missing]
-        if among is None:
+        if among is None and not shape:
             self._scanned.add(name)
 
     def _start_scanning(self) -> "Scanner":

@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from ..facts import (
     ABSTRACT,
+    ASYNC,
     DECLARATION,
     DECORATE,
     DEFINITION,
@@ -29,7 +30,13 @@ from .extractor import on
 from .java import TEST_ANNOTATIONS
 from .kotlin_values import KotlinValues
 
-_MODIFIERS = {"abstract": ABSTRACT, "private": PRIVATE, "override": OVERRIDE, "expect": DECLARATION}
+_MODIFIERS = {
+    "abstract": ABSTRACT,
+    "private": PRIVATE,
+    "override": OVERRIDE,
+    "expect": DECLARATION,
+    "suspend": ASYNC,
+}
 _KINDS: tuple[Kind, ...] = ("enum", "interface", "object")
 _GENERIC_CALL = re.compile(rb"(\b[a-z]\w*<[\w.?*, <>]{1,200}>)(?= ?\{)")
 _BINARY = re.compile(rb"\b0b[01_]+")

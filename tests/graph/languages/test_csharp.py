@@ -170,3 +170,12 @@ def test_attributes_constructors_implementations_and_via():
         marked = graph.callers("MarkAttribute")
         assert [(u.line, u.kind) for u in marked.callers] == [(3, "decorator")]
         assert [s.symbol for s in graph.outline("a.cs").symbols][:2] == ["IShape", "IShape.Area"]
+
+
+def test_looking_up_a_type_extracts_no_file_that_only_uses_it():
+    files = {f"User{n}.cs": f"class User{n} {{ Item item; }}" for n in range(5)}
+    files["Item.cs"] = "class /* sold */ Item { public void Ship() {} }"
+    files["Shop.cs"] = "class Shop { void Run(Item item) => item.Ship(); }"
+    with project(files) as graph:
+        assert places(graph.callers("Ship").callers) == ["Shop.cs:1"]
+        assert graph.codebase.snapshot.extracted == 2
