@@ -9,7 +9,7 @@ from revgraph.agent.providers.choose import choose_model
 from revgraph.cli import provider_offer
 from revgraph.cli.provider_offer import offer_provider
 from revgraph.indexer.base.config import Config
-from support.model_server import ModelServer
+from support.model_server import Fail, ModelServer
 
 CLAUDE = """echo '{"loggedIn": true, "authMethod": "claude.ai"}'"""
 
@@ -46,7 +46,7 @@ def test_with_nothing_set_up_all_is_well_and_no_key_is_used(revgraph, monkeypatc
     found = checks(run)
     assert (run.exit_code, server.headers) == (0, [])
     assert found["git"].startswith("ok") and "python" in found["grammars"]
-    assert "gh auth login" in found["forge token"]
+    assert "gh auth login" in found["GitHub token"]
     assert found["claude"].startswith("unused") and "npm install" in found["claude"]
     assert "ollama serve" in found["ollama"]
     assert "--provider openai" in found["openai"]
@@ -79,6 +79,21 @@ def test_each_problem_comes_with_its_remedy(revgraph, install, config_file, home
     }
     for name, remedy in remedies.items():
         assert found[name].startswith("problem") and remedy in found[name], found[name]
+
+
+@pytest.mark.parametrize(("reply", "state"), [({}, "ok"), (Fail(401), "problem")])
+def test_forge_tokens_are_tried(revgraph, monkeypatch, reply, state):
+    with ModelServer() as github, ModelServer() as gitea:
+        github.describe = gitea.describe = lambda *_: reply
+        monkeypatch.setenv("GITHUB_API_URL", github.root)
+        monkeypatch.setenv("GITHUB_TOKEN", "for-github")
+        monkeypatch.setenv("GITEA_SERVER_URL", gitea.root)
+        monkeypatch.setenv("GITEA_TOKEN", "for-gitea")
+        found = checks(revgraph("doctor", "--format", "json"))
+    for name, server in (("GitHub", github), ("Gitea", gitea)):
+        assert found[f"{name} token"].startswith(state)
+        assert (f"{name.upper()}_TOKEN" in found[f"{name} token"]) == (state == "problem")
+        assert [sent["authorization"] for sent in server.headers] == [f"Bearer for-{name.lower()}"]
 
 
 def test_a_broken_config_is_one_problem_among_the_checks(revgraph, config_file):
