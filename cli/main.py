@@ -25,6 +25,9 @@ EVERYDAY, GRAPH, UPKEEP = GROUPS = ("Everyday", "More about the graph", "Set-up 
 # same name. Help lists them in this order.
 COMMANDS = {
     "review": ("review", EVERYDAY, "Review a branch, uncommitted edits or a pull request."),
+    "triage": ("triage", EVERYDAY, "Decide on each finding of a review, then post or report."),
+    "fix": ("fix", EVERYDAY, "Apply a review's checked suggestions to the working tree."),
+    "history": ("history", EVERYDAY, "List, show, prune and export past reviews."),
     "impact": ("impact", EVERYDAY, "Show what a change touches and breaks, without a model."),
     "callers": ("callers", EVERYDAY, "List the places that call or use a symbol."),
     "dependencies": ("dependencies", EVERYDAY, "List what a symbol uses, or a file imports."),
@@ -45,6 +48,7 @@ COMMANDS = {
     "init": ("init", UPKEEP, "Write a commented config and a place for rules."),
     "rules": ("rules", UPKEEP, "Show the settings, lenses and rules in force."),
     "prompt": ("prompt", UPKEEP, "Print what a review would send to the model."),
+    "eval": ("eval", UPKEEP, "Measure a reviewer on changes with known defects."),
     "completion": ("completion", UPKEEP, "Print the script that makes Tab complete."),
     "doctor": ("doctor", UPKEEP, "Check the set-up, and say how to mend it."),
 }

@@ -13,6 +13,13 @@ repo_option = click.option(
     help="owner/repo, a git URL or a path.  [default: the clone you are in]",
 )
 
+fail_on_option = click.option(
+    "--fail-on",
+    type=click.Choice(["P0", "P1", "P2"], case_sensitive=False),
+    metavar="P0|P1|P2",
+    help="Exit with 3 on a finding this severe, or more.",
+)
+
 
 def repo_options(command: Command) -> Command:
     """Passes `repo` and `ref`."""

@@ -7,29 +7,31 @@ import json
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from ..indexer.base.text import one_line
 from ..review import wording
 from ..review.findings import Evidence, Finding
+from ..review.history.labels import saved_labels
 from ..review.markdown import to_markdown
 from ..review.report import Review
-from .output import Part, print_json, print_lines
+from .output import Part, print_json, print_lines, print_text
 
 Line = Sequence[Part]
 
-_SEVERITY = {"P0": "bold red", "P1": "bold yellow", "P2": "bold blue"}
+SEVERITY = {"P0": "bold red", "P1": "bold yellow", "P2": "bold blue"}
 _VERDICT = {"blocking": "red", "comments": "blue", "clean": "green", "incomplete": "yellow"}
 _CHANGE = {"added": "green", "removed": "red", "signature": "yellow", "body": ""}
 _CLAIM = {"confirmed": "green", "contradicted": "red", "unverified": "yellow"}
 _WIDEST = 100
 
 
-def show_review(review: Review, output: str, trail: bool = False) -> None:
+def show_review(review: Review, output: str, trail: bool = False, run: int | None = None) -> None:
+    """`run` is its id in the history, if it was saved just now."""
     if output == "json":
-        print_json(review if trail else replace(review, trail=None))
+        print_json({"run": run, **asdict(review if trail else replace(review, trail=None))})
     elif output == "sarif":
         from ..review.sarif import to_sarif
 
@@ -37,20 +39,31 @@ def show_review(review: Review, output: str, trail: bool = False) -> None:
     elif output == "markdown":
         sys.stdout.write(to_markdown(review, trail))
     else:
-        print_review(review, trail)
+        labels = saved_labels(run, review) if run else {}
+        print_review(review, trail, labels)
+        if labels:
+            fixable = any(each.suggestion for each in review.findings)
+            hint = f" `revgraph fix {run}` applies the suggestions." * fixable
+            sys.stdout.flush()
+            print_text(
+                (f"`revgraph triage {run}` goes through the findings.{hint}", "dim"), err=True
+            )
 
 
-def print_review(review: Review, trail: bool = False) -> None:
-    repo = review.change.repo
+def print_review(
+    review: Review, trail: bool = False, labels: Mapping[str, str] | None = None
+) -> None:
+    """`labels` gives the name, such as F1, by which `revgraph fix` knows a finding's id."""
+    repo, labels = review.change.repo, labels or {}
     blocks = [
         [
             [("Review of ", "dim"), (one_line(wording.subject(review)), "bold")],
             [(wording.extent(review), "dim")],
         ],
-        _wrapped(review.summary, "  "),
+        wrapped(review.summary, "  "),
         _files(review),
-        *(_finding(finding, repo) for finding in review.findings),
-        *(_asides(title, findings, repo) for title, findings in wording.asides(review)),
+        *(finding_lines(each, repo, labels.get(each.id, "")) for each in review.findings),
+        *(_asides(title, findings, repo, labels) for title, findings in wording.asides(review)),
         _claims(review),
         _impact(review),
         [*_plan(review), *_coverage(review)],
@@ -65,22 +78,29 @@ def print_review(review: Review, trail: bool = False) -> None:
     print_lines(lines[1:])
 
 
-def _finding(finding: Finding, repo: str) -> Iterator[Line]:
-    style = _SEVERITY[finding.severity]
-    yield [(finding.severity, style), "  ", (one_line(finding.title), "bold")]
+def finding_lines(
+    finding: Finding, repo: str, label: str = "", width: int | None = None
+) -> Iterator[Line]:
+    style = SEVERITY[finding.severity]
+    yield [
+        (finding.severity, style),
+        "  ",
+        (one_line(finding.title), "bold"),
+        (label and f"  {label}", "dim"),
+    ]
     place = one_line(wording.place(finding, repo))
     yield ["    ", (place, "cyan"), (f"  {one_line(wording.standing(finding))}", "dim")]
     if finding.code:
         yield ["    ", ("│ ", style), finding.code.strip()]
-    yield from _wrapped(finding.why, "    ")
-    yield from _wrapped(finding.fix, "    ", "Fix: ", "green")
+    yield from wrapped(finding.why, "    ", width=width)
+    yield from wrapped(finding.fix, "    ", "Fix: ", "green", width)
     if edit := finding.suggestion:
         yield from (["    ", (f"- {line}", "red")] for line in edit.old)
         yield from (["    ", (f"+ {line}", "green")] for line in edit.new)
-    yield from _evidence(finding.evidence, repo)
+    yield from evidence_lines(finding.evidence, repo)
 
 
-def _evidence(evidence: list[Evidence], repo: str) -> Iterator[Line]:
+def evidence_lines(evidence: list[Evidence], repo: str) -> Iterator[Line]:
     for each in evidence:
         place = one_line(wording.place(each, repo))
         yield ["    ", ("↳ ", "dim"), (place, "cyan"), "  ", (each.text.strip(), "dim")]
@@ -97,34 +117,37 @@ def _files(review: Review) -> Iterator[Line]:
         yield ["  ", (rest, "dim")]
 
 
-def _asides(title: str, findings: list[Finding], repo: str) -> Iterator[Line]:
+def _asides(
+    title: str, findings: list[Finding], repo: str, labels: Mapping[str, str]
+) -> Iterator[Line]:
     yield [(title, "bold"), ("  not in the score", "dim")]
     for each in findings:
         place = one_line(wording.place(each, repo))
-        yield [f"  {each.severity}  {one_line(each.title)}  ", (place, "cyan")]
-        yield from _wrapped(each.why, "      ")
+        label = f"  {labels.get(each.id, '')}".rstrip()
+        yield [f"  {each.severity}  {one_line(each.title)}  ", (place, "cyan"), (label, "dim")]
+        yield from wrapped(each.why, "      ")
 
 
 def _claims(review: Review) -> Iterator[Line]:
     if review.claims:
         yield [("Claims of the description", "bold")]
     for claim in review.claims:
-        yield from _wrapped(claim.text, "  ", f"{claim.verdict}: ", _CLAIM[claim.verdict])
+        yield from wrapped(claim.text, "  ", f"{claim.verdict}: ", _CLAIM[claim.verdict])
         if claim.verdict != "confirmed":
-            yield from _wrapped(claim.reason, "    ")
-        yield from _evidence(claim.evidence[:2], review.change.repo)
+            yield from wrapped(claim.reason, "    ")
+        yield from evidence_lines(claim.evidence[:2], review.change.repo)
 
 
 def _plan(review: Review) -> Iterator[Line]:
     if review.plan:
         yield [("Plan", "bold"), "  ", one_line(wording.plan(review))]
         for reason in review.plan.reasons:
-            yield from _wrapped(reason, "  ")
+            yield from wrapped(reason, "  ")
     read, unread = wording.context(review.context), wording.unread(review.context)
     if read or unread:
         yield [("Context", "bold"), "  " * bool(read), one_line(read)]
     for line in unread:
-        yield from _wrapped(line, "  ")
+        yield from wrapped(line, "  ")
 
 
 def _impact(review: Review) -> Iterator[Line]:
@@ -165,13 +188,15 @@ def _verdict(review: Review) -> Iterator[Line]:
     colour = "red" if review.outcome == "failed" else _VERDICT[review.verdict]
     yield [(wording.headline(review), f"bold {colour}")]
     for problem in review.problems:
-        yield from _wrapped(problem, "  ", "! ", "yellow")
+        yield from wrapped(problem, "  ", "! ", "yellow")
     for note in review.notes:
-        yield from _wrapped(note, "  ")
+        yield from wrapped(note, "  ")
 
 
-def _wrapped(text: str, indent: str, label: str = "", style: str = "") -> Iterator[Line]:
-    width = max(min(shutil.get_terminal_size((_WIDEST, 0)).columns, _WIDEST), 40)
+def wrapped(
+    text: str, indent: str, label: str = "", style: str = "", width: int | None = None
+) -> Iterator[Line]:
+    width = max(width or min(shutil.get_terminal_size((_WIDEST, 0)).columns, _WIDEST), 40)
     room = width - len(indent + label)
     words = " ".join(text.split())
     lines = textwrap.wrap(words, room, break_long_words=False, break_on_hyphens=False)

@@ -11,5 +11,6 @@ def sections() -> list[type[Struct]]:
     from ..graph.links.settings import LinkSettings
     from ..graph.store.settings import StoreSettings
     from ..review.settings import ReviewSettings
+    from ..review.webhook import WebhookSettings
 
-    return [LinkSettings, ModelSettings, ReviewSettings, StoreSettings]
+    return [LinkSettings, ModelSettings, ReviewSettings, StoreSettings, WebhookSettings]

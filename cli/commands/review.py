@@ -7,7 +7,7 @@ import click
 from ...review.findings import Severity
 from ...review.settings import ReviewSettings
 from ..app import App
-from ..options import format_option
+from ..options import fail_on_option, format_option
 from ..review_options import chosen, review_options
 
 EXAMPLES = """\b
@@ -33,12 +33,7 @@ Exits with 1 if the review is partial or failed, and with 3 on findings at or ab
     metavar="N",
     help="Findings below this confidence do not count.  [default: 60]",
 )
-@click.option(
-    "--fail-on",
-    type=click.Choice(["P0", "P1", "P2"], case_sensitive=False),
-    metavar="P0|P1|P2",
-    help="Exit with 3 on a finding this severe, or more.",
-)
+@fail_on_option
 @click.option("--trail", is_flag=True, help="Also print what was dropped, and each tool call.")
 @format_option("markdown", "sarif")
 @click.pass_obj
@@ -58,6 +53,7 @@ def review(
     """
     from ...review.history.recording import Recording
     from ...review.pipeline import run_review
+    from ...review.webhook import announce
     from ..provider_offer import offer_provider
     from ..review_text import show_review
 
@@ -68,5 +64,6 @@ def review(
         config = offer_provider(config, app.config_file)
     with app.progress() as listener, Recording(request, listener) as recording:
         result = recording.finish(run_review(request, config, listener, recording.earlier()))
-    show_review(result, output, trail)
+        announce(result, recording.id, None, config, listener)
+    show_review(result, output, trail, recording.id)
     click.get_current_context().exit(result.exit_code(fail_on))

@@ -1,0 +1,175 @@
+"""`revgraph history`, with `list`, `show`, `prune` and `export`."""
+
+import json
+import sys
+from collections.abc import Callable
+from typing import Any, get_args
+
+import click
+import msgspec
+
+from ...indexer.base.errors import UsageError
+from ...indexer.base.text import one_line, plural
+from ...review.history.database import HistoryError
+from ...review.history.naming import chosen_run, moment, scope
+from ...review.history.records import Filter, Run
+from ...review.history.store import History
+from ...review.report import Outcome, Verdict
+from .. import history_text
+from ..options import Command, format_option, limit_option
+from ..output import SCHEMA_VERSION, print_error, print_json, print_lines, print_text
+
+EXAMPLES = """\b
+Examples:
+  revgraph history                          the last 50 runs
+  revgraph history acme/shop --since 30d    `revgraph history list --help` has every filter
+  revgraph history acme/shop#7
+  revgraph history show 42
+  revgraph history prune --older-than 180d
+  revgraph history export > runs.jsonl"""
+
+
+class ListsByDefault(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        first = args[0] if args else ""
+        if first not in (*self.commands, *ctx.help_option_names):
+            args = ["show" if first.isdecimal() else "list", *args]
+        return super().parse_args(ctx, args)
+
+
+@click.group(cls=ListsByDefault, epilog=EXAMPLES)
+def history() -> None:
+    """List, show, prune and export past runs. With no command, it lists them."""
+
+
+def _choice(*names: str) -> click.Choice[str]:
+    return click.Choice(names, case_sensitive=False)
+
+
+_FILTERS: tuple[Callable[[Any], Any], ...] = (
+    click.argument("name", metavar="[REPO|PR]", required=False),
+    click.option(
+        "--outcome",
+        "outcomes",
+        type=_choice(*get_args(Outcome), "interrupted", "running"),
+        multiple=True,
+        help="Only runs that ended so. It can be repeated.",
+    ),
+    click.option(
+        "--verdict", type=_choice(*get_args(Verdict)), help="Only runs with this verdict."
+    ),
+    click.option("--model", metavar="TEXT", help="Only runs whose model's name holds TEXT."),
+    click.option("--source", metavar="NAME", help="Only runs from there, such as command or ci."),
+    click.option("--grep", "text", help="Only runs with TEXT in a title, or in a finding's path."),
+    click.option("--published/--unpublished", default=None, help="Only those, or only the others."),
+    click.option("--since", metavar="WHEN", help="An age such as 12h, 30d or 8w, or a date."),
+)
+_until_option = click.option("--until", metavar="WHEN", help="The same, for the other end.")
+
+
+def _filter_options(command: Command) -> Command:
+    for option in reversed(_FILTERS):
+        command = option(command)
+    return command
+
+
+def _filter(name: str | None, since: str | None, until: str | None, **rest: Any) -> Filter:
+    repo, pull = (None, None) if name is None else scope(name)
+    start, end = (None if text is None else moment(text) for text in (since, until))
+    return Filter(repo=repo, pull=pull, since=start, until=end, **rest)
+
+
+@history.command("list", epilog="Example: revgraph history acme/shop --outcome failed --since 7d")
+@_filter_options
+@_until_option
+@limit_option()
+@format_option()
+def list_runs(limit: int | None, output: str, **filters: Any) -> None:
+    """List runs, the newest first."""
+    where = _filter(**filters)
+    with History() as store:
+        runs, total = store.runs(where, limit), store.count(where)
+    if output == "json":
+        print_json({"total": total, "runs": runs})
+    elif not runs:
+        empty = "No run yet. `revgraph review` makes one."
+        print_text(empty if where == Filter() else "No run matches.")
+    else:
+        print_lines(history_text.table(runs))
+        if total > len(runs):
+            print_text((f"{len(runs):,} of {total:,} runs; --limit lists more.", "dim"))
+
+
+@history.command(epilog="Example: revgraph history show 42")
+@click.argument("name", metavar="ID|PR")
+@format_option("markdown", "sarif")
+def show(name: str, output: str) -> None:
+    """Show a run: its findings, context, tool calls, the lines that were read, and tokens."""
+    from ...review.triage.triage import Triage
+    from ..review_text import print_review, show_review
+    from ..triage_text import decided
+
+    with History() as store:
+        run = store.run(chosen_run(store, name))
+        if output == "json":
+            print_json(_record(store, run))
+        elif output != "text":
+            show_review(store.review(run.id), output, trail=True)
+        elif run.verdict is None:
+            reason = ([f"  {one_line(line)}"] for line in run.reason.splitlines())
+            print_lines([*history_text.heading(run), *reason])
+        else:
+            triage = Triage(store, run.id)
+            print_lines([*history_text.heading(run), []])
+            print_review(triage.review, True, triage.labels)
+            print_lines([*history_text.reads(triage.review), *decided(triage)])
+
+
+@history.command(epilog="Example: revgraph history prune --older-than 180d")
+@_filter_options
+@click.option("--older-than", "until", metavar="WHEN", required=True, help="An age, or a date.")
+@click.option("--dry-run", is_flag=True, help="Only count them.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+@format_option()
+def prune(dry_run: bool, yes: bool, output: str, **filters: Any) -> None:
+    """Delete old runs for good, with their findings and decisions."""
+    if (filters["name"] or "").isdecimal():
+        raise UsageError("`prune` takes a repository or a pull request, not the id of a run.")
+    where = _filter(**filters)
+    with History() as store:
+        count = store.count(where)
+        if count and not dry_run:
+            if not yes:
+                click.confirm(f"Delete {plural(count, 'run')} for good?", abort=True, err=True)
+            count = store.prune(where)
+    if output == "json":
+        print_json({"runs": count, "deleted": not dry_run})
+    else:
+        print_text(f"{'Would delete' if dry_run else 'Deleted'} {plural(count, 'run')}.")
+
+
+@history.command(epilog="Example: revgraph history export --since 2025-01-01 > runs.jsonl")
+@_filter_options
+@_until_option
+def export(**filters: Any) -> None:
+    """Print whole runs as JSON Lines, the newest first. A line is what `show` prints as JSON."""
+    where, damaged = _filter(**filters), False
+    with History() as store:
+        for run in store.every(where):
+            try:
+                record = msgspec.to_builtins(_record(store, run))
+            except HistoryError as error:  # The other runs are still worth saving.
+                print_error(str(error))
+                damaged = True
+            else:
+                sys.stdout.write(json.dumps({"schema_version": SCHEMA_VERSION, **record}) + "\n")
+    click.get_current_context().exit(int(damaged))
+
+
+def _record(store: History, run: Run) -> dict[str, object]:
+    return {
+        "run": run,
+        "review": store.stored_review(run.id),
+        "numbers": store.numbers(run.id),
+        "decisions": store.decisions(run.id),
+    }

@@ -1,0 +1,93 @@
+"""The questions that the triage screen asks. Escape leaves each with None."""
+
+from typing import ClassVar, TypeVar, get_args
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.screen import ModalScreen
+from textual.widget import Widget
+from textual.widgets import Checkbox, Input, OptionList, RadioButton, RadioSet, Static, TextArea
+
+from ...indexer.base.text import one_line, printable
+from ...review.findings import Severity
+from ...review.triage.ending import ENDINGS, Ending
+from ...review.triage.triage import Edit, Item, Triage
+from ..triage_text import tally
+
+Result = TypeVar("Result")
+_SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+
+
+class Dialog(ModalScreen[Result | None]):
+    CSS_PATH = "triage.tcss"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", "Cancel")]
+
+
+def _titled(widget: Widget, title: str, keys: str = "") -> Widget:
+    widget.border_title, widget.border_subtitle = Text(title), keys
+    return widget
+
+
+class LineDialog(Dialog[str]):
+    def __init__(self, question: str) -> None:
+        super().__init__()
+        self._question = question
+
+    def compose(self) -> ComposeResult:
+        yield _titled(Input(classes="box"), self._question, "enter confirms · esc cancels")
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        if event.value.strip():
+            self.dismiss(event.value)
+
+
+class EditDialog(Dialog[Edit]):
+    AUTO_FOCUS = "Input"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+s", "save", "Save")]
+
+    def __init__(self, item: Item) -> None:
+        super().__init__()
+        self._label, was = item.label, item.finding
+        self._title = Input(one_line(was.title), select_on_focus=False)
+        self._why, self._fix = (TextArea(printable(text)) for text in (was.why, was.fix))
+        buttons = (RadioButton(each, each == was.severity) for each in _SEVERITIES)
+        self._severity = RadioSet(*buttons, compact=True)
+        self._keep = Checkbox("Keep the suggested lines", True, compact=True)
+        self._keep.display = bool(was.suggestion)
+
+    def compose(self) -> ComposeResult:
+        fields = {"Title": self._title, "Why": self._why, "Fix": self._fix}
+        box = Vertical(
+            *(_titled(field, name) for name, field in fields.items()),
+            Horizontal(self._severity, self._keep),
+            classes="box",
+        )
+        yield _titled(box, f"Edit {self._label}", "ctrl+s saves and selects · esc cancels")
+
+    def action_save(self) -> None:
+        if not self._title.value.strip():
+            self.notify("A finding needs a title.", severity="error")
+            return
+        severity = _SEVERITIES[self._severity.pressed_index]
+        texts = (self._title.value, self._why.text, self._fix.text)
+        self.dismiss(Edit(severity, *texts, self._keep.value))
+
+
+class EndingDialog(Dialog[Ending]):
+    def __init__(self, triage: Triage, endings: list[Ending]) -> None:
+        super().__init__()
+        self._about = one_line(f"{triage.run.name}: {tally(triage) or 'no findings'}")
+        self._endings = endings
+
+    def compose(self) -> ComposeResult:
+        rows = (Text.assemble(f"{each:<17}", (ENDINGS[each], "dim")) for each in self._endings)
+        options = OptionList(*rows)
+        # A stray enter must not post.
+        options.highlighted = self._endings.index("report") if "report" in self._endings else 0
+        box = Vertical(Static(Text(self._about)), options, classes="box")
+        yield _titled(box, "How should it end?", "enter confirms · esc goes back")
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.dismiss(self._endings[event.option_index])
