@@ -1,0 +1,219 @@
+"""What a review costs besides the model: the time to its first request, and of each tool call."""
+
+import json
+import os
+import random
+import statistics
+import subprocess
+import tempfile
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import Any
+
+import httpx
+from measuring import Revgraph, corpus, kit_arguments, print_row
+
+from revgraph.agent.mcp.http import serve_http
+from revgraph.agent.mcp.server import Server
+from revgraph.agent.tools.toolbox import Toolbox
+from revgraph.graph.answers import Symbol
+from revgraph.graph.graph import Graph, open_graph
+from revgraph.indexer.base.config import Config
+from revgraph.indexer.git.repository import Repository
+
+Call = tuple[str, dict[str, Any]]
+
+# The change under review gives each of these functions one more statement.
+CHANGED = ("get_object_or_404", "django/utils/text.py:slugify", "QuerySet.get_or_create")
+# Calls in a hundred. An estimate: a reviewer mostly reads and searches.
+MIX = {
+    "read_file": 40,
+    "grep": 18,
+    "callers": 10,
+    "find_symbol": 8,
+    "outline": 5,
+    "dependencies": 4,
+    "get_diff": 3,
+    "implementations": 2,
+    "tests_for": 2,
+    "similar": 2,
+    "list_dir": 2,
+    "find_files": 2,
+    "git_log": 1,
+    "impact": 1,
+}
+
+
+def commit_change(repo: Path) -> list[str]:
+    with open_graph(str(repo), "HEAD", Config()) as graph:
+        symbols = [graph.symbol(name) for name in CHANGED]
+    for symbol in symbols:
+        lines = (repo / symbol.path).read_text().split("\n")
+        first = lines[symbol.line - 1]
+        lines.insert(symbol.end, first.removesuffix(first.lstrip()) + "    return None")
+        (repo / symbol.path).write_text("\n".join(lines))
+    author = ("-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com")
+    subprocess.run(
+        ["git", *author, "commit", "-qam", "Change three functions"], cwd=repo, check=True
+    )
+    return [symbol.path for symbol in symbols]
+
+
+@contextmanager
+def loopback_model(paths: list[str], arrivals: list[float]) -> Iterator[str]:
+    """It finds nothing, at once, and notes when each question came."""
+    files = [{"path": path, "status": "read"} for path in paths]
+    answer = json.dumps({"findings": [], "files": files, "summary": "Nothing."})
+    submit = {"tool_calls": [{"function": {"name": "submit", "arguments": answer}}]}
+    reads = [{"name": "read_file", "arguments": json.dumps({"path": path})} for path in paths]
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self) -> None:
+            self.reply({"data": [{"id": "instant"}]})
+
+        def do_POST(self) -> None:
+            arrivals.append(time.perf_counter())
+            asked = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            opening = {"tool_calls": [{"function": read} for read in reads]}
+            message = submit if asked["messages"][-1]["role"] == "tool" else opening
+            self.reply({"choices": [{"message": {"role": "assistant", **message}}]})
+
+        def reply(self, body: object) -> None:
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(json.dumps(body).encode())
+
+        def log_message(self, format: str, *args: Any) -> None:
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/v1"
+        server.shutdown()
+
+
+def first_request(revgraph: Revgraph, repo: Path, paths: list[str], runs: int) -> None:
+    arrivals: list[float] = []
+    print_row("Review of", "First request, median", "Slowest", "CPU, whole review", heading=True)
+    with loopback_model(paths, arrivals) as url:
+        model = ("--provider", "openai", "--model", "instant", "--base-url", url)
+        for label, change in (("a commit", "--commit=HEAD"), ("the working tree", "--base=HEAD~")):
+            waits, cpu = [], []
+            for _ in range(runs + 1):  # The first run only warms up.
+                arrivals.clear()
+                start = time.perf_counter()
+                cpu.append(revgraph.run("review", change, *model, cwd=repo).cpu)
+                waits.append(arrivals[0] - start)
+            figures = (statistics.median(waits[1:]), max(waits[1:]), statistics.median(cpu[1:]))
+            print_row(label, *(f"{seconds:.2f} s" for seconds in figures))
+
+
+def draw_calls(repo: Path, changed: list[str], count: int, seed: int) -> list[Call]:
+    """Every tool, on definitions drawn from the whole package."""
+    chance = random.Random(seed)
+    with open_graph(str(repo), "HEAD", Config()) as graph:
+        paths = [p for p in graph.snapshot.paths if p.startswith("django/") and p.endswith(".py")]
+        named = (graph.enclosing(chance.choice(paths), chance.randint(1, 300)) for _ in range(4000))
+        symbols = [each for each in named if each and each.kind in ("function", "method", "class")]
+
+    def arguments(tool: str, symbol: Symbol) -> dict[str, Any]:
+        path, folder = symbol.path, symbol.path.rpartition("/")[0]
+        lines = {"start_line": max(symbol.line - 20, 1), "end_line": symbol.line + 60}
+        word, address = {"pattern": rf"\b{symbol.name}\b"}, {"symbol": symbol.address}
+        choices = {
+            "read_file": [{"path": path}, {"path": path, **lines}, address],
+            "grep": [word, word | {"glob": "*.py"}, word | {"path": folder}],
+            "find_symbol": [{"symbol": symbol.name}, {"symbol": f"*{symbol.name}*"}],
+            "callers": [address, address, address, address | {"depth": 2}],
+            "outline": [{"path": path}],
+            "get_diff": [{"path": each} for each in changed],
+            "list_dir": [{"path": folder}],
+            "find_files": [{"pattern": f"{folder}/**/*.py"}, {"pattern": Path(path).stem}],
+            "git_log": [{"path": path}],
+            "impact": [{}],
+        }
+        return chance.choice(choices.get(tool, [address]))
+
+    tools = [*MIX, *chance.choices(list(MIX), list(MIX.values()), k=max(count - len(MIX), 0))]
+    chance.shuffle(tools)
+    callables = [each for each in symbols if each.kind != "class"]
+    return [
+        (tool, arguments(tool, chance.choice(callables if tool == "similar" else symbols)))
+        for tool in tools
+    ]
+
+
+@contextmanager
+def new_toolbox(repo: Path) -> Iterator[Toolbox]:
+    with Repository.open(str(repo)) as repository:
+        base, head = (Graph(repository, repository.revision(r), Config()) for r in ("@~", "@"))
+        with closing(base), closing(head):
+            toolbox = Toolbox(head, base)
+            assert {spec.name for spec in toolbox.specs} == MIX.keys(), "MIX must name every tool"
+            yield toolbox
+
+
+@contextmanager
+def in_process(toolbox: Toolbox) -> Iterator[Callable[..., bool]]:
+    yield lambda tool, arguments: toolbox.call(tool, arguments).is_error
+
+
+@contextmanager
+def over_mcp(toolbox: Toolbox) -> Iterator[Callable[..., bool]]:
+    with serve_http(Server(toolbox)) as (url, token), httpx.Client(trust_env=False) as client:
+
+        def call(tool: str, arguments: dict[str, Any]) -> bool:
+            params = {"name": tool, "arguments": arguments}
+            message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
+            reply = client.post(url, json=message, headers={"Authorization": f"Bearer {token}"})
+            return reply.json()["result"]["isError"]
+
+        yield call
+
+
+def tool_calls(repo: Path, calls: list[Call], per_review: int) -> None:
+    print()
+    print_row("Route", "Tool", "Calls", "Errors", "Median", "99th percentile", heading=True)
+    for route, connect in (("in process", in_process), ("MCP", over_mcp)):
+        timed: dict[str, list[tuple[float, bool]]] = defaultdict(list)
+        for first in range(0, len(calls), per_review):  # Each review starts with empty memos.
+            with new_toolbox(repo) as toolbox, connect(toolbox) as call:
+                for tool, arguments in calls[first : first + per_review]:
+                    start = time.perf_counter()
+                    failed = call(tool, arguments)
+                    for name in ("all", tool):
+                        timed[name].append((time.perf_counter() - start, failed))
+        for tool in ("all", *MIX) if connect is in_process else ("all",):
+            times = sorted(seconds for seconds, _ in timed[tool])
+            figures = (statistics.median(times), times[-(len(times) // 100) - 1])
+            errors = sum(failed for _, failed in timed[tool])
+            print_row(route, tool, len(times), errors, *(f"{s * 1000:.0f} ms" for s in figures))
+
+
+def main() -> None:
+    parser = kit_arguments(__doc__, ["django"])
+    parser.add_argument("--calls", type=int, default=1000)
+    parser.add_argument("--per-review", type=int, default=50, help="calls on one pair of graphs")
+    parser.add_argument("--runs", type=int, default=7)
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    if options.corpora != ["django"]:
+        parser.error("the change under review is written for django")
+    with tempfile.TemporaryDirectory() as scratch:
+        revgraph, repo = Revgraph(Path(scratch)), Path(scratch, "django")
+        os.environ.update(revgraph.env)
+        subprocess.run(["git", "clone", "-q", corpus(options.kit, "django"), repo], check=True)
+        revgraph.run("index", repo)
+        changed = commit_change(repo)
+        first_request(revgraph, repo, changed, options.runs)
+        calls = draw_calls(repo, changed, options.calls, options.seed)
+        tool_calls(repo, calls, options.per_review)
+
+
+if __name__ == "__main__":
+    main()
