@@ -51,7 +51,7 @@ def tests_for(scope: Scope, symbol: str, depth: int, limit: int, offset: int) ->
 
 @tool(
     "List existing functions that resemble one, by structure, callees and names. Use it on a new "
-    "function to find a helper that it repeats, or on a fixed one to find copies with the same bug.",
+    "function to find a helper that it repeats, or on a fixed one to find copies of the bug.",
     symbol=SYMBOL,
     limit=limit(8),
     offset=OFFSET,

@@ -9,7 +9,6 @@ from ...indexer.facts import (
     CALL,
     CALLABLE_KINDS,
     DISCARDED,
-    LAMBDA,
     MEMBER,
     PROPERTY,
 )
@@ -19,7 +18,7 @@ from ..resolve.files import File, Node
 from ..resolve.values import Function, Instance, Tuple, options
 from .comparison import Comparison, source_lines, spelled
 from .dialects import dialect_of
-from .faults import Fault, at, is_as_written
+from .faults import Fault, at, is_as_written, may_be_in_lambda
 
 _AWAITABLE = re.compile(r"Promise|Future|Task|Await|Coroutine|Deferred|Thenable|Async")
 _ASYNCHRONY = re.compile(r"(?i)async|await|promise|future|\bTask\b|\.then\b|executor|\.submit\(")
@@ -98,11 +97,8 @@ def _needs_await(change: Comparison, site: Site, callee: Node) -> bool:
     if term.flags & AWAITED or re.search(r"\bawait\b", source_lines(file)[site.line - 1]):
         return False
     if rule == "implied":  # a lambda may be a suspending one
-        earlier = [file.term(at) for at in file.sites() if at != site.term]
-        earlier = [call for call in earlier if call.owner == site.owner and call.line <= site.line]
-        inside = [file.term(at) for call in earlier for at in call.arguments]
         is_plain = owner is not None and owner.kind in CALLABLE_KINDS and not owner.flags & ASYNC
-        return is_plain and not any(t.flags & LAMBDA for t in inside)
+        return is_plain and not may_be_in_lambda(file, site.term)
     read = _members_read(file, site.term)
     if read and rule != "always":
         return not any(map(_OF_A_PROMISE.fullmatch, read))

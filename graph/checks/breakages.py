@@ -6,7 +6,8 @@ from .awaiting import awaiting
 from .comparison import Comparison
 from .contracts import mismatched, unimplemented
 from .faults import Fault, is_excused
-from .removed import made_private, removed
+from .private import made_private
+from .removed import removed
 from .signatures import signatures
 from .undefined import undefined
 

@@ -18,6 +18,7 @@ from ...indexer.facts import (
     TYPE_KINDS,
     WRAPPED,
 )
+from ...indexer.languages import language_of
 from ..queries.implementations import implementations, subtypes
 from ..queries.uses import Site, direct_uses
 from ..resolve import calls, flow, members
@@ -64,45 +65,41 @@ def _suspects(change: Comparison) -> list[Node]:
 
 def _lacking(heir: Node) -> list[Node]:
     """The abstract members of its ancestors that a type is shown not to implement."""
-    if heir.kind in _CONTRACTS or heir.flags & ABSTRACT or not heir.name:
+    if heir.kind in _CONTRACTS or heir.flags & ABSTRACT:
         return []
-    ancestors = members.lineage(heir).types
-    declared = [n for t in ancestors for part in members.parts(t) for n in part.all_children()]
-    wanted = [
-        n
-        for n in declared
-        if n.flags & ABSTRACT and not n.file.in_library and n.name.isidentifier()
+    declared = [child for part in absence.own_parts(heir) for child in part.all_children()]
+    given = [node for node in declared if not node.flags & ABSTRACT]
+    lacking = [
+        node
+        for node in declared
+        if node.flags & ABSTRACT
+        and node.name.isidentifier()
+        and not is_conditional(node)
+        and not any(_fills(other, node) for other in given)
     ]
-    given = [n for n in declared if not n.flags & ABSTRACT]
-    lacking = [n for n in wanted if not any(_fills(other, n) for other in given)]
-    if not lacking or any(members.holder(n) is heir for n in lacking):
+    if not lacking or any(members.holder(node) is heir for node in lacking):
         return []
-    # Where each contract is fulfilled in a block of its own, no outside base can help with it.
-    in_blocks = heir.file.rules.family == "rust"
-    parts = absence.own_parts(heir)
-    if not (in_blocks or absence.inherits_no_outside_code(heir)) or any(
-        p.file.facts.problem for p in parts
-    ):
+    if dialect_of(heir.file).implements == "in blocks":
+        return [node for node in lacking if _has_block(heir, node)]
+    if not absence.inherits_no_outside_code(heir) or not _must_implement(heir):
         return []
-    if in_blocks:
-        return [n for n in lacking if _has_block(heir, n) and not is_conditional(n)]
-    lacking = [n for n in lacking if n.kind != "type"]  # an associated type can be inferred
-    header = source_lines(heir.file)[heir.definition.start - 1 : heir.definition.line + 3]
-    is_sealed = (
-        heir.file.path.endswith(".kt")
-        and "sealed " in header[heir.definition.line - heir.definition.start]
-    )
-    if (
-        any(p.flags & WRAPPED for p in [heir, *heir.all_children()] if p.kind not in CALLABLE_KINDS)
-        or is_sealed
-        or _NEED_NOT_IMPLEMENT.search(" ".join(header).partition("{")[0])
-    ):
-        return []
-    if heir.kind == "enum" or (heir.file.rules.family == "python" and not _is_enforced(heir)):
-        return []
-    return [
-        n for n in lacking if not is_conditional(n) and not heir.file.rules.library.defined(n.name)
-    ]
+    # An associated type can be inferred, and a standard member inherited from the root type.
+    return [n for n in lacking if n.kind != "type" and not heir.file.rules.library.defined(n.name)]
+
+
+def _must_implement(heir: Node) -> bool:
+    """Not a type that is abstract without the flag, delegates, or has members generated."""
+    file, found = heir.file, heir.definition
+    language = language_of(file.path)
+    if heir.kind == "enum" or not (heir.name or language in ("java", "kotlin")):
+        return False
+    data = [node for node in heir.all_children() if node.kind not in CALLABLE_KINDS]
+    if any(node.flags & WRAPPED for node in [heir, *data]):
+        return False
+    header = " ".join(source_lines(file)[found.start - 1 : found.line + 3]).partition("{")[0]
+    if _NEED_NOT_IMPLEMENT.search(header) or (language == "kotlin" and "sealed " in header):
+        return False
+    return language != "python" or _is_enforced(heir)
 
 
 def _has_block(heir: Node, member: Node) -> bool:
@@ -141,7 +138,7 @@ def _fills(given: Node, wanted: Node) -> bool:
 
 
 def _evidence(change: Comparison, heir: Node) -> list[Site | Node]:
-    if dialect_of(heir.file).implements == "always":
+    if dialect_of(heir.file).implements != "constructed":
         return [heir]
     found = direct_uses({heir: None}, change.codebases, guess=False)
     return [s for s in found if s.role in (CALL, CONSTRUCT) and s.confidence == "exact"]
@@ -155,7 +152,8 @@ def _unimplemented(
         title, place = f"`{name}` is not implemented by every type that must", at(member)
     else:
         title, place = f"`{heir.qualified}` does not implement `{name}`", at(heir)
-    why = f"`{heir.qualified}` has no `{member.name}` that matches it."
+    lacker = f"`{heir.qualified}`" if heir.name else "An anonymous class"
+    why = f"{lacker} has no `{member.name}` that matches it."
     fix = f"Implement `{member.name}` there, or give it a default."
     for use in evidence:
         yield Fault("abstract", name, title, why, fix, place, use)
@@ -242,7 +240,7 @@ def _mismatch(lower: Node, upper: Node | None, was: Node) -> str:
         n for t in members.lineage(holder).types[1:] for n in members.declared_in(t, lower.name)
     ]
     if lower.flags & OVERRIDE and not any(_fills(lower, other) for other in above):
-        is_known = absence.is_plain(holder) or lower.file.rules.family == "rust"
+        is_known = absence.is_plain(holder) or dialect_of(lower.file).implements == "in blocks"
         ancestors = members.lineage(holder).types
         still_below = any(t.name == (was.parent or was).name for t in ancestors[1:])
         if is_known and still_below and not lower.file.rules.library.defined(lower.name):

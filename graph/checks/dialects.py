@@ -1,5 +1,6 @@
 """What each language forbids. Languages that resolve alike can differ here, as TypeScript does."""
 
+import builtins
 from typing import Literal, NamedTuple
 
 from ...indexer.languages import language_of
@@ -17,21 +18,32 @@ class Dialect(NamedTuple):
     member_makers: tuple[str, ...] = ()
     ignores_case: bool = False
     macros: bool = False  # a name that is passed to a macro may be defined by it
-    # Names that a project defines only until the system has them, and then uses with no import.
+    # Names that need no import: built-ins, and those that a project defines until the system does.
     system_names: str = ""
+    lists_names: bool = False  # any other bare name is defined or imported by its module
     # Whether an override must say so, or only tends to in files where others do.
     marks_overrides: Literal["always", "often", "never"] = "never"
     shared_imports: bool = False  # what one file imports can give names to others
     copies: bool = False  # every class can be constructed from another of its kind
+    hides_members: bool = False  # an import, or a lambda's own receiver, can take a bare name
+    inherits_constructors: bool = False  # even when it has some of its own
     # When a call must be awaited: always, to run at all, only for its result, or by its caller.
     awaiting: Literal["always", "to run", "for the result", "implied"] = "for the result"
     awaits_anything: bool = False  # awaiting a plain value is no error
-    # When a type must implement its abstract members: always, once it is constructed, where it
-    # is used as the interface, or never.
-    implements: Literal["always", "constructed", "used", "never"] = "always"
+    # When a type must implement its abstract members: always, in one block for each contract,
+    # once it is constructed, where it is used as the interface, or never.
+    implements: Literal["always", "in blocks", "constructed", "used", "never"] = "always"
     cycles: bool = False  # a cycle of imports is worth a word
 
 
+_PYTHON = (
+    "|".join([*dir(builtins), "exit", "quit", "help"])
+    + r"|_|N?_?n?gettext|unicode|long|unichr|xrange|basestring"
+)
+_PYTHON += (
+    "|raw_input|reload|reduce|cmp|file|execfile|buffer|intern|reveal_type|display|get_ipython"
+)
+_GO = "copy|delete|close|recover|print(ln)?|min|max|clear|complex|real|imag"
 _LIBC = r"(str|mem)[a-z]+|v?[sfa]?n?printf|\w+_t|bool|true|false|inline|__\w+"
 _WEB = (
     r"fetch|crypto|Buffer|Promise|Proxy|Symbol|(Weak)?(Map|Set)|URL\w*|Re(quest|sponse)\w*|Headers"
@@ -63,6 +75,8 @@ _C = Dialect(
 
 _DIALECTS = {
     "python": Dialect(
+        system_names=_PYTHON,
+        lists_names=True,
         dynamic=True,
         private_to="anyone",
         catch_alls=("__getattr__", "__getattribute__", "__path__"),
@@ -72,16 +86,22 @@ _DIALECTS = {
         implements="constructed",
         cycles=True,
     ),
-    "go": Dialect(private_to="anyone", implements="used", cycles=True),
+    "go": Dialect(
+        system_names=_GO, lists_names=True, private_to="anyone", implements="used", cycles=True
+    ),
     "typescript": _TYPESCRIPT,
     "tsx": _TYPESCRIPT,
     "javascript": _JAVASCRIPT,
     "java": Dialect(marks_overrides="often"),
-    "kotlin": Dialect(marks_overrides="always", awaiting="implied"),
+    "kotlin": Dialect(hides_members=True, marks_overrides="always", awaiting="implied"),
     "csharp": Dialect(marks_overrides="always", shared_imports=True),
-    "rust": Dialect(private_to="subtree", macros=True, awaiting="to run"),
+    "rust": Dialect(implements="in blocks", private_to="subtree", macros=True, awaiting="to run"),
     "swift": Dialect(
-        shared_imports=True, system_names="Result", awaiting="always", awaits_anything=True
+        inherits_constructors=True,
+        shared_imports=True,
+        system_names="Result",
+        awaiting="always",
+        awaits_anything=True,
     ),
     "c": _C,
     "cpp": _C,

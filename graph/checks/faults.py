@@ -3,7 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
-from ...indexer.facts import CONDITIONAL, GUARDED, TEST, WRAPPED
+from ...indexer.facts import CONDITIONAL, GUARDED, LAMBDA, TEST, WRAPPED
 from ..paths import is_test
 from ..queries.uses import Site
 from ..resolve.files import File, Node
@@ -58,6 +58,14 @@ def is_conditional(node: Node) -> bool:
 def is_as_written(node: Node) -> bool:
     """Whether its facts are all that there is to a definition, in every build."""
     return not (node.flags & WRAPPED or node.file.facts.problem or is_conditional(node))
+
+
+def may_be_in_lambda(file: File, index: int) -> bool:
+    """Whether a call before it, in the same definition, is passed a lambda."""
+    term = file.term(index)
+    others = [file.term(at) for at in file.sites() if at != index]
+    earlier = [call for call in others if call.owner == term.owner and call.line <= term.line]
+    return any(file.term(at).flags & LAMBDA for call in earlier for at in call.arguments)
 
 
 def is_excused(use: Site | Node) -> bool:

@@ -1,6 +1,5 @@
 """A symbol, export or module was removed, renamed, moved or made private, and is still used."""
 
-import builtins
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -21,7 +20,7 @@ from ...indexer.facts import (
     WRITE,
 )
 from ..paths import is_test
-from ..queries.uses import Site, direct_uses
+from ..queries.uses import Site
 from ..resolve import flow, members, sites
 from ..resolve.files import File, Node
 from ..resolve.values import (
@@ -31,7 +30,6 @@ from ..resolve.values import (
     Module,
     Named,
     Namespace,
-    Variable,
     nodes_of,
 )
 from . import absence
@@ -231,8 +229,6 @@ def _scope_lacks(change: Comparison, new: Located, old: Located, target: Node | 
     # A name in a list of exports is no import of it.
     if any(i.alias == name and i.term != index for i in file.facts.imports):
         return False
-    if file.rules.family == "python" and hasattr(builtins, name):
-        return False
     if term.role == IMPORT and any(file.children(TOP, hook) for hook in dialect.catch_alls):
         return False
     if _wildcard_lines(file) - _wildcard_lines(old[0]):
@@ -371,33 +367,3 @@ def _lost_module(change: Comparison, edit: Edit, old: File) -> Iterator[Fault]:
                 continue
             if not absence.may_be_built(file, file.names[index]):
                 yield _fault(loss, Site(file, index, IMPORT, "exact"))
-
-
-def made_private(change: Comparison) -> Iterator[Fault]:
-    """Where a private name still resolves, so that it is not simply missing."""
-    for old, new, _ in change.pairs:
-        if not (old and new and new.flags & ~old.flags & PRIVATE) or is_conditional(new):
-            continue
-        reach = dialect_of(new.file).private_to
-        holder = members.holder(new)
-        homes = {new.file, *[part.file for part in (members.parts(holder) if holder else ())]}
-        if reach == "anyone" or any("friend " in line for line in source_lines(new.file)):
-            continue
-        # A module's descendants see what is private to it.
-        stem = re.sub(r"(/(mod|lib|main))?\.\w+$", "/", "/" + new.file.path)
-        for site in direct_uses({new: None}, change.codebases, guess=False):
-            inside = reach == "subtree" and ("/" + site.file.path).startswith(stem)
-            if site.confidence != "exact" or site.file in homes or inside:
-                continue
-            if dialect_of(site.file).dynamic and _is_own(site):
-                continue
-            title = f"`{new.qualified}` was made private and is still used"
-            why = "These uses stand where a private definition cannot be seen."
-            fix = "Keep it visible, or move these uses to something that is."
-            yield Fault("private", new.qualified, title, why, fix, at(new), site)
-
-
-def _is_own(site: Site) -> bool:
-    """A call on the object itself, which may be private even in a subclass."""
-    term = site.file.term(site.term)
-    return term.op != MEMBER or type(absence.receiver_of(site.file, site.term)) is Variable

@@ -26,7 +26,7 @@ from ..resolve.values import FOREIGN, Named
 from . import absence
 from .comparison import Comparison, Pair
 from .dialects import dialect_of
-from .faults import Fault, at, is_as_written
+from .faults import Fault, at, is_as_written, may_be_in_lambda
 
 _ANY_MORE = Parameter("", flags=REST)
 
@@ -52,7 +52,7 @@ def _narrowed(change: Comparison, pair: Pair) -> list[Node]:
     if pair.change == "body" or pair.node.kind not in CALLABLE_KINDS | TYPE_KINDS:
         return []
     if old and new:
-        before, after = old.definition.parameters, new.definition.parameters
+        before, after = (node.file.rules.parameters(node) for node in (old, new))
         kept = [(p.name, p.flags) for p in before] == [
             (p.name, p.flags) for p in after[: len(before)]
         ]
@@ -111,11 +111,7 @@ def _is_built_as_written(built: Node, constructor: Node) -> bool:
     if any(members.declared_in(t, "__new__") or not is_as_written(t) for t in ours):
         return False
     own = constructor is built or members.holder(constructor) is built
-    return absence.is_plain(built) or (own and not _has_further_constructors(built))
-
-
-def _has_further_constructors(built: Node) -> bool:
-    return built.file.rules.family == "swift"  # it inherits them, and protocols add more
+    return absence.is_plain(built) or (own and not dialect_of(built.file).inherits_constructors)
 
 
 def _if_new(
@@ -150,55 +146,40 @@ def _may_run_another(change: Comparison, file: File, index: int, callee: Node) -
     """An override, an extension or an overload from outside may take these arguments."""
     rules, term, holder = file.rules, file.term(index), members.holder(callee)
     if callee.kind == "constructor" or callee.kind in TYPE_KINDS:
-        others = rules.defined(file.names[index]) if rules.overloads else []
-        return any(
-            other is not callee
-            and other is not holder
-            and other.kind != "constructor"
-            and other.kind != "extension"
-            for other in others
-        )
+        # A function, or another type, may bear the class's name.
+        namesakes = rules.defined(file.names[index]) if rules.overloads else []
+        rivals = [node for node in namesakes if node.kind not in ("constructor", "extension")]
+        return any(node not in (callee, holder) for node in rivals)
     if dialect_of(file).dynamic:
         others = implementations(callee, change.codebases) if holder else []
-    elif rules.overloads:
-        receiver = absence.type_of(absence.receiver_of(file, index))
-        around = [receiver] if receiver else absence.types_around(file, term.owner)
-        if callee.flags & EXTENDS or not all(
-            map(absence.is_plain, [*around, *filter(None, [holder])])
-        ):
-            return (
-                _is_standard(file, callee.name)
-                or not change.old_sites(file, index)
-                or _is_retargeted(change, file, index)
-            )
-        # An override takes its defaults from its base, and an import can hide a member.
-        if callee.flags & OVERRIDE or (
-            holder and term.op == NAME and _may_import(file, callee.name)
-        ):
-            return True
-        seen = (callee.namespace, file.facts.package)
-        others = [n for n in rules.defined(callee.name) if n.flags & EXTENDS or n.namespace in seen]
-        others = [n for n in others if n.flags & EXTENDS or not n.is_member]
-        if _is_standard(file, callee.name) and not holder:
-            return True
-    else:
+    elif not rules.overloads:
         others = []
+    elif _may_be_overloaded_outside(change, file, index, callee):
+        return True
+    else:
+        seen = (callee.namespace, file.facts.package)
+        others = [
+            node
+            for node in rules.defined(callee.name)
+            if node.flags & EXTENDS or (not node.is_member and node.namespace in seen)
+        ]
     forms = [calls.of_node(other, FOREIGN).parameters for other in others]
     return any(not _reason(file, term, parameters) for parameters in forms)
 
 
-def _may_import(file: File, name: str) -> bool:
-    return file.path.endswith(".kt") and any(
-        i.alias in (name, "*") and file.term(i.term).line for i in file.facts.imports
-    )
-
-
-def _is_standard(file: File, name: str) -> bool:
-    return bool(file.rules.library.defined(name))
-
-
-def _is_retargeted(change: Comparison, file: File, index: int) -> bool:
-    """An edited call, or one whose overload was dropped, may now mean an inherited one."""
-    name = file.names[index]
-    dropped = any(p.change == "removed" and p.node.name == name for p in change.pairs)
-    return dropped or change.is_added(file, file.term(index).line)
+def _may_be_overloaded_outside(change: Comparison, file: File, index: int, callee: Node) -> bool:
+    term, name, holder = file.term(index), callee.name, members.holder(callee)
+    if callee.flags & OVERRIDE:  # its base may have defaults, and more overloads
+        return True
+    if holder and term.op == NAME and dialect_of(file).hides_members:
+        imports = [i for i in file.facts.imports if i.alias in (name, "*")]
+        if any(file.term(i.term).line for i in imports) or may_be_in_lambda(file, index):
+            return True
+    is_standard = bool(file.rules.library.defined(name))
+    receiver = absence.type_of(absence.receiver_of(file, index))
+    types = [receiver] if receiver else absence.types_around(file, term.owner)
+    if not callee.flags & EXTENDS and all(map(absence.is_plain, filter(None, [*types, holder]))):
+        return is_standard and not holder
+    # An untouched call of an overload that is still there has not turned to an inherited one.
+    dropped = any(pair.change == "removed" and pair.node.name == name for pair in change.pairs)
+    return is_standard or dropped or change.is_added(file, term.line)

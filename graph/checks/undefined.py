@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from ...indexer.facts import CALL, IMPORT, MEMBER, MODULE, WRITE
+from ...indexer.facts import CALL, IMPORT, MEMBER, MODULE, NAME, WRITE, Term
 from ...indexer.languages import language_of
 from ..paths import is_test
 from ..queries.uses import Site
 from ..resolve import flow
 from ..resolve.files import File, Node
-from ..resolve.values import ClassOf, Instance, Module
+from ..resolve.values import ClassOf, External, Instance, Module
 from . import absence
 from .comparison import COMMENT, Comparison, source_lines
 from .dialects import dialect_of
@@ -25,6 +25,8 @@ def undefined(change: Comparison) -> Iterator[Fault]:
             title = f"There is no module `{name}`" if _module_is_absent(file, name) else ""
         elif term.op == MEMBER and term.role != WRITE and (holder := _lacking(change, file, index)):
             title = f"{holder} has no `{name}`"
+        elif term.op == NAME and term.role == CALL and _is_unbound(file, index):
+            title = f"`{name}` is neither defined nor imported"
         else:
             continue
         if title and not _was_missing(change, file, index):
@@ -43,6 +45,19 @@ def _module_is_absent(file: File, specifier: str) -> bool:
         re.search(r"[?!#]|/\.\w|/\+|/\$|\.(?![cm]?[jt]sx?$)\w+$", specifier) and "/" in specifier
     )
     return not is_asset and not absence.may_be_built(file, specifier)
+
+
+def _is_unbound(file: File, index: int) -> bool:
+    name, dialect = file.names[index], dialect_of(file)
+    if not dialect.lists_names or re.fullmatch(dialect.system_names, name):
+        return False
+    if any(imported.alias in (name, "*") for imported in file.facts.imports):
+        return False
+    if type(flow.referent(file, index)) is not External:
+        return False
+    own = () if file.facts.package else (file,)
+    files = absence.closed_files(Module(file.rules, own, file.folder))
+    return files is not None and not _may_hold(files, name)
 
 
 def _lacking(change: Comparison, file: File, index: int) -> str:
@@ -79,7 +94,7 @@ def _lacking(change: Comparison, file: File, index: int) -> str:
 
 def _class_lacks(change: Comparison, holder: Node, user: File, name: str) -> bool:
     rules = user.rules
-    if holder.kind not in ("class", "struct") or not absence.inherits_no_outside_code(holder):
+    if holder.kind in ("enum", "object") or not absence.inherits_no_outside_code(holder):
         return False
     parts = absence.own_parts(holder)
     # Java's extractor knows which annotations generate code.
@@ -100,7 +115,7 @@ def _may_hold(files: list[File], name: str) -> bool:
     """Whether their text has the word where no fact accounts for it, or has code generated."""
     word = re.compile(rf"\b{re.escape(name)}\b")
     for file in files:
-        known = {file.term(at).line for at in file.sites(name) if file.term(at).op == MEMBER}
+        known = {file.term(at).line for at in file.sites(name) if _is_plain_use(file.term(at))}
         known |= {node.definition.line for node in file.defined(name) if file.rules.hides_private}
         for line, text in enumerate(source_lines(file), 1):
             if _GENERATORS.search(text):
@@ -110,15 +125,24 @@ def _may_hold(files: list[File], name: str) -> bool:
     return False
 
 
+def _is_plain_use(term: Term) -> bool:
+    return term.op == MEMBER or (term.op == NAME and term.role == CALL)
+
+
 def _was_missing(change: Comparison, file: File, index: int) -> bool:
     """A name that was used and missing before comes from something that the graph cannot see."""
     name, op = file.names[index], file.term(index).op
     old = change.old_file(file)
-    others = change.base.codebase.mentioning(name, file.rules.owns) if op == MEMBER else []
-    return any(
-        other.term(at).op == op
-        and flow.referent(other, at) is None
-        and (op == MODULE or type(absence.receiver_of(other, at)) in (Module, ClassOf))
-        for other in [*filter(None, [old]), *others]
-        for at in other.sites(name)
-    )
+    others = change.base.codebase.mentioning(name, file.rules.owns) if op != MODULE else []
+    for other in [*filter(None, [old]), *others]:
+        for at in other.sites(name):
+            if other.term(at).op != op:
+                continue
+            if op == NAME:
+                is_missing = _is_unbound(other, at)
+            else:
+                is_qualified = type(absence.receiver_of(other, at)) in (Module, ClassOf)
+                is_missing = flow.referent(other, at) is None and (op == MODULE or is_qualified)
+            if is_missing:
+                return True
+    return False

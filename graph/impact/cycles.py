@@ -14,6 +14,7 @@ from ..resolve.values import Module
 from .model import Cycle
 
 _MOST_FILES = 60  # whose imports the search from one new import may read
+_MOST_MET = 200  # files that those imports may lead to
 _MOST_IMPORTS = 20  # new ones that are followed
 
 
@@ -36,10 +37,9 @@ def new_cycles(change: Comparison) -> list[Cycle]:
             one, two = change.old_file(file), change.old_file(other)
             if not (one and two and _way(one, two) and _way(two, one)):
                 paths = [file.path, *[step.path for step in way[:-1]]]
-                cycles.setdefault(
-                    frozenset(map(posixpath.dirname if file.facts.package else str, paths)),
-                    Cycle(paths, line),
-                )
+                # Where packages are imported whole, one cycle runs through any of their files.
+                units = map(posixpath.dirname, paths) if file.facts.package else paths
+                cycles.setdefault(frozenset(units), Cycle(paths, line))
     return list(cycles.values())
 
 
@@ -50,7 +50,7 @@ def _way(start: File, goal: File) -> list[File]:
     for count, file in enumerate(waiting):  # grows as it goes
         if file is goal:
             return ways[file]
-        for other in _imports(file) or () if count < _MOST_FILES else ():
+        for other in _imports(file) or () if count < _MOST_FILES and len(ways) < _MOST_MET else ():
             if other not in ways:
                 ways[other] = [*ways[file], other]
                 waiting.append(other)

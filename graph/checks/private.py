@@ -1,0 +1,48 @@
+"""A definition was made private, and is still used from where it cannot be seen."""
+
+import re
+from collections.abc import Iterator
+
+from ...indexer.facts import (
+    MEMBER,
+    PRIVATE,
+)
+from ..queries.uses import Site, direct_uses
+from ..resolve import members
+from ..resolve.values import (
+    Variable,
+)
+from . import absence
+from .comparison import Comparison, source_lines
+from .dialects import dialect_of
+from .faults import Fault, at, is_conditional
+
+
+def made_private(change: Comparison) -> Iterator[Fault]:
+    """Where a private name still resolves, so that it is not simply missing."""
+    for old, new, _ in change.pairs:
+        if not (old and new and new.flags & ~old.flags & PRIVATE) or is_conditional(new):
+            continue
+        reach = dialect_of(new.file).private_to
+        holder = members.holder(new)
+        homes = {new.file, *[part.file for part in (members.parts(holder) if holder else ())]}
+        if reach == "anyone" or any("friend " in line for line in source_lines(new.file)):
+            continue
+        # A module's descendants see what is private to it.
+        stem = re.sub(r"(/(mod|lib|main))?\.\w+$", "/", "/" + new.file.path)
+        for site in direct_uses({new: None}, change.codebases, guess=False):
+            inside = reach == "subtree" and ("/" + site.file.path).startswith(stem)
+            if site.confidence != "exact" or site.file in homes or inside:
+                continue
+            if dialect_of(site.file).dynamic and _is_own(site):
+                continue
+            title = f"`{new.qualified}` was made private and is still used"
+            why = "These uses stand where a private definition cannot be seen."
+            fix = "Keep it visible, or move these uses to something that is."
+            yield Fault("private", new.qualified, title, why, fix, at(new), site)
+
+
+def _is_own(site: Site) -> bool:
+    """A call on the object itself, which may be private even in a subclass."""
+    term = site.file.term(site.term)
+    return term.op != MEMBER or type(absence.receiver_of(site.file, site.term)) is Variable

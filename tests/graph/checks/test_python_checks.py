@@ -1,0 +1,176 @@
+"""Before, edits, and what must break. Most rows are ones on which a check must stay silent."""
+
+from support.changes import changes, check_table
+
+SHOP = """
+    #- shop/__init__.py
+    from .tax import rate as tax_rate
+    #- shop/tax.py
+    def rate(region, year=2020): return 1
+    def spare(): return 2
+    #- shop/shipping.py
+    def rate(carrier): return 3
+    #- shop/cart.py
+    from shop.tax import rate
+    from shop import shipping, tax_rate
+    def total():
+        rate("eu", year=2021)
+        return shipping.rate(1)
+"""
+GONE = "def rate(region, year=2020): return 1 => "
+
+
+def test_names_that_go():
+    moved = {"shop/rates.py": "def rate(region, year=2020): return 1\n"}
+    everywhere = "removed shop/__init__.py:1 shop/cart.py:1 shop/cart.py:4"
+    check_table(
+        SHOP,
+        (GONE, everywhere),
+        (GONE, moved, everywhere),
+        (GONE + "from .rates import rate", moved, ""),
+        (GONE + "from .rates import *", moved, ""),
+        (GONE + "from elsewhere import *", ""),
+        (GONE + "def __getattr__(name): return name", ""),
+        (GONE + "globals().update(make())", ""),
+        (GONE + "rate = id", ""),
+        (GONE + "def rate(region, year=2020) return ((", ""),
+        ("def spare(): return 2 => ", ""),
+        ({"shop/__init__.py": ""}, "removed shop/cart.py:2"),
+        ("from shop.tax import rate\n => \n", "removed shop/cart.py:4"),
+        ({"shop/shipping.py": None}, "removed shop/cart.py:2"),
+        ({"shop/shipping.py": None, "shop/shipping.pyx": "cdef int x\n"}, ""),
+        ({"shop/tax.py": None}, "removed shop/__init__.py:1 shop/cart.py:1"),
+    )
+
+
+def test_a_finding_says_how_the_name_went_and_points_at_the_edit():
+    with changes(SHOP) as impact:
+        [renamed] = impact("def rate(region => def levy(region").breakages
+        [moved] = impact(GONE, {"shop/rates.py": "def rate(region): ...\n"}).breakages
+    assert renamed.title == "`rate` was renamed to `levy` and is still used"
+    assert (renamed.path, renamed.line, renamed.side) == ("shop/tax.py", 1, "old")
+    assert "moved to shop/rates.py" in moved.title
+
+
+def test_uses_that_may_fail():
+    check_table(
+        """
+        #- lib.py
+        def old(): ...
+        def kept(): ...
+        #- guarded.py
+        try:
+            from lib import old
+        except ImportError:
+            old = None
+        #- tests/fixtures/sample.py
+        from lib import old
+        #- tests/test_lib.py
+        import lib
+        def test_kept(self):
+            with self.assertRaises(Problem):
+                lib.old()
+        #- broken_already.py
+        from lib import never
+        import lib
+        lib.kept(1, 2)
+        """,
+        ("def old(): ... => ", ""),
+        ("def kept() => def kept(one)", ""),
+    )
+
+
+def test_signatures():
+    at = "signature shop/cart.py:4"
+    check_table(
+        SHOP,
+        ("region, year=2020 => region, kind, year=2020", at),
+        ("region, year=2020 => region, when=2020", at),
+        ("region, year=2020 => *, region, year=2020", at),
+        ("region, year=2020 => region, year=2020, kind=1", ""),
+        ("region, year=2020 => *args, **kwargs", ""),
+        ("def rate(region, year=2020) => @inject\ndef rate(db, region, year=2020)", ""),
+        ("region, year=2020 => region, kind, year=2020", '"eu", year => *pair, year', ""),
+        ("region, year=2020 => region, kind, year=2020", '"eu", year => "eu", 1, year', ""),
+        ("shipping.rate(1) => shipping.rate(1, 2)", "signature shop/cart.py:5"),
+    )
+
+
+def test_names_that_were_never_there():
+    check_table(
+        SHOP,
+        ("shipping.rate(1) => shipping.rates(1)", "undefined shop/cart.py:5"),
+        ({"new.py": "print(levy(1))\n"}, "undefined new.py:1"),
+        ({"new.py": "from outside import *\nlevy(1)\n"}, ""),
+        ({"new.py": "def set_up():\n    global levy\n    levy = make\nlevy(1)\n"}, ""),
+        ({"new.py": "from shop.tax import levy\n"}, "undefined new.py:1"),
+        ({"new.py": "from shop.duty import levy\n"}, "undefined new.py:1"),
+        ({"new.py": "from shop.duty import levy\n", ".gitignore": "shop/duty.py\n"}, ""),
+        ({"new.py": "from shop._version import number\nfrom shop import api_pb2\n"}, ""),
+        ({"new.py": "import os, shop.tax\nos.nothing(shop.tax.__file__)\n"}, ""),
+    )
+
+
+def test_classes():
+    check_table(
+        """
+        #- store.py
+        from abc import ABC, abstractmethod
+        import outside
+        class Store(ABC):
+            @abstractmethod
+            def load(self, key): ...
+            def size(self): return 0
+        class Disk(Store):
+            def __init__(self, path): self.path = path
+            def load(self, key): return self.size()
+        class Half(Store): ...
+        class Remote(outside.Base):
+            def ping(self): ...
+        #- app.py
+        from store import Disk, Remote
+        def run():
+            Disk("a").size()
+            Remote().ping()
+        """,
+        ("def size(self): return 0 => pass", "removed app.py:3 store.py:9"),
+        ("def size(self): return 0 => def __getattr__(self, name): ...", ""),
+        (
+            "def size(self): return 0 => pass",
+            "def __init__ => def size(self): ...\n    def __init__",
+            "",
+        ),
+        ("def ping(self): ... => pass", ""),
+        ("class Disk(Store) => class Disk", "removed app.py:3 store.py:9"),
+        ("(self, path) => (self, path, mode)", "signature app.py:3"),
+        (
+            "def size( => @abstractmethod\n    def save(self): ...\n    def size(",
+            "abstract app.py:3",
+        ),
+        ("def size( => def save(self): ...\n    def size(", ""),
+        ("def load(self, key): ... => def load(self, key, mode): ...", "override store.py:9"),
+        ("def load(self, key): ... => def load(self, key, mode=1): ...", ""),
+    )
+
+
+def test_async():
+    check_table(
+        """
+        #- io_.py
+        def save(): print(1)
+        async def load(): return "text"
+        def later(): return load()
+        #- app.py
+        from io_ import later, load, save
+        async def run():
+            save()
+            await load()
+            await later()
+        """,
+        ("def save => async def save", "async app.py:3"),
+        ("def save => async def save", "    save() =>     await save()", ""),
+        ("def save => async def save", "    save() =>     print(save())", ""),
+        ("async def load => def load", "async app.py:4"),
+        ('async def load(): return "text" => def load(): return pool.submit()', ""),
+        ("def later(): return => async def later(): return await", ""),
+    )

@@ -1,0 +1,167 @@
+"""What a change touches: its symbols, their dependents and tests, cycles and copies."""
+
+import textwrap
+
+import pytest
+
+from revgraph.graph.impact import reach
+from revgraph.graph.impact.summary import summarise
+from revgraph.graph.queries.nearby import nearest_mentioning
+from support.changes import changes
+from support.fixtures import places, project
+
+SHOP = """
+    #- shop/tax.py
+    class Tax:
+        def rate(self, region, year=2020):
+            return 1
+        def spare(self):
+            return 2
+    def levy(tax: Tax):
+        return tax.rate("eu")
+    #- shop/cart.py
+    from shop.tax import Tax, levy
+    def total():
+        return levy(Tax())
+    #- shop/api.py
+    from shop.cart import total
+    def checkout():
+        return total()
+    #- tests/test_api.py
+    from shop.api import checkout
+    def test_checkout():
+        assert checkout()
+    #- tests/test_other.py
+    def test_other(): ...
+"""
+TAX = textwrap.dedent(SHOP).split("#- ")[1].partition("\n")[2]
+CLEAN = """
+def clean_{name}(rows, {limit}):
+    kept = []
+    for row in rows:
+        if row is None or not row.strip():
+            continue
+        kept.append(normalise_spacing(row.lower(), {limit}))
+    if len(kept) > {limit}:
+        raise ValueError("too many")
+    return sorted(kept)
+"""
+
+
+@pytest.fixture(scope="module")
+def impact():
+    with changes(SHOP) as analysed:
+        yield analysed
+
+
+def marks(found):
+    return {each.symbol.symbol: each.change for each in found.symbols}
+
+
+@pytest.mark.parametrize(
+    ("edit", "expected"),
+    [
+        ("return 1 => return 3", {"Tax.rate": "body"}),
+        ("year=2020 => year=2021", {"Tax.rate": "signature"}),
+        ("(tax: Tax) => (tax: Tax) -> int", {"levy": "signature"}),
+        ("class Tax: => class Tax(Base):", {"Tax": "signature"}),
+        ("def spare => def extra", {"Tax.extra": "added", "Tax.spare": "removed"}),
+        ("class Tax: => # A note.\n\n\nclass Tax:\n    # Another.", {}),
+        ({"shop/tax.py": TAX.replace("\n", "\r\n")}, {}),
+        ({"shop/tax.py": None, "shop/duty.py": TAX.replace("2\n", "4\n")}, {"Tax.spare": "body"}),
+    ],
+)
+def test_symbols_are_matched_by_name_and_not_by_line(impact, edit, expected):
+    assert marks(impact(edit)) == expected
+
+
+def test_overloads_keep_their_identity_when_they_change_places():
+    one, two = "  int f(int a) { return 1; }\n", "  int f(String s) { return 2; }\n"
+    with changes({"A.java": f"class A {{\n{one}{two}}}\n"}) as impact:
+        found = impact({"A.java": f"class A {{\n{two}{one.replace('1', '3')}}}\n"})
+    assert [(each.symbol.line, each.change) for each in found.symbols] == [(3, "body")]
+
+
+def test_dependents_lead_on_to_the_tests(impact):
+    found = impact("return 1 => return 3", "return 2 => return 4")
+    assert [(d.symbol.symbol, d.distance, d.through.symbol) for d in found.dependents] == [
+        ("levy", 1, "Tax.rate"),
+        ("total", 2, "levy"),
+        ("checkout", 3, "total"),
+    ]
+    assert [(each.path, each.distance) for each in found.tests] == [("tests/test_api.py", 4)]
+    assert [symbol.symbol for symbol in found.untested] == ["Tax.spare"]
+    assert found.complete
+
+
+def test_a_possible_use_is_never_called_no_use(impact):
+    caller = "def test_it(thing):\n    thing.spare()\nclass Other:\n    def spare(self): ...\n"
+    with changes({"shop/tax.py": TAX, "tests/test_it.py": caller}) as other:
+        found = other("return 2 => return 4", bounded=False)
+    assert not found.untested
+    assert [each.path for each in found.tests] == ["tests/test_it.py"]
+    assert "1 possible use by name" in summarise(found)
+    assert "no resolved use" in summarise(impact("return 2 => return 4"))
+
+
+def test_a_new_field_is_matched_with_strings_that_name_it():
+    files = {"a.py": "class Item:\n    pass\n", "b.py": "getattr(item, '_fixture_info', None)\n"}
+    with changes(files) as impact:
+        found = impact("pass => pass\n    _fixture_info = 1")
+    assert places(found.symbols[0].possible) == ["b.py:1"]
+
+
+def test_a_removed_symbol_keeps_its_callers_at_their_lines_in_head(impact):
+    moved = {"shop/levies.py": "def levy(tax): ...\n"}
+    gone = 'def levy(tax: Tax):\n    return tax.rate("eu") => '
+    found = impact(gone, moved, "def total => \n\ndef total")
+    [removed] = [each for each in found.symbols if each.change == "removed"]
+    assert places(removed.callers) == ["shop/cart.py:5"]
+    assert removed.moved_to.path == "shop/levies.py"
+
+
+def test_a_walk_that_stops_says_so_and_calls_nothing_untested(impact, monkeypatch):
+    monkeypatch.setattr(reach, "_WIDE", reach._WIDE._replace(onward_definitions=1))
+    found = impact("return 1 => return 3")
+    assert not found.complete
+    assert (found.tests, found.untested) == ([], [])
+    assert impact("return 1 => return 3", bounded=False).tests
+
+
+def test_a_bounded_search_is_the_same_with_and_without_an_index():
+    files = {f"{folder}/m{n}.py": f"run({folder}{n})\n" for folder in "abc" for n in range(5)}
+    with project(files | {"b/a.py": "# run\n"}) as graph:
+        before = nearest_mentioning(graph.snapshot, "run", "b/m0.py", 6)
+        assert graph.snapshot.extracted == 7
+        graph.snapshot.complete()
+        assert nearest_mentioning(graph.snapshot, "run", "b/m0.py", 6) == before
+    assert before == [*[f"b/m{n}.py" for n in range(5)], "a/m0.py"]
+
+
+def test_only_a_new_cycle_that_runs_on_import_is_reported(impact):
+    [cycle] = impact("class Tax: => from shop.api import checkout\nclass Tax:").cycles
+    assert (cycle.paths, cycle.line) == (["shop/tax.py", "shop/api.py", "shop/cart.py"], 1)
+    assert not impact("class Tax: => if TYPE_CHECKING:\n    import shop.api\nclass Tax:").cycles
+    assert not impact("return 2 => import shop.api").cycles
+    assert not impact("def checkout => import shop.tax\ndef checkout").cycles
+
+
+def test_a_near_copy_is_found_and_an_unlike_function_is_not():
+    unlike = "def other(rows):\n" + "    print(normalise_spacing(rows[0], 1), rows[1:])\n" * 8
+    with changes({"far/away.py": CLEAN.format(name="names", limit="limit")}) as impact:
+        found = impact({"new.py": CLEAN.format(name="tags", limit="most") + unlike})
+    assert [(c.symbol.name, c.original.name) for c in found.copies] == [
+        ("clean_tags", "clean_names")
+    ]
+    assert "Near-copy: clean_tags" in summarise(found)
+
+
+@pytest.mark.parametrize("budget", [0, 30, 200, 600, 4000])
+def test_a_summary_keeps_to_its_budget(impact, budget):
+    many = "".join(f"def new_{n}(): ...\n" for n in range(200))
+    text = summarise(impact("return 1 => return 3", {"many.py": many}), budget)
+    assert len(text) <= budget
+    if budget >= 600:
+        assert text.startswith("body: method Tax.rate (shop/tax.py:2), 1 use outside the diff\n")
+        assert '  shop/tax.py:7 levy: return tax.rate("eu")' in text
+        assert "more changed symbols" in text

@@ -1,0 +1,55 @@
+"""A change as a fixture and some edits to it, and what the graph checks make of that."""
+
+import tempfile
+from contextlib import closing, contextmanager
+
+from revgraph.graph.graph import Graph
+from revgraph.graph.impact import analyse
+from revgraph.indexer.base.config import Config
+from revgraph.indexer.git.repository import Repository
+from support.fixtures import places, split
+from support.repos import make_repo
+
+
+def edited(files, edits):
+    """An edit is "old => new", for text that is in one file, or {path: text or None}."""
+    files = dict(files)
+    for edit in edits:
+        if isinstance(edit, str):
+            old, new = edit.split(" => ")
+            [path] = [path for path, text in files.items() if text and old in text]
+            edit = {path: files[path].replace(old, new)}
+        files |= edit
+    return files
+
+
+@contextmanager
+def changes(fixture):
+    """Gives a function from edits to their Impact. Each change starts from the fixture."""
+    files = split(fixture)[0] if isinstance(fixture, str) else fixture
+    with tempfile.TemporaryDirectory() as folder:
+        repo = make_repo(folder, files)
+
+        def impact(*edits, bounded=True):
+            after = edited(files, edits)
+            repo.write(after)
+            revisions = repository.revision("HEAD"), repository.revision(None)
+            repo.write({p: files.get(p) for p in after if after[p] != files.get(p)})
+            base, head = (Graph(repository, each, Config.load()) for each in revisions)
+            with closing(base), closing(head):
+                return analyse(base, head, repository.diff(*revisions), bounded)
+
+        with Repository.open(folder) as repository:
+            yield impact
+
+
+def check_table(fixture, *rows):
+    """Each row is its edits, then what breaks: "check place place; check place", or ""."""
+    wrong = []
+    with changes(fixture) as impact:
+        for *edits, expected in rows:
+            broken = impact(*edits).breakages
+            found = "; ".join(" ".join([each.check, *places(each.uses)]) for each in broken)
+            if found != expected:
+                wrong.append(f"{edits}: {found or 'nothing'}, not {expected or 'nothing'}")
+    assert not wrong, "\n" + "\n".join(wrong)
