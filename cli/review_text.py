@@ -28,10 +28,13 @@ _CLAIM = {"confirmed": "green", "contradicted": "red", "unverified": "yellow"}
 _WIDEST = 100
 
 
-def show_review(review: Review, output: str, trail: bool = False, run: int | None = None) -> None:
-    """`run` is its id in the history, if it was saved just now."""
+def show_review(
+    review: Review, output: str, trail: bool = False, run: int | None = None, **more: object
+) -> None:
+    """`run` is its id in the history, if it was saved just now. JSON also gets `more`."""
     if output == "json":
-        print_json({"run": run, **asdict(review if trail else replace(review, trail=None))})
+        fields = asdict(review if trail else replace(review, trail=None))
+        print_json({"run": run, **fields, **more})
     elif output == "sarif":
         from ..review.sarif import to_sarif
 

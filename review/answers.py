@@ -19,7 +19,7 @@ class Citation(BaseModel):
 
 
 class Supporting(Citation):
-    repo: str = Field(description="Empty, unless the line is in a related repository")
+    repo: str = Field("", description="Only for a line in a related repository")
 
 
 class Claim(Citation):
@@ -61,7 +61,9 @@ class Ruling(BaseModel):
     claim: int = Field(description="The number of the claim")
     reason: str
     evidence: list[Supporting]
-    verdict: Literal["confirmed", "rejected"]
+    verdict: Literal["confirmed", "rejected", "trivial"]
+    better_why: str = Field("", description="The claim put right, if a part of it is wrong")
+    better_fix: str = Field("", description="A fix that works, if the claim's would not")
     scope: Scope = Field("change", description="`repository` if base had the same fault")
     same_as: int = Field(0, description="An earlier claim with the very same cause, or 0")
     replacement_is_right: bool = Field(True, description="False if the proposed lines are wrong")

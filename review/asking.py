@@ -7,6 +7,7 @@ counted either way.
 import json
 import re
 import time
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Generic
 
@@ -28,13 +29,15 @@ from ..agent.providers.settings import ModelSettings
 from ..agent.tools.page import clean
 from ..agent.tools.toolbox import Toolbox
 from ..indexer.base.events import Event, Listener
+from .gather import Dossier
 from .prompt import Prompt
 from .report import Exchange, PassUsage, ToolCall
-from .source import shortened
+from .settings import Tools
+from .source import Source, shortened
 
 # After one of these, asking the same model again would only make the user wait.
 _LASTING = (NotInstalled, NotLoggedIn, UnknownModel, Unreachable, UsageLimit)
-_STAGES = ("survey", "review", "continuation", "verify")
+STAGES = ("survey", "review", "continuation", "verify", "recheck", "triage")
 
 
 @dataclass
@@ -45,6 +48,12 @@ class Conversation(Generic[Answer]):
     model: str = ""
     ledger: Ledger = field(default_factory=Ledger)  # the prompt's lines too
     opened: bool = False  # whether a tool delivered any code
+
+
+def toolbox_for(dossier: Dossier, source: Source, level: Tools) -> Toolbox:
+    """Every request repeats the tools' descriptions, so they leave out what a review can spare."""
+    unlisted = ("limit",) if dossier.context.related else ("limit", "repo")
+    return Toolbox(source.head, source.base, dossier.diffs, level, unlisted=unlisted)
 
 
 class Asker:
@@ -63,12 +72,19 @@ class Asker:
         return [exchange for _, exchange in self._in_order()]
 
     def ask(
-        self, model: Model, name: str, prompt: Prompt, answer: type[Answer], tools: bool = True
+        self,
+        model: Model,
+        name: str,
+        prompt: Prompt,
+        answer: type[Answer],
+        tools: Collection[str] | None = None,
     ) -> Conversation[Answer]:
+        """`tools` names those to offer; None offers all."""
         if model.name in self._down:
             return Conversation(problem=self._down[model.name])
         toolbox, started = self._toolbox.fresh(), time.monotonic()
-        offered = toolbox if tools and toolbox.specs else None
+        toolbox.specs = [spec for spec in toolbox.specs if tools is None or spec.name in tools]
+        offered = toolbox if toolbox.specs else None
         task = Task(
             prompt.system, prompt.text, offered, answer, self._budget, name, self._allowance
         )
@@ -110,7 +126,7 @@ class Asker:
 
         def place(name: str) -> tuple[int, list[str]]:
             stage, *words = re.split(r"[\s,/]+", name)
-            return _STAGES.index(stage), [
+            return STAGES.index(stage), [
                 word.zfill(4) if word.isdigit() else word for word in words
             ]
 

@@ -23,10 +23,13 @@ class Request(Struct, frozen=True, kw_only=True):
     commit: str | None = None
     staged: bool = False
     title: str = ""
+    sealed: bool = False  # for replays: nothing from after the head may reach the model
 
     def __post_init__(self) -> None:
         ends = {"PR": self.pull, "--commit": self.commit, "--head": self.head}
         given = [name for name, value in ends.items() if value is not None]
+        if given == ["PR", "--head"]:  # a replay
+            given.pop()
         given += ["--staged"] * self.staged
         if self.base is not None and given in (["PR"], ["--commit"]):
             given.append("--base")
@@ -80,7 +83,7 @@ def select(repository: Repository, request: Request, listener: Listener) -> Sele
         unborn = request.base is None and not head.commit
         target = repository.parent(head) if unborn else repository.revision(named, fetch=True)
         base = repository.merge_base(target, head)
-    if repository.clone:
+    if repository.clone and not request.sealed:
         target = head if ref is None and not request.staged else repository.revision(None)
     kind = ("staged" if request.staged else "working tree") if head.uncommitted else None
     change = Change(repository.name, _tip(base), _tip(head), kind, redact(request.title))
@@ -101,12 +104,16 @@ def _pull_request(
     repository: Repository, number: int, request: Request, listener: Listener
 ) -> Selection:
     from .forge.connect import open_forge
+    from .replay import replayed
 
     if not repository.address:
         raise UsageError(f"{repository.name} has no remote. Write owner/repo#{number}.")
     reading = Event("pull", f"Reading {repository.name}#{number}")
     listener(reading)
-    pull = open_forge(repository.address).pull(number)
+    forge = open_forge(repository.address)
+    pull, replay = forge.pull(number), []
+    if request.head is not None:
+        pull, *replay = replayed(repository, forge, pull, request.head)
     listener(reading._replace(finished=True))
     try:
         target = repository.remote_branch(pull.target)
@@ -122,7 +129,7 @@ def _pull_request(
         notes = ["The pull request changes no file."] * (base.tree == head.tree)
     title = redact(request.title) or pull.title
     change = Change(repository.name, _tip(base), _tip(head), None, title, pull)
-    return Selection(change, target, notes, [])
+    return Selection(change, target, [*notes, *replay], [])
 
 
 def _tip(revision: Revision) -> Tip:

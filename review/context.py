@@ -43,6 +43,10 @@ class Context(Struct, frozen=True):
     def of(self, source: SourceName) -> list[Passage]:
         return [passage for passage in self.passages if passage.source == source]
 
+    @property
+    def related(self) -> list[str]:
+        return [name for each in self.reports if each.source == "related" for name in each.read]
+
     def with_cuts(self, cut: Iterable[Passage]) -> list[SourceReport]:
         """The reports, telling also of the passages that a prompt had no room for."""
         names = dict.fromkeys((each.source, each.origin or each.name) for each in cut)
@@ -68,13 +72,13 @@ def read_source(
     """`read` gives passages, and a sentence for each thing that it could not read."""
     found: list[Passage | str] = []
     try:
-        for each in read() if on else ():
-            found.append(each)
+        found.extend(read() if on else ())  # What came before a failure stays.
     except UserError as error:
         found.append(str(error))
     passages = [each for each in found if isinstance(each, Passage)]
     unread = [redact(each) for each in found if isinstance(each, str)]
-    return Context(passages, [SourceReport(source, on, [p.name for p in passages], unread)])
+    names = list(dict.fromkeys(passage.name for passage in passages))
+    return Context(passages, [SourceReport(source, on, names, unread)])
 
 
 def project_context(shelves: Shelves, sources: Sources, changed: list[str] | None) -> Context:

@@ -51,8 +51,10 @@ class Reading:
                     self._compared_with.setdefault(path, set()).add(tidy(entry.compared_with))
         self.files = [self._file(piece) for piece in step.pieces]
         self.callers = [
-            CallerCoverage(use.repo, use.path, use.line, callee, self._ledger.covers(*around))
-            for use, callee, around in step.callers
+            CallerCoverage(
+                use.repo, use.path, use.line, callee.symbol, self._ledger.covers(*around)
+            )
+            for use, callee, around in (each for each in step.callers if each.required)
         ]
 
     def falls_short(self, thorough: bool) -> bool:

@@ -33,6 +33,7 @@ DropReason = Literal[
     "no evidence",
     "original unread",
     "rejected",
+    "trivial",
     "duplicate",
     "under the cut",
     "category off",

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from ..agent.redact import redact
 from ..graph.impact import analyse
 from ..graph.impact.model import Breakage, Impact
-from ..indexer.base.events import Listener
+from ..indexer.base.events import Event, Listener
 from ..indexer.base.text import one_line
 from ..indexer.git.diff import FileDiff
 from .change import Change, Selection
@@ -20,6 +20,7 @@ from .documents import Shelves
 from .files import ChangedFile, list_files
 from .findings import Finding, Side, identity
 from .lens import Lens, load_lenses
+from .report import SourceReport
 from .settings import Options, ReviewSettings
 from .source import Source
 
@@ -83,7 +84,31 @@ def with_context(
     lenses = load_lenses(shelves, settings.review)
     sent = [file.path for file in dossier.files if not file.left_out]
     context = project_context(shelves, settings.context, sent)
+    if (pull := dossier.change.pull) and sent:
+        from .discussion import pull_context
+        from .forge.connect import forge_of
+
+        reading = Event("context", "Reading the conversation, issues and checks")
+        listener(reading)
+        context += pull_context(forge_of(pull), pull, settings.context)
+        listener(reading._replace(finished=True))
+    context += Context([], [_related(source, settings)])
     return replace(dossier, context=context, lenses=lenses)
+
+
+def _related(source: Source, settings: ReviewSettings) -> SourceReport:
+    """The model reaches these through the impact and its tools; nothing of them is sent ahead."""
+    if not settings.context.related or settings.review.tools != "graph":
+        return SourceReport("related", on=False)
+    links = source.head.links()
+    every = [*links.used_by, *links.uses]
+    names = [name for link in every if link.provider for name in (link.user, link.provider)]
+    unread = [f"{link.package}: {link.problem}" for link in every if not link.provider]
+    return SourceReport(
+        "related",
+        read=[name for name in dict.fromkeys(names) if name != source.repo],
+        unread=[*unread, *source.head.network.failures.values()],
+    )
 
 
 def _finding(breakage: Breakage, diffs: list[FileDiff], source: Source) -> Finding:

@@ -56,11 +56,12 @@ class Splitter:
     def split(self, diffs: list[FileDiff], room: int, most: int) -> Groups:
         unreviewed: dict[str, str] = {}
         pieces: list[Piece] = []
+        wholes = {diff.path: diff for diff in self._dossier.diffs}
         for diff in diffs:
             if diff.binary:
                 unreviewed[diff.path] = "it holds a NUL byte, so git shows no diff for it"
                 continue
-            for piece in _pieces(diff, self._source, room):
+            for piece in _pieces(diff, wholes[diff.path], self._source, room):
                 if _size([piece]) > room:
                     unreviewed[diff.path] = "one line is longer than a pass can take"
                 else:
@@ -118,19 +119,19 @@ def _size(pieces: list[Piece]) -> int:
     return sum(len(piece.text) + 2 for piece in pieces)
 
 
-def _pieces(diff: FileDiff, source: Source, room: int) -> Iterator[Piece]:
+def _pieces(diff: FileDiff, whole: FileDiff, source: Source, room: int) -> Iterator[Piece]:
     """The file whole if it fits; else halved between hunks, and at last between lines."""
     lines = [line for hunk in diff.hunks for line in hunk.lines]
     if diff.hunks and all(line[0] == " " for line in lines):
         return
     if len(lines) <= 1 or sum(map(len, lines)) <= room:
-        piece = piece_of(diff, source)
+        piece = piece_of(diff, source, whole)
         if len(lines) <= 1 or _size([piece]) <= room:
             yield piece
             return
     hunks = diff.hunks if len(diff.hunks) > 1 else _halves(diff.hunks[0])
     for half in (hunks[: len(hunks) // 2], hunks[len(hunks) // 2 :]):
-        yield from _pieces(diff._replace(hunks=half), source, room)
+        yield from _pieces(diff._replace(hunks=half), whole, source, room)
 
 
 def _halves(hunk: Hunk) -> list[Hunk]:

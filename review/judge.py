@@ -10,12 +10,11 @@ from msgspec.structs import replace
 
 from ..agent.model import ModelError
 from ..agent.providers.settings import ModelSettings
-from ..agent.tools.toolbox import Toolbox
 from ..indexer.base.config import Config
 from ..indexer.base.events import Event, Listener
 from ..indexer.base.text import plural
 from .answers import SurveyAnswer
-from .asking import Asker
+from .asking import Asker, toolbox_for
 from .coverage import best_of, summed
 from .cut import is_off
 from .earlier import Remainder, remainder, setup_of
@@ -49,7 +48,7 @@ class Judge:
         self._config, self._listener = config, listener
         self._settings = config.section(ReviewSettings)
         self._options = self._settings.review
-        toolbox = Toolbox(source.head, source.base, dossier.diffs, self._options.tools)
+        toolbox = toolbox_for(dossier, source, self._options.tools)
         self._asker = Asker(toolbox, config.section(ModelSettings), listener)
         self._splitter = Splitter(dossier, source)
         self._notes: list[str] = []
@@ -60,7 +59,9 @@ class Judge:
             return Judgement("complete" if self._dossier.findings else "skipped", notes=[note])
         models = [self._team.label(seat) for seat in self._team.reviewers]
         setup = setup_of(self._dossier, self._settings, models)
-        earlier = earlier if self._options.incremental else None
+        pull = self._dossier.change.pull
+        replay = pull is not None and pull.as_of is not None
+        earlier = earlier if self._options.incremental and not replay else None
         rest = remainder(self._dossier, self._source, self._splitter, earlier, setup)
         self._dossier = replace(self._dossier, earlier=list(rest.open))
         chosen = self._survey(rest.files)
@@ -132,7 +133,7 @@ class Judge:
             self._notes.append(f"The review went on without a survey: {error}")
             return []
         prompt = prompts.survey(pieces, list(offered.values()))
-        talk = self._asker.ask(self._team.model(seat), "survey", prompt, SurveyAnswer, tools=False)
+        talk = self._asker.ask(self._team.model(seat), "survey", prompt, SurveyAnswer, tools=())
         if not talk.answer:
             self._notes.append(f"The review went on without a survey: {talk.problem}")
             return []

@@ -12,8 +12,8 @@ from .findings import Finding, Suggestion
 from .report import Review, Statement
 
 # Kept as code: a span that the writer marked, and a word that a forge would turn into a link.
-_LITERAL = re.compile(r"`([^`]+)`|(?<![^\s`])([^\s`]*(?:@|#\d|GH-\d|://|www\.)[^\s`]*)", re.I)
-_ACTIVE = re.compile(r"[\\`*_\[\]<>&|~#$]|^[-+=]")
+_LITERAL = re.compile(r"`([^`]+)`|(?<![^\s`])([^\s`]*(?:@|[#!]\d|GH-\d|://|www\.)[^\s`]*)", re.I)
+_ACTIVE = re.compile(r"[\\`*_\[\]<>&|~#$]|^[-+=/]")  # Bots obey a line such as /approve.
 _NUMBERED = re.compile(r"^(\d+)([.)])")
 
 
@@ -23,35 +23,43 @@ def to_markdown(review: Review, trail: bool = False) -> str:
         f"{prose(wording.subject(review))}\\\n{prose(wording.extent(review))}",
         *(f"> {prose(text)}" for text in (*review.problems, *review.notes)),
         prose(review.summary),
-        *_files(review),
+        *file_table(review),
     ]
     repo = review.change.repo
     for finding in review.findings:
         blocks += _finding(finding, repo)
+    blocks += details(review)
+    reasons = review.plan.reasons if review.plan else []
+    blocks += section("Plan", [*map(prose, [wording.plan(review), *reasons])])
+    sources = [wording.context(review.context), *wording.unread(review.context)]
+    blocks += section("Context", [*map(prose, sources)])
+    for title, rows in wording.trail(review) if trail else ():
+        blocks += section(prose(title), [*map(code, rows)])
+    if passes := review.usage.passes:
+        spent = [prose(f"{each.name}: {wording.tokens(each)}") for each in passes]
+        blocks += section("Tokens", [*spent, prose(f"total: {wording.tokens(review.usage)}")])
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def details(review: Review, diagram: str = "") -> list[str]:
+    """The sections that follow the findings."""
+    blocks, repo = [], review.change.repo
     for title, findings in wording.asides(review):
-        blocks += _section(title, [_aside(each, repo) for each in findings])
-    blocks += _section("Claims of the description", [_claim(each, repo) for each in review.claims])
+        blocks += section(title, [_aside(each, repo) for each in findings])
+    blocks += section("Claims of the description", [_claim(each, repo) for each in review.claims])
     symbols, rest = wording.reaching(review)
     impact = [
         f"{code(each.symbol.symbol)} in {code(each.symbol.path)} ({each.change}) "
         + prose(wording.callers(each))
         for each in symbols
     ]
-    blocks += _section("Impact", [*impact, rest])
+    blocks += section("Impact", [*impact, rest])
+    blocks.append(diagram)
     covered = wording.coverage(review) if review.coverage.level != "none" else ""
     gaps = [f"{code(place)} {prose(why)}" for place, why in wording.gaps(review)]
-    blocks += _section("Coverage", [covered, *gaps])
-    blocks += _section("Dropped", [wording.dropped(review)])
-    reasons = review.plan.reasons if review.plan else []
-    blocks += _section("Plan", [*map(prose, [wording.plan(review), *reasons])])
-    sources = [wording.context(review.context), *wording.unread(review.context)]
-    blocks += _section("Context", [*map(prose, sources)])
-    for title, rows in wording.trail(review) if trail else ():
-        blocks += _section(prose(title), [*map(code, rows)])
-    if passes := review.usage.passes:
-        spent = [prose(f"{each.name}: {wording.tokens(each)}") for each in passes]
-        blocks += _section("Tokens", [*spent, prose(f"total: {wording.tokens(review.usage)}")])
-    return "\n\n".join(filter(None, blocks)) + "\n"
+    blocks += section("Coverage", [covered, *gaps])
+    blocks += section("Dropped", [wording.dropped(review)])
+    return blocks
 
 
 def prose(text: str) -> str:
@@ -68,16 +76,16 @@ def prose(text: str) -> str:
 
 def code(text: str) -> str:
     text = printable(text).replace("\n", "\\n").strip() or " "
-    ticks = _ticks(text, 1)
+    ticks = backticks(text, 1)
     return f"{ticks} {text} {ticks}" if "`" in text else f"`{text}`"
 
 
-def _ticks(text: str, least: int) -> str:
+def backticks(text: str, least: int) -> str:
     return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
 
 
 def _finding(finding: Finding, repo: str) -> list[str]:
-    fence = _ticks(finding.code, 3)
+    fence = backticks(finding.code, 3)
     evidence = [f"- {code(wording.place(e, repo))} {code(e.text)}" for e in finding.evidence]
     return [
         f"### {finding.severity} · {prose(finding.title)}",
@@ -85,14 +93,14 @@ def _finding(finding: Finding, repo: str) -> list[str]:
         f"{fence}\n{printable(finding.code)}\n{fence}" if finding.code else "",
         prose(finding.why),
         f"**Fix:** {prose(finding.fix)}" if finding.fix else "",
-        _suggestion(finding.suggestion) if finding.suggestion else "",
+        suggestion(finding.suggestion) if finding.suggestion else "",
         "\n".join(["**Evidence:**", "", *evidence]) if evidence else "",
     ]
 
 
-def _suggestion(edit: Suggestion) -> str:
+def suggestion(edit: Suggestion) -> str:
     rows = "\n".join([*(f"-{line}" for line in edit.old), *(f"+{line}" for line in edit.new)])
-    fence = _ticks(rows, 3)
+    fence = backticks(rows, 3)
     return f"{fence}diff\n{printable(rows)}\n{fence}"
 
 
@@ -106,7 +114,7 @@ def _claim(claim: Statement, repo: str) -> str:
     return " ".join([f"**{claim.verdict}:**", prose(f"{claim.text} — {claim.reason}"), *places])
 
 
-def _files(review: Review) -> list[str]:
+def file_table(review: Review) -> list[str]:
     files, rest = wording.described_files(review)
     rows = [
         [code(file.path), f"+{file.added} -{file.removed}", prose(file.left_out or file.summary)]
@@ -118,6 +126,6 @@ def _files(review: Review) -> list[str]:
     return ["\n".join(table), rest] if files else []
 
 
-def _section(title: str, items: list[str]) -> list[str]:
+def section(title: str, items: list[str]) -> list[str]:
     lines = [f"- {item.rstrip()}" for item in items if item]
     return [f"### {title}", "\n".join(lines)] if lines else []

@@ -22,13 +22,14 @@ from .settings import ReviewSettings
 from .source import Source
 from .suggestions import proposed
 from .team import Seat, Team
-from .verify import hunks_of, ruled
+from .verify import excerpts_of, hunks_of, ruled
 
 Job = TypeVar("Job")
 Done = TypeVar("Done")
 
 _THREADS = 32  # each provider's lane decides how many of them really run
 _SHRINKINGS = 3
+_VERIFIER_TOOLS = ("read_file", "grep", "get_diff", "find_symbol", "callers", "implementations")
 
 
 class Reviewed(NamedTuple):
@@ -89,7 +90,11 @@ class Runner:
         # A narrow lens reads what concerns it. Only the first must read all around the change.
         short = reading.falls_short(thorough=step.round.lens.name == self._options.lenses[0])
         if go_on and talks[0].answer and (dropped or short):
-            left = [f"mend or withdraw `{each.title}`: {each.detail}" for each in dropped]
+            left = [
+                f"`{each.title}` was discarded ({each.detail}): if the fault is real, report it "
+                "again under that title"
+                for each in dropped
+            ]
             left += reading.left_to_do() if short else []
             prompt = step.prompts.continuation(step.pieces, step.lenses, found, left)
             name = step.name.replace("review", "continuation", 1)
@@ -120,8 +125,10 @@ class Runner:
     def _verify(
         self, name: str, batch: list[Finding], seat: Seat, prompts: Prompts, left: int
     ) -> Verified:
-        prompt = prompts.verification(batch, hunks_of(batch, self._dossier, self._source))
-        talk = self._asker.ask(self._team.model(seat), name, prompt, VerifyAnswer)
+        hunks = hunks_of(batch, self._dossier, self._source)
+        excerpts = excerpts_of(batch, hunks, self._source, self._options.surroundings)
+        prompt = prompts.verification(batch, hunks, excerpts)
+        talk = self._asker.ask(self._team.model(seat), name, prompt, VerifyAnswer, _VERIFIER_TOOLS)
         if talk.overflowed and left:
             try:
                 prompts = prompts.within((len(prompt.system) + len(prompt.text)) * 2 // 3)

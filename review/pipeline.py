@@ -46,16 +46,20 @@ def run_review(
 ) -> Review:
     """With the `earlier` review of the same pull request, only what is new is read again."""
     with gathered(request, config, listener) as stage:
-        dossier, source, team, config = stage
-        if source is None:
-            return _concluded(stage, Judgement("skipped"))
-        if team.empty:
-            return _concluded(stage, Judgement("graph-only", notes=[NO_MODEL]))
-        from .judge import Judge  # loads pydantic
+        return judged(stage, listener, earlier)
 
-        with suppress(RemoteError):  # Without it `git_log` shows less, and says so.
-            source.head.repository.fetch_history(dossier.change.head.commit, _HISTORY)
-        return _concluded(stage, Judge(dossier, source, team, config, listener).judgement(earlier))
+
+def judged(stage: Gathered, listener: Listener, earlier: Review | None) -> Review:
+    dossier, source, team, config = stage
+    if source is None:
+        return concluded(stage, Judgement("skipped"))
+    if team.empty:
+        return concluded(stage, Judgement("graph-only", notes=[NO_MODEL]))
+    from .judge import Judge  # loads pydantic
+
+    with suppress(RemoteError):  # Without it `git_log` shows less, and says so.
+        source.head.repository.fetch_history(dossier.change.head.commit, _HISTORY)
+    return concluded(stage, Judge(dossier, source, team, config, listener).judgement(earlier))
 
 
 @contextmanager
@@ -67,12 +71,17 @@ def gathered(
         change = selection.change
         config = repository_config(repository, selection.governing, config)
         settings = config.section(ReviewSettings)
-        with closing(Team(config, change.pull is None or change.pull.insider)) as team:
+        sealed = request.sealed or bool(change.pull and change.pull.as_of)
+        audience = "review" if settings.context.related and not sealed else "none"
+        insider = change.pull is None or change.pull.insider
+        with closing(Team(config, own_servers=insider and not sealed)) as team:
             if change.base.tree == change.head.tree:
                 empty = Dossier(change, selection.notes, selection.problems)
                 yield Gathered(empty, None, team, config)
                 return
-            base, head = (Graph(repository, each, config, listener) for each in change.revisions())
+            base, head = (
+                Graph(repository, each, config, listener, audience) for each in change.revisions()
+            )
             with closing(base), closing(head):
                 source = Source(base, head)
                 asking = as_for_a_model or not team.empty
@@ -86,7 +95,7 @@ def gathered(
                 yield Gathered(dossier, source, team, config)
 
 
-def _concluded(stage: Gathered, judgement: Judgement) -> Review:
+def concluded(stage: Gathered, judgement: Judgement) -> Review:
     dossier, source, team, config = stage
     outcome = judgement.outcome
     if outcome == "complete" and dossier.problems:

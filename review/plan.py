@@ -13,7 +13,7 @@ from .files import ChangedFile, matcher
 from .gather import Dossier
 from .groups import Splitter
 from .lens import GENERAL, Lens
-from .pieces import Caller, Piece, callers_to_open
+from .pieces import Caller, Piece, callers_to_open, surrounded
 from .prompt import Prompt, Prompts
 from .report import PlannedPass, Size
 from .settings import ReviewSettings
@@ -194,6 +194,9 @@ class Planner:
     def _pass(self, name: str, this: Round, prompts: Prompts, pieces: list[Piece]) -> Pass:
         here = {piece.diff.path for piece in pieces}
         guests = [lens for lens, paths in this.guests if paths is None or paths & here]
+        spare = prompts.diff_room - sum(len(piece.text) + 2 for piece in pieces)
+        room = min(spare, self._options.surroundings)
+        pieces = surrounded(pieces, self._dossier, self._source, room)
         callers = prompts.fitting(callers_to_open(pieces, self._dossier, self._source))
         return Pass(name, this, [this.lens, *guests], prompts, pieces, callers)
 

@@ -7,7 +7,6 @@ from msgspec import Struct
 
 from ..agent.answer import schema_of
 from ..agent.redact import redact
-from ..agent.tools.toolbox import Toolbox
 from ..graph.indexing import repository_config
 from ..indexer.base.config import Config
 from ..indexer.base.events import Listener, ignore
@@ -76,6 +75,7 @@ def rulebook(
 
 def preview(request: Request, config: Config, listener: Listener = ignore) -> Preview:
     from .answers import ReviewAnswer
+    from .asking import toolbox_for
     from .groups import Splitter
     from .pipeline import gathered
     from .plan import Planner
@@ -87,7 +87,7 @@ def preview(request: Request, config: Config, listener: Listener = ignore) -> Pr
         settings = config.section(ReviewSettings)
         planner = Planner(dossier, source, team, settings, Splitter(dossier, source))
         plan = planner.plan([file for file in dossier.files if not file.left_out])
-        tools = Toolbox(source.head, source.base, dossier.diffs, settings.review.tools).specs
+        tools = toolbox_for(dossier, source, settings.review.tools).specs
         fixed = len(json.dumps([tools, schema_of(ReviewAnswer)]))
         passes = []
         for step in plan.passes:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from ..agent.ledger import Read
 from ..agent.model import Overflow
-from ..agent.tools.page import clean
+from ..agent.tools.page import Fitted, clean
 from ..graph.impact.summary import summarise
 from ..indexer.base.text import one_line
 from .blocks import FENCE, fenced, instructions, joined, shared, within
@@ -23,6 +23,7 @@ from .lens import GENERAL, Lens
 from .pieces import Caller, Piece
 from .report import SourceName
 from .settings import ReviewSettings
+from .wording import place
 
 _FRAME = 700  # our own sentences between the blocks
 _LEAST_DIFF = 400
@@ -31,6 +32,7 @@ _SMALL_ROOM = 14_000  # below it, the full instructions would crowd out the diff
 # Each block's greatest share of the room, and its greatest size.
 _SHARES = {
     "intent": (0.06, 6000),
+    "related repositories": (0.02, 600),
     "brief": (0.04, 3000),
     "other files": (0.03, 3000),
     "impact": (0.08, 4000),
@@ -137,36 +139,47 @@ class Prompts:
             self._instructions("continue"),
         )
 
-    def verification(self, claims: list[Finding], hunks: list[Piece]) -> Prompt:
+    def verification(
+        self, claims: list[Finding], hunks: list[Piece], excerpts: list[Fitted]
+    ) -> Prompt:
         """The claims go without their ratings, so that the verifier's are its own."""
         system = self._instructions("common", "verify")
         categories = {claim.category for claim in claims}
         sources: list[SourceName] = ["rules"]
-        for source, category in (("guides", "conventions"), ("issues", "requirements")):
-            sources += [source] if category in categories else []
+        if "conventions" in categories:
+            sources.append("guides")
+        if "requirements" in categories:
+            sources.append("issues")
         opening = self._opening([claim.path for claim in claims], sources)
         names = {claim.lens for claim in claims} - {GENERAL}
         lenses = [lens for name, lens in self._dossier.lenses.items() if name in names]
         focus = self._focus(lenses, "What the other reviewer was asked to look for")
         spare = self._room - len(system) - len(opening) - len(focus) - _FRAME
+        repo = self._dossier.change.repo
         each = max(spare * 2 // 3 // len(claims), _LEAST_DIFF)
-        texts = [within(_claim(n, claim), each) for n, claim in enumerate(claims, 1)]
+        texts = [within(_claim(n, claim, repo), each) for n, claim in enumerate(claims, 1)]
         spare -= sum(len(text) + 2 for text in texts)
         shown = [
             Read(e.repo, LEDGER_SIDE[e.side], e.path, e.line, e.line)
             for claim, text in zip(claims, texts, strict=True)
             for e in claim.evidence
-            if _cited(e) in text
+            if _cited(e, repo) in text
         ]
-        diffs = []
-        for hunk in hunks:
-            if len(hunk.text) + 2 <= spare:
-                spare -= len(hunk.text) + 2
-                diffs.append(hunk.text)
-                shown += hunk.shown
+
+        def fitting(parts: Iterable[tuple[str, list[Read]]]) -> str:
+            nonlocal spare
+            kept = []
+            for part, reads in parts:
+                if len(part) + 2 <= spare:
+                    spare -= len(part) + 2
+                    kept.append(part)
+                    shown.extend(reads)
+            return joined(*kept)
+
         text = joined(
             opening,
-            fenced("diff near the claims", "\n\n".join(diffs)),
+            fenced("diff near the claims", fitting((hunk.text, hunk.shown) for hunk in hunks)),
+            fenced("head near the cited lines", fitting(excerpts)),
             fenced("claims", "\n\n".join(texts)),
             focus,
             "Rule on each claim." + " `get_diff` shows the rest." * (self._tools != "none"),
@@ -206,6 +219,7 @@ class Prompts:
         return joined(
             rules and f"The project's own rules follow. A breach of one is a finding.\n\n{rules}",
             fenced("project guides", texts.pop("guides", "")),
+            self._block("related repositories", "\n".join(self._dossier.context.related)),
             self._block("intent", intent),
             *(fenced(source, text) for source, text in texts.items()),
             self._block("brief", self._dossier.brief),
@@ -235,19 +249,28 @@ class Prompts:
 
     def _listed(self, label: str, findings: list[Finding]) -> str:
         return self._block(
-            label, "\n".join(one_line(f"{f.path}:{f.line} {f.title}") for f in findings)
+            label,
+            "\n".join(
+                one_line(f"{place(f, self._dossier.change.repo)} {f.title}") for f in findings
+            ),
         )
 
     def _block(self, label: str, text: str) -> str:
         return fenced(label, within(clean(text), self._limits[label]))
 
     def _callers(self, callers: list[Caller]) -> str:
-        own = self._dossier.change.repo
-        return "\n".join(
-            one_line(f"{use.path}:{use.line} uses {callee}")
-            + (f" (pass repo={use.repo})" if use.repo != own else "")
-            for use, callee, _ in callers
-        )
+        rows = []
+        for each in callers:
+            use, callee = each.use, each.callee
+            remarks = [
+                use.repo != callee.repo and f"pass repo={use.repo}",
+                use.via and f"through {use.via}, so perhaps not this one",
+                not each.required and "optional",
+            ]
+            remark = "; ".join(filter(None, remarks))
+            row = f"{use.path}:{use.line} uses {callee.symbol} of {callee.path}"
+            rows.append(one_line(row + (remark and f" ({remark})")))
+        return "\n".join(rows)
 
     def _uses_in(self, text: str) -> Iterable[Read]:
         rows = text.split("\n")
@@ -267,20 +290,26 @@ def _lens(lens: Lens) -> str:
     return clean(f"### {lens.name}\n\n{lens.text}")
 
 
-def _claim(number: int, claim: Finding) -> str:
+def _claim(number: int, claim: Finding, repo: str) -> str:
     rows = [
         f"Claim {number} ({claim.category}{f', rule `{claim.rule}`' if claim.rule else ''}): "
         + claim.title,
-        f"At {claim.path}:{claim.line} ({claim.side}): {claim.code}",
+        f"At {place(claim, repo)}: {claim.code}",
         claim.why,
+        f"Fix: {claim.fix}",
     ]
     edit = []
     if suggestion := claim.suggestion:
         edit = [f"Proposed in place of lines {suggestion.start}-{suggestion.end}:"]
         edit += [f"| {line}" for line in suggestion.new]
-    return "\n".join([*(clean(one_line(row)) for row in rows), *map(_cited, claim.evidence), *edit])
+    return "\n".join(
+        [
+            *(clean(one_line(row)) for row in rows),
+            *(_cited(each, repo) for each in claim.evidence),
+            *edit,
+        ]
+    )
 
 
-def _cited(evidence: Evidence) -> str:
-    place = f"{evidence.path}:{evidence.line} ({evidence.side}, in {evidence.repo})"
-    return one_line(f"Evidence at {place}: {evidence.text}")
+def _cited(evidence: Evidence, repo: str) -> str:
+    return one_line(f"Evidence at {place(evidence, repo)}: {evidence.text}")

@@ -135,6 +135,14 @@ class Trail(Struct, frozen=True):
     exchanges: list[Exchange] = []
 
 
+class Recheck(Struct, frozen=True):
+    """The ruling on a finding that was published before the last push."""
+
+    number: int  # the 3 of its F3
+    fixed: bool
+    reason: str
+
+
 class Judgement(Struct, frozen=True):
     """What the models added to the dossier."""
 
@@ -174,6 +182,7 @@ class Review(Struct, frozen=True, kw_only=True):
     usage: Spending = Spending()
     plan: PlanReport | None = None  # None if no model was to be asked
     context: list[SourceReport] = []
+    rechecks: list[Recheck] = []
     trail: Trail | None = None
 
     def exit_code(self, fail_on: Severity | None) -> int:

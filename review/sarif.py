@@ -82,7 +82,7 @@ def _result(finding: Finding, review: Review) -> Json:
 
 
 def _location(at: Finding | Evidence, review: Review) -> Json:
-    """Always in head: a removed line is shown at the line that now stands before its place."""
+    """Always in head: a removed line is shown at what replaced it, or just before its place."""
     path, line = at.path, at.line
     for diff in review.trail.diffs if review.trail and at.side == "old" else ():
         if diff.old_path == at.path:

@@ -79,6 +79,10 @@ class Options(Struct, frozen=True):
     slice_size: Annotated[
         int, Meta(description="The most characters of diff that one pass is given.", ge=1000)
     ] = 60_000
+    surroundings: Annotated[
+        int,
+        Meta(description="The most characters of nearby code that a pass gets unasked.", ge=0),
+    ] = 8000
     max_slices: Annotated[
         int, Meta(description="The most slices of one change that are reviewed.", ge=1)
     ] = 24

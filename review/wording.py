@@ -204,6 +204,7 @@ _DROPPED = {
     "unread code": "citing code that the model never read",
     "no evidence": "outside the diff with no evidence",
     "rejected": "rejected by verification",
+    "trivial": "true but not worth a comment",
     "duplicate": "repeating another finding",
     "original unread": "calling code a copy without reading the original",
     "under the cut": "under the confidence cut",

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 _QUOTE_WIDTH = 240
 
-OFFSET = number("Skip this many results, to get the next page.")
+OFFSET = number("Results to skip.")
 
 
 def limit(default: int) -> Parameter:

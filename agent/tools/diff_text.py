@@ -51,7 +51,7 @@ def _lines(diff: FileDiff, head: View, base: View) -> Iterator[Line]:
     new = (head.lines(diff.path) if diff.hunks else None) or ()
     old = (base.lines(diff.old_path) if diff.hunks else None) or ()
     for hunk in diff.hunks:
-        yield Line("@@")
+        yield Line(f"@@ {_enclosing(hunk, diff, head, base)}".rstrip())
         alone = without_private_keys("\n".join(line[1:] for line in hunk.lines)).split("\n")
         for line, text in zip(hunk.numbered(), alone, strict=True):
             whole, at = (new, line.new) if line.new else (old, line.old or 0)
@@ -59,6 +59,16 @@ def _lines(diff: FileDiff, head: View, base: View) -> Iterator[Line]:
             shows = tuple(Read(view.repo, view.side, path, n, n) for view, path, n in sides if n)
             yield Line(f"{line.mark}{at}| ", whole[at - 1] if at <= len(whole) else text, shows)
         yield from _line_end_note(hunk)
+
+
+def _enclosing(hunk: Hunk, diff: FileDiff, head: View, base: View) -> str:
+    """The definition that the hunk's first change lies in."""
+    first = next((line for line in hunk.numbered() if line.mark != " "), None)
+    if first is None or diff.status in ("added", "deleted"):
+        return ""
+    view, path = (head, diff.path) if first.new else (base, diff.old_path)
+    symbol = view.graph.enclosing(path, first.new or first.old or 0)
+    return f"in {one_line(symbol.symbol)}" if symbol else ""
 
 
 def _line_end_note(hunk: Hunk) -> Iterator[Line]:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import chain, islice
 
@@ -83,6 +84,7 @@ def read_file(scope: Scope, path: str, start_line: int, end_line: int, symbol: s
     glob=text("Search only files that match, such as `*.py`. A leading `!` leaves them out."),
     fixed=flag("Take the pattern as plain text."),
     ignore_case=flag("Match upper and lower case alike."),
+    context=number("Lines to show on each side of a match, up to 10.", high=10),
     limit=limit(50),
     offset=OFFSET,
 )
@@ -93,6 +95,7 @@ def grep(
     glob: str,
     fixed: bool,
     ignore_case: bool,
+    context: int,
     limit: int,
     offset: int,
 ) -> Page:
@@ -109,10 +112,36 @@ def grep(
     )
     matches[:_RANKED_MATCHES] = sorted(matches[:_RANKED_MATCHES], key=lambda m: _rank(m.path))
     rows = [line_row(Place(view.repo, m.path, m.line), m.text) for m in matches[: offset + limit]]
-    title = plural(total, "matching line") + (f" in {', '.join(globs)}" if globs else "")
+    title = plural(total, "matching line") + _searched(globs)
     hint = not total and not fixed and re.search(r"\\\||\w\(.*\)|\w\[.*\]|\$\w", pattern)
     notes = ["( ) [ ] $ and | are operators unless a backslash precedes them."] if hint else []
-    return scope.page(Listing(((title, ""),), rows, total, notes), offset, limit)
+    page = scope.page(Listing(((title, ""),), rows, total, notes), offset, limit)
+    return page._replace(lines=_with_context(page.lines, view, context)) if context else page
+
+
+def _searched(globs: list[str]) -> str:
+    wanted = ", ".join(one.removeprefix("/") for one in globs if one[0] != "!")
+    unwanted = ", ".join(one[1:] for one in globs if one[0] == "!")
+    return (wanted and f" in {wanted}") + (unwanted and f" outside {unwanted}")
+
+
+def _with_context(matches: Iterable[Line], view: View, reach: int) -> Iterator[Line]:
+    """Each match as a numbered passage. One that touches the last goes on from it."""
+    last = ("", 0)
+    for match in matches:
+        if not match.shows:
+            yield match
+            continue
+        path, at = match.shows[0].path, match.shows[0].start
+        lines, start = view.lines(path) or [], max(at - reach, 1)
+        if path == last[0] and start <= last[1] + 1:
+            start = last[1] + 1
+        else:
+            yield Line(f"{one_line(path)}:{at}", resume=match.resume)
+        last = path, min(at + reach, len(lines))
+        for line in range(start, last[1] + 1):
+            shown = Read(view.repo, view.side, path, line, line)
+            yield Line(f"{line}| ", lines[line - 1], (shown,), match.resume)
 
 
 def _globs(view: View, path: str, glob: str) -> list[str]:

@@ -10,8 +10,8 @@ from .page import Page
 from .view import tidy
 
 SYMBOL = text("`name`, `Class.method`, `path:name` or `path:line`.", required=True)
-DEPTH = number("How many steps to follow, 1 to 3 (default 1).", 1, low=1, high=3)
-POSSIBLE = flag("List the possible matches, by name alone, in place of the resolved ones.")
+DEPTH = number("Steps to follow, 1 to 3.", 1, low=1, high=3)
+POSSIBLE = flag("List the matches by name alone instead.")
 _HOW = "possible=true"
 
 
@@ -51,8 +51,7 @@ def outline(scope: Scope, path: str, offset: int) -> Page:
 @tool(
     "List the places that call or otherwise use a symbol, each with its line of code and the "
     "function around it. Imports, aliases and types are resolved, so unlike grep it leaves out "
-    "other things of the same name. Use it when a signature, result or behaviour changes, then "
-    "read the callers that could break. A row is a certain call unless marked: `inferred` is the "
+    "other things of the same name. A row is a certain call unless marked: `inferred` is the "
     "one definition that fits, and `via` is a call through a base method or interface.",
     symbol=SYMBOL,
     depth=DEPTH,
@@ -67,8 +66,7 @@ def callers(scope: Scope, symbol: str, depth: int, possible: bool, limit: int, o
 
 @tool(
     "List what a symbol calls, refers to and inherits from, each with the place and first line of "
-    "its definition. Given a file's path, list what the file imports. Use it to check that code "
-    "uses other code the way that code is written.",
+    "its definition. Given a file's path, list what the file imports.",
     symbol=text("`name`, `Class.method`, `path:name`, `path:line`, or a file's path.", True),
     depth=DEPTH,
     possible=POSSIBLE,
@@ -85,8 +83,7 @@ def dependencies(
 
 
 @tool(
-    "List the subtypes of a class or interface, or the overrides of a method. Use it when a "
-    "contract changes, to see whether each of them still keeps it.",
+    "List the subtypes of a class or interface, or the overrides of a method.",
     symbol=SYMBOL,
     limit=limit(30),
     offset=OFFSET,

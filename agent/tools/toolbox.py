@@ -5,7 +5,7 @@ the source lines that it still holds.
 """
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from ...graph.queries.symbols import SymbolNotFound
@@ -27,9 +27,7 @@ Level = Literal["none", "files", "graph"]
 RESULT_CAP = 32_000  # bytes; clients that run their own loop cut results a little above 40 KB
 
 _LEVELS = {"none": (), "files": files.TOOLS, "graph": (*files.TOOLS, *symbols.TOOLS, *impact.TOOLS)}
-_SIDE = Parameter(
-    "string", "`base` is the code before the change (default `head`).", choices=("head", "base")
-)
+_SIDE = Parameter("string", "`base` is before the change.", choices=("head", "base"))
 _REPO = text("Another repository that a result named. Leave it out for this one.")
 
 
@@ -46,8 +44,12 @@ def offered(level: Level, has_base: bool) -> dict[str, Definition]:
     return tools
 
 
-def specs_of(tools: dict[str, Definition]) -> list[Tool]:
-    return [Tool(tool.name, tool.description, schema(tool.parameters)) for tool in tools.values()]
+def specs_of(tools: dict[str, Definition], unlisted: Collection[str] = ()) -> list[Tool]:
+    specs = []
+    for tool in tools.values():
+        listed = {name: each for name, each in tool.parameters.items() if name not in unlisted}
+        specs.append(Tool(tool.name, tool.description, schema(listed)))
+    return specs
 
 
 class Toolbox:
@@ -58,7 +60,9 @@ class Toolbox:
         diffs: "Sequence[FileDiff] | None" = None,
         level: Level = "graph",
         result_cap: int = RESULT_CAP,
+        unlisted: Collection[str] = (),
     ) -> None:
+        """The `unlisted` parameters still work, but are not described."""
         self.ledger = Ledger()
         self._head = View(head)
         self._base = View(base, "base") if base else None
@@ -68,7 +72,7 @@ class Toolbox:
         self._cap = min(result_cap, RESULT_CAP)
         self._views = {self._head.repo: self._head}
         self._tools = offered(level, has_base=base is not None)
-        self.specs = specs_of(self._tools)
+        self.specs = specs_of(self._tools, unlisted)
 
     def fresh(self) -> Self:
         """The same tools for another conversation."""

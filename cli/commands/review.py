@@ -16,6 +16,7 @@ Examples:
   revgraph review --commit HEAD            the last commit
   revgraph review --staged --base HEAD     what the next commit would hold
   revgraph review acme/shop#7 --provider ollama --model qwen3-coder
+  revgraph review acme/shop#7 --publish
   revgraph review --lens security --lens tests --format sarif
   revgraph review --provider none --fail-on P1
 
@@ -34,6 +35,13 @@ Exits with 1 if the review is partial or failed, and with 3 on findings at or ab
     help="Findings below this confidence do not count.  [default: 60]",
 )
 @fail_on_option
+@click.option(
+    "--publish/--no-publish",
+    default=None,
+    help="Post the review on the pull request.  [default: the `publish` setting]",
+)
+@click.option("--dry-run", is_flag=True, help="Show what --publish would post.")
+@click.option("--force", is_flag=True, help="When publishing, review a reviewed commit again.")
 @click.option("--trail", is_flag=True, help="Also print what was dropped, and each tool call.")
 @format_option("markdown", "sarif")
 @click.pass_obj
@@ -43,25 +51,39 @@ def review(
     verifier: str | None,
     min_confidence: int | None,
     fail_on: Severity | None,
+    publish: bool | None,
+    dry_run: bool,
+    force: bool,
     trail: bool,
     output: str,
     **options: Any,
 ) -> None:
-    """Review a change, or the GitHub pull request PR (owner/repo#7, a URL, or 7 in a clone).
+    """Review a change, or the pull request PR (owner/repo#7, a URL, or 7 in a clone).
 
-    The review is printed, not posted. With no model it is graph-only.
+    The review is printed, and posted only on request. With no model it is graph-only. PR with
+    --head SHA replays an earlier commit of it.
     """
     from ...review.history.recording import Recording
     from ...review.pipeline import run_review
+    from ...review.publish.wanted import publishes
     from ...review.webhook import announce
     from ..provider_offer import offer_provider
     from ..review_text import show_review
 
     request, config = chosen(app.config, options)
+    if publish and dry_run:
+        raise click.UsageError("--publish posts, and --dry-run does not. Give only one.")
     flags = {"verify": verify, "verifier": verifier, "min_confidence": min_confidence}
     config = config.with_flags({f"review.{key}": value for key, value in flags.items()})
     if not config.section(ReviewSettings).review.models:
         config = offer_provider(config, app.config_file)
+    if publish is None and not dry_run:
+        publish = publishes(request, config)
+    if publish or (dry_run and not (request.pull and request.head)):
+        from ..publishing import deliver
+
+        result = deliver(app, request, config, force, dry_run, output, trail)
+        click.get_current_context().exit(result.exit_code(fail_on))
     with app.progress() as listener, Recording(request, listener) as recording:
         result = recording.finish(run_review(request, config, listener, recording.earlier()))
         announce(result, recording.id, None, config, listener)

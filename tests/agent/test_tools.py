@@ -263,3 +263,11 @@ def test_any_arguments_give_a_result_from_any_thread(tools):
     assert all(result.text.encode() for result in results)
     assert {result.is_error for result in results} == {True, False}
     assert len(tools.ledger.calls) == len(calls)
+
+
+def test_grep_shows_and_records_the_lines_around_a_match(tools):
+    text = ask(tools, "grep", pattern="^def ", path="shop/tax.py", context=2)
+    title, place, *rows = text.split("\n")
+    assert (title, place) == ("2 matching lines in shop/tax.py", "shop/tax.py:1")
+    assert [row.partition("|")[0] for row in rows] == list("123456")
+    assert reads(tools) == [("head", "shop/tax.py", 1, 6)]

@@ -10,6 +10,8 @@ import pytest
 from support.model_server import Fail, ModelServer, Say, call
 from support.reviews import BROKEN_TAX, READ, cite, claim, report, ruling, rulings
 
+pytestmark = pytest.mark.usefixtures("bare_diff")
+
 
 def standing(run):
     return run.exit_code, run.json["outcome"], run.json["verdict"], run.json["score"]

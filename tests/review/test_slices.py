@@ -13,14 +13,7 @@ from revgraph.review.gather import Dossier, gather
 from revgraph.review.settings import Options
 from revgraph.review.source import Source
 from support.model_server import Fail, call
-from support.reviews import BROKEN_TAX, READ, report
-
-
-def diligent(request):
-    """Reads the shop once, then accounts for each file in its diff."""
-    if not request.results:
-        return READ
-    return report(files=re.findall(r"(?m)^=== (.+) \((?:added|mod|del|ren)", request.prompt))
+from support.reviews import BROKEN_TAX, READ, diligent, paths_in, report
 
 
 def states(run):
@@ -104,7 +97,7 @@ def test_renames_deletions_modes_and_odd_names_are_reviewed(review, shop):
     assert states(run) == dict.fromkeys(["gone.txt", "new.txt", "run.sh", 'é "x"\t.txt'], "read")
 
 
-def test_the_function_that_lost_lines_must_be_read(review, shop):
+def test_the_function_that_lost_lines_must_be_read(review, shop, bare_diff):
     shop.commit({"shop/tax.py": BROKEN_TAX.replace("    country = country.upper()\n", "")})
     script = [call("read_file", path="shop/cart.py"), report(), report()]
     run, requests = review(script, "--commit=HEAD")
@@ -119,3 +112,64 @@ def test_the_gathered_change_can_be_stored_and_read_back(shop):
         dossier = gather(selection, Source(base, head), Options())
     assert dossier.diffs and dossier.impact.symbols
     assert msgspec.json.decode(msgspec.json.encode(dossier), type=Dossier) == dossier
+
+
+def padded(code, word):
+    return code + "".join(f"# {word} {number} of this file\n" for number in range(12))
+
+
+def test_a_caller_and_its_callee_share_a_group(review, shop, monkeypatch):
+    monkeypatch.setenv("REVGRAPH_REVIEW_SLICE_SIZE", "1100")
+    files = {
+        "a/one.py": "from z.far import far\n\ndef one():\n    return far()\n",
+        "a/two.py": "from z.off import off\n\ndef two():\n    return off()\n",
+        "z/far.py": "def far():\n    return 1\n",
+        "z/off.py": "def off():\n    return 2\n",
+    }
+    shop.commit({path: padded(code, "remark") for path, code in files.items()})
+    run, _ = review(diligent, "--commit=HEAD")
+    groups = [each["files"] for each in run.json["plan"]["passes"]]
+    assert groups == [["a/one.py", "z/far.py"], ["a/two.py", "z/off.py"]]
+    assert "2 groups" in run.json["plan"]["reasons"][0]
+
+
+def test_a_pass_that_overflows_is_sliced_again(review, shop):
+    shop.commit({"table.txt": rows(1200)})
+    too_long = Fail(400, "This model's maximum context length is 8192 tokens")
+    run, requests = review(lambda r: too_long if len(r.prompt) > 25_000 else diligent(r))
+    assert (run.json["outcome"], set(states(run).values())) == ("complete", {"read"})
+    assert paths_in(requests[0]) == ["shop/tax.py", "table.txt"]
+    answered = "\n".join({each.prompt for each in requests if len(each.prompt) <= 25_000})
+    assert len(set(re.findall(r"(?m)^\+\d+\| row ", answered))) == 1200
+
+
+def test_a_model_that_overflows_on_anything_fails(review):
+    run, requests = review(lambda _: Fail(400, "maximum context length"))
+    assert (run.json["outcome"], len(requests) < 6) == ("failed", True)
+    assert "context_window" in run.json["problems"][0]
+
+
+def test_the_changed_definitions_come_with_the_diff_under_their_true_numbers(review, shop, govern):
+    def function(name, lines):
+        return f"def {name}():\n" + "".join(f"    {name}{n} = {n}\n" for n in range(lines))
+
+    before = function("short", 40) + function("idle", 20) + function("long", 200)
+    govern({"shop/rows.py": before})
+    after = before.replace("    short5 = 5\n", "").replace("short30 = 30", "short30 = 0")
+    shop.commit({"shop/rows.py": (after := after.replace("long100 = 100", "long100 = 0"))})
+    run, (request,) = review([report(files=["shop/rows.py"])], "--commit=HEAD")
+    assert (run.json["outcome"], states(run)) == ("complete", {"shop/rows.py": "read"})
+    rows = re.findall(r"(?m)^([ +-])(\d+)\| (.*)", request.prompt)
+    for mark, number, code in rows:
+        assert (before if mark == "-" else after).split("\n")[int(number) - 1] == code
+    shown = [int(number) for mark, number, _ in rows if mark != "-"]
+    assert shown == [*range(1, 41), *range(147, 179)]
+    assert "@@ in long\n" in request.prompt
+
+
+def test_tests_among_the_callers_are_only_leads(review, govern):
+    govern({"tests/test_tax.py": "from shop.tax import rate\n" + "rate('de')\n" * 4})
+    run, requests = review([READ, report()])
+    listed = re.findall(r"(?m)^(\S+) uses rate of shop/tax.py(.*)", requests[0].prompt)
+    assert listed == [("shop/cart.py:5", ""), ("tests/test_tax.py:2", " (optional)")]
+    assert (run.json["coverage"]["level"], len(requests)) == ("full", 2)

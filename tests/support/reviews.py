@@ -1,5 +1,7 @@
 """A small shop with one change under review, and the answers that a scripted reviewer gives."""
 
+import re
+
 from support.model_server import ModelServer, answer, call
 from support.repos import make_repo
 
@@ -82,3 +84,21 @@ def review_with(revgraph, repo, script, *flags, output="json", **server_options)
     with ModelServer(script, **server_options) as server:
         run = revgraph("review", *server.flags(), f"--format={output}", *flags, cwd=repo.path)
     return run, server.requests
+
+
+def paths_in(request):
+    """The files in the diff that a request holds."""
+    return re.findall(r"(?m)^=== (.+) \((?:added|mod|del|ren)", request.prompt)
+
+
+def diligent(request, *findings):
+    """Reads the shop, accounts for each file in its diff, and confirms whatever it is asked to."""
+    if numbers := re.findall(r"(?m)^Claim (\d+)", request.prompt):
+        return rulings(*(ruling(int(number)) for number in numbers))
+    return report(*findings, files=paths_in(request)) if request.results else READ
+
+
+def configure(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())

@@ -1,0 +1,45 @@
+"""init, rules and prompt."""
+
+import re
+
+import pytest
+
+from revgraph.indexer.base.folders import config_home
+from support.model_server import ModelServer
+from support.reviews import diligent
+
+
+@pytest.mark.parametrize("user", [False, True])
+def test_init_changes_nothing_even_with_every_setting_uncommented(revgraph, shop, user):
+    def in_force():
+        book = revgraph("rules", "--format=json", cwd=shop.path).json
+        return {each["key"]: each["value"] for each in book["settings"]}, book["rules"]
+
+    before, flags = in_force(), ["--user"] * user
+    assert revgraph("init", *flags, cwd=shop.path / "shop").exit_code == 0
+    assert in_force() == before
+    file = (config_home() if user else shop.path / ".revgraph") / "config.yml"
+    file.write_text(edited := re.sub(r"(?m)^# (?!yaml)", "", file.read_text()))
+    assert ("\nprovider:" in edited, "\n  verify: true" in edited) == (user, True)
+    assert in_force() == before
+    assert "kept" in revgraph("init", *flags, cwd=shop.path).stdout
+    assert file.read_text() == edited
+
+
+def test_rules_names_the_source_of_each_setting_and_rule(revgraph, shop, own):
+    own({"config.yml": "review:\n  verify: false\n  language: Polish\n"})
+    shop.write({".revgraph/config.yml": "review:\n  language: Czech\n"})
+    shop.write({".revgraph/rules/web.md": "---\npaths: web/\n---\nEscape output."})
+    text = revgraph("rules", cwd=shop.path).stdout
+    assert re.search(r'review.language +"Czech" +\.revgraph/config.yml:2', text)
+    assert re.search(r"review.verify +false +/.*config.yml:2", text)
+    assert "web for web/  .revgraph/rules/web.md\n    Escape output." in text
+    assert "Escape" not in revgraph("rules", "shop/tax.py", cwd=shop.path).stdout
+
+
+def test_prompt_prints_what_a_review_sends_and_asks_nothing(revgraph, shop, review):
+    with ModelServer() as server:
+        run = revgraph("prompt", *server.flags(), cwd=shop.path)
+    assert (run.exit_code, server.requests) == (0, [])
+    assert review(diligent)[1][0].prompt in run.stdout
+    assert re.search(r"[\d,]+ characters with \d+ tools, about [\d,]+ tokens", run.stdout)

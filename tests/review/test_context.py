@@ -1,0 +1,214 @@
+"""Rules, guides and lenses: which reach the model, and what happens to a file that is amiss."""
+
+import re
+
+import pytest
+
+from revgraph.review.discussion import acceptance_criteria, failing_part
+from support.github_fake import FakeGitHub
+from support.model_server import call
+from support.repos import make_repo
+from support.reviews import BROKEN_TAX, READ, SHOP, cite, claim, report
+
+RULE = '---\npaths: ["shop/**"]\n---\nRates are fractions.\n'
+
+
+@pytest.fixture
+def sent(revgraph, shop):
+    return lambda *flags: revgraph("prompt", "--format=json", *flags, cwd=shop.path)
+
+
+def text(run):
+    return run.json["passes"][0]["prompt"]
+
+
+def source(run, name):
+    return next(each for each in run.json["context"] if each["source"] == name)
+
+
+def test_rules_and_guides_hold_only_for_their_paths(sent, govern, own):
+    own({"rules.md": "MINE", "repositories/shop/rules/money.md": "MINE-HERE"})
+    govern(
+        {
+            ".revgraph/rules.md": "<!-- a note -->\nOURS",
+            ".revgraph/rules/money.md": "REPLACED",
+            ".revgraph/rules/rates.md": RULE,
+            ".revgraph/rules/web.md": "---\npaths: web/\n---\nELSEWHERE",
+            ".revgraph/config.yml": "context:\n  docs: [design.md, gone.md]\n",
+            "AGENTS.md": "TOP",
+            "CLAUDE.md": "TOP",
+            "shop/AGENTS.md": "NESTED",
+            "web/AGENTS.md": "ELSEWHERE",
+            "docs/design.md": "NAMED",
+        }
+    )
+    run = sent()
+    assert source(run, "rules")["read"] == ["own-rules", "rules", "money", "rates"]
+    assert source(run, "guides")["read"] == ["docs/design.md", "shop/AGENTS.md", "AGENTS.md"]
+    assert "gone.md" in source(run, "guides")["unread"][0]
+    assert all(word in text(run) for word in ("MINE\n", "MINE-HERE", "OURS", "NESTED", "NAMED"))
+    assert not any(word in text(run) for word in ("ELSEWHERE", "REPLACED", "a note"))
+
+
+def test_a_source_is_bounded_and_can_be_turned_off(sent, govern, monkeypatch):
+    govern({"CONTRIBUTING.md": "Be kind. " * 9000, "STYLE.md": "SHORT", ".revgraph/rules.md": "R1"})
+    run = sent()
+    assert ("SHORT" in text(run), len(text(run)) < 14_000) == (True, True)
+    assert source(run, "guides")["unread"] == ["CONTRIBUTING.md did not fit whole."]
+    monkeypatch.setenv("REVGRAPH_CONTEXT_GUIDES", "off")
+    monkeypatch.setenv("REVGRAPH_CONTEXT_RULES", "off")
+    assert not any(word in text(sent()) for word in ("SHORT", "R1"))
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "\ufeff" + RULE.replace("\n", "\r\n"),
+        RULE.replace("\n", "\r"),
+        "\n\n" + RULE.replace("\n", "  \n"),
+    ],
+)
+def test_a_rule_reads_the_same_however_it_was_saved(revgraph, shop, own, saved):
+    own({"rules/Rates.MD": saved})
+    (rule,) = revgraph("rules", "--format=json", cwd=shop.path).json["rules"]
+    assert (rule["name"], rule["paths"]) == ("rates", ["shop/**"])
+    assert rule["text"] == "Rates are fractions."
+
+
+@pytest.mark.parametrize(
+    ("saved", "message"),
+    [
+        (RULE.replace("paths", "path"), "rates.md:2: unknown key `path`. The nearest is `paths`"),
+        ("---\npaths: shop/\nRates are fractions.\n", "no closing `---`"),
+        (RULE.encode("utf-16"), "Save it as UTF-8"),
+    ],
+)
+def test_a_rule_that_cannot_be_read_is_reported_and_the_review_goes_on(review, own, saved, message):
+    own({"rules/rates.md": saved})
+    run, _ = review([READ, report()])
+    assert run.json["outcome"] == "complete"
+    assert message in source(run, "rules")["unread"][0]
+
+
+def test_a_finding_names_only_a_rule_that_holds_for_its_file(review, govern):
+    govern({".revgraph/rules/rates.md": RULE})
+    claims = [claim(rule="rates"), claim(rule="made-up", category="security")]
+    run, _ = review([READ, report(*claims)], "--no-verify")
+    assert [finding["rule"] for finding in run.json["findings"]] == ["rates", None]
+
+
+def test_users_add_and_override_lenses_and_point_at_skills(sent, govern, own, tmp_path):
+    (tmp_path / "audit").mkdir()
+    (tmp_path / "audit/SKILL.md").write_text("---\nname: a: b\n---\nOWN-SKILL")
+    own(
+        {
+            "lenses/general.md": "OVERRIDDEN",
+            "config.yml": f"review:\n  own_skills: {tmp_path}/audit",
+        }
+    )
+    govern(
+        {
+            ".revgraph/lenses/rates.md": RULE,
+            ".revgraph/lenses/idle.md": "NOT-ASKED-FOR",
+            ".revgraph/config.yml": "review:\n  skills: [./skills/vat/SKILL.md]\n",
+            "skills/vat/SKILL.md": "---\nallowed-tools: Bash\n---\nREPO-SKILL",
+        }
+    )
+    passes = sent().json["passes"]
+    assert [each["plan"]["lenses"] for each in passes] == [["general", "rates"], ["vat"], ["audit"]]
+    for each, word in zip(passes, ("OVERRIDDEN", "REPO-SKILL", "OWN-SKILL"), strict=True):
+        assert word in each["prompt"].partition("## Your focus")[2]
+        assert "Bash" not in each["prompt"]
+    assert len({(each["system"], each["prompt"].partition("## Your")[0]) for each in passes}) == 1
+
+
+def test_a_repository_cannot_name_a_file_on_the_disk(sent, govern, tmp_path):
+    (tmp_path / "notes.md").write_text("PRIVATE")
+    govern({".revgraph/config.yml": f"review:\n  skills: {tmp_path}/notes.md\n"})
+    run = sent()
+    assert (run.exit_code, "not a file of the repository" in run.stderr) == (1, True)
+
+
+def test_an_unknown_lens_or_category_names_the_nearest(sent, own):
+    assert "The nearest is `security`" in sent("--lens=secruity").stderr
+    own({"config.yml": "review:\n  categories: {preformance: off}\n"})
+    assert "config.yml:2: " in (error := sent().stderr)
+    assert "`performance`" in error
+
+
+@pytest.mark.parametrize(
+    ("body", "criteria"),
+    [
+        ("Why.\n## Acceptance criteria\n- one\n- two\n## Notes\n- [ ] three", "- one\n- two"),
+        ("Why.\r\n**Done when:**\r\n1. one", "1. one"),
+        ("Why.\n- [ ] one\n- [x] two", "- [ ] one\n- [x] two"),
+        ("Why. The requirements are vague.", ""),
+    ],
+)
+def test_acceptance_criteria(body, criteria):
+    found, rest = acceptance_criteria(body)
+    assert (found, rest.startswith("Why.")) == (criteria, True)
+
+
+def test_the_failing_part_of_a_log():
+    stamp = "2026-01-02T03:04:05.678Z "
+    lines = [*(f"step {n}: 0 errors" for n in range(500)), "\x1b[31mE   assert 19 == 0.19\x1b[0m"]
+    part = failing_part("\n".join(stamp + line for line in [*lines, *["cleaning up"] * 200]))
+    assert "\nE   assert 19 == 0.19\n" in part
+    assert len(part.splitlines()) == 10
+    assert failing_part("quiet\n" * 2000 + "the end").endswith("quiet\nthe end")
+
+
+@pytest.fixture
+def hub(tmp_path, monkeypatch):
+    with FakeGitHub(tmp_path / "github", monkeypatch) as hub:
+        hub.add("acme/shop", SHOP)
+        hub.pull = hub.open_pull("acme/shop", {"shop/tax.py": BROKEN_TAX}, body="Fixes #2")
+        hub.issue(
+            "acme/shop", "Rates", "<!-- HINT -->Why.\n## Acceptance criteria\n- Stay fractions"
+        )
+        hub.pull.comment("Is this safe?", "carol")
+        hub.pull.thread("shop/tax.py", 10, "What unit is this?", "dave")
+        hub.pull.check("unit", "failure", log="setup\n" * 900 + "E   assert 19 == 0.19\n")
+        hub.pull.check("lint", "success")
+        yield hub
+
+
+def test_a_pull_request_brings_its_conversation_issues_and_checks(hub, sent, monkeypatch):
+    words = ["Is this safe?", "dave on shop/tax.py:10", "criteria:\n- Stay fractions", "19 == 0.19"]
+    run = sent("acme/shop#1")
+    assert [word for word in words if word not in text(run)] == []
+    assert ("HINT" in text(run), text(run).count("setup")) == (False, 3)
+    assert run.json["passes"][0]["plan"]["lenses"] == ["general", "acceptance-criteria"]
+    for name in ("CONVERSATION", "ISSUES", "CHECKS"):
+        monkeypatch.setenv(f"REVGRAPH_CONTEXT_{name}", "off")
+    assert [word for word in words if word in text(sent("acme/shop#1"))] == []
+
+
+def test_what_the_forge_refuses_is_reported_and_the_review_goes_on(hub, review):
+    hub.fail("logs", 403)
+    run, requests = review([READ, report()], "acme/shop#1")
+    assert (run.json["outcome"], "It failed." in requests[0].prompt) == ("complete", True)
+    assert "log of unit" in source(run, "checks")["unread"][0]
+
+
+def test_a_caller_in_a_related_repository_is_named(
+    revgraph, review, sent, govern, own, tmp_path, monkeypatch
+):
+    govern({"pyproject.toml": '[project]\nname = "shop"\n'})
+    manifest = '[project]\nname = "till"\ndependencies = ["shop"]\n'
+    code = "from shop.tax import rate\n\nrate('de')\n"
+    till = make_repo(tmp_path / "till", {"pyproject.toml": manifest, "till.py": code})
+    own({"config.yml": f"workspace: ['{tmp_path}/*']\n"})
+    revgraph("index", str(till.path))
+    evidence = [cite("till.py", 3, "rate('de')") | {"repo": "till"}]
+    script = [
+        READ + call("read_file", path="till.py", repo="till"),
+        report(claim(evidence=evidence)),
+    ]
+    run, requests = review(script, "--no-verify", output="text")
+    assert "till.py:3 uses rate of shop/tax.py (pass repo=till)" in requests[0].prompt
+    assert "↳ till till.py:3" in run.stdout
+    assert "related: till" in run.stdout
+    monkeypatch.setenv("REVGRAPH_CONTEXT_RELATED", "off")
+    assert "till" not in re.findall(r"\w+", text(sent()))
