@@ -7,6 +7,7 @@ from ...indexer.facts import (
     CALL,
     CALLABLE_KINDS,
     CONSTRUCT,
+    DECLARATION,
     DECORATE,
     EXPORTED,
     EXTENDS,
@@ -231,6 +232,13 @@ class CSharpRules(ClassBasedRules):
             == (node.qualified, len(node.definition.generics))
             and self.project_of(other.file.folder) == project
         ]
+
+    def implementation(self, node: Node) -> Node:
+        """A partial method's body may stand in another part of its type."""
+        holder = members.holder(node) if node.flags & DECLARATION else None
+        twins = members.declared_in(holder, node.name) if holder else ()
+        bodies = [t for t in twins if not t.flags & DECLARATION and members.overrides(t, node)]
+        return bodies[0] if bodies else node
 
     def missing_member(self, file: File, index: int, receiver: Value) -> Value:
         """A delegate's `Invoke` is the delegate, and a nullable's `Value` is its value."""

@@ -288,7 +288,7 @@ def _has_accessors(node: Node) -> bool:
 @remembered_once
 def _only_abstract_method(node: Node) -> str:
     """What makes an interface functional."""
-    if node.kind != "interface":
+    if node.kind != "interface" or not node.definition.parameters:
         return ""
     is_abstract: dict[str, bool] = {}
     for holder in members.lineage(node).types[::-1]:

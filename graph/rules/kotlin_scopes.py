@@ -73,13 +73,19 @@ def bare(file: File, question: "tuple[JvmRules, int]") -> Value:
 
 def otherwise(file: File, index: int, found: Value) -> Value:
     """A name that `bare` did not find may belong to a receiver whose type is not known."""
-    name = file.names[index]
+    term, name = file.term(index), file.names[index]
+    receivers = _receivers(file, term.target)
     if nodes := nodes_of(found):
-        return FOREIGN if all(node.flags & EXTENDS for node in nodes) else found
+        is_hidden = not takes(term, found) and any(map(_has_unseen_members, receivers))
+        return FOREIGN if is_hidden or all(node.flags & EXTENDS for node in nodes) else found
     if type(found) is not External or name[:1].isupper() or (TOP, name) in file.imports:
         return found
-    receivers = _receivers(file, file.term(index).target)
     return FOREIGN if None in receivers or FOREIGN in receivers else found
+
+
+def _has_unseen_members(receiver: Value) -> bool:
+    known = generics.bound_of(receiver) if type(receiver) is Variable else receiver
+    return type(known) is not Instance or bool(members.lineage(known.node).externals)
 
 
 def _receivers(file: File, index: int) -> list[Value]:

@@ -18,6 +18,7 @@ from ..facts import (
     MEMBER,
     NAME,
     NAMESPACE,
+    OPTIONAL,
     TOP,
     TYPE,
     TYPE_KINDS,
@@ -177,6 +178,16 @@ class ClassBased(Extractor):
         constructor = self.definitions[index]
         constructor.parameters = tuple(parameters)
         constructor.start = min(constructor.start, constructor.line)
+
+    def constructors_of(self, index: int) -> list[Definition]:
+        inside = self.definitions[index:]
+        return [found for found in inside if found.parent == index and found.kind == "constructor"]
+
+    def allow_lambda(self, index: int) -> None:
+        """Kotlin makes a functional interface from a lambda: `Runnable { }`. Java passes none."""
+        self.definitions[index].parameters = (
+            Parameter("function", self.own_type(index), OPTIONAL),
+        )
 
     def function_body(self, definition: Definition, *nodes: Node | None) -> int:
         """Visit the code of a function or property, for the value of its last node."""

@@ -6,6 +6,7 @@ from ..facts import (
     ABSTRACT,
     ASYNC,
     CONDITIONAL,
+    DECLARATION,
     DECORATE,
     EXPORTED,
     EXTENDS,
@@ -210,6 +211,8 @@ class CSharp(CSharpValues):
         if definition.kind == "enum":
             definition.bases = (self.builtin("Enum"),)
         self.visit(node.child_by_field_name("body"))
+        if definition.kind == "struct" and all(c.parameters for c in self.constructors_of(index)):
+            self.primary_constructor(None, name or node, ())  # every struct has a default
         self.leave(outer)
         return UNKNOWN
 
@@ -249,6 +252,8 @@ class CSharp(CSharpValues):
         definition.flags |= self.modifiers(node)
         if definition.kind == "constructor" and definition.flags & STATIC:
             definition.kind, definition.flags = "method", definition.flags | LOCAL
+        if definition.flags & PARTIAL and not field("body"):
+            definition.flags |= DECLARATION
         self.generics(index, node)
         definition.parameters, bound = self.parameters(listed := field("parameters"))
         for first in self.parts(listed)[:1]:

@@ -31,4 +31,4 @@ def _is_whole(branch: bytes) -> bool:
     """Whether it can follow another branch: half a statement or a second heading cannot."""
     code = _NOISE.sub(b"", branch).strip()
     balanced = all(code.count(pair[:1]) == code.count(pair[1:]) for pair in (b"{}", b"()"))
-    return balanced and code != b";" and code.endswith((b";", b"}", b",", b"]"))
+    return balanced and code != b";" and code.endswith((b";", b"}", b"]"))

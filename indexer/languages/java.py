@@ -113,6 +113,8 @@ class Java(JavaValues):
             elif part.type == "permits":
                 self.descend(part)
         definition.bases = tuple(bases)
+        if node.type == "interface_declaration":
+            self.allow_lambda(index)
         self.type_body(body)
         if components := node.child_by_field_name("parameters"):
             self.record(index, name, components)

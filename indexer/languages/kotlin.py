@@ -12,6 +12,7 @@ from ..facts import (
     DEFINITION,
     EXTENDS,
     INHERIT,
+    KEYWORD_ONLY,
     OPTIONAL,
     OVERRIDE,
     PRIVATE,
@@ -138,6 +139,10 @@ class Kotlin(KotlinValues):
                 bases.insert(0 if is_class else len(bases), base)
         definition.bases, self.scope = tuple(bases), scope
         self.type_body(parts.get("class_body") or parts.get("enum_class_body"))
+        if "fun" in parts:
+            self.allow_lambda(index)
+        elif kind == "class" and definition.bases and not self.constructors_of(index):
+            self.primary_constructor(None, name or node, ())  # its base's is not inherited
         self.initial = initial
         self.leave(outer)
         return self.term(DEFINITION, index)
@@ -244,6 +249,10 @@ class Kotlin(KotlinValues):
         self.generics(index, parts)
         self.extend(definition, parts)
         definition.parameters += self.parameters(parts.get("function_value_parameters"))
+        modifiers = self.text(parts["modifiers"]).split() if "modifiers" in parts else ()
+        if "override" in modifiers or "actual" in modifiers:  # defaults are declared elsewhere
+            for parameter in definition.parameters:
+                parameter.flags |= OPTIONAL
         definition.type = self.type_in(node)
         if call := parts.get("constructor_delegation_call"):
             word = call.children[0]
@@ -274,7 +283,8 @@ class Kotlin(KotlinValues):
                 self.descend(item)
             elif item.type == "parameter":
                 name, declared = self.text(item.children[0]), self.type_in(item)
-                found.append(Parameter(name, declared, flags))
+                is_late = any(before.flags & REST for before in found)
+                found.append(Parameter(name, declared, KEYWORD_ONLY if is_late else flags))
                 self.scope[name] = self.builtin("_Array", declared) if flags else declared
                 flags = 0
             elif found:

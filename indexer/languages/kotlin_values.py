@@ -112,7 +112,10 @@ class KotlinValues(ClassBased):
         bound = self.scope.get(name)
         if bound is None or (role == CALL and self.is_data(bound)):
             return self.site(NAME, name, node.start_point[0] + 1, role, self.tower)
-        return self.name(node, role)
+        term = self.name(node, role)
+        if bound < 0 and self.is_local_extension(self.terms[-bound].target):
+            self.terms[term].flags |= SPREAD  # the receiver is not among the arguments
+        return term
 
     def is_data(self, bound: int) -> bool:
         """Whether `x()` is likelier to be a function of the same name than this local variable."""
@@ -156,9 +159,7 @@ class KotlinValues(ClassBased):
         if bound > 0 and local.op == FUNCTION and local.type_arguments:
             return self.with_role(bound, role)
         if bound < 0 and self.is_local_extension(local.target):
-            call = self.name(word, role)
-            self.terms[call].flags |= SPREAD  # the receiver is not among the arguments
-            return call
+            return self.identifier(word, role)
         return self.member(
             value, word, REFER if self.source[suffix.start_byte] == ord(":") else role
         )

@@ -49,13 +49,15 @@ def test_partial_classes_merge_within_one_project_only():
         //- B/B.csproj
         <Project />
         //- B/Form.Designer.cs
-        partial class Form { public void Init() {} }
+        partial class Form { public void Init() {} partial void Loaded(); }
         //- B/Form.cs
         partial class Form {
             Form() {
                 Init();  //-> B/Form.Designer.cs:Form.Init
                 Only();  //-> external
+                Loaded();  //-> B/Form.cs:Form.Loaded
             }
+            partial void Loaded() {}
         }
         //- C/C.csproj
         <Project><ItemGroup><ProjectReference Include="..\B\B.csproj" /></ItemGroup></Project>

@@ -1,3 +1,4 @@
+from revgraph.graph.resolve import calls, flow, overloads
 from support.fixtures import check, places, project
 
 
@@ -84,6 +85,7 @@ def test_lambdas_get_it_and_a_receiver_from_their_callee():
                 page { this@Screen.show() }  //-> show=use.kt:Screen.show
                 rows.firstOrNull()?.let { row -> row.show() }  //-> show=dsl.kt:Row.show
                 foreign { hide() }  //-> hide=unknown
+                foreign { show(1) }  //-> show=unknown
             }
         }
     """)
@@ -175,3 +177,27 @@ def test_outline_and_implementations_survive_a_bom_and_crlf():
             ("Box.area", 5),
         ]
         assert places(graph.implementations("Shape.area").implementations) == ["a.kt:5"]
+
+
+def test_calls_that_compile_fit_their_signatures():
+    source = """
+        fun interface Handler {
+            fun on(job: Job)
+        }
+        open class Job(id: Int) {
+            open fun stop(cause: String = "") {}
+        }
+        class Idle : Job(0) {
+            override fun stop(cause: String) {}
+        }
+        fun all(vararg jobs: Job, then: () -> Unit) {}
+        fun use() = all(Idle(), Idle(), then = { Handler { it.stop() }; Idle().stop() })
+    """
+    with project({"a.kt": source}) as graph:
+        file = graph.codebase.file("a.kt")
+        made = [(i, file.term(i)) for i in file.sites() if file.term(i).role in flow.CALLS]
+        problems = [
+            overloads.misfit(term, calls.chosen(file, index).signatures[0].parameters)
+            for index, term in made
+        ]
+    assert problems == [""] * 8
