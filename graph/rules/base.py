@@ -118,6 +118,10 @@ class Rules:
                 return found
         return None
 
+    def is_built(self, file: File) -> bool:
+        """False for a file that was left behind: no build takes it, so nothing in it can break."""
+        return True
+
     def module_keys(self, file: File) -> set[str]:
         """Every `Extractor.module_key` that an import of this file can have."""
         return {Path(file.path).stem}
