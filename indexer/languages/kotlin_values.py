@@ -58,7 +58,8 @@ class KotlinValues(ClassBased):
         self.scope["this"] = self.scope[f"this@{label}"] = this or receiver
 
     def by_kind(self, node: Node) -> dict[str, Node]:
-        return {part.type: part for part in node.children}
+        """The first part of each kind: a name, not a default value that is a name too."""
+        return {part.type: part for part in reversed(node.children)}
 
     def last_value(self, node: Node) -> int:
         value = UNKNOWN

@@ -165,7 +165,7 @@ def test_each_platform_gets_its_actual_and_common_code_reaches_all():
 def test_outline_and_implementations_survive_a_bom_and_crlf():
     text = (
         "\ufeffinterface Shape {\n fun area(): Int\n}\n"
-        "class Box(val side: Int) : Shape {\n override fun area() = side\n}\n"
+        "class Box(val side: Int = UNIT) : Shape {\n override fun area() = side\n}\n"
     )
     with project({"a.kt": text.replace("\n", "\r\n")}) as graph:
         assert [(s.symbol, s.line) for s in graph.outline("a.kt").symbols] == [
