@@ -89,14 +89,9 @@ class Asker:
             prompt.system, prompt.text, offered, answer, self._budget, name, self._allowance
         )
         talk: Conversation[Answer] = Conversation(model=model.name)
-
-        def named(event: Event) -> None:
-            own = event.task == name and not event.warning
-            self._listener(event._replace(message=f"{name}: {event.message}") if own else event)
-
-        named(Event(name, f"asking {model.name}"))
+        self._listener(Event(name, f"{name}: asking {model.name}"))
         try:
-            reply = model.run(task, named)
+            reply = model.run(task, self._listener)
         except ModelError as error:
             usage, talk.problem = error.usage, f"{name}: {error}"
             talk.overflowed = isinstance(error, Overflow)
@@ -118,7 +113,8 @@ class Asker:
         spent = (usage.input, usage.cached, usage.output, usage.cost, len(calls), seconds)
         exchange = Exchange(name, talk.model, calls, talk.ledger.reads)
         self._held.append((PassUsage(name, talk.model, *spent), exchange))
-        named(Event(name, "failed" if talk.answer is None else "done", finished=True))
+        ending = "failed" if talk.answer is None else "done"
+        self._listener(Event(name, f"{name}: {ending}", finished=True))
         return talk
 
     def _in_order(self) -> list[tuple[PassUsage, Exchange]]:

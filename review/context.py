@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from ..agent.redact import redact
 from ..indexer.base.errors import UserError
-from .documents import Document, Shelves
+from .documents import Document, Shelves, check_patterns
 from .files import matcher
 from .report import SourceName, SourceReport
 from .settings import Sources
@@ -101,7 +101,7 @@ def _rules(shelves: Shelves) -> Iterator[Passage | str]:
     for own, document in shelves.documents("rules"):
         try:
             head, text = document.parsed(RuleHead)
-            matcher(head.paths, document.origin)
+            check_patterns(head.paths, document.origin)
         except UserError as error:
             yield str(error)
             continue

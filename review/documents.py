@@ -15,11 +15,13 @@ from ..indexer.base.config import Config, ConfigError, Layer, user_file_for
 from ..indexer.base.folders import config_home
 from ..indexer.base.text import decode
 from ..indexer.git.repository import Repository
+from .files import matcher
 
 Head = TypeVar("Head", bound=Struct)
 
 MAX_BYTES = 1024 * 1024
 _OPENING = re.compile(r"\s*---[ \t]*\n(?=\s*(?:[\w\"'-]+[ \t]*:|#.*\n\s*\w+:|---))")
+_NOT_A_PATTERN = re.compile(r",|^[\u2018\u201c\u201e]")
 _CLOSING = re.compile(r"(?m)^[ \t]*---[ \t]*$")
 
 
@@ -96,6 +98,17 @@ class Shelves:
             if path.startswith(".revgraph/") and wanted.fullmatch(path.removeprefix(".revgraph/")):
                 yield False, self.in_tree(path)
         yield from own(user_file_for(self._repository.name).with_suffix(""))
+
+
+def check_patterns(patterns: tuple[str, ...], origin: str) -> None:
+    """Some spellings that other tools take would match nothing here, and nobody would know."""
+    matcher(patterns, origin)
+    for pattern in patterns:
+        if _NOT_A_PATTERN.search(pattern):
+            raise ConfigError(
+                f"{origin}: `{pattern}` in `paths` is not one gitignore pattern. Write a list, "
+                'with straight quotes and no braces: ["*.ts", "*.tsx"].'
+            )
 
 
 def is_skill(path: str) -> bool:

@@ -64,11 +64,12 @@ def remainder(
     before = {file.path: file.fingerprint for file in earlier.files if not file.left_out}
     edited = {file.path for file in sent if before.get(file.path) != file.fingerprint}
     again = edited | _tied_to(changed | edited, dossier, splitter)
-    again |= {each.path for each in found if changed & {at.path for at in each.evidence}}
+    for each in found:  # One outside the diff is seen again from the files that it cites.
+        if changed & (places := {at.path for at in (each, *each.evidence)}):
+            again |= {each.path} if each.in_diff else places
     unchanged = {file.path for file in sent} - again
-    # A finding outside the diff belongs to no file: it is looked at again if its own has changed.
-    stale = [each for each in found if each.path in again | changed]
-    kept = [replace(each, carried=True) for each in found if each.path not in again | changed]
+    stale = [each for each in found if each.path in again]
+    kept = [replace(each, carried=True) for each in found if each.path not in again]
     files = [file for file in sent if file.path in again]
     same_intent = _intent(earlier) == _intent(dossier)
     claims = [

@@ -8,8 +8,7 @@ from msgspec import Struct
 from ..agent.redact import redact
 from ..indexer.base.config import ConfigError
 from ..indexer.base.spelling import nearest
-from .documents import Document, Shelves, is_skill
-from .files import matcher
+from .documents import Document, Shelves, check_patterns, is_skill
 from .findings import Category
 from .settings import Options
 
@@ -64,7 +63,7 @@ def _lens(document: Document) -> Lens:
     head, text = document.parsed(Head)
     if not text:
         raise ConfigError(f"{document.origin} is an empty lens. Write what to look for.")
-    matcher(head.paths, document.origin)
+    check_patterns(head.paths, document.origin)
     return Lens(document.name, document.origin, redact(text), head)
 
 

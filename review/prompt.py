@@ -113,7 +113,11 @@ class Prompts:
         )
         paths = here | {piece.diff.old_path for piece in pieces}
         impact = self._impact(paths)
-        earlier = [each for each in self._dossier.earlier if each.path in paths]
+        earlier = [
+            each
+            for each in self._dossier.earlier
+            if any(at.path in paths for at in (each, *each.evidence))
+        ]
         prompt = self._about(
             pieces,
             self._block("other files", others),

@@ -80,6 +80,8 @@ def test_a_rule_reads_the_same_however_it_was_saved(revgraph, shop, own, saved):
     [
         (RULE.replace("paths", "path"), "rates.md:2: unknown key `path`. The nearest is `paths`"),
         ("---\npaths: shop/\nRates are fractions.\n", "no closing `---`"),
+        ("---\npaths: shop/**, api/**\n---\nText", "not one gitignore pattern"),
+        (RULE.replace('"', "\u201c"), "straight quotes"),
         (RULE.encode("utf-16"), "Save it as UTF-8"),
     ],
 )
