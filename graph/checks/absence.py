@@ -53,6 +53,7 @@ _MARKERS = frozenset(
     | {"Clone", "Debug", "Eq", "PartialEq", "Equatable", "Hashable", "Send", "Sync", "Sized"}
 )
 _EXPORTS_AS_VALUE = re.compile(r"\bexports\s*[,)\[]")
+_REPARENTS = re.compile(r"__proto__|setPrototypeOf|\binherits\(|Object\.create\(")
 _BUILT = re.compile(r"(^|[/._-])(_?version|generated|gen|dist|build|out|target|pb2?)($|[/._-])")
 
 
@@ -133,7 +134,7 @@ def is_exported_literal(node: Node) -> bool:
     if node.kind != "object" or not parent or parent.name not in file.rules.default_exports[1:]:
         return False
     text = "".join(source_lines(file)[found.start - 1 : found.end])
-    is_written = not re.search(r"\.\.\.|\]\s*:", text) and not _hands_out_exports(file)
+    is_written = not re.search(r"\.\.\.|\]\s*:|__proto__", text) and not _hands_out_exports(file)
     return is_written and len(file.defined(parent.name)) == 1 and is_plain(node)
 
 
@@ -203,6 +204,8 @@ def type_lacks(node: Node, name: str, codebases: list[Codebase]) -> bool:
             return False
     if not dialect.dynamic:
         return True
+    if node.kind == "object" or any(map(_REPARENTS.search, source_lines(node.file))):
+        return False
     writers = rules.codebase.mentioning(name, rules.owns)
     if any(file.term(at).role == WRITE for file in writers for at in file.sites(name)):
         return False

@@ -74,6 +74,7 @@ def _lacking(heir: Node) -> list[Node]:
         for node in declared
         if node.flags & ABSTRACT
         and node.name.isidentifier()
+        and node.kind not in TYPE_KINDS
         and not is_conditional(node)
         and not any(_fills(other, node) for other in given)
     ]

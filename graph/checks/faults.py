@@ -20,6 +20,7 @@ _GENERATED = re.compile(r"do not edit|@generated|auto-?generated", re.IGNORECASE
 _EXCUSED = re.compile(r"@ts-(expect-error|ignore)|(type|pyright|ty): *ignore|@phpstan-ignore")
 _EXPECTED = re.compile(r"raises?\b|Raises|[tT]hrows?\b|Throw|rejects|expectException|_raise")
 _LINES_OF_AN_ASSERTION = 3
+_LINES_OF_A_HEADER = 20
 
 
 class Place(NamedTuple):
@@ -57,7 +58,15 @@ def is_conditional(node: Node) -> bool:
 
 def is_as_written(node: Node) -> bool:
     """Whether its facts are all that there is to a definition, in every build."""
-    return not (node.flags & WRAPPED or node.file.facts.problem or is_conditional(node))
+    file = node.file
+    is_hidden = node.flags & WRAPPED or file.facts.problem or is_conditional(node)
+    return not (is_hidden or _has_branches(file, node.definition.line))
+
+
+def _has_branches(file: File, line: int) -> bool:
+    """Whether `#if` stands inside the header or statement that starts on this line."""
+    text = "\n".join(source_lines(file)[line - 1 : line + _LINES_OF_A_HEADER])
+    return "\n#if" in re.split(r"[{;]", text)[0]
 
 
 def may_be_in_lambda(file: File, index: int) -> bool:
@@ -79,13 +88,13 @@ def is_excused(use: Site | Node) -> bool:
         line, owner = use.definition.line, use
     if file.facts.problem or file.facts.condition or _NOT_RUN.search(file.path):
         return True
-    if owner and is_conditional(owner):
+    if (owner and is_conditional(owner)) or not file.rules.is_built(file):
         return True
     lines = source_lines(file)
     top = "\n".join(lines[:10])
     if _GENERATED.search(top) or "@ts-nocheck" in top:
         return True
-    if _EXCUSED.search("\n".join(lines[max(line - 2, 0) : line])):
+    if _has_branches(file, line) or _EXCUSED.search("\n".join(lines[max(line - 2, 0) : line])):
         return True
     around = "\n".join(lines[max(line - _LINES_OF_AN_ASSERTION, 0) : line])
     return is_test(file.path) and _EXPECTED.search(around) is not None

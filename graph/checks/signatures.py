@@ -83,6 +83,9 @@ def _misfit(file: File, index: int) -> tuple[Node, str] | None:
         return None
     written = [form.node or nodes[0] for form in forms]
     for node in {*nodes, *written}:
+        # A blanket implementation is only the resolver's last resort.
+        if node.parent and node.parent.kind == "extension" and not members.extended(node.parent):
+            return None
         if node.file.in_library or not is_as_written(node) or dialect_of(node.file).arity == "any":
             return None
     if any(not form.node and not form.parameters for form in forms):

@@ -12,10 +12,12 @@ from ..checks.breakages import findings
 from ..checks.comparison import Comparison
 from ..checks.faults import Fault, Place
 from ..graph import Graph
+from ..queries.dependencies import sites_in
 from ..queries.similar import Profile, is_function, similar
 from ..queries.tests import is_test_code
 from ..queries.uses import Site
-from ..resolve import members
+from ..resolve import flow, members
+from ..resolve.files import Node
 from .companions import companions
 from .cycles import new_cycles
 from .model import Breakage, Copy, Impact
@@ -88,6 +90,11 @@ def _limits(change: Comparison) -> list[str]:
     return [f"The graph checks skip {named}{more}."] if files else []
 
 
+def _calls_any(node: Node) -> bool:
+    """Two tables over one enum look alike, and neither repeats the other."""
+    return any(file.term(at).role in flow.CALLS for file, at in sites_in(node))
+
+
 def _copies(change: Comparison) -> list[Copy]:
     added = {pair.node: None for pair in change.pairs if pair.change == "added"}
     functions = [node for node in added if is_function(node) and not is_test_code(node)]
@@ -95,7 +102,7 @@ def _copies(change: Comparison) -> list[Copy]:
     found, present = list[Copy](), change.head.present
     for node in sorted(functions, key=lambda node: -sizes[node])[:_MOST_NEW_FUNCTIONS]:
         # Overrides of one method are meant to be alike.
-        if sizes[node] >= _FEWEST_TOKENS and not members.overridden(node):
+        if sizes[node] >= _FEWEST_TOKENS and _calls_any(node) and not members.overridden(node):
             matches = similar(node, [change.head.codebase], nearby=True)
             old = [m for m in matches if m.score >= _COPY_SCORE and change.old_node(m.node)]
             old = [match for match in old if not is_test_code(match.node)]

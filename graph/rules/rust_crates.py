@@ -4,6 +4,7 @@ import posixpath
 import re
 from typing import NamedTuple
 
+from ...indexer.base.text import decode
 from ...indexer.manifests.cargo import Dependency, Manifest, crate_name, parse_manifest
 from ...indexer.manifests.packages import Package as Published
 from ..resolve.files import Codebase, File
@@ -157,6 +158,13 @@ class RustCrates(Rules):
         if file not in self._parents:
             self._parents[file] = None if file.in_library else self._parent(file)
         return self._parents[file]
+
+    def is_built(self, file: File) -> bool:
+        """Not one that its parent never names."""
+        parent = self.parent(file)
+        stem = posixpath.basename(file.path.removesuffix(".rs").removesuffix("/mod"))
+        text = self.snapshot.read(parent.files[0].path) if parent else None
+        return text is None or re.search(rf"\b{re.escape(stem)}(;|\.rs)", decode(text)) is not None
 
     def _parent(self, file: File) -> Module | None:
         package = self.package(file.folder)

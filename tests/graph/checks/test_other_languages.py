@@ -94,6 +94,7 @@ def test_javascript():
         ("{ rate } => {}", "removed app.js:2"),
         ("{ rate } => { ...require('outside') }", ""),
         ("{ rate } => make()", ""),
+        ("{ rate } => { __proto__: outside }", ""),
         ("function levy => function duty", "removed app.mjs:1 app.mjs:2"),
         ("rate(region) => rate(region, year)", ""),
         ({"tax.js": None}, "removed app.js:1"),
@@ -130,6 +131,7 @@ def test_java():
         ("String region) => String region, int... years)", ""),
         ("public static int => public static void rate() {}\npublic static int", ""),
         ("key); } => key); void save(); }", "abstract src/shop/Disk.java:4"),
+        ("key); } => key); abstract class Inner {} }", ""),
         ("key); } => key); default void save() {} }", ""),
         ("void load(String key); => ", "override src/shop/Disk.java:5"),
         ("Tax.rate( => Tax.rates(", "undefined src/shop/Disk.java:5"),
@@ -152,6 +154,8 @@ def test_rust():
         struct Disk;
         impl Store for Disk { fn load(&self) {} }
         fn run() { tax::rate(1); }
+        //- src/left_behind.rs
+        fn never_built() { crate::tax::rate(1); }
         """,
         ("fn rate => fn levy", "removed src/lib.rs:5"),
         ("pub fn rate(region: u8) { } => make!(rate);", ""),
@@ -163,7 +167,7 @@ def test_rust():
         ("(&self); } => (&self); fn save(&self); }", "abstract src/lib.rs:3"),
         ("(&self); } => (&self); fn save(&self) {} }", ""),
         ("fn load(&self); => fn load(&self, key: u8);", "override src/lib.rs:4"),
-        ("tax::rate( => tax::rates(", "undefined src/lib.rs:5"),
+        ("{ tax::rate( => { tax::rates(", "undefined src/lib.rs:5"),
     )
 
 
@@ -270,6 +274,7 @@ def test_kotlin():
         ("fun rate => private fun rate", "private src/Disk.kt:3 src/Disk.kt:5"),
         ("(region: String) => (zone: String)", "signature src/Disk.kt:5"),
         ("(region: String) => (region: String, year: Int = 1)", ""),
+        ({"src/A.kt": "class A(val to: Int = LAST)\nval a = A(to = 1)\n"}, ""),
         ("fun rate => suspend fun rate", "async src/Disk.kt:5"),
         ("fun load()\n => fun load()\n    fun save()\n", "abstract src/Disk.kt:4"),
         ("fun load()\n => fun load()\n    fun save() {}\n", ""),
