@@ -28,6 +28,7 @@ COMMANDS = {
     "triage": ("triage", EVERYDAY, "Decide on each finding of a review, then post or report."),
     "fix": ("fix", EVERYDAY, "Apply a review's checked suggestions to the working tree."),
     "history": ("history", EVERYDAY, "List, show, prune and export past reviews."),
+    "publish": ("publish", EVERYDAY, "Post a saved review on its pull request."),
     "impact": ("impact", EVERYDAY, "Show what a change touches and breaks, without a model."),
     "callers": ("callers", EVERYDAY, "List the places that call or use a symbol."),
     "dependencies": ("dependencies", EVERYDAY, "List what a symbol uses, or a file imports."),
@@ -50,6 +51,7 @@ COMMANDS = {
     "prompt": ("prompt", UPKEEP, "Print what a review would send to the model."),
     "eval": ("eval", UPKEEP, "Measure a reviewer on changes with known defects."),
     "completion": ("completion", UPKEEP, "Print the script that makes Tab complete."),
+    "ci": ("ci", UPKEEP, "Review for the event of a GitHub or Gitea Actions job."),
     "doctor": ("doctor", UPKEEP, "Check the set-up, and say how to mend it."),
 }
 
@@ -158,6 +160,8 @@ def root(ctx: click.Context, config_file: Path | None) -> None:
 def main() -> None:
     # Imports and facts make many objects and few cycles: collecting early only costs time.
     gc.set_threshold(100_000, 20, 20)
+    # httpx would load rich and pygments for its own command line, and does without if told so.
+    sys.modules["httpx._main"] = None  # pyright: ignore[reportArgumentType]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     # Unwind as for Ctrl-C, so that child processes end too. A signal that nohup ignores stays so.

@@ -128,14 +128,20 @@ def _holds(mended: list[bytes], now: list[bytes], edit: Suggestion) -> bool:
 
 
 def _moved(then: list[bytes], now: list[bytes], start: int, end: int) -> int | None:
-    """Where those lines start now. A line as common as `return` must have a neighbour with it."""
-    for old, new, size in Indel.opcodes(then, now).as_matching_blocks():
-        if old <= start and end <= old + size:
-            around = (*then[old:start], *then[end : old + size])
-            rare = any(then.count(line) == now.count(line) == 1 for line in then[start:end])
-            known = rare or then == now or any(line.strip() for line in around)
-            return start + new - old if known else None
-    return None
+    """Where those lines start now. A line that only reads the same, in another block, is not it."""
+    blocks = Indel.opcodes(then, now).as_matching_blocks()
+    places = {old + step: new + step for old, new, size in blocks for step in range(size)}
+    at = places.get(start)
+    if at is None or any(places.get(line) != at + line - start for line in range(start, end)):
+        return None
+    above = max((line for line in places if line < start and then[line].strip()), default=-1)
+    between = now[places.get(above, -1) + 1 : at]
+    same_block = all(_indent(line) >= _indent(now[at]) for line in between if line.strip())
+    return at if same_block or len(between) == start - above - 1 else None
+
+
+def _indent(line: bytes) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def _lines(data: bytes) -> list[bytes]:
@@ -166,9 +172,9 @@ def _working_tree(run: Run, clone: str | None) -> Path:
 
 
 def _unified(rewrite: Rewrite) -> Iterator[bytes]:
-    sides = (BytesIO(data).readlines() for data in (rewrite.before, rewrite.after))
-    names = (_quoted(os.fsencode(f"{side}/{rewrite.path}")) for side in "ab")
-    for line in difflib.diff_bytes(difflib.unified_diff, *sides, *names):
+    old, new = (BytesIO(data).readlines() for data in (rewrite.before, rewrite.after))
+    first, second = (_quoted(os.fsencode(f"{side}/{rewrite.path}")) for side in "ab")
+    for line in difflib.diff_bytes(difflib.unified_diff, old, new, first, second):
         yield line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
 
 

@@ -48,7 +48,8 @@ class TriageScreen(Screen[Ending | None]):
     def __init__(self, triage: Triage, reviewer: Reviewer, ending: Ending | None = None) -> None:
         """With an `ending`, finishing offers only that."""
         super().__init__()
-        self.triage, self._reviewer, self._ending = triage, reviewer, ending
+        self.triage, self._reviewer = triage, reviewer
+        self._ending: Ending | None = ending
         self.findings = OptionList(id="findings")
         self.detail, self.diff = Static(), Static()
         self._detail_pane = VerticalScroll(self.detail, id="detail")

@@ -55,15 +55,17 @@ def end(
         return "No finding is selected, so nothing is posted."
     said = "Nothing is posted. The decisions are saved."
     if ending in _POSTING:
-        from ..publish.runs import publish_run
+        from ..publish.posting import publish
 
-        findings = triage.chosen().findings
-        event = "request changes" if ending == "request-changes" else ending
-        done = publish_run(
-            triage.run.id, selected=findings, event=event, force=force, listener=listener
+        chosen = triage.chosen()
+        findings, event = (
+            chosen.findings,
+            "request changes" if ending == "request-changes" else ending,
         )
+        done = publish(chosen, selected=findings, event=event, force=force, listener=listener)
         if done.status != "posted":
             return f"Nothing is posted. {done.reason}"
+        triage.history.mark_published(triage.run.id, done.url, done.numbers)
         verb = {"comment": "Commented", "approve": "Approved"}.get(ending, "Requested changes")
         said = f"{verb}, with {plural(len(findings), 'finding')}: {done.url}"
     source = "agent" if by_agent else "triage"

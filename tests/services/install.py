@@ -38,6 +38,14 @@ def pip(name, *packages):
     return [[sys.executable, "-m", "pip", "install", "-q", *target, *packages]]
 
 
+def debian(*packages):
+    """Programs of the same names, which go on PATH. Installing them takes root."""
+    if all(map(shutil.which, packages)):
+        return []
+    install = ["apt-get", "install", "-qqy", "--no-install-recommends", "fonts-dejavu-core"]
+    return [["apt-get", "update", "-qq"], [*install, *packages]]
+
+
 def weights(name, model):
     files = ["*.json", "model.safetensors", "merges.txt"]
     download = [sys.executable, "-c", DOWNLOAD, model, HOME / name / "weights", *files]
@@ -51,6 +59,7 @@ def recipes():
         "claude": npm("claude", "@anthropic-ai/claude-code@2.1.358"),
         "codex": npm("codex", "@openai/codex@0.177.4"),
         "gitea": conda("gitea", "gitea=1.25.5"),
+        "redis": conda("redis", "redis-server>=7,<9"),
         "octokit": [
             *npm("octokit", "@octokit/openapi@24.0.0"),
             *npm("octokit", "@octokit/graphql-schema@16.0.0"),
@@ -58,6 +67,7 @@ def recipes():
         ],
         "actionlint": conda("actionlint", "actionlint>=1.7,<2", "shellcheck"),
         "webhooks": npm("webhooks", "@octokit/webhooks-examples@7.6.1"),
+        "chromium": debian("chromium"),
         "smollm2": weights("smollm2", "HuggingFaceTB/SmolLM2-135M-Instruct"),
         "sdks": pip("sdks", "anthropic>=2,<3", "google-genai>=3,<4", "openai>=3,<4"),
     }

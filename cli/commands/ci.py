@@ -1,0 +1,77 @@
+"""revgraph ci"""
+
+import secrets
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr
+
+import click
+
+from ...indexer.base.errors import UserError
+from ...review.findings import Severity
+from ..app import App
+from ..options import fail_on_option
+from ..output import print_error, print_text
+
+
+@click.command(epilog="Example: revgraph ci --config-from .github/revgraph.yml --allow ada,grace")
+@click.option(
+    "--config-from",
+    metavar="PATH",
+    default="",
+    help="Read this file of the default branch in place of your config.yml.",
+)
+@click.option("--pull", metavar="N", default="", help="Review this one, whatever the event.")
+@click.option(
+    "--allow",
+    metavar="LOGINS",
+    default="",
+    help="Who may ask for a review, besides those with write access.",
+)
+@click.option(
+    "--allow-external",
+    is_flag=True,
+    help="Under pull_request_target, review the pull requests of outsiders too.",
+)
+@fail_on_option
+@click.pass_obj
+def ci(
+    app: App,
+    config_from: str,
+    pull: str,
+    allow: str,
+    allow_external: bool,
+    fail_on: Severity | None,
+) -> None:
+    """Review and publish for the event of a GitHub or Gitea Actions job, and write its summary."""
+    from ...review.ci.entry import Options, run_job
+    from ..review_text import print_review
+
+    options = Options(config_from, pull, allow.replace(",", " ").split(), allow_external, fail_on)
+    with _as_plain_log():
+        try:
+            with app.progress() as listener:
+                review, message, exit_code = run_job(options, app.config, listener)
+        except UserError as error:
+            print_error(str(error))
+            exit_code = error.exit_code
+        else:
+            if review:
+                print_review(review)
+            print_text(message)
+    click.get_current_context().exit(exit_code)
+
+
+@contextmanager
+def _as_plain_log() -> Iterator[None]:
+    """A runner obeys a line such as `::error::`, and the reviewed code may hold one.
+
+    Everything goes to one stream, as two could reach the runner out of order.
+    """
+    key = secrets.token_hex(16)
+    print(f"::stop-commands::{key}", flush=True)
+    try:
+        with redirect_stderr(sys.stdout):
+            yield
+    finally:
+        print(f"::{key}::", flush=True)

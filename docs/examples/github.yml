@@ -1,0 +1,25 @@
+# Save as .github/workflows/revgraph.yml. OWNER/revgraph is where you get revgraph from.
+name: Review
+
+on:
+  pull_request:
+    types: [opened, reopened, ready_for_review, synchronize]
+  issue_comment:
+    types: [created]
+  workflow_dispatch:
+    inputs:
+      pull: {description: Pull request number, required: true}
+
+permissions: {contents: read, pull-requests: write, issues: read, checks: read, statuses: read, actions: read}
+
+jobs:
+  review:
+    if: github.event_name != 'issue_comment' || contains(github.event.comment.body, '/revgraph')
+    runs-on: ubuntu-latest
+    concurrency: revgraph-${{ github.event.pull_request.number || github.event.issue.number || inputs.pull }}
+    steps:
+      - uses: OWNER/revgraph@v0.1.0
+        with:
+          config: .github/revgraph.yml
+        env:
+          ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}

@@ -1,0 +1,1 @@
+"""A review from GitHub Actions, or from those of Gitea or Forgejo."""

@@ -1,0 +1,50 @@
+"""Histories that earlier releases wrote. Never edit a dump: add a migration, or a default."""
+
+import json
+import sqlite3
+import zlib
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from revgraph.review.history.migrations import MIGRATIONS
+
+STORED = Path(__file__).with_name("stored")
+
+
+def is_within(stored, loaded):
+    """Later releases may add fields, and the records that are lists may grow at their end."""
+    if isinstance(stored, dict):
+        return all(key in loaded and is_within(stored[key], loaded[key]) for key in stored)
+    if isinstance(stored, list):
+        return len(stored) <= len(loaded) and all(map(is_within, stored, loaded))
+    return stored == loaded
+
+
+@pytest.fixture(params=range(1, len(MIGRATIONS) + 1))
+def documents(request, home):
+    """Restores the dump of that version, and gives its reviews as they are stored."""
+    (home / "data").mkdir()
+    with closing(sqlite3.connect(home / "data/history.sqlite")) as connection:
+        connection.executescript((STORED / f"version-{request.param}.sql").read_text("utf-8"))
+        rows = connection.execute("SELECT run, document FROM reviews").fetchall()
+    return {run: json.loads(zlib.decompress(document)) for run, document in rows}
+
+
+def test_it_opens_whole(revgraph, documents):
+    exported = revgraph("history", "export")
+    assert exported.exit_code == 0, exported.stderr
+    records = {each["run"]["id"]: each for each in map(json.loads, exported.stdout.splitlines())}
+    outcomes = ["complete", "graph-only", "skipped", "failed", "interrupted"]
+    assert [records[run]["run"]["outcome"] for run in range(1, 6)] == outcomes
+    assert len(documents) >= 3
+    for run, stored in documents.items():
+        assert is_within(stored, records[run]["review"])
+    actions = [each["action"] for each in records[1]["decisions"]]
+    assert actions == ["ask", "edit", "dismiss", "defer", "end"]
+    assert list(records[1]["numbers"].values()) == [1] and records[1]["run"]["published"]
+
+    text = revgraph("history", "show", 1).stdout
+    for part in ("F1  Tax is 100 times too high", "A: Only total.", "dismissed: Callers check it"):
+        assert part in text
