@@ -42,11 +42,11 @@ class Case(Struct, forbid_unknown_fields=True):
     defects: list[Defect]  # empty for a change with no known defect
     title: str = ""
     # For people. These reach no model.
-    language: str | None = None
-    source: str | None = None
-    labelled_by: str | None = None
-    fix: str | None = None
-    notes: str | None = None
+    language: str = ""
+    source: str = ""
+    labelled_by: str = ""
+    fix: str = ""
+    notes: str = ""
 
     def __post_init__(self) -> None:
         for name in ("id", "repo", "base", "head"):
@@ -84,11 +84,12 @@ def only(cases: Sequence[Case], ids: Sequence[str]) -> list[Case]:
 
 def _case(line: str, place: str) -> Case:
     try:
-        return msgspec.convert(json.loads(line, object_pairs_hook=_unique), Case, strict=False)
+        return msgspec.convert(json.loads(line, object_pairs_hook=_object), Case, strict=False)
     except json.JSONDecodeError as error:
         raise UserError(
             f"{place}:{error.colno}: this is not JSON ({error.msg}). "
-            "Write each case as one object on one line, with no comma after it."
+            "Write each case as one object on one line, with no comments, trailing commas or "
+            "list around them."
         ) from None
     except RecursionError:
         raise UserError(f"{place}: this is nested too deeply to be a case.") from None
@@ -96,13 +97,14 @@ def _case(line: str, place: str) -> Case:
         raise UserError(f"{place}: {_explained(str(error))}") from None
 
 
-def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A null is a key that was left out."""
     found: dict[str, Any] = {}
     for key, value in pairs:
         if key in found:
             raise ValueError(f"The key `{key}` is given twice")
-        found[key] = value
-    return found
+        found[key] = value.strip().lower() if key == "needs" and isinstance(value, str) else value
+    return {key: value for key, value in found.items() if value is not None}
 
 
 def _explained(complaint: str) -> str:

@@ -19,6 +19,8 @@ from ..findings import digest
 from ..settings import ReviewSettings, Tools
 from ..team import CHEAP, STRONG
 
+_TUNING = Tuning.__struct_fields__
+
 
 class Setup(Struct, frozen=True):
     tools: Tools
@@ -45,9 +47,6 @@ class Setup(Struct, frozen=True):
             " + ".join(f"{each.endpoint_name}/{each.model}".rstrip("/") for each in firsts),
             digest([json.dumps(msgspec.to_builtins(shaping), sort_keys=True), *_texts()]),
         )
-
-
-_TUNING = Tuning.__struct_fields__
 
 
 def _texts() -> list[str]:

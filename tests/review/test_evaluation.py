@@ -162,7 +162,7 @@ def test_a_torn_line_costs_one_case_and_other_settings_are_not_reused(run, write
     results.write_bytes(kept := results.read_bytes()[:-200])
     assert len(run(reviewer(claim()))[1]) == 2
     assert results.read_bytes().startswith(kept)
-    done, requests = run(reviewer(), "--model=other")
+    done, _ = run(reviewer(), "--model=other")
     assert [column["recall"]["count"] for column in done.json["columns"]] == [2, 0]
     before = file.read_bytes()
     done, _ = run([], f"--results={file}")
@@ -235,5 +235,6 @@ def test_a_bad_case_is_refused_by_its_line(revgraph, tmp_path, line, message):
 def test_cases_read_the_same_however_they_were_saved(write):
     file = write(PLAIN, PLAIN | {"id": "b"})
     plain = read_cases(file)
+    write(PLAIN | {"title": None}, PLAIN | {"id": "b", "defects": [DEFECT | {"needs": " Repo"}]})
     file.write_bytes(b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", b" \r\n\r\n"))
     assert read_cases(file) == plain
