@@ -28,13 +28,13 @@ def split_names(joined: str) -> list[str]:
 
 
 def rows_named(chunks: list[str], name: str) -> list[int]:
-    return [
-        index
-        for chunk, joined in enumerate(chunks)
-        if name in joined and name in (names := joined.split("\0"))
-        for index, found in enumerate(names, chunk * ROWS_PER_CHUNK)
-        if found == name
-    ]
+    found, whole = [], f"\0{name}\0"
+    for chunk, joined in enumerate(chunks):
+        if name in joined:
+            text, at = f"\0{joined}\0", -1
+            while (at := text.find(whole, at + 1)) >= 0:
+                found.append(chunk * ROWS_PER_CHUNK + text.count("\0", 0, at))
+    return found
 
 
 class NameIndex(dict[str, Sequence[int]]):

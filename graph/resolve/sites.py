@@ -1,5 +1,6 @@
 """Account for every site: exact, inferred, external, or else possible for any of its name."""
 
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from ...indexer.facts import (
@@ -101,7 +102,9 @@ def _guess(file: File, index: int) -> Resolution:
     candidates = _guessable(file, (name, term.op == MEMBER)) or ()
     fitting = [node for node in candidates if could_mean(file, term, node)]
     if len(fitting) > 1 and calling:  # an override is called through what it overrides
-        fitting = [n for n in fitting if not any(up in fitting for up in members.overridden(n))]
+        rivals = set(fitting)
+        roots = (node for node in fitting if rivals.isdisjoint(members.overridden(node)))
+        fitting = list(islice(roots, 2))  # A second one already rules out a guess.
     if len(fitting) != 1 or not file.rules.may_guess(file, fitting[0]):
         return POSSIBLE
     # Data has the same few names everywhere, in dictionaries and outside code too.
