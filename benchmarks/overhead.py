@@ -22,7 +22,8 @@ from revgraph.agent.mcp.http import serve_http
 from revgraph.agent.mcp.server import Server
 from revgraph.agent.tools.toolbox import Toolbox
 from revgraph.graph.answers import Symbol
-from revgraph.graph.graph import Graph, open_graph
+from revgraph.graph.graph import Graph
+from revgraph.graph.opening import open_graph
 from revgraph.indexer.base.config import Config
 from revgraph.indexer.git.repository import Repository
 

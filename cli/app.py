@@ -32,7 +32,7 @@ class App:
 
     @contextmanager
     def graph(self, repo: str | None, ref: str | None) -> "Iterator[Graph]":
-        from ..graph.graph import open_graph
+        from ..graph.opening import open_graph
 
         with self.progress() as listener, open_graph(repo, ref, self.config, listener) as graph:
             yield graph

@@ -9,7 +9,7 @@ from .app import App
 
 
 def complete_symbol(context: click.Context, _: click.Parameter, typed: str) -> list[str]:
-    from ..graph.graph import open_graph
+    from ..graph.opening import open_graph
     from ..graph.queries.completions import completions
 
     repo = context.params.get("repo")

@@ -15,7 +15,7 @@ from ..indexer.base.events import Event
 from ..indexer.git.repository import Repository, Revision
 from .answers import Symbol, Use
 from .graph import Graph
-from .indexing import repository_config
+from .opening import repository_config
 from .queries.search import Search
 from .store.snapshot import Snapshot
 

@@ -7,7 +7,6 @@ for, so it cannot drift from a fresh index.
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
 from typing import Any
 
 from ..indexer.base.config import Config
@@ -31,11 +30,11 @@ from .answers import (
     Tests,
     Use,
 )
-from .indexing import repository_config
 from .links.catalogue import Entry
 from .links.network import Links, Network
 from .links.settings import LinkSettings
 from .links.visibility import Audience
+from .opening import repository_config
 from .present import Presenter, ranked
 from .queries import symbols, uses
 from .queries.dependencies import Used, call_edges, imported_by, used_by
@@ -308,14 +307,3 @@ def _grow(
         use.children = [child for child, _ in further]
         waiting.extend([(edge, level + 1) for edge in further])
     return []
-
-
-@contextmanager
-def open_graph(
-    spec: str | None, ref: str | None, config: Config, listener: Listener = ignore
-) -> Iterator[Graph]:
-    with Repository.open(spec, listener) as repository:
-        revision = repository.revision(ref)
-        config = repository_config(repository, revision, config)
-        with closing(Graph(repository, revision, config, listener, "terminal")) as graph:
-            yield graph

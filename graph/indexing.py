@@ -9,9 +9,10 @@ from ..indexer.base.config import Config
 from ..indexer.base.errors import UserError
 from ..indexer.base.events import Listener, ignore
 from ..indexer.git.address import without_login
-from ..indexer.git.repository import Repository, Revision
+from ..indexer.git.repository import Repository
 from ..indexer.pool import warm_up
 from .links import catalogue
+from .opening import repository_config
 from .store.snapshot import Snapshot
 
 
@@ -32,11 +33,6 @@ class Failure(Struct):
 class IndexReport(Struct):
     indexed: list[Indexed]
     failed: list[Failure]
-
-
-def repository_config(repository: Repository, revision: Revision, config: Config) -> Config:
-    """With the settings that the repository has at this revision."""
-    return config.for_repository(repository.name, lambda path: repository.read(revision.tree, path))
 
 
 def index_all(

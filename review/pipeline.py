@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from ..agent.redact import redact
 from ..graph.graph import Graph
 from ..graph.impact.model import ChangedSymbol
-from ..graph.indexing import repository_config
+from ..graph.opening import repository_config
 from ..indexer.base.config import Config
 from ..indexer.base.events import Event, Listener, ignore
 from ..indexer.git.transport import RemoteError

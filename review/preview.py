@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from ..agent.answer import schema_of
 from ..agent.redact import redact
-from ..graph.indexing import repository_config
+from ..graph.opening import repository_config
 from ..indexer.base.config import Config
 from ..indexer.base.events import Listener, ignore
 from ..indexer.git.repository import Repository

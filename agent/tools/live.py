@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any, Self
 
 from ...graph.graph import Graph
-from ...graph.indexing import repository_config
+from ...graph.opening import repository_config
 from ...indexer.base.config import Config
 from ...indexer.base.errors import UserError
 from ...indexer.git.repository import Repository, Revision

@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 from ...graph.answers import CallEdge
 from ...graph.drawing.atlas import survey
 from ...graph.drawing.diagram import dot, mermaid
-from ...graph.graph import open_graph
+from ...graph.opening import open_graph
 from ...indexer.base.errors import UsageError
 from ...indexer.base.text import one_line
 from ..app import App

@@ -10,7 +10,7 @@ from ...agent.tools.listing import plain
 from ...graph.graph import Graph
 from ...graph.impact import analyse
 from ...graph.impact.model import Impact
-from ...graph.indexing import repository_config
+from ...graph.opening import repository_config
 from ...graph.queries.tests import runnable
 from ...indexer.base.text import plural
 from ...review.change import Change, Request, open_repository, select

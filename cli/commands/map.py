@@ -4,7 +4,7 @@ import click
 
 from ...graph.drawing.atlas import survey
 from ...graph.drawing.pages import map_page
-from ...graph.graph import open_graph
+from ...graph.opening import open_graph
 from ...indexer.base.errors import UserError
 from ...indexer.base.text import plural
 from ..app import App

@@ -16,7 +16,7 @@ from ...agent.redact import redact
 from ...agent.tools.page import clean
 from ...agent.tools.toolbox import Toolbox
 from ...graph.graph import Graph
-from ...graph.indexing import repository_config
+from ...graph.opening import repository_config
 from ...indexer.base.config import Config
 from ...indexer.base.errors import UsageError, UserError
 from ...indexer.base.events import Listener, ignore

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from revgraph.graph.graph import open_graph
+from revgraph.graph.opening import open_graph
 from revgraph.graph.queries.symbols import is_listed
 from revgraph.graph.resolve import sites
 from revgraph.indexer.base.config import Config

@@ -15,7 +15,7 @@ import tempfile
 import textwrap
 from contextlib import contextmanager
 
-from revgraph.graph.graph import open_graph
+from revgraph.graph.opening import open_graph
 from revgraph.graph.resolve import flow, sites
 from revgraph.indexer.base.config import Config
 from support.repos import make_repo
