@@ -1,4 +1,4 @@
-"""What queries return: plain values that name their commit, and outlive the graph they came from."""
+"""What queries return: plain values that name their commit and outlive the graph they came from."""
 
 from typing import Literal
 

@@ -4,6 +4,7 @@ Invariant: every question goes to the Browser, in a lane. Leaving dismisses the 
 can push it.
 """
 
+import sys
 from pathlib import Path
 from typing import ClassVar
 
@@ -19,28 +20,41 @@ from ...graph.browsing import Browser, Place
 from ...indexer.base.errors import UserError
 from ...indexer.base.text import one_line, plural, printable
 from . import editor
+from .keys import KeysScreen
 from .lane import Lane
 from .rows import Relations, Results, Row, Rows
 from .source import SourceView
 
 _RESULTS = 60
 _HISTORY = 50
+_KEYS = {
+    "/": "Search; Esc returns to the tree",
+    "↑ ↓  k j": "Move",
+    "→ ←  l h": "Open or fold a row",
+    "Enter": "Put that symbol at the top",
+    "c d i": "Jump to callers, dependencies, implementations",
+    "b f": "Back and forward",
+    "Tab": "Move to the source, to scroll it",
+    "e": "Open the place in $VISUAL or $EDITOR",
+    "r": "Take in edits and new commits",
+    "q": "Quit",
+}
 
 
 class ExplorerScreen(Screen[None]):
     CSS_PATH = "explorer.tcss"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]  # noqa: RUF012 (Textual's own type)
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("down", "results('cursor_down')", "Choose", key_display="↑↓"),
-        Binding("up", "results('cursor_up')", show=False),
-        Binding("pagedown", "results('page_down')", show=False),
-        Binding("pageup", "results('page_up')", show=False),
+        Binding("down", "results('cursor_down')", "Choose", key_display="↑↓", priority=True),
+        Binding("up", "results('cursor_up')", show=False, priority=True),
+        Binding("pagedown", "results('page_down')", show=False, priority=True),
+        Binding("pageup", "results('page_up')", show=False, priority=True),
         Binding("enter", "go", "Go to", priority=True),
         Binding("slash", "search", "Search"),
         Binding("b,backspace,alt+left", "travel(-1)", "Back"),
         Binding("f,alt+right", "travel(1)", "Forward"),
         Binding("e", "edit", "Edit"),
-        Binding("r", "reload", "Reload", show=False),
+        Binding("r", "reload", "Take in edits", show=False),
         Binding("question_mark", "keys", "Keys"),
         Binding("escape", "leave", "Close"),
         Binding("q", "dismiss", "Quit"),
@@ -83,8 +97,12 @@ class ExplorerScreen(Screen[None]):
         return self.results if self.results.display else self.relations or self.results
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        if action in ("results", "leave"):
+        if action == "results":
+            return self.query_box.has_focus
+        if action == "leave":
             return self.results.display
+        if action in ("search", "travel") and self.query_box.has_focus:
+            return False
         if action == "travel":
             step = -1 if parameters == (-1,) else 1
             return 0 <= self._at + step < len(self._history) or None
@@ -113,6 +131,8 @@ class ExplorerScreen(Screen[None]):
             self.results.fill(symbols, keep_cursor)
             nothing = "No match" if self._is_loaded else "None yet: Enter looks for that exact name"
             self.results.border_title = "Symbols" if symbols else nothing
+            if self.results.display:
+                self._preview()
 
         typed, search = self.query_box.value, self.browser.search
         self._searching.cancel()
@@ -145,8 +165,8 @@ class ExplorerScreen(Screen[None]):
         if self.results.display:  # After the search that the last keystroke started.
             self._searching.run(lambda: None, lambda _: self._choose())
         elif (tree := self.relations) and (node := tree.cursor_node) and (row := node.data):
-            if row.more and node.parent:
-                tree.ask(node.parent, row.more)
+            if row.more:
+                tree.list_more(node, row.more)
             elif row.is_heading:
                 node.toggle()
             elif not node.is_root:
@@ -158,11 +178,16 @@ class ExplorerScreen(Screen[None]):
                 self._visit(symbols[0])
             else:
                 self.results.fill(symbols, keep_cursor=False)
+                self._preview()
 
-        if row := self.results.row:
+        row, typed = self.results.row, self.query_box.value.strip()
+        # While files are still being read, a loose first match may hide the name that was typed.
+        is_loose = row and not self._is_loaded and typed.lower() not in row.place.symbol.lower()
+        if row and not (is_loose and self.results.cursor_line == 0):
             self._go(row.place)
-        elif typed := self.query_box.value.strip():
-            self._asking.run(lambda: self.browser.graph.find(typed, _RESULTS).symbols, offer)
+        elif typed:
+            failed = (lambda _: self._go(row.place)) if row else None
+            self._asking.run(lambda: self.browser.graph.find(typed).symbols, offer, failed)
 
     def _go(self, place: Place) -> None:
         if isinstance(place, Symbol):
@@ -182,6 +207,7 @@ class ExplorerScreen(Screen[None]):
     def _display(self, shown: Rows) -> None:
         for rows in (self.results, *self._history):
             rows.display = rows is shown
+        self.set_class(shown is not self.results, "-walking")
         if shown is not self.results:
             trail = [one_line(tree.symbol.name) for tree in self._history[: self._at + 1]]
             shown.border_title = Text("… → " * (len(trail) > 3) + " → ".join(trail[-3:]))
@@ -199,8 +225,8 @@ class ExplorerScreen(Screen[None]):
         await self.results.run_action(action)
 
     def action_search(self) -> None:
-        self.set_focus(self.query_box)
         self._display(self.results)
+        self.set_focus(self.query_box)
 
     def action_leave(self) -> None:
         if self.relations:
@@ -209,10 +235,7 @@ class ExplorerScreen(Screen[None]):
             self.dismiss()
 
     def action_keys(self) -> None:
-        if self.query("HelpPanel"):
-            self.app.action_hide_help_panel()
-        else:
-            self.app.action_show_help_panel()
+        self.app.push_screen(KeysScreen(_KEYS))
 
     def action_edit(self) -> None:
         if row := self.rows.row:
@@ -256,6 +279,7 @@ class ExplorerScreen(Screen[None]):
 class ExplorerApp(App[None]):
     """The explorer alone, in the terminal's own colours."""
 
+    TITLE = "revgraph explore"
     ENABLE_COMMAND_PALETTE = False
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", show=False, priority=True)]
 
@@ -265,4 +289,5 @@ class ExplorerApp(App[None]):
         self.theme = "ansi-dark"
 
     def on_mount(self) -> None:
+        sys.setswitchinterval(0.001)  # A busy lane then hands over to the interface sooner.
         self.push_screen(ExplorerScreen(*self._start), lambda _: self.exit())

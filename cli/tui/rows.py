@@ -3,6 +3,7 @@
 Invariant: text from a repository is only ever put in a `Text`, so it is never read as markup.
 """
 
+import posixpath
 from collections.abc import Sequence
 from typing import ClassVar, NamedTuple
 
@@ -16,7 +17,7 @@ from ...graph.browsing import RELATIONS, Browser, Place, Related, Relation
 from ...indexer.base.text import one_line
 from .lane import Lane
 
-PAGE = 100
+_FIRST_ROWS, _PAGE = 8, 100  # Few at first, so that all three headings are in view.
 
 
 class Row(NamedTuple):
@@ -26,7 +27,7 @@ class Row(NamedTuple):
     more: int = 0  # for the row that ends a cut list: how many to list next
 
 
-def label(place: Place, home: str) -> Text:
+def label(place: Place, home: str, path: str) -> Text:
     text = Text(no_wrap=True, end="")
     text.append(one_line(place.symbol) or "(top level)", "bold" if place.symbol else "italic")
     if isinstance(place, Symbol):
@@ -36,7 +37,7 @@ def label(place: Place, home: str) -> Text:
         text.append(f" {place.confidence}" * (place.confidence != "exact"), "yellow")
         text.append(f" via {one_line(place.via)}" if place.via else "", "yellow")
     text.append(f" [{one_line(place.repo)}]" * (place.repo != home), "magenta")
-    return text.append(f" {one_line(place.path)}:{place.line}", "dim")
+    return text.append(f" {one_line(path)}:{place.line}", "dim")
 
 
 class Rows(Tree[Row]):
@@ -49,20 +50,21 @@ class Rows(Tree[Row]):
     def __init__(self, browser: Browser) -> None:
         super().__init__("")
         self.browser, self.home = browser, browser.repository.name
-        self.guide_depth = 2
+        self.guide_depth, self.show_guides = 2, False
 
     @property
     def row(self) -> Row | None:
-        return self.cursor_node.data if self.cursor_node else None
+        node = self.get_node_at_line(self.cursor_line) if self.cursor_line >= 0 else None
+        return node.data if node else None
 
 
 class Results(Rows, can_focus=False):
     def fill(self, symbols: list[Symbol], keep_cursor: bool) -> None:
         chosen = self.row.place if self.row and keep_cursor else None
-        self.show_root = self.show_guides = False
+        self.show_root = False
         self.clear()
         for symbol in symbols:
-            self.root.add_leaf(label(symbol, self.home), Row(symbol))
+            self.root.add_leaf(label(symbol, self.home, symbol.path), Row(symbol))
         self.root.expand()
         self.cursor_line = -1
         self.cursor_line = symbols.index(chosen) if chosen in symbols else 0
@@ -72,7 +74,8 @@ class Results(Rows, can_focus=False):
 class Relations(Rows):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("right,l", "unfold", "Open", key_display="→"),
-        Binding("left,h", "fold", show=False),
+        Binding("left,h", "fold", "Fold", show=False),
+        *[Binding(n[0], f"heading({at})", n.title(), show=False) for at, n in enumerate(RELATIONS)],
     ]
     ICON_NODE, ICON_NODE_EXPANDED = "▸ ", "▾ "
 
@@ -80,7 +83,7 @@ class Relations(Rows):
         super().__init__(browser)
         self.symbol, self._lane = symbol, lane
         self._waiting: dict[TreeNode[Row], int] = {}
-        self.root.set_label(label(symbol, self.home))
+        self.root.set_label(label(symbol, self.home, symbol.path))
         self.root.data = Row(symbol)
         for relation in RELATIONS:
             self.root.add(Text(relation.title(), "cyan"), Row(symbol, relation, is_heading=True))
@@ -109,7 +112,7 @@ class Relations(Rows):
     def on_tree_node_expanded(self, event: Tree.NodeExpanded[Row]) -> None:
         if not event.node.children:
             event.node.add_leaf(Text("looking…", "dim italic"))
-            self.ask(event.node, PAGE)
+            self.ask(event.node, _FIRST_ROWS)
 
     def ask(self, node: TreeNode[Row], limit: int) -> None:
         if node.data is None or (relation := node.data.relation) is None:
@@ -117,34 +120,49 @@ class Relations(Rows):
         row, self._waiting[node] = node.data, limit
         self._lane.run(
             lambda: self.browser.related(row.place, relation, limit),
-            lambda found: self._fill(node, row, found),
-            lambda error: self._fill(node, row, Related([], -1, [], 0, [error])),
+            lambda found: self._fill(node, row, limit, found),
+            lambda error: self._fill(node, row, limit, Related([], -1, [], 0, [error])),
         )
 
-    def _fill(self, node: TreeNode[Row], row: Row, found: Related) -> None:
+    def _fill(self, node: TreeNode[Row], row: Row, limit: int, found: Related) -> None:
         """A total of -1 is a failure, which must not look like an empty answer."""
-        limit, cursor = self._waiting.pop(node, PAGE), self.cursor_node
+        self._waiting.pop(node, None)
+        cursor = self.cursor_node
+        was_open = any(c.is_expanded and c.data and c.data.is_heading for c in node.children)
         node.remove_children()
         if row.is_heading and row.relation:
             count = f" {found.total:,}" if found.total > 0 else " none found" * (not found.total)
             node.set_label(Text.assemble((row.relation.title(), "cyan"), (count, "dim")))
         elif not found.total:
             node.add_leaf(Text(f"no {row.relation} found", "dim italic"))
-        self._add(node, found.places, row.relation)
+        more = Row(row.place, row.relation, more=max(limit * 4, _PAGE))
+        self._add(node, found.places, found.total, more)
         if found.possible:
             title = Text(f"{found.possible_total:,} possible, by name alone", "yellow")
-            self._add(
-                node.add(title, Row(row.place, is_heading=True)), found.possible, row.relation
-            )
-        if hidden := max(found.total - limit, 0) + max(found.possible_total - limit, 0):
-            more = Row(row.place, more=limit * 4)
-            node.add_leaf(Text(f"{hidden:,} more: Enter lists them", "dim italic"), more)
+            group = node.add(title, Row(row.place, is_heading=True), expand=was_open)
+            self._add(group, found.possible, found.possible_total, more)
         for note in found.notes:
             node.add_leaf(Text(one_line(note), "red" if found.total < 0 else "dim italic"))
-        if cursor and cursor.parent is not node:  # Rows that arrive above it must not move it.
-            self.get_node_at_line(0)  # numbers the lines afresh
-            self.cursor_line = cursor.line
+        self.get_node_at_line(0)  # numbers the lines afresh
+        if cursor and self.get_node_at_line(cursor.line) is cursor:
+            self.cursor_line = cursor.line  # Rows that arrive above it must not move it.
+        else:
+            self.cursor_line, line = -1, self.cursor_line
+            self.cursor_line = line
 
-    def _add(self, node: TreeNode[Row], places: Sequence[Place], relation: Relation | None) -> None:
+    def _add(self, node: TreeNode[Row], places: Sequence[Place], total: int, more: Row) -> None:
         for place in places:
-            node.add(label(place, self.home), Row(place, relation), allow_expand=bool(place.symbol))
+            text = label(place, self.home, posixpath.basename(place.path))
+            node.add(text, Row(place, more.relation), allow_expand=bool(place.symbol))
+        if (hidden := total - len(places)) > 0:
+            node.add_leaf(Text(f"{hidden:,} more: Enter lists them", "dim italic"), more)
+
+    def list_more(self, node: TreeNode[Row], limit: int) -> None:
+        """From a row that ends a cut list, which may stand in the group of possible uses."""
+        if (above := node.parent) and above.data and above.data.relation:
+            self.ask(above, limit)
+        elif above:
+            self.list_more(above, limit)
+
+    def action_heading(self, number: int) -> None:
+        self.move_cursor(self.root.children[number].expand())

@@ -22,19 +22,21 @@ from .lane import Lane
 _THEME = ANSISyntaxTheme(ANSI_DARK)  # the terminal's own colours, on its own background
 _WIDEST = 1000
 _AHEAD = 200  # lines that are coloured beyond those in view
+_HEAD_START = 0.05  # seconds in which the plain text is drawn undisturbed
 _SLICE = 0.004  # seconds of colouring, after which the interface gets a turn
 
 
 class Document:
     def __init__(self, path: str, data: bytes) -> None:
         text = printable(decode(data).replace("\r\n", "\n"))
-        self.lines = [line[:_WIDEST].expandtabs(4) for line in split_lines(text)]
-        self.width = max(map(len, self.lines), default=0)
+        self.lines = [line[:_WIDEST] for line in split_lines(text.replace("\t", "    "))]
         self.coloured: list[list[Segment]] = []
         self._rest = self._lex(path)
 
     def colour(self, end: int) -> Iterator[bool]:
         """Go on to that line in slices. Gives True at the last."""
+        time.sleep(_HEAD_START)
+        yield False
         pause = time.monotonic() + _SLICE
         while len(self.coloured) < end and (line := next(self._rest, None)) is not None:
             self.coloured.append(line)
@@ -77,8 +79,10 @@ class SourceView(ScrollView, can_focus=True):
 
     def show(self, path: str, read: Callable[[], bytes], line: int) -> None:
         def arrive(document: Document) -> None:
+            if (document, line) == (self.document, self.line):
+                return
             self.document, self.line = document, line
-            self.virtual_size = Size(document.width + self._gutter, len(document.lines))
+            self.virtual_size = Size(_WIDEST, len(document.lines))
             self._centre()
 
         self._reading.cancel()
@@ -100,7 +104,10 @@ class SourceView(ScrollView, can_focus=True):
     def _colour(self) -> None:
         document, end = self.document, round(self.scroll_y) + self.size.height + _AHEAD
         self._colouring.cancel()
-        self._colouring.stream(lambda: document.colour(end), lambda done: done and self.refresh())
+        if len(document.coloured) < min(end, len(document.lines)):
+            self._colouring.stream(
+                lambda: document.colour(end), lambda done: done and self.refresh()
+            )
 
     @property
     def _gutter(self) -> int:

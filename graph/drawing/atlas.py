@@ -28,7 +28,7 @@ class SourceFile(Struct):
 class Dependency(Struct):
     path: str
     uses: str  # a path
-    count: int  # of the places that do
+    count: int  # of the names that lead there, those in imports included
 
 
 class Defined(Struct):

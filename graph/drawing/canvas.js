@@ -20,7 +20,7 @@ function section(title, items, row, few = 8) {
   const list = (start, end) => {
     element.append(...items.slice(start, end).map(row));
     if (end >= items.length) return;
-    const more = make("button", { className: "row link" }, `${items.length - end} more`);
+    const more = make("button", { className: "row link" }, `${(items.length - end).toLocaleString("en")} more`);
     more.onclick = () => (more.remove(), list(end, end + 100));
     element.append(more);
   };

@@ -57,11 +57,13 @@ function drawFolder(needed) {
   for (const { source, target, uses } of all) [source, target].forEach((end) => add(weights, end, uses));
   const drawn = new Set(heaviestFirst(weights).slice(0, MOST_BOXES).map(([path]) => path));
   const flows = all.filter((flow) => drawn.has(flow.source) && drawn.has(flow.target));
-  // Each box keeps its two heaviest arrows out and its heaviest in.
+  // Each box keeps its two heaviest arrows out and its heaviest in, and three cycles are closed.
+  let closing = 0;
   const [out, into] = [new Map(), new Map()];
   const arrows = flows.map(({ source, target, uses, cycle }) => {
-    const isMain = !cycle.length
-      && Math.min(add(out, source, 1).get(source) - 1, add(into, target, 1).get(target)) <= 1;
+    const isMain = cycle.length
+      ? ++closing <= 3
+      : Math.min(add(out, source, 1).get(source) - 1, add(into, target, 1).get(target)) <= 1;
     const isShown = isMain || allArrows.checked || flows.length <= FEW_ARROWS;
     return {
       source, target, label: uses.toLocaleString("en"), width: 1 + 3 * Math.sqrt(uses / flows[0].uses),
@@ -199,7 +201,9 @@ cy.on("dbltap", "node.folder", ({ target }) => go(target.data("key")));
 cy.on("mouseover", "node", ({ target }) => lightAround(target));
 cy.on("mouseout", "node", () => lightAround(nodeOf(chosen)));
 search.oninput = fillPanel;
-search.onkeydown = ({ key }) => key === "Enter" && byId("panel").querySelector("button")?.click();
+search.addEventListener("keydown", ({ key }) => {
+  if (key === "Enter" && search.value.trim()) byId("panel").querySelector("button")?.click();
+});
 withTests.onchange = allArrows.onchange = () => show([folder, null], true);
 addEventListener("popstate", ({ state }) => show(state ?? [data.start, null]));
 addEventListener("keydown", (event) => {

@@ -21,7 +21,7 @@ from .change import impact_diagram
 
 _HERE = Path(__file__).parent
 _MOST_SYMBOLS = 50_000
-_MOST_BOXES = 45
+_MOST_BOXES = 24
 
 
 def map_page(atlas: Atlas, repo: str, version: str) -> str:

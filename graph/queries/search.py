@@ -5,8 +5,9 @@ another thread.
 """
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from heapq import nlargest
 from itertools import accumulate, islice
 from typing import NamedTuple
 
@@ -16,6 +17,9 @@ from ..paths import is_test
 from ..store.snapshot import Snapshot
 
 _FIRST_BATCH = 128  # files; each later batch doubles what is loaded
+_OFFERED = 60
+_ENOUGH = 10  # literal matches, which spare the slower scan for scattered letters
+_MINOR = 1 << 24  # in a rank
 _MAIN_KINDS = TYPE_KINDS | CALLABLE_KINDS | {"type"}
 _SEPARATOR = re.compile(r"::|->|#")
 
@@ -25,11 +29,12 @@ class _Table(NamedTuple):
     text: str  # a line for each, such as ".cart.total", so that one regex scans them all
     starts: list[int]
     names: list[str]
+    largest: list[Symbol]  # what to offer before anything is typed
 
 
 class Search:
     def __init__(self) -> None:
-        self._table = _Table([], "", [], [])
+        self._table = _Table([], "", [], [], [])
 
     def __len__(self) -> int:
         return len(self._table.symbols)
@@ -48,7 +53,9 @@ class Search:
             lines = [f"\n.{symbol.symbol}".lower() for symbol in symbols]
             starts = list(accumulate(map(len, lines), initial=0))
             names = list({symbol.name.lower(): None for symbol in symbols})
-            self._table = _Table(symbols, "".join(lines) + "\n", starts, names)
+            main = symbols[: bisect_left(ranked, _MINOR, key=lambda pair: pair[0])] or symbols
+            largest = nlargest(_OFFERED, main, key=lambda symbol: symbol.end - symbol.start)
+            self._table = _Table(symbols, "".join(lines) + "\n", starts, names, largest)
             if (done := done + len(batch)) < len(paths):
                 yield done, len(paths)
         snapshot.complete()
@@ -58,6 +65,8 @@ class Search:
         """The best first. Text before a colon must be part of the path."""
         table = self._table
         place, _, word = _SEPARATOR.sub(".", "".join(typed.lower().split())).rpartition(":")
+        if not place and not word:
+            return table.largest[:limit]
         found: dict[int, None] = {}
 
         def collect(pattern: str) -> None:
@@ -67,8 +76,11 @@ class Search:
             for row in islice(fresh, limit - len(found)):
                 found[row] = None
 
-        for pattern in _patterns(word):
+        *literal, scattered = _patterns(word)
+        for pattern in literal if word in table.text else ():
             collect(pattern)
+        if len(found) < _ENOUGH:
+            collect(scattered)
         if not found:
             from rapidfuzz import fuzz, process
 
@@ -82,7 +94,7 @@ class Search:
 def _patterns(word: str) -> list[str]:
     """The whole name, its start, a part of it, a part of its owner's, and scattered letters."""
     if not word:
-        return [r"\n\."]
+        return [r"\n\."] * 2
     literal, last = re.escape(word), r"[^.\n]*+(?=\n)"
     scattered = "".join(rf"[^\n{letter}]*+{letter}" for letter in map(re.escape, word))
     return [
@@ -104,6 +116,6 @@ def _definitions(repo: str, snapshot: Snapshot, path: str) -> Iterator[tuple[int
             if (outer := definitions[outer.parent]).name:
                 qualified = f"{outer.name}.{qualified}"
         is_minor = found.kind not in _MAIN_KINDS or bool(found.flags & LOCAL)
-        rank = (in_tests * 2 + is_minor << 24) + (len(found.name) << 12) + len(qualified)
+        rank = (2 * in_tests + is_minor) * _MINOR + (len(found.name) << 12) + len(qualified)
         place = (repo, path, found.line)
         yield rank, Symbol(*place, found.name, qualified, found.kind, found.start, found.end)
