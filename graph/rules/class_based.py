@@ -72,6 +72,9 @@ class ClassBasedRules(Rules, ABC):
             self._reach[start] = {project: at for at, project in enumerate(order)}
         return self._reach[start].get(end, _UNREACHED)
 
+    def reaches(self, file: File, other: File) -> bool:
+        return self.distance(file, other) < _UNREACHED
+
     def closest(self, file: File, nodes: list[Node]) -> list[Node]:
         """One of each signature: the overloads of a function may stand in several projects."""
         if len({node.file for node in nodes}) < 2:

@@ -99,6 +99,15 @@ class JvmRules(ClassBasedRules):
             self._members[namespace, name] = nodes
         return nodes
 
+    def seen_in_namespace(
+        self, asker: File | None, dotted: str, name: str, role: int
+    ) -> list[Node]:
+        """A module that this one does not depend on cannot hide a standard class."""
+        nodes = super().seen_in_namespace(asker, dotted, name, role)
+        if asker and dotted == asker.facts.package and self.library.children(TOP, name):
+            return [node for node in nodes if self.reaches(asker, node.file)]
+        return nodes
+
     def sibling(self, file: File, name: str, role: int) -> Value:
         nodes = self.seen_in_namespace(file, file.facts.package, name, role)
         may_be_hidden = not nodes and role != CALL and name[:1].isupper() and not name.isupper()

@@ -201,3 +201,17 @@ def test_calls_that_compile_fit_their_signatures():
             for index, term in made
         ]
     assert problems == [""] * 8
+
+
+def test_a_module_that_is_not_depended_on_does_not_hide_a_standard_class():
+    check("""
+        //- js/build.gradle
+        //- js/src/Errors.kt
+        package shop
+        class IllegalStateException
+        fun inJs() = IllegalStateException()  //-> js/src/Errors.kt:IllegalStateException
+        //- server/build.gradle
+        //- server/src/Main.kt
+        package shop
+        fun main() = IllegalStateException()  //-> external
+    """)
