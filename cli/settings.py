@@ -10,7 +10,15 @@ def sections() -> list[type[Struct]]:
     from ..agent.providers.settings import ModelSettings
     from ..graph.links.settings import LinkSettings
     from ..graph.store.settings import StoreSettings
+    from ..review.publish.settings import PublishSettings
     from ..review.settings import ReviewSettings
     from ..review.webhook import WebhookSettings
 
-    return [LinkSettings, ModelSettings, ReviewSettings, StoreSettings, WebhookSettings]
+    return [
+        LinkSettings,
+        ModelSettings,
+        PublishSettings,
+        ReviewSettings,
+        StoreSettings,
+        WebhookSettings,
+    ]

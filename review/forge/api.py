@@ -56,6 +56,7 @@ class _Page(NamedTuple):
     etag: str
     value: Any
     more: str  # the query of the next page
+    total: str  # some lists of Gitea give only this
 
 
 class Api:
@@ -83,7 +84,7 @@ class Api:
         """`key` names the list, where each page wraps it in an object."""
         name, size = self.service.page
         path, _, query = path.partition("?")
-        query = f"{query}&{name}={size}".lstrip("&")
+        query = first = f"{query}&{name}={size}".lstrip("&")
         listed: Any = list[kind] | None
         shape = _wrapper(key, listed) if key else listed
 
@@ -91,10 +92,11 @@ class Api:
             return (getattr(value, key) if key else value) or []
 
         found: list[Value] = []
-        for _ in range(_MOST_PAGES):
+        for following in range(2, _MOST_PAGES + 2):
             page = self._page(f"{path}?{query}", shape, need, lambda got: len(items(got)) >= size)
             found += items(page.value)
-            if not (query := page.more):
+            short = items(page.value) and page.total.isdecimal() and int(page.total) > len(found)
+            if not (query := page.more or (short and f"{first}&page={following}")):
                 return found
         raise ForgeError(f"{self.service.name} has over {_MOST_PAGES:,} pages for {need.what}.")
 
@@ -188,7 +190,8 @@ class Api:
         else:
             # Only the link's query is followed: its host may not be the one that we know.
             more = reply.links.get("next", {}).get("url", "").partition("?")[2]
-            page = _Page(reply.headers.get("etag", ""), self.decoded(reply, kind, need), more)
+            etag, total = (reply.headers.get(name, "") for name in ("etag", "x-total-count"))
+            page = _Page(etag, self.decoded(reply, kind, need), more, total)
         with self._lock:
             self._seen.pop((path, kind), None)
             # A full last page keeps its ETag when another page begins after it.

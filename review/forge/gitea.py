@@ -27,6 +27,7 @@ _STATES: dict[str, CheckState] = {
     "pending": "running",
     "skipped": "skipped",
 }
+_WRITERS = ("owner", "admin", "write")
 _MEMBERS_SECONDS = 60
 
 
@@ -46,6 +47,10 @@ class _Inline(Written, kw_only=True):
     position: int = 0
     original_position: int = 0
     resolver: User | None = None
+
+
+class _Team(Permission):
+    units_map: dict[str, str] | None = None
 
 
 class _Reaction(Struct):
@@ -80,24 +85,21 @@ class Gitea(RestForge):
         }
 
     def can_write(self, user: str) -> bool:
-        path = f"{self._path}/collaborators/{quote(user, safe='')}"
+        path = f"{self._path}/collaborators/{quote(user, safe='')}/permission"
         try:
-            found = self._api.get(f"{path}/permission", Permission, self._about("read"))
+            found = self._api.get(path, Permission, self._about("read"))
         except Missing:
             return False
         except Denied:  # Only an admin may ask that about another user.
             if user.lower() not in self._members():
                 return False
-            need = Need(f"the teams of {self.repo}", "an account that is an admin of it")
-            named = self._api.pages(f"{self._path}/collaborators", User, need)
-            owner = self.repo.partition("/")[0]
-            if user.lower() in (owner.lower(), *(each.login.lower() for each in named)):
+            if self._every_team_writes():
                 return True
             raise Denied(
-                f"Gitea tells only an admin of {self.repo} whether {user}'s team may write. Make "
-                f"the token's account an admin, or add {user} as a collaborator."
+                f"Gitea tells only an admin of {self.repo} whether {user} may write, as one of its "
+                "teams may not. Make the token's account an admin of it."
             ) from None
-        return found.permission in ("owner", "admin", "write")
+        return found.permission in _WRITERS
 
     def repositories(self) -> list[Hosted]:
         owner = self.repo.partition("/")[0]
@@ -239,6 +241,13 @@ class Gitea(RestForge):
                 for job in self._api.pages(f"{path}/{run.id}/jobs", _Job, need, "jobs")
             }
         return {}
+
+    def _every_team_writes(self) -> bool:
+        try:
+            teams = self._api.pages(f"{self._path}/teams", _Team, self._about("read"))
+        except Missing:  # A user owns it.
+            return True
+        return all((e.units_map or {}).get("repo.code", e.permission) in _WRITERS for e in teams)
 
     def _members(self) -> set[str]:
         """Who can be assigned: writers, and teams that may read pull requests."""

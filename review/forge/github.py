@@ -28,6 +28,8 @@ _STATES: dict[str | None, CheckState] = {
 _OF_PULL = """query($owner: String!, $name: String!, $number: Int!, $after: String) {
   repository(owner: $owner, name: $name) { pullRequest(number: $number) {
     %s(first: 100, after: $after) { pageInfo { hasNextPage endCursor } nodes { %s } } } } }"""
+_EDITED = """query($owner: String!, $name: String!, $number: Int!) {
+  repository(owner: $owner, name: $name) { pullRequest(number: $number) { lastEditedAt } } }"""
 _THREAD = "id isResolved resolvedBy { login } comments(first: 1) { nodes { fullDatabaseId } }"
 _AUTHORED = "query($id: ID!) { node(id: $id) { ... on Comment { viewerDidAuthor } } }"
 _RESOLVE = "mutation($id: ID!) { resolveReviewThread(input: {threadId: $id}) { thread { id } } }"
@@ -100,6 +102,12 @@ class GitHub(RestForge):
             "checks": "`Checks: read` and `Commit statuses: read`",
             "logs": "`Actions: read`",
         }
+
+    def description_edited(self, pull: PullRequest) -> datetime | None:
+        if not self._api.signed_in:
+            return None
+        edited = self._pull_fields(_EDITED, pull.number)["lastEditedAt"]
+        return datetime.fromisoformat(edited) if edited else None
 
     def can_write(self, user: str) -> bool:
         path = f"{self._path}/collaborators/{quote(user, safe='')}/permission"
@@ -253,16 +261,16 @@ class GitHub(RestForge):
 
     def _of_pull(self, number: int, connection: str, fields: str) -> Iterator[dict[str, Any]]:
         """Nothing without a token: GraphQL serves no stranger."""
-        owner, name = self.repo.split("/")
         query, page = _OF_PULL % (connection, fields), {"hasNextPage": self._api.signed_in}
         while page["hasNextPage"]:
-            after = page.get("endCursor")
-            data = self._query(
-                query, self._on(number), owner=owner, name=name, number=number, after=after
-            )
-            found = data["repository"]["pullRequest"][connection]
+            found = self._pull_fields(query, number, after=page.get("endCursor"))[connection]
             yield from filter(None, found["nodes"])
             page = found["pageInfo"]
+
+    def _pull_fields(self, query: str, number: int, **more: object) -> dict[str, Any]:
+        owner, name = self.repo.split("/")
+        data = self._query(query, self._on(number), owner=owner, name=name, number=number, **more)
+        return data["repository"]["pullRequest"]
 
     def _query(self, query: str, need: Need, **variables: object) -> dict[str, Any]:
         url = f"{self._api.service.url.removesuffix('/v3')}/graphql"

@@ -157,6 +157,10 @@ class Forge(ABC):
             for check in checks
         ]
 
+    def description_edited(self, pull: PullRequest) -> datetime | None:
+        """None if it never was, or if the forge does not say."""
+        return None
+
     @abstractmethod
     def log(self, check: Check) -> str:
         """The end of a job's log; empty if the check has none on this forge."""

@@ -102,6 +102,9 @@ class FakeGitHub(GitServer):
         reply = status, headers or {}, {"message": "Spoiled"} if body is None else body
         self._faults += [(pattern, reply, landed)] * times
 
+    def forbid_writing(self):
+        self.read_only = True
+
     def next_id(self):
         return next(self._ids)
 
@@ -331,6 +334,8 @@ class FakeGitHub(GitServer):
 
     def _connection(self, query, variables):
         pull = self._pull(f"{variables['owner']}/{variables['name']}", variables["number"])
+        if "lastEditedAt" in query:
+            return {"lastEditedAt": pull.edited}
         name = "reviewThreads" if "reviewThreads" in query else "closingIssuesReferences"
         nodes = [{"number": n, "repository": {"nameWithOwner": r}} for r, n in pull.attached]
         if name == "reviewThreads":

@@ -37,6 +37,7 @@ class FakePull:
         self.head = self.base = self.repo.git("rev-parse", "main")
         self.comments, self.reviews, self.inline = [], [], []
         self.resolved = {}  # who resolved each thread, by its first comment's id
+        self.edited = None  # when the description last was
         self.attached = []  # issues that were linked by hand: (repository, number)
 
     def push(self, files, onto=None):

@@ -1,0 +1,30 @@
+"""revgraph publish"""
+
+import click
+
+from ..app import App
+from ..options import format_option
+from ..output import print_json
+
+
+@click.command(epilog="Example: revgraph review acme/shop#7 --dry-run, then revgraph publish 42")
+@click.argument("run", metavar="ID", type=click.IntRange(1))
+@click.option(
+    "--force",
+    is_flag=True,
+    help="Post on the reviewed commit, even if the head has moved or it has another review.",
+)
+@click.option("--dry-run", is_flag=True, help="Show what would be posted.")
+@format_option()
+@click.pass_obj
+def publish(app: App, run: int, force: bool, dry_run: bool, output: str) -> None:
+    """Post run ID of the history on its pull request. No model is called."""
+    from ...review.publish.runs import publish_run
+    from ..publishing import print_publication
+
+    with app.progress() as listener:
+        publication = publish_run(run, force=force, dry_run=dry_run, listener=listener)
+    if output == "json":
+        print_json(publication)
+    else:
+        print_publication(publication, err=False)

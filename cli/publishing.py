@@ -1,0 +1,65 @@
+"""Review and publish, and show what was posted or would be."""
+
+import sys
+
+from ..indexer.base.config import Config
+from ..indexer.base.errors import UserError
+from ..indexer.base.text import one_line, plural
+from ..review.change import Request
+from ..review.forge.errors import ForgeError
+from ..review.publish.model import Post, Publication
+from ..review.publish.runs import review_and_publish
+from ..review.report import Review
+from ..review.webhook import announce
+from .app import App
+from .output import Part, print_lines, print_text
+from .review_text import show_review
+
+
+def deliver(
+    app: App, request: Request, config: Config, force: bool, dry_run: bool, output: str, trail: bool
+) -> Review:
+    """The review is printed even if it cannot be posted."""
+    with app.progress() as listener:
+        review, run, publication, error = review_and_publish(
+            request, config, listener, force=force, dry_run=dry_run
+        )
+        if not dry_run:
+            announce(review, run, (publication and publication.url) or None, config, listener)
+    show_review(review, output, trail, run, publication=publication)
+    sys.stdout.flush()
+    later = f" `revgraph publish {run}` posts this run, without a model." if run else ""
+    if publication is None:
+        raise UserError(f"{error}{later * isinstance(error, ForgeError)}")
+    if review.outcome != "skipped":
+        print_publication(publication, err=output != "text")
+    if publication.status == "dry run":
+        print_text((later.strip(), "dim"), err=True)
+    return review
+
+
+def print_publication(publication: Publication, err: bool) -> None:
+    """`err` keeps stdout to a review in another format."""
+    post = publication.post
+    if post is None:
+        print_text(("Nothing posted. ", "bold"), publication.reason, err=err)
+    elif publication.status == "posted":
+        counts = plural(len(post.comments), "line comment")
+        counts += f", {len(post.replies)} fixed" * bool(post.replies)
+        print_text(("Posted", "bold green"), f" ({counts}): {publication.url}", err=err)
+    else:
+        print_lines(_preview(post), err=err)
+
+
+def _preview(post: Post) -> list[list[Part]]:
+    texts = [(f"Review of {post.commit[:10]}, as {post.event}", post.body)]
+    for each in post.comments:
+        lines = f"{each.start}-{each.line}" if each.start else each.line
+        side = " (before)" * (each.side == "old")
+        texts.append((f"Comment on {one_line(each.path)}:{lines}{side}", each.body))
+    texts += [(f"Reply to F{e.number}, which is then resolved", e.body) for e in post.replies]
+    texts.append(("Summary comment", post.summary))
+    rows: list[list[Part]] = [[("Dry run: nothing is posted. It would be this.", "bold")]]
+    for title, body in texts:
+        rows += [[], [(f"── {title}", "cyan")], [body]]
+    return rows

@@ -1,0 +1,1 @@
+"""Post a review on its pull request, exactly once."""

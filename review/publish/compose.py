@@ -1,0 +1,150 @@
+"""From a review and the record to the next round. Nothing here touches the forge."""
+
+import secrets
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from ...indexer.base.text import printable
+from ..findings import Finding, ranked
+from ..forge.model import LineComment, ReviewEvent, marked
+from ..report import Review
+from ..source import shortened
+from . import text
+from .matching import matched
+from .model import Post, Reply
+from .record import Record, Round
+from .text import Numbered, Standing
+
+MOST_COMMENTS = 50  # further findings are only in the summary
+_LONGEST_MARKER = 60_000
+
+
+class Wish(NamedTuple):
+    """What is to be published."""
+
+    review: Review
+    findings: Sequence[Finding]
+    event: ReviewEvent
+    digest: str
+
+
+class Draft(NamedTuple):
+    round: Round
+    post: Post
+    comments: list[LineComment]  # with their markers
+
+    @property
+    def body(self) -> str:
+        return marked(self.round.marker, self.post.body)
+
+
+def compose(wish: Wish, record: Record, head: str, on_lines: bool, one_click: bool) -> Draft:
+    """`head` is the pull request's, now. Unless `on_lines`, every finding goes in the summary."""
+    review = text.safe(replace(wish.review, trail=None), Review)
+    findings = ranked(text.safe(each, Finding) for each in wish.findings)
+    commit, known = review.change.head.commit, matched(findings, wish.review, record)
+    stale = commit != head and bool(record.latest and record.latest.commit == head)
+    first = max((each.number for each in record.findings), default=0) + 1
+    fresh = [each for each in findings if each.id not in known]
+    new = [Numbered(number, each) for number, each in enumerate(fresh, first)]
+    inline = [e for e in new if on_lines and _has_line(e.finding)][:MOST_COMMENTS]
+
+    again = {known[each.id].number: each for each in findings if each.id in known}
+    is_open = {each.number for each in record.findings if each.state == "open" and not stale}
+    rulings = {each.number: each for each in review.rechecks if each.number in is_open}
+    fixed = {
+        number: text.reply(commit, shortened(ruling.reason, 400))
+        for number, ruling in rulings.items()
+        if ruling.fixed and number not in again
+    }
+    standing = Standing(inline, [each for each in new if each not in inline], [], [], [])
+    for each in record.findings:
+        if each.number in fixed or each.state == "fixed":
+            group = standing.fixed
+        elif each.stands:
+            group = standing.earlier if each.thread else standing.apart
+        else:
+            group = standing.dismissed
+        group.append(Numbered(each.number, again.get(each.number, each.finding)))
+
+    posted = Round(
+        number=record.rounds[-1].number + 1 if record.rounds else 1,
+        attempt=secrets.token_hex(6),
+        digest=wish.digest,
+        commit=commit,
+        fingerprint=review.fingerprint,
+        outcome=review.outcome,
+        stale=stale,
+        moved={
+            known[each.id].number: _abridged(each, 100)
+            for each in findings
+            if each.id in known and each.path != known[each.id].finding.path and not stale
+        },
+        held=sorted((again.keys() | rulings.keys()) & is_open - fixed.keys()),
+        fixed=fixed,
+    )
+    posted = _filled(posted, new, review, standing)
+    comments = [_on_its_line(each, review, one_click) for each in inline]
+    threads = {each.number for each in record.findings if each.thread}
+    post = Post(
+        wish.event,
+        commit,
+        text.notice(review, standing, len(new), len(fixed)),
+        comments,
+        [Reply(number, body) for number, body in fixed.items() if number in threads],
+        record.latest.summary if stale and record.latest else posted.summary,
+    )
+    comments = [
+        replace(comment, body=marked(posted.finding_marker(each.number), comment.body))
+        for each, comment in zip(inline, comments, strict=True)
+    ]
+    return Draft(posted, post, comments)
+
+
+def _filled(posted: Round, new: list[Numbered], review: Review, standing: Standing) -> Round:
+    """With as much of the summary and of the findings as a marker holds.
+
+    Findings with a thread are the last to go: one that is left out would be posted again.
+    """
+    new = sorted(new, key=lambda each: each not in standing.inline)
+    room, detail, count = text.COMMENT_BYTES, 400, len(new)
+    while True:
+        findings = {number: _abridged(each, detail) for number, each in new[:count]}
+        posted = replace(posted, findings=findings, summary=text.summary(review, standing, room))
+        if len(posted.marker) <= _LONGEST_MARKER or not count:
+            return posted
+        if detail > 50:
+            room, detail = room * 2 // 3, detail // 2
+        else:
+            count = count * 3 // 4
+
+
+def _abridged(finding: Finding, detail: int) -> Finding:
+    """Enough to know it again, to list it and to recheck it."""
+    return replace(
+        finding,
+        title=shortened(finding.title, 200),
+        why=shortened(finding.why, detail),
+        fix=shortened(finding.fix, detail // 2),
+        evidence=[replace(e, text=shortened(e.text, detail // 4)) for e in finding.evidence[:5]],
+        confirmation=finding.confirmation and "",
+        suggestion=None,
+        models=[],
+    )
+
+
+def _has_line(finding: Finding) -> bool:
+    return finding.in_diff and printable(finding.path) == finding.path
+
+
+def _on_its_line(each: Numbered, review: Review, one_click: bool) -> LineComment:
+    finding, edit = each.finding, each.finding.suggestion
+    body = text.comment(each, review.change.repo, one_click)
+    if edit and one_click and text.can_suggest(finding):
+        start = edit.start if edit.start < edit.end else None
+        return LineComment(finding.path, edit.end, "new", body, start)
+    # A forge knows both sides of a renamed file by its new name.
+    names = {file.old_path: file.path for file in review.files if finding.side == "old"}
+    return LineComment(names.get(finding.path, finding.path), finding.line, finding.side, body)

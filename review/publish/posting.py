@@ -1,0 +1,205 @@
+"""Decide whether a pull request needs a review, and post one.
+
+Invariant: the record and the head are read again before each attempt to post, and the record
+after it. Nothing approves or blocks unless the caller passes that event.
+"""
+
+import json
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+
+import filelock
+import msgspec
+
+from ...indexer.base.errors import UsageError, UserError
+from ...indexer.base.events import Event, Listener, ignore
+from ...indexer.base.folders import data_home, private_folder
+from ..findings import Finding, digest
+from ..forge import api
+from ..forge.connect import forge_of
+from ..forge.errors import ForgeError, Refused, Unavailable
+from ..forge.model import Forge, ReviewEvent
+from ..forge.pulls import PullRequest
+from ..report import Review
+from .compose import Draft, Wish, compose
+from .matching import matched
+from .model import HeadMoved, Publication
+from .record import Record
+from .settle import settle
+
+_LOCK_SECONDS = 3600
+_ATTEMPTS = 5
+_DEPTH = {"graph-only": 0, "partial": 1, "complete": 2}
+
+
+@contextmanager
+def pull_lock(forge: Forge, number: int, listener: Listener = ignore) -> Iterator[None]:
+    """Among the runs that share a data folder. A thread may take it again; a kill frees it."""
+    name = digest([forge.url.lower(), str(number)])
+    path = private_folder(data_home() / "locks") / f"{name}.lock"
+    lock = filelock.FileLock(path, is_singleton=True)
+    waiting = Event("lock", f"Waiting for another run on {forge.repo}#{number}")
+    with ExitStack() as held:
+        try:
+            held.enter_context(lock.acquire(timeout=0))
+        except filelock.Timeout:
+            listener(waiting)
+            try:
+                held.enter_context(lock.acquire(timeout=_LOCK_SECONDS))
+            except filelock.Timeout:
+                raise UserError(
+                    f"Another run has held {forge.repo}#{number} for an hour. Stop it, and retry."
+                ) from None
+            listener(waiting._replace(finished=True))
+        yield
+
+
+def reason_to_skip(record: Record, pull: PullRequest, fingerprint: str, model: bool) -> str:
+    """Empty if a review is due. `model` says whether one would read it."""
+    if not pull.open:
+        return "The pull request is closed."
+    latest = record.latest
+    if latest is None or (model and latest.outcome != "complete"):
+        return ""
+    if latest.commit == pull.head_commit:
+        return f"Commit {latest.commit[:10]} is already reviewed."
+    if fingerprint and latest.fingerprint == fingerprint:
+        return f"The diff is the same as in {latest.commit[:10]}, which is already reviewed."
+    return ""
+
+
+def publish(
+    review: Review,
+    *,
+    selected: Sequence[Finding] | None = None,
+    event: ReviewEvent = "comment",
+    again: bool = False,
+    force: bool = False,
+    dry_run: bool = False,
+    listener: Listener = ignore,
+) -> Publication:
+    """Post it, unless it is there already. `selected` replaces its findings.
+
+    `again` posts on a commit that has another review. `force` does too, and also posts on the
+    reviewed commit after the head has moved or the pull request has closed.
+    """
+    pull = review.change.pull
+    if pull is None:
+        raise UsageError("Only the review of a pull request can be published. Review one.")
+    if pull.as_of:
+        raise UsageError("A replay is never published. Review the pull request without --head.")
+    if review.outcome not in _DEPTH:
+        why = " ".join(review.notes[:1]) if review.outcome == "skipped" else "The review failed."
+        return Publication("skipped", why)
+    findings = review.findings if selected is None else selected
+    content = json.dumps(msgspec.to_builtins([review, findings, event]))
+    wish, forge = Wish(review, findings, event, digest([content])), forge_of(pull)
+    poster = _Poster(forge, pull, wish, selected is not None, again or force, force, listener)
+    if dry_run:
+        draft = poster.draft(Record.read(forge, pull))
+        if isinstance(draft, str):
+            return Publication("skipped", draft)
+        return Publication("dry run", post=draft.post)
+    posting = Event("publish", f"Posting on {forge.repo}#{pull.number}")
+    with pull_lock(forge, pull.number, listener):
+        listener(posting)
+        try:
+            result = poster.post()
+            record = settle(forge, pull, listener)
+        finally:
+            listener(posting._replace(finished=True))
+    url = record.summaries[0].url if record.summaries else pull.url
+    numbers = {name: each.number for name, each in matched(findings, review, record).items()}
+    if isinstance(result, str):
+        return Publication("skipped", result, url, numbers)
+    return Publication("posted", "", url, numbers, result.post)
+
+
+class _Poster:
+    def __init__(
+        self,
+        forge: Forge,
+        pull: PullRequest,
+        wish: Wish,
+        chosen: bool,
+        again: bool,
+        force: bool,
+        listener: Listener,
+    ) -> None:
+        self._forge, self._pull, self._wish, self._listener = forge, pull, wish, listener
+        self._chosen, self._again, self._force = chosen, again, force
+        self._on_lines = True
+
+    def post(self) -> Draft | str:
+        """What landed, or why nothing had to."""
+        sent: dict[str, Draft] = {}
+        accepted, waited = 0, 0.0  # the round that the forge last said it took
+        failure = ForgeError(f"Other runs keep posting on {self._pull.url}. Try again later.")
+        for attempt in range(_ATTEMPTS + 1):
+            record, wait = Record.read(self._forge, self._pull), api.WAITS[min(attempt, 2)]
+            if landed := [sent[each.attempt] for each in record.rounds if each.attempt in sent]:
+                return landed[0]
+            if attempt == _ATTEMPTS:
+                break
+            if accepted > max((each.number for each in record.rounds), default=0):
+                failure = Unavailable("The review was accepted, but is not listed. Run this again.")
+                time.sleep(wait)
+                continue
+            if isinstance(draft := self.draft(record), str):
+                return draft
+            sent[draft.round.attempt] = draft
+            try:
+                self._send(draft)
+                accepted = draft.round.number
+            except Refused as error:
+                self._without_lines(draft, error)
+            except Unavailable as error:
+                failure, waited = error, waited + error.seconds
+                if waited > api.LONGEST_WAIT:
+                    raise
+                time.sleep(max(error.seconds, wait))
+        raise failure
+
+    def draft(self, record: Record) -> Draft | str:
+        """The next round, or why there is none."""
+        wish, commit = self._wish, self._wish.review.change.head.commit
+        now = self._forge.pull(self._pull.number)
+        moved = now.head_commit != commit
+        rounds = record.rounds[::-1] if moved else record.rounds_of(commit)
+        # An approval that was followed by something else can be given again.
+        if any(
+            e.digest == wish.digest for e in (rounds if wish.event == "comment" else rounds[:1])
+        ):
+            return "This review is already posted."
+        if (moved or not now.open) and not self._force:
+            state = f"has moved to {now.head_commit[:10]}" if moved else "is closed"
+            raise HeadMoved(
+                f"The review of {commit[:10]} is not posted: the pull request {state}. "
+                "Review it again, or post this run with `revgraph publish ID --force`."
+            )
+        draft = compose(wish, record, now.head_commit, self._on_lines, self._forge.has_suggestions)
+        if rounds and not self._again and wish.event == "comment":
+            outcome = wish.review.outcome
+            deeper = _DEPTH[outcome] > _DEPTH.get(rounds[0].outcome, 0)
+            adds = draft.round.findings and (self._chosen or rounds[0].outcome != "complete")
+            if not (deeper or adds):
+                return f"Commit {commit[:10]} is already reviewed."
+        return draft
+
+    def _send(self, draft: Draft) -> None:
+        post = draft.post
+        self._forge.post_review(self._pull, post.commit, post.event, draft.body, draft.comments)
+
+    def _without_lines(self, draft: Draft, error: Refused) -> None:
+        """GitHub refuses a whole review for one line, and does not say which."""
+        if "pending review" in str(error):
+            raise Refused(
+                f"The token's account has a pending review. Submit or discard it at "
+                f"{self._pull.url}, and publish again."
+            ) from None
+        if not draft.comments or "own pull" in str(error):
+            raise error
+        self._on_lines = False
+        message = f"{error} The findings go into the summary instead."
+        self._listener(Event("anchors", message, finished=True, warning=True))

@@ -1,0 +1,178 @@
+"""After a push, find out which open findings are fixed, with at most one call to a model.
+
+Invariant: a finding is fixed only if something that it rests on has changed, this review did not
+report it again, and the graph or lines that the model was shown bear that out.
+"""
+
+from contextlib import closing, suppress
+from typing import Literal
+
+from msgspec.structs import replace
+from pydantic import BaseModel, Field
+
+from ...agent.providers.settings import ModelSettings
+from ...agent.tools.page import clean
+from ...graph.graph import Graph
+from ...indexer.base.errors import UserError
+from ...indexer.base.events import Event, Listener
+from ...indexer.base.text import one_line
+from ...indexer.git.diff import FileDiff
+from ..answers import Supporting
+from ..asking import Asker, toolbox_for
+from ..blocks import fenced, instructions, joined
+from ..findings import Finding
+from ..grounding import Grounds, said
+from ..pieces import Piece, piece_of
+from ..pipeline import Gathered
+from ..prompt import Prompt
+from ..report import Recheck, Review, Spending
+from ..settings import ReviewSettings
+from ..source import Source
+from .matching import matched
+from .record import Published, Record
+
+_FRAME = 1000  # our own sentences and fences
+
+
+class Rechecked(BaseModel):
+    finding: int = Field(description="Its number, without the F")
+    reason: str = Field(description="One sentence, for the author of the change")
+    evidence: list[Supporting]
+    verdict: Literal["fixed", "stands", "unsure"]
+
+
+class RecheckAnswer(BaseModel):
+    rulings: list[Rechecked]
+
+
+def rechecked(review: Review, stage: Gathered, record: Record, listener: Listener) -> Review:
+    """With its `rechecks`, and what they cost."""
+    dossier, source, team, config = stage
+    if source is None or review.outcome in ("failed", "skipped"):
+        return review
+    reported = [*review.findings, *review.worth_checking, *review.debt]
+    again = {each.number for each in matched(reported, review, record).values()}
+    due = [e for e in record.findings if e.state == "open" and e.number not in again]
+    since = {commit: _edits_since(commit, source) for commit in {e.commit for e in due}}
+    traced = team.empty or config.section(ReviewSettings).review.tools == "graph"
+    broken = {each.number for each in matched(dossier.findings, review, record).values()}
+    rulings, asked, pieces = [], [], []
+    for each in due:
+        finding, changes = each.finding, since[each.commit]
+        near = _near(finding, changes or [], source)
+        if finding.origin == "graph":
+            # A use elsewhere also drops out when that repository is not indexed here.
+            local = all(at.repo == source.repo for at in finding.evidence)
+            edited = near or (local and changes != [])
+            if traced and edited and each.number not in broken:
+                rulings.append(Recheck(each.number, True, "The graph no longer shows this fault."))
+        elif (near or changes is None) and not team.empty:
+            asked.append(each)
+            pieces += _pieces(each.commit, near, stage, source.head)
+    review = replace(review, rechecks=rulings)
+    return _asking(review, stage, source, asked, pieces, listener) if asked else review
+
+
+def _asking(
+    review: Review,
+    stage: Gathered,
+    source: Source,
+    asked: list[Published],
+    pieces: list[Piece],
+    listener: Listener,
+) -> Review:
+    dossier, _, team, config = stage
+    options, seat = config.section(ReviewSettings).review, team.verifier or team.reviewers[0]
+    system = "\n".join(instructions(name, options.tools) for name in ("common", "recheck"))
+    room = team.room(seat) - len(system) - _FRAME
+    prompt = _prompt(system, asked, pieces, room, options.language)
+    toolbox = toolbox_for(dossier, source, options.tools)
+    asker = Asker(toolbox, config.section(ModelSettings), listener)
+    talk = asker.ask(team.model(seat), "recheck", prompt, RecheckAnswer)
+    grounds, left = Grounds(dossier, source, talk.ledger), {e.number: e.finding for e in asked}
+    rulings, notes = [], []
+    for ruling in talk.answer.rulings if talk.answer else []:
+        if finding := left.pop(ruling.finding, None):
+            shown = grounds.holding(ruling.evidence) or _is_gone(finding, source)
+            if ruling.verdict == "stands" or (ruling.verdict == "fixed" and shown):
+                rulings.append(
+                    Recheck(ruling.finding, ruling.verdict == "fixed", said(ruling.reason))
+                )
+    if talk.answer is None:
+        notes = [said(f"Earlier findings stay open, as they were not rechecked. {talk.problem}")]
+        listener(Event("not rechecked", notes[0], finished=True, warning=True))
+    trail = review.trail
+    return replace(
+        review,
+        rechecks=[*review.rechecks, *rulings],
+        notes=[*review.notes, *notes],
+        usage=Spending.of([*review.usage.passes, *asker.usages()]),
+        trail=trail and replace(trail, exchanges=[*trail.exchanges, *asker.exchanges()]),
+    )
+
+
+def _prompt(
+    system: str, asked: list[Published], pieces: list[Piece], room: int, language: str
+) -> Prompt:
+    """What does not fit is left out: a finding stays open, and code can be read with the tools."""
+    findings, diffs, shown = [], [], []
+    for text in map(_described, asked):
+        if len(text) + 2 <= room:
+            room -= len(text) + 2
+            findings.append(text)
+    for piece in {each.text: each for each in pieces}.values():
+        if len(piece.text) + 2 <= room:
+            room -= len(piece.text) + 2
+            diffs.append(piece.text)
+            shown += [read for read in piece.shown if read.side == "head"]
+    text = joined(
+        fenced("open findings", joined(*findings)),
+        fenced("edits since the findings were made", joined(*diffs)),
+        "Rule on each open finding.",
+        language and f"Write your reasons in this language: {one_line(language)}.",
+    )
+    return Prompt(system, text, shown)
+
+
+def _described(each: Published) -> str:
+    finding = each.finding
+    rows = [
+        f"F{each.number}: {finding.title}",
+        f"It was at {finding.path}:{finding.line} ({finding.side}): {finding.code}",
+        finding.why,
+        *(f"Evidence was at {at.path}:{at.line}: {at.text}" for at in finding.evidence),
+    ]
+    return "\n".join(clean(one_line(row)) for row in rows)
+
+
+def _edits_since(commit: str, source: Source) -> list[FileDiff] | None:
+    """None if that commit is gone."""
+    repository = source.head.repository
+    with suppress(UserError):
+        return repository.diff(repository.revision(commit), source.head.revision)
+    return None
+
+
+def _pieces(commit: str, edits: list[FileDiff], stage: Gathered, head: Graph) -> list[Piece]:
+    if not edits:
+        return []
+    with closing(Graph(head.repository, head.repository.revision(commit), stage.config)) as then:
+        between = Source(then, head)
+        return [piece_of(diff, between) for diff in edits]
+
+
+def _near(finding: Finding, changes: list[FileDiff], source: Source) -> list[FileDiff]:
+    """The edits to its file, to its evidence, and to what its definition uses."""
+    paths = {finding.path, *(at.path for at in finding.evidence if at.repo == source.repo)}
+    target = f"{finding.path}:{finding.symbol}" if finding.symbol else finding.path
+    with suppress(UserError):  # It is gone or renamed, so its own file has changed.
+        used = source.head.dependencies(target, limit=None).dependencies if changes else []
+        paths |= {use.path for use in used if use.repo == source.repo}
+    return [each for each in changes if paths & {each.path, each.old_path}]
+
+
+def _is_gone(finding: Finding, source: Source) -> bool:
+    """Where code was deleted there is no line to cite."""
+    start = finding.code.removesuffix("…")
+    lines = source.lines(source.repo, finding.side, finding.path)
+    return not any(line.strip().startswith(start) for line in lines)

@@ -1,0 +1,111 @@
+"""Bring a pull request in line with its record: the summary, the replies, and no repeats.
+
+Invariant: each step is derived from what the forge shows, so that any run can finish what a killed
+one began, and two runs at once end with the same result.
+"""
+
+from ...indexer.base.events import Event, Listener
+from ..forge.api import patiently
+from ..forge.errors import Denied, Missing, Refused
+from ..forge.model import Forge, marked
+from ..forge.pulls import PullRequest
+from .record import Published, Record
+
+_READINGS = 4  # one to write, one to resolve, and two for what a rival run writes meanwhile
+
+
+def settle(forge: Forge, pull: PullRequest, listener: Listener) -> Record:
+    settler = _Settler(forge, pull, listener)
+    for _ in range(_READINGS):
+        if not patiently(settler.step):
+            break
+    return settler.record
+
+
+def show_summary(forge: Forge, pull: PullRequest, record: Record, status: str = "") -> bool:
+    """Below a `status` line, if given. Whether anything had to be written."""
+    latest = record.latest
+    body = "\n\n".join(filter(None, [status, latest.summary if latest else ""]))
+    marker = f"summary {latest.attempt}" if latest and not status else "summary"
+    if not body:
+        return False
+    if not record.summaries:
+        forge.post_comment(pull, marked(marker, body))
+        return True
+    first, *repeats = record.summaries
+    for each in repeats:
+        forge.withdraw(pull, each)
+    outdated = first.marker != marker or bool(status and first.body != body)
+    if outdated:
+        forge.edit(first, marked(marker, body))
+    return outdated or bool(repeats)
+
+
+class _Settler:
+    record: Record
+
+    def __init__(self, forge: Forge, pull: PullRequest, listener: Listener) -> None:
+        self._forge, self._pull, self._listener = forge, pull, listener
+        self._resolves = True
+        self._answered: set[int] = set()
+        self._given_up: set[int] = set()
+        self._summarised = False
+
+    def step(self) -> bool:
+        """Whether it wrote anything, in which case the result is to be read back."""
+        self.record = record = Record.read(self._forge, self._pull)
+        wrote = self._withdraw_repeats()
+        if record.summaries or not self._summarised:  # A new one may not be listed yet.
+            wrote |= show_summary(self._forge, self._pull, record)
+            self._summarised = True
+        for each in record.findings:
+            if each.state == "fixed" and each.number not in self._given_up:
+                try:
+                    wrote |= self._close(each)
+                except (Denied, Missing, Refused) as error:
+                    self._given_up.add(each.number)
+                    self._warn(f"F{each.number} is fixed, but its thread stays open. {error}")
+        return wrote
+
+    def _withdraw_repeats(self) -> bool:
+        """What a person has answered stays, and so does a review that holds anything else."""
+        record = self.record
+        gone, kept = [], set()
+        for thread in record.threads:
+            answered = not all(each.marker for each in thread.comments)
+            for each in thread.comments:
+                if record.is_repeat(each) and not answered:
+                    gone.append(each)
+                else:
+                    kept.add(each.review)
+        gone += [each for each in record.outrun if each.id not in kept]
+        gone += [each for finding in record.findings for each in finding.replies[1:]]
+        for each in gone:
+            self._forge.withdraw(self._pull, each)
+        return bool(gone)
+
+    def _close(self, fixed: Published) -> bool:
+        """Reply, resolve, then note in the reply that we did: after that, open means reopened."""
+        number, thread = fixed.number, fixed.thread
+        if thread is None:
+            return False
+        if not fixed.replies:
+            if thread.resolved or number in self._answered:
+                return False
+            self._forge.reply(self._pull, thread, marked(f"fixed {number}", fixed.answer))
+            self._answered.add(number)
+            return True
+        if fixed.replies[0].marker.startswith("resolved"):
+            return False
+        if not thread.resolved and self._resolves:
+            try:
+                self._resolves = self._forge.resolve(thread)
+            except Denied as error:
+                self._resolves = False
+                self._warn(f"The threads of fixed findings stay open. {error}")
+        if thread.resolved or self._resolves:
+            self._forge.edit(fixed.replies[0], marked(f"resolved {number}", fixed.answer))
+        return False
+
+    def _warn(self, message: str) -> None:
+        self._listener(Event(f"settle {message}", message, finished=True, warning=True))

@@ -1,0 +1,184 @@
+"""The Markdown that is posted.
+
+Invariant: whatever a model or a repository wrote is redacted, then made inert by `prose` or
+`code`. A text is shortened only between blocks or rows, where no cut can set markup free.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from ...agent.redact import MARK, redact
+from ...indexer.base.text import plural, printable
+from .. import markdown, wording
+from ..findings import Finding
+from ..markdown import code, prose
+from ..report import Review, score, verdict
+
+Value = TypeVar("Value")
+
+COMMENT_BYTES = 30_000  # GitHub takes 65,536 characters, the marker included
+_LONGEST_FIELD = 4000
+_SHORTENED = "*Shortened: the rest did not fit. `revgraph history show` has all of it.*"
+_AUTOMATED = "<sub>Automated review by revgraph. It can be wrong: check before you act.</sub>"
+_DRAWN_SYMBOLS, _DRAWN_USERS = 4, 3
+
+
+class Numbered(NamedTuple):
+    number: int
+    finding: Finding
+
+
+class Standing(NamedTuple):
+    """Every finding of the pull request after a round."""
+
+    inline: list[Numbered]  # new, each with a comment on its line
+    apart: list[Numbered]  # new or still open, with no thread
+    earlier: list[Numbered]  # still open in their threads
+    fixed: list[Numbered]
+    dismissed: list[Numbered]
+
+
+def safe(value: Value, kind: type[Value]) -> Value:
+    """With each text in it redacted and bounded, whoever wrote or edited it."""
+
+    def walk(part: Any) -> Any:
+        if isinstance(part, str):
+            text = redact(part)
+            return text if len(text) <= _LONGEST_FIELD else f"{text[:_LONGEST_FIELD]}… (shortened)"
+        if isinstance(part, dict):
+            return {key: walk(each) for key, each in part.items()}
+        return [walk(each) for each in part] if isinstance(part, list | tuple) else part
+
+    return msgspec.convert(walk(msgspec.to_builtins(value)), kind)
+
+
+def can_suggest(finding: Finding) -> bool:
+    """Its lines go out as they are, so they must need no change to be safe."""
+    lines = finding.suggestion.new if finding.suggestion else []
+    plain = all(printable(e) == e and MARK not in e and len(e) <= _LONGEST_FIELD for e in lines)
+    return bool(finding.suggestion) and plain and finding.side == "new"
+
+
+def comment(each: Numbered, repo: str, one_click: bool) -> str:
+    number, finding = each
+    title = f"**F{number} · {finding.severity} · {prose(finding.title) or 'Finding'}**"
+    return fitted([title, *_explained(finding, repo, one_click)], COMMENT_BYTES)
+
+
+def reply(commit: str, reason: str) -> str:
+    return f"Fixed in {code(commit[:10])}. {prose(reason)}".strip()
+
+
+def notice(review: Review, standing: Standing, new: int, fixed: int) -> str:
+    """The body of the review: one line, as it is what a notification shows."""
+    counts = [f"{plural(new, 'new finding')}" if new else "", f"{fixed} fixed" if fixed else ""]
+    parts = [_headline(review, standing), ", ".join(filter(None, counts)), _covered(review)]
+    said = prose(" · ".join(filter(None, parts)))
+    return f"Automated review of {code(review.change.head.commit[:10])}: {said}"
+
+
+def summary(review: Review, standing: Standing, room: int) -> str:
+    repo, commit = review.change.repo, review.change.head.commit
+    blocks = [
+        f"## {prose(_headline(review, standing))}",
+        _AUTOMATED,
+        f"Commit {code(commit)} · {prose(wording.extent(review).partition(' · ')[2])} · "
+        + prose(_covered(review)),
+        *(f"> {prose(_without_addresses(problem))}" for problem in review.problems),
+        prose(review.summary),
+        *_listed("Findings", sorted([*standing.inline, *standing.apart], key=_gravest), repo),
+        *_listed("Still open", sorted(standing.earlier, key=_gravest), repo),
+        *_listed("Fixed", standing.fixed, repo),
+        *_listed("Resolved by a person", standing.dismissed, repo),
+    ]
+    for number, finding in sorted(standing.apart, key=_gravest):
+        blocks += [f"#### F{number} · {finding.severity} · {prose(finding.title)}"]
+        blocks += [code(wording.place(finding, repo)), *_explained(finding, repo, False)]
+    files = [replace(e, note=_without_addresses(e.note)) for e in review.coverage.files]
+    review = replace(review, coverage=replace(review.coverage, files=files))
+    return fitted(
+        [*blocks, *markdown.details(review, _diagram(review)), *markdown.file_table(review)], room
+    )
+
+
+def fitted(blocks: Sequence[str], room: int) -> str:
+    """`room` is in bytes."""
+    kept, room = [], room - len(_SHORTENED) - 2
+    for block in filter(None, blocks):
+        if (size := len(block.encode()) + 2) > room:
+            rows = block.encode()[: max(room - 2, 0)].rpartition(b"\n")[0].decode()
+            kept += [rows * block.startswith(("- ", "| ")), _SHORTENED]
+            break
+        kept.append(block)
+        room -= size
+    return "\n\n".join(filter(None, kept))
+
+
+def _headline(review: Review, standing: Standing) -> str:
+    """Of the pull request as it stands: an earlier finding counts until it is settled."""
+    found = [each.finding for each in (*standing.inline, *standing.apart, *standing.earlier)]
+    rated = {"verdict": verdict(review.outcome, found), "score": score(review.outcome, found)}
+    text = wording.headline(replace(review, findings=found, **rated))
+    return text + f" · {len(standing.dismissed)} resolved by a person" * bool(standing.dismissed)
+
+
+def _covered(review: Review) -> str:
+    if review.coverage.level == "none":
+        return "no model read the change"
+    return f"coverage {wording.coverage(review)}"
+
+
+def _explained(finding: Finding, repo: str, one_click: bool) -> list[str]:
+    edit = ""
+    if finding.suggestion and can_suggest(finding):
+        edit = markdown.suggestion(finding.suggestion)
+        if one_click:
+            rows = "".join(f"{line}\n" for line in finding.suggestion.new)
+            fence = markdown.backticks(rows, 3)
+            edit = f"{fence}suggestion\n{rows}{fence}"
+    cited = [f"- {code(wording.place(each, repo))} {code(each.text)}" for each in finding.evidence]
+    return [
+        prose(finding.why),
+        f"**Fix:** {prose(finding.fix)}" if finding.fix else "",
+        edit,
+        *(["**Evidence:**", "\n".join(cited)] if cited else []),
+        f"<sub>Automated · {prose(wording.standing(finding))}</sub>",
+    ]
+
+
+def _listed(title: str, findings: list[Numbered], repo: str) -> list[str]:
+    rows = [
+        f"**F{number}** · {each.severity} · {code(wording.place(each, repo))} {prose(each.title)}"
+        for number, each in findings
+    ]
+    return markdown.section(title, rows)
+
+
+def _gravest(each: Numbered) -> tuple[str, int]:
+    return each.finding.severity, each.number
+
+
+def _without_addresses(text: str) -> str:
+    """A provider's error names the user's own servers."""
+    return re.sub(r"\w+://\S*[^\s.,:;)]", "its address", text)
+
+
+def _diagram(review: Review) -> str:
+    """Files that use the changed symbols. One arrow says no more than the list does."""
+    names: dict[str, str] = {}
+
+    def node(label: str) -> str:
+        name = names.setdefault(label, f"n{len(names)}")
+        return f'{name}["{re.sub(r"[^A-Za-z0-9_./ -]", "_", label)[-60:]}"]'
+
+    arrows = []
+    used = [each for each in wording.reaching(review)[0] if each.callers]
+    for changed in used[:_DRAWN_SYMBOLS]:
+        users = (u.path if u.repo == review.change.repo else u.repo for u in changed.callers)
+        for user in list(dict.fromkeys(users))[:_DRAWN_USERS]:
+            arrows.append(f"  {node(user)} --> {node(changed.symbol.symbol)}")
+    return "\n".join(["```mermaid", "flowchart LR", *arrows, "```"]) if arrows[1:] else ""

@@ -1,0 +1,182 @@
+"""What only GitHub has: ETags, rate limits, check runs, GraphQL, and its refusals."""
+
+import time
+from types import SimpleNamespace
+
+import pytest
+from msgspec.structs import replace
+
+from revgraph.indexer.git.address import parse_url
+from revgraph.review.forge import api, github
+from revgraph.review.forge.connect import open_forge
+from revgraph.review.forge.errors import (
+    ForgeError,
+    LoginRejected,
+    RateLimited,
+    Refused,
+    Unavailable,
+)
+from revgraph.review.forge.model import LineComment, marked
+from revgraph.review.forge.pulls import parse_pull
+from revgraph.review.publish import posting
+from revgraph.review.publish.posting import publish
+from support.github_fake import TOKEN
+from support.publishing import NAME, finding
+from support.reviews import BROKEN_TAX
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    """The client's sleeps, which take no time."""
+    slept = []
+    sleep = lambda seconds: seconds and slept.append(seconds)  # noqa: E731
+    for module in (api, posting):
+        clock = SimpleNamespace(sleep=sleep, time=time.time, monotonic=time.monotonic)
+        monkeypatch.setattr(module, "time", clock)
+    return slept
+
+
+def test_polling_is_free_until_something_changes(shop, hub):
+    assert len(shop.forge.open_pulls()) == 1
+    before = hub.remaining
+    assert open_forge(parse_url(shop.forge.url)).open_pulls() == [shop.forge.open_pulls()[0]]
+    assert hub.remaining == before
+    shop.pull.push({"b.py": "b = 1\n"})
+    assert shop.forge.open_pulls()[0].head_commit == shop.pull.head
+
+
+def test_a_new_page_is_seen_behind_an_unchanged_full_one(shop):
+    for count in (100, 101):
+        while len(shop.pull.comments) < count:
+            shop.pull.comment("Again")
+        assert len(shop.forge.conversation(shop.now())) == count
+
+
+def test_a_list_that_gives_only_its_total_is_read_to_the_end(shop, hub):
+    first, second = shop.pull.json(), hub.open_pull(NAME, None).json()
+    for page in (first, second):
+        hub.fail("/pulls$", 200, {"X-Total-Count": 2}, [page])
+    assert [each.number for each in shop.forge.open_pulls()] == [1, 2]
+    assert hub.calls[-1][0].query["page"] == "2"
+
+
+def test_a_pull_request_says_what_the_watch_filters_on(shop, hub):
+    hub.open_pull(NAME, None, user="renovate[bot]", draft=True, labels=["deps"]).close(merged=True)
+    pull = shop.forge.pull(2)
+    assert (pull.bot, pull.draft, pull.merged, pull.insider) == (True, True, True, False)
+    assert pull.labels == ("deps",)
+
+
+def test_a_short_limit_is_waited_for_and_a_long_one_is_reported(shop, hub, waits):
+    hub.fail("pulls/1", 403, {"Retry-After": 7})
+    hub.fail("pulls/1", 403, body={"message": "You have exceeded a secondary rate limit"})
+    hub.fail("pulls/1", 429, {"Retry-After": 3})
+    with pytest.raises(RateLimited, match="in 60 s"):
+        shop.now()
+    pull = shop.now()
+    assert waits == [7, 3]
+    hub.remaining = 0
+    for read in (shop.now, lambda: shop.forge.description_edited(pull)):
+        with pytest.raises(RateLimited) as caught:
+            read()
+        assert 3000 < caught.value.seconds <= 3600
+
+
+def test_retries_are_bounded_and_a_post_is_sent_once(shop, hub, waits):
+    pull = shop.now()
+    hub.fail(".", 502, times=5)
+    with pytest.raises(Unavailable):
+        shop.forge.post_comment(pull, "Hello")
+    assert waits == []
+    with pytest.raises(Unavailable, match="HTTP 502"):
+        shop.now()
+    assert (waits, shop.now()) == (list(api.WAITS), pull)
+
+
+def test_a_rate_limited_review_waits_as_told(shop, hub, waits):
+    hub.fail("POST .*/reviews", 403, {"Retry-After": 42})
+    assert publish(shop.review(finding())).status == "posted"
+    assert (waits, shop.page().counts) == ([42], (1, 1, [1]))
+
+
+def test_check_runs_and_the_end_of_their_logs(shop):
+    log = "setting up\n" * 60_000 + f"token {TOKEN}\nAssertionError\n"
+    shop.pull.check("tests", "failure", "1 failed", log)
+    shop.pull.check("lint", "timed_out")
+    shop.pull.check("deploy", None)
+    tests, lint, deploy = shop.forge.checks(shop.now())
+    assert [each.state for each in (tests, lint, deploy)] == ["failed", "failed", "running"]
+    text = shop.forge.log(tests)
+    assert text.endswith("token [REDACTED]\nAssertionError\n")
+    assert (len(text) <= 500_000, shop.forge.log(lint)) == (True, "")
+
+
+def test_issues_that_were_linked_by_hand(shop, hub):
+    own, foreign = hub.issue(NAME, "Ours"), hub.issue(NAME, "Not meant")
+    shop.pull.attached = [(NAME, own), ("acme/secret", foreign)]
+    assert [each.title for each in shop.forge.linked_issues(shop.now())] == ["Ours"]
+
+
+def test_an_apps_token_knows_its_own_comments(shop, hub):
+    hub.me = "github-actions[bot]"
+    review = shop.review(finding())
+    assert [publish(review).status for _ in range(2)] == ["posted", "skipped"]
+
+
+def test_a_public_repository_is_read_without_a_token(shop, hub, monkeypatch):
+    hub.listed[NAME]["private"] = False
+    shop.pull.thread("shop/tax.py", 10, marked("finding 1 a 1", "Hm."), "bot")
+    shop.pull.push({"shop/tax.py": "x = 1\n"})
+    monkeypatch.delenv("GITHUB_TOKEN")
+    forge = open_forge(parse_url(shop.forge.url))
+    [thread] = forge.threads(forge.pull(1))
+    assert (thread.comments[0].marker, thread.outdated, thread.line) == ("", True, 10)
+    with pytest.raises(ForgeError, match="GITHUB_TOKEN"):
+        forge.post_comment(forge.pull(1), "Hello")
+    monkeypatch.setenv("GITHUB_TOKEN", "revoked")
+    with pytest.raises(LoginRejected):
+        open_forge(parse_url(shop.forge.url)).pull(1)
+
+
+def test_the_fake_refuses_what_github_refuses(shop, hub):
+    shop.pull.push({"shop/tax.py": BROKEN_TAX.replace("def rate", "def  rate")})
+    shop.pull.user, pull = "bot", shop.now()
+    line = LineComment("shop/tax.py", 10, "new", "Hm.")
+    for event, body, comment, message in (
+        ("comment", "A", replace(line, line=5), "Line could not be resolved"),
+        ("comment", "A", replace(line, path="shop/cart.py"), "Path could not be resolved"),
+        ("comment", "A", replace(line, start=2), "same hunk"),
+        ("comment", "A", replace(line, start=10), "must precede"),
+        ("comment", "A" * 65_537, line, "too long"),
+        ("comment", "", line, "Body is required"),
+        ("approve", "A", line, "your own"),
+    ):
+        with pytest.raises(Refused, match=message):
+            shop.forge.post_review(pull, pull.head_commit, event, body, [line, comment])
+    assert shop.pull.reviews == shop.pull.inline == []
+
+
+@pytest.mark.parametrize(
+    ("server", "url", "pause"),
+    [
+        ("https://github.com", "https://api.github.com", 1),
+        ("https://acme.ghe.com", "https://api.acme.ghe.com", 1),
+        ("https://git.example.com", "https://git.example.com/api/v3", 0),
+    ],
+)
+def test_each_kind_of_github_has_its_api(monkeypatch, server, url, pause):
+    monkeypatch.delenv("GITHUB_API_URL")
+    assert (github.service(server).url, github.service(server).pause) == (url, pause)
+
+
+def test_an_address_chooses_its_forge(monkeypatch):
+    monkeypatch.setenv("GITHUB_SERVER_URL", "http://localhost:1")
+    monkeypatch.setenv("GITEA_SERVER_URL", "http://127.0.0.1:1/git/")
+    url, number = parse_pull("http://127.0.0.1:1/git/a.b/shop/pulls/7/files")
+    forge = open_forge(parse_url(url))
+    assert (forge.name, forge.repo, forge.url, number) == ("Gitea", "a.b/shop", url, 7)
+    assert open_forge(parse_url("ssh://git@127.0.0.1:2222/a/shop.git")).name == "Gitea"
+    assert open_forge(parse_url("git@localhost:a/shop.git")).name == "GitHub"
+    for stranger in ("http://127.0.0.1:2/a/shop", "http://localhost:1/a/x%3Fy"):
+        with pytest.raises(ForgeError):
+            open_forge(parse_url(stranger))

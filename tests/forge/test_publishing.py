@@ -1,0 +1,300 @@
+"""Publishing, in what does not depend on the forge. The rest is in support/forge_contract.py."""
+
+import random
+import re
+import subprocess
+import sys
+import threading
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from msgspec.structs import replace
+
+from revgraph.review.findings import Suggestion
+from revgraph.review.forge import api
+from revgraph.review.forge.model import unmarked
+from revgraph.review.publish.posting import publish
+from revgraph.review.report import Recheck
+from support.forge_contract import MENDED
+from support.github_fake import TOKEN
+from support.model_server import Fail
+from support.publishing import CLEAN, FOUND, NAME, finding, lookup, ruled
+from support.reviews import BROKEN_TAX, CART, READ, TAX, cite, claim, report
+
+FIXED = [Recheck(1, True, "It scales.")]
+
+
+def writes(hub):
+    return [call for call, *_ in hub.calls if call.writes]
+
+
+def bodies(pull):
+    return [unmarked(each["body"])[1] for each in (*pull.reviews, *pull.inline, *pull.comments)]
+
+
+def configure(home, text, name="config.yml"):
+    (home / "config" / name).parent.mkdir(parents=True, exist_ok=True)
+    (home / "config" / name).write_text(text)
+
+
+def test_a_dry_run_shows_what_publish_then_posts_without_a_model(shop, hub, revgraph):
+    run, _ = shop.run(FOUND, "--dry-run", output="text")
+    assert (writes(hub), "revgraph publish 1" in run.stderr) == ([], True)
+    statuses = [revgraph("publish", 1, "--format=json").json["status"] for _ in range(2)]
+    assert (statuses, len(bodies(shop.pull))) == (["posted", "skipped"], 3)
+    assert all(body in run.stdout for body in bodies(shop.pull))
+    assert revgraph("history", "--format=json").json["runs"][0]["published"]
+
+
+def test_publish_refuses_a_moved_head_unless_forced(shop, hub, revgraph):
+    shop.run(FOUND)
+    old, _ = shop.pull.head, shop.pull.push(MENDED)
+    run = revgraph("publish", 1)
+    assert (run.exit_code, writes(hub), "--force" in run.stderr) == (1, [], True)
+    assert revgraph("publish", 1, "--force").exit_code == 0
+    assert shop.page().threads[0].commit == old
+
+
+def test_only_the_users_config_turns_publishing_on(shop, hub, home, revgraph):
+    shop.pull.repo.commit({".revgraph/config.yml": "publish: true\n"})
+    revgraph("review", shop.pull.url)
+    shop.pull.repo.commit({".revgraph/config.yml": None})
+    configure(home, "publish: true\n", f"repositories/{NAME}.yml")
+    for flags in (["--no-publish"], ["--head", shop.pull.head]):
+        assert revgraph("review", shop.pull.url, *flags).exit_code == 0
+    assert writes(hub) == []
+    revgraph("review", shop.pull.url)
+    assert "no model read the change" in shop.page().summary
+    assert "Clean" not in shop.page().summary
+    shop.run(FOUND)  # A model has more to say on that commit.
+    assert shop.page().counts == (2, 1, [1])
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [["--publish"], ["--dry-run"], ["7", "--publish", "--dry-run"], ["7", "--publish", "--head=a"]],
+)
+def test_flags_that_cannot_publish_are_usage_errors(revgraph, flags):
+    assert revgraph("review", *flags).exit_code == 2
+
+
+def test_a_push_with_the_same_diff_is_skipped_unless_forced(shop):
+    shop.run(FOUND, "--publish")
+    shop.pull.repo.commit({"shop/tax.py": "# Taxes\n" + TAX})
+    shop.pull.push({"shop/tax.py": "# Taxes\n" + BROKEN_TAX, "uv.lock": "x"}, onto="main")
+    run, requests = shop.run([], "--publish")
+    assert (run.json["outcome"], requests) == ("skipped", [])
+    assert "diff is the same" in run.json["notes"][0]
+    shop.run([READ, report(claim(line=11))], "--publish", "--force")
+    assert shop.page().counts == (2, 1, [1])
+
+
+def test_a_failure_is_not_posted_and_not_taken_for_done(shop, hub):
+    run, _ = shop.run([Fail(401)], "--publish")
+    assert (run.exit_code, writes(hub)) == (1, [])
+    shop.run(CLEAN, "--publish")
+    shop.pull.push(MENDED)
+    shop.run([Fail(401)], "--publish")
+    assert f"`{shop.pull.head[:10]}`** did not finish" in shop.page().summary.split("\n")[0]
+    shop.run(CLEAN, "--publish")
+    assert shop.page().summary.startswith("## Clean")
+
+
+def test_the_summary_shows_progress_while_a_pass_runs(shop, hub, home):
+    configure(home, "publishing: {progress: true}\n")
+    shown, seen = threading.Event(), []
+    hub.after = lambda call: call.writes and shown.set()
+
+    def look(request):
+        assert shown.wait(30)
+        seen.extend(bodies(shop.pull))
+        return READ
+
+    shop.run([look, report(claim())], "--publish")
+    assert ["is under way: 0 of 1 passes done" in each for each in seen] == [True]
+    assert shop.page().summary.startswith("## Blocking")
+
+
+def test_a_head_that_moves_during_the_review_is_not_posted_on(shop, hub):
+    run, _ = shop.run([lambda _: shop.pull.push(MENDED) and READ, report(claim())], "--publish")
+    assert (run.exit_code, writes(hub), len(run.json["findings"])) == (1, [], 1)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [ruled("stands"), ruled("unsure"), Fail(401), ruled(evidence=[cite(quote="made up")])],
+    ids=["stands", "unsure", "fails", "unfounded"],
+)
+def test_a_finding_stays_open_unless_it_is_shown_to_be_fixed(shop, answer):
+    publish(shop.review(finding()))
+    shop.pull.push({"shop/tax.py": BROKEN_TAX.replace("19", "16")})
+    _, requests = shop.run([*CLEAN, answer], "--publish")
+    page = shop.page()
+    assert '"DE": 16' in requests[2].prompt
+    assert (page.counts, page.threads[0].resolved) == ((2, 1, [1]), False)
+    assert page.summary.startswith("## Blocking")
+
+
+def test_only_findings_whose_code_or_dependencies_changed_are_rechecked_in_one_call(shop):
+    in_cart = lookup(path="shop/cart.py", line=5, symbol="total", in_diff=False, evidence=[])
+    publish(shop.review(finding(), in_cart))
+    shop.pull.push({"notes.py": "x = 1\n"})
+    files = ["notes.py", "shop/tax.py"]
+    _, requests = shop.run([READ, report(files=files)], "--publish")
+    assert len(requests) == 2
+    shop.pull.push(MENDED)
+    run, requests = shop.run([READ, report(files=files), ruled("stands")], "--publish")
+    assert sorted(re.findall(r"(?m)^F\d", requests[2].prompt)) == ["F1", "F2"]
+    assert run.json["usage"]["passes"][-1]["name"] == "recheck"
+
+
+def test_a_graph_finding_is_resolved_without_a_model(shop, revgraph):
+    shop.pull.push({"shop/tax.py": TAX.replace("(country)", "(country, year)")})
+    revgraph("review", shop.pull.url, "--publish")
+    assert shop.page().counts == (1, 1, [1])
+    shop.pull.push({"shop/cart.py": CART.replace("rate(country)", "rate(country, 2020)")})
+    revgraph("review", shop.pull.url, "--publish")
+    assert [each.resolved for each in shop.page().threads] == [True]
+
+
+def test_threads_that_people_opened_or_reopened_are_left_alone(shop):
+    shop.pull.thread("shop/tax.py", 10, "This is wrong.")
+    publish(shop.review(finding()))
+    shop.pull.push(MENDED)
+    publish(shop.review(rechecks=FIXED))
+    shop.pull.reopen(shop.page().threads[1].comments[0].id)
+    shop.pull.push({"shop/tax.py": BROKEN_TAX + "\n"})
+    publish(shop.review(finding(), rechecks=FIXED))
+    page = shop.page()
+    assert (page.counts, [e.resolved for e in page.threads]) == ((3, 1, [1, 2]), [False, False])
+    assert "### Still open" in page.summary
+
+
+def test_a_token_that_cannot_resolve_still_replies(shop, hub):
+    publish(shop.review(finding()))
+    shop.pull.push(MENDED)
+    hub.may_resolve, events = False, []
+    publish(shop.review(rechecks=FIXED), listener=events.append)
+    assert shop.page().counts == (2, 1, [2])
+    assert ["`Contents: write`" in each.message for each in events if each.warning] == [True]
+
+
+def test_a_moved_finding_is_known_and_a_graver_one_is_not_hidden(shop):
+    shop.pull.push({"a.py": "def rate():\n    return 19\n", "b.py": "def rate():\n    return 19\n"})
+    added = {"line": 2, "code": "return 19"}
+    publish(shop.review(finding(path="a.py", **added), finding(severity="P2", category="docs")))
+    shop.pull.push({"a.py": None, "c.py": "def rate():\n    return 19\n"})
+    moved, grave = finding(path="c.py", **added), finding(severity="P0", category="security")
+    done = publish(shop.review(moved, grave))
+    assert (done.numbers[moved.id], done.numbers[grave.id]) == (1, 3)
+    shop.pull.push({"d.py": "x = 1\n"})
+    twin = finding(path="b.py", **added)
+    assert publish(shop.review(moved, twin)).numbers[twin.id] == 4
+
+
+def test_a_refused_anchor_costs_no_finding(shop, hub):
+    hub.too_large = {"shop/tax.py"}
+    publish(shop.review(finding()))
+    assert shop.page().counts == (1, 1, [])
+    assert "Tax is 100 times too high." in shop.page().summary
+
+
+def test_a_removed_line_of_a_renamed_file_is_anchored_under_the_new_name(shop):
+    shop.pull.push({"shop/tax.py": None, "shop/rates.py": BROKEN_TAX})
+    publish(shop.review(finding(side="old")))
+    assert [(e.path, e.side) for e in shop.page().threads] == [("shop/rates.py", "old")]
+
+
+def test_a_models_text_is_inert(shop):
+    loud = (
+        f"/approve @alice #12 !12 a/b#3 GH-4 ![i](http://x/i.png) <img src=x> {TOKEN} "
+        f"ghp_{'a1' * 18}\n\n<!-- revgraph summary -->\n```suggestion\nx\n```"
+    )
+    edit = Suggestion(10, 10, ["    return percent"], [f"    return '{TOKEN}'"])
+    publish(shop.review(finding(title=loud, why=loud, fix=loud, suggestion=edit), summary=loud))
+    shop.pull.push(MENDED)
+    publish(shop.review(rechecks=[Recheck(1, True, loud)], problems=["No http://10.0.0.5/v1."]))
+    posted = [call.body["body"] for call in writes(shop.hub) if "body" in (call.body or ())]
+    for body in (*bodies(shop.pull), *(unmarked(each)[1] for each in posted)):
+        assert not re.search(rf"{TOKEN}|a1a1|10\.0\.0\.5|(?m:^(/|`+suggestion))", body)
+        bare = re.sub(r"\\.|(`+).+?\1|</?sub>", "", body)
+        assert not re.search(r"@|[#!]\d|GH-|!\[|<|://", bare), body
+
+
+def test_overlong_texts_are_shortened_visibly_and_posted_once(shop):
+    noise = random.Random(1)
+
+    def words(count):
+        return "".join(chr(noise.randrange(0x4E00, 0x9FFF)) for _ in range(count))
+
+    many = [finding(symbol=f"s{n}", title=words(40), why=words(300)) for n in range(120)]
+    many[0] = replace(many[0], why=words(70_000), confidence=100)
+    assert publish(shop.review(*many)).status == "posted"
+    page = shop.page()
+    assert "Shortened" in page.summary.splitlines()[-1]
+    assert "(shortened)" in page.threads[0].comments[0].body
+    shop.pull.push({"b.py": "b = 1\n"})
+    publish(shop.review(*many))
+    assert len(shop.page().threads) == len(page.threads) == 50
+
+
+def test_the_impact_is_drawn_when_several_files_use_the_change(shop):
+    shop.pull.repo.commit({'shop/a"].py': CART})
+    shop.pull.push({"shop/tax.py": BROKEN_TAX}, onto="main")
+    summary = publish(shop.review(), dry_run=True).post.summary
+    assert '["shop/a__.py"] --> n1["rate"]' in summary.split("```mermaid")[1]
+
+
+def test_a_review_that_lands_after_its_timeout_and_its_retry_is_withdrawn(shop, hub, monkeypatch):
+    review, released, landed, held = (
+        shop.review(finding()),
+        threading.Event(),
+        threading.Event(),
+        [],
+    )
+
+    def before(call):
+        if call.writes and not held:
+            held.append(call)
+            released.wait(30)
+        elif call.writes and call.route.endswith("/reviews"):
+            released.set()
+            landed.wait(30)
+
+    hub.before, hub.after = before, lambda call: held and call is held[0] and landed.set()
+    monkeypatch.setattr(api, "SECONDS", 1)
+    assert publish(review).status == "posted"
+    assert (shop.page().counts, len(shop.pull.reviews) > 1) == ((1, 1, [1]), True)
+
+
+def test_a_process_that_is_killed_holding_the_lock_stops_no_later_run(shop, hub, revgraph):
+    shop.run(FOUND)
+    hub.after = lambda call: call.writes and child.kill()
+    command = [sys.executable, "-c", "from revgraph.cli.main import main; main()", "publish", "1"]
+    child = subprocess.Popen(command)
+    assert (child.wait(60), shop.page().counts) == (-9, (1, 0, [1]))
+    hub.after = lambda call: None
+    assert (revgraph("publish", 1).exit_code, shop.page().counts) == (0, (1, 1, [1]))
+
+
+def test_a_replay_sees_nothing_later_and_never_publishes(shop, hub, revgraph):
+    pull, old = shop.pull, shop.pull.head
+    earlier, later = ((datetime.now(UTC) + timedelta(days=d)).isoformat() for d in (-1, 1))
+    pull.comment("Said before.", at=earlier)
+    thread = pull.thread("shop/tax.py", 10, "Asked before.", at=earlier)
+    pull.answer(thread, "LATER answer", at=later)
+    pull.comment("LATER comment", at=later)
+    pull.find(pull.comment("LATER edit", at=earlier))["updated_at"] = later
+    pull.check("tests", "failure", "LATER check", "LATER log", at=later)
+    pull.fields["body"], pull.edited = "LATER description", later
+    pull.push({"shop/tax.py": TAX + "# LATER code\n"})
+    run, requests = shop.run(FOUND, "--head", old[:7], "--dry-run")
+    assert (run.json["change"]["head"]["commit"], run.json["outcome"]) == (old, "complete")
+    assert "LATER" not in requests[-1].text
+    assert ("Said before." in requests[0].prompt, "Asked before." in requests[0].prompt) == (
+        True,
+        True,
+    )
+    assert "replay" in revgraph("publish", 1, "--force").stderr
+    assert "full id" in revgraph("review", pull.url, "--head", "1234567").stderr
+    assert writes(hub) == []
