@@ -12,7 +12,7 @@ inputs:
     description: The path of a config file. It is read from the default branch.
     default: ""
   pull:
-    description: The number of a pull request to review, whatever the event.
+    description: The number of the pull request, for an event that names none.
     default: ""
   allow:
     description: Logins that may ask for a review, besides those with write access.

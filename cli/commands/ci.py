@@ -21,7 +21,7 @@ from ..output import print_error, print_text
     default="",
     help="Read this file of the default branch in place of your config.yml.",
 )
-@click.option("--pull", metavar="N", default="", help="Review this one, whatever the event.")
+@click.option("--pull", metavar="N", default="", help="The pull request, if the event names none.")
 @click.option(
     "--allow",
     metavar="LOGINS",

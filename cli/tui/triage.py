@@ -12,7 +12,7 @@ from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container, ScrollableContainer, Vertical, VerticalScroll
 from textual.screen import Screen
-from textual.widgets import Footer, OptionList, Static
+from textual.widgets import Footer, Static
 
 from ...indexer.base.errors import UserError
 from ...indexer.base.events import Event
@@ -24,9 +24,20 @@ from ...review.triage.triage import Answered, Edit, Item, Triage
 from ..review_text import SEVERITY, Line, finding_lines, wrapped
 from ..triage_text import STATES, answer_lines, diff_lines, standing, tally
 from .lane import Lane
-from .triage_dialogs import EditDialog, EndingDialog, LineDialog
+from .triage_dialogs import EditDialog, EndingDialog, KeysDialog, LineDialog, Options
 
 _NEAR = 300  # lines of a long diff on each side of the finding
+_KEYS = {
+    "↑ ↓ k j": "Go to another finding",
+    "tab": "Go to another pane, which the arrows then scroll",
+    "s": "Select the finding, to post or report it",
+    "e": "Edit its text and severity, and select it",
+    "d": "Dismiss it, with a reason",
+    "l": "Leave it for later",
+    "a": "Ask the reviewer about it; you can go on meanwhile",
+    "f": "Finish: post, report, or do nothing",
+    "q": "Quit; every decision is saved already",
+}
 
 
 class TriageScreen(Screen[Ending | None]):
@@ -50,7 +61,7 @@ class TriageScreen(Screen[Ending | None]):
         super().__init__()
         self.triage, self._reviewer = triage, reviewer
         self._ending: Ending | None = ending
-        self.findings = OptionList(id="findings")
+        self.findings = Options(id="findings")
         self.detail, self.diff = Static(), Static()
         self._detail_pane = VerticalScroll(self.detail, id="detail")
         self._diff_pane = ScrollableContainer(self.diff, id="diff")
@@ -136,8 +147,7 @@ class TriageScreen(Screen[Ending | None]):
         self.app.push_screen(EndingDialog(self.triage, endings), given)
 
     def action_keys(self) -> None:
-        hide = bool(self.query("HelpPanel"))
-        (self.app.action_hide_help_panel if hide else self.app.action_show_help_panel)()
+        self.app.push_screen(KeysDialog(_KEYS))
 
     def _decide(self, decision: Callable[[], None]) -> None:
         at = self.findings.highlighted or 0

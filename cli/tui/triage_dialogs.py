@@ -2,11 +2,13 @@
 
 from typing import ClassVar, TypeVar, get_args
 
+from rich.style import Style
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.screen import ModalScreen
+from textual.strip import Strip
 from textual.widget import Widget
 from textual.widgets import Checkbox, Input, OptionList, RadioButton, RadioSet, Static, TextArea
 
@@ -18,6 +20,15 @@ from ..triage_text import tally
 
 Result = TypeVar("Result")
 _SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+
+
+class Options(OptionList):
+    """One line each. The one in hand is reversed, which shows without colours too."""
+
+    def render_line(self, y: int) -> Strip:
+        line = super().render_line(y)
+        in_hand = self.scroll_offset.y + y == self.highlighted
+        return line.apply_style(Style(reverse=True)) if in_hand else line
 
 
 class Dialog(ModalScreen[Result | None]):
@@ -75,6 +86,18 @@ class EditDialog(Dialog[Edit]):
         self.dismiss(Edit(severity, *texts, self._keep.value))
 
 
+class KeysDialog(Dialog[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark,q,enter", "dismiss")]
+
+    def __init__(self, keys: dict[str, str]) -> None:
+        super().__init__()
+        self._keys = keys
+
+    def compose(self) -> ComposeResult:
+        rows = (Text.assemble((f"{key:<9}", "bold"), what) for key, what in self._keys.items())
+        yield _titled(Static(Text("\n").join(rows), classes="box"), "Keys", "esc goes back")
+
+
 class EndingDialog(Dialog[Ending]):
     def __init__(self, triage: Triage, endings: list[Ending]) -> None:
         super().__init__()
@@ -83,7 +106,7 @@ class EndingDialog(Dialog[Ending]):
 
     def compose(self) -> ComposeResult:
         rows = (Text.assemble(f"{each:<17}", (ENDINGS[each], "dim")) for each in self._endings)
-        options = OptionList(*rows)
+        options = Options(*rows)
         # A stray enter must not post.
         options.highlighted = self._endings.index("report") if "report" in self._endings else 0
         box = Vertical(Static(Text(self._about)), options, classes="box")

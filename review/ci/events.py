@@ -87,7 +87,8 @@ class Admission(NamedTuple):
         return listed or (user.type != "Bot" and self.can_write(user.login))
 
 
-def wanted(name: str, payload: bytes, admission: Admission) -> Wanted | str:
+def wanted(name: str, payload: bytes, admission: Admission, pull: str = "") -> Wanted | str:
+    """`pull` counts only for an event that names none, so it lets no outsider in."""
     try:
         event = msgspec.json.decode(decode(payload), type=_Event)
     except msgspec.DecodeError as error:
@@ -96,12 +97,12 @@ def wanted(name: str, payload: bytes, admission: Admission) -> Wanted | str:
         return _moved(name, event, event.pull_request, admission)
     if name in ("issue_comment", "pull_request_comment") and event.issue and event.comment:
         return _commented(event.action, event.issue, event.comment, admission)
-    if name == "workflow_dispatch":
-        return Wanted(pull_number(str((event.inputs or {}).get("pull", ""))))
+    if name == "workflow_dispatch" or (pull and not (event.pull_request or event.issue)):
+        return Wanted(_number(pull or str((event.inputs or {}).get("pull", ""))))
     return f"A {one_line(name)} event asks for no review."
 
 
-def pull_number(text: str) -> int:
+def _number(text: str) -> int:
     """Only a number, so that a job reviews nothing outside its own repository."""
     if found := re.fullmatch(r"#?([1-9][0-9]{0,9})", text.strip()):
         return int(found[1])

@@ -101,11 +101,15 @@ def test_a_job_posts_once_with_the_config_of_the_default_branch(job, hub):
         asked = len(model.requests)
         done, summary, _ = job(config, "issue_comment", comment_event())
         assert done.exit_code == 0 and "already reviewed" in summary
+        assert job(config, "pull_request", pull_event(), "--fail-on=P1")[0].exit_code == 3
+        assert job(config, "pull_request", pull_event(), "--fail-on=P0")[0].exit_code == 0
     assert reviews_posted(hub) == 1 and len(model.requests) == asked
 
 
 def test_an_outsider_cannot_start_a_review(job, hub):
-    done, summary, outputs = job("provider: none", "issue_comment", comment_event(user="eve"))
+    done, summary, outputs = job(
+        "provider: none", "issue_comment", comment_event(user="eve"), "--pull=7"
+    )
     assert (done.exit_code, outputs) == (0, {"outcome": "skipped"}) and "write access" in summary
     job("", "issue_comment", comment_event(user="eve"), "--allow=ada, eve")
     assert reviews_posted(hub) == 1

@@ -1,15 +1,22 @@
-"""The action and the workflows under actionlint, and the entry point on GitHub's own examples."""
+"""The action and the workflows under actionlint, and the entry point on real payloads."""
 
 import json
+import os
+import queue
 import shutil
 import subprocess
+import sys
+import threading
 from collections import Counter
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
 from ruamel.yaml import YAML
 
 from revgraph.review.ci.events import Admission, Wanted, wanted
+from support.gitea_server import RealGitea, running_gitea
+from support.reviews import SHOP, TAX
 from support.services import installed
 
 pytestmark = pytest.mark.services
@@ -59,3 +66,69 @@ def test_every_published_payload_is_understood():
     for event in events["workflow_dispatch"]:
         event["inputs"] = (event["inputs"] or {}) | {"pull": "7"}
         assert wanted("workflow_dispatch", json.dumps(event).encode(), admission) == Wanted(7)
+
+
+@pytest.fixture
+def events():
+    """An address for a webhook, and the payloads that it gets."""
+    got = queue.Queue()
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            got.put(self.rfile.read(int(self.headers["Content-Length"])))
+            self.send_response_only(204)
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}", got
+        server.shutdown()
+
+
+def test_the_actions_script_on_the_events_of_a_real_gitea(tmp_path, monkeypatch, events):
+    """Gitea gives a job the payload that it gives a webhook."""
+    steps = YAML().load(ROOT / "action.yml")["runs"]["steps"]
+    [step] = [each for each in steps if each.get("id") == "review"]
+    with running_gitea() as server, RealGitea(server, tmp_path, monkeypatch) as hub:
+
+        def job(name, action):
+            while True:
+                event = json.loads(payload := events[1].get(timeout=60))
+                if event["action"] == action and event["sender"]["login"] != "bot":
+                    break
+            (tmp_path / "event").write_bytes(payload)
+            variables = {
+                **dict.fromkeys(("CONFIG", "PULL", "ALLOW", "GITEA_SERVER_URL", "GITEA_TOKEN"), ""),
+                "VENV": sys.prefix,
+                "FAIL_ON": "P1",
+                "ALLOW_EXTERNAL": "false",
+                "GITHUB_SERVER_URL": hub.url,
+                "GITHUB_API_URL": f"{hub.url}/api/v1",
+                "GITHUB_TOKEN": hub.tokens["bot"],
+                "GITHUB_REPOSITORY": "alice/shop",
+                "GITHUB_EVENT_NAME": name,
+                "GITHUB_EVENT_PATH": str(tmp_path / "event"),
+                "REVGRAPH_PROVIDER": "none",
+            }
+            command = ["bash", "-eo", "pipefail", "-c", step["run"]]
+            done = subprocess.run(
+                command, env=os.environ | variables, capture_output=True, text=True, timeout=120
+            )
+            return done.returncode, done.stdout.splitlines()[-2]
+
+        hub.add("alice/shop", SHOP)
+        config = {"url": events[0], "content_type": "json"}
+        hook = {"type": "gitea", "active": True, "events": ["pull_request"], "config": config}
+        hub.ask("POST", "/repos/alice/shop/hooks", **hook)
+        broken = {"shop/tax.py": TAX.replace("(country):", "(country, day):")}
+        hub.open_pull("alice/shop", broken, title="WIP: Rates by day")
+        code, said = job("pull_request", "opened")
+        assert code == 0 and "is a draft" in said
+        hub.ask("POST", "/repos/alice/shop/issues/1/comments", "mallory", body="/revgraph review")
+        code, said = job("issue_comment", "created")
+        assert code == 0 and "no write access" in said
+        hub.ask("PATCH", "/repos/alice/shop/pulls/1", title="Rates by day")
+        code, said = job("pull_request", "edited")
+        assert code == 3 and said.startswith(f"Posted: {hub.url}/alice/shop/pulls/1")
+        hub.ask("POST", "/repos/alice/shop/issues/1/comments", body="/revgraph review")
+        assert job("issue_comment", "created") == (3, "Still open from before: 1 finding.")

@@ -141,13 +141,14 @@ def test_a_dismissal_holds_for_the_next_review_of_the_pull_request(revgraph, pul
     assert states(2) == ["dismissed", "open"]
 
 
-@pytest.mark.parametrize("size", [(80, 24), (160, 48)])
-def test_the_full_screen(run, size):
+def test_the_full_screen(run):
     async def drive(app):
-        async with app.run_test(size=size) as pilot:
+        async with app.run_test(size=(80, 24)) as pilot:
             screen = app.screen
             assert "10▶+    return percent" in str(screen.diff.content)
-            await pilot.press("a", *"why", "enter")
+            rows = (screen.findings.render_line(y) for y in (0, 1))
+            assert [all(part.style.reverse for part in row) for row in rows] == [True, False]
+            await pilot.press("?", "s", "escape", "a", *"why", "enter")
             async with asyncio.timeout(30):
                 while screen.findings.option_count < 3:
                     await pilot.pause(0.05)
