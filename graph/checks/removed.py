@@ -175,6 +175,8 @@ def _lost_name(change: Comparison, file: File, index: int) -> _Loss | None:
         is_exact = (type(was) is Named and nodes) or type(was) is Module or (from_module and was)
         if not is_exact or old.term(before).op != term.op or any(map(is_conditional, nodes)):
             continue
+        if any(each.facts.problem for each in (old, *[node.file for node in nodes])):
+            continue
         target = sites.entity(nodes[0]) if nodes else None
         lacks = _scope_lacks if term.op == NAME else _receiver_lacks
         if lacks(change, (file, index), (old, before), target) and not _is_made(change, name, file):
@@ -241,9 +243,14 @@ def _scope_lacks(change: Comparison, new: Located, old: Located, target: Node | 
             return bool(around) and all(_member_is_gone(change, t, target) for t in around)
         if dialect.dynamic and not all(map(absence.is_plain, around)):
             return False
-    if file.facts.package and change.adds_dependency():
+    if file.facts.package and (change.adds_dependency() or (target and _is_stand_in(target))):
         return False
     return not re.fullmatch(dialect.system_names, name)
+
+
+def _is_stand_in(old: Node) -> bool:
+    """An alias for an outside type of the same name, which may need no import."""
+    return old.kind == "type" and old.file.names[old.definition.type] == old.name
 
 
 def _imports_more(change: Comparison, user: File) -> bool:

@@ -83,8 +83,7 @@ def _misfit(file: File, index: int) -> tuple[Node, str] | None:
         return None
     written = [form.node or nodes[0] for form in forms]
     for node in {*nodes, *written}:
-        # A blanket implementation is only the resolver's last resort.
-        if node.parent and node.parent.kind == "extension" and not members.extended(node.parent):
+        if _extends_outside_type(node):
             return None
         if node.file.in_library or not is_as_written(node) or dialect_of(node.file).arity == "any":
             return None
@@ -93,6 +92,12 @@ def _misfit(file: File, index: int) -> tuple[Node, str] | None:
     if nodes[0].kind in TYPE_KINDS and not _is_built_as_written(nodes[0], written[0]):
         return None
     return written[0], reasons[0]
+
+
+def _extends_outside_type(node: Node) -> bool:
+    """That type may well have a member of the name itself."""
+    holder = members.holder(node)
+    return holder is not None and (holder.kind == "extension" or holder.file.in_library)
 
 
 def _may_copy(callee: Node, term: Term) -> bool:

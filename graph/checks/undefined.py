@@ -87,7 +87,8 @@ def _lacking(change: Comparison, file: File, index: int) -> str:
         return files[0].path if receiver.files else receiver.path or "."
     holder = absence.type_of(receiver)
     is_named = type(receiver) is ClassOf and type(receiver.instance) is Instance
-    if holder and is_named and term.role == CALL and _class_lacks(change, holder, file, name):
+    is_called = term.role == CALL or (term.role == IMPORT and name[0].islower())
+    if holder and is_named and is_called and _class_lacks(change, holder, file, name):
         return f"`{holder.qualified}`"
     return ""
 

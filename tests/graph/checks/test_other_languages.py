@@ -243,6 +243,7 @@ def test_swift():
         ("func rate => private func rate", "private Sources/Shop/Disk.swift:2"),
         ("(region: String) => (zone: String)", "signature Sources/Shop/Disk.swift:2"),
         ("(region: String) => (region: String, year: Int = 1)", ""),
+        ({"Sources/Shop/A.swift": "extension URL {\n  init(a: Int) { self.init(b: 1) }\n}\n"}, ""),
         ("String) -> => String) async ->", "async Sources/Shop/Disk.swift:2"),
         ("{ func load() } => {\nfunc load()\nfunc save()\n}", "abstract Sources/Shop/Disk.swift:1"),
         (
@@ -269,12 +270,17 @@ def test_kotlin():
             override fun load() { rate(region = "eu") }
         }
         class Proxy(inner: Store) : Store by inner
+        @JvmField val size = 1
+        //- src/Platform.kt
+        package shop
+        typealias JvmField = kotlin.jvm.JvmField
         """,
         ("fun rate => fun levy", "removed src/Disk.kt:3 src/Disk.kt:5"),
         ("fun rate => private fun rate", "private src/Disk.kt:3 src/Disk.kt:5"),
         ("(region: String) => (zone: String)", "signature src/Disk.kt:5"),
         ("(region: String) => (region: String, year: Int = 1)", ""),
         ({"src/A.kt": "class A(val to: Int = LAST)\nval a = A(to = 1)\n"}, ""),
+        ({"src/Platform.kt": "package shop\n"}, ""),
         ("fun rate => suspend fun rate", "async src/Disk.kt:5"),
         ("fun load()\n => fun load()\n    fun save()\n", "abstract src/Disk.kt:4"),
         ("fun load()\n => fun load()\n    fun save() {}\n", ""),
