@@ -143,7 +143,7 @@ class TriageScreen(Screen[Ending | None]):
             if ending:
                 self.dismiss(ending)
 
-        endings = [self._ending] if self._ending else offered(self.triage)
+        endings: list[Ending] = [self._ending] if self._ending else offered(self.triage)
         self.app.push_screen(EndingDialog(self.triage, endings), given)
 
     def action_keys(self) -> None:

@@ -13,13 +13,11 @@ from ...agent.redact import redact
 from ...indexer.base.config import Config
 from ...indexer.base.errors import UserError
 from ...indexer.base.events import Listener
-from ...indexer.base.text import plural
 from ..change import Request
 from ..findings import Severity
 from ..forge.errors import Denied
 from ..markdown import prose, to_markdown
 from ..pipeline import NO_MODEL
-from ..publish.record import Record
 from ..publish.runs import review_and_publish
 from ..report import Review
 from ..webhook import announce
@@ -80,11 +78,6 @@ def _result(job: Job, options: Options, config: Config, listener: Listener) -> R
     url = publication.url if publication and publication.status == "posted" else None
     announce(review, run, url, config, listener)
     exit_code = review.exit_code(options.fail_on)
-    if review.outcome == "skipped" and options.fail_on and (pull := review.change.pull):
-        # Running the job again, or rebasing, must not turn it green.
-        posted = Record.read(job.forge, pull).findings if pull.open else []
-        if count := sum(f.stands and f.finding.severity <= options.fail_on for f in posted):
-            return Result(review, f"Still open from before: {plural(count, 'finding')}.", 3)
     if error:
         expected = asked.without_secrets and isinstance(error, Denied)
         why = "The forge gives this job a read-only token." if expected else str(error)

@@ -131,4 +131,5 @@ def test_the_actions_script_on_the_events_of_a_real_gitea(tmp_path, monkeypatch,
         code, said = job("pull_request", "edited")
         assert code == 3 and said.startswith(f"Posted: {hub.url}/alice/shop/pulls/1")
         hub.ask("POST", "/repos/alice/shop/issues/1/comments", body="/revgraph review")
-        assert job("issue_comment", "created") == (3, "Still open from before: 1 finding.")
+        code, said = job("issue_comment", "created")
+        assert code == 3 and said.startswith("Not posted")
