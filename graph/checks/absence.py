@@ -202,12 +202,13 @@ def type_lacks(node: Node, name: str, codebases: list[Codebase]) -> bool:
             return False
         if any(map(_makes_members, members.parts(ancestor))):
             return False
+    may_be_set = dialect.dynamic or dialect.open_fields
+    writers = rules.codebase.mentioning(name, rules.owns) if may_be_set else []
+    if any(file.term(at).role == WRITE for file in writers for at in file.sites(name)):
+        return False
     if not dialect.dynamic:
         return True
     if node.kind == "object" or any(map(_REPARENTS.search, source_lines(node.file))):
-        return False
-    writers = rules.codebase.mentioning(name, rules.owns)
-    if any(file.term(at).role == WRITE for file in writers for at in file.sites(name)):
         return False
     heirs = subtypes(node, codebases)
     return all(

@@ -27,6 +27,8 @@ class Dialect(NamedTuple):
     copies: bool = False  # every class can be constructed from another of its kind
     hides_members: bool = False  # an import, or a lambda's own receiver, can take a bare name
     inherits_constructors: bool = False  # even when it has some of its own
+    open_fields: bool = False  # writing to a field makes it, though methods are fixed
+    hash_as_keywords: bool = False  # a last argument may stand for the keywords
     # When a call must be awaited: always, to run at all, only for its result, or by its caller.
     awaiting: Literal["always", "to run", "for the result", "implied"] = "for the result"
     awaits_anything: bool = False  # awaiting a plain value is no error
@@ -106,6 +108,7 @@ _DIALECTS = {
     "c": _C,
     "cpp": _C,
     "ruby": Dialect(
+        hash_as_keywords=True,
         dynamic=True,
         catch_alls=("method_missing", "const_missing"),
         name_makers=("const_set",),
@@ -115,6 +118,7 @@ _DIALECTS = {
         implements="never",
     ),
     "php": Dialect(
+        open_fields=True,
         arity="at least",
         catch_alls=("__call", "__callStatic", "__get", "__set"),
         name_makers=("class_alias", "eval"),

@@ -7,6 +7,7 @@ from ...indexer.facts import (
     CALLABLE_KINDS,
     CONSTRUCT,
     EXTENDS,
+    KEYWORD_ONLY,
     NAME,
     OPTIONAL,
     OVERRIDE,
@@ -65,6 +66,13 @@ def _narrowed(change: Comparison, pair: Pair) -> list[Node]:
     return [node for node in map(change.new_node, others) if node and node.kind in CALLABLE_KINDS]
 
 
+def _fits_none(file: File, index: int) -> bool:
+    """By the facts alone, however uncertain they are."""
+    term = file.term(index)
+    forms = calls.signatures(flow.referent(file, index), term.role)
+    return bool(forms) and all(_reason(file, term, form.parameters) for form in forms)
+
+
 def _misfit(file: File, index: int) -> tuple[Node, str] | None:
     """The callee and why the call fits none of its forms, if that is certain."""
     term, callee = file.term(index), flow.referent(file, index)
@@ -108,7 +116,14 @@ def _reason(file: File, term: Term, parameters: tuple[Parameter, ...]) -> str:
     if term.flags & SPREAD:  # only the keywords are known
         known = len(term.keywords)
         term = Term(term.op, arguments=(0,) * known, flags=SPREAD, keywords=term.keywords)
-    more = (_ANY_MORE,) if dialect_of(file).arity == "at least" else ()
+    dialect = dialect_of(file)
+    more = (_ANY_MORE,) if dialect.arity == "at least" else ()
+    takes_keywords = any(p.flags & (KEYWORD_ONLY | REST_KEYWORDS) for p in parameters)
+    if dialect.hash_as_keywords and takes_keywords and term.arguments and not term.keywords:
+        others = Term(term.op, arguments=term.arguments[:-1])
+        positional = tuple([p for p in parameters if not p.flags & KEYWORD_ONLY])
+        if not overloads.misfit(others, positional):
+            return ""
     return overloads.misfit(term, parameters + more)
 
 
@@ -127,15 +142,19 @@ def _if_new(
 ) -> Iterator[Fault]:
     term, name = file.term(index), file.names[index]
     before = change.old_sites(file, index)
-    if any(_misfit(*site) for site in before) or _may_run_another(change, file, index, callee):
+    if any(_fits_none(*site) for site in before) or _may_run_another(change, file, index, callee):
         return
     was_exact = any(type(flow.referent(*site)) is Named for site in before)
     if not was_exact and not change.is_added(file, term.line):
         return
     old = change.old_node(callee)
+    # Early versions of a language with labels wrote none on the first argument.
+    is_proven = was_exact and old and not old.file.facts.problem
+    if file.rules.labelled_calls and not is_proven and _fits_by_count(term, callee):
+        return
     # Calls that did not fit in base either show that the signature is not the whole story.
     earlier = uses(old, [change.base.codebase], guess=False) if old else []
-    if any(s.role in (CALL, CONSTRUCT) and _misfit(s.file, s.term) for s in earlier):
+    if any(s.role in (CALL, CONSTRUCT) and _fits_none(s.file, s.term) for s in earlier):
         return
     site, shown = Site(file, index, term.role, "exact"), callee.qualified
     changed = [p for p in change.pairs if p.change != "body" and p.node.qualified == shown]
@@ -148,6 +167,13 @@ def _if_new(
         fix = f"Pass what {callee.file.path}:{callee.definition.line} takes."
     why = f"The call of `{name}` at {file.path}:{term.line} {reason}."
     yield Fault("signature", shown, title, why, fix, place, site)
+
+
+def _fits_by_count(term: Term, callee: Node) -> bool:
+    unlabelled = tuple(
+        [Parameter("", flags=p.flags & (OPTIONAL | REST)) for p in callee.definition.parameters]
+    )
+    return not overloads.misfit(Term(term.op, arguments=term.arguments), unlabelled)
 
 
 def _may_run_another(change: Comparison, file: File, index: int, callee: Node) -> bool:

@@ -41,6 +41,9 @@ def _module_is_absent(file: File, specifier: str) -> bool:
     """Other languages find their modules through build settings that the graph may not know."""
     if file.rules.family != "python" and not specifier.startswith(("./", "../")):
         return False
+    rules = file.rules  # An import hook, or a longer `__path__`, can serve any name.
+    if rules.codebase.mentioning("meta_path", rules.owns) or rules.defined("__path__"):
+        return False
     is_asset = (
         re.search(r"[?!#]|/\.\w|/\+|/\$|\.(?![cm]?[jt]sx?$)\w+$", specifier) and "/" in specifier
     )

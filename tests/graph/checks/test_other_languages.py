@@ -335,6 +335,7 @@ def test_ruby():
         ("def rate => private\n  def rate", "private lib/cart.rb:3"),
         ("(region) => (region, year)", "signature lib/cart.rb:3"),
         ("(region) => (region, year: 1)", ""),
+        ("(region) => (**options)", ""),
     )
 
 
@@ -351,8 +352,8 @@ def test_php():
         //- src/Disk.php
         <?php
         namespace Shop;
-        class Disk implements Store {
-            public function load() { return Tax::rate("eu"); }
+        class Disk implements Store { public $size;
+            public function load() { $this->size = 1; return Tax::rate($this->size); }
         }
         """,
         ("function rate => function levy", "removed src/Disk.php:4"),
@@ -361,6 +362,7 @@ def test_php():
         ("public static => private static", "private src/Disk.php:4"),
         ("($region) => ($region, $year)", "signature src/Disk.php:4"),
         ("($region) => ()", ""),
+        ("public $size; => ", ""),
         ("load(); } => load(); public function save(); }", "abstract src/Disk.php:3"),
         ("Tax::rate( => Tax::rates(", "undefined src/Disk.php:4"),
     )

@@ -106,6 +106,7 @@ def test_names_that_were_never_there():
         ({"new.py": "from shop.tax import levy\n"}, "undefined new.py:1"),
         ({"new.py": "from shop.duty import levy\n"}, "undefined new.py:1"),
         ({"new.py": "from shop.duty import levy\n", ".gitignore": "shop/duty.py\n"}, ""),
+        ({"new.py": "import sys\nsys.meta_path.append(1)\nimport shop.duty\n"}, ""),
         ({"new.py": "from shop._version import number\nfrom shop import api_pb2\n"}, ""),
         ({"new.py": "import os, shop.tax\nos.nothing(shop.tax.__file__)\n"}, ""),
     )
