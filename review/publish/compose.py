@@ -59,7 +59,8 @@ def compose(wish: Wish, record: Record, head: str, on_lines: bool, one_click: bo
         for number, ruling in rulings.items()
         if ruling.fixed and number not in again
     }
-    standing = Standing(inline, [each for each in new if each not in inline], [], [], [])
+    withheld = {each.id for each in review.findings} - {each.id for each in findings}
+    standing = Standing(inline, [e for e in new if e not in inline], [], [], [], len(withheld))
     for each in record.findings:
         if each.number in fixed or each.state == "fixed":
             group = standing.fixed

@@ -40,6 +40,7 @@ class Standing(NamedTuple):
     earlier: list[Numbered]  # still open in their threads
     fixed: list[Numbered]
     dismissed: list[Numbered]
+    withheld: int  # of the review's findings, those that triage did not select
 
 
 def safe(value: Value, kind: type[Value]) -> Value:
@@ -123,7 +124,11 @@ def _headline(review: Review, standing: Standing) -> str:
     found = [each.finding for each in (*standing.inline, *standing.apart, *standing.earlier)]
     rated = {"verdict": verdict(review.outcome, found), "score": score(review.outcome, found)}
     text = wording.headline(replace(review, findings=found, **rated))
-    return text + f" · {len(standing.dismissed)} resolved by a person" * bool(standing.dismissed)
+    aside = {
+        "resolved by a person": len(standing.dismissed),
+        "left out in triage": standing.withheld,
+    }
+    return " · ".join([text, *(f"{count} {how}" for how, count in aside.items() if count)])
 
 
 def _covered(review: Review) -> str:

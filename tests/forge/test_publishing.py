@@ -13,6 +13,8 @@ from msgspec.structs import replace
 from revgraph.review.findings import Suggestion
 from revgraph.review.forge import api
 from revgraph.review.forge.model import unmarked
+from revgraph.review.history.records import Decision
+from revgraph.review.history.store import History
 from revgraph.review.publish.posting import publish
 from revgraph.review.report import Recheck
 from support.forge_contract import MENDED
@@ -44,6 +46,17 @@ def test_a_dry_run_shows_what_publish_then_posts_without_a_model(shop, hub, revg
     assert (statuses, len(bodies(shop.pull))) == (["posted", "skipped"], 3)
     assert all(body in run.stdout for body in bodies(shop.pull))
     assert revgraph("history", "--format=json").json["runs"][0]["published"]
+
+
+def test_publish_leaves_out_what_triage_dismissed_and_says_so(shop, revgraph):
+    other = claim(line=9, quote="percent = table[country]", title="KeyError", category="docs")
+    run, _ = shop.run([READ, report(claim(), other)])
+    [dismissed] = [each["id"] for each in run.json["findings"] if each["line"] == 9]
+    with History() as history:
+        history.decide(1, Decision(finding=dismissed, action="dismiss", reason="Intended."))
+    revgraph("publish", 1)
+    assert [each.line for each in shop.page().threads] == [10]
+    assert "1 left out in triage" in shop.page().summary
 
 
 def test_publish_refuses_a_moved_head_unless_forced(shop, hub, revgraph):

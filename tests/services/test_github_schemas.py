@@ -15,6 +15,13 @@ from support.services import installed
 pytestmark = pytest.mark.services
 
 
+def admit_null(schema):
+    """GitHub writes `nullable` beside `enum` and `allOf`, where OpenAPI 3.0.3 ignores it."""
+    if schema.get("nullable") is True and {"enum", "allOf"} & set(schema):
+        return {"anyOf": [schema, {"type": "string", "nullable": True, "enum": [None]}]}
+    return schema
+
+
 class Schemas:
     def __init__(self):
         sys.path.append(str(installed("octokit", "lib")))
@@ -22,7 +29,8 @@ class Schemas:
         from openapi_schema_validator import OAS30Validator
 
         packages = installed("octokit", "node_modules/@octokit")
-        self._rest = json.loads((packages / "openapi/generated/api.github.com.json").read_bytes())
+        description = (packages / "openapi/generated/api.github.com.json").read_bytes()
+        self._rest = json.loads(description, object_hook=admit_null)
         text = (packages / "graphql-schema/schema.graphql").read_text()
         self._graphql, self._graph = graphql, graphql.build_schema(text, assume_valid=True)
         self._validator = OAS30Validator(self._rest)

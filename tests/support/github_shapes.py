@@ -40,6 +40,7 @@ def account(login):
         | user(login)
         | _all(None, "bio blog company email location name hireable")
         | _all(0, "followers following public_gists public_repos")
+        | {"user_view_type": "public"}
     )
 
 
