@@ -73,8 +73,8 @@ class Config(Struct, frozen=True):
     def load(cls, file: Path | None = None, sections: Sections = tuple) -> "Config":
         """The user's config.yml, or `file` in its place, and the REVGRAPH_* variables."""
         if file is None:
-            user = _layers(str(config_home() / "config.yml"), _read_file)
-        elif (data := _read_file(str(file))) is not None:
+            user = _layers(str(config_home() / "config.yml"), read_file)
+        elif (data := read_file(str(file))) is not None:
             user = (_parse(data, str(file), trusted=True),)
         else:
             raise ConfigError(f"There is no config file at {file}. Check the path after --config.")
@@ -87,7 +87,7 @@ class Config(Struct, frozen=True):
 
     def for_repository(self, name: str, read: Callable[[str], bytes | None]) -> "Config":
         """With that repository's file and the user's file for it, in place of any other's."""
-        own = _layers(str(user_file_for(name)), _read_file)
+        own = _layers(str(user_file_for(name)), read_file)
         config = Config(self.user, own, self.environment, self.flags, self.sections)
         if not config.section(ConfigSettings).repository_config:
             return config._checked()
@@ -152,7 +152,7 @@ def _parse(data: bytes, name: str, trusted: bool) -> Layer:
     return Layer(parse(data, name), trusted)
 
 
-def _read_file(path: str) -> bytes | None:
+def read_file(path: str) -> bytes | None:
     try:
         return Path(path).read_bytes()
     except (FileNotFoundError, NotADirectoryError):
