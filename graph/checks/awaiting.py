@@ -21,7 +21,9 @@ from .dialects import dialect_of
 from .faults import Fault, at, is_as_written, may_be_in_lambda
 
 _AWAITABLE = re.compile(r"Promise|Future|Task|Await|Coroutine|Deferred|Thenable|Async")
-_ASYNCHRONY = re.compile(r"(?i)async|await|promise|future|\bTask\b|\.then\b|executor|\.submit\(")
+_ASYNCHRONY = re.compile(
+    r"(?i)async|fetch|await|promise|future|\bTask\b|\.then\b|executor|\.submit\("
+)
 _BUILT_IN = re.compile(r"\.(int|float|bool|boolean|number|string|bytes|void|[iuf](\d+|size))\[\]")
 _OF_A_PROMISE = re.compile(
     r"then|catch|finally|Result|Wait|GetAwaiter|ConfigureAwait|ContinueWith|AsTask|Is[A-Z]\w+"
@@ -64,7 +66,10 @@ def _gives_plain(node: Node) -> bool:
         lines[definition.line - 1].rpartition(")")[2]
     ):
         return False
-    if not definition.type and not definition.value:
+    body = "\n".join(lines[definition.line - 1 : definition.end])
+    if re.search(r"\byield\b", body):  # a generator is iterated, not awaited
+        return False
+    if not (definition.type or definition.value or re.search(r"(\breturn\b|=> *[^\s{]).*\(", body)):
         return True
     values = options(flow.declared(node))
     kinds = [

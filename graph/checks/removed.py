@@ -191,6 +191,8 @@ def _receiver_lacks(change: Comparison, new: Located, old: Located, target: Node
     file, name = new[0], new[0].names[new[1]]
     receiver, before = absence.receiver_of(*new), absence.receiver_of(*old)
     if type(receiver) is Module:
+        if flow.referent(*new):  # it now passes on something from outside
+            return False
         is_submodule = target is None and type(flow.referent(*old)) is Module
         if type(before) is not Module or (is_submodule and absence.may_be_built(file, name)):
             return False

@@ -61,6 +61,7 @@ def test_typescript():
         ("export function rate => export { levy as rate }\nfunction levy", ""),
         ({"index.ts": 'export { Store, Cart } from "./tax"\n'}, "removed app.ts:1 app.ts:2"),
         ({"index.ts": 'export * from "a-package"\n'}, ""),
+        ({"index.ts": 'export { rate, Store, Cart } from "a-package"\n'}, ""),
         ({"index.ts": None}, "removed app.ts:1"),
         ("{ total() => { private total()", "private app.ts:4"),
         ("region: string => region: string, year: number", "signature app.ts:2"),

@@ -30,6 +30,7 @@ def test_names_that_go():
         (GONE + "from .rates import rate", moved, ""),
         (GONE + "from .rates import *", moved, ""),
         (GONE + "from elsewhere import *", ""),
+        (GONE + "from elsewhere import rate", ""),
         (GONE + "def __getattr__(name): return name", ""),
         (GONE + "globals().update(make())", ""),
         (GONE + "rate = id", ""),
@@ -161,6 +162,8 @@ def test_async():
         def save(): print(1)
         async def load(): return "text"
         def later(): return load()
+        def rows(): yield 1
+        def first(): return rows().__anext__()
         #- app.py
         from io_ import later, load, save
         async def run():
@@ -171,6 +174,7 @@ def test_async():
         ("def save => async def save", "async app.py:3"),
         ("def save => async def save", "    save() =>     await save()", ""),
         ("def save => async def save", "    save() =>     print(save())", ""),
+        ("def rows => async def rows", ""),
         ("async def load => def load", "async app.py:4"),
         ('async def load(): return "text" => def load(): return pool.submit()', ""),
         ("def later(): return => async def later(): return await", ""),
