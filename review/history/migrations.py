@@ -73,4 +73,117 @@ MIGRATIONS: list[Migration] = [
         )""",
         "CREATE INDEX decisions_by_finding ON decisions (run, finding)",
     ],
+    [
+        """CREATE TABLE jobs (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            repo TEXT NOT NULL,
+            name TEXT NOT NULL,
+            pull INTEGER NOT NULL,
+            url TEXT NOT NULL,
+            head TEXT NOT NULL,
+            title TEXT NOT NULL,
+            state TEXT NOT NULL DEFAULT 'queued',
+            created REAL NOT NULL,
+            due REAL NOT NULL,
+            failures INTEGER NOT NULL DEFAULT 0,
+            reason TEXT NOT NULL DEFAULT '',
+            run INTEGER REFERENCES runs ON DELETE SET NULL,
+            verdict TEXT,
+            published TEXT,
+            ended REAL,
+            heir INTEGER,
+            told INTEGER NOT NULL DEFAULT 0
+        )""",
+        "CREATE UNIQUE INDEX open_jobs ON jobs (repo, pull, head) WHERE ended IS NULL",
+        "CREATE INDEX jobs_by_pull ON jobs (repo, pull)",
+        "CREATE INDEX jobs_by_end ON jobs (ended)",
+        "CREATE INDEX jobs_by_run ON jobs (run)",
+        "CREATE INDEX untold_jobs ON jobs (ended) WHERE NOT told",
+        """CREATE TABLE requests (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            key TEXT UNIQUE,
+            job INTEGER REFERENCES jobs ON DELETE CASCADE,
+            url TEXT NOT NULL,
+            source TEXT NOT NULL,
+            user TEXT NOT NULL,
+            publish INTEGER NOT NULL,
+            data TEXT NOT NULL,
+            refusal TEXT,
+            reason TEXT NOT NULL DEFAULT '',
+            heard INTEGER NOT NULL,
+            failures INTEGER NOT NULL DEFAULT 0,
+            due REAL NOT NULL
+        )""",
+        "CREATE INDEX requests_by_job ON requests (job)",
+        "CREATE INDEX open_requests ON requests (due) WHERE heard < 2",
+        """CREATE TABLE attempts (
+            id INTEGER PRIMARY KEY,
+            job INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
+            at REAL NOT NULL,
+            run INTEGER REFERENCES runs ON DELETE SET NULL,
+            tokens INTEGER,
+            usable INTEGER NOT NULL DEFAULT 0
+        )""",
+        "CREATE INDEX attempts_by_job ON attempts (job)",
+        "CREATE INDEX attempts_by_run ON attempts (run)",
+        "CREATE INDEX attempts_by_time ON attempts (at)",
+        """CREATE TABLE pulls (
+            repo TEXT NOT NULL,
+            pull INTEGER NOT NULL,
+            head TEXT NOT NULL,
+            labelling INTEGER NOT NULL,
+            PRIMARY KEY (repo, pull)
+        ) WITHOUT ROWID""",
+        """CREATE TABLE watch_notes (
+            kind TEXT NOT NULL,
+            name TEXT NOT NULL,
+            value TEXT NOT NULL,
+            PRIMARY KEY (kind, name)
+        ) WITHOUT ROWID""",
+    ],
+    [
+        # One row for each published finding, which belongs to the run that first had it.
+        """CREATE TABLE outcomes (
+            repo TEXT NOT NULL COLLATE NOCASE,
+            pull INTEGER NOT NULL,
+            remote TEXT NOT NULL,
+            number INTEGER NOT NULL,
+            run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+            identity TEXT NOT NULL,
+            seen TEXT NOT NULL DEFAULT 'open',
+            decided TEXT NOT NULL DEFAULT '',
+            negative INTEGER NOT NULL DEFAULT 0,
+            replied INTEGER NOT NULL DEFAULT 0,
+            url TEXT NOT NULL DEFAULT '',
+            PRIMARY KEY (repo, pull, remote, number)
+        ) WITHOUT ROWID""",
+        "CREATE INDEX outcomes_by_run ON outcomes (run)",
+        """INSERT OR IGNORE INTO outcomes (repo, pull, remote, number, run, identity, decided)
+            SELECT repo, pull, remote, number, run, identity, coalesce((
+                SELECT action FROM decisions WHERE run = runs.id AND finding = identity
+                AND source != 'agent' AND action != 'ask' ORDER BY id DESC LIMIT 1
+            ), '')
+            FROM findings JOIN runs ON run = runs.id
+            WHERE number NOT NULL AND pull NOT NULL ORDER BY run""",
+        # When the pull request of that run, its latest at the time, was last read.
+        """CREATE TABLE followed (
+            run INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+            at REAL NOT NULL,
+            open INTEGER NOT NULL
+        )""",
+        """CREATE TABLE misses (
+            id TEXT PRIMARY KEY,
+            run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+            document TEXT NOT NULL
+        )""",
+        "CREATE INDEX misses_by_run ON misses (run)",
+        # What the user did with a proposed lesson. The accepted ones are in Markdown files.
+        """CREATE TABLE proposals (
+            id TEXT NOT NULL,
+            effect TEXT NOT NULL,
+            state TEXT NOT NULL,
+            text TEXT NOT NULL,
+            PRIMARY KEY (id, effect)
+        )""",
+    ],
 ]
