@@ -7,6 +7,8 @@ for, so it cannot drift from a fresh index.
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import starmap
 from typing import Any
 
 from ..indexer.base.config import Config
@@ -37,7 +39,7 @@ from .links.visibility import Audience
 from .opening import repository_config
 from .present import Presenter, ranked
 from .queries import symbols, uses
-from .queries.dependencies import Used, call_edges, imported_by, used_by
+from .queries.dependencies import Used, calls_in, imported_by, used_by
 from .queries.implementations import implementations
 from .resolve.files import Codebase, Node
 from .resolve.memo import Memo
@@ -59,7 +61,7 @@ class Graph:
         beside: "Graph | None" = None,
     ) -> None:
         """`audience` decides which other repositories are seen. A linked graph stands `beside`."""
-        self.repository, self.revision = repository, revision
+        self.repository, self.revision, self.config = repository, revision, config
         self.snapshot = Snapshot(repository, revision, config, listener)
         self.present = Presenter()
         # The resolver's memo serves one question at a time. Hold this to use `codebase` directly.
@@ -253,8 +255,11 @@ class Graph:
             return Routes(first, last, len(found), shown, complete, **about)
 
     def call_edges(self) -> Iterator[CallEdge]:
-        with self.lock:
-            yield from call_edges(self.codebase)
+        """Every exact or inferred call of a definition in this repository."""
+        from .spread import over_files
+
+        for path, rows in over_files(self, calls_in).items():
+            yield from starmap(partial(CallEdge, path), rows)
 
     def _existing(self, path: str) -> str:
         path = path.removeprefix("./")

@@ -164,7 +164,7 @@ class _Run:
         self._lock = threading.Lock()
         # Room for the workers to go on while the caller writes a batch.
         self._results: Queue[Result | Exception] = Queue(2048)
-        self._width = min(_cores(), MAX_WORKERS, -(-len(jobs) // _JOBS_PER_WORKER))
+        self._width = min(cores(), MAX_WORKERS, -(-len(jobs) // _JOBS_PER_WORKER))
         self._threads = [
             threading.Thread(target=self._feed, daemon=True) for _ in range(self._width)
         ]
@@ -257,7 +257,7 @@ def _signal(name: str) -> int | None:
     return getattr(signal, name, None)
 
 
-def _cores() -> int:
+def cores() -> int:
     if sys.platform == "linux":
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1

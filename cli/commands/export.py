@@ -63,7 +63,7 @@ def export(
     with app.progress() as listener, open_graph(repo, ref, app.config, listener) as graph:
         table = list(_table(graph.call_edges())) if output == "calls" else []
         calls = list(map(asdict, graph.call_edges())) if output == "json" else []
-        atlas = None if output == "calls" else survey(graph.codebase, listener)
+        atlas = None if output == "calls" else survey(graph, listener)
     if atlas is None:
         sys.stdout.writelines(table)
     elif output == "json":

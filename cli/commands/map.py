@@ -32,7 +32,7 @@ def map(app: App, output: Path, launch: bool, repo: str | None, ref: str | None)
     if not output.parent.is_dir():
         raise UserError(f"There is no folder {output.parent}. Make it, or choose another --output.")
     with app.progress() as listener, open_graph(repo, ref, app.config, listener) as graph:
-        atlas, revision = survey(graph.codebase, listener), graph.revision
+        atlas, revision = survey(graph, listener), graph.revision
     version = revision.commit[:10] + " with uncommitted edits" * revision.uncommitted
     page = map_page(atlas, graph.repository.name, version)
     if str(output) == "-":

@@ -3,20 +3,21 @@
 Invariant: only uses that scope, imports or types resolve are counted, never a match by name.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from msgspec import Struct
 
-from ...indexer.base.events import Event, Listener
+from ...indexer.base.events import Listener
 from ...indexer.facts import CALLABLE_KINDS, IMPORT, LOCAL, TYPE_KINDS
+from ..graph import Graph
 from ..paths import is_test
 from ..queries.symbols import is_listed
 from ..resolve import flow, sites
 from ..resolve.files import Codebase, File, Node
 from ..resolve.values import Module
-
-_FILES_AN_EVENT = 64
+from ..spread import over_files
 
 
 class SourceFile(Struct):
@@ -46,37 +47,48 @@ class Atlas(Struct):
     symbols: list[Defined]  # types, functions and whatever other files use; the most used first
 
 
-def survey(codebase: Codebase, listener: Listener) -> Atlas:
-    codebase.snapshot.complete()
-    paths = codebase.snapshot.sources()
-    progress = Event("survey", f"Resolving {codebase.repo}", total=len(paths))
-    files: dict[File, None] = {}
-    counts: Counter[tuple[File, File]] = Counter()
-    users: defaultdict[Node, set[File]] = defaultdict(set)
-    for done, path in enumerate(paths):
-        if done % _FILES_AN_EVENT == 0:
-            listener(progress._replace(done=done))
-        if file := codebase.file(path):
-            files[file] = None
-            for other, node in _used(file):
-                if other is not file and not other.in_library:
-                    counts[file, other] += 1
-                    if node:
-                        users[sites.entity(node)].add(file)
-    listener(progress._replace(done=len(paths), finished=True))
-    names = {file: _name(file, codebase) for file in [*files, *[other for _, other in counts]]}
-    tests = {file for file in names if is_test(file.path)}
-    symbols = []
-    for node in [node for file in files for node in file.nodes() if is_listed(node)]:
-        using = users.get(node, set()) - {node.file}
-        if using or (node.kind in TYPE_KINDS | CALLABLE_KINDS and not node.flags & LOCAL):
-            place = (node.file.path, node.definition.line, node.qualified, node.kind)
-            symbols.append(Defined(*place, len(using - tests), len(using & tests)))
+class _Surveyed(NamedTuple):
+    uses: Counter[str]  # by the name of the other file
+    packages: dict[str, str]  # of those files and this one
+    used: set[tuple[str, int]]  # file and index of each definition
+    defined: list[tuple[int, int, str, str, bool]]  # index, line, name, kind, listed if unused
+
+
+def survey(graph: Graph, listener: Listener) -> Atlas:
+    surveyed = over_files(graph, _survey_file, listener)
+    packages = {path: found.packages[path] for path, found in surveyed.items()}
+    for found in surveyed.values():
+        packages |= found.packages
+    tests = set(filter(is_test, packages))
+    users: dict[bool, Counter[tuple[str, int]]] = {False: Counter(), True: Counter()}
+    for path, found in surveyed.items():
+        users[path in tests].update(found.used)
+    symbols = [
+        Defined(path, line, name, kind, users[False][path, index], users[True][path, index])
+        for path, found in surveyed.items()
+        for index, line, name, kind, always in found.defined
+        if always or (path, index) in users[False] or (path, index) in users[True]
+    ]
     return Atlas(
-        [SourceFile(name, file in tests, file.facts.package) for file, name in names.items()],
-        [Dependency(names[one], names[other], n) for (one, other), n in counts.items()],
-        sorted(symbols, key=lambda each: (-each.dependents, -each.tests, is_test(each.path))),
+        [SourceFile(name, name in tests, package) for name, package in packages.items()],
+        [Dependency(path, *use) for path, found in surveyed.items() for use in found.uses.items()],
+        sorted(symbols, key=lambda each: (-each.dependents, -each.tests, each.path in tests)),
     )
+
+
+def _survey_file(file: File) -> _Surveyed:
+    home = file.rules.codebase
+    found = _Surveyed(Counter(), {file.path: file.facts.package}, set(), [])
+    for other, node in _used(file):
+        if other is not file and not other.in_library:
+            found.uses[name := _name(other, home)] += 1
+            found.packages[name] = other.facts.package
+            if node and (used := sites.entity(node)).file is not file:
+                found.used.add((_name(used.file, home), used.index))
+    for node in filter(is_listed, file.nodes()):
+        always = node.kind in TYPE_KINDS | CALLABLE_KINDS and not node.flags & LOCAL
+        found.defined.append((node.index, node.definition.line, node.qualified, node.kind, always))
+    return found
 
 
 def _name(file: File, home: Codebase) -> str:

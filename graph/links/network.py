@@ -48,7 +48,7 @@ class Network:
         open_entry: "Callable[[Entry], Graph]",
     ) -> None:
         self._root, self._settings, self._open_entry = root, settings, open_entry
-        self._audience: Audience = audience
+        self.audience: Audience = audience
         self._graphs: dict[str, Graph] = {root.repository.name.lower(): root}
         self._providers: dict[tuple[str, str], list[tuple[Package, Codebase]]] = {}
         self.failures: dict[str, str] = {}  # repository -> why it could not be opened
@@ -64,7 +64,7 @@ class Network:
         if not catalogue.has_others(self._root.repository):
             return {}
         own, workspace = self._own, self._settings.members
-        seen = [e for e in catalogue.entries() if may_see(self._audience, own, e, workspace)]
+        seen = [e for e in catalogue.entries() if may_see(self.audience, own, e, workspace)]
         return {entry.repo.lower(): entry for entry in (*seen, own)}
 
     @cached_property

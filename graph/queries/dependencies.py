@@ -1,12 +1,11 @@
 """What a definition or a file uses."""
 
-from collections.abc import Iterator
+from operator import itemgetter
 from typing import NamedTuple
 
 from ...indexer.facts import IMPORT, MEMBER, MODULE, NAME, TOP, TYPE_KINDS
-from ..answers import CallEdge
 from ..resolve import flow, members, sites
-from ..resolve.files import Codebase, File, Node
+from ..resolve.files import File, Node
 from ..resolve.values import Module
 from .uses import Site
 
@@ -56,7 +55,7 @@ def _used(places: list[tuple[File, int]], guess: bool) -> Used:
         if certainty == "possible" and guess and calling:
             namesakes = [sites.entity(n) for n in file.rules.defined(name) if n.kind != "extension"]
             namesakes = [n for n in namesakes if n.is_member or term.op != MEMBER]
-            targets = [node for node in namesakes if sites.could_mean(file, term, node)]
+            targets = [node for node in namesakes if sites.could_mean(file.rules, term, node)]
         elif not targets and type(found := flow.referent(file, index)) is Module:
             ours = found.scope == TOP and not any(held.in_library for held in found.files)
             if ours:
@@ -68,22 +67,17 @@ def _used(places: list[tuple[File, int]], guess: bool) -> Used:
     return Used(list(definitions.values()), [(s, m) for m, s in modules.items()], list(external))
 
 
-def call_edges(codebase: Codebase) -> Iterator[CallEdge]:
-    """Every exact or inferred call of a definition in the same repository."""
-    codebase.snapshot.complete()
-    for path in codebase.snapshot.sources():
-        if (file := codebase.file(path)) is None:
+def calls_in(file: File) -> list[tuple[int, str, str, int, str]]:
+    """The fields of each CallEdge after its path."""
+    rows: dict[tuple[int, str, str, int, str], None] = {}
+    for index in file.sites():
+        term = file.term(index)
+        if term.role not in flow.CALLS:
             continue
-        rows: dict[CallEdge, None] = {}
-        for index in file.sites():
-            term = file.term(index)
-            if term.role not in flow.CALLS:
-                continue
-            certainty, targets = sites.resolve(file, index)
-            for node in targets:
-                is_call = node.kind != "macro" and sites.role_of(file, index, node) == term.role
-                if is_call and node.file.rules.codebase is codebase:
-                    place = (node.file.path, node.definition.line)
-                    confidence = "exact" if certainty == "exact" else "inferred"
-                    rows[CallEdge(path, term.line, file.names[index], *place, confidence)] = None
-        yield from sorted(rows, key=lambda row: row.line)
+        certainty, targets = sites.resolve(file, index)
+        for node in targets:
+            is_call = node.kind != "macro" and sites.role_of(file, index, node) == term.role
+            if is_call and node.file.rules.codebase is file.rules.codebase:
+                place = (node.file.path, node.definition.line)
+                rows[term.line, file.names[index], *place, certainty] = None
+    return sorted(rows, key=itemgetter(0))

@@ -101,7 +101,7 @@ def direct_uses(
                     or (certainty == "inferred" and _rival(file, index, wanted))
                 )
                 and word == name
-                and sites.could_mean(file, file.term(index), first)
+                and sites.could_mean(file.rules, file.term(index), first)
             ):
                 yield Site(file, index, sites.role_of(file, index, first), "possible")
         if may_be_base and (hit or any(node.file is file for node in wanted)):

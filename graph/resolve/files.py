@@ -16,6 +16,7 @@ from ...indexer.facts import (
     unpack_terms,
 )
 from ...indexer.languages import LANGUAGES, language_of
+from ..paths import is_test
 from .memo import Memo
 from .rows import NameIndex, Rows, rows_named, split_names
 
@@ -81,7 +82,8 @@ class File:
         self.folder, self.memo = path.rpartition("/")[0], rules.codebase.memo
         chunks = facts.definition_table.chunks
         self.definition = Rows(chunks, unpack_definitions).__getitem__
-        self.term = Rows(facts.term_table.chunks, unpack_terms).__getitem__
+        self._terms = Rows(facts.term_table.chunks, unpack_terms)
+        self.term = self._terms.__getitem__
         self.names = Rows(facts.term_table.names, split_names)  # of the terms
         self._indexes = NameIndex(facts.definition_table.names).__getitem__
         self._nodes: dict[int, Node] = {}
@@ -91,6 +93,10 @@ class File:
 
     def __repr__(self) -> str:
         return self.path
+
+    @cached_property
+    def is_test(self) -> bool:
+        return is_test(self.path)
 
     @cached_property
     def definitions(self) -> list[Definition]:
@@ -133,12 +139,17 @@ class File:
 
     def sites(self, name: str | None = None) -> list[int]:
         """The terms that are uses of a name in the source: all, or those of one name."""
-        joined, term = self.facts.term_table.names, self.term
-        if name is None:
-            named = [i for i, found in enumerate(split_names("\0".join(joined))) if found]
-        else:
-            named = rows_named(joined, name)
-        return [index for index in named if term(index).line]
+        term = self.term
+        if name is not None:
+            return [at for at in rows_named(self.facts.term_table.names, name) if term(at).line]
+        self.names.load_all()
+        self._terms.load_all()
+        return sorted([at for at, found in self.names.items() if found and term(at).line])
+
+    def release_terms(self) -> None:
+        """For a pass over every file, which would otherwise hold them all decoded."""
+        self.names.clear()
+        self._terms.clear()
 
 
 class Codebase:

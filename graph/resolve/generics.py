@@ -3,6 +3,7 @@
 from ...indexer.facts import TOP
 from . import calls, flow, members
 from .files import Node
+from .memo import remembered_once
 from .values import (
     OWN,
     Bindings,
@@ -40,6 +41,7 @@ def bound_of(variable: Variable) -> Value:
     return value
 
 
+@remembered_once
 def own_instance(node: Node) -> Value:
     """A type as it is seen from inside."""
     if node.kind == "extension":

@@ -1,7 +1,7 @@
 """Read a facts Table a chunk at a time. These are dicts so that a second read runs no Python."""
 
 from collections.abc import Callable, Sequence
-from itertools import count
+from itertools import chain
 from typing import Any, TypeVar
 
 from ...indexer.facts import ROWS_PER_CHUNK
@@ -11,16 +11,24 @@ _SEARCHES_WORTH_AN_INDEX = 24
 
 
 class Rows(dict[int, Row]):
-    __slots__ = ("_chunks", "_unpack")
+    """Only the rows that were asked for are kept: fresh memory costs more than decoding does."""
+
+    __slots__ = ("_chunk", "_chunks", "_rows", "_unpack")
 
     def __init__(self, chunks: Sequence[Any], unpack: Callable[[Any], list[Row]]) -> None:
         self._chunks, self._unpack = chunks, unpack
+        self._chunk = -1
+        self._rows: list[Row] = []
 
     def __missing__(self, index: int) -> Row:
         chunk, offset = divmod(index, ROWS_PER_CHUNK)
-        rows = self._unpack(self._chunks[chunk])
-        self.update(zip(count(index - offset), rows))
-        return rows[offset]
+        if chunk != self._chunk:
+            self._chunk, self._rows = chunk, self._unpack(self._chunks[chunk])
+        row = self[index] = self._rows[offset]
+        return row
+
+    def load_all(self) -> None:
+        self.update(enumerate(chain.from_iterable(map(self._unpack, self._chunks))))
 
 
 def split_names(joined: str) -> list[str]:

@@ -1,7 +1,7 @@
 """Account for every site: exact, inferred, external, or else possible for any of its name."""
 
 from itertools import islice
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from ...indexer.facts import (
     ASSUMED,
@@ -16,15 +16,19 @@ from ...indexer.facts import (
     NAME,
     PRIVATE,
     PROPERTY,
+    SPREAD,
     TYPE,
     TYPE_KINDS,
+    UNKNOWN,
     Term,
 )
-from ..paths import is_test
 from . import calls, flow, members, overloads
 from .files import File, Node
 from .memo import remembered
 from .values import External, Foreign, Module, Named, Namespace, Union, Value, nodes_of, options
+
+if TYPE_CHECKING:
+    from ..rules.base import Rules
 
 
 class Resolution(NamedTuple):
@@ -93,50 +97,64 @@ def entity(node: Node) -> Node:
     return node
 
 
+class _Shape(NamedTuple):
+    """All that a guess depends on. Thousands of sites and of namesakes must not multiply."""
+
+    name: str
+    op: int
+    role: int
+    arguments: int
+    keywords: tuple[str, ...]
+    spread: int
+    in_tests: bool
+    private_to: File | None
+
+
 def _guess(file: File, index: int) -> Resolution:
     """The one definition that the name and the context fit."""
-    term, name = file.term(index), file.names[index]
-    if term.op not in (NAME, MEMBER) or file.rules.library.defined(name):
+    term, name, rules = file.term(index), file.names[index], file.rules
+    if term.op not in (NAME, MEMBER) or rules.library.defined(name):
         return POSSIBLE
-    calling = term.role in flow.CALLS
-    candidates = _guessable(file, (name, term.op == MEMBER)) or ()
-    fitting = [node for node in candidates if could_mean(file, term, node)]
-    if len(fitting) > 1 and calling:  # an override is called through what it overrides
-        rivals = set(fitting)
-        roots = (node for node in fitting if rivals.isdisjoint(members.overridden(node)))
-        fitting = list(islice(roots, 2))  # A second one already rules out a guess.
-    if len(fitting) != 1 or not file.rules.may_guess(file, fitting[0]):
-        return POSSIBLE
-    # Data has the same few names everywhere, in dictionaries and outside code too.
-    if term.op == MEMBER and fitting[0].kind not in CALLABLE_KINDS:
-        return POSSIBLE
-    return Resolution("inferred", (fitting[0],))
+    hides = rules.hides_private and any(node.flags & PRIVATE for node in file.defined(name))
+    call = (term.op, term.role, len(term.arguments), term.keywords, term.flags & SPREAD)
+    node = _only_fit(rules, _Shape(name, *call, file.is_test, file if hides else None))
+    return Resolution("inferred", (node,)) if node and rules.may_guess(file, node) else POSSIBLE
 
 
 @remembered
-def _guessable(file: File, question: tuple[str, bool]) -> list[Node]:
-    name, as_member = question
-    in_tests = is_test(file.path)
-    nodes = [
+def _only_fit(rules: "Rules", shape: _Shape) -> Node | None:
+    arguments = (UNKNOWN,) * shape.arguments
+    term = Term(
+        shape.op, shape.role, arguments=arguments, flags=shape.spread, keywords=shape.keywords
+    )
+    namesakes = [
         entity(node)
-        for node in file.rules.defined(name)
-        if (node.is_member or bool(node.flags & EXTENDS)) == as_member
+        for node in rules.defined(shape.name)
+        if (node.is_member or bool(node.flags & EXTENDS)) == (shape.op == MEMBER)
         and node.kind != "extension"
         and not node.flags & LOCAL
-        and (in_tests or not is_test(node.file.path))
-        and not (node.flags & PRIVATE and node.file is not file and file.rules.hides_private)
+        and (shape.in_tests or not node.file.is_test)
+        and not (node.flags & PRIVATE and rules.hides_private and node.file is not shape.private_to)
     ]
-    return list(dict.fromkeys(nodes))
+    fitting = [node for node in dict.fromkeys(namesakes) if could_mean(rules, term, node)]
+    if len(fitting) > 1 and shape.role in flow.CALLS:
+        rivals = set(fitting)  # An override is called through what it overrides.
+        roots = (node for node in fitting if rivals.isdisjoint(members.overridden(node)))
+        fitting = list(islice(roots, 2))  # A second one already rules out a guess.
+    # Data has the same few names everywhere, in dictionaries and outside code too.
+    if len(fitting) != 1 or (shape.op == MEMBER and fitting[0].kind not in CALLABLE_KINDS):
+        return None
+    return fitting[0]
 
 
-def could_mean(file: File, term: Term, node: Node) -> bool:
+def could_mean(rules: "Rules", term: Term, node: Node) -> bool:
     """Whether anything about an unresolved site rules the definition out."""
-    if node.flags & LOCAL or (term.op == NAME and node.is_member and not file.rules.implicit_self):
+    if node.flags & LOCAL or (term.op == NAME and node.is_member and not rules.implicit_self):
         return False
-    if not file.rules.admits(node, term.role) and node.kind not in TYPE_KINDS:
+    if not rules.admits(node, term.role) and node.kind not in TYPE_KINDS:
         return False
     checkable = node.kind in CALLABLE_KINDS and not node.flags & PROPERTY
-    if term.role not in flow.CALLS or not checkable or not file.rules.strict_arity:
+    if term.role not in flow.CALLS or not checkable or not rules.strict_arity:
         return True
     forms = (calls.of_node(node, Foreign()).parameters, node.definition.parameters)
     return not overloads.misfit(term, forms[not node.is_member and not node.flags & EXTENDS])
