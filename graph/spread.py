@@ -74,7 +74,8 @@ def over_files(
 
 
 def _start(stack: ExitStack, order: _Order) -> tuple[subprocess.Popen[bytes], IO[bytes]]:
-    request, output = [stack.enter_context(tempfile.TemporaryFile()) for _ in range(2)]
+    request = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+    output = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
     pickle.dump(order, request)
     request.seek(0)
     process = stack.enter_context(
