@@ -11,13 +11,15 @@ from ...graph.graph import Graph
 from ...graph.impact import analyse
 from ...graph.impact.model import Impact
 from ...graph.opening import repository_config
-from ...graph.queries.tests import runnable
+from ...graph.queries.tests import all_tests, runnable
 from ...indexer.base.text import plural
 from ...review.change import Change, Request, open_repository, select
 from ..app import App
 from ..options import format_option, limit_option, repo_option
 from ..output import print_json, print_lines, print_page, print_text
 from ..show import flat, provenance
+
+_STEPS_FOR_A_RUNNER = 300  # a change that leads further is cheaper to test than to trace
 
 EXAMPLES = """\b
 Examples:
@@ -65,9 +67,13 @@ def impact(
         old, new = (Graph(repository, each, config, listener, "terminal") for each in revisions)
         with closing(old), closing(new):
             diffs = repository.diff(*revisions)
-            found = analyse(old, new, diffs, bounded=not everything and output != "tests")
+            most = _STEPS_FOR_A_RUNNER if output == "tests" and not everything else None
+            found = analyse(old, new, diffs, not everything and output != "tests", most)
             found.notes[:0] = [*selection.notes, *selection.problems]
             own = [each.path for each in found.tests if each.repo == repository.name]
+            if most and not found.complete:
+                own = all_tests(new.codebase)
+                found.notes.append("The change reaches so far that every test file is listed.")
             to_run = runnable(new.codebase, own) if output == "tests" else []
             unseen = sum(not new.snapshot.blob(d.path) for d in diffs if d.status != "deleted")
     if output == "json":

@@ -14,6 +14,7 @@ from ...indexer.facts import (
     BOUND,
     DECORATE,
     MEMBER,
+    PARTIAL,
     TOP,
     TYPE_KINDS,
     WRAPPED,
@@ -110,6 +111,8 @@ def closed_files(module: Value, seen: frozenset[File] = frozenset()) -> list[Fil
             if any(not _is_literal(n) for n in held) or (module.scope, name) in file.imports:
                 return None
         if not is_whole(file) or _hands_out_exports(file):
+            return None
+        if module.scope != TOP and file.node(module.scope).flags & PARTIAL:  # a global namespace
             return None
         for source in wildcards(file, module.scope):
             if type(source) is Module:

@@ -28,11 +28,18 @@ _FEWEST_TOKENS = 50  # short functions resemble each other without being copies
 _MOST_NEW_FUNCTIONS = 8
 
 
-def analyse(base: Graph, head: Graph, diffs: Sequence[FileDiff], bounded: bool = True) -> Impact:
+def analyse(
+    base: Graph,
+    head: Graph,
+    diffs: Sequence[FileDiff],
+    bounded: bool = True,
+    most_definitions: int | None = None,
+) -> Impact:
+    """Without bounds, each name is searched everywhere, for at most `most_definitions` steps."""
     with base.lock, head.lock:
         change = Comparison(base, head, diffs)
         broken, notes = breakages(change)
-        reach = Reach(change, bounded)
+        reach = Reach(change, bounded, most_definitions)
         impact = Impact(
             [reach.changed(pair) for pair in change.pairs],
             broken,

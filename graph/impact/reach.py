@@ -50,7 +50,8 @@ _WIDE = _Bounds(10_000, _SMALL_REPOSITORY, 10_000, 200)
 
 
 class Reach:
-    def __init__(self, change: Comparison, bounded: bool) -> None:
+    def __init__(self, change: Comparison, bounded: bool, most_definitions: int | None) -> None:
+        self._most_definitions = most_definitions
         self._change, self.complete = change, True
         self._walk, self._old_walk = Walk(change.head.codebases), Walk(change.base.codebases)
         self._roots = {sites.entity(p.new): p for p in change.pairs if p.new}
@@ -81,6 +82,8 @@ class Reach:
             len(walk.known) - self._start[0] >= bounds.onward_definitions
             or len(walk.searched) - self._start[1] >= bounds.onward_files
         )
+        if self._most_definitions is not None:
+            is_spent = len(walk.known) - self._start[0] >= self._most_definitions
         most = bounds.files_for_a_name if bounds else None
         found = walk.known.get(node) if is_spent else walk.users(node, most)
         self.complete &= found is not None and not found.cut

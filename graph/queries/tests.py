@@ -158,6 +158,12 @@ def test_files(steps: Iterable[Step], present: Presenter) -> list[TestFile]:
     return sorted(found.values(), key=lambda each: (each.distance, each.repo, each.path))
 
 
+def all_tests(codebase: Codebase) -> list[str]:
+    codebase.snapshot.complete()
+    files = codebase.files(codebase.snapshot.sources())
+    return [f.path for f in files if holds_tests(f) or any(d.flags & TEST for d in f.definitions)]
+
+
 def runnable(codebase: Codebase, paths: Iterable[str]) -> list[str]:
     """The files to give a runner: a file of shared set-up stands for the tests below it."""
     found: set[str] = set()

@@ -52,6 +52,14 @@ def test_the_tests_format_prints_files_alone(repo, revgraph):
     assert "1 changed file without a graph" in run.stderr
 
 
+def test_a_change_that_reaches_too_far_lists_every_test(repo, revgraph, monkeypatch):
+    monkeypatch.setattr("revgraph.cli.commands.impact._STEPS_FOR_A_RUNNER", 1)
+    repo.write(BROKEN)
+    run = revgraph("impact", "--format", "tests", cwd=repo.path)
+    assert "tests/test_duty.py" in run.stdout
+    assert "every test file" in run.stderr
+
+
 def test_a_file_that_usually_changes_too_is_named_unless_it_did(repo, revgraph):
     for n in range(4):
         repo.commit({"tax.py": f"{TAX}# {n}\n", "tax.md": str(n), f"note{n}.md": ""})

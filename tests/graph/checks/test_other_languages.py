@@ -73,6 +73,7 @@ def test_typescript():
         ("load(key: string): void => load(): void", "override app.ts:3"),
         ({"new.ts": 'import { levy } from "./index"\n'}, "undefined new.ts:1"),
         ({"new.ts": 'import { levy } from "./duty"\n'}, "undefined new.ts:1"),
+        ({"a.d.ts": "declare namespace Deno { function a(): void }", "new.ts": "Deno.b()"}, ""),
         ({"new.ts": 'import logo from "./logo.svg"\nimport "./dist/app"\n'}, ""),
     )
 
