@@ -119,6 +119,7 @@ class Model(Protocol):
 
 class ModelError(UserError):
     usage = Usage()  # what the failed run had spent
+    until: float | None = None  # when a limit resets, in seconds since 1970, if the service says
 
 
 class NotInstalled(ModelError):
@@ -136,9 +137,9 @@ class RateLimited(ModelError):
 class UsageLimit(ModelError):
     """The plan or the credit is used up; waiting a moment does not help."""
 
-    def __init__(self, message: str, resets: str = "") -> None:
+    def __init__(self, message: str, resets: str = "", until: float | None = None) -> None:
         super().__init__(message + (f" It resets at {resets}." if resets else ""))
-        self.resets = resets
+        self.resets, self.until = resets, until
 
 
 class Overflow(ModelError):

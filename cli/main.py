@@ -17,7 +17,7 @@ import click
 
 from ..indexer.base.errors import UserError
 from .app import App
-from .output import print_error
+from .output import is_terminal, print_error
 
 EVERYDAY, GRAPH, UPKEEP = GROUPS = ("Everyday", "More about the graph", "Set-up and upkeep")
 
@@ -29,12 +29,17 @@ COMMANDS = {
     "fix": ("fix", EVERYDAY, "Apply a review's checked suggestions to the working tree."),
     "history": ("history", EVERYDAY, "List, show, prune and export past reviews."),
     "publish": ("publish", EVERYDAY, "Post a saved review on its pull request."),
+    "reply": ("reply", EVERYDAY, "Answer the questions in revgraph's threads."),
+    "misses": ("misses", EVERYDAY, "List what reviews did not report, and why."),
+    "lessons": ("lessons", EVERYDAY, "List, try and accept what the history teaches."),
     "impact": ("impact", EVERYDAY, "Show what a change touches and breaks, without a model."),
     "callers": ("callers", EVERYDAY, "List the places that call or use a symbol."),
     "dependencies": ("dependencies", EVERYDAY, "List what a symbol uses, or a file imports."),
     "find": ("find", EVERYDAY, "Find definitions by name."),
     "explore": ("explore", EVERYDAY, "Search and walk the graph in the terminal."),
     "index": ("index", EVERYDAY, "Index repositories ahead of time."),
+    "watch": ("watch", EVERYDAY, "Keep indexes warm, and review pushes and requests."),
+    "enqueue": ("enqueue", EVERYDAY, "Ask the watch to review a pull request."),
     "outline": ("outline", GRAPH, "List the definitions in a file."),
     "implementations": ("implementations", GRAPH, "List the subtypes or overrides of a symbol."),
     "tests": ("tests", GRAPH, "List the tests that reach a symbol."),
@@ -44,12 +49,14 @@ COMMANDS = {
     "grep": ("grep", GRAPH, "Search the text of any commit."),
     "export": ("export", GRAPH, "Print the graph as a table, JSON, DOT or Mermaid."),
     "mcp": ("mcp", GRAPH, "Serve the graph to a coding agent."),
+    "setup": ("setup", UPKEEP, "Set up a token, a model and repositories, step by step."),
     "status": ("status", UPKEEP, "Show what is indexed, and what was left out."),
     "cache": ("cache", UPKEEP, "List or clear the mirrors and graphs."),
     "init": ("init", UPKEEP, "Write a commented config and a place for rules."),
     "rules": ("rules", UPKEEP, "Show the settings, lenses and rules in force."),
     "prompt": ("prompt", UPKEEP, "Print what a review would send to the model."),
     "eval": ("eval", UPKEEP, "Measure a reviewer on changes with known defects."),
+    "worker": ("worker", UPKEEP, "Review for a watch on another machine."),
     "completion": ("completion", UPKEEP, "Print the script that makes Tab complete."),
     "ci": ("ci", UPKEEP, "Review for the event of a GitHub or Gitea Actions job."),
     "doctor": ("doctor", UPKEEP, "Check the set-up, and say how to mend it."),
@@ -57,6 +64,7 @@ COMMANDS = {
 
 EXAMPLES = """\b
 Examples:
+  revgraph                            the app: reviews, repositories, queue and settings
   revgraph review                     this branch, with its uncommitted edits
   revgraph review acme/shop#7         a pull request
   revgraph callers Cart.total         in the clone you are in; no index is needed
@@ -141,6 +149,7 @@ def _abandon_stdout() -> None:
 @click.group(
     "revgraph",
     cls=Root,
+    invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.option(
@@ -153,11 +162,22 @@ def _abandon_stdout() -> None:
 @click.version_option(package_name="revgraph", message="revgraph %(version)s")
 @click.pass_context
 def root(ctx: click.Context, config_file: Path | None) -> None:
-    """A code graph of any git commit, and an AI reviewer whose reading is checked against it."""
+    """A code graph of any git commit, and an AI reviewer whose reading is checked against it.
+
+    With no command, in a terminal, it opens the app.
+    """
     ctx.obj = App(config_file)
+    if ctx.invoked_subcommand:
+        return
+    if not (is_terminal(sys.stdout) and sys.stdin.isatty()):
+        click.echo(ctx.get_help())
+        return
+    from .tui.shell import run_app
+
+    ctx.exit(run_app(config_file))
 
 
-def main() -> None:
+def prepare_process() -> None:
     # Imports and facts make many objects and few cycles: collecting early only costs time.
     gc.set_threshold(100_000, 20, 20)
     # httpx would load rich and pygments for its own command line, and does without if told so.
@@ -168,6 +188,10 @@ def main() -> None:
     for name in ("SIGTERM", "SIGHUP"):
         if (number := getattr(signal, name, None)) and signal.getsignal(number) is signal.SIG_DFL:
             signal.signal(number, signal.default_int_handler)
+
+
+def main() -> None:
+    prepare_process()
     try:
         root(prog_name="revgraph")
     finally:

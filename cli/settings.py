@@ -10,15 +10,19 @@ def sections() -> list[type[Struct]]:
     from ..agent.providers.settings import ModelSettings
     from ..graph.links.settings import LinkSettings
     from ..graph.store.settings import StoreSettings
+    from ..review.learning.settings import LearningSettings
     from ..review.publish.settings import PublishSettings
     from ..review.settings import ReviewSettings
+    from ..review.watch.settings import WatchSettings
     from ..review.webhook import WebhookSettings
 
     return [
+        LearningSettings,
         LinkSettings,
         ModelSettings,
         PublishSettings,
         ReviewSettings,
         StoreSettings,
+        WatchSettings,
         WebhookSettings,
     ]

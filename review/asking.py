@@ -37,7 +37,7 @@ from .source import Source, shortened
 
 # After one of these, asking the same model again would only make the user wait.
 _LASTING = (NotInstalled, NotLoggedIn, UnknownModel, Unreachable, UsageLimit)
-STAGES = ("survey", "review", "continuation", "verify", "recheck", "triage")
+STAGES = ("survey", "review", "continuation", "verify", "recheck", "reply", "triage")
 
 
 @dataclass
@@ -90,9 +90,11 @@ class Asker:
         )
         talk: Conversation[Answer] = Conversation(model=model.name)
         self._listener(Event(name, f"{name}: asking {model.name}"))
+        failure = None
         try:
             reply = model.run(task, self._listener)
         except ModelError as error:
+            failure = error
             usage, talk.problem = error.usage, f"{name}: {error}"
             talk.overflowed = isinstance(error, Overflow)
             if isinstance(error, _LASTING) or self._allowance.exhausted():
@@ -114,7 +116,7 @@ class Asker:
         exchange = Exchange(name, talk.model, calls, talk.ledger.reads)
         self._held.append((PassUsage(name, talk.model, *spent), exchange))
         ending = "failed" if talk.answer is None else "done"
-        self._listener(Event(name, f"{name}: {ending}", finished=True))
+        self._listener(Event(name, f"{name}: {ending}", finished=True, error=failure))
         return talk
 
     def _in_order(self) -> list[tuple[PassUsage, Exchange]]:

@@ -5,6 +5,7 @@ It uses only the standard library: a client waits for it to start, and gives up 
 
 import json
 import traceback
+from collections.abc import Collection
 from typing import Any
 
 from ..tools.interface import ToolResult, Tools
@@ -16,7 +17,11 @@ NOT_JSON, BAD_REQUEST, NO_METHOD, BAD_PARAMETERS = -32700, -32600, -32601, -3260
 
 
 class Server:
-    def __init__(self, tools: Tools, version: str = "0", instructions: str = "") -> None:
+    def __init__(
+        self, tools: Tools, version: str = "0", instructions: str = "", acting: Collection[str] = ()
+    ) -> None:
+        """`acting` names the tools that do more than read."""
+        self._acting = acting
         self.tools, self.version, self.instructions = tools, version, instructions
 
     def respond(self, data: bytes) -> bytes | None:
@@ -71,7 +76,7 @@ class Server:
                 "name": tool.name,
                 "description": tool.description,
                 "inputSchema": tool.parameters,
-                "annotations": {"readOnlyHint": True},
+                "annotations": {"readOnlyHint": tool.name not in self._acting},
             }
             for tool in self.tools.specs
         ]

@@ -133,7 +133,8 @@ class Claude(Program):
         said = result.get("result") or "; ".join(map(str, result.get("errors") or ()))
         if limit.get("status") == "rejected":
             resets = limit.get("resetsAt")
-            return UsageLimit("the plan's limit is reached.", clock_time(resets) if resets else "")
+            when = clock_time(resets) if resets else ""
+            return UsageLimit("the plan's limit is reached.", when, resets)
         if result.get("stop_reason") == "refusal":
             return Refusal("it declined to answer. Try another model.")
         if result.get("subtype") == "error_max_turns":

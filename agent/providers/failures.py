@@ -60,11 +60,14 @@ def classify(
         kind = Unreachable if down else _STATUS.get(status or 0, ModelError)
     said = " ".join(redact(message).split())[:400].rstrip(".") or "no reason given"
     said += f" (HTTP {status})." if status and str(status) not in said else "."
+    until = time.time() + wait if wait else None
     if kind is UsageLimit:
-        return UsageLimit(said, clock_time(time.time() + wait) if wait else "")
+        return UsageLimit(said, clock_time(until) if until else "", until)
     if kind is RateLimited and wait:
         said += f" It asks for a wait of {wait:.0f} s."
-    return kind(f"{said} {remedy(kind) or _REMEDIES.get(kind, '')}".rstrip())
+    error = kind(f"{said} {remedy(kind) or _REMEDIES.get(kind, '')}".rstrip())
+    error.until = until
+    return error
 
 
 def clock_time(epoch: float) -> str:

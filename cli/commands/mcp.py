@@ -7,6 +7,7 @@ from ...agent.mcp.stdio import serve_stdio
 from ...agent.tools.live import LiveTools
 from ...indexer.base.events import ignore
 from ...indexer.git.repository import Repository, Revision
+from ...review.watch.settings import WatchSettings
 from ..app import App
 from ..options import repo_option
 
@@ -28,7 +29,8 @@ INSTRUCTIONS = (
 def mcp(app: App, repo: str | None, base: str | None) -> None:
     """Serve the read-only tools to a coding agent, over MCP on standard input and output.
 
-    Each call sees the working tree as it is at that moment.
+    Each call sees the working tree as it is at that moment. With `watch.repos` in your config, the
+    agent can also ask the watch for reviews.
     """
 
     def change(repository: Repository) -> tuple[Revision, Revision]:
@@ -36,4 +38,9 @@ def mcp(app: App, repo: str | None, base: str | None) -> None:
 
         return select(repository, Request(base=base), ignore).change.revisions()
 
-    serve_stdio(Server(LiveTools(repo, app.config, change), version("revgraph"), INSTRUCTIONS))
+    tools, acting = LiveTools(repo, app.config, change), ()
+    if app.config.section(WatchSettings).watch.repos:
+        from ...review.watch.tools import WithQueue
+
+        tools, acting = WithQueue(tools, app.config), WithQueue.ACTING
+    serve_stdio(Server(tools, version("revgraph"), INSTRUCTIONS, acting))

@@ -12,10 +12,10 @@ from msgspec import Struct
 
 from ...indexer.base.errors import UsageError, UserError
 from ...indexer.base.text import decode, one_line
+from ..forge.pulls import asks_for_review
 
 # Gitea says "synchronized".
 _MOVES = ("opened", "reopened", "ready_for_review", "synchronize", "synchronized")
-_COMMAND = re.compile(r"\s*/revgraph[ \t]+review[ \t]*(?:[\r\n]|$)", re.IGNORECASE)
 _DRAFT_TITLE = re.compile(r"WIP:|\[WIP\]", re.IGNORECASE)  # how Gitea marks a draft
 
 
@@ -128,7 +128,7 @@ def _moved(name: str, event: _Event, pull: _Pull, admission: Admission) -> Wante
 
 
 def _commented(action: str, issue: _Issue, comment: _Comment, admission: Admission) -> Wanted | str:
-    if action != "created" or not _COMMAND.match(comment.body):
+    if action != "created" or not asks_for_review(comment.body):
         return "That is no new comment whose first line is `/revgraph review`."
     if issue.pull_request is None:
         return "The comment is on an issue, not on a pull request."

@@ -42,6 +42,12 @@ def open_forge(address: Address) -> Forge:
     )
 
 
+def is_served(address: Address) -> bool:
+    """Whether it is on one of the user's forges."""
+    servers = (os.environ.get("GITEA_SERVER_URL", "").rstrip("/"), github_server())
+    return any(_serves(server, address) for server in servers)
+
+
 def forge_of(pull: PullRequest) -> Forge:
     if not (address := parse_url(pull.repository)):
         raise ForgeError(f"The repository of {pull.url} is not known. Review it again.")

@@ -74,6 +74,7 @@ class _Job(Struct):
 class Gitea(RestForge):
     name = "Gitea"
     has_suggestions = False
+    _last_commit, _happenings = "limit=1&stat=false&verification=false&files=false", "timeline"
 
     def __init__(self, server: str, repo: str, api: Api) -> None:
         super().__init__(server, repo, api)

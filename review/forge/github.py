@@ -90,6 +90,7 @@ class _Answer(Struct):
 class GitHub(RestForge):
     name = "GitHub"
     has_suggestions = True
+    _last_commit, _happenings = "per_page=1", "events"
 
     def __init__(self, server: str, repo: str, api: Api) -> None:
         super().__init__(server, repo, api)

@@ -81,6 +81,11 @@ class Hosted(Struct, frozen=True):
     empty: bool = False
 
 
+class Labelling(Struct, frozen=True):
+    id: int  # a later one has a higher id
+    user: str
+
+
 class LineComment(Struct, frozen=True):
     path: str
     line: int
@@ -109,6 +114,18 @@ class Forge(ABC):
     @abstractmethod
     def open_pulls(self) -> list[PullRequest]:
         """On GitHub, asking again costs no rate limit while nothing has changed."""
+
+    @abstractmethod
+    def tip(self) -> str:
+        """The commit of the default branch; empty if there is none yet."""
+
+    @abstractmethod
+    def comments_since(self, moment: datetime) -> list[tuple[int | None, Comment]]:
+        """The whole repository's, with their pull request's number. Edited ones count as new."""
+
+    @abstractmethod
+    def labelling(self, pull: PullRequest, label: str) -> Labelling | None:
+        """The last time that somebody set this label. Give it in lower case."""
 
     def conversation(self, pull: PullRequest) -> list[Comment]:
         """Comments on the whole pull request, and submitted reviews."""
@@ -184,6 +201,10 @@ class Forge(ABC):
 
     @abstractmethod
     def post_comment(self, pull: PullRequest, body: str) -> Comment: ...
+
+    @abstractmethod
+    def acknowledge(self, comment: int) -> None:
+        """React to it with eyes. Doing so twice changes nothing."""
 
     @abstractmethod
     def reply(self, pull: PullRequest, thread: Thread, body: str) -> None: ...

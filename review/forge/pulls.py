@@ -40,6 +40,10 @@ class PullName(NamedTuple):
     number: int
 
 
+def asks_for_review(comment: str) -> bool:
+    return bool(re.match(r"(?i)\s*/revgraph[ \t]+review[ \t]*(?:[\r\n]|$)", comment))
+
+
 def parse_pull(text: str) -> PullName:
     if found := re.fullmatch(_SHORT, text.strip(), re.ASCII):
         url = f"{github_server()}/{found['name']}.git" if found["name"] else None

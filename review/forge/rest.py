@@ -1,14 +1,17 @@
 """What the REST APIs of GitHub and Gitea have in common."""
 
+import re
 from abc import abstractmethod
-from datetime import datetime
+from contextlib import suppress
+from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
 from ...agent.redact import redact
 from .api import Api, Need
-from .model import Check, Comment, Forge, Issue, ReviewEvent, unmarked
+from .errors import Refused
+from .model import Check, Comment, Forge, Issue, Labelling, ReviewEvent, unmarked
 from .pulls import PullRequest
 
 Access = Literal["read", "write", "issues", "comment", "checks", "logs"]
@@ -83,12 +86,29 @@ class _Issue(Written, kw_only=True):
     pull_request: Any = None
 
 
+class _Commit(Struct):
+    sha: str
+
+
+class _Happening(Struct):
+    """An event on GitHub, or an entry of the timeline on Gitea."""
+
+    id: int = 0
+    event: str = ""
+    actor: User | None = None
+    user: User | None = None
+    body: str = ""  # "1" if a label was set
+    label: _Label | None = None
+
+
 class Permission(Struct):
     permission: str
 
 
 class RestForge(Forge):
     permissions: dict[Access, str]
+    _last_commit: str  # the query that lists just that
+    _happenings: str  # what an issue's list of labellings is called
 
     def __init__(self, server: str, repo: str, api: Api) -> None:
         super().__init__(server, repo)
@@ -101,6 +121,35 @@ class RestForge(Forge):
         found = self._api.pages(f"{self._path}/pulls?state=open", _Pull, self._about("read"))
         # One that opens between two pages pushes another onto both.
         return [self._pull(pull) for _, pull in sorted({p.number: p for p in found}.items())]
+
+    def tip(self) -> str:
+        need = Need(f"repository {self.repo}", "the right to read its contents")
+        with suppress(Refused):  # It is empty.
+            found = self._api.get(f"{self._path}/commits?{self._last_commit}", list[_Commit], need)
+            return found[0].sha if found else ""
+        return ""
+
+    def comments_since(self, moment: datetime) -> list[tuple[int | None, Comment]]:
+        path = f"{self._path}/issues/comments?since={moment.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
+        return [
+            (int(on[1]) if on else None, self._comment(each, "comment"))
+            for each in self._api.pages(path, Written, self._about("issues"))
+            for on in [re.search(r"/pulls?/(\d+)#[\w-]+$", each.html_url)]
+        ]
+
+    def labelling(self, pull: PullRequest, label: str) -> Labelling | None:
+        path = f"{self._path}/issues/{pull.number}/{self._happenings}"
+        found = [
+            Labelling(each.id, by.login)
+            for each in self._api.pages(path, _Happening, self._on(pull.number, "issues"))
+            if each.label and each.label.name.lower() == label and (by := each.actor or each.user)
+            if each.event == "labeled" or each.body == "1"
+        ]
+        return max(found, key=lambda each: each.id, default=None)
+
+    def acknowledge(self, comment: int) -> None:
+        path = f"{self._path}/issues/comments/{comment}/reactions"
+        self._api.write("POST", path, self._about("comment"), {"content": "eyes"})
 
     def log(self, check: Check) -> str:
         if check.job is None:

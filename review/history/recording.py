@@ -61,6 +61,11 @@ class Recording:
         self.id, self._ended = self.id and self.attempt(write), True
         return review
 
+    def fail(self, reason: str) -> None:
+        """For a failure that is not raised."""
+        self.attempt(lambda history: history.abort(self.id or 0, "failed", reason))
+        self._ended = True
+
     def attempt(
         self, action: Callable[[History], Result], loss: str = "This run is not saved."
     ) -> Result | None:

@@ -32,6 +32,10 @@ def matched(findings: Sequence[Finding], review: Review, record: Record) -> dict
     return found
 
 
+def alike(title: str, other: str, least: int = _ALIKE) -> bool:
+    return fuzz.token_set_ratio(title, other, processor=utils.default_process) >= least
+
+
 def _likeness(now: Finding, then: Finding, gone: bool) -> int:
     """0 for different faults."""
     if now.id == then.id:
@@ -42,7 +46,7 @@ def _likeness(now: Finding, then: Finding, gone: bool) -> int:
         return 3 * ((now.rule, now.title) == (then.rule, then.title))
     code, kind = _squeezed(now.code) == _squeezed(then.code), now.category == then.category
     symbol = now.symbol == then.symbol
-    titles = fuzz.token_set_ratio(now.title, then.title, processor=utils.default_process) >= _ALIKE
+    titles = alike(now.title, then.title)
     if code and kind and (symbol or titles):
         return 3
     if now.severity < then.severity or (now.category == "security") > kind:

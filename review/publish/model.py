@@ -7,6 +7,8 @@ from msgspec import Struct
 from ...indexer.base.errors import UserError
 from ..forge.model import LineComment, ReviewEvent
 
+ALREADY_POSTED = "This review is already posted."
+
 
 class HeadMoved(UserError):
     """The pull request has another head than the reviewed one, or is closed."""
@@ -36,3 +38,8 @@ class Publication(Struct, frozen=True):
     url: str = ""  # of the summary
     numbers: dict[str, int] = {}  # by a finding's id, the 3 of its F3
     post: Post | None = None
+
+    @property
+    def is_posted(self) -> bool:
+        """By this run, or by one that was killed before it could note that."""
+        return self.status == "posted" or (self.reason == ALREADY_POSTED and bool(self.url))

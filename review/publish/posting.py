@@ -6,7 +6,7 @@ after it. Nothing approves or blocks unless the caller passes that event.
 
 import json
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 import filelock
@@ -24,7 +24,7 @@ from ..forge.pulls import PullRequest
 from ..report import Review
 from .compose import Draft, Wish, compose
 from .matching import matched
-from .model import HeadMoved, Publication
+from .model import ALREADY_POSTED, HeadMoved, Publication
 from .record import Record
 from .settle import settle
 
@@ -73,6 +73,7 @@ def publish(
     review: Review,
     *,
     selected: Sequence[Finding] | None = None,
+    dismissed: Collection[str] = (),
     event: ReviewEvent = "comment",
     again: bool = False,
     force: bool = False,
@@ -81,6 +82,7 @@ def publish(
 ) -> Publication:
     """Post it, unless it is there already. `selected` replaces its findings.
 
+    `dismissed` holds the ids of findings to leave out.
     `again` posts on a commit that has another review. `force` does too, and also posts on the
     reviewed commit after the head has moved or the pull request has closed.
     """
@@ -93,6 +95,7 @@ def publish(
         why = " ".join(review.notes[:1]) if review.outcome == "skipped" else "The review failed."
         return Publication("skipped", why)
     findings = review.findings if selected is None else selected
+    findings = [each for each in findings if each.id not in dismissed]
     content = json.dumps(msgspec.to_builtins([review, findings, event]))
     wish, forge = Wish(review, findings, event, digest([content])), forge_of(pull)
     poster = _Poster(forge, pull, wish, selected is not None, again or force, force, listener)
@@ -171,7 +174,7 @@ class _Poster:
         if any(
             e.digest == wish.digest for e in (rounds if wish.event == "comment" else rounds[:1])
         ):
-            return "This review is already posted."
+            return ALREADY_POSTED
         if (moved or not now.open) and not self._force:
             state = f"has moved to {now.head_commit[:10]}" if moved else "is closed"
             raise HeadMoved(

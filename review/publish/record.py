@@ -18,6 +18,7 @@ from msgspec import Struct
 from ..findings import Finding
 from ..forge.model import Comment, Forge, Thread
 from ..forge.pulls import PullRequest
+from .orders import Writers, last_orders
 
 State = Literal["open", "fixed", "dismissed", "reopened"]
 
@@ -64,7 +65,7 @@ class Published(NamedTuple):
 
 
 class Record:
-    def __init__(self, conversation: list[Comment], threads: list[Thread]) -> None:
+    def __init__(self, forge: Forge, conversation: list[Comment], threads: list[Thread]) -> None:
         ours = sorted((each for each in conversation if each.marker), key=lambda each: each.id)
         self.summaries = [each for each in ours if each.marker.startswith("summary")]
         self.outrun: list[Comment] = []  # reviews that came second for their round
@@ -75,14 +76,17 @@ class Record:
                 self.outrun.append(comment)
         self.rounds = [self._rounds[number] for number in sorted(self._rounds)]
         self.threads = threads
+        self.writers = Writers(forge)
+        inline = (each for thread in threads for each in thread.comments)
+        self.orders = last_orders([*conversation, *inline], self.writers)
         self.findings = self._findings()
 
     @classmethod
-    def read(cls, forge: Forge, pull: PullRequest) -> "Record":
+    def read(cls, forge: Forge, pull: PullRequest, every_thread: bool = False) -> "Record":
         """Reviews are read first, so that the threads of each are there."""
         conversation = forge.conversation(pull)
-        any_round = any(each.marker.startswith("round") for each in conversation)
-        return cls(conversation, forge.threads(pull) if any_round else [])
+        wanted = every_thread or any(each.marker.startswith("round") for each in conversation)
+        return cls(forge, conversation, forge.threads(pull) if wanted else [])
 
     @property
     def latest(self) -> Round | None:
@@ -119,6 +123,10 @@ class Record:
                 state: State = "fixed" if answer else "dismissed" if resolved else "open"
                 if not resolved and any(each.marker.startswith("resolved") for each in replies):
                     state = "reopened"
+                conceded = any(each.marker.startswith(f"conceded {number} ") for each in said)
+                order = self.orders.get(number)
+                if state != "fixed" and (order.action != "select" if order else conceded):
+                    state = "dismissed"
                 found.append(
                     Published(number, finding, state, commits[number], thread, answer, replies)
                 )

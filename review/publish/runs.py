@@ -28,6 +28,8 @@ from .record import Record
 from .settings import PublishSettings
 from .settle import settle
 
+FORCE_HINT = "To review it anyway, pass --force."
+
 
 class Delivery(NamedTuple):
     review: Review
@@ -62,13 +64,17 @@ def review_and_publish(
         recording.finish(review)
         pull = review.change.pull
         assert pull
+        run = recording.id
+        dismissed = run and recording.attempt(lambda h: _dismissed(h, run), "Triage is not heeded.")
         try:
-            publication = publish(review, again=force, dry_run=dry_run, listener=listener)
+            publication = publish(
+                review, dismissed=dismissed or (), again=force, dry_run=dry_run, listener=listener
+            )
         except UserError as error:
             if not dry_run and not isinstance(error, ForgeError):
                 show_failure(forge_of(pull), pull)
             return Delivery(review, recording.id, None, error)
-        if run := recording.id:
+        if run:
             recording.attempt(lambda history: _note(history, run, publication), "It is posted.")
         return Delivery(review, recording.id, publication, None)
 
@@ -97,7 +103,7 @@ def review_if_due(
             review = concluded(stage, Judgement("skipped"))
             # What is still open still counts, or running a job again would turn it green.
             found = ranked(each.finding for each in record.findings if each.stands)
-            notes = [f"{reason} To review it anyway, pass --force."]
+            notes = [f"{reason} {FORCE_HINT}"]
             return replace(review, notes=notes, findings=found, verdict=verdict("skipped", found))
         shown = (
             live(forge, pull, listener) if writes and options.progress else nullcontext(listener)
@@ -140,7 +146,13 @@ def publish_run(
                 if each.state == "selected" or (each.finding.id in kept and each.state == "open")
             ]
         publication = publish(
-            review, selected=selected, event=event, force=force, dry_run=dry_run, listener=listener
+            review,
+            selected=selected,
+            dismissed=_dismissed(history, run) if selected is None else (),
+            event=event,
+            force=force,
+            dry_run=dry_run,
+            listener=listener,
         )
         _note(history, run, publication)
     return publication
@@ -149,6 +161,11 @@ def publish_run(
 _ENDED = {"failed": "failed. Review again", "skipped": "was skipped. Pick another"}
 
 
+def _dismissed(history: History, run: int) -> set[str]:
+    """Also in the triage of an earlier run on the pull request."""
+    return {each.finding.id for each in Triage(history, run).items if each.state == "dismissed"}
+
+
 def _note(history: History, run: int, publication: Publication) -> None:
-    if publication.status == "posted":
+    if publication.is_posted:
         history.mark_published(run, publication.url, publication.numbers)

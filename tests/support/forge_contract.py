@@ -4,11 +4,14 @@ import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext, suppress
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from msgspec.structs import replace
 
+from revgraph.indexer.git.address import parse_url
 from revgraph.review.findings import Suggestion
+from revgraph.review.forge.connect import open_forge
 from revgraph.review.forge.errors import Missing, Refused, Unavailable
 from revgraph.review.forge.model import LineComment, marked
 from revgraph.review.publish import posting
@@ -31,6 +34,25 @@ class Reading:
         assert shop.forge.open_pulls() == [pull]
         with pytest.raises(Missing, match="no pull request acme/shop#99"):
             shop.forge.pull(99)
+
+    def test_what_a_watch_polls(self, shop):
+        assert shop.forge.tip() == shop.pull.base
+        shop.hub.add("acme/empty")
+        assert open_forge(parse_url(f"{shop.hub.url}/acme/empty.git")).tip() == ""
+        said = shop.pull.comment("Hello.")
+        [(number, comment)] = shop.forge.comments_since(datetime(2020, 1, 1, tzinfo=UTC))
+        assert (number, comment.id, comment.author) == (shop.pull.number, said, "alice")
+        assert shop.forge.comments_since(comment.edited) == [(number, comment)]
+        assert shop.forge.comments_since(comment.edited + timedelta(seconds=1)) == []
+        shop.forge.acknowledge(said)
+        shop.forge.acknowledge(said)
+        assert shop.forge.labelling(shop.now(), "go") is None
+        shop.pull.label("Go")
+        first = shop.forge.labelling(shop.now(), "go")
+        shop.pull.label("other")
+        assert shop.forge.labelling(shop.now(), "go") == first and first.user == "alice"
+        shop.pull.label("Go")
+        assert shop.forge.labelling(shop.now(), "go").id > first.id
 
     def test_only_our_accounts_marker_counts(self, shop):
         shop.pull.comment(marked("summary", "Forged."), "mallory")

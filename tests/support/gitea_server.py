@@ -152,6 +152,12 @@ class RealPull:
     def close(self):
         self._ask("PATCH", f"pulls/{self.number}", state="closed")
 
+    def label(self, name, user="alice"):
+        self._ask("PUT", f"issues/{self.number}/labels", labels=[])
+        made = [each for each in self._ask("GET", "labels") if each["name"] == name]
+        label = made[0] if made else self._ask("POST", "labels", name=name, color="ffffff")
+        self._ask("POST", f"issues/{self.number}/labels", user, labels=[label["id"]])
+
     def comment(self, body, user="alice"):
         return self._ask("POST", f"issues/{self.number}/comments", user, body=body)["id"]
 

@@ -219,6 +219,28 @@ class FakeGitHub(GitServer):
     def _one_pull(self, call, name, number):
         return self._pull(name, number).json()
 
+    @route("GET", _REPO + "/commits")
+    def _commits(self, call, name):
+        if not self.repos[name]:
+            raise Refusal(409, "Git Repository is empty.")
+        tip = (self.repos[name].path / ".git/refs/heads/main").read_text().strip()
+        return [shapes.commit(tip)]
+
+    @route("GET", _REPO + "/issues/comments")
+    def _all_comments(self, call, name):
+        said = [c for (repo, _), pull in self.pulls.items() if repo == name for c in pull.comments]
+        recent = [each for each in said if each["updated_at"] >= call.query["since"]]
+        return self._page(call, sorted(recent, key=lambda each: each["id"]))
+
+    @route("POST", _REPO + "/issues/comments/{comment_id}/reactions")
+    def _react(self, call, name, number):
+        self._holder(number).acknowledged.add(number)
+        return 201, {}, shapes.reaction(call.user, call.body["content"])
+
+    @route("GET", _REPO + "/issues/{issue_number}/events")
+    def _events(self, call, name, number):
+        return self._page(call, self._pull(name, number).events)
+
     @route("GET", _REPO + "/issues/{issue_number}")
     def _issue(self, call, name, number):
         if (name, number) in self.pulls:

@@ -78,6 +78,23 @@ def label(name):
     return _dated("L", 1) | unset | {"url": _URL, "name": name, "color": "fff", "default": False}
 
 
+def labelling(number, name, by):
+    fields = {"event": "labeled", "actor": user(by), "label": {"name": name, "color": "fff"}}
+    unset = _all(None, "commit_id commit_url performed_via_github_app")
+    return _dated("LE", number) | {"url": _URL} | unset | fields
+
+
+def reaction(by, content):
+    return _dated("RE", 1) | {"user": user(by), "content": content}
+
+
+def commit(sha):
+    nobody, place = _all(None, "author committer"), {"sha": sha, "url": _URL}
+    inner = nobody | {"url": _URL, "message": "A commit", "comment_count": 0, "tree": place}
+    fields = {"node_id": "C_1", "commit": inner, "parents": []}
+    return _urls("html comments") | place | nobody | fields
+
+
 def branch(repo, ref, sha):
     return {"label": ref, "ref": ref, "sha": sha, "repo": repo, "user": repo["owner"]}
 

@@ -36,6 +36,7 @@ class FakePull:
         self.url = f"{hub.url}/{name}/pull/{number}"
         self.head = self.base = self.repo.git("rev-parse", "main")
         self.comments, self.reviews, self.inline = [], [], []
+        self.events, self.acknowledged = [], set()
         self.resolved = {}  # who resolved each thread, by its first comment's id
         self.edited = None  # when the description last was
         self.attached = []  # issues that were linked by hand: (repository, number)
@@ -51,6 +52,10 @@ class FakePull:
 
     def close(self, merged=False):
         self.fields |= {"state": "closed", "merged": merged, "merged_at": now() if merged else None}
+
+    def label(self, name, user="alice"):
+        self.fields["labels"] = [shapes.label(name)]
+        self.events.append(shapes.labelling(self.hub.next_id(), name, user))
 
     def comment(self, body, user="alice", at=None):
         number = self.hub.next_id()

@@ -1,0 +1,31 @@
+"""revgraph worker"""
+
+import socket
+
+import click
+
+from ..app import App
+
+
+@click.command(epilog="Example: revgraph worker --broker redis://queue.example.com:6379/0")
+@click.option("--broker", metavar="URL", help="The watch's Redis.  [default: cluster.broker]")
+@click.option(
+    "--name", metavar="NAME", help="The watch remembers by it what is warm.  [default: host name]"
+)
+@click.option(
+    "--parallel",
+    type=click.IntRange(1, 64),
+    metavar="N",
+    help="Reviews at once.  [default: the provider's lane]",
+)
+@click.option("--verbose", is_flag=True, help="Also log each step of a review.")
+@click.pass_obj
+def worker(
+    app: App, broker: str | None, name: str | None, parallel: int | None, verbose: bool
+) -> None:
+    """Review for a watch on another machine, with this one's token, model and cache."""
+    from ...review.watch.cluster.worker import Worker
+    from ..watch_text import log
+
+    config = app.config.with_flags({"cluster.broker": broker})
+    Worker(config, name or socket.gethostname(), parallel or 0, log(verbose)).run()

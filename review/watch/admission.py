@@ -1,0 +1,88 @@
+"""The one way into the queue, for a push and for every kind of request.
+
+Invariant: a refusal has a code and a reason. A forge that cannot be asked now is raised, never
+taken for a refusal. Limits refuse nothing: the job waits.
+"""
+
+from msgspec.structs import replace
+
+from ...indexer.base.errors import UserError
+from ...indexer.git.address import parse_url
+from ...indexer.git.repository import Repository
+from ..forge.errors import Denied, Missing
+from ..forge.pulls import PullRequest, parse_pull
+from .desk import Desk
+from .hooks import run_command
+from .records import ON_THE_FORGE, Admission, Ask, Job, Refusal
+from .roster import Watched, key_of
+from .settings import seconds
+
+
+def admit(desk: Desk, ask: Ask) -> Admission:
+    watched, name, number = place_of(desk, ask)
+    if not watched:
+        return _refused("not_watched", f"{name} is not in `watch.repos`.")
+    if watched.mode == "index":
+        return _refused("not_watched", f"{name} is only indexed: its `mode` is `index`.")
+    try:
+        if ask.source in ON_THE_FORGE and not watched.forge.can_write(ask.user):
+            return _refused("no_write_access", f"{ask.user} has no write access to {name}.")
+        pull = watched.forge.pull(number)
+    except (Missing, Denied) as error:
+        return _refused("unreadable", str(error))
+    return admit_pull(desk, watched, pull, ask)
+
+
+def admit_pull(
+    desk: Desk, watched: Watched, pull: PullRequest, ask: Ask, at_once: bool = False
+) -> Admission:
+    """For a pull request that has just been read. Unless `at_once`, a push is left to settle."""
+    if not pull.open:
+        return _refused("closed", "The pull request is closed.")
+    # Only on the forge is it known that someone with write access has looked at it, and asks.
+    if watched.shuts_out(pull) and ask.source not in ON_THE_FORGE:
+        return _refused(
+            "external",
+            f"{pull.author} is an outsider on a public repository. Someone with write access can "
+            "comment `/revgraph review`, or set `allow_external: true` for it.",
+        )
+    publishes = ask.publish and watched.entry.publish
+    last = desk.queue.latest(watched.key, pull.number)
+    last = last if last and last.head == pull.head_commit else None
+    if last and (reason := _nothing_to_add(desk, last, ask, publishes)):
+        return Admission("refused", last, "reviewed", reason)
+    if watched.when and not (last and last.ended is None):
+        question = {"repo": watched.name, "pull": pull, "source": ask.source, "user": ask.user}
+        if veto := run_command(desk, watched.when, question):
+            return _refused("vetoed", f"The `when` command refuses it: {veto}")
+    settling = ask.source == "watch" and not at_once
+    wait = seconds(desk.settings.watch.settle) if settling else 0
+    admission = desk.queue.add(watched.key, watched.name, pull, ask, wait)
+    return replace(admission, publishes=publishes)
+
+
+def place_of(desk: Desk, ask: Ask) -> tuple[Watched | None, str, int]:
+    """Its repository if that is watched, the repository's name, and the number."""
+    url, number = parse_pull(ask.url)
+    if url:
+        address = parse_url(url)
+    else:
+        with Repository.open(None) as here:
+            address = here.address
+    if not address:
+        raise UserError(f"This clone has no remote. Write owner/repo#{number}.")
+    return desk.roster.get(key_of(address)), address.name, number
+
+
+def _nothing_to_add(desk: Desk, last: Job, ask: Ask, publishes: bool) -> str:
+    """Whoever asks may have a failed or partial review done again. The watch itself does not."""
+    said = f"Commit {last.head[:10]} is already reviewed, by job {last.id}."
+    if ask.source == "watch" and last.state == "failed":
+        return f"Job {last.id} has failed on this commit."
+    if last.state != "finished" or (publishes and not last.published):
+        return ""
+    return said if ask.source == "watch" or desk.queue.is_complete(last) else ""
+
+
+def _refused(refusal: Refusal, reason: str) -> Admission:
+    return Admission("refused", None, refusal, reason)

@@ -1,0 +1,1 @@
+"""Reviews on other machines, through Celery and Redis."""

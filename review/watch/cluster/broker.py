@@ -1,0 +1,128 @@
+"""What the watch and its workers keep in Redis.
+
+Invariant: all of it is JSON, none of it is a token or a setting, and all of it expires. Redis may
+be emptied at any time: the queue itself is in the watch's history.
+"""
+
+import json
+import ssl
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+from urllib.parse import unquote, urlsplit
+
+import msgspec
+from msgspec import Struct
+
+from ....agent.redact import keep_secret, redact
+from ....indexer.base.errors import UserError
+from ....indexer.git.address import without_login
+
+try:
+    import redis
+    from celery import Celery
+    from kombu.exceptions import OperationalError
+except ImportError:
+    raise UserError("A cluster needs Celery: pip install 'revgraph[cluster]'.") from None
+
+Value = TypeVar("Value")
+
+TASK = "revgraph.judge"
+BEAT = 2  # seconds between a worker's signs of life
+SILENCE = 15  # seconds after which a worker counts as gone
+KEPT = 7 * 86400  # seconds for which a result waits for a watch that is down
+_PATIENCE = 10
+
+
+class Unreadable(UserError):
+    """Something in Redis is not what this release writes."""
+
+
+class Presence(Struct, frozen=True):
+    name: str  # the same after a restart, as its cache is
+    inbox: str  # its Celery queue, which is new with each start
+    slots: int  # 0 while it is shutting down
+
+
+class Broker:
+    def __init__(self, url: str) -> None:
+        self._shown = without_login(url).partition("?")[0]
+        waits = {"socket_timeout": _PATIENCE, "socket_connect_timeout": _PATIENCE}
+        try:
+            keep_secret(unquote(urlsplit(url).password or ""))
+            self._redis: Any = redis.Redis.from_url(url, **waits)
+        except ValueError:
+            raise UserError("`cluster.broker` is not a URL like redis://host:6379/0.") from None
+        self.celery = Celery("revgraph", set_as_current=False)
+        self.celery.conf.update(
+            broker_read_url=url,
+            broker_write_url=url,
+            # Left to itself, Celery would not check the server's certificate.
+            broker_use_ssl=url.startswith("rediss:") and {"ssl_cert_reqs": ssl.CERT_REQUIRED},
+            broker_transport_options=waits,
+            broker_connection_max_retries=None,
+            broker_connection_retry_on_startup=True,
+            accept_content=["json"],
+            task_serializer="json",
+            task_ignore_result=True,
+            task_publish_retry=False,
+            worker_enable_remote_control=False,
+            worker_prefetch_multiplier=1,
+            worker_redirect_stdouts=False,
+        )
+
+    def close(self) -> None:
+        self.celery.close()
+        self._redis.close()
+
+    def get(self, key: str, shape: type[Value]) -> Value | None:
+        with self._explained():
+            data = self._redis.get(f"revgraph:{key}")
+        return data and decoded(data, shape)
+
+    def put(self, key: str, value: object, seconds: int = KEPT, if_new: bool = False) -> bool:
+        with self._explained():
+            return bool(self._redis.set(f"revgraph:{key}", encoded(value), seconds, nx=if_new))
+
+    def drop(self, *keys: str) -> None:
+        with self._explained():
+            self._redis.delete(*(f"revgraph:{key}" for key in keys))
+
+    def workers(self) -> list[Presence]:
+        with self._explained():
+            keys = list(self._redis.scan_iter("revgraph:worker *", count=1000))
+            found = self._redis.mget(keys) if keys else []
+        return [decoded(data, Presence) for data in found if data]
+
+    def send(self, inbox: str, ticket: str, order: object) -> None:
+        with self._explained():
+            arguments = [ticket, encoded(order)]
+            self.celery.send_task(TASK, arguments, queue=inbox, argsrepr="", ignore_result=True)
+            # These are Celery's, and would outlive a worker that is killed.
+            for key in (inbox, f"_kombu.binding.{inbox}"):
+                self._redis.expire(key, KEPT)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (redis.RedisError, OperationalError, OSError) as error:
+            raise UserError(
+                f"Redis at {self._shown} cannot be used: {redact(str(error)).rstrip('.')}. "
+                "Check `cluster.broker`."
+            ) from None
+
+
+def encoded(value: object) -> str:
+    """Unlike msgspec's encoder, this one can spell a path that is not UTF-8."""
+    return json.dumps(msgspec.to_builtins(value), separators=(",", ":"))
+
+
+def decoded(data: bytes | str, shape: type[Value]) -> Value:
+    try:
+        return msgspec.convert(json.loads(data), shape)
+    except ValueError as error:
+        raise Unreadable(
+            f"A message in the broker cannot be read ({error}). "
+            "Run the same release of revgraph on the watch and on every worker."
+        ) from None

@@ -1,0 +1,153 @@
+"""The watch's side: hand each order to a worker, and wait for what it makes of it.
+
+Invariant: an order's ticket is in Redis before the order is sent, so a watch that starts again
+waits for the worker that has it. Only a worker that is gone is replaced.
+"""
+
+import threading
+import time
+import uuid
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+
+from msgspec import Struct
+
+from ....agent.providers.settings import ModelSettings
+from ....indexer.base.errors import UserError
+from ....indexer.base.events import Event, Listener
+from ....indexer.base.folders import data_home
+from ...findings import digest
+from ..desk import Desk
+from ..faults import Fault
+from ..judging import Judged, Order
+from .broker import BEAT, Broker, Presence, Unreadable
+
+_LOOK = 0.25  # seconds between looks for a result
+_BESIDES_THE_MODEL = 1800  # seconds that fetching and the graph may take
+_NOBODY = Fault("no worker", "No worker is free. `revgraph worker` starts one.", 2 * BEAT)
+
+
+class _Ticket(Struct, frozen=True):
+    id: str
+    worker: Presence
+
+
+class Workers:
+    def __init__(self, desk: Desk, wake: Callable[[], None]) -> None:
+        self._desk, self._wake = desk, wake
+        self._broker = Broker(desk.settings.cluster.broker)
+        self._patience = desk.config.section(ModelSettings).review_budget.seconds
+        self._load: Counter[str] = Counter()
+        self._lock, self._cancelled = threading.Lock(), threading.Event()
+        self._slots = sum(each.slots for each in self._broker.workers())
+        self._counting = threading.Thread(target=self._keep_counting, daemon=True)
+        self._counting.start()
+
+    def width(self) -> int:
+        """With no worker, one job still runs: it may only have to publish, or to collect."""
+        return min(max(self._slots, 1), self._desk.settings.watch.parallel or 64)
+
+    def shortage(self, url: str, head: str) -> Fault | None:
+        try:
+            if self._broker.get(_key(url, head), _Ticket) or self._free(self._broker.workers()):
+                return None
+        except UserError as error:
+            return Fault("no worker", str(error), 2 * BEAT)
+        return _NOBODY
+
+    def judge(self, order: Order, listener: Listener, writes: bool) -> Judged:
+        """A worker never writes."""
+        try:
+            ticket = self._broker.get(_key(order.url, order.head), _Ticket)
+            if ticket := self._assigned(order, ticket):
+                listener(Event("worker", f"with worker {ticket.worker.name}", finished=True))
+                try:
+                    return _checked(self._awaited(order, ticket), order, ticket.worker.name)
+                finally:
+                    with self._lock:
+                        self._load -= Counter([ticket.worker.inbox])
+        except UserError as error:
+            return Judged(fault=Fault("no worker", str(error), 2 * BEAT))
+        return Judged(fault=_NOBODY)
+
+    def forget(self, order: Order) -> None:
+        with suppress(UserError):
+            if ticket := self._broker.get(_key(order.url, order.head), _Ticket):
+                self._broker.drop(_key(order.url, order.head), f"result {ticket.id}")
+
+    def cancel(self) -> None:
+        """Workers go on, and the next watch collects what they made."""
+        self._cancelled.set()
+
+    def close(self) -> None:
+        self.cancel()
+        self._counting.join(BEAT)
+        self._broker.close()
+
+    def _keep_counting(self) -> None:
+        while not self._cancelled.wait(BEAT):
+            with suppress(UserError):
+                self._slots = sum(each.slots for each in self._broker.workers())
+                self._wake()
+
+    def _free(self, workers: list[Presence]) -> list[Presence]:
+        return [each for each in workers if self._load[each.inbox] < each.slots]
+
+    def _assigned(self, order: Order, ticket: _Ticket | None) -> _Ticket | None:
+        """To a free worker: one that has the repository in its cache, or else the least busy."""
+        workers = [] if ticket else self._broker.workers()
+        warm = {e.name for e in workers if self._broker.get(f"warm {e.name} {order.repo}", bool)}
+        with self._lock:
+            if not ticket:
+                if not (free := self._free(workers)):
+                    return None
+                best = min(free, key=lambda e: (e.name not in warm, self._load[e.inbox] / e.slots))
+                ticket = _Ticket(uuid.uuid4().hex, best)
+            self._load[ticket.worker.inbox] += 1
+        return ticket
+
+    def _awaited(self, order: Order, ticket: _Ticket) -> Judged:
+        broker, worker = self._broker, ticket.worker
+        broker.put(_key(order.url, order.head), ticket)
+        if not broker.get(f"taken {ticket.id}", bool):  # A worker takes a ticket only once.
+            broker.send(worker.inbox, ticket.id, order)
+        seen = started = time.monotonic()
+        problem = f"Worker {worker.name} gave no result in time."
+        while (now := time.monotonic()) < started + self._patience + _BESIDES_THE_MODEL:
+            try:
+                present = broker.get(f"worker {worker.inbox}", Presence)
+            except UserError:  # The worker cannot reach Redis either, and is no less alive.
+                seen = now
+            else:
+                try:
+                    if judged := broker.get(f"result {ticket.id}", Judged):
+                        return judged
+                except Unreadable as error:
+                    return Judged(fault=Fault("lasting", str(error)), asked=True)
+                seen = now if present else seen
+            if now - seen > 2 * BEAT:  # After Redis starts again, it takes a beat to reappear.
+                problem = f"Worker {worker.name} is gone."
+                break
+            if self._cancelled.wait(_LOOK):
+                return Judged(fault=Fault("passing", "It was interrupted."))
+        taken = not broker.put(f"taken {ticket.id}", True, if_new=True)
+        broker.drop(_key(order.url, order.head))
+        return Judged(fault=Fault("no worker", problem, 1), asked=taken)
+
+
+def _key(url: str, head: str) -> str:
+    return f"ticket {digest([str(data_home()), url, head])}"
+
+
+def _checked(judged: Judged, order: Order, worker: str) -> Judged:
+    """The review says where it is posted, and a worker's login or limit is not the watch's."""
+    review, fault = judged.review, judged.fault
+    pull = review and review.change.pull
+    home = pull and pull.repository.removesuffix(".git").lower()
+    if review and not (pull and pull.url == order.url and order.url.lower().startswith(f"{home}/")):
+        return Judged(None, Fault("lasting", f"Worker {worker} sent another review."), True)
+    if fault:
+        kind = "passing" if fault.kind in ("login", "forge limit") else fault.kind
+        fault = Fault(kind, f"Worker {worker}: {fault.message}", fault.seconds)
+    return Judged(review, fault, judged.asked)

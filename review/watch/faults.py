@@ -1,0 +1,47 @@
+"""What the watch does about each kind of failure."""
+
+import time
+from typing import Literal
+
+from msgspec import Struct
+
+from ...agent import model
+from ...agent.redact import redact
+from ...indexer.base.config import ConfigError
+from ...indexer.base.errors import UsageError, UserError
+from ..forge import errors as forge
+
+Kind = Literal["passing", "lasting", "login", "model limit", "forge limit", "no worker"]
+
+MOST_FAILURES = 8  # over about two hours
+MOST_PAID = 3
+
+_KINDS: dict[Kind, tuple[type[Exception], ...]] = {
+    "login": (forge.LoginRejected, model.NotLoggedIn, model.NotInstalled),
+    "forge limit": (forge.RateLimited,),
+    "model limit": (model.UsageLimit, model.RateLimited),
+    "lasting": (
+        *(forge.Denied, forge.Missing, forge.Refused, ConfigError, UsageError),
+        *(model.UnknownModel, model.NoTools, model.Refusal, model.Overflow, model.OutOfBudget),
+    ),
+}
+
+
+class Fault(Struct, frozen=True):
+    kind: Kind
+    message: str
+    seconds: float = 0  # how long the service asks us to wait, if it says
+
+
+def fault_of(error: Exception) -> Fault:
+    kind = next((kind for kind, types in _KINDS.items() if isinstance(error, types)), "passing")
+    known = isinstance(error, UserError | OSError)
+    message = str(error) if known else f"A fault in revgraph: {error!r}"
+    seconds = error.seconds if isinstance(error, forge.Unavailable) else 0
+    if isinstance(error, model.ModelError) and error.until:
+        seconds = max(error.until - time.time(), 1)
+    return Fault(kind, redact(message).encode(errors="replace").decode(), seconds)
+
+
+def backoff(failures: int, first: float = 60, longest: float = 3600) -> float:
+    return min(first * 2 ** min(failures - 1, 20), max(first, longest))

@@ -1,0 +1,62 @@
+"""Work on a bounded number of threads, without ever waiting for it.
+
+Invariant: one key is in a lane once. A thread ends with its work, and never holds the process up.
+"""
+
+import gc
+import threading
+from collections.abc import Callable, Hashable
+
+
+def tidily(work: Callable[[], object]) -> Callable[[], None]:
+    """Graphs refer to themselves and hold their store open, and this process collects rarely."""
+
+    def run() -> None:
+        try:
+            work()
+        finally:
+            gc.collect()
+
+    return run
+
+
+class Lane:
+    def __init__(
+        self, width: int, failed: Callable[[Exception], None], freed: Callable[[], None]
+    ) -> None:
+        self.width, self._failed, self._freed = width, failed, freed
+        self._waiting: dict[Hashable, Callable[[], object]] = {}
+        self._running: set[Hashable] = set()
+        self._lock = threading.Lock()
+
+    def keys(self) -> set[Hashable]:
+        with self._lock:
+            return self._running | self._waiting.keys()
+
+    def add(self, key: Hashable, work: Callable[[], object]) -> None:
+        with self._lock:
+            if key in self._running or key in self._waiting:
+                return
+            if len(self._running) >= self.width:
+                self._waiting[key] = work
+                return
+            self._running.add(key)
+        threading.Thread(target=self._run, args=(key, work), daemon=True).start()
+
+    def clear(self) -> None:
+        """Drop what has not begun."""
+        with self._lock:
+            self._waiting.clear()
+
+    def _run(self, key: Hashable, work: Callable[[], object] | None) -> None:
+        while work:
+            try:
+                work()
+            except Exception as error:
+                self._failed(error)
+            with self._lock:
+                self._running.remove(key)
+                key = next(iter(self._waiting), None)
+                if work := self._waiting.pop(key, None):
+                    self._running.add(key)
+        self._freed()

@@ -1,0 +1,97 @@
+"""The state of the watch, read from the queue, so that any process can show it."""
+
+import time
+
+import filelock
+from msgspec import Struct
+
+from ...indexer.base.folders import data_home
+from .desk import HOUR, Desk, moment
+from .queue import DAY
+from .records import Hold, Job
+from .settings import Mode
+
+_RECENT = 10
+_LOOK = 0.25  # seconds between looks at a job that is waited for
+
+
+class RepositoryStatus(Struct, frozen=True):
+    repo: str
+    mode: Mode
+    publish: bool
+    indexed: str | None  # the commit
+
+
+class Status(Struct, frozen=True):
+    running: bool
+    pid: int | None
+    started: float | None
+    holds: list[Hold]
+    problems: list[str]
+    reviews_last_hour: int
+    tokens_last_day: int
+    repositories: list[RepositoryStatus]
+    jobs: list[Job]  # the open ones, in the order in which they will run
+    recent: list[Job]
+
+
+def watch_lock() -> filelock.BaseFileLock:
+    """Held by the one watch of a data folder. A kill frees it."""
+    return filelock.FileLock(data_home() / "watch.lock", thread_local=False)
+
+
+def is_running() -> bool:
+    try:
+        with watch_lock().acquire(timeout=0):
+            return False
+    except filelock.Timeout:
+        return True
+
+
+def status(desk: Desk) -> Status:
+    running, memory, queue = is_running(), desk.memory, desk.queue
+    process = memory.notes("process", float) if running else {}
+    indexed = memory.notes("indexed", str)
+    servers = {watched.server for watched in desk.roster}
+    holds = [desk.hold(), *(hold for scope, hold in desk.pauses().items() if scope in servers)]
+    return Status(
+        running,
+        int(process["pid"]) if "pid" in process else None,
+        process.get("started"),
+        [hold for hold in holds if hold],
+        list(memory.notes("problem", str).values()),
+        len(queue.spending(HOUR)),
+        sum(tokens for _, tokens in queue.spending(DAY)),
+        [
+            RepositoryStatus(each.name, each.mode, each.entry.publish, indexed.get(each.key))
+            for each in desk.roster
+        ],
+        queue.open_jobs(),
+        queue.last_ended(_RECENT),
+    )
+
+
+def wait_for(desk: Desk, number: int, seconds: float) -> Job:
+    """The job once it has ended, or as it is when the time is up. It follows a head that moves."""
+    deadline = time.monotonic() + seconds
+    while True:
+        job = desk.queue.job(number)
+        if job.heir:
+            number = job.heir
+        elif job.ended is not None or time.monotonic() >= deadline:
+            return job
+        else:
+            time.sleep(_LOOK)
+
+
+def outlook(desk: Desk, job: Job) -> str:
+    """What stands between an open job and its review, for whoever asked."""
+    if job.ended is not None or job.state == "running":
+        return job.reason
+    ahead = [each.id for each in desk.queue.open_jobs() if each.state == "queued"]
+    parts = [f"It is number {ahead.index(job.id) + 1} in the queue."] if job.id in ahead else []
+    if hold := desk.hold():
+        parts.append(f"It waits until {moment(hold.until)}: {hold.reason}")
+    if not is_running():
+        parts.append("No watch is running: start `revgraph watch`.")
+    return " ".join(filter(None, [job.reason, *parts]))
