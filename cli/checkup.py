@@ -1,11 +1,10 @@
 """The checks of `revgraph doctor`. One that fails says how to mend it, and stops no other."""
 
-import os
 import re
 import shlex
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -15,18 +14,13 @@ from msgspec import Struct
 from ..agent.mcp.client import Client
 from ..agent.providers.settings import McpServer, ModelSettings
 from ..agent.providers.survey import survey
-from ..agent.redact import keep_secret
 from ..indexer.base.errors import UserError
 from ..indexer.base.folders import cache_home, data_home
 from ..indexer.base.text import decode
 from ..indexer.extract import extract
-from ..indexer.git.address import github_server, without_login
 from ..indexer.git.process import Git
-from ..indexer.git.tokens import token_for
 from ..indexer.languages import LANGUAGES
-from ..review.forge import gitea, github
-from ..review.forge.api import Api, Need, Service
-from ..review.forge.errors import Denied, Missing
+from ..review.setup.account import accounts
 from .app import App
 
 OLDEST_GIT = (2, 31)
@@ -43,9 +37,8 @@ def checkup(app: App) -> Iterator[Check]:
     yield _check("grammars", _grammars)
     yield _check("cache", partial(_folder, cache_home, "REVGRAPH_CACHE_HOME"))
     yield _check("data", partial(_folder, data_home, "REVGRAPH_DATA_HOME"))
-    yield _forge(github.service, github_server(), "/rate_limit")
-    if server := os.environ.get("GITEA_SERVER_URL", "").rstrip("/"):
-        yield _forge(gitea.service, server, "/user")
+    for account in accounts():
+        yield Check(f"{account.forge} token", account.state, account.detail)
     try:
         settings = app.config.section(ModelSettings)
         statuses = survey(settings)
@@ -57,7 +50,7 @@ def checkup(app: App) -> Iterator[Check]:
     else:
         how = "Pass --provider, or set `provider` in config.yml."
         yield Check("config", "unused", f"names no model, so reviews are graph-only. {how}")
-    for name, needed, works, detail in statuses:
+    for name, needed, works, detail, _ in statuses:
         yield Check(name, "ok" if works else "problem" if needed else "unused", detail)
     for name, own in settings.mcp_servers.items():
         yield _check(f"mcp {name}", partial(_mcp_server, name, own))
@@ -98,23 +91,6 @@ def _folder(home: Callable[[], Path], variable: str) -> str:
         raise UserError(
             f"{folder}: {error.strerror}. {mend} another folder with `export {variable}=FOLDER`."
         ) from None
-
-
-def _forge(service: Callable[[str], Service], server: str, path: str) -> Check:
-    """`path` is one that costs nothing and that refuses a bad token."""
-    forge = service(server := without_login(server))
-    name = f"{forge.name} token"
-    if not (token := token_for(server)):
-        how = f"For private repositories and to publish, {forge.sign_in}."
-        return Check(name, "unused", f"none for {server}. {how}")
-
-    def look() -> str:
-        keep_secret(token)
-        with suppress(Denied, Missing):  # A good token may lack the scope, or a server the path.
-            Api(forge, token).get(path, object, Need("the token", "any scope"))
-        return f"not refused by {server}"
-
-    return _check(name, look)
 
 
 def _mcp_server(name: str, server: McpServer) -> str:

@@ -1,17 +1,20 @@
 """Ollama's own API: only there can we size the context, and have it refuse what does not fit."""
 
 import os
+from collections.abc import Iterator
 
 import httpx
 
-from ..answer import Json
+from ...indexer.base.events import Event
+from ..answer import Json, parse_json
 from ..conversation import Conversation, Turn
-from ..model import ModelError, NoTools, UnknownModel, Usage
+from ..model import ModelError, NoTools, UnknownModel, Unreachable, Usage
 from .base import Target
 from .http import HttpProvider
 from .openai import calls_in, chat_messages, function_spec
 
 LOCAL_WINDOW = 32_768  # A larger context takes memory that the user did not agree to.
+PULL_SILENCE = 600  # seconds; it says nothing while it verifies a large file
 
 
 class Ollama(HttpProvider):
@@ -53,6 +56,29 @@ class Ollama(HttpProvider):
             for name, facts in shown.items()
             if "tools" in (facts.get("capabilities") or ()) and not facts.get("remote_host")
         ]
+
+    def pull(self) -> Iterator[Event]:
+        """Download the model, counting bytes. Closing the iterator stops Ollama's download."""
+        layers: dict[str, tuple[int, int]] = {}
+        timeout = httpx.Timeout(PULL_SILENCE, connect=10)
+        url, body = f"{self.url}/api/pull", {"model": self.model}
+        with self.named_errors():
+            try:
+                with self._client.stream("POST", url, json=body, timeout=timeout) as response:
+                    for line in filter(None, response.iter_lines()):
+                        if not isinstance(step := parse_json(line), dict):
+                            raise ModelError(self._foreign(line))
+                        if problem := step.get("error"):
+                            raise ModelError(f"{problem}. The names are at ollama.com/library.")
+                        if step.get("status") == "success":
+                            return
+                        if digest := step.get("digest"):
+                            layers[digest] = step.get("completed", 0), step.get("total", 0)
+                        done, total = (sum(each[i] for each in layers.values()) for i in (0, 1))
+                        yield Event("pull", str(step.get("status")), done, total)
+            except httpx.HTTPError as error:
+                raise Unreachable(f"the pull broke off ({error}). {self.if_down()}") from None
+            raise Unreachable("the pull broke off. Pull it again to go on from there.")
 
     def find_window(self) -> int:
         facts = self._show(self.model)

@@ -7,6 +7,7 @@ reaches it only if its endpoint names one.
 import json
 import os
 import shutil
+import subprocess
 import tempfile
 import threading
 from abc import abstractmethod
@@ -40,6 +41,8 @@ from .base import LONGEST_PROMPT, Provider, Target
 SERVER = "review"
 TOKEN_VARIABLE = "REVIEW_MCP_TOKEN"
 SUBSCRIPTION = "logged in with a subscription"
+# What a login needs to draw in the terminal and to open a browser.
+DESKTOP = ("TERM*", "COLORTERM", "NO_COLOR", "BROWSER", "*DISPLAY", "XAUTHORITY", "WSL*", "SSH_TTY")
 RESULT_CAP = 24_000  # characters; both programs cut longer results without telling us
 CALLS_PER_STEP = 3  # We see the program's calls, but not its rounds.
 MOST_REFUSED = 24  # calls after the budget has ended
@@ -178,6 +181,18 @@ class Program(Provider):
         for child in list(self._children):
             child.stop()
 
+    def log_in(self) -> None:
+        """Needs the terminal. The login stays with the program, which sees no forge token."""
+        variables = environment(*self.own_variables, *self.endpoint.env, *DESKTOP)
+        command = [*self._command(), *self.login_command.split()[1:]]
+        subprocess.run(command, env=variables, cwd=Path.home())
+
+    def _command(self) -> list[str]:
+        name, *leading = self.endpoint.command or [self.endpoint.provider]
+        if not (path := shutil.which(os.path.expanduser(name))):
+            raise NotInstalled(f"{name} is not installed. Run: {self.install_command}")
+        return [os.path.abspath(path), *leading]
+
     @contextmanager
     def _folder(self) -> Iterator[Path]:
         with tempfile.TemporaryDirectory(prefix="revgraph-", ignore_cleanup_errors=True) as name:
@@ -190,9 +205,7 @@ class Program(Provider):
     def _started(
         self, arguments: list[str], folder: Path, variables: dict[str, str]
     ) -> Iterator[Child]:
-        name, *leading = self.endpoint.command or [self.endpoint.provider]
-        if not (path := shutil.which(os.path.expanduser(name))):
-            raise NotInstalled(f"{name} is not installed. Run: {self.install_command}")
+        path, *leading = self._command()
         if self.endpoint.api_key_env and not self.key:
             raise self.logged_out()
         variables = environment(*self.own_variables, *self.endpoint.env) | variables
@@ -201,9 +214,7 @@ class Program(Provider):
             variables[spelling] = f"{exempt or 'localhost'},127.0.0.1"
         (folder / "empty").mkdir()
         try:
-            child = Child(
-                [os.path.abspath(path), *leading, *arguments], folder / "empty", variables
-            )
+            child = Child([path, *leading, *arguments], folder / "empty", variables)
         except OSError as error:
             raise NotInstalled(f"{path}: {error.strerror}. Run: {self.install_command}") from None
         self._children.add(child)

@@ -8,12 +8,13 @@ from contextlib import closing
 from typing import NamedTuple
 
 from ...indexer.base.errors import UserError
+from ..model import NotLoggedIn
 from ..web import is_loopback
 from .base import Target
 from .choose import PROVIDERS, connect, endpoint_named, targets
 from .http import HttpProvider
 from .ollama import Ollama
-from .program import SUBSCRIPTION
+from .program import SUBSCRIPTION, Program
 from .settings import ModelSettings
 
 
@@ -22,6 +23,7 @@ class Status(NamedTuple):
     used: bool  # whether the settings send work to it
     works: bool
     detail: str  # what was found, or the problem and its remedy
+    logged_out: bool = False
 
 
 class Offer(NamedTuple):
@@ -41,7 +43,7 @@ def survey(settings: ModelSettings) -> list[Status]:
     ]
     with ThreadPoolExecutor(8) as pool:
         every = [*used.values(), *others]
-        return list(pool.map(lambda t: _status(t, t not in others, settings), every))
+        return list(pool.map(lambda t: status(t, t not in others, settings), every))
 
 
 def offers(settings: ModelSettings) -> list[Offer]:
@@ -51,7 +53,15 @@ def offers(settings: ModelSettings) -> list[Offer]:
         return [offer for group in found for offer in group]
 
 
-def _status(target: Target, used: bool, settings: ModelSettings) -> Status:
+def log_in(settings: ModelSettings, name: str) -> None:
+    """Hand the terminal to the login of `claude`, `codex` or an endpoint that runs one."""
+    with closing(connect(Target(name, endpoint_named(settings, name), ""))) as provider:
+        if not isinstance(provider, Program):
+            raise UserError(f"{name} has no login. Its key comes from a variable.")
+        provider.log_in()
+
+
+def status(target: Target, used: bool, settings: ModelSettings) -> Status:
     name = f"{target.endpoint_name}/{target.model}".rstrip("/")
     try:
         with closing(connect(target)) as provider:
@@ -66,7 +76,8 @@ def _status(target: Target, used: bool, settings: ModelSettings) -> Status:
                 provider.prompt_room()  # fails if a model must be named
             return Status(name, used, True, found)
     except UserError as error:
-        return Status(name, used, False, str(error).removeprefix(f"{name}: "))
+        problem = str(error).removeprefix(f"{name}: ")
+        return Status(name, used, False, problem, isinstance(error, NotLoggedIn))
 
 
 def _offers(settings: ModelSettings, name: str) -> list[Offer]:

@@ -85,7 +85,7 @@ def written_in(path: Path, sections: Sections) -> dict[str, Any]:
 
 
 def plan_edit(path: Path, values: Mapping[str, Any], sections: Sections) -> ConfigEdit:
-    """Keys are dotted. A value is a scalar or a list, which may hold mappings; None removes the key."""
+    """By dotted key: a scalar, a list (which may hold mappings), or None to remove the key."""
     before = read_file(str(path))
     written = dict(_leaves(_valid(before or b"", path, sections)))
     wanted = {key: list(v) if isinstance(v, tuple) else v for key, v in values.items()}

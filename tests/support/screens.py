@@ -8,7 +8,7 @@ def screen_text(app):
 
 
 async def until(pilot, condition):
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + 30
     while not condition():
         assert time.monotonic() < deadline, screen_text(pilot.app)
         await pilot.pause(0.02)

@@ -1,0 +1,1 @@
+"""The guided set-up: a screen, and a widget for each step."""
