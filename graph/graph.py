@@ -264,6 +264,8 @@ class Graph:
     def _existing(self, path: str) -> str:
         path = path.removeprefix("./")
         if path not in self.snapshot:
+            if path and (inside := self.snapshot.under(path)):
+                raise symbols.SymbolNotFound(f"{path} is a folder, not a file.", inside[:8])
             reason = f"There is no file {path}."
             raise symbols.SymbolNotFound(reason, symbols.similar_paths(self.codebase, path))
         return path

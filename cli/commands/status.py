@@ -71,7 +71,7 @@ def _links(links: Links, limit: int | None) -> Iterator[Sequence[Part]]:
         yield from ([], [("Uses", "bold")])
         yield from (line(link.provider or "no link", link) for link in links.uses)
     if links.unlinked:
-        why = "  No indexed repository publishes these; `revgraph index` it to make the link: "
+        why = "  Not linked, as no indexed repository publishes them: "
         yield [(why, "dim"), _some(links.unlinked, limit)]
     if links.used_by:
         yield from ([], [("Used by", "bold")])

@@ -15,6 +15,7 @@ _SEPARATOR = re.compile(r"::|->|[.#\\]")
 _PLACE = re.compile(
     r"(?P<path>.+?):(?:(?P<line>[0-9]{1,9})(?::(?P<on>.+))?|(?<!::)(?P<name>[^:].*))"
 )
+_RECEIVER = re.compile(r"\(\*?(\w+)\)(?=\.)")  # Go's stack traces write (*Conn).Close
 _MOST_CANDIDATES = 20
 _QUICK_TO_INDEX = 1000  # files; below this, suggestions are worth extracting everything
 
@@ -104,7 +105,7 @@ def distinct(nodes: list[Node]) -> list[Node]:
 def address(node: Node) -> str:
     """A form of SYMBOL that names this definition alone."""
     file, line = node.file, node.definition.line
-    if sum(other.qualified.endswith(node.qualified) for other in _listed(file, node.name)) == 1:
+    if sum(other.qualified == node.qualified for other in _listed(file, node.name)) == 1:
         return f"{file.path}:{node.qualified}"
     alone = sum(other.line == line and bool(other.name) for other in file.definitions) == 1
     return f"{file.path}:{line}" if alone else f"{file.path}:{line}:{node.name}"
@@ -117,6 +118,7 @@ def _listed(file: File, name: str) -> list[Node]:
 def one(codebase: Codebase, query: str) -> Node:
     nodes = matching(codebase, query)
     if len(nodes) > 1:
+        nodes.sort(key=lambda node: (is_test(node.file.path), node.kind == "field"))
         raise AmbiguousSymbol(query, [address(node) for node in nodes])
     return nodes[0]
 
@@ -142,6 +144,11 @@ def matching(codebase: Codebase, query: str) -> list[Node]:
         if len(paths) == 1:  # A component's `default` is not a word that a scan would find.
             codebase.snapshot.prepare(paths)
         nodes = _by_name(codebase, place["name"], set(paths).__contains__)
+    if not nodes and not place and (paths := _paths(codebase, query)):
+        what = "a folder" if codebase.snapshot.under(query) else "a file"
+        files = codebase.files(paths[:1])
+        inside = [address(node) for file in files for node in file.nodes() if is_listed(node)]
+        raise SymbolNotFound(f"{query} is {what}, not a symbol.", inside[:8])
     if not nodes:
         name = place["name"] if place else query
         raise SymbolNotFound(f"No definition of {query} was found.", _suggestions(codebase, name))
@@ -174,16 +181,20 @@ def _at_line(codebase: Codebase, paths: list[str], line: int, name: str | None) 
 
 
 def _by_name(codebase: Codebase, dotted: str, among: Among) -> list[Node]:
-    *outer, name = _SEPARATOR.split(dotted)
+    *outer, name = _SEPARATOR.split(_RECEIVER.sub(r"\1", dotted).removeprefix("crate::"))
+    if outer[-1:] == [""] and dotted.endswith("#" + name):  # `#x` and `A.#x` are private names
+        name = "#" + name
+    outer = [word for word in outer if word]
     if "*" in name and not name.startswith("operator"):
         codebase.snapshot.complete()
         names = [found for found in codebase.snapshot.defined_names() if fnmatchcase(found, name)]
     else:
         names = [name]
     nodes = [node for name in names if name for node in codebase.defined(name, among)]
-    if not nodes and outer:  # a name with a separator of its own, such as a #private one
-        name, outer = dotted[len(dotted) - len(name) - 1 :], [word for word in outer if word]
-        nodes = codebase.defined(name, among)
+    if not nodes and dotted.endswith("#" + name):
+        nodes = codebase.defined(name := "#" + name, among)
+    if not nodes and name.startswith("#"):  # Ruby's docs write #name for any method
+        nodes = codebase.defined(name := name[1:], among)
     nodes = [node for node in nodes if is_listed(node) and _stands_in(node, outer)]
     # In a given file, `run` means the function rather than the methods of that name.
     whole = [node for node in nodes if among and node.qualified == ".".join([*outer, name])]
@@ -216,10 +227,18 @@ def _suggestions(codebase: Codebase, dotted: str) -> list[str]:
 
     snapshot, name = codebase.snapshot, _SEPARATOR.split(dotted)[-1]
     names = known_names(snapshot)
+
+    def unlikeness(node: Node) -> tuple[bool, float]:
+        return is_test(node.file.path), -fuzz.ratio(dotted, node.qualified)
+
     close = process.extract(name, names, scorer=fuzz.ratio, processor=str.lower, score_cutoff=70)
     containing = sorted([found for found in names if name.lower() in found.lower()], key=len)[:5]
     wanted = dict.fromkeys([name, *[found for found, _, _ in close], *containing])
-    nodes = [node for found in wanted if found for node in codebase.defined(found)[:5]]
+    nodes = [
+        node
+        for found in filter(None, wanted)
+        for node in sorted(codebase.defined(found), key=unlikeness)[:5]
+    ]
     return list(dict.fromkeys([address(entity(node)) for node in nodes if is_listed(node)]))[:8]
 
 

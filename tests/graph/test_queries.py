@@ -58,6 +58,33 @@ def test_every_way_to_name_a_symbol(graph, query, line):
     assert graph.symbol(query).address == f"shop/tax.py:{line}"
 
 
+def test_names_as_each_language_writes_them():
+    files = {
+        "a.ts": "class Ky {\n #retry() {}\n}\nconst o = {\n retry: 1 }\nfunction retry() {}",
+        "c.go": "package c\ntype Conn struct{}\nfunc (c *Conn) Close() {}",
+        "src/walk.rs": "struct W;\nimpl W { fn scan() {} }\nfn scan() {}",
+        "d.rb": "class D\n  def save; end\nend",
+    }
+    expected = {
+        **dict.fromkeys(("#retry", "Ky.#retry", "a.ts:Ky.#retry"), "a.ts:2"),
+        **dict.fromkeys(("(*Conn).Close", "c.(*Conn).Close"), "c.go:3"),
+        "crate::walk::scan": "src/walk.rs:3",
+        "#save": "d.rb:2",
+    }
+    with project(files) as graph:
+        assert {query: graph.symbol(query).address for query in expected} == expected
+        with pytest.raises(AmbiguousSymbol) as raised:
+            graph.symbol("retry")
+        assert raised.value.candidates == ["a.ts:retry", "a.ts:o.retry"]
+
+
+def test_a_path_of_the_wrong_kind_is_called_what_it_is(graph):
+    with pytest.raises(SymbolNotFound, match=r"(?s)is a file, not a symbol.*shop/cart.py:total"):
+        graph.callers("shop/cart.py")
+    with pytest.raises(SymbolNotFound, match=r"(?s)is a folder, not a file.*shop/cart.py"):
+        graph.outline("shop")
+
+
 def test_a_line_inside_a_definition_names_it(graph):
     assert graph.symbol("shop/cart.py:4").symbol == "total"
 
