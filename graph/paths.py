@@ -1,6 +1,7 @@
 """What a path says about its file."""
 
 import re
+from bisect import bisect_left
 
 _TEST = re.compile(
     r"(^|/)(tests?|__tests__|specs?|testing|testdata|e2e|[\w.]+\.Tests?|\w+Tests?)/"
@@ -21,3 +22,11 @@ def shared_depth(one: str, other: str) -> int:
             break
         depth += 1
     return depth
+
+
+def span_under(paths: list[str], folder: str) -> slice:
+    """Where the paths below a folder stand among sorted ones; "" is the root."""
+    if not folder:
+        return slice(0, len(paths))
+    # "0" is the character that follows "/".
+    return slice(bisect_left(paths, folder + "/"), bisect_left(paths, folder + "0"))

@@ -4,7 +4,11 @@ Invariant: the files found depend on the snapshot alone. They are the same wheth
 indexed, and on one that is not, few others are extracted.
 """
 
-from ..paths import shared_depth
+from bisect import bisect_left
+from collections.abc import Iterator
+from itertools import islice
+
+from ..paths import span_under
 from ..resolve.files import Among, Codebase, File
 from ..store.snapshot import Snapshot
 
@@ -12,14 +16,24 @@ from ..store.snapshot import Snapshot
 def nearest_mentioning(
     snapshot: Snapshot, name: str, origin: str, most: int, among: Among = None
 ) -> list[str]:
-    waiting = sorted(snapshot.may_mention(name, among), key=lambda p: -shared_depth(origin, p))
+    waiting = filter(among, _outwards(snapshot.may_mention(name), origin))
     found: list[str] = []
-    while waiting and (wanted := most - len(found)):
-        batch, waiting = waiting[:wanted], waiting[wanted:]
+    while batch := list(islice(waiting, most - len(found))):
         snapshot.prepare(batch)
         held = set(snapshot.mentioning(name, set(batch).__contains__))
         found += [path for path in batch if path in held]
     return found
+
+
+def _outwards(paths: list[str], origin: str) -> Iterator[str]:
+    """Sorted paths, those that share the most folders with the origin first."""
+    start = end = bisect_left(paths, origin)
+    folder = origin
+    while folder:
+        folder = folder.rpartition("/")[0]
+        wider = span_under(paths, folder)
+        yield from paths[wider.start : start] + paths[end : wider.stop]
+        start, end = wider.start, wider.stop
 
 
 class Nearby:

@@ -2,13 +2,14 @@
 
 import posixpath
 import sys
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import accumulate
 
 from ...indexer.facts import EXPORTED, HIDDEN, TOP
 from ...indexer.manifests.packages import Package
 from ..paths import shared_depth
 from ..resolve import calls, flow, names
-from ..resolve.files import File, Node
+from ..resolve.files import Codebase, File, Node
 from ..resolve.memo import remembered_once
 from ..resolve.values import External, Instance, Module, Value, Variable
 from .base import Rules
@@ -27,6 +28,11 @@ class PythonRules(Rules):
     root_type = "object"
     call_method = construct_method = "__call__"
 
+    def __init__(self, codebase: Codebase, family: str) -> None:
+        super().__init__(codebase, family)
+        self._roots_for = cache(self._find_roots)
+        self._module_at = cache(self._find_at)
+
     def find_module(self, file: File, specifier: str) -> Value:
         dotted = specifier.lstrip(".")
         if dots := len(specifier) - len(dotted):
@@ -37,7 +43,7 @@ class PythonRules(Rules):
             return self._module_at("/".join(kept + (dotted.split(".") if dotted else [])))
         relative = dotted.replace(".", "/")
         top = relative.partition("/")[0]
-        roots = self._roots_for(file, top)
+        roots = self._roots_for(file.folder, top)
         for root in roots:
             if module := self._module_at(posixpath.join(root, relative)):
                 return module
@@ -53,7 +59,7 @@ class PythonRules(Rules):
         top = relative.partition("/")[0]
         if top in sys.stdlib_module_names or top in _NEVER_INSTALLED:
             return None
-        for root in sorted(self._holders.get(top, ()), key=len):
+        for root in sorted(self._holders(top, package.folder), key=len):
             above, _, name = root.rpartition("/")
             holds_sources = name not in _NEVER_INSTALLED and not self._is_package(root)
             if root == package.folder or (above == package.folder and holds_sources):
@@ -65,38 +71,53 @@ class PythonRules(Rules):
     def _holds_a_package(self, folder: str) -> bool:
         return any(path.endswith("/__init__.py") for path in self.snapshot.under(folder))
 
-    def _roots_for(self, file: File, top: str) -> list[str]:
-        """The folders from which this file could import `top`, the nearest first."""
+    def _find_roots(self, folder: str, top: str) -> list[str]:
+        """The folders from which a file in this one could import `top`, the nearest first."""
         around, elsewhere = [], []
-        for root in self._holders.get(top, ()):
+        for root in self._holders(top, folder):
             if self._is_package(root):
                 continue
             path = posixpath.join(root, top)
             concrete = any(path + ending in self.snapshot for ending in _ENDINGS)
-            if top in sys.stdlib_module_names and not (concrete and root == file.folder):
+            if top in sys.stdlib_module_names and not (concrete and root == folder):
                 continue
-            if not root or file.path.startswith(root + "/"):
+            if not root or (folder + "/").startswith(root + "/"):
                 around.append(root)
             elif self._is_source_root(root) or self._is_package(path):
                 elsewhere.append(root)
         published = [root for root in elsewhere if self._is_source_root(root)]
         elsewhere = published or (elsewhere if len(elsewhere) == 1 else [])
-        elsewhere.sort(key=lambda root: -shared_depth(file.path, root + "/"))
+        elsewhere.sort(key=lambda root: -shared_depth(folder + "/", root + "/"))
         return sorted(around, key=len, reverse=True) + elsewhere
 
+    def _holders(self, name: str, near: str) -> list[str]:
+        """The folders that hold a package or module of that name and could be a root for `near`."""
+        above = accumulate(near.split("/"), lambda outer, inner: f"{outer}/{inner}")
+        roots = dict.fromkeys(["", *above, *self._source_roots])
+        files = [
+            (root, posixpath.join(root, name + end)) for root in roots for end in _ENDINGS[1::2]
+        ]
+        modules = [root for root, path in files if path in self.snapshot]
+        return list(dict.fromkeys([*self._folders.get(name, ()), *modules]))
+
     @cached_property
-    def _holders(self) -> dict[str, list[str]]:
-        """For the name of each module or folder of modules, the folders that hold one."""
-        holders: dict[str, list[str]] = {}
+    def _folders(self) -> dict[str, list[str]]:
+        """For the name of each folder with modules somewhere below it, the folders it stands in."""
+        sources = [path for path in self.snapshot.paths if path.endswith((".py", ".pyi"))]
+        parents: dict[str, list[str]] = {}
         seen: set[str] = set()
-        for path in self.snapshot.paths:
-            if path.endswith((".py", ".pyi")):
-                path = path.rpartition(".")[0]
-                while path and path not in seen:
-                    seen.add(path)
-                    path, _, name = path.rpartition("/")
-                    holders.setdefault(name, []).append(path)
-        return holders
+        for folder in dict.fromkeys([path.rpartition("/")[0] for path in sources]):
+            while folder and folder not in seen:
+                seen.add(folder)
+                folder, _, name = folder.rpartition("/")
+                parents.setdefault(name, []).append(folder)
+        return parents
+
+    @cached_property
+    def _source_roots(self) -> list[str]:
+        named = self._folders.items()
+        folders = [posixpath.join(parent, name) for name, parents in named for parent in parents]
+        return [folder for folder in folders if self._is_source_root(folder)]
 
     def _is_package(self, folder: str) -> bool:
         return bool(folder) and f"{folder}/__init__.py" in self.snapshot
@@ -106,12 +127,12 @@ class PythonRules(Rules):
             f"{folder}/{manifest}" in self.snapshot for manifest in _MANIFESTS
         )
 
-    def _module_at(self, path: str) -> Module | None:
+    def _find_at(self, path: str) -> Module | None:
         for ending in _ENDINGS:
             if file := self.codebase.file((path + ending).lstrip("/")):
                 return Module(self, (file,), path)
         parent, _, name = path.rpartition("/")
-        return Module(self, (), path) if not path or parent in self._holders.get(name, ()) else None
+        return Module(self, (), path) if not path or parent in self._folders.get(name, ()) else None
 
     def module_keys(self, file: File) -> set[str]:
         return {posixpath.basename(file.path.rpartition(".")[0].removesuffix("/__init__"))}

@@ -6,7 +6,6 @@ it are extracted first, and a damaged store is replaced and the question asked a
 
 import threading
 import weakref
-from bisect import bisect_left
 from collections.abc import Callable, Iterable
 from functools import wraps
 from itertools import compress
@@ -18,6 +17,7 @@ from ...indexer.base.events import Event, Listener, ignore
 from ...indexer.facts import Facts, unpack_facts
 from ...indexer.git.repository import Entry, Repository, Revision
 from ...indexer.languages import language_of
+from ..paths import span_under
 from . import codec
 from .environment import Damaged, retire
 from .eviction import evict_beyond
@@ -87,12 +87,7 @@ class Snapshot:
 
     def under(self, folder: str) -> list[str]:
         """The paths at any depth below a folder; "" is the root."""
-        if not (folder := folder.strip("/")):
-            return self.paths
-        # "0" is the character that follows "/".
-        return self.paths[
-            bisect_left(self.paths, folder + "/") : bisect_left(self.paths, folder + "0")
-        ]
+        return self.paths[span_under(self.paths, folder.strip("/"))]
 
     def sources(self) -> list[str]:
         """The paths that have a language and are not excluded."""
@@ -137,7 +132,7 @@ class Snapshot:
         return self._holding(codec.MENTIONED, name, among)
 
     @_repairing
-    def may_mention(self, name: str, among: Among = None) -> list[str]:
+    def may_mention(self, name: str) -> list[str]:
         """The paths that mention a name, and those not yet extracted that might. Extracts none."""
         found: set[str] = set()
         if self._listing.missing and name not in self._scanned:
@@ -145,8 +140,9 @@ class Snapshot:
             missing, numbers = self._listing.missing, self._listing.numbers
             files = [file for file in self._unscanned if numbers[file[2]] in missing]
             held = scanner.matching(name, {oid for _, oid, _ in files})
-            found.update(filter(among, [path for path, oid, _ in files if oid in held]))
-        return sorted(found.union(self._posted(codec.MENTIONED, name, among)))
+            found.update([path for path, oid, _ in files if oid in held])
+        posted = self._posted(codec.MENTIONED, name, None)
+        return sorted(found.union(posted)) if found else posted
 
     @_repairing
     def complete(self) -> None:
@@ -202,6 +198,7 @@ class Snapshot:
             self._finalizer.detach()
         self._finalizer = weakref.finalize(self, store.flush_if_possible)
         self._positions = None
+        self._long_postings: dict[tuple[bytes, str], list[str]] = {}
         self._scanned: set[str] = set()
         self._scanner: Scanner | None = None
         recent = store.recent_listings()
@@ -266,9 +263,14 @@ class Snapshot:
         return self._posted(table, name, among)
 
     def _posted(self, table: bytes, name: str, among: Among) -> list[str]:
-        positions = self._by_number()
-        held = [at for n in self._store.postings(table, name) for at in positions.get(n, ())]
-        return list(filter(among, map(self.paths.__getitem__, sorted(held))))
+        key = (table, name)
+        if (paths := self._long_postings.get(key)) is None:
+            positions = self._by_number()
+            held = [at for n in self._store.postings(table, name) for at in positions.get(n, ())]
+            paths = [self.paths[at] for at in sorted(held)]
+            if len(paths) > _MANY_FILES and self.is_complete:
+                self._long_postings[key] = paths
+        return list(filter(among, paths))
 
     def _extract_matching(self, name: str, among: Among, shape: str) -> None:
         scanner = self._scanner or self._start_scanning()
