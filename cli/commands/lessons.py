@@ -1,0 +1,206 @@
+"""`revgraph lessons`, with `list`, `show`, `try`, `accept`, `edit` and `discard`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from ...indexer.base.errors import UsageError, UserError
+from ...indexer.base.text import one_line, plural
+from ...review.documents import Document
+from ...review.history.store import History
+from ...review.learning.book import Book, Entry
+from ...review.learning.proposals import Ground
+from ..app import App
+from ..learning import Line, model_options
+from ..options import format_option
+from ..output import print_error, print_json, print_lines, print_text
+from .history import ListsByDefault
+
+EXAMPLES = """\b
+Examples:
+  revgraph lessons
+  revgraph lessons try 3f9a1c2e                 replay its cases with and without it
+  revgraph lessons accept 3f9a1c2e
+  revgraph lessons accept 3f9a1c2e --to-repo    for the team, in .revgraph/lessons.md"""
+
+_LISTED = 5  # pieces of evidence; `show` has all
+
+_clone_option = click.option(
+    "--repo",
+    "clone",
+    metavar="PATH",
+    help="The clone that holds the team's lessons.  [default: the one you are in]",
+)
+_id_argument = click.argument("id", metavar="ID")
+
+
+@click.group(cls=ListsByDefault, epilog=EXAMPLES)
+def lessons() -> None:
+    """List, try and accept what the history teaches. With no command, it lists them."""
+
+
+@contextmanager
+def _book(clone: str | None) -> Iterator[Book]:
+    with History() as history:
+        yield Book(history, click.get_current_context().obj.config, clone)
+
+
+@lessons.command("list", epilog="Exits with 1 if a lessons file has a lesson that cannot be read.")
+@_clone_option
+@format_option()
+def list_lessons(clone: str | None, output: str) -> None:
+    """List the proposed lessons with their evidence, and the accepted ones."""
+    with _book(clone) as book:
+        found = book.listing()
+    if output == "json":
+        print_json(found)
+    elif entries := [*found.proposed, *found.accepted]:
+        print_lines([line for each in entries for line in ([], *_lines(each, _LISTED))][1:])
+        if found.proposed:
+            hint = "A proposal has no effect until `revgraph lessons accept ID`."
+            print_lines([[], [(hint, "dim")]])
+    elif not found.problems:
+        print_text("No lesson yet. `revgraph history --refresh` reads what they come from.")
+    for problem in found.problems:
+        print_error(problem)
+    click.get_current_context().exit(int(bool(found.problems)))
+
+
+@lessons.command(epilog="Example: revgraph lessons show 3f9a1c2e")
+@_id_argument
+@_clone_option
+@format_option()
+def show(id: str, clone: str | None, output: str) -> None:
+    """Show a lesson's Markdown and all its evidence."""
+    with _book(clone) as book:
+        entry = book.entry(id)
+    if output == "json":
+        print_json(entry)
+    else:
+        print_lines([*_lines(entry, None), [], *_indented(entry.markdown)])
+
+
+@lessons.command("try", epilog="Example: revgraph lessons try 3f9a1c2e --provider claude")
+@_id_argument
+@_clone_option
+@model_options
+@format_option()
+@click.pass_obj
+def try_it(app: App, id: str, clone: str | None, output: str, **model: str | None) -> None:
+    """Replay a lesson's cases with and without it. It calls a model, and posts nothing."""
+    from ...agent.providers.choose import with_model_flags
+    from ...review.learning.trials import try_lesson
+
+    with _book(clone) as book, app.progress() as listener:
+        tried = try_lesson(book, id, with_model_flags(app.config, **model), listener)
+    if output == "json":
+        print_json({"cases": tried})
+    for each in tried if output == "text" else ():
+        found = f"  misses found: {each.found_without} without it, {each.found_under} with it, "
+        print_text((one_line(each.case), "bold"), f"{found}of {each.misses}" * bool(each.misses))
+        for row in each.findings:
+            move = f"{row.without or 'absent'} → {row.under or 'absent'}"
+            moved = (
+                (f"{'same':<12}", "dim") if row.without == row.under else (f"{move:<12}", "bold")
+            )
+            place = one_line(f"{row.path}:{row.line}")
+            print_text("  ", moved, "  ", (place, "cyan"), f"  {one_line(row.title)}")
+        print_lines(["  ", ("! ", "yellow"), one_line(problem)] for problem in each.problems)
+        if not (each.findings or each.problems):
+            print_text(("  No finding, with or without it.", "dim"))
+    click.get_current_context().exit(int(any(each.problems for each in tried)))
+
+
+@lessons.command(epilog="Example: revgraph lessons accept 3f9a1c2e --to-repo")
+@_id_argument
+@click.option("--to-repo", is_flag=True, help="Write it into the clone's .revgraph/lessons.md.")
+@_clone_option
+def accept(id: str, to_repo: bool, clone: str | None) -> None:
+    """Write a proposed lesson into your lessons file, which puts it in force."""
+    with _book(clone) as book:
+        lesson = book.entry(id).lesson
+        path = book.accept(id, to_repo)
+        print_text(f"Lesson {lesson.id} is in ", (one_line(str(path)), "cyan"), ".")
+        if path != book.own.path:
+            print_text("Pull requests follow it once it is committed to their target branch.")
+    if lesson.link:
+        print_text("A review follows the link only if it may see both: see `workspace` in config.")
+
+
+@lessons.command(epilog="Example: revgraph lessons edit 3f9a1c2e")
+@_id_argument
+@click.option(
+    "--from",
+    "file",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="Take the new Markdown from FILE, and open no editor.",
+)
+@_clone_option
+def edit(id: str, file: Path | None, clone: str | None) -> None:
+    """Change a lesson in your editor. A proposal stays a proposal."""
+    with _book(clone) as book:
+        before = book.source(id)
+        text = Document.on_disk(file).text() if file else click.edit(before, extension=".md")
+        if text is None or text == before:
+            print_text("Nothing is changed.")
+            return
+        try:
+            print_text(f"Lesson {book.edit(id, text).id} is saved.")
+        except UserError as error:
+            if file:
+                raise
+            print_lines(_indented(text), err=True)  # The editor's file is gone.
+            raise UsageError(f"{error} What you wrote stands above.") from None
+
+
+@lessons.command(epilog="Example: revgraph lessons discard 3f9a1c2e")
+@_id_argument
+@_clone_option
+def discard(id: str, clone: str | None) -> None:
+    """Refuse a proposal, or take a lesson out of its file. It is not proposed again."""
+    with _book(clone) as book:
+        markdown = book.discard(id)
+    print_lines(
+        [["Taken out of its file:"], *_indented(markdown)] if markdown else [["Discarded."]]
+    )
+
+
+def _indented(markdown: str) -> Iterator[Line]:
+    return ([f"    {line}".rstrip()] for line in markdown.splitlines())
+
+
+def _lines(entry: Entry, most: int | None) -> Iterator[Line]:
+    lesson = entry.lesson
+    state = (entry.state, "yellow" if entry.state == "proposed" else "green")
+    yield [
+        (one_line(lesson.id), "bold"),
+        "  ",
+        state,
+        f"  {lesson.effect}: {one_line(lesson.title)}",
+    ]
+    scope = [
+        lesson.repository or "any repository",
+        *lesson.paths,
+        *(f"{key} {value}" for key in ("lens", "rule") if (value := getattr(lesson, key))),
+        lesson.category,
+        entry.file,
+    ]
+    yield ["  ", (one_line(" · ".join(filter(None, scope))), "dim")]
+    yield from _grounds(entry.evidence, most)
+    if entry.against:
+        warning = f"It would also have hidden {plural(len(entry.against), 'fixed finding')}:"
+        yield from (["  ", (warning, "red")], *_grounds(entry.against, most))
+
+
+def _grounds(grounds: list[Ground], most: int | None) -> Iterator[Line]:
+    for each in grounds[:most]:
+        said = ": ".join(filter(None, [each.author, each.said])) or each.title
+        place = one_line(f"{each.name} {each.path}:{each.line}")
+        yield ["  ", ("↳ ", "dim"), (place, "cyan"), f"  {one_line(said)}"]
+        if most is None and each.url:
+            yield ["    ", (one_line(each.url), "dim")]
+    if most and len(grounds) > most:
+        yield ["  ", (f"and {len(grounds) - most:,} more", "dim")]

@@ -1,0 +1,130 @@
+"""`revgraph misses`, with `list`, `replay` and `export`."""
+
+import json
+import sys
+from collections.abc import Iterator
+
+import click
+import msgspec
+
+from ...indexer.base.errors import UserError
+from ...indexer.base.text import one_line
+from ...review.history.records import Filter
+from ...review.history.store import History
+from ...review.learning import misses as missed
+from ..app import App
+from ..learning import Line, model_options, refresh_option, refreshed
+from ..options import Command, format_option, limit_option
+from ..output import print_json, print_lines, print_text
+from ..review_text import wrapped
+from .history import ListsByDefault, run_filter
+
+EXAMPLES = """\b
+Examples:
+  revgraph misses --refresh
+  revgraph misses acme/shop --since 30d
+  revgraph misses replay --judge claude/sonnet     would today's config find them?
+  revgraph misses export > cases.jsonl             for `revgraph eval`"""
+
+_NONE = "No miss is known. `revgraph misses --refresh` reads the reviewed pull requests."
+
+
+@click.group(cls=ListsByDefault, epilog=EXAMPLES)
+def misses() -> None:
+    """List what reviews did not report, and why. With no command, it lists them."""
+
+
+def _choice_options(command: Command) -> Command:
+    for option in (
+        click.option("--only", "ids", metavar="ID", multiple=True, help="It can be repeated."),
+        click.option("--since", metavar="WHEN", help="An age such as 30d, or a date."),
+        click.argument("name", metavar="[REPO|PR]", required=False),
+    ):
+        command = option(command)
+    return command
+
+
+@misses.command("list", epilog="Example: revgraph misses acme/shop#7 --refresh")
+@_choice_options
+@refresh_option
+@limit_option()
+@format_option()
+@click.pass_obj
+def list_misses(
+    app: App,
+    name: str | None,
+    since: str | None,
+    ids: tuple[str, ...],
+    refresh: bool,
+    limit: int | None,
+    output: str,
+) -> None:
+    """List misses, the newest first."""
+    where = run_filter(name, since, None)
+    with History() as history, refreshed(app, history, where, refresh):
+        found = missed.misses(history, where, ids)
+        if output == "json":
+            print_json({"total": len(found), "misses": found[:limit]})
+        elif not found:
+            print_text("No miss is known." if refresh else _NONE)
+        else:
+            print_lines([line for each in found[:limit] for line in ([], *_lines(each))][1:])
+            if limit and len(found) > limit:
+                print_text((f"{limit:,} of {len(found):,} misses; --limit lists more.", "dim"))
+
+
+@misses.command(epilog="Example: revgraph misses replay acme/shop --judge claude/sonnet")
+@_choice_options
+@model_options
+@click.option("--judge", metavar="M", help="The model that confirms each match.")
+@format_option("markdown")
+@click.pass_obj
+def replay(
+    app: App,
+    name: str | None,
+    since: str | None,
+    ids: tuple[str, ...],
+    judge: str | None,
+    output: str,
+    **model: str | None,
+) -> None:
+    """Review those commits again with today's config, and report how many are found."""
+    from ...agent.providers.choose import with_model_flags
+    from ...review.evaluation import tables
+    from ...review.learning.trials import replay_misses
+
+    found = _some(run_filter(name, since, None), ids)
+    with app.progress() as listener:
+        result = replay_misses(found, with_model_flags(app.config, **model), judge, listener)
+    if output == "json":
+        print_json(result)
+    else:
+        print_text((tables.to_text if output == "text" else tables.to_markdown)(result).rstrip())
+    undecided = judge and any(column.unjudged for column in result.columns)
+    click.get_current_context().exit(0 if result.whole and not undecided else 1)
+
+
+@misses.command(epilog="Example: revgraph misses export acme/shop > cases.jsonl")
+@_choice_options
+def export(name: str | None, since: str | None, ids: tuple[str, ...]) -> None:
+    """Print them as cases for `revgraph eval`, one for each reviewed commit."""
+    for case in missed.as_cases(_some(run_filter(name, since, None), ids)):
+        sys.stdout.write(json.dumps(msgspec.to_builtins(case)) + "\n")
+
+
+def _some(where: Filter, ids: tuple[str, ...]) -> list[missed.Miss]:
+    with History() as history:
+        if found := missed.misses(history, where, ids):
+            return found
+    raise UserError(_NONE)
+
+
+def _lines(miss: missed.Miss) -> Iterator[Line]:
+    place = one_line(f"{miss.path}:{miss.line}")
+    about = one_line(f"  {miss.repo}#{miss.pull} at {miss.head[:7]}, run {miss.run}")
+    yield [(miss.id, "bold"), "  ", (place, "cyan"), (about, "dim")]
+    who = "An earlier finding" if miss.origin == "vanished" else one_line(miss.author)
+    outside = miss.origin == "person" and not miss.trusted
+    yield from wrapped(miss.text, "  ", f"{who}{' (outsider)' * outside}: ", "dim")
+    yield ["  ", (miss.why, "yellow"), miss.detail and f": {one_line(miss.detail)}"]
+    yield ["  ", (one_line(miss.url), "dim")]

@@ -1,0 +1,1 @@
+"""Getting better with use: outcomes, misses, lessons and replies."""

@@ -1,0 +1,112 @@
+"""What the accepted lessons do to a review.
+
+Invariant: a lesson hides findings in code and after the models have answered, so that all it hid
+can be listed; it never touches a P0. It names another repository only if the run may see that one.
+"""
+
+from collections.abc import Collection, Sequence
+from functools import partial
+
+from msgspec.structs import replace
+
+from ...agent.redact import redact
+from ...graph.graph import Graph
+from ...indexer.base.config import Config
+from ...indexer.base.errors import UserError
+from ...indexer.git.repository import Repository
+from ..context import Context, Passage
+from ..cut import Sorted
+from ..documents import Document
+from ..findings import Finding, ranked
+from ..gather import Dossier
+from ..report import Hidden
+from .lesson import HIDING, Lesson
+from .lessons_file import IN_REPOSITORY, own_file, read_sections
+from .settings import LearningSettings
+
+
+def in_force(repository: Repository, tree: str, config: Config) -> tuple[list[Lesson], list[str]]:
+    """Those of the governing `tree` and the user's, and a note on each that cannot be read."""
+    options, own = config.section(LearningSettings).learning, own_file(config)
+    documents = [Document.on_disk(own)] if options.file or own.exists() else []
+    if (read := partial(repository.read, tree, IN_REPOSITORY))() is not None:
+        documents.insert(0, Document("lessons", IN_REPOSITORY, read))
+    lessons: dict[str, Lesson] = {}
+    notes = []
+    for document in documents:
+        try:
+            found = read_sections(document)
+        except UserError as error:
+            notes.append(f"Its lessons are not applied: {error}")
+            continue
+        notes += [f"A lesson is not applied: {each.problem}" for each in found if each.problem]
+        lessons |= {
+            lesson.id: lesson
+            for lesson in (each.lesson for each in found)
+            if lesson
+            and (lesson.holds_in(repository.name) or lesson.link.lower() == repository.name.lower())
+        }
+    skipped = {each.strip().lower() for each in options.skip}
+    return [each for each in lessons.values() if each.id not in skipped], notes
+
+
+def taught(dossier: Dossier, head: Graph) -> Dossier:
+    """With the lessons that tell a model where to look."""
+    passages, lenses, linked, unseen = [], dict(dossier.lenses), [], []
+    paths = [file.path for file in dossier.files if not file.left_out]
+    on = any(each.source == "related" and each.on for each in dossier.context.reports)
+    for each in (each for each in dossier.lessons if any(map(each.covers, paths))):
+        text = redact(f"{each.title}\n\n{each.text}".strip())
+        if each.effect == "link" and on:
+            mine = each.link.lower() == head.repository.name.lower()
+            try:
+                other = head.related(each.repository if mine else each.link).repository.name
+            except UserError:
+                unseen.append(f"Lesson {each.id} links a repository that this review cannot see.")
+                continue
+            linked.append(other)
+            text += f"\n\nTo check what this change does to {other}, pass repo={other} to a tool."
+        elif each.effect != "look":
+            continue
+        elif each.category:
+            text += f"\n\nThe category of such a finding is {each.category}."
+        if not each.lens:
+            passages.append(Passage("rules", f"lesson-{each.id}", text, "", each.paths))
+        elif lens := lenses.get(each.lens.lower()):
+            where = f"For {', '.join(each.paths)}: " * bool(each.paths)
+            lenses[lens.name] = replace(lens, text=f"{lens.text}\n\n{where}{text}")
+    added = {"rules": [each.name for each in passages], "related": linked}
+    reports = [
+        replace(
+            each,
+            read=list(dict.fromkeys([*each.read, *added.get(each.source, ())])),
+            unread=each.unread + unseen * (each.source == "related"),
+        )
+        for each in dossier.context.reports
+    ]
+    context = Context([*dossier.context.passages, *passages], reports)
+    return replace(dossier, context=context, lenses=lenses)
+
+
+def hiding(lessons: Sequence[Lesson], finding: Finding) -> Lesson | None:
+    """The strongest that matches."""
+    fitting = (e for effect in HIDING for e in lessons if e.effect == effect and e.matches(finding))
+    return None if finding.severity == "P0" else next(fitting, None)
+
+
+def applied(
+    lessons: Sequence[Lesson], kept: Sorted, grave: Collection[str]
+) -> tuple[Sorted, list[Hidden]]:
+    """`grave` has the ids of those that were a P0 before a category was pinned lower."""
+    result, hidden = Sorted([], [], [], [], kept.dropped), []
+    for listed, into in zip(kept[:4], result[:4], strict=True):
+        for each in listed:
+            lesson = None if each.id in grave else hiding(lessons, each)
+            if lesson is None or (lesson.effect != "drop" and listed is not kept.findings):
+                into.append(each)
+                continue
+            hidden.append(Hidden(lesson.id, lesson.effect == "drop", each))
+            if lesson.effect != "drop":
+                lower = result.findings if each.severity == "P1" else result.worth_checking
+                lower.append(replace(each, severity="P2"))
+    return result._replace(findings=ranked(result.findings)), hidden

@@ -1,0 +1,190 @@
+"""The lessons that the history suggests. They are worked out anew each time.
+
+Invariant: the evidence is what the user, or someone who may write, decided or pointed out. A
+model's triage, a waiver, a reaction and an outsider's words are none.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ...indexer.base.text import plural
+from ..findings import digest
+from ..history.records import Filter
+from ..history.store import History
+from ..lens import GENERAL
+from ..markdown import code, prose
+from ..source import shortened
+from .lesson import Kind, Lesson
+from .misses import Miss, misses
+from .stats import OUTCOME
+
+RANK_DOWN, DROP, LOOK = 2, 3, 2  # how often it must have been seen
+_QUOTED = 5
+
+
+class Ground(Struct, frozen=True):
+    """One piece of evidence."""
+
+    run: int
+    name: str  # the repository, or its pull request
+    path: str
+    line: int
+    title: str
+    author: str = ""
+    said: str = ""
+    url: str = ""
+    miss: str = ""  # its id
+
+
+class Proposal(Struct, frozen=True):
+    lesson: Lesson
+    evidence: list[Ground]
+    against: list[Ground] = []  # fixed findings that it would have hidden
+
+
+class Dismissal(NamedTuple):
+    repo: str
+    identity: str
+    kind: Kind
+    ground: Ground
+
+
+def dismissals(history: History) -> list[Dismissal]:
+    """The oldest first. A finding counts once for each pull request, or each local review."""
+    rows = history.database.rows(
+        "SELECT repo, remote, pull, runs.id, identity, action, severity, lens, category, rule, "
+        "path, line, findings.title, author, decisions.reason, json_extract(detail, '$.url') "
+        "FROM decisions JOIN runs ON decisions.run = runs.id JOIN findings ON findings.run = "
+        "runs.id AND identity = finding WHERE decisions.source != 'agent' AND action != 'ask' "
+        "ORDER BY at, decisions.id"
+    )
+    last: dict[object, Dismissal | None] = {}
+    for repo, remote, pull, run, identity, action, severity, *rest in rows:
+        lens, category, rule, path, line, title, author, reason, url = rest
+        ground = Ground(run, _named(repo, pull), path, line, title, author, reason, url or "")
+        found = Dismissal(repo, identity, Kind(lens, category, rule, path, title), ground)
+        key = (repo.lower(), remote, pull or -run, identity)
+        last[key] = found if action == "dismiss" and severity != "P0" else None
+    return [each for each in last.values() if each]
+
+
+def from_dismissals(history: History, accepted: Sequence[Lesson]) -> Iterator[Proposal]:
+    """What a lesson already drops proposes nothing. One that ranks down can be raised."""
+    kinds: dict[object, list[tuple[Lesson, list[Dismissal]]]] = {}
+    raised: dict[Lesson, list[Dismissal]] = {}
+    for each in dismissals(history):
+        fitting = [e for e in accepted if e.holds_in(each.repo) and e.matches(each.kind)]
+        if any(e.effect == "drop" for e in fitting):
+            continue
+        if lesson := next((e for e in fitting if e.effect == "rank down"), None):
+            raised.setdefault(lesson, []).append(each)
+            continue
+        groups = kinds.setdefault((each.repo.lower(), *each.kind[:3]), [])
+        for first, group in groups:
+            if first.matches(each.kind) or each.identity == group[0].identity:
+                group.append(each)
+                break
+        else:
+            groups.append((_seed(each), [each]))
+    found = [(replace(e, effect="drop"), group) for e, group in raised.items() if group[DROP - 1 :]]
+    found += [
+        (_hiding(first, group), group)
+        for groups in kinds.values()
+        for first, group in groups
+        if len(group) >= RANK_DOWN
+    ]
+    for lesson, group in found:
+        yield Proposal(lesson, [each.ground for each in group], _fixed(history, lesson, group[0]))
+
+
+def from_misses(history: History) -> Iterator[Proposal]:
+    """Misses in one folder. What a lesson hid calls for discarding that one, not for another."""
+    groups: dict[tuple[str, str, str, str], list[Miss]] = {}
+    for each in reversed(misses(history, Filter())):
+        if each.trusted and each.why != "hidden by a lesson":
+            key = (each.repo.lower(), posixpath.dirname(each.path), each.lens, each.category)
+            groups.setdefault(key, []).append(each)
+    for key, group in groups.items():
+        if len(group) < LOOK:
+            continue
+        quotes = [f"> {code(e.path)}: {prose(shortened(e.text, 300))}" for e in group[-_QUOTED:]]
+        opening = "Earlier reviews missed these faults. Check each change here for the like."
+        lesson = Lesson(
+            id=digest(["look", *key])[:8],
+            title=f"Faults that were missed in {key[1] or 'the root folder'}",
+            effect="look",
+            repository=group[0].repo,
+            paths=(f"{_literal(key[1])}/",) if key[1] else _scope([e.path for e in group]),
+            lens=key[2] * (key[2] != GENERAL),
+            category=key[3],
+            text="\n\n".join([opening, *quotes]),
+        )
+        evidence = [
+            Ground(
+                e.run, f"{e.repo}#{e.pull}", e.path, e.line, e.why, e.author, e.text, e.url, e.id
+            )
+            for e in group
+        ]
+        yield Proposal(lesson, evidence)
+
+
+def _seed(first: Dismissal) -> Lesson:
+    lens, category, rule, _, title = first.kind
+    return Lesson(
+        id=digest([first.repo.lower(), lens or "", rule or "", first.identity])[:8],
+        title=title,
+        effect="rank down",
+        repository=first.repo,
+        lens=lens or "",
+        category=category,
+        rule=rule or "",
+        like=(title,),
+    )
+
+
+def _hiding(first: Lesson, group: list[Dismissal]) -> Lesson:
+    reasons = dict.fromkeys(prose(shortened(each.ground.said, 300)) for each in group)
+    quotes = [f"> {each}" for each in reasons if each][:_QUOTED]
+    return replace(
+        first,
+        effect="drop" if len(group) >= DROP else "rank down",
+        paths=_scope([each.kind.path for each in group]),
+        like=tuple(dict.fromkeys(each.kind.title for each in group))[:_QUOTED],
+        text="\n\n".join([f"Dismissed {plural(len(group), 'time')}.", *quotes]),
+    )
+
+
+def _scope(paths: list[str]) -> tuple[str, ...]:
+    """The folder that holds them all; for one file, or with no such folder, the files."""
+    files = list(dict.fromkeys(paths))
+    if files[1:] and (folder := posixpath.commonpath(map(posixpath.dirname, files))):
+        return (f"{_literal(folder)}/",)
+    return tuple(map(_literal, files))
+
+
+def _literal(path: str) -> str:
+    """A pattern for that path alone. A comma would part it in two."""
+    return "/" + re.sub(r"[\[\]*?]", r"\\\g<0>", re.sub(r"[,\\]", "\0", path)).replace("\0", "?")
+
+
+def _fixed(history: History, lesson: Lesson, first: Dismissal) -> list[Ground]:
+    rows = history.database.rows(
+        "SELECT run, pull, line, url, lens, category, rule, path, title FROM outcomes "
+        f"JOIN findings USING (run, identity) WHERE repo = ? AND {OUTCOME} = 'fixed' "
+        "AND severity != 'P0' AND ? IN ('', category)",
+        [first.repo, lesson.category],
+    )
+    return [
+        Ground(run, _named(first.repo, pull), kind.path, line, kind.title, url=url)
+        for run, pull, line, url, *rest in rows
+        if lesson.matches(kind := Kind(*rest))
+    ]
+
+
+def _named(repo: str, pull: int | None) -> str:
+    return f"{repo}#{pull}" if pull else repo

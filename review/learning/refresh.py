@@ -1,0 +1,106 @@
+"""Read the reviewed pull requests again, for their outcomes, decisions and misses.
+
+Invariant: it writes nothing to a forge and asks no model. A pull request that cannot be read keeps
+what was known of it, and does not stop the others.
+"""
+
+import math
+import time
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from ...indexer.base.config import Config
+from ...indexer.base.errors import UserError
+from ...indexer.base.events import Event, Listener, ignore
+from ...indexer.base.text import plural
+from ..forge.connect import forge_of
+from ..forge.errors import LoginRejected, RateLimited
+from ..forge.pulls import PullRequest
+from ..history.records import Filter, Run
+from ..history.reopening import repository_of
+from ..history.store import History
+from ..publish.record import Record
+from .edits import Edits
+from .misses import save_misses
+from .outcomes import Reading, save_outcomes
+from .settings import LearningSettings
+
+
+class Refreshed(Struct):
+    pulls: int = 0
+    problems: list[str] = []
+
+
+def refresh(
+    history: History, config: Config, where: Filter, listener: Listener = ignore
+) -> Refreshed:
+    """A closed pull request is read once, and after that only if `where` names it."""
+    result, runs, barred = Refreshed(), due(history, where, 0, math.inf), set[str]()
+    progress = Event("refresh", f"Reading {plural(len(runs), 'pull request')}", total=len(runs))
+    for done, run in enumerate(runs):
+        listener(progress._replace(done=done))
+        if (server := run.remote.partition("/")[0]) in barred:
+            continue
+        try:
+            follow(history, config, run, listener, time.time())
+            result.pulls += 1
+        except (LoginRejected, RateLimited) as error:
+            barred.add(server)
+            result.problems.append(f"{run.name} and the rest on its server are not read. {error}")
+        except UserError as error:
+            result.problems.append(f"{run.name} is not read. {error}")
+    listener(progress._replace(done=len(runs), finished=True))
+    return result
+
+
+def due(history: History, where: Filter, seconds: float, now: float) -> list[Run]:
+    """The latest run of each pull request that was not read for that long, the stalest first."""
+    sql, values = history.condition(where)
+    rows = history.database.rows(
+        "SELECT id FROM (SELECT max(id) AS id FROM runs WHERE pull NOT NULL AND NOT replay AND "
+        f"verdict NOT NULL GROUP BY repo, pull, remote HAVING max({sql})) "
+        "LEFT JOIN followed ON run = id WHERE run IS NULL OR ((open OR ?) AND at <= ?) "
+        "ORDER BY at, id DESC",
+        [*values, where.pull is not None, now - seconds],
+    )
+    return [history.run(run) for (run,) in rows]
+
+
+def follow(
+    history: History, config: Config, run: Run, listener: Listener, now: float
+) -> PullRequest:
+    """Read the pull request whose latest run this is. Gives it as it is now."""
+    _note(history, run, now, True)  # One that always fails must not stay at the head of the line.
+    change = history.review(run.id).change
+    assert change.pull, "the run is of a pull request"
+    forge = forge_of(change.pull)
+    pull = forge.pull(change.pull.number)
+    record = Record.read(forge, pull, every_thread=True)
+    with repository_of(run, change, ignore) as repository:
+        reviews = [(each, history.review(each.id)) for each in _reviewed(history, run)]
+        options, edits = config.section(LearningSettings).learning, Edits(repository, pull.number)
+        reading = Reading(pull, record, edits, reviews, options)
+        save_outcomes(history, run, reading)
+        by_models = [pair for pair in reviews if pair[0].outcome != "graph-only"]
+        save_misses(history, run, reading._replace(reviews=by_models))
+    _note(history, run, now, pull.open)
+    unknown = record.orders.keys() - {each.number for each in record.findings}
+    for problem in (*record.writers.problems, *(f"It has no F{n} to decide on." for n in unknown)):
+        message = f"{run.name}: {problem}"
+        listener(Event(message, message, finished=True, warning=True))
+    return pull
+
+
+def _reviewed(history: History, run: Run) -> Iterator[Run]:
+    outcomes = ("complete", "partial", "graph-only")
+    where = Filter(repo=run.repo, remote=run.remote, pull=run.pull, outcomes=outcomes)
+    return reversed(list(history.every(where)))
+
+
+def _note(history: History, run: Run, now: float, is_open: bool) -> None:
+    with history.database.writing() as connection:
+        connection.execute(
+            "INSERT OR REPLACE INTO followed SELECT id, ?, ? FROM runs WHERE id = ?",
+            (now, is_open, run.id),
+        )

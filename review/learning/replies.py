@@ -1,0 +1,137 @@
+"""Answer a collaborator's question in one of our threads.
+
+Invariant: only people who may write are heard. What was answered, and how often, is read from our
+markers on the forge, so no question is answered twice.
+"""
+
+from collections.abc import Container
+from typing import Literal
+
+from msgspec import Struct
+
+from ...indexer.base.config import Config
+from ...indexer.base.errors import UsageError, UserError
+from ...indexer.base.events import Listener, ignore
+from ..change import Request, open_repository
+from ..discussion import visible
+from ..forge.connect import open_forge
+from ..forge.model import Comment, Forge, marked
+from ..forge.pulls import PullRequest, parse_pull
+from ..pipeline import gathered
+from ..publish.orders import orders_in
+from ..publish.posting import pull_lock
+from ..publish.record import Published, Record
+from ..report import Spending
+from .settings import Learning, LearningSettings
+
+
+class Replied(Struct, frozen=True):
+    number: int  # the 3 of F3
+    asker: str
+    url: str  # of the question
+    status: Literal["posted", "dry run", "capped", "failed"]
+    text: str  # the answer, or why there is none
+    conceded: bool = False
+
+
+class Replies(Struct, frozen=True):
+    replies: list[Replied]
+    usage: Spending = Spending()
+
+
+def reply(
+    request: Request,
+    config: Config,
+    listener: Listener = ignore,
+    dry_run: bool = False,
+    given_up: Container[str] = (),
+) -> Replies:
+    """With no question waiting, nothing is fetched and no model is called.
+
+    `given_up` has the addresses of questions to pass over.
+    """
+    options = config.section(LearningSettings).learning
+    with open_repository(request, ignore) as repository:
+        if not repository.address:
+            raise UsageError(f"{repository.name} has no remote. Write owner/repo#7.")
+        forge = open_forge(repository.address)
+    pull = forge.pull(parse_pull(request.pull or "").number)
+    with pull_lock(forge, pull.number, listener):
+        record, done, due = Record.read(forge, pull), [], []
+        for each in record.findings:
+            talk = _heard(each, record, options)
+            if (question := _unanswered(talk)) and question.url not in given_up:
+                if sum(_answers(e) is not None for e in talk) < options.max_replies:
+                    due.append((each, talk, question))
+                else:
+                    why = "The thread has all the answers that `learning.max_replies` allows."
+                    done.append(Replied(each.number, question.author, question.url, "capped", why))
+        if problems := record.writers.problems:
+            done += [Replied(0, "", pull.url, "failed", problem) for problem in problems]
+        if not due:
+            return Replies(done)
+        from .answering import Answerer  # loads pydantic
+
+        with gathered(request, config, listener) as stage:
+            answerer = Answerer(stage, listener)
+            for each, talk, question in due:
+                about = (each.number, question.author, question.url)
+                try:
+                    body, conceded = answerer.answer(each, talk, question)
+                    if not dry_run:
+                        _post(forge, pull, each, question, body, conceded)
+                except UserError as error:
+                    done.append(Replied(*about, "failed", str(error)))
+                else:
+                    done.append(Replied(*about, "dry run" if dry_run else "posted", body, conceded))
+            return Replies(done, answerer.spending())
+
+
+def _heard(each: Published, record: Record, options: Learning) -> list[Comment]:
+    """Our comments and the writers', in a thread that is not resolved."""
+    return [
+        comment
+        for comment in (each.thread.comments if each.thread and not each.thread.resolved else ())
+        if comment.marker
+        or (
+            not (comment.bot or options.lists(comment.author) or comment.author.endswith("[bot]"))
+            and comment.author in record.writers
+        )
+    ]
+
+
+def _unanswered(talk: list[Comment]) -> Comment | None:
+    answered = max((_answers(each) or 0 for each in talk), default=0)
+    asked = [e for e in talk if not e.marker and e.id > answered and _is_question(e)]
+    return asked[-1] if asked else None
+
+
+def _is_question(comment: Comment) -> bool:
+    """It has a question mark of its own, or calls on us by name."""
+    lines = (e for e in visible(comment.body).splitlines() if not e.lstrip().startswith(">"))
+    words = " ".join("\n".join(lines).split("`")[::2]).lower().split()
+    asks = (
+        word.strip(",:") in ("@revgraph", "/revgraph")
+        or ("://" not in word and any(mark in word for mark in "?\uff1f\u061f"))
+        for word in words
+    )
+    return any(asks) and not orders_in(comment) and words[:2] != ["/revgraph", "review"]
+
+
+def _answers(comment: Comment) -> int | None:
+    """The id of the question, if this is an answer of ours."""
+    match comment.marker.split():
+        case ["answer" | "conceded", _, question] if question.isdecimal():
+            return int(question)
+    return None
+
+
+def _post(
+    forge: Forge, pull: PullRequest, each: Published, question: Comment, body: str, conceded: bool
+) -> None:
+    """A run on another machine may have answered while the model worked."""
+    thread = next((e for e in forge.threads(pull) if each.thread and e.id == each.thread.id), None)
+    if thread is None or any((_answers(e) or 0) >= question.id for e in thread.comments):
+        raise UserError("Meanwhile the thread was deleted, or answered by another run.")
+    marker = f"{'conceded' if conceded else 'answer'} {each.number} {question.id}"
+    forge.reply(pull, thread, marked(marker, body))
