@@ -32,18 +32,18 @@ class Offer(NamedTuple):
     about: str
 
 
-def survey(settings: ModelSettings) -> list[Status]:
-    """Every model that the settings name, then the other providers."""
+def survey(settings: ModelSettings, others: bool = True) -> list[Status]:
+    """Every model that the settings name, then with `others` the other providers."""
     names = [None, *filter(None, [settings.worker, *settings.models])]
     used = {(t.endpoint_name, t.model): t for name in names for t in targets(settings, name)}
-    others = [
+    rest = [
         Target(name, endpoint_named(settings, name), "")
         for name in PROVIDERS | settings.endpoints
-        if all(name != label for label, _ in used)
+        if others and all(name != label for label, _ in used)
     ]
     with ThreadPoolExecutor(8) as pool:
-        every = [*used.values(), *others]
-        return list(pool.map(lambda t: status(t, t not in others, settings), every))
+        every = [*used.values(), *rest]
+        return list(pool.map(lambda t: status(t, t not in rest, settings), every))
 
 
 def offers(settings: ModelSettings) -> list[Offer]:

@@ -155,6 +155,12 @@ def test_a_pulled_model_is_chosen(ollama, config):
     assert config.read_text() == "provider: ollama\nmodel: nu\n"
 
 
+def test_the_note_behind_the_dialog_is_about_the_chosen_model(ollama, install):
+    install("claude", """echo '{"loggedIn": true, "authMethod": "claude.ai"}'""")
+    moves = ("sent to Anthropic", ["down", ENTER], "not set → ollama", "on this computer")
+    assert "Anthropic" not in drive("provider", *moves)
+
+
 def test_stopping_a_pull_hangs_up(ollama, config):
     ollama.lines, ollama.endless = [LAYER], True
     drive("provider", *PULL, "1.0 GB / 4.0 GB", ["escape"], "Stopped", ollama.hung_up.is_set)

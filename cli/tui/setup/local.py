@@ -112,4 +112,6 @@ class InitStep(Step):
 
     def _written(self, files: list[Written]) -> None:
         made = ", ".join(Path(each.path).name for each in files if each.state == "created")
-        self.finish(".revgraph: " + (made or _("kept as it was")))
+        self.finish(
+            _("commit .revgraph: {files}").format(files=made) if made else _("kept as it was")
+        )

@@ -26,7 +26,7 @@ _NEEDS = {
 
 class ProviderStep(Step):
     TITLE = N_("Model")
-    KEYS = N_("m other model")
+    KEYS = N_("enter choose · m other model · r check again")
     BINDINGS: ClassVar[list[BindingType]] = [Binding("m", "name_model", show=False)]
     _settings = ModelSettings()
 
@@ -41,9 +41,10 @@ class ProviderStep(Step):
 
     def action_name_model(self) -> None:
         if (row := self.in_hand()) and (option := self._options.get(row)):
+            self.chosen_at = self.options.highlighted or 0
             self._choose(option._replace(needs="model") if option.needs == "nothing" else option)
 
-    def _show(self, settings: ModelSettings, found: list[Option]) -> None:
+    def _show(self, settings: ModelSettings, found: list[Option], at: int = 0) -> None:
         self._settings = settings
         self._options = {self._row(option): option for option in found}
         usable = [row for row, option in self._options.items() if option.needs != "mending"]
@@ -53,7 +54,7 @@ class ProviderStep(Step):
         rows = [*usable, none, *others, self.skipping()]
         if now := _name(settings.provider, settings.model):
             rows.insert(0, Row(_("Keep {name}").format(name=now), partial(self.finish, now)))
-        self.offer(rows)
+        self.offer(rows, at)
 
     def _row(self, option: Option) -> Row:
         if option.needs == "mending":
@@ -99,7 +100,7 @@ class ProviderStep(Step):
 
     def _check(self, provider: str, model: str) -> None:
         def checked(values: dict[str, str | None]) -> None:
-            self._show(self._settings, list(self._options.values()))
+            self._show(self._settings, list(self._options.values()), self.chosen_at)
             self.save(values, lambda: _name(provider, model))
 
         self.work(_("Checking…"), lambda: values_for(self.config(), provider, model), checked)

@@ -13,7 +13,7 @@ from .step import Row, Step
 
 class RepositoriesStep(Step):
     TITLE = N_("Watch")
-    KEYS = N_("space mark · / filter · a add")
+    KEYS = N_("space mark · / filter · a add · enter go on")
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "go_on", show=False, priority=True),
         Binding("space", "mark", show=False),

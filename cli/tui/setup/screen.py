@@ -124,11 +124,8 @@ class SetupScreen(Screen[None]):
         self._box.border_title = Text(title if alone else place)
         self._trail.display = not alone
         self._trail.update(Text("  ").join(self._crumb(step) for step in self._steps))
-        keys = [_("enter choose"), _(self._step.KEYS)]
-        keys += [] if alone else [_("s skip · b back")]
-        keys += [] if self._step.KEYS else [_("r check again")]
-        keys = [_("esc stop")] if self._step.stoppable else [*keys, _("esc leave")]
-        self._keys.update(Text(" · ".join(filter(None, keys))))
+        keys = [_(self._step.KEYS), *([] if alone else [_("s skip · b back")]), _("esc leave")]
+        self._keys.update(Text(_("esc stop") if self._step.stoppable else " · ".join(keys)))
 
     def _crumb(self, step: type[Step]) -> Text:
         if isinstance(self._step, step):

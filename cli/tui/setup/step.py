@@ -15,7 +15,7 @@ from ....indexer.base.config import Config
 from ....indexer.base.config_edit import ConfigEdit, own_file
 from ....indexer.base.config_values import variable_for
 from ....indexer.base.text import one_line, printable
-from ...i18n import _
+from ...i18n import N_, _
 from ...settings import sections
 from ..config_dialog import ConfigDialog
 from ..lane import Lane
@@ -34,7 +34,7 @@ class Row(NamedTuple):
 
 class Step(Vertical):
     TITLE: ClassVar[str]
-    KEYS: ClassVar[str] = ""  # its own, for the line of keys
+    KEYS: ClassVar[str] = N_("enter choose · r check again")
 
     class Ended(Message):
         def __init__(self, step: "Step", outcome: str) -> None:
@@ -52,6 +52,7 @@ class Step(Vertical):
         self._about, self._note = Static(id="about"), Static(id="note")
         self.options = Options()
         self.stoppable = False
+        self.chosen_at = 0
 
     def compose(self) -> ComposeResult:
         yield from (self._about, self.options, self._note)
@@ -110,6 +111,7 @@ class Step(Vertical):
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         event.stop()
         if row := self.in_hand():
+            self.chosen_at = event.option_index
             row.chosen()
 
     def in_hand(self) -> Row | None:
@@ -142,7 +144,11 @@ class Step(Vertical):
         self.note(problem, style)
 
     def ask(self, question: str, then: Callable[[str], object]) -> None:
-        self.app.push_screen(LineDialog(question), lambda text: text and then(text.strip()))
+        def answered(text: str | None) -> None:
+            if text:
+                then(text.strip())
+
+        self.app.push_screen(LineDialog(question), answered)
 
     def save(self, values: Mapping[str, Any], then: Callable[[], str]) -> None:
         """Once the user has agreed, the step ends with what `then` returns."""
