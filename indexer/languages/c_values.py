@@ -8,13 +8,10 @@ from .extractor import on
 
 
 class CValues(CMacros):
+    identifiers = ("identifier",)
     skipped = ("comment", "null", "statement_identifier", "type_qualifier", "attribute_specifier")
     skipped += ("attribute_declaration", "storage_class_specifier", "break_statement")
     literals = {"string_literal": "_text", "char_literal": "char", "true": "bool", "false": "bool"}  # noqa: RUF012
-
-    @on("identifier", role=True)
-    def identifier(self, node: Node, role: int = READ) -> int:
-        return self.name(node, role)
 
     @on("number_literal")
     def number(self, node: Node) -> int:

@@ -7,6 +7,8 @@ stands for. Any other node is only descended into. Each node is visited at most 
 
 import posixpath
 from collections.abc import Callable, Iterable, Sequence
+from itertools import filterfalse
+from operator import attrgetter
 from typing import Any, ClassVar, TypeVar
 
 from tree_sitter import Node, Parser
@@ -46,6 +48,7 @@ Outer = tuple[int, dict[str, int], bool, list[int], int]
 _CALLS = (CALL, CONSTRUCT, DECORATE)
 _KIND_IDS = 1 << 16  # an ERROR node has the last one
 _MOST_ALTERNATIVES = 6
+_IS_EXTRA = attrgetter("is_extra")
 
 
 def on(*kinds: str, role: bool = False) -> Callable[[Handler], Handler]:
@@ -61,6 +64,7 @@ def on(*kinds: str, role: bool = False) -> Callable[[Handler], Handler]:
 class Extractor:
     grammar: ClassVar[str]
     skipped: ClassVar[tuple[str, ...]] = ()  # kinds that hold nothing of interest
+    identifiers: ClassVar[tuple[str, ...]] = ()  # kinds that are a use of a bare name
     literals: ClassVar[dict[str, str]] = {}  # kind -> the built-in type of its value
     lambdas: ClassVar[tuple[str, ...]] = ()  # kinds that get parameter types from their callee
 
@@ -82,7 +86,7 @@ class Extractor:
         for owner in reversed(cls.__mro__):
             for name, method in vars(owner).items():
                 by_kind |= dict.fromkeys(getattr(method, "kinds", ()), getattr(cls, name, None))
-        if absent := (by_kind.keys() | cls.lambdas) - ids.keys() - cls.foreign_kinds():
+        if absent := {*by_kind, *cls.lambdas, *cls.identifiers} - ids.keys() - cls.foreign_kinds():
             raise LookupError(f"it has no {', '.join(sorted(absent))}")
         cls.parser = Parser(grammar)
         cls.handlers = [Extractor.descend] * _KIND_IDS
@@ -93,6 +97,9 @@ class Extractor:
                 cls.handlers[number] = handler
                 if getattr(handler, "takes_role", False):
                     cls.role_handlers[number] = handler
+        for number in [number for kind in cls.identifiers for number in ids.get(kind, ())]:
+            cls.handlers[number] = cls.name
+            cls.role_handlers.setdefault(number, cls.name)
 
     @classmethod
     def foreign_kinds(cls) -> set[str]:
@@ -166,7 +173,7 @@ class Extractor:
     @staticmethod
     def parts(node: Node | None) -> list[Node]:
         """The named children, without comments."""
-        return [child for child in node.named_children if not child.is_extra] if node else []
+        return list(filterfalse(_IS_EXTRA, node.named_children)) if node is not None else []
 
     # Terms
 
@@ -188,8 +195,11 @@ class Extractor:
         name = self.source[node.start_byte : node.end_byte].decode("utf-8", "replace")
         bound = self.scope.get(name)
         if bound is None:
-            self._free.append(len(self.terms))
-            return self.site(NAME, name, node.start_point[0] + 1, role)
+            terms = self.terms
+            self._free.append(index := len(terms))
+            self.names.append(name)
+            terms.append(Term(NAME, role, node.start_point[0] + 1, self.owner, 0, (), self.guard))
+            return index
         if bound < 0:
             return self.site(BOUND, name, node.start_point[0] + 1, role, -bound)
         return self.term(BOUND, bound, role=role) if role in _CALLS else bound
@@ -204,8 +214,10 @@ class Extractor:
         )
 
     def member(self, receiver: int, node: Node, role: int = READ) -> int:
-        name = self.source[node.start_byte : node.end_byte].decode("utf-8", "replace")
-        return self.site(MEMBER, name, node.start_point[0] + 1, role, receiver)
+        self.names.append(self.source[node.start_byte : node.end_byte].decode("utf-8", "replace"))
+        terms, line = self.terms, node.start_point[0] + 1
+        terms.append(Term(MEMBER, role, line, self.owner, receiver, (), self.guard))
+        return len(terms) - 1
 
     def module(self, specifier: str, node: Node) -> int:
         return self.site(MODULE, specifier, node.start_point[0] + 1, IMPORT)
@@ -231,7 +243,7 @@ class Extractor:
         return self.term(ITEM, whole, (position,)) if whole else UNKNOWN
 
     def union(self, alternatives: Iterable[int]) -> int:
-        known = tuple(dict.fromkeys([term for term in alternatives if term]))[:_MOST_ALTERNATIVES]
+        known = tuple(dict.fromkeys(filter(None, alternatives)))[:_MOST_ALTERNATIVES]
         return (
             self.term(UNION, arguments=known) if len(known) > 1 else known[0] if known else UNKNOWN
         )

@@ -17,14 +17,11 @@ _PLAIN_DATA = re.compile(rb'(?:[\s,:{}.+-]++|\d\w*+|"(?:[^"\\\n]++|\\.)*+"|//.*+
 
 
 class GoValues(Extractor):
+    identifiers = ("identifier",)
     skipped = ("comment", "int_literal", "float_literal", "imaginary_literal", "rune_literal")
     skipped += ("interpreted_string_literal", "raw_string_literal", "true", "false", "nil", "iota")
 
     # Expressions
-
-    @on("identifier", role=True)
-    def identifier(self, node: Node, role: int = READ) -> int:
-        return self.name(node, role)
 
     @on("selector_expression", role=True)
     def selector(self, node: Node, role: int = READ) -> int:

@@ -30,6 +30,7 @@ _CALLS = ("method_invocation", "object_creation_expression")
 
 
 class JavaValues(ClassBased):
+    identifiers = ("identifier",)
     skipped = (
         *("line_comment", "block_comment", "break_statement", "continue_statement"),
         *("module_declaration", "receiver_parameter"),
@@ -126,10 +127,6 @@ class JavaValues(ClassBased):
     @on("decimal_floating_point_literal", "hex_floating_point_literal")
     def fraction(self, node: Node) -> int:
         return self.builtin("float" if self.source[node.end_byte - 1] in b"fF" else "double")
-
-    @on("identifier", role=True)
-    def identifier(self, node: Node, role: int = READ) -> int:
-        return self.name(node, role)
 
     @on("this")
     def this(self, node: Node) -> int:

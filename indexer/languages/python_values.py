@@ -34,16 +34,26 @@ _CONTAINERS = {
     "dictionary_comprehension": "dict",
     "generator_expression": "Iterator",
 }
+_NO_VALUES = frozenset({"list_splat", "dictionary_splat", "comment", "line_continuation"})
+# Strings and numbers, nested in any brackets: there is no name to find in them.
+_PLAIN_DATA = re.compile(
+    rb"""(?:[][(){},:\s.-]++|\d\w*+|"[^"\\\n]*+"|'[^'\\\n]*+'|(?:None|True|False)\b)*+"""
+)
 _FORWARD_TOKENS = re.compile(r"[^\W\d][\w.]*|[\[\]|,]")
 
 
 class PythonValues(Extractor):
     skipped = ("comment", "integer", "float", "true", "false", "none", "ellipsis")
     skipped += ("nonlocal_statement", "future_import_statement", "format_specifier")
+    identifiers = ("identifier",)
     lambdas: ClassVar[tuple[str, ...]] = ("lambda",)
 
+    def __init__(self, source: bytes) -> None:
+        super().__init__(source)
+        self.text_type = self.builtin("str")
+
     @on("identifier", role=True)
-    def identifier(self, node: Node, role: int = READ) -> int:
+    def identifier_in_role(self, node: Node, role: int = READ) -> int:
         if role == TYPE and self.text(node) == "Self":
             return self.term(SELF)
         return self.name(node, role)
@@ -70,8 +80,10 @@ class PythonValues(Extractor):
     @on("call", role=True)
     def call(self, node: Node, role: int = READ) -> int:
         """As a decorator, `@f(x)` has the role CALL and is just the call of `f`."""
-        callee, *_, passed = node.named_children
-        call = self.visit_as(callee, CALL)
+        children = node.named_children
+        call, passed = self.visit_as(children[0], CALL), children[-1]
+        if passed.end_byte - passed.start_byte == len("()") and self.names[call] != "super":
+            return self.with_role(call, role) if role else call
         values: list[Node] = []
         named: list[Node] = []
         keywords: list[str] = []
@@ -79,14 +91,14 @@ class PythonValues(Extractor):
         for argument in passed.named_children if passed.type == "argument_list" else (passed,):
             kind = argument.type
             if kind == "keyword_argument":
-                keyword, *_, value = argument.named_children
-                keywords.append(self.text(keyword))
-                named.append(value)
-            elif kind == "list_splat" or kind == "dictionary_splat":
+                pair = argument.named_children
+                keywords.append(self.text(pair[0]))
+                named.append(pair[-1])
+            elif kind not in _NO_VALUES:
+                values.append(argument)
+            elif kind.endswith("splat"):
                 flags = SPREAD
                 self.descend(argument)
-            elif kind != "comment" and kind != "line_continuation":
-                values.append(argument)
         name = self.names[call]
         if name == "cast" and len(values) == 2:
             self.terms[call].flags |= SPREAD
@@ -100,7 +112,7 @@ class PythonValues(Extractor):
             return self.term(SUPER)
         if name == "type" and len(values) == 1:
             call = self.term(CLASS_OF, self.terms[call].arguments[0])
-        return self.with_role(call, role)
+        return self.with_role(call, role) if role else call
 
     @on("await")
     def await_(self, node: Node) -> int:
@@ -156,11 +168,11 @@ class PythonValues(Extractor):
         if role == TYPE:
             tokens = _FORWARD_TOKENS.findall(self.string_content(node))
             return self.forward_type(tokens[::-1], node.start_point[0] + 1)
-        if node.named_child_count > 3 or self.source[node.start_byte] not in b"\"'":
+        if self.source[node.start_byte] not in b"\"'":
             for part in node.named_children:
                 if part.type == "interpolation":
                     self.visit(part.child_by_field_name("expression"))
-        return self.with_role(self.builtin("str"), role)
+        return self.with_role(self.text_type, role) if role else self.text_type
 
     def string_content(self, node: Node) -> str:
         return self.text(node).strip("\"'")
@@ -191,9 +203,9 @@ class PythonValues(Extractor):
         if role in _TYPES or node.type == "union_type":
             return self.union([self.visit_as(side, TYPE) for side in self.parts(node)])
         left, *rest = [self.visit(side) for side in node.named_children]
-        is_text = left == self.builtin("str") or rest == [self.builtin("str")]
+        is_text = left == self.text_type or rest == [self.text_type]
         is_path = is_text and self.text(node.child(1)) == "/"
-        return self.with_role(self.builtin("str") if is_text and not is_path else UNKNOWN, role)
+        return self.with_role(self.text_type if is_text and not is_path else UNKNOWN, role)
 
     @on("boolean_operator")
     def boolean(self, node: Node) -> int:
@@ -219,18 +231,23 @@ class PythonValues(Extractor):
 
     @on("tuple", "expression_list")
     def tuple_(self, node: Node) -> int:
+        if _PLAIN_DATA.fullmatch(self.source, node.start_byte, node.end_byte):
+            return self.builtin("tuple")
         items = tuple([self.visit(item) for item in self.parts(node)])
         return self.term(TUPLE, arguments=items) if any(items) else self.builtin("tuple")
 
     @on("list", "set")
     def collection(self, node: Node) -> int:
-        items = [self.visit(item) for item in node.named_children]
-        return self.builtin(_CONTAINERS[node.type], self.union(items))
+        return self.builtin(_CONTAINERS[node.type], self.items(node))
 
     @on("dictionary")
     def dictionary(self, node: Node) -> int:
-        values = [self.visit(item) for item in node.named_children]
-        return self.builtin("dict", UNKNOWN, self.union(values))
+        return self.builtin("dict", UNKNOWN, self.items(node))
+
+    def items(self, node: Node) -> int:
+        if _PLAIN_DATA.fullmatch(self.source, node.start_byte, node.end_byte):
+            return UNKNOWN
+        return self.union([self.visit(item) for item in node.named_children])
 
     @on("pair")
     def pair(self, node: Node) -> int:

@@ -32,6 +32,7 @@ _EXITS = ("return_statement", "throw_statement", "continue_statement", "break_st
 
 
 class Values(Types):
+    identifiers = ("identifier", "shorthand_property_identifier")
     skipped = ("comment", "true", "false", "null", "undefined", "literal_type", "jsx_text")
     skipped += ("property_identifier", "jsx_closing_element", "import_attribute")
     literals: ClassVar[dict[str, str]] = {"string": "String", "number": "Number", "regex": "RegExp"}
@@ -50,10 +51,6 @@ class Values(Types):
         if expected and node.kind_id in self.lambda_ids:
             self.passed_to = (expected, WHOLE)
         return self.handlers[node.kind_id](self, node)
-
-    @on("identifier", "shorthand_property_identifier", role=True)
-    def identifier(self, node: Node, role: int = READ) -> int:
-        return self.name(node, role)
 
     @on("this")
     def this_(self, node: Node) -> int:
