@@ -8,12 +8,12 @@ from rich.cells import cell_len, set_cell_size
 
 from ..indexer.base.text import one_line
 from ..review.history.records import Run
-from ..review.report import Review
+from ..review.report import Exchange, Review
 from .output import Part
 
 Line = Sequence[Part]
 
-_STYLES = {
+STYLES = {
     **dict.fromkeys(("blocking", "failed"), "red"),
     **dict.fromkeys(("partial", "interrupted"), "yellow"),
     "clean": "green",
@@ -31,7 +31,7 @@ def table(runs: list[Run]) -> Iterator[Line]:
         padded = [set_cell_size(cell, width + 2) for cell, width in zip(cells, widths, strict=True)]
         if cell_len(about) > room:
             about = set_cell_size(about, room - 1) + "…"
-        styles = ("bold", "dim", "cyan", _STYLES.get(cells[3].split()[0], ""), "", "")
+        styles = ("bold", "dim", "cyan", STYLES.get(cells[3].split()[0], ""), "", "")
         if cells[0] == _HEADER[0]:
             styles = ("dim",) * len(_HEADER)
         yield list(zip([*padded, about], styles, strict=True))
@@ -45,7 +45,7 @@ def heading(run: Run) -> Iterator[Line]:
         "  ",
         (one_line(run.name), "cyan"),
         "  ",
-        (run.outcome, _STYLES.get(run.outcome, "")),
+        (run.outcome, STYLES.get(run.outcome, "")),
         (f"  {one_line(' · '.join(filter(None, facts)))}", "dim"),
     ]
     if run.published:
@@ -55,21 +55,23 @@ def heading(run: Run) -> Iterator[Line]:
 def reads(review: Review) -> Iterator[Line]:
     """Every line that reached a model, by conversation and file."""
     for exchange in review.trail.exchanges if review.trail else ():
-        spans: dict[str, list[tuple[int, int]]] = {}
-        for repo, side, path, start, end in sorted(exchange.reads):
-            name = (
-                f"{f'{repo} ' * (repo != review.change.repo)}{path}{' (before)' * (side == 'base')}"
-            )
-            known = spans.setdefault(name, [])
-            if known and start <= known[-1][1] + 1:
-                start, end = known[-1][0], max(end, known.pop()[1])
-            known.append((start, end))
-        if spans:
-            yield []
-            yield [(f"Lines shown to {one_line(exchange.name)}", "bold")]
-        for name, known in spans.items():
-            lines = ", ".join(f"{a}" if a == b else f"{a}-{b}" for a, b in known)
-            yield ["  ", (one_line(name), "cyan"), f"  {lines}"]
+        yield from exchange_reads(exchange, review.change.repo)
+
+
+def exchange_reads(exchange: Exchange, home: str) -> Iterator[Line]:
+    spans: dict[str, list[tuple[int, int]]] = {}
+    for repo, side, path, start, end in sorted(exchange.reads):
+        name = f"{f'{repo} ' * (repo != home)}{path}{' (before)' * (side == 'base')}"
+        known = spans.setdefault(name, [])
+        if known and start <= known[-1][1] + 1:
+            start, end = known[-1][0], max(end, known.pop()[1])
+        known.append((start, end))
+    if spans:
+        yield []
+        yield [(f"Lines shown to {one_line(exchange.name)}", "bold")]
+    for name, known in spans.items():
+        lines = ", ".join(f"{a}" if a == b else f"{a}-{b}" for a, b in known)
+        yield ["  ", (one_line(name), "cyan"), f"  {lines}"]
 
 
 def _cells(run: Run) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """Review and publish, and show what was posted or would be."""
 
 import sys
+from collections.abc import Sequence
 
 from ..indexer.base.config import Config
 from ..indexer.base.errors import UserError
@@ -48,10 +49,11 @@ def print_publication(publication: Publication, err: bool) -> None:
         counts += f", {len(post.replies)} fixed" * bool(post.replies)
         print_text(("Posted", "bold green"), f" ({counts}): {publication.url}", err=err)
     else:
-        print_lines(_preview(post), err=err)
+        title = [("Dry run: nothing is posted. It would be this.", "bold")]
+        print_lines([title, *post_lines(post)], err=err)
 
 
-def _preview(post: Post) -> list[list[Part]]:
+def post_lines(post: Post) -> list[Sequence[Part]]:
     texts = [(f"Review of {post.commit[:10]}, as {post.event}", post.body)]
     for each in post.comments:
         lines = f"{each.start}-{each.line}" if each.start else each.line
@@ -59,7 +61,7 @@ def _preview(post: Post) -> list[list[Part]]:
         texts.append((f"Comment on {one_line(each.path)}:{lines}{side}", each.body))
     texts += [(f"Reply to F{e.number}, which is then resolved", e.body) for e in post.replies]
     texts.append(("Summary comment", post.summary))
-    rows: list[list[Part]] = [[("Dry run: nothing is posted. It would be this.", "bold")]]
+    rows: list[Sequence[Part]] = []
     for title, body in texts:
         rows += [[], [(f"── {title}", "cyan")], [body]]
     return rows

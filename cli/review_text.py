@@ -7,7 +7,7 @@ import json
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from msgspec.structs import asdict, replace
 
@@ -17,6 +17,7 @@ from ..review.findings import Evidence, Finding
 from ..review.history.labels import saved_labels
 from ..review.markdown import to_markdown
 from ..review.report import Review
+from .i18n import _
 from .output import Part, print_json, print_lines, print_text
 
 Line = Sequence[Part]
@@ -26,6 +27,7 @@ _VERDICT = {"blocking": "red", "comments": "blue", "clean": "green", "incomplete
 _CHANGE = {"added": "green", "removed": "red", "signature": "yellow", "body": ""}
 _CLAIM = {"confirmed": "green", "contradicted": "red", "unverified": "yellow"}
 _WIDEST = 100
+UNWRAPPED = 100_000  # the width to ask for where a pane does the wrapping
 
 
 def show_review(
@@ -56,9 +58,15 @@ def show_review(
 def print_review(
     review: Review, trail: bool = False, labels: Mapping[str, str] | None = None
 ) -> None:
+    print_lines(review_lines(review, trail, labels))
+
+
+def review_lines(
+    review: Review, trail: bool = False, labels: Mapping[str, str] | None = None
+) -> list[Line]:
     """`labels` gives the name, such as F1, by which `revgraph fix` knows a finding's id."""
     repo, labels = review.change.repo, labels or {}
-    blocks = [
+    return _spaced(
         [
             [("Review of ", "dim"), (one_line(wording.subject(review)), "bold")],
             [(wording.extent(review), "dim")],
@@ -67,18 +75,37 @@ def print_review(
         _files(review),
         *(finding_lines(each, repo, labels.get(each.id, "")) for each in review.findings),
         *(_asides(title, findings, repo, labels) for title, findings in wording.asides(review)),
+        *_workings(review, wording.trail(review) if trail else []),
+        verdict_lines(review),
+    )
+
+
+def summary_lines(review: Review) -> list[Line]:
+    """For a pane, which is read from its top and has the findings and tool calls beside it."""
+    return _spaced(
+        verdict_lines(review, UNWRAPPED),
+        wrapped(review.summary, "", width=UNWRAPPED),
+        [[(wording.extent(review), "dim")], *_files(review)],
+        *_workings(review, wording.trail(review)[: bool(review.trail and review.trail.dropped)]),
+    )
+
+
+def _workings(review: Review, lists: list[tuple[str, list[str]]]) -> list[Iterable[Line]]:
+    return [
+        _hidden(review),
         _claims(review),
         _impact(review),
         [*_plan(review), *_coverage(review)],
         *(
             [[(one_line(title), "bold")], *(["  ", one_line(row)] for row in rows)]
-            for title, rows in (wording.trail(review) if trail else ())
+            for title, rows in lists
         ),
         _tokens(review),
-        _verdict(review),
     ]
-    lines = [line for block in map(list, blocks) if block for line in ([], *block)]
-    print_lines(lines[1:])
+
+
+def _spaced(*blocks: Iterable[Line]) -> list[Line]:
+    return [line for block in map(list, blocks) if block for line in ([], *block)][1:]
 
 
 def finding_lines(
@@ -96,7 +123,7 @@ def finding_lines(
     if finding.code:
         yield ["    ", ("│ ", style), finding.code.strip()]
     yield from wrapped(finding.why, "    ", width=width)
-    yield from wrapped(finding.fix, "    ", "Fix: ", "green", width)
+    yield from wrapped(finding.fix, "    ", f"{_('Fix')}: ", "green", width)
     if edit := finding.suggestion:
         yield from (["    ", (f"- {line}", "red")] for line in edit.old)
         yield from (["    ", (f"+ {line}", "green")] for line in edit.new)
@@ -131,9 +158,16 @@ def _asides(
         yield from wrapped(each.why, "      ")
 
 
+def _hidden(review: Review) -> Iterator[Line]:
+    if review.hidden:
+        yield [("Hidden by lessons", "bold")]
+    for place, what in wording.hidden(review):
+        yield ["  ", (one_line(place), "cyan"), "  ", one_line(what)]
+
+
 def _claims(review: Review) -> Iterator[Line]:
     if review.claims:
-        yield [("Claims of the description", "bold")]
+        yield [(_("Claims of the description"), "bold")]
     for claim in review.claims:
         yield from wrapped(claim.text, "  ", f"{claim.verdict}: ", _CLAIM[claim.verdict])
         if claim.verdict != "confirmed":
@@ -143,12 +177,12 @@ def _claims(review: Review) -> Iterator[Line]:
 
 def _plan(review: Review) -> Iterator[Line]:
     if review.plan:
-        yield [("Plan", "bold"), "  ", one_line(wording.plan(review))]
+        yield [(_("Plan"), "bold"), "  ", one_line(wording.plan(review))]
         for reason in review.plan.reasons:
             yield from wrapped(reason, "  ")
     read, unread = wording.context(review.context), wording.unread(review.context)
     if read or unread:
-        yield [("Context", "bold"), "  " * bool(read), one_line(read)]
+        yield [(_("Context"), "bold"), "  " * bool(read), one_line(read)]
     for line in unread:
         yield from wrapped(line, "  ")
 
@@ -156,7 +190,7 @@ def _plan(review: Review) -> Iterator[Line]:
 def _impact(review: Review) -> Iterator[Line]:
     symbols, rest = wording.reaching(review)
     if symbols:
-        yield [("Impact", "bold")]
+        yield [(_("Impact"), "bold")]
     for each in symbols:
         where = one_line(each.symbol.address)
         change = (f"{each.change:<9}", _CHANGE[each.change])
@@ -170,30 +204,30 @@ def _impact(review: Review) -> Iterator[Line]:
 def _coverage(review: Review) -> Iterator[Line]:
     gaps = wording.gaps(review)
     if review.coverage.level != "none":
-        yield [("Coverage", "bold"), "  ", wording.coverage(review)]
+        yield [(_("Coverage"), "bold"), "  ", wording.coverage(review)]
     elif gaps:
-        yield [("Coverage", "bold")]
+        yield [(_("Coverage"), "bold")]
     for place, why in gaps:
         yield ["  ", (one_line(place), "cyan"), "  ", (one_line(why), "dim")]
     if review.dropped:
-        yield [("Dropped", "bold"), "  ", wording.dropped(review)]
+        yield [(_("Dropped"), "bold"), "  ", wording.dropped(review)]
 
 
 def _tokens(review: Review) -> Iterator[Line]:
     if passes := review.usage.passes:
-        yield [("Tokens", "bold"), "  ", wording.tokens(review.usage)]
+        yield [(_("Tokens"), "bold"), "  ", wording.tokens(review.usage)]
         width = max(len(each.name) for each in passes)
         for each in passes:
             yield [f"  {each.name:<{width}}  ", (one_line(wording.tokens(each)), "dim")]
 
 
-def _verdict(review: Review) -> Iterator[Line]:
+def verdict_lines(review: Review, width: int | None = None) -> Iterator[Line]:
     colour = "red" if review.outcome == "failed" else _VERDICT[review.verdict]
     yield [(wording.headline(review), f"bold {colour}")]
     for problem in review.problems:
-        yield from wrapped(problem, "  ", "! ", "yellow")
+        yield from wrapped(problem, "  ", "! ", "yellow", width)
     for note in review.notes:
-        yield from wrapped(note, "  ")
+        yield from wrapped(note, "  ", width=width)
 
 
 def wrapped(

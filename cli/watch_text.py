@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from ..review.watch.status import Status
 
 _LISTED = 30
-_STYLES = {"running": "cyan", "finished": "green", "failed": "red", "skipped": "dim", "queued": ""}
+STYLES = {"running": "cyan", "finished": "green", "failed": "red", "skipped": "dim", "queued": ""}
 
 
 def log(verbose: bool) -> Listener:
@@ -74,6 +74,6 @@ def _table(jobs: "list[Job]") -> Iterator[list[Part]]:
         ]
         yield [
             f"{job.id:>6}  {job.name:<{width}}  {job.head[:10]}  ",
-            (f"{job.state:<8}", _STYLES[job.state]),
+            (f"{job.state:<8}", STYLES[job.state]),
             "".join(f"  {each}" for each in details if each),
         ]

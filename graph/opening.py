@@ -21,13 +21,17 @@ def repository_config(repository: Repository, revision: Revision, config: Config
 
 @contextmanager
 def open_graph(
-    spec: str | None, ref: str | None, config: Config, listener: Listener = ignore
+    spec: str | None,
+    ref: str | None,
+    config: Config,
+    listener: Listener = ignore,
+    fetch: bool | None = None,
 ) -> "Iterator[Graph]":
     # Loading the resolver takes as long as git does to look at a large working tree.
     loading = threading.Thread(target=_load)
     loading.start()
     with Repository.open(spec, listener) as repository:
-        revision = repository.revision(ref)
+        revision = repository.revision(ref, fetch)
         loading.join()
         from .graph import Graph
 

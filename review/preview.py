@@ -54,23 +54,32 @@ class Preview(Struct):
 
 
 def rulebook(
-    repo: str | None, ref: str | None, paths: list[str], config: Config, listener: Listener = ignore
+    repo: str | None,
+    ref: str | None,
+    paths: list[str],
+    config: Config,
+    listener: Listener = ignore,
+    fetch: bool | None = None,
 ) -> Rulebook:
     """With `paths`, only the rules and guides that hold for one of them."""
     with Repository.open(repo, listener) as repository:
-        revision = repository.revision(ref)
+        revision = repository.revision(ref, fetch)
         config = repository_config(repository, revision, config)
         settings, shelves = config.section(ReviewSettings), Shelves(repository, revision.tree)
         context = project_context(shelves, settings.context, paths or None)
         return Rulebook(
             repository.name,
-            [Effective(key, _redacted(value), source) for key, value, source in config.effective()],
+            effective(config),
             context.of("rules"),
             context.of("guides"),
             list(load_lenses(shelves, settings.review).values()),
             RISKS | settings.review.risks,
             [line for report in context.reports for line in report.unread],
         )
+
+
+def effective(config: Config) -> list[Effective]:
+    return [Effective(key, _redacted(value), source) for key, value, source in config.effective()]
 
 
 def preview(request: Request, config: Config, listener: Listener = ignore) -> Preview:

@@ -7,7 +7,8 @@ from ...indexer.base.text import plural
 from ...review.workspace import to_index
 from ..app import App
 from ..options import format_option
-from ..output import Part, print_error, print_json, print_text
+from ..output import print_error, print_json, print_text
+from ..status_text import revision_title
 
 
 @click.command(epilog="Example: revgraph index . 'acme/*' https://example.com/acme/billing.git")
@@ -44,14 +45,6 @@ def index(app: App, repos: tuple[str, ...], ref: str | None, output: str) -> Non
         print_error(f"{failure.repo}: {failure.error}" if several else failure.error)
     if report.failed:
         raise click.exceptions.Exit(1)
-
-
-def revision_title(repo: str, commit: str, uncommitted: bool) -> list[Part]:
-    return [
-        (repo, "bold"),
-        f" at {commit[:10]}" if commit else "",
-        " with uncommitted edits" if uncommitted else "",
-    ]
 
 
 def _work(indexed: Indexed) -> str:

@@ -63,10 +63,8 @@ def review(
     The review is printed, and posted only on request. With no model it is graph-only. PR with
     --head SHA replays an earlier commit of it.
     """
-    from ...review.history.recording import Recording
-    from ...review.pipeline import run_review
     from ...review.publish.wanted import publishes
-    from ...review.webhook import announce
+    from ...review.recorded import recorded_review
     from ..provider_offer import offer_provider
     from ..review_text import show_review
 
@@ -84,8 +82,7 @@ def review(
 
         result = deliver(app, request, config, force, dry_run, output, trail)
         click.get_current_context().exit(result.exit_code(fail_on))
-    with app.progress() as listener, Recording(request, listener) as recording:
-        result = recording.finish(run_review(request, config, listener, recording.earlier()))
-        announce(result, recording.id, None, config, listener)
-    show_review(result, output, trail, recording.id)
+    with app.progress() as listener:
+        result, run = recorded_review(request, config, listener)
+    show_review(result, output, trail, run)
     click.get_current_context().exit(result.exit_code(fail_on))

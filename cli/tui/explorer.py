@@ -4,40 +4,40 @@ Invariant: every question goes to the Browser, in a lane. Leaving dismisses the 
 can push it.
 """
 
-import sys
 from pathlib import Path
 from typing import ClassVar
 
 from rich.text import Text
-from textual.app import App, ComposeResult, SuspendNotSupported
+from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container, Vertical
 from textual.screen import Screen
-from textual.widgets import Footer, Input, Tree
+from textual.widgets import Input, Tree
 
 from ...graph.answers import Symbol
 from ...graph.browsing import Browser, Place
-from ...indexer.base.errors import UserError
-from ...indexer.base.text import one_line, plural, printable
+from ...indexer.base.text import one_line
+from ..i18n import N_, _, counted
 from . import editor
-from .keys import KeysScreen
+from .keys import KeyBar, KeysScreen
 from .lane import Lane
 from .rows import Relations, Results, Row, Rows
 from .source import SourceView
+from .terminal import TerminalApp, handed_over
 
 _RESULTS = 60
 _HISTORY = 50
 _KEYS = {
-    "/": "Search; Esc returns to the tree",
-    "↑ ↓  k j": "Move",
-    "→ ←  l h": "Open or fold a row",
-    "Enter": "Put that symbol at the top",
-    "c d i": "Jump to callers, dependencies, implementations",
-    "b f": "Back and forward",
-    "Tab": "Move to the source, to scroll it",
-    "e": "Open the place in $VISUAL or $EDITOR",
-    "r": "Take in edits and new commits",
-    "q": "Quit",
+    "/": N_("Search; Esc returns to the tree"),
+    "↑ ↓  k j": N_("Move"),
+    "→ ←  l h": N_("Open or fold a row"),
+    "Enter": N_("Put that symbol at the top"),
+    "c d i": N_("Jump to callers, dependencies, implementations"),
+    "b f": N_("Back and forward"),
+    "Tab": N_("Move to the source, to scroll it"),
+    "e": N_("Open the place in $VISUAL or $EDITOR"),
+    "r": N_("Take in edits and new commits"),
+    "q": N_("Quit"),
 }
 
 
@@ -45,26 +45,26 @@ class ExplorerScreen(Screen[None]):
     CSS_PATH = "explorer.tcss"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]  # noqa: RUF012 (Textual's own type)
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("down", "results('cursor_down')", "Choose", key_display="↑↓", priority=True),
+        Binding("down", "results('cursor_down')", N_("Choose"), key_display="↑↓", priority=True),
         Binding("up", "results('cursor_up')", show=False, priority=True),
         Binding("pagedown", "results('page_down')", show=False, priority=True),
         Binding("pageup", "results('page_up')", show=False, priority=True),
-        Binding("enter", "go", "Go to", priority=True),
-        Binding("slash", "search", "Search"),
-        Binding("b,backspace,alt+left", "travel(-1)", "Back"),
-        Binding("f,alt+right", "travel(1)", "Forward"),
-        Binding("e", "edit", "Edit"),
-        Binding("r", "reload", "Take in edits", show=False),
-        Binding("question_mark", "keys", "Keys"),
-        Binding("escape", "leave", "Close"),
-        Binding("q", "dismiss", "Quit"),
+        Binding("enter", "go", N_("Go to"), priority=True),
+        Binding("slash", "search", N_("Search")),
+        Binding("b,backspace,alt+left", "travel(-1)", N_("Back")),
+        Binding("f,alt+right", "travel(1)", N_("Forward")),
+        Binding("e", "edit", N_("Edit")),
+        Binding("r", "reload", show=False),
+        Binding("question_mark", "keys", N_("Keys")),
+        Binding("escape", "leave", N_("Close")),
+        Binding("q", "dismiss", N_("Quit")),
     ]
 
     def __init__(self, browser: Browser, start: list[Symbol] | None = None) -> None:
         """One symbol to `start` with is opened; several are offered."""
         super().__init__()
         self.browser, self._offered = browser, start or []
-        self.query_box = Input(placeholder="name, Class.method or folder:name")
+        self.query_box = Input(placeholder=_("name, Class.method or folder:name"))
         self.results, self.source = Results(browser), SourceView()
         self.lists = Vertical(self.query_box, self.results, id="lists")
         self._history: list[Relations] = []
@@ -74,7 +74,7 @@ class ExplorerScreen(Screen[None]):
 
     def compose(self) -> ComposeResult:
         yield Container(self.lists, self.source, id="panes")
-        yield Footer(compact=True, show_command_palette=False)
+        yield KeyBar()
 
     def on_mount(self) -> None:
         self._load()
@@ -111,15 +111,15 @@ class ExplorerScreen(Screen[None]):
     def _load(self) -> None:
         def advanced(files: tuple[int, int]) -> None:
             self._is_loaded = files[0] == files[1]
-            state = f"reading files: {files[0]:,} of {files[1]:,}"
-            count = plural(len(self.browser.search), "symbol")
+            state = f"{_('reading files')}: {files[0]:,}/{files[1]:,}"
+            count = counted("{count} symbol", "{count} symbols", len(self.browser.search))
             self.query_box.border_subtitle = count if self._is_loaded else state
             self._search(keep_cursor=True)
 
         revision = self.browser.graph.revision
-        version = revision.commit[:8] + " + edits" * revision.uncommitted
+        version = revision.commit[:8] + f" + {_('edits')}" * revision.uncommitted
         self.query_box.border_title = Text(f"{one_line(self.browser.repository.name)} {version}")
-        self.query_box.border_subtitle, self._is_loaded = "reading files", False
+        self.query_box.border_subtitle, self._is_loaded = _("reading files"), False
         self._loading.cancel()
         self._loading.stream(self.browser.load, advanced)
 
@@ -129,8 +129,10 @@ class ExplorerScreen(Screen[None]):
     def _search(self, keep_cursor: bool) -> None:
         def arrive(symbols: list[Symbol]) -> None:
             self.results.fill(symbols, keep_cursor)
-            nothing = "No match" if self._is_loaded else "None yet: Enter looks for that exact name"
-            self.results.border_title = "Symbols" if symbols else nothing
+            nothing = (
+                _("No match") if self._is_loaded else _("None yet: Enter looks for that exact name")
+            )
+            self.results.border_title = _("Symbols") if symbols else nothing
             if self.results.display:
                 self._preview()
 
@@ -163,7 +165,7 @@ class ExplorerScreen(Screen[None]):
 
     def action_go(self) -> None:
         if self.results.display:  # After the search that the last keystroke started.
-            self._searching.run(lambda: None, lambda _: self._choose())
+            self._searching.run(lambda: None, lambda _result: self._choose())
         elif (tree := self.relations) and (node := tree.cursor_node) and (row := node.data):
             if row.more:
                 tree.list_more(node, row.more)
@@ -186,7 +188,7 @@ class ExplorerScreen(Screen[None]):
         if row and not (is_loose and self.results.cursor_line == 0):
             self._go(row.place)
         elif typed:
-            failed = (lambda _: self._go(row.place)) if row else None
+            failed = (lambda _result: self._go(row.place)) if row else None
             self._asking.run(lambda: self.browser.graph.find(typed).symbols, offer, failed)
 
     def _go(self, place: Place) -> None:
@@ -246,20 +248,10 @@ class ExplorerScreen(Screen[None]):
             )
 
     def _edit(self, place: Place, file: Path | bytes) -> None:
-        problem = ""
-        try:
-            with self.app.suspend():
-                try:  # Textual does not take the terminal back after an exception.
-                    if isinstance(file, Path):
-                        editor.edit(file, place.line)
-                    else:
-                        editor.view(place.path, file, place.line)
-                except (UserError, OSError) as error:
-                    problem = str(error)
-        except SuspendNotSupported:
-            problem = "This terminal cannot be handed to an editor."
-        if problem:
-            self.notify(printable(problem), severity="error", markup=False)
+        if isinstance(file, Path):
+            handed_over(self.app, lambda: editor.edit(file, place.line))
+        else:
+            handed_over(self.app, lambda: editor.view(place.path, file, place.line))
         self.action_reload()
 
     def action_reload(self) -> None:
@@ -276,18 +268,14 @@ class ExplorerScreen(Screen[None]):
         self._asking.run(self.browser.refresh, reloaded)
 
 
-class ExplorerApp(App[None]):
+class ExplorerApp(TerminalApp[None]):
     """The explorer alone, in the terminal's own colours."""
 
     TITLE = "revgraph explore"
-    ENABLE_COMMAND_PALETTE = False
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", show=False, priority=True)]
 
     def __init__(self, browser: Browser, start: list[Symbol] | None = None) -> None:
         super().__init__()
         self._start = (browser, start)
-        self.theme = "ansi-dark"
 
     def on_mount(self) -> None:
-        sys.setswitchinterval(0.001)  # A busy lane then hands over to the interface sooner.
-        self.push_screen(ExplorerScreen(*self._start), lambda _: self.exit())
+        self.push_screen(ExplorerScreen(*self._start), lambda _result: self.exit())

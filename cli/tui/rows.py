@@ -15,9 +15,20 @@ from textual.widgets.tree import TreeNode
 from ...graph.answers import Symbol
 from ...graph.browsing import RELATIONS, Browser, Place, Related, Relation
 from ...indexer.base.text import one_line
+from ..i18n import N_, _, counted
 from .lane import Lane
 
 _FIRST_ROWS, _PAGE = 8, 100  # Few at first, so that all three headings are in view.
+_TITLES = {
+    "callers": N_("Callers"),
+    "dependencies": N_("Dependencies"),
+    "implementations": N_("Implementations"),
+}
+_NONE = {
+    "callers": N_("no callers found"),
+    "dependencies": N_("no dependencies found"),
+    "implementations": N_("no implementations found"),
+}
 
 
 class Row(NamedTuple):
@@ -29,7 +40,7 @@ class Row(NamedTuple):
 
 def label(place: Place, home: str, path: str) -> Text:
     text = Text(no_wrap=True, end="")
-    text.append(one_line(place.symbol) or "(top level)", "bold" if place.symbol else "italic")
+    text.append(one_line(place.symbol) or _("(top level)"), "bold" if place.symbol else "italic")
     if isinstance(place, Symbol):
         text.append(f" {place.kind}", "green")
     else:
@@ -73,9 +84,9 @@ class Results(Rows, can_focus=False):
 
 class Relations(Rows):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("right,l", "unfold", "Open", key_display="→"),
-        Binding("left,h", "fold", "Fold", show=False),
-        *[Binding(n[0], f"heading({at})", n.title(), show=False) for at, n in enumerate(RELATIONS)],
+        Binding("right,l", "unfold", N_("Open"), key_display="→"),
+        Binding("left,h", "fold", show=False),
+        *[Binding(n[0], f"heading({at})", show=False) for at, n in enumerate(RELATIONS)],
     ]
     ICON_NODE, ICON_NODE_EXPANDED = "▸ ", "▾ "
 
@@ -86,7 +97,9 @@ class Relations(Rows):
         self.root.set_label(label(symbol, self.home, symbol.path))
         self.root.data = Row(symbol)
         for relation in RELATIONS:
-            self.root.add(Text(relation.title(), "cyan"), Row(symbol, relation, is_heading=True))
+            self.root.add(
+                Text(_(_TITLES[relation]), "cyan"), Row(symbol, relation, is_heading=True)
+            )
 
     def on_mount(self) -> None:
         self.root.expand_all()
@@ -111,7 +124,7 @@ class Relations(Rows):
 
     def on_tree_node_expanded(self, event: Tree.NodeExpanded[Row]) -> None:
         if not event.node.children:
-            event.node.add_leaf(Text("looking…", "dim italic"))
+            event.node.add_leaf(Text(_("looking…"), "dim italic"))
             self.ask(event.node, _FIRST_ROWS)
 
     def ask(self, node: TreeNode[Row], limit: int) -> None:
@@ -131,14 +144,19 @@ class Relations(Rows):
         was_open = any(c.is_expanded and c.data and c.data.is_heading for c in node.children)
         node.remove_children()
         if row.is_heading and row.relation:
-            count = f" {found.total:,}" if found.total > 0 else " none found" * (not found.total)
-            node.set_label(Text.assemble((row.relation.title(), "cyan"), (count, "dim")))
+            count = (
+                f" {found.total:,}"
+                if found.total > 0
+                else f" {_('none found')}" * (not found.total)
+            )
+            node.set_label(Text.assemble((_(_TITLES[row.relation]), "cyan"), (count, "dim")))
         elif not found.total:
-            node.add_leaf(Text(f"no {row.relation} found", "dim italic"))
+            node.add_leaf(Text(_(_NONE[row.relation or "callers"]), "dim italic"))
         more = Row(row.place, row.relation, more=max(limit * 4, _PAGE))
         self._add(node, found.places, found.total, more)
         if found.possible:
-            title = Text(f"{found.possible_total:,} possible, by name alone", "yellow")
+            count = counted("{count} possible", "{count} possible", found.possible_total)
+            title = Text(f"{count}, {_('by name alone')}", "yellow")
             group = node.add(title, Row(row.place, is_heading=True), expand=was_open)
             self._add(group, found.possible, found.possible_total, more)
         for note in found.notes:
@@ -155,7 +173,10 @@ class Relations(Rows):
             text = label(place, self.home, posixpath.basename(place.path))
             node.add(text, Row(place, more.relation), allow_expand=bool(place.symbol))
         if (hidden := total - len(places)) > 0:
-            node.add_leaf(Text(f"{hidden:,} more: Enter lists them", "dim italic"), more)
+            node.add_leaf(
+                Text(_("{count} more: Enter lists them").format(count=f"{hidden:,}"), "dim italic"),
+                more,
+            )
 
     def list_more(self, node: TreeNode[Row], limit: int) -> None:
         """From a row that ends a cut list, which may stand in the group of possible uses."""

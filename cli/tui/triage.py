@@ -8,35 +8,39 @@ from collections.abc import Callable, Iterable
 from typing import ClassVar
 
 from rich.text import Text
-from textual.app import App, ComposeResult
+from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container, ScrollableContainer, Vertical, VerticalScroll
 from textual.screen import Screen
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 from ...indexer.base.errors import UserError
 from ...indexer.base.events import Event
-from ...indexer.base.text import one_line, printable
+from ...indexer.base.text import one_line
 from ...review import wording
 from ...review.triage.ending import Ending, offered
 from ...review.triage.reviewer import Reviewer
 from ...review.triage.triage import Answered, Edit, Item, Triage
+from ..i18n import N_, _
 from ..review_text import SEVERITY, Line, finding_lines, wrapped
 from ..triage_text import STATES, answer_lines, diff_lines, standing, tally
+from .keys import KeyBar, KeysScreen
 from .lane import Lane
-from .triage_dialogs import EditDialog, EndingDialog, KeysDialog, LineDialog, Options
+from .panes import styled
+from .terminal import TerminalApp, complain
+from .triage_dialogs import EditDialog, EndingDialog, LineDialog, Options
 
 _NEAR = 300  # lines of a long diff on each side of the finding
 _KEYS = {
-    "↑ ↓ k j": "Go to another finding",
-    "tab": "Go to another pane, which the arrows then scroll",
-    "s": "Select the finding, to post or report it",
-    "e": "Edit its text and severity, and select it",
-    "d": "Dismiss it, with a reason",
-    "l": "Leave it for later",
-    "a": "Ask the reviewer about it; you can go on meanwhile",
-    "f": "Finish: post, report, or do nothing",
-    "q": "Quit; every decision is saved already",
+    "↑ ↓ k j": N_("Go to another finding"),
+    "tab": N_("Go to another pane, which the arrows then scroll"),
+    "s": N_("Select the finding, to post or report it"),
+    "e": N_("Edit its text and severity, and select it"),
+    "d": N_("Dismiss it, with a reason"),
+    "l": N_("Leave it for later"),
+    "a": N_("Ask the reviewer about it; you can go on meanwhile"),
+    "f": N_("Finish: post, report, or do nothing"),
+    "q": N_("Quit; every decision is saved already"),
 }
 
 
@@ -44,16 +48,16 @@ class TriageScreen(Screen[Ending | None]):
     CSS_PATH = "triage.tcss"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012 (Textual's own type)
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("j", "move(1)", "Next finding", show=False),
-        Binding("k", "move(-1)", "Previous finding", show=False),
-        Binding("s", "select", "Select"),
-        Binding("e", "edit", "Edit"),
-        Binding("d", "reject", "Dismiss"),
-        Binding("l", "defer", "Later"),
-        Binding("a", "ask", "Ask"),
-        Binding("f", "finish", "Finish"),
-        Binding("question_mark", "keys", "Keys"),
-        Binding("q,escape", "dismiss", "Quit"),
+        Binding("j", "move(1)", show=False),
+        Binding("k", "move(-1)", show=False),
+        Binding("s", "select", N_("Select")),
+        Binding("e", "edit", N_("Edit")),
+        Binding("d", "reject", N_("Dismiss")),
+        Binding("l", "defer", N_("Later")),
+        Binding("a", "ask", N_("Ask")),
+        Binding("f", "finish", N_("Finish")),
+        Binding("question_mark", "keys", N_("Keys")),
+        Binding("q,escape", "dismiss", N_("Quit")),
     ]
 
     def __init__(self, triage: Triage, reviewer: Reviewer, ending: Ending | None = None) -> None:
@@ -71,10 +75,10 @@ class TriageScreen(Screen[Ending | None]):
     def compose(self) -> ComposeResult:
         left = Vertical(self.findings, self._detail_pane, id="left")
         yield Container(left, self._diff_pane, id="panes")
-        yield Footer(compact=True, show_command_palette=False)
+        yield KeyBar()
 
     def on_mount(self) -> None:
-        subject = f"Run {self.triage.run.id} · {wording.subject(self.triage.review)}"
+        subject = f"{_('Run')} {self.triage.run.id} · {wording.subject(self.triage.review)}"
         self.findings.border_title = Text(one_line(subject))
         self._list(self._next_pending(-1) or 0)
 
@@ -115,7 +119,7 @@ class TriageScreen(Screen[Ending | None]):
             if reason:
                 self._decide(lambda: self.triage.dismiss(item, reason))
 
-        self.app.push_screen(LineDialog(f"Why dismiss {item.label}?"), given)
+        self.app.push_screen(LineDialog(_("Why dismiss {label}?").format(label=item.label)), given)
 
     def action_edit(self) -> None:
         item = self.item
@@ -134,9 +138,11 @@ class TriageScreen(Screen[Ending | None]):
                 self._ask(item, question)
 
         if item.finding.id in self._asking:
-            self.notify("The reviewer is still answering your last question about it.")
+            self.notify(_("The reviewer is still answering your last question about it."))
         else:
-            self.app.push_screen(LineDialog(f"Ask the reviewer about {item.label}"), given)
+            self.app.push_screen(
+                LineDialog(_("Ask the reviewer about {label}").format(label=item.label)), given
+            )
 
     def action_finish(self) -> None:
         def given(ending: Ending | None) -> None:
@@ -147,14 +153,14 @@ class TriageScreen(Screen[Ending | None]):
         self.app.push_screen(EndingDialog(self.triage, endings), given)
 
     def action_keys(self) -> None:
-        self.app.push_screen(KeysDialog(_KEYS))
+        self.app.push_screen(KeysScreen(_KEYS))
 
     def _decide(self, decision: Callable[[], None]) -> None:
         at = self.findings.highlighted or 0
         try:
             decision()
         except UserError as error:
-            self._failed(str(error))
+            complain(self, str(error))
             return
         following = self._next_pending(at, only_open=True)
         self._list(at if following is None else following)
@@ -182,19 +188,16 @@ class TriageScreen(Screen[Ending | None]):
             if self.item.finding.id == key:
                 self.call_after_refresh(self._detail_pane.scroll_end, animate=False)
             else:
-                self.notify(f"There is an answer about {item.label}.")
+                self.notify(_("There is an answer about {label}.").format(label=item.label))
 
         def failed(message: str) -> None:
             del self._asking[key]
             self._caption()
-            self._failed(message)
+            complain(self, message)
 
-        self._asking[key] = "asking"
+        self._asking[key] = _("asking")
         self._caption()
         self._lane.run(lambda: self._reviewer.ask(item, question, listener), answered, failed)
-
-    def _failed(self, message: str) -> None:
-        self.notify(printable(message), severity="error", markup=False, timeout=15)
 
     def _list(self, at: int) -> None:
         items = self.triage.items
@@ -210,8 +213,8 @@ class TriageScreen(Screen[Ending | None]):
         )
         self.findings.set_options(_text([row]) for row in rows)
         self.findings.highlighted = at if items else None
-        done = "" if self.triage.counts()["open"] else " · f finishes"
-        self.findings.border_subtitle = (tally(self.triage) or "no findings") + done
+        done = "" if self.triage.counts()["open"] else f" · {_('f finishes')}"
+        self.findings.border_subtitle = (tally(self.triage) or _("no findings")) + done
         self._show()
 
     def _caption(self) -> None:
@@ -225,7 +228,7 @@ class TriageScreen(Screen[Ending | None]):
             return
         item, repo = self.item, self.triage.review.change.repo
         width = self._detail_pane.content_size.width + 2  # less a scrollbar, plus the indent
-        _, *body = finding_lines(item.finding, repo, width=width)
+        _title, *body = finding_lines(item.finding, repo, width=width)
         lines = [
             *wrapped(
                 standing(item), "    ", f"{STATES[item.state][0]} ", STATES[item.state][1], width
@@ -244,29 +247,23 @@ class TriageScreen(Screen[Ending | None]):
         outside = [[(f"{item.finding.line}▶ ", "bold yellow"), item.finding.code]]
         self.diff.update(_text(shown if at is not None else [*outside, [], *shown]))
         self._diff_pane.border_title = Text(one_line(item.finding.path))
-        cut = f"{len(shown):,} of {len(diff):,} lines" * (len(shown) < len(diff))
-        self._diff_pane.border_subtitle = "outside the diff" if at is None else cut
+        cut = _("{shown} of {all} lines").format(shown=f"{len(shown):,}", all=f"{len(diff):,}")
+        cut *= len(shown) < len(diff)
+        self._diff_pane.border_subtitle = _("outside the diff") if at is None else cut
         top = (at or 0) - start - self._diff_pane.content_size.height // 2
         self.call_after_refresh(self._diff_pane.scroll_to, 0, max(top, 0), animate=False)
 
 
 def _text(lines: Iterable[Line]) -> Text:
-    parts = ([(part, "") if isinstance(part, str) else part for part in line] for line in lines)
-    return Text("\n").join(
-        Text.assemble(*((printable(text), style) for text, style in line)) for line in parts
-    )
+    return Text("\n").join(map(styled, lines))
 
 
-class TriageApp(App[Ending | None]):
+class TriageApp(TerminalApp[Ending | None]):
     """Triage alone, in the terminal's own colours."""
-
-    ENABLE_COMMAND_PALETTE = False
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", show=False, priority=True)]
 
     def __init__(self, triage: Triage, reviewer: Reviewer, ending: Ending | None = None) -> None:
         super().__init__()
         self._start = (triage, reviewer, ending)
-        self.theme = "ansi-dark"
 
     def on_mount(self) -> None:
         self.push_screen(TriageScreen(*self._start), self.exit)

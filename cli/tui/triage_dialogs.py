@@ -9,14 +9,15 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.screen import ModalScreen
 from textual.strip import Strip
-from textual.widget import Widget
 from textual.widgets import Checkbox, Input, OptionList, RadioButton, RadioSet, Static, TextArea
 
 from ...indexer.base.text import one_line, printable
 from ...review.findings import Severity
 from ...review.triage.ending import ENDINGS, Ending
 from ...review.triage.triage import Edit, Item, Triage
+from ..i18n import _
 from ..triage_text import tally
+from .panes import titled
 
 Result = TypeVar("Result")
 _SEVERITIES: tuple[Severity, ...] = get_args(Severity)
@@ -33,12 +34,7 @@ class Options(OptionList):
 
 class Dialog(ModalScreen[Result | None]):
     CSS_PATH = "triage.tcss"
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", "Cancel")]
-
-
-def _titled(widget: Widget, title: str, keys: str = "") -> Widget:
-    widget.border_title, widget.border_subtitle = Text(title), keys
-    return widget
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss")]
 
 
 class LineDialog(Dialog[str]):
@@ -47,7 +43,7 @@ class LineDialog(Dialog[str]):
         self._question = question
 
     def compose(self) -> ComposeResult:
-        yield _titled(Input(classes="box"), self._question, "enter confirms · esc cancels")
+        yield titled(Input(classes="box"), self._question, _("enter confirms · esc cancels"))
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         if event.value.strip():
@@ -56,7 +52,7 @@ class LineDialog(Dialog[str]):
 
 class EditDialog(Dialog[Edit]):
     AUTO_FOCUS = "Input"
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+s", "save", "Save")]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+s", "save")]
 
     def __init__(self, item: Item) -> None:
         super().__init__()
@@ -65,52 +61,40 @@ class EditDialog(Dialog[Edit]):
         self._why, self._fix = (TextArea(printable(text)) for text in (was.why, was.fix))
         buttons = (RadioButton(each, each == was.severity) for each in _SEVERITIES)
         self._severity = RadioSet(*buttons, compact=True)
-        self._keep = Checkbox("Keep the suggested lines", True, compact=True)
+        self._keep = Checkbox(_("Keep the suggested lines"), True, compact=True)
         self._keep.display = bool(was.suggestion)
 
     def compose(self) -> ComposeResult:
-        fields = {"Title": self._title, "Why": self._why, "Fix": self._fix}
+        fields = {_("Title"): self._title, _("Why"): self._why, _("Fix"): self._fix}
         box = Vertical(
-            *(_titled(field, name) for name, field in fields.items()),
+            *(titled(field, name) for name, field in fields.items()),
             Horizontal(self._severity, self._keep),
             classes="box",
         )
-        yield _titled(box, f"Edit {self._label}", "ctrl+s saves and selects · esc cancels")
+        yield titled(box, f"{_('Edit')} {self._label}", _("ctrl+s saves and selects · esc cancels"))
 
     def action_save(self) -> None:
         if not self._title.value.strip():
-            self.notify("A finding needs a title.", severity="error")
+            self.notify(_("A finding needs a title."), severity="error")
             return
         severity = _SEVERITIES[self._severity.pressed_index]
         texts = (self._title.value, self._why.text, self._fix.text)
         self.dismiss(Edit(severity, *texts, self._keep.value))
 
 
-class KeysDialog(Dialog[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark,q,enter", "dismiss")]
-
-    def __init__(self, keys: dict[str, str]) -> None:
-        super().__init__()
-        self._keys = keys
-
-    def compose(self) -> ComposeResult:
-        rows = (Text.assemble((f"{key:<9}", "bold"), what) for key, what in self._keys.items())
-        yield _titled(Static(Text("\n").join(rows), classes="box"), "Keys", "esc goes back")
-
-
 class EndingDialog(Dialog[Ending]):
     def __init__(self, triage: Triage, endings: list[Ending]) -> None:
         super().__init__()
-        self._about = one_line(f"{triage.run.name}: {tally(triage) or 'no findings'}")
+        self._about = one_line(f"{triage.run.name}: {tally(triage) or _('no findings')}")
         self._endings = endings
 
     def compose(self) -> ComposeResult:
-        rows = (Text.assemble(f"{each:<17}", (ENDINGS[each], "dim")) for each in self._endings)
+        rows = (Text.assemble(f"{each:<17}", (_(ENDINGS[each]), "dim")) for each in self._endings)
         options = Options(*rows)
         # A stray enter must not post.
         options.highlighted = self._endings.index("report") if "report" in self._endings else 0
         box = Vertical(Static(Text(self._about)), options, classes="box")
-        yield _titled(box, "How should it end?", "enter confirms · esc goes back")
+        yield titled(box, _("How should it end?"), _("enter confirms · esc goes back"))
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.dismiss(self._endings[event.option_index])

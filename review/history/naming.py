@@ -3,11 +3,13 @@
 import re
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import Any, get_args
 
 from ...indexer.base.errors import UsageError, UserError
 from ...indexer.base.events import ignore
 from ...indexer.git.address import parse_remote, without_login
 from ..change import Request, open_repository
+from ..report import Outcome, Verdict
 from .recording import subject_of
 from .records import Filter, Subject
 from .store import History
@@ -44,6 +46,32 @@ def scope(name: str) -> tuple[str, int | None]:
         return _subject(Request(repo=name)).repo, None
     address = parse_remote(name)
     return address.name if address else name, None
+
+
+def typed_filter(text: str) -> Filter:
+    """From words such as `acme/shop#7 failed 30d model:qwen`. Any others are text to look for."""
+    fields: dict[str, Any] = {}
+    rest = []
+    for word in text.split():
+        key, _, value = (lower := word.lower()).partition(":")
+        if value and key in ("repo", "model", "source"):
+            fields[key] = value
+        elif value and key == "path":
+            rest.append(value)
+        elif re.fullmatch(r"([\w.-]+/[\w.-]+)?(#[0-9]{1,10})?", word):
+            repo, _, pull = word.partition("#")
+            fields |= ({"repo": repo} if repo else {}) | ({"pull": int(pull)} if pull else {})
+        elif lower in (*get_args(Outcome), "running", "interrupted"):
+            fields["outcomes"] = (*fields.get("outcomes", ()), lower)
+        elif lower in get_args(Verdict):
+            fields["verdict"] = lower
+        elif lower in ("published", "unpublished"):
+            fields["published"] = lower == "published"
+        elif re.fullmatch(r"[0-9]{1,4}[hdw]", lower):
+            fields["since"] = moment(lower)
+        else:
+            rest.append(word)
+    return Filter(text=" ".join(rest) or None, **fields)
 
 
 def moment(text: str) -> datetime:

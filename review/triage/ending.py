@@ -21,7 +21,7 @@ ENDINGS: dict[Ending, str] = {
     "nothing": "only keep the decisions",
 }
 BY_PERSON = ("approve", "request-changes")
-_POSTING = ("comment", *BY_PERSON)
+POSTING = ("comment", *BY_PERSON)
 
 
 def offered(triage: Triage) -> list[Ending]:
@@ -29,7 +29,7 @@ def offered(triage: Triage) -> list[Ending]:
     return [
         ending
         for ending in ENDINGS
-        if ending not in _POSTING
+        if ending not in POSTING
         or (not _why_not_posted(triage) and (ending == "approve" or triage.counts()["selected"]))
     ]
 
@@ -38,7 +38,7 @@ def check_ending(triage: Triage, ending: Ending, by_agent: bool) -> None:
     """Refuse one that no decision can make possible, before any work is done."""
     if by_agent and ending in BY_PERSON:
         raise UsageError("A model never approves or blocks. End with comment, report or nothing.")
-    if ending in _POSTING and (why := _why_not_posted(triage)):
+    if ending in POSTING and (why := _why_not_posted(triage)):
         raise UsageError(f"Run {triage.run.id} cannot be posted, as {why}. End with report.")
 
 
@@ -54,7 +54,7 @@ def end(
     if ending not in offered(triage):
         return "No finding is selected, so nothing is posted."
     said = "Nothing is posted. The decisions are saved."
-    if ending in _POSTING:
+    if ending in POSTING:
         from ..publish.posting import publish
 
         chosen = triage.chosen()

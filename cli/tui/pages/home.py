@@ -1,0 +1,134 @@
+"""How things stand, what to do next, and the last reviews."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+
+from ....agent.providers.settings import ModelSettings
+from ....graph.links import catalogue
+from ....review.history.records import Run
+from ....review.history.store import History
+from ...i18n import N_, _, counted
+from ..lane import Lane
+from ..panes import Line, Row, facts
+from . import runs
+from .page import hint
+from .reviews import RunPage
+
+if TYPE_CHECKING:
+    from ..shell import Shell
+
+_LAST = 40
+_MARKS = {"ok": ("✓ ", "green"), "unused": ("· ", "dim"), "problem": ("✗ ", "red")}
+
+Probe = tuple[str, str]  # a key of _MARKS, and what was found
+
+
+class Home(RunPage):
+    TITLE = N_("Last reviews")
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("s", "set_up", N_("Setup"), tooltip=N_("Set up the forge, model and repositories"))
+    ]
+
+    def __init__(self, shell: "Shell") -> None:
+        super().__init__(shell)
+        self._probing = Lane(self)
+        self._found: dict[str, Probe] | None = None
+
+    def compose(self) -> ComposeResult:
+        return reversed(list(super().compose()))
+
+    def on_unmount(self) -> None:
+        self._probing.close()
+
+    def action_set_up(self) -> None:
+        self.shell.set_up()
+
+    def rows(self) -> list[Row[Run]]:
+        with History() as history:
+            return [runs.run_row(run) for run in history.runs(limit=_LAST)]
+
+    def forget(self) -> None:
+        self._found = None
+        super().forget()
+
+    def show_detail(self) -> None:
+        """The same for every row."""
+
+        def arrive(lines: list[Line]) -> None:
+            self.reader.show(lines, keep_place=True)
+            if self._found is None:  # Only now, as it would slow the first lines.
+                self._found = {}
+                self._probing.cancel()
+                self._probing.run(self._forge, lambda probe: found("forge", probe))
+                self._probing.run(self._model, lambda probe: found("model", probe), bad_model)
+
+        def bad_model(problem: str) -> None:
+            found("model", ("problem", problem))
+
+        def found(name: str, probe: Probe) -> None:
+            if self._found is not None:
+                self._found[name] = probe
+                self.show_detail()
+
+        self.reader.border_title = "revgraph"
+        self.describing.cancel()
+        self.describing.run(lambda: list(self._overview()), arrive, self.fail)
+
+    def _forge(self) -> Probe:
+        from ....review.setup.account import accounts
+
+        every = accounts()
+        shown = [each for each in every if each.state != "unused"] or every[:1]
+        state = "problem" if any(each.state == "problem" for each in shown) else shown[0].state
+        return state, "; ".join(f"{each.forge}: {each.user or each.detail}" for each in shown)
+
+    def _model(self) -> Probe:
+        from ....agent.providers.survey import survey
+
+        if not (used := survey(self.shell.config.section(ModelSettings), others=False)):
+            return "unused", _("none, so a review only checks the graph")
+        state = "ok" if all(each.works for each in used) else "problem"
+        return state, "; ".join(f"{each.name}: {each.detail}" for each in used)
+
+    def _overview(self) -> Iterator[Line]:
+        from ....review.watch.desk import Desk
+        from ....review.watch.status import status
+
+        found, indexed = dict(self._found or {}), len(catalogue.entries())
+        with Desk(self.shell.config) as desk:
+            watch = status(desk)
+        watched, troubled = len(watch.repositories), bool(watch.problems or watch.holds)
+        about = [
+            _("running") if watch.running else _("not running"),
+            counted("{count} repository", "{count} repositories", watched),
+            counted("{count} open job", "{count} open jobs", len(watch.jobs)),
+        ]
+        waiting = ("unused", _("checking…"))
+        forge, model = found.get("forge", waiting), found.get("model", waiting)
+        states = {
+            _("Forge"): forge,
+            _("Model"): model,
+            _("Watch"): (
+                "problem" if troubled and watch.running else "ok" if watch.running else "unused",
+                " · ".join(about),
+            ),
+            _("Indexes"): (
+                "ok" if indexed else "unused",
+                counted("{count} repository", "{count} repositories", indexed),
+            ),
+        }
+        yield from facts((name, [_MARKS[state], text]) for name, (state, text) in states.items())
+        steps = [
+            ("7", _("Choose or mend the model"), "model" in found and model[0] != "ok"),
+            ("s", _("Sign in to the forge"), "forge" in found and forge[0] != "ok"),
+            ("5", _("See what holds up the watch"), troubled and watch.running),
+            ("5", _("Start the watch"), watched and not watch.running),
+            ("n", _("Review a pull request or a branch"), True),
+            ("3", _("Index a repository, for quicker answers"), not indexed),
+            ("2", _("Watch a repository, to review each push"), not watched),
+        ]
+        yield from ([], [(_("Next"), "bold")])
+        yield from [hint(key, text) for key, text, is_due in steps if is_due][:3]

@@ -1,0 +1,167 @@
+"""The watch's jobs and log. It can run here, in a process that ends with the app."""
+
+import time
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+
+from ....indexer.base.events import Event
+from ....review.watch.desk import Desk, moment
+from ....review.watch.records import Job
+from ....review.watch.status import Status, outlook, status
+from ...i18n import N_, _, counted
+from ...watch_text import STYLES
+from .. import work
+from ..dialogs import Confirm
+from ..job import Ending
+from ..panes import Line, Reader, Row, facts, titled
+from ..terminal import complain, tell
+from .page import FILTER, Page, age, heading
+
+if TYPE_CHECKING:
+    from ..shell import Shell
+
+_STATES = {
+    "queued": N_("queued"),
+    "running": N_("running"),
+    "finished": N_("finished"),
+    "failed": N_("failed"),
+    "skipped": N_("skipped"),
+}
+
+
+class Queue(Page[Job]):
+    DEFAULT_CSS = ".-narrow Queue > .detail { layout: horizontal; } Queue Reader { width: 1fr; }"
+    TITLE, POLLS, HINT = N_("Jobs"), True, N_("a part of its name")
+    HEADINGS = ("ID", N_("Age"), N_("Change"), N_("State"), N_("About"))
+    EMPTY = N_("No job yet. Watch a repository with 2 and then w, and start the watch with s.")
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("s", "start", N_("Start"), tooltip=N_("Start the watch in this app")),
+        Binding("S", "stop", N_("Stop"), tooltip=N_("Stop the watch; again, its reviews too")),
+        Binding("enter", "open", N_("Open"), tooltip=N_("Open the review")),
+        FILTER,
+    ]
+
+    def __init__(self, shell: "Shell") -> None:
+        super().__init__(shell)
+        self._log_pane = Reader(follows=True)
+        self._status: Status | None = None
+
+    def compose(self) -> ComposeResult:
+        yield next(iter(super().compose()))
+        yield Vertical(self.reader, titled(self._log_pane, _("Log")), classes="detail")
+
+    def rows(self) -> list[Row[Job]]:
+        with Desk(self.shell.config) as desk:
+            self._status = now = status(desk)
+        return [_row(job) for job in (*now.jobs, *now.recent)]
+
+    def name_of(self, value: Job | None) -> str:
+        return _("Watch")
+
+    def show_detail(self) -> None:
+        super().show_detail()
+        self.show_log()
+        self.refresh_bindings()
+
+    def show_log(self) -> None:
+        nothing = [(_("A watch that is started here shows its log here."), "dim")]
+        self._log_pane.show(self.shell.watch_log or [nothing])
+
+    def describe(self, value: Job | None) -> Iterator[Line]:
+        if now := self._status:
+            yield from self._standing(now)
+        if value:
+            with Desk(self.shell.config) as desk:
+                asks, why = desk.queue.asks(value.id), outlook(desk, value)
+            yield from heading(value.name, value.head[:10])
+            yield from ([text] for text in (value.title, why) if text)
+            yield from facts(
+                [
+                    (_("From"), ", ".join(f"{e.source} {e.user}".strip() for e in asks)),
+                    (_("Due"), moment(value.due) * (value.state == "queued")),
+                    (_("Published"), value.published or ""),
+                ]
+            )
+
+    def _standing(self, now: Status) -> Iterator[Line]:
+        if job := self.shell.watching:
+            yield [(_("Stopping…") if job.is_finishing else _("Running here"), "bold green")]
+        elif now.running:
+            yield [(_("Running as process {pid}").format(pid=now.pid), "bold green")]
+        else:
+            yield [(_("Not running"), "bold")]
+        spent = (
+            counted("{count} repository", "{count} repositories", len(now.repositories)),
+            counted(
+                "{count} review in an hour", "{count} reviews in an hour", now.reviews_last_hour
+            ),
+            counted("{count} token in a day", "{count} tokens in a day", now.tokens_last_day),
+        )
+        yield [(" · ".join(spent), "dim")]
+        for hold in now.holds:
+            yield [(_("Paused until {time}.").format(time=moment(hold.until)), "yellow")]
+            yield [hold.reason]
+        yield from ([("! ", "red"), problem] for problem in now.problems)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        possible = {
+            "start": not (self.shell.watching or (self._status and self._status.running)),
+            "stop": self.shell.watching,
+            "open": self.table.value and self.table.value.run,
+        }
+        return bool(possible.get(action, True))
+
+    def action_open(self) -> None:
+        if (job := self.table.value) and (run := job.run):
+            self.shell.load("run", lambda module: module.open_run(self.shell, run))
+
+    def action_start(self) -> None:
+        posting = sum(each.publish for each in self._status.repositories) if self._status else 0
+        question = counted(
+            "It reviews new pushes, and posts on {count} repository. Start it?",
+            "It reviews new pushes, and posts on {count} repositories. Start it?",
+            posting,
+        )
+        self.app.push_screen(Confirm(_("Watch"), question), lambda yes: yes and _start(self.shell))
+
+    def action_stop(self) -> None:
+        if job := self.shell.watching:
+            job.cancel() if job.is_finishing else job.finish()
+            self.show_detail()
+
+
+def _start(shell: "Shell") -> None:
+    """Its callbacks look the page up, as a change of language replaces it."""
+
+    def log(event: Event) -> None:
+        if event.warning or not (event.done or (event.finished and event.task != "watch")):
+            style = "yellow" if event.warning else "" if event.task == "watch" else "dim"
+            shell.watch_log.append([(time.strftime("%H:%M:%S "), "dim"), (event.message, style)])
+            if isinstance(page := shell.main.page, Queue) and event.task == "watch":
+                page.show_log()
+
+    def ended(ending: Ending[None]) -> None:
+        shell.watching, stopped = None, _("The watch has stopped.")
+        log(Event("watch", ending.problem or stopped, warning=bool(ending.problem)))
+        complain(shell, ending.problem) if ending.problem else tell(shell, stopped)
+        if page := shell.main.page:
+            page.poll()
+
+    shell.watching = shell.start(work.watch, log, ended)
+    if page := shell.main.page:
+        page.show_detail()
+
+
+def _row(job: Job) -> Row[Job]:
+    cells = [
+        (str(job.id), "dim"),
+        (age(job.ended or job.created), "dim"),
+        (job.name, "cyan"),
+        (_(_STATES[job.state]) + " ↑" * bool(job.published), STYLES[job.state]),
+        " ".join((job.reason or job.title).split()),
+    ]
+    return Row(job.id, cells, job)

@@ -1,0 +1,81 @@
+"""Each repository's watch, its last reviews, and its settings with their sources."""
+
+from collections.abc import Iterator
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+
+from ....indexer.base.config import user_file_for
+from ....indexer.base.config_edit import as_named
+from ....review.history.records import Filter
+from ....review.history.store import History
+from ....review.known import Known, settings_of, watch_list
+from ...i18n import N_, _
+from ...rules_text import setting_lines
+from ...settings import sections
+from ..panes import Line, facts
+from ..terminal import tell
+from .page import FILTER, heading
+from .repository_page import INDEX, MODES, RepositoryPage
+from .runs import run_row
+
+_LAST = 3
+
+
+class Repositories(RepositoryPage):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("w", "watch", N_("Watch"), tooltip=N_("Watch it, or stop watching it")),
+        Binding("p", "publish", N_("Publish"), tooltip=N_("Let the watch post on it, or not")),
+        INDEX,
+        Binding("e", "edit", N_("Edit"), tooltip=N_("Edit your own settings for it")),
+        Binding("a", "add", N_("Add"), tooltip=N_("Add repositories to the watch")),
+        FILTER,
+    ]
+
+    def about(self, known: Known) -> Iterator[Line]:
+        entry = known.watch
+        posts = _("yes") if entry and entry.publish else _("no")
+        yield from facts(
+            [
+                (_("Clone"), known.spec * known.is_clone),
+                (_("Remote"), known.url),
+                (_("Watch"), _(MODES[known.mode]) if known.mode else _("no; w watches it")),
+                (_("Publishes"), posts * bool(entry)),
+                (_("Authors"), ", ".join(entry.authors if entry else ())),
+                (_("Labels"), ", ".join(entry.labels if entry else ())),
+                (_("Branches"), ", ".join(entry.base_branches if entry else ())),
+            ]
+        )
+        with History() as history:
+            last = history.runs(Filter(repo=known.name), _LAST) if known.runs else []
+        yield from heading(_("Last reviews")) if last else ()
+        for run in last:
+            yield [part for cell in run_row(run).cells for part in ("  ", cell)]
+        settings, is_whole = settings_of(known, self.shell.config)
+        note = "" if is_whole else _("without its own file, as it is not fetched yet")
+        yield from heading(_("Settings"), note)
+        own = [each for each in settings if not each.key.startswith("watch.")]
+        yield from setting_lines(sorted(own, key=lambda each: each.source == "default"))
+
+    def action_watch(self) -> None:
+        if known := self.repository:
+            self._change(known, watched=not known.watch, publish=False)
+
+    def action_publish(self) -> None:
+        if (known := self.repository) and known.watch:
+            self._change(known, watched=True, publish=not known.watch.publish)
+        else:
+            tell(self, _("Only the watch posts without asking. Press w to watch it first."))
+
+    def _change(self, known: Known, watched: bool, publish: bool) -> None:
+        shell = self.shell
+        shell.lane.run(
+            lambda: watch_list(shell.file, sections, known, watched, publish), shell.change
+        )
+
+    def action_edit(self) -> None:
+        if known := self.repository:
+            self.shell.edit(as_named(user_file_for(known.name)))
+
+    def action_add(self) -> None:
+        self.shell.set_up("repositories")

@@ -1,0 +1,36 @@
+"""What a review of each repository goes by, and what it would send."""
+
+from collections.abc import Iterator
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+
+from ....indexer.base.folders import config_home
+from ....review.known import Known
+from ....review.preview import rulebook
+from ...i18n import N_
+from ...rules_text import rule_lines
+from ..flow import show_prompt
+from ..panes import Line
+from .page import FILTER
+from .repository_page import INDEX, RepositoryPage
+
+
+class Rules(RepositoryPage):
+    ANYWAY = (*RepositoryPage.ANYWAY, "edit")
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("p", "prompt", N_("Prompt"), tooltip=N_("See what a review would send")),
+        Binding("e", "edit", N_("Edit"), tooltip=N_("Edit your own rules")),
+        INDEX,
+        FILTER,
+    ]
+
+    def about(self, known: Known) -> Iterator[Line]:
+        yield from rule_lines(rulebook(known.spec, None, [], self.shell.config, fetch=False))
+
+    def action_prompt(self) -> None:
+        if known := self.repository:
+            show_prompt(self.shell, known)
+
+    def action_edit(self) -> None:
+        self.shell.edit(config_home() / "rules.md")

@@ -1,0 +1,305 @@
+"""One review in full, and what can be done with it.
+
+Invariant: nothing is posted but after a confirmation that names the account and the pull request.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING, ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container, Vertical
+from textual.screen import Screen
+from textual.widgets import Static
+
+from ...indexer.base.errors import UserError
+from ...indexer.base.text import split_lines
+from ...review import wording
+from ...review.forge.connect import forge_of
+from ...review.history.store import History
+from ...review.markdown import to_markdown
+from ...review.publish.model import Publication
+from ...review.publish.runs import publish_run
+from ...review.report import Exchange, Review
+from ...review.triage.ending import ENDINGS, POSTING, Ending, end
+from ...review.triage.reviewer import Reviewer
+from ...review.triage.triage import Item, Triage
+from .. import history_text
+from ..i18n import N_, _, counted
+from ..publishing import post_lines
+from ..review_text import SEVERITY, UNWRAPPED, finding_lines, summary_lines
+from ..triage_text import STATES, decided, diff_lines, numbered_diff, standing
+from .dialogs import Confirm
+from .keys import KeyBar, KeysScreen
+from .lane import Lane
+from .pages.page import heading
+from .panes import Line, Reader, Row, Table, styled, titled
+from .terminal import tell
+from .triage import TriageScreen
+
+if TYPE_CHECKING:
+    from .shell import Shell
+
+Section = Callable[[], Iterator[Line]]
+
+_AROUND = 8  # lines of the diff on each side of a finding
+_COVERED = {
+    "read": (N_("read"), "green"),
+    "diff": (N_("diff only"), "yellow"),
+    "unreviewed": (N_("not read"), "red"),
+}
+_KEYS = {
+    "↑ ↓  k j": N_("Go to another part of the review"),
+    "tab": N_("Go to another pane, which the arrows then scroll"),
+    "t": N_("Go through its findings"),
+    "p": N_("Post it on its pull request"),
+    "esc  q": N_("Back"),
+}
+
+
+def open_run(shell: "Shell", run: int) -> None:
+    shell.lane.run(partial(_read, run), lambda state: shell.push_screen(RunScreen(shell, state)))
+
+
+def triage(shell: "Shell", run: int) -> None:
+    def opened() -> tuple[Triage, Reviewer]:
+        config, state = shell.config, Triage(History(), run)
+        return state, Reviewer(state, config)
+
+    def push(found: tuple[Triage, Reviewer]) -> None:
+        def left(ending: Ending | None) -> None:
+            state.history.close()
+            if ending == "report":
+                report = split_lines(to_markdown(state.chosen()))
+                shell.push_screen(TextScreen(state.run.name, [[line] for line in report]))
+            if ending in POSTING:
+                shell.lane.run(lambda: _account(state.review), partial(confirm, ending))
+            elif ending:
+                shell.lane.run(partial(_end, run, ending), lambda _said: None)
+
+        def confirm(ending: Ending, account: str) -> None:
+            chosen = (
+                finding_lines(e, state.run.repo, width=UNWRAPPED) for e in state.chosen().findings
+            )
+            lines = [
+                [f"{ending}: {_(ENDINGS[ending])}"],
+                *(e for one in chosen for e in ([], *one)),
+            ]
+            _confirm(shell, state.run.name, account, lines, partial(_end, run, ending))
+
+        state, reviewer = found
+        shell.push_screen(TriageScreen(state, reviewer), left)
+
+    shell.lane.run(opened, push)
+
+
+def publish(shell: "Shell", run: int) -> None:
+    def drafted() -> tuple[Triage, Publication, str]:
+        state, draft = _read(run), publish_run(run, dry_run=True)
+        return state, draft, _account(state.review)
+
+    def post() -> str:
+        done = publish_run(run)
+        return _("Posted: {url}").format(url=done.url) if done.post else _nothing(done)
+
+    def confirm(found: tuple[Triage, Publication, str]) -> None:
+        state, draft, account = found
+        if draft.post:
+            _confirm(shell, state.run.name, account, post_lines(draft.post)[1:], post)
+        else:
+            tell(shell, _nothing(draft))
+
+    shell.lane.run(drafted, confirm)
+
+
+def _nothing(publication: Publication) -> str:
+    return f"{_('Nothing was posted.')} {publication.reason}"
+
+
+def _confirm(
+    shell: "Shell", name: str, account: str, lines: list[Line], post: Callable[[], str]
+) -> None:
+    def posted(said: str) -> None:
+        tell(shell, said)
+        if isinstance(shell.screen, RunScreen):
+            shell.screen.on_screen_resume()
+
+    question = _("Post this on {pull} as {account}?").format(pull=name, account=account)
+    shell.push_screen(
+        Confirm(_("Publish"), question, lines), lambda yes: yes and shell.lane.run(post, posted)
+    )
+
+
+def _read(run: int) -> Triage:
+    with History() as history:
+        return Triage(history, run)
+
+
+def _end(run: int, ending: Ending) -> str:
+    with History() as history:
+        return end(Triage(history, run), ending)
+
+
+def _account(review: Review) -> str:
+    from ...review.setup.account import accounts
+
+    assert review.change.pull, "only the review of a pull request is posted"
+    server = forge_of(review.change.pull).server
+    account = next(each for each in reversed(accounts()) if each.server == server)
+    if account.state != "ok":
+        raise UserError(f"{account.forge}: {account.detail}")
+    return account.user or _("the token's owner, which {forge} does not name").format(
+        forge=account.forge
+    )
+
+
+class TextScreen(Screen[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("c", "copy", N_("Copy")),
+        Binding("escape,q", "dismiss", N_("Back")),
+    ]
+
+    def __init__(self, title: str, lines: list[Line]) -> None:
+        super().__init__()
+        self._title, self._lines = title, lines
+
+    def compose(self) -> ComposeResult:
+        yield from (titled(reader := Reader(id="body"), self._title), KeyBar())
+        reader.show(self._lines)
+
+    def action_copy(self) -> None:
+        self.app.copy_to_clipboard("".join(styled(line).plain + "\n" for line in self._lines))
+        tell(self, _("Copied, if this terminal allows it."))
+
+
+class RunScreen(Screen[None]):
+    AUTO_FOCUS = "Table"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("t", "triage", N_("Triage")),
+        Binding("p", "publish", N_("Publish")),
+        Binding("enter,right", "app.focus('Reader')", show=False),
+        Binding("question_mark", "keys", N_("Keys")),
+        Binding("escape,q", "dismiss", N_("Back")),
+    ]
+
+    def __init__(self, shell: "Shell", state: Triage) -> None:
+        super().__init__()
+        self._shell, self._state, self._lane = shell, state, Lane(self)
+        self._heading, self._table, self._reader = Static(id="heading"), Table[Section](), Reader()
+
+    def compose(self) -> ComposeResult:
+        yield self._heading
+        yield Container(
+            Vertical(titled(self._table, f"#{self._state.run.id}"), classes="list"),
+            Vertical(self._reader, classes="detail"),
+            classes="split",
+        )
+        yield KeyBar()
+
+    def on_mount(self) -> None:
+        self._fill(self._state)
+
+    def on_screen_resume(self) -> None:
+        self._shell.lane.run(partial(_read, self._state.run.id), self._fill)
+
+    def on_unmount(self) -> None:
+        self._lane.close()
+
+    def _fill(self, state: Triage) -> None:
+        self._state, review = state, state.review
+        posted = (f"  ↑ {_('Published')}" * bool(state.run.published), "green")
+        self._heading.update(styled([(" ".join(wording.subject(review).split()), "bold"), posted]))
+        trail = review.trail
+        sections: list[tuple[str, str, Section]] = [
+            (_("Summary"), "bold", partial(_summary, state)),
+            *(
+                (
+                    f"{STATES[e.state][0]} {e.finding.severity} {e.finding.title}",
+                    SEVERITY[e.finding.severity].split()[-1],
+                    partial(_finding, state, e),
+                )
+                for e in state.items
+            ),
+            (_("Coverage"), "bold", partial(_coverage, review)),
+            *(
+                (f"» {each.name}", "", partial(_exchange, review, each))
+                for each in (trail.exchanges if trail else ())
+            ),
+            *(
+                (f"± {diff.path}", "cyan", partial(_diff, state, at))
+                for at, diff in enumerate(trail.diffs if trail else ())
+            ),
+        ]
+        self._table.fill([Row(at, [row[:2]], row[2]) for at, row in enumerate(sections)])
+
+    def on_table_moved(self) -> None:
+        row = self._table.rows[self._table.cursor]
+        titled(self._reader, styled(row.cells).plain)
+        self._lane.cancel()
+        self._lane.run(lambda: list(row.value()), self._reader.show)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        possible = {"publish": self._state.run.pull, "triage": self._state.items}
+        return bool(possible.get(action, True))
+
+    def action_triage(self) -> None:
+        triage(self._shell, self._state.run.id)
+
+    def action_publish(self) -> None:
+        publish(self._shell, self._state.run.id)
+
+    def action_keys(self) -> None:
+        self.app.push_screen(KeysScreen(_KEYS))
+
+
+def _summary(state: Triage) -> Iterator[Line]:
+    yield from summary_lines(state.review)
+    yield from (*decided(state), [], *history_text.heading(state.run))
+
+
+def _finding(state: Triage, item: Item) -> Iterator[Line]:
+    first, *rest = finding_lines(item.finding, state.run.repo, item.label, UNWRAPPED)
+    yield from (first, *(line[1:] for line in rest))  # without the indent
+    if said := standing(item):
+        yield [(said, STATES[item.state][1])]
+    diff, at = diff_lines(state, item.finding)
+    if at is not None:
+        yield from ([], *diff[max(at - _AROUND, 0) : at + _AROUND + 1])
+
+
+def _coverage(review: Review) -> Iterator[Line]:
+    coverage, repo = review.coverage, review.change.repo
+    if coverage.level == "none":
+        yield [_("No model read this change.")]
+        return
+    yield [wording.coverage(review)]
+    words = {state: (_(word), style) for state, (word, style) in _COVERED.items()}
+    width = max(len(word) for word, _style in words.values()) + 2
+    marks = {state: (word.ljust(width), style) for state, (word, style) in words.items()}
+    yield from heading(_("Files"))
+    for file in coverage.files:
+        yield [marks[file.state], (file.path, "cyan"), (f"  {file.note}", "dim")]
+    yield from heading(_("Callers")) if coverage.callers else ()
+    for each in coverage.callers:
+        place = (wording.place(each, repo), "cyan")
+        yield [marks["read" if each.read else "unreviewed"], place, (f"  {each.callee}", "dim")]
+
+
+def _exchange(review: Review, exchange: Exchange) -> Iterator[Line]:
+    yield [(counted("{count} tool call", "{count} tool calls", len(exchange.calls)), "bold")]
+    for call in exchange.calls:
+        size = counted("{count} character", "{count} characters", call.size)
+        result = (f"  {_('failed')}", "red") if call.error else (f"  {size}", "dim")
+        yield ["  ", (call.tool, "cyan"), f" {call.arguments}", result]
+    yield from history_text.exchange_reads(exchange, review.change.repo)
+    for usage in review.usage.passes:
+        if usage.name == exchange.name:
+            yield from ([], [(wording.tokens(usage), "dim")])
+
+
+def _diff(state: Triage, at: int) -> Iterator[Line]:
+    assert state.review.trail
+    diff = state.review.trail.diffs[at]
+    own = [item.finding for item in state.items if state.diff_of(item.finding) is diff]
+    yield from numbered_diff(diff, own)[0]
