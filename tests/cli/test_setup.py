@@ -3,6 +3,8 @@
 import asyncio
 import json
 import os
+import select
+import socket
 import threading
 from contextlib import nullcontext
 
@@ -205,6 +207,16 @@ def test_entries_keep_their_settings_and_a_typed_login_is_dropped(github, config
         *([ENTER], "+ a/b  - acme/gone", [ENTER], lambda: "gone" not in config.read_text()),
     )
     assert config.read_text() == f"{mine}    - a/b\n" and "bot/old" not in shown
+
+
+def test_stopping_an_index_ends_its_git(config):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        config.write_text(f"watch:\n  repos: http://127.0.0.1:{silent.getsockname()[1]}/a/b.git")
+        moves = ("Index 1", [ENTER], lambda: select.select([silent], [], [], 0)[0], ["escape"])
+        drive("index", *moves, "Stopped")
+        with silent.accept()[0] as git:
+            git.settimeout(30)
+            assert git.makefile("rb").read().startswith(b"GET")  # returns once git has hung up
 
 
 def test_a_broken_config_is_named_and_left_alone(config):

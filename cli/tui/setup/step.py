@@ -101,6 +101,7 @@ class Step(Vertical):
             Text.assemble(f" {one_line(row.label):<{width}}", (one_line(row.aside), "dim"))
             for row in rows
         )
+        self.options.styles.max_height = len(rows)  # so that the note follows the last row
         self.options.highlighted = min(at, len(rows) - 1) if rows else None
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
