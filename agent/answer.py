@@ -13,9 +13,10 @@ if TYPE_CHECKING:
 
 Json = dict[str, Any]
 
-_THOUGHTS = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
+# A chat template may have written the opening tag.
+_THOUGHTS = re.compile(r"\A\s*<think>.*?</think>|\A.*?^</think>", re.S | re.M)
 _WRAPPED = re.compile(
-    r"^```(?:json)?[ \t\r]*\n(.*?)\n```|<tool_call>(.*?)</tool_call>", re.S | re.M
+    r"^ *```(?:json)?\s*([\[{].*?)``` *\r?$|<tool_call>(.*?)</tool_call>", re.S | re.M | re.I
 )
 # Some services refuse these in a strict schema. We check them ourselves in any case.
 _BOUNDS = (
@@ -50,11 +51,13 @@ def schema_of(answer: type[BaseModel], strict: bool = False) -> Json:
 
 
 def json_in(text: str) -> list[Any]:
-    """The JSON values that a reply is made of, or that it sets apart in fences or tags."""
-    text = _THOUGHTS.sub("", text)
+    """The JSON values that a reply is made of, sets apart in fences or tags, or ends with."""
+    text = _THOUGHTS.sub("", text, count=1)
     if (whole := parse_json(text)) is not None:
         return [whole]
-    values = (parse_json(fenced or tagged) for fenced, tagged in _WRAPPED.findall(text))
+    values = [parse_json(fenced or tagged) for fenced, tagged in _WRAPPED.findall(text)]
+    if start := re.search(r"(?m)^\{", rest := _WRAPPED.sub("", text)):
+        values.append(parse_json(rest[start.start() :]))
     return [value for value in values if value is not None]
 
 
@@ -74,10 +77,46 @@ def validate(answer: type[Answer], value: Any) -> Answer:
     if not isinstance(value, dict) or not value.keys() & fields:
         raise BadAnswer(f"expected one JSON object with the keys {', '.join(fields)}")
     try:
-        return answer.model_validate(value)
+        return answer.model_validate(_as_meant(value, schema_of(answer)))
     except ValidationError as error:
         faults = [f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:8]]
         raise BadAnswer("; ".join(faults)) from None
+
+
+def filled_lists(answer: type[BaseModel], attempt: Any) -> set[str]:
+    """The required lists in which an attempt at the answer, valid or not, has something."""
+    schema = schema_of(answer)
+    value = _as_meant(attempt, schema)
+    return {
+        name
+        for name in schema.get("required", ())
+        if schema["properties"][name].get("type") == "array"
+        and isinstance(value, dict)
+        and value.get(name)
+    }
+
+
+def _as_meant(value: Any, schema: Json) -> Any:
+    """Mend the slips that have only one reading. Nothing required is made up."""
+    kind = schema.get("type")
+    if isinstance(value, str):
+        spelled = {_plain(str(choice)): choice for choice in schema.get("enum", ())}
+        value = spelled.get(_plain(value), value)
+        if kind in ("array", "object"):  # Some servers pass nested arguments on as text.
+            value = parse_json(value)
+    if kind == "array" and isinstance(value, list):
+        return [_as_meant(item, schema.get("items", {})) for item in value]
+    if isinstance(value, dict) and (fields := schema.get("properties")):
+        return {
+            name: _as_meant(item, fields.get(name, {}))
+            for name, item in value.items()
+            if item is not None or "anyOf" in fields.get(name, ())
+        }
+    return value
+
+
+def _plain(choice: str) -> str:
+    return re.sub(r"[\s_-]", "", choice).lower()
 
 
 def answer_in(answer: type[Answer], text: str) -> Answer:

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Generic
 
 from ..indexer.base.events import Event, Listener
-from .answer import Json, answer_in, json_in, parse_json, schema_of, validate
+from .answer import Json, answer_in, filled_lists, json_in, parse_json, schema_of, validate
 from .conversation import FOLDED, Call, Chat, Conversation, Exchange, Result, Turn
 from .model import Allowance, Answer, BadAnswer, Overflow, Reply, Task
 from .tools.interface import Tool
@@ -48,6 +48,7 @@ class Loop(Generic[Answer]):
         self.talk = Conversation(task.system, task.prompt, [])
         self.made: dict[str, Result] = {}
         self.model = ""
+        self.listed: set[str] = set()  # the answer's fields that any attempt at it filled
 
     def run(self) -> Reply[Answer]:
         answer, exhausted = None, ""
@@ -60,6 +61,9 @@ class Loop(Generic[Answer]):
             answer, exhausted = self._explore()
         if answer is None:
             answer = self._demand_answer(exhausted)
+        if any(getattr(answer, name) == [] for name in self.listed):
+            # To get past the schema, it gave up what it had to say.
+            exhausted = exhausted or "attempts"
         return Reply(answer, self.allowance.usage, self.model, exhausted)
 
     def _explore(self) -> tuple[Answer | None, str]:
@@ -117,7 +121,7 @@ class Loop(Generic[Answer]):
         """Calls that a small model wrote as JSON text, where its server did not spot them."""
         names = [tool.name for tool in self.talk.tools]
         return tuple(
-            Call("", item["name"], item.get("arguments", item.get("parameters", {})))
+            _decoded(Call("", item["name"], item.get("arguments", item.get("parameters", {}))))
             for value in json_in(text)
             for item in (value if isinstance(value, list) else [value])
             if isinstance(item, dict) and item.get("name") in names
@@ -197,7 +201,13 @@ class Loop(Generic[Answer]):
             return Turn("(cut off)", cut_off=True)
         if not turn.calls and not turn.text.strip():
             return Turn("(no reply)")
-        return turn._replace(calls=tuple(map(_decoded, turn.calls)))
+        calls = tuple(map(_decoded, turn.calls))
+        submitted = [
+            e.arguments for e in calls or self._written_calls(turn.text) if e.name == SUBMIT
+        ]
+        for attempt in submitted or json_in(turn.text):
+            self.listed |= filled_lists(self.task.answer, attempt)
+        return turn._replace(calls=calls)
 
 
 def _brief(tool: Tool) -> Tool:

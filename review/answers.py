@@ -4,14 +4,39 @@ The strict modes of providers demand every field. Elsewhere, those with a defaul
 which spares a small model. Reasons stand before ratings, because a model writes in this order.
 """
 
-from typing import Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, BeforeValidator, Field, model_validator
 
 from .findings import Category, Scope, Severity, Side
 
+_SIDES = {"head": "new", "right": "new", "base": "old", "left": "old"}
 
-class Citation(BaseModel):
+
+def _percent(value: Any) -> Any:
+    """Taken as it stands, a confidence of 1 for "certain" would drop its finding."""
+    try:
+        number = float(str(value).removesuffix("%"))
+        return round(number * 100 if number <= 1 else number)
+    except (ValueError, OverflowError):
+        return value
+
+
+Percent = Annotated[int, BeforeValidator(_percent)]
+
+
+class _Citing(BaseModel):
+    @model_validator(mode="before")
+    @classmethod
+    def _completed(cls, given: Any) -> Any:
+        """The schema asks for these, but the check of citations can do without them."""
+        if not isinstance(given, dict):
+            return given
+        side = str(given.get("side", "new")).lower()
+        return {"evidence": [], **given, "side": _SIDES.get(side, side)}
+
+
+class Citation(_Citing):
     path: str
     side: Side
     line: int
@@ -33,7 +58,7 @@ class Claim(Citation):
     scope: Scope = Field("change", description="`repository` if base had the same fault")
     category: Category
     severity: Severity
-    confidence: int = Field(description="0 to 100")
+    confidence: Percent = Field(description="0 to 100")
 
 
 class FileAccount(BaseModel):
@@ -43,7 +68,7 @@ class FileAccount(BaseModel):
     compared_with: str = Field("", description="For a new file, the existing one nearest to it")
 
 
-class Assertion(BaseModel):
+class Assertion(_Citing):
     text: str = Field(description="What the description or an acceptance criterion says")
     reason: str
     evidence: list[Supporting]
@@ -57,18 +82,18 @@ class ReviewAnswer(BaseModel):
     summary: str
 
 
-class Ruling(BaseModel):
-    claim: int = Field(description="The number of the claim")
+class Ruling(_Citing):
+    finding: int = Field(description="Its number")
     reason: str
     evidence: list[Supporting]
     verdict: Literal["confirmed", "rejected", "trivial"]
-    better_why: str = Field("", description="The claim put right, if a part of it is wrong")
-    better_fix: str = Field("", description="A fix that works, if the claim's would not")
+    better_why: str = Field("", description="The explanation put right, if a part of it is wrong")
+    better_fix: str = Field("", description="A fix that works, if the given one would not")
     scope: Scope = Field("change", description="`repository` if base had the same fault")
-    same_as: int = Field(0, description="An earlier claim with the very same cause, or 0")
+    same_as: int = Field(0, description="An earlier finding with the very same cause, or 0")
     replacement_is_right: bool = Field(True, description="False if the proposed lines are wrong")
     severity: Severity
-    confidence: int = Field(description="0 to 100, that the fault is real")
+    confidence: Percent = Field(description="0 to 100, that the fault is real")
 
 
 class VerifyAnswer(BaseModel):

@@ -27,6 +27,7 @@ class Passage(Struct, frozen=True):
     origin: str = ""
     paths: tuple[str, ...] = ()  # gitignore patterns; with none it holds for every file
     folder: str = ""  # with its slash; it holds only below it
+    asked_for: bool = False  # a guide that `context.docs` names
 
     def applies_to(self, paths: Iterable[str]) -> bool:
         matches = matcher(self.paths, self.origin) if self.paths else bool
@@ -134,13 +135,13 @@ def _guides(
         path = document.origin
         if needed(Passage("guides", path, "", folder=below)):
             try:
-                text = redact(document.text().strip())
+                text = redact(document.text().rstrip())
             except UserError as error:
                 yield str(error)
                 continue
             if text and (below, text) not in seen:  # CLAUDE.md is often a copy of AGENTS.md.
                 seen.add((below, text))
-                yield Passage("guides", path, text, path, folder=below)
+                yield Passage("guides", path, text, path, folder=below, asked_for=named(path))
 
 
 def _without_comments(text: str) -> str:

@@ -16,7 +16,7 @@ from ..indexer.base.text import plural
 from .answers import SurveyAnswer
 from .asking import Asker, toolbox_for
 from .coverage import best_of, summed
-from .cut import is_off
+from .cut import is_off, sort_out
 from .earlier import Remainder, remainder, setup_of
 from .files import ChangedFile
 from .findings import UNUSABLE, Dropped, Finding, parted
@@ -78,10 +78,15 @@ class Judge:
         if answered or not (plan.passes or plan.problems):
             opened = self._options.tools == "none" or any(talk.opened for talk in talks)
             problems += _shortfalls(coverage, opened or not talks)
-        if not findings and (lost := sum(each.reason in UNUSABLE for each in dropped)):
+        quiet = [name for name, lens in self._dossier.lenses.items() if not lens.head.blocking]
+        counted = sort_out(findings, self._options, quiet, len(models)).findings
+        if not counted and (lost := sum(each.reason in UNUSABLE for each in dropped)):
             problems.append(f"The model reported {plural(lost, 'finding')} that it did not back.")
         claims = [*(claim for each in reviewed for claim in each.claims), *rest.claims]
         change = self._dossier.change
+        if not ((change.pull and change.pull.description) or self._dossier.context.of("issues")):
+            # That a change does what its title says is no news.
+            claims = [each for each in claims if change.title and each.verdict == "contradicted"]
         return Judgement(
             "failed" if not answered else "partial" if problems else "complete",
             _summary(reviewed, rest),
@@ -92,7 +97,7 @@ class Judge:
             coverage,
             self._asker.usages(),
             self._asker.exchanges(),
-            _distinct(claims) if change.title or change.pull else [],
+            _distinct(claims),
             self._file_summaries(reviewed, rest),
             PlanReport(
                 plan.size,

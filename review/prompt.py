@@ -5,6 +5,7 @@ changes least to what changes most, so that providers can cache it. All that com
 is fenced. The diff is never cut here.
 """
 
+import sys
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -15,18 +16,21 @@ from ..agent.model import Overflow
 from ..agent.tools.page import Fitted, clean
 from ..graph.impact.summary import summarise
 from ..indexer.base.text import one_line
-from .blocks import FENCE, fenced, instructions, joined, shared, within
+from .blocks import CUT, FENCE, fenced, instructions, joined, shared, within
 from .context import Passage
 from .findings import LEDGER_SIDE, Evidence, Finding
 from .gather import Dossier
+from .guides import excerpt
 from .lens import GENERAL, Lens
 from .pieces import Caller, Piece
 from .report import SourceName
 from .settings import ReviewSettings
+from .sizing import changed_lines
 from .wording import place
 
 _FRAME = 700  # our own sentences between the blocks
 _LEAST_DIFF = 400
+_LEAST_GUIDES, _GUIDES_PER_LINE = 3000, 25  # characters, and more for each changed line
 _SMALL_ROOM = 14_000  # below it, the full instructions would crowd out the diff
 
 # Each block's greatest share of the room, and its greatest size.
@@ -72,6 +76,10 @@ class Prompts:
         self._limits = {
             label: min(int(spare * part), most) for label, (part, most) in shares.items()
         }
+        if not (settings.context.docs or "conventions" in settings.review.lenses):
+            lines = changed_lines([file for file in dossier.files if not file.left_out])
+            fair = _LEAST_GUIDES + _GUIDES_PER_LINE * lines
+            self._limits["guides"] = min(self._limits["guides"], fair)
         most = {label: limit + FENCE for label, limit in self._limits.items()}
         first = most["impact"] + most["other files"] + most["callers to open"]
         first += most["earlier findings"] * bool(dossier.earlier)
@@ -146,7 +154,7 @@ class Prompts:
     def verification(
         self, claims: list[Finding], hunks: list[Piece], excerpts: list[Fitted]
     ) -> Prompt:
-        """The claims go without their ratings, so that the verifier's are its own."""
+        """The findings go without their ratings, so that the verifier's are its own."""
         system = self._instructions("common", "verify")
         categories = {claim.category for claim in claims}
         sources: list[SourceName] = ["rules"]
@@ -182,11 +190,11 @@ class Prompts:
 
         text = joined(
             opening,
-            fenced("diff near the claims", fitting((hunk.text, hunk.shown) for hunk in hunks)),
+            fenced("diff near the findings", fitting((hunk.text, hunk.shown) for hunk in hunks)),
             fenced("head near the cited lines", fitting(excerpts)),
-            fenced("claims", "\n\n".join(texts)),
+            fenced("findings", "\n\n".join(texts)),
             focus,
-            "Rule on each claim." + " `get_diff` shows the rest." * (self._tools != "none"),
+            "Rule on each finding." + " `get_diff` shows the rest." * (self._tools != "none"),
             self._language(),
         )
         return Prompt(system, text, shown)
@@ -214,7 +222,10 @@ class Prompts:
     def _passages(self, source: SourceName, paths: list[str]) -> list[tuple[Passage, str]]:
         passages = [each for each in self._dossier.context.of(source) if each.applies_to(paths)]
         texts = shared([_titled(each) for each in passages], self._limits[source])
-        return list(zip(passages, texts, strict=True))
+        return [
+            (each, _titled(each, len(text)) if text.endswith(CUT) else text)
+            for each, text in zip(passages, texts, strict=True)
+        ]
 
     def _opening(self, paths: list[str], sources: Iterable[SourceName]) -> str:
         texts = {s: joined(*(text for _, text in self._passages(s, paths))) for s in sources}
@@ -284,10 +295,13 @@ class Prompts:
                 yield Read(use.repo, "head", use.path, use.line, use.line)
 
 
-def _titled(passage: Passage) -> str:
+def _titled(passage: Passage, room: int = sys.maxsize) -> str:
     title = f"Rule `{passage.name}`" if passage.source == "rules" else passage.name
     where = passage.folder or ", ".join(passage.paths)
-    return clean(f"### {title}{where and f' (only for {where})'}\n\n{passage.text}")
+    title, text = f"### {title}{where and f' (only for {where})'}\n\n", passage.text
+    if passage.source == "guides":
+        text = excerpt(passage.name, text, room - len(title), passage.asked_for)
+    return within(clean(title + text), room)
 
 
 def _lens(lens: Lens) -> str:
@@ -296,7 +310,7 @@ def _lens(lens: Lens) -> str:
 
 def _claim(number: int, claim: Finding, repo: str) -> str:
     rows = [
-        f"Claim {number} ({claim.category}{f', rule `{claim.rule}`' if claim.rule else ''}): "
+        f"Finding {number} ({claim.category}{f', rule `{claim.rule}`' if claim.rule else ''}): "
         + claim.title,
         f"At {place(claim, repo)}: {claim.code}",
         claim.why,

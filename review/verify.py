@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from ..agent.ledger import Read
 from ..agent.tools.page import Fitted, Line, Page, fit
 from ..indexer.base.text import one_line
+from ..indexer.git.diff import FileDiff
 from .answers import Ruling
 from .findings import Dropped, Finding
 from .gather import Dossier
@@ -22,39 +23,55 @@ from .suggestions import refused
 
 _SHORT_DIFF = 80  # lines up to which a file's diff is shown whole
 _AROUND_CITED = 8
+_MOVED = 2  # lines that two hunks must share, removed in one and added in the other
+_TELLING = 12
+_CONTRADICTORY = 10  # to confirm with no more confidence is to use another scale, or none
 
 
 def hunks_of(claims: list[Finding], dossier: Dossier, source: Source) -> list[Piece]:
-    """The hunks that hold a claim or its evidence, with the rest of the file's if they are few."""
+    """The hunks that hold a finding or its evidence, then those that their code moved from or to.
+
+    A file's other hunks come along if they are few.
+    """
     places = {(at.side, at.path, at.line) for claim in claims for at in (claim, *claim.evidence)}
-    pieces = []
+    cited: list[tuple[FileDiff, FileDiff]] = []  # each part with its whole
+    others: list[tuple[FileDiff, FileDiff]] = []
+    unsent = {file.path for file in dossier.files if file.left_out}
     for diff in dossier.diffs:
-        hunks = [
-            hunk
-            for hunk in diff.hunks
+        short = sum(len(hunk.lines) for hunk in diff.hunks) <= _SHORT_DIFF
+        for part in [diff] if short else (diff._replace(hunks=[hunk]) for hunk in diff.hunks):
             if any(
                 ("new", diff.path, line.new) in places or ("old", diff.old_path, line.old) in places
-                for line in hunk.numbered()
-            )
-        ]
-        if hunks and sum(len(hunk.lines) for hunk in diff.hunks) <= _SHORT_DIFF:
-            pieces.append(piece_of(diff, source))
-        else:
-            pieces += [piece_of(diff._replace(hunks=[hunk]), source, diff) for hunk in hunks]
-    return pieces
+                for line in part.numbered()
+            ):
+                cited.append((part, diff))
+            elif diff.path not in unsent:
+                others.append((part, diff))
+    twins = {(not added, code) for part, _ in cited for added, code in _edits(part)}
+    moved = [each for each in others if len(_edits(each[0]) & twins) >= _MOVED]
+    moved.sort(key=lambda each: -len(_edits(each[0]) & twins))
+    return [piece_of(part, source, whole) for part, whole in (*cited, *moved[: len(cited)])]
+
+
+def _edits(diff: FileDiff) -> set[tuple[bool, str]]:
+    """Whether each changed line is added, and its code, if that is long enough to know it by."""
+    lines = (line for line in diff.numbered() if line.mark != " ")
+    return {(e.mark == "+", code) for e in lines if len(code := e.text.strip()) >= _TELLING}
 
 
 def excerpts_of(
     claims: list[Finding], hunks: list[Piece], source: Source, room: int
 ) -> list[Fitted]:
-    """The lines around each cited one of head, unless the hunks show them."""
+    """The lines around each cited one of head, without those that the hunks show."""
     places = [(source.repo, claim.path, claim.line) for claim in claims if claim.side == "new"]
     places += [(e.repo, e.path, e.line) for c in claims for e in c.evidence if e.side == "new"]
     shown = {read for hunk in hunks for read in hunk.shown}
     excerpts = []
     for repo, side, path, start, end in joined_spans(
-        Read(repo, "head", path, max(line - _AROUND_CITED, 1), line + _AROUND_CITED)
+        read
         for repo, path, line in places
+        for at in range(max(line - _AROUND_CITED, 1), line + _AROUND_CITED + 1)
+        if (read := Read(repo, "head", path, at, at)) not in shown
     ):
         rows = [
             Line(f"{at}| ", code, (Read(repo, side, path, at, at),))
@@ -62,7 +79,7 @@ def excerpts_of(
         ]
         title = f"--- {one_line(path)}" + f" in {repo}" * (repo != source.repo)
         excerpt = fit(Page(title, rows), sys.maxsize)
-        if len(excerpt.text) <= room and not shown.issuperset(excerpt.reads):
+        if rows and len(excerpt.text) <= room:
             excerpts.append(excerpt)
             room -= len(excerpt.text)
     return excerpts
@@ -73,7 +90,7 @@ def ruled(
 ) -> list[Finding | Dropped]:
     results: dict[int, Finding | Dropped] = {}
     for number, claim in enumerate(claims, 1):
-        own = [ruling for ruling in rulings if ruling.claim == number]
+        own = [ruling for ruling in rulings if ruling.finding == number]
         results[number] = result = _ruled(claim, own, grounds)
         if isinstance(result, Finding) and result.confirmation is not None:
             place = own[0].same_as
@@ -92,6 +109,8 @@ def _ruled(claim: Finding, rulings: list[Ruling], grounds: Grounds) -> Finding |
         if ruling.verdict == "confirmed" or (
             ruling.verdict == "trivial" and ruling.severity != "P2"
         ):
+            if ruling.confidence <= _CONTRADICTORY:
+                return claim
             if claim.suggestion and (ruling.better_fix.strip() or not ruling.replacement_is_right):
                 claim = refused(claim, "verification found it wrong")
             return replace(

@@ -5,7 +5,9 @@ Invariant: only a provider that the user named is ever used; a key in the enviro
 
 from __future__ import annotations
 
+import fnmatch
 import os
+import re
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -15,6 +17,7 @@ from msgspec.structs import replace
 from ...indexer.base.errors import UsageError
 from ...indexer.base.spelling import nearest
 from ..model import Model
+from ..redact import keep_secret
 from .base import Provider, Target
 from .chain import Chain
 from .settings import Choice, Endpoint, ModelSettings, Tuning
@@ -30,6 +33,7 @@ PROVIDERS = {
     "anthropic": "Anthropic",
     "gemini": "Gemini",
 }
+_SECRET_NAME = re.compile(r"(?i)token|key|secret|password")
 
 
 def choose_model(
@@ -42,6 +46,7 @@ def choose_model(
     user's MCP servers to the tools, and is not for changes from outsiders.
     """
     settings = config.section(ModelSettings)
+    _keep_secrets(settings)
     # A tier neither overrules the command line nor turns models on for a user who has none.
     if (settings.provider or settings.model) and not config.flags.keys() & {"provider", "model"}:
         name = name or next((t for t in (tier, settings.tier) if t in settings.models), None)
@@ -105,6 +110,16 @@ def endpoint_named(settings: ModelSettings, name: str) -> Endpoint:
         # The endpoint's key was paired with its own address, not with this one.
         endpoint = replace(endpoint, base_url=settings.base_url, api_key_env="")
     return replace(endpoint, **_tuned(settings) | _tuned(endpoint))
+
+
+def _keep_secrets(settings: ModelSettings) -> None:
+    """Before any prompt is written, and also those of endpoints and servers that go unused."""
+    endpoints, servers = settings.endpoints.values(), settings.mcp_servers.values()
+    names = [*(each.api_key_env for each in endpoints), *(each.token_env for each in servers)]
+    for pattern in (pattern for each in (*endpoints, *servers) for pattern in each.env):
+        names += filter(_SECRET_NAME.search, fnmatch.filter(os.environ, pattern))
+    for name in names:
+        keep_secret(os.environ.get(name, "").strip())
 
 
 def _chained(found: list[Target]) -> Model | None:

@@ -51,13 +51,34 @@ def test_rules_and_guides_hold_only_for_their_paths(sent, govern, own):
 
 
 def test_a_source_is_bounded_and_can_be_turned_off(sent, govern, monkeypatch):
-    govern({"CONTRIBUTING.md": "Be kind. " * 9000, "STYLE.md": "SHORT", ".revgraph/rules.md": "R1"})
+    govern(
+        {
+            "CONTRIBUTING.md": "Name functions well. " * 4000,
+            "STYLE.md": "SHORT",
+            ".revgraph/rules.md": "R1",
+        }
+    )
     run = sent()
-    assert ("SHORT" in text(run), len(text(run)) < 14_000) == (True, True)
+    assert ("SHORT" in text(run), len(text(run)) < 5000) == (True, True)
     assert source(run, "guides")["unread"] == ["CONTRIBUTING.md did not fit whole."]
     monkeypatch.setenv("REVGRAPH_CONTEXT_GUIDES", "off")
     monkeypatch.setenv("REVGRAPH_CONTEXT_RULES", "off")
     assert not any(word in text(sent()) for word in ("SHORT", "R1"))
+
+
+def test_of_a_guide_the_coding_rules_are_sent_and_the_rest_is_named(sent, govern):
+    steps = "Fork it, and ask on the forum.\n\n" * 400
+    guide = (
+        f"# Contributing\n\n## Getting started\n\n{steps}```\n# Style\nmake\n```\n\n"
+        "## Pull requests\n\n- Be patient.\n- Public functions need docstrings.\n\n"
+        "Code style\n----------\n\nMoney is in cents.\n"
+    )
+    govern({"CONTRIBUTING.md": guide})
+    prompt = text(run := sent())
+    assert all(rule in prompt for rule in ("need docstrings", "Money is in cents."))
+    assert not any(word in prompt for word in ("forum", "patient", "make\n"))
+    assert "Getting started (line 3)" in prompt
+    assert source(run, "guides")["unread"] == []
 
 
 @pytest.mark.parametrize(

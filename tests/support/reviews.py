@@ -66,7 +66,7 @@ def report(*findings, files=("shop/tax.py",), status="read", summary="Changes th
 
 def ruling(number=1, verdict="confirmed", **changes):
     return {
-        "claim": number,
+        "finding": number,
         "reason": "total multiplies by it.",
         "evidence": [cite()],
         "verdict": verdict,
@@ -93,7 +93,7 @@ def paths_in(request):
 
 def diligent(request, *findings):
     """Reads the shop, accounts for each file in its diff, and confirms whatever it is asked to."""
-    if numbers := re.findall(r"(?m)^Claim (\d+)", request.prompt):
+    if numbers := re.findall(r"(?m)^Finding (\d+) \(", request.prompt):
         return rulings(*(ruling(int(number)) for number in numbers))
     return report(*findings, files=paths_in(request)) if request.results else READ
 

@@ -1,0 +1,105 @@
+"""A model or server that differs a little from ours is understood, or else not called clean."""
+
+import json
+
+import pytest
+
+from support.model_server import Fail, Say, answer, call
+from support.reviews import READ, claim, report, ruling, rulings
+
+FILES = [{"path": "shop/tax.py", "status": "read"}]
+WHOLE = json.dumps({"findings": [claim()], "files": FILES, "summary": "Scales."}, indent=1)
+SPARSE = {key: value for key, value in claim().items() if key not in ("side", "evidence")}
+
+
+def bare(**message):
+    """A reply with no usage, model, role, call id or reason to finish."""
+    return Fail(200, {"choices": [{"message": message}], "extra": 1})
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        Say(f"Here is my review.\n\n{WHOLE}"),
+        Say(f"Done:\r\n```JSON\r\n{WHOLE}```\r\nAnything else?"),
+        Say(f'I might say\n{{"findings": []}}\n</think>\n{WHOLE}'),
+        bare(content=[{"type": "text", "text": WHOLE}]),
+        bare(tool_calls=[{"function": {"name": "submit", "arguments": json.loads(WHOLE)}}]),
+        answer(findings=json.dumps([claim()]), files=json.dumps(FILES), summary="", claims=None),
+        report(claim(line="10", confidence="90%", severity="p1", side="HEAD", rule=None, cwe=1)),
+        report(SPARSE | {"confidence": 0.9, "category": "Error_Handling"}),
+    ],
+)
+def test_an_answer_with_one_reading_is_taken_at_once(review, said):
+    run, _ = review([READ, said], "--no-verify")
+    found = [(e["line"], e["severity"], e["confidence"]) for e in run.json["findings"]]
+    assert (run.json["outcome"], found) == ("complete", [(10, "P1", 90)])
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        [report(claim(severity="high")), report()],
+        [report(claim()), rulings(ruling(confidence=1))],
+        [report(claim()), rulings(ruling(confidence=9))],
+        [report(claim()), rulings(ruling(confidence=0))],
+        [answer(findings=None, files=FILES, summary="")] * 4,
+        [Say(f"I refuse. An answer would be:\n{WHOLE}\n```json\n{{}}\n```")] * 4,
+        [
+            report(claim(quote="made up"), claim(title="Slow", category="improvement")),
+            report(),
+            rulings(ruling(severity="P2")),
+        ],
+    ],
+)
+def test_a_finding_lost_to_a_slip_leaves_no_clean_review(review, script):
+    run, _ = review([READ, *script], "--fail-on=P1")
+    assert run.json["verdict"] != "clean"
+    assert run.exit_code in (1, 3)
+
+
+def test_reading_again_what_was_sent_is_not_looking_around(review):
+    token_effort = call("read_file", path="shop/tax.py", start_line=10)
+    run, _ = review(lambda request: report() if request.results else token_effort)
+    assert (run.exit_code, run.json["verdict"]) == (1, "incomplete")
+
+
+def test_keys_under_the_users_own_names_are_redacted(
+    review, shop, own, monkeypatch, refusing_address
+):
+    keys = {name: f"value-of-{name.lower()}" for name in ("GPU_PASS", "DOCS_PASS", "MY_TOKEN")}
+    for name, value in keys.items():
+        monkeypatch.setenv(name, value)
+    own(
+        {
+            "config.yml": "endpoints:\n  gpu: {provider: openai, api_key_env: GPU_PASS}\n"
+            "  mine: {provider: codex, env: ['MY_*']}\n"
+            "mcp_servers:\n"
+            f"  docs: {{url: '{refusing_address}', token_env: DOCS_PASS, tools: [a]}}\n"
+        }
+    )
+    shop.commit({"notes.txt": "\n".join(keys.values())})
+    run, _ = review([], "--trail")
+    assert (run.stdout.count("+[REDACTED]"), "value-of-" in run.stdout) == (3, False)
+
+
+def test_the_verifier_sees_both_halves_of_moved_code_and_no_line_twice(review, shop, govern):
+    body = "def fee(net):\n    charge = net * 0.02\n    return max(charge, 1)\n"
+    govern({"shop/old.py": f"{body}\n\ndef other():\n    pass\n"})
+    shop.commit(
+        {"shop/old.py": "def other():\n    pass\n", "shop/fee.py": body.replace("max", "min")}
+    )
+    moved = claim(path="shop/fee.py", line=3, quote="return min(charge, 1)", evidence=[])
+    files = ["shop/tax.py", "shop/old.py", "shop/fee.py"]
+    script = [READ, report(moved, claim(), files=files), rulings(ruling(1), ruling(2))]
+    _, requests = review(script)
+    prompt = requests[2].prompt
+    assert "-3|     return max(charge, 1)" in prompt
+    assert "@@ in fee, which this file no longer defines" in prompt
+    assert prompt.count("percent = table[country]") == 1
+
+
+def test_a_name_with_two_short_definitions_gives_both(review, govern):
+    govern({"shop/post.py": "def total(parcels):\n    return len(parcels)\n"})
+    _, requests = review([READ + call("read_file", symbol="total"), report()])
+    assert all(e in requests[1].results[2] for e in ("2|     return len(", "6|     return net +"))
