@@ -44,8 +44,14 @@ class ChangedFile(Struct, frozen=True):
 
 
 def list_files(
-    diffs: list[FileDiff], base: Read, head: Read, governing: Read, ignore: Sequence[str]
+    diffs: list[FileDiff],
+    base: Read,
+    head: Read,
+    governing: Read,
+    ignore: Sequence[str],
+    insider: bool = True,
 ) -> list[ChangedFile]:
+    """Only an `insider` is believed that a new file is generated."""
     ignored = matcher(ignore, "review.ignore")
     attributes = map(_ATTRIBUTE.match, split_lines(decode(governing(".gitattributes") or b"")))
     patterns = [("!" if found[2] or found[3] else "") + found[1] for found in attributes if found]
@@ -65,7 +71,8 @@ def list_files(
             return None if is_text and after is not None else "binary"
         versions = [data for data in (before, after) if data is not None]
         signed = versions and all(_MARKER.search(data[:_HEADER]) for data in versions)
-        return "generated" if signed or both(marked) or both(_BUILT.fullmatch) else None
+        believed = (insider or before is not None) and (signed or both(_BUILT.fullmatch))
+        return "generated" if believed or both(marked) else None
 
     return [
         ChangedFile(

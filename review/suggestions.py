@@ -1,4 +1,4 @@
-"""A replacement for the lines of a finding, checked by making it in a scratch tree.
+"""A replacement for lines at or near a finding, checked by making it in a scratch tree.
 
 Invariant: a suggestion that stays quotes lines of one hunk exactly, leaves a file that parses, and
 breaks nothing that the graph can show. Any other leaves the finding with its fix in words.
@@ -25,6 +25,7 @@ from .findings import Finding, Suggestion
 from .source import Source
 
 MOST_LINES = 20
+_NEAR = 20  # lines between a finding and its replacement
 
 
 def proposed(finding: Finding, old: str, new: str, diffs: list[FileDiff]) -> Finding:
@@ -38,13 +39,19 @@ def proposed(finding: Finding, old: str, new: str, diffs: list[FileDiff]) -> Fin
         return refused(finding, "it changes nothing")
     if any(clean(line) != line or "[REDACTED]" in line for line in (*before, *after)):
         return refused(finding, "it holds a credential or a hidden character")
+    line, places = finding.line, []
     for hunk in (hunk for diff in diffs if diff.path == finding.path for hunk in diff.hunks):
         rows = {row.new: row.text for row in hunk.numbered()} if finding.side == "new" else {}
-        for start in range(finding.line, finding.line - len(before), -1):
+        for start in range(line + _NEAR, line - _NEAR - len(before), -1):
             end = start + len(before) - 1
             if [rows.get(number) for number in range(start, end + 1)] == before:
-                return replace(finding, suggestion=Suggestion(start, end, before, after))
-    return refused(finding, "it does not quote the finding's lines in the diff exactly")
+                places.append(Suggestion(start, end, before, after))
+    places = [each for each in places if each.start <= line <= each.end][:1] or places
+    if len(places) == 1:
+        return replace(finding, suggestion=places[0])
+    if places:
+        return refused(finding, "the lines that it quotes stand in several places")
+    return refused(finding, "it does not quote lines of the diff near the finding exactly")
 
 
 def refused(finding: Finding, why: str) -> Finding:

@@ -68,7 +68,13 @@ def _enclosing(hunk: Hunk, diff: FileDiff, head: View, base: View) -> str:
         return ""
     view, path = (head, diff.path) if first.new else (base, diff.old_path)
     symbol = view.graph.enclosing(path, first.new or first.old or 0)
-    return f"in {one_line(symbol.symbol)}" if symbol else ""
+    if not symbol:
+        return ""
+    kept = first.new or (
+        diff.path in head.graph.snapshot
+        and any(each.symbol == symbol.symbol for each in head.graph.outline(diff.path).symbols)
+    )
+    return f"in {one_line(symbol.symbol)}" + ("" if kept else ", which this file no longer defines")
 
 
 def _line_end_note(hunk: Hunk) -> Iterator[Line]:

@@ -8,7 +8,9 @@ from itertools import chain, islice
 
 from pathspec import GitIgnoreSpec
 
+from ...graph.answers import Symbol
 from ...graph.paths import is_test
+from ...graph.queries.symbols import AmbiguousSymbol
 from ...indexer.base.errors import UserError
 from ...indexer.base.text import one_line, plural
 from ...indexer.languages import language_of
@@ -25,6 +27,7 @@ from .view import NoSuchPath, View, tidy
 _PAGE_LINES = 400
 _RANKED_MATCHES = 20_000  # matches past these keep git's order
 _BODY_LINES = 4
+_MOST_DEFINITIONS, _SHORT_DEFINITIONS = 4, 150  # of one name that are all shown, and their lines
 _PATH_AND_LINES = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?:[-:]L?(\d{1,9}))?")
 
 FILE = text("A file's path from the root of the repository.", required=True)
@@ -47,7 +50,20 @@ def read_file(scope: Scope, path: str, start_line: int, end_line: int, symbol: s
         end_line = end_line or int(written[3] or 0)
     if symbol and not (path and start_line):
         qualified = path and not re.search(r"(?<!:):(?!:)", symbol)
-        found = view.graph.symbol(f"{view.file(path)}:{symbol}" if qualified else symbol)
+        query = f"{view.file(path)}:{symbol}" if qualified else symbol
+        try:
+            found = view.graph.symbol(query)
+        except AmbiguousSymbol as error:
+            if len(error.candidates) > _MOST_DEFINITIONS:
+                raise
+            several = view.graph.find(query).symbols
+            if sum(each.end - each.start + 1 for each in several) > _SHORT_DEFINITIONS:
+                raise
+            return Page(
+                f"{symbol} has {len(several)} definitions",
+                _definitions(scope, several),
+                more=lambda _: "Cut here. Read the rest by path and lines.",
+            )
         view = view if found.repo == view.repo else scope.related(found.repo)
         path, about = found.path, f" ({found.kind} {found.symbol})"
         start_line, end_line = start_line or found.start, end_line or found.end
@@ -75,6 +91,15 @@ def read_file(scope: Scope, path: str, start_line: int, end_line: int, symbol: s
     )
 
 
+def _definitions(scope: Scope, symbols: list[Symbol]) -> Iterator[Line]:
+    for each in symbols:
+        view = scope.view if each.repo == scope.view.repo else scope.related(each.repo)
+        yield Line(f"--- {one_line(each.path)} ({each.kind} {one_line(each.symbol)})")
+        lines = (view.lines(each.path) or [])[each.start - 1 : each.end]
+        for at, code in enumerate(lines, each.start):
+            yield Line(f"{at}| ", code, (Read(view.repo, view.side, each.path, at, at),))
+
+
 @tool(
     "Search the text of all files, a line at a time. Gives `path:line: text`, source files before "
     "tests and other files. It also finds what no code refers to by name: strings, config keys, "
@@ -84,7 +109,11 @@ def read_file(scope: Scope, path: str, start_line: int, end_line: int, symbol: s
     glob=text("Search only files that match, such as `*.py`. A leading `!` leaves them out."),
     fixed=flag("Take the pattern as plain text."),
     ignore_case=flag("Match upper and lower case alike."),
-    context=number("Lines to show on each side of a match, up to 10.", high=10),
+    context=number(
+        "Lines to show on each side of a match, up to 10. Each passage then stands under its "
+        "path, with `12> ` before a matching line and `13| ` before the others.",
+        high=10,
+    ),
     limit=limit(50),
     offset=OFFSET,
 )
@@ -116,7 +145,10 @@ def grep(
     hint = not total and not fixed and re.search(r"\\\||\w\(.*\)|\w\[.*\]|\$\w", pattern)
     notes = ["( ) [ ] $ and | are operators unless a backslash precedes them."] if hint else []
     page = scope.page(Listing(((title, ""),), rows, total, notes), offset, limit)
-    return page._replace(lines=_with_context(page.lines, view, context)) if context else page
+    if not context:
+        return page
+    hits = {(match.path, match.line) for match in matches}
+    return page._replace(lines=_with_context(page.lines, hits, view, context))
 
 
 def _searched(globs: list[str]) -> str:
@@ -125,7 +157,9 @@ def _searched(globs: list[str]) -> str:
     return (wanted and f" in {wanted}") + (unwanted and f" outside {unwanted}")
 
 
-def _with_context(matches: Iterable[Line], view: View, reach: int) -> Iterator[Line]:
+def _with_context(
+    matches: Iterable[Line], hits: set[tuple[str, int]], view: View, reach: int
+) -> Iterator[Line]:
     """Each match as a numbered passage. One that touches the last goes on from it."""
     last = ("", 0)
     for match in matches:
@@ -137,11 +171,12 @@ def _with_context(matches: Iterable[Line], view: View, reach: int) -> Iterator[L
         if path == last[0] and start <= last[1] + 1:
             start = last[1] + 1
         else:
-            yield Line(f"{one_line(path)}:{at}", resume=match.resume)
+            yield Line(f"--- {one_line(path)}", resume=match.resume)
         last = path, min(at + reach, len(lines))
         for line in range(start, last[1] + 1):
             shown = Read(view.repo, view.side, path, line, line)
-            yield Line(f"{line}| ", lines[line - 1], (shown,), match.resume)
+            mark = ">" if (path, line) in hits else "|"
+            yield Line(f"{line}{mark} ", lines[line - 1], (shown,), match.resume)
 
 
 def _globs(view: View, path: str, glob: str) -> list[str]:

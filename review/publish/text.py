@@ -138,15 +138,19 @@ def _covered(review: Review) -> str:
 
 
 def _explained(finding: Finding, repo: str, one_click: bool) -> list[str]:
-    edit = ""
+    edit = place = ""
     if finding.suggestion and can_suggest(finding):
         edit = markdown.suggestion(finding.suggestion)
         if one_click:
             rows = "".join(f"{line}\n" for line in finding.suggestion.new)
             fence = markdown.backticks(rows, 3)
             edit = f"{fence}suggestion\n{rows}{fence}"
+            if not finding.suggestion.start <= finding.line <= finding.suggestion.end:
+                # The comment has to stand on the lines that it replaces.
+                place = f"At {code(wording.place(finding, repo))} {code(finding.code)}"
     cited = [f"- {code(wording.place(each, repo))} {code(each.text)}" for each in finding.evidence]
     return [
+        place,
         prose(finding.why),
         f"**Fix:** {prose(finding.fix)}" if finding.fix else "",
         edit,

@@ -268,6 +268,8 @@ def test_any_arguments_give_a_result_from_any_thread(tools):
 def test_grep_shows_and_records_the_lines_around_a_match(tools):
     text = ask(tools, "grep", pattern="^def ", path="shop/tax.py", context=2)
     title, place, *rows = text.split("\n")
-    assert (title, place) == ("2 matching lines in shop/tax.py", "shop/tax.py:1")
-    assert [row.partition("|")[0] for row in rows] == list("123456")
+    assert (title, place) == ("2 matching lines in shop/tax.py", "--- shop/tax.py")
+    assert [row[:2] for row in rows] == [
+        f"{n}{'>' if 'def ' in row else '|'}" for n, row in enumerate(rows, 1)
+    ]
     assert reads(tools) == [("head", "shop/tax.py", 1, 6)]

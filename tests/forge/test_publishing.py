@@ -59,6 +59,26 @@ def test_publish_leaves_out_what_triage_dismissed_and_says_so(shop, revgraph):
     assert "1 left out in triage" in shop.page().summary
 
 
+@pytest.mark.parametrize("at_once", [True, False])
+def test_what_triage_dismissed_stays_out_of_later_reviews(shop, revgraph, at_once):
+    run, _ = shop.run(FOUND)
+    with History() as history:
+        history.decide(1, Decision(finding=run.json["findings"][0]["id"], action="dismiss"))
+    shop.pull.push({"shop/tax.py": f"{BROKEN_TAX}# more\n"})
+    shop.run(FOUND, *["--publish"] * at_once)
+    if not at_once:
+        revgraph("publish", 2)
+    assert (shop.page().threads, "1 left out in triage" in shop.page().summary) == ([], True)
+
+
+def test_a_fix_on_a_nearby_line_is_suggested_there(shop):
+    edit = {"old_lines": "    percent = table[country]", "new_lines": "    percent = 0.19"}
+    shop.run([READ, report(claim(**edit))], "--publish")
+    [thread] = shop.page().threads
+    assert thread.line == 9
+    assert all(e in thread.comments[0].body for e in ("shop/tax.py:10", "suggestion\n    percent"))
+
+
 def test_publish_refuses_a_moved_head_unless_forced(shop, hub, revgraph):
     shop.run(FOUND)
     old, _ = shop.pull.head, shop.pull.push(MENDED)

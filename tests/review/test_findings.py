@@ -5,8 +5,9 @@ from markdown_it import MarkdownIt
 
 from revgraph.review.findings import Suggestion
 from revgraph.review.suggestions import applied
+from support.github_fake import FakeGitHub
 from support.model_server import answer, call
-from support.reviews import BROKEN_TAX, READ, cite, claim, report, ruling, rulings
+from support.reviews import BROKEN_TAX, READ, SHOP, cite, claim, report, ruling, rulings
 
 OLD, NEW = "    return percent", "    return percent / 100"
 UNCHANGED = {"line": 9, "quote": "percent = table[country]"}
@@ -35,7 +36,7 @@ def test_categories_are_pinned_or_off(review, govern):
     script = [READ, report(claim(), claim(category="docs")), rulings(ruling(severity="P0"))]
     run, requests = review(script)
     assert (run.json["verdict"], run.json["dropped"]) == ("comments", {"category off": 1})
-    assert "Claim 2" not in requests[2].prompt
+    assert "Finding 2" not in requests[2].prompt
 
 
 def test_debt_is_outside_the_score_but_a_new_line_is_never_debt(review):
@@ -61,7 +62,7 @@ def test_the_verifier_can_join_two_claims(review):
     assert (titles(run, "findings"), run.json["dropped"]) == (["cause"], {"duplicate": 1})
 
 
-def test_claims_of_the_description_need_evidence(review):
+def test_claims_of_the_description_need_evidence(review, tmp_path, monkeypatch):
     def said(text, verdict, *evidence):
         return {"text": text, "reason": "See it.", "verdict": verdict, "evidence": list(evidence)}
 
@@ -70,11 +71,17 @@ def test_claims_of_the_description_need_evidence(review):
         said("Callers are fine", "unverified"),
         said("callers are fine.", "contradicted", cite()),
     ]
-    run, _ = review([READ, answer(report().answer | {"claims": claims})], "--title=Speed up")
+    script = [READ, answer(report().answer | {"claims": claims})]
+    with FakeGitHub(tmp_path / "github", monkeypatch) as hub:
+        hub.add("acme/shop", SHOP)
+        hub.open_pull("acme/shop", {"shop/tax.py": BROKEN_TAX}, body="Faster. Callers are fine.")
+        run, _ = review(script, "acme/shop#1")
     assert [(each["verdict"], len(each["evidence"])) for each in run.json["claims"]] == [
         ("contradicted", 1),
         ("unverified", 0),
     ]
+    run, _ = review(script, "--title=Speed up")
+    assert [each["verdict"] for each in run.json["claims"]] == ["contradicted"]
 
 
 @pytest.mark.parametrize(
@@ -110,7 +117,7 @@ def test_a_suggestion_that_holds_is_kept_and_leaves_the_clone_alone(review, shop
     ("old", "new", "right", "why"),
     [
         (OLD.strip(), NEW, True, "exactly"),
-        ("    percent = table[country]", NEW, True, "exactly"),
+        ("    if not country:", NEW, True, "exactly"),
         (OLD, OLD, True, "changes nothing"),
         (OLD, NEW + " # \u202e", True, "hidden"),
         (OLD, "    return (percent", True, "not parse"),
