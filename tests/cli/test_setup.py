@@ -157,9 +157,9 @@ def test_a_pulled_model_is_chosen(ollama, config):
     assert config.read_text() == "provider: ollama\nmodel: nu\n"
 
 
-def test_the_note_behind_the_dialog_is_about_the_chosen_model(ollama, install):
+def test_the_chosen_model_stays_in_hand_through_the_dialog(ollama, install):
     install("claude", """echo '{"loggedIn": true, "authMethod": "claude.ai"}'""")
-    moves = ("sent to Anthropic", ["down", ENTER], "not set → ollama", "on this computer")
+    moves = ("sent to Anthropic", ["down", ENTER], "→ ollama", ["escape"], "on this computer")
     assert "Anthropic" not in drive("provider", *moves)
 
 
