@@ -6,6 +6,7 @@ grammar can spin or crash.
 """
 
 import sys
+from codecs import BOM_UTF8
 from functools import cache
 from importlib import import_module
 
@@ -21,7 +22,7 @@ _FRAMES = 100_000
 
 
 def extract(language: str, data: bytes) -> Packed:
-    extractor = extractor_of(language)(data)
+    extractor = extractor_of(language)(data.removeprefix(BOM_UTF8))
     usual = sys.getrecursionlimit()
     sys.setrecursionlimit(_FRAMES)
     try:

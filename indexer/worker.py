@@ -99,6 +99,8 @@ def _extract(extract: Extractor, language: str, data: bytes | None, size_cap: in
 def _not_source(data: bytes) -> str:
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
         return "UTF-16 text, which git treats as binary; save it as UTF-8"
+    if b"\n" not in (code := data.strip()) and b"\r" in code:
+        return "lines that end in a lone CR, which git takes for one line; save it with LF or CRLF"
     start = data[:8000]
     if start.count(0) > 1 + len(start) // 500:  # Real code holds the odd NUL in a string.
         return "binary"

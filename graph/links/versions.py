@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 Version = tuple[int, ...]
 _NUMBERS = r"v?(\d{1,9}(?:\.\d{1,9})*)"
+_LONGEST = 256  # characters of a requirement; the patterns below are not linear
 _CLAUSE = re.compile(
     r"(===?|<=|>=|!=|~=|~>|[=<>^~]|(?<=\s)-(?=\s))?\s*" + _NUMBERS + r"([\w.*+-]*)"
 )
@@ -19,7 +20,7 @@ def newest(tags: Iterable[str]) -> str:
 def holds_back(ecosystem: str, requirement: str, current: str) -> bool:
     """Whether everything that the requirement accepts is older than the current version."""
     found = re.match(_NUMBERS, current)
-    if not found or not re.match(r"\s*[\[(=<>!^~v\d]", requirement):
+    if not found or len(requirement) > _LONGEST or not re.match(r"\s*[\[(=<>!^~v\d]", requirement):
         return False
     version = _parsed(found[1])
     if interval := _INTERVAL.search(requirement):

@@ -85,4 +85,4 @@ def parse_remote(text: str) -> Address | None:
 
 def without_login(text: str) -> str:
     """Text that may hold a URL, fit to be shown."""
-    return re.sub(r"(?<=://)[^/\s]*@|[^/\s:@]+:[^/\s@]+@", "", text)
+    return re.sub(r"(?<=://)[^/\s]*@|(?<![^/\s@]):*+[^/\s:@]++:[^/\s@]++@", "", text)

@@ -89,7 +89,7 @@ class Component(JavaScript):
 
 class Svelte(Component):
     expressions = re.compile(
-        r"\{(?:[#:@/]\w+)?((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}"
+        r"\{(?:[#:@/]\w+)?+((?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+)\}"
         r"|\s(?:use|transition|in|out|animate):(\w+)"
     )
     bindings = re.compile(
@@ -103,7 +103,9 @@ class Svelte(Component):
 
 
 class Vue(Component):
-    expressions = re.compile(r'\{\{(.*?)\}\}|\s(?:v-|[:@])[\w.:\[\]-]*="([^"]*)"', re.DOTALL)
+    expressions = re.compile(
+        r'\{\{((?:(?!\{\{).)*?)\}\}|\s(?:v-|[:@])[\w.:\[\]-]*="([^"]*)"', re.DOTALL
+    )
     bindings = re.compile(r'\s(?:v-for|#|v-slot)[\w:.-]*="([^"]*?)(?:\s(?:in|of)\s|")')
 
     options = 0  # the object that describes the component; the first definition is never that

@@ -24,7 +24,7 @@ from .extractor import on
 from .go_values import PREDECLARED, GoValues
 
 _VERSION_SUFFIX = re.compile(r"[/.]v\d+$")
-_CONSTRAINT = re.compile(rb"^//go:build (.*?)\s*$|^// \+build (.*?)\s*$", re.MULTILINE)
+_CONSTRAINT = re.compile(rb"^//go:build (.*\S)|^// \+build (.*\S)", re.MULTILINE)
 _TYPE_KINDS: dict[str, Kind] = {"struct_type": "struct", "interface_type": "interface"}
 Named = list[tuple[Parameter, int]]  # each parameter, with the term that its name stands for
 

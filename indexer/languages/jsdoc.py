@@ -24,7 +24,7 @@ from .extractor import on
 from .typescript import Tsx
 from .typescript_types import LOCAL_TYPE, PRIMITIVES
 
-_COMMENT = re.compile(rb"(/\*\*[^*]*\*+(?:[^/*][^*]*\*+)*/)\s*")
+_COMMENT = re.compile(rb"(/\*\*[^*]*+\*++(?:[^/*][^*]*+\*++)*+/)\s*")
 _DEFINES = re.compile(rb"@(?:typedef|callback|import)\b")
 _TAG = re.compile(
     r"@(param|arg|returns?|type|typedef|callback|prop|property|template|import)\b[ \t]*"

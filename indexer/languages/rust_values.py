@@ -33,7 +33,7 @@ _EMPTY_COLLECTION = re.compile(
     rb"(Vec|VecDeque|\w+(Map|Set))::(new|default|with_capacity)\(|vec!\[]"
 )
 _ITEM = re.compile(
-    rb"\s*(//.*\s*)*(#\s*\[|(pub|fn|impl|struct|enum|trait|mod|use|static|const|type|let)\b)"
+    rb"\s*+(//.*\s*)*+(#\s*\[|(pub|fn|impl|struct|enum|trait|mod|use|static|const|type|let)\b)"
 )
 _NO_ARGUMENTS = frozenset({"attribute_item", "line_comment", "block_comment"})
 _NAMES_AND_STRINGS = re.compile(

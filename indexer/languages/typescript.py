@@ -21,7 +21,7 @@ from .extractor import on
 from .typescript_assignments import Assignments
 
 _JSX = {"jsx_opening_element", "jsx_self_closing_element", "jsx_closing_element"}
-_DOC_COMMENT = re.compile(rb"\n[ \t]*/\*\*[^*]*\*+(?:[^/*][^*]*\*+)*/")
+_DOC_COMMENT = re.compile(rb"\n[ \t]*/\*\*[^*]*+\*++(?:[^/*][^*]*+\*++)*+/")
 # The grammar knows no variance: `interface Box<in out T>`.
 _VARIANCE = re.compile(rb"([<,]\s*)(?:in out|in|out) (?=\w+\s*(?:[,>=]|extends\b))")
 # It takes a generic call signature on a new line for the type arguments of the line before,

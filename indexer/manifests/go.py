@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..base.text import decode
 
-_BLOCK = re.compile(r"^\s*(\w+)\s*\(([^)]*)\)|^\s*(\w+)[ \t]+(.+)$", re.MULTILINE)
+_BLOCK = re.compile(r"^[ \t]*(\w+)[ \t]*\(([^)]*)|^[ \t]*(\w+)[ \t]+(.+)$", re.MULTILINE)
 
 
 class GoModule(NamedTuple):

@@ -11,7 +11,7 @@ from ..base.text import decode
 _STRING_OR_COMMENT = re.compile(r"""("[^"\n]*"|'[^'\n]*')|//.*|/\*[\s\S]*?(?:\*/|\Z)""")
 _PROJECT = r"""\bproject\s*\(\s*(?:path\s*[:=]\s*)?["']([^"'\n]+)["']"""
 _FOLDER = _PROJECT + r"""\s*\)\s*\.projectDir\s*=[^"'\n]*["']([^"'\n]+)["']"""
-_VALUE = r"""(?:\.set)?\s*[=(]?\s*["']([^"'$\n]+)["']"""
+_VALUE = r"""(?:\.set)?\s*+[=(]?\s*["']([^"'$\n]+)["']"""
 _SETTINGS = ("settings.gradle", "settings.gradle.kts")
 
 
@@ -28,7 +28,7 @@ def parse_build(data: bytes) -> Build:
     code = _code(data)
     accessors = re.findall(r"\bprojects((?:\.\w+)+)", code)
     projects = re.findall(_PROJECT, code) + [path.replace(".", ":") for path in accessors]
-    libraries = re.findall(r"""["']([\w.-]+):([\w.-]+)(?::([^"'\s:@]+))?[^"'\s]*["']""", code)
+    libraries = re.findall(r"""["']([\w.-]+):([\w.-]++)(?::([^"'\s:@]++))?+[^"'\s]*["']""", code)
     return Build(projects, libraries)
 
 
@@ -53,13 +53,13 @@ def coordinates(path: str, read: Callable[[str], bytes | None]) -> tuple[str, st
     scripts = [text(folder, "build.gradle", "build.gradle.kts") for folder in folders]
     properties = [text(folder, "gradle.properties") for folder in folders]
     group, version = [
-        first(rf"(?m)(?:^|[{{;])\s*(?:project\.)?{key}(?:Id)?{_VALUE}", scripts)
-        or first(rf"(?mi)^\s*{key}(?:_NAME)?\s*=\s*(\S+)", properties)
+        first(rf"(?m)(?:^|[{{;])[ \t]*(?:project\.)?{key}(?:Id)?{_VALUE}", scripts)
+        or first(rf"(?mi)^[ \t]*{key}(?:_NAME)?\s*=\s*(\S+)", properties)
         for key in ("group", "version")
     ]
     name = (
         first(rf"\b(?:artifactId|archivesName|archivesBaseName){_VALUE}", scripts[:1])
-        or first(r"(?m)^\s*POM_ARTIFACT_ID\s*=\s*(\S+)", properties[:1])
+        or first(r"(?m)^[ \t]*POM_ARTIFACT_ID\s*=\s*(\S+)", properties[:1])
         or first(rf"\brootProject\.name{_VALUE}", [text(folders[0], *_SETTINGS)])
     )
     return group, name or posixpath.basename(folders[0]), version
@@ -69,7 +69,7 @@ def parse_catalog(data: bytes) -> list[tuple[str, str, str]]:
     """The group, name and version of each library in a libs.versions.toml."""
     try:
         catalog = tomllib.loads(decode(data))
-    except tomllib.TOMLDecodeError:
+    except (ValueError, RecursionError):
         return []
     libraries, versions = catalog.get("libraries"), catalog.get("versions")
     found: list[tuple[str, str, str]] = []

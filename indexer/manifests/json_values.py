@@ -1,4 +1,4 @@
-"""Values from a JSON manifest. One of the wrong type counts as absent."""
+"""Values from a JSON or TOML manifest. One of the wrong type counts as absent."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -23,8 +23,10 @@ def text(value: Any) -> str | None:
 
 def strings(value: Any) -> Iterator[str]:
     """Those at any depth."""
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for inner in value.values() if isinstance(value, dict) else value:
-            yield from strings(inner)
+    waiting = [value]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, str):
+            yield value
+        elif isinstance(value, dict | list):
+            waiting += reversed(value.values() if isinstance(value, dict) else value)

@@ -10,7 +10,7 @@ LIBRARY = ":"  # the specifier that the extractors give to the stubs
 COMPONENTS = ":/"  # and put before a component that is used without an import
 DECLARE_GLOBAL = "declare global"  # the key of a file that has these words
 
-_STRING = r'("(?:[^"\\\n]|\\.)*")'
+_STRING = r'("(?:[^"\\\n]|\\.)*+"?)'
 _COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _LAST_COMMA = re.compile(_STRING + r"|,(?=\s*[}\]])")
 _ENTRIES = ("source", "types", "typings", "svelte", "module", "main")

@@ -9,9 +9,10 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from ..base.text import decode
+from .json_values import strings
 
 _REQUIREMENT = re.compile(
-    r"\s*([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*\(?([<>=!~][^;#)\\]*|(?=[;@#\\]|$))"
+    r"\s*([A-Za-z0-9][\w.-]*+)\s*+(?:\[[^\]]*\])?\s*+\(?([<>=!~][^;#)\\]*|(?=[;@#\\]|$))"
 )
 _EGG = re.compile(r"[#&]egg=([A-Za-z0-9][\w.-]*)")
 _LISTS = ("install_requires", "extras_require", "tests_require")
@@ -41,7 +42,7 @@ def parse_pyproject(data: bytes) -> Distribution:
         if name != "python"
     }
     name, version = [_text(project.get(key) or poetry.get(key)) for key in ("name", "version")]
-    return Distribution(name, version, requires | _requirements(_strings(listed)))
+    return Distribution(name, version, requires | _requirements(strings(listed)))
 
 
 def parse_setup_cfg(data: bytes) -> Distribution:
@@ -72,14 +73,17 @@ def parse_setup_py(data: bytes) -> Distribution:
         if isinstance(target, ast.Name)
     }
 
-    def literals(node: ast.AST | None, follow: bool = True) -> Iterator[str]:
-        if isinstance(node, ast.Constant) and isinstance(node.value, str):
-            yield node.value
-        elif isinstance(node, ast.Name) and follow:
-            yield from literals(variables.get(node.id), follow=False)
-        elif isinstance(node, ast.Dict | ast.List | ast.Tuple | ast.BinOp):
-            for inner in node.values if isinstance(node, ast.Dict) else ast.iter_child_nodes(node):
-                yield from literals(inner, follow)
+    def literals(root: ast.AST | None, follow: bool = True) -> Iterator[str]:
+        waiting: list[ast.AST | None] = [root]
+        while waiting:
+            node = waiting.pop()
+            if isinstance(node, ast.Constant) and isinstance(node.value, str):
+                yield node.value
+            elif isinstance(node, ast.Name) and follow:
+                yield from literals(variables.get(node.id), follow=False)
+            elif isinstance(node, ast.Dict | ast.List | ast.Tuple | ast.BinOp):
+                inner = node.values if isinstance(node, ast.Dict) else ast.iter_child_nodes(node)
+                waiting += reversed(list(inner))
 
     given = {
         keyword.arg: list(literals(keyword.value))
@@ -116,11 +120,3 @@ def _table(holder: dict[str, Any], key: str) -> dict[str, Any]:
 
 def _text(value: Any) -> str:
     return value if isinstance(value, str) else ""
-
-
-def _strings(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for inner in value.values() if isinstance(value, dict) else value:
-            yield from _strings(inner)

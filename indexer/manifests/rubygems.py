@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from ..base.text import decode
 
-_COMMENT = re.compile(r"^\s*#.*", re.MULTILINE)
+_COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 _NAME = re.compile(r"""(?:\.name\s*=|Specification\.new[ (])\s*["']([\w.-]+)["']""")
 _DEPENDENCY = re.compile(
-    r"""(?:^\s*gem|\.add_(?:\w+_)?dependency)[ (]\s*(?:["']|%q[<({])([\w.-]+)["'>)}]"""
+    r"""(?:^[ \t]*gem|\.add_(?:\w+_)?dependency)[ (]\s*(?:["']|%q[<({])([\w.-]+)["'>)}]"""
     r"""(?:\.freeze)?(?:\s*,\s*\[?["']([^"'\n]*)["'])?""",
     re.MULTILINE,
 )
