@@ -16,6 +16,7 @@ _PLACE = re.compile(
     r"(?P<path>.+?):(?:(?P<line>[0-9]{1,9})(?::(?P<on>.+))?|(?<!::)(?P<name>[^:].*))"
 )
 _RECEIVER = re.compile(r"\(\*?(\w+)\)(?=\.)")  # Go's stack traces write (*Conn).Close
+_COMPONENTS = (".vue", ".svelte")
 _MOST_CANDIDATES = 20
 _QUICK_TO_INDEX = 1000  # files; below this, suggestions are worth extracting everything
 
@@ -141,8 +142,6 @@ def matching(codebase: Codebase, query: str) -> list[Node]:
             )
         if place["line"]:
             return _at_line(codebase, paths, int(place["line"]), place["on"])
-        if len(paths) == 1:  # A component's `default` is not a word that a scan would find.
-            codebase.snapshot.prepare(paths)
         nodes = _by_name(codebase, place["name"], set(paths).__contains__)
     if not nodes and not place and (paths := _paths(codebase, query)):
         what = "a folder" if codebase.snapshot.under(query) else "a file"
@@ -185,6 +184,9 @@ def _by_name(codebase: Codebase, dotted: str, among: Among) -> list[Node]:
     if outer[-1:] == [""] and dotted.endswith("#" + name):  # `#x` and `A.#x` are private names
         name = "#" + name
     outer = [word for word in outer if word]
+    if name == "default":  # A component has this name without the word, so no scan finds it.
+        components = [path for path in codebase.snapshot.paths if path.endswith(_COMPONENTS)]
+        codebase.snapshot.prepare(filter(among, components))
     if "*" in name and not name.startswith("operator"):
         codebase.snapshot.complete()
         names = [found for found in codebase.snapshot.defined_names() if fnmatchcase(found, name)]

@@ -78,6 +78,12 @@ def test_names_as_each_language_writes_them():
         assert raised.value.candidates == ["a.ts:retry", "a.ts:o.retry"]
 
 
+def test_components_are_found_before_any_index():
+    with project({"ui/A.vue": "<p/>", "ui/B.svelte": "<p/>", "c.js": "export default 1"}) as graph:
+        assert graph.find("ui:default").total == 2
+        assert graph.symbol("B.default").path == "ui/B.svelte"
+
+
 def test_a_path_of_the_wrong_kind_is_called_what_it_is(graph):
     with pytest.raises(SymbolNotFound, match=r"(?s)is a file, not a symbol.*shop/cart.py:total"):
         graph.callers("shop/cart.py")
