@@ -33,6 +33,7 @@ from .answers import (
     Use,
 )
 from .links.catalogue import Entry
+from .links.lenient import LenientSnapshot
 from .links.network import Links, Network
 from .links.settings import LinkSettings
 from .links.visibility import Audience
@@ -62,7 +63,8 @@ class Graph:
     ) -> None:
         """`audience` decides which other repositories are seen. A linked graph stands `beside`."""
         self.repository, self.revision, self.config = repository, revision, config
-        self.snapshot = Snapshot(repository, revision, config, listener)
+        kind = LenientSnapshot if beside else Snapshot
+        self.snapshot: Snapshot = kind(repository, revision, config, listener)
         self.present = Presenter()
         # The resolver's memo serves one question at a time. Hold this to use `codebase` directly.
         self.lock = beside.lock if beside else threading.RLock()

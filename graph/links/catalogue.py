@@ -7,13 +7,15 @@ from pathlib import Path
 from msgspec import DecodeError, Struct, msgpack, structs
 
 from ...indexer.base.folders import cache_home
-from ...indexer.git.mirror import read_if_there, write_whole
+from ...indexer.git.mirror import write_whole
 from ...indexer.git.repository import Repository, Revision
 from ...indexer.manifests.packages import Packages, ecosystem_of, read_packages
+from ..store.codec import seal, unseal
+from ..store.environment import Damaged
 from ..store.snapshot import Snapshot
 from .versions import newest
 
-_FILE = "packages-1"  # the number changes with Entry, or with what is read from manifests
+_FILE = "packages-2"  # the number changes with Entry, or with what is read from manifests
 
 
 class Entry(Struct, array_like=True):
@@ -70,10 +72,10 @@ def record(repository: Repository, revision: Revision, snapshot: Snapshot) -> No
         entry.public = tags is not None
         if any(not package.version for package in entry.packages.published):
             entry.release = newest(repository.tags() if tags is None else tags)
-    write_whole(repository.folder / _FILE, msgpack.encode(entry))
+    write_whole(repository.folder / _FILE, seal(b"", msgpack.encode(entry))[1])
 
 
 def _read(path: Path) -> Entry | None:
-    with suppress(DecodeError, UnicodeDecodeError):
-        return msgpack.decode(read_if_there(path), type=Entry)
+    with suppress(Damaged, DecodeError, OSError):
+        return msgpack.decode(unseal(b"", path.read_bytes()), type=Entry)
     return None

@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from ...indexer.base.errors import UserError
+from ...indexer.git.blobs import MissingObject
 from ...indexer.manifests.packages import Package, normalised
 from ..answers import Linked
 from . import catalogue
 from .catalogue import Entry
+from .lenient import LenientSnapshot
 from .settings import LinkSettings
 from .versions import holds_back
 from .visibility import Audience, may_see
@@ -51,7 +53,16 @@ class Network:
         self.audience: Audience = audience
         self._graphs: dict[str, Graph] = {root.repository.name.lower(): root}
         self._providers: dict[tuple[str, str], list[tuple[Package, Codebase]]] = {}
-        self.failures: dict[str, str] = {}  # repository -> why it could not be opened
+        self._unopened: dict[str, str] = {}  # repository -> why
+
+    @property
+    def failures(self) -> dict[str, str]:
+        """The repositories that could not be read, each with a note that says so."""
+        return self._unopened | {
+            name: f"{graph.repository.name} is partly left out of this answer: {snapshot.failure}"
+            for name, graph in self._graphs.items()
+            if isinstance(snapshot := graph.snapshot, LenientSnapshot) and snapshot.failure
+        }
 
     @cached_property
     def _own(self) -> Entry:
@@ -97,11 +108,13 @@ class Network:
 
     def _graph(self, repo: str) -> "Graph | None":
         name = repo.lower()
-        if name not in self._graphs and name in self._entries and repo not in self.failures:
+        if name not in self._graphs and name in self._entries and repo not in self._unopened:
             try:
                 self._graphs[name] = self._open_entry(self._entries[name])
-            except UserError as error:
-                self.failures[repo] = f"{repo} is left out of this answer: {error}"
+            except (UserError, OSError) as error:
+                reason = "its files are gone from the cache. Run `revgraph index` on it."
+                reason = reason if isinstance(error, MissingObject) else error
+                self._unopened[repo] = f"{repo} is left out of this answer: {reason}"
         return self._graphs.get(name)
 
     def providers(self, repo: str, ecosystem: str) -> "list[tuple[Package, Codebase]]":

@@ -10,7 +10,7 @@ import os
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import TypeVar
 from weakref import WeakValueDictionary
@@ -19,6 +19,7 @@ import lmdb
 
 from ...indexer.base.errors import UserError
 from ...indexer.base.folders import private_folder
+from .guard import Guard
 
 T = TypeVar("T")
 
@@ -50,6 +51,10 @@ class Environment:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._lock = threading.Lock()
+        self._guard = Guard(folder)
+        if self._guard.crashed_in(__file__):
+            raise Damaged("it crashed the last process that read it")
+        self._guard.watch()
         self._lmdb = lmdb.open(
             str(folder),
             map_size=INITIAL_MAP_SIZE,
@@ -104,7 +109,8 @@ class Environment:
             os.truncate(self.folder / "data.mdb", self.size())
 
     def _transact(self, work: Callable[[lmdb.Transaction], T], write: bool) -> T:
-        with self._lock:
+        with self._lock, self._guard.turn() if write else nullcontext():
+            self._guard.watch()
             try:
                 while True:
                     try:

@@ -19,8 +19,8 @@ _CHUNK = 1 << 16
 class MissingObject(UserError):
     def __str__(self) -> str:
         return (
-            f"git object {self.args[0]} cannot be read: the repository or the cache changed "
-            "during this run. Run the command again; if that fails too, clear the cache."
+            f"git object {self.args[0]} cannot be read: the repository or the cache has changed or "
+            "is damaged. The next run repairs the cache; if it fails too, try `git fsck`."
         )
 
 
@@ -32,12 +32,11 @@ def stream_blobs(
     if not wanted:
         return
     with _start(Git.isolated(str(git_dir)), "--buffer") as child:
-        assert child.stdout
         feeder = threading.Thread(target=_feed, args=(child.stdin, wanted), daemon=True)
         feeder.start()
         try:
             for oid in wanted:
-                yield oid, _receive(child.stdout, oid, size_cap)
+                yield oid, _receive(child, oid, size_cap)
         finally:
             child.kill()
             feeder.join()
@@ -59,12 +58,12 @@ class ObjectReader:
     def read(self, oid: bytes) -> bytes:
         with self._lock:
             child = self.start()
-            assert child.stdin and child.stdout
+            assert child.stdin
             try:
                 with suppress(BrokenPipeError):  # The missing reply is reported instead.
                     child.stdin.write(_request(oid))
                     child.stdin.flush()
-                return _receive(child.stdout, oid, None) or b""
+                return _receive(child, oid, None) or b""
             except BaseException:
                 self.close()  # Half a reply would be taken for the next one.
                 raise
@@ -91,7 +90,16 @@ def _feed(pipe: IO[bytes], oids: list[bytes]) -> None:
         pipe.writelines(map(_request, oids))
 
 
-def _receive(pipe: IO[bytes], oid: bytes, size_cap: int | None) -> bytes | None:
+def _receive(child: Child, oid: bytes, size_cap: int | None) -> bytes | None:
+    assert child.stdout
+    try:
+        return _reply(child.stdout, oid, size_cap)
+    except MissingObject:
+        child.suspect()
+        raise
+
+
+def _reply(pipe: IO[bytes], oid: bytes, size_cap: int | None) -> bytes | None:
     header = pipe.readline().split()
     if len(header) != 3:
         raise MissingObject(oid.hex())

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ..base.errors import UsageError
 from ..base.text import decode
 from .mirror import Mirror, read_if_there, write_whole
-from .process import path_text
+from .process import GitError, path_text
 
 
 class Commit(NamedTuple):
@@ -55,6 +55,12 @@ def _present(mirror: Mirror, oids: list[str]) -> set[str]:
     return {line.split()[0] for line in found.decode().splitlines() if "missing" not in line}
 
 
+def absent_trees(mirror: Mirror, commit: str, depth: int | None) -> list[str]:
+    """The root trees that a treeless clone lacks for `depth` commits back."""
+    walk = ("log", "--format=%T", f"--max-count={depth + 1 if depth else -1}", commit, "--")
+    return sorted(set(trees := mirror.git.run(*walk).decode().split()) - _present(mirror, trees))
+
+
 def is_cut(mirror: Mirror, *revisions: str, limit: int | None = None) -> bool:
     """Whether a walk over `revisions` meets the boundary within `limit` commits."""
     if not (edge := boundary(mirror)):
@@ -77,13 +83,19 @@ def log(
     if path and ("\0" in path or path.startswith("/") or ".." in path.split("/")):
         raise UsageError(f"{path!r} is not a path in the repository. Give it from the root.")
     revisions = [commit, *([f"^{since}"] if since else [])]
-    output = mirror.git.run(
+    arguments = (
         *("log", "-z", "--format=%x00%H%x00%an%x00%aI%x00%s%x00%b", f"--max-count={limit or -1}"),
         *(["--name-only", "--no-renames"] if files else []),
         *(["--full-diff"] if files and path else []),
         *("--end-of-options", *revisions, "--"),
         *([f":(literal){path}"] if path and path != "." else []),
     )
+    try:
+        output, treeless = mirror.git.run(*arguments), False
+    except GitError as error:  # Git stops at the first tree that a partial clone lacks.
+        if not absent_trees(mirror, commit, None):
+            raise
+        output, treeless = error.output, True
     edge = boundary(mirror)
     commits = []
     parts = iter(output.split(b"\0")[1:])
@@ -98,4 +110,4 @@ def log(
             commits.append(
                 Commit(sha.decode(), author, date, subject, body.strip(), [] if unknown else names)
             )
-    return Log(commits, len(commits) != limit and is_cut(mirror, *revisions))
+    return Log(commits, len(commits) != limit and (treeless or is_cut(mirror, *revisions)))

@@ -165,7 +165,9 @@ class Mirror:
         data = b"%s %d\0%s" % (kind, len(content), content)
         oid = hashlib.new(self.object_format, data).hexdigest()
         target = self.edits / oid[:2] / oid[2:]
-        if not target.exists():
+        try:
+            os.utime(target)  # Edits that go unused are pruned.
+        except FileNotFoundError:
             target.parent.mkdir(exist_ok=True)
             write_whole(target, zlib.compress(data, 1))
         return bytes.fromhex(oid)

@@ -5,6 +5,7 @@ that `remote` builds. Settings travel in the environment, so no value shows in a
 """
 
 import os
+import re
 import subprocess
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -32,13 +33,23 @@ _QUIET = [("core.hooksPath", os.devnull), ("core.fsmonitor", ""), ("gc.auto", "0
 OFFLINE = {"GIT_ALLOW_PROTOCOL": "none", "GIT_NO_LAZY_FETCH": "1"}
 
 
-class GitError(UserError):
-    """A git command failed. `detail` is what it said."""
+MIRROR = "REVGRAPH_MIRROR"  # set for a git that works in a repository of ours
+SUSPECT = "suspect"  # a file in a mirror, which asks the next run to check it
+_DAMAGE = (
+    rb"(?i)corrupt|inflate|packfile|index file|pack-\w+\.|alternate|shallow line|bad config"
+    rb"|(bad|invalid|missing|not a) (\w+ )?object|bad ref|(unable to|could not) (read|parse) \S*\b"
+    rb"(tree|commit|[0-9a-f]{40})|not a git repository"
+)
 
-    def __init__(self, command: str, detail: str) -> None:
+
+class GitError(UserError):
+    """A git command failed. `detail` is what it said, and `output` what it had printed."""
+
+    def __init__(self, command: str, detail: str, output: bytes = b"") -> None:
         super().__init__(command, detail)
         self.command = command
         self.detail = detail
+        self.output = output
 
     def __str__(self) -> str:
         return f"git {self.command} failed: {self.detail}"
@@ -49,6 +60,7 @@ class Child(subprocess.Popen[bytes]):
 
     def __init__(self, args: list[str], **options: Any) -> None:
         self.command = args[0]
+        self._mirror = options["env"].get(MIRROR)
         pipe = subprocess.PIPE
         try:
             super().__init__(
@@ -66,8 +78,21 @@ class Child(subprocess.Popen[bytes]):
             except subprocess.TimeoutExpired:
                 raise GitError(self.command, f"no answer in {DEADLINE} seconds") from None
         if self.returncode:
-            raise GitError(self.command, complaint(errors) or f"exit status {self.returncode}")
+            detail = self.explain(errors) or f"exit status {self.returncode}"
+            raise GitError(self.command, detail, output)
         return output
+
+    def explain(self, errors: bytes) -> str:
+        """Its complaint. One that points at a damaged mirror also has the mirror checked."""
+        if not self._mirror or not re.search(_DAMAGE, errors):
+            return complaint(errors)
+        self.suspect()
+        return f"{complaint(errors)}. If the cache is damaged, the next run repairs it."
+
+    def suspect(self) -> None:
+        if self._mirror:
+            with suppress(OSError):
+                open(os.path.join(self._mirror, SUSPECT), "wb").close()
 
     def __exit__(self, *exception: Any) -> None:
         self.kill()
@@ -91,9 +116,9 @@ class Git:
 
     @classmethod
     def isolated(cls, git_dir: str) -> "Git":
-        """Offline, with no config or attributes but those of `git_dir`."""
+        """Offline, with no config or attributes but those of the mirror `git_dir`."""
         env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-        return cls(env | _ALWAYS | OFFLINE).using(
+        return cls(env | _ALWAYS | OFFLINE | {MIRROR: git_dir}).using(
             [("core.attributesFile", os.devnull)],
             GIT_DIR=git_dir,
             GIT_CONFIG_GLOBAL=os.devnull,

@@ -84,6 +84,11 @@ class Remote:
                     with suppress(NotOffered):
                         self._fetch([source], option)
 
+    def fetch_trees(self, trees: list[str]) -> None:
+        """With their subtrees, but not their files."""
+        with self._turn():
+            self._fetch(trees, negotiate=False)
+
     def fill(self, tree: str, online: bool, remember: bool) -> None:
         """Fetch whatever `tree` lacks."""
         note = self._note("complete", tree)

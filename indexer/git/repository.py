@@ -6,6 +6,7 @@ may use the network. Once a Revision is returned, every blob of its tree can be 
 
 import json
 import re
+import time
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
@@ -19,6 +20,7 @@ from ..base.folders import cache_home
 from .address import Address, parse_remote, parse_url, without_login
 from .clone import Clone
 from .mirror import EMPTY_TREES, Entry, Mirror, is_oid, read_if_there, write_whole
+from .process import SUSPECT
 from .worktree import Work, staged_work, uncommitted_work
 
 if TYPE_CHECKING:
@@ -46,6 +48,14 @@ def cached_repositories() -> list[Path]:
     return sorted(record.parent for record in cache_home().glob(f"repositories/*/{_RECORD}"))
 
 
+def cached_records() -> Iterator[tuple[str, str | None, str | None]]:
+    """The name, clone and URL of each, without running git."""
+    for folder in cached_repositories():
+        with suppress(OSError, ValueError, KeyError):
+            record = json.loads((folder / _RECORD).read_bytes())
+            yield record["name"], record["clone"], record["url"]
+
+
 class Repository:
     """Usable from several threads. Close it, or use it in a `with` block."""
 
@@ -70,6 +80,12 @@ class Repository:
         self.url = self.address and self.address.url
         self.folder = cache_home() / "repositories" / _folder_name(label, identity)
         self._mirror = Mirror(self.folder / "mirror")
+        if (self._mirror.path / SUSPECT).exists():
+            from .upkeep import mend
+
+            if mend(self._mirror):
+                message = f"The mirror of {self.name} was damaged, and is made again."
+                listener(Event(f"mend {self.name}", message, finished=True, warning=True))
         if self._clone:
             self._create(self._clone.object_format)
 
@@ -94,9 +110,9 @@ class Repository:
         try:
             record = json.loads((folder / _RECORD).read_bytes())
             clone, url = record["clone"], record["url"]
-        except (OSError, ValueError, KeyError):
+            source = (Path(clone).is_dir() and Clone(Path(clone))) if clone else parse_url(url)
+        except (OSError, ValueError, KeyError, TypeError):
             raise UserError(f"{folder} holds no repository. Index it again.") from None
-        source = (Path(clone).is_dir() and Clone(Path(clone))) if clone else parse_url(url)
         if not source:
             raise UserError(f"{clone or url} is gone. Index it where it is now.")
         return cls(source, offline=True)
@@ -135,6 +151,11 @@ class Repository:
 
     def current_branch(self) -> str | None:
         return self._clone and self._clone.current_branch()
+
+    def branches(self) -> list[str]:
+        """A clone's own, the last one committed to first."""
+        listing = ("for-each-ref", "--sort=-committerdate", "--format=%(refname:lstrip=2)")
+        return ((self._clone and self._clone.git.ask(*listing, "refs/heads")) or "").split()
 
     def remote_branch(self, name: str) -> Revision:
         """The tip of a branch as the remote has it now, even in a clone that is behind."""
@@ -190,6 +211,9 @@ class Repository:
             with self._history():
                 if history.is_cut(self._mirror, commit, limit=depth):
                     self._remote.deepen([commit], depth and depth + 1)
+                partial = self._clone and self._clone.partial
+                if partial and (trees := history.absent_trees(self._mirror, commit, depth)):
+                    self._remote.fetch_trees(trees)
 
     def tags(self) -> list[str]:
         """A clone's own, or the remote's. None are known of a remote that cannot be reached."""
@@ -360,10 +384,20 @@ class Repository:
         self._clone_commits.add(work.commit)
         head = self._pin(work.commit, fetch)
         tree = self._mirror.edited(head.tree, work.edits)
+        if work.edits:
+            self._prune_daily()
         for path, reason in work.left_out.items():
             if not reason.startswith(("untracked", "an untracked")):
                 self._listener(Event(f"edit {path}", f"{path} is left out: {reason}", warning=True))
         return Revision(head.commit, tree, tree != head.tree, tuple(work.left_out.items()))
+
+    def _prune_daily(self) -> None:
+        stamp, today = self._mirror.path / "pruned", b"%d" % (time.time() // 86400)
+        if read_if_there(stamp) != today:
+            from .upkeep import prune_edits
+
+            write_whole(stamp, today)
+            prune_edits(self._mirror)
 
 
 def _checked(ref: str) -> str:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ..base.errors import UsageError, UserError
 from ..base.text import decode
-from .process import Git, complaint, path_text
+from .process import Git, path_text
 
 _MATCH = re.compile(rb"([^\0]+)\0(\d+)\0([^\n]*)\n")
 _UTF8_LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
@@ -58,7 +58,7 @@ def grep(
                     "Use a simpler pattern or fewer paths."
                 ) from None
         if child.returncode not in (0, 1) or b"unable to read" in errors:
-            raise _refusal(pattern, complaint(errors))
+            raise _refusal(pattern, child.explain(errors))
         output.seek(0)
         matches, total, record = [], 0, b""
         for line in output:

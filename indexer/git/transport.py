@@ -4,6 +4,7 @@ Invariant: nothing prompts, and a token exists only in the environment of git. I
 over by a credential helper bound to one server; a header would follow a redirect elsewhere.
 """
 
+import atexit
 import os
 import queue
 import re
@@ -17,7 +18,7 @@ from pathlib import Path
 from ..base.errors import UserError
 from ..base.events import Event, Listener
 from .address import Address, Login, without_login
-from .process import Child, Git, Setting, complaint
+from .process import MIRROR, Child, Git, Setting
 from .tokens import token_for
 
 REMOTE = "revgraph"  # Defined for one command at a time, so no other command can fetch lazily.
@@ -56,6 +57,24 @@ class NotOffered(RemoteError):
     """The remote will not send an object that was asked for."""
 
 
+_running: set[Child] = set()
+
+
+@atexit.register
+def stop_fetches() -> None:
+    """Those of every thread. Ctrl-C reaches neither other threads nor git's own session."""
+    for child in _running.copy():
+        _stop(child)
+
+
+def _stop(child: Child) -> None:
+    if child.returncode is None:
+        with suppress(ProcessLookupError, PermissionError):
+            if hasattr(os, "killpg"):
+                os.killpg(child.pid, signal.SIGKILL)
+            child.kill()
+
+
 class Transport:
     def __init__(
         self, address: Address, git_dir: Path, settings: list[Setting], listener: Listener
@@ -76,7 +95,7 @@ class Transport:
                 ("maintenance.auto", "false"),
             ],
             GIT_DIR=str(git_dir),
-            **_NO_PROMPT,
+            **_NO_PROMPT | {MIRROR: str(git_dir)},
         )
         self._login_refused = False
 
@@ -121,13 +140,13 @@ class Transport:
                 *args, stdin=request, stdout=output, bufsize=0, start_new_session=True
             ) as child:
                 try:
+                    _running.add(child)
                     errors = self._follow(child, silence)
                 finally:
-                    if child.returncode is None and hasattr(os, "killpg"):
-                        with suppress(ProcessLookupError):
-                            os.killpg(child.pid, signal.SIGKILL)
+                    _running.discard(child)
+                    _stop(child)
             if child.returncode:
-                raise self._failure(complaint(errors))
+                raise self._failure(child.explain(errors) or "git was stopped")
             output.seek(0)
             return output.read()
 
@@ -176,7 +195,9 @@ class Transport:
         if _NOT_OFFERED.search(detail):
             return NotOffered(f"{url} did not send what was asked for: {detail}")
         if kind is RemoteError:
-            return kind(f"Cannot fetch from {url}: {detail}\nCheck the address and try again.")
+            unwritten = re.search(r"No space left|quota|index-pack|write error", detail)
+            check = "that the cache's disk has room," if unwritten else "the address"
+            return kind(f"Cannot fetch from {url}: {detail}\nCheck {check} and try again.")
         if self.address.scheme == "ssh":
             remedy = f"Check the name, and that `git ls-remote {url}` works without asking you."
         elif self.address.scheme not in ("http", "https"):

@@ -17,6 +17,7 @@ from ...indexer.base.config import Config
 from ...indexer.base.errors import UserError
 from ...indexer.base.events import Event, Listener, ignore
 from ...indexer.base.text import plural
+from ...indexer.git.transport import stop_fetches
 from ..change import Request
 from ..pipeline import run_review
 from .cases import Case
@@ -106,4 +107,5 @@ def run_all(
             running = [future for future in futures if not future.cancel()]
             while wait(running, TICK).not_done:
                 close_all()
+                stop_fetches()
             raise

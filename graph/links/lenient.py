@@ -1,0 +1,43 @@
+"""The snapshot of a linked repository, whose mirror or clone may have changed or gone.
+
+Invariant: what cannot be read of it counts as absent and is reported. It never fails a question
+about another repository.
+"""
+
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+from ...indexer.base.errors import UserError
+from ...indexer.facts import Facts
+from ..store.snapshot import Among, Snapshot
+
+T = TypeVar("T")
+
+
+class LenientSnapshot(Snapshot):
+    failure: UserError | None = None
+
+    def read(self, path: str) -> bytes | None:
+        return self._or(None, super().read, path)
+
+    def facts(self, path: str) -> Facts | None:
+        return self._or(None, super().facts, path)
+
+    def prepare(self, paths: Iterable[str]) -> None:
+        self._or(None, super().prepare, paths)
+
+    def defining(self, name: str, among: Among = None, shape: str = "") -> list[str]:
+        return self._or([], super().defining, name, among, shape)
+
+    def mentioning(self, name: str, among: Among = None) -> list[str]:
+        return self._or([], super().mentioning, name, among)
+
+    def may_mention(self, name: str) -> list[str]:
+        return self._or([], super().may_mention, name)
+
+    def _or(self, nothing: T, ask: Callable[..., T], *arguments: object) -> T:
+        try:
+            return ask(*arguments)
+        except UserError as error:
+            self.failure = error
+            return nothing

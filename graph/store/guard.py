@@ -1,0 +1,61 @@
+"""What LMDB does not do for itself: give up on its write lock, and survive a page that kills it.
+
+Invariant: the guard's file is empty unless a process died of a fatal signal after it last used
+this environment. Python then wrote its stack there.
+"""
+
+import faulthandler
+import os
+import sys
+import time
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ...indexer.base.errors import UserError
+
+WRITE_WAIT = 60.0  # seconds; the largest write takes a few
+_RECORDS_CRASHES = not faulthandler.is_enabled()  # Whoever enabled it is debugging.
+
+
+class Guard:
+    _watching: "Guard | None" = None  # keeps open the file that a crash is written to
+
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / "guard"
+        self._file = os.open(self._path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+        weakref.finalize(self, os.close, self._file).atexit = False
+
+    def crashed_in(self, module_file: str) -> bool:
+        return Path(module_file).name.encode() in self._path.read_bytes()
+
+    def watch(self) -> None:
+        if _RECORDS_CRASHES and Guard._watching is not self:
+            faulthandler.enable(self._file, all_threads=False)
+            Guard._watching = self
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """Wait here, where a deadline and Ctrl-C work, for a writer that Ctrl-Z has suspended."""
+        if sys.platform == "win32":
+            yield
+            return
+        import fcntl
+
+        deadline = time.monotonic() + WRITE_WAIT
+        while True:
+            try:
+                fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            except BlockingIOError:
+                if time.monotonic() > deadline:
+                    raise UserError(
+                        f"Another revgraph has been writing to {self._path.parent} for "
+                        f"{WRITE_WAIT:g} seconds. If it is suspended, resume it (`fg`) or stop it."
+                    ) from None
+                time.sleep(0.005)
+        try:
+            yield
+        finally:
+            fcntl.flock(self._file, fcntl.LOCK_UN)
