@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ...graph.links.settings import LinkSettings
 from ..workspace import to_index
+from . import following
 from .desk import HOUR, Desk
 from .queue import DAY
 
@@ -31,5 +32,6 @@ def _list_workspace(desk: Desk) -> None:
 
 CHORES = [
     Chore("Listing the workspace", HOUR, _list_workspace),
+    Chore("Following published findings", following.PERIOD, following.follow_up),
     Chore("Pruning old jobs", DAY, lambda desk: desk.queue.prune(_KEPT)),
 ]

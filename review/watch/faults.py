@@ -34,13 +34,14 @@ class Fault(Struct, frozen=True):
 
 
 def fault_of(error: Exception) -> Fault:
-    kind = next((kind for kind, types in _KINDS.items() if isinstance(error, types)), "passing")
+    kinds: list[Kind] = [kind for kind, types in _KINDS.items() if isinstance(error, types)]
     known = isinstance(error, UserError | OSError)
     message = str(error) if known else f"A fault in revgraph: {error!r}"
     seconds = error.seconds if isinstance(error, forge.Unavailable) else 0
     if isinstance(error, model.ModelError) and error.until:
         seconds = max(error.until - time.time(), 1)
-    return Fault(kind, redact(message).encode(errors="replace").decode(), seconds)
+    message = redact(message).encode(errors="replace").decode()
+    return Fault(kinds[0] if kinds else "passing", message, seconds)
 
 
 def backoff(failures: int, first: float = 60, longest: float = 3600) -> float:

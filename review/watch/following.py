@@ -1,6 +1,6 @@
 """The watch's share of learning: outcomes, decisions, misses and, if they are on, replies.
 
-Invariant: it answers only where it may publish, and pays for one question a bounded number of times.
+Invariant: it answers only where it may publish, and gives up on a question that keeps failing.
 """
 
 from ...indexer.base.errors import UserError

@@ -4,18 +4,22 @@ Invariant: one key is in a lane once. A thread ends with its work, and never hol
 """
 
 import gc
+import signal
 import threading
 from collections.abc import Callable, Hashable
 
 
 def tidily(work: Callable[[], object]) -> Callable[[], None]:
-    """Graphs refer to themselves and hold their store open, and this process collects rarely."""
+    """For work that opens repositories, on a thread of a process that goes on after it."""
 
     def run() -> None:
+        # A terminal sends Ctrl-C to git as well. Children inherit this, and so can finish.
+        if hasattr(signal, "pthread_sigmask"):
+            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         try:
             work()
         finally:
-            gc.collect()
+            gc.collect()  # A graph refers to itself, and holds its store open.
 
     return run
 

@@ -92,7 +92,7 @@ def commit(sha):
     nobody, place = _all(None, "author committer"), {"sha": sha, "url": _URL}
     inner = nobody | {"url": _URL, "message": "A commit", "comment_count": 0, "tree": place}
     fields = {"node_id": "C_1", "commit": inner, "parents": []}
-    return _urls("html comments") | place | nobody | fields
+    return _urls("html comments") | place | _all(user("alice"), "author committer") | fields
 
 
 def branch(repo, ref, sha):

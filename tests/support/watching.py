@@ -122,6 +122,7 @@ class Rig:
                 stdin=subprocess.DEVNULL,
                 stdout=stream,
                 stderr=stream,
+                start_new_session=True,
             )
         child.log = log
         self._stack.callback(child.wait)

@@ -1,5 +1,6 @@
 """Never lost, never paid twice, never posted on stale code."""
 
+import os
 import signal
 import threading
 import time
@@ -7,7 +8,9 @@ import time
 import pytest
 
 from revgraph.indexer.base.errors import UserError
+from revgraph.indexer.git.process import Git
 from revgraph.review.watch import jobs
+from revgraph.review.watch.lanes import tidily
 from revgraph.review.watch.watch import Watch
 from support.github_state import Refusal
 from support.model_server import Fail, Say
@@ -184,7 +187,7 @@ def test_one_interrupt_lets_the_review_finish_and_two_requeue_it(rig, signals):
     during_the_review(rig, lambda: go_on.wait(60))
     child = rig.spawn("watch", "--backfill")
     eventually(lambda: rig.model.requests)
-    child.send_signal(signal.SIGINT)
+    os.killpg(child.pid, signal.SIGINT)  # as a terminal does, which reaches its git processes too
     eventually(lambda: "Stopping after 1 running review" in child.log.read_text())
     child.send_signal(signal.SIGINT) if signals == 2 else go_on.set()
     assert child.wait(60) == 0, child.log.read_text()
@@ -192,3 +195,17 @@ def test_one_interrupt_lets_the_review_finish_and_two_requeue_it(rig, signals):
     expected = (["finished"], [pull.head]) if signals == 1 else (["queued"], [])
     assert (rig.states, posted(pull)) == expected
     assert "Warning" not in child.log.read_text()
+
+
+def test_the_git_of_a_running_review_is_deaf_to_the_first_interrupt(rig):
+    answers = []
+
+    def work():
+        with Git.for_user(str(rig.repo.path)).start("cat-file", "--batch-check") as child:
+            child.send_signal(signal.SIGINT)
+            answers.append(child.output(b"HEAD\n"))
+
+    thread = threading.Thread(target=tidily(work))
+    thread.start()
+    thread.join()
+    assert b" commit " in answers[0]
