@@ -59,6 +59,7 @@ def compose(wish: Wish, record: Record, head: str, on_lines: bool, one_click: bo
         for number, ruling in rulings.items()
         if ruling.fixed and number not in again
     }
+    seen = {number for number, each in again.items() if not each.carried}
     withheld = {each.id for each in review.findings} - {each.id for each in findings}
     standing = Standing(inline, [e for e in new if e not in inline], [], [], [], len(withheld))
     for each in record.findings:
@@ -83,7 +84,7 @@ def compose(wish: Wish, record: Record, head: str, on_lines: bool, one_click: bo
             for each in findings
             if each.id in known and each.path != known[each.id].finding.path and not stale
         },
-        held=sorted((again.keys() | rulings.keys()) & is_open - fixed.keys()),
+        held=sorted((seen | rulings.keys()) & is_open - fixed.keys()),
         fixed=fixed,
     )
     posted = _filled(posted, new, review, standing)

@@ -19,8 +19,9 @@ from ..forge.pulls import parse_pull
 from ..history.recording import Recording
 from ..history.store import History
 from ..pipeline import concluded, gathered, judged
-from ..report import Judgement, Review, verdict
+from ..report import Judgement, Review, score, verdict
 from ..triage.triage import Triage
+from .matching import matched
 from .model import Publication
 from .posting import publish, pull_lock, reason_to_skip
 from .progress import live, show_failure
@@ -117,10 +118,21 @@ def review_if_due(
 
                     review = rechecked(review, stage, record, listen)
             failed = review.outcome == "failed"
-            return review
+            return _with_open(review, record)
         finally:
             if failed and writes:
                 show_failure(forge, pull)
+
+
+def _with_open(review: Review, record: Record) -> Review:
+    """A published finding counts until it is fixed or resolved, though no model told it again."""
+    listed = [*review.findings, *review.worth_checking, *review.debt, *review.improvements]
+    settled = {each.number for each in matched(listed, review, record).values()}
+    settled |= {each.number for each in review.rechecks if each.fixed}
+    left = [each.finding for each in record.findings if each.stands and each.number not in settled]
+    found = ranked([*review.findings, *(replace(each, carried=True) for each in left)])
+    rated = {"verdict": verdict(review.outcome, found), "score": score(review.outcome, found)}
+    return replace(review, findings=found, **rated)
 
 
 def publish_run(

@@ -71,6 +71,15 @@ def test_what_triage_dismissed_stays_out_of_later_reviews(shop, revgraph, at_onc
     assert (shop.page().threads, "1 left out in triage" in shop.page().summary) == ([], True)
 
 
+def test_an_open_finding_counts_though_no_model_reports_it_again(shop, monkeypatch, tmp_path):
+    shop.run(FOUND, "--publish")
+    monkeypatch.setenv("REVGRAPH_DATA_HOME", str(tmp_path / "another machine"))
+    shop.pull.push({"README.md": "Hello.\n"})
+    script = [READ, report(files=["README.md", "shop/tax.py"])]
+    run, _ = shop.run(script, "--publish", "--fail-on=P1")
+    assert (run.exit_code, run.json["verdict"], shop.page().counts) == (3, "blocking", (2, 1, [1]))
+
+
 def test_a_fix_on_a_nearby_line_is_suggested_there(shop):
     edit = {"old_lines": "    percent = table[country]", "new_lines": "    percent = 0.19"}
     shop.run([READ, report(claim(**edit))], "--publish")
