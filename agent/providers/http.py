@@ -30,6 +30,7 @@ from ..model import (
     ModelError,
     NotLoggedIn,
     OutOfBudget,
+    Overflow,
     RateLimited,
     Reply,
     Task,
@@ -44,6 +45,7 @@ ATTEMPTS = 4
 FIRST_WAIT = 1.0
 LONGEST_WAIT = 120
 QUICK = 15  # seconds for a question about the service itself
+_LEAST_WINDOW = 8000  # tokens; in less, no tool result fits beside the prompt
 TOOL_SPECS = 14_000  # characters, roughly; in a small context the loop shortens them
 
 
@@ -124,6 +126,11 @@ class HttpProvider(Provider):
 
     def prompt_room(self) -> int:
         with self.named_errors():
+            if (window := self.window()) < _LEAST_WINDOW:
+                raise Overflow(
+                    f"its context holds {window:,} tokens, and a review needs {_LEAST_WINDOW:,}. "
+                    "Start the server with a larger one, or raise `context_window`."
+                )
             room = self.room()
         return min(LONGEST_PROMPT, (room - min(TOOL_SPECS, room * 2 // 5)) * 2 // 3)
 

@@ -64,6 +64,12 @@ def test_reading_again_what_was_sent_is_not_looking_around(review):
     assert (run.exit_code, run.json["verdict"]) == (1, "incomplete")
 
 
+def test_too_small_a_context_is_refused_before_anything_is_spent(review):
+    run, requests = review([READ, report()], window=4096)
+    assert (run.json["outcome"], requests) == ("failed", [])
+    assert "4,096 tokens" in run.json["problems"][0]
+
+
 def test_keys_under_the_users_own_names_are_redacted(
     review, shop, own, monkeypatch, refusing_address
 ):

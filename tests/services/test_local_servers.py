@@ -117,7 +117,7 @@ def test_a_history_of_calls_and_results_is_accepted(model):
         scripted = model_from(**server.settings(model.endpoint.provider))
         talk = Conversation("Be brief.", "What colour is the sky?", Shelf().specs)
         turn = scripted.send(talk, Allowance(Budget()))
-    model.prompt_room()
+    model.window()
     counts = []
     for text in ("blue", "The sky is blue. " * 20):
         talk.exchanges = [Exchange(turn, [Result(turn.calls[0], text)])]
