@@ -19,6 +19,7 @@ from .context import Context, project_context
 from .documents import Shelves
 from .files import ChangedFile, list_files
 from .findings import Finding, Side, identity
+from .learning.lesson import Lesson
 from .lens import Lens, load_lenses
 from .report import SourceReport
 from .settings import Options, ReviewSettings
@@ -40,6 +41,7 @@ class Dossier(Struct, frozen=True):
     lenses: dict[str, Lens] = {}
     earlier: list[Finding] = []  # of the last review, to be looked at again
     brief: str = ""
+    lessons: list[Lesson] = []
 
     def in_diff(self, side: Side, path: str, line: int) -> bool:
         return _in_diff(self.diffs, side, path, line)
@@ -61,12 +63,13 @@ def gather(selection: Selection, source: Source, options: Options, traced: bool 
     )
     diffs = repository.diff(base, head)
     impact = analyse(source.base, source.head, diffs) if traced else Impact(notes=[_UNTRACED])
+    insider = selection.change.pull is None or selection.change.pull.insider
     return Dossier(
         selection.change,
         [*selection.notes, *impact.notes],
         selection.problems,
         diffs,
-        list_files(diffs, read_base, read_head, read_governing, options.ignore),
+        list_files(diffs, read_base, read_head, read_governing, options.ignore, insider),
         impact,
         [_finding(breakage, diffs, source) for breakage in impact.breakages],
     )
