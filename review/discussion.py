@@ -63,7 +63,7 @@ def _conversation(forge: Forge, pull: PullRequest) -> Iterator[Passage | str]:
     passages = [
         Passage("conversation", f"{each.author}{place}", shortened(body, _COMMENT_SIZE))
         for each, place in said
-        if not (each.marker or each.bot) and (body := _visible(each.body))
+        if not (each.marker or each.bot) and (body := visible(each.body))
     ]
     yield from passages[:_COMMENTS]
     if len(passages) > _COMMENTS:
@@ -72,7 +72,7 @@ def _conversation(forge: Forge, pull: PullRequest) -> Iterator[Passage | str]:
 
 def _issues(forge: Forge, pull: PullRequest) -> Iterator[Passage]:
     for issue in forge.linked_issues(pull):
-        criteria, rest = acceptance_criteria(_visible(issue.body))
+        criteria, rest = acceptance_criteria(visible(issue.body))
         title = issue.title + " (closed)" * (not issue.open)
         parts = (title, criteria and f"Acceptance criteria:\n{criteria}", rest)
         yield Passage("issues", f"#{issue.number}", "\n\n".join(filter(None, parts)))
@@ -127,6 +127,6 @@ def failing_part(log: str) -> str:
     return "\n".join(reversed(kept))
 
 
-def _visible(body: str) -> str:
+def visible(body: str) -> str:
     """What a reader of the page sees: no template's hints, and nothing hidden among them."""
     return _HIDDEN.sub("", body).strip()

@@ -49,7 +49,8 @@ def remainder(
         return Remainder(sent)
     mover = _Mover(dossier, source)
     found = [*earlier.findings, *earlier.worth_checking, *earlier.debt, *earlier.improvements]
-    found = [each for each in found if each.origin == "model"]
+    found += [each.finding for each in earlier.hidden]  # Today's lessons decide on these anew.
+    found = [each for each in {each.id: each for each in found}.values() if each.origin == "model"]
     changed = _changed_since(earlier, source)
     if earlier.outcome != "complete":
         why = "the earlier review was not complete"

@@ -46,6 +46,8 @@ def details(review: Review, diagram: str = "") -> list[str]:
     blocks, repo = [], review.change.repo
     for title, findings in wording.asides(review):
         blocks += section(title, [_aside(each, repo) for each in findings])
+    hidden = [f"{code(place)} {prose(what)}" for place, what in wording.hidden(review)]
+    blocks += section("Hidden by lessons", hidden)
     blocks += section("Claims of the description", [_claim(each, repo) for each in review.claims])
     symbols, rest = wording.reaching(review)
     impact = [

@@ -21,6 +21,7 @@ from .change import Request, open_repository, select
 from .cut import sort_out
 from .files import fingerprint
 from .gather import Dossier, gather, with_context
+from .learning.applying import applied, in_force, taught
 from .report import Judgement, Review, Spending, Trail, score, verdict
 from .settings import ReviewSettings
 from .source import Source
@@ -90,8 +91,11 @@ def gathered(
                 traced = settings.review.tools == "graph" or not asking
                 dossier = gather(selection, source, settings.review, traced)
                 listener(tracing._replace(finished=True))
+                lessons, unread = in_force(repository, selection.governing.tree, config)
+                dossier = replace(dossier, lessons=lessons, notes=[*dossier.notes, *unread])
                 if asking:
                     dossier = with_context(dossier, selection, source, settings, listener)
+                    dossier = taught(dossier, head)
                 yield Gathered(dossier, source, team, config)
 
 
@@ -106,6 +110,8 @@ def concluded(stage: Gathered, judgement: Judgement) -> Review:
         [name for name, lens in dossier.lenses.items() if not lens.head.blocking],
         len(team.reviewers),
     )
+    grave = {each.id for each in judgement.findings if each.severity == "P0"}
+    kept, hidden = applied(dossier.lessons, kept, grave)
     dropped = [*judgement.dropped, *kept.dropped]
     sent = {file.path for file in dossier.files if not file.left_out}
     diffs = [source.redacted(diff) for diff in dossier.diffs if source and diff.path in sent]
@@ -125,6 +131,7 @@ def concluded(stage: Gathered, judgement: Judgement) -> Review:
         improvements=kept.improvements,
         claims=judgement.claims,
         dropped=dict(Counter(each.reason for each in dropped)),
+        hidden=hidden,
         files=[replace(file, summary=summaries.get(file.path, "")) for file in dossier.files],
         impact=[_without_code(changed) for changed in dossier.impact.symbols],
         coverage=judgement.coverage,

@@ -143,6 +143,12 @@ class Recheck(Struct, frozen=True):
     reason: str
 
 
+class Hidden(Struct, frozen=True):
+    lesson: str  # its id
+    dropped: bool  # or else ranked down
+    finding: Finding  # as it was before
+
+
 class Judgement(Struct, frozen=True):
     """What the models added to the dossier."""
 
@@ -176,6 +182,7 @@ class Review(Struct, frozen=True, kw_only=True):
     improvements: list[Finding] = []  # from lenses that never block
     claims: list[Statement] = []
     dropped: dict[DropReason, int] = {}
+    hidden: list[Hidden] = []  # by lessons
     files: list[ChangedFile]
     impact: list[ChangedSymbol]
     coverage: Coverage = Coverage()

@@ -46,9 +46,24 @@ def headline(review: Review) -> str:
             parts += ["Skipped"]
     if review.worth_checking:
         parts.append(f"{len(review.worth_checking)} worth checking")
+    if hid := sum(each.dropped for each in review.hidden):
+        parts.append(f"{hid} hidden by lessons")
     if review.coverage.level == "low" and review.score is not None:
         parts.append("low coverage")
     return " · ".join(parts)
+
+
+def hidden(review: Review) -> list[tuple[str, str]]:
+    """The place of each finding that a lesson acted on, and what it did."""
+    return [
+        (
+            place(finding, review.change.repo),
+            f"{finding.severity} {finding.title} "
+            f"({'dropped' if each.dropped else 'ranked down'} by lesson {each.lesson})",
+        )
+        for each in review.hidden
+        for finding in [each.finding]
+    ]
 
 
 def place(where: Finding | Evidence | CallerCoverage, repo: str) -> str:

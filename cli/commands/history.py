@@ -14,8 +14,11 @@ from ...review.history.database import HistoryError
 from ...review.history.naming import chosen_run, moment, scope
 from ...review.history.records import Filter, Run
 from ...review.history.store import History
+from ...review.learning.stats import outcomes_of
 from ...review.report import Outcome, Verdict
 from .. import history_text
+from ..app import App
+from ..learning import outcome_lines, print_stats, refresh_option, refreshed
 from ..options import Command, format_option, limit_option
 from ..output import SCHEMA_VERSION, print_error, print_json, print_lines, print_text
 
@@ -24,6 +27,7 @@ Examples:
   revgraph history                          the last 50 runs
   revgraph history acme/shop --since 30d    `revgraph history list --help` has every filter
   revgraph history acme/shop#7
+  revgraph history --refresh --stats        what became of the published findings
   revgraph history show 42
   revgraph history prune --older-than 180d
   revgraph history export > runs.jsonl"""
@@ -73,7 +77,7 @@ def _filter_options(command: Command) -> Command:
     return command
 
 
-def _filter(name: str | None, since: str | None, until: str | None, **rest: Any) -> Filter:
+def run_filter(name: str | None, since: str | None, until: str | None, **rest: Any) -> Filter:
     repo, pull = (None, None) if name is None else scope(name)
     start, end = (None if text is None else moment(text) for text in (since, until))
     return Filter(repo=repo, pull=pull, since=start, until=end, **rest)
@@ -82,15 +86,28 @@ def _filter(name: str | None, since: str | None, until: str | None, **rest: Any)
 @history.command("list", epilog="Example: revgraph history acme/shop --outcome failed --since 7d")
 @_filter_options
 @_until_option
+@click.option("--stats", is_flag=True, help="Show what became of the published findings instead.")
+@refresh_option
 @limit_option()
 @format_option()
-def list_runs(limit: int | None, output: str, **filters: Any) -> None:
+@click.pass_obj
+def list_runs(
+    app: App, stats: bool, refresh: bool, limit: int | None, output: str, **filters: Any
+) -> None:
     """List runs, the newest first."""
-    where = _filter(**filters)
-    with History() as store:
-        runs, total = store.runs(where, limit), store.count(where)
+    where = run_filter(**filters)
+    with History() as store, refreshed(app, store, where, refresh):
+        if stats:
+            print_stats(store, where, limit, output)
+        else:
+            _print_runs(store, where, limit, output)
+
+
+def _print_runs(store: History, where: Filter, limit: int | None, output: str) -> None:
+    runs, total = store.runs(where, limit), store.count(where)
+    outcomes = outcomes_of(store, where.repo, where.pull) if where.repo and where.pull else []
     if output == "json":
-        print_json({"total": total, "runs": runs})
+        print_json({"total": total, "runs": runs, **({"outcomes": outcomes} if where.pull else {})})
     elif not runs:
         empty = "No run yet. `revgraph review` makes one."
         print_text(empty if where == Filter() else "No run matches.")
@@ -98,6 +115,7 @@ def list_runs(limit: int | None, output: str, **filters: Any) -> None:
         print_lines(history_text.table(runs))
         if total > len(runs):
             print_text((f"{len(runs):,} of {total:,} runs; --limit lists more.", "dim"))
+        print_lines(outcome_lines(outcomes))
 
 
 @history.command(epilog="Example: revgraph history show 42")
@@ -135,7 +153,7 @@ def prune(dry_run: bool, yes: bool, output: str, **filters: Any) -> None:
     """Delete old runs for good, with their findings and decisions."""
     if (filters["name"] or "").isdecimal():
         raise UsageError("`prune` takes a repository or a pull request, not the id of a run.")
-    where = _filter(**filters)
+    where = run_filter(**filters)
     with History() as store:
         count = store.count(where)
         if count and not dry_run:
@@ -153,7 +171,7 @@ def prune(dry_run: bool, yes: bool, output: str, **filters: Any) -> None:
 @_until_option
 def export(**filters: Any) -> None:
     """Print whole runs as JSON Lines, the newest first. A line is what `show` prints as JSON."""
-    where, damaged = _filter(**filters), False
+    where, damaged = run_filter(**filters), False
     with History() as store:
         for run in store.every(where):
             try:

@@ -57,7 +57,7 @@ def list_lessons(clone: str | None, output: str) -> None:
     if output == "json":
         print_json(found)
     elif entries := [*found.proposed, *found.accepted]:
-        print_lines([line for each in entries for line in ([], *_lines(each, _LISTED))][1:])
+        print_lines([line for each in entries for line in ([], *lesson_lines(each, _LISTED))][1:])
         if found.proposed:
             hint = "A proposal has no effect until `revgraph lessons accept ID`."
             print_lines([[], [(hint, "dim")]])
@@ -79,7 +79,7 @@ def show(id: str, clone: str | None, output: str) -> None:
     if output == "json":
         print_json(entry)
     else:
-        print_lines([*_lines(entry, None), [], *_indented(entry.markdown)])
+        print_lines([*lesson_lines(entry, None), [], *_indented(entry.markdown)])
 
 
 @lessons.command("try", epilog="Example: revgraph lessons try 3f9a1c2e --provider claude")
@@ -172,7 +172,7 @@ def _indented(markdown: str) -> Iterator[Line]:
     return ([f"    {line}".rstrip()] for line in markdown.splitlines())
 
 
-def _lines(entry: Entry, most: int | None) -> Iterator[Line]:
+def lesson_lines(entry: Entry, most: int | None) -> Iterator[Line]:
     lesson = entry.lesson
     state = (entry.state, "yellow" if entry.state == "proposed" else "green")
     yield [

@@ -68,7 +68,7 @@ def list_misses(
         elif not found:
             print_text("No miss is known." if refresh else _NONE)
         else:
-            print_lines([line for each in found[:limit] for line in ([], *_lines(each))][1:])
+            print_lines([line for each in found[:limit] for line in ([], *miss_lines(each))][1:])
             if limit and len(found) > limit:
                 print_text((f"{limit:,} of {len(found):,} misses; --limit lists more.", "dim"))
 
@@ -119,12 +119,12 @@ def _some(where: Filter, ids: tuple[str, ...]) -> list[missed.Miss]:
     raise UserError(_NONE)
 
 
-def _lines(miss: missed.Miss) -> Iterator[Line]:
+def miss_lines(miss: missed.Miss, width: int | None = None) -> Iterator[Line]:
     place = one_line(f"{miss.path}:{miss.line}")
     about = one_line(f"  {miss.repo}#{miss.pull} at {miss.head[:7]}, run {miss.run}")
     yield [(miss.id, "bold"), "  ", (place, "cyan"), (about, "dim")]
     who = "An earlier finding" if miss.origin == "vanished" else one_line(miss.author)
     outside = miss.origin == "person" and not miss.trusted
-    yield from wrapped(miss.text, "  ", f"{who}{' (outsider)' * outside}: ", "dim")
+    yield from wrapped(miss.text, "  ", f"{who}{' (outsider)' * outside}: ", "dim", width)
     yield ["  ", (miss.why, "yellow"), miss.detail and f": {one_line(miss.detail)}"]
     yield ["  ", (one_line(miss.url), "dim")]

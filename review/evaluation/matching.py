@@ -4,9 +4,11 @@ Invariant: a judge is asked only about pairs that are close in place, and is not
 or tools made a finding.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from ...agent.redact import redact
+from ...indexer.git.diff import FileDiff
 from ..blocks import fenced, joined
 from ..findings import Finding, digest
 from ..report import Review
@@ -55,11 +57,18 @@ def question(case: Case, review: Review) -> Question:
 def _in_head(finding: Finding, review: Review) -> tuple[str, int]:
     """Labels count lines in the head. A removed line stands where its successor does."""
     diffs = review.trail.diffs if review.trail and finding.side == "old" else ()
-    for diff in (each for each in diffs if each.old_path == finding.path):
+    return carried_over(diffs, finding.path, finding.line)
+
+
+def carried_over(diffs: Iterable[FileDiff], path: str, line: int) -> tuple[str, int]:
+    """Where a line of the old side is on the new one."""
+    for diff in (each for each in diffs if each.old_path == path):
         shift = 0
-        for row in diff.numbered():
-            if row.old and row.old >= finding.line:
+        # A hunk with no old line stands after its `old_start`.
+        before = (hunk for hunk in diff.hunks if hunk.old_start + (not hunk.old_count) <= line)
+        for row in (row for hunk in before for row in hunk.numbered()):
+            if row.old and row.old >= line:
                 break
             shift += (row.mark == "+") - (row.mark == "-")
-        return diff.path, finding.line + shift
-    return finding.path, finding.line
+        return diff.path, line + shift
+    return path, line

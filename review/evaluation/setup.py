@@ -16,6 +16,8 @@ from ...indexer.base.config import Config
 from ...indexer.base.folders import config_home
 from ...indexer.base.text import decode
 from ..findings import digest
+from ..learning.lessons_file import own_file
+from ..learning.settings import LearningSettings
 from ..settings import ReviewSettings, Tools
 from ..team import CHEAP, STRONG
 
@@ -41,6 +43,9 @@ class Setup(Struct, frozen=True):
             for each in chain
         ]
         shaping = [settings, tuned, models.pass_budget, models.review_budget]
+        if (learning := config.section(LearningSettings).learning).file or learning.skip:
+            file = own_file(config)
+            shaping += [learning.skip, file.is_file() and decode(file.read_bytes())]
         firsts = (chain[0] for chain in chains[: len(reviewers)] if chain)
         return cls(
             options.tools,

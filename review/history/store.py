@@ -84,7 +84,7 @@ class History:
             _end(connection, run, row)
             connection.execute("INSERT OR REPLACE INTO reviews VALUES (?, ?)", (run, document))
             for name, findings in review_lists(review).items():
-                _add_findings(connection, run, name, findings)
+                add_findings(connection, run, name, findings)
 
     def abort(self, run: int, outcome: RunOutcome, reason: str) -> None:
         """End a run that has no review."""
@@ -98,6 +98,12 @@ class History:
             connection.executemany(
                 "UPDATE findings SET number = ? WHERE run = ? AND identity = ?",
                 [(number, run, identity) for identity, number in numbers.items()],
+            )
+            connection.execute(
+                "INSERT OR IGNORE INTO outcomes (repo, pull, remote, number, run, identity) "
+                "SELECT repo, pull, remote, number, run, identity FROM findings JOIN runs "
+                "ON run = id WHERE id = ? AND number NOT NULL AND pull NOT NULL",
+                [run],
             )
 
     def decide(self, run: int, decision: Decision, found: Sequence[Finding] = ()) -> None:
@@ -117,7 +123,13 @@ class History:
                     _json(decision.detail),
                 ),
             )
-            _add_findings(connection, run, "asked", found)
+            add_findings(connection, run, "asked", found)
+            if decision.source != "agent" and decision.action != "ask":
+                connection.execute(
+                    "UPDATE outcomes SET decided = ? WHERE identity = ? AND (repo, pull, remote) = "
+                    "(SELECT repo, pull, remote FROM runs WHERE id = ?)",
+                    (decision.action, decision.finding, run),
+                )
 
     def run(self, run: int) -> Run:
         if found := 0 < run <= _MOST and self._runs("id = ?", [run], 1):
@@ -128,7 +140,7 @@ class History:
         self, where: Filter | None = None, limit: int | None = 50, before: int = 0
     ) -> list[Run]:
         """The newest first. For the next page, pass the last one's id as `before`."""
-        sql, values = self._condition(where or Filter())
+        sql, values = self.condition(where or Filter())
         return self._runs(f"{sql} AND id < ?", [*values, before or _MOST], limit)
 
     def every(self, where: Filter) -> Iterator[Run]:
@@ -138,8 +150,16 @@ class History:
             page = self.runs(where, _BATCH, page[-1].id)
 
     def count(self, where: Filter) -> int:
-        sql, values = self._condition(where)
+        sql, values = self.condition(where)
         return self.database.rows(f"SELECT count(*) FROM runs WHERE {sql}", values)[0][0]
+
+    def repositories(self) -> list[tuple[str, str, str, int]]:
+        """Each name, with the remote and location of its last run, and its number of runs."""
+        found = self.database.rows(
+            "SELECT repo, remote, location, total FROM runs JOIN (SELECT max(id) AS last, count(*) "
+            "AS total FROM runs INDEXED BY runs_by_pull GROUP BY repo) ON id = last"
+        )
+        return [(repo, remote, os.fsdecode(at), total) for repo, remote, at, total in found]
 
     def stored_review(self, run: int) -> Review | None:
         for (document,) in self.database.rows("SELECT document FROM reviews WHERE run = ?", [run]):
@@ -185,7 +205,7 @@ class History:
 
     def prune(self, where: Filter) -> int:
         """Delete those runs with all that belongs to them, and give the space back."""
-        sql, values = self._condition(where)
+        sql, values = self.condition(where)
         total, alive = 0, self._running() - set(self._abandoned())
         sql += f" AND id NOT IN ({', '.join(map(str, alive))})"
         while True:
@@ -212,7 +232,7 @@ class History:
                 row["outcome"] = "interrupted"
         return msgspec.convert(rows, list[Run], strict=False)
 
-    def _condition(self, where: Filter) -> tuple[str, list[object]]:
+    def condition(self, where: Filter) -> tuple[str, list[object]]:
         tests = {
             "repo = ?": where.repo,
             "remote = ?": where.remote,
@@ -264,7 +284,7 @@ def _end(connection: sqlite3.Connection, run: int, row: Mapping[str, object]) ->
     )
 
 
-def _add_findings(
+def add_findings(
     connection: sqlite3.Connection, run: int, name: str, findings: Sequence[Finding]
 ) -> None:
     for each in findings:

@@ -140,7 +140,9 @@ def sections(text: str, origin: str) -> list[Section]:
             taken = {at for each in fields for at in _span(lines, each.at, end)}
             prose_lines = (raw[at].rstrip() for at in range(start + 1, end) if at not in taken)
             lesson = _lesson(name, title, start, fields, "\n".join(prose_lines).strip())
-            found.append(Section(name, start, end, lesson, "", tuple(f[::2] for f in fields)))
+            found.append(
+                Section(name, start, end, lesson, "", tuple((f.key, f.at) for f in fields))
+            )
         except _Wrong as wrong:
             problem = f"{origin}:{wrong.at + 1}: {wrong.what}."
             found.append(Section(name, max(start, 0), end, None, problem))

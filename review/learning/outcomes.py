@@ -55,7 +55,9 @@ class Reading(NamedTuple):
 def save_outcomes(history: History, latest: Run, reading: Reading) -> None:
     """A finding that another machine published is put down to the `latest` run."""
     key = (latest.repo, latest.pull, latest.remote)
-    found = [(each, _seen(each, reading)) for each in reading.record.findings]
+    found: list[tuple[Published, Outcome]] = [
+        (e, _seen(e, reading)) for e in reading.record.findings
+    ]
     said = {each.number: _decision(each, seen, reading) for each, seen in found}
     with history.database.writing() as connection:
         for each, seen in found:

@@ -29,6 +29,8 @@ _STATES: dict[str, State] = {
     "select": "selected",
     "edit": "selected",
     "dismiss": "dismissed",
+    "waive": "dismissed",
+    "fixed": "dismissed",
     "defer": "deferred",
 }
 
@@ -109,7 +111,12 @@ class Triage:
     def dismiss(self, item: Item, reason: str, agent: str = "") -> None:
         if not reason.strip():
             raise UsageError("A dismissal needs a reason.")
-        self._decide(item, "dismiss", reason, agent)
+        # As in a `/revgraph` comment: neither of these says that the finding was wrong.
+        word, _, rest = reason.strip().partition(":")
+        if action := {"waived": "waive", "fixed": "fixed"}.get(word.strip().lower()):
+            self._decide(item, action, rest, agent)
+        else:
+            self._decide(item, "dismiss", reason, agent)
 
     def edit(self, item: Item, edit: Edit, reason: str = "", agent: str = "") -> None:
         """It also selects the finding."""
@@ -184,7 +191,7 @@ class Triage:
             [self.run.repo, self.run.pull, self.run.remote, self.run.id],
         )
         last = {key: Decision(finding=key, action=action, reason=why) for key, action, why in rows}
-        return [each for each in last.values() if each.action == "dismiss"]
+        return [each for each in last.values() if each.action in ("dismiss", "waive")]
 
 
 def _after(item: Item, decision: Decision) -> Item:

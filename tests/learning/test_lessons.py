@@ -164,3 +164,16 @@ def test_a_shared_route_proposes_a_link_that_opens_nothing_by_itself(revgraph, s
     )
     configure(config_home(), {"config.yml": f"workspace: ['{shop.path}', '{web.path}']"})
     assert "pass repo=web" in reviewed()[1]
+
+
+def test_a_package_link_needs_no_lesson(revgraph, shop, tmp_path):
+    manifest = '[project]\nname = "web"\ndependencies = ["shop"]\n'
+    web = make_repo(tmp_path / "web", {"a.py": 'Q = "tax.changed"\n', "pyproject.toml": manifest})
+    shop.commit({"shop/bus.py": 'TOPIC = "tax.changed"\n'})
+    found = claim(path="shop/bus.py", line=1, quote="TOPIC =")
+    revgraph("index", web.path)
+    review_with(revgraph, shop, lambda request: diligent(request, found))
+    assert len(revgraph("lessons", "--format=json").json["proposed"]) == 1
+    shop.commit({"pyproject.toml": '[project]\nname = "shop"\n'})
+    revgraph("index", shop.path)
+    assert revgraph("lessons", "--format=json").json["proposed"] == []

@@ -47,7 +47,7 @@ def test_a_finding_nearby_explains_it(loop, confidence, lessons, why):
 
 def test_the_verifier_and_the_ledger_explain_it(loop):
     def doubting(request):
-        asked = "Claim 1" in request.prompt
+        asked = "Finding 1 (" in request.prompt
         return rulings(ruling(verdict="rejected")) if asked else diligent(request, claim())
 
     pull = loop.open({"shop/tax.py": BROKEN_TAX, "uv.lock": "version = 1\n"})

@@ -1,4 +1,4 @@
-"""Pull requests of the shop on either forge, reviewed by a scripted model and answered by people."""
+"""Pull requests of the shop on either forge, reviewed by a scripted model."""
 
 from revgraph.indexer.base.folders import config_home
 from revgraph.indexer.git.address import parse_url
