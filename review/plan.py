@@ -129,6 +129,9 @@ class Planner:
         lenses, options = self._dossier.lenses, self._options
         skills = [name for name, lens in lenses.items() if lens.skill]
         apart = {name: _within(lenses[name], files) for name in (*options.lenses, *skills, *chosen)}
+        if not any(lenses[name].head.blocking for name in apart):
+            reasons.append("None of the chosen lenses looks for defects, so general is added.")
+            apart = {GENERAL: _within(lenses[GENERAL], files)} | apart
         reasons += [f"A model chose the lens {name}." for name in chosen]
         reasons += [f"No changed file is one for the lens {n}." for n in apart if apart[n] == set()]
         wanted = list(needs(self._dossier, files, options)) if options.adapt else []

@@ -7,7 +7,7 @@ from revgraph.review.findings import Suggestion
 from revgraph.review.suggestions import applied
 from support.github_fake import FakeGitHub
 from support.model_server import answer, call
-from support.reviews import BROKEN_TAX, READ, SHOP, cite, claim, report, ruling, rulings
+from support.reviews import BROKEN_TAX, READ, SHOP, cite, claim, diligent, report, ruling, rulings
 
 OLD, NEW = "    return percent", "    return percent / 100"
 UNCHANGED = {"line": 9, "quote": "percent = table[country]"}
@@ -52,7 +52,16 @@ def test_debt_is_outside_the_score_but_a_new_line_is_never_debt(review):
 
 def test_improvements_are_few_and_never_block(review):
     claims = [claim(category=name, severity="P0") for name in ("docs", "tests", "improvement")]
-    run, _ = review([READ, report(*claims)], "--lens=improvements", "--no-verify", "--fail-on=P2")
+
+    def model(request):
+        return diligent(request, *claims * ("improvements" in str(request.body)))
+
+    run, _ = review(model, "--lens=improvements", "--no-verify", "--fail-on=P2")
+    # Without a lens that looks for defects, nothing could be called clean.
+    assert [each["lenses"] for each in run.json["plan"]["passes"]] == [
+        ["general"],
+        ["improvements"],
+    ]
     assert (run.exit_code, run.json["verdict"], len(run.json["improvements"])) == (0, "clean", 2)
 
 
