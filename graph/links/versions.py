@@ -27,7 +27,7 @@ def holds_back(ecosystem: str, requirement: str, current: str) -> bool:
         operator = "<=" if interval[2] == "]" else "<"
         return bool(interval[1]) and _excludes(ecosystem, operator, interval[1], "", version)
     return all(
-        any(_excludes(ecosystem, *clause, version) for clause in _CLAUSE.findall(option))
+        any(_excludes(ecosystem, *clause, version=version) for clause in _CLAUSE.findall(option))
         for option in re.split(r"\|+", re.sub(r"\S+\s+-\s", " - ", requirement))
     )
 

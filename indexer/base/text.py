@@ -10,6 +10,11 @@ def decode(data: bytes) -> str:
     return data.decode("utf-8-sig", errors="replace")
 
 
+def decode_lines(data: bytes) -> str:
+    """With every kind of line end as LF, for text whose line numbers do not matter."""
+    return re.sub(r"\r\n?", "\n", decode(data))
+
+
 def split_lines(text: str) -> list[str]:
     """Lines as git and tree-sitter count them; `str.splitlines` also breaks at a form feed."""
     return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []

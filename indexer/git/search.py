@@ -3,6 +3,7 @@
 Invariant: a search that was refused or ran out of time is an error, never "no matches".
 """
 
+import math
 import re
 import subprocess
 import sys
@@ -15,6 +16,7 @@ from ..base.text import decode
 from .process import Git, path_text
 
 _MATCH = re.compile(rb"([^\0]+)\0(\d+)\0([^\n]*)\n")
+_MOST_CHOICES = 1000  # that the braces of one glob stand for
 _UTF8_LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
 
 
@@ -84,7 +86,10 @@ def _refusal(pattern: str, detail: str) -> UserError:
 
 def _pathspecs(glob: str) -> list[str]:
     """As in .gitignore, a glob with no slash matches at any depth. `!` excludes."""
-    if choice := re.search(r"\{([^{}]*,[^{}]*)\}", glob):
+    if choice := re.search(r"\{([^{},]*,[^{}]*)\}", glob):
+        choices = re.findall(r"\{[^{}]*", glob)
+        if math.prod(some.count(",") + 1 for some in choices) > _MOST_CHOICES:
+            raise UsageError(f"This glob has more than {_MOST_CHOICES:,} choices. Use `*`.")
         before, after = glob[: choice.start()], glob[choice.end() :]
         return [spec for one in choice[1].split(",") for spec in _pathspecs(before + one + after)]
     if "\0" in glob or ".." in glob.split("/"):

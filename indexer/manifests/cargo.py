@@ -3,7 +3,7 @@
 import tomllib
 from typing import Any, NamedTuple
 
-from ..base.text import decode
+from ..base.text import decode_lines
 
 _DEPENDENCY_TABLES = ("dependencies", "dev-dependencies", "build-dependencies", "dev_dependencies")
 
@@ -34,7 +34,7 @@ def crate_name(package: str) -> str:
 
 def parse_manifest(data: bytes) -> Manifest:
     try:
-        whole = tomllib.loads(decode(data))
+        whole = tomllib.loads(decode_lines(data))
     except (ValueError, RecursionError):
         whole = {}
     package, library = _table(whole, "package"), _table(whole, "lib")

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..base.text import decode
+from ..base.text import decode_lines
 from .json_values import json_object, strings, table, text
 
 
@@ -16,7 +16,7 @@ class ComposerPackage(NamedTuple):
 
 
 def parse_composer(data: bytes) -> ComposerPackage:
-    found = json_object(decode(data))
+    found = json_object(decode_lines(data))
     sections = [table(found.get(key)) for key in ("autoload", "autoload-dev")]
     prefixes: dict[str, dict[str, list[str]]] = {"psr-4": {}, "psr-0": {}}
     for section in sections:

@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ..base.text import decode
+from ..base.text import decode_lines
 
 _STRING_OR_COMMENT = re.compile(r"""("[^"\n]*"|'[^'\n]*')|//.*|/\*[\s\S]*?(?:\*/|\Z)""")
 _PROJECT = r"""\bproject\s*\(\s*(?:path\s*[:=]\s*)?["']([^"'\n]+)["']"""
@@ -21,7 +21,7 @@ class Build(NamedTuple):
 
 
 def _code(data: bytes) -> str:
-    return _STRING_OR_COMMENT.sub(lambda found: found[1] or "", decode(data))
+    return _STRING_OR_COMMENT.sub(lambda found: found[1] or "", decode_lines(data))
 
 
 def parse_build(data: bytes) -> Build:
@@ -68,7 +68,7 @@ def coordinates(path: str, read: Callable[[str], bytes | None]) -> tuple[str, st
 def parse_catalog(data: bytes) -> list[tuple[str, str, str]]:
     """The group, name and version of each library in a libs.versions.toml."""
     try:
-        catalog = tomllib.loads(decode(data))
+        catalog = tomllib.loads(decode_lines(data))
     except (ValueError, RecursionError):
         return []
     libraries, versions = catalog.get("libraries"), catalog.get("versions")

@@ -3,7 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
-from ..base.text import decode
+from ..base.text import decode_lines
 from .json_values import json_object, strings, table, text
 
 LIBRARY = ":"  # the specifier that the extractors give to the stubs
@@ -75,7 +75,7 @@ def compiler_settings(data: bytes) -> CompilerSettings:
 
 def pnpm_workspaces(data: bytes) -> tuple[str, ...]:
     """The globs under `packages:`. A YAML library would cost a query more than its whole answer."""
-    listed = re.search(r"^packages:(.*(?:\n(?:[\s#-].*)?)*)", decode(data), re.MULTILINE)
+    listed = re.search(r"^packages:(.*(?:\n(?:[\s#-].*)?)*)", decode_lines(data), re.MULTILINE)
     lines = re.sub(r"#[^\r\n]*|(?<!\S)- ", "", listed[1]) if listed else ""
     return tuple(re.findall(r"""[^\s"',\[\]]+""", lines))
 
@@ -88,4 +88,4 @@ def module_key(specifier: str) -> str:
 
 def _object(data: bytes) -> dict[str, Any]:
     """JSON as the compiler takes it: with comments and trailing commas."""
-    return json_object(_LAST_COMMA.sub(r"\1", _COMMENT.sub(r"\1", decode(data))))
+    return json_object(_LAST_COMMA.sub(r"\1", _COMMENT.sub(r"\1", decode_lines(data))))

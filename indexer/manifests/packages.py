@@ -9,6 +9,7 @@ from msgspec import Struct
 Read = Callable[[str], bytes | None]
 Statement = tuple[str, str, dict[str, str]]  # a manifest's own name and version, and what it uses
 
+LARGEST = 2**20  # bytes; the syntax tree of a setup.py takes hundreds of times its size
 _MANIFEST = re.compile(
     r"(?:^|/)(?:(?P<pypi>pyproject\.toml|setup\.cfg|setup\.py"
     r"|[^/]*requirements[^/]*\.(?:txt|in)|requirements/[^/]+\.(?:txt|in))"
@@ -61,7 +62,9 @@ def read_packages(paths: Iterable[str], read: Read) -> Packages:
     used: list[Package] = []
     manifests = [(path, ecosystem) for path in paths if (ecosystem := ecosystem_of(path))]
     for path, ecosystem in sorted(manifests, key=lambda pair: pair[0].count("/")):
-        name, version, requires = _READERS[ecosystem](path, read(path) or b"", read)
+        if len(data := read(path) or b"") > LARGEST:
+            continue
+        name, version, requires = _READERS[ecosystem](path, data, read)
         if name and not _NOT_PUBLISHED.search(path):
             version = version if re.match(r"v?\d", version) else ""
             package = Package(ecosystem, normalised(ecosystem, name), version, path)

@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from ..base.text import decode
+from ..base.text import decode_lines
 from .json_values import strings
 
 _REQUIREMENT = re.compile(
@@ -26,7 +26,7 @@ class Distribution(NamedTuple):
 
 def parse_pyproject(data: bytes) -> Distribution:
     try:
-        whole = tomllib.loads(decode(data))
+        whole = tomllib.loads(decode_lines(data))
     except (ValueError, RecursionError):
         whole = {}
     project, tool = _table(whole, "project"), _table(whole, "tool")
@@ -48,7 +48,7 @@ def parse_pyproject(data: bytes) -> Distribution:
 def parse_setup_cfg(data: bytes) -> Distribution:
     parser = configparser.RawConfigParser(strict=False)
     try:
-        parser.read_string(decode(data))
+        parser.read_string(decode_lines(data))
     except configparser.Error:
         return Distribution("", "", {})
     extras = "options.extras_require"
@@ -100,7 +100,7 @@ def parse_setup_py(data: bytes) -> Distribution:
 def parse_requirements(data: bytes) -> Distribution:
     # pip reads UTF-16, which is what `pip freeze >` writes in Windows PowerShell.
     is_wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))
-    text = data.decode("utf-16", "replace") if is_wide else decode(data)
+    text = data.decode("utf-16", "replace") if is_wide else decode_lines(data)
     return Distribution("", "", _requirements(text.splitlines()))
 
 

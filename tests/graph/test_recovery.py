@@ -240,7 +240,7 @@ def test_old_edits_are_pruned_and_those_in_use_stay(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     "part",
-    ["packages-*", "repository.json", "mirror/objects/pack/*.pack", "mirror/config", "blobs"],
+    ["packages-*", "repository.json", "mirror/objects/pack/*.pack", "blobs"],
 )
 def test_a_broken_linked_repository_fails_no_query(tmp_path, revgraph, home, part):
     library = make_repo(

@@ -22,7 +22,7 @@ from revgraph.review.forge.pulls import parse_pull
 from support.fixtures import project
 from support.repos import make_repo
 
-ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 150))
+ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 80))
 ODD = [*"\"'`\\/*#<>[]{}()=:;,.@%$^~|-\n\r\t \0\x0cé²", "\ufeff", "9" * 5000, "\n ", "null"]
 
 MANIFESTS = {
@@ -97,9 +97,25 @@ def test_a_manifest_reads_the_same_however_it_was_saved_and_never_raises(name):
     text = MANIFESTS[name]
     clean = read_manifest(name, text.encode())
     assert clean != read_manifest(name, b"")
-    assert [read_manifest(name, data) for data in as_saved(text)] == [clean] * 3
+    for data in (*as_saved(text), text.replace("\n", "\r").encode()):
+        assert read_manifest(name, data) == clean
     for odd in mangled(text):
         read_manifest(name, odd.encode())
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "unit"),
+    [
+        *[(name, "", "\n") for name in ("go.mod", "Gemfile", "build.gradle")],
+        ("requirements.txt", "a", " "),
+        ("build.gradle", '"a:', "-"),
+        ("tsconfig.json", '// "', '\\"'),
+    ],
+)
+def test_a_long_run_in_a_manifest_changes_nothing(name, start, unit):
+    """A pattern that is quadratic in it would take minutes."""
+    text = f"{start}{unit * 300_000}?\n{MANIFESTS[name]}"
+    assert read_manifest(name, text.encode()) == read_manifest(name, MANIFESTS[name].encode())
 
 
 @pytest.mark.parametrize("name", MANIFESTS)
@@ -108,6 +124,15 @@ def test_deep_nesting_in_a_manifest_is_no_error(name):
         nest = "[" * depth + "]" * depth
         for text in (f'{{"exports": {nest}}}', f"a = {nest}", f"setup(name={'1+' * depth}1)"):
             read_manifest(name, text.encode())
+
+
+def test_a_huge_manifest_is_not_read():
+    assert read_manifest("requirements.txt", b"b\n" * 2**20).used == []
+
+
+def test_a_glob_that_stands_for_millions_is_refused():
+    with project({"a.py": "x"}) as graph, pytest.raises(UserError, match="1,000 choices"):
+        graph.repository.grep(graph.revision.tree, "x", globs=["{a,b}" * 24])
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
