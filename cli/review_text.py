@@ -24,7 +24,13 @@ Line = Sequence[Part]
 
 SEVERITY = {"P0": "bold red", "P1": "bold yellow", "P2": "bold blue"}
 _VERDICT = {"blocking": "red", "comments": "blue", "clean": "green", "incomplete": "yellow"}
-_CHANGE = {"added": "green", "removed": "red", "signature": "yellow", "body": ""}
+_CHANGE = {
+    "added": "green",
+    "removed": "red",
+    "signature": "yellow",
+    "body": "",
+    "annotation": "dim",
+}
 _CLAIM = {"confirmed": "green", "contradicted": "red", "unverified": "yellow"}
 _WIDEST = 100
 UNWRAPPED = 100_000  # the width to ask for where a pane does the wrapping

@@ -54,7 +54,7 @@ class Reading:
             CallerCoverage(
                 use.repo, use.path, use.line, callee.symbol, self._ledger.covers(*around)
             )
-            for use, callee, around in (each for each in step.callers if each.required)
+            for use, callee, around, _ in (each for each in step.callers if each.required)
         ]
 
     def falls_short(self, thorough: bool) -> bool:

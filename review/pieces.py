@@ -35,11 +35,12 @@ class Caller(NamedTuple):
     use: Use
     callee: Symbol
     around: Read  # more than the one line that a search shows
+    runs_differently: bool = True  # False if only the callee's annotations changed
 
     @property
     def required(self) -> bool:
         """A test, or a call through an interface that may go elsewhere, is only a lead."""
-        return not (self.use.via or is_test(self.use.path))
+        return self.runs_differently and not (self.use.via or is_test(self.use.path))
 
 
 def piece_of(diff: FileDiff, source: Source, whole: FileDiff | None = None) -> Piece:
@@ -146,13 +147,15 @@ def callers_to_open(pieces: list[Piece], dossier: Dossier, source: Source) -> li
         if each.callers and any(_touches(piece.diff, each) for piece in pieces)
     ]
     pairs = [pair for turn in zip_longest(*queues) for pair in turn if pair]
+    annotated = [each.symbol for each in dossier.impact.symbols if each.change == "annotation"]
     callers: list[Caller] = []
     for use, callee in sorted(pairs, key=lambda pair: (is_test(pair[0].path), bool(pair[0].via))):
         if len(callers) == _CALLERS_OF_PASS or (callers and is_test(callers[-1].use.path)):
             break
         if (use.repo, use.path, use.line) not in taken:
             taken.add((use.repo, use.path, use.line))
-            callers.append(Caller(use, callee, around_line(use.repo, use.path, use.line, source)))
+            around = around_line(use.repo, use.path, use.line, source)
+            callers.append(Caller(use, callee, around, callee not in annotated))
     return callers
 
 

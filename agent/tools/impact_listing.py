@@ -18,7 +18,13 @@ from .listing import (
     use_rows,
 )
 
-_STYLES = {"added": "green", "removed": "red", "signature": "yellow", "body": "blue"}
+_STYLES = {
+    "added": "green",
+    "removed": "red",
+    "signature": "yellow",
+    "body": "blue",
+    "annotation": "dim",
+}
 _USES_SHOWN = 3
 
 
@@ -94,7 +100,7 @@ def _changed_rows(impact: Impact, home: str) -> Iterator[Row]:
     for each in by_risk(impact.symbols):
         count = [(f", {text}", "") for text in [uses_outside(each)] if text]
         yield Row(
-            ((f"{each.change:<10}", _STYLES[each.change]), *symbol_label(each.symbol, home), *count)
+            ((f"{each.change:<9} ", _STYLES[each.change]), *symbol_label(each.symbol, home), *count)
         )
 
 

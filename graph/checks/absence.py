@@ -17,7 +17,6 @@ from ...indexer.facts import (
     PARTIAL,
     TOP,
     TYPE_KINDS,
-    WRAPPED,
     WRITE,
 )
 from ..queries.implementations import subtypes
@@ -35,10 +34,11 @@ from ..resolve.values import (
     options,
 )
 from .comparison import source_lines
+from .damage import is_wrapped, may_hide
 from .dialects import dialect_of
 
 # Outside bases that bring no member a repository would also define.
-_MARKERS = frozenset(
+MARKERS = frozenset(
     {
         "ABC",
         "Generic",
@@ -85,9 +85,9 @@ def files_of(module: Module) -> list[File]:
     return [file for file in files if file.rules is module.rules and file.facts.package]
 
 
-def is_whole(file: File) -> bool:
+def is_whole(file: File, name: str = "") -> bool:
     makers = dialect_of(file).name_makers
-    return not (file.in_library or file.facts.problem or any(map(file.sites, makers)))
+    return not (file.in_library or may_hide(file, name) or any(map(file.sites, makers)))
 
 
 def _makes_members(part: Node) -> bool:
@@ -95,11 +95,13 @@ def _makes_members(part: Node) -> bool:
     lines = [
         file.term(at).line for word in dialect_of(file).member_makers for at in file.sites(word)
     ]
-    return bool(part.flags & WRAPPED) or any(found.start <= line <= found.end for line in lines)
+    return is_wrapped(part) or any(found.start <= line <= found.end for line in lines)
 
 
-def closed_files(module: Value, seen: frozenset[File] = frozenset()) -> list[File] | None:
-    """The files that give a module all its names; None if it may have others."""
+def closed_files(
+    module: Value, wanted: str = "", seen: frozenset[File] = frozenset()
+) -> list[File] | None:
+    """The files that give a module all its names; None if it may have others, or the wanted one."""
     if type(module) is not Module or not (files := files_of(module)):
         return None
     found = [file for file in files if file not in seen]
@@ -110,13 +112,13 @@ def closed_files(module: Value, seen: frozenset[File] = frozenset()) -> list[Fil
             held = [n for n in file.children(module.scope, name) if n.kind != "module"]
             if any(not _is_literal(n) for n in held) or (module.scope, name) in file.imports:
                 return None
-        if not is_whole(file) or _hands_out_exports(file):
+        if not is_whole(file, wanted) or _hands_out_exports(file):
             return None
         if module.scope != TOP and file.node(module.scope).flags & PARTIAL:  # a global namespace
             return None
         for source in wildcards(file, module.scope):
             if type(source) is Module:
-                if (more := closed_files(source, seen.union(found))) is None:
+                if (more := closed_files(source, wanted, seen.union(found))) is None:
                     return None
                 found += more
             elif type_of(source) is None:
@@ -157,21 +159,27 @@ def own_parts(node: Node) -> list[Node]:
     return [part for ancestor in ancestors for part in members.parts(ancestor)]
 
 
-def is_read_whole(node: Node) -> bool:
-    return members.lineage(node).complete and not any(p.file.facts.problem for p in own_parts(node))
+def is_read_whole(node: Node, name: str = "") -> bool:
+    return members.lineage(node).complete and not any(
+        may_hide(p.file, name) for p in own_parts(node)
+    )
 
 
-def is_plain(node: Node) -> bool:
+def is_plain(node: Node, name: str = "") -> bool:
     """Whether every ancestor of a type is in the repository, and was read whole."""
     lineage = members.lineage(node)
     outside = {*lineage.externals, *[t.name for t in lineage.types if t.file.in_library]}
-    return outside <= _MARKERS | {node.file.rules.root_type} and is_read_whole(node)
+    return outside <= MARKERS | {node.file.rules.root_type} and is_read_whole(node, name)
 
 
-def inherits_no_outside_code(node: Node) -> bool:
+def inherits_no_outside_code(node: Node, name: str = "") -> bool:
     """The same, but it may promise to implement interfaces from outside."""
-    if is_plain(node) or not is_read_whole(node) or dialect_of(node.file).dynamic:
-        return is_plain(node)
+    if (
+        (plain := is_plain(node, name))
+        or not is_read_whole(node, name)
+        or dialect_of(node.file).dynamic
+    ):
+        return plain
     bases = [
         b for t in members.lineage(node).types if not t.file.in_library for b in members.bases(t)
     ]
@@ -191,10 +199,13 @@ def _is_interface(base: members.Base) -> bool:
     )
 
 
-def type_lacks(node: Node, name: str, codebases: list[Codebase]) -> bool:
-    """Whether nothing in the repository gives a type the member that the resolver missed."""
+def type_lacks(node: Node, name: str, codebases: list[Codebase], renamed: bool = False) -> bool:
+    """Whether nothing in the repository gives a type the member that the resolver missed.
+
+    What a member was renamed from is not expected of generated code, or of an heir's other bases.
+    """
     rules, dialect = node.file.rules, dialect_of(node.file)
-    if not is_read_whole(node) or node.kind == "extension" or name.startswith("__"):
+    if not is_read_whole(node, name) or node.kind == "extension" or name.startswith("__"):
         return False
     for ancestor in members.lineage(node).types:
         if ancestor.file.in_library:
@@ -203,7 +214,7 @@ def type_lacks(node: Node, name: str, codebases: list[Codebase]) -> bool:
             continue
         if any(members.declared_in(ancestor, hook) for hook in (name, *dialect.catch_alls)):
             return False
-        if any(map(_makes_members, members.parts(ancestor))):
+        if not renamed and any(map(_makes_members, members.parts(ancestor))):
             return False
     may_be_set = dialect.dynamic or dialect.open_fields
     writers = rules.codebase.mentioning(name, rules.owns) if may_be_set else []
@@ -215,7 +226,8 @@ def type_lacks(node: Node, name: str, codebases: list[Codebase]) -> bool:
         return False
     heirs = subtypes(node, codebases)
     return all(
-        is_plain(heir) and not nodes_of(members.member(Instance(heir), name, 0)) for heir in heirs
+        (renamed or is_plain(heir, name)) and not nodes_of(members.member(Instance(heir), name, 0))
+        for heir in heirs
     )
 
 

@@ -11,6 +11,7 @@ from ...indexer.facts import (
     DISCARDED,
     MEMBER,
     PROPERTY,
+    TYPE_KINDS,
 )
 from ..queries.uses import Site, uses
 from ..resolve import flow
@@ -78,8 +79,11 @@ def _gives_plain(node: Node) -> bool:
     ]
     if values and None not in kinds:
         return not any(_AWAITABLE.search(kind or "") for kind in kinds)
-    # What it gives is not known, so it must be a built-in, or stand where nothing is asynchronous.
-    return bool(_BUILT_IN.fullmatch(written)) or not any(map(_ASYNCHRONY.search, lines))
+    # What it gives is not known, so it must be a built-in, one of the repository's own types, or
+    # stand where nothing is asynchronous.
+    named = file.rules.defined(file.names[definition.type]) if definition.type else []
+    is_ours = any(n.kind in TYPE_KINDS for n in named) and all(n.kind != "type" for n in named)
+    return bool(_BUILT_IN.fullmatch(written)) or is_ours or not any(map(_ASYNCHRONY.search, lines))
 
 
 def _members_read(file: File, call: int) -> list[str]:

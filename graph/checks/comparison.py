@@ -25,6 +25,7 @@ from ...indexer.facts import (
     TUPLE,
     TYPE_KINDS,
     UNION,
+    WRAPPED,
     is_symbol,
 )
 from ...indexer.git.diff import FileDiff
@@ -35,7 +36,7 @@ from ..resolve.memo import remembered_once
 if TYPE_CHECKING:
     from ..graph import Graph
 
-Change = Literal["added", "removed", "signature", "body"]
+Change = Literal["added", "removed", "signature", "body", "annotation"]
 Key = tuple[str, ...]
 
 _IN_SIGNATURE = STATIC | ASYNC | ABSTRACT | PRIVATE | PROPERTY
@@ -44,6 +45,7 @@ _MANIFEST = re.compile(
     r"(^|/)(package\.json|composer\.json|go\.mod|pom\.xml|Gemfile|Package\.swift|setup\.(py|cfg)"
     r"|requirements[^/]*|[^/]*\.(toml|gradle(\.kts)?|csproj|props|gemspec)|\.gitmodules)$"
 )
+_TOKEN = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|#.*|\w+|\S""")
 COMMENT = re.compile(r"\s*(//|/\*|\*/|\* |\*$|# |#$)")
 
 
@@ -288,6 +290,31 @@ class _Side:
                 return re.sub(r"""[\s,"']""", "", text[: bracket.start()])
         return ""
 
+    def unannotated(self, node: Node) -> list[str]:
+        """A Python function as tokens, without its annotations, unless a decorator reads them."""
+        is_python = node.file.rules.family == "python"
+        if not is_python or node.kind not in CALLABLE_KINDS or node.flags & WRAPPED:
+            return []
+        above, _, text = "\n".join(self.own(node)).partition("def " + node.name)
+        kept, depth, state = [above], 0, "name"
+        for token in _TOKEN.finditer(text):
+            word = token[0]
+            depth -= word in ")]}"
+            if depth == 0 and word == ":":
+                return [*kept, text[token.end() :]]
+            if depth == 1 and word == "," and state != "result":
+                state = "name"
+            elif depth == 1 and word == "=" and state != "result":
+                state = "default"
+            elif depth == 1 and word == ":" and state == "name":
+                state = "type"
+            elif depth == 0 and word == ")" and state != "result":
+                state = "result"
+            if state in ("name", "default") and (word != "," or depth > 1) and word[0] != "#":
+                kept.append(word)
+            depth += word in "([{"
+        return []
+
     def is_in_method(self, node: Node) -> bool:
         line = node.definition.line
         return node.kind == "field" and any(
@@ -344,7 +371,9 @@ def _change(old: Node, olds: _Side, new: Node, news: _Side) -> Change | None:
     if old.flags == new.flags and olds.whole(old) == news.whole(new):
         return None
     if signature(old) != signature(new) or olds.parameter_list(old) != news.parameter_list(new):
-        return "signature"
+        before, after = olds.unannotated(old), news.unannotated(new)
+        is_same = old.flags == new.flags and before and before == after
+        return "annotation" if is_same else "signature"
     return "body" if olds.own(old) != news.own(new) and not news.is_in_method(new) else None
 
 

@@ -16,7 +16,6 @@ from ...indexer.facts import (
     REST_KEYWORDS,
     STATIC,
     TYPE_KINDS,
-    WRAPPED,
 )
 from ...indexer.languages import language_of
 from ..queries.implementations import implementations, subtypes
@@ -24,8 +23,9 @@ from ..queries.uses import Site, direct_uses
 from ..resolve import calls, flow, members
 from ..resolve.files import File, Node
 from ..resolve.values import FOREIGN, Instance, Tuple
-from . import absence
+from . import absence, outside
 from .comparison import Comparison, source_lines
+from .damage import is_wrapped
 from .dialects import dialect_of
 from .faults import Fault, at, is_as_written, is_conditional
 
@@ -40,10 +40,15 @@ def unimplemented(change: Comparison) -> Iterator[Fault]:
         for member in _lacking(heir):
             if member.name not in lacked:
                 yield from _unimplemented(change, heir, member, _evidence(change, heir))
-    for _, new, how in change.pairs:
-        holder = new and how != "body" and new.flags & ABSTRACT and members.holder(new)
-        if new and holder and dialect_of(new.file).implements == "used":
-            yield from _no_longer_satisfied(change, holder, new)
+    for pair in change.pairs:
+        old, new, how = pair
+        if how == "body" or dialect_of(pair.node.file).implements != "used":
+            continue
+        wanted = [new] if new and new.flags & ABSTRACT else []
+        wanted += map(change.new_node, members.overridden(old)) if old and not wanted else []
+        for method in filter(None, wanted):
+            if holder := members.holder(method):
+                yield from _no_longer_satisfied(change, holder, method)
 
 
 def _suspects(change: Comparison) -> list[Node]:
@@ -82,10 +87,10 @@ def _lacking(heir: Node) -> list[Node]:
         return []
     if dialect_of(heir.file).implements == "in blocks":
         return [node for node in lacking if _has_block(heir, node)]
-    if not absence.inherits_no_outside_code(heir) or not _must_implement(heir):
+    if not absence.is_read_whole(heir) or not _must_implement(heir):
         return []
-    # An associated type can be inferred, and a standard member inherited from the root type.
-    return [n for n in lacking if n.kind != "type" and not heir.file.rules.library.defined(n.name)]
+    # An associated type can be inferred.
+    return [n for n in lacking if n.kind != "type" and outside.has_known_bases(heir, n.name)]
 
 
 def _must_implement(heir: Node) -> bool:
@@ -95,7 +100,7 @@ def _must_implement(heir: Node) -> bool:
     if heir.kind == "enum" or not (heir.name or language in ("java", "kotlin")):
         return False
     data = [node for node in heir.all_children() if node.kind not in CALLABLE_KINDS]
-    if any(node.flags & WRAPPED for node in [heir, *data]):
+    if any(map(is_wrapped, [heir, *data])):
         return False
     header = " ".join(source_lines(file)[found.start - 1 : found.line + 3]).partition("{")[0]
     if _NEED_NOT_IMPLEMENT.search(header) or (language == "kotlin" and "sealed " in header):
@@ -165,7 +170,7 @@ def _no_longer_satisfied(change: Comparison, interface: Node, method: Node) -> I
     old = change.old_node(interface)
     before = old.file.rules.implicit_subtypes(old) if old else []
     for heir in filter(None, map(change.new_node, before)):
-        if not absence.is_plain(heir):
+        if not outside.has_known_bases(heir, method.name):
             continue
         own = [n for t in members.lineage(heir).types for n in members.declared_in(t, method.name)]
         if not any(len(n.definition.parameters) == len(method.definition.parameters) for n in own):
@@ -241,14 +246,22 @@ def _mismatch(lower: Node, upper: Node | None, was: Node) -> str:
         n for t in members.lineage(holder).types[1:] for n in members.declared_in(t, lower.name)
     ]
     if lower.flags & OVERRIDE and not any(_fills(lower, other) for other in above):
-        is_known = absence.is_plain(holder) or dialect_of(lower.file).implements == "in blocks"
+        in_block = dialect_of(lower.file).implements == "in blocks"
+        is_known = in_block and not lower.file.rules.library.defined(lower.name)
         ancestors = members.lineage(holder).types
         still_below = any(t.name == (was.parent or was).name for t in ancestors[1:])
-        if is_known and still_below and not lower.file.rules.library.defined(lower.name):
+        if still_below and (is_known or _has_no_other_base(holder, lower.name)):
             return f"`{lower.qualified}` is declared as an override, and now overrides nothing."
     if upper and upper in above and not lower.file.rules.overloads and not _matches(lower, upper):
         return f"`{lower.qualified}` cannot take the arguments that its base takes."
     return ""
+
+
+def _has_no_other_base(holder: Node, name: str) -> bool:
+    """An interface from outside brings no code, but may have a method to override."""
+    is_standard = holder.file.rules.library.defined(name) and not absence.is_plain(holder)
+    is_named = set(members.lineage(holder).externals) <= absence.MARKERS
+    return is_named and not is_standard and outside.has_known_bases(holder, name)
 
 
 def _matches(lower: Node, upper: Node) -> bool:

@@ -24,6 +24,7 @@ class Dialect(NamedTuple):
     # Whether an override must say so, or only tends to in files where others do.
     marks_overrides: Literal["always", "often", "never"] = "never"
     shared_imports: bool = False  # what one file imports can give names to others
+    extends_all: bool = False  # the standard library gives members to types that never ask
     copies: bool = False  # every class can be constructed from another of its kind
     hides_members: bool = False  # an import, or a lambda's own receiver, can take a bare name
     inherits_constructors: bool = False  # even when it has some of its own
@@ -97,8 +98,15 @@ _DIALECTS = {
     "java": Dialect(marks_overrides="often"),
     "kotlin": Dialect(hides_members=True, marks_overrides="always", awaiting="implied"),
     "csharp": Dialect(marks_overrides="always", shared_imports=True),
-    "rust": Dialect(implements="in blocks", private_to="subtree", macros=True, awaiting="to run"),
+    "rust": Dialect(
+        implements="in blocks",
+        private_to="subtree",
+        macros=True,
+        awaiting="to run",
+        extends_all=True,
+    ),
     "swift": Dialect(
+        extends_all=True,
         inherits_constructors=True,
         shared_imports=True,
         system_names="Result",
@@ -108,6 +116,7 @@ _DIALECTS = {
     "c": _C,
     "cpp": _C,
     "ruby": Dialect(
+        extends_all=True,
         hash_as_keywords=True,
         dynamic=True,
         catch_alls=("method_missing", "const_missing"),

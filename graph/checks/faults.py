@@ -3,11 +3,12 @@
 import re
 from typing import Literal, NamedTuple
 
-from ...indexer.facts import CONDITIONAL, GUARDED, LAMBDA, TEST, WRAPPED
+from ...indexer.facts import CONDITIONAL, GUARDED, LAMBDA, TEST
 from ..paths import is_test
 from ..queries.uses import Site
 from ..resolve.files import File, Node
 from .comparison import source_lines
+from .damage import is_wrapped, may_hide
 
 Check = Literal["removed", "private", "signature", "async", "abstract", "override", "undefined"]
 
@@ -59,7 +60,7 @@ def is_conditional(node: Node) -> bool:
 def is_as_written(node: Node) -> bool:
     """Whether its facts are all that there is to a definition, in every build."""
     file = node.file
-    is_hidden = node.flags & WRAPPED or file.facts.problem or is_conditional(node)
+    is_hidden = is_wrapped(node) or may_hide(file, node.name) or is_conditional(node)
     return not (is_hidden or _has_branches(file, node.definition.line))
 
 
@@ -77,22 +78,26 @@ def may_be_in_lambda(file: File, index: int) -> bool:
     return any(file.term(at).flags & LAMBDA for call in earlier for at in call.arguments)
 
 
-def is_excused(use: Site | Node) -> bool:
+def is_excused(fault: Fault) -> bool:
     """Whether the use may never run as it stands, or is meant to fail."""
-    file = use.file
+    use, file = fault.use, fault.use.file
     if isinstance(use, Site):
         line, owner = use.line, file.node_or_none(use.owner)
         if file.term(use.term).flags & GUARDED:
             return True
     else:
         line, owner = use.definition.line, use
-    if file.facts.problem or file.facts.condition or _NOT_RUN.search(file.path):
+    if may_hide(file, file.names[use.term] if isinstance(use, Site) else ""):
         return True
-    if (owner and is_conditional(owner)) or not file.rules.is_built(file):
+    if _NOT_RUN.search(file.path) or (owner and is_conditional(owner)):
         return True
     lines = source_lines(file)
     top = "\n".join(lines[:10])
-    if _GENERATED.search(top) or "@ts-nocheck" in top:
+    is_apart = file.facts.condition or not file.rules.is_built(file) or _GENERATED.search(top)
+    # A file that contradicts itself is broken wherever it is built, and whoever wrote it.
+    if (
+        is_apart and not (fault.place and fault.place.file.path == file.path)
+    ) or "@ts-nocheck" in top:
         return True
     if _has_branches(file, line) or _EXCUSED.search("\n".join(lines[max(line - 2, 0) : line])):
         return True

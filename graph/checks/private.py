@@ -9,6 +9,7 @@ from ...indexer.facts import (
 )
 from ..queries.uses import Site, direct_uses
 from ..resolve import members
+from ..resolve.files import Node
 from ..resolve.values import (
     Variable,
 )
@@ -17,11 +18,17 @@ from .comparison import Comparison, source_lines
 from .dialects import dialect_of
 from .faults import Fault, at, is_conditional
 
+_FIX = "Keep it visible, or move these uses to something that is."
+
 
 def made_private(change: Comparison) -> Iterator[Fault]:
     """Where a private name still resolves, so that it is not simply missing."""
     for old, new, _ in change.pairs:
-        if not (old and new and new.flags & ~old.flags & PRIVATE) or is_conditional(new):
+        if not (old and new) or is_conditional(new):
+            continue
+        if _left_public(old, new):
+            yield from _used_from_other_packages(change, new)
+        if not new.flags & ~old.flags & PRIVATE:
             continue
         reach = dialect_of(new.file).private_to
         holder = members.holder(new)
@@ -38,8 +45,30 @@ def made_private(change: Comparison) -> Iterator[Fault]:
                 continue
             title = f"`{new.qualified}` was made private and is still used"
             why = "These uses stand where a private definition cannot be seen."
-            fix = "Keep it visible, or move these uses to something that is."
-            yield Fault("private", new.qualified, title, why, fix, at(new), site)
+            yield Fault("private", new.qualified, title, why, _FIX, at(new), site)
+
+
+def _modifiers(node: Node) -> set[str]:
+    header = " ".join(source_lines(node.file)[node.definition.start - 1 : node.definition.line])
+    before = re.split(rf"\b{re.escape(node.name)}\b(?!.*@)", header)[0]
+    return set(re.findall(r"\b(public|protected|private)\b", before))
+
+
+def _left_public(old: Node, new: Node) -> bool:
+    """Java's default is the package, except in an interface or an enum."""
+    if not new.file.path.endswith(".java") or (new.parent and new.parent.kind != "class"):
+        return False
+    # A field's modifiers may stand before another field, on an earlier line.
+    is_read = new.kind != "field" and not new.file.facts.problem
+    return is_read and "public" in _modifiers(old) and not _modifiers(new)
+
+
+def _used_from_other_packages(change: Comparison, new: Node) -> Iterator[Fault]:
+    title = f"`{new.qualified}` is no longer public and is still used"
+    why = "These uses stand in other packages, which cannot see it now."
+    for site in direct_uses({new: None}, change.codebases, guess=False):
+        if site.confidence == "exact" and site.file.facts.package != new.file.facts.package:
+            yield Fault("private", new.qualified, title, why, _FIX, at(new), site)
 
 
 def _is_own(site: Site) -> bool:

@@ -32,13 +32,16 @@ from ..resolve.values import (
     Namespace,
     nodes_of,
 )
-from . import absence
+from . import absence, outside
 from .comparison import COMMENT, Comparison, Edit, is_reported, source_lines
+from .damage import may_hide
 from .dialects import dialect_of
 from .faults import Fault, Place, at, is_conditional
 
 _PROSE = re.compile(r"\.(md|mdx|rst|txt|adoc|rdoc|html|po|api)$|(^|/)(docs?/|[A-Z]{4,}[^/]*$)")
 _SHARED_IMPORT = re.compile(r"\s*(#\s*include|global using|import|require)\b")
+_DEFAULT = re.compile(r"export default\b")
+_MAY_BE_DEFAULT = re.compile(r"\bexport (default\b|=)|\bexports\b|\bas default\b")
 _FIX = "Update these uses, or keep the old name as an alias."
 
 
@@ -59,6 +62,8 @@ def removed(change: Comparison) -> Iterator[Fault]:
     for edit in change.edits.values():
         if edit.old and edit.diff.status in ("deleted", "renamed"):
             yield from _lost_module(change, edit, edit.old)
+        elif edit.old and edit.new:
+            yield from _lost_default(change, edit.old, edit.new)
 
 
 def _fault(loss: _Loss, site: Site) -> Fault:
@@ -108,22 +113,9 @@ def _may_be_missed(change: Comparison, old: Node) -> bool:
     if not (now := change.new_node(holder)):
         return False
     is_hidden = change.new_node(old) is not None
-    if not absence.is_plain(now) and not _was_its_own(old):
+    if not outside.has_known_bases(now, old.name) and not outside.overrode_nothing(change, old):
         return False
     return is_hidden or not nodes_of(members.member(Instance(now), old.name, READ))
-
-
-def _was_its_own(old: Node) -> bool:
-    """Whether no base, in the repository or outside it, can have had a member to take its place."""
-    dialect = dialect_of(old.file)
-    if dialect.dynamic or old.flags & OVERRIDE or old.file.rules.library.defined(old.name):
-        return False
-    if dialect.marks_overrides == "often":
-        others_say_so = any(node.flags & OVERRIDE for node in old.file.nodes())
-        return others_say_so or old.kind != "method" or bool(old.flags & PRIVATE)
-    return dialect.marks_overrides == "always" or bool(
-        old.flags & PRIVATE and old.file.rules.family != "swift"
-    )
 
 
 def _is_top(node: Node) -> bool:
@@ -173,15 +165,27 @@ def _lost_name(change: Comparison, file: File, index: int) -> _Loss | None:
         nodes = [node for node in nodes_of(was) if not node.file.in_library]
         from_module = type(absence.receiver_of(old, before)) is Module and type(was) is not Foreign
         is_exact = (type(was) is Named and nodes) or type(was) is Module or (from_module and was)
-        if not is_exact or old.term(before).op != term.op or any(map(is_conditional, nodes)):
+        if not is_exact or old.term(before).op != term.op:
             continue
-        if any(each.facts.problem for each in (old, *[node.file for node in nodes])):
+        if any(is_conditional(node) and not outside.is_renamed(change, node) for node in nodes):
+            continue
+        if may_hide(old, name) or any(_may_be_misread(change, node) for node in nodes):
             continue
         target = sites.entity(nodes[0]) if nodes else None
         lacks = _scope_lacks if term.op == NAME else _receiver_lacks
         if lacks(change, (file, index), (old, before), target) and not _is_made(change, name, file):
             return _loss(change, (old, before), target)
     return None
+
+
+def _may_be_misread(change: Comparison, old: Node) -> bool:
+    """Damage can drop a definition that is still there, or move it to another scope."""
+    edit = next((edit for edit in change.edits.values() if edit.old is old.file), None)
+    if not (edit and edit.new and (old.file.facts.problem or edit.new.facts.problem)):
+        return may_hide(old.file, old.name)
+    is_left = old.definition.line in edit.old_line.values() or edit.new.defined(old.name)
+    is_written = any(re.search(rf"\b{re.escape(old.name)}\b", text) for text in edit.added.values())
+    return bool(is_left) or is_written or may_hide(edit.new, old.name)
 
 
 Located = tuple[File, int]
@@ -196,7 +200,9 @@ def _receiver_lacks(change: Comparison, new: Located, old: Located, target: Node
         is_submodule = target is None and type(flow.referent(*old)) is Module
         if type(before) is not Module or (is_submodule and absence.may_be_built(file, name)):
             return False
-        return (is_submodule and not receiver.files) or absence.closed_files(receiver) is not None
+        return (is_submodule and not receiver.files) or absence.closed_files(
+            receiver, name
+        ) is not None
     if type(receiver) is Namespace:
         same = type(before) is Namespace and before.names == receiver.names
         return same and target is not None and not change.adds_dependency()
@@ -216,8 +222,10 @@ def _member_is_gone(change: Comparison, holder: Node, target: Node) -> bool:
     moved = [p.node for p in change.pairs if p.change == "added" and p.node.name == target.name]
     if any(node.is_member or node.flags & EXTENDS for node in moved):
         return False
-    is_known = absence.is_plain(holder) or (_was_its_own(target) and _keeps_bases(change, holder))
-    return is_known and absence.type_lacks(holder, target.name, change.codebases)
+    was_own = outside.overrode_nothing(change, target) and _keeps_bases(change, holder)
+    renamed = was_own and outside.is_renamed(change, target)
+    is_known = was_own or outside.has_known_bases(holder, target.name)
+    return is_known and absence.type_lacks(holder, target.name, change.codebases, renamed)
 
 
 def _keeps_bases(change: Comparison, holder: Node) -> bool:
@@ -228,7 +236,7 @@ def _keeps_bases(change: Comparison, holder: Node) -> bool:
 def _scope_lacks(change: Comparison, new: Located, old: Located, target: Node | None) -> bool:
     (file, index), name = new, new[0].names[new[1]]
     term, dialect = file.term(index), dialect_of(file)
-    if type(flow.referent(*new)) not in (External, Namespace) or not absence.is_whole(file):
+    if type(flow.referent(*new)) not in (External, Namespace) or not absence.is_whole(file, name):
         return False
     # A name in a list of exports is no import of it.
     if any(i.alias == name and i.term != index for i in file.facts.imports):
@@ -355,14 +363,34 @@ def _moved(new: Node) -> str:
     return f"`{new.qualified}` moved to {new.file.path} and is still used from its old place"
 
 
+def _importers(change: Comparison, old: File) -> list[File]:
+    """The files of head that may import it."""
+    keys = old.rules.module_keys(old)
+    words = [*["/" + key for key in keys], *keys]
+    found = [f for c in change.codebases for w in words for f in c.mentioning(w, old.rules.owns)]
+    return list(dict.fromkeys(found))
+
+
+def _lost_default(change: Comparison, old: File, new: File) -> Iterator[Fault]:
+    """The resolver lets a module without a default export stand for it, as CommonJS does."""
+    exports = [line for line, text in enumerate(source_lines(old), 1) if _DEFAULT.match(text)]
+    if not exports or (TOP, "default") not in old.imports or new.facts.problem:
+        return
+    if (TOP, "default") in new.imports or _MAY_BE_DEFAULT.search("\n".join(source_lines(new))):
+        return
+    title = f"{new.path} has no default export now, and it is still imported"
+    loss = _Loss(new.path, title, Place(old, exports[0], "old"))
+    for file in _importers(change, old):
+        for index in file.sites("default"):
+            receiver = absence.receiver_of(file, index)
+            if type(receiver) is Module and receiver.files == (new,):
+                yield _fault(loss, Site(file, index, IMPORT, "exact"))
+
+
 def _lost_module(change: Comparison, edit: Edit, old: File) -> Iterator[Fault]:
     went = f"moved to {edit.diff.path}" if edit.diff.status == "renamed" else "was removed"
     loss = _Loss(old.path, f"{old.path} {went} and is still imported", Place(old, 1, "old"))
-    keys = old.rules.module_keys(old)
-    words = [*["/" + key for key in keys], *keys]
-    for file in {
-        f: None for c in change.codebases for w in words for f in c.mentioning(w, old.rules.owns)
-    }:
+    for file in _importers(change, old):
         for index in file.sites():
             term = file.term(index)
             if term.role != IMPORT or absence.is_found(now := flow.referent(file, index)):

@@ -1,5 +1,6 @@
 """A signature no longer fits a call: too many arguments, an unknown keyword, or a missing one."""
 
+import re
 from collections.abc import Iterator
 
 from ...indexer.facts import (
@@ -24,11 +25,13 @@ from ..queries.uses import Site, direct_uses, uses
 from ..resolve import calls, flow, members, overloads, sites
 from ..resolve.files import File, Node
 from ..resolve.values import FOREIGN, Named
-from . import absence
-from .comparison import Comparison, Pair
+from . import absence, outside
+from .comparison import Comparison, Pair, source_lines
+from .damage import decorators
 from .dialects import dialect_of
 from .faults import Fault, at, is_as_written, may_be_in_lambda
 
+_REORDERS = re.compile(r"(?i)kw_only|\binit *=|InitVar")
 _ANY_MORE = Parameter("", flags=REST)
 
 
@@ -50,6 +53,9 @@ def signatures(change: Comparison) -> Iterator[Fault]:
 def _narrowed(change: Comparison, pair: Pair) -> list[Node]:
     """The definitions in head whose unchanged calls may no longer fit."""
     old, new = pair.old, pair.new
+    if pair.node.kind == "field" and (holder := members.holder(pair.node)):
+        holder = holder if new else change.new_node(holder)
+        return [holder] if holder and _fields(holder) else []
     if pair.change == "body" or pair.node.kind not in CALLABLE_KINDS | TYPE_KINDS:
         return []
     if old and new:
@@ -66,10 +72,37 @@ def _narrowed(change: Comparison, pair: Pair) -> list[Node]:
     return [node for node in map(change.new_node, others) if node and node.kind in CALLABLE_KINDS]
 
 
+def _fields(built: Node) -> tuple[Parameter, ...]:
+    """What the constructor takes that Python writes for a dataclass without bases."""
+    if built.kind != "class" or not any(d.endswith("dataclass") for d in decorators(built)):
+        return ()
+    found, lines = built.definition, source_lines(built.file)
+    if found.bases or any(map(_REORDERS.search, lines[found.start - 1 : found.end])):
+        return ()
+    fields = [n for n in built.all_children() if n.kind not in CALLABLE_KINDS | TYPE_KINDS]
+    texts = {n.name: " ".join(lines[n.definition.line - 1 : n.definition.end]) for n in fields}
+    return tuple(
+        [
+            Parameter(name, flags=OPTIONAL * ("=" in text or text.count("[") > text.count("]")))
+            for name, text in texts.items()
+            if re.match(rf"\s*{name} *:", text) and "ClassVar" not in text
+        ]
+    )
+
+
+def _forms(file: File, index: int) -> list[calls.Signature]:
+    callee = flow.referent(file, index)
+    forms = calls.signatures(callee, file.term(index).role)
+    if type(callee) is Named and len(forms) == 1 and (fields := _fields(callee.nodes[0])):
+        is_written = forms[0].node and not forms[0].node.file.in_library
+        return forms if is_written else [calls.Signature(callee.nodes[0].file, fields)]
+    return forms
+
+
 def _fits_none(file: File, index: int) -> bool:
     """By the facts alone, however uncertain they are."""
     term = file.term(index)
-    forms = calls.signatures(flow.referent(file, index), term.role)
+    forms = _forms(file, index)
     return bool(forms) and all(_reason(file, term, form.parameters) for form in forms)
 
 
@@ -83,7 +116,7 @@ def _misfit(file: File, index: int) -> tuple[Node, str] | None:
         return None
     if sites.role_of(file, index, nodes[0]) != term.role or nodes[0].flags & PROPERTY:
         return None
-    forms = calls.signatures(callee, term.role)
+    forms = _forms(file, index)
     reasons = [_reason(file, term, form.parameters) for form in forms]
     if not reasons or not all(reasons):
         return None
@@ -148,6 +181,10 @@ def _if_new(
     if not was_exact and not change.is_added(file, term.line):
         return
     old = change.old_node(callee)
+    if (file.facts.problem or callee.file.facts.problem) and not _is_sure(
+        change, file, index, callee
+    ):
+        return
     # Early versions of a language with labels wrote none on the first argument.
     is_proven = was_exact and old and not old.file.facts.problem
     if file.rules.labelled_calls and not is_proven and _fits_by_count(term, callee):
@@ -158,7 +195,12 @@ def _if_new(
         return
     site, shown = Site(file, index, term.role, "exact"), callee.qualified
     changed = [p for p in change.pairs if p.change != "body" and p.node.qualified == shown]
-    if pair := next((p for p in changed if p.new is callee or not p.new), None):
+    changed = [p for p in changed if p.new is callee or not p.new]
+    if _fields(callee):
+        changed += [
+            p for p in change.pairs if p.node.kind == "field" and p.node.parent in (old, callee)
+        ]
+    if pair := next(iter(changed), None):
         title = f"The new signature of `{shown}` no longer fits its callers"
         fix = "Update these calls, or keep the old way to call it, as with a default."
         place = at(pair.node, "new" if pair.new else "old")
@@ -167,6 +209,16 @@ def _if_new(
         fix = f"Pass what {callee.file.path}:{callee.definition.line} takes."
     why = f"The call of `{name}` at {file.path}:{term.line} {reason}."
     yield Fault("signature", shown, title, why, fix, place, site)
+
+
+def _is_sure(change: Comparison, file: File, index: int, callee: Node) -> bool:
+    """Amid damage, only an untouched call counts, of parameters that were read as written."""
+    if change.is_added(file, file.term(index).line) or change.old_node(callee) is None:
+        return False
+    found = callee.definition
+    text = " ".join(source_lines(callee.file)[found.line - 1 : found.end])
+    written = re.search(rf"{re.escape(callee.name)} *\(([^()=]*)\)", text)
+    return written is not None and written[1].count(",") + 1 == max(len(found.parameters), 1)
 
 
 def _fits_by_count(term: Term, callee: Node) -> bool:
@@ -212,7 +264,9 @@ def _may_be_overloaded_outside(change: Comparison, file: File, index: int, calle
     is_standard = bool(file.rules.library.defined(name))
     receiver = absence.type_of(absence.receiver_of(file, index))
     types = [receiver] if receiver else absence.types_around(file, term.owner)
-    if not callee.flags & EXTENDS and all(map(absence.is_plain, filter(None, [*types, holder]))):
+    if not callee.flags & EXTENDS and all(
+        absence.is_plain(t, name) or outside.has_known_bases(t, name) for t in [*types, holder] if t
+    ):
         return is_standard and not holder
     # An untouched call of an overload that is still there has not turned to an inherited one.
     dropped = any(pair.change == "removed" and pair.node.name == name for pair in change.pairs)

@@ -76,7 +76,7 @@ def _lacking(change: Comparison, file: File, index: int) -> str:
     if found and type(receiver) is Module:
         return ""
     if type(receiver) is Module:
-        files = absence.closed_files(receiver)
+        files = absence.closed_files(receiver, name)
         if (
             not files
             or file in receiver.files
@@ -98,11 +98,13 @@ def _lacking(change: Comparison, file: File, index: int) -> str:
 
 def _class_lacks(change: Comparison, holder: Node, user: File, name: str) -> bool:
     rules = user.rules
-    if holder.kind in ("enum", "object") or not absence.inherits_no_outside_code(holder):
+    if holder.kind in ("enum", "object") or not absence.inherits_no_outside_code(holder, name):
         return False
     parts = absence.own_parts(holder)
-    # Java's extractor knows which annotations generate code.
-    if language_of(holder.file.path) != "java" and any(map(absence.is_annotated, parts)):
+    # The facts of Java and Python tell which annotations may generate code.
+    if language_of(holder.file.path) not in ("java", "python") and any(
+        map(absence.is_annotated, parts)
+    ):
         return False
     if rules.library.defined(name) or rules.defined(name):
         return False

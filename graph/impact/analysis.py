@@ -94,7 +94,7 @@ def _limits(change: Comparison) -> list[str]:
     files = [edit.new for edit in change.edits.values() if edit.new and edit.new.facts.problem]
     named = ", ".join([f"{file.path} ({file.facts.problem})" for file in files[:5]])
     more = f" and {len(files) - 5:,} more" if len(files) > 5 else ""
-    return [f"The graph checks skip {named}{more}."] if files else []
+    return [f"The graph checks may miss faults in {named}{more}."] if files else []
 
 
 def _calls_any(node: Node) -> bool:

@@ -9,7 +9,7 @@ from ..answers import Linked, Symbol, TestFile, Use
 
 class ChangedSymbol(Struct):
     symbol: Symbol  # in head; in base if it was removed
-    change: Literal["added", "removed", "signature", "body"]
+    change: Literal["added", "removed", "signature", "body", "annotation"]
     callers: list[Use] = []  # outside the diff, ranked and capped
     total_callers: int = 0
     more_callers: bool = False  # its name is so common that only the nearest files were searched

@@ -44,7 +44,7 @@ class _Bounds(NamedTuple):
     onward_definitions: int
 
 
-_TIGHT = _Bounds(200, 6, 30, 24)
+_TIGHT = _Bounds(120, 5, 20, 12)
 _SMALL_REPOSITORY = 400  # sources; all of them parse in about a second
 _WIDE = _Bounds(10_000, _SMALL_REPOSITORY, 10_000, 200)
 
@@ -61,6 +61,8 @@ class Reach:
         roots = [root for root in self._roots if not is_test_case(root)]
         share = bounds.direct_files // (sum(not is_test_case(p.node) for p in change.pairs) or 1)
         self._most = max(share, bounds.files_for_a_name) if bounded else None
+        if self._most:
+            self._walk.prepare(roots, self._most)
         for root in roots:
             self._walk.users(root, self._most)
         self._start = len(self._walk.known), len(self._walk.searched)

@@ -5,7 +5,7 @@ from ..answers import Symbol, Use
 from ..paths import is_test
 from .model import ChangedSymbol, Impact
 
-_ORDER = ("removed", "signature", "body", "added")
+_ORDER = ("removed", "signature", "body", "annotation", "added")
 _CALLERS_SHOWN = (5, 3, 1, 0)
 _LONGEST_CODE = 160
 _NAMED = 6

@@ -10,19 +10,34 @@ from itertools import islice
 
 from ..paths import span_under
 from ..resolve.files import Among, Codebase, File
-from ..store.snapshot import Snapshot
+from ..resolve.memo import remembered
 
 
 def nearest_mentioning(
-    snapshot: Snapshot, name: str, origin: str, most: int, among: Among = None
+    codebase: Codebase, name: str, origin: str, most: int, among: Among = None, hint: str = ""
 ) -> list[str]:
-    waiting = filter(among, _outwards(snapshot.may_mention(name), origin))
-    found: list[str] = []
-    while batch := list(islice(waiting, most - len(found))):
-        snapshot.prepare(batch)
-        held = set(snapshot.mentioning(name, set(batch).__contains__))
-        found += [path for path in batch if path in held]
-    return found
+    """Those that mention `hint` as well come first."""
+    found: dict[str, None] = {}
+    for words in ([name, hint], [name]) if hint else ([name],):
+        waiting = (p for p in candidates(codebase, words, origin, among) if p not in found)
+        while batch := list(islice(waiting, most - len(found))):
+            codebase.snapshot.prepare(batch)
+            for word in words:
+                batch = codebase.snapshot.mentioning(word, set(batch).__contains__)
+            found |= dict.fromkeys(batch)
+    # Batches differ with what is indexed, so the order is made anew.
+    return list(_outwards(sorted(found), origin))
+
+
+def candidates(codebase: Codebase, words: list[str], origin: str, among: Among) -> Iterator[str]:
+    """The files that may mention all the words, the nearest first. None is extracted."""
+    paths = [set(_may_mention(codebase, word) or ()) for word in words]
+    return filter(among, _outwards(sorted(paths[0].intersection(*paths[1:])), origin))
+
+
+@remembered
+def _may_mention(codebase: Codebase, name: str) -> list[str]:
+    return codebase.snapshot.may_mention(name)
 
 
 def _outwards(paths: list[str], origin: str) -> Iterator[str]:
@@ -47,12 +62,22 @@ class Nearby:
 
     def mentioning(self, name: str, among: Among = None) -> list[File]:
         if name not in self.searched:
-            snapshot, origin, most = self._codebase.snapshot, self._origin, self._most
-            paths = nearest_mentioning(snapshot, name, origin, most + 1, among)
+            codebase, origin, most = self._codebase, self._origin, self._most
+            hint = "" if self._hint == name else self._hint
+            paths = nearest_mentioning(codebase, name, origin, most + 1, among, hint)
             if len(paths) > most:
                 self.cut = True
-                if self._hint not in ("", name):
-                    hinted = set(nearest_mentioning(snapshot, self._hint, origin, most, among))
-                    paths = snapshot.mentioning(name, hinted.__contains__) + paths
-            self.searched[name] = self._codebase.files(list(dict.fromkeys(paths))[:most])
+                hinted = codebase.snapshot.mentioning(hint, set(paths).__contains__) if hint else []
+                paths.sort(key=lambda path: path not in hinted)
+            self.searched[name] = codebase.files(paths[:most])
         return self.searched[name]
+
+    def likely(self, name: str, among: Among) -> list[str]:
+        """The files that a search for the name will start with, to extract many in one batch."""
+        ways = [[name, self._hint], [name]] if self._hint else [[name]]
+        found = [
+            p
+            for words in ways
+            for p in islice(candidates(self._codebase, words, self._origin, among), self._most + 1)
+        ]
+        return list(dict.fromkeys(found))[: self._most + 1]

@@ -145,7 +145,7 @@ def _candidates(own: Profile, codebases: list[Codebase], nearby: bool) -> list[N
             snapshot.complete()
         for name in names[:_NEAR_NAMES] if nearby else names:
             if nearby:
-                paths = nearest_mentioning(snapshot, name, home.path, _NEAR_FILES, rules.owns)
+                paths = nearest_mentioning(codebase, name, home.path, _NEAR_FILES, rules.owns)
             else:
                 paths = snapshot.mentioning(name, rules.owns)
             for file in codebase.files(paths):

@@ -54,14 +54,18 @@ class Walk:
             self.known[node] = self._search(node, most_files)
         return self.known[node]
 
+    def prepare(self, nodes: list[Node], most_files: int) -> None:
+        """Extract in one batch, on every core, most of what searching for these will read."""
+        if nodes and not (home := nodes[0].file.rules.codebase).snapshot.is_complete:
+            likely = [_nearby(home, n, most_files).likely(n.name, n.file.rules.owns) for n in nodes]
+            home.snapshot.prepare([path for paths in likely for path in paths])
+
     def _search(self, node: Node, most_files: int | None) -> Users:
         codebases, cut = self._codebases(node), False
         if most_files is None:
             found = uses(node, codebases)
         else:
-            holder = members.holder(node)
-            hint = holder.name if holder else ""
-            near = [Nearby(codebase, node.file.path, most_files, hint) for codebase in codebases]
+            near = [_nearby(codebase, node, most_files) for codebase in codebases]
             for part in near:
                 part.mentioning(node.name, node.file.rules.owns)
             # To guess is to read every file that holds the name.
@@ -92,6 +96,11 @@ class Walk:
                 if user not in distances and not is_test_case(user):
                     distances[user] = distance
                     waiting.append(user)
+
+
+def _nearby(codebase: Codebase, node: Node, most_files: int) -> Nearby:
+    holder = members.holder(node)
+    return Nearby(codebase, node.file.path, most_files, holder.name if holder else "")
 
 
 def _can_run(site: Site, node: Node) -> bool:

@@ -63,7 +63,10 @@ def marks(found):
     [
         ("return 1 => return 3", {"Tax.rate": "body"}),
         ("year=2020 => year=2021", {"Tax.rate": "signature"}),
-        ("(tax: Tax) => (tax: Tax) -> int", {"levy": "signature"}),
+        ("(tax: Tax) => (tax: Tax) -> int", {"levy": "annotation"}),
+        ("(tax: Tax) => (tax: dict[str, Tax] | None,)", {"levy": "annotation"}),
+        ("(tax: Tax) => (tax: int = 0)", {"levy": "signature"}),
+        ("(tax: Tax) => (*, tax)", {"levy": "signature"}),
         ("class Tax: => class Tax(Base):", {"Tax": "signature"}),
         ("def spare => def extra", {"Tax.extra": "added", "Tax.spare": "removed"}),
         ("class Tax: => # A note.\n\n\nclass Tax:\n    # Another.", {}),
@@ -131,10 +134,10 @@ def test_a_walk_that_stops_says_so_and_calls_nothing_untested(impact, monkeypatc
 def test_a_bounded_search_is_the_same_with_and_without_an_index():
     files = {f"{folder}/m{n}.py": f"run({folder}{n})\n" for folder in "abc" for n in range(5)}
     with project(files | {"b/a.py": "# run\n"}) as graph:
-        before = nearest_mentioning(graph.snapshot, "run", "b/m0.py", 6)
+        before = nearest_mentioning(graph.codebase, "run", "b/m0.py", 6)
         assert graph.snapshot.extracted == 7
         graph.snapshot.complete()
-        assert nearest_mentioning(graph.snapshot, "run", "b/m0.py", 6) == before
+        assert nearest_mentioning(graph.codebase, "run", "b/m0.py", 6) == before
     assert before == [*[f"b/m{n}.py" for n in range(5)], "a/m0.py"]
 
 
