@@ -32,9 +32,9 @@ def matching(rows: list[Row[T]], typed: str) -> list[Row[T]]:
 class Picker(ModalScreen[T | None]):
     DEFAULT_CSS = """
     Picker { align: center top; }
-    Picker > Vertical { width: 90%; max-width: 100; height: 80%; max-height: 26; margin-top: 2; }
+    Picker > Vertical { width: 100%; max-width: 100; height: 80%; max-height: 26; margin-top: 1; }
     Picker Input, Picker Input:focus { border: none; height: 1; padding: 0; margin-bottom: 1; }
-    Picker Table { height: 1fr; scrollbar-size: 0 1; scrollbar-color: ansi_bright_black; }
+    Picker Table { height: 1fr; }
     Picker Static { height: auto; max-height: 4; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -113,10 +113,10 @@ class Confirm(ModalScreen[bool]):
 
     DEFAULT_CSS = """
     Confirm { align: center middle; }
-    Confirm > Vertical { width: 90%; max-width: 100; height: auto; }
+    Confirm > Vertical { width: 100%; max-width: 100; height: auto; }
     Confirm.-detailed > Vertical { height: 85%; }
     Confirm Static { margin-bottom: 1; }
-    Confirm Reader { height: 1fr; margin-bottom: 1; scrollbar-size: 0 1; }
+    Confirm Reader { height: 1fr; margin-bottom: 1; }
     Confirm KeyBar { padding: 0; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [

@@ -151,7 +151,8 @@ class LiveScreen(Screen[None], Generic[T]):
 
     def _hear(self, event: Event) -> None:
         before, message = self._tasks.get(event.task), " ".join(event.message.split())
-        if not (before and (event.done or event.message == before.message) and not event.warning):
+        is_call = message.startswith(f"{event.task}: ") and not event.done
+        if is_call or event.warning or not before:
             self._said.add([[(f"{self._elapsed()}  ", "dim"), (message, "yellow" * event.warning)]])
         self._tasks[event.task] = event._replace(message=message)
         self._list()

@@ -59,7 +59,7 @@ _KEYS = {
 
 
 def open_run(shell: "Shell", run: int) -> None:
-    shell.lane.run(partial(_read, run), lambda state: shell.push_screen(RunScreen(shell, state)))
+    shell.ask(partial(_read, run), lambda state: shell.push_screen(RunScreen(shell, state)))
 
 
 def triage(shell: "Shell", run: int) -> None:
@@ -74,7 +74,7 @@ def triage(shell: "Shell", run: int) -> None:
                 report = split_lines(to_markdown(state.chosen()))
                 shell.push_screen(TextScreen(state.run.name, [[line] for line in report]))
             if ending in POSTING:
-                shell.lane.run(lambda: _account(state.review), partial(confirm, ending))
+                shell.ask(lambda: _account(state.review), partial(confirm, ending), network=True)
             elif ending:
                 shell.lane.run(partial(_end, run, ending), lambda _said: None)
 
@@ -91,7 +91,7 @@ def triage(shell: "Shell", run: int) -> None:
         state, reviewer = found
         shell.push_screen(TriageScreen(state, reviewer), left)
 
-    shell.lane.run(opened, push)
+    shell.ask(opened, push)
 
 
 def publish(shell: "Shell", run: int) -> None:
@@ -105,12 +105,14 @@ def publish(shell: "Shell", run: int) -> None:
 
     def confirm(found: tuple[Triage, Publication, str]) -> None:
         state, draft, account = found
+        shell.clear_notifications()
         if draft.post:
             _confirm(shell, state.run.name, account, post_lines(draft.post)[1:], post)
         else:
             tell(shell, _nothing(draft))
 
-    shell.lane.run(drafted, confirm)
+    shell.notify(_("Reading the pull request…"), timeout=2)
+    shell.ask(drafted, confirm, network=True)
 
 
 def _nothing(publication: Publication) -> str:
@@ -127,7 +129,7 @@ def _confirm(
 
     question = _("Post this on {pull} as {account}?").format(pull=name, account=account)
     shell.push_screen(
-        Confirm(_("Publish"), question, lines), lambda yes: yes and shell.lane.run(post, posted)
+        Confirm(_("Publish"), question, lines), lambda yes: yes and shell.network.run(post, posted)
     )
 
 
@@ -191,7 +193,7 @@ class RunScreen(Screen[None]):
     def compose(self) -> ComposeResult:
         yield self._heading
         yield Container(
-            Vertical(titled(self._table, f"#{self._state.run.id}"), classes="list"),
+            Vertical(titled(self._table, f"{_('Run')} {self._state.run.id}"), classes="list"),
             Vertical(self._reader, classes="detail"),
             classes="split",
         )
@@ -208,7 +210,7 @@ class RunScreen(Screen[None]):
 
     def _fill(self, state: Triage) -> None:
         self._state, review = state, state.review
-        posted = (f"  ↑ {_('Published')}" * bool(state.run.published), "green")
+        posted = (f"  {_('posted')}" * bool(state.run.published), "green")
         self._heading.update(styled([(" ".join(wording.subject(review).split()), "bold"), posted]))
         trail = review.trail
         sections: list[tuple[str, str, Section]] = [
@@ -223,7 +225,7 @@ class RunScreen(Screen[None]):
             ),
             (_("Coverage"), "bold", partial(_coverage, review)),
             *(
-                (f"» {each.name}", "", partial(_exchange, review, each))
+                (f"» {each.name}, {_calls(each)}", "", partial(_exchange, review, each))
                 for each in (trail.exchanges if trail else ())
             ),
             *(
@@ -286,8 +288,12 @@ def _coverage(review: Review) -> Iterator[Line]:
         yield [marks["read" if each.read else "unreviewed"], place, (f"  {each.callee}", "dim")]
 
 
+def _calls(exchange: Exchange) -> str:
+    return counted("{count} tool call", "{count} tool calls", len(exchange.calls))
+
+
 def _exchange(review: Review, exchange: Exchange) -> Iterator[Line]:
-    yield [(counted("{count} tool call", "{count} tool calls", len(exchange.calls)), "bold")]
+    yield [(_calls(exchange), "bold")]
     for call in exchange.calls:
         size = counted("{count} character", "{count} characters", call.size)
         result = (f"  {_('failed')}", "red") if call.error else (f"  {size}", "dim")

@@ -35,7 +35,7 @@ from .job import Context, Ending, Job
 from .keys import KeyBar, KeysScreen
 from .lane import Lane
 from .panes import Line, Row, styled
-from .terminal import TerminalApp, complain, handed_over, tell
+from .terminal import STYLES, TerminalApp, complain, handed_over, tell
 
 if TYPE_CHECKING:
     from ...graph.indexing import IndexReport
@@ -70,16 +70,18 @@ class Tabs(Widget):
     current = "home"
 
     def _labels(self) -> dict[str, Text]:
-        def label(number: int, name: str, pad: str) -> Text:
-            full, short = PAGES[name]
+        def label(number: int, name: str, room: int) -> Text:
+            (full, short), pad = PAGES[name], " " * (room > 1)
             if name == self.current:
-                return Text.assemble(" ", (f"{pad}{number} {_(full)}{pad}", "bold reverse"))
+                text = f"{pad}{number} {_(full if room else short)}{pad}"
+                return Text.assemble(" ", (text, "bold reverse"))
             return Text.assemble((f" {pad}{number} ", "cyan"), _(full if pad else short), pad)
 
-        wide, narrow = (
-            {n: label(at, n, pad) for at, n in enumerate(PAGES, 1)} for pad in (" ", "")
+        forms = [{n: label(at, n, room) for at, n in enumerate(PAGES, 1)} for room in (2, 1, 0)]
+        widths = (sum(each.cell_len for each in form.values()) for form in forms)
+        return next(
+            (f for f, w in zip(forms, widths, strict=True) if w <= self.size.width), forms[-1]
         )
-        return wide if sum(each.cell_len for each in wide.values()) <= self.size.width else narrow
 
     def render(self) -> Text:
         return Text(no_wrap=True).join(self._labels().values())
@@ -117,7 +119,7 @@ class Main(Screen[None]):
         yield from (self.tabs, self._body, self.activity, KeyBar())
 
     def on_mount(self) -> None:
-        self.call_after_refresh(self.action_show, self.tabs.current)
+        self.call_after_refresh(lambda: self.action_show(self.tabs.current))
         self.set_interval(_POLL, self._poll)
 
     def on_screen_resume(self) -> None:
@@ -181,14 +183,16 @@ class Main(Screen[None]):
         """What each key of this screen does."""
         rows: dict[str, Row[Callable[[], object]]] = {}
         for node, binding, enabled, _tip in self.active_bindings.values():
-            if enabled and binding.tooltip and binding.action not in rows:
+            if enabled and binding.tooltip and node is not self.app and binding.action not in rows:
                 cells = [_(binding.tooltip), (self.app.get_key_display(binding), "cyan")]
                 run = partial(self.app.run_action, binding.action, node)
                 rows[binding.action] = Row(binding.action, cells, run)
         return list(rows.values())
 
     def action_keys(self) -> None:
-        bindings = (each.binding for each in self.active_bindings.values())
+        bindings = (
+            each.binding for each in self.active_bindings.values() if each.node is not self.app
+        )
         firsts = {each.action: each for each in reversed([*bindings]) if each.tooltip}
         keys = {self.app.get_key_display(e): e.tooltip for e in reversed(firsts.values())}
         self.app.push_screen(KeysScreen(keys | _MOVING))
@@ -214,7 +218,7 @@ class Main(Screen[None]):
 
 class Shell(TerminalApp[None]):
     TITLE = "revgraph"
-    CSS_PATH = ["terminal.tcss", "shell.tcss"]  # noqa: RUF012 (Textual's own type)
+    CSS_PATH = [STYLES, "shell.tcss"]  # noqa: RUF012 (Textual's own type)
 
     def __init__(self, config_file: Path | None = None) -> None:
         super().__init__()
@@ -228,6 +232,7 @@ class Shell(TerminalApp[None]):
         self.watching: Job[None] | None = None
         self.watch_log: deque[Line] = deque(maxlen=_LOG)
         self.main, self.lane = Main(self), Lane(self)
+        self.network = Lane(self)  # apart, as it may wait long
         self._stamp, self._config = self._read_config()
         speak(self._language)
 
@@ -240,6 +245,7 @@ class Shell(TerminalApp[None]):
 
     def on_unmount(self) -> None:
         self.lane.close()
+        self.network.close()
         for job in self.jobs:
             job.cancel()
 
@@ -282,9 +288,17 @@ class Shell(TerminalApp[None]):
             self._stamp = self._stamped()
             self.lane.run(self._read_config, arrive)
 
+    def ask(
+        self, work: Callable[[], T], then: Callable[[T], object], network: bool = False
+    ) -> None:
+        """For work that leads to a screen. If the user has gone to another one, none opens."""
+        asking = self.screen
+        lane = self.network if network else self.lane
+        lane.run(work, lambda result: self.screen is asking and then(result))
+
     def load(self, module: str, then: Callable[[Any], object]) -> None:
         """Import one of our modules beside the interface."""
-        self.lane.run(partial(import_module, f".{module}", __package__), then)
+        self.ask(partial(import_module, f".{module}", __package__), then)
 
     def set_up(self, only: str | None = None) -> None:
         def push(module: Any) -> None:

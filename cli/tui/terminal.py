@@ -11,6 +11,7 @@ import threading
 import traceback
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
 from rich.text import Text
@@ -24,6 +25,8 @@ from ...indexer.base.text import printable
 from ..i18n import _
 
 Result = TypeVar("Result")
+
+STYLES = Path(__file__).with_suffix(".tcss")
 
 _BASE = BUILTIN_THEMES["ansi-dark"]
 _GROUNDS = ("background", "foreground")
@@ -46,7 +49,7 @@ _THEME = replace(
 
 
 class TerminalApp(App[Result]):
-    CSS_PATH = "terminal.tcss"
+    CSS_PATH = STYLES
     ENABLE_COMMAND_PALETTE = False
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+c", f"interrupt({signal.SIGINT:d})", show=False, priority=True)

@@ -10,9 +10,9 @@ from ....review.watch.roster import Roster
 from ....review.watch.settings import WatchSettings
 from ....review.webhook import WebhookSettings
 from ...i18n import N_, _
-from ...rules_text import setting_lines
 from ..panes import Line, Row
-from .page import EDIT_CONFIG, Page, heading
+from .page import EDIT_CONFIG, Page
+from .settings import settings_lines
 
 
 class Channel(NamedTuple):
@@ -90,4 +90,4 @@ class Automation(Page[Channel]):
             yield [value.how]
             every = (each for each in effective(self.shell.config) if each.key != "watch.repos")
             if own := [each for each in every if each.key.startswith(value.keys)]:
-                yield from (*heading(_("Settings")), *setting_lines(own))
+                yield from settings_lines(own)

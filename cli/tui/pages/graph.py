@@ -60,4 +60,4 @@ class Graph(RepositoryPage):
 
         if known := self.repository:
             self.reader.border_subtitle = _("opening…")
-            self.shell.lane.run(lambda: opened(known.spec), push, failed)
+            self.shell.network.run(lambda: opened(known.spec), push, failed)

@@ -17,7 +17,7 @@ from ...review_text import UNWRAPPED
 from .. import work
 from ..dialogs import Confirm
 from ..flow import LiveScreen
-from ..panes import Line, Row
+from ..panes import Line, Row, styled
 from ..terminal import complain, tell
 from .page import FILTER, Page, heading, hint
 
@@ -56,6 +56,9 @@ class Learnings(Page[Learned]):
                 for e in missed
             ),
         ]
+
+    def name_of(self, value: Learned | None) -> str:
+        return styled(self.table.rows[self.table.cursor].cells[1:]).plain if value else ""
 
     def describe(self, value: Learned | None) -> Iterator[Line]:
         if isinstance(value, Entry):

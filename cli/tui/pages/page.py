@@ -43,7 +43,7 @@ class Page(Container, Generic[T]):
         super().__init__()
         self.shell, self.reader = shell, Reader()
         self.table = Table[T]([_(each) for each in self.HEADINGS])
-        self.box = Input(placeholder=_(self.HINT), classes="pane", select_on_focus=False)
+        self.box = Input(placeholder=_(self.HINT), select_on_focus=False)
         self.listing, self.describing = Lane(self), Lane(self)
         self._all: list[Row[T]] | None = None
         self._is_loading = False

@@ -9,10 +9,10 @@ from ....agent.providers.settings import ModelSettings
 from ....agent.providers.survey import Status, log_in, survey
 from ....review.preview import effective
 from ...i18n import N_, _
-from ...rules_text import setting_lines
 from ..panes import Line, Row
 from ..terminal import handed_over
-from .page import EDIT_CONFIG, Page, heading, hint
+from .page import EDIT_CONFIG, Page, hint
+from .settings import settings_lines
 
 _WITH_LOGIN = ("claude", "codex")
 
@@ -49,8 +49,7 @@ class Provider(Page[Status]):
             )
         keys = ModelSettings.__struct_fields__
         chosen = [e for e in effective(self.shell.config) if e.key.partition(".")[0] in keys]
-        yield from heading(_("Settings"))
-        yield from setting_lines(sorted(chosen, key=lambda each: each.source == "default"))
+        yield from settings_lines(chosen)
 
     @property
     def _program(self) -> str:

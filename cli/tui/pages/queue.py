@@ -34,7 +34,6 @@ _STATES = {
 
 
 class Queue(Page[Job]):
-    DEFAULT_CSS = ".-narrow Queue > .detail { layout: horizontal; } Queue Reader { width: 1fr; }"
     TITLE, POLLS, HINT = N_("Jobs"), True, N_("a part of its name")
     HEADINGS = ("ID", N_("Age"), N_("Change"), N_("State"), N_("About"))
     EMPTY = N_("No job yet. Watch a repository with 2 and then w, and start the watch with s.")
@@ -161,7 +160,7 @@ def _row(job: Job) -> Row[Job]:
         (str(job.id), "dim"),
         (age(job.ended or job.created), "dim"),
         (job.name, "cyan"),
-        (_(_STATES[job.state]) + " ↑" * bool(job.published), STYLES[job.state]),
+        (_(_STATES[job.state]) + f", {_('posted')}" * bool(job.published), STYLES[job.state]),
         " ".join((job.reason or job.title).split()),
     ]
     return Row(job.id, cells, job)

@@ -11,13 +11,13 @@ from ....review.history.records import Filter
 from ....review.history.store import History
 from ....review.known import Known, settings_of, watch_list
 from ...i18n import N_, _
-from ...rules_text import setting_lines
 from ...settings import sections
 from ..panes import Line, facts
 from ..terminal import tell
 from .page import FILTER, heading
 from .repository_page import INDEX, MODES, RepositoryPage
 from .runs import run_row
+from .settings import settings_lines
 
 _LAST = 3
 
@@ -53,9 +53,7 @@ class Repositories(RepositoryPage):
             yield [part for cell in run_row(run).cells for part in ("  ", cell)]
         settings, is_whole = settings_of(known, self.shell.config)
         note = "" if is_whole else _("without its own file, as it is not fetched yet")
-        yield from heading(_("Settings"), note)
-        own = [each for each in settings if not each.key.startswith("watch.")]
-        yield from setting_lines(sorted(own, key=lambda each: each.source == "default"))
+        yield from settings_lines([e for e in settings if not e.key.startswith("watch.")], note)
 
     def action_watch(self) -> None:
         if known := self.repository:

@@ -58,7 +58,7 @@ class RepositoryPage(Page[Known]):
 
 
 def repository_row(known: Known) -> Row[Known]:
-    posts = " ↑" * bool(known.watch and known.watch.publish)
+    posts = f", {_('posts')}" * bool(known.watch and known.watch.publish)
     cells = [
         (known.name + f" ({_('here')})" * known.here, "bold" if known.here else ""),
         (_(MODES[known.mode]) + posts, "green") if known.mode else ("-", "dim"),

@@ -32,13 +32,13 @@ def run_row(run: Run) -> Row[Run]:
     word = run.verdict if run.verdict and run.outcome == "complete" else run.outcome
     result = _(_RESULTS[word]) + f" {run.score}/5" * (run.outcome == "complete")
     if run.outcome in ("graph-only", "partial") and run.findings:
-        result, word = f"{result} !{run.findings}", run.verdict or word
+        result, word = f"{result} ({run.findings})", run.verdict or word
     about = (run.reason if run.outcome in ("failed", "skipped") else run.title) or run.head[:7]
     cells = [
         (str(run.id), "dim"),
         (age(run.started.timestamp()), "dim"),
         (run.name, "cyan"),
-        (result + " ↑" * bool(run.published), history_text.STYLES.get(word, "")),
+        (result + f", {_('posted')}" * bool(run.published), history_text.STYLES.get(word, "")),
         " ".join(about.split()),
     ]
     return Row(run.id, cells, run)

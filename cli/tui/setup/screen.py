@@ -138,7 +138,6 @@ class SetupApp(TerminalApp[None]):
     """The set-up alone."""
 
     TITLE = "revgraph setup"
-    CSS_PATH = "../terminal.tcss"
 
     def __init__(self, config_file: Path | None, only: str | None = None) -> None:
         super().__init__()

@@ -1,0 +1,21 @@
+"""Settings with their sources, in the room that a pane has."""
+
+import os
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from ....indexer.base.folders import config_home
+from ....review.preview import Effective
+from ...i18n import _
+from ...rules_text import setting_lines
+from ..panes import Line
+from .page import heading
+
+
+def settings_lines(settings: list[Effective], note: str = "") -> Iterator[Line]:
+    """Those that are set come first. The user's files are named from their folder."""
+    folder = f"{config_home()}{os.sep}"
+    named = (replace(each, source=each.source.removeprefix(folder)) for each in settings)
+    yield from heading(_("Settings"), note)
+    yield from setting_lines(sorted(named, key=lambda each: each.source == "default"))
