@@ -1,4 +1,7 @@
-"""What an expression can stand for. None means that nothing is known."""
+"""What an expression can stand for. None means that nothing is known.
+
+A value that leads to a file is part of a cycle: with `gc=False` it would keep its graph for ever.
+"""
 
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, TypeAlias
@@ -12,7 +15,7 @@ if TYPE_CHECKING:
     from .files import File, Node
 
 
-class Variable(Struct, frozen=True, gc=False):
+class Variable(Struct, frozen=True):
     """A definition's type parameter, or at OWN its `self`. At TOP, a VARIABLE term."""
 
     file: "File"
@@ -24,7 +27,7 @@ OWN = -1
 Bindings: TypeAlias = "dict[Variable | None, Value]"  # None stands for any `self`
 
 
-class Named(Struct, frozen=True, gc=False):
+class Named(Struct, frozen=True):
     """The definitions that a name was found to mean, before anything is done with them."""
 
     nodes: "tuple[Node, ...]"
@@ -32,21 +35,21 @@ class Named(Struct, frozen=True, gc=False):
     accessor: bool = False  # a getter that is read as a property, or a property called as a getter
 
 
-class Instance(Struct, frozen=True, gc=False):
+class Instance(Struct, frozen=True):
     node: "Node"
     arguments: "tuple[Value, ...]" = ()
     captured: "Bindings | None" = None  # a nameless type uses the type parameters around it
 
 
-class ClassOf(Struct, frozen=True, gc=False):
+class ClassOf(Struct, frozen=True):
     instance: "Value"
 
 
-class Super(Struct, frozen=True, gc=False):
+class Super(Struct, frozen=True):
     own: Variable
 
 
-class Function(Struct, frozen=True, gc=False):
+class Function(Struct, frozen=True):
     """A FUNCTION term. Its parts are evaluated late, since a lambda's depend on its callee."""
 
     file: "File"
@@ -54,15 +57,15 @@ class Function(Struct, frozen=True, gc=False):
     captured: "Bindings | None" = None
 
 
-class Tuple(Struct, frozen=True, gc=False):
+class Tuple(Struct, frozen=True):
     items: "tuple[Value, ...]"
 
 
-class Union(Struct, frozen=True, gc=False):
+class Union(Struct, frozen=True):
     options: "tuple[Value, ...]"
 
 
-class Module(Struct, frozen=True, gc=False):
+class Module(Struct, frozen=True):
     """The top of some files, or a scope inside one. `path` is where its submodules are."""
 
     rules: "Rules"
@@ -71,7 +74,7 @@ class Module(Struct, frozen=True, gc=False):
     scope: int = TOP
 
 
-class Namespace(Struct, frozen=True, gc=False):
+class Namespace(Struct, frozen=True):
     """The first of these dotted names that has the wanted member. None of them need exist."""
 
     rules: "Rules"

@@ -89,7 +89,8 @@ class FakeGitHub(GitServer):
         pull = FakePull(self, name, number, user, {"title": title, "body": body} | fields)
         if files:
             pull.push(files)
-        self.pulls[name, number] = pull
+        with self._lock:
+            self.pulls[name, number] = pull
         return pull
 
     def issue(self, name, title, body="", **fields):

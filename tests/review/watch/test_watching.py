@@ -1,9 +1,12 @@
 """What is picked up, when, and within which limits."""
 
+import gc
 import threading
 
 import pytest
 
+from revgraph.graph.graph import Graph
+from revgraph.indexer.git.repository import Repository
 from revgraph.review.watch import chores
 from support.repos import make_repo
 from support.reviews import SHOP
@@ -173,3 +176,16 @@ def test_chores_run_in_their_period_and_a_failing_one_is_shown(rig, monkeypatch)
     assert "ZeroDivisionError" in rig.status.problems[0]
     rig.after(91 * 86400)
     assert (len(ran), rig.states) == (2, [])
+
+
+def test_a_job_leaves_no_graph_or_repository_behind(rig):
+    def alive():
+        gc.collect()
+        return sum(isinstance(each, Graph | Repository) for each in gc.get_objects())
+
+    rig.open()
+    rig.start(backfill=True)
+    before = alive()
+    rig.open(variant(1)), rig.open(variant(2))
+    rig.after()
+    assert (rig.states, alive()) == (["finished"] * 3, before)
