@@ -17,9 +17,9 @@ def doctor(app: App, output: str) -> None:
 
     No model is asked anything, so it costs nothing.
     """
-    from ..checkup import checkup
+    from ...review.setup.checkup import checkup
 
-    checks = list(checkup(app))
+    checks = list(checkup(lambda: app.config))
     if output == "json":
         print_json({"checks": checks})
     else:

@@ -1,1 +1,1 @@
-"""What `revgraph setup` and `revgraph doctor` find out about the forge and repositories."""
+"""What `revgraph setup` and `revgraph doctor` find out: programs, accounts and repositories."""

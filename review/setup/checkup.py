@@ -11,17 +11,17 @@ from typing import Literal
 
 from msgspec import Struct
 
-from ..agent.mcp.client import Client
-from ..agent.providers.settings import McpServer, ModelSettings
-from ..agent.providers.survey import survey
-from ..indexer.base.errors import UserError
-from ..indexer.base.folders import cache_home, data_home
-from ..indexer.base.text import decode
-from ..indexer.extract import extract
-from ..indexer.git.process import Git
-from ..indexer.languages import LANGUAGES
-from ..review.setup.account import accounts
-from .app import App
+from ...agent.mcp.client import Client
+from ...agent.providers.settings import McpServer, ModelSettings
+from ...agent.providers.survey import survey
+from ...indexer.base.config import Config
+from ...indexer.base.errors import UserError
+from ...indexer.base.folders import cache_home, data_home
+from ...indexer.base.text import decode
+from ...indexer.extract import extract
+from ...indexer.git.process import Git
+from ...indexer.languages import LANGUAGES
+from .account import accounts
 
 OLDEST_GIT = (2, 31)
 
@@ -32,7 +32,8 @@ class Check(Struct, frozen=True):
     detail: str
 
 
-def checkup(app: App) -> Iterator[Check]:
+def checkup(load_config: Callable[[], Config]) -> Iterator[Check]:
+    """The config is loaded here, since a broken one is among the things to report."""
     yield _check("git", _git)
     yield _check("grammars", _grammars)
     yield _check("cache", partial(_folder, cache_home, "REVGRAPH_CACHE_HOME"))
@@ -40,7 +41,7 @@ def checkup(app: App) -> Iterator[Check]:
     for account in accounts():
         yield Check(f"{account.forge} token", account.state, account.detail)
     try:
-        settings = app.config.section(ModelSettings)
+        settings = load_config().section(ModelSettings)
         statuses = survey(settings)
     except UserError as error:
         yield Check("config", "problem", str(error))
