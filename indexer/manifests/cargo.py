@@ -1,9 +1,8 @@
 """Cargo.toml: a package's name, its targets and its dependencies. Garbage reads as empty."""
 
-import tomllib
 from typing import Any, NamedTuple
 
-from ..base.text import decode_lines
+from .values import table_at, toml_table
 
 _DEPENDENCY_TABLES = ("dependencies", "dev-dependencies", "build-dependencies", "dev_dependencies")
 
@@ -33,25 +32,22 @@ def crate_name(package: str) -> str:
 
 
 def parse_manifest(data: bytes) -> Manifest:
-    try:
-        whole = tomllib.loads(decode_lines(data))
-    except (ValueError, RecursionError):
-        whole = {}
-    package, library = _table(whole, "package"), _table(whole, "lib")
-    platforms = _table(whole, "target")
-    holders = [whole, *[_table(platforms, platform) for platform in platforms]]
+    whole = toml_table(data)
+    package, library = table_at(whole, "package"), table_at(whole, "lib")
+    platforms = table_at(whole, "target")
+    holders = [whole, *[table_at(platforms, platform) for platform in platforms]]
     lists = [whole.get(kind) for kind in ("bin", "test", "example", "bench")]
     roots = [_text(target, "path") for found in lists if type(found) is list for target in found]
-    patch = _table(whole, "patch")
+    patch = table_at(whole, "patch")
     return Manifest(
         _text(package, "name"),
         _text(package, "version"),
         crate_name(_text(library, "name") or _text(package, "name")),
         _text(library, "path") or "src/lib.rs",
         tuple(filter(None, [*roots, _text(package, "build")])),
-        _dependencies([_table(holder, key) for holder in holders for key in _DEPENDENCY_TABLES]),
-        _dependencies([_table(_table(whole, "workspace"), "dependencies")]),
-        _dependencies([_table(patch, registry) for registry in patch]),
+        _dependencies([table_at(holder, key) for holder in holders for key in _DEPENDENCY_TABLES]),
+        _dependencies([table_at(table_at(whole, "workspace"), "dependencies")]),
+        _dependencies([table_at(patch, registry) for registry in patch]),
         "workspace" in whole,
     )
 
@@ -63,15 +59,11 @@ def _dependencies(tables: list[dict[str, Any]]) -> dict[str, Dependency]:
             _text(entry, "path"),
             entry if type(entry) is str else _text(entry, "version"),
             bool(_text(entry, "package")),
-            _table(table, key).get("workspace") is True,
+            table_at(table, key).get("workspace") is True,
         )
         for table in tables[::-1]
         for key, entry in table.items()
     }
-
-
-def _table(holder: dict[str, Any], key: str) -> dict[str, Any]:
-    return found if type(found := holder.get(key)) is dict else {}
 
 
 def _text(holder: Any, key: str) -> str:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ..base.text import decode_lines
-from .json_values import json_object, strings, table, text
+from .values import json_object, strings, table, text
 
 
 class ComposerPackage(NamedTuple):

@@ -2,11 +2,11 @@
 
 import posixpath
 import re
-import tomllib
 from collections.abc import Callable
 from typing import NamedTuple
 
 from ..base.text import decode_lines
+from .values import table_at, toml_table
 
 _STRING_OR_COMMENT = re.compile(r"""("[^"\n]*"|'[^'\n]*')|//.*|/\*[\s\S]*?(?:\*/|\Z)""")
 _PROJECT = r"""\bproject\s*\(\s*(?:path\s*[:=]\s*)?["']([^"'\n]+)["']"""
@@ -67,13 +67,10 @@ def coordinates(path: str, read: Callable[[str], bytes | None]) -> tuple[str, st
 
 def parse_catalog(data: bytes) -> list[tuple[str, str, str]]:
     """The group, name and version of each library in a libs.versions.toml."""
-    try:
-        catalog = tomllib.loads(decode_lines(data))
-    except (ValueError, RecursionError):
-        return []
-    libraries, versions = catalog.get("libraries"), catalog.get("versions")
+    catalog = toml_table(data)
+    libraries, versions = table_at(catalog, "libraries"), catalog.get("versions")
     found: list[tuple[str, str, str]] = []
-    for entry in libraries.values() if isinstance(libraries, dict) else ():
+    for entry in libraries.values():
         if isinstance(entry, dict):
             version = entry.get("version")
             if isinstance(version, dict) and isinstance(versions, dict):

@@ -4,7 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 from ..base.text import decode_lines
-from .json_values import json_object, strings, table, text
+from .values import json_object, strings, table, text
 
 LIBRARY = ":"  # the specifier that the extractors give to the stubs
 COMPONENTS = ":/"  # and put before a component that is used without an import

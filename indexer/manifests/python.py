@@ -3,13 +3,12 @@
 import ast
 import configparser
 import re
-import tomllib
 import warnings
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from ..base.text import decode_lines
-from .json_values import strings
+from .values import strings, table_at, toml_table
 
 _REQUIREMENT = re.compile(
     r"\s*([A-Za-z0-9][\w.-]*+)\s*+(?:\[[^\]]*\])?\s*+\(?([<>=!~][^;#)\\]*|(?=[;@#\\]|$))"
@@ -25,19 +24,16 @@ class Distribution(NamedTuple):
 
 
 def parse_pyproject(data: bytes) -> Distribution:
-    try:
-        whole = tomllib.loads(decode_lines(data))
-    except (ValueError, RecursionError):
-        whole = {}
-    project, tool = _table(whole, "project"), _table(whole, "tool")
-    poetry = _table(tool, "poetry")
+    whole = toml_table(data)
+    project, tool = table_at(whole, "project"), table_at(whole, "tool")
+    poetry = table_at(tool, "poetry")
     listed = [project.get("dependencies"), project.get("optional-dependencies")]
-    listed += [whole.get("dependency-groups"), _table(tool, "uv").get("dev-dependencies")]
-    groups = [_table(_table(poetry, "group"), name) for name in _table(poetry, "group")]
-    keyed = [_table(holder, "dependencies") for holder in (*groups, poetry)]
+    listed += [whole.get("dependency-groups"), table_at(tool, "uv").get("dev-dependencies")]
+    groups = [table_at(table_at(poetry, "group"), name) for name in table_at(poetry, "group")]
+    keyed = [table_at(holder, "dependencies") for holder in (*groups, poetry)]
     requires = {
         name: _text(spec.get("version") if isinstance(spec, dict) else spec)
-        for table in (_table(poetry, "dev-dependencies"), *keyed)
+        for table in (table_at(poetry, "dev-dependencies"), *keyed)
         for name, spec in table.items()
         if name != "python"
     }
@@ -112,10 +108,6 @@ def _requirements(lines: Iterable[str]) -> dict[str, str]:
         elif (egg := _EGG.search(line)) and not line.lstrip().startswith("#"):
             found.setdefault(egg[1], "")
     return found
-
-
-def _table(holder: dict[str, Any], key: str) -> dict[str, Any]:
-    return found if isinstance(found := holder.get(key), dict) else {}
 
 
 def _text(value: Any) -> str:

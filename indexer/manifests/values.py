@@ -1,9 +1,12 @@
 """Values from a JSON or TOML manifest. One of the wrong type counts as absent."""
 
+import tomllib
 from collections.abc import Iterator
 from typing import Any
 
 import msgspec
+
+from ..base.text import decode_lines
 
 
 def json_object(source: str) -> dict[str, Any]:
@@ -11,6 +14,17 @@ def json_object(source: str) -> dict[str, Any]:
         return table(msgspec.json.decode(source))
     except (msgspec.DecodeError, RecursionError):
         return {}
+
+
+def toml_table(data: bytes) -> dict[str, Any]:
+    try:
+        return tomllib.loads(decode_lines(data))
+    except (ValueError, RecursionError):
+        return {}
+
+
+def table_at(holder: dict[str, Any], key: str) -> dict[str, Any]:
+    return table(holder.get(key))
 
 
 def table(value: Any) -> dict[str, Any]:
