@@ -7,7 +7,6 @@ that it started outlives `stop` or this process.
 import atexit
 import os
 import queue
-import signal
 import subprocess
 import tempfile
 import threading
@@ -16,6 +15,7 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from ..indexer.base.processes import kill_group
 from ..indexer.base.text import decode
 from .model import TICK
 
@@ -80,10 +80,7 @@ class Child:
                 self.send(None)
                 with suppress(subprocess.TimeoutExpired):
                     self._process.wait(grace)
-                with suppress(ProcessLookupError, PermissionError):
-                    if hasattr(os, "killpg"):
-                        os.killpg(self._process.pid, signal.SIGKILL)
-                    self._process.kill()
+                kill_group(self._process)
                 self._process.wait()
                 atexit.unregister(self.stop)
                 with self._errors:

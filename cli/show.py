@@ -6,6 +6,7 @@ from typing import Any
 
 from ..agent.tools.listing import Listing, Row
 from ..graph.answers import Answer
+from ..indexer.base.text import shortened
 from ..indexer.git.repository import Repository, Revision
 from .output import Part, is_terminal, print_json, print_lines
 
@@ -40,7 +41,7 @@ def _table(rows: Sequence[Row]) -> Iterator[list[Part]]:
     column, room = min(max(widths, default=0), 48) + 2, _columns()
     for row, width in zip(rows, widths, strict=True):
         gap = max(column - width, 2)
-        code = _shortened(row.code, room - width - gap)
+        code = _fitted(row.code, room - width - gap)
         yield ["  " * row.depth, *row.label, " " * gap, (code, "dim")]
 
 
@@ -58,7 +59,7 @@ def _tree(rows: Sequence[Row]) -> Iterator[list[Part]]:
         guides.append("│  " if more else "   ")
         if row.code:
             margin = "".join(guides) + "  "
-            yield [(margin, "dim"), _shortened(row.code, room - len(margin))]
+            yield [(margin, "dim"), _fitted(row.code, room - len(margin))]
 
 
 def _columns() -> int:
@@ -67,6 +68,5 @@ def _columns() -> int:
     return shutil.get_terminal_size().columns
 
 
-def _shortened(code: str, room: int) -> str:
-    code, room = code.strip().replace("\t", " "), max(room, 20)
-    return code if len(code) <= room else code[: room - 1] + "…"
+def _fitted(code: str, room: int) -> str:
+    return shortened(code.strip().replace("\t", " "), max(room, 20))

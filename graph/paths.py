@@ -1,5 +1,6 @@
 """What a path says about its file."""
 
+import posixpath
 import re
 from bisect import bisect_left
 
@@ -12,6 +13,12 @@ _TEST = re.compile(
 
 def is_test(path: str) -> bool:
     return _TEST.search(path) is not None
+
+
+def joined(folder: str, relative: str) -> str:
+    """With `.` and `..` worked out. The root is "", as it is in a listing."""
+    path = posixpath.normpath(posixpath.join(folder, relative))
+    return "" if path == "." else path
 
 
 def shared_depth(one: str, other: str) -> int:

@@ -1,6 +1,6 @@
 """Nodes and sites as answers: ranked, with the source line of each one that is shown."""
 
-from ..indexer.base.text import decode
+from ..indexer.base.text import decode, shortened
 from ..indexer.facts import (
     CALL,
     CONSTRUCT,
@@ -13,7 +13,6 @@ from ..indexer.facts import (
     WRITE,
 )
 from .answers import Symbol, Use, UseKind
-from .paths import is_test
 from .queries.symbols import named_owner, outline_parents
 from .queries.uses import Site
 from .resolve.files import File, Node
@@ -41,7 +40,7 @@ def kind_of(site: Site) -> UseKind:
 def ranked(sites: list[Site], home: str = "") -> list[Site]:
     """Calls before other uses, certain before uncertain, product code before tests; one a line."""
     places = {
-        file: (is_test(file.path), (repo := file.rules.codebase.repo) != home, repo, file.path)
+        file: (file.is_test, (repo := file.rules.codebase.repo) != home, repo, file.path)
         for file in {site.file for site in sites}
     }
     keyed = [
@@ -69,7 +68,7 @@ class Presenter:
                 self._lines.clear()
             lines = self._lines[file] = (file.rules.snapshot.read(file.path) or b"").split(b"\n")
         text = decode(lines[line - 1]).strip() if line <= len(lines) else ""
-        return text if len(text) <= _LONGEST_LINE else text[: _LONGEST_LINE - 1] + "…"
+        return shortened(text, _LONGEST_LINE)
 
     def symbol(self, node: Node) -> Symbol:
         file, found = node.file, node.definition

@@ -29,11 +29,12 @@ from ..agent.providers.settings import ModelSettings
 from ..agent.tools.page import clean
 from ..agent.tools.toolbox import Toolbox
 from ..indexer.base.events import Event, Listener
+from ..indexer.base.text import shortened
 from .gather import Dossier
 from .prompt import Prompt
 from .report import Exchange, PassUsage, ToolCall
 from .settings import Tools
-from .source import Source, shortened
+from .source import Source
 
 # After one of these, asking the same model again would only make the user wait.
 _LASTING = (NotInstalled, NotLoggedIn, UnknownModel, Unreachable, UsageLimit)

@@ -10,11 +10,11 @@ from functools import partial
 
 from ..agent.redact import redact
 from ..indexer.base.errors import UserError
+from ..indexer.base.text import shortened
 from .context import Context, Passage, read_source
 from .forge.model import Comment, Forge
 from .forge.pulls import PullRequest
 from .settings import Sources
-from .source import shortened
 
 _COMMENTS = 30
 _COMMENT_SIZE = 1200

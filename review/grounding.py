@@ -11,12 +11,13 @@ from msgspec.structs import replace
 
 from ..agent.ledger import Ledger
 from ..agent.redact import redact
+from ..indexer.base.text import shortened, squeezed
 from .answers import Assertion, Citation, Claim, Supporting
 from .findings import LEDGER_SIDE, Dropped, DropReason, Evidence, Finding, Scope, Side, identity
 from .gather import Dossier
 from .pieces import around_line
 from .report import Statement
-from .source import Source, shortened
+from .source import Source
 
 NEARBY = 10  # lines by which a citation may be off, even if its quote stands in several places
 _TELLING = 8  # characters from which a part of a line can move a citation
@@ -86,7 +87,7 @@ class Grounds:
         removed = (
             row for diff in self._dossier.diffs for row in diff.numbered() if row.mark == "-"
         )
-        return said if _squeezed(code) in (_squeezed(row.text) for row in removed) else "change"
+        return said if squeezed(code) in (squeezed(row.text) for row in removed) else "change"
 
     def statement(self, assertion: Assertion) -> Statement:
         evidence = self.holding(assertion.evidence)
@@ -160,17 +161,13 @@ def _matches(lines: list[str], citation: Citation) -> list[int]:
         blank = 0 < citation.line <= len(lines) and not lines[citation.line - 1].strip()
         return [citation.line] if blank else []
     bare = _GUTTER.sub("", quoted[0]).strip("`").removesuffix("...").removesuffix("…")
-    for quote in filter(None, map(_squeezed, (quoted[0], bare))):
+    for quote in filter(None, map(squeezed, (quoted[0], bare))):
         found = [
             number
-            for number, line in enumerate(map(_squeezed, lines), 1)
+            for number, line in enumerate(map(squeezed, lines), 1)
             if quote == line
             or (quote in line and (number == citation.line or len(quote) >= _TELLING))
         ]
         if found:
             return found
     return []
-
-
-def _squeezed(text: str) -> str:
-    return "".join(text.split())

@@ -4,6 +4,7 @@ from ..agent.tools.page import clean
 from ..agent.tools.view import View
 from ..graph.graph import Graph
 from ..indexer.base.errors import UserError
+from ..indexer.base.text import shortened
 from ..indexer.git.diff import FileDiff, Hunk
 from .findings import Evidence, Side
 
@@ -53,7 +54,3 @@ class Source:
         except UserError:
             return []
         return view.lines(path) or []
-
-
-def shortened(text: str, limit: int) -> str:
-    return text if len(text) <= limit else text[: limit - 1] + "…"

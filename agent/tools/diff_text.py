@@ -1,29 +1,19 @@
 """A diff as models see it: every line numbered, with the ranges that it shows."""
 
-import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from ...indexer.base.text import one_line
 from ...indexer.git.diff import FileDiff, Hunk
 from ..ledger import Read
 from ..redact import without_private_keys
-from .page import Fitted, Line, Page, fit
+from .page import Line, Page
 from .view import View
-
-if TYPE_CHECKING:
-    from ...graph.graph import Graph
 
 LEGEND = (
     "`+12| ` is added line 12 of head, ` 12| ` is unchanged line 12 of head, "
     "and `-12| ` is removed line 12 of base."
 )
 _MODES = {0o100644: "file", 0o100755: "executable", 0o120000: "symlink", 0o160000: "submodule"}
-
-
-def diff_text(diff: FileDiff, head: "Graph", base: "Graph", cap: int = sys.maxsize) -> Fitted:
-    """One file's redacted diff in at most `cap` bytes, and the lines to record in a ledger."""
-    return fit(diff_page(diff, View(head), View(base, "base")), cap)
 
 
 def diff_page(diff: FileDiff, head: View, base: View) -> Page:

@@ -119,7 +119,7 @@ def _listed(file: File, name: str) -> list[Node]:
 def one(codebase: Codebase, query: str) -> Node:
     nodes = matching(codebase, query)
     if len(nodes) > 1:
-        nodes.sort(key=lambda node: (is_test(node.file.path), node.kind == "field"))
+        nodes.sort(key=lambda node: (node.file.is_test, node.kind == "field"))
         raise AmbiguousSymbol(query, [address(node) for node in nodes])
     return nodes[0]
 
@@ -231,7 +231,7 @@ def _suggestions(codebase: Codebase, dotted: str) -> list[str]:
     names = known_names(snapshot)
 
     def unlikeness(node: Node) -> tuple[bool, float]:
-        return is_test(node.file.path), -fuzz.ratio(dotted, node.qualified)
+        return node.file.is_test, -fuzz.ratio(dotted, node.qualified)
 
     close = process.extract(name, names, scorer=fuzz.ratio, processor=str.lower, score_cutoff=70)
     containing = sorted([found for found in names if name.lower() in found.lower()], key=len)[:5]

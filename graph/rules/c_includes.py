@@ -5,7 +5,7 @@ import re
 from functools import cached_property
 
 from ...indexer.facts import MODULE
-from ..paths import is_test, shared_depth
+from ..paths import is_test, joined, shared_depth
 from ..resolve.files import File
 from .base import Rules
 
@@ -40,7 +40,7 @@ class Includes:
         written = specifier.strip("<>")
         if _STANDARD.fullmatch(written) and written != specifier:
             return []
-        beside = posixpath.normpath(posixpath.join(folder, written))
+        beside = joined(folder, written)
         if beside in self._rules.snapshot:
             return [beside]
         ending = "/" + re.sub(r"^(\.\./)+", "", posixpath.normpath(written))

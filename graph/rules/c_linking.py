@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from ...indexer.facts import BOUND, CALLABLE_KINDS, CONDITIONAL, DECLARATION, LOCAL, PRIVATE
-from ..paths import is_test, shared_depth
+from ..paths import shared_depth
 from ..resolve.files import File, Node
 from .c_includes import Includes
 
@@ -115,7 +115,7 @@ def nearest(includes: Includes, file: File, nodes: list[Node], header: File) -> 
     tests: tuple[Callable[[Node], int], ...] = (
         lambda node: node.file is file,
         lambda node: node.file.path in seen,
-        lambda node: is_test(file.path) or not is_test(node.file.path),
+        lambda node: file.is_test or not node.file.is_test,
         lambda node: header is file or header.path in includes.seen_by(node.file),
         lambda node: not any(main.kind == "function" for main in node.file.defined("main")),
         lambda node: shared_depth(node.file.path, file.path),

@@ -15,7 +15,7 @@ from ...indexer.facts import (
     TOP,
     Term,
 )
-from ..paths import is_test, shared_depth
+from ..paths import shared_depth
 from ..resolve import calls, flow, names, overloads
 from ..resolve.files import Codebase, File, Node
 from ..resolve.values import External, Named, Namespace, Value, nodes_of
@@ -93,7 +93,7 @@ class ClassBasedRules(Rules, ABC):
         ours, theirs = [_platform(path.split("/")[depth]) for path in (file.path, other.path)]
         return (
             self.distance(file, other),
-            is_test(other.path) and not is_test(file.path),
+            other.is_test and not file.is_test,
             -depth,
             ours != theirs,
             not node.flags & DECLARATION,

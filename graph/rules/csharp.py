@@ -22,6 +22,7 @@ from ...indexer.facts import (
     TYPE,
     TYPE_KINDS,
 )
+from ..paths import joined
 from ..resolve import flow, members, names
 from ..resolve.files import Codebase, File, Node
 from ..resolve.memo import remembered_once
@@ -78,7 +79,7 @@ class CSharpRules(ClassBasedRules):
         from ...indexer.manifests.nuget import parse_project
 
         return [
-            posixpath.dirname(posixpath.normpath(posixpath.join(project, path)))
+            posixpath.dirname(joined(project, path))
             for manifest in self.projects.get(project, ())
             for path in parse_project(self.snapshot.read(manifest) or b"").projects
         ]

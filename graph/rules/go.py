@@ -7,7 +7,7 @@ from functools import cached_property
 from ...indexer.facts import MEMBER, PRIVATE, TOP, TYPE_KINDS, WRITE
 from ...indexer.manifests.go import GoModule, parse_go_module
 from ...indexer.manifests.packages import Package
-from ..paths import shared_depth
+from ..paths import joined, shared_depth
 from ..resolve import flow, generics, members, names
 from ..resolve.files import Codebase, File, Node
 from ..resolve.memo import remembered_once
@@ -67,15 +67,15 @@ class GoRules(Rules):
         return self._found[key]
 
     def published_module(self, package: Package, specifier: str) -> Value:
-        folder = _joined(package.folder, specifier[len(package.name) :].lstrip("/"))
+        folder = joined(package.folder, specifier[len(package.name) :].lstrip("/"))
         is_ours = (specifier + "/").startswith(package.name + "/") and folder in self._packages
         return Module(self, (), folder) if is_ours else None
 
     def _candidates(self, home: str, specifier: str) -> list[str]:
         if specifier.startswith("."):
-            return [_joined(home, specifier)]
+            return [joined(home, specifier)]
         roots = [
-            (replaced, _joined(folder, target))
+            (replaced, joined(folder, target))
             for folder, replaces in self._replacements(home)
             for replaced, target in replaces.items()
             if target.startswith(".")
@@ -84,14 +84,14 @@ class GoRules(Rules):
         roots += [(self.modules[folder].path, folder) for folder in nearest]
         roots.sort(key=lambda root: -len(root[0]))
         found = [
-            _joined(folder, specifier[len(module) :].lstrip("/"))
+            joined(folder, specifier[len(module) :].lstrip("/"))
             for module, folder in roots
             if module and (specifier + "/").startswith(module + "/")
         ]
         if not self.linked_module(specifier):  # the source counts for more than a copy of it
-            found.append(_joined(home, "vendor/" + specifier))
+            found.append(joined(home, "vendor/" + specifier))
         # The standard library's module is the one whose packages have no prefix.
-        found += [_joined(folder, specifier) for module, folder in roots if module == "std"]
+        found += [joined(folder, specifier) for module, folder in roots if module == "std"]
         if home not in self.modules and "." in specifier.partition("/")[0]:
             # Before modules, a repository's import path was its address: host/owner/name.
             found += ["src/" + specifier, "/".join(specifier.split("/")[3:]) or "?"]
@@ -100,7 +100,7 @@ class GoRules(Rules):
     def _replacements(self, home: str) -> list[tuple[str, dict[str, str]]]:
         own = [(home, self.modules[home].replaces)] if home in self.modules else []
         folder = home
-        while (work := _joined(folder, "go.work")) not in self.snapshot:
+        while (work := joined(folder, "go.work")) not in self.snapshot:
             if not folder:
                 return own
             folder = posixpath.dirname(folder)
@@ -200,10 +200,6 @@ class GoRules(Rules):
                     found[embedder] = None
                     waiting.append(embedder)
         return [n for n in found if n.kind != "interface" and n.name and _satisfies(n, node)]
-
-
-def _joined(folder: str, path: str) -> str:
-    return posixpath.normpath(posixpath.join(folder, path)).removesuffix(".")
 
 
 def _same_platform(one: str, other: str) -> bool:

@@ -20,7 +20,7 @@ from ...indexer.facts import (
     TYPE,
 )
 from ...indexer.manifests.rubygems import Gem, parse_gem
-from ..paths import is_test, shared_depth
+from ..paths import is_test, joined, shared_depth
 from ..resolve import flow, members, names
 from ..resolve.files import Codebase, File, Node
 from ..resolve.memo import remembered, remembered_once
@@ -110,7 +110,7 @@ class RubyRules(Rules):
                 )
             ]
         for root in roots:
-            if found := self.codebase.file(posixpath.normpath(posixpath.join(root, relative))):
+            if found := self.codebase.file(joined(root, relative)):
                 return Module(self, (found,))
         return None if specifier.startswith(".") else External(specifier)
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ...indexer.base.text import decode
 from ...indexer.manifests.cargo import Dependency, Manifest, crate_name, parse_manifest
 from ...indexer.manifests.packages import Package as Published
+from ..paths import joined
 from ..resolve.files import Codebase, File
 from ..resolve.values import External, Module, Value
 from .base import Rules
@@ -23,7 +24,7 @@ class Package(NamedTuple):
     manifest: Manifest
 
     def path(self, relative: str) -> str:
-        return _joined(self.folder, relative)
+        return joined(self.folder, relative)
 
     def holds(self, path: str) -> bool:
         return path.endswith(".rs") and (not self.folder or path.startswith(self.folder + "/"))
@@ -143,9 +144,9 @@ class RustCrates(Rules):
         if file.path.endswith("/mod.rs") or self.is_root(file.path):
             folders.reverse()
         if specifier.startswith("=") and not specifier.startswith("=./"):
-            return _joined(file.folder, specifier[1:])
+            return joined(file.folder, specifier[1:])
         endings = ("",) if specifier.startswith("=") else (".rs", "/mod.rs")
-        paths = [_joined(f, specifier.lstrip("=") + ending) for f in folders for ending in endings]
+        paths = [joined(f, specifier.lstrip("=") + ending) for f in folders for ending in endings]
         return next((path for path in paths if path in self.snapshot), "")
 
     def root(self, file: File) -> Module:
@@ -173,7 +174,7 @@ class RustCrates(Rules):
         ):
             return None
         folder, _, name = file.path.removesuffix(".rs").removesuffix("/mod").rpartition("/")
-        usual = [folder + ".rs", *[_joined(folder, f"{n}.rs") for n in ("mod", "lib", "main")]]
+        usual = [folder + ".rs", *[joined(folder, f"{n}.rs") for n in ("mod", "lib", "main")]]
         near = self.codebase.files([path for path in usual if path != file.path])
         if found := self._declaring(file, near):
             return found
@@ -198,8 +199,3 @@ class RustCrates(Rules):
                         if self._declared_path(other, other.names[term]) == file.path:
                             return Module(self, (other,), INSIDE, definition.parent)
         return None
-
-
-def _joined(folder: str, relative: str) -> str:
-    path = posixpath.normpath(posixpath.join(folder, relative))
-    return "" if path == "." else path

@@ -21,7 +21,7 @@ from ...indexer.facts import (
     WRITE,
 )
 from ...indexer.manifests.swiftpm import parse_targets
-from ..paths import is_test, shared_depth
+from ..paths import shared_depth
 from ..resolve import flow, generics, members, names
 from ..resolve.files import Codebase, File, Node
 from ..resolve.values import ClassOf, External, Instance, Module, Value, Variable, nodes_of
@@ -156,7 +156,7 @@ class SwiftRules(Rules):
             return [own for own in namesakes if own.file is file and members.overrides(own, node)]
         home = self._home(node.file.folder)
         # Extensions leak in from what other files import, but never from tests or from an app.
-        leaks = home is not None and not is_test(node.file.path)
+        leaks = home is not None and not node.file.is_test
         return [node] if leaks or home in self._sees(file) else []
 
     def has_outside_namesakes(self, node: Node) -> bool:

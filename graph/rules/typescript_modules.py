@@ -11,7 +11,7 @@ from posixpath import basename, dirname, join, normpath
 from typing import TYPE_CHECKING
 
 from ...indexer.manifests import npm
-from ..paths import is_test, shared_depth
+from ..paths import is_test, joined, shared_depth
 
 if TYPE_CHECKING:
     from ..store.snapshot import Snapshot
@@ -300,8 +300,9 @@ def _matching(table: dict[str, list[str]], key: str) -> list[str]:
 
 
 def _joined(folder: str, path: str) -> str:
-    joined = normpath(join(folder, path))
-    return "" if joined == "." else joined + "/" * path.endswith("/")
+    """A last slash is kept: it says that a folder is meant."""
+    whole = joined(folder, path)
+    return whole and whole + "/" * path.endswith("/")
 
 
 def _upwards(folder: str) -> Iterator[str]:

@@ -6,8 +6,6 @@ still holds the bytes that the change was planned on. Only the keys that were na
 
 import difflib
 import os
-import shutil
-import tempfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,6 +16,7 @@ from .config_values import check
 from .config_yaml import parse
 from .folders import config_home, private_folder
 from .text import split_lines
+from .writing import rewrite
 
 
 class ChangedMeanwhile(ConfigError):
@@ -48,22 +47,16 @@ class ConfigEdit(NamedTuple):
         target = Path(os.path.realpath(self.path))  # A link into the user's dotfiles stays a link.
         if target.exists() and not os.access(target, os.W_OK):
             raise ConfigError(f"{self.path} is read-only. Make it writable, or edit it yourself.")
+
+        def still_as_planned() -> None:
+            if read_file(str(target)) != self.before:
+                raise ChangedMeanwhile(
+                    f"{self.path} was changed meanwhile, so nothing was written. Try again."
+                )
+
         try:
-            folder = private_folder(target.parent)
-            with tempfile.TemporaryDirectory(prefix=".revgraph-", dir=folder) as scratch:
-                draft = Path(scratch, target.name)
-                draft.touch(0o600)
-                with draft.open("wb") as file:
-                    file.write(self.after)
-                    file.flush()
-                    os.fsync(file.fileno())
-                if read_file(str(target)) != self.before:
-                    raise ChangedMeanwhile(
-                        f"{self.path} was changed meanwhile, so nothing was written. Try again."
-                    )
-                if self.before is not None:
-                    shutil.copymode(target, draft)
-                draft.replace(target)
+            private_folder(target.parent)
+            rewrite(target, self.after, still_as_planned)
         except OSError as error:
             raise ConfigError(f"{self.path} cannot be written: {error.strerror}.") from None
 

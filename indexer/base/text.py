@@ -32,3 +32,13 @@ def one_line(text: str) -> str:
 
 def plural(count: int, noun: str, several: str = "") -> str:
     return f"{count:,} {noun if count == 1 else several or noun + 's'}"
+
+
+def shortened(text: str, limit: int) -> str:
+    """At most `limit` characters, of which the last shows the cut."""
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def squeezed(code: str) -> str:
+    """Without white space, so that reformatted code compares equal."""
+    return "".join(code.split())

@@ -8,15 +8,14 @@ import atexit
 import os
 import queue
 import re
-import signal
 import tempfile
 import threading
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
 from ..base.errors import UserError
 from ..base.events import Event, Listener
+from ..base.processes import kill_group
 from .address import Address, Login, without_login
 from .process import MIRROR, Child, Git, Setting
 from .tokens import token_for
@@ -69,10 +68,7 @@ def stop_fetches() -> None:
 
 def _stop(child: Child) -> None:
     if child.returncode is None:
-        with suppress(ProcessLookupError, PermissionError):
-            if hasattr(os, "killpg"):
-                os.killpg(child.pid, signal.SIGKILL)
-            child.kill()
+        kill_group(child)
 
 
 class Transport:

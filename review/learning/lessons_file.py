@@ -3,16 +3,14 @@
 Invariant: a change leaves every other byte as it was, and is made whole or not at all.
 """
 
-import os
 import re
-import shutil
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 from ...indexer.base.config import Config
 from ...indexer.base.errors import UserError
 from ...indexer.base.folders import config_home, data_home, private_folder
+from ...indexer.base.writing import rewrite
 from ..documents import Document
 from .lesson import Section, sections
 from .settings import LearningSettings
@@ -93,10 +91,4 @@ class LessonsFile:
         target = self.path.resolve()  # Dotfiles are often links.
         target.parent.mkdir(0o777 if self.shared else 0o700, parents=True, exist_ok=True)
         target.touch()
-        with tempfile.TemporaryDirectory(prefix=".revgraph-", dir=target.parent) as folder:
-            with (draft := Path(folder) / "draft").open("wb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            shutil.copymode(target, draft)
-            draft.replace(target)
+        rewrite(target, data)

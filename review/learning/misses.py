@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Struct
 
 from ...indexer.base.errors import UsageError
-from ...indexer.base.text import printable
+from ...indexer.base.text import printable, shortened
 from ..discussion import visible
 from ..evaluation.cases import Case, Defect
 from ..evaluation.matching import NEAR, carried_over
@@ -23,7 +23,6 @@ from ..history.store import History, review_lists
 from ..publish.matching import alike
 from ..publish.orders import orders_in
 from ..report import Review
-from ..source import shortened
 from .edits import Place
 from .outcomes import Reading
 

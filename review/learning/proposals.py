@@ -12,13 +12,12 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ...indexer.base.text import plural
+from ...indexer.base.text import plural, shortened
 from ..findings import digest
 from ..history.records import Filter
 from ..history.store import History
 from ..lens import GENERAL
 from ..markdown import code, prose
-from ..source import shortened
 from .lesson import Kind, Lesson
 from .misses import Miss, misses
 from .stats import OUTCOME

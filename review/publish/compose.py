@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ...indexer.base.text import printable
+from ...indexer.base.text import printable, shortened
 from ..findings import Finding, ranked
 from ..forge.model import LineComment, ReviewEvent, marked
 from ..report import Review
-from ..source import shortened
 from . import text
 from .matching import matched
 from .model import Post, Reply

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from rapidfuzz import fuzz, utils
 
+from ...indexer.base.text import squeezed
 from ..findings import Finding
 from ..report import Review
 from .record import Published, Record
@@ -44,7 +45,7 @@ def _likeness(now: Finding, then: Finding, gone: bool) -> int:
         return 0
     if now.origin == "graph":
         return 3 * ((now.rule, now.title) == (then.rule, then.title))
-    code, kind = _squeezed(now.code) == _squeezed(then.code), now.category == then.category
+    code, kind = squeezed(now.code) == squeezed(then.code), now.category == then.category
     symbol = now.symbol == then.symbol
     titles = alike(now.title, then.title)
     if code and kind and (symbol or titles):
@@ -60,14 +61,10 @@ def _left_its_file(finding: Finding, review: Review) -> bool:
     """Whether its line was part of the change, and no longer is under that path."""
     if not finding.in_diff or not review.trail:
         return False
-    start = _squeezed(finding.code.removesuffix("…"))
+    start = squeezed(finding.code.removesuffix("…"))
     return not any(
-        _squeezed(line.text).startswith(start)
+        squeezed(line.text).startswith(start)
         for diff in review.trail.diffs
         if finding.path == (diff.path if finding.side == "new" else diff.old_path)
         for line in diff.numbered()
     )
-
-
-def _squeezed(code: str) -> str:
-    return "".join(code.split())

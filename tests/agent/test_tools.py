@@ -4,8 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from revgraph.agent.tools.diff_text import diff_text
+from revgraph.agent.tools.diff_text import diff_page
+from revgraph.agent.tools.page import fit
 from revgraph.agent.tools.toolbox import Toolbox
+from revgraph.agent.tools.view import View
 from revgraph.graph.graph import Graph
 from revgraph.indexer.base.config import Config
 from revgraph.indexer.git.repository import Repository
@@ -217,7 +219,7 @@ def test_the_diff_numbers_each_side_under_its_own_path(tools, graphs):
     assert reads(tools) == [("head", "new.txt", 3, 6), ("base", "old.txt", 3, 6)]
     head, base = graphs
     (diff,) = [d for d in head.repository.diff(base.revision, head.revision) if d.path == "new.txt"]
-    assert diff_text(diff, head, base).text == text
+    assert fit(diff_page(diff, View(head), View(base, "base")), 10_000).text == text
 
 
 def test_the_log_follows_a_path_and_a_side(tools):
