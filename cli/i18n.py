@@ -40,7 +40,7 @@ def _catalogue(language: str) -> gettext.NullTranslations:
         return gettext.NullTranslations()
     import polib
 
-    source = files(__package__).joinpath("locales", f"{language}.po").read_text(encoding="utf-8")
+    source = files("revgraph.cli").joinpath("locales", f"{language}.po").read_text(encoding="utf-8")
     return gettext.GNUTranslations(io.BytesIO(polib.pofile(source).to_binary()))
 
 

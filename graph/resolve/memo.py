@@ -112,5 +112,9 @@ def remembered(
 
 def remembered_once(work: Callable[[Subject], Result]) -> Callable[[Subject], Result | None]:
     """The same for a question that has only a subject."""
-    ask = remembered(lambda subject, _: work(subject))
+
+    def without_detail(subject: Subject, _: None) -> Result:
+        return work(subject)
+
+    ask = remembered(without_detail)
     return lambda subject: ask(subject, None)

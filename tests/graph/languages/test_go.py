@@ -196,5 +196,6 @@ def test_methods_stand_at_the_top_of_an_outline():
     "encode", [str.encode, lambda t: t.replace("\n", "\r\n").encode("utf-8-sig")]
 )
 def test_go_mod_reads_the_same_however_it_was_saved(encode):
-    text = 'module "a.org/x" // ours\nrequire (\n\tb.org/y v1.2.0 // indirect\n)\nreplace b.org/y => ./y\n'
+    text = 'module "a.org/x" // ours\nrequire (\n\tb.org/y v1.2.0 // indirect\n)\n'
+    text += "replace b.org/y => ./y\n"
     assert parse_go_module(encode(text)) == ("a.org/x", {"b.org/y": "v1.2.0"}, {"b.org/y": "./y"})
