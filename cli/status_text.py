@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from ..indexer.base.text import some_of
 from .i18n import _, counted
 from .output import Part
 
@@ -39,7 +40,7 @@ def status_lines(answer: Status, limit: int | None) -> Iterator[Sequence[Part]]:
         _("Symbols"): f"{answer.symbols:,}{so_far}",
         _("Size"): decimal(answer.graph_bytes),
         _("Excluded"): excluded * bool(answer.excluded),
-        _("Publishes"): _some(answer.links.published, limit),
+        _("Publishes"): some_of(answer.links.published, limit),
     }
     yield from ([(f"  {label:<10} ", "dim"), text] for label, text in rows.items() if text)
     yield from _links(answer.links, limit)
@@ -68,15 +69,10 @@ def _links(links: Links, limit: int | None) -> Iterator[Sequence[Part]]:
         yield from (line(link.provider or _("no link"), link) for link in links.uses)
     if links.unlinked:
         why = _("Not linked, as no indexed repository publishes them:")
-        yield ["  ", (f"{why} ", "dim"), _some(links.unlinked, limit)]
+        yield ["  ", (f"{why} ", "dim"), some_of(links.unlinked, limit)]
     if links.used_by:
         yield from ([], [(_("Used by"), "bold")])
         yield from (line(link.user, link) for link in links.used_by)
-
-
-def _some(names: list[str], limit: int | None) -> str:
-    more = len(names) - len(names[:limit])
-    return ", ".join(names[:limit]) + f" and {more:,} more" * bool(more)
 
 
 def _files(count: int) -> str:

@@ -12,7 +12,7 @@ from ..agent.model import ModelError
 from ..agent.providers.settings import ModelSettings
 from ..indexer.base.config import Config
 from ..indexer.base.events import Event, Listener
-from ..indexer.base.text import plural
+from ..indexer.base.text import plural, some_of
 from .answers import SurveyAnswer
 from .asking import Asker, toolbox_for
 from .coverage import best_of, summed
@@ -223,8 +223,7 @@ def _coverage(unplanned: dict[str, str], reviewed: list[Reviewed], rest: Remaind
 
 def _shortfalls(coverage: Coverage, opened: bool) -> list[str]:
     if paths := [file.path for file in coverage.files if file.state == "unreviewed"]:
-        rest = f" and {len(paths) - _NAMED:,} more" if len(paths) > _NAMED else ""
-        return [f"Not reviewed, or not in full: {', '.join(paths[:_NAMED])}{rest}."]
+        return [f"Not reviewed, or not in full: {some_of(paths, _NAMED)}."]
     if coverage.level == "low" and not opened:
         return ["The model opened none of the code around the change."]
     return []

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple, get_args
 
-from ..indexer.base.text import plural
+from ..indexer.base.text import plural, some_of
 from .files import ChangedFile, is_prose, matcher
 from .gather import Dossier
 from .report import Size
@@ -66,8 +66,7 @@ def needs(dossier: Dossier, files: list[ChangedFile], options: Options) -> Itera
             and (name in options.risks or not is_prose(file.path))
         ]
         if touched:
-            more = f" and {len(touched) - 1:,} more" if touched[1:] else ""
-            cause = f"Risk `{name}` covers {touched[0]}{more}"
+            cause = f"Risk `{name}` covers {some_of(touched, 1)}"
             yield Need(cause, (risk.lens,) * bool(risk.lens), frozenset(touched), risk.strong)
     paths = {path for file in files for path in (file.path, file.old_path)}
     symbols = [each for each in dossier.impact.symbols if each.symbol.path in paths]

@@ -16,7 +16,7 @@ from ...graph.answers import (
     Symbol,
     Use,
 )
-from ...indexer.base.text import one_line, plural
+from ...indexer.base.text import one_line, plural, some_of
 
 Span = tuple[str, str]  # text, and its style in a terminal
 
@@ -100,9 +100,7 @@ def dependencies(answer: Dependencies, possible: bool, how: str) -> Listing:
         uses, total = answer.dependencies, answer.total
         count = _count(total, "dependency", "dependencies") + " in indexed code"
         if answer.external:
-            hidden = len(answer.external) - _EXTERNAL_SHOWN
-            names = ", ".join(answer.external[:_EXTERNAL_SHOWN])
-            notes.append(f"External: {names}" + (f" and {hidden:,} more" if hidden > 0 else ""))
+            notes.append(f"External: {some_of(answer.external, _EXTERNAL_SHOWN)}")
         if answer.possible_total:
             some = plural(answer.possible_total, "possible dependency", "possible dependencies")
             notes.append(

@@ -34,6 +34,12 @@ def plural(count: int, noun: str, several: str = "") -> str:
     return f"{count:,} {noun if count == 1 else several or noun + 's'}"
 
 
+def some_of(names: list[str], limit: int | None) -> str:
+    """As in "a, b and 3 more"."""
+    more = len(names) - len(names[:limit])
+    return ", ".join(names[:limit]) + f" and {more:,} more" * bool(more)
+
+
 def shortened(text: str, limit: int) -> str:
     """At most `limit` characters, of which the last shows the cut."""
     return text if len(text) <= limit else text[: limit - 1] + "…"
