@@ -3,8 +3,8 @@
     python benchmarks/checks_inject.py --breaks 200 --seed 1 REPOSITORY...
 
 Each break is one edit to a definition, or to a use, that has an exact use in the graph of HEAD.
-The kinds take turns, as do the repositories. A break is caught if it gives a finding. One that
-does not is counted as silenced if the checks are meant to pass over it, and otherwise as missed.
+The kinds take turns, as do the repositories. A break is caught if it gives a finding, and is
+otherwise missed, even where the checks are meant to stay silent.
 """
 
 import random
@@ -54,7 +54,7 @@ MAKE_ASYNC = {
     "kotlin": (r"\bfun ", "suspend fun "),
 }
 FILES_TRIED = 400
-ENDS = ("caught", "silenced", "missed")
+ENDS = ("caught", "missed")
 
 
 class Edit(NamedTuple):
@@ -201,40 +201,6 @@ def draw(
     return None
 
 
-def silencer(kind: str, node: Node, graph: Graph) -> str:
-    """A reason for which the checks are meant to say nothing of this break, if it has one."""
-    if kind == "abstract":
-        heirs = [n for n in subtypes(node, [graph.codebase]) if n.kind != "interface"]
-        users, types = (
-            [heir.file for heir in heirs],
-            [h for h in heirs if not h.flags & facts.ABSTRACT],
-        )
-    else:
-        found = exact_uses(node, graph)
-        if all(site.file.term(site.term).flags & facts.GUARDED for site in found):
-            return "guarded use"
-        users, types = [site.file for site in found], list(filter(None, [members.holder(node)]))
-    if any(n.file.facts.problem for n in with_prototypes(node)) or all(
-        f.facts.problem for f in users
-    ):
-        return "partly parsed"
-    if all(
-        re.search(rb"(?i)do not edit|auto-?generated", (graph.snapshot.read(f.path) or b"")[:600])
-        for f in users
-    ):
-        return "generated code"
-    if any(outer.flags & facts.CONDITIONAL for outer in node.outwards()):
-        return "conditional"
-    if kind in ("signature", "async"):
-        return "decorated" if node.flags & facts.WRAPPED else ""
-    if kind == "removed" and language(node) in ("python", "ruby", "javascript") and types:
-        heirs = subtypes(types[0], [graph.codebase])  # a mixin may get it from any heir's base
-        types = [heir for heir in heirs if members.lineage(heir).externals] or types
-    lineages = [members.lineage(each) for each in types]
-    is_open = lineages and all(line.externals or not line.complete for line in lineages)
-    return "outside base" if is_open else ""
-
-
 def inject(path: str, count: int, dice: random.Random, tally: Counter[tuple[str, str]]) -> None:
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run(["git", "clone", "--quiet", "--shared", path, folder], check=True)
@@ -250,10 +216,9 @@ def inject(path: str, count: int, dice: random.Random, tally: Counter[tuple[str,
                         Path(folder, name).write_bytes(text.encode("latin-1"))
                     found = check(repository, base, repository.revision(None))
                     subprocess.run(["git", "-C", folder, "checkout", "--quiet", "."], check=True)
-                    excuse = "" if found else silencer(kind, drawn[0], graph)
-                    tally[kind, "caught" if found else "silenced" if excuse else "missed"] += 1
+                    tally[kind, "caught" if found else "missed"] += 1
                     if not found:
-                        print(f"missed {kind}: {Path(path).name} {drawn[0]} {excuse}", flush=True)
+                        print(f"missed {kind}: {Path(path).name} {drawn[0]}", flush=True)
                     kinds.append(kind)
                     count -= 1
 

@@ -3,7 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
-from ...indexer.facts import CONDITIONAL, GUARDED, LAMBDA, TEST
+from ...indexer.facts import CONDITIONAL, GUARDED, IMPORT, LAMBDA, TEST
 from ..paths import is_test
 from ..queries.uses import Site
 from ..resolve.files import File, Node
@@ -20,6 +20,8 @@ _NOT_RUN = re.compile(
 _GENERATED = re.compile(r"do not edit|@generated|auto-?generated", re.IGNORECASE)
 _EXCUSED = re.compile(r"@ts-(expect-error|ignore)|(type|pyright|ty): *ignore|@phpstan-ignore")
 _EXPECTED = re.compile(r"raises?\b|Raises|[tT]hrows?\b|Throw|rejects|expectException|_raise")
+_LOADS = re.compile(r"\b(require|import)\(")
+_GUARDING_BLOCK = re.compile(r"(if|elif|else|try|except|with)\b")
 _LINES_OF_AN_ASSERTION = 3
 _LINES_OF_A_HEADER = 20
 
@@ -78,22 +80,42 @@ def may_be_in_lambda(file: File, index: int) -> bool:
     return any(file.term(at).flags & LAMBDA for call in earlier for at in call.arguments)
 
 
+def _is_guarded(site: Site) -> bool:
+    """Not by a `catch` that is there for other failures, or by a script's test of `__name__`."""
+    file, term = site.file, site.file.term(site.term)
+    if not term.flags & GUARDED:
+        return False
+    lines = source_lines(file)[: site.line]
+    if file.rules.family == "typescript":
+        return term.role == IMPORT or is_test(file.path) or bool(_LOADS.search(lines[-1]))
+    indent, blocks = len(lines[-1]), list[str]()
+    for text in reversed(lines) if file.rules.family == "python" else ():
+        if (code := text.lstrip()) and len(text) - len(code) < indent:
+            indent = len(text) - len(code)
+            blocks += [code] if _GUARDING_BLOCK.match(code) else []
+    return len(blocks) != 1 or not blocks[0].startswith("if __name__ ==")
+
+
 def is_excused(fault: Fault) -> bool:
     """Whether the use may never run as it stands, or is meant to fail."""
     use, file = fault.use, fault.use.file
     if isinstance(use, Site):
         line, owner = use.line, file.node_or_none(use.owner)
-        if file.term(use.term).flags & GUARDED:
+        if _is_guarded(use):
             return True
     else:
         line, owner = use.definition.line, use
     if may_hide(file, file.names[use.term] if isinstance(use, Site) else ""):
         return True
-    if _NOT_RUN.search(file.path) or (owner and is_conditional(owner)):
+    if _NOT_RUN.search(file.path):
         return True
     lines = source_lines(file)
     top = "\n".join(lines[:10])
     is_apart = file.facts.condition or not file.rules.is_built(file) or _GENERATED.search(top)
+    if owner and is_conditional(owner):
+        is_apart = True
+        if any(text.startswith("#if 0") for text in lines[:line]):
+            return True
     # A file that contradicts itself is broken wherever it is built, and whoever wrote it.
     if (
         is_apart and not (fault.place and fault.place.file.path == file.path)

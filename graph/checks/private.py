@@ -30,6 +30,8 @@ def made_private(change: Comparison) -> Iterator[Fault]:
             yield from _used_from_other_packages(change, new)
         if not new.flags & ~old.flags & PRIVATE:
             continue
+        if new.file.rules.hides_private and not new.is_member:  # it resolves through an export
+            continue
         reach = dialect_of(new.file).private_to
         holder = members.holder(new)
         homes = {new.file, *[part.file for part in (members.parts(holder) if holder else ())]}

@@ -187,7 +187,7 @@ def _if_new(
         return
     # Early versions of a language with labels wrote none on the first argument.
     is_proven = was_exact and old and not old.file.facts.problem
-    if file.rules.labelled_calls and not is_proven and _fits_by_count(term, callee):
+    if file.rules.labelled_calls and not is_proven and _fits_by_count(term, _forms(file, index)):
         return
     # Calls that did not fit in base either show that the signature is not the whole story.
     earlier = uses(old, [change.base.codebase], guess=False) if old else []
@@ -221,11 +221,13 @@ def _is_sure(change: Comparison, file: File, index: int, callee: Node) -> bool:
     return written is not None and written[1].count(",") + 1 == max(len(found.parameters), 1)
 
 
-def _fits_by_count(term: Term, callee: Node) -> bool:
-    unlabelled = tuple(
-        [Parameter("", flags=p.flags & (OPTIONAL | REST)) for p in callee.definition.parameters]
-    )
-    return not overloads.misfit(Term(term.op, arguments=term.arguments), unlabelled)
+def _fits_by_count(term: Term, forms: list[calls.Signature]) -> bool:
+    unlabelled = [
+        tuple([Parameter("", flags=p.flags & (OPTIONAL | REST)) for p in form.parameters])
+        for form in forms
+    ]
+    call = Term(term.op, arguments=term.arguments)
+    return not all(overloads.misfit(call, parameters) for parameters in unlabelled)
 
 
 def _may_run_another(change: Comparison, file: File, index: int, callee: Node) -> bool:

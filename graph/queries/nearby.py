@@ -12,6 +12,8 @@ from ..paths import span_under
 from ..resolve.files import Among, Codebase, File
 from ..resolve.memo import remembered
 
+_NAMES_WORTH = 2  # of files, after which one search takes up no further name
+
 
 def nearest_mentioning(
     codebase: Codebase, name: str, origin: str, most: int, among: Among = None, hint: str = ""
@@ -62,6 +64,10 @@ class Nearby:
 
     def mentioning(self, name: str, among: Among = None) -> list[File]:
         if name not in self.searched:
+            # Aliases and heirs bring more names, and a base class can have hundreds of heirs.
+            if sum(map(len, self.searched.values())) >= _NAMES_WORTH * self._most:
+                self.cut = True
+                return []
             codebase, origin, most = self._codebase, self._origin, self._most
             hint = "" if self._hint == name else self._hint
             paths = nearest_mentioning(codebase, name, origin, most + 1, among, hint)

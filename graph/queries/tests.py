@@ -57,6 +57,7 @@ class Walk:
     def prepare(self, nodes: list[Node], most_files: int) -> None:
         """Extract in one batch, on every core, most of what searching for these will read."""
         if nodes and not (home := nodes[0].file.rules.codebase).snapshot.is_complete:
+            nodes = nodes + [n.parent for n in nodes if n.kind == "constructor" and n.parent]
             likely = [_nearby(home, n, most_files).likely(n.name, n.file.rules.owns) for n in nodes]
             home.snapshot.prepare([path for paths in likely for path in paths])
 
