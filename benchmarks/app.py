@@ -126,7 +126,8 @@ def main() -> None:
             exploring = (
                 ("Graph", ["3"], "Symbols"),
                 ("Explorer, first symbols", ["enter"], "▶"),
-                ("Explorer, typing while all is parsed", [*"newclient"], " symbols "),
+                ("Explorer, nine letters typed meanwhile", [*"newclient"], "│ newclient "),
+                ("Explorer, the rest parsed", [], " symbols "),
             )
             asyncio.run(walk(exploring))
             return

@@ -1,4 +1,4 @@
-"""The app's two questions: pick one of many, and yes or no. Escape leaves each with None."""
+"""The app's two questions: pick one of many, and yes or no. Escape leaves each undone."""
 
 from collections.abc import Callable, Iterable
 from typing import ClassVar, TypeVar
@@ -108,7 +108,7 @@ class Picker(ModalScreen[T | None]):
     on_table_opened = on_input_submitted
 
 
-class Confirm(ModalScreen[bool]):
+class Confirm(ModalScreen[None]):
     """Only `y` confirms, so that a stray Enter does not."""
 
     DEFAULT_CSS = """
@@ -120,12 +120,15 @@ class Confirm(ModalScreen[bool]):
     Confirm KeyBar { padding: 0; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("y", "dismiss(True)", N_("Yes")),
-        Binding("n,escape,q", "dismiss(False)", N_("No")),
+        Binding("y", "agree", N_("Yes")),
+        Binding("n,escape,q", "dismiss", N_("No")),
     ]
 
-    def __init__(self, title: str, question: str, details: Iterable[Line] = ()) -> None:
+    def __init__(
+        self, title: str, question: str, agreed: Callable[[], object], details: Iterable[Line] = ()
+    ) -> None:
         super().__init__()
+        self._agreed = agreed
         self._heading, self._question, self._details = title, question, list(details)
         self.set_class(bool(self._details), "-detailed")
 
@@ -136,3 +139,8 @@ class Confirm(ModalScreen[bool]):
                 yield (reader := Reader(classes=""))
                 reader.show(self._details)
             yield KeyBar()
+
+    def action_agree(self) -> None:
+        if self.is_active:
+            self.dismiss()
+            self._agreed()

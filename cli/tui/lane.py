@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
-from textual.widget import Widget
+from textual.dom import DOMNode
 
 from ...indexer.base.errors import UserError
-from ...indexer.base.text import printable
+from .terminal import complain
 
 T = TypeVar("T")
 Failed = Callable[[str], object]
@@ -17,7 +17,7 @@ Failed = Callable[[str], object]
 class Lane:
     """One thread that runs jobs in order. Unlike a Textual worker, it cannot hold up an exit."""
 
-    def __init__(self, widget: Widget) -> None:
+    def __init__(self, widget: DOMNode) -> None:
         self._widget = widget
         self._jobs: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
         self._round = 0
@@ -67,7 +67,7 @@ class Lane:
         self._jobs.put(job)
 
     def _report(self, message: str) -> None:
-        self._widget.notify(printable(message), severity="error", markup=False)
+        complain(self._widget, message)
 
 
 def _raise(error: Exception) -> None:

@@ -4,7 +4,7 @@ Invariant: both draw only the rows in view, and take text as parts that are neve
 """
 
 from collections.abc import Iterable, Sequence
-from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
@@ -187,9 +187,9 @@ class Reader(ScrollView, can_focus=True):
         Binding("G", "scroll_end", show=False),
     ]
 
-    def __init__(self, follows: bool = False, **more: Any) -> None:
+    def __init__(self, follows: bool = False, id: str | None = None, classes: str = "pane") -> None:
         """One that `follows` stays at its end as lines arrive, unless it was scrolled back."""
-        super().__init__(**{"classes": "pane"} | more)
+        super().__init__(id=id, classes=classes)
         self._follows, self._width = follows, 0
         self._lines: list[Line] = []
         self._rows: list[Line | Text] = []

@@ -128,9 +128,8 @@ def _confirm(
             shell.screen.on_screen_resume()
 
     question = _("Post this on {pull} as {account}?").format(pull=name, account=account)
-    shell.push_screen(
-        Confirm(_("Publish"), question, lines), lambda yes: yes and shell.network.run(post, posted)
-    )
+    agreed = partial(shell.network.run, post, posted)
+    shell.push_screen(Confirm(_("Publish"), question, agreed, lines))
 
 
 def _read(run: int) -> Triage:

@@ -213,7 +213,11 @@ class Main(Screen[None]):
             *(Row(text, [text, ""], run) for text, run in others.items()),
         ]
         picker = Picker(_("Commands"), _("type to find one"), lambda: [rows])
-        self.app.push_screen(picker, lambda run: run and self.call_later(run))
+        self.app.push_screen(picker, self._run_command)
+
+    def _run_command(self, command: Callable[[], object] | None) -> None:
+        if command:
+            self.call_later(command)
 
 
 class Shell(TerminalApp[None]):
@@ -269,8 +273,9 @@ class Shell(TerminalApp[None]):
         return found.st_mtime_ns, found.st_size
 
     def _read_config(self) -> tuple[object, Config | str]:
+        stamp = self._stamped()
         try:
-            return (stamp := self._stamped()), App(self.config_file).config
+            return stamp, App(self.config_file).config
         except UserError as error:
             return stamp, str(error)
 
@@ -367,7 +372,7 @@ class Shell(TerminalApp[None]):
     async def action_quit(self) -> None:
         if self.indexing or self.watching:
             question = _("Quitting stops the watch or index that was started here. Quit?")
-            self.push_screen(Confirm(_("Quit"), question), lambda yes: yes and self.exit())
+            self.push_screen(Confirm(_("Quit"), question, self.exit))
         else:
             self.exit()
 

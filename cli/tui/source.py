@@ -6,10 +6,11 @@ from functools import lru_cache
 from typing import ClassVar
 
 from pygments.lexers import get_lexer_by_name
+from pygments.token import Keyword, Number
 from pygments.util import ClassNotFound
 from rich.segment import Segment
 from rich.style import Style
-from rich.syntax import ANSI_DARK, ANSISyntaxTheme
+from rich.syntax import ANSI_LIGHT, ANSISyntaxTheme
 from textual.binding import Binding, BindingType
 from textual.geometry import Size
 from textual.scroll_view import ScrollView
@@ -19,7 +20,10 @@ from ...indexer.base.text import decode, printable, split_lines
 from ...indexer.languages import language_of
 from .lane import Lane
 
-_THEME = ANSISyntaxTheme(ANSI_DARK)  # the terminal's own colours, on its own background
+# The terminal's own colours, without those that fade on light (bright cyan) or on dark (blue).
+_THEME = ANSISyntaxTheme(
+    {**ANSI_LIGHT, **dict.fromkeys((Keyword, Number), Style(color="bright_blue"))}
+)
 _WIDEST = 1000
 _AHEAD = 200  # lines that are coloured beyond those in view
 _HEAD_START = 0.05  # seconds in which the plain text is drawn undisturbed

@@ -56,14 +56,15 @@ class TerminalApp(App[Result]):
     ]
 
     def __init__(self) -> None:
-        super().__init__()
+        # Said here and not only by the theme, or NO_COLOR would draw black on black.
+        super().__init__(ansi_color=True)
         self.register_theme(_THEME)
         self.theme, self.animation_level = _THEME.name, "none"
 
     def on_load(self) -> None:
+        sys.setswitchinterval(0.001)  # A busy lane then hands over to the interface sooner.
         if self.is_headless or threading.current_thread() is not threading.main_thread():
             return
-        sys.setswitchinterval(0.001)  # A busy lane then hands over to the interface sooner.
         loop = asyncio.get_running_loop()
 
         def interrupt(number: int, frame: object) -> None:

@@ -262,6 +262,23 @@ def test_a_proposed_lesson_is_accepted_and_a_stored_review_posted(use, loop, hom
     assert len(loop.threads(pull)) == 1
 
 
+@pytest.mark.parametrize("no_color", [False, True])
+def test_no_background_is_fixed_and_no_color_keeps_the_text_visible(use, monkeypatch, no_color):
+    if no_color:
+        monkeypatch.setenv("NO_COLOR", "1")
+
+    async def session(user):
+        await user.sees("Next")
+        strips = user.app.screen._compositor.render_strips()
+        styles = {part.style for strip in strips for part in strip if part.style}
+        colours = {style.color.number for style in styles if style.color}
+        assert all(style.bgcolor is None or style.bgcolor.is_default for style in styles)
+        assert (colours == {None}) == no_color
+        assert all(style.color is None or style.color.is_system_defined for style in styles)
+
+    use(session)
+
+
 def test_a_crash_shows_no_local_variable(capsys):
     def crash(token):
         raise RuntimeError("a fault of ours")

@@ -1,6 +1,7 @@
 """What became of the published findings, what reviews missed, and the lessons from both."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import ClassVar
 
 from textual.binding import Binding, BindingType
@@ -100,10 +101,8 @@ class Learnings(Page[Learned]):
             self.reload()
 
         if isinstance(entry := self.table.value, Entry):
-            self.app.push_screen(
-                Confirm(_("Learnings"), question, self.describe(entry)),
-                lambda yes: yes and self.shell.lane.run(lambda: decide(entry.lesson.id), decided),
-            )
+            agreed = partial(self.shell.lane.run, partial(decide, entry.lesson.id), decided)
+            self.app.push_screen(Confirm(_("Learnings"), question, agreed, self.describe(entry)))
 
     def action_update(self) -> None:
         def updated(problems: list[str]) -> None:

@@ -125,7 +125,7 @@ class Queue(Page[Job]):
             "It reviews new pushes, and posts on {count} repositories. Start it?",
             posting,
         )
-        self.app.push_screen(Confirm(_("Watch"), question), lambda yes: yes and _start(self.shell))
+        self.app.push_screen(Confirm(_("Watch"), question, lambda: _start(self.shell)))
 
     def action_stop(self) -> None:
         if job := self.shell.watching:
