@@ -25,7 +25,10 @@ _AWAITABLE = re.compile(r"Promise|Future|Task|Await|Coroutine|Deferred|Thenable|
 _ASYNCHRONY = re.compile(
     r"(?i)async|fetch|await|promise|future|\bTask\b|\.then\b|executor|\.submit\("
 )
-_BUILT_IN = re.compile(r"\.(int|float|bool|boolean|number|string|bytes|void|[iuf](\d+|size))\[\]")
+_OPEN_TYPE = re.compile(
+    r"|[A-Z]|T[A-Z_]\w*|_T\w*|[aA]ny|unknown|[oO]bject|dynamic|ReturnType|Pin|Box"
+)
+_YIELDED = re.compile(r"Iter|Generator|Enumerable")
 _OF_A_PROMISE = re.compile(
     r"then|catch|finally|Result|Wait|GetAwaiter|ConfigureAwait|ContinueWith|AsTask|Is[A-Z]\w+"
     r"|close|send|boxed\w*|fuse|map\w*|and_then|instrument|now_or_never|into_\w+|__await__"
@@ -68,7 +71,8 @@ def _gives_plain(node: Node) -> bool:
     ):
         return False
     body = "\n".join(lines[definition.line - 1 : definition.end])
-    if re.search(r"\byield\b", body):  # a generator is iterated, not awaited
+    may_yield = not definition.type or _YIELDED.search(written)
+    if may_yield and re.search(r"\byield\b", body):  # a generator is iterated, not awaited
         return False
     if not (definition.type or definition.value or re.search(r"(\breturn\b|=> *[^\s{]).*\(", body)):
         return True
@@ -79,11 +83,18 @@ def _gives_plain(node: Node) -> bool:
     ]
     if values and None not in kinds:
         return not any(_AWAITABLE.search(kind or "") for kind in kinds)
-    # What it gives is not known, so it must be a built-in, one of the repository's own types, or
-    # stand where nothing is asynchronous.
-    named = file.rules.defined(file.names[definition.type]) if definition.type else []
-    is_ours = any(n.kind in TYPE_KINDS for n in named) and all(n.kind != "type" for n in named)
-    return bool(_BUILT_IN.fullmatch(written)) or is_ours or not any(map(_ASYNCHRONY.search, lines))
+    # What it gives is not known, so it must be written, or stand where nothing is asynchronous.
+    return _names_plain_type(node) or not any(map(_ASYNCHRONY.search, lines))
+
+
+def _names_plain_type(node: Node) -> bool:
+    if not node.definition.type or _OPEN_TYPE.fullmatch(
+        name := node.file.names[node.definition.type]
+    ):
+        return False
+    aliases = [found for found in node.file.rules.defined(name) if found.kind not in TYPE_KINDS]
+    texts = [source_lines(n.file)[n.definition.start - 1 : n.definition.end] for n in aliases]
+    return not any(_AWAITABLE.search("".join(text)) for text in texts)
 
 
 def _members_read(file: File, call: int) -> list[str]:
@@ -114,7 +125,7 @@ def _needs_await(change: Comparison, site: Site, callee: Node) -> bool:
     if term.flags & DISCARDED:  # To start work and not wait for it is often meant.
         return rule != "for the result"
     # Code that nobody touched cannot have learnt to deal with the new result.
-    if _is_touched(change, site):
+    if _is_touched(change, site, callee):
         return False
     text = source_lines(file)[site.line - 1]
     if rule == "always":
@@ -132,14 +143,19 @@ def _needs_await(change: Comparison, site: Site, callee: Node) -> bool:
     further = _calls(owner, change)
     is_plain = bool(owner.definition.type) and _gives_plain(owner)
     return is_plain or (
-        bool(further) and not any(_is_awaited(s) or _is_touched(change, s) for s in further)
+        bool(further) and not any(_is_awaited(s) or _is_touched(change, s, callee) for s in further)
     )
 
 
-def _is_touched(change: Comparison, site: Site) -> bool:
+def _is_touched(change: Comparison, site: Site, callee: Node) -> bool:
     owner = site.file.node_or_none(site.owner)
     first, last = (owner.definition.start, owner.definition.end) if owner else (1, site.line + 20)
-    return any(change.is_added(site.file, line) for line in range(first, last + 1))
+    own = (
+        range(callee.definition.start, callee.definition.end + 1)
+        if callee.file is site.file
+        else ()
+    )
+    return any(change.is_added(site.file, n) for n in range(first, last + 1) if n not in own)
 
 
 def _gives_nothing(node: Node) -> bool:

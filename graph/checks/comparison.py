@@ -159,9 +159,14 @@ class Comparison:
     def successor(self, old: Node) -> Node | None:
         """The one added definition with its name in another file, or its text under a new name."""
 
-        def likeness(node: Node) -> tuple[object, ...]:
+        def likeness(node: Node, other: Node) -> tuple[object, ...]:
             lines = source_lines(node.file)[node.definition.start - 1 : node.definition.end]
-            return (node.kind, key_of(node)[1:], "".join(lines).replace(node.name, "").split())
+            words = [
+                w
+                for w in re.findall(r"\w+|\S", "\n".join(lines))
+                if w not in (node.name, other.name)
+            ]
+            return (node.kind, key_of(node)[1:], words)
 
         added = self._added_by_name.get(old.name, [])
         alike = [node for node in added if (node.qualified, node.kind) == (old.qualified, old.kind)]
@@ -170,7 +175,7 @@ class Comparison:
             length = old.definition.end - old.definition.start
             beside = [n for n in edit.new.nodes() if n not in self._earlier and is_reported(n)]
             beside = [n for n in beside if n.definition.end - n.definition.start == length]
-            alike = [node for node in beside if likeness(node) == likeness(old)]
+            alike = [node for node in beside if likeness(node, old) == likeness(old, node)]
         return alike[0] if len(alike) == 1 else None
 
     @cached_property

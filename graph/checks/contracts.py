@@ -44,8 +44,10 @@ def unimplemented(change: Comparison) -> Iterator[Fault]:
         old, new, how = pair
         if how == "body" or dialect_of(pair.node.file).implements != "used":
             continue
-        wanted = [new] if new and new.flags & ABSTRACT else []
-        wanted += map(change.new_node, members.overridden(old)) if old and not wanted else []
+        if new and new.flags & ABSTRACT:
+            wanted = [new]
+        else:
+            wanted = [change.new_node(above) for above in members.overridden(old)] if old else []
         for method in filter(None, wanted):
             if holder := members.holder(method):
                 yield from _no_longer_satisfied(change, holder, method)

@@ -96,30 +96,32 @@ def _is_guarded(site: Site) -> bool:
     return len(blocks) != 1 or not blocks[0].startswith("if __name__ ==")
 
 
+def _may_not_be_built(fault: Fault, owner: Node | None) -> bool:
+    file = fault.use.file
+    # What a script assigns under a condition is guarded by it, if anything is.
+    is_set = owner and file.rules.family == "python" and owner.kind in ("variable", "constant")
+    in_branch = owner is not None and not is_set and is_conditional(owner)
+    if fault.place and fault.place.file.path == file.path:  # then it is broken in every build
+        above = source_lines(file)[: fault.line]
+        return in_branch and any(text.startswith("#if 0") for text in above)
+    return in_branch or bool(file.facts.condition) or not file.rules.is_built(file)
+
+
 def is_excused(fault: Fault) -> bool:
     """Whether the use may never run as it stands, or is meant to fail."""
-    use, file = fault.use, fault.use.file
+    use, file, line = fault.use, fault.use.file, fault.line
     if isinstance(use, Site):
-        line, owner = use.line, file.node_or_none(use.owner)
+        name, owner = file.names[use.term], file.node_or_none(use.owner)
         if _is_guarded(use):
             return True
     else:
-        line, owner = use.definition.line, use
-    if may_hide(file, file.names[use.term] if isinstance(use, Site) else ""):
-        return True
-    if _NOT_RUN.search(file.path):
+        name, owner = "", use
+    if may_hide(file, name) or _NOT_RUN.search(file.path) or _may_not_be_built(fault, owner):
         return True
     lines = source_lines(file)
     top = "\n".join(lines[:10])
-    is_apart = file.facts.condition or not file.rules.is_built(file) or _GENERATED.search(top)
-    if owner and is_conditional(owner):
-        is_apart = True
-        if any(text.startswith("#if 0") for text in lines[:line]):
-            return True
-    # A file that contradicts itself is broken wherever it is built, and whoever wrote it.
-    if (
-        is_apart and not (fault.place and fault.place.file.path == file.path)
-    ) or "@ts-nocheck" in top:
+    # New generated code may name more of its kind that is not committed.
+    if (not fault.place and _GENERATED.search(top)) or "@ts-nocheck" in top:
         return True
     if _has_branches(file, line) or _EXCUSED.search("\n".join(lines[max(line - 2, 0) : line])):
         return True

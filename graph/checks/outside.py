@@ -8,7 +8,7 @@ import enum
 import re
 from itertools import takewhile
 
-from ...indexer.facts import ABSTRACT, OVERRIDE, PRIVATE
+from ...indexer.facts import ABSTRACT, OVERRIDE, PRIVATE, TYPE_KINDS
 from ..resolve import members
 from ..resolve.files import Node
 from . import absence
@@ -67,7 +67,7 @@ def overrode_nothing(change: Comparison, old: Node) -> bool:
     lines = source_lines(old.file)
     above = takewhile(COMMENT.match, reversed(lines[: found.start - 1]))
     text = "\n".join([*above, *lines[found.start - 1 : found.end]])
-    if old.flags & OVERRIDE or _DEFERS_TO_BASE.search(text):
+    if old.flags & OVERRIDE or (old.kind not in TYPE_KINDS and _DEFERS_TO_BASE.search(text)):
         return False
     # A needless override is deleted, and its uses stay. It is not given another name.
     if is_renamed(change, old):

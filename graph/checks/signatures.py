@@ -240,7 +240,7 @@ def _may_run_another(change: Comparison, file: File, index: int, callee: Node) -
         return any(node not in (callee, holder) for node in rivals)
     if dialect_of(file).dynamic:
         others = implementations(callee, change.codebases) if holder else []
-    elif not rules.overloads:
+    elif not rules.overloads or (file.path.endswith(".c") and not change.is_added(file, term.line)):
         others = []
     elif _may_be_overloaded_outside(change, file, index, callee):
         return True

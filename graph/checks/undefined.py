@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ...indexer.facts import CALL, IMPORT, MEMBER, MODULE, NAME, WRITE, Term
+from ...indexer.facts import CALL, IMPORT, MEMBER, MODULE, NAME, TOP, WRITE, Term
 from ...indexer.languages import language_of
 from ..paths import is_test
 from ..queries.uses import Site
@@ -79,7 +79,7 @@ def _lacking(change: Comparison, file: File, index: int) -> str:
         files = absence.closed_files(receiver, name)
         if (
             not files
-            or file in receiver.files
+            or (file in receiver.files and receiver.scope == TOP)
             or name in file.rules.default_exports
             or _may_hold(files, name)
         ):
