@@ -148,7 +148,7 @@ def test_the_full_screen(run):
             assert "10▶+    return percent" in str(screen.diff.content)
             rows = (screen.findings.render_line(y) for y in (0, 1))
             assert [all(part.style.reverse for part in row) for row in rows] == [True, False]
-            await pilot.press("?", "s", "escape", "a", *"why", "enter")
+            await pilot.press("?", "s", "a", *"why", "enter")
             async with asyncio.timeout(30):
                 while screen.findings.option_count < 3:
                     await pilot.pause(0.05)
