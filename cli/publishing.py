@@ -11,7 +11,7 @@ from ..review.forge.errors import ForgeError
 from ..review.publish.model import Post, Publication
 from ..review.publish.runs import review_and_publish
 from ..review.report import Review
-from ..review.webhook import announce
+from ..review.reporting.webhook import announce
 from .app import App
 from .output import Part, print_lines, print_text
 from .review_text import show_review

@@ -12,11 +12,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from msgspec.structs import asdict, replace
 
 from ..indexer.base.text import one_line
-from ..review import wording
 from ..review.findings import Evidence, Finding
 from ..review.history.labels import saved_labels
-from ..review.markdown import to_markdown
 from ..review.report import Review
+from ..review.reporting import wording
+from ..review.reporting.markdown import to_markdown
 from .i18n import _
 from .output import Part, print_json, print_lines, print_text
 
@@ -44,7 +44,7 @@ def show_review(
         fields = asdict(review if trail else replace(review, trail=None))
         print_json({"run": run, **fields, **more})
     elif output == "sarif":
-        from ..review.sarif import to_sarif
+        from ..review.reporting.sarif import to_sarif
 
         sys.stdout.write(json.dumps(to_sarif(review), indent=2) + "\n")
     elif output == "markdown":

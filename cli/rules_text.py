@@ -5,8 +5,8 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from ..indexer.base.text import one_line, plural
-from ..review import wording
 from ..review.preview import Effective, Preview, Rulebook
+from ..review.reporting import wording
 from .i18n import _
 from .output import Part
 

@@ -12,9 +12,9 @@ def sections() -> list[type[Struct]]:
     from ..graph.store.settings import StoreSettings
     from ..review.learning.settings import LearningSettings
     from ..review.publish.settings import PublishSettings
+    from ..review.reporting.webhook import WebhookSettings
     from ..review.settings import ReviewSettings
     from ..review.watch.settings import WatchSettings
-    from ..review.webhook import WebhookSettings
 
     return [
         LearningSettings,

@@ -104,7 +104,7 @@ def _pull_request(
     repository: Repository, number: int, request: Request, listener: Listener
 ) -> Selection:
     from .forge.connect import open_forge
-    from .replay import replayed
+    from .forge.replay import replayed
 
     if not repository.address:
         raise UsageError(f"{repository.name} has no remote. Write owner/repo#{number}.")

@@ -18,14 +18,14 @@ from ..indexer.base.config import Config
 from ..indexer.base.events import Event, Listener, ignore
 from ..indexer.git.transport import RemoteError
 from .change import Request, open_repository, select
-from .cut import sort_out
 from .files import fingerprint
-from .gather import Dossier, gather, with_context
+from .gathering.gather import Dossier, gather, with_context
+from .judging.cut import sort_out
+from .judging.team import Team
 from .learning.applying import applied, in_force, taught
 from .report import Judgement, Review, Spending, Trail, score, verdict
 from .settings import ReviewSettings
 from .source import Source
-from .team import Team
 
 _HISTORY = 200  # commits that `git_log` can show
 NO_MODEL = (
@@ -56,7 +56,7 @@ def judged(stage: Gathered, listener: Listener, earlier: Review | None) -> Revie
         return concluded(stage, Judgement("skipped"))
     if team.empty:
         return concluded(stage, Judgement("graph-only", notes=[NO_MODEL]))
-    from .judge import Judge  # loads pydantic
+    from .judging.judge import Judge  # loads pydantic
 
     with suppress(RemoteError):  # Without it `git_log` shows less, and says so.
         source.head.repository.fetch_history(dossier.change.head.commit, _HISTORY)

@@ -12,12 +12,12 @@ from ..indexer.base.config import Config
 from ..indexer.base.events import Listener, ignore
 from ..indexer.git.repository import Repository
 from .change import Request
-from .context import Passage, project_context
-from .documents import Shelves
-from .lens import Lens, load_lenses
+from .gathering.context import Passage, project_context
+from .gathering.documents import Shelves
+from .gathering.lens import Lens, load_lenses
+from .judging.sizing import RISKS
 from .report import PlannedPass, Size, SourceReport
 from .settings import ReviewSettings, Risk
-from .sizing import RISKS
 
 
 class Effective(Struct):
@@ -83,11 +83,11 @@ def effective(config: Config) -> list[Effective]:
 
 
 def preview(request: Request, config: Config, listener: Listener = ignore) -> Preview:
-    from .answers import ReviewAnswer
-    from .asking import toolbox_for
-    from .groups import Splitter
+    from .judging.answers import ReviewAnswer
+    from .judging.asking import toolbox_for
+    from .judging.groups import Splitter
+    from .judging.plan import Planner
     from .pipeline import gathered
-    from .plan import Planner
 
     with gathered(request, config, listener, as_for_a_model=True) as stage:
         dossier, source, team, config = stage

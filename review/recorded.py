@@ -6,7 +6,7 @@ from .change import Request
 from .history.recording import Recording
 from .pipeline import run_review
 from .report import Review
-from .webhook import announce
+from .reporting.webhook import announce
 
 
 def recorded_review(

@@ -4,7 +4,7 @@ import click
 
 from ...graph.indexing import Indexed, index_all
 from ...indexer.base.text import plural
-from ...review.workspace import to_index
+from ...review.setup.workspace import to_index
 from ..app import App
 from ..options import format_option
 from ..output import print_error, print_json, print_text

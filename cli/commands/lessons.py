@@ -8,7 +8,7 @@ import click
 
 from ...indexer.base.errors import UsageError, UserError
 from ...indexer.base.text import one_line, plural
-from ...review.documents import Document
+from ...review.gathering.documents import Document
 from ...review.history.store import History
 from ...review.learning.book import Book, Entry
 from ...review.learning.proposals import Ground

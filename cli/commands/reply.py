@@ -28,9 +28,9 @@ def reply(
 ) -> None:
     """Answer what people with write access have asked in revgraph's threads on PR."""
     from ...agent.providers.choose import with_model_flags
-    from ...review import wording
     from ...review.change import Request
     from ...review.learning import replies
+    from ...review.reporting import wording
 
     config = with_model_flags(app.config, **model)
     with app.progress() as listener:

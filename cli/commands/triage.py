@@ -52,10 +52,10 @@ def triage(
     Each decision is saved at once, so you can leave and come back.
     """
     from ...agent.providers.choose import with_model_flags
-    from ...review import wording
     from ...review.history.naming import chosen_run
     from ...review.history.store import History
-    from ...review.markdown import to_markdown
+    from ...review.reporting import wording
+    from ...review.reporting.markdown import to_markdown
     from ...review.triage.reviewer import Reviewer
     from ...review.triage.triage import Triage
     from ..triage_prompts import choose_ending, go_through

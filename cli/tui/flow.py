@@ -16,9 +16,9 @@ from ...indexer.base.errors import UserError
 from ...indexer.base.events import Event
 from ...review.change import Request
 from ...review.forge.pulls import parse_pull
-from ...review.known import Known, Reviewable, known_repositories, reviewable
 from ...review.preview import Preview
 from ...review.report import Review
+from ...review.setup.known import Known, Reviewable, known_repositories, reviewable
 from ..i18n import N_, _
 from ..review_text import review_lines
 from ..rules_text import prompt_lines

@@ -15,13 +15,13 @@ from textual.widgets import Static
 
 from ...indexer.base.errors import UserError
 from ...indexer.base.text import split_lines
-from ...review import wording
 from ...review.forge.connect import forge_of
 from ...review.history.store import History
-from ...review.markdown import to_markdown
 from ...review.publish.model import Publication
 from ...review.publish.runs import publish_run
 from ...review.report import Exchange, Review
+from ...review.reporting import wording
+from ...review.reporting.markdown import to_markdown
 from ...review.triage.ending import ENDINGS, POSTING, Ending, end
 from ...review.triage.reviewer import Reviewer
 from ...review.triage.triage import Item, Triage

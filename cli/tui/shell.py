@@ -39,7 +39,7 @@ from .terminal import STYLES, TerminalApp, complain, handed_over, tell
 
 if TYPE_CHECKING:
     from ...graph.indexing import IndexReport
-    from ...review.known import Known
+    from ...review.setup.known import Known
     from .pages.page import Page
 
 T = TypeVar("T")

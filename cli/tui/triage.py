@@ -17,7 +17,7 @@ from textual.widgets import Static
 from ...indexer.base.errors import UserError
 from ...indexer.base.events import Event
 from ...indexer.base.text import one_line
-from ...review import wording
+from ...review.reporting import wording
 from ...review.triage.ending import Ending, offered
 from ...review.triage.reviewer import Reviewer
 from ...review.triage.triage import Answered, Edit, Item, Triage

@@ -16,11 +16,11 @@ from ...indexer.base.events import Listener
 from ..change import Request
 from ..findings import Severity
 from ..forge.errors import Denied
-from ..markdown import prose, to_markdown
 from ..pipeline import NO_MODEL
 from ..publish.runs import review_and_publish
 from ..report import Review
-from ..webhook import announce
+from ..reporting.markdown import prose, to_markdown
+from ..reporting.webhook import announce
 from .events import Admission, wanted
 from .job import Job, lacks_key
 

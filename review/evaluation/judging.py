@@ -13,7 +13,7 @@ from ...indexer.base.config import Config
 from ...indexer.base.errors import UsageError
 from ...indexer.base.events import Event, Listener, ignore
 from ...indexer.base.text import plural
-from ..grounding import said
+from ..judging.grounding import said
 from .cases import Case
 from .matching import SYSTEM, Question, question
 from .replay import run_all

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from ...agent.redact import redact
 from ...indexer.git.diff import FileDiff
-from ..blocks import fenced, joined
 from ..findings import Finding, digest
+from ..judging.blocks import fenced, joined
 from ..report import Review
 from .cases import Case
 

@@ -16,10 +16,10 @@ from ...indexer.base.config import Config
 from ...indexer.base.folders import config_home
 from ...indexer.base.text import decode
 from ..findings import digest
+from ..judging.team import CHEAP, STRONG
 from ..learning.lessons_file import own_file
 from ..learning.settings import LearningSettings
 from ..settings import ReviewSettings, Tools
-from ..team import CHEAP, STRONG
 
 _TUNING = Tuning.__struct_fields__
 

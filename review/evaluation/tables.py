@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from ...indexer.base.text import one_line, plural
-from ..markdown import prose
+from ..reporting.markdown import prose
 from .scores import CaseScore, Column, Evaluation, Share
 
 Table = list[list[str]]  # the first row is its heading

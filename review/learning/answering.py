@@ -13,20 +13,20 @@ from ...agent.tools.page import clean
 from ...indexer.base.errors import UserError
 from ...indexer.base.events import Listener
 from ...indexer.base.text import one_line
-from ..answers import Supporting
-from ..asking import Asker, toolbox_for
-from ..blocks import fenced, instructions, joined, within
-from ..discussion import visible
 from ..forge.model import Comment
-from ..grounding import Grounds, said
-from ..markdown import code, prose
+from ..gathering.discussion import visible
+from ..judging.answers import Supporting
+from ..judging.asking import Asker, toolbox_for
+from ..judging.blocks import fenced, instructions, joined, within
+from ..judging.grounding import Grounds, said
+from ..judging.prompt import Prompt
+from ..judging.verify import hunks_of
 from ..pipeline import Gathered
-from ..prompt import Prompt
 from ..publish.record import Published
 from ..report import Spending
+from ..reporting.markdown import code, prose
+from ..reporting.wording import place
 from ..settings import ReviewSettings
-from ..verify import hunks_of
-from ..wording import place
 
 _FRAME = 1000  # our own sentences and fences
 _CITED = 6

@@ -14,11 +14,11 @@ from ...graph.graph import Graph
 from ...indexer.base.config import Config
 from ...indexer.base.errors import UserError
 from ...indexer.git.repository import Repository
-from ..context import Context, Passage
-from ..cut import Sorted
-from ..documents import Document
 from ..findings import Finding, ranked
-from ..gather import Dossier
+from ..gathering.context import Context, Passage
+from ..gathering.documents import Document
+from ..gathering.gather import Dossier
+from ..judging.cut import Sorted
 from ..report import Hidden
 from .lesson import HIDING, Lesson
 from .lessons_file import IN_REPOSITORY, own_file, read_sections

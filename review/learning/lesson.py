@@ -13,10 +13,10 @@ from msgspec import Struct, convert
 
 from ...indexer.base.errors import UserError
 from ...indexer.base.spelling import nearest
-from ..documents import check_patterns
 from ..files import matcher
 from ..findings import Category, Finding, digest
-from ..markdown import code, prose
+from ..gathering.documents import check_patterns
+from ..reporting.markdown import code, prose
 
 Effect = Literal["drop", "rank down", "look", "link"]
 HIDING = ("drop", "rank down")  # the stronger first

@@ -11,7 +11,7 @@ from ...indexer.base.config import Config
 from ...indexer.base.errors import UserError
 from ...indexer.base.folders import config_home, data_home, private_folder
 from ...indexer.base.writing import rewrite
-from ..documents import Document
+from ..gathering.documents import Document
 from .lesson import Section, sections
 from .settings import LearningSettings
 

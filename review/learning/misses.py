@@ -13,11 +13,11 @@ from msgspec import Struct
 
 from ...indexer.base.errors import UsageError
 from ...indexer.base.text import printable, shortened
-from ..discussion import visible
 from ..evaluation.cases import Case, Defect
 from ..evaluation.matching import NEAR, carried_over
 from ..findings import Finding, digest
 from ..forge.model import Thread
+from ..gathering.discussion import visible
 from ..history.records import Filter, Run
 from ..history.store import History, review_lists
 from ..publish.matching import alike

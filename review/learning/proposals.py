@@ -14,10 +14,10 @@ from msgspec.structs import replace
 
 from ...indexer.base.text import plural, shortened
 from ..findings import digest
+from ..gathering.lens import GENERAL
 from ..history.records import Filter
 from ..history.store import History
-from ..lens import GENERAL
-from ..markdown import code, prose
+from ..reporting.markdown import code, prose
 from .lesson import Kind, Lesson
 from .misses import Miss, misses
 from .stats import OUTCOME

@@ -18,8 +18,8 @@ from ...indexer.languages import language_of
 from ..findings import Finding, digest
 from ..history.records import Run
 from ..history.store import History
-from ..markdown import code
 from ..report import Review
+from ..reporting.markdown import code
 from .lesson import Lesson
 from .proposals import Ground, Proposal, dismissals
 

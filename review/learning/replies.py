@@ -13,10 +13,10 @@ from ...indexer.base.config import Config
 from ...indexer.base.errors import UsageError, UserError
 from ...indexer.base.events import Listener, ignore
 from ..change import Request, open_repository
-from ..discussion import visible
 from ..forge.connect import open_forge
 from ..forge.model import Comment, Forge, marked
 from ..forge.pulls import PullRequest, parse_pull
+from ..gathering.discussion import visible
 from ..pipeline import gathered
 from ..publish.orders import orders_in
 from ..publish.posting import pull_lock

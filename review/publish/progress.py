@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from ...indexer.base.events import Event, Listener
-from ..asking import STAGES
 from ..forge.errors import ForgeError
 from ..forge.model import Forge
 from ..forge.pulls import PullRequest
-from ..markdown import code
+from ..judging.asking import STAGES
+from ..reporting.markdown import code
 from .record import Record
 from .settle import show_summary
 

@@ -17,14 +17,14 @@ from ...indexer.base.errors import UserError
 from ...indexer.base.events import Event, Listener
 from ...indexer.base.text import one_line
 from ...indexer.git.diff import FileDiff
-from ..answers import Supporting
-from ..asking import Asker, toolbox_for
-from ..blocks import fenced, instructions, joined
 from ..findings import Finding
-from ..grounding import Grounds, said
-from ..pieces import Piece, piece_of
+from ..judging.answers import Supporting
+from ..judging.asking import Asker, toolbox_for
+from ..judging.blocks import fenced, instructions, joined
+from ..judging.grounding import Grounds, said
+from ..judging.pieces import Piece, piece_of
+from ..judging.prompt import Prompt
 from ..pipeline import Gathered
-from ..prompt import Prompt
 from ..report import Recheck, Review, Spending
 from ..settings import ReviewSettings
 from ..source import Source

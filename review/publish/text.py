@@ -13,10 +13,10 @@ from msgspec.structs import replace
 
 from ...agent.redact import MARK, redact
 from ...indexer.base.text import plural, printable
-from .. import markdown, wording
 from ..findings import Finding
-from ..markdown import code, prose
 from ..report import Review, score, verdict
+from ..reporting import markdown, wording
+from ..reporting.markdown import code, prose
 
 Value = TypeVar("Value")
 

@@ -1,1 +1,1 @@
-"""What `revgraph setup` and `revgraph doctor` find out: programs, accounts and repositories."""
+"""Getting ready to review: this machine, its accounts and repositories, and starter files."""

@@ -21,19 +21,19 @@ from ...indexer.base.config import Config
 from ...indexer.base.errors import UsageError, UserError
 from ...indexer.base.events import Listener, ignore
 from ...indexer.base.text import one_line
-from ..answers import Claim, Supporting
-from ..asking import Asker, Conversation
-from ..blocks import fenced, instructions, joined, within
 from ..findings import Dropped, Finding
-from ..gather import Dossier
-from ..grounding import Grounds, said
+from ..gathering.gather import Dossier
 from ..history.reopening import pinned, repository_of
-from ..prompt import Prompt
+from ..judging.answers import Claim, Supporting
+from ..judging.asking import Asker, Conversation
+from ..judging.blocks import fenced, instructions, joined, within
+from ..judging.grounding import Grounds, said
+from ..judging.prompt import Prompt
+from ..judging.suggestions import checked, proposed
+from ..judging.team import Team
+from ..judging.verify import hunks_of
 from ..settings import ReviewSettings
 from ..source import Source
-from ..suggestions import checked, proposed
-from ..team import Team
-from ..verify import hunks_of
 from .triage import Answered, Edit, Item, Triage
 
 _AT_ONCE = 6  # findings in one conversation of the agent

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Protocol
 
 from ..forge.model import marked
-from ..webhook import announce
+from ..reporting.webhook import announce
 from .admission import admit, place_of
 from .desk import Desk
 from .faults import MOST_FAILURES, Fault, backoff, fault_of

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ...graph.links.settings import LinkSettings
-from ..workspace import to_index
+from ..setup.workspace import to_index
 from . import following
 from .desk import HOUR, Desk
 from .queue import DAY

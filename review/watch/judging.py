@@ -15,8 +15,8 @@ from ...agent.providers.choose import connect, targets
 from ...agent.providers.settings import ModelSettings
 from ...indexer.base.config import Config
 from ...indexer.base.events import Event, Listener
-from ..asking import STAGES
 from ..change import Request
+from ..judging.asking import STAGES
 from ..publish.runs import review_if_due
 from ..report import Review
 from .faults import Fault, fault_of

@@ -6,8 +6,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from revgraph.review import webhook
 from revgraph.review.ci.events import Admission, Wanted, wanted
+from revgraph.review.reporting import webhook
 from support.github_fake import FakeGitHub
 from support.model_server import ModelServer
 from support.reviews import BROKEN_TAX, READ, SHOP, claim, report, ruling, rulings

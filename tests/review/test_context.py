@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from revgraph.review.discussion import acceptance_criteria, failing_part
+from revgraph.review.gathering.discussion import acceptance_criteria, failing_part
 from support.github_fake import FakeGitHub
 from support.model_server import call
 from support.repos import make_repo

@@ -4,7 +4,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from revgraph.review.findings import Suggestion
-from revgraph.review.suggestions import applied
+from revgraph.review.judging.suggestions import applied
 from support.github_fake import FakeGitHub
 from support.model_server import answer, call
 from support.reviews import BROKEN_TAX, READ, SHOP, cite, claim, diligent, report, ruling, rulings

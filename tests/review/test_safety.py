@@ -5,7 +5,7 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
-from revgraph.review.markdown import prose
+from revgraph.review.reporting.markdown import prose
 from support.model_server import call
 from support.reviews import BROKEN_TAX, READ, claim, report, ruling, rulings
 

@@ -9,7 +9,7 @@ from revgraph.indexer.base.config import Config
 from revgraph.indexer.base.events import ignore
 from revgraph.indexer.git.repository import Repository
 from revgraph.review.change import Request, select
-from revgraph.review.gather import Dossier, gather
+from revgraph.review.gathering.gather import Dossier, gather
 from revgraph.review.settings import Options
 from revgraph.review.source import Source
 from support.model_server import Fail, call

@@ -6,9 +6,9 @@ from typing import ClassVar, NamedTuple
 from textual.binding import BindingType
 
 from ....review.preview import effective
+from ....review.reporting.webhook import WebhookSettings
 from ....review.watch.roster import Roster
 from ....review.watch.settings import WatchSettings
-from ....review.webhook import WebhookSettings
 from ...i18n import N_, _
 from ..panes import Line, Row
 from .page import EDIT_CONFIG, Page

@@ -10,7 +10,7 @@ from ....graph.browsing import Browser
 from ....graph.opening import open_graph
 from ....graph.status import status
 from ....indexer.git.repository import Repository
-from ....review.known import Known
+from ....review.setup.known import Known
 from ...i18n import N_, _
 from ...status_text import status_lines
 from ..explorer import ExplorerScreen

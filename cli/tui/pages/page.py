@@ -19,7 +19,7 @@ from ..lane import Lane
 from ..panes import Line, Reader, Row, Table, titled
 
 if TYPE_CHECKING:
-    from ....review.known import Known
+    from ....review.setup.known import Known
     from ..shell import Shell
 
 T = TypeVar("T")

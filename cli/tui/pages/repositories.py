@@ -9,7 +9,7 @@ from ....indexer.base.config import user_file_for
 from ....indexer.base.config_edit import as_named
 from ....review.history.records import Filter
 from ....review.history.store import History
-from ....review.known import Known, settings_of, watch_list
+from ....review.setup.known import Known, settings_of, watch_list
 from ...i18n import N_, _
 from ...settings import sections
 from ..panes import Line, facts

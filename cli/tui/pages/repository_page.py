@@ -6,7 +6,7 @@ from typing import ClassVar
 from textual.binding import Binding
 
 from ....indexer.git.repository import UnknownRevision
-from ....review.known import Known, known_repositories
+from ....review.setup.known import Known, known_repositories
 from ...i18n import N_, _
 from ..panes import Line, Row
 from .page import Page, age

@@ -6,8 +6,8 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 
 from ....indexer.base.folders import config_home
-from ....review.known import Known
 from ....review.preview import rulebook
+from ....review.setup.known import Known
 from ...i18n import N_
 from ...rules_text import rule_lines
 from ..flow import show_prompt

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from ....review import wording
 from ....review.history.records import Run
 from ....review.history.store import History
+from ....review.reporting import wording
 from ... import history_text
 from ...i18n import N_, _
 from ...review_text import SEVERITY, UNWRAPPED, verdict_lines

@@ -6,7 +6,7 @@ from pathlib import Path
 from ....graph.indexing import IndexReport
 from ....indexer.base.events import Event
 from ....review.setup.repositories import clone_here, worth_indexing
-from ....review.starter import Written, write_starter
+from ....review.setup.starter import Written, write_starter
 from ...i18n import N_, _, counted
 from ...settings import sections
 from .. import work

@@ -1,0 +1,151 @@
+"""What a model is told about the project besides the diff: rules and guides, as passages.
+
+Invariant: a source that cannot be read says so in its report, and never stops the review.
+"""
+
+import posixpath
+from collections.abc import Callable, Iterable, Iterator
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ...agent.redact import redact
+from ...indexer.base.errors import UserError
+from ..files import matcher
+from ..report import SourceName, SourceReport
+from ..settings import Sources
+from .documents import Document, Shelves, check_patterns
+
+_GUIDES = ("agents.md", "claude.md", "style.md", "contributing.md", ".editorconfig")
+_SPEAK_FOR_THE_ROOT = (".github/contributing.md", "docs/contributing.md", ".claude/claude.md")
+
+
+class Passage(Struct, frozen=True):
+    source: SourceName
+    name: str  # a rule's id, a guide's path, an issue's number
+    text: str
+    origin: str = ""
+    paths: tuple[str, ...] = ()  # gitignore patterns; with none it holds for every file
+    folder: str = ""  # with its slash; it holds only below it
+    asked_for: bool = False  # a guide that `context.docs` names
+
+    def applies_to(self, paths: Iterable[str]) -> bool:
+        matches = matcher(self.paths, self.origin) if self.paths else bool
+        return any(path.startswith(self.folder) and matches(path) for path in paths)
+
+
+class Context(Struct, frozen=True):
+    passages: list[Passage] = []  # within a source, those that matter most come first
+    reports: list[SourceReport] = []
+
+    def __add__(self, other: "Context") -> "Context":
+        return Context(self.passages + other.passages, self.reports + other.reports)
+
+    def of(self, source: SourceName) -> list[Passage]:
+        return [passage for passage in self.passages if passage.source == source]
+
+    @property
+    def related(self) -> list[str]:
+        return [name for each in self.reports if each.source == "related" for name in each.read]
+
+    def with_cuts(self, cut: Iterable[Passage]) -> list[SourceReport]:
+        """The reports, telling also of the passages that a prompt had no room for."""
+        names = dict.fromkeys((each.source, each.origin or each.name) for each in cut)
+        return [
+            replace(
+                report,
+                unread=report.unread
+                + [f"{name} did not fit whole." for of, name in names if of == report.source],
+            )
+            for report in self.reports
+        ]
+
+
+class RuleHead(Struct, frozen=True):
+    id: str = ""
+    description: str = ""
+    paths: tuple[str, ...] = ()
+
+
+def read_source(
+    source: SourceName, on: bool, read: Callable[[], Iterable[Passage | str]]
+) -> Context:
+    """`read` gives passages, and a sentence for each thing that it could not read."""
+    found: list[Passage | str] = []
+    try:
+        found.extend(read() if on else ())  # What came before a failure stays.
+    except UserError as error:
+        found.append(str(error))
+    passages = [each for each in found if isinstance(each, Passage)]
+    unread = [redact(each) for each in found if isinstance(each, str)]
+    names = list(dict.fromkeys(passage.name for passage in passages))
+    return Context(passages, [SourceReport(source, on, names, unread)])
+
+
+def project_context(shelves: Shelves, sources: Sources, changed: list[str] | None) -> Context:
+    """The rules and guides for the `changed` paths; with None, all that there are."""
+
+    def needed(passage: Passage) -> bool:
+        return changed is None or passage.applies_to(changed)
+
+    def rules() -> Iterator[Passage | str]:
+        return (each for each in _rules(shelves) if isinstance(each, str) or needed(each))
+
+    return read_source("rules", sources.rules, rules) + read_source(
+        "guides", sources.guides, lambda: _guides(shelves, sources.docs, needed)
+    )
+
+
+def _rules(shelves: Shelves) -> Iterator[Passage | str]:
+    """A later rule replaces an earlier one of its id, and an empty one turns that off."""
+    rules: dict[str, Passage] = {}
+    for own, document in shelves.documents("rules"):
+        try:
+            head, text = document.parsed(RuleHead)
+            check_patterns(head.paths, document.origin)
+        except UserError as error:
+            yield str(error)
+            continue
+        name = head.id or document.name
+        if name == "rules" and not head.id:  # Each layer's rules.md adds to the others.
+            name = "own-rules" if own else "rules"
+            name += "-here" * (name in rules)
+        text = redact(_without_comments(text))
+        rules[name] = Passage("rules", name, text, document.origin, head.paths)
+    yield from (rule for rule in rules.values() if rule.text)
+
+
+def _guides(
+    shelves: Shelves, docs: tuple[str, ...], needed: Callable[[Passage], bool]
+) -> Iterator[Passage | str]:
+    named = matcher(docs, "context.docs")
+    found: list[tuple[int, Document, str]] = []
+    for path in shelves.paths:
+        folder, name = posixpath.split(path)
+        if named(path):
+            found.append((-1, shelves.in_tree(path), ""))
+        elif name.lower() in _GUIDES:
+            below = f"{folder}/" if folder and path.lower() not in _SPEAK_FOR_THE_ROOT else ""
+            found.append((_GUIDES.index(name.lower()), shelves.in_tree(path), below))
+    for pattern in docs:
+        if pattern[:1] != "!" and not any(map(matcher([pattern], "context.docs"), shelves.paths)):
+            yield f"No file matches `{pattern}` in `context.docs`."
+    seen = set()
+    for _, document, below in sorted(found, key=lambda row: (row[0], -len(row[2]))):
+        path = document.origin
+        if needed(Passage("guides", path, "", folder=below)):
+            try:
+                text = redact(document.text().rstrip())
+            except UserError as error:
+                yield str(error)
+                continue
+            if text and (below, text) not in seen:  # CLAUDE.md is often a copy of AGENTS.md.
+                seen.add((below, text))
+                yield Passage("guides", path, text, path, folder=below, asked_for=named(path))
+
+
+def _without_comments(text: str) -> str:
+    """The notes that open a file are for its writers."""
+    while text.startswith("<!--") and "-->" in text:
+        text = text.partition("-->")[2].lstrip()
+    return text

@@ -1,0 +1,123 @@
+"""The Markdown files that users write, rules and lenses: where they lie, and how they are read.
+
+Invariant: what a repository names is looked up in its governing tree, never on the disk.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple, TypeVar
+
+from msgspec import Struct
+
+from ...indexer.base.config import Config, ConfigError, Layer, user_file_for
+from ...indexer.base.folders import config_home
+from ...indexer.base.text import decode
+from ...indexer.git.repository import Repository
+from ..files import matcher
+
+Head = TypeVar("Head", bound=Struct)
+
+MAX_BYTES = 1024 * 1024
+_OPENING = re.compile(r"\s*---[ \t]*\n(?=\s*(?:[\w\"'-]+[ \t]*:|#.*\n\s*\w+:|---))")
+_NOT_A_PATTERN = re.compile(r",|^[\u2018\u201c\u201e]")
+_CLOSING = re.compile(r"(?m)^[ \t]*---[ \t]*$")
+
+
+class Document(NamedTuple):
+    name: str  # the file's, without its ending; for a SKILL.md, its folder's
+    origin: str
+    read: Callable[[], bytes | None]
+
+    @classmethod
+    def on_disk(cls, path: Path, origin: str = "") -> "Document":
+        return cls(_name(PurePosixPath(path.as_posix())), origin or str(path), path.read_bytes)
+
+    def text(self) -> str:
+        try:
+            data = self.read()
+        except OSError as error:
+            raise ConfigError(f"{self.origin} cannot be read: {error.strerror}.") from None
+        if data is None:
+            raise ConfigError(f"{self.origin} is not a file of the repository. Check the path.")
+        if len(data) > MAX_BYTES:
+            raise ConfigError(f"{self.origin} is larger than 1 MB. Shorten it.")
+        if "\0" in (text := decode(data)) or text.count("\ufffd") > data.count("\ufffd".encode()):
+            raise ConfigError(f"{self.origin} is not UTF-8 text. Save it as UTF-8.")
+        return re.sub("\r\n?", "\n", text)
+
+    def parts(self) -> tuple[str, str]:
+        """The front matter, on the lines where it stands in the file, and the text after it."""
+        text = self.text()
+        if not (opening := _OPENING.match(text)):
+            return "", text.strip()
+        if not (closing := _CLOSING.search(text, opening.end())):
+            raise ConfigError(f"{self.origin}: the front matter has no closing `---` line.")
+        front = "\n" * opening[0].count("\n") + text[opening.end() : closing.start()]
+        return front, text[closing.end() :].strip()
+
+    def parsed(self, head: type[Head]) -> tuple[Head, str]:
+        front, body = self.parts()
+        if not front.strip():
+            return head(), body
+        from ...indexer.base.config_values import check
+        from ...indexer.base.config_yaml import parse
+
+        config = Config((Layer(parse(front.encode(), self.origin)),))
+        check([head], config)
+        return config.section(head), body
+
+
+class Shelves:
+    """The user's folder, the repository's `.revgraph/`, and the user's folder for it."""
+
+    def __init__(self, repository: Repository, tree: str) -> None:
+        self._repository, self._tree = repository, tree
+
+    @cached_property
+    def paths(self) -> list[str]:
+        return [entry.path for entry in self._repository.entries(self._tree) if entry.is_file]
+
+    def in_tree(self, path: str) -> Document:
+        return Document(
+            _name(PurePosixPath(path)), path, partial(self._repository.read, self._tree, path)
+        )
+
+    def documents(self, kind: str) -> Iterator[tuple[bool, Document]]:
+        """KIND.md and all under KIND/, the later layers last, and whether each is the user's."""
+        wanted = re.compile(rf"(?i){kind}(/.+)?\.(md|markdown)")
+
+        def own(folder: Path) -> Iterator[tuple[bool, Document]]:
+            for path in sorted([*folder.glob("*"), *folder.glob(f"{kind}/**/*")]):
+                if wanted.fullmatch(path.relative_to(folder).as_posix()) and not _hidden(path.name):
+                    yield True, Document.on_disk(path)
+
+        yield from own(config_home())
+        for path in self.paths:
+            if path.startswith(".revgraph/") and wanted.fullmatch(path.removeprefix(".revgraph/")):
+                yield False, self.in_tree(path)
+        yield from own(user_file_for(self._repository.name).with_suffix(""))
+
+
+def check_patterns(patterns: tuple[str, ...], origin: str) -> None:
+    """Some spellings that other tools take would match nothing here, and nobody would know."""
+    matcher(patterns, origin)
+    for pattern in patterns:
+        if _NOT_A_PATTERN.search(pattern):
+            raise ConfigError(
+                f"{origin}: `{pattern}` in `paths` is not one gitignore pattern. Write a list, "
+                'with straight quotes and no braces: ["*.ts", "*.tsx"].'
+            )
+
+
+def is_skill(path: str) -> bool:
+    return PurePosixPath(path.replace("\\", "/")).name.lower() == "skill.md"
+
+
+def _name(path: PurePosixPath) -> str:
+    return (is_skill(path.name) and path.parent.name.lower()) or path.stem.lower()
+
+
+def _hidden(name: str) -> bool:
+    return name.startswith(".")  # an editor's lock file, or a resource fork

@@ -1,0 +1,150 @@
+"""The first stage: all that can be known about a change without a model.
+
+Invariant: the dossier is plain data, and its rules come from the governing tree alone.
+"""
+
+from functools import partial
+
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from ...agent.redact import redact
+from ...graph.impact import analyse
+from ...graph.impact.model import Breakage, Impact
+from ...indexer.base.events import Event, Listener
+from ...indexer.base.text import one_line
+from ...indexer.git.diff import FileDiff
+from ..change import Change, Selection
+from ..files import ChangedFile, list_files
+from ..findings import Finding, Side, identity
+from ..learning.lesson import Lesson
+from ..report import SourceReport
+from ..settings import Options, ReviewSettings
+from ..source import Source
+from .context import Context, project_context
+from .documents import Shelves
+from .lens import Lens, load_lenses
+
+_CITED_USES = 10
+_UNTRACED = "As `review.tools` is not `graph`, there is no impact and no graph check."
+
+
+class Dossier(Struct, frozen=True):
+    change: Change
+    notes: list[str]
+    problems: list[str]
+    diffs: list[FileDiff] = []
+    files: list[ChangedFile] = []
+    impact: Impact = field(default_factory=Impact)
+    findings: list[Finding] = []  # what the graphs show
+    context: Context = Context()
+    lenses: dict[str, Lens] = {}
+    earlier: list[Finding] = []  # of the last review, to be looked at again
+    brief: str = ""
+    lessons: list[Lesson] = []
+
+    def in_diff(self, side: Side, path: str, line: int) -> bool:
+        return _in_diff(self.diffs, side, path, line)
+
+    def path_on(self, side: Side, name: str) -> str:
+        """The path on that side of a changed file, from any name that a prompt gave it."""
+        for diff in self.diffs:
+            if name in (diff.path, diff.old_path, one_line(diff.path), one_line(diff.old_path)):
+                return diff.path if side == "new" else diff.old_path
+        return name
+
+
+def gather(selection: Selection, source: Source, options: Options, traced: bool = True) -> Dossier:
+    """Unless `traced`, the graphs are not compared."""
+    repository = source.head.repository
+    base, head = selection.change.revisions()
+    read_base, read_head, read_governing = (
+        partial(repository.read, revision.tree) for revision in (base, head, selection.governing)
+    )
+    diffs = repository.diff(base, head)
+    impact = analyse(source.base, source.head, diffs) if traced else Impact(notes=[_UNTRACED])
+    insider = selection.change.pull is None or selection.change.pull.insider
+    return Dossier(
+        selection.change,
+        [*selection.notes, *impact.notes],
+        selection.problems,
+        diffs,
+        list_files(diffs, read_base, read_head, read_governing, options.ignore, insider),
+        impact,
+        [_finding(breakage, diffs, source) for breakage in impact.breakages],
+    )
+
+
+def with_context(
+    dossier: Dossier,
+    selection: Selection,
+    source: Source,
+    settings: ReviewSettings,
+    listener: Listener,
+) -> Dossier:
+    """With what only a model needs."""
+    shelves = Shelves(source.head.repository, selection.governing.tree)
+    lenses = load_lenses(shelves, settings.review)
+    sent = [file.path for file in dossier.files if not file.left_out]
+    context = project_context(shelves, settings.context, sent)
+    if (pull := dossier.change.pull) and sent:
+        from ..forge.connect import forge_of
+        from .discussion import pull_context
+
+        reading = Event("context", "Reading the conversation, issues and checks")
+        listener(reading)
+        context += pull_context(forge_of(pull), pull, settings.context)
+        listener(reading._replace(finished=True))
+    context += Context([], [_related(source, settings)])
+    return replace(dossier, context=context, lenses=lenses)
+
+
+def _related(source: Source, settings: ReviewSettings) -> SourceReport:
+    """The model reaches these through the impact and its tools; nothing of them is sent ahead."""
+    if not settings.context.related or settings.review.tools != "graph":
+        return SourceReport("related", on=False)
+    links = source.head.links()
+    every = [*links.used_by, *links.uses]
+    names = [name for link in every if link.provider for name in (link.user, link.provider)]
+    unread = [f"{link.package}: {link.problem}" for link in every if not link.provider]
+    return SourceReport(
+        "related",
+        read=[name for name in dict.fromkeys(names) if name != source.repo],
+        unread=[*unread, *source.head.network.failures.values()],
+    )
+
+
+def _finding(breakage: Breakage, diffs: list[FileDiff], source: Source) -> Finding:
+    path, line, side = breakage.path, breakage.line, breakage.side
+    code = source.evidence(source.repo, side, path, line).text
+    symbol = source.symbol_at(side, path, line)
+    uses = breakage.uses[:_CITED_USES]
+    more = len(breakage.uses) - len(uses)
+    return Finding(
+        # One line can break in several ways, as when it exported two names.
+        id=identity(path, symbol, f"{breakage.check} {breakage.symbol}", code),
+        path=path,
+        line=line,
+        side=side,
+        in_diff=_in_diff(diffs, side, path, line),
+        symbol=symbol,
+        code=code,
+        severity="P1",
+        confidence=100,
+        title=redact(breakage.title),
+        why=redact(breakage.why) + (f" Of the uses, {more:,} more are not listed." if more else ""),
+        fix=redact(breakage.fix),
+        category="compatibility",
+        origin="graph",
+        evidence=[source.evidence(use.repo, "new", use.path, use.line) for use in uses],
+        rule=breakage.check,
+    )
+
+
+def _in_diff(diffs: list[FileDiff], side: Side, path: str, line: int) -> bool:
+    return any(
+        line == (row.new if side == "new" else row.old)
+        for diff in diffs
+        if path == (diff.path if side == "new" else diff.old_path)
+        for row in diff.numbered()
+    )

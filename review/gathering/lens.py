@@ -1,0 +1,76 @@
+"""Lenses: what a pass looks for. A later layer's lens replaces an earlier one of its name."""
+
+import posixpath
+from pathlib import Path
+
+from msgspec import Struct
+
+from ...agent.redact import redact
+from ...indexer.base.config import ConfigError
+from ...indexer.base.spelling import nearest
+from ..findings import Category
+from ..settings import Options
+from .documents import Document, Shelves, check_patterns, is_skill
+
+GENERAL = "general"
+
+
+class Head(Struct, frozen=True):
+    description: str = ""
+    category: Category | None = None  # in a shared pass, findings of it are put down to this lens
+    blocking: bool = True
+    paths: tuple[str, ...] = ()
+    tier: str = ""
+
+
+class Lens(Struct, frozen=True):
+    name: str
+    origin: str
+    text: str
+    head: Head = Head()
+    skill: bool = False  # named in the settings, and so always run
+
+
+def load_lenses(shelves: Shelves, options: Options) -> dict[str, Lens]:
+    packaged = sorted((Path(__file__).parents[1] / "lenses").glob("*.md"))
+    lenses = [_lens(Document.on_disk(path, "built in")) for path in packaged]
+    lenses += [_lens(document) for _, document in shelves.documents("lenses")]
+    for path in options.skills:
+        path = posixpath.normpath(path.replace("\\", "/"))
+        lenses.append(_skill(shelves.in_tree(_skill_file(path)), named=True))
+    for path in options.own_skills:
+        lenses.append(_skill(Document.on_disk(Path(_skill_file(path)).expanduser()), named=True))
+    found = {lens.name: lens for lens in lenses}
+    asked = {
+        "review.lenses": options.lenses,
+        "review.lens_models": options.lens_models,
+        "review.risks": [risk.lens for risk in options.risks.values() if risk.lens],
+    }
+    for key, names in asked.items():
+        for name in names:
+            if name not in found:
+                near = (nearest(name, found, 1, cutoff=0) or [GENERAL])[0]
+                raise ConfigError(
+                    f"`{key}`: there is no lens `{name}`. The nearest is `{near}`; "
+                    "`revgraph rules` lists them all."
+                )
+    return found
+
+
+def _lens(document: Document) -> Lens:
+    if is_skill(document.origin):
+        return _skill(document, named=False)
+    head, text = document.parsed(Head)
+    if not text:
+        raise ConfigError(f"{document.origin} is an empty lens. Write what to look for.")
+    check_patterns(head.paths, document.origin)
+    return Lens(document.name, document.origin, redact(text), head)
+
+
+def _skill(document: Document, named: bool) -> Lens:
+    """Its front matter is for another program, and nothing that it refers to is loaded."""
+    return Lens(document.name, document.origin, redact(document.parts()[1]), skill=named)
+
+
+def _skill_file(path: str) -> str:
+    return path if path.lower().endswith(".md") else f"{path.rstrip('/')}/SKILL.md"

@@ -1,0 +1,139 @@
+"""Put one prompt to a model, with tools and a ledger of its own.
+
+Invariant: whatever goes wrong in a conversation comes back as a problem, and what it spent is
+counted either way.
+"""
+
+import json
+import re
+import time
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Generic
+
+from ...agent.ledger import Ledger
+from ...agent.model import (
+    Allowance,
+    Answer,
+    Model,
+    ModelError,
+    NotInstalled,
+    NotLoggedIn,
+    Overflow,
+    Task,
+    UnknownModel,
+    Unreachable,
+    UsageLimit,
+)
+from ...agent.providers.settings import ModelSettings
+from ...agent.tools.page import clean
+from ...agent.tools.toolbox import Toolbox
+from ...indexer.base.events import Event, Listener
+from ...indexer.base.text import shortened
+from ..gathering.gather import Dossier
+from ..report import Exchange, PassUsage, ToolCall
+from ..settings import Tools
+from ..source import Source
+from .prompt import Prompt
+
+# After one of these, asking the same model again would only make the user wait.
+_LASTING = (NotInstalled, NotLoggedIn, UnknownModel, Unreachable, UsageLimit)
+STAGES = ("survey", "review", "continuation", "verify", "recheck", "reply", "triage")
+
+
+@dataclass
+class Conversation(Generic[Answer]):
+    answer: Answer | None = None
+    problem: str = ""
+    overflowed: bool = False
+    model: str = ""
+    ledger: Ledger = field(default_factory=Ledger)  # the prompt's lines too
+    opened: bool = False  # whether a tool delivered code that the prompt did not hold
+
+
+def toolbox_for(dossier: Dossier, source: Source, level: Tools) -> Toolbox:
+    """Every request repeats the tools' descriptions, so they leave out what a review can spare."""
+    unlisted = ("limit",) if dossier.context.related else ("limit", "repo")
+    return Toolbox(source.head, source.base, dossier.diffs, level, unlisted=unlisted)
+
+
+class Asker:
+    """Safe to use from several threads. All its conversations share the review's budget."""
+
+    def __init__(self, toolbox: Toolbox, settings: ModelSettings, listener: Listener) -> None:
+        self._toolbox, self._listener = toolbox, listener
+        self._budget, self._allowance = settings.pass_budget, Allowance(settings.review_budget)
+        self._down: dict[str, str] = {}
+        self._held: list[tuple[PassUsage, Exchange]] = []
+
+    def usages(self) -> list[PassUsage]:
+        return [usage for usage, _ in self._in_order()]
+
+    def exchanges(self) -> list[Exchange]:
+        return [exchange for _, exchange in self._in_order()]
+
+    def ask(
+        self,
+        model: Model,
+        name: str,
+        prompt: Prompt,
+        answer: type[Answer],
+        tools: Collection[str] | None = None,
+    ) -> Conversation[Answer]:
+        """`tools` names those to offer; None offers all."""
+        if model.name in self._down:
+            return Conversation(problem=self._down[model.name])
+        toolbox, started = self._toolbox.fresh(), time.monotonic()
+        toolbox.specs = [spec for spec in toolbox.specs if tools is None or spec.name in tools]
+        offered = toolbox if toolbox.specs else None
+        task = Task(
+            prompt.system, prompt.text, offered, answer, self._budget, name, self._allowance
+        )
+        talk: Conversation[Answer] = Conversation(model=model.name)
+        self._listener(Event(name, f"{name}: asking {model.name}"))
+        failure = None
+        try:
+            reply = model.run(task, self._listener)
+        except ModelError as error:
+            failure = error
+            usage, talk.problem = error.usage, f"{name}: {error}"
+            talk.overflowed = isinstance(error, Overflow)
+            if isinstance(error, _LASTING) or self._allowance.exhausted():
+                talk.problem = self._down[model.name] = str(error)
+        else:
+            usage, toolbox = reply.usage, reply.tools or toolbox
+            talk.answer, talk.model = reply.answer, reply.model
+            if reply.exhausted:
+                talk.problem = f"{name}: the model ran out of {reply.exhausted} before it was done."
+        talk.ledger, given = toolbox.ledger, Ledger()
+        fetched = list(talk.ledger.reads)
+        for read in prompt.shown:
+            given.record(*read)
+            talk.ledger.record(*read)
+        talk.opened = not all(given.covers(*read) for read in fetched)
+        calls = [
+            ToolCall(shortened(clean(tool), 100), _spelled(arguments), size, failed)
+            for tool, arguments, size, failed in talk.ledger.calls
+        ]
+        seconds = round(time.monotonic() - started, 1)
+        spent = (usage.input, usage.cached, usage.output, usage.cost, len(calls), seconds)
+        exchange = Exchange(name, talk.model, calls, talk.ledger.reads)
+        self._held.append((PassUsage(name, talk.model, *spent), exchange))
+        ending = "failed" if talk.answer is None else "done"
+        self._listener(Event(name, f"{name}: {ending}", finished=True, error=failure))
+        return talk
+
+    def _in_order(self) -> list[tuple[PassUsage, Exchange]]:
+        """By stage and name, so that a report does not depend on which thread came first."""
+
+        def place(name: str) -> tuple[int, list[str]]:
+            stage, *words = re.split(r"[\s,/]+", name)
+            return STAGES.index(stage), [
+                word.zfill(4) if word.isdigit() else word for word in words
+            ]
+
+        return sorted(self._held, key=lambda held: place(held[0].name))
+
+
+def _spelled(arguments: object) -> str:
+    return shortened(clean(json.dumps(arguments, ensure_ascii=False, default=str)), 2000)

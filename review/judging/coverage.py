@@ -1,0 +1,144 @@
+"""The model's account of a pass, checked against what reached it.
+
+Invariant: a file is read only if the model accounts for it, and its changes and the definitions
+around them were delivered. The model's word can lower a file's state, never raise it.
+"""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from ...agent.ledger import Ledger
+from ...agent.tools.view import tidy
+from ...indexer.base.errors import UserError
+from ...indexer.base.text import one_line
+from ...indexer.git.diff import FileDiff
+from ...indexer.languages import language_of
+from ..report import CallerCoverage, Coverage, FileCoverage
+from ..settings import Tools
+from ..source import Source
+from .answers import ReviewAnswer
+from .asking import Conversation
+from .pieces import Piece
+from .plan import Pass
+
+LOW_FILES = 0.7  # below this share of files read, coverage is low
+LOW_CALLERS = 0.5
+LONG_FILE = 50  # lines from which a new file must be compared with existing code
+NOT_COMPARED = "it is new, and was not compared with existing code"
+
+_WORST_FIRST = ("unreviewed", "diff", "read")
+
+
+class Reading:
+    """What the conversations of one pass covered between them."""
+
+    def __init__(
+        self, step: Pass, talks: list[Conversation[ReviewAnswer]], source: Source, tools: Tools
+    ) -> None:
+        self._step, self._source, self._tools = step, source, tools
+        self._compared_with: dict[str, set[str]] = {}
+        self._ledger = Ledger()
+        self._account: dict[str, set[str]] = {}
+        self._answered = any(talk.answer for talk in talks)
+        for talk in talks:
+            if talk.answer:
+                for read in talk.ledger.reads:
+                    self._ledger.record(*read)
+                self._ledger.calls += talk.ledger.calls
+                for entry in talk.answer.files:
+                    path = entry.path.strip()
+                    self._account.setdefault(path, set()).add(entry.status)
+                    self._compared_with.setdefault(path, set()).add(tidy(entry.compared_with))
+        self.files = [self._file(piece) for piece in step.pieces]
+        self.callers = [
+            CallerCoverage(
+                use.repo, use.path, use.line, callee.symbol, self._ledger.covers(*around)
+            )
+            for use, callee, around, _ in (each for each in step.callers if each.required)
+        ]
+
+    def falls_short(self, thorough: bool) -> bool:
+        low = self._tools != "none" and summed(self.files, self.callers).level == "low"
+        return (thorough and low) or any(file.state == "unreviewed" for file in self.files)
+
+    def left_to_do(self) -> list[str]:
+        files = [f"review {file.path}" for file in self.files if file.state == "unreviewed"]
+        files += [
+            f"look for existing code that does what the new {file.path} does, and read the nearest"
+            for file in self.files
+            if file.note == NOT_COMPARED
+        ]
+        spans = [
+            f"read {span.path}:{span.start}-{span.end}, around a change"
+            for piece in self._step.pieces
+            for span in piece.around
+            if not self._ledger.covers(*span)
+        ]
+        callers = [
+            f"read the code around {each.path}:{each.line}, which uses {each.callee}"
+            + f" (pass repo={each.repo})" * (each.repo != self._source.repo)
+            for each in self.callers
+            if not each.read
+        ]
+        return [one_line(row) for row in (*files, *callers, *spans)]
+
+    def _file(self, piece: Piece) -> FileCoverage:
+        path = piece.diff.path
+        names = (path, one_line(path), f"./{path}", f"b/{path}")
+        said = {status for name in names for status in self._account.get(name, ())}
+        if not self._answered:
+            return FileCoverage(path, "unreviewed", "its pass failed")
+        if said <= {"skipped"}:
+            why = "the model skipped it" if said else "the model gave no account of it"
+            return FileCoverage(path, "unreviewed", why)
+        if self._lacks_comparison(piece.diff, names):
+            return FileCoverage(path, "diff", NOT_COMPARED)
+        if all(self._ledger.covers(*span) for span in piece.around):
+            return FileCoverage(path, "read")
+        note = "the model says that it read more than it did" if "read" in said else ""
+        return FileCoverage(path, "diff", note)
+
+    def _lacks_comparison(self, diff: FileDiff, names: tuple[str, ...]) -> bool:
+        """Whether this is a long new file, and nothing shows that the model looked for its like."""
+        source, language = self._source, language_of(diff.path)
+        if diff.status != "added" or not language:
+            return False
+        if len(source.views["new"].lines(diff.path) or ()) < LONG_FILE:
+            return False
+        named = {other for name in names for other in self._compared_with.get(name, ())}
+        for repo, _, path, start, end in self._ledger.reads:
+            existed = repo != source.repo or path in source.base.snapshot
+            if path in named and existed and end > start:
+                return False
+        for call in self._ledger.calls:
+            if call.tool == "similar" and not call.error:
+                with suppress(UserError):
+                    if source.head.symbol(str(call.arguments.get("symbol"))).path == diff.path:
+                        return False
+        return any(language_of(path) == language for path in source.base.snapshot.paths)
+
+
+def best_of(rounds: Iterable[list[FileCoverage]]) -> list[FileCoverage]:
+    """Each file as the round that read most of it has it."""
+    files = (file for each in rounds for file in summed(each, []).files)
+    ordered = sorted(files, key=lambda file: _WORST_FIRST.index(file.state))
+    return [*{file.path: file for file in ordered}.values()]
+
+
+def summed(files: Iterable[FileCoverage], callers: Iterable[CallerCoverage]) -> Coverage:
+    """A file in several pieces is as its worst one; a caller is read if any pass read it."""
+    worst: dict[str, FileCoverage] = {}
+    for file in sorted(files, key=lambda file: (file.path, _WORST_FIRST.index(file.state))):
+        worst.setdefault(file.path, file)
+    best = {(c.repo, c.path, c.line): c for c in sorted(callers, key=lambda caller: caller.read)}
+    files_read = sum(file.state == "read" for file in worst.values())
+    callers_read = sum(caller.read for caller in best.values())
+    if files_read < LOW_FILES * len(worst) or callers_read < LOW_CALLERS * len(best):
+        level = "low"
+    elif files_read < len(worst) or callers_read < len(best):
+        level = "partial"
+    else:
+        level = "full" if worst else "none"
+    return Coverage(
+        level, files_read, len(worst), callers_read, len(best), [*worst.values()], [*best.values()]
+    )

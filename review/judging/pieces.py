@@ -1,0 +1,198 @@
+"""A part of one file's diff: the text that a model gets, and the code that it should then read."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from itertools import groupby, zip_longest
+from posixpath import commonpath
+from typing import NamedTuple
+
+from ...agent.ledger import Ledger, Read
+from ...agent.tools.diff_text import diff_page, heading
+from ...agent.tools.page import fit
+from ...graph.answers import Symbol, Use
+from ...graph.impact.model import ChangedSymbol
+from ...graph.impact.summary import by_risk
+from ...graph.paths import is_test
+from ...indexer.git.diff import FileDiff, Hunk
+from ..gathering.gather import Dossier
+from ..source import Source
+
+AROUND = 15  # lines of a definition, on each side of a change, that must be read
+_WHOLE = 80  # lines up to which a definition is sent whole, where there is room
+_AROUND_USE = 3
+_CALLERS_OF_SYMBOL = 3
+_CALLERS_OF_PASS = 10
+
+
+class Piece(NamedTuple):
+    diff: FileDiff
+    text: str
+    shown: list[Read]  # the lines in `text`
+    around: list[Read]  # the definitions that its changes lie in
+
+
+class Caller(NamedTuple):
+    use: Use
+    callee: Symbol
+    around: Read  # more than the one line that a search shows
+    runs_differently: bool = True  # False if only the callee's annotations changed
+
+    @property
+    def required(self) -> bool:
+        """A test, or a call through an interface that may go elsewhere, is only a lead."""
+        return self.runs_differently and not (self.use.via or is_test(self.use.path))
+
+
+def piece_of(diff: FileDiff, source: Source, whole: FileDiff | None = None) -> Piece:
+    """`whole` is the file's diff, if this is a part of it."""
+    page = diff_page(diff, source.views["new"], source.views["old"])
+    if whole is not None and whole != diff:
+        page = page._replace(title=f"=== {heading(whole)}, in part")
+    text, shown = fit(page._replace(width=sys.maxsize), sys.maxsize)
+    spans = (_within(*each, AROUND) for hunk in diff.hunks for each in _around(hunk, diff, source))
+    return Piece(diff, text, shown, joined_spans(spans))
+
+
+def joined_spans(spans: Iterable[Read]) -> list[Read]:
+    ledger = Ledger()
+    for span in spans:
+        ledger.record(*span)
+    return ledger.reads
+
+
+def surrounded(pieces: list[Piece], dossier: Dossier, source: Source, room: int) -> list[Piece]:
+    """With the definitions that the changes lie in as more context, as far as `room` goes.
+
+    It saves a round of tool calls, each of which sends the whole prompt again.
+    """
+    pieces = list(pieces)
+    order = sorted(range(len(pieces)), key=lambda at: is_test(pieces[at].diff.path))
+    for generous in (False, True):
+        for at in order:
+            piece = pieces[at]
+            diff = piece.diff
+            if room <= 0 or not piece.around or diff.status == "added" or diff not in dossier.diffs:
+                continue
+            spans = list(piece.around)
+            if generous:
+                found = (symbol for h in diff.hunks for symbol, _ in _around(h, diff, source))
+                spans += [_within(s, s.start, _WHOLE) for s in found if s.end - s.start < _WHOLE]
+            wide = piece_of(
+                _widened(diff, spans, source.views["new"].lines(diff.path) or []), source
+            )
+            if (cost := len(wide.text) - len(piece.text)) <= room:
+                pieces[at], room = piece._replace(text=wide.text, shown=wide.shown), room - cost
+    return pieces
+
+
+def _widened(diff: FileDiff, spans: list[Read], head: list[str]) -> FileDiff:
+    """The same changes, with those lines of head as context too."""
+    if not all(hunk.old_count and hunk.new_count for hunk in diff.hunks):
+        return diff
+    wanted = sorted(
+        {at for span in spans for at in range(span.start, min(span.end, len(head)) + 1)}
+    )
+    parts, after, shift = [], 1, 0
+
+    def context(stop: int) -> Iterator[Hunk]:
+        gap = (at for at in wanted if after <= at < stop)
+        return (Hunk(at + shift, 1, at, 1, [f" {head[at - 1]}"]) for at in gap)
+
+    for hunk in diff.hunks:
+        parts += [*context(hunk.new_start), hunk]
+        after = hunk.new_start + hunk.new_count
+        shift = hunk.old_start + hunk.old_count - after
+    hunks: list[Hunk] = []
+    for part in (*parts, *context(len(head) + 1)):
+        if hunks and hunks[-1].new_start + hunks[-1].new_count == part.new_start:
+            last = hunks.pop()
+            old, new = last.old_count + part.old_count, last.new_count + part.new_count
+            lines = last.lines + part.lines
+            part = Hunk(last.old_start, old, last.new_start, new, lines, part.unterminated)
+        hunks.append(part)
+    return diff._replace(hunks=hunks)
+
+
+def callers_to_open(pieces: list[Piece], dossier: Dossier, source: Source) -> list[Caller]:
+    """A few of each changed symbol, direct ones first, and one test in all.
+
+    None that the pieces show, or that the graph shows to be broken.
+    """
+    taken = {(e.repo, e.path, e.line) for finding in dossier.findings for e in finding.evidence}
+    shown = (read for piece in pieces for read in piece.shown if read.side == "head")
+    taken |= {(read.repo, read.path, read.start) for read in shown}
+
+    def best(changed: ChangedSymbol) -> list[tuple[Use, Symbol]]:
+        symbol = changed.symbol
+        uses = [
+            use
+            for use in changed.callers
+            if use.kind != "import"
+            and use.confidence != "possible"
+            and (use.repo, use.path, use.line) not in taken
+        ]
+        # Of calls through an interface, those near the method are the likeliest to reach it.
+        uses.sort(
+            key=lambda use: (
+                is_test(use.path),
+                bool(use.via),
+                bool(use.via) and -len(commonpath([use.path, symbol.path])),
+            )
+        )
+        return [(use, symbol) for use in uses[:_CALLERS_OF_SYMBOL]]
+
+    queues = [
+        best(each)
+        for each in by_risk(dossier.impact.symbols)
+        if each.callers and any(_touches(piece.diff, each) for piece in pieces)
+    ]
+    pairs = [pair for turn in zip_longest(*queues) for pair in turn if pair]
+    annotated = [each.symbol for each in dossier.impact.symbols if each.change == "annotation"]
+    callers: list[Caller] = []
+    for use, callee in sorted(pairs, key=lambda pair: (is_test(pair[0].path), bool(pair[0].via))):
+        if len(callers) == _CALLERS_OF_PASS or (callers and is_test(callers[-1].use.path)):
+            break
+        if (use.repo, use.path, use.line) not in taken:
+            taken.add((use.repo, use.path, use.line))
+            around = around_line(use.repo, use.path, use.line, source)
+            callers.append(Caller(use, callee, around, callee not in annotated))
+    return callers
+
+
+def _touches(diff: FileDiff, changed: ChangedSymbol) -> bool:
+    symbol, removed = changed.symbol, changed.change == "removed"
+    return symbol.path == (diff.old_path if removed else diff.path) and any(
+        symbol.start <= ((line.old if removed else line.new) or 0) <= symbol.end
+        for line in diff.numbered()
+    )
+
+
+def _around(hunk: Hunk, diff: FileDiff, source: Source) -> Iterator[tuple[Symbol, int]]:
+    """Only the ends of a run of changes matter: a definition between them is in the diff."""
+    after = hunk.new_start  # the line of head that comes next
+    for mark, rows in groupby(hunk.numbered(), lambda line: line.mark):
+        run = list(rows)
+        ends = (run[0], run[-1])
+        if mark == "+":
+            for line in (end.new or 0 for end in ends):
+                if symbol := source.head.enclosing(diff.path, line):
+                    yield symbol, line
+        elif mark == "-" and diff.status != "deleted":
+            cut = (source.base.enclosing(diff.old_path, end.old or 0) for end in ends)
+            names = {symbol.symbol for symbol in cut if symbol}
+            for line in (after - 1, after):
+                if (symbol := source.head.enclosing(diff.path, line)) and symbol.symbol in names:
+                    yield symbol, line
+        after += len(run) * (mark != "-")
+
+
+def around_line(repo: str, path: str, line: int, source: Source) -> Read:
+    """What must have been delivered for that line of head to count as read in its place."""
+    if repo == source.repo and (symbol := source.head.enclosing(path, line)):
+        return _within(symbol, line, _AROUND_USE)
+    return Read(repo, "head", path, max(line - 1, 1), line)
+
+
+def _within(symbol: Symbol, line: int, reach: int) -> Read:
+    start, end = max(symbol.start, line - reach), min(symbol.end, line + reach)
+    return Read(symbol.repo, "head", symbol.path, start, end)

@@ -1,0 +1,125 @@
+"""A replacement for lines at or near a finding, checked by making it in a scratch tree.
+
+Invariant: a suggestion that stays quotes lines of one hunk exactly, leaves a file that parses, and
+breaks nothing that the graph can show. Any other leaves the finding with its fix in words.
+"""
+
+import ast
+import json
+import tomllib
+import warnings
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import PurePosixPath
+
+from msgspec.structs import replace
+
+from ...agent.tools.page import clean
+from ...graph.graph import Graph
+from ...graph.impact import analyse
+from ...indexer.base.config import Config
+from ...indexer.base.text import decode, split_lines
+from ...indexer.git.diff import FileDiff
+from ..files import is_prose
+from ..findings import Finding, Suggestion
+from ..source import Source
+
+MOST_LINES = 20
+_NEAR = 20  # lines between a finding and its replacement
+
+
+def proposed(finding: Finding, old: str, new: str, diffs: list[FileDiff]) -> Finding:
+    """With the replacement of `old` by `new`, if those are lines that a forge can replace."""
+    before, after = split_lines(old), split_lines(new)
+    if not before:
+        return finding
+    if max(len(before), len(after) // 2) > MOST_LINES:
+        return refused(finding, "it is too long")
+    if before == after:
+        return refused(finding, "it changes nothing")
+    if any(clean(line) != line or "[REDACTED]" in line for line in (*before, *after)):
+        return refused(finding, "it holds a credential or a hidden character")
+    line, places = finding.line, []
+    for hunk in (hunk for diff in diffs if diff.path == finding.path for hunk in diff.hunks):
+        rows = {row.new: row.text for row in hunk.numbered()} if finding.side == "new" else {}
+        for start in range(line + _NEAR, line - _NEAR - len(before), -1):
+            end = start + len(before) - 1
+            if [rows.get(number) for number in range(start, end + 1)] == before:
+                places.append(Suggestion(start, end, before, after))
+    places = [each for each in places if each.start <= line <= each.end][:1] or places
+    if len(places) == 1:
+        return replace(finding, suggestion=places[0])
+    if places:
+        return refused(finding, "the lines that it quotes stand in several places")
+    return refused(finding, "it does not quote lines of the diff near the finding exactly")
+
+
+def refused(finding: Finding, why: str) -> Finding:
+    return replace(finding, suggestion=None, suggestion_refused=why)
+
+
+def applied(data: bytes, suggestion: Suggestion) -> bytes:
+    """The other lines keep their bytes, and the new ones end as those that they replace did."""
+    lines = data.split(b"\n")
+    ending = b"\r" * lines[min(suggestion.start, len(lines) - 1) - 1].endswith(b"\r")
+    new = [line.encode() + ending for line in suggestion.new]
+    if new and suggestion.end == len(lines):  # The file ends without a newline.
+        new[-1] = new[-1].removesuffix(ending)
+    return b"\n".join([*lines[: suggestion.start - 1], *new, *lines[suggestion.end :]])
+
+
+def checked(finding: Finding, source: Source, config: Config) -> Finding:
+    if not finding.suggestion:
+        return finding
+    head, path = source.head, finding.path
+    if (before := head.snapshot.read(path)) is None:
+        return refused(finding, "that is not a regular file")
+    after = applied(before, finding.suggestion)
+    strict = _PARSERS.get(PurePosixPath(path).suffix.lower())
+    parsed = strict is not None and _parses(strict, before)
+    if strict and parsed and not _parses(strict, after):
+        return refused(finding, "the file would not parse")
+    facts = head.snapshot.facts(path)
+    if facts is None or facts.problem:
+        known = parsed or is_prose(path)
+        return finding if known else refused(finding, "the file's syntax cannot be checked")
+    repository = head.repository
+    revision = repository.with_files(head.revision, {path: after})
+    scratch = Graph(repository, revision, config)
+    with closing(scratch):
+        if (facts := scratch.snapshot.facts(path)) is None or facts.problem:
+            return refused(finding, "the file would not parse")
+        broken = analyse(head, scratch, repository.diff(head.revision, revision)).breakages
+    return (
+        refused(finding, f"the graph shows a fault: {clean(broken[0].title)}")
+        if broken
+        else finding
+    )
+
+
+def _yaml(text: str) -> object:
+    from ruamel.yaml import YAML, YAMLError
+
+    try:
+        return list(YAML(typ="safe", pure=True).parse(text))
+    except YAMLError as error:
+        raise ValueError from error
+
+
+# Python's grammar in the graph forgives wrong indentation, and the others have no graph.
+_PARSERS: dict[str, Callable[[str], object]] = {
+    ".py": ast.parse,
+    ".json": json.loads,
+    ".toml": tomllib.loads,
+    ".yml": _yaml,
+    ".yaml": _yaml,
+}
+
+
+def _parses(parse: Callable[[str], object], data: bytes) -> bool:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            parse(decode(data))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    return True

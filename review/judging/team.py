@@ -1,0 +1,63 @@
+"""The models of one review.
+
+Invariant: a name reaches a provider only from the user's settings. Whatever a repository could
+have written is a tier, which counts only if the user has an alias of that name.
+"""
+
+from typing import NamedTuple
+
+from ...agent.model import Model
+from ...agent.providers.base import LONGEST_PROMPT
+from ...agent.providers.choose import choose_model
+from ...agent.providers.settings import ModelSettings
+from ...indexer.base.config import Config
+from ..settings import ReviewSettings
+
+STRONG, CHEAP = "strong", "cheap"
+
+
+class Seat(NamedTuple):
+    name: str | None = None
+    tier: str | None = None
+
+
+class Team:
+    def __init__(self, config: Config, own_servers: bool) -> None:
+        self._config, self._own_servers = config, own_servers
+        self._aliases = config.section(ModelSettings).models
+        self._made: dict[Seat, Model | None] = {}
+        options = config.section(ReviewSettings).review
+        # --provider and --model clear the tier: they mean this model and no other.
+        self._pinned = config.flags.get("tier") == ""
+        named = () if self._pinned and "review.models" not in config.flags else options.models
+        self.reviewers = [Seat(name) for name in dict.fromkeys(named)] or [Seat()]
+        self.verifier = Seat(options.verifier) if options.verifier else None
+        for seat in filter(None, (*self.reviewers, self.verifier)):
+            self._model(seat)  # A mistake in a name shows before any token is spent.
+
+    @property
+    def empty(self) -> bool:
+        return self._model(self.reviewers[0]) is None
+
+    def tier(self, alias: str) -> Seat | None:
+        return Seat(tier=alias) if alias in self._aliases and not self._pinned else None
+
+    def model(self, seat: Seat) -> Model:
+        model = self._model(seat)
+        assert model, "only a team that is not empty is asked"
+        return model
+
+    def label(self, seat: Seat) -> str:
+        return model.name if (model := self._model(seat)) else "no model"
+
+    def room(self, seat: Seat) -> int:
+        return model.prompt_room() if (model := self._model(seat)) else LONGEST_PROMPT
+
+    def close(self) -> None:
+        for model in filter(None, list(self._made.values())):
+            model.close()
+
+    def _model(self, seat: Seat) -> Model | None:
+        if seat not in self._made:
+            self._made[seat] = choose_model(self._config, *seat, own_servers=self._own_servers)
+        return self._made[seat]

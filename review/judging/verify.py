@@ -1,0 +1,130 @@
+"""The sceptical second look at each finding.
+
+Invariant: a finding goes only by a rejection that cites code which the verifier was shown.
+Without a usable ruling it stays, marked as not verified.
+"""
+
+import sys
+
+from msgspec.structs import replace
+
+from ...agent.ledger import Read
+from ...agent.tools.page import Fitted, Line, Page, fit
+from ...indexer.base.text import one_line
+from ...indexer.git.diff import FileDiff
+from ..findings import Dropped, Finding
+from ..gathering.gather import Dossier
+from ..source import Source
+from .answers import Ruling
+from .grounding import Grounds, percent, said
+from .merge import merged
+from .pieces import Piece, joined_spans, piece_of
+from .suggestions import refused
+
+_SHORT_DIFF = 80  # lines up to which a file's diff is shown whole
+_AROUND_CITED = 8
+_MOVED = 2  # lines that two hunks must share, removed in one and added in the other
+_TELLING = 12
+_CONTRADICTORY = 10  # to confirm with no more confidence is to use another scale, or none
+
+
+def hunks_of(claims: list[Finding], dossier: Dossier, source: Source) -> list[Piece]:
+    """The hunks that hold a finding or its evidence, then those that their code moved from or to.
+
+    A file's other hunks come along if they are few.
+    """
+    places = {(at.side, at.path, at.line) for claim in claims for at in (claim, *claim.evidence)}
+    cited: list[tuple[FileDiff, FileDiff]] = []  # each part with its whole
+    others: list[tuple[FileDiff, FileDiff]] = []
+    unsent = {file.path for file in dossier.files if file.left_out}
+    for diff in dossier.diffs:
+        short = sum(len(hunk.lines) for hunk in diff.hunks) <= _SHORT_DIFF
+        for part in [diff] if short else (diff._replace(hunks=[hunk]) for hunk in diff.hunks):
+            if any(
+                ("new", diff.path, line.new) in places or ("old", diff.old_path, line.old) in places
+                for line in part.numbered()
+            ):
+                cited.append((part, diff))
+            elif diff.path not in unsent:
+                others.append((part, diff))
+    twins = {(not added, code) for part, _ in cited for added, code in _edits(part)}
+    moved = [each for each in others if len(_edits(each[0]) & twins) >= _MOVED]
+    moved.sort(key=lambda each: -len(_edits(each[0]) & twins))
+    return [piece_of(part, source, whole) for part, whole in (*cited, *moved[: len(cited)])]
+
+
+def _edits(diff: FileDiff) -> set[tuple[bool, str]]:
+    """Whether each changed line is added, and its code, if that is long enough to know it by."""
+    lines = (line for line in diff.numbered() if line.mark != " ")
+    return {(e.mark == "+", code) for e in lines if len(code := e.text.strip()) >= _TELLING}
+
+
+def excerpts_of(
+    claims: list[Finding], hunks: list[Piece], source: Source, room: int
+) -> list[Fitted]:
+    """The lines around each cited one of head, without those that the hunks show."""
+    places = [(source.repo, claim.path, claim.line) for claim in claims if claim.side == "new"]
+    places += [(e.repo, e.path, e.line) for c in claims for e in c.evidence if e.side == "new"]
+    shown = {read for hunk in hunks for read in hunk.shown}
+    excerpts = []
+    for repo, side, path, start, end in joined_spans(
+        read
+        for repo, path, line in places
+        for at in range(max(line - _AROUND_CITED, 1), line + _AROUND_CITED + 1)
+        if (read := Read(repo, "head", path, at, at)) not in shown
+    ):
+        rows = [
+            Line(f"{at}| ", code, (Read(repo, side, path, at, at),))
+            for at, code in enumerate(source.lines(repo, "new", path)[start - 1 : end], start)
+        ]
+        title = f"--- {one_line(path)}" + f" in {repo}" * (repo != source.repo)
+        excerpt = fit(Page(title, rows), sys.maxsize)
+        if rows and len(excerpt.text) <= room:
+            excerpts.append(excerpt)
+            room -= len(excerpt.text)
+    return excerpts
+
+
+def ruled(
+    claims: list[Finding], rulings: list[Ruling], grounds: Grounds
+) -> list[Finding | Dropped]:
+    results: dict[int, Finding | Dropped] = {}
+    for number, claim in enumerate(claims, 1):
+        own = [ruling for ruling in rulings if ruling.finding == number]
+        results[number] = result = _ruled(claim, own, grounds)
+        if isinstance(result, Finding) and result.confirmation is not None:
+            place = own[0].same_as
+            first = results.get(place) if place != number else None
+            if isinstance(first, Finding) and first.confirmation is not None:
+                kept, other = (
+                    (result, first) if result.severity < first.severity else (first, result)
+                )
+                results[place] = merged(kept, other)
+                results[number] = Dropped.of(other, "duplicate", kept.id)
+    return list(results.values())
+
+
+def _ruled(claim: Finding, rulings: list[Ruling], grounds: Grounds) -> Finding | Dropped:
+    for ruling in rulings:
+        if ruling.verdict == "confirmed" or (
+            ruling.verdict == "trivial" and ruling.severity != "P2"
+        ):
+            if ruling.confidence <= _CONTRADICTORY:
+                return claim
+            if claim.suggestion and (ruling.better_fix.strip() or not ruling.replacement_is_right):
+                claim = refused(claim, "verification found it wrong")
+            return replace(
+                claim,
+                why=said(ruling.better_why) or claim.why,
+                fix=said(ruling.better_fix) or claim.fix,
+                severity=ruling.severity,
+                confidence=percent(ruling.confidence),
+                confirmation=said(ruling.reason),
+                scope=grounds.scope(claim, ruling.scope),
+            )
+    for ruling in rulings:
+        if any(each.text for each in grounds.holding(ruling.evidence)):
+            return Dropped.of(
+                claim, "trivial" if ruling.verdict == "trivial" else "rejected", said(ruling.reason)
+            )
+    return claim

@@ -1,0 +1,133 @@
+"""A review as Markdown.
+
+Invariant: text from a model or a repository is never markup. It cannot start a block, link, load
+an image, add HTML or mention anyone.
+"""
+
+import re
+
+from ...indexer.base.text import printable
+from ..findings import Finding, Suggestion
+from ..report import Review, Statement
+from . import wording
+
+# Kept as code: a span that the writer marked, and a word that a forge would turn into a link.
+_LITERAL = re.compile(r"`([^`]+)`|(?<![^\s`])([^\s`]*(?:@|[#!]\d|GH-\d|://|www\.)[^\s`]*)", re.I)
+_ACTIVE = re.compile(r"[\\`*_\[\]<>&|~#$]|^[-+=/]")  # Bots obey a line such as /approve.
+_NUMBERED = re.compile(r"^(\d+)([.)])")
+
+
+def to_markdown(review: Review, trail: bool = False) -> str:
+    blocks = [
+        f"## {prose(wording.headline(review))}",
+        f"{prose(wording.subject(review))}\\\n{prose(wording.extent(review))}",
+        *(f"> {prose(text)}" for text in (*review.problems, *review.notes)),
+        prose(review.summary),
+        *file_table(review),
+    ]
+    repo = review.change.repo
+    for finding in review.findings:
+        blocks += _finding(finding, repo)
+    blocks += details(review)
+    reasons = review.plan.reasons if review.plan else []
+    blocks += section("Plan", [*map(prose, [wording.plan(review), *reasons])])
+    sources = [wording.context(review.context), *wording.unread(review.context)]
+    blocks += section("Context", [*map(prose, sources)])
+    for title, rows in wording.trail(review) if trail else ():
+        blocks += section(prose(title), [*map(code, rows)])
+    if passes := review.usage.passes:
+        spent = [prose(f"{each.name}: {wording.tokens(each)}") for each in passes]
+        blocks += section("Tokens", [*spent, prose(f"total: {wording.tokens(review.usage)}")])
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def details(review: Review, diagram: str = "") -> list[str]:
+    """The sections that follow the findings."""
+    blocks, repo = [], review.change.repo
+    for title, findings in wording.asides(review):
+        blocks += section(title, [_aside(each, repo) for each in findings])
+    hidden = [f"{code(place)} {prose(what)}" for place, what in wording.hidden(review)]
+    blocks += section("Hidden by lessons", hidden)
+    blocks += section("Claims of the description", [_claim(each, repo) for each in review.claims])
+    symbols, rest = wording.reaching(review)
+    impact = [
+        f"{code(each.symbol.symbol)} in {code(each.symbol.path)} ({each.change}) "
+        + prose(wording.callers(each))
+        for each in symbols
+    ]
+    blocks += section("Impact", [*impact, rest])
+    blocks.append(diagram)
+    covered = wording.coverage(review) if review.coverage.level != "none" else ""
+    gaps = [f"{code(place)} {prose(why)}" for place, why in wording.gaps(review)]
+    blocks += section("Coverage", [covered, *gaps])
+    blocks += section("Dropped", [wording.dropped(review)])
+    return blocks
+
+
+def prose(text: str) -> str:
+    """One line of text, in which only `code` keeps its meaning."""
+    text = printable(" ".join(text.split()))
+    parts, end = [], 0
+    for found in _LITERAL.finditer(text):
+        # Two spans that touch would read as one longer run of backticks.
+        gap = _ACTIVE.sub(r"\\\g<0>", text[end : found.start()]) or (" " if parts else "")
+        parts += [gap, code(found[1] or found[2])]
+        end = found.end()
+    return _NUMBERED.sub(r"\1\\\2", "".join(parts) + _ACTIVE.sub(r"\\\g<0>", text[end:]))
+
+
+def code(text: str) -> str:
+    text = printable(text).replace("\n", "\\n").strip() or " "
+    ticks = backticks(text, 1)
+    return f"{ticks} {text} {ticks}" if "`" in text else f"`{text}`"
+
+
+def backticks(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def _finding(finding: Finding, repo: str) -> list[str]:
+    fence = backticks(finding.code, 3)
+    evidence = [f"- {code(wording.place(e, repo))} {code(e.text)}" for e in finding.evidence]
+    return [
+        f"### {finding.severity} · {prose(finding.title)}",
+        f"{code(wording.place(finding, repo))} · {prose(wording.standing(finding))}",
+        f"{fence}\n{printable(finding.code)}\n{fence}" if finding.code else "",
+        prose(finding.why),
+        f"**Fix:** {prose(finding.fix)}" if finding.fix else "",
+        suggestion(finding.suggestion) if finding.suggestion else "",
+        "\n".join(["**Evidence:**", "", *evidence]) if evidence else "",
+    ]
+
+
+def suggestion(edit: Suggestion) -> str:
+    rows = "\n".join([*(f"-{line}" for line in edit.old), *(f"+{line}" for line in edit.new)])
+    fence = backticks(rows, 3)
+    return f"{fence}diff\n{printable(rows)}\n{fence}"
+
+
+def _aside(finding: Finding, repo: str) -> str:
+    place = code(wording.place(finding, repo))
+    return f"{finding.severity} · {place} " + prose(f"{finding.title.rstrip('.')}: {finding.why}")
+
+
+def _claim(claim: Statement, repo: str) -> str:
+    places = [code(wording.place(each, repo)) for each in claim.evidence]
+    return " ".join([f"**{claim.verdict}:**", prose(f"{claim.text} — {claim.reason}"), *places])
+
+
+def file_table(review: Review) -> list[str]:
+    files, rest = wording.described_files(review)
+    rows = [
+        [code(file.path), f"+{file.added} -{file.removed}", prose(file.left_out or file.summary)]
+        for file in files
+    ]
+    # A table ends its cell at a bar even inside a code span, and drops one backslash before it.
+    lines = [" | ".join(re.sub(r"\\?\|", r"\\|", cell) for cell in row) for row in rows]
+    table = [f"| {line} |" for line in ("File | Lines | Change", "--- | --- | ---", *lines)]
+    return ["\n".join(table), rest] if files else []
+
+
+def section(title: str, items: list[str]) -> list[str]:
+    lines = [f"- {item.rstrip()}" for item in items if item]
+    return [f"### {title}", "\n".join(lines)] if lines else []

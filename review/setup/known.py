@@ -1,0 +1,144 @@
+"""The repositories that the user works with, and what could be reviewed in each.
+
+Invariant: listing them uses no network, and runs git only for the clone that we are in.
+"""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ...graph.links import catalogue
+from ...graph.opening import repository_config
+from ...indexer.base.config import Config, Sections
+from ...indexer.base.errors import UserError
+from ...indexer.base.folders import config_home
+from ...indexer.git.address import parse_remote
+from ...indexer.git.repository import Repository, UnknownRevision, cached_records
+from ..change import Request
+from ..forge.connect import open_forge
+from ..history.store import History
+from ..preview import Effective, effective
+from ..watch.roster import Roster, Watched, key_of
+from ..watch.settings import Entry, Mode, Watching, WatchSettings
+from .repositories import KEY, candidate, listed
+
+
+class Known(Struct, frozen=True):
+    key: str  # the same for a remote and its clones
+    name: str
+    spec: str  # what Repository.open takes
+    url: str = ""  # of its remote
+    here: bool = False  # the clone that we are in
+    watch: Entry | None = None
+    mode: Mode | None = None  # of the watch
+    indexed: float | None = None  # when
+    runs: int = 0
+
+    @property
+    def is_clone(self) -> bool:
+        return os.path.isabs(self.spec)
+
+
+class Reviewable(NamedTuple):
+    request: Request
+    name: str  # a branch, or #7
+    is_checked_out: bool = False  # then its uncommitted edits count
+    title: str = ""
+    author: str = ""
+
+
+def known_repositories(config: Config) -> list[Known]:
+    """The clone that we are in, then those that are watched, indexed, cached or in the history."""
+    found: dict[str, Known] = {}
+
+    def meet(name: str, clone: str | None, url: str | None, /, **facts: Any) -> Known:
+        address = parse_remote(url) if url and not os.path.isabs(url) else None
+        url = url if address and not (clone and address.scheme == "file") else ""
+        key = key_of(address) if address and url else clone or name
+        known = found.get(key) or Known(key, name, clone or url or name, url or "")
+        found[key] = replace(known, **facts)
+        return found[key]
+
+    with suppress(UserError), Repository.open(None) as here:
+        meet(here.name, str(here.clone), here.url, here=True)
+    for each in Roster(config.section(WatchSettings).watch):
+        place = (None, each.spec) if each.address else (each.spec, None)
+        clones = (e for e in found.values() if e.here and e.spec == each.spec)
+        known = next(clones, None) or meet(each.name, *place)
+        found[known.key] = replace(known, watch=each.entry, mode=each.mode)
+    for entry in reversed(catalogue.entries()):
+        if not entry.clone or os.path.isdir(entry.clone):
+            known = meet(entry.repo, entry.clone, entry.url)
+            if entry.clone == (known.spec if known.is_clone else ""):
+                found[known.key] = replace(known, indexed=entry.indexed_at)
+    for name, clone, url in cached_records():
+        if not clone or os.path.isdir(clone):
+            meet(name, clone, url)
+    with History() as history:
+        for name, remote, location, runs in history.repositories():
+            if known := found.get(remote.lower()):
+                found[known.key] = replace(known, runs=known.runs + runs)
+            elif os.path.isdir(location):
+                meet(name, location, None, runs=runs)
+            elif location and not os.path.isabs(location):
+                meet(name, None, location, runs=runs)
+    names, folder = {each.name.lower() for each in found.values()}, config_home() / "repositories"
+    for file in folder.glob("*/*.y*ml"):
+        if (name := file.relative_to(folder).with_suffix("").as_posix()).lower() not in names:
+            meet(name, None, name)
+    return sorted(found.values(), key=lambda e: (not e.here, not e.watch, e.name.lower(), e.key))
+
+
+def settings_of(known: Known, config: Config) -> tuple[list[Effective], bool]:
+    """It fetches nothing. False says that the repository's own file is therefore left out."""
+    try:
+        with Repository.open(known.spec) as repository:
+            revision = repository.revision(fetch=False)
+            return effective(repository_config(repository, revision, config)), True
+    except UnknownRevision:
+        return effective(config.for_repository(known.name, lambda _: None)), False
+
+
+def watch_list(
+    file: Path, sections: Sections, known: Known, watched: bool, publish: bool
+) -> dict[str, Any]:
+    """The change to that config file. Other entries, and this one's filters, stay as written."""
+    entries = {each.key: each.entry for each in listed(file, sections)}
+    if watched:
+        own = candidate(known.watch.repo if known.watch else known.url or known.spec)
+        Watched(Entry(own.entry, publish=publish), Watching())  # refuses what the watch would
+        written = entries.get(own.key, own.entry)
+        entry = dict(written) if isinstance(written, dict) else {"repo": written}
+        entry.pop("publish", None)
+        entry |= {"publish": True} if publish else {}
+        entries[own.key] = entry if len(entry) > 1 else entry["repo"]
+    elif known.watch:
+        entries.pop(Watched(known.watch, Watching()).key, None)
+    return {KEY: list(entries.values()) or None}
+
+
+def reviewable(known: Known) -> Iterator[list[Reviewable]]:
+    """A clone's branches, and then, from the forge, the open pull requests. The newest first."""
+    with Repository.open(known.spec) as repository:
+        current, address = repository.current_branch(), repository.address
+        if repository.clone:
+            others = (name for name in repository.branches() if name != current)
+            yield [
+                Reviewable(Request(repo=known.spec), current or "HEAD", True),
+                *(Reviewable(Request(repo=known.spec, head=name), name) for name in others),
+            ]
+    if address and (known.url or not known.is_clone):
+        yield [
+            Reviewable(
+                Request(repo=known.spec, pull=str(each.number)),
+                f"#{each.number}",
+                title=each.title,
+                author=each.author,
+            )
+            for each in reversed(open_forge(address).open_pulls())
+        ]

@@ -1,0 +1,92 @@
+"""The files that `revgraph init` writes.
+
+Invariant: they change no review until they are edited, and never replace what the user wrote.
+"""
+
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from ...indexer.base.config import Config, ConfigSettings, Sections
+from ...indexer.base.config_schema import json_schema
+from ...indexer.base.config_values import leaves
+from ...indexer.base.errors import UserError
+from ...indexer.base.folders import config_home, private_folder
+from ...indexer.git.clone import Clone
+
+_SCHEMA = "config.schema.json"
+_RULES = """\
+<!--
+Write below this comment what a reviewer must know about this project, in plain sentences:
+"Amounts are whole cents." A breach of a rule is a finding.
+
+A rule for some files only goes in a file of its own, such as rules/no-raw-sql.md:
+
+    ---
+    paths: ["api/**"]
+    ---
+    Queries go through `db.query`, never through string formatting.
+
+`revgraph rules` lists what is in force.
+-->
+"""
+
+
+class Written(Struct):
+    path: str
+    state: Literal["created", "kept", "refreshed"]
+
+
+def write_starter(sections: Sections, for_user: bool) -> list[Written]:
+    folder = config_home() if for_user else Clone(None).path / ".revgraph"
+    schema = json.dumps(json_schema(sections(), not for_user), indent=2) + "\n"
+    config = folder / ("config.yaml" if (folder / "config.yaml").exists() else "config.yml")
+    try:
+        if for_user:
+            private_folder(folder)
+        elif folder.is_symlink():
+            raise UserError(f"{folder} is a link, and a review reads none. Make it a folder.")
+        folder.mkdir(exist_ok=True)
+        stale = (folder / _SCHEMA).exists()
+        (folder / _SCHEMA).unlink(missing_ok=True)
+        _create(folder / _SCHEMA, schema)
+        return [
+            _create(config, "\n".join(_config_lines(sections, for_user)) + "\n"),
+            _create(folder / "rules.md", _RULES),
+            Written(str(folder / _SCHEMA), "refreshed" if stale else "created"),
+        ]
+    except OSError as error:
+        raise UserError(f"{error.filename} cannot be written: {error.strerror}.") from None
+
+
+def _create(path: Path, text: str) -> Written:
+    try:
+        with path.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except FileExistsError:
+        return Written(str(path), "kept")
+    return Written(str(path), "created")
+
+
+def _config_lines(sections: Sections, for_user: bool) -> Iterator[str]:
+    yield f"# yaml-language-server: $schema={_SCHEMA}"
+    yield "## Each setting stands at its default. To change one, remove the `# ` before it and"
+    yield "## before the key that it is indented under."
+    defaults = {setting.key: setting.value for setting in Config(sections=sections).effective()}
+    opened: Sequence[str] = ()
+    for section in (*sections(), ConfigSettings):
+        for key, field in leaves(section):
+            if not (for_user or field.open_to_repositories):
+                continue
+            *outer, name = key.split(".")
+            if outer != opened or not outer:
+                yield ""
+            for depth, parent in enumerate(outer):
+                if outer[: depth + 1] != opened[: depth + 1]:
+                    yield f"# {'  ' * depth}{parent}:"
+            opened, indent = outer, "  " * len(outer)
+            yield f"## {indent}{field.description}"
+            yield f"# {indent}{name}: {json.dumps(defaults[key])}"

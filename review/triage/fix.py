@@ -1,0 +1,187 @@
+"""Apply the checked suggestions of a stored run to a working tree.
+
+Invariant: a suggestion replaces only the very lines that were reviewed, wherever they have moved.
+Every other byte stays, and no file outside the working tree is written.
+"""
+
+import codecs
+import difflib
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from io import BytesIO
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+from rapidfuzz.distance import Indel
+
+from ...indexer.base.errors import UserError
+from ...indexer.base.events import Listener, ignore
+from ...indexer.git.repository import Repository
+from ..findings import Suggestion
+from ..history.records import Run
+from ..history.reopening import pinned, repository_of
+from ..judging.suggestions import applied
+from .triage import Item, Triage
+
+
+class Rewrite(NamedTuple):
+    path: str
+    before: bytes
+    after: bytes
+
+
+class Patch(NamedTuple):
+    root: Path
+    rewrites: list[Rewrite]
+    fixed: list[Item]
+    refused: list[tuple[Item, str]]
+    done: list[Item]  # their lines are in the file already
+
+    def text(self) -> bytes:
+        """As `git apply` takes it."""
+        return b"".join(line for rewrite in self.rewrites for line in _unified(rewrite))
+
+    def apply(self) -> None:
+        """Each file is whole at every moment, and none is written unless all can be drafted."""
+        drafts: dict[str, Path] = {}
+        try:
+            for path, before, after in self.rewrites:
+                if _read(self.root, path) != before:
+                    raise UserError(f"{path} changed just now, so nothing is applied. Try again.")
+                file = self.root / path
+                with tempfile.NamedTemporaryFile(dir=file.parent, delete=False) as draft:
+                    drafts[draft.name] = file
+                    draft.write(after)
+                shutil.copymode(file, draft.name)
+                if hasattr(os, "chown"):  # In a container, root edits the user's files.
+                    with suppress(PermissionError):
+                        os.chown(draft.name, file.stat().st_uid, file.stat().st_gid)
+            for name, file in drafts.items():
+                os.replace(name, file)
+        finally:
+            for name in drafts:
+                Path(name).unlink(missing_ok=True)
+
+
+def patch_for(
+    triage: Triage, names: Sequence[str], clone: str | None, listener: Listener = ignore
+) -> Patch:
+    """For the named findings, or else for all that have a suggestion and were not dismissed."""
+    items = [*{item.label: item for item in map(triage.item, names)}.values()] or [
+        item for item in triage.items if item.finding.suggestion and item.state != "dismissed"
+    ]
+    patch = Patch(_working_tree(triage.run, clone), [], [], [], [])
+    for item in items:
+        if not item.finding.suggestion:
+            why = item.finding.suggestion_refused
+            patch.refused.append((item, f"it has no checked suggestion{why and f', as {why}'}"))
+    items = [item for item in items if item.finding.suggestion]
+    if items:
+        change = triage.review.change
+        with repository_of(triage.run, change, listener) as repository:
+            tree = pinned(repository, change.revisions()[1], change).tree
+            for path in dict.fromkeys(item.finding.path for item in items):
+                own = [item for item in items if item.finding.path == path]
+                _add_file(patch, path, repository.read(tree, path) or b"", own)
+    return patch
+
+
+def _add_file(patch: Patch, path: str, reviewed: bytes, items: list[Item]) -> None:
+    if (before := _read(patch.root, path)) is None:
+        patch.refused.extend((item, "its file is gone, or is now a link") for item in items)
+        return
+    mark = codecs.BOM_UTF8 * before.startswith(codecs.BOM_UTF8)
+    reviewed, data = reviewed.removeprefix(codecs.BOM_UTF8), before.removeprefix(mark)
+    then, now = _lines(reviewed), _lines(data)
+    placed: dict[str, Suggestion] = {}
+    for item in items:
+        edit = item.finding.suggestion
+        assert edit
+        start = _moved(then, now, edit.start - 1, edit.end)
+        end = (start or 0) + len(edit.old)
+        if edit.new and _holds(_lines(applied(reviewed, edit)), now, edit):
+            patch.done.append(item)
+        elif start is None or now[start:end] != [line.encode() for line in edit.old]:
+            patch.refused.append((item, "its lines have changed since the review"))
+        elif rival := [name for name, it in placed.items() if it.start <= end and start < it.end]:
+            patch.refused.append((item, f"it replaces the same lines as {rival[0]}"))
+        else:
+            placed[item.label] = replace(edit, start=start + 1, end=end)
+            patch.fixed.append(item)
+    for edit in sorted(placed.values(), key=lambda edit: -edit.start):
+        data = applied(data, edit)
+    if placed:
+        patch.rewrites.append(Rewrite(path, before, mark + data))
+
+
+def _holds(mended: list[bytes], now: list[bytes], edit: Suggestion) -> bool:
+    """Whether the new lines are there. If they are a part of the old, the rest must be gone."""
+    margin = int(set(edit.new) <= set(edit.old))
+    start, end = edit.start - 1, edit.start - 1 + len(edit.new)
+    if margin:  # The file's two ends count as lines.
+        mended, now, end = [b"\n", *mended, b"\n"], [b"\n", *now, b"\n"], end + 2
+    return _moved(mended, now, start, end) is not None
+
+
+def _moved(then: list[bytes], now: list[bytes], start: int, end: int) -> int | None:
+    """Where those lines start now. A line that only reads the same, in another block, is not it."""
+    blocks = Indel.opcodes(then, now).as_matching_blocks()
+    places = {old + step: new + step for old, new, size in blocks for step in range(size)}
+    at = places.get(start)
+    if at is None or any(places.get(line) != at + line - start for line in range(start, end)):
+        return None
+    above = max((line for line in places if line < start and then[line].strip()), default=-1)
+    between = now[places.get(above, -1) + 1 : at]
+    same_block = all(_indent(line) >= _indent(now[at]) for line in between if line.strip())
+    return at if same_block or len(between) == start - above - 1 else None
+
+
+def _indent(line: bytes) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _lines(data: bytes) -> list[bytes]:
+    return [line.removesuffix(b"\r") for line in data.split(b"\n")]
+
+
+def _read(root: Path, path: str) -> bytes | None:
+    file = root / path
+    inside = file.resolve() == file and ".git" not in path.lower().split("/")
+    return file.read_bytes() if inside and file.is_relative_to(root) and file.is_file() else None
+
+
+def _working_tree(run: Run, clone: str | None) -> Path:
+    """The clone that was named, or else the one that we are in, or else the one reviewed."""
+    for spec in [clone] if clone else [None, *[run.location] * Path(run.location).is_dir()]:
+        with suppress(UserError), Repository.open(spec) as repository:
+            remote = repository.address.identity if repository.address else ""
+            root = repository.clone
+            same = remote == run.remote if run.remote else str(root) == run.location
+            # A fork's clone has another remote, so one that the user names is taken on trust.
+            if root and (root / ".git").exists() and (same or clone):
+                return root
+    raise UserError(
+        f"{clone} is not a clone with a working tree."
+        if clone
+        else f"This folder is not in a clone of {run.repo}. Go there, or name it with --repo PATH."
+    )
+
+
+def _unified(rewrite: Rewrite) -> Iterator[bytes]:
+    old, new = (BytesIO(data).readlines() for data in (rewrite.before, rewrite.after))
+    first, second = (_quoted(os.fsencode(f"{side}/{rewrite.path}")) for side in "ab")
+    for line in difflib.diff_bytes(difflib.unified_diff, old, new, first, second):
+        yield line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
+
+
+def _quoted(name: bytes) -> bytes:
+    odd = [byte <= 32 or byte in b'"\\' for byte in name]
+    spelled = (
+        b"\\%03o" % byte if is_odd else bytes([byte])
+        for byte, is_odd in zip(name, odd, strict=True)
+    )
+    return b'"%s"' % b"".join(spelled).replace(b"\\040", b" ") if any(odd) else name
