@@ -70,6 +70,9 @@ def _links(links: Links, limit: int | None) -> Iterator[Sequence[Part]]:
     if links.unlinked:
         why = _("Not linked, as no indexed repository publishes them:")
         yield ["  ", (f"{why} ", "dim"), some_of(links.unlinked, limit)]
+    if links.unreadable:
+        why = _("No links come from these manifests, which are malformed or over 1 MiB:")
+        yield from ([], [(f"{why} ", "yellow"), some_of(links.unreadable, limit)])
     if links.used_by:
         yield from ([], [(_("Used by"), "bold")])
         yield from (line(link.user, link) for link in links.used_by)

@@ -4,11 +4,12 @@ Invariant: no edge is stored. Each answer is resolved from the snapshot's facts 
 for, so it cannot drift from a fresh index.
 """
 
+import re
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import starmap
+from itertools import islice, starmap
 from typing import Any
 
 from ..indexer.base.config import Config
@@ -156,6 +157,7 @@ class Graph:
                 return len(further), self._caller_edges(further[:limit])
 
             notes = self._limits(target.file.path) + _grow(edges, target, depth, deeper)
+            notes += self._unseen(target)
             importers = sorted({site.file.path for site in found if site.role == IMPORT})
             if importers and not certain:
                 notes.append(f"It is imported or exported in {', '.join(importers[:5])}.")
@@ -168,6 +170,13 @@ class Graph:
                 [self.present.use(site) for site in possible[:limit]],
                 **self._about(notes, users + _repos([use for use, _ in edges])),
             )
+
+    def _unseen(self, target: Node) -> list[str]:
+        """Files that have no graph, and hold the name."""
+        word = re.compile(rb"%s(?!\w)" % re.escape(target.name.encode(errors="replace")))
+        paths = self.snapshot.left_out(target.file.rules.owns)
+        holding = (path for path in paths if word.search(self.snapshot.read(path) or b""))
+        return [f"{self._limits(path)[0]} It holds this name." for path in islice(holding, 3)]
 
     def _split(self, found: list[uses.Site]) -> tuple[list[uses.Site], list[uses.Site]]:
         """The certain uses and the possible ones, ranked. An import is not a use."""

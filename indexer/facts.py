@@ -202,6 +202,7 @@ class Facts(Struct, array_like=True, omit_defaults=True, gc=False):
 
 
 PARTLY_PARSED = "partly parsed"
+LEFT_OUT = "left out"  # not a name in any language; the store finds such files under it
 
 unpack_facts = msgpack.Decoder(Facts).decode
 unpack_terms = msgpack.Decoder(list[Term]).decode
@@ -219,4 +220,4 @@ class Packed(Struct, array_like=True):
 
 
 def left_out(reason: str) -> Packed:
-    return Packed(msgpack.encode(Facts(problem=reason)), [], [], problem=reason)
+    return Packed(msgpack.encode(Facts(problem=reason)), [], [LEFT_OUT], problem=reason)

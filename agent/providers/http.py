@@ -44,6 +44,7 @@ from .failures import classify
 ATTEMPTS = 4
 FIRST_WAIT = 1.0
 LONGEST_WAIT = 120
+LARGEST_REPLY = 16 << 20  # bytes; many times the longest output of any model
 QUICK = 15  # seconds for a question about the service itself
 _LEAST_WINDOW = 8000  # tokens; in less, no tool result fits beside the prompt
 TOOL_SPECS = 14_000  # characters, roughly; in a small context the loop shortens them
@@ -224,9 +225,20 @@ class HttpProvider(Provider):
 
         def exchange() -> httpx.Response:
             timeout = httpx.Timeout(allowance.seconds_left() + 1, connect=10)
-            if body is None:
-                return self._client.get(url, timeout=timeout)
-            return self._client.post(url, content=_encoded(body), timeout=timeout)
+            method, content = ("GET", None) if body is None else ("POST", _encoded(body))
+            with self._client.stream(method, url, content=content, timeout=timeout) as response:
+                received = bytearray()
+                for chunk in response.iter_bytes():
+                    received += chunk
+                    if len(received) > LARGEST_REPLY:
+                        raise BadAnswer(
+                            f"{self.shown_url} sent more than {LARGEST_REPLY >> 20} MiB in one "
+                            "reply. Check the address, or set `max_output`."
+                        )
+            # The bytes are decoded already, and must not be again.
+            response.headers.pop("content-encoding", None)
+            status, headers = response.status_code, response.headers
+            return httpx.Response(status, headers=headers, content=bytes(received))
 
         try:
             return self._read(interruptibly(exchange, lambda: self.stop_if_due(allowance)))

@@ -39,6 +39,7 @@ class Links(Struct):
     uses: list[Link]
     used_by: list[Link]
     unlinked: list[str]  # used packages that no indexed repository publishes
+    unreadable: list[str]  # manifests that are malformed or too large
 
 
 class Network:
@@ -175,7 +176,7 @@ class Network:
         published = [package.key for package in own.packages.published]
         uses.sort(key=lambda link: link.package)
         used_by.sort(key=lambda link: link.user)
-        return Links(published, uses, used_by, sorted(unlinked))
+        return Links(published, uses, used_by, sorted(unlinked), own.packages.unreadable)
 
     def close(self) -> None:
         for graph in self._graphs.values():

@@ -46,7 +46,8 @@ class Scanner:
             candidates = [oid for oid in candidates if needle in self._words[oid]]
         found.update(candidates)
         for oid, text in self._load(unseen):
-            found.update(_in_texts({oid: text}, words, whole))
+            # One that is too large is passed on, to be recorded as left out.
+            found.update([oid] if text is None else _in_texts({oid: text}, words, whole))
         return found
 
     def shaped(self, name: str, shape: str, oids: set[bytes]) -> set[bytes]:
@@ -59,12 +60,11 @@ class Scanner:
             texts.update(stream_blobs(self._git_dir, condensed, self._size_cap))
         return {oid for oid, text in texts.items() if text and search(text)}
 
-    def _load(self, oids: set[bytes]) -> Iterator[tuple[bytes, bytes]]:
+    def _load(self, oids: set[bytes]) -> Iterator[tuple[bytes, bytes | None]]:
         for oid, text in stream_blobs(self._git_dir, list(oids), self._size_cap) if oids else ():
             if text is None:  # Too large to have facts.
                 self._words[oid] = b""
-                continue
-            if self._size < WHOLE_BYTES:
+            elif self._size < WHOLE_BYTES:
                 self._texts[oid] = text
                 self._size += len(text)
             elif self._size < KEPT_BYTES:

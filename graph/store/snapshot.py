@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 from ...indexer.base.config import Config
 from ...indexer.base.errors import UserError
 from ...indexer.base.events import Event, Listener, ignore
-from ...indexer.facts import Facts, unpack_facts
+from ...indexer.facts import LEFT_OUT, Facts, unpack_facts
 from ...indexer.git.repository import Entry, Repository, Revision
 from ...indexer.languages import language_of
 from ..paths import span_under
@@ -130,6 +130,11 @@ class Snapshot:
 
     def mentioning(self, name: str, among: Among = None) -> list[str]:
         return self._holding(codec.MENTIONED, name, among)
+
+    @_repairing
+    def left_out(self, among: Among = None) -> list[str]:
+        """Of the files looked at so far, those that have a language but no facts."""
+        return self._posted(codec.MENTIONED, LEFT_OUT, among)
 
     @_repairing
     def may_mention(self, name: str) -> list[str]:

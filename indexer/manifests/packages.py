@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 
+from ..base.text import decode_lines
+
 Read = Callable[[str], bytes | None]
 Statement = tuple[str, str, dict[str, str]]  # a manifest's own name and version, and what it uses
 
@@ -41,6 +43,7 @@ class Package(Struct, frozen=True, array_like=True):
 class Packages(Struct, array_like=True):
     published: list[Package]
     used: list[Package]
+    unreadable: list[str] = []  # manifests
 
 
 def normalised(ecosystem: str, name: str) -> str:
@@ -60,17 +63,36 @@ def ecosystem_of(path: str) -> str | None:
 def read_packages(paths: Iterable[str], read: Read) -> Packages:
     published: dict[str, Package] = {}
     used: list[Package] = []
+    unreadable: list[str] = []
     manifests = [(path, ecosystem) for path in paths if (ecosystem := ecosystem_of(path))]
     for path, ecosystem in sorted(manifests, key=lambda pair: pair[0].count("/")):
-        if len(data := read(path) or b"") > LARGEST:
-            continue
-        name, version, requires = _READERS[ecosystem](path, data, read)
+        data = read(path) or b""
+        fits = len(data) <= LARGEST
+        name, version, requires = _READERS[ecosystem](path, data, read) if fits else ("", "", {})
+        if not fits or not (name or requires or _is_well_formed(path, data)):
+            unreadable.append(path)
         if name and not _NOT_PUBLISHED.search(path):
             version = version if re.match(r"v?\d", version) else ""
             package = Package(ecosystem, normalised(ecosystem, name), version, path)
             published.setdefault(package.key, package)
         used += [Package(ecosystem, normalised(ecosystem, n), v, path) for n, v in requires.items()]
-    return Packages(list(published.values()), [p for p in used if p.key not in published])
+    used = [package for package in used if package.key not in published]
+    return Packages(list(published.values()), used, unreadable)
+
+
+def _is_well_formed(path: str, data: bytes) -> bool:
+    """The readers take a syntax error for a manifest that says nothing."""
+    import json
+    import tomllib
+
+    from . import xml_tree
+
+    try:
+        if path.endswith((".json", ".toml")):
+            (json if path.endswith(".json") else tomllib).loads(decode_lines(data))
+    except (ValueError, RecursionError):
+        return False
+    return not path.endswith((".xml", ".csproj")) or bool(xml_tree.parse(data).tag)
 
 
 def _pypi(path: str, data: bytes, read: Read) -> Statement:

@@ -1,5 +1,7 @@
 """Keys, retries, errors and the particulars of each HTTP provider."""
 
+import gzip
+
 import pytest
 
 from revgraph.agent.model import (
@@ -64,6 +66,16 @@ def test_an_endpoints_key_does_not_follow_another_address_or_a_redirect(monkeypa
         model_from(**other.settings("ollama")).run(task())
     assert own.requests[0].headers["authorization"] == f"Bearer {KEY}"
     assert KEY not in str(other.headers)
+
+
+def test_a_reply_is_unpacked_once_and_refused_past_the_limit():
+    packed = {"Content-Encoding": "gzip"}
+    small = Fail(404, gzip.compress(b'{"error": "no such model here"}'), packed)
+    huge = Fail(200, gzip.compress(b" " * (17 << 20)), packed)
+    with ModelServer([small, huge]) as server:
+        for expected in ("no such model here", "more than 16 MiB"):
+            with pytest.raises(ModelError, match=expected):
+                model_from(**server.settings("openai")).run(task())
 
 
 def test_a_missing_key_is_named_before_any_request():

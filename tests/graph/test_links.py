@@ -122,6 +122,14 @@ def test_two_publishers_make_no_link_until_the_config_picks_one(indexed, revgrap
     assert callers(revgraph, "mint", library)[0] == []
 
 
+def test_status_names_a_manifest_that_cannot_be_read(indexed, revgraph):
+    files = {"pyproject.toml": "[project\n", "a/pyproject.toml": "[tool.x]", "b/package.json": "{"}
+    [shop] = indexed(shop=files)
+    assert (
+        "over 1 MiB: pyproject.toml, b/package.json\n" in revgraph("status", cwd=shop.path).stdout
+    )
+
+
 def test_a_consumer_that_is_gone_is_named_in_the_answer(indexed, revgraph):
     library, shop = indexed(library=LIBRARY, shop=SHOP)
     shutil.rmtree(shop.path)

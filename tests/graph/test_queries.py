@@ -173,6 +173,14 @@ def test_a_file_in_another_language_says_that_it_has_no_graph(graph):
     assert "has no graph" in outline.notes[0]
 
 
+def test_callers_name_a_file_that_holds_the_name_but_has_no_graph():
+    filler = "#" * (2**22 + 1)
+    files = {"m.py": "def pay(): ...\n", "huge.py": "pay()\n" + filler, "other.py": filler}
+    with project(files) as graph:
+        [note] = graph.callers("pay").notes
+    assert note.startswith("huge.py has no graph: larger than")
+
+
 def test_definitions_with_one_qualified_name_keep_their_identity():
     source = "def a(): ...\ndef b(): ...\nif x:\n    def f(): a()\nelse:\n    def f(): b()\n"
     with project({"m.py": source}) as graph:
