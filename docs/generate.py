@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Literal, get_args, get_origin
 
 import click
 
@@ -10,7 +11,7 @@ from revgraph.cli.main import root
 from revgraph.cli.settings import sections
 from revgraph.indexer.base.config import Config, ConfigSettings
 from revgraph.indexer.base.config_schema import json_schema
-from revgraph.indexer.base.config_values import leaves
+from revgraph.indexer.base.config_values import Field, leaves
 
 DOCS = Path(__file__).parent
 MARKER = "<!-- `make docs` rewrites everything below this line. -->"
@@ -29,25 +30,43 @@ def command_reference(command: click.Command, parent: click.Context | None) -> I
 
 def settings_reference() -> Iterator[str]:
     defaults = {setting.key: setting.value for setting in Config(sections=sections).effective()}
-    yield "| Key | Default | A repository may set it | Meaning |\n| --- | --- | --- | --- |"
+    groups: dict[str, list[str]] = {}
     for section in (*sections(), ConfigSettings):
         for key, field in leaves(section):
-            default = json.dumps(defaults[key])
-            shown = "" if default in ('""', "[]", "{}", "null") else f"`{default}`"
-            allowed = "yes" if field.open_to_repositories else ""
-            meaning = field.description.replace("|", "\\|")
-            yield f"| `{key}` | {shown} | {allowed} | {meaning} |"
+            group = key.partition(".")[0] if "." in key else ""
+            groups.setdefault(group, []).append(setting_row(key, field, defaults[key]))
+    for group, rows in sorted(groups.items()):
+        yield f"### `{group}`\n" if group else "### At the top level\n"
+        yield "| Key | Default | A repository may set it | Meaning |\n| --- | --- | --- | --- |"
+        yield from (*rows, "")
 
 
-def rewrite(name: str, parts: Iterator[str]) -> None:
+def setting_row(key: str, field: Field, default: object) -> str:
+    written = json.dumps(default)
+    shown = "" if written in ('""', "[]", "{}", "null") else f"`{written}`"
+    allowed = "yes" if field.open_to_repositories else ""
+    meaning = field.description.replace("|", "\\|")
+    if get_origin(field.type) is Literal:
+        choices = ", ".join(f"`{choice}`" for choice in get_args(field.type) if choice)
+        meaning += f" One of {choices}."
+    return f"| `{key}` | {shown} | {allowed} | {meaning} |"
+
+
+def page(name: str, parts: Iterator[str]) -> str:
     written, _ = (DOCS / name).read_text("utf-8").split(MARKER)
     generated = "\n".join(parts).rstrip()
-    (DOCS / name).write_text(f"{written}{MARKER}\n\n{generated}\n", "utf-8")
+    return f"{written}{MARKER}\n\n{generated}\n"
+
+
+def references() -> Iterator[tuple[str, str]]:
+    """Each generated file's name, and the text that it should have."""
+    yield "commands.md", page("commands.md", command_reference(root, None))
+    yield "config.md", page("config.md", settings_reference())
+    for name, for_repository in (("config", False), ("repository-config", True)):
+        schema = json_schema(sections(), for_repository)
+        yield f"{name}.schema.json", json.dumps(schema, indent=2) + "\n"
 
 
 if __name__ == "__main__":
-    rewrite("commands.md", command_reference(root, None))
-    rewrite("config.md", settings_reference())
-    for name, for_repository in (("config", False), ("repository-config", True)):
-        schema = json_schema(sections(), for_repository)
-        (DOCS / f"{name}.schema.json").write_text(json.dumps(schema, indent=2) + "\n", "utf-8")
+    for name, text in references():
+        (DOCS / name).write_text(text, "utf-8")
