@@ -4,7 +4,6 @@ import re
 from typing import Literal, NamedTuple
 
 from ...indexer.facts import CONDITIONAL, GUARDED, IMPORT, LAMBDA, TEST
-from ..paths import is_test
 from ..queries.uses import Site
 from ..resolve.files import File, Node
 from .comparison import source_lines
@@ -14,7 +13,7 @@ Check = Literal["removed", "private", "signature", "async", "abstract", "overrid
 
 _NOT_RUN = re.compile(
     r"(^|/)(test[-_]?data|_*(test)?fixtures?_*|__snapshots__|compile[-_]fail|tests?/(ui|cases|data"
-    r"|samples|resources|inputs)|templates|node_modules)/",
+    r"|samples|res(ources)?|inputs)|templates|node_modules)/",
     re.IGNORECASE,
 )
 _GENERATED = re.compile(r"do not edit|@generated|auto-?generated", re.IGNORECASE)
@@ -87,7 +86,7 @@ def _is_guarded(site: Site) -> bool:
         return False
     lines = source_lines(file)[: site.line]
     if file.rules.family == "typescript":
-        return term.role == IMPORT or is_test(file.path) or bool(_LOADS.search(lines[-1]))
+        return term.role == IMPORT or file.is_test or bool(_LOADS.search(lines[-1]))
     indent, blocks = len(lines[-1]), list[str]()
     for text in reversed(lines) if file.rules.family == "python" else ():
         if (code := text.lstrip()) and len(text) - len(code) < indent:
@@ -126,4 +125,4 @@ def is_excused(fault: Fault) -> bool:
     if _has_branches(file, line) or _EXCUSED.search("\n".join(lines[max(line - 2, 0) : line])):
         return True
     around = "\n".join(lines[max(line - _LINES_OF_AN_ASSERTION, 0) : line])
-    return is_test(file.path) and _EXPECTED.search(around) is not None
+    return file.is_test and _EXPECTED.search(around) is not None

@@ -73,7 +73,7 @@ def _lacking(change: Comparison, file: File, index: int) -> str:
     found = flow.referent(file, index)
     if type(receiver) not in (Module, ClassOf) or absence.is_found(found):
         return ""
-    if found and type(receiver) is Module:
+    if type(receiver) is Module and (found or _has_rival(file, term.target)):
         return ""
     if type(receiver) is Module:
         files = absence.closed_files(receiver, name)
@@ -94,6 +94,15 @@ def _lacking(change: Comparison, file: File, index: int) -> str:
     if holder and is_named and is_called and _class_lacks(change, holder, file, name):
         return f"`{holder.qualified}`"
     return ""
+
+
+def _has_rival(file: File, index: int) -> bool:
+    """Whether another scope of the file imports something else under that name."""
+    imports = [i for i in file.facts.imports if i.alias == file.names[index]]
+    meant = flow.evaluate(file, index)
+    return file.term(index).op == NAME and any(
+        flow.evaluate(file, i.term) != meant for i in imports
+    )
 
 
 def _class_lacks(change: Comparison, holder: Node, user: File, name: str) -> bool:

@@ -106,3 +106,23 @@ def test_java_package_access_and_standard_interfaces():
         ("count(int a) => count(int a, int b)", "signature b/Main.java:2"),
         ("public int count(int a) { return 1; } => ", "removed b/Main.java:2"),
     )
+
+
+def test_a_module_that_an_outer_import_may_shadow():
+    check_table(
+        """
+        #- Cargo.toml
+        [package]
+        name = "finder"
+        #- src/main.rs
+        mod fmt;
+        mod link;
+        #- src/fmt.rs
+        pub fn pad() {}
+        #- src/link.rs
+        use std::fmt::{self, Write};
+        // more
+        """,
+        ("// more => mod inner { use super::*; fn show() -> fmt::Result { todo!() } }", ""),
+        ("// more => fn show() { crate::fmt::trim() }", "undefined src/link.rs:2"),
+    )
