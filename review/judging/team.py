@@ -4,7 +4,11 @@ Invariant: a name reaches a provider only from the user's settings. Whatever a r
 have written is a tier, which counts only if the user has an alias of that name.
 """
 
+import threading
+from collections.abc import Callable
+from contextvars import ContextVar
 from typing import NamedTuple
+from weakref import WeakSet
 
 from ...agent.model import Model
 from ...agent.providers.base import LONGEST_PROMPT
@@ -26,6 +30,8 @@ class Team:
         self._config, self._own_servers = config, own_servers
         self._aliases = config.section(ModelSettings).models
         self._made: dict[Seat, Model | None] = {}
+        if owner := _owner.get():
+            owner.add(self)
         options = config.section(ReviewSettings).review
         # --provider and --model clear the tier: they mean this model and no other.
         self._pinned = config.flags.get("tier") == ""
@@ -61,3 +67,30 @@ class Team:
         if seat not in self._made:
             self._made[seat] = choose_model(self._config, *seat, own_servers=self._own_servers)
         return self._made[seat]
+
+
+class Teams:
+    """The teams that some work has opened, so that another thread can stop those and no others."""
+
+    def __init__(self) -> None:
+        self._teams, self._lock = WeakSet[Team](), threading.Lock()
+
+    def run(self, work: Callable[[], object]) -> None:
+        before = _owner.set(self)
+        try:
+            work()
+        finally:
+            _owner.reset(before)
+
+    def add(self, team: Team) -> None:
+        with self._lock:
+            self._teams.add(team)
+
+    def close(self) -> None:
+        with self._lock:
+            teams = list(self._teams)
+        for team in teams:
+            team.close()
+
+
+_owner = ContextVar[Teams | None]("owner", default=None)

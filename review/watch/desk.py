@@ -11,6 +11,7 @@ from ...indexer.base.config import Config
 from ...indexer.base.events import Event, Listener, ignore
 from ...indexer.base.text import plural, printable
 from ..history.store import History
+from ..report import Spending
 from .memory import Memory
 from .queue import DAY, Queue
 from .records import Hold
@@ -71,6 +72,19 @@ class Desk:
         now = self.clock()
         return {s: h for s, h in self.memory.notes("pause", Hold).items() if h.until > now}
 
+    def charge(self, usage: Spending) -> None:
+        """Count towards the day's tokens what no job has spent."""
+        if tokens := tokens_of(usage):
+            self.memory.keep("spent", "", [(self.clock(), tokens), *self._charges()])
+
+    def spent_today(self) -> list[tuple[float, int]]:
+        """When, and how many tokens, in the last 24 hours. The newest first."""
+        return sorted(self.queue.spending(DAY) + self._charges(), reverse=True)
+
+    def _charges(self) -> list[tuple[float, int]]:
+        charges = self.memory.note("spent", "", list[tuple[float, int]]) or []
+        return [(at, tokens) for at, tokens in charges if at > self.clock() - DAY]
+
     def hold(self) -> Hold | None:
         """What keeps any further review from being paid for now."""
         limits = self.settings.watch
@@ -80,12 +94,17 @@ class Desk:
             reason = f"{plural(most, 'review')} began within an hour."
             return Hold("watch.reviews_per_hour", begun[most - 1][0] + HOUR, reason)
         if most := limits.tokens_per_day:
-            spent = self.queue.spending(DAY)
+            spent = self.spent_today()
             for (at, _), total in zip(spent, accumulate(each for _, each in spent), strict=True):
                 if total >= most:
                     reason = f"The day's {most:,} tokens are spent."
                     return Hold("watch.tokens_per_day", at + DAY, reason)
         return None
+
+
+def tokens_of(usage: Spending) -> int:
+    """As `watch.tokens_per_day` counts them."""
+    return usage.input - usage.cached + usage.output
 
 
 def moment(epoch: float) -> str:

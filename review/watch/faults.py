@@ -15,6 +15,7 @@ Kind = Literal["passing", "lasting", "login", "model limit", "forge limit", "no 
 
 MOST_FAILURES = 8  # over about two hours
 MOST_PAID = 3
+OF_THE_ACCOUNT = ("login", "model limit")  # No other question would fare better.
 
 _KINDS: dict[Kind, tuple[type[Exception], ...]] = {
     "login": (forge.LoginRejected, model.NotLoggedIn, model.NotInstalled),

@@ -3,7 +3,9 @@
 Invariant: it answers only where it may publish, and gives up on a question that keeps failing.
 """
 
+from ...agent.model import Cancelled, ModelError
 from ...indexer.base.errors import UserError
+from ...indexer.base.events import Event
 from ..change import Request
 from ..forge.errors import LoginRejected, RateLimited
 from ..forge.pulls import PullRequest
@@ -12,7 +14,7 @@ from ..learning.refresh import due, follow
 from ..learning.replies import reply
 from ..learning.settings import LearningSettings
 from .desk import Desk
-from .faults import MOST_PAID
+from .faults import MOST_PAID, OF_THE_ACCOUNT, fault_of
 from .roster import Watched
 
 PERIOD = 300  # seconds
@@ -35,6 +37,8 @@ def follow_up(desk: Desk) -> None:
             if replies and _may_answer(desk, watched, pull):
                 _answer(desk, run.name, pull)
         except UserError as error:
+            if isinstance(error, ModelError) and _is_not_the_questions(error):
+                raise
             problems.append(f"{run.name}: {error}")
             if isinstance(error, LoginRejected | RateLimited):
                 barred.add(watched.server)
@@ -49,10 +53,24 @@ def _may_answer(desk: Desk, watched: Watched, pull: PullRequest) -> bool:
 def _answer(desk: Desk, name: str, pull: PullRequest) -> None:
     failures = desk.memory.notes("unanswered", int)
     given_up = {url for url, times in failures.items() if times >= MOST_PAID}
-    for each in reply(Request(pull=pull.url), desk.config, given_up=given_up).replies:
+    obstacles: list[Exception] = []
+
+    def listen(event: Event) -> None:
+        if event.error and _is_not_the_questions(event.error):
+            obstacles.append(event.error)
+
+    answered = reply(Request(pull=pull.url), desk.config, listen, given_up=given_up)
+    desk.charge(answered.usage)
+    for each in answered.replies:
         if each.status == "posted":
             desk.memory.keep("unanswered", each.url, None)
             desk.say(f"{name}: answered {each.asker} on F{each.number}.")
-        elif each.status == "failed" and each.number:
+        elif each.status == "failed" and each.number and not obstacles:
             desk.memory.keep("unanswered", each.url, failures.get(each.url, 0) + 1)
             desk.say(f"{name}: no answer on F{each.number}. {each.text}", warning=True)
+    if obstacles:
+        raise obstacles[0]
+
+
+def _is_not_the_questions(error: Exception) -> bool:
+    return isinstance(error, Cancelled) or fault_of(error).kind in OF_THE_ACCOUNT

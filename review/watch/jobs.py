@@ -18,7 +18,7 @@ from ..history.recording import Recording
 from ..publish.model import HeadMoved
 from ..publish.posting import pull_lock
 from ..publish.runs import FORCE_HINT, publish_run
-from .desk import Desk, moment
+from .desk import Desk, moment, tokens_of
 from .faults import MOST_FAILURES, MOST_PAID, Fault, backoff, fault_of
 from .hooks import run_hook
 from .judging import Judges, Order
@@ -131,8 +131,7 @@ class Turn:
                 queue.drop_attempt(attempt)
                 queue.put_back(job, "It was interrupted.")
                 return False
-            usage = review and review.usage
-            tokens = usage.input - usage.cached + usage.output if usage else 0
+            tokens = tokens_of(review.usage) if review else 0
             last = paid + 1 >= MOST_PAID or job.failures + 1 >= MOST_FAILURES
             usable = bool(review and (not fault or (last and review.outcome == "partial")))
             if review and (tokens or (usable and review.outcome != "skipped")):

@@ -10,7 +10,6 @@ from typing import Protocol
 from msgspec import Struct
 
 from ...agent.model import BadAnswer, Cancelled
-from ...agent.providers.base import close_all
 from ...agent.providers.choose import connect, targets
 from ...agent.providers.settings import ModelSettings
 from ...indexer.base.config import Config
@@ -103,7 +102,6 @@ class OwnJudges:
 
     def cancel(self) -> None:
         self._cancelled.set()
-        close_all()
 
     def close(self) -> None:
         pass

@@ -10,6 +10,8 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import proxy_bypass
 
 from ...indexer.base.errors import UsageError, UserError
 from ...indexer.base.text import plural, printable
@@ -55,6 +57,8 @@ class SlackDoor:
         url = (os.environ.get("SLACK_API_URL") or WebClient.BASE_URL).rstrip("/") + "/"
         self._web = WebClient(bot, base_url=url, timeout=20, logger=_quiet, retry_handlers=[])
         self._socket = SocketModeClient(app, logger=_quiet, web_client=self._web, concurrency=2)
+        if proxy_bypass(urlsplit(url).netloc):  # The SDK reads HTTPS_PROXY, but not NO_PROXY.
+            self._web.proxy = self._socket.proxy = None
         self._socket.socket_mode_request_listeners.append(self._received)
 
     def close(self) -> None:

@@ -7,7 +7,6 @@ from msgspec import Struct
 
 from ...indexer.base.folders import data_home
 from .desk import HOUR, Desk, moment
-from .queue import DAY
 from .records import Hold, Job
 from .settings import Mode
 
@@ -61,7 +60,7 @@ def status(desk: Desk) -> Status:
         [hold for hold in holds if hold],
         list(memory.notes("problem", str).values()),
         len(queue.spending(HOUR)),
-        sum(tokens for _, tokens in queue.spending(DAY)),
+        sum(tokens for _, tokens in desk.spent_today()),
         [
             RepositoryStatus(each.name, each.mode, each.entry.publish, indexed.get(each.key))
             for each in desk.roster

@@ -19,10 +19,11 @@ from ...indexer.base.events import Listener, ignore
 from ...indexer.base.folders import data_home
 from ...indexer.base.text import plural
 from ..forge.pulls import PullRequest
+from ..judging.team import Teams
 from .answering import Door, ForgeDoor, serve, tell
 from .chores import CHORES, Chore
 from .desk import Clock, Desk, moment
-from .faults import Fault, backoff, fault_of
+from .faults import OF_THE_ACCOUNT, Fault, backoff, fault_of
 from .jobs import Shift, Turn
 from .judging import Judges, OwnJudges
 from .lanes import Lane, tidily
@@ -72,7 +73,7 @@ class Watch:
             self._begin()
             self._held = held.pop_all()
         self._shift = Shift(desk, judges, self._halt, threading.Event(), threading.Lock())
-        self._warmer, self._forge_door = Warmer(desk), ForgeDoor(desk)
+        self._warmer, self._forge_door, self._teams = Warmer(desk), ForgeDoor(desk), Teams()
         self._to_backfill = {watched.key for watched in desk.roster if backfill}
         self._next: dict[object, float] = {}  # when each repository and chore is due
         self._failures: dict[str, int] = {}
@@ -210,7 +211,8 @@ class Watch:
             blocked = job.repo.partition("/")[0] in paused or (job.repo, job.pull) in begun
             if not blocked and job.id not in running and desk.queue.start(job):
                 begun.add((job.repo, job.pull))
-                self._reviews.add(job.id, tidily(Turn(self._shift, job).take))
+                turn = Turn(self._shift, job)
+                self._reviews.add(job.id, tidily(partial(self._teams.run, turn.take)))
 
     def _start_chores(self) -> None:
         now, idle = self.desk.clock(), not self._reviews.keys()
@@ -218,14 +220,16 @@ class Watch:
             late = now > self._next.get(chore, self._born) + chore.period
             if (idle or late) and self._is_due(chore):
                 self._next[chore] = now + chore.period
-                self._chores.add(chore, partial(self._do, chore))
+                self._chores.add(chore, tidily(partial(self._do, chore)))
 
     def _do(self, chore: Chore) -> None:
         problem = None
         try:
-            chore.work(self.desk)
+            self._teams.run(partial(chore.work, self.desk))
         except Exception as error:
-            problem = fault_of(error).message
+            fault = fault_of(error)
+            halted = fault.kind in OF_THE_ACCOUNT and self._halt(fault, "")
+            problem = None if halted or self._abandoning else fault.message
         self.desk.complain("chore", chore.name, chore.name, problem)
 
     def _look(self, watched: Watched) -> None:
@@ -297,6 +301,7 @@ class Watch:
             lane.clear()
         if self._reviews.keys():
             self._shift.judges.cancel()
+        self._teams.close()
         deadline = time.monotonic() + _LAST_WORDS
         while self._busy() and time.monotonic() < deadline:
             time.sleep(TICK / 50)

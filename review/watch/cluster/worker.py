@@ -5,6 +5,7 @@ import time
 import uuid
 from contextlib import closing, suppress
 
+from ....agent.providers.base import close_all
 from ....indexer.base.config import Config
 from ....indexer.base.errors import UserError
 from ....indexer.base.events import Event, Listener
@@ -57,6 +58,7 @@ class Worker:
                 ).start()
             finally:
                 self._judges.cancel()
+                close_all()
                 self._ended.set()
                 beating.join(BEAT)
                 with suppress(UserError):
