@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from revgraph.review import pipeline
+from revgraph.review import recorded
 from revgraph.review.history.store import History
 from support.github_fake import FakeGitHub
 from support.model_server import Fail, ModelServer
@@ -21,7 +21,7 @@ def runs(revgraph, shop, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(pipeline, "run_review", interrupt)
+    monkeypatch.setattr(recorded, "run_review", interrupt)
     assert revgraph("review", "--provider=none", cwd=shop.path).exit_code == 130
 
 
