@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 # A repository's first commit has no parent, so it is compared with the empty tree.
 PARENT = $(shell git rev-parse --verify --quiet HEAD~1 || git hash-object -t tree /dev/null)
+# The tests start hundreds of processes. Without bytecode, each would compile its modules again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: review test test-services lint docs
 
@@ -9,7 +11,7 @@ review: .venv/.runtime
 	$(BIN)/revgraph review --base $(PARENT) --head HEAD $(ARGS)
 
 test: .venv/.dev
-	$(BIN)/pytest -n auto $(ARGS)
+	$(BIN)/pytest -n auto --dist worksteal $(ARGS)
 
 test-services: .venv/.dev
 	$(BIN)/python tests/services/install.py

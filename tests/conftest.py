@@ -10,6 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from revgraph.cli.main import root
+from revgraph.indexer.pool import cores
 
 PRIVATE_PREFIXES = (
     *("REVGRAPH_", "GIT_", "GH_", "GITHUB_", "GITEA_", "SLACK_", "XDG_", "SSH_", "OLLAMA_"),
@@ -19,7 +20,15 @@ ADDRESSES = (
     *("GITHUB_API_URL", "GITHUB_SERVER_URL", "GITEA_SERVER_URL", "OLLAMA_HOST"),
     *("OPENAI_BASE_URL", "ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL", "SLACK_API_URL"),
 )
+# git and the HTTP clients then fail on loopback, should a test name any other host.
+PROXIES = ("http_proxy", "https_proxy", "all_proxy")
 SIGNED_IN_CLIENTS = ("claude", "codex", "gh")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """Tests often wait for a process or a server, so one more worker keeps the cores busy."""
+    return cores() + 1
 
 
 @pytest.fixture(scope="session")
@@ -52,7 +61,7 @@ def private_session(tmp_path_factory, refusing_address, path_without_clients):
         for name in outside:
             if name.startswith(PRIVATE_PREFIXES) or name in ("NO_COLOR", "FORCE_COLOR", "CI"):
                 patch.delenv(name)
-        for name in ADDRESSES:
+        for name in (*ADDRESSES, *PROXIES, *map(str.upper, PROXIES)):
             patch.setenv(name, refusing_address)
         patch.setenv("PATH", path_without_clients)
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")

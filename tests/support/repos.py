@@ -24,7 +24,8 @@ class TestRepo:
         """Run git here and return what it printed, stripped."""
         env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
         done = subprocess.run(
-            ["git", *map(str, args)],
+            # Upkeep costs a process after each commit, and can outlive the test.
+            ["git", "-c", "maintenance.auto=false", *map(str, args)],
             cwd=self.path,
             env=env | _SETTINGS,
             stdin=subprocess.DEVNULL,
