@@ -43,3 +43,10 @@ def test_prompt_prints_what_a_review_sends_and_asks_nothing(revgraph, shop, revi
     assert (run.exit_code, server.requests) == (0, [])
     assert review(diligent)[1][0].prompt in run.stdout
     assert re.search(r"[\d,]+ characters with \d+ tools, about [\d,]+ tokens", run.stdout)
+
+
+def test_the_schema_that_init_writes_is_not_sent_to_a_model(revgraph, shop):
+    revgraph("init", cwd=shop.path)
+    files = revgraph("review", "--provider=none", "--format=json", cwd=shop.path).json["files"]
+    left_out = {file["path"]: file["left_out"] for file in files if file["left_out"]}
+    assert left_out == {".revgraph/config.schema.json": "generated"}
