@@ -2,9 +2,9 @@
 
 import os
 from fnmatch import fnmatchcase
-from pathlib import Path
 from typing import Literal
 
+from ...indexer.base.folders import expanded
 from ...indexer.git.address import parse_remote, parse_url
 from .catalogue import Entry
 
@@ -28,7 +28,7 @@ def in_workspace(url: str, clone: str, workspace: list[str]) -> bool:
 
 def _matches(url: str, clone: str, member: str) -> bool:
     if member.startswith(("/", "~", ".")) or os.path.isabs(member):
-        return bool(clone) and fnmatchcase(clone, str(Path(member).expanduser().resolve()))
+        return bool(clone) and fnmatchcase(clone, str(expanded(member).resolve()))
     wanted, address = parse_remote(member.replace("*", _ANY)), parse_url(url)
     if not wanted or not address or _host(wanted.url) != _host(url):
         return False

@@ -19,6 +19,11 @@ def config_home() -> Path:
     return _home("config")
 
 
+def expanded(path: str) -> Path:
+    """`Path.expanduser` raises on `~typo/x`. This leaves it, as a shell does."""
+    return Path(path if "\0" in path else os.path.expanduser(path))
+
+
 def private_folder(path: Path) -> Path:
     path.mkdir(mode=0o700, parents=True, exist_ok=True)
     return path
@@ -26,7 +31,7 @@ def private_folder(path: Path) -> Path:
 
 def _home(kind: str) -> Path:
     if chosen := os.environ.get(f"REVGRAPH_{kind.upper()}_HOME"):
-        return Path(chosen).expanduser().absolute()
+        return expanded(chosen).absolute()
     import platformdirs
 
     return getattr(platformdirs, f"user_{kind}_path")("revgraph", appauthor=False)

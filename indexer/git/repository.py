@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 from ..base.errors import UsageError, UserError
 from ..base.events import Event, Listener, ignore
-from ..base.folders import cache_home
+from ..base.folders import cache_home, expanded
 from .address import Address, parse_remote, parse_url, without_login
 from .clone import Clone
 from .mirror import EMPTY_TREES, Entry, Mirror, is_oid, read_if_there, write_whole
@@ -95,7 +95,7 @@ class Repository:
         if spec is None:
             return cls(Clone(None), listener)
         with suppress(OSError, ValueError, RuntimeError):
-            if (path := Path(spec).expanduser()).exists():
+            if (path := expanded(spec)).exists():
                 return cls(Clone(path if path.is_dir() else path.parent), listener)
         if (address := parse_remote(spec.strip())) and address.path:
             return cls(address, listener)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ...indexer.base.errors import UsageError
+from ...indexer.base.folders import expanded
 from ...indexer.git.address import parse_remote, without_login
 
 
@@ -18,7 +19,7 @@ class Clones:
         self._named: dict[str, Path] = {}
         for text in given:
             repo, _, path = ("", "", text) if Path(text).is_dir() else text.partition("=")
-            if not (folder := Path(path or text).expanduser()).is_dir():
+            if not (folder := expanded(path or text)).is_dir():
                 raise UsageError(f"--clones: {folder} is not a folder. Give DIR or REPO=PATH.")
             if repo and path:
                 self._named[repo.lower()] = folder
@@ -31,7 +32,7 @@ class Clones:
         name = address.name if address else Path(repo).name
         if named := self._named.get(repo.lower()) or self._named.get(name.lower()):
             return str(named)
-        if _is_repository(local := self._beside / Path(repo).expanduser()):
+        if _is_repository(local := self._beside / expanded(repo)):
             return str(local)
         if not self._folders:
             return repo if address else str(local)

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from ...agent.redact import redact
 from ...indexer.base.config import ConfigError
+from ...indexer.base.folders import expanded
 from ...indexer.base.spelling import nearest
 from ..findings import Category
 from ..settings import Options
@@ -39,7 +40,7 @@ def load_lenses(shelves: Shelves, options: Options) -> dict[str, Lens]:
         path = posixpath.normpath(path.replace("\\", "/"))
         lenses.append(_skill(shelves.in_tree(_skill_file(path)), named=True))
     for path in options.own_skills:
-        lenses.append(_skill(Document.on_disk(Path(_skill_file(path)).expanduser()), named=True))
+        lenses.append(_skill(Document.on_disk(expanded(_skill_file(path))), named=True))
     found = {lens.name: lens for lens in lenses}
     asked = {
         "review.lenses": options.lenses,

@@ -2,11 +2,11 @@
 
 import re
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 from typing import Any, get_args
 
 from ...indexer.base.errors import UsageError, UserError
 from ...indexer.base.events import ignore
+from ...indexer.base.folders import expanded
 from ...indexer.git.address import parse_remote, without_login
 from ..change import Request, open_repository
 from ..report import Outcome, Verdict
@@ -42,7 +42,7 @@ def scope(name: str) -> tuple[str, int | None]:
     if re.search(r"#\d+$|/pulls?/\d+", name := name.strip()):
         subject = _subject(Request(pull=name))
         return subject.repo, subject.pull
-    if Path(name).expanduser().is_dir() and name.startswith((".", "/", "~")):
+    if expanded(name).is_dir() and name.startswith((".", "/", "~")):
         return _subject(Request(repo=name)).repo, None
     address = parse_remote(name)
     return address.name if address else name, None

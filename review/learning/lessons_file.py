@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ...indexer.base.config import Config
 from ...indexer.base.errors import UserError
-from ...indexer.base.folders import config_home, data_home, private_folder
+from ...indexer.base.folders import config_home, data_home, expanded, private_folder
 from ...indexer.base.writing import rewrite
 from ..gathering.documents import Document
 from .lesson import Section, sections
@@ -22,7 +22,7 @@ _BOM = "\ufeff"
 
 def own_file(config: Config) -> Path:
     named = config.section(LearningSettings).learning.file
-    return config_home() / Path(named or "lessons.md").expanduser()
+    return config_home() / expanded(named or "lessons.md")
 
 
 def read_sections(document: Document) -> list[Section]:
