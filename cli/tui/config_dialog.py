@@ -122,4 +122,6 @@ def described(change: Change) -> Text:
 def _spelled(value: Any) -> str:
     if value is None:
         return _("not set")
+    if isinstance(value, Mapping):
+        return ", ".join(f"{_spelled(key)}: {_spelled(each)}" for key, each in value.items())
     return str(value).lower() if isinstance(value, bool) else one_line(str(value))

@@ -4,6 +4,8 @@ Invariant: a refusal has a code and a reason. A forge that cannot be asked now i
 taken for a refusal. Limits refuse nothing: the job waits.
 """
 
+from contextlib import suppress
+
 from msgspec.structs import replace
 
 from ...indexer.base.errors import UserError
@@ -67,10 +69,11 @@ def place_of(desk: Desk, ask: Ask) -> tuple[Watched | None, str, int]:
     if url:
         address = parse_url(url)
     else:
-        with Repository.open(None) as here:
+        address = None
+        with suppress(UserError), Repository.open(None) as here:
             address = here.address
     if not address:
-        raise UserError(f"This clone has no remote. Write owner/repo#{number}.")
+        raise UserError(f"This folder is no clone with a remote. Write owner/repo#{number}.")
     return desk.roster.get(key_of(address)), address.name, number
 
 

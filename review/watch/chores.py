@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ...graph.links.settings import LinkSettings
+from ...indexer.base.errors import UserError
 from ..setup.workspace import to_index
 from . import following
 from .desk import HOUR, Desk
@@ -25,9 +26,9 @@ class Chore(NamedTuple):
 def _list_workspace(desk: Desk) -> None:
     if members := desk.config.section(LinkSettings).members:
         specs, failures = to_index(members, None, desk.config)
-        desk.roster.set_workspace([spec for spec in specs if spec])
-        for failure in failures:
-            desk.say(f"{failure.repo}: {failure.error}", warning=True)
+        problems = desk.roster.set_workspace([spec for spec in specs if spec])
+        if problems := problems + [f"{each.repo}: {each.error}" for each in failures]:
+            raise UserError(" ".join(problems))
 
 
 CHORES = [

@@ -3,6 +3,8 @@
 Invariant: it answers only where it may publish, and gives up on a question that keeps failing.
 """
 
+import gc
+
 from ...agent.model import Cancelled, ModelError
 from ...indexer.base.errors import UserError
 from ...indexer.base.events import Event
@@ -61,6 +63,8 @@ def _answer(desk: Desk, name: str, pull: PullRequest) -> None:
 
     answered = reply(Request(pull=pull.url), desk.config, listen, given_up=given_up)
     desk.charge(answered.usage)
+    if answered.replies:
+        gc.collect()  # A graph refers to itself, and holds its store open.
     for each in answered.replies:
         if each.status == "posted":
             desk.memory.keep("unanswered", each.url, None)

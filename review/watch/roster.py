@@ -1,12 +1,14 @@
 """The watched repositories, each with its settings worked out. Nothing here uses the network."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cached_property
 
 from ...indexer.base.config import ConfigError
+from ...indexer.base.folders import expanded
 from ...indexer.git.address import Address, parse_remote, without_login
 from ..forge.connect import open_forge
 from ..forge.errors import ForgeError
@@ -16,7 +18,7 @@ from .settings import Entry, Mode, Watching
 
 
 class Watched:
-    def __init__(self, entry: Entry, defaults: Watching) -> None:
+    def __init__(self, entry: Entry, defaults: Watching, key: str = "watch.repos") -> None:
         self.entry, self.spec = entry, entry.repo.strip()
         self.when = defaults.when if entry.when is None else entry.when
         self.address: Address | None = None
@@ -28,7 +30,7 @@ class Watched:
                 "pattern in `workspace` to keep its indexes warm."
             )
         # By its spelling: what is watched must not depend on the folder that a command runs in.
-        if os.path.isabs(path := os.path.expanduser(self.spec)):
+        if os.path.isabs(path := expanded(self.spec)):
             if entry.publish or entry.mode in ("push", "request"):
                 raise ConfigError(
                     f"`watch.repos` has the clone {shown}, which is only indexed. To review its "
@@ -39,7 +41,12 @@ class Watched:
             return
         if not ((address := parse_remote(self.spec)) and address.path):
             raise ConfigError(
-                f"`watch.repos` has {shown!r}. Write owner/repo, a URL, or a clone's full path."
+                f"`{key}` has {shown!r}. Write owner/repo, a URL, or a clone's full path."
+            )
+        if re.search(r"[^/]/[^/]+/pulls?/\d+(/|$)", address.path):
+            raise ConfigError(
+                f"`{key}` has the pull request {shown}. List its repository, and ask for that "
+                "one with `revgraph enqueue`."
             )
         self.address, self.name, self.spec = address, address.name, address.url
         self.key = key_of(address)
@@ -84,11 +91,17 @@ class Roster:
     def get(self, key: str) -> Watched | None:
         return self._listed.get(key)
 
-    def set_workspace(self, specs: list[str]) -> None:
-        """These are only kept indexed."""
-        whole = (os.path.abspath(spec) if os.path.exists(spec) else spec for spec in specs)
-        members = (Watched(Entry(spec, "index"), Watching()) for spec in whole)
+    def set_workspace(self, specs: list[str]) -> list[str]:
+        """These are only kept indexed. Gives the problem of each that names no repository."""
+        members, problems = list[Watched](), list[str]()
+        for spec in specs:
+            whole = os.path.abspath(spec) if os.path.exists(spec) else spec
+            try:
+                members.append(Watched(Entry(whole, "index"), Watching(), "workspace"))
+            except ConfigError as error:
+                problems.append(str(error))
         self._workspace = {each.key: self._workspace.get(each.key, each) for each in members}
+        return problems
 
 
 def key_of(address: Address) -> str:

@@ -104,7 +104,7 @@ class Watch:
             while not self._stopping:
                 was_busy = self._busy()
                 self.step()
-                if not (was_busy or self._busy() or self._wake.is_set()):
+                if not (was_busy or self._busy() or self._wake.is_set() or self._stopping):
                     return
                 if self._busy():
                     self._wake.wait(TICK)
@@ -220,7 +220,7 @@ class Watch:
             late = now > self._next.get(chore, self._born) + chore.period
             if (idle or late) and self._is_due(chore):
                 self._next[chore] = now + chore.period
-                self._chores.add(chore, tidily(partial(self._do, chore)))
+                self._chores.add(chore, partial(self._do, chore))
 
     def _do(self, chore: Chore) -> None:
         problem = None

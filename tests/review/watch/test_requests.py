@@ -202,6 +202,7 @@ def test_once_and_status(rig, revgraph):
         ("watch: {repos: [{repo: a/b, publsh: true}]}", "nearest is `watch.repos.publish`"),
         ("watch: {repos: [a/b, A/B.git]}", "twice"),
         ("watch: {repos: [shop]}", "Write owner/repo"),
+        ("watch: {repos: ['http://127.0.0.1/a/b/pull/7']}", "List its repository"),
         ("watch: {repos: ['a/*']}", "no pattern"),
         ("watch: {repos: [{repo: ~/shop, publish: true}]}", "only indexed"),
         ("slack: {channels: ['#reviews']}", "takes ids"),
@@ -213,6 +214,10 @@ def test_a_mistake_in_the_config_is_named(revgraph, text, words):
     configure(config_home(), {"config.yml": text})
     run = revgraph("watch", "--once")
     assert run.exit_code == 1 and words in run.stderr
+
+
+def test_a_bare_number_outside_a_clone_asks_for_the_repository(revgraph):
+    assert "Write owner/repo#7" in revgraph("enqueue", 7).stderr
 
 
 def test_celery_and_slack_are_loaded_only_when_configured(rig):

@@ -81,9 +81,10 @@ def test_a_draft_is_reviewed_once_it_is_ready_and_no_provider_means_the_graph(ri
 def test_default_branches_clones_and_the_workspace_stay_indexed(rig, revgraph, tmp_path):
     clone = make_repo(tmp_path / "clone", SHOP)
     rig.hub.add("acme/library", {"a.py": "a = 1\n"})
-    rig.configure(watch={"repos": [NAME, str(clone.path)]}, workspace="acme/*")
+    rig.configure(watch={"repos": [NAME, str(clone.path)]}, workspace=["../gone", "acme/*"])
     rig.start()
     assert "acme/library: indexed" in rig.log
+    assert "`workspace` has '../gone'" in rig.status.problems[0]
     tip = rig.repo.commit(BROKEN)
     (clone.path / "new.py").write_text("b = 2\n")
     rig.after()
