@@ -7,6 +7,7 @@ import threading
 import time
 from collections import OrderedDict
 from collections.abc import Callable
+from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 import httpx
@@ -248,11 +249,9 @@ def patiently(attempt: Callable[[], Value]) -> Value:
     return attempt()
 
 
-_wrappers: dict[tuple[str, Any], type] = {}
-
-
+@cache
 def _wrapper(key: str, listed: Any) -> type:
-    return _wrappers.setdefault((key, listed), msgspec.defstruct("Page", [(key, listed)]))
+    return msgspec.defstruct("Page", [(key, listed)])
 
 
 class _Complaint(msgspec.Struct):

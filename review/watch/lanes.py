@@ -3,10 +3,14 @@
 Invariant: one key is in a lane once. A thread ends with its work, and never holds the process up.
 """
 
+import ctypes
 import gc
 import signal
+import sys
 import threading
 from collections.abc import Callable, Hashable
+
+_M_ARENA_MAX = -8  # from malloc.h
 
 
 def tidily(work: Callable[[], object]) -> Callable[[], None]:
@@ -24,10 +28,17 @@ def tidily(work: Callable[[], object]) -> Callable[[], None]:
     return run
 
 
+def _use_one_heap() -> None:
+    """glibc gives threads heaps of their own, and each would keep a whole job's peak for good."""
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(_M_ARENA_MAX, 1)
+
+
 class Lane:
     def __init__(
         self, width: int, failed: Callable[[Exception], None], freed: Callable[[], None]
     ) -> None:
+        _use_one_heap()
         self.width, self._failed, self._freed = width, failed, freed
         self._waiting: dict[Hashable, Callable[[], object]] = {}
         self._running: set[Hashable] = set()
