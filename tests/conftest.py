@@ -1,6 +1,7 @@
 """No test sees the user's folders, tokens or git settings, or any address beyond loopback."""
 
 import contextlib
+import gc
 import json
 import os
 import socket
@@ -29,6 +30,11 @@ SIGNED_IN_CLIENTS = ("claude", "codex", "gh")
 def pytest_xdist_auto_num_workers():
     """Tests often wait for a process or a server, so one more worker keeps the cores busy."""
     return cores() + 1
+
+
+def pytest_collection_finish():
+    """The watch collects garbage after each errand, which need not visit every test's modules."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")
