@@ -1,5 +1,6 @@
 """What the root command hands to every other one."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
@@ -35,4 +36,8 @@ class App:
         from ..graph.opening import open_graph
 
         with self.progress() as listener, open_graph(repo, ref, self.config, listener) as graph:
-            yield graph
+            gc.disable()  # A query makes many objects and no garbage, and the process ends with it.
+            try:
+                yield graph
+            finally:
+                gc.enable()

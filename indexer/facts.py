@@ -176,7 +176,7 @@ class Table(Struct, array_like=True, gc=False):
     chunks: list[Raw] = []
 
 
-ROWS_PER_CHUNK = 24
+ROWS_PER_CHUNK = 16
 
 
 def pack_table(names: list[str], rows: list[Term] | list[Definition]) -> tuple[object, object]:

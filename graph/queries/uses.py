@@ -5,6 +5,7 @@ the postings of its name and of each alias that an import or export gives it.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple, Protocol
 
 from ...indexer.facts import EXPORTED, INHERIT, LOCAL, MODULE, TOP, TYPE_KINDS
@@ -62,6 +63,8 @@ def direct_uses(
     seen: set[tuple[File, str]] = set()
     spread: set[object] = set()
 
+    fits = cache(lambda rules, shape: sites.could_mean(rules, shape.term(), first))
+
     def follow(alias: str, home: File, scope: int) -> None:
         """Look wherever a name that `home` exports can turn up."""
         is_default = scope == TOP and alias in rules.default_exports
@@ -101,7 +104,7 @@ def direct_uses(
                     or (certainty == "inferred" and _rival(file, index, wanted))
                 )
                 and word == name
-                and sites.could_mean(file.rules, file.term(index), first)
+                and fits(file.rules, sites.shape_of(file.term(index)))
             ):
                 yield Site(file, index, sites.role_of(file, index, first), "possible")
         if may_be_base and (hit or any(node.file is file for node in wanted)):

@@ -17,6 +17,7 @@ from ...indexer.facts import (
     PRIVATE,
     PROPERTY,
     SPREAD,
+    TOP,
     TYPE,
     TYPE_KINDS,
     UNKNOWN,
@@ -97,17 +98,22 @@ def entity(node: Node) -> Node:
     return node
 
 
-class _Shape(NamedTuple):
-    """All that a guess depends on. Thousands of sites and of namesakes must not multiply."""
+class Shape(NamedTuple):
+    """All that `could_mean` looks at. Thousands of sites and of namesakes must not multiply."""
 
-    name: str
     op: int
     role: int
     arguments: int
     keywords: tuple[str, ...]
-    spread: int
-    in_tests: bool
-    private_to: File | None
+    flags: int
+
+    def term(self) -> Term:
+        arguments = (UNKNOWN,) * self.arguments
+        return Term(self.op, self.role, 0, TOP, UNKNOWN, arguments, self.flags, self.keywords)
+
+
+def shape_of(term: Term) -> Shape:
+    return Shape(term.op, term.role, len(term.arguments), term.keywords, term.flags & SPREAD)
 
 
 def _guess(file: File, index: int) -> Resolution:
@@ -116,25 +122,22 @@ def _guess(file: File, index: int) -> Resolution:
     if term.op not in (NAME, MEMBER) or rules.library.defined(name):
         return POSSIBLE
     hides = rules.hides_private and any(node.flags & PRIVATE for node in file.defined(name))
-    call = (term.op, term.role, len(term.arguments), term.keywords, term.flags & SPREAD)
-    node = _only_fit(rules, _Shape(name, *call, file.is_test, file if hides else None))
+    node = _only_fit(rules, (name, shape_of(term), file.is_test, file if hides else None))
     return Resolution("inferred", (node,)) if node and rules.may_guess(file, node) else POSSIBLE
 
 
 @remembered
-def _only_fit(rules: "Rules", shape: _Shape) -> Node | None:
-    arguments = (UNKNOWN,) * shape.arguments
-    term = Term(
-        shape.op, shape.role, arguments=arguments, flags=shape.spread, keywords=shape.keywords
-    )
+def _only_fit(rules: "Rules", question: tuple[str, Shape, bool, File | None]) -> Node | None:
+    name, shape, in_tests, private_to = question
+    term = shape.term()
     namesakes = [
         entity(node)
-        for node in rules.defined(shape.name)
+        for node in rules.defined(name)
         if (node.is_member or bool(node.flags & EXTENDS)) == (shape.op == MEMBER)
         and node.kind != "extension"
         and not node.flags & LOCAL
-        and (shape.in_tests or not node.file.is_test)
-        and not (node.flags & PRIVATE and rules.hides_private and node.file is not shape.private_to)
+        and (in_tests or not node.file.is_test)
+        and not (node.flags & PRIVATE and rules.hides_private and node.file is not private_to)
     ]
     fitting = [node for node in dict.fromkeys(namesakes) if could_mean(rules, term, node)]
     if len(fitting) > 1 and shape.role in flow.CALLS:
