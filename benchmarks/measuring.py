@@ -72,6 +72,9 @@ def kit_arguments(description: str | None, corpora: Sequence[str]) -> argparse.A
 
 
 def corpus(kit: Path, name: str) -> Path:
+    """One of the kit's, or the clone at an absolute path."""
+    if Path(name).is_absolute():
+        return Path(name)
     return Path(subprocess.check_output([kit / "corpus/get", name], text=True).strip())
 
 
