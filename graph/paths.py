@@ -37,3 +37,9 @@ def span_under(paths: list[str], folder: str) -> slice:
         return slice(0, len(paths))
     # "0" is the character that follows "/".
     return slice(bisect_left(paths, folder + "/"), bisect_left(paths, folder + "0"))
+
+
+def is_among(paths: list[str], path: str) -> bool:
+    """`path in paths`, for sorted ones."""
+    at = bisect_left(paths, path)
+    return at < len(paths) and paths[at] == path

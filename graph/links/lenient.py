@@ -32,6 +32,9 @@ class LenientSnapshot(Snapshot):
     def mentioning(self, name: str, among: Among = None) -> list[str]:
         return self._or([], super().mentioning, name, among)
 
+    def those_mentioning(self, name: str, paths: list[str]) -> list[str]:
+        return self._or([], super().those_mentioning, name, paths)
+
     def may_mention(self, name: str) -> list[str]:
         return self._or([], super().may_mention, name)
 

@@ -6,9 +6,9 @@ indexed, and on one that is not, few others are extracted.
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
-from ..paths import span_under
+from ..paths import is_among, span_under
 from ..resolve.files import Among, Codebase, File
 from ..resolve.memo import remembered
 
@@ -23,9 +23,8 @@ def nearest_mentioning(
     for words in ([name, hint], [name]) if hint else ([name],):
         waiting = (p for p in candidates(codebase, words, origin, among) if p not in found)
         while batch := list(islice(waiting, most - len(found))):
-            codebase.snapshot.prepare(batch)
             for word in words:
-                batch = codebase.snapshot.mentioning(word, set(batch).__contains__)
+                batch = codebase.snapshot.those_mentioning(word, batch)
             found |= dict.fromkeys(batch)
     # Batches differ with what is indexed, so the order is made anew.
     return list(_outwards(sorted(found), origin))
@@ -33,8 +32,9 @@ def nearest_mentioning(
 
 def candidates(codebase: Codebase, words: list[str], origin: str, among: Among) -> Iterator[str]:
     """The files that may mention all the words, the nearest first. None is extracted."""
-    paths = [set(_may_mention(codebase, word) or ()) for word in words]
-    return filter(among, _outwards(sorted(paths[0].intersection(*paths[1:])), origin))
+    fewest, *others = sorted([_may_mention(codebase, word) or [] for word in words], key=len)
+    paths = (p for p in _outwards(fewest, origin) if all(is_among(other, p) for other in others))
+    return filter(among, paths)
 
 
 @remembered
@@ -49,7 +49,7 @@ def _outwards(paths: list[str], origin: str) -> Iterator[str]:
     while folder:
         folder = folder.rpartition("/")[0]
         wider = span_under(paths, folder)
-        yield from paths[wider.start : start] + paths[end : wider.stop]
+        yield from map(paths.__getitem__, chain(range(wider.start, start), range(end, wider.stop)))
         start, end = wider.start, wider.stop
 
 
@@ -73,7 +73,7 @@ class Nearby:
             paths = nearest_mentioning(codebase, name, origin, most + 1, among, hint)
             if len(paths) > most:
                 self.cut = True
-                hinted = codebase.snapshot.mentioning(hint, set(paths).__contains__) if hint else []
+                hinted = codebase.snapshot.those_mentioning(hint, paths) if hint else []
                 paths.sort(key=lambda path: path not in hinted)
             self.searched[name] = codebase.files(paths[:most])
         return self.searched[name]

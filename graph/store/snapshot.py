@@ -17,7 +17,7 @@ from ...indexer.base.events import Event, Listener, ignore
 from ...indexer.facts import LEFT_OUT, Facts, unpack_facts
 from ...indexer.git.repository import Entry, Repository, Revision
 from ...indexer.languages import language_of
-from ..paths import span_under
+from ..paths import is_among, span_under
 from . import codec
 from .environment import Damaged, retire
 from .eviction import evict_beyond
@@ -135,6 +135,13 @@ class Snapshot:
     def left_out(self, among: Among = None) -> list[str]:
         """Of the files looked at so far, those that have a language but no facts."""
         return self._posted(codec.MENTIONED, LEFT_OUT, among)
+
+    @_repairing
+    def those_mentioning(self, name: str, paths: list[str]) -> list[str]:
+        """Costs these few paths, however many others mention the name."""
+        self.prepare(paths)
+        posted = self._all_posted(codec.MENTIONED, name)
+        return [path for path in paths if is_among(posted, path)]
 
     @_repairing
     def may_mention(self, name: str) -> list[str]:
@@ -268,6 +275,9 @@ class Snapshot:
         return self._posted(table, name, among)
 
     def _posted(self, table: bytes, name: str, among: Among) -> list[str]:
+        return list(filter(among, self._all_posted(table, name)))
+
+    def _all_posted(self, table: bytes, name: str) -> list[str]:
         key = (table, name)
         if (paths := self._long_postings.get(key)) is None:
             positions = self._by_number()
@@ -275,7 +285,7 @@ class Snapshot:
             paths = [self.paths[at] for at in sorted(held)]
             if len(paths) > _MANY_FILES and self.is_complete:
                 self._long_postings[key] = paths
-        return list(filter(among, paths))
+        return paths
 
     def _extract_matching(self, name: str, among: Among, shape: str) -> None:
         scanner = self._scanner or self._start_scanning()
