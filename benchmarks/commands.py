@@ -15,7 +15,7 @@ SUBJECTS = {
     "django": (
         "django/utils/text.py",
         "django/utils/text.py:capfirst",
-        "BaseForm",
+        "django/forms/forms.py:BaseForm",
         "AdminSite.index",
     ),
 }
