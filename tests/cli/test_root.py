@@ -71,9 +71,7 @@ def test_no_two_settings_share_a_key_or_a_variable():
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_ends_a_command_quietly(home, number):
     os.mkfifo(home / "waits.yml")
-    # A test run in the background inherits an ignored SIGINT.
-    restore = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
-    command = [sys.executable, "-c", restore + MAIN, "--config", home / "waits.yml", "find", "rate"]
+    command = [sys.executable, "-c", MAIN, "--config", home / "waits.yml", "find", "rate"]
     with subprocess.Popen(command, cwd=home, stderr=subprocess.PIPE) as child:
         with (home / "waits.yml").open("w"):  # returns once the command reads its config
             child.send_signal(number)
