@@ -27,12 +27,12 @@ PROXIES = ("http_proxy", "https_proxy", "all_proxy")
 SIGNED_IN_CLIENTS = ("claude", "codex", "gh")
 
 
-@pytest.hookimpl(optionalhook=True)
 def pytest_sessionstart():
     """A run in the background inherits an ignored Ctrl-C, and would pass that on to revgraph."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+@pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers():
     """Tests often wait for a process or a server, so one more worker keeps the cores busy."""
     return cores() + 1
