@@ -31,6 +31,9 @@ SQLITE_TIMEOUT = 10000
 INSTALL_LOCK = true
 [cron.update_checker]
 ENABLED = false
+; In the background, a push to a repository that a test then deletes can block all later ones.
+[queue.push_update]
+TYPE = immediate
 [webhook]
 ALLOWED_HOST_LIST = loopback
 [log]
