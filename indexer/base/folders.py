@@ -1,7 +1,10 @@
 """The user's folders. Those that we write to are private to the user."""
 
 import os
+import sys
 from pathlib import Path
+
+_XDG_DEFAULTS = {"cache": "~/.cache", "config": "~/.config"}
 
 
 def cache_home() -> Path:
@@ -32,6 +35,10 @@ def private_folder(path: Path) -> Path:
 def _home(kind: str) -> Path:
     if chosen := os.environ.get(f"REVGRAPH_{kind.upper()}_HOME"):
         return expanded(chosen).absolute()
+    if sys.platform == "linux" and kind in _XDG_DEFAULTS:
+        # Every query needs these two, and loading platformdirs would take a tenth of its time.
+        base = os.environ.get(f"XDG_{kind.upper()}_HOME", "")
+        return expanded(base if base.startswith("/") else _XDG_DEFAULTS[kind]) / "revgraph"
     import platformdirs
 
     return getattr(platformdirs, f"user_{kind}_path")("revgraph", appauthor=False)

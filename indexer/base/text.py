@@ -3,7 +3,7 @@
 import re
 
 # Terminal escapes, and the marks that make text read in another order than it runs.
-_HIDDEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_HIDDEN = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 
 
 def decode(data: bytes) -> str:
@@ -22,7 +22,9 @@ def split_lines(text: str) -> list[str]:
 
 def printable(text: str) -> str:
     """Spell out the characters that a terminal would obey."""
-    return _HIDDEN.sub(lambda found: ascii(found[0])[1:-1], text)
+    if text.replace("\n", "").replace("\t", "").isprintable():  # Spares compiling the pattern.
+        return text
+    return re.sub(_HIDDEN, lambda found: ascii(found[0])[1:-1], text)
 
 
 def one_line(text: str) -> str:

@@ -71,7 +71,7 @@ class ObjectReader:
     def close(self) -> None:
         with self._lock:
             if self._child:
-                self._child.__exit__(None, None, None)
+                self._child.close()
                 self._child = None
 
 

@@ -94,11 +94,18 @@ class Child(subprocess.Popen[bytes]):
             with suppress(OSError):
                 open(os.path.join(self._mirror, SUSPECT), "wb").close()
 
-    def __exit__(self, *exception: Any) -> None:
+    def wait(self, timeout: float | None = None) -> int:
+        # Its pipes are closed or it was killed, so it is ending. A timeout would poll for that.
+        return super().wait()
+
+    def close(self) -> None:
         self.kill()
         with suppress(BrokenPipeError):
-            super().__exit__(*exception)
+            super().__exit__(None, None, None)
         self.wait()
+
+    def __exit__(self, *exception: Any) -> None:
+        self.close()
 
 
 class Git:
@@ -150,9 +157,9 @@ class Git:
             return None
 
     def commit_named(self, ref: str) -> str | None:
-        # Two steps, because a suffix would become part of the text in `:/text`.
-        found = self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", ref)
-        return found and self.ask("rev-parse", "--verify", "--quiet", f"{found}^{{commit}}")
+        # A suffix would become part of the text in `:/text`, which always names a commit.
+        peeled = ref if ref.startswith(":/") else f"{ref}^{{commit}}"
+        return self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", peeled)
 
 
 def complaint(errors: bytes) -> str:

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
 from ..base.errors import UsageError, UserError
 from ..base.events import Event, Listener, ignore
@@ -21,7 +21,7 @@ from .address import Address, parse_remote, parse_url, without_login
 from .clone import Clone
 from .mirror import EMPTY_TREES, Entry, Mirror, is_oid, read_if_there, write_whole
 from .process import SUSPECT
-from .worktree import Work, staged_work, uncommitted_work
+from .worktree import Status, Work, staged_work, uncommitted_work
 
 if TYPE_CHECKING:
     from .diff import FileDiff
@@ -59,12 +59,15 @@ def cached_records() -> Iterator[tuple[str, str | None, str | None]]:
 class Repository:
     """Usable from several threads. Close it, or use it in a `with` block."""
 
+    _early: ClassVar[dict[str | None, tuple[Self, list[Event]]]] = {}
+
     def __init__(
         self, source: Clone | Address, listener: Listener = ignore, offline: bool = False
     ) -> None:
         self._listener = listener
         self._offline = offline
         self._clone_commits: set[str] = set()
+        self._status: Status | None = None  # started by `open_early`
         self._clone = source if isinstance(source, Clone) else None
         if isinstance(source, Clone):
             self.address = _origin(source)
@@ -92,6 +95,12 @@ class Repository:
     @classmethod
     def open(cls, spec: str | None, listener: Listener = ignore) -> Self:
         """`spec` is a path, owner/repo or a git URL; None is the clone that we are in."""
+        if spec in cls._early:
+            repository, events = cls._early.pop(spec)
+            repository._listener = listener
+            for event in events:
+                listener(event)
+            return repository
         if spec is None:
             return cls(Clone(None), listener)
         with suppress(OSError, ValueError, RuntimeError):
@@ -103,6 +112,20 @@ class Repository:
             f"{without_login(spec)!r} is not a folder, owner/repo or a git URL. "
             "Check the path, or give the URL that `git clone` takes."
         )
+
+    @classmethod
+    def open_early(cls, spec: str | None) -> None:
+        """Have git look at the working tree while the program is still loading.
+
+        The next `open` of this spec takes over, and reports any failure. Its first `revision()`
+        is the working tree as it is now, so this is for a command that is about to ask for it.
+        """
+        with suppress(UserError, OSError):
+            events: list[Event] = []
+            repository = cls.open(spec, events.append)
+            cls._early[spec] = repository, events
+            if (clone := repository._clone) and not clone.bare:
+                repository._status = repository._status or Status(clone, repository._mirror)
 
     @classmethod
     def at(cls, folder: Path) -> Self:
@@ -118,6 +141,8 @@ class Repository:
         return cls(source, offline=True)
 
     def close(self) -> None:
+        if self._status:
+            self._status.close()
         self._mirror.objects.close()
 
     def __enter__(self) -> Self:
@@ -133,7 +158,8 @@ class Repository:
         otherwise when the last answer is more than a minute old. A clone's refs are its own.
         """
         if ref is None and self._clone and not self._clone.bare:
-            return self._with_work(uncommitted_work(self._clone, self._mirror), fetch)
+            status, self._status = self._status or Status(self._clone, self._mirror), None
+            return self._with_work(uncommitted_work(status), fetch)
         return self._pin(self._commit("HEAD" if ref is None else ref, fetch), fetch)
 
     def staged(self) -> Revision:

@@ -49,8 +49,55 @@ class _Change(NamedTuple):
     conflict: bool = False
 
 
+class Status:
+    """A `git status` that runs while the caller does something else."""
+
+    def __init__(self, clone: Clone, mirror: Mirror, untracked: bool = True) -> None:
+        self.clone, self.mirror, self._untracked = clone, mirror, untracked
+        self._start()
+
+    def result(self, tries: int = 2) -> tuple[str, list[_Change], list[bytes]]:
+        """HEAD, the tracked paths that differ from it, and the untracked files."""
+        try:
+            lines = records(self._child.output())
+            if self._index and not self._index.exists():  # Another process saw a newer index.
+                raise GitError("status", "the index keeps changing")
+        except GitError:
+            if not self._index or not tries:
+                raise
+            self._index.unlink(missing_ok=True)  # The copy may be damaged.
+            self._start()
+            return self.result(tries - 1)
+        return (
+            lines[0].removeprefix(b"# branch.oid ").removeprefix(b"(initial)").decode(),
+            [_change(line) for line in lines if line[:1] in b"1u"],
+            [line[2:] for line in lines if line.startswith(b"?")],
+        )
+
+    def close(self) -> None:
+        self._child.close()
+
+    def _start(self) -> None:
+        clone, mirror = self.clone, self.mirror
+        self._index = index = _private_index(clone, mirror)
+        cached = str(bool(index) and _folder_times_work(clone))
+        git = _unfiltered(clone).using(
+            # With these two, git lists again only the folders that changed since the last run.
+            [("core.untrackedCache", cached), ("status.showUntrackedFiles", "all")],
+            GIT_INDEX_FILE=str(index or clone.index),
+            GIT_OPTIONAL_LOCKS="1" if index else "0",
+            # A sparse index writes trees as it is folded and unfolded.
+            GIT_OBJECT_DIRECTORY=str(mirror.path / "objects"),
+        )
+        self._child = git.start(
+            *("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"),
+            *("--ignore-submodules=dirty", "-uall" if self._untracked else "-uno"),
+        )
+        mirror.objects.start()
+
+
 def staged_work(clone: Clone, mirror: Mirror) -> Work:
-    commit, changes, _ = _status(clone, mirror, untracked=False)
+    commit, changes, _ = Status(clone, mirror, untracked=False).result()
     if conflicts := [path_text(change.path) for change in changes if change.conflict]:
         raise UserError(
             f"{conflicts[0]} has a merge conflict, so nothing is staged for it. "
@@ -59,11 +106,12 @@ def staged_work(clone: Clone, mirror: Mirror) -> Work:
     return Work(commit, {change.path: change.staged for change in changes}, {})
 
 
-def uncommitted_work(clone: Clone, mirror: Mirror) -> Work:
-    commit, changes, untracked = _status(clone, mirror, untracked=True)
+def uncommitted_work(status: Status) -> Work:
+    clone, mirror = status.clone, status.mirror
+    commit, changes, untracked = status.result()
     work = Work(commit, {}, {})
-    cache = os.fsencode(os.path.realpath(cache_home()) + "/")  # It may lie in the working tree.
-    root = os.path.join(bytes(clone.path), b"")
+    root = _prefix(clone.path)
+    cache = _prefix(cache_home().resolve()) if untracked else b""  # It may lie in the working tree.
     for path in untracked:
         if (root + path).startswith(cache):
             continue
@@ -84,6 +132,10 @@ def uncommitted_work(clone: Clone, mirror: Mirror) -> Work:
     if files:
         _store_files(clone, mirror, files, work)
     return work
+
+
+def _prefix(folder: Path) -> bytes:
+    return os.fsencode(folder.as_posix().rstrip("/") + "/")
 
 
 def _reason_to_leave_out(path: bytes, found: os.stat_result) -> str:
@@ -107,41 +159,6 @@ def _unfiltered(clone: Clone) -> Git:
     off = (("clean", ""), ("process", ""), ("required", "false"))
     filters = [(f"filter.{name}.{key}", value) for name in clone.filters for key, value in off]
     return clone.git.using([*filters, ("core.safecrlf", "false"), ("core.splitIndex", "false")])
-
-
-def _status(
-    clone: Clone, mirror: Mirror, untracked: bool, tries: int = 2
-) -> tuple[str, list[_Change], list[bytes]]:
-    """HEAD, the tracked paths that differ from it, and the untracked files."""
-    index = _private_index(clone, mirror)
-    cached = str(bool(index) and _folder_times_work(clone))
-    git = _unfiltered(clone).using(
-        # With these two, git lists again only the folders that changed since the last run.
-        [("core.untrackedCache", cached), ("status.showUntrackedFiles", "all")],
-        GIT_INDEX_FILE=str(index or clone.index),
-        GIT_OPTIONAL_LOCKS="1" if index else "0",
-        # A sparse index writes trees as it is folded and unfolded.
-        GIT_OBJECT_DIRECTORY=str(mirror.path / "objects"),
-    )
-    try:
-        with git.start(
-            *("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"),
-            *("--ignore-submodules=dirty", f"--untracked-files={'all' if untracked else 'no'}"),
-        ) as status:
-            mirror.objects.start()
-            lines = records(status.output())
-        if index and not index.exists():  # Another process saw a newer index and removed this one.
-            raise GitError("status", "the index keeps changing")
-    except GitError:
-        if not index or not tries:
-            raise
-        index.unlink(missing_ok=True)  # The copy may be damaged.
-        return _status(clone, mirror, untracked, tries - 1)
-    return (
-        lines[0].removeprefix(b"# branch.oid ").removeprefix(b"(initial)").decode(),
-        [_change(line) for line in lines if line[:1] in b"1u"],
-        [line[2:] for line in lines if line.startswith(b"?")],
-    )
 
 
 def _folder_times_work(clone: Clone) -> bool:

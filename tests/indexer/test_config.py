@@ -1,10 +1,12 @@
 from typing import Annotated, Any, Literal
 
+import platformdirs
 import pytest
 from msgspec import Meta, Struct
 
 from revgraph.indexer.base.config import Config, ConfigError, repository_may_set, user_file_for
 from revgraph.indexer.base.config_schema import json_schema
+from revgraph.indexer.base.folders import cache_home, config_home
 
 
 class Rule(Struct, frozen=True):
@@ -199,6 +201,16 @@ def test_variables_hold_lists_and_mappings(load, monkeypatch):
     monkeypatch.setenv("REVGRAPH_JOBS", "many")
     with pytest.raises(ConfigError, match=r"^REVGRAPH_JOBS: `jobs` must be a whole number"):
         load().section(Other)
+
+
+@pytest.mark.parametrize("chosen", ["", "{}/xdg"])
+def test_the_folders_are_those_of_the_platform(tmp_path, monkeypatch, chosen):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    for kind in ("CACHE", "CONFIG"):
+        monkeypatch.delenv(f"REVGRAPH_{kind}_HOME")
+        monkeypatch.setenv(f"XDG_{kind}_HOME", chosen.format(tmp_path))
+    usual = platformdirs.PlatformDirs("revgraph", appauthor=False)
+    assert (cache_home(), config_home()) == (usual.user_cache_path, usual.user_config_path)
 
 
 def test_a_repository_name_stays_inside_the_folder(home):
