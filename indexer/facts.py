@@ -7,9 +7,12 @@ so the resolver deals only with names that other files can affect.
 Terms refer to each other, and definitions to terms, by index. Term 0 is UNKNOWN.
 """
 
-from typing import Literal
+from array import array
+from collections.abc import Callable, Iterable
+from itertools import accumulate, chain, pairwise, repeat, starmap, zip_longest
+from typing import Literal, TypeVar
 
-from msgspec import Raw, Struct, field, msgpack
+from msgspec import Struct, field, msgpack
 
 UNKNOWN = 0
 TOP = -1  # the parent or owner of what stands at the top of a file
@@ -169,23 +172,36 @@ class Import(Struct, array_like=True, omit_defaults=True, gc=False):
     flags: int = 0
 
 
+ROWS_PER_CHUNK = 8
+Row = TypeVar("Row")
+
+
 class Table(Struct, array_like=True, gc=False):
     """Named rows in chunks. A query needs few of a file's rows, and decodes only their chunks."""
 
-    names: list[str] = []  # for each chunk, the names of its rows with NUL between them
-    chunks: list[Raw] = []
+    names: str = ""  # with NUL before and after each
+    name_starts: bytes = b""  # uint32: where each chunk starts, and where the last one ends
+    rows: bytes = b""  # a MessagePack list for each chunk
+    row_starts: bytes = b""
+
+    def all_rows(self, unpack: Callable[[bytes], list[Row]]) -> list[Row]:
+        spans = starmap(slice, pairwise(array("I", self.row_starts)))
+        return list(chain.from_iterable(map(unpack, map(self.rows.__getitem__, spans))))
 
 
-ROWS_PER_CHUNK = 16
-
-
-def pack_table(names: list[str], rows: list[Term] | list[Definition]) -> tuple[object, object]:
-    """What encodes as a Table."""
+def pack_table(names: list[str], rows: list[Term] | list[Definition]) -> Table:
+    joined = "\0".join(["", *names, ""])
+    if joined.count("\0") != len(names) + 1:
+        return pack_table([name.replace("\0", "\ufffd") for name in names], rows)
     starts = range(0, len(rows), ROWS_PER_CHUNK)
-    if "\0" in "".join(names):
-        names = [name.replace("\0", "\ufffd") for name in names]
-    joined = ["\0".join(names[start : start + ROWS_PER_CHUNK]) for start in starts]
-    return joined, [rows[start : start + ROWS_PER_CHUNK] for start in starts]
+    chunks = [_encode(rows[start : start + ROWS_PER_CHUNK]) for start in starts]
+    lengths = map(len, names)
+    sizes = map(sum, zip_longest(*[lengths] * ROWS_PER_CHUNK, fillvalue=0), repeat(ROWS_PER_CHUNK))
+    return Table(joined, _offsets(sizes), b"".join(chunks), _offsets(map(len, chunks)))
+
+
+def _offsets(sizes: Iterable[int]) -> bytes:
+    return array("I", accumulate(sizes, initial=0)).tobytes()
 
 
 class Facts(Struct, array_like=True, omit_defaults=True, gc=False):
@@ -198,12 +214,13 @@ class Facts(Struct, array_like=True, omit_defaults=True, gc=False):
 
     @property
     def definitions(self) -> list[Definition]:
-        return [row for chunk in self.definition_table.chunks for row in unpack_definitions(chunk)]
+        return self.definition_table.all_rows(unpack_definitions)
 
 
 PARTLY_PARSED = "partly parsed"
 LEFT_OUT = "left out"  # not a name in any language; the store finds such files under it
 
+_encode = msgpack.Encoder().encode
 unpack_facts = msgpack.Decoder(Facts).decode
 unpack_terms = msgpack.Decoder(list[Term]).decode
 unpack_definitions = msgpack.Decoder(list[Definition]).decode

@@ -89,11 +89,14 @@ def direct_uses(
             continue
         seen.add(search)
         file, word = search
-        named = [index for index in file.sites(word) if file.term(index).op != MODULE]
+        named = file.terms_named(word)
         hit: set[int] = set()
         for index in named:
+            term = file.term(index)
+            if not term.line or term.op == MODULE:
+                continue
             certainty, targets = sites.resolve(file, index, guess)
-            if meant := [node for node in targets if node in wanted]:
+            if meant := targets and [node for node in targets if node in wanted]:
                 hit.add(index)
                 via = None if any(wanted[node] is None for node in meant) else wanted[meant[0]]
                 confidence = "exact" if certainty == "exact" else "inferred"
@@ -104,13 +107,14 @@ def direct_uses(
                     or (certainty == "inferred" and _rival(file, index, wanted))
                 )
                 and word == name
-                and fits(file.rules, sites.shape_of(file.term(index)))
+                and fits(file.rules, sites.shape_of(term))
             ):
                 yield Site(file, index, sites.role_of(file, index, first), "possible")
         if may_be_base and (hit or any(node.file is file for node in wanted)):
             searches.extend([(file, stand_in) for stand_in in rules.stand_ins])
+        spelled = set(named)
         for imported in file.facts.imports:
-            if file.names[imported.term] != word or imported.alias == "*":
+            if imported.term not in spelled or imported.alias == "*":
                 continue
             reaches = imported.alias != word or imported.flags & EXPORTED
             if reaches and (imported.term in hit or _brings(file, imported.term, wanted)):

@@ -18,7 +18,7 @@ from ...indexer.facts import (
 from ...indexer.languages import LANGUAGES, language_of
 from ..paths import is_test
 from .memo import Memo
-from .rows import NameIndex, Rows, rows_named, split_names
+from .rows import NameIndex, Names, Rows, rows_named
 
 if TYPE_CHECKING:
     from ..links.network import Network
@@ -80,19 +80,23 @@ class File:
     def __init__(self, path: str, facts: Facts, rules: "Rules", in_library: bool = False) -> None:
         self.path, self.facts, self.rules, self.in_library = path, facts, rules, in_library
         self.folder, self.memo = path.rpartition("/")[0], rules.codebase.memo
-        chunks = facts.definition_table.chunks
-        self.definition = Rows(chunks, unpack_definitions).__getitem__
-        self._terms = Rows(facts.term_table.chunks, unpack_terms)
+        self.definition = Rows(facts.definition_table, unpack_definitions).__getitem__
+        self._terms = Rows(facts.term_table, unpack_terms)
         self.term = self._terms.__getitem__
-        self.names = Rows(facts.term_table.names, split_names)  # of the terms
-        self._indexes = NameIndex(facts.definition_table.names).__getitem__
+        self.names = Names(facts.term_table)  # of the terms
+        self._indexes = NameIndex(facts.definition_table).__getitem__
         self._nodes: dict[int, Node] = {}
-        self.imports: dict[tuple[int, str], list[Import]] = {}
-        for imported in facts.imports:
-            self.imports.setdefault((imported.owner, imported.alias), []).append(imported)
 
     def __repr__(self) -> str:
         return self.path
+
+    @cached_property
+    def imports(self) -> dict[tuple[int, str], list[Import]]:
+        """By owner and alias."""
+        found: dict[tuple[int, str], list[Import]] = {}
+        for imported in self.facts.imports:
+            found.setdefault((imported.owner, imported.alias), []).append(imported)
+        return found
 
     @cached_property
     def is_test(self) -> bool:
@@ -137,11 +141,16 @@ class File:
             found.setdefault(definition.parent, []).append(index)
         return found
 
+    def terms_named(self, name: str) -> list[int]:
+        found = rows_named(self.facts.term_table, name)
+        self.names.update(dict.fromkeys(found, name))
+        return found
+
     def sites(self, name: str | None = None) -> list[int]:
         """The terms that are uses of a name in the source: all, or those of one name."""
         term = self.term
         if name is not None:
-            return [at for at in rows_named(self.facts.term_table.names, name) if term(at).line]
+            return [at for at in self.terms_named(name) if term(at).line]
         self.names.load_all()
         self._terms.load_all()
         return sorted([at for at, found in self.names.items() if found and term(at).line])

@@ -1,10 +1,10 @@
 """Read a facts Table a chunk at a time. These are dicts so that a second read runs no Python."""
 
+from array import array
 from collections.abc import Callable, Sequence
-from itertools import chain
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from ...indexer.facts import ROWS_PER_CHUNK
+from ...indexer.facts import ROWS_PER_CHUNK, Table
 
 Row = TypeVar("Row")
 _SEARCHES_WORTH_AN_INDEX = 24
@@ -13,55 +13,72 @@ _SEARCHES_WORTH_AN_INDEX = 24
 class Rows(dict[int, Row]):
     """Only the rows that were asked for are kept: fresh memory costs more than decoding does."""
 
-    __slots__ = ("_chunk", "_chunks", "_rows", "_unpack")
+    __slots__ = ("_chunk", "_rows", "_starts", "_table", "_unpack")
 
-    def __init__(self, chunks: Sequence[Any], unpack: Callable[[Any], list[Row]]) -> None:
-        self._chunks, self._unpack = chunks, unpack
+    def __init__(self, table: Table, unpack: Callable[[bytes], list[Row]]) -> None:
+        self._table, self._unpack = table, unpack
+        self._starts = array("I", table.row_starts)
         self._chunk = -1
-        self._rows: list[Row] = []
+        self._rows: Sequence[Row] = ()
 
     def __missing__(self, index: int) -> Row:
-        chunk, offset = divmod(index, ROWS_PER_CHUNK)
-        if chunk != self._chunk:
-            self._chunk, self._rows = chunk, self._unpack(self._chunks[chunk])
-        row = self[index] = self._rows[offset]
+        if (chunk := index // ROWS_PER_CHUNK) != self._chunk:
+            starts, self._chunk = self._starts, chunk
+            self._rows = self._unpack(self._table.rows[starts[chunk] : starts[chunk + 1]])
+        row = self[index] = self._rows[index % ROWS_PER_CHUNK]
         return row
 
     def load_all(self) -> None:
-        self.update(enumerate(chain.from_iterable(map(self._unpack, self._chunks))))
+        self.update(enumerate(self._table.all_rows(self._unpack)))
 
 
-def split_names(joined: str) -> list[str]:
-    return joined.split("\0")
+class Names(dict[int, str]):
+    """The name of each row."""
+
+    __slots__ = ("_names", "_starts")
+
+    def __init__(self, table: Table) -> None:
+        self._names, self._starts = table.names, array("I", table.name_starts)
+
+    def __missing__(self, index: int) -> str:
+        starts, chunk = self._starts, index // ROWS_PER_CHUNK
+        joined = self._names[starts[chunk] : starts[chunk + 1]]
+        name = self[index] = joined.split("\0")[1 + index % ROWS_PER_CHUNK]
+        return name
+
+    def load_all(self) -> None:
+        self.update(enumerate(self._names.split("\0")[1:-1]))
 
 
-def rows_named(chunks: list[str], name: str) -> list[int]:
-    found, whole = [], f"\0{name}\0"
-    for chunk, joined in enumerate(chunks):
-        if name in joined:
-            text, at = f"\0{joined}\0", -1
-            while (at := text.find(whole, at + 1)) >= 0:
-                found.append(chunk * ROWS_PER_CHUNK + text.count("\0", 0, at))
+def rows_named(table: Table, name: str) -> list[int]:
+    names, whole = table.names, f"\0{name}\0"
+    found: list[int] = []
+    row = counted = 0
+    at = names.find(whole)
+    while at >= 0:
+        row += names.count("\0", counted, at)
+        found.append(row)
+        counted, at = at, names.find(whole, at + 1)
     return found
 
 
 class NameIndex(dict[str, Sequence[int]]):
     """The rows of each name: searched for at first, and all indexed once that has become dear."""
 
-    __slots__ = ("_chunks",)
+    __slots__ = ("_table",)
 
-    def __init__(self, chunks: list[str]) -> None:
-        self._chunks = chunks
+    def __init__(self, table: Table) -> None:
+        self._table: Table | None = table
 
     def __missing__(self, name: str) -> Sequence[int]:
-        if not self._chunks:
+        if self._table is None:
             return ()
         if len(self) < _SEARCHES_WORTH_AN_INDEX:
-            found = self[name] = rows_named(self._chunks, name)
+            found = self[name] = rows_named(self._table, name) or ()
             return found
         everything: dict[str, list[int]] = {}
-        for index, found in enumerate(split_names("\0".join(self._chunks))):
+        for index, found in enumerate(self._table.names.split("\0")[1:-1]):
             everything.setdefault(found, []).append(index)
         self.update(everything)
-        self._chunks = []
+        self._table = None
         return everything.get(name, ())

@@ -62,6 +62,7 @@ class Rules:
         self.codebase, self.family = codebase, family
         self.snapshot, self.memo = codebase.snapshot, codebase.memo
         self._defined: dict[str, list[Node]] = {}
+        self._implementations: dict[Node, Node] = {}
         self._homes_by_name: dict[str, dict[str, list[str]]] = {}
 
     def owns(self, path: str) -> bool:
@@ -191,9 +192,12 @@ class Rules:
 
     def implementation(self, node: Node) -> Node:
         """The definition that a DECLARATION announces, or else the declaration."""
-        twins = node.file.children(node.definition.parent, node.name)
-        bodies = [t for t in twins if not t.flags & DECLARATION and t.kind in CALLABLE_KINDS]
-        return bodies[0] if bodies and node.kind in CALLABLE_KINDS else node
+        if (found := self._implementations.get(node)) is None:
+            twins = node.file.children(node.definition.parent, node.name)
+            bodies = [t for t in twins if not t.flags & DECLARATION and t.kind in CALLABLE_KINDS]
+            found = bodies[0] if bodies and node.kind in CALLABLE_KINDS else node
+            self._implementations[node] = found
+        return found
 
     def linked(self, file: File, node: Node) -> list[Node]:
         """What a use in this file lands on: several, if each platform has its own."""
