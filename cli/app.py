@@ -40,4 +40,7 @@ class App:
             try:
                 yield graph
             finally:
+                # Pass them to the oldest generation, or the next collection would walk them all.
+                gc.freeze()
+                gc.unfreeze()
                 gc.enable()

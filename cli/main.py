@@ -4,11 +4,13 @@ Invariant: only the module of the command that was asked for is imported, and no
 can act on shows a traceback.
 """
 
+import atexit
 import gc
 import io
 import os
 import signal
 import sys
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -191,8 +193,19 @@ def prepare_process() -> None:
 
 
 def main() -> None:
+    status = 1
+
+    @atexit.register  # the first to be registered runs last
+    def leave() -> None:
+        """Python would now free every object, which takes a tenth of a query's time."""
+        with suppress(OSError, ValueError, AttributeError):  # closed or absent streams
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(status)
+
     prepare_process()
     try:
         root(prog_name="revgraph")
-    finally:
-        gc.freeze()  # spares the collection that Python runs as it exits
+    except SystemExit as end:
+        status = end.code if isinstance(end.code, int) else int(end.code is not None)
+        raise

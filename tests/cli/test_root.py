@@ -94,10 +94,8 @@ def test_callers_loads_no_heavy_library(revgraph, shop, home, config, allowed):
         (home / "config").mkdir()
         (home / "config/config.yml").write_text(config)
     assert revgraph("export", cwd=shop.path).exit_code == 0  # extracts every file
-    report = (
-        "import atexit, sys; m = sys.modules; atexit.register(lambda: print(*filter(m.get, m))); "
-    )
-    command = [sys.executable, "-c", report + MAIN, "callers", "rate"]
+    report = "import sys; m = sys.modules; print(*filter(m.get, m))"
+    command = [sys.executable, "-c", f"try: {MAIN}\nfinally: {report}", "callers", "rate"]
     output = subprocess.check_output(command, cwd=shop.path, text=True, timeout=60)
     assert "shop/cart.py:8" in output
     modules = output.splitlines()[-1].split()
