@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from ...indexer.facts import MEMBER, PRIVATE, TOP, TYPE_KINDS, WRITE
 from ...indexer.manifests.go import GoModule, parse_go_module
@@ -18,6 +18,12 @@ _SYSTEMS = "aix android darwin dragonfly freebsd illumos ios js linux netbsd ope
 _SYSTEMS += " wasip1 windows zos"
 _MACHINES = "386 amd64 arm arm64 loong64 mips mips64 mips64le mipsle ppc64 ppc64le riscv64 s390x"
 _MACHINES += " wasm"
+_BUILT_IN = (
+    "any bool byte comparable complex64 complex128 float32 float64 int int8 int16 int32 int64 rune "
+    "string uint uint8 uint16 uint32 uint64 uintptr true false iota nil append cap clear close "
+    "complex copy delete imag len make max min new panic print println real recover"
+)
+_PREDECLARED = frozenset(_BUILT_IN.split())
 _PLATFORM = re.compile(
     rf"(?:_({_SYSTEMS.replace(' ', '|')}))?(?:_({_MACHINES.replace(' ', '|')}))?(?:_test)?\.go$"
 )
@@ -145,11 +151,8 @@ class GoRules(Rules):
 
     def unbound(self, file: File, name: str, role: int) -> Value:
         """A package whose name is not the last word of its path."""
-        for imported in file.facts.imports:
-            module = flow.evaluate(file, imported.term)
-            if type(module) is Module and name == _package_name(module):
-                return module
-        return External(name, instance=True)
+        packages = None if name in _PREDECLARED else _imported_packages(file)
+        return (packages or {}).get(name) or External(name, instance=True)
 
     def admits(self, node: Node, role: int) -> bool:
         return True
@@ -203,9 +206,20 @@ class GoRules(Rules):
 
 
 def _same_platform(one: str, other: str) -> bool:
-    ours, theirs = _PLATFORM.search(one), _PLATFORM.search(other)
-    pairs = zip(ours.groups(), theirs.groups(), strict=True) if ours and theirs else ()
+    pairs = zip(_platform(one), _platform(other), strict=False)
     return all(a is None or b is None or a == b for a, b in pairs)
+
+
+@lru_cache(maxsize=4096)
+def _platform(path: str) -> tuple[str | None, ...]:
+    found = _PLATFORM.search(path.rpartition("/")[2])
+    return found.groups() if found else ()
+
+
+@remembered_once
+def _imported_packages(file: File) -> dict[str, Module]:
+    modules = [flow.evaluate(file, imported.term) for imported in file.facts.imports[::-1]]
+    return {_package_name(module): module for module in modules if type(module) is Module}
 
 
 def _package_name(module: Module) -> str:
