@@ -67,8 +67,9 @@ def compare(name: str, trial: Any, ours: Revgraph) -> None:
     for symbol in SYMBOLS[name]:
         word = symbol.replace(":", ".").rpartition(".")[2]
         theirs = measure_peer(trial, peer.callers, word, runs=7)
-        asked = ours.warm("callers", symbol, "--format", "json", cwd=repo)
-        row(f"`callers` {word}", asked.wall, theirs.wall)
+        question = ("callers", symbol, "--format", "json")
+        row(f"`callers` {word}", ours.new(*question, cwd=repo).wall, theirs.wall)
+        row(f"`callers` {word}, asked again", ours.warm(*question, cwd=repo).wall, theirs.wall)
     trial.commit_ten_files()
     row(
         "index after ten files",

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
+from zlib import crc32
 
 from lmdb import Cursor, Transaction
 from msgspec import msgpack
@@ -23,6 +24,7 @@ from .environment import open_environment
 
 FORMAT_VERSION = 2
 MAX_LISTINGS = 16
+MAX_KEPT = 256
 BATCH_BYTES = 12 * 2**20
 
 LAST_NUMBER = codec.META + b"number"
@@ -47,6 +49,15 @@ class Store:
     def put(self, key: bytes, data: bytes) -> None:
         entry = seal(key, codec.compress(data))
         self.environment.write(lambda transaction: transaction.put(*entry))
+
+    def kept(self, question: bytes) -> bytes | None:
+        data = self.get(_slot(question))
+        asked, answer = msgpack.decode(data) if data else (None, None)
+        return answer if asked == question else None
+
+    def keep(self, question: bytes, answer: bytes) -> None:
+        """It takes the place of whichever answer had its slot."""
+        self.put(_slot(question), msgpack.encode((question, answer)))
 
     def number(self, identities: list[bytes]) -> list[int]:
         """The number of each blob, given now if it has none. Numbers start at 1."""
@@ -176,6 +187,10 @@ class _Batch:
             for name, numbers in postings.items():
                 if data := numbers.tobytes() if all_new else codec.only(numbers, new):
                     yield name_key(table, name), data
+
+
+def _slot(question: bytes) -> bytes:
+    return codec.KEPT + b"%d" % (crc32(question) % MAX_KEPT)
 
 
 def _unextracted(transaction: Transaction, numbers: Iterable[int]) -> set[int]:
