@@ -5,7 +5,7 @@ Invariant: only results that the model has already been sent are ever folded awa
 
 import json
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from .answer import Json
 from .model import Allowance, Usage
@@ -15,6 +15,9 @@ from .tools.interface import Tool
 CHARACTERS_PER_TOKEN = 3
 FRAMING = 40  # what a chat template puts around each text
 FOLDED = "[Removed to make room. Call the tool again if you still need this.]"
+
+# Only a whole reply is acted on. The text of a refused one is the reason.
+Ending = Literal["whole", "cut off", "malformed", "refused"]
 
 
 class Call(NamedTuple):
@@ -29,7 +32,7 @@ class Turn(NamedTuple):
     text: str
     calls: tuple[Call, ...] = ()
     raw: Any = None  # as received, to be replayed unchanged; None replays `text`
-    cut_off: bool = False
+    ending: Ending = "whole"
     usage: Usage = Usage()
     model: str = ""
 
@@ -46,6 +49,8 @@ class Exchange:
     turn: Turn
     results: list[Result] = field(default_factory=list)
     note: str = ""  # what we say besides
+    # Something before it has changed since. Claude's thinking is signed together with all that.
+    outdated: bool = False
 
     def response(self) -> list[Result] | str:
         """Results for the turn's calls, or else plain text: some services refuse a mixture."""
@@ -80,6 +85,8 @@ class Conversation:
                 if excess > 0 and len(result.text) > len(FOLDED):
                     excess -= len(result.text) - len(FOLDED)
                     result.text = FOLDED
+        for exchange in self.exchanges:
+            exchange.outdated |= excess < before
         return excess < before
 
 

@@ -11,7 +11,8 @@ from typing import Any, Generic
 from ..indexer.base.events import Event, Listener
 from .answer import Json, answer_in, filled_lists, json_in, parse_json, schema_of, validate
 from .conversation import FOLDED, Call, Chat, Conversation, Exchange, Result, Turn
-from .model import Allowance, Answer, BadAnswer, Overflow, Reply, Task
+from .model import Allowance, Answer, BadAnswer, Overflow, Refusal, Reply, Task
+from .redact import quoted
 from .tools.interface import Tool
 
 SUBMIT = "submit"
@@ -21,7 +22,10 @@ HOW_TO_FINISH = (
 )
 REPEATED = "You made this same call before, and its result above still holds. Move on."
 CROWDED = "Not run: there is no room for so many results at once. Ask again if you need it."
-CUT_OFF = "Your reply was cut off at the output limit and is lost. Think less and write less."
+LOST = {
+    "cut off": "Your reply was cut off at the output limit and is lost. Think less and write less.",
+    "malformed": "Your reply was malformed and is lost. Send it again.",
+}
 MOST_CALLS = 16  # in one step
 SMALLEST_RESULT = 1000  # characters
 USEFUL_RESULT = 6000
@@ -96,8 +100,8 @@ class Loop(Generic[Answer]):
 
     def _accept(self, exchange: Exchange, calls: tuple[Call, ...]) -> Answer | None:
         """The answer in a turn. Without one, the exchange says what was wrong."""
-        if exchange.turn.cut_off:
-            exchange.note = CUT_OFF
+        if exchange.turn.ending in LOST:
+            exchange.note = LOST[exchange.turn.ending]
             return None
         try:
             if not calls:
@@ -175,7 +179,7 @@ class Loop(Generic[Answer]):
         for _ in range(FINAL_TRIES):
             turn = self._ask()
             try:
-                if turn.cut_off:
+                if turn.ending == "cut off":
                     raise BadAnswer("cut off at the output limit, `max_output`")
                 if len(turn.calls) == 1 and turn.calls[0].name == SUBMIT:
                     return validate(self.task.answer, turn.calls[0].arguments)
@@ -197,8 +201,11 @@ class Loop(Generic[Answer]):
                     raise
         self.allowance.charge(turn.usage, steps=1)
         self.model = turn.model or self.model
-        if turn.cut_off:  # Half a call cannot be replayed, and half an answer is none.
-            return Turn("(cut off)", cut_off=True)
+        if turn.ending == "refused":
+            reason = quoted(turn.text).rstrip(".") or "no reason given"
+            raise Refusal(f"it declined to answer ({reason}). Try another model.")
+        if turn.ending in LOST:  # Half a call cannot be replayed, and half an answer is none.
+            return Turn(f"({turn.ending})", ending=turn.ending)
         if not turn.calls and not turn.text.strip():
             return Turn("(no reply)")
         calls = tuple(map(_decoded, turn.calls))

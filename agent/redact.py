@@ -7,6 +7,8 @@ alone. Only a value that is known by its shape, or that we hold ourselves, is re
 import os
 import re
 
+from ..indexer.base.text import shortened
+
 MARK = "[REDACTED]"
 
 OWN_VARIABLES = (
@@ -63,6 +65,11 @@ def redact(text: str) -> str:
     text = without_private_keys(text)
     text = _LABELLED.sub(rf"\1{MARK}", _TOKEN.sub(MARK, text))
     return _URL_PASSWORD.sub(_without_password, text)
+
+
+def quoted(text: str, limit: int = 400) -> str:
+    """What another program said, on one line. Half a key is not known, so the cut comes last."""
+    return shortened(" ".join(redact(text[:100_000]).split()), limit)
 
 
 def _without_password(found: re.Match[str]) -> str:

@@ -1,12 +1,19 @@
 """Anthropic's Messages API, with the growing conversation kept in its prompt cache."""
 
+from typing import ClassVar
+
 from ..answer import Json
-from ..conversation import Call, Conversation, Exchange, Turn
-from ..model import Refusal
-from .base import Target, anthropic_usage
+from ..conversation import Call, Conversation, Ending, Exchange, Turn
+from .base import anthropic_usage
 from .http import HttpProvider
 
 CACHED = {"cache_control": {"type": "ephemeral"}}
+ENDINGS: dict[str, Ending] = {
+    "max_tokens": "cut off",
+    "model_context_window_exceeded": "cut off",
+    "schema_enforcement_failed": "malformed",
+    "refusal": "refused",
+}
 
 
 class Anthropic(HttpProvider):
@@ -14,10 +21,10 @@ class Anthropic(HttpProvider):
     url_variable = "ANTHROPIC_BASE_URL"
     key_variables = ("ANTHROPIC_API_KEY",)
     default_window = 200_000
-
-    def __init__(self, target: Target) -> None:
-        super().__init__(target)
-        self._enforces_schema = True
+    optional: ClassVar = {
+        "schema": r"\bformat\b|output_format|output_config(?!\.effort)",
+        "thinking": r"thinking\.type|adaptive",
+    }
 
     def address(self, url: str) -> str:
         return super().address(url).removesuffix("/v1")
@@ -26,12 +33,14 @@ class Anthropic(HttpProvider):
         return {"anthropic-version": "2023-06-01"} | ({"x-api-key": self.key} if self.key else {})
 
     def models(self) -> list[str]:
-        return [str(entry.get("id")) for entry in self.listing("/v1/models", "data")]
+        return [str(entry.get("id")) for entry in self.listing("/v1/models?limit=1000", "data")]
 
     def encode(self, conversation: Conversation) -> tuple[str, Json]:
         messages = [{"role": "user", "content": [_text(conversation.prompt)]}]
         for exchange in conversation.exchanges:
             said = exchange.turn.raw or [_text(exchange.turn.text)]
+            if exchange.outdated:
+                said = [block for block in said if not block["type"].endswith("thinking")]
             messages.append({"role": "assistant", "content": said})
             messages.append({"role": "user", "content": _response(exchange)})
         # The last mark writes the cache, and the one before it finds what the last request wrote,
@@ -50,32 +59,28 @@ class Anthropic(HttpProvider):
                 for name, description, parameters in conversation.tools
             ]
         output: Json = {}
-        if (effort := self.endpoint.effort) == "none":
-            body["thinking"] = {"type": "disabled"}
-        elif effort:
-            body["thinking"] = {"type": "adaptive"}
-            output["effort"] = "low" if effort == "minimal" else effort
+        effort, switchable = self.endpoint.effort, "thinking" not in self.refused
+        if effort and switchable:
+            body["thinking"] = {"type": "disabled" if effort == "none" else "adaptive"}
+        if effort and not (effort == "none" and switchable):  # Some models always think.
+            output["effort"] = "low" if effort in ("none", "minimal") else effort
         if conversation.schema and conversation.tools:
             body["tool_choice"] = {"type": "none"}  # Earlier calls need their tools declared.
-        if conversation.schema and self._enforces_schema:
+        if conversation.schema and "schema" not in self.refused:
             output["format"] = {"type": "json_schema", "schema": conversation.schema}
         return "/v1/messages", body | ({"output_config": output} if output else {})
 
-    def adapt(self, complaint: str) -> None:
-        if "format" in complaint:
-            self._enforces_schema = False
-
     def decode(self, reply: Json) -> Turn:
-        blocks, reason = reply["content"], reply.get("stop_reason")
-        if reason == "refusal":
-            raise Refusal("it declined to answer. Try another model.")
+        blocks, ending = reply["content"], ENDINGS.get(reply.get("stop_reason") or "", "whole")
+        details = reply.get("stop_details") or {}
+        objection = details.get("explanation") or details.get("category")
         # The service refuses an empty text block, even one of its own.
         blocks = [block for block in blocks if block["type"] != "text" or block["text"].strip()]
         return Turn(
-            "".join(block["text"] for block in blocks if block["type"] == "text"),
+            objection or "".join(block["text"] for block in blocks if block["type"] == "text"),
             tuple(Call(b["id"], b["name"], b["input"]) for b in blocks if b["type"] == "tool_use"),
             blocks,
-            reason in ("max_tokens", "model_context_window_exceeded"),
+            ending,
             anthropic_usage(reply.get("usage") or {}),
             reply.get("model") or "",
         )

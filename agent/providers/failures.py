@@ -15,16 +15,20 @@ from ..model import (
     Unreachable,
     UsageLimit,
 )
-from ..redact import redact
+from ..redact import quoted
 
 _WORDING: dict[type[ModelError], str] = {
-    UsageLimit: r"insufficient_quota|usage.limit|credit balance|insufficient credits|PerDay",
-    Overflow: r"context.(length|window|size)|prompt is too long|input token count|too large",
+    UsageLimit: r"insufficient.(quota|credits)|(usage|spend).limit|credit.balance|PerDay",
+    Overflow: r"context.(length|window|size|limit)|maximum (model|prompt) length|\bn_ctx\b"
+    r"|(prompt|input) is too long|input token count|(request|entity|payload).too.large",
     NoTools: r"not support tool|support tool use|tool.choice.{0,9} requires|requires --jinja",
     NotLoggedIn: r"API.key.(not valid|invalid)|not logged in",
-    Refusal: r"content.(filter|policy)|usage polic|flagged",
-    UnknownModel: r"model_not_found|not a valid model|model.{0,80}(not found|not exist)",
-    Unreachable: r"connection (refused|failed|error)|disconnected|high demand|capacity|timed out",
+    Refusal: r"content.(filter|policy)|usage polic|flagged|(bio|cyber)_policy|policy.violation",
+    UnknownModel: r"model_not_found|not a valid model|model.{0,80}(not found|not exist)"
+    r"|unexpected endpoint",
+    RateLimited: r"rate.limit",
+    Unreachable: r"connection (refused|failed|error)|disconnected|high demand|capacity|timed out"
+    r"|overloaded",
 }
 _STATUS: dict[int, type[ModelError]] = {
     401: NotLoggedIn,
@@ -32,6 +36,7 @@ _STATUS: dict[int, type[ModelError]] = {
     403: NotLoggedIn,
     404: UnknownModel,
     408: Unreachable,
+    409: Unreachable,
     413: Overflow,
     429: RateLimited,
 }
@@ -50,15 +55,16 @@ def classify(
     details: str = "",
     remedy: Callable[[type[ModelError]], str] = lambda kind: "",
     wait: float | None = None,
+    otherwise: type[ModelError] = ModelError,
 ) -> ModelError:
-    text = f"{message} {details}"[:20_000]
+    """`details` are the error's codes. Far into a message may stand our own prompt, echoed."""
+    said = quoted(message).rstrip(".") or "no reason given"
+    text = f"{said} {details}"
     kind = next((k for k, words in _WORDING.items() if re.search(words, text, re.I)), None)
     if status == 429 and kind is not UsageLimit and "Request too large" not in text:
         kind = RateLimited
     if kind is None:
-        down = status is not None and (status >= 500 or 300 <= status < 400)
-        kind = Unreachable if down else _STATUS.get(status or 0, ModelError)
-    said = " ".join(redact(message).split())[:400].rstrip(".") or "no reason given"
+        kind = Unreachable if (status or 0) >= 500 else _STATUS.get(status or 0, otherwise)
     said += f" (HTTP {status})." if status and str(status) not in said else "."
     until = time.time() + wait if wait else None
     if kind is UsageLimit:

@@ -1,16 +1,22 @@
 """Google's Gemini API. It caches a request's unchanged beginning without being asked."""
 
+from typing import ClassVar
 from urllib.parse import quote
 
 from ..answer import Json
-from ..conversation import Call, Conversation, Exchange, Turn
-from ..model import Refusal, Usage
+from ..conversation import Call, Conversation, Ending, Exchange, Turn
+from ..model import Usage
 from .http import HttpProvider
 
-BLOCKED = ("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "LANGUAGE")
-LEVELS = {"none": "minimal", "xhigh": "high", "max": "high"}
+BLOCKED = (
+    *("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "LANGUAGE"),
+    *("ESCALATION", "PUP_LIMITED_DISABLED", "MODEL_ARMOR"),
+)
+ENDINGS: dict[str, Ending] = {"STOP": "whole", "MAX_TOKENS": "cut off", "CONTINUATION": "cut off"}
+ENDINGS |= dict.fromkeys(BLOCKED, "refused")
 # Gemini 2 takes a number of tokens in place of a level.
-THINKING_TOKENS = {"minimal": 512, "low": 2048, "medium": 8192, "high": 24_576}
+THINKING_TOKENS = {"none": 0, "minimal": 512, "low": 2048, "medium": 8192}
+MOST_THINKING_TOKENS = 24_576
 
 
 class Gemini(HttpProvider):
@@ -18,6 +24,10 @@ class Gemini(HttpProvider):
     url_variable = "GOOGLE_GEMINI_BASE_URL"
     key_variables = ("GEMINI_API_KEY", "GOOGLE_API_KEY")
     default_window = 400_000
+    optional: ClassVar = {
+        "schema": r"(?i)response.?(mime|json)",
+        "every level": r"(?i)thinking.?(level|budget|mode)",
+    }
 
     def address(self, url: str) -> str:
         return super().address(url).removesuffix("/v1beta")
@@ -26,7 +36,7 @@ class Gemini(HttpProvider):
         return {"x-goog-api-key": self.key} if self.key else {}
 
     def models(self) -> list[str]:
-        entries = self.listing("/v1beta/models", "models")
+        entries = self.listing("/v1beta/models?pageSize=1000", "models")
         return [str(entry.get("name")).removeprefix("models/") for entry in entries]
 
     def encode(self, conversation: Conversation) -> tuple[str, Json]:
@@ -39,35 +49,29 @@ class Gemini(HttpProvider):
         generation: Json = {}
         if self.endpoint.max_output:
             generation["maxOutputTokens"] = self.endpoint.max_output
-        if effort := self.endpoint.effort:
-            level = LEVELS.get(effort, effort)
-            generation["thinkingConfig"] = (
-                {"thinkingBudget": 0 if effort == "none" else THINKING_TOKENS[level]}
-                if model.startswith("gemini-2")
-                else {"thinkingLevel": level.upper()}
-            )
+        if self.endpoint.effort:
+            generation["thinkingConfig"] = self._thinking(model, self.endpoint.effort)
         body: Json = {
             "systemInstruction": {"parts": [{"text": conversation.system}]},
             "contents": contents,
             "generationConfig": generation,
         }
-        if conversation.schema:
-            generation["responseMimeType"] = "application/json"
-            generation["responseJsonSchema"] = conversation.schema
-        else:
+        if not conversation.schema:
             functions = [
                 {"name": name, "description": description, "parametersJsonSchema": parameters}
                 for name, description, parameters in conversation.tools
             ]
             body["tools"] = [{"functionDeclarations": functions}]
+        elif "schema" not in self.refused:
+            generation["responseMimeType"] = "application/json"
+            generation["responseJsonSchema"] = conversation.schema
         return f"/v1beta/models/{quote(model, safe='')}:generateContent", body
 
     def decode(self, reply: Json) -> Turn:
-        if blocked := (reply.get("promptFeedback") or {}).get("blockReason"):
-            raise Refusal(f"it blocked the prompt ({blocked}). Try another model.")
-        candidate = reply["candidates"][0]
-        if (reason := candidate.get("finishReason")) in BLOCKED:
-            raise Refusal(f"it declined to answer ({reason}). Try another model.")
+        blocked = (reply.get("promptFeedback") or {}).get("blockReason")
+        candidate = {} if blocked else reply["candidates"][0]
+        reason = blocked or candidate.get("finishReason") or "STOP"
+        ending = "refused" if blocked else ENDINGS.get(reason, "malformed")
         parts = (candidate.get("content") or {}).get("parts") or []
         functions = [part["functionCall"] for part in parts if "functionCall" in part]
         counts = reply.get("usageMetadata") or {}
@@ -75,14 +79,22 @@ class Gemini(HttpProvider):
             int(counts.get(f"{kind}TokenCount") or 0)
             for kind in ("prompt", "cachedContent", "candidates", "thoughts")
         )
+        text = "".join(part.get("text", "") for part in parts if not part.get("thought"))
         return Turn(
-            "".join(part.get("text", "") for part in parts if not part.get("thought")),
+            reason if ending == "refused" else text,
             tuple(Call(call.get("id", ""), call["name"], call.get("args")) for call in functions),
             parts,
-            reason == "MAX_TOKENS",
+            ending,
             Usage(prompt, cached, output + thoughts),
             reply.get("modelVersion") or "",
         )
+
+    def _thinking(self, model: str, effort: str) -> Json:
+        if "every level" in self.refused:  # All that think have these two.
+            effort = "low" if effort in ("none", "minimal", "low") else "high"
+        if model.startswith("gemini-2"):
+            return {"thinkingBudget": THINKING_TOKENS.get(effort, MOST_THINKING_TOKENS)}
+        return {"thinkingLevel": {"none": "minimal", "max": "xhigh"}.get(effort, effort).upper()}
 
 
 def _response(exchange: Exchange) -> list[Json]:

@@ -1,4 +1,4 @@
-"""Providers that run our own loop over HTTP: deadlines, retries, and telling errors apart.
+"""Providers that run our own loop over HTTP: their address, key, deadlines and retries.
 
 Invariant: a key goes only to the address that the user paired it with.
 """
@@ -7,11 +7,9 @@ import json
 import os
 import re
 import threading
-import time
 from abc import abstractmethod
-from email.utils import parsedate_to_datetime
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import httpx
 import tenacity
@@ -31,15 +29,15 @@ from ..model import (
     NotLoggedIn,
     OutOfBudget,
     Overflow,
-    RateLimited,
     Reply,
     Task,
     UnknownModel,
     Unreachable,
 )
+from ..redact import quoted
 from ..web import client_for, interruptibly
 from .base import LONGEST_PROMPT, Provider, Target
-from .failures import classify
+from .http_errors import Passing, raise_for_failure
 
 ATTEMPTS = 4
 FIRST_WAIT = 1.0
@@ -50,18 +48,13 @@ _LEAST_WINDOW = 8000  # tokens; in less, no tool result fits beside the prompt
 TOOL_SPECS = 14_000  # characters, roughly; in a small context the loop shortens them
 
 
-class Passing(Exception):
-    """A failure that may be gone on the next try."""
-
-    def __init__(self, error: ModelError, wait: float | None = None) -> None:
-        self.error, self.wait = error, wait
-
-
 class HttpProvider(Provider):
     hosted_url: ClassVar[str]
     url_variable: ClassVar[str]
     key_variables: ClassVar[tuple[str, ...]]
     default_window: ClassVar[int] = 128_000
+    # What we can do without, each with the words in which a service refuses it.
+    optional: ClassVar[dict[str, str]]
 
     def __init__(self, target: Target) -> None:
         super().__init__(target)
@@ -70,6 +63,8 @@ class HttpProvider(Provider):
         if self.endpoint.api_key_env:
             self.key_names = (self.endpoint.api_key_env,)
         self.key = next(filter(None, (os.environ.get(n, "").strip() for n in self.key_names)), "")
+        self.refused: set[str] = set()
+        self._reached = False
         self._learning = threading.Lock()
         self._window = 0
 
@@ -106,9 +101,6 @@ class HttpProvider(Provider):
 
     def find_window(self) -> int:
         return self.endpoint.context_window or self.default_window
-
-    def adapt(self, complaint: str) -> None:
-        """Change how we ask from now on, if the service refused a field that we can do without."""
 
     def window(self) -> int:
         with self._learning:
@@ -157,7 +149,8 @@ class HttpProvider(Provider):
                 break
             except ModelError as error:
                 if type(error) is ModelError:
-                    self.adapt(str(error))
+                    said = str(error)
+                    self.refused |= {k for k, w in self.optional.items() if re.search(w, said)}
                 if self.encode(conversation)[1] == body:
                     raise
         try:
@@ -220,8 +213,9 @@ class HttpProvider(Provider):
         self.closed.wait(seconds)
 
     def _attempt(self, path: str, body: Json | None, allowance: Allowance) -> Json:
-        base, mark, query = self.url.partition("?")
-        url = base.rstrip("/") + path + mark + query
+        """`path` lies below the address. With `/..` it may leave its last folder."""
+        base, _, query = self.url.partition("?")  # Azure names its version there.
+        url = httpx.URL(base.rstrip("/") + path).copy_merge_params(query)
 
         def exchange() -> httpx.Response:
             timeout = httpx.Timeout(allowance.seconds_left() + 1, connect=10)
@@ -241,12 +235,18 @@ class HttpProvider(Provider):
             return httpx.Response(status, headers=headers, content=bytes(received))
 
         try:
-            return self._read(interruptibly(exchange, lambda: self.stop_if_due(allowance)))
+            response = interruptibly(exchange, lambda: self.stop_if_due(allowance))
         except httpx.HTTPError as error:
             failure = Unreachable(f"cannot reach {self.shown_url} ({error}). {self.if_down()}")
-            if isinstance(error, httpx.ConnectError):
+            if isinstance(error, httpx.ConnectError) and not self._reached:
                 raise failure from None
             raise Passing(failure) from None
+        self._reached = True
+        reply = parse_json(response.content)
+        raise_for_failure(response, reply, self.remedy)
+        if not isinstance(reply, dict):
+            raise BadAnswer(self._foreign(response.text))
+        return reply
 
     def if_down(self) -> str:
         return "Check the address, and that the server is running."
@@ -263,28 +263,9 @@ class HttpProvider(Provider):
             return "If it objects to a field, change or remove that under `request`."
         return super().remedy(kind)
 
-    def _read(self, response: httpx.Response) -> Json:
-        reply = parse_json(response.content)
-        problem = reply.get("error") if isinstance(reply, dict) else None
-        status = response.status_code
-        if response.is_success and not problem:
-            if not isinstance(reply, dict):
-                raise BadAnswer(self._foreign(response.text))
-            return reply
-        said = problem.get("message") if isinstance(problem, dict) else problem
-        if response.is_success:  # Routers report an upstream failure inside a 200.
-            code = problem.get("code") if isinstance(problem, dict) else None
-            status = code if isinstance(code, int) else 502
-        wait = _told_wait(response)
-        error = classify(status, str(said or response.text), response.text, self.remedy, wait)
-        hopeless = response.is_redirect or response.headers.get("x-should-retry") == "false"
-        if isinstance(error, RateLimited | Unreachable) and not hopeless:
-            raise Passing(error, wait)
-        raise error
-
     def _foreign(self, text: str) -> str:
-        kind = self.endpoint.provider
-        return f"{self.shown_url} does not answer like {kind}: {text[:200]!r}. Check `base_url`."
+        kind, said = self.endpoint.provider, quoted(text, 200)
+        return f"{self.shown_url} does not answer like {kind}: {said!r}. Check `base_url`."
 
     def _require_key(self) -> None:
         needed = self.endpoint.api_key_env or (self.key_names and self.url == self.hosted_url)
@@ -314,17 +295,3 @@ def _merged(body: Json, changes: Json) -> Json:
         else:
             merged[key] = value
     return merged
-
-
-def _told_wait(response: httpx.Response) -> float | None:
-    """Seconds from Retry-After, or from the body, where Gemini puts them."""
-    in_body = re.search(r'"retryDelay":\s*"([\d.]+)s"', response.text)
-    told: Any = response.headers.get("retry-after") or (in_body and in_body[1])
-    if not told:
-        return None
-    if re.fullmatch(r"\d{1,9}(\.\d+)?", told):
-        return float(told)
-    try:
-        return max(0, parsedate_to_datetime(told).timestamp() - time.time())
-    except ValueError:
-        return None

@@ -1,17 +1,19 @@
 """Ollama's own API: only there can we size the context, and have it refuse what does not fit."""
 
 import os
+import re
 from collections.abc import Iterator
+from typing import ClassVar
 
 import httpx
 
 from ...indexer.base.events import Event
 from ..answer import Json, parse_json
 from ..conversation import Conversation, Turn
-from ..model import ModelError, NoTools, UnknownModel, Unreachable, Usage
+from ..model import ModelError, NotLoggedIn, NoTools, UnknownModel, Unreachable, Usage
 from .base import Target
+from .completions import calls_in, chat_messages, function_spec
 from .http import HttpProvider
-from .openai import calls_in, chat_messages, function_spec
 
 LOCAL_WINDOW = 32_768  # A larger context takes memory that the user did not agree to.
 PULL_SILENCE = 600  # seconds; it says nothing while it verifies a large file
@@ -22,10 +24,11 @@ class Ollama(HttpProvider):
     url_variable = "OLLAMA_HOST"
     key_variables = ("OLLAMA_API_KEY",)
     concurrency = 1
+    optional: ClassVar = {"levels": "think"}
 
     def __init__(self, target: Target) -> None:
         super().__init__(target)
-        self._thinks, self._has_levels = False, True
+        self._thinks = False
 
     def usual_url(self) -> str:
         return os.environ.get(self.url_variable) or "127.0.0.1"
@@ -35,13 +38,18 @@ class Ollama(HttpProvider):
 
     def address(self, url: str) -> str:
         """Read as Ollama reads OLLAMA_HOST: the scheme and the port may be left out."""
-        url = url.strip().rstrip("/").removesuffix("/v1").removesuffix("/api")
-        if "://" in url:
-            return super().address(url)
-        full = httpx.URL(super().address(f"http://{'127.0.0.1' * url.startswith(':')}{url}"))
-        host = "127.0.0.1" if full.host == "0.0.0.0" else full.host
-        port = full.port or (80 if url.endswith(":80") else 11434)
-        return super().address(str(full.copy_with(host=host, port=port)))
+        url = url.strip().strip("\"'").rstrip("/").removesuffix("/v1").removesuffix("/api")
+        if url == "ollama.com":
+            return self.hosted_url
+        if "://" not in url:
+            place, slash, folder = url.partition("/")
+            if place.count(":") > 1 and "[" not in place:
+                place = f"[{place}]"
+            port = "" if re.search(r":\d+$", place) else ":11434"
+            url = f"http://{'127.0.0.1' * place.startswith(':')}{place}{port}{slash}{folder}"
+        # A server listens on these, but not every system can connect to them.
+        url = url.replace("//0.0.0.0", "//127.0.0.1").replace("//[::]", "//[::1]")
+        return super().address(url)
 
     def headers(self) -> dict[str, str]:
         return {"Authorization": f"Bearer {self.key}"} if self.key else {}
@@ -50,12 +58,9 @@ class Ollama(HttpProvider):
         return [str(entry.get("name")) for entry in self.listing("/api/tags", "models")]
 
     def local_models_with_tools(self) -> list[str]:
-        shown = {name: self._show(name) for name in self.models()[:20]}
-        return [
-            name
-            for name, facts in shown.items()
-            if "tools" in (facts.get("capabilities") or ()) and not facts.get("remote_host")
-        ]
+        entries = self.listing("/api/tags", "models")
+        names = [str(each.get("name")) for each in entries if not _in_cloud(each.get("name"), each)]
+        return [n for n in names[:20] if "tools" in (self._show(n).get("capabilities") or ())]
 
     def pull(self) -> Iterator[Event]:
         """Download the model, counting bytes. Closing the iterator stops Ollama's download."""
@@ -85,7 +90,7 @@ class Ollama(HttpProvider):
         self._thinks = "thinking" in (facts.get("capabilities") or ())
         sizes = (facts.get("model_info") or {}).items()
         limit = next((size for key, size in sizes if key.endswith(".context_length")), None)
-        remote = self.url == self.hosted_url or facts.get("remote_host")
+        remote = self.url == self.hosted_url or _in_cloud(self.model, facts)
         wanted = self.endpoint.context_window or (self.default_window if remote else LOCAL_WINDOW)
         return min(wanted, limit or wanted)
 
@@ -102,6 +107,8 @@ class Ollama(HttpProvider):
     def remedy(self, kind: type[ModelError]) -> str:
         if kind is UnknownModel:
             return f"Get it with `ollama pull {self.model or 'MODEL'}`."
+        if kind is NotLoggedIn and not self.key_names and _in_cloud(self.model, {}):
+            return "Run: ollama signin"
         return super().remedy(kind)
 
     def encode(self, conversation: Conversation) -> tuple[str, Json]:
@@ -119,23 +126,24 @@ class Ollama(HttpProvider):
         if self._thinks and (effort := self.endpoint.effort):
             levels = {"none": False, "minimal": "low", "xhigh": "high", "max": "high"}
             level = levels.get(effort, effort)
-            body["think"] = level if self._has_levels else bool(level)
+            body["think"] = bool(level) if "levels" in self.refused else level
         if conversation.schema:
             body["format"] = conversation.schema
         else:
             body["tools"] = [function_spec(tool) for tool in conversation.tools]
         return "/api/chat", body
 
-    def adapt(self, complaint: str) -> None:
-        if "think" in complaint:
-            self._has_levels = False
-
     def decode(self, reply: Json) -> Turn:
         message = reply["message"]
         usage = Usage(int(reply.get("prompt_eval_count", 0)), 0, int(reply.get("eval_count", 0)))
         cut_off = reply.get("done_reason") == "length" or not reply.get("done")
-        text = (message.get("content") or "").strip()
-        return Turn(text, calls_in(message), message, cut_off, usage, reply.get("model") or "")
+        text, ending = (message.get("content") or "").strip(), "cut off" if cut_off else "whole"
+        return Turn(text, calls_in(message), message, ending, usage, reply.get("model") or "")
 
     def _show(self, model: str) -> Json:
         return self.request("/api/show", {"model": model})
+
+
+def _in_cloud(name: object, facts: Json) -> bool:
+    """A local Ollama passes these on to ollama.com, and describes them as if they were its own."""
+    return bool(facts.get("remote_host") or re.search(r"(?i):(.*-)?cloud$", str(name)))

@@ -60,7 +60,7 @@ def test_an_endpoints_key_does_not_follow_another_address_or_a_redirect(monkeypa
         moved = Fail(307, "moved", {"Location": f"{other.url}/chat/completions"})
         with ModelServer([moved]) as own:
             gpu = {"gpu": {"provider": "openai", "base_url": own.url, "api_key_env": "GPU_KEY"}}
-            with pytest.raises(Unreachable, match="307"):
+            with pytest.raises(Unreachable, match=f"redirects to {other.url}"):
                 model_from(model="gpu/scripted", endpoints=gpu).run(task())
         model_from(provider="gpu", endpoints=gpu, base_url=other.url).run(task())
         model_from(**other.settings("ollama")).run(task())
@@ -97,10 +97,37 @@ def test_an_error_shows_no_key_password_or_escape(monkeypatch, refusing_address)
 
 def test_it_waits_as_the_service_directs(waits):
     in_body = {"error": {"message": "quota", "details": [{"retryDelay": "9s"}]}}
-    requests_of(
-        [Fail(429, "slow", {"Retry-After": 7}), Fail(429, in_body), Fail(529), answer(FOUND)]
-    )
-    assert waits[:2] == [7, 9] and 4 <= waits[2] < 5
+    script = [Fail(429, "slow", {"Retry-After": 7}), Fail(429, in_body), Fail(529), Say("Hm.")]
+    precise = {"Retry-After": 1, "retry-after-ms": 250, "x-should-retry": "true"}
+    requests_of([*script, Fail(400, "later", precise), answer(FOUND)])
+    assert waits[:2] == [7, 9] and 4 <= waits[2] < 5 and waits[3] == 0.25
+
+
+@pytest.mark.parametrize(
+    ("body", "kind", "message"),
+    [
+        ({"error": {"code": "server_error", "message": "Broke"}}, Unreachable, ": Broke. Try"),
+        ({"error": {"code": "rate_limit_exceeded", "message": "Slow"}}, RateLimited, ": Slow. Try"),
+        (
+            {"choices": [{"error": {"code": 503, "message": "No", "metadata": {"raw": "why"}}}]},
+            Unreachable,
+            "No: why (HTTP 503)",
+        ),
+    ],
+)
+def test_a_failure_inside_a_200_is_retried_and_given_no_status_of_ours(waits, body, kind, message):
+    with pytest.raises(kind) as raised:
+        requests_of(lambda _: Fail(200, body))
+    assert message in str(raised.value) and len(waits) == 3
+
+
+def test_a_server_that_has_answered_is_given_time_to_come_back(waits):
+    with ModelServer() as server:
+        model = model_from(**server.settings())
+        model.check()
+    with pytest.raises(Unreachable):
+        model.run(task())
+    assert len(waits) == 3
 
 
 @pytest.mark.parametrize(
@@ -109,6 +136,11 @@ def test_it_waits_as_the_service_directs(waits):
         (Fail(429, "slow", {"Retry-After": 900}), RateLimited, "wait of 900 s"),
         (Fail(429, {"error": {"code": "insufficient_quota"}}), UsageLimit, "insufficient_quota"),
         (Fail(429, "weekly usage limit", {"Retry-After": 9000}), UsageLimit, "resets at 2"),
+        (Fail(429, {"error": {"code": "project_spend_limit_exceeded"}}), UsageLimit, "spend_"),
+        (Fail(400, "The prompt is longer than the maximum model length"), Overflow, "maximum"),
+        (Fail(400, {"error": "Cannot truncate: n_keep (9) >= n_ctx (4)"}), Overflow, "n_keep"),
+        (Fail(400, f"Bad role in {'code ' * 99} usage limit"), ModelError, "Bad role"),
+        (Fail(200, {"error": "Unexpected endpoint or method."}), UnknownModel, "Check `model`"),
         (Fail(400, "Your credit balance is too low"), UsageLimit, "credit"),
         (Fail(429, "Request too large for the tokens a minute"), Overflow, "context_window"),
         (Fail(400, "API key not valid."), NotLoggedIn, "api_key_env"),
@@ -129,8 +161,24 @@ def test_what_cannot_pass_is_not_retried(step, kind, words):
 
 @pytest.mark.parametrize("provider", ["openai", "anthropic", "gemini"])
 def test_a_refusal_is_told_apart(provider):
-    with pytest.raises(Refusal):
+    with pytest.raises(Refusal) as raised:
         requests_of([Say('{"bugs": []}', stop="refusal")], provider)
+    assert raised.value.usage.input == 100
+
+
+@pytest.mark.parametrize(
+    ("provider", "reason"),
+    [
+        ("anthropic", "schema_enforcement_failed"),
+        ("gemini", "CONTINUATION"),
+        ("gemini", "MALFORMED_FUNCTION_CALL"),
+        ("gemini", "OTHER"),
+        ("openai", "abort"),
+    ],
+)
+def test_a_reply_that_did_not_end_well_is_not_taken(provider, reason):
+    spoilt = Say(calls=[("submit", {"bugs": []})], stop=reason)
+    assert "is lost" in requests_of([spoilt, answer(FOUND)], provider)[1].text
 
 
 def test_a_server_that_is_down_is_named_with_the_way_to_start_it(refusing_address):
@@ -151,6 +199,10 @@ def test_an_address_that_is_no_url_is_refused(url):
         (":8080", "http://127.0.0.1:8080"),
         ("gpu:80", "http://gpu"),
         ("https://gpu/v1/", "https://gpu"),
+        ("gpu/llm", "http://gpu:11434/llm"),
+        ("::", "http://[::1]:11434"),
+        ('"http://0.0.0.0:8080"', "http://127.0.0.1:8080"),
+        ("ollama.com", "https://ollama.com"),
     ],
 )
 def test_ollama_host_is_read_as_ollama_reads_it(monkeypatch, host, url):
@@ -188,6 +240,75 @@ def test_ollama_is_asked_to_think_only_as_its_model_can():
     script = [Fail(400, {"error": 'think value "high" is not supported'}), answer(FOUND)]
     requests = requests_of(script, "ollama", can=("tools", "thinking"), effort="high")
     assert [request.body["think"] for request in requests] == ["high", True]
+
+
+def test_ollamas_cloud_models_are_not_offered_as_local():
+    with ModelServer(models=("qwen3:8b", "gpt-oss:120b-cloud", "glm:cloud")) as server:
+        assert model_from(**server.settings("ollama")).local_models_with_tools() == ["qwen3:8b"]
+
+
+@pytest.mark.parametrize(
+    ("provider", "refusal", "field", "instead"),
+    [
+        ("anthropic", '"thinking.type.disabled" is not supported', "output_config", "low"),
+        ("gemini", "Thinking level MINIMAL is not supported", "generationConfig", "LOW"),
+    ],
+)
+def test_a_model_that_must_think_is_asked_to_think_little(provider, refusal, field, instead):
+    body = requests_of([Fail(400, refusal), answer(FOUND)], provider, effort="none")[1].body
+    assert instead in str(body[field]) and "thinking" not in body
+
+
+@pytest.mark.parametrize("provider", ["anthropic", "gemini"])
+def test_a_model_is_found_past_the_first_page_of_the_list(provider):
+    with ModelServer(models=(*map(str, range(60)), "scripted")) as server:
+        assert model_from(**server.settings(provider)).check().endswith("lists 61 models")
+
+
+def test_a_server_that_takes_tools_only_as_responses_gets_them_so():
+    with ModelServer([call("read", path="a"), answer(FOUND)]) as server:
+        model_from(**server.settings() | {"model": "gpt-6"}, effort="high").run(task(Shelf()))
+    first, second = server.requests
+    assert second.path == "/v1/responses"
+    assert (second.body["store"], second.body["reasoning"]) == (False, {"effort": "high"})
+    assert second.body["input"][1:3] == first.reply["output"]
+    assert not any(tool["strict"] for tool in second.body["tools"])
+
+
+@pytest.mark.parametrize(
+    ("owner", "loaded", "words"),
+    [
+        ("organization_owner", [{"config": {"context_length": 4096}}], "holds 4,096"),
+        ("organization_owner", [], "Load the model"),
+        ("library", [], "provider ollama"),
+    ],
+)
+def test_a_server_that_cuts_requests_silently_is_not_taken_to_be_large(owner, loaded, words):
+    lists = {
+        "/v1/models": {"data": [{"id": "scripted", "owned_by": owner}]},
+        "/api/v1/models": {"models": [{"key": "scripted", "loaded_instances": loaded}]},
+    }
+    with ModelServer() as server, pytest.raises(Overflow, match=words):
+        server.describe = lambda path, _: lists[path]
+        model_from(**server.settings()).prompt_room()
+
+
+def test_claudes_thinking_is_sent_back_until_what_it_was_signed_with_changes():
+    reads = [call("read", path=name) for name in "ab"]
+    script = [*reads, Fail(400, "prompt is too long"), answer(FOUND)]
+    requests = requests_of(script, "anthropic", task(Shelf(3000)))
+    assert [request.text.count('"signature"') for request in requests] == [0, 1, 2, 0]
+
+
+@pytest.mark.parametrize(("form", "kept"), [("anthropic-claude-v1", 0), ("google-gemini-v1", 2)])
+def test_only_claudes_thinking_is_dropped_behind_a_router(form, kept):
+    def read(path):
+        calls = [{"function": {"name": "read", "arguments": {"path": path}}}]
+        message = {"tool_calls": calls, "reasoning_details": [{"format": form}]}
+        return Fail(200, {"choices": [{"message": message}]})
+
+    script = [read("a"), read("b"), Fail(400, "prompt is too long"), answer(FOUND)]
+    assert requests_of(script, job=task(Shelf(3000)))[-1].text.count(form) == kept
 
 
 def test_anthropic_marks_what_to_cache_within_its_limit_of_four():

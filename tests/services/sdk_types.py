@@ -37,6 +37,13 @@ def openai(request, reply):
     chat.ChatCompletion.model_validate(reply)
 
 
+def responses(request, reply):
+    from openai.types import responses
+
+    conforms(responses.response_create_params.ResponseCreateParamsNonStreaming, request)
+    responses.Response.model_validate(reply)
+
+
 def gemini(request, reply):
     """These types refuse unknown keys themselves, but only warn of an unknown enum value."""
     import warnings

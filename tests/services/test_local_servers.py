@@ -17,6 +17,7 @@ from revgraph.agent.model import (
     Task,
     UnknownModel,
 )
+from revgraph.agent.providers.openai import OpenAI
 from revgraph.agent.providers.settings import ModelSettings
 from revgraph.agent.providers.survey import offers
 from support.model_server import ModelServer, call
@@ -72,7 +73,7 @@ def llama(ollama, folder):
         yield f"http://127.0.0.1:{port}/v1"
 
 
-@pytest.fixture(params=["ollama", "openai", "anthropic"])
+@pytest.fixture(params=["ollama", "openai", "responses", "anthropic"])
 def model(request, monkeypatch):
     small = {"max_output": 48}
     if request.param == "ollama":
@@ -82,6 +83,9 @@ def model(request, monkeypatch):
     monkeypatch.setenv("LLAMA_KEY", "dummy-key")
     url = request.getfixturevalue("llama")
     endpoint = {"provider": request.param, "base_url": url, "api_key_env": "LLAMA_KEY"}
+    if request.param == "responses":
+        monkeypatch.setattr(OpenAI, "hosted_url", url)
+        endpoint["provider"] = "openai"
     return model_from(
         provider="gpu", endpoints={"gpu": endpoint}, request={"temperature": 0}, **small
     )
@@ -115,6 +119,8 @@ def test_a_history_of_calls_and_results_is_accepted(model):
     """The tiny model makes no calls, so the first reply is one that a scripted model gave."""
     with ModelServer([call("read", path="sky.txt")]) as server:
         scripted = model_from(**server.settings(model.endpoint.provider))
+        if model.url == model.hosted_url:
+            scripted.refused.add("chat")
         talk = Conversation("Be brief.", "What colour is the sky?", Shelf().specs)
         turn = scripted.send(talk, Allowance(Budget()))
     model.window()
@@ -133,6 +139,11 @@ def test_a_prompt_that_does_not_fit_is_refused_and_not_cut(model):
 def test_the_context_is_sized_from_the_model(ollama, llama):
     assert model_from(provider="ollama", model="plain", base_url=ollama).window() == 8192
     assert model_from(provider="openai", model="smol", base_url=llama).window() == 2048
+
+
+def test_ollama_is_not_used_where_it_would_cut_requests(ollama):
+    with pytest.raises(Overflow, match="provider ollama"):
+        model_from(provider="openai", model="plain", base_url=f"http://{ollama}/v1").window()
 
 
 def test_ollama_tells_which_models_can_review(ollama, monkeypatch):

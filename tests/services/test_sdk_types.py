@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from support.model_server import ModelServer, Say, answer, call
-from support.model_tasks import FOUND, Shelf, model_from, task
+from support.model_tasks import FOUND, Shelf, as_openai_itself, model_from, task
 from support.services import installed
 
 pytestmark = pytest.mark.services
@@ -20,15 +20,18 @@ pytestmark = pytest.mark.services
         ("anthropic", ("cache_control", "cache-control")),
         ("gemini", ("parametersJsonSchema", "parameterSchema")),
         ("openai", ("reasoning_effort", "effort")),
+        ("responses", ("max_output_tokens", "max_tokens")),
     ],
 )
-def test_requests_and_replies_have_the_sdks_types(provider, misspelt):
+def test_requests_and_replies_have_the_sdks_types(provider, misspelt, monkeypatch):
     script = [Say("Looking.") + call("read", path="a") + call("read"), Say("Hm."), answer(FOUND)]
     cases = [("scripted", "high"), ("scripted", "none"), ("gemini-2.5-pro", "minimal")]
     with ModelServer([*script, answer(FOUND)] * len(cases)) as server:
+        settings = server.settings(provider)
+        if provider == "responses":
+            settings = as_openai_itself(monkeypatch, server)
         for name, effort in cases:
-            settings = server.settings(provider) | {"model": name, "effort": effort}
-            model = model_from(**settings, max_output=4000)
+            model = model_from(**settings | {"model": name, "effort": effort}, max_output=4000)
             model.run(task(Shelf(), steps=2))
             model.run(task())
     exchanges = [(request.body, request.reply) for request in server.requests]

@@ -21,7 +21,7 @@ class Say:
     text: str = ""
     calls: list = field(default_factory=list)  # (name, arguments)
     answer: dict | None = None  # sent in whichever way the request asks for
-    stop: str = ""  # "length" or "refusal"
+    stop: str = ""  # "length", "refusal", or a reason in the service's own terms
 
     def __add__(self, other):
         return Say(self.text + other.text, self.calls + other.calls)
@@ -105,6 +105,8 @@ class ModelServer:
 
     def describe(self, path, body):
         """The reply to a question about the server itself."""
+        path, _, query = path.partition("?")
+        page = int(query.partition("=")[2] or 20) if query.startswith(("limit", "pageSize")) else 20
         if path.endswith("/api/tags"):
             return {"models": [{"name": name} for name in self.models]}
         if path.endswith("/api/show") and body["model"] in self.models:
@@ -112,9 +114,9 @@ class ModelServer:
         if path.endswith("/api/show"):
             return Fail(404, {"error": f"model '{body['model']}' not found"})
         if path.endswith("/v1beta/models"):
-            return {"models": [{"name": f"models/{name}"} for name in self.models]}
+            return {"models": [{"name": f"models/{name}"} for name in self.models[:page]]}
         if path.endswith("/models"):
-            return {"data": [{"id": name, "max_model_len": self.window} for name in self.models]}
+            return {"data": [{"id": n, "max_model_len": self.window} for n in self.models[:page]]}
         return Fail(404, "no such path")
 
 
@@ -124,13 +126,15 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
         headers = {name.lower(): value for name, value in self.headers.items()}
         server.headers.append(headers)
-        if wire := model_wire.for_path(path):
-            request = Request(path, headers, body, **wire.read(body))
-            reply = server.next_step(request)
-            if isinstance(reply, Say):
-                reply = request.reply = wire.write(request, *_spoken(request, reply), reply.stop)
+        wire = model_wire.for_path(path)
+        try:
+            request = wire and Request(path, headers, body, **wire.read(body))
+        except model_wire.Invalid as fault:
+            reply = Fail(400, str(fault))
         else:
-            reply = server.describe(path, body)
+            reply = server.next_step(request) if wire else server.describe(self.path, body)
+        if isinstance(reply, Say):
+            reply = request.reply = wire.write(request, *_spoken(request, reply), reply.stop)
         status, extra, kind = 200, {}, "application/json"
         if isinstance(reply, Fail):
             status, extra, reply = reply.status, reply.headers, reply.body

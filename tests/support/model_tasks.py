@@ -5,6 +5,7 @@ from pydantic import BaseModel, Field
 from revgraph.agent.ledger import Ledger
 from revgraph.agent.model import Budget, Task
 from revgraph.agent.providers.choose import choose_model
+from revgraph.agent.providers.openai import OpenAI
 from revgraph.agent.tools.interface import Tool, ToolResult
 from revgraph.indexer.base.config import Config
 
@@ -47,3 +48,9 @@ def task(tools=None, prompt="Review this change.", allowance=None, **budget):
 
 def model_from(own_servers=False, **settings):
     return choose_model(Config().with_flags(settings), own_servers=own_servers)
+
+
+def as_openai_itself(monkeypatch, server):
+    """The settings of a model at OpenAI's own address, which the server stands in for."""
+    monkeypatch.setattr(OpenAI, "hosted_url", server.url)
+    return server.settings("openai")

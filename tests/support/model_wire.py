@@ -1,5 +1,6 @@
 """The wire formats of the scripted model. Every reply uses 100 tokens in (40 cached) and 10 out."""
 
+import hashlib
 import itertools
 import json
 
@@ -28,10 +29,24 @@ def _encoded(arguments):
     return arguments if isinstance(arguments, str) else json.dumps(arguments)
 
 
+class Invalid(Exception):
+    """What the real service would refuse with a 400."""
+
+
+def _signature(body, count):
+    """Claude's thinking is bound to all that came before it, but for thinking and cache marks."""
+    blocks = [block for message in body["messages"][:count] for block in message["content"]]
+    before = [b | {"cache_control": None} for b in blocks if b["type"] != "thinking"]
+    text = json.dumps([body["system"], body.get("tools"), before], sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
 class OpenAI:
     @staticmethod
     def read(body):
         messages = body["messages"]
+        if body["model"].startswith("gpt-") and "tools" in body:
+            raise Invalid("Function tools with reasoning_effort need /v1/responses.")
         return {
             "system": messages[0]["content"],
             "prompt": messages[1]["content"],
@@ -88,6 +103,10 @@ class Anthropic:
         blocks = [
             b for m in body["messages"] if isinstance(m["content"], list) for b in m["content"]
         ]
+        for number, message in enumerate(body["messages"]):
+            match message["content"]:
+                case [{"signature": signed}, *_] if signed != _signature(body, number):
+                    raise Invalid("Invalid `signature` in `thinking` block.")
         offered = body.get("tools", []) if body.get("tool_choice") != {"type": "none"} else []
         return {
             "system": _text(body.get("system")),
@@ -113,7 +132,9 @@ class Anthropic:
         message = {"id": f"msg_{next(_numbers)}", "type": "message", "role": "assistant"}
         message |= {"model": MODEL, "usage": usage}
         if not request.body.get("stream"):
-            return message | {"content": content, "stop_reason": reason}
+            thought = {"type": "thinking", "thinking": ""}
+            thought["signature"] = _signature(request.body, None)
+            return message | {"content": [thought, *content], "stop_reason": reason}
         events = [{"type": "message_start", "message": message | {"content": []}}]
         for index, block in enumerate(content):
             if block["type"] == "text":
@@ -149,7 +170,7 @@ class Gemini:
             {"functionCall": {"name": name, "args": arguments}, "thoughtSignature": "c2lnbmVk"}
             for name, arguments in calls
         ]
-        reason = {"length": "MAX_TOKENS", "refusal": "SAFETY", "": "STOP"}[stop]
+        reason = {"length": "MAX_TOKENS", "refusal": "SAFETY", "": "STOP"}.get(stop, stop)
         return {
             "candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": reason}],
             "modelVersion": MODEL,
@@ -163,15 +184,17 @@ class Gemini:
 
 
 class Responses:
-    """What Codex speaks."""
+    """What OpenAI's own models need. Codex asks for it as a stream."""
 
     @staticmethod
     def read(body):
         items = body["input"]
         tools = [tool for holder in (body, *items) for tool in holder.get("tools") or []]
+        if body.get("tool_choice") == "none":
+            tools = []
         said = {role: [] for role in ("user", "developer", "assistant", "system")}
         for item in items:
-            if item.get("type") == "message":
+            if item.get("type", "message") == "message":
                 said[item["role"]].append(_text(item["content"]))
         return {
             "system": "\n".join([body.get("instructions") or "", *said["developer"]]),
@@ -188,27 +211,37 @@ class Responses:
 
     @staticmethod
     def write(request, text, calls, stop):
-        content = [{"type": "output_text", "text": text}]
-        items = [{"type": "message", "role": "assistant", "content": content}] if text else []
+        said = {"type": "message", "id": "msg", "role": "assistant", "status": "completed"}
+        said["content"] = [{"type": "output_text", "text": text, "annotations": []}]
+        items = [{"type": "reasoning", "id": "rs", "summary": [], "encrypted_content": "c2VjcmV0"}]
+        items += [said] if text else []
         for name, arguments in calls:
             namespace, _, name = name.rpartition("__")
             item = {"type": "function_call", "call_id": f"call_{next(_numbers)}", "name": name}
             item |= {"arguments": _encoded(arguments)}
             items.append(item | ({"namespace": namespace} if namespace else {}))
-        response = {"id": f"resp_{next(_numbers)}", "model": MODEL}
-        usage = {
+        response = {"id": f"resp_{next(_numbers)}", "object": "response", "created_at": 0}
+        response |= {
+            "model": MODEL,
+            "parallel_tool_calls": True,
+            "tool_choice": "auto",
+            "tools": [],
+        }
+        ended = response | {"status": "incomplete" if stop else "completed", "output": items}
+        ended["usage"] = {
             "input_tokens": 100,
-            "input_tokens_details": {"cached_tokens": 40},
+            "input_tokens_details": {"cached_tokens": 40, "cache_write_tokens": 0},
             "output_tokens": 10,
+            "output_tokens_details": {"reasoning_tokens": 4},
             "total_tokens": 110,
         }
-        ending = {"type": "response.completed", "response": response | {"usage": usage}}
         if stop:
             reason = {"length": "max_output_tokens", "refusal": "content_filter"}[stop]
-            details = {"incomplete_details": {"reason": reason}}
-            ending = {"type": "response.incomplete", "response": response | details}
+            ended["incomplete_details"] = {"reason": reason}
+        if not request.body.get("stream"):
+            return ended
         return [
             {"type": "response.created", "response": response},
             *({"type": "response.output_item.done", "item": item} for item in items),
-            ending,
+            {"type": f"response.{ended['status']}", "response": ended},
         ]
