@@ -1,9 +1,7 @@
 """From REPO and REF, as a user gives them, to a graph."""
 
-import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
-from importlib import import_module
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
 from ..indexer.base.config import Config
@@ -27,19 +25,12 @@ def open_graph(
     listener: Listener = ignore,
     fetch: bool | None = None,
 ) -> "Iterator[Graph]":
-    # Loading the resolver takes as long as git does to look at a large working tree.
-    loading = threading.Thread(target=_load)
-    loading.start()
     with Repository.open(spec, listener) as repository:
-        revision = repository.revision(ref, fetch)
-        loading.join()
-        from .graph import Graph
+        if ref is None:
+            repository.look_ahead()
+        from .graph import Graph  # Loading the resolver takes as long as git's look does.
 
+        revision = repository.revision(ref, fetch)
         config = repository_config(repository, revision, config)
         with closing(Graph(repository, revision, config, listener, "terminal")) as graph:
             yield graph
-
-
-def _load() -> None:
-    with suppress(Exception):  # The import that follows raises it again, where it is seen.
-        import_module(".graph", __package__)

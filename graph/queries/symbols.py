@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 
 from ...indexer.base.errors import UsageError, UserError
 from ...indexer.facts import LOCAL, TOP, TYPE_KINDS, is_symbol
-from ..paths import is_test
+from ..paths import is_copy, only_declares
 from ..resolve import members
 from ..resolve.files import Among, Codebase, File, Node
 from ..resolve.sites import entity
@@ -100,7 +100,13 @@ def distinct(nodes: list[Node]) -> list[Node]:
         if node not in covered:
             kept[node] = None
             covered.update(twins(node) if len(nodes) > 1 else ())
-    return sorted(kept, key=lambda n: (is_test(n.file.path), n.file.path, n.definition.line))
+    return sorted(
+        kept, key=lambda node: (*_unlikeliness(node), node.file.path, node.definition.line)
+    )
+
+
+def _unlikeliness(node: Node) -> tuple[bool, ...]:
+    return is_copy(node.file.path), node.file.is_test, only_declares(node.file.path)
 
 
 def address(node: Node) -> str:
@@ -118,8 +124,15 @@ def _listed(file: File, name: str) -> list[Node]:
 
 def one(codebase: Codebase, query: str) -> Node:
     nodes = matching(codebase, query)
+    if len(nodes) > 1:  # A file of stubs only repeats what the code defines.
+        coded = {(n.qualified, n.file.rules) for n in nodes if not any(_unlikeliness(n))}
+        nodes = [
+            node
+            for node in nodes
+            if not (only_declares(node.file.path) and (node.qualified, node.file.rules) in coded)
+        ]
     if len(nodes) > 1:
-        nodes.sort(key=lambda node: (node.file.is_test, node.kind == "field"))
+        nodes.sort(key=lambda node: (*_unlikeliness(node), node.kind == "field"))
         raise AmbiguousSymbol(query, [address(node) for node in nodes])
     return nodes[0]
 

@@ -180,7 +180,15 @@ class GoRules(Rules):
         codebases = dict.fromkeys(
             [self.codebase, *[rules.codebase for _, rules in self.providers()]]
         )
-        files = [file for found in codebases for file in found.mentioning("/" + member, self.owns)]
+        files = [
+            file
+            for found in codebases
+            for file in found.files(
+                found.snapshot.those_mentioning(
+                    "/" + member, found.snapshot.defining(member, self.owns)
+                )
+            )
+        ]
         holders = [found.parent for file in files for found in file.defined(member)]
         interfaces = [found for found in holders if found and found.kind in ("interface", "object")]
         return [found for found in interfaces if found is not node and _satisfies(node, found)]

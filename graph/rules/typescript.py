@@ -19,7 +19,7 @@ from ...indexer.facts import (
 from ...indexer.languages import language_of
 from ...indexer.manifests.npm import DECLARE_GLOBAL, LIBRARY, module_key
 from ...indexer.manifests.packages import Package
-from ..paths import shared_depth
+from ..paths import only_declares, shared_depth
 from ..resolve import flow, members, names
 from ..resolve.files import Among, File, Node
 from ..resolve.memo import remembered_once
@@ -39,7 +39,6 @@ from ..resolve.values import (
 from .base import Rules
 from .typescript_modules import Modules, split_specifier
 
-_DECLARATIONS = (".d.ts", ".d.mts", ".d.cts")
 _ONLY_TYPES = ("interface", "type")
 
 
@@ -122,7 +121,7 @@ class TypeScriptRules(Rules):
         return [node for node in nodes if node.flags & (PARTIAL | LOCAL) == PARTIAL]
 
     def _declares_globals(self, path: str) -> bool:
-        return path.endswith(_DECLARATIONS) or path in self._extend_globals
+        return only_declares(path) or path in self._extend_globals
 
     @cached_property
     def _extend_globals(self) -> set[str]:

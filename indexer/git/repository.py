@@ -124,8 +124,12 @@ class Repository:
             events: list[Event] = []
             repository = cls.open(spec, events.append)
             cls._early[spec] = repository, events
-            if (clone := repository._clone) and not clone.bare:
-                repository._status = repository._status or Status(clone, repository._mirror)
+            repository.look_ahead()
+
+    def look_ahead(self) -> None:
+        """Start git on the working tree, for the next `revision()`."""
+        if (clone := self._clone) and not clone.bare:
+            self._status = self._status or Status(clone, self._mirror)
 
     @classmethod
     def at(cls, folder: Path) -> Self:
