@@ -33,9 +33,9 @@ from ..resolve.values import (
     nodes_of,
     options,
 )
-from .comparison import source_lines
 from .damage import is_wrapped, may_hide
 from .dialects import dialect_of
+from .source import source_lines
 
 # Outside bases that bring no member a repository would also define.
 MARKERS = frozenset(

@@ -17,9 +17,13 @@ from ..queries.uses import Site, uses
 from ..resolve import flow
 from ..resolve.files import File, Node
 from ..resolve.values import Function, Instance, Tuple, options
-from .comparison import Comparison, source_lines, spelled
+from .comparison import Comparison
+from .damage import is_as_written
 from .dialects import dialect_of
-from .faults import Fault, at, is_as_written, may_be_in_lambda
+from .faults import Fault, at
+from .lambdas import may_be_in_lambda
+from .pairing import spelled
+from .source import line_of, lines_of, source_lines, text_of
 
 _AWAITABLE = re.compile(r"Promise|Future|Task|Await|Coroutine|Deferred|Thenable|Async")
 _ASYNCHRONY = re.compile(
@@ -93,7 +97,7 @@ def _names_plain_type(node: Node) -> bool:
     ):
         return False
     aliases = [found for found in node.file.rules.defined(name) if found.kind not in TYPE_KINDS]
-    texts = [source_lines(n.file)[n.definition.start - 1 : n.definition.end] for n in aliases]
+    texts = [lines_of(n) for n in aliases]
     return not any(_AWAITABLE.search("".join(text)) for text in texts)
 
 
@@ -114,7 +118,7 @@ def _is_awaited(site: Site) -> bool:
 def _needs_await(change: Comparison, site: Site, callee: Node) -> bool:
     file, term = site.file, site.file.term(site.term)
     rule, owner = dialect_of(file).awaiting, file.node_or_none(site.owner)
-    if term.flags & AWAITED or re.search(r"\bawait\b", source_lines(file)[site.line - 1]):
+    if term.flags & AWAITED or re.search(r"\bawait\b", line_of(file, site.line)):
         return False
     if rule == "implied":  # a lambda may be a suspending one
         is_plain = owner is not None and owner.kind in CALLABLE_KINDS and not owner.flags & ASYNC
@@ -127,7 +131,7 @@ def _needs_await(change: Comparison, site: Site, callee: Node) -> bool:
     # Code that nobody touched cannot have learnt to deal with the new result.
     if _is_touched(change, site, callee):
         return False
-    text = source_lines(file)[site.line - 1]
+    text = line_of(file, site.line)
     if rule == "always":
         return True
     if _FOR_AWAITABLES.search(text) or (rule == "for the result" and _gives_nothing(callee)):
@@ -159,7 +163,7 @@ def _is_touched(change: Comparison, site: Site, callee: Node) -> bool:
 
 
 def _gives_nothing(node: Node) -> bool:
-    body = "\n".join(source_lines(node.file)[node.definition.line - 1 : node.definition.end])
+    body = text_of(node)
     return not re.search(r"\breturn +[^\s;}]|=> *[^\s{]", body)
 
 

@@ -5,7 +5,8 @@ from ..resolve.files import File
 from .awaiting import awaiting
 from .comparison import Comparison
 from .contracts import mismatched, unimplemented
-from .faults import Fault, is_excused
+from .excuses import is_excused
+from .faults import Fault
 from .private import made_private
 from .removed import removed
 from .signatures import signatures

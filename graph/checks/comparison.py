@@ -1,66 +1,28 @@
 """Two graphs side by side: which definition, file and site in one is which in the other.
 
-Invariant: definitions are matched by path (following renames), qualified name and overload, never
-by line. Only the changed files are read.
+Invariant: files are matched by path, following renames. Only the changed ones are read.
 """
 
 import re
-from collections.abc import Iterator, Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from collections.abc import Sequence
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
 
-from ...indexer.base.text import decode
-from ...indexer.facts import (
-    ABSTRACT,
-    ASYNC,
-    CALLABLE_KINDS,
-    CLASS_OF,
-    DEFINITION,
-    FUNCTION,
-    LOCAL,
-    PARTLY_PARSED,
-    PRIVATE,
-    PROPERTY,
-    STATIC,
-    TUPLE,
-    TYPE_KINDS,
-    UNION,
-    WRAPPED,
-    is_symbol,
-)
 from ...indexer.git.diff import FileDiff
 from ..queries.uses import Site
 from ..resolve.files import Codebase, File, Node
-from ..resolve.memo import remembered_once
+from .pairing import Change, Key, Pair, Pairing, is_reported, key_of
+from .source import COMMENT as COMMENT
+from .source import lines_of, source_lines
 
 if TYPE_CHECKING:
     from ..graph import Graph
 
-Change = Literal["added", "removed", "signature", "body", "annotation"]
-Key = tuple[str, ...]
 
-_IN_SIGNATURE = STATIC | ASYNC | ABSTRACT | PRIVATE | PROPERTY
-_OF_TERMS = (CLASS_OF, FUNCTION, TUPLE, UNION)  # the structures whose parts are terms
 _MANIFEST = re.compile(
     r"(^|/)(package\.json|composer\.json|go\.mod|pom\.xml|Gemfile|Package\.swift|setup\.(py|cfg)"
     r"|requirements[^/]*|[^/]*\.(toml|gradle(\.kts)?|csproj|props|gemspec)|\.gitmodules)$"
 )
-_TOKEN = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|#.*|\w+|\S""")
-COMMENT = re.compile(r"\s*(//|/\*|\*/|\* |\*$|# |#$)")
-
-
-class Pair(NamedTuple):
-    """A definition that changed."""
-
-    old: Node | None
-    new: Node | None
-    change: Change
-
-    @property
-    def node(self) -> Node:
-        node = self.new or self.old
-        assert node
-        return node
 
 
 class Edit:
@@ -94,11 +56,17 @@ class Comparison:
             diff.path: Edit(diff, base.codebase.file(diff.old_path), head.codebase.file(diff.path))
             for diff in diffs
         }
-        self.pairs: list[Pair] = []
-        self._earlier: dict[Node, Node] = {}
-        for edit in self.edits.values():
-            self._match(edit)
-        self._join_moves()
+        self._by_old_file = {edit.old: edit for edit in self.edits.values() if edit.old}
+        pairing = Pairing([(edit.old, edit.new) for edit in self.edits.values()])
+        self.pairs, self._earlier = pairing.pairs, pairing.earlier
+        self._later = {old: new for new, old in self._earlier.items()}
+        self._changes: dict[Node, Change] = {
+            n: p.change for p in self.pairs for n in (p.old, p.new) if n
+        }
+        self._by_name: dict[str, list[Pair]] = {}
+        for pair in self.pairs:
+            self._by_name.setdefault(pair.node.name, []).append(pair)
+        self.successor = cache(self._successor)
 
     @cached_property
     def codebases(self) -> list[Codebase]:
@@ -110,7 +78,9 @@ class Comparison:
         return {codebase.repo: codebase for codebase in self.base.codebases()}
 
     def edit_of(self, file: File) -> Edit | None:
-        return self.edits.get(file.path) if file.rules.codebase is self.head.codebase else None
+        """For a file of either side."""
+        is_new = file.rules.codebase is self.head.codebase
+        return self.edits.get(file.path) if is_new else self._by_old_file.get(file)
 
     def is_added(self, file: File, line: int) -> bool:
         return (edit := self.edit_of(file)) is not None and line in edit.added
@@ -141,34 +111,26 @@ class Comparison:
         codebase = next((found for found in self.codebases if found.repo == repo), None)
         return codebase.file(old.path) if codebase and not old.in_library else None
 
-    @cached_property
-    def _by_old_file(self) -> dict[File, Edit]:
-        return {edit.old: edit for edit in self.edits.values() if edit.old}
+    def of(self, node: Node) -> Change | None:
+        """How a definition of either side changed."""
+        return self._changes.get(node)
 
-    @cached_property
-    def _later(self) -> dict[Node, Node]:
-        return {old: new for new, old in self._earlier.items()}
+    def named(self, name: str, how: Change | None = None) -> list[Pair]:
+        return [pair for pair in self._by_name.get(name, ()) if how in (None, pair.change)]
 
-    @cached_property
-    def _removed(self) -> set[Node]:
-        return {pair.node for pair in self.pairs if pair.change == "removed"}
+    def is_renamed(self, old: Node) -> bool:
+        new = self.successor(old) if self.of(old) == "removed" else None
+        return new is not None and new.name != old.name
 
-    def is_removed(self, old: Node | None) -> bool:
-        return old in self._removed
-
-    def successor(self, old: Node) -> Node | None:
+    def _successor(self, old: Node) -> Node | None:
         """The one added definition with its name in another file, or its text under a new name."""
 
         def likeness(node: Node, other: Node) -> tuple[object, ...]:
-            lines = source_lines(node.file)[node.definition.start - 1 : node.definition.end]
-            words = [
-                w
-                for w in re.findall(r"\w+|\S", "\n".join(lines))
-                if w not in (node.name, other.name)
-            ]
-            return (node.kind, key_of(node)[1:], words)
+            words = re.findall(r"\w+|\S", "\n".join(lines_of(node)))
+            names = (node.name, other.name)
+            return (node.kind, key_of(node)[1:], [word for word in words if word not in names])
 
-        added = self._added_by_name.get(old.name, [])
+        added = [pair.node for pair in self.named(old.name, "added")]
         alike = [node for node in added if (node.qualified, node.kind) == (old.qualified, old.kind)]
         edit = self._by_old_file.get(old.file)
         if not alike and edit and edit.new:
@@ -179,17 +141,11 @@ class Comparison:
         return alike[0] if len(alike) == 1 else None
 
     @cached_property
-    def _added_by_name(self) -> dict[str, list[Node]]:
-        found: dict[str, list[Node]] = {}
-        for pair in self.pairs:
-            if pair.change == "added":
-                found.setdefault(pair.node.name, []).append(pair.node)
-        return found
-
     def adds_dependency(self) -> bool:
         """Whether what left the repository may now come from a package."""
         return any(edit.added and _MANIFEST.search(path) for path, edit in self.edits.items())
 
+    @cached_property
     def added_sites(self) -> list[tuple[File, int]]:
         return [
             (file, index)
@@ -225,180 +181,7 @@ class Comparison:
                 return site._replace(file=file, term=index)
         return None
 
-    def _match(self, edit: Edit) -> None:
-        if any(
-            file and file.facts.problem not in ("", PARTLY_PARSED) for file in (edit.old, edit.new)
-        ):
-            return
-        olds, news = _Side(edit.old), _Side(edit.new)
-        for key in news.groups | olds.groups:
-            for old, new in _paired(olds.groups.get(key, []), news.groups.get(key, [])):
-                change = "removed" if new is None else "added"
-                if old and new:
-                    self._earlier[new] = old
-                    change = _change(old, olds, new, news)
-                if change and is_reported(new or old):
-                    self.pairs.append(Pair(old, new, change))
-
-    def _join_moves(self) -> None:
-        """Within a package, the file that holds a definition is no part of its name."""
-
-        def home(node: Node) -> tuple[object, ...]:
-            return (node.file.folder, node.file.facts.package, key_of(node), signature(node))
-
-        gone = {
-            home(p.old): p for p in self.pairs if p.old and not p.new and p.old.file.facts.package
-        }
-        sides: dict[File, _Side] = {}
-        joined: dict[Pair, Pair | None] = {}
-        for pair in self.pairs if gone else ():
-            if pair.change == "added" and (before := gone.pop(home(pair.node), None)):
-                old, new = before.node, pair.node
-                sides.update({n.file: _Side(n.file) for n in (old, new) if n.file not in sides})
-                self._earlier[new] = old
-                change = _change(old, sides[old.file], new, sides[new.file])
-                joined[before], joined[pair] = None, change and Pair(old, new, change)
-        self.pairs = [kept for pair in self.pairs if (kept := joined.get(pair, pair))]
-
-
-class _Side:
-    def __init__(self, file: File | None) -> None:
-        self.lines = source_lines(file) if file else []
-        self.groups: dict[Key, list[Node]] = {}
-        self._inner: dict[int, list[Node]] = {}
-        for node in file.nodes() if file else ():
-            self.groups.setdefault(key_of(node), []).append(node)
-            self._inner.setdefault(node.definition.parent, []).append(node)
-
-    def whole(self, node: Node) -> list[str]:
-        return self.lines[node.definition.start - 1 : node.definition.end]
-
-    def own(self, node: Node) -> list[str]:
-        """Its code, without that of the members that are reported apart."""
-        inner = [n.definition for n in self._inner.get(node.index, ()) if is_reported(n)]
-        theirs = {line for found in inner for line in range(found.start, found.end + 1)}
-        numbered = enumerate(self.whole(node), node.definition.start)
-        kept = [text.rstrip() for line, text in numbered if line not in theirs]
-        return [text for text in kept if text and not COMMENT.match(text)]
-
-    def parameter_list(self, node: Node) -> str:
-        """As written, since the facts do not hold defaults."""
-        if not node.definition.parameters or node.kind not in CALLABLE_KINDS:
-            return ""
-        lines = self.lines[node.definition.line - 1 : node.definition.end]
-        text = "".join([re.split(r"\s(#|//) ", line)[0] for line in lines]).partition(
-            node.name + "("
-        )[2]
-        depth = 1
-        for bracket in re.finditer(r"[()]", text):
-            if not (depth := depth + (1 if bracket[0] == "(" else -1)):
-                return re.sub(r"""[\s,"']""", "", text[: bracket.start()])
-        return ""
-
-    def unannotated(self, node: Node) -> list[str]:
-        """A Python function as tokens, without its annotations, unless a decorator reads them."""
-        is_python = node.file.rules.family == "python"
-        if not is_python or node.kind not in CALLABLE_KINDS or node.flags & WRAPPED:
-            return []
-        above, _, text = "\n".join(self.own(node)).partition("def " + node.name)
-        kept, depth, state = [above], 0, "name"
-        for token in _TOKEN.finditer(text):
-            word = token[0]
-            depth -= word in ")]}"
-            if depth == 0 and word == ":":
-                return [*kept, text[token.end() :]]
-            if depth == 1 and word == "," and state != "result":
-                state = "name"
-            elif depth == 1 and word == "=" and state != "result":
-                state = "default"
-            elif depth == 1 and word == ":" and state == "name":
-                state = "type"
-            elif depth == 0 and word == ")" and state != "result":
-                state = "result"
-            if state in ("name", "default") and (word != "," or depth > 1) and word[0] != "#":
-                kept.append(word)
-            depth += word in "([{"
-        return []
-
-    def is_in_method(self, node: Node) -> bool:
-        line = node.definition.line
-        return node.kind == "field" and any(
-            other.kind in CALLABLE_KINDS and other.definition.line < line <= other.definition.end
-            for other in self._inner[node.definition.parent]
-        )
-
-
-@remembered_once
-def _lines(file: File) -> list[str]:
-    return decode(file.rules.snapshot.read(file.path) or b"").split("\n")
-
-
-def source_lines(file: File) -> list[str]:
-    return _lines(file) or []
-
-
-def is_reported(node: Node | None) -> bool:
-    """What stands inside a function counts as that function's body."""
-    if node is None or not is_symbol(node.definition) or node.kind == "namespace":
-        return False
-    around = list(node.outwards())
-    local = any(outer.flags & LOCAL and outer.kind != "extension" for outer in around)
-    return not local and not any(outer.kind in CALLABLE_KINDS for outer in around[1:])
-
-
-def key_of(node: Node) -> Key:
-    names = [outer.name for outer in node.outwards() if outer.kind != "namespace"]
-    return (*names, "extension" if node.kind == "extension" else "")
-
 
 def _owner_key(file: File, owner: int) -> Key:
     node = file.node_or_none(owner)
     return key_of(node) if node else ()
-
-
-def _paired(olds: list[Node], news: list[Node]) -> Iterator[tuple[Node | None, Node | None]]:
-    """Overloads pair by signature, then by their parameters' names, then in order."""
-    olds, news = list(olds), list(news)
-    likenesses = (signature, lambda n: [p.name for p in n.definition.parameters], lambda n: n.kind)
-    for likeness in likenesses if len(olds) + len(news) > 2 else ():
-        marks = [likeness(old) for old in olds]
-        for new in list(news):
-            if (mark := likeness(new)) in marks:
-                at = marks.index(mark)
-                del marks[at]
-                news.remove(new)
-                yield olds.pop(at), new
-    while olds or news:
-        yield olds.pop(0) if olds else None, news.pop(0) if news else None
-
-
-def _change(old: Node, olds: _Side, new: Node, news: _Side) -> Change | None:
-    if old.flags == new.flags and olds.whole(old) == news.whole(new):
-        return None
-    if signature(old) != signature(new) or olds.parameter_list(old) != news.parameter_list(new):
-        before, after = olds.unannotated(old), news.unannotated(new)
-        is_same = old.flags == new.flags and before and before == after
-        return "annotation" if is_same else "signature"
-    return "body" if olds.own(old) != news.own(new) and not news.is_in_method(new) else None
-
-
-def signature(node: Node) -> tuple[object, ...]:
-    """All that its users rely on, as written."""
-    file, found = node.file, node.definition
-    parameters = [(p.name, p.flags, spelled(file, p.type)) for p in found.parameters]
-    types = [spelled(file, term) for term in (found.type, *found.bases, *found.generics)]
-    kind = "type" if node.kind in TYPE_KINDS else node.kind
-    return (kind, node.flags & _IN_SIGNATURE, *parameters, *types)
-
-
-def spelled(file: File, index: int, depth: int = 6) -> str:
-    """A type's term as text, to be compared with another's."""
-    if not index or not depth:
-        return ""
-    term = file.term(index)
-    if term.op == DEFINITION:
-        return file.definitions[term.target].name
-    if term.op > DEFINITION and term.op not in _OF_TERMS:
-        return f"{file.names[index]}#{term.op}"
-    inner = ",".join([spelled(file, argument, depth - 1) for argument in term.arguments])
-    return f"{spelled(file, term.target, depth - 1)}.{file.names[index]}[{inner}]"

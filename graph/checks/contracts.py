@@ -24,10 +24,11 @@ from ..resolve import calls, flow, members
 from ..resolve.files import File, Node
 from ..resolve.values import FOREIGN, Instance, Tuple
 from . import absence, outside
-from .comparison import Comparison, source_lines
-from .damage import is_wrapped
+from .comparison import Comparison
+from .damage import is_as_written, is_conditional, is_wrapped
 from .dialects import dialect_of
-from .faults import Fault, at, is_as_written, is_conditional
+from .faults import Fault, at
+from .source import line_of, lines_of, source_lines
 
 _CONTRACTS = ("interface", "trait")
 _NEED_NOT_IMPLEMENT = re.compile(r"\b(abstract|declare|expect|by)\b")
@@ -120,10 +121,7 @@ def _has_block(heir: Node, member: Node) -> bool:
     return bool(blocks) and all(
         block.kind == "extension"
         and is_as_written(block)
-        and not any(
-            re.match(r"\s{0,4}\w+! *[({]", text)
-            for text in source_lines(block.file)[block.definition.start - 1 : block.definition.end]
-        )
+        and not any(re.match(r"\s{0,4}\w+! *[({]", text) for text in lines_of(block))
         for block in blocks
     )
 
@@ -131,9 +129,7 @@ def _has_block(heir: Node, member: Node) -> bool:
 def _is_enforced(heir: Node) -> bool:
     """Python minds abstract methods only under ABCMeta."""
     lineage = members.lineage(heir)
-    lines = [
-        source_lines(t.file)[t.definition.line - 1] for t in lineage.types if not t.file.in_library
-    ]
+    lines = [line_of(t.file, t.definition.line) for t in lineage.types if not t.file.in_library]
     return any(re.search(r"\b(ABC|ABCMeta|Protocol)\b", line) for line in lines)
 
 

@@ -1,17 +1,18 @@
-"""When a file that was only partly parsed, or a decorator, could make the facts of a name wrong."""
+"""When the facts of a name may be wrong: amid damage, under a decorator, or in some builds."""
 
 import re
 
-from ...indexer.facts import PARTLY_PARSED, WRAPPED
+from ...indexer.facts import CONDITIONAL, PARTLY_PARSED, TEST, WRAPPED
 from ..resolve.files import File, Node
 from ..resolve.memo import remembered
-from .comparison import COMMENT, source_lines
+from .source import COMMENT, line_of, source_lines
 
 # Python's own decorators that keep a definition's signature, and make up no plain member.
 _HARMLESS = re.compile(
     r"(functools\.)?(lru_cache|cache|total_ordering)|(dataclasses\.)?dataclass|(enum\.)?unique"
     r"|(\w+\.)?(staticmethod|classmethod|abstractmethod|final|override|runtime_checkable)"
 )
+_LINES_OF_A_HEADER = 20
 
 
 def may_hide(file: File, name: str) -> bool:
@@ -43,6 +44,26 @@ def is_wrapped(node: Node) -> bool:
         return bool(node.flags & WRAPPED)
     if not all(map(_HARMLESS.fullmatch, decorators(node))):
         return True
-    header = source_lines(node.file)[node.definition.line - 1]
+    header = line_of(node.file, node.definition.line)
     plain = r"\s*class \w+(\([^=]*(metaclass=(abc\.)?ABCMeta)?\))?:.*"
     return node.kind == "class" and not re.fullmatch(plain, header)
+
+
+def is_conditional(node: Node) -> bool:
+    """A module of tests is built under a condition too, but with all the rest."""
+    around = list(node.outwards())
+    in_tests = any(n.flags & TEST or n.name in ("test", "tests") for n in around)
+    return any(outer.flags & CONDITIONAL for outer in around) and not in_tests
+
+
+def is_as_written(node: Node) -> bool:
+    """Whether its facts are all that there is to a definition, in every build."""
+    file = node.file
+    is_hidden = is_wrapped(node) or may_hide(file, node.name) or is_conditional(node)
+    return not (is_hidden or has_branches(file, node.definition.line))
+
+
+def has_branches(file: File, line: int) -> bool:
+    """Whether `#if` stands inside the header or statement that starts on this line."""
+    text = "\n".join(source_lines(file)[line - 1 : line + _LINES_OF_A_HEADER])
+    return "\n#if" in re.split(r"[{;]", text)[0]

@@ -12,8 +12,9 @@ from ...indexer.facts import ABSTRACT, OVERRIDE, PRIVATE, TYPE_KINDS
 from ..resolve import members
 from ..resolve.files import Node
 from . import absence
-from .comparison import COMMENT, Comparison, source_lines
+from .comparison import Comparison
 from .dialects import dialect_of
+from .source import COMMENT, source_lines
 
 _STANDARD_BASES = re.compile(
     r"(Base|Runtime|Value|Type|Key|Lookup|Range|IO|OS|Standard|Argument|Logic|Illegal\w+"
@@ -56,11 +57,6 @@ def has_known_bases(node: Node, name: str) -> bool:
     return not is_theirs and all(map(_STANDARD_BASES.fullmatch, bases))
 
 
-def is_renamed(change: Comparison, old: Node) -> bool:
-    new = change.successor(old) if change.is_removed(old) else None
-    return new is not None and new.name != old.name
-
-
 def overrode_nothing(change: Comparison, old: Node) -> bool:
     """Whether a member that went is shown to have stood for none of an unknown base's."""
     dialect, found = dialect_of(old.file), old.definition
@@ -70,7 +66,7 @@ def overrode_nothing(change: Comparison, old: Node) -> bool:
     if old.flags & OVERRIDE or (old.kind not in TYPE_KINDS and _DEFERS_TO_BASE.search(text)):
         return False
     # A needless override is deleted, and its uses stay. It is not given another name.
-    if is_renamed(change, old):
+    if change.is_renamed(old):
         return True
     if dialect.dynamic or old.file.rules.library.defined(old.name):
         return False

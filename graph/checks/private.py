@@ -14,9 +14,11 @@ from ..resolve.values import (
     Variable,
 )
 from . import absence
-from .comparison import Comparison, source_lines
+from .comparison import Comparison
+from .damage import is_conditional
 from .dialects import dialect_of
-from .faults import Fault, at, is_conditional
+from .faults import Fault, at
+from .source import source_lines
 
 _FIX = "Keep it visible, or move these uses to something that is."
 

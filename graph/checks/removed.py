@@ -19,7 +19,6 @@ from ...indexer.facts import (
     TOP,
     WRITE,
 )
-from ..paths import is_test
 from ..queries.uses import Site
 from ..resolve import flow, members, sites
 from ..resolve.files import File, Node
@@ -33,10 +32,12 @@ from ..resolve.values import (
     nodes_of,
 )
 from . import absence, outside
-from .comparison import COMMENT, Comparison, Edit, is_reported, source_lines
-from .damage import may_hide
+from .comparison import Comparison, Edit
+from .damage import is_conditional, may_hide
 from .dialects import dialect_of
-from .faults import Fault, Place, at, is_conditional
+from .faults import Fault, Place, at
+from .pairing import is_reported
+from .source import COMMENT, source_lines
 
 _PROSE = re.compile(r"\.(md|mdx|rst|txt|adoc|rdoc|html|po|api)$|(^|/)(docs?/|[A-Z]{4,}[^/]*$)")
 _SHARED_IMPORT = re.compile(r"\s*(#\s*include|global using|import|require)\b")
@@ -97,7 +98,7 @@ def _suspects(change: Comparison) -> list[tuple[File, str]]:
             names |= {(n.name, old.rules.family): old for n in old.nodes() if _is_top(n)}
         for name, exported in _lost_imports(edit, old):
             found += [(edit.new, name)] if edit.new else []
-            if exported and not is_test(old.path):
+            if exported and not old.is_test:
                 names[name, old.rules.family] = old
     for (name, _), home in names.items():
         for codebase in change.codebases:
@@ -167,7 +168,7 @@ def _lost_name(change: Comparison, file: File, index: int) -> _Loss | None:
         is_exact = (type(was) is Named and nodes) or type(was) is Module or (from_module and was)
         if not is_exact or old.term(before).op != term.op:
             continue
-        if any(is_conditional(node) and not outside.is_renamed(change, node) for node in nodes):
+        if any(is_conditional(node) and not change.is_renamed(node) for node in nodes):
             continue
         if may_hide(old, name) or any(_may_be_misread(change, node) for node in nodes):
             continue
@@ -205,7 +206,7 @@ def _receiver_lacks(change: Comparison, new: Located, old: Located, target: Node
         ) is not None
     if type(receiver) is Namespace:
         same = type(before) is Namespace and before.names == receiver.names
-        return same and target is not None and not change.adds_dependency()
+        return same and target is not None and not change.adds_dependency
     holder = absence.type_of(receiver)
     if holder is None or target is None or change.old_node(holder) is not absence.type_of(before):
         return False
@@ -223,7 +224,7 @@ def _member_is_gone(change: Comparison, holder: Node, target: Node) -> bool:
     if any(node.is_member or node.flags & EXTENDS for node in moved):
         return False
     was_own = outside.overrode_nothing(change, target) and _keeps_bases(change, holder)
-    renamed = was_own and outside.is_renamed(change, target)
+    renamed = was_own and change.is_renamed(target)
     is_known = was_own or outside.has_known_bases(holder, target.name)
     return is_known and absence.type_lacks(holder, target.name, change.codebases, renamed)
 
@@ -253,7 +254,7 @@ def _scope_lacks(change: Comparison, new: Located, old: Located, target: Node | 
             return bool(around) and all(_member_is_gone(change, t, target) for t in around)
         if dialect.dynamic and not all(map(absence.is_plain, around)):
             return False
-    if file.facts.package and (change.adds_dependency() or (target and _is_stand_in(target))):
+    if file.facts.package and (change.adds_dependency or (target and _is_stand_in(target))):
         return False
     return not re.fullmatch(dialect.system_names, name)
 
@@ -320,7 +321,7 @@ def _is_explained(file: File, name: str, line: int) -> bool:
 
 def _loss(change: Comparison, old: Located, target: Node | None) -> _Loss | None:
     file, name = old[0], old[0].names[old[1]]
-    if target and change.is_removed(target):
+    if target and change.of(target) == "removed":
         return _Loss(target.qualified, _how_it_went(change, target), at(target, "old"))
     now = target and change.new_node(target)
     if target and now and now.flags & ~target.flags & PRIVATE:
@@ -400,7 +401,7 @@ def _lost_module(change: Comparison, edit: Edit, old: File) -> Iterator[Fault]:
                 continue
             if term.op == MEMBER and absence.closed_files(absence.receiver_of(file, index)) is None:
                 continue
-            if now and (change.adds_dependency() or "vendor" in old.path):
+            if now and (change.adds_dependency or "vendor" in old.path):
                 continue
             if not absence.may_be_built(file, file.names[index]):
                 yield _fault(loss, Site(file, index, IMPORT, "exact"))

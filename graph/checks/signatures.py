@@ -26,17 +26,20 @@ from ..resolve import calls, flow, members, overloads, sites
 from ..resolve.files import File, Node
 from ..resolve.values import FOREIGN, Named
 from . import absence, outside
-from .comparison import Comparison, Pair, source_lines
-from .damage import decorators
+from .comparison import Comparison
+from .damage import decorators, is_as_written
 from .dialects import dialect_of
-from .faults import Fault, at, is_as_written, may_be_in_lambda
+from .faults import Fault, at
+from .lambdas import may_be_in_lambda
+from .pairing import Pair
+from .source import source_lines
 
 _REORDERS = re.compile(r"(?i)kw_only|\binit *=|InitVar")
 _ANY_MORE = Parameter("", flags=REST)
 
 
 def signatures(change: Comparison) -> Iterator[Fault]:
-    suspects = dict.fromkeys(change.added_sites())
+    suspects = dict.fromkeys(change.added_sites)
     for pair in change.pairs:
         for node in _narrowed(change, pair):
             found = uses(node, change.codebases, guess=False)

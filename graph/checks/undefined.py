@@ -5,21 +5,21 @@ from collections.abc import Iterator
 
 from ...indexer.facts import CALL, IMPORT, MEMBER, MODULE, NAME, TOP, WRITE, Term
 from ...indexer.languages import language_of
-from ..paths import is_test
 from ..queries.uses import Site
 from ..resolve import flow
 from ..resolve.files import File, Node
 from ..resolve.values import ClassOf, External, Instance, Module
 from . import absence
-from .comparison import COMMENT, Comparison, source_lines
+from .comparison import Comparison
 from .dialects import dialect_of
 from .faults import Fault
+from .source import COMMENT, source_lines
 
 _GENERATORS = re.compile(r"go:generate|\binclude!|^\w[\w:]*! *[({\[]")
 
 
 def undefined(change: Comparison) -> Iterator[Fault]:
-    for file, index in change.added_sites():
+    for file, index in change.added_sites:
         term, name = file.term(index), file.names[index]
         if term.op == MODULE and flow.referent(file, index) is None:
             title = f"There is no module `{name}`" if _module_is_absent(file, name) else ""
@@ -120,7 +120,7 @@ def _class_lacks(change: Comparison, holder: Node, user: File, name: str) -> boo
     if dialect_of(user).dynamic:  # Anything could add it, but would have to spell it somewhere.
         base = change.base
         spelt = base.repository.grep(base.revision.tree, name, fixed=True, limit=1).total
-        if spelt or is_test(user.path):
+        if spelt or user.is_test:
             return False
     files = [part.file for part in parts]
     return not _may_hold(files, name) and absence.type_lacks(holder, name, change.codebases)

@@ -4,9 +4,9 @@ import posixpath
 
 from ...indexer.facts import GUARDED, MODULE, TOP
 from ..checks.absence import files_of
-from ..checks.comparison import Comparison, source_lines
+from ..checks.comparison import Comparison
 from ..checks.dialects import dialect_of
-from ..paths import is_test
+from ..checks.source import source_lines
 from ..resolve import flow
 from ..resolve.files import File
 from ..resolve.memo import remembered_once
@@ -22,7 +22,7 @@ def new_cycles(change: Comparison) -> list[Cycle]:
     fresh: list[tuple[File, File, int]] = []
     for edit in change.edits.values():
         file = edit.new
-        if not file or not dialect_of(file).cycles or is_test(file.path):
+        if not file or not dialect_of(file).cycles or file.is_test:
             continue
         if not any(file.term(found.term).line in edit.added for found in file.facts.imports):
             continue
@@ -76,7 +76,7 @@ def _imports(file: File) -> dict[File, int]:
         modules = [m for m in inner if type(m) is Module]
         modules += [module] if len(modules) < len(inner) or not inner else []
         for other in [other for each in modules for other in files_of(each)]:
-            if other is not file and not other.in_library and not is_test(other.path):
+            if other is not file and not other.in_library and not other.is_test:
                 found.setdefault(other, term.line)
     return found
 

@@ -13,9 +13,9 @@ from typing import NamedTuple
 from ...indexer.facts import ABSTRACT, CALLABLE_KINDS, DECLARATION, TOP, WRAPPED
 from ..answers import TestFile, Use
 from ..checks.absence import is_plain
-from ..checks.comparison import Comparison, Pair
+from ..checks.comparison import Comparison
 from ..checks.dialects import dialect_of
-from ..paths import is_test
+from ..checks.pairing import Pair
 from ..queries.symbols import enclosing
 from ..queries.tests import (
     Step,
@@ -134,8 +134,8 @@ class Reach:
             ]
             for some in (found.sites, found.possible)
         )
-        outside.sort(key=lambda site: (is_test(site.file.path), site.via is not None))
-        possible.sort(key=lambda site: is_test(site.file.path))
+        outside.sort(key=lambda site: (site.file.is_test, site.via is not None))
+        possible.sort(key=lambda site: site.file.is_test)
         quoted = self._quoted.get(node.name, []) if pair.change in ("added", "removed") else []
         successor = None if pair.new else change.successor(pair.node)
         return ChangedSymbol(
