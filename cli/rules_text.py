@@ -14,12 +14,13 @@ _CHARACTERS_A_TOKEN = 4
 
 
 def setting_lines(settings: list[Effective]) -> Iterator[Sequence[Part]]:
+    width = max((len(each.key) for each in settings), default=0)
     for each in settings:
         value = json.dumps(each.value, ensure_ascii=False)
         source = (
             (_("default"), "dim") if each.source == "default" else (one_line(each.source), "cyan")
         )
-        yield [f"  {each.key:<26} ", f"{value:<12}  ", source]
+        yield [f"  {each.key:<{width}}  ", f"{value:<12}  ", source]
 
 
 def rule_lines(book: Rulebook) -> Iterator[Sequence[Part]]:

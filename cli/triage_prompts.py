@@ -74,11 +74,11 @@ def _act(triage: Triage, reviewer: Reviewer, item: Item, action: str) -> bool:
         case "edit":
             triage.edit(item, _edit(item))
         case "dismiss":
-            if not (reason := _prompt("Why (nothing goes back)", "")):
+            if not (reason := _prompt("Why (or Enter, to go back)", "")):
                 return False
             triage.dismiss(item, reason)
         case "ask":
-            if question := _prompt("Question (nothing goes back)", ""):
+            if question := _prompt("Question (or Enter, to go back)", ""):
                 with progress() as listener:
                     answered = reviewer.ask(item, question, listener)
                 print_lines(answer_lines(answered, triage.review.change.repo), err=True)

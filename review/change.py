@@ -50,6 +50,18 @@ class Change(Struct, frozen=True):
     title: str = ""
     pull: PullRequest | None = None
 
+    @property
+    def insider(self) -> bool:
+        return self.pull is None or self.pull.insider
+
+    @property
+    def is_replay(self) -> bool:
+        return self.pull is not None and self.pull.as_of is not None
+
+    @property
+    def intent(self) -> str:
+        return f"{self.title}\n\n{self.pull.description if self.pull else ''}".strip()
+
     def revisions(self) -> tuple[Revision, Revision]:
         base, head = self.base, self.head
         return Revision(base.commit, base.tree), Revision(
@@ -129,7 +141,7 @@ def _pull_request(
         notes = ["The pull request changes no file."] * (base.tree == head.tree)
     title = redact(request.title) or pull.title
     change = Change(repository.name, _tip(base), _tip(head), None, title, pull)
-    return Selection(change, target, [*notes, *replay], [])
+    return Selection(change, base if change.is_replay else target, [*notes, *replay], [])
 
 
 def _tip(revision: Revision) -> Tip:

@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from ..agent.providers.settings import ModelSettings
 from ..agent.redact import redact
-from ..graph.graph import Graph
 from ..graph.impact.model import ChangedSymbol
 from ..graph.opening import repository_config
 from ..indexer.base.config import Config
+from ..indexer.base.errors import UsageError
 from ..indexer.base.events import Event, Listener, ignore
 from ..indexer.git.transport import RemoteError
 from .change import Request, open_repository, select
@@ -25,13 +26,13 @@ from .judging.team import Team
 from .learning.applying import applied, in_force, taught
 from .report import Judgement, Review, Spending, Trail, score, verdict
 from .settings import ReviewSettings
-from .source import Source
+from .source import Source, open_source
 
 _HISTORY = 200  # commits that `git_log` can show
-NO_MODEL = (
-    "No model read this change: the graph alone finds broken uses, not wrong logic. To add one, "
-    "pass `--provider` and `--model`, as in `--provider ollama --model qwen3-coder`, or set both "
-    "in your config.yml. `revgraph doctor` shows which providers are ready."
+NO_MODEL = "No model read this change: the graph alone finds broken uses, not wrong logic."
+_ADD_ONE = (
+    "To add one, pass `--provider` and `--model`, as in `--provider ollama --model qwen3-coder`, "
+    "or set both in your config.yml. `revgraph doctor` shows which providers are ready."
 )
 
 
@@ -55,7 +56,9 @@ def judged(stage: Gathered, listener: Listener, earlier: Review | None) -> Revie
     if source is None:
         return concluded(stage, Judgement("skipped"))
     if team.empty:
-        return concluded(stage, Judgement("graph-only", notes=[NO_MODEL]))
+        wanted = config.section(ModelSettings).provider == "none"
+        note = NO_MODEL if wanted else f"{NO_MODEL} {_ADD_ONE}"
+        return concluded(stage, Judgement("graph-only", notes=[note]))
     from .judging.judge import Judge  # loads pydantic
 
     with suppress(RemoteError):  # Without it `git_log` shows less, and says so.
@@ -72,20 +75,16 @@ def gathered(
         change = selection.change
         config = repository_config(repository, selection.governing, config)
         settings = config.section(ReviewSettings)
-        sealed = request.sealed or bool(change.pull and change.pull.as_of)
-        audience = "review" if settings.context.related and not sealed else "none"
-        insider = change.pull is None or change.pull.insider
-        with closing(Team(config, own_servers=insider and not sealed)) as team:
+        sealed = request.sealed or change.is_replay
+        with closing(Team(config, own_servers=change.insider and not sealed)) as team:
+            asking = as_for_a_model or not team.empty
+            if not asking:
+                _refuse_idle_flags(config)
             if change.base.tree == change.head.tree:
                 empty = Dossier(change, selection.notes, selection.problems)
                 yield Gathered(empty, None, team, config)
                 return
-            base, head = (
-                Graph(repository, each, config, listener, audience) for each in change.revisions()
-            )
-            with closing(base), closing(head):
-                source = Source(base, head)
-                asking = as_for_a_model or not team.empty
+            with open_source(repository, change.revisions(), config, listener, sealed) as source:
                 tracing = Event("impact", "Tracing the change through the graph")
                 listener(tracing)
                 traced = settings.review.tools == "graph" or not asking
@@ -95,8 +94,15 @@ def gathered(
                 dossier = replace(dossier, lessons=lessons, notes=[*dossier.notes, *unread])
                 if asking:
                     dossier = with_context(dossier, selection, source, settings, listener)
-                    dossier = taught(dossier, head)
+                    dossier = taught(dossier, source.head)
                 yield Gathered(dossier, source, team, config)
+
+
+def _refuse_idle_flags(config: Config) -> None:
+    """Whoever asks for a lens must not take a graph-only result for its answer."""
+    for flag, key in (("--lens", "review.lenses"), ("--verifier", "review.verifier")):
+        if key in config.flags:
+            raise UsageError(f"{flag} takes a model, and none is chosen. {_ADD_ONE}")
 
 
 def concluded(stage: Gathered, judgement: Judgement) -> Review:
@@ -107,13 +113,13 @@ def concluded(stage: Gathered, judgement: Judgement) -> Review:
     kept = sort_out(
         [*dossier.findings, *judgement.findings],
         config.section(ReviewSettings).review,
-        [name for name, lens in dossier.lenses.items() if not lens.head.blocking],
+        dossier.quiet_lenses,
         len(team.reviewers),
     )
     grave = {each.id for each in judgement.findings if each.severity == "P0"}
     kept, hidden = applied(dossier.lessons, kept, grave)
     dropped = [*judgement.dropped, *kept.dropped]
-    sent = {file.path for file in dossier.files if not file.left_out}
+    sent = {file.path for file in dossier.sent}
     diffs = [source.redacted(diff) for diff in dossier.diffs if source and diff.path in sent]
     summaries = judgement.file_summaries
     return Review(

@@ -95,7 +95,7 @@ def preview(request: Request, config: Config, listener: Listener = ignore) -> Pr
             return Preview(notes=dossier.notes)
         settings = config.section(ReviewSettings)
         planner = Planner(dossier, source, team, settings, Splitter(dossier, source))
-        plan = planner.plan([file for file in dossier.files if not file.left_out])
+        plan = planner.plan(dossier.sent)
         tools = toolbox_for(dossier, source, settings.review.tools).specs
         fixed = len(json.dumps([tools, schema_of(ReviewAnswer)]))
         passes = []
@@ -110,7 +110,7 @@ def preview(request: Request, config: Config, listener: Listener = ignore) -> Pr
             notes.append("A model would first write the brief or choose lenses; that is not shown.")
         cut = (each for step in plan.passes for each in step.prompts.cut_passages(step.paths))
         context = dossier.context.with_cuts(cut)
-        problems = list(map(redact, plan.problems))
+        problems = list(map(redact, (*dossier.problems, *plan.problems)))
         return Preview(plan.size, plan.reasons, passes, context, problems, dossier.notes + notes)
 
 

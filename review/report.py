@@ -172,7 +172,7 @@ class Review(Struct, frozen=True, kw_only=True):
     verdict: Verdict
     score: int | None
     summary: str = ""
-    problems: list[str] = []  # why it is partial or failed
+    problems: list[str] = []  # why a defect may have gone unreported
     notes: list[str] = []  # why it is skipped or graph-only, and limits of the graph
     change: Change
     fingerprint: str = ""  # of the diff: see files.fingerprint
@@ -192,8 +192,13 @@ class Review(Struct, frozen=True, kw_only=True):
     rechecks: list[Recheck] = []
     trail: Trail | None = None
 
+    @property
+    def fell_short(self) -> bool:
+        """Also of a graph-only or skipped review, if it could not see all of the change."""
+        return self.outcome in ("partial", "failed") or bool(self.problems)
+
     def exit_code(self, fail_on: Severity | None) -> int:
-        if self.outcome in ("partial", "failed"):
+        if self.fell_short:
             return 1
         return 3 if fail_on and any(each.severity <= fail_on for each in self.findings) else 0
 

@@ -1,12 +1,19 @@
 """The lines of the reviewed trees as models and reports show them: redacted."""
 
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
 from ..agent.tools.page import clean
 from ..agent.tools.view import View
 from ..graph.graph import Graph
+from ..indexer.base.config import Config
 from ..indexer.base.errors import UserError
+from ..indexer.base.events import Listener
 from ..indexer.base.text import shortened
 from ..indexer.git.diff import FileDiff, Hunk
+from ..indexer.git.repository import Repository, Revision
 from .findings import Evidence, Side
+from .settings import ReviewSettings
 
 
 class Source:
@@ -54,3 +61,21 @@ class Source:
         except UserError:
             return []
         return view.lines(path) or []
+
+
+@contextmanager
+def open_source(
+    repository: Repository,
+    revisions: tuple[Revision, Revision],
+    config: Config,
+    listener: Listener,
+    sealed: bool,
+) -> Iterator[Source]:
+    """A `sealed` one sees no other repository, as those stand at today's commits."""
+    related = config.section(ReviewSettings).context.related and not sealed
+    base, head = (
+        Graph(repository, each, config, listener, "review" if related else "none")
+        for each in revisions
+    )
+    with closing(base), closing(head):
+        yield Source(base, head)

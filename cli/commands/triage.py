@@ -5,7 +5,7 @@ import sys
 import click
 
 from ...indexer.base.errors import UsageError
-from ...review.triage.ending import ENDINGS, Ending, check_ending, end
+from ...review.triage.ending import ENDINGS, Ending, check_ending, end, offered
 from ..app import App
 from ..output import is_terminal, print_error, print_lines, print_text
 
@@ -88,12 +88,15 @@ def triage(
             about = f"Run {state.run.id}, {wording.subject(state.review)}"
             print_text((" ".join(about.split()), "bold"), err=True)
             print_text(wording.headline(state.review), err=True)
+            if not (state.items or ending or "approve" in offered(state)):
+                print_text("It has no finding to triage.", err=True)
+                return
             try:
                 finished = go_through(state, reviewer, again)
                 ending = (ending or choose_ending(state)) if finished else None
             except click.Abort:
                 print_text(f"\nYour decisions are saved. {resume}", err=True)
-                raise
+                click.get_current_context().exit(1)
         if ending is None:
             print_text(f"Your decisions are saved. {resume}", err=True)
             return

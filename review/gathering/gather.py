@@ -43,6 +43,15 @@ class Dossier(Struct, frozen=True):
     brief: str = ""
     lessons: list[Lesson] = []
 
+    @property
+    def sent(self) -> list[ChangedFile]:
+        return [file for file in self.files if not file.left_out]
+
+    @property
+    def quiet_lenses(self) -> list[str]:
+        """Those whose findings never block."""
+        return [name for name, lens in self.lenses.items() if not lens.head.blocking]
+
     def in_diff(self, side: Side, path: str, line: int) -> bool:
         return _in_diff(self.diffs, side, path, line)
 
@@ -63,7 +72,7 @@ def gather(selection: Selection, source: Source, options: Options, traced: bool 
     )
     diffs = repository.diff(base, head)
     impact = analyse(source.base, source.head, diffs) if traced else Impact(notes=[_UNTRACED])
-    insider = selection.change.pull is None or selection.change.pull.insider
+    insider = selection.change.insider
     return Dossier(
         selection.change,
         [*selection.notes, *impact.notes],
@@ -85,7 +94,7 @@ def with_context(
     """With what only a model needs."""
     shelves = Shelves(source.head.repository, selection.governing.tree)
     lenses = load_lenses(shelves, settings.review)
-    sent = [file.path for file in dossier.files if not file.left_out]
+    sent = [file.path for file in dossier.sent]
     context = project_context(shelves, settings.context, sent)
     if (pull := dossier.change.pull) and sent:
         from ..forge.connect import forge_of
@@ -96,7 +105,9 @@ def with_context(
         context += pull_context(forge_of(pull), pull, settings.context)
         listener(reading._replace(finished=True))
     context += Context([], [_related(source, settings)])
-    return replace(dossier, context=context, lenses=lenses)
+    unread = [line for each in context.reports if each.source == "rules" for line in each.unread]
+    problems = [*dossier.problems, *(f"A rule was not checked. {line}" for line in unread)]
+    return replace(dossier, context=context, lenses=lenses, problems=problems)
 
 
 def _related(source: Source, settings: ReviewSettings) -> SourceReport:

@@ -48,7 +48,6 @@ class Conversation(Generic[Answer]):
     overflowed: bool = False
     model: str = ""
     ledger: Ledger = field(default_factory=Ledger)  # the prompt's lines too
-    opened: bool = False  # whether a tool delivered code that the prompt did not hold
 
 
 def toolbox_for(dossier: Dossier, source: Source, level: Tools) -> Toolbox:
@@ -105,12 +104,9 @@ class Asker:
             talk.answer, talk.model = reply.answer, reply.model
             if reply.exhausted:
                 talk.problem = f"{name}: the model ran out of {reply.exhausted} before it was done."
-        talk.ledger, given = toolbox.ledger, Ledger()
-        fetched = list(talk.ledger.reads)
+        talk.ledger = toolbox.ledger
         for read in prompt.shown:
-            given.record(*read)
             talk.ledger.record(*read)
-        talk.opened = not all(given.covers(*read) for read in fetched)
         calls = [
             ToolCall(shortened(clean(tool), 100), _spelled(arguments), size, failed)
             for tool, arguments, size, failed in talk.ledger.calls

@@ -1,16 +1,18 @@
 """The model's account of a pass, checked against what reached it.
 
 Invariant: a file is read only if the model accounts for it, and its changes and the definitions
-around them were delivered. The model's word can lower a file's state, never raise it.
+around them were delivered. The model's word can lower a file's state, never raise it. Coverage
+is low just when the model did not look where it had to, and such a review is not complete.
 """
 
 from collections.abc import Iterable
 from contextlib import suppress
 
-from ...agent.ledger import Ledger
+from ...agent.ledger import Ledger, Read
+from ...agent.tools.page import LONG_LINE
 from ...agent.tools.view import tidy
 from ...indexer.base.errors import UserError
-from ...indexer.base.text import one_line
+from ...indexer.base.text import one_line, plural, some_of
 from ...indexer.git.diff import FileDiff
 from ...indexer.languages import language_of
 from ..report import CallerCoverage, Coverage, FileCoverage
@@ -22,11 +24,12 @@ from .pieces import Piece
 from .plan import Pass
 
 LOW_FILES = 0.7  # below this share of files read, coverage is low
-LOW_CALLERS = 0.5
 LONG_FILE = 50  # lines from which a new file must be compared with existing code
 NOT_COMPARED = "it is new, and was not compared with existing code"
 
 _WORST_FIRST = ("unreviewed", "diff", "read")
+_NAMED = 5  # places that a problem names; the coverage lists them all
+_GAP, _AT_ONCE = 30, 200  # lines: unread ones this near are asked for in one read, up to this long
 
 
 class Reading:
@@ -51,15 +54,14 @@ class Reading:
                     self._compared_with.setdefault(path, set()).add(tidy(entry.compared_with))
         self.files = [self._file(piece) for piece in step.pieces]
         self.callers = [
-            CallerCoverage(
-                use.repo, use.path, use.line, callee.symbol, self._ledger.covers(*around)
-            )
-            for use, callee, around, _ in (each for each in step.callers if each.required)
+            CallerCoverage(use.repo, use.path, use.line, callee.symbol, not self._unread(around))
+            for use, callee, around, required in step.callers
+            if required and step.round.leads
         ]
 
-    def falls_short(self, thorough: bool) -> bool:
-        low = self._tools != "none" and summed(self.files, self.callers).level == "low"
-        return (thorough and low) or any(file.state == "unreviewed" for file in self.files)
+    def falls_short(self) -> bool:
+        must_read = self._step.round.leads and self._tools != "none"
+        return bool(shortfalls(summed(self.files, self.callers), must_read))
 
     def left_to_do(self) -> list[str]:
         files = [f"review {file.path}" for file in self.files if file.state == "unreviewed"]
@@ -69,10 +71,9 @@ class Reading:
             if file.note == NOT_COMPARED
         ]
         spans = [
-            f"read {span.path}:{span.start}-{span.end}, around a change"
+            f"read {piece.diff.path}:{start}-{end}, around a change"
             for piece in self._step.pieces
-            for span in piece.around
-            if not self._ledger.covers(*span)
+            for start, end in _runs(line for span in piece.around for line in self._unread(span))
         ]
         callers = [
             f"read the code around {each.path}:{each.line}, which uses {each.callee}"
@@ -81,6 +82,18 @@ class Reading:
             if not each.read
         ]
         return [one_line(row) for row in (*files, *callers, *spans)]
+
+    def _unread(self, span: Read) -> list[int]:
+        """Nobody answers for a line so long that reading its neighbours shows only its start."""
+        repo, side, path, start, end = span
+        if self._ledger.covers(*span):
+            return []
+        lines = self._source.lines(repo, "new", path)[start - 1 : end]
+        return [
+            at
+            for at, code in enumerate(lines, start)
+            if len(code) <= LONG_LINE and not self._ledger.covers(repo, side, path, at, at)
+        ]
 
     def _file(self, piece: Piece) -> FileCoverage:
         path = piece.diff.path
@@ -93,7 +106,7 @@ class Reading:
             return FileCoverage(path, "unreviewed", why)
         if self._lacks_comparison(piece.diff, names):
             return FileCoverage(path, "diff", NOT_COMPARED)
-        if all(self._ledger.covers(*span) for span in piece.around):
+        if not any(map(self._unread, piece.around)):
             return FileCoverage(path, "read")
         note = "the model says that it read more than it did" if "read" in said else ""
         return FileCoverage(path, "diff", note)
@@ -118,6 +131,30 @@ class Reading:
         return any(language_of(path) == language for path in source.base.snapshot.paths)
 
 
+def _runs(lines: Iterable[int]) -> list[tuple[int, int]]:
+    runs: list[tuple[int, int]] = []
+    for line in lines:
+        near = runs and line - runs[-1][1] <= _GAP and line - runs[-1][0] < _AT_ONCE
+        runs.append((runs.pop()[0] if near else line, line))
+    return runs
+
+
+def shortfalls(coverage: Coverage, must_read: bool) -> list[str]:
+    """Unless it `must_read` beyond the diff, a model only has to account for each file."""
+    found = []
+    if paths := [file.path for file in coverage.files if file.state == "unreviewed"]:
+        found.append(f"Not reviewed, or not in full: {some_of(paths, _NAMED)}.")
+    if not must_read:
+        return found
+    if places := [f"{each.path}:{each.line}" for each in coverage.callers if not each.read]:
+        callers = plural(len(places), "listed caller")
+        found.append(f"The model did not open {callers}: {some_of(places, _NAMED)}.")
+    skimmed = [file.path for file in coverage.files if file.state == "diff"]
+    if skimmed and coverage.files_read < LOW_FILES * coverage.files_total:
+        found.append(f"The model read too little beyond the diff of {some_of(skimmed, _NAMED)}.")
+    return found
+
+
 def best_of(rounds: Iterable[list[FileCoverage]]) -> list[FileCoverage]:
     """Each file as the round that read most of it has it."""
     files = (file for each in rounds for file in summed(each, []).files)
@@ -133,9 +170,9 @@ def summed(files: Iterable[FileCoverage], callers: Iterable[CallerCoverage]) -> 
     best = {(c.repo, c.path, c.line): c for c in sorted(callers, key=lambda caller: caller.read)}
     files_read = sum(file.state == "read" for file in worst.values())
     callers_read = sum(caller.read for caller in best.values())
-    if files_read < LOW_FILES * len(worst) or callers_read < LOW_CALLERS * len(best):
+    if files_read < LOW_FILES * len(worst) or callers_read < len(best):
         level = "low"
-    elif files_read < len(worst) or callers_read < len(best):
+    elif files_read < len(worst):
         level = "partial"
     else:
         level = "full" if worst else "none"

@@ -44,7 +44,7 @@ def setup_of(dossier: Dossier, settings: ReviewSettings, models: list[str]) -> s
 def remainder(
     dossier: Dossier, source: Source, splitter: Splitter, earlier: Review | None, setup: str
 ) -> Remainder:
-    sent = [file for file in dossier.files if not file.left_out]
+    sent = dossier.sent
     if earlier is None or earlier.plan is None or _subject(earlier) != _subject(dossier):
         return Remainder(sent)
     mover = _Mover(dossier, source)
@@ -72,7 +72,7 @@ def remainder(
     stale = [each for each in found if each.path in again]
     kept = [replace(each, carried=True) for each in found if each.path not in again]
     files = [file for file in sent if file.path in again]
-    same_intent = _intent(earlier) == _intent(dossier)
+    same_intent = earlier.change.intent == dossier.change.intent
     claims = [
         claim
         for claim in earlier.claims
@@ -96,10 +96,6 @@ def remainder(
 
 def _subject(of: Review | Dossier) -> tuple[str, int | None]:
     return of.change.repo, of.change.pull.number if of.change.pull else None
-
-
-def _intent(of: Review | Dossier) -> tuple[str, str]:
-    return of.change.title, of.change.pull.description if of.change.pull else ""
 
 
 def _changed_since(earlier: Review, source: Source) -> set[str] | None:

@@ -28,7 +28,7 @@ class Groups(NamedTuple):
 
 
 def links_of(dossier: Dossier, source: Source) -> Links:
-    sent = {file.path for file in dossier.files if not file.left_out}
+    sent = {file.path for file in dossier.sent}
     paths = [path for path in sorted(sent) if language_of(path) and path in source.head.snapshot]
     symbols = [each.symbol for each in dossier.impact.symbols if each.change != "removed"]
     source.head.snapshot.prepare(paths)

@@ -12,7 +12,7 @@ from ...agent.model import ModelError
 from ...agent.providers.settings import ModelSettings
 from ...indexer.base.config import Config
 from ...indexer.base.events import Event, Listener
-from ...indexer.base.text import plural, some_of
+from ...indexer.base.text import plural
 from ..files import ChangedFile
 from ..findings import UNUSABLE, Dropped, Finding, parted
 from ..gathering.gather import Dossier
@@ -21,7 +21,7 @@ from ..settings import ReviewSettings
 from ..source import Source
 from .answers import SurveyAnswer
 from .asking import Asker, toolbox_for
-from .coverage import best_of, summed
+from .coverage import best_of, shortfalls, summed
 from .cut import is_off, sort_out
 from .earlier import Remainder, remainder, setup_of
 from .grounding import said
@@ -34,7 +34,6 @@ from .prompt import Prompts
 from .suggestions import checked
 from .team import CHEAP, Team
 
-_NAMED = 5  # files that a problem names; the coverage lists them all
 _CHOSEN = 3  # lenses that a model may add
 _CLAIMS = 12
 _STRONGEST_FIRST = ("contradicted", "confirmed", "unverified")
@@ -54,14 +53,13 @@ class Judge:
         self._notes: list[str] = []
 
     def judgement(self, earlier: Review | None) -> Judgement:
-        if all(file.left_out for file in self._dossier.files):
+        if not self._dossier.sent:
             note = "No changed file is of a kind that a model is sent."
             return Judgement("complete" if self._dossier.findings else "skipped", notes=[note])
         models = [self._team.label(seat) for seat in self._team.reviewers]
         setup = setup_of(self._dossier, self._settings, models)
-        pull = self._dossier.change.pull
-        replay = pull is not None and pull.as_of is not None
-        earlier = earlier if self._options.incremental and not replay else None
+        if self._dossier.change.is_replay or not self._options.incremental:
+            earlier = None
         rest = remainder(self._dossier, self._source, self._splitter, earlier, setup)
         self._dossier = replace(self._dossier, earlier=list(rest.open))
         chosen = self._survey(rest.files)
@@ -76,17 +74,8 @@ class Judge:
         findings, dropped = self._findings(reviewed, rest, runner, problems)
         coverage = _coverage(plan.unreviewed | runner.unfitted, reviewed, rest)
         if answered or not (plan.passes or plan.problems):
-            opened = self._options.tools == "none" or any(talk.opened for talk in talks)
-            problems += _shortfalls(coverage, opened or not talks)
-        quiet = [name for name, lens in self._dossier.lenses.items() if not lens.head.blocking]
-        counted = sort_out(findings, self._options, quiet, len(models)).findings
-        if not counted and (lost := sum(each.reason in UNUSABLE for each in dropped)):
-            problems.append(f"The model reported {plural(lost, 'finding')} that it did not back.")
-        claims = [*(claim for each in reviewed for claim in each.claims), *rest.claims]
-        change = self._dossier.change
-        if not ((change.pull and change.pull.description) or self._dossier.context.of("issues")):
-            # That a change does what its title says is no news.
-            claims = [each for each in claims if change.title and each.verdict == "contradicted"]
+            problems += shortfalls(coverage, must_read=self._options.tools != "none")
+        problems += self._unbacked(findings, dropped)
         return Judgement(
             "failed" if not answered else "partial" if problems else "complete",
             _summary(reviewed, rest),
@@ -97,7 +86,7 @@ class Judge:
             coverage,
             self._asker.usages(),
             self._asker.exchanges(),
-            _distinct(claims),
+            self._claims(reviewed, rest),
             self._file_summaries(reviewed, rest),
             PlanReport(
                 plan.size,
@@ -177,6 +166,22 @@ class Judge:
         findings, repeated = parted(without_repeats([*claims, *rest.kept], self._dossier.findings))
         return findings, [*dropped, *repeated]
 
+    def _unbacked(self, findings: list[Finding], dropped: list[Dropped]) -> list[str]:
+        """A finding with false citations may have been true, so the review is not clean."""
+        lost = sum(each.reason in UNUSABLE for each in dropped)
+        quiet, models = self._dossier.quiet_lenses, len(self._team.reviewers)
+        if lost and not sort_out(findings, self._options, quiet, models).findings:
+            return [f"The model reported {plural(lost, 'finding')} that it did not back."]
+        return []
+
+    def _claims(self, reviewed: list[Reviewed], rest: Remainder) -> list[Statement]:
+        claims = [*(claim for each in reviewed for claim in each.claims), *rest.claims]
+        change = self._dossier.change
+        if not ((change.pull and change.pull.description) or self._dossier.context.of("issues")):
+            # That a change does what its title says is no news.
+            claims = [each for each in claims if change.title and each.verdict == "contradicted"]
+        return _distinct(claims)
+
     def _file_summaries(self, reviewed: list[Reviewed], rest: Remainder) -> dict[str, str]:
         kept = {file.path: file.summary for file in (rest.earlier.files if rest.earlier else ())}
         return kept | {
@@ -219,11 +224,3 @@ def _coverage(unplanned: dict[str, str], reviewed: list[Reviewed], rest: Remaind
         [*left_out, *best_of(rounds.values()), *rest.coverage],
         [*rest.callers, *(caller for each in reviewed for caller in each.reading.callers)],
     )
-
-
-def _shortfalls(coverage: Coverage, opened: bool) -> list[str]:
-    if paths := [file.path for file in coverage.files if file.state == "unreviewed"]:
-        return [f"Not reviewed, or not in full: {some_of(paths, _NAMED)}."]
-    if coverage.level == "low" and not opened:
-        return ["The model opened none of the code around the change."]
-    return []

@@ -87,8 +87,7 @@ class Runner:
         results = self._grounded(step, talks[0])
         reading = Reading(step, talks, self._source, tools)
         found, dropped = parted(results)
-        # A narrow lens reads what concerns it. Only the first must read all around the change.
-        short = reading.falls_short(thorough=step.round.lens.name == self._options.lenses[0])
+        short = reading.falls_short()
         if go_on and talks[0].answer and (dropped or short):
             left = [
                 f"`{each.title}` was discarded ({each.detail}): if the fault is real, report it "

@@ -13,6 +13,7 @@ from ...graph.answers import Symbol, Use
 from ...graph.impact.model import ChangedSymbol
 from ...graph.impact.summary import by_risk
 from ...graph.paths import is_test
+from ...indexer.facts import CALLABLE_KINDS
 from ...indexer.git.diff import FileDiff, Hunk
 from ..gathering.gather import Dossier
 from ..source import Source
@@ -35,12 +36,7 @@ class Caller(NamedTuple):
     use: Use
     callee: Symbol
     around: Read  # more than the one line that a search shows
-    runs_differently: bool = True  # False if only the callee's annotations changed
-
-    @property
-    def required(self) -> bool:
-        """A test, or a call through an interface that may go elsewhere, is only a lead."""
-        return self.runs_differently and not (self.use.via or is_test(self.use.path))
+    required: bool
 
 
 def piece_of(diff: FileDiff, source: Source, whole: FileDiff | None = None) -> Piece:
@@ -75,14 +71,21 @@ def surrounded(pieces: list[Piece], dossier: Dossier, source: Source, room: int)
                 continue
             spans = list(piece.around)
             if generous:
-                found = (symbol for h in diff.hunks for symbol, _ in _around(h, diff, source))
-                spans += [_within(s, s.start, _WHOLE) for s in found if s.end - s.start < _WHOLE]
+                spans += _generous(diff, source)
             wide = piece_of(
                 _widened(diff, spans, source.views["new"].lines(diff.path) or []), source
             )
             if (cost := len(wide.text) - len(piece.text)) <= room:
                 pieces[at], room = piece._replace(text=wide.text, shown=wide.shown), room - cost
     return pieces
+
+
+def _generous(diff: FileDiff, source: Source) -> Iterator[Read]:
+    """Short definitions whole, and the functions around nested ones, which hold their callers."""
+    functions = [s for s in source.head.outline(diff.path).symbols if s.kind in CALLABLE_KINDS]
+    for inner, line in (each for hunk in diff.hunks for each in _around(hunk, diff, source)):
+        for symbol in (inner, *(each for each in functions if each.start <= line <= each.end)):
+            yield _within(symbol, line, _WHOLE if symbol.end - symbol.start < _WHOLE else AROUND)
 
 
 def _widened(diff: FileDiff, spans: list[Read], head: list[str]) -> FileDiff:
@@ -114,7 +117,7 @@ def _widened(diff: FileDiff, spans: list[Read], head: list[str]) -> FileDiff:
 
 
 def callers_to_open(pieces: list[Piece], dossier: Dossier, source: Source) -> list[Caller]:
-    """A few of each changed symbol, direct ones first, and one test in all.
+    """A few of each changed symbol, direct ones first and from different files, and one test.
 
     None that the pieces show, or that the graph shows to be broken.
     """
@@ -131,11 +134,13 @@ def callers_to_open(pieces: list[Piece], dossier: Dossier, source: Source) -> li
             and use.confidence != "possible"
             and (use.repo, use.path, use.line) not in taken
         ]
+        first = {use.path: use.line for use in reversed(uses)}
         # Of calls through an interface, those near the method are the likeliest to reach it.
         uses.sort(
             key=lambda use: (
                 is_test(use.path),
                 bool(use.via),
+                use.line != first[use.path],
                 bool(use.via) and -len(commonpath([use.path, symbol.path])),
             )
         )
@@ -155,7 +160,9 @@ def callers_to_open(pieces: list[Piece], dossier: Dossier, source: Source) -> li
         if (use.repo, use.path, use.line) not in taken:
             taken.add((use.repo, use.path, use.line))
             around = around_line(use.repo, use.path, use.line, source)
-            callers.append(Caller(use, callee, around, callee not in annotated))
+            # A test, or a call through an interface that may go elsewhere, is only a hint.
+            hint = use.via or is_test(use.path) or callee in annotated
+            callers.append(Caller(use, callee, around, required=not hint))
     return callers
 
 

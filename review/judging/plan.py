@@ -4,7 +4,7 @@ Invariant: whatever departs from one general pass by the usual model has its sen
 `Plan.reasons`. An added lens shares the general pass where it can, so it costs next to nothing.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from ...agent.model import ModelError, Overflow
@@ -29,6 +29,7 @@ class Round(NamedTuple):
 
     lens: Lens
     seat: Seat
+    leads: bool  # whether it must read all around the change, and not only what concerns its lens
     paths: Paths = None
     guests: tuple[tuple[Lens, Paths], ...] = ()  # lenses that share it
 
@@ -114,14 +115,25 @@ class Planner:
         return PlannedPass(step.name, lenses, self._team.label(step.round.seat), step.paths)
 
     def _downshifted(self, files: list[ChangedFile], reasons: list[str]) -> list[Round]:
-        lens = self._dossier.lenses[self._options.lenses[0]]
+        lens = self._dossier.lenses[self._lead(self._options.lenses, files, reasons)]
         cheap = self._team.tier(CHEAP)
         reasons.append(
             f"With {plural(changed_lines(files), 'changed line')} the change is huge, so the "
             f"review downshifts: only the {lens.name} lens, {'the `cheap`' if cheap else 'one'} "
             "model, and no continuation."
         )
-        return [Round(lens, cheap or self._team.reviewers[0])]
+        return [Round(lens, cheap or self._team.reviewers[0], leads=True)]
+
+    def _lead(self, names: Collection[str], files: list[ChangedFile], reasons: list[str]) -> str:
+        """The lens that looks for defects in every file. No review goes without one."""
+        if GENERAL in names:
+            return GENERAL
+        for lens in (self._dossier.lenses[name] for name in names):
+            paths = _within(lens, files)
+            if lens.head.blocking and (paths is None or len(paths) == len(files)):
+                return lens.name
+        reasons.append("No chosen lens looks for defects in every file, so general is added.")
+        return GENERAL
 
     def _rounds(
         self, files: list[ChangedFile], chosen: Sequence[str], reasons: list[str]
@@ -129,9 +141,8 @@ class Planner:
         lenses, options = self._dossier.lenses, self._options
         skills = [name for name, lens in lenses.items() if lens.skill]
         apart = {name: _within(lenses[name], files) for name in (*options.lenses, *skills, *chosen)}
-        if not any(lenses[name].head.blocking for name in apart):
-            reasons.append("None of the chosen lenses looks for defects, so general is added.")
-            apart = {GENERAL: _within(lenses[GENERAL], files)} | apart
+        lead = self._lead(apart, files, reasons)
+        apart = {lead: None} | {name: paths for name, paths in apart.items() if name != lead}
         reasons += [f"A model chose the lens {name}." for name in chosen]
         reasons += [f"No changed file is one for the lens {n}." for n in apart if apart[n] == set()]
         wanted = list(needs(self._dossier, files, options)) if options.adapt else []
@@ -164,7 +175,7 @@ class Planner:
         if len(seats) > 1:
             reasons.append(f"{len(seats)} models review, and their findings are merged.")
         return [
-            Round(lenses[name], seat, paths, tuple(guests) if name == GENERAL else ())
+            Round(lenses[name], seat, name == lead, paths, tuple(guests) if name == GENERAL else ())
             for name, paths in apart.items()
             for seat in self._own_seat(lenses[name]) or seats
         ]

@@ -77,8 +77,7 @@ class Prompts:
             label: min(int(spare * part), most) for label, (part, most) in shares.items()
         }
         if not (settings.context.docs or "conventions" in settings.review.lenses):
-            lines = changed_lines([file for file in dossier.files if not file.left_out])
-            fair = _LEAST_GUIDES + _GUIDES_PER_LINE * lines
+            fair = _LEAST_GUIDES + _GUIDES_PER_LINE * changed_lines(dossier.sent)
             self._limits["guides"] = min(self._limits["guides"], fair)
         most = {label: limit + FENCE for label, limit in self._limits.items()}
         first = most["impact"] + most["other files"] + most["callers to open"]
@@ -229,13 +228,12 @@ class Prompts:
 
     def _opening(self, paths: list[str], sources: Iterable[SourceName]) -> str:
         texts = {s: joined(*(text for _, text in self._passages(s, paths))) for s in sources}
-        rules, change = texts.pop("rules"), self._dossier.change
-        intent = f"{change.title}\n\n{change.pull.description if change.pull else ''}".strip()
+        rules = texts.pop("rules")
         return joined(
             rules and f"The project's own rules follow. A breach of one is a finding.\n\n{rules}",
             fenced("project guides", texts.pop("guides", "")),
             self._block("related repositories", "\n".join(self._dossier.context.related)),
-            self._block("intent", intent),
+            self._block("intent", self._dossier.change.intent),
             *(fenced(source, text) for source, text in texts.items()),
             self._block("brief", self._dossier.brief),
         )

@@ -1,19 +1,21 @@
 """A review as SARIF 2.1.0, for code scanning and editors.
 
-Invariant: a review that is partial or failed is an unsuccessful run, so that no reader takes its
+Invariant: a review that fell short is an unsuccessful run, so that no reader takes its
 short list of results for a clean one.
 """
 
-import re
 from importlib.metadata import version
 from typing import Any
 from urllib.parse import quote
 
-from ..findings import Evidence, Finding
+from ..findings import Evidence, Finding, Suggestion
 from ..report import Review
 
 Json = dict[str, Any]
 
+_SCHEMA = (
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+)
 _LEVELS = {"P0": "error", "P1": "error", "P2": "warning"}
 
 
@@ -26,7 +28,7 @@ def to_sarif(review: Review) -> Json:
         "rules": [{"id": rule, "shortDescription": _message(rule)} for rule in rules],
     }
     invocation = {
-        "executionSuccessful": review.outcome not in ("partial", "failed"),
+        "executionSuccessful": not review.fell_short,
         "toolExecutionNotifications": [
             {"level": level, "message": _message(text)} for level, text in said
         ],
@@ -34,14 +36,11 @@ def to_sarif(review: Review) -> Json:
     run = {
         "tool": {"driver": driver},
         "invocations": [invocation],
+        "columnKind": "unicodeCodePoints",
         "results": [_result(each, review) for each in review.findings],
         "properties": {"outcome": review.outcome, "verdict": review.verdict, "score": review.score},
     }
-    return {
-        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
-        "version": "2.1.0",
-        "runs": [run],
-    }
+    return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
 
 
 def _rule(finding: Finding) -> str:
@@ -52,11 +51,14 @@ def _result(finding: Finding, review: Review) -> Json:
     here = [each for each in finding.evidence if each.repo == review.change.repo]
     elsewhere = [f"See {e.repo} {e.path}:{e.line}." for e in finding.evidence if e not in here]
     text = [f"{finding.title.rstrip('.')}.", finding.why, finding.fix and f"Fix: {finding.fix}"]
+    # A viewer can show nothing in a file that is gone, so a use of it stands in.
+    gone = {file.old_path for file in review.files if file.status == "deleted"}
+    anchor = next((at for at in (finding, *here) if at.path not in gone), finding)
     result = {
         "ruleId": _rule(finding),
         "level": _LEVELS[finding.severity],
         "message": _message(" ".join(filter(None, [*text, *elsewhere]))),
-        "locations": [_location(finding, review)],
+        "locations": [_location(anchor, review)],
         "relatedLocations": [
             {"id": number, **_location(each, review), "message": _message(each.text or "(blank)")}
             for number, each in enumerate(here, 1)
@@ -65,20 +67,17 @@ def _result(finding: Finding, review: Review) -> Json:
         "properties": {"severity": finding.severity, "confidence": finding.confidence},
     }
     if edit := finding.suggestion:
-        # Up to the start of the next line, as a region of whole lines would leave the last newline.
-        region = {
-            "startLine": edit.start,
-            "startColumn": 1,
-            "endLine": edit.end + 1,
-            "endColumn": 1,
-        }
-        inserted = {"text": "".join(f"{line}\n" for line in edit.new)}
-        change = {
-            "artifactLocation": _artifact(finding.path),
-            "replacements": [{"deletedRegion": region, "insertedContent": inserted}],
-        }
+        change = {"artifactLocation": _artifact(finding.path), "replacements": [_replacement(edit)]}
         result["fixes"] = [{"artifactChanges": [change]}]
     return result
+
+
+def _replacement(edit: Suggestion) -> Json:
+    """A region of whole lines leaves its last newline, which only a deletion must take too."""
+    if not edit.new:
+        return {"deletedRegion": {"startLine": edit.start, "endLine": edit.end + 1, "endColumn": 1}}
+    region = {"startLine": edit.start, "endLine": edit.end}
+    return {"deletedRegion": region, "insertedContent": {"text": "\n".join(edit.new)}}
 
 
 def _location(at: Finding | Evidence, review: Review) -> Json:
@@ -100,5 +99,6 @@ def _artifact(path: str) -> Json:
 
 
 def _message(text: str) -> Json:
-    """In SARIF's plain text, brackets make links and braces make placeholders."""
-    return {"text": re.sub(r"[{}]", r"\g<0>\g<0>", re.sub(r"[\[\]]", r"\\\g<0>", text))}
+    """In SARIF's plain text, `[a](b)` is a link and braces make placeholders."""
+    text = " ".join(text.split()).replace("](", "] (")
+    return {"text": text.replace("{", "{{").replace("}", "}}")}

@@ -6,7 +6,15 @@ from ...graph.impact.model import ChangedSymbol
 from ...indexer.base.text import plural
 from ..files import ChangedFile
 from ..findings import Evidence, Finding
-from ..report import CallerCoverage, PassUsage, PlannedPass, Review, SourceReport, Spending
+from ..report import (
+    CallerCoverage,
+    PassUsage,
+    PlannedPass,
+    Review,
+    SourceReport,
+    Spending,
+    ToolCall,
+)
 
 LISTED_SYMBOLS = 8
 LISTED_CALLERS = 3
@@ -39,7 +47,8 @@ def headline(review: Review) -> str:
             parts += ["Partial review: defects may have been missed"]
             parts += [f"score at most {review.score}/5"]
         case "graph-only":
-            parts += ["Graph-only review" + ("" if found else ": the graph shows no broken use")]
+            whole = not (found or review.problems)
+            parts += ["Graph-only review" + ": the graph shows no broken use" * whole]
         case "failed":
             parts += ["Failed: no model reviewed this change"]
         case "skipped":
@@ -50,6 +59,8 @@ def headline(review: Review) -> str:
         parts.append(f"{hid} hidden by lessons")
     if review.coverage.level == "low" and review.score is not None:
         parts.append("low coverage")
+    elif skimmed := sum(file.state == "diff" for file in review.coverage.files):
+        parts.append(f"{plural(skimmed, 'file')} judged from the diff")
     return " · ".join(parts)
 
 
@@ -141,10 +152,13 @@ def trail(review: Review) -> list[tuple[str, list[str]]]:
         for each in review.trail.dropped
     ]
     calls = [
-        (f"Tool calls of {each.name}", [f"{call.tool} {call.arguments}" for call in each.calls])
-        for each in review.trail.exchanges
+        (f"Tool calls of {each.name}", [*map(_call, each.calls)]) for each in review.trail.exchanges
     ]
     return [(title, rows) for title, rows in (("Dropped findings", dropped), *calls) if rows]
+
+
+def _call(call: ToolCall) -> str:
+    return f"{call.tool} {call.arguments}{' (failed)' * call.error}"
 
 
 def reaching(review: Review) -> tuple[list[ChangedSymbol], str]:
@@ -155,6 +169,8 @@ def reaching(review: Review) -> tuple[list[ChangedSymbol], str]:
 
 
 def callers(changed: ChangedSymbol) -> str:
+    if changed.total_possible and not changed.total_callers:
+        return f"{plural(changed.total_possible, 'possible use')} outside the diff, by name alone"
     if not changed.total_callers:
         return "" if changed.change in ("added", "removed") else "no use found outside the diff"
     places = [

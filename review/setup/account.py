@@ -3,19 +3,18 @@
 Invariant: a token is never stored, and no value here holds one.
 """
 
-import os
 import shutil
 from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
 from ...agent.redact import keep_secret
 from ...indexer.base.errors import UserError
-from ...indexer.git.address import github_server, parse_url, without_login
+from ...indexer.git.address import parse_url
 from ...indexer.git.tokens import log_in_with_gh, token_for, token_variable
-from ..forge import gitea, github
 from ..forge.api import Api, Need, Service
+from ..forge.connect import servers
 from ..forge.errors import Denied, Missing, RateLimited
-from ..forge.rest import Owned
+from ..forge.model import Hosted
 
 
 class Account(NamedTuple):
@@ -29,7 +28,7 @@ class Account(NamedTuple):
 
 
 def accounts() -> list[Account]:
-    return [_account(server, service) for server, service in _forges()]
+    return [_account(server, service) for server, _, service in servers()]
 
 
 def log_in(account: Account) -> None:
@@ -42,18 +41,11 @@ def own_repositories() -> list[str]:
     need = Need("your repositories", "`Metadata: read`")
     return [
         f"{server}/{each.full_name}"
-        for server, service in _forges()
+        for server, _, service in servers()
         if (api := _signed_in(server, service))
-        for each in api.pages("/user/repos?sort=pushed", Owned, need)
+        for each in api.pages("/user/repos?sort=pushed", Hosted, need)
         if not each.archived
     ]
-
-
-def _forges() -> list[tuple[str, Service]]:
-    forges = [(without_login(github_server()), github.service)]
-    if server := os.environ.get("GITEA_SERVER_URL", "").rstrip("/"):
-        forges.append((without_login(server), gitea.service))
-    return [(server, service(server)) for server, service in forges]
 
 
 def _signed_in(server: str, service: Service) -> Api | None:

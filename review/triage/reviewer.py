@@ -15,7 +15,6 @@ from ...agent.providers.settings import ModelSettings
 from ...agent.redact import redact
 from ...agent.tools.page import clean
 from ...agent.tools.toolbox import Toolbox
-from ...graph.graph import Graph
 from ...graph.opening import repository_config
 from ...indexer.base.config import Config
 from ...indexer.base.errors import UsageError, UserError
@@ -33,7 +32,7 @@ from ..judging.suggestions import checked, proposed
 from ..judging.team import Team
 from ..judging.verify import hunks_of
 from ..settings import ReviewSettings
-from ..source import Source
+from ..source import Source, open_source
 from .triage import Answered, Edit, Item, Triage
 
 _AT_ONCE = 6  # findings in one conversation of the agent
@@ -153,9 +152,10 @@ class Reviewer:
             before, after = (pinned(repository, each, change) for each in change.revisions())
             # A pull request's own settings never govern.
             config = repository_config(repository, before if change.pull else after, self._config)
-            self._team = team = Team(config, change.pull is None or change.pull.insider)
-            base, head = (Graph(repository, each, config, listener) for each in (before, after))
-            with closing(team), closing(base), closing(head):
+            sealed = change.is_replay
+            self._team = team = Team(config, own_servers=change.insider and not sealed)
+            opening = open_source(repository, (before, after), config, listener, sealed)
+            with closing(team), opening as source:
                 if self._stopped:
                     raise UserError("The reviewer was stopped.")
                 if team.empty:
@@ -164,12 +164,11 @@ class Reviewer:
                         "or set both in your config.yml."
                     )
                 diffs = repository.diff(before, after)
-                toolbox = Toolbox(head, base, diffs, config.section(ReviewSettings).review.tools)
+                level = config.section(ReviewSettings).review.tools
+                toolbox = Toolbox(source.head, source.base, diffs, level)
                 asker = Asker(toolbox, config.section(ModelSettings), listener)
                 model = team.model(team.reviewers[0])
-                yield _Desk(
-                    Dossier(change, [], [], diffs), Source(base, head), model, asker, config
-                )
+                yield _Desk(Dossier(change, [], [], diffs), source, model, asker, config)
 
 
 def _typed(text: str, name: str) -> str:
@@ -195,12 +194,11 @@ def _prompt(
     system = "\n".join(instructions(name, options.tools) for name in ("common", job))
     language = options.language and f"Write in this language: {one_line(options.language)}."
     room = desk.model.prompt_room() - len(system) - len(last) - 1000
-    intent = f"{change.title}\n\n{change.pull.description if change.pull else ''}".strip()
     each = max(room // 2 // len(items), 300)
     parts = [
         *(
             fenced(label, within(clean(text), min(max(room // 12, 100), 4000)))
-            for label, text in {"intent": intent, **blocks}.items()
+            for label, text in {"intent": change.intent, **blocks}.items()
         ),
         fenced("findings", joined(*(within(_described(item), each) for item in items))),
     ]

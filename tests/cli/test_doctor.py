@@ -40,6 +40,7 @@ def checks(run):
 
 def test_with_nothing_set_up_all_is_well_and_no_key_is_used(revgraph, monkeypatch):
     with ModelServer() as server:
+        monkeypatch.delenv("GITEA_SERVER_URL")
         monkeypatch.setenv("OPENAI_BASE_URL", server.url)
         monkeypatch.setenv("OPENAI_API_KEY", "merely-here")
         run = revgraph("doctor", "--format", "json")

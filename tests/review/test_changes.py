@@ -5,8 +5,10 @@ import sys
 
 import msgspec
 import pytest
+from msgspec.structs import replace
 
 from revgraph.review.report import Review
+from revgraph.review.reporting.wording import headline
 from support.repos import make_repo
 from support.reviews import SHOP, TAX
 
@@ -68,6 +70,7 @@ def test_an_empty_change_is_skipped_without_asking_a_model(review, shop):
         (["main..feature"], 2, "--base A --head B"),
         (["7"], 2, "has no remote"),
         (["--provider=clod"], 2, "no provider"),
+        (["--lens=security"], 2, "--lens takes a model"),
     ],
 )
 def test_a_bad_request_gets_one_message(revgraph, shop, flags, code, message):
@@ -82,6 +85,12 @@ def test_graph_only_says_so_and_is_never_clean(revgraph, shop):
     for text in ("Simplify the rate", "Graph-only", "--provider", "shop/cart.py:5"):
         assert text in run.stdout
     assert "clean" not in run.stdout.lower()
+
+
+def test_a_graph_only_review_that_misses_an_edit_does_not_pass(revgraph, shop):
+    review = revgraph("review", "--provider=none", "--format=json", cwd=shop.path).stdout
+    short = replace(msgspec.json.decode(review, type=Review), problems=["a.py is left out."])
+    assert (short.exit_code(None), headline(short)) == (1, "Graph-only review")
 
 
 def test_graph_only_finds_a_renamed_function_that_is_still_used(revgraph, shop):

@@ -6,7 +6,7 @@ import pytest
 
 from revgraph.review.gathering.discussion import acceptance_criteria, failing_part
 from support.github_fake import FakeGitHub
-from support.model_server import call
+from support.model_server import ModelServer, answer, call
 from support.repos import make_repo
 from support.reviews import BROKEN_TAX, READ, SHOP, cite, claim, report
 
@@ -106,11 +106,11 @@ def test_a_rule_reads_the_same_however_it_was_saved(revgraph, shop, own, saved):
         (RULE.encode("utf-16"), "Save it as UTF-8"),
     ],
 )
-def test_a_rule_that_cannot_be_read_is_reported_and_the_review_goes_on(review, own, saved, message):
+def test_a_rule_that_cannot_be_read_keeps_the_review_from_being_clean(review, own, saved, message):
     own({"rules/rates.md": saved})
     run, _ = review([READ, report()])
-    assert run.json["outcome"] == "complete"
-    assert message in source(run, "rules")["unread"][0]
+    assert (run.exit_code, run.json["outcome"]) == (1, "partial")
+    assert message in run.json["problems"][0]
 
 
 def test_a_finding_names_only_a_rule_that_holds_for_its_file(review, govern):
@@ -216,7 +216,7 @@ def test_what_the_forge_refuses_is_reported_and_the_review_goes_on(hub, review):
 
 
 def test_a_caller_in_a_related_repository_is_named(
-    revgraph, review, sent, govern, own, tmp_path, monkeypatch
+    revgraph, review, sent, shop, govern, own, tmp_path, monkeypatch
 ):
     govern({"pyproject.toml": '[project]\nname = "shop"\n'})
     manifest = '[project]\nname = "till"\ndependencies = ["shop"]\n'
@@ -235,3 +235,8 @@ def test_a_caller_in_a_related_repository_is_named(
     assert "related: till" in run.stdout
     monkeypatch.setenv("REVGRAPH_CONTEXT_RELATED", "off")
     assert "till" not in re.findall(r"\w+", text(sent()))
+    with ModelServer(
+        [call("read_file", path="till.py", repo="till"), answer(decisions=[])]
+    ) as model:
+        revgraph("triage", "--agent", *model.flags(), cwd=shop.path)
+    assert "rate('de')" not in model.requests[1].results[0]

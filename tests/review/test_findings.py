@@ -203,15 +203,24 @@ def test_sarif(review):
         "error",
         "warning",
     )
-    assert r"\[this\](x) and {{0}}" in first["message"]["text"]
+    assert "[this] (x) and {{0}}" in first["message"]["text"]
     places = [each["locations"][0]["physicalLocation"] for each in (first, removed)]
     assert [(each["artifactLocation"]["uri"], each["region"]["startLine"]) for each in places] == [
         ("shop/tax.py", 10),
         ("shop/tax.py", 10),
     ]
-    assert first["fixes"] and sarif["invocations"][0]["executionSuccessful"]
+    assert first["fixes"][0]["artifactChanges"][0]["replacements"] == [
+        {"deletedRegion": {"startLine": 10, "endLine": 10}, "insertedContent": {"text": NEW}}
+    ]
+    assert sarif["columnKind"] and sarif["invocations"][0]["executionSuccessful"]
     failed, _ = review([], output="sarif")
     assert not failed.json["runs"][0]["invocations"][0]["executionSuccessful"]
+
+
+def test_sarif_shows_a_deleted_file_at_a_use_of_it(revgraph, shop):
+    shop.git("rm", "shop/tax.py")
+    (result,) = revgraph("review", "--format=sarif", cwd=shop.path).json["runs"][0]["results"]
+    assert result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "shop/cart.py"
 
 
 def test_the_verifier_sees_the_cited_code_and_can_correct_or_wave_off_a_claim(review):

@@ -1,5 +1,6 @@
 """A scripted model reviews a real repository; code decides what comes of its answers."""
 
+import re
 import signal
 import subprocess
 import sys
@@ -8,7 +9,7 @@ import threading
 import pytest
 
 from support.model_server import Fail, ModelServer, Say, call
-from support.reviews import BROKEN_TAX, READ, cite, claim, report, ruling, rulings
+from support.reviews import BROKEN_TAX, CART, READ, cite, claim, report, ruling, rulings
 
 pytestmark = pytest.mark.usefixtures("bare_diff")
 
@@ -74,11 +75,16 @@ def test_an_unreachable_provider_fails_and_is_not_graph_only(revgraph, shop):
         ([READ, report(files=()), report(files=())], "Not reviewed"),
         ([READ, report(files=["other.py"]), report(files=["other.py"])], "Not reviewed"),
         ([READ, report(status="skipped"), report(status="skipped")], "Not reviewed"),
-        ([report(), report()], "opened none"),
+        ([report(), report()], "too little beyond the diff of shop/tax.py"),
+        ([call("read_file", path="shop/tax.py"), report(), report()], "caller: shop/cart.py:5"),
+        ([call("read_file", path="shop/cart.py"), report(), report()], "too little"),
         ([report(), Fail(400)], "continuation"),
         ([READ, report(claim(quote="return eval(x)")), report()], "did not back"),
     ],
-    ids=["no account", "wrong account", "skipped", "lazy", "continuation fails", "unusable"],
+    ids=[
+        *("no account", "wrong account", "skipped", "lazy", "no caller", "no definition"),
+        *("continuation fails", "unusable"),
+    ],
 )
 def test_no_findings_is_not_clean_when(review, script, problem):
     run, _ = review(script)
@@ -119,12 +125,28 @@ def test_a_rejection_that_cites_what_the_verifier_read_removes_the_finding(revie
 
 def test_low_coverage_brings_one_continuation_that_names_what_is_left(review):
     run, requests = review([report(), READ, report(claim()), rulings(ruling())])
-    assert "read shop/tax.py:1-10" in requests[1].prompt
+    assert "read shop/tax.py:1-6" in requests[1].prompt
     assert "around shop/cart.py:5" in requests[1].prompt
     assert requests[1].system == requests[0].system
     assert [p["name"] for p in run.json["usage"]["passes"]] == ["review", "continuation", "verify"]
     assert standing(run) == (0, "complete", "blocking", 3)
     assert run.json["coverage"]["level"] == "full"
+
+
+def test_one_unopened_caller_among_opened_ones_is_asked_for_and_then_is_partial(review, govern):
+    uses = "from shop.tax import rate\n" + "rate('de')\n" * 5
+    govern({"shop/a.py": uses, "shop/z.py": uses})
+    most = READ + call("read_file", path="shop/a.py")
+    run, requests = review([most, report(), report()])
+    listed = re.findall(r"(?m)^(\S+) uses rate", requests[0].prompt)
+    assert listed == ["shop/a.py:2", "shop/cart.py:5", "shop/z.py:2"]
+    assert re.findall(r"around (\S+),", requests[2].prompt) == ["shop/z.py:2"]
+    assert standing(run)[:3] == (1, "partial", "incomplete")
+
+
+def test_a_line_too_long_to_be_shown_is_not_demanded(review, govern):
+    govern({"shop/cart.py": CART.replace("    return", f"    logo = '{'x ' * 2000}'\n    return")})
+    assert standing(review([READ, report()])[0]) == (0, "complete", "clean", 5)
 
 
 def test_neither_the_models_word_nor_a_search_hit_counts_as_reading(review):

@@ -79,6 +79,22 @@ def test_a_huge_change_downshifts_and_says_so(team, shop):
     assert (result["outcome"], result["coverage"]["files_read"]) == ("complete", 2)
 
 
+@pytest.mark.parametrize("huge", [1, 8000])
+@pytest.mark.parametrize("head", ["paths: [db/]", "blocking: false"])
+def test_some_lens_looks_for_defects_in_every_file(team, own, head, huge):
+    own({"lenses/narrow.md": f"---\n{head}\n---\nLook."})
+    result, _ = team(diligent, "--lens=narrow", review={"huge": huge})
+    assert (passes(result)[0][0], result["coverage"]["level"]) == (["general"], "full")
+
+
+def test_only_the_leading_lens_must_open_the_callers(team):
+    def script(request):
+        return diligent(request) if "### general" in request.prompt else report()
+
+    result, requests = team(script, "--lens=docs,general")
+    assert (result["verdict"], len(requests)) == ("clean", 3)
+
+
 def test_a_cheap_model_writes_the_brief_and_chooses_lenses(team):
     def script(request):
         if model(request) == "small":

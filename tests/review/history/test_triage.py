@@ -63,6 +63,12 @@ def test_a_deferred_finding_keeps_the_report_from_reading_clean(revgraph, run):
     assert "Clean" not in text and "left out 1 finding" in text
 
 
+def test_a_run_without_findings_asks_nothing(revgraph, shop):
+    revgraph("review", "--provider=none", cwd=shop.path)
+    done = revgraph("triage", cwd=shop.path)
+    assert (done.exit_code, "no finding to triage" in done.stderr) == (0, True)
+
+
 def test_a_question_is_answered_with_tools_and_may_add_a_finding(revgraph, shop, run):
     shop.commit({"shop/cart.py": "# gone since\n"})
     invented = claim(quote="return nothing_like_it", category="security")
