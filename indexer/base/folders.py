@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 _XDG_DEFAULTS = {"cache": "~/.cache", "config": "~/.config"}
@@ -30,6 +31,19 @@ def expanded(path: str) -> Path:
 def private_folder(path: Path) -> Path:
     path.mkdir(mode=0o700, parents=True, exist_ok=True)
     return path
+
+
+def remove(path: Path) -> None:
+    """A file or a folder, if it is there. On Windows a read-only file must be made writable."""
+    with suppress(FileNotFoundError):
+        if path.is_dir() and not path.is_symlink():
+            for inner in path.iterdir():
+                remove(inner)
+            path.rmdir()
+            return
+        if os.name == "nt":
+            path.chmod(0o600)
+        path.unlink()
 
 
 def _home(kind: str) -> Path:

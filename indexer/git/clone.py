@@ -8,10 +8,10 @@ import os
 from pathlib import Path
 
 from ..base.errors import UserError
-from .process import OFFLINE, Git, GitError, Setting, records
+from .mirror import read_if_there
+from .process import LEAST_VERSION, LIST_SETTINGS, OFFLINE, Git, GitError, listed_settings
 
 _LOCATION = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
-_NETWORK_KEYS = ("credential.", "http.", "url.", "ssh.", "core.sshcommand")
 
 
 class Clone:
@@ -19,68 +19,69 @@ class Clone:
         """Find the repository that holds `path`, or the one we are in."""
         plain = Git.for_user(path and str(path)).using(**OFFLINE)
         # In a hook these name the repository, and the index that is about to be committed.
-        located = {} if path else {key: os.environ[key] for key in _LOCATION if key in os.environ}
-        git = plain.using(**located)
-        with git.start("config", "--list", "--show-scope", "-z") as listing:
-            try:
-                found = git.run(
-                    *("rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir"),
-                    *("--git-path", "index", "--show-object-format", "--is-inside-work-tree"),
-                    "--show-cdup",
-                )
-            except GitError as error:
-                if "not a git repository" not in error.detail:
-                    raise
-                raise UserError(
-                    f"{path or 'This folder'} is not in a git repository. Run `git init` there, "
-                    "or name a repository: a path, owner/repo or a git URL."
-                ) from None
-            parts = [os.fsdecode(part) for part in records(listing.output())]
-        if found.startswith(b"--path-format"):
-            raise UserError("This git is too old. Install git 2.31 or newer.")
-        git_dir, common, index, self.object_format, inside, up, *_ = os.fsdecode(found).split("\n")
-        self.common_dir = Path(common)
-        self.index = Path(index)
+        hook = {key: os.environ[key] for key in _LOCATION if key in os.environ}
+        git = plain if path else plain.using(**hook)
+        with git.start(*LIST_SETTINGS) as listing:
+            git_dir, common, index, self.object_format, inside, up = _layout(git, path)
+            self.settings = listed_settings(listing.output())
+        self._config = dict(self.settings)
+        self._git_dir, self.common_dir = Path(git_dir), Path(common)
+        hooks_index = Path(hook.get("GIT_INDEX_FILE") or index).resolve()
+        self.index = hooks_index if hooks_index.parent == self._git_dir else Path(index)
         self.bare = inside != "true"
-        self.path = Path(git_dir) if self.bare else ((path or Path()).resolve() / up).resolve()
-        self.git = Git(plain.env, str(self.path)).using(GIT_DIR=git_dir)
-        if not self.bare:
-            self.git = self.git.using(GIT_WORK_TREE=str(self.path))
-        settings = [(key, value) for key, _, value in (p.partition("\n") for p in parts[1::2])]
-        self.config = dict(settings)
-        # What this clone adds to the user's way of reaching a remote, such as a CI job's token.
-        self.network_settings: list[Setting] = [
-            (key, value)
-            for scope, (key, value) in zip(parts[::2], settings, strict=True)
-            if scope in ("local", "worktree") and key.startswith(_NETWORK_KEYS) and value
-        ]
+        self.path = self._git_dir if self.bare else ((path or Path()).resolve() / up).resolve()
+        tree = {} if self.bare else {"GIT_WORK_TREE": str(self.path)}
+        # Since git 2.54 a hook may be named in the config, where core.hooksPath has no say.
+        hooks = [(f"hook.{name}.enabled", "false") for name in self._having("hook", "command")]
+        self.git = Git(plain.env, str(self.path)).using(hooks, GIT_DIR=git_dir, **tree)
+
+    def is_on(self, key: str, default: bool) -> bool:
+        value = self._config.get(key, str(default))
+        return value.lower() not in ("false", "no", "off", "0", "")
 
     @property
     def main_path(self) -> Path:
         """The same for all linked worktrees."""
         if self.common_dir.name == ".git":
             return self.common_dir.parent
-        return self.common_dir if self.config.get("core.bare") == "true" else self.path
+        return self.common_dir if self.is_on("core.bare", False) else self.path
 
     @property
     def remote(self) -> str | None:
         """`origin`, or else the first remote."""
-        names = self._subsections("remote", "url")
+        names = self._having("remote", "url")
         return "origin" if "origin" in names else next(iter(names), None)
 
     @property
+    def remote_url(self) -> str:
+        """The one that git fetches from: the first, with a short form such as `gh:` spelled out."""
+        wanted = f"remote.{self.remote}.url"
+        url = next((value for key, value in self.settings if key == wanted), "")
+        if "." in url.partition(":")[0] or "://" in url:
+            return url  # It names a host. A rewrite would only say how to get there.
+        rewrites = [
+            (len(short), key[len("url.") : -len(".insteadof")] + url.removeprefix(short))
+            for key, short in self.settings
+            if key.startswith("url.") and key.endswith(".insteadof") and url.startswith(short)
+        ]
+        return max(rewrites)[1] if url and rewrites else url
+
+    @property
     def filters(self) -> set[str]:
-        return {*self._subsections("filter", "clean"), *self._subsections("filter", "process")}
+        return {*self._having("filter", "clean"), *self._having("filter", "process")}
 
     @property
     def partial(self) -> bool:
-        return "extensions.partialclone" in self.config or any(
-            self._subsections("remote", "promisor")
-        )
+        return "extensions.partialclone" in self._config or any(self._having("remote", "promisor"))
 
     @property
     def shallow(self) -> bool:
         return (self.common_dir / "shallow").exists()
+
+    @property
+    def merging(self) -> list[str]:
+        """The commits that an unfinished merge is bringing in."""
+        return read_if_there(self._git_dir / "MERGE_HEAD").decode().split()
 
     def commit_named(self, ref: str) -> str | None:
         """Like `git switch`, this also finds a branch that only the remote has."""
@@ -90,19 +91,53 @@ class Clone:
 
     def default_branch(self) -> str | None:
         """The remote's copy comes first: it is what a pull request would be compared with."""
-        names = [self.config.get("init.defaultbranch", "main"), "main", "master", "trunk"]
+        names = [self._config.get("init.defaultbranch", "main"), "main", "master", "trunk"]
         refs = [f"refs/remotes/{self.remote}/{name}" for name in ["HEAD", *names]]
         refs += [f"refs/heads/{name}" for name in names]
         if self.bare and (head := self.git.ask("symbolic-ref", "--quiet", "HEAD")):
             refs.insert(0, head)
-        listed = self.git.ask("for-each-ref", "--format=%(refname) %(symref)", *refs) or ""
-        targets = {line.split()[0]: line.split()[-1] for line in listed.splitlines()}
+        lines = self._refs("%(refname) %(symref)", *refs)
+        targets = {ref: target or ref for ref, _, target in (x.partition(" ") for x in lines)}
         return next((targets[ref].split("/", 2)[2] for ref in refs if ref in targets), None)
 
     def current_branch(self) -> str | None:
         return self.git.ask("branch", "--show-current") or None
 
-    def _subsections(self, section: str, name: str) -> list[str]:
+    def branches(self) -> list[str]:
+        return self._refs("%(refname:lstrip=2)", "--sort=-committerdate", "refs/heads")
+
+    def tags(self) -> list[str]:
+        return self._refs("%(refname:lstrip=2)", "refs/tags")
+
+    def _refs(self, fields: str, *wanted: str) -> list[str]:
+        # A name may hold any white space but ASCII's, so `split()` and `splitlines()` would cut it.
+        listed = self.git.run("for-each-ref", f"--format={fields}", *wanted)
+        return os.fsdecode(listed).split("\n")[:-1]
+
+    def _having(self, section: str, name: str) -> list[str]:
+        """Each X for which `section.X.name` has a value."""
         start, end = f"{section}.", f".{name}"
-        keys = (key for key in self.config if key.startswith(start) and key.endswith(end))
-        return [key[len(start) : -len(end)] for key in keys]
+        keys = (key for key in self._config if key.startswith(start) and key.endswith(end))
+        return [key[len(start) : -len(end)] for key in keys if self._config[key]]
+
+
+def _layout(git: Git, path: Path | None) -> list[str]:
+    try:
+        found = git.run(
+            *("rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir"),
+            *("--git-path", "index", "--show-object-format", "--is-inside-work-tree"),
+            "--show-cdup",
+        )
+    except GitError as error:
+        if "not a git repository" not in error.detail.lower():
+            raise
+        raise UserError(
+            f"{path or 'This folder'} is not in a git repository. Run `git init` there, "
+            "or name a repository: a path, owner/repo or a git URL."
+        ) from None
+    lines = os.fsdecode(found).split("\n")[:6]
+    if lines[0].startswith("--"):  # It prints the options that it does not know.
+        raise UserError(f"This git is too old. Install git {LEAST_VERSION} or newer.")
+    if lines[4] not in ("true", "false"):
+        raise UserError("The path of this repository holds a line break. Rename that folder.")
+    return lines

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ..base.errors import UsageError
 from ..base.text import decode
 from .mirror import Mirror, read_if_there, write_whole
-from .process import GitError, path_text
+from .process import GitError, argument, path_text
 
 
 class Commit(NamedTuple):
@@ -69,12 +69,15 @@ def is_cut(mirror: Mirror, *revisions: str, limit: int | None = None) -> bool:
     return not edge.isdisjoint(walked.decode().split())
 
 
-def merge_base(mirror: Mirror, one: str, other: str) -> tuple[str | None, bool]:
-    """The merge base if any, and whether more history could not change that answer."""
-    base = mirror.git.ask("merge-base", one, other)
-    if base in (one, other):
-        return base, True
-    return base, not is_cut(mirror, one, other, *([f"^{base}"] if base else []))
+def merge_base(mirror: Mirror, commits: list[str]) -> tuple[str | None, bool]:
+    """That of the first commit and a merge of the others, and whether more history would agree."""
+    try:
+        base = mirror.git.run("merge-base", *commits).decode().strip()
+    except GitError as error:
+        if error.status != 1:
+            raise
+        return None, not is_cut(mirror, *commits)
+    return base, base in commits or not is_cut(mirror, *commits, f"^{base}")
 
 
 def log(
@@ -88,7 +91,7 @@ def log(
         *(["--name-only", "--no-renames"] if files else []),
         *(["--full-diff"] if files and path else []),
         *("--end-of-options", *revisions, "--"),
-        *([f":(literal){path}"] if path and path != "." else []),
+        *([argument(f":(literal){path}")] if path and path != "." else []),
     )
     try:
         output, treeless = mirror.git.run(*arguments), False

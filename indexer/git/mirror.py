@@ -18,7 +18,7 @@ from typing import NamedTuple
 from ..base.errors import UserError
 from ..base.folders import private_folder
 from .blobs import ObjectReader
-from .process import Git, GitError, path_bytes, path_text, quoted, records
+from .process import Git, GitError, path_bytes, path_text, records
 
 FOLDER, FILE, SYMLINK, SUBMODULE = 0o040000, 0o100644, 0o120000, 0o160000
 _LOCK_WAIT = 1800  # seconds; the holder may be fetching a very large repository
@@ -67,7 +67,7 @@ class Mirror:
         private_folder(self.path.parent)
         for part in ("refs", "edits", "objects/info", "objects/pack"):
             (self.path / part).mkdir(parents=True, exist_ok=True)
-        lenders = [b"../edits", *([quoted(bytes(borrowed))] if borrowed else [])]
+        lenders = [b"../edits", *([_quoted(bytes(borrowed))] if borrowed else [])]
         write_whole(self.path / "objects/info/alternates", b"\n".join(lenders) + b"\n")
         config = "[core]\nrepositoryformatversion = 1\nbare = true\n"
         config += f"[extensions]\nobjectformat = {object_format}\n"
@@ -205,9 +205,18 @@ class Mirror:
         return {name: (int(mode, 8), oid) for mode, name, oid in found}
 
 
+def _quoted(path: bytes) -> bytes:
+    """A path as a line of an alternates file."""
+    return b'"%s"' % path.replace(b"\\", b"\\\\").replace(b'"', b'\\"').replace(b"\n", b"\\n")
+
+
+def draft_beside(path: Path) -> Path:
+    return path.with_name(f"tmp_{os.urandom(8).hex()}")
+
+
 def write_whole(path: Path, content: bytes, modified_ns: int | None = None) -> None:
     """Write a file so that a reader, or the run after a kill, sees all of it or none."""
-    draft = path.with_name(f"tmp_{os.getpid()}_{threading.get_ident()}")
+    draft = draft_beside(path)
     try:
         draft.write_bytes(content)
         if modified_ns is not None:

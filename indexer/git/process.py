@@ -16,7 +16,14 @@ from ..base.text import decode
 
 DEADLINE = 600  # seconds for a command that needs no network
 
+LEAST_VERSION = "2.31"
+LIST_SETTINGS = ("config", "--list", "-z")
+
 Setting = tuple[str, str]
+
+# Without this, Windows would start a git.exe that the current folder holds.
+if os.name == "nt":
+    os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
 
 # Inherited from a hook or a script, these would point git at another repository or change its
 # output. GIT_TRACE* and GIT_CURL_VERBOSE could also log a token.
@@ -25,8 +32,10 @@ _DROPPED = (
     *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH"),
     *("GIT_SHALLOW_FILE", "GIT_GRAFT_FILE", "GIT_DIFF_OPTS", "GIT_EXTERNAL_DIFF", "GIT_ATTR_"),
     *("GIT_LITERAL_", "GIT_GLOB_", "GIT_NOGLOB_", "GIT_ICASE_", "GIT_TRACE", "GIT_CURL_VERBOSE"),
-    *("GIT_FLUSH", "LANGUAGE"),
+    *("GIT_FLUSH", "GIT_REDIRECT_", "LANGUAGE"),
 )
+# How git is installed, which even an isolated one must know.
+_INSTALLATION = ("GIT_EXEC_PATH", "GIT_SSL_CAINFO", "GIT_SSL_CAPATH")
 _ALWAYS = {"LC_ALL": "C", "GIT_TERMINAL_PROMPT": "0", "GIT_NO_REPLACE_OBJECTS": "1"}
 _QUIET = [("core.hooksPath", os.devnull), ("core.fsmonitor", ""), ("gc.auto", "0")]
 
@@ -45,11 +54,12 @@ _DAMAGE = (
 class GitError(UserError):
     """A git command failed. `detail` is what it said, and `output` what it had printed."""
 
-    def __init__(self, command: str, detail: str, output: bytes = b"") -> None:
+    def __init__(self, command: str, detail: str, output: bytes = b"", status: int = -1) -> None:
         super().__init__(command, detail)
         self.command = command
         self.detail = detail
         self.output = output
+        self.status = status
 
     def __str__(self) -> str:
         return f"git {self.command} failed: {self.detail}"
@@ -66,10 +76,10 @@ class Child(subprocess.Popen[bytes]):
             super().__init__(
                 ["git", *args], **{"stdin": pipe, "stdout": pipe, "stderr": pipe, **options}
             )
-        except FileNotFoundError as error:
-            if error.filename != "git":
-                raise GitError(self.command, f"{error.filename} is gone") from None
-            raise UserError("git was not found. Install git 2.31 or newer.") from None
+        except (FileNotFoundError, NotADirectoryError):
+            if (folder := options["cwd"]) and not os.path.isdir(folder):
+                raise GitError(self.command, f"{folder} is gone") from None
+            raise UserError(f"git was not found. Install git {LEAST_VERSION} or newer.") from None
 
     def output(self, stdin: bytes | None = None) -> bytes:
         with self:
@@ -79,7 +89,7 @@ class Child(subprocess.Popen[bytes]):
                 raise GitError(self.command, f"no answer in {DEADLINE} seconds") from None
         if self.returncode:
             detail = self.explain(errors) or f"exit status {self.returncode}"
-            raise GitError(self.command, detail, output)
+            raise GitError(self.command, detail, output, self.returncode)
         return output
 
     def explain(self, errors: bytes) -> str:
@@ -119,12 +129,24 @@ class Git:
     def for_user(cls, cwd: str | None = None) -> "Git":
         """With the user's own config."""
         env = {name: value for name, value in os.environ.items() if not name.startswith(_DROPPED)}
-        return cls(env | _ALWAYS, cwd).using(_QUIET)
+        env.pop("GIT_CONFIG", None)  # Only `git config` obeys it, and then lists nothing else.
+        inherited = []
+        # A hook gets `git -c` options this way. Left there, they would override our settings.
+        if options := env.pop("GIT_CONFIG_PARAMETERS", ""):
+            import shlex
+
+            words = shlex.split(re.sub(r"'=(?= |$)", "'", options))  # `-c key` leaves 'key'=
+            inherited = [_setting(word, "=") for word in words]
+        return cls(env | _ALWAYS, cwd).using([*inherited, *_QUIET])
 
     @classmethod
     def isolated(cls, git_dir: str) -> "Git":
         """Offline, with no config or attributes but those of the mirror `git_dir`."""
-        env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+        env = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith("GIT_") or name in _INSTALLATION
+        }
         return cls(env | _ALWAYS | OFFLINE | {MIRROR: git_dir}).using(
             [("core.attributesFile", os.devnull)],
             GIT_DIR=git_dir,
@@ -169,17 +191,27 @@ def complaint(errors: bytes) -> str:
     return " ".join(line.removeprefix("fatal: ").removeprefix("error: ") for line in kept[-6:])
 
 
+def listed_settings(output: bytes) -> list[Setting]:
+    """What LIST_SETTINGS printed, in order. A key may come several times."""
+    return [_setting(os.fsdecode(record), "\n") for record in records(output)]
+
+
+def _setting(text: str, separator: str) -> Setting:
+    key, found, value = text.partition(separator)
+    return key, value if found else "true"
+
+
+def argument(text: str) -> str:
+    """Text that must reach git as UTF-8, whatever the locale's encoding."""
+    return os.fsdecode(path_bytes(text))
+
+
 def path_text(path: bytes) -> str:
     return path.decode("utf-8", "surrogateescape")
 
 
 def path_bytes(path: str) -> bytes:
     return path.encode("utf-8", "surrogateescape")
-
-
-def quoted(path: bytes) -> bytes:
-    """A path for the places where git reads one a line."""
-    return b'"%s"' % path.replace(b"\\", b"\\\\").replace(b'"', b'\\"').replace(b"\n", b"\\n")
 
 
 def records(output: bytes) -> list[bytes]:

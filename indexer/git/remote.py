@@ -15,8 +15,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..base.events import Event
+from ..base.folders import remove
 from .history import boundary
 from .mirror import Mirror, is_oid, read_if_there, write_whole
+from .process import path_bytes, path_text
 from .transport import REMOTE, NotOffered, RemoteError, Transport
 
 FRESH = 60  # seconds for which the remote's last answer stands
@@ -161,9 +163,8 @@ class Remote:
         # These options spare the server from listing every pull request.
         narrow = ["--heads", "--tags"] if refs[0].startswith(("refs/heads", "refs/tags")) else []
         patterns = [pattern for ref in refs for pattern in (f"{ref}^{{}}", ref)]
-        output = self._transport.run(
-            "ls-remote", "--symref", *narrow, REMOTE, *patterns, silence=patience
-        ).decode("utf-8", "surrogateescape")
+        asking = ("ls-remote", "--symref", *narrow, REMOTE, *patterns)
+        output = path_text(self._transport.run(*asking, silence=patience))
         listed = {ref: oid for oid, ref in re.findall(r"(?m)^(\w+)\t(.+)$", output)}
         if not (ref := next((ref for ref in patterns if ref in listed), None)):
             return None
@@ -214,7 +215,7 @@ class Remote:
         transport, name = self._transport, self._transport.address.name
         if "--no-filter" not in options:
             options = (*options, "--filter=blob:none")
-        wants = "".join(f"{source}\n" for source in sources).encode("utf-8", "surrogateescape")
+        wants = path_bytes("".join(f"{source}\n" for source in sources))
         transport.listener(Event(transport.task, f"Fetching {name}"))
         try:
             transport.run(*_FETCH, *options, "--stdin", REMOTE, stdin=wants, negotiate=negotiate)
@@ -225,7 +226,7 @@ class Remote:
         """Clear what a killed fetch left, and join the packs once there are many."""
         root, folder = self._mirror.path, self._mirror.path / "objects/pack"
         for left in (root / "shallow.lock", *folder.glob("tmp_*"), *folder.glob("*.keep")):
-            left.unlink(missing_ok=True)
+            remove(left)
         packs = [index.with_suffix(".pack") for index in folder.glob("pack-*.idx")]
         if len(packs) < PACK_LIMIT:
             return
@@ -244,9 +245,10 @@ class Remote:
         for pack in small:
             if pack.stem != kept:
                 for suffix in (".idx", ".pack", ".rev", ".promisor"):
-                    pack.with_suffix(suffix).unlink(missing_ok=True)
+                    with suppress(PermissionError):  # Windows keeps what a reader has open.
+                        remove(pack.with_suffix(suffix))
 
     def _note(self, kind: str, key: str) -> Path:
         (self._mirror.path / kind).mkdir(exist_ok=True)
-        digest = hashlib.sha256(key.encode("utf-8", "surrogateescape")).hexdigest()
+        digest = hashlib.sha256(path_bytes(key)).hexdigest()
         return self._mirror.path / kind / digest[:32]

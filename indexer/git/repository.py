@@ -19,8 +19,8 @@ from ..base.events import Event, Listener, ignore
 from ..base.folders import cache_home, expanded
 from .address import Address, parse_remote, parse_url, without_login
 from .clone import Clone
-from .mirror import EMPTY_TREES, Entry, Mirror, is_oid, read_if_there, write_whole
-from .process import SUSPECT
+from .mirror import EMPTY_TREES, FILE, Entry, Mirror, is_oid, read_if_there, write_whole
+from .process import SUSPECT, path_bytes
 from .worktree import Status, Work, staged_work, uncommitted_work
 
 if TYPE_CHECKING:
@@ -44,16 +44,30 @@ class UnknownRevision(UserError):
     """No commit answers to the name, or the remote no longer has it."""
 
 
+class Record(NamedTuple):
+    """What a folder of the cache says of its repository."""
+
+    name: str
+    clone: str | None
+    url: str | None
+
+    @classmethod
+    def read(cls, folder: Path) -> Self | None:
+        with suppress(OSError, ValueError, TypeError):
+            return cls(**json.loads((folder / _RECORD).read_bytes()))
+        return None
+
+
+def repositories_folder() -> Path:
+    return cache_home() / "repositories"
+
+
 def cached_repositories() -> list[Path]:
-    return sorted(record.parent for record in cache_home().glob(f"repositories/*/{_RECORD}"))
+    return sorted(record.parent for record in repositories_folder().glob(f"*/{_RECORD}"))
 
 
-def cached_records() -> Iterator[tuple[str, str | None, str | None]]:
-    """The name, clone and URL of each, without running git."""
-    for folder in cached_repositories():
-        with suppress(OSError, ValueError, KeyError):
-            record = json.loads((folder / _RECORD).read_bytes())
-            yield record["name"], record["clone"], record["url"]
+def cached_records() -> Iterator[Record]:
+    return filter(None, map(Record.read, cached_repositories()))
 
 
 class Repository:
@@ -81,7 +95,7 @@ class Repository:
             identity = source.identity
         self.clone = self._clone and self._clone.path
         self.url = self.address and self.address.url
-        self.folder = cache_home() / "repositories" / _folder_name(label, identity)
+        self.folder = repositories_folder() / _folder_name(label, identity)
         self._mirror = Mirror(self.folder / "mirror")
         if (self._mirror.path / SUSPECT).exists():
             from .upkeep import mend
@@ -134,12 +148,10 @@ class Repository:
     @classmethod
     def at(cls, folder: Path) -> Self:
         """Reopen one of `cached_repositories()`. It will not use the network."""
-        try:
-            record = json.loads((folder / _RECORD).read_bytes())
-            clone, url = record["clone"], record["url"]
-            source = (Path(clone).is_dir() and Clone(Path(clone))) if clone else parse_url(url)
-        except (OSError, ValueError, KeyError, TypeError):
-            raise UserError(f"{folder} holds no repository. Index it again.") from None
+        if not (record := Record.read(folder)):
+            raise UserError(f"{folder} holds no repository. Index it again.")
+        _, clone, url = record
+        source = (Path(clone).is_dir() and Clone(Path(clone))) if clone else parse_url(url or "")
         if not source:
             raise UserError(f"{clone or url} is gone. Index it where it is now.")
         return cls(source, offline=True)
@@ -184,8 +196,7 @@ class Repository:
 
     def branches(self) -> list[str]:
         """A clone's own, the last one committed to first."""
-        listing = ("for-each-ref", "--sort=-committerdate", "--format=%(refname:lstrip=2)")
-        return ((self._clone and self._clone.git.ask(*listing, "refs/heads")) or "").split()
+        return self._clone.branches() if self._clone else []
 
     def remote_branch(self, name: str) -> Revision:
         """The tip of a branch as the remote has it now, even in a clone that is behind."""
@@ -206,17 +217,20 @@ class Repository:
         )
 
     def merge_base(self, a: Revision | str, b: Revision | str) -> Revision:
+        """Uncommitted work in `b` descends from both sides of an unfinished merge."""
         from . import history
 
         one, other = (x.commit if isinstance(x, Revision) else self._commit(x) for x in (a, b))
         if not one or not other:
             return self._pin("")
+        working = isinstance(b, Revision) and b.uncommitted
+        commits = [one, other, *(self._clone.merging if self._clone and working else [])]
         with self._history():
-            base, certain = history.merge_base(self._mirror, one, other)
+            base, certain = history.merge_base(self._mirror, commits)
             for depth in _DEPTHS:
                 if not certain and self._remote and not self._offline:
-                    self._remote.deepen([one, other], depth)
-                    base, certain = history.merge_base(self._mirror, one, other)
+                    self._remote.deepen(commits, depth)
+                    base, certain = history.merge_base(self._mirror, commits)
         if not certain:
             raise UserError(
                 f"The history of {self.name} is too shallow to show where {one[:12]} and "
@@ -248,7 +262,7 @@ class Repository:
     def tags(self) -> list[str]:
         """A clone's own, or the remote's. None are known of a remote that cannot be reached."""
         if self._clone:
-            return self._clone.git.run("tag", "--list").decode("utf-8", "replace").split()
+            return self._clone.tags()
         return self._remote_tags(as_stranger=False) or []
 
     def public_tags(self) -> list[str] | None:
@@ -280,7 +294,7 @@ class Repository:
     def with_files(self, revision: Revision, files: Mapping[str, bytes]) -> Revision:
         """A scratch tree, in the mirror alone, in which these files have this content."""
         edits = {
-            path.encode("utf-8", "surrogateescape"): (0o100644, self._mirror.write(b"blob", data))
+            path_bytes(path): (FILE, self._mirror.write(b"blob", data))
             for path, data in files.items()
         }
         return Revision(revision.commit, self._mirror.edited(revision.tree, edits), True)
@@ -330,16 +344,16 @@ class Repository:
         from .remote import Remote
         from .transport import Transport
 
-        settings = self._clone.network_settings if self._clone else []
+        settings = self._clone.settings if self._clone else []
         transport = Transport(self.address, self._mirror.path, settings, self._listener)
         return Remote(transport, self._mirror, self._create, self._turn, bool(self._clone))
 
     def _create(self, object_format: str) -> None:
         clone = self._clone
         self._mirror.create(object_format, clone and clone.common_dir / "objects")
-        record = {"name": self.name, "url": self.url, "clone": clone and str(clone.main_path)}
-        if (text := json.dumps(record).encode()) != read_if_there(self.folder / _RECORD):
-            write_whole(self.folder / _RECORD, text)
+        record = Record(self.name, clone and str(clone.main_path), self.url)
+        if record != Record.read(self.folder):
+            write_whole(self.folder / _RECORD, json.dumps(record._asdict()).encode())
 
     @contextmanager
     def _history(self) -> Iterator[None]:
@@ -437,7 +451,7 @@ def _checked(ref: str) -> str:
 
 
 def _origin(clone: Clone) -> Address | None:
-    if not (url := clone.config.get(f"remote.{clone.remote}.url")):
+    if not (url := clone.remote_url):
         return None
     if address := parse_url(url):
         return address
@@ -446,6 +460,6 @@ def _origin(clone: Clone) -> Address | None:
 
 def _folder_name(label: str, identity: str) -> str:
     # Two checksums make 64 bits, without the time it takes to import hashlib.
-    data = identity.encode("utf-8", "surrogateescape")
+    data = path_bytes(identity)
     readable = re.sub(r"[^a-z0-9_.]+", "-", label.lower()).strip("-.")[:60]
     return f"{readable or 'repository'}-{zlib.crc32(data):08x}{zlib.crc32(data[::-1]):08x}"

@@ -5,15 +5,15 @@ Invariant: a search that was refused or ran out of time is an error, never "no m
 
 import math
 import re
-import subprocess
 import sys
-import tempfile
+import threading
+import time
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from ..base.errors import UsageError, UserError
 from ..base.text import decode
-from .process import Git, path_text
+from .process import Git, argument, path_text
 
 _MATCH = re.compile(rb"([^\0]+)\0(\d+)\0([^\n]*)\n")
 _MOST_CHOICES = 1000  # that the braces of one glob stand for
@@ -49,30 +49,34 @@ def grep(
     paths = [spec for glob in globs for spec in _pathspecs(glob)]
     if not pattern.isascii():
         git = git.using(LC_ALL=_UTF8_LOCALE)
-    # A file takes the output, so that a million matches cost no memory.
-    with tempfile.TemporaryFile() as output:
-        with git.start("grep", *options, *search, tree, "--", *paths, stdout=output) as child:
-            try:
-                _, errors = child.communicate(timeout=seconds)
-            except subprocess.TimeoutExpired:
-                raise UserError(
-                    f"The search took more than {seconds:g} seconds. "
-                    "Use a simpler pattern or fewer paths."
-                ) from None
-        if child.returncode not in (0, 1) or b"unable to read" in errors:
-            raise _refusal(pattern, child.explain(errors))
-        output.seek(0)
-        matches, total, record = [], 0, b""
-        for line in output:
-            record += line
-            if b"\0" not in line:  # The path holds a newline.
-                continue
-            total += 1
-            if (limit is None or total <= limit) and (found := _MATCH.match(record, len(tree) + 1)):
-                text = decode(found[3]).removesuffix("\r")
-                matches.append(Match(path_text(found[1]), int(found[2]), text))
+    with git.start("grep", *map(argument, [*options, *search, tree, "--", *paths])) as child:
+        assert child.stdout and child.stderr
+        deadline, timer = time.monotonic() + seconds, threading.Timer(seconds, child.kill)
+        try:
+            timer.start()
+            found = _matches(child.stdout, len(tree) + 1, limit)
+            errors, status = child.stderr.read(), child.wait()
+        finally:
+            timer.cancel()
+    if time.monotonic() >= deadline and b"unable to read" not in errors:
+        raise UserError(
+            f"The search took more than {seconds:g} seconds. Use a simpler pattern or fewer paths."
+        )
+    if status not in (0, 1) or b"unable to read" in errors:
+        raise _refusal(pattern, child.explain(errors))
+    return found
+
+
+def _matches(output: IO[bytes], prefix: int, limit: int | None) -> Matches:
+    """Those beyond the limit are only counted, so a million cost no memory."""
+    matches, record = [], b""
+    while len(matches) != limit and (line := output.readline()):
+        record += line
+        if found := _MATCH.match(record, prefix):  # If not, the path holds a newline.
+            text = decode(found[3]).removesuffix("\r")
+            matches.append(Match(path_text(found[1]), int(found[2]), text))
             record = b""
-    return Matches(matches, total)
+    return Matches(matches, len(matches) + sum(0 in line for line in output))
 
 
 def _refusal(pattern: str, detail: str) -> UserError:

@@ -17,12 +17,13 @@ from ..base.errors import UserError
 from ..base.events import Event, Listener
 from ..base.processes import kill_group
 from .address import Address, Login, without_login
-from .process import MIRROR, Child, Git, Setting
+from .process import LIST_SETTINGS, MIRROR, Child, Git, Setting, listed_settings
 from .tokens import token_for
 
 REMOTE = "revgraph"  # Defined for one command at a time, so no other command can fetch lazily.
 SILENCE = 120  # seconds without a sign of progress
 _STRANGERS_PATIENCE = 10
+_NETWORK = ("credential.", "http.", "url.", "ssh.", "core.sshcommand")
 
 _HELPER = (
     '!f() { if test "$1" = get; then printf "username=%s\\npassword=%s\\n"'
@@ -73,15 +74,28 @@ def _stop(child: Child) -> None:
 
 class Transport:
     def __init__(
-        self, address: Address, git_dir: Path, settings: list[Setting], listener: Listener
+        self, address: Address, git_dir: Path, clone_settings: list[Setting], listener: Listener
     ) -> None:
         self.address = address
         self.listener = listener
         self.task = f"fetch {address.name}"
-        self._git = Git.for_user().using(
+        self._git_dir = str(git_dir)
+        self._clone_settings = clone_settings
+        self._login_refused = False
+
+    @cached_property
+    def _git(self) -> Git:
+        git = Git.for_user().using(GIT_DIR=self._git_dir, **_NO_PROMPT | {MIRROR: self._git_dir})
+        # What the clone adds to the user's way of reaching a remote: in its own config, as a CI
+        # job's token, or through an `includeIf` that our mirror does not match.
+        added = [setting for setting in self._clone_settings if setting[0].startswith(_NETWORK)]
+        for setting in listed_settings(git.run(*LIST_SETTINGS)) if added else ():
+            if setting in added:
+                added.remove(setting)
+        return git.using(
             [
-                *settings,
-                (f"remote.{REMOTE}.url", address.url),
+                *added,
+                (f"remote.{REMOTE}.url", self.address.url),
                 (f"remote.{REMOTE}.promisor", "true"),
                 (f"remote.{REMOTE}.partialclonefilter", "blob:none"),
                 ("protocol.version", "2"),
@@ -89,11 +103,8 @@ class Transport:
                 ("fetch.unpackLimit", "1"),
                 ("fetch.writeCommitGraph", "false"),
                 ("maintenance.auto", "false"),
-            ],
-            GIT_DIR=str(git_dir),
-            **_NO_PROMPT | {MIRROR: str(git_dir)},
+            ]
         )
-        self._login_refused = False
 
     def run(
         self, *args: str, stdin: bytes = b"", negotiate: bool = True, silence: float | None = None
@@ -116,7 +127,7 @@ class Transport:
 
     def run_as_stranger(self, *args: str) -> bytes:
         """With no token, config, helper or .netrc, so it succeeds only where anybody's would."""
-        git = Git.isolated(self._git.env["GIT_DIR"]).using(GIT_ALLOW_PROTOCOL="http:https")
+        git = Git.isolated(self._git_dir).using(GIT_ALLOW_PROTOCOL="http:https")
         return self._run(git, args, b"", _STRANGERS_PATIENCE)
 
     @cached_property

@@ -6,14 +6,14 @@ only when its own files are shown to be damaged; all of it can be fetched or wri
 
 import hashlib
 import os
-import shutil
 import time
 import zlib
 from contextlib import suppress
 from pathlib import Path
 
+from ..base.folders import remove
 from .mirror import Mirror, read_if_there
-from .process import SUSPECT
+from .process import DEADLINE, SUSPECT
 
 EDITS_KEPT_BYTES = 64 << 20
 EDITS_KEPT_SECONDS = 30 * 86400
@@ -26,22 +26,24 @@ def mend(mirror: Mirror) -> bool:
             return False
         if _is_sound(mirror):
             # Objects may be gone without a trace, so each tree is looked through again.
-            shutil.rmtree(mirror.path / "complete", ignore_errors=True)
+            remove(mirror.path / "complete")
             (mirror.path / SUSPECT).unlink(missing_ok=True)
             return False
         # HEAD goes first and the mark last, so that the run after a kill finishes the job.
         (mirror.path / "HEAD").unlink(missing_ok=True)
         for part in set(mirror.path.iterdir()) - {mirror.path / "turn", mirror.path / SUSPECT}:
-            if part.is_dir():
-                shutil.rmtree(part, ignore_errors=True)
-            else:
-                part.unlink(missing_ok=True)
+            with suppress(OSError):  # Another process may be writing an edit.
+                remove(part)
         (mirror.path / SUSPECT).unlink(missing_ok=True)
         return True
 
 
 def prune_edits(mirror: Mirror) -> None:
     """Forget old uncommitted work once there is much. Each use of an edit renews its time."""
+    for draft in mirror.path.glob("tmp_*"):  # left by a kill
+        with suppress(FileNotFoundError):
+            if time.time() - draft.stat().st_ctime > DEADLINE:
+                remove(draft)
     found: list[tuple[Path, os.stat_result]] = []
     for path in mirror.edits.glob("??/*"):
         with suppress(FileNotFoundError):
@@ -49,7 +51,7 @@ def prune_edits(mirror: Mirror) -> None:
     if sum(facts.st_size for _, facts in found) > EDITS_KEPT_BYTES:
         for path, facts in found:
             if time.time() - facts.st_mtime > EDITS_KEPT_SECONDS:
-                path.unlink(missing_ok=True)
+                remove(path)
 
 
 def _is_sound(mirror: Mirror) -> bool:

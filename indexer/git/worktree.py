@@ -7,6 +7,7 @@ index, which it may refresh, so a file that was only touched is read once and no
 import os
 import re
 import stat
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -14,8 +15,8 @@ from typing import NamedTuple
 from ..base.errors import UserError
 from ..base.folders import cache_home
 from .clone import Clone
-from .mirror import FILE, SUBMODULE, SYMLINK, Mirror, Node, is_file, write_whole
-from .process import Git, GitError, path_text, quoted, records
+from .mirror import FILE, SUBMODULE, SYMLINK, Mirror, Node, draft_beside, is_file, write_whole
+from .process import DEADLINE, Git, GitError, path_text, records
 
 UNTRACKED_CAP = 10 << 20  # bytes; a larger untracked file is data, and would be read on every run
 
@@ -125,7 +126,7 @@ def uncommitted_work(status: Status) -> Work:
     for change in changes:
         work.edits[change.path] = None if change.edited and not change.disk_mode else change.staged
         if change.edited and change.disk_mode == SYMLINK:
-            target = os.readlink(root + change.path)
+            target = _link_target(root + change.path)
             work.edits[change.path] = (SYMLINK, mirror.write(b"blob", target))
         elif change.edited and is_file(change.disk_mode):
             files.append(change)
@@ -136,6 +137,13 @@ def uncommitted_work(status: Status) -> Work:
 
 def _prefix(folder: Path) -> bytes:
     return os.fsencode(folder.as_posix().rstrip("/") + "/")
+
+
+def _link_target(path: bytes) -> bytes:
+    if os.path.islink(path):
+        return os.readlink(path)
+    with open(path, "rb") as file:  # Without core.symlinks, a plain file stands for the link.
+        return file.read()
 
 
 def _reason_to_leave_out(path: bytes, found: os.stat_result) -> str:
@@ -151,20 +159,21 @@ def _reason_to_leave_out(path: bytes, found: os.stat_result) -> str:
 def _mode(clone: Clone, found: os.stat_result) -> int:
     if stat.S_ISLNK(found.st_mode):
         return SYMLINK
-    executable = found.st_mode & stat.S_IXUSR and clone.config.get("core.filemode") != "false"
+    executable = found.st_mode & stat.S_IXUSR and clone.is_on("core.filemode", True)
     return 0o100755 if executable else FILE
 
 
 def _unfiltered(clone: Clone) -> Git:
     off = (("clean", ""), ("process", ""), ("required", "false"))
     filters = [(f"filter.{name}.{key}", value) for name in clone.filters for key, value in off]
-    return clone.git.using([*filters, ("core.safecrlf", "false"), ("core.splitIndex", "false")])
+    plain = [(f"core.{key}", "false") for key in ("safecrlf", "splitIndex", "ignoreStat")]
+    return clone.git.using([*filters, *plain])
 
 
 def _folder_times_work(clone: Clone) -> bool:
     """Whether a new file changes its folder's time here. Git's last new index should have."""
     lag = clone.index.stat().st_mtime - clone.index.parent.stat().st_mtime
-    return lag < 2 and clone.config.get("core.untrackedcache") != "false"
+    return lag < 2 and clone.is_on("core.untrackedcache", True)
 
 
 def _change(line: bytes) -> _Change:
@@ -194,50 +203,71 @@ def _private_index(clone: Clone, mirror: Mirror) -> Path | None:
                     old.unlink(missing_ok=True)
             # Git rereads any file that is as new as the index, so the copy must be no newer.
             write_whole(copy, source.read(), found.st_mtime_ns)
+    with suppress(FileNotFoundError):  # A killed git's lock would stop all refreshing.
+        if time.time() - os.stat(f"{copy}.lock").st_mtime > DEADLINE:
+            os.unlink(f"{copy}.lock")
     return copy
 
 
 def _store_files(clone: Clone, mirror: Mirror, files: list[_Change], work: Work) -> None:
-    git = _unfiltered(clone)
     filters = _filters(clone, files)
-    converted = []
+    plain = []
     for change in files:
         source = clone.path / os.fsdecode(change.path)
         name = filters.get(change.path)
-        if not os.access(source, os.R_OK):
+        if not (source.is_file() and os.access(source, os.R_OK)):
             work.left_out[path_text(change.path)] = "it cannot be read"
         elif name == "lfs":
             work.edits[change.path] = (change.disk_mode, mirror.write(b"blob", _pointer(source)))
         elif name:
             # The filter may be what encrypts the file.
             work.left_out[path_text(change.path)] = f"its edits need the git filter `{name}`"
-        elif _keeps_crlf(mirror, change):
-            oid = mirror.write(b"blob", source.read_bytes())
-            work.edits[change.path] = (change.disk_mode, oid)
         else:
-            converted.append(change)
-    paths = b"".join(quoted(change.path) + b"\n" for change in converted)
-    git = git.using([("core.looseCompression", "1")], GIT_OBJECT_DIRECTORY=str(mirror.edits))
-    oids = git.run("hash-object", "-w", "--stdin-paths", stdin=paths).decode().split()
-    for change, oid in zip(converted, oids, strict=True):
-        work.edits[change.path] = (change.disk_mode, bytes.fromhex(oid))
+            plain.append(change)
+    oids = _add(clone, mirror, plain) if plain else {}
+    for change in plain:
+        oid = oids.get(change.path)
+        work.edits[change.path] = (change.disk_mode, oid) if oid else None
+
+
+def _add(clone: Clone, mirror: Mirror, files: list[_Change]) -> dict[bytes, bytes]:
+    """Convert and store these as `git add` would, in an index that holds nothing else."""
+    index = draft_beside(mirror.edits)
+    git = _unfiltered(clone).using(
+        [("core.looseCompression", "1"), ("core.sparseCheckout", "false")],
+        GIT_INDEX_FILE=str(index),
+        GIT_OBJECT_DIRECTORY=str(mirror.edits),
+    )
+    try:
+        if entries := b"".join(_entry_with_crlf(mirror, change) for change in files):
+            git.run("update-index", "-z", "--index-info", stdin=entries)
+        git.run("update-index", "--add", "--remove", "-z", "--stdin", stdin=_paths(files))
+        listed = [record.split(b"\t", 1) for record in records(git.run("ls-files", "-sz"))]
+    finally:
+        index.unlink(missing_ok=True)
+    return {path: bytes.fromhex(fields.split()[1].decode()) for fields, path in listed}
+
+
+def _entry_with_crlf(mirror: Mirror, change: _Change) -> bytes:
+    """Git may keep the line ends of a file that is staged with CRLF, so it has to see that one."""
+    if not change.staged or not is_file(change.staged[0]):
+        return b""
+    if b"\r\n" not in (content := mirror.objects.read(change.staged[1])):
+        return b""
+    return b"%o %s\t%s\0" % (FILE, mirror.write(b"blob", content).hex().encode(), change.path)
+
+
+def _paths(files: list[_Change]) -> bytes:
+    return b"".join(change.path + b"\0" for change in files)
 
 
 def _filters(clone: Clone, files: list[_Change]) -> dict[bytes, str]:
     """The filter that `git add` would run on each file that has one."""
     if not (known := clone.filters):
         return {}
-    paths = b"".join(change.path + b"\0" for change in files)
-    parts = records(clone.git.run("check-attr", "-z", "--stdin", "filter", stdin=paths))
+    parts = records(clone.git.run("check-attr", "-z", "--stdin", "filter", stdin=_paths(files)))
     pairs = zip(parts[::3], map(os.fsdecode, parts[2::3]), strict=True)
     return {path: name for path, name in pairs if name in known}
-
-
-def _keeps_crlf(mirror: Mirror, change: _Change) -> bool:
-    """`git add` leaves the line ends of a file committed with CRLF; `hash-object` would not."""
-    if not change.staged or not is_file(change.staged[0]):
-        return False
-    return b"\r\n" in mirror.objects.read(change.staged[1])
 
 
 def _pointer(source: Path) -> bytes:

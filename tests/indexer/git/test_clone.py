@@ -77,7 +77,9 @@ def test_any_run_of_edits_gives_the_tree_that_git_would_commit(tmp_path, opened,
             repo.commit()
 
 
-def test_nothing_in_the_clone_is_written_or_run(repo, tmp_path, opened, files, fingerprint):
+def test_nothing_in_the_clone_is_written_or_run(
+    repo, tmp_path, opened, files, fingerprint, monkeypatch
+):
     repo.commit({".gitattributes": "*.enc filter=crypt\n", "k.enc": "cipher"})
     spy = tmp_path / "post-index-change"
     spy.write_text(f"#!/bin/sh\ntouch {tmp_path}/ran\n")
@@ -86,6 +88,10 @@ def test_nothing_in_the_clone_is_written_or_run(repo, tmp_path, opened, files, f
         repo.git("config", key, spy)
     repo.git("config", "filter.crypt.required", "true")
     repo.git("config", "core.hooksPath", tmp_path)
+    repo.git("config", "hook.spy.event", spy.name)
+    repo.git("config", "hook.spy.command", spy)
+    monkeypatch.setenv("GIT_CONFIG_PARAMETERS", f"'core.hookspath'='{tmp_path}' 'color.ui'=")
+    monkeypatch.setenv("GIT_CONFIG", os.devnull)
     repo.write({"copy.py": "a\n", "pkg/b.py": "edited\n", "k.enc": "plain!"})
     os.utime(repo.path / "a.py", (1e9, 1e9))
     before = fingerprint(repo.path)
@@ -160,6 +166,64 @@ def test_line_end_conversion_is_no_edit(repo, tmp_path, opened, files):
     assert revision.tree == as_git_would_commit(clone)
 
 
+def test_attributes_convert_an_edit_as_git_would(repo, opened):
+    rules = {"text": "text", "eol": "eol=crlf", "auto": "text=auto", "id": "ident"}
+    rules |= {"wide": "working-tree-encoding=UTF-16", "plain": "filter=empty"}
+    repo.commit(dict.fromkeys(rules, "$Id$\r\n"))
+    repo.git("config", "filter.empty.clean", "")
+    repo.git("config", "core.ignoreStat", "true")
+    repo.write({".gitattributes": "".join(f"{name} {rule}\n" for name, rule in rules.items())})
+    edited = "$Id: 1 $\r\nmore\r\n"
+    repo.write(dict.fromkeys(rules, edited) | {"wide": edited.encode("utf-16")})
+    assert opened(repo).revision().tree == as_git_would_commit(repo)
+
+
+def test_a_disk_without_links_or_modes(repo, opened):
+    (repo.path / "link").symlink_to("a.py")
+    repo.commit()
+    repo.git("config", "core.symlinks", "false")
+    repo.git("config", "core.fileMode", "no")
+    repo.write({"link": None})
+    repo.write({"link": "pkg/b.py", "new.py": "n"})
+    (repo.path / "new.py").chmod(0o755)
+    assert opened(repo).revision().tree == as_git_would_commit(repo)
+
+
+def test_a_pipe_in_place_of_a_file_is_not_waited_for(repo, opened):
+    repo.write({"a.py": None})
+    os.mkfifo(repo.path / "a.py")
+    assert opened(repo).revision().left_out == (("a.py", "it cannot be read"),)
+
+
+def test_what_an_unfinished_merge_brings_in_is_not_the_users_change(repo, opened):
+    theirs = repo.commit({"theirs.py": "t"})
+    repo.git("switch", "-c", "work", "HEAD~1")
+    repo.commit({"mine.py": "m"})
+    repo.git("merge", "--no-commit", "main")
+    repository = opened(repo)
+    for head in (repository.revision(), repository.staged()):
+        base = repository.merge_base("main", head)
+        assert [diff.path for diff in repository.diff(base, head)] == ["mine.py"]
+    assert repository.merge_base("main", repository.revision("HEAD")).commit != theirs
+
+
+def test_the_origin_is_the_address_that_git_fetches_from(repo, opened):
+    repo.git("remote", "add", "origin", "work:acme/store")
+    repo.git("remote", "set-url", "--add", "origin", "https://backup.invalid/me/copy")
+    repo.git("config", "url.https://forge.invalid/.insteadOf", "work:")
+    assert opened(repo).url == "https://forge.invalid/acme/store"
+
+
+def test_names_with_unusual_spaces_stay_whole(repo, opened):
+    name = "a\N{NO-BREAK SPACE}b\N{LINE SEPARATOR}c"
+    repo.git("branch", "-m", name)
+    repo.git("tag", f"v{name}")
+    repo.git("config", "init.defaultBranch", name)
+    repository = opened(repo)
+    assert (repository.branches(), repository.tags()) == ([name], [f"v{name}"])
+    assert repository.default_branch() == name
+
+
 def test_a_file_that_lfs_checked_out_is_no_edit(repo, opened):
     digest = hashlib.sha256(b"pixels").hexdigest()
     pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{digest}\nsize 6\n"
@@ -172,9 +236,11 @@ def test_a_file_that_lfs_checked_out_is_no_edit(repo, opened):
     assert opened(repo).revision().uncommitted
 
 
-@pytest.mark.parametrize("index", ["--sparse-index", "--no-sparse-index"])
+@pytest.mark.parametrize("index", ["true", "false"])
 def test_a_sparse_checkout_deletes_nothing(repo, opened, files, fingerprint, index):
-    repo.git("sparse-checkout", "set", "--cone", index, "elsewhere")
+    repo.git("sparse-checkout", "init", "--cone")
+    repo.git("config", "index.sparse", index)
+    repo.git("sparse-checkout", "set", "elsewhere")
     repo.write({"a.py": "edited"})
     before = fingerprint(repo.path)
     repository = opened(repo)
@@ -223,8 +289,8 @@ def test_a_commit_hook_sees_the_index_being_committed(repo, opened, files, monke
     repo.git("reset")
     monkeypatch.chdir(repo.path)
     monkeypatch.setenv("GIT_INDEX_FILE", ".git/next")
-    repository = opened(None)
-    assert files(repository, repository.staged())["a.py"] == "edited\n"
+    for repository in (opened(None), opened(".")):
+        assert files(repository, repository.staged())["a.py"] == "edited\n"
 
 
 def test_gc_may_take_an_old_tree_but_not_the_present_one(repo, opened, files):
@@ -272,6 +338,8 @@ def test_an_unknown_ref_is_a_clear_error(repo, opened, ref):
 def test_an_unknown_repository_is_a_clear_error(tmp_path, opened):
     with pytest.raises(UserError, match="not in a git repository"):
         opened(tmp_path)
+    with pytest.raises(UserError, match="line break"):
+        opened(make_repo(tmp_path / "a\nb"))
     for spec in ("./nope", "nope", "--upload-pack=x:y", "ext::true", "ftp://me:hunter2@h/x"):
         with pytest.raises(UserError, match="not a folder, owner/repo or a git URL") as error:
             opened(spec)

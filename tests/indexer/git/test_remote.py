@@ -263,6 +263,21 @@ def test_a_login_works_and_is_written_nowhere(
     assert TOKEN not in repr((events, repository.address))
 
 
+def test_a_clones_way_to_its_remote_is_used_once(upstream, server, tmp_path, opened):
+    clone = upstream.clone(tmp_path / "work" / "shop")
+    clone.git("remote", "set-url", "origin", f"{server.url}/acme/shop")
+    (tmp_path / "work.config").write_text(
+        f'[credential]\nhelper = "!echo username=me; echo password={TOKEN} #"\n'
+    )
+    (Path.home() / ".gitconfig").write_text(
+        f'[credential]\nhelper = "!echo >> {tmp_path}/asked"\n'
+        f'[includeIf "gitdir:{tmp_path}/work/"]\npath = {tmp_path}/work.config\n'
+    )
+    server.token = TOKEN
+    assert opened(clone).remote_branch("main").commit == upstream.git("rev-parse", "HEAD")
+    assert (tmp_path / "asked").read_text().split().count("get") == 1
+
+
 def test_a_refused_login_is_explained_without_a_prompt(
     upstream, server, tmp_path, opened, monkeypatch, program
 ):
