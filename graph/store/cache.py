@@ -1,6 +1,7 @@
 """List and clear what the cache holds for each repository."""
 
 import os
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -9,9 +10,11 @@ from msgspec import Struct
 
 from ...indexer.base.errors import UserError
 from ...indexer.git.address import without_login
-from ...indexer.git.repository import Repository, cached_repositories
+from ...indexer.git.repository import Record, Repository, repositories_folder
 from .environment import remove_folder
 from .store import graph_folder
+
+_OURS = r".+-[0-9a-f]{16}|removed-[0-9a-f]{12}"  # The user may keep other things there.
 
 
 class Cached(Struct):
@@ -23,7 +26,9 @@ class Cached(Struct):
 
 
 def cached() -> list[Cached]:
-    return sorted(map(_describe, cached_repositories()), key=lambda entry: entry.repo)
+    """With what a killed run or a killed `clear` left, so that this can be cleared too."""
+    ours = (path for path in repositories_folder().glob("*") if re.fullmatch(_OURS, path.name))
+    return sorted(map(_describe, ours), key=lambda entry: entry.repo)
 
 
 def clear(specs: Sequence[str]) -> list[Cached]:
@@ -55,9 +60,8 @@ def folder_size(folder: Path) -> int:
 
 
 def _describe(folder: Path) -> Cached:
-    name, source = folder.name, None
-    with suppress(UserError), Repository.at(folder) as repository:
-        name, source = repository.name, str(repository.clone or repository.url)
+    name, clone, url = Record.read(folder) or (folder.name, None, None)
+    source = (clone if os.path.isdir(clone) else None) if clone else url
     graph = folder_size(graph_folder(folder))
     return Cached(name, source, folder, folder_size(folder / "mirror"), graph)
 

@@ -18,7 +18,7 @@ from weakref import WeakValueDictionary
 import lmdb
 
 from ...indexer.base.errors import UserError
-from ...indexer.base.folders import private_folder
+from ...indexer.base.folders import private_folder, remove
 from .guard import Guard
 
 T = TypeVar("T")
@@ -67,7 +67,7 @@ class Environment:
         self._file = os.stat(folder / "data.mdb")
         # Touching a mapped page beyond the end of the file would kill the process.
         if self._is_short():
-            self._lmdb.close()
+            self.close()
             raise Damaged("its file was cut short")
         self._lmdb.reader_check()
 
@@ -91,7 +91,9 @@ class Environment:
         return self._lock.locked()
 
     def close(self) -> None:
+        """Windows renames no folder that has an open file in it."""
         self._lmdb.close()
+        self._guard.close()
 
     def _file_size(self) -> int | None:
         with suppress(OSError):
@@ -171,13 +173,7 @@ def replace(old: Environment, fill: Callable[[Environment], None]) -> None:
 
 def remove_folder(folder: Path) -> None:
     """Renamed first, so that nobody opens a store without the lock file that others hold."""
-    import shutil
-
-    doomed = folder.rename(folder.with_name(f"removed-{os.urandom(6).hex()}"))
-    if doomed.is_dir():
-        shutil.rmtree(doomed)
-    else:
-        doomed.unlink()
+    remove(folder.rename(folder.with_name(f"removed-{os.urandom(6).hex()}")))
 
 
 def _open_newest(home: Path, version: str) -> Environment:

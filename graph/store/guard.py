@@ -25,7 +25,14 @@ class Guard:
     def __init__(self, folder: Path) -> None:
         self._path = folder / "guard"
         self._file = os.open(self._path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
-        weakref.finalize(self, os.close, self._file).atexit = False
+        self._close = weakref.finalize(self, os.close, self._file)
+        self._close.atexit = False
+
+    def close(self) -> None:
+        if Guard._watching is self:
+            faulthandler.disable()
+            Guard._watching = None
+        self._close()
 
     def crashed_in(self, module_file: str) -> bool:
         return Path(module_file).name.encode() in self._path.read_bytes()

@@ -195,3 +195,11 @@ def test_a_lack_of_semaphores_is_explained(project, monkeypatch):
     monkeypatch.setattr(lmdb, "open", refuse)
     with pytest.raises(UserError, match=r"(?s)No space.*REVGRAPH_CACHE_HOME.*semaphores"):
         project.snapshot()
+
+
+def test_clearing_takes_what_a_killed_run_left_and_nothing_else(revgraph, home):
+    folder = home / "cache/repositories"
+    for name in ("removed-0123456789ab/graph", "shop-0123456789abcdef/mirror", "my-clone"):
+        (folder / name).mkdir(parents=True)
+    assert revgraph("cache", "clear").exit_code == 0
+    assert [path.name for path in folder.iterdir()] == ["my-clone"]
