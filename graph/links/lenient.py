@@ -29,6 +29,9 @@ class LenientSnapshot(Snapshot):
     def defining(self, name: str, among: Among = None, shape: str = "") -> list[str]:
         return self._or([], super().defining, name, among, shape)
 
+    def defining_in(self, folder: str, name: str) -> list[str]:
+        return self._or([], super().defining_in, folder, name)
+
     def mentioning(self, name: str, among: Among = None) -> list[str]:
         return self._or([], super().mentioning, name, among)
 

@@ -79,7 +79,7 @@ class Rules:
         """The files directly in a folder that define a name. No others are extracted for it."""
         snapshot = self.snapshot
         if not snapshot.is_complete:
-            paths = snapshot.defining(name, lambda path: path.rpartition("/")[0] == folder)
+            paths = snapshot.defining_in(folder, name)
         else:
             if (homes := self._homes_by_name.get(name)) is None:
                 homes = self._homes_by_name[name] = {}

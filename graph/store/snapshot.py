@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 P = ParamSpec("P")
 T = TypeVar("T")
 Among = Callable[[str], bool] | None
+_Unscanned = tuple[str, bytes, int]  # its path, its blob and its position in the listing
 
 # Fewer files than this are not worth a progress bar, or a write of their own.
 _MANY_FILES = 32
@@ -70,6 +71,7 @@ class Snapshot:
         self._key = self._key_prefix + revision.tree.encode()
         self._lock = threading.RLock()
         self._positions: dict[int, list[int]] | None = None
+        self._folders: dict[str, list[int]] = {}
         self._finalizer: weakref.finalize | None = None
         self.extracted = 0  # how many blobs this snapshot has had to extract
         try:
@@ -128,6 +130,19 @@ class Snapshot:
         Files that only use the name are then not extracted, so other definitions may be missed.
         """
         return self._holding(codec.DEFINED, name, among, shape)
+
+    @_repairing
+    def defining_in(self, folder: str, name: str) -> list[str]:
+        """Of the files directly in a folder. Costs that folder, however large the tree is."""
+        listing, skipped = self._listing, len(folder) + bool(folder)
+        if (inside := self._folders.get(folder)) is None:
+            below = range(len(self.paths))[span_under(self.paths, folder)]
+            inside = self._folders[folder] = [at for at in below if "/" not in self.paths[at][skipped:]]
+        missing = [at for at in inside if listing.numbers[at] in listing.missing]
+        if missing and name not in self._scanned:
+            self._extract_holders(name, [(self.paths[at], listing.oid(at), at) for at in missing])
+        posted = self._store.postings(codec.DEFINED, name)
+        return [self.paths[at] for at in inside if listing.numbers[at] in posted]
 
     def mentioning(self, name: str, among: Among = None) -> list[str]:
         return self._holding(codec.MENTIONED, name, among)
@@ -298,8 +313,19 @@ class Snapshot:
         return paths
 
     def _extract_matching(self, name: str, among: Among, shape: str) -> None:
-        scanner = self._scanner or self._start_scanning()
+        if not self._scanner:
+            self._start_scanning()
+        numbers, missing = self._listing.numbers, self._listing.missing
+        if self._missing_when_scanned != len(missing):
+            self._unscanned = [file for file in self._unscanned if numbers[file[2]] in missing]
+            self._missing_when_scanned = len(missing)
         files = [file for file in self._unscanned if among(file[0])] if among else self._unscanned
+        self._extract_holders(name, files, shape)
+        if among is None and not shape:
+            self._scanned.add(name)
+
+    def _extract_holders(self, name: str, files: list[_Unscanned], shape: str = "") -> None:
+        scanner = self._scanner or self._start_scanning()
         found = {oid for _, oid, _ in files}
         self._scans += len(files)
         if self._scans <= _SCANS_PER_EXTRACTION * len(self._unscanned):
@@ -307,10 +333,6 @@ class Snapshot:
             found = scanner.shaped(name, shape, found) if shape else found
         if found:
             self._extract([at for _, oid, at in files if oid in found])
-            numbers, missing = self._listing.numbers, self._listing.missing
-            self._unscanned = [file for file in self._unscanned if numbers[file[2]] in missing]
-        if among is None and not shape:
-            self._scanned.add(name)
 
     def _start_scanning(self) -> "Scanner":
         from .scan import Scanner
@@ -327,7 +349,7 @@ class Snapshot:
         self._unscanned = [
             (self.paths[at], listing.oid(at), at) for at in self._missing_positions()
         ]
-        self._scans = 0
+        self._scans, self._missing_when_scanned = 0, len(listing.missing)
         self._scanner = Scanner(self._git_dir(), self._size_cap)
         return self._scanner
 
