@@ -34,7 +34,7 @@ T = TypeVar("T")
 Among = Callable[[str], bool] | None
 _Unscanned = tuple[str, bytes, int]  # its path, its blob and its position in the listing
 
-# Fewer files than this are not worth a progress bar, or a write of their own.
+# Fewer files than this are not worth a progress bar.
 _MANY_FILES = 32
 # Extracting a file costs about this many scans of it.
 _SCANS_PER_EXTRACTION = 800
@@ -394,8 +394,6 @@ class Snapshot:
                 self._store.add(listing.numbers[at], result.packed)
                 listing.missing.discard(listing.numbers[at])
                 self.extracted += 1
-            if many:
-                self._store.flush()
         finally:
             if many:
                 self._listener(progress._replace(done=len(todo), finished=True))

@@ -5,22 +5,24 @@ postings appear together and are never removed. So "it is extracted" stays true 
 and a query needs no long transaction. New blobs wait in a batch, which every read also consults.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+import threading
+from collections.abc import Iterable
 from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
+from weakref import WeakKeyDictionary
 from zlib import crc32
 
-from lmdb import Cursor, Transaction
+from lmdb import Transaction
 from msgspec import msgpack
 
 from ...indexer.base.errors import UserError
 from ...indexer.facts import Packed
 from ...indexer.languages import extractor_version
 from . import codec
+from .batch import Batch, unextracted
 from .codec import blob_key, lookup, name_key, seal, unseal
-from .environment import open_environment
+from .environment import Environment, open_environment
 
 FORMAT_VERSION = 2
 MAX_LISTINGS = 16
@@ -35,12 +37,20 @@ def graph_folder(repository_folder: Path) -> Path:
     return repository_folder / "graph"
 
 
-class Store:
-    """Not thread-safe: each snapshot has its own, over the environment that they share."""
+class _Pending:
+    """One for each environment, so that base and head never parse a blob twice."""
 
+    def __init__(self) -> None:
+        self.lock, self.batch = threading.Lock(), Batch()
+
+
+_pending: WeakKeyDictionary[Environment, _Pending] = WeakKeyDictionary()
+
+
+class Store:
     def __init__(self, home: Path) -> None:
         self.environment = open_environment(home, f"{FORMAT_VERSION}-{extractor_version()}")
-        self._batch = _Batch()
+        self._pending = _pending.setdefault(self.environment, _Pending())
 
     def get(self, key: bytes) -> bytes | None:
         value = self._lookup(key)
@@ -95,27 +105,33 @@ class Store:
         self.environment.write(remember)
 
     def add(self, number: int, packed: Packed) -> None:
-        self._batch.add(number, packed)
-        if self._batch.size > BATCH_BYTES:
-            self.flush()
+        with self._pending.lock:
+            self._pending.batch.add(number, packed)
+            if self._pending.batch.size > BATCH_BYTES:
+                self._write_batch()
 
     def flush(self) -> None:
-        if self._batch.facts:
-            self.environment.write(self._batch.write)
-            self._batch = _Batch()
+        with self._pending.lock:
+            self._write_batch()
+
+    def _write_batch(self) -> None:
+        if self._pending.batch.facts:
+            self.environment.write(self._pending.batch.write)
+            self._pending.batch = Batch()
 
     def flush_if_possible(self) -> None:
         """For a finalizer, which may run inside a transaction and has nobody to tell of errors."""
-        if not self.environment.is_busy():
+        if not self.environment.is_busy() and not self._pending.lock.locked():
             with suppress(UserError):
                 self.flush()
 
     def unextracted(self, numbers: Iterable[int]) -> set[int]:
-        wanted = set(numbers).difference(self._batch.facts)
-        return self.environment.read(lambda transaction: _unextracted(transaction, wanted))
+        with self._pending.lock:
+            wanted = set(numbers).difference(self._pending.batch.facts)
+        return self.environment.read(lambda transaction: unextracted(transaction, wanted))
 
     def facts(self, number: int) -> bytes | None:
-        value = self._batch.facts.get(number)
+        value = self._pending.batch.facts.get(number)
         return codec.decompress(value) if value else self.get(blob_key(codec.FACTS, number))
 
     def summaries(self, numbers: Iterable[int]) -> dict[int, tuple[int, str]]:
@@ -127,8 +143,9 @@ class Store:
 
     def postings(self, table: bytes, name: str) -> set[int]:
         """The blobs that define (table DEFINED) or mention (MENTIONED) a name."""
-        stored = codec.numbers(self._lookup(name_key(table, name)) or b"")
-        return {*stored, *self._batch.postings[table].get(name, ())}
+        with self._pending.lock:  # The batch first: what leaves it is in the store by then.
+            found = set(self._pending.batch.postings[table].get(name, ()))
+        return found.union(codec.numbers(self._lookup(name_key(table, name)) or b""))
 
     def defined_names(self) -> list[str]:
         """All but those that are too long to be keys."""
@@ -146,55 +163,8 @@ class Store:
         return self.environment.read(lambda transaction: lookup(transaction.cursor(), key))
 
 
-class _Batch:
-    def __init__(self) -> None:
-        self.facts: dict[int, bytes] = {}
-        self.summaries: dict[int, bytes] = {}
-        self.postings = {
-            table: defaultdict(codec.numbers) for table in (codec.DEFINED, codec.MENTIONED)
-        }
-        self.size = 0
-
-    def add(self, number: int, packed: Packed) -> None:
-        self.facts[number] = facts = codec.compress(packed.facts)
-        self.summaries[number] = msgpack.encode((packed.symbols, packed.problem))
-        for table, names in (codec.DEFINED, packed.defined), (codec.MENTIONED, packed.mentioned):
-            postings = self.postings[table]
-            for name in names:
-                postings[name].append(number)
-            self.size += 4 * len(names)
-        self.size += len(facts)
-
-    def write(self, transaction: Transaction) -> None:
-        new = _unextracted(transaction, self.facts)  # Another writer may have been first.
-        cursor = transaction.cursor()
-        # Appending is faster and fills each page, but is allowed only beyond the last key.
-        first = not cursor.set_range(codec.DEFINED)
-        cursor.putmulti(self._entries(None if first else cursor, new), append=first)
-
-    def _entries(self, stored: Cursor | None, new: set[int]) -> list[tuple[bytes, bytes]]:
-        entries = [seal(blob_key(codec.FACTS, n), self.facts[n]) for n in new]
-        entries += [seal(blob_key(codec.SUMMARY, n), self.summaries[n]) for n in new]
-        for key, data in self._postings(new):
-            old = None if stored is None else lookup(stored, key)
-            entries.append(seal(key, old + data if old else data))
-        entries.sort(key=lambda entry: entry[0])
-        return entries
-
-    def _postings(self, new: set[int]) -> Iterator[tuple[bytes, bytes]]:
-        all_new = len(new) == len(self.facts)
-        for table, postings in self.postings.items():
-            for name, numbers in postings.items():
-                if data := numbers.tobytes() if all_new else codec.only(numbers, new):
-                    yield name_key(table, name), data
-
-
 def _slot(question: bytes) -> bytes:
     return codec.KEPT + b"%d" % (crc32(question) % MAX_KEPT)
-
-
-def _unextracted(transaction: Transaction, numbers: Iterable[int]) -> set[int]:
-    return {n for n in numbers if transaction.get(blob_key(codec.SUMMARY, n)) is None}
 
 
 def recent_listings(transaction: Transaction) -> list[bytes]:

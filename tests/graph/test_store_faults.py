@@ -90,13 +90,13 @@ def test_another_extractor_gets_its_own_store_and_removes_the_stale_one(project,
 def test_a_killed_index_is_not_called_complete_and_its_work_is_kept(project):
     die_midway = """
 store.BATCH_BYTES = 500
-write, batches = store._Batch.write, []
+write, batches = store.Batch.write, []
 def dying(batch, transaction):
     write(batch, transaction)
     batches.append(batch)
     if len(batches) == 2:
         os.kill(os.getpid(), 9)
-store._Batch.write = dying
+store.Batch.write = dying
 """
     waiting = project.snapshot()  # Keeps the dead writer's lock from being reset.
     assert index_elsewhere(project, die_midway).wait(120) == -9
