@@ -7,52 +7,18 @@ from typing import NamedTuple
 
 from ...indexer.base.errors import UserError
 from ...indexer.facts import CALLABLE_KINDS, DECLARATION, MEMBER, NAME, TOP, is_symbol
-from ..checks.comparison import COMMENT, source_lines
+from ..checks.source import COMMENT, source_lines
 from ..resolve.files import Codebase, File, Node
 from .nearby import nearest_mentioning
 
 _TOKEN = re.compile(r'''"""(?s:.*?)"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\w+|\S''')
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*")
-_KEYWORDS = frozenset(
-    [
-        "and",
-        "break",
-        "case",
-        "catch",
-        "continue",
-        "defer",
-        "do",
-        "elif",
-        "else",
-        "end",
-        "except",
-        "finally",
-        "for",
-        "foreach",
-        "go",
-        "guard",
-        "if",
-        "in",
-        "is",
-        "loop",
-        "match",
-        "new",
-        "not",
-        "or",
-        "raise",
-        "range",
-        "return",
-        "switch",
-        "throw",
-        "try",
-        "unless",
-        "when",
-        "while",
-        "with",
-        "yield",
-        "await",
-    ]
+_CONTROL = (
+    "and await break case catch continue defer do elif else end except finally for foreach go "
+    "guard if in is loop match new not or raise range return switch throw try unless when while "
+    "with yield"
 )
+_KEYWORDS = frozenset(_CONTROL.split())
 _WEIGHTS = (0.5, 0.3, 0.2)  # structure, callees, names
 _COMPARED = 60  # candidates whose text is read
 _NEAR_NAMES, _NEAR_FILES = 3, 8

@@ -137,7 +137,9 @@ class Snapshot:
         listing, skipped = self._listing, len(folder) + bool(folder)
         if (inside := self._folders.get(folder)) is None:
             below = range(len(self.paths))[span_under(self.paths, folder)]
-            inside = self._folders[folder] = [at for at in below if "/" not in self.paths[at][skipped:]]
+            inside = self._folders[folder] = [
+                at for at in below if "/" not in self.paths[at][skipped:]
+            ]
         missing = [at for at in inside if listing.numbers[at] in listing.missing]
         if missing and name not in self._scanned:
             self._extract_holders(name, [(self.paths[at], listing.oid(at), at) for at in missing])

@@ -4,6 +4,7 @@ import re
 
 # Terminal escapes, and the marks that make text read in another order than it runs.
 _HIDDEN = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+_IN_A_WORD = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+/"
 
 
 def decode(data: bytes) -> str:
@@ -43,8 +44,10 @@ def some_of(names: list[str], limit: int | None) -> str:
 
 
 def shortened(text: str, limit: int) -> str:
-    """At most `limit` characters, of which the last shows the cut."""
-    return text if len(text) <= limit else text[: limit - 1] + "…"
+    """At most `limit` characters. The cut word goes: half a credential would escape redaction."""
+    if len(text) <= limit:
+        return text
+    return (text[:limit].rstrip(_IN_A_WORD) or text)[: limit - 1] + "…"
 
 
 def squeezed(code: str) -> str:

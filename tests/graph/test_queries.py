@@ -200,3 +200,22 @@ def test_thousands_of_files_that_reuse_one_name_resolve_each_to_its_own():
         assert places(graph.callers("app7/views.py:V.get").callers) == ["app7/views.py:4"]
         # Linear: a constant number of questions for each file.
         assert len(graph.codebase.memo.settled) < 20 * len(files)
+
+
+def test_stubs_yield_to_the_code_and_copies_are_offered_last():
+    files = {
+        "pay/__init__.pyi": "def fee(): ...\ndef tip(): ...\n",
+        "pay/fees.py": "def fee(): ...\n",
+        **dict.fromkeys(("dist/a.js", "lib/a.js", "a.test.js"), "function merge() {}\n"),
+    }
+    with project(files) as graph:
+        assert [graph.symbol(name).path for name in ("fee", "tip")] == list(files)[1::-1]
+        with pytest.raises(AmbiguousSymbol) as raised:
+            graph.symbol("merge")
+    assert raised.value.candidates == ["lib/a.js:merge", "a.test.js:merge", "dist/a.js:merge"]
+
+
+def test_a_long_line_is_not_cut_inside_a_word_that_may_be_a_credential():
+    call = f"pay({'1, ' * 70}"
+    with project({"m.py": f"def pay(*a): ...\n{call}'ghp_{'a' * 36}')\n"}) as graph:
+        assert graph.callers("pay").callers[0].text == call + "'…"

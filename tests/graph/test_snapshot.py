@@ -161,3 +161,15 @@ def test_a_library_has_facts_but_no_postings(project):
     for _ in range(2):
         assert snapshot.library("python", b"def len(x): ...").definitions[0].name == "len"
     assert snapshot.defining("len") == snapshot.defined_names() == []
+
+
+def test_a_search_of_one_folder_extracts_nothing_beyond_it(project):
+    snapshot = project.snapshot()
+    assert (snapshot.defining_in("shop", "rate"), snapshot.extracted) == (["shop/tax.py"], 2)
+    assert (snapshot.defining_in("", "rates"), snapshot.extracted) == (["shop.py"], 3)
+
+
+def test_two_snapshots_never_parse_the_same_blob(project):
+    base, head = project.snapshot(), project.snapshot()
+    assert base.mentioning("rate") == head.mentioning("rate") == ["shop/cart.py"]
+    assert (base.extracted, head.extracted) == (3, 0)
