@@ -121,6 +121,7 @@ def direct_uses(
                 searches.append((file, imported.alias))
                 if imported.flags & EXPORTED:
                     follow(imported.alias, file, imported.owner)
+        file.set_aside()
 
 
 def _rival(file: File, index: int, wanted: dict[Node, Node | None]) -> bool:

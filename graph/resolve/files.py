@@ -80,7 +80,8 @@ class File:
     def __init__(self, path: str, facts: Facts, rules: "Rules", in_library: bool = False) -> None:
         self.path, self.facts, self.rules, self.in_library = path, facts, rules, in_library
         self.folder, self.memo = path.rpartition("/")[0], rules.codebase.memo
-        self.definition = Rows(facts.definition_table, unpack_definitions).__getitem__
+        self._definitions = Rows(facts.definition_table, unpack_definitions)
+        self.definition = self._definitions.__getitem__
         self._terms = Rows(facts.term_table, unpack_terms)
         self.term = self._terms.__getitem__
         self.names = Names(facts.term_table)  # of the terms
@@ -155,10 +156,16 @@ class File:
         self._terms.load_all()
         return sorted([at for at, found in self.names.items() if found and term(at).line])
 
+    def set_aside(self) -> None:
+        """Keep only the rows that were asked for, so that the next file can have their memory."""
+        self._terms.drop_chunk()
+        self._definitions.drop_chunk()
+
     def release_terms(self) -> None:
         """For a pass over every file, which would otherwise hold them all decoded."""
         self.names.clear()
         self._terms.clear()
+        self.set_aside()
 
 
 class Codebase:

@@ -42,6 +42,8 @@ def lookup(file: File, owner: int, name: str, role: int) -> Value:
 
 
 def _scope_around(file: File, owner: int) -> int:
+    if not file.rules.inner_scopes:
+        return TOP
     implicit_self = file.rules.implicit_self
     while owner != TOP:
         kind = file.definition(owner).kind

@@ -28,6 +28,9 @@ class Rows(dict[int, Row]):
         row = self[index] = self._rows[index % ROWS_PER_CHUNK]
         return row
 
+    def drop_chunk(self) -> None:
+        self._chunk, self._rows = -1, ()
+
     def load_all(self) -> None:
         self.update(enumerate(self._table.all_rows(self._unpack)))
 

@@ -41,6 +41,7 @@ class Rules:
     construct_method: ClassVar[str] = "new()"  # and when `new` is applied to one
     forwarding_method: ClassVar[str] = ""  # its result has the members that an instance lacks
 
+    inner_scopes: ClassVar[bool] = True  # a name that is no local may be found below the file's top
     implicit_self: ClassVar[bool] = False  # a bare name may be a member of the types around it
     modules_see_outside: ClassVar[bool] = True  # a module in a file sees that file's names
     shares_top: ClassVar[bool] = False  # `sibling` answers for the file's own top names too

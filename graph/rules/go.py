@@ -32,6 +32,7 @@ _PLATFORM = re.compile(
 class GoRules(Rules):
     stubs = "go.go.txt"
     ecosystem = "go"
+    inner_scopes = False
     nearest_base_wins = True
     foreign_is_external = True
     calls_convert = True

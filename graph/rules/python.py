@@ -26,6 +26,7 @@ class PythonRules(Rules):
     stubs = "python.pyi.txt"
     ecosystem = "pypi"
     root_type = "object"
+    inner_scopes = False
     call_method = construct_method = "__call__"
 
     def __init__(self, codebase: Codebase, family: str) -> None:
