@@ -18,6 +18,7 @@ from pathlib import Path
 from ..indexer.base.processes import kill_group
 from ..indexer.base.text import decode
 from .model import TICK
+from .redact import redact
 
 # What any program needs to find its files, its keyring and the network. No tokens.
 HARMLESS = (
@@ -50,7 +51,7 @@ class Child:
         )
         atexit.register(self.stop)
         self._stopping = threading.Lock()
-        self.errors = ""  # the end of its stderr, once it has stopped
+        self.errors = ""  # the end of its stderr, redacted, once it has stopped
         self._input: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         self._output: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         threading.Thread(target=self._feed, daemon=True).start()
@@ -84,8 +85,8 @@ class Child:
                 self._process.wait()
                 atexit.unregister(self.stop)
                 with self._errors:
-                    self._errors.seek(0)
-                    self.errors = decode(self._errors.read()[-2000:]).strip()
+                    self._errors.seek(max(0, self._errors.seek(0, os.SEEK_END) - 100_000))
+                    self.errors = redact(decode(self._errors.read()))[-2000:].strip()
         return self._process.returncode
 
     def _feed(self) -> None:

@@ -6,6 +6,8 @@ alone. Only a value that is known by its shape, or that we hold ourselves, is re
 
 import os
 import re
+from collections.abc import Callable
+from functools import partial
 
 from ..indexer.base.text import shortened
 
@@ -23,7 +25,8 @@ _held: set[str] = set()
 
 _TOKEN = re.compile(
     r"""(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))(?:
-        gh[pousr]_[A-Za-z0-9]{30,} | github_pat_\w{40,} | gl(?:pat|rt|dt|ptt)-[\w-]{20,}
+        gh[pousr]_[A-Za-z0-9]{30,} | ghs_\d+_[\w.-]{30,} | xai-[A-Za-z0-9]{60,}
+      | github_pat_\w{40,} | gl(?:pat|rt|dt|ptt)-[\w-]{20,}
       | (?:AKIA|ASIA)[A-Z0-9]{16}\b | AIza[\w-]{35} | ya29\.[\w-]{30,} | GOCSPX-[\w-]{28}
       | xox[abeprs]-\d[A-Za-z0-9-]{15,} | xapp-\d-[A-Za-z0-9-]{15,}
       | sk-(?=[\w-]{0,200}?[A-Z])(?=[\w-]{0,200}?\d)[\w-]{32,} | sk-(?:or-v1-)?[0-9a-f]{32,}
@@ -31,6 +34,8 @@ _TOKEN = re.compile(
       | npm_[A-Za-z0-9]{36} | pypi-AgE[\w-]{50,} | hf_[A-Za-z0-9]{34}\b | gsk_[A-Za-z0-9]{48,}
       | SG\.[\w-]{22}\.[\w-]{43} | do[por]_v1_[0-9a-f]{64} | shp(?:at|ca|pa|ss)_[0-9a-f]{32}
       | dckr_pat_[\w-]{27,} | hvs\.[\w-]{24,} | AGE-SECRET-KEY-1[A-Z0-9]{58}
+      # A private key in base64, as Kubernetes keeps it:
+      | LS0tLS1CRUdJTiB(?:QUklWQVRF|SU0EgUFJJVkFUR|FQyBQUklWQVRF|PUEVOU1NIIFBSSVZBVE)[\w+/=]{40,}
       | (?<![-_])eyJ[\w-]{10,}+\.eyJ[\w-]{10,}+\.[\w-]{10,}
     )""",
     re.VERBOSE | re.ASCII,
@@ -44,11 +49,15 @@ _LABELLED = re.compile(
         )[\w/+.=-]{20,}""",
     re.VERBOSE | re.ASCII | re.IGNORECASE,
 )
+_LONG_WORD = re.compile(r"[\w/+.=-]{20}", re.ASCII)  # Each of the above holds one.
 _URL_PASSWORD = re.compile(r"""(://[^\s/:'"`<>?#]{0,200}:)([^\s/'"`<>]{1,200})(?=@[\w\[${%])""")
-_NO_PASSWORD = re.compile(r"^\d+[?#]|^\$[A-Za-z_(]|^%[sv(]|[{}]|^%\w+%$|^\*+$|^\[|^\(|\\")
+_NO_PASSWORD = re.compile(
+    r"^\d+[?#]|^\$[A-Za-z_(]|^%[sv(]|[{}]|^%\w+%$|^\*+$|^\[|^\(|\\"
+    r"|(?i:^(?:my|your)?_?(?:p|pwd|pass|passwd|password)$)"
+)
 _KEY_START = re.compile(r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----")
 _KEY_BODY = re.compile(r"(?<!\\)(?:[A-Za-z0-9+/]{40,}|[A-Za-z0-9+/]{16,}(?=[=\\\"'\r]|$))={0,2}")
-_KEY_TAIL = re.compile(r"(?<!\\)[A-Za-z0-9+/]{2,39}={0,2}(?=(?:\\[rn]|[\s\"'+,\\])*+$)")
+_KEY_TAIL = re.compile(r"(?<!\\)[A-Za-z0-9+/]{2,39}={0,2}(?=(?:\\[rn]|[\s\"'+,\\]){0,200}+$)")
 _KEY_PREAMBLE = re.compile(r"^[\W\d]*(?:$|(?:Proc-Type|DEK-Info|Version|Comment):)")
 
 
@@ -59,12 +68,23 @@ def keep_secret(value: str) -> None:
 
 def redact(text: str) -> str:
     """Give it whole files where you can: a private key is known by its first line."""
-    for value in (*(os.environ.get(name, "").strip() for name in OWN_VARIABLES), *_held):
-        if len(value) >= _SHORTEST_OWN and "\n" not in value:
-            text = text.replace(value, MARK)
+    return redactor()(text)
+
+
+def redactor() -> Callable[[str], str]:
+    """`redact` for many short texts: looking up our own secrets takes longer than a line does."""
+    values = {*(os.environ.get(name, "").strip() for name in OWN_VARIABLES), *_held}
+    own = [value for value in values if len(value) >= _SHORTEST_OWN and "\n" not in value]
+    return partial(_redacted, sorted(own, key=len, reverse=True))  # One may begin with another.
+
+
+def _redacted(own: list[str], text: str) -> str:
+    for value in own:
+        text = text.replace(value, MARK)
     text = without_private_keys(text)
-    text = _LABELLED.sub(rf"\1{MARK}", _TOKEN.sub(MARK, text))
-    return _URL_PASSWORD.sub(_without_password, text)
+    if _LONG_WORD.search(text):
+        text = _LABELLED.sub(rf"\1{MARK}", _TOKEN.sub(MARK, text))
+    return _URL_PASSWORD.sub(_without_password, text) if "://" in text else text
 
 
 def quoted(text: str, limit: int = 400) -> str:

@@ -1,35 +1,32 @@
 """Use the tools of one of the user's own MCP servers.
 
-Invariant: only tools on the user's list are offered or called, and the server sees only the
-variables that the user named.
+Invariant: only tools on the user's list are offered or called.
 """
 
 import itertools
 import json
-import os
 import re
 import threading
 import time
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import suppress
 
 import httpx
 
 from ..answer import parse_json
-from ..children import Child, environment
 from ..model import Cancelled, ModelError
 from ..providers.settings import McpServer
-from ..redact import keep_secret, redact
+from ..redact import quoted
 from ..tools.interface import Tool, ToolResult
-from ..web import client_for, interruptibly
+from .channels import PATIENCE, Check, Http, Pipes, ServerFailure, SessionEnded
 from .server import NO_METHOD, VERSIONS, Json
 
-PATIENCE = 60  # seconds for any one reply
 MOST_PAGES = 50
+LONGEST_NAME = 50  # Services take 64 characters, and Claude Code adds a prefix.
 
 
-class ServerFailure(ModelError):
-    """One of the user's MCP servers cannot be used."""
+class Silent(ServerFailure):
+    """No reply in time."""
 
 
 class Client:
@@ -40,66 +37,54 @@ class Client:
         self._numbers = itertools.count(1)
         self._turn = threading.Lock()
         self._closed = threading.Event()
-        self._deadline = 0.0
-        self._child: Child | None = None
-        self._http: httpx.Client | None = None
+        self._channel: Pipes | Http | None = None
 
     def connect(self) -> None:
         try:
-            self._open()
+            self._channel = (Pipes if self.settings.command else Http)(self.settings)
+            self._greet()
             listed = {tool["name"]: tool for tool in self._listing()}
             if missing := set(self.settings.tools) - set(listed):
                 raise ServerFailure(f"it has no {', '.join(missing)}, only {', '.join(listed)}")
-            for own in dict.fromkeys(self.settings.tools):
-                name = re.sub(r"[^A-Za-z0-9_]", "_", f"{self.name}_{own}")[:50]
-                self._own_names[name] = own
-                about = listed[own].get("description") or own
-                self.specs.append(Tool(name, about, listed[own]["inputSchema"]))
+            self.specs = [self._spec(listed[own]) for own in dict.fromkeys(self.settings.tools)]
         except (ServerFailure, OSError, httpx.InvalidURL, LookupError, TypeError) as error:
             self.close()
             raise ServerFailure(
-                f"The MCP server {self.name} cannot be used: {redact(str(error))}. "
+                f"The MCP server {self.name} cannot be used: {quoted(str(error), 1000)}. "
                 f"Mend or remove `mcp_servers.{self.name}` in your config."
             ) from None
 
     def call(self, name: str, arguments: Json) -> ToolResult:
+        request = {"name": self._own_names[name], "arguments": arguments}
         try:
-            result = self._ask(
-                "tools/call", {"name": self._own_names[name], "arguments": arguments}
-            )
-            parts = [part.get("resource", part).get("text") for part in result.get("content", ())]
-            text = "\n".join(filter(None, parts)) or json.dumps(result.get("structuredContent"))
-        except (ModelError, AttributeError, TypeError) as error:
+            with self._turn:
+                try:
+                    result = self._ask("tools/call", request)
+                except SessionEnded:
+                    self._greet()
+                    result = self._ask("tools/call", request)
+            parts = [part.get("resource", part) for part in result.get("content", ())]
+            text = "\n".join(part.get("text") or part.get("uri") or "(not text)" for part in parts)
+            if not text and "structuredContent" in result:
+                text = json.dumps(result["structuredContent"])
+        except (ModelError, AttributeError, LookupError, TypeError) as error:
             return ToolResult(f"{self.name} failed: {error}", True)
         return ToolResult(text, bool(result.get("isError")))
 
     def close(self) -> None:
         self._closed.set()
-        if self._child:
-            self._child.stop(grace=0.2)
-        if self._http:
-            self._http.close()
+        if self._channel:
+            self._channel.close()
 
-    def _open(self) -> None:
-        if self.settings.command:
-            command = [os.path.expanduser(self.settings.command[0]), *self.settings.command[1:]]
-            # Not the checkout: `npx` and `python -m` would run code that they find there.
-            self._child = Child(command, Path.home(), environment(*self.settings.env))
-        else:
-            headers = {"Accept": "application/json, text/event-stream"}
-            if variable := self.settings.token_env:
-                token = os.environ.get(variable, "").strip()
-                if not (token and token.isascii() and token.isprintable()):
-                    raise ServerFailure(f"{variable} holds no token")
-                keep_secret(token)
-                headers["Authorization"] = f"Bearer {token}"
-            self._http = client_for(self.settings.url, headers)
+    def _greet(self) -> None:
+        assert self._channel
         about = {"name": "revgraph", "version": "0"}
         hello = {"protocolVersion": VERSIONS[0], "capabilities": {}, "clientInfo": about}
         version = self._ask("initialize", hello)["protocolVersion"]
-        if self._http:
-            self._http.headers["MCP-Protocol-Version"] = version
-        self._send({"method": "notifications/initialized"})
+        if version not in VERSIONS:
+            raise ServerFailure(f"it speaks MCP {version}, and we speak {', '.join(VERSIONS)}")
+        self._channel.agree_on(version)
+        self._tell({"method": "notifications/initialized"})
 
     def _listing(self) -> Iterator[Json]:
         cursor = None
@@ -109,53 +94,51 @@ class Client:
             if not (cursor := page.get("nextCursor")):
                 return
 
+    def _spec(self, tool: Json) -> Tool:
+        """With a name and a schema that every model service takes."""
+        own = tool["name"]
+        name = re.sub(r"\W|^(?=\d)", "_", f"{self.name}_{own}", flags=re.ASCII)[:LONGEST_NAME]
+        if name in self._own_names:
+            name = f"{name[: LONGEST_NAME - 4]}_{len(self._own_names)}"
+        self._own_names[name] = own
+        return Tool(name, tool.get("description") or own, {"properties": {}} | tool["inputSchema"])
+
     def _ask(self, method: str, parameters: Json) -> Json:
-        with self._turn:
-            number = next(self._numbers)
-            for line in self._send({"id": number, "method": method, "params": parameters}):
-                if not isinstance(message := parse_json(line), dict) or "id" not in message:
-                    continue
-                if message.get("method") == "ping":
-                    self._send({"id": message["id"], "result": {}})
-                elif "method" in message:
-                    refusal = {"code": NO_METHOD, "message": "Not supported."}
-                    self._send({"id": message["id"], "error": refusal})
-                elif message["id"] == number:
-                    if "result" not in message:
-                        raise ServerFailure(str(message.get("error"))[:500])
-                    return message["result"]
-        if self._child:
-            self._child.stop()
-            raise ServerFailure(f"it exited, saying {self._child.errors[-300:]!r}")
+        assert self._channel
+        number = next(self._numbers)
+        request = {"jsonrpc": "2.0", "id": number, "method": method, "params": parameters}
+        try:
+            for line in self._channel.ask(request, self._within(PATIENCE)):
+                match parse_json(line):
+                    case {"id": theirs, "method": "ping"}:
+                        self._tell({"id": theirs, "result": {}})
+                    case {"id": theirs, "method": _}:
+                        refusal = {"code": NO_METHOD, "message": "Not supported."}
+                        self._tell({"id": theirs, "error": refusal})
+                    case {"id": ours, "result": result} if ours == number:
+                        return result
+                    case {"id": ours, "error": error} if ours in (number, None):
+                        raise ServerFailure(quoted(str(error)))
+        except Silent:
+            if method != "initialize":
+                with suppress(ServerFailure):
+                    self._tell(
+                        {"method": "notifications/cancelled", "params": {"requestId": number}}
+                    )
+            raise
         raise ServerFailure("its reply is not MCP")
 
-    def _send(self, message: Json) -> Iterable[str]:
-        """Gives what the server says from now on."""
-        message = {"jsonrpc": "2.0"} | message
-        if "method" in message:
-            self._deadline = time.monotonic() + PATIENCE
-        if self._child:
-            self._child.send(json.dumps(message) + "\n")
-            return self._child.lines(self._check)
-        return interruptibly(lambda: self._post(message), self._check)
+    def _tell(self, message: Json) -> None:
+        assert self._channel
+        self._channel.tell({"jsonrpc": "2.0"} | message, self._within(10))
 
-    def _post(self, message: Json) -> list[str]:
-        assert self._http
-        try:
-            response = self._http.post(self.settings.url, json=message, timeout=PATIENCE)
-        except httpx.HTTPError as error:
-            raise ServerFailure(str(error)) from None
-        if not response.is_success:
-            raise ServerFailure(f"HTTP {response.status_code}")
-        if session := response.headers.get("Mcp-Session-Id"):
-            self._http.headers["Mcp-Session-Id"] = session
-        if "event-stream" not in response.headers.get("Content-Type", ""):
-            return [response.text]
-        events = re.split(r"\r?\n\r?\n", response.text)
-        return ["\n".join(re.findall(r"^data:(.*)", event, re.M)) for event in events]
+    def _within(self, seconds: float) -> Check:
+        deadline = time.monotonic() + seconds
 
-    def _check(self) -> None:
-        if self._closed.is_set():
-            raise Cancelled
-        if time.monotonic() > self._deadline:
-            raise ServerFailure(f"no reply in {PATIENCE} s")
+        def check() -> None:
+            if self._closed.is_set():
+                raise Cancelled
+            if time.monotonic() > deadline:
+                raise Silent(f"no reply in {seconds} s")
+
+        return check

@@ -9,9 +9,7 @@ from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
 from typing import Any, NamedTuple
 
-from .server import Server
-
-LARGEST_MESSAGE = 4_000_000
+from .server import LARGEST_MESSAGE, VERSIONS, Server
 
 
 class Address(NamedTuple):
@@ -41,6 +39,8 @@ def serve_http(server: Server) -> Iterator[Address]:
                 self._send(HTTPStatus.UNAUTHORIZED)
             elif "Origin" in self.headers:  # No web page has any business here.
                 self._send(HTTPStatus.FORBIDDEN)
+            elif self.headers.get("MCP-Protocol-Version", VERSIONS[0]) not in VERSIONS:
+                self._send(HTTPStatus.BAD_REQUEST)  # A newer client then falls back on ours.
             elif not length.isdecimal() or int(length) > LARGEST_MESSAGE:
                 self._send(HTTPStatus.BAD_REQUEST)
             elif reply := server.respond(self.rfile.read(int(length))):

@@ -4,15 +4,18 @@ It uses only the standard library: a client waits for it to start, and gives up 
 """
 
 import json
+import sys
 import traceback
 from collections.abc import Collection
 from typing import Any
 
+from ..redact import quoted, redact
 from ..tools.interface import ToolResult, Tools
 
 Json = dict[str, Any]
 
 VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
+LARGEST_MESSAGE = 4_000_000  # bytes, over HTTP
 NOT_JSON, BAD_REQUEST, NO_METHOD, BAD_PARAMETERS = -32700, -32600, -32601, -32602
 
 
@@ -40,6 +43,8 @@ class Server:
     def _reply(self, message: Any) -> Json | None:
         if not isinstance(message, dict):
             return _error(None, BAD_REQUEST, "A message must be an object.")
+        if not message.keys() & {"method", "result", "error"}:
+            return _error(message.get("id"), BAD_REQUEST, "The message names no method.")
         if "id" not in message or "method" not in message:
             return None
         number, parameters = message["id"], message.get("params") or {}
@@ -53,9 +58,11 @@ class Server:
             case "tools/list":
                 result = {"tools": self._listing()}
             case "tools/call":
-                text, is_error = self._call(
-                    str(parameters.get("name")), parameters.get("arguments")
-                )
+                name, names = parameters.get("name"), [tool.name for tool in self.tools.specs]
+                if not (isinstance(name, str) and name in names):
+                    fault = f"There is no tool {name!r}. The tools: {', '.join(names)}."
+                    return _error(number, BAD_PARAMETERS, fault)
+                text, is_error = self._call(name, parameters.get("arguments"))
                 # Lone surrogates, from a path that is not UTF-8, make strict clients give up.
                 text = text.encode(errors="replace").decode()
                 result = {"content": [{"type": "text", "text": text}], "isError": is_error}
@@ -76,7 +83,12 @@ class Server:
                 "name": tool.name,
                 "description": tool.description,
                 "inputSchema": tool.parameters,
-                "annotations": {"readOnlyHint": tool.name not in self._acting},
+                # Without hints a client must take a tool to be destructive, and to reach outside.
+                "annotations": {
+                    "readOnlyHint": tool.name not in self._acting,
+                    "destructiveHint": False,
+                    "openWorldHint": tool.name in self._acting,
+                },
             }
             for tool in self.tools.specs
         ]
@@ -87,8 +99,9 @@ class Server:
         try:
             return self.tools.call(name, arguments or {})
         except Exception as error:  # The client would otherwise wait for ever.
-            traceback.print_exc()
-            return ToolResult(f"{name} failed through a fault in revgraph: {error!r}", True)
+            print(redact(traceback.format_exc()), file=sys.stderr)
+            fault = quoted(repr(error))
+            return ToolResult(f"{name} failed through a fault in revgraph: {fault}", True)
 
 
 def _error(number: Any, code: int, message: str) -> Json:

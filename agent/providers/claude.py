@@ -4,10 +4,12 @@ Invariant: a run counts only if the program reports exactly our tools, connected
 """
 
 import json
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
 from ..answer import Json, answer_in, parse_json, schema_of, validate
+from ..children import environment
 from ..loop import call_key
 from ..mcp.http import Address
 from ..model import (
@@ -21,6 +23,7 @@ from ..model import (
     Usage,
     UsageLimit,
 )
+from ..redact import quoted
 from .base import anthropic_usage
 from .failures import classify, clock_time
 from .program import (
@@ -35,6 +38,7 @@ from .program import (
 )
 
 ANSWER_TOOL = "StructuredOutput"
+KEYS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
 PREFIX = f"mcp__{SERVER}__"
 VARIABLES = {
     # Without this, `@/path` in a diff would put that local file into the request.
@@ -118,14 +122,21 @@ class Claude(Program):
                         raise self._failure(event, limit)
                     if not introduced:
                         raise NoTools("it did not say which tools it had. Update it.")
-                    if (
-                        latest and gate.tools
-                    ):  # Calls made along with the answer ran, but it did not wait.
+                    if latest and gate.tools:  # Calls along with the answer ran, unawaited.
                         gate.keep_only(delivered)
                     return _answer(event, gate.task.answer), model
         return None
 
     def _variables(self) -> dict[str, str]:
+        inherited = os.environ.get("ANTHROPIC_BASE_URL") and not self.endpoint.base_url
+        passed = self.endpoint.api_key_env or environment(*self.endpoint.env).keys() & KEYS
+        key = next(filter(os.environ.get, KEYS), None)
+        if inherited and key and not passed:
+            raise ModelError(
+                f"ANTHROPIC_BASE_URL is set with {key}, and without that key your own login would "
+                f"go there. Unset one, or pass the key on with `env: [{key}]` under "
+                f"`endpoints.{self.label}`."
+            )
         chosen = {"ANTHROPIC_API_KEY": self.key, "ANTHROPIC_BASE_URL": self.endpoint.base_url}
         return VARIABLES | {name: value for name, value in chosen.items() if value}
 
@@ -140,7 +151,7 @@ class Claude(Program):
         if result.get("subtype") == "error_max_turns":
             return OutOfBudget("it ran out of steps and would not answer. Raise `pass_budget`.")
         if result.get("subtype") == "error_max_structured_output_retries" or "output token" in said:
-            return BadAnswer(f"no usable answer ({said[:300]}). Try again.")
+            return BadAnswer(f"no usable answer ({quoted(said)}). Try again.")
         if said.startswith("Not logged in"):
             return self.logged_out()
         return classify(result.get("api_error_status"), said, remedy=self.remedy)

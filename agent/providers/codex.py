@@ -116,7 +116,9 @@ class Codex(Program):
             variables["CODEX_HOME"] = str(folder / "home")
             (folder / "home").mkdir()
             if not self.key:
-                (folder / "home" / "auth.json").symlink_to(self._login.absolute())
+                link = folder / "home" / "auth.json"
+                # Windows lets only some users make symbolic links.
+                (link.hardlink_to if os.name == "nt" else link.symlink_to)(self._login.absolute())
         else:
             settings["cli_auth_credentials_store"] = "auto"
         schema = written(folder / "schema.json", schema_of(task.answer, strict=True))
@@ -152,9 +154,10 @@ class Codex(Program):
         return super().died(code, errors)
 
     def tidy(self, folder: Path) -> None:
-        refreshed = folder / "home" / "auth.json"
-        if refreshed.is_file() and not refreshed.is_symlink():
-            shutil.copyfile(refreshed, self._login)
+        link = folder / "home" / "auth.json"
+        linked = not self.key and link.is_file() and self._login.exists()
+        if linked and not link.samefile(self._login):  # A refresh has replaced the link.
+            shutil.copyfile(link, self._login)
 
     def _check_login(self) -> str:
         code, _, errors = self.ask(["login", "status"], {})

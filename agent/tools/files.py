@@ -27,6 +27,7 @@ from .view import NoSuchPath, View, tidy
 _PAGE_LINES = 400
 _RANKED_MATCHES = 20_000  # matches past these keep git's order
 _BODY_LINES = 4
+_CREDIT = re.compile(r"(?i)[a-z-]+-by: |change-id: ")  # trailers that say nothing about the code
 _MOST_DEFINITIONS, _SHORT_DEFINITIONS = 4, 150  # of one name that are all shown, and their lines
 _PATH_AND_LINES = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?:[-:]L?(\d{1,9}))?")
 
@@ -294,9 +295,13 @@ def git_log(scope: Scope, path: str, limit: int, offset: int) -> Page:
     lines = []
     for at, commit in enumerate(commits[offset:end], offset):
         label = f"{commit.sha[:10]} {commit.date[:10]} {commit.author}: "
-        body = [line for line in without_private_keys(commit.body).split("\n") if line.strip()]
+        body = [line.rstrip() for line in without_private_keys(commit.body).split("\n")]
+        body = [line for line in body if line and not _CREDIT.match(line)]
         body[_BODY_LINES:] = ["[...]"] if len(body) > _BODY_LINES else []
-        lines += [Line(label, commit.subject, resume=at), *(Line("  ", b, resume=at) for b in body)]
+        lines += [
+            Line(label, commit.subject.rstrip(), resume=at),
+            *(Line("  ", b, resume=at) for b in body),
+        ]
     return Page(
         plural(len(commits[offset:end]), "commit") + (f" to {one_line(path)}" if path else ""),
         lines,

@@ -46,7 +46,8 @@ class LiveTools:
         if tool and not tool.on_change and "side" not in arguments:
             return Toolbox(self._graph(repository, "head", repository.revision(None)))
         base, head = self._change(repository)
-        return Toolbox(self._graph(repository, "head", head), self._graph(repository, "base", base))
+        graphs = self._graph(repository, "head", head), self._graph(repository, "base", base)
+        return Toolbox(*graphs, diffs=None if tool and tool.on_change else ())
 
     def _graph(self, repository: Repository, side: str, revision: Revision) -> Graph:
         old = self._graphs.get(side)

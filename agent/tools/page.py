@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ...indexer.base.text import printable
 from ..ledger import Read
-from ..redact import redact
+from ..redact import redact, redactor
 
 LONG_LINE = 2000  # characters; a longer line of a file is cut unless it is asked for alone
 _FOOTER_ROOM = 170
@@ -42,8 +42,9 @@ def fit(page: Page, cap: int) -> Fitted:
     notes = clip(clean("\n".join(page.notes)), cap // 4)
     room = cap - size(title) - size(notes) - _FOOTER_ROOM
     texts, reads, resume, first = [title], [], page.after, None
+    hide = redactor()
     for line in page.lines:
-        text, whole = _written(line, page.width)
+        text, whole = _written(printable(hide(line.prefix)), printable(hide(line.code)), page.width)
         if size(text) >= room:
             if first is not None:
                 # Asking again for the same place would bring the same page, so move on.
@@ -59,11 +60,10 @@ def fit(page: Page, cap: int) -> Fitted:
     return Fitted("\n".join([*texts, *filter(None, (footer, notes))]), reads)
 
 
-def _written(line: Line, width: int) -> tuple[str, bool]:
-    code = clean(line.code)
+def _written(prefix: str, code: str, width: int) -> tuple[str, bool]:
     if len(code) <= width:
-        return clean(line.prefix) + code, True
-    return f"{clean(line.prefix)}{code[:width]} [cut: {len(code):,} characters in all]", False
+        return prefix + code, True
+    return f"{prefix}{code[:width]} [cut: {len(code):,} characters in all]", False
 
 
 def clean(text: str) -> str:

@@ -8,7 +8,7 @@ import copy
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-from ...graph.queries.symbols import SymbolNotFound
+from ...graph.queries.symbols import AmbiguousSymbol, SymbolNotFound
 from ...indexer.base.errors import UserError
 from ..ledger import Call, Ledger
 from . import files, impact, symbols
@@ -101,6 +101,17 @@ class Toolbox:
         scope = Scope(view, self._head, self._base, self._diffs, self._related)
         try:
             return tool.run(scope, **values)
+        except AmbiguousSymbol as error:
+            paths = tuple(f"{diff.path}:" for diff in self._diffs if view.repo == self._head.repo)
+            changed = [each for each in error.candidates if each.startswith(paths)]
+            if len(changed) != 1:
+                raise
+            page = tool.run(scope, **values | {"symbol": changed[0]})
+            choice = (
+                f"{error.name} has {len(error.candidates):,} definitions, which find_symbol lists. "
+                "This is the one in a changed file."
+            )
+            return page._replace(title=f"{choice}\n{page.title}")
         except (NoSuchPath, SymbolNotFound) as error:
             if not self._base or view is not self._head:
                 raise

@@ -78,8 +78,9 @@ def test_http_serves_only_the_holder_of_the_token():
     with serve_http(Server(shelf)) as (url, token), httpx.Client(trust_env=False) as http:
         right = {"Authorization": f"Bearer {token}"}
         attempts = [{}, {"Authorization": "Bearer no"}, right | {"Origin": "http://localhost"}]
+        attempts.append(right | {"MCP-Protocol-Version": "2026-07-28"})
         codes = [http.post(url, json=body, headers=headers).status_code for headers in attempts]
-    assert (codes, shelf.given) == ([401, 401, 403], [])
+    assert (codes, shelf.given) == ([401, 401, 403, 400], [])
 
 
 @pytest.mark.parametrize(
@@ -89,6 +90,8 @@ def test_http_serves_only_the_holder_of_the_token():
         (b"\xff", -32700),
         (b"[]", -32600),
         (json.dumps(request("resources/list")).encode(), -32601),
+        (b'{"id": 1}', -32600),
+        (json.dumps(request("tools/call", name="write")).encode(), -32602),
         (b'{"id": 1, "method": "ping", "params": [1]}', -32602),
     ],
 )

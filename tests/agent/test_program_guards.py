@@ -45,3 +45,13 @@ def test_it_fails_and_says_why(name, script, kind, words):
     with pytest.raises(ModelError, match=words) as raised:
         model_from(provider=name, endpoints={name: endpoint}).run(task(Shelf()))
     assert type(raised.value) is kind
+
+
+def test_a_login_is_not_sent_to_a_gateway_that_has_a_key_of_its_own(monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_AUTH_TOKEN", "for ANTHROPIC_BASE_URL")
+    script = saying(introduction("mcp__review__read"), CLEAN)
+    endpoint = {"provider": "claude", "command": ["sh", "-c", script, "claude"]}
+    with pytest.raises(ModelError, match=r"env: \[ANTHROPIC_AUTH_TOKEN\]"):
+        model_from(provider="claude", endpoints={"claude": endpoint}).run(task(Shelf()))
+    endpoints = {"claude": endpoint | {"env": ["ANTHROPIC_*"]}}
+    assert model_from(provider="claude", endpoints=endpoints).run(task(Shelf())).answer.bugs == []

@@ -1,6 +1,8 @@
+import base64
+
 import pytest
 
-from revgraph.agent.redact import MARK, keep_secret, redact
+from revgraph.agent.redact import MARK, keep_secret, quoted, redact
 
 # Built from parts, so that no scanner takes this file for a leak.
 RANDOM = "a1B2c3D4e5" * 10
@@ -20,6 +22,9 @@ HEADER, FOOTER = (f"-----{end} RSA PRIVATE " + "KEY-----" for end in ("BEGIN", "
         "sk-proj-" + RANDOM,
         "sk_live_" + RANDOM[:24],
         "npm_" + RANDOM[:36],
+        f"ghs_12345_eyJ{RANDOM[:20]}.eyJ{RANDOM[:30]}.{RANDOM[:43]}",
+        base64.b64encode(f"{HEADER}\n{RANDOM}".encode()).decode(),
+        base64.b64encode(f"{HEADER.replace('RSA ', '')}\n{RANDOM}".encode()).decode(),
         f"eyJ{RANDOM[:20]}.eyJ{RANDOM[:30]}.{RANDOM[:43]}",
     ],
 )
@@ -49,6 +54,7 @@ def test_a_secret_is_known_by_what_stands_before_it(text, secret):
         'dsn := fmt.Sprintf("postgres://%s:%s@%s", u, p, h)',
         "https://x:${TOKEN}@example.com and https://x:$TOKEN@example.com",
         "http://localhost:8080/users/@me and http://localhost:8080?to=a@example.com",
+        "http://user:pass@example.com and mongodb://name:PASSWORD@host",
         "ssh://git@example.com:22/acme/shop",
         'headers = {"Authorization": "Bearer " + self.access_token_for_this_request}',
         'class="sk-fading-circle-with-a-rather-long-class-name-2"',
@@ -75,5 +81,10 @@ def test_our_own_keys_go_whatever_their_shape(monkeypatch):
     monkeypatch.setenv("GITEA_TOKEN", "0123456789abcdef0123")
     monkeypatch.setenv("OPENAI_API_KEY", "ollama")
     keep_secret("a key from the config")
+    keep_secret("a key from the")
     text = "ollama 0123456789abcdef0123 a key from the config"
     assert redact(text) == f"ollama {MARK} {MARK}"
+
+
+def test_a_quotation_is_not_cut_in_the_middle_of_a_token():
+    assert quoted(f"bad\nkey ghp_{RANDOM[:36]} given", 20) == f"bad key {MARK} …"

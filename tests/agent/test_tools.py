@@ -1,6 +1,7 @@
 import random
 import re
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 
@@ -45,7 +46,7 @@ def graphs(tmp_path_factory):
         "old.txt": None,
         "new.txt": "a\nb\nc\nd\ne\nF\n",
     }
-    repo.commit(change, "Lower the rate")
+    repo.commit(change, "Lower the rate\r\n\r\nBy law.\r\nCo-authored-by: A <a@b>\r\nSoon.")
     repo.write({"shop/tax.py": "edited on disk\n"})
     with Repository.open(str(repo.path)) as repository:
         yield [Graph(repository, repository.revision(r), Config()) for r in ("HEAD", "HEAD~1")]
@@ -228,7 +229,19 @@ def test_the_log_follows_a_path_and_a_side(tools):
         "Start the shop",
     ]
     assert "Lower" not in ask(tools, "git_log", side="base")
-    assert "offset=1" in ask(tools, "git_log", limit=1)
+    assert "rate\n  By law.\n  Soon.\nFor older commits, use offset=1" in ask(
+        tools, "git_log", limit=1
+    )
+
+
+def test_of_several_namesakes_only_a_lone_one_in_a_changed_file_is_taken(graphs):
+    def callers(*changed):
+        tools = Toolbox(*graphs, diffs=[SimpleNamespace(path=path) for path in changed])
+        return tools.call("callers", {"symbol": "total"})
+
+    said, found, *_ = callers("shop/report.py").text.split("\n")
+    assert "3 definitions" in said and "Report.total at shop/report.py" in found
+    assert callers("shop/cart.py").is_error and callers("shop/tax.py").is_error
 
 
 def test_callers_show_and_record_their_lines(tools):

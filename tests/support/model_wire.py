@@ -214,6 +214,7 @@ class Responses:
         said = {"type": "message", "id": "msg", "role": "assistant", "status": "completed"}
         said["content"] = [{"type": "output_text", "text": text, "annotations": []}]
         items = [{"type": "reasoning", "id": "rs", "summary": [], "encrypted_content": "c2VjcmV0"}]
+        items[0]["content"] = [{"type": "reasoning_text", "text": "Hm."}]
         items += [said] if text else []
         for name, arguments in calls:
             namespace, _, name = name.rpartition("__")
