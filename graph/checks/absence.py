@@ -15,6 +15,7 @@ from ...indexer.facts import (
     DECORATE,
     MEMBER,
     PARTIAL,
+    READ,
     TOP,
     TYPE_KINDS,
     WRITE,
@@ -33,28 +34,20 @@ from ..resolve.values import (
     nodes_of,
     options,
 )
+from ..rules.kotlin_scopes import is_kotlin
 from .damage import is_wrapped, may_hide
 from .dialects import dialect_of
-from .source import source_lines
+from .source import header_of, lines_of, source_lines, text_of, word
 
 # Outside bases that bring no member a repository would also define.
 MARKERS = frozenset(
-    {
-        "ABC",
-        "Generic",
-        "Protocol",
-        "NamedTuple",
-        "tuple",
-        "Serializable",
-        "Cloneable",
-        "Comparable",
-        "Sendable",
-        "Copy",
-    }
-    | {"Clone", "Debug", "Eq", "PartialEq", "Equatable", "Hashable", "Send", "Sync", "Sized"}
+    {"ABC", "Generic", "Protocol", "NamedTuple", "tuple", "Serializable", "Cloneable", "Comparable"}
+    | {"Sendable", "Equatable", "Hashable"}
+    | {"Copy", "Clone", "Debug", "Eq", "PartialEq", "Send", "Sync", "Sized"}
 )
 _EXPORTS_AS_VALUE = re.compile(r"\bexports\s*[,)\[]")
 _REPARENTS = re.compile(r"__proto__|setPrototypeOf|\binherits\(|Object\.create\(")
+_SUPER = re.compile(r": *super *\(")
 _BUILT = re.compile(r"(^|[/._-])(_?version|generated|gen|dist|build|out|target|pb2?)($|[/._-])")
 
 
@@ -91,11 +84,19 @@ def is_whole(file: File, name: str = "") -> bool:
 
 
 def _makes_members(part: Node) -> bool:
-    file, found = part.file, part.definition
-    lines = [
-        file.term(at).line for word in dialect_of(file).member_makers for at in file.sites(word)
-    ]
-    return is_wrapped(part) or any(found.start <= line <= found.end for line in lines)
+    """What a type inside it makes is that type's own."""
+    file = part.file
+    makers = [at for name in dialect_of(file).member_makers for at in file.sites(name)]
+    homes = [_named_type_around(file, file.term(at).owner) for at in makers]
+    return is_wrapped(part) or any(
+        home is part or (home and home.name == "ClassMethods" and home.parent is part)
+        for home in homes
+    )
+
+
+def _named_type_around(file: File, owner: int) -> Node | None:
+    around = file.node(owner).outwards() if owner != TOP else ()
+    return next((n for n in around if n.kind in TYPE_KINDS and n.kind != "object"), None)
 
 
 def closed_files(
@@ -135,10 +136,10 @@ def _hands_out_exports(file: File) -> bool:
 
 def is_exported_literal(node: Node) -> bool:
     """Whether it is an object that holds all that a module exports, each under a written name."""
-    file, found, parent = node.file, node.definition, node.parent
+    file, parent = node.file, node.parent
     if node.kind != "object" or not parent or parent.name not in file.rules.default_exports[1:]:
         return False
-    text = "".join(source_lines(file)[found.start - 1 : found.end])
+    text = "".join(lines_of(node))
     is_written = not re.search(r"\.\.\.|\]\s*:|__proto__", text) and not _hands_out_exports(file)
     return is_written and len(file.defined(parent.name)) == 1 and is_plain(node)
 
@@ -174,61 +175,70 @@ def is_plain(node: Node, name: str = "") -> bool:
 
 def inherits_no_outside_code(node: Node, name: str = "") -> bool:
     """The same, but it may promise to implement interfaces from outside."""
-    if (
-        (plain := is_plain(node, name))
-        or not is_read_whole(node, name)
-        or dialect_of(node.file).dynamic
-    ):
-        return plain
-    bases = [
-        b for t in members.lineage(node).types if not t.file.in_library for b in members.bases(t)
-    ]
-    return all(type_of(base.found) or _is_interface(base) for base in bases)
+    if is_plain(node, name):
+        return True
+    if not is_read_whole(node, name) or dialect_of(node.file).dynamic:
+        return False
+    ours = [t for t in members.lineage(node).types if not t.file.in_library]
+    return all(type_of(b.found) or _is_interface(b) for t in ours for b in members.bases(t))
 
 
 def _is_interface(base: members.Base) -> bool:
     part, name = base.part, generics.type_name(base.found)
     if part.file.rules.family == "swift":  # a protocol brings the code of its extensions
         return False
+    header = header_of(part)
+    if (
+        name
+        and is_kotlin(part.file.path)
+        and word(name).search(header)
+        and not _SUPER.search(text_of(part))
+    ):
+        is_constructed = re.search(rf"\b{re.escape(name)}(<[^()]*>)? *\(", header)
+        return part.kind == "interface" or not (
+            is_constructed or re.search(r"\b(expect|external)\b", header)
+        )
     if type(base.found) is Instance:
         return base.found.node.kind == "interface"
-    lines = source_lines(part.file)[part.definition.line - 1 : part.definition.line + 5]
-    promised = " ".join(lines).partition("{")[0].partition(" implements ")[2]
-    return part.kind == "interface" or bool(
-        re.match("I[A-Z][a-z]", name) or (name and name in promised)
-    )
+    promised = header.partition(" implements ")[2]
+    is_promised = bool(name and name in promised)
+    return part.kind == "interface" or is_promised or bool(re.match("I[A-Z][a-z]", name))
 
 
-def type_lacks(node: Node, name: str, codebases: list[Codebase], renamed: bool = False) -> bool:
-    """Whether nothing in the repository gives a type the member that the resolver missed.
-
-    What a member was renamed from is not expected of generated code, or of an heir's other bases.
-    """
-    rules, dialect = node.file.rules, dialect_of(node.file)
+def type_lacks(node: Node, name: str) -> bool:
+    """Whether nothing in the repository gives a type the member that the resolver missed."""
     if not is_read_whole(node, name) or node.kind == "extension" or name.startswith("__"):
         return False
-    for ancestor in members.lineage(node).types:
-        if ancestor.file.in_library:
-            if members.declared_in(ancestor, name):
-                return False
-            continue
-        if any(members.declared_in(ancestor, hook) for hook in (name, *dialect.catch_alls)):
-            return False
-        if not renamed and any(map(_makes_members, members.parts(ancestor))):
-            return False
+    if any(members.declared_in(ancestor, name) for ancestor in members.lineage(node).types):
+        return False
+    if has_catch_all(node) or any(map(_makes_members, own_parts(node))) or is_set(node, name):
+        return False
+    return not dialect_of(node.file).dynamic or not (
+        node.kind == "object" or any(map(_REPARENTS.search, source_lines(node.file)))
+    )
+
+
+def has_catch_all(node: Node) -> bool:
+    hooks = dialect_of(node.file).catch_alls
+    return any(part.children(hook) for part in own_parts(node) for hook in hooks)
+
+
+def is_set(node: Node, name: str) -> bool:
+    """Whether any code writes to that name, where writing makes a member."""
+    rules, dialect = node.file.rules, dialect_of(node.file)
     may_be_set = dialect.dynamic or dialect.open_fields
     writers = rules.codebase.mentioning(name, rules.owns) if may_be_set else []
-    if any(file.term(at).role == WRITE for file in writers for at in file.sites(name)):
-        return False
-    if not dialect.dynamic:
-        return True
-    if node.kind == "object" or any(map(_REPARENTS.search, source_lines(node.file))):
-        return False
-    heirs = subtypes(node, codebases)
-    return all(
-        (renamed or is_plain(heir, name)) and not nodes_of(members.member(Instance(heir), name, 0))
-        for heir in heirs
-    )
+    return any(file.term(at).role == WRITE for file in writers for at in file.sites(name))
+
+
+def has_member(node: Node, name: str) -> bool:
+    return bool(nodes_of(members.member(Instance(node), name, READ)))
+
+
+def heirs_lack(node: Node, name: str, codebases: list[Codebase]) -> bool:
+    """Where no compiler checks a call against its receiver's type, an heir may supply it."""
+    heirs = subtypes(node, codebases) if dialect_of(node.file).dynamic else []
+    return all(is_plain(heir, name) and not has_member(heir, name) for heir in heirs)
 
 
 def types_around(file: File, owner: int) -> list[Node]:
@@ -240,6 +250,8 @@ def types_around(file: File, owner: int) -> list[Node]:
 def is_annotated(node: Node) -> bool:
     """An annotation on a type or its fields can have members generated."""
     file = node.file
+    if file.rules.family == "csharp" and not node.flags & PARTIAL:
+        return False
     owners = {node.index, *[n.index for n in node.all_children() if n.kind == "field"]}
     terms = map(file.term, file.sites())
     return any(t.role == DECORATE and t.owner in owners and t.op != BOUND for t in terms)

@@ -7,7 +7,6 @@ from ...indexer.facts import (
     ASYNC,
     AWAITED,
     CALL,
-    CALLABLE_KINDS,
     DISCARDED,
     MEMBER,
     PROPERTY,
@@ -21,7 +20,7 @@ from .comparison import Comparison
 from .damage import is_as_written
 from .dialects import dialect_of
 from .faults import Fault, at
-from .lambdas import may_be_in_lambda
+from .lambdas import lambdas_around, may_suspend
 from .pairing import spelled
 from .source import line_of, lines_of, source_lines, text_of
 
@@ -32,6 +31,7 @@ _ASYNCHRONY = re.compile(
 _OPEN_TYPE = re.compile(
     r"|[A-Z]|T[A-Z_]\w*|_T\w*|[aA]ny|unknown|[oO]bject|dynamic|ReturnType|Pin|Box"
 )
+_BUILT = re.compile(r"new (?![\w.]*(Promise|Task|Deferred))")
 _YIELDED = re.compile(r"Iter|Generator|Enumerable")
 _OF_A_PROMISE = re.compile(
     r"then|catch|finally|Result|Wait|GetAwaiter|ConfigureAwait|ContinueWith|AsTask|Is[A-Z]\w+"
@@ -45,7 +45,12 @@ def awaiting(change: Comparison) -> Iterator[Fault]:
         if not (old and new and (old.flags ^ new.flags) & ASYNC) or new.flags & PROPERTY:
             continue
         became = bool(new.flags & ASYNC)
-        if not (is_as_written(old) and is_as_written(new) and _gives_plain(old if became else new)):
+        if not (is_as_written(old) and is_as_written(new)):
+            continue
+        if became and _is_generator(old) != _is_generator(new):
+            continue
+        is_plain = became and (_is_generator(old) or _returns_the_same(old, new))
+        if not (is_plain or _gives_plain(old if became else new)):
             continue
         if became and any(_is_awaited(s) for s in _calls(old, change, in_base=True)):
             continue
@@ -66,19 +71,37 @@ def _calls(node: Node, change: Comparison, in_base: bool = False) -> list[Site]:
     return [s for s in found if s.role == CALL and s.confidence == "exact" and s.via is None]
 
 
+def _is_generator(node: Node) -> bool:
+    written = spelled(node.file, node.definition.type)
+    may_yield = dialect_of(node.file).awaiting != "implied" and (
+        not written or _YIELDED.search(written)
+    )
+    return bool(may_yield and re.search(r"\byield\b", text_of(node)))
+
+
+def _results(node: Node) -> list[str]:
+    return re.findall(r"\breturn +([^\s;}].*)", text_of(node))
+
+
+def _returns_the_same(old: Node, new: Node) -> bool:
+    """Had its result been one to await, it would now have to be awaited twice."""
+    flattens = dialect_of(new.file).awaiting != "to run"
+    results = _results(old)
+    return not flattens and results == _results(new) and any("(" in each for each in results)
+
+
 def _gives_plain(node: Node) -> bool:
     """A function that is not async can still return something to await."""
     file, definition, lines = node.file, node.definition, source_lines(node.file)
-    written = spelled(file, definition.type)
-    if _AWAITABLE.search(written) or _AWAITABLE.search(
-        lines[definition.line - 1].rpartition(")")[2]
-    ):
+    after = line_of(file, definition.line).rpartition(")")[2]
+    if _AWAITABLE.search(spelled(file, definition.type) + after):
         return False
-    body = "\n".join(lines[definition.line - 1 : definition.end])
-    may_yield = not definition.type or _YIELDED.search(written)
-    if may_yield and re.search(r"\byield\b", body):  # a generator is iterated, not awaited
+    if _is_generator(node):
         return False
+    body = text_of(node)
     if not (definition.type or definition.value or re.search(r"(\breturn\b|=> *[^\s{]).*\(", body)):
+        return True
+    if (results := _results(node)) and all(map(_BUILT.match, results)):
         return True
     values = options(flow.declared(node))
     kinds = [
@@ -120,9 +143,13 @@ def _needs_await(change: Comparison, site: Site, callee: Node) -> bool:
     rule, owner = dialect_of(file).awaiting, file.node_or_none(site.owner)
     if term.flags & AWAITED or re.search(r"\bawait\b", line_of(file, site.line)):
         return False
-    if rule == "implied":  # a lambda may be a suspending one
-        is_plain = owner is not None and owner.kind in CALLABLE_KINDS and not owner.flags & ASYNC
-        return is_plain and not may_be_in_lambda(file, site.term)
+    if rule == "implied":
+        if lambdas := lambdas_around(file, site.term):
+            return not may_suspend(file, lambdas[-1])
+        return owner is not None and not owner.flags & ASYNC
+    if _is_generator(callee):  # it is iterated, not awaited
+        loop = rf"(?<!async )\b(for\b.*\b(in|of)|yield from) [\w.]*\b{re.escape(callee.name)}\("
+        return re.search(loop, line_of(file, site.line)) is not None
     read = _members_read(file, site.term)
     if read and rule != "always":
         return not any(map(_OF_A_PROMISE.fullmatch, read))

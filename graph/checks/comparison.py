@@ -13,12 +13,13 @@ from ..queries.uses import Site
 from ..resolve.files import Codebase, File, Node
 from .pairing import Change, Key, Pair, Pairing, is_reported, key_of
 from .source import COMMENT as COMMENT
-from .source import lines_of, source_lines
+from .source import lines_of, source_lines, word
 
 if TYPE_CHECKING:
     from ..graph import Graph
 
 
+_WORD = re.compile(r"\w+")
 _MANIFEST = re.compile(
     r"(^|/)(package\.json|composer\.json|go\.mod|pom\.xml|Gemfile|Package\.swift|setup\.(py|cfg)"
     r"|requirements[^/]*|[^/]*\.(toml|gradle(\.kts)?|csproj|props|gemspec)|\.gitmodules)$"
@@ -38,6 +39,12 @@ class Edit:
         gone = set(self.diff.removed_lines())
         count = len(source_lines(self.old)) if self.old else 0
         return [line for line in range(1, count + 1) if line not in gone]
+
+    @cached_property
+    def removed_sites(self) -> list[int]:
+        """Those of base whose lines are gone."""
+        old, gone = self.old, set(self.diff.removed_lines())
+        return [at for at in old.sites() if old.term(at).line in gone] if old else []
 
     @cached_property
     def old_line(self) -> dict[int, int]:
@@ -154,6 +161,20 @@ class Comparison:
             for index in file.sites()
             if file.term(index).line in edit.added
         ]
+
+    def added_with(self, name: str) -> list[tuple[Edit, int]]:
+        """The added lines that hold a name as a word."""
+        lines = self._added_words.get(max(_WORD.findall(name), key=len, default=""), [])
+        return [(edit, line) for edit, line in lines if word(name).search(edit.added[line])]
+
+    @cached_property
+    def _added_words(self) -> dict[str, list[tuple[Edit, int]]]:
+        found: dict[str, list[tuple[Edit, int]]] = {}
+        for edit in self.edits.values():
+            for line, text in edit.added.items():
+                for each in set(_WORD.findall(text)):
+                    found.setdefault(each, []).append((edit, line))
+        return found
 
     def old_sites(self, file: File, index: int) -> list[tuple[File, int]]:
         """The site in base. For one on an added line, those of its name in the same definition."""

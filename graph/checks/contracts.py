@@ -28,7 +28,7 @@ from .comparison import Comparison
 from .damage import is_as_written, is_conditional, is_wrapped
 from .dialects import dialect_of
 from .faults import Fault, at
-from .source import line_of, lines_of, source_lines
+from .source import header_of, line_of, lines_of, source_lines, text_of, word
 
 _CONTRACTS = ("interface", "trait")
 _NEED_NOT_IMPLEMENT = re.compile(r"\b(abstract|declare|expect|by)\b")
@@ -76,7 +76,9 @@ def _lacking(heir: Node) -> list[Node]:
     if heir.kind in _CONTRACTS or heir.flags & ABSTRACT:
         return []
     declared = [child for part in absence.own_parts(heir) for child in part.all_children()]
-    given = [node for node in declared if not node.flags & ABSTRACT]
+    given: dict[str, list[Node]] = {}
+    for node in declared:
+        given.setdefault(node.name, []).extend([] if node.flags & ABSTRACT else [node])
     lacking = [
         node
         for node in declared
@@ -84,28 +86,33 @@ def _lacking(heir: Node) -> list[Node]:
         and node.name.isidentifier()
         and node.kind not in TYPE_KINDS
         and not is_conditional(node)
-        and not any(_fills(other, node) for other in given)
+        and not any(_fills(other, node) for other in given[node.name])
     ]
     if not lacking or any(members.holder(node) is heir for node in lacking):
         return []
     if dialect_of(heir.file).implements == "in blocks":
         return [node for node in lacking if _has_block(heir, node)]
-    if not absence.is_read_whole(heir) or not _must_implement(heir):
+    if not _must_implement(heir):
         return []
+    if heir.kind == "enum":  # each of its constants may have a body
+        lacking = [
+            n
+            for n in lacking
+            if not word(n.name).search(text_of(heir)) and not outside.is_standard(n.name)
+        ]
     # An associated type can be inferred.
     return [n for n in lacking if n.kind != "type" and outside.has_known_bases(heir, n.name)]
 
 
 def _must_implement(heir: Node) -> bool:
     """Not a type that is abstract without the flag, delegates, or has members generated."""
-    file, found = heir.file, heir.definition
-    language = language_of(file.path)
-    if heir.kind == "enum" or not (heir.name or language in ("java", "kotlin")):
+    language = language_of(heir.file.path)
+    if (heir.kind == "enum" or not heir.name) and language not in ("java", "kotlin"):
         return False
     data = [node for node in heir.all_children() if node.kind not in CALLABLE_KINDS]
     if any(map(is_wrapped, [heir, *data])):
         return False
-    header = " ".join(source_lines(file)[found.start - 1 : found.line + 3]).partition("{")[0]
+    header = header_of(heir)
     if _NEED_NOT_IMPLEMENT.search(header) or (language == "kotlin" and "sealed " in header):
         return False
     return language != "python" or _is_enforced(heir)
@@ -152,7 +159,7 @@ def _unimplemented(
     change: Comparison, heir: Node, member: Node, evidence: list[Site | Node]
 ) -> Iterator[Fault]:
     name = member.qualified
-    if any(pair.new is member and pair.change != "body" for pair in change.pairs):
+    if change.of(member) not in (None, "body"):
         title, place = f"`{name}` is not implemented by every type that must", at(member)
     else:
         title, place = f"`{heir.qualified}` does not implement `{name}`", at(heir)

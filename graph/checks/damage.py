@@ -5,7 +5,7 @@ import re
 from ...indexer.facts import CONDITIONAL, PARTLY_PARSED, TEST, WRAPPED
 from ..resolve.files import File, Node
 from ..resolve.memo import remembered
-from .source import COMMENT, line_of, source_lines
+from .source import COMMENT, line_of, source_lines, word
 
 # Python's own decorators that keep a definition's signature, and make up no plain member.
 _HARMLESS = re.compile(
@@ -26,9 +26,8 @@ def _is_read(file: File, name: str) -> bool:
     """Whether a fact accounts for each line of code that has the word."""
     known = {file.term(at).line for at in file.sites(name)}
     known |= {node.definition.line for node in file.defined(name)}
-    word = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
     return all(
-        line in known or COMMENT.match(text) or not word.search(text)
+        line in known or COMMENT.match(text) or not word(name).search(text)
         for line, text in enumerate(source_lines(file), 1)
         if name in text
     )

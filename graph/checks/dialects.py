@@ -9,6 +9,7 @@ from ..resolve.files import File
 
 class Dialect(NamedTuple):
     dynamic: bool = False  # any code can give an object a member, so a subclass may supply it
+    compiled: bool = True  # a missing name fails the build, so no test can expect it
     arity: Literal["exact", "at least", "any"] = "exact"  # of the arguments that a call must pass
     # Who may use a PRIVATE definition that still resolves. "anyone" if it is only a convention.
     private_to: Literal["anyone", "file", "subtree"] = "file"
@@ -25,6 +26,7 @@ class Dialect(NamedTuple):
     marks_overrides: Literal["always", "often", "never"] = "never"
     shared_imports: bool = False  # what one file imports can give names to others
     extends_all: bool = False  # the standard library gives members to types that never ask
+    extensible: bool = False  # a library can give methods to the repository's types
     copies: bool = False  # every class can be constructed from another of its kind
     hides_members: bool = False  # an import, or a lambda's own receiver, can take a bare name
     inherits_constructors: bool = False  # even when it has some of its own
@@ -39,12 +41,9 @@ class Dialect(NamedTuple):
     cycles: bool = False  # a cycle of imports is worth a word
 
 
-_PYTHON = (
-    "|".join([*dir(builtins), "exit", "quit", "help"])
-    + r"|_|N?_?n?gettext|unicode|long|unichr|xrange|basestring"
-)
-_PYTHON += (
-    "|raw_input|reload|reduce|cmp|file|execfile|buffer|intern|reveal_type|display|get_ipython"
+_PYTHON = "|".join(dir(builtins)) + (
+    r"|exit|quit|help|_|N?_?n?gettext|unicode|long|unichr|xrange|basestring"
+    r"|raw_input|reload|reduce|cmp|file|execfile|buffer|intern|reveal_type|display|get_ipython"
 )
 _GO = "copy|delete|close|recover|print(ln)?|min|max|clear|complex|real|imag"
 _LIBC = r"(str|mem)[a-z]+|v?[sfa]?n?printf|\w+_t|bool|true|false|inline|__\w+"
@@ -55,6 +54,7 @@ _WEB = (
 )
 
 _TYPESCRIPT = Dialect(
+    compiled=False,
     catch_alls=("[]()",),
     system_names=_WEB,
     awaits_anything=True,
@@ -80,6 +80,7 @@ _DIALECTS = {
     "python": Dialect(
         system_names=_PYTHON,
         lists_names=True,
+        compiled=False,
         dynamic=True,
         private_to="anyone",
         catch_alls=("__getattr__", "__getattribute__", "__path__"),
@@ -96,9 +97,12 @@ _DIALECTS = {
     "tsx": _TYPESCRIPT,
     "javascript": _JAVASCRIPT,
     "java": Dialect(marks_overrides="often"),
-    "kotlin": Dialect(hides_members=True, marks_overrides="always", awaiting="implied"),
-    "csharp": Dialect(marks_overrides="always", shared_imports=True),
+    "kotlin": Dialect(
+        extensible=True, hides_members=True, marks_overrides="always", awaiting="implied"
+    ),
+    "csharp": Dialect(extensible=True, marks_overrides="always", shared_imports=True),
     "rust": Dialect(
+        extensible=True,
         implements="in blocks",
         private_to="subtree",
         macros=True,
@@ -107,6 +111,7 @@ _DIALECTS = {
     ),
     "swift": Dialect(
         extends_all=True,
+        extensible=True,
         inherits_constructors=True,
         shared_imports=True,
         system_names="Result",
@@ -118,6 +123,7 @@ _DIALECTS = {
     "ruby": Dialect(
         extends_all=True,
         hash_as_keywords=True,
+        compiled=False,
         dynamic=True,
         catch_alls=("method_missing", "const_missing"),
         name_makers=("const_set",),
@@ -127,6 +133,7 @@ _DIALECTS = {
         implements="never",
     ),
     "php": Dialect(
+        compiled=False,
         open_fields=True,
         arity="at least",
         catch_alls=("__call", "__callStatic", "__get", "__set"),

@@ -6,8 +6,9 @@ from ...indexer.facts import GUARDED, IMPORT
 from ..queries.uses import Site
 from ..resolve.files import Node
 from .damage import has_branches, is_conditional, may_hide
-from .faults import Fault
-from .source import source_lines
+from .dialects import dialect_of
+from .faults import Check, Fault
+from .source import COMMENT, blocks_around, line_of, source_lines, text_of
 
 _NOT_RUN = re.compile(
     r"(^|/)(test[-_]?data|_*(test)?fixtures?_*|__snapshots__|compile[-_]fail|tests?/(ui|cases|data"
@@ -15,27 +16,39 @@ _NOT_RUN = re.compile(
     re.IGNORECASE,
 )
 _GENERATED = re.compile(r"do not edit|@generated|auto-?generated", re.IGNORECASE)
+_BUNDLE = re.compile(r"function ?\(require, ?module")  # its imports are of its own parts
 _EXCUSED = re.compile(r"@ts-(expect-error|ignore)|(type|pyright|ty): *ignore|@phpstan-ignore")
 _EXPECTED = re.compile(r"raises?\b|Raises|[tT]hrows?\b|Throw|rejects|expectException|_raise")
 _LOADS = re.compile(r"\b(require|import)\(")
 _GUARDING_BLOCK = re.compile(r"(if|elif|else|try|except|with)\b")
+# With what it asks about, if that is only a variable or a method.
+_RUBY_GUARD = re.compile(
+    r"(?:defined\?[ (]*(?=@)|respond_to\?[ (]*:)(@*[\w?!=]+)|defined\?|respond_to\?|VERSION|rescue"
+)
+_NEVER_BUILT = re.compile(r"\b(ignore|never|exclude|none)")
 _LINES_OF_AN_ASSERTION = 3
 
 
-def _is_guarded(site: Site) -> bool:
-    """Not by a `catch` that is there for other failures, or by a script's test of `__name__`."""
+def _is_guarded(site: Site, check: Check) -> bool:
+    """Not by a `catch` that is there for other failures, or by a test of something else."""
     file, term = site.file, site.file.term(site.term)
-    if not term.flags & GUARDED:
-        return False
-    lines = source_lines(file)[: site.line]
-    if file.rules.family == "typescript":
-        return term.role == IMPORT or file.is_test or bool(_LOADS.search(lines[-1]))
-    indent, blocks = len(lines[-1]), list[str]()
-    for text in reversed(lines) if file.rules.family == "python" else ():
-        if (code := text.lstrip()) and len(text) - len(code) < indent:
-            indent = len(text) - len(code)
-            blocks += [code] if _GUARDING_BLOCK.match(code) else []
-    return len(blocks) != 1 or not blocks[0].startswith("if __name__ ==")
+    if not term.flags & GUARDED:  # but it may be what a guard asks about
+        return file.names[site.term] in _RUBY_GUARD.findall(line_of(file, site.line))
+    match file.rules.family:
+        case "typescript":
+            loads = _LOADS.search(line_of(file, site.line))
+            return term.role == IMPORT or file.is_test or loads is not None
+        case "python":
+            blocks = list(filter(_GUARDING_BLOCK.match, blocks_around(file, site.line)))
+            return len(blocks) != 1 or not blocks[0].startswith("if __name__ ==")
+        case "ruby":
+            owner = file.node_or_none(site.owner)
+            tests = _RUBY_GUARD.findall(text_of(owner)) if owner else []
+            return not tests or any(about in ("", file.names[site.term]) for about in tests)
+        case "csharp":  # by `#if`; no branch has a name that none of the text has
+            return check != "undefined"
+        case _:
+            return True
 
 
 def _may_not_be_built(fault: Fault, owner: Node | None) -> bool:
@@ -46,6 +59,8 @@ def _may_not_be_built(fault: Fault, owner: Node | None) -> bool:
     if fault.place and fault.place.file.path == file.path:  # then it is broken in every build
         above = source_lines(file)[: fault.line]
         return in_branch and any(text.startswith("#if 0") for text in above)
+    if file.facts.condition and fault.check == "undefined":  # no variant of the package has it
+        return _NEVER_BUILT.search(file.facts.condition) is not None
     return in_branch or bool(file.facts.condition) or not file.rules.is_built(file)
 
 
@@ -54,10 +69,10 @@ def is_excused(fault: Fault) -> bool:
     use, file, line = fault.use, fault.use.file, fault.line
     if isinstance(use, Site):
         name, owner = file.names[use.term], file.node_or_none(use.owner)
-        if _is_guarded(use):
+        if _is_guarded(use, fault.check):
             return True
     else:
-        name, owner = "", use
+        name, owner = fault.symbol.rpartition(".")[2], use
     if may_hide(file, name) or _NOT_RUN.search(file.path) or _may_not_be_built(fault, owner):
         return True
     lines = source_lines(file)
@@ -65,7 +80,9 @@ def is_excused(fault: Fault) -> bool:
     # New generated code may name more of its kind that is not committed.
     if (not fault.place and _GENERATED.search(top)) or "@ts-nocheck" in top:
         return True
+    if not fault.place and (COMMENT.match(lines[line - 1]) or any(map(_BUNDLE.search, lines))):
+        return True
     if has_branches(file, line) or _EXCUSED.search("\n".join(lines[max(line - 2, 0) : line])):
         return True
     around = "\n".join(lines[max(line - _LINES_OF_AN_ASSERTION, 0) : line])
-    return file.is_test and _EXPECTED.search(around) is not None
+    return file.is_test and not dialect_of(file).compiled and bool(_EXPECTED.search(around))

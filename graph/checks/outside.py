@@ -30,6 +30,7 @@ _MORE_MEMBERS = re.compile(
     r"|stack(Trace)?|backtrace\w*|trace\w*|file|line|previous|suppressed|data|source|exception"
     r"|(Inner|Base)Exception|HResult|HelpLink|ObjectData|DeclaringClass|inspect|to_s|add_note)"
     r"|on|once|off|emit|eventNames|\w*listener\w*|(Try)?R?(Un)?lock(er)?|Add|Done|Wait|Go|_\w+_"
+    r"|ordinal|compareTo|describeConstable|values|valueOf|entries"
 )
 _DEFERS_TO_BASE = re.compile(r"\bsuper\b|\bparent::|\bbase\.|(?i:@inheritdoc)")
 
@@ -53,8 +54,12 @@ def has_known_bases(node: Node, name: str) -> bool:
     nearest = [t.name for t in standard if t not in inherited and t.kind != "interface"]
     bases = {*lineage.externals, *nearest}
     bases -= {*absence.MARKERS, rules.root_type}
-    is_theirs = name in _STANDARD_MEMBERS or _MORE_MEMBERS.fullmatch(name)
-    return not is_theirs and all(map(_STANDARD_BASES.fullmatch, bases))
+    return not is_standard(name) and all(map(_STANDARD_BASES.fullmatch, bases))
+
+
+def is_standard(name: str) -> bool:
+    """Whether one of the standard bases has a member of that name."""
+    return name in _STANDARD_MEMBERS or _MORE_MEMBERS.fullmatch(name) is not None
 
 
 def overrode_nothing(change: Comparison, old: Node) -> bool:

@@ -8,6 +8,7 @@ from ...indexer.facts import (
     CALLABLE_KINDS,
     CONSTRUCT,
     EXTENDS,
+    IMPORT,
     KEYWORD_ONLY,
     NAME,
     OPTIONAL,
@@ -24,13 +25,14 @@ from ..queries.implementations import implementations
 from ..queries.uses import Site, direct_uses, uses
 from ..resolve import calls, flow, members, overloads, sites
 from ..resolve.files import File, Node
-from ..resolve.values import FOREIGN, Named
+from ..resolve.memo import remembered_once
+from ..resolve.values import FOREIGN, Named, nodes_of
 from . import absence, outside
 from .comparison import Comparison
-from .damage import decorators, is_as_written
+from .damage import decorators, is_as_written, is_conditional, is_wrapped, may_hide
 from .dialects import dialect_of
-from .faults import Fault, at
-from .lambdas import may_be_in_lambda
+from .faults import Fault, Place, at
+from .lambdas import lambdas_around
 from .pairing import Pair
 from .source import source_lines
 
@@ -51,6 +53,57 @@ def signatures(change: Comparison) -> Iterator[Fault]:
     for file, index in suspects:
         if file.term(index).role in (CALL, CONSTRUCT) and (misfit := _misfit(file, index)):
             yield from _if_new(change, file, index, *misfit)
+    for old, new, how in change.pairs:
+        if old and new and how == "signature":
+            yield from _all_left_behind(change, old, new)
+
+
+def _all_left_behind(change: Comparison, old: Node, new: Node) -> Iterator[Fault]:
+    """Where an unknown overload or another build's variant could take a call that no longer fits.
+
+    It cannot be meant to take them all: then nothing would call the definition that was edited.
+    """
+    rules, name = new.file.rules, new.name
+    if dialect_of(new.file).dynamic or not (rules.overloads or is_conditional(new)):
+        return
+    if new.kind not in ("function", "method") or new.flags != old.flags or new.flags & OVERRIDE:
+        return
+    if is_wrapped(new) or may_hide(new.file, name) or rules.library.defined(name):
+        return
+    edited = change.named(name)
+    if any(p.change != "signature" for p in edited) or not _narrowed(
+        change, Pair(old, new, "signature")
+    ):
+        return
+    broken: list[Fault] = []
+    for before in uses(old, [change.base.codebase], guess=False):
+        if before.role == IMPORT or before.via:
+            continue
+        site = change.new_site(before) if before.confidence == "exact" else None
+        was = flow.referent(before.file, before.term)
+        if not site or site.role != CALL or type(was) is not Named or _fits_none(*before[:2]):
+            return
+        rivals = [
+            n for n in nodes_of(flow.referent(*site[:2])) if change.of(n) or not is_conditional(n)
+        ]
+        forms = [calls.of_node(n, was.receiver) for n in (new, *rivals, *[p.node for p in edited])]
+        reasons = [_reason(site.file, site.file.term(site.term), f.parameters) for f in forms]
+        if not all(reasons) or any(n.kind not in ("function", "method") for n in rivals):
+            return
+        broken.append(_fault(site, new, reasons[0], at(new)))
+    yield from broken
+
+
+def _fault(site: Site, callee: Node, reason: str, edit: Place | None) -> Fault:
+    shown = callee.qualified
+    if edit:
+        title = f"The new signature of `{shown}` no longer fits its callers"
+        fix = "Update these calls, or keep the old way to call it, as with a default."
+    else:
+        title = f"This call does not fit the signature of `{shown}`"
+        fix = f"Pass what {callee.file.path}:{callee.definition.line} takes."
+    why = f"The call of `{site.file.names[site.term]}` at {site.file.path}:{site.line} {reason}."
+    return Fault("signature", shown, title, why, fix, edit, site)
 
 
 def _narrowed(change: Comparison, pair: Pair) -> list[Node]:
@@ -176,7 +229,7 @@ def _is_built_as_written(built: Node, constructor: Node) -> bool:
 def _if_new(
     change: Comparison, file: File, index: int, callee: Node, reason: str
 ) -> Iterator[Fault]:
-    term, name = file.term(index), file.names[index]
+    term = file.term(index)
     before = change.old_sites(file, index)
     if any(_fits_none(*site) for site in before) or _may_run_another(change, file, index, callee):
         return
@@ -193,25 +246,24 @@ def _if_new(
     if file.rules.labelled_calls and not is_proven and _fits_by_count(term, _forms(file, index)):
         return
     # Calls that did not fit in base either show that the signature is not the whole story.
-    earlier = uses(old, [change.base.codebase], guess=False) if old else []
-    if any(s.role in (CALL, CONSTRUCT) and _fits_none(s.file, s.term) for s in earlier):
+    if old and _has_misfits(old):
         return
-    site, shown = Site(file, index, term.role, "exact"), callee.qualified
-    changed = [p for p in change.pairs if p.change != "body" and p.node.qualified == shown]
-    changed = [p for p in changed if p.new is callee or not p.new]
+    changed = [p for p in change.named(callee.name) if p.change != "body"]
+    changed = [
+        p for p in changed if p.node.qualified == callee.qualified and p.new in (callee, None)
+    ]
     if _fields(callee):
         changed += [
             p for p in change.pairs if p.node.kind == "field" and p.node.parent in (old, callee)
         ]
-    if pair := next(iter(changed), None):
-        title = f"The new signature of `{shown}` no longer fits its callers"
-        fix = "Update these calls, or keep the old way to call it, as with a default."
-        place = at(pair.node, "new" if pair.new else "old")
-    else:
-        title, place = f"This call does not fit the signature of `{shown}`", None
-        fix = f"Pass what {callee.file.path}:{callee.definition.line} takes."
-    why = f"The call of `{name}` at {file.path}:{term.line} {reason}."
-    yield Fault("signature", shown, title, why, fix, place, site)
+    edits = [at(pair.node, "new" if pair.new else "old") for pair in changed]
+    yield _fault(Site(file, index, term.role, "exact"), callee, reason, next(iter(edits), None))
+
+
+@remembered_once
+def _has_misfits(node: Node) -> bool:
+    found = uses(node, [node.file.rules.codebase], guess=False)
+    return any(s.role in (CALL, CONSTRUCT) and _fits_none(s.file, s.term) for s in found)
 
 
 def _is_sure(change: Comparison, file: File, index: int, callee: Node) -> bool:
@@ -264,7 +316,7 @@ def _may_be_overloaded_outside(change: Comparison, file: File, index: int, calle
         return True
     if holder and term.op == NAME and dialect_of(file).hides_members:
         imports = [i for i in file.facts.imports if i.alias in (name, "*")]
-        if any(file.term(i.term).line for i in imports) or may_be_in_lambda(file, index):
+        if any(file.term(i.term).line for i in imports) or lambdas_around(file, index):
             return True
     is_standard = bool(file.rules.library.defined(name))
     receiver = absence.type_of(absence.receiver_of(file, index))
@@ -274,5 +326,5 @@ def _may_be_overloaded_outside(change: Comparison, file: File, index: int, calle
     ):
         return is_standard and not holder
     # An untouched call of an overload that is still there has not turned to an inherited one.
-    dropped = any(pair.change == "removed" and pair.node.name == name for pair in change.pairs)
+    dropped = bool(change.named(name, "removed"))
     return is_standard or dropped or change.is_added(file, term.line)

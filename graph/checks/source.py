@@ -8,6 +8,7 @@ from ..resolve.files import File, Node
 from ..resolve.memo import remembered_once
 
 COMMENT = re.compile(r"\s*(//|/\*|\*/|\* |\*$|# |#$)")
+_HEADER_LINES = 12
 
 
 @remembered_once
@@ -33,7 +34,15 @@ def text_of(node: Node) -> str:
     return "\n".join(source_lines(node.file)[node.definition.line - 1 : node.definition.end])
 
 
-def blocks_around(file: File, line: int) -> Iterator[tuple[int, str]]:
+def header_of(node: Node) -> str:
+    """A definition up to its opening brace, on one line."""
+    found = node.definition
+    lines = source_lines(node.file)[found.start - 1 : min(found.line + _HEADER_LINES, found.end)]
+    skipped = found.line - found.start  # an annotation may hold braces
+    return " ".join([*lines[:skipped], " ".join(lines[skipped:]).partition("{")[0]])
+
+
+def blocks_around(file: File, line: int) -> Iterator[str]:
     """The lines that open the blocks around one, by indentation, the innermost first."""
     indent = None
     for above in range(line, 0, -1):
@@ -41,7 +50,7 @@ def blocks_around(file: File, line: int) -> Iterator[tuple[int, str]]:
         if code and not COMMENT.match(text) and (indent is None or len(text) - len(code) < indent):
             indent = len(text) - len(code)
             if above < line:
-                yield above, code.rstrip()
+                yield code
 
 
 def word(name: str) -> re.Pattern[str]:

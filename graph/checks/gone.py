@@ -1,0 +1,230 @@
+"""Whether a name that resolved in base, and does not in head, is truly gone."""
+
+import re
+
+from ...indexer.facts import (
+    CALLABLE_KINDS,
+    EXTENDS,
+    GUARDED,
+    IMPORT,
+    INHERIT,
+    MEMBER,
+    NAME,
+    OVERRIDE,
+    PRIVATE,
+    TOP,
+)
+from ..queries.implementations import subtypes
+from ..resolve import flow, generics, members
+from ..resolve.files import File, Node
+from ..resolve.values import (
+    External,
+    Foreign,
+    Module,
+    Namespace,
+)
+from . import absence, outside
+from .comparison import Comparison
+from .damage import may_hide
+from .dialects import dialect_of
+from .source import COMMENT, source_lines
+
+_PROSE = re.compile(r"\.(md|mdx|rst|txt|adoc|rdoc|html|po|api)$|(^|/)(docs?/|[A-Z]{4,}[^/]*$)")
+_SHARED_IMPORT = re.compile(r"\s*(#\s*include|global using|import|require)\b")
+Located = tuple[File, int]
+_OF_EVERY_OBJECT = ("equals", "hashCode", "toString", "Equals", "GetHashCode", "ToString")
+
+
+def is_gone(change: Comparison, new: Located, old: Located, target: Node | None) -> bool:
+    """`target` is the definition that the site meant in base, if it meant one."""
+    file, index = new
+    if (
+        target
+        and (target.is_member or target.flags & EXTENDS)
+        and _left_behind(change, new, old, target)
+    ):
+        lacks = True
+    elif file.term(index).op == NAME:
+        lacks = _scope_lacks(change, new, old, target)
+    else:
+        lacks = not absence.is_found(flow.referent(*new)) and _receiver_lacks(
+            change, new, old, target
+        )
+    return lacks and not may_be_made(change, file.names[index], file)
+
+
+def _left_behind(change: Comparison, new: Located, old: Located, member: Node) -> bool:
+    """Whoever renames a member still needs it, so no unknown base or generator has its old name."""
+    file, term, name = new[0], new[0].term(new[1]), member.name
+    if not change.is_renamed(member) or not outside.overrode_nothing(change, member):
+        return False
+    if change.is_added(file, term.line) or change.named(name, "added") or change.adds_dependency:
+        return False
+    if _wildcard_lines(file) - _wildcard_lines(old[0]) or (TOP, name) in file.imports:
+        return False
+    receiver, before = absence.receiver_of(*new), absence.receiver_of(*old)
+    holder = absence.type_of(receiver)
+    if term.op == NAME:
+        return all(
+            _supplies_none(change, t, member) for t in absence.types_around(file, term.owner)
+        )
+    if holder is None:  # an extension of an outside type
+        return bool(member.flags & EXTENDS) and generics.type_name(receiver) == generics.type_name(
+            before
+        )
+    return change.old_node(holder) is absence.type_of(before) and _supplies_none(
+        change, holder, member
+    )
+
+
+def _supplies_none(change: Comparison, holder: Node, member: Node) -> bool:
+    """Whether nothing takes the place of a renamed member."""
+    name = member.name
+    hooks = dialect_of(holder.file).catch_alls
+    if not _keeps_bases(change, holder) or name.startswith("__") or any(map(change.named, hooks)):
+        return False
+    if absence.has_catch_all(holder) and not member.flags & PRIVATE:
+        return False
+    if member.kind not in CALLABLE_KINDS and (
+        holder.kind == "object" or absence.is_set(holder, name)
+    ):
+        return False
+    heirs = subtypes(holder, change.codebases) if dialect_of(holder.file).dynamic else []
+    inner = {above for heir in heirs for above in members.lineage(heir).types[1:]}
+    return not heirs or not all(absence.has_member(h, name) for h in heirs if h not in inner)
+
+
+def _receiver_lacks(change: Comparison, new: Located, old: Located, target: Node | None) -> bool:
+    file, name = new[0], new[0].names[new[1]]
+    receiver, before = absence.receiver_of(*new), absence.receiver_of(*old)
+    if type(receiver) is Module:
+        if flow.referent(*new):  # it now passes on something from outside
+            return False
+        is_submodule = target is None and type(flow.referent(*old)) is Module
+        if type(before) is not Module or (is_submodule and absence.may_be_built(file, name)):
+            return False
+        is_closed = absence.closed_files(receiver, name) is not None
+        return is_closed or (is_submodule and not receiver.files)
+    if type(receiver) is Namespace:
+        same = type(before) is Namespace and before.names == receiver.names
+        # An outside type may have a member like the extension that was deleted.
+        is_ours = target is not None and not target.flags & EXTENDS
+        return same and is_ours and not change.adds_dependency
+    holder = absence.type_of(receiver)
+    if holder is None or target is None or change.old_node(holder) is not absence.type_of(before):
+        return False
+    return absence.is_exported_literal(holder) or _member_is_gone(change, holder, target)
+
+
+def _member_is_gone(change: Comparison, holder: Node, target: Node) -> bool:
+    name = target.name
+    if target.flags & (OVERRIDE | EXTENDS) or members.holder(target) is None:
+        return False
+    if holder.file.rules.root_type and name in _OF_EVERY_OBJECT:
+        return False
+    # One that moved to a subclass or an extension may be reached in a way that the types hide.
+    if any(p.node.is_member or p.node.flags & EXTENDS for p in change.named(name, "added")):
+        return False
+    was_own = outside.overrode_nothing(change, target) and _keeps_bases(change, holder)
+    return (
+        (was_own or outside.has_known_bases(holder, name))
+        and absence.type_lacks(holder, name)
+        and absence.heirs_lack(holder, name, change.codebases)
+    )
+
+
+def _keeps_bases(change: Comparison, holder: Node) -> bool:
+    return all(change.of(t) in (None, "body") for t in members.lineage(holder).types)
+
+
+def _scope_lacks(change: Comparison, new: Located, old: Located, target: Node | None) -> bool:
+    (file, index), name = new, new[0].names[new[1]]
+    term, dialect = file.term(index), dialect_of(file)
+    now = type(flow.referent(*new))
+    if target and not target.is_member and change.is_renamed(target):
+        is_missing = now in (External, Namespace, Foreign) and not may_hide(file, name)
+    else:
+        is_missing = now in (External, Namespace) and absence.is_whole(file, name)
+    if not is_missing:
+        return False
+    # A name in a list of exports is no import of it.
+    if any(i.alias == name and i.term != index for i in file.facts.imports):
+        return False
+    if term.role == IMPORT and any(file.children(TOP, hook) for hook in dialect.catch_alls):
+        return False
+    if _wildcard_lines(file) - _wildcard_lines(old[0]):
+        return False
+    if dialect.shared_imports and not (target and target.is_member) and _imports_more(change, file):
+        return False
+    if file.rules.implicit_self:
+        around = absence.types_around(file, term.owner)
+        if target and target.is_member and target.kind in CALLABLE_KINDS | {"field"}:
+            return bool(around) and all(_member_is_gone(change, t, target) for t in around)
+        if dialect.dynamic and not all(map(absence.is_plain, around)):
+            return False
+    if file.facts.package and (change.adds_dependency or (target and _is_stand_in(target))):
+        return False
+    return not re.fullmatch(dialect.system_names, name)
+
+
+def _is_stand_in(old: Node) -> bool:
+    """An alias for an outside type of the same name, which may need no import."""
+    return old.kind == "type" and old.file.names[old.definition.type] == old.name
+
+
+def _imports_more(change: Comparison, user: File) -> bool:
+    """Whether the change brings in outside code, as when a library replaces a home-made one."""
+    return any(
+        _SHARED_IMPORT.match(text) and not _is_ours(file, line)
+        for edit in change.edits.values()
+        if (file := edit.new) and file.rules.family == user.rules.family
+        for line, text in edit.added.items()
+    )
+
+
+def _is_ours(file: File, line: int) -> bool:
+    here = [at for at in file.sites() if file.term(at).line == line]
+    return any(absence.is_found(flow.referent(file, at)) for at in here)
+
+
+def _wildcard_lines(file: File) -> set[str]:
+    """The imports that could bring any name from outside."""
+    lines = source_lines(file)
+    return {
+        lines[file.term(imported.term).line - 1].strip()
+        for imported in file.facts.imports
+        if imported.alias == "*"
+        and absence.closed_files(flow.evaluate(file, imported.term)) is None
+    }
+
+
+def may_be_made(change: Comparison, name: str, user: File) -> bool:
+    """Whether the change hands the name to something that may define it: a macro, a generator."""
+    added = (pair.node.name for pair in change.pairs if pair.change == "added")
+    if dialect_of(user).ignores_case and any(
+        n != name and n.lower() == name.lower() for n in added
+    ):
+        return True
+    for edit, line in change.added_with(name):
+        file, text = edit.new, edit.added[line]
+        if _PROSE.search(edit.diff.path) or COMMENT.match(text):
+            continue
+        if file is None:
+            return True
+        is_quoted = f'"{name}"' in text or f"'{name}'" in text
+        may_define = is_quoted or file.facts.problem or dialect_of(file).macros
+        if (
+            may_define
+            and file.rules.family == user.rules.family
+            and not _is_explained(file, name, line)
+        ):
+            return True
+    return False
+
+
+def _is_explained(file: File, name: str, line: int) -> bool:
+    terms = [term for term in map(file.term, file.sites(name)) if term.line == line]
+    defined = any(node.definition.line == line for node in file.defined(name))
+    if dialect_of(file).macros:  # An argument of a macro is read as a plain use of its name.
+        terms = [term for term in terms if term.role in (*flow.CALLS, INHERIT) or term.op == MEMBER]
+    return defined or any(not term.flags & GUARDED for term in terms)
