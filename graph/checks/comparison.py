@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from ..graph import Graph
 
 
+_MANY_NAMES = 8  # each leads to about three searches
 _WORD = re.compile(r"\w+")
 _MANIFEST = re.compile(
     r"(^|/)(package\.json|composer\.json|go\.mod|pom\.xml|Gemfile|Package\.swift|setup\.(py|cfg)"
@@ -73,6 +74,8 @@ class Comparison:
         self._by_name: dict[str, list[Pair]] = {}
         for pair in self.pairs:
             self._by_name.setdefault(pair.node.name, []).append(pair)
+        if len(self._by_name) >= _MANY_NAMES:
+            head.snapshot.expect_many_names()
         self.successor = cache(self._successor)
 
     @cached_property

@@ -5,8 +5,9 @@ indexed, and on one that is not, few others are extracted.
 """
 
 from bisect import bisect_left
+from collections import deque
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 
 from ..paths import is_among, span_under
 from ..resolve.files import Among, Codebase, File
@@ -19,18 +20,26 @@ def nearest_mentioning(
     codebase: Codebase, name: str, origin: str, most: int, among: Among = None, hint: str = ""
 ) -> list[str]:
     """Those that mention `hint` as well come first."""
-    found: dict[str, None] = {}
-    for words in ([name, hint], [name]) if hint else ([name],):
-        waiting = (p for p in candidates(codebase, words, origin, among) if p not in found)
-        while batch := list(islice(waiting, most - len(found))):
-            for word in words:
-                batch = codebase.snapshot.those_mentioning(word, batch)
-            found |= dict.fromkeys(batch)
+    found: set[str] = set()
+    deque(_batches(found, codebase, name, origin, most, among, hint), maxlen=0)
     # Batches differ with what is indexed, so the order is made anew.
     return list(_outwards(sorted(found), origin))
 
 
-def candidates(codebase: Codebase, words: list[str], origin: str, among: Among) -> Iterator[str]:
+def _batches(
+    found: set[str], codebase: Codebase, name: str, origin: str, most: int, among: Among, hint: str
+) -> Iterator[list[str]]:
+    """Fills `found`, and yields each batch of files before it extracts them."""
+    for words in ([name, hint], [name]) if hint else ([name],):
+        waiting = (p for p in _candidates(codebase, words, origin, among) if p not in found)
+        while batch := list(islice(waiting, most - len(found))):
+            yield batch
+            for word in words:
+                batch = codebase.snapshot.those_mentioning(word, batch)
+            found.update(batch)
+
+
+def _candidates(codebase: Codebase, words: list[str], origin: str, among: Among) -> Iterator[str]:
     """The files that may mention all the words, the nearest first. None is extracted."""
     fewest, *others = sorted([_may_mention(codebase, word) or [] for word in words], key=len)
     paths = (p for p in _outwards(fewest, origin) if all(is_among(other, p) for other in others))
@@ -78,12 +87,13 @@ class Nearby:
             self.searched[name] = codebase.files(paths[:most])
         return self.searched[name]
 
-    def likely(self, name: str, among: Among) -> list[str]:
-        """The files that a search for the name will start with, to extract many in one batch."""
-        ways = [[name, self._hint], [name]] if self._hint else [[name]]
-        found = [
-            p
-            for words in ways
-            for p in islice(candidates(self._codebase, words, self._origin, among), self._most + 1)
-        ]
-        return list(dict.fromkeys(found))[: self._most + 1]
+    def batches(self, name: str, among: Among) -> Iterator[list[str]]:
+        """What a search for the name will extract."""
+        hint = "" if self._hint == name else self._hint
+        return _batches(set(), self._codebase, name, self._origin, self._most + 1, among, hint)
+
+
+def extract_together(codebase: Codebase, searches: list[Iterator[list[str]]]) -> None:
+    """Each batch of a search depends on its last, but not on those of other searches."""
+    for batches in zip_longest(*searches, fillvalue=()):
+        codebase.snapshot.prepare(chain(*batches))

@@ -14,7 +14,7 @@ from ..resolve import members, sites
 from ..resolve.files import Codebase, File, Node
 from ..resolve.memo import remembered_once
 from ..resolve.values import Super
-from .nearby import Nearby
+from .nearby import Nearby, extract_together
 from .symbols import named_owner
 from .uses import Site, uses
 
@@ -55,11 +55,11 @@ class Walk:
         return self.known[node]
 
     def prepare(self, nodes: list[Node], most_files: int) -> None:
-        """Extract in one batch, on every core, most of what searching for these will read."""
+        """Extract in a few batches, on every core, most of what searching for these will read."""
         if nodes and not (home := nodes[0].file.rules.codebase).snapshot.is_complete:
             nodes = nodes + [n.parent for n in nodes if n.kind == "constructor" and n.parent]
-            likely = [_nearby(home, n, most_files).likely(n.name, n.file.rules.owns) for n in nodes]
-            home.snapshot.prepare([path for paths in likely for path in paths])
+            near = [_nearby(home, n, most_files).batches(n.name, n.file.rules.owns) for n in nodes]
+            extract_together(home, near)
 
     def _search(self, node: Node, most_files: int | None) -> Users:
         codebases, cut = self._codebases(node), False
@@ -127,23 +127,17 @@ def _is_implicit(node: Node) -> bool:
 def is_test_case(node: Node) -> bool:
     if node.flags & TEST:
         return True
-    return (
-        node.kind in CALLABLE_KINDS
-        and is_test(node.file.path)
-        and bool(_TEST_NAME.match(node.name))
-    )
+    return node.kind in CALLABLE_KINDS and node.file.is_test and bool(_TEST_NAME.match(node.name))
 
 
 def is_test_code(node: Node) -> bool:
-    return is_test(node.file.path) or any(
-        n.flags & TEST or n.name == "tests" for n in node.outwards()
-    )
+    return node.file.is_test or any(n.flags & TEST or n.name == "tests" for n in node.outwards())
 
 
 @remembered_once
 def holds_tests(file: File) -> bool:
     """Whether a runner finds tests in it, as it does not in a test's helpers."""
-    if not is_test(file.path):
+    if not file.is_test:
         return False
     return any(map(file.sites, _TEST_WORDS)) or any(map(is_test_case, file.nodes()))
 

@@ -5,11 +5,13 @@ word is a run of ASCII letters, digits and underscores, so no encoding or langua
 """
 
 import re
+import threading
 from collections.abc import Iterator
+from weakref import WeakValueDictionary
 
 from ...indexer.git.blobs import stream_blobs
 
-# Texts are kept whole up to the first size, then as their distinct words, then not at all.
+# Texts are kept whole up to the first size, and as their distinct words up to the second.
 WHOLE_BYTES = 96 * 2**20
 KEPT_BYTES = 256 * 2**20
 # Reducing a text to its words costs about this many scans, and makes each further one far cheaper.
@@ -23,8 +25,11 @@ class Scanner:
         self._git_dir, self._size_cap = git_dir, size_cap
         self._texts: dict[bytes, bytes] = {}
         self._words: dict[bytes, bytes] = {}
+        self._too_large: set[bytes] = set()
         self._size = 0
         self._scanned = 0
+        self._lock = threading.Lock()
+        self.expects_many = False  # names, so that whole texts are not worth scanning
 
     def text(self, oid: bytes) -> bytes | None:
         """The blob, if it is in memory."""
@@ -32,22 +37,24 @@ class Scanner:
 
     def matching(self, name: str, oids: set[bytes]) -> set[bytes]:
         """A name that starts with a slash is a module's, and may be part of a longer word."""
-        if self._scanned > SCANS_BEFORE_CONDENSING * len(self._texts):
-            self._condense(oids)
         words = sorted(set(_split(name.encode(errors="replace"))), key=len, reverse=True)
         whole = not name.startswith("/")
-        texts = {oid: self._texts[oid] for oid in oids & self._texts.keys()}
-        self._scanned += len(texts)
-        found = set(_in_texts(texts, words, whole))
-        candidates = oids & self._words.keys()
-        unseen = oids.difference(texts, candidates)
-        for word in words:
-            needle = b" %s " % word if whole else word
-            candidates = [oid for oid in candidates if needle in self._words[oid]]
-        found.update(candidates)
-        for oid, text in self._load(unseen):
-            # One that is too large is passed on, to be recorded as left out.
-            found.update([oid] if text is None else _in_texts({oid: text}, words, whole))
+        with self._lock:
+            raw = oids.difference(self._words) & self._texts.keys()
+            if self.expects_many or self._scanned > SCANS_BEFORE_CONDENSING * len(self._texts):
+                self._condense(raw)
+                raw = set[bytes]()
+            self._scanned += len(raw)
+            found = set(_in_texts({oid: self._texts[oid] for oid in raw}, words, whole))
+            candidates = oids & self._words.keys()
+            unseen = oids.difference(raw, candidates)
+            for word in words:
+                needle = b" %s " % word if whole else word
+                candidates = [oid for oid in candidates if needle in self._words[oid]]
+            found.update(candidates, self._too_large & oids)
+            for oid, text in self._load(unseen):
+                # One that is too large is passed on, to be recorded as left out.
+                found.update([oid] if text is None else _in_texts({oid: text}, words, whole))
         return found
 
     def shaped(self, name: str, shape: str, oids: set[bytes]) -> set[bytes]:
@@ -64,6 +71,7 @@ class Scanner:
         for oid, text in stream_blobs(self._git_dir, list(oids), self._size_cap) if oids else ():
             if text is None:  # Too large to have facts.
                 self._words[oid] = b""
+                self._too_large.add(oid)
             elif self._size < WHOLE_BYTES:
                 self._texts[oid] = text
                 self._size += len(text)
@@ -72,15 +80,23 @@ class Scanner:
             yield oid, text
 
     def _condense(self, oids: set[bytes]) -> None:
-        for oid in oids & self._texts.keys():
-            text = self._texts.pop(oid)
-            self._size -= len(text)
-            self._keep_words(oid, text)
+        for oid in oids:
+            self._keep_words(oid, self._texts[oid])
+            if self._size > WHOLE_BYTES:
+                self._size -= len(self._texts.pop(oid))
         self._scanned = 0
 
     def _keep_words(self, oid: bytes, text: bytes) -> None:
         self._words[oid] = words = b" %s " % b" ".join(set(_split(text)))
         self._size += len(words)
+
+
+_scanners = WeakValueDictionary[tuple[str, int], Scanner]()
+
+
+def scanner_for(git_dir: str, size_cap: int) -> Scanner:
+    """Snapshots that are open at once share one, since they share most of their blobs."""
+    return _scanners.setdefault((git_dir, size_cap), Scanner(git_dir, size_cap))
 
 
 def _split(text: bytes) -> list[bytes]:

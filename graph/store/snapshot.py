@@ -38,6 +38,8 @@ _Unscanned = tuple[str, bytes, int]  # its path, its blob and its position in th
 _MANY_FILES = 32
 # Extracting a file costs about this many scans of it.
 _SCANS_PER_EXTRACTION = 800
+# Many Python files define `__len__` or `handle`, and few of them mention it.
+_NOT_AFTER_DEF = r"%s(?<!\w%s)(?<!def %s)"
 
 
 def _repairing(
@@ -162,6 +164,12 @@ class Snapshot:
         return [path for path in paths if is_among(posted, path)]
 
     @_repairing
+    def expect_many_names(self) -> None:
+        """Changes no answer, but makes a long run of searches cheaper."""
+        if self._listing.missing:
+            (self._scanner or self._start_scanning()).expects_many = True
+
+    @_repairing
     def may_mention(self, name: str) -> list[str]:
         """The paths that mention a name, and those not yet extracted that might. Extracts none."""
         found: set[str] = set()
@@ -170,7 +178,12 @@ class Snapshot:
             missing, numbers = self._listing.missing, self._listing.numbers
             files = [file for file in self._unscanned if numbers[file[2]] in missing]
             held = scanner.matching(name, {oid for _, oid, _ in files})
-            found.update([path for path, oid, _ in files if oid in held])
+            files = [file for file in files if file[1] in held]
+            python = {oid for path, oid, _ in files if path.endswith(".py") and name.isidentifier()}
+            defining = python - scanner.shaped(name, _NOT_AFTER_DEF, python)
+            found.update(
+                [path for path, oid, _ in files if oid not in defining or not path.endswith(".py")]
+            )
         posted = self._posted(codec.MENTIONED, name, None)
         return sorted(found.union(posted)) if found else posted
 
@@ -337,7 +350,7 @@ class Snapshot:
             self._extract([at for _, oid, at in files if oid in found])
 
     def _start_scanning(self) -> "Scanner":
-        from .scan import Scanner
+        from .scan import scanner_for
 
         listing = self._listing
         # Other runs may have extracted some since the listing was recorded.
@@ -352,7 +365,7 @@ class Snapshot:
             (self.paths[at], listing.oid(at), at) for at in self._missing_positions()
         ]
         self._scans, self._missing_when_scanned = 0, len(listing.missing)
-        self._scanner = Scanner(self._git_dir(), self._size_cap)
+        self._scanner = scanner_for(self._git_dir(), self._size_cap)
         return self._scanner
 
     @_repairing
