@@ -19,7 +19,7 @@ import lmdb
 
 from ...indexer.base.errors import UserError
 from ...indexer.base.folders import private_folder, remove
-from .guard import Guard
+from .guard import Damaged, Guard
 
 T = TypeVar("T")
 
@@ -38,13 +38,6 @@ _DAMAGE = (
     lmdb.VersionMismatchError,
 )
 _DRAFT = "draft-"
-
-
-class Damaged(UserError):
-    """The store's files do not hold what was written to them."""
-
-    def __str__(self) -> str:
-        return f"The graph cache is damaged ({self.args[0]}). Run `revgraph cache clear`."
 
 
 class Environment:

@@ -2,14 +2,17 @@
 
 import os
 import signal
+import subprocess
+import sys
 from contextlib import suppress
-from subprocess import Popen
 from typing import Any
 
 
-def kill_group(child: Popen[Any]) -> None:
+def kill_group(child: subprocess.Popen[Any]) -> None:
     """The child must lead a session of its own. One that has just ended is no error."""
-    with suppress(ProcessLookupError, PermissionError):
-        if hasattr(os, "killpg"):
+    with suppress(OSError):
+        if sys.platform != "win32":
             os.killpg(child.pid, signal.SIGKILL)
+        elif child.poll() is None:
+            subprocess.run(["taskkill", "/F", "/T", "/PID", str(child.pid)], capture_output=True)
         child.kill()

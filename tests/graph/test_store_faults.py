@@ -8,7 +8,7 @@ import sys
 import lmdb
 import pytest
 
-from revgraph.graph.store import environment, store
+from revgraph.graph.store import environment, guard, store
 from revgraph.indexer import pool
 from revgraph.indexer.base.errors import UserError
 from support.faulty_worker import use_faulty_workers
@@ -16,6 +16,16 @@ from support.snapshots import Project, answers
 
 NAMES = ["f0", "f39", "shared"]
 FILES = {f"m{i:02}.py": f"def f{i}():\n    shared()\n" for i in range(40)}
+DIE_MIDWAY = """
+store.BATCH_BYTES = 500
+write, batches = store.Batch.write, []
+def dying(batch, transaction):
+    write(batch, transaction)
+    batches.append(batch)
+    if len(batches) == 2:
+        os.kill(os.getpid(), 9)
+store.Batch.write = dying
+"""
 
 
 @pytest.fixture
@@ -87,23 +97,24 @@ def test_another_extractor_gets_its_own_store_and_removes_the_stale_one(project,
     assert "next" in project.data_file().parent.name
 
 
+@pytest.mark.skipif(not guard.LOCK_DIES_WITH_WRITER, reason="the store is replaced there")
 def test_a_killed_index_is_not_called_complete_and_its_work_is_kept(project):
-    die_midway = """
-store.BATCH_BYTES = 500
-write, batches = store.Batch.write, []
-def dying(batch, transaction):
-    write(batch, transaction)
-    batches.append(batch)
-    if len(batches) == 2:
-        os.kill(os.getpid(), 9)
-store.Batch.write = dying
-"""
     waiting = project.snapshot()  # Keeps the dead writer's lock from being reset.
-    assert index_elsewhere(project, die_midway).wait(120) == -9
+    assert index_elsewhere(project, DIE_MIDWAY).wait(120) == -9
     kept = len(waiting.summaries())
     assert 0 < kept < len(FILES)
     assert waiting.mentioning("shared") == sorted(FILES)
     assert waiting.extracted == len(FILES) - kept
+
+
+def test_a_store_is_replaced_where_a_killed_writer_would_keep_its_lock(project, monkeypatch):
+    monkeypatch.setattr(guard, "LOCK_DIES_WITH_WRITER", False)
+    waiting, before = project.snapshot(), project.data_file()
+    elsewhere = "from revgraph.graph.store import guard\nguard.LOCK_DIES_WITH_WRITER = False"
+    assert index_elsewhere(project, elsewhere + DIE_MIDWAY).wait(120) == -9
+    waiting.complete()
+    assert waiting.mentioning("shared") == sorted(FILES)
+    assert project.data_file() != before
 
 
 def test_several_writers_at_once(project):
