@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from ..graph import Graph
 
 
-_MANY_NAMES = 8  # each leads to about three searches
+_MANY_SOURCES = 8  # each leads to about three searches
 _WORD = re.compile(r"\w+")
 _MANIFEST = re.compile(
     r"(^|/)(package\.json|composer\.json|go\.mod|pom\.xml|Gemfile|Package\.swift|setup\.(py|cfg)"
@@ -58,6 +58,8 @@ class Edit:
 class Comparison:
     def __init__(self, base: "Graph", head: "Graph", diffs: Sequence[FileDiff]) -> None:
         self.base, self.head, self.diffs = base, head, diffs
+        if sum(head.snapshot.blob(diff.path) is not None for diff in diffs) >= _MANY_SOURCES:
+            head.snapshot.expect_many_names()
         head.snapshot.prepare([diff.path for diff in diffs])
         base.snapshot.prepare([diff.old_path for diff in diffs])
         self.edits = {
@@ -74,8 +76,6 @@ class Comparison:
         self._by_name: dict[str, list[Pair]] = {}
         for pair in self.pairs:
             self._by_name.setdefault(pair.node.name, []).append(pair)
-        if len(self._by_name) >= _MANY_NAMES:
-            head.snapshot.expect_many_names()
         self.successor = cache(self._successor)
 
     @cached_property

@@ -4,6 +4,7 @@ Invariant: the checks always search everything. Only the walk beyond the callers
 """
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 from ...indexer.base.text import plural
 from ...indexer.git.diff import FileDiff
@@ -36,7 +37,8 @@ def analyse(
     most_definitions: int | None = None,
 ) -> Impact:
     """Without bounds, each name is searched everywhere, for at most `most_definitions` steps."""
-    with base.lock, head.lock:
+    with base.lock, head.lock, ThreadPoolExecutor(1) as meanwhile:
+        from_history = meanwhile.submit(companions, base, head, diffs)
         change = Comparison(base, head, diffs)
         broken, notes = breakages(change)
         reach = Reach(change, bounded, most_definitions)
@@ -48,7 +50,7 @@ def analyse(
             reach.tests(),
             reach.complete,
             new_cycles(change),
-            companions(base, head, diffs),
+            from_history.result(),
             _copies(change),
         )
         uses = [use for each in impact.symbols for use in each.callers]

@@ -27,8 +27,9 @@ from ..queries.tests import (
     is_test_code,
     test_files,
 )
+from ..queries.uses import Site
 from ..resolve import members, sites
-from ..resolve.files import Node
+from ..resolve.files import File, Node
 from .model import ChangedSymbol, Dependent
 
 _CALLERS_KEPT, _POSSIBLE_KEPT = 10, 3
@@ -134,7 +135,7 @@ class Reach:
             ]
             for some in (found.sites, found.possible)
         )
-        outside.sort(key=lambda site: (site.file.is_test, site.via is not None))
+        outside = _spread_over_files(outside)
         possible.sort(key=lambda site: site.file.is_test)
         quoted = self._quoted.get(node.name, []) if pair.change in ("added", "removed") else []
         successor = None if pair.new else change.successor(pair.node)
@@ -211,14 +212,21 @@ class Reach:
             steps += [Step(site, node, farthest) for node, u in known for site in u.possible]
         found = {(t.repo, t.path): t for t in test_files(steps, change.head.present)}
         repo = change.head.repository.name
+        edited_tests = {p.new.file for p in change.pairs if p.new and is_test_case(p.new)}
         for path, edit in change.edits.items():
-            file = edit.new
-            if file and (
-                holds_tests(file)
-                or any(p.new and p.new.file is file and is_test_case(p.new) for p in change.pairs)
-            ):
+            if edit.new and (edit.new in edited_tests or holds_tests(edit.new)):
                 found.setdefault((repo, path), TestFile(repo, path, 0)).distance = 0
         return sorted(found.values(), key=lambda each: each.distance)
+
+
+def _spread_over_files(found: list[Site]) -> list[Site]:
+    """Product code first, and there one use of each file before a second of any."""
+    met = Counter[File]()
+    ranks = {}
+    for site in found:
+        ranks[site] = (site.file.is_test, site.via is not None, met[site.file])
+        met[site.file] += 1
+    return sorted(found, key=ranks.__getitem__)
 
 
 def _may_run_unseen(node: Node) -> bool:

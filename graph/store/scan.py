@@ -7,8 +7,10 @@ word is a run of ASCII letters, digits and underscores, so no encoding or langua
 import re
 import threading
 from collections.abc import Iterator
+from contextlib import suppress
 from weakref import WeakValueDictionary
 
+from ...indexer.base.errors import UserError
 from ...indexer.git.blobs import stream_blobs
 
 # Texts are kept whole up to the first size, and as their distinct words up to the second.
@@ -29,11 +31,21 @@ class Scanner:
         self._size = 0
         self._scanned = 0
         self._lock = threading.Lock()
-        self.expects_many = False  # names, so that whole texts are not worth scanning
+        self._expects_many = False
 
     def text(self, oid: bytes) -> bytes | None:
         """The blob, if it is in memory."""
         return self._texts.get(oid)
+
+    def expect_many_names(self, oids: set[bytes]) -> None:
+        """Reduce these to their words now, while the caller waits for other things."""
+
+        def condense() -> None:
+            with suppress(UserError):  # The first search meets the same fault, and reports it.
+                self.matching("", oids)
+
+        self._expects_many = True
+        threading.Thread(target=condense, daemon=True).start()
 
     def matching(self, name: str, oids: set[bytes]) -> set[bytes]:
         """A name that starts with a slash is a module's, and may be part of a longer word."""
@@ -41,7 +53,7 @@ class Scanner:
         whole = not name.startswith("/")
         with self._lock:
             raw = oids.difference(self._words) & self._texts.keys()
-            if self.expects_many or self._scanned > SCANS_BEFORE_CONDENSING * len(self._texts):
+            if self._expects_many or self._scanned > SCANS_BEFORE_CONDENSING * len(self._texts):
                 self._condense(raw)
                 raw = set[bytes]()
             self._scanned += len(raw)
@@ -58,14 +70,14 @@ class Scanner:
         return found
 
     def shaped(self, name: str, shape: str, oids: set[bytes]) -> set[bytes]:
-        """Those that match the pattern, in which %s stands for the name."""
+        """Those that may match the pattern, in which %s stands for the name."""
         if not oids or not name.isascii():
             return oids
         search = re.compile(shape.replace("%s", re.escape(name) + r"(?!\w)").encode()).search
-        texts = {oid: self._texts.get(oid) for oid in oids}
+        texts = {oid: self._texts.get(oid) for oid in oids - self._too_large}
         if condensed := [oid for oid, text in texts.items() if text is None]:
             texts.update(stream_blobs(self._git_dir, condensed, self._size_cap))
-        return {oid for oid, text in texts.items() if text and search(text)}
+        return oids - {oid for oid, text in texts.items() if text is not None and not search(text)}
 
     def _load(self, oids: set[bytes]) -> Iterator[tuple[bytes, bytes | None]]:
         for oid, text in stream_blobs(self._git_dir, list(oids), self._size_cap) if oids else ():
@@ -75,6 +87,8 @@ class Scanner:
             elif self._size < WHOLE_BYTES:
                 self._texts[oid] = text
                 self._size += len(text)
+                if self._expects_many:
+                    self._keep_words(oid, text)
             elif self._size < KEPT_BYTES:
                 self._keep_words(oid, text)
             yield oid, text

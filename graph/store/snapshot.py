@@ -167,7 +167,8 @@ class Snapshot:
     def expect_many_names(self) -> None:
         """Changes no answer, but makes a long run of searches cheaper."""
         if self._listing.missing:
-            (self._scanner or self._start_scanning()).expects_many = True
+            scanner = self._scanner or self._start_scanning()
+            scanner.expect_many_names({oid for _, oid, _ in self._unscanned})
 
     @_repairing
     def may_mention(self, name: str) -> list[str]:

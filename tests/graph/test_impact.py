@@ -123,6 +123,29 @@ def test_a_removed_symbol_keeps_its_callers_at_their_lines_in_head(impact):
     assert removed.moved_to.path == "shop/levies.py"
 
 
+def test_a_variable_is_not_removed_with_one_of_its_assignments():
+    with changes({"a.py": "size = 1\nsize = 2\n"}) as impact:
+        assert marks(impact("size = 2 => pass")) == {}
+
+
+def test_the_callers_that_are_kept_are_spread_over_their_files():
+    uses = {f"{name}.py": "from lib import run\n" + "run()\n" * 12 for name in "ab"}
+    with changes({"lib.py": "def run(): pass\n"} | uses) as impact:
+        [changed] = impact("pass => return").symbols
+    assert places(changed.callers[:3]) == ["a.py:2", "b.py:2", "a.py:3"]
+
+
+def test_a_change_of_many_files_is_the_same_with_and_without_an_index():
+    files = {
+        f"m{n}.py": f"from m{n + 1} import f{n + 1}\ndef f{n}(): f{n + 1}()\n" for n in range(20)
+    }
+    edits = {f"m{n}.py": files[f"m{n}.py"].replace("():", "(a):") for n in range(2, 20, 2)}
+    with changes(files) as impact:
+        first = impact(edits)
+        assert len(first.breakages) == len(edits)
+        assert impact(edits) == first
+
+
 def test_a_walk_that_stops_says_so_and_calls_nothing_untested(impact, monkeypatch):
     monkeypatch.setattr(reach, "_WIDE", reach._WIDE._replace(onward_definitions=1))
     found = impact("return 1 => return 3")
@@ -133,7 +156,7 @@ def test_a_walk_that_stops_says_so_and_calls_nothing_untested(impact, monkeypatc
 
 def test_a_bounded_search_is_the_same_with_and_without_an_index():
     files = {f"{folder}/m{n}.py": f"run({folder}{n})\n" for folder in "abc" for n in range(5)}
-    with project(files | {"b/a.py": "# run\n"}) as graph:
+    with project(files | {"b/a.py": "# run\n", "b/b.py": "def run(): ...\n"}) as graph:
         before = nearest_mentioning(graph.codebase, "run", "b/m0.py", 6)
         assert graph.snapshot.extracted == 7
         graph.snapshot.complete()
