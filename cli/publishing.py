@@ -8,7 +8,7 @@ from ..indexer.base.errors import UserError
 from ..indexer.base.text import one_line, plural
 from ..review.change import Request
 from ..review.forge.errors import ForgeError
-from ..review.publish.model import Post, Publication
+from ..review.publish.model import HeadMoved, Post, Publication
 from ..review.publish.runs import review_and_publish
 from ..review.report import Review
 from ..review.reporting.webhook import announce
@@ -31,10 +31,11 @@ def deliver(
     sys.stdout.flush()
     later = f" `revgraph publish {run}` posts this run, without a model." if run else ""
     if publication is None:
-        raise UserError(f"{error}{later * isinstance(error, ForgeError)}")
+        which = f" This is run {run}." if run and isinstance(error, HeadMoved) else ""
+        raise UserError(f"{error}{later if isinstance(error, ForgeError) else which}")
     if review.outcome != "skipped":
         print_publication(publication, err=output != "text")
-    if publication.status == "dry run":
+    if publication.status == "dry run" and later:
         print_text((later.strip(), "dim"), err=True)
     return review
 

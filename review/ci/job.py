@@ -26,10 +26,6 @@ _SUMMARY_BYTES = 1_000_000  # GitHub drops a summary over 1 MiB whole
 
 class Job:
     def __init__(self) -> None:
-        # Gitea's and Forgejo's runners describe their forge in GitHub's variables.
-        if os.environ.get("GITHUB_API_URL", "").rstrip("/").endswith("/api/v1"):
-            _default("GITEA_SERVER_URL", github_server())
-            _default("GITEA_TOKEN", os.environ.get("GITHUB_TOKEN", ""))
         self.page = f"{github_server()}/{_variable('GITHUB_REPOSITORY')}"
         if not (address := parse_url(f"{self.page}.git")):
             raise UsageError("GITHUB_SERVER_URL is not a URL. Correct it.")
@@ -87,10 +83,6 @@ def _variable(name: str) -> str:
             "elsewhere, run `revgraph review PR --publish`."
         )
     return value
-
-
-def _default(name: str, value: str) -> None:
-    os.environ[name] = os.environ.get(name) or value
 
 
 def _append(variable: str, data: bytes) -> None:

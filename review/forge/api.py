@@ -5,9 +5,8 @@ Invariant: the token goes only to the configured origin, and a post is never sen
 
 import threading
 import time
-from collections import OrderedDict
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple, TypeVar
 
 import httpx
@@ -17,6 +16,7 @@ from ...agent.redact import redact
 from ...agent.web import client_for
 from ...indexer.base.text import decode, one_line
 from ...indexer.git.address import without_login
+from . import etags
 from .errors import (
     Denied,
     ForgeError,
@@ -32,8 +32,9 @@ Value = TypeVar("Value")
 SECONDS = 30
 LONGEST_WAIT = 60  # a longer one is left to the caller
 WAITS = (0.5, 2, 8)  # before each further attempt
-_REMEMBERED = 5000  # replies that are kept for conditional requests
-_MOST_PAGES = 1000
+MOST_PAGES = 1000
+_MOVED = (301, 307, 308)  # after these, nothing was done yet
+_MOST_MOVES = 3
 _LOG_BYTES = 500_000
 
 
@@ -53,16 +54,9 @@ class Need(NamedTuple):
     permission: str
 
 
-class _Page(NamedTuple):
-    etag: str
-    value: Any
-    more: str  # the query of the next page
-    total: str  # some lists of Gitea give only this
-
-
 class Api:
     def __init__(self, service: Service, token: str | None) -> None:
-        self.service, self.signed_in = service, bool(token)
+        self.service, self.signed_in, self._token = service, bool(token), token or ""
         headers = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
         if token:
             if not (token.isascii() and token.isprintable()):
@@ -74,32 +68,31 @@ class Api:
             self._client = client_for(service.url, headers)
         except httpx.InvalidURL:
             raise ForgeError(f"{service.variable} is not a URL. Correct it.") from None
-        self._seen: OrderedDict[tuple[str, Any], _Page] = OrderedDict()
-        self._lock, self._turn = threading.Lock(), threading.Lock()
-        self._next_write = 0.0
+        self._turn, self._next_write = threading.Lock(), 0.0
 
     def get(self, path: str, kind: type[Value], need: Need) -> Value:
-        return self._page(path, kind, need, lambda _: False).value
+        return self._page(path, kind, need, lambda _: False)[0]
 
     def pages(self, path: str, kind: type[Value], need: Need, key: str = "") -> list[Value]:
         """`key` names the list, where each page wraps it in an object."""
         name, size = self.service.page
         path, _, query = path.partition("?")
         query = first = f"{query}&{name}={size}".lstrip("&")
-        listed: Any = list[kind] | None
+        listed: Any = list[kind | None] | None  # Gitea lists what it cannot load as null.
         shape = _wrapper(key, listed) if key else listed
 
-        def items(value: Any) -> list[Value]:
+        def items(value: Any) -> list[Value | None]:
             return (getattr(value, key) if key else value) or []
 
-        found: list[Value] = []
-        for following in range(2, _MOST_PAGES + 2):
-            page = self._page(f"{path}?{query}", shape, need, lambda got: len(items(got)) >= size)
-            found += items(page.value)
-            short = items(page.value) and page.total.isdecimal() and int(page.total) > len(found)
+        found: list[Value | None] = []
+        for following in range(2, MOST_PAGES + 2):
+            got, page = self._page(f"{path}?{query}", shape, need, lambda e: len(items(e)) >= size)
+            found += items(got)
+            short = items(got) and page.total.isdecimal() and int(page.total) > len(found)
             if not (query := page.more or (short and f"{first}&page={following}")):
-                return found
-        raise ForgeError(f"{self.service.name} has over {_MOST_PAGES:,} pages for {need.what}.")
+                # What is added between two pages pushes another entry onto both.
+                return list({getattr(e, "id", 0) or id(e): e for e in found if e}.values())
+        raise ForgeError(f"{self.service.name} has over {MOST_PAGES:,} pages for {need.what}.")
 
     def write(self, method: str, path: str, need: Need, body: object = None) -> httpx.Response:
         if not self.signed_in:
@@ -109,12 +102,16 @@ class Api:
             )
 
         def send() -> httpx.Response:
-            with self._turn:
-                time.sleep(max(self._next_write - time.monotonic(), 0))
-                self._next_write = time.monotonic() + self.service.pause
+            self.await_turn()
             return self.send(method, self.service.url + path, need, body)
 
         return send() if method == "POST" else patiently(send)
+
+    def await_turn(self) -> None:
+        """Before each write."""
+        with self._turn:
+            time.sleep(max(self._next_write - time.monotonic(), 0))
+            self._next_write = time.monotonic() + self.service.pause
 
     def tail(self, path: str, need: Need) -> str:
         """The end of a text that may be huge."""
@@ -147,12 +144,16 @@ class Api:
     ) -> httpx.Response:
         """One attempt."""
         headers = {"If-None-Match": etag} if etag else {}
+        build = partial(self._client.build_request, json=body, headers=headers, timeout=SECONDS)
+        send = partial(self._client.send, follow_redirects=method == "GET", stream=stream)
         try:
-            request = self._client.build_request(
-                method, url, json=body, headers=headers, timeout=SECONDS
-            )
-            # A renamed repository redirects. httpx drops the token if the origin changes.
-            reply = self._client.send(request, follow_redirects=True, stream=stream)
+            # A renamed repository redirects. httpx drops the token if the origin changes, and
+            # would turn a post into a GET.
+            reply = send(build(method, url))
+            for _ in range(_MOST_MOVES):
+                moved = reply.status_code in _MOVED and reply.next_request
+                if moved and "Authorization" in moved.headers:
+                    reply = send(build(method, moved.url))
             if reply.is_success or (etag and reply.status_code == 304):
                 return reply
             reply.read()
@@ -160,9 +161,9 @@ class Api:
             raise self._unreachable(error) from None
         raise self._refusal(reply, need)
 
-    def decoded(self, reply: httpx.Response, kind: type[Value], need: Need) -> Value:
+    def decoded(self, content: bytes, kind: type[Value], need: Need) -> Value:
         try:
-            return msgspec.json.decode(reply.content, type=kind)
+            return msgspec.json.decode(content, type=kind)
         except (msgspec.DecodeError, UnicodeDecodeError):
             raise ForgeError(
                 f"{without_login(self.service.url)} did not answer about {need.what} as "
@@ -181,26 +182,23 @@ class Api:
             f"{self.service.name}'s rate limit is reached. Try again in {seconds} s{more}.", seconds
         )
 
-    def _page(self, path: str, kind: Any, need: Need, full: Callable[[Any], bool]) -> _Page:
-        with self._lock:
-            known = self._seen.get((path, kind))
-        url, etag = self.service.url + path, known.etag if known else ""
-        reply = patiently(lambda: self.send("GET", url, need, etag=etag))
+    def _page(
+        self, path: str, kind: Any, need: Need, full: Callable[[Any], bool]
+    ) -> tuple[Any, etags.Page]:
+        url = self.service.url + path
+        known = etags.recall(self._token, url)
+        reply = patiently(lambda: self.send("GET", url, need, etag=known.etag if known else ""))
         if known and reply.status_code == 304:
-            page = known
-        else:
-            # Only the link's query is followed: its host may not be the one that we know.
-            more = reply.links.get("next", {}).get("url", "").partition("?")[2]
-            etag, total = (reply.headers.get(name, "") for name in ("etag", "x-total-count"))
-            page = _Page(etag, self.decoded(reply, kind, need), more, total)
-        with self._lock:
-            self._seen.pop((path, kind), None)
-            # A full last page keeps its ETag when another page begins after it.
-            if page.etag and (page.more or not full(page.value)):
-                self._seen[path, kind] = page
-            if len(self._seen) > _REMEMBERED:
-                self._seen.popitem(last=False)
-        return page
+            return self.decoded(known.content, kind, need), known
+        # Only the link's query is followed: its host may not be the one that we know.
+        more = reply.links.get("next", {}).get("url", "").partition("?")[2]
+        etag, total = (reply.headers.get(name, "") for name in ("etag", "x-total-count"))
+        page = etags.Page(etag, reply.content, more, total)
+        value = self.decoded(page.content, kind, need)
+        # A full last page keeps its ETag when another page begins after it.
+        if etag and (more or not full(value)):
+            etags.keep(self._token, url, page)
+        return value, page
 
     def _unreachable(self, error: Exception) -> Unavailable:
         name, url, variable, *_ = self.service
@@ -213,7 +211,8 @@ class Api:
         status, headers, name = reply.status_code, reply.headers, self.service.name
         sign_in, said = self.service.sign_in, _complaint(reply)
         spent = "retry-after" in headers or headers.get("x-ratelimit-remaining") == "0"
-        if status == 429 or (status == 403 and (spent or "rate limit" in said.lower())):
+        hasty = status == 422 and "submitted too quickly" in said
+        if status == 429 or hasty or (status == 403 and (spent or "rate limit" in said.lower())):
             return self.limited(reply)
         if status == 401:
             fault = "refuses the token" if self.signed_in else "wants a token"

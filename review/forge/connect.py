@@ -5,6 +5,7 @@ Invariant: requests go only to a server that the user set up, whatever host a UR
 
 import os
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from urllib.parse import urlsplit
 
@@ -12,29 +13,38 @@ from ...agent.redact import keep_secret
 from ...indexer.git.address import Address, github_server, parse_url, without_login
 from ...indexer.git.tokens import token_for
 from . import gitea, github
-from .api import Api
+from .api import Api, Service
 from .errors import ForgeError
 from .model import Forge
 from .pulls import PullRequest
+from .rest import RestForge
 
-# The repositories of one server share its connections and ETags.
+# The repositories of one server share its connections and its pause between writes.
 _api = lru_cache(maxsize=8)(Api)
+
+
+def servers() -> Sequence[tuple[str, type[RestForge], Service]]:
+    """The user's forges. Where one address is given for both, it is a Gitea."""
+    own = without_login(os.environ.get("GITEA_SERVER_URL", "")).rstrip("/")
+    hub = without_login(github_server())
+    found = [(own, gitea.Gitea, gitea.service(own))] if own else []
+    if hub == own:
+        return found
+    # Gitea's and Forgejo's runners describe their forge in GitHub's variables.
+    if os.environ.get("GITHUB_API_URL", "").rstrip("/").endswith("/api/v1"):
+        return [*found, (hub, gitea.Gitea, gitea.service(hub))]
+    return [*found, (hub, github.GitHub, github.service(hub))]
 
 
 def open_forge(address: Address) -> Forge:
     """Sends nothing yet, and needs no closing."""
-    # Gitea comes first, as its Actions also set GitHub's variables.
-    for server, kind, service in (
-        (os.environ.get("GITEA_SERVER_URL", "").rstrip("/"), gitea.Gitea, gitea.service),
-        (github_server(), github.GitHub, github.service),
-    ):
+    for server, kind, service in servers():
         if _serves(server, address):
             if not re.fullmatch(r"(?!\.+/)[\w.-]+/(?!\.+$)[\w.*-]+", address.name, re.ASCII):
                 raise ForgeError(f"{address.url} does not end in owner/repo. Check the address.")
-            server = without_login(server)
             if token := token_for(server):
                 keep_secret(token)
-            return kind(server, address.name, _api(service(server), token))
+            return kind(server, address.name, _api(service, token))
     raise ForgeError(
         f"{address.url} is not on {without_login(github_server())}. For GitHub Enterprise set "
         "GITHUB_SERVER_URL, and for Gitea or Forgejo GITEA_SERVER_URL. Elsewhere, review the "
@@ -44,8 +54,7 @@ def open_forge(address: Address) -> Forge:
 
 def is_served(address: Address) -> bool:
     """Whether it is on one of the user's forges."""
-    servers = (os.environ.get("GITEA_SERVER_URL", "").rstrip("/"), github_server())
-    return any(_serves(server, address) for server in servers)
+    return any(_serves(server, address) for server, *_ in servers())
 
 
 def forge_of(pull: PullRequest) -> Forge:

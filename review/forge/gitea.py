@@ -9,16 +9,17 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
-from urllib.parse import quote
+from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ...agent.redact import redact
-from .api import Api, Need, Service
-from .errors import Denied, ForgeError, Missing, Refused, Unavailable
+from .api import MOST_PAGES, Api, Need, Service
+from .errors import Denied, ForgeError, Missing, Refused
 from .model import Check, CheckState, Comment, Hosted, LineComment, ReviewEvent, Thread, unmarked
 from .pulls import PullRequest
-from .rest import Owned, Permission, RestForge, User, Written
+from .rest import WRITERS, Happening, Permission, Pull, RestForge, User, Written, briefly
 
 _EVENTS = {"comment": "COMMENT", "approve": "APPROVED", "request changes": "REQUEST_CHANGES"}
 _STATES: dict[str, CheckState] = {
@@ -27,8 +28,8 @@ _STATES: dict[str, CheckState] = {
     "pending": "running",
     "skipped": "skipped",
 }
-_WRITERS = ("owner", "admin", "write")
-_MEMBERS_SECONDS = 60
+_RUNS = "/actions/runs/"
+DRAFT_SECONDS = 5  # in which a live run adds a comment to its draft
 
 
 def service(server: str) -> Service:
@@ -39,7 +40,6 @@ def service(server: str) -> Service:
 class _Review(Written, kw_only=True):
     comments_count: int = 0
     commit_id: str = ""
-    stale: bool = False
 
 
 class _Inline(Written, kw_only=True):
@@ -67,18 +67,22 @@ class _Status(Struct):
 
 class _Job(Struct):
     id: int
-    html_url: str
-    head_sha: str
+    html_url: str = ""
+
+
+class _Runs(Struct):
+    workflow_runs: list[_Job] | None = None
 
 
 class Gitea(RestForge):
     name = "Gitea"
     has_suggestions = False
-    _last_commit, _happenings = "limit=1&stat=false&verification=false&files=false", "timeline"
+    tells_edits = False
+    _last_commit = "limit=1&stat=false&verification=false&files=false"
 
     def __init__(self, server: str, repo: str, api: Api) -> None:
         super().__init__(server, repo, api)
-        self._known_members: tuple[float, set[str]] | None = None
+        self._members = briefly(self._assignees)
         self.permissions = {
             **dict.fromkeys(("read", "checks", "logs"), "`read:repository`"),
             **dict.fromkeys(("write", "comment"), "`write:repository` and `write:issue`"),
@@ -86,11 +90,8 @@ class Gitea(RestForge):
         }
 
     def can_write(self, user: str) -> bool:
-        path = f"{self._path}/collaborators/{quote(user, safe='')}/permission"
         try:
-            found = self._api.get(path, Permission, self._about("read"))
-        except Missing:
-            return False
+            return super().can_write(user)
         except Denied:  # Only an admin may ask that about another user.
             if user.lower() not in self._members():
                 return False
@@ -100,15 +101,26 @@ class Gitea(RestForge):
                 f"Gitea tells only an admin of {self.repo} whether {user} may write, as one of its "
                 "teams may not. Make the token's account an admin of it."
             ) from None
-        return found.permission in _WRITERS
+
+    def log(self, check: Check) -> str:
+        """All that a status says of its job is the address of its page."""
+        if not check.job:
+            return ""
+        path, page = f"{self._path}/actions/runs", check.url.partition(_RUNS)[2]
+        need = Need(f"log of {check.name}", f"the account of an owner of {self.repo}")
+        with suppress(Missing):  # Forgejo serves no logs.
+            runs = self._api.get(f"{path}?head_sha={check.job}&limit=50", _Runs, need)
+            for run in runs.workflow_runs or ():
+                if page.startswith(f"{run.html_url.partition(_RUNS)[2]}/"):
+                    for job in self._api.pages(f"{path}/{run.id}/jobs", _Job, need, "jobs"):
+                        if job.html_url.partition(_RUNS)[2] == page:
+                            return super().log(replace(check, job=str(job.id)))
+        return ""
 
     def repositories(self) -> list[Hosted]:
         owner = self.repo.partition("/")[0]
         need = Need(f"organisation or user {owner}", "`read:user` and `read:repository`")
-        return [
-            Hosted(e.full_name, f"{self.server}/{e.full_name}.git", e.archived, e.fork, e.empty)
-            for e in self._api.pages(f"/users/{owner}/repos", Owned, need)
-        ]
+        return self._api.pages(f"/users/{owner}/repos", Hosted, need)
 
     def post_review(
         self,
@@ -118,15 +130,15 @@ class Gitea(RestForge):
         body: str,
         comments: Sequence[LineComment],
     ) -> None:
-        self._refuse_drafts(pull)
+        self._clear_draft(pull)
         lines = [
             {"path": each.path, "body": each.body, f"{each.side}_position": each.line}
             for each in comments
         ]
         review = {"commit_id": commit, "event": _EVENTS[event], "body": body, "comments": lines}
         path, need = f"{self._path}/pulls/{pull.number}/reviews", self._on(pull.number, "write")
-        state = self._api.decoded(self._api.write("POST", path, need, review), Written, need).state
-        if state != _EVENTS[event]:
+        reply = self._api.write("POST", path, need, review)
+        if (state := self._api.decoded(reply.content, Written, need).state) != _EVENTS[event]:
             raise ForgeError(f"Gitea stored the review as {state}. Submit it at {pull.url}.")
 
     def reply(self, pull: PullRequest, thread: Thread, body: str) -> None:
@@ -144,21 +156,53 @@ class Gitea(RestForge):
         self._api.write("PATCH", path, self._about("comment"), {"body": body})
 
     def withdraw(self, pull: PullRequest, comment: Comment) -> None:
-        kind = f"pulls/{pull.number}/reviews" if comment.kind == "review" else "issues/comments"
-        with suppress(Missing):
-            path = f"{self._path}/{kind}/{comment.id}"
-            self._api.write("DELETE", path, self._on(pull.number, "write"))
+        reviews, own = f"pulls/{pull.number}/reviews", f"comments/{comment.id}"
+        places = {
+            "comment": [f"issues/{own}"],
+            "review": [f"{reviews}/{comment.id}"],
+            # Only Forgejo has the first. To the second it says yes, and deletes nothing.
+            "inline": [f"{reviews}/{comment.review}/{own}", f"issues/{own}"],
+        }
+        for place in places[comment.kind]:
+            self._delete(pull, place)
 
-    def _refuse_drafts(self, pull: PullRequest) -> None:
-        """A new review takes over the account's draft, and would publish a person's notes."""
-        for review in self._reviews(pull.number):
-            if review.state != "PENDING" or not self._is_ours(review):
-                continue
-            remedy = f"Submit or discard it at {pull.url}."
-            drafts = self._inline(pull.number, review)
-            if not review.body and all(unmarked(each.body or "")[0] for each in drafts):
-                raise Unavailable(f"Another run has a pending review. If it stays: {remedy}")
-            raise Refused(f"{review.author} has a pending review, which ours would join. {remedy}")
+    def _delete(self, pull: PullRequest, place: str) -> None:
+        with suppress(Missing):
+            self._api.write("DELETE", f"{self._path}/{place}", self._on(pull.number, "write"))
+
+    def _clear_draft(self, pull: PullRequest) -> None:
+        """A new review takes over the account's draft, and would publish a person's notes.
+
+        A review is stored as a draft, one comment after another, so a post that fails leaves one.
+        """
+        seen, remedy = None, f"Submit or discard it at {pull.url}."
+        while draft := self._draft(pull.number):
+            notes = self._inline(pull.number, draft)
+            if draft.body or not all(unmarked(each.body or "")[0] for each in notes):
+                raise Refused(
+                    f"{draft.author} has a pending review, which ours would join. {remedy}"
+                )
+            if seen == (draft.id, len(notes)):
+                self._delete(pull, f"pulls/{pull.number}/reviews/{draft.id}")
+                break
+            seen = draft.id, len(notes)
+            time.sleep(DRAFT_SECONDS)
+
+    def _draft(self, number: int) -> _Review | None:
+        drafts = (each for each in self._reviews(number) if each.state == "PENDING")
+        return next(filter(self._is_ours, drafts), None)
+
+    def _happenings(self, number: int) -> list[Happening]:
+        """It gives no total, and takes line comments out of each page, which can empty one."""
+        path, need = f"{self._path}/issues/{number}/timeline", self._on(number, "issues")
+        shape: Any = list[Happening] | None
+        found, blanks = [], 0
+        for page in range(1, MOST_PAGES):
+            more = self._api.get(f"{path}?limit=50&page={page}", shape, need)
+            found += more or ()
+            if (blanks := 0 if more else blanks + 1) == 2:
+                break
+        return found
 
     def _reviews(self, number: int) -> list[_Review]:
         return self._api.pages(f"{self._path}/pulls/{number}/reviews", _Review, self._on(number))
@@ -169,7 +213,7 @@ class Gitea(RestForge):
             return self._api.pages(path, _Inline, self._on(number))
         return []
 
-    def _threads(self, number: int) -> list[Thread]:
+    def _threads(self, number: int, reactions: bool) -> list[Thread]:
         found = [
             (each, review)
             for review in self._reviews(number)
@@ -179,7 +223,8 @@ class Gitea(RestForge):
         threads: list[Thread] = []
         on_line: dict[tuple[str, int, int], list[Thread]] = {}
         for each, review in sorted(found, key=lambda pair: pair[0].id):
-            comment = self._comment(each, "inline", review=review.id, reactions=self._felt(each))
+            felt = self._felt(each) if reactions else ()
+            comment = self._comment(each, "inline", review=review.id, reactions=felt)
             here = on_line.setdefault((each.path, each.position, each.original_position), [])
             if here and not comment.marker.startswith("finding"):
                 # An answer made in the browser joins the review that it answers.
@@ -195,14 +240,13 @@ class Gitea(RestForge):
                 comments=[comment],
                 resolved=each.resolver is not None,
                 resolved_by=each.resolver.login if each.resolver else "",
-                outdated=review.stale,
             )
             here.append(thread)
             threads.append(thread)
         return threads
 
     def _felt(self, comment: _Inline) -> tuple[str, ...]:
-        """Each comment's reactions take a request, so only those on marked ones are read."""
+        """Only those on marked comments are read."""
         with suppress(Missing):
             if unmarked(comment.body or "")[0]:
                 path = f"{self._path}/issues/comments/{comment.id}/reactions"
@@ -215,8 +259,6 @@ class Gitea(RestForge):
         # This list is paged, and holds each state that a context went through.
         found = self._api.pages(path, _Status, self._about("checks"))
         latest = {each.context: each for each in reversed(found)}
-        failed = any(e.status not in _STATES and "/actions/runs/" in e.target_url for e in found)
-        jobs = self._failed_jobs(commit) if failed else {}
         return [
             Check(
                 redact(each.context),
@@ -224,45 +266,28 @@ class Gitea(RestForge):
                 redact(each.description),
                 each.target_url,
                 None if each.status == "pending" else each.updated_at,
-                jobs.get(each.target_url.partition("/actions/runs/")[2]),
+                commit if _RUNS in each.target_url else "",
             )
             for each in latest.values()
         ]
-
-    def _failed_jobs(self, commit: str) -> dict[str, int]:
-        """By the end of their page's address, which is all that a status says of its job."""
-        need = self._about("logs")
-        with suppress(Missing, Denied):
-            path = f"{self._path}/actions/runs"
-            runs = self._api.pages(f"{path}?head_sha={commit}", _Job, need, "workflow_runs")
-            return {
-                job.html_url.partition("/actions/runs/")[2]: job.id
-                for run in runs
-                if run.head_sha == commit
-                for job in self._api.pages(f"{path}/{run.id}/jobs", _Job, need, "jobs")
-            }
-        return {}
 
     def _every_team_writes(self) -> bool:
         try:
             teams = self._api.pages(f"{self._path}/teams", _Team, self._about("read"))
         except Missing:  # A user owns it.
             return True
-        return all((e.units_map or {}).get("repo.code", e.permission) in _WRITERS for e in teams)
+        return all((e.units_map or {}).get("repo.code", e.permission) in WRITERS for e in teams)
 
-    def _members(self) -> set[str]:
+    def _assignees(self) -> set[str]:
         """Who can be assigned: writers, and teams that may read pull requests."""
-        known = self._known_members
-        if not known or time.monotonic() - known[0] > _MEMBERS_SECONDS:
-            users = []
-            with suppress(Denied, Missing):
-                if self._api.signed_in:
-                    users = self._api.pages(f"{self._path}/assignees", User, self._about("read"))
-            known = self._known_members = time.monotonic(), {each.login.lower() for each in users}
-        return known[1]
+        with suppress(Denied, Missing):
+            if self._api.signed_in:
+                users = self._api.pages(f"{self._path}/assignees", User, self._about("read"))
+                return {each.login.lower() for each in users}
+        return set()
 
-    def _belongs(self, written: Written) -> bool:
-        return written.author.lower() in self._members()
+    def _belongs(self, pull: Pull) -> bool:
+        return pull.author.lower() in self._members()
 
     @cached_property
     def _me(self) -> str:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
 from typing import Any
-from urllib.parse import quote
 
 from msgspec import Struct
 
@@ -14,7 +13,7 @@ from .api import Api, Need, Service, patiently
 from .errors import Denied, ForgeError, Missing, Unavailable
 from .model import Check, CheckState, Comment, Hosted, LineComment, ReviewEvent, Thread
 from .pulls import PullRequest
-from .rest import Owned, Permission, RestForge, User, Written
+from .rest import Happening, Pull, RestForge, User, Written, briefly
 
 _INSIDERS = ("OWNER", "MEMBER", "COLLABORATOR")
 _EVENTS = {"comment": "COMMENT", "approve": "APPROVE", "request changes": "REQUEST_CHANGES"}
@@ -25,11 +24,10 @@ _STATES: dict[str | None, CheckState] = {
     **dict.fromkeys((None, "pending"), "running"),
 }
 
-_OF_PULL = """query($owner: String!, $name: String!, $number: Int!, $after: String) {
-  repository(owner: $owner, name: $name) { pullRequest(number: $number) {
-    %s(first: 100, after: $after) { pageInfo { hasNextPage endCursor } nodes { %s } } } } }"""
-_EDITED = """query($owner: String!, $name: String!, $number: Int!) {
-  repository(owner: $owner, name: $name) { pullRequest(number: $number) { lastEditedAt } } }"""
+_NODES = """query($owner: String!, $name: String!, $number: Int!, $after: String) {
+  repository(owner: $owner, name: $name) { issueOrPullRequest(number: $number) { ... on %s {
+    %s(first: 100, after: $after) { pageInfo { hasNextPage endCursor } nodes { %s } } } } } }"""
+_EDIT = "editedAt deletedAt diff"
 _THREAD = "id isResolved resolvedBy { login } comments(first: 1) { nodes { fullDatabaseId } }"
 _AUTHORED = "query($id: ID!) { node(id: $id) { ... on Comment { viewerDidAuthor } } }"
 _RESOLVE = "mutation($id: ID!) { resolveReviewThread(input: {threadId: $id}) { thread { id } } }"
@@ -47,9 +45,8 @@ def service(server: str) -> Service:
 class _Inline(Written, kw_only=True):
     path: str
     original_commit_id: str
-    line: int | None = None
     original_line: int | None = None
-    side: str = "RIGHT"
+    side: str | None = None
     in_reply_to_id: int | None = None
     pull_request_review_id: int | None = None
     reactions: dict[str, int | str] | None = None
@@ -90,11 +87,13 @@ class _Answer(Struct):
 class GitHub(RestForge):
     name = "GitHub"
     has_suggestions = True
-    _last_commit, _happenings = "per_page=1", "events"
+    _last_commit = "per_page=1"
 
     def __init__(self, server: str, repo: str, api: Api) -> None:
         super().__init__(server, repo, api)
+        self.tells_edits = api.signed_in
         self._authors: dict[str, bool] = {}
+        self._writes = briefly(self.can_write)
         self.permissions = {
             "read": "`Pull requests: read`",
             "write": "`Pull requests: write`",
@@ -104,34 +103,25 @@ class GitHub(RestForge):
             "logs": "`Actions: read`",
         }
 
-    def description_edited(self, pull: PullRequest) -> datetime | None:
-        if not self._api.signed_in:
-            return None
-        edited = self._pull_fields(_EDITED, pull.number)["lastEditedAt"]
-        return datetime.fromisoformat(edited) if edited else None
-
-    def can_write(self, user: str) -> bool:
-        path = f"{self._path}/collaborators/{quote(user, safe='')}/permission"
-        with suppress(Missing):
-            found = self._api.get(path, Permission, self._about("read"))
-            return found.permission in ("admin", "write")
-        return False
+    def worded(self, number: int, title: str, body: str, moment: datetime) -> tuple[str, str]:
+        """Each `diff` is a whole text. They come newest first, down to the original."""
+        if edits := list(self._nodes(number, "userContentEdits", _EDIT, "Comment")):
+            earlier = (each for each in edits if datetime.fromisoformat(each["editedAt"]) <= moment)
+            then = next(earlier, edits[-1])
+            body = "" if then["deletedAt"] else redact(then["diff"] or "")
+        return super().worded(number, title, body, moment)
 
     def repositories(self) -> list[Hosted]:
         owner = self.repo.partition("/")[0]
         need = Need(f"organisation or user {owner}", "`Metadata: read`")
         try:
-            found = self._api.pages(f"/orgs/{owner}/repos?sort=full_name", Owned, need)
+            return self._api.pages(f"/orgs/{owner}/repos?sort=full_name", Hosted, need)
         except Missing:
             path = f"/users/{owner}/repos"  # which lists only the public ones
             with suppress(Denied):  # An app's token has no user.
                 me = self._api.get("/user", User, need).login if self._api.signed_in else ""
                 path = "/user/repos?affiliation=owner" if me.lower() == owner.lower() else path
-            found = self._api.pages(path, Owned, need)
-        return [
-            Hosted(each.full_name, f"{self.server}/{each.full_name}.git", each.archived, each.fork)
-            for each in found
-        ]
+            return self._api.pages(path, Hosted, need)
 
     def post_review(
         self,
@@ -156,6 +146,7 @@ class GitHub(RestForge):
 
     def resolve(self, thread: Thread) -> bool:
         need = Need("resolving threads", "`Contents: write` and `Pull requests: write`")
+        self._api.await_turn()
         self._query(_RESOLVE, need, id=thread.id)
         return True
 
@@ -175,14 +166,18 @@ class GitHub(RestForge):
         kind = "pulls" if comment.kind == "inline" else "issues"
         return f"{self._path}/{kind}/comments/{comment.id}"
 
-    def _threads(self, number: int) -> list[Thread]:
+    def _happenings(self, number: int) -> list[Happening]:
+        path = f"{self._path}/issues/{number}/events"
+        return self._api.pages(path, Happening, self._on(number, "issues"))
+
+    def _threads(self, number: int, reactions: bool) -> list[Thread]:
         found = self._api.pages(f"{self._path}/pulls/{number}/comments", _Inline, self._on(number))
         groups: dict[int, list[_Inline]] = {}
         for each in sorted(found, key=lambda each: each.id):
             groups.setdefault(each.in_reply_to_id or each.id, []).append(each)
         states = {
             int(first["fullDatabaseId"]): node
-            for node in (self._of_pull(number, "reviewThreads", _THREAD) if groups else [])
+            for node in (self._nodes(number, "reviewThreads", _THREAD) if groups else [])
             for first in node["comments"]["nodes"]
         }
         return [self._thread(group, states.get(group[0].id, {})) for group in groups.values()]
@@ -197,7 +192,6 @@ class GitHub(RestForge):
             commit=first.original_commit_id,
             resolved=state.get("isResolved", False),
             resolved_by=(state.get("resolvedBy") or {}).get("login", ""),
-            outdated=first.line is None and first.original_line is not None,
             comments=[
                 self._comment(
                     each,
@@ -213,13 +207,13 @@ class GitHub(RestForge):
             ],
         )
 
-    def _attached_issues(self, number: int) -> list[int]:
+    def _attached_issues(self, pull: PullRequest) -> list[int]:
         fields = "number repository { nameWithOwner }"
         with suppress(Denied):
             return [
                 node["number"]
-                for node in self._of_pull(number, "closingIssuesReferences", fields)
-                if node["repository"]["nameWithOwner"].lower() == self.repo.lower()
+                for node in self._nodes(pull.number, "closingIssuesReferences", fields)
+                if node["repository"]["nameWithOwner"] == pull.name
             ]
         return []
 
@@ -232,7 +226,7 @@ class GitHub(RestForge):
                 redact("\n".join(filter(None, (run.output.title, run.output.summary)))),
                 run.html_url or "",
                 run.completed_at,
-                run.id if run.app and run.app.slug == "github-actions" else None,
+                str(run.id) if run.app and run.app.slug == "github-actions" else "",
             )
             for run in self._api.pages(f"{path}/check-runs", _CheckRun, need, "check_runs")
         ]
@@ -247,8 +241,17 @@ class GitHub(RestForge):
             for status in self._api.pages(f"{path}/status", _Status, need, "statuses")
         ]
 
-    def _belongs(self, written: Written) -> bool:
-        return written.author_association in _INSIDERS
+    def _belongs(self, pull: Pull) -> bool:
+        """To an app's token, a private member of the organisation looks like an outsider.
+
+        It is asked about only on a branch of the repository, as strangers can be hundreds.
+        """
+        if pull.author_association in _INSIDERS:
+            return True
+        with suppress(Denied):
+            if self._api.signed_in and pull.author and pull.head.repo == pull.base.repo:
+                return not pull.bot and self._writes(pull.author)
+        return False
 
     def _is_ours(self, written: Written) -> bool:
         """An app's token cannot ask who it is, but any token can ask whether it wrote this."""
@@ -260,25 +263,26 @@ class GitHub(RestForge):
             self._authors[written.author] = node["viewerDidAuthor"]
         return self._authors.get(written.author, False)
 
-    def _of_pull(self, number: int, connection: str, fields: str) -> Iterator[dict[str, Any]]:
+    def _nodes(
+        self, number: int, connection: str, fields: str, kind: str = "PullRequest"
+    ) -> Iterator[dict[str, Any]]:
         """Nothing without a token: GraphQL serves no stranger."""
-        query, page = _OF_PULL % (connection, fields), {"hasNextPage": self._api.signed_in}
-        while page["hasNextPage"]:
-            found = self._pull_fields(query, number, after=page.get("endCursor"))[connection]
-            yield from filter(None, found["nodes"])
-            page = found["pageInfo"]
-
-    def _pull_fields(self, query: str, number: int, **more: object) -> dict[str, Any]:
         owner, name = self.repo.split("/")
-        data = self._query(query, self._on(number), owner=owner, name=name, number=number, **more)
-        return data["repository"]["pullRequest"]
+        query, page = _NODES % (kind, connection, fields), {"hasNextPage": self._api.signed_in}
+        while page["hasNextPage"]:
+            place = {"owner": owner, "name": name, "number": number, "after": page.get("endCursor")}
+            data = self._query(query, self._on(number), **place)
+            if not (found := data["repository"]["issueOrPullRequest"][connection]):
+                return
+            yield from filter(None, found["nodes"] or ())
+            page = found["pageInfo"]
 
     def _query(self, query: str, need: Need, **variables: object) -> dict[str, Any]:
         url = f"{self._api.service.url.removesuffix('/v3')}/graphql"
 
         def ask() -> dict[str, Any]:
             reply = self._api.send("POST", url, need, {"query": query, "variables": variables})
-            answer = self._api.decoded(reply, _Answer, need)
+            answer = self._api.decoded(reply.content, _Answer, need)
             if answer.data and not answer.errors:
                 return answer.data
             error = answer.errors[0] if answer.errors else {}  # These come with status 200.

@@ -34,7 +34,6 @@ class Comment(Struct, frozen=True, kw_only=True):
     edited: datetime  # the same as `created` if it never was
     url: str
     bot: bool = False
-    insider: bool = False  # whether the author belongs to the repository
     marker: str = ""  # our hidden first line; empty unless revgraph wrote it with our account
     event: ReviewEvent | None = None  # of a review
     review: int | None = None  # the review that an inline comment came with
@@ -50,7 +49,6 @@ class Thread(Struct, frozen=True, kw_only=True):
     comments: list[Comment]
     resolved: bool = False
     resolved_by: str = ""
-    outdated: bool = False
 
 
 class Issue(Struct, frozen=True):
@@ -60,6 +58,7 @@ class Issue(Struct, frozen=True):
     open: bool
     url: str
     created: datetime
+    closed: datetime | None = None
 
 
 class Check(Struct, frozen=True):
@@ -68,16 +67,16 @@ class Check(Struct, frozen=True):
     summary: str = ""
     url: str = ""
     finished: datetime | None = None
-    job: int | None = None  # set if `log` has something to fetch
+    job: str = ""  # what `log` finds its log by, if the forge ran it
 
 
 class Hosted(Struct, frozen=True):
-    """A repository in an owner's list."""
+    """A repository, as both forges spell it."""
 
-    name: str
-    url: str
-    archived: bool
-    fork: bool
+    full_name: str = ""
+    private: bool = True
+    archived: bool = False
+    fork: bool = False
     empty: bool = False
 
 
@@ -103,6 +102,7 @@ class Forge(ABC):
 
     name: str
     has_suggestions: bool  # whether it offers a `suggestion` block as a one-click change
+    tells_edits: bool  # whether it gives the earlier versions of a description
 
     def __init__(self, server: str, repo: str) -> None:
         self.server, self.repo = server, repo
@@ -132,13 +132,14 @@ class Forge(ABC):
         comments = sorted(self._conversation(pull.number), key=lambda each: (each.created, each.id))
         return _until(pull.as_of, comments)
 
-    def threads(self, pull: PullRequest) -> list[Thread]:
-        threads = self._threads(pull.number)
+    def threads(self, pull: PullRequest, reactions: bool = False) -> list[Thread]:
+        """Ask for `reactions` only to use them: on Gitea each comment's take a request."""
+        threads = self._threads(pull.number, reactions)
         if pull.as_of is None:
             return threads
         # No forge says when a thread was resolved, or when a reaction came.
         return [
-            replace(thread, comments=comments, resolved=False, resolved_by="", outdated=False)
+            replace(thread, comments=comments, resolved=False, resolved_by="")
             for thread in threads
             if _until(pull.as_of, thread.comments[:1])
             for comments in [_until(pull.as_of, thread.comments)]
@@ -149,18 +150,26 @@ class Forge(ABC):
 
         Only of this repository: a stranger's pull request could name a private issue elsewhere.
         """
-        repo, server = re.escape(self.repo), re.escape(self.server)
-        named = rf"(?<![\w/&-])(?:(?:{repo})?#|GH-|{server}/{repo}/issues/)([1-9]\d{{0,9}})\b"
+        repo, server = f"(?:{re.escape(self.repo)}|{re.escape(pull.name)})", re.escape(self.server)
+        named = rf"(?<![\w/&-])(?:{repo}?#|GH-|{server}/{repo}/issues/)([1-9]\d{{0,9}})\b"
         text = f"{pull.title}\n{pull.description}"
         closed, mentioned = (re.findall(each, text, re.I) for each in (_CLOSES + named, named))
-        attached = [] if pull.as_of else self._attached_issues(pull.number)
+        attached = [] if pull.as_of else self._attached_issues(pull)
         issues = []
         for number in list(dict.fromkeys(map(int, [*closed, *attached, *mentioned])))[:MOST_ISSUES]:
             with suppress(Missing):
                 issue = self._issue(number)
-                if issue and not (pull.as_of and issue.created > pull.as_of):
+                # GitHub follows an issue that was transferred to another repository.
+                if issue and issue.url.endswith(f"/{pull.name}/issues/{number}"):
                     issues.append(issue)
-        return issues
+        if (moment := pull.as_of) is None:
+            return issues
+        return [
+            replace(each, title=title, body=body, open=not each.closed or each.closed > moment)
+            for each in issues
+            if each.created <= moment
+            for title, body in [self.worded(each.number, each.title, each.body, moment)]
+        ]
 
     def checks(self, pull: PullRequest) -> list[Check]:
         """Check runs and commit statuses of its head. Empty if it has no CI."""
@@ -174,9 +183,12 @@ class Forge(ABC):
             for check in checks
         ]
 
-    def description_edited(self, pull: PullRequest) -> datetime | None:
-        """None if it never was, or if the forge does not say."""
-        return None
+    @abstractmethod
+    def worded(self, number: int, title: str, body: str, moment: datetime) -> tuple[str, str]:
+        """Today's title and body of an issue or a pull request, as they were at that moment.
+
+        Unless it `tells_edits`, the body stays today's.
+        """
 
     @abstractmethod
     def log(self, check: Check) -> str:
@@ -225,13 +237,13 @@ class Forge(ABC):
     def _conversation(self, number: int) -> list[Comment]: ...
 
     @abstractmethod
-    def _threads(self, number: int) -> list[Thread]: ...
+    def _threads(self, number: int, reactions: bool) -> list[Thread]: ...
 
     @abstractmethod
     def _issue(self, number: int) -> Issue | None:
         """None for a pull request."""
 
-    def _attached_issues(self, number: int) -> list[int]:
+    def _attached_issues(self, pull: PullRequest) -> list[int]:
         """Those that were linked by hand, outside the description."""
         return []
 

@@ -21,7 +21,7 @@ def matching(pattern: str) -> list[str]:
     names = [
         name
         for each in open_forge(address).repositories()
-        if fnmatchcase((name := each.name.partition("/")[2]).lower(), wanted)
+        if fnmatchcase((name := each.full_name.partition("/")[2]).lower(), wanted)
         and not (each.archived or each.fork or each.empty)
     ]
     if not names:

@@ -34,6 +34,11 @@ class PullRequest(Struct, frozen=True):
     labels: tuple[str, ...] = ()
     as_of: datetime | None = None  # in a replay, the moment after which nothing is read
 
+    @property
+    def name(self) -> str:
+        """Its repository's owner/repo, as the forge spelled it, which follows a renaming."""
+        return "/".join(self.url.split("/")[-4:-2])
+
 
 class PullName(NamedTuple):
     url: str | None  # of the repository; None if only a number was given

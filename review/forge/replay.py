@@ -26,15 +26,12 @@ def replayed(
         rb"(?m)^committer .* (\d{1,11}) \S+$", repository.blob(bytes.fromhex(head.commit))
     )
     moment = datetime.fromtimestamp(int(stamp[1]) if stamp else 0, UTC)
-    edited = forge.description_edited(pull)
-    later = edited is not None and edited > moment
-    note = f"A replay as of {moment:%Y-%m-%d %H:%M} UTC. " + (
-        "The description was edited later, and is left out. Title, rules and issues are today's."
-        if later
-        else "The title, description, rules and issues are worded as they are today."
-    )
-    description = "" if later else pull.description
-    return replace(pull, head_commit=head.commit, as_of=moment, description=description), note
+    title, text = forge.worded(pull.number, pull.title, pull.description, moment)
+    note = f"A replay as of {moment:%Y-%m-%d %H:%M} UTC."
+    if not forge.tells_edits:
+        note += " The texts of the description and of issues are today's."
+    then = replace(pull, head_commit=head.commit, as_of=moment, title=title, description=text)
+    return then, note
 
 
 def _commit(repository: Repository, pull: PullRequest, sha: str) -> Revision:

@@ -1,20 +1,26 @@
 """What the REST APIs of GitHub and Gitea have in common."""
 
 import re
+import time
 from abc import abstractmethod
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Annotated, Any, Literal
+from urllib.parse import quote
 
 from msgspec import Meta, Struct
 
 from ...agent.redact import redact
-from .api import Api, Need
-from .errors import Refused
-from .model import Check, Comment, Forge, Issue, Labelling, ReviewEvent, unmarked
+from .api import Api, Need, Value
+from .errors import Missing, Refused
+from .model import Check, Comment, Forge, Hosted, Issue, Labelling, ReviewEvent, unmarked
 from .pulls import PullRequest
 
 Access = Literal["read", "write", "issues", "comment", "checks", "logs"]
+WRITERS = ("owner", "admin", "write")
+_BELONGING_SECONDS = 60
 _EVENTS: dict[str, ReviewEvent] = {
     "APPROVED": "approve",
     "CHANGES_REQUESTED": "request changes",
@@ -28,18 +34,13 @@ class User(Struct):
     id: int = 0
 
 
-class Owned(Struct):
-    full_name: str = ""
-    private: bool = True
-    archived: bool = False
-    fork: bool = False
-    empty: bool = False
+Owned = Hosted
 
 
 class _Branch(Struct):
     ref: str
     sha: Annotated[str, Meta(pattern=r"^(?:[0-9a-f]{40,64})?\Z")]
-    repo: Owned | None = None
+    repo: Hosted | None = None
 
 
 class _Label(Struct):
@@ -70,7 +71,7 @@ class Written(Struct, kw_only=True):
         return bool(self.user and (self.user.type == "Bot" or self.user.id < -1))
 
 
-class _Pull(Written, kw_only=True):
+class Pull(Written, kw_only=True):
     number: int
     title: str
     base: _Branch
@@ -83,6 +84,7 @@ class _Pull(Written, kw_only=True):
 
 class _Issue(Written, kw_only=True):
     title: str
+    closed_at: datetime | None = None
     pull_request: Any = None
 
 
@@ -90,7 +92,7 @@ class _Commit(Struct):
     sha: str
 
 
-class _Happening(Struct):
+class Happening(Struct):
     """An event on GitHub, or an entry of the timeline on Gitea."""
 
     id: int = 0
@@ -99,6 +101,9 @@ class _Happening(Struct):
     user: User | None = None
     body: str = ""  # "1" if a label was set
     label: _Label | None = None
+    created_at: datetime | None = None
+    rename: dict[str, str] = {}  # GitHub's way to give the old title
+    old_title: str = ""  # Gitea's
 
 
 class Permission(Struct):
@@ -108,19 +113,17 @@ class Permission(Struct):
 class RestForge(Forge):
     permissions: dict[Access, str]
     _last_commit: str  # the query that lists just that
-    _happenings: str  # what an issue's list of labellings is called
 
     def __init__(self, server: str, repo: str, api: Api) -> None:
         super().__init__(server, repo)
         self._api, self._path = api, f"/repos/{repo}"
 
     def pull(self, number: int) -> PullRequest:
-        return self._pull(self._api.get(f"{self._path}/pulls/{number}", _Pull, self._on(number)))
+        return self._pull(self._api.get(f"{self._path}/pulls/{number}", Pull, self._on(number)))
 
     def open_pulls(self) -> list[PullRequest]:
-        found = self._api.pages(f"{self._path}/pulls?state=open", _Pull, self._about("read"))
-        # One that opens between two pages pushes another onto both.
-        return [self._pull(pull) for _, pull in sorted({p.number: p for p in found}.items())]
+        found = self._api.pages(f"{self._path}/pulls?state=open", Pull, self._about("read"))
+        return [self._pull(each) for each in sorted(found, key=lambda each: each.number)]
 
     def tip(self) -> str:
         need = Need(f"repository {self.repo}", "the right to read its contents")
@@ -138,21 +141,35 @@ class RestForge(Forge):
         ]
 
     def labelling(self, pull: PullRequest, label: str) -> Labelling | None:
-        path = f"{self._path}/issues/{pull.number}/{self._happenings}"
         found = [
             Labelling(each.id, by.login)
-            for each in self._api.pages(path, _Happening, self._on(pull.number, "issues"))
+            for each in self._happenings(pull.number)
             if each.label and each.label.name.lower() == label and (by := each.actor or each.user)
             if each.event == "labeled" or each.body == "1"
         ]
         return max(found, key=lambda each: each.id, default=None)
+
+    def worded(self, number: int, title: str, body: str, moment: datetime) -> tuple[str, str]:
+        later = [
+            (each.id, old)
+            for each in self._happenings(number)
+            if (old := each.rename.get("from") or each.old_title)
+            if each.created_at and each.created_at > moment
+        ]
+        return redact(min(later)[1]) if later else title, body
+
+    def can_write(self, user: str) -> bool:
+        path = f"{self._path}/collaborators/{quote(user, safe='')}/permission"
+        with suppress(Missing):
+            return self._api.get(path, Permission, self._about("read")).permission in WRITERS
+        return False
 
     def acknowledge(self, comment: int) -> None:
         path = f"{self._path}/issues/comments/{comment}/reactions"
         self._api.write("POST", path, self._about("comment"), {"content": "eyes"})
 
     def log(self, check: Check) -> str:
-        if check.job is None:
+        if not check.job:
             return ""
         need = Need(f"log of {check.name}", self.permissions["logs"])
         return self._api.tail(f"{self._path}/actions/jobs/{check.job}/logs", need)
@@ -160,7 +177,7 @@ class RestForge(Forge):
     def post_comment(self, pull: PullRequest, body: str) -> Comment:
         path, need = f"{self._path}/issues/{pull.number}/comments", self._on(pull.number, "comment")
         reply = self._api.write("POST", path, need, {"body": body})
-        return self._comment(self._api.decoded(reply, Written, need), "comment")
+        return self._comment(self._api.decoded(reply.content, Written, need), "comment")
 
     def _conversation(self, number: int) -> list[Comment]:
         path = f"{self._path}/issues/{number}/comments"
@@ -181,9 +198,10 @@ class RestForge(Forge):
         if issue.pull_request or not issue.created_at:
             return None
         title, body = redact(issue.title), redact(issue.body or "")
-        return Issue(number, title, body, issue.state == "open", issue.html_url, issue.created_at)
+        dates = issue.created_at, issue.closed_at
+        return Issue(number, title, body, issue.state == "open", issue.html_url, *dates)
 
-    def _pull(self, pull: _Pull) -> PullRequest:
+    def _pull(self, pull: Pull) -> PullRequest:
         return PullRequest(
             number=pull.number,
             url=pull.html_url,
@@ -218,7 +236,6 @@ class RestForge(Forge):
             edited=max(written.updated_at or created, created),
             url=written.html_url,
             bot=written.bot,
-            insider=self._belongs(written),
             marker=marker if marker and self._is_ours(written) else "",
             **more,
         )
@@ -230,7 +247,17 @@ class RestForge(Forge):
         return Need(f"repository {self.repo}", self.permissions[access])
 
     @abstractmethod
-    def _belongs(self, written: Written) -> bool: ...
+    def _happenings(self, number: int) -> list[Happening]: ...
+
+    @abstractmethod
+    def _belongs(self, pull: Pull) -> bool:
+        """Whether its author belongs to the repository."""
 
     @abstractmethod
     def _is_ours(self, written: Written) -> bool: ...
+
+
+def briefly(ask: Callable[..., Value]) -> Callable[..., Value]:
+    """Remembers answers for up to a minute: a watch keeps its forge for weeks."""
+    known = lru_cache(maxsize=1000)(lambda _, *arguments: ask(*arguments))
+    return lambda *arguments: known(time.monotonic() // _BELONGING_SECONDS, *arguments)

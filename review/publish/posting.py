@@ -18,7 +18,7 @@ from ...indexer.base.folders import data_home, private_folder
 from ..findings import Finding, digest
 from ..forge import api
 from ..forge.connect import forge_of
-from ..forge.errors import ForgeError, Refused, Unavailable
+from ..forge.errors import ForgeError, RateLimited, Refused, Unavailable
 from ..forge.model import Forge, ReviewEvent
 from ..forge.pulls import PullRequest
 from ..report import Review
@@ -30,6 +30,7 @@ from .settle import settle
 
 _LOCK_SECONDS = 3600
 _ATTEMPTS = 5
+_FAILURES_WITH_LINES = 3
 _DEPTH = {"graph-only": 0, "partial": 1, "complete": 2}
 
 
@@ -62,11 +63,11 @@ def reason_to_skip(record: Record, pull: PullRequest, fingerprint: str, model: b
     latest = record.latest
     if latest is None or (model and latest.outcome != "complete"):
         return ""
+    if latest.fingerprint != fingerprint:  # Another target gives one commit another diff.
+        return ""
     if latest.commit == pull.head_commit:
         return f"Commit {latest.commit[:10]} is already reviewed."
-    if fingerprint and latest.fingerprint == fingerprint:
-        return f"The diff is the same as in {latest.commit[:10]}, which is already reviewed."
-    return ""
+    return f"The diff is the same as in {latest.commit[:10]}, which is already reviewed."
 
 
 def publish(
@@ -83,8 +84,8 @@ def publish(
     """Post it, unless it is there already. `selected` replaces its findings.
 
     `dismissed` holds the ids of findings to leave out.
-    `again` posts on a commit that has another review. `force` does too, and also posts on the
-    reviewed commit after the head has moved or the pull request has closed.
+    `again` posts on a commit that has another review, or that was reviewed after the pull request
+    closed. `force` does too, and also posts on the reviewed commit whatever has happened since.
     """
     pull = review.change.pull
     if pull is None:
@@ -137,7 +138,8 @@ class _Poster:
     def post(self) -> Draft | str:
         """What landed, or why nothing had to."""
         sent: dict[str, Draft] = {}
-        accepted, waited = 0, 0.0  # the round that the forge last said it took
+        accepted = 0  # the round that the forge last said it took
+        failures, waited = 0, 0.0
         failure = ForgeError(f"Other runs keep posting on {self._pull.url}. Try again later.")
         for attempt in range(_ATTEMPTS + 1):
             record, wait = Record.read(self._forge, self._pull), api.WAITS[min(attempt, 2)]
@@ -156,11 +158,21 @@ class _Poster:
                 self._send(draft)
                 accepted = draft.round.number
             except Refused as error:
-                self._without_lines(draft, error)
+                if "pending review" in str(error):
+                    raise Refused(
+                        "The token's account has a pending review. Submit or discard it at "
+                        f"{self._pull.url}, and publish again."
+                    ) from None
+                if not draft.comments or "own pull" in str(error):
+                    raise
+                self._without_lines(error)
             except Unavailable as error:
                 failure, waited = error, waited + error.seconds
                 if waited > api.LONGEST_WAIT:
                     raise
+                failures += not isinstance(error, RateLimited)
+                if draft.comments and failures == _FAILURES_WITH_LINES:
+                    self._without_lines(error)
                 time.sleep(max(error.seconds, wait))
         raise failure
 
@@ -175,14 +187,16 @@ class _Poster:
             e.digest == wish.digest for e in (rounds if wish.event == "comment" else rounds[:1])
         ):
             return ALREADY_POSTED
-        if (moved or not now.open) and not self._force:
+        closed = not now.open and (self._pull.open or not self._again)
+        if (moved or closed) and not self._force:
             state = f"has moved to {now.head_commit[:10]}" if moved else "is closed"
             raise HeadMoved(
                 f"The review of {commit[:10]} is not posted: the pull request {state}. "
                 "Review it again, or post this run with `revgraph publish ID --force`."
             )
         draft = compose(wish, record, now.head_commit, self._on_lines, self._forge.has_suggestions)
-        if rounds and not self._again and wish.event == "comment":
+        same = rounds and rounds[0].fingerprint == wish.review.fingerprint
+        if same and not self._again and wish.event == "comment":
             outcome = wish.review.outcome
             deeper = _DEPTH[outcome] > _DEPTH.get(rounds[0].outcome, 0)
             adds = draft.round.findings and (self._chosen or rounds[0].outcome != "complete")
@@ -194,15 +208,9 @@ class _Poster:
         post = draft.post
         self._forge.post_review(self._pull, post.commit, post.event, draft.body, draft.comments)
 
-    def _without_lines(self, draft: Draft, error: Refused) -> None:
-        """GitHub refuses a whole review for one line, and does not say which."""
-        if "pending review" in str(error):
-            raise Refused(
-                f"The token's account has a pending review. Submit or discard it at "
-                f"{self._pull.url}, and publish again."
-            ) from None
-        if not draft.comments or "own pull" in str(error):
-            raise error
+    def _without_lines(self, error: ForgeError) -> None:
+        """For one line that it cannot place, GitHub refuses a whole review and Gitea fails."""
         self._on_lines = False
-        message = f"{error} The findings go into the summary instead."
+        cause = str(error).removesuffix(" Try again later.")
+        message = f"{cause} The findings go into the summary instead."
         self._listener(Event("anchors", message, finished=True, warning=True))

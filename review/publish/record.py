@@ -83,10 +83,13 @@ class Record:
 
     @classmethod
     def read(cls, forge: Forge, pull: PullRequest, every_thread: bool = False) -> "Record":
-        """Reviews are read first, so that the threads of each are there."""
+        """`every_thread` gives them though we posted none, and with their reactions.
+
+        Reviews are read first, so that the threads of each are there.
+        """
         conversation = forge.conversation(pull)
         wanted = every_thread or any(each.marker.startswith("round") for each in conversation)
-        return cls(forge, conversation, forge.threads(pull) if wanted else [])
+        return cls(forge, conversation, forge.threads(pull, every_thread) if wanted else [])
 
     @property
     def latest(self) -> Round | None:

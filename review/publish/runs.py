@@ -61,7 +61,8 @@ def review_and_publish(
                 number = parse_pull(request.pull).number
                 held.enter_context(pull_lock(open_forge(repository.address), number, listener))
         earlier = None if force else recording.earlier()
-        review = review_if_due(request, config, listener, earlier, force, writes=not dry_run)
+        hint = FORCE_HINT if source == "command" else ""
+        review = review_if_due(request, config, listener, earlier, force, not dry_run, hint)
         recording.finish(review)
         pull = review.change.pull
         assert pull
@@ -87,10 +88,12 @@ def review_if_due(
     earlier: Review | None = None,
     force: bool = False,
     writes: bool = False,
+    hint: str = "",
 ) -> Review:
     """A review of a pull request with its `rechecks`, ready for `publish`, or else a skip.
 
     With `writes` it also shows progress, and finishes what a killed run left undone.
+    `hint` follows the reason for a skip.
     """
     with gathered(request, config, listener) as stage:
         pull, options = stage.dossier.change.pull, stage.config.section(PublishSettings).publishing
@@ -104,7 +107,7 @@ def review_if_due(
             review = concluded(stage, Judgement("skipped"))
             # What is still open still counts, or running a job again would turn it green.
             found = ranked(each.finding for each in record.findings if each.stands)
-            notes = [f"{reason} {FORCE_HINT}"]
+            notes = [f"{reason} {hint}".strip()]
             return replace(review, notes=notes, findings=found, verdict=verdict("skipped", found))
         shown = (
             live(forge, pull, listener) if writes and options.progress else nullcontext(listener)

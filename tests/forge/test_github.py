@@ -1,5 +1,6 @@
 """What only GitHub has: ETags, rate limits, check runs, GraphQL, and its refusals."""
 
+import os
 import time
 from types import SimpleNamespace
 
@@ -7,7 +8,7 @@ import pytest
 from msgspec.structs import replace
 
 from revgraph.indexer.git.address import parse_url
-from revgraph.review.forge import api, github
+from revgraph.review.forge import api, connect, etags, github
 from revgraph.review.forge.connect import open_forge
 from revgraph.review.forge.errors import (
     ForgeError,
@@ -20,7 +21,7 @@ from revgraph.review.forge.model import LineComment, marked
 from revgraph.review.forge.pulls import parse_pull
 from revgraph.review.publish import posting
 from revgraph.review.publish.posting import publish
-from support.github_fake import TOKEN
+from support.github_fake import TOKEN, FakeGitHub
 from support.publishing import NAME, finding
 from support.reviews import BROKEN_TAX
 
@@ -45,6 +46,24 @@ def test_polling_is_free_until_something_changes(shop, hub):
     assert shop.forge.open_pulls()[0].head_commit == shop.pull.head
 
 
+def test_polling_is_free_in_a_later_process_too(shop, hub, home, monkeypatch):
+    def cost():
+        connect._api.cache_clear()
+        before = hub.remaining
+        assert len(open_forge(parse_url(shop.forge.url)).open_pulls()) == 1
+        return before - hub.remaining
+
+    assert [cost(), cost()] == [1, 0]
+    [file] = (home / "cache/forge").iterdir()
+    file.write_bytes(file.read_bytes()[:-1])
+    assert [cost(), cost()] == [1, 0]
+    os.utime(file, (0, 0))
+    etags._prune.cache_clear()
+    hub.token = "the-token-of-someone-else"
+    monkeypatch.setenv("GITHUB_TOKEN", hub.token)
+    assert (cost(), file.exists()) == (1, False)
+
+
 def test_a_new_page_is_seen_behind_an_unchanged_full_one(shop):
     for count in (100, 101):
         while len(shop.pull.comments) < count:
@@ -54,10 +73,11 @@ def test_a_new_page_is_seen_behind_an_unchanged_full_one(shop):
 
 def test_a_list_that_gives_only_its_total_is_read_to_the_end(shop, hub):
     first, second = shop.pull.json(), hub.open_pull(NAME, None).json()
-    for page in (first, second):
-        hub.fail("/pulls$", 200, {"X-Total-Count": 2}, [page])
+    for page in ([first, None], [first, second]):
+        hub.fail("/pulls$", 200, {"X-Total-Count": 4}, page)
     assert [each.number for each in shop.forge.open_pulls()] == [1, 2]
     assert hub.calls[-1][0].query["page"] == "2"
+    hub.calls.clear()  # These replies are as Gitea's, and do not fit GitHub's schemas.
 
 
 def test_a_pull_request_says_what_the_watch_filters_on(shop, hub):
@@ -65,6 +85,20 @@ def test_a_pull_request_says_what_the_watch_filters_on(shop, hub):
     pull = shop.forge.pull(2)
     assert (pull.bot, pull.draft, pull.merged, pull.insider) == (True, True, True, False)
     assert pull.labels == ("deps",)
+
+
+def test_a_private_member_belongs_to_the_repository(shop, hub):
+    for user in ("alice", "mallory"):
+        hub.open_pull(NAME, None, user=user, author_association="CONTRIBUTOR").forked = False
+    assert [each.insider for each in shop.forge.open_pulls()[1:]] == [True, False]
+
+
+def test_a_post_follows_no_redirect_to_another_server(shop, hub, tmp_path):
+    with FakeGitHub(tmp_path / "other") as other:
+        hub.fail("POST", 307, {"Location": f"{other.url}/api/v3/user"})
+        with pytest.raises(Refused):
+            shop.forge.post_comment(shop.now(), "Hello")
+    assert other.calls == []
 
 
 def test_a_short_limit_is_waited_for_and_a_long_one_is_reported(shop, hub, waits):
@@ -76,7 +110,7 @@ def test_a_short_limit_is_waited_for_and_a_long_one_is_reported(shop, hub, waits
     pull = shop.now()
     assert waits == [7, 3]
     hub.remaining = 0
-    for read in (shop.now, lambda: shop.forge.description_edited(pull)):
+    for read in (shop.now, lambda: shop.forge.linked_issues(pull)):
         with pytest.raises(RateLimited) as caught:
             read()
         assert 3000 < caught.value.seconds <= 3600
@@ -99,6 +133,20 @@ def test_a_rate_limited_review_waits_as_told(shop, hub, waits):
     assert (waits, shop.page().counts) == ([42], (1, 1, [1]))
 
 
+def test_a_review_that_came_too_quickly_keeps_its_line_comments(shop, hub, waits):
+    said = {"message": "Validation Failed", "errors": [{"message": "was submitted too quickly"}]}
+    hub.fail("POST .*/reviews", 422, body=said)
+    publish(shop.review(finding()))
+    assert (waits, shop.page().counts) == ([60], (1, 1, [1]))
+
+
+@pytest.mark.parametrize(("failures", "threads"), [(2, [1]), (3, [])])
+def test_a_review_that_keeps_failing_goes_without_lines(shop, hub, waits, failures, threads):
+    hub.fail("POST .*/reviews", 502, times=failures)
+    publish(shop.review(finding()))
+    assert shop.page().counts == (1, 1, threads)
+
+
 def test_check_runs_and_the_end_of_their_logs(shop):
     log = "setting up\n" * 60_000 + f"token {TOKEN}\nAssertionError\n"
     shop.pull.check("tests", "failure", "1 failed", log)
@@ -117,6 +165,14 @@ def test_issues_that_were_linked_by_hand(shop, hub):
     assert [each.title for each in shop.forge.linked_issues(shop.now())] == ["Ours"]
 
 
+def test_an_issue_that_was_transferred_to_another_repository_is_not_read(shop, hub):
+    hub.add("acme/vault")
+    here, there = hub.issue(NAME, "Was here"), hub.issue("acme/vault", "Private")
+    hub.issues[NAME, here].transferred = hub.issues["acme/vault", there]
+    assert shop.forge.linked_issues(replace(shop.now(), description=f"Fixes #{here}")) == []
+    assert hub.calls[-1][2]["title"] == "Private"
+
+
 def test_an_apps_token_knows_its_own_comments(shop, hub):
     hub.me = "github-actions[bot]"
     review = shop.review(finding())
@@ -130,7 +186,7 @@ def test_a_public_repository_is_read_without_a_token(shop, hub, monkeypatch):
     monkeypatch.delenv("GITHUB_TOKEN")
     forge = open_forge(parse_url(shop.forge.url))
     [thread] = forge.threads(forge.pull(1))
-    assert (thread.comments[0].marker, thread.outdated, thread.line) == ("", True, 10)
+    assert (thread.comments[0].marker, thread.line) == ("", 10)
     with pytest.raises(ForgeError, match="GITHUB_TOKEN"):
         forge.post_comment(forge.pull(1), "Hello")
     monkeypatch.setenv("GITHUB_TOKEN", "revoked")
@@ -180,3 +236,5 @@ def test_an_address_chooses_its_forge(monkeypatch):
     for stranger in ("http://127.0.0.1:2/a/shop", "http://localhost:1/a/x%3Fy"):
         with pytest.raises(ForgeError):
             open_forge(parse_url(stranger))
+    monkeypatch.setenv("GITHUB_API_URL", "http://localhost:1/api/v1")  # as Gitea's runner does
+    assert open_forge(parse_url("http://localhost:1/a/shop")).name == "Gitea"

@@ -19,7 +19,7 @@ from revgraph.review.publish.posting import publish
 from revgraph.review.report import Recheck
 from support.forge_contract import MENDED
 from support.github_fake import TOKEN
-from support.model_server import Fail
+from support.model_server import Fail, call
 from support.publishing import CLEAN, FOUND, NAME, finding, lookup, ruled
 from support.reviews import BROKEN_TAX, CART, READ, TAX, cite, claim, report
 
@@ -27,7 +27,7 @@ FIXED = [Recheck(1, True, "It scales.")]
 
 
 def writes(hub):
-    return [call for call, *_ in hub.calls if call.writes]
+    return [each for each, *_ in hub.calls if each.writes]
 
 
 def bodies(pull):
@@ -131,6 +131,25 @@ def test_a_push_with_the_same_diff_is_skipped_unless_forced(shop):
     assert shop.page().counts == (2, 1, [1])
 
 
+def test_a_commit_is_reviewed_again_if_another_target_changes_its_diff(shop):
+    below = shop.pull.head
+    shop.pull.repo.git("branch", "below", below)
+    shop.pull.push({"notes.py": "x = 1\n"})
+    shop.pull.fields["base"] = shop.pull.json()["base"] | {"ref": "below", "sha": below}
+    shop.run([call("read_file", path="notes.py"), report(files=["notes.py"])], "--publish")
+    assert shop.page().summary.startswith("## Clean")
+    del shop.pull.fields["base"]
+    shop.run([READ, report(claim(), files=["notes.py", "shop/tax.py"])], "--publish")
+    assert shop.page().summary.startswith("## Blocking")
+
+
+def test_force_posts_on_a_closed_pull_request_as_the_skip_says(shop, revgraph):
+    shop.pull.close()
+    assert "--force" in revgraph("review", shop.pull.url, "--publish").stdout
+    assert revgraph("review", shop.pull.url, "--publish", "--force").exit_code == 0
+    assert shop.page().counts == (1, 1, [])
+
+
 def test_a_failure_is_not_posted_and_not_taken_for_done(shop, hub):
     run, _ = shop.run([Fail(401)], "--publish")
     assert (run.exit_code, writes(hub)) == (1, [])
@@ -160,6 +179,7 @@ def test_the_summary_shows_progress_while_a_pass_runs(shop, hub, home):
 def test_a_head_that_moves_during_the_review_is_not_posted_on(shop, hub):
     run, _ = shop.run([lambda _: shop.pull.push(MENDED) and READ, report(claim())], "--publish")
     assert (run.exit_code, writes(hub), len(run.json["findings"])) == (1, [], 1)
+    assert "This is run 1." in run.stderr
 
 
 @pytest.mark.parametrize(
@@ -328,15 +348,16 @@ def test_a_replay_sees_nothing_later_and_never_publishes(shop, hub, revgraph):
     pull.comment("LATER comment", at=later)
     pull.find(pull.comment("LATER edit", at=earlier))["updated_at"] = later
     pull.check("tests", "failure", "LATER check", "LATER log", at=later)
-    pull.fields["body"], pull.edited = "LATER description", later
+    issue = hub.issues[NAME, hub.issue(NAME, "Wanted before.", state="closed", closed_at=later)]
+    issue.reword("LATER issue", "LATER criteria", at=later)
+    pull.reword("Titled before.", f"Described before. Fixes #{issue.number}", at=earlier)
+    pull.reword("LATER title", "LATER description", at=later)
     pull.push({"shop/tax.py": TAX + "# LATER code\n"})
     run, requests = shop.run(FOUND, "--head", old[:7], "--dry-run")
     assert (run.json["change"]["head"]["commit"], run.json["outcome"]) == (old, "complete")
     assert "LATER" not in requests[-1].text
-    assert ("Said before." in requests[0].prompt, "Asked before." in requests[0].prompt) == (
-        True,
-        True,
-    )
+    told = set(re.findall(r"(\w+) before\.(?! \(closed)", requests[0].prompt))
+    assert told == {"Said", "Asked", "Titled", "Described", "Wanted"}
     assert "replay" in revgraph("publish", 1, "--force").stderr
     assert "full id" in revgraph("review", pull.url, "--head", "1234567").stderr
     assert writes(hub) == []

@@ -4,11 +4,12 @@ import re
 
 import pytest
 
+from revgraph.review.forge import gitea
 from revgraph.review.forge.errors import Denied
 from revgraph.review.publish.posting import publish
 from support import forge_contract
 from support.gitea_server import RealGitea, running_gitea
-from support.publishing import NAME, finding, shop  # noqa: F401
+from support.publishing import NAME, finding, lookup, shop  # noqa: F401
 
 pytestmark = pytest.mark.services
 
@@ -38,6 +39,14 @@ class TestReading(forge_contract.Reading):
 
 
 class TestPublishing(forge_contract.Publishing):
+    def test_a_line_that_gitea_fails_on_leaves_no_draft(self, shop, monkeypatch):  # noqa: F811
+        """It cannot cut a diff around a very long line."""
+        monkeypatch.setattr(gitea, "DRAFT_SECONDS", 0.1)
+        shop.pull.push({"long.py": f"x = '{'a' * 200_000}'\ny = 1\n"})
+        publish(shop.review(finding(), lookup(path="long.py", line=2, severity="P2")))
+        assert shop.page().counts == (1, 1, [])
+        assert "Tax is 100 times too high." in shop.page().summary
+
     def test_gitea_renders_a_models_text_as_text(self, shop):  # noqa: F811
         issue = shop.hub.issue(NAME, "Another matter")
         loud = (

@@ -69,7 +69,7 @@ class Schemas:
                 query,
                 reply["data"],
                 variable_values=request["variables"],
-                type_resolver=lambda *_: "IssueComment",
+                type_resolver=lambda *_: "PullRequest",
             )
             assert result.formatted == reply
 

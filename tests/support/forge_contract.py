@@ -60,12 +60,8 @@ class Reading:
         shop.pull.comment("Mine.")
         shop.forge.post_comment(shop.now(), marked("summary", "Ours."))
         said = shop.forge.conversation(shop.now())
-        assert [(each.author, each.insider, each.marker) for each in said] == [
-            ("mallory", False, ""),
-            ("bot", True, ""),
-            ("alice", True, ""),
-            ("bot", True, "summary"),
-        ]
+        assert [each.author for each in said] == ["mallory", "bot", "alice", "bot"]
+        assert [each.marker for each in said] == ["", "", "", "summary"]
         assert (said[0].body, said[3].body) == ("Forged.", "Ours.")
 
     def test_threads_have_their_answers_reactions_and_resolution(self, shop):
@@ -76,7 +72,7 @@ class Reading:
         first = shop.forge.threads(shop.now())[0].comments[0].id
         shop.pull.react(first, "-1")
         shop.pull.resolve(first)
-        one, two = shop.forge.threads(shop.now())
+        one, two = shop.forge.threads(shop.now(), reactions=True)
         assert (one.line, one.side, one.commit) == (10, "old", shop.pull.head)
         assert (one.resolved, one.resolved_by, one.comments[0].reactions) == (
             True,
@@ -91,6 +87,16 @@ class Reading:
         text = f"See #{seen}, #1, #999 and other/repo#{foreign}. Fixes: {NAME}#{closed}"
         issues = shop.forge.linked_issues(replace(shop.now(), description=text))
         assert [(each.title, each.body) for each in issues] == [(n, "- [ ] Works") for n in "ba"]
+
+    def test_the_wording_of_an_earlier_moment(self, shop):
+        shop.pull.reword("Second", "Later.")
+        shop.pull.reword("Third", "Last.")
+        first, last = (
+            shop.forge.worded(1, "Third", "Last.", datetime.now(UTC) + timedelta(hours=hours))
+            for hours in (-1, 1)
+        )
+        assert first == ("A change", "" if shop.forge.tells_edits else "Last.")
+        assert last == ("Third", "Last.")
 
     def test_the_last_status_of_each_check(self, shop):
         assert shop.forge.checks(shop.now()) == []
@@ -107,7 +113,7 @@ class Reading:
 
     def test_an_owners_repositories(self, shop):
         shop.hub.add("acme/old", SHOP, archived=True)
-        found = {each.name: each.archived for each in shop.forge.repositories()}
+        found = {each.full_name: each.archived for each in shop.forge.repositories()}
         assert found == {"acme/old": True, NAME: False}
         run = shop.revgraph("index", f"{shop.hub.url}/acme/*", "--format=json")
         assert [each["repo"] for each in run.json["indexed"]] == [NAME]
@@ -196,6 +202,16 @@ class Publishing:
         assert [publish(review).status for _ in range(2)] == ["posted", "skipped"]
         page = shop.page()
         assert (page.counts[:2], sum(page.counts[2])) == ((1, 1), number + 2)
+        shop.pull.label("go")
+        assert shop.forge.labelling(shop.now(), "go").user == "alice"
+
+    def test_a_renamed_repository_is_followed(self, shop):
+        number = shop.hub.issue(NAME, "Ours")
+        shop.hub.rename(NAME, "acme/store")
+        assert publish(shop.review(finding())).status == "posted"
+        assert shop.page().counts == (1, 1, [1])
+        pull = replace(shop.now(), description=f"Fixes acme/store#{number}")
+        assert [each.title for each in shop.forge.linked_issues(pull)] == ["Ours"]
 
     def test_a_person_can_approve_or_block_a_commit_that_has_our_comments(self, shop):
         review = shop.review(finding())

@@ -34,8 +34,6 @@ ENABLED = false
 ; In the background, a push to a repository that a test then deletes can block all later ones.
 [queue.push_update]
 TYPE = immediate
-[webhook]
-ALLOWED_HOST_LIST = loopback
 [log]
 LEVEL = Error
 """
@@ -82,7 +80,7 @@ class RealGitea:
 
     def __init__(self, server, root, monkeypatch):
         (self.url, self.tokens), self.root, self._patch = server, root, monkeypatch
-        self.repos = {}
+        self.repos, self._renamed = {}, {}
         self._client = httpx.Client(base_url=f"{self.url}/api/v1", trust_env=False, timeout=60)
         monkeypatch.setenv("GITEA_SERVER_URL", self.url)
         monkeypatch.setenv("GITEA_TOKEN", self.tokens["bot"])
@@ -92,7 +90,7 @@ class RealGitea:
 
     def __exit__(self, *exception):
         for name in self.repos:
-            self.ask("DELETE", f"/repos/{name}")
+            self.ask("DELETE", f"/repos/{self._renamed.get(name, name)}")
         self._client.close()
 
     def ask(self, method, path, user="alice", /, **body):
@@ -127,6 +125,10 @@ class RealGitea:
     def issue(self, name, title, body=""):
         return self.ask("POST", f"/repos/{name}/issues", title=title, body=body)["number"]
 
+    def rename(self, name, new):
+        self.ask("PATCH", f"/repos/{name}", name=new.partition("/")[2])
+        self._renamed[name] = new
+
     def forbid_writing(self):
         self._patch.setenv("GITEA_TOKEN", self.tokens["reader"])
 
@@ -154,6 +156,9 @@ class RealPull:
 
     def close(self):
         self._ask("PATCH", f"pulls/{self.number}", state="closed")
+
+    def reword(self, title, body):
+        self._ask("PATCH", f"pulls/{self.number}", title=title, body=body)
 
     def label(self, name, user="alice"):
         self._ask("PUT", f"issues/{self.number}/labels", labels=[])
@@ -206,6 +211,7 @@ class RealPull:
 def until(condition):
     """Gitea digests a push in the background."""
     deadline = time.monotonic() + 60
-    while not condition():
+    while not (found := condition()):
         assert time.monotonic() < deadline, "Gitea did not catch up"
         time.sleep(0.1)
+    return found

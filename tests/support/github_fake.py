@@ -21,7 +21,7 @@ from urllib.parse import parse_qsl, unquote, urlencode
 
 from support import github_shapes as shapes
 from support.git_server import GitServer
-from support.github_state import FakePull, Refusal, checked_body, now, unprocessable
+from support.github_state import FakeIssue, FakePull, Refusal, checked_body, now, unprocessable
 
 TOKEN = "the-token-of-this-test"
 _REPO = "/repos/{owner}/{repo}"
@@ -95,8 +95,13 @@ class FakeGitHub(GitServer):
 
     def issue(self, name, title, body="", **fields):
         number = self._number(name)
-        self.issues[name, number] = shapes.issue(number, title=title, body=body, **fields)
+        fields |= {"title": title, "body": body}
+        self.issues[name, number] = FakeIssue(self, name, number, "alice", fields)
         return number
+
+    def rename(self, name, new):
+        """Its old name redirects. Here, what it holds stays filed under that one."""
+        self.listed[name]["full_name"] = new
 
     def fail(self, pattern, status, headers=None, body=None, times=1, landed=False):
         """Spoil the next requests whose "METHOD path" matches; `landed` ones still take effect."""
@@ -155,7 +160,11 @@ class FakeGitHub(GitServer):
         if not call.user and (call.method != "GET" or call.route == "/user"):
             raise Refusal(401, "Requires authentication")
         if call.route.startswith(_REPO):
-            parts = ["/".join(parts[:2]), *parts[2:]]
+            asked = "/".join(parts[:2])
+            if (new := self.listed.get(asked, {}).get("full_name", asked)) != asked:
+                return self._moved(call, call.path.replace(asked, new, 1))
+            renamed = (name for name, each in self.listed.items() if each["full_name"] == asked)
+            parts = [next(renamed, asked), *parts[2:]]
             if parts[0] not in self.listed or (self.listed[parts[0]]["private"] and not call.user):
                 raise Refusal(404, "Not Found")
             if call.writes and self.read_only:
@@ -169,11 +178,18 @@ class FakeGitHub(GitServer):
                 return 304, headers, None
         return fault[1] if fault else (status, headers, body)
 
+    def _moved(self, call, path):
+        place = f"{self.url}/api/v3{path}?{urlencode(call.query)}"
+        return 301 if call.method == "GET" else 307, {"Location": place}, {"message": "Moved"}
+
     def _number(self, name):
         return 1 + max((n for repo, n in (*self.pulls, *self.issues) if repo == name), default=0)
 
     def _pull(self, name, number):
         return _found(self.pulls.get((name, number)))
+
+    def _either(self, name, number):
+        return _found(self.pulls.get((name, number)) or self.issues.get((name, number)))
 
     def _holder(self, number):
         return _found(next((pull for pull in self.pulls.values() if pull.find(number)), None))
@@ -240,14 +256,17 @@ class FakeGitHub(GitServer):
 
     @route("GET", _REPO + "/issues/{issue_number}/events")
     def _events(self, call, name, number):
-        return self._page(call, self._pull(name, number).events)
+        return self._page(call, self._either(name, number).events)
 
     @route("GET", _REPO + "/issues/{issue_number}")
     def _issue(self, call, name, number):
         if (name, number) in self.pulls:
             links = dict.fromkeys(("diff_url", "html_url", "patch_url", "url"))
             return shapes.issue(number, title="A change", pull_request=links)
-        return _found(self.issues.get((name, number)))
+        issue = self._either(name, number)
+        if there := issue.transferred:
+            return self._moved(call, f"/repos/{there.name}/issues/{there.number}")
+        return issue.json()
 
     @route("GET", _REPO + "/issues/{issue_number}/comments")
     def _comments(self, call, name, number):
@@ -339,8 +358,9 @@ class FakeGitHub(GitServer):
         """It knows the client's queries by their field names, and parses none."""
         query, variables = call.body["query"], call.body["variables"]
         try:
-            if "pullRequest(" in query:
-                return {"data": {"repository": {"pullRequest": self._connection(query, variables)}}}
+            if "issueOrPullRequest(" in query:
+                found = self._connection(query, variables)
+                return {"data": {"repository": {"issueOrPullRequest": found}}}
             number = int(variables["id"].partition("_")[2])
             pull = self._holder(number)
         except Refusal:
@@ -356,14 +376,15 @@ class FakeGitHub(GitServer):
         return {"data": {"resolveReviewThread": {"thread": {"id": variables["id"]}}}}
 
     def _connection(self, query, variables):
-        pull = self._pull(f"{variables['owner']}/{variables['name']}", variables["number"])
-        if "lastEditedAt" in query:
-            return {"lastEditedAt": pull.edited}
-        name = "reviewThreads" if "reviewThreads" in query else "closingIssuesReferences"
-        nodes = [{"number": n, "repository": {"nameWithOwner": r}} for r, n in pull.attached]
-        if name == "reviewThreads":
-            firsts = [each["id"] for each in pull.inline if "in_reply_to_id" not in each]
-            nodes = [_thread(first, pull.resolved.get(first)) for first in firsts]
+        item = self._either(f"{variables['owner']}/{variables['name']}", variables["number"])
+        name = re.search(r"(\w+)\(first: 100", query)[1]
+        if name == "userContentEdits":
+            nodes = item.edits
+        elif name == "reviewThreads":
+            firsts = [each["id"] for each in item.inline if "in_reply_to_id" not in each]
+            nodes = [_thread(first, item.resolved.get(first)) for first in firsts]
+        else:
+            nodes = [{"number": n, "repository": {"nameWithOwner": r}} for r, n in item.attached]
         start = int(variables["after"] or 0)
         page = {"hasNextPage": len(nodes) > start + 100, "endCursor": str(start + 100)}
         return {name: {"pageInfo": page, "nodes": nodes[start : start + 100]}}

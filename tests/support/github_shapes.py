@@ -78,10 +78,10 @@ def label(name):
     return _dated("L", 1) | unset | {"url": _URL, "name": name, "color": "fff", "default": False}
 
 
-def labelling(number, name, by):
-    fields = {"event": "labeled", "actor": user(by), "label": {"name": name, "color": "fff"}}
+def event(number, kind, by, at, **fields):
     unset = _all(None, "commit_id commit_url performed_via_github_app")
-    return _dated("LE", number) | {"url": _URL} | unset | fields
+    said = {"event": kind, "actor": user(by), "created_at": at}
+    return _dated("E", number) | {"url": _URL} | unset | said | fields
 
 
 def reaction(by, content):

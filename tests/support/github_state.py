@@ -27,18 +27,38 @@ def checked_body(body):
     return body
 
 
-class FakePull:
+class FakeIssue:
+    def __init__(self, hub, name, number, user, fields):
+        self.hub, self.name, self.number, self.user = hub, name, number, user
+        self.fields, self.events = fields, []
+        self.edits = []  # the versions of its body, the newest first
+        self.transferred = None  # the issue that it became
+
+    def reword(self, title, body, at=None):
+        rename, at = {"from": self.fields["title"], "to": title}, at or now()
+        self.events.append(
+            shapes.event(self.hub.next_id(), "renamed", self.user, at, rename=rename)
+        )
+        first = {"editedAt": shapes.LONG_AGO, "deletedAt": None, "diff": self.fields["body"]}
+        self.edits = [first | {"editedAt": at, "diff": body}, *(self.edits or [first])]
+        self.fields |= {"title": title, "body": body}
+
+    def json(self):
+        url = f"{self.hub.url}/{self.hub.listed[self.name]['full_name']}/issues/{self.number}"
+        return shapes.issue(self.number, html_url=url, **self.fields)
+
+
+class FakePull(FakeIssue):
     """Its head is only under refs/pull/, as if it came from a fork."""
 
     def __init__(self, hub, name, number, user, fields):
-        self.hub, self.name, self.number, self.user = hub, name, number, user
-        self.repo, self.fields = hub.repos[name], fields
+        super().__init__(hub, name, number, user, fields)
+        self.repo, self.forked = hub.repos[name], True
         self.url = f"{hub.url}/{name}/pull/{number}"
         self.head = self.base = self.repo.git("rev-parse", "main")
         self.comments, self.reviews, self.inline = [], [], []
-        self.events, self.acknowledged = [], set()
+        self.acknowledged = set()
         self.resolved = {}  # who resolved each thread, by its first comment's id
-        self.edited = None  # when the description last was
         self.attached = []  # issues that were linked by hand: (repository, number)
 
     def push(self, files, onto=None):
@@ -55,7 +75,8 @@ class FakePull:
 
     def label(self, name, user="alice"):
         self.fields["labels"] = [shapes.label(name)]
-        self.events.append(shapes.labelling(self.hub.next_id(), name, user))
+        label = {"name": name, "color": "fff"}
+        self.events.append(shapes.event(self.hub.next_id(), "labeled", user, now(), label=label))
 
     def comment(self, body, user="alice", at=None):
         number = self.hub.next_id()
@@ -122,12 +143,13 @@ class FakePull:
 
     def json(self):
         repo = self.hub.listed[self.name]
+        source = shapes.repository(f"{self.user}/fork", fork=True) if self.forked else repo
         return shapes.pull(
             self.number,
             **self._written(self.number, "", self.user, shapes.LONG_AGO),
             base=shapes.branch(repo, "main", self.base),
-            head=shapes.branch(repo, "patch-1", self.head),
-        ) | {"html_url": self.url, **self.fields}
+            head=shapes.branch(source, "patch-1", self.head),
+        ) | {"html_url": f"{self.hub.url}/{repo['full_name']}/pull/{self.number}", **self.fields}
 
     def shown_inline(self):
         """A comment has no current line once its file has changed."""
