@@ -67,7 +67,9 @@ runs:
       if: inputs.cache == 'true'
       uses: actions/cache/restore@v4
       with:
-        path: ${{ runner.temp }}/revgraph-state
+        path: |
+          ${{ runner.temp }}/revgraph-state/cache/repositories
+          ${{ runner.temp }}/revgraph-state/data
         key: revgraph-${{ inputs.pull || github.event.pull_request.number || github.event.issue.number || github.event.inputs.pull }}-${{ github.run_id }}-${{ github.run_attempt }}
         restore-keys: |
           revgraph-${{ inputs.pull || github.event.pull_request.number || github.event.issue.number || github.event.inputs.pull }}-
@@ -94,8 +96,13 @@ runs:
         bin/revgraph ci "${flags[@]}"
 
     # Also after findings failed the job, so that the next push is reviewed only where it is new.
-    - if: ${{ !cancelled() && inputs.cache == 'true' && steps.review.outputs.verdict != '' }}
+    # What other events save, any fork's job may restore, and the history holds all that a model read.
+    - if: >-
+        !cancelled() && inputs.cache == 'true' && steps.review.outputs.verdict != '' &&
+        (github.event_name == 'pull_request' || github.event.repository.private)
       uses: actions/cache/save@v4
       with:
-        path: ${{ runner.temp }}/revgraph-state
+        path: |
+          ${{ runner.temp }}/revgraph-state/cache/repositories
+          ${{ runner.temp }}/revgraph-state/data
         key: ${{ steps.restore.outputs.cache-primary-key }}

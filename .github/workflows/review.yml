@@ -44,7 +44,8 @@ jobs:
     if: github.event_name != 'issue_comment' || contains(github.event.comment.body, '/revgraph')
     runs-on: ${{ inputs.runs-on }}
     timeout-minutes: 45
-    concurrency: revgraph-${{ github.event.pull_request.number || github.event.issue.number || github.run_id }}
+    # A newer job cancels one that waits in its group, so a comment must not share that of a push.
+    concurrency: revgraph-${{ github.event.pull_request.number || github.event.issue.number || github.run_id }}-${{ github.event.comment.user.login }}
     outputs:
       outcome: ${{ steps.review.outputs.outcome }}
       verdict: ${{ steps.review.outputs.verdict }}

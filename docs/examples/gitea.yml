@@ -3,7 +3,7 @@ name: Review
 
 on:
   pull_request:
-    types: [opened, reopened, synchronize, edited] # `edited` is a title that loses its "WIP:"
+    types: [opened, reopened, synchronize, edited] # `edited` for a title that loses its "WIP:"
   issue_comment:
     types: [created]
 

@@ -16,7 +16,8 @@ jobs:
   review:
     if: github.event_name != 'issue_comment' || contains(github.event.comment.body, '/revgraph')
     runs-on: ubuntu-latest
-    concurrency: revgraph-${{ github.event.pull_request.number || github.event.issue.number || inputs.pull }}
+    # A newer job cancels one that waits in its group, so a comment must not share that of a push.
+    concurrency: revgraph-${{ github.event.pull_request.number || github.event.issue.number || inputs.pull }}-${{ github.event.comment.user.login }}
     steps:
       - uses: OWNER/revgraph@v0.1.0
         with:

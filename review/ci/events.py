@@ -14,8 +14,6 @@ from ...indexer.base.errors import UsageError, UserError
 from ...indexer.base.text import decode, one_line
 from ..forge.pulls import asks_for_review
 
-# Gitea says "synchronized".
-_MOVES = ("opened", "reopened", "ready_for_review", "synchronize", "synchronized")
 _DRAFT_TITLE = re.compile(r"WIP:|\[WIP\]", re.IGNORECASE)  # how Gitea marks a draft
 
 
@@ -29,6 +27,7 @@ class _Repository(Struct):
 
 
 class _End(Struct):
+    ref: str = ""
     repo: _Repository | None = None  # None once a fork is deleted
 
 
@@ -53,20 +52,11 @@ class _Comment(Struct):
     user: _User | None
 
 
-class _Was(Struct):
-    before: str = msgspec.field(name="from", default="")
-
-
-class _Changes(Struct):
-    title: _Was | None = None
-
-
 class _Event(Struct):
     action: str = ""
     pull_request: _Pull | None = None
     issue: _Issue | None = None
     comment: _Comment | None = None
-    changes: _Changes | None = None
     inputs: dict[str, object] | None = None
 
 
@@ -94,7 +84,7 @@ def wanted(name: str, payload: bytes, admission: Admission, pull: str = "") -> W
     except msgspec.DecodeError as error:
         raise UserError(f"GITHUB_EVENT_PATH holds no {one_line(name)} event: {error}.") from None
     if name in ("pull_request", "pull_request_target") and event.pull_request:
-        return _moved(name, event, event.pull_request, admission)
+        return _of_pull(name, event.pull_request, admission)
     if name in ("issue_comment", "pull_request_comment") and event.issue and event.comment:
         return _commented(event.action, event.issue, event.comment, admission)
     if name == "workflow_dispatch" or (pull and not (event.pull_request or event.issue)):
@@ -109,22 +99,24 @@ def _number(text: str) -> int:
     raise UsageError(f"A manual run needs the pull request's number as `pull`, not {text!r}.")
 
 
-def _moved(name: str, event: _Event, pull: _Pull, admission: Admission) -> Wanted | str:
-    was = event.changes.title.before if event.changes and event.changes.title else ""
-    readied = event.action == "edited" and _DRAFT_TITLE.match(was)
-    if event.action not in _MOVES and not readied:
-        return f"A pull request that is {one_line(event.action)} needs no new review."
+def _of_pull(name: str, pull: _Pull, admission: Admission) -> Wanted | str:
+    """Whatever happened to it, since a job that passed over an edit would turn a red check green.
+
+    What is reviewed already is skipped later, with its open findings.
+    """
     if pull.state != "open":
         return "The pull request is closed."
     if pull.draft or _DRAFT_TITLE.match(pull.title):
         return "The pull request is a draft. A `/revgraph review` comment reviews it anyway."
-    fork = pull.head.repo is None or pull.head.repo != pull.base.repo
+    # On Gitea, anyone may open one with a push to refs/for/, and it then has no branch.
+    fork = pull.head.repo != pull.base.repo or pull.head.ref.startswith("refs/pull/")
+    dependabot = bool(pull.user and pull.user.login == "dependabot[bot]")
     if name == "pull_request":
-        return Wanted(pull.number, fork or bool(pull.user and pull.user.login == "dependabot[bot]"))
+        return Wanted(pull.number, fork or dependabot)
     # This event has the model's key, which anyone could spend by opening pull requests.
     if fork and not (admission.allow_external or admission.trusts(pull.user)):
         return "The author is no collaborator. One can ask with a `/revgraph review` comment."
-    return Wanted(pull.number)
+    return Wanted(pull.number, dependabot)
 
 
 def _commented(action: str, issue: _Issue, comment: _Comment, admission: Admission) -> Wanted | str:

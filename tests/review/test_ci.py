@@ -13,11 +13,13 @@ from support.model_server import ModelServer
 from support.reviews import BROKEN_TAX, READ, SHOP, claim, report, ruling, rulings
 from support.runs import two_findings
 
+BRANCHLESS = {"repo": {"id": 1}, "ref": "refs/pull/7/head"}
 
-def pull_event(action="opened", user="alice", fork=False, changes=None, **fields):
+
+def pull_event(action="opened", user="alice", fork=False, **fields):
     ends = {"head": {"repo": {"id": 1 + fork}}, "base": {"repo": {"id": 1}}}
     pull = {"number": 7, "state": "open", "title": "Tax", "user": {"login": user}, **ends}
-    return {"action": action, "number": 7, "pull_request": pull | fields, "changes": changes}
+    return {"action": action, "number": 7, "pull_request": pull | fields}
 
 
 def comment_event(body="/revgraph review", user="alice", action="created", **fields):
@@ -31,8 +33,7 @@ def comment_event(body="/revgraph review", user="alice", action="created", **fie
         ("pull_request", pull_event(), Wanted(7)),
         ("pull_request", pull_event("ready_for_review"), Wanted(7)),
         ("pull_request", pull_event("synchronized"), Wanted(7)),
-        ("pull_request", pull_event("edited", changes={"title": {"from": "WIP: Tax"}}), Wanted(7)),
-        ("pull_request", pull_event("edited", changes={"title": {"from": "Tx"}}), "no new review"),
+        ("pull_request", pull_event("edited"), Wanted(7)),
         ("pull_request", pull_event(draft=True), "draft"),
         ("pull_request", pull_event(title="[wip] Tax"), "draft"),
         ("pull_request", pull_event("synchronize", state="closed"), "closed"),
@@ -41,6 +42,9 @@ def comment_event(body="/revgraph review", user="alice", action="created", **fie
         ("pull_request_target", pull_event(user="eve", fork=True), "no collaborator"),
         ("pull_request_target", pull_event(user="eve", head={"repo": None}), "no collaborator"),
         ("pull_request_target", pull_event(fork=True), Wanted(7)),
+        ("pull_request_target", pull_event(user="dependabot[bot]"), Wanted(7, True)),
+        ("pull_request_target", pull_event(user="eve", head=BRANCHLESS), "no collaborator"),
+        ("pull_request", pull_event(user="eve", head=BRANCHLESS), Wanted(7, True)),
         ("issue_comment", comment_event(" /Revgraph review \r\nplease"), Wanted(7)),
         ("issue_comment", comment_event(user="grace"), Wanted(7)),
         ("issue_comment", comment_event(user="eve"), "no write access"),
@@ -100,8 +104,8 @@ def test_a_job_posts_once_with_the_config_of_the_default_branch(job, hub):
         assert outputs["verdict"] == "blocking" and outputs["findings"] == "2"
         asked = len(model.requests)
         done, summary, _ = job(config, "issue_comment", comment_event())
-        assert done.exit_code == 0 and "already reviewed" in summary
-        assert job(config, "pull_request", pull_event(), "--fail-on=P1")[0].exit_code == 3
+        assert done.exit_code == 0 and "already reviewed" in summary and "--force" not in summary
+        assert job(config, "pull_request", pull_event("edited"), "--fail-on=P1")[0].exit_code == 3
         assert job(config, "pull_request", pull_event(), "--fail-on=P0")[0].exit_code == 0
     assert reviews_posted(hub) == 1 and len(model.requests) == asked
 

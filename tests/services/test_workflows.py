@@ -2,25 +2,28 @@
 
 import json
 import os
-import queue
 import shutil
 import subprocess
 import sys
-import threading
 from collections import Counter
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
 from ruamel.yaml import YAML
 
+from revgraph.indexer.git.address import parse_url
 from revgraph.review.ci.events import Admission, Wanted, wanted
+from revgraph.review.forge.connect import open_forge
+from revgraph.review.forge.errors import Denied
+from support.gitea_runner import Runner
 from support.gitea_server import RealGitea, running_gitea
-from support.reviews import SHOP, TAX
+from support.reviews import CART, SHOP, TAX
 from support.services import installed
 
 pytestmark = pytest.mark.services
 ROOT = Path(__file__).parents[2]
+NAME = "acme/shop"
+BROKEN = {"shop/tax.py": TAX.replace("(country):", "(country, day):")}
 
 
 def test_actionlint_accepts_the_action_the_workflow_and_the_examples(tmp_path):
@@ -62,74 +65,85 @@ def test_every_published_payload_is_understood():
             if isinstance(found := wanted(name, json.dumps(event).encode(), admission), Wanted):
                 assert found.number == (event.get("pull_request") or event["issue"])["number"]
                 reviewed[event["action"]] += 1
-    assert set(reviewed) == {"opened", "reopened", "ready_for_review", "synchronize", "created"}
+    assert set(reviewed) > {"opened", "reopened", "ready_for_review", "synchronize", "created"}
+    assert not {"closed", "converted_to_draft", "deleted"} & set(reviewed)
     for event in events["workflow_dispatch"]:
         event["inputs"] = (event["inputs"] or {}) | {"pull": "7"}
         assert wanted("workflow_dispatch", json.dumps(event).encode(), admission) == Wanted(7)
 
 
+@pytest.fixture(scope="module")
+def server(offline):
+    with running_gitea() as server:
+        yield server
+
+
 @pytest.fixture
-def events():
-    """An address for a webhook, and the payloads that it gets."""
-    got = queue.Queue()
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            got.put(self.rfile.read(int(self.headers["Content-Length"])))
-            self.send_response_only(204)
-            self.end_headers()
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}", got
-        server.shutdown()
+def hub(server, tmp_path, monkeypatch):
+    """A repository with the example for Gitea as its workflow."""
+    with RealGitea(server, tmp_path, monkeypatch) as hub:
+        workflow = (ROOT / "docs/examples/gitea.yml").read_text()
+        files = {".gitea/workflows/revgraph.yml": workflow, ".gitea/revgraph.yml": "provider: none"}
+        hub.add(NAME, SHOP | files)
+        yield hub
 
 
-def test_the_actions_script_on_the_events_of_a_real_gitea(tmp_path, monkeypatch, events):
-    """Gitea gives a job the payload that it gives a webhook."""
+def review_step(task, folder):
+    """Runs the action's script as a runner would. Gives its exit code and its last word."""
     steps = YAML().load(ROOT / "action.yml")["runs"]["steps"]
     [step] = [each for each in steps if each.get("id") == "review"]
-    with running_gitea() as server, RealGitea(server, tmp_path, monkeypatch) as hub:
+    context = task["context"]
+    (folder / "event").write_text(json.dumps(context["event"]))
+    given = ("server_url", "api_url", "token", "repository", "event_name")
+    variables = {
+        **{f"GITHUB_{name.upper()}": context[name] for name in given},
+        **dict.fromkeys(("PULL", "ALLOW", "GITEA_SERVER_URL", "GITEA_TOKEN"), ""),
+        "GITHUB_EVENT_PATH": str(folder / "event"),
+        "VENV": sys.prefix,
+        "CONFIG": ".gitea/revgraph.yml",
+        "FAIL_ON": "P1",
+        "ALLOW_EXTERNAL": "false",
+    }
+    command = ["bash", "-eo", "pipefail", "-c", step["run"]]
+    done = subprocess.run(
+        command, env=os.environ | variables, capture_output=True, text=True, timeout=120
+    )
+    return done.returncode, done.stdout.splitlines()[-2]
 
-        def job(name, action):
-            while True:
-                event = json.loads(payload := events[1].get(timeout=60))
-                if event["action"] == action and event["sender"]["login"] != "bot":
-                    break
-            (tmp_path / "event").write_bytes(payload)
-            variables = {
-                **dict.fromkeys(("CONFIG", "PULL", "ALLOW", "GITEA_SERVER_URL", "GITEA_TOKEN"), ""),
-                "VENV": sys.prefix,
-                "FAIL_ON": "P1",
-                "ALLOW_EXTERNAL": "false",
-                "GITHUB_SERVER_URL": hub.url,
-                "GITHUB_API_URL": f"{hub.url}/api/v1",
-                "GITHUB_TOKEN": hub.tokens["bot"],
-                "GITHUB_REPOSITORY": "alice/shop",
-                "GITHUB_EVENT_NAME": name,
-                "GITHUB_EVENT_PATH": str(tmp_path / "event"),
-                "REVGRAPH_PROVIDER": "none",
-            }
-            command = ["bash", "-eo", "pipefail", "-c", step["run"]]
-            done = subprocess.run(
-                command, env=os.environ | variables, capture_output=True, text=True, timeout=120
-            )
-            return done.returncode, done.stdout.splitlines()[-2]
 
-        hub.add("alice/shop", SHOP)
-        config = {"url": events[0], "content_type": "json"}
-        hook = {"type": "gitea", "active": True, "events": ["pull_request"], "config": config}
-        hub.ask("POST", "/repos/alice/shop/hooks", **hook)
-        broken = {"shop/tax.py": TAX.replace("(country):", "(country, day):")}
-        hub.open_pull("alice/shop", broken, title="WIP: Rates by day")
-        code, said = job("pull_request", "opened")
-        assert code == 0 and "is a draft" in said
-        hub.ask("POST", "/repos/alice/shop/issues/1/comments", "mallory", body="/revgraph review")
-        code, said = job("issue_comment", "created")
-        assert code == 0 and "no write access" in said
-        hub.ask("PATCH", "/repos/alice/shop/pulls/1", title="Rates by day")
-        code, said = job("pull_request", "edited")
-        assert code == 3 and said.startswith(f"Posted: {hub.url}/alice/shop/pulls/1")
-        hub.ask("POST", "/repos/alice/shop/issues/1/comments", body="/revgraph review")
-        code, said = job("issue_comment", "created")
-        assert code == 3 and said.startswith("Not posted")
+def test_the_actions_script_on_the_jobs_of_a_real_gitea(hub, tmp_path, monkeypatch):
+    runner = Runner(hub, NAME)
+
+    def job():
+        task = runner.next_task()
+        code, said = review_step(task, tmp_path)
+        runner.finish(task, code, said)
+        return f"{code} {said}"
+
+    pull = hub.open_pull(NAME, BROKEN, title="WIP: Rates by day")
+    assert job().startswith("0 The pull request is a draft")
+    pull.comment("/revgraph review", "mallory")
+    assert job().startswith("0 The comment's author has no write access")
+    pull.reword("Rates by day", "")
+    assert job().startswith(f"3 Posted: {pull.url}")
+    forge = open_forge(parse_url(f"{hub.url}/{NAME}.git"))
+    [check] = [each for each in forge.checks(forge.pull(1)) if each.state == "failed"]
+    with pytest.raises(Denied, match="an owner"):
+        forge.log(check)
+    monkeypatch.setenv("GITEA_TOKEN", hub.tokens["alice"])
+    assert f"Posted: {pull.url}" in open_forge(parse_url(forge.url)).log(check)
+    pull.comment("/revgraph review")
+    assert job().startswith("3 Not posted. Commit")
+    pull.push({"shop/cart.py": CART.replace("(country)", "(country, 1)")})
+    assert job().startswith("0 Posted")
+    [thread] = forge.threads(forge.pull(1))
+    assert [each.bot for each in thread.comments] == [True, True]
+
+
+def test_a_pull_request_without_a_branch_counts_as_a_forks(hub):
+    runner = Runner(hub, NAME)
+    hub.repos[NAME].commit(BROKEN)
+    hub.push(NAME, "HEAD:refs/for/main/topic")
+    event = json.dumps(runner.next_task()["context"]["event"]).encode()
+    nobody = Admission([], False, lambda _: False)
+    assert wanted("pull_request", event, nobody) == Wanted(1, without_secrets=True)
