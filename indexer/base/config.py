@@ -3,18 +3,23 @@
 Each part of revgraph declares its settings as a frozen Struct whose fields are top-level keys.
 
 Invariant: a repository's own file can change only the fields marked with `repository_may_set`.
-With no file, variable or flag, nothing is parsed and nothing more is imported.
+A section that no file, variable or flag touches costs no parsing and no import, once those files
+have passed their check.
 """
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from importlib.util import source_hash
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, TypeVar
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from .errors import UserError
-from .folders import config_home
+from .folders import cache_home, config_home, private_folder
 
 Section = TypeVar("Section", bound=Struct)
 Sections = Callable[[], Sequence[type[Struct]]]
@@ -47,6 +52,18 @@ class Layer(NamedTuple):
     trusted: bool = True
 
 
+class File(NamedTuple):
+    """A layer that is parsed only if its keys are needed."""
+
+    data: bytes
+    name: str
+    trusted: bool = True
+
+    @property
+    def keys(self) -> dict[str, Node]:
+        return _parse(self.data, self.name)
+
+
 class Setting(NamedTuple):
     """One effective value."""
 
@@ -62,12 +79,13 @@ class ConfigSettings(Struct, frozen=True):
 
 
 class Config(Struct, frozen=True):
-    user: tuple[Layer, ...] = ()
-    repository: tuple[Layer, ...] = ()
+    user: tuple[Layer | File, ...] = ()
+    repository: tuple[File, ...] = ()
     environment: dict[str, str] = {}
     flags: dict[str, Any] = {}
     # Gives every section there is. Without them, a top-level key cannot be called unknown.
     sections: Sections = tuple
+    written: frozenset[str] | None = None  # the top-level keys of the files, once they are checked
 
     @classmethod
     def load(cls, file: Path | None = None, sections: Sections = tuple) -> "Config":
@@ -75,7 +93,7 @@ class Config(Struct, frozen=True):
         if file is None:
             user = _layers(str(config_home() / "config.yml"), read_file)
         elif (data := read_file(str(file))) is not None:
-            user = (_parse(data, str(file), trusted=True),)
+            user = (File(data, str(file)),)
         else:
             raise ConfigError(f"There is no config file at {file}. Check the path after --config.")
         environment = {
@@ -88,12 +106,12 @@ class Config(Struct, frozen=True):
     def for_repository(self, name: str, read: Callable[[str], bytes | None]) -> "Config":
         """With that repository's file and the user's file for it, in place of any other's."""
         own = _layers(str(user_file_for(name)), read_file)
-        config = Config(self.user, own, self.environment, self.flags, self.sections)
+        config = replace(self, repository=own)._checked()
         if not config.section(ConfigSettings).repository_config:
-            return config._checked()
+            return config
         try:
-            layers = (*_layers(REPOSITORY_FILE, read, trusted=False), *own)
-            return Config(self.user, layers, self.environment, self.flags, self.sections)._checked()
+            theirs = _layers(REPOSITORY_FILE, read, trusted=False)
+            return replace(self, repository=(*theirs, *own))._checked() if theirs else config
         except ConfigError as error:
             if not str(error).startswith(".revgraph/"):
                 raise
@@ -105,10 +123,12 @@ class Config(Struct, frozen=True):
     def with_flags(self, flags: Mapping[str, Any]) -> "Config":
         """Keys are dotted. None stands for a flag that was not given."""
         given = self.flags | {key: value for key, value in flags.items() if value is not None}
-        return Config(self.user, self.repository, self.environment, given, self.sections)
+        return replace(self, flags=given)
 
     def section(self, section: type[Section]) -> Section:
-        if not (self.user or self.repository or self.environment or self.flags):
+        keys = section.__struct_encode_fields__
+        filed = self.user if self.written is None else self.written.intersection(keys)
+        if not (filed or self.environment or self.flags):
             return section()
         from .config_values import build
 
@@ -123,11 +143,24 @@ class Config(Struct, frozen=True):
 
     def _checked(self) -> "Config":
         """A mistake shows in any command, not only in the one that would use the setting."""
-        if (self.user or self.repository) and (sections := self.sections()):
+        files = (*self.user, *self.repository)
+        if not files:
+            return replace(self, written=frozenset())
+        # Parsing and checking would add a quarter to a query, so files that pass are noted.
+        name = source_hash(ascii((files, self.sections.__qualname__)).encode()).hex()
+        with suppress(OSError, ValueError):
+            *keys, end = (cache_home() / "config" / name).read_text("utf-8").split("\n")
+            if end == name:  # The note is whole.
+                return replace(self, written=frozenset(keys))
+        keys = [key for file in files for key in file.keys]
+        if sections := self.sections():
             from .config_values import check
 
             check((*sections, ConfigSettings), self)
-        return self
+            with suppress(OSError):
+                note = private_folder(cache_home() / "config") / name
+                note.write_text("\n".join([*keys, name]), "utf-8")
+        return replace(self, written=frozenset(keys))
 
 
 def user_file_for(repository: str) -> Path:
@@ -138,18 +171,19 @@ def user_file_for(repository: str) -> Path:
 
 def _layers(
     path: str, read: Callable[[str], bytes | None], trusted: bool = True
-) -> tuple[Layer, ...]:
+) -> tuple[File, ...]:
     names = (path, path.removesuffix(".yml") + ".yaml")
     found = [(name, data) for name in names if (data := read(name)) is not None]
     if len(found) > 1:
         raise ConfigError(f"{names[0]} and {names[1]} both exist. Keep one of them.")
-    return tuple(_parse(data, name, trusted) for name, data in found)
+    return tuple(File(data, name, trusted) for name, data in found)
 
 
-def _parse(data: bytes, name: str, trusted: bool) -> Layer:
+@lru_cache(maxsize=64)
+def _parse(data: bytes, name: str) -> dict[str, Node]:
     from .config_yaml import parse
 
-    return Layer(parse(data, name), trusted)
+    return parse(data, name)
 
 
 def read_file(path: str) -> bytes | None:

@@ -213,6 +213,21 @@ def test_the_folders_are_those_of_the_platform(tmp_path, monkeypatch, chosen):
     assert (cache_home(), config_home()) == (usual.user_cache_path, usual.user_config_path)
 
 
+def test_files_that_passed_are_parsed_again_only_for_a_section_that_they_set(load, home):
+    load("jobs: 2 # hunter2", "exclude: a")
+    [note, _] = notes = list((home / "cache/config").iterdir())
+    assert not any("hunter2" in each.read_text() for each in notes)
+    for damage in (None, b"", b"\xff"):
+        if damage is not None:
+            note.write_bytes(damage)
+        config = load(repository="exclude: a")
+        assert (config.section(Other).jobs, config.section(Settings).exclude) == (2, ("a",))
+    with pytest.raises(ConfigError, match="a repository cannot set `jobs`"):
+        load(repository="jobs: 2 # hunter2")
+    with pytest.raises(ConfigError, match="unknown key `jbos`"):
+        load("jbos: 2")
+
+
 def test_a_repository_name_stays_inside_the_folder(home):
     assert user_file_for("/../../x") == home / "config/repositories/x.yml"
 
