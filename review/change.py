@@ -95,11 +95,12 @@ def select(repository: Repository, request: Request, listener: Listener) -> Sele
         unborn = request.base is None and not head.commit
         target = repository.parent(head) if unborn else repository.revision(named, fetch=True)
         base = repository.merge_base(target, head)
+    notes, problems = [], []
     if repository.clone and not request.sealed:
         target = head if ref is None and not request.staged else repository.revision(None)
+        notes += ignored_settings(repository, target)
     kind = ("staged" if request.staged else "working tree") if head.uncommitted else None
     change = Change(repository.name, _tip(base), _tip(head), kind, redact(request.title))
-    notes, problems = [], []
     for path, reason in head.left_out:
         (notes if "untracked" in reason else problems).append(f"{path} is left out: {reason}.")
     if base.tree == head.tree:
@@ -110,6 +111,18 @@ def select(repository: Repository, request: Request, listener: Listener) -> Sele
             else "That commit changes no file."
         )
     return Selection(change, target, notes, problems)
+
+
+def ignored_settings(repository: Repository, working_tree: Revision) -> list[str]:
+    """A sentence for each file that the user takes to be in force, and that git keeps from us."""
+    return [
+        f"{path} is not read, as git ignores it. `revgraph init --user` starts private settings."
+        for path in (".revgraph/config.yml", ".revgraph/rules.md")
+        if repository.clone
+        and (repository.clone / path).is_file()
+        and not (repository.clone / path).is_symlink()
+        and repository.read(working_tree.tree, path) is None
+    ]
 
 
 def _pull_request(

@@ -110,6 +110,8 @@ def matcher(patterns: Sequence[str], origin: str) -> Callable[[str], bool]:
     from pathspec import GitIgnoreSpec
 
     try:
-        return GitIgnoreSpec.from_lines(patterns).match_file
+        # As written, a pattern that starts with a blank or with `./` would match nothing.
+        tidied = (re.sub(r"^(!?)\./", r"\1/", pattern.strip()) for pattern in patterns)
+        return GitIgnoreSpec.from_lines(tidied).match_file
     except (ValueError, re.error) as error:
         raise UserError(f"{origin}: {error}. Write the pattern as in a .gitignore.") from error

@@ -11,7 +11,7 @@ from ..graph.opening import repository_config
 from ..indexer.base.config import Config
 from ..indexer.base.events import Listener, ignore
 from ..indexer.git.repository import Repository
-from .change import Request
+from .change import Request, ignored_settings
 from .gathering.context import Passage, project_context
 from .gathering.documents import Shelves
 from .gathering.lens import Lens, load_lenses
@@ -67,6 +67,7 @@ def rulebook(
         config = repository_config(repository, revision, config)
         settings, shelves = config.section(ReviewSettings), Shelves(repository, revision.tree)
         context = project_context(shelves, settings.context, paths or None)
+        unread = [line for report in context.reports for line in report.unread]
         return Rulebook(
             repository.name,
             effective(config),
@@ -74,7 +75,7 @@ def rulebook(
             context.of("guides"),
             list(load_lenses(shelves, settings.review).values()),
             RISKS | settings.review.risks,
-            [line for report in context.reports for line in report.unread],
+            unread + (ignored_settings(repository, revision) if ref is None else []),
         )
 
 

@@ -26,16 +26,18 @@ class Source:
         around = self.views[side].graph.enclosing(path, line)
         return around.symbol if around else ""
 
-    def lines(self, repo: str, side: Side, path: str) -> list[str]:
+    def lines(
+        self, repo: str, side: Side, path: str, start: int = 1, end: int | None = None
+    ) -> list[str]:
         """Empty for a file that is not there, or in a repository that this run may not see."""
-        raw = self._raw(repo, side, path)
+        raw = self._raw(repo, side, path)[start - 1 : end]
         return clean("\n".join(raw)).split("\n") if raw else []
 
     def has(self, repo: str, side: Side, path: str) -> bool:
         return bool(self._raw(repo, side, path))
 
     def evidence(self, repo: str, side: Side, path: str, line: int) -> Evidence:
-        text = clean("".join(self._raw(repo, side, path)[line - 1 : line])).strip()
+        text = "".join(self.lines(repo, side, path, line, line)).strip()
         return Evidence(repo, path, line, side, shortened(text, 300))
 
     def redacted(self, diff: FileDiff) -> FileDiff:

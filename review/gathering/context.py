@@ -99,19 +99,21 @@ def project_context(shelves: Shelves, sources: Sources, changed: list[str] | Non
 def _rules(shelves: Shelves) -> Iterator[Passage | str]:
     """A later rule replaces an earlier one of its id, and an empty one turns that off."""
     rules: dict[str, Passage] = {}
-    for own, document in shelves.documents("rules"):
-        try:
-            head, text = document.parsed(RuleHead)
-            check_patterns(head.paths, document.origin)
-        except UserError as error:
-            yield str(error)
-            continue
-        name = head.id or document.name
-        if name == "rules" and not head.id:  # Each layer's rules.md adds to the others.
-            name = "own-rules" if own else "rules"
-            name += "-here" * (name in rules)
-        text = redact(_without_comments(text))
-        rules[name] = Passage("rules", name, text, document.origin, head.paths)
+    for main, documents in shelves.layers("rules"):
+        layer: dict[str, Passage] = {}
+        for document in documents:
+            try:
+                head, text = document.parsed(RuleHead)
+                check_patterns(head.paths, document.origin)
+            except UserError as error:
+                yield str(error)
+                continue
+            # Each layer's rules.md has an id of its own, and so adds to the others.
+            name = head.id or (main if document.name == "rules" else document.name)
+            rule = Passage("rules", name, redact(text), document.origin, head.paths)
+            if (first := layer.setdefault(name, rule)) is not rule:
+                yield f"{rule.origin} has the id `{name}`, as {first.origin} does. Change one."
+        rules |= layer
     yield from (rule for rule in rules.values() if rule.text)
 
 
@@ -142,10 +144,3 @@ def _guides(
             if text and (below, text) not in seen:  # CLAUDE.md is often a copy of AGENTS.md.
                 seen.add((below, text))
                 yield Passage("guides", path, text, path, folder=below, asked_for=named(path))
-
-
-def _without_comments(text: str) -> str:
-    """The notes that open a file are for its writers."""
-    while text.startswith("<!--") and "-->" in text:
-        text = text.partition("-->")[2].lstrip()
-    return text

@@ -4,6 +4,7 @@ Invariant: what a repository names is looked up in its governing tree, never on 
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
@@ -20,8 +21,9 @@ from ..files import matcher
 Head = TypeVar("Head", bound=Struct)
 
 MAX_BYTES = 1024 * 1024
-_OPENING = re.compile(r"\s*---[ \t]*\n(?=\s*(?:[\w\"'-]+[ \t]*:|#.*\n\s*\w+:|---))")
-_NOT_A_PATTERN = re.compile(r",|^[\u2018\u201c\u201e]")
+_NOTES = re.compile(r"(?s)(\s*<!--.*?-->)*")  # those that open a file are for its writers
+_OPENING = re.compile(r"\s*---[ \t]*\n(?=\s*(?:[\w\"'-]+[ \t]*:|(?:#.*\n\s*)+\w+:|---))")
+_NOT_A_PATTERN = re.compile(r",|^[\u2018\u201c\u201e]|\\[\w*]|[*/] +\S|\S +\*")
 _CLOSING = re.compile(r"(?m)^[ \t]*---[ \t]*$")
 
 
@@ -40,7 +42,10 @@ class Document(NamedTuple):
         except OSError as error:
             raise ConfigError(f"{self.origin} cannot be read: {error.strerror}.") from None
         if data is None:
-            raise ConfigError(f"{self.origin} is not a file of the repository. Check the path.")
+            raise ConfigError(
+                f"{self.origin} is not a file of the repository. Check the path, and that it is "
+                "no link."
+            )
         if len(data) > MAX_BYTES:
             raise ConfigError(f"{self.origin} is larger than 1 MB. Shorten it.")
         if "\0" in (text := decode(data)) or text.count("\ufffd") > data.count("\ufffd".encode()):
@@ -50,12 +55,12 @@ class Document(NamedTuple):
     def parts(self) -> tuple[str, str]:
         """The front matter, on the lines where it stands in the file, and the text after it."""
         text = self.text()
-        if not (opening := _OPENING.match(text)):
-            return "", text.strip()
+        if not (opening := _OPENING.match(text, _past_notes(text, 0))):
+            return "", text[_past_notes(text, 0) :].strip()
         if not (closing := _CLOSING.search(text, opening.end())):
             raise ConfigError(f"{self.origin}: the front matter has no closing `---` line.")
-        front = "\n" * opening[0].count("\n") + text[opening.end() : closing.start()]
-        return front, text[closing.end() :].strip()
+        front = "\n" * text.count("\n", 0, opening.end()) + text[opening.end() : closing.start()]
+        return front, text[_past_notes(text, closing.end()) :].strip()
 
     def parsed(self, head: type[Head]) -> tuple[Head, str]:
         front, body = self.parts()
@@ -76,39 +81,71 @@ class Shelves:
         self._repository, self._tree = repository, tree
 
     @cached_property
+    def _entries(self) -> dict[str, bool]:
+        return {entry.path: entry.is_file for entry in self._repository.entries(self._tree)}
+
+    @cached_property
     def paths(self) -> list[str]:
-        return [entry.path for entry in self._repository.entries(self._tree) if entry.is_file]
+        return [path for path, is_file in self._entries.items() if is_file]
 
     def in_tree(self, path: str) -> Document:
         return Document(
             _name(PurePosixPath(path)), path, partial(self._repository.read, self._tree, path)
         )
 
-    def documents(self, kind: str) -> Iterator[tuple[bool, Document]]:
-        """KIND.md and all under KIND/, the later layers last, and whether each is the user's."""
-        wanted = re.compile(rf"(?i){kind}(/.+)?\.(md|markdown)")
+    def layers(self, kind: str) -> Iterator[tuple[str, list[Document]]]:
+        """KIND.md and all under KIND/ in each folder, with its id for a KIND.md. The last wins."""
+        prefix = ".revgraph/"
+        ours = {
+            path.removeprefix(prefix): self.in_tree(path)
+            for path in self._entries
+            if path.startswith(prefix)
+        }
+        here = user_file_for(self._repository.name).with_suffix("")
+        yield f"own-{kind}", _of_kind(kind, _on_disk(config_home(), kind))
+        yield kind, _of_kind(kind, ours)
+        yield f"own-{kind}-here", _of_kind(kind, _on_disk(here, kind))
 
-        def own(folder: Path) -> Iterator[tuple[bool, Document]]:
-            for path in sorted([*folder.glob("*"), *folder.glob(f"{kind}/**/*")]):
-                if wanted.fullmatch(path.relative_to(folder).as_posix()) and not _hidden(path.name):
-                    yield True, Document.on_disk(path)
 
-        yield from own(config_home())
-        for path in self.paths:
-            if path.startswith(".revgraph/") and wanted.fullmatch(path.removeprefix(".revgraph/")):
-                yield False, self.in_tree(path)
-        yield from own(user_file_for(self._repository.name).with_suffix(""))
+def _on_disk(folder: Path, kind: str) -> dict[str, Document]:
+    paths = sorted([*folder.glob("*.*"), *folder.glob(f"{kind}/**/*")])
+    return {path.relative_to(folder).as_posix(): Document.on_disk(path) for path in paths}
+
+
+def _of_kind(kind: str, documents: dict[str, Document]) -> list[Document]:
+    """Namesakes in different subfolders go by their paths, so that none hides another."""
+    wanted = re.compile(rf"(?i){kind}((/.+)?\.(md|markdown))?")
+    found = {
+        path: document
+        for path, document in documents.items()
+        if wanted.fullmatch(path) and "/." not in path  # not an editor's lock file
+    }
+    count = Counter(document.name for document in found.values())
+    return [
+        each._replace(name=path.lower().removeprefix(f"{kind}/").rpartition(".")[0])
+        if count[each.name] > 1
+        else each
+        for path, each in found.items()
+    ]
 
 
 def check_patterns(patterns: tuple[str, ...], origin: str) -> None:
     """Some spellings that other tools take would match nothing here, and nobody would know."""
     matcher(patterns, origin)
     for pattern in patterns:
-        if _NOT_A_PATTERN.search(pattern):
+        if _NOT_A_PATTERN.search(pattern.strip()):
             raise ConfigError(
                 f"{origin}: `{pattern}` in `paths` is not one gitignore pattern. Write a list, "
-                'with straight quotes and no braces: ["*.ts", "*.tsx"].'
+                'with straight quotes, forward slashes and no braces: ["src/*.ts", "src/*.tsx"].'
             )
+    if patterns and all(pattern.strip().startswith("!") for pattern in patterns):
+        raise ConfigError(
+            f'{origin}: `paths` only excludes, so no file is left. Put "**" first in the list.'
+        )
+
+
+def _past_notes(text: str, start: int) -> int:
+    return found.end() if (found := _NOTES.match(text, start)) else start
 
 
 def is_skill(path: str) -> bool:
@@ -117,7 +154,3 @@ def is_skill(path: str) -> bool:
 
 def _name(path: PurePosixPath) -> str:
     return (is_skill(path.name) and path.parent.name.lower()) or path.stem.lower()
-
-
-def _hidden(name: str) -> bool:
-    return name.startswith(".")  # an editor's lock file, or a resource fork

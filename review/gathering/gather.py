@@ -3,7 +3,7 @@
 Invariant: the dossier is plain data, and its rules come from the governing tree alone.
 """
 
-from functools import partial
+from functools import cached_property, partial
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -29,7 +29,7 @@ _CITED_USES = 10
 _UNTRACED = "As `review.tools` is not `graph`, there is no impact and no graph check."
 
 
-class Dossier(Struct, frozen=True):
+class Dossier(Struct, frozen=True, dict=True):
     change: Change
     notes: list[str]
     problems: list[str]
@@ -53,14 +53,29 @@ class Dossier(Struct, frozen=True):
         return [name for name, lens in self.lenses.items() if not lens.head.blocking]
 
     def in_diff(self, side: Side, path: str, line: int) -> bool:
-        return _in_diff(self.diffs, side, path, line)
+        diff = self._diffs_on[side].get(path)
+        rows = diff.numbered() if diff else ()
+        return any(line == (row.new if side == "new" else row.old) for row in rows)
+
+    def is_whole(self, part: FileDiff) -> bool:
+        return self._diffs_on["new"].get(part.path) == part
 
     def path_on(self, side: Side, name: str) -> str:
         """The path on that side of a changed file, from any name that a prompt gave it."""
-        for diff in self.diffs:
-            if name in (diff.path, diff.old_path, one_line(diff.path), one_line(diff.old_path)):
-                return diff.path if side == "new" else diff.old_path
-        return name
+        diff = self._diffs_on[side].get(name) or self._diffs_named.get(name)
+        return name if diff is None else diff.path if side == "new" else diff.old_path
+
+    @cached_property
+    def _diffs_on(self) -> dict[Side, dict[str, FileDiff]]:
+        return {
+            "new": {diff.path: diff for diff in self.diffs},
+            "old": {diff.old_path: diff for diff in self.diffs},
+        }
+
+    @cached_property
+    def _diffs_named(self) -> dict[str, FileDiff]:
+        paths = (*self._diffs_on["old"].items(), *self._diffs_on["new"].items())
+        return {name: diff for path, diff in paths for name in (one_line(path), path)}
 
 
 def gather(selection: Selection, source: Source, options: Options, traced: bool = True) -> Dossier:
@@ -73,15 +88,15 @@ def gather(selection: Selection, source: Source, options: Options, traced: bool 
     diffs = repository.diff(base, head)
     impact = analyse(source.base, source.head, diffs) if traced else Impact(notes=[_UNTRACED])
     insider = selection.change.insider
-    return Dossier(
+    dossier = Dossier(
         selection.change,
         [*selection.notes, *impact.notes],
         selection.problems,
         diffs,
         list_files(diffs, read_base, read_head, read_governing, options.ignore, insider),
         impact,
-        [_finding(breakage, diffs, source) for breakage in impact.breakages],
     )
+    return replace(dossier, findings=[_finding(each, dossier, source) for each in impact.breakages])
 
 
 def with_context(
@@ -125,7 +140,7 @@ def _related(source: Source, settings: ReviewSettings) -> SourceReport:
     )
 
 
-def _finding(breakage: Breakage, diffs: list[FileDiff], source: Source) -> Finding:
+def _finding(breakage: Breakage, dossier: Dossier, source: Source) -> Finding:
     path, line, side = breakage.path, breakage.line, breakage.side
     code = source.evidence(source.repo, side, path, line).text
     symbol = source.symbol_at(side, path, line)
@@ -137,7 +152,7 @@ def _finding(breakage: Breakage, diffs: list[FileDiff], source: Source) -> Findi
         path=path,
         line=line,
         side=side,
-        in_diff=_in_diff(diffs, side, path, line),
+        in_diff=dossier.in_diff(side, path, line),
         symbol=symbol,
         code=code,
         severity="P1",
@@ -149,13 +164,4 @@ def _finding(breakage: Breakage, diffs: list[FileDiff], source: Source) -> Findi
         origin="graph",
         evidence=[source.evidence(use.repo, "new", use.path, use.line) for use in uses],
         rule=breakage.check,
-    )
-
-
-def _in_diff(diffs: list[FileDiff], side: Side, path: str, line: int) -> bool:
-    return any(
-        line == (row.new if side == "new" else row.old)
-        for diff in diffs
-        if path == (diff.path if side == "new" else diff.old_path)
-        for row in diff.numbered()
     )

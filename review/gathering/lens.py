@@ -35,7 +35,7 @@ class Lens(Struct, frozen=True):
 def load_lenses(shelves: Shelves, options: Options) -> dict[str, Lens]:
     packaged = sorted((Path(__file__).parents[1] / "lenses").glob("*.md"))
     lenses = [_lens(Document.on_disk(path, "built in")) for path in packaged]
-    lenses += [_lens(document) for _, document in shelves.documents("lenses")]
+    lenses += [_lens(document) for _, layer in shelves.layers("lenses") for document in layer]
     for path in options.skills:
         path = posixpath.normpath(path.replace("\\", "/"))
         lenses.append(_skill(shelves.in_tree(_skill_file(path)), named=True))

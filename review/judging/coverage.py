@@ -1,8 +1,8 @@
 """The model's account of a pass, checked against what reached it.
 
 Invariant: a file is read only if the model accounts for it, and its changes and the definitions
-around them were delivered. The model's word can lower a file's state, never raise it. Coverage
-is low just when the model did not look where it had to, and such a review is not complete.
+around them were delivered. The model's word can lower a file's state, never raise it. A model
+that leaves unread what it had to read has fallen short, however much else it read.
 """
 
 from collections.abc import Iterable
@@ -11,6 +11,7 @@ from contextlib import suppress
 from ...agent.ledger import Ledger, Read
 from ...agent.tools.page import LONG_LINE
 from ...agent.tools.view import tidy
+from ...graph.paths import is_test
 from ...indexer.base.errors import UserError
 from ...indexer.base.text import one_line, plural, some_of
 from ...indexer.git.diff import FileDiff
@@ -23,7 +24,7 @@ from .asking import Conversation
 from .pieces import Piece
 from .plan import Pass
 
-LOW_FILES = 0.7  # below this share of files read, coverage is low
+LOW_FILES, LOW_CALLERS = 0.7, 0.5  # below these shares, coverage is called low
 LONG_FILE = 50  # lines from which a new file must be compared with existing code
 NOT_COMPARED = "it is new, and was not compared with existing code"
 
@@ -88,7 +89,7 @@ class Reading:
         repo, side, path, start, end = span
         if self._ledger.covers(*span):
             return []
-        lines = self._source.lines(repo, "new", path)[start - 1 : end]
+        lines = self._source.lines(repo, "new", path, start, end)
         return [
             at
             for at, code in enumerate(lines, start)
@@ -114,7 +115,7 @@ class Reading:
     def _lacks_comparison(self, diff: FileDiff, names: tuple[str, ...]) -> bool:
         """Whether this is a long new file, and nothing shows that the model looked for its like."""
         source, language = self._source, language_of(diff.path)
-        if diff.status != "added" or not language:
+        if diff.status != "added" or not language or is_test(diff.path):
             return False
         if len(source.views["new"].lines(diff.path) or ()) < LONG_FILE:
             return False
@@ -149,9 +150,8 @@ def shortfalls(coverage: Coverage, must_read: bool) -> list[str]:
     if places := [f"{each.path}:{each.line}" for each in coverage.callers if not each.read]:
         callers = plural(len(places), "listed caller")
         found.append(f"The model did not open {callers}: {some_of(places, _NAMED)}.")
-    skimmed = [file.path for file in coverage.files if file.state == "diff"]
-    if skimmed and coverage.files_read < LOW_FILES * coverage.files_total:
-        found.append(f"The model read too little beyond the diff of {some_of(skimmed, _NAMED)}.")
+    if paths := [file.path for file in coverage.files if file.state == "diff"]:
+        found.append(f"The model read too little beyond the diff of {some_of(paths, _NAMED)}.")
     return found
 
 
@@ -170,9 +170,9 @@ def summed(files: Iterable[FileCoverage], callers: Iterable[CallerCoverage]) -> 
     best = {(c.repo, c.path, c.line): c for c in sorted(callers, key=lambda caller: caller.read)}
     files_read = sum(file.state == "read" for file in worst.values())
     callers_read = sum(caller.read for caller in best.values())
-    if files_read < LOW_FILES * len(worst) or callers_read < len(best):
+    if files_read < LOW_FILES * len(worst) or callers_read < LOW_CALLERS * len(best):
         level = "low"
-    elif files_read < len(worst):
+    elif files_read < len(worst) or callers_read < len(best):
         level = "partial"
     else:
         level = "full" if worst else "none"

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator
-from itertools import groupby, zip_longest
+from itertools import groupby, product, zip_longest
 from posixpath import commonpath
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ from ..source import Source
 
 AROUND = 15  # lines of a definition, on each side of a change, that must be read
 _WHOLE = 80  # lines up to which a definition is sent whole, where there is room
+_LEAST_ROOM = 80  # characters, about one line
 _AROUND_USE = 3
 _CALLERS_OF_SYMBOL = 3
 _CALLERS_OF_PASS = 10
@@ -63,18 +64,16 @@ def surrounded(pieces: list[Piece], dossier: Dossier, source: Source, room: int)
     """
     pieces = list(pieces)
     order = sorted(range(len(pieces)), key=lambda at: is_test(pieces[at].diff.path))
-    for generous in (False, True):
-        for at in order:
-            piece = pieces[at]
-            diff = piece.diff
-            if room <= 0 or not piece.around or diff.status == "added" or diff not in dossier.diffs:
-                continue
-            spans = list(piece.around)
-            if generous:
-                spans += _generous(diff, source)
-            wide = piece_of(
-                _widened(diff, spans, source.views["new"].lines(diff.path) or []), source
-            )
+    for generous, at in product((False, True), order):
+        piece, diff = pieces[at], pieces[at].diff
+        if room < _LEAST_ROOM or not piece.around or not dossier.is_whole(diff):
+            continue
+        head = source.views["new"].lines(diff.path) or []
+        spans = [*piece.around, *(_generous(diff, source) if generous else ())]
+        wanted = {n for span in spans for n in range(span.start, min(span.end, len(head)) + 1)}
+        new = wanted - {read.start for read in piece.shown if read.side == "head"}
+        if new and sum(len(head[n - 1]) for n in new) <= room:  # Rendering costs far more.
+            wide = piece_of(_widened(diff, sorted(wanted), head), source)
             if (cost := len(wide.text) - len(piece.text)) <= room:
                 pieces[at], room = piece._replace(text=wide.text, shown=wide.shown), room - cost
     return pieces
@@ -88,13 +87,10 @@ def _generous(diff: FileDiff, source: Source) -> Iterator[Read]:
             yield _within(symbol, line, _WHOLE if symbol.end - symbol.start < _WHOLE else AROUND)
 
 
-def _widened(diff: FileDiff, spans: list[Read], head: list[str]) -> FileDiff:
+def _widened(diff: FileDiff, wanted: list[int], head: list[str]) -> FileDiff:
     """The same changes, with those lines of head as context too."""
     if not all(hunk.old_count and hunk.new_count for hunk in diff.hunks):
         return diff
-    wanted = sorted(
-        {at for span in spans for at in range(span.start, min(span.end, len(head)) + 1)}
-    )
     parts, after, shift = [], 1, 0
 
     def context(stop: int) -> Iterator[Hunk]:

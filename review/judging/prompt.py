@@ -43,7 +43,7 @@ _SHARES = {
     "callers to open": (0.05, 2000),
     "known findings": (0.05, 3000),
     "earlier findings": (0.04, 3000),
-    "left to do": (0.12, 5000),
+    "left to do": (0.12, 20_000),
     "focus": (0.2, 24_000),
 }
 _SOURCES: dict[SourceName, float] = {
@@ -111,7 +111,7 @@ class Prompts:
 
     def review(self, pieces: list[Piece], callers: list[Caller], lenses: list[Lens]) -> Prompt:
         here = {piece.diff.path for piece in pieces}
-        whole = {piece.diff.path for piece in pieces if piece.diff in self._dossier.diffs}
+        whole = {piece.diff.path for piece in pieces if self._dossier.is_whole(piece.diff)}
         others = "\n".join(
             f"{one_line(file.path)} ({file.status}): "
             + (file.left_out or f"{'the rest is ' * (file.path in here)}for another pass")

@@ -75,7 +75,7 @@ def excerpts_of(
     ):
         rows = [
             Line(f"{at}| ", code, (Read(repo, side, path, at, at),))
-            for at, code in enumerate(source.lines(repo, "new", path)[start - 1 : end], start)
+            for at, code in enumerate(source.lines(repo, "new", path, start, end), start)
         ]
         title = f"--- {one_line(path)}" + f" in {repo}" * (repo != source.repo)
         excerpt = fit(Page(title, rows), sys.maxsize)

@@ -59,8 +59,6 @@ def headline(review: Review) -> str:
         parts.append(f"{hid} hidden by lessons")
     if review.coverage.level == "low" and review.score is not None:
         parts.append("low coverage")
-    elif skimmed := sum(file.state == "diff" for file in review.coverage.files):
-        parts.append(f"{plural(skimmed, 'file')} judged from the diff")
     return " · ".join(parts)
 
 

@@ -104,6 +104,9 @@ def test_a_rule_reads_the_same_however_it_was_saved(revgraph, shop, own, saved):
         ("---\npaths: shop/**, api/**\n---\nText", "not one gitignore pattern"),
         (RULE.replace('"', "\u201c"), "straight quotes"),
         (RULE.encode("utf-16"), "Save it as UTF-8"),
+        ("---\npaths: shop/** api/**\n---\nText", "not one gitignore pattern"),
+        ("---\npaths: shop\\tax.py\n---\nText", "forward slashes"),
+        ("---\npaths: ['!api/']\n---\nText", "only excludes"),
     ],
 )
 def test_a_rule_that_cannot_be_read_keeps_the_review_from_being_clean(review, own, saved, message):
@@ -111,6 +114,19 @@ def test_a_rule_that_cannot_be_read_keeps_the_review_from_being_clean(review, ow
     run, _ = review([READ, report()])
     assert (run.exit_code, run.json["outcome"]) == (1, "partial")
     assert message in run.json["problems"][0]
+
+
+def test_no_rule_is_lost_in_silence(sent, shop):
+    rule = "<!-- Ours. -->\n---\n# one\n# two\npaths: ./{}/\n---\nText"
+    shop.write({f".revgraph/rules/{name}/style.md": rule.format(name) for name in ("shop", "web")})
+    shop.write({f".revgraph/rules/{name}.md": "---\nid: same\n---\nText" for name in "ab"})
+    shop.write({".revgraph/rules.md": "Text", ".gitignore": "/.revgraph/rules.md"})
+    (shop.path / ".revgraph/rules/link.md").symlink_to("a.md")
+    run = sent()
+    assert source(run, "rules")["read"] == ["same", "shop/style"]
+    twice, link = run.json["problems"]
+    assert "b.md has the id `same`" in twice and "no link" in link
+    assert "git ignores it" in run.json["notes"][0]
 
 
 def test_a_finding_names_only_a_rule_that_holds_for_its_file(review, govern):

@@ -144,6 +144,13 @@ def test_one_unopened_caller_among_opened_ones_is_asked_for_and_then_is_partial(
     assert standing(run)[:3] == (1, "partial", "incomplete")
 
 
+def test_files_that_need_no_reading_do_not_make_up_for_one_that_does(review, shop):
+    shop.commit({f"{name}.md": "Text.\n" for name in "abcd"})
+    account = report(files=["shop/tax.py", "a.md", "b.md", "c.md", "d.md"])
+    run, _ = review([call("read_file", path="shop/cart.py"), account, report()])
+    assert (run.json["outcome"], run.json["coverage"]["files_read"]) == ("partial", 4)
+
+
 def test_a_line_too_long_to_be_shown_is_not_demanded(review, govern):
     govern({"shop/cart.py": CART.replace("    return", f"    logo = '{'x ' * 2000}'\n    return")})
     assert standing(review([READ, report()])[0]) == (0, "complete", "clean", 5)
