@@ -49,6 +49,7 @@ class Child:
             stderr=self._errors,
             start_new_session=True,  # so that one signal reaches all that it starts
         )
+        self._guard = _guard(self._process.pid)
         atexit.register(self.stop)
         self._stopping = threading.Lock()
         self.errors = ""  # the end of its stderr, redacted, once it has stopped
@@ -82,6 +83,9 @@ class Child:
                 with suppress(subprocess.TimeoutExpired):
                     self._process.wait(grace)
                 kill_group(self._process)
+                if self._guard:
+                    self._guard.kill()
+                    self._guard.communicate()
                 self._process.wait()
                 atexit.unregister(self.stop)
                 with self._errors:
@@ -102,3 +106,14 @@ class Child:
             for line in pipe:
                 self._output.put(decode(line))
         self._output.put(None)
+
+
+def _guard(group: int) -> "subprocess.Popen[bytes] | None":
+    """Ends the group if we are killed, which closes its input: a model would go on spending."""
+    if not os.path.exists("/bin/sh"):
+        return None
+    command = ["/bin/sh", "-c", f"read _; kill -s KILL -- -{group}"]
+    quiet = subprocess.DEVNULL
+    return subprocess.Popen(
+        command, env={}, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True
+    )

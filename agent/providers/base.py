@@ -64,6 +64,10 @@ class Provider(ABC):
     def prompt_room(self) -> int: ...
 
     @abstractmethod
+    def receiver(self) -> str:
+        """Who is sent the code. Empty if it stays on this computer."""
+
+    @abstractmethod
     def check(self) -> str:
         """Say what was found, or raise what a run would raise. Spends no tokens."""
 

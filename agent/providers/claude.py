@@ -8,6 +8,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from ...indexer.git.address import without_login
 from ..answer import Json, answer_in, parse_json, schema_of, validate
 from ..children import environment
 from ..loop import call_key
@@ -23,19 +24,10 @@ from ..model import (
     Usage,
     UsageLimit,
 )
-from ..redact import quoted
 from .base import anthropic_usage
 from .failures import classify, clock_time
-from .program import (
-    CALLS_PER_STEP,
-    MOST_REFUSED,
-    SERVER,
-    SUBSCRIPTION,
-    TOKEN_VARIABLE,
-    Gate,
-    Program,
-    written,
-)
+from .gate import CALLS_PER_STEP, MOST_REFUSED, Gate
+from .program import SERVER, SUBSCRIPTION, TOKEN_VARIABLE, Program, written
 
 ANSWER_TOOL = "StructuredOutput"
 KEYS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
@@ -59,9 +51,19 @@ FLAGS = (
 
 
 class Claude(Program):
+    vendor = "Anthropic"
     install_command = "npm install -g @anthropic-ai/claude-code"
     login_command = "claude auth login"
     own_variables = ("CLAUDE_CONFIG_DIR", "CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_BASE_URL")
+
+    def receiver(self) -> str:
+        gateway = "" if self.endpoint.base_url else os.environ.get("ANTHROPIC_BASE_URL")
+        return super().receiver() + (f", through {without_login(gateway)}" if gateway else "")
+
+    def prompt_room(self) -> int:
+        with self.named_errors():
+            self._keep_login_from_gateway()
+        return super().prompt_room()
 
     def check(self) -> str:
         with self.named_errors():
@@ -76,6 +78,7 @@ class Claude(Program):
     def launch(
         self, task: Task[Answer], folder: Path, tools: Address | None
     ) -> tuple[list[str], dict[str, str]]:
+        self._keep_login_from_gateway()
         arguments = [
             *FLAGS,
             *("--system-prompt-file", written(folder / "system.txt", task.system)),
@@ -127,7 +130,7 @@ class Claude(Program):
                     return _answer(event, gate.task.answer), model
         return None
 
-    def _variables(self) -> dict[str, str]:
+    def _keep_login_from_gateway(self) -> None:
         inherited = os.environ.get("ANTHROPIC_BASE_URL") and not self.endpoint.base_url
         passed = self.endpoint.api_key_env or environment(*self.endpoint.env).keys() & KEYS
         key = next(filter(os.environ.get, KEYS), None)
@@ -137,6 +140,8 @@ class Claude(Program):
                 f"go there. Unset one, or pass the key on with `env: [{key}]` under "
                 f"`endpoints.{self.label}`."
             )
+
+    def _variables(self) -> dict[str, str]:
         chosen = {"ANTHROPIC_API_KEY": self.key, "ANTHROPIC_BASE_URL": self.endpoint.base_url}
         return VARIABLES | {name: value for name, value in chosen.items() if value}
 
@@ -151,7 +156,7 @@ class Claude(Program):
         if result.get("subtype") == "error_max_turns":
             return OutOfBudget("it ran out of steps and would not answer. Raise `pass_budget`.")
         if result.get("subtype") == "error_max_structured_output_retries" or "output token" in said:
-            return BadAnswer(f"no usable answer ({quoted(said)}). Try again.")
+            return BadAnswer(said)
         if said.startswith("Not logged in"):
             return self.logged_out()
         return classify(result.get("api_error_status"), said, remedy=self.remedy)
@@ -174,12 +179,9 @@ def _our_calls(message: Json) -> Iterator[str]:
 
 
 def _answer(result: Json, answer: type[Answer]) -> Answer:
-    try:
-        if "structured_output" in result:
-            return validate(answer, result["structured_output"])
-        return answer_in(answer, result.get("result") or "")
-    except BadAnswer as fault:
-        raise BadAnswer(f"no usable answer ({fault}). Try again.") from None
+    if "structured_output" in result:
+        return validate(answer, result["structured_output"])
+    return answer_in(answer, result.get("result") or "")
 
 
 def _beyond(total: Usage, counted: Usage) -> Usage:

@@ -13,7 +13,7 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from ..answer import Json, answer_in, parse_json, schema_of
 from ..mcp.http import Address
@@ -29,7 +29,9 @@ from ..model import (
 )
 from .base import Target
 from .failures import classify
-from .program import SERVER, SUBSCRIPTION, TOKEN_VARIABLE, Gate, Program, written
+from .gate import Gate
+from .program import SERVER, SUBSCRIPTION, TOKEN_VARIABLE, Program, written
+from .settings import Effort
 
 KEY_VARIABLE = "REVIEW_API_KEY"
 FLAGS = (
@@ -70,6 +72,7 @@ FOREIGN_ITEMS = ("command_execution", "file_change", "web_search", "collab_tool_
 
 
 class Codex(Program):
+    vendor = "OpenAI"
     install_command = "npm install -g @openai/codex"
     login_command = "codex login"
     own_variables = ("CODEX_HOME", "CODEX_CA_CERTIFICATE")
@@ -91,7 +94,8 @@ class Codex(Program):
         self._learn()
         settings: Json = SETTINGS | {f"features.{name}": False for name in self._features}
         settings["model_instructions_file"] = written(folder / "system.txt", task.system)
-        settings["model_catalog_json"] = written(folder / "models.json", self._plain_catalogue())
+        entry = self._entry()
+        settings["model_catalog_json"] = written(folder / "models.json", {"models": [entry]})
         if tools:
             settings[f"mcp_servers.{SERVER}"] = {
                 "url": tools.url,
@@ -101,7 +105,7 @@ class Codex(Program):
                 "tool_timeout_sec": task.budget.seconds,
             }
         if effort := self.endpoint.effort:
-            settings["model_reasoning_effort"] = effort
+            settings["model_reasoning_effort"] = _nearest_effort(effort, entry)
         variables = {KEY_VARIABLE: self.key}
         if self.endpoint.base_url or self.key:
             settings["model_provider"] = "revgraph"
@@ -142,10 +146,7 @@ class Codex(Program):
                 case {"type": "turn.completed", "usage": counts}:
                     kinds = ("input", "cached_input", "output")
                     gate.allowance.charge(Usage(*(counts.get(f"{k}_tokens", 0) for k in kinds)))
-                    try:
-                        return answer_in(gate.task.answer, said), self._model_name()
-                    except BadAnswer as fault:
-                        raise BadAnswer(f"no usable answer ({fault}). Try again.") from None
+                    return answer_in(gate.task.answer, said), self._model_name()
         return None
 
     def died(self, code: int, errors: str) -> ModelError:
@@ -193,19 +194,30 @@ class Codex(Program):
         """Always named, because no event says which model answered."""
         return self.model or self._default()["slug"]
 
-    def _plain_catalogue(self) -> Json:
+    def _entry(self) -> Json:
         name = self._model_name()
-        entry = next((m for m in self._catalogue if m["slug"] == name), self._catalogue[-1])
-        return {"models": [entry | PLAIN_MODEL | {"slug": name, "upgrade": None}]}
+        # A model that it does not know may be anyone's, and is asked in the standard format.
+        unknown = self._default() | {"use_responses_lite": False, "supported_reasoning_levels": []}
+        entry = next((m for m in self._catalogue if m["slug"] == name), unknown)
+        if window := self.endpoint.context_window:
+            entry = entry | {"context_window": window, "max_context_window": window}
+        return entry | PLAIN_MODEL | {"slug": name, "upgrade": None}
 
     def _failure(self, message: str) -> ModelError:
         if "usage limit" in message:
             resets = re.search(r"again at (.+?)\.?$", message)
             return UsageLimit("the plan's limit is reached.", resets[1] if resets else "")
         if "max_output_tokens" in message:
-            return BadAnswer("its reply was cut off at the output limit. Try again.")
+            return BadAnswer("cut off at the output limit")
         status = re.search(r"status:? (\d{3})", message)
         return classify(status and int(status[1]), message, remedy=self.remedy)
+
+
+def _nearest_effort(effort: str, entry: Json) -> str:
+    order = get_args(Effort)
+    levels = [level["effort"] for level in entry.get("supported_reasoning_levels", ())]
+    known = [level for level in levels if level in order] or [effort]
+    return min(known, key=lambda level: abs(order.index(level) - order.index(effort)))
 
 
 def _toml(value: Any) -> str:

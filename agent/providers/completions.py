@@ -36,7 +36,7 @@ def chat_messages(conversation: Conversation) -> Iterator[tuple[Json, Call | Non
 
 
 def _said(exchange: Exchange) -> Json:
-    message = exchange.turn.raw or {"role": "assistant", "content": exchange.turn.text}
+    message: Json = exchange.turn.raw or {"role": "assistant", "content": exchange.turn.text}
     # Claude's thinking, as LiteLLM and OpenRouter pass it on. Other models need theirs back.
     formats = [detail.get("format") for detail in message.get("reasoning_details") or ()]
     signed = "thinking_blocks" in message or "anthropic-claude-v1" in formats

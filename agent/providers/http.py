@@ -35,7 +35,7 @@ from ..model import (
     Unreachable,
 )
 from ..redact import quoted
-from ..web import client_for, interruptibly
+from ..web import client_for, interruptibly, is_loopback
 from .base import LONGEST_PROMPT, Provider, Target
 from .http_errors import Passing, raise_for_failure
 
@@ -126,6 +126,9 @@ class HttpProvider(Provider):
                 )
             room = self.room()
         return min(LONGEST_PROMPT, (room - min(TOOL_SPECS, room * 2 // 5)) * 2 // 3)
+
+    def receiver(self) -> str:
+        return "" if is_loopback(self.url) else self.shown_url
 
     def check(self) -> str:
         with self.named_errors():

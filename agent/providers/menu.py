@@ -11,10 +11,8 @@ from typing import Literal, NamedTuple
 from ...indexer.base.config import Config
 from ...indexer.base.errors import UserError
 from ...indexer.base.events import Event
-from ..web import is_loopback
 from .base import Target
 from .choose import PROVIDERS, connect, endpoint_named, with_model_flags
-from .http import HttpProvider
 from .ollama import Ollama
 from .program import Program
 from .settings import ModelSettings
@@ -62,12 +60,7 @@ def _options(settings: ModelSettings, name: str) -> list[Option]:
         target = _target(settings, name)
         found = status(target, False, settings)
         with closing(connect(target)) as provider:
-            if isinstance(provider, HttpProvider):
-                receiver = "" if is_loopback(provider.url) else provider.shown_url
-            else:
-                vendor = {"claude": "Anthropic", "codex": "OpenAI"}[target.endpoint.provider]
-                receiver = target.endpoint.base_url or vendor
-            option = Option(name, "", "nothing", found.detail, receiver)
+            option = Option(name, "", "nothing", found.detail, provider.receiver())
             if found.logged_out and isinstance(provider, Program):
                 return [option._replace(needs="login")]
             if not found.works:

@@ -9,18 +9,16 @@ import os
 import shutil
 import subprocess
 import tempfile
-import threading
 from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import ClassVar, Generic
+from typing import ClassVar
 
 from ...indexer.base.events import Listener
 from ..answer import Json, parse_json
 from ..children import Child, environment
 from ..conversation import CHARACTERS_PER_TOKEN
-from ..loop import REPEATED, call_key, calling
 from ..mcp.http import Address, serve_http
 from ..mcp.server import Server
 from ..model import (
@@ -35,71 +33,22 @@ from ..model import (
     Reply,
     Task,
 )
-from ..tools.interface import ToolResult, Tools
+from ..redact import quoted
 from .base import LONGEST_PROMPT, Provider, Target
+from .gate import MOST_REFUSED, Gate
 
 SERVER = "review"
 TOKEN_VARIABLE = "REVIEW_MCP_TOKEN"
 SUBSCRIPTION = "logged in with a subscription"
 # What a login needs to draw in the terminal and to open a browser.
 DESKTOP = ("TERM*", "COLORTERM", "NO_COLOR", "BROWSER", "*DISPLAY", "XAUTHORITY", "WSL*", "SSH_TTY")
-RESULT_CAP = 24_000  # characters; both programs cut longer results without telling us
-CALLS_PER_STEP = 3  # We see the program's calls, but not its rounds.
-MOST_REFUSED = 24  # calls after the budget has ended
 # A prompt that starts with a slash would be taken for a command.
 OPENING = "Your task follows.\n\n"
 
 
-class Gate(Generic[Answer]):
-    """The task's tools, held to its budget."""
-
-    def __init__(self, task: Task[Answer], allowance: Allowance, listener: Listener) -> None:
-        self.task, self.allowance, self.listener = task, allowance, listener
-        self.tools = task.tools
-        self.specs = task.tools.specs if task.tools else []
-        self.exhausted = ""
-        self.refused = 0
-        self._calls = self._characters = 0
-        self._served: list[tuple[str, Json]] = []
-        self._made: set[str] = set()
-        self._lock = threading.Lock()
-
-    def call(self, name: str, arguments: Json, cap: int | None = None) -> ToolResult:
-        key = call_key(name, arguments)
-        with self._lock:
-            self.exhausted = self.exhausted or self.allowance.exhausted()
-            # A program may report its tokens only at the end; our own results we can count.
-            if self._characters >= self.allowance.budget.tokens * CHARACTERS_PER_TOKEN:
-                self.exhausted = self.exhausted or "tokens"
-            if self.exhausted or not self.tools:
-                self.refused += 1
-                return ToolResult("No more tools. Answer now, saying only what you checked.", True)
-            self._calls += 1
-            self.allowance.charge(steps=int(self._calls % CALLS_PER_STEP == 0))
-            self._made ^= {key}  # The program may have dropped a result, so asking twice gets it.
-            if key not in self._made:
-                return ToolResult(f"{REPEATED} If you no longer see it, call once more.")
-        self.listener(calling(self.task.name, name, arguments))
-        result = self.tools.call(name, arguments, RESULT_CAP)
-        with self._lock:
-            self._characters += len(result.text)
-            self._served.append((name, arguments))
-        return result
-
-    def keep_only(self, delivered: set[str]) -> None:
-        """Start the ledger afresh with these calls: the model never got the others' results."""
-        assert self.tools
-        self.tools = self.tools.fresh()
-        for name, arguments in self._served:
-            if call_key(name, arguments) in delivered:
-                self.tools.call(name, arguments, RESULT_CAP)
-
-    def fresh(self) -> Tools:
-        return Gate(self.task, self.allowance, self.listener)
-
-
 class Program(Provider):
     concurrency = 2
+    vendor: ClassVar[str]  # who is sent the code
     install_command: ClassVar[str]
     login_command: ClassVar[str]
     own_variables: ClassVar[tuple[str, ...]]
@@ -116,10 +65,16 @@ class Program(Provider):
 
     @abstractmethod
     def follow(self, events: Iterator[Json], gate: Gate[Answer]) -> tuple[Answer, str] | None:
-        """The answer and who gave it, or None if the events end without a result."""
+        """The answer and who gave it, or None if the events end without a result.
+
+        A BadAnswer says only what is wrong with it.
+        """
 
     def tidy(self, folder: Path) -> None:
         """Save what must outlive the folder of a run."""
+
+    def receiver(self) -> str:
+        return self.endpoint.base_url or self.vendor
 
     def prompt_room(self) -> int:
         window = self.endpoint.context_window * CHARACTERS_PER_TOKEN
@@ -146,6 +101,10 @@ class Program(Provider):
                 events = map(parse_json, child.lines(check))
                 try:
                     found = self.follow((e for e in events if isinstance(e, dict)), gate)
+                except BadAnswer as fault:
+                    raise BadAnswer(
+                        f"no usable answer ({quoted(str(fault))}). Try again."
+                    ) from None
                 except (LookupError, TypeError, AttributeError) as error:
                     raise BadAnswer(f"its output has a form we do not know ({error!r}).") from None
                 code = child.stop(grace=0.5)

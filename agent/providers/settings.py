@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 from ...indexer.base.config import repository_may_set
 from ..model import Budget
 
-Provider = Literal["claude", "codex", "ollama", "openai", "anthropic", "gemini"]
+Kind = Literal["claude", "codex", "ollama", "openai", "anthropic", "gemini"]
 Effort = Literal["", "none", "minimal", "low", "medium", "high", "xhigh", "max"]
 
 
@@ -27,7 +27,7 @@ class Tuning(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 
 class Endpoint(Tuning, frozen=True, kw_only=True):
-    provider: Provider
+    provider: Kind
     base_url: str = ""
     api_key_env: Annotated[str, Meta(description="The variable that holds its key.")] = ""
     command: Annotated[list[str], Meta(description="What starts `claude` or `codex`.")] = []

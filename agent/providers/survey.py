@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from ...indexer.base.errors import UserError
 from ..model import NotLoggedIn
-from ..web import is_loopback
 from .base import Target
 from .choose import PROVIDERS, connect, endpoint_named, targets
 from .http import HttpProvider
@@ -84,11 +83,11 @@ def _offers(settings: ModelSettings, name: str) -> list[Offer]:
     try:
         with closing(connect(Target(name, endpoint_named(settings, name), ""))) as provider:
             if isinstance(provider, Ollama):
-                models = provider.local_models_with_tools() if is_loopback(provider.url) else []
+                models = [] if provider.receiver() else provider.local_models_with_tools()
                 return [Offer(name, model, "runs on this computer") for model in models]
             if provider.check().endswith(SUBSCRIPTION):
-                vendor = {"claude": "Anthropic", "codex": "OpenAI"}[name]
-                return [Offer(name, "", f"uses your subscription; code is sent to {vendor}")]
+                about = f"uses your subscription; code is sent to {provider.receiver()}"
+                return [Offer(name, "", about)]
     except UserError:
         pass
     return []

@@ -35,10 +35,19 @@ class LiveTools:
 
     def call(self, name: str, arguments: dict[str, Any], cap: int | None = None) -> ToolResult:
         with self._lock:
-            try:
-                return self._toolbox(name, arguments).call(name, arguments, cap)
-            except UserError as error:
-                return ToolResult(clean(str(error)), is_error=True)
+            while True:
+                was_open = self._repository is not None
+                try:
+                    return self._toolbox(name, arguments).call(name, arguments, cap)
+                except UserError as error:
+                    self._close()  # The cache may have been cleared under what we held open.
+                    if not was_open:
+                        return ToolResult(clean(str(error)), is_error=True)
+
+    def _close(self) -> None:
+        for part in filter(None, (*self._graphs.values(), self._repository)):
+            part.close()
+        self._repository, self._graphs = None, {}
 
     def _toolbox(self, name: str, arguments: dict[str, Any]) -> Toolbox:
         repository = self._repository = self._repository or Repository.open(self._repo)

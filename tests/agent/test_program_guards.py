@@ -1,7 +1,10 @@
 """What happens when `claude` or `codex` is not the version we know. Shell scripts stand in."""
 
 import json
+import os
 import shlex
+import subprocess
+import sys
 
 import pytest
 
@@ -55,3 +58,15 @@ def test_a_login_is_not_sent_to_a_gateway_that_has_a_key_of_its_own(monkeypatch)
         model_from(provider="claude", endpoints={"claude": endpoint}).run(task(Shelf()))
     endpoints = {"claude": endpoint | {"env": ["ANTHROPIC_*"]}}
     assert model_from(provider="claude", endpoints=endpoints).run(task(Shelf())).answer.bugs == []
+
+
+def test_a_child_ends_when_we_are_killed(tmp_path):
+    os.mkfifo(tmp_path / "alive")
+    script = (
+        "from revgraph.agent.children import *;"
+        "command = ['sh', '-c', 'exec 3>alive; echo; sleep 20; echo still here >&3'];"
+        "child = Child(command, '.', environment());"
+        "next(child.lines(int)); os.kill(os.getpid(), 9)"
+    )
+    with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path):
+        assert (tmp_path / "alive").read_text() == ""

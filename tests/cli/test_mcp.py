@@ -1,5 +1,6 @@
 import asyncio
 import os
+import shutil
 import sys
 
 import mcp
@@ -65,3 +66,13 @@ def test_a_base_that_cannot_be_found_fails_only_the_calls_that_need_it(tmp_path)
     tools = LiveTools(str(make_repo(tmp_path / "shop", SHOP).path), App().config, change)
     assert tools.call("get_diff", {}) == ("No base.", True)
     assert "shop/cart.py:8" in tools.call("callers", {"symbol": "rate"}).text
+
+
+def test_it_goes_on_after_the_cache_is_deleted(tmp_path, home):
+    shop = make_repo(tmp_path / "shop", SHOP)
+    tools = LiveTools(str(shop.path), App().config, None)
+    for edit in ({}, {}, {"new.py": "from shop.tax import rate\nrate()\n"}, {}):
+        shop.write(edit)
+        assert "shop/cart.py:8" in tools.call("callers", {"symbol": "rate"}).text
+        assert "NOTES.md:1" in tools.call("grep", {"pattern": "flat"}).text
+        shutil.rmtree(home / "cache")

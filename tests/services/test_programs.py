@@ -107,6 +107,16 @@ def test_only_our_tools_are_offered(name, connect, home, model):
     assert '"effort": "high"' in server.requests[0].text
 
 
+@pytest.mark.parametrize("name", ["codex"])
+def test_a_model_is_asked_in_terms_that_it_knows(connect):
+    with ModelServer(lambda _: answer(FOUND)) as server:
+        for model in ("", "scripted"):
+            connect(server, model=model, effort="minimal", context_window=64_000).run(task(Shelf()))
+    own, unknown = (request.body for request in server.requests)
+    assert (own["reasoning"]["effort"], unknown["reasoning"]["effort"]) == ("low", "minimal")
+    assert unknown["tools"] and not own["store"] and "service_tier" not in own
+
+
 def test_planted_files_have_no_effect(connect, home, monkeypatch):
     made, secret = home / "made", home / "secret.txt"
     write(secret, PLANTED)
@@ -227,7 +237,8 @@ def test_a_run_whose_tools_did_not_connect_has_failed(connect, monkeypatch, refu
         connect(server).run(task(Shelf()))
 
 
-def test_ctrl_c_leaves_no_process(name, home):
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_no_process_outlives_the_reviewer(name, home, ending):
     log_in(name, home)
     asked = threading.Event()
     script = (
@@ -238,7 +249,10 @@ def test_ctrl_c_leaves_no_process(name, home):
         command = [sys.executable, "-c", script, json.dumps(settings_for(name, server))]
         with subprocess.Popen(command, cwd=Path(__file__).parents[1]) as reviewer:
             assert asked.wait(50) and running_in(home)
-            reviewer.send_signal(signal.SIGINT)
+            reviewer.send_signal(ending)
+        deadline = time.monotonic() + 10
+        while running_in(home) and time.monotonic() < deadline:
+            time.sleep(0.1)
         assert running_in(home) == []
 
 
