@@ -12,13 +12,17 @@ from fnmatch import fnmatchcase
 from ...indexer.base.text import decode
 from ...indexer.facts import (
     BOUND,
+    CALL,
     DECORATE,
     MEMBER,
+    NAME,
     PARTIAL,
+    PRIVATE,
     READ,
     TOP,
     TYPE_KINDS,
     WRITE,
+    Term,
 )
 from ..queries.implementations import subtypes
 from ..resolve import flow, generics, members
@@ -37,7 +41,7 @@ from ..resolve.values import (
 from ..rules.kotlin_scopes import is_kotlin
 from .damage import is_wrapped, may_hide
 from .dialects import dialect_of
-from .source import header_of, lines_of, source_lines, text_of, word
+from .source import COMMENT, header_of, lines_of, source_lines, text_of, word
 
 # Outside bases that bring no member a repository would also define.
 MARKERS = frozenset(
@@ -48,6 +52,7 @@ MARKERS = frozenset(
 _EXPORTS_AS_VALUE = re.compile(r"\bexports\s*[,)\[]")
 _REPARENTS = re.compile(r"__proto__|setPrototypeOf|\binherits\(|Object\.create\(")
 _SUPER = re.compile(r": *super *\(")
+_GENERATORS = re.compile(r"go:generate|\binclude!|^\w[\w:]*! *[({\[]")
 _BUILT = re.compile(r"(^|[/._-])(_?version|generated|gen|dist|build|out|target|pb2?)($|[/._-])")
 
 
@@ -275,3 +280,22 @@ def may_be_built(file: File, specifier: str) -> bool:
     spellings = [*words, *[word + posixpath.splitext(file.path)[1] for word in words]]
     spellings.append(posixpath.basename(specifier) + posixpath.splitext(file.path)[1])
     return any(fnmatchcase(word, pattern) for word in spellings for pattern in patterns)
+
+
+def may_hold(files: list[File], name: str) -> bool:
+    """Whether their text has the word where no fact accounts for it, or has code generated."""
+    holds = word(name).search
+    for file in files:
+        known = {file.term(at).line for at in file.sites(name) if _is_plain_use(file.term(at))}
+        hidden = file.defined(name) if file.rules.hides_private else []
+        known |= {node.definition.line for node in hidden if node.flags & PRIVATE}
+        for line, text in enumerate(source_lines(file), 1):
+            if _GENERATORS.search(text):
+                return True
+            if name in text and line not in known and holds(text) and not COMMENT.match(text):
+                return True
+    return False
+
+
+def _is_plain_use(term: Term) -> bool:
+    return term.op == MEMBER or (term.op == NAME and term.role == CALL)

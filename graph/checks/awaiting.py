@@ -3,15 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ...indexer.facts import (
-    ASYNC,
-    AWAITED,
-    CALL,
-    DISCARDED,
-    MEMBER,
-    PROPERTY,
-    TYPE_KINDS,
-)
+from ...indexer.facts import ASYNC, AWAITED, CALL, DISCARDED, MEMBER, PROPERTY, TYPE_KINDS
 from ..queries.uses import Site, uses
 from ..resolve import flow
 from ..resolve.files import File, Node

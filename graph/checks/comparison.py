@@ -12,7 +12,6 @@ from ...indexer.git.diff import FileDiff
 from ..queries.uses import Site
 from ..resolve.files import Codebase, File, Node
 from .pairing import Change, Key, Pair, Pairing, is_reported, key_of
-from .source import COMMENT as COMMENT
 from .source import lines_of, source_lines, word
 
 if TYPE_CHECKING:

@@ -28,7 +28,7 @@ from .comparison import Comparison
 from .damage import is_as_written, is_conditional, is_wrapped
 from .dialects import dialect_of
 from .faults import Fault, at
-from .source import header_of, line_of, lines_of, source_lines, text_of, word
+from .source import header_of, line_of, lines_of, text_of, word
 
 _CONTRACTS = ("interface", "trait")
 _NEED_NOT_IMPLEMENT = re.compile(r"\b(abstract|declare|expect|by)\b")
@@ -213,10 +213,9 @@ def _gives(owner: Node, heir: Node) -> bool:
     if owner.kind == "variable":
         return _type_at(file, found.value) is heir
     inside = [at for at in file.sites(heir.name) if file.term(at).owner == owner.index]
-    text = "\n".join(source_lines(file)[found.line - 1 : found.end])
     literal = rf"&?(?:\w+\.)?{heir.name}{{"
     returned = re.search(
-        rf"(?s)\n\treturn {literal}|(\w+) := {literal}.*\n\treturn &?\1[,\n]", text
+        rf"(?s)\n\treturn {literal}|(\w+) := {literal}.*\n\treturn &?\1[,\n]", text_of(owner)
     )
     return returned is not None and any(_type_at(file, at) is heir for at in inside)
 

@@ -4,7 +4,8 @@ import re
 
 from ...indexer.facts import GUARDED, IMPORT
 from ..queries.uses import Site
-from ..resolve.files import Node
+from ..resolve.files import File, Node
+from ..resolve.memo import remembered_once
 from .damage import has_branches, is_conditional, may_hide
 from .dialects import dialect_of
 from .faults import Check, Fault
@@ -16,7 +17,7 @@ _NOT_RUN = re.compile(
     re.IGNORECASE,
 )
 _GENERATED = re.compile(r"do not edit|@generated|auto-?generated", re.IGNORECASE)
-_BUNDLE = re.compile(r"function ?\(require, ?module")  # its imports are of its own parts
+_BUNDLE = re.compile(r"function ?\(require, ?module")
 _EXCUSED = re.compile(r"@ts-(expect-error|ignore)|(type|pyright|ty): *ignore|@phpstan-ignore")
 _EXPECTED = re.compile(r"raises?\b|Raises|[tT]hrows?\b|Throw|rejects|expectException|_raise")
 _LOADS = re.compile(r"\b(require|import)\(")
@@ -64,6 +65,12 @@ def _may_not_be_built(fault: Fault, owner: Node | None) -> bool:
     return in_branch or bool(file.facts.condition) or not file.rules.is_built(file)
 
 
+@remembered_once
+def _is_bundle(file: File) -> bool:
+    """Its imports are of its own parts."""
+    return any(map(_BUNDLE.search, source_lines(file)))
+
+
 def is_excused(fault: Fault) -> bool:
     """Whether the use may never run as it stands, or is meant to fail."""
     use, file, line = fault.use, fault.use.file, fault.line
@@ -80,7 +87,7 @@ def is_excused(fault: Fault) -> bool:
     # New generated code may name more of its kind that is not committed.
     if (not fault.place and _GENERATED.search(top)) or "@ts-nocheck" in top:
         return True
-    if not fault.place and (COMMENT.match(lines[line - 1]) or any(map(_BUNDLE.search, lines))):
+    if not fault.place and (COMMENT.match(lines[line - 1]) or _is_bundle(file)):
         return True
     if has_branches(file, line) or _EXCUSED.search("\n".join(lines[max(line - 2, 0) : line])):
         return True

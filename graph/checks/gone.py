@@ -17,44 +17,32 @@ from ...indexer.facts import (
 from ..queries.implementations import subtypes
 from ..resolve import flow, generics, members
 from ..resolve.files import File, Node
-from ..resolve.values import (
-    External,
-    Foreign,
-    Module,
-    Namespace,
-)
+from ..resolve.values import External, Foreign, Module, Namespace
 from . import absence, outside
 from .comparison import Comparison
 from .damage import may_hide
 from .dialects import dialect_of
-from .source import COMMENT, source_lines
+from .source import COMMENT, line_of
+
+Located = tuple[File, int]  # a site
 
 _PROSE = re.compile(r"\.(md|mdx|rst|txt|adoc|rdoc|html|po|api)$|(^|/)(docs?/|[A-Z]{4,}[^/]*$)")
 _SHARED_IMPORT = re.compile(r"\s*(#\s*include|global using|import|require)\b")
-Located = tuple[File, int]
 _OF_EVERY_OBJECT = ("equals", "hashCode", "toString", "Equals", "GetHashCode", "ToString")
 
 
 def is_gone(change: Comparison, new: Located, old: Located, target: Node | None) -> bool:
     """`target` is the definition that the site meant in base, if it meant one."""
     file, index = new
-    if (
-        target
-        and (target.is_member or target.flags & EXTENDS)
-        and _left_behind(change, new, old, target)
-    ):
-        lacks = True
-    elif file.term(index).op == NAME:
-        lacks = _scope_lacks(change, new, old, target)
-    else:
-        lacks = not absence.is_found(flow.referent(*new)) and _receiver_lacks(
-            change, new, old, target
-        )
-    return lacks and not may_be_made(change, file.names[index], file)
+    lacks = _scope_lacks if file.term(index).op == NAME else _receiver_lacks
+    is_missing = _left_behind(change, new, old, target) or lacks(change, new, old, target)
+    return is_missing and not may_be_made(change, file.names[index], file)
 
 
-def _left_behind(change: Comparison, new: Located, old: Located, member: Node) -> bool:
+def _left_behind(change: Comparison, new: Located, old: Located, member: Node | None) -> bool:
     """Whoever renames a member still needs it, so no unknown base or generator has its old name."""
+    if not member or not (member.is_member or member.flags & EXTENDS):
+        return False
     file, term, name = new[0], new[0].term(new[1]), member.name
     if not change.is_renamed(member) or not outside.overrode_nothing(change, member):
         return False
@@ -62,19 +50,15 @@ def _left_behind(change: Comparison, new: Located, old: Located, member: Node) -
         return False
     if _wildcard_lines(file) - _wildcard_lines(old[0]) or (TOP, name) in file.imports:
         return False
-    receiver, before = absence.receiver_of(*new), absence.receiver_of(*old)
-    holder = absence.type_of(receiver)
     if term.op == NAME:
-        return all(
-            _supplies_none(change, t, member) for t in absence.types_around(file, term.owner)
-        )
-    if holder is None:  # an extension of an outside type
-        return bool(member.flags & EXTENDS) and generics.type_name(receiver) == generics.type_name(
-            before
-        )
-    return change.old_node(holder) is absence.type_of(before) and _supplies_none(
-        change, holder, member
-    )
+        around = absence.types_around(file, term.owner)
+        return all(_supplies_none(change, holder, member) for holder in around)
+    receiver, before = absence.receiver_of(*new), absence.receiver_of(*old)
+    if holder := absence.type_of(receiver):
+        is_same = change.old_node(holder) is absence.type_of(before)
+        return is_same and _supplies_none(change, holder, member)
+    is_same = generics.type_name(receiver) == generics.type_name(before)
+    return is_same and bool(member.flags & EXTENDS)
 
 
 def _supplies_none(change: Comparison, holder: Node, member: Node) -> bool:
@@ -85,9 +69,8 @@ def _supplies_none(change: Comparison, holder: Node, member: Node) -> bool:
         return False
     if absence.has_catch_all(holder) and not member.flags & PRIVATE:
         return False
-    if member.kind not in CALLABLE_KINDS and (
-        holder.kind == "object" or absence.is_set(holder, name)
-    ):
+    is_data = member.kind not in CALLABLE_KINDS
+    if is_data and (holder.kind == "object" or absence.is_set(holder, name)):
         return False
     heirs = subtypes(holder, change.codebases) if dialect_of(holder.file).dynamic else []
     inner = {above for heir in heirs for above in members.lineage(heir).types[1:]}
@@ -96,9 +79,11 @@ def _supplies_none(change: Comparison, holder: Node, member: Node) -> bool:
 
 def _receiver_lacks(change: Comparison, new: Located, old: Located, target: Node | None) -> bool:
     file, name = new[0], new[0].names[new[1]]
+    if absence.is_found(now := flow.referent(*new)):
+        return False
     receiver, before = absence.receiver_of(*new), absence.receiver_of(*old)
     if type(receiver) is Module:
-        if flow.referent(*new):  # it now passes on something from outside
+        if now:  # it now passes on something from outside
             return False
         is_submodule = target is None and type(flow.referent(*old)) is Module
         if type(before) is not Module or (is_submodule and absence.may_be_built(file, name)):
@@ -189,9 +174,8 @@ def _is_ours(file: File, line: int) -> bool:
 
 def _wildcard_lines(file: File) -> set[str]:
     """The imports that could bring any name from outside."""
-    lines = source_lines(file)
     return {
-        lines[file.term(imported.term).line - 1].strip()
+        line_of(file, file.term(imported.term).line).strip()
         for imported in file.facts.imports
         if imported.alias == "*"
         and absence.closed_files(flow.evaluate(file, imported.term)) is None
@@ -200,10 +184,9 @@ def _wildcard_lines(file: File) -> set[str]:
 
 def may_be_made(change: Comparison, name: str, user: File) -> bool:
     """Whether the change hands the name to something that may define it: a macro, a generator."""
-    added = (pair.node.name for pair in change.pairs if pair.change == "added")
-    if dialect_of(user).ignores_case and any(
-        n != name and n.lower() == name.lower() for n in added
-    ):
+    added = change.pairs if dialect_of(user).ignores_case else []
+    others = {pair.node.name for pair in added if pair.change == "added"} - {name}
+    if name.lower() in map(str.lower, others):
         return True
     for edit, line in change.added_with(name):
         file, text = edit.new, edit.added[line]
@@ -213,11 +196,8 @@ def may_be_made(change: Comparison, name: str, user: File) -> bool:
             return True
         is_quoted = f'"{name}"' in text or f"'{name}'" in text
         may_define = is_quoted or file.facts.problem or dialect_of(file).macros
-        if (
-            may_define
-            and file.rules.family == user.rules.family
-            and not _is_explained(file, name, line)
-        ):
+        is_related = file.rules.family == user.rules.family
+        if may_define and is_related and not _is_explained(file, name, line):
             return True
     return False
 

@@ -3,16 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from ...indexer.facts import (
-    MEMBER,
-    PRIVATE,
-)
+from ...indexer.facts import MEMBER, PRIVATE
 from ..queries.uses import Site, direct_uses
 from ..resolve import members
 from ..resolve.files import Node
-from ..resolve.values import (
-    Variable,
-)
+from ..resolve.values import Variable
 from . import absence
 from .comparison import Comparison
 from .damage import is_conditional

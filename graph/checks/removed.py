@@ -4,26 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...indexer.facts import (
-    EXPORTED,
-    GUARDED,
-    IMPORT,
-    MEMBER,
-    MODULE,
-    NAME,
-    PRIVATE,
-    TOP,
-    WRITE,
-)
+from ...indexer.facts import EXPORTED, GUARDED, IMPORT, MEMBER, MODULE, NAME, PRIVATE, TOP, WRITE
 from ..queries.uses import Site
 from ..resolve import flow, members, sites
 from ..resolve.files import File, Node
-from ..resolve.values import (
-    Foreign,
-    Module,
-    Named,
-    nodes_of,
-)
+from ..resolve.values import Foreign, Module, Named, nodes_of
 from . import absence, outside
 from .comparison import Comparison, Edit
 from .damage import is_conditional, may_hide

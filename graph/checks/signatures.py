@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from ...indexer.facts import (
     CALL,
@@ -34,64 +35,66 @@ from .dialects import dialect_of
 from .faults import Fault, Place, at
 from .lambdas import lambdas_around
 from .pairing import Pair
-from .source import source_lines
+from .source import source_lines, text_of
 
 _REORDERS = re.compile(r"(?i)kw_only|\binit *=|InitVar")
+_FUNCTIONS = ("function", "method")
 _ANY_MORE = Parameter("", flags=REST)
 
 
 def signatures(change: Comparison) -> Iterator[Fault]:
     suspects = dict.fromkeys(change.added_sites)
-    for pair in change.pairs:
-        for node in _narrowed(change, pair):
-            found = uses(node, change.codebases, guess=False)
-            if node.kind == "constructor" and (holder := members.holder(node)):
-                found += direct_uses({holder: None}, change.codebases, guess=False)
-            suspects |= dict.fromkeys(
-                [(s.file, s.term) for s in found if s.confidence != "possible"]
-            )
+    narrowed = {pair: _narrowed(change, pair) for pair in change.pairs}
+    for node in dict.fromkeys(chain(*narrowed.values())):
+        found = uses(node, change.codebases, guess=False)
+        if node.kind == "constructor" and (holder := members.holder(node)):
+            found += direct_uses({holder: None}, change.codebases, guess=False)
+        suspects |= dict.fromkeys([(s.file, s.term) for s in found if s.confidence != "possible"])
     for file, index in suspects:
         if file.term(index).role in (CALL, CONSTRUCT) and (misfit := _misfit(file, index)):
             yield from _if_new(change, file, index, *misfit)
-    for old, new, how in change.pairs:
-        if old and new and how == "signature":
+    for old, new, _ in filter(narrowed.get, change.pairs):
+        if old and new and _is_only_edit(change, old, new):
             yield from _all_left_behind(change, old, new)
 
 
-def _all_left_behind(change: Comparison, old: Node, new: Node) -> Iterator[Fault]:
-    """Where an unknown overload or another build's variant could take a call that no longer fits.
+def _is_only_edit(change: Comparison, old: Node, new: Node) -> bool:
+    """Whether a function that may have rivals was edited, and no call of its name was."""
+    rules, name = new.file.rules, new.name
+    if dialect_of(new.file).dynamic or not (rules.overloads or is_conditional(new)):
+        return False
+    if new.kind not in _FUNCTIONS or new.flags != old.flags or new.flags & OVERRIDE:
+        return False
+    if is_wrapped(new) or may_hide(new.file, name) or rules.library.defined(name):
+        return False
+    if any(pair.change != "signature" for pair in change.named(name)):
+        return False
+    lines = [(edit.new, line) for edit, line in change.added_with(name) if edit.new]
+    return not any(file.term(at).line == line for file, line in lines for at in file.sites(name))
+
+
+def _all_left_behind(change: Comparison, old: Node, new: Node) -> list[Fault]:
+    """An unknown overload, or another build's variant, could take a call that no longer fits.
 
     It cannot be meant to take them all: then nothing would call the definition that was edited.
     """
-    rules, name = new.file.rules, new.name
-    if dialect_of(new.file).dynamic or not (rules.overloads or is_conditional(new)):
-        return
-    if new.kind not in ("function", "method") or new.flags != old.flags or new.flags & OVERRIDE:
-        return
-    if is_wrapped(new) or may_hide(new.file, name) or rules.library.defined(name):
-        return
-    edited = change.named(name)
-    if any(p.change != "signature" for p in edited) or not _narrowed(
-        change, Pair(old, new, "signature")
-    ):
-        return
-    broken: list[Fault] = []
+    broken, edited = list[Fault](), [pair.node for pair in change.named(new.name)]
     for before in uses(old, [change.base.codebase], guess=False):
         if before.role == IMPORT or before.via:
             continue
         site = change.new_site(before) if before.confidence == "exact" else None
         was = flow.referent(before.file, before.term)
-        if not site or site.role != CALL or type(was) is not Named or _fits_none(*before[:2]):
-            return
-        rivals = [
-            n for n in nodes_of(flow.referent(*site[:2])) if change.of(n) or not is_conditional(n)
-        ]
-        forms = [calls.of_node(n, was.receiver) for n in (new, *rivals, *[p.node for p in edited])]
-        reasons = [_reason(site.file, site.file.term(site.term), f.parameters) for f in forms]
-        if not all(reasons) or any(n.kind not in ("function", "method") for n in rivals):
-            return
+        if not site or site.role != CALL or type(was) is not Named:
+            return []
+        meant = nodes_of(flow.referent(site.file, site.term))
+        rivals = [new, *edited, *[node for node in meant if not is_conditional(node)]]
+        forms = [calls.of_node(node, was.receiver).parameters for node in rivals]
+        reasons = [_reason(site.file, site.file.term(site.term), form) for form in forms]
+        is_sure = all(reasons) and all(node.kind in _FUNCTIONS for node in meant)
+        if not is_sure or _fits_none(before.file, before.term):
+            return []
         broken.append(_fault(site, new, reasons[0], at(new)))
-    yield from broken
+    return broken
 
 
 def _fault(site: Site, callee: Node, reason: str, edit: Place | None) -> Fault:
@@ -271,7 +274,7 @@ def _is_sure(change: Comparison, file: File, index: int, callee: Node) -> bool:
     if change.is_added(file, file.term(index).line) or change.old_node(callee) is None:
         return False
     found = callee.definition
-    text = " ".join(source_lines(callee.file)[found.line - 1 : found.end])
+    text = text_of(callee).replace("\n", " ")
     written = re.search(rf"{re.escape(callee.name)} *\(([^()=]*)\)", text)
     return written is not None and written[1].count(",") + 1 == max(len(found.parameters), 1)
 

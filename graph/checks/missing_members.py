@@ -1,0 +1,121 @@
+"""When a type is shown to lack a member that a new line names, and that it never had."""
+
+import re
+
+from ...indexer.base.spelling import nearest
+from ...indexer.facts import CALL, IMPORT, MEMBER, READ, SELF
+from ...indexer.languages import language_of
+from ..resolve import flow, members
+from ..resolve.files import File, Node
+from ..resolve.values import ClassOf, Foreign, Instance, nodes_of
+from . import absence
+from .comparison import Comparison
+from .dialects import dialect_of
+from .gone import may_be_made
+from .source import line_of
+
+_CONSTANT = re.compile(r"[A-Z][A-Z\d_]{2,}")
+_ENUMS = {"Enum", "IntEnum", "StrEnum"}
+_LEAST_LIKENESS = 85  # out of 100: a slip of one letter in seven
+
+
+def lacking_type(change: Comparison, file: File, index: int) -> Node | None:
+    """The type before the dot, if it lacks the name."""
+    term, name = file.term(index), file.names[index]
+    receiver, found = absence.receiver_of(file, index), flow.referent(file, index)
+    holder = absence.type_of(receiver)
+    if not holder or (absence.is_found(found) and type(found) is not Foreign):
+        return None
+    if holder.file.is_test and not file.is_test:  # it may be a stand-in for an outside type
+        return None
+    has_dot = re.search(rf"[.:>] *{re.escape(name)}", line_of(file, term.line))
+    if not (has_dot or term.role == IMPORT):  # the line was misread
+        return None
+    if file.rules.library.defined(name) or file.rules.defined(name):
+        return None
+    is_named = type(receiver) is ClassOf and type(receiver.instance) is Instance
+    lacks = _class_lacks if is_named else _instance_lacks
+    return holder if lacks(change, holder, file, index) else None
+
+
+def _class_lacks(change: Comparison, holder: Node, file: File, index: int) -> bool:
+    role, name = file.term(index).role, file.names[index]
+    if role == CALL or (role == IMPORT and name[0].islower()):
+        is_closed = holder.kind != "enum" and absence.inherits_no_outside_code(holder, name)
+    # A macro can make a constant, and a Ruby module may only reopen an outside one.
+    elif role in (READ, IMPORT) and _CONSTANT.fullmatch(name) and not dialect_of(file).macros:
+        bases = set(members.lineage(holder).externals)  # an interface has constants too
+        is_closed = absence.is_plain(holder, name) or (bool(bases) and bases <= _ENUMS)
+    else:
+        return False
+    is_absent = is_closed and _is_absent(change, holder, file, name)
+    return is_absent or _is_respelt(change, file, index)
+
+
+def _instance_lacks(change: Comparison, holder: Node, file: File, index: int) -> bool:
+    term, name, dialect = file.term(index), file.names[index], dialect_of(file)
+    if term.role != CALL or dialect.extensible or dialect.extends_all or holder.kind == "enum":
+        return False
+    # Only `self` is sure to be of its type where no compiler says so.
+    if not (dialect.compiled or file.term(term.target).op == SELF):
+        return False
+    # A mixin calls what the classes of its users have.
+    is_built = any(not made.file.in_library for made in members.constructors(holder))
+    if holder.kind == "trait" or (dialect.dynamic and (not is_built or "Mixin" in holder.name)):
+        return False
+    return (
+        absence.is_plain(holder, name)
+        and _is_absent(change, holder, file, name)
+        and not _is_spelt(change, file, name)
+        and absence.heirs_lack(holder, name, change.codebases)
+    )
+
+
+def _is_absent(change: Comparison, holder: Node, user: File, name: str) -> bool:
+    """From all that the repository has of the type."""
+    parts, dialect = absence.own_parts(holder), dialect_of(user)
+    # The facts of Java and Python tell which annotations may generate code.
+    is_told = language_of(holder.file.path) in ("java", "python")
+    if holder.kind == "object" or (not is_told and any(map(absence.is_annotated, parts))):
+        return False
+    if absence.may_hold([p.file for p in parts], name) or not absence.type_lacks(holder, name):
+        return False
+    # Where libraries give members to every type, only a slip is sure not to be one of theirs.
+    own = {child.name for part in parts for child in part.all_children()}
+    if dialect.extends_all and not any(_is_like(name, other) for other in own):
+        return False
+    # Anything could add it, but would have to spell it somewhere.
+    return not dialect.dynamic or not (user.is_test or _is_spelt(change, user, name))
+
+
+def _is_respelt(change: Comparison, file: File, index: int) -> bool:
+    """Whether a line only swaps a member of ours for a like name that nothing else knows.
+
+    An unknown base or a generator could have that name, but hardly one so like one of ours.
+    """
+    name, edit = file.names[index], change.edit_of(file)
+    if not (edit and (old := edit.old)) or change.adds_dependency or file.is_test:
+        return False
+    text = line_of(file, file.term(index).line)
+    for at in edit.removed_sites:
+        was = old.names[at]
+        if old.term(at).op != MEMBER or text.replace(name, was) != line_of(old, old.term(at).line):
+            continue
+        meant = nodes_of(flow.referent(old, at))
+        is_kept = any(not node.file.in_library and change.new_node(node) for node in meant)
+        if is_kept and _is_like(name, was):
+            return not _is_spelt(change, file, name)
+    return False
+
+
+def _is_like(name: str, known: str) -> bool:
+    is_longer = len(known) > 2 and name.startswith(known)
+    return is_longer or bool(nearest(name, [known], cutoff=_LEAST_LIKENESS))
+
+
+def _is_spelt(change: Comparison, user: File, name: str) -> bool:
+    """Whether base has the word anywhere, or the change adds it other than as a use."""
+    base, stem = change.base, name.rstrip("?!")
+    if may_be_made(change, stem, user):
+        return True
+    return base.repository.grep(base.revision.tree, stem, fixed=True, limit=1).total > 0
