@@ -45,7 +45,8 @@ def _class_lacks(change: Comparison, holder: Node, file: File, index: int) -> bo
     # A macro can make a constant, and a Ruby module may only reopen an outside one.
     elif role in (READ, IMPORT) and _CONSTANT.fullmatch(name) and not dialect_of(file).macros:
         bases = set(members.lineage(holder).externals)  # an interface has constants too
-        is_closed = absence.is_plain(holder, name) or (bool(bases) and bases <= _ENUMS)
+        is_enum = holder.kind == "enum" or bool(bases)
+        is_closed = absence.is_plain(holder, name) or (is_enum and bases <= _ENUMS)
     else:
         return False
     is_absent = is_closed and _is_absent(change, holder, file, name)
