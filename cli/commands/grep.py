@@ -63,5 +63,7 @@ def grep(
 
 
 def _glob(repository: Repository, typed: str) -> str:
-    here = os.path.exists(typed) and from_here(repository.clone, typed)
-    return f"/{here}" if here else typed
+    """A path that exists is taken from the current folder, and any other from the root."""
+    path = typed.removeprefix("!")
+    here = os.path.exists(path) and from_here(repository.clone, path)
+    return f"{typed.removesuffix(path)}/{here}" if here else typed

@@ -158,7 +158,8 @@ class Remote:
         elif re.fullmatch(r"pull/\d+/(head|merge)", name):
             refs = [f"refs/{name}"]
         else:
-            refs = [f"refs/tags/{name}", f"refs/heads/{name}"]
+            refs = [f"refs/{name}"] if name.startswith(("heads/", "tags/")) else []
+            refs += [f"refs/tags/{name}", f"refs/heads/{name}"]
             refs.append(f"refs/heads/{name.removeprefix('origin/')}")
         # These options spare the server from listing every pull request.
         narrow = ["--heads", "--tags"] if refs[0].startswith(("refs/heads", "refs/tags")) else []

@@ -21,7 +21,8 @@ from .address import Address, parse_remote, parse_url, without_login
 from .clone import Clone
 from .mirror import EMPTY_TREES, FILE, Entry, Mirror, is_oid, read_if_there, write_whole
 from .process import SUSPECT, path_bytes
-from .worktree import Status, Work, staged_work, uncommitted_work
+from .status import Status
+from .worktree import Work, staged_work, uncommitted_work
 
 if TYPE_CHECKING:
     from .diff import FileDiff
@@ -438,10 +439,11 @@ class Repository:
     def _prune_daily(self) -> None:
         stamp, today = self._mirror.path / "pruned", b"%d" % (time.time() // 86400)
         if read_if_there(stamp) != today:
-            from .upkeep import prune_edits
+            from .upkeep import prune_edits, prune_scratch
 
             write_whole(stamp, today)
             prune_edits(self._mirror)
+            prune_scratch(self._mirror)
 
 
 def _checked(ref: str) -> str:

@@ -13,10 +13,11 @@ from pathlib import Path
 
 from ..base.folders import remove
 from .mirror import Mirror, read_if_there
-from .process import DEADLINE, SUSPECT
+from .process import SUSPECT
 
 EDITS_KEPT_BYTES = 64 << 20
 EDITS_KEPT_SECONDS = 30 * 86400
+SCRATCH_KEPT_SECONDS = 7 * 86400
 
 
 def mend(mirror: Mirror) -> bool:
@@ -38,12 +39,16 @@ def mend(mirror: Mirror) -> bool:
         return True
 
 
+def prune_scratch(mirror: Mirror) -> None:
+    """Drafts that a kill left, and copies of the indexes of worktrees that may be gone."""
+    for path in (*mirror.path.glob("tmp_*"), *mirror.path.glob("index-*")):
+        with suppress(OSError):
+            if time.time() - path.stat().st_ctime > SCRATCH_KEPT_SECONDS:
+                remove(path)
+
+
 def prune_edits(mirror: Mirror) -> None:
     """Forget old uncommitted work once there is much. Each use of an edit renews its time."""
-    for draft in mirror.path.glob("tmp_*"):  # left by a kill
-        with suppress(FileNotFoundError):
-            if time.time() - draft.stat().st_ctime > DEADLINE:
-                remove(draft)
     found: list[tuple[Path, os.stat_result]] = []
     for path in mirror.edits.glob("??/*"):
         with suppress(FileNotFoundError):

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from revgraph.indexer.base.errors import UserError
+from revgraph.indexer.git import upkeep
 from revgraph.indexer.git.blobs import MissingObject, stream_blobs
 from revgraph.indexer.git.repository import Repository, UnknownRevision, cached_repositories
 from support.repos import TestRepo, make_repo
@@ -134,6 +135,22 @@ def test_what_was_remembered_of_the_last_run_hides_no_change(repo, opened, files
     [index] = repository.folder.glob("mirror/index-*")
     index.write_bytes(b"damaged")
     assert files(repository, repository.revision()) == expected
+
+
+def test_what_a_killed_git_or_a_removed_worktree_left_goes_in_time(repo, opened, monkeypatch):
+    repository = opened(repo)
+    repository.revision()
+    [index] = repository.folder.glob("mirror/index-*")
+    left = [index.with_name(name) for name in (f"{index.name}.lock", "index-1-2-3-4", "tmp_1")]
+    for path in left:
+        path.touch()
+    os.utime(left[0], (1e9, 1e9))
+    repository.revision()
+    assert [path.exists() for path in left] == [False, True, True]
+    monkeypatch.setattr(upkeep, "SCRATCH_KEPT_SECONDS", -1)
+    repo.write({"a.py": "edited"})
+    assert repository.revision().uncommitted
+    assert not any(path.exists() for path in left)
 
 
 def test_a_cache_inside_the_working_tree_is_no_edit(repo, opened, monkeypatch):

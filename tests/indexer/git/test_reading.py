@@ -90,6 +90,12 @@ def test_patterns_and_globs(grep):
     assert grep("rate", limit=1) == ([(ODD, 1, "ÜBER rate")], 4)
 
 
+def test_typed_paths_are_taken_from_the_current_folder(tmp_path, revgraph):
+    repo = make_repo(tmp_path / "r", dict.fromkeys(["a/b/c", "a/b/d", "b/c"], "x"))
+    run = revgraph("grep", "x", ".", "!b/c", "--format", "json", cwd=repo.path / "a")
+    assert [match["path"] for match in run.json["matches"]] == ["a/b/d"]
+
+
 def test_a_refused_search_is_never_an_empty_one(grep):
     with pytest.raises(UsageError, match="not a valid regular expression: missing closing"):
         grep("rate(")

@@ -116,6 +116,13 @@ def test_index_always_asks_the_remote(upstream, revgraph):
     assert new in revgraph("index", "acme/shop", "--format", "json").stdout
 
 
+def test_a_branch_and_a_tag_of_one_name_are_told_apart_as_in_git(upstream, opened):
+    upstream.git("tag", "main", "HEAD~1")
+    repository = opened("acme/shop")
+    for ref in ("main", "heads/main", "tags/main"):
+        assert repository.revision(ref).commit == upstream.git("rev-parse", ref), ref
+
+
 def test_a_short_id_is_found_in_history(upstream, opened):
     first = upstream.git("rev-parse", "HEAD~1")
     assert opened("acme/shop").revision(first[:8]).commit == first

@@ -1,0 +1,118 @@
+"""Ask git how a clone's index and files differ from HEAD.
+
+Invariant: nothing is written into the clone. Git compares the files with a private copy of the
+index, which it may refresh, so a file that was only touched is read once and not on every run.
+"""
+
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from .clone import Clone
+from .mirror import SUBMODULE, Mirror, Node, write_whole
+from .process import DEADLINE, Git, GitError, records
+
+
+class Change(NamedTuple):
+    """A path whose index entry or file differs from HEAD."""
+
+    path: bytes
+    staged: Node | None
+    disk_mode: int  # 0 if the file is gone
+    edited: bool  # the file differs from the index
+    conflict: bool = False
+
+
+class Status:
+    """A `git status` that runs while the caller does something else."""
+
+    def __init__(self, clone: Clone, mirror: Mirror, untracked: bool = True) -> None:
+        self.clone, self.mirror, self._untracked = clone, mirror, untracked
+        self._start()
+
+    def result(self, tries: int = 2) -> tuple[str, list[Change], list[bytes]]:
+        """HEAD, the tracked paths that differ from it, and the untracked files."""
+        try:
+            lines = records(self._child.output())
+            if self._index and not self._index.exists():  # Another process saw a newer index.
+                raise GitError("status", "the index keeps changing")
+        except GitError:
+            if not self._index or not tries:
+                raise
+            self._index.unlink(missing_ok=True)  # The copy may be damaged.
+            self._start()
+            return self.result(tries - 1)
+        return (
+            lines[0].removeprefix(b"# branch.oid ").removeprefix(b"(initial)").decode(),
+            [_change(line) for line in lines if line[:1] in b"1u"],
+            [line[2:] for line in lines if line.startswith(b"?")],
+        )
+
+    def close(self) -> None:
+        self._child.close()
+
+    def _start(self) -> None:
+        clone, mirror = self.clone, self.mirror
+        self._index = index = _private_index(clone, mirror)
+        cached = str(bool(index) and _folder_times_work(clone))
+        git = unfiltered(clone).using(
+            # With these two, git lists again only the folders that changed since the last run.
+            [("core.untrackedCache", cached), ("status.showUntrackedFiles", "all")],
+            GIT_INDEX_FILE=str(index or clone.index),
+            GIT_OPTIONAL_LOCKS="1" if index else "0",
+            # A sparse index writes trees as it is folded and unfolded.
+            GIT_OBJECT_DIRECTORY=str(mirror.path / "objects"),
+        )
+        self._child = git.start(
+            *("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"),
+            *("--ignore-submodules=dirty", "-uall" if self._untracked else "-uno"),
+        )
+        mirror.objects.start()
+
+
+def unfiltered(clone: Clone) -> Git:
+    off = (("clean", ""), ("process", ""), ("required", "false"))
+    filters = [(f"filter.{name}.{key}", value) for name in clone.filters for key, value in off]
+    plain = [(f"core.{key}", "false") for key in ("safecrlf", "splitIndex", "ignoreStat")]
+    return clone.git.using([*filters, *plain])
+
+
+def _folder_times_work(clone: Clone) -> bool:
+    """Whether a new file changes its folder's time here. Git's last new index should have."""
+    lag = clone.index.stat().st_mtime - clone.index.parent.stat().st_mtime
+    return lag < 2 and clone.is_on("core.untrackedcache", True)
+
+
+def _change(line: bytes) -> Change:
+    if conflict := line.startswith(b"u"):
+        _, state, _, _, mode, _, disk_mode, _, oid, _, path = line.split(b" ", 10)
+    else:
+        _, state, _, _, mode, disk_mode, _, oid, path = line.split(b" ", 8)
+    staged = (int(mode, 8), bytes.fromhex(oid.decode())) if int(mode, 8) else None
+    edited = not state.endswith(b".")
+    if int(disk_mode, 8) == SUBMODULE and not (staged and staged[0] == SUBMODULE):
+        disk_mode = b"0"  # A repository has taken the file's place.
+    return Change(path, staged, int(disk_mode, 8), edited, conflict)
+
+
+def _private_index(clone: Clone, mirror: Mirror) -> Path | None:
+    try:
+        source = clone.index.open("rb")
+    except FileNotFoundError:
+        return None
+    with source:
+        found = os.fstat(source.fileno())
+        worktree = f"index-{clone.index.parent.stat().st_ino}-"
+        copy = mirror.path / f"{worktree}{found.st_ino}-{found.st_size}-{found.st_ctime_ns}"
+        if not copy.exists():
+            for old in mirror.path.glob(f"{worktree}*"):
+                if not old.name.startswith(copy.name):
+                    old.unlink(missing_ok=True)
+            # Git rereads any file that is as new as the index, so the copy must be no newer.
+            write_whole(copy, source.read(), found.st_mtime_ns)
+    with suppress(FileNotFoundError):  # A killed git's lock would stop all refreshing.
+        if time.time() - os.stat(f"{copy}.lock").st_mtime > DEADLINE:
+            os.unlink(f"{copy}.lock")
+    return copy
