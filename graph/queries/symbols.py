@@ -1,7 +1,7 @@
 """From what a user typed to definitions. The nearest match is offered, never answered for."""
 
 import re
-from fnmatch import fnmatchcase
+from fnmatch import translate
 
 from ...indexer.base.errors import UsageError, UserError
 from ...indexer.facts import LOCAL, TOP, TYPE_KINDS, is_symbol
@@ -202,7 +202,7 @@ def _by_name(codebase: Codebase, dotted: str, among: Among) -> list[Node]:
         codebase.snapshot.prepare(filter(among, components))
     if "*" in name and not name.startswith("operator"):
         codebase.snapshot.complete()
-        names = [found for found in codebase.snapshot.defined_names() if fnmatchcase(found, name)]
+        names = list(filter(re.compile(translate(name)).match, codebase.snapshot.defined_names()))
     else:
         names = [name]
     nodes = [node for name in names if name for node in codebase.defined(name, among)]

@@ -150,6 +150,8 @@ def result(file: File, index: int) -> Value:
         return callee
     if type(callee) is ClassOf and file.rules.labelled_calls:  # by a constructor from outside
         return callee.instance
+    if type(callee) is Variable and file.rules.calls_convert:  # to a type parameter
+        return callee
     outside = next((o for o in options(callee) if type(o) in (External, Foreign, Namespace)), None)
     if outside is None:
         return None

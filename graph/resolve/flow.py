@@ -228,9 +228,11 @@ def _held(node: Node, receiver: Value) -> Value:
             if above.kind in ("field", "variable") and (value := declared(above)):
                 node = above
                 break
-    if receiver is None or not generics.has_variables(value):
+    if receiver is None:
         return value
-    return generics.substitute(value, generics.of_receiver(node, receiver))
+    if generics.has_variables(value):
+        value = generics.substitute(value, generics.of_receiver(node, receiver))
+    return node.file.rules.read_through(node, value, receiver)
 
 
 def declared(node: Node) -> Value:

@@ -37,7 +37,7 @@ def bound_of(variable: Variable) -> Value:
         elif position == OWN:
             value = own_instance(file.node(value.definition))
         else:
-            value = flow.evaluate(file, file.definition(value.definition).generics[position])
+            value = file.rules.bound(file.node(value.definition), position)
     return value
 
 

@@ -230,6 +230,14 @@ class Rules:
         count = len(node.definition.generics)
         return [Variable(node.file, node.index, at) for at in range(count)]
 
+    def bound(self, node: Node, position: int) -> Value:
+        """Of one of its type parameters."""
+        return flow.evaluate(node.file, node.definition.generics[position])
+
+    def read_through(self, field: Node, held: Value, receiver: Value) -> Value:
+        """What reading a field gives, where that need not be what it holds."""
+        return held
+
     def find_member(self, node: Node, name: str, receiver: Value, inherited: bool) -> Value:
         """With `separate_statics`, the search of a type and its ancestors, or of those alone."""
         return None

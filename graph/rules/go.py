@@ -174,6 +174,13 @@ class GoRules(Rules):
         files = self.defining_in(node.file.folder, node.name)
         return [n for file in files for n in file.defined(node.name) if n.kind == "extension"]
 
+    def bound(self, node: Node, position: int) -> Value:
+        """A receiver names its type's parameters again, without their constraints."""
+        declared = members.extended(node) if node.kind == "extension" else None
+        if declared and position < len(declared.definition.generics):
+            node = declared
+        return super().bound(node, position)
+
     def dispatches(self, node: Node) -> bool:
         return node.parent is not None and node.parent.kind in ("interface", "object")
 

@@ -5,13 +5,13 @@ import sys
 from functools import cache, cached_property
 from itertools import accumulate
 
-from ...indexer.facts import EXPORTED, HIDDEN, TOP
+from ...indexer.facts import ASSIGNED, CALL, EXPORTED, HIDDEN, TOP
 from ...indexer.manifests.packages import Package
 from ..paths import shared_depth
-from ..resolve import calls, flow, names
+from ..resolve import calls, flow, generics, members, names
 from ..resolve.files import Codebase, File, Node
 from ..resolve.memo import remembered_once
-from ..resolve.values import External, Instance, Module, Value, Variable
+from ..resolve.values import ClassOf, External, Instance, Module, Value, Variable
 from .base import Rules
 
 _ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi")
@@ -158,6 +158,13 @@ class PythonRules(Rules):
 
     def type_parameters(self, node: Node) -> list[Variable]:
         return super().type_parameters(node) or _variables_in_bases(node) or []
+
+    def read_through(self, field: Node, held: Value, receiver: Value) -> Value:
+        """A descriptor in a class's body. The last of its overloads is the one for instances."""
+        if type(held) is not Instance or type(receiver) is ClassOf or field.flags & ASSIGNED:
+            return held
+        forms = calls.signatures(members.member(held, "__get__", CALL))
+        return generics.substitute(forms[-1].result(), forms[-1].bindings()) if forms else held
 
     def item(self, whole: Instance, position: int) -> Value:
         return calls.implied(whole, "__getitem__")

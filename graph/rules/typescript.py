@@ -155,6 +155,8 @@ class TypeScriptRules(Rules):
         if type(receiver) is Tuple:
             array = Instance(self.library.children(TOP, "Array")[0], (either(receiver.items),))
             return members.member(array, name, term.role)
+        if type(receiver) is ClassOf and name == "prototype":
+            return receiver.instance
         if type(receiver) is External:
             is_window = receiver.name in ("window", "Window")
             added = self._globals("Window", self._declares_globals) if is_window else []

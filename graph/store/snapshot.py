@@ -202,7 +202,9 @@ class Snapshot:
     @_repairing
     def defined_names(self) -> list[str]:
         """Of the blobs extracted so far, those of other snapshots included."""
-        return self._store.defined_names()
+        names = self._all_names or self._store.defined_names()
+        self._all_names = names if self.is_complete else []
+        return names
 
     @_repairing
     def summaries(self) -> dict[str, tuple[int, str]]:
@@ -252,6 +254,7 @@ class Snapshot:
         self._finalizer = weakref.finalize(self, store.flush_if_possible)
         self._positions = None
         self._long_postings: dict[tuple[bytes, str], list[str]] = {}
+        self._all_names: list[str] = []
         self._scanned: set[str] = set()
         self._scanner: Scanner | None = None
         recent = store.recent_listings()

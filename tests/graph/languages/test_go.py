@@ -199,3 +199,22 @@ def test_go_mod_reads_the_same_however_it_was_saved(encode):
     text = 'module "a.org/x" // ours\nrequire (\n\tb.org/y v1.2.0 // indirect\n)\n'
     text += "replace b.org/y => ./y\n"
     assert parse_go_module(encode(text)) == ("a.org/x", {"b.org/y": "v1.2.0"}, {"b.org/y": "./y"})
+
+
+def test_a_constraint_gives_methods_to_a_receivers_parameter_and_to_a_conversion():
+    check("""
+        //- list.go
+        package shop
+        type Keyed interface{ Key() string }
+        type Other interface{ Key() string }
+        type List[T Keyed] struct{ first T }
+        func Convert[T any, P Keyed](item *T) {
+            P(item).Key() //-> list.go:Keyed.Key
+        }
+        //- use.go
+        package shop
+        func (l *List[E]) Add(item E) {
+            item.Key() //-> list.go:Keyed.Key
+            l.first.Key() //-> list.go:Keyed.Key
+        }
+    """)

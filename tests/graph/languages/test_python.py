@@ -321,3 +321,28 @@ def test_a_cycle_longer_than_the_stack_ends():
     ring = "".join(f"def f{n}(): return f{(n + 1) % 500}()\n" for n in range(500))
     with project({"m.py": ring + "class A:\n    def get(self): ...\nf0().get()\n"}) as graph:
         assert places(graph.callers("A.get").possible) == ["m.py:503"]
+
+
+def test_a_descriptor_in_a_class_body_gives_what_it_gets():
+    check("""
+        #- m.py
+        from typing import Generic, TypeVar, overload
+        T = TypeVar("T")
+        class Late(Generic[T]):
+            @overload
+            def __get__(self, instance: None, owner) -> "Late[T]": ...
+            @overload
+            def __get__(self, instance: object, owner) -> T: ...
+            def __get__(self, instance, owner): ...
+            def start(self): ...
+        class Engine:
+            def start(self): ...
+        class Car:
+            engine: Late[Engine] = Late()
+            def __init__(self):
+                self.spare = Late()
+            def drive(self):
+                self.engine.start()  #-> m.py:Engine.start
+                self.spare.start()  #-> m.py:Late.start
+                Car.engine.start()  #-> m.py:Late.start
+    """)

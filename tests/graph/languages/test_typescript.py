@@ -294,3 +294,12 @@ def test_lines_survive_a_bom_and_crlf(start, ending):
     }
     with project({p: start + text.replace("\n", ending) for p, text in files.items()}) as graph:
         assert places(graph.callers("a.ts:4").callers) == ["b.js:5", "c.vue:4"]
+
+
+def test_a_prototype_has_the_members_of_an_instance():
+    check("""
+        //- m.ts
+        class Cart { total() {} }
+        class Till { total() {} }
+        Cart.prototype.total() //-> m.ts:Cart.total
+    """)
