@@ -1,6 +1,6 @@
 """Every section of the config. A key that none of them declares is an error.
 
-Any command imports these modules when a config file exists, so each must be light.
+Any command imports these modules when a config file is new or changed, so each must be light.
 """
 
 from msgspec import Struct

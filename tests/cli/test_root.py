@@ -88,7 +88,10 @@ def test_a_closed_pipe_is_quiet(shop):
     assert (done.returncode, done.stderr) == (141, b"")
 
 
-@pytest.mark.parametrize(("config", "allowed"), [("", set()), ("provider: ollama", {"ruamel"})])
+@pytest.mark.parametrize(
+    ("config", "allowed"),
+    [("", set()), ("provider: ollama", set()), ("index: {exclude: x}", {"ruamel"})],
+)
 def test_callers_loads_no_heavy_library(revgraph, shop, home, config, allowed):
     if config:
         (home / "config").mkdir()
