@@ -108,11 +108,11 @@ def _mode(clone: Clone, found: os.stat_result) -> int:
 
 def _store_files(clone: Clone, mirror: Mirror, files: list[Change], work: Work) -> None:
     filters = _filters(clone, files)
-    plain = []
+    root, plain = _prefix(clone.path), []
     for change in files:
-        source = clone.path / os.fsdecode(change.path)
+        source = root + change.path
         name = filters.get(change.path)
-        if not (source.is_file() and os.access(source, os.R_OK)):
+        if not (os.path.isfile(source) and os.access(source, os.R_OK)):
             work.left_out[path_text(change.path)] = "it cannot be read"
         elif name == "lfs":
             work.edits[change.path] = (change.disk_mode, mirror.write(b"blob", _pointer(source)))
@@ -167,12 +167,12 @@ def _filters(clone: Clone, files: list[Change]) -> dict[bytes, str]:
     return {path: name for path, name in pairs if name in known}
 
 
-def _pointer(source: Path) -> bytes:
+def _pointer(source: bytes) -> bytes:
     """What Git LFS would commit for this file."""
     import hashlib
 
     version = b"version https://git-lfs.github.com/spec/v1\n"
-    with source.open("rb") as file:
+    with open(source, "rb") as file:
         start = file.read(1024)
         if not start or start.startswith(version):
             return start
