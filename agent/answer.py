@@ -16,7 +16,8 @@ Json = dict[str, Any]
 # A chat template may have written the opening tag.
 _THOUGHTS = re.compile(r"\A\s*<think>.*?</think>|\A.*?^</think>", re.S | re.M)
 _WRAPPED = re.compile(
-    r"^ *```(?:json)?\s*([\[{].*?)``` *\r?$|<tool_call>((?:(?!<tool_call>).)*?)</tool_call>",
+    r"^ *```(?:json)?\s*([\[{](?:(?!^ *```json).)*?)``` *\r?$"
+    r"|<tool_call>((?:(?!<tool_call>).)*?)</tool_call>",
     re.S | re.M | re.I,
 )
 # Some services refuse these in a strict schema. We check them ourselves in any case.

@@ -32,6 +32,11 @@ class Anthropic(HttpProvider):
     def headers(self) -> dict[str, str]:
         return {"anthropic-version": "2023-06-01"} | ({"x-api-key": self.key} if self.key else {})
 
+    def output_limit(self) -> int:
+        if self.url == self.hosted_url:  # Thinking counts too, and its newer models always think.
+            return self.endpoint.max_output or min(32_000, self.window() // 4)
+        return super().output_limit()
+
     def models(self) -> list[str]:
         return [str(entry.get("id")) for entry in self.listing("/v1/models?limit=1000", "data")]
 

@@ -158,7 +158,7 @@ class HttpProvider(Provider):
                     raise
         try:
             return self.decode(reply)
-        except (LookupError, TypeError, AttributeError, ValueError):
+        except (LookupError, TypeError, AttributeError, ValueError, OverflowError):
             raise BadAnswer(self._foreign(str(reply))) from None
 
     def request(

@@ -3,20 +3,34 @@
 import os
 import re
 from collections.abc import Iterator
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import httpx
+import msgspec
 
 from ...indexer.base.events import Event
 from ..answer import Json, parse_json
 from ..conversation import Conversation, Turn
-from ..model import ModelError, NotLoggedIn, NoTools, UnknownModel, Unreachable, Usage
+from ..model import BadAnswer, ModelError, NotLoggedIn, NoTools, UnknownModel, Unreachable, Usage
 from .base import Target
 from .completions import calls_in, chat_messages, function_spec
 from .http import HttpProvider
 
 LOCAL_WINDOW = 32_768  # A larger context takes memory that the user did not agree to.
 PULL_SILENCE = 600  # seconds; it says nothing while it verifies a large file
+# A local Ollama passes these on to ollama.com, and describes them as if they were its own.
+_CLOUD = re.compile(r"(?i):(.*-)?cloud$")
+
+
+class Facts(msgspec.Struct):
+    """What Ollama says of a model."""
+
+    capabilities: list[str] | None = None  # An old server does not say.
+    model_info: dict[str, Any] | None = None
+    remote_host: str = ""
+
+    def can(self, ability: str) -> bool:
+        return ability in (self.capabilities or ())
 
 
 class Ollama(HttpProvider):
@@ -59,8 +73,9 @@ class Ollama(HttpProvider):
 
     def local_models_with_tools(self) -> list[str]:
         entries = self.listing("/api/tags", "models")
-        names = [str(each.get("name")) for each in entries if not _in_cloud(each.get("name"), each)]
-        return [n for n in names[:20] if "tools" in (self._show(n).get("capabilities") or ())]
+        names = [str(entry.get("name")) for entry in entries if not entry.get("remote_host")]
+        local = [name for name in names if not _CLOUD.search(name)]
+        return [name for name in local[:20] if self._show(name).can("tools")]
 
     def pull(self) -> Iterator[Event]:
         """Download the model, counting bytes. Closing the iterator stops Ollama's download."""
@@ -87,17 +102,18 @@ class Ollama(HttpProvider):
 
     def find_window(self) -> int:
         facts = self._show(self.model)
-        self._thinks = "thinking" in (facts.get("capabilities") or ())
-        sizes = (facts.get("model_info") or {}).items()
+        self._thinks = facts.can("thinking")
+        sizes = [item for item in (facts.model_info or {}).items() if isinstance(item[1], int)]
         limit = next((size for key, size in sizes if key.endswith(".context_length")), None)
-        remote = self.url == self.hosted_url or _in_cloud(self.model, facts)
+        remote = self.url == self.hosted_url or facts.remote_host or _CLOUD.search(self.model)
         wanted = self.endpoint.context_window or (self.default_window if remote else LOCAL_WINDOW)
         return min(wanted, limit or wanted)
 
     def check(self) -> str:
         found = super().check()
         with self.named_errors():
-            if self.model and "tools" not in self._show(self.model).get("capabilities", ["tools"]):
+            facts = self._show(self.model) if self.model else Facts()
+            if facts.capabilities and not facts.can("tools"):
                 raise NoTools("it cannot call tools. Choose a model that can.")
         return found.removesuffix(f", but not {self.model}")  # It knows models by several names.
 
@@ -107,7 +123,7 @@ class Ollama(HttpProvider):
     def remedy(self, kind: type[ModelError]) -> str:
         if kind is UnknownModel:
             return f"Get it with `ollama pull {self.model or 'MODEL'}`."
-        if kind is NotLoggedIn and not self.key_names and _in_cloud(self.model, {}):
+        if kind is NotLoggedIn and not self.key_names and _CLOUD.search(self.model):
             return "Run: ollama signin"
         return super().remedy(kind)
 
@@ -140,10 +156,8 @@ class Ollama(HttpProvider):
         text, ending = (message.get("content") or "").strip(), "cut off" if cut_off else "whole"
         return Turn(text, calls_in(message), message, ending, usage, reply.get("model") or "")
 
-    def _show(self, model: str) -> Json:
-        return self.request("/api/show", {"model": model})
-
-
-def _in_cloud(name: object, facts: Json) -> bool:
-    """A local Ollama passes these on to ollama.com, and describes them as if they were its own."""
-    return bool(facts.get("remote_host") or re.search(r"(?i):(.*-)?cloud$", str(name)))
+    def _show(self, model: str) -> Facts:
+        try:
+            return msgspec.convert(self.request("/api/show", {"model": model}), Facts)
+        except (msgspec.ValidationError, UnicodeError) as error:
+            raise BadAnswer(self._foreign(str(error))) from None

@@ -16,6 +16,7 @@ from revgraph.agent.model import (
     Unreachable,
     UsageLimit,
 )
+from revgraph.agent.providers.anthropic import Anthropic
 from revgraph.agent.providers.http import HttpProvider
 from revgraph.indexer.base.errors import UsageError
 from support.model_server import Fail, ModelServer, Say, answer, call
@@ -309,6 +310,18 @@ def test_only_claudes_thinking_is_dropped_behind_a_router(form, kept):
 
     script = [read("a"), read("b"), Fail(400, "prompt is too long"), answer(FOUND)]
     assert requests_of(script, job=task(Shelf(3000)))[-1].text.count(form) == kept
+
+
+def test_claude_is_left_room_to_think(monkeypatch):
+    with ModelServer([answer(FOUND)]) as server:
+        monkeypatch.setattr(Anthropic, "hosted_url", server.root)
+        model_from(**server.settings("anthropic")).run(task())
+    assert server.requests[0].body["max_tokens"] == 32_000
+
+
+def test_a_server_that_describes_a_model_unlike_ollama_is_named():
+    with ModelServer(can=7) as server, pytest.raises(BadAnswer, match="not answer like ollama"):
+        model_from(**server.settings("ollama")).prompt_room()
 
 
 def test_anthropic_marks_what_to_cache_within_its_limit_of_four():
