@@ -39,8 +39,8 @@ def extractor_of(language: str) -> type[Extractor]:
     module, _, name = LANGUAGES[language].extractor.partition(":")
     extractor = getattr(import_module(f".languages.{module}", __package__), name)
     try:
-        extractor.load()
-    except (LookupError, ValueError, OSError) as error:
+        extractor.dispatch()
+    except (ImportError, LookupError, ValueError, OSError) as error:
         raise UserError(
             f"The {language} grammar could not be loaded: {error}. Reinstall revgraph with "
             "`pip install --force-reinstall` to get the grammars that it was made for."

@@ -7,12 +7,12 @@ stands for. Any other node is only descended into. Each node is visited at most 
 
 import posixpath
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from itertools import filterfalse
 from operator import attrgetter
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from tree_sitter import Node, Parser
-from tree_sitter_language_pack import get_language
 
 from ..facts import (
     BOUND,
@@ -42,11 +42,11 @@ from ..facts import (
     Kind,
     Term,
 )
+from .grammars import KIND_IDS, kind_ids, load_grammar
 
 Handler = TypeVar("Handler", bound=Callable[..., int])
 Outer = tuple[int, dict[str, int], bool, list[int], int]
 _CALLS = (CALL, CONSTRUCT, DECORATE)
-_KIND_IDS = 1 << 16  # an ERROR node has the last one
 _MOST_ALTERNATIVES = 6
 _IS_EXTRA = attrgetter("is_extra")
 
@@ -61,26 +61,35 @@ def on(*kinds: str, role: bool = False) -> Callable[[Handler], Handler]:
     return mark
 
 
+class Dispatch(NamedTuple):
+    """A language's handlers, by the numbers that its grammar gives to kinds."""
+
+    parser: Parser
+    handlers: list[Callable[..., int]]
+    role_handlers: dict[int, Callable[..., int]]
+    lambda_ids: frozenset[int]
+
+
 class Extractor:
+    # CPython reads a class's attributes slowly, and an instance's too once they number thirty.
+    __slots__ = (
+        *Dispatch._fields,
+        *("source", "definitions", "imports", "names", "terms", "owner", "local", "guard"),
+        *("scope", "results", "passed_to", "_free", "_shared", "__dict__"),
+    )
+
     grammar: ClassVar[str]
     skipped: ClassVar[tuple[str, ...]] = ()  # kinds that hold nothing of interest
     identifiers: ClassVar[tuple[str, ...]] = ()  # kinds that are a use of a bare name
     literals: ClassVar[dict[str, str]] = {}  # kind -> the built-in type of its value
     lambdas: ClassVar[tuple[str, ...]] = ()  # kinds that get parameter types from their callee
 
-    parser: ClassVar[Parser]
-    handlers: ClassVar[list[Callable[..., int]]]
-    role_handlers: ClassVar[dict[int, Callable[..., int]]]
-    lambda_ids: ClassVar[frozenset[int]]
-
     @classmethod
-    def load(cls) -> None:
+    @cache
+    def dispatch(cls) -> Dispatch:
         """Bind the handlers to the grammar, and fail if it lacks a kind that they name."""
-        grammar = get_language(cls.grammar)  # pyright: ignore[reportArgumentType]
-        ids = {"ERROR": [_KIND_IDS - 1]}
-        for number in range(grammar.node_kind_count):
-            if grammar.node_kind_is_named(number):
-                ids.setdefault(grammar.node_kind_for_id(number) or "", []).append(number)
+        grammar = load_grammar(cls.grammar)
+        ids = kind_ids(grammar)
         by_kind: dict[str, Any] = dict.fromkeys(cls.skipped, Extractor.skip)
         by_kind |= dict.fromkeys(cls.literals, Extractor.literal)
         for owner in reversed(cls.__mro__):
@@ -88,18 +97,18 @@ class Extractor:
                 by_kind |= dict.fromkeys(getattr(method, "kinds", ()), getattr(cls, name, None))
         if absent := {*by_kind, *cls.lambdas, *cls.identifiers} - ids.keys() - cls.foreign_kinds():
             raise LookupError(f"it has no {', '.join(sorted(absent))}")
-        cls.parser = Parser(grammar)
-        cls.handlers = [Extractor.descend] * _KIND_IDS
-        cls.role_handlers = {}
-        cls.lambda_ids = frozenset(n for kind in cls.lambdas for n in ids.get(kind, ()))
+        handlers: list[Callable[..., int]] = [Extractor.descend] * KIND_IDS
+        role_handlers: dict[int, Callable[..., int]] = {}
         for kind, handler in by_kind.items():
             for number in ids.get(kind, ()):
-                cls.handlers[number] = handler
+                handlers[number] = handler
                 if getattr(handler, "takes_role", False):
-                    cls.role_handlers[number] = handler
+                    role_handlers[number] = handler
         for number in [number for kind in cls.identifiers for number in ids.get(kind, ())]:
-            cls.handlers[number] = cls.name
-            cls.role_handlers.setdefault(number, cls.name)
+            handlers[number] = cls.name
+            role_handlers.setdefault(number, cls.name)
+        lambda_ids = frozenset(n for kind in cls.lambdas for n in ids.get(kind, ()))
+        return Dispatch(Parser(grammar), handlers, role_handlers, lambda_ids)
 
     @classmethod
     def foreign_kinds(cls) -> set[str]:
@@ -107,6 +116,7 @@ class Extractor:
         return set()
 
     def __init__(self, source: bytes) -> None:
+        self.parser, self.handlers, self.role_handlers, self.lambda_ids = self.dispatch()
         self.source = source
         self.definitions: list[Definition] = []
         self.imports: list[Import] = []
