@@ -14,7 +14,7 @@ import tempfile
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import suppress
 from queue import Empty, Queue
 from typing import NamedTuple
@@ -24,20 +24,33 @@ from msgspec import msgpack
 from .base.errors import UserError
 from .base.text import decode
 from .facts import Packed, left_out
-from .worker import EXTRACTOR_FAILED, Answer, Job, Request, receive, send
+from .git.blobs import stream_blobs
+from .git.process import GitError
+from .worker import EXTRACTOR_FAILED, Answer, Source, receive, send
 
+# msgspec does without typing_extensions, whose import would be a quarter of a worker's start.
+_START = f"""\
+import gc, sys; gc.disable(); sys.modules["typing_extensions"] = None; \
+from {__package__} import extract, worker; worker.serve(extract.extract)"""
 # -P keeps the current folder, which may be the code under review, off the import path.
-WORKER_COMMAND = [sys.executable, "-P", "-m", f"{__package__}.worker"]
+WORKER_COMMAND = [sys.executable, "-P", "-c", _START]
 SILENCE_SECONDS = 180.0
 MAX_WORKERS = 16  # One writer cannot keep up with more.
 _JOBS_PER_WORKER = 16  # Fewer take less time than starting a worker does.
-_MAX_CHUNK = 256
+_CHUNK_BYTES = 2**20
+_MOST_IDLE = 2
 _FAULTS = {
     "SIGPROF": "the parser did not finish in time",
     **dict.fromkeys(("SIGSEGV", "SIGBUS", "SIGABRT", "SIGILL", "SIGFPE"), "the parser crashed"),
 }
 
 _unpack_answer = msgpack.Decoder(Answer).decode
+
+
+class Job(NamedTuple):
+    language: str
+    oid: bytes
+    data: bytes | None = None  # None: read it from git
 
 
 class Result(NamedTuple):
@@ -55,8 +68,10 @@ def extract_all(git_dir: str, jobs: Sequence[Job], size_cap: int) -> Iterator[Re
     """One result for each job, in any order."""
     run = _Run(git_dir, jobs, size_cap)
     try:
-        for _ in jobs:
-            yield run.next_result()
+        left = len(jobs)
+        while left:
+            left -= len(results := run.next_results())
+            yield from results
     except BaseException:
         run.abandon()
         raise
@@ -64,12 +79,14 @@ def extract_all(git_dir: str, jobs: Sequence[Job], size_cap: int) -> Iterator[Re
 
 
 def warm_up() -> None:
-    """Start a worker now, so that it loads while the caller finds work for it."""
-    _keep(_take())
+    """Start one more worker now, so that it loads while the caller finds work for it."""
+    if len(_idle) < min(_MOST_IDLE, cores()):
+        with suppress(UserError):  # It is raised when there is work.
+            _keep(_Worker())
 
 
 @atexit.register
-def stop_idle_worker() -> None:
+def stop_idle_workers() -> None:
     with _idle_lock:
         while _idle:
             _idle.pop().stop()
@@ -86,13 +103,13 @@ class _Worker:
             raise UserError(f"Cannot start a process to parse files: {error}") from error
         self.waiting_since: float | None = None
 
-    def ask(self, request: Request) -> Iterator[Packed]:
+    def ask(self, sources: list[Source]) -> Iterator[Packed]:
         """Ends early if the worker dies."""
         assert self.process.stdin and self.process.stdout
         self.waiting_since = time.monotonic()
         with suppress(OSError):  # Its death shows in the missing answer.
-            send(self.process.stdin, request)
-        for _ in request.jobs:
+            send(self.process.stdin, sources)
+        for _ in sources:
             self.waiting_since = time.monotonic()
             message = receive(self.process.stdout)
             self.waiting_since = None
@@ -137,7 +154,7 @@ _idle_lock = threading.Lock()
 def _take() -> _Worker:
     with _idle_lock:
         while _idle:
-            worker = _idle.pop()
+            worker = _idle.pop(0)
             if worker.process.poll() is None:
                 return worker
             worker.stop()
@@ -146,24 +163,40 @@ def _take() -> _Worker:
 
 def _keep(worker: _Worker) -> None:
     with _idle_lock:
-        if not _idle:
+        if len(_idle) < _MOST_IDLE:
             _idle.append(worker)
             return
     worker.stop()
+
+
+_Task = tuple[int, Source]  # with its position among the jobs
+
+
+def _read(
+    git_dir: str, jobs: Sequence[Job], size_cap: int
+) -> Generator[_Task | Result, None, None]:
+    """One git serves all the workers, which is far cheaper than one for each."""
+    blobs = stream_blobs(git_dir, [job.oid for job in jobs if job.data is None], size_cap)
+    for at, job in enumerate(jobs):
+        if (data := next(blobs)[1] if job.data is None else job.data) is None:
+            yield Result(at, left_out(f"larger than index.max_file_size ({size_cap:,} bytes)"))
+        else:
+            yield at, Source(job.language, data)
 
 
 class _Run:
     """A thread for each worker hands out the jobs; the caller's thread watches their deadlines."""
 
     def __init__(self, git_dir: str, jobs: Sequence[Job], size_cap: int) -> None:
-        self._git_dir, self._jobs, self._size_cap = git_dir, jobs, size_cap
-        self._todo = deque(range(len(jobs)))
+        self._unread, self._left = _read(git_dir, jobs, size_cap), len(jobs)
+        self._reading = threading.Lock()
+        self._reading_since: float | None = None
         self._retried: set[int] = set()
         self._busy: set[_Worker] = set()
         self._abandoned = False
         self._lock = threading.Lock()
         # Room for the workers to go on while the caller writes a batch.
-        self._results: Queue[Result | Exception] = Queue(2048)
+        self._results: Queue[list[Result] | Exception] = Queue(MAX_WORKERS)
         self._width = min(cores(), MAX_WORKERS, -(-len(jobs) // _JOBS_PER_WORKER))
         self._threads = [
             threading.Thread(target=self._feed, daemon=True) for _ in range(self._width)
@@ -171,12 +204,12 @@ class _Run:
         for thread in self._threads:
             thread.start()
 
-    def next_result(self) -> Result:
+    def next_results(self) -> list[Result]:
         while True:
             try:
                 result = self._results.get(timeout=min(1.0, SILENCE_SECONDS))
             except Empty:
-                self._kill_silent(SILENCE_SECONDS)
+                self._end_silence()
                 continue
             if isinstance(result, Exception):
                 raise result
@@ -195,31 +228,38 @@ class _Run:
             while True:
                 self._results.get_nowait()
 
-    def _kill_silent(self, seconds: float) -> None:
+    def _end_silence(self) -> None:
+        def is_overdue(since: float | None) -> bool:
+            return since is not None and time.monotonic() - since > SILENCE_SECONDS
+
+        if is_overdue(self._reading_since):
+            raise GitError("cat-file", f"no answer in {SILENCE_SECONDS:.0f} seconds")
         with self._lock:
             for worker in self._busy:
-                if (since := worker.waiting_since) and time.monotonic() - since > seconds:
+                if is_overdue(worker.waiting_since):
                     worker.process.kill()
 
     def _feed(self) -> None:
+        chunk: deque[_Task] = deque()
         try:
-            while self._todo and not self._abandoned:
-                self._use(_take())
+            while (chunk or self._left) and not self._abandoned:
+                self._use(_take(), chunk)
         except Exception as error:
             self._results.put(error)
+        finally:
+            with self._reading:
+                self._left = 0
+                self._unread.close()
 
-    def _use(self, worker: _Worker) -> None:
-        """Give it chunks until none is left or it dies."""
+    def _use(self, worker: _Worker, chunk: deque[_Task]) -> None:
+        """Give it chunks until none is left or it dies. What it did not answer stays in `chunk`."""
         reusable = False
         with self._lock:
             self._busy.add(worker)
         try:
-            while chunk := self._next_chunk():
-                request = Request(self._git_dir, self._size_cap, [self._jobs[i] for i in chunk])
-                for packed in worker.ask(request):
-                    if self._abandoned:
-                        return
-                    self._results.put(Result(chunk.popleft(), packed))
+            while not self._abandoned and (chunk or self._fill(chunk)):
+                answers = worker.ask([source for _, source in chunk])
+                self._report([Result(chunk.popleft()[0], packed) for packed in answers])
                 if chunk:
                     self._recover(worker, chunk)
                     return
@@ -232,25 +272,43 @@ class _Run:
             else:
                 worker.stop()
 
-    def _next_chunk(self) -> deque[int]:
+    def _fill(self, chunk: deque[_Task]) -> bool:
         """Chunks shrink as the work runs out, so that all workers finish together."""
-        with self._lock:
-            left = 0 if self._abandoned else len(self._todo)
-            share = max(4, left // (3 * self._width)) if self._width > 1 else left
-            return deque(self._todo.popleft() for _ in range(min(left, share, _MAX_CHUNK)))
+        too_large: list[Result] = []
+        with self._reading:
+            share = max(2, self._left // (3 * self._width)) if self._width > 1 else self._left
+            size, self._reading_since = 0, time.monotonic()
+            for read in self._unread:
+                self._left -= 1
+                if isinstance(read, Result):
+                    too_large.append(read)
+                    continue
+                chunk.append(read)
+                size += len(read[1].data)
+                if len(chunk) == share or size > _CHUNK_BYTES:
+                    break
+            self._reading_since = None
+        self._report(too_large)
+        return bool(chunk)
 
-    def _recover(self, worker: _Worker, unanswered: deque[int]) -> None:
+    def _report(self, results: list[Result]) -> None:
+        if results and not self._abandoned:
+            self._results.put(results)
+
+    def _recover(self, worker: _Worker, unanswered: deque[_Task]) -> None:
         if self._abandoned:
             return
+        at, _ = unanswered[0]
         if fault := worker.cause_of_death():
-            self._results.put(Result(unanswered.popleft(), left_out(fault)))
-        elif unanswered[0] in self._retried:
+            result = Result(at, left_out(fault))
+        elif at in self._retried:
             reason = "the parser was killed or stalled, perhaps for lack of memory"
-            self._results.put(Result(unanswered.popleft(), left_out(reason), lasting=False))
+            result = Result(at, left_out(reason), lasting=False)
         else:
-            self._retried.add(unanswered[0])
-        with self._lock:
-            self._todo.extendleft(reversed(unanswered))
+            self._retried.add(at)
+            return
+        unanswered.popleft()
+        self._report([result])
 
 
 def _signal(name: str) -> int | None:

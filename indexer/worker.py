@@ -1,4 +1,4 @@
-"""The process that parses. It reads requests on stdin and answers each job in turn on stdout.
+"""The process that parses. It reads lists of files on stdin, and answers each file on stdout.
 
 Invariant: every answer is sent before the next file is touched, so the pool knows which file a
 dead worker held. The worker ends when its stdin closes, and so never outlives its parent by more
@@ -9,7 +9,7 @@ import gc
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import IO
 
 from msgspec import Struct, msgpack
@@ -24,23 +24,16 @@ EXTRACTOR_FAILED = "the extractor failed"
 Extractor = Callable[[str, bytes], Packed]
 
 
-class Job(Struct, array_like=True, gc=False):
+class Source(Struct, array_like=True, gc=False):
     language: str
-    oid: bytes
-    data: bytes | None = None  # None: read it from git
-
-
-class Request(Struct, array_like=True):
-    git_dir: str
-    size_cap: int
-    jobs: list[Job]
+    data: bytes
 
 
 # A text in place of facts says why no file can be extracted.
 Answer = Packed | str
 
 
-def send(pipe: IO[bytes], value: Request | Answer) -> None:
+def send(pipe: IO[bytes], value: list[Source] | Answer) -> None:
     data = msgpack.encode(value)
     pipe.write(len(data).to_bytes(4) + data)
     pipe.flush()
@@ -60,29 +53,15 @@ def serve(extract: Extractor) -> None:
     gc.freeze()
     gc.disable()
     while message := receive(sys.stdin.buffer):
-        request = msgpack.decode(message, type=Request)
         try:
-            for job, data in zip(request.jobs, _contents(request), strict=True):
-                send(answers, _extract(extract, job.language, data, request.size_cap))
+            for source in msgpack.decode(message, type=list[Source]):
+                send(answers, _extract(extract, source.language, source.data))
                 gc.collect(0)  # Between files, only garbage is left to visit.
         except UserError as error:
             send(answers, str(error))
 
 
-def _contents(request: Request) -> Iterator[bytes | None]:
-    streamed = None
-    for job in request.jobs:
-        if job.data is None and streamed is None:
-            from .git.blobs import stream_blobs
-
-            oids = [job.oid for job in request.jobs if job.data is None]
-            streamed = stream_blobs(request.git_dir, oids, request.size_cap)
-        yield next(streamed)[1] if streamed and job.data is None else job.data
-
-
-def _extract(extract: Extractor, language: str, data: bytes | None, size_cap: int) -> Packed:
-    if data is None:
-        return left_out(f"larger than index.max_file_size ({size_cap:,} bytes)")
+def _extract(extract: Extractor, language: str, data: bytes) -> Packed:
     if reason := _not_source(data):
         return left_out(reason)
     _limit_cpu(SECONDS_PER_FILE + SECONDS_PER_MEGABYTE * len(data) / 2**20)
@@ -114,9 +93,3 @@ def _limit_cpu(seconds: float) -> None:
     """The kernel ends us even inside native code, and a loaded machine uses none of this time."""
     if sys.platform != "win32":
         signal.setitimer(signal.ITIMER_PROF, seconds)
-
-
-if __name__ == "__main__":
-    from .extract import extract
-
-    serve(extract)

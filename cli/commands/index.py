@@ -1,14 +1,17 @@
 """`revgraph index`."""
 
+from typing import TYPE_CHECKING
+
 import click
 
-from ...graph.indexing import Indexed, index_all
 from ...indexer.base.text import plural
-from ...review.setup.workspace import to_index
+from ...indexer.pool import warm_up
 from ..app import App
 from ..options import format_option
 from ..output import print_error, print_json, print_text
-from ..status_text import revision_title
+
+if TYPE_CHECKING:
+    from ...graph.indexing import Indexed
 
 
 @click.command(epilog="Example: revgraph index . 'acme/*' https://example.com/acme/billing.git")
@@ -27,6 +30,11 @@ def index(app: App, repos: tuple[str, ...], ref: str | None, output: str) -> Non
     archived ones. With no REPO, your `workspace` is indexed too, unless you are in a clone outside
     it. Queries and reviews give the same answers without an index; with one, they give them sooner.
     """
+    warm_up()  # A worker loads while the rest of this process does.
+    from ...graph.indexing import index_all
+    from ...review.setup.workspace import to_index
+    from ..status_text import revision_title
+
     specs, unlisted = to_index(repos, ref, app.config)
     with app.progress() as listener:
         report = index_all(specs, ref, app.config, listener)
@@ -47,7 +55,7 @@ def index(app: App, repos: tuple[str, ...], ref: str | None, output: str) -> Non
         raise click.exceptions.Exit(1)
 
 
-def _work(indexed: Indexed) -> str:
+def _work(indexed: "Indexed") -> str:
     if not indexed.files:
         return "no source files to index"
     files = plural(indexed.files, "file")

@@ -4,7 +4,6 @@ import os
 import zlib
 from functools import cache
 from importlib.util import find_spec
-from pathlib import Path
 from typing import NamedTuple
 
 
@@ -45,8 +44,12 @@ def language_of(path: str) -> str | None:
 @cache
 def extractor_version() -> str:
     """A checksum of all that makes facts, so that no change to it can leave stale ones."""
+    from pathlib import Path  # which a worker does without
+
     here = Path(__file__).parent
-    shared = [here.parent / f"{name}.py" for name in ("facts", "extract", "worker")]
+    shared = [
+        here.parent / f"{name}.py" for name in ("facts", "extract", "worker", "manifests/npm")
+    ]
     # Each installed package has a folder that is named after its version.
     parser = find_spec("tree_sitter")
     installed = os.listdir(Path(parser.origin).parents[1]) if parser and parser.origin else []

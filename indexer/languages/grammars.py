@@ -12,7 +12,9 @@ KIND_IDS = 1 << 16  # an ERROR node has the last one
 def load_grammar(name: str) -> Language:
     """The pack's own import costs as much as parsing ten files, so its module is loaded alone."""
     pack = find_spec("tree_sitter_language_pack")
-    folders = [os.path.join(os.path.dirname(pack.origin), "bindings")] if pack and pack.origin else []
+    folders = (
+        [os.path.join(os.path.dirname(pack.origin), "bindings")] if pack and pack.origin else []
+    )
     if binding := PathFinder.find_spec(name, folders):
         return Language(module_from_spec(binding).language())
     from tree_sitter_language_pack import get_language  # It has some from other packages.

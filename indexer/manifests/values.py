@@ -1,6 +1,5 @@
 """Values from a JSON or TOML manifest. One of the wrong type counts as absent."""
 
-import tomllib
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,6 +16,8 @@ def json_object(source: str) -> dict[str, Any]:
 
 
 def toml_table(data: bytes) -> dict[str, Any]:
+    import tomllib  # late: TypeScript needs this module, and no TOML
+
     try:
         return tomllib.loads(decode_lines(data))
     except (ValueError, RecursionError):

@@ -138,7 +138,7 @@ def test_a_glob_that_stands_for_millions_is_refused():
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_a_source_reads_the_same_however_it_was_saved_or_is_left_out_with_the_cause(language):
     def read(data):
-        return worker._extract(extract, language, data, len(data))
+        return worker._extract(extract, language, data)
 
     text = SOURCES[language]
     clean = read(text.encode())

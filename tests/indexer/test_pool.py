@@ -80,17 +80,17 @@ def test_threads_get_their_own_answers():
 def test_workers_import_nothing_from_the_current_folder(tmp_path, monkeypatch):
     (tmp_path / "msgspec.py").write_text("raise SystemExit('the code under review ran')")
     monkeypatch.chdir(tmp_path)
-    pool.stop_idle_worker()
+    pool.stop_idle_workers()
     assert run(b"def f(): ...")[0].packed.defined == ["f"]
-    pool.stop_idle_worker()
+    pool.stop_idle_workers()
 
 
 def test_the_warm_worker_ends_when_its_parent_is_killed():
     # The worker inherits the pipe's writing end, so the pipe closes only when it is gone.
     script = """
 import functools, os, subprocess, sys
-subprocess.Popen = functools.partial(subprocess.Popen, pass_fds=[int(sys.argv[1])])
 from revgraph.indexer.pool import Job, extract_all
+subprocess.Popen = functools.partial(subprocess.Popen, pass_fds=[int(sys.argv[1])])
 list(extract_all("", [Job("python", b"", b"x = 1")], 100))
 os.kill(os.getpid(), 9)
 """

@@ -12,10 +12,10 @@ COMMAND = [sys.executable, "-P", __file__]
 
 def use_faulty_workers(monkeypatch):
     """A fixture's body: `yield from use_faulty_workers(monkeypatch)`."""
-    pool.stop_idle_worker()
+    pool.stop_idle_workers()
     monkeypatch.setattr(pool, "WORKER_COMMAND", COMMAND)
     yield
-    pool.stop_idle_worker()
+    pool.stop_idle_workers()
 
 
 def faulty_extract(language, data):
