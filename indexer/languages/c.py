@@ -75,7 +75,7 @@ def declarator(node: Node | None) -> Declarator:
             if "reference" in kind:
                 layers.append(node)
         elif kind in ("attributed_declarator", "variadic_declarator"):
-            inner = node.named_child(0) if node.named_child_count else None
+            inner = next(iter(node.named_children), None)
         else:
             layers.append(node)
         node = inner

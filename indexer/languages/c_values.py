@@ -1,5 +1,7 @@
 """C: statements and expressions. A pointer stands for what it points at."""
 
+from typing import ClassVar
+
 from tree_sitter import Node
 
 from ..facts import CALL, MEMBER, READ, SUBSCRIPT, TYPE, UNKNOWN, WRITE
@@ -9,6 +11,9 @@ from .extractor import on
 
 class CValues(CMacros):
     identifiers = ("identifier",)
+    accesses = ("field_expression",)
+    calls = ("call_expression",)
+    blocks: ClassVar[tuple[str, ...]] = ("compound_statement", "for_statement")
     skipped = ("comment", "null", "statement_identifier", "type_qualifier", "attribute_specifier")
     skipped += ("attribute_declaration", "storage_class_specifier", "break_statement")
     literals = {"string_literal": "_text", "char_literal": "char", "true": "bool", "false": "bool"}  # noqa: RUF012
@@ -22,12 +27,6 @@ class CValues(CMacros):
     def joined_string(self, node: Node) -> int:
         self.descend(node)
         return self.builtin("_text")
-
-    @on("field_expression", role=True)
-    def field(self, node: Node, role: int = READ) -> int:
-        children = node.named_children
-        whole = children[0]
-        return self.member(self.handlers[whole.kind_id](self, whole), children[-1], role)
 
     @on("call_expression")
     def call(self, node: Node) -> int:
@@ -103,15 +102,3 @@ class CValues(CMacros):
         if name := node.child_by_field_name("member"):
             self.site(MEMBER, self.text(name), name.start_point[0] + 1, READ, whole)
         return UNKNOWN
-
-    @on("expression_statement")
-    def statement(self, node: Node) -> int:
-        for child in node.named_children:
-            value = self.handlers[child.kind_id](self, child)
-            if child.type == "call_expression":
-                self.mark_call(value)
-        return UNKNOWN
-
-    @on("compound_statement", "for_statement")
-    def scoped(self, node: Node) -> int:
-        return self.block(node)

@@ -41,10 +41,6 @@ class ClassBased(Extractor):
 
     # Names
 
-    def unscoped(self, node: Node, role: int) -> int:
-        """A bare name that no local variable can hide."""
-        return self.site(NAME, self.text(node), node.start_point[0] + 1, role)
-
     def type_name(self, node: Node, role: int = TYPE) -> int:
         name = self.source[node.start_byte : node.end_byte].decode("utf-8", "replace")
         bound = self.scope.get(name, UNKNOWN)

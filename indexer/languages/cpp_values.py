@@ -27,6 +27,7 @@ _CALLS = (CALL, CONSTRUCT, DECORATE)
 
 
 class CppValues(C):
+    blocks = (*C.blocks, "if_statement", "while_statement", "switch_statement")
     skipped = (*C.skipped, "placeholder_type_specifier", "raw_string_literal")
     lambdas = ("lambda_expression",)
 
@@ -160,8 +161,8 @@ class CppValues(C):
 
     def trailing_type(self, function: Node | None) -> int:
         for child in self.parts(function):
-            if child.type == "trailing_return_type" and child.named_child_count:
-                return self.visit(child.named_child(0))
+            if child.type == "trailing_return_type":
+                return self.visit(self.first_part(child))
         return UNKNOWN
 
     # Statements
@@ -170,10 +171,6 @@ class CppValues(C):
     def return_(self, node: Node) -> int:
         self.results += map(self.visit, node.named_children)
         return UNKNOWN
-
-    @on("if_statement", "while_statement", "switch_statement")
-    def with_condition(self, node: Node) -> int:
-        return self.block(node)
 
     @on("for_range_loop", "catch_clause")
     def with_variable(self, node: Node) -> int:

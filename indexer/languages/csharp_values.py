@@ -43,6 +43,10 @@ class CSharpValues(ClassBased):
         "boolean_literal": "_bool",
         "null_literal": "_Null",
     }
+    tuples = ("tuple_expression",)
+    blocks = ("for_statement", "using_statement", "catch_clause", "switch_expression_arm")
+    blocks += ("switch_body",)
+    calls = ("invocation_expression",)
     lambdas = (
         "lambda_expression",
         "anonymous_method_expression",
@@ -227,7 +231,7 @@ class CSharpValues(ClassBased):
 
     @on("with_expression")
     def with_(self, node: Node) -> int:
-        return next(iter([self.visit(part) for part in self.parts(node)]), UNKNOWN)
+        return next(iter(self.visit_parts(node)), UNKNOWN)
 
     @on("array_creation_expression", "cast_expression", "typeof_expression")
     def typed(self, node: Node) -> int:
@@ -253,10 +257,6 @@ class CSharpValues(ClassBased):
         self.descend(node)
         return self.builtin("_bool")
 
-    @on("tuple_expression")
-    def tuple_(self, node: Node) -> int:
-        return self.term(TUPLE, arguments=tuple([self.visit(part) for part in self.parts(node)]))
-
     @on("await_expression")
     def await_(self, node: Node) -> int:
         value = self.visit(awaited := node.children[-1])
@@ -272,18 +272,13 @@ class CSharpValues(ClassBased):
     @on("binary_expression")
     def binary(self, node: Node) -> int:
         field = node.child_by_field_name
-        left, right, operator = (
-            self.visit(field("left")),
-            self.visit(field("right")),
-            field("operator"),
-        )
-        if operator is None or operator.type == "??":
-            return left or right
-        return self.operation(left, operator.type, right)
+        left, right = self.visit(field("left")), self.visit(field("right"))
+        operator = self.operator(node)
+        return left or right if operator in ("", "??") else self.operation(left, operator, right)
 
     @on("conditional_expression")
     def conditional(self, node: Node) -> int:
-        return self.either([self.visit(part) for part in self.parts(node)][1:])
+        return self.either(self.visit_parts(node)[1:])
 
     @on("assignment_expression")
     def assignment(self, node: Node) -> int:
@@ -380,17 +375,6 @@ class CSharpValues(ClassBased):
             if parts := declarator.children:
                 value = self.visit_expecting(parts[-1], declared) if len(parts) > 2 else UNKNOWN
                 self.bind(parts[0], declared or value)
-        return UNKNOWN
-
-    @on("for_statement", "using_statement", "catch_clause", "switch_expression_arm", "switch_body")
-    def in_scope(self, node: Node) -> int:
-        return self.block(node)
-
-    @on("expression_statement")
-    def expression_statement(self, node: Node) -> int:
-        value = self.visit(inner := node.children[0])
-        if inner.type == "invocation_expression":
-            self.mark_call(value)
         return UNKNOWN
 
     @on("foreach_statement")

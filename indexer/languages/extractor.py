@@ -34,6 +34,7 @@ from ..facts import (
     NAME,
     READ,
     TOP,
+    TUPLE,
     TYPE,
     UNION,
     UNKNOWN,
@@ -82,6 +83,11 @@ class Extractor:
     skipped: ClassVar[tuple[str, ...]] = ()  # kinds that hold nothing of interest
     identifiers: ClassVar[tuple[str, ...]] = ()  # kinds that are a use of a bare name
     literals: ClassVar[dict[str, str]] = {}  # kind -> the built-in type of its value
+    accesses: ClassVar[tuple[str, ...]] = ()  # kinds that are a receiver, then its member's name
+    tuples: ClassVar[tuple[str, ...]] = ()
+    wrappers: ClassVar[tuple[str, ...]] = ()  # kinds that have the value of their last part
+    blocks: ClassVar[tuple[str, ...]] = ()  # kinds that are a scope of their own
+    calls: ClassVar[tuple[str, ...]] = ()  # kinds whose result a statement of their own discards
     lambdas: ClassVar[tuple[str, ...]] = ()  # kinds that get parameter types from their callee
 
     @classmethod
@@ -90,12 +96,21 @@ class Extractor:
         """Bind the handlers to the grammar, and fail if it lacks a kind that they name."""
         grammar = load_grammar(cls.grammar)
         ids = kind_ids(grammar)
-        by_kind: dict[str, Any] = dict.fromkeys(cls.skipped, Extractor.skip)
-        by_kind |= dict.fromkeys(cls.literals, Extractor.literal)
+        common = (
+            (cls.skipped, Extractor.skip),
+            (cls.literals, Extractor.literal),
+            (cls.accesses, Extractor.member_of_first),
+            (cls.tuples, Extractor.tuple_of),
+            (cls.wrappers, Extractor.last_value),
+            (cls.blocks, Extractor.block),
+            (["expression_statement"] if cls.calls else [], Extractor.discarding),
+        )
+        by_kind: dict[str, Any] = {kind: handler for kinds, handler in common for kind in kinds}
         for owner in reversed(cls.__mro__):
             for name, method in vars(owner).items():
                 by_kind |= dict.fromkeys(getattr(method, "kinds", ()), getattr(cls, name, None))
-        if absent := {*by_kind, *cls.lambdas, *cls.identifiers} - ids.keys() - cls.foreign_kinds():
+        named = {*by_kind, *cls.lambdas, *cls.identifiers, *cls.calls}
+        if absent := named - ids.keys() - cls.foreign_kinds():
             raise LookupError(f"it has no {', '.join(sorted(absent))}")
         handlers: list[Callable[..., int]] = [Extractor.descend] * KIND_IDS
         role_handlers: dict[int, Callable[..., int]] = {}
@@ -171,11 +186,11 @@ class Extractor:
             handlers[child.kind_id](self, child)
         return UNKNOWN
 
-    def skip(self, node: Node) -> int:
-        return UNKNOWN
-
-    def literal(self, node: Node) -> int:
-        return self.builtin(self.literals[node.type])
+    def visit_parts(self, node: Node | None) -> list[int]:
+        if node is None:
+            return []
+        handlers = self.handlers
+        return [handlers[n.kind_id](self, n) for n in node.named_children if not n.is_extra]
 
     def text(self, node: Node) -> str:
         return self.source[node.start_byte : node.end_byte].decode("utf-8", "replace")
@@ -184,6 +199,53 @@ class Extractor:
     def parts(node: Node | None) -> list[Node]:
         """The named children, without comments."""
         return list(filterfalse(_IS_EXTRA, node.named_children)) if node is not None else []
+
+    def first_part(self, node: Node | None) -> Node | None:
+        """Where `named_child(0)` would raise for broken code, or give a comment."""
+        return next(filterfalse(_IS_EXTRA, node.named_children), None) if node else None
+
+    @staticmethod
+    def operator(node: Node) -> str:
+        found = node.child_by_field_name("operator")
+        return found.type if found else ""
+
+    # The handlers of the kinds that a language only lists
+
+    def skip(self, node: Node) -> int:
+        return UNKNOWN
+
+    def literal(self, node: Node) -> int:
+        return self.builtin(self.literals[node.type])
+
+    @on(role=True)
+    def member_of_first(self, node: Node, role: int = READ) -> int:
+        children = node.named_children
+        receiver = children[0]
+        return self.member(self.handlers[receiver.kind_id](self, receiver), children[-1], role)
+
+    def tuple_of(self, node: Node) -> int:
+        return self.term(TUPLE, arguments=tuple(self.visit_parts(node)))
+
+    def last_value(self, node: Node) -> int:
+        last = UNKNOWN
+        for child in node.named_children:
+            value = self.handlers[child.kind_id](self, child)
+            if not child.is_extra:
+                last = value
+        return last
+
+    def block(self, node: Node) -> int:
+        scope, self.scope = self.scope, self.scope.copy()
+        self.descend(node)
+        self.scope = scope
+        return UNKNOWN
+
+    def discarding(self, node: Node) -> int:
+        for child in node.named_children:
+            value = self.handlers[child.kind_id](self, child)
+            if child.type in self.calls:
+                self.mark_call(value)
+        return UNKNOWN
 
     # Terms
 
@@ -223,6 +285,10 @@ class Extractor:
             self.site(BOUND, name, line, role, -bound) if bound < 0 else self.with_role(bound, role)
         )
 
+    def unscoped(self, node: Node, role: int) -> int:
+        """A bare name that no local variable can hide."""
+        return self.site(NAME, self.text(node), node.start_point[0] + 1, role)
+
     def member(self, receiver: int, node: Node, role: int = READ) -> int:
         self.names.append(self.source[node.start_byte : node.end_byte].decode("utf-8", "replace"))
         terms, line = self.terms, node.start_point[0] + 1
@@ -253,10 +319,15 @@ class Extractor:
         return self.term(ITEM, whole, (position,)) if whole else UNKNOWN
 
     def union(self, alternatives: Iterable[int]) -> int:
-        known = tuple(dict.fromkeys(filter(None, alternatives)))[:_MOST_ALTERNATIVES]
-        return (
-            self.term(UNION, arguments=known) if len(known) > 1 else known[0] if known else UNKNOWN
-        )
+        known = [*filter(None, alternatives)]
+        if len(known) > 1 and len(known := [*dict.fromkeys(known)]) > 1:
+            return self.term(UNION, UNKNOWN, tuple(known[:_MOST_ALTERNATIVES]))
+        return known[0] if known else UNKNOWN
+
+    def drop_sites(self, first: int) -> None:
+        """After visiting code a second time, so that its names are not counted twice."""
+        for term in self.terms[first:]:
+            term.line = 0
 
     def pass_arguments(
         self, call: int, values: Sequence[Node], keywords: tuple[str, ...] = (), flags: int = 0
@@ -333,13 +404,6 @@ class Extractor:
 
     def leave(self, outer: Outer) -> None:
         self.owner, self.scope, self.local, self.results, _ = outer
-
-    def block(self, node: Node) -> int:
-        """Descend in a scope of its own."""
-        scope, self.scope = self.scope, self.scope.copy()
-        self.descend(node)
-        self.scope = scope
-        return UNKNOWN
 
     def free_count(self) -> int:
         return len(self._free)

@@ -80,7 +80,7 @@ class Go(GoValues):
 
     @on("method_declaration")
     def method(self, node: Node) -> int:
-        receiver = next(iter(self.parts(node.child_by_field_name("receiver"))), None)
+        receiver = self.first_part(node.child_by_field_name("receiver"))
         written = receiver and receiver.child_by_field_name("type")
         if receiver is None or written is None:
             return self.descend(node)
@@ -220,7 +220,7 @@ class Go(GoValues):
 
     @on("struct_type", "interface_type")
     def nameless_type(self, node: Node) -> int:
-        if node.end_byte - node.start_byte <= len("interface{}") and b"{}" in (node.text or b""):
+        if node.end_byte - node.start_byte <= len("interface{}") and "{}" in self.text(node):
             return self.builtin("any")
         index = self.define(None, "object", node)
         outer = self.enter(index, local=False)
@@ -231,9 +231,7 @@ class Go(GoValues):
     def members(self, index: int, node: Node) -> None:
         bases: list[int] = []
         is_struct = node.type == "struct_type"
-        for item in self.parts(
-            node.named_child(0) if is_struct and node.named_child_count else node
-        ):
+        for item in self.parts(self.first_part(node) if is_struct else node):
             names = item.children_by_field_name("name")
             if item.type == "method_elem" and names:
                 outer = self.enter(self.declare(names[0], "method", item, ABSTRACT), local=True)

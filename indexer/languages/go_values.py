@@ -18,16 +18,13 @@ _PLAIN_DATA = re.compile(rb'(?:[\s,:{}.+-]++|\d\w*+|"(?:[^"\\\n]++|\\.)*+"|//.*+
 
 class GoValues(Extractor):
     identifiers = ("identifier",)
+    accesses = ("selector_expression",)
+    blocks = ("block", "if_statement", "for_statement", "expression_switch_statement")
+    blocks += ("expression_case", "default_case", "communication_case")
     skipped = ("comment", "int_literal", "float_literal", "imaginary_literal", "rune_literal")
     skipped += ("interpreted_string_literal", "raw_string_literal", "true", "false", "nil", "iota")
 
     # Expressions
-
-    @on("selector_expression", role=True)
-    def selector(self, node: Node, role: int = READ) -> int:
-        children = node.named_children
-        operand = children[0]
-        return self.member(self.handlers[operand.kind_id](self, operand), children[-1], role)
 
     @on("call_expression")
     def call(self, node: Node) -> int:
@@ -101,7 +98,7 @@ class GoValues(Extractor):
         for element in body.named_children:
             if element.type == "keyed_element":
                 key, *_, element = element.named_children
-                name = key.named_child(0) if key.named_child_count else key
+                name = key.named_children[0] if key.named_child_count else key
                 if name.type == "identifier" and not keyed_by_value:
                     self.member(built, name, WRITE)
                 else:
@@ -119,11 +116,6 @@ class GoValues(Extractor):
         return UNKNOWN
 
     # Statements
-
-    @on("block", "if_statement", "for_statement", "expression_switch_statement")
-    @on("expression_case", "default_case", "communication_case")
-    def scoped(self, node: Node) -> int:
-        return self.block(node)
 
     def values(self, node: Node | None, count: int) -> list[int]:
         """What each of `count` names receives from the right side of an assignment."""

@@ -91,7 +91,7 @@ class Java(JavaValues):
         declared = [{part.type: part for part in item.children} for item in self.parts(written)]
         names = [parts.get("type_identifier") for parts in declared]
         self.add_generics(index, [self.text(name) if name else "" for name in names])
-        bounds = [self.union(self.types_in(parts.get("type_bound"))) for parts in declared]
+        bounds = [self.union(self.visit_parts(parts.get("type_bound"))) for parts in declared]
         self.definitions[index].generics = tuple(bounds)
 
     @on(*_TYPES)

@@ -26,7 +26,6 @@ from .extractor import on
 
 _INTEGERS = ("decimal", "hex", "octal", "binary")
 _PRIMITIVES = frozenset(("boolean", "byte", "char", "short", "int", "long", "float", "double"))
-_CALLS = ("method_invocation", "object_creation_expression")
 
 
 class JavaValues(ClassBased):
@@ -44,6 +43,10 @@ class JavaValues(ClassBased):
         "boolean_type": "boolean",
         "void_type": "void",
     }
+    wrappers = ("parenthesized_expression",)
+    blocks = ("block", "constructor_body", "for_statement", "catch_clause", "switch_rule")
+    blocks += ("try_with_resources_statement",)
+    calls = ("method_invocation", "object_creation_expression")
     lambdas = ("lambda_expression",)
 
     def __init__(self, source: bytes) -> None:
@@ -74,11 +77,7 @@ class JavaValues(ClassBased):
     def generic_type(self, node: Node, role: int = TYPE) -> int:
         parts = node.named_children
         generic = self.visit_as(parts[0], role)
-        return self.with_type_arguments(generic, self.types_in(parts[-1]), role)
-
-    def types_in(self, node: Node | None) -> list[int]:
-        handlers, parts = self.handlers, node.named_children if node else ()
-        return [handlers[part.kind_id](self, part) for part in parts if not part.is_extra]
+        return self.with_type_arguments(generic, self.visit_parts(parts[-1]), role)
 
     @on("annotated_type", "wildcard", role=True)
     def wrapped_type(self, node: Node, role: int = TYPE) -> int:
@@ -178,7 +177,7 @@ class JavaValues(ClassBased):
         is_super = any(part.type == "super" for part in node.named_children[1:])
         value = self.outer_instance(SUPER, receiver) if is_super else self.visit(receiver)
         call = self.member(value, name, CALL)
-        self.terms[call].type_arguments = tuple(self.types_in(field("type_arguments")))
+        self.terms[call].type_arguments = tuple(self.visit_parts(field("type_arguments")))
         return call
 
     @on("explicit_constructor_invocation")
@@ -270,18 +269,11 @@ class JavaValues(ClassBased):
 
     @on("class_literal")
     def class_literal(self, node: Node) -> int:
-        return self.builtin("Class", *self.types_in(node))
-
-    @on("parenthesized_expression")
-    def parenthesized(self, node: Node) -> int:
-        value = UNKNOWN
-        for part in node.named_children:
-            value = self.handlers[part.kind_id](self, part) or value
-        return value
+        return self.builtin("Class", *self.visit_parts(node))
 
     @on("update_expression")
     def update(self, node: Node) -> int:
-        return self.visit_as(node.named_child(0) if node.named_child_count else None, WRITE)
+        return self.visit_as(self.first_part(node), WRITE)
 
     @on("unary_expression")
     def unary(self, node: Node) -> int:
@@ -293,12 +285,12 @@ class JavaValues(ClassBased):
     @on("binary_expression")
     def binary(self, node: Node) -> int:
         field = node.child_by_field_name
-        left, operator = self.visit(field("left")), field("operator")
-        return self.operation(left, operator.type if operator else "", self.visit(field("right")))
+        left, right = self.visit(field("left")), self.visit(field("right"))
+        return self.operation(left, self.operator(node), right)
 
     @on("ternary_expression")
     def ternary(self, node: Node) -> int:
-        return self.either([self.visit(part) for part in self.parts(node)][1:])
+        return self.either(self.visit_parts(node)[1:])
 
     @on("assignment_expression")
     def assignment(self, node: Node) -> int:
@@ -329,7 +321,7 @@ class JavaValues(ClassBased):
 
     @on("catch_type")
     def catch_type(self, node: Node) -> int:
-        caught = self.types_in(node)
+        caught = self.visit_parts(node)
         return caught[0] if len(caught) == 1 else self.builtin("Throwable")
 
     @on("record_pattern")
@@ -339,25 +331,6 @@ class JavaValues(ClassBased):
         return UNKNOWN
 
     # Statements
-
-    @on(
-        "block",
-        "constructor_body",
-        "for_statement",
-        "catch_clause",
-        "switch_rule",
-        "try_with_resources_statement",
-    )
-    def statements(self, node: Node) -> int:
-        return self.block(node)
-
-    @on("expression_statement")
-    def expression_statement(self, node: Node) -> int:
-        if node.named_child_count and (inner := node.named_child(0)):
-            value = self.handlers[inner.kind_id](self, inner)
-            if inner.type in _CALLS:
-                self.mark_call(value)
-        return UNKNOWN
 
     @on("labeled_statement")
     def labeled(self, node: Node) -> int:

@@ -85,7 +85,7 @@ class JavaScript(Documented):
             receiver, *_, name = node.named_children
             if self.text(receiver) in _EXPORTS:
                 return self.member(self.site(MODULE, "", 0, IMPORT), name, role)
-        return super().member_expression(node, role)
+        return self.member_of_first(node, role)
 
     def plain_assignment(self, node: Node) -> int:
         left, right = node.child_by_field_name("left"), node.child_by_field_name("right")

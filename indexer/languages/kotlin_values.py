@@ -41,6 +41,7 @@ class KotlinValues(ClassBased):
         "character_literal": "char",
         "null_literal": "_Null",
     }
+    wrappers = ("parenthesized_expression", "postfix_expression", "spread_expression")
     lambdas = ("lambda_literal",)
 
     def __init__(self, source: bytes) -> None:
@@ -60,13 +61,6 @@ class KotlinValues(ClassBased):
     def by_kind(self, node: Node) -> dict[str, Node]:
         """The first part of each kind: a name, not a default value that is a name too."""
         return {part.type: part for part in reversed(node.children)}
-
-    def last_value(self, node: Node) -> int:
-        value = UNKNOWN
-        for part in node.named_children:
-            if not part.is_extra:
-                value = self.handlers[part.kind_id](self, part)
-        return value
 
     # Types
 
@@ -148,7 +142,7 @@ class KotlinValues(ClassBased):
 
     def suffixed(self, value: int, suffix: Node, role: int) -> int:
         if suffix.type != "navigation_suffix":
-            keys = tuple([self.visit(part) for part in self.parts(suffix)])
+            keys = tuple(self.visit_parts(suffix))
             if element := self.step(value, "get"):
                 self.terms[element].arguments = keys
             return self.with_role(element, role)
@@ -256,10 +250,6 @@ class KotlinValues(ClassBased):
             self.scope[self.text(word)] = self.type_in(target) or value
 
     # Operators
-
-    @on("parenthesized_expression", "postfix_expression", "spread_expression")
-    def parenthesized(self, node: Node) -> int:
-        return self.last_value(node)
 
     @on("prefix_expression", role=True)
     def prefix(self, node: Node, role: int = READ) -> int:

@@ -33,6 +33,11 @@ Narrowed = dict[str, tuple[int, int]]  # variable or `$this->property` -> before
 class PhpValues(PhpTypes):
     skipped = ("integer", "float", "boolean", "null", "string", "nowdoc", "string_content", "text")
     skipped += ("primitive_type", "goto_statement", "named_label_statement", "declare_directive")
+    wrappers = ("parenthesized_expression", "clone_expression", "error_suppression_expression")
+    wrappers += ("by_ref", "argument", "array_element_initializer")
+    wrappers += ("match_conditional_expression", "match_default_expression")
+    calls = ("function_call_expression", "member_call_expression", "scoped_call_expression")
+    calls += ("nullsafe_member_call_expression",)
     lambdas = ("anonymous_function", "arrow_function")
 
     def __init__(self, source: bytes) -> None:
@@ -46,15 +51,6 @@ class PhpValues(PhpTypes):
     @on("variable_name")
     def variable(self, node: Node) -> int:
         return self.scope.get(self.text(node), UNKNOWN)
-
-    @on("parenthesized_expression", "clone_expression", "error_suppression_expression", "by_ref")
-    @on("argument", "array_element_initializer", "match_conditional_expression")
-    @on("match_default_expression")
-    def last_value(self, node: Node) -> int:
-        value = UNKNOWN
-        for part in node.named_children:
-            value = self.handlers[part.kind_id](self, part)
-        return value
 
     # Members and calls
 
@@ -181,10 +177,7 @@ class PhpValues(PhpTypes):
 
     @on("expression_statement")
     def statement(self, node: Node) -> int:
-        for part in node.named_children:
-            value = self.handlers[part.kind_id](self, part)
-            if part.type.endswith("call_expression"):
-                self.mark_call(value)
+        self.discarding(node)
         self.asserted = ("", UNKNOWN)
         return UNKNOWN
 
@@ -258,7 +251,7 @@ class PhpValues(PhpTypes):
     @on("binary_expression")
     def binary(self, node: Node) -> int:
         left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
-        operator = _operator(node)
+        operator = self.operator(node)
         first = self.visit(left)
         if operator == "instanceof":
             named = right is not None and right.type in _NAMES
@@ -281,7 +274,7 @@ class PhpValues(PhpTypes):
     @on("match_expression")
     def match(self, node: Node) -> int:
         self.visit(node.child_by_field_name("condition"))
-        return self.union([self.visit(arm) for arm in self.parts(node.child_by_field_name("body"))])
+        return self.union(self.visit_parts(node.child_by_field_name("body")))
 
     @on("if_statement", "else_if_clause", "while_statement")
     def branch(self, node: Node) -> int:
@@ -336,7 +329,7 @@ class PhpValues(PhpTypes):
             return self.implied_types(parts[-1], not holds)
         if node.type != "binary_expression" or len(parts) != 2:
             return {}
-        operator = _operator(node)
+        operator = self.operator(node)
         if operator == "instanceof":
             value = self.tested.get(node.id, UNKNOWN)
             return {self.text(parts[0]): value} if holds and value else {}
@@ -354,8 +347,3 @@ class PhpValues(PhpTypes):
                     self.scope[name] = before
                 else:
                     del self.scope[name]
-
-
-def _operator(node: Node) -> str:
-    found = node.child_by_field_name("operator")
-    return found.type if found else ""

@@ -122,12 +122,11 @@ class Python(PythonValues):
     def decorated(self, node: Node) -> int:
         flags, first_term = 0, len(self.terms)
         for decorator in node.named_children:
-            if decorator.type == "decorator" and (applied := decorator.named_child(0)):
+            if decorator.type == "decorator" and (applied := self.first_part(decorator)):
                 term = self.visit_as(applied, CALL if applied.type == "call" else DECORATE)
                 word = self.names[term]
                 if word in ("setter", "deleter"):  # a part of the property, not a use of it
-                    for part in self.terms[first_term:]:
-                        part.line = 0
+                    self.drop_sites(first_term)
                 is_property = word.lower().endswith("property")
                 flags |= _DECORATOR_FLAGS.get(word, PROPERTY if is_property else WRAPPED)
         for term in self.terms[first_term:]:
@@ -221,7 +220,7 @@ class Python(PythonValues):
             return {}
         names = [self.text(item).partition(":")[0].strip("* ") for item in declared]
         self.add_generics(index, names)
-        inner = [self.parts(item.named_child(0)) for item in declared]
+        inner = [self.parts(self.first_part(item)) for item in declared]
         bounds = [self.visit_as(pair[1], TYPE) if len(pair) == 2 else UNKNOWN for pair in inner]
         self.definitions[index].generics = tuple(bounds)
         return {name: self.scope[name] for name in names}
@@ -240,7 +239,7 @@ class Python(PythonValues):
                 for parameter, _ in found:
                     parameter.flags |= POSITIONAL_ONLY
             elif not item.is_extra:
-                name = item if kind in _SPLATS else item.named_child(0) or item
+                name = item if kind in _SPLATS else self.first_part(item) or item
                 flags = _SPLATS.get(name.type, keyword_only)
                 value = declared = self.visit_as(item.child_by_field_name("type"), TYPE)
                 if default := item.child_by_field_name("value"):
@@ -268,7 +267,7 @@ class Python(PythonValues):
     def type_alias(self, node: Node) -> int:
         name = node.child_by_field_name("left")
         while name and name.type != "identifier":
-            name = name.named_child(0) if name.named_child_count else None
+            name = self.first_part(name)
         index = self.declare(name, "type", node)
         outer = self.enter(index, self.local)
         self.definitions[index].type = self.visit_as(node.child_by_field_name("right"), TYPE)
@@ -335,8 +334,10 @@ class Python(PythonValues):
         elif kind in _PATTERNS:
             for position, item in enumerate(self.parts(target)):
                 self.bind(item, self.item(value, position), whole)
-        elif kind in ("list_splat_pattern", "as_pattern_target") and target.named_child_count:
-            self.bind(target.named_child(0), value if kind[0] == "a" else UNKNOWN, whole)
+        elif kind in ("list_splat_pattern", "as_pattern_target") and (
+            inner := self.first_part(target)
+        ):
+            self.bind(inner, value if kind[0] == "a" else UNKNOWN, whole)
         else:
             written = self.visit_as(target, WRITE)
             if kind == "attribute" and self.terms[written].target == self.self_term != UNKNOWN:
@@ -474,7 +475,7 @@ class Python(PythonValues):
         parts = self.parts(node)[node.type == "keyword_pattern" :]
         for part in parts:
             if part.type in ("dotted_name", "splat_pattern") and part.named_child_count == 1:
-                self.scope[self.text(part.named_child(0))] = UNKNOWN
+                self.scope[self.text(part.named_children[0])] = UNKNOWN
             else:
                 self.visit(part)
         return UNKNOWN

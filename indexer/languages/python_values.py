@@ -46,6 +46,7 @@ class PythonValues(Extractor):
     skipped = ("comment", "integer", "float", "true", "false", "none", "ellipsis")
     skipped += ("nonlocal_statement", "future_import_statement", "format_specifier")
     identifiers = ("identifier",)
+    accesses = ("attribute", "member_type")
     lambdas: ClassVar[tuple[str, ...]] = ("lambda",)
 
     def __init__(self, source: bytes) -> None:
@@ -58,12 +59,6 @@ class PythonValues(Extractor):
             return self.term(SELF)
         return self.name(node, role)
 
-    @on("attribute", "member_type", role=True)
-    def attribute(self, node: Node, role: int = READ) -> int:
-        children = node.named_children
-        receiver = children[0]
-        return self.member(self.handlers[receiver.kind_id](self, receiver), children[-1], role)
-
     @on("dotted_name")
     def dotted_name(self, node: Node) -> int:
         first, *rest = node.named_children
@@ -74,8 +69,7 @@ class PythonValues(Extractor):
 
     @on("parenthesized_expression", "type", role=True)
     def parenthesized(self, node: Node, role: int = READ) -> int:
-        inner = self.parts(node)
-        return self.visit_as(inner[0] if inner else None, role)
+        return self.visit_as(self.first_part(node), role)
 
     @on("call", role=True)
     def call(self, node: Node, role: int = READ) -> int:
@@ -117,8 +111,7 @@ class PythonValues(Extractor):
     @on("await")
     def await_(self, node: Node) -> int:
         """A coroutine function's declared result is already what `await` gives."""
-        inner = self.parts(node)
-        value = self.visit(inner[0]) if inner else UNKNOWN
+        value = self.visit(self.first_part(node))
         self.mark_call(value, AWAITED)
         return value
 
@@ -147,7 +140,7 @@ class PythonValues(Extractor):
         if word == "Literal":
             return UNKNOWN
         if word == "Callable" and len(inside) == 2:
-            listed = inside[0].named_child(0) if inside[0].type == "type" else inside[0]
+            listed = self.first_part(inside[0]) if inside[0].type == "type" else inside[0]
             parameters = [self.visit_as(item, TYPE) for item in self.parts(listed)]
             return self.term(FUNCTION, self.visit_as(inside[1], TYPE), tuple(parameters))
         generic = self.visit_as(subject, role)
@@ -204,14 +197,14 @@ class PythonValues(Extractor):
             return self.union([self.visit_as(side, TYPE) for side in self.parts(node)])
         left, *rest = [self.visit(side) for side in node.named_children]
         is_text = left == self.text_type or rest == [self.text_type]
-        is_path = is_text and self.text(node.child(1)) == "/"
+        is_path = is_text and self.operator(node) == "/"
         return self.with_role(self.text_type if is_text and not is_path else UNKNOWN, role)
 
     @on("boolean_operator")
     def boolean(self, node: Node) -> int:
         left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
         first = self.visit(left)
-        if self.text(node.child_by_field_name("operator") or node) == "or":
+        if self.operator(node) == "or":
             return self.union((first, self.visit(right)))
         narrowed = self.narrow(left) if left else {}
         value = self.visit(right)
@@ -233,7 +226,7 @@ class PythonValues(Extractor):
     def tuple_(self, node: Node) -> int:
         if _PLAIN_DATA.fullmatch(self.source, node.start_byte, node.end_byte):
             return self.builtin("tuple")
-        items = tuple([self.visit(item) for item in self.parts(node)])
+        items = tuple(self.visit_parts(node))
         return self.term(TUPLE, arguments=items) if any(items) else self.builtin("tuple")
 
     @on("list", "set")
@@ -263,8 +256,8 @@ class PythonValues(Extractor):
         outer = self.enter(self.owner, local=True)
         for clause in clauses:
             self.visit(clause)
-            if clause.type == "if_clause" and clause.named_child_count:
-                self.narrow(clause.named_child(0))
+            if clause.type == "if_clause" and (test := self.first_part(clause)):
+                self.narrow(test)
         value = self.visit(body)
         self.leave(outer)
         container = _CONTAINERS[node.type]
@@ -280,8 +273,8 @@ class PythonValues(Extractor):
 
     def narrow(self, condition: Node) -> dict[str, tuple[int, int]]:
         """Retype the locals that an already visited condition tests. Undo it with `widen`."""
-        if condition.type == "boolean_operator" and self.text(condition.child(1)) == "and":
-            left, right = [self.narrow(side) for side in (condition.child(0), condition.child(2))]
+        if condition.type == "boolean_operator" and self.operator(condition) == "and":
+            left, right = [self.narrow(side) for side in self.parts(condition)]
             return right | left
         if condition.type != "call" or not self.text(condition).startswith("isinstance("):
             return {}
@@ -290,8 +283,7 @@ class PythonValues(Extractor):
             return {}
         first_term, before = len(self.terms), self.scope[name]
         self.scope[name] = self.term(BOUND, self.classes(tested[1]))
-        for term in self.terms[first_term:]:
-            term.line = 0  # the classes are sites already
+        self.drop_sites(first_term)
         return {name: (before, self.scope[name])}
 
     def widen(self, narrowed: dict[str, tuple[int, int]]) -> None:

@@ -74,8 +74,7 @@ class RubyFlow(RubyValues):
         classes = [part for part in self.parts(parts[2]) if part.type in CONSTANTS]
         first = len(self.terms)
         tested = self.union([self.visit_as(part, TYPE) for part in classes])
-        for term in self.terms[first:]:
-            term.line = 0  # they are sites already
+        self.drop_sites(first)
         return subject, tested
 
     def narrowed(self, subject: str, tested: int, body: Node | None) -> int:

@@ -23,7 +23,6 @@ from ..facts import (
     SPREAD,
     SUPER,
     TOP,
-    TUPLE,
     UNKNOWN,
     Parameter,
 )
@@ -53,6 +52,7 @@ _NAMING = ("method", "public_method", "respond_to?")
 class RubyValues(Branching):
     skipped = ("comment", "nil", "true", "false", "global_variable", "heredoc_content", "undef")
     skipped += ("string_content", "hash_key_symbol", "uninterpreted")
+    tuples = ("right_assignment_list",)
     literals = {  # noqa: RUF012
         "integer": "Integer",
         "float": "Numeric",
@@ -103,7 +103,7 @@ class RubyValues(Branching):
 
     @on("constant", role=True)
     def constant(self, node: Node, role: int = READ) -> int:
-        return self.site(NAME, self.text(node), node.start_point[0] + 1, role)
+        return self.unscoped(node, role)
 
     @on("scope_resolution", role=True)
     def scoped_constant(self, node: Node, role: int = READ) -> int:
@@ -301,10 +301,6 @@ class RubyValues(Branching):
     @on("array")
     def array(self, node: Node) -> int:
         return self.builtin("Array", self.union([self.visit(item) for item in node.named_children]))
-
-    @on("right_assignment_list")
-    def values(self, node: Node) -> int:
-        return self.term(TUPLE, arguments=tuple([self.visit(item) for item in self.parts(node)]))
 
     @on("pair")
     def pair(self, node: Node) -> int:

@@ -183,10 +183,11 @@ class Rust(RustValues):
             if path and (name := node.child_by_field_name("alias")):
                 self.use_tree(path, prefix, first, self.text(name))
         elif kind == "use_wildcard":
-            path = next(iter(self.parts(node)), None)
+            path = self.first_part(node)
             self.add_import("*", self.use_path(path, prefix, TYPE), EXPORTED)
         else:
-            term = self.use_path(node, prefix, IMPORT)
+            if not (term := self.use_path(node, prefix, IMPORT)):
+                return
             alias = alias or self.names[term].removeprefix("::")
             if alias == self.names[first] and self.terms[first].op == NAME:
                 if term == first:  # `use name;` can only repeat a crate or a macro

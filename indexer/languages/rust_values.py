@@ -17,7 +17,6 @@ from ..facts import (
     READ,
     SELF,
     SPREAD,
-    TUPLE,
     TYPE,
     UNKNOWN,
     WRAPPED,
@@ -48,6 +47,9 @@ class RustValues(RustPaths):
     skipped += ("lifetime", "label", "attribute_item", "inner_attribute_item", "token_tree")
     skipped += ("boolean_literal", "visibility_modifier", "metavariable", "removed_trait_bound")
     literals: ClassVar[dict[str, str]] = {"string_literal": "Str", "raw_string_literal": "Str"}
+    tuples = ("tuple_expression",)
+    wrappers = ("reference_expression", "parenthesized_expression", "unary_expression")
+    wrappers += ("else_clause", "unsafe_block", "const_block", "async_block")
     lambdas: ClassVar[tuple[str, ...]] = ("closure_expression",)
 
     def __init__(self, source: bytes) -> None:
@@ -116,25 +118,14 @@ class RustValues(RustPaths):
         term.arguments, term.keywords = tuple(values.values()), tuple(values)
         return made
 
-    @on("reference_expression", "parenthesized_expression", "unary_expression", "else_clause")
-    def last_part(self, node: Node) -> int:
-        value = UNKNOWN
-        for child in node.named_children:
-            value = self.handlers[child.kind_id](self, child) or value
-        return value
-
-    @on("unsafe_block", "const_block", "async_block")
-    def marked_block(self, node: Node) -> int:
-        return self.last_part(node)
-
     @on("try_expression")
     def try_(self, node: Node) -> int:
-        value = self.step(self.last_part(node), "branch")
+        value = self.step(self.last_value(node), "branch")
         return self.item(value, 0)
 
     @on("await_expression")
     def await_(self, node: Node) -> int:
-        value = self.last_part(node)
+        value = self.last_value(node)
         if node.named_child_count and node.named_children[0].type == "call_expression":
             self.mark_call(value, AWAITED)
         return value and self.term(AWAIT, value)
@@ -156,10 +147,6 @@ class RustValues(RustPaths):
     def range_(self, node: Node) -> int:
         self.descend(node)
         return self.builtin("Iterator", self.builtin("usize"))
-
-    @on("tuple_expression")
-    def tuple_(self, node: Node) -> int:
-        return self.term(TUPLE, arguments=tuple([self.visit(part) for part in self.parts(node)]))
 
     @on("array_expression")
     def array(self, node: Node) -> int:

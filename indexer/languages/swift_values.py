@@ -76,7 +76,7 @@ class SwiftValues(Extractor):
         for part in parts:
             text = self.text(part)
             if part.type == "type_arguments":
-                arguments = [self.visit(argument) for argument in self.parts(part)]
+                arguments = self.visit_parts(part)
                 if role == CALL:
                     self.terms[value].type_arguments = tuple(filter(None, arguments))
                 else:
@@ -108,7 +108,7 @@ class SwiftValues(Extractor):
 
     @on("protocol_composition_type")
     def composition(self, node: Node) -> int:
-        return self.union([self.visit(part) for part in self.parts(node)])
+        return self.union(self.visit_parts(node))
 
     @on("array_type", "dictionary_type")
     def collection_type(self, node: Node) -> int:
@@ -124,7 +124,7 @@ class SwiftValues(Extractor):
     @on("function_type")
     def function_type(self, node: Node) -> int:
         listed = node.child_by_field_name("params")
-        parameters = tuple([self.visit(part) for part in self.parts(listed)])
+        parameters = tuple(self.visit_parts(listed))
         return self.term(FUNCTION, self.last_part(node), parameters)
 
     # Names
@@ -211,7 +211,7 @@ class SwiftValues(Extractor):
 
     @on("key_path_expression")
     def key_path(self, node: Node) -> int:
-        return self.visit_as(next(iter(self.parts(node)), None), TYPE)
+        return self.visit_as(self.first_part(node), TYPE)
 
     # Calls
 
@@ -353,7 +353,7 @@ class SwiftValues(Extractor):
 
     @on("assignment")
     def assignment(self, node: Node) -> int:
-        target = next(iter(self.parts(node.child_by_field_name("target"))), None)
+        target = self.first_part(node.child_by_field_name("target"))
         self.visit_expecting(node.child_by_field_name("result"), self.visit_as(target, WRITE))
         return UNKNOWN
 

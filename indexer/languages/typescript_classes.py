@@ -108,7 +108,7 @@ class Classes(Functions):
         if self.terms[base].role != INHERIT:  # a class that some function makes
             return [self.with_role(base, CONSTRUCT)]
         self.base = base
-        return [self.applied(base, self.type_list(clause.child_by_field_name("type_arguments")))]
+        return [self.applied(base, self.visit_parts(clause.child_by_field_name("type_arguments")))]
 
     def declare_type(self, node: Node, kind: Kind) -> int:
         index = self.define(node.child_by_field_name("name"), kind, node, LOCAL * self.local)

@@ -314,8 +314,7 @@ class Functions(Values):
     @on("for_in_statement", "catch_clause")
     def binding_statement(self, node: Node) -> int:
         element = self.visit(node.child_by_field_name("right"))
-        operator = node.child_by_field_name("operator")
-        element = self.element(element) if operator and operator.type == "of" else 0
+        element = self.element(element) if self.operator(node) == "of" else UNKNOWN
         saved = self.scope, self.local
         self.scope, self.local = self.scope.copy(), True
         if name := node.child_by_field_name("left") or node.child_by_field_name("parameter"):

@@ -1,5 +1,7 @@
 """TypeScript: types. One that the compiler computes is taken for the types it is made from."""
 
+from collections.abc import Sequence
+
 from tree_sitter import Node
 
 from ..facts import (
@@ -65,9 +67,9 @@ class Types(Extractor):
     def generic_type(self, node: Node, role: int = TYPE) -> int:
         parts = node.named_children
         generic = self.visit_as(parts[0], role)
-        return self.applied(generic, self.type_list(parts[-1]))
+        return self.applied(generic, self.visit_parts(parts[-1]))
 
-    def applied(self, generic: int, arguments: tuple[int, ...]) -> int:
+    def applied(self, generic: int, arguments: Sequence[int]) -> int:
         if not arguments:
             return generic
         word = self.names[generic]
@@ -77,13 +79,7 @@ class Types(Extractor):
             return self.with_role(arguments[0], CALL if word == "ReturnType" else CONSTRUCT)
         if word == "Awaited":
             return self.term(AWAIT, arguments[0])
-        return self.term(BOUND, generic, arguments, TYPE) if generic and any(arguments) else generic
-
-    def type_list(self, node: Node | None) -> tuple[int, ...]:
-        if node is None:
-            return ()
-        handlers = self.handlers
-        return tuple([handlers[n.kind_id](self, n) for n in node.named_children if not n.is_extra])
+        return self.apply(generic, arguments) if any(arguments) else generic
 
     @on(*_WRAPPERS)
     def wrapped_type(self, node: Node) -> int:
@@ -106,7 +102,7 @@ class Types(Extractor):
     @on("union_type", "intersection_type")
     def alternatives(self, node: Node) -> int:
         """An intersection has the members of all its sides, which is how a union is searched."""
-        return self.union(self.type_list(node))
+        return self.union(self.visit_parts(node))
 
     @on("array_type")
     def array_type(self, node: Node) -> int:
@@ -142,7 +138,7 @@ class Types(Extractor):
     @on("conditional_type")
     def conditional_type(self, node: Node) -> int:
         scope, self.scope = self.scope, self.scope.copy()
-        branches = self.type_list(node)[2:]
+        branches = self.visit_parts(node)[2:]
         self.scope = scope
         return self.union(branches)
 

@@ -19,7 +19,6 @@ from ..facts import (
     READ,
     SPREAD,
     SUPER,
-    TUPLE,
     UNION,
     UNKNOWN,
     WHOLE,
@@ -36,6 +35,8 @@ class Values(Types):
     skipped = ("comment", "true", "false", "null", "undefined", "literal_type", "jsx_text")
     skipped += ("property_identifier", "jsx_closing_element", "import_attribute")
     literals: ClassVar[dict[str, str]] = {"string": "String", "number": "Number", "regex": "RegExp"}
+    accesses = ("member_expression", "nested_identifier")
+    calls = ("call_expression",)
     lambdas = ("arrow_function", "function_expression", "object")
 
     def __init__(self, source: bytes) -> None:
@@ -61,12 +62,6 @@ class Values(Types):
         if role == CALL:
             return self.site(BOUND, "super", node.start_point[0] + 1, CONSTRUCT, self.base)
         return self.term(SUPER)
-
-    @on("member_expression", "nested_identifier", role=True)
-    def member_expression(self, node: Node, role: int = READ) -> int:
-        parts = node.named_children
-        receiver = parts[0]
-        return self.member(self.handlers[receiver.kind_id](self, receiver), parts[-1], role)
 
     @on("subscript_expression", role=True)
     def subscript(self, node: Node, role: int = READ) -> int:
@@ -95,7 +90,7 @@ class Values(Types):
     def cast(self, node: Node) -> int:
         inner, *written = self.parts(node)
         if not written and inner.type == "array":  # as const
-            return self.term(TUPLE, arguments=self.type_list(inner))
+            return self.tuple_of(inner)
         declared = self.visit(written[0]) if written else UNKNOWN
         value = self.visit_expecting(inner, declared)
         return declared or value if node.type == "as_expression" else value
@@ -103,7 +98,7 @@ class Values(Types):
     @on("type_assertion")
     def old_cast(self, node: Node) -> int:
         parts = node.named_children
-        declared, value = self.union(self.type_list(parts[0])), self.visit(parts[-1])
+        declared, value = self.union(self.visit_parts(parts[0])), self.visit(parts[-1])
         return declared or value
 
     # Calls
@@ -139,7 +134,7 @@ class Values(Types):
         call = self.visit_as(callee, role)
         if typed is not None:
             written = typed.child_by_field_name("type_arguments")
-            self.terms[call].type_arguments = self.type_list(written)
+            self.terms[call].type_arguments = tuple(self.visit_parts(written))
         if passed is None:
             return call
         values, flags = passed.named_children, 0
@@ -189,7 +184,7 @@ class Values(Types):
     @on("binary_expression")
     def binary(self, node: Node) -> int:
         left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
-        first, operator = self.visit(left), (node.child_by_field_name("operator") or node).type
+        first, operator = self.visit(left), self.operator(node)
         if operator == "&&":
             scope = self.narrow(left)
             value = self.visit(right)
@@ -217,7 +212,7 @@ class Values(Types):
 
     @on("array")
     def array(self, node: Node) -> int:
-        return self.builtin("Array", self.union(self.type_list(node)))
+        return self.builtin("Array", self.union(self.visit_parts(node)))
 
     @on("spread_element")
     def spread(self, node: Node) -> int:
@@ -254,14 +249,6 @@ class Values(Types):
         return UNKNOWN
 
     # Statements
-
-    @on("expression_statement")
-    def statement(self, node: Node) -> int:
-        for inner in node.named_children:
-            value = self.handlers[inner.kind_id](self, inner)
-            if inner.type == "call_expression":
-                self.mark_call(value)
-        return UNKNOWN
 
     @on("statement_block", "switch_body", "for_statement")
     def scoped(self, node: Node) -> int:
@@ -315,16 +302,14 @@ class Values(Types):
         parts = self.parts(condition)
         if condition.type == "parenthesized_expression" and parts:
             return self.tested(parts[0])
-        operator = condition.child_by_field_name("operator")
-        if operator is None or len(parts) != 2:
+        if len(parts) != 2:
             return {}
-        if operator.type == "&&":
+        if (operator := self.operator(condition)) == "&&":
             return self.tested(parts[0]) | self.tested(parts[1])
         is_name = parts[1].type in ("identifier", "member_expression")
-        if operator.type != "instanceof" or not is_name or self.text(parts[0]) not in self.scope:
+        if operator != "instanceof" or not is_name or self.text(parts[0]) not in self.scope:
             return {}
         first = len(self.terms)
         instance = self.visit_as(parts[1], INHERIT)
-        for term in self.terms[first:]:
-            term.line = 0  # the class is a site already
+        self.drop_sites(first)
         return {self.text(parts[0]): instance}
