@@ -22,7 +22,7 @@ _FRAMES = 100_000
 
 
 def extract(language: str, data: bytes) -> Packed:
-    extractor = extractor_of(language)(data.removeprefix(BOM_UTF8))
+    extractor = extractor_of(language)(_plainly_saved(data))
     usual = sys.getrecursionlimit()
     sys.setrecursionlimit(_FRAMES)
     try:
@@ -32,6 +32,12 @@ def extract(language: str, data: bytes) -> Packed:
     finally:
         sys.setrecursionlimit(usual)
     return _pack(extractor)
+
+
+def _plainly_saved(data: bytes) -> bytes:
+    """Swift's grammar misreads some CRLF, and Go's a last line that has no end."""
+    data = data.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n")
+    return data if data.endswith(b"\n") else data + b"\n"
 
 
 @cache

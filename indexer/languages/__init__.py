@@ -24,7 +24,7 @@ LANGUAGES = {
     "php": Language(".php", "php:Php", "php"),
     "ruby": Language(".rb .rake", "ruby:Ruby", "ruby"),
     "c": Language(".c", "c:C", "c"),
-    "cpp": Language(".h .cc .cpp .cxx .c++ .hh .hpp .hxx .inl .ipp .tcc", "cpp:Cpp", "c"),
+    "cpp": Language(".h .C .cc .cpp .cxx .c++ .hh .hpp .hxx .inl .ipp .tcc", "cpp:Cpp", "c"),
     "rust": Language(".rs", "rust:Rust", "rust"),
     "swift": Language(".swift", "swift:Swift", "swift"),
     "java": Language(".java", "java:Java", "jvm"),
@@ -38,7 +38,8 @@ _BY_ENDING = {
 
 
 def language_of(path: str) -> str | None:
-    return _BY_ENDING.get(path[path.rfind(".") :])
+    ending = path[path.rfind(".") :]
+    return _BY_ENDING.get(ending) or _BY_ENDING.get(ending.lower())
 
 
 @cache

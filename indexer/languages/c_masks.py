@@ -7,7 +7,8 @@ any further word in its head is a macro. Offsets and lines stay as they are.
 import re
 from typing import NamedTuple
 
-from .c_preprocessor import Preprocessed, Span, blank
+from .c_preprocessor import Preprocessed, Span
+from .masking import blank
 
 MACRO_NAME = re.compile(rb"[A-Z_][A-Z0-9_]{2,}$|__\w+$|[A-Za-z]*[A-Z]{2}_[A-Z0-9_]+$")
 _ANNOTATION = re.compile(rb"API|EXPORT|EXTERN|INLINE|CALL|DECL|ATTR|UNUSED|PUBLIC|STATIC|^__")
@@ -32,6 +33,8 @@ _PLAIN = re.compile(
     rb"(?:\([^()]*+\)\s*+(?:%b\s*+)*+)?)?" % (_SPECIFIERS, _SPECIFIERS)
 )
 _OPENS_SCOPE = re.compile(rb'(?:\binline\s+)?\bnamespace\b[\s\w:]*|\bextern\s*""\s*$')
+_TYPE_WORD = re.compile(rb"\b" + _TAG)
+_MOST_TYPE_WORDS = 16  # from the one that opens a type to its brace; each is tried to the end
 _OPENS_TYPE = re.compile(
     rb"\b%b((?:\s*+(?:\[\[.*?\]\]|\w++(?:\s*+%b)?(?=\s*[\w\[])(?!\s*final\b)))*+)"
     rb"\s*+(%b(?:\s*+%b)?)?\s*+(?:final\s*+)?(?::(?!:)[^=]*)?$" % (_TAG, _ROUND, _NAME, _ANGLED)
@@ -63,7 +66,8 @@ _TYPE_ARGUMENT = re.compile(
     rb",\s*+(?:(struct|union|const|unsigned) \w++ ?(\**+)|\w++ ?(\*++))(?=\s*[,)])"
 )
 _KEYWORD_MACRO = re.compile(rb"\n[ \t]*+([A-Z]++_[A-Z0-9_]++)\s++(?=\{|const\b|static\b)")
-_IN_INITIALIZERS = re.compile(rb"\)[\w\s]*+:(?!:)[^;]*[\w>]\s*+$")
+_INITIALIZERS = re.compile(rb"\)[\w\s]*+:(?!:)")
+_NAME_END = re.compile(rb"[\w>]")
 _BUILDS = re.compile(rb"(?:^|::)(?:(\w+)(?:<.*>)?::\1$|~|operator\s+\w)")
 _STAND_IN = b"t f()"
 
@@ -100,7 +104,7 @@ def mask_declarations(source: Preprocessed) -> dict[int, Span]:
         elif mark == b"{":
             if not _opens_declarations(source, start, end):
                 position = _after_body(code, position)
-                if _IN_INITIALIZERS.search(code, start, end):
+                if _in_initializers(code[start:end]):
                     continue
                 if head := _mask_head(source, start, end, has_body=True):
                     heads[head[0]] = head
@@ -137,6 +141,12 @@ def _mask_body(source: Preprocessed, start: int, end: int) -> None:
                 code[found.start(group) : found.end(group)] = blank(found[group])
 
 
+def _in_initializers(head: bytearray) -> bool:
+    """Whether the brace after it belongs to a member, as in `A() : size{0}`."""
+    head = head.rpartition(b";")[2].rstrip()
+    return bool(_NAME_END.match(head[-1:]) and _INITIALIZERS.search(head))
+
+
 def _after_body(code: bytearray, position: int) -> int:
     depth = 1
     for brace in _BRACE.finditer(code, position):
@@ -154,7 +164,9 @@ def _opens_declarations(source: Preprocessed, start: int, end: int) -> bool:
         _hide_macros(source, _items(code, start, found.start()))
         _hide_macros(source, _items(code, found.start(), end)[2:])
         return True
-    if found := _OPENS_TYPE.search(code, start, end):
+    for word in list(_TYPE_WORD.finditer(code, start, end))[-_MOST_TYPE_WORDS:]:
+        if not (found := _OPENS_TYPE.match(code, word.start(), end)):
+            continue
         _hide_macros(source, _items(code, start, found.start()))
         if found[1]:
             source.hide(*found.span(1))

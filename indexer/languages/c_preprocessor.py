@@ -10,16 +10,18 @@ from itertools import pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
+from .masking import blank
+
 Span = tuple[int, int]
 
-_BLANKS = bytes([byte if byte == 10 else 32 for byte in range(256)])
 _NOT_CODE = re.compile(
-    rb"""//(?:[^\n\\]++|\\\r?\n?)*+|/\*.*?(?:\*/|\Z)"""
-    rb"""|"(?<=R")(\w{0,16})\(.*?(?:\)\1"|\Z)|"(?:[^"\\\n]++|\\\r?.)*+"?"""
+    rb"""//(?:[^\n\\]++|\\\n?)*+|/\*.*?(?:\*/|\Z)"""
+    rb"""|"(?<=R")(\w{0,16})\(.*?(?:\)\1"|\Z)|"(?:[^"\\\n]++|\\.)*+"?"""
     rb"""|'(?<![0-9a-fA-F]')(?:[^'\\\n]|\\.[^'\n]{0,8})'""",
     re.DOTALL,
 )
-_DIRECTIVE = re.compile(rb"\n[ \t]*+#[ \t]*+(\w*+)((?:[^\n\\]++|\\\r?\n?)*+)")
+_REST_OF_LINE = re.compile(rb"(?:[^\n\\]++|\\\n?)*+")
+_DIRECTIVE = re.compile(rb"\n[ \t]*+#[ \t]*+(\w*+)(%b)" % _REST_OF_LINE.pattern)
 _GUARD = re.compile(rb"\s*#\s*if(?:ndef|\s*!\s*defined)[\s(]*(\w+)[\s)]*#\s*define\s+\1\b")
 _START = attrgetter("start")
 _OPENS_BODY = re.compile(rb"\s*\{")
@@ -31,27 +33,18 @@ class Directive(NamedTuple):
     end: int
 
 
-def blank(text: bytes | bytearray) -> bytes:
-    return bytes(text).translate(_BLANKS)
-
-
 def _emptied(found: re.Match[bytes]) -> bytes:
     text = found[0]
     if text[0] == 47:  # a comment
-        return text.translate(_BLANKS)
+        return blank(text)
     if text[0] == 39:
         return b"'c'".ljust(len(text))
-    return (b'""' + text[2:].translate(_BLANKS)) if text[1:2] not in b"\n" else blank(text)
-
-
-def _without_comments(source: bytes) -> bytes:
-    text = _NOT_CODE.sub(_emptied, source)
-    return b"   " + text[3:] if text.startswith(b"\xef\xbb\xbf") else text
+    return (b'""' + blank(text[2:])) if text[1:2] not in b"\n" else blank(text)
 
 
 class Preprocessed:
     def __init__(self, source: bytes) -> None:
-        self.text = _without_comments(source)  # with its directives
+        self.text = _NOT_CODE.sub(_emptied, source)  # with its directives
         self.code = bytearray(self.text)  # what the grammar gets
         self.directives: list[Directive] = []
         self.conditional: list[Span] = []  # in order; an include guard is no condition
@@ -105,9 +98,6 @@ class Preprocessed:
         if text.endswith(b")"):
             return not _OPENS_BODY.match(self.text, endif.end)
         return text[-1:] in b";},:"
-
-
-_REST_OF_LINE = re.compile(rb"(?:[^\n\\]++|\\\r?\n?)*+")
 
 
 def _directive_end(source: bytes, text: bytes, end: int) -> int:

@@ -5,15 +5,15 @@ The markup is not parsed. A name in one of its expressions counts if a script de
 
 import re
 from collections.abc import Iterator
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from ..facts import CALL, DEFINITION, IMPORT, MEMBER, MODULE, NAME, READ, SPREAD, TOP, Definition
 from ..manifests.npm import COMPONENTS
 from .javascript import JavaScript
+from .masking import line_ends
 
-_ATTRIBUTES = rb"""((?:"[^"]*"|'[^']*'|[^>"'])*)"""
-_BLOCK = re.compile(
-    rb"<!--.*?(?:-->|\Z)|<(script|style)(?![\w-])" + _ATTRIBUTES + rb"(?:(?<=/)>|>(.*?)</\1\s*>)",
+_OPENING = re.compile(
+    rb"""<!--.*?(?:-->|\Z)|<(script|style)(?![\w-])((?:"[^"]*+"|'[^']*+'|[^<>"']++){0,200}+)>""",
     re.DOTALL,
 )
 _NO_CODE = re.compile(rb"""\btype\s*=\s*["']?[\w/+-]*(?:json|template|html)""")
@@ -27,6 +27,27 @@ _CHAIN = re.compile(
 _SECTIONS = ("methods", "computed", "watch")
 
 
+class _Block(NamedTuple):
+    start: int
+    end: int
+    code: slice  # empty unless it is a script
+
+
+def _blocks(source: bytes) -> Iterator[_Block]:
+    """Scripts, styles and comments. A tag that is never closed is taken for markup."""
+    end, unclosed = 0, set[bytes]()
+    while found := _OPENING.search(source, end):
+        (start, end), tag = found.span(), found[1]
+        if not tag or found[2].endswith(b"/"):
+            yield _Block(start, end, slice(end, end))
+        elif tag not in unclosed and (close := re.compile(rb"</%b\s*>" % tag).search(source, end)):
+            is_code = tag == b"script" and not _NO_CODE.search(found[2])
+            yield _Block(start, close.end(), slice(end, close.start() if is_code else end))
+            end = close.end()
+        else:
+            unclosed.add(tag)
+
+
 class Component(JavaScript):
     expressions: ClassVar[re.Pattern[str]]
     bindings: ClassVar[re.Pattern[str]]  # the markup's own variables
@@ -35,14 +56,11 @@ class Component(JavaScript):
         scripts: list[bytes] = []
         markup: list[bytes] = []
         end = 0
-        for block in _BLOCK.finditer(source):
-            markup += [source[end : block.start()], _lines(block[0])]
-            if block[1] == b"script" and block[3] and not _NO_CODE.search(block[2]):
-                before, after = source[end : block.start(3)], source[block.end(3) : block.end()]
-                scripts += [_lines(before), block[3], _lines(after)]
-            else:
-                scripts.append(_lines(source[end : block.end()]))
-            end = block.end()
+        for block in _blocks(source):
+            markup += [source[end : block.start], line_ends(source[block.start : block.end])]
+            before, after = source[end : block.code.start], source[block.code.stop : block.end]
+            scripts += [line_ends(before), source[block.code], line_ends(after)]
+            end = block.end
         super().__init__(b" ".join(scripts))
         self.markup = b"".join([*markup, source[end:]]).decode("utf-8", "replace")
         self.is_module = True
@@ -151,7 +169,3 @@ class Vue(Component):
             if self.child(self.terms[section].target, word) is not None:
                 return self.site(MEMBER, word, line, READ, section)
         return super().first_word(word, line)
-
-
-def _lines(text: bytes) -> bytes:
-    return b"\n" * text.count(b"\n")

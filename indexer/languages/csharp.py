@@ -257,11 +257,13 @@ class CSharp(CSharpValues):
         self.generics(index, node)
         definition.parameters, bound = self.parameters(listed := field("parameters"))
         for first in self.parts(listed)[:1]:
-            definition.flags |= EXTENDS if b"this" in [p.text for p in first.children] else 0
+            definition.flags |= EXTENDS if "this" in map(self.text, first.children) else 0
         definition.type = self.written(node, "returns") or self.written(node)
         self.scope.update(bound)
         for part in node.named_children if definition.kind == "constructor" else ():
-            if part.type == "constructor_initializer" and len(words := part.children) > 2:
+            if part.type != "constructor_initializer":
+                continue
+            if len(words := [word for word in part.children if not word.is_extra]) > 2:
                 self.with_arguments(self.delegation(words[1], words[1].type == "base"), words[-1])
         if accessors := field("accessors"):
             self.scope["value"] = definition.type

@@ -2,9 +2,10 @@
 
 import re
 
-_DIRECTIVE = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*#[ \t]*(if|elif|else|endif)\b.*", re.MULTILINE)
+from .masking import blank
+
+_DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(if|elif|else|endif)\b.*", re.MULTILINE)
 _NOISE = re.compile(rb"""//.*|^[ \t]*#.*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])\'""", re.MULTILINE)
-_BLANKS = bytes([byte if byte == ord("\n") else ord(" ") for byte in range(256)])
 
 
 def unconditional(source: bytes) -> tuple[bytes, set[int]]:
@@ -16,12 +17,12 @@ def unconditional(source: bytes) -> tuple[bytes, set[int]]:
     for directive in _DIRECTIVE.finditer(source):
         start, end = directive.span()
         line, counted = line + source.count(b"\n", counted, start), start
-        masked[start:end] = b" " * (end - start)
+        masked[start:end] = blank(directive[0])
         if directive[1] != b"if" and branches:
             begin, first_line, is_first = branches.pop()
             lines.update(range(first_line, line))
             if not is_first and not _is_whole(code := bytes(masked[begin:start])):
-                masked[begin:start] = code.translate(_BLANKS)
+                masked[begin:start] = blank(code)
         if directive[1] != b"endif":
             branches.append((end, line, directive[1] == b"if"))
     return bytes(masked), lines

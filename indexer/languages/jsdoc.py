@@ -21,10 +21,11 @@ from ..facts import (
     Parameter,
 )
 from .extractor import on
+from .masking import DOC_COMMENT
 from .typescript import Tsx
 from .typescript_types import LOCAL_TYPE, PRIMITIVES
 
-_COMMENT = re.compile(rb"(/\*\*[^*]*+\*++(?:[^/*][^*]*+\*++)*+/)\s*")
+_COMMENT = re.compile(rb"(%b)\s*" % DOC_COMMENT)
 _DEFINES = re.compile(rb"@(?:typedef|callback|import)\b")
 _TAG = re.compile(
     r"@(param|arg|returns?|type|typedef|callback|prop|property|template|import)\b[ \t]*"
@@ -51,6 +52,8 @@ class Documented(Tsx):
         pieces: list[bytes] = []
         line, end, size = 1, 0, 0
         for found in _COMMENT.finditer(source):
+            if not found["closed"]:
+                break
             code, comment = source[end : found.start()], found[1]
             line += code.count(b"\n")
             # Comments are slow to parse. One that starts its line is not part of a string.

@@ -30,6 +30,7 @@ from ..facts import (
 from .extractor import on
 from .java import TEST_ANNOTATIONS
 from .kotlin_values import KotlinValues
+from .masking import line_ends
 
 _MODIFIERS = {
     "abstract": ABSTRACT,
@@ -42,7 +43,7 @@ _KINDS: tuple[Kind, ...] = ("enum", "interface", "object")
 _GENERIC_CALL = re.compile(rb"(\b[a-z]\w*<[\w.?*, <>]{1,200}>)(?= ?\{)")
 _BINARY = re.compile(rb"\b0b[01_]+")
 _LATE_CONSTRUCTOR = re.compile(
-    rb"(\bclass \w+(?:<[^\n]*>)?)[ \t\r]*(\n(?:\s|@[\w.:]+(?:\([^()]*\))?)*)"
+    rb"(\bclass \w+(?:<(?:(?!class )[^\n])*>)?)[ \t]*(\n(?:\s|@[\w.:]+(?:\([^()]*\))?)*)"
     rb"((?:private |internal |public |protected |actual )*constructor\()"
 )
 
@@ -53,7 +54,7 @@ def _readable(source: bytes) -> bytes:
         source = _GENERIC_CALL.sub(rb"\1()", source)
     if b"constructor(" in source:
         source = _LATE_CONSTRUCTOR.sub(
-            lambda found: b"%s %s" % (found[1], found[3]) + b"\n" * found[2].count(b"\n"), source
+            lambda found: b"%s %s" % (found[1], found[3]) + line_ends(found[2]), source
         )
     return _BINARY.sub(b"0", source) if b"0b" in source else source
 

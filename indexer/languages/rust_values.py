@@ -287,8 +287,10 @@ class RustValues(RustPaths):
             return UNKNOWN
         code = self.inside(tokens)
         if name.endswith("matches") and (commas := [c for c in tokens.children if c.type == ","]):
-            at = commas[0].start_byte - tokens.start_byte - 1
-            code = b"match (%s) {%s => 0}" % (code[:at], code[at + 1 :].rstrip(b", \t\r\n"))
+            last = [c for c in tokens.children[:-1] if not c.is_extra][-1]
+            end = last.start_byte if last.type == "," else last.end_byte
+            subject = self.source[tokens.start_byte + 1 : commas[0].start_byte]
+            code = b"match (%s) {%s => 0}" % (subject, self.source[commas[0].end_byte : end])
         elif self.source[tokens.start_byte] != ord("{") and not _ITEM.match(code):
             return self.reparsed(b"[%s\n]" % code, tokens, is_array=True)
         return self.reparsed(code, tokens)

@@ -40,6 +40,7 @@ from ..facts import (
     Parameter,
 )
 from .extractor import on
+from .masking import blank
 from .swift_values import SwiftValues, distinct_labels
 
 _DIRECTIVE = re.compile(rb"#(if|elseif|else|endif|warning|error)\b.*")
@@ -75,19 +76,19 @@ class Swift(SwiftValues):
         """The grammar takes no `#if` inside a type, so all the branches are read as one."""
         opened: list[int] = []
 
-        def blank(found: re.Match[bytes]) -> bytes:
+        def hide(found: re.Match[bytes]) -> bytes:
             line = self.source.rfind(b"\n", 0, found.start()) + 1
-            if self.source[line : found.start()].strip(b" \t\xef\xbb\xbf"):
+            if self.source[line : found.start()].strip():
                 return found[0]
             if found[1] == b"if":
                 opened.append(found.start())
             elif found[1] == b"endif" and opened:
                 self.conditional.append(range(opened.pop(), found.start()))
-            return b" " * len(found[0])
+            return blank(found[0])
 
-        masked = _EMPTY_TUPLE.sub(b"0 ", _DIRECTIVE.sub(blank, self.source))
+        masked = _EMPTY_TUPLE.sub(b"0 ", _DIRECTIVE.sub(hide, self.source))
         for words in _UNREAD:
-            masked = words.sub(lambda found: b" " * len(found[0]), masked)
+            masked = words.sub(lambda found: blank(found[0]), masked)
         return self.parser.parse(masked).root_node
 
     def is_conditional(self, node: Node) -> bool:

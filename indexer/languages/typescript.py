@@ -18,10 +18,11 @@ from ..facts import (
 )
 from ..manifests import npm
 from .extractor import on
+from .masking import DOC_COMMENT, line_ends
 from .typescript_assignments import Assignments
 
 _JSX = {"jsx_opening_element", "jsx_self_closing_element", "jsx_closing_element"}
-_DOC_COMMENT = re.compile(rb"\n[ \t]*/\*\*[^*]*+\*++(?:[^/*][^*]*+\*++)*+/")
+_DOC_COMMENT = re.compile(rb"\n[ \t]*+" + DOC_COMMENT)
 # The grammar knows no variance: `interface Box<in out T>`.
 _VARIANCE = re.compile(rb"([<,]\s*)(?:in out|in|out) (?=\w+\s*(?:[,>=]|extends\b))")
 # It takes a generic call signature on a new line for the type arguments of the line before,
@@ -31,7 +32,7 @@ _TYPE_END = re.compile(rb"""[\w\])}"'`](?<!extends)|(?<!=)>""")
 # Nor does it know escapes in a template literal type.
 _ESCAPED_BACKTICK = re.compile(rb"\\(?<!\\\\)`")
 # Or a module as a call's type argument.
-_MODULE_TYPE = re.compile(rb"<typeof import\([^)\n]*\)>\(")
+_MODULE_TYPE = re.compile(rb"<typeof import\([^()\n]*\)>\(")
 _MOST_COMMENT_LINES = 1000
 
 
@@ -55,7 +56,7 @@ class TypeScript(Assignments):
 
     def parse(self) -> Node:
         """Columns move, lines stay. Doc comments go because they are slow to parse."""
-        source = _DOC_COMMENT.sub(lambda found: b"\n" * found[0].count(b"\n"), self.source)
+        source = _DOC_COMMENT.sub(_without_comment, self.source)
         if b"out " in source or b"<in " in source or b", in " in source:
             source = _VARIANCE.sub(rb"\1", source)
         source = source.replace(b"export type *", b"export *")
@@ -226,6 +227,10 @@ class TypeScript(Assignments):
         self.leave(outer)
         if self.ambient:
             self.exported.update(range(index + 1, len(self.definitions)))
+
+
+def _without_comment(found: re.Match[bytes]) -> bytes:
+    return line_ends(found[0]) if found["closed"] else found[0]
 
 
 def _separated(indent: re.Match[bytes]) -> bytes:

@@ -120,7 +120,7 @@ class Types(Extractor):
 
     @on("lookup_type")
     def lookup_type(self, node: Node) -> int:
-        parts = node.named_children
+        parts = self.parts(node)
         return self.indexed(self.visit(parts[0]), parts[-1])
 
     def indexed(self, whole: int, index: Node) -> int:

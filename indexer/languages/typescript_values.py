@@ -65,7 +65,7 @@ class Values(Types):
 
     @on("subscript_expression", role=True)
     def subscript(self, node: Node, role: int = READ) -> int:
-        parts = node.named_children
+        parts = self.parts(node)
         whole, index = self.visit(parts[0]), parts[-1]
         if index.type == "string" and (name := self.text(index)[1:-1]).isidentifier():
             return self.site(MEMBER, name, index.start_point[0] + 1, role, whole)

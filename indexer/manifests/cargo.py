@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from .values import table_at, toml_table
+from .values import table_at, text_at, toml_table
 
 _DEPENDENCY_TABLES = ("dependencies", "dev-dependencies", "build-dependencies", "dev_dependencies")
 
@@ -37,14 +37,14 @@ def parse_manifest(data: bytes) -> Manifest:
     platforms = table_at(whole, "target")
     holders = [whole, *[table_at(platforms, platform) for platform in platforms]]
     lists = [whole.get(kind) for kind in ("bin", "test", "example", "bench")]
-    roots = [_text(target, "path") for found in lists if type(found) is list for target in found]
+    roots = [text_at(target, "path") for found in lists if type(found) is list for target in found]
     patch = table_at(whole, "patch")
     return Manifest(
-        _text(package, "name"),
-        _text(package, "version"),
-        crate_name(_text(library, "name") or _text(package, "name")),
-        _text(library, "path") or "src/lib.rs",
-        tuple(filter(None, [*roots, _text(package, "build")])),
+        text_at(package, "name"),
+        text_at(package, "version"),
+        crate_name(text_at(library, "name") or text_at(package, "name")),
+        text_at(library, "path") or "src/lib.rs",
+        tuple(filter(None, [*roots, text_at(package, "build")])),
         _dependencies([table_at(holder, key) for holder in holders for key in _DEPENDENCY_TABLES]),
         _dependencies([table_at(table_at(whole, "workspace"), "dependencies")]),
         _dependencies([table_at(patch, registry) for registry in patch]),
@@ -55,16 +55,12 @@ def parse_manifest(data: bytes) -> Manifest:
 def _dependencies(tables: list[dict[str, Any]]) -> dict[str, Dependency]:
     return {
         crate_name(key): Dependency(
-            _text(entry, "package") or key,
-            _text(entry, "path"),
-            entry if type(entry) is str else _text(entry, "version"),
-            bool(_text(entry, "package")),
+            text_at(entry, "package") or key,
+            text_at(entry, "path"),
+            entry if type(entry) is str else text_at(entry, "version"),
+            bool(text_at(entry, "package")),
             table_at(table, key).get("workspace") is True,
         )
         for table in tables[::-1]
         for key, entry in table.items()
     }
-
-
-def _text(holder: Any, key: str) -> str:
-    return found if type(holder) is dict and type(found := holder.get(key)) is str else ""

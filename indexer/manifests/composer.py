@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from ..base.text import decode_lines
-from .values import json_object, strings, table, text
+from .values import decoded, json_object, strings, table, text, text_at
 
 
 class ComposerPackage(NamedTuple):
@@ -16,7 +15,7 @@ class ComposerPackage(NamedTuple):
 
 
 def parse_composer(data: bytes) -> ComposerPackage:
-    found = json_object(decode_lines(data))
+    found = json_object(decoded(data))
     sections = [table(found.get(key)) for key in ("autoload", "autoload-dev")]
     prefixes: dict[str, dict[str, list[str]]] = {"psr-4": {}, "psr-0": {}}
     for section in sections:
@@ -25,8 +24,8 @@ def parse_composer(data: bytes) -> ComposerPackage:
                 known.setdefault(prefix, []).extend(strings(folders))
     requires = table(found.get("require-dev")) | table(found.get("require"))
     return ComposerPackage(
-        text(found.get("name")) or "",
-        text(found.get("version")) or "",
+        text_at(found, "name"),
+        text_at(found, "version"),
         {name: text(constraint) or "" for name, constraint in requires.items()},
         prefixes["psr-4"],
         prefixes["psr-0"],

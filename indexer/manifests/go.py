@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from ..base.text import decode_lines
+from .values import decoded
 
 _BLOCK = re.compile(r"^[ \t]*(\w+)[ \t]*\(([^)]*)|^[ \t]*(\w+)[ \t]+(.+)$", re.MULTILINE)
 
@@ -16,7 +16,7 @@ class GoModule(NamedTuple):
 
 def parse_go_module(data: bytes) -> GoModule:
     path, requires, replaces = "", {}, {}
-    for found in _BLOCK.finditer(re.sub(r"//.*|[\"`]", "", decode_lines(data))):
+    for found in _BLOCK.finditer(re.sub(r"//.*|[\"`]", "", decoded(data))):
         verb = found[1] or found[3]
         for words in filter(None, map(str.split, (found[2] or found[4] or "").splitlines())):
             if verb == "module":

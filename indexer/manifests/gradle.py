@@ -5,8 +5,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ..base.text import decode_lines
-from .values import table_at, toml_table
+from .values import decoded, table_at, toml_table
 
 _STRING_OR_COMMENT = re.compile(r"""("[^"\n]*"|'[^'\n]*')|//.*|/\*[\s\S]*?(?:\*/|\Z)""")
 _PROJECT = r"""\bproject\s*\(\s*(?:path\s*[:=]\s*)?["']([^"'\n]+)["']"""
@@ -21,7 +20,7 @@ class Build(NamedTuple):
 
 
 def _code(data: bytes) -> str:
-    return _STRING_OR_COMMENT.sub(lambda found: found[1] or "", decode_lines(data))
+    return _STRING_OR_COMMENT.sub(lambda found: found[1] or "", decoded(data))
 
 
 def parse_build(data: bytes) -> Build:

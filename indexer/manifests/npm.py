@@ -3,8 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
-from ..base.text import decode_lines
-from .values import json_object, strings, table, text
+from .values import decoded, json_object, strings, table, text, text_at
 
 LIBRARY = ":"  # the specifier that the extractors give to the stubs
 COMPONENTS = ":/"  # and put before a component that is used without an import
@@ -46,8 +45,8 @@ def package(data: bytes) -> Package:
     subpaths = table(exports) | table(found.get("imports"))
     workspaces = found.get("workspaces")
     return Package(
-        text(found.get("name")) or "",
-        text(found.get("version")) or "",
+        text_at(found, "name"),
+        text_at(found, "version"),
         tuple([entry for key in _ENTRIES if (entry := text(found.get(key)))]),
         {key: list(strings(target)) for key, target in subpaths.items()},
         {
@@ -75,7 +74,7 @@ def compiler_settings(data: bytes) -> CompilerSettings:
 
 def pnpm_workspaces(data: bytes) -> tuple[str, ...]:
     """The globs under `packages:`. A YAML library would cost a query more than its whole answer."""
-    listed = re.search(r"^packages:(.*(?:\n(?:[\s#-].*)?)*)", decode_lines(data), re.MULTILINE)
+    listed = re.search(r"^packages:(.*(?:\n(?:[\s#-].*)?)*)", decoded(data), re.MULTILINE)
     lines = re.sub(r"#[^\r\n]*|(?<!\S)- ", "", listed[1]) if listed else ""
     return tuple(re.findall(r"""[^\s"',\[\]]+""", lines))
 
@@ -88,4 +87,4 @@ def module_key(specifier: str) -> str:
 
 def _object(data: bytes) -> dict[str, Any]:
     """JSON as the compiler takes it: with comments and trailing commas."""
-    return json_object(_LAST_COMMA.sub(r"\1", _COMMENT.sub(r"\1", decode_lines(data))))
+    return json_object(_LAST_COMMA.sub(r"\1", _COMMENT.sub(r"\1", decoded(data))))

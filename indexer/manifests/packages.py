@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 
-from ..base.text import decode_lines
+from .values import decoded
 
 Read = Callable[[str], bytes | None]
 Statement = tuple[str, str, dict[str, str]]  # a manifest's own name and version, and what it uses
@@ -89,7 +89,7 @@ def _is_well_formed(path: str, data: bytes) -> bool:
 
     try:
         if path.endswith((".json", ".toml")):
-            (json if path.endswith(".json") else tomllib).loads(decode_lines(data))
+            (json if path.endswith(".json") else tomllib).loads(decoded(data))
     except (ValueError, RecursionError):
         return False
     return not path.endswith((".xml", ".csproj")) or bool(xml_tree.parse(data).tag)

@@ -5,10 +5,9 @@ import configparser
 import re
 import warnings
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from ..base.text import decode_lines
-from .values import strings, table_at, toml_table
+from .values import decoded, strings, table_at, text, text_at, toml_table
 
 _REQUIREMENT = re.compile(
     r"\s*([A-Za-z0-9][\w.-]*+)\s*+(?:\[[^\]]*\])?\s*+\(?([<>=!~][^;#)\\]*|(?=[;@#\\]|$))"
@@ -32,19 +31,19 @@ def parse_pyproject(data: bytes) -> Distribution:
     groups = [table_at(table_at(poetry, "group"), name) for name in table_at(poetry, "group")]
     keyed = [table_at(holder, "dependencies") for holder in (*groups, poetry)]
     requires = {
-        name: _text(spec.get("version") if isinstance(spec, dict) else spec)
+        name: text(spec) or text_at(spec, "version")
         for table in (table_at(poetry, "dev-dependencies"), *keyed)
         for name, spec in table.items()
         if name != "python"
     }
-    name, version = [_text(project.get(key) or poetry.get(key)) for key in ("name", "version")]
+    name, version = [text_at(project, key) or text_at(poetry, key) for key in ("name", "version")]
     return Distribution(name, version, requires | _requirements(strings(listed)))
 
 
 def parse_setup_cfg(data: bytes) -> Distribution:
-    parser = configparser.RawConfigParser(strict=False)
+    parser = configparser.RawConfigParser(strict=False, inline_comment_prefixes=("#",))
     try:
-        parser.read_string(decode_lines(data))
+        parser.read_string(decoded(data))
     except configparser.Error:
         return Distribution("", "", {})
     extras = "options.extras_require"
@@ -89,15 +88,12 @@ def parse_setup_py(data: bytes) -> Distribution:
         for keyword in node.keywords
     }
     name, version = ["".join(given.get(key, ())) for key in ("name", "version")]
-    lines = [line for key in _LISTS for text in given.get(key, ()) for line in text.splitlines()]
+    lines = [line for key in _LISTS for item in given.get(key, ()) for line in item.splitlines()]
     return Distribution(name, version, _requirements(lines))
 
 
 def parse_requirements(data: bytes) -> Distribution:
-    # pip reads UTF-16, which is what `pip freeze >` writes in Windows PowerShell.
-    is_wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))
-    text = data.decode("utf-16", "replace") if is_wide else decode_lines(data)
-    return Distribution("", "", _requirements(text.splitlines()))
+    return Distribution("", "", _requirements(decoded(data).splitlines()))
 
 
 def _requirements(lines: Iterable[str]) -> dict[str, str]:
@@ -108,7 +104,3 @@ def _requirements(lines: Iterable[str]) -> dict[str, str]:
         elif (egg := _EGG.search(line)) and not line.lstrip().startswith("#"):
             found.setdefault(egg[1], "")
     return found
-
-
-def _text(value: Any) -> str:
-    return value if isinstance(value, str) else ""

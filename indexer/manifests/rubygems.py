@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from ..base.text import decode_lines
+from .values import decoded
 
 _COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 _NAME = re.compile(r"""(?:\.name\s*=|Specification\.new[ (])\s*["']([\w.-]+)["']""")
@@ -22,7 +22,7 @@ class Gem(NamedTuple):
 
 
 def parse_gem(path: str, data: bytes) -> Gem:
-    text = _COMMENT.sub("", decode_lines(data))
+    text = _COMMENT.sub("", decoded(data))
     name, paths = _NAME.search(text), _REQUIRE_PATHS.search(text)
     folders = re.findall(r"[\w./-]+", paths[1].replace(".freeze", "")) if paths else []
     stem, _, ending = path.rpartition("/")[2].rpartition(".")

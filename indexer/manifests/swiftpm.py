@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from ..base.text import decode_lines
+from .values import decoded
 
 _TOKEN = re.compile(
     r'//.*|/\*(?s:.*?)(?:\*/|\Z)|\b(name|path)\s*:\s*"([^"\n]*)"|"[^"\n]*"'
@@ -21,7 +21,7 @@ class Target(NamedTuple):
 def parse_targets(data: bytes) -> list[Target]:
     targets: list[Target] = []
     opened: list[tuple[str, dict[str, str]]] = []  # each open parenthesis, with its labels
-    for label, text, kind, parenthesis in _TOKEN.findall(decode_lines(data)):
+    for label, text, kind, parenthesis in _TOKEN.findall(decoded(data)):
         if kind or parenthesis == "(":
             opened.append((kind, {}))
         elif label and opened:

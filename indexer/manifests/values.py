@@ -1,4 +1,4 @@
-"""Values from a JSON or TOML manifest. One of the wrong type counts as absent."""
+"""A manifest's text, and values from its JSON or TOML. One of the wrong type counts as absent."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,6 +6,13 @@ from typing import Any
 import msgspec
 
 from ..base.text import decode_lines
+
+
+def decoded(data: bytes) -> str:
+    """pip and tsc read UTF-16 too, which is what `>` writes in Windows PowerShell."""
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+        data = data.decode("utf-16", "replace").encode()
+    return decode_lines(data)
 
 
 def json_object(source: str) -> dict[str, Any]:
@@ -19,7 +26,7 @@ def toml_table(data: bytes) -> dict[str, Any]:
     import tomllib  # late: TypeScript needs this module, and no TOML
 
     try:
-        return tomllib.loads(decode_lines(data))
+        return tomllib.loads(decoded(data))
     except (ValueError, RecursionError):
         return {}
 
@@ -34,6 +41,10 @@ def table(value: Any) -> dict[str, Any]:
 
 def text(value: Any) -> str | None:
     return value if isinstance(value, str) else None
+
+
+def text_at(holder: Any, key: str) -> str:
+    return text(table(holder).get(key)) or ""
 
 
 def strings(value: Any) -> Iterator[str]:
