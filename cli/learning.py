@@ -1,7 +1,8 @@
-"""What `history`, `misses`, `lessons` and `reply` share: options, refreshing, and outcomes."""
+"""What `history`, `misses`, `lessons`, `reply` and `eval` share: options, and results as text."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 import click
 from rich.cells import cell_len, set_cell_size
@@ -13,6 +14,9 @@ from ..review.learning.stats import Followed, Row, stats
 from .app import App
 from .options import Command
 from .output import Part, print_error, print_json, print_lines, print_text
+
+if TYPE_CHECKING:
+    from ..review.evaluation.scores import Evaluation
 
 Line = Sequence[Part]
 
@@ -54,6 +58,17 @@ def refreshed(app: App, history: History, where: Filter, wanted: bool) -> Iterat
         print_error(problem)
     if problems:
         click.get_current_context().exit(1)
+
+
+def end_with_evaluation(found: "Evaluation", judged: bool, output: str) -> None:
+    from ..review.evaluation import tables
+
+    if output == "json":
+        print_json(found)
+    else:
+        print_text((tables.to_text if output == "text" else tables.to_markdown)(found).rstrip())
+    undecided = judged and any(column.unjudged for column in found.columns)
+    click.get_current_context().exit(0 if found.whole and not undecided else 1)
 
 
 def outcome_lines(outcomes: list[Followed]) -> Iterator[Line]:

@@ -7,8 +7,8 @@ import click
 
 from ...indexer.base.errors import UsageError, UserError
 from ..app import App
+from ..learning import end_with_evaluation
 from ..options import format_option
-from ..output import print_json, print_text
 
 EXAMPLES = """\b
 Examples:
@@ -87,7 +87,6 @@ def eval(
     from msgspec.structs import replace
 
     from ...agent.providers.choose import with_model_flags
-    from ...review.evaluation import tables
     from ...review.evaluation.cases import only, read_cases
     from ...review.evaluation.clones import Clones
     from ...review.evaluation.judging import choose_judge, judge
@@ -123,9 +122,4 @@ def eval(
         found = replace(found, columns=[c for c in found.columns if c.setup.tools in levels])
     if not found.columns:
         raise UserError(f"{results_file} holds no such review. Drop --report, or check --results.")
-    if output == "json":
-        print_json(found)
-    else:
-        print_text((tables.to_text if output == "text" else tables.to_markdown)(found).rstrip())
-    undecided = judging and any(column.unjudged for column in found.columns)
-    click.get_current_context().exit(0 if found.whole and not undecided else 1)
+    end_with_evaluation(found, bool(judging), output)

@@ -1,16 +1,15 @@
 """`revgraph history`, with `list`, `show`, `prune` and `export`."""
 
-import json
 import sys
 from collections.abc import Callable
 from typing import Any, get_args
 
 import click
-import msgspec
 
 from ...indexer.base.errors import UsageError
 from ...indexer.base.text import one_line, plural
 from ...review.history.database import HistoryError
+from ...review.history.exporting import exported
 from ...review.history.naming import chosen_run, moment, scope
 from ...review.history.records import Filter, Run
 from ...review.history.store import History
@@ -171,17 +170,12 @@ def prune(dry_run: bool, yes: bool, output: str, **filters: Any) -> None:
 @_until_option
 def export(**filters: Any) -> None:
     """Print whole runs as JSON Lines, the newest first. A line is what `show` prints as JSON."""
-    where, damaged = run_filter(**filters), False
+    where, damage = run_filter(**filters), list[HistoryError]()
     with History() as store:
-        for run in store.every(where):
-            try:
-                record = msgspec.to_builtins(_record(store, run))
-            except HistoryError as error:  # The other runs are still worth saving.
-                print_error(str(error))
-                damaged = True
-            else:
-                sys.stdout.write(json.dumps({"schema_version": SCHEMA_VERSION, **record}) + "\n")
-    click.get_current_context().exit(int(damaged))
+        sys.stdout.writelines(exported(store, where, SCHEMA_VERSION, damage.append))
+    for error in damage:
+        print_error(str(error))
+    click.get_current_context().exit(int(bool(damage)))
 
 
 def _record(store: History, run: Run) -> dict[str, object]:

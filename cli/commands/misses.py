@@ -1,19 +1,18 @@
 """`revgraph misses`, with `list`, `replay` and `export`."""
 
-import json
 import sys
 from collections.abc import Iterator
 
 import click
-import msgspec
 
 from ...indexer.base.errors import UserError
+from ...indexer.base.json_text import to_json
 from ...indexer.base.text import one_line
 from ...review.history.records import Filter
 from ...review.history.store import History
 from ...review.learning import misses as missed
 from ..app import App
-from ..learning import Line, model_options, refresh_option, refreshed
+from ..learning import Line, end_with_evaluation, model_options, refresh_option, refreshed
 from ..options import Command, format_option, limit_option
 from ..output import print_json, print_lines, print_text
 from ..review_text import wrapped
@@ -90,18 +89,12 @@ def replay(
 ) -> None:
     """Review those commits again with today's config, and report how many are found."""
     from ...agent.providers.choose import with_model_flags
-    from ...review.evaluation import tables
     from ...review.learning.trials import replay_misses
 
     found = _some(run_filter(name, since, None), ids)
     with app.progress() as listener:
         result = replay_misses(found, with_model_flags(app.config, **model), judge, listener)
-    if output == "json":
-        print_json(result)
-    else:
-        print_text((tables.to_text if output == "text" else tables.to_markdown)(result).rstrip())
-    undecided = judge and any(column.unjudged for column in result.columns)
-    click.get_current_context().exit(0 if result.whole and not undecided else 1)
+    end_with_evaluation(result, bool(judge), output)
 
 
 @misses.command(epilog="Example: revgraph misses export acme/shop > cases.jsonl")
@@ -109,7 +102,7 @@ def replay(
 def export(name: str | None, since: str | None, ids: tuple[str, ...]) -> None:
     """Print them as cases for `revgraph eval`, one for each reviewed commit."""
     for case in missed.as_cases(_some(run_filter(name, since, None), ids)):
-        sys.stdout.write(json.dumps(msgspec.to_builtins(case)) + "\n")
+        sys.stdout.write(to_json(case) + "\n")
 
 
 def _some(where: Filter, ids: tuple[str, ...]) -> list[missed.Miss]:

@@ -13,6 +13,7 @@ import msgspec
 from msgspec import Struct
 
 from ...indexer.base.errors import UserError
+from ...indexer.base.json_text import to_json
 from ..findings import digest
 from ..report import Review
 from .cases import Case
@@ -77,8 +78,7 @@ class Results:
             _append(self._file, b"")
 
     def add(self, record: Result | Ruling) -> None:
-        # Unlike msgspec's encoder, this one can spell a path that is not UTF-8.
-        line = json.dumps(msgspec.to_builtins(record), separators=(",", ":")) + "\n"
+        line = to_json(record) + "\n"
         with self._lock:
             if self._file:
                 _append(self._file, line.encode())

@@ -17,6 +17,7 @@ from .migrations import MIGRATIONS
 
 _APPLICATION = 0x52564748  # "RVGH", in the file's header
 _PATIENCE = 20  # seconds to wait for another writer
+_LONGEST_LOG = 8 << 20  # bytes that the log keeps; a running watch would hold it at its peak
 
 
 class HistoryError(UserError):
@@ -55,7 +56,7 @@ class Database:
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
         """One transaction. It holds the write lock from the start, so what it reads stays true."""
-        with self._lock, self._explained():
+        with self._turn():
             try:
                 self._connection.execute("BEGIN IMMEDIATE")
                 self._version(self._connection)  # A newer release may have migrated it meanwhile.
@@ -65,7 +66,7 @@ class Database:
                 self._connection.rollback()
 
     def shrink(self) -> None:
-        with self._lock, self._explained():
+        with self._turn():
             self._connection.executescript("PRAGMA incremental_vacuum")
 
     def damaged(self, how: object) -> HistoryError:
@@ -73,6 +74,18 @@ class Database:
             f"The history in {self.path} is damaged ({how}), and is left as it is. Restore it "
             "from a backup, or move it away with its -wal and -shm files to start a new one."
         )
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """SQLite before 3.51.3 can lose a commit that meets another connection's checkpoint.
+
+        A checkpoint follows a commit, after SQLite's own lock is released. This lock spans both.
+        """
+        import filelock
+
+        turn = filelock.FileLock(f"{self.path}-lock", _PATIENCE, 0o600)
+        with self._lock, self._explained(), turn.acquire(poll_interval=0.005):
+            yield
 
     def _connect(self, mode: str) -> sqlite3.Connection:
         return sqlite3.connect(
@@ -101,6 +114,9 @@ class Database:
         if version == 0:
             self._connection.execute("PRAGMA auto_vacuum = INCREMENTAL")
         self._use_log()
+        # Some builds sync a log less often, so that a power cut could take back a commit.
+        self._connection.execute("PRAGMA synchronous = FULL")
+        self._connection.execute(f"PRAGMA journal_size_limit = {_LONGEST_LOG}")
         while version < len(MIGRATIONS):
             with self.writing() as connection:
                 if (version := self._version(connection)) < len(MIGRATIONS):
@@ -134,12 +150,10 @@ class Database:
                 raise self.damaged(error) from error
             if not isinstance(error, sqlite3.OperationalError | OSError):
                 raise
-            remedy = (
-                "Another process is writing to it: try again."
-                if _code(error) == sqlite3.SQLITE_BUSY
-                else "Check the folder's permissions and free space, or set REVGRAPH_DATA_HOME."
-            )
             cause = getattr(error, "strerror", None) or error
+            remedy = "Check the folder's permissions and free space, or set REVGRAPH_DATA_HOME."
+            if _code(error) == sqlite3.SQLITE_BUSY or isinstance(error, TimeoutError):
+                cause, remedy = "another process is writing to it", "Try again."
             message = f"The history in {self.path} cannot be used: {cause}. {remedy}"
             raise HistoryError(message) from error
 

@@ -18,6 +18,7 @@ import msgspec
 
 from ...indexer.base.errors import UserError
 from ...indexer.base.folders import data_home
+from ...indexer.base.json_text import from_json, to_json
 from ...indexer.base.text import printable
 from ..findings import Finding
 from ..report import Review
@@ -79,7 +80,7 @@ class History:
             "cost": usage.cost,
             "reason": printable(" ".join(reasons)),
         }
-        document = zlib.compress(_json(review).encode())
+        document = zlib.compress(to_json(review).encode())
         with self.database.writing() as connection:
             _end(connection, run, row)
             connection.execute("INSERT OR REPLACE INTO reviews VALUES (?, ?)", (run, document))
@@ -109,19 +110,13 @@ class History:
     def decide(self, run: int, decision: Decision, found: Sequence[Finding] = ()) -> None:
         """`found` are the findings that it brought up."""
         texts = (printable(decision.reason), decision.source, printable(decision.author))
+        detail = to_json(decision.detail)
         with self.database.writing() as connection:
             self.run(run)
             connection.execute(
                 "INSERT INTO decisions (run, finding, at, action, reason, source, author, detail) "
                 "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                (
-                    run,
-                    decision.finding,
-                    time.time(),
-                    decision.action,
-                    *texts,
-                    _json(decision.detail),
-                ),
+                (run, decision.finding, time.time(), decision.action, *texts, detail),
             )
             add_findings(connection, run, "asked", found)
             if decision.source != "agent" and decision.action != "ask":
@@ -164,10 +159,17 @@ class History:
     def stored_review(self, run: int) -> Review | None:
         for (document,) in self.database.rows("SELECT document FROM reviews WHERE run = ?", [run]):
             try:
-                return msgspec.convert(json.loads(zlib.decompress(document)), Review)
-            except (zlib.error, ValueError) as error:
+                return from_json(self.unpacked(run, document), Review)
+            except ValueError as error:
                 raise self.database.damaged(f"run {run}: {error}") from error
         return None
+
+    def unpacked(self, run: int, document: bytes) -> str:
+        """The JSON of a stored review. zlib's checksum shows any damage."""
+        try:
+            return zlib.decompress(document).decode()
+        except (zlib.error, ValueError) as error:
+            raise self.database.damaged(f"run {run}: {error}") from error
 
     def review(self, run: int) -> Review:
         row = self.run(run)
@@ -222,10 +224,8 @@ class History:
     def _runs(self, sql: str, values: Sequence[object], limit: int | None) -> list[Run]:
         query = f"SELECT {', '.join(_COLUMNS)} FROM runs WHERE {sql} ORDER BY id DESC LIMIT ?"
         found = self.database.rows(query, [*values, min(limit or _MOST, _MOST)])
-        rows, abandoned = (
-            [dict(zip(_COLUMNS, row, strict=True)) for row in found],
-            self._abandoned(),
-        )
+        rows = [dict(zip(_COLUMNS, row, strict=True)) for row in found]
+        abandoned = self._abandoned()
         for row in rows:
             row["location"] = os.fsdecode(row["location"])
             if row["id"] in abandoned:
@@ -310,11 +310,6 @@ def _bound(value: object) -> object:
 def _path(location: str) -> str | bytes:
     """SQLite's text is UTF-8, and a folder's name may not be."""
     return location if location.isprintable() else os.fsencode(location)
-
-
-def _json(value: object) -> str:
-    """Unlike msgspec's encoder, this one can spell a path that is not UTF-8."""
-    return json.dumps(msgspec.to_builtins(value), separators=(",", ":"))
 
 
 def _machine() -> str:

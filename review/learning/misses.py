@@ -4,7 +4,6 @@ Invariant: a miss belongs to a review by a model that had the very code before i
 from that review's ledger and dropped findings, never from a guess.
 """
 
-import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
@@ -12,6 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from ...indexer.base.errors import UsageError
+from ...indexer.base.json_text import from_json, to_json
 from ...indexer.base.text import printable, shortened
 from ..evaluation.cases import Case, Defect
 from ..evaluation.matching import NEAR, carried_over
@@ -82,7 +82,7 @@ def misses(history: History, where: Filter, ids: Sequence[str] = ()) -> list[Mis
         "ORDER BY run DESC, id",
         values,
     )
-    found = [msgspec.convert(json.loads(document), Miss) for (document,) in rows]
+    found = [from_json(document, Miss) for (document,) in rows]
     wanted = {each.strip().lower() for each in ids}
     for absent in wanted - {each.id for each in found}:
         raise UsageError(f"There is no miss `{absent}`. `revgraph misses` lists them.")
@@ -130,7 +130,7 @@ def save_misses(history: History, latest: Run, reading: Reading) -> int:
         )
         connection.executemany(
             "INSERT OR REPLACE INTO misses VALUES (?, ?, ?)",
-            [(each.id, each.run, json.dumps(msgspec.to_builtins(each))) for each in found],
+            [(each.id, each.run, to_json(each)) for each in found],
         )
     return len(found)
 

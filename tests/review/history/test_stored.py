@@ -40,7 +40,8 @@ def test_it_opens_whole(revgraph, documents):
     assert [records[run]["run"]["outcome"] for run in range(1, 6)] == outcomes
     assert len(documents) >= 3
     for run, stored in documents.items():
-        assert is_within(stored, records[run]["review"])
+        assert records[run]["review"] == stored
+        assert is_within(stored, revgraph("history", "show", run, "--format=json").json["review"])
     actions = [each["action"] for each in records[1]["decisions"]]
     assert actions == ["ask", "edit", "dismiss", "defer", "end"]
     assert list(records[1]["numbers"].values()) == [1] and records[1]["run"]["published"]
