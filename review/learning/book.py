@@ -18,7 +18,7 @@ from ...indexer.git.repository import Repository
 from ..history.store import History
 from .lesson import Effect, Lesson, Section, sections
 from .lessons_file import IN_REPOSITORY, LessonsFile, own_file
-from .proposals import DROP, Ground, Proposal, from_dismissals, from_misses
+from .proposals import DROP, Ground, Proposal, dismissals, from_dismissals, from_misses
 from .relations import from_findings
 
 
@@ -52,10 +52,11 @@ class Book:
     def listing(self) -> Listing:
         accepted, problems = self._accepted()
         scoped = [self._scoped(each) for each in accepted]
+        dismissed = dismissals(self.history)
         found = [
-            *from_dismissals(self.history, scoped),
+            *from_dismissals(self.history, dismissed, scoped),
             *from_misses(self.history),
-            *from_findings(self.history),
+            *from_findings(self.history, {each.identity for each in dismissed}),
         ]
         rows = self.history.database.rows("SELECT id, effect, state, text FROM proposals")
         settled = {(id, effect) for id, effect, state, _ in rows if state != "edited"}

@@ -7,6 +7,7 @@ widen it.
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from typing import Literal, NamedTuple, get_args
 
 from msgspec import Struct, convert
@@ -30,6 +31,7 @@ _UNSAID = re.compile(r"(?ms)^ {0,3}(```|~~~).*?^ {0,3}\1|^[ \t]*<!--.*?-->")
 _SPAN = re.compile(r"(`+)(.+?)\1(?!`)")
 _QUOTES = "\"'\u2018\u2019\u201c\u201d"
 _ALIKE = 70  # of 100, between two titles
+_matcher = lru_cache(1024)(matcher)
 
 
 class Lesson(Struct, frozen=True, kw_only=True):
@@ -49,18 +51,21 @@ class Lesson(Struct, frozen=True, kw_only=True):
         return fnmatchcase(repo.lower(), self.repository.lower() or "*")
 
     def covers(self, path: str) -> bool:
-        return not self.paths or matcher(self.paths, self.id)(path)
+        return not self.paths or _matcher(self.paths, "A lesson")(path)
 
     def matches(self, finding: "Finding | Kind") -> bool:
+        return (
+            self.lens.lower() in ("", (finding.lens or "").lower())
+            and self.rule.lower() in ("", (finding.rule or "").lower())
+            and self.category in ("", finding.category)
+            and self.covers(finding.path)
+            and (not self.like or self._resembles(finding.title))
+        )
+
+    def _resembles(self, title: str) -> bool:
         from ..publish.matching import alike
 
-        wanted = (self.lens, self.category, self.rule)
-        given = (finding.lens or "", finding.category, finding.rule or "")
-        return (
-            all(a.lower() in ("", b.lower()) for a, b in zip(wanted, given, strict=True))
-            and self.covers(finding.path)
-            and (not self.like or any(alike(each, finding.title, _ALIKE) for each in self.like))
-        )
+        return any(alike(each, title, _ALIKE) for each in self.like)
 
     def markdown(self) -> str:
         fields = [

@@ -4,12 +4,14 @@ Invariant: a change leaves every other byte as it was, and is made whole or not 
 """
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Callable
 from pathlib import Path
 
 from ...indexer.base.config import Config
 from ...indexer.base.errors import UserError
 from ...indexer.base.folders import config_home, data_home, expanded, private_folder
+from ...indexer.base.text import decode
 from ...indexer.base.writing import rewrite
 from ..gathering.documents import Document
 from .lesson import Section, sections
@@ -17,7 +19,6 @@ from .settings import LearningSettings
 
 IN_REPOSITORY = ".revgraph/lessons.md"
 _OPENING = "# Lessons\n\nEach `##` heading starts one. `revgraph lessons` checks this file.\n"
-_BOM = "\ufeff"
 
 
 def own_file(config: Config) -> Path:
@@ -78,11 +79,11 @@ class LessonsFile:
         try:
             with filelock.FileLock(private_folder(data_home() / "locks") / "lessons.lock", 30):
                 section = next((each for each in self.sections() if each.id == id), None)
-                text = self.path.read_bytes().decode() if self.path.exists() else ""
-                lines = re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text.removeprefix(_BOM))
+                data = self.path.read_bytes() if self.path.exists() else b""
+                lines = re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text := decode(data))
                 end = re.search(r"\r\n|\r|\n|$", text)
                 change(lines, section, (end and end[0]) or "\n")
-                self._write((_BOM * text.startswith(_BOM) + "".join(lines)).encode())
+                self._write(BOM_UTF8 * data.startswith(BOM_UTF8) + "".join(lines).encode())
         except OSError as error:
             cause = error.strerror or "another revgraph is changing it"
             raise UserError(f"{self.path} cannot be written: {cause}. It is as it was.") from None

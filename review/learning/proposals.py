@@ -7,6 +7,7 @@ model's triage, a waiver, a reaction and an outsider's words are none.
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -72,11 +73,13 @@ def dismissals(history: History) -> list[Dismissal]:
     return [each for each in last.values() if each]
 
 
-def from_dismissals(history: History, accepted: Sequence[Lesson]) -> Iterator[Proposal]:
+def from_dismissals(
+    history: History, dismissed: list[Dismissal], accepted: Sequence[Lesson]
+) -> Iterator[Proposal]:
     """What a lesson already drops proposes nothing. One that ranks down can be raised."""
     kinds: dict[object, list[tuple[Lesson, list[Dismissal]]]] = {}
     raised: dict[Lesson, list[Dismissal]] = {}
-    for each in dismissals(history):
+    for each in dismissed:
         fitting = [e for e in accepted if e.holds_in(each.repo) and e.matches(each.kind)]
         if any(e.effect == "drop" for e in fitting):
             continue
@@ -97,8 +100,15 @@ def from_dismissals(history: History, accepted: Sequence[Lesson]) -> Iterator[Pr
         for first, group in groups
         if len(group) >= RANK_DOWN
     ]
+    fixed = cache(partial(_fixed, history))
     for lesson, group in found:
-        yield Proposal(lesson, [each.ground for each in group], _fixed(history, lesson, group[0]))
+        repo = group[0].repo
+        against = [
+            Ground(run, _named(repo, pull), kind.path, line, kind.title, url=url)
+            for kind, (run, pull, line, url) in fixed(repo)
+            if lesson.matches(kind)
+        ]
+        yield Proposal(lesson, [each.ground for each in group], against)
 
 
 def from_misses(history: History) -> Iterator[Proposal]:
@@ -171,18 +181,15 @@ def _literal(path: str) -> str:
     return "/" + re.sub(r"[\[\]*?]", r"\\\g<0>", re.sub(r"[,\\]", "\0", path)).replace("\0", "?")
 
 
-def _fixed(history: History, lesson: Lesson, first: Dismissal) -> list[Ground]:
+def _fixed(history: History, repo: str) -> list[tuple[Kind, tuple[int, int, int, str]]]:
+    """Each with its run, pull request, line and address."""
     rows = history.database.rows(
         "SELECT run, pull, line, url, lens, category, rule, path, title FROM outcomes "
         f"JOIN findings USING (run, identity) WHERE repo = ? AND {OUTCOME} = 'fixed' "
-        "AND severity != 'P0' AND ? IN ('', category)",
-        [first.repo, lesson.category],
+        "AND severity != 'P0'",
+        [repo],
     )
-    return [
-        Ground(run, _named(first.repo, pull), kind.path, line, kind.title, url=url)
-        for run, pull, line, url, *rest in rows
-        if lesson.matches(kind := Kind(*rest))
-    ]
+    return [(Kind._make(row[4:]), row[:4]) for row in rows]
 
 
 def _named(repo: str, pull: int | None) -> str:

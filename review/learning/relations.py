@@ -21,7 +21,7 @@ from ..history.store import History
 from ..report import Review
 from ..reporting.markdown import code
 from .lesson import Lesson
-from .proposals import Ground, Proposal, dismissals
+from .proposals import Ground, Proposal
 
 _RUNS = 200  # the latest with a finding
 _COMMON = 3  # a name that more other repositories hold says nothing of any
@@ -37,11 +37,12 @@ _EVERYONES = re.compile(
 )
 
 
-def from_findings(history: History) -> Iterator[Proposal]:
+def from_findings(history: History, dismissed: set[str]) -> Iterator[Proposal]:
+    """`dismissed` has the ids of findings that show nothing."""
     entries = {entry.repo.lower(): entry for entry in catalogue.entries()}
     if not entries:
         return
-    verified = list(_verified(history))
+    verified = list(_verified(history, dismissed))
     names = [_names(finding, review) for _, review, finding in verified]
     holders = _holders(set[str]().union(*names), list(entries.values()))
     ties: dict[tuple[str, ...], tuple[str, str, dict[str, Ground]]] = {}
@@ -71,8 +72,7 @@ def from_findings(history: History) -> Iterator[Proposal]:
         yield Proposal(lesson, list(grounds.values()))
 
 
-def _verified(history: History) -> Iterator[tuple[Run, Review, Finding]]:
-    dismissed = {each.identity for each in dismissals(history)}
+def _verified(history: History, dismissed: set[str]) -> Iterator[tuple[Run, Review, Finding]]:
     sql = "SELECT id FROM runs WHERE findings AND model != '' ORDER BY id DESC LIMIT ?"
     for (run,) in history.database.rows(sql, [_RUNS]):
         row, review = history.run(run), history.review(run)
