@@ -1,7 +1,7 @@
 """The one way into the queue, for a push and for every kind of request.
 
-Invariant: a refusal has a code and a reason. A forge that cannot be asked now is raised, never
-taken for a refusal. Limits refuse nothing: the job waits.
+Invariant: a refusal has a code and a reason. A forge or a `when` command that cannot answer now is
+raised, never taken for a refusal. Limits refuse nothing: the job waits.
 """
 
 from contextlib import suppress
@@ -18,6 +18,10 @@ from .hooks import run_command
 from .records import ON_THE_FORGE, Admission, Ask, Job, Refusal
 from .roster import Watched, key_of
 from .settings import seconds
+
+
+class BrokenVeto(UserError):
+    """The `when` command said neither yes nor no."""
 
 
 def admit(desk: Desk, ask: Ask) -> Admission:
@@ -55,8 +59,13 @@ def admit_pull(
         return Admission("refused", last, "reviewed", reason)
     if watched.when and not (last and last.ended is None):
         question = {"repo": watched.name, "pull": pull, "source": ask.source, "user": ask.user}
-        if veto := run_command(desk, watched.when, question):
-            return _refused("vetoed", f"The `when` command refuses it: {veto}")
+        ending = run_command(desk, watched.when, question)
+        if ending.code == 1:
+            return _refused("vetoed", f"The `when` command refuses it. {ending.said}".strip())
+        if ending.code != 0:
+            raise BrokenVeto(
+                f"The `when` command must exit with 0 to allow, or 1 to refuse. {ending}"
+            )
     settling = ask.source == "watch" and not at_once
     wait = seconds(desk.settings.watch.settle) if settling else 0
     admission = desk.queue.add(watched.key, watched.name, pull, ask, wait)

@@ -4,14 +4,13 @@ Invariant: nothing is written on a forge without `publish: true`, and then only 
 Something is marked as told after it was told, so a kill can repeat a hook but not lose it.
 """
 
-from collections.abc import Callable
 from typing import Protocol
 
 from ..forge.model import marked
 from ..reporting.webhook import announce
 from .admission import admit, place_of
 from .desk import Desk
-from .faults import MOST_FAILURES, Fault, backoff, fault_of
+from .faults import MOST_FAILURES, Halt, backoff, fault_of
 from .hooks import run_hook
 from .queue import ACKNOWLEDGED, ANSWERED
 from .records import Admission, Ask, Job, Refusal
@@ -57,7 +56,7 @@ class ForgeDoor:
             forge.post_comment(pull, marked(marker, text))
 
 
-def serve(desk: Desk, ask: Ask, door: Door | None, halt: Callable[[Fault, str], bool]) -> None:
+def serve(desk: Desk, ask: Ask, door: Door | None, halt: Halt) -> None:
     """Take the request one step on. `door` is None if the way that it came is now shut."""
     queue, admitted = desk.queue, bool(ask.job or ask.refusal)
     job = queue.job(ask.job) if ask.job else None
@@ -73,7 +72,7 @@ def serve(desk: Desk, ask: Ask, door: Door | None, halt: Callable[[Fault, str], 
         fault, (watched, name, number) = fault_of(error), place_of(desk, ask)
         halted = halt(fault, watched.server if watched else "")
         failures = queue.put_off(ask, lambda count: max(backoff(count), fault.seconds))
-        desk.say(f"{name}#{number}: a {ask.source} request is held up. {fault.message}", True)
+        desk.say(f"{name}#{number}: a request ({ask.source}) waits. {fault.message}", True)
         # A missing reaction is not worth holding the answer up.
         needed = not admitted or heard == ANSWERED
         if needed and (halted or (fault.kind != "lasting" and failures < MOST_FAILURES)):
@@ -100,6 +99,6 @@ def _admit(desk: Desk, ask: Ask, admission: Admission) -> None:
     asker = f"{ask.user} ({ask.source})"
     if admission.refusal:
         desk.queue.refuse(ask, admission)
-        desk.say(f"{ask.url}: the request of {asker} is refused. {admission.reason}")
+        desk.say(f"{ask.url}: no new review for {asker}. {admission.reason}")
     elif admission.job:
         desk.say(f"{admission.job.label}: asked for by {asker}.")

@@ -1,6 +1,7 @@
 """What the watch does about each kind of failure."""
 
 import time
+from collections.abc import Callable
 from typing import Literal
 
 from msgspec import Struct
@@ -34,7 +35,21 @@ class Fault(Struct, frozen=True):
     seconds: float = 0  # how long the service asks us to wait, if it says
 
 
+# Given a fault and its forge, it pauses or stops the watch if that is called for, and says so.
+Halt = Callable[[Fault, str], bool]
+
+
+class Faulted(UserError):
+    """An error that knows its own kind."""
+
+    def __init__(self, fault: Fault) -> None:
+        super().__init__(fault.message)
+        self.fault = fault
+
+
 def fault_of(error: Exception) -> Fault:
+    if isinstance(error, Faulted):
+        return error.fault
     kinds: list[Kind] = [kind for kind, types in _KINDS.items() if isinstance(error, types)]
     known = isinstance(error, UserError | OSError)
     message = str(error) if known else f"A fault in revgraph: {error!r}"

@@ -8,7 +8,7 @@ import json
 import os
 import time
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -16,15 +16,23 @@ from ...agent.children import Child
 from ...agent.redact import redact
 from ...indexer.base.folders import config_home
 from ...indexer.base.text import one_line
+from ..findings import digest
 from .desk import Desk
 from .records import Job
 from .settings import seconds
 
 
-def run_command(desk: Desk, command: str, document: dict[str, Any]) -> str:
-    """Empty if it succeeds. Otherwise the last line of its stderr, or how it ended."""
+class Ending(NamedTuple):
+    code: int | None  # None if it did not start, or did not end by itself
+    said: str  # the last line of its stderr, or else why it has no code
+
+    def __str__(self) -> str:
+        return f"It exited with {self.code}. {self.said}".strip() if self.code else self.said
+
+
+def run_command(desk: Desk, command: str, document: dict[str, Any]) -> Ending:
     limit = seconds(desk.settings.hooks.timeout)
-    shell = ["sh", "-c", f"exec >/dev/null\n{command}"]
+    shell = ["sh", "-c", f"exec >/dev/null; {command}"]
     folder = config_home() if config_home().is_dir() else Path.home()
     started = time.monotonic()
     try:
@@ -32,19 +40,18 @@ def run_command(desk: Desk, command: str, document: dict[str, Any]) -> str:
             shell if os.name == "posix" else ["cmd", "/c", command], folder, {**os.environ}
         )
     except (OSError, ValueError) as error:
-        return f"It cannot be started: {error}."
+        return Ending(None, f"It cannot be started: {error}.")
     child.send(json.dumps({"schema_version": 1} | msgspec.to_builtins(document)) + "\n")
-    if not (code := child.stop(limit)):
-        return ""
-    if time.monotonic() - started >= limit:
-        return f"It did not end within {limit:g} s (`hooks.timeout`)."
-    return one_line(redact(child.errors).rpartition("\n")[2])[:300] or f"It exited with {code}."
+    if (code := child.stop(limit)) and time.monotonic() - started >= limit:
+        return Ending(None, f"It did not end within {limit:g} s (`hooks.timeout`).")
+    return Ending(code, one_line(redact(child.errors).rpartition("\n")[2])[:300])
 
 
 def event_of(desk: Desk, job: Job, name: str) -> dict[str, Any]:
     review = desk.history.stored_review(job.run) if job.run else None
     fields = ("source", "user", "publish", "data")
     return {
+        "id": digest([job.url, str(job.id), str(job.created), name]),  # the same if it is repeated
         "event": f"review.{name}",
         "job": job,
         "requests": [{key: getattr(ask, key) for key in fields} for ask in desk.queue.asks(job.id)],
@@ -53,7 +60,7 @@ def event_of(desk: Desk, job: Job, name: str) -> dict[str, Any]:
 
 
 def run_hook(desk: Desk, job: Job, name: str) -> None:
-    if (command := getattr(desk.settings.hooks, name)) and (
-        problem := run_command(desk, command, event_of(desk, job, name))
-    ):
-        desk.say(f"{job.label}: `hooks.{name}` failed. {problem}", warning=True)
+    if command := getattr(desk.settings.hooks, name):
+        ending = run_command(desk, command, event_of(desk, job, name))
+        if ending.code != 0:
+            desk.say(f"{job.label}: `hooks.{name}` failed. {ending}", warning=True)

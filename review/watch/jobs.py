@@ -5,7 +5,6 @@ process may be killed between any two lines.
 """
 
 import threading
-from collections.abc import Callable
 from contextlib import nullcontext
 from typing import NamedTuple
 
@@ -19,7 +18,7 @@ from ..publish.model import HeadMoved
 from ..publish.posting import pull_lock
 from ..publish.runs import FORCE_HINT, publish_run
 from .desk import Desk, moment, tokens_of
-from .faults import MOST_FAILURES, MOST_PAID, Fault, backoff, fault_of
+from .faults import MOST_FAILURES, MOST_PAID, Fault, Halt, backoff, fault_of
 from .hooks import run_hook
 from .judging import Judges, Order
 from .queue import CI_FAILING
@@ -35,7 +34,7 @@ class Shift(NamedTuple):
 
     desk: Desk
     judges: Judges
-    halt: Callable[[Fault, str], bool]  # pauses or stops the watch, if the fault calls for that
+    halt: Halt
     abandoned: threading.Event
     paying: threading.Lock  # so that two jobs do not both take the last place under a limit
 

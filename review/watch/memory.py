@@ -58,8 +58,10 @@ class Memory:
                 sql = "DELETE FROM pulls WHERE repo = ? AND pull = ?"
                 connection.executemany(sql, [(repo, number) for number in gone])
 
-    def forget_all_but(self, repos: Collection[str]) -> None:
-        """A repository that returns is met anew, so what was pushed meanwhile is left alone."""
+    def forget_all_but(self, repos: Collection[str], channels: Collection[str]) -> None:
+        """One that returns is met anew, so what was pushed or written meanwhile is left alone."""
+        for channel in self.notes("slack", str).keys() - set(channels):
+            self.keep("slack", channel, None)
         for repo in self.notes("cursor", Cursor).keys() - set(repos):
             self.keep("cursor", repo, None)
             self.see(repo, {}, self.seen(repo))

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 
 from ..forge.pulls import PullRequest, asks_for_review
-from .admission import admit_pull
+from .admission import BrokenVeto, admit_pull
 from .desk import Desk, moment
 from .memory import Cursor
 from .records import Ask, Seen
@@ -28,17 +28,21 @@ def poll(
             desk.memory.see(watched.key, seen)
         desk.memory.keep("cursor", watched.key, cursor)
     desk.memory.see(watched.key, {}, seen.keys() - {pull.number for pull in pulls})
-    mended = _with_mended_checks(desk, watched, pulls)
+    mended, problem = _with_mended_checks(desk, watched, pulls), None
     for pull in pulls:
         before = seen.get(pull.number, Seen())
         head = "" if backfill or pull.number in mended else before.head
         if head != pull.head_commit and watched.picks_up(pull):
-            if watched.mode == "push":
-                _pushed(desk, watched, pull, backfill or pull.number in mended, settling)
-            head = pull.head_commit
+            try:
+                if watched.mode == "push":
+                    _pushed(desk, watched, pull, backfill or pull.number in mended, settling)
+                head = pull.head_commit
+            except BrokenVeto as error:  # The push stays unseen, so the next look asks again.
+                problem = problem or f"#{pull.number} is not queued yet. {error}"
         after = Seen(head, _labelled(desk, watched, pull, before.labelling))
         if after != before:
             desk.memory.see(watched.key, {pull.number: after})
+    desk.complain("when", watched.key, watched.name, problem)
     if pulls:
         _read_comments(desk, watched, cursor)
 
@@ -98,11 +102,8 @@ def _read_comments(desk: Desk, watched: Watched, cursor: Cursor) -> None:
     for number, comment in found:
         new = comment.id > cursor.last_id and comment.created.timestamp() >= cursor.first_sight
         if new and number and not comment.bot and asks_for_review(comment.body):
-            url, data = (
-                f"{watched.forge.server}/{watched.name}/pull/{number}",
-                {"id": f"{comment.id}"},
-            )
-            ask = Ask(url=url, source="comment", user=comment.author, data=data)
+            url = f"{watched.forge.server}/{watched.name}/pull/{number}"
+            ask = Ask(url=url, source="comment", user=comment.author, data={"id": f"{comment.id}"})
             desk.queue.receive(f"comment {watched.key} {comment.id}", ask)
     since = max([cursor.since, *(comment.edited.timestamp() for _, comment in found)])
     last_id = max([cursor.last_id, *(comment.id for _, comment in found)])

@@ -159,10 +159,10 @@ class Queue:
     def put_off(self, ask: Ask, wait: Callable[[int], float]) -> int:
         """Count a failure to serve it. `wait` gets the count, which is also returned."""
         with self._database.writing() as connection:
-            sql = "UPDATE requests SET failures = failures + 1 WHERE id = ? RETURNING failures"
+            sql = "SELECT failures + 1 FROM requests WHERE id = ?"
             [(failures,)] = connection.execute(sql, [ask.id]).fetchall()
-            due = self._clock() + wait(failures)
-            connection.execute("UPDATE requests SET due = ? WHERE id = ?", (due, ask.id))
+            sql = "UPDATE requests SET failures = ?, due = ? WHERE id = ?"
+            connection.execute(sql, (failures, self._clock() + wait(failures), ask.id))
         return failures
 
     def stored_run(self, job: Job) -> int | None:

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 Mode = Literal["push", "request", "index"]
+Depth = Literal["link", "summary", "full"]
 
 _UNITS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
 
@@ -81,7 +82,7 @@ class Hooks(Struct, frozen=True):
 
 class Channel(Struct, frozen=True, forbid_unknown_fields=True):
     id: str
-    reply: Literal["link", "summary", "full"] = "link"
+    reply: Depth = "link"
     publish: Annotated[bool, Meta(description="False answers in Slack alone.")] = True
 
 

@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from .slack import SlackDoor
 
 TICK = 1.0  # seconds between steps; another process may have added to the queue
+_SLACK_LOOK = 60  # least seconds between readings of a channel; Slack allows 50 calls a minute
 _LAST_WORDS = 5  # seconds that abandoned work gets to end
 _LONGEST_BACKOFF = 1800  # of a repository that cannot be read
 _FIRST_PAUSE, _LONGEST_PAUSE = 300, 7200  # of a limit that does not say when it resets
@@ -172,7 +173,8 @@ class Watch:
         memory.keep("process", "started", desk.clock())
         for name in memory.notes("problem", str):
             memory.keep("problem", name, None)
-        memory.forget_all_but([each.key for each in desk.roster if each.mode != "index"])
+        reviewed = [each.key for each in desk.roster if each.mode != "index"]
+        memory.forget_all_but(reviewed, desk.settings.slack.by_id())
         count = plural(len(desk.settings.watch.repos), "repository", "repositories")
         desk.say(f"Watching {count}, every {desk.settings.watch.interval}.")
 
@@ -193,7 +195,7 @@ class Watch:
             if ("ask", ask.id) not in busy:
                 self._errands.add(("ask", ask.id), partial(serve, desk, ask, door, self._halt))
         if self._slack and not self._stopping and self._is_due("slack"):
-            self._next["slack"] = desk.clock() + self._interval
+            self._next["slack"] = desk.clock() + max(self._interval, _SLACK_LOOK)
             self._errands.add("slack", partial(self._slack.listen, self._halt))
 
     def _start_reviews(self, paused: set[str]) -> None:

@@ -4,18 +4,18 @@ Invariant: all of it is JSON, none of it is a token or a setting, and all of it 
 be emptied at any time: the queue itself is in the watch's history.
 """
 
-import json
+import os
 import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 from urllib.parse import unquote, urlsplit
 
-import msgspec
 from msgspec import Struct
 
 from ....agent.redact import keep_secret, redact
 from ....indexer.base.errors import UserError
+from ....indexer.base.json_text import from_json, to_json
 from ....indexer.git.address import without_login
 
 try:
@@ -32,6 +32,8 @@ BEAT = 2  # seconds between a worker's signs of life
 SILENCE = 15  # seconds after which a worker counts as gone
 KEPT = 7 * 86400  # seconds for which a result waits for a watch that is down
 _PATIENCE = 10
+# Celery obeys these variables before its settings, and they are meant for another app.
+_OVERRIDING = ("BROKER_READ_URL", "BROKER_WRITE_URL", "RESULT_BACKEND", "CONFIG_MODULE", "LOADER")
 
 
 class Unreadable(UserError):
@@ -53,7 +55,10 @@ class Broker:
             self._redis: Any = redis.Redis.from_url(url, **waits)
         except ValueError:
             raise UserError("`cluster.broker` is not a URL like redis://host:6379/0.") from None
-        self.celery = Celery("revgraph", set_as_current=False)
+        for name in _OVERRIDING:
+            os.environ.pop(f"CELERY_{name}", None)
+        # Its Django fixup would load the project that DJANGO_SETTINGS_MODULE names.
+        self.celery = Celery("revgraph", set_as_current=False, fixups=[])
         self.celery.conf.update(
             broker_read_url=url,
             broker_write_url=url,
@@ -82,7 +87,7 @@ class Broker:
 
     def put(self, key: str, value: object, seconds: int = KEPT, if_new: bool = False) -> bool:
         with self._explained():
-            return bool(self._redis.set(f"revgraph:{key}", encoded(value), seconds, nx=if_new))
+            return bool(self._redis.set(f"revgraph:{key}", to_json(value), seconds, nx=if_new))
 
     def drop(self, *keys: str) -> None:
         with self._explained():
@@ -96,7 +101,7 @@ class Broker:
 
     def send(self, inbox: str, ticket: str, order: object) -> None:
         with self._explained():
-            arguments = [ticket, encoded(order)]
+            arguments = [ticket, to_json(order)]
             self.celery.send_task(TASK, arguments, queue=inbox, argsrepr="", ignore_result=True)
             # These are Celery's, and would outlive a worker that is killed.
             for key in (inbox, f"_kombu.binding.{inbox}"):
@@ -113,14 +118,9 @@ class Broker:
             ) from None
 
 
-def encoded(value: object) -> str:
-    """Unlike msgspec's encoder, this one can spell a path that is not UTF-8."""
-    return json.dumps(msgspec.to_builtins(value), separators=(",", ":"))
-
-
 def decoded(data: bytes | str, shape: type[Value]) -> Value:
     try:
-        return msgspec.convert(json.loads(data), shape)
+        return from_json(data, shape)
     except ValueError as error:
         raise Unreadable(
             f"A message in the broker cannot be read ({error}). "

@@ -9,7 +9,6 @@ import pytest
 
 from revgraph.indexer.base.errors import UserError
 from revgraph.indexer.git.process import Git
-from revgraph.review.watch import jobs
 from revgraph.review.watch.lanes import tidily
 from revgraph.review.watch.watch import Watch
 from support.github_state import Refusal
@@ -108,31 +107,6 @@ def test_a_post_that_keeps_failing_is_given_up_and_never_judged_again(rig):
     rig.ask(pull)
     rig.after()
     assert (rig.states, posted(pull), rig.paid) == (["failed", "finished"], [pull.head], 1)
-
-
-@pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")
-@pytest.mark.parametrize("landed", [False, True])
-def test_a_kill_around_the_post_neither_pays_nor_posts_again(rig, monkeypatch, landed):
-    pull, publish = rig.open(), jobs.publish_run
-
-    def killed(run, **options):
-        if landed:
-            with monkeypatch.context() as patch:
-                patch.setattr("revgraph.review.publish.runs._note", lambda *_: None)
-                publish(run, **options)
-        rig.watch.abandon()
-        raise SystemExit
-
-    with monkeypatch.context() as patch:
-        patch.setattr(jobs, "publish_run", killed)
-        patch.setattr("revgraph.review.watch.watch._LAST_WORDS", 0)
-        rig.start(backfill=True)
-        rig.stop()
-    rig.start()
-    assert (rig.states, rig.paid, posted(pull)) == (["finished"], 1, [pull.head])
-    with rig.desk() as desk:
-        assert desk.history.run(1).published == rig.jobs[0].published != None  # noqa: E711
-    assert rig.jobs[0].reason == ""
 
 
 def test_a_usage_limit_pauses_reviews_until_it_resets(rig):

@@ -56,6 +56,19 @@ def test_each_refusal_has_its_reason(rig, revgraph):
     assert "No watch is running" in revgraph("enqueue", f"{NAME}#4").stdout
 
 
+def test_a_veto_that_cannot_run_is_a_problem_and_loses_no_push(rig, revgraph):
+    rig.configure({"when": "./veto.sh"}, provider="none")
+    rig.start()
+    pull = rig.open()
+    rig.after()
+    [problem] = rig.status.problems
+    assert "exited with 127" in problem and "veto.sh" in problem and rig.jobs == []
+    assert "exited with 127" in revgraph("enqueue", pull.url).stderr
+    (config_home() / "veto.sh").touch(0o700)
+    rig.after()
+    assert (rig.states, rig.status.problems) == (["finished"], [])
+
+
 def test_no_request_publishes_without_the_repositorys_own_setting(rig):
     rig.configure({"publish": False, "mode": "request"}, publish=True)
     pull = rig.open()
@@ -146,6 +159,7 @@ def test_hooks_get_each_event_and_a_stuck_one_is_ended(rig):
     assert [each["source"] for each in events[1]["requests"]] == ["enqueue", "mcp"]
     assert events[1]["review"]["verdict"] == "blocking" and events[1]["job"]["published"]
     assert "did not end within 1 s" in rig.log
+    assert len({each["id"] for each in events}) == 5
 
 
 def test_an_agent_asks_and_waits_over_mcp(rig):
