@@ -110,6 +110,8 @@ def described(change: Change) -> Text:
     """One line: `provider  claude → codex`, or what a list gains and loses."""
     key, before, after = change
     line = Text.assemble((key, "bold"), "  ")
+    if after is None and isinstance(before, list):
+        after = []
     if isinstance(after, list):
         had = before if isinstance(before, list) else [] if before is None else [before]
         gained = [Text(f"+ {_spelled(each)}", "green") for each in after if each not in had]
@@ -124,4 +126,6 @@ def _spelled(value: Any) -> str:
         return _("not set")
     if isinstance(value, Mapping):
         return ", ".join(f"{_spelled(key)}: {_spelled(each)}" for key, each in value.items())
+    if isinstance(value, list):
+        return f"[{', '.join(map(_spelled, value))}]"
     return str(value).lower() if isinstance(value, bool) else one_line(str(value))

@@ -113,8 +113,8 @@ class Confirm(ModalScreen[None]):
 
     DEFAULT_CSS = """
     Confirm { align: center middle; }
-    Confirm > Vertical { width: 100%; max-width: 100; height: auto; }
-    Confirm.-detailed > Vertical { height: 85%; }
+    Confirm > Vertical { width: 90%; max-width: 100; height: auto; }
+    Confirm.-detailed > Vertical { width: 100%; height: 85%; }
     Confirm Static { margin-bottom: 1; }
     Confirm Reader { height: 1fr; margin-bottom: 1; }
     Confirm KeyBar { padding: 0; }

@@ -115,7 +115,7 @@ class Table(ScrollView, Generic[T], can_focus=True):
 
     def on_click(self, event: Click) -> None:
         offset = event.get_content_offset(self)
-        if offset and offset.y >= self._top:
+        if offset is not None and offset.y >= self._top:
             at = self.scroll_offset.y + offset.y - self._top
             if at < len(self.rows):
                 self.action_move(at - self.cursor)

@@ -27,7 +27,7 @@ from ..triage_text import STATES, answer_lines, diff_lines, standing, tally
 from .keys import KeyBar, KeysScreen
 from .lane import Lane
 from .panes import styled
-from .terminal import TerminalApp, complain
+from .terminal import TerminalApp, complain, tell
 from .triage_dialogs import EditDialog, EndingDialog, LineDialog, Options
 
 _NEAR = 300  # lines of a long diff on each side of the finding
@@ -102,9 +102,8 @@ class TriageScreen(Screen[Ending | None]):
         return bool(self.triage.items) or not on_item
 
     def action_move(self, step: int) -> None:
-        self.findings.highlighted = ((self.findings.highlighted or 0) + step) % len(
-            self.triage.items
-        )
+        at = (self.findings.highlighted or 0) + step
+        self.findings.highlighted = at % len(self.triage.items)
 
     def action_select(self) -> None:
         self._decide(lambda: self.triage.select(self.item))
@@ -138,7 +137,7 @@ class TriageScreen(Screen[Ending | None]):
                 self._ask(item, question)
 
         if item.finding.id in self._asking:
-            self.notify(_("The reviewer is still answering your last question about it."))
+            tell(self, _("The reviewer is still answering your last question about it."))
         else:
             self.app.push_screen(
                 LineDialog(_("Ask the reviewer about {label}").format(label=item.label)), given
@@ -188,7 +187,7 @@ class TriageScreen(Screen[Ending | None]):
             if self.item.finding.id == key:
                 self.call_after_refresh(self._detail_pane.scroll_end, animate=False)
             else:
-                self.notify(_("There is an answer about {label}.").format(label=item.label))
+                tell(self, _("There is an answer about {label}.").format(label=item.label))
 
         def failed(message: str) -> None:
             del self._asking[key]

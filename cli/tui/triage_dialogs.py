@@ -7,9 +7,10 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
+from textual.content import Content
 from textual.screen import ModalScreen
 from textual.strip import Strip
-from textual.widgets import Checkbox, Input, OptionList, RadioButton, RadioSet, Static, TextArea
+from textual.widgets import Input, OptionList, RadioButton, RadioSet, Static, TextArea
 
 from ...indexer.base.text import one_line, printable
 from ...review.findings import Severity
@@ -18,6 +19,7 @@ from ...review.triage.triage import Edit, Item, Triage
 from ..i18n import _
 from ..triage_text import tally
 from .panes import titled
+from .terminal import complain
 
 Result = TypeVar("Result")
 _SEVERITIES: tuple[Severity, ...] = get_args(Severity)
@@ -30,6 +32,21 @@ class Options(OptionList):
         line = super().render_line(y)
         in_hand = self.scroll_offset.y + y == self.highlighted
         return line.apply_style(Style(reverse=True)) if in_hand else line
+
+
+class _Toggle(RadioButton):
+    """Textual's own needs a fixed background, and tells on from off by colour alone."""
+
+    MARKS = ("( )", "(•)")
+
+    def render(self) -> Content:
+        in_set = self.has_class("-selected") and self.screen.focused is self.parent
+        label = (self.label.plain, "reverse" if self.has_focus or in_set else "")
+        return Content.assemble(self.MARKS[self.value], " ", label)
+
+
+class _Box(_Toggle):
+    MARKS = ("[ ]", "[x]")
 
 
 class Dialog(ModalScreen[Result | None]):
@@ -59,9 +76,9 @@ class EditDialog(Dialog[Edit]):
         self._label, was = item.label, item.finding
         self._title = Input(one_line(was.title), select_on_focus=False)
         self._why, self._fix = (TextArea(printable(text)) for text in (was.why, was.fix))
-        buttons = (RadioButton(each, each == was.severity) for each in _SEVERITIES)
+        buttons = (_Toggle(each, each == was.severity) for each in _SEVERITIES)
         self._severity = RadioSet(*buttons, compact=True)
-        self._keep = Checkbox(_("Keep the suggested lines"), True, compact=True)
+        self._keep = _Box(_("Keep the suggested lines"), True, compact=True)
         self._keep.display = bool(was.suggestion)
 
     def compose(self) -> ComposeResult:
@@ -75,7 +92,7 @@ class EditDialog(Dialog[Edit]):
 
     def action_save(self) -> None:
         if not self._title.value.strip():
-            self.notify(_("A finding needs a title."), severity="error")
+            complain(self, _("A finding needs a title."))
             return
         severity = _SEVERITIES[self._severity.pressed_index]
         texts = (self._title.value, self._why.text, self._fix.text)

@@ -8,6 +8,7 @@ import pytest
 
 from revgraph.cli.i18n import speak
 from revgraph.cli.tui.shell import Shell
+from revgraph.cli.tui.terminal import complain
 from revgraph.review.history.records import Subject
 from revgraph.review.history.store import History
 from support.github_fake import FakeGitHub
@@ -254,7 +255,13 @@ def test_a_proposed_lesson_is_accepted_and_a_stored_review_posted(use, loop, hom
         await user.does("a", "Put this lesson in force?")
         await user.does("y", "accepted")
         await user.does("4", "acme/shop#3")
+        await user.pilot.double_click("Reviews Table", offset=(5, 2))
+        await user.sees("Summary")
         await user.does("p", "Post this on acme/shop#3 as bot?")
+        complain(user.app, "A problem\nof\nfour\nlines.")
+        await user.sees("A problem", "Post this on acme/shop#3 as bot?", "y Yes  n No")
+        dialog, toast = (user.app.screen.query_one(each) for each in ("Vertical", "Toast"))
+        assert not dialog.region.overlaps(toast.region)
         await user.does("y", "Posted: ")
 
     use(session)

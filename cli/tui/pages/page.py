@@ -147,8 +147,9 @@ class Page(Container, Generic[T]):
         self.describing.cancel()
         self.reader.show([[(problem, "red")], [], [_("r tries again; `:` has Edit config.yml.")]])
 
-    async def on_table_opened(self) -> None:
-        self.app.simulate_key("enter")
+    def on_table_opened(self) -> None:
+        """The app sends it: a key stops bubbling at its sender, before any binding is looked up."""
+        self.app.call_later(self.app.simulate_key, "enter")
 
     def action_edit(self) -> None:
         self.shell.edit()
