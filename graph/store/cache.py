@@ -9,12 +9,15 @@ from pathlib import Path
 from msgspec import Struct
 
 from ...indexer.base.errors import UserError
+from ...indexer.base.folders import cache_home
 from ...indexer.git.address import without_login
 from ...indexer.git.repository import Record, Repository, repositories_folder
 from .environment import remove_folder
 from .store import graph_folder
 
-_OURS = r".+-[0-9a-f]{16}|removed-[0-9a-f]{12}"  # The user may keep other things there.
+# Only what has one of our names is listed or removed: the user may keep other things there.
+_REPOSITORY = r".+-[0-9a-f]{16}|removed-[0-9a-f]{12}"
+_NOTES, _NOTE = ("config", "forge"), r"[0-9a-f]{16,}"
 
 
 class Cached(Struct):
@@ -27,16 +30,20 @@ class Cached(Struct):
 
 def cached() -> list[Cached]:
     """With what a killed run or a killed `clear` left, so that this can be cleared too."""
-    ours = (path for path in repositories_folder().glob("*") if re.fullmatch(_OURS, path.name))
-    return sorted(map(_describe, ours), key=lambda entry: entry.repo)
+    folders = _named(repositories_folder(), _REPOSITORY)
+    return sorted(map(_describe, folders), key=lambda entry: entry.repo)
 
 
 def clear(specs: Sequence[str]) -> list[Cached]:
-    """Remove these repositories, or all. If one of them is not cached, none is removed."""
+    """Remove these repositories, or everything. If one of them is not cached, none is removed."""
     entries = cached()
     if specs:
         folders = {folder for spec in specs for folder in _folders(spec, entries)}
         entries = [entry for entry in entries if entry.folder in folders]
+    else:
+        for kind in _NOTES:
+            for note in _named(cache_home() / kind, _NOTE):
+                note.unlink(missing_ok=True)
     for entry in entries:
         try:
             remove_folder(entry.folder)
@@ -57,6 +64,10 @@ def folder_size(folder: Path) -> int:
             with suppress(FileNotFoundError):  # Another process may be at work here.
                 size += os.lstat(os.path.join(parent, name)).st_size
     return size
+
+
+def _named(folder: Path, pattern: str) -> list[Path]:
+    return [path for path in folder.glob("*") if re.fullmatch(pattern, path.name)]
 
 
 def _describe(folder: Path) -> Cached:

@@ -212,5 +212,8 @@ def test_clearing_takes_what_a_killed_run_left_and_nothing_else(revgraph, home):
     folder = home / "cache/repositories"
     for name in ("removed-0123456789ab/graph", "shop-0123456789abcdef/mirror", "my-clone"):
         (folder / name).mkdir(parents=True)
+    (home / "cache/forge").mkdir()
+    (home / "cache/forge" / ("a" * 64)).write_text("a private reply")
     assert revgraph("cache", "clear").exit_code == 0
+    assert not any((home / "cache/forge").iterdir())
     assert [path.name for path in folder.iterdir()] == ["my-clone"]
