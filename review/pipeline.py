@@ -107,9 +107,6 @@ def _refuse_idle_flags(config: Config) -> None:
 
 def concluded(stage: Gathered, judgement: Judgement) -> Review:
     dossier, source, team, config = stage
-    outcome = judgement.outcome
-    if outcome == "complete" and dossier.problems:
-        outcome = "partial"
     kept = sort_out(
         [*dossier.findings, *judgement.findings],
         config.section(ReviewSettings).review,
@@ -118,6 +115,11 @@ def concluded(stage: Gathered, judgement: Judgement) -> Review:
     )
     grave = {each.id for each in judgement.findings if each.severity == "P0"}
     kept, hidden = applied(dossier.lessons, kept, grave)
+    outcome = judgement.outcome
+    if outcome == "skipped" and kept.findings:  # The graph's, in files that no model is sent.
+        outcome = "complete"
+    if outcome == "complete" and dossier.problems:
+        outcome = "partial"
     dropped = [*judgement.dropped, *kept.dropped]
     sent = {file.path for file in dossier.sent}
     diffs = [source.redacted(diff) for diff in dossier.diffs if source and diff.path in sent]

@@ -47,7 +47,7 @@ class Supporting(Citation):
     repo: str = Field("", description="Only for a line in a related repository")
 
 
-class Claim(Citation):
+class ToldFinding(Citation):  # as the model tells it; `Grounds` makes a `Finding` of it
     title: str = Field(description="The fault, in at most twelve words")
     why: str = Field(description="What sets it off, and what then goes wrong")
     fix: str = Field(description="The smallest change that mends it")
@@ -76,7 +76,7 @@ class Assertion(_Citing):
 
 
 class ReviewAnswer(BaseModel):
-    findings: list[Claim]
+    findings: list[ToldFinding]
     claims: list[Assertion] = []
     files: list[FileAccount]
     summary: str

@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from ...agent.tools.diff_text import LEGEND
+from ...indexer.base.text import one_line
 from ..findings import digest
 from ..settings import Tools
 
@@ -32,6 +33,11 @@ def instructions(name: str, tools: Tools) -> str:
     text = (Path(__file__).parents[1] / "prompts" / f"{name}.md").read_text("utf-8")
     text = _ONLY.sub(lambda only: only[2] if tools in only[1].split() else "", text)
     return text.replace("{legend}", LEGEND)
+
+
+def in_language(language: str) -> str:
+    name = one_line(language)
+    return name and f"Write your prose in this language: {name}. Leave code as it is."
 
 
 def joined(*blocks: str) -> str:

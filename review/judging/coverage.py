@@ -67,7 +67,8 @@ class Reading:
     def left_to_do(self) -> list[str]:
         files = [f"review {file.path}" for file in self.files if file.state == "unreviewed"]
         files += [
-            f"look for existing code that does what the new {file.path} does, and read the nearest"
+            f"look for existing code that does what the new {file.path} does, read the nearest, "
+            "and name its file in `compared_with`"
             for file in self.files
             if file.note == NOT_COMPARED
         ]

@@ -16,7 +16,7 @@ from ..findings import LEDGER_SIDE, Dropped, DropReason, Evidence, Finding, Scop
 from ..gathering.gather import Dossier
 from ..report import Statement
 from ..source import Source
-from .answers import Assertion, Citation, Claim, Supporting
+from .answers import Assertion, Citation, Supporting, ToldFinding
 from .pieces import around_line
 
 NEARBY = 10  # lines by which a citation may be off, even if its quote stands in several places
@@ -37,45 +37,45 @@ class Grounds:
     def __init__(self, dossier: Dossier, source: Source, ledger: Ledger) -> None:
         self._dossier, self._source, self._ledger = dossier, source, ledger
 
-    def finding(self, claim: Claim, lens: str, model: str) -> Finding | Dropped:
+    def finding(self, told: ToldFinding, lens: str, model: str) -> Finding | Dropped:
         try:
-            anchor = self._locate(claim, self._source.repo)
+            anchor = self._locate(told, self._source.repo)
             # One false citation among true ones costs only itself.
-            evidence = self.holding(claim.evidence) or [*map(self.evidence, claim.evidence)]
+            evidence = self.holding(told.evidence) or [*map(self.evidence, told.evidence)]
         except Unfounded as error:
-            return Dropped(error.reason, said(claim.title), claim.path, claim.line, error.detail)
+            return Dropped(error.reason, said(told.title), told.path, told.line, error.detail)
         in_diff = self._dossier.in_diff(anchor.side, anchor.path, anchor.line)
         if not (in_diff or evidence):
             detail = "it is outside the diff and cites no evidence"
-            return Dropped("no evidence", said(claim.title), claim.path, claim.line, detail)
-        if claim.category == "duplication" and not any(map(self._is_read_original, evidence)):
+            return Dropped("no evidence", said(told.title), told.path, told.line, detail)
+        if told.category == "duplication" and not any(map(self._is_read_original, evidence)):
             detail = "read the existing code that it repeats, and cite that as evidence"
-            return Dropped("original unread", said(claim.title), claim.path, claim.line, detail)
+            return Dropped("original unread", said(told.title), told.path, told.line, detail)
         symbol = self._source.symbol_at(anchor.side, anchor.path, anchor.line)
         rules = (
             rule for rule in self._dossier.context.of("rules") if rule.applies_to([anchor.path])
         )
         finding = Finding(
-            id=identity(anchor.path, symbol, claim.category, anchor.text),
+            id=identity(anchor.path, symbol, told.category, anchor.text),
             path=anchor.path,
             line=anchor.line,
             side=anchor.side,
             in_diff=in_diff,
             symbol=symbol,
             code=anchor.text,
-            severity=claim.severity,
-            confidence=percent(claim.confidence),
-            title=said(claim.title, 200),
-            why=said(claim.why),
-            fix=said(claim.fix),
-            category=claim.category,
+            severity=told.severity,
+            confidence=percent(told.confidence),
+            title=said(told.title, 200),
+            why=said(told.why),
+            fix=said(told.fix),
+            category=told.category,
             origin="model",
             evidence=list(dict.fromkeys(evidence)) or [anchor],
             lens=lens,
-            rule=next((rule.name for rule in rules if rule.name == claim.rule.strip("` ")), None),
+            rule=next((rule.name for rule in rules if rule.name == told.rule.strip("` ")), None),
             models=[model],
         )
-        return replace(finding, scope=self.scope(finding, claim.scope))
+        return replace(finding, scope=self.scope(finding, told.scope))
 
     def scope(self, finding: Finding, said: Scope) -> Scope:
         """A fault in a line that base did not have is the change's, whatever a model says."""

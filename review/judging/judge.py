@@ -55,7 +55,7 @@ class Judge:
     def judgement(self, earlier: Review | None) -> Judgement:
         if not self._dossier.sent:
             note = "No changed file is of a kind that a model is sent."
-            return Judgement("complete" if self._dossier.findings else "skipped", notes=[note])
+            return Judgement("skipped", notes=[note])
         models = [self._team.label(seat) for seat in self._team.reviewers]
         setup = setup_of(self._dossier, self._settings, models)
         if self._dossier.change.is_replay or not self._options.incremental:
@@ -145,25 +145,25 @@ class Judge:
             # An earlier finding goes by a ruling, not because a model overlooked it this time.
             retold = {each.id for found in passes for each in found}
             passes.append([each for each in rest.open if each.id not in retold])
-        claims, repeated = parted(across_passes(passes))
+        kept, repeated = parted(across_passes(passes))
         dropped += repeated
-        dropped += [Dropped.of(f, "category off") for f in claims if is_off(f, self._options)]
-        claims = [each for each in claims if not is_off(each, self._options)]
-        if claims and self._options.verify:
+        dropped += [Dropped.of(f, "category off") for f in kept if is_off(f, self._options)]
+        kept = [each for each in kept if not is_off(each, self._options)]
+        if kept and self._options.verify:
             first = reviewed[0].step.round.seat if reviewed else self._team.reviewers[0]
             answering = (each.step.round.seat for each in reviewed if each.talks[0].answer)
-            verified = runner.verify(claims, self._team.verifier or next(answering, first))
-            claims, rejected = parted(verified.results)
+            verified = runner.verify(kept, self._team.verifier or next(answering, first))
+            kept, rejected = parted(verified.results)
             dropped += rejected
             problems += [verified.problem] * bool(verified.problem)
-            if unchecked := sum(each.confirmation is None for each in claims):
+            if unchecked := sum(each.confirmation is None for each in kept):
                 problems.append(f"Verification gave no ruling on {plural(unchecked, 'finding')}.")
-        if any(each.suggestion for each in claims):
+        if any(each.suggestion for each in kept):
             trying = Event("suggestions", "Trying the suggested changes")
             self._listener(trying)
-            claims = [checked(each, self._source, self._config) for each in claims]
+            kept = [checked(each, self._source, self._config) for each in kept]
             self._listener(trying._replace(finished=True))
-        findings, repeated = parted(without_repeats([*claims, *rest.kept], self._dossier.findings))
+        findings, repeated = parted(without_repeats([*kept, *rest.kept], self._dossier.findings))
         return findings, [*dropped, *repeated]
 
     def _unbacked(self, findings: list[Finding], dropped: list[Dropped]) -> list[str]:

@@ -44,22 +44,22 @@ def across_passes(passes: Sequence[list[Finding]]) -> list[Finding | Dropped]:
     return [*(finding for finding, _ in kept), *dropped]
 
 
-def without_repeats(claims: list[Finding], shown: list[Finding]) -> list[Finding | Dropped]:
+def without_repeats(findings: list[Finding], shown: list[Finding]) -> list[Finding | Dropped]:
     """One finding for each identity, and none that only repeats what the graph has `shown`."""
     broken = {(at.side, at.path, at.line) for each in shown for at in (each, *each.evidence)}
     kept: dict[str, Finding] = {}
     dropped = []
-    for claim in ranked(claims):
-        if first := kept.get(claim.id):
-            kept[claim.id] = merged(first, claim)
+    for finding in ranked(findings):
+        if first := kept.get(finding.id):
+            kept[finding.id] = merged(first, finding)
         elif (
-            (claim.side, claim.path, claim.line) not in broken
-            or claim.category != "compatibility"
-            or claim.severity == "P0"
+            (finding.side, finding.path, finding.line) not in broken
+            or finding.category != "compatibility"
+            or finding.severity == "P0"
         ):
-            kept[claim.id] = claim
+            kept[finding.id] = finding
             continue
-        dropped.append(Dropped.of(claim, "duplicate", first.id if first else ""))
+        dropped.append(Dropped.of(finding, "duplicate", first.id if first else ""))
     return [*kept.values(), *dropped]
 
 

@@ -66,14 +66,14 @@ class Runner:
             steps = again
         return done
 
-    def verify(self, claims: list[Finding], seat: Seat) -> Verified:
+    def verify(self, findings: list[Finding], seat: Seat) -> Verified:
         try:
             prompts = Prompts(self._dossier, self._settings, self._team.room(seat))
         except ModelError as error:
-            return Verified([*claims], f"verify: {error}")
+            return Verified([*findings], f"verify: {error}")
         # Neighbours go together: they share their reading, and may be one fault.
-        claims, size = sorted(claims, key=lambda f: (f.path, f.line)), prompts.claims_at_once
-        batches = [claims[start : start + size] for start in range(0, len(claims), size)]
+        findings, size = sorted(findings, key=lambda f: (f.path, f.line)), prompts.findings_at_once
+        batches = [findings[start : start + size] for start in range(0, len(findings), size)]
 
         def verify(number: int) -> Verified:
             name = f"verify {number + 1}/{len(batches)}" if batches[1:] else "verify"
@@ -113,11 +113,11 @@ class Runner:
 
     def _grounded(self, step: Pass, talk: Conversation[ReviewAnswer]) -> list[Finding | Dropped]:
         grounds, results = self._grounds(talk), []
-        for claim in talk.answer.findings if talk.answer else ():
-            guests = (lens for lens in step.lenses[1:] if lens.head.category == claim.category)
-            result = grounds.finding(claim, next(guests, step.lenses[0]).name, talk.model)
+        for told in talk.answer.findings if talk.answer else ():
+            guests = (lens for lens in step.lenses[1:] if lens.head.category == told.category)
+            result = grounds.finding(told, next(guests, step.lenses[0]).name, talk.model)
             if isinstance(result, Finding) and self._options.suggestions:
-                result = proposed(result, claim.old_lines, claim.new_lines, self._dossier.diffs)
+                result = proposed(result, told.old_lines, told.new_lines, self._dossier.diffs)
             results.append(result)
         return results
 

@@ -23,7 +23,7 @@ from ..gathering.lens import GENERAL, Lens
 from ..report import SourceName
 from ..reporting.wording import place
 from ..settings import ReviewSettings
-from .blocks import CUT, FENCE, fenced, instructions, joined, shared, within
+from .blocks import CUT, FENCE, fenced, in_language, instructions, joined, shared, within
 from .guides import excerpt
 from .pieces import Caller, Piece
 from .sizing import changed_lines
@@ -68,7 +68,7 @@ class Prompts:
         self, dossier: Dossier, settings: ReviewSettings, room: int, lenses: Sequence[Lens] = ()
     ) -> None:
         self._dossier, self._settings, self._room, self._lenses = dossier, settings, room, lenses
-        self._tools = settings.review.tools
+        self._tools, self._language = settings.review.tools, in_language(settings.review.language)
         names = ("common", "review") if room >= _SMALL_ROOM else ("short",)
         self._system = self._instructions(*names)
         spare = max(room - len(self._system) - _FRAME, 0)
@@ -151,29 +151,29 @@ class Prompts:
         )
 
     def verification(
-        self, claims: list[Finding], hunks: list[Piece], excerpts: list[Fitted]
+        self, findings: list[Finding], hunks: list[Piece], excerpts: list[Fitted]
     ) -> Prompt:
         """The findings go without their ratings, so that the verifier's are its own."""
         system = self._instructions("common", "verify")
-        categories = {claim.category for claim in claims}
+        categories = {finding.category for finding in findings}
         sources: list[SourceName] = ["rules"]
         if "conventions" in categories:
             sources.append("guides")
         if "requirements" in categories:
             sources.append("issues")
-        opening = self._opening([claim.path for claim in claims], sources)
-        names = {claim.lens for claim in claims} - {GENERAL}
+        opening = self._opening([finding.path for finding in findings], sources)
+        names = {finding.lens for finding in findings} - {GENERAL}
         lenses = [lens for name, lens in self._dossier.lenses.items() if name in names]
         focus = self._focus(lenses, "What the other reviewer was asked to look for")
         spare = self._room - len(system) - len(opening) - len(focus) - _FRAME
         repo = self._dossier.change.repo
-        each = max(spare * 2 // 3 // len(claims), _LEAST_DIFF)
-        texts = [within(_claim(n, claim, repo), each) for n, claim in enumerate(claims, 1)]
+        each = max(spare * 2 // 3 // len(findings), _LEAST_DIFF)
+        texts = [within(_to_verify(n, f, repo), each) for n, f in enumerate(findings, 1)]
         spare -= sum(len(text) + 2 for text in texts)
         shown = [
             Read(e.repo, LEDGER_SIDE[e.side], e.path, e.line, e.line)
-            for claim, text in zip(claims, texts, strict=True)
-            for e in claim.evidence
+            for finding, text in zip(findings, texts, strict=True)
+            for e in finding.evidence
             if _cited(e, repo) in text
         ]
 
@@ -194,7 +194,7 @@ class Prompts:
             fenced("findings", "\n\n".join(texts)),
             focus,
             "Rule on each finding." + " `get_diff` shows the rest." * (self._tools != "none"),
-            self._language(),
+            self._language,
         )
         return Prompt(system, text, shown)
 
@@ -212,7 +212,7 @@ class Prompts:
         return Prompt(self._instructions("survey"), text, [])
 
     @property
-    def claims_at_once(self) -> int:
+    def findings_at_once(self) -> int:
         return min(max(self.diff_room // 3000, 1), 8)
 
     def _instructions(self, *names: str) -> str:
@@ -242,15 +242,11 @@ class Prompts:
         texts = shared([_lens(lens) for lens in lenses], self._limits["focus"])
         return joined(f"## {title}", *texts) if lenses else ""
 
-    def _language(self) -> str:
-        language = one_line(self._settings.review.language)
-        return language and f"Write your prose in this language: {language}. Leave code as it is."
-
     def _about(self, pieces: list[Piece], *after: str) -> Prompt:
         opening = self._opening([piece.diff.path for piece in pieces], _SOURCES)
         diff = fenced("diff", "\n\n".join(piece.text for piece in pieces))
         shown = [read for piece in pieces for read in piece.shown]
-        return Prompt(self._system, joined(opening, diff, *after, self._language()), shown)
+        return Prompt(self._system, joined(opening, diff, *after, self._language), shown)
 
     def _impact(self, paths: set[str]) -> str:
         impact = self._dossier.impact
@@ -306,22 +302,22 @@ def _lens(lens: Lens) -> str:
     return clean(f"### {lens.name}\n\n{lens.text}")
 
 
-def _claim(number: int, claim: Finding, repo: str) -> str:
+def _to_verify(number: int, finding: Finding, repo: str) -> str:
+    rule = f", rule `{finding.rule}`" if finding.rule else ""
     rows = [
-        f"Finding {number} ({claim.category}{f', rule `{claim.rule}`' if claim.rule else ''}): "
-        + claim.title,
-        f"At {place(claim, repo)}: {claim.code}",
-        claim.why,
-        f"Fix: {claim.fix}",
+        f"Finding {number} ({finding.category}{rule}): {finding.title}",
+        f"At {place(finding, repo)}: {finding.code}",
+        finding.why,
+        f"Fix: {finding.fix}",
     ]
     edit = []
-    if suggestion := claim.suggestion:
+    if suggestion := finding.suggestion:
         edit = [f"Proposed in place of lines {suggestion.start}-{suggestion.end}:"]
         edit += [f"| {line}" for line in suggestion.new]
     return "\n".join(
         [
             *(clean(one_line(row)) for row in rows),
-            *(_cited(each, repo) for each in claim.evidence),
+            *(_cited(each, repo) for each in finding.evidence),
             *edit,
         ]
     )

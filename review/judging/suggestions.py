@@ -10,6 +10,7 @@ import tomllib
 import warnings
 from collections.abc import Callable
 from contextlib import closing
+from itertools import takewhile
 from pathlib import PurePosixPath
 
 from msgspec.structs import replace
@@ -41,7 +42,12 @@ def proposed(finding: Finding, old: str, new: str, diffs: list[FileDiff]) -> Fin
         return refused(finding, "it holds a credential or a hidden character")
     line, places = finding.line, []
     for hunk in (hunk for diff in diffs if diff.path == finding.path for hunk in diff.hunks):
-        rows = {row.new: row.text for row in hunk.numbered()} if finding.side == "new" else {}
+        rows = {row.new: row.text for row in hunk.numbered()}
+        if finding.side == "old":  # What puts a removed line back goes on the lines beside it.
+            if not 0 <= finding.line - hunk.old_start < hunk.old_count:
+                continue
+            above = takewhile(lambda row: row.old != finding.line, hunk.numbered())
+            line = hunk.new_start + sum(row.mark != "-" for row in above)
         for start in range(line + _NEAR, line - _NEAR - len(before), -1):
             end = start + len(before) - 1
             if [rows.get(number) for number in range(start, end + 1)] == before:

@@ -28,12 +28,12 @@ _TELLING = 12
 _CONTRADICTORY = 10  # to confirm with no more confidence is to use another scale, or none
 
 
-def hunks_of(claims: list[Finding], dossier: Dossier, source: Source) -> list[Piece]:
+def hunks_of(findings: list[Finding], dossier: Dossier, source: Source) -> list[Piece]:
     """The hunks that hold a finding or its evidence, then those that their code moved from or to.
 
     A file's other hunks come along if they are few.
     """
-    places = {(at.side, at.path, at.line) for claim in claims for at in (claim, *claim.evidence)}
+    places = {(at.side, at.path, at.line) for f in findings for at in (f, *f.evidence)}
     cited: list[tuple[FileDiff, FileDiff]] = []  # each part with its whole
     others: list[tuple[FileDiff, FileDiff]] = []
     unsent = {file.path for file in dossier.files if file.left_out}
@@ -60,11 +60,11 @@ def _edits(diff: FileDiff) -> set[tuple[bool, str]]:
 
 
 def excerpts_of(
-    claims: list[Finding], hunks: list[Piece], source: Source, room: int
+    findings: list[Finding], hunks: list[Piece], source: Source, room: int
 ) -> list[Fitted]:
     """The lines around each cited one of head, without those that the hunks show."""
-    places = [(source.repo, claim.path, claim.line) for claim in claims if claim.side == "new"]
-    places += [(e.repo, e.path, e.line) for c in claims for e in c.evidence if e.side == "new"]
+    places = [(source.repo, f.path, f.line) for f in findings if f.side == "new"]
+    places += [(e.repo, e.path, e.line) for f in findings for e in f.evidence if e.side == "new"]
     shown = {read for hunk in hunks for read in hunk.shown}
     excerpts = []
     for repo, side, path, start, end in joined_spans(
@@ -86,12 +86,12 @@ def excerpts_of(
 
 
 def ruled(
-    claims: list[Finding], rulings: list[Ruling], grounds: Grounds
+    findings: list[Finding], rulings: list[Ruling], grounds: Grounds
 ) -> list[Finding | Dropped]:
     results: dict[int, Finding | Dropped] = {}
-    for number, claim in enumerate(claims, 1):
+    for number, finding in enumerate(findings, 1):
         own = [ruling for ruling in rulings if ruling.finding == number]
-        results[number] = result = _ruled(claim, own, grounds)
+        results[number] = result = _ruled(finding, own, grounds)
         if isinstance(result, Finding) and result.confirmation is not None:
             place = own[0].same_as
             first = results.get(place) if place != number else None
@@ -104,27 +104,27 @@ def ruled(
     return list(results.values())
 
 
-def _ruled(claim: Finding, rulings: list[Ruling], grounds: Grounds) -> Finding | Dropped:
+def _ruled(finding: Finding, rulings: list[Ruling], grounds: Grounds) -> Finding | Dropped:
     for ruling in rulings:
         if ruling.verdict == "confirmed" or (
             ruling.verdict == "trivial" and ruling.severity != "P2"
         ):
             if ruling.confidence <= _CONTRADICTORY:
-                return claim
-            if claim.suggestion and (ruling.better_fix.strip() or not ruling.replacement_is_right):
-                claim = refused(claim, "verification found it wrong")
+                return finding
+            wrong = ruling.better_fix.strip() or not ruling.replacement_is_right
+            if finding.suggestion and wrong:
+                finding = refused(finding, "verification found it wrong")
             return replace(
-                claim,
-                why=said(ruling.better_why) or claim.why,
-                fix=said(ruling.better_fix) or claim.fix,
+                finding,
+                why=said(ruling.better_why) or finding.why,
+                fix=said(ruling.better_fix) or finding.fix,
                 severity=ruling.severity,
                 confidence=percent(ruling.confidence),
                 confirmation=said(ruling.reason),
-                scope=grounds.scope(claim, ruling.scope),
+                scope=grounds.scope(finding, ruling.scope),
             )
     for ruling in rulings:
         if any(each.text for each in grounds.holding(ruling.evidence)):
-            return Dropped.of(
-                claim, "trivial" if ruling.verdict == "trivial" else "rejected", said(ruling.reason)
-            )
-    return claim
+            reason = "trivial" if ruling.verdict == "trivial" else "rejected"
+            return Dropped.of(finding, reason, said(ruling.reason))
+    return finding

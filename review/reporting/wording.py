@@ -191,6 +191,8 @@ def coverage(review: Review) -> str:
 
 def gaps(review: Review) -> list[tuple[str, str]]:
     """Each place that no model read, and why."""
+    if review.outcome == "failed":
+        return []  # It would be every place, and hide the one reason.
     words = {"diff": "judged from the diff", "unreviewed": "not reviewed"}
     return [
         *(

@@ -17,11 +17,13 @@ from ...agent.providers.survey import survey
 from ...indexer.base.config import Config
 from ...indexer.base.errors import UserError
 from ...indexer.base.folders import cache_home, data_home
-from ...indexer.base.text import decode
+from ...indexer.base.text import decode, plural
 from ...indexer.extract import extract
 from ...indexer.git.process import Git
 from ...indexer.languages import LANGUAGES
+from ..preview import rulebook
 from .account import accounts
+from .repositories import clone_here
 
 OLDEST_GIT = (2, 31)
 
@@ -34,14 +36,15 @@ class Check(Struct, frozen=True):
 
 def checkup(load_config: Callable[[], Config]) -> Iterator[Check]:
     """The config is loaded here, since a broken one is among the things to report."""
-    yield _check("git", _git)
+    yield (git := _check("git", _git))
     yield _check("grammars", _grammars)
     yield _check("cache", partial(_folder, cache_home, "REVGRAPH_CACHE_HOME"))
     yield _check("data", partial(_folder, data_home, "REVGRAPH_DATA_HOME"))
     for account in accounts():
         yield Check(f"{account.forge} token", account.state, account.detail)
     try:
-        settings = load_config().section(ModelSettings)
+        config = load_config()
+        settings = config.section(ModelSettings)
         statuses = survey(settings)
     except UserError as error:
         yield Check("config", "problem", str(error))
@@ -51,6 +54,8 @@ def checkup(load_config: Callable[[], Config]) -> Iterator[Check]:
     else:
         how = "Pass --provider, or set `provider` in config.yml."
         yield Check("config", "unused", f"names no model, so reviews are graph-only. {how}")
+    if git.state == "ok" and (clone := clone_here()) and (clone / ".revgraph").exists():
+        yield _check(".revgraph", partial(_repository_files, config))
     for name, needed, works, detail, _ in statuses:
         yield Check(name, "ok" if works else "problem" if needed else "unused", detail)
     for name, own in settings.mcp_servers.items():
@@ -92,6 +97,13 @@ def _folder(home: Callable[[], Path], variable: str) -> str:
         raise UserError(
             f"{folder}: {error.strerror}. {mend} another folder with `export {variable}=FOLDER`."
         ) from None
+
+
+def _repository_files(config: Config) -> str:
+    book = rulebook(None, None, [], config)
+    if book.unread:
+        raise UserError(" ".join(book.unread))
+    return f"{plural(len(book.rules), 'rule')} in force; `revgraph rules` shows them"
 
 
 def _mcp_server(name: str, server: McpServer) -> str:

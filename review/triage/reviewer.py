@@ -23,9 +23,9 @@ from ...indexer.base.text import one_line
 from ..findings import Dropped, Finding
 from ..gathering.gather import Dossier
 from ..history.reopening import pinned, repository_of
-from ..judging.answers import Claim, Supporting
+from ..judging.answers import Supporting, ToldFinding
 from ..judging.asking import Asker, Conversation
-from ..judging.blocks import fenced, instructions, joined, within
+from ..judging.blocks import fenced, in_language, instructions, joined, within
 from ..judging.grounding import Grounds, said
 from ..judging.prompt import Prompt
 from ..judging.suggestions import checked, proposed
@@ -42,7 +42,7 @@ _LONGEST = 4000  # characters of a question or of the instructions
 class Reply(BaseModel):
     answer: str
     evidence: list[Supporting] = []
-    findings: list[Claim] = []
+    findings: list[ToldFinding] = []
 
 
 class Choice(BaseModel):
@@ -93,8 +93,8 @@ class Reviewer:
                 raise UserError(talk.problem)
             grounds = Grounds(desk.dossier, desk.source, talk.ledger)
             found, remarks = {}, [talk.problem] * bool(talk.problem)
-            for claim in reply.findings:
-                result = _grounded(claim, item, talk, grounds, desk)
+            for told in reply.findings:
+                result = _grounded(told, item, talk, grounds, desk)
                 if isinstance(result, Dropped):
                     remarks.append(f"A new finding was dropped: {result.detail}.")
                 elif result.id not in known:
@@ -178,12 +178,12 @@ def _typed(text: str, name: str) -> str:
 
 
 def _grounded(
-    claim: Claim, item: Item, talk: Conversation[Answer], grounds: Grounds, desk: _Desk
+    told: ToldFinding, item: Item, talk: Conversation[Answer], grounds: Grounds, desk: _Desk
 ) -> Finding | Dropped:
-    result = grounds.finding(claim, item.finding.lens or "general", talk.model)
+    result = grounds.finding(told, item.finding.lens or "general", talk.model)
     if isinstance(result, Dropped) or not desk.config.section(ReviewSettings).review.suggestions:
         return result
-    result = proposed(result, claim.old_lines, claim.new_lines, desk.dossier.diffs)
+    result = proposed(result, told.old_lines, told.new_lines, desk.dossier.diffs)
     return checked(result, desk.source, desk.config)
 
 
@@ -192,7 +192,6 @@ def _prompt(
 ) -> Prompt:
     options, change = desk.config.section(ReviewSettings).review, desk.dossier.change
     system = "\n".join(instructions(name, options.tools) for name in ("common", job))
-    language = options.language and f"Write in this language: {one_line(options.language)}."
     room = desk.model.prompt_room() - len(system) - len(last) - 1000
     each = max(room // 2 // len(items), 300)
     parts = [
@@ -210,7 +209,7 @@ def _prompt(
             diffs.append(hunk.text)
             shown += hunk.shown
     diff = fenced("diff near the findings", joined(*diffs))
-    return Prompt(system, joined(diff, *parts, language, last), shown)
+    return Prompt(system, joined(diff, *parts, in_language(options.language), last), shown)
 
 
 def _heading(item: Item) -> str:

@@ -37,6 +37,12 @@ def test_rules_names_the_source_of_each_setting_and_rule(revgraph, shop, own):
     assert "Escape" not in revgraph("rules", "shop/tax.py", cwd=shop.path).stdout
 
 
+def test_doctor_checks_the_files_of_the_clone(revgraph, shop):
+    shop.write({".revgraph/rules.md": "---\npath: web/\n---\nEscape output."})
+    run = revgraph("doctor", cwd=shop.path)
+    assert (run.exit_code, "rules.md:2: unknown key" in run.stdout) == (1, True)
+
+
 def test_prompt_prints_what_a_review_sends_and_asks_nothing(revgraph, shop, review):
     with ModelServer() as server:
         run = revgraph("prompt", *server.flags(), cwd=shop.path)

@@ -142,6 +142,15 @@ def test_any_other_suggestion_stays_prose(review, old, new, right, why):
     assert why in finding["suggestion_refused"]
 
 
+def test_a_suggestion_can_put_a_removed_line_back(review, shop):
+    gone, kept = "    country = country.upper()", '    if country == "XX":'
+    shop.commit({"shop/tax.py": BROKEN_TAX.replace(f"{gone}\n", "")})
+    lost = claim(side="old", line=5, quote=gone, old_lines=kept, new_lines=f"{gone}\n{kept}")
+    run, _ = review([READ, report(lost)], "--no-verify", "--commit=HEAD")
+    expected = {"start": 5, "end": 5, "old": [kept], "new": [gone, kept]}
+    assert run.json["findings"][0]["suggestion"] == expected
+
+
 def test_a_suggestion_that_breaks_a_caller_stays_prose(review, shop):
     line = "def rate(country, year=0):"
     shop.commit({"shop/tax.py": BROKEN_TAX.replace("def rate(country):", line)})
