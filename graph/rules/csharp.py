@@ -169,6 +169,8 @@ class CSharpRules(ClassBasedRules):
             return Named(found.nodes)  # named through its class, so that nothing is its receiver
         if term.op == MEMBER and not takes(term, found):
             return self._extension(file, index) or found
+        if type(found) is Named and len(found.nodes) > 1:
+            return Named(_callable_from(file, term.owner, found.nodes), found.receiver)
         return found
 
     def _with_arity(self, file: File, index: int, found: Named) -> Value:
@@ -210,6 +212,8 @@ class CSharpRules(ClassBasedRules):
         if candidates:
             in_sight = set(self._in_sight(file))
             candidates = [n for n in candidates if n.parent and n.parent.namespace in in_sight]
+        if count := len(term.type_arguments):
+            candidates = [n for n in candidates if len(n.definition.generics) == count]
         standard = self.library.defined(name)
         return extending(file, term, receiver, [*self.closest(file, candidates), *standard])
 
@@ -258,6 +262,16 @@ class CSharpRules(ClassBasedRules):
                 return self.widening(argument, parameter)
             return _BOXING if parameter == "Object" else None
         return None
+
+
+def _callable_from(file: File, owner: int, overloads: tuple[Node, ...]) -> tuple[Node, ...]:
+    """Without another type's private ones, or those of a stub that a class implements itself."""
+    around = {node.qualified for node in file.node(owner).outwards()} if owner != TOP else ()
+    homes = {node: node.parent or node for node in overloads}
+    seen = [n for n in overloads if not n.flags & PRIVATE or homes[n].qualified in around]
+    if any(homes[node].kind != "interface" and not node.file.in_library for node in seen):
+        seen = [n for n in seen if homes[n].kind != "interface" or not n.file.in_library]
+    return tuple(seen) or overloads
 
 
 def _defined(rules: Rules, name: str, shape: str) -> list[Node]:

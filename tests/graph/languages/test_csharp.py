@@ -181,3 +181,35 @@ def test_looking_up_a_type_extracts_no_file_that_only_uses_it():
     with project(files) as graph:
         assert places(graph.callers("Ship").callers) == ["Shop.cs:1"]
         assert graph.codebase.snapshot.extracted == 2
+
+
+def test_an_overload_is_chosen_among_those_that_the_caller_can_reach():
+    check("""
+        //- Bag.cs
+        using System.Collections.Generic;
+        class Coin {}
+        class Bag : ICollection<Coin> {
+            public void Add(object any) {}
+            void ICollection<Coin>.Add(Coin coin) {}
+            public static void Weigh(object any) {}
+            static void Weigh(Coin coin) {}
+            public static void Count(int number) {}
+            public static void Count(double number) {}
+            void Inside() { Weigh(new Coin()); } //-> Weigh=Bag.cs:7
+        }
+        static class Extras {
+            public static void Spend(this Coin coin) {}
+            public static void Spend<T>(this Coin coin) {}
+        }
+        //- Till.cs
+        using System;
+        class Till {
+            void Run(Bag bag, Coin coin, double? price) {
+                bag.Add(coin); //-> Bag.cs:4
+                Bag.Weigh(coin); //-> Bag.cs:6
+                Bag.Count(Convert.ToDouble(coin)); //-> Bag.cs:9
+                Bag.Count(price.GetValueOrDefault()); //-> Bag.cs:9
+                coin.Spend<int>(); //-> Bag.cs:14
+            }
+        }
+    """)
