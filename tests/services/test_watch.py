@@ -121,12 +121,15 @@ class TestCluster:
         assert b"application/json" in written and json.dumps(first.url).encode()[1:-1] in written
         assert TOKEN.encode() not in written and b"python-serialize" not in written
 
-    def test_a_broker_that_is_not_there_is_named(self, rig, revgraph, refusing_address):  # noqa: F811
-        url = refusing_address.replace("http://", "redis://:hunter2-hunter2@")
-        rig.configure(cluster={"broker": url})
+    @pytest.mark.parametrize(
+        "url",
+        ["redis://:hunter2-hunter2@{}", "redis://{}/hunter2@{}/0", "rediss://{}/0?ssl_hunter2=1"],
+    )
+    def test_a_broker_that_cannot_be_used_is_named(self, rig, revgraph, refusing_address, url):  # noqa: F811
+        rig.configure(cluster={"broker": url.replace("{}", refusing_address.partition("//")[2])})
         for command in (["watch", "--once"], ["worker"]):
             run = revgraph(*command)
-            assert run.exit_code == 1 and "Check `cluster.broker`" in run.stderr
+            assert run.exit_code == 1 and "`cluster.broker`" in run.stderr
             assert "hunter2" not in run.stderr
 
 

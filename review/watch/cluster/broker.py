@@ -5,6 +5,7 @@ be emptied at any time: the queue itself is in the watch's history.
 """
 
 import os
+import re
 import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -34,6 +35,12 @@ KEPT = 7 * 86400  # seconds for which a result waits for a watch that is down
 _PATIENCE = 10
 # Celery obeys these variables before its settings, and they are meant for another app.
 _OVERRIDING = ("BROKER_READ_URL", "BROKER_WRITE_URL", "RESULT_BACKEND", "CONFIG_MODULE", "LOADER")
+# Celery and redis-py read only this form alike. In any other, a password may pass for a host.
+_URL = re.compile(r"rediss?://(?:[^/?#;]*@)?[^/?#;@]+(?:/\d*)?(?:\?(?:ssl_\w+=[^&#;@]+&?)+)?")
+_MALFORMED = (
+    "`cluster.broker` must look like redis://:PASSWORD@host:6379/0, with no options but ssl_ ones. "
+    "Percent-encode any / ? # or ; in the password."
+)
 
 
 class Unreadable(UserError):
@@ -48,13 +55,16 @@ class Presence(Struct, frozen=True):
 
 class Broker:
     def __init__(self, url: str) -> None:
+        if not _URL.fullmatch(url):
+            raise UserError(_MALFORMED)
         self._shown = without_login(url).partition("?")[0]
         waits = {"socket_timeout": _PATIENCE, "socket_connect_timeout": _PATIENCE}
         try:
             keep_secret(unquote(urlsplit(url).password or ""))
             self._redis: Any = redis.Redis.from_url(url, **waits)
-        except ValueError:
-            raise UserError("`cluster.broker` is not a URL like redis://host:6379/0.") from None
+            self._redis.connection_pool.make_connection()  # It checks the options, offline.
+        except (ValueError, TypeError, redis.RedisError):
+            raise UserError(_MALFORMED) from None
         for name in _OVERRIDING:
             os.environ.pop(f"CELERY_{name}", None)
         # Its Django fixup would load the project that DJANGO_SETTINGS_MODULE names.

@@ -3,6 +3,7 @@
 import threading
 import time
 import uuid
+import warnings
 from contextlib import closing, suppress
 
 from ....agent.providers.base import close_all
@@ -31,6 +32,10 @@ class Worker:
     def run(self) -> None:
         """In the main thread. Celery lets running reviews finish after the first signal."""
         from celery import signals
+        from celery.exceptions import SecurityWarning
+
+        # As root, as in a container, it recommends an option that this command does not have.
+        warnings.simplefilter("ignore", SecurityWarning)
 
         def leave(**_: object) -> None:
             self._leaving = True
