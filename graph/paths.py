@@ -6,6 +6,7 @@ from bisect import bisect_left
 
 _TEST = re.compile(
     r"(^|/)(tests?|__tests__|specs?|testing|testdata|e2e|[\w.]+\.Tests?|\w+Tests?)/"
+    r"|(^|/)([\w.]+[_-]tests?|test[_-](utils|helpers))/"
     r"|(^|/)(test_[^/]*|tests?|conftest)\.\w+$"
     r"|([._-](test|spec|unittest)|[a-z0-9](Tests?|Spec|IT))\.\w+$"
 )

@@ -170,3 +170,8 @@ def unify(wanted: Value, given: Value, bindings: Bindings, depth: int = _DEEPEST
             unify(*pair, bindings, depth - 1)
     elif type(wanted) is Function or (type(wanted) is Instance and type(given) in _CALLABLE):
         unify(calls.returned(wanted), calls.returned(given), bindings, depth - 1)
+    if type(wanted) is Instance and any(
+        type(a) is Variable and a not in bindings for a in wanted.arguments
+    ):
+        for method in wanted.node.file.rules.asked_by_shape(wanted.node):
+            unify(calls.implied(wanted, method), calls.implied(given, method), bindings, depth - 1)

@@ -284,6 +284,10 @@ class Rules:
         """Interfaces with that member which a type satisfies without saying so."""
         return []
 
+    def asked_by_shape(self, node: Node) -> list[str]:
+        """The methods whose results give its type arguments to a value that only has them."""
+        return []
+
     def implicit_subtypes(self, node: Node) -> list[Node]:
         """Types that satisfy an interface without saying so."""
         return []

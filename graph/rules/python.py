@@ -166,6 +166,11 @@ class PythonRules(Rules):
         forms = calls.signatures(members.member(held, "__get__", CALL))
         return generics.substitute(forms[-1].result(), forms[-1].bindings()) if forms else held
 
+    def asked_by_shape(self, node: Node) -> list[str]:
+        bases = [generics.type_name(base.found) for base in members.bases(node)]
+        children = node.all_children() if "Protocol" in bases else ()
+        return [child.name for child in children if child.kind == "method"]
+
     def item(self, whole: Instance, position: int) -> Value:
         return calls.implied(whole, "__getitem__")
 

@@ -346,3 +346,22 @@ def test_a_descriptor_in_a_class_body_gives_what_it_gets():
                 self.spare.start()  #-> m.py:Late.start
                 Car.engine.start()  #-> m.py:Late.start
     """)
+
+
+def test_a_protocol_takes_its_arguments_from_whatever_has_its_methods():
+    check("""
+        #- m.py
+        from typing import Protocol, Self, TypeVar
+        T = TypeVar("T")
+        class Makes(Protocol[T]):
+            @classmethod
+            def make(cls) -> T: ...
+        def build(maker: Makes[T]) -> T: ...
+        class Engine:
+            @classmethod
+            def make(cls) -> Self: ...
+            def start(self): ...
+        class Pump:
+            def start(self): ...
+        build(Engine).start()  #-> start=m.py:Engine.start
+    """)
