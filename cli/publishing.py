@@ -47,7 +47,7 @@ def print_publication(publication: Publication, err: bool) -> None:
         print_text(("Nothing posted. ", "bold"), publication.reason, err=err)
     elif publication.status == "posted":
         counts = plural(len(post.comments), "line comment")
-        counts += f", {len(post.replies)} fixed" * bool(post.replies)
+        counts += f", {plural(len(post.replies), 'thread')} marked fixed" * bool(post.replies)
         print_text(("Posted", "bold green"), f" ({counts}): {publication.url}", err=err)
     else:
         title = [("Dry run: nothing is posted. It would be this.", "bold")]

@@ -29,7 +29,8 @@ from .errors import (
 
 Value = TypeVar("Value")
 
-SECONDS = 30
+_SECONDS = 30
+WRITE_SECONDS = 120  # Gitea runs git for each line comment
 LONGEST_WAIT = 60  # a longer one is left to the caller
 WAITS = (0.5, 2, 8)  # before each further attempt
 MOST_PAGES = 1000
@@ -103,7 +104,7 @@ class Api:
 
         def send() -> httpx.Response:
             self.await_turn()
-            return self.send(method, self.service.url + path, need, body)
+            return self.send(method, self.service.url + path, need, body, seconds=WRITE_SECONDS)
 
         return send() if method == "POST" else patiently(send)
 
@@ -118,12 +119,12 @@ class Api:
 
         def read() -> str:
             reply = self.send("GET", self.service.url + path, need, stream=True)
-            data, deadline = b"", time.monotonic() + 2 * SECONDS
+            data, deadline = b"", time.monotonic() + 2 * _SECONDS
             try:
                 for chunk in reply.iter_bytes(_LOG_BYTES):
                     data = (data + chunk)[-_LOG_BYTES:]
                     if time.monotonic() > deadline:
-                        raise ForgeError(f"{need.what} is too long to read in {2 * SECONDS} s.")
+                        raise ForgeError(f"{need.what} is too long to read in {2 * _SECONDS} s.")
             except httpx.HTTPError as error:
                 raise self._unreachable(error) from None
             finally:
@@ -141,10 +142,11 @@ class Api:
         body: object = None,
         etag: str = "",
         stream: bool = False,
+        seconds: float = _SECONDS,
     ) -> httpx.Response:
         """One attempt."""
         headers = {"If-None-Match": etag} if etag else {}
-        build = partial(self._client.build_request, json=body, headers=headers, timeout=SECONDS)
+        build = partial(self._client.build_request, json=body, headers=headers, timeout=seconds)
         send = partial(self._client.send, follow_redirects=method == "GET", stream=stream)
         try:
             # A renamed repository redirects. httpx drops the token if the origin changes, and

@@ -142,8 +142,15 @@ class Gitea(RestForge):
             raise ForgeError(f"Gitea stored the review as {state}. Submit it at {pull.url}.")
 
     def reply(self, pull: PullRequest, thread: Thread, body: str) -> None:
-        comment = LineComment(thread.path, thread.line, thread.side, body)
-        self.post_review(pull, thread.commit, "comment", "", [comment])
+        self.reply_to_all(pull, [(thread, body)])
+
+    def reply_to_all(self, pull: PullRequest, replies: Sequence[tuple[Thread, str]]) -> None:
+        """Together, as each review notifies everyone, and takes a request in every reading."""
+        on_commit: dict[str, list[LineComment]] = {}
+        for to, body in replies:
+            on_commit.setdefault(to.commit, []).append(LineComment(to.path, to.line, to.side, body))
+        for commit, comments in on_commit.items():
+            self.post_review(pull, commit, "comment", "", comments)
 
     def resolve(self, thread: Thread) -> bool:
         with suppress(Missing):  # up to Gitea 1.25
@@ -227,8 +234,7 @@ class Gitea(RestForge):
             comment = self._comment(each, "inline", review=review.id, reactions=felt)
             here = on_line.setdefault((each.path, each.position, each.original_position), [])
             if here and not comment.marker.startswith("finding"):
-                # An answer made in the browser joins the review that it answers.
-                same = [thread for thread in here if thread.comments[0].review == review.id]
+                same = [thread for thread in here if _answers(comment, thread.comments[0])]
                 (same or here)[-1].comments.append(comment)
                 continue
             thread = Thread(
@@ -295,3 +301,10 @@ class Gitea(RestForge):
 
     def _is_ours(self, written: Written) -> bool:
         return self._api.signed_in and written.author == self._me
+
+
+def _answers(comment: Comment, first: Comment) -> bool:
+    """A reply of ours names its finding. One made in the browser joins the review it answers."""
+    if comment.marker:
+        return comment.marker.split()[1:2] == first.marker.split()[-1:]
+    return comment.review == first.review

@@ -93,7 +93,7 @@ class GitHub(RestForge):
         super().__init__(server, repo, api)
         self.tells_edits = api.signed_in
         self._authors: dict[str, bool] = {}
-        self._writes = briefly(self.can_write)
+        self._writes, self._may_ask = briefly(self.can_write), api.signed_in
         self.permissions = {
             "read": "`Pull requests: read`",
             "write": "`Pull requests: write`",
@@ -248,10 +248,13 @@ class GitHub(RestForge):
         """
         if pull.author_association in _INSIDERS:
             return True
-        with suppress(Denied):
-            if self._api.signed_in and pull.author and pull.head.repo == pull.base.repo:
-                return not pull.bot and self._writes(pull.author)
-        return False
+        if not (self._may_ask and pull.author and pull.head.repo == pull.base.repo) or pull.bot:
+            return False
+        try:
+            return self._writes(pull.author)
+        except Denied:  # A refusal counts against the rate limit, so there is only one.
+            self._may_ask = False
+            return False
 
     def _is_ours(self, written: Written) -> bool:
         """An app's token cannot ask who it is, but any token can ask whether it wrote this."""

@@ -221,6 +221,11 @@ class Forge(ABC):
     @abstractmethod
     def reply(self, pull: PullRequest, thread: Thread, body: str) -> None: ...
 
+    def reply_to_all(self, pull: PullRequest, replies: Sequence[tuple[Thread, str]]) -> None:
+        for thread, body in replies:
+            with suppress(Missing):  # It was deleted just now.
+                self.reply(pull, thread, body)
+
     @abstractmethod
     def resolve(self, thread: Thread) -> bool:
         """False if this server cannot."""

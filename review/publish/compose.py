@@ -41,8 +41,9 @@ class Draft(NamedTuple):
 
 def compose(wish: Wish, record: Record, head: str, on_lines: bool, one_click: bool) -> Draft:
     """`head` is the pull request's, now. Unless `on_lines`, every finding goes in the summary."""
-    review = text.safe(replace(wish.review, trail=None), Review)
-    findings = ranked(text.safe(each, Finding) for each in wish.findings)
+    shown = replace(wish.review, trail=None), list(wish.findings)
+    review, findings = text.safe(shown, tuple[Review, list[Finding]])
+    findings = ranked(findings)
     commit, known = review.change.head.commit, matched(findings, wish.review, record)
     stale = commit != head and bool(record.latest and record.latest.commit == head)
     first = max((each.number for each in record.findings), default=0) + 1

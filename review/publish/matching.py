@@ -4,11 +4,14 @@ Invariant: an earlier finding stands for at most one of today's, and hides a gra
 that is the same kind of fault in the same code.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain
 
 from rapidfuzz import fuzz, utils
 
 from ...indexer.base.text import squeezed
+from ...indexer.git.diff import FileDiff
 from ..findings import Finding
 from ..report import Review
 from .record import Published, Record
@@ -18,18 +21,26 @@ _ALIKE = 60  # of 100, between two titles
 
 def matched(findings: Sequence[Finding], review: Review, record: Record) -> dict[str, Published]:
     """By the id of today's finding. One that was fixed and has come back is new."""
-    earlier = [each for each in record.findings if each.state != "fixed"]
-    pairs = [
-        (strength, -abs(finding.line - then.finding.line), finding.id, then)
-        for then in earlier
-        for gone in [_left_its_file(then.finding, review)]
-        for finding in findings
-        if (strength := _likeness(finding, then.finding, gone))
-    ]
+    by_id, in_file = {each.id: [each] for each in findings}, defaultdict(list)
+    for each in findings:
+        in_file[each.path].append(each)
+    diffs = review.trail.diffs if review.trail else []
+    changed = {"new": {e.path: e for e in diffs}, "old": {e.old_path: e for e in diffs}}
+    pairs = []
+    for then in (each for each in record.findings if each.state != "fixed"):
+        old = then.finding
+        gone = bool(review.trail) and _left_its_file(old, changed[old.side].get(old.path))
+        pairs += [
+            (strength, -abs(now.line - old.line), now.id, then)
+            for now in chain(by_id.get(old.id, ()), findings if gone else in_file[old.path])
+            if (strength := _likeness(now, old))
+        ]
     found: dict[str, Published] = {}
+    taken: set[int] = set()
     for _, _, name, then in sorted(pairs, key=lambda pair: pair[:2], reverse=True):
-        if name not in found and all(then is not taken for taken in found.values()):
+        if name not in found and then.number not in taken:
             found[name] = then
+            taken.add(then.number)
     return found
 
 
@@ -37,11 +48,11 @@ def alike(title: str, other: str, least: int = _ALIKE) -> bool:
     return fuzz.token_set_ratio(title, other, processor=utils.default_process) >= least
 
 
-def _likeness(now: Finding, then: Finding, gone: bool) -> int:
+def _likeness(now: Finding, then: Finding) -> int:
     """0 for different faults."""
     if now.id == then.id:
         return 4
-    if now.origin != then.origin or not (now.path == then.path or gone):
+    if now.origin != then.origin:
         return 0
     if now.origin == "graph":
         return 3 * ((now.rule, now.title) == (then.rule, then.title))
@@ -57,14 +68,7 @@ def _likeness(now: Finding, then: Finding, gone: bool) -> int:
     return int(now.path == then.path and symbol and titles)
 
 
-def _left_its_file(finding: Finding, review: Review) -> bool:
+def _left_its_file(finding: Finding, diff: FileDiff | None) -> bool:
     """Whether its line was part of the change, and no longer is under that path."""
-    if not finding.in_diff or not review.trail:
-        return False
-    start = squeezed(finding.code.removesuffix("…"))
-    return not any(
-        squeezed(line.text).startswith(start)
-        for diff in review.trail.diffs
-        if finding.path == (diff.path if finding.side == "new" else diff.old_path)
-        for line in diff.numbered()
-    )
+    start, lines = squeezed(finding.code.removesuffix("…")), diff.numbered() if diff else ()
+    return finding.in_diff and not any(squeezed(line.text).startswith(start) for line in lines)

@@ -4,10 +4,13 @@ Invariant: each step is derived from what the forge shows, so that any run can f
 one began, and two runs at once end with the same result.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from ...indexer.base.events import Event, Listener
 from ..forge.api import patiently
 from ..forge.errors import Denied, Missing, Refused
-from ..forge.model import Forge, marked
+from ..forge.model import Comment, Forge, Thread, marked
 from ..forge.pulls import PullRequest
 from .record import Published, Record
 
@@ -58,14 +61,16 @@ class _Settler:
         if record.summaries or not self._summarised:  # A new one may not be listed yet.
             wrote |= show_summary(self._forge, self._pull, record)
             self._summarised = True
-        for each in record.findings:
-            if each.state == "fixed" and each.number not in self._given_up:
-                try:
-                    wrote |= self._close(each)
-                except (Denied, Missing, Refused) as error:
-                    self._given_up.add(each.number)
-                    self._warn(f"F{each.number} is fixed, but its thread stays open. {error}")
-        return wrote
+        fixed = [
+            (each, each.thread)
+            for each in record.findings
+            if each.state == "fixed" and each.thread and each.number not in self._given_up
+        ]
+        for each, thread in fixed:
+            if each.replies and not each.replies[0].marker.startswith("resolved"):
+                with self._or_give_up([each.number]):
+                    self._resolve(each, thread, each.replies[0])
+        return self._reply(fixed) or wrote
 
     def _withdraw_repeats(self) -> bool:
         """What a person has answered stays, and so does a review that holds anything else."""
@@ -84,19 +89,19 @@ class _Settler:
             self._forge.withdraw(self._pull, each)
         return bool(gone)
 
-    def _close(self, fixed: Published) -> bool:
-        """Reply, resolve, then note in the reply that we did: after that, open means reopened."""
-        number, thread = fixed.number, fixed.thread
-        if thread is None:
-            return False
-        if not fixed.replies:
-            if thread.resolved or number in self._answered:
-                return False
-            self._forge.reply(self._pull, thread, marked(f"fixed {number}", fixed.answer))
-            self._answered.add(number)
-            return True
-        if fixed.replies[0].marker.startswith("resolved"):
-            return False
+    def _reply(self, fixed: list[tuple[Published, Thread]]) -> bool:
+        due = {
+            each.number: (thread, marked(f"fixed {each.number}", each.answer))
+            for each, thread in fixed
+            if not (each.replies or thread.resolved or each.number in self._answered)
+        }
+        with self._or_give_up(list(due)):
+            self._forge.reply_to_all(self._pull, list(due.values()))
+            self._answered |= due.keys()
+        return bool(due)
+
+    def _resolve(self, fixed: Published, thread: Thread, reply: Comment) -> None:
+        """The reply then notes that we did: after that, open means reopened."""
         if not thread.resolved and self._resolves:
             try:
                 self._resolves = self._forge.resolve(thread)
@@ -104,8 +109,16 @@ class _Settler:
                 self._resolves = False
                 self._warn(f"The threads of fixed findings stay open. {error}")
         if thread.resolved or self._resolves:
-            self._forge.edit(fixed.replies[0], marked(f"resolved {number}", fixed.answer))
-        return False
+            self._forge.edit(reply, marked(f"resolved {fixed.number}", fixed.answer))
+
+    @contextmanager
+    def _or_give_up(self, numbers: list[int]) -> Iterator[None]:
+        try:
+            yield
+        except (Denied, Missing, Refused) as error:
+            self._given_up.update(numbers)
+            names = ", ".join(f"F{number}" for number in numbers)
+            self._warn(f"Fixed, but left open on the pull request: {names}. {error}")
 
     def _warn(self, message: str) -> None:
         self._listener(Event(f"settle {message}", message, finished=True, warning=True))

@@ -6,6 +6,7 @@ Invariant: whatever a model or a repository wrote is redacted, then made inert b
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
@@ -46,10 +47,14 @@ class Standing(NamedTuple):
 def safe(value: Value, kind: type[Value]) -> Value:
     """With each text in it redacted and bounded, whoever wrote or edited it."""
 
+    @cache  # Most texts recur.
+    def bounded(text: str) -> str:
+        text = redact(text)
+        return text if len(text) <= _LONGEST_FIELD else f"{text[:_LONGEST_FIELD]}… (shortened)"
+
     def walk(part: Any) -> Any:
         if isinstance(part, str):
-            text = redact(part)
-            return text if len(text) <= _LONGEST_FIELD else f"{text[:_LONGEST_FIELD]}… (shortened)"
+            return bounded(part)
         if isinstance(part, dict):
             return {key: walk(each) for key, each in part.items()}
         return [walk(each) for each in part] if isinstance(part, list | tuple) else part

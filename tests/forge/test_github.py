@@ -91,6 +91,9 @@ def test_a_private_member_belongs_to_the_repository(shop, hub):
     for user in ("alice", "mallory"):
         hub.open_pull(NAME, None, user=user, author_association="CONTRIBUTOR").forked = False
     assert [each.insider for each in shop.forge.open_pulls()[1:]] == [True, False]
+    hub.fail("permission", 403)
+    assert not any(each.insider for each in open_forge(parse_url(shop.forge.url)).open_pulls()[1:])
+    assert hub.calls[-1][1] == 403
 
 
 def test_a_post_follows_no_redirect_to_another_server(shop, hub, tmp_path):

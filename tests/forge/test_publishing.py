@@ -324,7 +324,7 @@ def test_a_review_that_lands_after_its_timeout_and_its_retry_is_withdrawn(shop, 
             landed.wait(30)
 
     hub.before, hub.after = before, lambda call: held and call is held[0] and landed.set()
-    monkeypatch.setattr(api, "SECONDS", 1)
+    monkeypatch.setattr(api, "WRITE_SECONDS", 1)
     assert publish(review).status == "posted"
     assert (shop.page().counts, len(shop.pull.reviews) > 1) == ((1, 1, [1]), True)
 

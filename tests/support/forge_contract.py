@@ -82,6 +82,17 @@ class Reading:
         assert (two.path, two.line, two.side, two.resolved) == ("shop/tax.py", 9, "new", False)
         assert [each.body for each in two.comments] == ["Is this safe?", "It is."]
 
+    def test_our_replies_stay_with_their_findings_on_a_shared_line(self, shop):
+        for number in (1, 2):
+            ours = LineComment(
+                "shop/tax.py", 10, "new", marked(f"finding {number} a {number}", "?")
+            )
+            shop.forge.post_review(shop.now(), shop.pull.head, "comment", "A look.", [ours])
+        threads = enumerate(shop.forge.threads(shop.now()), 1)
+        shop.forge.reply_to_all(shop.now(), [(e, marked(f"answer {n} 7", "!")) for n, e in threads])
+        said = [[e.marker for e in each.comments[1:]] for each in shop.forge.threads(shop.now())]
+        assert said == [["answer 1 7"], ["answer 2 7"]]
+
     def test_linked_issues_are_of_this_repository_and_closed_ones_come_first(self, shop):
         seen, closed, foreign = (shop.hub.issue(NAME, name, "- [ ] Works") for name in "abc")
         text = f"See #{seen}, #1, #999 and other/repo#{foreign}. Fixes: {NAME}#{closed}"
