@@ -59,7 +59,7 @@ def show_failure(forge: Forge, pull: PullRequest) -> None:
 
 def _show(forge: Forge, pull: PullRequest, state: str, create: bool) -> None:
     with suppress(ForgeError):
-        record = Record(forge, forge.conversation(pull), [])
+        record = Record(forge, pull, forge.conversation(pull), [])
         status = f"> **The automated review of {code(pull.head_commit[:10])}** {state}"
         if create or record.summaries:
             reviewed = not create and record.rounds_of(pull.head_commit)

@@ -65,7 +65,10 @@ class Published(NamedTuple):
 
 
 class Record:
-    def __init__(self, forge: Forge, conversation: list[Comment], threads: list[Thread]) -> None:
+    def __init__(
+        self, forge: Forge, pull: PullRequest, conversation: list[Comment], threads: list[Thread]
+    ) -> None:
+        self._pull = pull
         ours = sorted((each for each in conversation if each.marker), key=lambda each: each.id)
         self.summaries = [each for each in ours if each.marker.startswith("summary")]
         self.outrun: list[Comment] = []  # reviews that came second for their round
@@ -89,7 +92,7 @@ class Record:
         """
         conversation = forge.conversation(pull)
         wanted = every_thread or any(each.marker.startswith("round") for each in conversation)
-        return cls(forge, conversation, forge.threads(pull, every_thread) if wanted else [])
+        return cls(forge, pull, conversation, forge.threads(pull, every_thread) if wanted else [])
 
     @property
     def latest(self) -> Round | None:
@@ -123,7 +126,8 @@ class Record:
                 thread, answer = opened.get(posted.finding_marker(number)), answers.get(number, "")
                 replies = [e for e in said if e.marker in (f"fixed {number}", f"resolved {number}")]
                 resolved = bool(thread and thread.resolved)
-                state: State = "fixed" if answer else "dismissed" if resolved else "open"
+                settled = thread and resolved and self._may_settle(thread.resolved_by)
+                state: State = "fixed" if answer else "dismissed" if settled else "open"
                 if not resolved and any(each.marker.startswith("resolved") for each in replies):
                     state = "reopened"
                 conceded = any(each.marker.startswith(f"conceded {number} ") for each in said)
@@ -134,6 +138,10 @@ class Record:
                     Published(number, finding, state, commits[number], thread, answer, replies)
                 )
         return found
+
+    def _may_settle(self, login: str) -> bool:
+        """Besides writers, a forge lets the author resolve threads, and that may be anyone."""
+        return login != self._pull.author or self._pull.insider or login in self.writers
 
 
 def _round(comment: Comment) -> Round | None:

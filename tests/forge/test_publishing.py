@@ -232,6 +232,14 @@ def test_threads_that_people_opened_or_reopened_are_left_alone(shop):
     assert "### Still open" in page.summary
 
 
+def test_an_outsider_cannot_settle_a_finding_on_their_own_pull_request(shop):
+    shop.pull.user = "mallory"
+    shop.run(FOUND, "--publish")
+    for user, exit_code in (("mallory", 3), ("alice", 0)):
+        shop.pull.resolve(shop.pull.inline[0]["id"], user)
+        assert shop.run([], "--publish", "--fail-on=P1")[0].exit_code == exit_code
+
+
 def test_a_token_that_cannot_resolve_still_replies(shop, hub):
     publish(shop.review(finding()))
     shop.pull.push(MENDED)
