@@ -18,6 +18,7 @@ from revgraph.graph.graph import Graph
 from revgraph.graph.impact.analysis import breakages
 from revgraph.graph.impact.model import Breakage
 from revgraph.indexer.base.config import Config
+from revgraph.indexer.base.errors import UserError
 from revgraph.indexer.git.repository import Repository, Revision
 from revgraph.indexer.languages import language_of
 
@@ -48,16 +49,22 @@ def source_commits(path: str) -> Iterator[str]:
 @click.option("--skip", default=0, help="How many of the newest to pass over.")
 def main(paths: tuple[str, ...], commits: int, skip: int) -> None:
     for path in paths:
-        start, count = time.monotonic(), 0
+        start, count, unread = time.monotonic(), 0, 0
         chosen = list(islice(source_commits(path), skip, skip + commits))
         with Repository.open(path) as repository:
             for commit in chosen:
                 head = repository.revision(commit)
-                for found in check(repository, repository.parent(head), head):
-                    count += 1
+                try:
+                    findings = check(repository, repository.parent(head), head)
+                except UserError as error:  # as when a partial copy lacks one of its files
+                    findings, unread = [], unread + 1
+                    print(commit[:10], "not replayed:", error, flush=True)
+                count += len(findings)
+                for found in findings:
                     print(commit[:10], describe(found), flush=True)
         seconds = time.monotonic() - start
-        print(f"== {path}: {len(chosen)} commits, {count} findings, {seconds:.0f} s", flush=True)
+        replayed = len(chosen) - unread
+        print(f"== {path}: {replayed} commits, {count} findings, {seconds:.0f} s", flush=True)
 
 
 if __name__ == "__main__":

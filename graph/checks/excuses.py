@@ -60,9 +60,9 @@ def _may_not_be_built(fault: Fault, owner: Node | None) -> bool:
     if fault.place and fault.place.file.path == file.path:  # then it is broken in every build
         above = source_lines(file)[: fault.line]
         return in_branch and any(text.startswith("#if 0") for text in above)
-    if file.facts.condition and fault.check == "undefined":  # no variant of the package has it
+    if file.facts.condition:  # Go's: all variants of a package are in the graph
         return _NEVER_BUILT.search(file.facts.condition) is not None
-    return in_branch or bool(file.facts.condition) or not file.rules.is_built(file)
+    return in_branch or not file.rules.is_built(file)
 
 
 @remembered_once

@@ -141,7 +141,7 @@ def _lost_name(change: Comparison, file: File, index: int) -> _Loss | None:
         is_exact = (type(was) is Named and nodes) or type(was) is Module or (from_module and was)
         if not is_exact or old.term(before).op != term.op:
             continue
-        if any(is_conditional(node) and not change.is_renamed(node) for node in nodes):
+        if any(_may_be_stand_in(change, node) for node in nodes):
             continue
         if may_hide(old, name) or any(_may_be_misread(change, node) for node in nodes):
             continue
@@ -149,6 +149,11 @@ def _lost_name(change: Comparison, file: File, index: int) -> _Loss | None:
         if is_gone(change, (file, index), (old, before), target):
             return _loss(change, (old, before), target)
     return None
+
+
+def _may_be_stand_in(change: Comparison, old: Node) -> bool:
+    """What only some builds define, others get from the system. Go's come from other files."""
+    return is_conditional(old) and not old.file.facts.condition and not change.is_renamed(old)
 
 
 def _may_be_misread(change: Comparison, old: Node) -> bool:

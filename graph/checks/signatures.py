@@ -67,7 +67,7 @@ def _is_only_edit(change: Comparison, old: Node, new: Node) -> bool:
         return False
     if is_wrapped(new) or may_hide(new.file, name) or rules.library.defined(name):
         return False
-    if any(pair.change != "signature" for pair in change.named(name)):
+    if _names_a_type(new) or any(pair.change != "signature" for pair in change.named(name)):
         return False
     lines = [(edit.new, line) for edit, line in change.added_with(name) if edit.new]
     return not any(file.term(at).line == line for file, line in lines for at in file.sites(name))
@@ -296,6 +296,8 @@ def _may_run_another(change: Comparison, file: File, index: int, callee: Node) -
         namesakes = rules.defined(file.names[index]) if rules.overloads else []
         rivals = [node for node in namesakes if node.kind not in ("constructor", "extension")]
         return any(node not in (callee, holder) for node in rivals)
+    if _names_a_type(callee):
+        return True
     if dialect_of(file).dynamic:
         others = implementations(callee, change.codebases) if holder else []
     elif not rules.overloads or (file.path.endswith(".c") and not change.is_added(file, term.line)):
@@ -311,6 +313,13 @@ def _may_run_another(change: Comparison, file: File, index: int, callee: Node) -
         ]
     forms = [calls.of_node(other, FOREIGN).parameters for other in others]
     return any(not _reason(file, term, parameters) for parameters in forms)
+
+
+def _names_a_type(function: Node) -> bool:
+    """A factory may bear the name of its class, whose constructors a call can mean instead."""
+    rules = function.file.rules
+    namesakes = rules.defined(function.name) if rules.overloads and not function.is_member else []
+    return any(node.kind in TYPE_KINDS for node in namesakes)
 
 
 def _may_be_overloaded_outside(change: Comparison, file: File, index: int, callee: Node) -> bool:

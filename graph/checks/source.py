@@ -8,7 +8,6 @@ from ..resolve.files import File, Node
 from ..resolve.memo import remembered_once
 
 COMMENT = re.compile(r"\s*(//|/\*|\*/|\* |\*$|# |#$)")
-_HEADER_LINES = 12
 
 
 @remembered_once
@@ -35,11 +34,15 @@ def text_of(node: Node) -> str:
 
 
 def header_of(node: Node) -> str:
-    """A definition up to its opening brace, on one line."""
-    found = node.definition
-    lines = source_lines(node.file)[found.start - 1 : min(found.line + _HEADER_LINES, found.end)]
-    skipped = found.line - found.start  # an annotation may hold braces
-    return " ".join([*lines[:skipped], " ".join(lines[skipped:]).partition("{")[0]])
+    """A definition up to its body, on one line."""
+    found, text = node.definition, text_of(node)
+    opening, depth = ":" if node.file.rules.family == "python" else "{", 0
+    for sign in re.finditer(r"[(){:]", text):
+        depth += (sign[0] == "(") - (sign[0] == ")")
+        if sign[0] == opening and not depth:
+            text = text[: sign.start()]
+            break
+    return " ".join([*lines_of(node)[: found.line - found.start], *text.split("\n")])
 
 
 def blocks_around(file: File, line: int) -> Iterator[str]:

@@ -6,7 +6,7 @@ member that can take the arguments beats an extension.
 
 from typing import TYPE_CHECKING
 
-from ...indexer.facts import CALL, EXTENDS, READ, REFER, STATIC, TOP, WRITE
+from ...indexer.facts import CALL, EXTENDS, READ, REFER, STATIC, TOP, TYPE_KINDS, WRITE
 from ..resolve import flow, generics, members, names
 from ..resolve.files import File, Node
 from ..resolve.memo import remembered
@@ -66,6 +66,10 @@ def bare(file: File, question: "tuple[JvmRules, int]") -> Value:
             return extension
     for level in _top_level(file, (rules, name, term.role)) or ():
         plain = Named(tuple([node for node in level if not node.flags & EXTENDS]))
+        classes = tuple([node for node in plain.nodes if node.kind in TYPE_KINDS])
+        # A factory may bear the name of its class, and call its constructor.
+        if classes and not takes(term, Named(tuple([n for n in plain.nodes if n not in classes]))):
+            return Named(classes)
         if takes(term, plain):
             return plain
     return None

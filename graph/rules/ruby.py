@@ -20,7 +20,7 @@ from ...indexer.facts import (
     TYPE,
 )
 from ...indexer.manifests.rubygems import Gem, parse_gem
-from ..paths import is_test, joined, shared_depth
+from ..paths import joined, shared_depth
 from ..resolve import flow, members, names
 from ..resolve.files import Codebase, File, Node
 from ..resolve.memo import remembered, remembered_once
@@ -251,7 +251,7 @@ def _constants(rules: RubyRules, name: str) -> dict[str, list[Node]]:
     def rank(node: Node) -> tuple[bool, bool, bool, int, str]:
         path = node.file.path
         is_home = _is_named(path, name)
-        return (node.file.in_library, is_test(path), not is_home, path.count("/"), path)
+        return (node.file.in_library, node.file.is_test, not is_home, path.count("/"), path)
 
     found: dict[str, list[Node]] = {}
     for node in sorted([*rules.defined(name), *rules.library.children(TOP, name)], key=rank):

@@ -80,6 +80,8 @@ def test_kotlin_extensions_lambdas_and_interfaces():
         ("fun rate => suspend fun rate", "async src/Use.kt:7 src/Use.kt:8"),
         ("fun load()\n => fun load()\n    fun save()\n", "abstract src/Tax.kt:10"),
         ("fun load()\n => fun load()\n    fun save()\n", "Marker, => Marker(),", ""),
+        ({"src/A.kt": "class A(\n  val to: Store = make { 1 },\n) : Store by to\n"}, ""),
+        ({"src/A.kt": "fun A(a: Int, b: Int) = A(a)\nclass A @Api constructor(val c: Int)\n"}, ""),
     )
 
 
@@ -164,11 +166,22 @@ def test_go_packages_and_build_variants():
         //- tax/tax.go
         package tax
         func Rate() { lock(1) }
+        //- tax/fast.go
+        //go:build !tinygo
+        package tax
+        var fast = Rate
+        //- tax/old.go
+        //go:build ignore
+        package tax
+        var old = Rate
         //- main.go
         package main
         import _ "example.com/shop/tax"
         """,
         ("n int => n int, wait bool", "signature tax/tax.go:2"),
+        ({"tax/unix.go": None}, ""),
+        ({"tax/unix.go": None, "tax/other.go": None}, "removed tax/tax.go:2"),
+        ({"tax/tax.go": None}, "removed tax/fast.go:3"),
         ("shop/tax => shop/levy", "undefined main.go:2"),
         ("shop/tax => shop/api/levy", ""),
         ("shop/tax => shopping/levy", ""),

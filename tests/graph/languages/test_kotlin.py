@@ -215,3 +215,13 @@ def test_a_module_that_is_not_depended_on_does_not_hide_a_standard_class():
         package shop
         fun main() = IllegalStateException()  //-> external
     """)
+
+
+def test_a_factory_of_its_name_does_not_hide_a_class():
+    check("""
+        //- Size.kt
+        fun Size(width: Int, height: Int) =
+            Size(width * height)  //-> Size.kt:3
+        class Size(val area: Int)
+        val small = Size(1, 2)  //-> Size.kt:1
+    """)
