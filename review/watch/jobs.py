@@ -16,7 +16,7 @@ from ..forge.pulls import PullRequest
 from ..history.recording import Recording
 from ..publish.model import HeadMoved
 from ..publish.posting import pull_lock
-from ..publish.runs import FORCE_HINT, publish_run
+from ..publish.runs import publish_run
 from .desk import Desk, moment, tokens_of
 from .faults import MOST_FAILURES, MOST_PAID, Fault, Halt, backoff, fault_of
 from .hooks import run_hook
@@ -146,7 +146,7 @@ class Turn:
             judges.forget(order)
         if review and review.outcome == "skipped":
             if not (review.change.pull and self._is_stale(review.change.pull)):
-                self._end("skipped", " ".join(review.notes).removesuffix(FORCE_HINT).strip())
+                self._end("skipped", " ".join(review.notes))
             return False
         if fault and not usable:
             self._set_back(fault)

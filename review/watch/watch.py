@@ -274,7 +274,9 @@ class Watch:
     def _failed(self, error: Exception) -> None:
         """Even noting the failure failed, so the same work would be due again at once."""
         self._rest_until = self.desk.clock() + 30
-        if not self._shift.abandoned.is_set():
+        if self._looked is not None:  # A cycle cannot wait, and must not look as if it went well.
+            self._fatal, self._stopping = fault_of(error).message, True
+        elif not self._shift.abandoned.is_set():
             self.desk.say(fault_of(error).message, warning=True)
 
     def _busy(self) -> bool:

@@ -145,6 +145,14 @@ def test_a_rejected_login_stops_the_watch_and_keeps_the_job(rig, who, remedy):
     assert [(job.state, job.failures) for job in rig.jobs] == [("queued", 0)]
 
 
+def test_a_single_look_that_cannot_store_its_work_fails(rig, revgraph):
+    rig.ask(rig.open(None))
+    with rig.desk() as desk, desk.history.database.writing() as connection:
+        connection.execute("CREATE TRIGGER full BEFORE UPDATE ON jobs BEGIN DELETE FROM gone; END")
+    run = revgraph("watch", "--once")
+    assert run.exit_code == 1 and "cannot be used" in run.stderr
+
+
 def test_a_data_folder_has_one_watch(rig):
     assert not rig.status.running
     rig.start()
