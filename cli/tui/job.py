@@ -12,6 +12,7 @@ import sys
 import tempfile
 import threading
 import time
+from _thread import interrupt_main
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -136,7 +137,8 @@ def serve() -> None:
         while orders.read(1):
             finishing.set()
         if not done.is_set():
-            os.kill(os.getpid(), signal.SIGINT)
+            # On Windows, `os.kill` would end it with no chance to tidy up.
+            os.kill(os.getpid(), signal.SIGINT) if os.name == "posix" else interrupt_main()
         time.sleep(_GRACE)
         os._exit(1)
 
