@@ -3,12 +3,15 @@
 import json
 import os
 import random
+import re
+import shutil
 import statistics
 import subprocess
+import sys
 import tempfile
 import threading
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -28,9 +31,13 @@ from revgraph.indexer.base.config import Config
 from revgraph.indexer.git.repository import Repository
 
 Call = tuple[str, dict[str, Any]]
+Route = Iterator[Callable[[str, dict[str, Any]], bool]]  # gives a function: whether a call failed
 
 # The change under review gives each of these functions one more statement.
-CHANGED = ("get_object_or_404", "django/utils/text.py:slugify", "QuerySet.get_or_create")
+CHANGED = {
+    "rich": ("rich/cells.py:cell_len", "rich/markup.py:escape", "Table.add_row"),
+    "django": ("get_object_or_404", "django/utils/text.py:slugify", "QuerySet.get_or_create"),
+}
 # Calls in a hundred. An estimate: a reviewer mostly reads and searches.
 MIX = {
     "read_file": 40,
@@ -52,7 +59,7 @@ MIX = {
 
 def commit_change(repo: Path) -> list[str]:
     with open_graph(str(repo), "HEAD", Config()) as graph:
-        symbols = [graph.symbol(name) for name in CHANGED]
+        symbols = [graph.symbol(name) for name in CHANGED[repo.name]]
     for symbol in symbols:
         lines = (repo / symbol.path).read_text().split("\n")
         first = lines[symbol.line - 1]
@@ -71,7 +78,13 @@ def loopback_model(paths: list[str], arrivals: list[float]) -> Iterator[str]:
     files = [{"path": path, "status": "read"} for path in paths]
     answer = json.dumps({"findings": [], "files": files, "summary": "Nothing."})
     submit = {"tool_calls": [{"function": {"name": "submit", "arguments": answer}}]}
-    reads = [{"name": "read_file", "arguments": json.dumps({"path": path})} for path in paths]
+
+    def opening(prompt: str) -> dict[str, Any]:
+        """The changed files, and the callers that it is told to open."""
+        callers = re.findall(r"^(\S+):(\d+) uses ", prompt, re.M)
+        places = [*paths, *(f"{path}:{max(int(line) - 50, 1)}" for path, line in callers)]
+        reads = [{"name": "read_file", "arguments": {"path": place}} for place in places]
+        return {"tool_calls": [{"function": read} for read in reads]}
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
@@ -80,8 +93,8 @@ def loopback_model(paths: list[str], arrivals: list[float]) -> Iterator[str]:
         def do_POST(self) -> None:
             arrivals.append(time.perf_counter())
             asked = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            opening = {"tool_calls": [{"function": read} for read in reads]}
-            message = submit if asked["messages"][-1]["role"] == "tool" else opening
+            last = asked["messages"][-1]
+            message = submit if last["role"] == "tool" else opening(last["content"])
             self.reply({"choices": [{"message": {"role": "assistant", **message}}]})
 
         def reply(self, body: object) -> None:
@@ -118,7 +131,7 @@ def draw_calls(repo: Path, changed: list[str], count: int, seed: int) -> list[Ca
     """Every tool, on definitions drawn from the whole package."""
     chance = random.Random(seed)
     with open_graph(str(repo), "HEAD", Config()) as graph:
-        paths = [p for p in graph.snapshot.paths if p.startswith("django/") and p.endswith(".py")]
+        paths = [path for path in graph.snapshot.under(repo.name) if path.endswith(".py")]
         named = (graph.enclosing(chance.choice(paths), chance.randint(1, 300)) for _ in range(4000))
         symbols = [each for each in named if each and each.kind in ("function", "method", "class")]
 
@@ -159,61 +172,88 @@ def new_toolbox(repo: Path) -> Iterator[Toolbox]:
             yield toolbox
 
 
-@contextmanager
-def in_process(toolbox: Toolbox) -> Iterator[Callable[..., bool]]:
-    yield lambda tool, arguments: toolbox.call(tool, arguments).is_error
+def mcp_call(tool: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    params = {"name": tool, "arguments": arguments}
+    return {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
 
 
 @contextmanager
-def over_mcp(toolbox: Toolbox) -> Iterator[Callable[..., bool]]:
-    with serve_http(Server(toolbox)) as (url, token), httpx.Client(trust_env=False) as client:
+def directly(repo: Path) -> Route:
+    with new_toolbox(repo) as toolbox:
+        yield lambda tool, arguments: toolbox.call(tool, arguments).is_error
 
-        def call(tool: str, arguments: dict[str, Any]) -> bool:
-            params = {"name": tool, "arguments": arguments}
-            message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
-            reply = client.post(url, json=message, headers={"Authorization": f"Bearer {token}"})
-            return reply.json()["result"]["isError"]
 
-        yield call
+@contextmanager
+def over_http(repo: Path) -> Route:
+    """As Claude Code and Codex reach the tools of a review."""
+    with new_toolbox(repo) as toolbox, serve_http(Server(toolbox)) as (url, token):
+        headers = {"Authorization": f"Bearer {token}"}
+        with httpx.Client(headers=headers, trust_env=False, timeout=60) as client:
+            yield lambda *call: client.post(url, json=mcp_call(*call)).json()["result"]["isError"]
+
+
+@contextmanager
+def over_stdio(repo: Path) -> Route:
+    """`revgraph mcp`, which also looks at the working tree for each call."""
+    command = [Path(sys.executable).with_name("revgraph"), "mcp", "--base=HEAD~"]
+    pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, cwd=repo, **pipes) as server:
+
+        def ask(message: dict[str, Any]) -> dict[str, Any]:
+            print(json.dumps(message), file=server.stdin, flush=True)
+            return json.loads(server.stdout.readline())["result"]
+
+        ask({"jsonrpc": "2.0", "id": 0, "method": "initialize"})
+        yield lambda *call: ask(mcp_call(*call))["isError"]
+
+
+ROUTES = {"Directly": directly, "MCP in a review": over_http, "`revgraph mcp`": over_stdio}
 
 
 def tool_calls(repo: Path, calls: list[Call], per_review: int) -> None:
-    print()
-    print_row("Route", "Tool", "Calls", "Errors", "Median", "99th percentile", heading=True)
-    for route, connect in (("in process", in_process), ("MCP", over_mcp)):
-        timed: dict[str, list[tuple[float, bool]]] = defaultdict(list)
+    times: dict[tuple[str, str], list[float]] = defaultdict(list)
+    errors: Counter[str] = Counter()
+    indexed = os.environ["REVGRAPH_CACHE_HOME"]
+    for route, connect in ROUTES.items():
+        # The store keeps answers, so no route may find those of another.
+        os.environ["REVGRAPH_CACHE_HOME"] = shutil.copytree(indexed, indexed + connect.__name__)
         for first in range(0, len(calls), per_review):  # Each review starts with empty memos.
-            with new_toolbox(repo) as toolbox, connect(toolbox) as call:
+            with connect(repo) as call:
                 for tool, arguments in calls[first : first + per_review]:
                     start = time.perf_counter()
                     failed = call(tool, arguments)
                     for name in ("all", tool):
-                        timed[name].append((time.perf_counter() - start, failed))
-        for tool in ("all", *MIX) if connect is in_process else ("all",):
-            times = sorted(seconds for seconds, _ in timed[tool])
-            figures = (statistics.median(times), times[-(len(times) // 100) - 1])
-            errors = sum(failed for _, failed in timed[tool])
-            print_row(route, tool, len(times), errors, *(f"{s * 1000:.0f} ms" for s in figures))
+                        times[route, name].append((time.perf_counter() - start) * 1000)
+                        errors[name] += failed
+    print("\nMilliseconds: the median, and the 99th percentile. Errors are of all routes.\n")
+    print_row("Tool", "Calls", "Errors", *ROUTES, heading=True)
+    for tool in ("all", *MIX):
+        ranked = [sorted(times[route, tool]) for route in ROUTES]
+        cells = [f"{statistics.median(t):.1f}, {t[-(len(t) // 100) - 1]:.0f}" for t in ranked]
+        print_row(tool, len(ranked[0]), errors[tool], *cells)
 
 
 def main() -> None:
-    parser = kit_arguments(__doc__, ["django"])
-    parser.add_argument("--calls", type=int, default=1000)
+    parser = kit_arguments(__doc__, list(CHANGED))
+    parser.add_argument("--calls", type=int, default=600)
     parser.add_argument("--per-review", type=int, default=50, help="calls on one pair of graphs")
     parser.add_argument("--runs", type=int, default=7)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
-    if options.corpora != ["django"]:
-        parser.error("the change under review is written for django")
-    with tempfile.TemporaryDirectory() as scratch:
-        revgraph, repo = Revgraph(Path(scratch)), Path(scratch, "django")
-        os.environ.update(revgraph.env)
-        subprocess.run(["git", "clone", "-q", corpus(options.kit, "django"), repo], check=True)
-        revgraph.run("index", repo)
-        changed = commit_change(repo)
-        first_request(revgraph, repo, changed, options.runs)
-        calls = draw_calls(repo, changed, options.calls, options.seed)
-        tool_calls(repo, calls, options.per_review)
+    if not set(options.corpora) <= CHANGED.keys():
+        parser.error(f"the change under review is written for {' and '.join(CHANGED)}")
+    for name in options.corpora:
+        with tempfile.TemporaryDirectory() as scratch:
+            revgraph, repo = Revgraph(Path(scratch)), Path(scratch, name)
+            os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+            os.environ.update(revgraph.env)
+            subprocess.run(["git", "clone", "-q", corpus(options.kit, name), repo], check=True)
+            revgraph.run("index", repo)
+            changed = commit_change(repo)
+            print(f"\n## {name}\n")
+            first_request(revgraph, repo, changed, options.runs)
+            calls = draw_calls(repo, changed, options.calls, options.seed)
+            tool_calls(repo, calls, options.per_review)
 
 
 if __name__ == "__main__":
