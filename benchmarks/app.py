@@ -24,7 +24,7 @@ from measuring import Cost, Revgraph, median, print_row
 from msgspec import msgpack, structs
 from textual.events import Key
 
-from revgraph.cli.main import prepare_process
+from revgraph.cli.start import prepare_process
 from revgraph.cli.tui.shell import Shell
 from revgraph.graph.links import catalogue
 

@@ -4,13 +4,8 @@ Invariant: only the module of the command that was asked for is imported, and no
 can act on shows a traceback.
 """
 
-import atexit
-import gc
-import io
 import os
-import signal
 import sys
-from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -177,35 +172,3 @@ def root(ctx: click.Context, config_file: Path | None) -> None:
     from .tui.shell import run_app
 
     ctx.exit(run_app(config_file))
-
-
-def prepare_process() -> None:
-    # Imports and facts make many objects and few cycles: collecting early only costs time.
-    gc.set_threshold(100_000, 20, 20)
-    # httpx would load rich and pygments for its own command line, and does without if told so.
-    sys.modules["httpx._main"] = None  # pyright: ignore[reportArgumentType]
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    # Unwind as for Ctrl-C, so that child processes end too. A signal that nohup ignores stays so.
-    for name in ("SIGTERM", "SIGHUP"):
-        if (number := getattr(signal, name, None)) and signal.getsignal(number) is signal.SIG_DFL:
-            signal.signal(number, signal.default_int_handler)
-
-
-def main() -> None:
-    status = 1
-
-    @atexit.register  # the first to be registered runs last
-    def leave() -> None:
-        """Python would now free every object, which takes a tenth of a query's time."""
-        with suppress(OSError, ValueError, AttributeError):  # closed or absent streams
-            sys.stdout.flush()
-            sys.stderr.flush()
-            os._exit(status)
-
-    prepare_process()
-    try:
-        root(prog_name="revgraph")
-    except SystemExit as end:
-        status = end.code if isinstance(end.code, int) else int(end.code is not None)
-        raise

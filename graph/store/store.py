@@ -56,9 +56,9 @@ class Store:
         value = self._lookup(key)
         return None if value is None else codec.decompress(value)
 
-    def put(self, key: bytes, data: bytes) -> None:
+    def put(self, key: bytes, data: bytes, patient: bool = True) -> None:
         entry = seal(key, codec.compress(data))
-        self.environment.write(lambda transaction: transaction.put(*entry))
+        self.environment.write(lambda transaction: transaction.put(*entry), patient)
 
     def kept(self, question: bytes) -> bytes | None:
         data = self.get(_slot(question))
@@ -67,7 +67,7 @@ class Store:
 
     def keep(self, question: bytes, answer: bytes) -> None:
         """It takes the place of whichever answer had its slot."""
-        self.put(_slot(question), msgpack.encode((question, answer)))
+        self.put(_slot(question), msgpack.encode((question, answer)), patient=False)
 
     def number(self, identities: list[bytes]) -> list[int]:
         """The number of each blob, given now if it has none. Numbers start at 1."""

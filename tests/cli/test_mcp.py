@@ -16,7 +16,7 @@ TOOLS |= {"outline", "callers", "dependencies", "implementations", "tests_for", 
 
 
 def server(folder):
-    arguments = ["-c", "from revgraph.cli.main import main; main()", "mcp"]
+    arguments = ["-c", "from revgraph.cli.start import main; main()", "mcp"]
     return mcp.Client(
         mcp.StdioServerParameters(
             command=sys.executable, args=arguments, cwd=folder, env=dict(os.environ)

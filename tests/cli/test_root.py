@@ -16,7 +16,7 @@ from support.shop import SHOP
 
 HEAVY = {"rich", "textual", "httpx", "pydantic", "networkx", "git", "tree_sitter", "filelock"}
 HEAVY |= {"tree_sitter_language_pack", "tenacity", "rapidfuzz", "pathspec", "ruamel"}
-MAIN = "from revgraph.cli.main import main; main()"
+MAIN = "from revgraph.cli.start import main; main()"
 
 
 @pytest.fixture

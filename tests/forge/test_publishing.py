@@ -340,7 +340,7 @@ def test_a_review_that_lands_after_its_timeout_and_its_retry_is_withdrawn(shop, 
 def test_a_process_that_is_killed_holding_the_lock_stops_no_later_run(shop, hub, revgraph):
     shop.run(FOUND)
     hub.after = lambda call: call.writes and child.kill()
-    command = [sys.executable, "-c", "from revgraph.cli.main import main; main()", "publish", "1"]
+    command = [sys.executable, "-c", "from revgraph.cli.start import main; main()", "publish", "1"]
     child = subprocess.Popen(command)
     assert (child.wait(60), shop.page().counts) == (-9, (1, 0, [1]))
     hub.after = lambda call: None

@@ -6,6 +6,7 @@ import pytest
 
 from revgraph.graph import recall
 from revgraph.graph.queries import symbols
+from revgraph.graph.store import guard
 from support.repos import make_repo
 
 FILES = {
@@ -79,3 +80,11 @@ def test_a_path_that_is_not_utf8_is_still_answered(money, revgraph):
     for _ in range(2):
         answer = revgraph("callers", "toss", "--format=json", cwd=money.path).json
         assert answer["callers"][0]["path"] == path
+
+
+def test_keeping_an_answer_waits_for_no_other_writer(money, revgraph, home, monkeypatch):
+    revgraph("export", cwd=money.path)
+    monkeypatch.setattr(guard, "WRITE_WAIT", 3600)
+    [store] = (home / "cache").glob("repositories/*/graph/*")
+    with guard.Guard(store).turn():
+        assert revgraph("callers", "toss", "--format=json", cwd=money.path).json["total"] == 1

@@ -27,7 +27,7 @@ FILES["lib.py"] = "def shared(): ...\n"
 # that touches the cache, so a seed always means the same moment, however busy the machine is.
 COMMAND = """
 import os, sys
-from revgraph.cli.main import main
+from revgraph.cli.start import main
 from revgraph.graph import indexing
 from revgraph.graph.store import store
 from revgraph.indexer.git import remote

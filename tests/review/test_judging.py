@@ -233,7 +233,7 @@ def test_graph_findings_are_told_to_the_model_and_outlive_its_failure(review, sh
 def test_an_interrupt_does_not_wait_for_the_model(shop):
     asked = threading.Event()
     with ModelServer(lambda request: asked.set() or server.hang(request)) as server:
-        main = "from revgraph.cli.main import main; main()"
+        main = "from revgraph.cli.start import main; main()"
         command = [sys.executable, "-c", main, "review", *server.flags()]
         with subprocess.Popen(command, cwd=shop.path, stdout=subprocess.PIPE) as child:
             try:
