@@ -38,7 +38,7 @@ SILENCE_SECONDS = 180.0
 MAX_WORKERS = 16  # One writer cannot keep up with more.
 _JOBS_PER_WORKER = 16  # Fewer take less time than starting a worker does.
 _CHUNK_BYTES = 2**20
-_MOST_IDLE = 2
+_MOST_IDLE = 4
 _FAULTS = {
     "SIGPROF": "the parser did not finish in time",
     **dict.fromkeys(("SIGSEGV", "SIGBUS", "SIGABRT", "SIGILL", "SIGFPE"), "the parser crashed"),
@@ -163,7 +163,7 @@ def _take() -> _Worker:
 
 def _keep(worker: _Worker) -> None:
     with _idle_lock:
-        if len(_idle) < _MOST_IDLE:
+        if len(_idle) < min(_MOST_IDLE, cores()):
             _idle.append(worker)
             return
     worker.stop()
@@ -197,7 +197,8 @@ class _Run:
         self._lock = threading.Lock()
         # Room for the workers to go on while the caller writes a batch.
         self._results: Queue[list[Result] | Exception] = Queue(MAX_WORKERS)
-        self._width = min(cores(), MAX_WORKERS, -(-len(jobs) // _JOBS_PER_WORKER))
+        worthwhile = max(len(_idle), -(-len(jobs) // _JOBS_PER_WORKER))
+        self._width = min(cores(), MAX_WORKERS, len(jobs), worthwhile)
         self._threads = [
             threading.Thread(target=self._feed, daemon=True) for _ in range(self._width)
         ]
@@ -276,7 +277,7 @@ class _Run:
         """Chunks shrink as the work runs out, so that all workers finish together."""
         too_large: list[Result] = []
         with self._reading:
-            share = max(2, self._left // (3 * self._width)) if self._width > 1 else self._left
+            share = max(1, self._left // (3 * self._width)) if self._width > 1 else self._left
             size, self._reading_since = 0, time.monotonic()
             for read in self._unread:
                 self._left -= 1

@@ -43,7 +43,8 @@ _KINDS: tuple[Kind, ...] = ("enum", "interface", "object")
 _GENERIC_CALL = re.compile(rb"(\b[a-z]\w*<[\w.?*, <>]{1,200}>)(?= ?\{)")
 _BINARY = re.compile(rb"\b0b[01_]+")
 _LATE_CONSTRUCTOR = re.compile(
-    rb"(\bclass \w+(?:<(?:(?!class )[^\n])*>)?)[ \t]*(\n(?:\s|@[\w.:]+(?:\([^()]*\))?)*)"
+    rb"(\bclass \w+(?:<(?:(?!class )[^\n])*>)?)[ \t]*"
+    rb"(\n(?:\s|@[\w.:]+(?:\([^()]*\))?|//.*|/\*(?:[^*/]++|\*(?!/)|/(?!\*))*+\*/)*+)"
     rb"((?:private |internal |public |protected |actual )*constructor\()"
 )
 

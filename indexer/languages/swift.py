@@ -4,6 +4,7 @@ A labelled parameter is a keyword-only one under its label, and stands after tho
 """
 
 import re
+from bisect import bisect
 
 from tree_sitter import Node
 
@@ -69,7 +70,7 @@ class Swift(SwiftValues):
 
     def __init__(self, source: bytes) -> None:
         super().__init__(source)
-        self.conditional: list[range] = []  # the bytes between `#if` and `#endif`
+        self.conditional: list[int] = []  # the offsets of each outermost `#if` and its `#endif`
         self.result = UNKNOWN  # the declared type of what `return` gives
 
     def parse(self) -> Node:
@@ -83,7 +84,8 @@ class Swift(SwiftValues):
             if found[1] == b"if":
                 opened.append(found.start())
             elif found[1] == b"endif" and opened:
-                self.conditional.append(range(opened.pop(), found.start()))
+                start = opened.pop()
+                self.conditional += [] if opened else [start, found.start()]
             return blank(found[0])
 
         masked = _EMPTY_TUPLE.sub(b"0 ", _DIRECTIVE.sub(hide, self.source))
@@ -92,7 +94,7 @@ class Swift(SwiftValues):
         return self.parser.parse(masked).root_node
 
     def is_conditional(self, node: Node) -> bool:
-        return any(node.start_byte in span for span in self.conditional)
+        return bisect(self.conditional, node.start_byte) % 2 == 1
 
     @on("import_declaration")
     def import_(self, node: Node) -> int:

@@ -225,3 +225,18 @@ def test_a_factory_of_its_name_does_not_hide_a_class():
         class Size(val area: Int)
         val small = Size(1, 2)  //-> Size.kt:1
     """)
+
+
+def test_a_comment_may_stand_before_a_primary_constructor():
+    check("""
+        //- source.kt
+        class Source
+        /** For its trusted caller. */
+        internal constructor(size: Int) {
+            fun read() {}
+        }
+        class Other { fun read() {} }
+        fun use(source: Source) {
+            source.read()  //-> source.kt:Source.read
+        }
+    """)

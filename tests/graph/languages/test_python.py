@@ -365,3 +365,21 @@ def test_a_protocol_takes_its_arguments_from_whatever_has_its_methods():
             def start(self): ...
         build(Engine).start()  #-> start=m.py:Engine.start
     """)
+
+
+def test_a_member_of_an_enum_is_an_instance_of_it():
+    check("""
+        #- kinds.py
+        from enum import Enum
+        class Size:
+            def label(self): ...
+        class Kind(Enum):
+            DISK = Size()
+            _plain = Size()
+            def label(self): ...
+        class Holder:
+            DISK = Size()
+        Kind.DISK.label()    #-> kinds.py:Kind.label
+        Kind._plain.label()  #-> kinds.py:Size.label
+        Holder.DISK.label()  #-> kinds.py:Size.label
+    """)
