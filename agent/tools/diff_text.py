@@ -40,6 +40,10 @@ def _lines(diff: FileDiff, head: View, base: View) -> Iterator[Line]:
     # A hunk can start in the middle of a private key, where only the whole file shows what it is.
     new = (head.lines(diff.path) if diff.hunks else None) or ()
     old = (base.lines(diff.old_path) if diff.hunks else None) or ()
+    if old and new:
+        before, after = _line_ends(base, diff.old_path), _line_ends(head, diff.path)
+        if before and after and before != after:  # The lines themselves are shown without them.
+            yield Line(f"(line ends change from {before} to {after})")
     for hunk in diff.hunks:
         yield Line(f"@@ {_enclosing(hunk, diff, head, base)}".rstrip())
         alone = without_private_keys("\n".join(line[1:] for line in hunk.lines)).split("\n")
@@ -65,6 +69,12 @@ def _enclosing(hunk: Hunk, diff: FileDiff, head: View, base: View) -> str:
         and any(each.symbol == symbol.symbol for each in head.graph.outline(diff.path).symbols)
     )
     return f"in {one_line(symbol.symbol)}" + ("" if kept else ", which this file no longer defines")
+
+
+def _line_ends(view: View, path: str) -> str:
+    data = view.graph.snapshot.read(path) or b""
+    counts = {"CRLF": data.count(b"\r\n"), "LF": data.count(b"\n") - data.count(b"\r\n")}
+    return " and ".join(kind for kind, count in counts.items() if count)
 
 
 def _line_end_note(hunk: Hunk) -> Iterator[Line]:

@@ -288,3 +288,12 @@ def test_grep_shows_and_records_the_lines_around_a_match(tools):
         f"{n}{'>' if 'def ' in row else '|'}" for n, row in enumerate(rows, 1)
     ]
     assert reads(tools) == [("head", "shop/tax.py", 1, 6)]
+
+
+def test_a_change_of_line_ends_is_said(tmp_path):
+    repo = make_repo(tmp_path / "notes", {"a.txt": b"one\ntwo\n", "b.txt": b"one\r\n"})
+    repo.commit({"a.txt": b"one\r\ntwo\r\n", "b.txt": b"two\r\n"})
+    with Repository.open(str(repo.path)) as repository:
+        tools = Toolbox(*(Graph(repository, repository.revision(r), Config()) for r in ("@", "@~")))
+        assert "line ends change from LF to CRLF" in ask(tools, "get_diff", path="a.txt")
+        assert "line ends" not in ask(tools, "get_diff", path="b.txt")
