@@ -34,9 +34,6 @@ class User(Struct):
     id: int = 0
 
 
-Owned = Hosted
-
-
 class _Branch(Struct):
     ref: str
     sha: Annotated[str, Meta(pattern=r"^(?:[0-9a-f]{40,64})?\Z")]

@@ -4,17 +4,16 @@ Invariant: the record and the head are read again before each attempt to post, a
 after it. Nothing approves or blocks unless the caller passes that event.
 """
 
-import json
 import time
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 import filelock
-import msgspec
 
 from ...indexer.base.errors import UsageError, UserError
 from ...indexer.base.events import Event, Listener, ignore
 from ...indexer.base.folders import data_home, private_folder
+from ...indexer.base.json_text import to_json
 from ..findings import Finding, digest
 from ..forge import api
 from ..forge.connect import forge_of
@@ -97,7 +96,7 @@ def publish(
         return Publication("skipped", why)
     findings = review.findings if selected is None else selected
     findings = [each for each in findings if each.id not in dismissed]
-    content = json.dumps(msgspec.to_builtins([review, findings, event]))
+    content = to_json([review, findings, event])
     wish, forge = Wish(review, findings, event, digest([content])), forge_of(pull)
     poster = _Poster(forge, pull, wish, selected is not None, again or force, force, listener)
     if dry_run:

@@ -15,6 +15,7 @@ from typing import Literal, NamedTuple
 import msgspec
 from msgspec import Struct
 
+from ...indexer.base.json_text import to_json
 from ..findings import Finding
 from ..forge.model import Comment, Forge, Thread
 from ..forge.pulls import PullRequest
@@ -43,8 +44,7 @@ class Round(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def marker(self) -> str:
-        data = json.dumps(msgspec.to_builtins(self), separators=(",", ":")).encode()
-        return f"round {base64.b64encode(zlib.compress(data, 9)).decode()}"
+        return f"round {base64.b64encode(zlib.compress(to_json(self).encode(), 9)).decode()}"
 
     def finding_marker(self, number: int) -> str:
         return f"finding {self.number} {self.attempt} {number}"

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from revgraph.review.findings import Suggestion
 from revgraph.review.forge import api
-from revgraph.review.forge.model import unmarked
+from revgraph.review.forge.model import marked, unmarked
 from revgraph.review.history.records import Decision
 from revgraph.review.history.store import History
 from revgraph.review.publish.posting import publish
@@ -24,6 +24,15 @@ from support.publishing import CLEAN, FOUND, NAME, finding, lookup, ruled
 from support.reviews import BROKEN_TAX, CART, READ, TAX, cite, claim, report
 
 FIXED = [Recheck(1, True, "It scales.")]
+# As release 0.1 posts it. It stays on pull requests, so never change it.
+FIRST_MARKER = (
+    "round eNpdUtFq5DAM/JXgp+sRrg10C7fQfzi4x6UE11ESgy0bWW43LPvvJzm7R+lLsEaj8Wici8Ea34HMceiNZYaY2R"
+    "yNNb2Z/AJFi0kKl2L0WjgpZo8LUCaPisyCpMrCAO2nmAMw7LRJmMUcL2bQj5+EcHhx7vA8PNvpRUnZ8ipoWVN+ZHv+lT"
+    "cBg0fRGp56U/ykqgifAnscJz/P5shUQXpbfE9BumTbfS41LgFXwi4DORCDwoMPIM+b9P4MjYezyKIT9m+5gz0HuMl0+3"
+    "Tp7F3ALqr9uep4W+q8H5ywl0Rb25kIHCOUolmQXzwKHMVPEAA+7redLuIuJw3YRXjUpb9F4Czx1wwO3yJgOGvmklT32i"
+    "Fw97NT2z9cqsi0PZjrm4wCSuhYQ+gNVd1tPzdD0jm93UKgaNknvPeLS7m94WqxbW1DSeNMKe4zpS76S3yd+I+MBHMtMN"
+    "3CCanAyGl0VezOogOaGJFXRquv196sEKQ8DU07RtvS/Guu/wDVFtlM"
+)
 
 
 def writes(hub):
@@ -148,6 +157,12 @@ def test_force_posts_on_a_closed_pull_request_as_the_skip_says(shop, revgraph):
     assert "--force" in revgraph("review", shop.pull.url, "--publish").stdout
     assert revgraph("review", shop.pull.url, "--publish", "--force").exit_code == 0
     assert shop.page().counts == (1, 1, [])
+
+
+def test_a_round_of_the_first_release_is_still_read(shop):
+    shop.pull.review("bot", "COMMENTED", marked(FIRST_MARKER, "A review."), shop.pull.head, [])
+    summary = publish(shop.review(), dry_run=True).post.summary
+    assert "**F1** · P1 · `shop/tax.py:10` rate returns a percentage" in summary
 
 
 def test_a_failure_is_not_posted_and_not_taken_for_done(shop, hub):
@@ -361,6 +376,7 @@ def test_a_replay_sees_nothing_later_and_never_publishes(shop, hub, revgraph):
     pull.reword("Titled before.", f"Described before. Fixes #{issue.number}", at=earlier)
     pull.reword("LATER title", "LATER description", at=later)
     pull.push({"shop/tax.py": TAX + "# LATER code\n"})
+    pull.repo.commit({".revgraph/rules.md": "LATER rule"})
     run, requests = shop.run(FOUND, "--head", old[:7], "--dry-run")
     assert (run.json["change"]["head"]["commit"], run.json["outcome"]) == (old, "complete")
     assert "LATER" not in requests[-1].text
