@@ -2,7 +2,9 @@ import os
 import select
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from hashlib import sha1
 
 import pytest
 
@@ -10,6 +12,7 @@ from revgraph.indexer import pool
 from revgraph.indexer.base.errors import UserError
 from revgraph.indexer.pool import Job, extract_all
 from support.faulty_worker import use_faulty_workers
+from support.repos import make_repo
 
 
 @pytest.fixture
@@ -69,6 +72,27 @@ def test_what_is_not_source_is_left_out_with_the_reason(text, problem):
 @pytest.mark.parametrize("literal", [b"\0", b"A" * 100_000], ids=["nul", "long line"])
 def test_odd_literals_do_not_hide_a_file(literal):
     assert "f" in run(b"def f(): ...\nDATA = '%s'\n" % literal)[0].packed.defined
+
+
+def test_each_blob_gets_its_own_answer_or_is_too_large(tmp_path):
+    texts = {f"{i}.py": f"def f{i}(): ...\n" + "#" * 200 * (i % 3 == 0) for i in range(40)}
+    git_dir = str(make_repo(tmp_path / "r", texts).path / ".git")
+    oids = [sha1(b"blob %d\0%s" % (len(text), text.encode())).digest() for text in texts.values()]
+    jobs = [Job("python", oid) for oid in oids]
+    results = sorted(extract_all(git_dir, jobs, 100), key=lambda result: result.job)
+    assert [r.packed.defined for r in results] == [[f"f{i}"] * (i % 3 > 0) for i in range(40)]
+    assert results[39].packed.problem.startswith("larger than index.max_file_size")
+    with pytest.raises(UserError, match="cannot be read"):
+        list(extract_all(git_dir, [*jobs, Job("python", bytes(20)), *jobs], 100))
+
+
+def test_a_git_that_falls_silent_is_an_error(monkeypatch):
+    over = threading.Event()
+    monkeypatch.setattr(pool, "stream_blobs", lambda *_: iter(over.wait, None))
+    monkeypatch.setattr(pool, "SILENCE_SECONDS", 0.05)
+    with pytest.raises(UserError, match="git cat-file failed: no answer"):
+        list(extract_all("", [Job("python", bytes(20))], 100))
+    over.set()
 
 
 def test_threads_get_their_own_answers():
