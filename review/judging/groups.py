@@ -56,14 +56,18 @@ class Splitter:
     def split(self, diffs: list[FileDiff], room: int, most: int) -> Groups:
         unreviewed: dict[str, str] = {}
         pieces: list[Piece] = []
-        wholes = {diff.path: diff for diff in self._dossier.diffs}
+        past = f"past the limit of {most} in review.max_slices"
         for diff in diffs:
             if diff.binary:
                 unreviewed[diff.path] = "it holds a NUL byte, so git shows no diff for it"
                 continue
-            for piece in _pieces(diff, wholes[diff.path], self._source, room):
-                if _size([piece]) > room:
+            left = room * most
+            for piece in _pieces(diff, not self._dossier.is_whole(diff), self._source, room):
+                if (size := _size([piece])) > room:
                     unreviewed[diff.path] = "one line is longer than a pass can take"
+                elif (left := left - size) < 0:
+                    unreviewed[diff.path] = past
+                    break
                 else:
                     pieces.append(piece)
         groups: list[list[Piece]] = []
@@ -75,8 +79,7 @@ class Splitter:
             size = _size(cluster)
             home = next((at for at, left in enumerate(free) if size <= left), len(groups))
             if home == most:
-                why = f"past the limit of {most} in review.max_slices"
-                unreviewed |= {piece.diff.path: why for piece in cluster}
+                unreviewed |= {piece.diff.path: past for piece in cluster}
                 continue
             if home == len(groups):
                 groups.append([])
@@ -119,19 +122,19 @@ def _size(pieces: list[Piece]) -> int:
     return sum(len(piece.text) + 2 for piece in pieces)
 
 
-def _pieces(diff: FileDiff, whole: FileDiff, source: Source, room: int) -> Iterator[Piece]:
+def _pieces(diff: FileDiff, in_part: bool, source: Source, room: int) -> Iterator[Piece]:
     """The file whole if it fits; else halved between hunks, and at last between lines."""
     lines = [line for hunk in diff.hunks for line in hunk.lines]
     if diff.hunks and all(line[0] == " " for line in lines):
         return
     if len(lines) <= 1 or sum(map(len, lines)) <= room:
-        piece = piece_of(diff, source, whole)
+        piece = piece_of(diff, source, in_part)
         if len(lines) <= 1 or _size([piece]) <= room:
             yield piece
             return
     hunks = diff.hunks if len(diff.hunks) > 1 else _halves(diff.hunks[0])
     for half in (hunks[: len(hunks) // 2], hunks[len(hunks) // 2 :]):
-        yield from _pieces(diff._replace(hunks=half), whole, source, room)
+        yield from _pieces(diff._replace(hunks=half), True, source, room)
 
 
 def _halves(hunk: Hunk) -> list[Hunk]:

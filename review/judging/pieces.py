@@ -1,13 +1,14 @@
 """A part of one file's diff: the text that a model gets, and the code that it should then read."""
 
 import sys
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from itertools import groupby, product, zip_longest
 from posixpath import commonpath
 from typing import NamedTuple
 
 from ...agent.ledger import Ledger, Read
-from ...agent.tools.diff_text import diff_page, heading
+from ...agent.tools.diff_text import diff_page
 from ...agent.tools.page import fit
 from ...graph.answers import Symbol, Use
 from ...graph.impact.model import ChangedSymbol
@@ -40,12 +41,10 @@ class Caller(NamedTuple):
     required: bool
 
 
-def piece_of(diff: FileDiff, source: Source, whole: FileDiff | None = None) -> Piece:
-    """`whole` is the file's diff, if this is a part of it."""
+def piece_of(diff: FileDiff, source: Source, in_part: bool = False) -> Piece:
     page = diff_page(diff, source.views["new"], source.views["old"])
-    if whole is not None and whole != diff:
-        page = page._replace(title=f"=== {heading(whole)}, in part")
-    text, shown = fit(page._replace(width=sys.maxsize), sys.maxsize)
+    page = page._replace(title=page.title + ", in part" * in_part, width=sys.maxsize)
+    text, shown = fit(page, sys.maxsize)
     spans = (_within(*each, AROUND) for hunk in diff.hunks for each in _around(hunk, diff, source))
     return Piece(diff, text, shown, joined_spans(spans))
 
@@ -142,11 +141,7 @@ def callers_to_open(pieces: list[Piece], dossier: Dossier, source: Source) -> li
         )
         return [(use, symbol) for use in uses[:_CALLERS_OF_SYMBOL]]
 
-    queues = [
-        best(each)
-        for each in by_risk(dossier.impact.symbols)
-        if each.callers and any(_touches(piece.diff, each) for piece in pieces)
-    ]
+    queues = [best(each) for each in by_risk(changed_in(pieces, dossier)) if each.callers]
     pairs = [pair for turn in zip_longest(*queues) for pair in turn if pair]
     annotated = [each.symbol for each in dossier.impact.symbols if each.change == "annotation"]
     callers: list[Caller] = []
@@ -162,12 +157,21 @@ def callers_to_open(pieces: list[Piece], dossier: Dossier, source: Source) -> li
     return callers
 
 
-def _touches(diff: FileDiff, changed: ChangedSymbol) -> bool:
-    symbol, removed = changed.symbol, changed.change == "removed"
-    return symbol.path == (diff.old_path if removed else diff.path) and any(
-        symbol.start <= ((line.old if removed else line.new) or 0) <= symbol.end
-        for line in diff.numbered()
-    )
+def changed_in(pieces: list[Piece], dossier: Dossier) -> list[ChangedSymbol]:
+    """The changed symbols of which the pieces hold a line."""
+    lines: dict[tuple[bool, str], list[int]] = {}  # by whether they are base's, and by path
+    for diff in (piece.diff for piece in pieces):
+        rows = list(diff.numbered())
+        lines.setdefault((True, diff.old_path), []).extend(row.old for row in rows if row.old)
+        lines.setdefault((False, diff.path), []).extend(row.new for row in rows if row.new)
+    lines = {file: sorted(numbers) for file, numbers in lines.items()}
+
+    def held(changed: ChangedSymbol) -> bool:
+        symbol = changed.symbol
+        numbers = lines.get((changed.change == "removed", symbol.path), [])
+        return bisect_left(numbers, symbol.start) < bisect_left(numbers, symbol.end + 1)
+
+    return [*filter(held, dossier.impact.symbols)]
 
 
 def _around(hunk: Hunk, diff: FileDiff, source: Source) -> Iterator[tuple[Symbol, int]]:

@@ -25,7 +25,7 @@ from ..reporting.wording import place
 from ..settings import ReviewSettings
 from .blocks import CUT, FENCE, fenced, in_language, instructions, joined, shared, within
 from .guides import excerpt
-from .pieces import Caller, Piece
+from .pieces import Caller, Piece, changed_in
 from .sizing import changed_lines
 
 _FRAME = 700  # our own sentences between the blocks
@@ -119,7 +119,7 @@ class Prompts:
             if file.path not in whole
         )
         paths = here | {piece.diff.old_path for piece in pieces}
-        impact = self._impact(paths)
+        impact = self._impact(pieces)
         earlier = [
             each
             for each in self._dossier.earlier
@@ -206,7 +206,7 @@ class Prompts:
         text = joined(
             self._opening(paths, _SOURCES),
             fenced("diff", joined(*starts)),
-            self._impact(set(paths)),
+            self._impact(pieces),
             within("\n".join(["The lenses:", *lenses]), self._limits["focus"]) if lenses else "",
         )
         return Prompt(self._instructions("survey"), text, [])
@@ -248,9 +248,13 @@ class Prompts:
         shown = [read for piece in pieces for read in piece.shown]
         return Prompt(self._system, joined(opening, diff, *after, self._language), shown)
 
-    def _impact(self, paths: set[str]) -> str:
+    def _impact(self, pieces: list[Piece]) -> str:
         impact = self._dossier.impact
+        whole = [piece.diff for piece in pieces if self._dossier.is_whole(piece.diff)]
+        paths = {path for diff in whole for path in (diff.path, diff.old_path)}
+        parts = [piece for piece in pieces if piece.diff.path not in paths]
         symbols = [each for each in impact.symbols if each.symbol.path in paths]
+        symbols += changed_in(parts, self._dossier)
         if not symbols:
             return ""
         summary = summarise(replace(impact, symbols=symbols), self._limits["impact"])

@@ -50,7 +50,7 @@ def hunks_of(findings: list[Finding], dossier: Dossier, source: Source) -> list[
     twins = {(not added, code) for part, _ in cited for added, code in _edits(part)}
     moved = [each for each in others if len(_edits(each[0]) & twins) >= _MOVED]
     moved.sort(key=lambda each: -len(_edits(each[0]) & twins))
-    return [piece_of(part, source, whole) for part, whole in (*cited, *moved[: len(cited)])]
+    return [piece_of(part, source, part != whole) for part, whole in (*cited, *moved[: len(cited)])]
 
 
 def _edits(diff: FileDiff) -> set[tuple[bool, str]]:
