@@ -39,6 +39,11 @@ _REJECTED = (
     *("invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"),
     "not_allowed_token_type",
 )
+# A thread that this token may not read is answered all the same.
+_UNREADABLE = (
+    *("missing_scope", "no_permission", "access_denied", "not_allowed_token_type"),
+    *("thread_not_found", "unknown_method"),
+)
 _REMEDIES = {
     "missing_scope": "Give the app the scope {needed}, and install it again.",
     "not_in_channel": "Invite the app to the channel.",
@@ -129,7 +134,7 @@ class SlackDoor:
     def _has_answer(self, ask: Ask, marker: str) -> bool:
         """One may have landed just before a kill or a timeout."""
         channel, thread, asked = (ask.data[key] for key in ("channel", "thread", "ts"))
-        with _explained("SLACK_BOT_TOKEN", "missing_scope", "thread_not_found"):
+        with _explained("SLACK_BOT_TOKEN", *_UNREADABLE):
             for page in self._web.conversations_replies(channel=channel, ts=thread, oldest=asked):
                 ours = (each for each in page.get("messages", []) if each.get("bot_id"))
                 if any(b.get("block_id") == marker for e in ours for b in e.get("blocks", [])):
@@ -173,8 +178,8 @@ class SlackDoor:
 
 
 def _token(variable: str, start: str) -> str:
-    if not re.fullmatch(f"{start}[!-~]+", token := os.environ.get(variable, "").strip()):
-        fault = "holds something else" if token else "is not set"
+    if not re.fullmatch("[!-~]+", token := os.environ.get(variable, "").strip()):
+        fault = "holds odd characters" if token else "is not set"
         raise UserError(f"`slack.channels` needs a token {start}... in {variable}, which {fault}.")
     return token
 

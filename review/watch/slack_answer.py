@@ -1,9 +1,10 @@
 """A request's answer as one Slack message.
 
-Invariant: what a model or a pull request says stands only in the text elements of a rich text
-block. Slack reads no markup there, so it mentions nobody, links nowhere and needs no escaping.
+Invariant: what a model or a pull request says mentions nobody and links nowhere. It is shown in
+the text elements of a rich text block, where Slack reads no markup.
 """
 
+import html
 import json
 from collections.abc import Iterator
 from typing import Any
@@ -16,13 +17,14 @@ from .settings import Depth
 Element = dict[str, Any]
 
 _LONGEST = 12_000  # characters of JSON; at about 13,000 Slack answers `msg_blocks_too_long`
+_LONGEST_PLAIN = 3000  # of the copy for notifications and screen readers
 _LONGEST_TEXT = 900  # so that the first line fits even if JSON spells each character in twelve
 
 
 def answer_of(
     ask: Ask, job: Job | None, review: Review | None, depth: Depth, marker: str
 ) -> dict[str, Any]:
-    """The `text` and `blocks` of chat.postMessage. `marker` is the id of its one block."""
+    """The content for chat.postMessage. `marker` is the id of its one block."""
     elements: list[Element] = []
     for line in _lines(ask, job, review, depth):
         if elements and len(json.dumps(elements + line)) > _LONGEST:
@@ -30,9 +32,11 @@ def answer_of(
             break
         elements += [each for each in line if each["text"]]
     section = {"type": "rich_text_section", "elements": elements}
-    result = review.verdict if review else job.state if job else ""
+    plain = "".join(each.get("url", each["text"]) for each in elements)
     return {
-        "text": f"{job.name}: {result}" if job else "Not reviewed.",  # for the notification
+        "text": html.escape(shortened(plain, _LONGEST_PLAIN), quote=False),
+        "mrkdwn": False,
+        "parse": "none",
         "blocks": [{"type": "rich_text", "block_id": marker, "elements": [section]}],
     }
 

@@ -27,7 +27,7 @@ def slack(rig, monkeypatch):
 def test_everyone_who_asks_gets_a_reaction_and_an_answer_in_the_thread(rig, slack):
     loud = claim(title="Ask <!channel> & see https://evil.example")
     rig.model.script = lambda request: diligent(request, loud)
-    pull = rig.open()
+    pull, slack.errors["conversations.replies"] = rig.open(), ["not_allowed_token_type"]
     rig.start()
     brief = slack.say(f"Please look: <{pull.url}/files|this> <https://example.com/a/b/pull/1>")
     slack.deliver(slack.messages[0])
@@ -44,8 +44,8 @@ def test_everyone_who_asks_gets_a_reaction_and_an_answer_in_the_thread(rig, slac
     assert "blocking, 1 finding" in said[brief] and "\n" not in said[brief]
     assert "100 times too high" in said["1.5"] and "Ask <!channel> & see" in said["1.5"]
     assert "not in `watch.repos`" in said[other]
-    for each in slack.replies:  # Only `text` is read as markup, and only a link element links.
-        assert "<" not in each["text"] and "evil" not in each["text"]
+    for each in slack.replies:  # In a block, only a link element links.
+        assert "<" not in each["text"] and (each["mrkdwn"], each["parse"]) == (False, "none")
         assert all(e["type"] == "text" or e["url"].startswith(rig.hub.url) for e in elements(each))
 
 
@@ -87,7 +87,7 @@ def test_a_watch_that_is_killed_before_each_write_answers_and_posts_once(rig, sl
     assert run.published == rig.jobs[0].published and rig.jobs[0].reason == ""
     long = replace(review, findings=[replace(review.findings[0], why="🐛" * 200)] * 50)
     answer = answer_of(ask, rig.jobs[0], long, "full", "marker")
-    assert len(json.dumps(answer)) < 13_000 and "is cut" in elements(answer)[-1]["text"]
+    assert len(json.dumps(answer["blocks"])) < 13_000 and "is cut" in elements(answer)[-1]["text"]
 
 
 def test_what_keeps_slack_from_being_heard_is_a_problem(rig, slack, refusing_address):
