@@ -108,7 +108,7 @@ class Gitea(RestForge):
             return ""
         path, page = f"{self._path}/actions/runs", check.url.partition(_RUNS)[2]
         need = Need(f"log of {check.name}", f"the account of an owner of {self.repo}")
-        with suppress(Missing):  # Forgejo serves no logs.
+        with suppress(Missing):  # Older servers and Forgejo lack some of these.
             runs = self._api.get(f"{path}?head_sha={check.job}&limit=50", _Runs, need)
             for run in runs.workflow_runs or ():
                 if page.startswith(f"{run.html_url.partition(_RUNS)[2]}/"):

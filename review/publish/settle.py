@@ -9,12 +9,13 @@ from contextlib import contextmanager
 
 from ...indexer.base.events import Event, Listener
 from ..forge.api import patiently
-from ..forge.errors import Denied, Missing, Refused
+from ..forge.errors import Denied, Missing, RateLimited, Refused, Unavailable
 from ..forge.model import Comment, Forge, Thread, marked
 from ..forge.pulls import PullRequest
 from .record import Published, Record
 
 _READINGS = 4  # one to write, one to resolve, and two for what a rival run writes meanwhile
+_FAILURES = 3  # Gitea may fail on one line for good, which must not fail every later run
 
 
 def settle(forge: Forge, pull: PullRequest, listener: Listener) -> Record:
@@ -53,6 +54,7 @@ class _Settler:
         self._answered: set[int] = set()
         self._given_up: set[int] = set()
         self._summarised = False
+        self._failures = 0
 
     def step(self) -> bool:
         """Whether it wrote anything, in which case the result is to be read back."""
@@ -115,7 +117,11 @@ class _Settler:
     def _or_give_up(self, numbers: list[int]) -> Iterator[None]:
         try:
             yield
-        except (Denied, Missing, Refused) as error:
+        except (Denied, Missing, Refused, Unavailable) as error:
+            if isinstance(error, Unavailable):
+                self._failures += 1
+                if isinstance(error, RateLimited) or self._failures < _FAILURES:
+                    raise
             self._given_up.update(numbers)
             names = ", ".join(f"F{number}" for number in numbers)
             self._warn(f"Fixed, but left open on the pull request: {names}. {error}")

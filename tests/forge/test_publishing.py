@@ -264,6 +264,15 @@ def test_a_token_that_cannot_resolve_still_replies(shop, hub):
     assert ["`Contents: write`" in each.message for each in events if each.warning] == [True]
 
 
+def test_a_reply_that_keeps_failing_costs_a_warning(shop, hub):
+    publish(shop.review(finding()))
+    shop.pull.push(MENDED)
+    hub.fail("/replies", 500, times=9)
+    events = []
+    assert publish(shop.review(rechecks=FIXED), listener=events.append).status == "posted"
+    assert ["left open on the pull request: F1" in e.message for e in events if e.warning] == [True]
+
+
 def test_a_moved_finding_is_known_and_a_graver_one_is_not_hidden(shop):
     shop.pull.push({"a.py": "def rate():\n    return 19\n", "b.py": "def rate():\n    return 19\n"})
     added = {"line": 2, "code": "return 19"}
