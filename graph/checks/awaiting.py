@@ -65,9 +65,9 @@ def _calls(node: Node, change: Comparison, in_base: bool = False) -> list[Site]:
 
 def _is_generator(node: Node) -> bool:
     written = spelled(node.file, node.definition.type)
-    may_yield = dialect_of(node.file).awaiting != "implied" and (
-        not written or _YIELDED.search(written)
-    )
+    if dialect_of(node.file).awaiting == "implied":  # there `yield` is a function
+        return False
+    may_yield = not written or _YIELDED.search(written)
     return bool(may_yield and re.search(r"\byield\b", text_of(node)))
 
 
@@ -107,13 +107,11 @@ def _gives_plain(node: Node) -> bool:
 
 
 def _names_plain_type(node: Node) -> bool:
-    if not node.definition.type or _OPEN_TYPE.fullmatch(
-        name := node.file.names[node.definition.type]
-    ):
+    name = node.file.names[node.definition.type]
+    if not node.definition.type or _OPEN_TYPE.fullmatch(name):
         return False
     aliases = [found for found in node.file.rules.defined(name) if found.kind not in TYPE_KINDS]
-    texts = [lines_of(n) for n in aliases]
-    return not any(_AWAITABLE.search("".join(text)) for text in texts)
+    return not any(_AWAITABLE.search("".join(lines_of(alias))) for alias in aliases)
 
 
 def _members_read(file: File, call: int) -> list[str]:
@@ -173,17 +171,13 @@ def _needs_await(change: Comparison, site: Site, callee: Node) -> bool:
 def _is_touched(change: Comparison, site: Site, callee: Node) -> bool:
     owner = site.file.node_or_none(site.owner)
     first, last = (owner.definition.start, owner.definition.end) if owner else (1, site.line + 20)
-    own = (
-        range(callee.definition.start, callee.definition.end + 1)
-        if callee.file is site.file
-        else ()
-    )
+    found = callee.definition
+    own = range(found.start, found.end + 1) if callee.file is site.file else ()
     return any(change.is_added(site.file, n) for n in range(first, last + 1) if n not in own)
 
 
 def _gives_nothing(node: Node) -> bool:
-    body = text_of(node)
-    return not re.search(r"\breturn +[^\s;}]|=> *[^\s{]", body)
+    return not _results(node) and not re.search(r"=> *[^\s{]", text_of(node))
 
 
 def _still_awaits(site: Site) -> bool:

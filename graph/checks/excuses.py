@@ -13,7 +13,8 @@ from .source import COMMENT, blocks_around, line_of, source_lines, text_of
 
 _NOT_RUN = re.compile(
     r"(^|/)(test[-_]?data|_*(test)?fixtures?_*|__snapshots__|compile[-_]fail|tests?/(ui|cases|data"
-    r"|samples|res(ources)?|inputs)|templates|node_modules)/",
+    r"|samples|res(ources)?|inputs)|templates|node_modules)/"
+    r"|(^|/)(typing[-_](tests?|examples?)\b|tests?/typing/)|\.pyi$",  # these mean stubs
     re.IGNORECASE,
 )
 _GENERATED = re.compile(r"do not edit|@generated|auto-?generated", re.IGNORECASE)

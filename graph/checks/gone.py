@@ -147,7 +147,8 @@ def _scope_lacks(change: Comparison, new: Located, old: Located, target: Node | 
             return bool(around) and all(_member_is_gone(change, t, target) for t in around)
         if dialect.dynamic and not all(map(absence.is_plain, around)):
             return False
-    if file.facts.package and (change.adds_dependency or (target and _is_stand_in(target))):
+    needs_no_import = file.facts.package or dialect.shared_imports
+    if needs_no_import and (change.adds_dependency or (target and _is_stand_in(target))):
         return False
     return not re.fullmatch(dialect.system_names, name)
 

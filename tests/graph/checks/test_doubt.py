@@ -204,3 +204,21 @@ def test_typescript_namespaces_bundles_and_comments():
         ({"new.js": "/** @type {import('./types').Rule} */\nlet a\n"}, ""),
         ({"new.js": "f({1: function(require,module,exports){\nrequire('./part')\n}})\n"}, ""),
     )
+
+
+def test_what_a_new_package_or_a_stub_supplies():
+    check_table(
+        """
+        //- Clock.cs
+        namespace Far.Time;
+        class Clock {}
+        //- Use.cs
+        using Far.Time;
+        class Use { Clock clock; }
+        //- shop.py
+        size = 1
+        """,
+        ({"Clock.cs": None}, "removed Use.cs:2"),
+        ({"Clock.cs": None, "a.csproj": '<PackageReference Include="Far.Time" />\n'}, ""),
+        ({"shop.pyi": "class Sized: ...\n", "api.pyi": "from shop import Sized\n"}, ""),
+    )
