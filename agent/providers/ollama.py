@@ -113,7 +113,7 @@ class Ollama(HttpProvider):
         found = super().check()
         with self.named_errors():
             facts = self._show(self.model) if self.model else Facts()
-            if facts.capabilities and not facts.can("tools"):
+            if facts.capabilities is not None and not facts.can("tools"):
                 raise NoTools("it cannot call tools. Choose a model that can.")
         return found.removesuffix(f", but not {self.model}")  # It knows models by several names.
 
