@@ -167,8 +167,16 @@ def own_parts(node: Node) -> list[Node]:
 
 def is_read_whole(node: Node, name: str = "") -> bool:
     return members.lineage(node).complete and not any(
-        may_hide(p.file, name) for p in own_parts(node)
+        may_hide(part.file, name) or _has_generated_part(part) for part in own_parts(node)
     )
+
+
+def _has_generated_part(part: Node) -> bool:
+    """A C# type is partial for a generator's sake if it has an attribute, or no second part."""
+    if part.file.rules.family != "csharp" or not part.flags & PARTIAL:
+        return False
+    has_attribute = any(text.lstrip().startswith("[") for text in lines_of(part))
+    return has_attribute or len(members.parts(part)) == 1
 
 
 def is_plain(node: Node, name: str = "") -> bool:
@@ -255,8 +263,6 @@ def types_around(file: File, owner: int) -> list[Node]:
 def is_annotated(node: Node) -> bool:
     """An annotation on a type or its fields can have members generated."""
     file = node.file
-    if file.rules.family == "csharp" and not node.flags & PARTIAL:
-        return False
     owners = {node.index, *[n.index for n in node.all_children() if n.kind == "field"]}
     terms = map(file.term, file.sites())
     return any(t.role == DECORATE and t.owner in owners and t.op != BOUND for t in terms)

@@ -34,7 +34,10 @@ _OF_EVERY_OBJECT = ("equals", "hashCode", "toString", "Equals", "GetHashCode", "
 def is_gone(change: Comparison, new: Located, old: Located, target: Node | None) -> bool:
     """`target` is the definition that the site meant in base, if it meant one."""
     file, index = new
-    lacks = _scope_lacks if file.term(index).op == NAME else _receiver_lacks
+    is_bare = file.term(index).op == NAME
+    if is_bare and target and _is_stand_in(target, file):
+        return False
+    lacks = _scope_lacks if is_bare else _receiver_lacks
     is_missing = _left_behind(change, new, old, target) or lacks(change, new, old, target)
     return is_missing and not may_be_made(change, file.names[index], file)
 
@@ -147,15 +150,19 @@ def _scope_lacks(change: Comparison, new: Located, old: Located, target: Node | 
             return bool(around) and all(_member_is_gone(change, t, target) for t in around)
         if dialect.dynamic and not all(map(absence.is_plain, around)):
             return False
-    needs_no_import = file.facts.package or dialect.shared_imports
-    if needs_no_import and (change.adds_dependency or (target and _is_stand_in(target))):
+    if _needs_no_import(file) and change.adds_dependency:
         return False
     return not re.fullmatch(dialect.system_names, name)
 
 
-def _is_stand_in(old: Node) -> bool:
-    """An alias for an outside type of the same name, which may need no import."""
-    return old.kind == "type" and old.file.names[old.definition.type] == old.name
+def _needs_no_import(file: File) -> bool:
+    return bool(file.facts.package) or dialect_of(file).shared_imports
+
+
+def _is_stand_in(old: Node, user: File) -> bool:
+    """An alias or a field that bears the name of its type, which the bare name means now."""
+    is_namesake = old.kind in ("type", "field") and old.file.names[old.definition.type] == old.name
+    return is_namesake and _needs_no_import(user)
 
 
 def _imports_more(change: Comparison, user: File) -> bool:

@@ -75,8 +75,8 @@ def _instance_lacks(change: Comparison, holder: Node, file: File, index: int) ->
 def _is_absent(change: Comparison, holder: Node, user: File, name: str) -> bool:
     """From all that the repository has of the type."""
     parts, dialect = absence.own_parts(holder), dialect_of(user)
-    # The facts of Java and Python tell which annotations may generate code.
-    is_told = language_of(holder.file.path) in ("java", "python")
+    # In these languages, `type_lacks` knows which annotations may generate code.
+    is_told = language_of(holder.file.path) in ("java", "python", "csharp")
     if holder.kind == "object" or (not is_told and any(map(absence.is_annotated, parts))):
         return False
     if absence.may_hold([p.file for p in parts], name) or not absence.type_lacks(holder, name):

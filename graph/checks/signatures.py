@@ -209,6 +209,8 @@ def _reason(file: File, term: Term, parameters: tuple[Parameter, ...]) -> str:
         known = len(term.keywords)
         term = Term(term.op, arguments=(0,) * known, flags=SPREAD, keywords=term.keywords)
     dialect = dialect_of(file)
+    if dialect.required_first:
+        parameters = tuple(sorted(parameters, key=lambda p: p.flags & OPTIONAL))
     more = (_ANY_MORE,) if dialect.arity == "at least" else ()
     takes_keywords = any(p.flags & (KEYWORD_ONLY | REST_KEYWORDS) for p in parameters)
     if dialect.hash_as_keywords and takes_keywords and term.arguments and not term.keywords:

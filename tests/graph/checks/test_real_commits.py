@@ -1,0 +1,56 @@
+"""Sound changes of kinds that real histories hold, each beside a like one that does break."""
+
+from support.changes import check_table
+
+
+def test_a_generator_may_write_a_part_of_a_csharp_type():
+    check_table(
+        """
+        //- Rule.cs
+        interface IRule { void Load(); }
+        partial class Rule : IRule {
+            public void Load() {}
+            public int Size { get; }
+        }
+        //- More.cs
+        partial class Rule { int Twice(Rule other) { return other.Size; } }
+        """,
+        ("Load(); } => Load(); void Save(); }", "abstract Rule.cs:2"),
+        ("Load(); } => Load(); void Save(); }", "public void => [Sync(1)]\npublic void", ""),
+        ("Load(); } => Load(); void Save(); }", {"More.cs": None}, ""),
+        ("public int Size { get; } => int size;", "removed More.cs:1"),
+        ("public int Size { get; } => [ObservableProperty] int size;", ""),
+    )
+
+
+def test_a_csharp_property_that_is_named_as_its_type():
+    check_table(
+        """
+        //- Pen.cs
+        using System.Drawing;
+        class Pen {
+            Color Color { get; }
+            Brush? Brush { get; }
+            object[] Parts(Pen other) { return [Color.Red, Brush.Solid]; }
+            object Other(Pen other) { return other.Color; }
+        }
+        """,
+        ("Color Color { get; } => ", "removed Pen.cs:6"),
+        ("Color Color => Color Tint", "removed Pen.cs:6"),
+        ("Brush? Brush { get; } => ", ""),
+    )
+
+
+def test_ruby_fills_required_parameters_first():
+    check_table(
+        """
+        #- lib/socket.rb
+        class Sender
+          def send_all(request = 1, count, delay: 0); end
+          def run; send_all(1, 5); end
+        end
+        """,
+        ("send_all(1, 5) => send_all(5)", ""),
+        ("send_all(1, 5) => send_all(5, delay: 1)", ""),
+        ("send_all(1, 5) => send_all()", "signature lib/socket.rb:3"),
+    )
