@@ -73,9 +73,22 @@ def redact(text: str) -> str:
 
 def redactor() -> Callable[[str], str]:
     """`redact` for many short texts: looking up our own secrets takes longer than a line does."""
+    return partial(_redacted, _own())
+
+
+def telltale() -> str:
+    """A pattern for git, which some line matches in each file that `redact` would change."""
+    token, labelled = (re.sub(r"#.*|\n", "", each.pattern) for each in (_TOKEN, _LABELLED))
+    ends = (re.escape(value[-4:]) for value in _own())  # Others can see a command line.
+    return "|".join(
+        [f"(?x:{token})", f"(?xi:{labelled})", "://[^/:]*+:[^/@]*+@|PRIVATE KEY", *ends]
+    )
+
+
+def _own() -> list[str]:
     values = {*(os.environ.get(name, "").strip() for name in OWN_VARIABLES), *_held}
     own = [value for value in values if len(value) >= _SHORTEST_OWN and "\n" not in value]
-    return partial(_redacted, sorted(own, key=len, reverse=True))  # One may begin with another.
+    return sorted(own, key=len, reverse=True)  # One may begin with another.
 
 
 def _redacted(own: list[str], text: str) -> str:

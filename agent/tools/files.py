@@ -133,7 +133,7 @@ def grep(
     globs = _globs(view, path, glob)
     matches, total = search(
         view.graph.repository,
-        view.graph.revision.tree,
+        view.tree_to_search(pattern, globs),
         pattern,
         globs,
         fixed=fixed,

@@ -11,10 +11,11 @@ from ...indexer.base.errors import UserError
 from ...indexer.base.spelling import nearest
 from ...indexer.base.text import decode, one_line, split_lines
 from ..ledger import Side
-from ..redact import without_private_keys
+from ..redact import redact, telltale, without_private_keys
 
 if TYPE_CHECKING:
     from ...graph.graph import Graph
+    from ...indexer.git.repository import Repository, Revision
 
 _BINARY_PROBE = 8000  # git's own rule: a NUL among the first 8000 bytes
 
@@ -36,6 +37,17 @@ class View:
         if data is None or b"\0" in data[:_BINARY_PROBE]:
             return None
         return split_lines(without_private_keys(decode(data)))
+
+    def tree_to_search(self, pattern: str, globs: list[str]) -> str:
+        """Redacted, or patterns could spell a credential out by matching or by failing to."""
+        where = (self.graph.repository, self.graph.revision, tuple(globs))
+        sign = telltale()
+        try:
+            return _redacted_tree(*where, sign, fixed=False)
+        except UserError as error:
+            if "USE_LIBPCRE" not in str(error):
+                raise UserError(str(error).replace(sign, pattern)) from None
+            return _redacted_tree(*where, pattern, fixed=True)  # Such a git takes only fixed text.
 
     def file(self, given: str) -> str:
         path = self.path(given)
@@ -68,6 +80,20 @@ class View:
         name = posixpath.basename(path).lower()
         namesakes = [known for known in paths if posixpath.basename(known).lower() == name]
         return nearest(path, namesakes, 5, cutoff=0) or nearest(path, paths, 3, cutoff=70)
+
+
+@lru_cache(maxsize=32)
+def _redacted_tree(
+    repository: "Repository", revision: "Revision", globs: tuple[str, ...], sign: str, fixed: bool
+) -> str:
+    """With the files redacted in which `sign` is found."""
+    found = repository.grep(revision.tree, sign, fixed=fixed, globs=globs, limit=None, seconds=120)
+    files = {}
+    for path in {match.path for match in found.matches}:
+        text = decode(repository.read(revision.tree, path) or b"")
+        if (hidden := redact(text)) != text:
+            files[path] = hidden.encode()
+    return repository.with_files(revision, files).tree
 
 
 def tidy(path: str) -> str:

@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 import msgspec
 
 from ...agent.children import Child
-from ...agent.redact import redact
 from ...indexer.base.folders import config_home
 from ...indexer.base.text import one_line
 from ..findings import digest
@@ -44,7 +43,7 @@ def run_command(desk: Desk, command: str, document: dict[str, Any]) -> Ending:
     child.send(json.dumps({"schema_version": 1} | msgspec.to_builtins(document)) + "\n")
     if (code := child.stop(limit)) and time.monotonic() - started >= limit:
         return Ending(None, f"It did not end within {limit:g} s (`hooks.timeout`).")
-    return Ending(code, one_line(redact(child.errors).rpartition("\n")[2])[:300])
+    return Ending(code, one_line(child.errors.rpartition("\n")[2])[:300])
 
 
 def event_of(desk: Desk, job: Job, name: str) -> dict[str, Any]:

@@ -1,5 +1,7 @@
+import os
 import random
 import re
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
@@ -171,7 +173,7 @@ def test_no_tool_shows_a_credential(tools):
     for name, arguments in [
         ("read_file", {"path": "settings.py"}),
         ("read_file", {"path": "key.pem", "start_line": 5, "end_line": 6}),
-        ("grep", {"pattern": "a1B2"}),
+        ("grep", {"pattern": "TOKEN|PRIVATE", "context": 2}),
         ("get_diff", {"path": "key.pem"}),
         ("outline", {"path": "settings.py"}),
         ("find_symbol", {"symbol": "TOKEN"}),
@@ -180,6 +182,44 @@ def test_no_tool_shows_a_credential(tools):
         text = ask(tools, name, **arguments)
         assert "[REDACTED]" in text
         assert not re.search("a1B2|2B1a", text)
+
+
+def test_grep_cannot_tell_one_credential_from_another(tmp_path, monkeypatch):
+    places = [
+        "token = 'ghp_{}'",
+        "url = 'postgres://app:{}@db/shop'",
+        "AUTHORIZATION: Bearer {}",
+        "own = '{}'",
+        KEY.replace(KEY_LINE, "{0}").replace("{}", "{0}"),
+    ]
+    answers = []
+    for secret in ("a1B2" * 10, "c3D4" * 11):
+        files = {f"{n}.txt": place.format(secret) for n, place in enumerate(places)}
+        files["3.txt"] = places[3].format(own := f"{secret}.own")
+        monkeypatch.setenv("GITEA_TOKEN", own)
+        repo = make_repo(tmp_path / secret, files)
+        with Repository.open(str(repo.path)) as repository:
+            tools = Toolbox(Graph(repository, repository.revision(None), Config()))
+            patterns = ("a1B2", "^(?!.*a1B2)", r"\w{44}", r"^url.*@db")
+            answers.append([ask(tools, "grep", pattern=each, limit=3) for each in patterns])
+    assert answers[0] == answers[1]
+    assert answers[0][-1].endswith("1.txt:1: url = 'postgres://app:[REDACTED]@db/shop'")
+
+
+def test_nor_can_fixed_text_where_git_has_no_perl_patterns(tmp_path, monkeypatch):
+    repo = make_repo(tmp_path / "shop", {"settings.py": f"TOKEN = '{TOKEN}'\n"})
+    refusal = "fatal: cannot use Perl-compatible regexes when not compiled with USE_LIBPCRE"
+    (git := tmp_path / "git").write_text(
+        f'#!/bin/sh\ncase " $* " in *" -P "*) echo {refusal} >&2; exit 128;; esac\n'
+        f'exec {shutil.which("git")} "$@"\n'
+    )
+    git.chmod(0o700)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    with Repository.open(str(repo.path)) as repository:
+        tools = Toolbox(Graph(repository, repository.revision(None), Config()))
+        assert tools.call("grep", {"pattern": "TOKEN"}).is_error
+        assert ask(tools, "grep", pattern="TOKEN", fixed=True).startswith("1 matching")
+        assert ask(tools, "grep", pattern="ghp_a", fixed=True).startswith("0 matching")
 
 
 def test_a_name_that_was_printed_can_be_read(tools):
