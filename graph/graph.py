@@ -148,6 +148,8 @@ class Graph:
 
     @recalled(Callers)
     def callers(self, query: Query, depth: int = 1, limit: int | None = 50) -> Callers:
+        if isinstance(query, str) and not self.snapshot.is_complete:
+            symbols.prepare_for_uses(self.codebase, query)
         target = self.node(query)
         found = uses.uses(target, self.codebases(target))
         certain, possible = self._split(found)

@@ -36,8 +36,9 @@ from {__package__} import extract, worker; worker.serve(extract.extract)"""
 WORKER_COMMAND = [sys.executable, "-P", "-c", _START]
 SILENCE_SECONDS = 180.0
 MAX_WORKERS = 16  # One writer cannot keep up with more.
-_JOBS_PER_WORKER = 16  # Fewer take less time than starting a worker does.
-_CHUNK_BYTES = 2**20
+_USUAL_BYTES = 8 * 2**10
+_BYTES_PER_WORKER = 128 * 2**10  # Fewer take less time than starting a worker does.
+_CHUNK_BYTES = 2**18
 _MOST_IDLE = 4
 _FAULTS = {
     "SIGPROF": "the parser did not finish in time",
@@ -197,7 +198,8 @@ class _Run:
         self._lock = threading.Lock()
         # Room for the workers to go on while the caller writes a batch.
         self._results: Queue[list[Result] | Exception] = Queue(MAX_WORKERS)
-        worthwhile = max(len(_idle), -(-len(jobs) // _JOBS_PER_WORKER))
+        size = sum(_USUAL_BYTES if job.data is None else len(job.data) for job in jobs)
+        worthwhile = max(len(_idle), 1 + size // _BYTES_PER_WORKER)
         self._width = min(cores(), MAX_WORKERS, len(jobs), worthwhile)
         self._threads = [
             threading.Thread(target=self._feed, daemon=True) for _ in range(self._width)

@@ -390,11 +390,12 @@ class Snapshot:
         from ...indexer.pool import Job, extract_all
 
         listing, name = self._listing, self._repository.name
-        jobs = []
-        for at in todo:
-            oid = listing.oid(at)
-            text = self._scanner.text(oid) if self._scanner else None
-            jobs.append(Job(language_of(self.paths[at]) or "", oid, text))
+        texts = {at: self._scanner.text(listing.oid(at)) for at in todo} if self._scanner else {}
+        # The largest first, so that no worker ends long after the others.
+        todo.sort(key=lambda at: -len(texts.get(at) or b""))
+        jobs = [
+            Job(language_of(self.paths[at]) or "", listing.oid(at), texts.get(at)) for at in todo
+        ]
         many = len(todo) >= _MANY_FILES
         progress = Event(f"index {name}", f"Indexing {name}", total=len(todo))
         unlucky = []
