@@ -21,13 +21,14 @@ class Batch:
         self.size = 0
 
     def add(self, number: int, packed: Packed) -> None:
-        self.facts[number] = facts = codec.compress(packed.facts)
-        self.summaries[number] = msgpack.encode((packed.symbols, packed.problem))
         for table, names in (codec.DEFINED, packed.defined), (codec.MENTIONED, packed.mentioned):
             postings = self.postings[table]
             for name in names:
                 postings[name].append(number)
             self.size += 4 * len(names)
+        self.summaries[number] = msgpack.encode((packed.symbols, packed.problem))
+        # Last, because it makes the blob count as extracted, and Ctrl-C can come at any line.
+        self.facts[number] = facts = codec.compress(packed.facts)
         self.size += len(facts)
 
     def write(self, transaction: Transaction) -> None:

@@ -7,6 +7,7 @@ import sys
 
 import lmdb
 import pytest
+from msgspec.structs import replace
 
 from revgraph.graph.store import environment, guard, store
 from revgraph.indexer import pool
@@ -105,6 +106,21 @@ def test_a_killed_index_is_not_called_complete_and_its_work_is_kept(project):
     assert 0 < kept < len(FILES)
     assert waiting.mentioning("shared") == sorted(FILES)
     assert waiting.extracted == len(FILES) - kept
+
+
+def test_ctrl_c_never_leaves_half_a_blob(project, monkeypatch):
+    def interrupted():
+        raise KeyboardInterrupt
+        yield
+
+    add, snapshot = store.Batch.add, project.snapshot()
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(
+            store.Batch, "add", lambda b, n, p: add(b, n, replace(p, mentioned=interrupted()))
+        )
+        snapshot.complete()
+    snapshot.close()
+    assert project.snapshot().mentioning("shared") == sorted(FILES)
 
 
 def test_a_store_is_replaced_where_a_killed_writer_would_keep_its_lock(project, monkeypatch):
