@@ -5,14 +5,15 @@ revision, the index settings and the code that resolves. Links bring in other re
 linked one keeps nothing.
 """
 
+import os
 import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, wraps
+from importlib.util import source_hash
 from pathlib import Path
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
-from zlib import crc32
 
 from msgspec import msgpack
 
@@ -23,6 +24,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 WORTH_KEEPING = 0.04  # seconds; keeping costs a write
+_LOADED = time.time_ns()
 
 
 def recalled(
@@ -56,8 +58,13 @@ def recalled(
 @cache
 def _code_version() -> bytes:
     graph = Path(__file__).parent
-    checksum = crc32(sys.version.encode())
-    for folder in (graph, graph.parent / "indexer/manifests", graph.parent / "indexer/base"):
-        for source in sorted([*folder.rglob("*.py"), *folder.rglob("*.txt")]):
-            checksum = crc32(source.read_bytes(), checksum)
-    return checksum.to_bytes(4)
+    folders = [graph, *[graph.parent / "indexer" / name for name in ("base", "git", "manifests")]]
+    written = sorted(
+        (status.st_ctime_ns, status.st_mtime_ns)
+        for folder in folders
+        for pattern in ("*.py", "*.txt")
+        for status in map(Path.stat, folder.rglob(pattern))
+    )
+    if not written or written[-1][0] >= _LOADED:  # What is on disk is not what runs here.
+        return os.urandom(8)
+    return source_hash(ascii((sys.version, written)).encode())

@@ -147,7 +147,8 @@ class Config(Struct, frozen=True):
         if not files:
             return replace(self, written=frozenset())
         # Parsing and checking would add a quarter to a query, so files that pass are noted.
-        name = source_hash(ascii((files, self.sections.__qualname__)).encode()).hex()
+        reader = (self.sections.__qualname__, Path(__file__).stat().st_ctime_ns)  # of this install
+        name = source_hash(ascii((files, reader)).encode()).hex()
         with suppress(OSError, ValueError):
             *keys, end = (cache_home() / "config" / name).read_text("utf-8").split("\n")
             if end == name:  # The note is whole.

@@ -74,6 +74,13 @@ def test_whatever_can_change_an_answer_does(money, revgraph, home, tmp_path, mon
     assert ask()["total"] == 3
 
 
+def test_code_that_was_replaced_while_it_ran_shares_no_answer(monkeypatch):
+    version = recall._code_version.__wrapped__
+    assert version() == version()
+    monkeypatch.setattr(recall, "_LOADED", 0)
+    assert version() != version()
+
+
 def test_a_path_that_is_not_utf8_is_still_answered(money, revgraph):
     path = os.fsdecode(b"caf\xe9.py")
     money.write({path: "import money\nmoney.toss()\n"})

@@ -228,6 +228,13 @@ def test_files_that_passed_are_parsed_again_only_for_a_section_that_they_set(loa
         load("jbos: 2")
 
 
+def test_another_install_checks_the_files_again(load, home, monkeypatch):
+    load("jobs: 2")
+    monkeypatch.setattr("revgraph.indexer.base.config.__file__", str(home / "config"))
+    load("jobs: 2")
+    assert len(list((home / "cache/config").iterdir())) == 2
+
+
 def test_a_repository_name_stays_inside_the_folder(home):
     assert user_file_for("/../../x") == home / "config/repositories/x.yml"
 
