@@ -218,7 +218,8 @@ def _cut_lenses(plan: Plan) -> list[str]:
 def _coverage(unplanned: dict[str, str], reviewed: list[Reviewed], rest: Remainder) -> Coverage:
     rounds: dict[int, list[FileCoverage]] = {}
     for each in reviewed:
-        rounds.setdefault(id(each.step.round), []).extend(each.reading.files)
+        if each.step.round.leads:  # A file that only a narrow lens saw has had no review.
+            rounds.setdefault(id(each.step.round), []).extend(each.reading.files)
     left_out = [FileCoverage(path, "unreviewed", why) for path, why in unplanned.items()]
     return summed(
         [*left_out, *best_of(rounds.values()), *rest.coverage],

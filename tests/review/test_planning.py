@@ -95,6 +95,16 @@ def test_only_the_leading_lens_must_open_the_callers(team):
     assert (result["verdict"], len(requests)) == ("clean", 3)
 
 
+def test_another_lens_does_not_stand_in_for_the_leading_one(team):
+    def script(request):
+        if request.results and "### docs" not in request.prompt:
+            return report(status="skipped")
+        return diligent(request)
+
+    result, _ = team(script, "--lens=docs,general")
+    assert result["problems"] == ["Not reviewed, or not in full: shop/tax.py."]
+
+
 def test_a_cheap_model_writes_the_brief_and_chooses_lenses(team):
     def script(request):
         if model(request) == "small":
