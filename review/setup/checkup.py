@@ -19,13 +19,11 @@ from ...indexer.base.errors import UserError
 from ...indexer.base.folders import cache_home, data_home
 from ...indexer.base.text import decode, plural
 from ...indexer.extract import extract
-from ...indexer.git.process import Git
+from ...indexer.git.process import LEAST_VERSION, Git
 from ...indexer.languages import LANGUAGES
 from ..preview import rulebook
 from .account import accounts
 from .repositories import clone_here
-
-OLDEST_GIT = (2, 31)
 
 
 class Check(Struct, frozen=True):
@@ -71,9 +69,10 @@ def _check(name: str, look: Callable[[], str]) -> Check:
 
 def _git() -> str:
     version = decode(Git.for_user().run("version")).strip()
-    if tuple(map(int, re.findall(r"\d+", version)[:2])) < OLDEST_GIT:
+    found, least = ([*map(int, re.findall(r"\d+", text)[:2])] for text in (version, LEAST_VERSION))
+    if found < least:
         raise UserError(
-            f"{version} is too old. Install {'.'.join(map(str, OLDEST_GIT))} or newer, as with "
+            f"{version} is too old. Install {LEAST_VERSION} or newer, as with "
             "`brew install git` or `sudo apt install git`."
         )
     return version
