@@ -177,8 +177,8 @@ def _scope(paths: list[str]) -> tuple[str, ...]:
 
 
 def _literal(path: str) -> str:
-    """A pattern for that path alone. A comma would part it in two."""
-    return "/" + re.sub(r"[\[\]*?]", r"\\\g<0>", re.sub(r"[,\\]", "\0", path)).replace("\0", "?")
+    """A pattern for that path. `?` stands for what `check_patterns` would take for a mistake."""
+    return "/" + re.sub(r"[\[\]]", r"\\\g<0>", re.sub(r"[,\\*]|(?<![^/]) | $", "?", path))
 
 
 def _fixed(history: History, repo: str) -> list[tuple[Kind, tuple[int, int, int, str]]]:

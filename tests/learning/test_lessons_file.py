@@ -6,6 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from revgraph.indexer.base.errors import UserError
+from revgraph.review.learning import proposals
 from revgraph.review.learning.lesson import Lesson, sections
 from revgraph.review.learning.lessons_file import LessonsFile
 
@@ -102,6 +103,12 @@ def test_what_is_written_is_read_back():
     [found] = sections(replace(lesson, title=odd).markdown(), "f")
     assert replace(found.lesson, title=FIRST.title) == lesson
     assert found.lesson.covers("app/[id]/a b.py")
+
+
+@pytest.mark.parametrize("path", ["a/[id]/x?.py", "a/x *.py", "a/ b,c.py", "a\\b/c "])
+def test_a_proposed_scope_is_read_back_whatever_the_path(path):
+    [found] = sections(replace(FIRST, paths=proposals._scope([path])).markdown(), "f")
+    assert found.lesson.covers(path)
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
