@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...indexer.facts import EXPORTED, GUARDED, IMPORT, MEMBER, MODULE, NAME, PRIVATE, TOP, WRITE
+from ..paths import only_declares
 from ..queries.uses import Site
 from ..resolve import flow, members, sites
 from ..resolve.files import File, Node
@@ -141,7 +142,7 @@ def _lost_name(change: Comparison, file: File, index: int) -> _Loss | None:
         is_exact = (type(was) is Named and nodes) or type(was) is Module or (from_module and was)
         if not is_exact or old.term(before).op != term.op:
             continue
-        if any(_may_be_stand_in(change, node) for node in nodes):
+        if any(_may_be_stand_in(change, node) or _only_describes(node, file) for node in nodes):
             continue
         if may_hide(old, name) or any(_may_be_misread(change, node) for node in nodes):
             continue
@@ -154,6 +155,12 @@ def _lost_name(change: Comparison, file: File, index: int) -> _Loss | None:
 def _may_be_stand_in(change: Comparison, old: Node) -> bool:
     """What only some builds define, others get from the system. Go's come from other files."""
     return is_conditional(old) and not old.file.facts.condition and not change.is_renamed(old)
+
+
+def _only_describes(old: Node, user: File) -> bool:
+    """Untyped code gets what an object has, whatever a declaration or an interface says."""
+    is_shape = old.parent is not None and old.parent.kind in ("interface", "type")
+    return dialect_of(user).dynamic and (is_shape or only_declares(old.file.path))
 
 
 def _may_be_misread(change: Comparison, old: Node) -> bool:

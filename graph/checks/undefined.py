@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ...indexer.facts import ASSUMED, CALL, IMPORT, MEMBER, MODULE, NAME, TOP, WRITE
-from ..paths import joined
+from ..paths import joined, only_declares
 from ..queries.uses import Site
 from ..resolve import flow
 from ..resolve.files import File
@@ -17,6 +17,7 @@ from .faults import Fault
 from .missing_members import lacking_type
 
 _ASSET = re.compile(r"[?!#]|/\.\w|/\+|/\$|\.(?![cm]?[jt]sx?$)\w+$")
+_OF_A_PROMISE = ("then", "catch", "finally")  # the facts take `import()` for the module itself
 
 
 def undefined(change: Comparison) -> Iterator[Fault]:
@@ -100,9 +101,13 @@ def _lacking_module(file: File, index: int, module: Module) -> str:
     name = file.names[index]
     if flow.referent(file, index) or _has_rival(file, file.term(index).target):
         return ""
+    if file.rules.family == "typescript" and name in _OF_A_PROMISE:
+        return ""
     if (file in module.files and module.scope == TOP) or name in file.rules.default_exports:
         return ""
     if not (files := absence.closed_files(module, name)) or absence.may_hold(files, name):
+        return ""
+    if dialect_of(file).dynamic and any(only_declares(each.path) for each in files):
         return ""
     may_be_module = file.term(index).role == IMPORT or not module.files
     if may_be_module and absence.may_be_built(file, f"{module.path}/{name}"):

@@ -54,3 +54,30 @@ def test_ruby_fills_required_parameters_first():
         ("send_all(1, 5) => send_all(5, delay: 1)", ""),
         ("send_all(1, 5) => send_all()", "signature lib/socket.rb:3"),
     )
+
+
+def test_declarations_do_not_bind_javascript():
+    check_table(
+        """
+        //- lib/index.d.ts
+        export declare function open(): Handle
+        export declare class Handle { size: number }
+        //- options.ts
+        export interface Options { version: string }
+        export declare function options(): Options
+        //- plain.js
+        import { open } from "./lib"
+        import { options } from "./options"
+        use(open().size, options().version)
+        //- typed.ts
+        import { open } from "./lib"
+        import { options } from "./options"
+        use(open().size, options().version)
+        """,
+        ("{ size: number } => {}", "removed typed.ts:3"),
+        ("{ version: string } => {}", "removed typed.ts:3"),
+        ("export declare function open(): Handle => ", "removed typed.ts:1 typed.ts:3"),
+        ({"new.js": 'import { close } from "./lib"\n'}, ""),
+        ({"new.ts": 'import { close } from "./lib"\n'}, "undefined new.ts:1"),
+        ({"new.js": 'import("./options").then(run)\nimport("./options").catch(fail)\n'}, ""),
+    )
