@@ -6,14 +6,11 @@ read, and nothing in it can make up names.
 
 import posixpath
 import re
-from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from ...indexer.base.text import decode
 from ...indexer.facts import (
-    BOUND,
     CALL,
-    DECORATE,
     MEMBER,
     NAME,
     PARTIAL,
@@ -92,16 +89,12 @@ def _makes_members(part: Node) -> bool:
     """What a type inside it makes is that type's own."""
     file = part.file
     makers = [at for name in dialect_of(file).member_makers for at in file.sites(name)]
-    homes = [_named_type_around(file, file.term(at).owner) for at in makers]
+    around = [_around(file, file.term(at).owner) for at in makers]
+    homes = [next((node for node in types if node.kind != "object"), None) for types in around]
     return is_wrapped(part) or any(
         home is part or (home and home.name == "ClassMethods" and home.parent is part)
         for home in homes
     )
-
-
-def _named_type_around(file: File, owner: int) -> Node | None:
-    around = file.node(owner).outwards() if owner != TOP else ()
-    return next((n for n in around if n.kind in TYPE_KINDS and n.kind != "object"), None)
 
 
 def closed_files(
@@ -122,7 +115,8 @@ def closed_files(
             return None
         if module.scope != TOP and file.node(module.scope).flags & PARTIAL:  # a global namespace
             return None
-        for source in wildcards(file, module.scope):
+        for imported in file.imports.get((module.scope, "*"), ()):
+            source = flow.value_of(flow.evaluate(file, imported.term))
             if type(source) is Module:
                 if (more := closed_files(source, wanted, seen.union(found))) is None:
                     return None
@@ -154,15 +148,19 @@ def _is_literal(node: Node) -> bool:
     return value is not None and is_exported_literal(value)
 
 
-def wildcards(file: File, scope: int) -> Iterator[Value]:
-    for imported in file.imports.get((scope, "*"), ()):
-        yield flow.value_of(flow.evaluate(file, imported.term))
+def own_types(node: Node) -> list[Node]:
+    """A type and its ancestors, without those of the standard library."""
+    return [each for each in members.lineage(node).types if not each.file.in_library]
+
+
+def declarations(node: Node, name: str) -> list[Node]:
+    """The members of that name in a type and in all its ancestors, hidden or not."""
+    return [n for each in members.lineage(node).types for n in members.declared_in(each, name)]
 
 
 def own_parts(node: Node) -> list[Node]:
     """All that the repository defines of a type and its ancestors."""
-    ancestors = [t for t in members.lineage(node).types if not t.file.in_library]
-    return [part for ancestor in ancestors for part in members.parts(ancestor)]
+    return [part for each in own_types(node) for part in members.parts(each)]
 
 
 def is_read_whole(node: Node, name: str = "") -> bool:
@@ -192,8 +190,8 @@ def inherits_no_outside_code(node: Node, name: str = "") -> bool:
         return True
     if not is_read_whole(node, name) or dialect_of(node.file).dynamic:
         return False
-    ours = [t for t in members.lineage(node).types if not t.file.in_library]
-    return all(type_of(b.found) or _is_interface(b) for t in ours for b in members.bases(t))
+    bases = [base for each in own_types(node) for base in members.bases(each)]
+    return all(type_of(base.found) or _is_interface(base) for base in bases)
 
 
 def _is_interface(base: members.Base) -> bool:
@@ -222,7 +220,7 @@ def type_lacks(node: Node, name: str) -> bool:
     """Whether nothing in the repository gives a type the member that the resolver missed."""
     if not is_read_whole(node, name) or node.kind == "extension" or name.startswith("__"):
         return False
-    if any(members.declared_in(ancestor, name) for ancestor in members.lineage(node).types):
+    if declarations(node, name):
         return False
     if has_catch_all(node) or any(map(_makes_members, own_parts(node))) or is_set(node, name):
         return False
@@ -254,18 +252,14 @@ def heirs_lack(node: Node, name: str, codebases: list[Codebase]) -> bool:
     return all(is_plain(heir, name) and not has_member(heir, name) for heir in heirs)
 
 
-def types_around(file: File, owner: int) -> list[Node]:
+def _around(file: File, owner: int) -> list[Node]:
     around = file.node(owner).outwards() if owner != TOP else ()
-    found = [node for node in around if node.kind in TYPE_KINDS]
-    return [members.extended(n) or n if n.kind == "extension" else n for n in found]
+    return [node for node in around if node.kind in TYPE_KINDS]
 
 
-def is_annotated(node: Node) -> bool:
-    """An annotation on a type or its fields can have members generated."""
-    file = node.file
-    owners = {node.index, *[n.index for n in node.all_children() if n.kind == "field"]}
-    terms = map(file.term, file.sites())
-    return any(t.role == DECORATE and t.owner in owners and t.op != BOUND for t in terms)
+def types_around(file: File, owner: int) -> list[Node]:
+    """The innermost first. An extension stands for the type that it extends."""
+    return [members.extended(n) or n if n.kind == "extension" else n for n in _around(file, owner)]
 
 
 def may_be_built(file: File, specifier: str) -> bool:

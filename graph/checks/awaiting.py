@@ -131,7 +131,8 @@ def _is_awaited(site: Site) -> bool:
 def _needs_await(change: Comparison, site: Site, callee: Node) -> bool:
     file, term = site.file, site.file.term(site.term)
     rule, owner = dialect_of(file).awaiting, file.node_or_none(site.owner)
-    if term.flags & AWAITED or re.search(r"\bawait\b", line_of(file, site.line)):
+    text = line_of(file, site.line)
+    if term.flags & AWAITED or re.search(r"\bawait\b", text):
         return False
     if rule == "implied":
         if lambdas := lambdas_around(file, site.term):
@@ -139,7 +140,7 @@ def _needs_await(change: Comparison, site: Site, callee: Node) -> bool:
         return owner is not None and not owner.flags & ASYNC
     if _is_generator(callee):  # it is iterated, not awaited
         loop = rf"(?<!async )\b(for\b.*\b(in|of)|yield from) [\w.]*\b{re.escape(callee.name)}\("
-        return re.search(loop, line_of(file, site.line)) is not None
+        return re.search(loop, text) is not None
     read = _members_read(file, site.term)
     if read and rule != "always":
         return not any(map(_OF_A_PROMISE.fullmatch, read))
@@ -148,7 +149,6 @@ def _needs_await(change: Comparison, site: Site, callee: Node) -> bool:
     # Code that nobody touched cannot have learnt to deal with the new result.
     if _is_touched(change, site, callee):
         return False
-    text = line_of(file, site.line)
     if rule == "always":
         return True
     if _FOR_AWAITABLES.search(text) or (rule == "for the result" and _gives_nothing(callee)):

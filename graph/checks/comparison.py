@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from ...indexer.git.diff import FileDiff
-from ..queries.uses import Site
+from ..queries.uses import Site, direct_uses
 from ..resolve.files import Codebase, File, Node
 from .pairing import Change, Key, Pair, Pairing, is_reported, key_of
 from .source import lines_of, source_lines, word
@@ -85,6 +85,11 @@ class Comparison:
     @cached_property
     def _old_codebases(self) -> dict[str, Codebase]:
         return {codebase.repo: codebase for codebase in self.base.codebases()}
+
+    def exact_uses(self, node: Node) -> list[Site]:
+        """Of a definition of head itself, not of what it overrides."""
+        found = direct_uses({node: None}, self.codebases, guess=False)
+        return [site for site in found if site.confidence == "exact"]
 
     def edit_of(self, file: File) -> Edit | None:
         """For a file of either side."""

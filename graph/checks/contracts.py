@@ -19,7 +19,7 @@ from ...indexer.facts import (
 )
 from ...indexer.languages import language_of
 from ..queries.implementations import implementations, subtypes
-from ..queries.uses import Site, direct_uses
+from ..queries.uses import Site
 from ..resolve import calls, flow, members
 from ..resolve.files import File, Node
 from ..resolve.values import FOREIGN, Instance, Tuple
@@ -56,9 +56,9 @@ def unimplemented(change: Comparison) -> Iterator[Fault]:
 
 def _suspects(change: Comparison) -> list[Node]:
     found: list[Node] = []
-    for old, new, how in change.pairs:
-        node = new or old
-        if how == "body" or not node or dialect_of(node.file).implements in ("used", "never"):
+    for pair in change.pairs:
+        node, (old, new, how) = pair.node, pair
+        if how == "body" or dialect_of(node.file).implements in ("used", "never"):
             continue
         if new and new.kind in TYPE_KINDS:
             found.append(new)
@@ -135,14 +135,12 @@ def _has_block(heir: Node, member: Node) -> bool:
 
 def _is_enforced(heir: Node) -> bool:
     """Python minds abstract methods only under ABCMeta."""
-    lineage = members.lineage(heir)
-    lines = [line_of(t.file, t.definition.line) for t in lineage.types if not t.file.in_library]
+    lines = [line_of(each.file, each.definition.line) for each in absence.own_types(heir)]
     return any(re.search(r"\b(ABC|ABCMeta|Protocol)\b", line) for line in lines)
 
 
 def _fills(given: Node, wanted: Node) -> bool:
-    if given.name != wanted.name:
-        return False
+    """Among overloads of one name, only one with as many parameters does."""
     both = {given.kind, wanted.kind} <= CALLABLE_KINDS and not given.flags & PROPERTY
     counts = len(given.definition.parameters), len(wanted.definition.parameters)
     return not (both and given.file.rules.overloads) or counts[0] == counts[1]
@@ -151,8 +149,7 @@ def _fills(given: Node, wanted: Node) -> bool:
 def _evidence(change: Comparison, heir: Node) -> list[Site | Node]:
     if dialect_of(heir.file).implements != "constructed":
         return [heir]
-    found = direct_uses({heir: None}, change.codebases, guess=False)
-    return [s for s in found if s.role in (CALL, CONSTRUCT) and s.confidence == "exact"]
+    return [site for site in change.exact_uses(heir) if site.role in (CALL, CONSTRUCT)]
 
 
 def _unimplemented(
@@ -177,7 +174,7 @@ def _no_longer_satisfied(change: Comparison, interface: Node, method: Node) -> I
     for heir in filter(None, map(change.new_node, before)):
         if not outside.has_known_bases(heir, method.name):
             continue
-        own = [n for t in members.lineage(heir).types for n in members.declared_in(t, method.name)]
+        own = absence.declarations(heir, method.name)
         if not any(len(n.definition.parameters) == len(method.definition.parameters) for n in own):
             yield from _unimplemented(change, heir, method, _used_as(change, heir, interface))
 
@@ -185,9 +182,8 @@ def _no_longer_satisfied(change: Comparison, interface: Node, method: Node) -> I
 def _used_as(change: Comparison, heir: Node, interface: Node) -> list[Site | Node]:
     """The places that assign, pass or return the type as the interface."""
     found: list[Site | Node] = []
-    for site in direct_uses({interface: None}, change.codebases, guess=False):
-        owner = site.file.node_or_none(site.owner)
-        if not owner or site.confidence != "exact":
+    for site in change.exact_uses(interface):
+        if not (owner := site.file.node_or_none(site.owner)):
             continue
         file, definition = owner.file, owner.definition
         declared = flow.evaluate(file, definition.type)
@@ -195,7 +191,7 @@ def _used_as(change: Comparison, heir: Node, interface: Node) -> list[Site | Nod
         if absence.type_of(declared) is interface and _gives(owner, heir):
             found += [site]
         taking = [p for p in definition.parameters if _type_at(file, p.type) is interface]
-        for call in direct_uses({owner: None}, change.codebases, guess=False) if taking else ():
+        for call in change.exact_uses(owner) if taking else ():
             term = call.file.term(call.term)
             passed = [at for at, p in calls.matched(term, definition.parameters) if p in taking]
             if any(_type_at(call.file, term.arguments[at]) is heir for at in passed):
@@ -246,14 +242,12 @@ def _mismatch(lower: Node, upper: Node | None, was: Node) -> str:
     holder = members.holder(lower)
     if not holder or not is_as_written(lower) or not is_as_written(upper or was):
         return ""
-    above = [
-        n for t in members.lineage(holder).types[1:] for n in members.declared_in(t, lower.name)
-    ]
+    ancestors = members.lineage(holder).types[1:]
+    above = [n for each in ancestors for n in members.declared_in(each, lower.name)]
     if lower.flags & OVERRIDE and not any(_fills(lower, other) for other in above):
         in_block = dialect_of(lower.file).implements == "in blocks"
         is_known = in_block and not lower.file.rules.library.defined(lower.name)
-        ancestors = members.lineage(holder).types
-        still_below = any(t.name == (was.parent or was).name for t in ancestors[1:])
+        still_below = any(t.name == (was.parent or was).name for t in ancestors)
         if still_below and (is_known or _has_no_other_base(holder, lower.name)):
             return f"`{lower.qualified}` is declared as an override, and now overrides nothing."
     if upper and upper in above and not lower.file.rules.overloads and not _matches(lower, upper):

@@ -86,9 +86,9 @@ def is_excused(fault: Fault) -> bool:
     lines = source_lines(file)
     top = "\n".join(lines[:10])
     # New generated code may name more of its kind that is not committed.
-    if (not fault.place and _GENERATED.search(top)) or "@ts-nocheck" in top:
+    if not fault.place and (_GENERATED.search(top) or _is_bundle(file)):
         return True
-    if not fault.place and (COMMENT.match(lines[line - 1]) or _is_bundle(file)):
+    if "@ts-nocheck" in top or (not fault.place and COMMENT.match(lines[line - 1])):
         return True
     if has_branches(file, line) or _EXCUSED.search("\n".join(lines[max(line - 2, 0) : line])):
         return True

@@ -3,7 +3,7 @@
 import re
 
 from ...indexer.base.spelling import nearest
-from ...indexer.facts import CALL, IMPORT, MEMBER, READ, SELF
+from ...indexer.facts import BOUND, CALL, DECORATE, IMPORT, MEMBER, READ, SELF
 from ...indexer.languages import language_of
 from ..resolve import flow, members
 from ..resolve.files import File, Node
@@ -77,7 +77,7 @@ def _is_absent(change: Comparison, holder: Node, user: File, name: str) -> bool:
     parts, dialect = absence.own_parts(holder), dialect_of(user)
     # In these languages, `type_lacks` knows which annotations may generate code.
     is_told = language_of(holder.file.path) in ("java", "python", "csharp")
-    if holder.kind == "object" or (not is_told and any(map(absence.is_annotated, parts))):
+    if holder.kind == "object" or (not is_told and any(map(_is_annotated, parts))):
         return False
     if absence.may_hold([p.file for p in parts], name) or not absence.type_lacks(holder, name):
         return False
@@ -87,6 +87,13 @@ def _is_absent(change: Comparison, holder: Node, user: File, name: str) -> bool:
         return False
     # Anything could add it, but would have to spell it somewhere.
     return not dialect.dynamic or not (user.is_test or _is_spelt(change, user, name))
+
+
+def _is_annotated(node: Node) -> bool:
+    """An annotation on a type or its fields can have members generated."""
+    owners = {node.index, *[n.index for n in node.all_children() if n.kind == "field"]}
+    terms = map(node.file.term, node.file.sites())
+    return any(t.role == DECORATE and t.owner in owners and t.op != BOUND for t in terms)
 
 
 def _is_respelt(change: Comparison, file: File, index: int) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ...indexer.facts import MEMBER, PRIVATE
-from ..queries.uses import Site, direct_uses
+from ..queries.uses import Site
 from ..resolve import members
 from ..resolve.files import Node
 from ..resolve.values import Variable
@@ -36,9 +36,9 @@ def made_private(change: Comparison) -> Iterator[Fault]:
             continue
         # A module's descendants see what is private to it.
         stem = re.sub(r"(/(mod|lib|main))?\.\w+$", "/", "/" + new.file.path)
-        for site in direct_uses({new: None}, change.codebases, guess=False):
+        for site in change.exact_uses(new):
             inside = reach == "subtree" and ("/" + site.file.path).startswith(stem)
-            if site.confidence != "exact" or site.file in homes or inside:
+            if site.file in homes or inside:
                 continue
             if dialect_of(site.file).dynamic and _is_own(site):
                 continue
@@ -65,8 +65,8 @@ def _left_public(old: Node, new: Node) -> bool:
 def _used_from_other_packages(change: Comparison, new: Node) -> Iterator[Fault]:
     title = f"`{new.qualified}` is no longer public and is still used"
     why = "These uses stand in other packages, which cannot see it now."
-    for site in direct_uses({new: None}, change.codebases, guess=False):
-        if site.confidence == "exact" and site.file.facts.package != new.file.facts.package:
+    for site in change.exact_uses(new):
+        if site.file.facts.package != new.file.facts.package:
             yield Fault("private", new.qualified, title, why, _FIX, at(new), site)
 
 

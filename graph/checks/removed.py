@@ -57,7 +57,7 @@ def _suspects(change: Comparison) -> list[tuple[File, str]]:
     for pair in change.pairs:
         old, new = pair.old, pair.new
         if old and new and pair.change == "signature":
-            ours = [t for t in members.lineage(old).types[1:] if not t.file.in_library]
+            ours = absence.own_types(old)[1:]
             kept = {change.old_node(t) for t in members.lineage(new).types}
             lost = [n for t in ours if t not in kept for n in t.all_children()]
             lost += [old] if new.flags & ~old.flags & PRIVATE else []

@@ -23,7 +23,7 @@ from ...indexer.facts import (
     Term,
 )
 from ..queries.implementations import implementations
-from ..queries.uses import Site, direct_uses, uses
+from ..queries.uses import Site, uses
 from ..resolve import calls, flow, members, overloads, sites
 from ..resolve.files import File, Node
 from ..resolve.memo import remembered_once
@@ -35,7 +35,7 @@ from .dialects import dialect_of
 from .faults import Fault, Place, at
 from .lambdas import lambdas_around
 from .pairing import Pair
-from .source import source_lines, text_of
+from .source import lines_of, text_of
 
 _REORDERS = re.compile(r"(?i)kw_only|\binit *=|InitVar")
 _FUNCTIONS = ("function", "method")
@@ -48,7 +48,7 @@ def signatures(change: Comparison) -> Iterator[Fault]:
     for node in dict.fromkeys(chain(*narrowed.values())):
         found = uses(node, change.codebases, guess=False)
         if node.kind == "constructor" and (holder := members.holder(node)):
-            found += direct_uses({holder: None}, change.codebases, guess=False)
+            found += change.exact_uses(holder)
         suspects |= dict.fromkeys([(s.file, s.term) for s in found if s.confidence != "possible"])
     for file, index in suspects:
         if file.term(index).role in (CALL, CONSTRUCT) and (misfit := _misfit(file, index)):
@@ -135,11 +135,10 @@ def _fields(built: Node) -> tuple[Parameter, ...]:
     """What the constructor takes that Python writes for a dataclass without bases."""
     if built.kind != "class" or not any(d.endswith("dataclass") for d in decorators(built)):
         return ()
-    found, lines = built.definition, source_lines(built.file)
-    if found.bases or any(map(_REORDERS.search, lines[found.start - 1 : found.end])):
+    if built.definition.bases or any(map(_REORDERS.search, lines_of(built))):
         return ()
     fields = [n for n in built.all_children() if n.kind not in CALLABLE_KINDS | TYPE_KINDS]
-    texts = {n.name: " ".join(lines[n.definition.line - 1 : n.definition.end]) for n in fields}
+    texts = {n.name: text_of(n) for n in fields}
     return tuple(
         [
             Parameter(name, flags=OPTIONAL * ("=" in text or text.count("[") > text.count("]")))
@@ -223,8 +222,7 @@ def _reason(file: File, term: Term, parameters: tuple[Parameter, ...]) -> str:
 
 def _is_built_as_written(built: Node, constructor: Node) -> bool:
     """Whether nothing can come between a call of the class and that constructor."""
-    ancestors = members.lineage(built).types
-    ours = [t for t in ancestors if not t.file.in_library]
+    ours = absence.own_types(built)
     if any(members.declared_in(t, "__new__") or not is_as_written(t) for t in ours):
         return False
     own = constructor is built or members.holder(constructor) is built
@@ -242,9 +240,8 @@ def _if_new(
     if not was_exact and not change.is_added(file, term.line):
         return
     old = change.old_node(callee)
-    if (file.facts.problem or callee.file.facts.problem) and not _is_sure(
-        change, file, index, callee
-    ):
+    is_damaged = file.facts.problem or callee.file.facts.problem
+    if is_damaged and not _is_sure(change, file, index, callee):
         return
     # Early versions of a language with labels wrote none on the first argument.
     is_proven = was_exact and old and not old.file.facts.problem
@@ -253,16 +250,21 @@ def _if_new(
     # Calls that did not fit in base either show that the signature is not the whole story.
     if old and _has_misfits(old):
         return
-    changed = [p for p in change.named(callee.name) if p.change != "body"]
+    yield _fault(Site(file, index, term.role, "exact"), callee, reason, _cause(change, callee))
+
+
+def _cause(change: Comparison, callee: Node) -> Place | None:
+    """The edit to what it takes: to itself, to an overload that went, or to a dataclass's field."""
     changed = [
-        p for p in changed if p.node.qualified == callee.qualified and p.new in (callee, None)
+        pair
+        for pair in change.named(callee.name)
+        if pair.change != "body" and pair.node.qualified == callee.qualified
+        if pair.new in (callee, None)
     ]
     if _fields(callee):
-        changed += [
-            p for p in change.pairs if p.node.kind == "field" and p.node.parent in (old, callee)
-        ]
-    edits = [at(pair.node, "new" if pair.new else "old") for pair in changed]
-    yield _fault(Site(file, index, term.role, "exact"), callee, reason, next(iter(edits), None))
+        sides = (change.old_node(callee), callee)
+        changed += [p for p in change.pairs if p.node.kind == "field" and p.node.parent in sides]
+    return next((at(pair.node, "new" if pair.new else "old") for pair in changed), None)
 
 
 @remembered_once
