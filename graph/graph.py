@@ -176,7 +176,8 @@ class Graph:
 
     def _unseen(self, target: Node) -> list[str]:
         """Files that have no graph, and hold the name."""
-        word = re.compile(rb"%s(?!\w)" % re.escape(target.name.encode(errors="replace")))
+        name = re.escape(target.name.encode(errors="replace"))
+        word = re.compile(rb"%s(?<!\w%s)(?!\w)" % (name, name))
         paths = self.snapshot.left_out(target.file.rules.owns)
         holding = (path for path in paths if word.search(self.snapshot.read(path) or b""))
         return [f"{self._limits(path)[0]} It holds this name." for path in islice(holding, 3)]

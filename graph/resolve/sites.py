@@ -121,6 +121,10 @@ def _guess(file: File, index: int) -> Resolution:
     term, name, rules = file.term(index), file.names[index], file.rules
     if term.op not in (NAME, MEMBER) or rules.library.defined(name):
         return POSSIBLE
+    if term.op == MEMBER and (receiver := rules.likely_receiver(file, index)):
+        found = nodes_of(members.member(receiver, name, term.role, file))
+        if fitting := tuple([node for node in found if could_mean(rules, term, node)]):
+            return Resolution("inferred", fitting)
     hides = rules.hides_private and any(node.flags & PRIVATE for node in file.defined(name))
     node = _only_fit(rules, (name, shape_of(term), file.is_test, file if hides else None))
     return Resolution("inferred", (node,)) if node and rules.may_guess(file, node) else POSSIBLE

@@ -292,6 +292,10 @@ class Rules:
         """Types that satisfy an interface without saying so."""
         return []
 
+    def likely_receiver(self, file: File, index: int) -> Value:
+        """What a member's receiver probably is, where nothing shows it."""
+        return None
+
     def may_guess(self, file: File, node: Node) -> bool:
         """Whether code in this file can plausibly reach that member through an unknown receiver."""
         return True

@@ -10,6 +10,7 @@ from functools import cached_property
 from ...indexer.facts import (
     CALL,
     CLASS_OF,
+    CONDITIONAL,
     INHERIT,
     LOCAL,
     READ,
@@ -34,6 +35,7 @@ from ..resolve.values import (
     Namespace,
     Value,
     Variable,
+    nodes_of,
     options,
 )
 from .base import Rules
@@ -162,10 +164,10 @@ class RubyRules(Rules):
     def _function(self, file: File, name: str) -> Value:
         """A method at the top of this file, or of one that it requires."""
         if nodes := file.children(TOP, name):
-            return Named((nodes[-1],))
+            return Named(_standing(nodes))
         for required in _required(file) or ():
             if nodes := required.children(TOP, name):
-                return Named((nodes[-1],))
+                return Named(_standing(nodes))
         return None
 
     def unbound(self, file: File, name: str, role: int) -> Value:
@@ -198,6 +200,25 @@ class RubyRules(Rules):
                 return External(name)
             return FOREIGN if type(receiver) is not Instance else None
         return None
+
+    def likely_receiver(self, file: File, index: int) -> Value:
+        """By convention, `parse_context` and `@parse_context` hold a ParseContext."""
+        term = file.term(index)
+        words = file.names[term.target].lstrip("@").split("_")
+        if not words[0].islower():
+            return None
+        name = "".join(map(str.capitalize, words))
+        classes = [
+            nodes[0]
+            for nodes in (_constants(self, name) or {}).values()
+            if nodes[0].kind == "class"
+            and self.are_related(file, nodes[0].file)
+            and (file.is_test or not nodes[0].file.is_test)
+        ]
+        if len(classes) > 1:
+            seen = nodes_of(_lexical(file, (_scope(file, term.owner), name, False)))
+            classes = [node for node in classes if node in seen]
+        return Instance(classes[0]) if classes else None
 
     def may_guess(self, file: File, node: Node) -> bool:
         """Setters have the names of data, which are the same few everywhere."""
@@ -380,8 +401,8 @@ def _method(node: Node, question: tuple[str, bool, bool]) -> Value:
     for holder, is_static in order:
         if holder and (found := (_methods_of(holder) or {}).get((name, is_static))):
             # Whatever includes a module may have a `load` or `name` of its own.
-            is_open = node.kind == "trait" and found.file.in_library and not on_class
-            return FOREIGN if is_open and node.file.rules.defined(name) else Named((found,))
+            is_open = node.kind == "trait" and found[-1].file.in_library and not on_class
+            return FOREIGN if is_open and node.file.rules.defined(name) else Named(_standing(found))
     if any(holder is None for holder, _ in order) and node.kind == "class":
         return FOREIGN
     is_standard = any(
@@ -391,14 +412,20 @@ def _method(node: Node, question: tuple[str, bool, bool]) -> Value:
 
 
 @remembered_once
-def _methods_of(node: Node) -> dict[tuple[str, bool], Node]:
-    """In one file the last definition of a name stands; between files, the main part's does."""
-    return {
-        (child.name, bool(child.flags & STATIC)): child
-        for part in members.parts(node)[::-1]
-        for child in part.all_children()
-        if child.kind in ("method", "constructor", "field") and not child.flags & LOCAL
-    }
+def _methods_of(node: Node) -> dict[tuple[str, bool], list[Node]]:
+    """The main part's come last, as if it were loaded last."""
+    found: dict[tuple[str, bool], list[Node]] = {}
+    for part in members.parts(node)[::-1]:
+        for child in part.all_children():
+            if child.kind in ("method", "constructor", "field") and not child.flags & LOCAL:
+                found.setdefault((child.name, bool(child.flags & STATIC)), []).append(child)
+    return found
+
+
+def _standing(namesakes: list[Node]) -> tuple[Node, ...]:
+    """A definition replaces those before it, unless it is under a condition."""
+    certain = [at for at, node in enumerate(namesakes) if not node.flags & CONDITIONAL]
+    return tuple(namesakes[max(certain, default=0) :])
 
 
 RULES = RubyRules

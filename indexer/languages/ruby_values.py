@@ -276,7 +276,7 @@ class RubyValues(Branching):
             kind = item.type
             name = item if kind == "identifier" else item.child_by_field_name("name")
             text, flags = self.text(name) if name else "", _PARAMETER_FLAGS.get(kind)
-            self.scope[text] = UNKNOWN
+            self.scope[text] = self.site(BOUND, text, 0, READ)  # Its name hints at its class.
             if kind == "destructured_parameter":
                 self.parameters(item)
             elif default := item.child_by_field_name("value"):

@@ -225,3 +225,61 @@ def test_gem_manifests_are_read_without_being_run():
     assert parse_gem("x.gemspec", saved) == ("shop", {"rack": "~> 3.0"}, ("src", "ext"))
     assert parse_gem("a/till.gemspec", b"\xff(") == ("till", {}, ("lib",))
     assert parse_gem("Gemfile", b"gem 'pg'\n") == ("", {"pg": ""}, ("lib",))
+
+
+def test_a_method_with_a_version_for_each_branch_leads_to_all():
+    check("""
+        #- text.rb
+        def pad; end
+        def pad; end if WIDE
+        class Text
+          def cut; end
+          def cut; end
+          if RUBY_VERSION > "3"
+            def chop_up; end
+          else
+            def chop_up; end
+          end
+        end
+        pad              #-> text.rb:1 | text.rb:2
+        Text.new.cut     #-> text.rb:5
+        Text.new.chop_up #-> text.rb:7 | text.rb:9
+    """)
+
+
+def test_a_receiver_named_after_a_class_is_inferred_to_be_one():
+    check("""
+        #- shop.rb
+        module Shop
+          class PriceList
+            attr_accessor :currency
+            def rate(item); end
+            def lstrip; end
+          end
+          class Tax
+            def rate(item); end
+          end
+          class Till
+            def run(price_list, tax, other, cart)
+              price_list.rate(1)      #-> ~shop.rb:Shop.PriceList.rate
+              @price_list.currency    #-> ~shop.rb:Shop.PriceList.currency
+              other.tax.rate(1)       #-> rate=~shop.rb:Shop.Tax.rate
+              tax.rate(1, 2, 3)       #-> unknown
+              other.rate(1)           #-> unknown
+              other.lstrip            #-> unknown
+              cart.rate(1)            #-> unknown
+            end
+          end
+        end
+        #- other.rb
+        module State
+          class Tax
+            def rate(item); end
+          end
+        end
+        def levy(tax) = tax.rate(1)   #-> unknown
+        #- test/cart_test.rb
+        class Cart
+          def rate(item); end
+        end
+    """)
