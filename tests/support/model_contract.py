@@ -45,7 +45,8 @@ class Contract:
         assert "/review «this» change" in first.prompt
         sent = "\n".join(second.results)
         assert "<é><é>" in sent and "<b><b>" in sent
-        assert "path" in second.results[2]
+        # Claude Code lists the results of parallel calls as they come in.
+        assert ["path" in each for each in second.results].count(True) == 1
         assert reply.answer.model_dump() == FOUND
         assert (reply.usage.input, reply.usage.output) == (200, 20)
         assert reply.usage.cached == (0 if reply.model.startswith("ollama") else 80)
