@@ -36,6 +36,7 @@ def print_lines(lines: Iterable[Sequence[Part]], err: bool = False) -> None:
     stream = sys.stderr if err else sys.stdout
     colour = wants_colour(stream)
     stream.write("".join("".join(_paint(part, colour) for part in line) + "\n" for line in lines))
+    stream.flush()  # Where both streams go to one log, they stay in order.
 
 
 def print_error(message: str) -> None:

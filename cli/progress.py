@@ -29,18 +29,18 @@ def progress(delay: float = DELAY) -> Iterator[Listener]:
 
 
 class _Lines:
-    """For a log: the first and the last state of each task."""
+    """For a log: the first and the last state of each task, once, however often it runs."""
 
     def __init__(self) -> None:
-        self._shown: dict[str, str] = {}
+        self._running: set[str] = set()
+        self._said: set[tuple[str, str]] = set()
 
     def show(self, event: Event) -> None:
-        earlier = self._shown.get(event.task)
-        if earlier is None or (event.finished and event.message != earlier):
-            print_text(event.message, err=True)
-            self._shown[event.task] = event.message
-        if event.finished:
-            del self._shown[event.task]
+        task, message = line = event.task, event.message
+        if (event.finished or task not in self._running) and line not in self._said:
+            print_text(message, err=True)
+            self._said.add(line)
+        (self._running.discard if event.finished else self._running.add)(task)
 
     def warn(self, message: str) -> None:
         print_text(("Warning: ", "yellow"), message, err=True)

@@ -55,7 +55,6 @@ def show_review(
         if labels:
             fixable = any(each.suggestion for each in review.findings)
             hint = f" `revgraph fix {run}` applies the suggestions." * fixable
-            sys.stdout.flush()
             print_text(
                 (f"`revgraph triage {run}` goes through the findings.{hint}", "dim"), err=True
             )

@@ -1,6 +1,5 @@
 """The watch's log and status, as text."""
 
-import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -29,7 +28,6 @@ def log(verbose: bool) -> Listener:
             with lock:
                 stamp: Part = (f"{moment(time.time())}  ", "dim")
                 print_text(stamp, level, " ".join(event.message.split()), err=True)
-                sys.stderr.flush()
 
     return listen
 

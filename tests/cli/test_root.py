@@ -13,6 +13,7 @@ from revgraph.indexer.base.config_values import fields_of, leaves, variable_for
 from revgraph.indexer.base.events import Event
 from support.repos import make_repo
 from support.shop import SHOP
+from support.watching import eventually
 
 HEAVY = {"rich", "textual", "httpx", "pydantic", "networkx", "git", "tree_sitter", "filelock"}
 HEAVY |= {"tree_sitter_language_pack", "tenacity", "rapidfuzz", "pathspec", "ruamel"}
@@ -104,6 +105,17 @@ def test_callers_loads_no_heavy_library(revgraph, shop, home, config, allowed):
     modules = output.splitlines()[-1].split()
     assert {name.partition(".")[0] for name in modules} & HEAVY == allowed
     assert [name for name in modules if ".commands." in name] == ["revgraph.cli.commands.callers"]
+
+
+def test_a_log_names_a_step_once_however_often_it_runs(capsys):
+    with progress(delay=0) as listener:
+        listener(Event("first", "Starting"))
+        eventually(lambda: capsys.readouterr().err)
+        for _ in range(3):
+            listener(Event("index", "Indexing shop", 1, 2))
+            listener(Event("index", "Indexing shop", 2, 2, finished=True))
+        listener(Event("first", "Done", finished=True))
+    assert capsys.readouterr().err == "Indexing shop\nDone\n"
 
 
 def test_quick_work_shows_only_its_warnings(capsys):
