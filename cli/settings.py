@@ -16,13 +16,13 @@ def sections() -> list[type[Struct]]:
     from ..review.settings import ReviewSettings
     from ..review.watch.settings import WatchSettings
 
-    return [
-        LearningSettings,
-        LinkSettings,
+    return [  # in the order of the file that `init` writes
         ModelSettings,
-        PublishSettings,
         ReviewSettings,
+        PublishSettings,
         StoreSettings,
+        LinkSettings,
         WatchSettings,
+        LearningSettings,
         WebhookSettings,
     ]
