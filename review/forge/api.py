@@ -46,6 +46,7 @@ class Service(NamedTuple):
     sign_in: str  # how to give a token
     page: tuple[str, int]  # the parameter, and its largest value
     pause: float = 0  # between two writes
+    elsewhere: str = ""  # how to name a repository that is on the user's other forge
 
 
 class Need(NamedTuple):
@@ -205,7 +206,7 @@ class Api:
     def _unreachable(self, error: Exception) -> Unavailable:
         name, url, variable, *_ = self.service
         return Unavailable(
-            f"{name} cannot be reached at {without_login(url)}: {redact(str(error))}. "
+            f"{name} cannot be reached at {without_login(url)}: {redact(str(error)).rstrip('.')}. "
             f"Check the network, and {variable} if it is set."
         )
 
@@ -226,7 +227,8 @@ class Api:
             )
         if status in (404, 405, 410):
             private = f"check that the token has {need.permission}" if self.signed_in else sign_in
-            return Missing(f"{name} has no {need.what}. If the repository is private, {private}.")
+            said = f"{name} has no {need.what}. If the repository is private, {private}."
+            return Missing(f"{said} {self.service.elsewhere}".strip())
         if status >= 500 or status == 408:
             after = headers.get("retry-after", "")
             return Unavailable(

@@ -25,7 +25,7 @@ _api = lru_cache(maxsize=8)(Api)
 
 def servers() -> Sequence[tuple[str, type[RestForge], Service]]:
     """The user's forges. Where one address is given for both, it is a Gitea."""
-    own = without_login(os.environ.get("GITEA_SERVER_URL", "")).rstrip("/")
+    own = without_login(os.environ.get("GITEA_SERVER_URL", "")).rstrip("/").removesuffix("/api/v1")
     hub = without_login(github_server())
     found = [(own, gitea.Gitea, gitea.service(own))] if own else []
     if hub == own:
@@ -33,7 +33,8 @@ def servers() -> Sequence[tuple[str, type[RestForge], Service]]:
     # Gitea's and Forgejo's runners describe their forge in GitHub's variables.
     if os.environ.get("GITHUB_API_URL", "").rstrip("/").endswith("/api/v1"):
         return [*found, (hub, gitea.Gitea, gitea.service(hub))]
-    return [*found, (hub, github.GitHub, github.service(hub))]
+    elsewhere = f"If it is on {own}, give its URL." * bool(own)
+    return [*found, (hub, github.GitHub, github.service(hub)._replace(elsewhere=elsewhere))]
 
 
 def open_forge(address: Address) -> Forge:
@@ -45,10 +46,11 @@ def open_forge(address: Address) -> Forge:
             if token := token_for(server):
                 keep_secret(token)
             return kind(server, address.name, _api(service, token))
+    known = " or ".join(server for server, *_ in servers())
     raise ForgeError(
-        f"{address.url} is not on {without_login(github_server())}. For GitHub Enterprise set "
-        "GITHUB_SERVER_URL, and for Gitea or Forgejo GITEA_SERVER_URL. Elsewhere, review the "
-        "branch with --base and --head."
+        f"{address.url} is not on {known}. For GitHub Enterprise set GITHUB_SERVER_URL, and for "
+        "Gitea or Forgejo GITEA_SERVER_URL, to a URL such as https://git.example.com. Elsewhere, "
+        "review the branch with --base and --head."
     )
 
 

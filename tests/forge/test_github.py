@@ -241,3 +241,8 @@ def test_an_address_chooses_its_forge(monkeypatch):
             open_forge(parse_url(stranger))
     monkeypatch.setenv("GITHUB_API_URL", "http://localhost:1/api/v1")  # as Gitea's runner does
     assert open_forge(parse_url("http://localhost:1/a/shop")).name == "Gitea"
+
+
+def test_a_name_that_github_lacks_points_to_the_users_gitea(hub, monkeypatch, revgraph):
+    monkeypatch.setenv("GITEA_SERVER_URL", "http://127.0.0.1:9/git/api/v1/")
+    assert "on http://127.0.0.1:9/git, give its URL" in revgraph("review", "acme/shop#7").stderr
