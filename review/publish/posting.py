@@ -200,8 +200,19 @@ class _Poster:
             deeper = _DEPTH[outcome] > _DEPTH.get(rounds[0].outcome, 0)
             adds = draft.round.findings and (self._chosen or rounds[0].outcome != "complete")
             if not (deeper or adds):
-                return f"Commit {commit[:10]} is already reviewed."
+                return self._nothing_new(record, commit)
         return draft
+
+    def _nothing_new(self, record: Record, commit: str) -> str:
+        """Triage chooses what is posted, and takes nothing back that already is."""
+        if not self._chosen:
+            return f"Commit {commit[:10]} is already reviewed."
+        kept = {e.number for e in matched(self._wish.findings, self._wish.review, record).values()}
+        left = ", ".join(
+            f"F{e.number}" for e in record.findings if e.stands and e.number not in kept
+        )
+        how = f" To close {left} there, comment `/revgraph {left} rejected: WHY`." * bool(left)
+        return f"All that is selected is on the pull request already.{how}"
 
     def _send(self, draft: Draft) -> None:
         post = draft.post

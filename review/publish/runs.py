@@ -107,8 +107,8 @@ def review_if_due(
             review = concluded(stage, Judgement("skipped"))
             # What is still open still counts, or running a job again would turn it green.
             found = ranked(each.finding for each in record.findings if each.stands)
-            notes = [f"{reason} {hint}".strip()]
-            return replace(review, notes=notes, findings=found, verdict=verdict("skipped", found))
+            rated = {"outcome": "skipped", "verdict": verdict("skipped", found), "score": None}
+            return replace(review, notes=[f"{reason} {hint}".strip()], findings=found, **rated)
         shown = (
             live(forge, pull, listener) if writes and options.progress else nullcontext(listener)
         )

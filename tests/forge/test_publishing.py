@@ -51,7 +51,7 @@ def configure(home, text, name="config.yml"):
 def test_a_dry_run_shows_what_publish_then_posts_without_a_model(shop, hub, revgraph):
     run, _ = shop.run(FOUND, "--dry-run", output="text")
     assert (writes(hub), "revgraph publish 1" in run.stderr) == ([], True)
-    statuses = [revgraph("publish", 1, "--format=json").json["status"] for _ in range(2)]
+    statuses = [revgraph("publish", e, "--format=json").json["status"] for e in (shop.pull.url, 1)]
     assert (statuses, len(bodies(shop.pull))) == (["posted", "skipped"], 3)
     assert all(body in run.stdout for body in bodies(shop.pull))
     assert revgraph("history", "--format=json").json["runs"][0]["published"]
@@ -232,6 +232,21 @@ def test_a_graph_finding_is_resolved_without_a_model(shop, revgraph):
     shop.pull.push({"shop/cart.py": CART.replace("rate(country)", "rate(country, 2020)")})
     revgraph("review", shop.pull.url, "--publish")
     assert [each.resolved for each in shop.page().threads] == [True]
+
+
+def test_a_skip_with_a_graph_finding_is_no_review_and_hides_none(shop, revgraph):
+    shop.pull.push({"shop/tax.py": TAX.replace("(country)", "(country, year)")})
+    revgraph("review", shop.pull.url, "--publish")
+    again = revgraph("review", shop.pull.url, "--publish", "--format=json").json
+    assert (again["outcome"], again["score"], again["verdict"]) == ("skipped", None, "blocking")
+    assert revgraph("history", "show", shop.pull.url, "--format=json").json["run"]["id"] == 1
+
+
+def test_triage_says_how_to_close_what_is_posted_already(shop):
+    publish(review := shop.review(finding(), lookup()))
+    advice = re.search("`(.+)`", publish(review, selected=[finding()]).reason)[1]
+    shop.pull.comment(advice)
+    assert [each["line"] for each in shop.run([], "--publish")[0].json["findings"]] == [10]
 
 
 def test_threads_that_people_opened_or_reopened_are_left_alone(shop):
