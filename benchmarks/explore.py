@@ -71,7 +71,7 @@ def mcp_start(revgraph: Revgraph, clone: Path) -> float:
 
 
 if __name__ == "__main__":
-    arguments = kit_arguments(__doc__, ["django", "go-large"]).parse_args()
+    arguments = kit_arguments(__doc__, ["rich", "django", "go-large"]).parse_args()
     keys = ("Keystroke, median", "slowest")
     print_row("Corpus", "All symbols loaded", *keys, "`mcp` start", heading=True)
     for name in arguments.corpora:
