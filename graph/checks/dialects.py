@@ -48,6 +48,12 @@ _PYTHON = "|".join(dir(builtins)) + (
 )
 _GO = "copy|delete|close|recover|print(ln)?|min|max|clear|complex|real|imag"
 _LIBC = r"(str|mem)[a-z]+|v?[sfa]?n?printf|\w+_t|bool|true|false|inline|__\w+"
+_RUBY = (
+    r"(ClosedQueue|Frozen|Key|Argument|Type|Range|Name|NoMethod|NotImplemented|Load|IO|EOF|Index"
+    r"|Runtime|Standard|Thread|Encoding|Syntax|Security)Error|StopIteration|(Sized)?Queue|Mutex"
+    r"|Monitor|Thread|Fiber|Set|Data|Time|File|Dir|IO|Process|Signal|Random|Encoding|Enumerator"
+    r"|Method|BasicObject|Rational|Complex|Warning"
+)
 _WEB = (
     r"fetch|crypto|Buffer|Promise|Proxy|Symbol|(Weak)?(Map|Set)|URL\w*|Re(quest|sponse)\w*|Headers"
     r"|Blob|File|FormData|Event\w*|Text(En|De)coder|\w+Stream|Abort\w+|atob|btoa|performance"
@@ -123,6 +129,7 @@ _DIALECTS = {
     "cpp": _C,
     "ruby": Dialect(
         extends_all=True,
+        system_names=_RUBY,
         hash_as_keywords=True,
         required_first=True,
         compiled=False,

@@ -27,6 +27,7 @@ _GUARDING_BLOCK = re.compile(r"(if|elif|else|try|except|with)\b")
 _RUBY_GUARD = re.compile(
     r"(?:defined\?[ (]*(?=@)|respond_to\?[ (]*:)(@*[\w?!=]+)|defined\?|respond_to\?|VERSION|rescue"
 )
+_RUBY_FEATURE = re.compile(r"(methods|constants)\.include\?|RUBY_(ENGINE|PLATFORM)")
 _NEVER_BUILT = re.compile(r"\b(ignore|never|exclude|none)")
 _LINES_OF_AN_ASSERTION = 3
 
@@ -34,12 +35,16 @@ _LINES_OF_AN_ASSERTION = 3
 def _is_guarded(site: Site, check: Check) -> bool:
     """Not by a `catch` that is there for other failures, or by a test of something else."""
     file, term = site.file, site.file.term(site.term)
+    text = line_of(file, site.line)
+    if file.rules.family == "ruby" and term.role == IMPORT:
+        conditions = [text, *blocks_around(file, site.line)]
+        if any(map(_RUBY_FEATURE.search, conditions)):
+            return True
     if not term.flags & GUARDED:  # but it may be what a guard asks about
-        return file.names[site.term] in _RUBY_GUARD.findall(line_of(file, site.line))
+        return file.names[site.term] in _RUBY_GUARD.findall(text)
     match file.rules.family:
         case "typescript":
-            loads = _LOADS.search(line_of(file, site.line))
-            return term.role == IMPORT or file.is_test or loads is not None
+            return term.role == IMPORT or file.is_test or _LOADS.search(text) is not None
         case "python":
             blocks = list(filter(_GUARDING_BLOCK.match, blocks_around(file, site.line)))
             return len(blocks) != 1 or not blocks[0].startswith("if __name__ ==")

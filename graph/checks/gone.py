@@ -144,12 +144,14 @@ def _scope_lacks(change: Comparison, new: Located, old: Located, target: Node | 
         return False
     if dialect.shared_imports and not (target and target.is_member) and _imports_more(change, file):
         return False
-    if file.rules.implicit_self:
-        around = absence.types_around(file, term.owner)
-        if target and target.is_member and target.kind in CALLABLE_KINDS | {"field"}:
-            return bool(around) and all(_member_is_gone(change, t, target) for t in around)
-        if dialect.dynamic and not all(map(absence.is_plain, around)):
-            return False
+    around = absence.types_around(file, term.owner)
+    is_member = target and target.is_member and target.kind in CALLABLE_KINDS | {"field"}
+    if target and is_member and file.rules.implicit_self:
+        return bool(around) and all(_member_is_gone(change, t, target) for t in around)
+    # Any Ruby code may mix a module with a constant of that name into the class or its bases.
+    namesakes = file.rules.defined(name) if file.rules.family == "ruby" and around else []
+    if any(n.parent and n.parent.kind == "trait" and change.old_node(n) for n in namesakes):
+        return False
     if _needs_no_import(file) and change.adds_dependency:
         return False
     return not re.fullmatch(dialect.system_names, name)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from ...indexer.facts import (
+    ASYNC,
     CALL,
     CALLABLE_KINDS,
     CONSTRUCT,
@@ -182,7 +183,7 @@ def _misfit(file: File, index: int) -> tuple[Node, str] | None:
         return None
     written = [form.node or nodes[0] for form in forms]
     for node in {*nodes, *written}:
-        if _extends_outside_type(node):
+        if _extends_outside_type(node) or _has_hidden_parameter(node, file):
             return None
         if node.file.in_library or not is_as_written(node) or dialect_of(node.file).arity == "any":
             return None
@@ -199,6 +200,11 @@ def _extends_outside_type(node: Node) -> bool:
     return holder is not None and (holder.kind == "extension" or holder.file.in_library)
 
 
+def _has_hidden_parameter(node: Node, caller: File) -> bool:
+    """Java passes a Kotlin function its receiver or its continuation as an argument."""
+    return caller.path.endswith(".java") and bool(node.flags & (EXTENDS | ASYNC))
+
+
 def _may_copy(callee: Node, term: Term) -> bool:
     return callee.kind in (*TYPE_KINDS, "constructor") and len(term.arguments) <= 1
 
@@ -208,6 +214,8 @@ def _reason(file: File, term: Term, parameters: tuple[Parameter, ...]) -> str:
         known = len(term.keywords)
         term = Term(term.op, arguments=(0,) * known, flags=SPREAD, keywords=term.keywords)
     dialect = dialect_of(file)
+    if dialect.compiled and any(p.flags & REST and p.name in term.keywords for p in parameters):
+        return ""  # `params` and `vararg` can be passed whole, by name
     if dialect.required_first:
         parameters = tuple(sorted(parameters, key=lambda p: p.flags & OPTIONAL))
     more = (_ANY_MORE,) if dialect.arity == "at least" else ()

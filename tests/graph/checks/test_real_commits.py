@@ -81,3 +81,62 @@ def test_declarations_do_not_bind_javascript():
         ({"new.ts": 'import { close } from "./lib"\n'}, "undefined new.ts:1"),
         ({"new.js": 'import("./options").then(run)\nimport("./options").catch(fail)\n'}, ""),
     )
+
+
+def test_a_variable_list_of_arguments_may_be_passed_by_name():
+    check_table(
+        """
+        //- Rule.cs
+        class Rule {
+            void Set(int size, params string[] sets) {}
+            void Run() { Set(1); }
+        }
+        """,
+        ("Set(1) => Set(1, sets: all)", ""),
+        ("Set(1) => Set(1, rules: all)", "signature Rule.cs:3"),
+    )
+
+
+def test_ruby_constants_from_elsewhere_and_tests_of_features():
+    check_table(
+        """
+        #- lib/patch.rb
+        class ClosedQueueError < StandardError; end
+        #- lib/reactor.rb
+        require_relative "patch" unless Queue.instance_methods.include? :close
+        raise ClosedQueueError
+        #- test/helper.rb
+        module Skips
+          DARWIN = true
+        end
+        Minitest::Test.include Skips
+        class Minitest::Test; end
+        #- test/base.rb
+        class Base < Minitest::Test
+          DARWIN = false
+          HOST = 1
+          def run; [DARWIN, HOST]; end
+        end
+        """,
+        ({"lib/patch.rb": None}, ""),
+        ({"lib/patch.rb": None}, "unless Queue.instance_methods => #", "removed lib/reactor.rb:1"),
+        ("DARWIN = false => ", ""),
+        ("HOST = 1 => ", "removed test/base.rb:4"),
+    )
+
+
+def test_java_passes_a_kotlin_function_its_receiver():
+    check_table(
+        """
+        //- Bytes.kt
+        class Bytes {
+            companion object {
+                @JvmStatic fun encode(text: String) {}
+            }
+        }
+        //- Use.java
+        class Use { void run() { Bytes.encode("a"); } }
+        """,
+        ("encode(text: String) => String.encode()", ""),
+        ("encode(text: String) => encode()", "signature Use.java:1"),
+    )
