@@ -52,7 +52,7 @@ class _Inline(Written, kw_only=True):
     reactions: dict[str, int | str] | None = None
 
 
-class _Output(Struct):
+class _Output(Struct, frozen=True):
     title: str | None = None
     summary: str | None = None
 
@@ -62,13 +62,20 @@ class _App(Struct):
 
 
 class _CheckRun(Struct):
+    """Or a job of Actions, which has the id of its check run."""
+
     id: int
     name: str
-    output: _Output
+    output: _Output = _Output()
+    run_id: int = 0  # only of a job
     conclusion: str | None = None
     completed_at: datetime | None = None
     html_url: str | None = None
     app: _App | None = None
+
+
+class _WorkflowRun(Struct):
+    id: int
 
 
 class _Status(Struct):
@@ -99,7 +106,7 @@ class GitHub(RestForge):
             "write": "`Pull requests: write`",
             "comment": "`Pull requests: write`",
             "issues": "`Issues: read`",
-            "checks": "`Checks: read` and `Commit statuses: read`",
+            "checks": "`Commit statuses: read`",
             "logs": "`Actions: read`",
         }
 
@@ -218,7 +225,7 @@ class GitHub(RestForge):
         return []
 
     def _checks(self, commit: str) -> list[Check]:
-        path, need = f"{self._path}/commits/{commit}", self._about("checks")
+        path, need = f"{self._path}/commits/{commit}/status", self._about("checks")
         runs = [
             Check(
                 redact(run.name),
@@ -226,9 +233,9 @@ class GitHub(RestForge):
                 redact("\n".join(filter(None, (run.output.title, run.output.summary)))),
                 run.html_url or "",
                 run.completed_at,
-                str(run.id) if run.app and run.app.slug == "github-actions" else "",
+                str(run.id) if run.run_id or run.app == _App("github-actions") else "",
             )
-            for run in self._api.pages(f"{path}/check-runs", _CheckRun, need, "check_runs")
+            for run in self._check_runs(commit)
         ]
         return runs + [
             Check(
@@ -238,7 +245,20 @@ class GitHub(RestForge):
                 status.target_url or "",
                 None if status.state == "pending" else status.updated_at,
             )
-            for status in self._api.pages(f"{path}/status", _Status, need, "statuses")
+            for status in self._api.pages(path, _Status, need, "statuses")
+        ]
+
+    def _check_runs(self, commit: str) -> list[_CheckRun]:
+        """A fine-grained personal token cannot be given these, only the jobs of Actions."""
+        with suppress(Denied):
+            path = f"{self._path}/commits/{commit}/check-runs"
+            return self._api.pages(path, _CheckRun, self._about("checks"), "check_runs")
+        path, need = f"{self._path}/actions/runs", self._about("logs")
+        runs = self._api.pages(f"{path}?head_sha={commit}", _WorkflowRun, need, "workflow_runs")
+        return [
+            job
+            for run in runs
+            for job in self._api.pages(f"{path}/{run.id}/jobs", _CheckRun, need, "jobs")
         ]
 
     def _belongs(self, pull: Pull) -> bool:

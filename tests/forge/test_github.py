@@ -162,6 +162,17 @@ def test_check_runs_and_the_end_of_their_logs(shop):
     assert (len(text) <= 500_000, shop.forge.log(lint)) == (True, "")
 
 
+def test_a_fine_grained_token_reads_the_jobs_of_actions_in_place_of_check_runs(shop, hub):
+    shop.pull.check("tests", "failure", log="AssertionError")
+    shop.pull.check("build", None, log="")
+    shop.pull.status("lint", "success")
+    hub.fine_grained = True
+    checks = shop.forge.checks(shop.now())
+    states = {each.name: each.state for each in checks}
+    assert states == {"tests": "failed", "build": "running", "lint": "passed"}
+    assert shop.forge.log(checks[0]) == "AssertionError"
+
+
 def test_issues_that_were_linked_by_hand(shop, hub):
     own, foreign = hub.issue(NAME, "Ours"), hub.issue(NAME, "Not meant")
     shop.pull.attached = [(NAME, own), ("acme/secret", foreign)]

@@ -61,6 +61,7 @@ class FakeGitHub(GitServer):
         self.me, self.writers, self.users = "bot", {"bot", "alice"}, {"bot", "alice"}
         self.read_only = False  # as the token of a fork's run is
         self.may_resolve = True
+        self.fine_grained = False  # a personal token of that kind, which has no Checks API
         self.too_large = set()  # paths whose patch takes no comment
         self.remaining, self.reset = 5000, int(time.time()) + 3600
         self.repos, self.listed, self.pulls, self.issues = {}, {}, {}, {}
@@ -340,8 +341,25 @@ class FakeGitHub(GitServer):
 
     @route("GET", _REPO + "/commits/{ref}/check-runs")
     def _check_runs(self, call, name, sha):
-        runs = self.check_runs.get(sha, [])
-        return self._page(call, runs, lambda some: {"total_count": len(runs), "check_runs": some})
+        if self.fine_grained:
+            raise Refusal(403, "Resource not accessible by personal access token")
+        return self._counted(call, "check_runs", self.check_runs.get(sha, []))
+
+    @route("GET", _REPO + "/actions/runs")
+    def _workflow_runs(self, call, name):
+        """One for each job, with that job's id."""
+        sha = call.query["head_sha"]
+        ids = [e["id"] for e in self.check_runs.get(sha, []) if self.logs[e["id"]] is not None]
+        runs = [shapes.workflow_run(each, self.listed[name], sha) for each in ids]
+        return self._counted(call, "workflow_runs", runs)
+
+    @route("GET", _REPO + "/actions/runs/{run_id}/jobs")
+    def _jobs(self, call, name, run):
+        found = [e for runs in self.check_runs.values() for e in runs if e["id"] == run]
+        return self._counted(call, "jobs", [shapes.job(run, each) for each in found])
+
+    def _counted(self, call, key, items):
+        return self._page(call, items, lambda some: {"total_count": len(items), key: some})
 
     @route("GET", _REPO + "/commits/{ref}/status")
     def _status(self, call, name, sha):

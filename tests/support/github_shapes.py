@@ -149,6 +149,29 @@ def check_run(number, name, sha, conclusion, summary, finished, app):
     )
 
 
+def workflow_run(number, repo, sha):
+    return (
+        _dated("WR", number)
+        | _urls("html jobs logs check_suite cancel rerun artifacts workflow")
+        | _all(None, "head_branch status conclusion head_commit")
+        | _all("CI", "display_title event path")
+        | _all(1, "run_number workflow_id")
+        | _all(repo, "repository head_repository")
+        | {"head_sha": sha, "pull_requests": []}
+    )
+
+
+def job(run, check):
+    shared = "id node_id name head_sha status conclusion created_at completed_at"
+    return (
+        {name: check[name] for name in shared.split()}
+        | _urls("html run check_run")
+        | _all(None, "workflow_name head_branch runner_id runner_name")
+        | _all(None, "runner_group_id runner_group_name")
+        | {"run_id": run, "started_at": LONG_AGO, "labels": []}
+    )
+
+
 def status(number, **fields):
     return _dated("S", number) | _urls("target avatar") | fields
 
