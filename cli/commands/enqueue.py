@@ -7,7 +7,9 @@ from ..options import format_option
 from ..output import print_error, print_json, print_text
 
 
-@click.command(epilog="Exits with 1 if the request is refused, or if --wait brings no review.")
+@click.command(
+    epilog="Exits with 1 if it is refused, or if --wait brings no review or a partial one."
+)
 @click.argument("pull", metavar="PR")
 @click.option("--no-publish", is_flag=True, help="Do not post it, even with `publish: true`.")
 @click.option(

@@ -108,8 +108,8 @@ def publish(
     with pull_lock(forge, pull.number, listener):
         listener(posting)
         try:
-            result = poster.post()
-            record = settle(forge, pull, listener)
+            result, record = poster.post()
+            record = settle(forge, pull, record, listener)
         finally:
             listener(posting._replace(finished=True))
     url = record.summaries[0].url if record.summaries else pull.url
@@ -134,8 +134,8 @@ class _Poster:
         self._chosen, self._again, self._force = chosen, again, force
         self._on_lines = True
 
-    def post(self) -> Draft | str:
-        """What landed, or why nothing had to."""
+    def post(self) -> tuple[Draft | str, Record]:
+        """What landed, or why nothing had to, and the record that shows it."""
         sent: dict[str, Draft] = {}
         accepted = 0  # the round that the forge last said it took
         failures, waited = 0, 0.0
@@ -143,7 +143,7 @@ class _Poster:
         for attempt in range(_ATTEMPTS + 1):
             record, wait = Record.read(self._forge, self._pull), api.WAITS[min(attempt, 2)]
             if landed := [sent[each.attempt] for each in record.rounds if each.attempt in sent]:
-                return landed[0]
+                return landed[0], record
             if attempt == _ATTEMPTS:
                 break
             if accepted > max((each.number for each in record.rounds), default=0):
@@ -151,7 +151,7 @@ class _Poster:
                 time.sleep(wait)
                 continue
             if isinstance(draft := self.draft(record), str):
-                return draft
+                return draft, record
             sent[draft.round.attempt] = draft
             try:
                 self._send(draft)

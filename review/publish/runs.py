@@ -103,7 +103,7 @@ def review_if_due(
         same = fingerprint(stage.dossier.files)
         if not force and (reason := reason_to_skip(record, pull, same, not stage.team.empty)):
             if writes and record.rounds:
-                settle(forge, pull, listener)
+                settle(forge, pull, record, listener)
             review = concluded(stage, Judgement("skipped"))
             # What is still open still counts, or running a job again would turn it green.
             found = ranked(each.finding for each in record.findings if each.stands)

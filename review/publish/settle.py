@@ -18,8 +18,9 @@ _READINGS = 4  # one to write, one to resolve, and two for what a rival run writ
 _FAILURES = 3  # Gitea may fail on one line for good, which must not fail every later run
 
 
-def settle(forge: Forge, pull: PullRequest, listener: Listener) -> Record:
-    settler = _Settler(forge, pull, listener)
+def settle(forge: Forge, pull: PullRequest, record: Record, listener: Listener) -> Record:
+    """`record` was read just now, and spares the first reading."""
+    settler = _Settler(forge, pull, record, listener)
     for _ in range(_READINGS):
         if not patiently(settler.step):
             break
@@ -46,10 +47,9 @@ def show_summary(forge: Forge, pull: PullRequest, record: Record, status: str = 
 
 
 class _Settler:
-    record: Record
-
-    def __init__(self, forge: Forge, pull: PullRequest, listener: Listener) -> None:
+    def __init__(self, forge: Forge, pull: PullRequest, record: Record, listener: Listener) -> None:
         self._forge, self._pull, self._listener = forge, pull, listener
+        self.record, self._fresh = record, True
         self._resolves = True
         self._answered: set[int] = set()
         self._given_up: set[int] = set()
@@ -58,7 +58,8 @@ class _Settler:
 
     def step(self) -> bool:
         """Whether it wrote anything, in which case the result is to be read back."""
-        self.record = record = Record.read(self._forge, self._pull)
+        self.record = record = self.record if self._fresh else Record.read(self._forge, self._pull)
+        self._fresh = False
         wrote = self._withdraw_repeats()
         if record.summaries or not self._summarised:  # A new one may not be listed yet.
             wrote |= show_summary(self._forge, self._pull, record)
