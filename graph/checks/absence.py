@@ -24,6 +24,7 @@ from ...indexer.facts import (
 from ..queries.implementations import subtypes
 from ..resolve import flow, generics, members
 from ..resolve.files import Codebase, File, Node
+from ..resolve.memo import remembered_once
 from ..resolve.values import (
     ClassOf,
     External,
@@ -50,6 +51,10 @@ _EXPORTS_AS_VALUE = re.compile(r"\bexports\s*[,)\[]")
 _REPARENTS = re.compile(r"__proto__|setPrototypeOf|\binherits\(|Object\.create\(")
 _SUPER = re.compile(r": *super *\(")
 _GENERATORS = re.compile(r"go:generate|\binclude!|^\w[\w:]*! *[({\[]")
+_DERIVE = re.compile(r"\bderive\(([^()]*)\)")
+_ONLY_IMPLEMENTS = re.compile(
+    r"Clone|Copy|Debug|Default|Display|Error|Hash|(Partial)?(Eq|Ord)|Serialize|Deserialize"
+)
 _BUILT = re.compile(r"(^|[/._-])(_?version|generated|gen|dist|build|out|target|pb2?)($|[/._-])")
 
 
@@ -286,6 +291,8 @@ def may_hold(files: list[File], name: str) -> bool:
     """Whether their text has the word where no fact accounts for it, or has code generated."""
     holds = word(name).search
     for file in files:
+        if unknown_derives(file):
+            return True
         known = {file.term(at).line for at in file.sites(name) if _is_plain_use(file.term(at))}
         hidden = file.defined(name) if file.rules.hides_private else []
         known |= {node.definition.line for node in hidden if node.flags & PRIVATE}
@@ -295,6 +302,14 @@ def may_hold(files: list[File], name: str) -> bool:
             if name in text and line not in known and holds(text) and not COMMENT.match(text):
                 return True
     return False
+
+
+@remembered_once
+def unknown_derives(file: File) -> int:
+    """How often a Rust file derives what may make items or methods, as `Builder` does."""
+    lists = _DERIVE.findall("\n".join(source_lines(file))) if file.rules.family == "rust" else []
+    names = re.findall(r"(\w+)\s*(?:,|$)", ",".join(lists))
+    return sum(not _ONLY_IMPLEMENTS.fullmatch(name) for name in names)
 
 
 def _is_plain_use(term: Term) -> bool:

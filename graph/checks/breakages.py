@@ -25,7 +25,7 @@ def findings(change: Comparison) -> list[list[Fault]]:
             use = fault.use
             name = use.file.names[use.term] if isinstance(use, Site) else fault.symbol
             spot = (use.file, fault.line, name)
-            if spot not in claimed and not is_excused(fault):
+            if spot not in claimed and not is_excused(change, fault):
                 claimed.add(spot)
                 key = (fault.check, fault.symbol, fault.place or use.file)
                 grouped.setdefault(key, []).append(fault)

@@ -155,6 +155,12 @@ class Comparison:
         return alike[0] if len(alike) == 1 else None
 
     @cached_property
+    def links(self) -> list[str]:
+        """The symbolic links and submodules of head."""
+        entries = self.head.repository.entries(self.head.revision.tree)
+        return [entry.path for entry in entries if not entry.is_file]
+
+    @cached_property
     def adds_dependency(self) -> bool:
         """Whether what left the repository may now come from a package."""
         return any(edit.added and _MANIFEST.search(path) for path, edit in self.edits.items())

@@ -149,7 +149,15 @@ def _fills(given: Node, wanted: Node) -> bool:
 def _evidence(change: Comparison, heir: Node) -> list[Site | Node]:
     if dialect_of(heir.file).implements != "constructed":
         return [heir]
-    return [site for site in change.exact_uses(heir) if site.role in (CALL, CONSTRUCT)]
+    built = [site for site in change.exact_uses(heir) if site.role in (CALL, CONSTRUCT)]
+    return [site for site in built if not _initialises_base(site, heir)]
+
+
+def _initialises_base(site: Site, base: Node) -> bool:
+    """A constructor that hands on to its base's, or to another of its own, builds no such value."""
+    owner = site.file.node_or_none(site.owner)
+    holder = members.holder(owner) if owner and owner.kind == "constructor" else None
+    return holder is not None and base in members.lineage(holder).types
 
 
 def _unimplemented(

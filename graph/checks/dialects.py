@@ -58,6 +58,7 @@ _WEB = (
     r"fetch|crypto|Buffer|Promise|Proxy|Symbol|(Weak)?(Map|Set)|URL\w*|Re(quest|sponse)\w*|Headers"
     r"|Blob|File|FormData|Event\w*|Text(En|De)coder|\w+Stream|Abort\w+|atob|btoa|performance"
     r"|structuredClone|Awaited|Omit|NoInfer|process|console|globalThis|describe|it|test|expect"
+    r"|__dirname|__filename|require|global|window|self"
 )
 
 _TYPESCRIPT = Dialect(

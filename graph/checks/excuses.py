@@ -1,11 +1,13 @@
 """The uses that no check may call broken."""
 
+import posixpath
 import re
 
 from ...indexer.facts import GUARDED, IMPORT
 from ..queries.uses import Site
 from ..resolve.files import File, Node
 from ..resolve.memo import remembered_once
+from .comparison import Comparison
 from .damage import has_branches, is_conditional, may_hide
 from .dialects import dialect_of
 from .faults import Check, Fault
@@ -14,7 +16,8 @@ from .source import COMMENT, blocks_around, line_of, source_lines, text_of
 _NOT_RUN = re.compile(
     r"(^|/)(test[-_]?data|_*(test)?fixtures?_*|__snapshots__|compile[-_]fail|tests?/(ui|cases|data"
     r"|samples|res(ources)?|inputs)|templates|node_modules)/"
-    r"|(^|/)(typing[-_](tests?|examples?)\b|tests?/typing/)|\.pyi$",  # these mean stubs
+    r"|(^|/)(typing[-_](tests?|examples?)\b|tests?/typing/)|\.pyi$"  # these mean stubs
+    r"|\.phpstorm\.meta\.php",
     re.IGNORECASE,
 )
 _GENERATED = re.compile(r"do not edit|@generated|auto-?generated", re.IGNORECASE)
@@ -77,7 +80,18 @@ def _is_bundle(file: File) -> bool:
     return any(map(_BUNDLE.search, source_lines(file)))
 
 
-def is_excused(fault: Fault) -> bool:
+def _is_behind_link(change: Comparison, fault: Fault) -> bool:
+    """The graph does not follow symbolic links, so what one leads to looks missing."""
+    use, place = fault.use, fault.place
+    if place and place.side == "old":
+        return any(f"{place.file.path}/".startswith(link + "/") for link in change.links)
+    if fault.check != "undefined" or not isinstance(use, Site):
+        return False
+    stems = {posixpath.basename(link).partition(".")[0] for link in change.links} - {""}
+    return not stems.isdisjoint(re.split(r"[/.]", use.file.names[use.term]))
+
+
+def is_excused(change: Comparison, fault: Fault) -> bool:
     """Whether the use may never run as it stands, or is meant to fail."""
     use, file, line = fault.use, fault.use.file, fault.line
     if isinstance(use, Site):
@@ -87,6 +101,8 @@ def is_excused(fault: Fault) -> bool:
     else:
         name, owner = fault.symbol.rpartition(".")[2], use
     if may_hide(file, name) or _NOT_RUN.search(file.path) or _may_not_be_built(fault, owner):
+        return True
+    if _is_behind_link(change, fault):
         return True
     lines = source_lines(file)
     top = "\n".join(lines[:10])

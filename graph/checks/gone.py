@@ -19,7 +19,7 @@ from ..resolve import flow, generics, members
 from ..resolve.files import File, Node
 from ..resolve.values import External, Foreign, Module, Namespace
 from . import absence, outside
-from .comparison import Comparison
+from .comparison import Comparison, Edit
 from .damage import may_hide
 from .dialects import dialect_of
 from .source import COMMENT, line_of
@@ -28,6 +28,7 @@ Located = tuple[File, int]  # a site
 
 _PROSE = re.compile(r"\.(md|mdx|rst|txt|adoc|rdoc|html|po|api)$|(^|/)(docs?/|[A-Z]{4,}[^/]*$)")
 _SHARED_IMPORT = re.compile(r"\s*(#\s*include|global using|import|require)\b")
+_MIXES_IN = re.compile(r"(\.|send[ (]:)(include|prepend|extend)[ (,]")
 _OF_EVERY_OBJECT = ("equals", "hashCode", "toString", "Equals", "GetHashCode", "ToString")
 
 
@@ -39,7 +40,21 @@ def is_gone(change: Comparison, new: Located, old: Located, target: Node | None)
         return False
     lacks = _scope_lacks if is_bare else _receiver_lacks
     is_missing = _left_behind(change, new, old, target) or lacks(change, new, old, target)
-    return is_missing and not may_be_made(change, file.names[index], file)
+    name = file.names[index]
+    return is_missing and not (may_be_made(change, name, file) or _may_be_mixed_in(file, name))
+
+
+def _may_be_mixed_in(user: File, name: str) -> bool:
+    """Whether a Ruby module has the name, and code gives it to a class from outside its body."""
+    rules = user.rules
+    holders = [node.parent for node in rules.defined(name)] if rules.family == "ruby" else []
+    return any(
+        _MIXES_IN.search(line_of(file, file.term(at).line))
+        for module in holders
+        if module and module.kind == "trait"
+        for file in rules.codebase.mentioning(module.name, rules.owns)
+        for at in file.sites(module.name)
+    )
 
 
 def _left_behind(change: Comparison, new: Located, old: Located, member: Node | None) -> bool:
@@ -144,14 +159,10 @@ def _scope_lacks(change: Comparison, new: Located, old: Located, target: Node | 
         return False
     if dialect.shared_imports and not (target and target.is_member) and _imports_more(change, file):
         return False
-    around = absence.types_around(file, term.owner)
     is_member = target and target.is_member and target.kind in CALLABLE_KINDS | {"field"}
     if target and is_member and file.rules.implicit_self:
+        around = absence.types_around(file, term.owner)
         return bool(around) and all(_member_is_gone(change, t, target) for t in around)
-    # Any Ruby code may mix a module with a constant of that name into the class or its bases.
-    namesakes = file.rules.defined(name) if file.rules.family == "ruby" and around else []
-    if any(n.parent and n.parent.kind == "trait" and change.old_node(n) for n in namesakes):
-        return False
     if _needs_no_import(file) and change.adds_dependency:
         return False
     return not re.fullmatch(dialect.system_names, name)
@@ -198,6 +209,9 @@ def may_be_made(change: Comparison, name: str, user: File) -> bool:
     others = {pair.node.name for pair in added if pair.change == "added"} - {name}
     if name.lower() in map(str.lower, others):
         return True
+    edits = change.edits.values() if user.rules.family == "rust" else ()
+    if any(_derives_more(edit) for edit in edits):
+        return True
     for edit, line in change.added_with(name):
         file, text = edit.new, edit.added[line]
         if _PROSE.search(edit.diff.path) or COMMENT.match(text):
@@ -210,6 +224,11 @@ def may_be_made(change: Comparison, name: str, user: File) -> bool:
         if may_define and is_related and not _is_explained(file, name, line):
             return True
     return False
+
+
+def _derives_more(edit: Edit) -> bool:
+    before, after = (absence.unknown_derives(file) if file else 0 for file in (edit.old, edit.new))
+    return (after or 0) > (before or 0)
 
 
 def _is_explained(file: File, name: str, line: int) -> bool:

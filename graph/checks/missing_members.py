@@ -8,6 +8,7 @@ from ...indexer.languages import language_of
 from ..resolve import flow, members
 from ..resolve.files import File, Node
 from ..resolve.values import ClassOf, Foreign, Instance, nodes_of
+from ..rules.kotlin_scopes import is_kotlin
 from . import absence
 from .comparison import Comparison
 from .dialects import dialect_of
@@ -27,6 +28,8 @@ def lacking_type(change: Comparison, file: File, index: int) -> Node | None:
     if not holder or (absence.is_found(found) and type(found) is not Foreign):
         return None
     if holder.file.is_test and not file.is_test:  # it may be a stand-in for an outside type
+        return None
+    if file.path.endswith(".java") and is_kotlin(holder.file.path):  # its compiler makes up names
         return None
     has_dot = re.search(rf"[.:>] *{re.escape(name)}", line_of(file, term.line))
     if not (has_dot or term.role == IMPORT):  # the line was misread

@@ -16,9 +16,11 @@ from ...indexer.facts import (
     OPTIONAL,
     OVERRIDE,
     PROPERTY,
+    RECEIVER,
     REST,
     REST_KEYWORDS,
     SPREAD,
+    STATIC,
     TYPE_KINDS,
     Parameter,
     Term,
@@ -28,7 +30,8 @@ from ..queries.uses import Site, uses
 from ..resolve import calls, flow, members, overloads, sites
 from ..resolve.files import File, Node
 from ..resolve.memo import remembered_once
-from ..resolve.values import FOREIGN, Named, nodes_of
+from ..resolve.values import FOREIGN, ClassOf, Foreign, Named, nodes_of
+from ..rules.kotlin_scopes import is_kotlin
 from . import absence, outside
 from .comparison import Comparison
 from .damage import decorators, is_as_written, is_conditional, is_wrapped, may_hide
@@ -36,11 +39,10 @@ from .dialects import dialect_of
 from .faults import Fault, Place, at
 from .lambdas import lambdas_around
 from .pairing import Pair
-from .source import lines_of, text_of
+from .source import line_of, lines_of, text_of, word
 
 _REORDERS = re.compile(r"(?i)kw_only|\binit *=|InitVar")
 _FUNCTIONS = ("function", "method")
-_ANY_MORE = Parameter("", flags=REST)
 
 
 def signatures(change: Comparison) -> Iterator[Fault]:
@@ -170,6 +172,8 @@ def _misfit(file: File, index: int) -> tuple[Node, str] | None:
     term, callee = file.term(index), flow.referent(file, index)
     if type(callee) is not Named or dialect_of(file).arity == "any":
         return None
+    if _has_unsure_receiver(file, term, callee) or _may_expand(file, term):
+        return None
     nodes = [node for node in callee.nodes if node.kind not in ("module", "interface")]
     if not nodes or any(n.kind not in (CALLABLE_KINDS | TYPE_KINDS) - {"macro"} for n in nodes):
         return None
@@ -192,6 +196,24 @@ def _misfit(file: File, index: int) -> tuple[Node, str] | None:
     if nodes[0].kind in TYPE_KINDS and not _is_built_as_written(nodes[0], written[0]):
         return None
     return written[0], reasons[0]
+
+
+def _has_unsure_receiver(file: File, term: Term, callee: Named) -> bool:
+    """An outside value may have the method itself, and an alias for a class may mean its values."""
+    node, holder = callee.nodes[0], absence.type_of(callee.receiver)
+    if holder and node.kind == "constructor" and dialect_of(file).inherits_constructors:
+        return not absence.is_plain(holder)
+    is_unbound = type(callee.receiver) is ClassOf and node.flags & (RECEIVER | STATIC) == RECEIVER
+    if holder and is_unbound and dialect_of(file).dynamic and node.kind == "method":
+        return not word(holder.name).search(line_of(file, term.line))
+    return type(callee.receiver) is Foreign
+
+
+def _may_expand(file: File, term: Term) -> bool:
+    """Whether an argument is a C macro that may stand for several."""
+    names = [file.names[at] for at in term.arguments] if file.rules.family == "c" else []
+    macros = [n for name in names if name for n in file.rules.defined(name) if n.kind == "macro"]
+    return any("," in re.sub(r"\([^()]*\)", "", text_of(macro)) for macro in macros)
 
 
 def _extends_outside_type(node: Node) -> bool:
@@ -218,14 +240,16 @@ def _reason(file: File, term: Term, parameters: tuple[Parameter, ...]) -> str:
         return ""  # `params` and `vararg` can be passed whole, by name
     if dialect.required_first:
         parameters = tuple(sorted(parameters, key=lambda p: p.flags & OPTIONAL))
-    more = (_ANY_MORE,) if dialect.arity == "at least" else ()
+    if dialect.arity == "at least":  # and a rest that is written takes unknown keywords too
+        has_rest = any(p.flags & REST for p in parameters)
+        parameters += (Parameter("", flags=REST | REST_KEYWORDS * has_rest),)
     takes_keywords = any(p.flags & (KEYWORD_ONLY | REST_KEYWORDS) for p in parameters)
     if dialect.hash_as_keywords and takes_keywords and term.arguments and not term.keywords:
         others = Term(term.op, arguments=term.arguments[:-1])
         positional = tuple([p for p in parameters if not p.flags & KEYWORD_ONLY])
         if not overloads.misfit(others, positional):
             return ""
-    return overloads.misfit(term, parameters + more)
+    return overloads.misfit(term, parameters)
 
 
 def _is_built_as_written(built: Node, constructor: Node) -> bool:
@@ -307,12 +331,14 @@ def _may_run_another(change: Comparison, file: File, index: int, callee: Node) -
         # A function, or another type, may bear the class's name.
         namesakes = rules.defined(file.names[index]) if rules.overloads else []
         rivals = [node for node in namesakes if node.kind not in ("constructor", "extension")]
+        # In Kotlin, so may the `invoke` of its companion.
+        rivals += callee.file.defined("invoke") if is_kotlin(callee.file.path) else []
         return any(node not in (callee, holder) for node in rivals)
     if _names_a_type(callee):
         return True
     if dialect_of(file).dynamic:
         others = implementations(callee, change.codebases) if holder else []
-    elif not rules.overloads or (file.path.endswith(".c") and not change.is_added(file, term.line)):
+    elif not rules.overloads or (_is_c(file) and not change.is_added(file, term.line)):
         others = []
     elif _may_be_overloaded_outside(change, file, index, callee):
         return True
@@ -325,6 +351,10 @@ def _may_run_another(change: Comparison, file: File, index: int, callee: Node) -
         ]
     forms = [calls.of_node(other, FOREIGN).parameters for other in others]
     return any(not _reason(file, term, parameters) for parameters in forms)
+
+
+def _is_c(file: File) -> bool:
+    return file.path.endswith(".c")
 
 
 def _names_a_type(function: Node) -> bool:
@@ -348,7 +378,9 @@ def _may_be_overloaded_outside(change: Comparison, file: File, index: int, calle
     if not callee.flags & EXTENDS and all(
         absence.is_plain(t, name) or outside.has_known_bases(t, name) for t in [*types, holder] if t
     ):
-        return is_standard and not holder
+        # System headers fill C++'s global namespace with functions, which ours only overload.
+        is_global = file.rules.family == "c" and callee.namespace == "" and not _is_c(file)
+        return not holder and (is_standard or (is_global and change.is_added(file, term.line)))
     # An untouched call of an overload that is still there has not turned to an inherited one.
     dropped = bool(change.named(name, "removed"))
     return is_standard or dropped or change.is_added(file, term.line)

@@ -36,12 +36,15 @@ class TestRepo:
         return os.fsdecode(done.stdout).strip()
 
     def write(self, files):
-        """Write {path: text or bytes} into the working tree; None deletes a file."""
+        """Write {path: text or bytes} into the working tree; None deletes, a Path links."""
         for name, content in files.items():
             target = self.path / name
-            if content is None:
+            if content is None or target.is_symlink():
                 target.unlink()
-            else:
+            if isinstance(content, Path):
+                target.unlink(missing_ok=True)
+                target.symlink_to(content)
+            elif content is not None:
                 target.parent.mkdir(parents=True, exist_ok=True)
                 target.write_bytes(content.encode() if isinstance(content, str) else content)
 

@@ -1,5 +1,7 @@
 """Sound changes of kinds that real histories hold, each beside a like one that does break."""
 
+from pathlib import Path
+
 from support.changes import check_table
 
 
@@ -108,6 +110,7 @@ def test_ruby_constants_from_elsewhere_and_tests_of_features():
         #- test/helper.rb
         module Skips
           DARWIN = true
+          def skip_if; end
         end
         Minitest::Test.include Skips
         class Minitest::Test; end
@@ -115,12 +118,14 @@ def test_ruby_constants_from_elsewhere_and_tests_of_features():
         class Base < Minitest::Test
           DARWIN = false
           HOST = 1
-          def run; [DARWIN, HOST]; end
+          def run; [DARWIN, HOST, skip_if]; end
+          include Skips
         end
         """,
         ({"lib/patch.rb": None}, ""),
         ({"lib/patch.rb": None}, "unless Queue.instance_methods => #", "removed lib/reactor.rb:1"),
-        ("DARWIN = false => ", ""),
+        ("DARWIN = false => ", "  include Skips => ", ""),
+        ("  include Skips => ", "Minitest::Test.include Skips => ", "removed test/base.rb:4"),
         ("HOST = 1 => ", "removed test/base.rb:4"),
     )
 
@@ -139,4 +144,140 @@ def test_java_passes_a_kotlin_function_its_receiver():
         """,
         ("encode(text: String) => String.encode()", ""),
         ("encode(text: String) => encode()", "signature Use.java:1"),
+        ("Bytes.encode( => Bytes.getSize$shop(", ""),
+    )
+
+
+def test_a_rust_derive_may_make_items():
+    check_table(
+        """
+        //- Cargo.toml
+        [package]
+        name = "shop"
+        //- src/cart.rs
+        #[derive(Debug, serde::Serialize)]
+        pub struct Cart;
+        pub fn total() {}
+        pub struct CartBuilder;
+        //- src/lib.rs
+        mod cart;
+        fn run(made: cart::CartBuilder) { cart::total(); }
+        """,
+        ("cart::total() => cart::CartIter()", "undefined src/lib.rs:2"),
+        ("cart::total() => cart::CartIter()", "Debug, => Debug,\n    EnumIter,\n", ""),
+        ("pub struct CartBuilder; => ", "removed src/lib.rs:2"),
+        ("pub struct CartBuilder; => ", "Debug, => Debug, Builder,", ""),
+    )
+
+
+def test_php_gathers_unknown_keywords():
+    check_table(
+        """
+        //- a.php
+        <?php
+        function copy_with(mixed ...$fields) {}
+        copy_with(1);
+        """,
+        ("with(1) => with(size: 1)", ""),
+        ("with(1) => with(size: 1)", "mixed ... => mixed ", "signature a.php:3"),
+    )
+
+
+def test_cpp_base_initialisers_and_system_overloads():
+    check_table(
+        """
+        //- store.h
+        struct Root { int size; };
+        struct Store : Root { Store(int size) {} };
+        int ReadFile(int path);
+        //- main.cc
+        #include "store.h"
+        struct Disk : Store {
+          Disk() : Store(1) {}
+          void Save() {}
+        };
+        int main() { return ReadFile(1); }
+        """,
+        ("int size; => virtual void Save() = 0;", ""),
+        ("int size; => virtual void Save() = 0;", "return => new Store(2);", "abstract main.cc:6"),
+        ("ReadFile(1) => ::ReadFile(handle, buffer, 1)", ""),
+        ("int path => int path, int mode", "signature main.cc:6"),
+    )
+
+
+def test_a_symbolic_link_may_be_the_module():
+    check_table(
+        """
+        //- shared/tax.js
+        export function rate() {}
+        //- app/tax.js
+        export function rate() {}
+        //- app/main.js
+        import { rate } from "./tax.js"
+        """,
+        ({"app/tax.js": None}, "removed app/main.js:1"),
+        ({"app/tax.js": Path("../shared/tax.js")}, ""),
+        ("./tax.js => ./common/tax.js", "undefined app/main.js:1"),
+        ("./tax.js => ./common/tax.js", {"app/common": Path("../shared")}, ""),
+    )
+
+
+def test_a_c_macro_may_stand_for_several_arguments():
+    check_table(
+        """
+        //- main.c
+        #define TEXT(text) text, sizeof(text)
+        #define SAME(text) text
+        int put(char *text, int size) { return size; }
+        int main(void) { return put("a", 1); }
+        """,
+        ('"a", 1 => TEXT("a")', ""),
+        ('"a", 1 => SAME("a")', "signature main.c:4"),
+    )
+
+
+def test_calls_that_only_look_like_those_of_a_known_function():
+    check_table(
+        """
+        //- Pen.kt
+        class Pen(val size: Int, val tip: Int) {
+            companion object {
+                operator fun invoke(size: Int) = Pen(size, 0)
+            }
+        }
+        val pen = Pen(1, 2)
+        //- Args.swift
+        protocol Args: Decodable { init() }
+        func make(type: Args.Type) { type.init() }
+        //- stream.py
+        class Stream:
+            def send(self, data): pass
+        def test():
+            Alias: TypeAlias = Stream[int]
+            def run(stream: Alias): pass
+        //- src/lib.rs
+        trait Timer { fn reset(&self, a: u8, b: u8); }
+        fn run(far: outside::Far) { far.get().inner.reset(1, 2); }
+        """,
+        ("Pen(1, 2) => Pen(1)", ""),
+        ("Pen(1, 2) => Pen(1)", "fun invoke => fun make", "signature Pen.kt:6"),
+        ("type.init() => type.init(from: decoder)", ""),
+        ("Alias): pass => Alias): stream.send(1)", ""),
+        ("Alias): pass => Alias): Stream.send(1)", "signature stream.py:5"),
+        ("reset(1, 2) => reset(1)", ""),
+    )
+
+
+def test_what_node_and_an_editor_supply():
+    check_table(
+        """
+        //- serve.js
+        const __dirname = "."
+        serve(__dirname)
+        //- Tax.php
+        <?php
+        class Tax { static function rate($region) {} }
+        """,
+        ('const __dirname = "." => ', ""),
+        ({".phpstorm.meta.php": "<?php\nexpectedArguments(Tax::rate(), 0, 'eu');\n"}, ""),
     )
