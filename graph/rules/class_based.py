@@ -139,11 +139,14 @@ def takes(term: Term, found: Value) -> bool:
     """Whether the term can mean these definitions, by the number and names of its arguments."""
     if type(found) is not Named or term.role != CALL:
         return bool(nodes_of(found))
-    return any(
-        node.kind not in CALLABLE_KINDS
-        or not overloads.misfit(term, calls.of_node(node, found.receiver).parameters)
-        for node in found.nodes
-    )
+    return any(_takes(term, node, found.receiver) for node in found.nodes)
+
+
+def _takes(term: Term, node: Node, receiver: Value) -> bool:
+    if node.kind in CALLABLE_KINDS:
+        return not overloads.misfit(term, calls.of_node(node, receiver).parameters)
+    held = calls.signatures(Named((node,), receiver)) if node.kind == "field" else []
+    return not held or not all(overloads.misfit(term, each.parameters) for each in held)
 
 
 def extending(file: File, term: Term, receiver: Value, candidates: list[Node]) -> Named | None:

@@ -103,8 +103,11 @@ def _extension(rules: "JvmRules", file: File, index: int, receiver: Value) -> Va
     """Those that the types around the use declare come before those at the top level."""
     term, name = file.term(index), file.names[index]
     around = nodes_of(names.lookup(file, term.owner, name, term.role))
+    owner = file.node_or_none(term.owner)
+    companions = map(_companion, owner.outwards()) if owner and file.defined(name) else ()
     levels = [
         [n for n in around if n.is_member],
+        *[companion.children(name) for companion in companions if companion],
         *(_top_level(file, (rules, name, term.role)) or ()),
     ]
     if receiver is None or type(receiver) is Foreign:  # only one that takes anything is sure

@@ -1,7 +1,5 @@
 """Kotlin: imports and declarations. An extension's receiver is its first parameter, `this`."""
 
-import re
-
 from tree_sitter import Node
 
 from ..facts import (
@@ -29,8 +27,8 @@ from ..facts import (
 )
 from .extractor import on
 from .java import TEST_ANNOTATIONS
+from .kotlin_masks import NO_BASE, readable, with_plain_names, without_newer_syntax
 from .kotlin_values import KotlinValues
-from .masking import line_ends
 
 _MODIFIERS = {
     "abstract": ABSTRACT,
@@ -40,33 +38,21 @@ _MODIFIERS = {
     "suspend": ASYNC,
 }
 _KINDS: tuple[Kind, ...] = ("enum", "interface", "object")
-_GENERIC_CALL = re.compile(rb"(\b[a-z]\w*<[\w.?*, <>]{1,200}>)(?= ?\{)")
-_BINARY = re.compile(rb"\b0b[01_]+")
-_LATE_CONSTRUCTOR = re.compile(
-    rb"(\bclass \w+(?:<(?:(?!class )[^\n])*>)?)[ \t]*"
-    rb"(\n(?:\s|@[\w.:]+(?:\([^()]*\))?|//.*|/\*(?:[^*/]++|\*(?!/)|/(?!\*))*+\*/)*+)"
-    rb"((?:private |internal |public |protected |actual )*constructor\()"
-)
-
-
-def _readable(source: bytes) -> bytes:
-    """Respell what the grammar misreads, keeping every line: `f<T> {` is no comparison."""
-    if b"> {" in source or b">{" in source:
-        source = _GENERIC_CALL.sub(rb"\1()", source)
-    if b"constructor(" in source:
-        source = _LATE_CONSTRUCTOR.sub(
-            lambda found: b"%s %s" % (found[1], found[3]) + line_ends(found[2]), source
-        )
-    return _BINARY.sub(b"0", source) if b"0b" in source else source
 
 
 class Kotlin(KotlinValues):
     grammar = "kotlin"
 
     def __init__(self, source: bytes) -> None:
-        super().__init__(_readable(source))
+        super().__init__(readable(source))
         self.last_property = TOP
         self.initial: dict[str, int] = {}  # the primary constructor's parameters that are no fields
+
+    def parse(self) -> Node:
+        if (root := super().parse()).has_error:
+            self.source = without_newer_syntax(self.source)
+            return self.parser.parse(with_plain_names(self.source)).root_node
+        return root
 
     @on("package_header")
     def package_(self, node: Node) -> int:
@@ -136,7 +122,7 @@ class Kotlin(KotlinValues):
         scope, self.scope = self.scope, self.scope | self.initial
         bases = [self.apply(self.builtin("Enum"), [self.own_type(index)])] if kind == "enum" else []
         for part in node.named_children:
-            if part.type == "delegation_specifier":
+            if part.type == "delegation_specifier" and self.text(part) != NO_BASE:
                 base, is_class = self.base(part.children[0])
                 bases.insert(0 if is_class else len(bases), base)
         definition.bases, self.scope = tuple(bases), scope

@@ -1,4 +1,7 @@
+import pytest
+
 from revgraph.graph.resolve import calls, flow, overloads
+from revgraph.indexer.extract import extract
 from support.fixtures import check, places, project
 
 
@@ -238,5 +241,71 @@ def test_a_comment_may_stand_before_a_primary_constructor():
         class Other { fun read() {} }
         fun use(source: Source) {
             source.read()  //-> source.kt:Source.read
+        }
+    """)
+
+
+def test_a_body_after_a_delegate_and_an_annotated_declaration_are_kept():
+    check("""
+        //- tags.kt
+        interface Tagged { fun tag() }
+        class Spec(val tags: Tagged) : Tagged by tags {
+            val later: Spec by lazy { make() }
+            fun emit() {}
+            companion object {
+                fun make(): Spec = TODO()
+            }
+        }
+        @Preview("wide") // for tablets
+        @Composable
+        private fun preview() {
+            Spec.make().emit()        //-> tags.kt:Spec.emit
+            Spec.make().later.tag()   //-> tags.kt:Tagged.tag
+        }
+        @Retention(RUNTIME)
+        @Qualifier
+        annotation class Scope
+        @Scope                        //-> Scope=tags.kt:Scope
+        fun emit() = preview()        //-> tags.kt:preview
+    """)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "for (i in 0..<last()) {}",
+        'last($$"$x")',
+        "map(List<*>::last)",
+        "last()\n as Int",
+        "when (x) {\n 1 -> y\n in 2..3 -> last()\n }",
+        "when (x) {\n 1,\n 2, // even\n -> last()\n }",
+        "when (x) {\n is A if last() -> 1\n else -> 2\n }",
+        "}\nclass A(\n internal actual val x: Int\n)\nfun g() {\n last()",
+        "when {\n x -> y\n !isOpen && last() -> 2\n }",
+        "x()\n annotation.last()\n open = true\n in1.close()",
+        "}\ncontext(log: Log)\nfun g() {\n last()",
+        "}\nfun <T> g(): T\n where T : A {\n last()",
+    ],
+)
+def test_syntax_that_the_grammar_lacks(code):
+    packed = extract("kotlin", f"fun f() {{\n {code}\n}}\n".encode())
+    assert (packed.problem, "last" in packed.mentioned) == ("", True)
+
+
+def test_extensions_of_a_companion_and_those_named_like_a_property():
+    check("""
+        //- option.kt
+        class Option(val convert: (String) -> Int) {
+            fun run(text: String) {
+                text.tidy()          //-> option.kt:6
+            }
+            companion object {
+                private fun String.tidy() = this
+            }
+        }
+        fun Int.tidy() = this
+        fun Option.convert(strict: Boolean, otherwise: Int) {
+            convert("1")             //-> option.kt:Option.convert
+            convert(true, 0)         //-> option.kt:10
         }
     """)
