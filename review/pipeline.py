@@ -4,7 +4,7 @@ Invariant: a review is graph-only just when no model was chosen. A model that fa
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from typing import NamedTuple
 
@@ -16,11 +16,11 @@ from ..graph.impact.model import ChangedSymbol
 from ..graph.opening import repository_config
 from ..indexer.base.config import Config
 from ..indexer.base.errors import UsageError
-from ..indexer.base.events import Event, Listener, ignore
+from ..indexer.base.events import Listener, ignore
 from ..indexer.git.transport import RemoteError
 from .change import Request, open_repository, select
 from .files import fingerprint
-from .gathering.gather import Dossier, gather, with_context
+from .gathering.gather import Dossier, gather, traced, untraced, with_context
 from .judging.cut import sort_out
 from .judging.team import Team
 from .learning.applying import applied, in_force, taught
@@ -38,7 +38,7 @@ _ADD_ONE = (
 
 class Gathered(NamedTuple):
     dossier: Dossier
-    source: Source | None  # None if the change is empty
+    source: Source | None  # None if the change is empty, or only listed
     team: Team
     config: Config  # with the repository's layers
 
@@ -70,6 +70,15 @@ def judged(stage: Gathered, listener: Listener, earlier: Review | None) -> Revie
 def gathered(
     request: Request, config: Config, listener: Listener = ignore, as_for_a_model: bool = False
 ) -> Iterator[Gathered]:
+    with listed(request, config, listener, as_for_a_model) as (_, complete):
+        yield complete(True)
+
+
+@contextmanager
+def listed(
+    request: Request, config: Config, listener: Listener = ignore, as_for_a_model: bool = False
+) -> Iterator[tuple[Gathered, Callable[[bool], Gathered]]]:
+    """Just the changed files, and a function that adds the rest, with the impact if told to."""
     with open_repository(request, listener) as repository:
         selection = select(repository, request, listener)
         change = selection.change
@@ -81,21 +90,23 @@ def gathered(
             if not asking:
                 _refuse_idle_flags(config)
             if change.base.tree == change.head.tree:
-                empty = Dossier(change, selection.notes, selection.problems)
-                yield Gathered(empty, None, team, config)
+                dossier = Dossier(change, selection.notes, selection.problems)
+                yield (empty := Gathered(dossier, None, team, config)), lambda _: empty
                 return
             with open_source(repository, change.revisions(), config, listener, sealed) as source:
-                tracing = Event("impact", "Tracing the change through the graph")
-                listener(tracing)
-                traced = settings.review.tools == "graph" or not asking
-                dossier = gather(selection, source, settings.review, traced)
-                listener(tracing._replace(finished=True))
-                lessons, unread = in_force(repository, selection.governing.tree, config)
-                dossier = replace(dossier, lessons=lessons, notes=[*dossier.notes, *unread])
-                if asking:
-                    dossier = with_context(dossier, selection, source, settings, listener)
-                    dossier = taught(dossier, source.head)
-                yield Gathered(dossier, source, team, config)
+                files = gather(selection, source, settings.review)
+
+                def complete(with_impact: bool) -> Gathered:
+                    wanted = with_impact and (settings.review.tools == "graph" or not asking)
+                    dossier = traced(files, source, listener) if wanted else untraced(files)
+                    lessons, unread = in_force(repository, selection.governing.tree, config)
+                    dossier = replace(dossier, lessons=lessons, notes=[*dossier.notes, *unread])
+                    if asking:
+                        dossier = with_context(dossier, selection, source, settings, listener)
+                        dossier = taught(dossier, source.head)
+                    return Gathered(dossier, source, team, config)
+
+                yield Gathered(files, None, team, config), complete
 
 
 def _refuse_idle_flags(config: Config) -> None:

@@ -78,25 +78,31 @@ class Dossier(Struct, frozen=True, dict=True):
         return {name: diff for path, diff in paths for name in (one_line(path), path)}
 
 
-def gather(selection: Selection, source: Source, options: Options, traced: bool = True) -> Dossier:
-    """Unless `traced`, the graphs are not compared."""
+def gather(selection: Selection, source: Source, options: Options) -> Dossier:
+    """The diff and its files, for which nothing is parsed."""
     repository = source.head.repository
     base, head = selection.change.revisions()
     read_base, read_head, read_governing = (
         partial(repository.read, revision.tree) for revision in (base, head, selection.governing)
     )
     diffs = repository.diff(base, head)
-    impact = analyse(source.base, source.head, diffs) if traced else Impact(notes=[_UNTRACED])
     insider = selection.change.insider
-    dossier = Dossier(
-        selection.change,
-        [*selection.notes, *impact.notes],
-        selection.problems,
-        diffs,
-        list_files(diffs, read_base, read_head, read_governing, options.ignore, insider),
-        impact,
-    )
-    return replace(dossier, findings=[_finding(each, dossier, source) for each in impact.breakages])
+    files = list_files(diffs, read_base, read_head, read_governing, options.ignore, insider)
+    return Dossier(selection.change, selection.notes, selection.problems, diffs, files)
+
+
+def traced(dossier: Dossier, source: Source, listener: Listener) -> Dossier:
+    """With the impact, and the findings that the graphs show."""
+    tracing = Event("impact", "Tracing the change through the graph")
+    listener(tracing)
+    impact = analyse(source.base, source.head, dossier.diffs)
+    findings = [_finding(each, dossier, source) for each in impact.breakages]
+    listener(tracing._replace(finished=True))
+    return replace(dossier, notes=[*dossier.notes, *impact.notes], impact=impact, findings=findings)
+
+
+def untraced(dossier: Dossier) -> Dossier:
+    return replace(dossier, notes=[*dossier.notes, _UNTRACED], impact=Impact(notes=[_UNTRACED]))
 
 
 def with_context(

@@ -17,7 +17,7 @@ from ..forge.connect import open_forge
 from ..forge.model import Comment, Forge, marked
 from ..forge.pulls import PullRequest, parse_pull
 from ..gathering.discussion import visible
-from ..pipeline import gathered
+from ..pipeline import listed
 from ..publish.orders import orders_in
 from ..publish.posting import pull_lock
 from ..publish.record import Published, Record
@@ -72,8 +72,8 @@ def reply(
             return Replies(done)
         from .answering import Answerer  # loads pydantic
 
-        with gathered(request, config, listener) as stage:
-            answerer = Answerer(stage, listener)
+        with listed(request, config, listener) as (_, complete):
+            answerer = Answerer(complete(False), listener)
             for each, talk, question in due:
                 about = (each.number, question.author, question.url)
                 try:

@@ -18,7 +18,7 @@ from ..forge.model import ReviewEvent
 from ..forge.pulls import parse_pull
 from ..history.recording import Recording
 from ..history.store import History
-from ..pipeline import concluded, gathered, judged
+from ..pipeline import concluded, judged, listed
 from ..report import Judgement, Review, score, verdict
 from ..triage.triage import Triage
 from .matching import matched
@@ -95,7 +95,7 @@ def review_if_due(
     With `writes` it also shows progress, and finishes what a killed run left undone.
     `hint` follows the reason for a skip.
     """
-    with gathered(request, config, listener) as stage:
+    with listed(request, config, listener) as (stage, complete):
         pull, options = stage.dossier.change.pull, stage.config.section(PublishSettings).publishing
         assert pull, "the request names a pull request"
         forge = forge_of(pull)
@@ -107,8 +107,9 @@ def review_if_due(
             review = concluded(stage, Judgement("skipped"))
             # What is still open still counts, or running a job again would turn it green.
             found = ranked(each.finding for each in record.findings if each.stands)
-            rated = {"outcome": "skipped", "verdict": verdict("skipped", found), "score": None}
-            return replace(review, notes=[f"{reason} {hint}".strip()], findings=found, **rated)
+            notes = [f"{reason} {hint}".strip()]
+            return replace(review, notes=notes, findings=found, verdict=verdict("skipped", found))
+        stage = complete(True)
         shown = (
             live(forge, pull, listener) if writes and options.progress else nullcontext(listener)
         )

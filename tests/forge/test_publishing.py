@@ -239,6 +239,7 @@ def test_a_skip_with_a_graph_finding_is_no_review_and_hides_none(shop, revgraph)
     revgraph("review", shop.pull.url, "--publish")
     again = revgraph("review", shop.pull.url, "--publish", "--format=json").json
     assert (again["outcome"], again["score"], again["verdict"]) == ("skipped", None, "blocking")
+    assert again["impact"] == []  # Nothing is parsed for it.
     assert revgraph("history", "show", shop.pull.url, "--format=json").json["run"]["id"] == 1
 
 

@@ -9,7 +9,7 @@ from revgraph.indexer.base.config import Config
 from revgraph.indexer.base.events import ignore
 from revgraph.indexer.git.repository import Repository
 from revgraph.review.change import Request, select
-from revgraph.review.gathering.gather import Dossier, gather
+from revgraph.review.gathering.gather import Dossier, gather, traced
 from revgraph.review.settings import Options
 from revgraph.review.source import Source
 from support.model_server import Fail, call
@@ -109,7 +109,8 @@ def test_the_gathered_change_can_be_stored_and_read_back(shop):
     with Repository.open(str(shop.path)) as repository:
         selection = select(repository, Request(), ignore)
         base, head = (Graph(repository, each, Config()) for each in selection.change.revisions())
-        dossier = gather(selection, Source(base, head), Options())
+        source = Source(base, head)
+        dossier = traced(gather(selection, source, Options()), source, ignore)
     assert dossier.diffs and dossier.impact.symbols
     assert msgspec.json.decode(msgspec.json.encode(dossier), type=Dossier) == dossier
 
