@@ -172,12 +172,13 @@ class Snapshot:
 
     @_repairing
     def may_mention(self, name: str) -> list[str]:
-        """The paths that mention a name, and those not yet extracted that might. Extracts none."""
+        """The paths that mention a name, and those not yet extracted that might."""
         found: set[str] = set()
         if self._listing.missing and name not in self._scanned:
             scanner = self._scanner or self._start_scanning()
-            missing, numbers = self._listing.missing, self._listing.numbers
-            files = [file for file in self._unscanned if numbers[file[2]] in missing]
+            if not self._is_worth_scanning(files := self._still_missing()):
+                self._extract([at for _, _, at in files])
+                files = []
             held = scanner.matching(name, {oid for _, oid, _ in files})
             files = [file for file in files if file[1] in held]
             python = {oid for path, oid, _ in files if path.endswith(".py") and name.isidentifier()}
@@ -334,20 +335,27 @@ class Snapshot:
     def _extract_matching(self, name: str, among: Among, shape: str) -> None:
         if not self._scanner:
             self._start_scanning()
+        files = self._still_missing()
+        self._extract_holders(name, [f for f in files if among(f[0])] if among else files, shape)
+        if among is None and not shape:
+            self._scanned.add(name)
+
+    def _still_missing(self) -> list[_Unscanned]:
         numbers, missing = self._listing.numbers, self._listing.missing
         if self._missing_when_scanned != len(missing):
             self._unscanned = [file for file in self._unscanned if numbers[file[2]] in missing]
             self._missing_when_scanned = len(missing)
-        files = [file for file in self._unscanned if among(file[0])] if among else self._unscanned
-        self._extract_holders(name, files, shape)
-        if among is None and not shape:
-            self._scanned.add(name)
+        return self._unscanned
+
+    def _is_worth_scanning(self, files: list[_Unscanned]) -> bool:
+        """Until the scans so far have cost as much as extracting would."""
+        self._scans += len(files)
+        return self._scans <= _SCANS_PER_EXTRACTION * len(self._unscanned)
 
     def _extract_holders(self, name: str, files: list[_Unscanned], shape: str = "") -> None:
         scanner = self._scanner or self._start_scanning()
         found = {oid for _, oid, _ in files}
-        self._scans += len(files)
-        if self._scans <= _SCANS_PER_EXTRACTION * len(self._unscanned):
+        if self._is_worth_scanning(files):
             found = scanner.matching(name, found)
             found = scanner.shaped(name, shape, found) if shape else found
         if found:

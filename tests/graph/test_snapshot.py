@@ -173,3 +173,10 @@ def test_two_snapshots_never_parse_the_same_blob(project):
     base, head = project.snapshot(), project.snapshot()
     assert base.mentioning("rate") == head.mentioning("rate") == ["shop/cart.py"]
     assert (base.extracted, head.extracted) == (3, 0)
+
+
+def test_a_long_run_of_searches_ends_in_extracting_the_rest(project, monkeypatch):
+    monkeypatch.setattr("revgraph.graph.store.snapshot._SCANS_PER_EXTRACTION", 2)
+    snapshot = project.snapshot()
+    found = [(snapshot.may_mention(f"absent{n}"), snapshot.is_complete) for n in range(3)]
+    assert found == [([], False), ([], False), ([], True)]
