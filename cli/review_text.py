@@ -52,7 +52,7 @@ def show_review(
     else:
         labels = saved_labels(run, review) if run else {}
         print_review(review, trail, labels)
-        if labels:
+        if labels and review.outcome != "skipped":
             fixable = any(each.suggestion for each in review.findings)
             hint = f" `revgraph fix {run}` applies the suggestions." * fixable
             print_text(

@@ -47,9 +47,29 @@ class RecheckAnswer(BaseModel):
 
 def rechecked(review: Review, stage: Gathered, record: Record, listener: Listener) -> Review:
     """With its `rechecks`, and what they cost."""
-    dossier, source, team, config = stage
-    if source is None or review.outcome in ("failed", "skipped"):
+    change = review.change
+    if (
+        review.outcome == "failed"
+        or not change.pull
+        or change.head.commit != change.pull.head_commit
+    ):
         return review
+    if stage.source:
+        review = _ruled_on(review, stage, stage.source, record, listener)
+    else:
+        why, due = "The pull request no longer changes any file.", record.findings
+        review = replace(
+            review, rechecks=[Recheck(e.number, True, why) for e in due if e.state == "open"]
+        )
+    # A push that takes the faulty change back may leave nothing to review, and yet news to post.
+    news = review.outcome == "skipped" and any(each.fixed for each in review.rechecks)
+    return replace(review, outcome="graph-only") if news else review
+
+
+def _ruled_on(
+    review: Review, stage: Gathered, source: Source, record: Record, listener: Listener
+) -> Review:
+    dossier, _, team, config = stage
     reported = [*review.findings, *review.worth_checking, *review.debt]
     again = {each.number for each in matched(reported, review, record).values()}
     due = [e for e in record.findings if e.state == "open" and e.number not in again]

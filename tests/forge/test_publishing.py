@@ -225,6 +225,26 @@ def test_only_findings_whose_code_or_dependencies_changed_are_rechecked_in_one_c
     assert run.json["usage"]["passes"][-1]["name"] == "recheck"
 
 
+@pytest.mark.parametrize("left", [{}, {"uv.lock": "x"}], ids=["nothing", "a lock file"])
+def test_a_change_that_is_taken_back_blocks_no_longer(shop, left):
+    shop.run(FOUND, "--publish")
+    shop.pull.push({"shop/tax.py": TAX} | left)
+    fixed = ruled(evidence=[cite("shop/tax.py", 10, "return percent / 100")])
+    for script in ([fixed], []):
+        assert shop.run(script, "--publish", "--fail-on=P1")[0].exit_code == 0
+    page = shop.page()
+    assert (page.counts, page.threads[0].resolved) == ((2, 1, [2]), True)
+    assert page.summary.startswith("## Graph-only")
+
+
+def test_a_head_that_is_gone_fixes_nothing(shop):
+    shop.run(FOUND, "--publish")
+    shop.pull.fields["head"] = shop.pull.json()["head"] | {"sha": "1" * 40}
+    shop.pull.repo.git("update-ref", "-d", "refs/pull/1/head")
+    run, _ = shop.run([], "--publish", "--fail-on=P1")
+    assert (run.exit_code, run.json["outcome"], shop.page().counts) == (3, "skipped", (1, 1, [1]))
+
+
 def test_a_graph_finding_is_resolved_without_a_model(shop, revgraph):
     shop.pull.push({"shop/tax.py": TAX.replace("(country)", "(country, year)")})
     revgraph("review", shop.pull.url, "--publish")
