@@ -33,7 +33,7 @@ STEPS: dict[str, type[Step]] = {
 }
 _NEXT = {
     "revgraph review": N_("review the branch that you are on"),
-    "revgraph review OWNER/REPO#7": N_("review a pull request"),
+    "revgraph review URL": N_("review a pull request"),
     "revgraph watch": N_("review what you watch"),
     "revgraph doctor": N_("check all of this again"),
 }
