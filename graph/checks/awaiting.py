@@ -3,7 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from ...indexer.facts import ASYNC, AWAITED, CALL, DISCARDED, MEMBER, PROPERTY, TYPE_KINDS
+from ...indexer.facts import (
+    ASYNC,
+    AWAITED,
+    CALL,
+    CALLABLE_KINDS,
+    DISCARDED,
+    MEMBER,
+    PROPERTY,
+    TYPE_KINDS,
+)
 from ..queries.uses import Site, uses
 from ..resolve import flow
 from ..resolve.files import File, Node
@@ -35,6 +44,8 @@ _FOR_AWAITABLES = re.compile(r"\b(async|Promise|Task|void|resolves|rejects)\b|aw
 def awaiting(change: Comparison) -> Iterator[Fault]:
     for old, new, _ in change.pairs:
         if not (old and new and (old.flags ^ new.flags) & ASYNC) or new.flags & PROPERTY:
+            continue
+        if not {old.kind, new.kind} <= CALLABLE_KINDS:  # a variable may hold any function
             continue
         became = bool(new.flags & ASYNC)
         if not (is_as_written(old) and is_as_written(new)):

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from ...indexer.git.diff import FileDiff
 from ..queries.uses import Site, direct_uses
 from ..resolve.files import Codebase, File, Node
+from ..resolve.memo import Memo
 from .pairing import Change, Key, Pair, Pairing, is_reported, key_of
 from .source import lines_of, source_lines, word
 
@@ -75,6 +76,7 @@ class Comparison:
         self._by_name: dict[str, list[Pair]] = {}
         for pair in self.pairs:
             self._by_name.setdefault(pair.node.name, []).append(pair)
+        self.memo = Memo()
         self.successor = cache(self._successor)
 
     @cached_property

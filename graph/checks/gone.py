@@ -17,6 +17,7 @@ from ...indexer.facts import (
 from ..queries.implementations import subtypes
 from ..resolve import flow, generics, members
 from ..resolve.files import File, Node
+from ..resolve.memo import remembered
 from ..resolve.values import External, Foreign, Module, Namespace
 from . import absence, outside
 from .comparison import Comparison, Edit
@@ -116,7 +117,9 @@ def _receiver_lacks(change: Comparison, new: Located, old: Located, target: Node
     holder = absence.type_of(receiver)
     if holder is None or target is None or change.old_node(holder) is not absence.type_of(before):
         return False
-    return absence.is_exported_literal(holder) or _member_is_gone(change, holder, target)
+    if absence.is_exported_literal(holder):
+        return not absence.is_set(holder, name)
+    return _member_is_gone(change, holder, target)
 
 
 def _member_is_gone(change: Comparison, holder: Node, target: Node) -> bool:
@@ -128,7 +131,10 @@ def _member_is_gone(change: Comparison, holder: Node, target: Node) -> bool:
     # One that moved to a subclass or an extension may be reached in a way that the types hide.
     if any(p.node.is_member or p.node.flags & EXTENDS for p in change.named(name, "added")):
         return False
-    was_own = outside.overrode_nothing(change, target) and _keeps_bases(change, holder)
+    # A class inside the one that had the member may always have meant that of its own base.
+    before = change.old_node(holder)
+    had_it = before is not None and target in absence.declarations(before, name)
+    was_own = had_it and outside.overrode_nothing(change, target) and _keeps_bases(change, holder)
     return (
         (was_own or outside.has_known_bases(holder, name))
         and absence.type_lacks(holder, name)
@@ -157,7 +163,10 @@ def _scope_lacks(change: Comparison, new: Located, old: Located, target: Node | 
         return False
     if _wildcard_lines(file) - _wildcard_lines(old[0]):
         return False
-    if dialect.shared_imports and not (target and target.is_member) and _imports_more(change, file):
+    if _is_passed_on(file, name):
+        return False
+    may_be_imported = dialect.shared_imports and not (target and target.is_member)
+    if may_be_imported and _imports_more(change, file.rules.family):
         return False
     is_member = target and target.is_member and target.kind in CALLABLE_KINDS | {"field"}
     if target and is_member and file.rules.implicit_self:
@@ -166,6 +175,15 @@ def _scope_lacks(change: Comparison, new: Located, old: Located, target: Node | 
     if _needs_no_import(file) and change.adds_dependency:
         return False
     return not re.fullmatch(dialect.system_names, name)
+
+
+def _is_passed_on(file: File, name: str) -> bool:
+    """Whether a wildcard's module still imports the name. If anything is broken, that line is."""
+    sources = [flow.evaluate(file, each.term) for each in file.imports.get((TOP, "*"), ())]
+    files = [each for source in sources if type(source) is Module for each in source.files]
+    return any(
+        flow.referent(f, i.term) is None for f in files for i in f.imports.get((TOP, name), ())
+    )
 
 
 def _needs_no_import(file: File) -> bool:
@@ -178,12 +196,13 @@ def _is_stand_in(old: Node, user: File) -> bool:
     return is_namesake and _needs_no_import(user)
 
 
-def _imports_more(change: Comparison, user: File) -> bool:
+@remembered
+def _imports_more(change: Comparison, family: str) -> bool:
     """Whether the change brings in outside code, as when a library replaces a home-made one."""
     return any(
         _SHARED_IMPORT.match(text) and not _is_ours(file, line)
         for edit in change.edits.values()
-        if (file := edit.new) and file.rules.family == user.rules.family
+        if (file := edit.new) and file.rules.family == family
         for line, text in edit.added.items()
     )
 

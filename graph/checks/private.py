@@ -15,6 +15,7 @@ from .dialects import dialect_of
 from .faults import Fault, at
 from .source import source_lines
 
+_HEADER = re.compile(r"\.(h|hh|hpp|hxx|inc|inl)$")
 _FIX = "Keep it visible, or move these uses to something that is."
 
 
@@ -28,6 +29,8 @@ def made_private(change: Comparison) -> Iterator[Fault]:
         if not new.flags & ~old.flags & PRIVATE:
             continue
         if new.file.rules.hides_private and not new.is_member:  # it resolves through an export
+            continue
+        if _HEADER.search(new.file.path) and not new.is_member:  # each includer gets a copy
             continue
         reach = dialect_of(new.file).private_to
         holder = members.holder(new)

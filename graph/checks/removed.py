@@ -17,10 +17,11 @@ from .dialects import dialect_of
 from .faults import Check, Fault, Place, at
 from .gone import Located, is_gone
 from .pairing import is_reported
-from .source import source_lines, word
+from .source import line_of, source_lines, word
 
 _DEFAULT = re.compile(r"export default\b")
 _MAY_BE_DEFAULT = re.compile(r"\bexport (default\b|=)|\bexports\b|\bas default\b")
+_SYSTEM_INCLUDE = re.compile(r"\s*#\s*include\s*<(sys/)?[^/]*>")
 _FIX = "Update these uses, or keep the old name as an alias."
 
 
@@ -154,6 +155,8 @@ def _lost_name(change: Comparison, file: File, index: int) -> _Loss | None:
 
 def _may_be_stand_in(change: Comparison, old: Node) -> bool:
     """What only some builds define, others get from the system. Go's come from other files."""
+    if old.file.rules.family == "typescript" and any(n.name == "global" for n in old.outwards()):
+        return True
     return is_conditional(old) and not old.file.facts.condition and not change.is_renamed(old)
 
 
@@ -253,6 +256,8 @@ def _lost_module(change: Comparison, edit: Edit, old: File) -> Iterator[Fault]:
             if not any(type(was) is Module and old in absence.files_of(was) for was in before):
                 continue
             if term.op == MEMBER and absence.closed_files(absence.receiver_of(file, index)) is None:
+                continue
+            if _SYSTEM_INCLUDE.match(line_of(file, term.line)):
                 continue
             if now and (change.adds_dependency or "vendor" in old.path):
                 continue

@@ -99,7 +99,7 @@ def _lacking(change: Comparison, file: File, index: int) -> str:
 
 def _lacking_module(file: File, index: int, module: Module) -> str:
     name = file.names[index]
-    if flow.referent(file, index) or _has_rival(file, file.term(index).target):
+    if flow.referent(file, index) or _may_mean_another(file, file.term(index).target):
         return ""
     if file.rules.family == "typescript" and name in _OF_A_PROMISE:
         return ""
@@ -115,8 +115,13 @@ def _lacking_module(file: File, index: int, module: Module) -> str:
     return files[0].path if module.files else module.path or "."
 
 
-def _has_rival(file: File, index: int) -> bool:
-    """Whether another scope of the file imports something else under that name."""
+def _may_mean_another(file: File, index: int) -> bool:
+    """Whether the module before the dot may not be the one that the resolver found."""
+    if isinstance(file.rules, GoRules) and not file.rules.modules:  # then imports are guessed
+        return True
+    if file.rules.family == "rust" and file.facts.problem:  # `super` counts the lost `mod` blocks
+        return True
+    # Another scope of the file may import something else under that name.
     imports = [i.term for i in file.facts.imports if i.alias == file.names[index]]
     meant, *others = [flow.value_of(flow.evaluate(file, at)) for at in (index, *imports)]
     return file.term(index).op == NAME and any(other != meant for other in others)

@@ -96,6 +96,7 @@ def test_javascript():
         ("{ rate } => {}", "removed app.js:2"),
         ("{ rate } => { ...require('outside') }", ""),
         ("{ rate } => make()", ""),
+        ("{ rate } => {}\nmodule.exports.rate = rate", ""),
         ("{ rate } => { __proto__: outside }", ""),
         ("function levy => function duty", "removed app.mjs:1 app.mjs:2"),
         ("rate(region) => rate(region, year)", ""),

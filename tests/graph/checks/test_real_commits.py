@@ -281,3 +281,64 @@ def test_what_node_and_an_editor_supply():
         ('const __dirname = "." => ', ""),
         ({".phpstorm.meta.php": "<?php\nexpectedArguments(Tax::rate(), 0, 'eu');\n"}, ""),
     )
+
+
+def test_what_goes_may_have_stood_in_for_something_outside():
+    check_table(
+        """
+        //- getopt.h
+        int flags;
+        //- util.h
+        int twice(int n) { return n; }
+        //- main.c
+        #include <getopt.h>
+        #include "util.h"
+        int main(void) { return twice(1); }
+        //- mod.ts
+        export {}
+        declare global { interface FetchEvent { id: string } }
+        //- app.ts
+        export function run(event: FetchEvent) {}
+        //- Tests.cs
+        class Tests {
+            void Setup(int size) {}
+            class Fake : Moq.Mock { Fake() { Setup(1); } }
+            class Plain { Plain() { Setup(2); } }
+        }
+        """,
+        ({"getopt.h": None}, ""),
+        ("int twice => static int twice", ""),
+        ("interface FetchEvent { id: string } => ", ""),
+        ("void Setup(int size) {} => ", "removed Tests.cs:4"),
+    )
+
+
+def test_names_that_come_a_long_way():
+    check_table(
+        """
+        #- core.py
+        def wait(): pass
+        class Reply:
+            async def next(self): pass
+        #- testing.py
+        from core import wait
+        #- run.py
+        from testing import *
+        from core import Reply
+        async def run(): wait(); await Reply().next()
+        //- test/test.go
+        package test
+        func Run() {}
+        //- Cargo.toml
+        [package]
+        name = "shop"
+        //- src/lib.rs
+        mod conn;
+        //- src/conn.rs
+        struct Reading;
+        """,
+        ("def wait(): pass => exec(source)", ""),
+        ("async def next(self): pass => def __init__(self): self.next = None", ""),
+        ({"a.go": 'package a\nimport "far.io/far/away/test"\nvar a = test.Options\n'}, ""),
+        ("Reading; => Reading;\nmod tests {\nuse super::Reading;\nfn a() { let", ""),
+    )
