@@ -163,7 +163,10 @@ def _scope_lacks(change: Comparison, new: Located, old: Located, target: Node | 
         return False
     if _wildcard_lines(file) - _wildcard_lines(old[0]):
         return False
-    if _is_passed_on(file, name):
+    is_namespace = file.rules.family == "c" and any(
+        node.kind == "namespace" for node in file.rules.defined(name)
+    )
+    if is_namespace or _is_passed_on(file, name):
         return False
     may_be_imported = dialect.shared_imports and not (target and target.is_member)
     if may_be_imported and _imports_more(change, file.rules.family):

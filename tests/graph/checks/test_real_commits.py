@@ -342,3 +342,46 @@ def test_names_that_come_a_long_way():
         ({"a.go": 'package a\nimport "far.io/far/away/test"\nvar a = test.Options\n'}, ""),
         ("Reading; => Reading;\nmod tests {\nuse super::Reading;\nfn a() { let", ""),
     )
+
+
+def test_a_csharp_extension_block():
+    check_table(
+        """
+        //- Tree.cs
+        class Tree { public void Show(bool all) {} }
+        static class More {
+            extension(Tree tree)
+            {
+                public void Open(bool all) {}
+                public void Show() { tree.Show(true); }
+                public void Run() { Open(true); }
+            }
+        }
+        class Use { void Run(Tree tree) { tree.Show(false); } }
+        """,
+        ("Open(true) => Open(tree, true)", ""),
+        ("Show(false) => Show()", ""),
+        ("Show(false) => Show()", "void Show() { => void Hide() {", "signature Tree.cs:10"),
+    )
+
+
+def test_cpp_names_that_need_no_class():
+    check_table(
+        """
+        //- kind.h
+        struct Kind { enum value { Disk }; };
+        class Tester {};
+        //- store.h
+        #include "kind.h"
+        class Tester;
+        class Store {
+          friend class ::Tester;
+        };
+        #define IS_DISK(x) template <> struct convert<x> { bool is() { return x != Kind::Disk; } }
+        //- main.cc
+        #include "kind.h"
+        Tester tester;
+        """,
+        ("struct Kind => namespace Kind", ""),
+        ("class Tester {}; => ", "removed main.cc:2"),
+    )
