@@ -66,6 +66,8 @@ _TYPE_ARGUMENT = re.compile(
     rb",\s*+(?:(struct|union|const|unsigned) \w++ ?(\**+)|\w++ ?(\*++))(?=\s*[,)])"
 )
 _KEYWORD_MACRO = re.compile(rb"\n[ \t]*+([A-Z]++_[A-Z0-9_]++)\s++(?=\{|const\b|static\b)")
+_BARE_CONDITION = re.compile(rb"if(?<!\wif)[ \t]++([A-Z_][A-Z0-9_]++\s*+\()")
+_CASES_MACRO = re.compile(rb"\n[ \t]*+([A-Z][A-Z0-9_]++\(\w*+\))(?=\s++(?:default:|case\b))")
 _INITIALIZERS = re.compile(rb"\)[\w\s]*+:(?!:)")
 _NAME_END = re.compile(rb"[\w>]")
 _BUILDS = re.compile(rb"(?:^|::)(?:(\w+)(?:<.*>)?::\1$|~|operator\s+\w)")
@@ -97,8 +99,9 @@ def mask_declarations(source: Preprocessed) -> dict[int, Span]:
         elif mark != b"}" and code.count(b"(", start, end) > code.count(b")", start, end):
             if mark == b"{":
                 position = _after_body(code, position)
-                if code[end - 2 : position] == b"= {}":  # the grammar lacks this default
-                    code[end:position] = b"0 "
+                if code[end - 2 : end] == b"= ":  # the grammar lacks this default
+                    source.hide(end, position)
+                    code[end] = ord("0")
             if end - start < 4096:  # a `;` or a body in a list of arguments
                 continue
         elif mark == b"{":
@@ -131,10 +134,14 @@ def _join_strings(source: Preprocessed) -> None:
 
 
 def _mask_body(source: Preprocessed, start: int, end: int) -> None:
-    """Hide the macro in `TRY {`, and leave a plain name in `va_arg(list, struct item *)`."""
+    """Hide the macro in `TRY {` or `if LIKELY (x)`, and simplify `va_arg(list, struct item *)`."""
     code = source.code
-    for found in list(_KEYWORD_MACRO.finditer(code, start, end)):
-        source.hide(*found.span(1))
+    for pattern in (_KEYWORD_MACRO, _CASES_MACRO):
+        for found in list(pattern.finditer(code, start, end)):
+            source.hide(*found.span(1))
+    for found in list(_BARE_CONDITION.finditer(code, start, end)):
+        source.hide(*found.span(1))  # with its bracket, so that it counts as a call
+        code[found.end() - 1] = ord("(")
     for found in list(_TYPE_ARGUMENT.finditer(code, start, end)):
         for group in (1, 2, 3):
             if found[group]:

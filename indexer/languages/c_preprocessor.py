@@ -16,7 +16,8 @@ Span = tuple[int, int]
 
 _NOT_CODE = re.compile(
     rb"""//(?:[^\n\\]++|\\\n?)*+|/\*.*?(?:\*/|\Z)"""
-    rb"""|"(?<=R")(\w{0,16})\(.*?(?:\)\1"|\Z)|"(?:[^"\\\n]++|\\.)*+"?"""
+    rb"""|"(?:(?<=\bR")|(?<=\b[LuU]R")|(?<=\bu8R"))([^\s()\\"]{0,16})\(.*?(?:\)\1"|\Z)"""
+    rb"""|"(?:[^"\\\n]++|\\.)*+"?"""
     rb"""|'(?<![0-9a-fA-F]')(?:[^'\\\n]|\\.[^'\n]{0,8})'""",
     re.DOTALL,
 )
@@ -87,7 +88,10 @@ class Preprocessed:
                 del self.directives[first : bisect_left(self.directives, end, key=_START)]
             else:
                 branches.append((start, end))
-        if len(branches) > 1 and not all(self._is_whole(a, b, group[-1]) for a, b in branches):
+        if len(branches) < 2:
+            return
+        is_value = code[max(group[0].start - 200, 0) : group[0].start].rstrip().endswith(b"=")
+        if is_value or not all(self._is_whole(a, b, group[-1]) for a, b in branches):
             for span in branches[1:]:
                 self.hide(*span)
 

@@ -26,6 +26,7 @@ from ..facts import (
     UNKNOWN,
     WRITE,
     Kind,
+    Parameter,
 )
 from .csharp_conditions import unconditional
 from .csharp_values import CSharpValues
@@ -58,6 +59,7 @@ class CSharp(CSharpValues):
             unconditional(source) if b"#" in source else (source, set())
         )
         super().__init__(masked)
+        self.extension: Node | None = None  # the block being visited
 
     def run(self) -> None:
         super().run()
@@ -171,8 +173,10 @@ class CSharp(CSharpValues):
 
     def generics(self, index: int, node: Node) -> None:
         parts = node.named_children
-        listed = next((part for part in parts if part.type == "type_parameter_list"), None)
-        names = [self.text(part.children[-1]) for part in self.parts(listed) if part.child_count]
+        if self.in_extension(index):
+            parts = [*self.parts(self.extension), *parts]
+        lists = [self.parts(part) for part in parts if part.type == "type_parameter_list"]
+        names = [self.text(p.children[-1]) for listed in lists for p in listed if p.child_count]
         if not names:
             return
         self.add_generics(index, names)
@@ -216,6 +220,25 @@ class CSharp(CSharpValues):
         self.leave(outer)
         return UNKNOWN
 
+    @on("extension_declaration")
+    def extension_block(self, node: Node) -> int:
+        outer, self.extension = self.extension, node
+        self.visit(self.parts(node)[-1])
+        self.extension = outer
+        return UNKNOWN
+
+    def receiver(self, index: int) -> tuple[Parameter, ...]:
+        """What a member of an `extension` block takes first, as `this` does in the older form."""
+        for part in self.parts(self.extension) if self.in_extension(index) else ():
+            if part.type == "receiver_parameter" and (name := part.child_by_field_name("name")):
+                self.scope[self.text(name)] = declared = self.written(part)
+                if not self.definitions[index].flags & STATIC:
+                    return (Parameter(self.text(name), declared),)
+        return ()
+
+    def in_extension(self, index: int) -> bool:
+        return bool(self.extension) and self.definitions[index].kind in ("method", "field")
+
     @on("delegate_declaration")
     def delegate(self, node: Node) -> int:
         index = self.define(node.child_by_field_name("name"), "type", node)
@@ -258,6 +281,9 @@ class CSharp(CSharpValues):
         definition.parameters, bound = self.parameters(listed := field("parameters"))
         for first in self.parts(listed)[:1]:
             definition.flags |= EXTENDS if "this" in map(self.text, first.children) else 0
+        if receiver := self.receiver(index):
+            definition.flags |= EXTENDS | STATIC
+            definition.parameters = receiver + definition.parameters
         definition.type = self.written(node, "returns") or self.written(node)
         self.scope.update(bound)
         for part in node.named_children if definition.kind == "constructor" else ():
@@ -277,6 +303,9 @@ class CSharp(CSharpValues):
         index = self.define(field("name"), "variant" if is_variant else "field", node, flags)
         definition, outer = self.definitions[index], self.enter(index, local=True)
         definition.flags |= self.modifiers(node)
+        if self.extension:
+            self.generics(index, node)
+            self.receiver(index)
         self.scope["value"] = definition.type = self.written(node)
         self.function_body(definition, field("accessors"), field("value"))
         self.leave(outer)

@@ -44,6 +44,7 @@ from ..facts import (
     Term,
 )
 from .grammars import KIND_IDS, kind_ids, load_grammar
+from .respelling import Respelling, parse_leniently
 
 Handler = TypeVar("Handler", bound=Callable[..., int])
 Outer = tuple[int, dict[str, int], bool, list[int], int]
@@ -80,6 +81,7 @@ class Extractor:
     )
 
     grammar: ClassVar[str]
+    respellings: ClassVar[tuple[Respelling, ...]] = ()  # of syntax that is newer than the grammar
     skipped: ClassVar[tuple[str, ...]] = ()  # kinds that hold nothing of interest
     identifiers: ClassVar[tuple[str, ...]] = ()  # kinds that are a use of a bare name
     literals: ClassVar[dict[str, str]] = {}  # kind -> the built-in type of its value
@@ -159,7 +161,7 @@ class Extractor:
 
     def parse(self) -> Node:
         """Override to mask what the grammar cannot read, keeping offsets and lines as they are."""
-        return self.parser.parse(self.source).root_node
+        return parse_leniently(self.parser, self.source, self.respellings)
 
     @staticmethod
     def module_key(specifier: str) -> str:

@@ -22,6 +22,7 @@ from ..facts import (
 )
 from .extractor import on
 from .go_values import PREDECLARED, GoValues
+from .respelling import Respelling
 
 _VERSION_SUFFIX = re.compile(r"[/.]v\d+$")
 _CONSTRAINT = re.compile(rb"^//go:build (.*\S)|^// \+build (.*\S)", re.MULTILINE)
@@ -31,6 +32,15 @@ Named = list[tuple[Parameter, int]]  # each parameter, with the term that its na
 
 class Go(GoValues):
     grammar = "go"
+    respellings = (
+        # `new(f(x))`, where the grammar expects a type.
+        Respelling(
+            rb"\b(new)\((?![\w.*\[\] ]{0,80}?\b(?:func|struct|interface|chan)\b)"
+            rb"(?:\d|\w++\.\w++\.|[\w.*\[\], ]*+[^)])",
+            b"New",
+        ),
+        Respelling(rb"\nfunc \([^()\n]*+\) \w++(\[[\w\s.,*~|\[\]{}]++)\("),  # a generic method
+    )
 
     def __init__(self, source: bytes) -> None:
         super().__init__(source)

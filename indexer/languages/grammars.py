@@ -3,23 +3,32 @@
 import os
 from importlib.machinery import PathFinder
 from importlib.util import find_spec, module_from_spec
+from types import ModuleType
 
 from tree_sitter import Language
 
 KIND_IDS = 1 << 16  # an ERROR node has the last one
+# Their makers' wheels read newer syntax than the pack does. Each with the function that gives it.
+_OWN_WHEELS = {"swift": "language", "php": "language_php"}
 
 
 def load_grammar(name: str) -> Language:
-    """The pack's own import costs as much as parsing ten files, so its module is loaded alone."""
-    pack = find_spec("tree_sitter_language_pack")
-    folders = (
-        [os.path.join(os.path.dirname(pack.origin), "bindings")] if pack and pack.origin else []
-    )
-    if binding := PathFinder.find_spec(name, folders):
-        return Language(module_from_spec(binding).language())
+    """A package's own import costs as much as parsing ten files, so its binding is loaded alone."""
+    if name in _OWN_WHEELS and (binding := _alone(f"tree_sitter_{name}", "", "_binding")):
+        return Language(getattr(binding, _OWN_WHEELS[name])())
+    if binding := _alone("tree_sitter_language_pack", "bindings", name):
+        return Language(binding.language())
     from tree_sitter_language_pack import get_language  # It has some from other packages.
 
     return get_language(name)  # pyright: ignore[reportArgumentType]
+
+
+def _alone(package: str, folder: str, module: str) -> ModuleType | None:
+    found = find_spec(package)
+    if not (found and found.origin):
+        return None
+    spec = PathFinder.find_spec(module, [os.path.join(os.path.dirname(found.origin), folder)])
+    return spec and module_from_spec(spec)
 
 
 def kind_ids(grammar: Language) -> dict[str, list[int]]:

@@ -18,6 +18,7 @@ from ..facts import (
 )
 from .extractor import on
 from .java_values import JavaValues
+from .respelling import Respelling
 
 _TYPES: dict[str, Kind] = {
     "class_declaration": "class",
@@ -39,8 +40,19 @@ _ANNOTATIONS = {
 _BASE_LISTS = ("superclass", "super_interfaces", "extends_interfaces")
 
 
+def _joined(name: bytes) -> bytes:
+    return name.replace(b".", b"_")
+
+
 class Java(JavaValues):
     grammar = "java"
+    respellings = (
+        # The pattern of a nested record becomes one name.
+        Respelling(rb"\b(?:instanceof|case) (\w++(?:\.\w++)++)\(", _joined),
+        Respelling(rb"[(,]\s*+(\w++(?:\.\w++)++)\((?=\s*+(?:[\w.]++ \w++|_)\s*+[,)])", _joined),
+        Respelling(rb"\bcase (final) "),
+        Respelling(rb" (@\w++) ?\.\.\."),
+    )
 
     @on("package_declaration")
     def package_(self, node: Node) -> int:

@@ -327,7 +327,13 @@ class JavaValues(ClassBased):
     @on("record_pattern")
     def record_pattern(self, node: Node) -> int:
         for part in self.parts(node):
-            self.visit_as(part, TYPE)
+            if part.type == "identifier" and "." in (name := self.text(part)):  # it was respelled
+                line, (outer, *inner) = part.start_point[0] + 1, name.split(".")
+                found = self.site(NAME, outer, line, TYPE)
+                for word in inner:
+                    found = self.site(MEMBER, word, line, TYPE, found)
+            else:
+                self.visit_as(part, TYPE)
         return UNKNOWN
 
     # Statements

@@ -1,5 +1,7 @@
 """Python: imports and control flow. Its definitions and expressions lead here."""
 
+import re
+
 from tree_sitter import Node
 
 from ..facts import (
@@ -11,12 +13,21 @@ from ..facts import (
 )
 from .extractor import on
 from .python_definitions import PythonDefinitions
+from .respelling import Respelling
 
 _ENVIRONMENT_WORDS = ("version", "platform", "os.name", "hasattr", "TYPE_CHECKING")
 
 
+def _as_bounds(parameters: bytes) -> bytes:
+    """The grammar knows no default of a type parameter."""
+    return re.sub(rb"([\[,]\s*+\**+\w++\s*+)=", rb"\1:", parameters).replace(b"=", b"|")
+
+
 class Python(PythonDefinitions):
     grammar = "python"
+    respellings = (
+        Respelling(rb"\b(?:class|def|type) \w++(\[[^()]{1,400}?\])(?=\(|:\s| =)", _as_bounds),
+    )
 
     @staticmethod
     def module_key(specifier: str) -> str:

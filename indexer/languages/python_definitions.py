@@ -180,7 +180,7 @@ class PythonDefinitions(PythonValues):
         declared = self.parts(node.child_by_field_name("type_parameters"))
         if not declared:
             return {}
-        names = [self.text(item).partition(":")[0].strip("* ") for item in declared]
+        names = [re.split("[:=]", self.text(item))[0].strip("* ") for item in declared]
         self.add_generics(index, names)
         inner = [self.parts(self.first_part(item)) for item in declared]
         bounds = [self.visit_as(pair[1], TYPE) if len(pair) == 2 else UNKNOWN for pair in inner]

@@ -37,6 +37,7 @@ from ..facts import (
     Parameter,
 )
 from .extractor import on
+from .respelling import Respelling
 from .rust_values import RustValues
 
 _ATTRIBUTE = re.compile(r"#\s*\[\s*(?:\w+::)*(\w*)")
@@ -53,6 +54,11 @@ _TYPE_KINDS: dict[str, Kind] = {"enum_item": "enum", "trait_item": "trait"}
 
 class Rust(RustValues):
     grammar = "rust"
+    respellings = (
+        Respelling(rb"\b(safe) (?:fn|static) "),
+        Respelling(rb"\b(const) (?:(?:unsafe )?trait |[\w:]++(?:<[^\n{]{0,80}>)? for )"),
+        Respelling(rb"[:+] (~const|\[const\]) "),
+    )
 
     def __init__(self, source: bytes) -> None:
         super().__init__(source)

@@ -42,17 +42,10 @@ from ..facts import (
 )
 from .extractor import on
 from .masking import blank
+from .respelling import Respelling, parse_leniently
 from .swift_values import SwiftValues, distinct_labels
 
 _DIRECTIVE = re.compile(rb"#(if|elseif|else|endif|warning|error)\b.*")
-# Words that are newer than the grammar, and say nothing about names. One pattern for all of them
-# would have no fixed start, and be many times slower.
-_UNREAD = (
-    re.compile(rb"nonisolated\((?:unsafe|nonsending)\)"),
-    re.compile(rb"sending(?<=[:>] sending)(?= [\w(\[@])"),
-    re.compile(rb"~(?<=[:,&] ~)(?=[A-Z])"),
-)
-_EMPTY_TUPLE = re.compile(rb"\(\)(?:(?<=\(\(\))(?=\))|(?<=: \(\))(?=,))")  # as an argument
 _MODIFIERS = {"private": PRIVATE, "fileprivate": PRIVATE, "override": OVERRIDE}
 _MODIFIERS |= {"static": STATIC, "class": STATIC}
 _TYPE_KINDS: dict[str, Kind] = {
@@ -67,6 +60,31 @@ _HEADER = ("modifiers", "attribute", "type_parameters", "type_constraints", "thr
 
 class Swift(SwiftValues):
     grammar = "swift"
+    respellings = (
+        # An initializer's constraints on further lines would take its body with them.
+        Respelling(
+            rb"\binit[<(?](?:(?!func |init\b|where\s)[^{}])*+where\s++[\w .,:<>=&]{1,200}?"
+            rb"(,\n[\w\s.,:<>=&]{1,1000}+)\{"
+        ),
+        # `()` as a value or a type, and not as a list of parameters or arguments.
+        Respelling(
+            rb"(?:[\n(\[{,:=]|\? |\b(?:return|in) )[ \t]*+(\(\))"
+            rb"(?!\s*+(?:->|(?:async|throws|in)\b))",
+            b"_0",
+        ),
+        Respelling(rb"\bcase \.\w++(\(\)):"),
+        Respelling(rb"\bcase \w++\((_:) "),
+        Respelling(rb"\w(\$)(?=\w)", b"_"),  # `_$id`
+        Respelling(rb"[(\[,:=] ?(/)[A-Z][\w.]*+[,)\]\s]"),  # a case path
+        Respelling(rb"\btypealias [^\n/]{1,200}?\s(where [\w .,:<>=&]++)"),
+        Respelling(rb"(@_(?:specialize|lifetime)\([\w .,:<>=&]*+\))"),
+        Respelling(rb"\b(nonisolated(?:\((?:unsafe|nonsending)\)|(?= [A-Z])))"),
+        Respelling(rb"[:>] (sending) [\w(\[@]"),
+        Respelling(rb"\bin (try) "),  # before the body of a `for`
+        Respelling(rb"(@Sendable) func "),  # after a statement
+        Respelling(rb"\b(borrowing|consuming) get\b"),
+        Respelling(rb"\n[ \t]++(prefix|postfix|infix)(?= [+-]?= |\.)", bytes.upper),  # a variable
+    )
 
     def __init__(self, source: bytes) -> None:
         super().__init__(source)
@@ -88,10 +106,7 @@ class Swift(SwiftValues):
                 self.conditional += [] if opened else [start, found.start()]
             return blank(found[0])
 
-        masked = _EMPTY_TUPLE.sub(b"0 ", _DIRECTIVE.sub(hide, self.source))
-        for words in _UNREAD:
-            masked = words.sub(lambda found: blank(found[0]), masked)
-        return self.parser.parse(masked).root_node
+        return parse_leniently(self.parser, _DIRECTIVE.sub(hide, self.source), self.respellings)
 
     def is_conditional(self, node: Node) -> bool:
         return bisect(self.conditional, node.start_byte) % 2 == 1

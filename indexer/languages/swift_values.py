@@ -29,6 +29,7 @@ from ..facts import (
 from .extractor import Extractor, on
 
 _SHORTHAND = re.compile(r"\$\d$")
+_MARKED = ("try_expression", "await_expression", "unsafe_expression")
 _TESTS = ("comparison_expression", "equality_expression")
 _TESTS += ("conjunction_expression", "disjunction_expression")
 _OPERATIONS = ("additive_expression", "multiplicative_expression", "bitwise_operation")
@@ -58,6 +59,10 @@ class SwiftValues(Extractor):
         self.shorthand = self.callback_types()
         self.shorthand_count = 0
 
+    @classmethod
+    def foreign_kinds(cls) -> set[str]:
+        return {"unsafe_expression", "consume_expression"}
+
     def text(self, node: Node) -> str:
         return self.source[node.start_byte : node.end_byte].strip(b"`").decode("utf-8", "replace")
 
@@ -82,6 +87,8 @@ class SwiftValues(Extractor):
                 else:
                     is_optional = self.names[value] == "Optional" and arguments
                     value = arguments[0] if is_optional else self.apply(value, arguments)
+            elif text == "()":  # respelled as a name
+                value = self.term(TUPLE)
             elif part == parts[0]:
                 used = role if len(names) == 1 else TYPE
                 value = (
@@ -97,6 +104,7 @@ class SwiftValues(Extractor):
 
     @on("type_annotation", "optional_type", "opaque_type", "existential_type", "tuple_type_item")
     @on("try_expression", "interpolated_expression", "parameter", "lambda_parameter")
+    @on("unsafe_expression", "consume_expression")
     def last_part(self, node: Node) -> int:
         parts = self.parts(node)
         is_only_name = node.type.endswith("parameter") and parts and "identifier" in parts[-1].type
@@ -139,7 +147,7 @@ class SwiftValues(Extractor):
             return self.with_role(self.shorthand(int(text[1])), role)
         return (
             self.name_at(text, node.start_point[0] + 1, role)
-            if text != "_"
+            if text not in ("_", "()")
             else self.with_role(UNKNOWN, role)
         )
 
@@ -193,9 +201,9 @@ class SwiftValues(Extractor):
         holder = self.term(CLASS_OF, expected) if offset == node.start_byte else UNKNOWN
         if target.type == "simple_identifier":
             return self.labelled(holder, target, role)
-        return self.with_role(self.implicit_member(target, holder), role)
+        return self.implicit_member(target, holder, role)
 
-    def implicit_member(self, node: Node, holder: int) -> int:
+    def implicit_member(self, node: Node, holder: int, role: int) -> int:
         """Visit an expression whose first name is a member of `holder`."""
         first = len(self.terms)
         name = re.match(r"\w*", self.text(node))
@@ -203,7 +211,7 @@ class SwiftValues(Extractor):
             self.scope,
             {k: v for k, v in self.scope.items() if name and k != name[0]},
         )
-        value = self.visit(node)
+        value = self.visit_as(node, role)
         self.scope = scope
         if first < len(self.terms) and (term := self.terms[first]).op == NAME and term.line:
             term.op, term.target = MEMBER, holder
@@ -219,26 +227,34 @@ class SwiftValues(Extractor):
     def call(self, node: Node) -> int:
         parts = self.parts(node)
         suffixes = [parts.pop()] if parts else []
-        # `f(x) { }` is one call, which the grammar sometimes reads as two.
-        is_second = parts and parts[0].type == "call_expression"
-        if is_second and self.source[suffixes[0].start_byte] == ord("{"):
-            parts = self.parts(parts[0])
-            suffixes.insert(0, parts.pop())
         if not parts:
             return UNKNOWN
+        # `try f(x) { }` is one call, which the grammar sometimes reads as two.
+        inner, first, is_awaited = parts[0], len(self.terms), False
+        while inner.type in _MARKED and (marked := self.parts(inner)):
+            inner, is_awaited = marked[-1], is_awaited or inner.type == "await_expression"
+        if inner.type == "call_expression" and self.source[suffixes[0].start_byte] == ord("{"):
+            parts = self.parts(inner)
+            inner, suffixes = parts[0], [parts[-1], *suffixes]
+        call = self.applied(node, inner, suffixes)
+        if is_awaited:
+            self.mark_awaited(first)
+        return call
+
+    def applied(self, node: Node, callee: Node, suffixes: list[Node]) -> int:
         arguments = [argument for suffix in suffixes for argument in self.arguments(suffix)]
         if self.source[suffixes[0].start_byte] == ord("["):
-            call = self.step(self.operand(parts[0], READ), "subscript") or self.with_role(
+            call = self.step(self.operand(callee, READ), "subscript") or self.with_role(
                 UNKNOWN, CALL
             )
         elif arguments and all(value is None for _, value in arguments):  # `f(a:b:)` only names it
-            return self.operand(parts[0], READ)
+            return self.operand(callee, READ)
         elif node.type == "macro_invocation":
             call = self.with_role(UNKNOWN, CALL)
-        elif parts[0].type == "simple_identifier" and self.hides_function(parts[0], arguments):
-            call = self.site(NAME, self.text(parts[0]), parts[0].start_point[0] + 1, CALL)
+        elif callee.type == "simple_identifier" and self.hides_function(callee, arguments):
+            call = self.site(NAME, self.text(callee), callee.start_point[0] + 1, CALL)
         else:
-            call = self.operand(parts[0], CALL)
+            call = self.operand(callee, CALL)
             if self.names[call][:1].isupper():
                 self.terms[call].role = CONSTRUCT
         arguments.sort(key=lambda argument: argument[0] is not None)

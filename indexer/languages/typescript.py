@@ -19,6 +19,7 @@ from ..facts import (
 from ..manifests import npm
 from .extractor import on
 from .masking import DOC_COMMENT, line_ends
+from .respelling import Respelling
 from .typescript_assignments import Assignments
 
 _JSX = {"jsx_opening_element", "jsx_self_closing_element", "jsx_closing_element"}
@@ -38,6 +39,12 @@ _MOST_COMMENT_LINES = 1000
 
 class TypeScript(Assignments):
     grammar = "typescript"
+    respellings = (
+        Respelling(rb"\b(?:static|override) (accessor) [\w#]"),
+        Respelling(rb"\bfor (?:await )?\((using) \w++ of ", b"const"),
+        Respelling(rb"\bimport (defer) \*"),
+        Respelling(rb"\n[ \t]++(in|instanceof|abstract)\??: ", bytes.upper),  # a member's name
+    )
 
     def __init__(self, source: bytes) -> None:
         super().__init__(source)

@@ -213,3 +213,28 @@ def test_an_overload_is_chosen_among_those_that_the_caller_can_reach():
             }
         }
     """)
+
+
+def test_members_of_an_extension_block_take_its_receiver():
+    check("""
+        //- More.cs
+        class Box<T> { public T Get() => default; }
+        class A { public void Go() {} }
+        class B { public void Go() {} }
+        static class More {
+            extension<T>(Box<T> box) {
+                public T Open(int times) => box.Get();  //-> More.cs:Box.Get
+            }
+            extension(A a) {
+                public B Open(int times) => null;
+                public int Size { get { a.Go(); } }     //-> More.cs:A.Go
+            }
+        }
+        //- Use.cs
+        class Use {
+            void Run(Box<A> box, A a) {
+                box.Open(1).Go();  //-> Open=More.cs:6, Go=More.cs:A.Go
+                a.Open(1).Go();    //-> Open=More.cs:9, Go=More.cs:B.Go
+            }
+        }
+    """)

@@ -218,3 +218,19 @@ def test_a_constraint_gives_methods_to_a_receivers_parameter_and_to_a_conversion
             l.first.Key() //-> list.go:Keyed.Key
         }
     """)
+
+
+def test_new_of_a_value_and_generic_methods():
+    check("""
+        //- a.go
+        package a
+        type A struct{}
+        type B struct{}
+        func (a A) Map[T any](x T) {}
+        func (b B) Map() {}
+        func build() A { return A{} }
+        func run() {
+            new(build()).Map(1)  //-> Map=a.go:A.Map, build=a.go:build
+            new(B).Map()         //-> a.go:B.Map
+        }
+    """)

@@ -259,3 +259,17 @@ def test_a_bom_and_crlf_change_no_outline():
         ("Square.side", "field", 2),
         ("Square.Square", "constructor", 3),
     ]
+
+
+def test_the_pattern_of_a_nested_record_names_it_and_binds_its_parts():
+    check("""
+        //- A.java
+        class A { record Box(A a) {} void go() {} }
+        class B { record Box(B b) {} void go() {} }
+        class Use {
+            void run(Object o) {
+                if (o instanceof B.Box(B b))  //-> Box=A.java:B.Box
+                    b.go();                   //-> A.java:B.go
+            }
+        }
+    """)

@@ -383,3 +383,17 @@ def test_a_member_of_an_enum_is_an_instance_of_it():
         Kind._plain.label()  #-> kinds.py:Size.label
         Holder.DISK.label()  #-> kinds.py:Size.label
     """)
+
+
+def test_a_type_parameter_with_a_default_is_known_by_its_name():
+    check("""
+        #- a.py
+        class A:
+            def go(self): ...
+        class B:
+            def go(self): ...
+        class Box[T = A]:
+            def get(self) -> T: ...
+        def run(box: Box[B]):
+            box.get().go()  #-> a.py:B.go
+    """)

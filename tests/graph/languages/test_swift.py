@@ -256,3 +256,19 @@ def test_definitions_have_their_extent_and_flags():
         ("hidden", "field", 9, 9, PRIVATE),
         ("checks", "method", 10, 10, TEST),
     ]
+
+
+def test_a_trailing_closure_belongs_to_the_call_behind_try_and_await():
+    check("""
+        //- A.swift
+        struct A { func go() {} }
+        struct B { func go() {} }
+        func open(_ path: Int) -> B {}
+        func open(_ path: Int, body: (A) -> Void) async throws -> A {}
+        func run() async throws {
+            let a = try await open(1) { $0.go() }  //-> open=A.swift:4, go=A.swift:A.go
+            let b = unsafe open(1)
+            a.go()                                 //-> A.swift:A.go
+            b.go()                                 //-> A.swift:B.go
+        }
+    """)
