@@ -106,6 +106,8 @@ def _lacking(heir: Node) -> list[Node]:
 
 def _must_implement(heir: Node) -> bool:
     """Not a type that is abstract without the flag, delegates, or has members generated."""
+    if heir.kind == "extension":  # of an outside type, whose members are not known
+        return False
     language = language_of(heir.file.path)
     if (heir.kind == "enum" or not heir.name) and language not in ("java", "kotlin"):
         return False

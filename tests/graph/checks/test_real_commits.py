@@ -369,7 +369,7 @@ def test_cpp_names_that_need_no_class():
     check_table(
         """
         //- kind.h
-        struct Kind { enum value { Disk }; };
+        namespace shop { struct Kind { enum value { Disk }; }; }
         class Tester {};
         //- store.h
         #include "kind.h"
@@ -377,11 +377,26 @@ def test_cpp_names_that_need_no_class():
         class Store {
           friend class ::Tester;
         };
-        #define IS_DISK(x) template <> struct convert<x> { bool is() { return x != Kind::Disk; } }
+        namespace shop {
+        #define SKIP(x) if (x != Kind::Disk) {}
+        }
         //- main.cc
         #include "kind.h"
         Tester tester;
         """,
         ("struct Kind => namespace Kind", ""),
         ("class Tester {}; => ", "removed main.cc:2"),
+    )
+
+
+def test_a_swift_extension_of_an_outside_type_has_its_members():
+    check_table(
+        """
+        //- Queue.swift
+        protocol Queue {
+            func add()
+        }
+        """,
+        ({"More.swift": "extension OperationQueue: Queue {}\n"}, ""),
+        ({"More.swift": "struct Other: Queue {}\n"}, "abstract More.swift:1"),
     )
