@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from measuring import Cost, Revgraph, corpus, kit_arguments, median, print_row
-from tree_sitter_language_pack import get_parser
 
 from revgraph.indexer.extract import extractor_of
 from revgraph.indexer.languages import language_of
@@ -29,7 +28,7 @@ def bare_parse_seconds(repo: Path) -> float:
         for path in listed
         if (language := language_of(path)) and (repo / path).is_file()
     }
-    parsers = {language: get_parser(extractor_of(language).grammar) for language, _ in files}
+    parsers = {language: extractor_of(language).dispatch().parser for language, _ in files}
     start = time.process_time()
     for language, data in files:
         parsers[language].parse(data)

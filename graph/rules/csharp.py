@@ -42,7 +42,7 @@ from .class_based import GAP, ClassBasedRules, extending, takes
 
 _TYPES = TYPE_KINDS | {"type"}
 _TYPE = r"(?:class|struct|interface|enum|record|delegate\b[^;{]{0,400}?)" + GAP + "%s"
-_EXTENSION = r"%s[^;{]{0,400}?\bthis\s"
+_EXTENSION = r"%s[^;{]{0,400}?\bthis\s|\bextension\s*[(<]"
 _BOXING = 41  # just dearer than passing a reference as `object`
 _FROM_LONG = "_float _double _decimal"
 

@@ -27,7 +27,7 @@ from ..facts import (
 )
 from .extractor import on
 from .java import TEST_ANNOTATIONS
-from .kotlin_masks import NO_BASE, readable, with_plain_names, without_newer_syntax
+from .kotlin_masks import NO_BASE, RESPELLINGS, readable
 from .kotlin_values import KotlinValues
 
 _MODIFIERS = {
@@ -42,17 +42,12 @@ _KINDS: tuple[Kind, ...] = ("enum", "interface", "object")
 
 class Kotlin(KotlinValues):
     grammar = "kotlin"
+    respellings = RESPELLINGS
 
     def __init__(self, source: bytes) -> None:
         super().__init__(readable(source))
         self.last_property = TOP
         self.initial: dict[str, int] = {}  # the primary constructor's parameters that are no fields
-
-    def parse(self) -> Node:
-        if (root := super().parse()).has_error:
-            self.source = without_newer_syntax(self.source)
-            return self.parser.parse(with_plain_names(self.source)).root_node
-        return root
 
     @on("package_header")
     def package_(self, node: Node) -> int:

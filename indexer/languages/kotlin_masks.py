@@ -3,6 +3,7 @@
 import re
 
 from .masking import line_ends
+from .respelling import Respelling
 
 NO_BASE = "_"
 
@@ -23,25 +24,26 @@ _ANNOTATED = re.compile(
     rb"(?:class|fun|interface|object|typealias|va[lr]) " % _ARGUMENTS,
     re.MULTILINE,
 )
-_UNPARSED = [
-    (re.compile(pattern, re.MULTILINE), replacement)
-    for pattern, replacement in (
-        (rb"\.\.<", b".."),
-        (rb"\bactual (?=va[lr] )", b""),
-        (rb'(?<!\$)\$\$++(?=")', b""),
-        (rb"^[ \t]*+context\(\w+:.{0,300}\)$", b""),
-        (rb"(?<=\w)<[\w*?, .]{1,200}+>(?=::)", b""),
-        (rb"\n[ \t]*+(as\??|where) ", rb" \1\n"),
-        # The conditions of `when`: a range, a closing comma, and a guard.
-        (rb"^[ \t]*+!?in (?=.{0,200}->)", b""),
-        (rb",(?=(?:\s|//.*+){1,200}+->)", b""),
-        (rb"^([ \t]*+(?:!?is [\w.<>*]++|else)) if (.{1,200}?) ->", rb"\1 -> if (\2)"),
-        (rb"\belse(?= ?->)", b"true"),  # or an `if` before it takes it
-    )
-]
-_READ_AS_KEYWORD = re.compile(
-    rb"\b(?:abstract|annotation|const|enum|external|final|infix|inline|internal|open|operator"
-    rb"|override|private|protected|public|sealed)(?=[.(?]| =)|\bin(?=[\d_])|(?<=!)i[ns](?=\w)"
+_GUARDED = rb"\n[ \t]*+(?:!?is [\w.<>*]++|else) "
+RESPELLINGS = (
+    Respelling(rb"\.\.(<)"),
+    Respelling(rb"\b(actual) va[lr] "),
+    Respelling(rb'(?<!\$)(\$\$++)"'),
+    Respelling(rb"\n[ \t]*+(context\(\w+:[^\n\"]{0,300}\))(?=\n)"),
+    Respelling(rb"\w(<[\w*?, .]{1,200}+>)::"),
+    Respelling(rb"(\n[ \t]*+(?:as\??|where) )", lambda text: b" %s\n" % text.strip()),
+    # The conditions of `when`: a range, a closing comma, and a guard.
+    Respelling(rb"\n[ \t]*+(!?in) (?=.{0,200}->)"),
+    Respelling(rb"(,)(?=(?:\s|//.*+){1,200}+->)"),
+    Respelling(_GUARDED + rb"(if) (?=.{1,200}->)", b"->"),
+    Respelling(_GUARDED + rb"if .{1,200}?(->)", b"?:"),
+    Respelling(rb"\n[ \t]*+(else)(?: if .{1,200}?)? ?->", b"true"),  # or an `if` before takes it
+    # Names that it takes for keywords.
+    Respelling(
+        rb"\b((?:abstract|annotation|const|enum|external|final|infix|inline|internal|open|operator"
+        rb"|override|private|protected|public|sealed)(?=[.(?]| =)|in(?=[\d_])|(?<=!)i[ns](?=\w))",
+        bytes.capitalize,
+    ),
 )
 
 
@@ -59,14 +61,3 @@ def readable(source: bytes) -> bytes:
     if b"@" in source:  # No expression starts with a modifier.
         source = _ANNOTATED.sub(rb"final \g<0>", source)
     return _BINARY.sub(b"0", source) if b"0b" in source else source
-
-
-def without_newer_syntax(source: bytes) -> bytes:
-    for pattern, replacement in _UNPARSED:
-        source = pattern.sub(replacement, source)
-    return source
-
-
-def with_plain_names(source: bytes) -> bytes:
-    """For the parser alone: the offsets stay, so the names are still read from the source."""
-    return _READ_AS_KEYWORD.sub(lambda found: found[0].capitalize(), source)

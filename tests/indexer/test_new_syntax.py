@@ -99,6 +99,7 @@ def test_a_respelling_that_reads_worse_is_dropped():
         *[("swift", unit) for unit in ("typealias a ", ", ", " ", "(/A", "init(", "() ")],
         *[("go", unit) for unit in ("new(", "new(a.", "func (")],
         *[("java", unit) for unit in (",a.b", "case a.b", " ")],
+        *[("kotlin", unit) for unit in (", ", ",//", "a<", "$")],
         ("python", "def a["),
         ("rust", "const a<"),
     ],

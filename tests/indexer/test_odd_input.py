@@ -175,7 +175,7 @@ def test_odd_code_does_not_hide_what_follows_it(language, code):
         ("javascript", "x = `%s`", "\n/**"),
         ("typescript", "x = `%s`", "<typeof import("),
         ("kotlin", "// constructor( %s", "class a<>>"),
-        *[("kotlin", "in1\n/* %s */", unit) for unit in (" by x(", "\n@A(", ", ", "val ", "\n ")],
+        *[("kotlin", "/* %s */", unit) for unit in (" by x(", "\n@A(", "val ")],
         ("vue", "%s", "<style>"),
         ("vue", "%s", "<style "),
     ],
