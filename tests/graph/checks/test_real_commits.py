@@ -394,7 +394,7 @@ def test_a_swift_extension_of_an_outside_type_has_its_members():
         """
         //- Queue.swift
         protocol Queue {
-            func add()
+            func addOperation()
         }
         """,
         ({"More.swift": "extension OperationQueue: Queue {}\n"}, ""),
