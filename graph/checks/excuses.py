@@ -31,7 +31,6 @@ _RUBY_GUARD = re.compile(
     r"(?:defined\?[ (]*(?=@)|respond_to\?[ (]*:)(@*[\w?!=]+)|defined\?|respond_to\?|VERSION|rescue"
 )
 _RUBY_FEATURE = re.compile(r"(methods|constants)\.include\?|RUBY_(ENGINE|PLATFORM)")
-_EXTENSION_BLOCK = re.compile(r"\s*extension\s*[<(]")
 _DECLARES_CLASS = re.compile(r"\s*(friend )?(class|struct) [\w:]+;")  # so it needs no definition
 _NEVER_BUILT = re.compile(r"\b(ignore|never|exclude|none)")
 _LINES_OF_AN_ASSERTION = 3
@@ -82,12 +81,6 @@ def _is_bundle(file: File) -> bool:
     return any(map(_BUNDLE.search, source_lines(file)))
 
 
-def _is_in_extension_block(node: Node) -> bool:
-    """The facts take the members of C#'s `extension(T value) { }` for those of its class."""
-    first = node.parent.definition.line if node.parent else 0
-    return any(map(_EXTENSION_BLOCK.match, source_lines(node.file)[first : node.definition.line]))
-
-
 def _is_behind_link(change: Comparison, fault: Fault) -> bool:
     """The graph does not follow symbolic links, so what one leads to looks missing."""
     use, place = fault.use, fault.place
@@ -107,9 +100,6 @@ def is_excused(change: Comparison, fault: Fault) -> bool:
         if _is_guarded(use, fault.check):
             return True
         if file.rules.family == "c" and _DECLARES_CLASS.match(line_of(file, line)):
-            return True
-        namesakes = file.rules.defined(name) if file.rules.family == "csharp" else []
-        if any(map(_is_in_extension_block, namesakes)):
             return True
     else:
         name, owner = fault.symbol.rpartition(".")[2], use

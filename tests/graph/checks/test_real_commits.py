@@ -396,7 +396,10 @@ def test_a_swift_extension_of_an_outside_type_has_its_members():
         protocol Queue {
             func addOperation()
         }
+        extension OperationQueue: Queue {}
+        struct Own: Queue {
+            func addOperation() {}
+        }
         """,
-        ({"More.swift": "extension OperationQueue: Queue {}\n"}, ""),
-        ({"More.swift": "struct Other: Queue {}\n"}, "abstract More.swift:1"),
+        ("protocol Queue { => protocol Queue {\n    func cancelAll()", "abstract Queue.swift:6"),
     )
