@@ -32,7 +32,6 @@ class Dialect(NamedTuple):
     inherits_constructors: bool = False  # even when it has some of its own
     open_fields: bool = False  # writing to a field makes it, though methods are fixed
     hash_as_keywords: bool = False  # a last argument may stand for the keywords
-    required_first: bool = False  # required parameters take the arguments, wherever they stand
     # When a call must be awaited: always, to run at all, only for its result, or by its caller.
     awaiting: Literal["always", "to run", "for the result", "implied"] = "for the result"
     awaits_anything: bool = False  # awaiting a plain value is no error
@@ -132,7 +131,6 @@ _DIALECTS = {
         extends_all=True,
         system_names=_RUBY,
         hash_as_keywords=True,
-        required_first=True,
         compiled=False,
         dynamic=True,
         catch_alls=("method_missing", "const_missing"),

@@ -238,8 +238,6 @@ def _reason(file: File, term: Term, parameters: tuple[Parameter, ...]) -> str:
     dialect = dialect_of(file)
     if dialect.compiled and any(p.flags & REST and p.name in term.keywords for p in parameters):
         return ""  # `params` and `vararg` can be passed whole, by name
-    if dialect.required_first:
-        parameters = tuple(sorted(parameters, key=lambda p: p.flags & OPTIONAL))
     if dialect.arity == "at least":  # and a rest that is written takes unknown keywords too
         has_rest = any(p.flags & REST for p in parameters)
         parameters += (Parameter("", flags=REST | REST_KEYWORDS * has_rest),)

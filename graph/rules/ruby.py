@@ -13,12 +13,14 @@ from ...indexer.facts import (
     CONDITIONAL,
     INHERIT,
     LOCAL,
+    OPTIONAL,
     READ,
     SELF,
     STATIC,
     SUPER,
     TOP,
     TYPE,
+    Parameter,
 )
 from ...indexer.manifests.rubygems import Gem, parse_gem
 from ..paths import joined, shared_depth
@@ -200,6 +202,10 @@ class RubyRules(Rules):
                 return External(name)
             return FOREIGN if type(receiver) is not Instance else None
         return None
+
+    def parameters(self, node: Node) -> tuple[Parameter, ...]:
+        """The required ones take the arguments first, wherever they stand."""
+        return tuple(sorted(node.definition.parameters, key=lambda p: p.flags & OPTIONAL))
 
     def likely_receiver(self, file: File, index: int) -> Value:
         """By convention, `parse_context` and `@parse_context` hold a ParseContext."""

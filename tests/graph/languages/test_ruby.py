@@ -255,6 +255,7 @@ def test_a_receiver_named_after_a_class_is_inferred_to_be_one():
             attr_accessor :currency
             def rate(item); end
             def lstrip; end
+            def round_to(digits = 2, price); end
           end
           class Tax
             def rate(item); end
@@ -266,6 +267,7 @@ def test_a_receiver_named_after_a_class_is_inferred_to_be_one():
               other.tax.rate(1)       #-> rate=~shop.rb:Shop.Tax.rate
               tax.rate(1, 2, 3)       #-> unknown
               other.rate(1)           #-> unknown
+              other.round_to(1)       #-> ~shop.rb:Shop.PriceList.round_to
               other.lstrip            #-> unknown
               cart.rate(1)            #-> unknown
             end
