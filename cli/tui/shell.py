@@ -119,11 +119,10 @@ class Main(Screen[None]):
         yield from (self.tabs, self._body, self.activity, KeyBar())
 
     def on_mount(self) -> None:
-        self.call_after_refresh(lambda: self.action_show(self.tabs.current))
         self.set_interval(_POLL, self._poll)
 
     def on_screen_resume(self) -> None:
-        self._poll()
+        self.call_after_refresh(self._poll)  # Textual drops this if another screen comes and goes.
 
     def on_unmount(self) -> None:
         self._lane.close()
@@ -164,6 +163,8 @@ class Main(Screen[None]):
             self.shell.check_config()
             if self.page:
                 self.page.poll()
+            else:
+                self.action_show(self.tabs.current)
 
     def action_reload(self) -> None:
         self.shell.check_config(always=True)

@@ -82,6 +82,18 @@ def test_in_a_pipe_it_prints_the_help(revgraph):
     assert revgraph() == revgraph("--help")
 
 
+def test_home_comes_though_the_set_up_took_the_first_paint(use, monkeypatch):
+    def unless_first(main, callback):
+        monkeypatch.delattr(type(main), "call_after_refresh")
+
+    async def session(user):
+        await user.sees("Set-up, step 1")
+        await user.does("escape", "No review yet. Press n")
+
+    monkeypatch.setattr("revgraph.cli.tui.shell.Main.call_after_refresh", unless_first)
+    use(session, None)
+
+
 def test_a_first_start_offers_the_set_up_once_and_empty_screens_say_what_to_do(use):
     async def first(user):
         await user.sees("Set-up, step 1")
