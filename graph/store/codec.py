@@ -75,7 +75,7 @@ def _entry(cursor: Cursor) -> tuple[bytes, bytes]:
     return key, unseal(key, cursor.value())
 
 
-def digest(data: bytes) -> bytes:
+def _digest(data: bytes) -> bytes:
     from hashlib import sha256
 
     return sha256(data).digest()
@@ -86,7 +86,7 @@ def name_key(table: bytes, name: str) -> bytes:
 
 
 def short_key(table: bytes, data: bytes) -> bytes:
-    return table + (data if len(data) <= _LONGEST_NAME else HASHED + digest(data))
+    return table + (data if len(data) <= _LONGEST_NAME else HASHED + _digest(data))
 
 
 def blob_key(table: bytes, number: int) -> bytes:

@@ -9,6 +9,7 @@ import weakref
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import wraps
+from importlib.util import source_hash
 from itertools import compress
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
@@ -217,7 +218,8 @@ class Snapshot:
     @_repairing
     def library(self, language: str, source: bytes) -> Facts:
         """The facts of a built-in text. No name leads to them."""
-        key = codec.LIBRARY + codec.digest(language.encode() + b"\0" + source)
+        # Loading hashlib for our own texts would cost each query 3 ms.
+        key = codec.LIBRARY + source_hash(language.encode() + b"\0" + source)
         if (data := self._store.get(key)) is None:
             from ...indexer.pool import Job, extract_all
 
