@@ -197,8 +197,9 @@ class Codebase:
             )
         return self._rules[family]
 
-    def defined(self, name: str, among: Among = None) -> list[Node]:
-        files = self.files(self.snapshot.defining(name, among))
+    def defined(self, name: str, among: Among = None, shape: str = "") -> list[Node]:
+        """With a `shape`, at least those that match it; the caller drops the others."""
+        files = self.files(self.snapshot.defining(name, among, shape))
         return [node for file in files for node in file.defined(name)]
 
     def mentioning(self, name: str, among: Among = None) -> list[File]:

@@ -5,7 +5,7 @@ paths and manifests. Anything that evaluates terms is kept through `remembered` 
 """
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import ClassVar
 
@@ -65,8 +65,9 @@ class Rules:
         self._defined: dict[str, list[Node]] = {}
         self._implementations: dict[Node, Node] = {}
         self._homes_by_name: dict[str, dict[str, list[str]]] = {}
+        self.owns = cache(self._owns)  # Without an index, each search asks it of every file.
 
-    def owns(self, path: str) -> bool:
+    def _owns(self, path: str) -> bool:
         language = language_of(path)
         return language is not None and LANGUAGES[language].family == self.family
 

@@ -275,9 +275,7 @@ def _callable_from(file: File, owner: int, overloads: tuple[Node, ...]) -> tuple
 
 
 def _defined(rules: Rules, name: str, shape: str) -> list[Node]:
-    """At least the definitions of that shape; the caller drops those of other kinds."""
-    files = rules.codebase.files(rules.snapshot.defining(name, rules.owns, shape))
-    return [node for file in files for node in file.defined(name)]
+    return rules.codebase.defined(name, rules.owns, shape)
 
 
 def _around(file: File) -> list[str]:

@@ -44,6 +44,11 @@ from .base import Rules
 
 _TYPES = ("class", "trait")
 _CONSTANTS = (*_TYPES, "constant")
+# After `class` or `module`, or before `=`. The name comes first, so that the search can skip to it.
+_DEFINES_CONSTANT = (
+    r"%s(?:(?:(?<=[es\s]\s%s)|(?<=::%s))(?![.(:,)\]])"
+    r"|\s*(?:[,)][\s\w:,*()@$]{0,300})?[|&]*=(?![=>~]))"
+)
 _CLASS_METHODS = ("ClassMethods", "class_methods")
 # A type and whether its singleton methods are meant; or an ancestor that is not ours.
 Ancestor = tuple[Node | None, bool]
@@ -259,8 +264,7 @@ def _holder(node: Node) -> str:
     if not written:
         return around[0] if around else ""
     if written[0]:
-        known = file.rules.defined(written[0]) if around else []
-        homes = {_holder(other) for other in known if other.kind in _CONSTANTS}
+        homes = {_holder(n) for n in _named(file.rules, written[0]) or ()} if around else ()
         written.insert(0, next((outer for outer in around if outer in homes), ""))
     return ".".join(filter(None, written))
 
@@ -269,6 +273,13 @@ def _nesting(file: File, scope: int) -> list[str]:
     """The full names of the bodies around the code, the innermost first."""
     around = file.node(scope).outwards() if scope != TOP else ()
     return [_full_name(node) for node in around if node.kind in _TYPES]
+
+
+@remembered
+def _named(rules: Rules, name: str) -> list[Node]:
+    """The constants of a name. Without an index, files that only use it are not parsed."""
+    found = rules.codebase.defined(name, rules.owns, _DEFINES_CONSTANT)
+    return [node for node in found if node.kind in _CONSTANTS]
 
 
 @remembered
@@ -281,9 +292,9 @@ def _constants(rules: RubyRules, name: str) -> dict[str, list[Node]]:
         return (node.file.in_library, node.file.is_test, not is_home, path.count("/"), path)
 
     found: dict[str, list[Node]] = {}
-    for node in sorted([*rules.defined(name), *rules.library.children(TOP, name)], key=rank):
-        if node.kind in _CONSTANTS:
-            found.setdefault(_holder(node) or "", []).append(node)
+    namesakes = [*(_named(rules, name) or ()), *rules.library.children(TOP, name)]
+    for node in sorted(namesakes, key=rank):
+        found.setdefault(_holder(node) or "", []).append(node)
     return found
 
 

@@ -394,6 +394,9 @@ class Ruby(RubyFlow):
 
     def bind(self, target: Node, value: int, whole: Node) -> int:
         """The first `@x = ...` defines the field; later ones add to what it may hold."""
+        if target.type in CONSTANTS:  # one of several on the left
+            self.definitions[self.define_constant(target, "constant", whole)].value = value
+            return UNKNOWN
         site = super().bind(target, value, whole)
         if not site or not target.type.endswith("_variable"):
             return site

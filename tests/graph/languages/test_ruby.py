@@ -285,3 +285,22 @@ def test_a_receiver_named_after_a_class_is_inferred_to_be_one():
           def rate(item); end
         end
     """)
+
+
+def test_without_an_index_each_way_to_define_a_constant_is_found_and_no_user_is_parsed():
+    with project("""
+        #- a.rb
+        class  Shop::Till; end
+        #- b.rb
+        LOW,
+          HIGH = 1, 2
+        #- c.rb
+        Shop::RATE ||= 3
+        #- user.rb
+        puts(Shop::Till.new, LOW == 1, [HIGH])
+        #- main.rb
+        def run = [Shop::Till, LOW, HIGH, Shop::RATE]
+    """) as graph:
+        used = graph.dependencies("main.rb:run").dependencies
+        assert sorted(use.path for use in used) == ["a.rb", "b.rb", "b.rb", "c.rb"]
+        assert "user.rb" not in graph.snapshot.summaries()
