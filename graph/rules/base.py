@@ -62,7 +62,7 @@ class Rules:
     def __init__(self, codebase: Codebase, family: str) -> None:
         self.codebase, self.family = codebase, family
         self.snapshot, self.memo = codebase.snapshot, codebase.memo
-        self._defined: dict[str, list[Node]] = {}
+        self._defined: dict[tuple[str, str], list[Node]] = {}
         self._implementations: dict[Node, Node] = {}
         self._homes_by_name: dict[str, dict[str, list[str]]] = {}
         self.owns = cache(self._owns)  # Without an index, each search asks it of every file.
@@ -71,11 +71,11 @@ class Rules:
         language = language_of(path)
         return language is not None and LANGUAGES[language].family == self.family
 
-    def defined(self, name: str) -> list[Node]:
-        """Every definition of that name in this family's files."""
-        if name not in self._defined:
-            self._defined[name] = self.codebase.defined(name, self.owns)
-        return self._defined[name]
+    def defined(self, name: str, shape: str = "") -> list[Node]:
+        """Every definition of that name in this family's files; or at least those of a `shape`."""
+        if (key := (name, shape)) not in self._defined:
+            self._defined[key] = self.codebase.defined(name, self.owns, shape)
+        return self._defined[key]
 
     def defining_in(self, folder: str, name: str) -> list[File]:
         """The files directly in a folder that define a name. No others are extracted for it."""

@@ -37,7 +37,6 @@ from ..resolve.values import (
     Value,
     nodes_of,
 )
-from .base import Rules
 from .class_based import GAP, ClassBasedRules, extending, takes
 
 _TYPES = TYPE_KINDS | {"type"}
@@ -118,7 +117,7 @@ class CSharpRules(ClassBasedRules):
     def in_namespace(self, namespace: str, name: str) -> list[Node]:
         if name not in self._types:
             homes = self._types[name] = {}
-            for node in _defined(self, name, _TYPE) if name not in self.widenings else ():
+            for node in self.defined(name, _TYPE) if name not in self.widenings else ():
                 if node.kind in _TYPES:
                     homes.setdefault(node.namespace, []).append(node)
         found = self._types[name].get(namespace, [])
@@ -207,7 +206,7 @@ class CSharpRules(ClassBasedRules):
             dict.fromkeys([self, *[rules for _, rules in self.providers()]]) if term.line else ()
         )
         candidates = [
-            n for rules in homes for n in _defined(rules, name, _EXTENSION) if n.flags & EXTENDS
+            n for rules in homes for n in rules.defined(name, _EXTENSION) if n.flags & EXTENDS
         ]
         if candidates:
             in_sight = set(self._in_sight(file))
@@ -230,7 +229,7 @@ class CSharpRules(ClassBasedRules):
         project = self.project_of(node.file.folder)
         return [
             other
-            for other in _defined(self, node.name, _TYPE)
+            for other in self.defined(node.name, _TYPE)
             if other.flags & PARTIAL
             and other.kind in TYPE_KINDS
             and (other.qualified, len(other.definition.generics))
@@ -272,10 +271,6 @@ def _callable_from(file: File, owner: int, overloads: tuple[Node, ...]) -> tuple
     if any(homes[node].kind != "interface" and not node.file.in_library for node in seen):
         seen = [n for n in seen if homes[n].kind != "interface" or not n.file.in_library]
     return tuple(seen) or overloads
-
-
-def _defined(rules: Rules, name: str, shape: str) -> list[Node]:
-    return rules.codebase.defined(name, rules.owns, shape)
 
 
 def _around(file: File) -> list[str]:

@@ -264,7 +264,7 @@ def _holder(node: Node) -> str:
     if not written:
         return around[0] if around else ""
     if written[0]:
-        homes = {_holder(n) for n in _named(file.rules, written[0]) or ()} if around else ()
+        homes = {_holder(n) for n in _named(file.rules, written[0])} if around else ()
         written.insert(0, next((outer for outer in around if outer in homes), ""))
     return ".".join(filter(None, written))
 
@@ -275,11 +275,9 @@ def _nesting(file: File, scope: int) -> list[str]:
     return [_full_name(node) for node in around if node.kind in _TYPES]
 
 
-@remembered
 def _named(rules: Rules, name: str) -> list[Node]:
     """The constants of a name. Without an index, files that only use it are not parsed."""
-    found = rules.codebase.defined(name, rules.owns, _DEFINES_CONSTANT)
-    return [node for node in found if node.kind in _CONSTANTS]
+    return [node for node in rules.defined(name, _DEFINES_CONSTANT) if node.kind in _CONSTANTS]
 
 
 @remembered
@@ -292,7 +290,7 @@ def _constants(rules: RubyRules, name: str) -> dict[str, list[Node]]:
         return (node.file.in_library, node.file.is_test, not is_home, path.count("/"), path)
 
     found: dict[str, list[Node]] = {}
-    namesakes = [*(_named(rules, name) or ()), *rules.library.children(TOP, name)]
+    namesakes = [*_named(rules, name), *rules.library.children(TOP, name)]
     for node in sorted(namesakes, key=rank):
         found.setdefault(_holder(node) or "", []).append(node)
     return found
