@@ -43,6 +43,26 @@ class Breakage(Struct):
     uses: list[Use]  # the broken uses, in head
 
 
+class Unconfirmed(Struct):
+    """A use that the change may have broken. The checks can prove neither that nor the opposite."""
+
+    repo: str
+    path: str
+    line: int
+    text: str  # the source line
+    symbol: str  # the changed symbol that it uses
+    check: str  # the check that would report it
+    reason: str  # a sentence: what is not known
+    exemption: str = ""  # the name of the rule that keeps it from being a finding
+
+
+class Unanalysed(Struct):
+    """A changed file that no check understands."""
+
+    path: str
+    reason: str
+
+
 class Cycle(Struct):
     paths: list[str]  # each imports the next, and the last imports the first
     line: int  # of the new import, in the first
@@ -74,6 +94,8 @@ class Impact(Struct):
     companions: list[Companion] = []
     copies: list[Copy] = []
     linked: list[Linked] = []
+    unconfirmed: list[Unconfirmed] = []  # the likeliest to be broken first
+    unanalysed: list[Unanalysed] = []
 
     @property
     def untested(self) -> list[Symbol]:
