@@ -19,7 +19,6 @@ SUBJECTS = {
         "AdminSite.index",
     ),
 }
-KEPT = ("callers", "dependencies", "implementations", "tests", "similar", "path")
 
 
 def commands(
@@ -66,8 +65,7 @@ def main() -> None:
                 file.write("\n\ndef added(text):\n    return text.strip()\n")
             for command in commands(*SUBJECTS[name], home / "map.html"):
                 label = " ".join([str(command[0]), *[str(w) for w in command[1:] if "=" in str(w)]])
-                measure = ours.new if command[0] in KEPT else ours.warm
-                seconds.setdefault(label, []).append(measure(*command, cwd=repo, runs=3).wall)
+                seconds.setdefault(label, []).append(ours.warm(*command, cwd=repo, runs=3).wall)
     print_row("Command", *args.corpora, heading=True)
     for label, times in sorted(seconds.items(), key=lambda item: -item[1][-1]):
         print_row(f"`{label}`", *[f"{time:.2f} s" for time in times])

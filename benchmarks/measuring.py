@@ -53,11 +53,6 @@ class Revgraph:
         self.run(*args, cwd=cwd)
         return median(self.run(*args, cwd=cwd) for _ in range(runs))
 
-    def new(self, *args: object, cwd: Path | None = None, runs: int = 7) -> Cost:
-        """A query with another --limit each time, so that no run finds the answer of another."""
-        costs = [self.run(*args, f"--limit={50 + run}", cwd=cwd) for run in range(1 + runs)]
-        return median(costs[1:])
-
     def cold(self, *args: object, cwd: Path | None = None, runs: int = 1) -> Cost:
         costs = []
         for _ in range(runs):

@@ -58,7 +58,7 @@ def measure(home: Path, files: int) -> dict[str, Cost]:
     review = ("review", "--provider", "none", "--base", "main", "--head")
     costs = {"`callers` of a rare name, never indexed": ours.cold("callers", "Thing7", cwd=repo)}
     costs["cold `index`"] = ours.cold("index", cwd=repo)
-    costs["`callers` of a rare name"] = ours.new("callers", "Thing7", cwd=repo, runs=3)
+    costs["`callers` of a rare name"] = ours.warm("callers", "Thing7", cwd=repo, runs=3)
     costs["`callers` of the name that every file uses"] = ours.run("callers", "log", cwd=repo)
     updates = [ours.run("index", "--ref", f"step{step}", cwd=repo) for step in range(snapshots)]
     costs["`index` after ten files, the first ten times"] = median(updates[:10])

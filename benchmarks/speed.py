@@ -67,8 +67,7 @@ def compare(name: str, trial: Any, ours: Revgraph) -> None:
         word = symbol.replace(":", ".").rpartition(".")[2]
         theirs = measure_peer(trial, peer.callers, word, runs=7)
         question = ("callers", symbol, "--format", "json")
-        row(f"`callers` {word}", ours.new(*question, cwd=repo).wall, theirs.wall)
-        row(f"`callers` {word}, asked again", ours.warm(*question, cwd=repo).wall, theirs.wall)
+        row(f"`callers` {word}", ours.warm(*question, cwd=repo).wall, theirs.wall)
     trial.commit_ten_files()
     row(
         "index after ten files",

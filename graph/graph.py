@@ -43,7 +43,6 @@ from .present import Presenter, ranked
 from .queries import symbols, uses
 from .queries.dependencies import Used, calls_in, imported_by, used_by
 from .queries.implementations import implementations
-from .recall import recalled
 from .resolve.files import Codebase, Node
 from .resolve.memo import Memo
 from .store.snapshot import Snapshot
@@ -146,33 +145,33 @@ class Graph:
             shown = [self.present.symbol(node) for node in nodes]
             return Outline(path, language_of(path), shown, **self._about(self._limits(path)))
 
-    @recalled(Callers)
     def callers(self, query: Query, depth: int = 1, limit: int | None = 50) -> Callers:
-        if isinstance(query, str) and not self.snapshot.is_complete:
-            symbols.prepare_for_uses(self.codebase, query)
-        target = self.node(query)
-        found = uses.uses(target, self.codebases(target))
-        certain, possible = self._split(found)
-        edges = self._caller_edges(certain[:limit])
+        with self.lock:
+            if isinstance(query, str) and not self.snapshot.is_complete:
+                symbols.prepare_for_uses(self.codebase, query)
+            target = self.node(query)
+            found = uses.uses(target, self.codebases(target))
+            certain, possible = self._split(found)
+            edges = self._caller_edges(certain[:limit])
 
-        def deeper(node: Node) -> tuple[int, Edges]:
-            further, _ = self._split(uses.uses(node, self.codebases(node)))
-            return len(further), self._caller_edges(further[:limit])
+            def deeper(node: Node) -> tuple[int, Edges]:
+                further, _ = self._split(uses.uses(node, self.codebases(node)))
+                return len(further), self._caller_edges(further[:limit])
 
-        notes = self._limits(target.file.path) + _grow(edges, target, depth, deeper)
-        notes += self._unseen(target)
-        importers = sorted({site.file.path for site in found if site.role == IMPORT})
-        if importers and not certain:
-            notes.append(f"It is imported or exported in {', '.join(importers[:5])}.")
-        users = [site.file.rules.codebase.repo for site in certain + possible]
-        return Callers(
-            self.present.symbol(target),
-            len(certain),
-            [use for use, _ in edges],
-            len(possible),
-            [self.present.use(site) for site in possible[:limit]],
-            **self._about(notes, users + _repos([use for use, _ in edges])),
-        )
+            notes = self._limits(target.file.path) + _grow(edges, target, depth, deeper)
+            notes += self._unseen(target)
+            importers = sorted({site.file.path for site in found if site.role == IMPORT})
+            if importers and not certain:
+                notes.append(f"It is imported or exported in {', '.join(importers[:5])}.")
+            users = [site.file.rules.codebase.repo for site in certain + possible]
+            return Callers(
+                self.present.symbol(target),
+                len(certain),
+                [use for use, _ in edges],
+                len(possible),
+                [self.present.use(site) for site in possible[:limit]],
+                **self._about(notes, users + _repos([use for use, _ in edges])),
+            )
 
     def _unseen(self, target: Node) -> list[str]:
         """Files that have no graph, and hold the name."""
@@ -191,31 +190,31 @@ class Graph:
     def _caller_edges(self, sites: list[uses.Site]) -> Edges:
         return [(self.present.use(s), symbols.named_owner(s.file, s.owner)) for s in sites]
 
-    @recalled(Dependencies)
     def dependencies(self, query: Query, depth: int = 1, limit: int | None = 50) -> Dependencies:
-        if isinstance(query, str) and (path := query.removeprefix("./")) in self.snapshot:
-            target, file = None, self.codebase.file(path)
-            used = imported_by(file) if file else Used([], [], [])
-        else:
-            target = self.node(query)
-            path, used = target.file.path, used_by(target)
-        total, edges = self._dependency_edges(used, limit)
-        possible = [pair for pair in used.definitions if pair[0].confidence == "possible"]
+        with self.lock:
+            if isinstance(query, str) and (path := query.removeprefix("./")) in self.snapshot:
+                target, file = None, self.codebase.file(path)
+                used = imported_by(file) if file else Used([], [], [])
+            else:
+                target = self.node(query)
+                path, used = target.file.path, used_by(target)
+            total, edges = self._dependency_edges(used, limit)
+            possible = [pair for pair in used.definitions if pair[0].confidence == "possible"]
 
-        def deeper(node: Node) -> tuple[int, Edges]:
-            return self._dependency_edges(used_by(node), limit)
+            def deeper(node: Node) -> tuple[int, Edges]:
+                return self._dependency_edges(used_by(node), limit)
 
-        notes = self._limits(path) + _grow(edges, target, depth, deeper)
-        return Dependencies(
-            self.present.symbol(target) if target else None,
-            path,
-            total,
-            [use for use, _ in edges],
-            len(possible),
-            [self.present.dependency(*pair) for pair in possible[:limit]],
-            used.external,
-            **self._about(notes, _repos([use for use, _ in edges])),
-        )
+            notes = self._limits(path) + _grow(edges, target, depth, deeper)
+            return Dependencies(
+                self.present.symbol(target) if target else None,
+                path,
+                total,
+                [use for use, _ in edges],
+                len(possible),
+                [self.present.dependency(*pair) for pair in possible[:limit]],
+                used.external,
+                **self._about(notes, _repos([use for use, _ in edges])),
+            )
 
     def _dependency_edges(self, used: Used, limit: int | None) -> tuple[int, Edges]:
         edges: Edges = []
@@ -227,47 +226,47 @@ class Graph:
         edges += [(self.present.dependency(*pair), pair[1]) for pair in known[:limit]]
         return len(used.modules) + len(known), edges[:limit]
 
-    @recalled(Implementations)
     def implementations(self, query: Query, limit: int | None = 50) -> Implementations:
-        target = self.node(query)
-        nodes = symbols.distinct(implementations(target, self.codebases(target)))
-        shown = [self.present.symbol(node) for node in nodes[:limit]]
-        about = self._about(self._limits(target.file.path), [symbol.repo for symbol in shown])
-        return Implementations(self.present.symbol(target), len(nodes), shown, **about)
+        with self.lock:
+            target = self.node(query)
+            nodes = symbols.distinct(implementations(target, self.codebases(target)))
+            shown = [self.present.symbol(node) for node in nodes[:limit]]
+            about = self._about(self._limits(target.file.path), [symbol.repo for symbol in shown])
+            return Implementations(self.present.symbol(target), len(nodes), shown, **about)
 
-    @recalled(Tests)
     def tests(self, query: Query, depth: int | None = 3, limit: int | None = 50) -> Tests:
         from .queries.tests import Walk, test_files
 
-        target, walk = self.node(query), Walk(self.codebases)
-        found = test_files(walk.spread([target], walk.users, depth), self.present)
-        about = self._about(self._limits(target.file.path), [t.repo for t in found[:limit]])
-        return Tests(self.present.symbol(target), len(found), found[:limit], **about)
+        with self.lock:
+            target, walk = self.node(query), Walk(self.codebases)
+            found = test_files(walk.spread([target], walk.users, depth), self.present)
+            about = self._about(self._limits(target.file.path), [t.repo for t in found[:limit]])
+            return Tests(self.present.symbol(target), len(found), found[:limit], **about)
 
-    @recalled(Similar)
     def similar(self, query: Query, limit: int | None = 10) -> Similar:
         from .queries.similar import similar
 
-        target = self.node(query)
-        found = similar(target, self.codebases(target))
-        shown = [Likeness(self.present.symbol(n), s, *parts) for n, s, parts in found[:limit]]
-        about = self._about(self._limits(target.file.path), [s.symbol.repo for s in shown])
-        return Similar(self.present.symbol(target), len(found), shown, **about)
+        with self.lock:
+            target = self.node(query)
+            found = similar(target, self.codebases(target))
+            shown = [Likeness(self.present.symbol(n), s, *parts) for n, s, parts in found[:limit]]
+            about = self._about(self._limits(target.file.path), [s.symbol.repo for s in shown])
+            return Similar(self.present.symbol(target), len(found), shown, **about)
 
-    @recalled(Routes)
     def routes(self, start: Query, goal: Query, limit: int | None = 3) -> Routes:
         from .queries.routes import limits, routes
 
-        ends, present = (self.node(start), self.node(goal)), self.present
-        found, complete = routes(*ends, self.codebases)
-        shown = [
-            Route(present.symbol(edges[0].user), [edge.hop(present) for edge in edges])
-            for edges in found[:limit]
-        ]
-        repos = [hop.symbol.repo for route in shown for hop in route.hops]
-        about = self._about([] if found else [limits(complete)], repos)
-        first, last = map(present.symbol, ends)
-        return Routes(first, last, len(found), shown, complete, **about)
+        with self.lock:
+            ends, present = (self.node(start), self.node(goal)), self.present
+            found, complete = routes(*ends, self.codebases)
+            shown = [
+                Route(present.symbol(edges[0].user), [edge.hop(present) for edge in edges])
+                for edges in found[:limit]
+            ]
+            repos = [hop.symbol.repo for route in shown for hop in route.hops]
+            about = self._about([] if found else [limits(complete)], repos)
+            first, last = map(present.symbol, ends)
+            return Routes(first, last, len(found), shown, complete, **about)
 
     def call_edges(self) -> Iterator[CallEdge]:
         """Every exact or inferred call of a definition in this repository."""

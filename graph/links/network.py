@@ -65,13 +65,6 @@ class Network:
             if isinstance(snapshot := graph.snapshot, LenientSnapshot) and snapshot.failure
         }
 
-    @property
-    def stands_alone(self) -> bool:
-        """Whether no other repository has a part in any answer."""
-        own = self._root.repository.name
-        is_linked = any(own in (link.user, link.provider) for link in self._links)
-        return len(self._graphs) == 1 and not self._unopened and not is_linked
-
     @cached_property
     def _own(self) -> Entry:
         root = self._root

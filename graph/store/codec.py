@@ -16,7 +16,6 @@ from .environment import Damaged
 # The first byte of a key. What extraction writes sorts last, so a new store can append it.
 META = b"A"  # + word -> a counter or a list
 NUMBER = b"B"  # + oid, language and size cap -> blob number
-KEPT = b"K"  # + slot -> a question and its answer
 LIBRARY = b"L"  # + digest of a built-in text -> facts
 LISTING = b"T"  # + tree and settings -> listing
 DEFINED = b"d"  # + name -> blob numbers

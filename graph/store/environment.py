@@ -73,9 +73,9 @@ class Environment:
     def read(self, work: Callable[[lmdb.Transaction], T]) -> T:
         return self._transact(work, write=False)
 
-    def write(self, work: Callable[[lmdb.Transaction], T], patient: bool = True) -> T:
-        """All or nothing. `work` may run more than once. Unless patient, it waits for no writer."""
-        result = self._transact(work, write=True, patient=patient)
+    def write(self, work: Callable[[lmdb.Transaction], T]) -> T:
+        """All or nothing. `work` may run more than once."""
+        result = self._transact(work, write=True)
         if self._is_short():
             self._transact(self._pad, write=True)
         return result
@@ -103,10 +103,8 @@ class Environment:
         if self._is_short():
             os.truncate(self.folder / "data.mdb", self.size())
 
-    def _transact(
-        self, work: Callable[[lmdb.Transaction], T], write: bool, patient: bool = True
-    ) -> T:
-        with self._lock, self._guard.turn(patient) if write else nullcontext():
+    def _transact(self, work: Callable[[lmdb.Transaction], T], write: bool) -> T:
+        with self._lock, self._guard.turn() if write else nullcontext():
             self._guard.watch()
             try:
                 while True:

@@ -75,8 +75,6 @@ def _kept_entries(
                 keep = int.from_bytes(value) in blobs
             case codec.LISTING:
                 keep = key in listings
-            case codec.KEPT:
-                keep = False
             case _:
                 keep = True
         if keep:

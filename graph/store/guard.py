@@ -53,9 +53,9 @@ class Guard:
             Guard._watching = self
 
     @contextmanager
-    def turn(self, patient: bool = True) -> Iterator[None]:
+    def turn(self) -> Iterator[None]:
         """Wait here, where a deadline and Ctrl-C work, for a writer that Ctrl-Z has suspended."""
-        with self._lock(WRITE_WAIT if patient else 0):
+        with self._lock():
             if LOCK_DIES_WITH_WRITER:
                 yield
                 return
@@ -68,12 +68,12 @@ class Guard:
                 os.ftruncate(self._file, 0)
 
     @contextmanager
-    def _lock(self, seconds: float) -> Iterator[None]:
+    def _lock(self) -> Iterator[None]:
         if sys.platform == "win32":
             import filelock
 
             try:
-                held = filelock.FileLock(self._path.with_name("turn")).acquire(seconds)
+                held = filelock.FileLock(self._path.with_name("turn")).acquire(WRITE_WAIT)
             except filelock.Timeout:
                 raise self._waited_in_vain() from None
             with held:
@@ -81,7 +81,7 @@ class Guard:
             return
         import fcntl  # Loading filelock would add a fifth to a query's time.
 
-        deadline = time.monotonic() + seconds
+        deadline = time.monotonic() + WRITE_WAIT
         while True:
             try:
                 fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -7,7 +7,6 @@ it are extracted first, and a damaged store is replaced and the question asked a
 import threading
 import weakref
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from functools import wraps
 from importlib.util import source_hash
 from itertools import compress
@@ -231,15 +230,6 @@ class Snapshot:
                 )
             self._store.put(key, data := result.packed.facts)
         return unpack_facts(data)
-
-    @_repairing
-    def kept(self, question: bytes) -> bytes | None:
-        return self._store.kept(self._key + question)
-
-    def keep(self, question: bytes, answer: bytes) -> None:
-        """An answer that cannot be kept is still a good one."""
-        with self._lock, suppress(UserError):
-            self._store.keep(self._key + question, answer)
 
     def close(self) -> None:
         """Write the last few blobs now. This also happens when the snapshot is dropped."""

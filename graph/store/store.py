@@ -11,7 +11,6 @@ from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 from weakref import WeakKeyDictionary
-from zlib import crc32
 
 from lmdb import Transaction
 from msgspec import msgpack
@@ -24,9 +23,8 @@ from .batch import Batch, unextracted
 from .codec import blob_key, lookup, name_key, seal, unseal
 from .environment import Environment, open_environment
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MAX_LISTINGS = 16
-MAX_KEPT = 256
 BATCH_BYTES = 12 * 2**20
 
 LAST_NUMBER = codec.META + b"number"
@@ -56,18 +54,9 @@ class Store:
         value = self._lookup(key)
         return None if value is None else codec.decompress(value)
 
-    def put(self, key: bytes, data: bytes, patient: bool = True) -> None:
+    def put(self, key: bytes, data: bytes) -> None:
         entry = seal(key, codec.compress(data))
-        self.environment.write(lambda transaction: transaction.put(*entry), patient)
-
-    def kept(self, question: bytes) -> bytes | None:
-        data = self.get(_slot(question))
-        asked, answer = msgpack.decode(data) if data else (None, None)
-        return answer if asked == question else None
-
-    def keep(self, question: bytes, answer: bytes) -> None:
-        """It takes the place of whichever answer had its slot."""
-        self.put(_slot(question), msgpack.encode((question, answer)), patient=False)
+        self.environment.write(lambda transaction: transaction.put(*entry))
 
     def number(self, identities: list[bytes]) -> list[int]:
         """The number of each blob, given now if it has none. Numbers start at 1."""
@@ -161,10 +150,6 @@ class Store:
 
     def _lookup(self, key: bytes) -> bytes | None:
         return self.environment.read(lambda transaction: lookup(transaction.cursor(), key))
-
-
-def _slot(question: bytes) -> bytes:
-    return codec.KEPT + b"%d" % (crc32(question) % MAX_KEPT)
 
 
 def recent_listings(transaction: Transaction) -> list[bytes]:
