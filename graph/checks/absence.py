@@ -25,21 +25,20 @@ from ..queries.implementations import subtypes
 from ..resolve import flow, generics, members
 from ..resolve.files import Codebase, File, Node
 from ..resolve.memo import remembered_once
+from ..resolve.receivers import type_of
 from ..resolve.values import (
-    ClassOf,
     External,
     Instance,
     Module,
     Namespace,
     Value,
-    Variable,
     nodes_of,
     options,
 )
 from ..rules.kotlin_scopes import is_kotlin
+from ..source import COMMENT, header_of, lines_of, source_lines, text_of, word
 from .damage import is_wrapped, may_hide
 from .dialects import dialect_of
-from .source import COMMENT, header_of, lines_of, source_lines, text_of, word
 
 # Outside bases that bring no member a repository would also define.
 MARKERS = frozenset(
@@ -60,18 +59,6 @@ _BUILT = re.compile(r"(^|[/._-])(_?version|generated|gen|dist|build|out|target|p
 
 def is_found(value: Value) -> bool:
     return any(type(option) not in (External, Namespace) for option in options(value))
-
-
-def receiver_of(file: File, index: int) -> Value:
-    term = file.term(index)
-    return flow.value_of(flow.evaluate(file, term.target)) if term.op == MEMBER else None
-
-
-def type_of(receiver: Value) -> Node | None:
-    """The one type whose members an instance, a class or `self` has."""
-    value = receiver.instance if type(receiver) is ClassOf else receiver
-    value = generics.bound_of(value) if type(value) is Variable else value
-    return value.node if type(value) is Instance and not value.node.file.in_library else None
 
 
 def files_of(module: Module) -> list[File]:

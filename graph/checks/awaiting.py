@@ -17,13 +17,13 @@ from ..queries.uses import Site, uses
 from ..resolve import flow
 from ..resolve.files import File, Node
 from ..resolve.values import Function, Instance, Tuple, options
+from ..source import line_of, lines_of, source_lines, text_of
 from .comparison import Comparison
 from .damage import is_as_written
 from .dialects import dialect_of
 from .faults import Fault, at
 from .lambdas import lambdas_around, may_suspend
 from .pairing import spelled
-from .source import line_of, lines_of, source_lines, text_of
 
 _AWAITABLE = re.compile(r"Promise|Future|Task|Await|Coroutine|Deferred|Thenable|Async")
 _ASYNCHRONY = re.compile(

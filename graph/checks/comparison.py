@@ -12,8 +12,8 @@ from ...indexer.git.diff import FileDiff
 from ..queries.uses import Site, direct_uses
 from ..resolve.files import Codebase, File, Node
 from ..resolve.memo import Memo
+from ..source import lines_of, source_lines, word
 from .pairing import Change, Key, Pair, Pairing, is_reported, key_of
-from .source import lines_of, source_lines, word
 
 if TYPE_CHECKING:
     from ..graph import Graph

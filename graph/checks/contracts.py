@@ -22,13 +22,14 @@ from ..queries.implementations import implementations, subtypes
 from ..queries.uses import Site
 from ..resolve import calls, flow, members
 from ..resolve.files import File, Node
+from ..resolve.receivers import type_of
 from ..resolve.values import FOREIGN, Instance, Tuple
+from ..source import header_of, line_of, lines_of, text_of, word
 from . import absence, outside
 from .comparison import Comparison
 from .damage import is_as_written, is_conditional, is_wrapped
 from .dialects import dialect_of
 from .faults import Fault, at
-from .source import header_of, line_of, lines_of, text_of, word
 
 _CONTRACTS = ("interface", "trait")
 _NEED_NOT_IMPLEMENT = re.compile(r"\b(abstract|declare|expect|by)\b")
@@ -198,7 +199,7 @@ def _used_as(change: Comparison, heir: Node, interface: Node) -> list[Site | Nod
         file, definition = owner.file, owner.definition
         declared = flow.evaluate(file, definition.type)
         declared = declared.items[0] if type(declared) is Tuple and declared.items else declared
-        if absence.type_of(declared) is interface and _gives(owner, heir):
+        if type_of(declared) is interface and _gives(owner, heir):
             found += [site]
         taking = [p for p in definition.parameters if _type_at(file, p.type) is interface]
         for call in change.exact_uses(owner) if taking else ():
@@ -210,7 +211,7 @@ def _used_as(change: Comparison, heir: Node, interface: Node) -> list[Site | Nod
 
 
 def _type_at(file: File, term: int) -> Node | None:
-    return absence.type_of(flow.evaluate(file, term))
+    return type_of(flow.evaluate(file, term))
 
 
 def _gives(owner: Node, heir: Node) -> bool:

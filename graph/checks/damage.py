@@ -5,7 +5,7 @@ import re
 from ...indexer.facts import CONDITIONAL, PARTLY_PARSED, TEST, WRAPPED
 from ..resolve.files import File, Node
 from ..resolve.memo import remembered
-from .source import COMMENT, line_of, source_lines, word
+from ..source import COMMENT, line_of, source_lines, word
 
 # Python's own decorators that keep a definition's signature, and make up no plain member.
 _HARMLESS = re.compile(

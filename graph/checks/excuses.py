@@ -7,11 +7,11 @@ from ...indexer.facts import GUARDED, IMPORT
 from ..queries.uses import Site
 from ..resolve.files import File, Node
 from ..resolve.memo import remembered_once
+from ..source import COMMENT, blocks_around, line_of, source_lines, text_of
 from .comparison import Comparison
 from .damage import has_branches, is_conditional, may_hide
 from .dialects import dialect_of
 from .faults import Check, Fault
-from .source import COMMENT, blocks_around, line_of, source_lines, text_of
 
 _NOT_RUN = re.compile(
     r"(^|/)(test[-_]?data|_*(test)?fixtures?_*|__snapshots__|compile[-_]fail|tests?/(ui|cases|data"

@@ -18,12 +18,13 @@ from ..queries.implementations import subtypes
 from ..resolve import flow, generics, members
 from ..resolve.files import File, Node
 from ..resolve.memo import remembered
+from ..resolve.receivers import receiver_of, type_of
 from ..resolve.values import External, Foreign, Module, Namespace
+from ..source import COMMENT, line_of
 from . import absence, outside
 from .comparison import Comparison, Edit
 from .damage import may_hide
 from .dialects import dialect_of
-from .source import COMMENT, line_of
 
 Located = tuple[File, int]  # a site
 
@@ -72,9 +73,9 @@ def _left_behind(change: Comparison, new: Located, old: Located, member: Node | 
     if term.op == NAME:
         around = absence.types_around(file, term.owner)
         return all(_supplies_none(change, holder, member) for holder in around)
-    receiver, before = absence.receiver_of(*new), absence.receiver_of(*old)
-    if holder := absence.type_of(receiver):
-        is_same = change.old_node(holder) is absence.type_of(before)
+    receiver, before = receiver_of(*new), receiver_of(*old)
+    if holder := type_of(receiver):
+        is_same = change.old_node(holder) is type_of(before)
         return is_same and _supplies_none(change, holder, member)
     is_same = generics.type_name(receiver) == generics.type_name(before)
     return is_same and bool(member.flags & EXTENDS)
@@ -100,7 +101,7 @@ def _receiver_lacks(change: Comparison, new: Located, old: Located, target: Node
     file, name = new[0], new[0].names[new[1]]
     if absence.is_found(now := flow.referent(*new)):
         return False
-    receiver, before = absence.receiver_of(*new), absence.receiver_of(*old)
+    receiver, before = receiver_of(*new), receiver_of(*old)
     if type(receiver) is Module:
         if now:  # it now passes on something from outside
             return False
@@ -114,8 +115,8 @@ def _receiver_lacks(change: Comparison, new: Located, old: Located, target: Node
         # An outside type may have a member like the extension that was deleted.
         is_ours = target is not None and not target.flags & EXTENDS
         return same and is_ours and not change.adds_dependency
-    holder = absence.type_of(receiver)
-    if holder is None or target is None or change.old_node(holder) is not absence.type_of(before):
+    holder = type_of(receiver)
+    if holder is None or target is None or change.old_node(holder) is not type_of(before):
         return False
     if absence.is_exported_literal(holder):
         return not absence.is_set(holder, name)

@@ -6,7 +6,7 @@ from ...indexer.facts import CALL, LAMBDA, TYPE_KINDS
 from ..resolve import flow
 from ..resolve.files import File
 from ..resolve.values import nodes_of
-from .source import header_of, source_lines
+from ..source import header_of, source_lines
 
 _TOKEN = re.compile(r"""//.*|/\*[\s\S]*?\*/|"(?:\\.|[^"\\\n])*"|'\\?.'|->|\w+|\S""")
 _OPENS_A_BLOCK = ("if", "else", "for", "while", "do", "when", "try", "catch", "finally", "->")

@@ -7,13 +7,14 @@ from ...indexer.facts import BOUND, CALL, DECORATE, IMPORT, MEMBER, READ, SELF
 from ...indexer.languages import language_of
 from ..resolve import flow, members
 from ..resolve.files import File, Node
+from ..resolve.receivers import receiver_of, type_of
 from ..resolve.values import ClassOf, Foreign, Instance, nodes_of
 from ..rules.kotlin_scopes import is_kotlin
+from ..source import line_of
 from . import absence
 from .comparison import Comparison
 from .dialects import dialect_of
 from .gone import may_be_made
-from .source import line_of
 
 _CONSTANT = re.compile(r"[A-Z][A-Z\d_]{2,}")
 _ENUMS = {"Enum", "IntEnum", "StrEnum"}
@@ -23,8 +24,8 @@ _LEAST_LIKENESS = 85  # out of 100: a slip of one letter in seven
 def lacking_type(change: Comparison, file: File, index: int) -> Node | None:
     """The type before the dot, if it lacks the name."""
     term, name = file.term(index), file.names[index]
-    receiver, found = absence.receiver_of(file, index), flow.referent(file, index)
-    holder = absence.type_of(receiver)
+    receiver, found = receiver_of(file, index), flow.referent(file, index)
+    holder = type_of(receiver)
     if not holder or (absence.is_found(found) and type(found) is not Foreign):
         return None
     if holder.file.is_test and not file.is_test:  # it may be a stand-in for an outside type

@@ -11,10 +11,10 @@ from itertools import takewhile
 from ...indexer.facts import ABSTRACT, OVERRIDE, PRIVATE, TYPE_KINDS
 from ..resolve import members
 from ..resolve.files import Node
+from ..source import COMMENT, source_lines
 from . import absence
 from .comparison import Comparison
 from .dialects import dialect_of
-from .source import COMMENT, source_lines
 
 _STANDARD_BASES = re.compile(
     r"(Base|Runtime|Value|Type|Key|Lookup|Range|IO|OS|Standard|Argument|Logic|Illegal\w+"

@@ -27,7 +27,7 @@ from ...indexer.facts import (
     is_symbol,
 )
 from ..resolve.files import File, Node
-from .source import COMMENT, lines_of, text_of
+from ..source import COMMENT, lines_of, text_of
 
 Change = Literal["added", "removed", "signature", "body", "annotation"]
 Key = tuple[str, ...]

@@ -7,13 +7,13 @@ from ...indexer.facts import MEMBER, PRIVATE
 from ..queries.uses import Site
 from ..resolve import members
 from ..resolve.files import Node
+from ..resolve.receivers import receiver_of
 from ..resolve.values import Variable
-from . import absence
+from ..source import source_lines
 from .comparison import Comparison
 from .damage import is_conditional
 from .dialects import dialect_of
 from .faults import Fault, at
-from .source import source_lines
 
 _HEADER = re.compile(r"\.(h|hh|hpp|hxx|inc|inl)$")
 _FIX = "Keep it visible, or move these uses to something that is."
@@ -76,4 +76,4 @@ def _used_from_other_packages(change: Comparison, new: Node) -> Iterator[Fault]:
 def _is_own(site: Site) -> bool:
     """A call on the object itself, which may be private even in a subclass."""
     term = site.file.term(site.term)
-    return term.op != MEMBER or type(absence.receiver_of(site.file, site.term)) is Variable
+    return term.op != MEMBER or type(receiver_of(site.file, site.term)) is Variable

@@ -9,7 +9,9 @@ from ..paths import only_declares
 from ..queries.uses import Site
 from ..resolve import flow, members, sites
 from ..resolve.files import File, Node
+from ..resolve.receivers import receiver_of, type_of
 from ..resolve.values import Foreign, Module, Named, nodes_of
+from ..source import line_of, source_lines, word
 from . import absence, outside
 from .comparison import Comparison, Edit
 from .damage import is_conditional, may_hide
@@ -17,7 +19,6 @@ from .dialects import dialect_of
 from .faults import Check, Fault, Place, at
 from .gone import Located, is_gone
 from .pairing import is_reported
-from .source import line_of, source_lines, word
 
 _DEFAULT = re.compile(r"export default\b")
 _MAY_BE_DEFAULT = re.compile(r"\bexport (default\b|=)|\bexports\b|\bas default\b")
@@ -139,7 +140,7 @@ def _lost_name(change: Comparison, file: File, index: int) -> _Loss | None:
     for old, before in change.old_sites(file, index):
         was = flow.referent(old, before)
         nodes = [node for node in nodes_of(was) if not node.file.in_library]
-        from_module = type(absence.receiver_of(old, before)) is Module and type(was) is not Foreign
+        from_module = type(receiver_of(old, before)) is Module and type(was) is not Foreign
         is_exact = (type(was) is Named and nodes) or type(was) is Module or (from_module and was)
         if not is_exact or old.term(before).op != term.op:
             continue
@@ -184,7 +185,7 @@ def _loss(change: Comparison, old: Located, target: Node | None) -> _Loss | None
     if target and now and now.flags & ~target.flags & PRIVATE:
         title = f"`{now.qualified}` was made private and is still used"
         return _Loss(now.qualified, title, at(now), "private")
-    receiver = absence.receiver_of(*old)
+    receiver = receiver_of(*old)
     homes = [file, *(receiver.files if type(receiver) is Module else ())]
     edits = sorted(change.edits.values(), key=lambda edit: edit.old not in homes)
     for edit in edits:
@@ -197,7 +198,7 @@ def _loss(change: Comparison, old: Located, target: Node | None) -> _Loss | None
             return _Loss(name, f"`{name}` is no longer {verb} and is still used", place)
     if target and now and target.file.path != now.file.path:
         return _Loss(now.qualified, _moved(now), at(now))
-    holder = absence.type_of(receiver) or next(
+    holder = type_of(receiver) or next(
         iter(absence.types_around(file, file.term(old[1]).owner)), None
     )
     for ancestor in members.lineage(holder).types if holder else ():
@@ -239,7 +240,7 @@ def _lost_default(change: Comparison, old: File, new: File) -> Iterator[Fault]:
     loss = _Loss(new.path, title, Place(old, exports[0], "old"))
     for file in _importers(change, old):
         for index in file.sites("default"):
-            receiver = absence.receiver_of(file, index)
+            receiver = receiver_of(file, index)
             if type(receiver) is Module and receiver.files == (new,):
                 yield _fault(loss, Site(file, index, IMPORT, "exact"))
 
@@ -255,7 +256,7 @@ def _lost_module(change: Comparison, edit: Edit, old: File) -> Iterator[Fault]:
             before = [flow.referent(*site) for site in change.old_sites(file, index)]
             if not any(type(was) is Module and old in absence.files_of(was) for was in before):
                 continue
-            if term.op == MEMBER and absence.closed_files(absence.receiver_of(file, index)) is None:
+            if term.op == MEMBER and absence.closed_files(receiver_of(file, index)) is None:
                 continue
             if _SYSTEM_INCLUDE.match(line_of(file, term.line)):
                 continue

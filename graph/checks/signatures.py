@@ -30,8 +30,10 @@ from ..queries.uses import Site, uses
 from ..resolve import calls, flow, members, overloads, sites
 from ..resolve.files import File, Node
 from ..resolve.memo import remembered_once
+from ..resolve.receivers import receiver_of, type_of
 from ..resolve.values import FOREIGN, ClassOf, Foreign, Named, nodes_of
 from ..rules.kotlin_scopes import is_kotlin
+from ..source import line_of, lines_of, text_of, word
 from . import absence, outside
 from .comparison import Comparison
 from .damage import decorators, is_as_written, is_conditional, is_wrapped, may_hide
@@ -39,7 +41,6 @@ from .dialects import dialect_of
 from .faults import Fault, Place, at
 from .lambdas import lambdas_around
 from .pairing import Pair
-from .source import line_of, lines_of, text_of, word
 
 _REORDERS = re.compile(r"(?i)kw_only|\binit *=|InitVar")
 _FUNCTIONS = ("function", "method")
@@ -200,7 +201,7 @@ def _misfit(file: File, index: int) -> tuple[Node, str] | None:
 
 def _has_unsure_receiver(file: File, term: Term, callee: Named) -> bool:
     """An outside value may have the method itself, and an alias for a class may mean its values."""
-    node, holder = callee.nodes[0], absence.type_of(callee.receiver)
+    node, holder = callee.nodes[0], type_of(callee.receiver)
     if holder and node.kind == "constructor" and dialect_of(file).inherits_constructors:
         return not absence.is_plain(holder)
     is_unbound = type(callee.receiver) is ClassOf and node.flags & (RECEIVER | STATIC) == RECEIVER
@@ -371,7 +372,7 @@ def _may_be_overloaded_outside(change: Comparison, file: File, index: int, calle
         if any(file.term(i.term).line for i in imports) or lambdas_around(file, index):
             return True
     is_standard = bool(file.rules.library.defined(name))
-    receiver = absence.type_of(absence.receiver_of(file, index))
+    receiver = type_of(receiver_of(file, index))
     types = [receiver] if receiver else absence.types_around(file, term.owner)
     if not callee.flags & EXTENDS and all(
         absence.is_plain(t, name) or outside.has_known_bases(t, name) for t in [*types, holder] if t

@@ -8,6 +8,7 @@ from ..paths import joined, only_declares
 from ..queries.uses import Site
 from ..resolve import flow
 from ..resolve.files import File
+from ..resolve.receivers import receiver_of
 from ..resolve.values import ClassOf, External, Module
 from ..rules.go import GoRules
 from . import absence
@@ -91,7 +92,7 @@ def _lacking(change: Comparison, file: File, index: int) -> str:
     # A receiver that is the result of a call is only as certain as the flow of types.
     if file.term(term.target).role in flow.CALLS or name.startswith("__") or term.flags & ASSUMED:
         return ""
-    if type(receiver := absence.receiver_of(file, index)) is Module:
+    if type(receiver := receiver_of(file, index)) is Module:
         return _lacking_module(file, index, receiver)
     holder = lacking_type(change, file, index)
     return f"`{holder.qualified}`" if holder else ""
@@ -141,7 +142,7 @@ def _was_missing(change: Comparison, file: File, index: int) -> bool:
             elif op == MODULE:
                 is_missing = not absence.is_found(flow.referent(other, at))
             else:
-                is_qualified = type(absence.receiver_of(other, at)) in (Module, ClassOf)
+                is_qualified = type(receiver_of(other, at)) in (Module, ClassOf)
                 is_missing = flow.referent(other, at) is None and is_qualified
             if is_missing:
                 return True

@@ -12,6 +12,7 @@ from ..answers import Use
 from ..checks.breakages import findings
 from ..checks.comparison import Comparison
 from ..checks.faults import Fault, Place
+from ..checks.unconfirmed import unresolved
 from ..graph import Graph
 from ..queries.dependencies import sites_in
 from ..queries.similar import Profile, is_function, similar
@@ -21,7 +22,7 @@ from ..resolve import flow, members
 from ..resolve.files import Node
 from .companions import companions
 from .cycles import new_cycles
-from .model import Breakage, Copy, Impact
+from .model import Breakage, Copy, Impact, Unconfirmed
 from .reach import Reach
 
 _COPY_SCORE = 85
@@ -53,6 +54,7 @@ def analyse(
             from_history.result(),
             _copies(change),
         )
+        impact.unconfirmed = _unconfirmed(change, reach, broken)
         uses = [use for each in impact.symbols for use in each.callers]
         uses += [use for each in broken for use in each.uses]
         uses += [each.use for each in impact.dependents]
@@ -81,6 +83,20 @@ def breakages(change: Comparison) -> tuple[list[Breakage], list[str]]:
                 Breakage(first.check, first.title, first.why, first.fix, *where, first.symbol, uses)
             )
     return found, notes
+
+
+def _unconfirmed(change: Comparison, reach: Reach, broken: list[Breakage]) -> list[Unconfirmed]:
+    reported = {(use.repo, use.path, use.line) for each in broken for use in each.uses}
+    found: list[Unconfirmed] = []
+    for old in [pair.node for pair in change.pairs if pair.change == "removed"]:
+        reason = f"`{old.qualified}` was removed, and code outside the graph may supply the name."
+        for site in unresolved(reach.left_behind(old).sites):
+            use = change.head.present.use(site)
+            if (place := (use.repo, use.path, use.line)) not in reported:
+                found.append(
+                    Unconfirmed(*place, use.text, old.qualified, "removed", reason, "outside-code")
+                )
+    return found
 
 
 def _use(head: Graph, fault: Fault) -> Use:

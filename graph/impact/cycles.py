@@ -6,11 +6,11 @@ from ...indexer.facts import GUARDED, MODULE, TOP
 from ..checks.absence import files_of
 from ..checks.comparison import Comparison
 from ..checks.dialects import dialect_of
-from ..checks.source import source_lines
 from ..resolve import flow
 from ..resolve.files import File
 from ..resolve.memo import remembered_once
 from ..resolve.values import Module
+from ..source import source_lines
 from .model import Cycle
 
 _MOST_FILES = 60  # whose imports the search from one new import may read

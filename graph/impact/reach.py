@@ -72,7 +72,7 @@ class Reach:
         self._steps += [
             Step(site, pair.node, 1)
             for pair in change.pairs
-            for site in ([] if pair.new else self._left_behind(pair.node).sites)
+            for site in ([] if pair.new else self.left_behind(pair.node).sites)
         ]
         self._steps.sort(key=lambda step: step.distance)
 
@@ -110,7 +110,7 @@ class Reach:
         at_top = any(site.owner == TOP for found in known for site in found.sites)
         return None if at_top or any(map(_may_run_unseen, opened)) else False
 
-    def _left_behind(self, old: Node) -> Users:
+    def left_behind(self, old: Node) -> Users:
         """The uses that a removed definition had, where their lines are still in head."""
         if is_test_case(old):
             return _NOBODY
@@ -123,7 +123,7 @@ class Reach:
 
     def changed(self, pair: Pair) -> ChangedSymbol:
         change, node, present = self._change, sites.entity(pair.node), self._change.head.present
-        found = (self._users(node) if pair.new else self._left_behind(pair.node)) or _NOBODY
+        found = (self._users(node) if pair.new else self.left_behind(pair.node)) or _NOBODY
         # A setter's decorator names its property, inside the very definition.
         first, last = pair.node.definition.start, pair.node.definition.end
         outside, possible = (

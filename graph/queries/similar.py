@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from ...indexer.base.errors import UserError
 from ...indexer.facts import CALLABLE_KINDS, DECLARATION, MEMBER, NAME, TOP, is_symbol
-from ..checks.source import COMMENT, source_lines
 from ..resolve.files import Codebase, File, Node
+from ..source import COMMENT, source_lines
 from .nearby import nearest_mentioning
 
 _TOKEN = re.compile(r'''"""(?s:.*?)"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\w+|\S''')

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from ...indexer.facts import CALLABLE_KINDS, IMPORT, OVERRIDE, TEST
 from ..answers import TestFile
-from ..checks.absence import receiver_of, type_of
 from ..paths import is_test
 from ..present import Presenter, ranked
 from ..resolve import members, sites
 from ..resolve.files import Codebase, File, Node
 from ..resolve.memo import remembered_once
+from ..resolve.receivers import receiver_of, type_of
 from ..resolve.values import Super
 from .nearby import Nearby, extract_together
 from .symbols import named_owner

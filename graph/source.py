@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from ...indexer.base.text import decode
-from ..resolve.files import File, Node
-from ..resolve.memo import remembered_once
+from ..indexer.base.text import decode
+from .resolve.files import File, Node
+from .resolve.memo import remembered_once
 
 COMMENT = re.compile(r"\s*(//|/\*|\*/|\* |\*$|# |#$)")
 

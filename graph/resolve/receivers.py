@@ -1,0 +1,18 @@
+"""What stands before the dot of a member's use."""
+
+from ...indexer.facts import MEMBER
+from . import flow, generics
+from .files import File, Node
+from .values import ClassOf, Instance, Value, Variable
+
+
+def receiver_of(file: File, index: int) -> Value:
+    term = file.term(index)
+    return flow.value_of(flow.evaluate(file, term.target)) if term.op == MEMBER else None
+
+
+def type_of(receiver: Value) -> Node | None:
+    """The one type of the repository whose members an instance, a class or `self` has."""
+    value = receiver.instance if type(receiver) is ClassOf else receiver
+    value = generics.bound_of(value) if type(value) is Variable else value
+    return value.node if type(value) is Instance and not value.node.file.in_library else None
