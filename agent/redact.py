@@ -79,7 +79,7 @@ def redactor() -> Callable[[str], str]:
 def telltale() -> str:
     """A pattern for git, which some line matches in each file that `redact` would change."""
     token, labelled = (re.sub(r"#.*|\n", "", each.pattern) for each in (_TOKEN, _LABELLED))
-    ends = (re.escape(value[-4:]) for value in _own())  # Others can see a command line.
+    ends = (re.escape(value[-4:]) for value in _own())  # Git's errors may quote a pattern.
     return "|".join(
         [f"(?x:{token})", f"(?xi:{labelled})", "://[^/:]*+:[^/@]*+@|PRIVATE KEY", *ends]
     )

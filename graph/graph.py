@@ -16,7 +16,6 @@ from ..indexer.base.config import Config
 from ..indexer.base.events import Listener, ignore
 from ..indexer.facts import IMPORT, PARTLY_PARSED
 from ..indexer.git.repository import Repository, Revision
-from ..indexer.languages import language_of
 from .answers import (
     CallEdge,
     Callers,
@@ -143,7 +142,8 @@ class Graph:
             nodes = [node for node, way in ways.items() if way[-1:] == [node]]
             nodes.sort(key=lambda node: [(o.definition.line, o.index) for o in ways[node]])
             shown = [self.present.symbol(node) for node in nodes]
-            return Outline(path, language_of(path), shown, **self._about(self._limits(path)))
+            language = self.snapshot.language(path)
+            return Outline(path, language, shown, **self._about(self._limits(path)))
 
     def callers(self, query: Query, depth: int = 1, limit: int | None = 50) -> Callers:
         with self.lock:
@@ -285,7 +285,7 @@ class Graph:
         return path
 
     def _limits(self, path: str) -> list[str]:
-        if language_of(path) is None:
+        if self.snapshot.language(path) is None:
             return [
                 f"{path} has no graph: its language is not supported. It can still be searched."
             ]

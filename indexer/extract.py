@@ -7,6 +7,7 @@ grammar can spin or crash.
 
 import sys
 from codecs import BOM_UTF8
+from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
 
@@ -14,14 +15,41 @@ from msgspec import msgpack
 
 from .base.errors import UserError
 from .facts import MODULE, PARTLY_PARSED, Packed, is_symbol, left_out, pack_table
-from .languages import LANGUAGES
+from .languages import LANGUAGES, NOTEBOOK
 from .languages.extractor import Extractor
+from .sources import as_utf8
 
 # Calls from Python to Python take no C stack, so depth costs only memory.
 _FRAMES = 100_000
 
 
 def extract(language: str, data: bytes) -> Packed:
+    data = as_utf8(data)
+    if language == NOTEBOOK:
+        return _extract_notebook(data)
+    return _extract_source(language, data)
+
+
+def _extract_notebook(data: bytes) -> Packed:
+    """Its code cells are one Python module."""
+    from .languages.ipython import plain_python
+    from .notebooks import read_notebook
+
+    notebook = read_notebook(data)
+    if notebook is None:
+        return left_out("not a notebook that Jupyter can open, or one from before format 4")
+    if notebook.language and "python" not in notebook.language:
+        return left_out(f"a notebook in {notebook.language[:40]}; only Python's have a graph")
+    cells = [cell.lines for cell in notebook.cells if cell.kind == "code"]
+    code = [text for cell in cells for text in plain_python([line.text for line in cell])]
+    numbers = [line.number for cell in cells for line in cell]
+    return _extract_source("python", "\n".join(code).encode(), numbers)
+
+
+def _extract_source(language: str, data: bytes, numbers: Sequence[int] = ()) -> Packed:
+    """`numbers` has the line of the file for each line of `data`, if they differ."""
+    if reason := _not_source(data):
+        return left_out(reason)
     extractor = extractor_of(language)(_plainly_saved(data))
     usual = sys.getrecursionlimit()
     sys.setrecursionlimit(_FRAMES)
@@ -31,7 +59,31 @@ def extract(language: str, data: bytes) -> Packed:
         return left_out("nested too deeply")
     finally:
         sys.setrecursionlimit(usual)
+    if numbers:
+        _renumber(extractor, numbers)
     return _pack(extractor)
+
+
+def _renumber(found: Extractor, numbers: Sequence[int]) -> None:
+    def placed(line: int) -> int:
+        return line and numbers[min(line, len(numbers)) - 1]
+
+    for term in found.terms:
+        term.line = placed(term.line)
+    for row in found.definitions:
+        row.line, row.start, row.end = placed(row.line), placed(row.start), placed(row.end)
+
+
+def _not_source(data: bytes) -> str:
+    if b"\n" not in (code := data.strip()) and b"\r" in code:
+        return "lines that end in a lone CR, which git takes for one line; save it with LF or CRLF"
+    start = data[:8000]
+    if start.count(0) > 1 + len(start) // 500:  # Real code holds the odd NUL in a string.
+        return "binary"
+    # Long lines alone prove nothing: hand-written files embed images and tables.
+    lines = data.count(b"\n") + 1
+    dense = len(data) > max(2000, 200 * lines) and data.count(b"(") > 10 * lines
+    return "minified" if dense and data.count(b";") > 3 * lines else ""
 
 
 def _plainly_saved(data: bytes) -> bytes:

@@ -26,6 +26,7 @@ from .base.text import decode
 from .facts import Packed, left_out
 from .git.blobs import stream_blobs
 from .git.process import GitError
+from .languages import NOTEBOOK
 from .worker import EXTRACTOR_FAILED, Answer, Source, receive, send
 
 # msgspec does without typing_extensions, whose import would be a quarter of a worker's start.
@@ -40,6 +41,7 @@ _USUAL_BYTES = 8 * 2**10
 _BYTES_PER_WORKER = 128 * 2**10  # Fewer take less time than starting a worker does.
 _CHUNK_BYTES = 2**18
 _MOST_IDLE = 4
+_NOTEBOOK_ROOM = 16  # times the size of other files, since most of a notebook is its outputs
 _FAULTS = {
     "SIGPROF": "the parser did not finish in time",
     **dict.fromkeys(("SIGSEGV", "SIGBUS", "SIGABRT", "SIGILL", "SIGFPE"), "the parser crashed"),
@@ -177,8 +179,13 @@ def _read(
     git_dir: str, jobs: Sequence[Job], size_cap: int
 ) -> Generator[_Task | Result, None, None]:
     """One git serves all the workers, which is far cheaper than one for each."""
-    blobs = stream_blobs(git_dir, [job.oid for job in jobs if job.data is None], size_cap)
+    unread = [job for job in jobs if job.data is None]
+    sources = stream_blobs(git_dir, [j.oid for j in unread if j.language != NOTEBOOK], size_cap)
+    notebooks = stream_blobs(
+        git_dir, [j.oid for j in unread if j.language == NOTEBOOK], size_cap * _NOTEBOOK_ROOM
+    )
     for at, job in enumerate(jobs):
+        blobs = notebooks if job.language == NOTEBOOK else sources
         if (data := next(blobs)[1] if job.data is None else job.data) is None:
             yield Result(at, left_out(f"larger than index.max_file_size ({size_cap:,} bytes)"))
         else:

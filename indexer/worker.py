@@ -62,8 +62,6 @@ def serve(extract: Extractor) -> None:
 
 
 def _extract(extract: Extractor, language: str, data: bytes) -> Packed:
-    if reason := _not_source(data):
-        return left_out(reason)
     _limit_cpu(SECONDS_PER_FILE + SECONDS_PER_MEGABYTE * len(data) / 2**20)
     try:
         return extract(language, data)
@@ -73,20 +71,6 @@ def _extract(extract: Extractor, language: str, data: bytes) -> Packed:
         return left_out(f"{EXTRACTOR_FAILED}: {type(error).__name__}: {error}"[:200])
     finally:
         _limit_cpu(0)
-
-
-def _not_source(data: bytes) -> str:
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return "UTF-16 text, which git treats as binary; save it as UTF-8"
-    if b"\n" not in (code := data.strip()) and b"\r" in code:
-        return "lines that end in a lone CR, which git takes for one line; save it with LF or CRLF"
-    start = data[:8000]
-    if start.count(0) > 1 + len(start) // 500:  # Real code holds the odd NUL in a string.
-        return "binary"
-    # Long lines alone prove nothing: hand-written files embed images and tables.
-    lines = data.count(b"\n") + 1
-    dense = len(data) > max(2000, 200 * lines) and data.count(b"(") > 10 * lines
-    return "minified" if dense and data.count(b";") > 3 * lines else ""
 
 
 def _limit_cpu(seconds: float) -> None:

@@ -55,13 +55,14 @@ class Evidence(Struct, frozen=True):
     text: str  # taken from the tree, never from the model
 
 
-class Suggestion(Struct, frozen=True):
+class Suggestion(Struct, frozen=True, omit_defaults=True):
     """Whole lines of the finding's file in head, all in one hunk, and what takes their place."""
 
     start: int
     end: int  # inclusive
     old: list[str]
     new: list[str]
+    encoding: str | None = None  # of the file, unless that is UTF-8
 
 
 class Finding(Struct, frozen=True, kw_only=True):

@@ -1,9 +1,11 @@
 """A diff as models see it: every line numbered, with the ranges that it shows."""
 
+import codecs
 from collections.abc import Iterator
 
 from ...indexer.base.text import one_line
 from ...indexer.git.diff import FileDiff, Hunk
+from ...indexer.sources import as_utf8, encoding_of, is_notebook
 from ..ledger import Read
 from ..redact import without_private_keys
 from .page import Line, Page
@@ -40,10 +42,7 @@ def _lines(diff: FileDiff, head: View, base: View) -> Iterator[Line]:
     # A hunk can start in the middle of a private key, where only the whole file shows what it is.
     new = (head.lines(diff.path) if diff.hunks else None) or ()
     old = (base.lines(diff.old_path) if diff.hunks else None) or ()
-    if old and new:
-        before, after = _line_ends(base, diff.old_path), _line_ends(head, diff.path)
-        if before and after and before != after:  # The lines themselves are shown without them.
-            yield Line(f"(line ends change from {before} to {after})")
+    yield from _changes_not_in_lines(diff, head, base)
     for hunk in diff.hunks:
         yield Line(f"@@ {_enclosing(hunk, diff, head, base)}".rstrip())
         alone = without_private_keys("\n".join(line[1:] for line in hunk.lines)).split("\n")
@@ -71,10 +70,29 @@ def _enclosing(hunk: Hunk, diff: FileDiff, head: View, base: View) -> str:
     return f"in {one_line(symbol.symbol)}" + ("" if kept else ", which this file no longer defines")
 
 
-def _line_ends(view: View, path: str) -> str:
-    data = view.graph.snapshot.read(path) or b""
+def _changes_not_in_lines(diff: FileDiff, head: View, base: View) -> Iterator[Line]:
+    if diff.binary:
+        return
+    old = base.graph.snapshot.read_as_saved(diff.old_path)
+    new = head.graph.snapshot.read_as_saved(diff.path)
+    if old == new:
+        return
+    if is_notebook(diff.path) and not diff.hunks:
+        yield Line("(no cell's source changes; a notebook's outputs and metadata are not shown)")
+    for what, describe in (("line ends change", _line_ends), ("the encoding changes", _encoding)):
+        before, after = old and describe(old), new and describe(new)
+        if before and after and before != after:
+            yield Line(f"({what} from {before} to {after})")
+
+
+def _line_ends(saved: bytes) -> str:
+    data = as_utf8(saved)
     counts = {"CRLF": data.count(b"\r\n"), "LF": data.count(b"\n") - data.count(b"\r\n")}
     return " and ".join(kind for kind, count in counts.items() if count)
+
+
+def _encoding(saved: bytes) -> str:
+    return "utf-8 with a BOM" if saved.startswith(codecs.BOM_UTF8) else encoding_of(saved)
 
 
 def _line_end_note(hunk: Hunk) -> Iterator[Line]:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 
 from pathspec import GitIgnoreSpec
 
@@ -14,6 +14,7 @@ from ...graph.queries.symbols import AmbiguousSymbol
 from ...indexer.base.errors import UserError
 from ...indexer.base.text import one_line, plural
 from ...indexer.languages import language_of
+from ...indexer.sources import is_notebook
 from ..ledger import Read
 from ..redact import without_private_keys
 from .arguments import flag, number, text
@@ -21,7 +22,7 @@ from .catalogue import OFFSET, Scope, limit, tool
 from .diff_text import LEGEND, diff_page, heading
 from .listing import Listing, Place, Row, line_row
 from .page import LONG_LINE, Line, Page
-from .search import search
+from .search import search, unsearched_notes
 from .view import NoSuchPath, View, tidy
 
 _PAGE_LINES = 400
@@ -79,17 +80,24 @@ def read_file(scope: Scope, path: str, start_line: int, end_line: int, symbol: s
         raise UserError(f"{name} has {plural(len(lines), 'line')}, so no line {start}.")
     if 0 < end_line < start:
         raise UserError(f"end_line {end_line} is before start_line {start}. Both are line numbers.")
-    end = min(end_line or start + _PAGE_LINES - 1, len(lines))
+    page_lines = len(lines) if is_notebook(path) else _PAGE_LINES  # Its outputs take no room.
+    end = min(end_line or start + page_lines - 1, len(lines))
     return Page(
         f"{name}, {plural(len(lines), 'line')} in the file",
-        (
-            Line(f"{at}| ", lines[at - 1], (Read(view.repo, view.side, path, at, at),), at)
-            for at in range(start, end + 1)
-        ),
+        _numbered(view, path, lines, range(start, end + 1)),
         more=lambda at: f"Stopped before line {at}. Go on with start_line={at}.",
         after=end + 1 if not end_line and end < len(lines) else None,
         width=LONG_LINE if start < end else max(LONG_LINE, 2 * len(lines[start - 1])),
     )
+
+
+def _numbered(view: View, path: str, lines: list[str], numbers: range) -> Iterator[Line]:
+    """A notebook's outputs are empty lines, of which the first stands for the others."""
+    is_squeezed = is_notebook(path)
+    for _, group in groupby(numbers, lambda at: 0 if is_squeezed and not lines[at - 1] else at):
+        run = list(group)
+        shown = Read(view.repo, view.side, path, run[0], run[-1])
+        yield Line(f"{run[0]}| ", lines[run[0] - 1], (shown,), run[0])
 
 
 def _definitions(scope: Scope, symbols: list[Symbol]) -> Iterator[Line]:
@@ -131,7 +139,7 @@ def grep(
 ) -> Page:
     view = scope.view
     globs = _globs(view, path, glob)
-    matches, total = search(
+    matches, total, _ = found = search(
         view.graph.repository,
         view.tree_to_search(pattern, globs),
         pattern,
@@ -145,6 +153,7 @@ def grep(
     title = plural(total, "matching line") + _searched(globs)
     hint = not total and not fixed and re.search(r"\\\||\w\(.*\)|\w\[.*\]|\$\w", pattern)
     notes = ["( ) [ ] $ and | are operators unless a backslash precedes them."] if hint else []
+    notes += unsearched_notes(found)
     page = scope.page(Listing(((title, ""),), rows, total, notes), offset, limit)
     if not context:
         return page

@@ -1,9 +1,11 @@
 """Text search, for the terminal and for models."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from ...indexer.base.errors import UserError
+from ...indexer.base.text import one_line, some_of
 
 if TYPE_CHECKING:
     from ...indexer.git.repository import Repository
@@ -20,10 +22,19 @@ def search(
     ignore_case: bool,
     limit: int | None,
 ) -> "Matches":
-    """A mistyped glob is an error: "no matches" would be taken for a fact about the code."""
-    found = repository.grep(
-        tree, pattern, fixed=fixed, ignore_case=ignore_case, globs=globs, limit=limit
-    )
-    if globs and not found.total and not repository.grep(tree, "^", globs=globs, limit=0).total:
+    """`tree` is one from `Repository.as_text`.
+
+    A mistyped glob is an error: "no matches" would be taken for a fact about the code.
+    """
+    grep = partial(repository.grep, tree, globs=globs, converted=True)
+    found = grep(pattern, fixed=fixed, ignore_case=ignore_case, limit=limit)
+    if globs and not (found.total or found.unsearched or grep("^", limit=0).total):
         raise UserError(f"No file with text matches {', '.join(globs)}, so nothing was searched.")
     return found
+
+
+def unsearched_notes(found: "Matches") -> list[str]:
+    if not found.unsearched:
+        return []
+    names = some_of([one_line(path) for path in found.unsearched], 10)
+    return [f"Not searched, because the clone lacks their content and cannot fetch it: {names}."]

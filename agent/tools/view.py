@@ -87,7 +87,10 @@ def _redacted_tree(
     repository: "Repository", revision: "Revision", globs: tuple[str, ...], sign: str, fixed: bool
 ) -> str:
     """With the files redacted in which `sign` is found."""
-    found = repository.grep(revision.tree, sign, fixed=fixed, globs=globs, limit=None, seconds=120)
+    revision = repository.as_text(revision)
+    found = repository.grep(
+        revision.tree, sign, fixed=fixed, globs=globs, limit=None, seconds=120, converted=True
+    )
     files = {}
     for path in {match.path for match in found.matches}:
         text = decode(repository.read(revision.tree, path) or b"")

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from ...indexer.base.text import decode, one_line, plural, split_lines
+from ...indexer.base.text import one_line, plural, split_lines
 from ..app import App
 from ..output import is_terminal, print_lines, print_text
 
@@ -57,9 +57,7 @@ def fix(
     if not notes:
         print_text(f"Run {triage.run.id} has no suggestion to apply.", err=True)
     if is_terminal(sys.stdout):
-        print_lines(
-            [(line, _MARKS.get(line[:1], ""))] for line in split_lines(decode(patch.text()))
-        )
+        print_lines([(line, _MARKS.get(line[:1], ""))] for line in split_lines(patch.shown()))
     else:
         sys.stdout.buffer.write(patch.text())
     sys.stdout.flush()

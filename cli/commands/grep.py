@@ -3,7 +3,7 @@ import os
 import click
 
 from ...agent.tools.listing import Place, line_row
-from ...agent.tools.search import search
+from ...agent.tools.search import search, unsearched_notes
 from ...indexer.git.repository import Repository
 from ..app import App
 from ..options import format_option, limit_option, repo_options
@@ -40,24 +40,28 @@ def grep(
     with app.progress() as listener, Repository.open(repo, listener) as repository:
         revision = repository.revision(ref)
         globs = [_glob(repository, path) for path in paths]
-        matches, total = search(
+        found = search(
             repository,
-            revision.tree,
+            repository.as_text(revision).tree,
             pattern,
             globs,
             fixed=fixed,
             ignore_case=ignore_case,
             limit=limit,
         )
+    matches, total, unsearched = found
     if output == "json":
         listed = [match._asdict() for match in matches]
-        print_json({**provenance(repository, revision), "total": total, "matches": listed})
+        answer = {"total": total, "matches": listed, "unsearched": unsearched}
+        print_json({**provenance(repository, revision), **answer})
     else:
         print_lines(flat(line_row(Place("", m.path, m.line), m.text)) for m in matches)
         if not total:
-            print_text("No line matches.", err=True)
+            print_text(f"No line matches{' in what was searched' if unsearched else ''}.", err=True)
         elif len(matches) < total:
             print_text(f"{len(matches):,} of {total:,} listed. --limit 0 lists all.", err=True)
+        for note in unsearched_notes(found):
+            print_text(note, err=True)
     if not total:
         click.get_current_context().exit(1)
 

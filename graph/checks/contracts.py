@@ -17,7 +17,6 @@ from ...indexer.facts import (
     STATIC,
     TYPE_KINDS,
 )
-from ...indexer.languages import language_of
 from ..queries.implementations import implementations, subtypes
 from ..queries.uses import Site
 from ..resolve import calls, flow, members
@@ -109,7 +108,7 @@ def _must_implement(heir: Node) -> bool:
     """Not a type that is abstract without the flag, delegates, or has members generated."""
     if heir.kind == "extension":  # of an outside type, whose members are not known
         return False
-    language = language_of(heir.file.path)
+    language = heir.file.language
     if (heir.kind == "enum" or not heir.name) and language not in ("java", "kotlin"):
         return False
     data = [node for node in heir.all_children() if node.kind not in CALLABLE_KINDS]

@@ -3,7 +3,6 @@
 import builtins
 from typing import Literal, NamedTuple
 
-from ...indexer.languages import language_of
 from ..resolve.files import File
 
 
@@ -154,4 +153,4 @@ _DIALECTS = {
 
 def dialect_of(file: File) -> Dialect:
     """A language that is not listed, such as a script inside markup, is taken to be lenient."""
-    return _DIALECTS.get(language_of(file.path) or "", _JAVASCRIPT)
+    return _DIALECTS.get(file.language, _JAVASCRIPT)

@@ -4,7 +4,6 @@ import re
 
 from ...indexer.base.spelling import nearest
 from ...indexer.facts import BOUND, CALL, DECORATE, IMPORT, MEMBER, READ, SELF
-from ...indexer.languages import language_of
 from ..resolve import flow, members
 from ..resolve.files import File, Node
 from ..resolve.receivers import receiver_of, type_of
@@ -80,7 +79,7 @@ def _is_absent(change: Comparison, holder: Node, user: File, name: str) -> bool:
     """From all that the repository has of the type."""
     parts, dialect = absence.own_parts(holder), dialect_of(user)
     # In these languages, `type_lacks` knows which annotations may generate code.
-    is_told = language_of(holder.file.path) in ("java", "python", "csharp")
+    is_told = holder.file.language in ("java", "python", "csharp")
     if holder.kind == "object" or (not is_told and any(map(_is_annotated, parts))):
         return False
     if absence.may_hold([p.file for p in parts], name) or not absence.type_lacks(holder, name):

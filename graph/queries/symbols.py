@@ -5,7 +5,7 @@ from fnmatch import translate
 
 from ...indexer.base.errors import UsageError, UserError
 from ...indexer.facts import LOCAL, TOP, TYPE_KINDS, is_symbol
-from ...indexer.languages import LANGUAGES, language_of
+from ...indexer.languages import LANGUAGES
 from ..paths import is_copy, only_declares
 from ..resolve import members
 from ..resolve.files import Among, Codebase, File, Node
@@ -141,9 +141,10 @@ def one(codebase: Codebase, query: str) -> Node:
 def prepare_for_uses(codebase: Codebase, query: str) -> None:
     """Extract the file of `path:name` in one batch with those that may use the name."""
     place = _PLACE.fullmatch(query)
-    language = place and place["path"] in codebase.snapshot and language_of(place["path"])
+    snapshot = codebase.snapshot
+    language = place and place["path"] in snapshot and snapshot.language(place["path"])
     if place and language and (name := _SEPARATOR.split(place["name"] or "")[-1]).isidentifier():
-        codebase.snapshot.mentioning(name, codebase.rules(LANGUAGES[language].family).owns)
+        snapshot.mentioning(name, codebase.rules(LANGUAGES[language].family).owns)
 
 
 def matching(codebase: Codebase, query: str) -> list[Node]:

@@ -15,7 +15,7 @@ from ...indexer.facts import (
     unpack_definitions,
     unpack_terms,
 )
-from ...indexer.languages import LANGUAGES, language_of
+from ...indexer.languages import LANGUAGES
 from ..paths import is_test
 from .memo import Memo
 from .rows import NameIndex, Names, Rows, rows_named
@@ -90,6 +90,10 @@ class File:
 
     def __repr__(self) -> str:
         return self.path
+
+    @property
+    def language(self) -> str:
+        return self.rules.snapshot.language(self.path) or ""
 
     @cached_property
     def imports(self) -> dict[tuple[int, str], list[Import]]:
@@ -178,7 +182,7 @@ class Codebase:
 
     def file(self, path: str) -> File | None:
         if path not in self._files:
-            language = language_of(path)
+            language = self.snapshot.language(path)
             facts = self.snapshot.facts(path) if language and path in self.snapshot else None
             self._files[path] = (
                 File(path, facts, self.rules(LANGUAGES[language].family))

@@ -68,7 +68,7 @@ class Rules:
         self.owns = cache(self._owns)  # Without an index, each search asks it of every file.
 
     def _owns(self, path: str) -> bool:
-        language = language_of(path)
+        language = self.snapshot.language(path)
         return language is not None and LANGUAGES[language].family == self.family
 
     def defined(self, name: str, shape: str = "") -> list[Node]:

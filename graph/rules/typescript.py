@@ -16,7 +16,6 @@ from ...indexer.facts import (
     TYPE_KINDS,
     WRITE,
 )
-from ...indexer.languages import language_of
 from ...indexer.manifests.npm import DECLARE_GLOBAL, LIBRARY, module_key
 from ...indexer.manifests.packages import Package
 from ..paths import only_declares, shared_depth
@@ -113,7 +112,7 @@ class TypeScriptRules(Rules):
         if found := names.admitted([node for node in nodes if node.file is nodes[0].file], role):
             return found
         # JSDoc often names the project's own types without importing them.
-        is_comment = role == TYPE and language_of(file.path) == "javascript"
+        is_comment = role == TYPE and file.language == "javascript"
         return None if is_comment and self.defined(name) else External(name)
 
     def _globals(self, name: str, among: Among) -> list[Node]:

@@ -4,10 +4,9 @@ Invariant: a listing derived from another equals one made afresh, except that `m
 name blobs that have been extracted since.
 """
 
-import stat
 from array import array
 from bisect import bisect_left
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple, Self
 
 from msgspec import msgpack
@@ -23,21 +22,24 @@ class Listing(NamedTuple):
     oids: bytes  # all of one width, in the order of the paths
     numbers: "array[int]"  # in the order of the paths
     missing: set[int]
+    scripts: dict[str, str]  # the language of each file that has it from its `#!` line
 
     @classmethod
     def empty(cls) -> Self:
-        return cls([], b"", codec.numbers(), set())
+        return cls([], b"", codec.numbers(), set(), {})
 
     @classmethod
     def unpack(cls, data: bytes) -> Self:
-        joined, oids, numbers, missing = msgpack.decode(data)
+        joined, oids, numbers, missing, languages = msgpack.decode(data)
         paths = joined.decode(errors="surrogatepass").split("\0") if joined else []
-        return cls(paths, oids, codec.numbers(numbers), set(codec.numbers(missing)))
+        scripts = {paths[at]: language for at, language in languages}
+        return cls(paths, oids, codec.numbers(numbers), set(codec.numbers(missing)), scripts)
 
     def pack(self) -> bytes:
         joined = "\0".join(self.paths).encode(errors="surrogatepass")
-        missing = array("I", self.missing)
-        return msgpack.encode((joined, self.oids, self.numbers.tobytes(), missing.tobytes()))
+        missing = array("I", self.missing).tobytes()
+        languages = [(self.position(path), language) for path, language in self.scripts.items()]
+        return msgpack.encode((joined, self.oids, self.numbers.tobytes(), missing, languages))
 
     def position(self, path: str) -> int | None:
         at = bisect_left(self.paths, path)
@@ -48,12 +50,11 @@ class Listing(NamedTuple):
         return self.oids[position * width : (position + 1) * width]
 
     def updated(
-        self, changes: Iterable[Entry], number: Callable[[list[Entry]], list[int]]
+        self, changes: list[Entry], numbered: Iterable[tuple[Entry, int]], scripts: dict[str, str]
     ) -> "Listing":
-        """Whatever is not a regular file (deleted, a link, a submodule) leaves the listing."""
-        changes = list(changes)
-        files = [entry for entry in changes if stat.S_ISREG(entry.mode)]
-        added = {entry.path: (entry.oid, n) for entry, n in zip(files, number(files), strict=True)}
+        """The changed paths leave the listing, but for the regular files, which are `numbered`."""
+        added = {file.path: (file.oid, number) for file, number in numbered}
+        changed = dict.fromkeys(entry.path for entry in changes)
         width = len(self.oids) // max(1, len(self.paths))
         paths: list[str] = []
         oids, numbers = bytearray(), codec.numbers()
@@ -64,7 +65,7 @@ class Listing(NamedTuple):
             numbers.extend(self.numbers[start:end])
 
         copied = 0
-        for path in sorted(dict.fromkeys(entry.path for entry in changes)):
+        for path in sorted(changed):
             at = bisect_left(self.paths, path, copied)
             if at > copied:
                 copy(copied, at)
@@ -76,4 +77,5 @@ class Listing(NamedTuple):
         copy(copied, len(self.paths))
         missing = self.missing.intersection(numbers) if self.missing else set()
         missing.update(n for _, n in added.values() if n != NO_BLOB)
-        return Listing(paths, bytes(oids), numbers, missing)
+        kept = {path: language for path, language in self.scripts.items() if path not in changed}
+        return Listing(paths, bytes(oids), numbers, missing, kept | scripts)

@@ -1,7 +1,8 @@
 """Find the blobs that may hold a name, without parsing them.
 
 Invariant: a blob in which the name occurs is never missed; a needless hit only costs a parse. A
-word is a run of ASCII letters, digits and underscores, so no encoding or language can hide one.
+word is a run of ASCII letters, digits and underscores, so no language can hide one. A blob is
+scanned as the text that is parsed: in UTF-8, and without a notebook's escapes and outputs.
 """
 
 import re
@@ -12,6 +13,7 @@ from weakref import WeakValueDictionary
 
 from ...indexer.base.errors import UserError
 from ...indexer.git.blobs import stream_blobs
+from ...indexer.sources import as_text, as_utf8
 
 # Texts are kept whole up to the first size, and as their distinct words up to the second.
 WHOLE_BYTES = 96 * 2**20
@@ -76,15 +78,17 @@ class Scanner:
         search = re.compile(shape.replace("%s", re.escape(name) + r"(?!\w)").encode()).search
         texts = {oid: self._texts.get(oid) for oid in oids - self._too_large}
         if condensed := [oid for oid, text in texts.items() if text is None]:
-            texts.update(stream_blobs(self._git_dir, condensed, self._size_cap))
+            for oid, data in stream_blobs(self._git_dir, condensed, self._size_cap):
+                texts[oid] = data and _as_parsed(data)
         return oids - {oid for oid, text in texts.items() if text is not None and not search(text)}
 
     def _load(self, oids: set[bytes]) -> Iterator[tuple[bytes, bytes | None]]:
-        for oid, text in stream_blobs(self._git_dir, list(oids), self._size_cap) if oids else ():
+        for oid, data in stream_blobs(self._git_dir, list(oids), self._size_cap) if oids else ():
+            text = data and _as_parsed(data)
             if text is None:  # Too large to have facts.
                 self._words[oid] = b""
                 self._too_large.add(oid)
-            elif self._size < WHOLE_BYTES:
+            elif self._size < WHOLE_BYTES and text is data:  # The parser is handed the blob.
                 self._texts[oid] = text
                 self._size += len(text)
                 if self._expects_many:
@@ -111,6 +115,13 @@ _scanners = WeakValueDictionary[tuple[str, int], Scanner]()
 def scanner_for(git_dir: str, size_cap: int) -> Scanner:
     """Snapshots that are open at once share one, since they share most of their blobs."""
     return _scanners.setdefault((git_dir, size_cap), Scanner(git_dir, size_cap))
+
+
+def _as_parsed(data: bytes) -> bytes:
+    """A blob has no name, but no source file is JSON with "cells" unless it is a notebook."""
+    text = as_utf8(data)
+    may_be_notebook = text[:64].lstrip(b"\xef\xbb\xbf \t\r\n")[:1] == b"{" and b'"cells"' in text
+    return as_text(".ipynb", data) if may_be_notebook else text
 
 
 def _split(text: bytes) -> list[bytes]:

@@ -16,8 +16,10 @@ from ...indexer.base.config import Config
 from ...indexer.base.errors import UserError
 from ...indexer.base.events import Event, Listener, ignore
 from ...indexer.facts import LEFT_OUT, Facts, unpack_facts
+from ...indexer.git.blobs import stream_heads
 from ...indexer.git.repository import Entry, Repository, Revision
-from ...indexer.languages import language_of
+from ...indexer.languages import NOTEBOOK, language_of, language_of_script, may_be_script
+from ...indexer.sources import HEAD_BYTES, as_text, is_notebook
 from ..paths import is_among, span_under
 from . import codec
 from .environment import Damaged, retire
@@ -104,9 +106,18 @@ class Snapshot:
         at = listing.position(path)
         if at is None or listing.numbers[at] == NO_BLOB:
             return None
-        return int.from_bytes(self._identity(path, listing.oid(at)))
+        return int.from_bytes(self._identity(_extracted_as(path, listing.scripts), listing.oid(at)))
+
+    def language(self, path: str) -> str | None:
+        """By the file's ending, or else by its `#!` line."""
+        return language_of(path) or self._listing.scripts.get(path)
 
     def read(self, path: str) -> bytes | None:
+        """In UTF-8, however it was saved, and of a notebook only the cells. Lines stay put."""
+        data = self.read_as_saved(path)
+        return data and as_text(path, data)
+
+    def read_as_saved(self, path: str) -> bytes | None:
         at = self._listing.position(path)
         return None if at is None else self._repository.blob(self._listing.oid(at))
 
@@ -250,6 +261,7 @@ class Snapshot:
         self._all_names: list[str] = []
         self._scanned: set[str] = set()
         self._scanner: Scanner | None = None
+        self._lacks_blobs = False  # so that the listing may lack scripts, and must not be stored
         recent = store.recent_listings()
         if data := store.get(self._key):
             self._listing = Listing.unpack(data)
@@ -270,7 +282,8 @@ class Snapshot:
 
     def _record(self) -> None:
         self._store.flush()  # A listing must not call a blob extracted before it is stored.
-        self._store.remember_listing(self._key, self._listing.pack())
+        if not self._lacks_blobs:
+            self._store.remember_listing(self._key, self._listing.pack())
         self._recorded_missing = bool(self._listing.missing)
 
     def _derive(self, recent: list[bytes]) -> Listing:
@@ -279,19 +292,37 @@ class Snapshot:
             old_tree = key.removeprefix(self._key_prefix).decode()
             changes = self._repository.changed_entries(old_tree, self._tree)
             if changes is not None:
-                return Listing.unpack(data).updated(changes, self._number)
-        return Listing.empty().updated(self._repository.entries(self._tree), self._number)
+                return self._updated(Listing.unpack(data), changes)
+        return self._updated(Listing.empty(), self._repository.entries(self._tree))
 
-    def _number(self, files: list[Entry]) -> list[int]:
+    def _updated(self, listing: Listing, changes: list[Entry]) -> Listing:
+        files = [entry for entry in changes if entry.is_file]
+        scripts = self._scripts_among(files)
         excluded = self._settings.index.excluder()
-        wanted = [bool(language_of(file.path)) and not excluded(file.path) for file in files]
-        identities = [self._identity(file.path, file.oid) for file in compress(files, wanted)]
-        numbers = iter(self._store.number(identities))
-        return [next(numbers) if is_source else NO_BLOB for is_source in wanted]
+        kinds = [_extracted_as(file.path, scripts) for file in files]
+        identities = {
+            file.path: self._identity(kind, file.oid)
+            for file, kind in zip(files, kinds, strict=True)
+            if kind and not excluded(file.path)
+        }
+        numbers = dict(zip(identities, self._store.number([*identities.values()]), strict=True))
+        numbered = [(file, numbers.get(file.path, NO_BLOB)) for file in files]
+        return listing.updated(changes, numbered, scripts)
 
-    def _identity(self, path: str, oid: bytes) -> bytes:
+    def _scripts_among(self, files: list[Entry]) -> dict[str, str]:
+        files = [file for file in files if may_be_script(file.path)]
+        heads = stream_heads(self._git_dir(), [file.oid for file in files], HEAD_BYTES)
+        scripts: dict[str, str] = {}
+        for file, head in zip(files, heads, strict=True):
+            if head is None:
+                self._lacks_blobs = True
+            elif language := language_of_script(head):
+                scripts[file.path] = language
+        return scripts
+
+    def _identity(self, kind: str, oid: bytes) -> bytes:
         """All that a blob's facts depend on, besides the extractor."""
-        return f"{language_of(path)}:{self._size_cap:x}:".encode() + oid
+        return f"{kind}:{self._size_cap:x}:".encode() + oid
 
     def _by_number(self) -> dict[int, list[int]]:
         if self._positions is None:
@@ -394,7 +425,8 @@ class Snapshot:
         # The largest first, so that no worker ends long after the others.
         todo.sort(key=lambda at: -len(texts.get(at) or b""))
         jobs = [
-            Job(language_of(self.paths[at]) or "", listing.oid(at), texts.get(at)) for at in todo
+            Job(_extracted_as(self.paths[at], listing.scripts), listing.oid(at), texts.get(at))
+            for at in todo
         ]
         many = len(todo) >= _MANY_FILES
         progress = Event(f"index {name}", f"Indexing {name}", total=len(todo))
@@ -425,3 +457,8 @@ class Snapshot:
 
     def _git_dir(self) -> str:
         return str(self._repository.folder / "mirror")
+
+
+def _extracted_as(path: str, scripts: dict[str, str]) -> str:
+    """Its language or NOTEBOOK; "" if it has no graph."""
+    return NOTEBOOK if is_notebook(path) else language_of(path) or scripts.get(path, "")

@@ -1,5 +1,6 @@
 """Text from files, users and models: decoded, split and shown in one way everywhere."""
 
+import codecs
 import re
 
 # Terminal escapes, and the marks that make text read in another order than it runs.
@@ -7,8 +8,18 @@ _HIDDEN = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 _IN_A_WORD = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+/"
 
 
+def _show_bytes(error: UnicodeError) -> tuple[str, int]:
+    """As in `M\ufffd[fc]ller`. With one mark for every byte, different lines would look equal."""
+    assert isinstance(error, UnicodeDecodeError)
+    return f"\ufffd[{error.object[error.start : error.end].hex()}]", error.end
+
+
+SHOW_BYTES = "revgraph.show_bytes"  # as `errors`, for bytes that cannot be decoded
+codecs.register_error(SHOW_BYTES, _show_bytes)
+
+
 def decode(data: bytes) -> str:
-    return data.decode("utf-8-sig", errors="replace")
+    return data.decode("utf-8-sig", SHOW_BYTES)
 
 
 def decode_lines(data: bytes) -> str:

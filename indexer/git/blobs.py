@@ -7,7 +7,7 @@ import this module, so it stays light.
 import subprocess
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import IO
 
 from ..base.errors import UserError
@@ -20,7 +20,8 @@ class MissingObject(UserError):
     def __str__(self) -> str:
         return (
             f"git object {self.args[0]} cannot be read: the repository or the cache has changed or "
-            "is damaged. The next run repairs the cache; if it fails too, try `git fsck`."
+            "is damaged. The next run repairs the cache; if it fails too, try `git fsck`. "
+            "A partial clone needs its remote for the files that it lacks."
         )
 
 
@@ -31,12 +32,37 @@ def stream_blobs(
     wanted = list(oids)
     if not wanted:
         return
+    with _asked_for(git_dir, wanted) as child:
+        for oid in wanted:
+            yield oid, _receive(child, oid, size_cap)
+
+
+def stream_heads(git_dir: str, oids: list[bytes], size: int) -> Iterator[bytes | None]:
+    """The first `size` bytes of each blob, in order; None for one that a partial clone lacks."""
+    if not oids:
+        return
+    with _asked_for(git_dir, oids) as child:
+        assert child.stdout
+        for oid in oids:
+            header = child.stdout.readline().split()
+            if len(header) == 3:
+                head = child.stdout.read(min(size, int(header[2])))
+                _skip(child.stdout, int(header[2]) - len(head) + 1)
+                yield head
+            elif header[1:] == [b"missing"]:
+                yield None
+            else:
+                child.suspect()
+                raise MissingObject(oid.hex())
+
+
+@contextmanager
+def _asked_for(git_dir: str, oids: list[bytes]) -> Iterator[Child]:
     with _start(Git.isolated(str(git_dir)), "--buffer") as child:
-        feeder = threading.Thread(target=_feed, args=(child.stdin, wanted), daemon=True)
+        feeder = threading.Thread(target=_feed, args=(child.stdin, oids), daemon=True)
         feeder.start()
         try:
-            for oid in wanted:
-                yield oid, _receive(child, oid, size_cap)
+            yield child
         finally:
             child.kill()
             feeder.join()
@@ -107,8 +133,12 @@ def _reply(pipe: IO[bytes], oid: bytes, size_cap: int | None) -> bytes | None:
     if size_cap is None or size <= size_cap:
         content = pipe.read(size)
     else:
-        for left in range(size, 0, -_CHUNK):
-            pipe.read(min(left, _CHUNK))
+        _skip(pipe, size)
     if pipe.read(1) != b"\n":
         raise MissingObject(oid.hex())
     return content
+
+
+def _skip(pipe: IO[bytes], size: int) -> None:
+    for left in range(size, 0, -_CHUNK):
+        pipe.read(min(left, _CHUNK))

@@ -1,7 +1,8 @@
 """A repository, local or remote, as pinned trees that can be read offline.
 
 Invariant: only the methods that return a Revision or tags, `default_branch` and `fetch_history`
-may use the network. Once a Revision is returned, every blob of its tree can be read.
+may use the network. Once a Revision is returned, every blob of its tree can be read, unless
+it is from a partial clone whose remote cannot be reached.
 """
 
 import json
@@ -20,7 +21,7 @@ from ..base.folders import cache_home, expanded
 from .address import Address, parse_remote, parse_url, without_login
 from .clone import Clone
 from .mirror import EMPTY_TREES, FILE, Entry, Mirror, is_oid, read_if_there, write_whole
-from .process import SUSPECT, path_bytes
+from .process import SUSPECT, path_bytes, path_text
 from .status import Status
 from .worktree import Work, staged_work, uncommitted_work
 
@@ -300,10 +301,24 @@ class Repository:
         }
         return Revision(revision.commit, self._mirror.edited(revision.tree, edits), True)
 
+    def as_text(self, revision: Revision) -> Revision:
+        """A scratch tree in which notebooks are their cells, and all text is UTF-8."""
+        from .text_trees import text_tree
+
+        return revision._replace(tree=text_tree(self._mirror, revision.tree))
+
+    def working_tree_encoding(self, path: str) -> str | None:
+        """What the git attribute of that name says of a file in the clone."""
+        if not self._clone:
+            return None
+        query = ("check-attr", "-z", "--stdin", "working-tree-encoding")
+        value = self._clone.git.run(*query, stdin=path_bytes(path) + b"\0").split(b"\0")[2]
+        return None if value in (b"", b"set", b"unset", b"unspecified") else path_text(value)
+
     def diff(self, base: Revision, head: Revision, context: int = 3) -> "list[FileDiff]":
         from .diff import diff_trees
 
-        return diff_trees(self._mirror.git, base.tree, head.tree, context)
+        return diff_trees(self._mirror, base.tree, head.tree, context)
 
     def grep(
         self,
@@ -315,10 +330,16 @@ class Repository:
         globs: Sequence[str] = (),
         limit: int | None = 100,
         seconds: float = 20,
+        converted: bool = False,
     ) -> "Matches":
-        """The lines that match a Perl-style pattern, in path order, and how many there are."""
-        from .search import grep
+        """The lines that match a Perl-style pattern, in path order, and how many there are.
 
+        Files are searched as text. A `converted` tree has been through `as_text` already.
+        """
+        from .search import grep
+        from .text_trees import text_tree
+
+        tree = tree if converted else text_tree(self._mirror, tree)
         return grep(self._mirror.git, tree, pattern, fixed, ignore_case, globs, limit, seconds)
 
     def log(
@@ -421,8 +442,17 @@ class Repository:
         clone, own = self._clone, commit in self._clone_commits
         whole = clone and not clone.partial and (own or not self._mirror.has_fetched)
         if not whole and self._remote:
-            # The clone's gc may take objects from under a commit that only the mirror has.
-            self._remote.fill(tree, self._policy(fetch) is not False, remember=own or not clone)
+            from .transport import RemoteError
+
+            try:
+                # The clone's gc may take objects from under a commit that only the mirror has.
+                self._remote.fill(tree, self._policy(fetch) is not False, remember=own or not clone)
+            except RemoteError as error:
+                # The files that it lacks may not matter. Reading one of them is still an error.
+                if not own or self._mirror.git.ask("ls-tree", "-r", "-d", tree) is None:
+                    raise
+                message = f"This partial clone lacks some files. {str(error).splitlines()[0]}"
+                self._listener(Event(f"fill {self.name}", message, finished=True, warning=True))
         return Revision(commit, tree)
 
     def _with_work(self, work: Work, fetch: bool | None) -> Revision:

@@ -1,6 +1,7 @@
 """Search the text files of a tree.
 
-Invariant: a search that was refused or ran out of time is an error, never "no matches".
+Invariant: a search that was refused or ran out of time is an error, never "no matches". A file
+that could not be read is named. Patterns go to git's stdin, since others can see a command line.
 """
 
 import math
@@ -9,13 +10,16 @@ import sys
 import threading
 import time
 from collections.abc import Sequence
+from contextlib import suppress
+from tempfile import TemporaryFile
 from typing import IO, NamedTuple
 
 from ..base.errors import UsageError, UserError
 from ..base.text import decode
-from .process import Git, argument, path_text
+from .process import Git, argument, path_bytes, path_text
 
 _MATCH = re.compile(rb"([^\0]+)\0(\d+)\0([^\n]*)\n")
+_UNREAD = re.compile(rb"(?s)error: '[0-9a-f]+:(.*?)': unable to read [0-9a-f]+\n")
 _MOST_CHOICES = 1000  # that the braces of one glob stand for
 _UTF8_LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
 
@@ -29,6 +33,7 @@ class Match(NamedTuple):
 class Matches(NamedTuple):
     matches: list[Match]
     total: int
+    unsearched: list[str]  # files whose content is not there, as in a partial clone
 
 
 def grep(
@@ -44,30 +49,40 @@ def grep(
     if not pattern or re.search("[\n\0]", pattern):
         raise UsageError("A pattern must be one line of text: matches do not span lines.")
     # ANYCRLF lets `$` match in a file with CRLF line ends.
-    search = ["-F", "-e", pattern] if fixed else ["-P", "-e", f"(*ANYCRLF){pattern}"]
-    options = ["-z", "-n", "-I", *(["-i"] if ignore_case else [])]
-    paths = [spec for glob in globs for spec in _pathspecs(glob)]
+    search = pattern if fixed else f"(*ANYCRLF){pattern}"
+    options = ["-z", "-n", "-I", "-F" if fixed else "-P", *(["-i"] if ignore_case else [])]
+    paths = [argument(spec) for glob in globs for spec in _pathspecs(glob)]
     if not pattern.isascii():
         git = git.using(LC_ALL=_UTF8_LOCALE)
-    with git.start("grep", *map(argument, [*options, *search, tree, "--", *paths])) as child:
-        assert child.stdout and child.stderr
+    with (
+        TemporaryFile() as stderr,  # A pipe would fill up with the names of missing files.
+        git.start("grep", *options, "-f", "-", tree, "--", *paths, stderr=stderr) as child,
+    ):
+        assert child.stdin and child.stdout
         deadline, timer = time.monotonic() + seconds, threading.Timer(seconds, child.kill)
         try:
             timer.start()
-            found = _matches(child.stdout, len(tree) + 1, limit)
-            errors, status = child.stderr.read(), child.wait()
+            with suppress(BrokenPipeError), child.stdin:  # Git's own complaint says more.
+                child.stdin.write(path_bytes(search))
+            matches, total = _matches(child.stdout, len(tree) + 1, limit)
+            status = child.wait()
         finally:
             timer.cancel()
-    if time.monotonic() >= deadline and b"unable to read" not in errors:
+        stderr.seek(0)
+        errors = stderr.read()
+    if time.monotonic() >= deadline:
         raise UserError(
             f"The search took more than {seconds:g} seconds. Use a simpler pattern or fewer paths."
         )
-    if status not in (0, 1) or b"unable to read" in errors:
+    if status not in (0, 1):
         raise _refusal(pattern, child.explain(errors))
-    return found
+    unsearched = sorted(set(map(path_text, _UNREAD.findall(errors))))
+    if unsearched:
+        child.suspect()
+    return Matches(matches, total, unsearched)
 
 
-def _matches(output: IO[bytes], prefix: int, limit: int | None) -> Matches:
+def _matches(output: IO[bytes], prefix: int, limit: int | None) -> tuple[list[Match], int]:
     """Those beyond the limit are only counted, so a million cost no memory."""
     matches, record = [], b""
     while len(matches) != limit and (line := output.readline()):
@@ -76,7 +91,7 @@ def _matches(output: IO[bytes], prefix: int, limit: int | None) -> Matches:
             text = decode(found[3]).removesuffix("\r")
             matches.append(Match(path_text(found[1]), int(found[2]), text))
             record = b""
-    return Matches(matches, len(matches) + sum(0 in line for line in output))
+    return matches, len(matches) + sum(0 in line for line in output)
 
 
 def _refusal(pattern: str, detail: str) -> UserError:
@@ -85,7 +100,8 @@ def _refusal(pattern: str, detail: str) -> UserError:
             f"`{pattern}` is not a valid regular expression: {detail.rpartition(': ')[2]}. "
             "Put a backslash before ( [ { and the like, or search for fixed text."
         )
-    return UserError(f"The search for `{pattern}` failed: {detail}. Try fixed text instead.")
+    advice = " Try fixed text instead." if "pcre" in detail.lower() else ""
+    return UserError(f"The search for `{pattern}` failed: {detail.rstrip('.')}.{advice}")
 
 
 def _pathspecs(glob: str) -> list[str]:

@@ -1,6 +1,7 @@
 """Which files have a graph. Importing this loads no grammar."""
 
 import os
+import re
 import zlib
 from functools import cache
 from importlib.util import find_spec
@@ -19,7 +20,7 @@ LANGUAGES = {
     "svelte": Language(".svelte", "components:Svelte", "typescript"),
     "tsx": Language(".tsx", "typescript:Tsx", "typescript"),
     "javascript": Language(".js .jsx .mjs .cjs", "javascript:JavaScript", "typescript"),
-    "python": Language(".py .pyi .pyw", "python:Python", "python"),
+    "python": Language(".py .pyi .pyw .ipynb", "python:Python", "python"),
     "go": Language(".go", "go:Go", "go"),
     "php": Language(".php", "php:Php", "php"),
     "ruby": Language(".rb .rake", "ruby:Ruby", "ruby"),
@@ -37,9 +38,38 @@ _BY_ENDING = {
 }
 
 
+# The programs that a `#!` line may name, without their versions.
+_BY_INTERPRETER = {
+    **dict.fromkeys(("python", "pythonw", "pypy", "uv", "pipx"), "python"),
+    **dict.fromkeys(("node", "nodejs", "zx"), "javascript"),
+    **dict.fromkeys(("deno", "bun", "tsx", "ts-node", "ts-node-script"), "typescript"),
+    **dict.fromkeys(("ruby", "jruby", "rails"), "ruby"),
+    **dict.fromkeys(("php", "php-cgi"), "php"),
+    "swift": "swift",
+    "kotlin": "kotlin",
+    "rust-script": "rust",
+}
+NOTEBOOK = "notebook"  # what is extracted in place of a language, for a notebook's Python
+
+
 def language_of(path: str) -> str | None:
+    """By the ending alone. A snapshot also knows the language of a script that has none."""
     ending = path[path.rfind(".") :]
     return _BY_ENDING.get(ending) or _BY_ENDING.get(ending.lower())
+
+
+def may_be_script(path: str) -> bool:
+    """Whether only a `#!` line can tell the file's language."""
+    return "." not in path[path.rfind("/") + 2 :] or path.endswith((".cgi", ".fcgi"))
+
+
+def language_of_script(head: bytes) -> str | None:
+    """From a first line such as `#!/usr/bin/python3.12` or `#!/usr/bin/env -S deno run`."""
+    if found := re.match(rb"(?:\xef\xbb\xbf)?#!(.*)", head):
+        for word in found[1].decode("ascii", "replace").split():
+            if language := _BY_INTERPRETER.get(word.rpartition("/")[2].rstrip("0123456789.")):
+                return language
+    return None
 
 
 @cache
@@ -48,9 +78,8 @@ def extractor_version() -> str:
     from pathlib import Path  # which a worker does without
 
     here = Path(__file__).parent
-    shared = [
-        here.parent / f"{name}.py" for name in ("facts", "extract", "worker", "manifests/npm")
-    ]
+    modules = ("facts", "extract", "worker", "sources", "notebooks", "base/text", "manifests/npm")
+    shared = [here.parent / f"{name}.py" for name in modules]
     # Each installed package has a folder that is named after its version.
     parser = find_spec("tree_sitter")
     installed = os.listdir(Path(parser.origin).parents[1]) if parser and parser.origin else []

@@ -57,7 +57,7 @@ def parse_setup_py(data: bytes) -> Distribution:
     """The literals in the call of `setup`, and in the variables that it names."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            nodes = list(ast.walk(ast.parse(data)))
+            nodes = list(ast.walk(ast.parse(decoded(data))))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         nodes = []
     variables = {

@@ -9,9 +9,7 @@ from ..base.text import decode_lines
 
 
 def decoded(data: bytes) -> str:
-    """pip and tsc read UTF-16 too, which is what `>` writes in Windows PowerShell."""
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        data = data.decode("utf-16", "replace").encode()
+    """`data` is UTF-8 already, as a snapshot reads any file."""
     return decode_lines(data)
 
 

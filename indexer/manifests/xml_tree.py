@@ -3,11 +3,13 @@
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
+from .values import decoded
+
 
 def parse(data: bytes) -> Element:
     """The root, or an empty element if the bytes are not XML."""
     try:
-        root = ElementTree.fromstring(data.lstrip())
+        root = ElementTree.fromstring(decoded(data).lstrip())
     except (ElementTree.ParseError, ValueError, LookupError):
         return Element("")
     for element in root.iter():

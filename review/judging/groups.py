@@ -29,7 +29,8 @@ class Groups(NamedTuple):
 
 def links_of(dossier: Dossier, source: Source) -> Links:
     sent = {file.path for file in dossier.sent}
-    paths = [path for path in sorted(sent) if language_of(path) and path in source.head.snapshot]
+    snapshot = source.head.snapshot
+    paths = [path for path in sorted(sent) if path in snapshot and snapshot.language(path)]
     symbols = [each.symbol for each in dossier.impact.symbols if each.change != "removed"]
     source.head.snapshot.prepare(paths)
     links: Links = Counter()

@@ -102,13 +102,17 @@ def _widened(diff: FileDiff, wanted: list[int], head: list[str]) -> FileDiff:
         shift = hunk.old_start + hunk.old_count - after
     hunks: list[Hunk] = []
     for part in (*parts, *context(len(head) + 1)):
-        if hunks and hunks[-1].new_start + hunks[-1].new_count == part.new_start:
+        if hunks and _ends(hunks[-1]) == (part.old_start, part.new_start):
             last = hunks.pop()
             old, new = last.old_count + part.old_count, last.new_count + part.new_count
             lines = last.lines + part.lines
             part = Hunk(last.old_start, old, last.new_start, new, lines, part.unterminated)
         hunks.append(part)
     return diff._replace(hunks=hunks)
+
+
+def _ends(hunk: Hunk) -> tuple[int, int]:
+    return hunk.old_start + hunk.old_count, hunk.new_start + hunk.new_count
 
 
 def callers_to_open(pieces: list[Piece], dossier: Dossier, source: Source) -> list[Caller]:

@@ -8,6 +8,7 @@ import ast
 import json
 import tomllib
 import warnings
+from codecs import BOM_UTF8
 from collections.abc import Callable
 from contextlib import closing
 from itertools import takewhile
@@ -21,6 +22,7 @@ from ...graph.impact import analyse
 from ...indexer.base.config import Config
 from ...indexer.base.text import decode, split_lines
 from ...indexer.git.diff import FileDiff
+from ...indexer.sources import as_utf8, encoding_of, is_notebook, transcoded
 from ..files import is_prose
 from ..findings import Finding, Suggestion
 from ..source import Source
@@ -36,6 +38,8 @@ def proposed(finding: Finding, old: str, new: str, diffs: list[FileDiff]) -> Fin
         return finding
     if max(len(before), len(after) // 2) > MOST_LINES:
         return refused(finding, "it is too long")
+    if is_notebook(finding.path):
+        return refused(finding, "a notebook's lines are not those of its file")
     if before == after:
         return refused(finding, "it changes nothing")
     if any(clean(line) != line or "[REDACTED]" in line for line in (*before, *after)):
@@ -65,22 +69,45 @@ def refused(finding: Finding, why: str) -> Finding:
 
 
 def applied(data: bytes, suggestion: Suggestion) -> bytes:
-    """The other lines keep their bytes, and the new ones end as those that they replace did."""
-    lines = data.split(b"\n")
+    """To UTF-8. The other lines keep their bytes, and the new ones end as the old ones did."""
+    mark = BOM_UTF8 if data.startswith(BOM_UTF8) else b""
+    lines = data.removeprefix(mark).split(b"\n")
     ending = b"\r" * lines[min(suggestion.start, len(lines) - 1) - 1].endswith(b"\r")
     new = [line.encode() + ending for line in suggestion.new]
     if new and suggestion.end == len(lines):  # The file ends without a newline.
         new[-1] = new[-1].removesuffix(ending)
-    return b"\n".join([*lines[: suggestion.start - 1], *new, *lines[suggestion.end :]])
+    return mark + b"\n".join([*lines[: suggestion.start - 1], *new, *lines[suggestion.end :]])
+
+
+def encoding_problem(data: bytes, encoding: str, suggestion: Suggestion) -> str:
+    """Why the suggestion cannot be written into a file in that encoding; "" if it can."""
+    try:
+        "".join(suggestion.new).encode(encoding)
+        if transcoded(transcoded(data, encoding, "utf-8"), "utf-8", encoding) != data:
+            return f"writing the file again as {encoding} would change other lines"
+    except UnicodeError:
+        return f"it cannot be written in the file's encoding, {encoding}"
+    if not "".join([*suggestion.old, *suggestion.new]).isascii():
+        try:
+            data.decode(encoding)
+        except UnicodeError:
+            return f"the file is not valid {encoding}, so its encoding is not known"
+    return ""
 
 
 def checked(finding: Finding, source: Source, config: Config) -> Finding:
     if not finding.suggestion:
         return finding
     head, path = source.head, finding.path
-    if (before := head.snapshot.read(path)) is None:
+    if (before := head.snapshot.read_as_saved(path)) is None:
         return refused(finding, "that is not a regular file")
-    after = applied(before, finding.suggestion)
+    encoding = encoding_of(before)
+    if problem := encoding_problem(before, encoding, finding.suggestion):
+        return refused(finding, problem)
+    edited = applied(transcoded(before, encoding, "utf-8"), finding.suggestion)
+    after = transcoded(edited, "utf-8", encoding)
+    if encoding != "utf-8":
+        finding = replace(finding, suggestion=replace(finding.suggestion, encoding=encoding))
     strict = _PARSERS.get(PurePosixPath(path).suffix.lower())
     parsed = strict is not None and _parses(strict, before)
     if strict and parsed and not _parses(strict, after):
@@ -125,7 +152,7 @@ _PARSERS: dict[str, Callable[[str], object]] = {
 def _parses(parse: Callable[[str], object], data: bytes) -> bool:
     try:
         with warnings.catch_warnings(action="ignore"):
-            parse(decode(data))
+            parse(decode(as_utf8(data)))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return False
     return True

@@ -64,9 +64,12 @@ def safe(value: Value, kind: type[Value]) -> Value:
 
 def can_suggest(finding: Finding) -> bool:
     """Its lines go out as they are, so they must need no change to be safe."""
-    lines = finding.suggestion.new if finding.suggestion else []
-    plain = all(printable(e) == e and MARK not in e and len(e) <= _LONGEST_FIELD for e in lines)
-    return bool(finding.suggestion) and plain and finding.side == "new"
+    if not finding.suggestion or finding.side != "new":
+        return False
+    lines = finding.suggestion.new
+    if finding.suggestion.encoding and not "".join(lines).isascii():
+        return False  # The forge would write them as UTF-8.
+    return all(printable(e) == e and MARK not in e and len(e) <= _LONGEST_FIELD for e in lines)
 
 
 def comment(each: Numbered, repo: str, one_click: bool) -> str:

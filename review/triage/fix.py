@@ -1,7 +1,7 @@
 """Apply the checked suggestions of a stored run to a working tree.
 
 Invariant: a suggestion replaces only the very lines that were reviewed, wherever they have moved.
-Every other byte stays, and no file outside the working tree is written.
+Every other byte and the encoding stay, and no file outside the working tree is written.
 """
 
 import codecs
@@ -20,11 +20,13 @@ from rapidfuzz.distance import Indel
 
 from ...indexer.base.errors import UserError
 from ...indexer.base.events import Listener, ignore
+from ...indexer.base.text import decode
 from ...indexer.git.repository import Repository
+from ...indexer.sources import as_utf8, encoding_of, transcoded
 from ..findings import Suggestion
 from ..history.records import Run
 from ..history.reopening import pinned, repository_of
-from ..judging.suggestions import applied
+from ..judging.suggestions import applied, encoding_problem
 from .triage import Item, Triage
 
 
@@ -32,6 +34,15 @@ class Rewrite(NamedTuple):
     path: str
     before: bytes
     after: bytes
+    encoding: str
+    git_converts: bool  # The file has a working-tree-encoding, so git knows it as UTF-8.
+
+    def in_utf8(self) -> "Rewrite":
+        before, after = (
+            transcoded(data, self.encoding, "utf-8").removeprefix(codecs.BOM_UTF8)
+            for data in (self.before, self.after)
+        )
+        return Rewrite(self.path, before, after, "utf-8", False)
 
 
 class Patch(NamedTuple):
@@ -43,13 +54,18 @@ class Patch(NamedTuple):
 
     def text(self) -> bytes:
         """As `git apply` takes it."""
-        return b"".join(line for rewrite in self.rewrites for line in _unified(rewrite))
+        rewrites = [each.in_utf8() if each.git_converts else each for each in self.rewrites]
+        return b"".join(line for rewrite in rewrites for line in _unified(rewrite))
+
+    def shown(self) -> str:
+        """For a person to read, whatever the files' encodings."""
+        return decode(b"".join(line for each in self.rewrites for line in _unified(each.in_utf8())))
 
     def apply(self) -> None:
         """Each file is whole at every moment, and none is written unless all can be drafted."""
         drafts: dict[str, Path] = {}
         try:
-            for path, before, after in self.rewrites:
+            for path, before, after, *_ in self.rewrites:
                 if _read(self.root, path) != before:
                     raise UserError(f"{path} changed just now, so nothing is applied. Try again.")
                 file = self.root / path
@@ -94,8 +110,16 @@ def _add_file(patch: Patch, path: str, reviewed: bytes, items: list[Item]) -> No
     if (before := _read(patch.root, path)) is None:
         patch.refused.extend((item, "its file is gone, or is now a link") for item in items)
         return
-    mark = codecs.BOM_UTF8 * before.startswith(codecs.BOM_UTF8)
-    reviewed, data = reviewed.removeprefix(codecs.BOM_UTF8), before.removeprefix(mark)
+    with Repository.open(str(patch.root)) as clone:
+        attribute = clone.working_tree_encoding(path)
+    try:
+        encoding = _encoding(before, attribute)
+        data = transcoded(before, encoding, "utf-8")
+    except (LookupError, UnicodeError) as error:
+        patch.refused.extend((item, f"its file cannot be read: {error}") for item in items)
+        return
+    if not attribute:  # With one, git has stored the file as UTF-8, whatever it declares.
+        reviewed = as_utf8(reviewed)
     then, now = _lines(reviewed), _lines(data)
     placed: dict[str, Suggestion] = {}
     for item in items:
@@ -107,6 +131,8 @@ def _add_file(patch: Patch, path: str, reviewed: bytes, items: list[Item]) -> No
             patch.done.append(item)
         elif start is None or now[start:end] != [line.encode() for line in edit.old]:
             patch.refused.append((item, "its lines have changed since the review"))
+        elif problem := encoding_problem(before, encoding, edit):
+            patch.refused.append((item, problem))
         elif rival := [name for name, it in placed.items() if it.start <= end and start < it.end]:
             patch.refused.append((item, f"it replaces the same lines as {rival[0]}"))
         else:
@@ -115,7 +141,16 @@ def _add_file(patch: Patch, path: str, reviewed: bytes, items: list[Item]) -> No
     for edit in sorted(placed.values(), key=lambda edit: -edit.start):
         data = applied(data, edit)
     if placed:
-        patch.rewrites.append(Rewrite(path, before, mark + data))
+        after = transcoded(data, "utf-8", encoding)
+        patch.rewrites.append(Rewrite(path, before, after, encoding, bool(attribute)))
+
+
+def _encoding(data: bytes, attribute: str | None) -> str:
+    """Of a file in the working tree. In UTF-16 and UTF-32, a byte order mark says the most."""
+    declared = encoding_of(data)
+    if not attribute or declared.startswith(("utf-16", "utf-32")):
+        return declared
+    return codecs.lookup(attribute).name
 
 
 def _holds(mended: list[bytes], now: list[bytes], edit: Suggestion) -> bool:
@@ -145,7 +180,7 @@ def _indent(line: bytes) -> int:
 
 
 def _lines(data: bytes) -> list[bytes]:
-    return [line.removesuffix(b"\r") for line in data.split(b"\n")]
+    return [line.removesuffix(b"\r") for line in data.removeprefix(codecs.BOM_UTF8).split(b"\n")]
 
 
 def _read(root: Path, path: str) -> bytes | None:

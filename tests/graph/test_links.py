@@ -9,6 +9,7 @@ from revgraph.indexer.base.config import Config
 from revgraph.indexer.base.errors import UserError
 from revgraph.indexer.git.repository import Repository
 from revgraph.indexer.manifests.packages import read_packages
+from revgraph.indexer.sources import as_utf8
 from support.git_server import GitServer
 from support.repos import make_repo
 
@@ -227,5 +228,5 @@ def test_a_requirements_file_skips_options_and_comments(saved):
     text = (
         "# b\n-r c.txt\na==1 \\\n  --hash=sha256:0\n-e git+https://h/x#egg=d\ne @ file:///e\nf # g"
     )
-    found = read_packages(["requirements/dev.txt"], lambda _: text.encode(saved))
+    found = read_packages(["requirements/dev.txt"], lambda _: as_utf8(text.encode(saved)))
     assert {p.name: p.version for p in found.used} == {"a": "==1", "d": "", "e": "", "f": ""}

@@ -20,6 +20,7 @@ from revgraph.indexer.languages.c_masks import mask_declarations
 from revgraph.indexer.languages.c_preprocessor import Preprocessed
 from revgraph.indexer.manifests import gradle, npm, swiftpm
 from revgraph.indexer.manifests.packages import ecosystem_of, read_packages
+from revgraph.indexer.sources import as_text
 from revgraph.review.forge.pulls import parse_pull
 from support.fixtures import project
 from support.repos import make_repo
@@ -89,6 +90,7 @@ def as_saved(text):
 
 
 def read_manifest(name, data):
+    data = as_text(name, data)
     if not ecosystem_of(name):
         return OTHER_READERS[name](data)
     return read_packages([name], {name: data}.get)
@@ -146,9 +148,8 @@ def test_a_source_reads_the_same_however_it_was_saved_or_is_left_out_with_the_ca
     text = SOURCES[language]
     clean = read(text.encode())
     assert ("f" in clean.defined, "g" in clean.mentioned, clean.problem) == (True, True, "")
-    for data in (*as_saved(text), text.encode("latin-1")):
+    for data in (*as_saved(text), text.encode("latin-1"), text.encode("utf-16")):
         assert read(data).facts == clean.facts
-    assert "UTF-16" in read(text.encode("utf-16")).problem
     assert "lone CR" in read(text.replace("\n", "\r").encode()).problem
     for odd in mangled(text, rounds=ROUNDS // 5):
         extract(language, odd.encode())

@@ -60,7 +60,7 @@ def test_a_grammar_that_cannot_load_is_an_error(faulty):
     ("text", "problem"),
     [
         (bytes(range(256)) * 10, "binary"),
-        ("def f(): ...".encode("utf-16"), "UTF-16"),
+        ("def f(): ...".encode("utf-16-le"), "binary"),
         (b"f(a);g(b);" * 500, "minified"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

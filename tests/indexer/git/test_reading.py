@@ -87,7 +87,7 @@ def test_patterns_and_globs(grep):
     ]:
         assert [match.path for match in grep(pattern, **options).matches] == expected, options
     assert grep("rated").matches == [(b, 2, "rated")]
-    assert grep("rate", limit=1) == ([(ODD, 1, "ÜBER rate")], 4)
+    assert grep("rate", limit=1) == ([(ODD, 1, "ÜBER rate")], 4, [])
 
 
 def test_typed_paths_are_taken_from_the_current_folder(tmp_path, revgraph):
