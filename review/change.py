@@ -4,6 +4,7 @@ Invariant: the base is where the two histories part, so nobody else's commits ar
 head of a pull request never governs its own review.
 """
 
+from collections import defaultdict
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -11,8 +12,11 @@ from msgspec import Struct
 from ..agent.redact import redact
 from ..indexer.base.errors import UsageError
 from ..indexer.base.events import Event, Listener
+from ..indexer.base.text import one_line, some_of
 from ..indexer.git.repository import Repository, Revision, UnknownRevision
 from .forge.pulls import PullRequest, parse_pull
+
+_NAMED = 40  # files in one note
 
 
 class Request(Struct, frozen=True, kw_only=True):
@@ -49,6 +53,15 @@ class Change(Struct, frozen=True):
     uncommitted: Literal["working tree", "staged"] | None = None
     title: str = ""
     pull: PullRequest | None = None
+    base_name: str = ""  # the branch or revision that the head is compared with
+
+    @property
+    def span(self) -> str:
+        """As in "origin/main at 1a2b3c4d5e → working tree"."""
+        base = self.base.commit[:10] or "nothing"
+        if self.base_name and self.base.commit and not self.base.commit.startswith(self.base_name):
+            base = f"{one_line(self.base_name)} at {base}"
+        return f"{base} → {self.uncommitted or self.head.commit[:10]}"
 
     @property
     def insider(self) -> bool:
@@ -88,29 +101,50 @@ def select(repository: Repository, request: Request, listener: Listener) -> Sele
         return _pull_request(repository, parse_pull(request.pull).number, request, listener)
     ref = request.head if request.commit is None else request.commit
     head = repository.staged() if request.staged else repository.revision(ref, fetch=True)
-    if request.commit is not None:
+    if request.commit is not None or (request.base is None and not head.commit):
+        named = ""
         base = target = repository.parent(head)
     else:
         named = repository.default_branch() if request.base is None else request.base
-        unborn = request.base is None and not head.commit
-        target = repository.parent(head) if unborn else repository.revision(named, fetch=True)
+        # Of a branch that a clone lacks, the remote's last answer will do when it is away.
+        target = repository.revision(named, fetch=None if repository.clone else True)
         base = repository.merge_base(target, head)
-    notes, problems = [], []
+    notes, problems = _left_out(head)
+    if ref is None and not request.staged and (overlooked := repository.overlooked_edits()):
+        notes.append(
+            f"Edits to {some_of(overlooked, _NAMED)} are left out, as git is told to overlook "
+            "them. `git update-index` undoes --assume-unchanged and --skip-worktree."
+        )
     if repository.clone and not request.sealed:
         target = head if ref is None and not request.staged else repository.revision(None)
         notes += ignored_settings(repository, target)
     kind = ("staged" if request.staged else "working tree") if head.uncommitted else None
-    change = Change(repository.name, _tip(base), _tip(head), kind, redact(request.title))
-    for path, reason in head.left_out:
-        (notes if "untracked" in reason else problems).append(f"{path} is left out: {reason}.")
+    change = Change(
+        repository.name, _tip(base), _tip(head), kind, redact(request.title), base_name=named
+    )
     if base.tree == head.tree:
         notes.append(
-            f"Nothing differs from {request.base or 'the base'}. "
+            f"Nothing differs from {named or 'the base'}. "
             "To review the last commit, pass --commit HEAD."
             if request.commit is None
             else "That commit changes no file."
         )
     return Selection(change, target, notes, problems)
+
+
+def _left_out(head: Revision) -> tuple[list[str], list[str]]:
+    """Notes on the files that are no part of the change, and a problem for each that is."""
+    problems, by_reason = [], defaultdict[str, list[str]](list)
+    for path, reason in head.left_out:
+        if path in head.unread:
+            problems.append(f"{path} is left out: {reason}.")
+        else:
+            by_reason[reason].append(one_line(path))
+    notes = [
+        f"Left out until you `git add` them ({reason}): {some_of(paths, _NAMED)}."
+        for reason, paths in by_reason.items()
+    ]
+    return notes, problems
 
 
 def ignored_settings(repository: Repository, working_tree: Revision) -> list[str]:
@@ -153,7 +187,7 @@ def _pull_request(
         base = repository.merge_base(target if pull.open else pull.target_commit, head)
         notes = ["The pull request changes no file."] * (base.tree == head.tree)
     title = redact(request.title) or pull.title
-    change = Change(repository.name, _tip(base), _tip(head), None, title, pull)
+    change = Change(repository.name, _tip(base), _tip(head), None, title, pull, pull.target)
     return Selection(change, base if change.is_replay else target, [*notes, *replay], [])
 
 

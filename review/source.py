@@ -74,6 +74,7 @@ def open_source(
     sealed: bool,
 ) -> Iterator[Source]:
     """A `sealed` one sees no other repository, as those stand at today's commits."""
+    repository.keep(revisions[1])
     related = config.section(ReviewSettings).context.related and not sealed
     base, head = (
         Graph(repository, each, config, listener, "review" if related else "none")

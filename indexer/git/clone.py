@@ -8,32 +8,40 @@ import os
 from pathlib import Path
 
 from ..base.errors import UserError
+from . import hooks
 from .mirror import read_if_there
 from .process import LEAST_VERSION, LIST_SETTINGS, OFFLINE, Git, GitError, listed_settings
-
-_LOCATION = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
 
 class Clone:
     def __init__(self, path: Path | None) -> None:
         """Find the repository that holds `path`, or the one we are in."""
         plain = Git.for_user(path and str(path)).using(**OFFLINE)
-        # In a hook these name the repository, and the index that is about to be committed.
-        hook = {key: os.environ[key] for key in _LOCATION if key in os.environ}
-        git = plain if path else plain.using(**hook)
+        git = plain if path else plain.using(**hooks.location(plain))
         with git.start(*LIST_SETTINGS) as listing:
             git_dir, common, index, self.object_format, inside, up = _layout(git, path)
-            self.settings = listed_settings(listing.output())
-        self._config = dict(self.settings)
+            settings = listing.output()
         self._git_dir, self.common_dir = Path(git_dir), Path(common)
-        hooks_index = Path(hook.get("GIT_INDEX_FILE") or index).resolve()
-        self.index = hooks_index if hooks_index.parent == self._git_dir else Path(index)
         self.bare = inside != "true"
         self.path = self._git_dir if self.bare else ((path or Path()).resolve() / up).resolve()
+        self.index = hooks.index_in_use(self.path, self._git_dir) or Path(index)
         tree = {} if self.bare else {"GIT_WORK_TREE": str(self.path)}
+        self._plain = Git(plain.env, str(self.path)).using(GIT_DIR=git_dir, **tree)
+        self._adopt(settings)
+
+    def reread_settings(self) -> None:
+        """A filter or hook is turned off by its name, so one that was added since would run."""
+        self._adopt(self._plain.run(*LIST_SETTINGS))
+
+    def _adopt(self, settings: bytes) -> None:
+        self.settings = listed_settings(settings)
+        self._config = dict(self.settings)
         # Since git 2.54 a hook may be named in the config, where core.hooksPath has no say.
-        hooks = [(f"hook.{name}.enabled", "false") for name in self._having("hook", "command")]
-        self.git = Git(plain.env, str(self.path)).using(hooks, GIT_DIR=git_dir, **tree)
+        names = self._having("hook", "command")
+        self.git = self._plain.using([(f"hook.{name}.enabled", "false") for name in names])
+
+    def setting(self, key: str) -> str | None:
+        return self._config.get(key)
 
     def is_on(self, key: str, default: bool) -> bool:
         value = self._config.get(key, str(default))
@@ -79,6 +87,13 @@ class Clone:
         return (self.common_dir / "shallow").exists()
 
     @property
+    def single_branch(self) -> bool:
+        """Whether `git fetch` leaves out some of the remote's branches."""
+        wanted = f"remote.{self.remote}.fetch"
+        refspecs = [value for key, value in self.settings if key == wanted]
+        return bool(refspecs) and not any("refs/heads/*" in each for each in refspecs)
+
+    @property
     def merging(self) -> list[str]:
         """The commits that an unfinished merge is bringing in."""
         return read_if_there(self._git_dir / "MERGE_HEAD").decode().split()
@@ -89,16 +104,20 @@ class Clone:
             return found
         return self.remote and self.git.commit_named(f"refs/remotes/{self.remote}/{ref}")
 
-    def default_branch(self) -> str | None:
-        """The remote's copy comes first: it is what a pull request would be compared with."""
-        names = [self._config.get("init.defaultbranch", "main"), "main", "master", "trunk"]
-        refs = [f"refs/remotes/{self.remote}/{name}" for name in ["HEAD", *names]]
-        refs += [f"refs/heads/{name}" for name in names]
-        if self.bare and (head := self.git.ask("symbolic-ref", "--quiet", "HEAD")):
-            refs.insert(0, head)
-        lines = self._refs("%(refname) %(symref)", *refs)
-        targets = {ref: target or ref for ref, _, target in (x.partition(" ") for x in lines)}
-        return next((targets[ref].split("/", 2)[2] for ref in refs if ref in targets), None)
+    def remote_head(self) -> str | None:
+        """The branch that the remote's HEAD named when the clone last noted it."""
+        prefix = f"refs/remotes/{self.remote}/"
+        targets = self._refs("%(symref)", prefix + "HEAD")
+        return targets[0].removeprefix(prefix) if targets else None
+
+    def known_branches(self) -> dict[str, str]:
+        """Each name with the remote's copy of that branch, or else the local one."""
+        own = {name: name for name in self._refs("%(refname:lstrip=2)", "refs/heads")}
+        copies = self._refs("%(refname:lstrip=2)", f"refs/remotes/{self.remote}")
+        return own | {copy.removeprefix(f"{self.remote}/"): copy for copy in copies}
+
+    def commits_since(self, branch: str) -> int:
+        return int(self.git.ask("rev-list", "--count", "HEAD", f"^{branch}", "--") or 0)
 
     def current_branch(self) -> str | None:
         return self.git.ask("branch", "--show-current") or None

@@ -59,6 +59,7 @@ class Mirror:
         self.children = lru_cache(maxsize=1024)(self._children)
         self._turn = threading.RLock()
         self._locked = False
+        self.written: list[bytes] = []  # the objects added to `edits` since its last upkeep
 
     def create(self, object_format: str, borrowed: Path | None = None) -> None:
         """Make the mirror, or the parts of it that are missing. HEAD comes last."""
@@ -170,6 +171,7 @@ class Mirror:
         except FileNotFoundError:
             target.parent.mkdir(exist_ok=True)
             write_whole(target, zlib.compress(data, 1))
+            self.written.append(bytes.fromhex(oid))
         return bytes.fromhex(oid)
 
     def edited(self, tree: str, edits: Edits) -> str:

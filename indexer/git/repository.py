@@ -7,7 +7,6 @@ it is from a partial clone whose remote cannot be reached.
 
 import json
 import re
-import time
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
@@ -20,10 +19,10 @@ from ..base.events import Event, Listener, ignore
 from ..base.folders import cache_home, expanded
 from .address import Address, parse_remote, parse_url, without_login
 from .clone import Clone
-from .mirror import EMPTY_TREES, FILE, Entry, Mirror, is_oid, read_if_there, write_whole
+from .mirror import EMPTY_TREES, FILE, Edits, Entry, Mirror, is_oid, write_whole
 from .process import SUSPECT, path_bytes, path_text
 from .status import Status
-from .worktree import Work, staged_work, uncommitted_work
+from .worktree import Work, overlooked_edits, staged_work, uncommitted_work
 
 if TYPE_CHECKING:
     from .diff import FileDiff
@@ -40,6 +39,7 @@ class Revision(NamedTuple):
     tree: str
     uncommitted: bool = False
     left_out: tuple[tuple[str, str], ...] = ()  # uncommitted files not in the tree: path, reason
+    unread: tuple[str, ...] = ()  # of those paths, the ones whose edits belong to the change
 
 
 class UnknownRevision(UserError):
@@ -143,7 +143,7 @@ class Repository:
             repository.look_ahead()
 
     def look_ahead(self) -> None:
-        """Start git on the working tree, for the next `revision()`."""
+        """Start git on the working tree, for the next `revision()`. Call it right after `open`."""
         if (clone := self._clone) and not clone.bare:
             self._status = self._status or Status(clone, self._mirror)
 
@@ -176,22 +176,48 @@ class Repository:
         otherwise when the last answer is more than a minute old. A clone's refs are its own.
         """
         if ref is None and self._clone and not self._clone.bare:
-            status, self._status = self._status or Status(self._clone, self._mirror), None
+            status, self._status = self._status, None
+            if status is None:
+                self._clone.reread_settings()
+                status = Status(self._clone, self._mirror)
             return self._with_work(uncommitted_work(status), fetch)
         return self._pin(self._commit("HEAD" if ref is None else ref, fetch), fetch)
 
     def staged(self) -> Revision:
         if not self._clone or self._clone.bare:
             raise UsageError(f"{self.name} has no working tree, so nothing is staged in it.")
+        self._clone.reread_settings()
         return self._with_work(staged_work(self._clone, self._mirror), None)
+
+    def overlooked_edits(self) -> list[str]:
+        """Files that seem edited, and are marked `--assume-unchanged` or `--skip-worktree`."""
+        return overlooked_edits(self._clone) if self._clone and not self._clone.bare else []
+
+    def keep(self, revision: Revision) -> None:
+        """For long work on uncommitted edits: other processes do not prune them meanwhile."""
+        if revision.uncommitted:
+            from .upkeep import keep
+
+            keep(self._mirror, revision.tree)
 
     def default_branch(self) -> str:
         """A name that `revision` takes, such as `main`, or `origin/main` in a clone."""
-        if self._clone and (name := self._clone.default_branch()):
-            return name
-        if self._remote and (not self._clone or self._clone.shallow):
-            return self._remote.default_branch(self._policy(None))
-        return self.current_branch() or "HEAD"
+        if not self._clone:
+            return self._remote.default_branch(self._policy(None)) if self._remote else "HEAD"
+        from .branches import default_branch
+
+        return default_branch(self._clone, self._remote_head, self._remote_has)
+
+    def _remote_head(self) -> str | None:
+        with suppress(UserError):  # The clone's own branches may still tell.
+            if self._remote and (name := self._remote.default_branch(self._policy(None))) != "HEAD":
+                return name
+        return None
+
+    def _remote_has(self, branch: str) -> bool:
+        with suppress(UserError):
+            return bool(self._remote_commit(f"refs/heads/{branch}", None))
+        return False
 
     def current_branch(self) -> str | None:
         return self._clone and self._clone.current_branch()
@@ -299,7 +325,7 @@ class Repository:
             path_bytes(path): (FILE, self._mirror.write(b"blob", data))
             for path, data in files.items()
         }
-        return Revision(revision.commit, self._mirror.edited(revision.tree, edits), True)
+        return Revision(revision.commit, self._edited(revision.tree, edits), True)
 
     def as_text(self, revision: Revision) -> Revision:
         """A scratch tree in which notebooks are their cells, and all text is UTF-8."""
@@ -408,7 +434,8 @@ class Repository:
                 return found
             if ref in ("HEAD", clone.current_branch()):  # It has no commit yet.
                 return ""
-            if not is_oid(name) and not clone.shallow:
+            lacks_branches = clone.shallow or clone.single_branch
+            if not (is_oid(name) or lacks_branches or name.startswith(f"{clone.remote}/")):
                 raise self._unknown(ref)
             commit = clone.commit_named(name)
             name = name.removeprefix(f"{clone.remote}/")
@@ -458,22 +485,23 @@ class Repository:
     def _with_work(self, work: Work, fetch: bool | None) -> Revision:
         self._clone_commits.add(work.commit)
         head = self._pin(work.commit, fetch)
-        tree = self._mirror.edited(head.tree, work.edits)
-        if work.edits:
-            self._prune_daily()
-        for path, reason in work.left_out.items():
-            if not reason.startswith(("untracked", "an untracked")):
-                self._listener(Event(f"edit {path}", f"{path} is left out: {reason}", warning=True))
-        return Revision(head.commit, tree, tree != head.tree, tuple(work.left_out.items()))
+        tree = self._edited(head.tree, work.edits)
+        for path in work.unread:
+            message = f"{path} is left out: {work.left_out[path]}"
+            self._listener(Event(f"edit {path}", message, warning=True))
+        left_out = tuple(work.left_out.items())
+        return Revision(head.commit, tree, tree != head.tree, left_out, tuple(work.unread))
 
-    def _prune_daily(self) -> None:
-        stamp, today = self._mirror.path / "pruned", b"%d" % (time.time() // 86400)
-        if read_if_there(stamp) != today:
-            from .upkeep import prune_edits, prune_scratch
+    def _edited(self, tree: str, edits: Edits) -> str:
+        tree = self._mirror.edited(tree, edits)
+        if self._mirror.written:
+            from .upkeep import bound_edits
 
-            write_whole(stamp, today)
-            prune_edits(self._mirror)
-            prune_scratch(self._mirror)
+            written, self._mirror.written = self._mirror.written, []
+            # Git has stored the edited files, and does not say which of them were new.
+            files = [node[1] for node in edits.values() if node]
+            bound_edits(self._mirror, tree, [*written, *files])
+        return tree
 
 
 def _checked(ref: str) -> str:

@@ -5,6 +5,7 @@ index, which it may refresh, so a file that was only touched is read once and no
 """
 
 import os
+import re
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +14,8 @@ from typing import NamedTuple
 from .clone import Clone
 from .mirror import SUBMODULE, Mirror, Node, write_whole
 from .process import DEADLINE, Git, GitError, records
+
+_DEBUG_RECORD = rb"(?m)^(\S) ([^\0]+)\0.*\n +mtime: (\d+):(\d+)\n.*\n.*\n +size: (\d+)"
 
 
 class Change(NamedTuple):
@@ -23,6 +26,15 @@ class Change(NamedTuple):
     disk_mode: int  # 0 if the file is gone
     edited: bool  # the file differs from the index
     conflict: bool = False
+
+
+class IndexEntry(NamedTuple):
+    """A file as it was on the disk when git last found it equal to the index."""
+
+    path: bytes
+    size: int
+    modified_ns: int
+    overlooked: bool  # marked --assume-unchanged or --skip-worktree
 
 
 class Status:
@@ -77,6 +89,17 @@ def unfiltered(clone: Clone) -> Git:
     filters = [(f"filter.{name}.{key}", value) for name in clone.filters for key, value in off]
     plain = [(f"core.{key}", "false") for key in ("safecrlf", "splitIndex", "ignoreStat")]
     return clone.git.using([*filters, *plain])
+
+
+def recorded(clone: Clone) -> list[IndexEntry]:
+    """What the user's index says of each file. A refresh of our copy may have blurred that."""
+    git = clone.git.using(GIT_INDEX_FILE=str(clone.index))
+    listing = git.run("ls-files", "-z", "-v", "--debug")
+    entries = []
+    for tag, path, seconds, nanoseconds, size in re.findall(_DEBUG_RECORD, listing):
+        modified_ns = int(seconds) * 10**9 + int(nanoseconds)
+        entries.append(IndexEntry(path, int(size), modified_ns, tag.islower() or tag == b"S"))
+    return entries
 
 
 def _folder_times_work(clone: Clone) -> bool:

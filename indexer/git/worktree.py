@@ -5,39 +5,27 @@ stage. No filter is run.
 """
 
 import os
-import re
 import stat
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from ..base.errors import UserError
-from ..base.folders import cache_home
 from .clone import Clone
-from .mirror import FILE, SYMLINK, Mirror, Node, draft_beside, is_file
-from .process import path_text, records
-from .status import Change, Status, unfiltered
-
-UNTRACKED_CAP = 10 << 20  # bytes; a larger untracked file is data, and would be read on every run
-
-_SECRET = rb"""(?ix) (^|/) (
-    \.env (rc | [._-] (?!example|sample|template|dist) (?![^/]*\.(py|[cm]?[jt]s)$) [^/]*)?
-  | [^/]*\. (env | pem | key | p8 | p12 | pfx | jks | keystore | ppk | kdbx | ovpn | secrets?
-             | tfvars(\.json)? | tfstate(\.backup)? | kubeconfig)
-  | id_(rsa|dsa|ecdsa|ed25519) [^/.]*
-  | [._]netrc | \.(npmrc | pypirc | pgpass | htpasswd | git-credentials | dockercfg | dev\.vars)
-  | kubeconfig | auth\.json
-  | ([^/]*[._-])? (secrets? | credentials? | passwords? | token | api[_-]?keys?
-                  | service[_-]?account)
-        (([._-][^/]*)? \.(json | ya?ml | toml | ini | txt | cfg | conf | properties | xml | csv))?
-  | \.(ssh | aws | gnupg | kube | secrets?) / .*
-) $"""
+from .mirror import FILE, SUBMODULE, SYMLINK, Mirror, Node, draft_beside, is_file
+from .process import OFFLINE, Git, path_text, records
+from .status import Change, Status, recorded, unfiltered
 
 
 class Work(NamedTuple):
     commit: str  # "" before the first commit
     edits: dict[bytes, Node | None]
     left_out: dict[str, str]  # path -> reason
+    unread: list[str]  # of the paths left out, those whose edits belong to the change
+
+    def miss(self, path: bytes, reason: str) -> None:
+        self.left_out[path_text(path)] = reason
+        self.unread.append(path_text(path))
 
 
 def staged_work(clone: Clone, mirror: Mirror) -> Work:
@@ -47,35 +35,51 @@ def staged_work(clone: Clone, mirror: Mirror) -> Work:
             f"{conflicts[0]} has a merge conflict, so nothing is staged for it. "
             "Resolve the conflict and `git add` the file, or use the working tree."
         )
-    return Work(commit, {change.path: change.staged for change in changes}, {})
+    return Work(commit, {change.path: change.staged for change in changes}, {}, [])
 
 
 def uncommitted_work(status: Status) -> Work:
     clone, mirror = status.clone, status.mirror
     commit, changes, untracked = status.result()
-    work = Work(commit, {}, {})
+    work = Work(commit, {}, {}, [])
     root = _prefix(clone.path)
-    cache = _prefix(cache_home().resolve()) if untracked else b""  # It may lie in the working tree.
-    for path in untracked:
-        if (root + path).startswith(cache):
-            continue
-        with suppress(FileNotFoundError):
-            found = os.lstat(root + path)
-            if reason := _reason_to_leave_out(path, found):
-                work.left_out[path_text(path)] = reason
-            else:
-                changes.append(Change(path, None, _mode(clone, found), edited=True))
+    if untracked:
+        from .untracked import sort_untracked
+
+        taken, left_out = sort_untracked(clone, mirror, commit, changes, untracked)
+        work.left_out.update(left_out)
+        for path in taken:
+            with suppress(FileNotFoundError):
+                changes.append(Change(path, None, _mode(clone, os.lstat(root + path)), edited=True))
     files = []
     for change in changes:
         work.edits[change.path] = None if change.edited and not change.disk_mode else change.staged
         if change.edited and change.disk_mode == SYMLINK:
             target = _link_target(root + change.path)
             work.edits[change.path] = (SYMLINK, mirror.write(b"blob", target))
+        elif change.edited and change.disk_mode == SUBMODULE:
+            work.edits[change.path] = _checked_out(root + change.path) or change.staged
         elif change.edited and is_file(change.disk_mode):
             files.append(change)
     if files:
         _store_files(clone, mirror, files, work)
     return work
+
+
+def overlooked_edits(clone: Clone) -> list[str]:
+    """Files that seem edited, and that git was told not to look at."""
+    root, paths = _prefix(clone.path), []
+    for entry in recorded(clone):
+        if entry.overlooked and os.path.lexists(root + entry.path):
+            found = os.lstat(root + entry.path)
+            if (found.st_size, found.st_mtime_ns) != (entry.size, entry.modified_ns):
+                paths.append(path_text(entry.path))
+    return paths
+
+
+def _checked_out(submodule: bytes) -> Node | None:
+    commit = Git.for_user(os.fsdecode(submodule)).using(**OFFLINE).commit_named("HEAD")
+    return (SUBMODULE, bytes.fromhex(commit)) if commit else None
 
 
 def _prefix(folder: Path) -> bytes:
@@ -89,16 +93,6 @@ def _link_target(path: bytes) -> bytes:
         return file.read()
 
 
-def _reason_to_leave_out(path: bytes, found: os.stat_result) -> str:
-    if stat.S_ISDIR(found.st_mode):
-        return "an untracked repository"
-    if re.search(_SECRET, path):
-        return "untracked, and named like a secret"
-    if found.st_size > UNTRACKED_CAP:
-        return f"untracked, and larger than {UNTRACKED_CAP >> 20} MB"
-    return ""
-
-
 def _mode(clone: Clone, found: os.stat_result) -> int:
     if stat.S_ISLNK(found.st_mode):
         return SYMLINK
@@ -108,23 +102,40 @@ def _mode(clone: Clone, found: os.stat_result) -> int:
 
 def _store_files(clone: Clone, mirror: Mirror, files: list[Change], work: Work) -> None:
     filters = _filters(clone, files)
-    root, plain = _prefix(clone.path), []
+    root, plain, filtered = _prefix(clone.path), [], {}
     for change in files:
         source = root + change.path
         name = filters.get(change.path)
         if not (os.path.isfile(source) and os.access(source, os.R_OK)):
-            work.left_out[path_text(change.path)] = "it cannot be read"
+            work.miss(change.path, "it cannot be read")
         elif name == "lfs":
             work.edits[change.path] = (change.disk_mode, mirror.write(b"blob", _pointer(source)))
         elif name:
-            # The filter may be what encrypts the file.
-            work.left_out[path_text(change.path)] = f"its edits need the git filter `{name}`"
+            filtered[change.path] = name
         else:
             plain.append(change)
+    if filtered:
+        _leave_out_filtered(clone, filtered, work)
     oids = _add(clone, mirror, plain) if plain else {}
     for change in plain:
         oid = oids.get(change.path)
         work.edits[change.path] = (change.disk_mode, oid) if oid else None
+
+
+def _leave_out_filtered(clone: Clone, filters: dict[bytes, str], work: Work) -> None:
+    """The filter may be what encrypts a file, so the file's own bytes are never stored.
+
+    Without its filter, git calls a file edited whenever it reads it. Size and time tell more.
+    """
+    entries = {entry.path: entry for entry in recorded(clone) if entry.path in filters}
+    for path, name in filters.items():
+        found, entry = os.lstat(_prefix(clone.path) + path), entries.get(path)
+        if entry is None or entry.size != found.st_size:
+            work.miss(path, f"its edits need the git filter `{name}`")
+        elif entry.modified_ns != found.st_mtime_ns:
+            work.left_out[path_text(path)] = (
+                f"touched but of the same size, so only the git filter `{name}` could show an edit"
+            )
 
 
 def _add(clone: Clone, mirror: Mirror, files: list[Change]) -> dict[bytes, bytes]:
