@@ -78,9 +78,10 @@ def impact(
             unseen = sum(not new.snapshot.blob(d.path) for d in diffs if d.status != "deleted")
     if output == "json":
         about = provenance(repository, revisions[1]) | {"base": revisions[0].commit}
-        print_json(about | asdict(found))
+        print_json(about | {"base_name": selection.change.base_name} | asdict(found))
     elif output == "tests":
         print_lines([path] for path in to_run)
+        print_lines([[f"Tests for {selection.change.span}"]], err=True)
         notes = [f"No test is chosen for {plural(unseen, 'changed file')} without a graph."]
         print_lines(([note] for note in found.notes + notes * bool(unseen)), err=True)
     elif output in ("html", "mermaid"):
@@ -114,8 +115,7 @@ def _picture(found: Impact, change: Change, files: int, output: str) -> str:
 
 
 def _extent(change: Change, files: int) -> str:
-    head = change.uncommitted or change.head.commit[:10]
-    return f"{change.base.commit[:10] or 'nothing'} → {head} · {plural(files, 'file')}"
+    return f"{change.span} · {plural(files, 'file')}"
 
 
 def _notes(found: Impact, files: int) -> list[str]:

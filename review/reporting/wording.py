@@ -29,10 +29,8 @@ def subject(review: Review) -> str:
 
 def extent(review: Review) -> str:
     change, files = review.change, review.files
-    base = change.base.commit[:10] or "nothing"
-    head = change.uncommitted or change.head.commit[:10]
     lines = f"+{sum(file.added for file in files):,} -{sum(file.removed for file in files):,}"
-    return f"{base} → {head} · {plural(len(files), 'file')}, {lines}"
+    return f"{change.span} · {plural(len(files), 'file')}, {lines}"
 
 
 def headline(review: Review) -> str:

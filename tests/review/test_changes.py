@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from revgraph.review.report import Review
 from revgraph.review.reporting.wording import headline
 from support.repos import make_repo
-from support.reviews import SHOP, TAX
+from support.reviews import SHOP, TAX, diligent
 
 EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 
@@ -117,3 +117,16 @@ def test_graph_only_loads_no_model_library_and_leaves_the_clone_alone(tmp_path):
     assert done.returncode == 0, done.stderr
     assert "Graph-only" in done.stdout
     assert {path: path.stat().st_mtime_ns for path in repo.path.rglob("*")} == before
+
+
+def test_the_base_is_named_and_so_is_each_file_that_is_left_out(revgraph, review, shop):
+    revgraph("map", cwd=shop.path)
+    revgraph("map", "--output=index.html", cwd=shop.path)
+    shop.write({".env~": "UNSENT\n", "prod.json": "UNSENT\n"})
+    run, requests = review(diligent, output="text")
+    base = f"main at {shop.git('rev-parse', 'main')[:10]} → "
+    assert "Clean" in run.stdout and ".html" not in run.stdout
+    assert ".env~, prod.json" in run.stdout and base in run.stdout
+    assert not any("UNSENT" in request.text for request in requests)
+    assert base in revgraph("impact", cwd=shop.path).stdout
+    assert base in revgraph("impact", "--format=tests", cwd=shop.path).stderr

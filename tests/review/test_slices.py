@@ -91,6 +91,7 @@ def test_renames_deletions_modes_and_odd_names_are_reviewed(review, shop):
     shop.commit({"old.txt": rows(5), "gone.txt": "bye\n", "run.sh": "true\n"})
     (shop.path / "run.sh").chmod(0o755)
     shop.write({"old.txt": None, "gone.txt": None, "new.txt": rows(5), 'é "x"\t.txt': "hi\n"})
+    shop.git("add", "--intent-to-add", "é*")
     shop.git("config", "diff.noprefix", "true")
     shop.git("config", "color.ui", "always")
     run, _ = review(diligent, "--base=HEAD")
