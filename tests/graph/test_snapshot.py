@@ -114,6 +114,7 @@ def test_any_run_of_edits_equals_a_fresh_index(project, seed):
                 case "copy":
                     files[path] = files[other]
         project.git.write(dict.fromkeys(before.keys() - files) | files)
+        project.git.git("add", "--intent-to-add", "--ignore-removal", ".")
         snapshot = project.snapshot()
         assert snapshot.paths == sorted(files)
         choose([snapshot.complete, snapshot.close])()
