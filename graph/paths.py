@@ -55,3 +55,11 @@ def is_among(paths: list[str], path: str) -> bool:
     """`path in paths`, for sorted ones."""
     at = bisect_left(paths, path)
     return at < len(paths) and paths[at] == path
+
+
+def folders_upwards(folder: str) -> list[str]:
+    """The folder, then each one above it, up to the root, which is ""."""
+    folders = [folder]
+    while folders[-1]:
+        folders.append(folders[-1].rpartition("/")[0])
+    return folders
