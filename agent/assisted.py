@@ -143,8 +143,8 @@ class _Extended:
         for cited in reply.answer.citations:
             doubt = "" if _was_read(reply.tools, cited) else " (it did not read these lines)"
             lines.append(f"{cited.path}:{cited.start}-{cited.end}: {cited.shows}{doubt}")
-        if reply.exhausted:
-            lines.append(f"It ran out of {reply.exhausted}, so this may be incomplete.")
+        if reply.incomplete:
+            lines.append(f"This may be incomplete: it {reply.incomplete}.")
         return ToolResult("\n".join(lines))
 
 

@@ -4,6 +4,7 @@ Invariant: only results that the model has already been sent are ever folded awa
 """
 
 import json
+import re
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol
 
@@ -76,6 +77,15 @@ class Conversation:
             said = json.dumps(exchange.turn.raw or exchange.turn.text, ensure_ascii=False)
             texts += [said, exchange.note, *(result.text for result in exchange.results)]
         return sum(len(text.encode(errors="replace")) + FRAMING for text in texts)
+
+    def text(self) -> str:
+        """What every service puts before the model, whatever its template and its tool format."""
+        texts = [self.system, self.prompt]
+        if not self.schema:
+            texts += re.findall(r"\w+", json.dumps(self.tools))
+        for exchange in self.exchanges:
+            texts += [exchange.note, *(result.text for result in exchange.results)]
+        return " ".join(texts)
 
     def fold(self, size: float, unsent: int = 0) -> bool:
         """Drop the oldest results to get down to `size`, sparing the last `unsent` exchanges."""

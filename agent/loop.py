@@ -5,15 +5,18 @@ holds nothing that the model was not sent. Sizes are settled before a call, neve
 """
 
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Generic
 
 from ..indexer.base.events import Event, Listener
-from .answer import Json, answer_in, filled_lists, json_in, parse_json, schema_of, validate
+from .answer import Json, answer_in, json_in, parse_json, schema_of, validate
+from .attempts import Attempts
 from .conversation import FOLDED, Call, Chat, Conversation, Exchange, Result, Turn
 from .model import Allowance, Answer, BadAnswer, Overflow, Refusal, Reply, Task
 from .redact import quoted
 from .tools.interface import Tool
+from .truncation import require_whole
 
 SUBMIT = "submit"
 HOW_TO_FINISH = (
@@ -23,7 +26,10 @@ HOW_TO_FINISH = (
 REPEATED = "You made this same call before, and its result above still holds. Move on."
 CROWDED = "Not run: there is no room for so many results at once. Ask again if you need it."
 LOST = {
-    "cut off": "Your reply was cut off at the output limit and is lost. Think less and write less.",
+    "cut off": (
+        "Your reply was cut off at the output limit and is lost. Think less, and send it again "
+        "with every point, in fewer words."
+    ),
     "malformed": "Your reply was malformed and is lost. Send it again.",
 }
 MOST_CALLS = 16  # in one step
@@ -52,7 +58,7 @@ class Loop(Generic[Answer]):
         self.talk = Conversation(task.system, task.prompt, [])
         self.made: dict[str, Result] = {}
         self.model = ""
-        self.listed: set[str] = set()  # the answer's fields that any attempt at it filled
+        self.attempts = Attempts(task.answer)
 
     def run(self) -> Reply[Answer]:
         answer, exhausted = None, ""
@@ -65,10 +71,8 @@ class Loop(Generic[Answer]):
             answer, exhausted = self._explore()
         if answer is None:
             answer = self._demand_answer(exhausted)
-        if any(getattr(answer, name) == [] for name in self.listed):
-            # To get past the schema, it gave up what it had to say.
-            exhausted = exhausted or "attempts"
-        return Reply(answer, self.allowance.usage, self.model, exhausted)
+        dropped = self.attempts.reported_more_than(answer)
+        return Reply(answer, self.allowance.usage, self.model, exhausted, dropped=dropped)
 
     def _explore(self) -> tuple[Answer | None, str]:
         """The answer, or else what ran out."""
@@ -204,17 +208,41 @@ class Loop(Generic[Answer]):
         if turn.ending == "refused":
             reason = quoted(turn.text).rstrip(".") or "no reason given"
             raise Refusal(f"it declined to answer ({reason}). Try another model.")
+        require_whole(self.talk.text(), turn.usage)
+        self._count_results(turn)
         if turn.ending in LOST:  # Half a call cannot be replayed, and half an answer is none.
             return Turn(f"({turn.ending})", ending=turn.ending)
         if not turn.calls and not turn.text.strip():
             return Turn("(no reply)")
-        calls = tuple(map(_decoded, turn.calls))
-        submitted = [
-            e.arguments for e in calls or self._written_calls(turn.text) if e.name == SUBMIT
-        ]
-        for attempt in submitted or json_in(turn.text):
-            self.listed |= filled_lists(self.task.answer, attempt)
-        return turn._replace(calls=calls)
+        return turn._replace(calls=tuple(map(_decoded, turn.calls)))
+
+    def _count_results(self, turn: Turn) -> None:
+        """Of every turn, so that the final answer can be compared with all that came before."""
+        calls = turn.calls or self._written_calls(turn.text)
+        if calls:
+            self.attempts.add_remark(turn.text)
+        elif turn.ending in LOST and not self._starts_other_call(turn.text):
+            self.attempts.add_broken(turn.text)
+        else:
+            self.attempts.add_text(turn.text)
+        offered = {tool.name for tool in self.talk.tools}
+        for _, name, arguments in calls:
+            text = arguments if isinstance(arguments, str) else json.dumps(arguments)
+            if name == SUBMIT and turn.ending in LOST:
+                self.attempts.add_broken(text)
+            elif name == SUBMIT:
+                self.attempts.add_submission(arguments)
+            elif name not in offered:  # It may have misspelled `submit`.
+                self.attempts.add_remark(text)
+
+    def _starts_other_call(self, text: str) -> bool:
+        """Whether broken JSON begins with the name or a parameter of a tool other than `submit`."""
+        start = re.search(r'\{\s*"(?:name"\s*:\s*")?(\w+)"', text)
+        tools = self.task.tools.specs if self.task.tools else []
+        words = {
+            word for tool in tools for word in (tool.name, *tool.parameters.get("properties", ()))
+        }
+        return start is not None and start[1] in words
 
 
 def _brief(tool: Tool) -> Tool:

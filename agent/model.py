@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 Answer = TypeVar("Answer", bound="BaseModel")
 
 TICK = 0.05  # seconds between looks at whether to stop waiting
+_LARGEST_REPORTED = 10**9  # tokens or dollars, for one conversation
 
 
 class Budget(Struct, frozen=True, forbid_unknown_fields=True):
@@ -36,6 +37,14 @@ class Usage(Struct, frozen=True):
     output: int = 0
     cost: float | None = None  # US dollars, where the provider reports them
 
+    @classmethod
+    def reported(cls, input: Any, cached: Any, output: Any, cost: Any = None) -> Usage:
+        """From whatever a server sent. A value that cannot be right counts as not reported."""
+        input, cached = token_count(input), token_count(cached)
+        if cached > input:  # This server counts the cached part separately.
+            input += cached
+        return cls(input, cached, token_count(output), _plausible(cost))
+
     def __add__(self, other: Usage) -> Usage:
         costs = [cost for cost in (self.cost, other.cost) if cost is not None]
         return Usage(
@@ -44,6 +53,19 @@ class Usage(Struct, frozen=True):
             self.output + other.output,
             sum(costs) if costs else None,
         )
+
+
+def token_count(reported: Any) -> int:
+    """0 for anything that cannot be one."""
+    return int(_plausible(reported) or 0)
+
+
+def _plausible(reported: Any) -> float | None:
+    try:
+        number = float(reported)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return number if 0 <= number <= _LARGEST_REPORTED else None  # NaN fails both.
 
 
 class Allowance:
@@ -99,6 +121,14 @@ class Reply(Struct, Generic[Answer], frozen=True):
     # The tools, and so the ledger, of the conversation that answered: the task's own, or a
     # `fresh()` copy if another model took over.
     tools: Any = None
+    dropped: bool = False  # whether a reply that could not be used reported more than the answer
+
+    @property
+    def incomplete(self) -> str:
+        """Why the answer may lack something, to follow "the model". Empty if it is whole."""
+        if self.dropped:
+            return "sent a reply that could not be used, and its final answer may lack a part of it"
+        return f"ran out of {self.exhausted} before it was done" if self.exhausted else ""
 
 
 class Model(Protocol):
@@ -144,6 +174,10 @@ class UsageLimit(ModelError):
 
 class Overflow(ModelError):
     """The conversation does not fit the model's context."""
+
+
+class Truncated(ModelError):
+    """The server gave the model only a part of the request, and answered as if it had all."""
 
 
 class Refusal(ModelError):

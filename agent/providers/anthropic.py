@@ -86,7 +86,7 @@ class Anthropic(HttpProvider):
             tuple(Call(b["id"], b["name"], b["input"]) for b in blocks if b["type"] == "tool_use"),
             blocks,
             ending,
-            anthropic_usage(reply.get("usage") or {}),
+            anthropic_usage(reply),
             reply.get("model") or "",
         )
 

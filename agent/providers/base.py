@@ -5,7 +5,7 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 from weakref import WeakSet
 
 from msgspec.structs import replace
@@ -24,6 +24,7 @@ from ..model import (
     Task,
     UnknownModel,
     Usage,
+    token_count,
 )
 from ..redact import keep_secret, redact
 from .settings import Endpoint
@@ -136,10 +137,17 @@ def close_all() -> None:
         provider.close()
 
 
-def anthropic_usage(counts: Json, cost: float | None = None) -> Usage:
+def part_of(holder: Json, key: str) -> Json:
+    """An object of token counts. Whatever stands in its place must not cost us the answer."""
+    found = holder.get(key)
+    return found if isinstance(found, dict) else {}
+
+
+def anthropic_usage(message: Json, cost: Any = None) -> Usage:
     """Its API and Claude Code both count the cache apart from the input."""
+    counts = part_of(message, "usage")
     fresh, written, read, output = (
-        int(counts.get(f"{kind}_tokens") or 0)
+        token_count(counts.get(f"{kind}_tokens"))
         for kind in ("input", "cache_creation_input", "cache_read_input", "output")
     )
-    return Usage(fresh + written + read, read, output, cost)
+    return Usage.reported(fresh + written + read, read, output, cost)

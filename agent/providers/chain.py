@@ -15,13 +15,14 @@ from ..model import (
     NotLoggedIn,
     Reply,
     Task,
+    Truncated,
     UnknownModel,
     Usage,
     UsageLimit,
 )
 from .base import Provider
 
-LASTING = (NotInstalled, NotLoggedIn, UnknownModel, UsageLimit)
+LASTING = (NotInstalled, NotLoggedIn, Truncated, UnknownModel, UsageLimit)
 
 
 class Chain:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ...indexer.git.address import without_login
 from ..answer import Json, answer_in, parse_json, schema_of, validate
+from ..attempts import Attempts
 from ..children import environment
 from ..loop import call_key
 from ..mcp.http import Address
@@ -25,7 +26,7 @@ from ..model import (
     UsageLimit,
 )
 from .base import anthropic_usage
-from .failures import classify, clock_time
+from .failures import classify, clock_time, reset_time
 from .gate import CALLS_PER_STEP, MOST_REFUSED, Gate
 from .program import SERVER, SUBSCRIPTION, TOKEN_VARIABLE, Program, written
 
@@ -79,10 +80,12 @@ class Claude(Program):
         self, task: Task[Answer], folder: Path, tools: Address | None
     ) -> tuple[list[str], dict[str, str]]:
         self._keep_login_from_gateway()
+        # Closed, so that it asks again itself if findings come under a key of the model's own.
+        schema = schema_of(task.answer) | {"additionalProperties": False}
         arguments = [
             *FLAGS,
             *("--system-prompt-file", written(folder / "system.txt", task.system)),
-            *("--json-schema", json.dumps(schema_of(task.answer))),
+            *("--json-schema", json.dumps(schema)),
             *("--max-turns", str(task.budget.steps * CALLS_PER_STEP + MOST_REFUSED)),
         ]
         variables = self._variables() | {"MCP_TOOL_TIMEOUT": f"{task.budget.seconds * 1000:.0f}"}
@@ -112,14 +115,17 @@ class Claude(Program):
                 case {"type": "assistant", "message": message} if "error" not in event:
                     model = message.get("model") or model
                     if message["id"] not in counted:  # A message comes again for each block.
-                        counted[message["id"]] = anthropic_usage(message.get("usage") or {})
-                        gate.allowance.charge(counted[message["id"]])
+                        counted[message["id"]] = usage = anthropic_usage(message)
+                        gate.allowance.charge(usage)
+                        if len(counted) == 1:  # Later it may have summarised the conversation.
+                            gate.require_whole_prompt(usage)
                         delivered, latest = delivered | latest, set()
                     latest.update(_our_calls(message))
+                    _count_results(message, gate.attempts)
                 case {"type": "rate_limit_event"}:
                     limit = event.get("rate_limit_info") or {}
                 case {"type": "result"}:
-                    total = anthropic_usage(event.get("usage") or {}, event.get("total_cost_usd"))
+                    total = anthropic_usage(event, event.get("total_cost_usd"))
                     gate.allowance.charge(_beyond(total, sum(counted.values(), Usage())))
                     if event.get("is_error") or event.get("subtype") != "success":
                         raise self._failure(event, limit)
@@ -148,7 +154,7 @@ class Claude(Program):
     def _failure(self, result: Json, limit: Json) -> ModelError:
         said = result.get("result") or "; ".join(map(str, result.get("errors") or ()))
         if limit.get("status") == "rejected":
-            resets = limit.get("resetsAt")
+            resets = reset_time(limit.get("resetsAt"))
             when = clock_time(resets) if resets else ""
             return UsageLimit("the plan's limit is reached.", when, resets)
         if result.get("stop_reason") == "refusal":
@@ -176,6 +182,18 @@ def _our_calls(message: Json) -> Iterator[str]:
     for block in message["content"]:
         if block["type"] == "tool_use" and block["name"].startswith(PREFIX):
             yield call_key(block["name"].removeprefix(PREFIX), block["input"])
+
+
+def _count_results(message: Json, attempts: Attempts) -> None:
+    for block in message["content"]:
+        match block:
+            case {"type": "text", "text": text}:
+                attempts.add_remark(text)
+            case {"name": name, "input": {"__unparsedToolInput": {"raw": text}}}:
+                if name == ANSWER_TOOL:
+                    attempts.add_broken(text)
+            case {"name": name, "input": arguments} if name == ANSWER_TOOL:
+                attempts.add_submission(arguments)
 
 
 def _answer(result: Json, answer: type[Answer]) -> Answer:

@@ -138,14 +138,20 @@ class Codex(Program):
                 case {"item": {"type": kind}} if kind in FOREIGN_ITEMS:
                     raise NoTools(f"it was stopped, because it used a tool of its own ({kind}).")
                 case {"type": "item.completed", "item": {"type": "agent_message", "text": text}}:
+                    gate.attempts.add_text(said)
                     said = text
                 case {"type": "item.started", "item": {"type": "mcp_tool_call"}}:
                     said = ""  # What it said before looking is not its answer.
+                case {"type": "error", "message": str(message)} if "max_output_tokens" in message:
+                    gate.attempts.add_broken(said)  # It asks the model again by itself.
                 case {"type": "turn.failed"}:
                     raise self._failure(event["error"]["message"])
                 case {"type": "turn.completed", "usage": counts}:
                     kinds = ("input", "cached_input", "output")
-                    gate.allowance.charge(Usage(*(counts.get(f"{k}_tokens", 0) for k in kinds)))
+                    usage = Usage.reported(*(counts.get(f"{kind}_tokens") for kind in kinds))
+                    gate.allowance.charge(usage)
+                    gate.require_whole_prompt(usage)
+                    gate.attempts.add_text(said)
                     return answer_in(gate.task.answer, said), self._model_name()
         return None
 

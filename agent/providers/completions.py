@@ -7,6 +7,7 @@ from ..answer import Json, parse_json
 from ..conversation import Call, Conversation, Ending, Exchange, Turn
 from ..model import Usage
 from ..tools.interface import Tool
+from .base import part_of
 
 ENDINGS: dict[str, Ending] = {
     "length": "cut off",
@@ -87,10 +88,11 @@ def decode(reply: Json) -> Turn:
 
 def usage_in(reply: Json, sent: str, received: str) -> Usage:
     """OpenAI's two formats differ only in what they call the two directions."""
-    counts = reply.get("usage") or {}
-    return Usage(
-        int(counts.get(f"{sent}_tokens") or 0),
-        int((counts.get(f"{sent}_tokens_details") or {}).get("cached_tokens") or 0),
-        int(counts.get(f"{received}_tokens") or 0),
-        float(counts["cost"]) if isinstance(counts.get("cost"), int | float) else None,
+    counts = part_of(reply, "usage")
+    cached = part_of(counts, f"{sent}_tokens_details").get("cached_tokens")
+    return Usage.reported(
+        counts.get(f"{sent}_tokens"),
+        cached or counts.get("cache_read_input_tokens"),  # as gateways pass Claude's on
+        counts.get(f"{received}_tokens"),
+        counts.get("cost"),
     )

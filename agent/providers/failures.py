@@ -47,6 +47,14 @@ _REMEDIES: dict[type[ModelError], str] = {
     Unreachable: "Try again later, and check the address.",
     Refusal: "Try another model.",
 }
+_LATEST_RESET = 2**32  # seconds since 1970; every platform's clock can show it
+
+
+def reset_time(epoch: object) -> float | None:
+    """None for a time at which no limit can reset."""
+    if isinstance(epoch, int | float) and 0 < epoch < _LATEST_RESET:
+        return epoch
+    return None
 
 
 def classify(
@@ -66,7 +74,7 @@ def classify(
     if kind is None:
         kind = Unreachable if (status or 0) >= 500 else _STATUS.get(status or 0, otherwise)
     said += f" (HTTP {status})." if status and str(status) not in said else "."
-    until = time.time() + wait if wait else None
+    until = reset_time(time.time() + wait) if wait else None
     if kind is UsageLimit:
         return UsageLimit(said, clock_time(until) if until else "", until)
     if kind is RateLimited and wait:

@@ -5,10 +5,12 @@ from typing import Generic
 
 from ...indexer.base.events import Listener
 from ..answer import Json
+from ..attempts import Attempts
 from ..conversation import CHARACTERS_PER_TOKEN
 from ..loop import REPEATED, call_key, calling
-from ..model import Allowance, Answer, Task
+from ..model import Allowance, Answer, Task, Usage
 from ..tools.interface import ToolResult, Tools
+from ..truncation import require_whole
 
 RESULT_CAP = 24_000  # characters; both programs cut longer results without telling us
 CALLS_PER_STEP = 3  # We see the program's calls, but not its rounds.
@@ -21,6 +23,7 @@ class Gate(Generic[Answer]):
         self.tools = task.tools
         self.specs = task.tools.specs if task.tools else []
         self.exhausted = ""
+        self.attempts = Attempts(task.answer)
         self.refused = 0
         self._calls = self._characters = 0
         self._served: list[tuple[str, Json]] = []
@@ -48,6 +51,9 @@ class Gate(Generic[Answer]):
             self._characters += len(result.text)
             self._served.append((name, arguments))
         return result
+
+    def require_whole_prompt(self, usage: Usage) -> None:
+        require_whole(f"{self.task.system} {self.task.prompt}", usage)
 
     def keep_only(self, delivered: set[str]) -> None:
         """Start the ledger afresh with these calls: the model never got the others' results."""

@@ -5,7 +5,8 @@ from urllib.parse import quote
 
 from ..answer import Json
 from ..conversation import Call, Conversation, Ending, Exchange, Turn
-from ..model import Usage
+from ..model import Usage, token_count
+from .base import part_of
 from .http import HttpProvider
 
 BLOCKED = (
@@ -74,9 +75,9 @@ class Gemini(HttpProvider):
         ending = "refused" if blocked else ENDINGS.get(reason, "malformed")
         parts = (candidate.get("content") or {}).get("parts") or []
         functions = [part["functionCall"] for part in parts if "functionCall" in part]
-        counts = reply.get("usageMetadata") or {}
+        counts = part_of(reply, "usageMetadata")
         prompt, cached, output, thoughts = (
-            int(counts.get(f"{kind}TokenCount") or 0)
+            token_count(counts.get(f"{kind}TokenCount"))
             for kind in ("prompt", "cachedContent", "candidates", "thoughts")
         )
         text = "".join(part.get("text", "") for part in parts if not part.get("thought"))
@@ -85,7 +86,7 @@ class Gemini(HttpProvider):
             tuple(Call(call.get("id", ""), call["name"], call.get("args")) for call in functions),
             parts,
             ending,
-            Usage(prompt, cached, output + thoughts),
+            Usage.reported(prompt, cached, output + thoughts),
             reply.get("modelVersion") or "",
         )
 

@@ -37,7 +37,7 @@ from ..model import (
 from ..redact import quoted
 from ..web import client_for, interruptibly, is_loopback
 from .base import LONGEST_PROMPT, Provider, Target
-from .http_errors import Passing, raise_for_failure
+from .http_errors import Passing, UnparsedReply, raise_for_failure
 
 ATTEMPTS = 4
 FIRST_WAIT = 1.0
@@ -150,6 +150,8 @@ class HttpProvider(Provider):
             try:
                 reply = self.request(path, _merged(body, self.endpoint.request), allowance)
                 break
+            except UnparsedReply as error:
+                return Turn(str(error), ending="malformed")
             except ModelError as error:
                 if type(error) is ModelError:
                     said = str(error)

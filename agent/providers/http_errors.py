@@ -9,9 +9,19 @@ from typing import Any
 
 import httpx
 
-from ..model import ModelError, RateLimited, Unreachable
+from ..model import BadAnswer, ModelError, RateLimited, Unreachable
+from ..redact import quoted
 from ..web import redirection
 from .failures import classify
+
+# How Ollama, llama.cpp and Groq say that the model's reply was not a valid call.
+_UNPARSED = re.compile(
+    r"error parsing tool call|failed to parse (tool call|input at|json|xml)|tool_use_failed", re.I
+)
+
+
+class UnparsedReply(BadAnswer):
+    """The model replied, and the server could not parse that. The message is all that it shows."""
 
 
 class Passing(Exception):
@@ -38,6 +48,8 @@ def raise_for_failure(
         case {"metadata": {"raw": str(upstream)}}:
             said += f": {upstream}"
     codes = json.dumps([problem.get(key) for key in ("type", "code", "status", "details")])
+    if _UNPARSED.search(f"{said[:200]} {codes}"):
+        raise UnparsedReply(quoted(str(problem.get("failed_generation") or said), 20_000))
     wait = _told_wait(response.headers, codes)
     error = classify(status, said, codes, remedy, wait, ModelError if status else Unreachable)
     passing = isinstance(error, RateLimited | Unreachable)
@@ -66,5 +78,5 @@ def _told_wait(headers: httpx.Headers, details: str) -> float | None:
             return float(number) * unit
     try:
         return max(0, parsedate_to_datetime(told).timestamp() - time.time())
-    except ValueError:
+    except (ValueError, OverflowError):
         return None

@@ -11,7 +11,16 @@ import msgspec
 from ...indexer.base.events import Event
 from ..answer import Json, parse_json
 from ..conversation import Conversation, Turn
-from ..model import BadAnswer, ModelError, NotLoggedIn, NoTools, UnknownModel, Unreachable, Usage
+from ..model import (
+    BadAnswer,
+    ModelError,
+    NotLoggedIn,
+    NoTools,
+    UnknownModel,
+    Unreachable,
+    Usage,
+    token_count,
+)
 from .base import Target
 from .completions import calls_in, chat_messages, function_spec
 from .http import HttpProvider
@@ -93,7 +102,10 @@ class Ollama(HttpProvider):
                         if step.get("status") == "success":
                             return
                         if digest := step.get("digest"):
-                            layers[digest] = step.get("completed", 0), step.get("total", 0)
+                            layers[digest] = (
+                                _bytes(step.get("completed")),
+                                _bytes(step.get("total")),
+                            )
                         done, total = (sum(each[i] for each in layers.values()) for i in (0, 1))
                         yield Event("pull", str(step.get("status")), done, total)
             except httpx.HTTPError as error:
@@ -103,8 +115,8 @@ class Ollama(HttpProvider):
     def find_window(self) -> int:
         facts = self._show(self.model)
         self._thinks = facts.can("thinking")
-        sizes = [item for item in (facts.model_info or {}).items() if isinstance(item[1], int)]
-        limit = next((size for key, size in sizes if key.endswith(".context_length")), None)
+        info = facts.model_info or {}
+        limit = next((token_count(info[key]) for key in info if key.endswith(".context_length")), 0)
         remote = self.url == self.hosted_url or facts.remote_host or _CLOUD.search(self.model)
         wanted = self.endpoint.context_window or (self.default_window if remote else LOCAL_WINDOW)
         return min(wanted, limit or wanted)
@@ -151,7 +163,8 @@ class Ollama(HttpProvider):
 
     def decode(self, reply: Json) -> Turn:
         message = reply["message"]
-        usage = Usage(int(reply.get("prompt_eval_count", 0)), 0, int(reply.get("eval_count", 0)))
+        counts = ("prompt_eval_count", "prompt_eval_cached_count", "eval_count")
+        usage = Usage.reported(*map(reply.get, counts))
         cut_off = reply.get("done_reason") == "length" or not reply.get("done")
         text, ending = (message.get("content") or "").strip(), "cut off" if cut_off else "whole"
         return Turn(text, calls_in(message), message, ending, usage, reply.get("model") or "")
@@ -161,3 +174,7 @@ class Ollama(HttpProvider):
             return msgspec.convert(self.request("/api/show", {"model": model}), Facts)
         except (msgspec.ValidationError, UnicodeError) as error:
             raise BadAnswer(self._foreign(str(error))) from None
+
+
+def _bytes(reported: Any) -> int:
+    return reported if isinstance(reported, int) and 0 <= reported < 2**63 else 0

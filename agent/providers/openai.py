@@ -4,8 +4,9 @@ from typing import ClassVar
 
 from ..answer import Json
 from ..conversation import Conversation, Turn
-from ..model import ModelError, Overflow
+from ..model import ModelError, Overflow, token_count
 from . import completions, responses
+from .base import part_of
 from .http import HttpProvider
 
 HOSTED_WINDOW = 272_000
@@ -40,9 +41,9 @@ class OpenAI(HttpProvider):
             )
         if entry.get("owned_by") == "organization_owner":
             return self._loaded_window()
-        meta = entry.get("meta") or {}  # As vLLM, OpenRouter and llama.cpp list it:
+        meta = part_of(entry, "meta")  # As vLLM, OpenRouter and llama.cpp list it:
         sizes = entry.get("max_model_len"), entry.get("context_length"), meta.get("n_ctx")
-        return next((size for size in sizes if isinstance(size, int)), 0) or self.default_window
+        return next(filter(None, map(token_count, sizes)), self.default_window)
 
     def encode(self, conversation: Conversation) -> tuple[str, Json]:
         # Only a small context needs a limit; a large model's own may be lower than ours.
@@ -80,8 +81,10 @@ class OpenAI(HttpProvider):
 
     def _loaded_window(self) -> int:
         match self._listed("/../api/v1/models", "models", "key"):
-            case {"loaded_instances": [{"config": {"context_length": int(size)}}, *_]}:
-                return size
+            case {"loaded_instances": [{"config": {"context_length": size}}, *_]} if token_count(
+                size
+            ):
+                return token_count(size)
         raise Overflow(
             "LM Studio cuts long requests, and does not say how long. Load the model there "
             "first, or set `context_window` to the size that it loads with."

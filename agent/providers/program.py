@@ -111,7 +111,9 @@ class Program(Provider):
         if found is None:
             self.stop_if_due(None)
             raise self.died(code, child.errors)
-        return Reply(found[0], allowance.usage, found[1], gate.exhausted, gate.tools)
+        answer, model = found
+        dropped = gate.attempts.reported_more_than(answer)
+        return Reply(answer, allowance.usage, model, gate.exhausted, gate.tools, dropped)
 
     def died(self, code: int, errors: str) -> ModelError:
         said = " ".join(errors.split())[-400:]

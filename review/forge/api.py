@@ -177,9 +177,9 @@ class Api:
         headers, seconds = reply.headers, 60
         reset = headers.get("x-ratelimit-reset", "")
         if (after := headers.get("retry-after", "")).isdecimal():
-            seconds = int(after)
+            seconds = told_wait(after)
         elif headers.get("x-ratelimit-remaining") == "0" and reset.isdecimal():
-            seconds = max(int(reset) - int(time.time()), 1)
+            seconds = max(told_wait(reset, since=int(time.time())), 1)
         more = "" if self.signed_in else f", or {self.service.sign_in} for a higher limit"
         return RateLimited(
             f"{self.service.name}'s rate limit is reached. Try again in {seconds} s{more}.", seconds
@@ -230,12 +230,16 @@ class Api:
             said = f"{name} has no {need.what}. If the repository is private, {private}."
             return Missing(f"{said} {self.service.elsewhere}".strip())
         if status >= 500 or status == 408:
-            after = headers.get("retry-after", "")
             return Unavailable(
                 f"{name} answered HTTP {status} for {need.what}. Try again later.",
-                int(after) if after.isdecimal() else 0,
+                told_wait(headers.get("retry-after", "")),
             )
         return Refused(f"{name} refuses the request for {need.what}: {said or f'HTTP {status}'}.")
+
+
+def told_wait(header: str, since: int = 0) -> int:
+    """The seconds that a header asks us to wait, and at most a day, however large its number."""
+    return int(min(float(header) - since, 86_400)) if header.isdecimal() else 0
 
 
 def patiently(attempt: Callable[[], Value]) -> Value:

@@ -21,6 +21,7 @@ from ...agent.model import (
     NotLoggedIn,
     Overflow,
     Task,
+    Truncated,
     UnknownModel,
     Unreachable,
     UsageLimit,
@@ -37,7 +38,7 @@ from ..source import Source
 from .prompt import Prompt
 
 # After one of these, asking the same model again would only make the user wait.
-_LASTING = (NotInstalled, NotLoggedIn, UnknownModel, Unreachable, UsageLimit)
+_LASTING = (NotInstalled, NotLoggedIn, Truncated, UnknownModel, Unreachable, UsageLimit)
 STAGES = ("survey", "review", "continuation", "verify", "recheck", "reply", "triage")
 
 
@@ -102,8 +103,8 @@ class Asker:
         else:
             usage, toolbox = reply.usage, reply.tools or toolbox
             talk.answer, talk.model = reply.answer, reply.model
-            if reply.exhausted:
-                talk.problem = f"{name}: the model ran out of {reply.exhausted} before it was done."
+            if reply.incomplete:
+                talk.problem = f"{name}: the model {reply.incomplete}."
         talk.ledger = toolbox.ledger
         for read in prompt.shown:
             talk.ledger.record(*read)

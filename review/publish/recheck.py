@@ -111,15 +111,20 @@ def _asking(
     talk = asker.ask(team.model(seat), "recheck", prompt, RecheckAnswer)
     grounds, left = Grounds(dossier, source, talk.ledger), {e.number: e.finding for e in asked}
     rulings, notes = [], []
-    for ruling in talk.answer.rulings if talk.answer else []:
+    told = talk.answer.rulings if talk.answer else []
+    # Of two rulings on one finding, the one that keeps it open counts.
+    for ruling in sorted(told, key=lambda ruling: ruling.verdict == "fixed"):
         if finding := left.pop(ruling.finding, None):
             shown = grounds.holding(ruling.evidence) or _is_gone(finding, source)
             if ruling.verdict == "stands" or (ruling.verdict == "fixed" and shown):
                 rulings.append(
                     Recheck(ruling.finding, ruling.verdict == "fixed", said(ruling.reason))
                 )
-    if talk.answer is None:
-        notes = [said(f"Earlier findings stay open, as they were not rechecked. {talk.problem}")]
+    if left:
+        names = ", ".join(f"F{number}" for number in left)
+        notes = [
+            said(f"Earlier findings stay open, as they were not rechecked: {names}. {talk.problem}")
+        ]
         listener(Event("not rechecked", notes[0], finished=True, warning=True))
     trail = review.trail
     return replace(

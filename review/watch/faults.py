@@ -17,6 +17,7 @@ Kind = Literal["passing", "lasting", "login", "model limit", "forge limit", "no 
 MOST_FAILURES = 8  # over about two hours
 MOST_PAID = 3
 OF_THE_ACCOUNT = ("login", "model limit")  # No other question would fare better.
+_LONGEST_LIMIT = 7 * 86_400  # seconds; then the model is asked again, whatever it said
 
 _KINDS: dict[Kind, tuple[type[Exception], ...]] = {
     "login": (forge.LoginRejected, model.NotLoggedIn, model.NotInstalled),
@@ -25,6 +26,7 @@ _KINDS: dict[Kind, tuple[type[Exception], ...]] = {
     "lasting": (
         *(forge.Denied, forge.Missing, forge.Refused, ConfigError, UsageError),
         *(model.UnknownModel, model.NoTools, model.Refusal, model.Overflow, model.OutOfBudget),
+        model.Truncated,
     ),
 }
 
@@ -55,7 +57,7 @@ def fault_of(error: Exception) -> Fault:
     message = str(error) if known else f"A fault in revgraph: {error!r}"
     seconds = error.seconds if isinstance(error, forge.Unavailable) else 0
     if isinstance(error, model.ModelError) and error.until:
-        seconds = max(error.until - time.time(), 1)
+        seconds = min(max(error.until - time.time(), 1), _LONGEST_LIMIT)
     message = redact(message).encode(errors="replace").decode()
     return Fault(kinds[0] if kinds else "passing", message, seconds)
 

@@ -18,6 +18,7 @@ from urllib.request import proxy_bypass
 
 from ...indexer.base.errors import UsageError, UserError
 from ...indexer.git.address import parse_url
+from ..forge.api import told_wait
 from ..forge.connect import is_served
 from ..forge.pulls import parse_pull
 from .desk import Desk
@@ -212,5 +213,5 @@ def _explained(variable: str, *harmless: str) -> Iterator[None]:
             remedy = _REMEDIES.get(code, "").format(needed=data.get("needed", "that it lacks"))
             wait = str(reply.headers.get("Retry-After", ""))
             message = f"Slack answers `{code}`. {remedy}".strip()
-            fault = Fault("passing", message, int(wait) if wait.isdecimal() else 0)
+            fault = Fault("passing", message, told_wait(wait))
         raise Faulted(fault) from None

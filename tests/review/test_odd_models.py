@@ -1,6 +1,7 @@
 """A model or server that differs a little from ours is understood, or else not called clean."""
 
 import json
+import math
 
 import pytest
 
@@ -109,3 +110,111 @@ def test_a_name_with_two_short_definitions_gives_both(review, govern):
     govern({"shop/post.py": "def total(parcels):\n    return len(parcels)\n"})
     _, requests = review([READ + call("read_file", symbol="total"), report()])
     assert all(e in requests[1].results[2] for e in ("2|     return len(", "6|     return net +"))
+
+
+def nothing_but(**more):
+    return answer(**{"findings": [], "files": FILES, "summary": "Fine."} | more)
+
+
+@pytest.mark.parametrize(
+    "first",
+    [
+        Say(calls=[("submit", WHOLE.replace('"why"', "why"))]),
+        Say(calls=[("submit", WHOLE[:60])], stop="length"),
+        Say(calls=[("submit", {})]),
+        Say(calls=[("submit_review", WHOLE)]),
+        Say(WHOLE[:-20]),
+        Say(str([claim()])),
+        Say("", stop="length"),
+        Say(WHOLE[:-20], calls=[("submit", nothing_but().answer)]),
+        Fail(500, "error parsing tool call: raw='{'"),
+        Fail(400, {"error": {"code": "tool_use_failed", "failed_generation": WHOLE[:-9]}}),
+        nothing_but(issues=[claim()]),
+        nothing_but(issues=json.dumps([claim()])),
+        nothing_but(bugs=["rate returns a percentage"]),
+        nothing_but(bug={"where": "tax.py", "what": "rate returns a percentage"}),
+        nothing_but(review={"findings": [claim()]}),
+        nothing_but(files=[FILES[0] | {"findings": [claim()]}]),
+        nothing_but(**claim()),
+        nothing_but(findings=claim()),
+    ],
+)
+def test_a_finding_that_is_not_sent_again_leaves_the_review_partial(review, first):
+    run, _ = review([READ, first, report()])
+    assert (run.exit_code, run.json["outcome"], run.json["verdict"]) == (1, "partial", "incomplete")
+    assert "could not be used" in run.json["problems"][0]
+
+
+def test_one_of_two_findings_that_is_not_sent_again_is_missed(review):
+    two = json.dumps({"findings": [claim(), claim(line=9)]})[:-5]
+    run, _ = review([READ, Say(calls=[("submit", two)]), report(claim())], "--no-verify")
+    assert (run.json["outcome"], len(run.json["findings"])) == ("partial", 1)
+
+
+@pytest.mark.parametrize(
+    ("script", "count"),
+    [
+        ([Say(calls=[("submit", WHOLE[:-9])]), report(claim())], 1),
+        ([nothing_but(issues=[claim()]), report(claim())], 1),
+        ([Say(calls=[("submit", WHOLE[:-1] + ', "findings": []}')])], 1),
+        ([report(claim(tags=["wrong unit"], place={"from": 1}))], 1),
+        ([Say(calls=[("submit", '{"findings": [], "files": [{"pa')], stop="length"), report()], 0),
+        ([Say(calls=[("grep", '{"pat')], stop="length"), report()], 0),
+        ([Fail(500, """error parsing tool call: raw='{"pattern": "\\d"}'"""), report()], 0),
+        ([answer(review=nothing_but().answer), report()], 0),
+        ([nothing_but(reasoning="All is well.", issues=[], read=["shop/tax.py"])], 0),
+    ],
+)
+def test_a_slip_that_loses_nothing_leaves_the_review_complete(review, script, count):
+    run, _ = review([READ, *script], "--no-verify")
+    assert (run.json["outcome"], len(run.json["findings"])) == ("complete", count)
+
+
+def test_a_ruling_that_is_not_sent_again_leaves_the_finding_standing(review):
+    misplaced = answer(rulings=[], verdicts=[ruling(verdict="rejected")])
+    run, _ = review([READ, report(claim()), misplaced, rulings()])
+    assert (run.json["outcome"], run.json["verdict"]) == ("partial", "blocking")
+
+
+def counted(usage):
+    """A model that reads the shop and finds nothing, at a server that reports this usage."""
+    turns = [READ.calls, [("submit", nothing_but().answer)]]
+    messages = [
+        {"tool_calls": [{"function": {"name": name, "arguments": value}} for name, value in calls]}
+        for calls in turns
+    ]
+    return [Fail(200, {"choices": [{"message": each}], "usage": usage}) for each in messages]
+
+
+def test_a_request_that_the_server_cut_is_no_review(review):
+    run, requests = review(counted({"prompt_tokens": 1024}))
+    assert (run.json["outcome"], run.json["coverage"]["level"]) == ("failed", "low")
+    assert (len(requests), run.json["usage"]["input"]) == (1, 1024)
+
+
+@pytest.mark.parametrize(
+    ("usage", "tokens"),
+    [
+        (None, 0),
+        ("unknown", 0),
+        ({"prompt_tokens": 1, "completion_tokens": 1}, 2),
+        ({"prompt_tokens": 600, "prompt_tokens_details": {"cached_tokens": 5000}}, 11_200),
+        ({"prompt_tokens": 600, "cache_read_input_tokens": 5000}, 11_200),
+        ({"prompt_tokens": 10**30, "completion_tokens": 10**400, "cost": 10**400}, 0),
+        ({"prompt_tokens": math.inf, "completion_tokens": math.nan, "cost": math.nan}, 0),
+        ({"prompt_tokens": -5, "completion_tokens": "many", "cost": -math.inf}, 0),
+        ({"prompt_tokens": "6000", "completion_tokens": [1], "prompt_tokens_details": 3}, 12_000),
+    ],
+)
+def test_odd_usage_changes_nothing_but_the_count(revgraph, review, usage, tokens):
+    run, _ = review(counted(usage), window=10**400)
+    assert (run.json["verdict"], run.json["usage"]["input"]) == ("clean", tokens)
+    assert run.json["usage"]["cost"] is None
+    assert revgraph("history", "--format=json").json["runs"][0]["input"] == tokens
+
+
+def test_a_line_number_beyond_any_file_is_a_false_citation(review):
+    far = claim(line=10**30, quote="made up", evidence=[claim(line=-(10**30))])
+    run, _ = review([READ, report(far), report()], "--trail")
+    assert (run.json["outcome"], run.json["dropped"]) == ("partial", {"no such code": 1})
+    assert "not saved" not in run.stderr

@@ -5,6 +5,7 @@ import itertools
 import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 
@@ -16,6 +17,7 @@ from revgraph.agent.model import (
     OutOfBudget,
     Overflow,
     RateLimited,
+    Truncated,
     UnknownModel,
     Unreachable,
 )
@@ -24,6 +26,13 @@ from support.model_tasks import FOUND, Shelf, task
 
 NOW = {"retry-after": "0"}
 TOO_LONG = "prompt is too long: 250000 tokens > 200000 maximum context length"
+LONG_PROMPT = "".join(f"+{n}|     total = price(item, {n}) * count\n" for n in range(1800))
+
+
+def submitting(request, text, stop=""):
+    """Sends the text as the answer, in whichever way the request asks for."""
+    tools = [name for name in ("submit", "StructuredOutput") if name in request.tools]
+    return Say(calls=[(tools[0], text)], stop=stop) if tools else Say(text, stop=stop)
 
 
 def reading_for_ever():
@@ -49,7 +58,7 @@ class Contract:
         assert ["path" in each for each in second.results].count(True) == 1
         assert reply.answer.model_dump() == FOUND
         assert (reply.usage.input, reply.usage.output) == (200, 20)
-        assert reply.usage.cached == (0 if reply.model.startswith("ollama") else 80)
+        assert reply.usage.cached == 80
         assert "/scripted" in reply.model
         assert (reply.exhausted, reply.tools) == ("", shelf)
 
@@ -102,6 +111,28 @@ class Contract:
     def test_a_bad_answer_is_never_an_empty_success(self, connect, said):
         with ModelServer(lambda _: said) as server, pytest.raises(BadAnswer):
             connect(server).run(task(Shelf()))
+
+    @pytest.mark.parametrize(
+        "first",
+        [
+            lambda request: submitting(request, json.dumps(FOUND)[:-3] + ",,}"),
+            lambda request: submitting(request, json.dumps(FOUND)[:-3], stop="length"),
+            answer(bugs=[], problems=FOUND["bugs"]),
+            answer(bugs=[{"title": "Nowhere", "line": 0}]),
+        ],
+        ids=["malformed", "cut off", "under another key", "against the schema"],
+    )
+    def test_what_a_refused_answer_reported_does_not_vanish(self, connect, first):
+        with ModelServer([first, *[answer(bugs=[])] * 3]) as server, suppress(BadAnswer):
+            assert connect(server).run(task(Shelf())).incomplete
+
+    def test_a_server_that_read_only_a_part_of_the_request_fails(self, connect):
+        long = task(Shelf(), prompt=LONG_PROMPT)
+        with ModelServer(lambda _: Say(answer=FOUND, tokens=(2048, 0, 10))) as server:
+            with pytest.raises(Truncated, match=r"2,048 tokens.*context_window"):
+                connect(server).run(long)
+            server.script = [Say(answer=FOUND, tokens=(24_000, 23_900, 10))]
+            assert connect(server).run(long).usage.input == 24_000
 
     @pytest.mark.parametrize(
         ("failure", "kind"),

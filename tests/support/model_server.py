@@ -22,6 +22,7 @@ class Say:
     calls: list = field(default_factory=list)  # (name, arguments)
     answer: dict | None = None  # sent in whichever way the request asks for
     stop: str = ""  # "length", "refusal", or a reason in the service's own terms
+    tokens: tuple = (100, 40, 10)  # what the server reports: input, the cached part of it, output
 
     def __add__(self, other):
         return Say(self.text + other.text, self.calls + other.calls)
@@ -134,7 +135,7 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             reply = server.next_step(request) if wire else server.describe(self.path, body)
         if isinstance(reply, Say):
-            reply = request.reply = wire.write(request, *_spoken(request, reply), reply.stop)
+            reply = request.reply = wire.write(request, *_spoken(request, reply), reply)
         status, extra, kind = 200, {}, "application/json"
         if isinstance(reply, Fail):
             status, extra, reply = reply.status, reply.headers, reply.body

@@ -1,4 +1,4 @@
-"""The wire formats of the scripted model. Every reply uses 100 tokens in (40 cached) and 10 out."""
+"""The wire formats of the scripted model."""
 
 import hashlib
 import itertools
@@ -55,7 +55,8 @@ class OpenAI:
         }
 
     @staticmethod
-    def write(request, text, calls, stop):
+    def write(request, text, calls, say):
+        stop, (read, cached, written) = say.stop, say.tokens
         message = {"role": "assistant", "content": text or None}
         if calls:
             message["tool_calls"] = [
@@ -74,9 +75,9 @@ class OpenAI:
             "model": MODEL,
             "choices": [{"index": 0, "message": message, "finish_reason": finish.get(stop, stop)}],
             "usage": {
-                "prompt_tokens": 100,
-                "prompt_tokens_details": {"cached_tokens": 40},
-                "completion_tokens": 10,
+                "prompt_tokens": read,
+                "prompt_tokens_details": {"cached_tokens": cached},
+                "completion_tokens": written,
                 "total_tokens": 110,
             },
         }
@@ -84,7 +85,8 @@ class OpenAI:
 
 class Ollama(OpenAI):
     @staticmethod
-    def write(request, text, calls, stop):
+    def write(request, text, calls, say):
+        stop, (read, cached, written) = say.stop, say.tokens
         message = {"role": "assistant", "content": text}
         if calls:
             message["tool_calls"] = [{"function": {"name": n, "arguments": a}} for n, a in calls]
@@ -92,8 +94,9 @@ class Ollama(OpenAI):
         return {
             "model": MODEL,
             "message": message,
-            "prompt_eval_count": 100,
-            "eval_count": 10,
+            "prompt_eval_count": read,
+            "prompt_eval_cached_count": cached,
+            "eval_count": written,
         } | ending
 
 
@@ -116,7 +119,8 @@ class Anthropic:
         }
 
     @staticmethod
-    def write(request, text, calls, stop):
+    def write(request, text, calls, say):
+        stop, (read, cached, written) = say.stop, say.tokens
         content = [{"type": "text", "text": text}] if text else []
         content += [
             {"type": "tool_use", "id": f"toolu_{next(_numbers)}", "name": name, "input": arguments}
@@ -124,10 +128,10 @@ class Anthropic:
         ]
         reason = {"length": "max_tokens", "": "tool_use" if calls else "end_turn"}.get(stop, stop)
         usage = {
-            "input_tokens": 50,
+            "input_tokens": read - cached - 10,
             "cache_creation_input_tokens": 10,
-            "cache_read_input_tokens": 40,
-            "output_tokens": 10,
+            "cache_read_input_tokens": cached,
+            "output_tokens": written,
         }
         message = {"id": f"msg_{next(_numbers)}", "type": "message", "role": "assistant"}
         message |= {"model": MODEL, "usage": usage}
@@ -164,7 +168,8 @@ class Gemini:
         }
 
     @staticmethod
-    def write(request, text, calls, stop):
+    def write(request, text, calls, say):
+        stop, (read, cached, written) = say.stop, say.tokens
         parts = [{"text": text}] if text else []
         parts += [
             {"functionCall": {"name": name, "args": arguments}, "thoughtSignature": "c2lnbmVk"}
@@ -175,9 +180,9 @@ class Gemini:
             "candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": reason}],
             "modelVersion": MODEL,
             "usageMetadata": {
-                "promptTokenCount": 100,
-                "cachedContentTokenCount": 40,
-                "candidatesTokenCount": 6,
+                "promptTokenCount": read,
+                "cachedContentTokenCount": cached,
+                "candidatesTokenCount": written - 4,
                 "thoughtsTokenCount": 4,
             },
         }
@@ -210,7 +215,8 @@ class Responses:
         }
 
     @staticmethod
-    def write(request, text, calls, stop):
+    def write(request, text, calls, say):
+        stop, (read, cached, written) = say.stop, say.tokens
         said = {"type": "message", "id": "msg", "role": "assistant", "status": "completed"}
         said["content"] = [{"type": "output_text", "text": text, "annotations": []}]
         items = [{"type": "reasoning", "id": "rs", "summary": [], "encrypted_content": "c2VjcmV0"}]
@@ -230,9 +236,9 @@ class Responses:
         }
         ended = response | {"status": "incomplete" if stop else "completed", "output": items}
         ended["usage"] = {
-            "input_tokens": 100,
-            "input_tokens_details": {"cached_tokens": 40, "cache_write_tokens": 0},
-            "output_tokens": 10,
+            "input_tokens": read,
+            "input_tokens_details": {"cached_tokens": cached, "cache_write_tokens": 0},
+            "output_tokens": written,
             "output_tokens_details": {"reasoning_tokens": 4},
             "total_tokens": 110,
         }
