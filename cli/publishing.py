@@ -1,43 +1,28 @@
-"""Review and publish, and show what was posted or would be."""
+"""Show what was posted or would be."""
 
 import sys
 from collections.abc import Sequence
 
-from ..indexer.base.config import Config
 from ..indexer.base.errors import UserError
 from ..indexer.base.text import one_line, plural
-from ..review.change import Request
 from ..review.forge.errors import ForgeError
 from ..review.publish.model import HeadMoved, Post, Publication
-from ..review.publish.runs import review_and_publish
-from ..review.report import Review
-from ..review.reporting.webhook import announce
-from .app import App
+from ..review.run import RunResult
 from .output import Part, print_lines, print_text
-from .review_text import show_review
 
 
-def deliver(
-    app: App, request: Request, config: Config, force: bool, dry_run: bool, output: str, trail: bool
-) -> Review:
-    """The review is printed even if it cannot be posted."""
-    with app.progress() as listener:
-        review, run, publication, error = review_and_publish(
-            request, config, listener, force=force, dry_run=dry_run
-        )
-        if not dry_run:
-            announce(review, run, (publication and publication.url) or None, config, listener)
-    show_review(review, output, trail, run, publication=publication)
+def print_delivery(result: RunResult, output: str) -> None:
+    """What a run posted, or would post. Raises the error that kept it from posting."""
     sys.stdout.flush()
+    run, publication, error = result.id, result.publication, result.post_error
     later = f" `revgraph publish {run}` posts this run, without a model." if run else ""
     if publication is None:
         which = f" This is run {run}." if run and isinstance(error, HeadMoved) else ""
         raise UserError(f"{error}{later if isinstance(error, ForgeError) else which}")
-    if review.outcome != "skipped":
+    if result.review.outcome != "skipped":
         print_publication(publication, err=output != "text")
     if publication.status == "dry run" and later:
         print_text((later.strip(), "dim"), err=True)
-    return review
 
 
 def print_publication(publication: Publication, err: bool) -> None:

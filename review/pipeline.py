@@ -1,15 +1,16 @@
-"""One review, from a request to a report: gather, then judge. The caller publishes.
+"""The stages from a request to a report: open, check, add context, judge. `run.py` drives them.
 
 Invariant: a review is graph-only just when no model was chosen. A model that fails is a failure.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from ..agent.model import ModelError
 from ..agent.providers.settings import ModelSettings
 from ..agent.redact import redact
 from ..graph.impact.model import ChangedSymbol
@@ -18,7 +19,7 @@ from ..indexer.base.config import Config
 from ..indexer.base.errors import UsageError
 from ..indexer.base.events import Listener, ignore
 from ..indexer.git.transport import RemoteError
-from .change import Request, open_repository, select
+from .change import Request, Selection, open_repository, select
 from .files import fingerprint
 from .gathering.gather import Dossier, gather, traced, untraced, with_context
 from .judging.cut import sort_out
@@ -38,47 +39,17 @@ _ADD_ONE = (
 
 class Gathered(NamedTuple):
     dossier: Dossier
-    source: Source | None  # None if the change is empty, or only listed
+    source: Source | None  # None if the change is empty
     team: Team
     config: Config  # with the repository's layers
-
-
-def run_review(
-    request: Request, config: Config, listener: Listener = ignore, earlier: Review | None = None
-) -> Review:
-    """With the `earlier` review of the same pull request, only what is new is read again."""
-    with gathered(request, config, listener) as stage:
-        return judged(stage, listener, earlier)
-
-
-def judged(stage: Gathered, listener: Listener, earlier: Review | None) -> Review:
-    dossier, source, team, config = stage
-    if source is None:
-        return concluded(stage, Judgement("skipped"))
-    if team.empty:
-        wanted = config.section(ModelSettings).provider == "none"
-        note = NO_MODEL if wanted else f"{NO_MODEL} {_ADD_ONE}"
-        return concluded(stage, Judgement("graph-only", notes=[note]))
-    from .judging.judge import Judge  # loads pydantic
-
-    with suppress(RemoteError):  # Without it `git_log` shows less, and says so.
-        source.head.repository.fetch_history(dossier.change.head.commit, _HISTORY)
-    return concluded(stage, Judge(dossier, source, team, config, listener).judgement(earlier))
+    selection: Selection
 
 
 @contextmanager
-def gathered(
+def opened(
     request: Request, config: Config, listener: Listener = ignore, as_for_a_model: bool = False
 ) -> Iterator[Gathered]:
-    with listed(request, config, listener, as_for_a_model) as (_, complete):
-        yield complete(True)
-
-
-@contextmanager
-def listed(
-    request: Request, config: Config, listener: Listener = ignore, as_for_a_model: bool = False
-) -> Iterator[tuple[Gathered, Callable[[bool], Gathered]]]:
-    """Just the changed files, and a function that adds the rest, with the impact if told to."""
+    """The changed files and the lessons in force. Nothing is parsed yet."""
     with open_repository(request, listener) as repository:
         selection = select(repository, request, listener)
         change = selection.change
@@ -86,27 +57,57 @@ def listed(
         settings = config.section(ReviewSettings)
         sealed = request.sealed or change.is_replay
         with closing(Team(config, own_servers=change.insider and not sealed)) as team:
-            asking = as_for_a_model or not team.empty
-            if not asking:
+            if team.empty and not as_for_a_model:
                 _refuse_idle_flags(config)
             if change.base.tree == change.head.tree:
                 dossier = Dossier(change, selection.notes, selection.problems)
-                yield (empty := Gathered(dossier, None, team, config)), lambda _: empty
+                yield Gathered(dossier, None, team, config, selection)
                 return
             with open_source(repository, change.revisions(), config, listener, sealed) as source:
-                files = gather(selection, source, settings.review)
+                dossier = gather(selection, source, settings.review)
+                lessons, unread = in_force(repository, selection.governing.tree, config)
+                dossier = replace(dossier, lessons=lessons, notes=[*dossier.notes, *unread])
+                yield Gathered(dossier, source, team, config, selection)
 
-                def complete(with_impact: bool) -> Gathered:
-                    wanted = with_impact and (settings.review.tools == "graph" or not asking)
-                    dossier = traced(files, source, listener) if wanted else untraced(files)
-                    lessons, unread = in_force(repository, selection.governing.tree, config)
-                    dossier = replace(dossier, lessons=lessons, notes=[*dossier.notes, *unread])
-                    if asking:
-                        dossier = with_context(dossier, selection, source, settings, listener)
-                        dossier = taught(dossier, source.head)
-                    return Gathered(dossier, source, team, config)
 
-                yield Gathered(files, None, team, config), complete
+def with_checks(stage: Gathered, listener: Listener, as_for_a_model: bool = False) -> Gathered:
+    """With the impact and the graph's findings, unless the model is to work without the graph."""
+    if stage.source is None:
+        return stage
+    for_a_model = as_for_a_model or not stage.team.empty
+    if for_a_model and stage.config.section(ReviewSettings).review.tools != "graph":
+        return stage._replace(dossier=untraced(stage.dossier))
+    return stage._replace(dossier=traced(stage.dossier, stage.source, listener))
+
+
+def with_model_context(
+    stage: Gathered, listener: Listener, as_for_a_model: bool = False
+) -> Gathered:
+    """With the rules, lenses and conversation, if there is a model to read them."""
+    if stage.source is None or (stage.team.empty and not as_for_a_model):
+        return stage
+    settings = stage.config.section(ReviewSettings)
+    dossier = with_context(stage.dossier, stage.selection, stage.source, settings, listener)
+    return stage._replace(dossier=taught(dossier, stage.source.head))
+
+
+def judged(
+    stage: Gathered, listener: Listener, earlier: Review | None
+) -> tuple[Review, tuple[ModelError, ...]]:
+    """The review, and the errors of its models. With `earlier`, only what is new is read again."""
+    dossier, source, team, config, _ = stage
+    if source is None:
+        return concluded(stage, Judgement("skipped")), ()
+    if team.empty:
+        wanted = config.section(ModelSettings).provider == "none"
+        note = NO_MODEL if wanted else f"{NO_MODEL} {_ADD_ONE}"
+        return concluded(stage, Judgement("graph-only", notes=[note])), ()
+    from .judging.judge import Judge  # loads pydantic
+
+    with suppress(RemoteError):  # Without it `git_log` shows less, and says so.
+        source.head.repository.fetch_history(dossier.change.head.commit, _HISTORY)
+    judge = Judge(dossier, source, team, config, listener)
+    return concluded(stage, judge.judgement(earlier)), judge.model_errors
 
 
 def _refuse_idle_flags(config: Config) -> None:
@@ -117,7 +118,7 @@ def _refuse_idle_flags(config: Config) -> None:
 
 
 def concluded(stage: Gathered, judgement: Judgement) -> Review:
-    dossier, source, team, config = stage
+    dossier, source, team, config, _ = stage
     kept = sort_out(
         [*dossier.findings, *judgement.findings],
         config.section(ReviewSettings).review,

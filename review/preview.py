@@ -88,10 +88,11 @@ def preview(request: Request, config: Config, listener: Listener = ignore) -> Pr
     from .judging.asking import toolbox_for
     from .judging.groups import Splitter
     from .judging.plan import Planner
-    from .pipeline import gathered
+    from .pipeline import opened, with_checks, with_model_context
 
-    with gathered(request, config, listener, as_for_a_model=True) as stage:
-        dossier, source, team, config = stage
+    with opened(request, config, listener, as_for_a_model=True) as stage:
+        stage = with_checks(stage, listener, as_for_a_model=True)
+        dossier, source, team, config, _ = with_model_context(stage, listener, as_for_a_model=True)
         if source is None:
             return Preview(notes=dossier.notes)
         settings = config.section(ReviewSettings)

@@ -64,7 +64,7 @@ def review(
     --head SHA replays an earlier commit of it.
     """
     from ...review.publish.wanted import publishes
-    from ...review.recorded import recorded_review
+    from ...review.run import RunOptions, run
     from ..provider_offer import offer_provider
     from ..review_text import show_review
 
@@ -77,12 +77,14 @@ def review(
         config = offer_provider(config, app.config_file)
     if publish is None and not dry_run:
         publish = publishes(request, config)
-    if publish or (dry_run and not (request.pull and request.head)):
-        from ..publishing import deliver
-
-        result = deliver(app, request, config, force, dry_run, output, trail)
-        click.get_current_context().exit(result.exit_code(fail_on))
+    # A replay is never published, so --dry-run has nothing to show for it.
+    shows_post = dry_run and not (request.pull and request.head)
+    posting = "yes" if publish else "dry run" if shows_post else "no"
     with app.progress() as listener:
-        result, run = recorded_review(request, config, listener)
-    show_review(result, output, trail, run)
-    click.get_current_context().exit(result.exit_code(fail_on))
+        result = run(request, config, listener, RunOptions(publish=posting, force=force))
+    show_review(result.review, output, trail, result.id, publication=result.publication)
+    if posting != "no":
+        from ..publishing import print_delivery
+
+        print_delivery(result, output)
+    click.get_current_context().exit(result.review.exit_code(fail_on))

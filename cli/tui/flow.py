@@ -17,7 +17,6 @@ from ...indexer.base.events import Event
 from ...review.change import Request
 from ...review.forge.pulls import parse_pull
 from ...review.preview import Preview
-from ...review.report import Review
 from ...review.setup.known import Known, Reviewable, known_repositories, reviewable
 from ..i18n import N_, _
 from ..review_text import review_lines
@@ -31,6 +30,7 @@ from .panes import Line, Reader, Row, styled, titled
 from .run import TextScreen, open_run
 
 if TYPE_CHECKING:
+    from ...review.run import RunResult
     from .shell import Shell
 
 T = TypeVar("T")
@@ -38,8 +38,8 @@ Chosen = Callable[[str, Request], object]
 
 
 def start_review(shell: "Shell", known: Known | None) -> None:
-    def reviewed(name: str, result: tuple[Review, int | None]) -> None:
-        review, run = result
+    def reviewed(name: str, result: "RunResult") -> None:
+        review, run = result.review, result.id
         if run:
             open_run(shell, run)
         else:

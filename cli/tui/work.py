@@ -9,13 +9,13 @@ if TYPE_CHECKING:
     from ...graph.indexing import IndexReport
     from ...review.change import Request
     from ...review.preview import Preview
-    from ...review.report import Review
+    from ...review.run import RunResult
 
 
-def review(request: "Request", context: Context) -> "tuple[Review, int | None]":
-    from ...review.recorded import recorded_review
+def review(request: "Request", context: Context) -> "RunResult":
+    from ...review.run import RunOptions, run
 
-    return recorded_review(request, context.config, context.listener, "app")
+    return run(request, context.config, context.listener, RunOptions(source="app"))
 
 
 def prompt(request: "Request", context: Context) -> "Preview":

@@ -17,10 +17,9 @@ from ..change import Request
 from ..findings import Severity
 from ..forge.errors import Denied
 from ..pipeline import NO_MODEL
-from ..publish.runs import review_and_publish
 from ..report import Review
 from ..reporting.markdown import prose, to_markdown
-from ..reporting.webhook import announce
+from ..run import RunOptions, run
 from .events import Admission, wanted
 from .job import Job, lacks_key
 
@@ -72,11 +71,11 @@ def _result(job: Job, options: Options, config: Config, listener: Listener) -> R
     if keyless := asked.without_secrets and lacks_key(config):
         config = config.with_flags({"provider": "none"})
     request = Request(pull=f"{job.page}/pull/{asked.number}")
-    review, run, publication, error = review_and_publish(request, config, listener, source="ci")
+    result = run(request, config, listener, RunOptions(source="ci", publish="yes"))
+    review, publication, error = result.review, result.publication, result.post_error
     if keyless:
         review = replace(review, notes=[_NO_KEY if n == NO_MODEL else n for n in review.notes])
     url = publication.url if publication and publication.status == "posted" else None
-    announce(review, run, url, config, listener)
     exit_code = review.exit_code(options.fail_on)
     if error:
         expected = asked.without_secrets and isinstance(error, Denied)

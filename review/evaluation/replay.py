@@ -19,7 +19,7 @@ from ...indexer.base.events import Event, Listener, ignore
 from ...indexer.base.text import plural
 from ...indexer.git.transport import stop_fetches
 from ..change import Request
-from ..pipeline import run_review
+from ..run import RunOptions, run
 from .cases import Case
 from .clones import Clones
 from .results import Result, Results, change_key
@@ -62,7 +62,7 @@ def replay(
 
         start, found, problem = time.monotonic(), None, ""
         try:
-            found = run_review(request, setups[setup], named)
+            found = run(request, setups[setup], named, RunOptions(hand_back=True)).review
         except UserError as error:
             problem = redact(str(error))
         seconds = round(time.monotonic() - start, 1)

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from ...indexer.base.errors import UserError
-from .migrations import MIGRATIONS
+from .schema import BASELINE, BASELINE_VERSION, MIGRATIONS, VERSION
 
 _APPLICATION = 0x52564748  # "RVGH", in the file's header
 _PATIENCE = 20  # seconds to wait for another writer
@@ -103,7 +103,9 @@ class Database:
         ).fetchone()
         if application != _APPLICATION and (application or version or tables):
             raise self.damaged("it is another program's database")
-        if version > len(MIGRATIONS):
+        if 0 < version < BASELINE_VERSION:
+            raise self.damaged(f"no release of revgraph wrote its schema, version {version}")
+        if version > VERSION:
             raise HistoryError(
                 f"The history in {self.path} was written by a newer revgraph, and is left as it "
                 "is. Upgrade revgraph, or set REVGRAPH_DATA_HOME to another folder."
@@ -117,12 +119,13 @@ class Database:
         # Some builds sync a log less often, so that a power cut could take back a commit.
         self._connection.execute("PRAGMA synchronous = FULL")
         self._connection.execute(f"PRAGMA journal_size_limit = {_LONGEST_LOG}")
-        while version < len(MIGRATIONS):
+        while version < VERSION:
             with self.writing() as connection:
-                if (version := self._version(connection)) < len(MIGRATIONS):
-                    for step in MIGRATIONS[version]:
-                        connection.execute(step) if isinstance(step, str) else step(connection)
-                    version += 1
+                if (version := self._version(connection)) < VERSION:
+                    statements = MIGRATIONS[version + 1] if version else BASELINE
+                    for statement in statements:
+                        connection.execute(statement)
+                    version = version + 1 if version else BASELINE_VERSION
                     connection.execute(f"PRAGMA application_id = {_APPLICATION}")
                     connection.execute(f"PRAGMA user_version = {version}")
         # Only now: a migration that rebuilds a table must not cascade as it drops the old one.

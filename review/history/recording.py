@@ -6,6 +6,7 @@ Invariant: a history that cannot be used costs a warning, never the review.
 from collections.abc import Callable
 from typing import Self, TypeVar
 
+from ...agent.model import Cancelled
 from ...agent.redact import redact
 from ...indexer.base.errors import UserError
 from ...indexer.base.events import Event, Listener, ignore
@@ -27,7 +28,7 @@ class Recording:
     ) -> None:
         self._listener, self._ended = listener, False
         self._subject = subject_of(request)
-        self.id = self.attempt(lambda history: history.begin(self._subject, source))
+        self.id = self._attempt(lambda history: history.begin(self._subject, source))
 
     def __enter__(self) -> Self:
         return self
@@ -35,10 +36,10 @@ class Recording:
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         if (run := self.id) and not self._ended:
             outcome, reason = "interrupted", ""
-            if isinstance(error, Exception):
+            if isinstance(error, Exception) and not isinstance(error, Cancelled):
                 outcome = "failed"
                 reason = redact(str(error) if isinstance(error, UserError) else repr(error))
-            self.attempt(lambda history: history.abort(run, outcome, reason))
+            self._attempt(lambda history: history.abort(run, outcome, reason))
 
     def earlier(self) -> Review | None:
         """The last review by a model of this pull request. A replay must not see a later one."""
@@ -49,32 +50,38 @@ class Recording:
             run = history.latest(self._subject, ("complete", "partial"))
             return history.review(run) if run else None
 
-        return self.attempt(read, "The earlier review is not used.")
+        return self._attempt(read, "The earlier review is not used.")
 
-    def finish(self, review: Review) -> Review:
+    def finish(self, review: Review) -> None:
         """Afterwards `id` is None unless the review is stored."""
 
         def write(history: History) -> int | None:
             history.finish(self.id or 0, review)
             return self.id
 
-        self.id, self._ended = self.id and self.attempt(write), True
-        return review
+        self.id, self._ended = self.id and self._attempt(write), True
 
-    def fail(self, reason: str) -> None:
-        """For a failure that is not raised."""
-        self.attempt(lambda history: history.abort(self.id or 0, "failed", reason))
-        self._ended = True
+    def required_id(self) -> int:
+        if not self.id:
+            raise UserError("Its review could not be stored.")
+        return self.id
 
-    def attempt(
+    def _attempt(
         self, action: Callable[[History], Result], loss: str = "This run is not saved."
     ) -> Result | None:
-        try:
-            with History() as history:
-                return action(history)
-        except (UserError, OSError) as error:
-            self._listener(Event("history", f"{loss} {error}", finished=True, warning=True))
-            return None
+        return with_history(action, self._listener, loss)
+
+
+def with_history(
+    action: Callable[[History], Result], listener: Listener, loss: str
+) -> Result | None:
+    """None, and a warning that starts with `loss`, if the history cannot be used."""
+    try:
+        with History() as history:
+            return action(history)
+    except (UserError, OSError) as error:
+        listener(Event("history", f"{loss} {error}", finished=True, warning=True))
+        return None
 
 
 def subject_of(request: Request) -> Subject:

@@ -63,6 +63,7 @@ class Asker:
     def __init__(self, toolbox: Toolbox, settings: ModelSettings, listener: Listener) -> None:
         self._toolbox, self._listener = toolbox, listener
         self._budget, self._allowance = settings.pass_budget, Allowance(settings.review_budget)
+        self.errors: list[ModelError] = []
         self._down: dict[str, str] = {}
         self._held: list[tuple[PassUsage, Exchange]] = []
 
@@ -96,6 +97,7 @@ class Asker:
             reply = model.run(task, self._listener)
         except ModelError as error:
             failure = error
+            self.errors.append(error)
             usage, talk.problem = error.usage, f"{name}: {error}"
             talk.overflowed = isinstance(error, Overflow)
             if isinstance(error, _LASTING) or self._allowance.exhausted():

@@ -52,6 +52,10 @@ class Judge:
         self._splitter = Splitter(dossier, source)
         self._notes: list[str] = []
 
+    @property
+    def model_errors(self) -> tuple[ModelError, ...]:
+        return tuple(self._asker.errors)
+
     def judgement(self, earlier: Review | None) -> Judgement:
         if not self._dossier.sent:
             note = "No changed file is of a kind that a model is sent."

@@ -30,6 +30,7 @@ class Team:
         self._config, self._own_servers = config, own_servers
         self._aliases = config.section(ModelSettings).models
         self._made: dict[Seat, Model | None] = {}
+        self.asked = False  # whether any model was handed out, to be asked
         if owner := _owner.get():
             owner.add(self)
         options = config.section(ReviewSettings).review
@@ -51,6 +52,7 @@ class Team:
     def model(self, seat: Seat) -> Model:
         model = self._model(seat)
         assert model, "only a team that is not empty is asked"
+        self.asked = True
         return model
 
     def label(self, seat: Seat) -> str:

@@ -40,7 +40,7 @@ class ThreadAnswer(BaseModel):
 
 class Answerer:
     def __init__(self, stage: Gathered, listener: Listener) -> None:
-        self._dossier, source, team, config = stage
+        self._dossier, source, team, config, _ = stage
         if team.empty:
             raise UserError("An answer takes a model. Pass --provider and --model, or set both.")
         if source is None:

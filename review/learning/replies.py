@@ -17,7 +17,7 @@ from ..forge.connect import open_forge
 from ..forge.model import Comment, Forge, marked
 from ..forge.pulls import PullRequest, parse_pull
 from ..gathering.discussion import visible
-from ..pipeline import listed
+from ..pipeline import opened, with_model_context
 from ..publish.orders import orders_in
 from ..publish.posting import pull_lock
 from ..publish.record import Published, Record
@@ -72,8 +72,8 @@ def reply(
             return Replies(done)
         from .answering import Answerer  # loads pydantic
 
-        with listed(request, config, listener) as (_, complete):
-            answerer = Answerer(complete(False), listener)
+        with opened(request, config, listener) as stage:
+            answerer = Answerer(with_model_context(stage, listener), listener)
             for each, talk, question in due:
                 about = (each.number, question.author, question.url)
                 try:

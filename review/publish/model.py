@@ -11,7 +11,7 @@ ALREADY_POSTED = "This review is already posted."
 
 
 class HeadMoved(UserError):
-    """The pull request has another head than the reviewed one, or is closed."""
+    """The pull request has another head or target than the reviewed one, or is closed."""
 
 
 class Reply(Struct, frozen=True):

@@ -1,18 +1,15 @@
-"""Decide whether a pull request needs a review, and post one.
+"""Post a review.
 
 Invariant: the record and the head are read again before each attempt to post, and the record
 after it. Nothing approves or blocks unless the caller passes that event.
 """
 
 import time
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Collection, Sequence
+from itertools import takewhile
 
-import filelock
-
-from ...indexer.base.errors import UsageError, UserError
+from ...indexer.base.errors import UsageError
 from ...indexer.base.events import Event, Listener, ignore
-from ...indexer.base.folders import data_home, private_folder
 from ...indexer.base.json_text import to_json
 from ..findings import Finding, digest
 from ..forge import api
@@ -22,51 +19,15 @@ from ..forge.model import Forge, ReviewEvent
 from ..forge.pulls import PullRequest
 from ..report import Review
 from .compose import Draft, Wish, compose
+from .lock import pull_lock
 from .matching import matched
 from .model import ALREADY_POSTED, HeadMoved, Publication
-from .record import Record
+from .record import Record, Round
 from .settle import settle
 
-_LOCK_SECONDS = 3600
 _ATTEMPTS = 5
 _FAILURES_WITH_LINES = 3
 _DEPTH = {"graph-only": 0, "partial": 1, "complete": 2}
-
-
-@contextmanager
-def pull_lock(forge: Forge, number: int, listener: Listener = ignore) -> Iterator[None]:
-    """Among the runs that share a data folder. A thread may take it again; a kill frees it."""
-    name = digest([forge.url.lower(), str(number)])
-    path = private_folder(data_home() / "locks") / f"{name}.lock"
-    lock = filelock.FileLock(path, is_singleton=True)
-    waiting = Event("lock", f"Waiting for another run on {forge.repo}#{number}")
-    with ExitStack() as held:
-        try:
-            held.enter_context(lock.acquire(timeout=0))
-        except filelock.Timeout:
-            listener(waiting)
-            try:
-                held.enter_context(lock.acquire(timeout=_LOCK_SECONDS))
-            except filelock.Timeout:
-                raise UserError(
-                    f"Another run has held {forge.repo}#{number} for an hour. Stop it, and retry."
-                ) from None
-            listener(waiting._replace(finished=True))
-        yield
-
-
-def reason_to_skip(record: Record, pull: PullRequest, fingerprint: str, model: bool) -> str:
-    """Empty if a review is due. `model` says whether one would read it."""
-    if not pull.open:
-        return "The pull request is closed."
-    latest = record.latest
-    if latest is None or (model and latest.outcome != "complete"):
-        return ""
-    if latest.fingerprint != fingerprint:  # Another target gives one commit another diff.
-        return ""
-    if latest.commit == pull.head_commit:
-        return f"Commit {latest.commit[:10]} is already reviewed."
-    return f"The diff is the same as in {latest.commit[:10]}, which is already reviewed."
 
 
 def publish(
@@ -180,28 +141,43 @@ class _Poster:
         wish, commit = self._wish, self._wish.review.change.head.commit
         now = self._forge.pull(self._pull.number)
         moved = now.head_commit != commit
-        rounds = record.rounds[::-1] if moved else record.rounds_of(commit)
+        if moved:
+            rounds = record.rounds[::-1]
+        else:  # Since the commit last had this diff: another target gives it another.
+            same_diff = wish.review.fingerprint
+            rounds = list(takewhile(lambda e: e.fingerprint == same_diff, record.rounds_of(commit)))
         # An approval that was followed by something else can be given again.
         if any(
             e.digest == wish.digest for e in (rounds if wish.event == "comment" else rounds[:1])
         ):
             return ALREADY_POSTED
-        closed = not now.open and (self._pull.open or not self._again)
-        if (moved or closed) and not self._force:
-            state = f"has moved to {now.head_commit[:10]}" if moved else "is closed"
+        if (state := self._overtaken(now)) and not self._force:
             raise HeadMoved(
                 f"The review of {commit[:10]} is not posted: the pull request {state}. "
                 "Review it again, or post this run with `revgraph publish ID --force`."
             )
         draft = compose(wish, record, now.head_commit, self._on_lines, self._forge.has_suggestions)
-        same = rounds and rounds[0].fingerprint == wish.review.fingerprint
-        if same and not self._again and wish.event == "comment":
-            outcome = wish.review.outcome
-            deeper = _DEPTH[outcome] > _DEPTH.get(rounds[0].outcome, 0)
-            adds = draft.round.findings and (self._chosen or rounds[0].outcome != "complete")
-            if not (deeper or adds):
-                return self._nothing_new(record, commit)
+        repeats = rounds and rounds[0].fingerprint == wish.review.fingerprint
+        insists = self._again or wish.event != "comment"
+        if repeats and not insists and not self._adds_to(rounds[0], draft.round):
+            return self._nothing_new(record, commit)
         return draft
+
+    def _overtaken(self, now: PullRequest) -> str:
+        """What has happened to the pull request since the review, if that outdates it."""
+        if now.head_commit != self._wish.review.change.head.commit:
+            return f"has moved to {now.head_commit[:10]}"
+        if not now.open and (self._pull.open or not self._again):
+            return "is closed"
+        return "has another target branch" if now.target != self._pull.target else ""
+
+    def _adds_to(self, last: Round, new: Round) -> bool:
+        """Whether a second round on the same diff is worth posting."""
+        if _DEPTH[new.outcome] > _DEPTH.get(last.outcome, 0):
+            return True
+        if new.outcome == "graph-only":  # The checks ran again, and have another result.
+            return bool(new.findings or new.fixed)
+        return bool(new.findings) and (self._chosen or last.outcome != "complete")
 
     def _nothing_new(self, record: Record, commit: str) -> str:
         """Triage chooses what is posted, and takes nothing back that already is."""

@@ -45,8 +45,10 @@ class RecheckAnswer(BaseModel):
     rulings: list[Rechecked]
 
 
-def rechecked(review: Review, stage: Gathered, record: Record, listener: Listener) -> Review:
-    """With its `rechecks`, and what they cost."""
+def rechecked(
+    review: Review, stage: Gathered, record: Record, listener: Listener, ask_model: bool
+) -> Review:
+    """With its `rechecks`, and what they cost. Unless `ask_model`, only the graph rules."""
     change = review.change
     if (
         review.outcome == "failed"
@@ -55,7 +57,7 @@ def rechecked(review: Review, stage: Gathered, record: Record, listener: Listene
     ):
         return review
     if stage.source:
-        review = _ruled_on(review, stage, stage.source, record, listener)
+        review = _ruled_on(review, stage, stage.source, record, listener, ask_model)
     else:
         why, due = "The pull request no longer changes any file.", record.findings
         review = replace(
@@ -67,15 +69,21 @@ def rechecked(review: Review, stage: Gathered, record: Record, listener: Listene
 
 
 def _ruled_on(
-    review: Review, stage: Gathered, source: Source, record: Record, listener: Listener
+    review: Review,
+    stage: Gathered,
+    source: Source,
+    record: Record,
+    listener: Listener,
+    ask_model: bool,
 ) -> Review:
-    dossier, _, team, config = stage
+    dossier, team, config = stage.dossier, stage.team, stage.config
     reported = [*review.findings, *review.worth_checking, *review.debt]
     again = {each.number for each in matched(reported, review, record).values()}
     due = [e for e in record.findings if e.state == "open" and e.number not in again]
     since = {commit: _edits_since(commit, source) for commit in {e.commit for e in due}}
     traced = team.empty or config.section(ReviewSettings).review.tools == "graph"
     broken = {each.number for each in matched(dossier.findings, review, record).values()}
+    other_diff = record.latest is not None and record.latest.fingerprint != review.fingerprint
     rulings, asked, pieces = [], [], []
     for each in due:
         finding, changes = each.finding, since[each.commit]
@@ -83,10 +91,10 @@ def _ruled_on(
         if finding.origin == "graph":
             # A use elsewhere also drops out when that repository is not indexed here.
             local = all(at.repo == source.repo for at in finding.evidence)
-            edited = near or (local and changes != [])
+            edited = near or (local and (changes != [] or other_diff))
             if traced and edited and each.number not in broken:
                 rulings.append(Recheck(each.number, True, "The graph no longer shows this fault."))
-        elif (near or changes is None) and not team.empty:
+        elif (near or changes is None) and ask_model and not team.empty:
             asked.append(each)
             pieces += _pieces(each.commit, near, stage, source.head)
     review = replace(review, rechecks=rulings)
@@ -101,7 +109,7 @@ def _asking(
     pieces: list[Piece],
     listener: Listener,
 ) -> Review:
-    dossier, _, team, config = stage
+    dossier, team, config = stage.dossier, stage.team, stage.config
     options, seat = config.section(ReviewSettings).review, team.verifier or team.reviewers[0]
     system = "\n".join(instructions(name, options.tools) for name in ("common", "recheck"))
     room = team.room(seat) - len(system) - _FRAME

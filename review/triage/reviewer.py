@@ -41,8 +41,8 @@ _LONGEST = 4000  # characters of a question or of the instructions
 
 class Reply(BaseModel):
     answer: str
-    evidence: list[Supporting] = []
     findings: list[ToldFinding] = []
+    evidence: list[Supporting] = []
 
 
 class Choice(BaseModel):

@@ -54,7 +54,7 @@ def admit_pull(
         )
     publishes = ask.publish and watched.entry.publish
     last = desk.queue.latest(watched.key, pull.number)
-    last = last if last and last.head == pull.head_commit else None
+    last = last if last and last.is_for(pull) else None
     if last and (reason := _nothing_to_add(desk, last, ask, publishes)):
         return Admission("refused", last, "reviewed", reason)
     if watched.when and not (last and last.ended is None):

@@ -7,7 +7,6 @@ Something is marked as told after it was told, so a kill can repeat a hook but n
 from typing import Protocol
 
 from ..forge.model import marked
-from ..reporting.webhook import announce
 from .admission import admit, place_of
 from .desk import Desk
 from .faults import MOST_FAILURES, Halt, backoff, fault_of
@@ -89,8 +88,6 @@ def tell(desk: Desk, job: Job) -> None:
     desk.say(f"{job.label}: {job.state}{verdict}. {posted}".strip(), job.state == "failed")
     try:
         run_hook(desk, job, job.state)
-        if job.state == "finished" and (review := desk.history.stored_review(job.run or 0)):
-            announce(review, job.run, job.published, desk.config, desk.listener)
     finally:
         desk.queue.mark_told(job)
 

@@ -1,26 +1,26 @@
-"""Take one job as far as it can go: check it, have it judged, store the review, publish it.
+"""Take one job as far as it can go: check that it is due, run it, and end it or put it back.
 
 Invariant: a review is stored before it is published, and a stored one is never judged again. The
 process may be killed between any two lines.
 """
 
 import threading
-from contextlib import nullcontext
+from contextlib import closing
 from typing import NamedTuple
 
+from ...agent.model import Cancelled
 from ...indexer.base.errors import UserError
 from ...indexer.base.events import Event
 from ..change import Request
 from ..forge.errors import Denied, Missing
 from ..forge.pulls import PullRequest
-from ..history.recording import Recording
 from ..publish.model import HeadMoved
-from ..publish.posting import pull_lock
-from ..publish.runs import publish_run
-from .desk import Desk, moment, tokens_of
+from ..run import RunOptions, RunResult, run
+from .attempt import Attempt
+from .desk import Desk, moment
 from .faults import MOST_FAILURES, MOST_PAID, Fault, Halt, backoff, fault_of
 from .hooks import run_hook
-from .judging import Judges, Order
+from .judging import Judges
 from .queue import CI_FAILING
 from .records import Job, State
 from .roster import Watched
@@ -59,26 +59,25 @@ class Turn:
     def _advance(self, watched: Watched) -> None:
         job, forge = self._job, watched.forge
         publishes = watched.entry.publish and any(ask.publish for ask in self._asks)
-        with pull_lock(forge, job.pull) if publishes else nullcontext():
-            pull = forge.pull(job.pull)
-            run = self._queue.stored_run(job)
-            # The post may have landed just before a kill. Publishing finds that out.
-            if not (run and publishes) and self._is_stale(pull):
-                return
-            if not run and not (self._checks_allow(watched, pull) and self._judge(publishes)):
-                return
-            if run := run or self._queue.stored_run(job):
-                self._deliver(watched, run, publishes)
-            elif not self._is_stale(forge.pull(job.pull)):
-                raise UserError("The head moved during the review, and has come back.")
+        pull, stored = forge.pull(job.pull), self._queue.stored_run(job)
+        # The post may have landed just before a kill. Publishing finds that out.
+        if not (stored and publishes) and self._is_stale(pull):
+            return
+        if not stored and not (self._checks_allow(watched, pull) and self._may_pay()):
+            return
+        if result := self._run(publishes, stored):
+            self._conclude(watched, result)
 
     def _is_stale(self, pull: PullRequest) -> bool:
         """If it is, the job has been ended."""
         if not pull.open:
+            self._queue.forget_seen(self._job)  # It may be open again before the next look.
             self._end("skipped", "The pull request is closed.")
-        elif pull.head_commit != self._job.head:
+            return True
+        if not self._job.is_for(pull):
             self._queue.move(self._job, pull)
-        return not pull.open or pull.head_commit != self._job.head
+            return True
+        return False
 
     def _checks_allow(self, watched: Watched, pull: PullRequest) -> bool:
         """Somebody who asks does not wait for CI."""
@@ -103,68 +102,56 @@ class Turn:
             return False
         return True
 
-    def _judge(self, publishes: bool) -> bool:
-        """False if the job has been ended or put back."""
-        desk, queue, job, judges = self._desk, self._queue, self._job, self._shift.judges
-        if (paid := queue.paid_attempts(job)) >= MOST_PAID:
+    def _may_pay(self) -> bool:
+        """If not, the job has been ended or put back."""
+        job = self._job
+        if (paid := self._queue.paid_attempts(job)) >= MOST_PAID:
             self._end("failed", f"Its review was cut off {paid} times.")
             return False
-        if missing := judges.shortage(job.url, job.head):
+        if missing := self._shift.judges.shortage(job.url, job.head):
             self._set_back(missing)
             return False
-        with self._shift.paying:
-            if desk.hold():
-                queue.put_back(job, job.reason)
-                return False
-            attempt = queue.begin_attempt(job)
-        desk.say(f"{job.label}: reviewing.")
-        run_hook(desk, queue.job(job.id), "started")
-        with Recording(Request(pull=job.url), self._listen, self._asks[0].source) as recording:
-            if not recording.id:
-                queue.drop_attempt(attempt)
-                raise UserError("Its review could not be stored.")
-            order = Order(job.repo, job.url, job.head, recording.earlier())
-            judged = judges.judge(order, self._listen, publishes)
-            review, fault = judged.review, judged.fault
-            if self._shift.abandoned.is_set() and (fault or not review):
-                queue.drop_attempt(attempt)
-                queue.put_back(job, "It was interrupted.")
-                return False
-            tokens = tokens_of(review.usage) if review else 0
-            last = paid + 1 >= MOST_PAID or job.failures + 1 >= MOST_FAILURES
-            usable = bool(review and (not fault or (last and review.outcome == "partial")))
-            if review and (tokens or (usable and review.outcome != "skipped")):
-                # Before the review is stored: one that is to be done again must never look final.
-                queue.end_attempt(attempt, recording.id, tokens, usable)
-            elif review or not judged.asked:
-                queue.drop_attempt(attempt)
-            if review:
-                recording.finish(review)
-            elif fault:
-                recording.fail(fault.message)
-        if not fault or fault.kind != "no worker":
-            judges.forget(order)
-        if review and review.outcome == "skipped":
+        return True
+
+    def _run(self, publishes: bool, stored: int | None) -> RunResult | None:
+        """None if the job has been put back."""
+        desk, job, shift = self._desk, self._job, self._shift
+        attempt = Attempt(desk, shift.judges, job, self._listen, publishes, shift.abandoned)
+        if not stored:
+            with shift.paying:
+                if desk.hold():
+                    self._queue.put_back(job, job.reason)
+                    return None
+                attempt.begin()
+            desk.say(f"{job.label}: reviewing.")
+            run_hook(desk, self._queue.job(job.id), "started")
+        options = RunOptions(self._asks[0].source, "yes" if publishes else "no", resume=stored)
+        try:
+            with closing(attempt):
+                result = run(Request(pull=job.url), desk.config, self._listen, options, attempt)
+        except Cancelled:
+            self._queue.put_back(job, "It was interrupted.")
+            return None
+        if attempt.fault:
+            self._set_back(attempt.fault)
+            return None
+        return result
+
+    def _conclude(self, watched: Watched, result: RunResult) -> None:
+        review, error, publication = result.review, result.post_error, result.publication
+        if review.outcome == "skipped":
             if not (review.change.pull and self._is_stale(review.change.pull)):
                 self._end("skipped", " ".join(review.notes))
-            return False
-        if fault and not usable:
-            self._set_back(fault)
-        elif not recording.id:
-            raise UserError("Its review could not be stored.")
-        return usable
-
-    def _deliver(self, watched: Watched, run: int, publishes: bool) -> None:
-        reason, url = "", None
-        if publishes:
-            try:
-                publication = publish_run(run, listener=self._listen)
-            except HeadMoved:
-                if self._is_stale(watched.forge.pull(self._job.pull)):
-                    return
-                raise
-            url, reason = publication.url, "" if publication.is_posted else publication.reason
-        self._end("finished", reason, url)
+        elif not result.final or isinstance(error, HeadMoved):
+            if not self._is_stale(watched.forge.pull(self._job.pull)):
+                raise error or UserError("The head moved during the review, and has come back.")
+        elif error:
+            raise error
+        elif publication:
+            reason = "" if publication.is_posted else publication.reason
+            self._end("finished", reason, publication.url)
+        else:
+            self._end("finished", "")
 
     def _set_back(self, fault: Fault) -> None:
         job, queue = self._job, self._queue
@@ -186,12 +173,12 @@ class Turn:
 
     def _end(self, state: State, reason: str, published: str | None = None) -> None:
         """A job that could not post keeps its review too."""
-        run = self._queue.stored_run(self._job)
-        verdict = self._desk.history.run(run).verdict if run else None
+        stored = self._queue.stored_run(self._job)
+        verdict = self._desk.history.run(stored).verdict if stored else None
         # Someone who joined during the turn may want a post, or no wait for CI.
         heard = len(self._asks) if state != "failed" else None
         self._queue.end(
-            self._job, state, reason, heard, run=run, verdict=verdict, published=published
+            self._job, state, reason, heard, run=stored, verdict=verdict, published=published
         )
 
     def _listen(self, event: Event) -> None:

@@ -13,11 +13,11 @@ from ...agent.model import BadAnswer, Cancelled
 from ...agent.providers.choose import connect, targets
 from ...agent.providers.settings import ModelSettings
 from ...indexer.base.config import Config
+from ...indexer.base.errors import UserError
 from ...indexer.base.events import Event, Listener
 from ..change import Request
-from ..judging.asking import STAGES
-from ..publish.runs import review_if_due
 from ..report import Review
+from ..run import FailedAfterAsking, RunOptions, RunResult, run
 from .faults import Fault, fault_of
 
 _WITHOUT_MODEL = 2  # reviews at once
@@ -70,32 +70,22 @@ class OwnJudges:
         return None
 
     def judge(self, order: Order, listener: Listener, writes: bool) -> Judged:
-        faults: list[Fault] = []
-        asked = threading.Event()
-
         def listen(event: Event) -> None:
             if self._cancelled.is_set() and not event.finished:
                 raise Cancelled  # for a model that was made after the others were closed
-            if event.task.startswith(STAGES):
-                asked.set()
-            if event.error and not isinstance(event.error, BadAnswer):
-                faults.append(fault_of(event.error))
             listener(event)
 
+        publish = "yes" if writes else "dry run"
+        options = RunOptions("watch", publish, hand_back=True, earlier=order.earlier)
         try:
-            request = Request(pull=order.url)
-            review = review_if_due(request, self._config, listen, order.earlier, writes=writes)
-        except Exception as error:
-            return Judged(None, fault_of(error), asked.is_set())
-        if review.outcome not in ("failed", "partial"):
-            return Judged(review, None, asked.is_set())
-        gravest = ("login", "model limit", "passing", "lasting")
-        fault = min(faults, key=lambda each: gravest.index(each.kind), default=None)
-        if review.outcome == "failed":
-            fault = fault or Fault("passing", " ".join(review.problems))
-        elif fault and fault.kind == "lasting":
-            fault = None
-        return Judged(review, fault, asked.is_set())
+            result = run(Request(pull=order.url), self._config, listen, options)
+        except FailedAfterAsking as failure:
+            return Judged(None, fault_of(failure.error), asked=True)
+        except UserError as error:
+            return Judged(None, fault_of(error))
+        except Exception as error:  # A fault of ours can come at any point, so it counts as paid.
+            return Judged(None, fault_of(error), asked=True)
+        return Judged(result.review, _fault_in(result), result.asked_model)
 
     def forget(self, order: Order) -> None:
         pass
@@ -105,6 +95,23 @@ class OwnJudges:
 
     def close(self) -> None:
         pass
+
+
+def _fault_in(result: RunResult) -> Fault | None:
+    """Why trying again could give a better review."""
+    review = result.review
+    pull = review.change.pull
+    if pull and pull.open and pull.head_commit != review.change.head.commit:
+        # A forge may list a commit before it hands that out.
+        return Fault("passing", " ".join(review.notes[:1]))
+    if review.outcome not in ("failed", "partial"):
+        return None
+    faults = [fault_of(each) for each in result.model_errors if not isinstance(each, BadAnswer)]
+    gravest = ("login", "model limit", "passing", "lasting")
+    fault = min(faults, key=lambda each: gravest.index(each.kind), default=None)
+    if review.outcome == "failed":
+        return fault or Fault("passing", " ".join(review.problems))
+    return None if fault and fault.kind == "lasting" else fault
 
 
 def _lane(config: Config) -> int:

@@ -47,14 +47,17 @@ class Memory:
         return True
 
     def seen(self, repo: str) -> dict[int, Seen]:
-        sql = "SELECT pull, head, labelling FROM pulls WHERE repo = ?"
+        sql = "SELECT pull, head, labelling, target FROM pulls WHERE repo = ?"
         return {pull: Seen(*rest) for pull, *rest in self._database.rows(sql, [repo])}
 
     def see(self, repo: str, pulls: Mapping[int, Seen], gone: Collection[int] = ()) -> None:
         if pulls or gone:
             with self._database.writing() as connection:
-                rows = [(repo, number, each.head, each.labelling) for number, each in pulls.items()]
-                connection.executemany("INSERT OR REPLACE INTO pulls VALUES (?, ?, ?, ?)", rows)
+                rows = [
+                    (repo, number, each.head, each.labelling, each.target)
+                    for number, each in pulls.items()
+                ]
+                connection.executemany("INSERT OR REPLACE INTO pulls VALUES (?, ?, ?, ?, ?)", rows)
                 sql = "DELETE FROM pulls WHERE repo = ? AND pull = ?"
                 connection.executemany(sql, [(repo, number) for number in gone])
 

@@ -1,7 +1,8 @@
 """One look at one repository's pull requests: pushes, labels and comments.
 
 Invariant: something is marked as seen only after its job or request is stored. What is new is told
-by commit and by id. While nothing changes, each request to the forge is the same as the last time.
+by commit, target and id. While nothing changes, each request to the forge is the same as the last
+time.
 """
 
 from collections.abc import Callable
@@ -31,7 +32,10 @@ def poll(
     mended, problem = _with_mended_checks(desk, watched, pulls), None
     for pull in pulls:
         before = seen.get(pull.number, Seen())
-        head = "" if backfill or pull.number in mended else before.head
+        if before.head and not before.target:
+            desk.queue.fill_in_target(watched.key, pull)
+        retargeted = before.target not in ("", pull.target)
+        head = "" if backfill or retargeted or pull.number in mended else before.head
         if head != pull.head_commit and watched.picks_up(pull):
             try:
                 if watched.mode == "push":
@@ -39,7 +43,7 @@ def poll(
                 head = pull.head_commit
             except BrokenVeto as error:  # The push stays unseen, so the next look asks again.
                 problem = problem or f"#{pull.number} is not queued yet. {error}"
-        after = Seen(head, _labelled(desk, watched, pull, before.labelling))
+        after = Seen(head, _labelled(desk, watched, pull, before.labelling), pull.target)
         if after != before:
             desk.memory.see(watched.key, {pull.number: after})
     desk.complain("when", watched.key, watched.name, problem)
@@ -49,7 +53,8 @@ def poll(
 
 def _as_it_is(desk: Desk, watched: Watched, pull: PullRequest) -> Seen:
     """A draft's head is not noted, so that it is reviewed once it is ready."""
-    return Seen(pull.head_commit * watched.picks_up(pull), _labelled(desk, watched, pull, None))
+    head = pull.head_commit if watched.picks_up(pull) else ""
+    return Seen(head, _labelled(desk, watched, pull, None), pull.target)
 
 
 def _pushed(

@@ -1,7 +1,7 @@
 """Jobs, the requests that they answer and the attempts that they cost, in the history's file.
 
-Invariant: a commit has at most one open job, and a request leaves an open job only for another, in
-the transaction that ends the first.
+Invariant: a commit has at most one open job for each target, and a request leaves an open job only
+for another, in the transaction that ends the first.
 """
 
 import json
@@ -23,11 +23,12 @@ CI_FAILING = "Its checks fail."
 
 _ANSWERED_IN_PLACE = ("comment", "label", "slack")
 _ASKED = "EXISTS (SELECT 1 FROM requests WHERE job = jobs.id AND source != 'watch')"
+_FORGET_SEEN = "UPDATE pulls SET head = '' WHERE repo = ? AND pull = ?"
 # A whole review serves any job for its commit; a lesser one only the job that paid for it.
 _STORED = """SELECT max(attempts.run) FROM runs INDEXED BY runs_by_pull
     JOIN attempts ON attempts.run = runs.id AND usable JOIN jobs AS payer ON payer.id = attempts.job
     WHERE runs.repo = substr(jobs.name, 1, instr(jobs.name, '#') - 1) AND runs.pull = jobs.pull
-    AND runs.head = jobs.head AND payer.repo = jobs.repo
+    AND runs.head = jobs.head AND payer.repo = jobs.repo AND payer.target = jobs.target
     AND (outcome = 'complete' OR payer.id = jobs.id AND runs.verdict NOT NULL)"""
 
 
@@ -92,10 +93,17 @@ class Queue:
             if any(ask.source != "watch" for ask in self.asks(job.id)):
                 heir, _ = self._opened(connection, job.repo, job.name, pull, 0)
             self._replace(connection, job, heir, pull)
-            # A stale listing may have passed over that head, so the next look considers it anew.
-            connection.execute(
-                "UPDATE pulls SET head = '' WHERE repo = ? AND pull = ?", (job.repo, job.pull)
-            )
+            # A stale listing may have passed over that head.
+            connection.execute(_FORGET_SEEN, (job.repo, job.pull))
+
+    def fill_in_target(self, repo: str, pull: PullRequest) -> None:
+        """For the jobs of a history that did not yet record targets."""
+        sql = "UPDATE OR IGNORE jobs SET target = ? WHERE repo = ? AND pull = ? AND target = ''"
+        self._write(sql, [pull.target, repo, pull.number])
+
+    def forget_seen(self, job: Job) -> None:
+        """Have the next look consider the head of its pull request anew."""
+        self._write(_FORGET_SEEN, [job.repo, job.pull])
 
     def start(self, job: Job) -> bool:
         """False if it was ended meanwhile."""
@@ -208,11 +216,12 @@ class Queue:
         """The open job of that head, and whether it is new."""
         commit, now = (repo, pull.number, pull.head_commit), self._clock()
         for job in self._jobs("repo = ? AND pull = ? AND head = ? AND ended IS NULL", commit):
-            return job.id, False
+            if job.is_for(pull):
+                return job.id, False
         cursor = connection.execute(
-            "INSERT INTO jobs (repo, pull, head, name, url, title, created, due) "
-            "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            (*commit, name, pull.url, one_line(pull.title), now, now + wait),
+            "INSERT INTO jobs (repo, pull, head, target, name, url, title, created, due) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (*commit, pull.target, name, pull.url, one_line(pull.title), now, now + wait),
         )
         return cursor.lastrowid or 0, True
 
@@ -224,7 +233,11 @@ class Queue:
         if heir and connection.execute(sql, (heir, job.id)).rowcount:
             connection.execute("UPDATE jobs SET due = ? WHERE id = ?", (self._clock(), heir))
             connection.execute("UPDATE jobs SET heir = ? WHERE id = ?", (heir, job.id))
-        self._end(connection, job, "skipped", f"The head has moved to {pull.head_commit[:10]}.")
+        if job.head == pull.head_commit:
+            reason = "The pull request has another target branch."
+        else:
+            reason = f"The head has moved to {pull.head_commit[:10]}."
+        self._end(connection, job, "skipped", reason)
 
     def _end(
         self, connection: sqlite3.Connection, job: Job, state: State, reason: str, **more: object

@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from ..forge.pulls import PullRequest
 from ..report import Verdict
 
 Source = Literal["watch", "enqueue", "mcp", "app", "comment", "label", "slack"]
@@ -49,6 +50,11 @@ class Job(Struct, frozen=True):
     published: str | None  # the address of the post
     ended: float | None
     heir: int | None  # the job that took over its requests when the head moved
+    target: str = ""  # the branch that it would be merged into; "" if that was not recorded
+
+    def is_for(self, pull: PullRequest) -> bool:
+        """Another target gives the same commit another diff."""
+        return self.head == pull.head_commit and self.target in ("", pull.target)
 
     @property
     def label(self) -> str:
@@ -68,6 +74,7 @@ class Seen(Struct, frozen=True):
 
     head: str = ""
     labelling: int = 0  # the forge's id of the last labelling that asked for a review
+    target: str = ""  # "" if that was not recorded
 
 
 class Hold(Struct, frozen=True):

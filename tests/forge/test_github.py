@@ -130,6 +130,12 @@ def test_retries_are_bounded_and_a_post_is_sent_once(shop, hub, waits):
     assert (waits, shop.now()) == (list(api.WAITS), pull)
 
 
+def test_a_wait_beyond_all_reason_is_a_day(shop, hub, waits):
+    hub.fail("pulls/1", 429, {"Retry-After": 10**400})
+    with pytest.raises(RateLimited, match="in 86400 s"):
+        shop.now()
+
+
 def test_a_rate_limited_review_waits_as_told(shop, hub, waits):
     hub.fail("POST .*/reviews", 403, {"Retry-After": 42})
     assert publish(shop.review(finding())).status == "posted"

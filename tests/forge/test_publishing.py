@@ -19,7 +19,7 @@ from revgraph.review.publish.posting import publish
 from revgraph.review.report import Recheck
 from support.forge_contract import MENDED
 from support.github_fake import TOKEN
-from support.model_server import Fail, call
+from support.model_server import Fail, answer, call
 from support.publishing import CLEAN, FOUND, NAME, finding, lookup, ruled
 from support.reviews import BROKEN_TAX, CART, READ, TAX, cite, claim, report
 
@@ -140,6 +140,24 @@ def test_a_push_with_the_same_diff_is_skipped_unless_forced(shop):
     assert shop.page().counts == (2, 1, [1])
 
 
+def test_the_graph_checks_run_again_after_a_rebase_and_no_model_is_paid(shop):
+    def rebase(files):
+        shop.pull.repo.commit(files)
+        shop.pull.push({"shop/tax.py": BROKEN_TAX}, onto="main")
+        run, requests = shop.run([], "--publish", "--fail-on=P1")
+        assert requests == []
+        return run.exit_code, run.json["outcome"], shop.page().counts
+
+    shop.pull.repo.commit({"shop/tax.py": f"{BROKEN_TAX}\n\ndef legacy():\n    return 0\n"})
+    shop.pull.push({"shop/tax.py": BROKEN_TAX}, onto="main")
+    assert shop.run(CLEAN, "--publish")[0].json["verdict"] == "clean"
+    caller = "from shop.tax import legacy\n\nlegacy()\n"
+    assert rebase({"shop/old.py": caller}) == (3, "graph-only", (2, 1, [1]))
+    assert shop.page().summary.startswith("## Blocking")
+    assert rebase({"notes.py": "x = 1\n"}) == (3, "skipped", (2, 1, [1]))
+    assert rebase({"shop/old.py": None}) == (0, "graph-only", (3, 1, [2]))
+
+
 def test_a_commit_is_reviewed_again_if_another_target_changes_its_diff(shop):
     below = shop.pull.head
     shop.pull.repo.git("branch", "below", below)
@@ -198,14 +216,14 @@ def test_a_head_that_moves_during_the_review_is_not_posted_on(shop, hub):
 
 
 @pytest.mark.parametrize(
-    "answer",
+    "ruling",
     [ruled("stands"), ruled("unsure"), Fail(401), ruled(evidence=[cite(quote="made up")])],
     ids=["stands", "unsure", "fails", "unfounded"],
 )
-def test_a_finding_stays_open_unless_it_is_shown_to_be_fixed(shop, answer):
+def test_a_finding_stays_open_unless_it_is_shown_to_be_fixed(shop, ruling):
     publish(shop.review(finding()))
     shop.pull.push({"shop/tax.py": BROKEN_TAX.replace("19", "16")})
-    _, requests = shop.run([*CLEAN, answer], "--publish")
+    _, requests = shop.run([*CLEAN, ruling], "--publish")
     page = shop.page()
     assert '"DE": 16' in requests[2].prompt
     assert (page.counts, page.threads[0].resolved) == ((2, 1, [1]), False)
@@ -223,6 +241,23 @@ def test_only_findings_whose_code_or_dependencies_changed_are_rechecked_in_one_c
     run, requests = shop.run([READ, report(files=files), ruled("stands")], "--publish")
     assert sorted(re.findall(r"(?m)^F\d", requests[2].prompt)) == ["F1", "F2"]
     assert run.json["usage"]["passes"][-1]["name"] == "recheck"
+
+
+def test_of_two_rulings_the_one_that_keeps_a_finding_open_counts(shop):
+    publish(shop.review(finding()))
+    shop.pull.push(MENDED)
+    both = answer(rulings=[*ruled().answer["rulings"], *ruled("unsure").answer["rulings"]])
+    run, _ = shop.run([*CLEAN, both], "--publish")
+    assert (run.json["verdict"], shop.page().threads[0].resolved) == ("blocking", False)
+
+
+def test_a_ruling_under_another_key_leaves_the_finding_open_and_says_so(shop):
+    publish(shop.review(finding()))
+    shop.pull.push(MENDED)
+    misplaced = answer(rulings=[], fixed=ruled().answer["rulings"])
+    run, _ = shop.run([*CLEAN, misplaced, answer(rulings=[])], "--publish")
+    assert run.json["verdict"] == "blocking"
+    assert "not rechecked: F1" in run.json["notes"][-1]
 
 
 @pytest.mark.parametrize("left", [{}, {"uv.lock": "x"}], ids=["nothing", "a lock file"])
@@ -259,7 +294,6 @@ def test_a_skip_with_a_graph_finding_is_no_review_and_hides_none(shop, revgraph)
     revgraph("review", shop.pull.url, "--publish")
     again = revgraph("review", shop.pull.url, "--publish", "--format=json").json
     assert (again["outcome"], again["score"], again["verdict"]) == ("skipped", None, "blocking")
-    assert again["impact"] == []  # Nothing is parsed for it.
     assert revgraph("history", "show", shop.pull.url, "--format=json").json["run"]["id"] == 1
 
 

@@ -1,8 +1,5 @@
 """Published findings, followed on the fake GitHub."""
 
-import sqlite3
-from contextlib import closing
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -115,13 +112,3 @@ def test_a_pull_request_that_cannot_be_read_stops_no_other(loop):
     run = loop.revgraph("history", "--refresh", "--stats", "--format=json")
     assert run.exit_code == 1 and f"#{second.number} is not read" in run.stderr
     assert run.json["total"]["dismissed"] == first.number == 1
-
-
-def test_a_history_from_before_outcomes_has_its_published_findings_open(revgraph, home):
-    (home / "data").mkdir()
-    dump = Path(__file__).parents[1] / "review/history/stored/version-1.sql"
-    with closing(sqlite3.connect(home / "data/history.sqlite")) as connection:
-        connection.executescript(dump.read_text("utf-8"))
-    total = revgraph("history", "--stats", "--format=json").json["total"]
-    assert (total["published"], total["open"]) == (1, 1)
-    assert revgraph("lessons").exit_code == revgraph("misses").exit_code == 0

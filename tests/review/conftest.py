@@ -1,8 +1,11 @@
+import threading
 from functools import partial
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
 from revgraph.indexer.base.folders import config_home
+from revgraph.review.reporting import webhook
 from support.reviews import configure, make_shop, review_with
 
 
@@ -39,3 +42,22 @@ def govern(shop):
 def bare_diff(monkeypatch):
     """The model is given no code beyond the diff, so it has to read the rest itself."""
     monkeypatch.setenv("REVGRAPH_REVIEW_SURROUNDINGS", "0")
+
+
+@pytest.fixture
+def receiver(monkeypatch):
+    """Answers with the statuses in its list, and then with 200."""
+    got, statuses = [], []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            got.append((self.headers, self.rfile.read(int(self.headers["Content-Length"]))))
+            self.send_response_only(statuses.pop(0) if statuses else 200)
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        monkeypatch.setenv("REVGRAPH_WEBHOOK_URL", f"http://127.0.0.1:{server.server_port}/hush")
+        monkeypatch.setattr(webhook, "_WAITS", (0, 0))
+        yield got, statuses
+        server.shutdown()

@@ -1,13 +1,10 @@
 import hmac
 import json
 import os
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
 from revgraph.review.ci.events import Admission, Wanted, wanted
-from revgraph.review.reporting import webhook
 from support.github_fake import FakeGitHub
 from support.model_server import ModelServer
 from support.reviews import BROKEN_TAX, READ, SHOP, claim, report, ruling, rulings
@@ -160,25 +157,6 @@ def test_the_runner_obeys_nothing_in_the_log(job):
     first, *middle, last = done.stdout.splitlines()
     assert last == f"::{first.removeprefix('::stop-commands::')}::" and not done.stderr
     assert "    ::error::mine" in middle
-
-
-@pytest.fixture
-def receiver(monkeypatch):
-    """Answers with the statuses in its list, and then with 200."""
-    got, statuses = [], []
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            got.append((self.headers, self.rfile.read(int(self.headers["Content-Length"]))))
-            self.send_response_only(statuses.pop(0) if statuses else 200)
-            self.end_headers()
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        monkeypatch.setenv("REVGRAPH_WEBHOOK_URL", f"http://127.0.0.1:{server.server_port}/hush")
-        monkeypatch.setattr(webhook, "_WAITS", (0, 0))
-        yield got, statuses
-        server.shutdown()
 
 
 def test_the_webhook_gets_a_signed_review(job, receiver, monkeypatch):

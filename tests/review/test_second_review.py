@@ -5,8 +5,8 @@ import pytest
 
 from revgraph.indexer.base.config import Config
 from revgraph.review.change import Request
-from revgraph.review.pipeline import run_review
 from revgraph.review.report import Review
+from revgraph.review.run import RunOptions, run
 from support.model_server import Fail, ModelServer
 from support.reviews import BROKEN_TAX, CART, READ, TAX, claim, diligent, paths_in, ruling, rulings
 
@@ -16,7 +16,8 @@ def again(shop):
     def review(earlier, script=diligent, **flags):
         with ModelServer(script) as server:
             config = Config().with_flags(server.settings() | flags)
-            result = run_review(Request(repo=str(shop.path)), config, earlier=earlier)
+            options = RunOptions(hand_back=True, earlier=earlier)
+            result = run(Request(repo=str(shop.path)), config, options=options).review
         stored = msgspec.json.decode(msgspec.json.encode(result), type=Review)
         assert stored == result
         return stored, sorted({path for each in server.requests for path in paths_in(each)})

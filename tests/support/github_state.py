@@ -73,6 +73,13 @@ class FakePull(FakeIssue):
     def close(self, merged=False):
         self.fields |= {"state": "closed", "merged": merged, "merged_at": now() if merged else None}
 
+    def open_again(self):
+        self.fields["state"] = "open"
+
+    def retarget(self, branch):
+        tip = self.repo.git("rev-parse", branch)
+        self.fields["base"] = self.json()["base"] | {"ref": branch, "sha": tip}
+
     def label(self, name, user="alice"):
         self.fields["labels"] = [shapes.label(name)]
         label = {"name": name, "color": "fff"}

@@ -11,7 +11,7 @@ from revgraph.review.change import Request
 from revgraph.review.findings import Evidence, Finding, identity
 from revgraph.review.forge import api
 from revgraph.review.forge.connect import open_forge
-from revgraph.review.pipeline import run_review
+from revgraph.review.run import RunOptions, run
 from support.model_server import ModelServer, answer
 from support.reviews import BROKEN_TAX, READ, SHOP, cite, claim, report
 
@@ -58,7 +58,7 @@ class Shop:
     def review(self, *findings, **fields):
         """A complete review of the head, as if a model had found these."""
         config = Config.load().with_flags({"provider": "none"})
-        made = run_review(Request(pull=self.pull.url), config)
+        made = run(Request(pull=self.pull.url), config, options=RunOptions(hand_back=True)).review
         return replace(made, **{"outcome": "complete", "findings": list(findings)} | fields)
 
     def page(self):

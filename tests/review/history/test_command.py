@@ -2,7 +2,6 @@ import json
 
 import pytest
 
-from revgraph.review import recorded
 from revgraph.review.history.store import History
 from support.github_fake import FakeGitHub
 from support.model_server import Fail, ModelServer
@@ -21,7 +20,7 @@ def runs(revgraph, shop, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(recorded, "run_review", interrupt)
+    monkeypatch.setattr("revgraph.review.run.judged", interrupt)
     assert revgraph("review", "--provider=none", cwd=shop.path).exit_code == 130
 
 

@@ -14,7 +14,7 @@ from support.model_server import ModelServer
 from support.reviews import claim, diligent, make_shop
 
 
-@pytest.mark.parametrize("version", [0, 1])
+@pytest.mark.parametrize("version", [0, 3])
 def test_a_killed_migration_ends_as_one_that_was_not(home, version):
     def restore():
         shutil.rmtree(home / "data", ignore_errors=True)
@@ -28,7 +28,7 @@ def test_a_killed_migration_ends_as_one_that_was_not(home, version):
     restore()
     deaths = kills("history")
     assert whole_history() == whole
-    assert any("INTO outcomes" in each for each in deaths)
+    assert any("INDEX open_jobs" in each for each in deaths)
 
 
 def test_a_killed_review_is_stored_whole_or_as_interrupted(revgraph, tmp_path):

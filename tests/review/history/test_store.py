@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from revgraph.review.history import database
 from revgraph.review.history.database import HistoryError
-from revgraph.review.history.migrations import MIGRATIONS
 from revgraph.review.history.records import Filter, Subject
+from revgraph.review.history.schema import MIGRATIONS, VERSION
 from revgraph.review.history.store import History
 from support.runs import reviewed
 
@@ -90,10 +90,11 @@ def test_each_migration_lands_whole_or_not_at_all(monkeypatch):
     with History() as history:
         run = history.begin(SHOP, "command")
     steps = [["CREATE TABLE a (x)"], ["CREATE TABLE b (x)", "DELETE FROM runs", "no SQL"]]
-    monkeypatch.setattr(database, "MIGRATIONS", [*MIGRATIONS, *steps])
+    monkeypatch.setattr(database, "MIGRATIONS", MIGRATIONS | dict(enumerate(steps, VERSION + 1)))
+    monkeypatch.setattr(database, "VERSION", VERSION + 2)
     with pytest.raises(HistoryError):
         History()
-    monkeypatch.setattr(database, "MIGRATIONS", [*MIGRATIONS, steps[0]])
+    monkeypatch.setattr(database, "VERSION", VERSION + 1)
     with History() as history:
         tables = history.database.rows("SELECT name FROM sqlite_master WHERE name IN ('a', 'b')")
         assert tables == [("a",)] and history.run(run).repo == "acme/shop"

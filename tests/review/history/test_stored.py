@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from revgraph.review.history.migrations import MIGRATIONS
+from revgraph.review.history.schema import BASELINE_VERSION, VERSION
+from revgraph.review.history.store import History
 
 STORED = Path(__file__).with_name("stored")
 
@@ -22,7 +23,7 @@ def is_within(stored, loaded):
     return stored == loaded
 
 
-@pytest.fixture(params=range(1, len(MIGRATIONS) + 1))
+@pytest.fixture(params=range(BASELINE_VERSION, VERSION + 1))
 def documents(request, home):
     """Restores the dump of that version, and gives its reviews as they are stored."""
     (home / "data").mkdir()
@@ -49,3 +50,18 @@ def test_it_opens_whole(revgraph, documents):
     text = revgraph("history", "show", 1).stdout
     for part in ("F1  Tax is 100 times too high", "A: Only total.", "dismissed: Callers check it"):
         assert part in text
+
+
+def test_it_ends_up_with_the_tables_of_a_new_history(documents, tmp_path):
+    def tables(history):
+        with history:
+            rows = history.database.rows("SELECT sql FROM sqlite_master WHERE sql NOT NULL")
+        return sorted("".join(sql.split()) for (sql,) in rows)
+
+    assert tables(History()) == tables(History(tmp_path / "new.sqlite"))
+
+
+def test_its_published_findings_are_still_followed(revgraph, documents):
+    total = revgraph("history", "--stats", "--format=json").json["total"]
+    assert (total["published"], total["open"]) == (1, 1)
+    assert revgraph("lessons").exit_code == revgraph("misses").exit_code == 0

@@ -1,5 +1,6 @@
 """Never lost, never paid twice, never posted on stale code."""
 
+import json
 import os
 import signal
 import threading
@@ -191,3 +192,15 @@ def test_the_git_of_a_running_review_is_deaf_to_the_first_interrupt(rig):
     thread.start()
     thread.join()
     assert b" commit " in answers[0]
+
+
+def test_the_webhook_hears_of_a_review_once_and_only_when_it_is_posted(rig, receiver):
+    got, _ = receiver
+    rig.start()
+    pull = rig.open()
+    rig.hub.fail("POST .*/reviews", 502, times=5)
+    rig.after()
+    assert (rig.states, got) == (["queued"], [])
+    rig.after()
+    [(_, body)] = got
+    assert (json.loads(body)["published"].startswith(pull.url), rig.paid) == (True, 1)

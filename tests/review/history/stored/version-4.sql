@@ -1,6 +1,14 @@
 PRAGMA application_id = 1381386056;
-PRAGMA user_version = 1;
+PRAGMA user_version = 4;
 BEGIN TRANSACTION;
+CREATE TABLE attempts (
+            id INTEGER PRIMARY KEY,
+            job INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
+            at REAL NOT NULL,
+            run INTEGER REFERENCES runs ON DELETE SET NULL,
+            tokens INTEGER,
+            usable INTEGER NOT NULL DEFAULT 0
+        );
 CREATE TABLE decisions (
             id INTEGER PRIMARY KEY,
             run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
@@ -36,6 +44,80 @@ INSERT INTO "findings" VALUES(1,'56cc5414ad6e','findings','shop/tax.py',10,'rate
 INSERT INTO "findings" VALUES(1,'6ce997992801','findings','shop/tax.py',9,'An unknown country raises KeyError','general',NULL,'error-handling','P2','openai/scripted-1',NULL);
 INSERT INTO "findings" VALUES(1,'c6be3cf41501','asked','shop/tax.py',5,'A number has no upper','general',NULL,'correctness','P2','openai/scripted-1',NULL);
 INSERT INTO "findings" VALUES(2,'04d0a1ecd233','findings','shop/tax.py',1,'The new signature of `rate` no longer fits its callers',NULL,'signature','compatibility','P1',NULL,NULL);
+CREATE TABLE followed (
+            run INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+            at REAL NOT NULL,
+            open INTEGER NOT NULL
+        );
+CREATE TABLE jobs (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            repo TEXT NOT NULL,
+            name TEXT NOT NULL,
+            pull INTEGER NOT NULL,
+            url TEXT NOT NULL,
+            head TEXT NOT NULL,
+            title TEXT NOT NULL,
+            state TEXT NOT NULL DEFAULT 'queued',
+            created REAL NOT NULL,
+            due REAL NOT NULL,
+            failures INTEGER NOT NULL DEFAULT 0,
+            reason TEXT NOT NULL DEFAULT '',
+            run INTEGER REFERENCES runs ON DELETE SET NULL,
+            verdict TEXT,
+            published TEXT,
+            ended REAL,
+            heir INTEGER,
+            told INTEGER NOT NULL DEFAULT 0
+        , target TEXT NOT NULL DEFAULT '');
+CREATE TABLE misses (
+            id TEXT PRIMARY KEY,
+            run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+            document TEXT NOT NULL
+        );
+CREATE TABLE outcomes (
+            repo TEXT NOT NULL COLLATE NOCASE,
+            pull INTEGER NOT NULL,
+            remote TEXT NOT NULL,
+            number INTEGER NOT NULL,
+            run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+            identity TEXT NOT NULL,
+            seen TEXT NOT NULL DEFAULT 'open',
+            decided TEXT NOT NULL DEFAULT '',
+            negative INTEGER NOT NULL DEFAULT 0,
+            replied INTEGER NOT NULL DEFAULT 0,
+            url TEXT NOT NULL DEFAULT '',
+            PRIMARY KEY (repo, pull, remote, number)
+        ) WITHOUT ROWID;
+INSERT INTO "outcomes" VALUES('acme/shop',7,'127.0.0.1:43041/acme/shop',1,1,'56cc5414ad6e','open','edit',0,0,'');
+CREATE TABLE proposals (
+            id TEXT NOT NULL,
+            effect TEXT NOT NULL,
+            state TEXT NOT NULL,
+            text TEXT NOT NULL,
+            PRIMARY KEY (id, effect)
+        );
+CREATE TABLE pulls (
+            repo TEXT NOT NULL,
+            pull INTEGER NOT NULL,
+            head TEXT NOT NULL,
+            labelling INTEGER NOT NULL, target TEXT NOT NULL DEFAULT '',
+            PRIMARY KEY (repo, pull)
+        ) WITHOUT ROWID;
+CREATE TABLE requests (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            key TEXT UNIQUE,
+            job INTEGER REFERENCES jobs ON DELETE CASCADE,
+            url TEXT NOT NULL,
+            source TEXT NOT NULL,
+            user TEXT NOT NULL,
+            publish INTEGER NOT NULL,
+            data TEXT NOT NULL,
+            refusal TEXT,
+            reason TEXT NOT NULL DEFAULT '',
+            heard INTEGER NOT NULL,
+            failures INTEGER NOT NULL DEFAULT 0,
+            due REAL NOT NULL
+        );
 CREATE TABLE reviews (
             run INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
             document BLOB NOT NULL
@@ -74,10 +156,28 @@ INSERT INTO "runs" VALUES(2,1.79887971663776564598e+09,0.87,'command','acme/shop
 INSERT INTO "runs" VALUES(3,1.7988797175475285053e+09,0.35,'command','acme/shop','127.0.0.1:43041/acme/shop','http://127.0.0.1:43041/acme/shop.git',NULL,0,'9a945d6b61547e83753a3d4c85a906ddb9618230','','e3b0c44298fc1c14','skipped','incomplete',NULL,0,'',0,0,0,NULL,'Nothing differs from main. To review the last commit, pass --commit HEAD.',NULL,'1 host');
 INSERT INTO "runs" VALUES(4,1.79887971792334103583e+09,0.06,'command','acme/shop','127.0.0.1:43041/acme/shop','http://127.0.0.1:43041/acme/shop.git',9,0,'','','','failed',NULL,NULL,0,'',0,0,0,NULL,'GitHub has no pull request acme/shop#9. If the repository is private, check that the token has `Pull requests: read`.',NULL,'1 host');
 INSERT INTO "runs" VALUES(5,1.79887971805350160596e+09,0.01,'command','acme/shop','','',NULL,0,'','','','interrupted',NULL,NULL,0,'',0,0,0,NULL,'',NULL,'1 host');
+CREATE TABLE watch_notes (
+            kind TEXT NOT NULL,
+            name TEXT NOT NULL,
+            value TEXT NOT NULL,
+            PRIMARY KEY (kind, name)
+        ) WITHOUT ROWID;
 CREATE INDEX runs_by_pull ON runs (repo, pull);
 CREATE INDEX runs_by_outcome ON runs (outcome);
 CREATE INDEX findings_by_identity ON findings (identity);
 CREATE INDEX decisions_by_finding ON decisions (run, finding);
+CREATE INDEX jobs_by_pull ON jobs (repo, pull);
+CREATE INDEX jobs_by_end ON jobs (ended);
+CREATE INDEX jobs_by_run ON jobs (run);
+CREATE INDEX untold_jobs ON jobs (ended) WHERE NOT told;
+CREATE INDEX requests_by_job ON requests (job);
+CREATE INDEX open_requests ON requests (due) WHERE heard < 2;
+CREATE INDEX attempts_by_job ON attempts (job);
+CREATE INDEX attempts_by_run ON attempts (run);
+CREATE INDEX attempts_by_time ON attempts (at);
+CREATE INDEX outcomes_by_run ON outcomes (run);
+CREATE INDEX misses_by_run ON misses (run);
+CREATE UNIQUE INDEX open_jobs ON jobs (repo, pull, head, target) WHERE ended IS NULL;
 DELETE FROM "sqlite_sequence";
 INSERT INTO "sqlite_sequence" VALUES('runs',5);
 COMMIT;

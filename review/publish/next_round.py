@@ -1,0 +1,120 @@
+"""What the rounds that are published on a pull request mean for its next review.
+
+Invariant: a published finding counts until it is fixed or resolved, also in a run that is skipped.
+Otherwise running a job again would turn it green.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from itertools import takewhile
+
+from msgspec.structs import replace
+
+from ...indexer.base.events import Listener
+from ..files import fingerprint
+from ..findings import ranked
+from ..forge.connect import forge_of
+from ..pipeline import Gathered, concluded
+from ..report import Judgement, Review, score, verdict
+from .matching import matched
+from .progress import live, show_failure
+from .record import Record
+from .settings import PublishSettings
+from .settle import settle
+
+
+class NextRound:
+    def __init__(self, stage: Gathered, listener: Listener, writes: bool) -> None:
+        """With `writes` it also shows progress, and finishes what a killed run left undone."""
+        pull = stage.dossier.change.pull
+        assert pull, "the request names a pull request"
+        self._pull, self._forge = pull, forge_of(pull)
+        self._listener, self._writes = listener, writes
+        self._settings = stage.config.section(PublishSettings).publishing
+        self._fingerprint = fingerprint(stage.dossier.files)
+        self._has_model = not stage.team.empty
+        self._record = Record.read(self._forge, pull)
+
+    @property
+    def is_closed(self) -> bool:
+        return not self._pull.open
+
+    def already_reviewed(self) -> str:
+        """Why no model need read this diff. Empty if one must."""
+        latest_first = (each for each in reversed(self._record.rounds) if not each.stale)
+        # By the diff, not the commit: another target gives one commit another diff.
+        for each in takewhile(lambda each: each.fingerprint == self._fingerprint, latest_first):
+            if each.outcome == "partial" and self._has_model:
+                break
+            if each.outcome == "graph-only" and self._has_model:
+                continue
+            if each.commit == self._pull.head_commit:
+                return f"Commit {each.commit[:10]} is already reviewed."
+            return f"The diff is the same as in {each.commit[:10]}, which is already reviewed."
+        return ""
+
+    def checks_only(self, stage: Gathered, reason: str, hint: str) -> Review:
+        """A graph-only review if the checks have news for the pull request, and else a skip."""
+        note = f"{reason} Only the graph checks ran again."
+        review = concluded(stage, Judgement("graph-only", notes=[note]))
+        known = matched(review.findings, review, self._record)
+        has_new_findings = any(each.id not in known for each in review.findings)
+        review = self.rechecked(review, stage, self._listener, ask_model=False)
+        if has_new_findings or any(each.fixed for each in review.rechecks):
+            return review
+        return self.skipped(stage, f"{reason} {hint}")
+
+    def skipped(self, stage: Gathered, reason: str) -> Review:
+        if self._writes and self._record.rounds:
+            settle(self._forge, self._pull, self._record, self._listener)
+        standing = ranked(each.finding for each in self._record.findings if each.stands)
+        return replace(
+            concluded(stage, Judgement("skipped")),
+            outcome="skipped",
+            verdict=verdict("skipped", standing),
+            score=None,
+            notes=[reason.strip()],
+            findings=standing,
+        )
+
+    @contextmanager
+    def progress(self) -> Iterator[Listener]:
+        """A listener for the review. After an error, the summary says that it did not finish."""
+        shows = self._writes and self._settings.progress
+        listener = self._listener
+        try:
+            with (
+                live(self._forge, self._pull, listener) if shows else nullcontext(listener) as each
+            ):
+                yield each
+        except BaseException:
+            self.show_failure()
+            raise
+
+    def show_failure(self) -> None:
+        if self._writes:
+            show_failure(self._forge, self._pull)
+
+    def rechecked(
+        self, review: Review, stage: Gathered, listener: Listener, ask_model: bool = True
+    ) -> Review:
+        """With the rulings on published findings, and with those that are still open."""
+        if self._settings.recheck and self._record.findings:
+            from .recheck import rechecked  # loads pydantic
+
+            review = rechecked(review, stage, self._record, listener, ask_model)
+        listed = [*review.findings, *review.worth_checking, *review.debt, *review.improvements]
+        settled = {each.number for each in matched(listed, review, self._record).values()}
+        settled |= {each.number for each in review.rechecks if each.fixed}
+        still_open = [
+            replace(each.finding, carried=True)
+            for each in self._record.findings
+            if each.stands and each.number not in settled
+        ]
+        findings = ranked([*review.findings, *still_open])
+        return replace(
+            review,
+            findings=findings,
+            verdict=verdict(review.outcome, findings),
+            score=score(review.outcome, findings),
+        )

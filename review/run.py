@@ -1,0 +1,189 @@
+"""The one owner of a run: lock, skip, gather, judge, recheck, record, publish, announce.
+
+The command line, CI, the watch, its workers, the app and the evaluation all call `run`.
+
+Invariant: a review is recorded before it is posted, and a failure to post does not lose it.
+"""
+
+from contextlib import AbstractContextManager, nullcontext
+from typing import Literal, NamedTuple, Protocol
+
+from ..agent.model import ModelError
+from ..indexer.base.config import Config
+from ..indexer.base.errors import UsageError, UserError
+from ..indexer.base.events import Listener, ignore
+from .change import Request
+from .history.recording import Recording
+from .history.store import History
+from .pipeline import Gathered, judged, opened, with_checks, with_model_context
+from .publish.model import Publication
+from .report import Review
+from .reporting.webhook import announce
+
+# The rest of `publish` is imported only for a run that publishes. It loads an HTTP client, which a
+# review from a commit hook should not wait for.
+
+_FORCE_HINT = "To review it anyway, pass --force."
+
+
+class RunOptions(NamedTuple):
+    source: str = "command"  # who asks, for the history
+    publish: Literal["no", "dry run", "yes"] = "no"
+    force: bool = False  # review a commit again, though a review of it is published
+    resume: int | None = None  # a recorded run, of which only publishing and announcing are left
+    # Stop after the recheck and give the review back, as a worker does for the watch's run.
+    hand_back: bool = False
+    earlier: Review | None = None  # with `hand_back`, the last review of the pull request
+
+
+class RunResult(NamedTuple):
+    review: Review
+    id: int | None = None  # in the history, if it is recorded
+    publication: Publication | None = None  # None if none was asked for, or after `post_error`
+    post_error: UserError | None = None  # why it is not posted, or not all of it
+    asked_model: bool = False
+    model_errors: tuple[ModelError, ...] = ()
+    final: bool = True  # False if a supervisor will have it done again
+
+
+class Supervisor(Protocol):
+    """A queue that has the review made elsewhere, and tries the run again if a step fails.
+
+    A supervised review is therefore posted only once it is recorded, and announced only once it
+    is posted.
+    """
+
+    def review(self, run_id: int, earlier: Review | None) -> RunResult: ...
+
+
+class FailedAfterAsking(UserError):
+    """The review ended in `error`, and a model may have been paid by then."""
+
+    def __init__(self, error: UserError) -> None:
+        super().__init__(error)
+        self.error = error
+
+
+def run(
+    request: Request,
+    config: Config,
+    listener: Listener = ignore,
+    options: RunOptions = RunOptions(),  # noqa: B008
+    supervisor: Supervisor | None = None,
+) -> RunResult:
+    """A second run that publishes on the same pull request waits, and then has nothing to pay."""
+    if options.publish != "no":
+        _require_publishable(request)
+    if options.hand_back:
+        return _review(request, config, listener, options, options.earlier)
+
+    with _locked(request, listener, options):
+        if options.resume:
+            with History() as history:
+                result = RunResult(history.review(options.resume), options.resume)
+        else:
+            result = _review_and_record(request, config, listener, options, supervisor)
+        if options.publish != "no" and result.final:
+            result = _publish(result, listener, options)
+
+    comes_again = not result.final or (supervisor is not None and result.post_error is not None)
+    if options.publish != "dry run" and not comes_again:
+        url = result.publication.url if result.publication else ""
+        announce(result.review, result.id, url or None, config, listener)
+    return result
+
+
+def _require_publishable(request: Request) -> None:
+    if request.pull is None:
+        raise UsageError("Only a pull request can be published on. Name one, as in owner/repo#7.")
+    if request.head is not None:
+        raise UsageError("A replay is never published. Drop --head, or --publish.")
+
+
+def _locked(
+    request: Request, listener: Listener, options: RunOptions
+) -> AbstractContextManager[None]:
+    if options.publish != "yes":
+        return nullcontext()
+    from .publish.lock import request_lock
+
+    return request_lock(request, listener)
+
+
+def _review_and_record(
+    request: Request,
+    config: Config,
+    listener: Listener,
+    options: RunOptions,
+    supervisor: Supervisor | None,
+) -> RunResult:
+    with Recording(request, listener, options.source) as recording:
+        earlier = None if options.force and options.publish != "no" else recording.earlier()
+        if supervisor:
+            result = supervisor.review(recording.required_id(), earlier)
+        else:
+            result = _review(request, config, listener, options, earlier)
+        recording.finish(result.review)
+    return result._replace(id=recording.required_id() if supervisor else recording.id)
+
+
+def _review(
+    request: Request,
+    config: Config,
+    listener: Listener,
+    options: RunOptions,
+    earlier: Review | None,
+) -> RunResult:
+    with opened(request, config, listener) as stage:
+        try:
+            if options.publish == "no":
+                stage = with_model_context(with_checks(stage, listener), listener)
+                review, errors = judged(stage, listener, earlier)
+            else:
+                review, errors = _review_next_round(stage, listener, options, earlier)
+        except UserError as error:
+            if options.hand_back and stage.team.asked:
+                raise FailedAfterAsking(error) from error
+            raise
+        return RunResult(review, asked_model=stage.team.asked, model_errors=errors)
+
+
+def _review_next_round(
+    stage: Gathered, listener: Listener, options: RunOptions, earlier: Review | None
+) -> tuple[Review, tuple[ModelError, ...]]:
+    """Review a pull request in the light of what is published on it already."""
+    from .publish.next_round import NextRound
+
+    next_round = NextRound(stage, listener, writes=options.publish == "yes")
+    hint = _FORCE_HINT if options.source == "command" else ""
+    if next_round.is_closed and not options.force:
+        return next_round.skipped(stage, f"The pull request is closed. {hint}"), ()
+
+    # Never skipped: with the same diff, the base may have gained a use of what the change breaks.
+    stage = with_checks(stage, listener)
+    if (reason := next_round.already_reviewed()) and not options.force:
+        return next_round.checks_only(stage, reason, hint), ()
+
+    stage = with_model_context(stage, listener)
+    with next_round.progress() as listen:
+        review, errors = judged(stage, listen, earlier)
+        review = next_round.rechecked(review, stage, listen)
+    if review.outcome == "failed":
+        next_round.show_failure()
+    return review, errors
+
+
+def _publish(result: RunResult, listener: Listener, options: RunOptions) -> RunResult:
+    from .publish.runs import publish_new_review, publish_run
+
+    dry_run = options.publish == "dry run"
+    try:
+        if options.resume:
+            publication = publish_run(options.resume, dry_run=dry_run, listener=listener)
+        else:
+            publication = publish_new_review(
+                result.review, result.id, again=options.force, dry_run=dry_run, listener=listener
+            )
+    except UserError as error:
+        return result._replace(post_error=error)
+    return result._replace(publication=publication)
