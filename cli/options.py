@@ -67,6 +67,6 @@ def edge_options(command: Command) -> Command:
     possible_option = click.option(
         "--possible",
         is_flag=True,
-        help="List the matches by name alone, which are otherwise only counted.",
+        help="List what is not certain instead: matches by name alone, and mentions.",
     )
     return depth_option(possible_option(limit_option()(command)))

@@ -97,6 +97,7 @@ def summary_lines(review: Review) -> list[Line]:
 
 def _workings(review: Review, lists: list[tuple[str, list[str]]]) -> list[Iterable[Line]]:
     return [
+        *(_unknown(title, rows) for title, rows in wording.unknowns(review)),
         _hidden(review),
         _claims(review),
         _impact(review),
@@ -161,6 +162,16 @@ def _asides(
         label = f"  {labels.get(each.id, '')}".rstrip()
         yield [f"  {each.severity}  {one_line(each.title)}  ", (place, "cyan"), (label, "dim")]
         yield from wrapped(each.why, "      ")
+
+
+def _unknown(title: str, rows: list[tuple[str, str]]) -> Iterator[Line]:
+    yield [(title, "bold")]
+    for name, remark in rows:
+        if len(name + remark) < _WIDEST - 4:
+            yield ["  ", (one_line(name), "cyan"), "  " if name else "", (one_line(remark), "dim")]
+        else:
+            yield ["  ", (one_line(name), "cyan")]
+            yield from wrapped(remark, "    ")
 
 
 def _hidden(review: Review) -> Iterator[Line]:

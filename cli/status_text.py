@@ -32,6 +32,7 @@ def status_lines(answer: Status, limit: int | None) -> Iterator[Sequence[Part]]:
         "{done} of {files}; queries parse what they need, and `revgraph index` parses the rest"
     )
     excluded = _("{files}, by index.exclude").format(files=_files(answer.excluded))
+    submodules = some_of(answer.submodules, limit)
     rows = {
         _("Indexed"): _("fully, {files}").format(files=files)
         if answer.complete
@@ -40,6 +41,8 @@ def status_lines(answer: Status, limit: int | None) -> Iterator[Sequence[Part]]:
         _("Symbols"): f"{answer.symbols:,}{so_far}",
         _("Size"): decimal(answer.graph_bytes),
         _("Excluded"): excluded * bool(answer.excluded),
+        _("No graph"): some_of([f"{e} {count:,}" for e, count in answer.no_graph.items()], limit),
+        _("Submodules"): answer.submodules and _("not read: {paths}").format(paths=submodules),
         _("Publishes"): some_of(answer.links.published, limit),
     }
     yield from ([(f"  {label:<10} ", "dim"), text] for label, text in rows.items() if text)

@@ -42,6 +42,24 @@ class Use(Struct):
     children: "list[Use]" = []
 
 
+class Mention(Struct):
+    """A name as a word in text that the graph does not resolve."""
+
+    repo: str
+    path: str
+    line: int
+    text: str
+    reason: str  # such as "in a template"
+    likely: bool  # it is written like a use, and not like a word in a sentence
+
+
+class Unread(Struct):
+    """A file or submodule that could have changed an answer."""
+
+    path: str
+    reason: str
+
+
 class Linked(Struct, frozen=True):
     """Another repository that an answer draws on."""
 
@@ -56,6 +74,7 @@ class Answer(Struct, kw_only=True):
     uncommitted: bool = False  # edits on top of the commit count
     linked: list[Linked] = []
     notes: list[str] = []  # limits of this answer, such as a file that was only partly parsed
+    unread: list[Unread] = []  # each is in the notes too
 
 
 class Found(Answer):
@@ -75,6 +94,9 @@ class Callers(Answer):
     callers: list[Use]  # calls first, then other references, then imports
     possible_total: int
     possible: list[Use]  # uses of that name whose receiver is not known
+    mentions_total: int
+    mentions: list[Mention]  # the likeliest to be uses first
+    more_mentions: bool  # the name is so common that the count stopped
 
 
 class Dependencies(Answer):

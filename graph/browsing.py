@@ -4,7 +4,7 @@ Invariant: searching and reading source do not wait for the resolver, so they st
 slow question runs in another thread.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -13,7 +13,7 @@ from ..indexer.base.config import Config
 from ..indexer.base.errors import UserError
 from ..indexer.base.events import Event
 from ..indexer.git.repository import Repository, Revision
-from .answers import Symbol, Use
+from .answers import Callers, Mention, Symbol, Use
 from .graph import Graph
 from .opening import repository_config
 from .queries.search import Search
@@ -30,6 +30,9 @@ class Related(NamedTuple):
     possible: list[Use]
     possible_total: int
     notes: list[str]
+    mentions: Sequence[Mention] = ()
+    mentions_total: int = 0
+    more_mentions: bool = False
 
 
 class Browser:
@@ -94,7 +97,14 @@ class Browser:
         else:
             uses = (answer := graph.dependencies(symbol, limit=limit)).dependencies
         notes = [*answer.notes, *[f"{e.repo}: {e.note}" for e in answer.linked if e.note]]
-        return Related([*uses], answer.total, answer.possible, answer.possible_total, notes)
+        found = Related([*uses], answer.total, answer.possible, answer.possible_total, notes)
+        if isinstance(answer, Callers):
+            return found._replace(
+                mentions=answer.mentions,
+                mentions_total=answer.mentions_total,
+                more_mentions=answer.more_mentions,
+            )
+        return found
 
     def source(self, place: Place) -> bytes:
         return self._graph(place.repo).snapshot.read(place.path) or b""

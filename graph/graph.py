@@ -4,18 +4,20 @@ Invariant: no edge is stored. Each answer is resolved from the snapshot's facts 
 asked for, so it cannot drift from a fresh index.
 """
 
-import re
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
-from itertools import islice, starmap
+from itertools import starmap
 from typing import Any
 
 from ..indexer.base.config import Config
 from ..indexer.base.events import Listener, ignore
-from ..indexer.facts import IMPORT, PARTLY_PARSED
+from ..indexer.base.text import some_of
+from ..indexer.facts import IMPORT
 from ..indexer.git.repository import Repository, Revision
+from . import gaps
 from .answers import (
     CallEdge,
     Callers,
@@ -30,6 +32,7 @@ from .answers import (
     Similar,
     Symbol,
     Tests,
+    Unread,
     Use,
 )
 from .links.catalogue import Entry
@@ -39,9 +42,9 @@ from .links.settings import LinkSettings
 from .links.visibility import Audience
 from .opening import repository_config
 from .present import Presenter, ranked
-from .queries import symbols, uses
+from .queries import mentions, symbols, uses
 from .queries.dependencies import Used, calls_in, imported_by, used_by
-from .queries.implementations import implementations
+from .queries.implementations import implementations, possible_below
 from .resolve.files import Codebase, Node
 from .resolve.memo import Memo
 from .store.snapshot import Snapshot
@@ -111,7 +114,8 @@ class Graph:
 
     def node(self, query: Query) -> Node:
         if isinstance(query, str):
-            return symbols.one(self.codebase, query)
+            with self._explaining_absence():
+                return symbols.one(self.codebase, query)
         file = self.related(query.repo).codebase.file(query.path)
         found = [n for n in file.defined(query.name) if symbols.is_listed(n)] if file else []
         found = [node for node in found if node.definition.line == query.line]
@@ -129,7 +133,7 @@ class Graph:
             return self.present.symbol(node) if node else None
 
     def find(self, query: str, limit: int | None = 50) -> Found:
-        with self.lock:
+        with self.lock, self._explaining_absence():
             nodes = symbols.matching(self.codebase, query)
             shown = [self.present.symbol(node) for node in nodes[:limit]]
             return Found(len(nodes), shown, **self._about())
@@ -142,44 +146,44 @@ class Graph:
             nodes = [node for node, way in ways.items() if way[-1:] == [node]]
             nodes.sort(key=lambda node: [(o.definition.line, o.index) for o in ways[node]])
             shown = [self.present.symbol(node) for node in nodes]
-            language = self.snapshot.language(path)
-            return Outline(path, language, shown, **self._about(self._limits(path)))
+            about = self._about(self._limits(path))
+            return Outline(path, self.snapshot.language(path), shown, **about)
 
     def callers(self, query: Query, depth: int = 1, limit: int | None = 50) -> Callers:
         with self.lock:
-            if isinstance(query, str) and not self.snapshot.is_complete:
-                symbols.prepare_for_uses(self.codebase, query)
+            if not self.snapshot.is_complete:
+                self.snapshot.texts().read_ahead()
+                if isinstance(query, str):
+                    symbols.prepare_for_uses(self.codebase, query)
             target = self.node(query)
-            found = uses.uses(target, self.codebases(target))
+            codebases = self.codebases(target)
+            found = uses.uses(target, codebases)
             certain, possible = self._split(found)
             edges = self._caller_edges(certain[:limit])
+            mentioned = mentions.mentions(target, codebases, limit, found)
+            shown = mentioned.ranked[:limit]
 
             def deeper(node: Node) -> tuple[int, Edges]:
                 further, _ = self._split(uses.uses(node, self.codebases(node)))
                 return len(further), self._caller_edges(further[:limit])
 
             notes = self._limits(target.file.path) + _grow(edges, target, depth, deeper)
-            notes += self._unseen(target)
             importers = sorted({site.file.path for site in found if site.role == IMPORT})
             if importers and not certain:
                 notes.append(f"It is imported or exported in {', '.join(importers[:5])}.")
-            users = [site.file.rules.codebase.repo for site in certain + possible]
+            repos = [site.file.rules.codebase.repo for site in certain + possible]
+            repos += _repos([use for use, _ in edges]) + [each.repo for each in shown]
             return Callers(
-                self.present.symbol(target),
-                len(certain),
-                [use for use, _ in edges],
-                len(possible),
-                [self.present.use(site) for site in possible[:limit]],
-                **self._about(notes, users + _repos([use for use, _ in edges])),
+                target=self.present.symbol(target),
+                total=len(certain),
+                callers=[use for use, _ in edges],
+                possible_total=len(possible),
+                possible=[self.present.use(site) for site in possible[:limit]],
+                mentions_total=len(mentioned.ranked),
+                mentions=shown,
+                more_mentions=mentioned.more,
+                **self._about(notes, repos, self._unsearched(not (certain or possible or shown))),
             )
-
-    def _unseen(self, target: Node) -> list[str]:
-        """Files that have no graph, and hold the name."""
-        name = re.escape(target.name.encode(errors="replace"))
-        word = re.compile(rb"%s(?<!\w%s)(?!\w)" % (name, name))
-        paths = self.snapshot.left_out(target.file.rules.owns)
-        holding = (path for path in paths if word.search(self.snapshot.read(path) or b""))
-        return [f"{self._limits(path)[0]} It holds this name." for path in islice(holding, 3)]
 
     def _split(self, found: list[uses.Site]) -> tuple[list[uses.Site], list[uses.Site]]:
         """The certain uses and the possible ones, ranked. An import is not a use."""
@@ -194,7 +198,7 @@ class Graph:
         with self.lock:
             if isinstance(query, str) and (path := query.removeprefix("./")) in self.snapshot:
                 target, file = None, self.codebase.file(path)
-                used = imported_by(file) if file else Used([], [], [])
+                used = imported_by(file) if file else Used([], [], [], [])
             else:
                 target = self.node(query)
                 path, used = target.file.path, used_by(target)
@@ -205,6 +209,8 @@ class Graph:
                 return self._dependency_edges(used_by(node), limit)
 
             notes = self._limits(path) + _grow(edges, target, depth, deeper)
+            if used.unresolved:
+                notes.append(f"Not resolved, here or outside: {some_of(used.unresolved, 5)}.")
             return Dependencies(
                 self.present.symbol(target) if target else None,
                 path,
@@ -229,9 +235,18 @@ class Graph:
     def implementations(self, query: Query, limit: int | None = 50) -> Implementations:
         with self.lock:
             target = self.node(query)
-            nodes = symbols.distinct(implementations(target, self.codebases(target)))
+            codebases = self.codebases(target)
+            nodes = symbols.distinct(implementations(target, codebases))
+            possible = [node for node in possible_below(target, codebases) if node not in nodes]
             shown = [self.present.symbol(node) for node in nodes[:limit]]
-            about = self._about(self._limits(target.file.path), [symbol.repo for symbol in shown])
+            notes = self._limits(target.file.path)
+            notes += gaps.places_note(
+                "These may count too, but their base is computed or not resolved",
+                [(node.file.path, node.definition.line) for node in possible],
+            )
+            notes += self._in_code_without_graph(target.name, codebases)
+            repos = [symbol.repo for symbol in shown]
+            about = self._about(notes, repos, self._unsearched(not nodes))
             return Implementations(self.present.symbol(target), len(nodes), shown, **about)
 
     def tests(self, query: Query, depth: int | None = 3, limit: int | None = 50) -> Tests:
@@ -240,7 +255,8 @@ class Graph:
         with self.lock:
             target, walk = self.node(query), Walk(self.codebases)
             found = test_files(walk.spread([target], walk.users, depth), self.present)
-            about = self._about(self._limits(target.file.path), [t.repo for t in found[:limit]])
+            notes = self._limits(target.file.path) + ([] if found else self._unresolved(target))
+            about = self._about(notes, [t.repo for t in found[:limit]], self._unsearched(not found))
             return Tests(self.present.symbol(target), len(found), found[:limit], **about)
 
     def similar(self, query: Query, limit: int | None = 10) -> Similar:
@@ -264,7 +280,8 @@ class Graph:
                 for edges in found[:limit]
             ]
             repos = [hop.symbol.repo for route in shown for hop in route.hops]
-            about = self._about([] if found else [limits(complete)], repos)
+            notes = [] if found else [*self._unresolved(ends[1]), limits(complete)]
+            about = self._about(notes, repos, [] if found else self._unsearched(True))
             first, last = map(present.symbol, ends)
             return Routes(first, last, len(found), shown, complete, **about)
 
@@ -285,23 +302,48 @@ class Graph:
         return path
 
     def _limits(self, path: str) -> list[str]:
-        if self.snapshot.language(path) is None:
-            return [
-                f"{path} has no graph: its language is not supported. It can still be searched."
-            ]
-        if (facts := self.snapshot.facts(path) if path in self.snapshot else None) is None:
-            return [f"{path} has no graph: index.exclude leaves it out."] * (path in self.snapshot)
-        if facts.problem == PARTLY_PARSED:
-            return [f"{path} was only partly parsed, so something in it may be missing."]
-        return [f"{path} has no graph: {facts.problem}."] if facts.problem else []
+        return gaps.file_notes(self.snapshot, path)
 
-    def _about(self, notes: Iterable[str] = (), repos: Iterable[str] = ()) -> dict[str, Any]:
+    def _unsearched(self, is_empty: bool) -> list[Unread]:
+        """For an answer that searches the whole repository."""
+        unread = gaps.unread_code(self.snapshot, self.revision)
+        return unread + gaps.unread_texts(self.snapshot, self.revision) if is_empty else unread
+
+    def _unresolved(self, target: Node) -> list[str]:
+        """Notes on the ways to a definition that a walk along edges does not take."""
+        codebases = self.codebases(target)
+        found = uses.uses(target, codebases)
+        possible = [(site.file.path, site.line) for site in self._split(found)[1]]
+        mentioned = mentions.mentions(target, codebases, 1, found, documents=False).likely
+        return [
+            *gaps.places_note(f"These may use {target.name}, and were not followed", possible),
+            *gaps.mentions_note(target.name, mentioned),
+        ]
+
+    def _in_code_without_graph(self, name: str, codebases: list[Codebase]) -> list[str]:
+        return gaps.mentions_note(name, mentions.in_code_without_graph(name, codebases))
+
+    @contextmanager
+    def _explaining_absence(self) -> Iterator[None]:
+        """Adds to "no definition" the places where one could stand unseen."""
+        try:
+            yield
+        except symbols.NoDefinition as error:
+            error.notes = self._in_code_without_graph(error.name, [self.codebase])
+            error.notes += gaps.unread_notes(self._unsearched(True))
+            raise
+
+    def _about(
+        self, notes: Iterable[str] = (), repos: Iterable[str] = (), unread: Iterable[Unread] = ()
+    ) -> dict[str, Any]:
+        unread = [*gaps.unread_manifests(self.snapshot), *unread]
         return {
             "repo": self.repository.name,
             "commit": self.revision.commit,
             "uncommitted": self.revision.uncommitted,
             "linked": self.linked(repos),
-            "notes": [*notes, *self.network.failures.values()],
+            "notes": [*notes, *gaps.unread_notes(unread), *self.network.failures.values()],
+            "unread": unread,
         }
 
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 from msgspec import Struct
 
@@ -55,7 +56,10 @@ def index(spec: str | None, ref: str | None, config: Config, listener: Listener)
         revision = repository.revision(ref, fetch=True)
         config = repository_config(repository, revision, config)
         snapshot = Snapshot(repository, revision, config, listener)
-        snapshot.complete()
+        with ThreadPoolExecutor(1) as meanwhile:
+            words = meanwhile.submit(snapshot.texts().reindexed)
+            snapshot.complete()
+            snapshot.keep_words(words.result())
         catalogue.record(repository, revision, snapshot)
         return Indexed(
             repository.name,

@@ -58,6 +58,10 @@ def ranked(sites: list[Site], home: str = "") -> list[Site]:
     return list(first.values())
 
 
+def shown_line(line: bytes) -> str:
+    return shortened(decode(line).strip(), _LONGEST_LINE)
+
+
 class Presenter:
     def __init__(self) -> None:
         self._lines: dict[File, list[bytes]] = {}
@@ -67,8 +71,7 @@ class Presenter:
             if len(self._lines) == _FILES_KEPT:
                 self._lines.clear()
             lines = self._lines[file] = (file.rules.snapshot.read(file.path) or b"").split(b"\n")
-        text = decode(lines[line - 1]).strip() if line <= len(lines) else ""
-        return shortened(text, _LONGEST_LINE)
+        return shown_line(lines[line - 1]) if line <= len(lines) else ""
 
     def symbol(self, node: Node) -> Symbol:
         file, found = node.file, node.definition

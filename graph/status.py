@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from ..indexer.facts import PARTLY_PARSED
 from ..indexer.languages import language_of
+from .formats import ending_of
 from .graph import Graph
 from .links.network import Links
 from .store.cache import folder_size
@@ -30,6 +31,8 @@ class Status(Struct):
     excluded: int
     left_out: list[FileProblem]
     partly_parsed: list[str]
+    no_graph: dict[str, int]  # the other files, by their ending
+    submodules: list[str]  # which are not read
     links: Links
 
 
@@ -39,6 +42,7 @@ def status(graph: Graph) -> Status:
     sources, summaries = snapshot.sources(), snapshot.summaries()
     problems = {path: problem for path, (_, problem) in summaries.items() if problem}
     problems |= {path: reason for path, reason in revision.left_out if language_of(path)}
+    others = [path for path in snapshot.paths if not snapshot.language(path)]
     return Status(
         repository.name,
         revision.commit,
@@ -52,5 +56,7 @@ def status(graph: Graph) -> Status:
         excluded=sum(1 for path in snapshot.paths if snapshot.language(path)) - len(sources),
         left_out=[FileProblem(*item) for item in problems.items() if item[1] != PARTLY_PARSED],
         partly_parsed=[path for path, why in problems.items() if why == PARTLY_PARSED],
+        no_graph=dict(Counter(map(ending_of, others)).most_common()),
+        submodules=snapshot.submodules,
         links=graph.links(),
     )

@@ -14,9 +14,10 @@ from importlib import import_module
 from msgspec import msgpack
 
 from .base.errors import UserError
-from .facts import MODULE, PARTLY_PARSED, Packed, is_symbol, left_out, pack_table
+from .facts import MODULE, PARTLY_PARSED, QUOTED, Packed, is_symbol, left_out, pack_table
 from .languages import LANGUAGES, NOTEBOOK
 from .languages.extractor import Extractor
+from .languages.literals import literal_words, words_in
 from .sources import as_utf8
 
 # Calls from Python to Python take no C stack, so depth costs only memory.
@@ -61,7 +62,7 @@ def _extract_source(language: str, data: bytes, numbers: Sequence[int] = ()) -> 
         sys.setrecursionlimit(usual)
     if numbers:
         _renumber(extractor, numbers)
-    return _pack(extractor)
+    return _pack(extractor, _quoted(extractor, language, data))
 
 
 def _renumber(found: Extractor, numbers: Sequence[int]) -> None:
@@ -106,14 +107,23 @@ def extractor_of(language: str) -> type[Extractor]:
     return extractor
 
 
-def _pack(found: Extractor) -> Packed:
+def _quoted(found: Extractor, language: str, data: bytes) -> set[str]:
+    """The words that may be mentions of a name."""
+    if found.partly_parsed:
+        return words_in(data)
+    terms = found.terms
+    modules = {name for name, term in zip(found.names, terms, strict=True) if term.op == MODULE}
+    return literal_words(language, data, modules)
+
+
+def _pack(found: Extractor, quoted: set[str]) -> Packed:
     problem = PARTLY_PARSED if found.partly_parsed else ""
     mentioned = {
         "/" + found.module_key(name) if term.op == MODULE else name
         for name, term in zip(found.names, found.terms, strict=True)
         if name and term.line
     }
-    mentioned.update(["/" + key for key in found.keys])
+    mentioned.update(["/" + key for key in found.keys], [QUOTED + word for word in quoted])
     defined = [definition.name for definition in found.definitions if definition.name]
     symbols = sum([is_symbol(definition) for definition in found.definitions])
     definitions = pack_table([row.name for row in found.definitions], found.definitions)

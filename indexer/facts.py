@@ -219,6 +219,7 @@ class Facts(Struct, array_like=True, omit_defaults=True, gc=False):
 
 PARTLY_PARSED = "partly parsed"
 LEFT_OUT = "left out"  # not a name in any language; the store finds such files under it
+QUOTED = '"'  # before a word in a string literal, or anywhere in a partly parsed file
 
 _encode = msgpack.Encoder().encode
 unpack_facts = msgpack.Decoder(Facts).decode

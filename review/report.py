@@ -11,7 +11,8 @@ from typing import Literal
 from msgspec import Struct
 
 from ..agent.ledger import Read
-from ..graph.impact.model import ChangedSymbol
+from ..graph.answers import Unread
+from ..graph.impact.model import ChangedSymbol, Unanalysed, Unconfirmed
 from ..indexer.git.diff import FileDiff
 from .change import Change
 from .files import ChangedFile
@@ -185,6 +186,9 @@ class Review(Struct, frozen=True, kw_only=True):
     hidden: list[Hidden] = []  # by lessons
     files: list[ChangedFile]
     impact: list[ChangedSymbol]
+    unconfirmed: list[Unconfirmed] = []  # uses that the graph shows neither broken nor whole
+    unanalysed: list[Unanalysed] = []  # changed files that no graph check understands
+    unread: list[Unread] = []  # manifests and submodules behind which a use may hide
     coverage: Coverage = Coverage()
     usage: Spending = Spending()
     plan: PlanReport | None = None  # None if no model was to be asked

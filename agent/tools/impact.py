@@ -12,7 +12,8 @@ from .symbols import SYMBOL, query_of
 
 
 @tool(
-    "What the change touches and who depends on it: uses that the graph shows to be broken, the "
+    "What the change touches and who depends on it: uses that the graph shows to be broken, those "
+    "that it cannot confirm either way, changed files that no check understands, the "
     "changed symbols, their dependents here and in linked repositories, the tests that reach them, "
     "new import cycles, near-copies, and files that usually change with these.",
     on_change=True,

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ...graph.answers import Similar, TestFile, Tests
 from ...graph.impact.model import Impact
-from ...graph.impact.summary import by_risk, uses_outside
+from ...graph.impact.summary import by_cause, by_risk, uses_outside
 from ...indexer.base.text import one_line, plural
 from .listing import (
     Listing,
@@ -30,6 +30,8 @@ _USES_SHOWN = 3
 
 def tests(answer: Tests, depth: int) -> Listing:
     count = plural(answer.total, "test file") if answer.total else "no test found"
+    if not answer.total and answer.notes:
+        count = "no test through resolved uses"
     title = (
         *symbol_label(answer.target, answer.repo),
         (f": {count} within {plural(depth, 'step')}", ""),
@@ -65,6 +67,8 @@ def sections(impact: Impact, home: str) -> list[Listing]:
     least = "" if impact.complete else "at least "
     found = [
         _section("Breaks", "", _breakage_rows(impact, home)),
+        _unconfirmed(impact, home),
+        _section("Not analysed", "", _unanalysed_rows(impact)),
         _section("Changed symbols", "", _changed_rows(impact, home)),
         _section("Dependents", least, _dependent_rows(impact, home)),
         _section("Test files that reach the change", least, _test_rows(impact.tests, home, 0)),
@@ -94,6 +98,25 @@ def _breakage_rows(impact: Impact, home: str) -> Iterator[Row]:
         yield from use_rows(each.uses[: 2 * _USES_SHOWN], home, 1)
         if (more := len(each.uses) - 2 * _USES_SHOWN) > 0:
             yield Row(((f"and {plural(more, 'more use')}", "dim"),), depth=1)
+
+
+def _unconfirmed(impact: Impact, home: str) -> Listing:
+    rows: list[Row] = []
+    causes = by_cause(impact.unconfirmed)
+    for (symbol, reason), uses in causes.items():
+        rows.append(Row(((one_line(symbol), "bold"), (f": {one_line(reason)}", "yellow"))))
+        for use in uses[: 2 * _USES_SHOWN]:
+            place = Place(use.repo, use.path, use.line)
+            rows.append(Row(place_label(place, home), use.text, place, 1))
+        if (more := len(uses) - 2 * _USES_SHOWN) > 0:
+            rows.append(Row(((f"and {more:,} more", "dim"),), depth=1))
+    count = (f" ({plural(len(impact.unconfirmed), 'use')} that may be broken)", "dim")
+    return Listing((("Unconfirmed", "bold"), count), rows, len(causes))
+
+
+def _unanalysed_rows(impact: Impact) -> Iterator[Row]:
+    for each in impact.unanalysed:
+        yield Row(((one_line(each.path), "cyan"), (f" ({one_line(each.reason)})", "dim")))
 
 
 def _changed_rows(impact: Impact, home: str) -> Iterator[Row]:

@@ -12,6 +12,7 @@ from ...graph.answers import (
     Dependencies,
     Found,
     Implementations,
+    Mention,
     Outline,
     Symbol,
     Use,
@@ -21,6 +22,7 @@ from ...indexer.base.text import one_line, plural, some_of
 Span = tuple[str, str]  # text, and its style in a terminal
 
 _EXTERNAL_SHOWN = 20
+_MENTIONS_SHOWN = 10
 
 
 class Place(NamedTuple):
@@ -72,23 +74,60 @@ def outline(answer: Outline) -> Listing:
 
 
 def callers(answer: Callers, possible: bool, how: str) -> Listing:
-    """`possible` lists the possible uses in place of the known ones. `how` says how to ask so."""
-    notes = notes_of(answer)
+    """`possible` lists what is not known in place of the known uses. `how` says how to ask so."""
     if possible:
-        uses, total = answer.possible, answer.possible_total
-        count = _count(total, "possible use", "")
-    else:
-        uses, total = answer.callers, answer.total
-        count = plural(total, "use") if total else "no callers found"
-        if answer.possible_total:
-            notes.append(
-                f"{plural(answer.possible_total, 'possible use')} besides: the name fits, "
-                f"but the receiver is not known. List with {how}."
-            )
-        elif not total:
-            notes.append("It may still be reached by reflection, a framework or other projects.")
+        return _possible_callers(answer)
+    counts = [plural(answer.total, "use") if answer.total else "no resolved use"]
+    rows, notes = list(use_rows(answer.callers, answer.repo)), notes_of(answer)
+    if answer.possible_total:
+        notes.append(
+            f"{plural(answer.possible_total, 'possible use')} besides: the name fits, "
+            f"but the receiver is not known. List with {how}."
+        )
+    if shown := _mentions_shown(answer):
+        counts.append(_mention_count(answer))
+        rows.append(Row((("Mentions, in text that the graph does not resolve", "yellow"),)))
+        rows += _mention_rows(shown, answer.repo, 1)
+    if len(shown) < answer.mentions_total:
+        count = _mention_count(answer).capitalize()
+        notes.append(f"{count} in text that the graph does not resolve. List with {how}.")
+    if not (answer.total or answer.possible_total or answer.mentions or answer.unread):
+        counts = ["no callers found"]
+        notes.append("It may still be reached by reflection, a framework or other projects.")
+    title = (*symbol_label(answer.target, answer.repo), (f": {', '.join(counts)}", ""))
+    return Listing(title, rows, answer.total, notes, tree=True)
+
+
+def _mentions_shown(answer: Callers) -> list[Mention]:
+    """Beside resolved uses, a word in a sentence is only counted."""
+    if not answer.total:
+        return answer.mentions[:_MENTIONS_SHOWN]
+    if len(answer.callers) < answer.total:
+        return []
+    return [each for each in answer.mentions if each.likely][:_MENTIONS_SHOWN]
+
+
+def _possible_callers(answer: Callers) -> Listing:
+    count = _count(answer.possible_total, "possible use", "")
+    rows, notes = list(use_rows(answer.possible, answer.repo)), notes_of(answer)
+    if answer.mentions:
+        count += f", {_mention_count(answer)}"
+    if len(answer.possible) == answer.possible_total:
+        rows += _mention_rows(answer.mentions, answer.repo, 0)
     title = (*symbol_label(answer.target, answer.repo), (f": {count}", ""))
-    return Listing(title, list(use_rows(uses, answer.repo)), total, notes, tree=True)
+    return Listing(title, rows, answer.possible_total + answer.mentions_total, notes, tree=True)
+
+
+def _mention_count(answer: Callers) -> str:
+    count = plural(answer.mentions_total, "mention")
+    return f"at least {count}" if answer.more_mentions else count
+
+
+def _mention_rows(mentions: list[Mention], home: str, depth: int) -> Iterator[Row]:
+    for each in mentions:
+        place = Place(each.repo, each.path, each.line)
+        label = (*place_label(place, home), (f" ({each.reason})", "yellow"))
+        yield Row(label, each.text, place, depth)
 
 
 def dependencies(answer: Dependencies, possible: bool, how: str) -> Listing:
@@ -99,6 +138,8 @@ def dependencies(answer: Dependencies, possible: bool, how: str) -> Listing:
     else:
         uses, total = answer.dependencies, answer.total
         count = _count(total, "dependency", "dependencies") + " in indexed code"
+        if not total and (answer.notes or answer.possible_total):
+            count = "no resolved dependency"
         if answer.external:
             notes.append(f"External: {some_of(answer.external, _EXTERNAL_SHOWN)}")
         if answer.possible_total:
@@ -117,6 +158,8 @@ def dependencies(answer: Dependencies, possible: bool, how: str) -> Listing:
 
 def implementations(answer: Implementations) -> Listing:
     count = _count(answer.total, "implementation", "")
+    if not answer.total and answer.notes:
+        count = "no resolved implementation"
     rows = [symbol_row(symbol, answer.repo) for symbol in answer.implementations]
     title = (*symbol_label(answer.target, answer.repo), (f": {count}", ""))
     return Listing(title, rows, answer.total, notes_of(answer), tree=True)

@@ -11,7 +11,7 @@ from .view import tidy
 
 SYMBOL = text("`name`, `Class.method`, `path:name` or `path:line`.", required=True)
 DEPTH = number("Steps to follow, 1 to 3.", 1, low=1, high=3)
-POSSIBLE = flag("List the matches by name alone instead.")
+POSSIBLE = flag("List the matches by name alone, and the mentions, instead.")
 _HOW = "possible=true"
 
 
@@ -52,7 +52,8 @@ def outline(scope: Scope, path: str, offset: int) -> Page:
     "List the places that call or otherwise use a symbol, each with its line of code and the "
     "function around it. Imports, aliases and types are resolved, so unlike grep it leaves out "
     "other things of the same name. A row is a certain call unless marked: `inferred` is the "
-    "one definition that fits, and `via` is a call through a base method or interface.",
+    "one definition that fits, and `via` is a call through a base method or interface. "
+    "Mentions are the name in templates, config and strings, which may be uses too.",
     symbol=SYMBOL,
     depth=DEPTH,
     possible=POSSIBLE,

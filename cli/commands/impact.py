@@ -10,6 +10,7 @@ from ...agent.tools.listing import plain
 from ...graph.graph import Graph
 from ...graph.impact import analyse
 from ...graph.impact.model import Impact
+from ...graph.impact.summary import not_known
 from ...graph.opening import repository_config
 from ...graph.queries.tests import all_tests, runnable
 from ...indexer.base.text import plural
@@ -119,7 +120,12 @@ def _extent(change: Change, files: int) -> str:
 
 
 def _notes(found: Impact, files: int) -> list[str]:
-    notes = [] if found.breakages or not files else ["The graph shows no broken use."]
+    notes = []
+    if files and found.is_clear:
+        notes.append("The graph shows no broken use.")
+    elif files and not found.breakages:
+        unknown = not_known(found.unconfirmed, found.unanalysed, found.unread)
+        notes.append(f"Whether this change breaks anything is not known: {unknown}.")
     if not found.complete:
         notes.append("The nearest dependents and tests are listed. --all follows every one.")
     notes += found.notes

@@ -12,7 +12,7 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Tree
 from textual.widgets.tree import TreeNode
 
-from ...graph.answers import Symbol
+from ...graph.answers import Symbol, Use
 from ...graph.browsing import RELATIONS, Browser, Place, Related, Relation
 from ...indexer.base.text import one_line
 from ..i18n import N_, _, counted
@@ -49,6 +49,25 @@ def label(place: Place, home: str, path: str) -> Text:
         text.append(f" via {one_line(place.via)}" if place.via else "", "yellow")
     text.append(f" [{one_line(place.repo)}]" * (place.repo != home), "magenta")
     return text.append(f" {one_line(path)}:{place.line}", "dim")
+
+
+def _show_count(node: TreeNode[Row], row: Row, found: Related) -> None:
+    """It says "none" only if nothing is left open."""
+    is_open = bool(found.possible or found.mentions or found.notes)
+    if row.is_heading and row.relation:
+        count = f" {found.total:,}" if found.total > 0 else ""
+        if not found.total:
+            count = " " + (_("none resolved") if is_open else _("none found"))
+        node.set_label(Text.assemble((_(_TITLES[row.relation]), "cyan"), (count, "dim")))
+    elif not found.total:
+        none = _("none resolved") if is_open else _(_NONE[row.relation or "callers"])
+        node.add_leaf(Text(none, "dim italic"))
+
+
+def _add_more(node: TreeNode[Row], hidden: int, more: Row) -> None:
+    if hidden > 0:
+        text = _("{count} more: Enter lists them").format(count=f"{hidden:,}")
+        node.add_leaf(Text(text, "dim italic"), more)
 
 
 class Rows(Tree[Row]):
@@ -143,15 +162,7 @@ class Relations(Rows):
         cursor = self.cursor_node
         was_open = any(c.is_expanded and c.data and c.data.is_heading for c in node.children)
         node.remove_children()
-        if row.is_heading and row.relation:
-            count = (
-                f" {found.total:,}"
-                if found.total > 0
-                else f" {_('none found')}" * (not found.total)
-            )
-            node.set_label(Text.assemble((_(_TITLES[row.relation]), "cyan"), (count, "dim")))
-        elif not found.total:
-            node.add_leaf(Text(_(_NONE[row.relation or "callers"]), "dim italic"))
+        _show_count(node, row, found)
         more = Row(row.place, row.relation, more=max(limit * 4, _PAGE))
         self._add(node, found.places, found.total, more)
         if found.possible:
@@ -159,6 +170,8 @@ class Relations(Rows):
             title = Text(f"{count}, {_('by name alone')}", "yellow")
             group = node.add(title, Row(row.place, is_heading=True), expand=was_open)
             self._add(group, found.possible, found.possible_total, more)
+        if found.mentions:
+            self._add_mentions(node, row, found, more, was_open or not found.total)
         for note in found.notes:
             node.add_leaf(Text(one_line(note), "red" if found.total < 0 else "dim italic"))
         self.get_node_at_line(0)  # numbers the lines afresh
@@ -172,11 +185,19 @@ class Relations(Rows):
         for place in places:
             text = label(place, self.home, posixpath.basename(place.path))
             node.add(text, Row(place, more.relation), allow_expand=bool(place.symbol))
-        if (hidden := total - len(places)) > 0:
-            node.add_leaf(
-                Text(_("{count} more: Enter lists them").format(count=f"{hidden:,}"), "dim italic"),
-                more,
-            )
+        _add_more(node, total - len(places), more)
+
+    def _add_mentions(
+        self, node: TreeNode[Row], row: Row, found: Related, more: Row, expand: bool
+    ) -> None:
+        count = counted("{count} mention", "{count} mentions", found.mentions_total)
+        title = Text(count + ("+" if found.more_mentions else ""), "yellow")
+        group = node.add(title, Row(row.place, is_heading=True), expand=expand)
+        for each in found.mentions:
+            place = Use(each.repo, each.path, each.line, "", "reference", "possible")
+            text = Text(f"{one_line(each.path)}:{each.line}", no_wrap=True, end="")
+            group.add_leaf(text, Row(place))
+        _add_more(group, found.mentions_total - len(found.mentions), more)
 
     def list_more(self, node: TreeNode[Row], limit: int) -> None:
         """From a row that ends a cut list, which may stand in the group of possible uses."""

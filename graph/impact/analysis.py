@@ -13,6 +13,7 @@ from ..checks.breakages import findings
 from ..checks.comparison import Comparison
 from ..checks.faults import Fault, Place
 from ..checks.unconfirmed import unresolved
+from ..gaps import unread_notes
 from ..graph import Graph
 from ..queries.dependencies import sites_in
 from ..queries.similar import Profile, is_function, similar
@@ -20,6 +21,7 @@ from ..queries.tests import is_test_code
 from ..queries.uses import Site
 from ..resolve import flow, members
 from ..resolve.files import Node
+from . import unknowns
 from .companions import companions
 from .cycles import new_cycles
 from .model import Breakage, Copy, Impact, Unconfirmed
@@ -55,10 +57,16 @@ def analyse(
             _copies(change),
         )
         impact.unconfirmed = _unconfirmed(change, reach, broken)
+        impact.unconfirmed += unknowns.still_mentioned(change)
+        impact.unanalysed = unknowns.unanalysed(change)
+        impact.unread = unknowns.unread(change)
+        impact.notes += unread_notes(impact.unread)
         uses = [use for each in impact.symbols for use in each.callers]
         uses += [use for each in broken for use in each.uses]
         uses += [each.use for each in impact.dependents]
-        impact.linked = head.linked([each.repo for each in (*uses, *impact.tests)])
+        impact.linked = head.linked(
+            [each.repo for each in (*uses, *impact.tests, *impact.unconfirmed)]
+        )
         impact.notes += head.network.failures.values()
         return impact
 

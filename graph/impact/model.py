@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from ..answers import Linked, Symbol, TestFile, Use
+from ..answers import Linked, Symbol, TestFile, Unread, Use
 
 
 class ChangedSymbol(Struct):
@@ -96,6 +96,12 @@ class Impact(Struct):
     linked: list[Linked] = []
     unconfirmed: list[Unconfirmed] = []  # the likeliest to be broken first
     unanalysed: list[Unanalysed] = []
+    unread: list[Unread] = []  # unchanged, but a broken use may hide behind it; in the notes too
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether "no broken use" has been earned."""
+        return not (self.breakages or self.unconfirmed or self.unanalysed or self.unread)
 
     @property
     def untested(self) -> list[Symbol]:

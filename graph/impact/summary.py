@@ -1,9 +1,12 @@
 """An impact as compact text for a model."""
 
-from ...indexer.base.text import one_line, plural
-from ..answers import Symbol, Use
+from collections.abc import Sequence
+
+from ...indexer.base.text import one_line, plural, some_of
+from ..answers import Symbol, Unread, Use
+from ..gaps import unread_notes
 from ..paths import is_test
-from .model import ChangedSymbol, Impact
+from .model import ChangedSymbol, Impact, Unanalysed, Unconfirmed
 
 _ORDER = ("removed", "signature", "body", "annotation", "added")
 _CALLERS_SHOWN = (5, 3, 1, 0)
@@ -16,6 +19,26 @@ def by_risk(symbols: list[ChangedSymbol]) -> list[ChangedSymbol]:
     return sorted(
         symbols, key=lambda s: (not s.total_callers, _ORDER.index(s.change), -s.total_callers)
     )
+
+
+def by_cause(uses: Sequence[Unconfirmed]) -> dict[tuple[str, str], list[Unconfirmed]]:
+    """By symbol and reason, in the order given."""
+    causes: dict[tuple[str, str], list[Unconfirmed]] = {}
+    for use in uses:
+        causes.setdefault((use.symbol, use.reason), []).append(use)
+    return causes
+
+
+def not_known(
+    unconfirmed: Sequence[Unconfirmed], unanalysed: Sequence[Unanalysed], unread: Sequence[Unread]
+) -> str:
+    """What stands between a change and "no broken use", as in "2 uses unconfirmed"."""
+    counts = [
+        (len(unconfirmed), "use", "unconfirmed"),
+        (len(unanalysed), "file", "not analysed"),
+        (len(unread), "path", "not read"),
+    ]
+    return ", ".join([f"{plural(count, noun)} {state}" for count, noun, state in counts if count])
 
 
 def uses_outside(each: ChangedSymbol) -> str:
@@ -33,10 +56,12 @@ def uses_outside(each: ChangedSymbol) -> str:
     return ", ".join(parts)
 
 
-def summarise(impact: Impact, budget: int = 4000) -> str:
-    """At most `budget` characters. Callers are dropped before symbols are."""
-    remarks = _fitting(_remarks(impact), budget // 3)
-    room = budget - sum(len(line) + 1 for line in remarks)
+def summarise(impact: Impact, budget: int = 4000, home: str = "") -> str:
+    """At most `budget` characters. What is not known comes first, and callers are dropped first."""
+    unknown = _unknown_lines(impact, budget // 2, home)
+    room = budget - sum(len(line) + 1 for line in unknown)
+    remarks = _fitting(_remarks(impact), room // 3)
+    room -= sum(len(line) + 1 for line in remarks)
     symbols, lines = by_risk(impact.symbols), []
     for shown in _CALLERS_SHOWN:
         lines = _symbol_lines(symbols, shown)
@@ -46,7 +71,33 @@ def summarise(impact: Impact, budget: int = 4000) -> str:
         lines = _fitting(_symbol_lines(symbols, 1), room - 40)
         left = len(symbols) - sum(not line.startswith(" ") for line in lines)
         lines += _fitting([f"and {plural(left, 'more changed symbol')}"], room)
-    return "\n".join([*lines, *remarks])
+    return "\n".join([*unknown, *lines, *remarks])
+
+
+def _unknown_lines(impact: Impact, room: int, home: str) -> list[str]:
+    files = unread_notes(impact.unread)
+    if paths := [one_line(each.path) for each in impact.unanalysed]:
+        files.insert(0, f"Not analysed, so their users are not listed: {some_of(paths, _NAMED)}")
+    files = _fitting(files, room // 2 if impact.unconfirmed else room)
+    room -= sum(len(line) + 1 for line in files)
+    lines: list[str] = []
+    for shown in _CALLERS_SHOWN[:-1]:
+        lines = _unconfirmed_lines(impact.unconfirmed, shown, home)
+        if _fitting(lines, room) == lines:
+            return [*lines, *files]
+    total = f"{plural(len(impact.unconfirmed), 'use')} unconfirmed in all"
+    return [*_fitting([total, *lines], room), *files]
+
+
+def _unconfirmed_lines(unconfirmed: list[Unconfirmed], most: int, home: str) -> list[str]:
+    lines: list[str] = []
+    for (symbol, reason), uses in by_cause(unconfirmed).items():
+        lines.append(one_line(f"unconfirmed: {plural(len(uses), 'use')} of {symbol}. {reason}"))
+        for use in uses[:most]:
+            repo = f"[{use.repo}] " if home and use.repo != home else ""
+            code = f": {use.text}" if len(use.text) <= _LONGEST_CODE else ""
+            lines.append(one_line(f"  {repo}{use.path}:{use.line}") + code)
+    return lines
 
 
 def _fitting(lines: list[str], room: int) -> list[str]:

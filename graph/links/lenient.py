@@ -38,6 +38,9 @@ class LenientSnapshot(Snapshot):
     def those_mentioning(self, name: str, paths: list[str]) -> list[str]:
         return self._or([], super().those_mentioning, name, paths)
 
+    def texts_holding(self, name: str) -> list[str]:
+        return self._or([], super().texts_holding, name)
+
     def may_mention(self, name: str) -> list[str]:
         return self._or([], super().may_mention, name)
 

@@ -14,6 +14,7 @@ class Used(NamedTuple):
     definitions: list[tuple[Site, Node]]  # with every confidence, at the first use of each
     modules: list[tuple[Site, Module]]
     external: list[str]
+    unresolved: list[str]  # modules that are neither found nor known to be external
 
 
 def sites_in(node: Node) -> list[tuple[File, int]]:
@@ -44,6 +45,7 @@ def _used(places: list[tuple[File, int]], guess: bool) -> Used:
     definitions: dict[tuple[Node, bool, bool], tuple[Site, Node]] = {}
     modules: dict[Module, Site] = {}
     external: dict[str, None] = {}
+    unresolved: dict[str, None] = {}
     for file, index in sorted(places, key=lambda place: place[0].term(place[1]).line):
         term, name = file.term(index), file.names[index]
         certainty, targets = sites.resolve(file, index)
@@ -60,11 +62,14 @@ def _used(places: list[tuple[File, int]], guess: bool) -> Used:
             ours = found.scope == TOP and not any(held.in_library for held in found.files)
             if ours:
                 modules.setdefault(found, Site(file, index, IMPORT, "exact"))
+        elif not targets and term.op == MODULE:
+            unresolved[name] = None
         for node in targets:
             role = sites.role_of(file, index, node)
             key = (node, role in flow.CALLS, certainty == "possible")
             definitions.setdefault(key, (Site(file, index, role, certainty), node))
-    return Used(list(definitions.values()), [(s, m) for m, s in modules.items()], list(external))
+    imported = [(site, module) for module, site in modules.items()]
+    return Used(list(definitions.values()), imported, list(external), list(unresolved))
 
 
 def calls_in(file: File) -> list[tuple[int, str, str, int, str]]:

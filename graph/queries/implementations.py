@@ -1,11 +1,11 @@
 """What stands below a type or member: subtypes, implementations and overrides."""
 
-from ...indexer.facts import INHERIT, TYPE_KINDS
+from ...indexer.facts import INHERIT, READ, TYPE_KINDS
 from ..resolve import members
 from ..resolve.files import Codebase, Node
 from ..resolve.sites import entity
-from .symbols import twins
-from .uses import direct_uses, heir_at
+from .symbols import enclosing, twins
+from .uses import Site, direct_uses, heir_at
 
 
 def implementations(target: Node, codebases: list[Codebase]) -> list[Node]:
@@ -16,6 +16,26 @@ def implementations(target: Node, codebases: list[Codebase]) -> list[Node]:
     namesakes = [n for codebase in codebases for n in codebase.defined(target.name, rules.owns)]
     below = [node for node in namesakes if target in map(entity, members.overridden(node))]
     return list(dict.fromkeys(map(entity, below)))
+
+
+def possible_below(target: Node, codebases: list[Codebase]) -> list[Node]:
+    """The types whose list of bases may lead to the target; for a member, their overrides."""
+    base = target if target.kind in TYPE_KINDS else members.holder(target)
+    if base is None:
+        return []
+    found = direct_uses(dict.fromkeys(twins(base)), codebases)
+    heirs = [heir for site in found if (heir := _possible_heir(site)) and heir is not base]
+    if base is target:
+        return heirs
+    return [entity(node) for heir in heirs for node in heir.children(target.name)]
+
+
+def _possible_heir(site: Site) -> Node | None:
+    """Its base fits by name alone, or is made from the type, as in `class B(mixed(A))`."""
+    if site.role == INHERIT and site.confidence == "possible":
+        return site.file.node_or_none(site.owner)
+    heir = enclosing(site.file, site.line) if site.role == READ else None
+    return heir if heir and heir.kind in TYPE_KINDS and heir.definition.line == site.line else None
 
 
 def subtypes(target: Node, codebases: list[Codebase]) -> list[Node]:

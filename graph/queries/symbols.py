@@ -33,6 +33,18 @@ class SymbolNotFound(UserError):
         return "\n  ".join([f"{self.reason} Did you mean:", *self.candidates])
 
 
+class NoDefinition(SymbolNotFound):
+    """The graph has none. `notes` say where one may stand that it cannot see."""
+
+    def __init__(self, query: str, name: str, candidates: list[str]) -> None:
+        super().__init__(f"No definition of {query} was found.", candidates)
+        self.args = (query, name, candidates)
+        self.name, self.notes = name, list[str]()
+
+    def __str__(self) -> str:
+        return "\n".join([super().__str__(), *self.notes])
+
+
 class AmbiguousSymbol(UserError):
     def __init__(self, name: str, candidates: list[str]) -> None:
         super().__init__(name, candidates)
@@ -173,7 +185,7 @@ def matching(codebase: Codebase, query: str) -> list[Node]:
         raise SymbolNotFound(f"{query} is {what}, not a symbol.", inside[:8])
     if not nodes:
         name = place["name"] if place else query
-        raise SymbolNotFound(f"No definition of {query} was found.", _suggestions(codebase, name))
+        raise NoDefinition(query, _SEPARATOR.split(name)[-1], _suggestions(codebase, name))
     return distinct(nodes)
 
 

@@ -18,6 +18,7 @@ META = b"A"  # + word -> a counter or a list
 NUMBER = b"B"  # + oid, language and size cap -> blob number
 LIBRARY = b"L"  # + digest of a built-in text -> facts
 LISTING = b"T"  # + tree and settings -> listing
+WORDS = b"W"  # -> the words of the files without a graph, in the tree that was indexed last
 DEFINED = b"d"  # + name -> blob numbers
 FACTS = b"f"  # + blob number -> facts
 MENTIONED = b"m"  # + name -> blob numbers

@@ -11,6 +11,7 @@ from typing import NamedTuple, Self
 
 from msgspec import msgpack
 
+from ...indexer.git.mirror import SUBMODULE
 from ...indexer.git.repository import Entry
 from . import codec
 
@@ -23,23 +24,25 @@ class Listing(NamedTuple):
     numbers: "array[int]"  # in the order of the paths
     missing: set[int]
     scripts: dict[str, str]  # the language of each file that has it from its `#!` line
+    submodules: list[str]  # sorted
 
     @classmethod
     def empty(cls) -> Self:
-        return cls([], b"", codec.numbers(), set(), {})
+        return cls([], b"", codec.numbers(), set(), {}, [])
 
     @classmethod
     def unpack(cls, data: bytes) -> Self:
-        joined, oids, numbers, missing, languages = msgpack.decode(data)
-        paths = joined.decode(errors="surrogatepass").split("\0") if joined else []
+        joined, oids, numbers, missing, languages, submodules = msgpack.decode(data)
+        paths = _split(joined)
         scripts = {paths[at]: language for at, language in languages}
-        return cls(paths, oids, codec.numbers(numbers), set(codec.numbers(missing)), scripts)
+        unextracted = set(codec.numbers(missing))
+        return cls(paths, oids, codec.numbers(numbers), unextracted, scripts, _split(submodules))
 
     def pack(self) -> bytes:
-        joined = "\0".join(self.paths).encode(errors="surrogatepass")
         missing = array("I", self.missing).tobytes()
         languages = [(self.position(path), language) for path, language in self.scripts.items()]
-        return msgpack.encode((joined, self.oids, self.numbers.tobytes(), missing, languages))
+        files = (_joined(self.paths), self.oids, self.numbers.tobytes())
+        return msgpack.encode((*files, missing, languages, _joined(self.submodules)))
 
     def position(self, path: str) -> int | None:
         at = bisect_left(self.paths, path)
@@ -78,4 +81,14 @@ class Listing(NamedTuple):
         missing = self.missing.intersection(numbers) if self.missing else set()
         missing.update(n for _, n in added.values() if n != NO_BLOB)
         kept = {path: language for path, language in self.scripts.items() if path not in changed}
-        return Listing(paths, bytes(oids), numbers, missing, kept | scripts)
+        submodules = [path for path in self.submodules if path not in changed]
+        submodules += [entry.path for entry in changes if entry.mode == SUBMODULE]
+        return Listing(paths, bytes(oids), numbers, missing, kept | scripts, sorted(submodules))
+
+
+def _joined(paths: list[str]) -> bytes:
+    return "\0".join(paths).encode(errors="surrogatepass")
+
+
+def _split(joined: bytes) -> list[str]:
+    return joined.decode(errors="surrogatepass").split("\0") if joined else []

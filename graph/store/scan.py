@@ -51,7 +51,7 @@ class Scanner:
 
     def matching(self, name: str, oids: set[bytes]) -> set[bytes]:
         """A name that starts with a slash is a module's, and may be part of a longer word."""
-        words = sorted(set(_split(name.encode(errors="replace"))), key=len, reverse=True)
+        words = sorted(set(words_of(name.encode(errors="replace"))), key=len, reverse=True)
         whole = not name.startswith("/")
         with self._lock:
             raw = oids.difference(self._words) & self._texts.keys()
@@ -105,7 +105,7 @@ class Scanner:
         self._scanned = 0
 
     def _keep_words(self, oid: bytes, text: bytes) -> None:
-        self._words[oid] = words = b" %s " % b" ".join(set(_split(text)))
+        self._words[oid] = words = b" %s " % b" ".join(set(words_of(text)))
         self._size += len(words)
 
 
@@ -124,7 +124,7 @@ def _as_parsed(data: bytes) -> bytes:
     return as_text(".ipynb", data) if may_be_notebook else text
 
 
-def _split(text: bytes) -> list[bytes]:
+def words_of(text: bytes) -> list[bytes]:
     return text.translate(_SEPARATORS).split()
 
 

@@ -19,6 +19,7 @@ from ...indexer.facts import LEFT_OUT, Facts, unpack_facts
 from ...indexer.git.blobs import stream_heads
 from ...indexer.git.repository import Entry, Repository, Revision
 from ...indexer.languages import NOTEBOOK, language_of, language_of_script, may_be_script
+from ...indexer.manifests.problems import is_manifest
 from ...indexer.sources import HEAD_BYTES, as_text, is_notebook
 from ..paths import is_among, span_under
 from . import codec
@@ -27,6 +28,7 @@ from .eviction import evict_beyond
 from .listing import NO_BLOB, Listing
 from .settings import StoreSettings
 from .store import MAX_LISTINGS, Store, graph_folder
+from .texts import TextFiles
 
 if TYPE_CHECKING:
     from .scan import Scanner
@@ -77,13 +79,15 @@ class Snapshot:
         self._positions: dict[int, list[int]] | None = None
         self._folders: dict[str, list[int]] = {}
         self._finalizer: weakref.finalize | None = None
+        self._texts: TextFiles | None = None
+        self.manifests_read: set[str] = set()
         self.extracted = 0  # how many blobs this snapshot has had to extract
         try:
             self._attach()
         except Damaged:
             retire(self._store.environment.folder)
             self._attach()
-        self.paths = self._listing.paths
+        self.paths, self.submodules = self._listing.paths, self._listing.submodules
 
     def __contains__(self, path: str) -> bool:
         return self._listing.position(path) is not None
@@ -115,6 +119,8 @@ class Snapshot:
     def read(self, path: str) -> bytes | None:
         """In UTF-8, however it was saved, and of a notebook only the cells. Lines stay put."""
         data = self.read_as_saved(path)
+        if data and is_manifest(path):
+            self.manifests_read.add(path)
         return data and as_text(path, data)
 
     def read_as_saved(self, path: str) -> bytes | None:
@@ -166,6 +172,21 @@ class Snapshot:
     def left_out(self, among: Among = None) -> list[str]:
         """Of the files looked at so far, those that have a language but no facts."""
         return self._posted(codec.MENTIONED, LEFT_OUT, among)
+
+    @_repairing
+    def texts(self) -> TextFiles:
+        """The files that have no language, or are excluded."""
+        if self._texts is None:
+            self._texts = TextFiles(self._git_dir(), self._listing, self._store.get(codec.WORDS))
+        return self._texts
+
+    def texts_holding(self, name: str) -> list[str]:
+        return self.texts().holding(name)
+
+    @_repairing
+    def keep_words(self, index: bytes | None) -> None:
+        if index is not None:
+            self._store.put(codec.WORDS, index)
 
     @_repairing
     def those_mentioning(self, name: str, paths: list[str]) -> list[str]:

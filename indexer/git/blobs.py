@@ -56,6 +56,15 @@ def stream_heads(git_dir: str, oids: list[bytes], size: int) -> Iterator[bytes |
                 raise MissingObject(oid.hex())
 
 
+def blob_sizes(git_dir: str, oids: Iterable[bytes]) -> dict[bytes, int]:
+    """Without those that a partial clone lacks."""
+    if not (requests := b"".join(map(_request, oids))):
+        return {}
+    listing = Git.isolated(git_dir).run("cat-file", "--batch-check", "--buffer", stdin=requests)
+    rows = [line.split() for line in listing.splitlines()]
+    return {bytes.fromhex(row[0].decode()): int(row[2]) for row in rows if len(row) == 3}
+
+
 @contextmanager
 def _asked_for(git_dir: str, oids: list[bytes]) -> Iterator[Child]:
     with _start(Git.isolated(str(git_dir)), "--buffer") as child:

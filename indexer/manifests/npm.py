@@ -86,5 +86,9 @@ def module_key(specifier: str) -> str:
 
 
 def _object(data: bytes) -> dict[str, Any]:
-    """JSON as the compiler takes it: with comments and trailing commas."""
-    return json_object(_LAST_COMMA.sub(r"\1", _COMMENT.sub(r"\1", decoded(data))))
+    return json_object(plain_json(decoded(data)))
+
+
+def plain_json(source: str) -> str:
+    """Without the comments and trailing commas that the compiler allows."""
+    return _LAST_COMMA.sub(r"\1", _COMMENT.sub(r"\1", source))

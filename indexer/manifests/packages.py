@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 
-from .values import decoded
+from .problems import syntax_problem
 
 Read = Callable[[str], bytes | None]
 Statement = tuple[str, str, dict[str, str]]  # a manifest's own name and version, and what it uses
@@ -69,7 +69,7 @@ def read_packages(paths: Iterable[str], read: Read) -> Packages:
         data = read(path) or b""
         fits = len(data) <= LARGEST
         name, version, requires = _READERS[ecosystem](path, data, read) if fits else ("", "", {})
-        if not fits or not (name or requires or _is_well_formed(path, data)):
+        if not fits or (not (name or requires) and syntax_problem(path, data)):
             unreadable.append(path)
         if name and not _NOT_PUBLISHED.search(path):
             version = version if re.match(r"v?\d", version) else ""
@@ -78,21 +78,6 @@ def read_packages(paths: Iterable[str], read: Read) -> Packages:
         used += [Package(ecosystem, normalised(ecosystem, n), v, path) for n, v in requires.items()]
     used = [package for package in used if package.key not in published]
     return Packages(list(published.values()), used, unreadable)
-
-
-def _is_well_formed(path: str, data: bytes) -> bool:
-    """The readers take a syntax error for a manifest that says nothing."""
-    import json
-    import tomllib
-
-    from . import xml_tree
-
-    try:
-        if path.endswith((".json", ".toml")):
-            (json if path.endswith(".json") else tomllib).loads(decoded(data))
-    except (ValueError, RecursionError):
-        return False
-    return not path.endswith((".xml", ".csproj")) or bool(xml_tree.parse(data).tag)
 
 
 def _pypi(path: str, data: bytes, read: Read) -> Statement:

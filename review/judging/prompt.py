@@ -255,9 +255,16 @@ class Prompts:
         parts = [piece for piece in pieces if piece.diff.path not in paths]
         symbols = [each for each in impact.symbols if each.symbol.path in paths]
         symbols += changed_in(parts, self._dossier)
-        if not symbols:
+        # Each unconfirmed use goes to the pass that has its symbol, or to all if none has it.
+        elsewhere = {each.symbol.symbol for each in impact.symbols}
+        elsewhere -= {each.symbol.symbol for each in symbols}
+        unconfirmed = [use for use in impact.unconfirmed if use.symbol not in elsewhere]
+        here = {piece.diff.path for piece in pieces}
+        unanalysed = [each for each in impact.unanalysed if each.path in here]
+        if not (symbols or unconfirmed or unanalysed):
             return ""
-        summary = summarise(replace(impact, symbols=symbols), self._limits["impact"])
+        impact = replace(impact, symbols=symbols, unconfirmed=unconfirmed, unanalysed=unanalysed)
+        summary = summarise(impact, self._limits["impact"], self._dossier.change.repo)
         return self._block("impact", summary)
 
     def _listed(self, label: str, findings: list[Finding]) -> str:
@@ -286,8 +293,9 @@ class Prompts:
         return "\n".join(rows)
 
     def _uses_in(self, text: str) -> Iterable[Read]:
-        rows = text.split("\n")
-        for use in (use for each in self._dossier.impact.symbols for use in each.callers):
+        rows, impact = text.split("\n"), self._dossier.impact
+        callers = [use for each in impact.symbols for use in each.callers]
+        for use in [*callers, *impact.unconfirmed]:
             place, code = f"{use.path}:{use.line}", use.text.strip()
             if code and any(place in row and code in row for row in rows):
                 yield Read(use.repo, "head", use.path, use.line, use.line)

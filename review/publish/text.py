@@ -13,6 +13,7 @@ import msgspec
 from msgspec.structs import replace
 
 from ...agent.redact import MARK, redact
+from ...graph.gaps import unread_notes
 from ...indexer.base.text import plural, printable
 from ..findings import Finding
 from ..report import Review, score, verdict
@@ -98,6 +99,7 @@ def summary(review: Review, standing: Standing, room: int) -> str:
         f"Commit {code(commit)} · {prose(wording.extent(review).partition(' · ')[2])} · "
         + prose(_covered(review)),
         *(f"> {prose(_without_addresses(problem))}" for problem in review.problems),
+        *(f"> {prose(note)}" for note in unread_notes(review.unread)),
         prose(review.summary),
         *_listed("Findings", sorted([*standing.inline, *standing.apart], key=_gravest), repo),
         *_listed("Still open", sorted(standing.earlier, key=_gravest), repo),

@@ -44,6 +44,9 @@ def to_markdown(review: Review, trail: bool = False) -> str:
 def details(review: Review, diagram: str = "") -> list[str]:
     """The sections that follow the findings."""
     blocks, repo = [], review.change.repo
+    for title, rows in wording.unknowns(review):
+        items = [f"{code(name)} {prose(remark)}" if name else remark for name, remark in rows]
+        blocks += section(title, items)
     for title, findings in wording.asides(review):
         blocks += section(title, [_aside(each, repo) for each in findings])
     hidden = [f"{code(place)} {prose(what)}" for place, what in wording.hidden(review)]

@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from ..findings import Evidence, Finding, Suggestion
 from ..report import Review
+from . import wording
 
 Json = dict[str, Any]
 
@@ -22,6 +23,8 @@ _LEVELS = {"P0": "error", "P1": "error", "P2": "warning"}
 def to_sarif(review: Review) -> Json:
     rules = list(dict.fromkeys(map(_rule, review.findings)))
     said = [("error", text) for text in review.problems] + [("note", text) for text in review.notes]
+    for title, rows in wording.unknowns(review):
+        said += [("warning", f"{title}: {name} {remark}") for name, remark in rows]
     driver = {
         "name": "revgraph",
         "version": version("revgraph"),

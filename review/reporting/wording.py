@@ -2,8 +2,9 @@
 
 from collections import Counter
 
-from ...graph.impact.model import ChangedSymbol
-from ...indexer.base.text import plural
+from ...graph.impact.model import ChangedSymbol, Unconfirmed
+from ...graph.impact.summary import by_cause, not_known, uses_outside
+from ...indexer.base.text import plural, some_of
 from ..files import ChangedFile
 from ..findings import Evidence, Finding
 from ..report import (
@@ -19,6 +20,7 @@ from ..report import (
 LISTED_SYMBOLS = 8
 LISTED_CALLERS = 3
 LISTED_FILES = 40
+LISTED_UNKNOWNS = 8
 
 
 def subject(review: Review) -> str:
@@ -45,12 +47,13 @@ def headline(review: Review) -> str:
             parts += ["Partial review: defects may have been missed"]
             parts += [f"score at most {review.score}/5"]
         case "graph-only":
-            whole = not (found or review.problems)
-            parts += ["Graph-only review" + ": the graph shows no broken use" * whole]
+            parts += [_graph_only(review)]
         case "failed":
             parts += ["Failed: no model reviewed this change"]
         case "skipped":
             parts += ["Skipped"]
+    if review.unconfirmed and review.outcome != "graph-only":
+        parts.append(f"{plural(len(review.unconfirmed), 'use')} unconfirmed by the graph")
     if review.worth_checking:
         parts.append(f"{len(review.worth_checking)} worth checking")
     if hid := sum(each.dropped for each in review.hidden):
@@ -58,6 +61,37 @@ def headline(review: Review) -> str:
     if review.coverage.level == "low" and review.score is not None:
         parts.append("low coverage")
     return " · ".join(parts)
+
+
+def _graph_only(review: Review) -> str:
+    if unknown := not_known(review.unconfirmed, review.unanalysed, review.unread):
+        return f"Graph-only review: {unknown}"
+    if review.findings or review.problems:
+        return "Graph-only review"
+    return "Graph-only review: the graph shows no broken use"
+
+
+def unknowns(review: Review) -> list[tuple[str, list[tuple[str, str]]]]:
+    """Titled lists of what the graph checks could not judge. A row is a name and a remark."""
+    uses = [
+        (symbol, f"{reason} At {some_of([_use_at(use, review) for use in uses], LISTED_CALLERS)}")
+        for (symbol, reason), uses in by_cause(review.unconfirmed).items()
+    ]
+    # What a model has read was reviewed, though no check understood it.
+    read = {file.path for file in review.coverage.files if file.state != "unreviewed"}
+    files = [(each.path, each.reason) for each in review.unanalysed if each.path not in read]
+    lists = {"Unconfirmed uses": uses, "Not analysed by the graph": files}
+    return [(title, _first_of(rows)) for title, rows in lists.items() if rows]
+
+
+def _use_at(use: Unconfirmed, review: Review) -> str:
+    elsewhere = "" if use.repo == review.change.repo else f"{use.repo} "
+    return f"{elsewhere}{use.path}:{use.line}"
+
+
+def _first_of(rows: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    rest = len(rows) - LISTED_UNKNOWNS
+    return [*rows[:LISTED_UNKNOWNS], ("", f"and {rest:,} more")] if rest > 0 else rows
 
 
 def hidden(review: Review) -> list[tuple[str, str]]:
@@ -168,13 +202,15 @@ def callers(changed: ChangedSymbol) -> str:
     if changed.total_possible and not changed.total_callers:
         return f"{plural(changed.total_possible, 'possible use')} outside the diff, by name alone"
     if not changed.total_callers:
-        return "" if changed.change in ("added", "removed") else "no use found outside the diff"
+        return "" if changed.change in ("added", "removed") else uses_outside(changed)
     places = [
         f"{'' if use.repo == changed.symbol.repo else use.repo + ' '}{use.path}:{use.line}"
         for use in changed.callers[:LISTED_CALLERS]
     ]
     more = ["…"] if changed.total_callers > len(places) else []
-    return f"{plural(changed.total_callers, 'use')} outside the diff: {', '.join(places + more)}"
+    least = "at least " if changed.more_callers else ""
+    count = least + plural(changed.total_callers, "use")
+    return f"{count} outside the diff: {', '.join(places + more)}"
 
 
 def coverage(review: Review) -> str:

@@ -289,6 +289,7 @@ def test_callers_show_and_record_their_lines(tools):
         "function rate at shop/tax.py:1: 2 uses",
         "shop/cart.py:8 Cart.total: return 10 * (1 + rate(country))",
         "tests/test_tax.py:5 test_rate: assert rate('de')",
+        "1 mention in text that the graph does not resolve. List with possible=true.",
     ]
     assert reads(tools) == [("head", "shop/cart.py", 8, 8), ("head", "tests/test_tax.py", 5, 5)]
     assert "\n  shop/cart.py:11 Cart.dump" in ask(tools, "callers", symbol="rate", depth="2")

@@ -80,7 +80,7 @@ def test_a_name_with_several_definitions_offers_them(shop):
         async with exploring(shop, "total") as user:
             await user.sees("Cart.total", "GiftCart.total", "Report.total")
             await user.press("down", "down", "enter")
-            await user.sees("Report.total method", "Callers none found", "1 possible")
+            await user.sees("Report.total method", "Callers none resolved", "1 possible")
 
     asyncio.run(session())
 

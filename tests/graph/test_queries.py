@@ -177,8 +177,8 @@ def test_callers_name_a_file_that_holds_the_name_but_has_no_graph():
     filler = "#" * (2**22 + 1)
     files = {"m.py": "def pay(): ...\n", "huge.py": "pay()\n" + filler, "other.py": filler}
     with project(files) as graph:
-        [note] = graph.callers("pay").notes
-    assert note.startswith("huge.py has no graph: larger than")
+        [mention] = graph.callers("pay").mentions
+    assert (mention.path, mention.line, mention.text) == ("huge.py", 1, "pay()")
 
 
 def test_definitions_with_one_qualified_name_keep_their_identity():

@@ -1,0 +1,79 @@
+"""What an answer could not read, so that "not known" never prints as "none"."""
+
+from collections.abc import Iterable
+
+from ..indexer.base.text import one_line, some_of
+from ..indexer.facts import PARTLY_PARSED
+from ..indexer.git.repository import Revision
+from ..indexer.languages import language_of
+from ..indexer.manifests.problems import syntax_problem
+from .answers import Mention, Unread
+from .formats import NOT_SEARCHED
+from .store.snapshot import Snapshot
+
+SUBMODULE = "a submodule"
+_TOO_LARGE = "too large to search, or missing from a partial clone"
+_NAMED = 3
+
+
+def missing_graph(snapshot: Snapshot, path: str) -> str:
+    """Why a file's facts are absent or incomplete; "" if they are whole."""
+    if snapshot.language(path) is None:
+        return "its language is not supported"
+    facts = snapshot.facts(path)
+    return facts.problem if facts else "index.exclude leaves it out"
+
+
+def file_notes(snapshot: Snapshot, path: str) -> list[str]:
+    reason = missing_graph(snapshot, path) if path in snapshot else ""
+    if reason == PARTLY_PARSED:
+        return [f"{path} was only partly parsed, so something in it may be missing."]
+    return [f"{path} has no graph: {reason}. It can still be searched."] if reason else []
+
+
+def unread_manifests(snapshot: Snapshot) -> list[Unread]:
+    """Those that the resolver has asked for, and that could not be parsed."""
+    problems = {
+        path: syntax_problem(path, snapshot.read(path) or b"")
+        for path in sorted(snapshot.manifests_read)
+    }
+    return [
+        Unread(path, f"{problem}, so imports that depend on it may be missed")
+        for path, problem in problems.items()
+        if problem
+    ]
+
+
+def unread_code(snapshot: Snapshot, revision: Revision) -> list[Unread]:
+    """Places that may use any symbol, and that no search enters."""
+    left_out = [Unread(path, reason) for path, reason in revision.left_out if language_of(path)]
+    return [*[Unread(path, SUBMODULE) for path in snapshot.submodules], *left_out]
+
+
+def unread_texts(snapshot: Snapshot, revision: Revision) -> list[Unread]:
+    """The other files that no search enters. They are worth naming only in an empty answer."""
+    found = [Unread(path, _TOO_LARGE) for path in snapshot.texts().unsearched()]
+    for path, reason in revision.left_out:
+        if not language_of(path) and not path.lower().endswith(NOT_SEARCHED):
+            found.append(Unread(path, reason))
+    return found
+
+
+def unread_notes(unread: Iterable[Unread]) -> list[str]:
+    """A sentence for each reason."""
+    by_reason: dict[str, list[str]] = {}
+    for each in unread:
+        by_reason.setdefault(each.reason, []).append(one_line(each.path))
+    return [f"Not read: {some_of(paths, _NAMED)} ({why})." for why, paths in by_reason.items()]
+
+
+def places_note(sentence: str, places: Iterable[tuple[str, int]]) -> list[str]:
+    """The sentence with a few of the places, or nothing if there is none."""
+    named = [f"{one_line(path)}:{line}" for path, line in dict.fromkeys(places)]
+    more = " and more" if len(named) > _NAMED else ""
+    return [f"{sentence}: {', '.join(named[:_NAMED])}{more}."] if named else []
+
+
+def mentions_note(name: str, mentions: list[Mention]) -> list[str]:
+    sentence = f"{one_line(name)} is mentioned in text that the graph does not resolve"
+    return places_note(sentence, [(each.path, each.line) for each in mentions])

@@ -1,0 +1,136 @@
+"""What the checks cannot judge: changed files without a graph, and names left behind in text.
+
+Invariant: prose and images are never listed, so that the lists inform and are no disclaimer.
+"""
+
+import posixpath
+import re
+import stat
+from collections.abc import Iterator
+
+from ...indexer.facts import DECLARATION, OPTIONAL, PARTLY_PARSED, REST, REST_KEYWORDS
+from ...indexer.git.diff import FileDiff
+from ...indexer.git.mirror import SUBMODULE
+from .. import gaps
+from ..answers import Mention, Unread
+from ..checks.comparison import Comparison
+from ..checks.pairing import Pair
+from ..formats import INERT, format_of
+from ..queries import mentions
+from ..resolve.files import Node
+from .model import Unanalysed, Unconfirmed
+
+_MENTIONS_KEPT = 20  # for each symbol
+_BY_FORMAT = {"template": "a template", "config": "configuration", "data": "data or a lock file"}
+# Where a mention may be a call with arguments.
+_CALLING = (mentions.IN_TEMPLATE, mentions.IN_EXCLUDED, mentions.IN_OTHER_FILE)
+
+
+def unanalysed(change: Comparison) -> list[Unanalysed]:
+    """Sources first, since a reader takes it for granted that they were checked."""
+    found = [Unanalysed(d.path, why) for d in change.diffs if (why := _not_understood(change, d))]
+    return sorted(found, key=lambda each: change.head.snapshot.language(each.path) is None)
+
+
+def _not_understood(change: Comparison, diff: FileDiff) -> str:
+    if SUBMODULE in (diff.old_mode, diff.new_mode):
+        return gaps.SUBMODULE
+    kinds = [format_of(path) for path in (diff.path, diff.old_path)]
+    is_inert = INERT.issuperset(kinds)
+    if stat.S_ISLNK(diff.old_mode) or stat.S_ISLNK(diff.new_mode):
+        return "" if is_inert else "a symbolic link"
+    base, head = change.base.snapshot, change.head.snapshot
+    if not base.language(diff.old_path) and not head.language(diff.path):
+        return "" if is_inert else _BY_FORMAT.get(kinds[0], "its language is not supported")
+    before = gaps.missing_graph(base, diff.old_path) if diff.old_mode else ""
+    after = gaps.missing_graph(head, diff.path) if diff.new_mode else ""
+    if after == PARTLY_PARSED and before != PARTLY_PARSED:
+        return "it has a syntax error now, or syntax that is newer than the grammar"
+    return next((reason for reason in (after, before) if reason not in ("", PARTLY_PARSED)), "")
+
+
+def unread(change: Comparison) -> list[Unread]:
+    """A submodule matters only if the change can break a use in it."""
+    base, head = change.base, change.head
+    found = gaps.unread_manifests(head.snapshot)
+    found += [each for each in gaps.unread_manifests(base.snapshot) if each not in found]
+    if any(_can_break_a_use(pair) for pair in change.pairs):
+        found += gaps.unread_code(head.snapshot, head.revision)
+    return found
+
+
+def still_mentioned(change: Comparison) -> list[Unconfirmed]:
+    """Where unresolved text names a symbol that was removed, or that takes other arguments."""
+    found: dict[tuple[str, str, int, str], tuple[bool, Unconfirmed]] = {}
+    for pair in filter(_can_break_a_use, change.pairs):
+        for is_doubtful, each in list(_mentions_of(change, pair))[:_MENTIONS_KEPT]:
+            found.setdefault((each.repo, each.path, each.line, pair.node.name), (is_doubtful, each))
+    return [each for _, each in sorted(found.values(), key=lambda pair: pair[0])]
+
+
+def _can_break_a_use(pair: Pair) -> bool:
+    old, new = pair.old, pair.new
+    if old is None or old.file.is_test:
+        return False
+    return new is None or (pair.change == "signature" and not _takes_old_arguments(old, new))
+
+
+def _takes_old_arguments(old: Node, new: Node) -> bool:
+    before, after = old.definition.parameters, new.definition.parameters
+    kept, added = after[: len(before)], after[len(before) :]
+    return (
+        [each.name for each in before] == [each.name for each in kept]
+        and all(b.flags & OPTIONAL <= a.flags & OPTIONAL for b, a in zip(before, kept, strict=True))
+        and all(each.flags & (OPTIONAL | REST | REST_KEYWORDS) for each in added)
+    )
+
+
+def _mentions_of(change: Comparison, pair: Pair) -> Iterator[tuple[bool, Unconfirmed]]:
+    """Each with whether it may as well mean another definition."""
+    old = pair.old
+    assert old
+    if old.kind == "constructor" and not pair.new:  # Its class may still be constructed.
+        return
+    name = mentions.written_name(old)
+    rules = change.head.codebase.rules(old.file.rules.family)
+    found = mentions.mentions(old, change.codebases, _MENTIONS_KEPT, documents=False)
+    if not found.likely:
+        return
+    others = [n for n in rules.defined(name) if n is not pair.new and not n.flags & DECLARATION]
+    successor = None if pair.new else change.successor(old)
+    has_moved = successor is not None and successor.name == old.name
+    what = "takes other arguments now" if pair.new else "was removed"
+    if successor:
+        what = f"was moved to {successor.file.path}" if has_moved else "was renamed"
+    for mention in found.likely:
+        if pair.new and mention.reason not in _CALLING:
+            continue
+        is_qualified = _is_qualified(old, name, mention)
+        if not is_qualified and (has_moved or not _may_mean(name, mention, bool(others))):
+            continue
+        reason = f"It {what}, and its name still stands {mention.reason}."
+        if is_doubtful := bool(others) and not is_qualified:
+            reason += " Another definition has the same name."
+        place = (mention.repo, mention.path, mention.line, mention.text)
+        check = "signature" if pair.new else "removed"
+        yield is_doubtful, Unconfirmed(*place, old.qualified, check, reason)
+
+
+def _is_qualified(old: Node, name: str, mention: Mention) -> bool:
+    """As in `cart.total`, `shop.tax.rate`, `shop.tax:rate` and `orders#show`."""
+    folder, file = posixpath.split(old.file.path)
+    stem = file.partition(".")[0]
+    if stem in ("__init__", "index", "mod"):
+        stem = posixpath.basename(folder)
+    owner = old.parent.name if old.parent else stem
+    owners = {owner, owner.removesuffix("Controller")} - {""}
+    spelled = "|".join([re.escape(owner) for owner in owners])
+    pattern = rf"(?i:{spelled})(?:\.|::?|#|@|->|\\+){re.escape(name)}\b"
+    return bool(owners) and re.search(pattern, mention.text) is not None
+
+
+def _may_mean(name: str, mention: Mention, has_namesakes: bool) -> bool:
+    """A plain word that something else is called too means little, except in a template's code."""
+    if not has_namesakes:
+        return True
+    return mentions.is_distinctive(name) or mention.reason == mentions.IN_TEMPLATE

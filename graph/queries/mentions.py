@@ -1,0 +1,274 @@
+"""Where a name stands as a word in text that the graph does not resolve.
+
+Invariant: an empty result means that no searched text holds the name. The search for a common name
+stops after a count of files and bytes, the likeliest files first, and then says so.
+"""
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator
+from typing import NamedTuple
+
+from ...indexer.facts import DECLARATION, LOCAL, MODULE, PARTLY_PARSED, QUOTED
+from ...indexer.languages.literals import spans, words_in
+from ..answers import Mention
+from ..formats import format_of
+from ..paths import is_copy, is_test
+from ..present import shown_line
+from ..resolve import members
+from ..resolve.files import Codebase, File, Node
+from ..store.texts import is_binary
+from .uses import Site
+
+IN_TEMPLATE = "in a template"
+IN_CONFIG = "in configuration"
+IN_DOCUMENT = "in a document"
+IN_OTHER_FILE = "in a file that has no graph"
+IN_EXCLUDED = "in a file that index.exclude leaves out"
+IN_LEFT_OUT = "in a file that could not be parsed"
+IN_PARTLY_PARSED = "in a partly parsed file"
+IN_STRING = "in a string"
+IN_OTHER_LANGUAGE = "in another language"
+
+_BY_FORMAT = {"template": IN_TEMPLATE, "config": IN_CONFIG, "other": IN_OTHER_FILE}
+# Files are read, and listed, in this order.
+_TEXT, _SOURCE, _TEST, _DOCUMENT, _COPY = range(5)
+_MOST_FILES, _MOST_BYTES = 100, 2**18  # with a mention, once there are enough to list
+_NEARBY = 80  # bytes on each side of a name that show how it is meant
+
+_DISTINCTIVE = re.compile(r"[^\W_]_+[^\W_]|[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}")
+_GETTER = re.compile(r"(?:get|is)([A-Z])(\w+)")
+_IN_TAG = re.compile(rb"(?:\{\{|\{%|<%|[$#*@]\{)(?:(?!\}|%>).)*$")
+_WORD_BEFORE, _WORD_AFTER = re.compile(rb"[A-Za-z,] $"), re.compile(rb"[,.]? [A-Za-z]")
+
+Line = tuple[str, str, int]  # repository, path and line
+
+
+class Mentions(NamedTuple):
+    ranked: list[Mention]
+    more: bool = False  # further files hold the name
+
+    @property
+    def likely(self) -> list[Mention]:
+        return [each for each in self.ranked if each.likely]
+
+
+class _Candidate(NamedTuple):
+    rank: int
+    path: str
+    name: str
+    codebase: Codebase
+    reason: str
+
+
+def is_distinctive(name: str) -> bool:
+    """Whether it is made of several words, as `link_to` is, and so is no word of a sentence."""
+    return _DISTINCTIVE.search(name) is not None
+
+
+def written_name(target: Node) -> str:
+    """The name by which text refers to it."""
+    holder = members.holder(target) if target.kind == "constructor" else None
+    if holder:
+        return holder.name
+    if target.name in target.file.rules.default_exports:
+        return target.file.path.rpartition("/")[2].partition(".")[0]
+    return target.name
+
+
+def mentions(
+    target: Node,
+    codebases: list[Codebase],
+    limit: int | None,
+    uses: Iterable[Site] = (),
+    documents: bool = True,
+) -> Mentions:
+    """At least `limit` of them, if there are that many. The lines of known `uses` are left out."""
+    if target.flags & LOCAL and target.parent:
+        return Mentions([])
+    name, family = written_name(target), target.file.rules.family
+    candidates = [each for codebase in codebases for each in _candidates(codebase, name, family)]
+    if getter := _GETTER.fullmatch(name):  # A template writes `order.total` for `getTotal`.
+        short = getter[1].lower() + getter[2]
+        texts = [each for codebase in codebases for each in _texts(codebase, short)]
+        candidates += [each for each in texts if each.reason == IN_TEMPLATE]
+    if not documents:
+        candidates = [each for each in candidates if each.reason != IN_DOCUMENT]
+    paths = {each.path for each in candidates}
+    listed = {
+        (s.file.rules.codebase.repo, s.file.path, s.line) for s in uses if s.file.path in paths
+    }
+    return _search(candidates, limit, listed)
+
+
+def in_code_without_graph(name: str, codebases: list[Codebase]) -> list[Mention]:
+    """The mentions in files that could hold a definition which the graph lacks."""
+    candidates: list[_Candidate] = []
+    if "*" in name or not _word_of(name):
+        return []
+    for codebase in codebases:
+        texts = _texts(codebase, name)
+        candidates += [each for each in texts if each.reason not in (IN_DOCUMENT, IN_CONFIG)]
+        candidates += [*_sources(codebase, name, PARTLY_PARSED), *_left_out(codebase, name)]
+    found = _search(candidates, 1, ()).ranked
+    return [each for each in found if each.reason != IN_STRING]
+
+
+def _search(candidates: list[_Candidate], limit: int | None, listed: Container[Line]) -> Mentions:
+    found: dict[Line, tuple[tuple[object, ...], Mention]] = {}
+    files = size = 0
+    more = False
+    for candidate in sorted(candidates, key=lambda each: each[:2]):
+        data = candidate.codebase.snapshot.read(candidate.path) or b""
+        read = _in_file(candidate, data)
+        fresh = [each for each in read if _line_of(each) not in listed]
+        if not fresh:
+            continue
+        is_spent = files >= _MOST_FILES or size >= _MOST_BYTES
+        if more := is_spent and limit is not None and len(found) >= limit:
+            break
+        files, size = files + 1, size + len(data)
+        fresh.sort(key=lambda each: not each.likely)
+        for nth, each in enumerate(fresh):  # One line of each file comes before a second of any.
+            order = (max(candidate.rank, _TEST), not each.likely, candidate.rank, nth)
+            found.setdefault(_line_of(each), (order, each))
+    return Mentions([each for _, each in sorted(found.values(), key=lambda pair: pair[0])], more)
+
+
+def _word_of(name: str) -> str:
+    """The longest in it: `valid` of `valid?`."""
+    return max(sorted(words_in(name.encode(errors="replace"))), key=len, default="")
+
+
+def _line_of(mention: Mention) -> Line:
+    return mention.repo, mention.path, mention.line
+
+
+def _candidates(codebase: Codebase, name: str, family: str) -> Iterator[_Candidate]:
+    if not _word_of(name):  # an operator
+        return
+    owns = codebase.rules(family).owns
+    yield from _sources(codebase, name)
+    yield from _texts(codebase, name)
+    yield from [each for each in _left_out(codebase, name) if owns(each.path)]
+    if is_distinctive(name):
+        yield from _other_languages(codebase, name, family)
+
+
+def _texts(codebase: Codebase, name: str) -> Iterator[_Candidate]:
+    for path in codebase.snapshot.texts_holding(name):
+        if codebase.snapshot.language(path):
+            yield _Candidate(_rank(path, _TEXT), path, name, codebase, IN_EXCLUDED)
+        elif reason := _BY_FORMAT.get(kind := format_of(path)):
+            yield _Candidate(_rank(path, _TEXT), path, name, codebase, reason)
+        elif kind == "document":
+            yield _Candidate(_rank(path, _DOCUMENT), path, name, codebase, IN_DOCUMENT)
+
+
+def _sources(codebase: Codebase, name: str, problem: str | None = None) -> Iterator[_Candidate]:
+    """With a `problem`, only the files that have it."""
+    for path in codebase.snapshot.mentioning(QUOTED + _word_of(name)):
+        if problem is None or ((file := codebase.file(path)) and file.facts.problem == problem):
+            yield _Candidate(_rank(path, _SOURCE), path, name, codebase, IN_STRING)
+
+
+def _left_out(codebase: Codebase, name: str) -> Iterator[_Candidate]:
+    for path in codebase.snapshot.left_out():
+        rank = _COPY if ".min." in path else _rank(path, _SOURCE)
+        yield _Candidate(rank, path, name, codebase, IN_LEFT_OUT)
+
+
+def _other_languages(codebase: Codebase, name: str, family: str) -> Iterator[_Candidate]:
+    """Uses in languages that do not define the name, as through a foreign function interface."""
+    owns = codebase.rules(family).owns
+    for file in codebase.mentioning(name, lambda path: not owns(path)):
+        if all(node.flags & DECLARATION for node in file.rules.defined(name)):
+            rank = _rank(file.path, _SOURCE)
+            yield _Candidate(rank, file.path, name, codebase, IN_OTHER_LANGUAGE)
+
+
+def _rank(path: str, otherwise: int) -> int:
+    if is_copy(path):
+        return _COPY
+    return max(otherwise, _TEST) if is_test(path) else otherwise
+
+
+def _in_file(candidate: _Candidate, data: bytes) -> list[Mention]:
+    """One for each line."""
+    name, codebase = candidate.name, candidate.codebase
+    spelled = name.encode(errors="replace")
+    pattern = rb"%s(?<!\w%s)(?!\w)" % (re.escape(spelled), re.escape(spelled))
+    offsets = [found.start() for found in re.finditer(pattern, data)]
+    if not offsets or is_binary(data):
+        return []
+    lines = _line_numbers(data, offsets)
+    reasons = dict.fromkeys(offsets, candidate.reason)
+    if file := candidate.reason in (IN_STRING, IN_OTHER_LANGUAGE) and codebase.file(candidate.path):
+        reasons = _in_source(file, candidate, data, lines)
+    found: dict[int, Mention] = {}
+    for at, reason in reasons.items():
+        if (line := lines[at]) not in found:
+            found[line] = Mention(
+                codebase.repo, candidate.path, line, _text(data, at), reason, False
+            )
+        found[line].likely |= _is_likely(name, reason, data, at, at + len(spelled))
+    return list(found.values())
+
+
+def _line_numbers(data: bytes, offsets: list[int]) -> dict[int, int]:
+    lines, line, counted = {}, 1, 0
+    for at in offsets:
+        line += data.count(b"\n", counted, at)
+        lines[at], counted = line, at
+    return lines
+
+
+def _text(data: bytes, at: int) -> str:
+    end = data.find(b"\n", at)
+    return shown_line(data[data.rfind(b"\n", 0, at) + 1 : end if end >= 0 else None])
+
+
+def _in_source(
+    file: File, candidate: _Candidate, data: bytes, lines: dict[int, int]
+) -> dict[int, str]:
+    """Of the places where the name stands, those that the file's facts do not account for."""
+    name = candidate.name
+    known = Counter(file.term(index).line for index in file.sites(name))
+    if candidate.reason == IN_OTHER_LANGUAGE:
+        return {at: IN_OTHER_LANGUAGE for at, line in lines.items() if line in known}
+    known.update(node.definition.line for node in file.defined(name))
+    written, imports = Counter(lines.values()), _import_lines(file, name)
+    open_lines = {line for line in written if written[line] > known[line]} - imports
+    marked = list(spans(file.rules.snapshot.language(file.path) or "", data)) if open_lines else []
+    reasons: dict[int, str] = {}
+    for at in [at for at, line in lines.items() if line in open_lines]:
+        span = marked[bisect_right(marked, at, key=lambda span: span.start) - 1]
+        if at >= span.end and file.facts.problem == PARTLY_PARSED:
+            reasons[at] = IN_PARTLY_PARSED
+        elif at < span.end and span.is_literal:
+            reasons[at] = IN_STRING
+    return reasons
+
+
+def _import_lines(file: File, name: str) -> set[int]:
+    """Those that import a module whose path holds the name."""
+    holding = {each for each in file.facts.term_table.names.split("\0") if name in each}
+    terms = [file.term(index) for each in holding for index in file.sites(each)]
+    return {term.line for term in terms if term.op == MODULE}
+
+
+def _is_likely(name: str, reason: str, data: bytes, start: int, end: int) -> bool:
+    before = data[max(start - _NEARBY, 0) : start].rpartition(b"\n")[2]
+    after = data[end : end + _NEARBY]
+    if reason == IN_DOCUMENT:
+        return False
+    if is_distinctive(name):
+        return not before.endswith(b"/") and not after.startswith(b"/")
+    if before.endswith((b"-", b"/", b"<")) or after.startswith((b"-", b"/")):
+        return False  # part of a path, of a hyphenated name or of a tag
+    if after.startswith(b"(") or before.endswith((b".", b":")) or _IN_TAG.search(before):
+        return True
+    if reason in (IN_TEMPLATE, IN_PARTLY_PARSED):
+        return False
+    return not _WORD_BEFORE.search(before) and not _WORD_AFTER.match(after)
