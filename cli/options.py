@@ -5,6 +5,8 @@ from typing import Any, TypeVar
 
 import click
 
+from .output import use_utf8
+
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 repo_option = click.option(
@@ -40,7 +42,14 @@ def format_option(*extra: str) -> Callable[[Command], Command]:
         default="text",
         show_default=True,
         help="How to print the result.",
+        callback=_set_encoding,
     )
+
+
+def _set_encoding(context: click.Context, option: click.Parameter, output: str) -> str:
+    if output != "text":
+        use_utf8()
+    return output
 
 
 def limit_option(default: int = 50) -> Callable[[Command], Command]:

@@ -3,6 +3,7 @@
 Invariant: the only escape sequences that reach a terminal are those that a style asks for.
 """
 
+import io
 import os
 import sys
 from collections.abc import Iterable, Sequence
@@ -55,8 +56,15 @@ def print_json(value: Any) -> None:
 
 
 def print_page(text: str) -> None:
-    """HTML, DOT or Mermaid, which are UTF-8 whatever the locale."""
-    sys.stdout.buffer.write(text.encode())
+    """HTML, Markdown, DOT or Mermaid."""
+    use_utf8()
+    sys.stdout.write(text)
+
+
+def use_utf8() -> None:
+    """For output that another program reads, which is UTF-8 whatever the locale."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
 
 
 def wants_colour(stream: TextIO) -> bool:

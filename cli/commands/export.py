@@ -14,7 +14,7 @@ from ...indexer.base.errors import UsageError
 from ...indexer.base.text import one_line
 from ..app import App
 from ..options import repo_options
-from ..output import print_json, print_page
+from ..output import print_json, print_page, use_utf8
 from ..show import provenance
 
 _ROWS_A_CHUNK = 4096
@@ -65,6 +65,7 @@ def export(
         calls = list(map(asdict, graph.call_edges())) if output == "json" else []
         atlas = None if output == "calls" else survey(graph, listener)
     if atlas is None:
+        use_utf8()
         sys.stdout.writelines(table)
     elif output == "json":
         print_json(provenance(graph.repository, graph.revision) | asdict(atlas) | {"calls": calls})

@@ -7,7 +7,7 @@ import click
 from ...indexer.base.errors import UsageError
 from ...review.triage.ending import ENDINGS, Ending, check_ending, end, offered
 from ..app import App
-from ..output import is_terminal, print_error, print_lines, print_text
+from ..output import is_terminal, print_error, print_lines, print_page, print_text
 
 EXAMPLES = """\b
 Examples:
@@ -103,6 +103,6 @@ def triage(
         with app.progress() as listener:
             said = end(state, ending, listener, by_agent=agent, force=force)
         if ending == "report":
-            sys.stdout.write(to_markdown(state.chosen()))
+            print_page(to_markdown(state.chosen()))
         else:
             print_text(said, err=True)
