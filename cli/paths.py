@@ -1,6 +1,7 @@
 """Paths as they are typed in a shell, turned into paths from the root of the repository."""
 
 import os
+import posixpath
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -33,3 +34,12 @@ def symbol_in(graph: "Graph", typed: str) -> str:
     """The same for the path in `path:name` and `path:line`."""
     found = re.fullmatch(r"(.*[^:]):([^:].*)", typed)
     return f"{file_in(graph, found[1])}:{found[2]}" if found else typed
+
+
+def for_xargs(clone: Path | None, path: str) -> str:
+    """A path from the root, as `xargs` has to read it to pass it to a program that runs here."""
+    if here := from_here(clone, "."):
+        path = posixpath.relpath(f"/{path}", f"/{here}")
+    if path.startswith(("-", "@")):
+        path = f"./{path}"
+    return re.sub(r"""[\s"'\\]""", r"\\\g<0>", path, flags=re.ASCII)

@@ -122,10 +122,19 @@ class TestFile(Struct):
     uses: list[Use] = []  # the last step in each of its tests, the nearest first
 
 
+class PossibleTest(Struct):
+    """A test file that no resolved call leads from, and that may load or run the code."""
+
+    path: str
+    reason: str
+
+
 class Tests(Answer):
     target: Symbol
     total: int
     tests: list[TestFile]
+    may_load_total: int | None = None  # None if the repository is too large to work it out here
+    may_load: list[PossibleTest] = []
 
 
 class Likeness(Struct):

@@ -8,9 +8,9 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cached_property, partial
 from itertools import starmap
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..indexer.base.config import Config
 from ..indexer.base.events import Listener, ignore
@@ -48,6 +48,9 @@ from .queries.implementations import implementations, possible_below
 from .resolve.files import Codebase, Node
 from .resolve.memo import Memo
 from .store.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from .selection.walk import Selector
 
 Query = str | Symbol
 Edges = list[tuple[Use, Node | None]]  # each with the definition that a deeper level starts from
@@ -249,15 +252,26 @@ class Graph:
             about = self._about(notes, repos, self._unsearched(not nodes))
             return Implementations(self.present.symbol(target), len(nodes), shown, **about)
 
+    @cached_property
+    def selector(self) -> "Selector":
+        """It indexes and reads every file. Hold `lock` to use it."""
+        from .selection.walk import Selector
+
+        return Selector(self.codebase)
+
     def tests(self, query: Query, depth: int | None = 3, limit: int | None = 50) -> Tests:
-        from .queries.tests import Walk, test_files
+        from .queries.tests import Walk, is_worth_selecting, test_files
 
         with self.lock:
             target, walk = self.node(query), Walk(self.codebases)
             found = test_files(walk.spread([target], walk.users, depth), self.present)
             notes = self._limits(target.file.path) + ([] if found else self._unresolved(target))
             about = self._about(notes, [t.repo for t in found[:limit]], self._unsearched(not found))
-            return Tests(self.present.symbol(target), len(found), found[:limit], **about)
+            answer = Tests(self.present.symbol(target), len(found), found[:limit], **about)
+            if is_worth_selecting(self.codebase, target, found):
+                others = self.selector.of_definition(target).besides(found, self.repository.name)
+                answer.may_load_total, answer.may_load = len(others), others[:limit]
+            return answer
 
     def similar(self, query: Query, limit: int | None = 10) -> Similar:
         from .queries.similar import similar

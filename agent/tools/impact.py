@@ -39,7 +39,8 @@ def _section_rows(section: Listing, limit: int) -> Iterator[Row]:
 
 @tool(
     "List the test files that reach a symbol, directly or through its callers, with the lines that "
-    "lead there. Use it to see what behaviour is pinned, or whether a change is tested at all.",
+    "lead there, and then those that may only load it. Use it to see what behaviour is pinned, or "
+    "whether a change is tested at all.",
     symbol=SYMBOL,
     depth=number("How many steps to follow, 1 to 6 (default 3).", 3, low=1, high=6),
     limit=limit(15),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...graph.answers import Similar, TestFile, Tests
+from ...graph.answers import PossibleTest, Similar, TestFile, Tests
 from ...graph.impact.model import Impact
 from ...graph.impact.summary import by_cause, by_risk, uses_outside
 from ...indexer.base.text import one_line, plural
@@ -32,15 +32,24 @@ def tests(answer: Tests, depth: int) -> Listing:
     count = plural(answer.total, "test file") if answer.total else "no test found"
     if not answer.total and answer.notes:
         count = "no test through resolved uses"
-    title = (
-        *symbol_label(answer.target, answer.repo),
-        (f": {count} within {plural(depth, 'step')}", ""),
-    )
+    said = f": {count} within {plural(depth, 'step')}"
     notes = notes_of(answer)
-    if not answer.total:
-        notes.append("A test may still reach it from further away, or through a framework.")
+    if answer.may_load_total:
+        said += f", and {answer.may_load_total:,}{' more' if answer.total else ''} that may load it"
+    elif answer.may_load_total is None:
+        notes.append(
+            "Other tests may load it. In a repository of this size, only "
+            "`revgraph impact --format tests` works that out, for a change."
+        )
+    elif answer.total:
+        notes.append("No other test loads or runs it.")
+    elif not answer.notes:
+        said = ": no test loads or runs it"
     rows = list(_test_rows(answer.tests, answer.repo, _USES_SHOWN))
-    return Listing(title, rows, answer.total, notes, tree=True)
+    if len(answer.tests) == answer.total:
+        rows += _possible_test_rows(answer.may_load, answer.repo)
+    title = (*symbol_label(answer.target, answer.repo), (said, ""))
+    return Listing(title, rows, answer.total + (answer.may_load_total or 0), notes, tree=True)
 
 
 def similar(answer: Similar) -> Listing:
@@ -72,6 +81,9 @@ def sections(impact: Impact, home: str) -> list[Listing]:
         _section("Changed symbols", "", _changed_rows(impact, home)),
         _section("Dependents", least, _dependent_rows(impact, home)),
         _section("Test files that reach the change", least, _test_rows(impact.tests, home, 0)),
+        _section(
+            "Test files that may load it", "", _possible_test_rows(impact.may_load or (), home)
+        ),
         _section(
             "No test is seen to reach",
             "",
@@ -140,6 +152,12 @@ def _test_rows(files: Sequence[TestFile], home: str, uses: int) -> Iterator[Row]
         how = {0: "changed", 1: "directly"}.get(each.distance, f"{each.distance} steps away")
         yield Row((*place_label(Place(each.repo, each.path, 0), home), (f" ({how})", "dim")))
         yield from use_rows(each.uses[:uses], home, 1)
+
+
+def _possible_test_rows(files: Sequence[PossibleTest], home: str) -> Iterator[Row]:
+    for each in files:
+        why = f" (may load it: {one_line(each.reason)})"
+        yield Row((*place_label(Place(home, each.path, 0), home), (why, "dim")))
 
 
 def _cycle_rows(impact: Impact) -> Iterator[Row]:

@@ -1,5 +1,6 @@
 """revgraph impact"""
 
+from collections import Counter
 from contextlib import closing
 
 import click
@@ -7,20 +8,23 @@ from msgspec.structs import asdict
 
 from ...agent.tools import impact_listing
 from ...agent.tools.listing import plain
+from ...graph.checks.comparison import Comparison
 from ...graph.graph import Graph
 from ...graph.impact import analyse
 from ...graph.impact.model import Impact
 from ...graph.impact.summary import not_known
 from ...graph.opening import repository_config
-from ...graph.queries.tests import all_tests, runnable
-from ...indexer.base.text import plural
-from ...review.change import Change, Request, open_repository, select
+from ...graph.queries.tests import SMALL_REPOSITORY
+from ...indexer.base.text import one_line, plural
+from ...indexer.git.diff import FileDiff
+from ...review.change import Change, Request, Selection, open_repository, select
 from ..app import App
 from ..options import format_option, limit_option, repo_option
 from ..output import print_json, print_lines, print_page, print_text
+from ..paths import for_xargs
 from ..show import flat, provenance
 
-_STEPS_FOR_A_RUNNER = 300  # a change that leads further is cheaper to test than to trace
+_REASONS_SHOWN = 5
 
 EXAMPLES = """\b
 Examples:
@@ -68,27 +72,43 @@ def impact(
         old, new = (Graph(repository, each, config, listener, "terminal") for each in revisions)
         with closing(old), closing(new):
             diffs = repository.diff(*revisions)
-            most = _STEPS_FOR_A_RUNNER if output == "tests" and not everything else None
-            found = analyse(old, new, diffs, not everything and output != "tests", most)
+            if output == "tests":
+                _print_tests(old, new, diffs, not everything, selection)
+                return
+            is_small = len(new.snapshot.sources()) <= SMALL_REPOSITORY
+            found = analyse(old, new, diffs, not everything, may_load=everything or is_small)
             found.notes[:0] = [*selection.notes, *selection.problems]
-            own = [each.path for each in found.tests if each.repo == repository.name]
-            if most and not found.complete:
-                own = all_tests(new.codebase)
-                found.notes.append("The change reaches so far that every test file is listed.")
-            to_run = runnable(new.codebase, own) if output == "tests" else []
-            unseen = sum(not new.snapshot.blob(d.path) for d in diffs if d.status != "deleted")
     if output == "json":
         about = provenance(repository, revisions[1]) | {"base": revisions[0].commit}
         print_json(about | {"base_name": selection.change.base_name} | asdict(found))
-    elif output == "tests":
-        print_lines([path] for path in to_run)
-        print_lines([[f"Tests for {selection.change.span}"]], err=True)
-        notes = [f"No test is chosen for {plural(unseen, 'changed file')} without a graph."]
-        print_lines(([note] for note in found.notes + notes * bool(unseen)), err=True)
     elif output in ("html", "mermaid"):
         print_page(_picture(found, selection.change, len(diffs), output))
     else:
         _print(found, selection.change, len(diffs), limit)
+
+
+def _print_tests(
+    base: Graph, head: Graph, diffs: list[FileDiff], bounded: bool, selection: Selection
+) -> None:
+    """The files go to stdout for a runner, and the reasons to stderr."""
+    from ...graph.selection.change import tests_for_change
+
+    tests, total = tests_for_change(Comparison(base, head, diffs), bounded)
+    print_lines([for_xargs(head.repository.clone, path)] for path in tests)
+    notes = [f"Tests for {selection.change.span}", *selection.notes, *selection.problems]
+    if not total:
+        notes.append("No test file was found in a language that revgraph reads.")
+    elif not tests:
+        notes.append(f"No test loads or runs the change, of {plural(total, 'test file')}.")
+    else:
+        share = "all" if len(tests) == total else f"{len(tests):,} of"
+        notes.append(f"Selected {share} {plural(total, 'test file')}:")
+    reasons = Counter(tests.values()).most_common()
+    for reason, count in reasons[:_REASONS_SHOWN]:
+        notes.append(f"  {count:,} because {one_line(reason)}")
+    if others := sum(count for _, count in reasons[_REASONS_SHOWN:]):
+        notes.append(f"  {others:,} for other reasons")
+    print_lines(([note] for note in notes), err=True)
 
 
 def _print(found: Impact, change: Change, files: int, limit: int | None) -> None:
@@ -128,6 +148,10 @@ def _notes(found: Impact, files: int) -> list[str]:
         notes.append(f"Whether this change breaks anything is not known: {unknown}.")
     if not found.complete:
         notes.append("The nearest dependents and tests are listed. --all follows every one.")
+    if found.may_load is None and files:
+        notes.append("Other tests may load the change. --format tests lists all that should run.")
+    elif files and not found.may_load:
+        notes.append(f"No {'other ' if found.tests else ''}test loads or runs the change.")
     notes += found.notes
     notes += [f"Also from {e.repo} at {e.commit[:10]}. {e.note}".strip() for e in found.linked]
     return notes

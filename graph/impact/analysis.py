@@ -37,14 +37,14 @@ def analyse(
     head: Graph,
     diffs: Sequence[FileDiff],
     bounded: bool = True,
-    most_definitions: int | None = None,
+    may_load: bool = False,
 ) -> Impact:
-    """Without bounds, each name is searched everywhere, for at most `most_definitions` steps."""
+    """`may_load` also finds the tests that no call leads from, which reads every file."""
     with base.lock, head.lock, ThreadPoolExecutor(1) as meanwhile:
         from_history = meanwhile.submit(companions, base, head, diffs)
         change = Comparison(base, head, diffs)
         broken, notes = breakages(change)
-        reach = Reach(change, bounded, most_definitions)
+        reach = Reach(change, bounded)
         impact = Impact(
             [reach.changed(pair) for pair in change.pairs],
             broken,
@@ -61,6 +61,12 @@ def analyse(
         impact.unanalysed = unknowns.unanalysed(change)
         impact.unread = unknowns.unread(change)
         impact.notes += unread_notes(impact.unread)
+        if may_load:
+            from ..selection.change import tests_for_change
+
+            impact.may_load = tests_for_change(change, bounded).besides(
+                impact.tests, head.repository.name
+            )
         uses = [use for each in impact.symbols for use in each.callers]
         uses += [use for each in broken for use in each.uses]
         uses += [each.use for each in impact.dependents]

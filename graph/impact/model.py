@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from ..answers import Linked, Symbol, TestFile, Unread, Use
+from ..answers import Linked, PossibleTest, Symbol, TestFile, Unread, Use
 
 
 class ChangedSymbol(Struct):
@@ -97,6 +97,7 @@ class Impact(Struct):
     unconfirmed: list[Unconfirmed] = []  # the likeliest to be broken first
     unanalysed: list[Unanalysed] = []
     unread: list[Unread] = []  # unchanged, but a broken use may hide behind it; in the notes too
+    may_load: list[PossibleTest] | None = None  # besides `tests`; None if it was not worked out
 
     @property
     def is_clear(self) -> bool:

@@ -18,6 +18,7 @@ from ..checks.dialects import dialect_of
 from ..checks.pairing import Pair
 from ..queries.symbols import enclosing
 from ..queries.tests import (
+    SMALL_REPOSITORY,
     Step,
     Users,
     Walk,
@@ -46,18 +47,16 @@ class _Bounds(NamedTuple):
 
 
 _TIGHT = _Bounds(120, 5, 20, 12)
-_SMALL_REPOSITORY = 400  # sources; all of them parse in about a second
-_WIDE = _Bounds(10_000, _SMALL_REPOSITORY, 10_000, 200)
+_WIDE = _Bounds(10_000, SMALL_REPOSITORY, 10_000, 200)
 
 
 class Reach:
-    def __init__(self, change: Comparison, bounded: bool, most_definitions: int | None) -> None:
-        self._most_definitions = most_definitions
+    def __init__(self, change: Comparison, bounded: bool) -> None:
         self._change, self.complete = change, True
         self._walk, self._old_walk = Walk(change.head.codebases), Walk(change.base.codebases)
         self._roots = {sites.entity(p.new): p for p in change.pairs if p.new}
         size = sum(len(codebase.snapshot.sources()) for codebase in change.codebases)
-        bounds = _WIDE if size <= _SMALL_REPOSITORY else _TIGHT
+        bounds = _WIDE if size <= SMALL_REPOSITORY else _TIGHT
         self._bounds = bounds if bounded else None
         roots = [root for root in self._roots if not is_test_case(root)]
         share = bounds.direct_files // (sum(not is_test_case(p.node) for p in change.pairs) or 1)
@@ -67,7 +66,9 @@ class Reach:
         for root in roots:
             self._walk.users(root, self._most)
         self._start = len(self._walk.known), len(self._walk.searched)
+        self._dead_ends: dict[Node, list[Node]] = {}  # of each root that leads to no test
         self._tested = {root: self._is_tested(root) for root in roots if _wants_test(root)}
+        self._tested |= dict.fromkeys(self._open_to_frameworks())
         self._steps = list(self._walk.spread(self._roots, self._users))
         self._steps += [
             Step(site, pair.node, 1)
@@ -85,8 +86,6 @@ class Reach:
             len(walk.known) - self._start[0] >= bounds.onward_definitions
             or len(walk.searched) - self._start[1] >= bounds.onward_files
         )
-        if self._most_definitions is not None:
-            is_spent = len(walk.known) - self._start[0] >= self._most_definitions
         most = bounds.files_for_a_name if bounds else None
         found = walk.known.get(node) if is_spent else walk.users(node, most)
         self.complete &= found is not None and not found.cut
@@ -108,7 +107,24 @@ class Reach:
         if len(known) < len(opened) or any(found.cut or found.possible for found in known):
             return None
         at_top = any(site.owner == TOP for found in known for site in found.sites)
-        return None if at_top or any(map(_may_run_unseen, opened)) else False
+        if at_top or any(map(_may_run_unseen, opened)):
+            return None
+        self._dead_ends[root] = list(opened)
+        return False
+
+    def _open_to_frameworks(self) -> list[Node]:
+        """The roots that lead to no test, but to something that a framework may run for one."""
+        if not self._dead_ends:
+            return []
+        from ..selection.registration import is_open_to_frameworks, named_in_text
+
+        closed = {
+            root: {outer.name for node in nodes for outer in node.outwards()}
+            for root, nodes in self._dead_ends.items()
+            if not any(map(is_open_to_frameworks, nodes))
+        }
+        named = named_in_text(self._change.head, set[str]().union(*closed.values()))
+        return [root for root in self._dead_ends if root not in closed or closed[root] & named]
 
     def left_behind(self, old: Node) -> Users:
         """The uses that a removed definition had, where their lines are still in head."""
@@ -206,7 +222,7 @@ class Reach:
 
     def tests(self) -> list[TestFile]:
         change, steps = self._change, list(self._steps)
-        if not self._bounds:  # For a runner, a test too many is better than one too few.
+        if not self._bounds:  # Asked for everything, it adds the tests that match by name alone.
             farthest = max([step.distance for step in steps], default=0) + 1
             known = self._walk.known.items()
             steps += [Step(site, node, farthest) for node, u in known for site in u.possible]
@@ -232,9 +248,7 @@ def _spread_over_files(found: list[Site]) -> list[Site]:
 def _may_run_unseen(node: Node) -> bool:
     """A decorator may register it, and a base from outside may call it."""
     holder = members.holder(node)
-    return (
-        bool(node.flags & WRAPPED) or node.name == "main" or bool(holder and not is_plain(holder))
-    )
+    return bool(node.flags & WRAPPED) or bool(holder and not is_plain(holder))
 
 
 def _wants_test(node: Node) -> bool:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from ...indexer.facts import CALLABLE_KINDS, IMPORT, OVERRIDE, TEST
 from ..answers import TestFile
-from ..paths import is_test
 from ..present import Presenter, ranked
 from ..resolve import members, sites
 from ..resolve.files import Codebase, File, Node
@@ -17,6 +16,9 @@ from ..resolve.values import Super
 from .nearby import Nearby, extract_together
 from .symbols import named_owner
 from .uses import Site, uses
+
+SMALL_REPOSITORY = 400  # sources; all of them parse in about a second
+_LARGE_REPOSITORY = 5000
 
 _TEST_NAME = re.compile(r"[tT]est|(Benchmark|Example|Fuzz)([A-Z_]|$)")
 _TEST_WORDS = ("it", "test", "describe", "TEST", "TEST_F", "TEST_CASE")
@@ -162,22 +164,7 @@ def test_files(steps: Iterable[Step], present: Presenter) -> list[TestFile]:
     return sorted(found.values(), key=lambda each: (each.distance, each.repo, each.path))
 
 
-def all_tests(codebase: Codebase) -> list[str]:
-    codebase.snapshot.complete()
-    files = codebase.files(codebase.snapshot.sources())
-    return [f.path for f in files if holds_tests(f) or any(d.flags & TEST for d in f.definitions)]
-
-
-def runnable(codebase: Codebase, paths: Iterable[str]) -> list[str]:
-    """The files to give a runner: a file of shared set-up stands for the tests below it."""
-    found: set[str] = set()
-    for path in paths:
-        folder, name = posixpath.split(path)
-        if name != _SHARED_SET_UP:
-            found.add(path)
-            continue
-        below = [other for other in codebase.snapshot.under(folder) if is_test(other)]
-        codebase.snapshot.prepare(below)
-        files = [file for file in codebase.files(below) if holds_tests(file)]
-        found.update(file.path for file in files if file.path.endswith(".py"))
-    return sorted(found)
+def is_worth_selecting(codebase: Codebase, target: Node, reached: list[TestFile]) -> bool:
+    """To find the tests that may load it reads every file. That matters most if none reaches it."""
+    most = SMALL_REPOSITORY if reached else _LARGE_REPOSITORY
+    return target.file.rules.codebase is codebase and len(codebase.snapshot.sources()) <= most

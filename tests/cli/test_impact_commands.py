@@ -1,6 +1,7 @@
 """The impact, tests and similar commands, their tools, and the pre-commit hook."""
 
 import shlex
+import subprocess
 from contextlib import closing
 from pathlib import Path
 
@@ -44,20 +45,47 @@ def test_impact_shows_what_breaks_and_what_leads_to_it(repo, revgraph):
     assert (answer["uncommitted"], answer["breakages"][0]["check"]) == (True, "signature")
 
 
-def test_the_tests_format_prints_files_alone(repo, revgraph):
-    repo.write(BROKEN | {"rates.csv": "eu,1\n"})
-    repo.git("add", "--all")
-    run = revgraph("impact", "--format", "tests", cwd=repo.path)
-    assert run.stdout == "tests/api/test_rates.py\ntests/test_cart.py\n"
-    assert "1 changed file without a graph" in run.stderr
+def test_the_tests_format_prints_files_alone_and_says_why(repo, revgraph):
+    def run(edits):
+        repo.write(edits)
+        repo.git("add", "--all")
+        return revgraph("impact", "--format", "tests", cwd=repo.path)
+
+    prose = run({"README.md": "Tax\n"})
+    assert (prose.stdout, prose.exit_code) == ("", 0)
+    assert "No test loads or runs the change, of 3 test files." in prose.stderr
+    assert run(BROKEN).stdout == "tests/api/test_rates.py\ntests/test_cart.py\n"
+    data = run({"rates.csv": "eu,1\n", "tests/test_cart.py": None})
+    assert data.stdout == "tests/api/test_rates.py\ntests/test_duty.py\n"
+    assert "Selected all 2 test files" in data.stderr
+    assert "because nothing shows who reads rates.csv" in data.stderr
 
 
-def test_a_change_that_reaches_too_far_lists_every_test(repo, revgraph, monkeypatch):
-    monkeypatch.setattr("revgraph.cli.commands.impact._STEPS_FOR_A_RUNNER", 1)
+def test_printed_tests_reach_a_runner_through_xargs_from_any_folder(repo, revgraph):
+    repo.commit({"tests/it's new/test_a b.py": FILES["tests/test_cart.py"]})
     repo.write(BROKEN)
-    run = revgraph("impact", "--format", "tests", cwd=repo.path)
-    assert "tests/test_duty.py" in run.stdout
-    assert "every test file" in run.stderr
+    folder = repo.path / "tests" / "api"
+    printed = revgraph("impact", "--base=HEAD", "--format=tests", cwd=folder).stdout
+    listed = subprocess.check_output(["xargs", "-r", "ls"], input=printed, cwd=folder, text=True)
+    assert len(listed.splitlines()) == 3
+
+
+def test_reached_possible_and_no_tests_are_told_apart(repo, revgraph, monkeypatch):
+    def said(*arguments):
+        return revgraph(*arguments, cwd=repo.path).stdout
+
+    repo.commit({"unused.py": "def spare(): ...\n"})
+    assert "2 test files within 3 steps, and 1 more that may load it" in said("tests", "rate")
+    assert "tests/api/test_rates.py (may load it: tests/api/conftest.py" in said("tests", "rate")
+    assert "No other test loads or runs it." in said("tests", "duty")
+    assert "py:1: no test loads or runs it" in said("tests", "spare")
+    repo.write(BROKEN)
+    assert "Test files that may load it (1)\n  tests/api/test_rates.py" in said("impact")
+    for module in ("graph.queries.tests", "cli.commands.impact"):
+        monkeypatch.setattr(f"revgraph.{module}.SMALL_REPOSITORY", 0)
+    assert "Other tests may load it." in said("tests", "duty")
+    assert "Other tests may load the change." in said("impact")
+    assert revgraph("impact", "--format=json", cwd=repo.path).json["may_load"] is None
 
 
 def test_a_file_that_usually_changes_too_is_named_unless_it_did(repo, revgraph):

@@ -30,14 +30,14 @@ def changes(fixture):
     with tempfile.TemporaryDirectory() as folder:
         repo = make_repo(folder, files)
 
-        def impact(*edits, bounded=True):
+        def impact(*edits, bounded=True, ask=None):
             after = edited(files, edits)
             repo.write(after)
             revisions = repository.revision("HEAD"), repository.revision(None)
             repo.write({p: files.get(p) for p in after if after[p] != files.get(p)})
             base, head = (Graph(repository, each, Config.load()) for each in revisions)
             with closing(base), closing(head):
-                return analyse(base, head, repository.diff(*revisions), bounded)
+                return (ask or analyse)(base, head, repository.diff(*revisions), bounded)
 
         with Repository.open(folder) as repository:
             yield impact

@@ -1,0 +1,7 @@
+"""Which tests may load or run some code.
+
+Invariant: a test is left out only if nothing leads to it. Where the way from a file to its tests
+cannot be followed, it leads to every test of the project, with the reason.
+
+Start at `walk.py`. It asks `loading.py` who loads a file, and `running.py` who runs a definition.
+"""

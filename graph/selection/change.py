@@ -1,0 +1,79 @@
+"""The tests for a change: where its lines stand, and what used the code that it took away."""
+
+from collections.abc import Iterator
+
+from ...indexer.facts import CALLABLE_KINDS
+from ..checks.comparison import Comparison, Edit
+from ..resolve.files import File, Node
+from . import roles
+from .conventions import links_by_import
+from .steps import Edge, Exported, Loaded, Selected
+from .texts import COMMENT
+from .walk import Selection
+
+
+def tests_for_change(change: Comparison, bounded: bool = True) -> Selection:
+    start = _Start(change)
+    edges = [edge for edit in change.edits.values() for edge in start.of(edit)]
+    return change.head.selector.select(edges, bounded)
+
+
+class _Start:
+    def __init__(self, change: Comparison) -> None:
+        self._change = change
+        self._loading = change.head.selector.loading
+        # Importers fail when a name goes, and defaults and annotations are evaluated on import.
+        outward = [pair for pair in change.pairs if pair.change not in ("body", "added")]
+        self._reshaped = {node.file for pair in outward for node in (pair.old, pair.new) if node}
+
+    def of(self, edit: Edit) -> Iterator[Edge]:
+        diff = edit.diff
+        is_gone = diff.status in ("deleted", "renamed")
+        for path in dict.fromkeys([diff.path, diff.old_path]):
+            yield from self._loading.changed(path)
+        if roles.is_documentation(diff.path) and roles.is_documentation(diff.old_path):
+            return
+        if is_gone or (edit.old in self._reshaped and not links_by_import(diff.path)):
+            yield from self._former_loaders(diff.old_path)
+        if diff.status != "deleted":
+            functions = self._edited_functions(edit)
+            yield from [Edge(Loaded(diff.path))] if functions is None else functions
+
+    def _former_loaders(self, path: str) -> Iterator[Edge]:
+        """Head no longer shows who used a file, or a name, that is gone."""
+        snapshot = self._change.head.snapshot
+        for step, reason in self._change.base.selector.loading.loaders(path):
+            loader = step.file.path if isinstance(step, Node) else step.path
+            if loader in snapshot:
+                yield Edge(step if isinstance(step, Selected) else Loaded(loader), reason)
+
+    def _edited_functions(self, edit: Edit) -> list[Edge] | None:
+        """The definitions around the edits. None unless they are all inside functions."""
+        old, new = edit.old, edit.new
+        if not old or not new or new in self._reshaped or old in self._reshaped:
+            return None
+        if not links_by_import(new.path) or old.facts.problem or edit.diff.status != "modified":
+            return None
+        edges: list[Edge] = []
+        for row in edit.diff.numbered():
+            if row.mark == " ":
+                continue
+            file, line = (new, row.new) if row.new else (old, row.old or 0)
+            function = _function_around(file, line)
+            if function is None and (not row.text.strip() or COMMENT.match(row.text)):
+                continue
+            if function and file is old:
+                function = self._change.new_node(function)
+            if function is None:
+                return None
+            step = self._loading.running.place(new.path, function.definition.line)
+            edges.append(Edge(step or Exported(new.path)))
+        return edges or None
+
+
+def _function_around(file: File, line: int) -> Node | None:
+    """The outermost one. Its decorators are outside it."""
+    for index, each in enumerate(file.definitions):
+        if each.kind in CALLABLE_KINDS and each.line <= line <= each.end:
+            return file.node(index)
+    return None

@@ -1,0 +1,107 @@
+"""Which strings name a file: as a path, a dotted module, a pattern, or by a folder above it."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from ..paths import joined
+from .conventions import family_of
+from .texts import HOLE, String
+
+_STANDS_FOR_ITS_FOLDER = ("__init__", "index")
+
+
+class Match(NamedTuple):
+    """How a string's words agree with the last words of a path."""
+
+    length: int  # how many words do
+    before: tuple[str, ...]  # the string's other words
+    after: tuple[str, ...]
+    is_whole: bool  # the path has no further word
+
+
+def words_of(path: str) -> list[str]:
+    return [word for word in re.split(r"[./@]", path.lower()) if word]
+
+
+def module_words(path: str) -> list[str]:
+    """Without its ending, as an import spells it."""
+    words = words_of(path)[:-1]
+    return words[:-1] if len(words) > 1 and words[-1] in _STANDS_FOR_ITS_FOLDER else words
+
+
+def matches(string: String, path_words: list[str]) -> Iterator[Match]:
+    words = tuple(word.lower() for word in string.words)
+    for end, word in enumerate(words, 1):
+        if word == path_words[-1]:
+            length, most = 1, min(end, len(path_words))
+            while length < most and words[end - length - 1] == path_words[-length - 1]:
+                length += 1
+            yield Match(length, words[: end - length], words[end:], length == len(path_words))
+
+
+def names_module(string: String, path: str, is_top_level: bool) -> Match | None:
+    """One word alone names only a module that can be imported so: most such strings are words."""
+    for match in matches(string, module_words(path)):
+        has_ending = len(match.after) == 1 and _is_ending(match.after[0], path)
+        if has_ending or match.after[:1] in [(name,) for name in _STANDS_FOR_ITS_FOLDER]:
+            match = match._replace(after=())
+        if match.length > 1 or _is_relative_path_to(string, path):
+            return match
+        if has_ending or (is_top_level and match.before in ((), (HOLE,))):
+            return match
+    return None
+
+
+def _is_ending(word: str, path: str) -> bool:
+    """A string may name `a.ts` by the `a.js` that is built from it."""
+    is_built = word in ("js", "mjs", "cjs") and family_of(path) == family_of("a.js")
+    return is_built or path.lower().endswith("." + word)
+
+
+def _is_relative_path_to(string: String, path: str) -> bool:
+    if not string.text.startswith(("./", "../")):
+        return False
+    return words_of(joined(posixpath.dirname(string.path), string.text)) == module_words(path)
+
+
+def names_file(string: String, path: str) -> bool:
+    """By its whole name, and by no other folder than its own."""
+    words = words_of(path)
+    own = len(words_of(posixpath.basename(path)))
+    return any(
+        not match.after
+        and match.length >= own
+        and (match.length > own or match.is_whole or not match.before or HOLE in match.before[-1])
+        for match in matches(string, words)
+    )
+
+
+def fits_pattern(string: String, path: str) -> bool:
+    """As `cases/*.json` and f"{name}.json" fit `cases/empty.json`."""
+    if not any(HOLE in word for word in string.words):
+        return False
+    pattern = "/".join(string.words).lower().replace("**/", HOLE).replace("[", "[[]")
+    return fnmatchcase("/" + "/".join(words_of(path)), "*/" + pattern)
+
+
+def names_folder(string: String, folder: str) -> Match | None:
+    """With nothing after it, or with a hole that may stand for any file in it."""
+    for match in matches(string, words_of(folder)):
+        is_elsewhere = match.length == 1 and match.before and HOLE not in match.before[-1]
+        if not is_elsewhere and (not match.after or HOLE in match.after[0]):
+            return match
+    return None
+
+
+def is_inside(string: String, match: Match) -> bool:
+    """Whether it only names a folder that it stands in, as a logger's name or a title does."""
+    return string.words[len(match.before)].lower() in words_of(posixpath.dirname(string.path))
+
+
+def can_name_a_module(strings: Iterable[String], path: str) -> Iterator[String]:
+    """Code in another language names it by a path, never by one word."""
+    family = family_of(path)
+    return (s for s in strings if len(s.words) > 1 or family_of(s.path) in ("", family))

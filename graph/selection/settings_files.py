@@ -1,0 +1,79 @@
+"""The part of a manifest, or of a runner's settings, that names code which the tests will load.
+
+The rest names code too, but only to pack, lint or measure it. Counting that would select every test
+for every change.
+"""
+
+import configparser
+import json
+import posixpath
+import re
+import tomllib
+from typing import Any
+
+from ...indexer.manifests.packages import ecosystem_of
+from . import roles
+
+# Each is the keys on the way to a value, joined by slashes.
+_INI_KEYS = ("pytest", "tool:pytest", "testenv/setenv", "options.entry_points")
+_KEYS = {
+    "pyproject.toml": (
+        *("tool/pytest", "tool/pytest_env", "project/entry-points", "tool/poetry/plugins"),
+    ),
+    "package.json": ("jest", "mocha", "ava", "tap", "vitest", "babel", "scripts/test"),
+    "composer.json": ("autoload/files", "autoload-dev/files", "extra"),
+    **dict.fromkeys(("setup.cfg", "tox.ini", "pytest.ini", ".pytest.ini"), _INI_KEYS),
+}
+_ONLY_BUILDS = re.compile(r"CMakeLists\.txt|meson\.build|[tj]sconfig.*|noxfile\.py|.*\.slnx?")
+# A command runs only in another process, and the others are not loaded by being listed.
+_LOADS_NOTHING = re.compile(
+    r"""--cov[= ][^\s"]+|console_scripts["']?\s*[:=]\s*\[[^]]*\]"""
+    r"""|^\W*(testpaths|filterwarnings|\w*[cC]overage\w*|console_scripts|entry|input)["']?\s*[:=].*""",
+    re.MULTILINE,
+)
+
+
+def loading_part(path: str, text: str) -> str:
+    """Any other file's text comes back whole. A source keeps its lines."""
+    name = posixpath.basename(path)
+    if not roles.is_set_up(path):
+        return text
+    if name in _KEYS:
+        text = _values(name, text)
+    elif name == "setup.py":
+        before, word, after = text.partition("entry_points")
+        text = "\n" * before.count("\n") + word + after
+    elif ecosystem_of(path) or _ONLY_BUILDS.fullmatch(name):
+        return ""
+    return _LOADS_NOTHING.sub(lambda found: "\n" * found[0].count("\n"), text)
+
+
+def _values(name: str, text: str) -> str:
+    """A line for each setting. A file that cannot be read counts whole."""
+    try:
+        document = _parsed(name, text)
+    except (ValueError, RecursionError, configparser.Error):
+        return text
+    lines: list[str] = []
+    for keys in _KEYS[name]:
+        value = document
+        for key in keys.split("/"):
+            value = value.get(key) if isinstance(value, dict) else None
+        lines += _lines(keys.rpartition("/")[2], value)
+    return "\n".join(lines)
+
+
+def _parsed(name: str, text: str) -> Any:
+    if name.endswith(".toml"):
+        return tomllib.loads(text)
+    if name.endswith(".json"):
+        return json.loads(text)
+    parser = configparser.RawConfigParser(strict=False)
+    parser.read_string(text)
+    return {section: dict(parser[section]) for section in parser.sections()}
+
+
+def _lines(key: str, value: Any) -> list[str]:
+    if isinstance(value, dict):
+        return [line for inner, each in value.items() for line in _lines(inner, each)]
+    return [f"{key}: {' '.join(str(value).split())}"] if value else []

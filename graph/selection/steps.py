@@ -1,0 +1,34 @@
+"""The places that the walk from a change to its tests goes through."""
+
+from typing import NamedTuple, TypeAlias
+
+from msgspec import Struct
+
+from ..resolve.files import Node
+
+
+class Loaded(Struct, frozen=True):
+    """Whoever loads or reads this file may meet the change."""
+
+    path: str
+
+
+class Exported(Struct, frozen=True):
+    """Whoever can use this module's names without spelling them, as `getattr` does, may meet it."""
+
+    path: str
+
+
+class Selected(Struct, frozen=True):
+    """This test file may meet it."""
+
+    path: str
+
+
+# A Node is a definition at the top of a file: whoever uses it may meet the change.
+Step: TypeAlias = Loaded | Exported | Selected | Node
+
+
+class Edge(NamedTuple):
+    to: Step
+    reason: str = ""  # for an edge that no import or use shows

@@ -1,0 +1,55 @@
+"""Which files a test runner can be given."""
+
+import posixpath
+import re
+from functools import cache, cached_property
+
+from ...indexer.facts import TEST
+from ..paths import is_test, only_declares, span_under
+from ..queries.tests import holds_tests
+from ..resolve.files import Codebase
+from . import roles
+from .conventions import CONVENTIONS, family_of
+from .imports import Imports
+from .projects import folders_above
+
+
+class Suite:
+    def __init__(self, codebase: Codebase, imports: Imports) -> None:
+        self._codebase, self._imports = codebase, imports
+        self.is_runnable = cache(self._is_runnable)
+
+    @cached_property
+    def paths(self) -> list[str]:
+        """Sorted."""
+        return list(filter(self.is_runnable, self._codebase.snapshot.paths))
+
+    def _is_runnable(self, path: str) -> bool:
+        family, name = family_of(path), posixpath.basename(path)
+        if not family or roles.is_set_up(path) or roles.is_never_run(path):
+            return False
+        conventions, file = CONVENTIONS[family], self._codebase.file(path)
+        if re.search(conventions.test_name, path):
+            return True
+        if only_declares(path) or path.endswith(".ipynb"):
+            return False
+        if file is None or name == conventions.package_file or conventions.linked_by == "folder":
+            return False
+        if conventions.linked_by != "import":  # Such tests may stand among the code that they test.
+            return bool(holds_tests(file)) or any(each.flags & TEST for each in file.definitions)
+        # A test class may inherit all its tests. A product's own module may be named `tests.py`.
+        inherits = name.startswith("test") and any(each.bases for each in file.definitions)
+        if not file.is_test or not (inherits or holds_tests(file)):
+            return False
+        return all(is_test(importer.path) for importer in self._imports.of(path))
+
+    def under(self, folder: str, family: str = "") -> list[str]:
+        found = self.paths[span_under(self.paths, folder)]
+        return [path for path in found if family_of(path) == family] if family else found
+
+    def around(self, path: str, family: str = "") -> tuple[str, list[str]]:
+        """The nearest folder above a path that has tests, and those tests."""
+        for folder in folders_above(path):
+            if tests := self.under(folder, family):
+                return folder, tests
+        return "", []

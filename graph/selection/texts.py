@@ -1,0 +1,145 @@
+"""What the facts do not hold: the strings in sources, and the words of other files.
+
+Invariant: a string is only ever a reason to select more, so one that is misread from a comment
+costs a test run and never a missed test.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from ...indexer.base.text import decode
+from ..paths import is_test
+from ..resolve.files import Codebase
+from . import roles
+from .conventions import CONVENTIONS, family_of
+from .settings_files import loading_part
+
+HOLE = "*"  # in a string's words, a part that is filled in when the code runs
+# A line of comment. Go's directives, such as `//go:embed` and `//export`, are code.
+COMMENT = re.compile(r"[ \t]*(//(?!go:|export )|/\*|\*[ /]|\*$|#[ :]|#$)", re.MULTILINE)
+
+_DOCSTRING = re.compile(r'\s*(>>> |r?"""[A-Z].*\s.*\s)')
+_LARGEST = 2**20  # bytes; a larger file that is no source holds data, and no names
+_QUOTED = r""""[^"\n\\]*(?:\\.[^"\n\\]*)*"|'[^'\n\\]*(?:\\.[^'\n\\]*)*'"""
+_STRING = re.compile(_QUOTED)
+_STRING_OR_BACKTICKS = re.compile(rf"{_QUOTED}|`[^`\n]*`|//go:embed .*")
+_TOKEN = re.compile(r"[\w./\\:@#*$%{}~-]+")
+_HOLE = re.compile(r"[$#]?\{[^{}]*\}|<\w+>|%(\(\w+\))?[sdv]|\$\w+|^[@~#](?=/)|[/.]$")
+_SEPARATORS = re.compile(r"[./\\:@#=]+")
+_WORD = re.compile(r"\w+")
+_AFTER_A_MARK = 300  # characters
+
+
+class String(NamedTuple):
+    """A string without spaces, or a part of a longer one that looks like a path."""
+
+    path: str
+    line: int
+    text: str
+    words: tuple[str, ...]  # split at dots, slashes and the like
+
+
+class Mark(NamedTuple):
+    path: str
+    line: int
+    after: str  # the text that follows it: its arguments, if it is a call
+
+
+def string_at(path: str, line: int, text: str) -> String:
+    words = _SEPARATORS.split(_HOLE.sub(HOLE, text))
+    return String(path, line, text, tuple(filter(None, words)))
+
+
+class Texts:
+    def __init__(self, codebase: Codebase) -> None:
+        self._codebase = codebase
+        self.text = cache(self._text)
+        self.holding = cache(self._holding)
+        self._strings = cache(self._strings_by_word)
+
+    def _text(self, path: str) -> str:
+        data = self._codebase.snapshot.read(path) or b""
+        if len(data) > _LARGEST and not family_of(path):
+            return ""
+        text = decode(data)
+        return "" if "\0" in text else text
+
+    def is_parsed(self, path: str) -> bool:
+        """Whether the facts hold all of its code."""
+        file = self._codebase.file(path)
+        return file is not None and bool(family_of(path)) and not file.facts.problem
+
+    def _pattern(self, path: str) -> re.Pattern[str]:
+        if not self.is_parsed(path):
+            return _TOKEN
+        return _STRING_OR_BACKTICKS if CONVENTIONS[family_of(path)].has_backticks else _STRING
+
+    @cached_property
+    def _paths_by_word(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in filter(roles.may_name_code, self._codebase.snapshot.paths):
+            text = self.text(path)
+            if self.is_parsed(path):
+                text = " ".join(self._pattern(path).findall(text))
+            for word in set(_WORD.findall(text.lower())):
+                found.setdefault(word, []).append(path)
+        return found
+
+    def _holding(self, name: str) -> list[String]:
+        """The strings that hold the longest word of a name, in upper or lower case."""
+        word = max(_WORD.findall(name.lower()), key=len, default="")
+        paths = self._paths_by_word.get(word, ())
+        return [string for path in paths for string in self._strings(path).get(word, ())]
+
+    def _strings_by_word(self, path: str) -> dict[str, list[String]]:
+        found: dict[str, list[String]] = {}
+        for string in self._strings_in(path):
+            for word in set(_WORD.findall(string.text.lower())):
+                found.setdefault(word, []).append(string)
+        return found
+
+    def _strings_in(self, path: str) -> Iterator[String]:
+        pattern = self._pattern(path)
+        lines = loading_part(path, self.text(path)).split("\n")
+        for number, line in enumerate(lines, 1):
+            matches: list[str] = pattern.findall(line)
+            if not matches or COMMENT.match(line) or _DOCSTRING.match(line):
+                continue
+            for match in matches:
+                parts = match.strip("\"'`").split()
+                if len(parts) > 1:
+                    parts = [part for part in _TOKEN.findall(match) if _looks_like_a_path(part)]
+                for part in parts:
+                    yield string_at(path, number, part)
+
+    def test_lines_with(self, word: str) -> Iterator[tuple[str, int]]:
+        """The lines of test code and of the runner's settings that hold a word."""
+        pattern = re.compile(rf"{re.escape(word)}\b(?<!\w{re.escape(word)})")
+        for path in self._test_code:
+            text, line, counted = self.text(path), 1, 0
+            for found in pattern.finditer(text):
+                line += text.count("\n", counted, found.start())
+                counted = found.start()
+                yield path, line
+
+    @cached_property
+    def _test_code(self) -> list[str]:
+        paths = self._codebase.snapshot.paths
+        return [p for p in paths if (is_test(p) and family_of(p)) or roles.set_up_family(p)]
+
+    def marked(self, paths: Iterable[str], markers: Sequence[str]) -> Iterator[Mark]:
+        """The places outside comments that hold one of the markers."""
+        for path in paths if markers else ():
+            text = self.text(path)
+            for marker in filter(text.__contains__, markers):
+                for found in re.finditer(re.escape(marker), text):
+                    start = text.rfind("\n", 0, found.start()) + 1
+                    if not COMMENT.match(text, start):
+                        after = text[found.end() : found.end() + _AFTER_A_MARK]
+                        yield Mark(path, text.count("\n", 0, start) + 1, after)
+
+
+def _looks_like_a_path(part: str) -> bool:
+    return _SEPARATORS.search(part.strip(".:")) is not None

@@ -1,0 +1,578 @@
+"""Which tests a change selects: every one that may load or run it, and no other."""
+
+from pathlib import PurePosixPath
+
+from revgraph.graph.checks.comparison import Comparison
+from revgraph.graph.selection.change import tests_for_change as select
+from support.changes import changes
+
+
+def selected(base, head, diffs, bounded):
+    return select(Comparison(base, head, diffs), bounded)
+
+
+def check(fixture, *rows):
+    """Each row is its edits, then the names of the test files, without `test_` and the ending."""
+    wrong = []
+    with changes(fixture) as impact:
+        for *edits, expected in rows:
+            tests, total = impact(*edits, ask=selected)
+            names = [PurePosixPath(path).name.partition(".")[0] for path in tests]
+            found = " ".join(sorted(name.removeprefix("test_") for name in names))
+            if found != expected and not (expected == "all" and len(tests) == total > 1):
+                wrong.append(f"{edits}: {tests or 'nothing'}, not {expected or 'nothing'}")
+    assert not wrong, "\n" + "\n".join(wrong)
+
+
+LIBRARY = """
+    #- pyproject.toml
+    [project]
+    name = "shop"
+    readme = "README.md"
+    scripts = {shop = "shop.tax:duty"}
+    [tool.pytest.ini_options]
+    addopts = "--cov=shop"
+    #- README.md
+    Shop
+    #- docs/guide.md
+    shop.tax.rate
+    #- shop/__init__.py
+    from shop.tax import duty, rate
+    __all__ = ["duty", "rate"]
+    #- shop/tax.py
+    LIMIT = 10
+    def rate():
+        return "rate"
+    def duty():
+        return "duty"
+    if __name__ == "__main__":
+        duty()
+    #- shop/visitor.py
+    class Visitor:
+        def visit(self, kind):
+            return getattr(self, "visit_" + kind)()
+        def visit_leaf(self):
+            return "leaf"
+    #- shop/verbs.py
+    def add():
+        return "added"
+    #- shop/fallback.py
+    class Visitor: ...
+    try:
+        from shop.visitor import Visitor
+    except ImportError:
+        pass
+    class Walker(Visitor): ...
+    #- shop/registry.py
+    import hooks
+    @hooks.on("start")
+    def start():
+        return "started"
+    def other(): ...
+    #- shop/seed.py
+    def rows():
+        return "rows"
+    def wipe():
+        return "wiped"
+    #- tests/conftest.py
+    import pytest
+    from shop import seed
+    @pytest.fixture
+    def table():
+        return seed.rows()
+    @pytest.fixture(autouse=True)
+    def clean():
+        seed.wipe()
+    #- tests/test_rate.py
+    from shop import rate
+    def test_rate(table):
+        rate()
+    #- tests/test_duty.py
+    from shop import duty
+    def test_duty():
+        duty()
+    #- tests/test_visitor.py
+    from shop.visitor import Visitor
+    class TestVisitor:
+        def test_it(self):
+            Visitor().visit("leaf")
+    #- tests/test_inherited.py
+    from test_visitor import TestVisitor
+    class TestAgain(TestVisitor): ...
+    #- tests/test_fallback.py
+    from shop.fallback import Walker
+    def test_it():
+        Walker()
+    #- tests/test_verbs.py
+    from shop import verbs
+    def test_it(name):
+        getattr(verbs, name)()
+    #- tests/test_registry.py
+    from shop.registry import other
+    def test_it():
+        other()
+    """
+
+
+def test_an_edit_in_a_function_selects_only_the_tests_that_may_run_it():
+    check(
+        LIBRARY,
+        ('return "rate" => return 1', "rate"),
+        ('return "duty" => return 1', "duty"),
+        ('return "leaf" => return 1', "fallback inherited visitor"),
+        ('return "added" => return 1', "verbs"),
+        ('return "started" => return 1', "registry"),
+        ('return "rows" => return 1', "rate"),
+        ('return "wiped" => return 1', "all"),
+        ("def other(): ... => def other(): ...\n\n# new\ndef unused(): ...", ""),
+    )
+
+
+def test_any_other_edit_selects_the_tests_that_load_the_file():
+    check(
+        LIBRARY,
+        ("LIMIT = 10 => LIMIT = 11", "all"),
+        ('return "rate" => return (', "all"),
+        ("def add(): => def add(a=1 / 0):", "verbs"),
+        ('@hooks.on("start")\n => ', "registry"),
+        ({"shop/visitor.py": None}, "fallback inherited visitor"),
+        ({"tests/test_visitor.py": None}, "inherited"),
+        ({"tests/test_new.py": "def test_new(): ...\n"}, "new"),
+        ('name = "shop" => name = "store"', "all"),
+        ({"README.md": "New", "docs/guide.md": "New", ".github/workflows/ci.yml": "on: push"}, ""),
+    )
+
+
+def test_a_search_that_runs_out_falls_back_on_whole_files(monkeypatch):
+    monkeypatch.setattr("revgraph.graph.selection.walk._MOST_FILES_SEARCHED", 0)
+    with changes(LIBRARY) as impact:
+        edit = 'return "duty" => return 1'
+        assert len(impact(edit, ask=selected).tests) == 7
+        assert list(impact(edit, ask=selected, bounded=False).tests) == ["tests/test_duty.py"]
+
+
+def test_code_that_is_named_in_a_string_found_by_a_scan_or_run_in_a_process():
+    fixture = """
+    #- app/__init__.py
+    #- app/jobs.py
+    def nightly():
+        return "nightly"
+    #- app/queue/__init__.py
+    from importlib import import_module
+    def load(name):
+        return import_module(f"app.plugins.{name}")
+    #- app/plugins/csv.py
+    def run():
+        return "csv"
+    #- app/logs.py
+    class Handler:
+        def emit(self):
+            return "emitted"
+    #- conf/logging.yaml
+    class: app.logs.Handler
+    #- tools/lib/helper.py
+    def assist():
+        return "assisted"
+    #- tests/test_jobs.py
+    def test_it(queue):
+        queue.send("app.jobs:nightly")
+    #- tests/test_plugins.py
+    from app.queue import load
+    def test_it():
+        load("c" + "sv")
+    #- tests/test_logs.py
+    def test_it(configure):
+        configure("conf/logging.yaml")
+    #- tests/test_helper.py
+    from helper import assist
+    def test_it():
+        assist()
+    """
+    process = "import subprocess\ndef test_it():\n    subprocess.run(['app'])\n"
+    check(
+        fixture,
+        ('return "nightly" => return 1', "jobs"),
+        ('return "csv" => return 1', "plugins"),
+        ('return "emitted" => return 1', "logs"),
+        ('return "assisted" => return 1', "helper"),
+    )
+    check(
+        {"app.py": "def main():\n    return 0\n", "README.md": "", "test_cli.py": process}
+        | {"test_other.py": "def test_it(): ...\n"},
+        ("return 0 => return 1", "cli"),
+        ({"README.md": "New"}, ""),
+    )
+
+
+def test_an_entry_point_or_a_runner_setting_loads_code_for_every_test():
+    fixture = """
+    #- pyproject.toml
+    [project.entry-points.pytest11]
+    shop = "shop.plugin"
+    #- tox.ini
+    [testenv]
+    commands = mypy shop/typed.py
+    [pytest]
+    addopts = -p shop.extra
+    #- shop/__init__.py
+    #- shop/plugin.py
+    def pytest_configure():
+        return "plugin"
+    #- shop/extra.py
+    def pytest_configure():
+        return "extra"
+    #- shop/typed.py
+    def typed():
+        return "typed"
+    #- tests/test_a.py
+    def test_it(): ...
+    #- tests/test_b.py
+    def test_it(): ...
+    """
+    check(
+        fixture,
+        ('return "plugin" => return 1', "all"),
+        ('return "extra" => return 1', "all"),
+        ('return "typed" => return 1', ""),
+    )
+
+
+def test_templates_and_data_select_their_readers_or_else_every_test():
+    fixture = """
+    #- mail/__init__.py
+    #- mail/render.py
+    def reminder():
+        return load("reminder.txt")
+    def subject(): ...
+    #- mail/templates/reminder.txt
+    Hello {% include "footer.txt" %}
+    #- mail/templates/footer.txt
+    Bye
+    #- mail/prompts/review.md
+    Review
+    #- README.md
+    Mail
+    #- tests/test_body.py
+    from mail.render import reminder
+    def test_it():
+        reminder()
+    #- tests/test_subject.py
+    from mail.render import subject
+    def test_it():
+        subject(open("README.md"))
+    #- tests/golden/test_named.py
+    def test_it():
+        open("cases/one.json")
+    #- tests/golden/test_globbed.py
+    def test_it(here):
+        here.glob("*.json")
+    #- tests/golden/test_neither.py
+    def test_it(): ...
+    #- tests/golden/cases/one.json
+    {}
+    #- tests/golden/snapshot.txt
+    old
+    """
+    check(
+        fixture,
+        ("Hello => Dear", "body"),
+        ("Bye => Yours", "all"),
+        ("Review => Judge", "all"),
+        ({"README.md": "New"}, "subject"),
+        ({"tests/golden/cases/one.json": "[]"}, "globbed named"),
+        ({"tests/golden/snapshot.txt": "new"}, "globbed named neither"),
+    )
+
+
+def test_an_application_loads_its_code_for_every_test_of_its_own_project():
+    fixture = """
+    #- web/pyproject.toml
+    #- web/site/settings.py
+    INSTALLED_APPS = ["orders"]
+    MIDDLEWARE = ["orders.middleware.Timing"]
+    #- web/orders/middleware.py
+    class Timing:
+        def __call__(self, request):
+            return "timed"
+    #- web/orders/templatetags/money.py
+    def cents():
+        return "cents"
+    #- web/orders/tests.py
+    def test_it(client): ...
+    #- web/users/test_users.py
+    def test_it(client): ...
+    #- cli/pyproject.toml
+    #- cli/tool.py
+    def tool():
+        return "tool"
+    #- cli/test_tool.py
+    from tool import tool
+    def test_it():
+        tool()
+    """
+    check(
+        fixture,
+        ('return "timed" => return 1', "tests users"),
+        ('return "cents" => return 1', "tests users"),
+        ('return "tool" => return 1', "tool"),
+        ({"cli/pyproject.toml": "[project]"}, "tool"),
+    )
+
+
+def test_javascript_workspaces_barrels_and_set_up_files():
+    fixture = """
+    #- package.json
+    {"workspaces": ["packages/*"]}
+    #- packages/core/package.json
+    {"name": "@acme/core", "main": "build/out.js"}
+    #- packages/core/jest.config.js
+    module.exports = {
+      setupFiles: ["<rootDir>/src/prepare.ts"],
+      collectCoverageFrom: ["src/**/*.ts"],
+    };
+    #- packages/core/src/prepare.ts
+    globalThis.ready = true;
+    #- packages/core/src/all.ts
+    export * from "./sum";
+    export { default as max } from "./max";
+    #- packages/core/src/sum.ts
+    export function sum() {
+      return "sum";
+    }
+    #- packages/core/src/max.ts
+    export default () => "max";
+    #- packages/core/src/lazy.ts
+    export default function Page() {
+      return "lazy";
+    }
+    #- packages/core/test/sum.test.ts
+    import { sum } from "../src/all";
+    it("adds", () => sum());
+    #- packages/core/test/max.test.ts
+    import { max } from "../src/all";
+    it("picks", () => max());
+    #- packages/core/test/every.test.ts
+    import * as all from "../src/all";
+    it("calls", () => Object.values(all).map((each) => each()));
+    #- packages/core/test/lazy.test.ts
+    it("renders", () => render(lazy(() => import("../src/lazy"))));
+    #- packages/web/package.json
+    {"name": "web", "dependencies": {"@acme/core": "*"}}
+    #- packages/web/web.test.js
+    const core = require("@acme/core");
+    it("works", () => core.run());
+    #- packages/docs/package.json
+    {"name": "site"}
+    #- packages/docs/style.js
+    exports.style = function () {
+      return "style";
+    };
+    #- packages/docs/style.test.js
+    const { style } = require("@unknown/docs/style");
+    it("works", () => style());
+    """
+    check(
+        fixture,
+        ('return "sum" => return 1', "every sum web"),
+        ('"max"; => 1;', "every max web"),
+        ('return "lazy" => return 1', "lazy web"),
+        ("ready = true => ready = false", "every lazy max sum web"),
+        ('return "style" => return 1', "style"),
+    )
+
+
+def test_go_packages_and_rust_crates_are_built_whole():
+    fixture = """
+    #- go.mod
+    module acme.dev/shop
+    #- tax/tax.go
+    package tax
+    func Rate() int { return 1 }
+    #- tax/init.go
+    package tax
+    func init() { println("tax") }
+    #- tax/tax_test.go
+    package tax
+    func TestRate(t *testing.T) {}
+    #- tax/testdata/rates.txt
+    one
+    #- cart/cart.go
+    package cart
+    import _ "acme.dev/shop/tax"
+    #- cart/cart_test.go
+    package cart_test
+    func TestCart(t *testing.T) {}
+    #- mail/mail_test.go
+    package mail
+    func TestMail(t *testing.T) {}
+    #- rust/Cargo.toml
+    [workspace]
+    members = ["base", "user", "apart"]
+    #- rust/base/Cargo.toml
+    [package]
+    name = "base-kit"
+    #- rust/base/src/lib.rs
+    mod inline;
+    pub fn one() -> u8 { 11 }
+    #- rust/base/src/inline.rs
+    #[test]
+    fn works() {}
+    #- rust/user/Cargo.toml
+    [package]
+    name = "user"
+    [dependencies]
+    base-kit = { workspace = true }
+    #- rust/user/tests/user.rs
+    #[test]
+    fn uses() {}
+    #- rust/apart/Cargo.toml
+    [package]
+    name = "apart"
+    #- rust/apart/tests/apart.rs
+    #[test]
+    fn stands() {}
+    """
+    check(
+        fixture,
+        ('println("tax") => panic("tax")', "cart_test tax_test"),
+        ("func TestRate => func TestTax", "tax_test"),
+        ({"tax/testdata/rates.txt": "two"}, "tax_test"),
+        ({"tax/init.go": None}, "cart_test tax_test"),
+        ("{ 11 } => { 12 }", "inline user"),
+        ("fn uses => fn needs", "user"),
+    )
+
+
+SPRING = """
+    #- pom.xml
+    <project/>
+    #- src/main/java/shop/OrderController.java
+    package shop;
+    @Controller
+    class OrderController {
+        @GetMapping("/orders")
+        String list() { return "orders" + Money.format(); }
+    }
+    #- src/main/java/shop/Money.java
+    package shop;
+    class Money {
+        static String format() { return "money"; }
+    }
+    #- src/main/resources/application.properties
+    port=1
+    #- src/test/java/shop/WebTests.java
+    package shop;
+    import org.springframework.boot.test.context.SpringBootTest;
+    @SpringBootTest
+    class WebTests { @Test void lists() { mvc.perform(get("/orders")); } }
+    #- src/test/java/shop/MoreWebTests.java
+    package shop;
+    class MoreWebTests extends WebTests {}
+    #- src/test/java/shop/MoneyTests.java
+    package shop;
+    class MoneyTests { @Test void formats() { Money.format(); } }
+    """
+
+
+def test_a_context_test_may_load_any_class_or_resource():
+    check(
+        SPRING,
+        ('"orders" + => "all" +', "MoreWebTests WebTests"),
+        ('return "money" => return "cash"', "all"),
+        ({"src/main/java/shop/Money.java": None}, "all"),
+    )
+
+
+def test_languages_that_load_by_name():
+    fixture = """
+    #- rails/Gemfile
+    #- rails/config/application.rb
+    class Application < Rails::Application; end
+    #- rails/app/controllers/orders_controller.rb
+    class OrdersController < ApplicationController
+      def index = "ruby"
+    end
+    #- rails/test/orders_test.rb
+    class OrdersTest < ActionDispatch::IntegrationTest; end
+    #- php/composer.json
+    {}
+    #- php/src/Tax.php
+    <?php class Tax { function rate() { return "php"; } }
+    #- php/tests/TaxTest.php
+    <?php class TaxTest { function testIt() { new Tax(); } }
+    #- php/tests/OtherTest.php
+    <?php class OtherTest { function testIt() {} }
+    #- net/Shop/Shop.csproj
+    <Project/>
+    #- net/Shop/Words.cs
+    static class Words { public static string Slug(this string s) { return "csharp"; } }
+    #- net/Shop.Tests/Shop.Tests.csproj
+    <Project><ProjectReference Include="../Shop/Shop.csproj"/></Project>
+    #- net/Shop.Tests/SlugTests.cs
+    class SlugTests { [Fact] void Slugs() { "a".Slug(); } }
+    #- net/Shop.Tests/ApiTests.cs
+    class ApiTests : WebApplicationFactory<Program> { [Fact] void Gets() {} }
+    #- net/Shop.Tests/PlainTests.cs
+    class PlainTests { [Fact] void Adds() {} }
+    #- ios/Sources/Kit/Trim.swift
+    extension String { func trimmed() -> String { return "swift" } }
+    #- ios/Tests/KitTests/TrimTests.swift
+    class TrimTests: XCTestCase { func testIt() { "a".trimmed() } }
+    #- ios/Tests/KitTests/PadTests.swift
+    class PadTests: XCTestCase { func testIt() {} }
+    #- android/src/main/kotlin/Pad.kt
+    package kit
+    fun pad() = "kotlin"
+    #- android/src/test/kotlin/KitTest.kt
+    package kit
+    class KitTest { @Test fun pads() { pad() } }
+    #- c/hash.h
+    int hash(void);
+    #- c/hash.c
+    int hash(void) { return 12345; }
+    #- c/hash_test.cc
+    #include "hash.h"
+    TEST(Hash, Works) { hash(); }
+    #- c/list_test.cc
+    TEST(List, Works) {}
+    """
+    check(
+        fixture,
+        ('"ruby" => 1', "orders_test"),
+        ('"php" => 1', "TaxTest"),
+        ("class Tax { => class Duty {", "TaxTest"),
+        ('"csharp" => ""', "ApiTests SlugTests"),
+        ('"swift" => ""', "TrimTests"),
+        ('"kotlin" => 1', "KitTest"),
+        ("12345 => 1", "hash_test"),
+    )
+
+
+def test_code_that_a_framework_may_run_is_never_called_untested():
+    with changes(SPRING) as impact:
+        assert not impact('"orders" + => "all" +').untested
+    fixture = """
+    #- app/views.py
+    def routed():
+        return "routed"
+    def named():
+        return "named"
+    def spare():
+        return "spare"
+    class Order:
+        def badge(self):
+            return "badge"
+    #- app/urls.py
+    from app import views
+    urlpatterns = [path("", views.routed)]
+    handler404 = "app.views.named"
+    #- app/templates/order.html
+    {{ order.badge }}
+    #- app/plugins/csv.py
+    def run():
+        return "found"
+    """
+    with changes(fixture) as impact:
+        words = ("routed", "named", "spare", "badge", "found")
+        found = impact(*[f'return "{word}" => return 1' for word in words])
+    assert [symbol.symbol for symbol in found.untested] == ["spare"]
