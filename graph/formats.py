@@ -25,15 +25,9 @@ _ENDINGS: dict[Format, str] = {
 _BY_ENDING: dict[str, Format] = {
     ending: name for name, endings in _ENDINGS.items() for ending in endings.split()
 }
-# In lower case. They are long or binary, and a name in them is no use of it.
-NOT_SEARCHED = (
-    *[
-        f".{ending}"
-        for ending, name in _BY_ENDING.items()
-        if name in ("asset", "translation", "data")
-    ],
-    *("-lock.json", "pnpm-lock.yaml"),
-)
+_NOT_SEARCHED = {
+    ending for ending, name in _BY_ENDING.items() if name in ("asset", "translation", "data")
+}
 
 _PROJECT_DOCUMENT = (
     r"(?i)(readme|licen[sc]e|copying|copyright|notice|authors|contributors|contributing|patents"
@@ -47,6 +41,12 @@ _BUILD_LIST = r"(^|/)(requirements/|CMakeLists|[^/]*(requirements|constraints))[
 _LOADED_FOLDER = r"(^|/)(templates?|views|prompts?|testdata|fixtures?)/"
 _DOCUMENT_FOLDER = r"(^|/)(docs?|documentation)/"
 _TRANSLATION_FOLDER = r"(^|/)(locales?|i18n|l10n|translations?)/"
+
+
+def is_searched(path: str) -> bool:
+    """False for files that are long or binary, and in which a name is no use of it."""
+    ending = path.rpartition(".")[2].lower()
+    return ending not in _NOT_SEARCHED and not path.endswith(("-lock.json", "pnpm-lock.yaml"))
 
 
 def ending_of(path: str) -> str:

@@ -8,7 +8,7 @@ from ..indexer.git.repository import Revision
 from ..indexer.languages import language_of
 from ..indexer.manifests.problems import syntax_problem
 from .answers import Mention, Unread
-from .formats import NOT_SEARCHED
+from .formats import is_searched
 from .store.snapshot import Snapshot
 
 SUBMODULE = "a submodule"
@@ -54,7 +54,7 @@ def unread_texts(snapshot: Snapshot, revision: Revision) -> list[Unread]:
     """The other files that no search enters. They are worth naming only in an empty answer."""
     found = [Unread(path, _TOO_LARGE) for path in snapshot.texts().unsearched()]
     for path, reason in revision.left_out:
-        if not language_of(path) and not path.lower().endswith(NOT_SEARCHED):
+        if not language_of(path) and is_searched(path):
             found.append(Unread(path, reason))
     return found
 

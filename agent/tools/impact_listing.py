@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ...graph.answers import PossibleTest, Similar, TestFile, Tests
 from ...graph.impact.model import Impact
-from ...graph.impact.summary import by_cause, by_risk, uses_outside
+from ...graph.impact.summary import by_cause, by_risk, explained, uses_outside
 from ...indexer.base.text import one_line, plural
 from .listing import (
     Listing,
@@ -116,7 +116,7 @@ def _unconfirmed(impact: Impact, home: str) -> Listing:
     rows: list[Row] = []
     causes = by_cause(impact.unconfirmed)
     for (symbol, reason), uses in causes.items():
-        rows.append(Row(((one_line(symbol), "bold"), (f": {one_line(reason)}", "yellow"))))
+        rows.append(Row(((one_line(explained(symbol, reason)), "yellow"),)))
         for use in uses[: 2 * _USES_SHOWN]:
             place = Place(use.repo, use.path, use.line)
             rows.append(Row(place_label(place, home), use.text, place, 1))

@@ -29,6 +29,11 @@ def by_cause(uses: Sequence[Unconfirmed]) -> dict[tuple[str, str], list[Unconfir
     return causes
 
 
+def explained(symbol: str, reason: str) -> str:
+    """The reason, led by the symbol unless it names that itself."""
+    return reason if f"`{symbol}`" in reason else f"`{symbol}`: {reason}"
+
+
 def not_known(
     unconfirmed: Sequence[Unconfirmed], unanalysed: Sequence[Unanalysed], unread: Sequence[Unread]
 ) -> str:
@@ -92,7 +97,7 @@ def _unknown_lines(impact: Impact, room: int, home: str) -> list[str]:
 def _unconfirmed_lines(unconfirmed: list[Unconfirmed], most: int, home: str) -> list[str]:
     lines: list[str] = []
     for (symbol, reason), uses in by_cause(unconfirmed).items():
-        lines.append(one_line(f"unconfirmed: {plural(len(uses), 'use')} of {symbol}. {reason}"))
+        lines.append(one_line(f"unconfirmed ({len(uses):,}): {explained(symbol, reason)}"))
         for use in uses[:most]:
             repo = f"[{use.repo}] " if home and use.repo != home else ""
             code = f": {use.text}" if len(use.text) <= _LONGEST_CODE else ""

@@ -3,8 +3,6 @@
 Invariant: prose and images are never listed, so that the lists inform and are no disclaimer.
 """
 
-import posixpath
-import re
 import stat
 from collections.abc import Iterator
 
@@ -20,7 +18,7 @@ from ..queries import mentions
 from ..resolve.files import Node
 from .model import Unanalysed, Unconfirmed
 
-_MENTIONS_KEPT = 20  # for each symbol
+_ENOUGH_MENTIONS = 100  # of each symbol; the search stops at the end of that file
 _BY_FORMAT = {"template": "a template", "config": "configuration", "data": "data or a lock file"}
 # Where a mention may be a call with arguments.
 _CALLING = (mentions.IN_TEMPLATE, mentions.IN_EXCLUDED, mentions.IN_OTHER_FILE)
@@ -41,7 +39,7 @@ def _not_understood(change: Comparison, diff: FileDiff) -> str:
         return "" if is_inert else "a symbolic link"
     base, head = change.base.snapshot, change.head.snapshot
     if not base.language(diff.old_path) and not head.language(diff.path):
-        return "" if is_inert else _BY_FORMAT.get(kinds[0], "its language is not supported")
+        return "" if is_inert else _BY_FORMAT.get(kinds[0], "no check reads this type of file")
     before = gaps.missing_graph(base, diff.old_path) if diff.old_mode else ""
     after = gaps.missing_graph(head, diff.path) if diff.new_mode else ""
     if after == PARTLY_PARSED and before != PARTLY_PARSED:
@@ -63,7 +61,7 @@ def still_mentioned(change: Comparison) -> list[Unconfirmed]:
     """Where unresolved text names a symbol that was removed, or that takes other arguments."""
     found: dict[tuple[str, str, int, str], tuple[bool, Unconfirmed]] = {}
     for pair in filter(_can_break_a_use, change.pairs):
-        for is_doubtful, each in list(_mentions_of(change, pair))[:_MENTIONS_KEPT]:
+        for is_doubtful, each in _mentions_of(change, pair):
             found.setdefault((each.repo, each.path, each.line, pair.node.name), (is_doubtful, each))
     return [each for _, each in sorted(found.values(), key=lambda pair: pair[0])]
 
@@ -93,7 +91,7 @@ def _mentions_of(change: Comparison, pair: Pair) -> Iterator[tuple[bool, Unconfi
         return
     name = mentions.written_name(old)
     rules = change.head.codebase.rules(old.file.rules.family)
-    found = mentions.mentions(old, change.codebases, _MENTIONS_KEPT, documents=False)
+    found = mentions.mentions(old, change.codebases, _ENOUGH_MENTIONS, documents=False)
     if not found.likely:
         return
     others = [n for n in rules.defined(name) if n is not pair.new and not n.flags & DECLARATION]
@@ -102,31 +100,21 @@ def _mentions_of(change: Comparison, pair: Pair) -> Iterator[tuple[bool, Unconfi
     what = "takes other arguments now" if pair.new else "was removed"
     if successor:
         what = f"was moved to {successor.file.path}" if has_moved else "was renamed"
+    qualified = mentions.qualified_name(old)
     for mention in found.likely:
         if pair.new and mention.reason not in _CALLING:
             continue
-        is_qualified = _is_qualified(old, name, mention)
+        is_qualified = qualified.search(mention.text) is not None
         if not is_qualified and (has_moved or not _may_mean(name, mention, bool(others))):
             continue
-        reason = f"It {what}, and its name still stands {mention.reason}."
+        reason = f"`{old.qualified}` {what}, and its name still stands {mention.reason}."
         if is_doubtful := bool(others) and not is_qualified:
             reason += " Another definition has the same name."
+        if found.more:
+            reason += " Further files hold the name."
         place = (mention.repo, mention.path, mention.line, mention.text)
         check = "signature" if pair.new else "removed"
         yield is_doubtful, Unconfirmed(*place, old.qualified, check, reason)
-
-
-def _is_qualified(old: Node, name: str, mention: Mention) -> bool:
-    """As in `cart.total`, `shop.tax.rate`, `shop.tax:rate` and `orders#show`."""
-    folder, file = posixpath.split(old.file.path)
-    stem = file.partition(".")[0]
-    if stem in ("__init__", "index", "mod"):
-        stem = posixpath.basename(folder)
-    owner = old.parent.name if old.parent else stem
-    owners = {owner, owner.removesuffix("Controller")} - {""}
-    spelled = "|".join([re.escape(owner) for owner in owners])
-    pattern = rf"(?i:{spelled})(?:\.|::?|#|@|->|\\+){re.escape(name)}\b"
-    return bool(owners) and re.search(pattern, mention.text) is not None
 
 
 def _may_mean(name: str, mention: Mention, has_namesakes: bool) -> bool:

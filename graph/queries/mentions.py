@@ -4,14 +4,17 @@ Invariant: an empty result means that no searched text holds the name. The searc
 stops after a count of files and bytes, the likeliest files first, and then says so.
 """
 
+import posixpath
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
+from ...indexer.base.text import decode
 from ...indexer.facts import DECLARATION, LOCAL, MODULE, PARTLY_PARSED, QUOTED
-from ...indexer.languages.literals import spans, words_in
+from ...indexer.languages.literals import is_interpolated, spans, words_in
 from ..answers import Mention
 from ..formats import format_of
 from ..paths import is_copy, is_test
@@ -34,13 +37,16 @@ IN_OTHER_LANGUAGE = "in another language"
 _BY_FORMAT = {"template": IN_TEMPLATE, "config": IN_CONFIG, "other": IN_OTHER_FILE}
 # Files are read, and listed, in this order.
 _TEXT, _SOURCE, _TEST, _DOCUMENT, _COPY = range(5)
-_MOST_FILES, _MOST_BYTES = 100, 2**18  # with a mention, once there are enough to list
+# And within the first two, by how the name is written.
+_QUALIFIED, _CALLED_OR_MEMBER, _BARE, _IN_PROSE = range(4)
+_MOST_FILES, _MOST_BYTES = 100, 2**17  # with a mention, once there are enough to list
 _NEARBY = 80  # bytes on each side of a name that show how it is meant
 
 _DISTINCTIVE = re.compile(r"[^\W_]_+[^\W_]|[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}")
 _GETTER = re.compile(r"(?:get|is)([A-Z])(\w+)")
+_CALLED = r"\w(?:\.|::|->)%(name)s(?!\w)|(?<!\w)%(name)s\("
 _IN_TAG = re.compile(rb"(?:\{\{|\{%|<%|[$#*@]\{)(?:(?!\}|%>).)*$")
-_WORD_BEFORE, _WORD_AFTER = re.compile(rb"[A-Za-z,] $"), re.compile(rb"[,.]? [A-Za-z]")
+_WORD_BEFORE, _WORD_AFTER = re.compile(rb"[A-Za-z,] $"), re.compile(rb"[,.]? [A-Za-z{-]")
 
 Line = tuple[str, str, int]  # repository, path and line
 
@@ -77,6 +83,18 @@ def written_name(target: Node) -> str:
     return target.name
 
 
+def qualified_name(target: Node) -> re.Pattern[str]:
+    """Matches as in `cart.total`, `shop.tax.rate`, `shop.tax:rate` and `orders#show`."""
+    folder, file = posixpath.split(target.file.path)
+    module = file.partition(".")[0]
+    if module in ("__init__", "index", "mod"):
+        module = posixpath.basename(folder)
+    owner = (target.parent and target.parent.name) or module
+    owner = re.escape(owner.removesuffix("Controller") or owner)
+    name = re.escape(written_name(target))
+    return re.compile(rf"(?i:{owner}(?:Controller)?)(?:\.|::?|#|@|->|\\+){name}(?!\w)")
+
+
 def mentions(
     target: Node,
     codebases: list[Codebase],
@@ -99,7 +117,16 @@ def mentions(
     listed = {
         (s.file.rules.codebase.repo, s.file.path, s.line) for s in uses if s.file.path in paths
     }
-    return _search(candidates, limit, listed)
+    qualified, called = qualified_name(target), re.compile(_CALLED % {"name": re.escape(name)})
+
+    def strength(each: Mention) -> int:
+        if qualified.search(each.text):
+            return _QUALIFIED
+        if not each.likely:
+            return _IN_PROSE
+        return _CALLED_OR_MEMBER if called.search(each.text) else _BARE
+
+    return _search(candidates, limit, listed, strength)
 
 
 def in_code_without_graph(name: str, codebases: list[Codebase]) -> list[Mention]:
@@ -111,11 +138,16 @@ def in_code_without_graph(name: str, codebases: list[Codebase]) -> list[Mention]
         texts = _texts(codebase, name)
         candidates += [each for each in texts if each.reason not in (IN_DOCUMENT, IN_CONFIG)]
         candidates += [*_sources(codebase, name, PARTLY_PARSED), *_left_out(codebase, name)]
-    found = _search(candidates, 1, ()).ranked
+    found = _search(candidates, 1, (), lambda each: _BARE if each.likely else _IN_PROSE).ranked
     return [each for each in found if each.reason != IN_STRING]
 
 
-def _search(candidates: list[_Candidate], limit: int | None, listed: Container[Line]) -> Mentions:
+def _search(
+    candidates: list[_Candidate],
+    limit: int | None,
+    listed: Container[Line],
+    strength: Callable[[Mention], int],
+) -> Mentions:
     found: dict[Line, tuple[tuple[object, ...], Mention]] = {}
     files = size = 0
     more = False
@@ -129,9 +161,9 @@ def _search(candidates: list[_Candidate], limit: int | None, listed: Container[L
         if more := is_spent and limit is not None and len(found) >= limit:
             break
         files, size = files + 1, size + len(data)
-        fresh.sort(key=lambda each: not each.likely)
+        fresh.sort(key=strength)
         for nth, each in enumerate(fresh):  # One line of each file comes before a second of any.
-            order = (max(candidate.rank, _TEST), not each.likely, candidate.rank, nth)
+            order = (max(candidate.rank, _TEST), strength(each), candidate.rank, nth)
             found.setdefault(_line_of(each), (order, each))
     return Mentions([each for _, each in sorted(found.values(), key=lambda pair: pair[0])], more)
 
@@ -238,24 +270,26 @@ def _in_source(
     if candidate.reason == IN_OTHER_LANGUAGE:
         return {at: IN_OTHER_LANGUAGE for at, line in lines.items() if line in known}
     known.update(node.definition.line for node in file.defined(name))
-    written, imports = Counter(lines.values()), _import_lines(file, name)
-    open_lines = {line for line in written if written[line] > known[line]} - imports
-    marked = list(spans(file.rules.snapshot.language(file.path) or "", data)) if open_lines else []
+    written = Counter(lines.values())
+    open_lines = {line for line in written if written[line] > known[line]}
+    language = file.rules.snapshot.language(file.path) or ""
+    last = max([at for at, line in lines.items() if line in open_lines], default=-1)
+    marked = list(takewhile(lambda span: span.start <= last, spans(language, data)))
     reasons: dict[int, str] = {}
     for at in [at for at, line in lines.items() if line in open_lines]:
         span = marked[bisect_right(marked, at, key=lambda span: span.start) - 1]
         if at >= span.end and file.facts.problem == PARTLY_PARSED:
             reasons[at] = IN_PARTLY_PARSED
         elif at < span.end and span.is_literal:
-            reasons[at] = IN_STRING
+            literal = data[span.start : span.end]
+            if not is_interpolated(language, data, span, at) and not _is_import(file, literal):
+                reasons[at] = IN_STRING
     return reasons
 
 
-def _import_lines(file: File, name: str) -> set[int]:
-    """Those that import a module whose path holds the name."""
-    holding = {each for each in file.facts.term_table.names.split("\0") if name in each}
-    terms = [file.term(index) for each in holding for index in file.sites(each)]
-    return {term.line for term in terms if term.op == MODULE}
+def _is_import(file: File, literal: bytes) -> bool:
+    """Whether the literal names a module, as in `from "./Button"`."""
+    return any(file.term(index).op == MODULE for index in file.sites(decode(literal[1:-1])))
 
 
 def _is_likely(name: str, reason: str, data: bytes, start: int, end: int) -> bool:
@@ -267,8 +301,10 @@ def _is_likely(name: str, reason: str, data: bytes, start: int, end: int) -> boo
         return not before.endswith(b"/") and not after.startswith(b"/")
     if before.endswith((b"-", b"/", b"<")) or after.startswith((b"-", b"/")):
         return False  # part of a path, of a hyphenated name or of a tag
-    if after.startswith(b"(") or before.endswith((b".", b":")) or _IN_TAG.search(before):
+    if after.startswith(b"(") or before.endswith((b".", b":")):
         return True
-    if reason in (IN_TEMPLATE, IN_PARTLY_PARSED):
-        return False
-    return not _WORD_BEFORE.search(before) and not _WORD_AFTER.match(after)
+    stands_alone = not _WORD_BEFORE.search(before) and not _WORD_AFTER.match(after)
+    if tag := _IN_TAG.search(before):
+        is_quoted = tag[0].count(b'"') % 2 or tag[0].count(b"'") % 2
+        return stands_alone or not is_quoted
+    return stands_alone and reason not in (IN_TEMPLATE, IN_PARTLY_PARSED)

@@ -6,7 +6,9 @@ name blobs that have been extracted since.
 
 from array import array
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import compress
+from operator import not_
 from typing import NamedTuple, Self
 
 from msgspec import msgpack
@@ -51,6 +53,12 @@ class Listing(NamedTuple):
     def oid(self, position: int) -> bytes:
         width = len(self.oids) // len(self.paths)
         return self.oids[position * width : (position + 1) * width]
+
+    def without_number(self) -> Iterator[tuple[str, bytes]]:
+        """The path and oid of each file that has no language, or is excluded."""
+        width = len(self.oids) // max(1, len(self.paths))
+        for at in compress(range(len(self.paths)), map(not_, self.numbers)):
+            yield self.paths[at], self.oids[at * width : (at + 1) * width]
 
     def updated(
         self, changes: list[Entry], numbered: Iterable[tuple[Entry, int]], scripts: dict[str, str]

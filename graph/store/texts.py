@@ -18,7 +18,7 @@ from msgspec import Struct, msgpack
 from ...indexer.base.errors import UserError
 from ...indexer.git.blobs import blob_sizes, stream_blobs
 from ...indexer.sources import as_utf8
-from ..formats import NOT_SEARCHED
+from ..formats import is_searched
 from .listing import Listing
 from .scan import Scanner, scanner_for, words_of
 
@@ -36,11 +36,8 @@ class TextFiles:
         """`index` is what `reindexed` gave, for this listing or for any other."""
         self._git_dir = git_dir
         self._index = msgpack.decode(index, type=_Index) if index else _Index()
-        self._paths: dict[bytes, list[str]] = {}
-        for at, (path, number) in enumerate(zip(listing.paths, listing.numbers, strict=True)):
-            if not number and not path.lower().endswith(NOT_SEARCHED):
-                self._paths.setdefault(listing.oid(at), []).append(path)
-        self._unindexed = self._paths.keys() - self._index.oids
+        self._files = [(path, oid) for path, oid in listing.without_number() if is_searched(path)]
+        self._unindexed = {oid for _, oid in self._files}.difference(self._index.oids)
         self._lock = threading.Lock()
 
     def holding(self, name: str) -> list[str]:
@@ -48,13 +45,13 @@ class TextFiles:
         found = self._scan(name)
         words = words_of(name.encode(errors="replace"))
         found.update(self._indexed_with(max(words, key=len)) if words else self._index.oids)
-        return sorted([path for oid in found for path in self._paths.get(oid, ())])
+        return [path for path, oid in self._files if oid in found]
 
     def unsearched(self) -> list[str]:
         """Those that are too large, or that a partial clone lacks."""
         with self._lock:
             left = self._unindexed - self._readable
-        return sorted([path for oid in left for path in self._paths[oid]])
+        return [path for path, oid in self._files if oid in left]
 
     def read_ahead(self) -> None:
         """Load the blobs that a search will scan, while the caller does other work."""
@@ -71,9 +68,9 @@ class TextFiles:
         with self._lock:
             if not (readable := self._readable):
                 return None
-        old = self._index
+        old, present = self._index, {oid for _, oid in self._files}
         spans = zip(old.oids, [0, *old.ends], old.ends, strict=False)
-        rows = {oid: old.checksums[start:end] for oid, start, end in spans if oid in self._paths}
+        rows = {oid: old.checksums[start:end] for oid, start, end in spans if oid in present}
         for oid, data in stream_blobs(self._git_dir, readable, LARGEST_TEXT):
             text = as_utf8(data or b"")
             words = () if is_binary(text) else set(words_of(text))

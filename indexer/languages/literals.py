@@ -47,6 +47,17 @@ _BY_FAMILY = {
         (_DOUBLE, _SINGLE, _HEREDOC, r":\w++[?!]?", r"%[wi](?:\[[^\]]*+\]|\([^)]*+\))"),
     ),
 }
+# What ends the text before a name that is interpolated, from two bytes ahead of the opening quote.
+_IN_CODE = r"[^{}\"']*\Z"
+_INTERPOLATIONS = {
+    "python": rf"\A(?:.?[fFtT]|[fFtT][rR])[\"'].*(?<!\{{)\{{{_IN_CODE}",
+    "typescript": rf"\A.{{0,2}}`.*\$\{{{_IN_CODE}",
+    "kotlin": rf"\$(?:\Z|\{{{_IN_CODE})",
+    "csharp": rf"\A.{{0,3}}\$@?\".*\{{{_IN_CODE}",
+    "ruby": rf"#\{{{_IN_CODE}",
+    "php": r"\$\Z",
+    "swift": r"\\\([^)\"]*\Z",
+}
 
 
 class Span(NamedTuple):
@@ -71,6 +82,13 @@ def spans(language: str, data: bytes) -> Iterator[Span]:
     yield Span(0, start, False)
     for found in token.finditer(data, start):
         yield Span(*found.span(), found.lastindex is not None)
+
+
+def is_interpolated(language: str, data: bytes, literal: Span, at: int) -> bool:
+    """Whether a place in a literal is code, as `name` is in `${name}`. Extractors read that."""
+    pattern = _INTERPOLATIONS.get(language) or _INTERPOLATIONS.get(LANGUAGES[language].family)
+    before = data[max(literal.start - 2, 0) : at]
+    return pattern is not None and re.search(pattern.encode(), before, re.DOTALL) is not None
 
 
 def literal_words(language: str, data: bytes, modules: Container[str]) -> set[str]:

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from ...graph.impact.model import ChangedSymbol, Unconfirmed
-from ...graph.impact.summary import by_cause, not_known, uses_outside
+from ...graph.impact.summary import by_cause, explained, not_known, uses_outside
 from ...indexer.base.text import plural, some_of
 from ..files import ChangedFile
 from ..findings import Evidence, Finding
@@ -72,10 +72,10 @@ def _graph_only(review: Review) -> str:
 
 
 def unknowns(review: Review) -> list[tuple[str, list[tuple[str, str]]]]:
-    """Titled lists of what the graph checks could not judge. A row is a name and a remark."""
+    """Titled lists of what the graph checks could not judge. A row is places and a remark."""
     uses = [
-        (symbol, f"{reason} At {some_of([_use_at(use, review) for use in uses], LISTED_CALLERS)}")
-        for (symbol, reason), uses in by_cause(review.unconfirmed).items()
+        (some_of([_use_at(use, review) for use in found], LISTED_CALLERS), explained(*cause))
+        for cause, found in by_cause(review.unconfirmed).items()
     ]
     # What a model has read was reviewed, though no check understood it.
     read = {file.path for file in review.coverage.files if file.state != "unreviewed"}

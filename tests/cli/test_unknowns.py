@@ -68,13 +68,13 @@ def test_mentions_are_the_same_with_and_without_an_index(repo, revgraph):
     found = {f"{each['path']}:{each['line']}": each["reason"] for each in answer["mentions"]}
     assert list(found.items()) == [
         ("jobs.yaml:1", "in configuration"),
-        ("old/legacy.py:1", "in a file that index.exclude leaves out"),
         ("plugin.lua:1", "in a file that has no graph"),
-        ("report.sql:1", "in a file that has no graph"),
+        ("old/legacy.py:1", "in a file that index.exclude leaves out"),
         ("templates/cart.html:2", "in a template"),
+        ("web/page.js:1", "in another language"),
+        ("report.sql:1", "in a file that has no graph"),
         ("shop/broken.py:2", "in a partly parsed file"),
         ("shop/views.py:7", "in a string"),
-        ("web/page.js:1", "in another language"),
         ("docs/guide.md:1", "in a document"),
     ]
     assert answer["mentions"][0]["text"] == "task: shop.helpers.price_tag"
@@ -123,7 +123,8 @@ def test_a_common_name_is_capped_and_says_so(repo, revgraph):
 
 def test_other_queries_say_what_they_could_not_see(repo, revgraph):
     made = "from shop.helpers import Base\nclass Made(mixed(Base)): ...\nfrom . import *\n"
-    repo.commit({"shop/made.py": made, "web/app.js": "import { x } from './absent';\n"})
+    repo.commit({"shop/made.py": made, "web/Button.js": "export class Button {}"})
+    repo.commit({"web/app.js": "import x from './absent';\nimport { Button } from './Button';\n"})
 
     def said(*words):
         run = revgraph(*words, cwd=repo.path)
@@ -137,6 +138,7 @@ def test_other_queries_say_what_they_could_not_see(repo, revgraph):
     assert "templates/sum.html:2" in said("path", "show", "total")
     assert "no resolved dependency" in said("dependencies", "plugin.lua")
     assert "./absent" in said("dependencies", "web/app.js")
+    assert "mention" not in said("callers", "Button")
 
 
 @pytest.mark.parametrize(
@@ -183,7 +185,7 @@ def test_a_name_left_in_text_is_unconfirmed_everywhere(repo, revgraph):
     repo.commit({"shop/helpers.py": HELPERS.replace("total", "grand_total")})
     [use] = ask(revgraph, repo, "impact")["unconfirmed"]
     assert (use["path"], use["line"], use["symbol"]) == ("templates/sum.html", 2, "total")
-    assert use["reason"] == "It was renamed, and its name still stands in a template."
+    assert use["reason"] == "`total` was renamed, and its name still stands in a template."
     text = revgraph("impact", cwd=repo.path).stdout
     assert text.index("templates/sum.html:2") < text.index("Changed symbols")
     assert "no broken use" not in text

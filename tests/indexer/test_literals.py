@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from revgraph.indexer.languages.literals import literal_words, spans
+from revgraph.indexer.languages.literals import is_interpolated, literal_words, spans
 
 SOURCES = {
     "python": '''#!/bin/no\n"""no"""\ndef no():  # no "no"\n    """no's"""\n'''
@@ -26,3 +26,24 @@ def test_literals_are_told_from_code_and_comments(language, line_end):
     literals = b" ".join(data[s.start : s.end] for s in spans(language, data) if s.is_literal)
     assert re.findall(rb"yes|no", literals) == [b"yes"] * data.count(b"yes")
     assert literal_words(language, data, ()) & {"yes", "no"} == {"yes"}
+
+
+@pytest.mark.parametrize(
+    ("language", "source"),
+    [
+        ("python", 'x = f"{no} yes {{yes}}" + rf"{a.no}" + "{yes}" + f"{get(\'yes\')}"'),
+        ("tsx", 'x = `${a.no} yes` + "${yes}"'),
+        ("kotlin", 'x = "$no ${a.no} yes"'),
+        ("java", 'x = "${yes}"'),
+        ("csharp", 'x = $"{no} yes" + "{yes}"'),
+        ("ruby", 'x = "#{no} yes"'),
+        ("php", '$x = "$no yes"'),
+        ("swift", 'x = "\\(no) yes"'),
+    ],
+)
+def test_interpolated_code_is_not_text(language, source):
+    data = source.encode()
+    literals = [span for span in spans(language, data) if span.is_literal]
+    for word in re.finditer(rb"yes|no", data):
+        [literal] = [span for span in literals if span.start < word.start() < span.end]
+        assert is_interpolated(language, data, literal, word.start()) == (word[0] == b"no"), word
