@@ -72,6 +72,7 @@ class Graph:
         kind = LenientSnapshot if beside else Snapshot
         self.snapshot: Snapshot = kind(repository, revision, config, listener)
         self.present = Presenter()
+        self.twin: Graph | None = None  # the same revision as models see it, made on demand
         # The resolver's memo serves one question at a time. Hold this to use `codebase` directly.
         self.lock = beside.lock if beside else threading.RLock()
 
@@ -79,7 +80,7 @@ class Graph:
             other, pinned = Repository.at(entry.home), Revision(entry.commit, entry.tree)
             try:
                 settings = repository_config(other, pinned, config)
-                return Graph(other, pinned, settings, listener, beside=self)
+                return type(self)(other, pinned, settings, listener, beside=self)
             except BaseException:
                 other.close()
                 raise
@@ -96,6 +97,8 @@ class Graph:
         """Also closes the linked repositories, but not its own."""
         self.snapshot.close()
         self.network.close()
+        if self.twin:
+            self.twin.close()
 
     def related(self, repo: str) -> "Graph":
         with self.lock:

@@ -18,6 +18,10 @@ _OTHER_CODE = r"""(?x) \.(
 # Source in one folder, and a private note, a dump or a saved page in another.
 _DOCUMENT = r"\.(md|markdown|rst|adoc|html?|sql|sh|bash|ps1|bat|tf|j2|tmpl|feature|svg|po)$"
 _DATA = r"\.(json[c5]?|ya?ml|toml|ini|cfg|conf|properties|xml|txt|csv)$"
+_MEDIA = r"""(?ix) \.(
+    png | jpe?g | gif | webp | avif | ico | icns | bmp | tiff? | pdf | woff2? | ttf | otf | eot
+  | mp[34] | ogg | wav | flac | webm | mov
+)$"""
 _MANIFEST = r"""(?x)
     (package|composer|deno|jsconfig|tsconfig([.-][\w.-]+)?)\.jsonc? | pnpm-workspace\.yaml
   | pyproject\.toml | setup\.(cfg|py) | Pipfile | requirements([.-][\w-]+)?\.(txt|in)
@@ -48,6 +52,10 @@ def is_code(path: str) -> bool:
 
 def is_document(path: str) -> bool:
     return bool(re.search(_DOCUMENT, path))
+
+
+def is_media(path: str) -> bool:
+    return bool(re.search(_MEDIA, path))
 
 
 def is_manifest(path: str) -> bool:

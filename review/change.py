@@ -14,6 +14,7 @@ from ..indexer.base.errors import UsageError
 from ..indexer.base.events import Event, Listener
 from ..indexer.base.text import one_line, some_of
 from ..indexer.git.repository import Repository, Revision, UnknownRevision
+from .files import Author
 from .forge.pulls import PullRequest, parse_pull
 
 _NAMED = 40  # files in one note
@@ -66,6 +67,12 @@ class Change(Struct, frozen=True):
     @property
     def insider(self) -> bool:
         return self.pull is None or self.pull.insider
+
+    @property
+    def author(self) -> Author:
+        if self.pull is None:
+            return "user"
+        return "insider" if self.pull.insider else "outsider"
 
     @property
     def is_replay(self) -> bool:
@@ -149,13 +156,17 @@ def _left_out(head: Revision) -> tuple[list[str], list[str]]:
 
 def ignored_settings(repository: Repository, working_tree: Revision) -> list[str]:
     """A sentence for each file that the user takes to be in force, and that git keeps from us."""
+    if not (clone := repository.clone):
+        return []
+    folder = clone / ".revgraph"
+    on_disk = sorted([*folder.glob("config.y*ml"), *folder.glob("**/*.md")])
+    unread = [path.relative_to(clone).as_posix() for path in on_disk]
     return [
-        f"{path} is not read, as git ignores it. `revgraph init --user` starts private settings."
-        for path in (".revgraph/config.yml", ".revgraph/rules.md")
-        if repository.clone
-        and (repository.clone / path).is_file()
-        and not (repository.clone / path).is_symlink()
-        and repository.read(working_tree.tree, path) is None
+        f"{path} is not read, as git ignores it or it lies behind a link. "
+        "`revgraph init --user` starts private settings."
+        for path in unread
+        if repository.read(working_tree.tree, path) is None
+        and not (path.endswith(".md") and (clone / path).is_symlink())  # Such links are followed.
     ]
 
 

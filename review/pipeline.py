@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from ..agent.model import ModelError
 from ..agent.providers.settings import ModelSettings
 from ..agent.redact import redact
+from ..agent.tools.withholding import with_list_on_disk
 from ..graph.impact.model import ChangedSymbol
 from ..graph.opening import repository_config
 from ..indexer.base.config import Config
@@ -54,7 +55,8 @@ def opened(
         selection = select(repository, request, listener)
         change = selection.change
         config = repository_config(repository, selection.governing, config)
-        settings = config.section(ReviewSettings)
+        if change.pull is None and not request.sealed:
+            config = with_list_on_disk(config, repository)
         sealed = request.sealed or change.is_replay
         with closing(Team(config, own_servers=change.insider and not sealed)) as team:
             if team.empty and not as_for_a_model:
@@ -64,7 +66,7 @@ def opened(
                 yield Gathered(dossier, None, team, config, selection)
                 return
             with open_source(repository, change.revisions(), config, listener, sealed) as source:
-                dossier = gather(selection, source, settings.review)
+                dossier = gather(selection, source)
                 lessons, unread = in_force(repository, selection.governing.tree, config)
                 dossier = replace(dossier, lessons=lessons, notes=[*dossier.notes, *unread])
                 yield Gathered(dossier, source, team, config, selection)
@@ -119,6 +121,7 @@ def _refuse_idle_flags(config: Config) -> None:
 
 def concluded(stage: Gathered, judgement: Judgement) -> Review:
     dossier, source, team, config, _ = stage
+    dossier = replace(dossier, impact=dossier.whole_impact or dossier.impact)
     kept = sort_out(
         [*dossier.findings, *judgement.findings],
         config.section(ReviewSettings).review,

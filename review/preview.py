@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from ..agent.answer import schema_of
 from ..agent.redact import redact
+from ..agent.tools.withholding import withheld_by
 from ..graph.opening import repository_config
 from ..indexer.base.config import Config
 from ..indexer.base.events import Listener, ignore
@@ -65,7 +66,8 @@ def rulebook(
     with Repository.open(repo, listener) as repository:
         revision = repository.revision(ref, fetch)
         config = repository_config(repository, revision, config)
-        settings, shelves = config.section(ReviewSettings), Shelves(repository, revision.tree)
+        settings = config.section(ReviewSettings)
+        shelves = Shelves(repository, revision.tree, withheld_by(config))
         context = project_context(shelves, settings.context, paths or None)
         unread = [line for report in context.reports for line in report.unread]
         return Rulebook(

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, get_args
 
 from msgspec import Meta, Struct
 
-from ..indexer.base.config import repository_may_set
+from ..indexer.base.config import ADDS_UP, repository_may_set
 from .findings import Category
 
 Tools = Literal["none", "files", "graph"]
@@ -74,7 +74,8 @@ class Options(Struct, frozen=True):
     ] = ""
     ignore: Annotated[
         tuple[str, ...],
-        repository_may_set("Files that are listed but not sent, as gitignore patterns."),
+        repository_may_set("Files that no model sees, as gitignore patterns. All lists add up."),
+        ADDS_UP,
     ] = ()
     slice_size: Annotated[
         int, Meta(description="The most characters of diff that one pass is given.", ge=1000)

@@ -1,26 +1,41 @@
-"""The lines of the reviewed trees as models and reports show them: redacted."""
+"""The lines of the reviewed trees as models and reports show them.
+
+They are redacted, and a file that `review.ignore` names has none.
+"""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
+from msgspec.structs import replace
+
 from ..agent.tools.page import clean
 from ..agent.tools.view import View
+from ..agent.tools.withholding import (
+    following_renames,
+    with_list_of,
+    with_list_on_disk,
+    withheld_by,
+)
 from ..graph.graph import Graph
+from ..graph.opening import repository_config
 from ..indexer.base.config import Config
 from ..indexer.base.errors import UserError
 from ..indexer.base.events import Listener
 from ..indexer.base.text import shortened
 from ..indexer.git.diff import FileDiff, Hunk
 from ..indexer.git.repository import Repository, Revision
-from .findings import Evidence, Side
+from .change import Change
+from .findings import Evidence, Finding, Side
 from .settings import ReviewSettings
 
 
 class Source:
-    def __init__(self, base: Graph, head: Graph) -> None:
+    def __init__(self, base: Graph, head: Graph, config: Config | None = None) -> None:
+        """`config` is the graphs', before it was extended to follow renames."""
         self.base, self.head = base, head
         self.repo: str = head.repository.name
         self.views: dict[Side, View] = {"new": View(head), "old": View(base, "base")}
+        self.is_ignored = withheld_by(config or head.config)
 
     def symbol_at(self, side: Side, path: str, line: int) -> str:
         around = self.views[side].graph.enclosing(path, line)
@@ -39,6 +54,18 @@ class Source:
     def evidence(self, repo: str, side: Side, path: str, line: int) -> Evidence:
         text = "".join(self.lines(repo, side, path, line, line)).strip()
         return Evidence(repo, path, line, side, shortened(text, 300))
+
+    def withholds(self, path: str) -> bool:
+        return self.views["new"].withholds(path)
+
+    def without_withheld_code(self, finding: Finding) -> Finding:
+        """It may have been made before `review.ignore` named its files."""
+        evidence = [
+            replace(at, text="") if self.withholds(at.path) else at for at in finding.evidence
+        ]
+        if self.withholds(finding.path):
+            finding = replace(finding, code="", suggestion=None)
+        return replace(finding, evidence=evidence)
 
     def redacted(self, diff: FileDiff) -> FileDiff:
         """From the whole files, where alone it shows that a hunk lies within a private key."""
@@ -75,10 +102,22 @@ def open_source(
 ) -> Iterator[Source]:
     """A `sealed` one sees no other repository, as those stand at today's commits."""
     repository.keep(revisions[1])
+    extended = following_renames(config, repository, *revisions)
     related = config.section(ReviewSettings).context.related and not sealed
     base, head = (
-        Graph(repository, each, config, listener, "review" if related else "none")
+        Graph(repository, each, extended, listener, "review" if related else "none")
         for each in revisions
     )
     with closing(base), closing(head):
-        yield Source(base, head)
+        yield Source(base, head, config)
+
+
+def withholding_as_now(config: Config, repository: Repository, change: Change) -> Config:
+    """For later work on a stored run: with the list that a review would go by today."""
+    if change.pull is None:
+        return with_list_on_disk(config, repository)
+    try:
+        target = repository.remote_branch(change.pull.target)
+    except UserError:  # The branch is gone, or the remote is away.
+        target = repository.revision(change.pull.target_commit)
+    return with_list_of(repository_config(repository, target, config), config)

@@ -19,11 +19,17 @@ _MODES = {0o100644: "file", 0o100755: "executable", 0o120000: "symlink", 0o16000
 
 
 def diff_page(diff: FileDiff, head: View, base: View) -> Page:
+    if is_withheld(diff, head):
+        return Page(f"=== {heading(diff)}", [Line("(withheld: review.ignore names this file)")])
     return Page(
         f"=== {heading(diff)}",
         (line._replace(resume=at) for at, line in enumerate(_lines(diff, head, base))),
         more="The diff is cut here. Call get_diff with this path and offset={}.".format,
     )
+
+
+def is_withheld(diff: FileDiff, head: View) -> bool:
+    return head.withholds(diff.path) or head.withholds(diff.old_path)
 
 
 def heading(diff: FileDiff) -> str:

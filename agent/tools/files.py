@@ -23,7 +23,7 @@ from .diff_text import LEGEND, diff_page, heading
 from .listing import Listing, Place, Row, line_row
 from .page import LONG_LINE, Line, Page
 from .search import search, unsearched_notes
-from .view import NoSuchPath, View, tidy
+from .view import NoSuchPath, View, Withheld, tidy
 
 _PAGE_LINES = 400
 _RANKED_MATCHES = 20_000  # matches past these keep git's order
@@ -267,7 +267,8 @@ def _names(scope: Scope, title: str, names: list[str], offset: int, count: int) 
 )
 def get_diff(scope: Scope, path: str, offset: int) -> Page:
     assert scope.base
-    path = tidy(path)
+    if scope.head.withholds(path := tidy(path)):
+        raise Withheld(path)
     by_path = {d.old_path: d for d in scope.diffs} | {d.path: d for d in scope.diffs}
     if diff := by_path.get(path) or {one_line(p): d for p, d in by_path.items()}.get(path):
         page = diff_page(diff, scope.head, scope.base)

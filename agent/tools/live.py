@@ -6,6 +6,7 @@ first call, and a graph is kept for as long as its revision stays the same.
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, Self
 
 from ...graph.graph import Graph
@@ -16,6 +17,7 @@ from ...indexer.git.repository import Repository, Revision
 from .interface import ToolResult
 from .page import clean
 from .toolbox import Toolbox, offered, specs_of
+from .withholding import SETTING, following_renames, with_list_on_disk
 
 Ends = Callable[[Repository], tuple[Revision, Revision]]
 
@@ -53,15 +55,30 @@ class LiveTools:
         repository = self._repository = self._repository or Repository.open(self._repo)
         tool = self._offered.get(name)
         if tool and not tool.on_change and "side" not in arguments:
-            return Toolbox(self._graph(repository, "head", repository.revision(None)))
+            head = repository.revision(None)
+            config = self._config_at(repository, head)
+            if config.lists(SETTING):
+                with suppress(UserError):  # Without a base, no file counts as moved.
+                    config = following_renames(config, repository, *self._change(repository))
+            return Toolbox(self._graph(repository, "head", head, config))
         base, head = self._change(repository)
-        graphs = self._graph(repository, "head", head), self._graph(repository, "base", base)
-        return Toolbox(*graphs, diffs=None if tool and tool.on_change else ())
+        # The head's settings govern both sides, or the base would show what is ignored by now.
+        config = self._config_at(repository, head)
+        config = following_renames(config, repository, base, head)
+        return Toolbox(
+            self._graph(repository, "head", head, config),
+            self._graph(repository, "base", base, config),
+            diffs=None if tool and tool.on_change else (),
+        )
 
-    def _graph(self, repository: Repository, side: str, revision: Revision) -> Graph:
+    def _config_at(self, repository: Repository, head: Revision) -> Config:
+        return with_list_on_disk(repository_config(repository, head, self._config), repository)
+
+    def _graph(
+        self, repository: Repository, side: str, revision: Revision, config: Config
+    ) -> Graph:
         old = self._graphs.get(side)
-        if old is None or old.revision[:3] != revision[:3]:
-            config = repository_config(repository, revision, self._config)
+        if old is None or old.revision[:3] != revision[:3] or old.config != config:
             self._graphs[side] = Graph(repository, revision, config, audience="terminal")
             if old:
                 old.close()

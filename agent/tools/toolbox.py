@@ -10,13 +10,16 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from ...graph.queries.symbols import AmbiguousSymbol, SymbolNotFound
 from ...indexer.base.errors import UserError
+from ...indexer.base.text import one_line, some_of
 from ..ledger import Call, Ledger
 from . import files, impact, symbols
 from .arguments import Parameter, read, schema, text
 from .catalogue import Definition, Scope
+from .diff_text import is_withheld
 from .interface import Tool, ToolResult
 from .page import Page, clean, clip, fit
 from .view import NoSuchPath, View
+from .withholding import ModelGraph
 
 if TYPE_CHECKING:
     from ...graph.graph import Graph
@@ -27,6 +30,7 @@ Level = Literal["none", "files", "graph"]
 RESULT_CAP = 32_000  # bytes; clients that run their own loop cut results a little above 40 KB
 
 _LEVELS = {"none": (), "files": files.TOOLS, "graph": (*files.TOOLS, *symbols.TOOLS, *impact.TOOLS)}
+_NEVER_INCOMPLETE = ("read_file", "outline", "list_dir", "find_files", "git_log")
 _SIDE = Parameter("string", "`base` is before the change.", choices=("head", "base"))
 _REPO = text("Another repository that a result named. Leave it out for this one.")
 
@@ -52,6 +56,18 @@ def specs_of(tools: dict[str, Definition], unlisted: Collection[str] = ()) -> li
     return specs
 
 
+def _with_note(page: Page, tool: str, view: View) -> Page:
+    """An answer about the whole tree must not seem complete if a part of the tree is withheld."""
+    note = "" if tool in _NEVER_INCOMPLETE else _withheld_note(view)
+    return page._replace(notes=[*page.notes, note]) if note else page
+
+
+def _withheld_note(view: View) -> str:
+    paths = view.graph.withheld if isinstance(view.graph, ModelGraph) else []
+    names = some_of([one_line(path) for path in paths], 3)
+    return names and f"Not looked at, as review.ignore withholds them: {names}."
+
+
 class Toolbox:
     def __init__(
         self,
@@ -68,7 +84,7 @@ class Toolbox:
         self._base = View(base, "base") if base else None
         if diffs is None and base:
             diffs = head.repository.diff(base.revision, head.revision)
-        self._diffs = diffs or ()
+        self._diffs = [diff for diff in diffs or () if not is_withheld(diff, self._head)]
         self._cap = min(result_cap, RESULT_CAP)
         self._views = {self._head.repo: self._head}
         self._tools = offered(level, has_base=base is not None)
@@ -100,7 +116,7 @@ class Toolbox:
         view = self._view(values.pop("repo", ""), values.pop("side", None))
         scope = Scope(view, self._head, self._base, self._diffs, self._related)
         try:
-            return tool.run(scope, **values)
+            return _with_note(tool.run(scope, **values), name, view)
         except AmbiguousSymbol as error:
             paths = tuple(f"{diff.path}:" for diff in self._diffs if view.repo == self._head.repo)
             changed = [each for each in error.candidates if each.startswith(paths)]
@@ -113,8 +129,10 @@ class Toolbox:
             )
             return page._replace(title=f"{choice}\n{page.title}")
         except (NoSuchPath, SymbolNotFound) as error:
+            if isinstance(error, SymbolNotFound) and (note := _withheld_note(view)):
+                error = UserError(f"{error}\n{note}")
             if not self._base or view is not self._head:
-                raise
+                raise error from None
             try:
                 tool.run(scope._replace(view=self._base), **values)
             except UserError:

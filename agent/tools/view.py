@@ -1,10 +1,10 @@
-"""One revision as the tools see it.
+"""One revision as the tools and the prompts see it: without the files that are withheld.
 
 Invariant: a path is only ever looked up in the pinned tree, so no spelling reaches the disk.
 """
 
 import posixpath
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from ...indexer.base.errors import UserError
@@ -12,6 +12,7 @@ from ...indexer.base.spelling import nearest
 from ...indexer.base.text import decode, one_line, split_lines
 from ..ledger import Side
 from ..redact import redact, telltale, without_private_keys
+from .withholding import for_models, withheld_by
 
 if TYPE_CHECKING:
     from ...graph.graph import Graph
@@ -24,16 +25,26 @@ class NoSuchPath(UserError):
     """The tree holds nothing at that path."""
 
 
+class Withheld(UserError):
+    def __str__(self) -> str:
+        return f"{one_line(self.args[0])} is withheld: the setting review.ignore names it."
+
+
 class View:
     def __init__(self, graph: "Graph", side: Side = "head") -> None:
-        self.graph = graph
+        self._whole = graph
         self.side: Side = side
         self.repo: str = graph.repository.name
+        self.withholds = withheld_by(graph.config)
         self.lines = lru_cache(maxsize=64)(self._lines)
+
+    @cached_property
+    def graph(self) -> "Graph":
+        return for_models(self._whole)
 
     def _lines(self, path: str) -> list[str] | None:
         """None if there is no such text file. Private keys are known only in a whole file."""
-        data = self.graph.snapshot.read(path)
+        data = None if self.withholds(path) else self._whole.snapshot.read(path)
         if data is None or b"\0" in data[:_BINARY_PROBE]:
             return None
         return split_lines(without_private_keys(decode(data)))
@@ -53,6 +64,8 @@ class View:
         path = self.path(given)
         if path not in self.graph.snapshot:
             raise UserError(f"{one_line(path) or '.'} is a folder. list_dir shows what it holds.")
+        if self.withholds(path):
+            raise Withheld(path)
         return path
 
     def path(self, given: str) -> str:

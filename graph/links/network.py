@@ -65,6 +65,11 @@ class Network:
             if isinstance(snapshot := graph.snapshot, LenientSnapshot) and snapshot.failure
         }
 
+    @property
+    def has_others(self) -> bool:
+        """Whether any other repository may be seen from here."""
+        return len(self._entries) > 1
+
     @cached_property
     def _own(self) -> Entry:
         root = self._root

@@ -26,6 +26,7 @@ Sections = Callable[[], Sequence[type[Struct]]]
 
 REPOSITORY_FILE = ".revgraph/config.yml"
 REPOSITORY_MARK = "repository_may_set"
+ADDS_UP_MARK = "adds_up"
 _FOLDER_VARIABLES = {f"REVGRAPH_{kind}_HOME" for kind in ("CACHE", "DATA", "CONFIG")}
 
 
@@ -33,6 +34,10 @@ def repository_may_set(description: str, **limits: Any) -> Meta:
     """Stands for `Meta` on a field that is safe in a stranger's hands. Mark each field of a nested
     Struct on its own: a mark on the Struct opens nothing."""
     return Meta(description=description, extra={REPOSITORY_MARK: True}, **limits)
+
+
+# For a list to which each layer adds. `Config.lists` gives each layer's own.
+ADDS_UP = Meta(extra={ADDS_UP_MARK: True})
 
 
 class ConfigError(UserError):
@@ -133,6 +138,15 @@ class Config(Struct, frozen=True):
         from .config_values import build
 
         return build(section, self)
+
+    def lists(self, key: str) -> list[tuple[str, ...]]:
+        """Each layer's value of a list of texts, whichever part of revgraph declares it."""
+        filed = self.written is None or key.partition(".")[0] in self.written
+        if not (filed or self.environment or key in self.flags):
+            return []
+        from .config_values import lists_of
+
+        return lists_of(key, self)
 
     def effective(self) -> Iterator[Setting]:
         """Every setting of every section, with the place that its value comes from."""

@@ -1,6 +1,7 @@
 """Check what was written against a section's types, and merge the layers.
 
-A nested Struct and a mapping merge key by key. A later list replaces an earlier one.
+A nested Struct and a mapping merge key by key. A later list replaces an earlier one, unless it
+is marked with `ADDS_UP`.
 """
 
 from collections.abc import Iterator, Sequence
@@ -11,7 +12,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_ori
 import msgspec
 from msgspec import Meta, Struct
 
-from .config import REPOSITORY_MARK, Config, ConfigError, Node, Section, Setting
+from .config import ADDS_UP_MARK, REPOSITORY_MARK, Config, ConfigError, Node, Section, Setting
 from .errors import UserError
 from .spelling import nearest
 
@@ -36,7 +37,10 @@ class Field(NamedTuple):
 
     @property
     def open_to_repositories(self) -> bool:
-        return any(meta.extra and REPOSITORY_MARK in meta.extra for meta in self.metas)
+        return self.is_marked(REPOSITORY_MARK)
+
+    def is_marked(self, mark: str) -> bool:
+        return any(meta.extra and mark in meta.extra for meta in self.metas)
 
 
 @cache
@@ -91,6 +95,20 @@ def settings_of(section: type[Struct], config: Config) -> Iterator[Setting]:
         yield Setting(key, value, given[key].source if key in given else "default")
 
 
+def lists_of(key: str, config: Config) -> list[tuple[str, ...]]:
+    field = Field(key, tuple[str, ...], tuple[str, ...], ())
+    nodes = []
+    for layer in (*config.user, *config.repository):
+        node = Node(layer.keys, "")
+        for name in key.split("."):
+            children = node.value if isinstance(node.value, dict) else {}
+            node = children.get(name, Node(None, ""))
+        nodes.append(node)
+    nodes += _overrides(key, field, config)
+    lists = (_convert(node, field.annotation, key) for node in nodes if node.value is not None)
+    return [each for each in lists if each]
+
+
 def _replaced(struct: Section, values: dict[str, Any], prefix: str = "") -> Section:
     current = msgspec.structs.asdict(struct)
     for name, field in fields_of(type(struct)).items():
@@ -112,7 +130,10 @@ def _merged(section: type[Struct], config: Config) -> dict[str, Setting]:
     for key, field, node in _assignments(section, config):
         value = _convert(node, field.annotation, key)
         earlier = given[key].value if key in given else None
-        given[key] = Setting(key, _over(earlier, value), node.source)
+        if earlier and field.is_marked(ADDS_UP_MARK):
+            given[key] = Setting(key, earlier + value, f"{given[key].source}, {node.source}")
+        else:
+            given[key] = Setting(key, _over(earlier, value), node.source)
     return given
 
 
@@ -126,10 +147,16 @@ def _assignments(section: type[Struct], config: Config) -> Iterator[tuple[str, F
                 )
             yield key, field, node
     for key, field in leaves(section):
-        if (text := config.environment.get(variable_for(key))) is not None:
-            yield key, field, _from_variable(variable_for(key), text.strip(), field)
-        if key in config.flags:
-            yield key, field, _node(config.flags[key], "the command line")
+        for node in _overrides(key, field, config):
+            yield key, field, node
+
+
+def _overrides(key: str, field: Field, config: Config) -> Iterator[Node]:
+    """What the environment and the command line say."""
+    if (text := config.environment.get(variable_for(key))) is not None:
+        yield _from_variable(variable_for(key), text.strip(), field)
+    if key in config.flags:
+        yield _node(config.flags[key], "the command line")
 
 
 def _written(struct: type[Struct], node: Node, prefix: str) -> Iterator[tuple[str, Field, Node]]:

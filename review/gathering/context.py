@@ -4,19 +4,23 @@ Invariant: a source that cannot be read says so in its report, and never stops t
 """
 
 import posixpath
+import re
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from ...agent.redact import redact
+from ...graph.paths import joined
 from ...indexer.base.errors import UserError
-from ..files import matcher
+from ...indexer.base.patterns import matcher
 from ..report import SourceName, SourceReport
 from ..settings import Sources
 from .documents import Document, Shelves, check_patterns
 
 _GUIDES = ("agents.md", "claude.md", "style.md", "contributing.md", ".editorconfig")
+_IMPORT = re.compile(r"(?<!\S)@([\w./-]+\.(?:md|markdown|rst|txt))\b")
 _SPEAK_FOR_THE_ROOT = (".github/contributing.md", "docs/contributing.md", ".claude/claude.md")
 
 
@@ -133,14 +137,29 @@ def _guides(
         if pattern[:1] != "!" and not any(map(matcher([pattern], "context.docs"), shelves.paths)):
             yield f"No file matches `{pattern}` in `context.docs`."
     seen = set()
-    for _, document, below in sorted(found, key=lambda row: (row[0], -len(row[2]))):
+    waiting = deque(row[1:] for row in sorted(found, key=lambda row: (row[0], -len(row[2]))))
+    while waiting:
+        document, below = waiting.popleft()
         path = document.origin
-        if needed(Passage("guides", path, "", folder=below)):
-            try:
-                text = redact(document.text().rstrip())
-            except UserError as error:
-                yield str(error)
-                continue
-            if text and (below, text) not in seen:  # CLAUDE.md is often a copy of AGENTS.md.
-                seen.add((below, text))
-                yield Passage("guides", path, text, path, folder=below, asked_for=named(path))
+        if not needed(Passage("guides", path, "", folder=below)):
+            continue
+        if shelves.withholds(path):
+            yield f"{path} is not sent, as review.ignore names it."
+            continue
+        try:
+            text = redact(document.text().rstrip())
+        except UserError as error:
+            yield str(error)
+            continue
+        if text and (below, text) not in seen:  # CLAUDE.md is often a copy of AGENTS.md.
+            seen.add((below, text))
+            yield Passage("guides", path, text, path, folder=below, asked_for=named(path))
+            imported = _imports(shelves, path, text)
+            waiting.extendleft((shelves.in_tree(each), below) for each in reversed(imported))
+
+
+def _imports(shelves: Shelves, guide: str, text: str) -> list[str]:
+    """The documents that a guide for agents takes in with `@path`."""
+    folder = posixpath.dirname(shelves.target(guide))
+    paths = (joined(folder, name) for name in _IMPORT.findall(text))
+    return [path for path in paths if path in shelves.paths]

@@ -4,7 +4,7 @@ Invariant: each source is bounded before it is sent, with the part that matters 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
@@ -37,24 +37,30 @@ _FAILURE = re.compile(
 )
 
 
-def pull_context(forge: Forge, pull: PullRequest, sources: Sources) -> Context:
+def pull_context(
+    forge: Forge, pull: PullRequest, sources: Sources, withholds: Callable[[str], bool]
+) -> Context:
+    conversation = partial(_conversation, forge, pull, withholds)
     with ThreadPoolExecutor() as pool:
         submit = partial(pool.submit, read_source)
         parts = [
-            submit("conversation", sources.conversation, lambda: _conversation(forge, pull)),
+            submit("conversation", sources.conversation, conversation),
             submit("issues", sources.issues, lambda: _issues(forge, pull)),
             submit("checks", sources.checks, lambda: _checks(forge, pull)),
         ]
         return sum((part.result() for part in parts), Context())
 
 
-def _conversation(forge: Forge, pull: PullRequest) -> Iterator[Passage | str]:
+def _conversation(
+    forge: Forge, pull: PullRequest, withholds: Callable[[str], bool]
+) -> Iterator[Passage | str]:
     """People only, the newest first. A program's remarks would come back as findings."""
     said: list[tuple[Comment, str]] = [(each, "") for each in forge.conversation(pull)]
     try:
         said += [
             (each, f" on {thread.path}:{thread.line}{' (resolved)' * thread.resolved}")
             for thread in forge.threads(pull)
+            if not withholds(thread.path)  # Comments on code tend to quote it.
             for each in thread.comments
         ]
     except UserError as error:

@@ -8,18 +8,22 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
+from posixpath import dirname
 from typing import NamedTuple, TypeVar
 
 from msgspec import Struct
 
+from ...graph.paths import joined
 from ...indexer.base.config import Config, ConfigError, Layer, user_file_for
 from ...indexer.base.folders import config_home
+from ...indexer.base.patterns import matcher
 from ...indexer.base.text import decode
+from ...indexer.git.mirror import SUBMODULE, SYMLINK, Entry
 from ...indexer.git.repository import Repository
-from ..files import matcher
 
 Head = TypeVar("Head", bound=Struct)
 
+_MOST_LINKS = 8  # in a row
 MAX_BYTES = 1024 * 1024
 _NOTES = re.compile(r"(?s)(\s*<!--.*?-->)*")  # those that open a file are for its writers
 _OPENING = re.compile(r"\s*---[ \t]*\n(?=\s*(?:[\w\"'-]+[ \t]*:|(?:#.*\n\s*)+\w+:|---))")
@@ -43,8 +47,8 @@ class Document(NamedTuple):
             raise ConfigError(f"{self.origin} cannot be read: {error.strerror}.") from None
         if data is None:
             raise ConfigError(
-                f"{self.origin} is not a file of the repository. Check the path, and that it is "
-                "no link."
+                f"{self.origin} is not a file of the repository. Check the path. A link is "
+                "followed only to a file within the repository."
             )
         if len(data) > MAX_BYTES:
             raise ConfigError(f"{self.origin} is larger than 1 MB. Shorten it.")
@@ -77,21 +81,37 @@ class Document(NamedTuple):
 class Shelves:
     """The user's folder, the repository's `.revgraph/`, and the user's folder for it."""
 
-    def __init__(self, repository: Repository, tree: str) -> None:
+    def __init__(self, repository: Repository, tree: str, withholds: Callable[[str], bool]) -> None:
         self._repository, self._tree = repository, tree
+        self.withholds = withholds
 
     @cached_property
-    def _entries(self) -> dict[str, bool]:
-        return {entry.path: entry.is_file for entry in self._repository.entries(self._tree)}
+    def _entries(self) -> dict[str, Entry]:
+        return {entry.path: entry for entry in self._repository.entries(self._tree)}
 
     @cached_property
     def paths(self) -> list[str]:
-        return [path for path, is_file in self._entries.items() if is_file]
+        """Of files, and of links."""
+        return [path for path, entry in self._entries.items() if entry.mode != SUBMODULE]
+
+    def target(self, path: str) -> str:
+        """Where a link leads within the tree. Any other path is its own target."""
+        for _ in range(_MOST_LINKS):
+            entry = self._entries.get(path)
+            if entry is None or entry.mode != SYMLINK:
+                break
+            path = joined(dirname(path), decode(self._repository.blob(entry.oid)))
+        return path
 
     def in_tree(self, path: str) -> Document:
-        return Document(
-            _name(PurePosixPath(path)), path, partial(self._repository.read, self._tree, path)
-        )
+        return Document(_name(PurePosixPath(path)), path, partial(self._read, path))
+
+    def _read(self, path: str) -> bytes | None:
+        """Rules and lenses are written for models, but a link must not bring in another file."""
+        target = self.target(path)
+        if target != path and self.withholds(target):
+            raise ConfigError(f"{path} is not sent: it leads to a file that review.ignore names.")
+        return self._repository.read(self._tree, target)
 
     def layers(self, kind: str) -> Iterator[tuple[str, list[Document]]]:
         """KIND.md and all under KIND/ in each folder, with its id for a KIND.md. The last wins."""

@@ -9,17 +9,21 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from ...agent.redact import redact
+from ...agent.tools.diff_text import is_withheld
+from ...agent.tools.withholding import SETTING
+from ...graph.answers import Unread
 from ...graph.impact import analyse
 from ...graph.impact.model import Breakage, Impact
 from ...indexer.base.events import Event, Listener
 from ...indexer.base.text import one_line
+from ...indexer.file_kinds import is_code
 from ...indexer.git.diff import FileDiff
 from ..change import Change, Selection
-from ..files import ChangedFile, list_files
+from ..files import ChangedFile, Trees, list_files
 from ..findings import Finding, Side, identity
 from ..learning.lesson import Lesson
 from ..report import SourceReport
-from ..settings import Options, ReviewSettings
+from ..settings import ReviewSettings
 from ..source import Source
 from .context import Context, project_context
 from .documents import Shelves
@@ -42,6 +46,7 @@ class Dossier(Struct, frozen=True, dict=True):
     earlier: list[Finding] = []  # of the last review, to be looked at again
     brief: str = ""
     lessons: list[Lesson] = []
+    whole_impact: Impact | None = None  # for the report, where `impact` leaves out withheld files
 
     @property
     def sent(self) -> list[ChangedFile]:
@@ -78,17 +83,14 @@ class Dossier(Struct, frozen=True, dict=True):
         return {name: diff for path, diff in paths for name in (one_line(path), path)}
 
 
-def gather(selection: Selection, source: Source, options: Options) -> Dossier:
+def gather(selection: Selection, source: Source) -> Dossier:
     """The diff and its files, for which nothing is parsed."""
-    repository = source.head.repository
-    base, head = selection.change.revisions()
-    read_base, read_head, read_governing = (
-        partial(repository.read, revision.tree) for revision in (base, head, selection.governing)
-    )
+    repository, change = source.head.repository, selection.change
+    base, head = change.revisions()
+    readers = (partial(repository.read, each.tree) for each in (base, head, selection.governing))
     diffs = repository.diff(base, head)
-    insider = selection.change.insider
-    files = list_files(diffs, read_base, read_head, read_governing, options.ignore, insider)
-    return Dossier(selection.change, selection.notes, selection.problems, diffs, files)
+    files = list_files(diffs, Trees(*readers), source.withholds, change.author)
+    return Dossier(change, selection.notes, selection.problems, diffs, files)
 
 
 def traced(dossier: Dossier, source: Source, listener: Listener) -> Dossier:
@@ -113,7 +115,7 @@ def with_context(
     listener: Listener,
 ) -> Dossier:
     """With what only a model needs."""
-    shelves = Shelves(source.head.repository, selection.governing.tree)
+    shelves = Shelves(source.head.repository, selection.governing.tree, source.withholds)
     lenses = load_lenses(shelves, settings.review)
     sent = [file.path for file in dossier.sent]
     context = project_context(shelves, settings.context, sent)
@@ -123,12 +125,49 @@ def with_context(
 
         reading = Event("context", "Reading the conversation, issues and checks")
         listener(reading)
-        context += pull_context(forge_of(pull), pull, settings.context)
+        context += pull_context(forge_of(pull), pull, settings.context, source.withholds)
         listener(reading._replace(finished=True))
     context += Context([], [_related(source, settings)])
     unread = [line for each in context.reports if each.source == "rules" for line in each.unread]
     problems = [*dossier.problems, *(f"A rule was not checked. {line}" for line in unread)]
-    return replace(dossier, context=context, lenses=lenses, problems=problems)
+    problems += _hidden_by_name(dossier, source)
+    dossier = replace(dossier, context=context, lenses=lenses, problems=problems)
+    return _with_impact_for_models(dossier, source)
+
+
+def _hidden_by_name(dossier: Dossier, source: Source) -> list[str]:
+    """Code that the change itself has put beyond a model's sight must not pass as reviewed."""
+    is_named, by_outsider = source.is_ignored, dossier.change.author == "outsider"
+    problems = []
+    for diff in dossier.diffs:
+        path, old_path = one_line(diff.path), one_line(diff.old_path)
+        if diff.hunks and is_named(diff.path) != is_named(diff.old_path):
+            problems.append(
+                f"{old_path} was edited and moved to {path}. No model read the edits, as "
+                "review.ignore names one of the two paths."
+            )
+        elif by_outsider and diff.status == "added" and is_named(diff.path) and is_code(diff.path):
+            problems.append(f"No model read the new file {path}, as review.ignore names it.")
+    return problems
+
+
+def _with_impact_for_models(dossier: Dossier, source: Source) -> Dossier:
+    """Traced again through the graphs that models see, if those lack something."""
+    whole, head = dossier.impact, source.views["new"]
+    graphs = [source.head, *(source.head.related(each.repo) for each in whole.linked)]
+    if _UNTRACED in whole.notes or not any(graph.config.lists(SETTING) for graph in graphs):
+        return dossier
+    diffs = [diff for diff in dossier.diffs if not is_withheld(diff, head)]
+    impact = analyse(source.views["old"].graph, head.graph, diffs)
+    users = {
+        use.path
+        for each in whole.symbols
+        for use in each.callers
+        if use.repo == source.repo and source.withholds(use.path)
+    }
+    reason = "review.ignore withholds these users of the changed code"
+    impact.unread += [Unread(path, reason) for path in sorted(users)]
+    return replace(dossier, impact=impact, whole_impact=whole)
 
 
 def _related(source: Source, settings: ReviewSettings) -> SourceReport:
@@ -146,7 +185,19 @@ def _related(source: Source, settings: ReviewSettings) -> SourceReport:
     )
 
 
+def _without_withheld_code(breakage: Breakage, source: Source) -> Breakage:
+    """Findings are shown to models, and the words of this one come from the file that it is in."""
+    if not source.withholds(breakage.path):
+        return breakage
+    why = "Its code is not quoted, as review.ignore names this file. `revgraph impact` shows it."
+    breakage = replace(breakage, why=why, fix="Update the uses, or undo the change.")
+    if all(source.withholds(use.path) for use in breakage.uses):
+        return replace(breakage, title="A change in this file breaks code that uses it")
+    return breakage
+
+
 def _finding(breakage: Breakage, dossier: Dossier, source: Source) -> Finding:
+    breakage = _without_withheld_code(breakage, source)
     path, line, side = breakage.path, breakage.line, breakage.side
     code = source.evidence(source.repo, side, path, line).text
     symbol = source.symbol_at(side, path, line)

@@ -8,8 +8,9 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from ...agent.model import ModelError, Overflow
+from ...indexer.base.patterns import matcher
 from ...indexer.base.text import plural
-from ..files import ChangedFile, matcher
+from ..files import ChangedFile
 from ..gathering.gather import Dossier
 from ..gathering.lens import GENERAL, Lens
 from ..report import PlannedPass, Size

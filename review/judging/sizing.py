@@ -4,8 +4,9 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple, get_args
 
+from ...indexer.base.patterns import matcher
 from ...indexer.base.text import plural, some_of
-from ..files import ChangedFile, is_prose, matcher
+from ..files import ChangedFile, is_prose
 from ..gathering.gather import Dossier
 from ..report import Size
 from ..settings import Options, Risk

@@ -75,7 +75,9 @@ class Answerer:
         return body, conceded
 
     def _prompt(self, each: Published, talk: list[Comment], question: Comment) -> Prompt:
-        options, finding = self._options, each.finding
+        options, finding = self._options, self._source.without_withheld_code(each.finding)
+        # Our first comment quotes the evidence.
+        opening = talk[0].body if finding == each.finding else joined(finding.title, finding.why)
         system = "\n".join(instructions(name, options.tools) for name in ("common", "reply"))
         room = self._room - len(system) - _FRAME
         share = min(max(room // 5, 300), 6000)
@@ -88,7 +90,7 @@ class Answerer:
         blocks = [
             fenced(label, within(clean(text), share))
             for label, text in {
-                "finding": joined(where, talk[0].body),
+                "finding": joined(where, opening),
                 "thread, last first": joined(*earlier),
                 "question": visible(question.body),
             }.items()

@@ -13,8 +13,8 @@ from typing import Literal, NamedTuple, get_args
 from msgspec import Struct, convert
 
 from ...indexer.base.errors import UserError
+from ...indexer.base.patterns import matcher
 from ...indexer.base.spelling import nearest
-from ..files import matcher
 from ..findings import Category, Finding, digest
 from ..gathering.documents import check_patterns
 from ..reporting.markdown import code, prose

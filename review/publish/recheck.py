@@ -95,7 +95,9 @@ def _ruled_on(
             if traced and edited and each.number not in broken:
                 rulings.append(Recheck(each.number, True, "The graph no longer shows this fault."))
         elif (near or changes is None) and ask_model and not team.empty:
-            asked.append(each)
+            if source.withholds(finding.path):  # No model can see whether it is fixed.
+                continue
+            asked.append(each._replace(finding=source.without_withheld_code(finding)))
             pieces += _pieces(each.commit, near, stage, source.head)
     review = replace(review, rechecks=rulings)
     return _asking(review, stage, source, asked, pieces, listener) if asked else review

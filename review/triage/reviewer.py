@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import Literal, NamedTuple
 
+from msgspec.structs import replace
 from pydantic import BaseModel, Field
 
 from ...agent.model import Answer, Model
@@ -32,7 +33,7 @@ from ..judging.suggestions import checked, proposed
 from ..judging.team import Team
 from ..judging.verify import hunks_of
 from ..settings import ReviewSettings
-from ..source import Source, open_source
+from ..source import Source, open_source, withholding_as_now
 from .triage import Answered, Edit, Item, Triage
 
 _AT_ONCE = 6  # findings in one conversation of the agent
@@ -152,6 +153,7 @@ class Reviewer:
             before, after = (pinned(repository, each, change) for each in change.revisions())
             # A pull request's own settings never govern.
             config = repository_config(repository, before if change.pull else after, self._config)
+            config = withholding_as_now(config, repository, change)
             sealed = change.is_replay
             self._team = team = Team(config, own_servers=change.insider and not sealed)
             opening = open_source(repository, (before, after), config, listener, sealed)
@@ -193,6 +195,7 @@ def _prompt(
     options, change = desk.config.section(ReviewSettings).review, desk.dossier.change
     system = "\n".join(instructions(name, options.tools) for name in ("common", job))
     room = desk.model.prompt_room() - len(system) - len(last) - 1000
+    items = [replace(it, finding=desk.source.without_withheld_code(it.finding)) for it in items]
     each = max(room // 2 // len(items), 300)
     parts = [
         *(

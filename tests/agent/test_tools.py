@@ -276,7 +276,9 @@ def test_the_log_follows_a_path_and_a_side(tools):
 
 def test_of_several_namesakes_only_a_lone_one_in_a_changed_file_is_taken(graphs):
     def callers(*changed):
-        tools = Toolbox(*graphs, diffs=[SimpleNamespace(path=path) for path in changed])
+        tools = Toolbox(
+            *graphs, diffs=[SimpleNamespace(path=path, old_path=path) for path in changed]
+        )
         return tools.call("callers", {"symbol": "total"})
 
     said, found, *_ = callers("shop/report.py").text.split("\n")

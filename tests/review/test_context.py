@@ -1,6 +1,7 @@
 """Rules, guides and lenses: which reach the model, and what happens to a file that is amiss."""
 
 import re
+from pathlib import Path
 
 import pytest
 
@@ -116,16 +117,32 @@ def test_a_rule_that_cannot_be_read_keeps_the_review_from_being_clean(review, ow
     assert message in run.json["problems"][0]
 
 
+def test_links_and_imports_are_followed_within_the_repository(sent, shop, own):
+    own({"config.yml": "review:\n  ignore: [private/]\n"})
+    texts = {"notes/agents.txt": "LINKED\n@style.md @../private/a.md", "notes/style.md": "IMPORTED"}
+    shop.commit(texts | {"private/a.md": "UNSENT", "sql.md": "RULE", ".revgraph/rules/a.md": ""})
+    links = {"AGENTS.md": "notes/agents.txt", "STYLE.md": "private/a.md"}
+    links |= {"CLAUDE.md": "../outside.md", ".revgraph/rules/sql.md": "../../sql.md"}
+    shop.commit({path: Path(target) for path, target in links.items()})
+    shop.write({"shop/tax.py": "edited = True\n"})
+    run = sent("--base=HEAD")
+    assert source(run, "guides")["read"] == ["AGENTS.md", "notes/style.md"]
+    assert source(run, "rules")["read"] == ["sql"]
+    unread = [line.split()[0] for line in source(run, "guides")["unread"]]
+    assert unread == ["private/a.md", "CLAUDE.md", "STYLE.md"]
+    assert "UNSENT" not in run.stdout
+
+
 def test_no_rule_is_lost_in_silence(sent, shop):
     rule = "<!-- Ours. -->\n---\n# one\n# two\npaths: ./{}/\n---\nText"
     shop.write({f".revgraph/rules/{name}/style.md": rule.format(name) for name in ("shop", "web")})
     shop.write({f".revgraph/rules/{name}.md": "---\nid: same\n---\nText" for name in "ab"})
     shop.write({".revgraph/rules.md": "Text", ".gitignore": "/.revgraph/rules.md"})
-    (shop.path / ".revgraph/rules/link.md").symlink_to("a.md")
+    (shop.path / ".revgraph/rules/link.md").symlink_to("../../../outside.md")
     run = sent()
     assert source(run, "rules")["read"] == ["same", "shop/style"]
     twice, link = run.json["problems"]
-    assert "b.md has the id `same`" in twice and "no link" in link
+    assert "b.md has the id `same`" in twice and "within the repository" in link
     assert "git ignores it" in run.json["notes"][0]
 
 

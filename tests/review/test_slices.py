@@ -10,7 +10,6 @@ from revgraph.indexer.base.events import ignore
 from revgraph.indexer.git.repository import Repository
 from revgraph.review.change import Request, select
 from revgraph.review.gathering.gather import Dossier, gather, traced
-from revgraph.review.settings import Options
 from revgraph.review.source import Source
 from support.model_server import Fail, call
 from support.reviews import BROKEN_TAX, READ, diligent, paths_in, report
@@ -111,7 +110,7 @@ def test_the_gathered_change_can_be_stored_and_read_back(shop):
         selection = select(repository, Request(), ignore)
         base, head = (Graph(repository, each, Config()) for each in selection.change.revisions())
         source = Source(base, head)
-        dossier = traced(gather(selection, source, Options()), source, ignore)
+        dossier = traced(gather(selection, source), source, ignore)
     assert dossier.diffs and dossier.impact.symbols
     assert msgspec.json.decode(msgspec.json.encode(dossier), type=Dossier) == dossier
 

@@ -1,0 +1,102 @@
+"""Keep the files that `review.ignore` names from models.
+
+Invariant: tools and prompts are given a graph whose tree does not hold those files' content. So
+nothing that they do can show it, and a new tool needs no code for this.
+"""
+
+from collections.abc import Callable, Iterable
+
+from msgspec.structs import replace
+
+from ...graph.graph import Graph
+from ...graph.links.visibility import Audience
+from ...graph.store.settings import StoreSettings
+from ...indexer.base.config import Config, read_file
+from ...indexer.base.events import Listener, ignore
+from ...indexer.base.patterns import matcher, pattern_for, tidied
+from ...indexer.file_kinds import is_manifest
+from ...indexer.git.repository import Repository, Revision
+
+SETTING = "review.ignore"
+
+
+def withheld_by(config: Config) -> Callable[[str], bool]:
+    """Each list is matched alone, so a `!` in one takes nothing out of another."""
+    matchers = [matcher(patterns, SETTING) for patterns in config.lists(SETTING)]
+    return lambda path: any(matches(path) for matches in matchers)
+
+
+def with_list_of(other: Config, config: Config) -> Config:
+    """`config`, withholding also what `other` does."""
+    own = config.lists(SETTING)
+    return _also(config, (x for each in other.lists(SETTING) if each not in own for x in each))
+
+
+def with_list_on_disk(config: Config, repository: Repository) -> Config:
+    """The user counts on the clone's own list, even if git ignores its file or it is a link."""
+    if not (clone := repository.clone):
+        return config
+    on_disk = config.for_repository(repository.name, lambda path: read_file(str(clone / path)))
+    return with_list_of(on_disk, config)
+
+
+def following_renames(
+    config: Config, repository: Repository, base: Revision, head: Revision
+) -> Config:
+    """A file that the change moves away from an ignored path still holds the same content."""
+    if not config.lists(SETTING):
+        return config
+    is_withheld = withheld_by(config)
+    moved = [diff for diff in repository.diff(base, head, context=0) if diff.status == "renamed"]
+    leaving = (diff for diff in moved if is_withheld(diff.old_path) and not is_withheld(diff.path))
+    return _also(config, (pattern_for(diff.path) for diff in leaving))
+
+
+def _also(config: Config, patterns: Iterable[str]) -> Config:
+    patterns = [*config.flags.get(SETTING, ()), *patterns]
+    return config.with_flags({SETTING: patterns}) if patterns else config
+
+
+class ModelGraph(Graph):
+    """A graph in which the withheld files are empty, in linked repositories too."""
+
+    def __init__(
+        self,
+        repository: Repository,
+        revision: Revision,
+        config: Config,
+        listener: Listener = ignore,
+        audience: Audience = "review",
+        beside: Graph | None = None,
+    ) -> None:
+        if isinstance(beside, ModelGraph):  # What is excluded there is not excluded here.
+            config = replace(config, flags=beside.given_flags)
+        self.given_flags = config.flags
+        patterns = [tidied(pattern) for each in config.lists(SETTING) for pattern in each]
+        entries = repository.entries(revision.tree) if patterns else []
+        paths = list(filter(withheld_by(config), (e.path for e in entries if e.is_file)))
+        emptied = resolved = revision
+        if paths:
+            emptied = repository.with_files(revision, dict.fromkeys(paths, b""))
+            # Imports cannot be followed without the manifests, so the resolver alone reads them.
+            others = (path for path in paths if not is_manifest(path))
+            resolved = repository.with_files(revision, dict.fromkeys(others, b""))
+            # An empty file would seem to have lost its definitions. An excluded one is unknown.
+            excluded = config.section(StoreSettings).index.exclude
+            config = config.with_flags({"index.exclude": [*excluded, *patterns]})
+        super().__init__(repository, resolved, config, listener, audience, beside)
+        self.revision = emptied
+        self.withheld = paths
+
+
+def for_models(graph: Graph) -> Graph:
+    """The graph itself, if it is fit for models as it is."""
+    if isinstance(graph, ModelGraph):
+        return graph
+    with graph.lock:
+        if graph.twin is None and (graph.config.lists(SETTING) or graph.network.has_others):
+            audience = graph.network.audience
+            graph.twin = ModelGraph(
+                graph.repository, graph.revision, graph.config, ignore, audience
+            )
+        return graph.twin or graph
