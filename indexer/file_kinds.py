@@ -22,7 +22,7 @@ _MEDIA = r"""(?ix) \.(
     png | jpe?g | gif | webp | avif | ico | icns | bmp | tiff? | pdf | woff2? | ttf | otf | eot
   | mp[34] | ogg | wav | flac | webm | mov
 )$"""
-_MANIFEST = r"""(?x)
+_BUILD_FILE = r"""(?x)
     (package|composer|deno|jsconfig|tsconfig([.-][\w.-]+)?)\.jsonc? | pnpm-workspace\.yaml
   | pyproject\.toml | setup\.(cfg|py) | Pipfile | requirements([.-][\w-]+)?\.(txt|in)
   | go\.(mod|work) | Cargo\.toml | Gemfile | [^/]+\.gemspec | Package\.swift
@@ -58,8 +58,8 @@ def is_media(path: str) -> bool:
     return bool(re.search(_MEDIA, path))
 
 
-def is_manifest(path: str) -> bool:
-    return bool(re.fullmatch(_MANIFEST, _name(path)))
+def is_build_file(path: str) -> bool:
+    return bool(re.fullmatch(_BUILD_FILE, _name(path)))
 
 
 def is_lock_file(path: str) -> bool:
@@ -70,7 +70,9 @@ def is_lock_file(path: str) -> bool:
 
 def is_project_file(path: str) -> bool:
     """It has one of the names that build tools and forges look for."""
-    return is_manifest(path) or is_lock_file(path) or bool(re.fullmatch(_PROJECT_FILE, _name(path)))
+    return (
+        is_build_file(path) or is_lock_file(path) or bool(re.fullmatch(_PROJECT_FILE, _name(path)))
+    )
 
 
 def is_named_as_text(path: str) -> bool:

@@ -153,7 +153,7 @@ def grep(
     title = plural(total, "matching line") + _searched(globs)
     hint = not total and not fixed and re.search(r"\\\||\w\(.*\)|\w\[.*\]|\$\w", pattern)
     notes = ["( ) [ ] $ and | are operators unless a backslash precedes them."] if hint else []
-    notes += unsearched_notes(found)
+    notes += unsearched_notes(found, view.graph.revision)
     page = scope.page(Listing(((title, ""),), rows, total, notes), offset, limit)
     if not context:
         return page

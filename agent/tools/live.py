@@ -60,7 +60,9 @@ class LiveTools:
             if config.lists(SETTING):
                 with suppress(UserError):  # Without a base, no file counts as moved.
                     config = following_renames(config, repository, *self._change(repository))
-            return Toolbox(self._graph(repository, "head", head, config))
+            graph = self._graph(repository, "head", head, config)
+            graph.revision = head  # The same tree, but other files may be left out by now.
+            return Toolbox(graph)
         base, head = self._change(repository)
         # The head's settings govern both sides, or the base would show what is ignored by now.
         config = self._config_at(repository, head)

@@ -8,7 +8,7 @@ from ...indexer.base.errors import UserError
 from ...indexer.base.text import one_line, some_of
 
 if TYPE_CHECKING:
-    from ...indexer.git.repository import Repository
+    from ...indexer.git.repository import Repository, Revision
     from ...indexer.git.search import Matches
 
 
@@ -33,8 +33,13 @@ def search(
     return found
 
 
-def unsearched_notes(found: "Matches") -> list[str]:
-    if not found.unsearched:
-        return []
-    names = some_of([one_line(path) for path in found.unsearched], 10)
-    return [f"Not searched, because the clone lacks their content and cannot fetch it: {names}."]
+def unsearched_notes(found: "Matches", revision: "Revision") -> list[str]:
+    notes = []
+    if names := some_of([one_line(path) for path in found.unsearched], 10):
+        notes.append(
+            f"Not searched, because the clone lacks their content and cannot fetch it: {names}."
+        )
+    if revision.left_out and not found.total:
+        names = some_of([one_line(path) for path, _ in revision.left_out], 10)
+        notes.append(f"Not searched until you `git add` them: {names}.")
+    return notes

@@ -81,6 +81,9 @@ class View:
             for known in snapshot.paths:
                 if one_line(known) == path:
                     return known
+        for known, reason in self.graph.revision.left_out:
+            if path == known.rstrip("/") or (known.endswith("/") and path.startswith(known)):
+                raise NoSuchPath(f"{one_line(path)} is left out until `git add` ({reason}).")
         near = ", ".join(map(one_line, self._near(path)))
         raise NoSuchPath(
             f"There is no file or folder {one_line(given)} in {self.side}. "

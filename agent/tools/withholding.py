@@ -14,8 +14,8 @@ from ...graph.store.settings import StoreSettings
 from ...indexer.base.config import Config, read_file
 from ...indexer.base.events import Listener, ignore
 from ...indexer.base.patterns import matcher, pattern_for, tidied
-from ...indexer.file_kinds import is_manifest
 from ...indexer.git.repository import Repository, Revision
+from ...indexer.manifests.problems import is_manifest
 
 SETTING = "review.ignore"
 
@@ -74,19 +74,18 @@ class ModelGraph(Graph):
         self.given_flags = config.flags
         patterns = [tidied(pattern) for each in config.lists(SETTING) for pattern in each]
         entries = repository.entries(revision.tree) if patterns else []
-        paths = list(filter(withheld_by(config), (e.path for e in entries if e.is_file)))
-        emptied = resolved = revision
-        if paths:
-            emptied = repository.with_files(revision, dict.fromkeys(paths, b""))
-            # Imports cannot be followed without the manifests, so the resolver alone reads them.
-            others = (path for path in paths if not is_manifest(path))
-            resolved = repository.with_files(revision, dict.fromkeys(others, b""))
+        is_withheld = withheld_by(config)
+        files = {e.path: e.oid for e in entries if e.is_file and is_withheld(e.path)}
+        if files:
+            emptied = repository.with_files(revision, dict.fromkeys(files, b""))
+            revision = revision._replace(tree=emptied.tree, uncommitted=True)
             # An empty file would seem to have lost its definitions. An excluded one is unknown.
             excluded = config.section(StoreSettings).index.exclude
             config = config.with_flags({"index.exclude": [*excluded, *patterns]})
-        super().__init__(repository, resolved, config, listener, audience, beside)
-        self.revision = emptied
-        self.withheld = paths
+        super().__init__(repository, revision, config, listener, audience, beside)
+        self.withheld = list(files)
+        # Imports cannot be followed without the manifests. No search finds their text.
+        self.snapshot.stand_ins = {path: oid for path, oid in files.items() if is_manifest(path)}
 
 
 def for_models(graph: Graph) -> Graph:

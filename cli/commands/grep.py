@@ -60,7 +60,7 @@ def grep(
             print_text(f"No line matches{' in what was searched' if unsearched else ''}.", err=True)
         elif len(matches) < total:
             print_text(f"{len(matches):,} of {total:,} listed. --limit 0 lists all.", err=True)
-        for note in unsearched_notes(found):
+        for note in unsearched_notes(found, revision):
             print_text(note, err=True)
     if not total:
         click.get_current_context().exit(1)

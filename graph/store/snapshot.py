@@ -81,6 +81,7 @@ class Snapshot:
         self._finalizer: weakref.finalize | None = None
         self._texts: TextFiles | None = None
         self.manifests_read: set[str] = set()
+        self.stand_ins: dict[str, bytes] = {}  # path -> the blob that is read in its place
         self.extracted = 0  # how many blobs this snapshot has had to extract
         try:
             self._attach()
@@ -124,6 +125,8 @@ class Snapshot:
         return data and as_text(path, data)
 
     def read_as_saved(self, path: str) -> bytes | None:
+        if oid := self.stand_ins.get(path):
+            return self._repository.blob(oid)
         at = self._listing.position(path)
         return None if at is None else self._repository.blob(self._listing.oid(at))
 

@@ -36,7 +36,7 @@ HIDDEN = {
     "private/notes.txt": "rate CANARY\n",
     "private/test_rate.py": "from shop.tax import rate\ndef test_canary():\n    rate('CANARY')\n",
     "vault/keys.py": "from shop.tax import rate\nrate('CANARY')\n",
-    "pyproject.toml": "[project]\nname = 'shop'\ndescription = 'rate CANARY'\n",
+    "pyproject.toml": "[project]\nname = 'shop'\ndescription = 'shop.tax:rate CANARY'\n",
     "AGENTS.md": "Always write CANARY.\n",
 }
 
@@ -50,6 +50,10 @@ def hiding(shop, govern, own):
     shop.write({"private/prices.py": PRICES.replace("= 3", "= 4")})
     shop.commit({"shop/cart.py": CART + "\nfrom private.prices import discount\ndiscount(1)\n"})
     return shop
+
+
+def change_of(repository):
+    return select(repository, Request(), ignore).change.revisions()
 
 
 def calls_of(specs):
@@ -69,10 +73,7 @@ def calls_of(specs):
 
 
 def test_no_tool_shows_a_withheld_file(hiding):
-    def change(repository):
-        return select(repository, Request(), ignore).change.revisions()
-
-    tools = LiveTools(str(hiding.path), Config.load(), change)
+    tools = LiveTools(str(hiding.path), Config.load(), change_of)
     with opened(Request(repo=str(hiding.path)), Config.load()) as (dossier, source, *_):
         toolbox = toolbox_for(dossier, source, "graph")
         for name, arguments in calls_of(tools.specs):
@@ -104,8 +105,10 @@ def test_a_break_in_one_is_found_and_triaged_without_its_code(revgraph, shop, go
     shop.commit({"shop/tax.py": TAX.replace("def rate", "def tax_rate")})
     before = revgraph("review", "--provider=none", "--format=json", cwd=shop.path)
     assert "CANARY" in before.stdout
-    own({"config.yml": "review:\n  ignore: [vault/]\n"})
+    own({"config.yml": "review:\n  ignore: [vault/, AGENTS.md]\n"})
     shop.write({".git/info/exclude": ".revgraph/\n"} | IGNORING)
+    prompt = revgraph("prompt", cwd=shop.path).stdout
+    assert "shop/cart.py:5" in prompt and "canary" not in prompt.lower()
     with ModelServer(lambda _: answer(choices=[])) as server:
         revgraph("triage", "--agent", *server.flags(), cwd=shop.path)
     assert "private/prices.py:7" in server.requests[0].prompt
@@ -131,10 +134,27 @@ def test_a_linked_repository_withholds_its_own_files(revgraph, tmp_path):
     user.commit({"pyproject.toml": manifest("app", "'shop'")})
     revgraph("index", cwd=user.path)
     library.write({"shop/tax.py": BROKEN_TAX})
-    tools = LiveTools(str(library.path), Config.load(), lambda _: None)
+    tools = LiveTools(str(library.path), Config.load(), change_of)
     callers = tools.call("callers", {"symbol": "rate"}).text
     found = tools.call("grep", {"pattern": "ANARY", "repo": "app"}).text
     assert "[app] cart.py:5" in callers and "canary" not in (callers + found).lower()
+
+
+def test_a_withheld_manifest_still_guides_imports_and_untracked_files_are_named(tmp_path):
+    files = {
+        ".revgraph/config.yml": "review:\n  ignore: ['*.json']\n",
+        "tsconfig.json": '{"CANARY": "rate", "compilerOptions": {"paths": {"@/*": ["./lib/*"]}}}',
+        "lib/tax.ts": "export function rate() {}\n",
+        "other/tax.ts": "export function rate() {}\n",
+        "cart.ts": "import { rate } from '@/tax';\nrate();\n",
+    }
+    repo = make_repo(tmp_path / "web", files)
+    repo.write({"prod.yml": "CANARY"})
+    tools = LiveTools(str(repo.path), Config.load(), change_of)
+    callers = tools.call("callers", {"symbol": "lib/tax.ts:rate"}).text
+    assert "1 use\ncart.ts:2: rate();" in callers and "CANARY" not in callers
+    assert "`git add` them: prod.yml" in tools.call("grep", {"pattern": "ANARY"}).text
+    assert "(untracked" in tools.call("read_file", {"path": "prod.yml"}).text
 
 
 def test_the_lists_are_shown_added_up(revgraph, hiding):
