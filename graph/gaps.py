@@ -34,8 +34,8 @@ def file_notes(snapshot: Snapshot, path: str) -> list[str]:
 def unread_manifests(snapshot: Snapshot) -> list[Unread]:
     """Those that the resolver has asked for, and that could not be parsed."""
     problems = {
-        path: syntax_problem(path, snapshot.read(path) or b"")
-        for path in sorted(snapshot.manifests_read)
+        path: syntax_problem(path, snapshot.read(path) or b"") or known
+        for path, known in sorted(snapshot.manifests_read.items())
     }
     return [
         Unread(path, f"{problem}, so imports that depend on it may be missed")

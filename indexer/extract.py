@@ -15,7 +15,7 @@ from msgspec import msgpack
 
 from .base.errors import UserError
 from .facts import MODULE, PARTLY_PARSED, QUOTED, Packed, is_symbol, left_out, pack_table
-from .languages import LANGUAGES, NOTEBOOK
+from .languages import BUNDLER_CONFIG, LANGUAGES, NOTEBOOK
 from .languages.extractor import Extractor
 from .languages.literals import literal_words, words_in
 from .sources import as_utf8
@@ -28,6 +28,10 @@ def extract(language: str, data: bytes) -> Packed:
     data = as_utf8(data)
     if language == NOTEBOOK:
         return _extract_notebook(data)
+    if language == BUNDLER_CONFIG:
+        from .languages.bundler_config import extract_aliases
+
+        return extract_aliases(data)
     return _extract_source(language, data)
 
 

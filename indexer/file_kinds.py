@@ -6,6 +6,7 @@ Every list here is an allow-list: a name that is in none of them says nothing.
 import re
 
 from .languages import language_of
+from .manifests.kinds import is_manifest
 
 # Programs, schemas, styles and templates in languages that may have no graph.
 _OTHER_CODE = r"""(?x) \.(
@@ -22,18 +23,11 @@ _MEDIA = r"""(?ix) \.(
     png | jpe?g | gif | webp | avif | ico | icns | bmp | tiff? | pdf | woff2? | ttf | otf | eot
   | mp[34] | ogg | wav | flac | webm | mov
 )$"""
-_BUILD_FILE = r"""(?x)
-    (package|composer|deno|jsconfig|tsconfig([.-][\w.-]+)?)\.jsonc? | pnpm-workspace\.yaml
-  | pyproject\.toml | setup\.(cfg|py) | Pipfile | requirements([.-][\w-]+)?\.(txt|in)
-  | go\.(mod|work) | Cargo\.toml | Gemfile | [^/]+\.gemspec | Package\.swift
-  | pom\.xml | (build|settings)\.gradle(\.kts)? | [^/]+\.(csproj|fsproj|vbproj|slnx?)
-  | Directory\.(Build|Packages)\.(props|targets)
-"""
 _PROJECT_FILE = r"""(?x)
     (GNUm|M|m)akefile | [Jj]ustfile | Rakefile | Procfile | Jenkinsfile | CODEOWNERS | py\.typed
   | (Docker|Container)file | CMakeLists\.txt | meson\.build | (BUILD|MODULE|WORKSPACE)(\.bazel)?
   | (README|CHANGELOG|CONTRIBUTING|LICENSE|AGENTS|CLAUDE|STYLE|SKILL)(\.(md|rst|txt))?
-  | index\.html | schema\.sql | (openapi|swagger)\.(json|ya?ml) | (tox|pytest|mypy)\.ini
+  | index\.html | schema\.sql | (openapi|swagger)\.(json|ya?ml) | mypy\.ini
   | \.(gitignore|gitattributes|dockerignore|editorconfig|gitlab-ci\.yml|pre-commit-config\.yaml)
   | \.env\.(example|sample|template)
 """
@@ -58,10 +52,6 @@ def is_media(path: str) -> bool:
     return bool(re.search(_MEDIA, path))
 
 
-def is_build_file(path: str) -> bool:
-    return bool(re.fullmatch(_BUILD_FILE, _name(path)))
-
-
 def is_lock_file(path: str) -> bool:
     """Written by a package manager. A CI service runs whatever its folder holds, by any name."""
     in_ci_folder = re.search(r"(^|/)\.[^/]+/workflows/", path)
@@ -71,7 +61,7 @@ def is_lock_file(path: str) -> bool:
 def is_project_file(path: str) -> bool:
     """It has one of the names that build tools and forges look for."""
     return (
-        is_build_file(path) or is_lock_file(path) or bool(re.fullmatch(_PROJECT_FILE, _name(path)))
+        is_manifest(path) or is_lock_file(path) or bool(re.fullmatch(_PROJECT_FILE, _name(path)))
     )
 
 

@@ -12,6 +12,7 @@ from ...graph.answers import Symbol
 from ...graph.paths import is_test
 from ...graph.queries.symbols import AmbiguousSymbol
 from ...indexer.base.errors import UserError
+from ...indexer.base.globs import choices
 from ...indexer.base.text import one_line, plural
 from ...indexer.languages import language_of
 from ...indexer.sources import is_notebook
@@ -238,19 +239,11 @@ def find_files(scope: Scope, pattern: str, limit: int, offset: int) -> Page:
     found = [path for path in paths if part in path.lower()]
     if not found:
         try:
-            found = list(GitIgnoreSpec.from_lines(_choices(tidy(pattern))).match_files(paths))
+            found = list(GitIgnoreSpec.from_lines(choices(tidy(pattern))).match_files(paths))
         except (ValueError, re.error):
             raise UserError(f"{pattern} is not a valid glob. Try a part of the name.") from None
     found.sort(key=lambda path: (part not in path.rpartition("/")[2].lower(), _rank(path)))
     return _names(scope, f"{plural(len(found), 'file')} for {pattern}", found, offset, limit)
-
-
-def _choices(glob: str) -> list[str]:
-    """`*.{ts,tsx}` as one glob for each choice."""
-    globs = [glob]
-    while len(globs) < 64 and (choice := re.search(r"\{([^{}]*,[^{}]*)\}", globs[0])):
-        globs = globs[1:] + [globs[0].replace(choice[0], one, 1) for one in choice[1].split(",")]
-    return globs
 
 
 def _names(scope: Scope, title: str, names: list[str], offset: int, count: int) -> Page:

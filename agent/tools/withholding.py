@@ -15,7 +15,7 @@ from ...indexer.base.config import Config, read_file
 from ...indexer.base.events import Listener, ignore
 from ...indexer.base.patterns import matcher, pattern_for, tidied
 from ...indexer.git.repository import Repository, Revision
-from ...indexer.manifests.problems import is_manifest
+from ...indexer.manifests.kinds import is_manifest
 
 SETTING = "review.ignore"
 

@@ -9,7 +9,8 @@ from msgspec import DecodeError, Struct, msgpack, structs
 from ...indexer.base.folders import cache_home
 from ...indexer.git.mirror import write_whole
 from ...indexer.git.repository import Repository, Revision
-from ...indexer.manifests.packages import Packages, ecosystem_of, read_packages
+from ...indexer.manifests.kinds import ecosystem_of
+from ...indexer.manifests.packages import Packages, read_packages
 from ..store.codec import seal, unseal
 from ..store.environment import Damaged
 from ..store.snapshot import Snapshot

@@ -17,8 +17,8 @@ T = TypeVar("T")
 class LenientSnapshot(Snapshot):
     failure: UserError | None = None
 
-    def read(self, path: str) -> bytes | None:
-        return self._or(None, super().read, path)
+    def read_as_saved(self, path: str) -> bytes | None:
+        return self._or(None, super().read_as_saved, path)
 
     def facts(self, path: str) -> Facts | None:
         return self._or(None, super().facts, path)

@@ -80,7 +80,7 @@ class CSharpRules(ClassBasedRules):
         return [
             posixpath.dirname(joined(project, path))
             for manifest in self.projects.get(project, ())
-            for path in parse_project(self.snapshot.read(manifest) or b"").projects
+            for path in parse_project(self.snapshot.read_manifest(manifest)).projects
         ]
 
     def _global_usings(self, file: File) -> tuple[list[File], list[str]]:
@@ -95,7 +95,7 @@ class CSharpRules(ClassBasedRules):
             )
             namespaces: list[str] = []
             for manifest in self.projects.get(project, ()):
-                if b"<Using" in (data := self.snapshot.read(manifest) or b""):
+                if b"<Using" in (data := self.snapshot.read_manifest(manifest)):
                     from ...indexer.manifests.nuget import parse_project
 
                     namespaces += parse_project(data).usings

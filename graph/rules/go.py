@@ -49,7 +49,7 @@ class GoRules(Rules):
         """By folder."""
         paths = [path for path in self.snapshot.paths if path.endswith("go.mod")]
         return {
-            posixpath.dirname(path): parse_go_module(self.snapshot.read(path) or b"")
+            posixpath.dirname(path): parse_go_module(self.snapshot.read_manifest(path))
             for path in paths
             if posixpath.basename(path) == "go.mod"
         }
@@ -111,7 +111,7 @@ class GoRules(Rules):
             if not folder:
                 return own
             folder = posixpath.dirname(folder)
-        return [(folder, parse_go_module(self.snapshot.read(work) or b"").replaces), *own]
+        return [(folder, parse_go_module(self.snapshot.read_manifest(work)).replaces), *own]
 
     def module_keys(self, file: File) -> set[str]:
         module = self.modules.get(file.folder)

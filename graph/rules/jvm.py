@@ -149,7 +149,7 @@ class JvmRules(ClassBasedRules):
                 wanted = self._poms[0].get(project, ())
                 found += [folder for key in wanted for folder in self._poms[1].get(key, ())[:1]]
             else:
-                named = gradle.parse_build(self.snapshot.read(path) or b"").projects
+                named = gradle.parse_build(self.snapshot.read_manifest(path)).projects
                 found += [folder for name in named for folder in self._gradle_folder(path, name)]
         return found
 
@@ -161,7 +161,7 @@ class JvmRules(ClassBasedRules):
         needs: dict[str, list[tuple[str, str]]] = {}
         homes: dict[tuple[str, str], list[str]] = {}
         for folder in self.projects:
-            if data := self.snapshot.read(posixpath.join(folder, "pom.xml")):
+            if data := self.snapshot.read_manifest(posixpath.join(folder, "pom.xml")):
                 pom = parse_pom(data)
                 needs[folder] = [used[:2] for used in (*pom.dependencies, pom.parent)]
                 homes.setdefault(pom.artifact[:2], []).append(folder)
@@ -186,7 +186,7 @@ class JvmRules(ClassBasedRules):
             (_words(name), posixpath.normpath(posixpath.join(posixpath.dirname(path), folder)))
             for path in self.snapshot.paths
             if path.endswith(("settings.gradle", "settings.gradle.kts"))
-            for name, folder in project_folders(self.snapshot.read(path) or b"").items()
+            for name, folder in project_folders(self.snapshot.read_manifest(path)).items()
         ]
 
     def announcements(self, node: Node) -> list[Node]:

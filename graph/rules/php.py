@@ -43,7 +43,7 @@ class PhpRules(Rules):
     def _packages(self) -> dict[str, ComposerPackage]:
         """By folder."""
         return {
-            posixpath.dirname(path): parse_composer(self.snapshot.read(path) or b"")
+            posixpath.dirname(path): parse_composer(self.snapshot.read_manifest(path))
             for path in self.snapshot.paths
             if path == "composer.json" or path.endswith("/composer.json")
         }

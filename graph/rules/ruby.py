@@ -75,7 +75,7 @@ class RubyRules(Rules):
         for path in self.snapshot.paths:
             folder, _, name = path.rpartition("/")
             if name in ("Gemfile", "gems.rb") or name.endswith(".gemspec"):
-                gem = parse_gem(path, self.snapshot.read(path) or b"")
+                gem = parse_gem(path, self.snapshot.read_manifest(path))
                 found.setdefault(folder, []).append(gem)
         return found
 

@@ -44,11 +44,11 @@ class RustCrates(Rules):
     def package(self, folder: str) -> Package:
         """The nearest manifest at or above a folder; an empty one at the top if there is none."""
         if folder not in self._packages:
-            data = self.snapshot.read(posixpath.join(folder, "Cargo.toml"))
+            path = posixpath.join(folder, "Cargo.toml")
             self._packages[folder] = (
                 self.package(posixpath.dirname(folder))
-                if data is None and folder
-                else Package(folder, parse_manifest(data or b""))
+                if folder and path not in self.snapshot
+                else Package(folder, parse_manifest(self.snapshot.read_manifest(path)))
             )
         return self._packages[folder]
 

@@ -48,7 +48,7 @@ class SwiftRules(Rules):
         found: dict[str, str] = {}
         for path in self.snapshot.paths:
             if path == "Package.swift" or path.endswith("/Package.swift"):
-                for target in parse_targets(self.snapshot.read(path) or b""):
+                for target in parse_targets(self.snapshot.read_manifest(path)):
                     for folder in target.folders:
                         folder = posixpath.normpath(posixpath.join(posixpath.dirname(path), folder))
                         if self.snapshot.under(folder := "" if folder == "." else folder):

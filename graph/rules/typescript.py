@@ -16,7 +16,7 @@ from ...indexer.facts import (
     TYPE_KINDS,
     WRITE,
 )
-from ...indexer.manifests.npm import DECLARE_GLOBAL, LIBRARY, module_key
+from ...indexer.manifests.npm import DECLARE_GLOBAL, LIBRARY, module_key, split_specifier
 from ...indexer.manifests.packages import Package
 from ..paths import only_declares, shared_depth
 from ..resolve import flow, members, names
@@ -36,7 +36,7 @@ from ..resolve.values import (
     options,
 )
 from .base import Rules
-from .typescript_modules import Modules, split_specifier
+from .typescript_modules import Modules
 
 _ONLY_TYPES = ("interface", "type")
 

@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 
-from ...indexer.manifests.packages import ecosystem_of
+from ...indexer.manifests.kinds import ecosystem_of
 from ..paths import is_test
 from ..resolve.files import Codebase
 from . import naming, roles

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 from functools import cache, cached_property
 
-from ...indexer.manifests.packages import ecosystem_of, read_packages
+from ...indexer.manifests.kinds import ecosystem_of
+from ...indexer.manifests.packages import read_packages
 from ..store.snapshot import Snapshot
 from .conventions import family_of
 from .texts import Texts

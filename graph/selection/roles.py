@@ -2,7 +2,7 @@
 
 import re
 
-from ...indexer.manifests.packages import ecosystem_of
+from ...indexer.manifests.kinds import ecosystem_of
 from ..paths import is_test
 from .conventions import family_of
 

@@ -11,7 +11,7 @@ import re
 import tomllib
 from typing import Any
 
-from ...indexer.manifests.packages import ecosystem_of
+from ...indexer.manifests.kinds import ecosystem_of
 from . import roles
 
 # Each is the keys on the way to a value, joined by slashes.

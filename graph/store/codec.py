@@ -16,7 +16,7 @@ from .environment import Damaged
 # The first byte of a key. What extraction writes sorts last, so a new store can append it.
 META = b"A"  # + word -> a counter or a list
 NUMBER = b"B"  # + oid, language and size cap -> blob number
-LIBRARY = b"L"  # + digest of a built-in text -> facts
+LIBRARY = b"L"  # + digest of a stub or a config -> its facts and problem
 LISTING = b"T"  # + tree and settings -> listing
 WORDS = b"W"  # -> the words of the files without a graph, in the tree that was indexed last
 DEFINED = b"d"  # + name -> blob numbers

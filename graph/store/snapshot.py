@@ -8,24 +8,24 @@ import threading
 import weakref
 from collections.abc import Callable, Iterable
 from functools import wraps
-from importlib.util import source_hash
 from itertools import compress
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
 from ...indexer.base.config import Config
 from ...indexer.base.errors import UserError
 from ...indexer.base.events import Event, Listener, ignore
-from ...indexer.facts import LEFT_OUT, Facts, unpack_facts
+from ...indexer.facts import LEFT_OUT, PARTLY_PARSED, Facts, unpack_facts
 from ...indexer.git.blobs import stream_heads
 from ...indexer.git.repository import Entry, Repository, Revision
 from ...indexer.languages import NOTEBOOK, language_of, language_of_script, may_be_script
-from ...indexer.manifests.problems import is_manifest
+from ...indexer.manifests.kinds import LARGEST
 from ...indexer.sources import HEAD_BYTES, as_text, is_notebook
 from ..paths import is_among, span_under
 from . import codec
 from .environment import Damaged, retire
 from .eviction import evict_beyond
 from .listing import NO_BLOB, Listing
+from .parsed import Parsed, parsed
 from .settings import StoreSettings
 from .store import MAX_LISTINGS, Store, graph_folder
 from .texts import TextFiles
@@ -80,7 +80,8 @@ class Snapshot:
         self._folders: dict[str, list[int]] = {}
         self._finalizer: weakref.finalize | None = None
         self._texts: TextFiles | None = None
-        self.manifests_read: set[str] = set()
+        # Each with a problem that its syntax does not show, or else with "".
+        self.manifests_read: dict[str, str] = {}
         self.stand_ins: dict[str, bytes] = {}  # path -> the blob that is read in its place
         self.extracted = 0  # how many blobs this snapshot has had to extract
         try:
@@ -120,9 +121,16 @@ class Snapshot:
     def read(self, path: str) -> bytes | None:
         """In UTF-8, however it was saved, and of a notebook only the cells. Lines stay put."""
         data = self.read_as_saved(path)
-        if data and is_manifest(path):
-            self.manifests_read.add(path)
         return data and as_text(path, data)
+
+    def read_manifest(self, path: str) -> bytes:
+        """Of any file that decides what imports mean, so that answers can name it if it is broken.
+
+        It is empty if there is no such file, or it is too large.
+        """
+        if data := self.read(path):
+            self.manifests_read.setdefault(path, "")
+        return data if data and len(data) <= LARGEST else b""
 
     def read_as_saved(self, path: str) -> bytes | None:
         if oid := self.stand_ins.get(path):
@@ -249,22 +257,19 @@ class Snapshot:
         found = self._store.summaries(set(numbers))
         return {path: found[n] for path, n in zip(self.paths, numbers, strict=True) if n in found}
 
-    @_repairing
     def library(self, language: str, source: bytes) -> Facts:
         """The facts of a built-in text. No name leads to them."""
-        # Loading hashlib for our own texts would cost each query 3 ms.
-        key = codec.LIBRARY + source_hash(language.encode() + b"\0" + source)
-        if (data := self._store.get(key)) is None:
-            from ...indexer.pool import Job, extract_all
+        facts, problem = self.parsed(language, source)
+        if problem not in ("", PARTLY_PARSED):
+            raise UserError(
+                f"Cannot read the built-in {language} library: {problem}. "
+                "If this happens again, reinstall revgraph."
+            )
+        return unpack_facts(facts)
 
-            [result] = extract_all("", [Job(language, b"", source)], len(source))
-            if result.failed:
-                raise UserError(
-                    f"Cannot read the built-in {language} library: {result.packed.problem}. "
-                    "If this happens again, reinstall revgraph."
-                )
-            self._store.put(key, data := result.packed.facts)
-        return unpack_facts(data)
+    @_repairing
+    def parsed(self, language: str, source: bytes) -> Parsed:
+        return parsed(self._store, language, source)
 
     def close(self) -> None:
         """Write the last few blobs now. This also happens when the snapshot is dropped."""

@@ -23,7 +23,7 @@ from .batch import Batch, unextracted
 from .codec import blob_key, lookup, name_key, seal, unseal
 from .environment import Environment, open_environment
 
-FORMAT_VERSION = 5
+FORMAT_VERSION = 6
 MAX_LISTINGS = 16
 BATCH_BYTES = 12 * 2**20
 

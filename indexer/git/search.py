@@ -4,7 +4,6 @@ Invariant: a search that was refused or ran out of time is an error, never "no m
 that could not be read is named. Patterns go to git's stdin, since others can see a command line.
 """
 
-import math
 import re
 import sys
 import threading
@@ -15,12 +14,12 @@ from tempfile import TemporaryFile
 from typing import IO, NamedTuple
 
 from ..base.errors import UsageError, UserError
+from ..base.globs import choices
 from ..base.text import decode
 from .process import Git, argument, path_bytes, path_text
 
 _MATCH = re.compile(rb"([^\0]+)\0(\d+)\0([^\n]*)\n")
 _UNREAD = re.compile(rb"(?s)error: '[0-9a-f]+:(.*?)': unable to read [0-9a-f]+\n")
-_MOST_CHOICES = 1000  # that the braces of one glob stand for
 _UTF8_LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
 
 
@@ -51,7 +50,7 @@ def grep(
     # ANYCRLF lets `$` match in a file with CRLF line ends.
     search = pattern if fixed else f"(*ANYCRLF){pattern}"
     options = ["-z", "-n", "-I", "-F" if fixed else "-P", *(["-i"] if ignore_case else [])]
-    paths = [argument(spec) for glob in globs for spec in _pathspecs(glob)]
+    paths = [argument(spec) for glob in globs for one in choices(glob) for spec in _pathspecs(one)]
     if not pattern.isascii():
         git = git.using(LC_ALL=_UTF8_LOCALE)
     with (
@@ -106,12 +105,6 @@ def _refusal(pattern: str, detail: str) -> UserError:
 
 def _pathspecs(glob: str) -> list[str]:
     """As in .gitignore, a glob with no slash matches at any depth. `!` excludes."""
-    if choice := re.search(r"\{([^{},]*,[^{}]*)\}", glob):
-        choices = re.findall(r"\{[^{}]*", glob)
-        if math.prod(some.count(",") + 1 for some in choices) > _MOST_CHOICES:
-            raise UsageError(f"This glob has more than {_MOST_CHOICES:,} choices. Use `*`.")
-        before, after = glob[: choice.start()], glob[choice.end() :]
-        return [spec for one in choice[1].split(",") for spec in _pathspecs(before + one + after)]
     if "\0" in glob or ".." in glob.split("/"):
         raise UsageError(f"{glob!r} is not a path in the repository. Give it from the root.")
     magic = ":(exclude,{})" if glob.startswith("!") else ":({})"

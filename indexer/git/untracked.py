@@ -15,8 +15,9 @@ from pathlib import Path
 from posixpath import basename, dirname, splitext
 
 from ..base.folders import cache_home
-from ..file_kinds import is_build_file, is_code, is_document, is_project_file
+from ..file_kinds import is_code, is_document, is_project_file
 from ..languages import language_of
+from ..manifests.kinds import is_manifest
 from .clone import Clone
 from .mirror import FOLDER, Mirror, Node, is_file
 from .process import path_bytes, path_text
@@ -169,7 +170,7 @@ class _Evidence:
         marks = (self.on_disk(f"{folder}/{mark}") for mark in _ENVIRONMENT_MARKS)
         if name in _DEPENDENCIES or any(map(os.path.exists, marks)):
             return folder
-        if name in _OUTPUT and (not parent or any(map(is_build_file, self._names_on_disk(parent)))):
+        if name in _OUTPUT and (not parent or any(map(is_manifest, self._names_on_disk(parent)))):
             return folder
         return ""
 

@@ -49,7 +49,8 @@ _BY_INTERPRETER = {
     "kotlin": "kotlin",
     "rust-script": "rust",
 }
-NOTEBOOK = "notebook"  # what is extracted in place of a language, for a notebook's Python
+# What is extracted in place of a language: a notebook's Python, and the aliases in a config.
+NOTEBOOK, BUNDLER_CONFIG = "notebook", "bundler config"
 
 
 def language_of(path: str) -> str | None:
@@ -78,7 +79,8 @@ def extractor_version() -> str:
     from pathlib import Path  # which a worker does without
 
     here = Path(__file__).parent
-    modules = ("facts", "extract", "worker", "sources", "notebooks", "base/text", "manifests/npm")
+    modules = ("facts", "extract", "worker", "sources", "notebooks", "base/text")
+    modules += ("manifests/npm", "manifests/bundlers")
     shared = [here.parent / f"{name}.py" for name in modules]
     # Each installed package has a folder that is named after its version.
     parser = find_spec("tree_sitter")

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from .values import decoded, json_object, strings, table, text, text_at
+from .values import json_object, strings, table, text, text_at
 
 
 class ComposerPackage(NamedTuple):
@@ -15,7 +15,7 @@ class ComposerPackage(NamedTuple):
 
 
 def parse_composer(data: bytes) -> ComposerPackage:
-    found = json_object(decoded(data))
+    found = json_object(data)
     sections = [table(found.get(key)) for key in ("autoload", "autoload-dev")]
     prefixes: dict[str, dict[str, list[str]]] = {"psr-4": {}, "psr-0": {}}
     for section in sections:

@@ -1,4 +1,4 @@
-"""package.json, tsconfig.json and pnpm-workspace.yaml."""
+"""package.json, tsconfig.json, deno.json, and the files that list a workspace's members."""
 
 import re
 from typing import Any, NamedTuple
@@ -9,9 +9,8 @@ LIBRARY = ":"  # the specifier that the extractors give to the stubs
 COMPONENTS = ":/"  # and put before a component that is used without an import
 DECLARE_GLOBAL = "declare global"  # the key of a file that has these words
 
-_STRING = r'("(?:[^"\\\n]|\\.)*+"?)'
-_COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
-_LAST_COMMA = re.compile(_STRING + r"|,(?=\s*[}\]])")
+# In a list: a comment, a dash, or a string in quotes or without.
+_YAML_TOKEN = re.compile(r"""#.*|-\s|"([^"\n]*)"|'([^'\n]*)'|((?:\{[^{}\s]*+\}|[^\s"',\[\]])++)""")
 _ENTRIES = ("source", "types", "typings", "svelte", "module", "main")
 _DEPENDENCIES = ("devDependencies", "optionalDependencies", "peerDependencies", "dependencies")
 
@@ -35,20 +34,29 @@ class CompilerSettings(NamedTuple):
     paths: dict[str, list[str]] | None = None
     out_dir: str | None = None
     root_dir: str | None = None
+    declaration_dir: str | None = None
+    root_dirs: tuple[str, ...] | None = None
+    module_suffixes: tuple[str, ...] | None = None
+    inputs: tuple[str, ...] | None = None  # the globs of `include`, and `files`
+
+
+class DenoConfig(NamedTuple):
+    """A deno.json, a jsr.json or an import map."""
+
+    package: Package
+    imports: dict[str, str]
+    scopes: dict[str, dict[str, str]]
+    import_map: str  # the path of a file with more of both
 
 
 def package(data: bytes) -> Package:
-    found = _object(data)
-    exports = found.get("exports")
-    if not any(key.startswith(".") for key in table(exports)):
-        exports = {".": exports} if exports else {}
-    subpaths = table(exports) | table(found.get("imports"))
+    found = json_object(data)
     workspaces = found.get("workspaces")
     return Package(
         text_at(found, "name"),
         text_at(found, "version"),
         tuple([entry for key in _ENTRIES if (entry := text(found.get(key)))]),
-        {key: list(strings(target)) for key, target in subpaths.items()},
+        _exports(found) | _targets(found.get("imports")),
         {
             name: text(version) or ""
             for key in _DEPENDENCIES
@@ -59,36 +67,73 @@ def package(data: bytes) -> Package:
 
 
 def compiler_settings(data: bytes) -> CompilerSettings:
-    found = _object(data)
+    found = json_object(data)
     options = table(found.get("compilerOptions"))
-    paths = {key: list(strings(targets)) for key, targets in table(options.get("paths")).items()}
+    inputs = [found[key] for key in ("include", "files") if key in found]
+
+    def listed(key: str) -> tuple[str, ...] | None:
+        return tuple(strings(options[key])) if key in options else None
+
     return CompilerSettings(
         tuple(strings(found.get("extends"))),
         tuple(strings(found.get("references"))),
         text(options.get("baseUrl")),
-        paths if "paths" in options else None,
+        _targets(options["paths"]) if "paths" in options else None,
         text(options.get("outDir")),
         text(options.get("rootDir")),
+        text(options.get("declarationDir")),
+        listed("rootDirs"),
+        listed("moduleSuffixes"),
+        tuple(strings(inputs)) if inputs else None,
     )
+
+
+def deno_config(data: bytes) -> DenoConfig:
+    found = json_object(data)
+    workspace = found.get("workspace")
+    members = [table(workspace).get("members", workspace), found.get("links"), found.get("patch")]
+
+    def mapping(value: Any) -> dict[str, str]:
+        return {key: target for key, target in table(value).items() if isinstance(target, str)}
+
+    return DenoConfig(
+        Package(text_at(found, "name"), subpaths=_exports(found), workspaces=(*strings(members),)),
+        mapping(found.get("imports")),
+        {scope: mapping(imports) for scope, imports in table(found.get("scopes")).items()},
+        text_at(found, "importMap"),
+    )
+
+
+def lerna_packages(data: bytes) -> tuple[str, ...]:
+    return tuple(strings(json_object(data).get("packages")))
 
 
 def pnpm_workspaces(data: bytes) -> tuple[str, ...]:
     """The globs under `packages:`. A YAML library would cost a query more than its whole answer."""
-    listed = re.search(r"^packages:(.*(?:\n(?:[\s#-].*)?)*)", decoded(data), re.MULTILINE)
-    lines = re.sub(r"#[^\r\n]*|(?<!\S)- ", "", listed[1]) if listed else ""
-    return tuple(re.findall(r"""[^\s"',\[\]]+""", lines))
+    listed = re.search(r"""(?m)^["']?packages["']? *:(.*(?:\n(?:[\s#\[\]-].*)?)*)""", decoded(data))
+    tokens = _YAML_TOKEN.findall(listed[1]) if listed else []
+    return tuple(filter(None, map("".join, tokens)))
+
+
+def _exports(manifest: dict[str, Any]) -> dict[str, list[str]]:
+    exports = manifest.get("exports")
+    if not any(key.startswith(".") for key in table(exports)):
+        exports = {".": exports} if exports else {}
+    return _targets(exports)
+
+
+def _targets(value: Any) -> dict[str, list[str]]:
+    return {key: list(strings(targets)) for key, targets in table(value).items()}
+
+
+def split_specifier(specifier: str) -> tuple[str, str]:
+    """A package's name, and the subpath as its `exports` has it."""
+    words = specifier.split("/")
+    length = 2 if specifier.startswith("@") else 1
+    return "/".join(words[:length]), "/".join([".", *words[length:]])
 
 
 def module_key(specifier: str) -> str:
     """The word under which importers are found: the last part, up to any dot."""
     last = specifier.partition("?")[0].rstrip("/").rpartition("/")[2]
     return last.lstrip(".").partition(".")[0] or "."
-
-
-def _object(data: bytes) -> dict[str, Any]:
-    return json_object(plain_json(decoded(data)))
-
-
-def plain_json(source: str) -> str:
-    """Without the comments and trailing commas that the compiler allows."""
-    return _LAST_COMMA.sub(r"\1", _COMMENT.sub(r"\1", source))

@@ -6,22 +6,12 @@ from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 
+from .kinds import LARGEST, ecosystem_of
 from .problems import syntax_problem
 
 Read = Callable[[str], bytes | None]
 Statement = tuple[str, str, dict[str, str]]  # a manifest's own name and version, and what it uses
 
-LARGEST = 2**20  # bytes; the syntax tree of a setup.py takes hundreds of times its size
-_MANIFEST = re.compile(
-    r"(?:^|/)(?:(?P<pypi>pyproject\.toml|setup\.cfg|setup\.py"
-    r"|[^/]*requirements[^/]*\.(?:txt|in)|requirements/[^/]+\.(?:txt|in))"
-    r"|(?P<npm>package\.json)|(?P<go>go\.mod)|(?P<cargo>Cargo\.toml)"
-    r"|(?P<maven>pom\.xml|build\.gradle(?:\.kts)?|[^/]+\.versions\.toml)"
-    r"|(?P<nuget>[^/]+\.csproj)|(?P<composer>composer\.json)|(?P<gem>[^/]+\.gemspec|Gemfile))$"
-)
-_ENDINGS = (".toml", ".cfg", "setup.py", ".txt", ".in", ".json", ".mod", ".xml", ".gradle", ".kts")
-_ENDINGS += (".csproj", ".gemspec", "Gemfile")
-_NOT_OURS = re.compile(r"(?:^|/)(?:node_modules|_?vendor|third[_-]party|testdata|_*fixtures?_*)/")
 _NOT_PUBLISHED = re.compile(r"(?:^|/)(?:tests?|examples?|samples?|docs?|templates?|benchmarks?)/")
 
 
@@ -52,12 +42,6 @@ def normalised(ecosystem: str, name: str) -> str:
     if ecosystem == "cargo":
         return name.replace("_", "-").lower()
     return name.lower() if ecosystem in ("nuget", "composer") else name
-
-
-def ecosystem_of(path: str) -> str | None:
-    """Of a manifest that speaks for this repository; None for any other file."""
-    found = _MANIFEST.search(path) if path.endswith(_ENDINGS) else None
-    return found.lastgroup if found and not _NOT_OURS.search(path) else None
 
 
 def read_packages(paths: Iterable[str], read: Read) -> Packages:

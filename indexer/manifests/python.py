@@ -1,13 +1,12 @@
 """pyproject.toml, setup.cfg, setup.py (never run) and requirements files."""
 
 import ast
-import configparser
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from .values import decoded, strings, table_at, text, text_at, toml_table
+from .values import decoded, ini_sections, strings, table_at, text, text_at, toml_table
 
 _REQUIREMENT = re.compile(
     r"\s*([A-Za-z0-9][\w.-]*+)\s*+(?:\[[^\]]*\])?\s*+\(?([<>=!~][^;#)\\]*|(?=[;@#\\]|$))"
@@ -41,52 +40,70 @@ def parse_pyproject(data: bytes) -> Distribution:
 
 
 def parse_setup_cfg(data: bytes) -> Distribution:
-    parser = configparser.RawConfigParser(strict=False, inline_comment_prefixes=("#",))
-    try:
-        parser.read_string(decoded(data))
-    except configparser.Error:
-        return Distribution("", "", {})
-    extras = "options.extras_require"
-    listed = [parser.get("options", key, fallback="") for key in _LISTS]
-    listed += parser[extras].values() if extras in parser else ()
-    name, version = [parser.get("metadata", key, fallback="") for key in ("name", "version")]
-    return Distribution(name, version, _requirements("\n".join(listed).splitlines()))
+    sections = ini_sections(data)
+    options, metadata = sections.get("options", {}), sections.get("metadata", {})
+    listed = [options.get(key, "") for key in _LISTS]
+    listed += sections.get("options.extras_require", {}).values()
+    requires = _requirements("\n".join(listed).splitlines())
+    return Distribution(metadata.get("name", ""), metadata.get("version", ""), requires)
 
 
-def parse_setup_py(data: bytes) -> Distribution:
-    """The literals in the call of `setup`, and in the variables that it names."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            nodes = list(ast.walk(ast.parse(decoded(data))))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        nodes = []
-    variables = {
-        target.id: node.value
-        for node in nodes
-        if isinstance(node, ast.Assign)
-        for target in node.targets
-        if isinstance(target, ast.Name)
-    }
+class SetupScript:
+    """The literals in a setup.py's call of `setup`, and in the variables that it names."""
 
-    def literals(root: ast.AST | None, follow: bool = True) -> Iterator[str]:
-        waiting: list[ast.AST | None] = [root]
+    def __init__(self, data: bytes) -> None:
+        try:
+            self._nodes = list(ast.walk(parse_script(decoded(data))))
+        except ValueError:
+            self._nodes = []
+        self._variables = {
+            target.id: node.value
+            for node in self._nodes
+            if isinstance(node, ast.Assign)
+            for target in node.targets
+            if isinstance(target, ast.Name)
+        }
+        calls = self.calls("setup")
+        self.keywords = {keyword.arg: keyword.value for call in calls for keyword in call.keywords}
+
+    def calls(self, *names: str) -> list[ast.Call]:
+        return [
+            node
+            for node in self._nodes
+            if isinstance(node, ast.Call)
+            and (getattr(node.func, "id", "") or getattr(node.func, "attr", "")) in names
+        ]
+
+    def value(self, node: ast.AST | None) -> ast.AST | None:
+        return self._variables.get(node.id) if isinstance(node, ast.Name) else node
+
+    def literals(self, root: ast.AST | None, follow: bool = True) -> list[str]:
+        found: list[str] = []
+        waiting = [root]
         while waiting:
             node = waiting.pop()
             if isinstance(node, ast.Constant) and isinstance(node.value, str):
-                yield node.value
+                found.append(node.value)
             elif isinstance(node, ast.Name) and follow:
-                yield from literals(variables.get(node.id), follow=False)
+                found += self.literals(self.value(node), follow=False)
             elif isinstance(node, ast.Dict | ast.List | ast.Tuple | ast.BinOp):
                 inner = node.values if isinstance(node, ast.Dict) else ast.iter_child_nodes(node)
                 waiting += reversed(list(inner))
+        return found
 
-    given = {
-        keyword.arg: list(literals(keyword.value))
-        for node in nodes
-        if isinstance(node, ast.Call)
-        and "setup" in (getattr(node.func, "id", ""), getattr(node.func, "attr", ""))
-        for keyword in node.keywords
-    }
+
+def parse_script(source: str) -> ast.Module:
+    """Raises ValueError."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(source)
+    except (SyntaxError, RecursionError, MemoryError) as error:
+        raise ValueError from error
+
+
+def parse_setup_py(data: bytes) -> Distribution:
+    script = SetupScript(data)
+    given = {key: script.literals(value) for key, value in script.keywords.items()}
     name, version = ["".join(given.get(key, ())) for key in ("name", "version")]
     lines = [line for key in _LISTS for item in given.get(key, ()) for line in item.splitlines()]
     return Distribution(name, version, _requirements(lines))

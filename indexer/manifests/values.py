@@ -1,5 +1,6 @@
 """A manifest's text, and values from its JSON or TOML. One of the wrong type counts as absent."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -7,25 +8,65 @@ import msgspec
 
 from ..base.text import decode_lines
 
+_STRING = r'("(?:[^"\\\n]|\\.)*+"?)'
+_COMMENT = _STRING + r"|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)"
+_LAST_COMMA = _STRING + r"|,(?=\s*[}\]])"
+
 
 def decoded(data: bytes) -> str:
     """`data` is UTF-8 already, as a snapshot reads any file."""
     return decode_lines(data)
 
 
-def json_object(source: str) -> dict[str, Any]:
+def parse_json(source: str) -> dict[str, Any]:
+    """As tsc and Deno take it: with comments and trailing commas. Raises ValueError."""
     try:
-        return table(msgspec.json.decode(source))
-    except (msgspec.DecodeError, RecursionError):
+        found = msgspec.json.decode(source)
+    except msgspec.DecodeError:
+        plain = re.sub(_LAST_COMMA, r"\1", re.sub(_COMMENT, r"\1", source))
+        found = msgspec.json.decode(plain.strip() or "{}")
+    if not isinstance(found, dict):
+        raise ValueError("not an object")
+    return found
+
+
+def json_object(data: bytes) -> dict[str, Any]:
+    try:
+        return parse_json(decoded(data))
+    except (ValueError, RecursionError):
         return {}
 
 
-def toml_table(data: bytes) -> dict[str, Any]:
+def parse_toml(source: str) -> dict[str, Any]:
+    """Raises ValueError."""
     import tomllib  # late: TypeScript needs this module, and no TOML
 
+    return tomllib.loads(source)
+
+
+def toml_table(data: bytes) -> dict[str, Any]:
     try:
-        return tomllib.loads(decoded(data))
+        return parse_toml(decoded(data))
     except (ValueError, RecursionError):
+        return {}
+
+
+def parse_ini(source: str) -> dict[str, dict[str, str]]:
+    """By section and key. Raises ValueError."""
+    import configparser
+
+    parser = configparser.RawConfigParser(strict=False, inline_comment_prefixes=("#",))
+    try:
+        parser.read_string(source)
+    except configparser.Error as error:
+        raise ValueError from error
+    return {name: dict(parser[name]) for name in parser.sections()}
+
+
+def ini_sections(data: bytes) -> dict[str, dict[str, str]]:
+    try:
+        return parse_ini(decoded(data))
+    except ValueError:
         return {}
 
 

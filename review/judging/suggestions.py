@@ -6,7 +6,6 @@ breaks nothing that the graph can show. Any other leaves the finding with its fi
 
 import ast
 import json
-import tomllib
 import warnings
 from codecs import BOM_UTF8
 from collections.abc import Callable
@@ -22,6 +21,7 @@ from ...graph.impact import analyse
 from ...indexer.base.config import Config
 from ...indexer.base.text import decode, split_lines
 from ...indexer.git.diff import FileDiff
+from ...indexer.manifests.values import parse_toml
 from ...indexer.sources import as_utf8, encoding_of, is_notebook, transcoded
 from ..files import is_prose
 from ..findings import Finding, Suggestion
@@ -143,7 +143,7 @@ def _yaml(text: str) -> object:
 _PARSERS: dict[str, Callable[[str], object]] = {
     ".py": ast.parse,
     ".json": json.loads,
-    ".toml": tomllib.loads,
+    ".toml": parse_toml,
     ".yml": _yaml,
     ".yaml": _yaml,
 }

@@ -19,7 +19,8 @@ from revgraph.indexer.languages import LANGUAGES
 from revgraph.indexer.languages.c_masks import mask_declarations
 from revgraph.indexer.languages.c_preprocessor import Preprocessed
 from revgraph.indexer.manifests import gradle, npm, swiftpm
-from revgraph.indexer.manifests.packages import ecosystem_of, read_packages
+from revgraph.indexer.manifests.kinds import ecosystem_of
+from revgraph.indexer.manifests.packages import read_packages
 from revgraph.indexer.sources import as_text
 from revgraph.review.forge.pulls import parse_pull
 from support.fixtures import project

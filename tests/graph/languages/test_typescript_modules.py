@@ -1,7 +1,7 @@
 import pytest
 
 from revgraph.indexer.manifests import npm
-from support.fixtures import check
+from support.fixtures import check, places, project
 from support.repos import make_repo
 
 
@@ -121,3 +121,161 @@ def test_a_broken_manifest_names_nothing(data):
     assert npm.package(data).name == ""
     assert npm.compiler_settings(data) == npm.CompilerSettings()
     assert npm.pnpm_workspaces(data) == ()
+
+
+def packages_in(*folders):
+    return "".join(
+        f"""
+        //- {folder}/package.json
+        {{ "name": "{folder.rpartition("/")[2]}" }}
+        //- {folder}/index.js
+        export function run() {{}}"""
+        for folder in folders
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("package.json", '{"workspaces": ["!libs/old", "./libs/**/*", "{apps,tools}/*/"]}'),
+        ("pnpm-workspace.yaml", "packages: [libs/**, '{apps,tools}/*', '!**/old/**']"),
+        ("lerna.json", '{"packages": ["libs/**", "tools/*", "!libs/old"]}'),
+    ],
+)
+def test_workspace_globs_decide_which_packages_are_linked(name, text):
+    check(f"""
+        //- {name}
+        {text}{packages_in("libs/a", "libs/x/b", "tools/c", "libs/old", "tools/c/inner")}
+        //- apps/web/app.js
+        require("a").run() //-> libs/a/index.js:run
+        require("b").run() //-> libs/x/b/index.js:run
+        require("c").run() //-> tools/c/index.js:run
+        require("old").run() //-> external
+        require("inner").run() //-> external
+    """)
+
+
+def test_root_dirs_module_suffixes_and_references_are_followed():
+    check("""
+        //- tsconfig.json
+        { "files": [], "references": [{ "path": "config/app.json" }, { "path": "core" }] }
+        //- config/app.json
+        { "include": ["../app/**/*"], "compilerOptions": { "paths": { "$/*": ["../app/*"] },
+          "rootDirs": ["../app", "../generated"], "moduleSuffixes": [".ios", ""] } }
+        //- core/tsconfig.json
+        { "compilerOptions": { "rootDir": "code", "outDir": "../out/core" } }
+        //- core/code/index.ts
+        export function run() {}
+        //- generated/views/made.ts
+        export function run() {}
+        //- app/button.ts
+        export function run() {}
+        //- app/button.ios.ts
+        export function run() {}
+        //- app/map.android.js
+        export function run() {}
+        //- app/views/main.ts
+        import { run as a } from "./made"
+        import { run as b } from "$/button"
+        import { run as c } from "../../out/core"
+        import { run as d } from "../map"
+        a() //-> generated/views/made.ts:run
+        b() //-> app/button.ios.ts:run
+        c() //-> core/code/index.ts:run
+        d() //-> app/map.android.js:run
+    """)
+
+
+def test_deno_workspaces_and_import_maps_are_followed():
+    check("""
+        //- deno.jsonc
+        { "workspace": ["./libs/*", "app"], "importMap": "maps/all.json", } // the root's
+        //- maps/all.json
+        { "imports": { "u/": "../utils/", "fee": "jsr:@acme/fee@^1", "main": "../utils/a.ts" },
+          "scopes": { "../app/old/": { "u/": "../libs/fee/" } } }
+        //- utils/a.ts
+        export default function run() {}
+        //- libs/fee/deno.json
+        { "name": "@acme/fee", "exports": { ".": "./mod.ts", "./vat": "./a.ts" } }
+        //- libs/fee/mod.ts
+        export default function run() {}
+        //- libs/fee/a.ts
+        export default function run() {}
+        //- app/deno.json
+        { "imports": { "own": "./own.ts", "far": "npm:far@2" } }
+        //- app/own.ts
+        export default function run() {}
+        //- app/old/app.ts
+        import a from "u/a.ts"
+        a() //-> libs/fee/a.ts:run
+        //- app/app.ts
+        import a from "@acme/fee"
+        import b from "fee/vat"
+        import c from "main"
+        import d from "own"
+        import e from "far"
+        import f from "jsr:@acme/fee@1/vat"
+        a() //-> libs/fee/mod.ts:run
+        b() //-> libs/fee/a.ts:run
+        c() //-> utils/a.ts:run
+        d() //-> app/own.ts:run
+        e() //-> external
+        f() //-> libs/fee/a.ts:run
+    """)
+
+
+ALIASES = [
+    ("vite.config.ts", "alias: { $: fileURLToPath(new URL('./code', import.meta.url)) }"),
+    ("vite.config.mjs", "alias: [{ find: /^\\$\\/(.*)/, replacement: `${__dirname}/code/$1` }]"),
+    ("vitest.config.js", "alias: { ...more, '$/': '/code/' }"),
+    ("build/webpack.base.conf.js", "alias: { $: up('code') }"),
+    ("webpack.config.js", "alias: { '$/fee$': path.resolve('code', 'fee.js') }"),
+    ("next.config.js", "webpack(c) { c.resolve.alias['$'] = path.join(process.cwd(), 'code') }"),
+    ("vue.config.js", "chain: (c) => c.resolve.alias.set('a', 'b').set('$', up('x/../w/code'))"),
+    ("rollup.config.js", "plugins: [alias({ entries: [{ find: '$', replacement: './code' }] })]"),
+    ("jest.config.js", "rootDir: 'code', moduleNameMapper: { '^\\\\$/(.*)$': '<rootDir>/$1' }"),
+    (".babelrc", "plugins: [['module-resolver', { alias: { '^\\\\$/(.+)': './code/\\\\1' } }]]"),
+    ("package.json", '"_moduleAliases": { "$": "code" }'),
+    ("svelte.config.js", "kit: { alias: { '$/*': 'code/*' } }"),
+]
+
+
+def test_aliases_are_read_from_each_tools_config():
+    files = {}
+    for at, (name, settings) in enumerate(ALIASES):
+        helper = "function up(to) { return path.join(__dirname, '..', to) }\nexport default "
+        config = f"{'' if name[0] in '.p' else helper}{{ {settings} }}"
+        files |= {f"{at}/w/package.json": "{}", f"{at}/w/{name}": config}
+        files[f"{at}/w/code/fee.js"] = "export default function charge() {}"
+        files[f"{at}/w/app/a.js"] = "import pay from '$/fee'\npay()"
+    with project(files) as graph:
+        for at, row in enumerate(ALIASES):
+            answer = graph.callers(f"{at}/w/code/fee.js:charge")
+            assert (places(answer.callers), answer.notes) == ([f"{at}/w/app/a.js:2"], []), row
+
+
+def test_module_folders_whole_names_and_stand_ins():
+    check("""
+        //- webpack.config.js
+        const alias = { api: require.resolve("./code/client.js"), lodash: "lodash-es" }
+        module.exports = { resolve: { alias, modules: ["code", "node_modules"] } }
+        //- jest.config.json
+        { "moduleNameMapper": { "^axios$": "<rootDir>/__mocks__/axios.js", "(a+)+b": "x" } }
+        //- package.json
+        { "dependencies": { "axios": "1", "lodash": "1" } }
+        //- __mocks__/axios.js
+        export default function run() {}
+        //- code/client.js
+        export default function run() {}
+        //- code/tools/index.js
+        export default function run() {}
+        //- app.js
+        import a from "api"
+        import b from "tools"
+        import c from "axios"
+        import d from "lodash"
+        a() //-> code/client.js:run
+        b() //-> code/tools/index.js:run
+        c() //-> external
+        d() //-> external
+    """)

@@ -1,0 +1,48 @@
+"""Which files are manifests: they say what a project publishes, needs, or means by an import."""
+
+import re
+
+LARGEST = 2**20  # bytes; the syntax tree of a setup.py takes hundreds of times its size
+
+# Those that name packages, by ecosystem.
+_OF_PACKAGES = {
+    "pypi": r"pyproject\.toml | setup\.(cfg|py) | requirements([.-][\w-]+)?\.(txt|in)",
+    "npm": r"package\.json",
+    "go": r"go\.mod",
+    "cargo": r"Cargo\.toml",
+    "maven": r"pom\.xml | build\.gradle(\.kts)? | [^/]+\.versions\.toml",
+    "nuget": r"[^/]+\.csproj",
+    "composer": r"composer\.json",
+    "gem": r"Gemfile | [^/]+\.gemspec",
+}
+_OTHERS = r"""
+    (deno|jsr|lerna|jsconfig|tsconfig([.-][\w.-]+)?)\.jsonc? | pnpm-workspace\.yaml
+  | hatch\.toml | \.?pytest\.(ini|toml) | tox\.ini | Pipfile | go\.work | gems\.rb | Package\.swift
+  | settings\.gradle(\.kts)? | [^/]+\.(fsproj|vbproj|slnx?)
+  | Directory\.(Build|Packages)\.(props|targets)
+"""
+# Projects name these freely. Such a file may be prose, which then names no packages.
+_MAY_LIST_REQUIREMENTS = r"(?:^|/)(?:[^/]*requirements[^/]*|requirements/[^/]+)\.(?:txt|in)$"
+_NOT_OURS = r"(?:^|/)(?:node_modules|_?vendor|third[_-]party|testdata|_*fixtures?_*)/"
+# A quick test that every manifest of packages passes.
+_ENDINGS = (".toml", ".cfg", "setup.py", ".txt", ".in", "package.json", "composer.json", ".mod")
+_ENDINGS += ("pom.xml", ".gradle", ".kts", ".csproj", ".gemspec", "Gemfile")
+
+
+def is_manifest(path: str) -> bool:
+    return _is_named(path, "|".join([*_OF_PACKAGES.values(), _OTHERS]))
+
+
+def ecosystem_of(path: str) -> str | None:
+    """Of a manifest that names this repository's packages; None for any other file."""
+    if not path.endswith(_ENDINGS):
+        return None
+    if path.endswith((".txt", ".in")):
+        found = "pypi" if re.search(_MAY_LIST_REQUIREMENTS, path) else None
+    else:
+        found = next((name for name, files in _OF_PACKAGES.items() if _is_named(path, files)), None)
+    return found if found and not re.search(_NOT_OURS, path) else None
+
+
+def _is_named(path: str, pattern: str) -> bool:
+    return re.fullmatch(pattern, path.rpartition("/")[2], re.VERBOSE) is not None
