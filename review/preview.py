@@ -11,6 +11,7 @@ from ..agent.tools.withholding import withheld_by
 from ..graph.opening import repository_config
 from ..indexer.base.config import Config
 from ..indexer.base.events import Listener, ignore
+from ..indexer.base.masking import masked_setting
 from ..indexer.git.repository import Repository
 from .change import Request, ignored_settings
 from .gathering.context import Passage, project_context
@@ -82,7 +83,10 @@ def rulebook(
 
 
 def effective(config: Config) -> list[Effective]:
-    return [Effective(key, _redacted(value), source) for key, value, source in config.effective()]
+    return [
+        Effective(key, _redacted(masked_setting(key, value)), source)
+        for key, value, source in config.effective()
+    ]
 
 
 def preview(request: Request, config: Config, listener: Listener = ignore) -> Preview:

@@ -18,7 +18,7 @@ from .history.store import History
 from .pipeline import Gathered, judged, opened, with_checks, with_model_context
 from .publish.model import Publication
 from .report import Review
-from .reporting.webhook import announce
+from .reporting.webhook import announce, keep_address_secret
 
 # The rest of `publish` is imported only for a run that publishes. It loads an HTTP client, which a
 # review from a commit hook should not wait for.
@@ -74,6 +74,7 @@ def run(
     """A second run that publishes on the same pull request waits, and then has nothing to pay."""
     if options.publish != "no":
         _require_publishable(request)
+    keep_address_secret(config)
     if options.hand_back:
         return _review(request, config, listener, options, options.earlier)
 

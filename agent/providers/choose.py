@@ -15,6 +15,7 @@ from msgspec import convert
 from msgspec.structs import replace
 
 from ...indexer.base.errors import UsageError
+from ...indexer.base.masking import secrets_in
 from ...indexer.base.spelling import nearest
 from ..model import Model
 from ..redact import keep_secret
@@ -120,6 +121,12 @@ def _keep_secrets(settings: ModelSettings) -> None:
         names += filter(_SECRET_NAME.search, fnmatch.filter(os.environ, pattern))
     for name in names:
         keep_secret(os.environ.get(name, "").strip())
+    for url in (settings.base_url, *(each.base_url for each in endpoints)):
+        for secret in secrets_in(url):
+            keep_secret(secret)
+    for server in servers:
+        for secret in secrets_in(server.url, with_path=True):
+            keep_secret(secret)
 
 
 def _chained(found: list[Target]) -> Model | None:

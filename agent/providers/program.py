@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from ...indexer.base.events import Listener
+from ...indexer.base.masking import masked_urls
 from ..answer import Json, parse_json
 from ..children import Child, environment
 from ..conversation import CHARACTERS_PER_TOKEN
@@ -74,7 +75,7 @@ class Program(Provider):
         """Save what must outlive the folder of a run."""
 
     def receiver(self) -> str:
-        return self.endpoint.base_url or self.vendor
+        return masked_urls(self.endpoint.base_url, keep_paths=True) or self.vendor
 
     def prompt_room(self) -> int:
         window = self.endpoint.context_window * CHARACTERS_PER_TOKEN

@@ -14,6 +14,7 @@ from msgspec import Meta, Struct
 
 from .config import ADDS_UP_MARK, REPOSITORY_MARK, Config, ConfigError, Node, Section, Setting
 from .errors import UserError
+from .masking import harmless_start
 from .spelling import nearest
 
 _SEQUENCES = (list, tuple, set, frozenset)
@@ -272,7 +273,7 @@ def _wrong_value(node: Node, annotation: Any, key: str, problem: str) -> str:
 def _written_as(node: Node) -> str:
     if isinstance(node.value, list | dict):
         return "a list" if isinstance(node.value, list) else "a mapping"
-    return f"`{node.text[:60]}`" if node.text else "nothing"
+    return f"`{harmless_start(node.text)}`" if node.text else "nothing"
 
 
 def _unknown(key: str, node: Node, valid: list[str]) -> ConfigError:
@@ -280,7 +281,8 @@ def _unknown(key: str, node: Node, valid: list[str]) -> ConfigError:
     near = (misplaced or nearest(key, valid, 1, cutoff=0))[0]
     outer, _, inner = near.rpartition(".")
     place = f", written as `{inner}:` indented under `{outer}:`" if misplaced else ""
-    return ConfigError(f"{node.source}: unknown key `{key}`. The nearest is `{near}`{place}.")
+    shown = harmless_start(key)
+    return ConfigError(f"{node.source}: unknown key `{shown}`. The nearest is `{near}`{place}.")
 
 
 def _unwrap(annotation: Any) -> tuple[Any, tuple[Meta, ...]]:

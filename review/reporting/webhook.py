@@ -30,6 +30,13 @@ class WebhookSettings(Struct, frozen=True):
     webhook: Webhook = Webhook()
 
 
+def keep_address_secret(config: Config) -> None:
+    """So that it is redacted if the reviewed code holds it too."""
+    from ...agent.redact import keep_secret
+
+    keep_secret(config.section(WebhookSettings).webhook.url)
+
+
 def announce(
     review: "Review", run: int | None, published: str | None, config: Config, listener: Listener
 ) -> None:
