@@ -11,7 +11,7 @@ from ..forge.model import ReviewEvent
 from ..history.recording import with_history
 from ..history.store import History
 from ..report import Review
-from ..triage.triage import Triage
+from ..triage.triage import Item, Triage, left_undecided
 from .model import Publication
 from .posting import publish
 from .progress import show_failure
@@ -52,14 +52,16 @@ def publish_run(
         review = history.review(run)
         if review.outcome in ("failed", "skipped"):
             raise UserError(f"Run {run} has nothing to post: it {_ENDED[review.outcome]}.")
+        items = Triage(history, run).items
         if selected is None and history.decisions(run):
-            items = Triage(history, run).items
             kept = {each.id for each in review.findings}
             selected = [
                 each.finding
                 for each in items
                 if each.state == "selected" or (each.finding.id in kept and each.state == "open")
             ]
+        if selected is not None:
+            review = _minding_undecided(review, items, selected)
         publication = publish(
             review,
             selected=selected,
@@ -71,6 +73,16 @@ def publish_run(
         )
         _note(history, run, publication)
     return publication
+
+
+def _minding_undecided(
+    review: Review, items: Sequence[Item], selected: Sequence[Finding]
+) -> Review:
+    """A finding that is neither posted nor dismissed keeps the post from being clean."""
+    posted = {each.id for each in selected}
+    undecided = [each for each in items if each.pending and each.kind == "findings"]
+    count = sum(each.finding.id not in posted for each in undecided)
+    return left_undecided(review, count) if count else review
 
 
 _ENDED = {"failed": "failed. Review again", "skipped": "was skipped. Pick another"}

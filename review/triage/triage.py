@@ -67,6 +67,13 @@ class Item(Struct, frozen=True):
         return self.state in ("open", "deferred")
 
 
+def left_undecided(review: Review, count: int) -> Review:
+    """The review as it stands when that many of its findings are left out without a decision."""
+    problem = f"Triage left out {plural(count, 'finding')} without a decision."
+    outcome = "partial" if review.outcome == "complete" else review.outcome
+    return replace(review, outcome=outcome, problems=[*review.problems, problem])
+
+
 class Triage:
     def __init__(self, history: History, run: int) -> None:
         self.history, self.run, self.review = history, history.run(run), history.review(run)
@@ -141,20 +148,17 @@ class Triage:
         """With the selected findings alone. One that is only put off keeps it from being clean."""
         review, counts = self.review, self.counts()
         findings = ranked(item.finding for item in self.items if item.state == "selected")
-        outcome, problems, notes = review.outcome, [*review.problems], [*review.notes]
         if waiting := sum(item.pending and item.kind == "findings" for item in self.items):
-            outcome = "partial" if outcome == "complete" else outcome
-            problems.append(f"Triage left out {plural(waiting, 'finding')} without a decision.")
+            review = left_undecided(review, waiting)
+        outcome, notes = review.outcome, [*review.notes]
         if counts["dismissed"]:
             agent = any(item.by_agent and item.state == "dismissed" for item in self.items)
             dismissed = plural(counts["dismissed"], "finding")
             notes.append(f"{'Triage by a model' if agent else 'Triage'} dismissed {dismissed}.")
         return replace(
             review,
-            outcome=outcome,
             verdict=verdict(outcome, findings),
             score=score(outcome, findings),
-            problems=problems,
             notes=notes,
             findings=findings,
             worth_checking=[],

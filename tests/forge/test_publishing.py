@@ -68,6 +68,17 @@ def test_publish_leaves_out_what_triage_dismissed_and_says_so(shop, revgraph):
     assert "1 left out in triage" in shop.page().summary
 
 
+def test_a_finding_that_triage_put_off_keeps_the_post_from_being_clean(shop, revgraph):
+    run, _ = shop.run(FOUND)
+    headlines = []
+    for action in ("defer", "dismiss"):
+        with History() as history:
+            history.decide(1, Decision(finding=run.json["findings"][0]["id"], action=action))
+        revgraph("publish", 1)
+        headlines.append(shop.page().summary.split()[1].rstrip(":"))
+    assert headlines == ["Partial", "Clean"]
+
+
 @pytest.mark.parametrize("at_once", [True, False])
 def test_what_triage_dismissed_stays_out_of_later_reviews(shop, revgraph, at_once):
     run, _ = shop.run(FOUND)
