@@ -26,10 +26,10 @@ def fill(file: Path, findings: int, per_run: int) -> None:
             repo, model, identity = f"acme/repo{run % 500}", f"model{run % 4}", f"{n:012x}"
             remote = f"github.com/{repo}"
             connection.execute(
-                "INSERT OR IGNORE INTO runs (id, started, source, repo, remote, location, pull, "
-                "replay, outcome, verdict, model, input, output, process) "
-                "VALUES (?, ?, 'ci', ?, ?, '', ?, 0, 'complete', 'blocking', ?, 40000, 2000, '')",
-                (run, time.time() - findings + n, repo, remote, run, model),
+                "INSERT OR IGNORE INTO runs (id, started, source, repo, remote, project, location, "
+                "pull, replay, outcome, verdict, model, input, output, process) VALUES "
+                "(?, ?, 'ci', ?, ?, ?, '', ?, 0, 'complete', 'blocking', ?, 40000, 2000, '')",
+                (run, time.time() - findings + n, repo, remote, remote, run, model),
             )
             title, lens = " ".join(chance.sample(_WORDS, 3)), f"lens{chance.randrange(8)}"
             rule = f"rule{chance.randrange(20)}" if chance.random() < 0.2 else None

@@ -5,12 +5,13 @@ from collections.abc import Callable
 from typing import Any, get_args
 
 import click
+from msgspec.structs import replace
 
 from ...indexer.base.errors import UsageError
 from ...indexer.base.text import one_line, plural
 from ...review.history.database import HistoryError
 from ...review.history.exporting import exported
-from ...review.history.naming import chosen_run, moment, scope
+from ...review.history.naming import chosen_run, moment, require_one_project, scope
 from ...review.history.records import Filter, Run
 from ...review.history.store import History
 from ...review.learning.stats import outcomes_of
@@ -77,9 +78,9 @@ def _filter_options(command: Command) -> Command:
 
 
 def run_filter(name: str | None, since: str | None, until: str | None, **rest: Any) -> Filter:
-    repo, pull = (None, None) if name is None else scope(name)
+    named = Filter() if name is None else scope(name)
     start, end = (None if text is None else moment(text) for text in (since, until))
-    return Filter(repo=repo, pull=pull, since=start, until=end, **rest)
+    return replace(named, since=start, until=end, **rest)
 
 
 @history.command("list", epilog="Example: revgraph history acme/shop --outcome failed --since 7d")
@@ -104,7 +105,7 @@ def list_runs(
 
 def _print_runs(store: History, where: Filter, limit: int | None, output: str) -> None:
     runs, total = store.runs(where, limit), store.count(where)
-    outcomes = outcomes_of(store, where.repo, where.pull) if where.repo and where.pull else []
+    outcomes = outcomes_of(store, where) if where.pull else []
     if output == "json":
         print_json({"total": total, "runs": runs, **({"outcomes": outcomes} if where.pull else {})})
     elif not runs:
@@ -154,6 +155,7 @@ def prune(dry_run: bool, yes: bool, output: str, **filters: Any) -> None:
         raise UsageError("`prune` takes a repository or a pull request, not the id of a run.")
     where = run_filter(**filters)
     with History() as store:
+        require_one_project(store, where)
         count = store.count(where)
         if count and not dry_run:
             if not yes:

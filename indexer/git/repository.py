@@ -90,11 +90,13 @@ class Repository:
             named = self.address and self.address.scheme != "file" and self.address.name
             label = source.main_path.name.removesuffix(".git")
             self.name: str = named or label
+            # Unlike the name, this tells two projects apart. Their clones and worktrees share it.
+            self.project: str = self.address.identity if self.address else str(source.main_path)
             identity = f"{source.common_dir} {source.object_format}"
         else:
             self.address = source
             self.name = label = source.name
-            identity = source.identity
+            self.project = identity = source.identity
         self.clone = self._clone and self._clone.path
         self.url = self.address and self.address.url
         self.folder = repositories_folder() / _folder_name(label, identity)

@@ -1,5 +1,6 @@
 """From what a user types to runs, repositories and moments."""
 
+import os
 import re
 from datetime import UTC, datetime, timedelta
 from typing import Any, get_args
@@ -7,6 +8,7 @@ from typing import Any, get_args
 from ...indexer.base.errors import UsageError, UserError
 from ...indexer.base.events import ignore
 from ...indexer.base.folders import expanded
+from ...indexer.base.text import one_line
 from ...indexer.git.address import parse_remote, without_login
 from ..change import Request, open_repository
 from ..report import Outcome, Verdict
@@ -22,30 +24,50 @@ def chosen_run(history: History, name: str | None) -> int:
     if name is not None and re.fullmatch(r"[0-9]{1,30}", name.strip()):
         return history.run(int(name)).id
     subject = _subject(Request(pull=name))
-    where = Filter(
-        repo=subject.repo,
-        remote=subject.remote,
-        pull=subject.pull,
-        outcomes=("complete", "partial", "graph-only"),
-    )
+    outcomes = ("complete", "partial", "graph-only")
+    where = Filter(projects=_keys(subject), pull=subject.pull, outcomes=outcomes)
     for run in history.every(where):
-        elsewhere = not (run.remote or run.location == subject.location)
-        if not (run.replay or elsewhere):
+        # Another clone or worktree of the project has other changes.
+        elsewhere = os.path.isabs(run.location) and run.location != subject.location
+        if not run.replay and (subject.pull or not elsewhere):
             return run.id
     what = f"{subject.repo}#{subject.pull}" if subject.pull else subject.repo
     command = f"revgraph review {without_login(name or '')}".strip()
     raise UserError(f"The history has no review of {what}. Run `{command}` first.")
 
 
-def scope(name: str) -> tuple[str, int | None]:
-    """The repository, and the pull request if it names one."""
-    if re.search(r"#\d+$|/pulls?/\d+", name := name.strip()):
+def scope(name: str) -> Filter:
+    """The runs of a repository or pull request. A path, URL or `#7` names exactly one project.
+
+    A short name such as `acme/shop` stands for every project that has it, on any server.
+    """
+    name = name.strip()
+    is_short = re.fullmatch(r"[\w-]+/[\w.-]+(#\d+|/)?", name)
+    if re.search(r"#\d+$|/pulls?/\d+", name):
         subject = _subject(Request(pull=name))
-        return subject.repo, subject.pull
-    if expanded(name).is_dir() and name.startswith((".", "/", "~")):
-        return _subject(Request(repo=name)).repo, None
-    address = parse_remote(name)
-    return address.name if address else name, None
+        if is_short:
+            return Filter(repo=subject.repo, pull=subject.pull)
+        return Filter(projects=(subject.project,), pull=subject.pull)
+    if name.startswith((".", "~")) or os.path.isabs(name):
+        path = expanded(name)
+        if path.is_dir():
+            return Filter(projects=_keys(_subject(Request(repo=name))))
+        return Filter(repo=name if name.startswith(".") else str(path.resolve()))
+    if address := parse_remote(name):
+        if is_short:
+            return Filter(repo=address.name)
+        return Filter(projects=(address.identity, name))  # A key with a port reads like a URL.
+    return Filter(repo=name)
+
+
+def require_one_project(history: History, where: Filter) -> None:
+    """Before runs are deleted by a name, which may stand for more than its user thinks."""
+    if where.repo is None:
+        return
+    keys = [each.key for each in history.projects(Filter(repo=where.repo))]
+    if len(keys) > 1:
+        choices = "\n  ".join(map(one_line, keys))
+        raise UsageError(f"{len(keys)} projects are called {where.repo}. Name one:\n  {choices}")
 
 
 def typed_filter(text: str) -> Filter:
@@ -84,6 +106,11 @@ def moment(text: str) -> datetime:
         raise UsageError(
             f"{text!r} is not an age or a date. Write 12h, 30d, 8w or 2025-01-31."
         ) from None
+
+
+def _keys(subject: Subject) -> tuple[str, ...]:
+    """Schema 3 knew a project without a remote only by the worktree that was reviewed."""
+    return (subject.project,) if subject.remote else (subject.project, subject.location)
 
 
 def _subject(request: Request) -> Subject:

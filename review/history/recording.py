@@ -92,6 +92,6 @@ def subject_of(request: Request) -> Subject:
         with open_repository(request, ignore) as repository:
             remote = repository.address.identity if repository.address else ""
             location = str(repository.clone or repository.url)
-            return Subject(repository.name, remote, location, pull, replay)
+            return Subject(repository.name, remote, location, pull, replay, repository.project)
     except UserError:
         return Subject(redact(without_login(request.repo or "")), pull=pull, replay=replay)

@@ -18,6 +18,17 @@ class Subject(NamedTuple):
     location: str = ""  # what Repository.open takes: the clone's path, or else the URL
     pull: int | None = None
     replay: bool = False  # of an earlier commit of the pull request
+    project: str = ""  # Repository.project; "" if it could not be opened
+
+
+class Project(NamedTuple):
+    """A project that has runs. The other fields are those of its last run."""
+
+    key: str  # Repository.project
+    name: str
+    remote: str
+    location: str
+    runs: int
 
 
 class Run(Struct, frozen=True):
@@ -46,6 +57,7 @@ class Run(Struct, frozen=True):
     cost: float | None
     reason: str  # why it failed, or was partial or skipped
     published: str | None  # the address of the post
+    project: str
 
     @property
     def name(self) -> str:
@@ -53,7 +65,8 @@ class Run(Struct, frozen=True):
 
 
 class Filter(Struct, frozen=True, kw_only=True):
-    repo: str | None = None
+    repo: str | None = None  # a name, which several projects may have, or a project's key
+    projects: tuple[str, ...] = ()
     remote: str | None = None
     pull: int | None = None
     outcomes: tuple[str, ...] = ()

@@ -175,8 +175,13 @@ BASELINE = [
 
 # By the version that each leads to.
 MIGRATIONS = {
-    # The watch tells apart the targets of one commit.
     4: [
+        # Two projects may have one name.
+        "ALTER TABLE runs ADD COLUMN project TEXT NOT NULL DEFAULT ''",
+        "UPDATE runs SET project = CASE remote WHEN '' THEN location ELSE remote END",
+        "CREATE INDEX runs_by_project ON runs (project, pull)",
+        "UPDATE runs SET cost = NULL WHERE abs(cost) > 1e308",  # JSON has no infinity.
+        # The watch tells apart the targets of one commit.
         "ALTER TABLE pulls ADD COLUMN target TEXT NOT NULL DEFAULT ''",
         "ALTER TABLE jobs ADD COLUMN target TEXT NOT NULL DEFAULT ''",
         "DROP INDEX open_jobs",

@@ -6,6 +6,7 @@ compressed JSON by field name, so a field that is added with a default needs no 
 
 import json
 import os
+import re
 import sqlite3
 import time
 import zlib
@@ -23,12 +24,13 @@ from ...indexer.base.text import printable
 from ..findings import Finding
 from ..report import Review
 from .database import Database
-from .records import Decision, Filter, Run, RunOutcome, Subject
+from .records import Decision, Filter, Project, Run, RunOutcome, Subject
 
 _COLUMNS = Run.__struct_fields__
 _LONGEST_RUN = 24 * 3600  # seconds; after that its process id may be another's
 _BATCH = 2000  # rows at a time, so that no other process waits long
 _MOST = 2**63 - 1
+_NOT_A_COST = re.compile(r'"cost":(?:NaN|-?Infinity)')
 
 
 class History:
@@ -48,16 +50,16 @@ class History:
 
     def begin(self, subject: Subject, source: str) -> int:
         """The id of a new run. Until it is finished or aborted it is `running`."""
-        repo, remote, location, pull, replay = subject
-        names = (printable(repo), printable(remote), _path(location))
+        repo, remote, location, pull, replay, project = subject
+        names = (printable(repo), printable(remote), _path(location), _path(project))
         with self.database.writing() as connection:
             connection.executemany(
                 "UPDATE runs SET outcome = 'interrupted' WHERE id = ?",
                 [(run,) for run in self._abandoned()],
             )
             cursor = connection.execute(
-                "INSERT INTO runs (started, source, repo, remote, location, pull, replay, outcome, "
-                "process) VALUES (?, ?, ?, ?, ?, ?, ?, 'running', ?)",
+                "INSERT INTO runs (started, source, repo, remote, location, project, pull, replay, "
+                "outcome, process) VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'running', ?)",
                 (time.time(), source, *names, pull, replay, f"{os.getpid()} {_machine()}"),
             )
         return cursor.lastrowid or 0
@@ -148,13 +150,27 @@ class History:
         sql, values = self.condition(where)
         return self.database.rows(f"SELECT count(*) FROM runs WHERE {sql}", values)[0][0]
 
-    def repositories(self) -> list[tuple[str, str, str, int]]:
-        """Each name, with the remote and location of its last run, and its number of runs."""
-        found = self.database.rows(
-            "SELECT repo, remote, location, total FROM runs JOIN (SELECT max(id) AS last, count(*) "
-            "AS total FROM runs INDEXED BY runs_by_pull GROUP BY repo) ON id = last"
+    def projects(self, where: Filter | None = None) -> list[Project]:
+        """In the order of their first runs."""
+        sql, values = self.condition(where or Filter())
+        rows = self.database.rows(
+            "SELECT project, repo, remote, location, total FROM runs JOIN ("
+            "SELECT min(id) AS first, max(id) AS last, count(*) AS total FROM runs "
+            f"WHERE project != '' AND {sql} GROUP BY project) ON id = last ORDER BY first",
+            values,
         )
-        return [(repo, remote, os.fsdecode(at), total) for repo, remote, at, total in found]
+        return [
+            Project(os.fsdecode(key), name, remote, os.fsdecode(location), runs)
+            for key, name, remote, location, runs in rows
+        ]
+
+    def unique_names(self) -> dict[str, str]:
+        """By project, its name, or its key if an earlier project has that name."""
+        owners: dict[str, str] = {}
+        names = {}
+        for key, name, *_ in self.projects():
+            names[key] = name if owners.setdefault(name.lower(), key) == key else key
+        return names
 
     def stored_review(self, run: int) -> Review | None:
         for (document,) in self.database.rows("SELECT document FROM reviews WHERE run = ?", [run]):
@@ -167,7 +183,8 @@ class History:
     def unpacked(self, run: int, document: bytes) -> str:
         """The JSON of a stored review. zlib's checksum shows any damage."""
         try:
-            return zlib.decompress(document).decode()
+            # The first release stored a cost as the server gave it, and JSON has no NaN.
+            return _NOT_A_COST.sub('"cost":null', zlib.decompress(document).decode())
         except (zlib.error, ValueError) as error:
             raise self.database.damaged(f"run {run}: {error}") from error
 
@@ -228,13 +245,13 @@ class History:
         abandoned = self._abandoned()
         for row in rows:
             row["location"] = os.fsdecode(row["location"])
+            row["project"] = os.fsdecode(row["project"])
             if row["id"] in abandoned:
                 row["outcome"] = "interrupted"
         return msgspec.convert(rows, list[Run], strict=False)
 
     def condition(self, where: Filter) -> tuple[str, list[object]]:
         tests = {
-            "repo = ?": where.repo,
             "remote = ?": where.remote,
             "pull = ?": where.pull,
             "verdict = ?": where.verdict,
@@ -248,6 +265,12 @@ class History:
         }
         given = {sql: _bound(value) for sql, value in tests.items() if value is not None}
         parts, values = ["1", *given], [*given.values()]
+        if where.repo is not None:
+            parts.append("(repo = ? OR project = ?)")
+            values += [printable(where.repo), _path(where.repo)]
+        if where.projects:
+            parts.append(f"project IN ({', '.join('?' * len(where.projects))})")
+            values += map(_path, where.projects)
         if where.outcomes:
             abandoned = ", ".join(map(str, self._abandoned()))
             also = "OR id IN" if "interrupted" in where.outcomes else "AND id NOT IN"

@@ -29,8 +29,10 @@ def in_force(repository: Repository, tree: str, config: Config) -> tuple[list[Le
     """Those of the governing `tree` and the user's, and a note on each that cannot be read."""
     options, own = config.section(LearningSettings).learning, own_file(config)
     documents = [Document.on_disk(own)] if options.file or own.exists() else []
-    if (read := partial(repository.read, tree, IN_REPOSITORY))() is not None:
-        documents.insert(0, Document("lessons", IN_REPOSITORY, read))
+    read = partial(repository.read, tree, IN_REPOSITORY)
+    shared = Document("lessons", IN_REPOSITORY, read)
+    if read() is not None:
+        documents.insert(0, shared)
     lessons: dict[str, Lesson] = {}
     notes = []
     for document in documents:
@@ -40,12 +42,12 @@ def in_force(repository: Repository, tree: str, config: Config) -> tuple[list[Le
             notes.append(f"Its lessons are not applied: {error}")
             continue
         notes += [f"A lesson is not applied: {each.problem}" for each in found if each.problem]
-        lessons |= {
-            lesson.id: lesson
-            for lesson in (each.lesson for each in found)
-            if lesson
-            and (lesson.holds_in(repository.name) or lesson.link.lower() == repository.name.lower())
-        }
+        for lesson in filter(None, (each.lesson for each in found)):
+            # The team's file is the project's own, by whichever address a teammate reaches it.
+            project = lesson.project if document is shared else repository.project
+            links_here = lesson.link.lower() == repository.name.lower()
+            if lesson.holds_in(repository.name, project) or links_here:
+                lessons[lesson.id] = lesson
     skipped = {each.strip().lower() for each in options.skip}
     return [each for each in lessons.values() if each.id not in skipped], notes
 

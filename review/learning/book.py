@@ -42,11 +42,11 @@ class Book:
         """It also holds the team's lessons of `clone`, or of the clone that we are in."""
         self.history, self.config = history, config
         self.own = LessonsFile(own_file(config))
-        self._files, self._repo = [self.own], ""
+        self._files, self._repo, self._project = [self.own], "", ""
         with suppress(*() if clone else [UserError]), Repository.open(clone) as repository:
             if not repository.clone:
                 raise UsageError("The team's lessons are in a clone. Give --repo the path of one.")
-            self._repo = repository.name
+            self._repo, self._project = repository.name, repository.project
             self._files.append(LessonsFile(repository.clone / IN_REPOSITORY, shared=True))
 
     def listing(self) -> Listing:
@@ -159,17 +159,17 @@ class Book:
         """A team's lesson holds in its own repository alone."""
         if entry.file == str(self.own.path):
             return entry.lesson
-        return replace(entry.lesson, repository=self._repo)
+        return replace(entry.lesson, repository=self._repo, project=self._project)
 
     def _place(self, id: str) -> tuple[LessonsFile, Section] | None:
         found = ((file, each) for file in self._files for each in file.sections())
         return next((pair for pair in found if pair[1].id == id.strip().lower()), None)
 
     def _team_file(self, lesson: Lesson) -> LessonsFile:
-        if not (self._repo and lesson.holds_in(self._repo)):
+        if not (self._repo and lesson.holds_in(self._repo, self._project)):
+            wanted = lesson.project or lesson.repository or "the repository"
             raise UsageError(
-                f"--to-repo writes into a clone of {lesson.repository or 'the repository'}. "
-                "Run it inside one, or add --repo PATH."
+                f"--to-repo writes into a clone of {wanted}. Run it inside one, or add --repo PATH."
             )
         return self._files[1]
 

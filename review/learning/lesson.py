@@ -22,7 +22,18 @@ from ..reporting.markdown import code, prose
 Effect = Literal["drop", "rank down", "look", "link"]
 HIDING = ("drop", "rank down")  # the stronger first
 
-_KEYS = ("id", "effect", "repository", "paths", "lens", "category", "rule", "like", "link")
+_KEYS = (
+    "id",
+    "effect",
+    "repository",
+    "project",
+    "paths",
+    "lens",
+    "category",
+    "rule",
+    "like",
+    "link",
+)
 _ALSO = {"path": "paths", "repo": "repository"}
 _HEADING = re.compile(r" {0,3}(#{1,6})(?:\s+(.*?))?[\s#]*$")
 _BULLET = re.compile(r"\s*(?:[-*+\u2022\u2013]|\d+[.)])\s+(?=\S)")
@@ -39,6 +50,7 @@ class Lesson(Struct, frozen=True, kw_only=True):
     title: str
     effect: Effect
     repository: str = ""  # may hold `*`; "" for any
+    project: str = ""  # Repository.project, as two projects may have one name; "" for any
     paths: tuple[str, ...] = ()
     lens: str = ""
     category: str = ""
@@ -47,8 +59,9 @@ class Lesson(Struct, frozen=True, kw_only=True):
     link: str = ""  # the other repository
     text: str = ""  # Markdown
 
-    def holds_in(self, repo: str) -> bool:
-        return fnmatchcase(repo.lower(), self.repository.lower() or "*")
+    def holds_in(self, repo: str, project: str) -> bool:
+        named = fnmatchcase(repo.lower(), self.repository.lower() or "*")
+        return named and self.project in ("", project)
 
     def covers(self, path: str) -> bool:
         return not self.paths or _matcher(self.paths, "A lesson")(path)
@@ -70,6 +83,7 @@ class Lesson(Struct, frozen=True, kw_only=True):
     def markdown(self) -> str:
         fields = [
             *((key, getattr(self, key)) for key in ("id", "effect", "repository", "link")),
+            ("project", self.project and code(self.project)),
             ("paths", ", ".join(map(code, self.paths))),
             *((key, getattr(self, key)) for key in ("lens", "category", "rule")),
             *(("like", code(each)) for each in self.like),
@@ -247,6 +261,8 @@ def _checked(key: str, value: str, at: int) -> str:
             if re.sub(r"[\W_]", "", value.lower()) == re.sub(r"\W", "", choice):
                 return choice
         raise _Wrong(at, f"`{value}` is no {key}. Write {_one_of(choices)}")
+    if key == "project":  # It may be any path.
+        return value
     if re.search(r"[,;]|://", value) or (key in ("id", "repository", "link") and " " in value):
         raise _Wrong(at, f"`{key}` takes one name, and `{value}` is not one")
     return value

@@ -4,6 +4,7 @@ Invariant: the evidence is what the user, or someone who may write, decided or p
 model's triage, a waiver, a reaction and an outsider's words are none.
 """
 
+import os
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
@@ -49,6 +50,7 @@ class Proposal(Struct, frozen=True):
 
 class Dismissal(NamedTuple):
     repo: str
+    project: str
     identity: str
     kind: Kind
     ground: Ground
@@ -57,18 +59,19 @@ class Dismissal(NamedTuple):
 def dismissals(history: History) -> list[Dismissal]:
     """The oldest first. A finding counts once for each pull request, or each local review."""
     rows = history.database.rows(
-        "SELECT repo, remote, pull, runs.id, identity, action, severity, lens, category, rule, "
+        "SELECT repo, project, pull, runs.id, identity, action, severity, lens, category, rule, "
         "path, line, findings.title, author, decisions.reason, json_extract(detail, '$.url') "
         "FROM decisions JOIN runs ON decisions.run = runs.id JOIN findings ON findings.run = "
         "runs.id AND identity = finding WHERE decisions.source != 'agent' AND action != 'ask' "
         "ORDER BY at, decisions.id"
     )
     last: dict[object, Dismissal | None] = {}
-    for repo, remote, pull, run, identity, action, severity, *rest in rows:
+    for repo, project, pull, run, identity, action, severity, *rest in rows:
         lens, category, rule, path, line, title, author, reason, url = rest
         ground = Ground(run, _named(repo, pull), path, line, title, author, reason, url or "")
-        found = Dismissal(repo, identity, Kind(lens, category, rule, path, title), ground)
-        key = (repo.lower(), remote, pull or -run, identity)
+        kind = Kind(lens, category, rule, path, title)
+        found = Dismissal(repo, os.fsdecode(project), identity, kind, ground)
+        key = (project, pull or -run, identity)
         last[key] = found if action == "dismiss" and severity != "P0" else None
     return [each for each in last.values() if each]
 
@@ -79,20 +82,22 @@ def from_dismissals(
     """What a lesson already drops proposes nothing. One that ranks down can be raised."""
     kinds: dict[object, list[tuple[Lesson, list[Dismissal]]]] = {}
     raised: dict[Lesson, list[Dismissal]] = {}
+    names = history.unique_names()
     for each in dismissed:
-        fitting = [e for e in accepted if e.holds_in(each.repo) and e.matches(each.kind)]
+        in_force = [e for e in accepted if e.holds_in(each.repo, each.project)]
+        fitting = [e for e in in_force if e.matches(each.kind)]
         if any(e.effect == "drop" for e in fitting):
             continue
         if lesson := next((e for e in fitting if e.effect == "rank down"), None):
             raised.setdefault(lesson, []).append(each)
             continue
-        groups = kinds.setdefault((each.repo.lower(), *each.kind[:3]), [])
+        groups = kinds.setdefault((each.project, *each.kind[:3]), [])
         for first, group in groups:
             if first.matches(each.kind) or each.identity == group[0].identity:
                 group.append(each)
                 break
         else:
-            groups.append((_seed(each), [each]))
+            groups.append((_seed(each, names.get(each.project, each.repo)), [each]))
     found = [(replace(e, effect="drop"), group) for e, group in raised.items() if group[DROP - 1 :]]
     found += [
         (_hiding(first, group), group)
@@ -105,7 +110,7 @@ def from_dismissals(
         repo = group[0].repo
         against = [
             Ground(run, _named(repo, pull), kind.path, line, kind.title, url=url)
-            for kind, (run, pull, line, url) in fixed(repo)
+            for kind, (run, pull, line, url) in fixed(group[0].project)
             if lesson.matches(kind)
         ]
         yield Proposal(lesson, [each.ground for each in group], against)
@@ -114,9 +119,12 @@ def from_dismissals(
 def from_misses(history: History) -> Iterator[Proposal]:
     """Misses in one folder. What a lesson hid calls for discarding that one, not for another."""
     groups: dict[tuple[str, str, str, str], list[Miss]] = {}
+    names = history.unique_names()
+    project_of = cache(lambda run: history.run(run).project)
     for each in reversed(misses(history, Filter())):
         if each.trusted and each.why != "hidden by a lesson":
-            key = (each.repo.lower(), posixpath.dirname(each.path), each.lens, each.category)
+            name = names.get(project_of(each.run), each.repo)
+            key = (name.lower(), posixpath.dirname(each.path), each.lens, each.category)
             groups.setdefault(key, []).append(each)
     for key, group in groups.items():
         if len(group) < LOOK:
@@ -128,6 +136,7 @@ def from_misses(history: History) -> Iterator[Proposal]:
             title=f"Faults that were missed in {key[1] or 'the root folder'}",
             effect="look",
             repository=group[0].repo,
+            project=project_of(group[0].run),
             paths=(f"{_literal(key[1])}/",) if key[1] else _scope([e.path for e in group]),
             lens=key[2] * (key[2] != GENERAL),
             category=key[3],
@@ -142,13 +151,14 @@ def from_misses(history: History) -> Iterator[Proposal]:
         yield Proposal(lesson, evidence)
 
 
-def _seed(first: Dismissal) -> Lesson:
+def _seed(first: Dismissal, unique_name: str) -> Lesson:
     lens, category, rule, _, title = first.kind
     return Lesson(
-        id=digest([first.repo.lower(), lens or "", rule or "", first.identity])[:8],
+        id=digest([unique_name.lower(), lens or "", rule or "", first.identity])[:8],
         title=title,
         effect="rank down",
         repository=first.repo,
+        project=first.project,
         lens=lens or "",
         category=category,
         rule=rule or "",
@@ -181,13 +191,14 @@ def _literal(path: str) -> str:
     return "/" + re.sub(r"[\[\]]", r"\\\g<0>", re.sub(r"[,\\*]|(?<![^/]) | $", "?", path))
 
 
-def _fixed(history: History, repo: str) -> list[tuple[Kind, tuple[int, int, int, str]]]:
+def _fixed(history: History, project: str) -> list[tuple[Kind, tuple[int, int, int, str]]]:
     """Each with its run, pull request, line and address."""
+    sql, values = history.condition(Filter(projects=(project,)))
     rows = history.database.rows(
         "SELECT run, pull, line, url, lens, category, rule, path, title FROM outcomes "
-        f"JOIN findings USING (run, identity) WHERE repo = ? AND {OUTCOME} = 'fixed' "
-        "AND severity != 'P0'",
-        [repo],
+        f"JOIN findings USING (run, identity) WHERE {OUTCOME} = 'fixed' AND severity != 'P0' "
+        f"AND run IN (SELECT id FROM runs WHERE {sql})",
+        values,
     )
     return [(Kind._make(row[4:]), row[:4]) for row in rows]
 

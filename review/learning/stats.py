@@ -9,7 +9,6 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from ...indexer.base.text import printable
 from ..history.records import Filter
 from ..history.store import History
 
@@ -55,12 +54,15 @@ class Stats(Struct, frozen=True):
     model: list[Row]
 
 
-def outcomes_of(history: History, repo: str, pull: int) -> list[Followed]:
+def outcomes_of(history: History, where: Filter) -> list[Followed]:
+    """Of the pull request that `where` names, whichever of its runs published them."""
+    of_the_pull = Filter(repo=where.repo, projects=where.projects, pull=where.pull)
+    sql, values = history.condition(of_the_pull)
     rows = history.database.rows(
         f"SELECT outcomes.number, {OUTCOME}, negative, replied, url, severity, path, line, title "
-        "FROM outcomes JOIN findings USING (run, identity) WHERE repo = ? AND pull = ? "
-        "ORDER BY remote, outcomes.number",
-        [printable(repo), pull],
+        "FROM outcomes JOIN findings USING (run, identity) "
+        f"WHERE run IN (SELECT id FROM runs WHERE {sql}) ORDER BY remote, outcomes.number",
+        values,
     )
     named = [dict(zip(Followed.__struct_fields__, row, strict=True)) for row in rows]
     return msgspec.convert(named, list[Followed], strict=False)
@@ -73,34 +75,34 @@ def stats(history: History, where: Filter) -> Stats:
     or a rule is charged each of its findings' equal share of the run that published it.
     """
     sql, values = history.condition(where)
-    runs = f"SELECT id, repo, model, input + output AS tokens FROM runs WHERE {sql}"
+    runs = f"SELECT id, project, model, input + output AS tokens FROM runs WHERE {sql}"
     runs += " AND pull NOT NULL AND NOT replay"
     groups = history.database.rows(
-        f"SELECT runs.repo, lens, rule, findings.model, {OUTCOME}, count(*), sum(negative), "
+        f"SELECT project, lens, rule, findings.model, {OUTCOME}, count(*), sum(negative), "
         "sum(replied), sum(1.0 * tokens / (SELECT count(*) FROM outcomes WHERE run = id)) "
         f"FROM outcomes CROSS JOIN ({runs}) AS runs ON id = outcomes.run "
         "CROSS JOIN findings USING (run, identity) GROUP BY 1, 2, 3, 4, 5",
         values,
     )
     spent = history.database.rows(
-        f"SELECT repo, model, sum(tokens) FROM ({runs}) GROUP BY 1, 2", values
+        f"SELECT project, model, sum(tokens) FROM ({runs}) GROUP BY 1, 2", values
     )
     total = Row("all")
     repos, lenses, rules, models = tables = [defaultdict[str, Row](Row) for _ in range(4)]
-    spelled: dict[str, str] = {}
-    for repo, lens, rule, model, outcome, count, negative, replied, share in groups:
+    repo_names = history.unique_names()
+    for project, lens, rule, model, outcome, count, negative, replied, share in groups:
         kinds = [lenses[lens or "graph"], *([rules[rule]] if rule else [])]
         whose = models[model or ("unknown" if lens else "no model")]
-        for row in (total, repos[spelled.setdefault(repo.lower(), repo)], whose, *kinds):
+        for row in (total, repos[repo_names.get(project, "unknown")], whose, *kinds):
             row.published += count
             row.negative += negative
             row.replied += replied
             setattr(row, outcome, getattr(row, outcome) + count)
         for row in kinds:
             row.tokens += share
-    for repo, names, tokens in spent:
+    for project, names, tokens in spent:
         total.tokens += tokens
-        repos[spelled.setdefault(repo.lower(), repo)].tokens += tokens
+        repos[repo_names.get(project, "unknown")].tokens += tokens
         for name in (used := names.split(", ") if names else []):
             models[name].tokens += tokens / len(used)
     return Stats(_finished("all", total), *map(_ordered, tables))

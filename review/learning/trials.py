@@ -95,7 +95,7 @@ def _cases(history: History, entry: Entry) -> list[Case]:
     runs = [history.run(each.run) for each in (*entry.evidence, *entry.against[-_RECENT:])]
     if not runs:
         recent = history.runs(Filter(outcomes=("complete", "partial", "graph-only")), 500)
-        runs = [run for run in recent if entry.lesson.holds_in(run.repo)]
+        runs = [run for run in recent if entry.lesson.holds_in(run.repo, run.project)]
     cases: dict[str, Case] = {}
     for run in runs:
         review = history.review(run.id)

@@ -38,6 +38,7 @@ class Known(Struct, frozen=True):
     mode: Mode | None = None  # of the watch
     indexed: float | None = None  # when
     runs: int = 0
+    projects: tuple[str, ...] = ()  # the keys of those runs in the history
 
     @property
     def is_clone(self) -> bool:
@@ -80,13 +81,15 @@ def known_repositories(config: Config) -> list[Known]:
         if not clone or os.path.isdir(clone):
             meet(name, clone, url)
     with History() as history:
-        for name, remote, location, runs in history.repositories():
-            if known := found.get(remote.lower()):
-                found[known.key] = replace(known, runs=known.runs + runs)
-            elif os.path.isdir(location):
-                meet(name, location, None, runs=runs)
-            elif location and not os.path.isabs(location):
-                meet(name, None, location, runs=runs)
+        for key, name, remote, location, runs in history.projects():
+            known = found.get(remote.lower())
+            if not known and os.path.isdir(location):
+                known = meet(name, location, None)
+            elif not known and not os.path.isabs(location):
+                known = meet(name, None, location)
+            if known:
+                projects = (*known.projects, key)
+                found[known.key] = replace(known, runs=known.runs + runs, projects=projects)
     names, folder = {each.name.lower() for each in found.values()}, config_home() / "repositories"
     for file in folder.glob("*/*.y*ml"):
         if (name := file.relative_to(folder).with_suffix("").as_posix()).lower() not in names:

@@ -191,19 +191,33 @@ def _read(root: Path, path: str) -> bytes | None:
 
 def _working_tree(run: Run, clone: str | None) -> Path:
     """The clone that was named, or else the one that we are in, or else the one reviewed."""
-    for spec in [clone] if clone else [None, *[run.location] * Path(run.location).is_dir()]:
-        with suppress(UserError), Repository.open(spec) as repository:
-            remote = repository.address.identity if repository.address else ""
-            root = repository.clone
-            same = remote == run.remote if run.remote else str(root) == run.location
-            # A fork's clone has another remote, so one that the user names is taken on trust.
-            if root and (root / ".git").exists() and (same or clone):
-                return root
+    if clone:
+        # A fork's clone is another project, so one that the user names is taken on trust.
+        if root := _clone_at(clone, None):
+            return root
+        raise UserError(f"{clone} is not a clone with a working tree.")
+    here = _clone_at(None, run)
+    is_local_change = run.pull is None and os.path.isabs(run.location)
+    if here and is_local_change and str(here) != run.location:
+        raise UserError(
+            f"Run {run.id} reviewed a change in {run.location}, and this is {here}. "
+            "Go there, or name the one to edit with --repo PATH."
+        )
+    if root := here or (_clone_at(run.location, run) if Path(run.location).is_dir() else None):
+        return root
     raise UserError(
-        f"{clone} is not a clone with a working tree."
-        if clone
-        else f"This folder is not in a clone of {run.repo}. Go there, or name it with --repo PATH."
+        f"This folder is not in a clone of {run.repo}. Go there, or name it with --repo PATH."
     )
+
+
+def _clone_at(spec: str | None, run: Run | None) -> Path | None:
+    """The root of its working tree. With `run`, only if it is of that run's project."""
+    with suppress(UserError), Repository.open(spec) as repository:
+        root = repository.clone
+        fits = run is None or run.project in (repository.project, str(root))
+        if root and fits and (root / ".git").exists():
+            return root
+    return None
 
 
 def _unified(rewrite: Rewrite) -> Iterator[bytes]:

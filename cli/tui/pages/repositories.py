@@ -47,7 +47,7 @@ class Repositories(RepositoryPage):
             ]
         )
         with History() as history:
-            last = history.runs(Filter(repo=known.name), _LAST) if known.runs else []
+            last = history.runs(Filter(projects=known.projects), _LAST) if known.runs else []
         yield from heading(_("Last reviews")) if last else ()
         for run in last:
             yield [part for cell in run_row(run).cells for part in ("  ", cell)]

@@ -65,3 +65,23 @@ def test_its_published_findings_are_still_followed(revgraph, documents):
     total = revgraph("history", "--stats", "--format=json").json["total"]
     assert (total["published"], total["open"]) == (1, 1)
     assert revgraph("lessons").exit_code == revgraph("misses").exit_code == 0
+
+
+def test_a_cost_that_is_no_number_is_not_printed(revgraph, home):
+    (home / "data").mkdir()
+    with closing(sqlite3.connect(home / "data/history.sqlite")) as connection:
+        connection.executescript((STORED / "version-3.sql").read_text("utf-8"))
+        [(document,)] = connection.execute("SELECT document FROM reviews WHERE run = 1")
+        odd = zlib.decompress(document).replace(b'"cost":null', b'"cost":NaN')
+        assert b"NaN" in odd
+        connection.execute("UPDATE reviews SET document = ? WHERE run = 1", [zlib.compress(odd)])
+        connection.execute("UPDATE runs SET cost = 9e999")
+        connection.commit()
+    for command in (["export"], ["show", 1, "--format=json"]):
+        printed = revgraph("history", *command).stdout
+        assert '"cost"' in printed and "NaN" not in printed and "Infinity" not in printed
+
+
+def test_its_runs_belong_to_their_project(revgraph, documents):
+    found = revgraph("history", "http://127.0.0.1:43041/acme/shop", "--format=json").json
+    assert [each["id"] for each in found["runs"]] == [4, 3, 2, 1]

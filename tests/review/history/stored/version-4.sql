@@ -150,12 +150,12 @@ CREATE TABLE runs (
             reason TEXT NOT NULL DEFAULT '',
             published TEXT,
             process TEXT NOT NULL
-        );
-INSERT INTO "runs" VALUES(1,1.79887971263637232782e+09,3.23,'command','acme/shop','127.0.0.1:43041/acme/shop','http://127.0.0.1:43041/acme/shop.git',7,0,'63e037643836109fdcdff2229fbb21c9b714f6c9','Simplify the rate','488ce057f6f518c5','complete','blocking',3,2,'openai/scripted-1',400,160,40,NULL,'','http://127.0.0.1:43041/acme/shop/pull/7#c1002','1 host');
-INSERT INTO "runs" VALUES(2,1.79887971663776564598e+09,0.87,'command','acme/shop','127.0.0.1:43041/acme/shop','http://127.0.0.1:43041/acme/shop.git',8,0,'fee8062886f2706d01e302e748eefc96a407969f','A change','8b5ebc442f952ec5','graph-only','blocking',NULL,1,'',0,0,0,NULL,'',NULL,'1 host');
-INSERT INTO "runs" VALUES(3,1.7988797175475285053e+09,0.35,'command','acme/shop','127.0.0.1:43041/acme/shop','http://127.0.0.1:43041/acme/shop.git',NULL,0,'9a945d6b61547e83753a3d4c85a906ddb9618230','','e3b0c44298fc1c14','skipped','incomplete',NULL,0,'',0,0,0,NULL,'Nothing differs from main. To review the last commit, pass --commit HEAD.',NULL,'1 host');
-INSERT INTO "runs" VALUES(4,1.79887971792334103583e+09,0.06,'command','acme/shop','127.0.0.1:43041/acme/shop','http://127.0.0.1:43041/acme/shop.git',9,0,'','','','failed',NULL,NULL,0,'',0,0,0,NULL,'GitHub has no pull request acme/shop#9. If the repository is private, check that the token has `Pull requests: read`.',NULL,'1 host');
-INSERT INTO "runs" VALUES(5,1.79887971805350160596e+09,0.01,'command','acme/shop','','',NULL,0,'','','','interrupted',NULL,NULL,0,'',0,0,0,NULL,'',NULL,'1 host');
+        , project TEXT NOT NULL DEFAULT '');
+INSERT INTO "runs" VALUES(1,1.79887971263637232782e+09,3.23,'command','acme/shop','127.0.0.1:43041/acme/shop','http://127.0.0.1:43041/acme/shop.git',7,0,'63e037643836109fdcdff2229fbb21c9b714f6c9','Simplify the rate','488ce057f6f518c5','complete','blocking',3,2,'openai/scripted-1',400,160,40,NULL,'','http://127.0.0.1:43041/acme/shop/pull/7#c1002','1 host','127.0.0.1:43041/acme/shop');
+INSERT INTO "runs" VALUES(2,1.79887971663776564598e+09,0.87,'command','acme/shop','127.0.0.1:43041/acme/shop','http://127.0.0.1:43041/acme/shop.git',8,0,'fee8062886f2706d01e302e748eefc96a407969f','A change','8b5ebc442f952ec5','graph-only','blocking',NULL,1,'',0,0,0,NULL,'',NULL,'1 host','127.0.0.1:43041/acme/shop');
+INSERT INTO "runs" VALUES(3,1.7988797175475285053e+09,0.35,'command','acme/shop','127.0.0.1:43041/acme/shop','http://127.0.0.1:43041/acme/shop.git',NULL,0,'9a945d6b61547e83753a3d4c85a906ddb9618230','','e3b0c44298fc1c14','skipped','incomplete',NULL,0,'',0,0,0,NULL,'Nothing differs from main. To review the last commit, pass --commit HEAD.',NULL,'1 host','127.0.0.1:43041/acme/shop');
+INSERT INTO "runs" VALUES(4,1.79887971792334103583e+09,0.06,'command','acme/shop','127.0.0.1:43041/acme/shop','http://127.0.0.1:43041/acme/shop.git',9,0,'','','','failed',NULL,NULL,0,'',0,0,0,NULL,'GitHub has no pull request acme/shop#9. If the repository is private, check that the token has `Pull requests: read`.',NULL,'1 host','127.0.0.1:43041/acme/shop');
+INSERT INTO "runs" VALUES(5,1.79887971805350160596e+09,0.01,'command','acme/shop','','',NULL,0,'','','','interrupted',NULL,NULL,0,'',0,0,0,NULL,'',NULL,'1 host','');
 CREATE TABLE watch_notes (
             kind TEXT NOT NULL,
             name TEXT NOT NULL,
@@ -177,6 +177,7 @@ CREATE INDEX attempts_by_run ON attempts (run);
 CREATE INDEX attempts_by_time ON attempts (at);
 CREATE INDEX outcomes_by_run ON outcomes (run);
 CREATE INDEX misses_by_run ON misses (run);
+CREATE INDEX runs_by_project ON runs (project, pull);
 CREATE UNIQUE INDEX open_jobs ON jobs (repo, pull, head, target) WHERE ended IS NULL;
 DELETE FROM "sqlite_sequence";
 INSERT INTO "sqlite_sequence" VALUES('runs',5);
