@@ -174,6 +174,8 @@ class Graph:
                 return len(further), self._caller_edges(further[:limit])
 
             notes = self._limits(target.file.path) + _grow(edges, target, depth, deeper)
+            if symbols.runs_implicitly(target):
+                notes.append("The language calls it implicitly, and such calls are not listed.")
             importers = sorted({site.file.path for site in found if site.role == IMPORT})
             if importers and not certain:
                 notes.append(f"It is imported or exported in {', '.join(importers[:5])}.")

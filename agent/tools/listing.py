@@ -91,8 +91,9 @@ def callers(answer: Callers, possible: bool, how: str) -> Listing:
     if len(shown) < answer.mentions_total:
         count = _mention_count(answer).capitalize()
         notes.append(f"{count} in text that the graph does not resolve. List with {how}.")
-    if not (answer.total or answer.possible_total or answer.mentions or answer.unread):
-        counts = ["no callers found"]
+    if not (answer.total or answer.possible_total or answer.mentions):
+        if not answer.notes:
+            counts = ["no callers found"]
         notes.append("It may still be reached by reflection, a framework or other projects.")
     title = (*symbol_label(answer.target, answer.repo), (f": {', '.join(counts)}", ""))
     return Listing(title, rows, answer.total, notes, tree=True)

@@ -15,13 +15,21 @@ from ..checks.comparison import Comparison
 from ..checks.pairing import Pair
 from ..formats import INERT, format_of
 from ..queries import mentions
+from ..queries.outside_uses import THROUGH_IMPORT, THROUGH_OUTSIDE_CODE
+from ..queries.symbols import runs_implicitly
 from ..resolve.files import Node
 from .model import Unanalysed, Unconfirmed
 
 _ENOUGH_MENTIONS = 100  # of each symbol; the search stops at the end of that file
 _BY_FORMAT = {"template": "a template", "config": "configuration", "data": "data or a lock file"}
 # Where a mention may be a call with arguments.
-_CALLING = (mentions.IN_TEMPLATE, mentions.IN_EXCLUDED, mentions.IN_OTHER_FILE)
+_CALLING = (
+    mentions.IN_TEMPLATE,
+    mentions.IN_EXCLUDED,
+    mentions.IN_OTHER_FILE,
+    THROUGH_IMPORT,
+    THROUGH_OUTSIDE_CODE,
+)
 
 
 def unanalysed(change: Comparison) -> list[Unanalysed]:
@@ -66,6 +74,20 @@ def still_mentioned(change: Comparison) -> list[Unconfirmed]:
     return [each for _, each in sorted(found.values(), key=lambda pair: pair[0])]
 
 
+def implicit_uses(change: Comparison) -> list[Unconfirmed]:
+    """For an operator that its type has lost. No use can be listed, so the type stands for them."""
+    found: list[Unconfirmed] = []
+    for pair in filter(_can_break_a_use, change.pairs):
+        old = pair.node
+        holder = change.new_node(old.parent) if old.parent and not pair.new else None
+        if holder and runs_implicitly(old) and not holder.children(old.name):
+            at = change.head.present.symbol(holder)
+            reason = f"`{old.qualified}` was removed, and its implicit calls are not traced."
+            place = (at.repo, at.path, at.line, at.text)
+            found.append(Unconfirmed(*place, old.qualified, "removed", reason))
+    return found
+
+
 def _can_break_a_use(pair: Pair) -> bool:
     old, new = pair.old, pair.new
     if old is None or old.file.is_test:
@@ -104,7 +126,7 @@ def _mentions_of(change: Comparison, pair: Pair) -> Iterator[tuple[bool, Unconfi
     for mention in found.likely:
         if pair.new and mention.reason not in _CALLING:
             continue
-        is_qualified = qualified.search(mention.text) is not None
+        is_qualified = mention.reason == THROUGH_IMPORT or bool(qualified.search(mention.text))
         if not is_qualified and (has_moved or not _may_mean(name, mention, bool(others))):
             continue
         reason = f"`{old.qualified}` {what}, and its name still stands {mention.reason}."

@@ -4,11 +4,10 @@ Invariant: an empty result means that no searched text holds the name. The searc
 stops after a count of files and bytes, the likeliest files first, and then says so.
 """
 
-import posixpath
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -22,6 +21,7 @@ from ..present import shown_line
 from ..resolve import members
 from ..resolve.files import Codebase, File, Node
 from ..store.texts import is_binary
+from .outside_uses import module_parts, through_imports, through_own_types
 from .uses import Site
 
 IN_TEMPLATE = "in a template"
@@ -66,6 +66,7 @@ class _Candidate(NamedTuple):
     name: str
     codebase: Codebase
     reason: str
+    lines: dict[int, bool] | None = None  # if the facts give them, each with whether it is likely
 
 
 def is_distinctive(name: str) -> bool:
@@ -79,17 +80,13 @@ def written_name(target: Node) -> str:
     if holder:
         return holder.name
     if target.name in target.file.rules.default_exports:
-        return target.file.path.rpartition("/")[2].partition(".")[0]
+        return module_parts(target.file.path)[-1]
     return target.name
 
 
 def qualified_name(target: Node) -> re.Pattern[str]:
     """Matches as in `cart.total`, `shop.tax.rate`, `shop.tax:rate` and `orders#show`."""
-    folder, file = posixpath.split(target.file.path)
-    module = file.partition(".")[0]
-    if module in ("__init__", "index", "mod"):
-        module = posixpath.basename(folder)
-    owner = (target.parent and target.parent.name) or module
+    owner = (target.parent and target.parent.name) or module_parts(target.file.path)[-1]
     owner = re.escape(owner.removesuffix("Controller") or owner)
     name = re.escape(written_name(target))
     return re.compile(rf"(?i:{owner}(?:Controller)?)(?:\.|::?|#|@|->|\\+){name}(?!\w)")
@@ -99,7 +96,7 @@ def mentions(
     target: Node,
     codebases: list[Codebase],
     limit: int | None,
-    uses: Iterable[Site] = (),
+    uses: Sequence[Site] = (),
     documents: bool = True,
 ) -> Mentions:
     """At least `limit` of them, if there are that many. The lines of known `uses` are left out."""
@@ -107,6 +104,9 @@ def mentions(
         return Mentions([])
     name, family = written_name(target), target.file.rules.family
     candidates = [each for codebase in codebases for each in _candidates(codebase, name, family)]
+    candidates += [
+        each for codebase in codebases for each in _outside(codebase, target, bool(uses))
+    ]
     if getter := _GETTER.fullmatch(name):  # A template writes `order.total` for `getTotal`.
         short = getter[1].lower() + getter[2]
         texts = [each for codebase in codebases for each in _texts(codebase, short)]
@@ -216,8 +216,22 @@ def _other_languages(codebase: Codebase, name: str, family: str) -> Iterator[_Ca
     owns = codebase.rules(family).owns
     for file in codebase.mentioning(name, lambda path: not owns(path)):
         if all(node.flags & DECLARATION for node in file.rules.defined(name)):
+            lines = {file.term(index).line: True for index in file.sites(name)}
             rank = _rank(file.path, _SOURCE)
-            yield _Candidate(rank, file.path, name, codebase, IN_OTHER_LANGUAGE)
+            yield _Candidate(rank, file.path, name, codebase, IN_OTHER_LANGUAGE, lines)
+
+
+def _outside(codebase: Codebase, target: Node, has_uses: bool) -> Iterator[_Candidate]:
+    """A plain word, such as `filter`, counts only if the definition would else seem unused."""
+    is_rare = is_distinctive(target.name)
+    found = list(through_imports(target, codebase))
+    if is_rare or not has_uses:
+        found += through_own_types(target, codebase)
+    for file, lines, reason, is_likely in found:
+        if is_rare or is_likely or not has_uses:
+            likely = dict.fromkeys(lines, is_rare or is_likely)
+            rank = _rank(file.path, _TEXT)
+            yield _Candidate(rank, file.path, target.name, codebase, reason, likely)
 
 
 def _rank(path: str, otherwise: int) -> int:
@@ -229,6 +243,15 @@ def _rank(path: str, otherwise: int) -> int:
 def _in_file(candidate: _Candidate, data: bytes) -> list[Mention]:
     """One for each line."""
     name, codebase = candidate.name, candidate.codebase
+    if candidate.lines is not None:
+        texts = data.split(b"\n")
+        return [
+            Mention(
+                codebase.repo, candidate.path, n, shown_line(texts[n - 1]), candidate.reason, likely
+            )
+            for n, likely in sorted(candidate.lines.items())
+            if n <= len(texts)
+        ]
     spelled = name.encode(errors="replace")
     pattern = rb"%s(?<!\w%s)(?!\w)" % (re.escape(spelled), re.escape(spelled))
     offsets = [found.start() for found in re.finditer(pattern, data)]
@@ -236,8 +259,8 @@ def _in_file(candidate: _Candidate, data: bytes) -> list[Mention]:
         return []
     lines = _line_numbers(data, offsets)
     reasons = dict.fromkeys(offsets, candidate.reason)
-    if file := candidate.reason in (IN_STRING, IN_OTHER_LANGUAGE) and codebase.file(candidate.path):
-        reasons = _in_source(file, candidate, data, lines)
+    if file := candidate.reason == IN_STRING and codebase.file(candidate.path):
+        reasons = _in_source(file, name, data, lines)
     found: dict[int, Mention] = {}
     for at, reason in reasons.items():
         if (line := lines[at]) not in found:
@@ -261,14 +284,9 @@ def _text(data: bytes, at: int) -> str:
     return shown_line(data[data.rfind(b"\n", 0, at) + 1 : end if end >= 0 else None])
 
 
-def _in_source(
-    file: File, candidate: _Candidate, data: bytes, lines: dict[int, int]
-) -> dict[int, str]:
+def _in_source(file: File, name: str, data: bytes, lines: dict[int, int]) -> dict[int, str]:
     """Of the places where the name stands, those that the file's facts do not account for."""
-    name = candidate.name
     known = Counter(file.term(index).line for index in file.sites(name))
-    if candidate.reason == IN_OTHER_LANGUAGE:
-        return {at: IN_OTHER_LANGUAGE for at, line in lines.items() if line in known}
     known.update(node.definition.line for node in file.defined(name))
     written = Counter(lines.values())
     open_lines = {line for line in written if written[line] > known[line]}

@@ -17,6 +17,7 @@ _PLACE = re.compile(
     r"(?P<path>.+?):(?:(?P<line>[0-9]{1,9})(?::(?P<on>.+))?|(?<!::)(?P<name>[^:].*))"
 )
 _RECEIVER = re.compile(r"\(\*?(\w+)\)(?=\.)")  # Go's stack traces write (*Conn).Close
+_IMPLICIT = r"__\w+__$|operator\W|[^\w#$@`]"
 _COMPONENTS = (".vue", ".svelte")
 _MOST_CANDIDATES = 20
 _QUICK_TO_INDEX = 1000  # files; below this, suggestions are worth extracting everything
@@ -60,6 +61,11 @@ class AmbiguousSymbol(UserError):
 
 def is_listed(node: Node) -> bool:
     return is_symbol(node.definition)
+
+
+def runs_implicitly(node: Node) -> bool:
+    """An operator or a hook such as `__enter__`, whose uses do not spell its name."""
+    return node.kind in ("method", "function") and re.match(_IMPLICIT, node.name) is not None
 
 
 def outline_parents(node: Node) -> list[Node]:

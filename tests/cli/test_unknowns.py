@@ -224,3 +224,28 @@ def test_which_edits_leave_a_mention_in_doubt(repo, revgraph, edit, expected):
     repo.commit(edit)
     found = ask(revgraph, repo, "impact", "--commit", "HEAD")["unconfirmed"]
     assert [place for place in places(found) if not place.startswith("shop/")] == expected
+
+
+def test_what_the_resolver_does_not_follow_is_no_ground_for_a_no(tmp_path, revgraph):
+    tax = "export function rate() {}\nexport function debounce() {}\n"
+    posts = "class Posts:\n    def recent_ones(self): ...\n    def __add__(self, other): ...\n"
+    files = {
+        "src/util/tax.js": tax,
+        "src/app.js": 'import { rate } from "@shop/util/tax"\nimport { debounce } from "lodash"\n'
+        "debounce(rate())\n",
+        "posts.py": posts,
+        "views.py": "from orm import Model\nclass Post(Model): ...\nPost.objects.recent_ones()\n",
+    }
+    repo = make_repo(tmp_path / "site", files)
+
+    def open_uses(name):
+        answer = ask(revgraph, repo, "callers", name)
+        return places(answer["callers"] + answer["possible"] + answer["mentions"])
+
+    assert sorted(open_uses("rate")) == ["src/app.js:1", "src/app.js:3"]
+    assert open_uses("debounce") == []
+    assert open_uses("recent_ones") == ["views.py:3"]
+    assert "no resolved use" in revgraph("callers", "__add__", cwd=repo.path).stdout
+    repo.write({"src/util/tax.js": "", "posts.py": "class Posts: ...\n"})
+    found = ask(revgraph, repo, "impact")["unconfirmed"]
+    assert {each["symbol"] for each in found} == {"rate", "Posts.recent_ones", "Posts.__add__"}

@@ -1,0 +1,120 @@
+"""Sites that the resolver takes to leave the repository, though they may come back into it.
+
+A bundler's alias or an edit of `sys.path` makes an import look like a package's, and a framework
+forwards `Post.objects.published()` to the repository's own method.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ...indexer.facts import BOUND, MEMBER, MODULE, NAME, TOP, TYPE_KINDS, UNKNOWN
+from ..resolve import flow, sites
+from ..resolve.files import Codebase, File, Node
+from ..resolve.values import nodes_of
+
+THROUGH_IMPORT = "after an import that is not resolved"
+THROUGH_OUTSIDE_CODE = "on a value from outside code"
+
+_ALIAS_MARKS = "@~#$"
+_FOLDER_MODULES = ("index", "__init__")
+
+
+class OutsideUses(NamedTuple):
+    file: File
+    lines: set[int]
+    reason: str
+    is_likely: bool  # more than the name speaks for it
+
+
+def through_imports(target: Node, codebase: Codebase) -> Iterator[OutsideUses]:
+    """In files that import, as if from outside, a module whose path ends like the target's."""
+    rules, snapshot = codebase.rules(target.file.rules.family), codebase.snapshot
+    keys = ["/" + key for key in target.file.rules.module_keys(target.file)]
+    if _is_default_export(target):  # Each importer gives it a name of its own.
+        names = {target.name, *rules.default_exports}
+        paths = [path for key in keys for path in snapshot.mentioning(key, rules.owns)]
+    else:
+        names, named = {target.name}, snapshot.mentioning(target.name, rules.owns)
+        paths = [path for key in keys for path in snapshot.those_mentioning(key, named)]
+    parts = module_parts(target.file.path)
+    for file in codebase.files(sorted(set(paths))):
+        modules = {_module_of(file, imported.term) for imported in file.facts.imports} - {UNKNOWN}
+        shared = {at: _shared_end(file.names[at], parts) for at in modules}
+        fitting = {at for at in modules if shared[at] and _is_outside(file, at)}
+        places = [at for name in names for at in file.sites(name)] if fitting else []
+        # A member's receiver may have come from the module by any way.
+        places = [at for at in places if target.is_member or _module_of(file, at) in fitting]
+        if lines := {file.term(at).line for at in places if _is_outside(file, at)}:
+            yield OutsideUses(file, lines, THROUGH_IMPORT, any(shared[at] > 1 for at in fitting))
+
+
+def through_own_types(target: Node, codebase: Codebase) -> Iterator[OutsideUses]:
+    """Members of what a type of the repository has from an outside base."""
+    if not target.is_member:
+        return
+    for file in codebase.mentioning(target.name, codebase.rules(target.file.rules.family).owns):
+        places = [at for at in file.sites(target.name) if file.term(at).op == MEMBER]
+        outside = [at for at in places if _is_outside(file, at) and _starts_at_own_type(file, at)]
+        if lines := {file.term(at).line for at in outside}:
+            yield OutsideUses(file, lines, THROUGH_OUTSIDE_CODE, False)
+
+
+def module_parts(path: str) -> list[str]:
+    """`shop/tax/index.js` is the module `shop`, `tax`."""
+    *folders, name = path.split("/")
+    stem = name.partition(".")[0]
+    return folders if folders and stem in _FOLDER_MODULES else [*folders, stem]
+
+
+def _is_default_export(target: Node) -> bool:
+    file, defaults = target.file, target.file.rules.default_exports
+    exported = [each.term for each in file.facts.imports if each.alias in defaults]
+    return target.name in defaults or any(
+        target in nodes_of(flow.referent(file, at)) for at in exported
+    )
+
+
+def _module_of(file: File, index: int) -> int:
+    """The term of the import that an expression starts from; UNKNOWN if there is none."""
+    index = _start_of(file, index)
+    if file.term(index).op == NAME:
+        for imported in file.imports.get((TOP, file.names[index]), ())[:1]:
+            index = _start_of(file, imported.term)
+    return index if file.term(index).op == MODULE else UNKNOWN
+
+
+def _start_of(file: File, index: int) -> int:
+    while index and file.term(index).op in (MEMBER, BOUND):
+        index = file.term(index).target
+    return index
+
+
+def _shared_end(specifier: str, parts: list[str]) -> int:
+    """How many parts of a specifier end a module's path. An alias at its start counts as one."""
+    if "/" in specifier:
+        written = re.sub(r"(/index)?(\.\w+)?$", "", specifier, count=1).split("/")
+    else:
+        written = specifier.split(".")
+    is_alias = written[0].startswith(tuple(_ALIAS_MARKS))
+    written[0] = written[0].lstrip(_ALIAS_MARKS)
+    if parts[-len(written) :] == written:
+        return len(written) + is_alias
+    rest = written[1:]
+    return len(written) if rest and parts[-len(rest) :] == rest and (is_alias or rest[1:]) else 0
+
+
+def _is_outside(file: File, index: int) -> bool:
+    return sites.resolve(file, index).certainty == "external"
+
+
+def _starts_at_own_type(file: File, index: int) -> bool:
+    at = file.term(index).target
+    while at and file.term(at).op in (MEMBER, BOUND) and not _names_own_type(file, at):
+        at = file.term(at).target
+    return _names_own_type(file, at)
+
+
+def _names_own_type(file: File, index: int) -> bool:
+    found = sites.resolve(file, index, guess=False).targets if file.term(index).line else ()
+    return any(node.kind in TYPE_KINDS for node in found)
