@@ -4,11 +4,12 @@ from collections.abc import Iterable
 
 from ..indexer.base.text import one_line, some_of
 from ..indexer.facts import PARTLY_PARSED
+from ..indexer.file_kinds import is_code
 from ..indexer.git.repository import Revision
 from ..indexer.languages import language_of
 from ..indexer.manifests.problems import syntax_problem
 from .answers import Mention, Unread
-from .formats import is_searched
+from .formats import format_of
 from .store.snapshot import Snapshot
 
 SUBMODULE = "a submodule"
@@ -52,11 +53,18 @@ def unread_code(snapshot: Snapshot, revision: Revision) -> list[Unread]:
 
 def unread_texts(snapshot: Snapshot, revision: Revision) -> list[Unread]:
     """The other files that no search enters. They are worth naming only in an empty answer."""
+    from ..indexer.git.untracked import NOT_OURS  # Few answers get here.
+
     found = [Unread(path, _TOO_LARGE) for path in snapshot.texts().unsearched()]
     for path, reason in revision.left_out:
-        if not language_of(path) and is_searched(path):
+        if reason != NOT_OURS and not language_of(path) and may_hold_a_use(path):
             found.append(Unread(path, reason))
     return found
+
+
+def may_hold_a_use(path: str) -> bool:
+    """By its name alone. An editor's backup or a shell's history does not."""
+    return path.endswith("/") or is_code(path) or format_of(path) in ("template", "config")
 
 
 def unread_notes(unread: Iterable[Unread]) -> list[str]:

@@ -6,7 +6,7 @@ asked for, so it cannot drift from a fresh index.
 
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, partial
 from itertools import starmap
@@ -58,6 +58,8 @@ _MOST_BRANCHES = 400  # that one answer with a depth opens
 
 
 class Graph:
+    withheld: Sequence[str] = ()  # the files whose content this graph was not given
+
     def __init__(
         self,
         repository: Repository,
@@ -326,7 +328,11 @@ class Graph:
     def _unsearched(self, is_empty: bool) -> list[Unread]:
         """For an answer that searches the whole repository."""
         unread = gaps.unread_code(self.snapshot, self.revision)
-        return unread + gaps.unread_texts(self.snapshot, self.revision) if is_empty else unread
+        if is_empty:
+            unread += gaps.unread_texts(self.snapshot, self.revision)
+            withheld = filter(gaps.may_hold_a_use, self.withheld)
+            unread += [Unread(path, "withheld from models") for path in withheld]
+        return unread
 
     def _unresolved(self, target: Node) -> list[str]:
         """Notes on the ways to a definition that a walk along edges does not take."""

@@ -57,7 +57,7 @@ def analyse(
             _copies(change),
         )
         impact.unconfirmed = _unconfirmed(change, reach, broken)
-        impact.unconfirmed += unknowns.still_mentioned(change) + unknowns.implicit_uses(change)
+        impact.unconfirmed += unknowns.further_unconfirmed(change, reach, impact)
         impact.unanalysed = unknowns.unanalysed(change)
         impact.unread = unknowns.unread(change)
         impact.notes += unread_notes(impact.unread)

@@ -18,7 +18,8 @@ from ..queries import mentions
 from ..queries.outside_uses import THROUGH_IMPORT, THROUGH_OUTSIDE_CODE
 from ..queries.symbols import runs_implicitly
 from ..resolve.files import Node
-from .model import Unanalysed, Unconfirmed
+from .model import Impact, Unanalysed, Unconfirmed
+from .reach import Reach
 
 _ENOUGH_MENTIONS = 100  # of each symbol; the search stops at the end of that file
 _BY_FORMAT = {"template": "a template", "config": "configuration", "data": "data or a lock file"}
@@ -65,7 +66,15 @@ def unread(change: Comparison) -> list[Unread]:
     return found
 
 
-def still_mentioned(change: Comparison) -> list[Unconfirmed]:
+def further_unconfirmed(change: Comparison, reach: Reach, impact: Impact) -> list[Unconfirmed]:
+    """The uses that no check looks at, on lines that the impact does not list yet."""
+    uses = [*impact.unconfirmed, *[use for each in impact.breakages for use in each.uses]]
+    listed = {(use.repo, use.path, use.line) for use in uses}
+    found = [*_still_mentioned(change), *_by_name_alone(change, reach), *_implicit_uses(change)]
+    return [each for each in found if (each.repo, each.path, each.line) not in listed]
+
+
+def _still_mentioned(change: Comparison) -> list[Unconfirmed]:
     """Where unresolved text names a symbol that was removed, or that takes other arguments."""
     found: dict[tuple[str, str, int, str], tuple[bool, Unconfirmed]] = {}
     for pair in filter(_can_break_a_use, change.pairs):
@@ -74,7 +83,18 @@ def still_mentioned(change: Comparison) -> list[Unconfirmed]:
     return [each for _, each in sorted(found.values(), key=lambda pair: pair[0])]
 
 
-def implicit_uses(change: Comparison) -> list[Unconfirmed]:
+def _by_name_alone(change: Comparison, reach: Reach) -> Iterator[Unconfirmed]:
+    """Possible uses of a removed definition, if no other has its name now."""
+    for old in [pair.node for pair in change.pairs if not pair.new and _can_break_a_use(pair)]:
+        possible = reach.left_behind(old).possible
+        if possible and not change.head.codebase.rules(old.file.rules.family).defined(old.name):
+            reason = f"`{old.qualified}` was removed, and its name is used on an unknown receiver."
+            for use in map(change.head.present.use, possible):
+                place = (use.repo, use.path, use.line, use.text)
+                yield Unconfirmed(*place, old.qualified, "removed", reason)
+
+
+def _implicit_uses(change: Comparison) -> list[Unconfirmed]:
     """For an operator that its type has lost. No use can be listed, so the type stands for them."""
     found: list[Unconfirmed] = []
     for pair in filter(_can_break_a_use, change.pairs):

@@ -89,12 +89,14 @@ def test_mentions_are_the_same_with_and_without_an_index(repo, revgraph):
 
 
 def test_no_is_said_only_when_nothing_is_left_open(repo, revgraph, monkeypatch):
+    repo.write({".venv/pyvenv.cfg": "", ".venv/lib/a.py": "", "notes.txt~": ""})
     assert ": no callers found" in revgraph("callers", "lonely", cwd=repo.path).stdout
     text = revgraph("callers", "total", cwd=repo.path).stdout
     assert ": no resolved use, 2 mentions" in text
     assert text.index("sum.html:2 (in a template): <b>{{ total }}</b>") < text.index("cart.html:1")
     assert "sum.html:2" in revgraph("callers", "total", "--possible", cwd=repo.path).stdout
 
+    repo.git("clean", "-fdq")
     monkeypatch.setattr("revgraph.graph.store.texts.LARGEST_TEXT", 100)
     repo.commit({"dump.sql": "lonely " * 20})
     add_submodule(repo)
