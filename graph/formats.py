@@ -14,7 +14,7 @@ _ENDINGS: dict[Format, str] = {
     "asset": "png jpg jpeg gif ico icns bmp webp avif tif tiff svg svgz psd ai eps pdf graffle "
     "woff woff2 ttf otf eot mp3 mp4 m4a wav ogg flac mov avi webm",
     "translation": "po pot mo xlf xliff strings stringsdict arb",
-    "document": "md markdown mdown rst adoc asciidoc rdoc textile org tex txt",
+    "document": "md markdown mdown rst adoc asciidoc rdoc textile org tex txt 1 man",
     "data": "csv tsv jsonl ndjson log map lock lockb sum snap parquet db sqlite sqlite3 bin dat "
     "zip gz tgz bz2 xz zst 7z tar jar war whl class pyc o a so dll dylib exe syso wasm pkl npy",
     "template": "html htm xhtml erb haml slim jbuilder builder rsb jinja jinja2 j2 twig njk "

@@ -60,9 +60,7 @@ def is_lock_file(path: str) -> bool:
 
 def is_project_file(path: str) -> bool:
     """It has one of the names that build tools and forges look for."""
-    return (
-        is_manifest(path) or is_lock_file(path) or bool(re.fullmatch(_PROJECT_FILE, _name(path)))
-    )
+    return is_manifest(path) or is_lock_file(path) or bool(re.fullmatch(_PROJECT_FILE, _name(path)))
 
 
 def is_named_as_text(path: str) -> bool:

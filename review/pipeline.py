@@ -171,4 +171,6 @@ def concluded(stage: Gathered, judgement: Judgement) -> Review:
 def _without_code(changed: ChangedSymbol) -> ChangedSymbol:
     """The graph's copy of a line is not redacted."""
     callers = [replace(use, text="", children=[]) for use in changed.callers]
-    return replace(changed, symbol=replace(changed.symbol, text=""), callers=callers)
+    possible = [replace(use, text="") for use in changed.possible]
+    symbol = replace(changed.symbol, text="")
+    return replace(changed, symbol=symbol, callers=callers, possible=possible)

@@ -45,6 +45,7 @@ _NEARBY = 80  # bytes on each side of a name that show how it is meant
 _DISTINCTIVE = re.compile(r"[^\W_]_+[^\W_]|[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}")
 _GETTER = re.compile(r"(?:get|is)([A-Z])(\w+)")
 _CALLED = r"\w(?:\.|::|->)%(name)s(?!\w)|(?<!\w)%(name)s\("
+_COMMENT = re.compile(rb"\s*(?:# |// |-- |<%#|\{#)")
 _IN_TAG = re.compile(rb"(?:\{\{|\{%|<%|[$#*@]\{)(?:(?!\}|%>).)*$")
 _WORD_BEFORE, _WORD_AFTER = re.compile(rb"[A-Za-z,] $"), re.compile(rb"[,.]? [A-Za-z{-]")
 
@@ -267,7 +268,9 @@ def _in_file(candidate: _Candidate, data: bytes) -> list[Mention]:
             found[line] = Mention(
                 codebase.repo, candidate.path, line, _text(data, at), reason, False
             )
-        found[line].likely |= _is_likely(name, reason, data, at, at + len(spelled))
+        found[line].likely |= candidate.rank != _COPY and _is_likely(
+            name, reason, data, at, at + len(spelled)
+        )
     return list(found.values())
 
 
@@ -313,7 +316,7 @@ def _is_import(file: File, literal: bytes) -> bool:
 def _is_likely(name: str, reason: str, data: bytes, start: int, end: int) -> bool:
     before = data[max(start - _NEARBY, 0) : start].rpartition(b"\n")[2]
     after = data[end : end + _NEARBY]
-    if reason == IN_DOCUMENT:
+    if reason == IN_DOCUMENT or (reason != IN_STRING and _COMMENT.match(before)):
         return False
     if is_distinctive(name):
         return not before.endswith(b"/") and not after.startswith(b"/")
