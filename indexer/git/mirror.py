@@ -11,7 +11,7 @@ import threading
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -84,6 +84,11 @@ class Mirror:
     @property
     def object_format(self) -> str:
         return "sha256" if b"sha256" in read_if_there(self.path / "config") else "sha1"
+
+    @cached_property
+    def _hash_name(self) -> str:
+        """Only for writing, by when the mirror exists and its format is settled."""
+        return self.object_format
 
     @property
     def empty_tree(self) -> str:
@@ -164,8 +169,8 @@ class Mirror:
         import hashlib
 
         data = b"%s %d\0%s" % (kind, len(content), content)
-        oid = hashlib.new(self.object_format, data).hexdigest()
-        target = self.edits / oid[:2] / oid[2:]
+        oid = hashlib.new(self._hash_name, data).hexdigest()
+        target = self.edits / f"{oid[:2]}/{oid[2:]}"
         try:
             os.utime(target)  # Edits that go unused are pruned.
         except FileNotFoundError:

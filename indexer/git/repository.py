@@ -323,10 +323,8 @@ class Repository:
 
     def with_files(self, revision: Revision, files: Mapping[str, bytes]) -> Revision:
         """A scratch tree, in the mirror alone, in which these files have this content."""
-        edits = {
-            path_bytes(path): (FILE, self._mirror.write(b"blob", data))
-            for path, data in files.items()
-        }
+        oids = {data: self._mirror.write(b"blob", data) for data in set(files.values())}
+        edits = {path_bytes(path): (FILE, oids[data]) for path, data in files.items()}
         return Revision(revision.commit, self._edited(revision.tree, edits), True)
 
     def as_text(self, revision: Revision) -> Revision:
