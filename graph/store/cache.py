@@ -11,7 +11,8 @@ from msgspec import Struct
 from ...indexer.base.errors import UserError
 from ...indexer.base.folders import cache_home
 from ...indexer.git.address import without_login
-from ...indexer.git.repository import Record, Repository, repositories_folder
+from ...indexer.git.records import Record, repositories_folder
+from ...indexer.git.repository import Repository
 from .environment import remove_folder
 from .store import graph_folder
 

@@ -5,9 +5,7 @@ may use the network. Once a Revision is returned, every blob of its tree can be 
 it is from a partial clone whose remote cannot be reached.
 """
 
-import json
 import re
-import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from functools import cached_property
@@ -16,11 +14,12 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
 from ..base.errors import UsageError, UserError
 from ..base.events import Event, Listener, ignore
-from ..base.folders import cache_home, expanded
+from ..base.folders import expanded
 from .address import Address, parse_remote, parse_url, without_login
 from .clone import Clone
-from .mirror import EMPTY_TREES, FILE, Edits, Entry, Mirror, is_oid, write_whole
+from .mirror import EMPTY_TREES, FILE, Edits, Entry, Mirror, is_oid
 from .process import SUSPECT, path_bytes, path_text
+from .records import Record, folder_for
 from .status import Status
 from .worktree import Work, overlooked_edits, staged_work, uncommitted_work
 
@@ -30,7 +29,6 @@ if TYPE_CHECKING:
     from .remote import Remote
     from .search import Matches
 
-_RECORD = "repository.json"
 _DEPTHS = (64, 1024, None)  # how far back to fetch, in turn, for a merge base
 
 
@@ -44,32 +42,6 @@ class Revision(NamedTuple):
 
 class UnknownRevision(UserError):
     """No commit answers to the name, or the remote no longer has it."""
-
-
-class Record(NamedTuple):
-    """What a folder of the cache says of its repository."""
-
-    name: str
-    clone: str | None
-    url: str | None
-
-    @classmethod
-    def read(cls, folder: Path) -> Self | None:
-        with suppress(OSError, ValueError, TypeError):
-            return cls(**json.loads((folder / _RECORD).read_bytes()))
-        return None
-
-
-def repositories_folder() -> Path:
-    return cache_home() / "repositories"
-
-
-def cached_repositories() -> list[Path]:
-    return sorted(record.parent for record in repositories_folder().glob(f"*/{_RECORD}"))
-
-
-def cached_records() -> Iterator[Record]:
-    return filter(None, map(Record.read, cached_repositories()))
 
 
 class Repository:
@@ -99,7 +71,7 @@ class Repository:
             self.project = identity = source.identity
         self.clone = self._clone and self._clone.path
         self.url = self.address and self.address.url
-        self.folder = repositories_folder() / _folder_name(label, identity)
+        self.folder = folder_for(label, identity)
         self._mirror = Mirror(self.folder / "mirror")
         if (self._mirror.path / SUSPECT).exists():
             from .upkeep import mend
@@ -151,7 +123,7 @@ class Repository:
 
     @classmethod
     def at(cls, folder: Path) -> Self:
-        """Reopen one of `cached_repositories()`. It will not use the network."""
+        """Reopen a folder of the cache. It will not use the network."""
         if not (record := Record.read(folder)):
             raise UserError(f"{folder} holds no repository. Index it again.")
         _, clone, url = record
@@ -399,9 +371,7 @@ class Repository:
     def _create(self, object_format: str) -> None:
         clone = self._clone
         self._mirror.create(object_format, clone and clone.common_dir / "objects")
-        record = Record(self.name, clone and str(clone.main_path), self.url)
-        if record != Record.read(self.folder):
-            write_whole(self.folder / _RECORD, json.dumps(record._asdict()).encode())
+        Record(self.name, clone and str(clone.main_path), self.url).write(self.folder)
 
     @contextmanager
     def _history(self) -> Iterator[None]:
@@ -516,10 +486,3 @@ def _origin(clone: Clone) -> Address | None:
     if address := parse_url(url):
         return address
     return None if ":" in url[2:] else parse_url((clone.main_path / url).resolve().as_uri())
-
-
-def _folder_name(label: str, identity: str) -> str:
-    # Two checksums make 64 bits, without the time it takes to import hashlib.
-    data = path_bytes(identity)
-    readable = re.sub(r"[^a-z0-9_.]+", "-", label.lower()).strip("-.")[:60]
-    return f"{readable or 'repository'}-{zlib.crc32(data):08x}{zlib.crc32(data[::-1]):08x}"

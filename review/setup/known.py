@@ -18,7 +18,8 @@ from ...indexer.base.config import Config, Sections
 from ...indexer.base.errors import UserError
 from ...indexer.base.folders import config_home
 from ...indexer.git.address import parse_remote
-from ...indexer.git.repository import Repository, UnknownRevision, cached_records
+from ...indexer.git.records import cached_records
+from ...indexer.git.repository import Repository, UnknownRevision
 from ..change import Request
 from ..forge.connect import open_forge
 from ..history.store import History

@@ -9,7 +9,8 @@ import pytest
 from revgraph.indexer.base.errors import UserError
 from revgraph.indexer.git import upkeep
 from revgraph.indexer.git.blobs import MissingObject, stream_blobs
-from revgraph.indexer.git.repository import Repository, UnknownRevision, cached_repositories
+from revgraph.indexer.git.records import cached_repositories
+from revgraph.indexer.git.repository import Repository, UnknownRevision
 from support.repos import TestRepo, make_repo
 
 FILES = {"a.py": "a\n", "pkg/b.py": "b\n", ".gitignore": "*.log\n"}
