@@ -108,14 +108,7 @@ def select(repository: Repository, request: Request, listener: Listener) -> Sele
         return _pull_request(repository, parse_pull(request.pull).number, request, listener)
     ref = request.head if request.commit is None else request.commit
     head = repository.staged() if request.staged else repository.revision(ref, fetch=True)
-    if request.commit is not None or (request.base is None and not head.commit):
-        named = ""
-        base = target = repository.parent(head)
-    else:
-        named = repository.default_branch() if request.base is None else request.base
-        # Of a branch that a clone lacks, the remote's last answer will do when it is away.
-        target = repository.revision(named, fetch=None if repository.clone else True)
-        base = repository.merge_base(target, head)
+    named, target, base = _base(repository, request, head)
     notes, problems = _left_out(head)
     if ref is None and not request.staged and (overlooked := repository.overlooked_edits()):
         notes.append(
@@ -137,6 +130,19 @@ def select(repository: Repository, request: Request, listener: Listener) -> Sele
             else "That commit changes no file."
         )
     return Selection(change, target, notes, problems)
+
+
+def _base(
+    repository: Repository, request: Request, head: Revision
+) -> tuple[str, Revision, Revision]:
+    """What the head is compared with: its name, its tip, and where the two part."""
+    if request.commit is not None or (request.base is None and not head.commit):
+        parent = repository.parent(head)
+        return "", parent, parent
+    named = repository.default_branch() if request.base is None else request.base
+    # Of a branch that a clone lacks, the remote's last answer will do when it is away.
+    target = repository.revision(named, fetch=None if repository.clone else True)
+    return named, target, repository.merge_base(target, head)
 
 
 def _left_out(head: Revision) -> tuple[list[str], list[str]]:

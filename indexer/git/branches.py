@@ -18,41 +18,65 @@ def default_branch(
     clone: Clone, remote_head: Callable[[], str | None], remote_has: Callable[[str], bool]
 ) -> str:
     """The two functions ask the remote, and are called only if the clone's refs cannot tell."""
-    current, known = clone.current_branch(), clone.known_branches()
-    if clone.bare and current:
-        return current
-    main = (clone.setting("init.defaultbranch") or "main", *_MAIN)
-    usual = dict.fromkeys((*main, *_DEVELOPMENT))
-
-    def spelled(name: str) -> str:
-        """The remote's copy comes first: it is what a pull request would be compared with."""
-        return known.get(name, f"{clone.remote}/{name}")
-
-    def is_believed(head: str) -> bool:
-        """The HEAD of somebody's clone is only the branch that is checked out there."""
-        return head != current or head in usual or not _remote_is_a_clone(clone)
-
-    if (head := clone.remote_head()) and is_believed(head):
-        return spelled(head)
-    likely = [name for name in usual if name in known]
-    if likely and all(name in main for name in likely):
-        return min(map(spelled, likely), key=lambda ref: not ref.startswith(f"{clone.remote}/"))
-    if not head and (head := remote_head()) and is_believed(head):
-        return spelled(head)
-    if likely and current == likely[0]:
-        return spelled(likely[0])
-    if others := [spelled(name) for name in likely if name != current]:
-        return min(others, key=clone.commits_since)
-    if head and (name := next(filter(remote_has, usual), None)):
-        return spelled(name)
-    sees_all = not clone.remote or (head and not clone.single_branch)
-    if current and sees_all and set(known) <= {current, "HEAD"}:  # There is no other branch.
-        return spelled(current) if known else current
+    branches = _Branches(clone)
+    if clone.bare and branches.current:
+        return branches.current
+    head = clone.remote_head()
+    if found := branches.named_by(head) or branches.plainly_main():
+        return found
+    head = head or remote_head()
+    if found := branches.named_by(head) or branches.nearest_usual():
+        return found
+    if head and (name := next(filter(remote_has, branches.usual), None)):
+        return branches.spelled(name)
+    if found := branches.only_one(head):
+        return found
     raise UserError(
-        f"Cannot tell which branch {current or 'this commit'} is based on. Pass `--base BRANCH`, "
-        "or `--base HEAD` for the uncommitted edits alone. To be asked no more, run "
-        "`git config init.defaultBranch BRANCH`."
+        f"Cannot tell which branch {branches.current or 'this commit'} is based on. Pass "
+        "`--base BRANCH`, or `--base HEAD` for the uncommitted edits alone. To be asked no more, "
+        "run `git config init.defaultBranch BRANCH`."
     )
+
+
+class _Branches:
+    """Each kind of evidence gives a name that `Repository.revision` takes, or None."""
+
+    def __init__(self, clone: Clone) -> None:
+        self._clone, self._known = clone, clone.known_branches()
+        self.current = clone.current_branch()
+        self._main = (clone.setting("init.defaultbranch") or "main", *_MAIN)
+        self.usual = list(dict.fromkeys((*self._main, *_DEVELOPMENT)))
+        self._likely = [name for name in self.usual if name in self._known]
+
+    def spelled(self, name: str) -> str:
+        """The remote's copy comes first: it is what a pull request would be compared with."""
+        return self._known.get(name, f"{self._clone.remote}/{name}")
+
+    def named_by(self, head: str | None) -> str | None:
+        """The HEAD of somebody's clone is only the branch that is checked out there."""
+        is_doubtful = head == self.current and head not in self.usual
+        if not head or (is_doubtful and _remote_is_a_clone(self._clone)):
+            return None
+        return self.spelled(head)
+
+    def plainly_main(self) -> str | None:
+        if self._clone.single_branch or any(name not in self._main for name in self._likely):
+            return None
+        copies = [name for name in self._likely if self.spelled(name) != name]
+        return next(map(self.spelled, copies or self._likely), None)
+
+    def nearest_usual(self) -> str | None:
+        if self._likely and self._likely[0] == self.current:
+            return self.spelled(self._likely[0])
+        others = [self.spelled(name) for name in self._likely if name != self.current]
+        return min(others, key=self._clone.commits_since, default=None)
+
+    def only_one(self, head: str | None) -> str | None:
+        """The current branch, if it is known that there is no other."""
+        sees_all = not self._clone.remote or (head and not self._clone.single_branch)
+        if self.current and sees_all and set(self._known) <= {self.current, "HEAD"}:
+            return self._known.get(self.current, self.current)
+        return None
 
 
 def _remote_is_a_clone(clone: Clone) -> bool:

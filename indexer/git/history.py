@@ -4,6 +4,7 @@ Invariant: where a shallow history is cut off, the answer says so and claims not
 what lies beyond.
 """
 
+from collections.abc import Container
 from pathlib import Path
 from typing import NamedTuple
 
@@ -99,7 +100,11 @@ def log(
         if not absent_trees(mirror, commit, None):
             raise
         output, treeless = error.output, True
-    edge = boundary(mirror)
+    commits = _commits(output, boundary(mirror), bool(path))
+    return Log(commits, len(commits) != limit and (treeless or is_cut(mirror, *revisions)))
+
+
+def _commits(output: bytes, edge: Container[str], of_one_path: bool) -> list[Commit]:
     commits = []
     parts = iter(output.split(b"\0")[1:])
     for sha in parts:
@@ -109,8 +114,8 @@ def log(
             names[0] = names[0].removeprefix("\n")
         # Git takes a commit at the boundary to have added every file.
         unknown = sha.decode() in edge
-        if not (unknown and path):
+        if not (unknown and of_one_path):
             commits.append(
                 Commit(sha.decode(), author, date, subject, body.strip(), [] if unknown else names)
             )
-    return Log(commits, len(commits) != limit and (treeless or is_cut(mirror, *revisions)))
+    return commits
