@@ -7,7 +7,7 @@ from ..checks.comparison import Comparison, Edit
 from ..resolve.files import File, Node
 from . import roles
 from .conventions import links_by_import
-from .steps import Edge, Exported, Loaded, Selected
+from .steps import Discovered, Edge, Exported, Loaded, Selected
 from .texts import COMMENT
 from .walk import Selection
 
@@ -43,8 +43,9 @@ class _Start:
         """Head no longer shows who used a file, or a name, that is gone."""
         snapshot = self._change.head.snapshot
         for step, reason in self._change.base.selector.loading.loaders(path):
-            loader = step.file.path if isinstance(step, Node) else step.path
-            if loader in snapshot:
+            if isinstance(step, Discovered):
+                yield Edge(step)
+            elif (loader := step.file.path if isinstance(step, Node) else step.path) in snapshot:
                 yield Edge(step if isinstance(step, Selected) else Loaded(loader), reason)
 
     def _edited_functions(self, edit: Edit) -> list[Edge] | None:

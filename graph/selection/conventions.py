@@ -3,6 +3,7 @@
 A marker is a piece of text, and not a resolved name, so it also counts where the resolver is lost.
 """
 
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from ...indexer.languages import LANGUAGES, language_of
@@ -161,6 +162,7 @@ CONVENTIONS = {
 }
 
 
+@lru_cache(2**16)
 def family_of(path: str) -> str:
     """Empty for a file that is no source."""
     language = language_of(path)

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import cache, cached_property
+from typing import NamedTuple
 
 from ..paths import is_test
 from ..store.snapshot import Snapshot
@@ -18,13 +19,26 @@ _WHOLE_STRING = re.compile(r"""\s*(/\*.*?\*/\s*)?("[^"{%\n]*"|'[^'{%\n]*'|`[^`{\
 _STARTS_WITH_FOLDER = re.compile(r"""\s*f?["'`][\w./@-]*[./]([\w-]*(\$?\{|%s)|["'`])""")
 
 
+class Spot(NamedTuple):
+    """All that a scanner or a framework knows of a file. Many files share one."""
+
+    folder: str
+    project: str
+    family: str
+    is_test: bool
+    is_side: bool
+
+
 class Implicit:
-    def __init__(self, snapshot: Snapshot, texts: Texts, projects: Projects) -> None:
-        self._texts, self._projects = texts, projects
+    def __init__(
+        self, snapshot: Snapshot, texts: Texts, projects: Projects, imports: Imports
+    ) -> None:
+        self._texts, self._projects, self._imports = texts, projects, imports
         self._sources: dict[str, list[str]] = {}
         for path in snapshot.paths:
             if (family := family_of(path)) and not roles.is_never_run(path):
                 self._sources.setdefault(family, []).append(path)
+        self.spot = cache(self._find_spot)
         self._scanners = cache(self._find_scanners)
         self._frameworks = cache(self._find_frameworks)
         self.applications = cache(self._find_applications)
@@ -41,28 +55,32 @@ class Implicit:
         marks = self._texts.marked(self._sources.get(family, ()), CONVENTIONS[family].containers)
         return list(dict.fromkeys([*self.applications(family), *(mark.path for mark in marks)]))
 
-    def _can_see(self, loader: str, path: str) -> bool:
-        """Neither the product nor its tests look for plug-ins among examples."""
-        if roles.is_side_code(path) != roles.is_side_code(loader) and not is_test(loader):
-            return False
-        if is_test(path) and not is_test(loader) and family_of(path):
-            return False
-        return self._projects.of(loader) in self._projects.related(self._projects.of(path))
+    def _find_spot(self, path: str) -> Spot:
+        folder, is_side = posixpath.dirname(path), roles.is_side_code(path)
+        return Spot(folder, self._projects.of(path), family_of(path), is_test(path), is_side)
 
-    def scanners(self, path: str, is_imported: bool) -> Iterator[Mark]:
+    def _can_see(self, path: str, spot: Spot) -> bool:
+        """The product looks for plug-ins neither among its examples nor among its tests."""
+        loader = self.spot(path)
+        is_apart = spot.is_side != loader.is_side or (spot.is_test and bool(spot.family))
+        if is_apart and not loader.is_test:
+            return False
+        return loader.project in self._projects.related(spot.project)
+
+    def scanners(self, spot: Spot, is_imported: bool) -> Iterator[Mark]:
         """A scanner may find any file that the product does not import, and any in its folder."""
-        for mark in self._scanners(family_of(path)):
-            folder = posixpath.dirname(mark.path)
-            is_near = not folder or path.startswith(folder + "/")
+        for mark in self._scanners(spot.family):
+            folder = self.spot(mark.path).folder
+            is_near = not folder or f"{spot.folder}/".startswith(folder + "/")
             finds_any = not is_imported and not _STARTS_WITH_FOLDER.match(mark.after)
-            if (is_near or finds_any) and self._can_see(mark.path, path):
+            if (is_near or finds_any) and self._can_see(mark.path, spot):
                 yield mark
 
-    def frameworks(self, path: str) -> list[str]:
-        """The files that start a framework which may load this one."""
-        families = [family_of(path)] if family_of(path) else list(self._sources)
+    def frameworks(self, spot: Spot) -> list[str]:
+        """The files that start a framework which may load any file there."""
+        families = [spot.family] if spot.family else list(self._sources)
         starts = [start for family in families for start in self._frameworks(family)]
-        return [start for start in starts if self._can_see(start, path)]
+        return [start for start in starts if self._can_see(start, spot)]
 
     @cached_property
     def _test_code(self) -> dict[str, list[str]]:
@@ -85,13 +103,16 @@ class Implicit:
             if only_tests or project in projects.related(projects.of(path)):
                 yield mark
 
-    def clients(self, imports: Imports) -> Iterator[Mark]:
+    @cached_property
+    def clients(self) -> list[Mark]:
         """Where test code drives a browser, or calls a server that it does not import."""
+        found: list[Mark] = []
         for family, paths in self._test_code.items():
-            yield from self._texts.marked(paths, BROWSERS)
+            found += self._texts.marked(paths, BROWSERS)
             if CONVENTIONS[family].linked_by == "import":
-                marks = list(self._texts.marked(paths, LOCAL_SERVERS))
-                yield from [mark for mark in marks if not imports.loads_product(mark.path)]
+                marks = self._texts.marked(paths, LOCAL_SERVERS)
+                found += [mark for mark in marks if not self._imports.loads_product(mark.path)]
+        return found
 
     def has_binding(self, path: str) -> bool:
         return any(self._texts.marked([path], CONVENTIONS[family_of(path)].bindings))

@@ -2,8 +2,9 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..paths import joined
@@ -22,6 +23,7 @@ class Match(NamedTuple):
     is_whole: bool  # the path has no further word
 
 
+@lru_cache(4096)
 def words_of(path: str) -> list[str]:
     return [word for word in re.split(r"[./@]", path.lower()) if word]
 
@@ -29,7 +31,15 @@ def words_of(path: str) -> list[str]:
 def module_words(path: str) -> list[str]:
     """Without its ending, as an import spells it."""
     words = words_of(path)[:-1]
-    return words[:-1] if len(words) > 1 and words[-1] in _STANDS_FOR_ITS_FOLDER else words
+    return words[:-1] if len(words) > 1 and stands_for_its_folder(path) else words
+
+
+def stands_for_its_folder(path: str) -> bool:
+    return posixpath.splitext(posixpath.basename(path))[0] in _STANDS_FOR_ITS_FOLDER
+
+
+def ends_like_a_source(match: Match) -> bool:
+    return len(match.after) == 1 and bool(family_of("." + match.after[0]))
 
 
 def matches(string: String, path_words: list[str]) -> Iterator[Match]:
@@ -99,9 +109,3 @@ def names_folder(string: String, folder: str) -> Match | None:
 def is_inside(string: String, match: Match) -> bool:
     """Whether it only names a folder that it stands in, as a logger's name or a title does."""
     return string.words[len(match.before)].lower() in words_of(posixpath.dirname(string.path))
-
-
-def can_name_a_module(strings: Iterable[String], path: str) -> Iterator[String]:
-    """Code in another language names it by a path, never by one word."""
-    family = family_of(path)
-    return (s for s in strings if len(s.words) > 1 or family_of(s.path) in ("", family))

@@ -28,12 +28,13 @@ _FIXTURE_OPTIONS = re.compile(r"\b(autouse|name) *=")
 class Running:
     def __init__(self, codebase: Codebase, texts: Texts, imports: Imports) -> None:
         self._codebase, self._texts, self._imports = codebase, texts, imports
+        self.place = cache(self._place)
         self._spans = cache(_spans)
         self._run_on_load = cache(_run_on_load)
         self._program_lines = cache(self._find_program_lines)
         self._modules_as_values = cache(_modules_as_values)
 
-    def place(self, path: str, line: int) -> Step | None:
+    def _place(self, path: str, line: int) -> Step | None:
         """What holds a line of code: a definition, or else the file. None in a `__main__` block."""
         file = self._codebase.file(path)
         if not file or not self._texts.is_parsed(path) or not links_by_import(path):
@@ -55,14 +56,14 @@ class Running:
 
     def is_program(self, path: str) -> bool:
         file = self._codebase.file(path)
-        return file is not None and bool(self._program_lines(file))
+        return file is not None and bool(self._program_lines(file) or file.defined("main"))
 
     def _find_program_lines(self, file: File) -> range:
         """Up to the next definition that is not indented: a string in the block need not be."""
         guard, text = CONVENTIONS[file.rules.family].main_guard, self._texts.text(file.path)
         if not guard or (at := text.find("\n" + guard)) < 0:
             return range(0)
-        lines, first = text.split("\n"), text.count("\n", 0, at) + 2
+        lines, first = self._texts.lines(file.path), text.count("\n", 0, at) + 2
         later = [each.start for each in file.definitions if each.start > first]
         ends = [line for line in later if not lines[line - 1][:1].isspace()]
         return range(first, min(ends, default=len(lines) + 1))

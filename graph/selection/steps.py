@@ -19,6 +19,14 @@ class Exported(Struct, frozen=True):
     path: str
 
 
+class Discovered(Struct, frozen=True):
+    """Whoever finds the files of this folder by its name, as plug-ins are found, may meet it."""
+
+    folder: str
+    family: str
+    is_imported: bool  # the file in question is imported too, so it is less likely to be one
+
+
 class Selected(Struct, frozen=True):
     """This test file may meet it."""
 
@@ -26,7 +34,7 @@ class Selected(Struct, frozen=True):
 
 
 # A Node is a definition at the top of a file: whoever uses it may meet the change.
-Step: TypeAlias = Loaded | Exported | Selected | Node
+Step: TypeAlias = Loaded | Exported | Discovered | Selected | Node
 
 
 class Edge(NamedTuple):

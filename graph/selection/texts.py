@@ -57,7 +57,8 @@ class Texts:
         self._codebase = codebase
         self.text = cache(self._text)
         self.holding = cache(self._holding)
-        self._strings = cache(self._strings_by_word)
+        self.lines = cache(lambda path: self.text(path).split("\n"))
+        self._quoted = cache(self._quoted_by_word)
 
     def _text(self, path: str) -> str:
         data = self._codebase.snapshot.read(path) or b""
@@ -90,29 +91,25 @@ class Texts:
     def _holding(self, name: str) -> list[String]:
         """The strings that hold the longest word of a name, in upper or lower case."""
         word = max(_WORD.findall(name.lower()), key=len, default="")
-        paths = self._paths_by_word.get(word, ())
-        return [string for path in paths for string in self._strings(path).get(word, ())]
-
-    def _strings_by_word(self, path: str) -> dict[str, list[String]]:
-        found: dict[str, list[String]] = {}
-        for string in self._strings_in(path):
-            for word in set(_WORD.findall(string.text.lower())):
-                found.setdefault(word, []).append(string)
+        found: list[String] = []
+        for path in self._paths_by_word.get(word, ()):
+            for line, text in self._quoted(path).get(word, ()):
+                found += [
+                    each for each in _strings_in(path, line, text) if word in each.text.lower()
+                ]
         return found
 
-    def _strings_in(self, path: str) -> Iterator[String]:
-        pattern = self._pattern(path)
-        lines = loading_part(path, self.text(path)).split("\n")
-        for number, line in enumerate(lines, 1):
-            matches: list[str] = pattern.findall(line)
-            if not matches or COMMENT.match(line) or _DOCSTRING.match(line):
-                continue
-            for match in matches:
-                parts = match.strip("\"'`").split()
-                if len(parts) > 1:
-                    parts = [part for part in _TOKEN.findall(match) if _looks_like_a_path(part)]
-                for part in parts:
-                    yield string_at(path, number, part)
+    def _quoted_by_word(self, path: str) -> dict[str, list[tuple[int, str]]]:
+        """Each with its line. Few are ever asked for, so they are taken apart only then."""
+        find = self._pattern(path).findall
+        found: dict[str, list[tuple[int, str]]] = {}
+        for number, line in enumerate(loading_part(path, self.text(path)).split("\n"), 1):
+            matches: list[str] = find(line)
+            if matches and not COMMENT.match(line) and not _DOCSTRING.match(line):
+                for match in matches:
+                    for word in set(_WORD.findall(match.lower())):
+                        found.setdefault(word, []).append((number, match))
+        return found
 
     def test_lines_with(self, word: str) -> Iterator[tuple[str, int]]:
         """The lines of test code and of the runner's settings that hold a word."""
@@ -139,6 +136,13 @@ class Texts:
                     if not COMMENT.match(text, start):
                         after = text[found.end() : found.end() + _AFTER_A_MARK]
                         yield Mark(path, text.count("\n", 0, start) + 1, after)
+
+
+def _strings_in(path: str, line: int, quoted: str) -> list[String]:
+    parts = quoted.strip("\"'`").split()
+    if len(parts) > 1:
+        parts = list(filter(_looks_like_a_path, _TOKEN.findall(quoted)))
+    return [string_at(path, line, part) for part in parts]
 
 
 def _looks_like_a_path(part: str) -> bool:

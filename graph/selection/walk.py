@@ -13,7 +13,7 @@ from typing import NamedTuple
 from ..answers import PossibleTest, TestFile
 from ..resolve.files import Codebase, Node
 from .loading import Loading
-from .steps import Edge, Exported, Loaded, Selected, Step
+from .steps import Discovered, Edge, Exported, Loaded, Selected, Step
 
 # Files that the searches for names may read in all. Beyond it, a definition stands for its file.
 _MOST_FILES_SEARCHED = 3000
@@ -55,8 +55,9 @@ class Selector:
         while waiting and len(found) < len(wanted):
             step, reason = waiting.popleft()
             if isinstance(step, Node) and step not in seen:
-                files_left -= len(self._codebase.snapshot.mentioning(step.name)) + 1
-                if files_left < 0 or self.loading.suite.is_runnable(step.file.path):
+                if files_left > 0 and not self.loading.suite.is_runnable(step.file.path):
+                    files_left -= len(self._codebase.snapshot.mentioning(step.name)) + 1
+                else:
                     step = Loaded(step.file.path)
             if step in seen:
                 continue
@@ -74,11 +75,13 @@ class Selector:
                     waiting.appendleft(Edge(edge.to, reason))
         return found
 
-    def _onward(self, step: Loaded | Exported | Node) -> Iterable[Edge]:
+    def _onward(self, step: Loaded | Exported | Discovered | Node) -> Iterable[Edge]:
         if isinstance(step, Loaded):
             return self._loaders(step.path)
         if isinstance(step, Exported):
             return self.loading.exporters(step.path)
+        if isinstance(step, Discovered):
+            return self.loading.discoverers(step)
         return self.loading.running.users(step)
 
     def of_definition(self, node: Node) -> Selection:

@@ -1,0 +1,160 @@
+"""The strings and unresolved imports that name a file, and so may load it."""
+
+import posixpath
+import re
+import sys
+from collections.abc import Iterator
+from functools import cache
+
+from ..paths import is_test
+from ..resolve.files import Codebase
+from . import naming, roles
+from .conventions import CONVENTIONS, family_of
+from .imports import Imports, public_names
+from .projects import Projects, folders_above
+from .texts import HOLE, String, Texts
+
+_SOURCE_ROOTS = ("src", "lib")
+_ALIAS_TARGET = re.compile(r"(src|lib)/index\.\w+$")
+_PATH_WORK = re.compile(r"dir|path|join|folder|package|load|scan|discover|glob|__file__|/ ", re.I)
+# In place of the word before a module's name: there is none, or it does not matter.
+_FIRST, _ANY = "^", ""
+
+
+class Namers:
+    def __init__(
+        self, codebase: Codebase, texts: Texts, projects: Projects, imports: Imports
+    ) -> None:
+        self._codebase, self._texts = codebase, texts
+        self._projects, self._imports = projects, imports
+        self._by_word_before = cache(self._group_by_word_before)
+        self.of_folder = cache(self._of_folder)
+
+    # Sources
+
+    def of_module(self, path: str, whole: bool) -> Iterator[String]:
+        """With `whole`, a string that goes on to one of the module's names does not count."""
+        self._imports.read(family_of(path))
+        yield from self._imports.of_package(path)
+        if words := naming.module_words(path):
+            is_top_level = self._is_top_level(path)
+            groups = self._by_word_before(words[-1], family_of(path))
+            keys = [_ANY, *words[-2:-1], *((_FIRST, HOLE) if is_top_level else ())]
+            for string in dict.fromkeys(each for key in keys for each in groups.get(key, ())):
+                match = naming.names_module(string, path, is_top_level)
+                if match and not (whole and match.after) and self._is_likely(string, match, path):
+                    yield string
+        file = self._codebase.file(path)
+        if file and CONVENTIONS[file.rules.family].linked_by == "name":
+            for name in public_names(file):
+                yield from self._of_name(name)
+
+    def _group_by_word_before(self, word: str, family: str) -> dict[str, list[String]]:
+        """A thousand files may be named `models.py`, and each needs only a few of the strings."""
+        strings = [s for s in self._texts.holding(word) if not self._imports.is_specifier(s)]
+        strings += filter(_may_be_ours, self._imports.unresolved(word))
+        groups: dict[str, list[String]] = {}
+        for string in strings:
+            if len(string.words) > 1 or family_of(string.path) in ("", family):
+                for match in naming.matches(string, [word]):
+                    groups.setdefault(match.before[-1] if match.before else _FIRST, []).append(
+                        string
+                    )
+                    if string.text.startswith(".") or naming.ends_like_a_source(match):
+                        groups.setdefault(_ANY, []).append(string)
+        return groups
+
+    def _is_top_level(self, path: str) -> bool:
+        """Whether one word may import it, with its folder on the search path."""
+        if roles.is_side_code(path):
+            return False
+        folder = posixpath.dirname(path)
+        if naming.stands_for_its_folder(path):
+            folder = posixpath.dirname(folder)
+        if package_file := CONVENTIONS[family_of(path)].package_file:
+            return posixpath.join(folder, package_file) not in self._codebase.snapshot
+        return folder == self._projects.of(path) or posixpath.basename(folder) in _SOURCE_ROOTS
+
+    def _is_likely(self, string: String, match: naming.Match, path: str) -> bool:
+        if string.path == path:
+            return False
+        if roles.is_set_up(string.path) and _ALIAS_TARGET.search(path):
+            return False  # only an import loads it
+        if match.length > 1 or self._imports.is_specifier(string):
+            return True
+        if match.after:  # "layout.row" is hardly a module that defines no `row`.
+            return match.after[0] in self._texts.text(path).lower()
+        if len(string.words) == 1:
+            family = family_of(string.path)
+            is_importable = not family or bool(CONVENTIONS[family].package_file)
+            return (is_importable or "/" in string.text) and not naming.is_inside(string, match)
+        return True
+
+    def _of_name(self, name: str) -> Iterator[String]:
+        """Most strings and data hold plain words, which name no code unless they are qualified."""
+        for string in self._texts.holding(name):
+            is_code = roles.is_template(string.path) or (
+                family_of(string.path) and not self._texts.is_parsed(string.path)
+            )
+            is_distinct = len(string.words) > 1 and not name.islower()
+            if name in string.words and (is_code or is_distinct):
+                yield string
+
+    # Folders
+
+    def folders(self, path: str) -> Iterator[str]:
+        """Those above it, below its project, which strings name for many other reasons."""
+        project = self._projects.of(path)
+        is_among_tests = is_test(posixpath.dirname(path) + "/")
+        for folder in folders_above(path):
+            if len(folder) <= len(project) or (is_among_tests and not is_test(folder + "/")):
+                return
+            yield folder
+
+    def _of_folder(self, folder: str) -> list[tuple[String, naming.Match]]:
+        related = self._projects.related(self._projects.of(folder))
+        found: list[tuple[String, naming.Match]] = []
+        for string in self._texts.holding("".join(naming.words_of(folder)[-1:])):
+            if family_of(string.path) and not self._imports.is_specifier(string):
+                match = naming.names_folder(string, folder)
+                if match and (match.length > 1 or self._projects.of(string.path) in related):
+                    found.append((string, match))
+        return found
+
+    def of_package(self, folder: str, family: str, is_imported: bool) -> Iterator[String]:
+        """Strings that name a folder of plug-ins, such as "shop.plugins" and f"plugins/{name}"."""
+        for string, match in self.of_folder(folder):
+            if roles.is_set_up(string.path) or family_of(string.path) != family:
+                continue  # what to measure, or what to serve
+            if match.length == 1 and naming.is_inside(string, match):
+                continue
+            if match.after:
+                if not (is_imported and string.text.startswith("/")):  # a URL
+                    yield string
+            elif not is_imported and (len(string.words) > 1 or self._is_path_work(string)):
+                yield string
+
+    def _is_path_work(self, string: String) -> bool:
+        """One word is a folder's name only near code that deals with folders."""
+        lines = self._texts.lines(string.path)[max(string.line - 3, 0) : string.line]
+        return any(map(_PATH_WORK.search, lines))
+
+    # Other files
+
+    def of_file(self, path: str) -> list[String]:
+        name = posixpath.basename(path)
+        strings = self._texts.holding(name.rpartition(".")[0] or name)
+        return [each for each in strings if each.path != path and naming.names_file(each, path)]
+
+    def of_group(self, path: str) -> list[String]:
+        """The strings in sources that may mean it among others: by a pattern, stem or folder."""
+        stem, ending = posixpath.basename(path).partition(".")[0], posixpath.splitext(path)[1]
+        found = [each for each in self._texts.holding(ending) if naming.fits_pattern(each, path)]
+        found += [each for each in self._texts.holding(stem) if each.words[-1:] == (stem,)]
+        found += [each for folder in self.folders(path) for each, _ in self.of_folder(folder)]
+        return [each for each in found if family_of(each.path)]
+
+
+def _may_be_ours(specifier: String) -> bool:
+    is_python = family_of(specifier.path) == "python"
+    return not is_python or specifier.words[0] not in sys.stdlib_module_names
