@@ -7,7 +7,7 @@ from ..checks.comparison import Comparison, Edit
 from ..resolve.files import File, Node
 from . import roles
 from .conventions import links_by_import
-from .steps import Discovered, Edge, Exported, Loaded, Selected
+from .steps import Discovered, Edge, Loaded, Selected
 from .texts import COMMENT
 from .walk import Selection
 
@@ -67,8 +67,7 @@ class _Start:
                 function = self._change.new_node(function)
             if function is None:
                 return None
-            step = self._loading.running.place(new.path, function.definition.line)
-            edges.append(Edge(step or Exported(new.path)))
+            edges.append(self._loading.running.edge_to(new.path, function.definition.line))
         return edges or None
 
 

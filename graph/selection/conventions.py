@@ -36,6 +36,7 @@ class Conventions(NamedTuple):
     names_need_package: bool = False  # a file in another package has to spell the package
     reopens_types: bool = False  # a file may open a type only to define another inside it
     has_implicit_interfaces: bool = False  # a library may call any public method
+    is_compiled: bool = False  # nothing loads a source by listing its folder
     is_native: bool = False  # tests in other languages often stand for its own
 
 
@@ -59,7 +60,7 @@ CONVENTIONS = {
         processes=(
             *("subprocess.", "from subprocess ", "subprocess as ", "create_subprocess_"),
             *("sys.executable", "os.system(", "os.popen(", "os.exec", "os.spawn", "pexpect."),
-            *("runpytest", "script_runner", "xprocess", "import sh\n", "plumbum"),
+            *("runpytest", "script_runner", "xprocess", "plumbum", "runpy.", "from runpy "),
         ),
         reflection=("globals()", "locals()", "vars()", "modules[__name__]", "eval(", "exec("),
         package_file="__init__.py",
@@ -84,6 +85,7 @@ CONVENTIONS = {
         bindings=("//export ",),
         has_implicit_interfaces=True,
         has_backticks=True,
+        is_compiled=True,
     ),
     "rust": Conventions(
         "project",
@@ -92,6 +94,7 @@ CONVENTIONS = {
         processes=("Command::new", "cargo_bin", "CARGO_BIN_EXE"),
         bindings=("pyo3", "napi", "wasm_bindgen", "no_mangle", "uniffi", "magnus", "neon::"),
         is_native=True,
+        is_compiled=True,
     ),
     "jvm": Conventions(
         "name",
@@ -100,12 +103,14 @@ CONVENTIONS = {
         scanners=("Class.forName(", "loadClass(", "ServiceLoader.load", "Reflections("),
         containers=(
             *("springframework.boot.test", "springframework.test.context", "SpringApplication"),
+            *("@SpringBootTest", "@WebMvcTest", "@DataJpaTest", "@ContextConfiguration"),
             *("runApplication", "ComponentScan", "ApplicationContext(", "quarkus.test"),
             *("micronaut.test", "arquillian", "dropwizard.testing", "jersey.test", "robolectric"),
             *("HiltAndroidTest", "cucumber", "archunit", "ClassGraph", "EntityManagerFactory("),
         ),
         processes=("ProcessBuilder", "getRuntime().exec", "GradleRunner"),
         names_need_package=True,
+        is_compiled=True,
     ),
     "csharp": Conventions(
         "name",
@@ -125,6 +130,7 @@ CONVENTIONS = {
             ),
         ),
         processes=("Process.Start", "ProcessStartInfo"),
+        is_compiled=True,
     ),
     "php": Conventions(
         "name",
@@ -150,6 +156,7 @@ CONVENTIONS = {
         scanners=("NSClassFromString(",),
         containers=("XCUIApplication",),
         processes=("Process()",),
+        is_compiled=True,
     ),
     "c": Conventions(
         "name",
@@ -158,6 +165,7 @@ CONVENTIONS = {
         processes=("popen(", "system(", "execv", "execl", "posix_spawn"),
         bindings=("Python.h", "pybind11", "nanobind", "napi", "node.h", "jni.h", "ruby.h"),
         is_native=True,
+        is_compiled=True,
     ),
 }
 

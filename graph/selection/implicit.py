@@ -56,13 +56,13 @@ class Implicit:
         return list(dict.fromkeys([*self.applications(family), *(mark.path for mark in marks)]))
 
     def _find_spot(self, path: str) -> Spot:
-        folder, is_side = posixpath.dirname(path), roles.is_side_code(path)
+        folder, is_side = posixpath.dirname(path), bool(roles.side_folder(path))
         return Spot(folder, self._projects.of(path), family_of(path), is_test(path), is_side)
 
     def _can_see(self, path: str, spot: Spot) -> bool:
-        """The product looks for plug-ins neither among its examples nor among its tests."""
+        """An example finds no plug-ins in the product, nor the product among its tests."""
         loader = self.spot(path)
-        is_apart = spot.is_side != loader.is_side or (spot.is_test and bool(spot.family))
+        is_apart = (loader.is_side and not spot.is_side) or (spot.is_test and bool(spot.family))
         if is_apart and not loader.is_test:
             return False
         return loader.project in self._projects.related(spot.project)
@@ -70,8 +70,10 @@ class Implicit:
     def scanners(self, spot: Spot, is_imported: bool) -> Iterator[Mark]:
         """A scanner may find any file that the product does not import, and any in its folder."""
         for mark in self._scanners(spot.family):
-            folder = self.spot(mark.path).folder
-            is_near = not folder or f"{spot.folder}/".startswith(folder + "/")
+            scanner = self.spot(mark.path)
+            if spot.is_side and not (scanner.is_side or scanner.is_test):
+                continue
+            is_near = not scanner.folder or f"{spot.folder}/".startswith(scanner.folder + "/")
             finds_any = not is_imported and not _STARTS_WITH_FOLDER.match(mark.after)
             if (is_near or finds_any) and self._can_see(mark.path, spot):
                 yield mark

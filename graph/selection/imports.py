@@ -7,10 +7,11 @@ from functools import cache
 from typing import NamedTuple
 
 from ...indexer.facts import EXTENDS, IMPORT, LOCAL, MEMBER, MODULE, PRIVATE, TEST, TOP, TYPE_KINDS
-from ..paths import only_declares
+from ..paths import is_test, only_declares
 from ..resolve import flow
 from ..resolve.files import Codebase, File, Node
 from ..resolve.values import Module, options
+from . import roles
 from .conventions import CONVENTIONS, family_of
 from .projects import Projects
 from .texts import String, Texts, string_at
@@ -110,6 +111,9 @@ class Imports:
         found: dict[str, None] = {}
         for name in public_names(file):
             found |= dict.fromkeys(snapshot.mentioning(name, owns) + snapshot.defining(name, owns))
+        if re.search(CONVENTIONS[file.rules.family].test_name, file.path):
+            found = dict.fromkeys(filter(is_test, found))
+        found = {path: None for path in found if roles.may_use(path, file.path)}
         package = file.facts.package
         if package and CONVENTIONS[file.rules.family].names_need_package:
             return [path for path in found if package in self._texts.text(path)]

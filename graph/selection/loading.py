@@ -37,16 +37,18 @@ class Loading:
     def changed(self, path: str) -> Iterator[Edge]:
         """The ways that count only for a file of the change, and not for those that use it."""
         if roles.is_documentation(path):
-            readers = [s for s in self._namers.of_file(path) if is_test(s.path)]
-            yield from self._string_edges(readers, path)
+            yield from self._string_edges(self._namers.of_document(path), path)
             return
         if not family_of(path):
             yield from self._changed_data(path)
-        if not is_test(path):
-            for mark in self._implicit.processes(path):
-                yield from self.running.edge_to(*mark[:2], f"{mark.path} starts a process")
-            for mark in self._implicit.clients:
-                yield from self.running.edge_to(*mark[:2], f"{mark.path} talks to a server")
+        if self.suite.is_only_tests(path) or (is_test(path) and not family_of(path)):
+            return
+        for test in self.suite.without_graph:
+            yield Edge(Selected(test), f"{test} has no graph")
+        for start, line, _ in self._implicit.processes(path):
+            yield self.running.edge_to(start, line, f"{start} starts a process")
+        for client, line, _ in () if is_test(path) else self._implicit.clients:
+            yield self.running.edge_to(client, line, f"{client} talks to a server")
 
     def loaders(self, path: str) -> Iterator[Edge]:
         if self.suite.is_runnable(path):
@@ -61,7 +63,7 @@ class Loading:
         yield from self._named(path, whole=True)
         if roles.is_set_up(path) and not is_test(path):
             yield Edge(Loaded(path))
-        if not self.suite.is_runnable(path):
+        if not self.suite.is_only_tests(path):
             yield from self._discovered(path)
             if not self._is_imported(path):
                 yield from self._frameworks(path)
@@ -69,28 +71,40 @@ class Loading:
     # Sources
 
     def _source_loaders(self, path: str) -> Iterator[Edge]:
-        conventions = CONVENTIONS[family_of(path)]
-        edges = [
-            edge
-            for importer in self.imports.of(path)
-            for edge in self.running.edge_to(importer.path, importer.line)
-        ]
-        together = self.imports.built_with(path)
-        if is_test(path) and conventions.linked_by in ("folder", "project"):
-            together = [] if self.suite.is_runnable(path) else together
-        edges += [Edge(Loaded(other)) for other in together]
+        edges = [self.running.edge_to(*importer) for importer in self.imports.of(path)]
+        edges += [Edge(Loaded(other)) for other in self._built_with(path)]
         edges += self._named(path, whole=False)
-        if self.suite.is_runnable(path) and is_test(path):
+        if self.suite.is_only_tests(path):
             yield from edges
             return
         edges += [*self._discovered(path), *self._frameworks(path), *self._other_languages(path)]
         yield from edges
-        if path in self._implicit.applications(family_of(path)) and not roles.is_side_code(path):
+        if path in self._implicit.applications(family_of(path)):
             yield from self._application(path)
-        if is_test(path) and not self.imports.of(path) and not self.running.is_program(path):
+        if roles.is_mock(path):
+            yield from self._whole_project(
+                path, f"the test runner loads {path} in a module's place"
+            )
+        elif self._is_lone_helper(path):
             yield from self._tests_around(path, f"nothing shows which tests load {path}")
         elif not edges and self._awaits_a_framework(path):
             yield from self._whole_project(path, f"nothing shows which framework loads {path}")
+
+    def _built_with(self, path: str) -> list[str]:
+        """A test is built with the product, and the product is not built with it."""
+        together = self.imports.built_with(path)
+        if not self.suite.is_only_tests(path):
+            return together
+        together = list(filter(self.suite.is_only_tests, together))
+        if CONVENTIONS[family_of(path)].linked_by != "project":
+            return together
+        module = posixpath.splitext(posixpath.basename(path))[0]
+        return [other for other in together if f"{module}::" in self.texts.text(other)]
+
+    def _is_lone_helper(self, path: str) -> bool:
+        if not is_test(path) or self.suite.is_runnable(path):
+            return False
+        return not self.imports.of(path) and not self.running.is_program(path)
 
     def _is_imported(self, path: str) -> bool:
         """By the product, and from outside itself if it is a package."""
@@ -103,7 +117,7 @@ class Loading:
 
     def _awaits_a_framework(self, path: str) -> bool:
         file = self._codebase.file(path)
-        if file is None or roles.is_side_code(path):
+        if file is None or roles.side_folder(path):
             return False
         return any(is_registered(node) for node in file.nodes() if not node.parent)
 
@@ -124,11 +138,12 @@ class Loading:
         return list(self._string_edges(strings, step.folder))
 
     def _find_scanners(self, spot: Spot, is_imported: bool) -> list[Edge]:
-        edges: list[Edge] = []
-        for path, line, _ in self._implicit.scanners(spot, is_imported):
-            reason = f"{path}:{line} loads code by a name that it works out"
-            edges += self.running.edge_to(path, line, reason)
-        return edges
+        return [
+            self.running.edge_to(
+                path, line, f"{path}:{line} loads code by a name that it works out"
+            )
+            for path, line, _ in self._implicit.scanners(spot, is_imported)
+        ]
 
     def _frameworks(self, path: str) -> list[Edge]:
         return self._frameworks_at(self._implicit.spot(path))
@@ -159,7 +174,9 @@ class Loading:
     def _changed_data(self, path: str) -> Iterator[Edge]:
         """A folder or a pattern names some of its readers, and does not show that they are all."""
         yield from self._string_edges(self._namers.of_group(path), path)
-        is_named = any(family_of(s.path) for s in self._namers.of_file(path))
+        yield from self._frameworks(path) if not roles.is_set_up(path) else ()
+        is_reader = family_of if is_test(path) else roles.is_product
+        is_named = any(is_reader(each.path) for each in self._namers.of_file(path))
         is_config = roles.is_set_up(path) and not is_test(path)
         if posixpath.basename(path).startswith(".") or not (is_named or is_config):
             yield from self._unknown_readers(path)
@@ -194,7 +211,8 @@ class Loading:
     def _whole_project(self, path: str, reason: str, family: str = "") -> Iterator[Edge]:
         """Its code may all be affected, and so may the code and tests of others that load it."""
         family, project = family or family_of(path), self._projects.of(path)
-        for other in self._codebase.snapshot.under(project):
+        folder = max(project, roles.side_folder(path), key=len)
+        for other in self._codebase.snapshot.under(folder):
             if family_of(other) and family in ("", family_of(other)):
                 yield Edge(Loaded(other), reason)
 
@@ -204,4 +222,4 @@ class Loading:
 
     def _string_edges(self, strings: Iterable[String], path: str) -> Iterator[Edge]:
         for string in strings:
-            yield from self.running.edge_to(string.path, string.line, f"{string.path} names {path}")
+            yield self.running.edge_to(string.path, string.line, f"{string.path} names {path}")

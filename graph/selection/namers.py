@@ -57,16 +57,15 @@ class Namers:
         for string in strings:
             if len(string.words) > 1 or family_of(string.path) in ("", family):
                 for match in naming.matches(string, [word]):
-                    groups.setdefault(match.before[-1] if match.before else _FIRST, []).append(
-                        string
-                    )
+                    before = match.before[-1] if match.before else _FIRST
+                    groups.setdefault(before, []).append(string)
                     if string.text.startswith(".") or naming.ends_like_a_source(match):
                         groups.setdefault(_ANY, []).append(string)
         return groups
 
     def _is_top_level(self, path: str) -> bool:
         """Whether one word may import it, with its folder on the search path."""
-        if roles.is_side_code(path):
+        if roles.side_folder(path):
             return False
         folder = posixpath.dirname(path)
         if naming.stands_for_its_folder(path):
@@ -80,15 +79,34 @@ class Namers:
             return False
         if roles.is_set_up(string.path) and _ALIAS_TARGET.search(path):
             return False  # only an import loads it
-        if match.length > 1 or self._imports.is_specifier(string):
+        if match.length > 1:
             return True
+        if len(string.words) < 3 and not roles.may_use(string.path, path):
+            return False
+        return self._imports.is_specifier(string) or self._is_likely_alone(string, match, path)
+
+    def _is_likely_alone(self, string: String, match: naming.Match, path: str) -> bool:
+        """Where only the module's own name matches, and none of its folders."""
+        related = self._projects.related(self._projects.of(path))
+        if self._projects.of(string.path) not in related and not is_test(string.path):
+            return False
         if match.after:  # "layout.row" is hardly a module that defines no `row`.
             return match.after[0] in self._texts.text(path).lower()
-        if len(string.words) == 1:
-            family = family_of(string.path)
-            is_importable = not family or bool(CONVENTIONS[family].package_file)
-            return (is_importable or "/" in string.text) and not naming.is_inside(string, match)
-        return True
+        if len(string.words) > 1 or "/" in string.text:
+            return True
+        family = family_of(string.path)
+        if family and not CONVENTIONS[family].package_file:
+            return False  # Its language imports by path.
+        module = posixpath.dirname(path) if naming.stands_for_its_folder(path) else path
+        return self._is_within_reach(string, module) and not naming.is_inside(string, match)
+
+    def _is_within_reach(self, string: String, path: str) -> bool:
+        """One word names what is spelled just so, and stands in a root or close to the string."""
+        folder, name = posixpath.split(path)
+        if name.partition(".")[0] not in string.words:
+            return False
+        is_root = folder == self._projects.of(path) or posixpath.basename(folder) in _SOURCE_ROOTS
+        return is_root or is_test(string.path) or folder in list(folders_above(string.path))[:2]
 
     def _of_name(self, name: str) -> Iterator[String]:
         """Most strings and data hold plain words, which name no code unless they are qualified."""
@@ -123,21 +141,30 @@ class Namers:
 
     def of_package(self, folder: str, family: str, is_imported: bool) -> Iterator[String]:
         """Strings that name a folder of plug-ins, such as "shop.plugins" and f"plugins/{name}"."""
+        if CONVENTIONS[family].is_compiled:
+            return
         for string, match in self.of_folder(folder):
             if roles.is_set_up(string.path) or family_of(string.path) != family:
                 continue  # what to measure, or what to serve
-            if match.length == 1 and naming.is_inside(string, match):
-                continue
-            if match.after:
-                if not (is_imported and string.text.startswith("/")):  # a URL
-                    yield string
-            elif not is_imported and (len(string.words) > 1 or self._is_path_work(string)):
+            if self._names_plugins(string, match, folder, is_imported):
                 yield string
 
-    def _is_path_work(self, string: String) -> bool:
+    def _names_plugins(
+        self, string: String, match: naming.Match, folder: str, is_imported: bool
+    ) -> bool:
+        is_apart = not roles.may_use(string.path, folder + "/")
+        if match.length == 1 and (is_apart or naming.is_inside(string, match)):
+            return False
+        if match.after:
+            return not (is_imported and string.text.startswith("/"))  # That is a URL.
+        if is_imported or posixpath.basename(folder) in _SOURCE_ROOTS:
+            return False
+        return len(string.words) > 1 or self._is_path_work(string, folder)
+
+    def _is_path_work(self, string: String, folder: str) -> bool:
         """One word is a folder's name only near code that deals with folders."""
         lines = self._texts.lines(string.path)[max(string.line - 3, 0) : string.line]
-        return any(map(_PATH_WORK.search, lines))
+        return self._is_within_reach(string, folder) and any(map(_PATH_WORK.search, lines))
 
     # Other files
 
@@ -145,6 +172,16 @@ class Namers:
         name = posixpath.basename(path)
         strings = self._texts.holding(name.rpartition(".")[0] or name)
         return [each for each in strings if each.path != path and naming.names_file(each, path)]
+
+    def of_document(self, path: str) -> list[String]:
+        """A product that holds "README.md" or "docs" alone means its users' files, not its own."""
+        strings = [each for folder in self.folders(path) for each, _ in self.of_folder(folder)]
+        is_packaged = not roles.side_folder(path) and "/" in path
+        return [
+            each
+            for each in strings + self.of_file(path)
+            if family_of(each.path) and (is_test(each.path) or is_packaged or "/" in each.text)
+        ]
 
     def of_group(self, path: str) -> list[String]:
         """The strings in sources that may mean it among others: by a pattern, stem or folder."""

@@ -54,7 +54,12 @@ def matches(string: String, path_words: list[str]) -> Iterator[Match]:
 
 def names_module(string: String, path: str, is_top_level: bool) -> Match | None:
     """One word alone names only a module that can be imported so: most such strings are words."""
+    own = 1 if stands_for_its_folder(path) else len(words_of(posixpath.basename(path))) - 1
     for match in matches(string, module_words(path)):
+        if match.length < own:  # `vite.config.js` is not `jest.config.js`
+            continue
+        if "/" not in string.text and _starts_elsewhere(match):
+            continue
         has_ending = len(match.after) == 1 and _is_ending(match.after[0], path)
         if has_ending or match.after[:1] in [(name,) for name in _STANDS_FOR_ITS_FOLDER]:
             match = match._replace(after=())
@@ -63,6 +68,11 @@ def names_module(string: String, path: str, is_top_level: bool) -> Match | None:
         if has_ending or (is_top_level and match.before in ((), (HOLE,))):
             return match
     return None
+
+
+def _starts_elsewhere(match: Match) -> bool:
+    """A path may start in a build's folder or at an alias, but a dotted name is exact."""
+    return bool(match.before) and not match.is_whole and HOLE not in match.before[-1]
 
 
 def _is_ending(word: str, path: str) -> bool:
@@ -100,7 +110,7 @@ def fits_pattern(string: String, path: str) -> bool:
 def names_folder(string: String, folder: str) -> Match | None:
     """With nothing after it, or with a hole that may stand for any file in it."""
     for match in matches(string, words_of(folder)):
-        is_elsewhere = match.length == 1 and match.before and HOLE not in match.before[-1]
+        is_elsewhere = _starts_elsewhere(match) and (match.length == 1 or "/" not in string.text)
         if not is_elsewhere and (not match.after or HOLE in match.after[0]):
             return match
     return None

@@ -6,17 +6,26 @@ from ...indexer.manifests.kinds import ecosystem_of
 from ..paths import is_test
 from .conventions import family_of
 
+_PROSE = r"\.(md|markdown|rst|adoc)"
+_PICTURE = r"\.(png|jpe?g|gif|svg|webp)"
 _DOCUMENTATION = re.compile(
-    r"(^|/)(docs?|documentation|changelog\.d|\.changeset|news(fragments)?|\.github|\.circleci)/"
-    r"|^[^/]+\.(md|markdown|rst|adoc|png|jpe?g|gif|svg)$"
+    rf"(^|/)(docs?|documentation|changelog\.d|changes|\.changeset|newsfragments)/"
+    rf".*({_PROSE}|{_PICTURE}|\.txt|\.mdx)$|^[^/]+({_PROSE}|{_PICTURE})$"
     r"|(^|/)(readme|changelog|changes|history|news|licen[cs]e|copying|notice|authors|contributing"
-    r"|contributors|code_of_conduct|codeowners|agents|claude)([-_.]\w+)?\.(md|rst|txt|adoc)$"
-    r"|(^|/)(?-i:README|CHANGELOG|CHANGES|NEWS|LICEN[CS]E|COPYING|NOTICE|AUTHORS|CODEOWNERS)[^/.]*$"
-    r"|(^|/)\.(gitignore|mailmap|editorconfig|git-blame-ignore-revs|pre-commit-config\.yaml"
-    r"|readthedocs\.ya?ml|gitlab-ci\.yml|travis\.yml)$",
+    rf"|contributors|code_of_conduct|agents|claude)([-_.][\w-]+)?({_PROSE}|\.txt)$"
+    r"|(^|/)(?-i:README|CHANGELOG|CHANGES|NEWS|LICEN[CS]E|COPYING|NOTICE|AUTHORS|CODEOWNERS)[^/.]*$",
     re.IGNORECASE,
 )
-_SIDE = re.compile(r"(^|/)(examples?|samples?|demos?|docs?|scripts|benchmarks?|benches)/")
+# Settings of the forge, the editor and the documentation's host.
+_NOT_FOR_TESTS = re.compile(
+    r"^\.(github|gitlab|circleci|vscode|idea|devcontainer)/|^\.(gitignore|mailmap|editorconfig"
+    r"|git-blame-ignore-revs|pre-commit-config\.yaml|(readthedocs|gitlab-ci|travis)\.ya?ml)$"
+)
+_SIDE = re.compile(
+    r"((packages|crates|libs|modules)/([^/]+/)?)?"
+    r"(examples?|samples?|demos?|playground|docs?|scripts|benchmarks?|benches)(?=/)",
+    re.IGNORECASE,
+)
 _NEVER_RUN = re.compile(r"(^|/)(testdata|node_modules|vendor|third_party)/|\{\{")
 _TEMPLATE = re.compile(
     r"(^|/)(templates?|views)/|\.(html?|jinja2?|j2|erb|haml|slim|twig|hbs|ejs|pug|njk|liquid|mako"
@@ -24,7 +33,7 @@ _TEMPLATE = re.compile(
 )
 _NAMES_NO_CODE = re.compile(
     r"\.(po|pot|mo|svg|png|jpe?g|gif|ico|webp|pdf|woff2?|ttf|eot|otf|zip|gz|jar|whl|csv|tsv|css|map"
-    r"|snap|lock|sum|min\.js)$|[-.]lock\.\w+$|\.egg-info/|(^|/)node_modules/"
+    r"|md|rst|adoc|snap|lock|sum|min\.js)$|[-.]lock\.\w+$|\.egg-info/|(^|/)node_modules/"
 )
 # What a test runner or a build reads before any test, by the family that it is for.
 _SET_UP = {
@@ -47,15 +56,34 @@ _SET_UP_NAME = re.compile("|".join(f"(?P<{family}>{name})" for family, name in _
 
 
 def is_documentation(path: str) -> bool:
-    """Or a setting of the forge or the editor. Only a test that names such a file reads it."""
-    if family_of(path) or is_test(path) or is_set_up(path) or "/templates/" in path:
+    """Or a setting that no test run reads. Only code that names such a file reads it."""
+    if family_of(path) or is_set_up(path):
         return False
-    return _DOCUMENTATION.search(path) is not None
+    if _NOT_FOR_TESTS.search(path):
+        return True
+    found = _DOCUMENTATION.search(path)
+    if found is None or "templates/" in path:
+        return False
+    return not is_test(path[: found.start() + 1])  # A README among test data is data.
 
 
-def is_side_code(path: str) -> bool:
-    """It uses the product, and is no part of it. Below `src/`, such a folder is only a package."""
-    return _SIDE.search(path.partition("src/")[0]) is not None
+def side_folder(path: str) -> str:
+    """The folder of examples or the like that holds it. Such code is no part of the product."""
+    found = _SIDE.match(path)
+    return found[0] if found else ""
+
+
+def is_product(path: str) -> bool:
+    return bool(family_of(path)) and not is_test(path) and not side_folder(path)
+
+
+def may_use(user: str, path: str) -> bool:
+    """The product does not use its examples, whatever names they share."""
+    return not side_folder(path) or bool(side_folder(user)) or is_test(user) or is_set_up(user)
+
+
+def is_mock(path: str) -> bool:
+    return "/__mocks__/" in "/" + path
 
 
 def is_never_run(path: str) -> bool:

@@ -22,6 +22,11 @@ from .registration import decorators, is_registered
 from .steps import Edge, Exported, Loaded, Step
 from .texts import Texts
 
+# Fixtures that a plug-in's own fixtures ask for, as pytest-flask's `client` asks for `app`.
+_FIXTURES_FOR_PLUGINS = re.compile(
+    r"app|loop|base_url|(django|event_loop|anyio|celery|vcr|browser|docker|alembic|qapp|mock)\w*"
+    r"|\w+_(config|options|args|settings|setup)"
+)
 _FIXTURE_OPTIONS = re.compile(r"\b(autouse|name) *=")
 
 
@@ -34,13 +39,13 @@ class Running:
         self._program_lines = cache(self._find_program_lines)
         self._modules_as_values = cache(_modules_as_values)
 
-    def _place(self, path: str, line: int) -> Step | None:
-        """What holds a line of code: a definition, or else the file. None in a `__main__` block."""
+    def _place(self, path: str, line: int) -> Step:
+        """What holds a line of code: a definition, or else the file."""
         file = self._codebase.file(path)
         if not file or not self._texts.is_parsed(path) or not links_by_import(path):
             return Loaded(path)
         if line in self._program_lines(file):
-            return None
+            return Exported(path)  # It runs only for those who name the file as a program.
         around = [node for first, last, node in self._spans(file) if first <= line <= last]
         if not around or path.endswith((".vue", ".svelte")):
             return Loaded(path)
@@ -84,14 +89,13 @@ class Running:
         for site in sites:
             lines = _lines_with_alias(site) if site.role == IMPORT else [site.line]
             for line in lines:
-                yield from self.edge_to(site.file.path, line)
+                yield self.edge_to(site.file.path, line)
         modules = dict.fromkeys([path, *(site.file.path for site in sites if site.role == IMPORT)])
         yield from (Edge(Exported(module)) for module in modules)
         yield from self._dotted_paths(node.name, list(modules))
 
-    def edge_to(self, path: str, line: int, reason: str = "") -> Iterator[Edge]:
-        if step := self.place(path, line):
-            yield Edge(step, reason)
+    def edge_to(self, path: str, line: int, reason: str = "") -> Edge:
+        return Edge(self.place(path, line), reason)
 
     def _dotted_paths(self, name: str, modules: list[str]) -> Iterator[Edge]:
         """Strings such as "shop.tax.rate", for a definition of one of these modules."""
@@ -99,33 +103,39 @@ class Running:
         for string in self._texts.holding(name):
             pairs = zip(string.words, string.words[1:], strict=False)
             if any(word == name and before.lower() in qualifiers for before, word in pairs):
-                yield from self.edge_to(string.path, string.line, f"{string.path} names {name}")
+                yield self.edge_to(string.path, string.line, f"{string.path} names {name}")
 
     def _is_plain_fixture(self, node: Node) -> bool:
         """Such a fixture runs only for those who ask for it by its name."""
         if decorators(node) != ["fixture"] or not is_test(node.file.path):
+            return False
+        if _FIXTURES_FOR_PLUGINS.fullmatch(node.name):
             return False
         header = source_lines(node.file)[node.definition.start - 1 : node.definition.line - 1]
         return not _FIXTURE_OPTIONS.search("\n".join(header))
 
     def _fixture_users(self, node: Node) -> Iterator[Edge]:
         reason = f"it may use the fixture {node.name}"
-        for path, line in self._texts.test_lines_with(node.name):
-            if family_of(path) in ("", node.file.rules.family):
-                yield from self.edge_to(path, line, reason)
+        edges = [
+            self.edge_to(path, line, reason)
+            for path, line in self._texts.test_lines_with(node.name)
+            if family_of(path) in ("", node.file.rules.family)
+        ]
+        # If nobody here asks for it, a plug-in does.
+        yield from [edge for edge in edges if edge.to is not node] or [Edge(Loaded(node.file.path))]
 
     def whole_users(self, path: str) -> Iterator[Edge]:
         """Those who pass a module on, look into it by reflection, or give all its names out."""
         reflection = CONVENTIONS[family_of(path)].reflection
         for mark in self._texts.marked([path], reflection):
-            yield from self.edge_to(path, mark.line)
+            yield self.edge_to(path, mark.line)
         for importer in dict.fromkeys(each.path for each in self._imports.of(path)):
             file = self._codebase.file(importer)
             if not file or not self._texts.is_parsed(importer):
                 yield Edge(Loaded(importer))
                 continue
             for line in self._modules_as_values(file).get(path, ()):
-                yield from self.edge_to(importer, line) if line else [Edge(Exported(importer))]
+                yield self.edge_to(importer, line) if line else Edge(Exported(importer))
 
 
 def _lines_with_alias(imported: Site) -> list[int]:

@@ -24,7 +24,9 @@ _KEYS = {
     "composer.json": ("autoload/files", "autoload-dev/files", "extra"),
     **dict.fromkeys(("setup.cfg", "tox.ini", "pytest.ini", ".pytest.ini"), _INI_KEYS),
 }
-_ONLY_BUILDS = re.compile(r"CMakeLists\.txt|meson\.build|[tj]sconfig.*|noxfile\.py|.*\.slnx?")
+_ONLY_BUILDS = re.compile(
+    r"CMakeLists\.txt|meson\.build|[tj]sconfig.*|deno\.jsonc?|noxfile\.py|.*\.slnx?"
+)
 # A command runs only in another process, and the others are not loaded by being listed.
 _LOADS_NOTHING = re.compile(
     r"""--cov[= ][^\s"]+|console_scripts["']?\s*[:=]\s*\[[^]]*\]"""

@@ -4,7 +4,7 @@ import posixpath
 import re
 from functools import cache, cached_property
 
-from ...indexer.facts import TEST
+from ...indexer.facts import PARTLY_PARSED, TEST
 from ..paths import is_test, only_declares, span_under
 from ..queries.tests import holds_tests
 from ..resolve.files import Codebase
@@ -12,6 +12,8 @@ from . import roles
 from .conventions import CONVENTIONS, family_of
 from .imports import Imports
 from .projects import folders_above
+
+_READ = ("", PARTLY_PARSED)
 
 
 class Suite:
@@ -23,6 +25,12 @@ class Suite:
     def paths(self) -> list[str]:
         """Sorted."""
         return list(filter(self.is_runnable, self._codebase.snapshot.paths))
+
+    @cached_property
+    def without_graph(self) -> list[str]:
+        """Those that `index.exclude` or their size leaves out. Their imports are not known."""
+        files = {path: self._codebase.file(path) for path in self.paths}
+        return [p for p, file in files.items() if not file or file.facts.problem not in _READ]
 
     def _is_runnable(self, path: str) -> bool:
         family, name = family_of(path), posixpath.basename(path)
@@ -42,6 +50,13 @@ class Suite:
         if not file.is_test or not (inherits or holds_tests(file)):
             return False
         return all(is_test(importer.path) for importer in self._imports.of(path))
+
+    def is_only_tests(self, path: str) -> bool:
+        """A command may be named `stress_test.py`, and Rust's tests stand among its code."""
+        if not self.is_runnable(path) or not is_test(path):
+            return False
+        file = self._codebase.file(path)
+        return is_test(posixpath.dirname(path) + "/") or bool(file and holds_tests(file))
 
     def under(self, folder: str, family: str = "") -> list[str]:
         found = self.paths[span_under(self.paths, folder)]

@@ -27,8 +27,14 @@ _STRING = re.compile(_QUOTED)
 _STRING_OR_BACKTICKS = re.compile(rf"{_QUOTED}|`[^`\n]*`|//go:embed .*")
 _TOKEN = re.compile(r"[\w./\\:@#*$%{}~-]+")
 _HOLE = re.compile(r"[$#]?\{[^{}]*\}|<\w+>|%(\(\w+\))?[sdv]|\$\w+|^[@~#](?=/)|[/.]$")
+_SCHEME = re.compile(r"^\w+://")
 _SEPARATORS = re.compile(r"[./\\:@#=]+")
 _WORD = re.compile(r"\w+")
+# A string with spaces is a message, unless it is a command, a template or a setting.
+_CODE = re.compile(
+    r"\b(python3?|node|ruby|php|java|sh|bash|import|go:embed)\s"
+    r"|\s-\w|\{[{%]|^.[\w-]+ = |\.\w{2,4}.$"
+)
 _AFTER_A_MARK = 300  # characters
 
 
@@ -48,7 +54,7 @@ class Mark(NamedTuple):
 
 
 def string_at(path: str, line: int, text: str) -> String:
-    words = _SEPARATORS.split(_HOLE.sub(HOLE, text))
+    words = _SEPARATORS.split(_HOLE.sub(HOLE, _SCHEME.sub("", text)))
     return String(path, line, text, tuple(filter(None, words)))
 
 
@@ -124,7 +130,9 @@ class Texts:
     @cached_property
     def _test_code(self) -> list[str]:
         paths = self._codebase.snapshot.paths
-        return [p for p in paths if (is_test(p) and family_of(p)) or roles.set_up_family(p)]
+        settings = [path for path in filter(roles.is_set_up, paths) if not family_of(path)]
+        code = [path for path in paths if is_test(path) and family_of(path)]
+        return code + [path for path in settings if "usefixtures" in self.text(path)]
 
     def marked(self, paths: Iterable[str], markers: Sequence[str]) -> Iterator[Mark]:
         """The places outside comments that hold one of the markers."""
@@ -141,7 +149,8 @@ class Texts:
 def _strings_in(path: str, line: int, quoted: str) -> list[String]:
     parts = quoted.strip("\"'`").split()
     if len(parts) > 1:
-        parts = list(filter(_looks_like_a_path, _TOKEN.findall(quoted)))
+        is_code = _CODE.search(quoted) or (len(parts) <= 3 and "/" in quoted)
+        parts = list(filter(_looks_like_a_path, _TOKEN.findall(quoted))) if is_code else []
     return [string_at(path, line, part) for part in parts]
 
 

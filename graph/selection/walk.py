@@ -87,5 +87,5 @@ class Selector:
     def of_definition(self, node: Node) -> Selection:
         """The tests for an edit inside it."""
         path = node.file.path
-        place = self.loading.running.place(path, node.definition.line) or Exported(path)
+        place = self.loading.running.place(path, node.definition.line)
         return self.select([Edge(place), *self.loading.changed(path)])

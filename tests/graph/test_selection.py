@@ -319,6 +319,57 @@ def test_an_application_loads_its_code_for_every_test_of_its_own_project():
     )
 
 
+def test_what_only_a_plugin_or_a_convention_asks_for_selects_every_test():
+    fixture = """
+    #- shop/factory.py
+    def create():
+        return "created"
+    #- shop/dags/nightly.py
+    from scheduler import task
+    @task
+    def nightly():
+        return "scheduled"
+    #- shop/templates/docs/help.html
+    Help
+    #- shop/native.c
+    int fast(void) { return 12345; }
+    #- examples/demo.py
+    from shop.factory import create
+    open("help.html")
+    #- tests/conftest.py
+    import pytest
+    from shop.factory import create
+    @pytest.fixture
+    def app():
+        return create()
+    #- tests/test_a.py
+    def test_it(client):
+        assert client.get("help.html")
+    #- tests/test_b.py
+    def test_it(client): ...
+    """
+    check(
+        fixture,
+        ('return "created" => return 1', "all"),
+        ('return "scheduled" => return 1', "all"),
+        ("Help => Aid", "all"),
+        ("12345 => 1", "all"),
+        ({"examples/demo.py": "print()", "examples/data.csv": "1"}, ""),
+    )
+
+
+def test_settings_count_the_same_however_they_were_saved():
+    settings = '[tool.pytest.ini_options]\naddopts = "-p shop.hooks --cov shop.tax"\n'
+    files = {f"shop/{name}.py": f"def run():\n    return '{name}'\n" for name in ("hooks", "tax")}
+    files |= {f"test_{name}.py": "def test_it(): ...\n" for name in "ab"}
+    check(
+        files | {"pyproject.toml": "\ufeff" + settings.replace("\n", "\r\n")},
+        ("'hooks' => 1", "all"),
+        ("'tax' => 1", ""),
+    )
+    check(files | {"pyproject.toml": "[broken\n" + settings}, ("'hooks' => 1", "all"))
+
+
 def test_javascript_workspaces_barrels_and_set_up_files():
     fixture = """
     #- package.json
@@ -378,6 +429,7 @@ def test_javascript_workspaces_barrels_and_set_up_files():
         ('return "lazy" => return 1', "lazy web"),
         ("ready = true => ready = false", "every lazy max sum web"),
         ('return "style" => return 1', "style"),
+        ({"packages/docs/__mocks__/fs.js": "exports.read = 1;"}, "style"),
     )
 
 
