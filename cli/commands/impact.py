@@ -15,7 +15,7 @@ from ...graph.impact.model import Impact
 from ...graph.impact.summary import not_known
 from ...graph.opening import repository_config
 from ...graph.queries.tests import SMALL_REPOSITORY
-from ...indexer.base.text import one_line, plural
+from ...indexer.base.text import one_line, plural, some_of
 from ...indexer.git.diff import FileDiff
 from ...review.change import Change, Request, Selection, open_repository, select
 from ..app import App
@@ -94,7 +94,8 @@ def _print_tests(
     from ...graph.selection.change import tests_for_change
 
     tests, total = tests_for_change(Comparison(base, head, diffs), bounded)
-    print_lines([for_xargs(head.repository.clone, path)] for path in tests)
+    apart = head.selector.loading.suite.clashing(tests)
+    print_lines([for_xargs(head.repository.clone, path)] for path in tests if path not in apart)
     notes = [f"Tests for {selection.change.span}", *selection.notes, *selection.problems]
     if not total:
         notes.append("No test file was found in a language that revgraph reads.")
@@ -108,6 +109,9 @@ def _print_tests(
         notes.append(f"  {count:,} because {one_line(reason)}")
     if others := sum(count for _, count in reasons[_REASONS_SHOWN:]):
         notes.append(f"  {others:,} for other reasons")
+    if apart:
+        names = one_line(some_of(apart, _REASONS_SHOWN))
+        notes.append(f"Not printed, as Python cannot load them beside the others: {names}")
     print_lines(([note] for note in notes), err=True)
 
 

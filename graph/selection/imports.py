@@ -143,6 +143,10 @@ class Imports:
         is_variant = variant in ("ios", "android", "native", "web", "browser", "node")
         return [each for each in beside if each != path and (is_variant or only_declares(each))]
 
+    def is_package(self, folder: str) -> bool:
+        """Whether it holds sources itself."""
+        return any(family_of(path) for paths in self._by_stem(folder).values() for path in paths)
+
     def _list_by_stem(self, folder: str) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
         for path in self._codebase.snapshot.under(folder):

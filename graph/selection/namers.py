@@ -188,7 +188,12 @@ class Namers:
         stem, ending = posixpath.basename(path).partition(".")[0], posixpath.splitext(path)[1]
         found = [each for each in self._texts.holding(ending) if naming.fits_pattern(each, path)]
         found += [each for each in self._texts.holding(stem) if each.words[-1:] == (stem,)]
-        found += [each for folder in self.folders(path) for each, _ in self.of_folder(folder)]
+        for folder in self.folders(path):
+            # The bare name of a package, as in `PackageLoader("shop")`, is none of its data.
+            is_package = not is_test(path) and self._imports.is_package(folder)
+            found += [
+                each for each, match in self.of_folder(folder) if match.after or not is_package
+            ]
         return [each for each in found if family_of(each.path)]
 
 

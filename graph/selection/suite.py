@@ -2,7 +2,9 @@
 
 import posixpath
 import re
+from collections.abc import Iterable
 from functools import cache, cached_property
+from itertools import takewhile
 
 from ...indexer.facts import PARTLY_PARSED, TEST
 from ..paths import is_test, only_declares, span_under
@@ -57,6 +59,22 @@ class Suite:
             return False
         file = self._codebase.file(path)
         return is_test(posixpath.dirname(path) + "/") or bool(file and holds_tests(file))
+
+    def clashing(self, tests: Iterable[str]) -> list[str]:
+        """An example's tests in a package that has the same name as that of the project's own.
+
+        Python loads one package of a name, so a runner that is given both stops at once.
+        """
+        packages = {test: self._top_package(test) for test in tests}
+        own = {name for test, name in packages.items() if name and not roles.side_folder(test)}
+        return [test for test, name in packages.items() if name in own and roles.side_folder(test)]
+
+    def _top_package(self, path: str) -> str:
+        package_file, snapshot = CONVENTIONS[family_of(path)].package_file, self._codebase.snapshot
+        packages = takewhile(
+            lambda above: f"{above}/{package_file}" in snapshot, folders_above(path)
+        )
+        return posixpath.basename(["", *packages][-1])
 
     def under(self, folder: str, family: str = "") -> list[str]:
         found = self.paths[span_under(self.paths, folder)]

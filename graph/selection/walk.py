@@ -64,7 +64,7 @@ class Selector:
             seen.add(step)
             if isinstance(step, Selected):
                 if step.path in wanted:
-                    found[step.path] = reason or _BY_USE
+                    found[step.path] = _said_of(step.path, reason)
                 continue
             for edge in self._onward(step):
                 if edge.to in seen:
@@ -89,3 +89,9 @@ class Selector:
         path = node.file.path
         place = self.loading.running.place(path, node.definition.line)
         return self.select([Edge(place), *self.loading.changed(path)])
+
+
+def _said_of(test: str, reason: str) -> str:
+    if reason.startswith(test + " "):
+        return "the test" + reason.removeprefix(test)
+    return reason or _BY_USE

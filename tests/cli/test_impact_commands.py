@@ -70,6 +70,15 @@ def test_printed_tests_reach_a_runner_through_xargs_from_any_folder(repo, revgra
     assert len(listed.splitlines()) == 3
 
 
+def test_an_example_whose_package_clashes_is_named_and_not_printed(repo, revgraph):
+    example = {"examples/tests/test_cart.py": FILES["tests/test_cart.py"]}
+    repo.commit(example | {"tests/__init__.py": "", "examples/tests/__init__.py": ""})
+    repo.write({"cart.py": FILES["cart.py"] + "total()\n"})
+    run = revgraph("impact", "--base=HEAD", "--format=tests", cwd=repo.path)
+    assert run.stdout == "tests/test_cart.py\n"
+    assert "beside the others: examples/tests/test_cart.py" in run.stderr
+
+
 def test_reached_possible_and_no_tests_are_told_apart(repo, revgraph, monkeypatch):
     def said(*arguments):
         return revgraph(*arguments, cwd=repo.path).stdout

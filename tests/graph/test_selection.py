@@ -241,6 +241,7 @@ def test_templates_and_data_select_their_readers_or_else_every_test():
     fixture = """
     #- mail/__init__.py
     #- mail/render.py
+    load = loader("mail")
     def reminder():
         return load("reminder.txt")
     def subject(): ...
