@@ -89,13 +89,15 @@ def run_by_node(project: Path, tests: list[str], scratch: Path) -> Gold:
     return gold
 
 
-def write_gold(file: Path, gold: Gold, count: int) -> None:
+def drawn(gold: Gold, count: int) -> Gold:
     ran = sorted(each for each, tests in gold.items() if tests and not NOT_DRAWN.search(each.path))
-    drawn = sorted(random.Random(0).sample(ran, min(count, len(ran))))
+    return {each: gold[each] for each in sorted(random.Random(0).sample(ran, min(count, len(ran))))}
+
+
+def write_gold(file: Path, gold: Gold) -> None:
     with gzip.open(file, "wt", newline="") as out:
-        rows = [(*function, test) for function in drawn for test in sorted(gold[function])]
+        rows = [(*function, test) for function, tests in gold.items() for test in sorted(tests)]
         csv.writer(out, delimiter="\t", lineterminator="\n").writerows([COLUMNS, *rows])
-    print(f"Drew {len(drawn)} of {len(ran)} functions.")
 
 
 def read_gold(file: Path) -> Gold:
@@ -108,7 +110,6 @@ def read_gold(file: Path) -> Gold:
 
 
 def score(project: Path, gold: Gold, scratch: Path) -> None:
-    """The shares are of the test files that the gold names or that were ever printed."""
     clone, revgraph = scratch / project.name, Revgraph(scratch)
     subprocess.run(["git", "clone", "--quiet", project, clone], check=True)
     printed: Gold = {}
@@ -124,7 +125,8 @@ def score(project: Path, gold: Gold, scratch: Path) -> None:
         printed[function] = set(revgraph.output.read_text().splitlines())
         if missed := gold[function] - printed[function]:
             print(f"{function.path}:{function.def_line} misses {' '.join(sorted(missed))}")
-    suite = len(set[str]().union(*gold.values(), *printed.values()))
+    said = revgraph.output.with_name("errors").read_text()
+    suite = int(re.findall(r"([\d,]+) test file", said)[0].replace(",", ""))
     safe = fmean(gold[function] <= printed[function] for function in gold)
     selected, needed = (fmean(map(len, each.values())) / suite for each in (printed, gold))
     columns = ("Project", "Functions", "Test files", "None missed", "Selected", "Needed", "CPU")
@@ -146,11 +148,11 @@ def main() -> None:
     project = arguments.project.resolve()
     with tempfile.TemporaryDirectory() as scratch:
         if arguments.step == "score":
-            score(project, read_gold(arguments.gold), Path(scratch))
+            score(project, drawn(read_gold(arguments.gold), arguments.functions), Path(scratch))
         else:
             run = run_by_pytest if arguments.step == "pytest" else run_by_node
             gold = run(project, arguments.rest, Path(scratch))
-            write_gold(arguments.gold, gold, arguments.functions)
+            write_gold(arguments.gold, drawn(gold, arguments.functions))
 
 
 if __name__ == "__main__":
