@@ -3,8 +3,8 @@
     python benchmarks/checks_inject.py --breaks 200 --seed 1 REPOSITORY...
 
 Each break is one edit to a definition, or to a use, that has an exact use in the graph of HEAD.
-The kinds take turns, as do the repositories. A break is caught if it gives a finding, and is
-otherwise missed, even where the checks are meant to stay silent.
+The kinds take turns, as do the repositories. A break is caught if it gives a finding, unconfirmed
+if it gives only an unconfirmed use, and otherwise silent.
 """
 
 import random
@@ -21,6 +21,7 @@ import click
 from checks_replay import check
 
 from revgraph.graph.graph import Graph
+from revgraph.graph.impact.model import Impact
 from revgraph.graph.queries.implementations import subtypes
 from revgraph.graph.queries.uses import Site, uses
 from revgraph.graph.resolve import flow, members, sites
@@ -54,7 +55,7 @@ MAKE_ASYNC = {
     "kotlin": (r"\bfun ", "suspend fun "),
 }
 FILES_TRIED = 400
-ENDS = ("caught", "missed")
+ENDS = ("caught", "unconfirmed", "silent")
 
 
 class Edit(NamedTuple):
@@ -201,6 +202,12 @@ def draw(
     return None
 
 
+def outcome(impact: Impact) -> str:
+    if impact.breakages:
+        return "caught"
+    return "unconfirmed" if impact.unconfirmed else "silent"
+
+
 def inject(path: str, count: int, dice: random.Random, tally: Counter[tuple[str, str]]) -> None:
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run(["git", "clone", "--quiet", "--shared", path, folder], check=True)
@@ -216,9 +223,10 @@ def inject(path: str, count: int, dice: random.Random, tally: Counter[tuple[str,
                         Path(folder, name).write_bytes(text.encode("latin-1"))
                     found = check(repository, base, repository.revision(None))
                     subprocess.run(["git", "-C", folder, "checkout", "--quiet", "."], check=True)
-                    tally[kind, "caught" if found else "missed"] += 1
-                    if not found:
-                        print(f"missed {kind}: {Path(path).name} {drawn[0]}", flush=True)
+                    tally[kind, end := outcome(found)] += 1
+                    if end != "caught":
+                        why = sorted({each.exemption for each in found.unconfirmed})
+                        print(f"{end} {kind}: {Path(path).name} {drawn[0]}", *why, flush=True)
                     kinds.append(kind)
                     count -= 1
 

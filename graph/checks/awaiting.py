@@ -3,196 +3,194 @@
 import re
 from collections.abc import Iterator
 
-from ...indexer.facts import (
-    ASYNC,
-    AWAITED,
-    CALL,
-    CALLABLE_KINDS,
-    DISCARDED,
-    MEMBER,
-    PROPERTY,
-    TYPE_KINDS,
-)
+from ...indexer.facts import ASYNC, AWAITED, CALL, CALLABLE_KINDS, DISCARDED, MEMBER, PROPERTY, Term
+from ..languages import checks_for
+from ..languages.base import SuspectUse
+from ..languages.exemptions import Exemption, Risk
 from ..queries.uses import Site, uses
-from ..resolve import flow
-from ..resolve.files import File, Node
-from ..resolve.values import Function, Instance, Tuple, options
-from ..source import line_of, lines_of, source_lines, text_of
+from ..resolve.files import Codebase, File, Node
+from . import async_results, exemptions
 from .comparison import Comparison
-from .damage import is_as_written
-from .dialects import dialect_of
-from .faults import Fault, at
-from .lambdas import lambdas_around, may_suspend
-from .pairing import spelled
+from .faults import Fault, Problem, at
+from .parse_errors import exempt_definition
+from .possible_uses import possible_uses
 
-_AWAITABLE = re.compile(r"Promise|Future|Task|Await|Coroutine|Deferred|Thenable|Async")
-_ASYNCHRONY = re.compile(
-    r"(?i)async|fetch|await|promise|future|\bTask\b|\.then\b|executor|\.submit\("
-)
-_OPEN_TYPE = re.compile(
-    r"|[A-Z]|T[A-Z_]\w*|_T\w*|[aA]ny|unknown|[oO]bject|dynamic|ReturnType|Pin|Box"
-)
-_BUILT = re.compile(r"new (?![\w.]*(Promise|Task|Deferred))")
-_YIELDED = re.compile(r"Iter|Generator|Enumerable")
-_OF_A_PROMISE = re.compile(
-    r"then|catch|finally|Result|Wait|GetAwaiter|ConfigureAwait|ContinueWith|AsTask|Is[A-Z]\w+"
-    r"|close|send|boxed\w*|fuse|map\w*|and_then|instrument|now_or_never|into_\w+|__await__"
-)
-_FOR_AWAITABLES = re.compile(r"\b(async|Promise|Task|void|resolves|rejects)\b|await")
+_AWAITED = Exemption("awaited", "this call awaits it", Risk.NONE)
+_LINES_AFTER_A_CALL = 20  # outside any function, in which its result may be dealt with
 
 
 def awaiting(change: Comparison) -> Iterator[Fault]:
     for old, new, _ in change.pairs:
         if not (old and new and (old.flags ^ new.flags) & ASYNC) or new.flags & PROPERTY:
             continue
-        if not {old.kind, new.kind} <= CALLABLE_KINDS:  # a variable may hold any function
-            continue
-        became = bool(new.flags & ASYNC)
-        if not (is_as_written(old) and is_as_written(new)):
-            continue
-        if became and _is_generator(old) != _is_generator(new):
-            continue
-        is_plain = became and (_is_generator(old) or _returns_the_same(old, new))
-        if not (is_plain or _gives_plain(old if became else new)):
-            continue
-        if became and any(_is_awaited(s) for s in _calls(old, change, in_base=True)):
-            continue
-        name = new.qualified
-        for site in _calls(new, change):
-            if became and _needs_await(change, site, new):
-                title = f"`{name}` is now async, and is still called as if it were not"
-                why = "These calls get something to await in place of the result."
-                yield Fault("async", name, title, why, "Await these calls.", at(new), site)
-            elif not became and _still_awaits(site):
-                title = f"`{name}` is no longer async, and is still awaited"
-                why = "It now gives its result directly, and that cannot be awaited."
-                yield Fault("async", name, title, why, "Use the result as it is.", at(new), site)
+        if {old.kind, new.kind} <= CALLABLE_KINDS:  # a variable may hold any function
+            check = _became_async if new.flags & ASYNC else _no_longer_async
+            yield from check(change, old, new)
 
 
-def _calls(node: Node, change: Comparison, in_base: bool = False) -> list[Site]:
-    found = uses(node, [change.base.codebase] if in_base else change.codebases, guess=False)
+def _calls(node: Node, codebases: list[Codebase]) -> list[Site]:
+    found = uses(node, codebases, guess=False)
     return [s for s in found if s.role == CALL and s.confidence == "exact" and s.via is None]
 
 
-def _is_generator(node: Node) -> bool:
-    written = spelled(node.file, node.definition.type)
-    if dialect_of(node.file).awaiting == "implied":  # there `yield` is a function
-        return False
-    may_yield = not written or _YIELDED.search(written)
-    return bool(may_yield and re.search(r"\byield\b", text_of(node)))
+def _all_calls(change: Comparison, old: Node, new: Node) -> list[tuple[Site, Exemption | None]]:
+    """Each with the reason, if any, why it is not sure to run the function as it is written."""
+
+    def is_call(file: File, term: Term) -> bool:
+        return term.role == CALL
+
+    doubt = exempt_definition(old) or exempt_definition(new)
+    found: list[tuple[Site, Exemption | None]] = []
+    for site in uses(new, change.codebases, guess=False):
+        if site.role == CALL and site.confidence != "possible":
+            is_sure = site.confidence == "exact" and site.via is None
+            found.append((site, doubt if is_sure else exemptions.INFERRED_USE))
+    return [*found, *possible_uses(change, old, is_call)]
 
 
-def _results(node: Node) -> list[str]:
-    return re.findall(r"\breturn +([^\s;}].*)", text_of(node))
+def _became_async(change: Comparison, old: Node, new: Node) -> Iterator[Fault]:
+    name = new.qualified
+    title = f"`{name}` is now async, and is still called as if it were not"
+    why = "These calls get something to await in place of the result."
+    problem = Problem(
+        "async", name, title, why, "Await these calls.", at(new), f"`{name}` is now async"
+    )
+    before = _exempt_by_old_result(change, old, new)
+    for site, doubt in _all_calls(change, old, new):
+        if before is exemptions.ALREADY_AWAITABLE:
+            yield Fault(problem, site, before)
+        elif (exemption := _exempt_call(change, site, new)) is not _AWAITED:
+            # Code that computes with the result shows that it was a plain one.
+            is_shown = not exemption and _needs_value(site) and not _is_touched(change, site, new)
+            yield Fault(problem, site, doubt or exemption or (None if is_shown else before))
 
 
-def _returns_the_same(old: Node, new: Node) -> bool:
-    """Had its result been one to await, it would now have to be awaited twice."""
-    flattens = dialect_of(new.file).awaiting != "to run"
-    results = _results(old)
-    return not flattens and results == _results(new) and any("(" in each for each in results)
+def _exempt_by_old_result(change: Comparison, old: Node, new: Node) -> Exemption | None:
+    """A function that was not async may have given something to await already."""
+    if checks_for(old.file).awaiting in ("always", "implied"):  # then the call itself is an error
+        return None
+    if async_results.declares_awaitable(old):
+        return exemptions.ALREADY_AWAITABLE
+    if any(map(_is_awaited, _calls(old, [change.base.codebase]))):
+        is_proof = not checks_for(old.file).awaits_anything
+        return exemptions.ALREADY_AWAITABLE if is_proof else exemptions.UNKNOWN_RESULT
+    was_generator = async_results.is_generator(old)
+    if was_generator != async_results.is_generator(new):
+        return exemptions.UNKNOWN_RESULT
+    if was_generator or async_results.returns_the_same(old, new) or async_results.gives_plain(old):
+        return None
+    return exemptions.UNKNOWN_RESULT
 
 
-def _gives_plain(node: Node) -> bool:
-    """A function that is not async can still return something to await."""
-    file, definition, lines = node.file, node.definition, source_lines(node.file)
-    after = line_of(file, definition.line).rpartition(")")[2]
-    if _AWAITABLE.search(spelled(file, definition.type) + after):
-        return False
-    if _is_generator(node):
-        return False
-    body = text_of(node)
-    if not (definition.type or definition.value or re.search(r"(\breturn\b|=> *[^\s{]).*\(", body)):
-        return True
-    if (results := _results(node)) and all(map(_BUILT.match, results)):
-        return True
-    values = options(flow.declared(node))
-    kinds = [
-        v.node.name if type(v) is Instance else "" if type(v) in (Tuple, Function) else None
-        for v in values
-    ]
-    if values and None not in kinds:
-        return not any(_AWAITABLE.search(kind or "") for kind in kinds)
-    # What it gives is not known, so it must be written, or stand where nothing is asynchronous.
-    return _names_plain_type(node) or not any(map(_ASYNCHRONY.search, lines))
-
-
-def _names_plain_type(node: Node) -> bool:
-    name = node.file.names[node.definition.type]
-    if not node.definition.type or _OPEN_TYPE.fullmatch(name):
-        return False
-    aliases = [found for found in node.file.rules.defined(name) if found.kind not in TYPE_KINDS]
-    return not any(_AWAITABLE.search("".join(lines_of(alias))) for alias in aliases)
-
-
-def _members_read(file: File, call: int) -> list[str]:
+def _members_read(site: Site) -> list[str]:
     """The names after a dot on the call's result, directly or through a local."""
-    return [
-        file.names[index]
-        for index in file.sites()
-        if (term := file.term(index)).op == MEMBER and term.target == call
-    ]
+    file = site.file
+    reads = [at for at in file.sites() if file.term(at).target == site.term]
+    return [file.names[at] for at in reads if file.term(at).op == MEMBER]
 
 
 def _is_awaited(site: Site) -> bool:
-    flags = site.file.term(site.term).flags
-    return bool(flags & AWAITED) or "then" in _members_read(site.file, site.term)
+    return bool(site.file.term(site.term).flags & AWAITED) or "then" in _members_read(site)
 
 
-def _needs_await(change: Comparison, site: Site, callee: Node) -> bool:
-    file, term = site.file, site.file.term(site.term)
-    rule, owner = dialect_of(file).awaiting, file.node_or_none(site.owner)
-    text = line_of(file, site.line)
-    if term.flags & AWAITED or re.search(r"\bawait\b", text):
-        return False
-    if rule == "implied":
-        if lambdas := lambdas_around(file, site.term):
-            return not may_suspend(file, lambdas[-1])
-        return owner is not None and not owner.flags & ASYNC
-    if _is_generator(callee):  # it is iterated, not awaited
-        loop = rf"(?<!async )\b(for\b.*\b(in|of)|yield from) [\w.]*\b{re.escape(callee.name)}\("
-        return re.search(loop, text) is not None
-    read = _members_read(file, site.term)
-    if read and rule != "always":
-        return not any(map(_OF_A_PROMISE.fullmatch, read))
-    if term.flags & DISCARDED:  # To start work and not wait for it is often meant.
-        return rule != "for the result"
+def _needs_value(site: Site) -> bool:
+    if read := _members_read(site):
+        return not any(re.fullmatch(checks_for(site.file).awaitable_members, n) for n in read)
+    return async_results.result_use(site.file, site.term) == "value"
+
+
+def _exempt_call(change: Comparison, site: Site, callee: Node) -> Exemption | None:
+    file, index, language = site.file, site.term, checks_for(site.file)
+    use = SuspectUse(file, site.line, file.names[index], "async", index, is_new=False)
+    if file.term(index).flags & AWAITED or language.is_awaited(use):
+        return _AWAITED
+    if language.awaiting == "implied":
+        verdicts = {True: _AWAITED, False: None, None: exemptions.SUSPENDING_LAMBDA}
+        return verdicts[language.may_suspend(file, index)]
+    if async_results.is_generator(callee):  # it is iterated, not awaited
+        verdicts = {True: None, False: _AWAITED, None: exemptions.RESULT_PASSED_ON}
+        return verdicts[async_results.is_iterated_plainly(file, index)]
+    if language.awaiting == "always":
+        is_dropped = file.term(index).flags & DISCARDED
+        return (
+            exemptions.EDITED_CALLER
+            if _is_touched(change, site, callee) and not is_dropped
+            else None
+        )
+    return _exempt_by_result_use(change, site, callee)
+
+
+def _exempt_by_result_use(change: Comparison, site: Site, callee: Node) -> Exemption | None:
+    language = checks_for(site.file)
+    how = async_results.result_use(site.file, site.term)
+    if how == "awaited":
+        return _AWAITED
+    if _needs_value(site):
+        return None
+    if _members_read(site):
+        return _AWAITED
+    if how == "dropped" or site.file.term(site.term).flags & DISCARDED:
+        # To start work and not wait for it is often meant.
+        if language.awaiting == "to run":
+            return None
+        return _AWAITED if change.is_added(site.file, site.line) else exemptions.RESULT_DROPPED
+    owner = site.file.node_or_none(site.owner)
+    if how == "returned" and owner and _hands_on_awaitable(owner):
+        return _AWAITED
     # Code that nobody touched cannot have learnt to deal with the new result.
     if _is_touched(change, site, callee):
-        return False
-    if rule == "always":
-        return True
-    if _FOR_AWAITABLES.search(text) or (rule == "for the result" and _gives_nothing(callee)):
-        return False
-    if any(site.term in file.term(at).arguments for at in file.sites()):
-        return True
-    if re.search(r"\b(lambda|yield)\b|=>", text.partition(callee.name)[0]):
-        return False
-    if not owner or not re.search(r"\breturn\b", text):
-        return True
-    if owner.flags & ASYNC:
-        return rule == "to run"
-    further = _calls(owner, change)
-    is_plain = bool(owner.definition.type) and _gives_plain(owner)
-    return is_plain or (
-        bool(further) and not any(_is_awaited(s) or _is_touched(change, s, callee) for s in further)
-    )
+        return exemptions.EDITED_CALLER
+    if language.awaiting == "for the result" and not async_results.results_of(callee):
+        return exemptions.RESULT_DROPPED
+    if how == "returned by lambda":
+        return exemptions.RESULT_PASSED_ON
+    return _exempt_return(change, owner, callee) if how == "returned" and owner else None
+
+
+def _hands_on_awaitable(function: Node) -> bool:
+    """Whether what it returns is awaited along with the function's own result."""
+    if function.flags & ASYNC:
+        return checks_for(function.file).awaits_anything
+    return async_results.declares_awaitable(function)
+
+
+def _exempt_return(change: Comparison, owner: Node, callee: Node) -> Exemption | None:
+    """A function that returns the call is broken if its type or its own callers show that."""
+    if owner.flags & ASYNC or (owner.definition.type and async_results.gives_plain(owner)):
+        return None
+    further = _calls(owner, change.codebases)
+    if further and all(map(_is_awaited, further)):
+        return _AWAITED
+    if further and not any(_is_awaited(s) or _is_touched(change, s, callee) for s in further):
+        return None
+    return exemptions.RESULT_PASSED_ON
 
 
 def _is_touched(change: Comparison, site: Site, callee: Node) -> bool:
-    owner = site.file.node_or_none(site.owner)
-    first, last = (owner.definition.start, owner.definition.end) if owner else (1, site.line + 20)
-    found = callee.definition
+    """Whether the change edits the definition around a call."""
+    owner, found = site.file.node_or_none(site.owner), callee.definition
+    first, last = 1, site.line + _LINES_AFTER_A_CALL
+    if owner:
+        first, last = owner.definition.start, owner.definition.end
     own = range(found.start, found.end + 1) if callee.file is site.file else ()
     return any(change.is_added(site.file, n) for n in range(first, last + 1) if n not in own)
 
 
-def _gives_nothing(node: Node) -> bool:
-    return not _results(node) and not re.search(r"=> *[^\s{]", text_of(node))
+def _no_longer_async(change: Comparison, old: Node, new: Node) -> Iterator[Fault]:
+    if async_results.declares_awaitable(new):
+        return
+    name, cause = new.qualified, f"`{new.qualified}` is no longer async"
+    why = "It now gives its result directly, and that cannot be awaited."
+    title = f"{cause}, and is still awaited"
+    problem = Problem("async", name, title, why, "Use the result as it is.", at(new), cause)
+    unknown = None if async_results.gives_plain(new) else exemptions.UNKNOWN_RESULT
+    for site, doubt in _all_calls(change, old, new):
+        if _still_awaits(site):
+            yield Fault(problem, site, doubt or unknown)
 
 
 def _still_awaits(site: Site) -> bool:
-    file = site.file
-    if dialect_of(file).awaits_anything:
-        return not file.term(site.term).flags & AWAITED and "then" in _members_read(file, site.term)
-    return bool(file.term(site.term).flags & AWAITED)
+    is_awaited = bool(site.file.term(site.term).flags & AWAITED)
+    if checks_for(site.file).awaits_anything:
+        return not is_awaited and "then" in _members_read(site)
+    return is_awaited

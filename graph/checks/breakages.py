@@ -1,32 +1,51 @@
-"""Run every check, and gather the broken uses into findings."""
+"""Run every check, and sort what they find into findings and exempt uses."""
+
+from typing import NamedTuple
 
 from ..queries.uses import Site
 from ..resolve.files import File
 from .awaiting import awaiting
 from .comparison import Comparison
-from .contracts import mismatched, unimplemented
-from .excuses import is_excused
+from .contracts import unimplemented
 from .faults import Fault
+from .overrides import mismatched
 from .private import made_private
 from .removed import removed
 from .signatures import signatures
 from .undefined import undefined
+from .use_exemptions import exempt_use
 
 # A use that several checks find belongs to the first, which names the cause best.
 _CHECKS = (removed, made_private, signatures, awaiting, mismatched, unimplemented, undefined)
 
 
-def findings(change: Comparison) -> list[list[Fault]]:
-    """Each finding as its faults, in the order of their places."""
-    grouped: dict[object, list[Fault]] = {}
-    claimed: set[tuple[File, int, str]] = set()
+class Verdicts(NamedTuple):
+    findings: list[list[Fault]]  # each as its faults, in the order of their places
+    exempt: list[Fault]
+
+
+def run_checks(change: Comparison) -> Verdicts:
+    judged: dict[tuple[File, int, str], Fault] = {}
     for check in _CHECKS:
         for fault in check(change):
-            use = fault.use
-            name = use.file.names[use.term] if isinstance(use, Site) else fault.symbol
-            spot = (use.file, fault.line, name)
-            if spot not in claimed and not is_excused(change, fault):
-                claimed.add(spot)
-                key = (fault.check, fault.symbol, fault.place or use.file)
-                grouped.setdefault(key, []).append(fault)
-    return [sorted(faults, key=lambda f: (f.use.file.path, f.line)) for faults in grouped.values()]
+            name = fault.name if isinstance(fault.use, Site) else fault.problem.symbol
+            spot = (fault.use.file, fault.line, name)
+            earlier = judged.get(spot)
+            if earlier and not earlier.exemption:
+                continue
+            fault = fault._replace(exemption=fault.exemption or exempt_use(change, fault))
+            if not earlier or not fault.exemption or _is_harmless(earlier):
+                judged[spot] = fault
+    grouped: dict[object, list[Fault]] = {}
+    for fault in judged.values():
+        if not fault.exemption:
+            check, symbol, place = fault.problem.check, fault.problem.symbol, fault.problem.place
+            grouped.setdefault((check, symbol, place or fault.use.file), []).append(fault)
+    return Verdicts(
+        [sorted(faults, key=lambda f: (f.use.file.path, f.line)) for faults in grouped.values()],
+        [fault for fault in judged.values() if fault.exemption],
+    )
+
+
+def _is_harmless(fault: Fault) -> bool:
+    return fault.exemption is not None and not fault.exemption.risk

@@ -3,16 +3,19 @@
 Invariant: files are matched by path, following renames. Only the changed ones are read.
 """
 
+import posixpath
 import re
 from collections.abc import Sequence
+from fnmatch import fnmatchcase
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from ...indexer.git.diff import FileDiff
+from ..languages import checks_for
 from ..queries.uses import Site, direct_uses
 from ..resolve.files import Codebase, File, Node
 from ..resolve.memo import Memo
-from ..source import lines_of, source_lines, word
+from ..source import source_lines, words_of
 from .pairing import Change, Key, Pair, Pairing, is_reported, key_of
 
 if TYPE_CHECKING:
@@ -21,10 +24,6 @@ if TYPE_CHECKING:
 
 _MANY_SOURCES = 8  # each leads to about three searches
 _WORD = re.compile(r"\w+")
-_MANIFEST = re.compile(
-    r"(^|/)(package\.json|composer\.json|go\.mod|pom\.xml|Gemfile|Package\.swift|setup\.(py|cfg)"
-    r"|requirements[^/]*|[^/]*\.(toml|gradle(\.kts)?|csproj|props|gemspec)|\.gitmodules)$"
-)
 
 
 class Edit:
@@ -142,7 +141,7 @@ class Comparison:
         """The one added definition with its name in another file, or its text under a new name."""
 
         def likeness(node: Node, other: Node) -> tuple[object, ...]:
-            words = re.findall(r"\w+|\S", "\n".join(lines_of(node)))
+            words = words_of(node)
             names = (node.name, other.name)
             return (node.kind, key_of(node)[1:], [word for word in words if word not in names])
 
@@ -162,10 +161,15 @@ class Comparison:
         entries = self.head.repository.entries(self.head.revision.tree)
         return [entry.path for entry in entries if not entry.is_file]
 
+    def adds_dependency(self, user: File) -> bool:
+        """Whether what left the repository may now come to this file from a package."""
+        manifests = (*checks_for(user).manifests, ".gitmodules")
+        return any(fnmatchcase(name, each) for name in self._extended_files for each in manifests)
+
     @cached_property
-    def adds_dependency(self) -> bool:
-        """Whether what left the repository may now come from a package."""
-        return any(edit.added and _MANIFEST.search(path) for path, edit in self.edits.items())
+    def _extended_files(self) -> set[str]:
+        """The names of the files that gain lines."""
+        return {posixpath.basename(path) for path, edit in self.edits.items() if edit.added}
 
     @cached_property
     def added_sites(self) -> list[tuple[File, int]]:
@@ -180,7 +184,7 @@ class Comparison:
     def added_with(self, name: str) -> list[tuple[Edit, int]]:
         """The added lines that hold a name as a word."""
         lines = self._added_words.get(max(_WORD.findall(name), key=len, default=""), [])
-        return [(edit, line) for edit, line in lines if word(name).search(edit.added[line])]
+        return [(edit, line) for edit, line in lines if name in edit.added[line]]
 
     @cached_property
     def _added_words(self) -> dict[str, list[tuple[Edit, int]]]:
@@ -203,6 +207,15 @@ class Comparison:
             owner = _owner_key(file, term.owner)
             return [(old, at) for at in alike if _owner_key(old, old.term(at).owner) == owner]
         return [(old, at) for at in alike if old.term(at).line == line]
+
+    def old_site(self, file: File, index: int) -> tuple[File, int] | None:
+        """The same for a site on an untouched line, where several may have one name."""
+        term, before = file.term(index), self.old_sites(file, index)
+        alike = [at for at in file.sites(file.names[index]) if file.term(at).line == term.line]
+        alike = [at for at in alike if file.term(at).role == term.role]
+        if len(before) == 1:
+            return before[0]
+        return before[alike.index(index)] if len(before) == len(alike) else None
 
     def new_site(self, site: Site) -> Site | None:
         """A site of base, if its line is still in head."""

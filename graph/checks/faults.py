@@ -2,10 +2,10 @@
 
 from typing import Literal, NamedTuple
 
+from ..languages.base import Check
+from ..languages.exemptions import Exemption
 from ..queries.uses import Site
 from ..resolve.files import File, Node
-
-Check = Literal["removed", "private", "signature", "async", "abstract", "override", "undefined"]
 
 
 class Place(NamedTuple):
@@ -14,8 +14,8 @@ class Place(NamedTuple):
     side: Literal["new", "old"] = "new"
 
 
-class Fault(NamedTuple):
-    """One broken use. Those of one check, symbol and place make one finding."""
+class Problem(NamedTuple):
+    """What is wrong, in the words of a finding."""
 
     check: Check
     symbol: str
@@ -23,12 +23,31 @@ class Fault(NamedTuple):
     why: str
     fix: str
     place: Place | None  # of the edit that causes it; None if that is the use itself
+    cause: str = ""  # what that edit did, as a clause: "`rate` was removed"
+
+
+class Fault(NamedTuple):
+    """One use that is broken, or would be but for its exemption."""
+
+    problem: Problem
     use: Site | Node  # in head
+    exemption: Exemption | None = None
 
     @property
     def line(self) -> int:
         return self.use.line if isinstance(self.use, Site) else self.use.definition.line
 
+    @property
+    def name(self) -> str:
+        """As the use spells it."""
+        if isinstance(self.use, Site):
+            return self.use.file.names[self.use.term]
+        return self.problem.symbol.rpartition(".")[2]
+
 
 def at(node: Node, side: Literal["new", "old"] = "new") -> Place:
     return Place(node.file, node.definition.line, side)
+
+
+def site_at(file: File, index: int) -> Site:
+    return Site(file, index, file.term(index).role, "exact")

@@ -3,16 +3,17 @@
 Invariant: definitions are matched by qualified name and overload, never by line.
 """
 
-import re
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, cached_property
 from typing import Literal, NamedTuple
 
 from ...indexer.facts import (
     ABSTRACT,
     ASYNC,
+    CALL,
     CALLABLE_KINDS,
     CLASS_OF,
+    CONSTRUCT,
     DEFINITION,
     FUNCTION,
     LOCAL,
@@ -23,18 +24,17 @@ from ...indexer.facts import (
     TUPLE,
     TYPE_KINDS,
     UNION,
-    WRAPPED,
     is_symbol,
 )
+from ..languages import checks_for
 from ..resolve.files import File, Node
-from ..source import COMMENT, lines_of, text_of
+from ..source import lines_of, parameters_of, source_lines, structure_of, syntax_of
 
 Change = Literal["added", "removed", "signature", "body", "annotation"]
 Key = tuple[str, ...]
 
 _IN_SIGNATURE = STATIC | ASYNC | ABSTRACT | PRIVATE | PROPERTY
 _OF_TERMS = (CLASS_OF, FUNCTION, TUPLE, UNION)  # the structures whose parts are terms
-_TOKEN = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|#.*|\w+|\S""")
 
 
 class Pair(NamedTuple):
@@ -96,58 +96,53 @@ class Pairing:
 
 class _Side:
     def __init__(self, file: File | None) -> None:
+        self._file = file
         self.groups: dict[Key, list[Node]] = {}
         self._inner: dict[int, list[Node]] = {}
         for node in file.nodes() if file else ():
             self.groups.setdefault(key_of(node), []).append(node)
             self._inner.setdefault(node.definition.parent, []).append(node)
 
-    def own(self, node: Node) -> list[str]:
-        """Its code, without that of the members that are reported apart."""
+    def own_spans(self, node: Node) -> list[tuple[int, int]]:
+        """Its first and last lines, around those of the members that are reported apart."""
         inner = [n.definition for n in self._inner.get(node.index, ()) if is_reported(n)]
-        theirs = {line for found in inner for line in range(found.start, found.end + 1)}
-        numbered = enumerate(lines_of(node), node.definition.start)
-        kept = [text.rstrip() for line, text in numbered if line not in theirs]
-        return [text for text in kept if text and not COMMENT.match(text)]
+        spans, first = list[tuple[int, int]](), node.definition.start
+        for member in sorted(inner, key=lambda found: found.start):
+            spans.append((first, min(member.start - 1, node.definition.end)))
+            first = max(first, member.end + 1)
+        spans.append((first, node.definition.end))
+        return [(first, last) for first, last in spans if first <= last]
 
-    def parameter_list(self, node: Node) -> str:
-        """As written, since the facts do not hold defaults."""
-        if not node.definition.parameters or node.kind not in CALLABLE_KINDS:
-            return ""
-        lines = text_of(node).split("\n")
-        text = "".join([re.split(r"\s(#|//) ", line)[0] for line in lines]).partition(
-            node.name + "("
-        )[2]
-        depth = 1
-        for bracket in re.finditer(r"[()]", text):
-            if not (depth := depth + (1 if bracket[0] == "(" else -1)):
-                return re.sub(r"""[\s,"']""", "", text[: bracket.start()])
-        return ""
+    def own_lines(self, node: Node) -> list[str]:
+        lines = source_lines(node.file)
+        return [
+            text for first, last in self.own_spans(node) for text in lines[first - 1 : last] if text
+        ]
 
-    def unannotated(self, node: Node) -> list[str]:
-        """A Python function as tokens, without its annotations, unless a decorator reads them."""
-        is_python = node.file.rules.family == "python"
-        if not is_python or node.kind not in CALLABLE_KINDS or node.flags & WRAPPED:
-            return []
-        above, _, text = "\n".join(self.own(node)).partition("def " + node.name)
-        kept, depth, state = [above], 0, "name"
-        for token in _TOKEN.finditer(text):
-            word = token[0]
-            depth -= word in ")]}"
-            if depth == 0 and word == ":":
-                return [*kept, text[token.end() :]]
-            if depth == 1 and word == "," and state != "result":
-                state = "name"
-            elif depth == 1 and word == "=" and state != "result":
-                state = "default"
-            elif depth == 1 and word == ":" and state == "name":
-                state = "type"
-            elif depth == 0 and word == ")" and state != "result":
-                state = "result"
-            if state in ("name", "default") and (word != "," or depth > 1) and word[0] != "#":
-                kept.append(word)
-            depth += word in "([{"
-        return []
+    def own_calls(self, node: Node) -> list[str]:
+        """The names that its own lines call, which no edit to layout or comments changes."""
+        return sorted(
+            name
+            for first, last in self.own_spans(node)
+            for line in range(first, last + 1)
+            for name in self._calls.get(line, ())
+        )
+
+    @cached_property
+    def _calls(self) -> dict[int, list[str]]:
+        found: dict[int, list[str]] = {}
+        if file := self._file:
+            for index in file.sites():
+                if (term := file.term(index)).role in (CALL, CONSTRUCT):
+                    found.setdefault(term.line, []).append(file.names[index])
+        return found
+
+    def own_code(self, node: Node) -> list[object]:
+        """Its own lines without comments, documentation and layout."""
+        tree, spans = syntax_of(node.file), self.own_spans(node)
+        tokens = [token for span in spans for token in tree.tokens(*span)]
+        strings = [text for span in spans for text in tree.hidden_strings(*span)]
+        return [*structure_of(tokens), *strings]
 
     def is_in_method(self, node: Node) -> bool:
         line = node.definition.line
@@ -193,13 +188,52 @@ def _paired(olds: list[Node], news: list[Node]) -> Iterator[tuple[Node | None, N
 
 
 def _change(old: Node, olds: _Side, new: Node, news: _Side) -> Change | None:
+    """The text and the facts decide where they can, since a syntax tree costs a parse."""
     if old.flags == new.flags and lines_of(old) == lines_of(new):
         return None
-    if signature(old) != signature(new) or olds.parameter_list(old) != news.parameter_list(new):
-        before, after = olds.unannotated(old), news.unannotated(new)
-        is_same = old.flags == new.flags and before and before == after
-        return "annotation" if is_same else "signature"
-    return "body" if olds.own(old) != news.own(new) and not news.is_in_method(new) else None
+    if signature(old) != signature(new):
+        if _untyped(old) != _untyped(new):
+            return "signature"
+        # Types can come from doc comments. A member on its type's line leaves that type no code.
+        code = olds.own_code(old)
+        return None if code and code == news.own_code(new) else _signature_change(old, new)
+    if olds.own_lines(old) == news.own_lines(new) or news.is_in_method(new):
+        return None
+    if olds.own_calls(old) == news.own_calls(new) and olds.own_code(old) == news.own_code(new):
+        return None
+    if _has_same_heading(old, new) or _parameter_list(old) == _parameter_list(new):
+        return "body"
+    return _signature_change(old, new)
+
+
+def _untyped(node: Node) -> tuple[object, ...]:
+    parameters = [p.name for p in node.definition.parameters]
+    return (node.kind, node.flags & _IN_SIGNATURE, parameters)
+
+
+def _signature_change(old: Node, new: Node) -> Change:
+    before, after = (checks_for(node.file).without_annotations(node) for node in (old, new))
+    return "annotation" if old.flags == new.flags and before and before == after else "signature"
+
+
+def _has_same_heading(old: Node, new: Node) -> bool:
+    """Whether their lines are equal from the name on, until all parentheses are closed."""
+    texts = [lines_of(n)[n.definition.line - n.definition.start :] for n in (old, new)]
+    depth = 0
+    for before, after in zip(*texts, strict=False):
+        if before != after:
+            break
+        depth += before.count("(") - before.count(")")
+        if not depth:
+            return True
+    return False
+
+
+def _parameter_list(node: Node) -> list[str]:
+    """As written, since the facts do not hold defaults."""
+    if not node.definition.parameters or node.kind not in CALLABLE_KINDS:
+        return []
+    return [token.text for token in parameters_of(node) if token.text not in (",", '"', "'")]
 
 
 def signature(node: Node) -> tuple[object, ...]:

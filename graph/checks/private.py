@@ -1,79 +1,86 @@
-"""A definition was made private, and is still used from where it cannot be seen."""
+"""A definition was made less visible, and is still used from where it cannot be seen."""
 
-import re
 from collections.abc import Iterator
 
-from ...indexer.facts import MEMBER, PRIVATE
+from ...indexer.facts import PRIVATE
+from ..languages import checks_for
+from ..languages.exemptions import CONDITIONAL_BUILD
 from ..queries.uses import Site
 from ..resolve import members
 from ..resolve.files import Node
-from ..resolve.receivers import receiver_of
-from ..resolve.values import Variable
-from ..source import source_lines
+from ..source import lines_of
 from .comparison import Comparison
-from .damage import is_conditional
-from .dialects import dialect_of
-from .faults import Fault, at
+from .exemptions import PARTLY_PARSED_FILE
+from .faults import Fault, Problem, at
+from .possible_uses import possible_uses
+from .type_members import types_around
 
-_HEADER = re.compile(r"\.(h|hh|hpp|hxx|inc|inl)$")
 _FIX = "Keep it visible, or move these uses to something that is."
 
 
 def made_private(change: Comparison) -> Iterator[Fault]:
-    """Where a private name still resolves, so that it is not simply missing."""
+    """Where the name still resolves, so that it is not simply missing."""
     for old, new, _ in change.pairs:
-        if not (old and new) or is_conditional(new):
+        if not (old and new) or old.flags & PRIVATE:
             continue
-        if _left_public(old, new):
-            yield from _used_from_other_packages(change, new)
-        if not new.flags & ~old.flags & PRIVATE:
-            continue
-        if new.file.rules.hides_private and not new.is_member:  # it resolves through an export
-            continue
-        if _HEADER.search(new.file.path) and not new.is_member:  # each includer gets a copy
-            continue
-        reach = dialect_of(new.file).private_to
-        holder = members.holder(new)
-        homes = {new.file, *[part.file for part in (members.parts(holder) if holder else ())]}
-        if reach == "anyone" or any("friend " in line for line in source_lines(new.file)):
-            continue
-        # A module's descendants see what is private to it.
-        stem = re.sub(r"(/(mod|lib|main))?\.\w+$", "/", "/" + new.file.path)
-        for site in change.exact_uses(new):
-            inside = reach == "subtree" and ("/" + site.file.path).startswith(stem)
-            if site.file in homes or inside:
-                continue
-            if dialect_of(site.file).dynamic and _is_own(site):
-                continue
-            title = f"`{new.qualified}` was made private and is still used"
-            why = "These uses stand where a private definition cannot be seen."
-            yield Fault("private", new.qualified, title, why, _FIX, at(new), site)
+        if new.flags & PRIVATE:
+            yield from _private_uses(change, old, new)
+        elif _heading(old) != _heading(new):
+            yield from _restricted_uses(change, old, new)
 
 
-def _modifiers(node: Node) -> set[str]:
-    header = " ".join(source_lines(node.file)[node.definition.start - 1 : node.definition.line])
-    before = re.split(rf"\b{re.escape(node.name)}\b(?!.*@)", header)[0]
-    return set(re.findall(r"\b(public|protected|private)\b", before))
+def _heading(node: Node) -> list[str]:
+    return lines_of(node)[: node.definition.line - node.definition.start + 1]
 
 
-def _left_public(old: Node, new: Node) -> bool:
-    """Java's default is the package, except in an interface or an enum."""
-    if not new.file.path.endswith(".java") or (new.parent and new.parent.kind != "class"):
-        return False
-    # A field's modifiers may stand before another field, on an earlier line.
-    is_read = new.kind != "field" and not new.file.facts.problem
-    return is_read and "public" in _modifiers(old) and not _modifiers(new)
+def _problem(new: Node, how: str, why: str) -> Problem:
+    cause = f"`{new.qualified}` {how}"
+    return Problem(
+        "private", new.qualified, f"{cause} and is still used", why, _FIX, at(new), cause
+    )
 
 
-def _used_from_other_packages(change: Comparison, new: Node) -> Iterator[Fault]:
-    title = f"`{new.qualified}` is no longer public and is still used"
-    why = "These uses stand in other packages, which cannot see it now."
+def _private_uses(change: Comparison, old: Node, new: Node) -> Iterator[Fault]:
+    if new.file.rules.hides_private and not new.is_member:  # it resolves through an export
+        return
+    language, holder = checks_for(new.file), members.holder(new)
+    homes = {new.file, *[part.file for part in (members.parts(holder) if holder else ())]}
+    why = "These uses stand where a private definition cannot be seen."
+    problem = _problem(new, "was made private", why)
+    exemption = CONDITIONAL_BUILD if language.is_conditional(new) else None
+    exact = [(site, exemption) for site in change.exact_uses(new)]
+    for site, exemption in [*exact, *possible_uses(change, old)]:
+        if site.file not in homes and not language.can_see_private(new, site.file, site.term):
+            yield Fault(problem, site, exemption)
+
+
+def _restricted_uses(change: Comparison, old: Node, new: Node) -> Iterator[Fault]:
+    language = checks_for(new.file)
+    visibility = language.visibility(new)
+    if visibility not in ("protected", "package") or language.visibility(old) != "public":
+        return
+    whom = "other packages" if visibility == "package" else "code outside its subtypes"
+    problem = _problem(
+        new, "is no longer public", f"These uses stand in {whom}, which cannot see it."
+    )
+    exemption = PARTLY_PARSED_FILE if new.file.facts.problem else None
     for site in change.exact_uses(new):
-        if site.file.facts.package != new.file.facts.package:
-            yield Fault("private", new.qualified, title, why, _FIX, at(new), site)
+        if checks_for(site.file).dynamic or site.file is new.file:
+            continue
+        if language.shares_package(new, site.file):
+            continue
+        if visibility == "package" or not _is_in_subtype(site, new):
+            yield Fault(problem, site, exemption)
 
 
-def _is_own(site: Site) -> bool:
-    """A call on the object itself, which may be private even in a subclass."""
-    term = site.file.term(site.term)
-    return term.op != MEMBER or type(receiver_of(site.file, site.term)) is Variable
+def _is_in_subtype(site: Site, member: Node) -> bool:
+    """Or in a base. A trait, or a type whose bases are not all known, may be part of either."""
+    if (holder := members.holder(member)) is None:
+        return True
+    for around in types_around(site.file, site.owner):
+        lineage = members.lineage(around)
+        if around.kind == "trait" or not lineage.complete:
+            return True
+        if holder in lineage.types or around in members.lineage(holder).types:
+            return True
+    return False

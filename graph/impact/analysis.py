@@ -9,10 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 from ...indexer.base.text import plural
 from ...indexer.git.diff import FileDiff
 from ..answers import Use
-from ..checks.breakages import findings
+from ..checks.breakages import Verdicts, run_checks
 from ..checks.comparison import Comparison
 from ..checks.faults import Fault, Place
-from ..checks.unconfirmed import unresolved
+from ..checks.removed import unresolved_uses
+from ..checks.unconfirmed import reason_for, unconfirmed
 from ..gaps import unread_notes
 from ..graph import Graph
 from ..queries.dependencies import sites_in
@@ -43,7 +44,8 @@ def analyse(
     with base.lock, head.lock, ThreadPoolExecutor(1) as meanwhile:
         from_history = meanwhile.submit(companions, base, head, diffs)
         change = Comparison(base, head, diffs)
-        broken, notes = breakages(change)
+        verdicts = run_checks(change)
+        broken, notes = breakages(change, verdicts)
         reach = Reach(change, bounded)
         impact = Impact(
             [reach.changed(pair) for pair in change.pairs],
@@ -56,7 +58,7 @@ def analyse(
             from_history.result(),
             _copies(change),
         )
-        impact.unconfirmed = _unconfirmed(change, reach, broken)
+        impact.unconfirmed = _unconfirmed(change, verdicts, reach)
         impact.unconfirmed += unknowns.further_unconfirmed(change, reach, impact)
         impact.unanalysed = unknowns.unanalysed(change)
         impact.unread = unknowns.unread(change)
@@ -77,20 +79,20 @@ def analyse(
         return impact
 
 
-def breakages(change: Comparison) -> tuple[list[Breakage], list[str]]:
+def breakages(change: Comparison, verdicts: Verdicts) -> tuple[list[Breakage], list[str]]:
     """The findings, and a note for each that breaks only a consumer of an older version."""
     head, found, notes = change.head, list[Breakage](), list[str]()
-    for faults in findings(change):
+    for faults in verdicts.findings:
         repos = [fault.use.file.rules.codebase.repo for fault in faults]
         pinned = {each.repo: each.note for each in head.linked(repos) if each.note}
         for repo, note in pinned.items():
             count = plural(repos.count(repo), "use")
             notes.append(
-                f"{faults[0].title}: {count} in {repo} will break when it upgrades. {note}"
+                f"{faults[0].problem.title}: {count} in {repo} will break when it upgrades. {note}"
             )
         if live := [fault for fault, repo in zip(faults, repos, strict=True) if repo not in pinned]:
-            first = live[0]
-            place = first.place or Place(first.use.file, first.line)
+            first = live[0].problem
+            place = first.place or Place(live[0].use.file, live[0].line)
             where = (place.file.path, place.line, place.side)
             uses = [_use(head, fault) for fault in live]
             found.append(
@@ -99,17 +101,27 @@ def breakages(change: Comparison) -> tuple[list[Breakage], list[str]]:
     return found, notes
 
 
-def _unconfirmed(change: Comparison, reach: Reach, broken: list[Breakage]) -> list[Unconfirmed]:
-    reported = {(use.repo, use.path, use.line) for each in broken for use in each.uses}
+def _unconfirmed(change: Comparison, verdicts: Verdicts, reach: Reach) -> list[Unconfirmed]:
+    removed = [pair.node for pair in change.pairs if pair.change == "removed"]
+    left = [
+        f for old in removed for f in unresolved_uses(change, old, reach.left_behind(old).sites)
+    ]
     found: list[Unconfirmed] = []
-    for old in [pair.node for pair in change.pairs if pair.change == "removed"]:
-        reason = f"`{old.qualified}` was removed, and code outside the graph may supply the name."
-        for site in unresolved(reach.left_behind(old).sites):
-            use = change.head.present.use(site)
-            if (place := (use.repo, use.path, use.line)) not in reported:
-                found.append(
-                    Unconfirmed(*place, use.text, old.qualified, "removed", reason, "outside-code")
-                )
+    for fault in unconfirmed(verdicts, left):
+        assert fault.exemption
+        use, problem = _use(change.head, fault), fault.problem
+        found.append(
+            Unconfirmed(
+                use.repo,
+                use.path,
+                use.line,
+                use.text,
+                symbol=problem.symbol,
+                check=problem.check,
+                reason=reason_for(fault),
+                exemption=fault.exemption.name,
+            )
+        )
     return found
 
 

@@ -3,9 +3,9 @@
 import posixpath
 
 from ...indexer.facts import GUARDED, MODULE, TOP
-from ..checks.absence import files_of
 from ..checks.comparison import Comparison
-from ..checks.dialects import dialect_of
+from ..checks.module_names import files_of
+from ..languages import checks_for
 from ..resolve import flow
 from ..resolve.files import File
 from ..resolve.memo import remembered_once
@@ -22,7 +22,7 @@ def new_cycles(change: Comparison) -> list[Cycle]:
     fresh: list[tuple[File, File, int]] = []
     for edit in change.edits.values():
         file = edit.new
-        if not file or not dialect_of(file).cycles or file.is_test:
+        if not file or not checks_for(file).cycles or file.is_test:
             continue
         if not any(file.term(found.term).line in edit.added for found in file.facts.imports):
             continue

@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 from ...indexer.facts import ABSTRACT, CALLABLE_KINDS, DECLARATION, TOP, WRAPPED
 from ..answers import TestFile, Use
-from ..checks.absence import is_plain
 from ..checks.comparison import Comparison
-from ..checks.dialects import dialect_of
 from ..checks.pairing import Pair
+from ..checks.type_members import is_plain
+from ..languages import checks_for
 from ..queries.symbols import enclosing
 from ..queries.tests import (
     SMALL_REPOSITORY,
@@ -154,7 +154,7 @@ class Reach:
         outside = _spread_over_files(outside)
         possible.sort(key=lambda site: site.file.is_test)
         quoted = self._quoted.get(node.name, []) if pair.change in ("added", "removed") else []
-        successor = None if pair.new else change.successor(pair.node)
+        successor = None if pair.new else change.successor(pair.node) or _new_target(outside)
         return ChangedSymbol(
             present.symbol(pair.node),
             pair.change,
@@ -174,7 +174,7 @@ class Reach:
         nodes = [p.node for p in change.pairs if not (p.old and p.new) and p.node.is_member]
         nodes = [n for n in nodes if _RARE_NAME.fullmatch(n.name) and not is_test_code(n)]
         found: dict[str, list[Use]] = {}
-        if not (nodes := [n for n in nodes if dialect_of(n.file).dynamic][:_CALLERS_KEPT]):
+        if not (nodes := [n for n in nodes if checks_for(n.file).dynamic][:_CALLERS_KEPT]):
             return found
         pattern = f"""["']({"|".join([node.name for node in nodes])})["']"""
         globs = sorted(
@@ -233,6 +233,12 @@ class Reach:
             if edit.new and (edit.new in edited_tests or holds_tests(edit.new)):
                 found.setdefault((repo, path), TestFile(repo, path, 0)).distance = 0
         return sorted(found.values(), key=lambda each: each.distance)
+
+
+def _new_target(remaining: list[Site]) -> Node | None:
+    """What the uses of a removed definition lead to now, such as an inherited member."""
+    targets = (node for site in remaining for node in sites.resolve(site.file, site.term).targets)
+    return next(targets, None)
 
 
 def _spread_over_files(found: list[Site]) -> list[Site]:

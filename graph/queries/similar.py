@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ...indexer.base.errors import UserError
 from ...indexer.facts import CALLABLE_KINDS, DECLARATION, MEMBER, NAME, TOP, is_symbol
 from ..resolve.files import Codebase, File, Node
-from ..source import COMMENT, source_lines
+from ..source import source_lines
 from .nearby import nearest_mentioning
 
 _TOKEN = re.compile(r'''"""(?s:.*?)"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\w+|\S''')
@@ -22,6 +22,7 @@ _KEYWORDS = frozenset(_CONTROL.split())
 _WEIGHTS = (0.5, 0.3, 0.2)  # structure, callees, names
 _COMPARED = 60  # candidates whose text is read
 _NEAR_NAMES, _NEAR_FILES = 3, 8
+_COMMENT = re.compile(r"\s*(//|/\*|\*/|\* |\*$|# |#$)")
 _FILES_BESIDE = 40
 LEAST_SCORE = 55
 
@@ -36,7 +37,7 @@ class Profile:
     def __init__(self, node: Node) -> None:
         self.node, found = node, node.definition
         lines = source_lines(node.file)[found.line - 1 : found.end]
-        code = "\n".join([line for line in lines if not COMMENT.match(line)])
+        code = "\n".join([line for line in lines if not _COMMENT.match(line)])
         self.tokens = [token for token in _TOKEN.findall(code) if not token.startswith('"""')]
 
     @cached_property

@@ -93,7 +93,8 @@ class File:
 
     @property
     def language(self) -> str:
-        return self.rules.snapshot.language(self.path) or ""
+        path = self.path.removesuffix(".txt") if self.in_library else self.path
+        return self.rules.snapshot.language(path) or ""
 
     @cached_property
     def imports(self) -> dict[tuple[int, str], list[Import]]:

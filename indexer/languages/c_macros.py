@@ -29,7 +29,7 @@ from ..facts import (
     Parameter,
 )
 from .c_masks import MACRO_NAME, mask_declarations
-from .c_preprocessor import Preprocessed
+from .c_preprocessor import Preprocessed, strings_in
 from .extractor import Extractor
 
 _KEYWORDS = frozenset(
@@ -52,6 +52,12 @@ class CMacros(Extractor):
         self.macro_heads = mask_declarations(self.masked)
         self._line_ends = [found.start() for found in _NEWLINE.finditer(self.source)]
         return self.parser.parse(bytes(self.masked.code)).root_node
+
+    def unmasked_source(self) -> bytes:
+        return self.masked.text
+
+    def hidden_strings(self) -> list[tuple[int, bytes]]:
+        return strings_in(self.source)
 
     def run(self) -> None:
         super().run()

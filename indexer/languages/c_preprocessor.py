@@ -43,6 +43,12 @@ def _emptied(found: re.Match[bytes]) -> bytes:
     return (b'""' + blank(text[2:])) if text[1:2] not in b"\n" else blank(text)
 
 
+def strings_in(source: bytes) -> list[tuple[int, bytes]]:
+    """The offset and text of each string and character."""
+    found = _NOT_CODE.finditer(source)
+    return [(each.start(), each[0]) for each in found if not each[0].startswith(b"/")]
+
+
 class Preprocessed:
     def __init__(self, source: bytes) -> None:
         self.text = _NOT_CODE.sub(_emptied, source)  # with its directives

@@ -59,7 +59,11 @@ class CSharp(CSharpValues):
             unconditional(source) if b"#" in source else (source, set())
         )
         super().__init__(masked)
+        self.unmasked = source
         self.extension: Node | None = None  # the block being visited
+
+    def unmasked_source(self) -> bytes:
+        return self.unmasked
 
     def run(self) -> None:
         super().run()

@@ -91,6 +91,7 @@ class Extractor:
     blocks: ClassVar[tuple[str, ...]] = ()  # kinds that are a scope of their own
     calls: ClassVar[tuple[str, ...]] = ()  # kinds whose result a statement of their own discards
     lambdas: ClassVar[tuple[str, ...]] = ()  # kinds that get parameter types from their callee
+    reflowed: ClassVar[tuple[str, ...]] = ()  # kinds of text in which layout means nothing
 
     @classmethod
     @cache
@@ -162,6 +163,18 @@ class Extractor:
     def parse(self) -> Node:
         """Override to mask what the grammar cannot read, keeping offsets and lines as they are."""
         return parse_leniently(self.parser, self.source, self.respellings)
+
+    def unmasked_source(self) -> bytes:
+        """After `parse`: the text at the tree's offsets, with the code that was masked."""
+        return self.source
+
+    def hidden_strings(self) -> list[tuple[int, bytes]]:
+        """The offset and text of each string that `unmasked_source` leaves empty."""
+        return []
+
+    def is_documentation(self, node: Node) -> bool:
+        """Whether a node that is no comment only documents the code."""
+        return False
 
     @staticmethod
     def module_key(specifier: str) -> str:

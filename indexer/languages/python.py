@@ -33,6 +33,19 @@ class Python(PythonDefinitions):
     def module_key(specifier: str) -> str:
         return specifier.rpartition(".")[2]
 
+    def is_documentation(self, node: Node) -> bool:
+        """A string that is a statement of its own, unless it runs code."""
+        if node.type == "expression_statement":
+            return node.child_count == 1 and self._is_plain_string(node.children[0])
+        if not self._is_plain_string(node):
+            return False
+        return node.parent is not None and node.parent.type in ("block", "module")
+
+    def _is_plain_string(self, node: Node) -> bool:
+        if node.type == "concatenated_string":
+            return all(map(self._is_plain_string, self.parts(node)))
+        return node.type == "string" and all(n.type != "interpolation" for n in node.children)
+
     # Imports
 
     @on("import_statement")

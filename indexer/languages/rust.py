@@ -97,6 +97,10 @@ class Rust(RustValues):
                 value = handlers[child.kind_id](self, child)
         return value
 
+    def is_documentation(self, node: Node) -> bool:
+        """`#[doc = "..."]` is another way to write a doc comment."""
+        return node.type == "attribute_item" and self.attribute_name(node) == "doc"
+
     def attribute_name(self, attribute: Node) -> str:
         found = _ATTRIBUTE.match(self.text(attribute))
         return found[1] if found else ""

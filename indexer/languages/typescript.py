@@ -39,6 +39,7 @@ _MOST_COMMENT_LINES = 1000
 
 class TypeScript(Assignments):
     grammar = "typescript"
+    reflowed = ("jsx_text",)
     respellings = (
         Respelling(rb"\b(?:static|override) (accessor) [\w#]"),
         Respelling(rb"\bfor (?:await )?\((using) \w++ of ", b"const"),

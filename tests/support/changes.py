@@ -3,11 +3,13 @@
 import tempfile
 from contextlib import closing, contextmanager
 
+from revgraph.graph.checks.breakages import run_checks
+from revgraph.graph.checks.comparison import Comparison
 from revgraph.graph.graph import Graph
 from revgraph.graph.impact import analyse
 from revgraph.indexer.base.config import Config
 from revgraph.indexer.git.repository import Repository
-from support.fixtures import places, split
+from support.fixtures import split
 from support.repos import make_repo
 
 
@@ -43,13 +45,25 @@ def changes(fixture):
             yield impact
 
 
+def _verdicts(base, head, diffs, bounded):
+    verdicts = run_checks(Comparison(base, head, diffs))
+    groups = [(faults[0].problem.check, faults) for faults in verdicts.findings]
+    exempt = {}
+    for fault in verdicts.exempt:
+        exempt.setdefault(fault.exemption.name, []).append(fault)
+    groups += [(f"[{name}]", faults) for name, faults in sorted(exempt.items())]
+    rows = []
+    for label, faults in groups:
+        spots = sorted({(fault.use.file.path, fault.line) for fault in faults})
+        rows.append(" ".join([label, *[f"{path}:{line}" for path, line in spots]]))
+    return "; ".join(rows)
+
+
 def check_table(fixture, *rows):
-    """Each row is its edits, then what breaks: "check place place; check place", or ""."""
+    """Each row is its edits, then the verdicts: "check place place; [exemption] place", or ""."""
     wrong = []
     with changes(fixture) as impact:
         for *edits, expected in rows:
-            broken = impact(*edits).breakages
-            found = "; ".join(" ".join([each.check, *places(each.uses)]) for each in broken)
-            if found != expected:
+            if (found := impact(*edits, ask=_verdicts)) != expected:
                 wrong.append(f"{edits}: {found or 'nothing'}, not {expected or 'nothing'}")
     assert not wrong, "\n" + "\n".join(wrong)

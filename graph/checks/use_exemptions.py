@@ -1,0 +1,101 @@
+"""When a use may never run as it stands, whichever check finds it broken."""
+
+import posixpath
+import re
+
+from ...indexer.facts import TOP
+from ..languages import checks_for
+from ..languages.base import SuspectUse
+from ..languages.exemptions import CONDITIONAL_BUILD, NOT_BUILT, Exemption
+from ..paths import is_test
+from ..queries.uses import Site
+from ..resolve.files import File
+from ..resolve.memo import remembered
+from ..source import syntax_of
+from .comparison import Comparison
+from .exemptions import GENERATED_FILE, PARTLY_PARSED_FILE, SYMBOLIC_LINK, TEST_DATA
+from .faults import Fault
+from .parse_errors import has_branches, may_hide
+
+_GENERATED_NOTICE = re.compile(r"do not edit|@generated|auto-?generated", re.IGNORECASE)
+_LINES_OF_A_NOTICE = 10
+
+
+def exempt_use(change: Comparison, fault: Fault) -> Exemption | None:
+    file, is_new = fault.use.file, fault.problem.place is None
+    site = fault.use.term if isinstance(fault.use, Site) else None
+    use = SuspectUse(file, fault.line, fault.name, fault.problem.check, site, is_new)
+    if may_hide(file, use.name):
+        return PARTLY_PARSED_FILE
+    if found := checks_for(file).exempt_use(use) or _not_built(fault):
+        return found
+    if _is_test_data(change, fault):
+        return TEST_DATA
+    if _is_behind_link(change, fault):
+        return SYMBOLIC_LINK
+    # New generated code may name more of its kind that is not committed.
+    if is_new and _is_generated(file):
+        return GENERATED_FILE
+    return CONDITIONAL_BUILD if has_branches(file, use.name, use.line) else None
+
+
+def _not_built(fault: Fault) -> Exemption | None:
+    use, place = fault.use, fault.problem.place
+    file, language = use.file, checks_for(use.file)
+    if place and place.file.path == file.path:  # then it is broken in every build
+        return None
+    owner = file.node_or_none(use.owner) if isinstance(use, Site) else use
+    if language.build_conditions and owner and language.is_conditional(owner):
+        return CONDITIONAL_BUILD
+    return None if file.facts.condition or file.rules.is_built(file) else NOT_BUILT
+
+
+def _data_folder(file: File) -> str:
+    """The outermost folder around a file whose name says that it holds data, or ""."""
+    path = f"/{file.folder}/".lower()
+    names = [f"/{name}/" for name in checks_for(file).data_folders]
+    ends = [path.index(name) + len(name) - 1 for name in names if name in path]
+    return file.path[: min(ends)] if ends else ""
+
+
+def _is_test_data(change: Comparison, fault: Fault) -> bool:
+    """A folder's name is not enough: tests, and the code that they use, live in such folders."""
+    file, place = fault.use.file, fault.problem.place
+    if not (folder := _data_folder(file)):
+        return False
+    if place and not place.file.path.startswith(folder):
+        is_product_code = folder.endswith("/fixtures/") and not file.is_test
+        is_run = is_test(posixpath.basename(file.path)) or any(
+            map(file.sites, checks_for(file).runner_names)
+        )
+        if is_product_code or is_run:
+            return False
+    return not _is_used_outside(change, (file, folder))
+
+
+@remembered
+def _is_used_outside(change: Comparison, subject: tuple[File, str]) -> bool:
+    file, folder = subject
+    offered = [node for node in file.nodes() if node.name and node.kind != "namespace"]
+    return any(
+        not site.file.path.startswith(folder)
+        for node in offered
+        if node.definition.parent == TOP or node.namespace is not None
+        for site in change.exact_uses(node)
+    )
+
+
+def _is_behind_link(change: Comparison, fault: Fault) -> bool:
+    """The graph does not follow symbolic links, so what one leads to looks missing."""
+    place = fault.problem.place
+    if place and place.side == "old":
+        return any(f"{place.file.path}/".startswith(link + "/") for link in change.links)
+    if fault.problem.check != "undefined":
+        return False
+    stems = {posixpath.basename(link).partition(".")[0] for link in change.links} - {""}
+    return not stems.isdisjoint(re.split(r"[/.]", fault.name))
+
+
+def _is_generated(file: File) -> bool:
+    comments = map(syntax_of(file).comment_on, range(1, _LINES_OF_A_NOTICE + 1))
+    return any(map(_GENERATED_NOTICE.search, comments))

@@ -1,0 +1,216 @@
+"""What Python forbids, and what it lets pass."""
+
+import builtins
+import enum
+from typing import TYPE_CHECKING
+
+from ....indexer.facts import CALLABLE_KINDS, OPTIONAL, TYPE_KINDS, WRAPPED, Parameter
+from ...resolve import flow, members
+from ...resolve.files import File, Node
+from ...resolve.values import Module
+from ...source import declaration_of, syntax_of, tokens_of
+from ..base import LanguageChecks, SuspectUse, by_kind, descendants, word_set
+from ..exemptions import Exemption, Risk
+from .guards import guard_around, ignore_comment
+
+if TYPE_CHECKING:
+    from tree_sitter import Node as SyntaxNode
+
+
+TYPE_STUB = Exemption("type-stub", "a stub need not match the code that runs", Risk.LOW)
+IMPORT_HOOK = Exemption("import-hook", "an import hook or `__path__` may serve the module")
+
+_DEFINITIONS = ("function_definition", "class_definition")
+# The standard decorators that keep a definition's signature, and make up no plain member.
+_HARMLESS_DECORATORS = word_set(
+    """
+    abstractmethod cache classmethod dataclass final lru_cache override runtime_checkable
+    staticmethod total_ordering unique
+    """
+)
+_STANDARD_MODULES = (
+    "",
+    "abc",
+    "dataclasses",
+    "enum",
+    "functools",
+    "t",
+    "typing",
+    "typing_extensions",
+)
+_REORDERS_FIELDS = ("kw_only", "KW_ONLY", "init", "InitVar")
+_TYPING_FOLDERS = ("typing_test", "typing_example", "tests/typing/", "test/typing/")
+_BASES = (list, dict, set, str, int, OSError, enum.Enum)
+
+
+class PythonChecks(LanguageChecks):
+    dynamic = True
+    compiled = False
+    catch_alls = ("__getattr__", "__getattribute__", "__path__")
+    name_makers = ("globals", "vars", "locals", "exec", "modules")
+    member_makers = ("setattr", "__setattr__", "__dict__", "locals")
+    system_names = "|".join(dir(builtins)) + (
+        r"|exit|quit|help|_|N?_?n?gettext|unicode|long|unichr|xrange|basestring"
+        r"|raw_input|reload|reduce|cmp|file|execfile|buffer|intern|reveal_type|display|get_ipython"
+    )
+    lists_names = True
+    flags_generators = True
+    manifests = ("pyproject.toml", "setup.py", "setup.cfg", "requirements*", "Pipfile")
+    data_folders = (
+        *LanguageChecks.data_folders,
+        *("fixtures", "test_fixtures", "tests/data", "tests/cases", "tests/samples"),
+        *("tests/resources", "tests/inputs", "test/data", "test/cases", "test/resources"),
+    )
+    runner_names = ("fixture",)
+    cycles = True
+
+    marker_bases = frozenset({"ABC", "Generic", "Protocol", "NamedTuple", "tuple"})
+    standard_bases = (
+        r"(Base|Runtime|Value|Type|Key|Lookup|IO|OS)?(Error|Exception)|(Int|Str)?Enum"
+        r"|object|list|dict|set|str|int"
+    )
+    standard_members = "|".join(
+        [*[name for base in _BASES for name in dir(base)], r"name|value|_\w+_"]
+    )
+
+    checks_types = False
+    awaiting = "to run"
+    awaitable_members = r"close|send|throw|cr_\w+|__await__"
+    awaiting_functions = (
+        r"gather|wait|wait_for|shield|as_completed|create_task|ensure_future|run\w*|spawn"
+        r"|is(awaitable|coroutine)|maybe_\w+"
+    )
+    call_kinds = ("call",)
+    function_kinds = ("function_definition", "lambda")
+    value_uses = by_kind(
+        awaited="await",
+        dropped="block module expression_statement",
+        returned="return_statement lambda yield",
+        passed="argument_list",
+        assigned="assignment named_expression",
+        member="attribute",
+        operand="""
+            assert_statement augmented_assignment binary_operator boolean_operator call
+            conditional_expression.if comparison_operator dictionary_splat elif_clause
+            for_in_clause for_statement if_clause if_statement interpolation list_splat
+            match_statement not_operator raise_statement subscript unary_operator
+            while_statement with_item as_pattern
+        """,
+        forwarded="""
+            boolean_operator.and boolean_operator.or conditional_expression keyword_argument
+            parenthesized_expression
+        """,
+    )
+    implements = "constructed"
+
+    def exempt_use(self, use: SuspectUse) -> Exemption | None:
+        path = use.file.path.replace("-", "_")
+        if use.is_new and (path.endswith(".pyi") or any(f in path for f in _TYPING_FOLDERS)):
+            return TYPE_STUB
+        return ignore_comment(use) or guard_around(use)
+
+    def can_see_private(self, node: Node, user: File, site: int) -> bool:
+        return True  # an underscore is only a convention
+
+    def is_wrapped(self, node: Node) -> bool:
+        if not node.flags & WRAPPED:
+            return False
+        if (written := declaration_of(node, _DEFINITIONS)) is None:
+            return True
+        for module, name in _decorators(node.file, written):
+            if name not in _HARMLESS_DECORATORS or module not in _STANDARD_MODULES:
+                return True
+        options = _class_options(node.file, written)
+        return any(
+            option not in ("metaclass=ABCMeta", "metaclass=abc.ABCMeta") for option in options
+        )
+
+    def without_annotations(self, node: Node) -> list[object]:
+        """Nothing under a decorator, which may read them."""
+        written = declaration_of(node, _DEFINITIONS) if node.kind in CALLABLE_KINDS else None
+        if written is None or node.flags & WRAPPED:
+            return []
+        tree = syntax_of(node.file)
+        header = [
+            tree.text(leaf)
+            for part in written.children[:-1]
+            for leaf in descendants(part, stop_at=("type",))
+            if part.type != "type" and not leaf.child_count
+            if leaf.type not in (":", ",", "->", "comment")
+        ]
+        body = written.children[-1]
+        inside = [token for token in tokens_of(node) if token.parent.start_byte >= body.start_byte]
+        statements = [(token.text, token.depth - inside[0].depth) for token in inside]
+        return [*_decorators(node.file, written), *header, *statements]
+
+    def implicit_constructor(self, built: Node) -> tuple[Parameter, ...]:
+        """Of a dataclass without bases."""
+        if built.kind != "class" or built.definition.bases or not built.flags & WRAPPED:
+            return ()
+        written, tree = declaration_of(built, _DEFINITIONS), syntax_of(built.file)
+        if not written or "dataclass" not in [name for _, name in _decorators(built.file, written)]:
+            return ()
+        outside_methods = descendants(written.parent, stop_at=("function_definition",))
+        if any(
+            n.type == "identifier" and tree.text(n) in _REORDERS_FIELDS for n in outside_methods
+        ):
+            return ()
+        fields: list[Parameter] = []
+        for statement in descendants(written.children[-1], stop_at=_DEFINITIONS):
+            annotation = statement.child_by_field_name("type")
+            if (
+                statement.type == "assignment"
+                and annotation
+                and "ClassVar" not in tree.text(annotation)
+            ):
+                flags = OPTIONAL if statement.child_by_field_name("right") else 0
+                fields.append(Parameter(tree.text(statement.children[0]), flags=flags))
+        return tuple(fields)
+
+    def is_missing_module(self, file: File, index: int) -> bool:
+        return flow.referent(file, index) is None
+
+    def exempt_module(self, file: File, index: int) -> Exemption | None:
+        rules = file.rules
+        has_hook = rules.codebase.mentioning("meta_path", rules.owns) or rules.defined("__path__")
+        return IMPORT_HOOK if has_hook else None
+
+    def exempt_module_member(self, file: File, index: int, module: Module) -> Exemption | None:
+        return TYPE_STUB if any(each.path.endswith(".pyi") for each in module.files) else None
+
+    def exempt_lost_name(self, user: File, name: str, old: Node | None) -> Exemption | None:
+        is_stub = old is not None and old.file.path.endswith(".pyi")
+        return TYPE_STUB if is_stub else None
+
+    def enforces_abstract(self, heir: Node) -> bool:
+        """Only under ABCMeta."""
+        lineage = members.lineage(heir)
+        if {"ABC", "Protocol"} & {*lineage.externals, *[each.name for each in lineage.types]}:
+            return True
+        ours = [n for n in lineage.types if n.flags & WRAPPED and n.kind in TYPE_KINDS]
+        return any(
+            option.endswith("ABCMeta")
+            for each in ours
+            if (written := declaration_of(each, _DEFINITIONS))
+            for option in _class_options(each.file, written)
+        )
+
+
+def _decorators(file: File, definition: "SyntaxNode") -> list[tuple[str, str]]:
+    """Each as its module and its name."""
+    found: list[tuple[str, str]] = []
+    is_decorated = definition.parent and definition.parent.type == "decorated_definition"
+    for decorator in definition.parent.children if definition.parent and is_decorated else ():
+        if decorator.type == "decorator" and decorator.named_children:
+            applied = decorator.named_children[0]
+            dotted = syntax_of(file).text(applied.child_by_field_name("function") or applied)
+            module, _, name = dotted.rpartition(".")
+            found.append((module, name))
+    return found
+
+
+def _class_options(file: File, definition: "SyntaxNode") -> list[str]:
+    """The keywords among a class's bases, such as `metaclass=Meta`."""
+    bases = definition.child_by_field_name("superclasses")
+    options = [n for n in bases.named_children if n.type == "keyword_argument"] if bases else []
+    return [syntax_of(file).text(option).replace(" ", "") for option in options]
