@@ -11,7 +11,7 @@ UNKNOWN_RECEIVER = Exemption(
     "unknown-receiver", "this use has its name, but the type before the dot is not known"
 )
 COMMON_NAME = Exemption(
-    "common-name", "this use has its name, but so do other definitions", Risk.LOW
+    "common-name", "this use has its name, which other code may have too", Risk.LOW
 )
 INFERRED_USE = Exemption("inferred-use", "this use is only likely to mean it", Risk.HIGH)
 SYMBOLIC_LINK = Exemption("symbolic-link", "a symbolic link or a submodule may supply it")

@@ -79,8 +79,8 @@ def fills(given: Node, wanted: Node) -> bool:
     if len(ours) != len(theirs):
         return False
     for one, other in zip(ours, theirs, strict=True):
-        types = flow.evaluate(given.file, one.type), flow.evaluate(wanted.file, other.type)
-        if cannot_fit(given.file, *types) or cannot_fit(given.file, *reversed(types)):
+        own, above = flow.evaluate(given.file, one.type), flow.evaluate(wanted.file, other.type)
+        if cannot_fit(given.file, own, above) or cannot_fit(given.file, above, own):
             return False
     return True
 

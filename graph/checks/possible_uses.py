@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from ...indexer.facts import CALLABLE_KINDS, EXTENDS, LOCAL, MEMBER, NAME, WRITE, Term
+from ...indexer.facts import CALLABLE_KINDS, EXTENDS, LOCAL, MEMBER, NAME, PROPERTY, WRITE, Term
 from ..languages import checks_for
 from ..languages.exemptions import Exemption
 from ..queries.uses import Site
@@ -16,27 +16,32 @@ from .exemptions import COMMON_NAME, UNKNOWN_RECEIVER
 def possible_uses(
     change: Comparison, old: Node, is_affected: Callable[[File, Term], bool] = lambda *_: True
 ) -> Iterator[tuple[Site, Exemption]]:
-    """The untouched sites of head that may have meant a member of base, through an unknown value.
-
-    Where other definitions have the name too, only files that name the member's type count.
-    """
-    holder = members.holder(old)
+    """The untouched sites of head that may have meant a member of base."""
     if not (old.is_member or old.flags & EXTENDS) or old.kind == "constructor":
         return
     for codebase in change.codebases:
         for file in codebase.mentioning(old.name, old.file.rules.owns):
-            if old.file.is_test and not file.is_test:
-                continue
-            is_related = bool(holder and holder.name and _names(file, holder.name))
             for index in _unresolved(change, file, old):
                 term = file.term(index)
-                if not is_affected(file, term):
-                    continue
                 site = Site(file, index, term.role, "possible")
-                if _is_distinctive(old) and not _has_rival(change, file, term, old):
-                    yield site, UNKNOWN_RECEIVER
-                elif is_related:
-                    yield site, COMMON_NAME
+                if is_affected(file, term) and (exemption := doubt_about(change, site, old)):
+                    yield site, exemption
+
+
+def doubt_about(change: Comparison, site: Site, old: Node) -> Exemption | None:
+    """None if a match by name is not worth a look.
+
+    Where other definitions have the name too, only files that name the member's type count.
+    """
+    file, holder = site.file, members.holder(old)
+    if old.file.is_test and not file.is_test:
+        return None
+    if not _has_rival(change, file, file.term(site.term), old):
+        if _is_compound(old.name):
+            return UNKNOWN_RECEIVER
+        if old.kind in CALLABLE_KINDS and not old.flags & PROPERTY:
+            return COMMON_NAME
+    return COMMON_NAME if holder and holder.name and _names(file, holder.name) else None
 
 
 def _names(file: File, name: str) -> bool:
@@ -65,21 +70,19 @@ def _has_own_type(file: File, index: int) -> bool:
     return holder is not None and holder.kind != "trait"
 
 
-def _is_distinctive(old: Node) -> bool:
+def _is_compound(name: str) -> bool:
     """Outside code and plain data have the same few one-word names everywhere."""
-    name = old.name.strip("_")
-    is_compound = "_" in name or name[1:] != name[1:].lower()
-    return not old.name.startswith("__") and (is_compound or old.kind in CALLABLE_KINDS)
+    return "_" in name.strip("_") or name[1:] != name[1:].lower()
 
 
 def _has_rival(change: Comparison, file: File, term: Term, old: Node) -> bool:
     rules, kept = file.rules, change.new_node(old)
-    if rules.library.defined(old.name):
+    if rules.library.defined(old.name) or old.name.startswith("__"):
         return True
     return any(
         node is not kept
         and not node.flags & LOCAL
-        and (node.is_member or node.flags & EXTENDS)
+        and bool(node.is_member or node.flags & EXTENDS) == (term.op == MEMBER or old.is_member)
         and (file.is_test or not node.file.is_test)
         and sites.could_mean(rules, term, node)
         for node in rules.defined(old.name)

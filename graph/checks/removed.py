@@ -18,7 +18,7 @@ from .faults import Fault, Place, Problem, at, site_at
 from .lost_names import Located, exempt_lost_name
 from .pairing import is_reported
 from .parse_errors import may_hide
-from .possible_uses import possible_uses
+from .possible_uses import doubt_about, possible_uses
 
 _WHY = "It was there before this change, and nothing of that name can be reached from here now."
 _FIX = "Update these uses, or keep the old name as an alias."
@@ -52,7 +52,10 @@ def unresolved_uses(change: Comparison, old: Node, remaining: Iterable[Site]) ->
         certainty, targets = sites.resolve(site.file, site.term)
         if certainty == "exact" or any(change.of(node) == "added" for node in targets):
             continue
-        if (fault := _lost_name(change, site.file, site.term)) and fault.exemption:
+        if site.confidence == "possible":
+            if exemption := doubt_about(change, site, old):
+                yield Fault(_removal(change, old), site, exemption)
+        elif (fault := _lost_name(change, site.file, site.term)) and fault.exemption:
             yield Fault(_removal(change, old), site, fault.exemption)
         elif site.confidence != "exact":
             yield Fault(_removal(change, old), site, exemptions.INFERRED_USE)

@@ -59,7 +59,7 @@ def analyse(
             _copies(change),
         )
         impact.unconfirmed = _unconfirmed(change, verdicts, reach)
-        impact.unconfirmed += unknowns.further_unconfirmed(change, reach, impact)
+        impact.unconfirmed += unknowns.further_unconfirmed(change, impact)
         impact.unanalysed = unknowns.unanalysed(change)
         impact.unread = unknowns.unread(change)
         impact.notes += unread_notes(impact.unread)
@@ -102,10 +102,10 @@ def breakages(change: Comparison, verdicts: Verdicts) -> tuple[list[Breakage], l
 
 
 def _unconfirmed(change: Comparison, verdicts: Verdicts, reach: Reach) -> list[Unconfirmed]:
-    removed = [pair.node for pair in change.pairs if pair.change == "removed"]
-    left = [
-        f for old in removed for f in unresolved_uses(change, old, reach.left_behind(old).sites)
-    ]
+    left: list[Fault] = []
+    for old in [pair.node for pair in change.pairs if pair.change == "removed"]:
+        users = reach.left_behind(old)
+        left += unresolved_uses(change, old, [*users.sites, *users.possible])
     found: list[Unconfirmed] = []
     for fault in unconfirmed(verdicts, left):
         assert fault.exemption

@@ -19,7 +19,6 @@ from ..queries.outside_uses import THROUGH_IMPORT, THROUGH_OUTSIDE_CODE
 from ..queries.symbols import runs_implicitly
 from ..resolve.files import Node
 from .model import Impact, Unanalysed, Unconfirmed
-from .reach import Reach
 
 _ENOUGH_MENTIONS = 100  # of each symbol; the search stops at the end of that file
 _BY_FORMAT = {"template": "a template", "config": "configuration", "data": "data or a lock file"}
@@ -66,11 +65,11 @@ def unread(change: Comparison) -> list[Unread]:
     return found
 
 
-def further_unconfirmed(change: Comparison, reach: Reach, impact: Impact) -> list[Unconfirmed]:
+def further_unconfirmed(change: Comparison, impact: Impact) -> list[Unconfirmed]:
     """The uses that no check looks at, on lines that the impact does not list yet."""
     uses = [*impact.unconfirmed, *[use for each in impact.breakages for use in each.uses]]
     listed = {(use.repo, use.path, use.line) for use in uses}
-    found = [*_still_mentioned(change), *_by_name_alone(change, reach), *_implicit_uses(change)]
+    found = [*_still_mentioned(change), *_implicit_uses(change)]
     return [each for each in found if (each.repo, each.path, each.line) not in listed]
 
 
@@ -81,17 +80,6 @@ def _still_mentioned(change: Comparison) -> list[Unconfirmed]:
         for is_doubtful, each in _mentions_of(change, pair):
             found.setdefault((each.repo, each.path, each.line, pair.node.name), (is_doubtful, each))
     return [each for _, each in sorted(found.values(), key=lambda pair: pair[0])]
-
-
-def _by_name_alone(change: Comparison, reach: Reach) -> Iterator[Unconfirmed]:
-    """Possible uses of a removed definition, if no other has its name now."""
-    for old in [pair.node for pair in change.pairs if not pair.new and _can_break_a_use(pair)]:
-        possible = reach.left_behind(old).possible
-        if possible and not change.head.codebase.rules(old.file.rules.family).defined(old.name):
-            reason = f"`{old.qualified}` was removed, and its name is used on an unknown receiver."
-            for use in map(change.head.present.use, possible):
-                place = (use.repo, use.path, use.line, use.text)
-                yield Unconfirmed(*place, old.qualified, "removed", reason)
 
 
 def _implicit_uses(change: Comparison) -> list[Unconfirmed]:
