@@ -135,4 +135,5 @@ def _is_spelt(change: Comparison, user: File, name: str) -> bool:
     base, stem = change.base, name.rstrip("?!")
     if added_definer(change, stem, user):
         return True
-    return base.repository.grep(base.revision.tree, stem, fixed=True, limit=1).total > 0
+    found = base.repository.grep(base.revision.tree, stem, fixed=True, limit=1)
+    return bool(found.total or found.unsearched)

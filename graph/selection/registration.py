@@ -79,7 +79,7 @@ def named_in_text(graph: "Graph", names: Iterable[str]) -> set[str]:
         return set()
     pattern = rf"\b({'|'.join(sorted(names))})\b"
     lines = graph.repository.grep(graph.revision.tree, pattern, limit=_MOST_LINES)
-    if lines.total > _MOST_LINES:
+    if lines.total > _MOST_LINES or any(map(roles.may_name_code, lines.unsearched)):
         return names
     found: set[str] = set()
     for path, line, text in lines.matches:

@@ -5,7 +5,7 @@ Invariant: nothing is run. What takes more than following names and joining path
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -72,8 +72,8 @@ class Constants:
         scope = scope or {}
         if node.type in _WRAPPERS:
             return self.value(next(iter(parts_of(node)), None), scope)
-        reader = getattr(self, f"_{node.type}", None) if node.type in _READ else None
-        found = reader(node, scope) if reader else None
+        reader = _READERS.get(node.type)
+        found = reader(self, node, scope) if reader else None
         return found if len(found or "") <= _LONGEST else None
 
     def key(self, node: Node | None, scope: _Scope | None = None) -> str | None:
@@ -92,8 +92,6 @@ class Constants:
                 texts.append(text_of(part)[part.type == "escape_sequence" :])
         return _concatenated(texts)
 
-    _template_string = _string
-
     def _regex(self, node: Node, scope: _Scope) -> Value:
         return Pattern(text_of(node.child_by_field_name("pattern")))
 
@@ -102,13 +100,16 @@ class Constants:
             return None
         return _concatenated([self.value(side, scope) for side in parts_of(node)])
 
+    def _ternary_expression(self, node: Node, scope: _Scope) -> Value:
+        """The condition is mostly a switch that is off, such as `process.env.MINIFY`."""
+        field = node.child_by_field_name
+        return self.value(field("alternative"), scope) or self.value(field("consequence"), scope)
+
     def _identifier(self, node: Node, scope: _Scope) -> Value:
         name = text_of(node)
         if name in scope:
             return scope[name]
         return _KNOWN.get(name) or self._follow(name, self._named.get(name), {})
-
-    _shorthand_property_identifier = _identifier
 
     def _follow(self, name: str, node: Node | None, scope: _Scope) -> Value:
         if name in self._following:
@@ -201,8 +202,20 @@ class Constants:
         return self._follow(name, body, scope)
 
 
-_READ = ("string", "template_string", "regex", "binary_expression", "identifier", "array", "object")
-_READ += ("shorthand_property_identifier", "member_expression", "new_expression", "call_expression")
+_READERS: dict[str, Callable[[Constants, Node, _Scope], Value]] = {
+    "string": Constants._string,
+    "template_string": Constants._string,
+    "regex": Constants._regex,
+    "binary_expression": Constants._binary_expression,
+    "ternary_expression": Constants._ternary_expression,
+    "identifier": Constants._identifier,
+    "shorthand_property_identifier": Constants._identifier,
+    "member_expression": Constants._member_expression,
+    "array": Constants._array,
+    "object": Constants._object,
+    "new_expression": Constants._new_expression,
+    "call_expression": Constants._call_expression,
+}
 
 
 def _concatenated(values: list[Value]) -> Value:

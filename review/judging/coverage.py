@@ -16,6 +16,7 @@ from ...indexer.base.errors import UserError
 from ...indexer.base.text import one_line, plural, some_of
 from ...indexer.git.diff import FileDiff
 from ...indexer.languages import language_of
+from ...indexer.sources import is_notebook
 from ..report import CallerCoverage, Coverage, FileCoverage
 from ..settings import Tools
 from ..source import Source
@@ -115,8 +116,8 @@ class Reading:
 
     def _lacks_comparison(self, diff: FileDiff, names: tuple[str, ...]) -> bool:
         """Whether this is a long new file, and nothing shows that the model looked for its like."""
-        source, language = self._source, language_of(diff.path)
-        if diff.status != "added" or not language or is_test(diff.path):
+        source, language = self._source, self._source.head.snapshot.language(diff.path)
+        if diff.status != "added" or not language or is_test(diff.path) or is_notebook(diff.path):
             return False
         if len(source.views["new"].lines(diff.path) or ()) < LONG_FILE:
             return False

@@ -37,6 +37,7 @@ def test_the_model_sees_each_change_as_text_and_no_outputs(revgraph, tmp_path):
         "mojibake.py": latin + "\n",
         "study.ipynb": edited,
         "rerun.ipynb": notebook(code("show()", plot(900_000, "B"))),
+        "new.ipynb": notebook(*[code(f"print({n})", plot(9)) for n in range(9)]),
     }
     reads = call("read_file", path="study.ipynb") + call("read_file", path="wide.cs")
 

@@ -229,7 +229,7 @@ ALIASES = [
     ("vite.config.mjs", "alias: [{ find: /^\\$\\/(.*)/, replacement: `${__dirname}/code/$1` }]"),
     ("vitest.config.js", "alias: { ...more, '$/': '/code/' }"),
     ("build/webpack.base.conf.js", "alias: { $: up('code') }"),
-    ("webpack.config.js", "alias: { '$/fee$': path.resolve('code', 'fee.js') }"),
+    ("webpack.config.js", "alias: { '$/fee$': path.resolve(MIN ? 'x' : 'code', 'fee.js') }"),
     ("next.config.js", "webpack(c) { c.resolve.alias['$'] = path.join(process.cwd(), 'code') }"),
     ("vue.config.js", "chain: (c) => c.resolve.alias.set('a', 'b').set('$', up('x/../w/code'))"),
     ("rollup.config.js", "plugins: [alias({ entries: [{ find: '$', replacement: './code' }] })]"),
