@@ -88,6 +88,20 @@ class Gitea(RestForge):
             **dict.fromkeys(("write", "comment"), "`write:repository` and `write:issue`"),
             "issues": "`read:issue`",
         }
+        self._heads: dict[tuple[int, str, datetime | None], str] = {}
+
+    def watched_pulls(self) -> list[PullRequest]:
+        """After a push to a closed pull request, the list keeps the old head until the next push.
+
+        So each one is also read by itself, whenever its entry in the list has changed.
+        """
+        pulls, heads = [], {}
+        for each in self._listed_pulls():
+            key = (each.number, each.head.sha, each.updated_at)
+            heads[key] = self._heads.get(key) or self.pull(each.number).head_commit
+            pulls.append(replace(self._pull(each), head_commit=heads[key]))
+        self._heads = heads
+        return pulls
 
     def can_write(self, user: str) -> bool:
         try:

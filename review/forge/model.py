@@ -115,6 +115,10 @@ class Forge(ABC):
     def open_pulls(self) -> list[PullRequest]:
         """On GitHub, asking again costs no rate limit while nothing has changed."""
 
+    def watched_pulls(self) -> list[PullRequest]:
+        """The same, with heads that can be relied on, which may take further requests."""
+        return self.open_pulls()
+
     @abstractmethod
     def tip(self) -> str:
         """The commit of the default branch; empty if there is none yet."""

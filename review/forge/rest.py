@@ -119,8 +119,11 @@ class RestForge(Forge):
         return self._pull(self._api.get(f"{self._path}/pulls/{number}", Pull, self._on(number)))
 
     def open_pulls(self) -> list[PullRequest]:
+        return [self._pull(each) for each in self._listed_pulls()]
+
+    def _listed_pulls(self) -> list[Pull]:
         found = self._api.pages(f"{self._path}/pulls?state=open", Pull, self._about("read"))
-        return [self._pull(each) for each in sorted(found, key=lambda each: each.number)]
+        return sorted(found, key=lambda each: each.number)
 
     def tip(self) -> str:
         need = Need(f"repository {self.repo}", "the right to read its contents")

@@ -20,7 +20,7 @@ def poll(
     desk: Desk, watched: Watched, backfill: bool, settling: Callable[[PullRequest], None]
 ) -> None:
     """`settling` is told of each push that is queued to wait."""
-    now, pulls = desk.clock() // 1, watched.forge.open_pulls()
+    now, pulls = desk.clock() // 1, watched.forge.watched_pulls()
     cursor, seen = desk.memory.note("cursor", watched.key, Cursor), desk.memory.seen(watched.key)
     if cursor is None:
         cursor = Cursor(now, now)

@@ -36,6 +36,25 @@ class TestOnGitea:
         eventually(lambda: rig.jobs[-1].head == pull.head and rig.jobs[-1].published)
         assert rig.status.repositories[0].indexed == pull.base and not rig.status.problems
 
+    def test_a_reopened_and_a_retargeted_pull_request(self, rig, hub):  # noqa: F811
+        def reviewed(target):
+            rig.after()
+            job = rig.jobs[-1]
+            return (job.head, job.target, job.state) == (pull.head, target, "finished")
+
+        rig.start()
+        pull = rig.open()
+        first = pull.head
+        eventually(lambda: reviewed("main"))
+        pull.close()
+        rig.after()
+        pull.push_while_closed(variant(1))
+        pull.open_again()
+        eventually(lambda: reviewed("main"))
+        hub.push(NAME, f"{first}:refs/heads/below")
+        pull.retarget("below")
+        eventually(lambda: reviewed("below"))
+
 
 class TestCluster:
     @pytest.fixture

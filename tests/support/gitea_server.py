@@ -157,6 +157,19 @@ class RealPull:
     def close(self):
         self._ask("PATCH", f"pulls/{self.number}", state="closed")
 
+    def push_while_closed(self, files):
+        """Gitea moves the head of the pull request only once that is open again."""
+        number, self.number = self.number, None
+        self.push(files)
+        self.number = number
+
+    def open_again(self):
+        self._ask("PATCH", f"pulls/{self.number}", state="open")
+
+    def retarget(self, branch):
+        until(lambda: branch in str(self._ask("GET", "branches")))
+        self._ask("PATCH", f"pulls/{self.number}", base=branch)
+
     def reword(self, title, body):
         self._ask("PATCH", f"pulls/{self.number}", title=title, body=body)
 
