@@ -118,7 +118,7 @@ class _Evidence:
             return True
         if _is_hidden(basename(path)):
             return False
-        if is_code(path):
+        if is_code(path) or self._links_within(path):
             return True
         if re.search(_PRIVATE, path):
             return False
@@ -133,6 +133,11 @@ class _Evidence:
                 with open(self.on_disk(path), "rb") as file:
                     return file.read(size)
         return b""
+
+    def _links_within(self, path: str) -> bool:
+        """A link holds only a path, and imports may lead through it."""
+        link = self.on_disk(path)
+        return os.path.islink(link) and os.path.realpath(link).startswith(self._root)
 
     def _is_script(self, path: str) -> bool:
         is_plain_name = re.fullmatch(r"[\w-]+(\.(sh|bash|f?cgi))?", basename(path))

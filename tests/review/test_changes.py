@@ -126,7 +126,7 @@ def test_the_base_is_named_and_so_is_each_file_that_is_left_out(revgraph, review
     run, requests = review(diligent, output="text")
     base = f"main at {shop.git('rev-parse', 'main')[:10]} → "
     assert "Clean" in run.stdout and ".html" not in run.stdout
-    assert ".env~, prod.json" in run.stdout and base in run.stdout
+    assert ".env~, prod.json" in " ".join(run.stdout.split()) and base in run.stdout
     assert not any("UNSENT" in request.text for request in requests)
     assert base in revgraph("impact", cwd=shop.path).stdout
     assert base in revgraph("impact", "--format=tests", cwd=shop.path).stderr

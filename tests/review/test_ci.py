@@ -71,15 +71,15 @@ def job(revgraph, hub, tmp_path, monkeypatch):
 
     def run(config, name, event, *flags):
         if not hub.repos:
-            hub.add("acme/shop", SHOP | {"ci.lock": config})
+            hub.add("acme/shop", SHOP | {"uv.lock": config})
             # Its own copy of the config is spoiled. By that name, no model is sent the file.
-            hub.open_pull("acme/shop", {"shop/tax.py": BROKEN_TAX, "ci.lock": "bad"}, number=7)
+            hub.open_pull("acme/shop", {"shop/tax.py": BROKEN_TAX, "uv.lock": "bad"}, number=7)
         files = {key: tmp_path / key for key in ("EVENT_PATH", "STEP_SUMMARY", "OUTPUT")}
         for key, value in {**files, "EVENT_NAME": name, "REPOSITORY": "acme/shop"}.items():
             monkeypatch.setenv(f"GITHUB_{key}", str(value))
         for key, file in files.items():
             file.write_text(json.dumps(event) if key == "EVENT_PATH" else "")
-        done = revgraph("ci", "--config-from=./ci.lock", *flags)
+        done = revgraph("ci", "--config-from=./uv.lock", *flags)
         outputs = dict(line.split("=") for line in files["OUTPUT"].read_text().splitlines())
         return done, files["STEP_SUMMARY"].read_text(), outputs
 
@@ -139,7 +139,7 @@ def test_a_missing_key_is_excused_only_where_the_forge_withholds_it(job, hub, fo
 @pytest.mark.parametrize(
     ("config", "event", "flags", "said"),
     [
-        ("provder: none", {"inputs": {"pull": 7}}, [], "ci.lock:1"),
+        ("provder: none", {"inputs": {"pull": 7}}, [], "uv.lock:1"),
         ("provider: none", {}, ["--pull=7", "--config-from=../x"], "has no ../x"),
         ("provider: none", {"inputs": {"pull": "other/repo#1"}}, [], "number"),
         ("provider: none", [], [], "holds no workflow"),
