@@ -70,7 +70,10 @@ def read_file(scope: Scope, path: str, start_line: int, end_line: int, symbol: s
         view = view if found.repo == view.repo else scope.related(found.repo)
         path, about = found.path, f" ({found.kind} {found.symbol})"
         start_line, end_line = start_line or found.start, end_line or found.end
-    path = view.file(path)
+    return _range_page(view, view.file(path), about, start_line, end_line)
+
+
+def _range_page(view: View, path: str, about: str, start_line: int, end_line: int) -> Page:
     name = one_line(path) + about + (" in base" if view.side == "base" else "")
     if (lines := view.lines(path)) is None:
         raise UserError(f"{name} is a binary file.")

@@ -44,6 +44,18 @@ def proposed(finding: Finding, old: str, new: str, diffs: list[FileDiff]) -> Fin
         return refused(finding, "it changes nothing")
     if any(clean(line) != line or "[REDACTED]" in line for line in (*before, *after)):
         return refused(finding, "it holds a credential or a hidden character")
+    places = _places(finding, before, after, diffs)
+    if len(places) == 1:
+        return replace(finding, suggestion=places[0])
+    if places:
+        return refused(finding, "the lines that it quotes stand in several places")
+    return refused(finding, "it does not quote lines of the diff near the finding exactly")
+
+
+def _places(
+    finding: Finding, before: list[str], after: list[str], diffs: list[FileDiff]
+) -> list[Suggestion]:
+    """Where the quoted lines stand near the finding. One that holds its line is the only one."""
     line, places = finding.line, []
     for hunk in (hunk for diff in diffs if diff.path == finding.path for hunk in diff.hunks):
         rows = {row.new: row.text for row in hunk.numbered()}
@@ -56,12 +68,7 @@ def proposed(finding: Finding, old: str, new: str, diffs: list[FileDiff]) -> Fin
             end = start + len(before) - 1
             if [rows.get(number) for number in range(start, end + 1)] == before:
                 places.append(Suggestion(start, end, before, after))
-    places = [each for each in places if each.start <= line <= each.end][:1] or places
-    if len(places) == 1:
-        return replace(finding, suggestion=places[0])
-    if places:
-        return refused(finding, "the lines that it quotes stand in several places")
-    return refused(finding, "it does not quote lines of the diff near the finding exactly")
+    return [each for each in places if each.start <= line <= each.end][:1] or places
 
 
 def refused(finding: Finding, why: str) -> Finding:

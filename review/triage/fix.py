@@ -120,6 +120,23 @@ def _add_file(patch: Patch, path: str, reviewed: bytes, items: list[Item]) -> No
         return
     if not attribute:  # With one, git has stored the file as UTF-8, whatever it declares.
         reviewed = as_utf8(reviewed)
+    writable: list[Item] = []
+    for item in items:
+        assert item.finding.suggestion
+        if problem := encoding_problem(before, encoding, item.finding.suggestion):
+            patch.refused.append((item, problem))
+        else:
+            writable.append(item)
+    placed = _place(patch, reviewed, data, writable)
+    for edit in sorted(placed, key=lambda edit: -edit.start):
+        data = applied(data, edit)
+    if placed:
+        after = transcoded(data, "utf-8", encoding)
+        patch.rewrites.append(Rewrite(path, before, after, encoding, bool(attribute)))
+
+
+def _place(patch: Patch, reviewed: bytes, data: bytes, items: list[Item]) -> list[Suggestion]:
+    """The suggestions that still fit `data`, at its lines. Each item is sorted into the patch."""
     then, now = _lines(reviewed), _lines(data)
     placed: dict[str, Suggestion] = {}
     for item in items:
@@ -131,18 +148,12 @@ def _add_file(patch: Patch, path: str, reviewed: bytes, items: list[Item]) -> No
             patch.done.append(item)
         elif start is None or now[start:end] != [line.encode() for line in edit.old]:
             patch.refused.append((item, "its lines have changed since the review"))
-        elif problem := encoding_problem(before, encoding, edit):
-            patch.refused.append((item, problem))
         elif rival := [name for name, it in placed.items() if it.start <= end and start < it.end]:
             patch.refused.append((item, f"it replaces the same lines as {rival[0]}"))
         else:
             placed[item.label] = replace(edit, start=start + 1, end=end)
             patch.fixed.append(item)
-    for edit in sorted(placed.values(), key=lambda edit: -edit.start):
-        data = applied(data, edit)
-    if placed:
-        after = transcoded(data, "utf-8", encoding)
-        patch.rewrites.append(Rewrite(path, before, after, encoding, bool(attribute)))
+    return list(placed.values())
 
 
 def _encoding(data: bytes, attribute: str | None) -> str:
