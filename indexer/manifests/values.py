@@ -38,10 +38,15 @@ def json_object(data: bytes) -> dict[str, Any]:
 
 
 def parse_toml(source: str) -> dict[str, Any]:
-    """Raises ValueError."""
+    """TOML 1.1, as Cargo and uv read it. Raises ValueError."""
     import tomllib  # late: TypeScript needs this module, and no TOML
 
-    return tomllib.loads(source)
+    try:
+        return tomllib.loads(source)
+    except tomllib.TOMLDecodeError:
+        import tomli  # Before Python 3.15, tomllib knows only TOML 1.0.
+
+        return tomli.loads(source)
 
 
 def toml_table(data: bytes) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """A manifest that decides an import, and cannot be read, is named and not taken for empty."""
 
-from support.fixtures import project
+from support.fixtures import places, project
 
 SOURCES = {
     ".ts": ("export function f() {}", "import { f } from '@x/a'\nf()"),
@@ -34,3 +34,15 @@ def test_each_is_named_with_its_cause_in_the_answers_of_its_language():
     for name, (_, cause) in BROKEN.items():
         assert cause in reasons.get(name, ""), name
     assert "c.ts" in [use.path for use in answer.possible]
+
+
+def test_toml_1_1_is_read():
+    files = {
+        "a/Cargo.toml": 'package.name = "fee"',
+        "a/src/lib.rs": "pub fn charge() {}",
+        "b/Cargo.toml": 'package.name = "b"\n[dependencies]\nfee = {\n  path = "../\\x61",\n}',
+        "b/src/lib.rs": "pub fn total() { fee::charge() }",
+    }
+    with project(files) as graph:
+        answer = graph.callers("charge")
+    assert (places(answer.callers), answer.unread) == (["b/src/lib.rs:1"], [])
