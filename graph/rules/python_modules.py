@@ -33,6 +33,7 @@ class PythonModules:
         self._roots_for = cache(self._find_roots)
         self._declared_in = cache(self._read_roots)
         self._requirements = cache(self._read_requirements)
+        self._project_of = cache(self._find_project)
 
     def is_folder(self, path: str) -> bool:
         """One with modules below it. Without `__init__.py`, it is a namespace package."""
@@ -125,8 +126,9 @@ class PythonModules:
         if top not in sys.stdlib_module_names:
             declared = _placed(self._declared, name)
             paths = list(dict.fromkeys(filter(self.exists, [*declared, *_placed(far, name)])))
-            if len(paths) > 1:
-                paths.sort(key=lambda path: self._distance(folder, path))
+            paths.sort(key=lambda path: -shared_depth(folder + "/", path))
+            if sum(map(self._has_file, paths)) > 1:
+                paths.sort(key=lambda path: not self._is_required(folder, path))
             yield from paths
             yield from _placed(doubtful, name)
 
@@ -150,11 +152,10 @@ class PythonModules:
             doubtful.append(Root(packages[0]))
         return near, [*map(Root, published)], doubtful
 
-    def _distance(self, folder: str, path: str) -> tuple[bool, int]:
-        """Of namesakes in other projects, one that the importer's project requires comes first."""
+    def _is_required(self, folder: str, path: str) -> bool:
+        """Whether a module is in the project of that folder, or in one that the project needs."""
         ours, theirs = self._project_of(folder), self._project_of(dirname(path))
-        is_required = ours == theirs or self._requirements(ours)[1] & self._requirements(theirs)[0]
-        return not is_required, -shared_depth(folder + "/", path)
+        return ours == theirs or bool(self._requirements(ours)[1] & self._requirements(theirs)[0])
 
     def _read_requirements(self, project: str) -> tuple[set[str], set[str]]:
         """The distributions that a project publishes, and those that it requires."""
@@ -163,7 +164,7 @@ class PythonModules:
         found = read_packages(manifests, self.snapshot.read_manifest)
         return {each.name for each in found.published}, {each.name for each in found.used}
 
-    def _project_of(self, folder: str) -> str:
+    def _find_project(self, folder: str) -> str:
         return next(filter(self._is_project, folders_upwards(folder)), "")
 
     def _read_roots(self, folder: str) -> list[Root]:
