@@ -14,7 +14,8 @@ from ...indexer.facts import (
     Term,
 )
 from ..languages import checks_for
-from ..languages.exemptions import Exemption
+from ..languages.base import SuspectUse
+from ..languages.exemptions import EXPECTED_FAILURE, IGNORE_COMMENT, Exemption
 from ..queries.implementations import implementations
 from ..queries.uses import uses
 from ..resolve import calls, flow, members, overloads
@@ -179,5 +180,10 @@ def _fits_by_count(term: Term, forms: list[calls.Signature]) -> bool:
 
 @remembered_once
 def _has_misfits(node: Node) -> bool:
-    found = uses(node, [node.file.rules.codebase], guess=False)
-    return any(s.role in (CALL, CONSTRUCT) and fits_none(s.file, s.term) for s in found)
+    """A call that a test expects to fail shows nothing."""
+    for site in uses(node, [node.file.rules.codebase], guess=False):
+        if site.role in (CALL, CONSTRUCT) and fits_none(site.file, site.term):
+            use = SuspectUse(site.file, site.line, node.name, "signature", site.term, is_new=True)
+            if checks_for(site.file).exempt_use(use) not in (EXPECTED_FAILURE, IGNORE_COMMENT):
+                return True
+    return False

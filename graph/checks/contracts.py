@@ -64,16 +64,7 @@ def _lacking(heir: Node) -> list[Node]:
     """The abstract members of its ancestors that a type must implement, and is not seen to."""
     if heir.kind in _CONTRACTS or heir.flags & ABSTRACT:
         return []
-    declared = [child for part in own_parts(heir) for child in part.all_children()]
-    given: dict[str, list[Node]] = {}
-    for node in declared:
-        given.setdefault(node.name, []).extend([] if node.flags & ABSTRACT else [node])
-    lacking = [
-        node
-        for node in declared
-        if node.flags & ABSTRACT and node.name.isidentifier() and node.kind not in TYPE_KINDS
-        if not any(fills(other, node) for other in given[node.name])
-    ]
+    lacking = _unfilled(heir)
     if not lacking or any(members.holder(node) is heir for node in lacking):
         return []
     language = checks_for(heir.file)
@@ -87,6 +78,21 @@ def _lacking(heir: Node) -> list[Node]:
         words = words_of(heir)
         lacking = [n for n in lacking if n.name not in words and not is_standard(heir, n.name)]
     return [node for node in lacking if node.kind != "type"]  # an associated type can be inferred
+
+
+def _unfilled(heir: Node) -> list[Node]:
+    """The abstract members of a type and its ancestors that none of them implements."""
+    declared = [child for part in own_parts(heir) for child in part.all_children()]
+    given: dict[str, list[Node]] = {}
+    for node in declared:
+        if not node.flags & ABSTRACT:
+            given.setdefault(node.name, []).append(node)
+    return [
+        node
+        for node in declared
+        if node.flags & ABSTRACT and node.name.isidentifier() and node.kind not in TYPE_KINDS
+        if not any(fills(other, node) for other in given.get(node.name, ()))
+    ]
 
 
 def _blocks(heir: Node, member: Node) -> list[Node]:

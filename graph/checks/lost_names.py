@@ -92,7 +92,7 @@ def _keeps_bases(change: Comparison, holder: Node) -> bool:
 def _exempt_member_use(
     change: Comparison, new: Located, old: Located, target: Node | None
 ) -> Exemption | None:
-    file, name = new[0], new[0].names[new[1]]
+    file = new[0]
     receiver, before = receiver_of(*new), receiver_of(*old)
     if type(receiver) is Module:
         return _exempt_module_member(new, old, receiver, target)
@@ -101,12 +101,18 @@ def _exempt_member_use(
     if type(receiver) is Namespace:
         if type(before) is not Namespace or before.names != receiver.names or target is None:
             return exemptions.OUTSIDE_IMPORT
-        if target.flags & EXTENDS:
-            return exemptions.OUTSIDE_MEMBER
-        return exemptions.NEW_DEPENDENCY if change.adds_dependency(file) else None
+        if not target.flags & EXTENDS:
+            return exemptions.NEW_DEPENDENCY if change.adds_dependency(file) else None
     if target and target.flags & EXTENDS:
         return exemptions.OUTSIDE_MEMBER
-    holder = type_of(receiver)
+    return _exempt_type_member(change, new, old, target)
+
+
+def _exempt_type_member(
+    change: Comparison, new: Located, old: Located, target: Node | None
+) -> Exemption | None:
+    receiver, before = receiver_of(*new), receiver_of(*old)
+    name, holder = new[0].names[new[1]], type_of(receiver)
     if holder is None or target is None or change.old_node(holder) is not type_of(before):
         is_same = (
             holder is None and generics.type_name(receiver) == generics.type_name(before) != ""

@@ -142,3 +142,42 @@ def test_names_that_come_a_long_way():
             "[lost-modules] src/conn.rs:3",
         ),
     )
+
+
+def test_members_that_something_else_may_replace():
+    check_table(
+        """
+        #- shop.py
+        from abc import ABC, abstractmethod
+        class Store(ABC):
+            def close(self): pass
+            def size(self): return 1
+            # more
+        class Disk(Store): pass
+        class Socket:
+            def close(self): pass
+        def rate(a): pass
+        #- run.py
+        from shop import Store, rate
+        def run(store: Store, other):
+            other.close()
+            store.size()
+            rate(1)
+            rate(1, 2, 3)
+        //- Pen.kt
+        import far.*
+        class Pen {
+            fun draw(a: Int) {}
+            fun run() { draw(1) }
+        }
+        """,
+        ("    def close(self): pass\n    def size =>     def size", "[common-name] run.py:3"),
+        (
+            "def size(self): return 1 => ",
+            "Store): pass => Store):\n    def size(self): pass",
+            "[moved-member] run.py:4",
+        ),
+        ("# more => @abstractmethod\n    def load(self): ...", "[not-constructed] shop.py:7"),
+        ("rate(a): => rate(a, b):", "[other-misfits] run.py:5"),
+        ("draw(1) => draw(1, 2)", 'signature Pen.kt:4'),
+    )

@@ -69,3 +69,16 @@ def test_members_of_a_class_that_a_library_replaces():
     assert not found.breakages
     assert "views.py:5 receiver-changed" in listed(found)
     assert "views.py:1 outside-import" in listed(found)
+
+
+def test_a_deleted_override_leaves_its_calls_to_the_base():
+    with changes(
+        """
+        //- Job.java
+        class Job extends far.Task {
+            @Override void start() {}
+        }
+        class Runner { void run(Job job) { job.start(); } }
+        """
+    ) as impact:
+        assert listed(impact("@Override void start() {} => ")) == ["Job.java:4 inherited"]

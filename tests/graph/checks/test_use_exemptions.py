@@ -29,6 +29,7 @@ def test_python_tests_comments_and_folders():
                 rate(None)
             rate(2)
             self.assertRaises(TypeError, lambda: rate(3))
+            self.assertRaises(TypeError, lambda: rate())
         #- tests/fixtures/sample.py
         from tax import rate
         rate(1)
