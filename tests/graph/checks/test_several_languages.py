@@ -165,7 +165,7 @@ def test_members_that_something_else_may_replace():
             rate(1)
             rate(1, 2, 3)
         //- Pen.kt
-        import far.*
+        import far.draw
         class Pen {
             fun draw(a: Int) {}
             fun run() { draw(1) }
@@ -179,5 +179,5 @@ def test_members_that_something_else_may_replace():
         ),
         ("# more => @abstractmethod\n    def load(self): ...", "[not-constructed] shop.py:7"),
         ("rate(a): => rate(a, b):", "[other-misfits] run.py:5"),
-        ("draw(1) => draw(1, 2)", 'signature Pen.kt:4'),
+        ("draw(1) => draw(1, 2)", "[implicit-receiver] Pen.kt:4"),
     )
