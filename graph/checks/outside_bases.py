@@ -46,7 +46,8 @@ def is_override(member: Node) -> bool:
         return True
     if member.kind in TYPE_KINDS:
         return False
-    if not set(words_of(member)).isdisjoint(checks_for(member.file).super_words):
+    code = " ".join(["", *words_of(member), ""])
+    if any(f" {words} " in code for words in checks_for(member.file).super_words):
         return True
     return "@inheritdoc" in syntax_of(member.file).comment_above(member.definition.start).lower()
 

@@ -126,7 +126,7 @@ class LanguageChecks:
     standard_bases: ClassVar[str] = ""  # a pattern for those whose members are known
     standard_members: ClassVar[str] = ""  # a pattern for their members, besides the stubs'
     root_members: ClassVar[tuple[str, ...]] = ()  # those of every object
-    super_words: ClassVar[tuple[str, ...]] = ("super",)
+    super_words: ClassVar[tuple[str, ...]] = ("super",)  # tokens, with spaces between them
     # Whether an override must say so, or only tends to in files where others do.
     marks_overrides: ClassVar[Literal["always", "often", "never"]] = "never"
     private_overrides: ClassVar[bool] = False  # a private member may stand for one of a base

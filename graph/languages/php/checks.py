@@ -36,7 +36,7 @@ class PhpChecks(LanguageChecks):
     )
     standard_bases = r"(Runtime|Value|Type|Range|Logic|InvalidArgument)?(Error|Exception)|Throwable"
     standard_members = r"(?i)(get)?(message|code|file|line|trace\w*|previous)"
-    super_words = ("parent",)
+    super_words = ("parent ::",)
     arity = "at least"
     checks_types = False
 
