@@ -275,7 +275,9 @@ class Graph:
             notes = self._limits(target.file.path) + ([] if found else self._unresolved(target))
             about = self._about(notes, [t.repo for t in found[:limit]], self._unsearched(not found))
             answer = Tests(self.present.symbol(target), len(found), found[:limit], **about)
-            if is_worth_selecting(self.codebase, target, found):
+            if target.file.rules.codebase is self.codebase and is_worth_selecting(
+                self.codebase, found
+            ):
                 others = self.selector.of_definition(target).besides(found, self.repository.name)
                 answer.may_load_total, answer.may_load = len(others), others[:limit]
             return answer

@@ -14,7 +14,6 @@ from ...graph.impact import analyse
 from ...graph.impact.model import Impact
 from ...graph.impact.summary import not_known
 from ...graph.opening import repository_config
-from ...graph.queries.tests import SMALL_REPOSITORY
 from ...indexer.base.text import one_line, plural, some_of
 from ...indexer.git.diff import FileDiff
 from ...review.change import Change, Request, Selection, open_repository, select
@@ -75,8 +74,7 @@ def impact(
             if output == "tests":
                 _print_tests(old, new, diffs, not everything, selection)
                 return
-            is_small = len(new.snapshot.sources()) <= SMALL_REPOSITORY
-            found = analyse(old, new, diffs, not everything, may_load=everything or is_small)
+            found = analyse(old, new, diffs, not everything, may_load=True)
             found.notes[:0] = [*selection.notes, *selection.problems]
     if output == "json":
         about = provenance(repository, revisions[1]) | {"base": revisions[0].commit}

@@ -18,7 +18,7 @@ from ..gaps import unread_notes
 from ..graph import Graph
 from ..queries.dependencies import sites_in
 from ..queries.similar import Profile, is_function, similar
-from ..queries.tests import is_test_code
+from ..queries.tests import is_test_code, is_worth_selecting
 from ..queries.uses import Site
 from ..resolve import flow, members
 from ..resolve.files import Node
@@ -40,7 +40,7 @@ def analyse(
     bounded: bool = True,
     may_load: bool = False,
 ) -> Impact:
-    """`may_load` also finds the tests that no call leads from, which reads every file."""
+    """`may_load` also finds the tests that no call leads from, unless the bounds forbid it."""
     with base.lock, head.lock, ThreadPoolExecutor(1) as meanwhile:
         from_history = meanwhile.submit(companions, base, head, diffs)
         change = Comparison(base, head, diffs)
@@ -63,7 +63,7 @@ def analyse(
         impact.unanalysed = unknowns.unanalysed(change)
         impact.unread = unknowns.unread(change)
         impact.notes += unread_notes(impact.unread)
-        if may_load:
+        if may_load and (not bounded or is_worth_selecting(head.codebase, impact.tests)):
             from ..selection.change import tests_for_change
 
             impact.may_load = tests_for_change(change, bounded).besides(

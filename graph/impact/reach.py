@@ -18,7 +18,6 @@ from ..checks.type_members import is_plain
 from ..languages import checks_for
 from ..queries.symbols import enclosing
 from ..queries.tests import (
-    SMALL_REPOSITORY,
     Step,
     Users,
     Walk,
@@ -47,7 +46,8 @@ class _Bounds(NamedTuple):
 
 
 _TIGHT = _Bounds(120, 5, 20, 12)
-_WIDE = _Bounds(10_000, SMALL_REPOSITORY, 10_000, 200)
+_SMALL_REPOSITORY = 400  # sources; all of them parse in about a second
+_WIDE = _Bounds(10_000, _SMALL_REPOSITORY, 10_000, 200)
 
 
 class Reach:
@@ -56,7 +56,7 @@ class Reach:
         self._walk, self._old_walk = Walk(change.head.codebases), Walk(change.base.codebases)
         self._roots = {sites.entity(p.new): p for p in change.pairs if p.new}
         size = sum(len(codebase.snapshot.sources()) for codebase in change.codebases)
-        bounds = _WIDE if size <= SMALL_REPOSITORY else _TIGHT
+        bounds = _WIDE if size <= _SMALL_REPOSITORY else _TIGHT
         self._bounds = bounds if bounded else None
         roots = [root for root in self._roots if not is_test_case(root)]
         share = bounds.direct_files // (sum(not is_test_case(p.node) for p in change.pairs) or 1)

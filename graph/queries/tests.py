@@ -17,8 +17,9 @@ from .nearby import Nearby, extract_together
 from .symbols import named_owner
 from .uses import Site, uses
 
-SMALL_REPOSITORY = 400  # sources; all of them parse in about a second
-_LARGE_REPOSITORY = 5000
+# To find the tests that may load something reads every file. A query does so up to this many
+# sources, and up to more if it reached no test, since that must not be taken for "untested".
+_SOURCES_TO_SELECT_IN, _SOURCES_IF_NONE_REACHED = 150, 1000
 
 _TEST_NAME = re.compile(r"[tT]est|(Benchmark|Example|Fuzz)([A-Z_]|$)")
 _TEST_WORDS = ("it", "test", "describe", "TEST", "TEST_F", "TEST_CASE")
@@ -164,7 +165,6 @@ def test_files(steps: Iterable[Step], present: Presenter) -> list[TestFile]:
     return sorted(found.values(), key=lambda each: (each.distance, each.repo, each.path))
 
 
-def is_worth_selecting(codebase: Codebase, target: Node, reached: list[TestFile]) -> bool:
-    """To find the tests that may load it reads every file. That matters most if none reaches it."""
-    most = SMALL_REPOSITORY if reached else _LARGE_REPOSITORY
-    return target.file.rules.codebase is codebase and len(codebase.snapshot.sources()) <= most
+def is_worth_selecting(codebase: Codebase, reached: list[TestFile]) -> bool:
+    most = _SOURCES_TO_SELECT_IN if reached else _SOURCES_IF_NONE_REACHED
+    return len(codebase.snapshot.sources()) <= most

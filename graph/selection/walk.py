@@ -87,6 +87,8 @@ class Selector:
     def of_definition(self, node: Node) -> Selection:
         """The tests for an edit inside it."""
         path = node.file.path
+        if not self.loading.suite.paths:
+            return Selection({}, 0)
         place = self.loading.running.place(path, node.definition.line)
         return self.select([Edge(place), *self.loading.changed(path)])
 

@@ -90,8 +90,7 @@ def test_reached_possible_and_no_tests_are_told_apart(repo, revgraph, monkeypatc
     assert "py:1: no test loads or runs it" in said("tests", "spare")
     repo.write(BROKEN)
     assert "Test files that may load it (1)\n  tests/api/test_rates.py" in said("impact")
-    for module in ("graph.queries.tests", "cli.commands.impact"):
-        monkeypatch.setattr(f"revgraph.{module}.SMALL_REPOSITORY", 0)
+    monkeypatch.setattr("revgraph.graph.queries.tests._SOURCES_TO_SELECT_IN", 0)
     assert "Other tests may load it." in said("tests", "duty")
     assert "Other tests may load the change." in said("impact")
     assert revgraph("impact", "--format=json", cwd=repo.path).json["may_load"] is None
