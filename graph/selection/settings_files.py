@@ -4,16 +4,15 @@ The rest names code too, but only to pack, lint or measure it. Counting that wou
 for every change.
 """
 
-import configparser
-import json
 import posixpath
 import re
-import tomllib
 from typing import Any
 
 from ...indexer.manifests.kinds import ecosystem_of
+from ...indexer.manifests.values import parse_ini, parse_json, parse_toml
 from . import roles
 
+_PARSERS = {".toml": parse_toml, ".json": parse_json}
 # Each is the keys on the way to a value, joined by slashes.
 _INI_KEYS = ("pytest", "tool:pytest", "testenv/setenv", "options.entry_points")
 _KEYS = {
@@ -53,8 +52,8 @@ def loading_part(path: str, text: str) -> str:
 def _values(name: str, text: str) -> str:
     """A line for each setting. A file that cannot be read counts whole."""
     try:
-        document = _parsed(name, text)
-    except (ValueError, RecursionError, configparser.Error):
+        document = _PARSERS.get(posixpath.splitext(name)[1], parse_ini)(text)
+    except (ValueError, RecursionError):
         return text
     lines: list[str] = []
     for keys in _KEYS[name]:
@@ -63,16 +62,6 @@ def _values(name: str, text: str) -> str:
             value = value.get(key) if isinstance(value, dict) else None
         lines += _lines(keys.rpartition("/")[2], value)
     return "\n".join(lines)
-
-
-def _parsed(name: str, text: str) -> Any:
-    if name.endswith(".toml"):
-        return tomllib.loads(text)
-    if name.endswith(".json"):
-        return json.loads(text)
-    parser = configparser.RawConfigParser(strict=False)
-    parser.read_string(text)
-    return {section: dict(parser[section]) for section in parser.sections()}
 
 
 def _lines(key: str, value: Any) -> list[str]:
