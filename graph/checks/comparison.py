@@ -77,6 +77,7 @@ class Comparison:
             self._by_name.setdefault(pair.node.name, []).append(pair)
         self.memo = Memo()
         self.successor = cache(self._successor)
+        self.added_dependencies = cache(self._added_dependencies)
 
     @cached_property
     def codebases(self) -> list[Codebase]:
@@ -163,13 +164,17 @@ class Comparison:
 
     def adds_dependency(self, user: File) -> bool:
         """Whether what left the repository may now come to this file from a package."""
-        manifests = (*checks_for(user).manifests, ".gitmodules")
-        return any(fnmatchcase(name, each) for name in self._extended_files for each in manifests)
+        return bool(self.added_dependencies(user))
 
-    @cached_property
-    def _extended_files(self) -> set[str]:
-        """The names of the files that gain lines."""
-        return {posixpath.basename(path) for path, edit in self.edits.items() if edit.added}
+    def _added_dependencies(self, user: File) -> list[str]:
+        """The lines that the manifests of a file's language gain."""
+        manifests = (*checks_for(user).manifests, ".gitmodules")
+        return [
+            line
+            for path, edit in self.edits.items()
+            if any(fnmatchcase(posixpath.basename(path), each) for each in manifests)
+            for line in edit.added.values()
+        ]
 
     @cached_property
     def added_sites(self) -> list[tuple[File, int]]:

@@ -53,7 +53,7 @@ BUILT_MODULE = Exemption("built-module", "a build may write that module")
 # The call may still work.
 
 SPREAD_ARGUMENTS = Exemption(
-    "spread-arguments", "this call unpacks its arguments, so their number is not known", Risk.HIGH
+    "spread-arguments", "this call unpacks its arguments, so their number is not known"
 )
 ANY_ARITY = Exemption("any-arity", "this call passes too little, which the language allows")
 PARAMETER_MOVED = Exemption(

@@ -1,5 +1,6 @@
 """A symbol, export or module was removed, renamed, moved or made private, and is still used."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from ...indexer.facts import EXPORTED, GUARDED, IMPORT, MEMBER, MODULE, NAME, PRIVATE, WRITE
@@ -22,6 +23,8 @@ from .possible_uses import doubt_about, possible_uses
 
 _WHY = "It was there before this change, and nothing of that name can be reached from here now."
 _FIX = "Update these uses, or keep the old name as an alias."
+# On a new line, these show that the name is meant for something else than the old use was.
+_OTHER_MEANINGS = (exemptions.BROKEN_IMPORT, exemptions.RECEIVER_CHANGED, exemptions.INFERRED_USE)
 
 
 def removed(change: Comparison) -> Iterator[Fault]:
@@ -59,7 +62,7 @@ def unresolved_uses(change: Comparison, old: Node, remaining: Iterable[Site]) ->
             yield Fault(_removal(change, old), site, fault.exemption)
         elif site.confidence != "exact":
             yield Fault(_removal(change, old), site, exemptions.INFERRED_USE)
-        elif site.file.term(site.term).op == MEMBER and old.is_member:
+        elif old.is_member:
             yield Fault(_removal(change, old), site, exemptions.RECEIVER_CHANGED)
         else:
             yield Fault(_removal(change, old), site, exemptions.OUTSIDE_IMPORT)
@@ -186,6 +189,9 @@ def _judge(change: Comparison, new: Located, old: Located) -> Fault | None:
         exemption = CONDITIONAL_BUILD
     else:
         exemption = exempt_lost_name(change, new, old, target)
+    is_new_line = change.is_added(new[0], new[0].term(new[1]).line)
+    if is_new_line and exemption in _OTHER_MEANINGS:
+        return None
     return Fault(problem, site_at(*new), exemption)
 
 
@@ -294,6 +300,17 @@ def _exempt_import(change: Comparison, file: File, index: int, old: File) -> Exe
             return found
     elif found := checks_for(file).exempt_lost_module(file, index):
         return found
-    if flow.referent(file, index) and (change.adds_dependency(file) or "vendor" in old.path):
+    if flow.referent(file, index) and (
+        _is_new_package(change, file, index) or "vendor" in old.path
+    ):
         return exemptions.NEW_DEPENDENCY
     return exemptions.BUILT_MODULE if module_names.may_be_rebuilt(file, old.path) else None
+
+
+def _is_new_package(change: Comparison, file: File, index: int) -> bool:
+    """Whether a line that a manifest gains has the word with which the import begins."""
+    added = " ".join(change.added_dependencies(file)).lower().replace("-", "_")
+    if file.term(index).op != MODULE:
+        return bool(added)
+    first = re.split(r"[/.]", file.names[index])[0].lower().replace("-", "_")
+    return bool(added) and first in added

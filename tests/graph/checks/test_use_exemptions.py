@@ -391,3 +391,18 @@ def test_a_protected_member_is_for_subtypes():
         ("{ rate() => { protected rate()", "private app.ts:3"),
         ("public function => protected function", "private page.php:2"),
     )
+
+
+def test_a_new_dependency_explains_only_the_import_that_names_it():
+    check_table(
+        """
+        #- requirements.txt
+        flask
+        #- six.py
+        PY3 = True
+        #- run.py
+        import six
+        """,
+        ({"six.py": None, "requirements.txt": "flask\nsix\n"}, "[new-dependency] run.py:1"),
+        ({"six.py": None, "requirements.txt": "flask>=3\n"}, "removed run.py:1"),
+    )
