@@ -50,8 +50,9 @@ def signatures(change: Comparison) -> Iterator[Fault]:
             if found:
                 exemption = found.exemption or exempt_call(change, file, index, found.callee)
                 site = site_at(file, index)
-                problem = _problem(site, found.callee, found.reason, _cause(change, found.callee))
-                yield Fault(problem, site, exemption)
+                are_new = change.of(found.callee) == "added" and change.is_added(file, site.line)
+                cause = None if are_new and exemption else _cause(change, found.callee)
+                yield Fault(_problem(site, found.callee, found.reason, cause), site, exemption)
     for old, new, _ in filter(narrowed.get, change.pairs):
         if old and new and new in users:
             yield from _uncertain_calls(change, old, new, users[new])
