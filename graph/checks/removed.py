@@ -183,16 +183,22 @@ def _judge(change: Comparison, new: Located, old: Located) -> Fault | None:
         return None
     if nodes and type(was) is not Named and not from_module:
         exemption = exemptions.INFERRED_USE
-    elif may_hide(old[0], old[0].names[old[1]]) or any(_may_be_misread(change, n) for n in nodes):
-        exemption = exemptions.PARTLY_PARSED_FILE
-    elif any(_may_be_stand_in(change, node) for node in nodes):
-        exemption = CONDITIONAL_BUILD
     else:
-        exemption = exempt_lost_name(change, new, old, target)
+        exemption = _exempt_old_use(change, old, nodes) or exempt_lost_name(
+            change, new, old, target
+        )
     is_new_line = change.is_added(new[0], new[0].term(new[1]).line)
     if is_new_line and exemption in _OTHER_MEANINGS:
         return None
     return Fault(problem, site_at(*new), exemption)
+
+
+def _exempt_old_use(change: Comparison, old: Located, meant: list[Node]) -> Exemption | None:
+    """Why what a site meant in base may have been misread, or be there in other builds."""
+    file, name = old[0], old[0].names[old[1]]
+    if may_hide(file, name) or any(_may_be_misread(change, node) for node in meant):
+        return exemptions.PARTLY_PARSED_FILE
+    return CONDITIONAL_BUILD if any(_may_be_stand_in(change, node) for node in meant) else None
 
 
 def _may_be_stand_in(change: Comparison, old: Node) -> bool:
