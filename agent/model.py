@@ -68,13 +68,13 @@ def _plausible(reported: Any) -> float | None:
     return number if 0 <= number <= _LARGEST_REPORTED else None  # NaN fails both.
 
 
-class Allowance:
+class BudgetTracker:
     """A budget being spent, from any thread. What a pass spends is charged to its `parent` too."""
 
     # The rest of the time is kept for the answer.
     EXPLORING = 0.8
 
-    def __init__(self, budget: Budget, parent: Allowance | None = None) -> None:
+    def __init__(self, budget: Budget, parent: BudgetTracker | None = None) -> None:
         self.budget, self.parent = budget, parent
         self.steps, self.usage = 0, Usage()
         self._started = time.monotonic()
@@ -109,10 +109,10 @@ class Task(Struct, Generic[Answer], frozen=True):
     answer: type[Answer]
     budget: Budget = Budget()
     name: str = "model"  # the `task` of its progress events
-    allowance: Allowance | None = None  # shared with the other passes of a review
+    allowance: BudgetTracker | None = None  # shared with the other passes of a review
 
 
-class Reply(Struct, Generic[Answer], frozen=True):
+class ModelReply(Struct, Generic[Answer], frozen=True):
     answer: Answer
     usage: Usage
     model: str  # who really answered, as provider/model
@@ -138,7 +138,7 @@ class Model(Protocol):
         """The characters that a task's system text and prompt may take together."""
         ...
 
-    def run(self, task: Task[Answer], listener: Listener = ignore) -> Reply[Answer]:
+    def run(self, task: Task[Answer], listener: Listener = ignore) -> ModelReply[Answer]:
         """Thread-safe. Waits for a free lane of the provider."""
         ...
 
@@ -160,7 +160,7 @@ class NotLoggedIn(ModelError):
     """No login or key, or one that the service refuses."""
 
 
-class RateLimited(ModelError):
+class ModelRateLimited(ModelError):
     """Too many requests, even after waiting as told."""
 
 
@@ -172,7 +172,7 @@ class UsageLimit(ModelError):
         self.resets, self.until = resets, until
 
 
-class Overflow(ModelError):
+class ContextOverflow(ModelError):
     """The conversation does not fit the model's context."""
 
 

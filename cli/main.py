@@ -72,7 +72,7 @@ Examples:
 INTERRUPTED, PIPE_CLOSED = 130, 141  # as a shell reports those signals
 
 
-class Root(click.Group):
+class RootGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -145,7 +145,7 @@ def _abandon_stdout() -> None:
 
 @click.group(
     "revgraph",
-    cls=Root,
+    cls=RootGroup,
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

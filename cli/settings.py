@@ -7,7 +7,7 @@ from msgspec import Struct
 
 
 def sections() -> list[type[Struct]]:
-    from ..agent.providers.settings import ModelSettings
+    from ..agent.settings import ModelSettings
     from ..graph.links.settings import LinkSettings
     from ..graph.store.settings import StoreSettings
     from ..review.learning.settings import LearningSettings

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from ..agent.model import ModelError
-from ..agent.providers.settings import ModelSettings
 from ..agent.redact import redact
+from ..agent.settings import ModelSettings
 from ..agent.tools.withholding import with_list_on_disk
 from ..graph.impact.model import ChangedSymbol
 from ..graph.opening import repository_config

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from ..agent.answer import schema_of
+from ..agent.loop.answer import schema_of
 from ..agent.redact import redact
 from ..agent.tools.withholding import withheld_by
 from ..graph.opening import repository_config

@@ -10,7 +10,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from ..agent.ledger import Read
+from ..agent.tools.ledger import Read
 from ..graph.answers import Unread
 from ..graph.impact.model import ChangedSymbol, Unanalysed, Unconfirmed
 from ..indexer.git.diff import FileDiff

@@ -13,12 +13,12 @@ from contextlib import suppress
 
 import httpx
 
-from ..answer import parse_json
+from ..loop.answer import parse_json
 from ..model import Cancelled, ModelError
-from ..providers.settings import McpServer
 from ..redact import quoted
+from ..settings import McpServer
 from ..tools.interface import Tool, ToolResult
-from .channels import PATIENCE, Check, Http, Pipes, ServerFailure, SessionEnded
+from .client_transports import PATIENCE, Check, Http, Pipes, ServerFailure, SessionEnded
 from .server import NO_METHOD, VERSIONS, Json
 
 MOST_PAGES = 50

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from .server import LARGEST_MESSAGE, VERSIONS, Server
 
 
-class Address(NamedTuple):
+class ServerAddress(NamedTuple):
     url: str
     token: str
 
@@ -26,7 +26,7 @@ class _Listener(ThreadingTCPServer):
 
 
 @contextmanager
-def serve_http(server: Server) -> Iterator[Address]:
+def serve_http(server: Server) -> Iterator[ServerAddress]:
     token = secrets.token_urlsafe(32)
 
     class Handler(BaseHTTPRequestHandler):
@@ -67,6 +67,6 @@ def serve_http(server: Server) -> Iterator[Address]:
     with _Listener(("127.0.0.1", 0), Handler) as listener:
         threading.Thread(target=listener.serve_forever, args=(0.05,), daemon=True).start()
         try:
-            yield Address(f"http://127.0.0.1:{listener.server_address[1]}/mcp", token)
+            yield ServerAddress(f"http://127.0.0.1:{listener.server_address[1]}/mcp", token)
         finally:
             listener.shutdown()

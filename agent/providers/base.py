@@ -12,22 +12,22 @@ from msgspec.structs import replace
 
 from ...indexer.base.events import Event, Listener, ignore
 from ...indexer.base.text import printable
-from ..answer import Json
+from ..loop.answer import Json
 from ..model import (
     TICK,
-    Allowance,
     Answer,
+    BudgetTracker,
     Cancelled,
     ModelError,
+    ModelReply,
     OutOfBudget,
-    Reply,
     Task,
     UnknownModel,
     Usage,
     token_count,
 )
 from ..redact import keep_secret, redact
-from .settings import Endpoint
+from ..settings import Endpoint
 
 LONGEST_PROMPT = 240_000  # characters; reviews get worse well before a large context is full
 
@@ -36,7 +36,7 @@ _made: "WeakSet[Provider]" = WeakSet()
 _made_lock = threading.Lock()
 
 
-class Target(NamedTuple):
+class ModelTarget(NamedTuple):
     """One model at one endpoint, with all its settings worked out."""
 
     endpoint_name: str
@@ -49,7 +49,7 @@ class Target(NamedTuple):
 class Provider(ABC):
     concurrency: ClassVar[int] = 4
 
-    def __init__(self, target: Target) -> None:
+    def __init__(self, target: ModelTarget) -> None:
         self.label, self.endpoint, self.model, role = target
         self.name = f"{self.label}/{self.model}".rstrip("/")
         self.key = os.environ.get(self.endpoint.api_key_env, "").strip()
@@ -74,12 +74,12 @@ class Provider(ABC):
 
     @abstractmethod
     def converse(
-        self, task: Task[Answer], allowance: Allowance, listener: Listener
-    ) -> Reply[Answer]: ...
+        self, task: Task[Answer], allowance: BudgetTracker, listener: Listener
+    ) -> ModelReply[Answer]: ...
 
-    def run(self, task: Task[Answer], listener: Listener = ignore) -> Reply[Answer]:
+    def run(self, task: Task[Answer], listener: Listener = ignore) -> ModelReply[Answer]:
         with self._in_lane(task, listener):
-            allowance = Allowance(task.budget, task.allowance)
+            allowance = BudgetTracker(task.budget, task.allowance)
             if task.allowance and (spent := task.allowance.exhausted()):
                 raise OutOfBudget(f"The review ran out of {spent}. Raise `review_budget`.")
             listener(Event(task.name, f"{task.name}: asking {self.name}"))
@@ -95,7 +95,7 @@ class Provider(ABC):
     def close(self) -> None:
         self.closed.set()
 
-    def stop_if_due(self, allowance: Allowance | None) -> None:
+    def stop_if_due(self, allowance: BudgetTracker | None) -> None:
         if self.closed.is_set():
             raise Cancelled
         if allowance and allowance.seconds_left() <= 0:

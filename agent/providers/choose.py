@@ -19,20 +19,21 @@ from ...indexer.base.masking import secrets_in
 from ...indexer.base.spelling import nearest
 from ..model import Model
 from ..redact import keep_secret
-from .base import Provider, Target
-from .chain import Chain
-from .settings import Choice, Endpoint, ModelSettings, Tuning
+from ..settings import Endpoint, ModelChoice, ModelSettings, Tuning
+from .base import ModelTarget, Provider
+from .fallback import FallbackChain
 
 if TYPE_CHECKING:
     from ...indexer.base.config import Config
 
+# Each provider's module and class. Only the chosen one is imported, for start-up time.
 PROVIDERS = {
-    "claude": "Claude",
-    "codex": "Codex",
-    "ollama": "Ollama",
-    "openai": "OpenAI",
-    "anthropic": "Anthropic",
-    "gemini": "Gemini",
+    "claude": (".programs.claude", "Claude"),
+    "codex": (".programs.codex", "Codex"),
+    "ollama": (".api.ollama", "Ollama"),
+    "openai": (".api.openai", "OpenAI"),
+    "anthropic": (".api.anthropic", "Anthropic"),
+    "gemini": (".api.gemini", "Gemini"),
 }
 _SECRET_NAME = re.compile(r"(?i)token|key|secret|password")
 
@@ -55,12 +56,12 @@ def choose_model(
     wanted = settings.mcp_servers if own_servers else {}
     if not (model and (settings.worker or wanted)):
         return model
-    from ..assisted import Assisted
     from ..mcp.client import Client
+    from .extra_tools import ModelWithExtraTools
 
     workers = targets(settings, settings.worker) if settings.worker else []
     worker = _chained([target._replace(role="worker") for target in workers])
-    return Assisted(model, worker, [Client(*server) for server in wanted.items()])
+    return ModelWithExtraTools(model, worker, [Client(*server) for server in wanted.items()])
 
 
 def with_model_flags(
@@ -81,12 +82,12 @@ def with_model_flags(
     return config.with_flags(flags).with_flags({k: v or None for k, v in given.items()})
 
 
-def connect(target: Target) -> Provider:
-    kind = target.endpoint.provider
-    return getattr(import_module(f".{kind}", __package__), PROVIDERS[kind])(target)
+def connect(target: ModelTarget) -> Provider:
+    module, class_name = PROVIDERS[target.endpoint.provider]
+    return getattr(import_module(module, __package__), class_name)(target)
 
 
-def targets(settings: ModelSettings, name: str | None = None) -> list[Target]:
+def targets(settings: ModelSettings, name: str | None = None) -> list[ModelTarget]:
     if settings.provider == "none":
         return []
     if settings.provider and not _is_endpoint(settings, settings.provider):
@@ -97,7 +98,7 @@ def targets(settings: ModelSettings, name: str | None = None) -> list[Target]:
     name = name or settings.model
     if not (name or settings.provider):
         return []
-    return _expand(settings, Choice(model=name), ())
+    return _expand(settings, ModelChoice(model=name), ())
 
 
 def endpoint_named(settings: ModelSettings, name: str) -> Endpoint:
@@ -129,12 +130,14 @@ def _keep_secrets(settings: ModelSettings) -> None:
             keep_secret(secret)
 
 
-def _chained(found: list[Target]) -> Model | None:
+def _chained(found: list[ModelTarget]) -> Model | None:
     members = [connect(target) for target in found]
-    return Chain(members) if len(members) > 1 else next(iter(members), None)
+    return FallbackChain(members) if len(members) > 1 else next(iter(members), None)
 
 
-def _expand(settings: ModelSettings, choice: Choice, within: tuple[str, ...]) -> list[Target]:
+def _expand(
+    settings: ModelSettings, choice: ModelChoice, within: tuple[str, ...]
+) -> list[ModelTarget]:
     name = choice.model
     if name in within[:-1]:
         raise UsageError(f"The aliases in `models` form a circle: {' -> '.join([*within, name])}.")
@@ -143,7 +146,7 @@ def _expand(settings: ModelSettings, choice: Choice, within: tuple[str, ...]) ->
         members = meaning if isinstance(meaning, list) else [meaning]
         if not members:
             raise UsageError(f"The alias {name!r} in `models` lists no model. Add one.")
-        choices = [Choice(model=m) if isinstance(m, str) else m for m in members]
+        choices = [ModelChoice(model=m) if isinstance(m, str) else m for m in members]
         return [
             target
             for member in choices
@@ -159,7 +162,7 @@ def _expand(settings: ModelSettings, choice: Choice, within: tuple[str, ...]) ->
             "Pass --provider, or write it as PROVIDER/MODEL. "
             f"The providers are {', '.join([*PROVIDERS, *settings.endpoints])}."
         )
-    return [Target(label, replace(endpoint_named(settings, label), **_tuned(choice)), model)]
+    return [ModelTarget(label, replace(endpoint_named(settings, label), **_tuned(choice)), model)]
 
 
 def _stays_with(provider: str, settings: ModelSettings, name: str) -> bool:

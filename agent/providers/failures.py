@@ -5,11 +5,11 @@ import time
 from collections.abc import Callable
 
 from ..model import (
+    ContextOverflow,
     ModelError,
+    ModelRateLimited,
     NotLoggedIn,
     NoTools,
-    Overflow,
-    RateLimited,
     Refusal,
     UnknownModel,
     Unreachable,
@@ -19,14 +19,14 @@ from ..redact import quoted
 
 _WORDING: dict[type[ModelError], str] = {
     UsageLimit: r"insufficient.(quota|credits)|(usage|spend).limit|credit.balance|PerDay",
-    Overflow: r"context.(length|window|size|limit)|maximum (model|prompt) length|\bn_ctx\b"
+    ContextOverflow: r"context.(length|window|size|limit)|maximum (model|prompt) length|\bn_ctx\b"
     r"|(prompt|input) is too long|input token count|(request|entity|payload).too.large",
     NoTools: r"not support tool|support tool use|tool.choice.{0,9} requires|requires --jinja",
     NotLoggedIn: r"API.key.(not valid|invalid)|not logged in",
     Refusal: r"content.(filter|policy)|usage polic|flagged|(bio|cyber)_policy|policy.violation",
     UnknownModel: r"model_not_found|not a valid model|model.{0,80}(not found|not exist)"
     r"|unexpected endpoint",
-    RateLimited: r"rate.limit",
+    ModelRateLimited: r"rate.limit",
     Unreachable: r"connection (refused|failed|error)|disconnected|high demand|capacity|timed out"
     r"|overloaded",
 }
@@ -37,13 +37,13 @@ _STATUS: dict[int, type[ModelError]] = {
     404: UnknownModel,
     408: Unreachable,
     409: Unreachable,
-    413: Overflow,
-    429: RateLimited,
+    413: ContextOverflow,
+    429: ModelRateLimited,
 }
 _REMEDIES: dict[type[ModelError], str] = {
-    Overflow: "Set `context_window` to the model's real size, or choose a larger model.",
+    ContextOverflow: "Set `context_window` to the model's real size, or choose a larger model.",
     NoTools: "Choose a model that can call tools.",
-    RateLimited: "Try again later, or lower the endpoint's `concurrency`.",
+    ModelRateLimited: "Try again later, or lower the endpoint's `concurrency`.",
     Unreachable: "Try again later, and check the address.",
     Refusal: "Try another model.",
 }
@@ -70,14 +70,14 @@ def classify(
     text = f"{said} {details}"
     kind = next((k for k, words in _WORDING.items() if re.search(words, text, re.I)), None)
     if status == 429 and kind is not UsageLimit and "Request too large" not in text:
-        kind = RateLimited
+        kind = ModelRateLimited
     if kind is None:
         kind = Unreachable if (status or 0) >= 500 else _STATUS.get(status or 0, otherwise)
     said += f" (HTTP {status})." if status and str(status) not in said else "."
     until = reset_time(time.time() + wait) if wait else None
     if kind is UsageLimit:
         return UsageLimit(said, clock_time(until) if until else "", until)
-    if kind is RateLimited and wait:
+    if kind is ModelRateLimited and wait:
         said += f" It asks for a wait of {wait:.0f} s."
     error = kind(f"{said} {remedy(kind) or _REMEDIES.get(kind, '')}".rstrip())
     error.until = until

@@ -11,12 +11,12 @@ from typing import Literal, NamedTuple
 from ...indexer.base.config import Config
 from ...indexer.base.errors import UserError
 from ...indexer.base.events import Event
-from .base import Target
+from ..settings import ModelSettings
+from .api.ollama import Ollama
+from .base import ModelTarget
 from .choose import PROVIDERS, connect, endpoint_named, with_model_flags
-from .ollama import Ollama
-from .program import Program
-from .settings import ModelSettings
-from .survey import status
+from .discovery import status
+from .programs.base import Program
 
 
 class Option(NamedTuple):
@@ -51,8 +51,8 @@ def values_for(config: Config, provider: str, model: str) -> dict[str, str | Non
     return {key: flags[key] or None for key in sorted(flags, key=lambda key: key != "provider")}
 
 
-def _target(settings: ModelSettings, name: str, model: str = "") -> Target:
-    return Target(name, endpoint_named(settings, name), model)
+def _target(settings: ModelSettings, name: str, model: str = "") -> ModelTarget:
+    return ModelTarget(name, endpoint_named(settings, name), model)
 
 
 def _options(settings: ModelSettings, name: str) -> list[Option]:

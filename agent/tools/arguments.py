@@ -22,7 +22,7 @@ _LONGEST_TEXT = 2000
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
-class Parameter(NamedTuple):
+class ToolParameter(NamedTuple):
     type: Literal["string", "integer", "boolean"]
     description: str
     default: Any = None
@@ -32,19 +32,19 @@ class Parameter(NamedTuple):
     choices: tuple[str, ...] = ()
 
 
-def text(description: str, required: bool = False) -> Parameter:
-    return Parameter("string", description, "", required)
+def text(description: str, required: bool = False) -> ToolParameter:
+    return ToolParameter("string", description, "", required)
 
 
-def number(description: str, default: int = 0, low: int = 0, high: int = 10**9) -> Parameter:
-    return Parameter("integer", description, default, low=low, high=high)
+def number(description: str, default: int = 0, low: int = 0, high: int = 10**9) -> ToolParameter:
+    return ToolParameter("integer", description, default, low=low, high=high)
 
 
-def flag(description: str) -> Parameter:
-    return Parameter("boolean", description, False)
+def flag(description: str) -> ToolParameter:
+    return ToolParameter("boolean", description, False)
 
 
-def schema(parameters: Mapping[str, Parameter]) -> dict[str, Any]:
+def schema(parameters: Mapping[str, ToolParameter]) -> dict[str, Any]:
     """Only the keywords that every provider takes."""
     properties = {
         name: {"type": parameter.type, "description": parameter.description}
@@ -55,7 +55,7 @@ def schema(parameters: Mapping[str, Parameter]) -> dict[str, Any]:
     return {"type": "object", "properties": properties, "required": required}
 
 
-def read(parameters: Mapping[str, Parameter], arguments: Any) -> dict[str, Any]:
+def read(parameters: Mapping[str, ToolParameter], arguments: Any) -> dict[str, Any]:
     """A value for every parameter. An argument that would be ignored is an error."""
     values = {name: parameter.default for name, parameter in parameters.items()}
     takes = f"It takes: {', '.join(parameters)}."
@@ -83,14 +83,14 @@ def _mapping(arguments: Any) -> Mapping[Any, Any]:
     return arguments or {}
 
 
-def _parameter_for(key: str, parameters: Mapping[str, Parameter]) -> str | None:
+def _parameter_for(key: str, parameters: Mapping[str, ToolParameter]) -> str | None:
     bare = re.sub("[-_ ]", "", key).lower()
     exact = (name for name in parameters if name.replace("_", "") == bare)
     aliased = (name for name in parameters if bare in _ALIASES.get(name, ()))
     return next(exact, None) or next(aliased, None)
 
 
-def _value(name: str, parameter: Parameter, value: Any) -> Any:
+def _value(name: str, parameter: ToolParameter, value: Any) -> Any:
     if isinstance(value, list) and len(value) == 1:
         value = value[0]
     if isinstance(value, list | dict):

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..ledger import Read
-from .arguments import Parameter, number
-from .listing import Listing, Row, plain
-from .page import Line, Page
+from .arguments import ToolParameter, number
+from .ledger import Read
+from .listing import ListingRow, ResultListing, plain
+from .page import PageLine, ResultPage
 from .view import View
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ _QUOTE_WIDTH = 240
 OFFSET = number("Results to skip.")
 
 
-def limit(default: int) -> Parameter:
+def limit(default: int) -> ToolParameter:
     return number(f"Most results to list (default {default}).", default, low=1, high=500)
 
 
@@ -30,13 +30,13 @@ class Scope(NamedTuple):
     diffs: "Sequence[FileDiff]"
     related: Callable[[str], View]
 
-    def page(self, listing: Listing, offset: int, count: int) -> Page:
+    def page(self, listing: ResultListing, offset: int, count: int) -> ResultPage:
         """`count` of the listing's top rows, from `offset` on, each with the rows below it."""
         lines = self._lines(listing.rows, offset, offset + count)
         notes = list(listing.notes)
         if offset >= listing.total > 0:
             notes.insert(0, f"offset={offset} is past the end.")
-        return Page(
+        return ResultPage(
             plain(listing.title),
             lines,
             notes,
@@ -49,14 +49,14 @@ class Scope(NamedTuple):
             width=_QUOTE_WIDTH,
         )
 
-    def _lines(self, rows: Sequence[Row], start: int, stop: int) -> Iterator[Line]:
+    def _lines(self, rows: Sequence[ListingRow], start: int, stop: int) -> Iterator[PageLine]:
         at = -1
         for row in rows:
             at += not row.depth
             if start <= at < stop:
                 yield self._line(row, at)
 
-    def _line(self, row: Row, at: int) -> Line:
+    def _line(self, row: ListingRow, at: int) -> PageLine:
         """The code is taken from the file itself, so that the ledger holds just what was sent."""
         label = "  " * row.depth + plain(row.label)
         if row.place and row.code:
@@ -64,19 +64,19 @@ class Scope(NamedTuple):
             view = self.view if repo == self.view.repo else self.related(repo)
             if 0 < line <= len(lines := view.lines(path) or ()):
                 shown = Read(repo, view.side, path, line, line)
-                return Line(f"{label}: ", lines[line - 1].strip(), (shown,), at)
-        return Line(label, resume=at)
+                return PageLine(f"{label}: ", lines[line - 1].strip(), (shown,), at)
+        return PageLine(label, resume=at)
 
 
-class Definition(NamedTuple):
+class ToolDefinition(NamedTuple):
     name: str
     description: str
-    parameters: dict[str, Parameter]
-    run: Callable[..., Page]
+    parameters: dict[str, ToolParameter]
+    run: Callable[..., ResultPage]
     on_change: bool  # it speaks of the change as a whole, so it takes no `side` or `repo`
 
 
 def tool(
-    description: str, /, on_change: bool = False, **parameters: Parameter
-) -> Callable[[Callable[..., Page]], Definition]:
-    return lambda run: Definition(run.__name__, description, parameters, run, on_change)
+    description: str, /, on_change: bool = False, **parameters: ToolParameter
+) -> Callable[[Callable[..., ResultPage]], ToolDefinition]:
+    return lambda run: ToolDefinition(run.__name__, description, parameters, run, on_change)

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from ...indexer.base.text import one_line
 from ...indexer.git.diff import FileDiff, Hunk
 from ...indexer.sources import as_utf8, encoding_of, is_notebook
-from ..ledger import Read
 from ..redact import without_private_keys
-from .page import Line, Page
+from .ledger import Read
+from .page import PageLine, ResultPage
 from .view import View
 
 LEGEND = (
@@ -18,10 +18,12 @@ LEGEND = (
 _MODES = {0o100644: "file", 0o100755: "executable", 0o120000: "symlink", 0o160000: "submodule"}
 
 
-def diff_page(diff: FileDiff, head: View, base: View) -> Page:
+def diff_page(diff: FileDiff, head: View, base: View) -> ResultPage:
     if is_withheld(diff, head):
-        return Page(f"=== {heading(diff)}", [Line("(withheld: review.ignore names this file)")])
-    return Page(
+        return ResultPage(
+            f"=== {heading(diff)}", [PageLine("(withheld: review.ignore names this file)")]
+        )
+    return ResultPage(
         f"=== {heading(diff)}",
         (line._replace(resume=at) for at, line in enumerate(_lines(diff, head, base))),
         more="The diff is cut here. Call get_diff with this path and offset={}.".format,
@@ -44,19 +46,19 @@ def heading(diff: FileDiff) -> str:
     return f"{one_line(diff.path)} ({', '.join(facts)})"
 
 
-def _lines(diff: FileDiff, head: View, base: View) -> Iterator[Line]:
+def _lines(diff: FileDiff, head: View, base: View) -> Iterator[PageLine]:
     # A hunk can start in the middle of a private key, where only the whole file shows what it is.
     new = (head.lines(diff.path) if diff.hunks else None) or ()
     old = (base.lines(diff.old_path) if diff.hunks else None) or ()
     yield from _changes_not_in_lines(diff, head, base)
     for hunk in diff.hunks:
-        yield Line(f"@@ {_enclosing(hunk, diff, head, base)}".rstrip())
+        yield PageLine(f"@@ {_enclosing(hunk, diff, head, base)}".rstrip())
         alone = without_private_keys("\n".join(line[1:] for line in hunk.lines)).split("\n")
         for line, text in zip(hunk.numbered(), alone, strict=True):
             whole, at = (new, line.new) if line.new else (old, line.old or 0)
             sides = ((head, diff.path, line.new), (base, diff.old_path, line.old))
             shows = tuple(Read(view.repo, view.side, path, n, n) for view, path, n in sides if n)
-            yield Line(f"{line.mark}{at}| ", whole[at - 1] if at <= len(whole) else text, shows)
+            yield PageLine(f"{line.mark}{at}| ", whole[at - 1] if at <= len(whole) else text, shows)
         yield from _line_end_note(hunk)
 
 
@@ -76,7 +78,7 @@ def _enclosing(hunk: Hunk, diff: FileDiff, head: View, base: View) -> str:
     return f"in {one_line(symbol.symbol)}" + ("" if kept else ", which this file no longer defines")
 
 
-def _changes_not_in_lines(diff: FileDiff, head: View, base: View) -> Iterator[Line]:
+def _changes_not_in_lines(diff: FileDiff, head: View, base: View) -> Iterator[PageLine]:
     if diff.binary:
         return
     old = base.graph.snapshot.read_as_saved(diff.old_path)
@@ -84,11 +86,13 @@ def _changes_not_in_lines(diff: FileDiff, head: View, base: View) -> Iterator[Li
     if old == new:
         return
     if is_notebook(diff.path) and not diff.hunks:
-        yield Line("(no cell's source changes; a notebook's outputs and metadata are not shown)")
+        yield PageLine(
+            "(no cell's source changes; a notebook's outputs and metadata are not shown)"
+        )
     for what, describe in (("line ends change", _line_ends), ("the encoding changes", _encoding)):
         before, after = old and describe(old), new and describe(new)
         if before and after and before != after:
-            yield Line(f"({what} from {before} to {after})")
+            yield PageLine(f"({what} from {before} to {after})")
 
 
 def _line_ends(saved: bytes) -> str:
@@ -101,7 +105,7 @@ def _encoding(saved: bytes) -> str:
     return "utf-8 with a BOM" if saved.startswith(codecs.BOM_UTF8) else encoding_of(saved)
 
 
-def _line_end_note(hunk: Hunk) -> Iterator[Line]:
+def _line_end_note(hunk: Hunk) -> Iterator[PageLine]:
     if hunk.unterminated in ("+", "-"):
         side = "head" if hunk.unterminated == "+" else "base"
-        yield Line(f"(in {side}, the file ends without a newline)")
+        yield PageLine(f"(in {side}, the file ends without a newline)")

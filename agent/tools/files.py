@@ -16,13 +16,13 @@ from ...indexer.base.globs import choices
 from ...indexer.base.text import one_line, plural
 from ...indexer.languages import language_of
 from ...indexer.sources import is_notebook
-from ..ledger import Read
 from ..redact import without_private_keys
 from .arguments import flag, number, text
 from .catalogue import OFFSET, Scope, limit, tool
 from .diff_text import LEGEND, diff_page, heading
-from .listing import Listing, Place, Row, line_row
-from .page import LONG_LINE, Line, Page
+from .ledger import Read
+from .listing import ListingRow, ResultListing, RowLocation, line_row
+from .page import LONG_LINE, PageLine, ResultPage
 from .search import search, unsearched_notes
 from .view import NoSuchPath, View, Withheld, tidy
 
@@ -44,7 +44,9 @@ FILE = text("A file's path from the root of the repository.", required=True)
     end_line=number("Last line, included."),
     symbol=text("Read this whole definition in place of a range: `name` or `Class.method`."),
 )
-def read_file(scope: Scope, path: str, start_line: int, end_line: int, symbol: str = "") -> Page:
+def read_file(
+    scope: Scope, path: str, start_line: int, end_line: int, symbol: str = ""
+) -> ResultPage:
     view, about = scope.view, ""
     if not (path or symbol):
         raise UserError("`path` is missing: a file's path from the root of the repository.")
@@ -62,7 +64,7 @@ def read_file(scope: Scope, path: str, start_line: int, end_line: int, symbol: s
             several = view.graph.find(query).symbols
             if sum(each.end - each.start + 1 for each in several) > _SHORT_DEFINITIONS:
                 raise
-            return Page(
+            return ResultPage(
                 f"{symbol} has {len(several)} definitions",
                 _definitions(scope, several),
                 more=lambda _: "Cut here. Read the rest by path and lines.",
@@ -73,12 +75,12 @@ def read_file(scope: Scope, path: str, start_line: int, end_line: int, symbol: s
     return _range_page(view, view.file(path), about, start_line, end_line)
 
 
-def _range_page(view: View, path: str, about: str, start_line: int, end_line: int) -> Page:
+def _range_page(view: View, path: str, about: str, start_line: int, end_line: int) -> ResultPage:
     name = one_line(path) + about + (" in base" if view.side == "base" else "")
     if (lines := view.lines(path)) is None:
         raise UserError(f"{name} is a binary file.")
     if not lines:
-        return Page(f"{name} is empty.")
+        return ResultPage(f"{name} is empty.")
     start = max(start_line, 1)
     if start > len(lines):
         raise UserError(f"{name} has {plural(len(lines), 'line')}, so no line {start}.")
@@ -86,7 +88,7 @@ def _range_page(view: View, path: str, about: str, start_line: int, end_line: in
         raise UserError(f"end_line {end_line} is before start_line {start}. Both are line numbers.")
     page_lines = len(lines) if is_notebook(path) else _PAGE_LINES  # Its outputs take no room.
     end = min(end_line or start + page_lines - 1, len(lines))
-    return Page(
+    return ResultPage(
         f"{name}, {plural(len(lines), 'line')} in the file",
         _numbered(view, path, lines, range(start, end + 1)),
         more=lambda at: f"Stopped before line {at}. Go on with start_line={at}.",
@@ -95,22 +97,22 @@ def _range_page(view: View, path: str, about: str, start_line: int, end_line: in
     )
 
 
-def _numbered(view: View, path: str, lines: list[str], numbers: range) -> Iterator[Line]:
+def _numbered(view: View, path: str, lines: list[str], numbers: range) -> Iterator[PageLine]:
     """A notebook's outputs are empty lines, of which the first stands for the others."""
     is_squeezed = is_notebook(path)
     for _, group in groupby(numbers, lambda at: 0 if is_squeezed and not lines[at - 1] else at):
         run = list(group)
         shown = Read(view.repo, view.side, path, run[0], run[-1])
-        yield Line(f"{run[0]}| ", lines[run[0] - 1], (shown,), run[0])
+        yield PageLine(f"{run[0]}| ", lines[run[0] - 1], (shown,), run[0])
 
 
-def _definitions(scope: Scope, symbols: list[Symbol]) -> Iterator[Line]:
+def _definitions(scope: Scope, symbols: list[Symbol]) -> Iterator[PageLine]:
     for each in symbols:
         view = scope.view if each.repo == scope.view.repo else scope.related(each.repo)
-        yield Line(f"--- {one_line(each.path)} ({each.kind} {one_line(each.symbol)})")
+        yield PageLine(f"--- {one_line(each.path)} ({each.kind} {one_line(each.symbol)})")
         lines = (view.lines(each.path) or [])[each.start - 1 : each.end]
         for at, code in enumerate(lines, each.start):
-            yield Line(f"{at}| ", code, (Read(view.repo, view.side, each.path, at, at),))
+            yield PageLine(f"{at}| ", code, (Read(view.repo, view.side, each.path, at, at),))
 
 
 @tool(
@@ -140,7 +142,7 @@ def grep(
     context: int,
     limit: int,
     offset: int,
-) -> Page:
+) -> ResultPage:
     view = scope.view
     globs = _globs(view, path, glob)
     matches, total, _ = found = search(
@@ -153,12 +155,14 @@ def grep(
         limit=max(_RANKED_MATCHES, offset + limit),
     )
     matches[:_RANKED_MATCHES] = sorted(matches[:_RANKED_MATCHES], key=lambda m: _rank(m.path))
-    rows = [line_row(Place(view.repo, m.path, m.line), m.text) for m in matches[: offset + limit]]
+    rows = [
+        line_row(RowLocation(view.repo, m.path, m.line), m.text) for m in matches[: offset + limit]
+    ]
     title = plural(total, "matching line") + _searched(globs)
     hint = not total and not fixed and re.search(r"\\\||\w\(.*\)|\w\[.*\]|\$\w", pattern)
     notes = ["( ) [ ] $ and | are operators unless a backslash precedes them."] if hint else []
     notes += unsearched_notes(found, view.graph.revision)
-    page = scope.page(Listing(((title, ""),), rows, total, notes), offset, limit)
+    page = scope.page(ResultListing(((title, ""),), rows, total, notes), offset, limit)
     if not context:
         return page
     hits = {(match.path, match.line) for match in matches}
@@ -172,8 +176,8 @@ def _searched(globs: list[str]) -> str:
 
 
 def _with_context(
-    matches: Iterable[Line], hits: set[tuple[str, int]], view: View, reach: int
-) -> Iterator[Line]:
+    matches: Iterable[PageLine], hits: set[tuple[str, int]], view: View, reach: int
+) -> Iterator[PageLine]:
     """Each match as a numbered passage. One that touches the last goes on from it."""
     last = ("", 0)
     for match in matches:
@@ -185,12 +189,12 @@ def _with_context(
         if path == last[0] and start <= last[1] + 1:
             start = last[1] + 1
         else:
-            yield Line(f"--- {one_line(path)}", resume=match.resume)
+            yield PageLine(f"--- {one_line(path)}", resume=match.resume)
         last = path, min(at + reach, len(lines))
         for line in range(start, last[1] + 1):
             shown = Read(view.repo, view.side, path, line, line)
             mark = ">" if (path, line) in hits else "|"
-            yield Line(f"{line}{mark} ", lines[line - 1], (shown,), match.resume)
+            yield PageLine(f"{line}{mark} ", lines[line - 1], (shown,), match.resume)
 
 
 def _globs(view: View, path: str, glob: str) -> list[str]:
@@ -219,7 +223,7 @@ def _rank(path: str) -> tuple[bool, bool]:
     path=text("A folder's path. Leave it out for the root."),
     offset=OFFSET,
 )
-def list_dir(scope: Scope, path: str, offset: int) -> Page:
+def list_dir(scope: Scope, path: str, offset: int) -> ResultPage:
     folder, snapshot = scope.view.path(path), scope.view.graph.snapshot
     if folder in snapshot:
         raise UserError(f"{one_line(folder)} is a file. read_file shows it.")
@@ -237,7 +241,7 @@ def list_dir(scope: Scope, path: str, offset: int) -> Page:
     limit=limit(100),
     offset=OFFSET,
 )
-def find_files(scope: Scope, pattern: str, limit: int, offset: int) -> Page:
+def find_files(scope: Scope, pattern: str, limit: int, offset: int) -> ResultPage:
     paths, part = scope.view.graph.snapshot.paths, tidy(pattern).lower()
     found = [path for path in paths if part in path.lower()]
     if not found:
@@ -249,9 +253,9 @@ def find_files(scope: Scope, pattern: str, limit: int, offset: int) -> Page:
     return _names(scope, f"{plural(len(found), 'file')} for {pattern}", found, offset, limit)
 
 
-def _names(scope: Scope, title: str, names: list[str], offset: int, count: int) -> Page:
-    rows = [Row(((one_line(name), ""),)) for name in names[: offset + count]]
-    return scope.page(Listing(((title, ""),), rows, len(names)), offset, count)
+def _names(scope: Scope, title: str, names: list[str], offset: int, count: int) -> ResultPage:
+    rows = [ListingRow(((one_line(name), ""),)) for name in names[: offset + count]]
+    return scope.page(ResultListing(((title, ""),), rows, len(names)), offset, count)
 
 
 @tool(
@@ -261,7 +265,7 @@ def _names(scope: Scope, title: str, names: list[str], offset: int, count: int) 
     path=text("A changed file, or a folder to list the changed files in."),
     offset=number("Where to go on, as a cut result tells you."),
 )
-def get_diff(scope: Scope, path: str, offset: int) -> Page:
+def get_diff(scope: Scope, path: str, offset: int) -> ResultPage:
     assert scope.base
     if scope.head.withholds(path := tidy(path)):
         raise Withheld(path)
@@ -288,7 +292,7 @@ def get_diff(scope: Scope, path: str, offset: int) -> Page:
     limit=number("Most commits to list (default 10).", 10, low=1, high=100),
     offset=OFFSET,
 )
-def git_log(scope: Scope, path: str, limit: int, offset: int) -> Page:
+def git_log(scope: Scope, path: str, limit: int, offset: int) -> ResultPage:
     graph, missing = scope.view.graph, None
     try:
         path = scope.view.path(path)
@@ -305,10 +309,10 @@ def git_log(scope: Scope, path: str, limit: int, offset: int) -> Page:
         body = [line for line in body if line and not _CREDIT.match(line)]
         body[_BODY_LINES:] = ["[...]"] if len(body) > _BODY_LINES else []
         lines += [
-            Line(label, commit.subject.rstrip(), resume=at),
-            *(Line("  ", b, resume=at) for b in body),
+            PageLine(label, commit.subject.rstrip(), resume=at),
+            *(PageLine("  ", b, resume=at) for b in body),
         ]
-    return Page(
+    return ResultPage(
         plural(len(commits[offset:end]), "commit") + (f" to {one_line(path)}" if path else ""),
         lines,
         ["Older commits exist, but have not been fetched."] if shallow else [],

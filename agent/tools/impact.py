@@ -6,8 +6,8 @@ from ...graph.impact import analyse
 from . import impact_listing
 from .arguments import number
 from .catalogue import OFFSET, Scope, limit, tool
-from .listing import Listing, Row
-from .page import Page
+from .listing import ListingRow, ResultListing
+from .page import ResultPage
 from .symbols import SYMBOL, query_of
 
 
@@ -20,18 +20,20 @@ from .symbols import SYMBOL, query_of
     limit=number("Most rows in each section (default 15).", 15, low=1, high=200),
     offset=number("Skip this many sections, to get the next page."),
 )
-def impact(scope: Scope, limit: int, offset: int) -> Page:
+def impact(scope: Scope, limit: int, offset: int) -> ResultPage:
     assert scope.base
     found = analyse(scope.base.graph, scope.head.graph, scope.diffs)
     sections = impact_listing.sections(found, scope.head.repo)
     rows = [row for section in sections for row in _section_rows(section, limit)]
     title = "Impact of the change" if rows else "The change touches no symbol."
     notes = [*found.notes, *[f"{each.repo}: {each.note}" for each in found.linked if each.note]]
-    return scope.page(Listing(((title, ""),), rows, len(sections), notes), offset, len(sections))
+    return scope.page(
+        ResultListing(((title, ""),), rows, len(sections), notes), offset, len(sections)
+    )
 
 
-def _section_rows(section: Listing, limit: int) -> Iterator[Row]:
-    yield Row(section.title)
+def _section_rows(section: ResultListing, limit: int) -> Iterator[ListingRow]:
+    yield ListingRow(section.title)
     yield from [
         row._replace(depth=row.depth + 1) for row in impact_listing.first_rows(section, limit)
     ]
@@ -46,7 +48,7 @@ def _section_rows(section: Listing, limit: int) -> Iterator[Row]:
     limit=limit(15),
     offset=OFFSET,
 )
-def tests_for(scope: Scope, symbol: str, depth: int, limit: int, offset: int) -> Page:
+def tests_for(scope: Scope, symbol: str, depth: int, limit: int, offset: int) -> ResultPage:
     answer = scope.view.graph.tests(query_of(scope, symbol), depth=depth, limit=offset + limit)
     return scope.page(impact_listing.tests(answer, depth), offset, limit)
 
@@ -58,7 +60,7 @@ def tests_for(scope: Scope, symbol: str, depth: int, limit: int, offset: int) ->
     limit=limit(8),
     offset=OFFSET,
 )
-def similar(scope: Scope, symbol: str, limit: int, offset: int) -> Page:
+def similar(scope: Scope, symbol: str, limit: int, offset: int) -> ResultPage:
     answer = scope.view.graph.similar(query_of(scope, symbol), limit=offset + limit)
     return scope.page(impact_listing.similar(answer), offset, limit)
 

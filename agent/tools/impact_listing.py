@@ -7,9 +7,9 @@ from ...graph.impact.model import Impact
 from ...graph.impact.summary import by_cause, by_risk, explained, uses_outside
 from ...indexer.base.text import one_line, plural
 from .listing import (
-    Listing,
-    Place,
-    Row,
+    ListingRow,
+    ResultListing,
+    RowLocation,
     Span,
     notes_of,
     place_label,
@@ -28,7 +28,7 @@ _STYLES = {
 _USES_SHOWN = 3
 
 
-def tests(answer: Tests, depth: int) -> Listing:
+def tests(answer: Tests, depth: int) -> ResultListing:
     count = plural(answer.total, "test file") if answer.total else "no test found"
     if not answer.total and answer.notes:
         count = "no test through resolved uses"
@@ -49,10 +49,10 @@ def tests(answer: Tests, depth: int) -> Listing:
     if len(answer.tests) == answer.total:
         rows += _possible_test_rows(answer.may_load, answer.repo)
     title = (*symbol_label(answer.target, answer.repo), (said, ""))
-    return Listing(title, rows, answer.total + (answer.may_load_total or 0), notes, tree=True)
+    return ResultListing(title, rows, answer.total + (answer.may_load_total or 0), notes, tree=True)
 
 
-def similar(answer: Similar) -> Listing:
+def similar(answer: Similar) -> ResultListing:
     count = plural(answer.total, "similar function") if answer.total else "nothing similar found"
     rows = []
     for each in answer.similar:
@@ -68,10 +68,10 @@ def similar(answer: Similar) -> Listing:
             )
         )
     title = (*symbol_label(answer.target, answer.repo), (f": {count}", ""))
-    return Listing(title, rows, answer.total, notes_of(answer), tree=True)
+    return ResultListing(title, rows, answer.total, notes_of(answer), tree=True)
 
 
-def sections(impact: Impact, home: str) -> list[Listing]:
+def sections(impact: Impact, home: str) -> list[ResultListing]:
     """Only those that have something to say."""
     least = "" if impact.complete else "at least "
     found = [
@@ -96,50 +96,50 @@ def sections(impact: Impact, home: str) -> list[Listing]:
     return [section for section in found if section.rows]
 
 
-def _section(title: str, least: str, rows: Iterator[Row]) -> Listing:
+def _section(title: str, least: str, rows: Iterator[ListingRow]) -> ResultListing:
     listed = list(rows)
     total = sum(not row.depth for row in listed)
-    return Listing(((title, "bold"), (f" ({least}{total:,})", "dim")), listed, total)
+    return ResultListing(((title, "bold"), (f" ({least}{total:,})", "dim")), listed, total)
 
 
-def _breakage_rows(impact: Impact, home: str) -> Iterator[Row]:
+def _breakage_rows(impact: Impact, home: str) -> Iterator[ListingRow]:
     for each in impact.breakages:
         before = [(" (before)", "dim")] if each.side == "old" else []
-        place = place_label(Place(home, each.path, each.line), home)
-        yield Row(((one_line(each.title) + " ", "red"), *place, *before))
+        place = place_label(RowLocation(home, each.path, each.line), home)
+        yield ListingRow(((one_line(each.title) + " ", "red"), *place, *before))
         yield from use_rows(each.uses[: 2 * _USES_SHOWN], home, 1)
         if (more := len(each.uses) - 2 * _USES_SHOWN) > 0:
-            yield Row(((f"and {plural(more, 'more use')}", "dim"),), depth=1)
+            yield ListingRow(((f"and {plural(more, 'more use')}", "dim"),), depth=1)
 
 
-def _unconfirmed(impact: Impact, home: str) -> Listing:
-    rows: list[Row] = []
+def _unconfirmed(impact: Impact, home: str) -> ResultListing:
+    rows: list[ListingRow] = []
     causes = by_cause(impact.unconfirmed)
     for (symbol, reason), uses in causes.items():
-        rows.append(Row(((one_line(explained(symbol, reason)), "yellow"),)))
+        rows.append(ListingRow(((one_line(explained(symbol, reason)), "yellow"),)))
         for use in uses[: 2 * _USES_SHOWN]:
-            place = Place(use.repo, use.path, use.line)
-            rows.append(Row(place_label(place, home), use.text, place, 1))
+            place = RowLocation(use.repo, use.path, use.line)
+            rows.append(ListingRow(place_label(place, home), use.text, place, 1))
         if (more := len(uses) - 2 * _USES_SHOWN) > 0:
-            rows.append(Row(((f"and {more:,} more", "dim"),), depth=1))
+            rows.append(ListingRow(((f"and {more:,} more", "dim"),), depth=1))
     count = (f" ({plural(len(impact.unconfirmed), 'use')} that may be broken)", "dim")
-    return Listing((("Unconfirmed", "bold"), count), rows, len(causes))
+    return ResultListing((("Unconfirmed", "bold"), count), rows, len(causes))
 
 
-def _unanalysed_rows(impact: Impact) -> Iterator[Row]:
+def _unanalysed_rows(impact: Impact) -> Iterator[ListingRow]:
     for each in impact.unanalysed:
-        yield Row(((one_line(each.path), "cyan"), (f" ({one_line(each.reason)})", "dim")))
+        yield ListingRow(((one_line(each.path), "cyan"), (f" ({one_line(each.reason)})", "dim")))
 
 
-def _changed_rows(impact: Impact, home: str) -> Iterator[Row]:
+def _changed_rows(impact: Impact, home: str) -> Iterator[ListingRow]:
     for each in by_risk(impact.symbols):
         count = [(f", {text}", "") for text in [uses_outside(each)] if text]
-        yield Row(
+        yield ListingRow(
             ((f"{each.change:<9} ", _STYLES[each.change]), *symbol_label(each.symbol, home), *count)
         )
 
 
-def _dependent_rows(impact: Impact, home: str) -> Iterator[Row]:
+def _dependent_rows(impact: Impact, home: str) -> Iterator[ListingRow]:
     for each in impact.dependents:
         row = next(use_rows([each.use], home))
         steps = f", {each.distance} steps away" if each.distance > 1 else ""
@@ -147,42 +147,46 @@ def _dependent_rows(impact: Impact, home: str) -> Iterator[Row]:
         yield row._replace(label=(*row.label, how))
 
 
-def _test_rows(files: Sequence[TestFile], home: str, uses: int) -> Iterator[Row]:
+def _test_rows(files: Sequence[TestFile], home: str, uses: int) -> Iterator[ListingRow]:
     for each in files:
         how = {0: "changed", 1: "directly"}.get(each.distance, f"{each.distance} steps away")
-        yield Row((*place_label(Place(each.repo, each.path, 0), home), (f" ({how})", "dim")))
+        yield ListingRow(
+            (*place_label(RowLocation(each.repo, each.path, 0), home), (f" ({how})", "dim"))
+        )
         yield from use_rows(each.uses[:uses], home, 1)
 
 
-def _possible_test_rows(files: Sequence[PossibleTest], home: str) -> Iterator[Row]:
+def _possible_test_rows(files: Sequence[PossibleTest], home: str) -> Iterator[ListingRow]:
     for each in files:
         why = f" (may load it: {one_line(each.reason)})"
-        yield Row((*place_label(Place(home, each.path, 0), home), (why, "dim")))
+        yield ListingRow((*place_label(RowLocation(home, each.path, 0), home), (why, "dim")))
 
 
-def _cycle_rows(impact: Impact) -> Iterator[Row]:
+def _cycle_rows(impact: Impact) -> Iterator[ListingRow]:
     for each in impact.cycles:
         first, *rest = map(one_line, each.paths)
-        yield Row(
+        yield ListingRow(
             ((first, "cyan"), (f":{each.line}", "green"), (" → ".join(["", *rest, first]), ""))
         )
 
 
-def _copy_rows(impact: Impact, home: str) -> Iterator[Row]:
+def _copy_rows(impact: Impact, home: str) -> Iterator[ListingRow]:
     for each in impact.copies:
         like = (f" is {each.score}% like ", "yellow")
-        yield Row((*symbol_label(each.symbol, home), like, *symbol_label(each.original, home)))
+        yield ListingRow(
+            (*symbol_label(each.symbol, home), like, *symbol_label(each.original, home))
+        )
 
 
-def _companion_rows(impact: Impact) -> Iterator[Row]:
+def _companion_rows(impact: Impact) -> Iterator[ListingRow]:
     for each in impact.companions:
         why = f" in {each.together} of {each.commits} commits to {one_line(each.changes_with)}"
-        yield Row(((one_line(each.path), "cyan"), (why, "dim")))
+        yield ListingRow(((one_line(each.path), "cyan"), (why, "dim")))
 
 
-def first_rows(section: Listing, limit: int | None) -> list[Row]:
+def first_rows(section: ResultListing, limit: int | None) -> list[ListingRow]:
     """That many of its top rows with those below them, and a count of the rest."""
     tops = [at for at, row in enumerate(section.rows) if not row.depth]
     if limit is None or len(tops) <= limit:
         return list(section.rows)
-    return [*section.rows[: tops[limit]], Row(((f"and {len(tops) - limit:,} more", "dim"),))]
+    return [*section.rows[: tops[limit]], ListingRow(((f"and {len(tops) - limit:,} more", "dim"),))]

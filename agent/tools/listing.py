@@ -25,22 +25,22 @@ _EXTERNAL_SHOWN = 20
 _MENTIONS_SHOWN = 10
 
 
-class Place(NamedTuple):
+class RowLocation(NamedTuple):
     repo: str
     path: str
     line: int
 
 
-class Row(NamedTuple):
+class ListingRow(NamedTuple):
     label: tuple[Span, ...]
     code: str = ""  # the source line at `place`
-    place: Place | None = None
+    place: RowLocation | None = None
     depth: int = 0  # a row below the top belongs to the one above it
 
 
-class Listing(NamedTuple):
+class ResultListing(NamedTuple):
     title: tuple[Span, ...]
-    rows: Sequence[Row]
+    rows: Sequence[ListingRow]
     total: int  # of the rows at the top, listed or not
     notes: Sequence[str] = ()
     tree: bool = False  # its rows are edges that lead from what the title names
@@ -50,30 +50,32 @@ def plain(spans: Iterable[Span]) -> str:
     return "".join(text for text, _ in spans)
 
 
-def found(answer: Found, query: str) -> Listing:
+def found(answer: Found, query: str) -> ResultListing:
     title = ((f"{plural(answer.total, 'definition')} for ", ""), (one_line(query), "bold"))
     rows = [symbol_row(symbol, answer.repo) for symbol in answer.symbols]
-    return Listing(title, rows, answer.total, notes_of(answer), tree=True)
+    return ResultListing(title, rows, answer.total, notes_of(answer), tree=True)
 
 
-def outline(answer: Outline) -> Listing:
+def outline(answer: Outline) -> ResultListing:
     count = f": {plural(len(answer.symbols), 'definition')}"
     if not answer.symbols and answer.notes:
         count = ": no outline"
     rows = [
-        Row(
+        ListingRow(
             ((_lines(symbol), "green"), (f" {symbol.kind} ", "dim"), (symbol.name, "bold")),
             symbol.text,
-            Place(symbol.repo, symbol.path, symbol.line),
+            RowLocation(symbol.repo, symbol.path, symbol.line),
             symbol.depth,
         )
         for symbol in answer.symbols
     ]
     total = sum(not row.depth for row in rows)
-    return Listing(((one_line(answer.path), "cyan"), (count, "")), rows, total, notes_of(answer))
+    return ResultListing(
+        ((one_line(answer.path), "cyan"), (count, "")), rows, total, notes_of(answer)
+    )
 
 
-def callers(answer: Callers, possible: bool, how: str) -> Listing:
+def callers(answer: Callers, possible: bool, how: str) -> ResultListing:
     """`possible` lists what is not known in place of the known uses. `how` says how to ask so."""
     if possible:
         return _possible_callers(answer)
@@ -86,7 +88,7 @@ def callers(answer: Callers, possible: bool, how: str) -> Listing:
         )
     if shown := _mentions_shown(answer):
         counts.append(_mention_count(answer))
-        rows.append(Row((("Mentions, in text that the graph does not resolve", "yellow"),)))
+        rows.append(ListingRow((("Mentions, in text that the graph does not resolve", "yellow"),)))
         rows += _mention_rows(shown, answer.repo, 1)
     if len(shown) < answer.mentions_total:
         count = _mention_count(answer).capitalize()
@@ -96,7 +98,7 @@ def callers(answer: Callers, possible: bool, how: str) -> Listing:
             counts = ["no callers found"]
         notes.append("It may still be reached by reflection, a framework or other projects.")
     title = (*symbol_label(answer.target, answer.repo), (f": {', '.join(counts)}", ""))
-    return Listing(title, rows, answer.total, notes, tree=True)
+    return ResultListing(title, rows, answer.total, notes, tree=True)
 
 
 def _mentions_shown(answer: Callers) -> list[Mention]:
@@ -108,7 +110,7 @@ def _mentions_shown(answer: Callers) -> list[Mention]:
     return [each for each in answer.mentions if each.likely][:_MENTIONS_SHOWN]
 
 
-def _possible_callers(answer: Callers) -> Listing:
+def _possible_callers(answer: Callers) -> ResultListing:
     count = _count(answer.possible_total, "possible use", "")
     rows, notes = list(use_rows(answer.possible, answer.repo)), notes_of(answer)
     if answer.mentions:
@@ -116,7 +118,9 @@ def _possible_callers(answer: Callers) -> Listing:
     if len(answer.possible) == answer.possible_total:
         rows += _mention_rows(answer.mentions, answer.repo, 0)
     title = (*symbol_label(answer.target, answer.repo), (f": {count}", ""))
-    return Listing(title, rows, answer.possible_total + answer.mentions_total, notes, tree=True)
+    return ResultListing(
+        title, rows, answer.possible_total + answer.mentions_total, notes, tree=True
+    )
 
 
 def _mention_count(answer: Callers) -> str:
@@ -124,14 +128,14 @@ def _mention_count(answer: Callers) -> str:
     return f"at least {count}" if answer.more_mentions else count
 
 
-def _mention_rows(mentions: list[Mention], home: str, depth: int) -> Iterator[Row]:
+def _mention_rows(mentions: list[Mention], home: str, depth: int) -> Iterator[ListingRow]:
     for each in mentions:
-        place = Place(each.repo, each.path, each.line)
+        place = RowLocation(each.repo, each.path, each.line)
         label = (*place_label(place, home), (f" ({each.reason})", "yellow"))
-        yield Row(label, each.text, place, depth)
+        yield ListingRow(label, each.text, place, depth)
 
 
-def dependencies(answer: Dependencies, possible: bool, how: str) -> Listing:
+def dependencies(answer: Dependencies, possible: bool, how: str) -> ResultListing:
     notes = notes_of(answer)
     if possible:
         uses, total = answer.possible, answer.possible_total
@@ -154,32 +158,32 @@ def dependencies(answer: Dependencies, possible: bool, how: str) -> Listing:
         else ((one_line(answer.path), "cyan"),)
     )
     rows = list(use_rows(uses, answer.repo))
-    return Listing((*subject, (f": {count}", "")), rows, total, notes, tree=True)
+    return ResultListing((*subject, (f": {count}", "")), rows, total, notes, tree=True)
 
 
-def implementations(answer: Implementations) -> Listing:
+def implementations(answer: Implementations) -> ResultListing:
     count = _count(answer.total, "implementation", "")
     if not answer.total and answer.notes:
         count = "no resolved implementation"
     rows = [symbol_row(symbol, answer.repo) for symbol in answer.implementations]
     title = (*symbol_label(answer.target, answer.repo), (f": {count}", ""))
-    return Listing(title, rows, answer.total, notes_of(answer), tree=True)
+    return ResultListing(title, rows, answer.total, notes_of(answer), tree=True)
 
 
-def line_row(place: Place, code: str) -> Row:
-    return Row(place_label(place, place.repo), code, place)
+def line_row(place: RowLocation, code: str) -> ListingRow:
+    return ListingRow(place_label(place, place.repo), code, place)
 
 
-def symbol_row(symbol: Symbol, home: str) -> Row:
-    place = Place(symbol.repo, symbol.path, symbol.line)
+def symbol_row(symbol: Symbol, home: str) -> ListingRow:
+    place = RowLocation(symbol.repo, symbol.path, symbol.line)
     name = ((f" {symbol.kind} ", "dim"), (one_line(symbol.symbol), "bold"))
     length = [(f" (to line {symbol.end})", "dim")] if symbol.end > symbol.line else []
-    return Row((*place_label(place, home), *name, *length), symbol.text, place)
+    return ListingRow((*place_label(place, home), *name, *length), symbol.text, place)
 
 
-def use_rows(uses: Iterable[Use], home: str, depth: int = 0) -> Iterator[Row]:
+def use_rows(uses: Iterable[Use], home: str, depth: int = 0) -> Iterator[ListingRow]:
     for use in uses:
-        place = Place(use.repo, use.path, use.line)
+        place = RowLocation(use.repo, use.path, use.line)
         label = list(place_label(place, home))
         if use.symbol:
             label.append((f" {one_line(use.symbol)}", "bold"))
@@ -192,10 +196,10 @@ def use_rows(uses: Iterable[Use], home: str, depth: int = 0) -> Iterator[Row]:
         if any(remarks):
             style = "dim" if use.confidence == "exact" else "yellow"
             label.append((f" ({', '.join(filter(None, remarks))})", style))
-        yield Row(tuple(label), use.text, place, depth)
+        yield ListingRow(tuple(label), use.text, place, depth)
         yield from use_rows(use.children, home, depth + 1)
         if (hidden := use.total - len(use.children)) > 0:
-            yield Row(((f"{hidden:,} more from here, not listed", "dim"),), depth=depth + 1)
+            yield ListingRow(((f"{hidden:,} more from here, not listed", "dim"),), depth=depth + 1)
 
 
 def _count(total: int, noun: str, several: str) -> str:
@@ -207,11 +211,11 @@ def _lines(symbol: Symbol) -> str:
 
 
 def symbol_label(symbol: Symbol, home: str) -> tuple[Span, ...]:
-    place = place_label(Place(symbol.repo, symbol.path, symbol.line), home)
+    place = place_label(RowLocation(symbol.repo, symbol.path, symbol.line), home)
     return ((f"{symbol.kind} ", "dim"), (one_line(symbol.symbol), "bold"), (" at ", "dim"), *place)
 
 
-def place_label(place: Place, home: str) -> tuple[Span, ...]:
+def place_label(place: RowLocation, home: str) -> tuple[Span, ...]:
     repo = ((f"[{place.repo}] ", "magenta"),) if place.repo != home else ()
     line = ((f":{place.line}", "green"),) if place.line else ()
     return (*repo, (one_line(place.path), "cyan"), *line)

@@ -7,23 +7,23 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from ...indexer.base.text import printable
-from ..ledger import Read
 from ..redact import redact, redactor
+from .ledger import Read
 
 LONG_LINE = 2000  # characters; a longer line of a file is cut unless it is asked for alone
 _FOOTER_ROOM = 170
 
 
-class Line(NamedTuple):
+class PageLine(NamedTuple):
     prefix: str
     code: str = ""
     shows: tuple[Read, ...] = ()  # the source line that `code` is
     resume: int = 0  # what to ask for to go on from here
 
 
-class Page(NamedTuple):
+class ResultPage(NamedTuple):
     title: str
-    lines: Iterable[Line] = ()
+    lines: Iterable[PageLine] = ()
     notes: Sequence[str] = ()
     # Says how to go on, given the `resume` of the first line that is left out.
     more: Callable[[int], str] = "Cut here. Go on with offset={}.".format
@@ -36,7 +36,7 @@ class Fitted(NamedTuple):
     reads: list[Read]
 
 
-def fit(page: Page, cap: int) -> Fitted:
+def fit(page: ResultPage, cap: int) -> Fitted:
     """At most `cap` bytes of UTF-8."""
     title = clip(clean(page.title), cap // 4)
     notes = clip(clean("\n".join(page.notes)), cap // 4)

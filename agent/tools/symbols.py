@@ -6,7 +6,7 @@ from . import listing
 from .arguments import flag, number, text
 from .catalogue import OFFSET, Scope, limit, tool
 from .files import FILE
-from .page import Page
+from .page import ResultPage
 from .view import tidy
 
 SYMBOL = text("`name`, `Class.method`, `path:name` or `path:line`.", required=True)
@@ -30,7 +30,7 @@ def query_of(scope: Scope, symbol: str) -> str:
     limit=limit(20),
     offset=OFFSET,
 )
-def find_symbol(scope: Scope, symbol: str, limit: int, offset: int) -> Page:
+def find_symbol(scope: Scope, symbol: str, limit: int, offset: int) -> ResultPage:
     answer = scope.view.graph.find(query_of(scope, symbol), limit=offset + limit)
     return scope.page(listing.found(answer, symbol), offset, limit)
 
@@ -41,7 +41,7 @@ def find_symbol(scope: Scope, symbol: str, limit: int, offset: int) -> Page:
     path=FILE,
     offset=OFFSET,
 )
-def outline(scope: Scope, path: str, offset: int) -> Page:
+def outline(scope: Scope, path: str, offset: int) -> ResultPage:
     found = listing.outline(scope.view.graph.outline(scope.view.file(path)))
     # One class can fill many pages, so here every row counts. The code gives kind and name.
     rows = [r._replace(label=(("  " * r.depth, ""), r.label[0]), depth=0) for r in found.rows]
@@ -60,7 +60,9 @@ def outline(scope: Scope, path: str, offset: int) -> Page:
     limit=limit(30),
     offset=OFFSET,
 )
-def callers(scope: Scope, symbol: str, depth: int, possible: bool, limit: int, offset: int) -> Page:
+def callers(
+    scope: Scope, symbol: str, depth: int, possible: bool, limit: int, offset: int
+) -> ResultPage:
     answer = scope.view.graph.callers(query_of(scope, symbol), depth=depth, limit=offset + limit)
     return scope.page(listing.callers(answer, possible, _HOW), offset, limit)
 
@@ -76,7 +78,7 @@ def callers(scope: Scope, symbol: str, depth: int, possible: bool, limit: int, o
 )
 def dependencies(
     scope: Scope, symbol: str, depth: int, possible: bool, limit: int, offset: int
-) -> Page:
+) -> ResultPage:
     answer = scope.view.graph.dependencies(
         query_of(scope, symbol), depth=depth, limit=offset + limit
     )
@@ -89,7 +91,7 @@ def dependencies(
     limit=limit(30),
     offset=OFFSET,
 )
-def implementations(scope: Scope, symbol: str, limit: int, offset: int) -> Page:
+def implementations(scope: Scope, symbol: str, limit: int, offset: int) -> ResultPage:
     answer = scope.view.graph.implementations(query_of(scope, symbol), limit=offset + limit)
     return scope.page(listing.implementations(answer), offset, limit)
 

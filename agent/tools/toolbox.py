@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 from ...graph.queries.symbols import AmbiguousSymbol, SymbolNotFound
 from ...indexer.base.errors import UserError
 from ...indexer.base.text import one_line, some_of
-from ..ledger import Call, Ledger
 from . import files, impact, symbols
-from .arguments import Parameter, read, schema, text
-from .catalogue import Definition, Scope
+from .arguments import ToolParameter, read, schema, text
+from .catalogue import Scope, ToolDefinition
 from .diff_text import is_withheld
 from .interface import Tool, ToolResult
-from .page import Page, clean, clip, fit
+from .ledger import Ledger, LoggedCall
+from .page import ResultPage, clean, clip, fit
 from .view import NoSuchPath, View
 from .withholding import ModelGraph
 
@@ -31,11 +31,11 @@ RESULT_CAP = 32_000  # bytes; clients that run their own loop cut results a litt
 
 _LEVELS = {"none": (), "files": files.TOOLS, "graph": (*files.TOOLS, *symbols.TOOLS, *impact.TOOLS)}
 _NEVER_INCOMPLETE = ("read_file", "outline", "list_dir", "find_files", "git_log")
-_SIDE = Parameter("string", "`base` is before the change.", choices=("head", "base"))
+_SIDE = ToolParameter("string", "`base` is before the change.", choices=("head", "base"))
 _REPO = text("Another repository that a result named. Leave it out for this one.")
 
 
-def offered(level: Level, has_base: bool) -> dict[str, Definition]:
+def offered(level: Level, has_base: bool) -> dict[str, ToolDefinition]:
     tools = {}
     for tool in _LEVELS[level]:
         parameters = dict(tool.parameters)
@@ -48,7 +48,7 @@ def offered(level: Level, has_base: bool) -> dict[str, Definition]:
     return tools
 
 
-def specs_of(tools: dict[str, Definition], unlisted: Collection[str] = ()) -> list[Tool]:
+def specs_of(tools: dict[str, ToolDefinition], unlisted: Collection[str] = ()) -> list[Tool]:
     specs = []
     for tool in tools.values():
         listed = {name: each for name, each in tool.parameters.items() if name not in unlisted}
@@ -56,7 +56,7 @@ def specs_of(tools: dict[str, Definition], unlisted: Collection[str] = ()) -> li
     return specs
 
 
-def _with_note(page: Page, tool: str, view: View) -> Page:
+def _with_note(page: ResultPage, tool: str, view: View) -> ResultPage:
     """An answer about the whole tree must not seem complete if a part of the tree is withheld."""
     note = "" if tool in _NEVER_INCOMPLETE else _withheld_note(view)
     return page._replace(notes=[*page.notes, note]) if note else page
@@ -106,10 +106,10 @@ class Toolbox:
             result = ToolResult(fitted.text)
             for shown in fitted.reads:
                 self.ledger.record(*shown)
-        self.ledger.calls.append(Call(name, arguments, len(result.text), result.is_error))
+        self.ledger.calls.append(LoggedCall(name, arguments, len(result.text), result.is_error))
         return result
 
-    def _page(self, name: str, arguments: Any) -> Page:
+    def _page(self, name: str, arguments: Any) -> ResultPage:
         if (tool := self._tools.get(name)) is None:
             raise UserError(f"There is no tool `{name}`. The tools: {', '.join(self._tools)}.")
         values = read(tool.parameters, arguments)

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from ...indexer.base.errors import UserError
 from ...indexer.base.spelling import nearest
 from ...indexer.base.text import decode, one_line, split_lines
-from ..ledger import Side
 from ..redact import redact, telltale, without_private_keys
+from .ledger import Side
 from .withholding import for_models, withheld_by
 
 if TYPE_CHECKING:

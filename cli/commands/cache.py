@@ -6,7 +6,7 @@ from rich.filesize import decimal
 from ...graph.store import cache as repositories
 from ...indexer.base.folders import cache_home
 from ...indexer.base.text import plural
-from ..options import format_option
+from ..arguments.options import format_option
 from ..output import print_json, print_text
 
 

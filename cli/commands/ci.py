@@ -10,7 +10,7 @@ import click
 from ...indexer.base.errors import UserError
 from ...review.findings import Severity
 from ..app import App
-from ..options import fail_on_option
+from ..arguments.options import fail_on_option
 from ..output import print_error, print_text
 
 
@@ -45,7 +45,7 @@ def ci(
 ) -> None:
     """Review and publish for the event of a GitHub or Gitea Actions job, and write its summary."""
     from ...review.ci.entry import Options, run_job
-    from ..review_text import print_review
+    from ..text.review import print_review
 
     options = Options(config_from, pull, allow.replace(",", " ").split(), allow_external, fail_on)
     with _as_plain_log():

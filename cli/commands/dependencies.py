@@ -2,10 +2,10 @@ import click
 
 from ...agent.tools import listing
 from ..app import App
-from ..completion import complete_symbol
-from ..options import edge_options, format_option, repo_options
-from ..paths import file_in, symbol_in
-from ..show import show
+from ..arguments.completion import complete_symbol
+from ..arguments.options import edge_options, format_option, repo_options
+from ..arguments.paths import file_in, symbol_in
+from ..text.listings import show
 
 
 @click.command(epilog="Example: revgraph dependencies Cart.total --depth 2")

@@ -3,7 +3,7 @@
 import click
 
 from ..app import App
-from ..options import format_option
+from ..arguments.options import format_option
 from ..output import print_json, print_lines
 
 COLOURS = {"ok": "green", "unused": "dim", "problem": "bold red"}

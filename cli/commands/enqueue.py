@@ -3,7 +3,7 @@
 import click
 
 from ..app import App
-from ..options import format_option
+from ..arguments.options import format_option
 from ..output import print_error, print_json, print_text
 
 
@@ -46,7 +46,7 @@ def enqueue(app: App, pull: str, no_publish: bool, wait: int | None, output: str
     if output == "json":
         print_json(result)
     elif review and job:
-        from ..review_text import show_review
+        from ..text.review import show_review
 
         show_review(review, "text", False, job.run)
     if output == "text" and not done:

@@ -7,8 +7,8 @@ import click
 
 from ...indexer.base.errors import UsageError, UserError
 from ..app import App
-from ..learning import end_with_evaluation
-from ..options import format_option
+from ..arguments.options import format_option
+from ..text.learning import end_with_evaluation
 
 EXAMPLES = """\b
 Examples:

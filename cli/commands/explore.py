@@ -7,10 +7,10 @@ from ...graph.browsing import Browser
 from ...indexer.base.errors import UsageError
 from ...indexer.git.repository import Repository
 from ..app import App
-from ..completion import complete_symbol
-from ..options import repo_options
+from ..arguments.completion import complete_symbol
+from ..arguments.options import repo_options
+from ..arguments.paths import symbol_in
 from ..output import is_terminal
-from ..paths import symbol_in
 
 
 @click.command(epilog="Example: revgraph explore Cart.total")

@@ -13,9 +13,9 @@ from ...graph.opening import open_graph
 from ...indexer.base.errors import UsageError
 from ...indexer.base.text import one_line
 from ..app import App
-from ..options import repo_options
+from ..arguments.options import repo_options
 from ..output import print_json, print_page, use_utf8
-from ..show import provenance
+from ..text.listings import provenance
 
 _ROWS_A_CHUNK = 4096
 

@@ -2,10 +2,10 @@ import click
 
 from ...agent.tools import listing
 from ..app import App
-from ..completion import complete_symbol
-from ..options import format_option, limit_option, repo_options
-from ..paths import symbol_in
-from ..show import show
+from ..arguments.completion import complete_symbol
+from ..arguments.options import format_option, limit_option, repo_options
+from ..arguments.paths import symbol_in
+from ..text.listings import show
 
 
 @click.command(epilog="Example: revgraph find Cart.total --repo acme/shop")

@@ -2,14 +2,14 @@ import os
 
 import click
 
-from ...agent.tools.listing import Place, line_row
+from ...agent.tools.listing import RowLocation, line_row
 from ...agent.tools.search import search, unsearched_notes
 from ...indexer.git.repository import Repository
 from ..app import App
-from ..options import format_option, limit_option, repo_options
+from ..arguments.options import format_option, limit_option, repo_options
+from ..arguments.paths import from_here
 from ..output import print_json, print_lines, print_text
-from ..paths import from_here
-from ..show import flat, provenance
+from ..text.listings import flat, provenance
 
 
 @click.command(epilog="Example: revgraph grep 'retry_(count|limit)' '*.py' --ref v2.0")
@@ -55,7 +55,7 @@ def grep(
         answer = {"total": total, "matches": listed, "unsearched": unsearched}
         print_json({**provenance(repository, revision), **answer})
     else:
-        print_lines(flat(line_row(Place("", m.path, m.line), m.text)) for m in matches)
+        print_lines(flat(line_row(RowLocation("", m.path, m.line), m.text)) for m in matches)
         if not total:
             print_text(f"No line matches{' in what was searched' if unsearched else ''}.", err=True)
         elif len(matches) < total:

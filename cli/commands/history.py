@@ -16,11 +16,11 @@ from ...review.history.records import Filter, Run
 from ...review.history.store import History
 from ...review.learning.stats import outcomes_of
 from ...review.report import Outcome, Verdict
-from .. import history_text
 from ..app import App
-from ..learning import outcome_lines, print_stats, refresh_option, refreshed
-from ..options import Command, format_option, limit_option
+from ..arguments.options import Command, format_option, limit_option
 from ..output import SCHEMA_VERSION, print_error, print_json, print_lines, print_text
+from ..text import history as history_text
+from ..text.learning import outcome_lines, print_stats, refresh_option, refreshed
 
 EXAMPLES = """\b
 Examples:
@@ -124,8 +124,8 @@ def _print_runs(store: History, where: Filter, limit: int | None, output: str) -
 def show(name: str, output: str) -> None:
     """Show a run: its findings, context, tool calls, the lines that were read, and tokens."""
     from ...review.triage.triage import Triage
-    from ..review_text import print_review, show_review
-    from ..triage_text import decided
+    from ..text.review import print_review, show_review
+    from ..text.triage import decided
 
     with History() as store:
         run = store.run(chosen_run(store, name))

@@ -18,10 +18,10 @@ from ...indexer.base.text import one_line, plural, some_of
 from ...indexer.git.diff import FileDiff
 from ...review.change import Change, Request, Selection, open_repository, select
 from ..app import App
-from ..options import format_option, limit_option, repo_option
+from ..arguments.options import format_option, limit_option, repo_option
+from ..arguments.paths import for_xargs
 from ..output import print_json, print_lines, print_page, print_text
-from ..paths import for_xargs
-from ..show import flat, provenance
+from ..text.listings import flat, provenance
 
 _REASONS_SHOWN = 5
 

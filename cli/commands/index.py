@@ -7,7 +7,7 @@ import click
 from ...indexer.base.text import plural
 from ...indexer.pool import warm_up
 from ..app import App
-from ..options import format_option
+from ..arguments.options import format_option
 from ..output import print_error, print_json, print_text
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def index(app: App, repos: tuple[str, ...], ref: str | None, output: str) -> Non
     warm_up()  # A worker loads while the rest of this process does.
     from ...graph.indexing import index_all
     from ...review.setup.workspace import to_index
-    from ..status_text import revision_title
+    from ..text.status import revision_title
 
     specs, unlisted = to_index(repos, ref, app.config)
     with app.progress() as listener:

@@ -4,7 +4,7 @@ import click
 
 from ...indexer.base.text import one_line
 from ...review.setup.starter import write_starter
-from ..options import format_option
+from ..arguments.options import format_option
 from ..output import print_json, print_lines
 from ..settings import sections
 

@@ -13,9 +13,9 @@ from ...review.history.store import History
 from ...review.learning.book import Book, Entry
 from ...review.learning.proposals import Ground
 from ..app import App
-from ..learning import Line, model_options
-from ..options import format_option
+from ..arguments.options import format_option
 from ..output import print_error, print_json, print_lines, print_text
+from ..text.learning import Line, model_options
 from .history import ListsByDefault
 
 EXAMPLES = """\b

@@ -8,7 +8,7 @@ from ...graph.opening import open_graph
 from ...indexer.base.errors import UserError
 from ...indexer.base.text import plural
 from ..app import App
-from ..options import repo_options
+from ..arguments.options import repo_options
 from ..output import print_page, print_text
 
 

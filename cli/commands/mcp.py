@@ -9,7 +9,7 @@ from ...indexer.base.events import ignore
 from ...indexer.git.repository import Repository, Revision
 from ...review.watch.settings import WatchSettings
 from ..app import App
-from ..options import repo_option
+from ..arguments.options import repo_option
 
 INSTRUCTIONS = (
     "A code graph of this repository, uncommitted edits included; there is no index to refresh. "

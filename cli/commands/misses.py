@@ -12,10 +12,10 @@ from ...review.history.records import Filter
 from ...review.history.store import History
 from ...review.learning import misses as missed
 from ..app import App
-from ..learning import Line, end_with_evaluation, model_options, refresh_option, refreshed
-from ..options import Command, format_option, limit_option
+from ..arguments.options import Command, format_option, limit_option
 from ..output import print_json, print_lines, print_text
-from ..review_text import wrapped
+from ..text.learning import Line, end_with_evaluation, model_options, refresh_option, refreshed
+from ..text.review import wrapped
 from .history import ListsByDefault, run_filter
 
 EXAMPLES = """\b

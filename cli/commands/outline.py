@@ -2,9 +2,9 @@ import click
 
 from ...agent.tools import listing
 from ..app import App
-from ..options import format_option, repo_options
-from ..paths import file_in
-from ..show import show
+from ..arguments.options import format_option, repo_options
+from ..arguments.paths import file_in
+from ..text.listings import show
 
 
 @click.command(epilog="Example: revgraph outline shop/cart.py --ref v2.0")

@@ -4,14 +4,14 @@ import click
 from msgspec.structs import replace
 
 from ...agent.tools import listing
-from ...agent.tools.listing import Listing, Row
+from ...agent.tools.listing import ListingRow, ResultListing
 from ...graph.answers import Route, Routes
 from ...indexer.base.text import one_line, plural
 from ..app import App
-from ..completion import complete_symbol
-from ..options import format_option, limit_option, repo_options
-from ..paths import symbol_in
-from ..show import show
+from ..arguments.completion import complete_symbol
+from ..arguments.options import format_option, limit_option, repo_options
+from ..arguments.paths import symbol_in
+from ..text.listings import show
 
 
 @click.command(epilog="Example: revgraph path checkout shop/tax.py:rate")
@@ -39,7 +39,7 @@ def path(
     show(answer, _listing(answer), output)
 
 
-def _listing(answer: Routes) -> Listing:
+def _listing(answer: Routes) -> ResultListing:
     if answer.routes:
         count = f"{plural(answer.total, 'route')} of {plural(len(answer.routes[0].hops), 'step')}"
     else:
@@ -47,17 +47,17 @@ def _listing(answer: Routes) -> Listing:
     ends = f"{one_line(answer.start.symbol)} → {one_line(answer.goal.symbol)}"
     rows = [row for route in answer.routes for row in _rows(route, answer.repo)]
     title = ((ends, "bold"), (f": {count}", ""))
-    return Listing(title, rows, answer.total, listing.notes_of(answer), tree=True)
+    return ResultListing(title, rows, answer.total, listing.notes_of(answer), tree=True)
 
 
-def _rows(route: Route, home: str) -> Iterator[Row]:
-    yield Row(listing.symbol_label(route.start, home))
+def _rows(route: Route, home: str) -> Iterator[ListingRow]:
+    yield ListingRow(listing.symbol_label(route.start, home))
     for hop in route.hops:
         lead = ((f"→ {one_line(hop.symbol.symbol)}", "bold"), (" at ", "dim"))
         if hop.use:
             [row] = listing.use_rows([replace(hop.use, symbol="")], home, depth=1)
         else:
-            place = listing.Place(hop.symbol.repo, hop.symbol.path, hop.symbol.line)
+            place = listing.RowLocation(hop.symbol.repo, hop.symbol.path, hop.symbol.line)
             label = (*listing.place_label(place, home), (" (defined inside)", "dim"))
-            row = Row(label, hop.symbol.text, depth=1)
+            row = ListingRow(label, hop.symbol.text, depth=1)
         yield row._replace(label=(*lead, *row.label))

@@ -6,10 +6,10 @@ import click
 
 from ...review.preview import preview
 from ..app import App
-from ..options import format_option
+from ..arguments.options import format_option
+from ..arguments.review_options import chosen, review_options
 from ..output import print_json, print_lines
-from ..review_options import chosen, review_options
-from ..rules_text import prompt_lines
+from ..text.rules import prompt_lines
 
 
 @click.command(epilog="Example: revgraph prompt acme/shop#7 --lens security")

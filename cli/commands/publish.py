@@ -3,7 +3,7 @@
 import click
 
 from ..app import App
-from ..options import format_option
+from ..arguments.options import format_option
 from ..output import print_json
 
 
@@ -22,7 +22,7 @@ def publish(app: App, name: str, force: bool, dry_run: bool, output: str) -> Non
     from ...review.history.naming import chosen_run
     from ...review.history.store import History
     from ...review.publish.runs import publish_run
-    from ..publishing import print_publication
+    from ..text.publishing import print_publication
 
     with History() as store:
         run = chosen_run(store, name)

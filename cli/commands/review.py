@@ -7,8 +7,8 @@ import click
 from ...review.findings import Severity
 from ...review.settings import ReviewSettings
 from ..app import App
-from ..options import fail_on_option, format_option
-from ..review_options import chosen, review_options
+from ..arguments.options import fail_on_option, format_option
+from ..arguments.review_options import chosen, review_options
 
 EXAMPLES = """\b
 Examples:
@@ -65,8 +65,8 @@ def review(
     """
     from ...review.publish.wanted import publishes
     from ...review.run import RunOptions, run
-    from ..provider_offer import offer_provider
-    from ..review_text import show_review
+    from ..prompts.provider_offer import offer_provider
+    from ..text.review import show_review
 
     request, config = chosen(app.config, options)
     if publish and dry_run:
@@ -84,7 +84,7 @@ def review(
         result = run(request, config, listener, RunOptions(publish=posting, force=force))
     show_review(result.review, output, trail, result.id, publication=result.publication)
     if posting != "no":
-        from ..publishing import print_delivery
+        from ..text.publishing import print_delivery
 
         print_delivery(result, output)
     click.get_current_context().exit(result.review.exit_code(fail_on))

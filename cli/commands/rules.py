@@ -6,9 +6,9 @@ from ...agent.tools.view import tidy
 from ...indexer.base.text import one_line
 from ...review.preview import rulebook
 from ..app import App
-from ..options import format_option, repo_options
+from ..arguments.options import format_option, repo_options
 from ..output import print_json, print_lines
-from ..rules_text import rule_lines, setting_lines
+from ..text.rules import rule_lines, setting_lines
 
 
 @click.command(epilog="Example: revgraph rules api/orders.py")

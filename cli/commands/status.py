@@ -4,9 +4,9 @@ import click
 
 from ...graph import status as report
 from ..app import App
-from ..options import format_option, limit_option, repo_options
+from ..arguments.options import format_option, limit_option, repo_options
 from ..output import print_json, print_lines
-from ..status_text import status_lines
+from ..text.status import status_lines
 
 
 @click.command(epilog="Example: revgraph status --repo acme/shop --ref v2.0")

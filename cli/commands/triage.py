@@ -58,8 +58,8 @@ def triage(
     from ...review.reporting.markdown import to_markdown
     from ...review.triage.reviewer import Reviewer
     from ...review.triage.triage import Triage
-    from ..triage_prompts import choose_ending, go_through
-    from ..triage_text import decided
+    from ..prompts.triage import choose_ending, go_through
+    from ..text.triage import decided
 
     if instructions and not agent:
         raise UsageError("--instructions are for a model. Add --agent.")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ..app import App
-from ..options import format_option
+from ..arguments.options import format_option
 from ..output import print_json, print_lines
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def watch(app: App, once: bool, backfill: bool, status: bool, verbose: bool, out
     """Keep the repositories in `watch.repos` indexed, and review their pushes and requests."""
     from ...review.watch import status as reading
     from ...review.watch.desk import Desk
-    from ..watch_text import log, status_lines
+    from ..text.watch import log, status_lines
 
     if status and (once or backfill):
         raise click.UsageError("--status only reads. Drop it, or --once and --backfill.")

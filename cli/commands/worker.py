@@ -25,7 +25,7 @@ def worker(
 ) -> None:
     """Review for a watch on another machine, with this one's token, model and cache."""
     from ...review.watch.cluster.worker import Worker
-    from ..watch_text import log
+    from ..text.watch import log
 
     config = app.config.with_flags({"cluster.broker": broker})
     Worker(config, name or socket.gethostname(), parallel or 0, log(verbose)).run()

@@ -19,8 +19,8 @@ from ...review.forge.pulls import parse_pull
 from ...review.preview import Preview
 from ...review.setup.known import Known, Reviewable, known_repositories, reviewable
 from ..i18n import N_, _
-from ..review_text import review_lines
-from ..rules_text import prompt_lines
+from ..text.review import review_lines
+from ..text.rules import prompt_lines
 from . import work
 from .dialogs import Picker
 from .job import Context, Ending

@@ -25,11 +25,11 @@ from ...review.reporting.markdown import to_markdown
 from ...review.triage.ending import ENDINGS, POSTING, Ending, end
 from ...review.triage.reviewer import Reviewer
 from ...review.triage.triage import Item, Triage
-from .. import history_text
 from ..i18n import N_, _, counted
-from ..publishing import post_lines
-from ..review_text import SEVERITY, UNWRAPPED, finding_lines, summary_lines
-from ..triage_text import STATES, decided, diff_lines, numbered_diff, standing
+from ..text import history as history_text
+from ..text.publishing import post_lines
+from ..text.review import SEVERITY, UNWRAPPED, finding_lines, summary_lines
+from ..text.triage import STATES, decided, diff_lines, numbered_diff, standing
 from .dialogs import Confirm
 from .keys import KeyBar, KeysScreen
 from .lane import Lane

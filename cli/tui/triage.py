@@ -22,8 +22,8 @@ from ...review.triage.ending import Ending, offered
 from ...review.triage.reviewer import Reviewer
 from ...review.triage.triage import Answered, Edit, Item, Triage
 from ..i18n import N_, _
-from ..review_text import SEVERITY, Line, finding_lines, wrapped
-from ..triage_text import STATES, answer_lines, diff_lines, standing, tally
+from ..text.review import SEVERITY, Line, finding_lines, wrapped
+from ..text.triage import STATES, answer_lines, diff_lines, standing, tally
 from .keys import KeyBar, KeysScreen
 from .lane import Lane
 from .panes import styled

@@ -17,7 +17,7 @@ from ...review.findings import Severity
 from ...review.triage.ending import ENDINGS, Ending
 from ...review.triage.triage import Edit, Item, Triage
 from ..i18n import _
-from ..triage_text import tally
+from ..text.triage import tally
 from .panes import titled
 from .terminal import complain
 

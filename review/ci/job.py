@@ -13,7 +13,7 @@ from pathlib import Path
 
 from ...agent.model import NotInstalled, NotLoggedIn
 from ...agent.providers.choose import connect, targets
-from ...agent.providers.settings import ModelSettings
+from ...agent.settings import ModelSettings
 from ...indexer.base.config import Config, ConfigError
 from ...indexer.base.errors import UsageError, UserError
 from ...indexer.base.events import Listener

@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from ...agent.providers.choose import targets
-from ...agent.providers.settings import ModelSettings, Tuning
+from ...agent.settings import ModelSettings, Tuning
 from ...indexer.base.config import Config
 from ...indexer.base.folders import config_home
 from ...indexer.base.text import decode

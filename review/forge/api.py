@@ -13,7 +13,7 @@ import httpx
 import msgspec
 
 from ...agent.redact import redact
-from ...agent.web import client_for
+from ...agent.transport.http import client_for
 from ...indexer.base.text import decode, one_line
 from ...indexer.git.address import without_login
 from . import etags

@@ -11,22 +11,22 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Generic
 
-from ...agent.ledger import Ledger
 from ...agent.model import (
-    Allowance,
     Answer,
+    BudgetTracker,
+    ContextOverflow,
     Model,
     ModelError,
     NotInstalled,
     NotLoggedIn,
-    Overflow,
     Task,
     Truncated,
     UnknownModel,
     Unreachable,
     UsageLimit,
 )
-from ...agent.providers.settings import ModelSettings
+from ...agent.settings import ModelSettings
+from ...agent.tools.ledger import Ledger
 from ...agent.tools.page import clean
 from ...agent.tools.toolbox import Toolbox
 from ...indexer.base.events import Event, Listener
@@ -62,7 +62,7 @@ class Asker:
 
     def __init__(self, toolbox: Toolbox, settings: ModelSettings, listener: Listener) -> None:
         self._toolbox, self._listener = toolbox, listener
-        self._budget, self._allowance = settings.pass_budget, Allowance(settings.review_budget)
+        self._budget, self._allowance = settings.pass_budget, BudgetTracker(settings.review_budget)
         self.errors: list[ModelError] = []
         self._down: dict[str, str] = {}
         self._held: list[tuple[PassUsage, Exchange]] = []
@@ -99,7 +99,7 @@ class Asker:
             failure = error
             self.errors.append(error)
             usage, talk.problem = error.usage, f"{name}: {error}"
-            talk.overflowed = isinstance(error, Overflow)
+            talk.overflowed = isinstance(error, ContextOverflow)
             if isinstance(error, _LASTING) or self._allowance.exhausted():
                 talk.problem = self._down[model.name] = str(error)
         else:

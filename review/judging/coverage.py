@@ -8,7 +8,7 @@ that leaves unread what it had to read has fallen short, however much else it re
 from collections.abc import Iterable
 from contextlib import suppress
 
-from ...agent.ledger import Ledger, Read
+from ...agent.tools.ledger import Ledger, Read
 from ...agent.tools.page import LONG_LINE
 from ...agent.tools.view import tidy
 from ...graph.paths import is_test

@@ -9,8 +9,8 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from ...agent.ledger import Ledger
 from ...agent.redact import redact
+from ...agent.tools.ledger import Ledger
 from ...indexer.base.text import shortened, squeezed
 from ..findings import LEDGER_SIDE, Dropped, DropReason, Evidence, Finding, Scope, Side, identity
 from ..gathering.gather import Dossier

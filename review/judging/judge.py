@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from ...agent.model import ModelError
-from ...agent.providers.settings import ModelSettings
+from ...agent.settings import ModelSettings
 from ...indexer.base.config import Config
 from ...indexer.base.events import Event, Listener
 from ...indexer.base.text import plural

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple, TypeVar
 
-from ...agent.model import ModelError, Overflow
+from ...agent.model import ContextOverflow, ModelError
 from ..findings import Dropped, Finding, parted
 from ..gathering.gather import Dossier
 from ..report import Statement
@@ -131,7 +131,7 @@ class Runner:
         if talk.overflowed and left:
             try:
                 prompts = prompts.within((len(prompt.system) + len(prompt.text)) * 2 // 3)
-            except Overflow:
+            except ContextOverflow:
                 left *= len(batch) > 1
             halves = filter(None, (batch[: len(batch) // 2], batch[len(batch) // 2 :]))
             if left:

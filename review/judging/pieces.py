@@ -7,8 +7,8 @@ from itertools import groupby, product, zip_longest
 from posixpath import commonpath
 from typing import NamedTuple
 
-from ...agent.ledger import Ledger, Read
 from ...agent.tools.diff_text import diff_page
+from ...agent.tools.ledger import Ledger, Read
 from ...agent.tools.page import fit
 from ...graph.answers import Symbol, Use
 from ...graph.impact.model import ChangedSymbol

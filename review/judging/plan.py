@@ -7,7 +7,7 @@ Invariant: whatever departs from one general pass by the usual model has its sen
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from ...agent.model import ModelError, Overflow
+from ...agent.model import ContextOverflow, ModelError
 from ...indexer.base.patterns import matcher
 from ...indexer.base.text import plural
 from ..files import ChangedFile
@@ -102,7 +102,7 @@ class Planner:
         try:
             room = (len(prompt.system) + len(prompt.text)) * 2 // 3
             prompts = step.prompts.within(room)
-        except Overflow:
+        except ContextOverflow:
             return [], {}
         diffs = [piece.diff for piece in step.pieces]
         split = self._splitter.split(diffs, prompts.diff_room, self._options.max_slices)

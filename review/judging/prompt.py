@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ...agent.ledger import Read
-from ...agent.model import Overflow
+from ...agent.model import ContextOverflow
+from ...agent.tools.ledger import Read
 from ...agent.tools.page import Fitted, clean
 from ...graph.impact.summary import summarise
 from ...indexer.base.text import one_line
@@ -86,7 +86,9 @@ class Prompts:
         opening = self._opening([diff.path for diff in dossier.diffs], _SOURCES)
         self.diff_room = spare - len(opening) - FENCE - after_diff - len(self._focus(lenses))
         if self.diff_room < _LEAST_DIFF:
-            raise Overflow("The model's context is too small for a review. Choose a larger one.")
+            raise ContextOverflow(
+                "The model's context is too small for a review. Choose a larger one."
+            )
 
     def within(self, room: int) -> "Prompts":
         return Prompts(self._dossier, self._settings, room, self._lenses)

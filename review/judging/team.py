@@ -13,7 +13,7 @@ from weakref import WeakSet
 from ...agent.model import Model
 from ...agent.providers.base import LONGEST_PROMPT
 from ...agent.providers.choose import choose_model
-from ...agent.providers.settings import ModelSettings
+from ...agent.settings import ModelSettings
 from ...indexer.base.config import Config
 from ..settings import ReviewSettings
 

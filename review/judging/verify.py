@@ -8,8 +8,8 @@ import sys
 
 from msgspec.structs import replace
 
-from ...agent.ledger import Read
-from ...agent.tools.page import Fitted, Line, Page, fit
+from ...agent.tools.ledger import Read
+from ...agent.tools.page import Fitted, PageLine, ResultPage, fit
 from ...indexer.base.text import one_line
 from ...indexer.git.diff import FileDiff
 from ..findings import Dropped, Finding
@@ -74,11 +74,11 @@ def excerpts_of(
         if (read := Read(repo, "head", path, at, at)) not in shown
     ):
         rows = [
-            Line(f"{at}| ", code, (Read(repo, side, path, at, at),))
+            PageLine(f"{at}| ", code, (Read(repo, side, path, at, at),))
             for at, code in enumerate(source.lines(repo, "new", path, start, end), start)
         ]
         title = f"--- {one_line(path)}" + f" in {repo}" * (repo != source.repo)
-        excerpt = fit(Page(title, rows), sys.maxsize)
+        excerpt = fit(ResultPage(title, rows), sys.maxsize)
         if rows and len(excerpt.text) <= room:
             excerpts.append(excerpt)
             room -= len(excerpt.text)

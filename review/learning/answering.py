@@ -8,7 +8,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from ...agent.providers.settings import ModelSettings
+from ...agent.settings import ModelSettings
 from ...agent.tools.page import clean
 from ...indexer.base.errors import UserError
 from ...indexer.base.events import Listener

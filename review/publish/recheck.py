@@ -10,7 +10,7 @@ from typing import Literal
 from msgspec.structs import replace
 from pydantic import BaseModel, Field
 
-from ...agent.providers.settings import ModelSettings
+from ...agent.settings import ModelSettings
 from ...agent.tools.page import clean
 from ...graph.graph import Graph
 from ...indexer.base.errors import UserError

@@ -65,7 +65,7 @@ def _post(url: str, body: bytes) -> str:
 
     import httpx
 
-    from ...agent.web import client_for
+    from ...agent.transport.http import client_for
 
     headers = {"Content-Type": "application/json", "X-Revgraph-Delivery": str(uuid.uuid4())}
     if secret := os.environ.get("REVGRAPH_WEBHOOK_SECRET", "").strip():

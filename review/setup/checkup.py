@@ -12,8 +12,8 @@ from typing import Literal
 from msgspec import Struct
 
 from ...agent.mcp.client import Client
-from ...agent.providers.settings import McpServer, ModelSettings
-from ...agent.providers.survey import survey
+from ...agent.providers.discovery import survey
+from ...agent.settings import McpServer, ModelSettings
 from ...indexer.base.config import Config
 from ...indexer.base.errors import UserError
 from ...indexer.base.folders import cache_home, data_home

@@ -12,8 +12,8 @@ from msgspec.structs import replace
 from pydantic import BaseModel, Field
 
 from ...agent.model import Answer, Model
-from ...agent.providers.settings import ModelSettings
 from ...agent.redact import redact
+from ...agent.settings import ModelSettings
 from ...agent.tools.page import clean
 from ...agent.tools.toolbox import Toolbox
 from ...graph.opening import repository_config

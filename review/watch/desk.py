@@ -5,8 +5,8 @@ from collections.abc import Callable
 from itertools import accumulate
 from typing import Self
 
-from ...agent.providers.settings import ModelSettings
 from ...agent.redact import redact
+from ...agent.settings import ModelSettings
 from ...indexer.base.config import Config
 from ...indexer.base.events import Event, Listener, ignore
 from ...indexer.base.text import plural, printable

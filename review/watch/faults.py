@@ -22,10 +22,16 @@ _LONGEST_LIMIT = 7 * 86_400  # seconds; then the model is asked again, whatever 
 _KINDS: dict[Kind, tuple[type[Exception], ...]] = {
     "login": (forge.LoginRejected, model.NotLoggedIn, model.NotInstalled),
     "forge limit": (forge.RateLimited,),
-    "model limit": (model.UsageLimit, model.RateLimited),
+    "model limit": (model.UsageLimit, model.ModelRateLimited),
     "lasting": (
         *(forge.Denied, forge.Missing, forge.Refused, ConfigError, UsageError),
-        *(model.UnknownModel, model.NoTools, model.Refusal, model.Overflow, model.OutOfBudget),
+        *(
+            model.UnknownModel,
+            model.NoTools,
+            model.Refusal,
+            model.ContextOverflow,
+            model.OutOfBudget,
+        ),
         model.Truncated,
     ),
 }

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from ...agent.children import Child
+from ...agent.transport.process import ChildProcess
 from ...indexer.base.folders import config_home
 from ...indexer.base.text import one_line
 from ..findings import digest
@@ -35,7 +35,7 @@ def run_command(desk: Desk, command: str, document: dict[str, Any]) -> Ending:
     folder = config_home() if config_home().is_dir() else Path.home()
     started = time.monotonic()
     try:
-        child = Child(
+        child = ChildProcess(
             shell if os.name == "posix" else ["cmd", "/c", command], folder, {**os.environ}
         )
     except (OSError, ValueError) as error:

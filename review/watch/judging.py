@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from ...agent.model import BadAnswer, Cancelled
 from ...agent.providers.choose import connect, targets
-from ...agent.providers.settings import ModelSettings
+from ...agent.settings import ModelSettings
 from ...indexer.base.config import Config
 from ...indexer.base.errors import UserError
 from ...indexer.base.events import Event, Listener

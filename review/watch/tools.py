@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 import msgspec
 
 from ...agent.redact import redact
-from ...agent.tools.arguments import Parameter, flag, number, read, schema, text
+from ...agent.tools.arguments import ToolParameter, flag, number, read, schema, text
 from ...agent.tools.interface import Tool, ToolResult, Tools
 from ...indexer.base.config import Config
 from ...indexer.base.errors import UserError
@@ -22,7 +22,7 @@ _LISTED = 50
 
 class _Declared(NamedTuple):
     description: str
-    parameters: dict[str, Parameter]
+    parameters: dict[str, ToolParameter]
     run: Callable[..., Any]
 
 

@@ -10,7 +10,7 @@ import pytest
 import uvicorn
 from mcp.server import MCPServer
 
-from revgraph.agent.model import Allowance, Budget, ModelError
+from revgraph.agent.model import Budget, BudgetTracker, ModelError
 from support.model_server import Fail, ModelServer, answer, call
 from support.model_tasks import FOUND, Shelf, model_from, task
 
@@ -50,7 +50,7 @@ def test_what_only_the_worker_read_does_not_count():
     cited = [{"path": path, "start": 2, "end": 3, "shows": "a None"} for path in ("a.py", "b.py")]
     errand = [call("read", path="a.py"), answer(answer="Two do.", citations=cited)]
     script = [call("delegate", question="Who passes None?"), *errand, answer(FOUND)]
-    review = Allowance(Budget())
+    review = BudgetTracker(Budget())
     # Ollama has one lane, which the reviewer holds while the worker runs.
     reply, requests = play(script, "ollama", task(Shelf(), allowance=review), worker="scripted")
     assert (requests[1].prompt, requests[1].tools) == ("Who passes None?", ["read", "submit"])

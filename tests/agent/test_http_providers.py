@@ -6,18 +6,18 @@ import pytest
 
 from revgraph.agent.model import (
     BadAnswer,
+    ContextOverflow,
     ModelError,
+    ModelRateLimited,
     NotLoggedIn,
     NoTools,
-    Overflow,
-    RateLimited,
     Refusal,
     UnknownModel,
     Unreachable,
     UsageLimit,
 )
-from revgraph.agent.providers.anthropic import Anthropic
-from revgraph.agent.providers.http import HttpProvider
+from revgraph.agent.providers.api.anthropic import Anthropic
+from revgraph.agent.providers.api.base import HttpProvider
 from revgraph.indexer.base.errors import UsageError
 from support.model_server import Fail, ModelServer, Say, answer, call
 from support.model_tasks import FOUND, Shelf, model_from, task
@@ -108,7 +108,11 @@ def test_it_waits_as_the_service_directs(waits):
     ("body", "kind", "message"),
     [
         ({"error": {"code": "server_error", "message": "Broke"}}, Unreachable, ": Broke. Try"),
-        ({"error": {"code": "rate_limit_exceeded", "message": "Slow"}}, RateLimited, ": Slow. Try"),
+        (
+            {"error": {"code": "rate_limit_exceeded", "message": "Slow"}},
+            ModelRateLimited,
+            ": Slow. Try",
+        ),
         (
             {"choices": [{"error": {"code": 503, "message": "No", "metadata": {"raw": "why"}}}]},
             Unreachable,
@@ -134,16 +138,24 @@ def test_a_server_that_has_answered_is_given_time_to_come_back(waits):
 @pytest.mark.parametrize(
     ("step", "kind", "words"),
     [
-        (Fail(429, "slow", {"Retry-After": 900}), RateLimited, "wait of 900 s"),
+        (Fail(429, "slow", {"Retry-After": 900}), ModelRateLimited, "wait of 900 s"),
         (Fail(429, {"error": {"code": "insufficient_quota"}}), UsageLimit, "insufficient_quota"),
         (Fail(429, "weekly usage limit", {"Retry-After": 9000}), UsageLimit, "resets at 2"),
         (Fail(429, {"error": {"code": "project_spend_limit_exceeded"}}), UsageLimit, "spend_"),
-        (Fail(400, "The prompt is longer than the maximum model length"), Overflow, "maximum"),
-        (Fail(400, {"error": "Cannot truncate: n_keep (9) >= n_ctx (4)"}), Overflow, "n_keep"),
+        (
+            Fail(400, "The prompt is longer than the maximum model length"),
+            ContextOverflow,
+            "maximum",
+        ),
+        (
+            Fail(400, {"error": "Cannot truncate: n_keep (9) >= n_ctx (4)"}),
+            ContextOverflow,
+            "n_keep",
+        ),
         (Fail(400, f"Bad role in {'code ' * 99} usage limit"), ModelError, "Bad role"),
         (Fail(200, {"error": "Unexpected endpoint or method."}), UnknownModel, "Check `model`"),
         (Fail(400, "Your credit balance is too low"), UsageLimit, "credit"),
-        (Fail(429, "Request too large for the tokens a minute"), Overflow, "context_window"),
+        (Fail(429, "Request too large for the tokens a minute"), ContextOverflow, "context_window"),
         (Fail(400, "API key not valid."), NotLoggedIn, "api_key_env"),
         (Fail(400, {"error": "x does not support tools"}), NoTools, "can call tools"),
         (Fail(400, "Unknown field: seed"), ModelError, "`request`"),
@@ -289,7 +301,7 @@ def test_a_server_that_cuts_requests_silently_is_not_taken_to_be_large(owner, lo
         "/v1/models": {"data": [{"id": "scripted", "owned_by": owner}]},
         "/api/v1/models": {"models": [{"key": "scripted", "loaded_instances": loaded}]},
     }
-    with ModelServer() as server, pytest.raises(Overflow, match=words):
+    with ModelServer() as server, pytest.raises(ContextOverflow, match=words):
         server.describe = lambda path, _: lists[path]
         model_from(**server.settings()).prompt_room()
 

@@ -1,4 +1,4 @@
-from revgraph.agent.ledger import Ledger, Read
+from revgraph.agent.tools.ledger import Ledger, Read
 
 
 def test_ranges_join_only_where_no_line_is_missing():

@@ -8,8 +8,15 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from revgraph.agent import model as model_module
-from revgraph.agent.conversation import FOLDED
-from revgraph.agent.model import Allowance, BadAnswer, Budget, OutOfBudget, Overflow, Usage
+from revgraph.agent.loop.conversation import FOLDED
+from revgraph.agent.model import (
+    BadAnswer,
+    Budget,
+    BudgetTracker,
+    ContextOverflow,
+    OutOfBudget,
+    Usage,
+)
 from support.model_contract import TOO_LONG, reading_for_ever
 from support.model_server import Fail, ModelServer, Say, answer, call
 from support.model_tasks import FOUND, Shelf, model_from, task
@@ -123,7 +130,7 @@ def test_an_overflow_folds_only_what_the_model_has_seen():
     reads = [call("read", path="a"), call("read", path="b")]
     _, requests = play([*reads, Fail(400, TOO_LONG), answer(FOUND)], task(Shelf(3000)))
     assert requests[-1].results == [FOLDED, "<b>" * 1000]
-    with pytest.raises(Overflow, match="context_window"):
+    with pytest.raises(ContextOverflow, match="context_window"):
         play([reads[0], Fail(400, TOO_LONG)], task(Shelf(3000)))
 
 
@@ -151,7 +158,7 @@ def test_time_is_kept_for_the_answer(monkeypatch, pace, steps):
 
 
 def test_passes_share_the_budget_of_their_review():
-    review = Allowance(Budget(steps=3))
+    review = BudgetTracker(Budget(steps=3))
     with ModelServer(reading_for_ever()) as server:
         model = model_from(**server.settings())
         assert model.run(task(Shelf(), allowance=review)).exhausted == "steps"

@@ -10,7 +10,7 @@ import pytest
 from revgraph.agent.mcp import client as client_module
 from revgraph.agent.mcp.client import Client
 from revgraph.agent.model import ModelError
-from revgraph.agent.providers.settings import McpServer
+from revgraph.agent.settings import McpServer
 
 NAMES = ["find-it", "find.it", "hang"]
 

@@ -63,7 +63,7 @@ def test_a_login_is_not_sent_to_a_gateway_that_has_a_key_of_its_own(monkeypatch)
 def test_a_child_ends_when_we_are_killed(tmp_path):
     os.mkfifo(tmp_path / "alive")
     script = (
-        "from revgraph.agent.children import *;"
+        "from revgraph.agent.transport.process import *;"
         "command = ['sh', '-c', 'exec 3>alive; echo; sleep 20; echo still here >&3'];"
         "child = Child(command, '.', environment());"
         "next(child.lines(int)); os.kill(os.getpid(), 9)"

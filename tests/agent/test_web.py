@@ -3,7 +3,7 @@
 import httpx
 import pytest
 
-from revgraph.agent.web import client_for
+from revgraph.agent.transport.http import client_for
 from support.model_server import ModelServer
 
 ELSEWHERE = "http://models.invalid/v1/models"  # only ever asked of a proxy

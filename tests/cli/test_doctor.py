@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from revgraph.agent.providers.choose import choose_model
-from revgraph.cli import provider_offer
-from revgraph.cli.provider_offer import offer_provider
+from revgraph.cli.prompts import provider_offer
+from revgraph.cli.prompts.provider_offer import offer_provider
 from revgraph.indexer.base.config import Config
 from support.model_server import Fail, ModelServer
 

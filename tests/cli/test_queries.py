@@ -46,7 +46,7 @@ def test_no_callers_is_not_called_unused(revgraph, shop):
 
 
 def test_a_terminal_gets_a_tree(revgraph, shop, monkeypatch):
-    monkeypatch.setattr("revgraph.cli.show.is_terminal", lambda stream: True)
+    monkeypatch.setattr("revgraph.cli.text.listings.is_terminal", lambda stream: True)
     assert revgraph("callers", "rate", "--depth", 2, cwd=shop.path).stdout.split("\n")[:7] == [
         "function rate at shop/tax.py:1: 2 uses",
         "├─ shop/cart.py:8 Cart.total",

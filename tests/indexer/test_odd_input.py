@@ -7,7 +7,7 @@ from contextlib import suppress
 import pytest
 from pydantic import BaseModel
 
-from revgraph.agent.answer import answer_in
+from revgraph.agent.loop.answer import answer_in
 from revgraph.agent.model import BadAnswer
 from revgraph.graph.links.versions import holds_back
 from revgraph.indexer import worker

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from revgraph.cli import provider_offer
+from revgraph.cli.prompts import provider_offer
 from support.model_server import Fail, ModelServer, answer
 from support.reviews import READ, claim, diligent, report
 

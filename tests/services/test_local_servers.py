@@ -6,20 +6,20 @@ from typing import Literal
 import pytest
 from pydantic import BaseModel
 
-from revgraph.agent.conversation import Conversation, Exchange, Result
+from revgraph.agent.loop.conversation import CallResult, Round, Transcript
 from revgraph.agent.model import (
-    Allowance,
     BadAnswer,
     Budget,
+    BudgetTracker,
+    ContextOverflow,
     NotLoggedIn,
     NoTools,
-    Overflow,
     Task,
     UnknownModel,
 )
-from revgraph.agent.providers.openai import OpenAI
-from revgraph.agent.providers.settings import ModelSettings
-from revgraph.agent.providers.survey import offers
+from revgraph.agent.providers.api.openai import OpenAI
+from revgraph.agent.providers.discovery import offers
+from revgraph.agent.settings import ModelSettings
 from support.model_server import ModelServer, call
 from support.model_tasks import Shelf, model_from
 from support.services import free_port, installed, serving
@@ -121,18 +121,18 @@ def test_a_history_of_calls_and_results_is_accepted(model):
         scripted = model_from(**server.settings(model.endpoint.provider))
         if model.url == model.hosted_url:
             scripted.refused.add("chat")
-        talk = Conversation("Be brief.", "What colour is the sky?", Shelf().specs)
-        turn = scripted.send(talk, Allowance(Budget()))
+        talk = Transcript("Be brief.", "What colour is the sky?", Shelf().specs)
+        turn = scripted.send(talk, BudgetTracker(Budget()))
     model.window()
     counts = []
     for text in ("blue", "The sky is blue. " * 20):
-        talk.exchanges = [Exchange(turn, [Result(turn.calls[0], text)])]
-        counts.append(model.send(talk, Allowance(Budget())).usage.input)
+        talk.exchanges = [Round(turn, [CallResult(turn.calls[0], text)])]
+        counts.append(model.send(talk, BudgetTracker(Budget())).usage.input)
     assert counts[1] > counts[0] + 80
 
 
 def test_a_prompt_that_does_not_fit_is_refused_and_not_cut(model):
-    with pytest.raises(Overflow):
+    with pytest.raises(ContextOverflow):
         model.run(question(prompt=LONG))
 
 
@@ -142,7 +142,7 @@ def test_the_context_is_sized_from_the_model(ollama, llama):
 
 
 def test_ollama_is_not_used_where_it_would_cut_requests(ollama):
-    with pytest.raises(Overflow, match="provider ollama"):
+    with pytest.raises(ContextOverflow, match="provider ollama"):
         model_from(provider="openai", model="plain", base_url=f"http://{ollama}/v1").window()
 
 

@@ -15,9 +15,9 @@ from pathlib import Path
 
 import pytest
 
-from revgraph.agent.mcp.http import Address
+from revgraph.agent.mcp.http import ServerAddress
 from revgraph.agent.model import NotLoggedIn, NoTools, Refusal, Unreachable, UsageLimit
-from revgraph.agent.providers import program
+from revgraph.agent.providers.programs import base as program
 from support.model_contract import Contract
 from support.model_server import Fail, ModelServer, Say, answer, call
 from support.model_tasks import FOUND, Shelf, model_from, task
@@ -231,7 +231,7 @@ def test_a_refusal_is_told_apart(connect):
 
 
 def test_a_run_whose_tools_did_not_connect_has_failed(connect, monkeypatch, refusing_address):
-    dead = Address(f"{refusing_address}/mcp", "token")
+    dead = ServerAddress(f"{refusing_address}/mcp", "token")
     monkeypatch.setattr(program, "serve_http", lambda _: nullcontext(dead))
     with ModelServer(lambda _: answer(bugs=[])) as server, pytest.raises(NoTools):
         connect(server).run(task(Shelf()))

@@ -9,7 +9,7 @@ from contextlib import ExitStack
 import pytest
 import redis
 
-from revgraph.agent.children import Child
+from revgraph.agent.transport.process import ChildProcess
 from support.gitea_server import RealGitea, running_gitea
 from support.github_fake import TOKEN, FakeGitHub
 from support.reviews import SHOP
@@ -68,7 +68,9 @@ class TestCluster:
         program = str(installed("redis", "env/bin/redis-server"))
         options = ["--bind", "127.0.0.1", "--port", str(port), "--save", ""]
         with ExitStack() as held:
-            held.callback(Child([program, *options, "--appendonly", "yes"], tmp_path, {}).stop)
+            held.callback(
+                ChildProcess([program, *options, "--appendonly", "yes"], tmp_path, {}).stop
+            )
             eventually(lambda: _listens(port))
             yield f"redis://127.0.0.1:{port}/0"
 

@@ -12,11 +12,11 @@ import pytest
 from revgraph.agent.model import (
     BadAnswer,
     Cancelled,
+    ContextOverflow,
     ModelError,
+    ModelRateLimited,
     NotLoggedIn,
     OutOfBudget,
-    Overflow,
-    RateLimited,
     Truncated,
     UnknownModel,
     Unreachable,
@@ -138,10 +138,10 @@ class Contract:
         ("failure", "kind"),
         [
             (Fail(401, "invalid key", NOW), NotLoggedIn),
-            (Fail(429, "slow down", NOW), RateLimited),
+            (Fail(429, "slow down", NOW), ModelRateLimited),
             (Fail(500, "it broke", NOW), Unreachable),
             (Fail(404, "model: scripted was not found", NOW), UnknownModel),
-            (Fail(400, TOO_LONG), Overflow),
+            (Fail(400, TOO_LONG), ContextOverflow),
         ],
         ids=lambda value: getattr(value, "__name__", ""),
     )

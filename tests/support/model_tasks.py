@@ -2,11 +2,11 @@
 
 from pydantic import BaseModel, Field
 
-from revgraph.agent.ledger import Ledger
 from revgraph.agent.model import Budget, Task
+from revgraph.agent.providers.api.openai import OpenAI
 from revgraph.agent.providers.choose import choose_model
-from revgraph.agent.providers.openai import OpenAI
 from revgraph.agent.tools.interface import Tool, ToolResult
+from revgraph.agent.tools.ledger import Ledger
 from revgraph.indexer.base.config import Config
 
 FOUND = {"bugs": [{"title": "Off by one", "line": 3}]}

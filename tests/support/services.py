@@ -12,7 +12,7 @@ import httpx
 import pytest
 from services.install import HOME
 
-from revgraph.agent.children import Child
+from revgraph.agent.transport.process import ChildProcess
 
 NEW_NETWORK = 0x40000000
 SET_INTERFACE_FLAGS, UP = 0x8914, 0x1
@@ -52,7 +52,7 @@ def free_port():
 @contextmanager
 def serving(command, folder, ready_url, **variables):
     """Runs a server, with only these variables, from when `ready_url` answers."""
-    child = Child([str(part) for part in command], folder, {"HOME": str(folder)} | variables)
+    child = ChildProcess([str(part) for part in command], folder, {"HOME": str(folder)} | variables)
     try:
         deadline = time.monotonic() + 120
         while not _answers(ready_url):

@@ -12,7 +12,7 @@ from ....graph.status import status
 from ....indexer.git.repository import Repository
 from ....review.setup.known import Known
 from ...i18n import N_, _
-from ...status_text import status_lines
+from ...text.status import status_lines
 from ..explorer import ExplorerScreen
 from ..panes import Line
 from .page import FILTER

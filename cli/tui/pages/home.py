@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from ....agent.providers.settings import ModelSettings
+from ....agent.settings import ModelSettings
 from ....graph.links import catalogue
 from ....review.history.records import Run
 from ....review.history.store import History
@@ -86,7 +86,7 @@ class Home(RunPage):
         return state, "; ".join(f"{each.forge}: {each.user or each.detail}" for each in shown)
 
     def _model(self) -> Probe:
-        from ....agent.providers.survey import survey
+        from ....agent.providers.discovery import survey
 
         if not (used := survey(self.shell.config.section(ModelSettings), others=False)):
             return "unused", _("none, so a review only checks the graph")

@@ -14,7 +14,7 @@ from ....review.learning.misses import Miss, misses
 from ...commands.lessons import lesson_lines
 from ...commands.misses import miss_lines
 from ...i18n import N_, _, counted
-from ...review_text import UNWRAPPED
+from ...text.review import UNWRAPPED
 from .. import work
 from ..dialogs import Confirm
 from ..flow import LiveScreen

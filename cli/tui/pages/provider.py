@@ -5,8 +5,8 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
-from ....agent.providers.settings import ModelSettings
-from ....agent.providers.survey import Status, log_in, survey
+from ....agent.providers.discovery import ProviderStatus, log_in, survey
+from ....agent.settings import ModelSettings
 from ....review.preview import effective
 from ...i18n import N_, _
 from ..panes import Line, Row
@@ -17,7 +17,7 @@ from .settings import settings_lines
 _WITH_LOGIN = ("claude", "codex")
 
 
-class Provider(Page[Status]):
+class Provider(Page[ProviderStatus]):
     TITLE, HEADINGS = N_("Providers"), (N_("Provider"), N_("State"), N_("About"))
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("m,enter", "choose", N_("Model"), tooltip=N_("Choose the provider and the model")),
@@ -25,7 +25,7 @@ class Provider(Page[Status]):
         EDIT_CONFIG,
     ]
 
-    def rows(self) -> list[Row[Status]]:
+    def rows(self) -> list[Row[ProviderStatus]]:
         states = {
             (True, True): (_("in use"), "bold green"),
             (True, False): (_("problem"), "bold red"),
@@ -37,10 +37,10 @@ class Provider(Page[Status]):
             for e in survey(self.shell.config.section(ModelSettings))
         ]
 
-    def name_of(self, value: Status | None) -> str:
+    def name_of(self, value: ProviderStatus | None) -> str:
         return value.name if value else ""
 
-    def describe(self, value: Status | None) -> Iterator[Line]:
+    def describe(self, value: ProviderStatus | None) -> Iterator[Line]:
         yield [value.detail if value else ""]
         if not any(row.value.used for row in self.table.rows):
             yield from (

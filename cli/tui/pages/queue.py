@@ -13,7 +13,7 @@ from ....review.watch.desk import Desk, moment
 from ....review.watch.records import Job
 from ....review.watch.status import Status, outlook, status
 from ...i18n import N_, _, counted
-from ...watch_text import STYLES
+from ...text.watch import STYLES
 from .. import work
 from ..dialogs import Confirm
 from ..job import Ending

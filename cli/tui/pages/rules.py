@@ -9,7 +9,7 @@ from ....indexer.base.folders import config_home
 from ....review.preview import rulebook
 from ....review.setup.known import Known
 from ...i18n import N_
-from ...rules_text import rule_lines
+from ...text.rules import rule_lines
 from ..flow import show_prompt
 from ..panes import Line
 from .page import FILTER

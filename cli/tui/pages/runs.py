@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from ....review.history.records import Run
 from ....review.history.store import History
 from ....review.reporting import wording
-from ... import history_text
 from ...i18n import N_, _
-from ...review_text import SEVERITY, UNWRAPPED, verdict_lines
+from ...text import history as history_text
+from ...text.review import SEVERITY, UNWRAPPED, verdict_lines
 from ..panes import Line, Row
 from .page import age
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from ....indexer.base.folders import config_home
 from ....review.preview import Effective
 from ...i18n import _
-from ...rules_text import setting_lines
+from ...text.rules import setting_lines
 from ..panes import Line
 from .page import heading
 

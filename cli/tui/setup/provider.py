@@ -7,9 +7,9 @@ from typing import ClassVar
 from rich.filesize import decimal
 from textual.binding import Binding, BindingType
 
+from ....agent.providers.discovery import log_in
 from ....agent.providers.menu import Option, menu, pull, values_for
-from ....agent.providers.settings import ModelSettings
-from ....agent.providers.survey import log_in
+from ....agent.settings import ModelSettings
 from ....indexer.base.events import Event
 from ...i18n import N_, _
 from ..terminal import handed_over

@@ -13,7 +13,7 @@ from contextlib import suppress
 
 from msgspec import Struct
 
-from ....agent.providers.settings import ModelSettings
+from ....agent.settings import ModelSettings
 from ....indexer.base.errors import UserError
 from ....indexer.base.events import Event, Listener
 from ....indexer.base.folders import data_home

@@ -1,0 +1,33 @@
+"""Tell from a server's token count that it gave the model only a part of a request.
+
+Invariant: the estimate is below what any tokenizer makes of the text, so a whole request passes.
+"""
+
+import re
+
+from ..model import Truncated, Usage
+
+# No context is this small. A lower count is a placeholder, or the server reports none.
+_SMALLEST_CONTEXT = 256
+# Tokenizers first split text about like this, and then split rare pieces further.
+_PIECE = re.compile(r"[^\w\n]?[^\W\d]+|\d+| ?[^\w\s]+")
+# Some gateways have no tokenizer, and report a quarter of the characters.
+_MOST_CHARACTERS_PER_TOKEN = 5
+
+
+def fewest_tokens(text: str) -> int:
+    return min(len(_PIECE.findall(text)) * 9 // 10, len(text) // _MOST_CHARACTERS_PER_TOKEN)
+
+
+def require_whole(sent: str, usage: Usage) -> None:
+    """`sent` is text that the request held, and `usage` is what the server reported for it."""
+    if usage.input < _SMALLEST_CONTEXT:
+        return
+    fewest = fewest_tokens(sent)
+    # Not every server says whether its count includes the cached part.
+    if usage.input + usage.cached < fewest:
+        raise Truncated(
+            f"the server read only {usage.input:,} tokens of a request that has over {fewest:,}, "
+            "so its answer is not used. Start it with a larger context, and set `context_window` "
+            "to that size."
+        )

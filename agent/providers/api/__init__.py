@@ -1,0 +1,1 @@
+"""Providers that are an HTTP API. revgraph runs the tool loop."""

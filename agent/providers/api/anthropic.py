@@ -1,0 +1,106 @@
+"""Anthropic's Messages API, with the growing conversation kept in its prompt cache."""
+
+from typing import ClassVar
+
+from ...loop.answer import Json
+from ...loop.conversation import ModelTurn, Round, StopReason, ToolCall, Transcript
+from ..base import anthropic_usage
+from .base import HttpProvider
+
+CACHED = {"cache_control": {"type": "ephemeral"}}
+ENDINGS: dict[str, StopReason] = {
+    "max_tokens": "cut off",
+    "model_context_window_exceeded": "cut off",
+    "schema_enforcement_failed": "malformed",
+    "refusal": "refused",
+}
+
+
+class Anthropic(HttpProvider):
+    hosted_url = "https://api.anthropic.com"
+    url_variable = "ANTHROPIC_BASE_URL"
+    key_variables = ("ANTHROPIC_API_KEY",)
+    default_window = 200_000
+    optional: ClassVar = {
+        "schema": r"\bformat\b|output_format|output_config(?!\.effort)",
+        "thinking": r"thinking\.type|adaptive",
+    }
+
+    def address(self, url: str) -> str:
+        return super().address(url).removesuffix("/v1")
+
+    def headers(self) -> dict[str, str]:
+        return {"anthropic-version": "2023-06-01"} | ({"x-api-key": self.key} if self.key else {})
+
+    def output_limit(self) -> int:
+        if self.url == self.hosted_url:  # Thinking counts too, and its newer models always think.
+            return self.endpoint.max_output or min(32_000, self.window() // 4)
+        return super().output_limit()
+
+    def models(self) -> list[str]:
+        return [str(entry.get("id")) for entry in self.listing("/v1/models?limit=1000", "data")]
+
+    def encode(self, conversation: Transcript) -> tuple[str, Json]:
+        messages = [{"role": "user", "content": [_text(conversation.prompt)]}]
+        for exchange in conversation.exchanges:
+            said = exchange.turn.raw or [_text(exchange.turn.text)]
+            if exchange.outdated:
+                said = [block for block in said if not block["type"].endswith("thinking")]
+            messages.append({"role": "assistant", "content": said})
+            messages.append({"role": "user", "content": _response(exchange)})
+        # The last mark writes the cache, and the one before it finds what the last request wrote,
+        # however many blocks lie between. A lone request would only pay for the writing.
+        for message in messages[::2][-2:] if conversation.tools else ():
+            message["content"][-1] |= CACHED
+        body: Json = {
+            "model": self.model,
+            "max_tokens": self.output_limit(),
+            "system": [_text(conversation.system) | CACHED],
+            "messages": messages,
+        }
+        if conversation.tools:
+            body["tools"] = [
+                {"name": name, "description": description, "input_schema": parameters}
+                for name, description, parameters in conversation.tools
+            ]
+        output: Json = {}
+        effort, switchable = self.endpoint.effort, "thinking" not in self.refused
+        if effort and switchable:
+            body["thinking"] = {"type": "disabled" if effort == "none" else "adaptive"}
+        if effort and not (effort == "none" and switchable):  # Some models always think.
+            output["effort"] = "low" if effort in ("none", "minimal") else effort
+        if conversation.schema and conversation.tools:
+            body["tool_choice"] = {"type": "none"}  # Earlier calls need their tools declared.
+        if conversation.schema and "schema" not in self.refused:
+            output["format"] = {"type": "json_schema", "schema": conversation.schema}
+        return "/v1/messages", body | ({"output_config": output} if output else {})
+
+    def decode(self, reply: Json) -> ModelTurn:
+        blocks, ending = reply["content"], ENDINGS.get(reply.get("stop_reason") or "", "whole")
+        details = reply.get("stop_details") or {}
+        objection = details.get("explanation") or details.get("category")
+        # The service refuses an empty text block, even one of its own.
+        blocks = [block for block in blocks if block["type"] != "text" or block["text"].strip()]
+        return ModelTurn(
+            objection or "".join(block["text"] for block in blocks if block["type"] == "text"),
+            tuple(
+                ToolCall(b["id"], b["name"], b["input"]) for b in blocks if b["type"] == "tool_use"
+            ),
+            blocks,
+            ending,
+            anthropic_usage(reply),
+            reply.get("model") or "",
+        )
+
+
+def _text(text: str) -> Json:
+    return {"type": "text", "text": text}
+
+
+def _response(exchange: Round) -> list[Json]:
+    if isinstance(response := exchange.response(), str):
+        return [_text(response)]
+    return [
+        {"type": "tool_result", "tool_use_id": r.call.id, "content": r.text, "is_error": r.is_error}
+        for r in response
+    ]

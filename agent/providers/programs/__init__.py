@@ -1,0 +1,1 @@
+"""Providers that are the user's own program. It runs the tool loop."""

@@ -1,0 +1,67 @@
+"""Hold a program that runs its own loop to a budget, where we see it: at our tools."""
+
+import threading
+from typing import Generic
+
+from ....indexer.base.events import Listener
+from ...loop.answer import Json
+from ...loop.attempts import Attempts
+from ...loop.conversation import CHARACTERS_PER_TOKEN
+from ...loop.tool_loop import REPEATED, call_key, calling
+from ...loop.truncation import require_whole
+from ...model import Answer, BudgetTracker, Task, Usage
+from ...tools.interface import ToolResult, Tools
+
+RESULT_CAP = 24_000  # characters; both programs cut longer results without telling us
+CALLS_PER_STEP = 3  # We see the program's calls, but not its rounds.
+MOST_REFUSED = 24  # calls after the budget has ended
+
+
+class BudgetedTools(Generic[Answer]):
+    def __init__(self, task: Task[Answer], allowance: BudgetTracker, listener: Listener) -> None:
+        self.task, self.allowance, self.listener = task, allowance, listener
+        self.tools = task.tools
+        self.specs = task.tools.specs if task.tools else []
+        self.exhausted = ""
+        self.attempts = Attempts(task.answer)
+        self.refused = 0
+        self._calls = self._characters = 0
+        self._served: list[tuple[str, Json]] = []
+        self._made: set[str] = set()
+        self._lock = threading.Lock()
+
+    def call(self, name: str, arguments: Json, cap: int | None = None) -> ToolResult:
+        key = call_key(name, arguments)
+        with self._lock:
+            self.exhausted = self.exhausted or self.allowance.exhausted()
+            # A program may report its tokens only at the end; our own results we can count.
+            if self._characters >= self.allowance.budget.tokens * CHARACTERS_PER_TOKEN:
+                self.exhausted = self.exhausted or "tokens"
+            if self.exhausted or not self.tools:
+                self.refused += 1
+                return ToolResult("No more tools. Answer now, saying only what you checked.", True)
+            self._calls += 1
+            self.allowance.charge(steps=int(self._calls % CALLS_PER_STEP == 0))
+            self._made ^= {key}  # The program may have dropped a result, so asking twice gets it.
+            if key not in self._made:
+                return ToolResult(f"{REPEATED} If you no longer see it, call once more.")
+        self.listener(calling(self.task.name, name, arguments))
+        result = self.tools.call(name, arguments, RESULT_CAP)
+        with self._lock:
+            self._characters += len(result.text)
+            self._served.append((name, arguments))
+        return result
+
+    def require_whole_prompt(self, usage: Usage) -> None:
+        require_whole(f"{self.task.system} {self.task.prompt}", usage)
+
+    def keep_only(self, delivered: set[str]) -> None:
+        """Start the ledger afresh with these calls: the model never got the others' results."""
+        assert self.tools
+        self.tools = self.tools.fresh()
+        for name, arguments in self._served:
+            if call_key(name, arguments) in delivered:
+                self.tools.call(name, arguments, RESULT_CAP)
+
+    def fresh(self) -> Tools:
+        return BudgetedTools(self.task, self.allowance, self.listener)

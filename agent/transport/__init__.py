@@ -1,0 +1,1 @@
+"""HTTP clients and child processes, for the providers and for MCP."""

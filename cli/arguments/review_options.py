@@ -1,0 +1,73 @@
+"""The options that choose a change and how it is reviewed, for `review` and `prompt`."""
+
+from typing import Any
+
+import click
+
+from ...indexer.base.config import Config
+from ...review.change import Request
+from .options import Command, repo_option
+
+_OPTIONS = (
+    click.argument("pull", metavar="[PR]", required=False),
+    repo_option,
+    click.option(
+        "--base",
+        metavar="REV",
+        help="Review what was added since REV.  [default: the default branch]",
+    ),
+    click.option("--head", metavar="REV", help="Review up to REV.  [default: the working tree]"),
+    click.option("--staged", is_flag=True, help="Review up to the staged files."),
+    click.option("--commit", metavar="REV", help="Review one commit against its first parent."),
+    click.option("--title", default="", help="What the change is meant to do."),
+    click.option(
+        "--provider", metavar="P", help="Who serves the model; `none` for the graph alone."
+    ),
+    click.option(
+        "--model",
+        metavar="M",
+        multiple=True,
+        help="A model's name, or an alias from your config. Repeat it to merge several reviews.",
+    ),
+    click.option("--base-url", metavar="URL", help="The provider's address."),
+    click.option(
+        "--lens",
+        metavar="NAME",
+        multiple=True,
+        help="Run a pass with this lens. It can be repeated.  [default: general]",
+    ),
+    click.option(
+        "--tools",
+        type=click.Choice(["none", "files", "graph"], case_sensitive=False),
+        help="What the model may use; only `graph` brings the impact.  [default: graph]",
+    ),
+    click.option("--language", metavar="NAME", help="The language that the model writes in."),
+)
+
+
+def review_options(command: Command) -> Command:
+    """Passes the values that `chosen` takes."""
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+def chosen(config: Config, options: dict[str, Any]) -> tuple[Request, Config]:
+    from ...agent.providers.choose import with_model_flags
+
+    request = Request(
+        **{name: options[name] for name in Request.__struct_fields__ if name in options}
+    )
+    models = options["model"]
+    config = with_model_flags(
+        config, options["provider"], next(iter(models), None), options["base_url"]
+    )
+    lenses = [name.strip().lower() for names in options["lens"] for name in names.split(",")]
+    return request, config.with_flags(
+        {
+            "review.models": models if models[1:] else None,
+            "review.lenses": lenses or None,
+            "review.tools": options["tools"],
+            "review.language": options["language"],
+        }
+    )

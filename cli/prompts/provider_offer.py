@@ -1,0 +1,47 @@
+"""On a first review at a terminal, offer the models that are at hand, and remember the answer.
+
+Invariant: without a person's answer nothing is chosen, and nothing else in their config changes.
+"""
+
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from ...agent.settings import ModelSettings
+from ...indexer.base.config import Config, ConfigError
+from ..output import print_text
+from ..settings import sections
+
+
+def offer_provider(config: Config, file: Path | None = None) -> Config:
+    """The config with the choice in it. `file` is the one given with --config."""
+    settings = config.section(ModelSettings)
+    if settings.provider or settings.model or settings.base_url or not _attended():
+        return config
+    from ...agent.providers.discovery import offers
+    from ...indexer.base.config_edit import own_file, plan_edit
+
+    if not (found := offers(settings)):
+        return config
+    print_text(("No model is set up yet.", "bold"), " These were found:", err=True)
+    for number, (provider, model, about) in enumerate(found, 1):
+        name = f"{provider}/{model}".rstrip("/")
+        print_text(f"  {number}  ", (name, "cyan"), f"  {about}", err=True)
+    print_text("  0  ", ("none", "cyan"), "  check changes against the graph only", err=True)
+    number = click.prompt("Review with", type=click.IntRange(0, len(found)), err=True)
+    provider, model, _ = found[number - 1] if number else ("none", "", "")
+    choice = {"provider": provider} | ({"model": model} if model else {})
+    path = own_file(file)
+    try:
+        plan_edit(path, choice, sections).write()
+    except ConfigError as error:
+        print_text(f"{error} The choice holds for this review only.", err=True)
+        return config.with_flags(choice)
+    print_text((f"Saved in {path}. Change it there, or pass --provider.", "dim"), err=True)
+    return Config.load(file, config.sections).with_flags(config.flags)
+
+
+def _attended() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty() and not os.environ.get("CI")

@@ -1,0 +1,1 @@
+"""Results as styled lines, which the commands print and the app draws."""
