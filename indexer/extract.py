@@ -16,8 +16,8 @@ from msgspec import msgpack
 from .base.errors import UserError
 from .facts import MODULE, PARTLY_PARSED, QUOTED, Packed, is_symbol, left_out, pack_table
 from .languages import BUNDLER_CONFIG, LANGUAGES, NOTEBOOK
-from .languages.extractor import Extractor
-from .languages.literals import literal_words, words_in
+from .languages.common.extractor import Extractor
+from .languages.common.literals import literal_words, words_in
 from .sources import as_utf8
 
 # Calls from Python to Python take no C stack, so depth costs only memory.
@@ -29,7 +29,7 @@ def extract(language: str, data: bytes) -> Packed:
     if language == NOTEBOOK:
         return _extract_notebook(data)
     if language == BUNDLER_CONFIG:
-        from .languages.bundler_config import extract_aliases
+        from .languages.javascript.bundler_config import extract_aliases
 
         return extract_aliases(data)
     return _extract_source(language, data)
@@ -37,7 +37,7 @@ def extract(language: str, data: bytes) -> Packed:
 
 def _extract_notebook(data: bytes) -> Packed:
     """Its code cells are one Python module."""
-    from .languages.ipython import plain_python
+    from .languages.python.ipython import plain_python
     from .notebooks import read_notebook
 
     notebook = read_notebook(data)

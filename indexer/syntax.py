@@ -16,7 +16,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from .extract import extractor_of
-from .languages.ipython import plain_python
+from .languages.python.ipython import plain_python
 from .notebooks import read_notebook
 from .sources import as_utf8
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from ...indexer.base.text import decode
 from ...indexer.facts import DECLARATION, LOCAL, MODULE, PARTLY_PARSED, QUOTED
-from ...indexer.languages.literals import is_interpolated, spans, words_in
+from ...indexer.languages.common.literals import is_interpolated, spans, words_in
 from ..answers import Mention
 from ..formats import format_of
 from ..paths import is_copy, is_test

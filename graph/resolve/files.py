@@ -22,8 +22,8 @@ from .rows import NameIndex, Names, Rows, rows_named
 
 if TYPE_CHECKING:
     from ..links.network import Network
-    from ..rules.base import Rules
     from ..store.snapshot import Snapshot
+    from .rules import Rules
 
 Among = Callable[[str], bool] | None
 
@@ -197,7 +197,7 @@ class Codebase:
 
     def rules(self, family: str) -> "Rules":
         if family not in self._rules:
-            self._rules[family] = import_module(f"..rules.{family}", __package__).RULES(
+            self._rules[family] = import_module(f"..languages.{family}.rules", __package__).RULES(
                 self, family
             )
         return self._rules[family]

@@ -29,7 +29,7 @@ from .memo import remembered
 from .values import External, Foreign, Module, Named, Namespace, Union, Value, nodes_of, options
 
 if TYPE_CHECKING:
-    from ..rules.base import Rules
+    from .rules import Rules
 
 
 class Resolution(NamedTuple):

@@ -11,8 +11,8 @@ from msgspec import Struct
 from ...indexer.facts import TOP
 
 if TYPE_CHECKING:
-    from ..rules.base import Rules
     from .files import File, Node
+    from .rules import Rules
 
 
 class Variable(Struct, frozen=True):

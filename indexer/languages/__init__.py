@@ -11,26 +11,28 @@ from typing import NamedTuple
 class Language(NamedTuple):
     endings: str  # of file names, separated by spaces
     extractor: str  # module:Class in this package
-    family: str  # languages of one family share their names, and their module in graph/rules
+    family: str  # languages of one family share their names, and their rules
 
 
 LANGUAGES = {
-    "typescript": Language(".ts .mts .cts", "typescript:TypeScript", "typescript"),
-    "vue": Language(".vue", "components:Vue", "typescript"),
-    "svelte": Language(".svelte", "components:Svelte", "typescript"),
-    "tsx": Language(".tsx", "typescript:Tsx", "typescript"),
-    "javascript": Language(".js .jsx .mjs .cjs", "javascript:JavaScript", "typescript"),
-    "python": Language(".py .pyi .pyw .ipynb", "python:Python", "python"),
-    "go": Language(".go", "go:Go", "go"),
-    "php": Language(".php", "php:Php", "php"),
-    "ruby": Language(".rb .rake", "ruby:Ruby", "ruby"),
-    "c": Language(".c", "c:C", "c"),
-    "cpp": Language(".h .C .cc .cpp .cxx .c++ .hh .hpp .hxx .inl .ipp .tcc", "cpp:Cpp", "c"),
-    "rust": Language(".rs", "rust:Rust", "rust"),
-    "swift": Language(".swift", "swift:Swift", "swift"),
-    "java": Language(".java", "java:Java", "jvm"),
-    "kotlin": Language(".kt .kts", "kotlin:Kotlin", "jvm"),
-    "csharp": Language(".cs", "csharp:CSharp", "csharp"),
+    "typescript": Language(".ts .mts .cts", "typescript.extractor:TypeScript", "typescript"),
+    "vue": Language(".vue", "javascript.components:Vue", "typescript"),
+    "svelte": Language(".svelte", "javascript.components:Svelte", "typescript"),
+    "tsx": Language(".tsx", "typescript.extractor:Tsx", "typescript"),
+    "javascript": Language(".js .jsx .mjs .cjs", "javascript.extractor:JavaScript", "typescript"),
+    "python": Language(".py .pyi .pyw .ipynb", "python.extractor:Python", "python"),
+    "go": Language(".go", "go.extractor:Go", "go"),
+    "php": Language(".php", "php.extractor:Php", "php"),
+    "ruby": Language(".rb .rake", "ruby.extractor:Ruby", "ruby"),
+    "c": Language(".c", "c.extractor:C", "c"),
+    "cpp": Language(
+        ".h .C .cc .cpp .cxx .c++ .hh .hpp .hxx .inl .ipp .tcc", "cpp.extractor:Cpp", "c"
+    ),
+    "rust": Language(".rs", "rust.extractor:Rust", "rust"),
+    "swift": Language(".swift", "swift.extractor:Swift", "swift"),
+    "java": Language(".java", "java.extractor:Java", "jvm"),
+    "kotlin": Language(".kt .kts", "kotlin.extractor:Kotlin", "jvm"),
+    "csharp": Language(".cs", "csharp.extractor:CSharp", "csharp"),
 }
 
 _BY_ENDING = {
@@ -86,6 +88,6 @@ def extractor_version() -> str:
     parser = find_spec("tree_sitter")
     installed = os.listdir(Path(parser.origin).parents[1]) if parser and parser.origin else []
     checksum = zlib.crc32(str(sorted(n for n in installed if n.startswith("tree_sitter"))).encode())
-    for source in (*shared, *sorted(here.glob("*.py"))):
+    for source in (*shared, *sorted(here.rglob("*.py"))):
         checksum = zlib.crc32(source.read_bytes(), checksum)
     return f"{checksum:08x}"

@@ -6,7 +6,7 @@ import pytest
 
 from revgraph.indexer.extract import extract
 from revgraph.indexer.languages import language_of_script
-from revgraph.indexer.languages.ipython import plain_python
+from revgraph.indexer.languages.python.ipython import plain_python
 from revgraph.indexer.sources import as_text
 from support.changes import changes
 from support.fixtures import places, project

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from revgraph.indexer.languages.literals import is_interpolated, literal_words, spans
+from revgraph.indexer.languages.common.literals import is_interpolated, literal_words, spans
 
 SOURCES = {
     "python": '''#!/bin/no\n"""no"""\ndef no():  # no "no"\n    """no's"""\n'''

@@ -4,7 +4,7 @@ import pytest
 
 from revgraph.indexer.extract import extract, extractor_of
 from revgraph.indexer.facts import CALL
-from revgraph.indexer.languages.respelling import Respelling, parse_leniently
+from revgraph.indexer.languages.common.respelling import Respelling, parse_leniently
 
 FORMS = {
     "swift": [

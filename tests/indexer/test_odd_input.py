@@ -16,8 +16,8 @@ from revgraph.indexer.extract import extract
 from revgraph.indexer.git.address import parse_remote, without_login
 from revgraph.indexer.git.repository import Repository
 from revgraph.indexer.languages import LANGUAGES
-from revgraph.indexer.languages.c_masks import mask_declarations
-from revgraph.indexer.languages.c_preprocessor import Preprocessed
+from revgraph.indexer.languages.c.preprocessor import Preprocessed
+from revgraph.indexer.languages.c.repairs import mask_declarations
 from revgraph.indexer.manifests import gradle, npm, swiftpm
 from revgraph.indexer.manifests.kinds import ecosystem_of
 from revgraph.indexer.manifests.packages import read_packages

@@ -7,10 +7,10 @@ from ...paths import joined
 from ...resolve import flow
 from ...resolve.files import File, Node
 from ...resolve.values import External, Module
-from ...rules.go import GoRules
 from ...source import contains, declaration_of, syntax_of
 from ..base import LanguageChecks, SuspectUse, descendants
 from ..exemptions import CODE_GENERATOR, NOT_BUILT, Exemption
+from .rules import GoRules
 
 if TYPE_CHECKING:
     from tree_sitter import Node as SyntaxNode

@@ -2,9 +2,9 @@
 
 from ....indexer.facts import ASYNC, EXTENDS
 from ...resolve.files import File, Node
-from ...rules.kotlin_scopes import is_kotlin
 from ..base import LanguageChecks, Visibility, written_visibility
 from ..exemptions import Exemption
+from ..kotlin.scopes import is_kotlin
 
 KOTLIN_PARAMETER = Exemption(
     "kotlin-parameter", "Java passes a Kotlin function its receiver or continuation as an argument"

@@ -1,0 +1,289 @@
+"""C#: namespaces that any file may add to, within the projects that a .csproj refers to."""
+
+import posixpath
+from collections.abc import Iterator
+from pathlib import Path
+
+from ....indexer.facts import (
+    CALL,
+    CALLABLE_KINDS,
+    CONSTRUCT,
+    DECLARATION,
+    DECORATE,
+    EXPORTED,
+    EXTENDS,
+    IMPORT,
+    INHERIT,
+    MEMBER,
+    NAME,
+    OVERRIDE,
+    PARTIAL,
+    PRIVATE,
+    TOP,
+    TYPE,
+    TYPE_KINDS,
+)
+from ...paths import joined
+from ...resolve import flow, members, names
+from ...resolve.files import Codebase, File, Node
+from ...resolve.memo import remembered_once
+from ...resolve.values import (
+    ClassOf,
+    External,
+    Foreign,
+    Function,
+    Instance,
+    Named,
+    Namespace,
+    Value,
+    nodes_of,
+)
+from ..class_based import GAP, ClassBasedRules, extending, takes
+
+_TYPES = TYPE_KINDS | {"type"}
+_TYPE = r"(?:class|struct|interface|enum|record|delegate\b[^;{]{0,400}?)" + GAP + "%s"
+_EXTENSION = r"%s[^;{]{0,400}?\bthis\s|\bextension\s*[(<]"
+_BOXING = 41  # just dearer than passing a reference as `object`
+_FROM_LONG = "_float _double _decimal"
+
+
+class CSharpRules(ClassBasedRules):
+    stubs = Path(__file__).with_name("stubs.cs.txt")
+    ecosystem = "nuget"
+    awaitables = ("Task", "ValueTask")
+    call_method = "Invoke"
+    stand_ins = ("this", "base")
+    manifests = (".csproj",)
+    widenings = {  # noqa: RUF012
+        **dict.fromkeys(("_bool", "_double", "_decimal"), ""),
+        "_sbyte": f"_short _int _long {_FROM_LONG}",
+        "_byte": f"_short _ushort _int _uint _long _ulong {_FROM_LONG}",
+        "_short": f"_int _long {_FROM_LONG}",
+        "_ushort": f"_int _uint _long _ulong {_FROM_LONG}",
+        "_char": f"_ushort _int _uint _long _ulong {_FROM_LONG}",
+        "_int": f"_long _uint _ulong _short _ushort _byte {_FROM_LONG}",  # a constant may narrow
+        "_uint": f"_long _ulong {_FROM_LONG}",
+        "_long": _FROM_LONG,
+        "_ulong": _FROM_LONG,
+        "_float": "_double",
+    }
+
+    def __init__(self, codebase: Codebase, family: str) -> None:
+        super().__init__(codebase, family)
+        self._types: dict[str, dict[str | None, list[Node]]] = {}
+        self._globals: dict[str, tuple[list[File], list[str]]] = {}
+
+    # Projects
+
+    def required(self, project: str) -> list[str]:
+        from ....indexer.manifests.nuget import parse_project
+
+        return [
+            posixpath.dirname(joined(project, path))
+            for manifest in self.projects.get(project, ())
+            for path in parse_project(self.snapshot.read_manifest(manifest)).projects
+        ]
+
+    def _global_usings(self, file: File) -> tuple[list[File], list[str]]:
+        """The files of its project that have a `global using`, and the manifest's namespaces."""
+        project = self.project_of(file.folder)
+        if project not in self._globals:
+            files = self.codebase.mentioning(
+                "/global",
+                lambda path: (
+                    self.owns(path) and self.project_of(posixpath.dirname(path)) == project
+                ),
+            )
+            namespaces: list[str] = []
+            for manifest in self.projects.get(project, ()):
+                if b"<Using" in (data := self.snapshot.read_manifest(manifest)):
+                    from ....indexer.manifests.nuget import parse_project
+
+                    namespaces += parse_project(data).usings
+            self._globals[project] = files, namespaces
+        return self._globals[project]
+
+    def _used_everywhere(self, file: File, alias: str) -> list[Value]:
+        files, namespaces = self._global_usings(file)
+        found = [
+            flow.evaluate(other, using.term)
+            for other in files
+            for using in other.imports.get((TOP, alias), ())
+            if using.flags & EXPORTED
+        ]
+        return found + [Namespace(self, (name,)) for name in namespaces if alias == "*"]
+
+    # Names
+
+    def in_namespace(self, namespace: str, name: str) -> list[Node]:
+        if name not in self._types:
+            homes = self._types[name] = {}
+            for node in self.defined(name, _TYPE) if name not in self.widenings else ():
+                if node.kind in _TYPES:
+                    homes.setdefault(node.namespace, []).append(node)
+        found = self._types[name].get(namespace, [])
+        is_standard = not found and namespace.partition(".")[0] == "System"
+        return self.library.children(TOP, name) if is_standard else found
+
+    def sibling(self, file: File, name: str, role: int) -> Value:
+        """A type of a namespace around the file's own, or else what a `global using` brings."""
+        for namespace in _around(file) if role != CALL else ():
+            if found := names.admitted(self.seen_in_namespace(file, namespace, name, role), role):
+                return found
+        for aliased in self._used_everywhere(file, name):
+            return aliased
+        for used in self._used_everywhere(file, "*"):
+            found = members.member(flow.value_of(used), name, role, file)
+            if any(not node.file.in_library for node in nodes_of(found)):
+                return found
+        return None
+
+    def unbound(self, file: File, name: str, role: int) -> Value:
+        """It may be a namespace inside any around the file's own."""
+        if role in flow.CALLS:
+            return External(name)
+        return Namespace(self, tuple([f"{o}.{name}".lstrip(".") for o in _around(file)]))
+
+    def admits(self, node: Node, role: int) -> bool:
+        if role in (TYPE, INHERIT, CONSTRUCT, DECORATE):
+            return node.kind in _TYPES
+        if node.kind in ("constructor", "namespace") or (role == CALL and node.kind in _TYPES):
+            return False
+        # An explicit implementation is reached only through its interface.
+        return not (node.flags & OVERRIDE and node.flags & PRIVATE)
+
+    def meaning(self, file: File, index: int, found: Value) -> Value:
+        term = file.term(index)
+        if term.role == DECORATE and not nodes_of(found):
+            name = file.names[index] + "Attribute"
+            if term.op == NAME:
+                return names.lookup(file, term.owner, name, DECORATE)
+            return members.member(flow.evaluate(file, term.target), name, DECORATE, file)
+        if type(found) is Named and term.role != IMPORT:
+            found = self._with_arity(file, index, found)
+        elif type(found) is Namespace and term.type_arguments:
+            found = External(file.names[index])  # unlike other outside types, it may hold ours
+        if term.role != CALL or file.in_library:
+            return found
+        if type(found) is Named and found.nodes[0].flags & EXTENDS:
+            return Named(found.nodes)  # named through its class, so that nothing is its receiver
+        if term.op == MEMBER and not takes(term, found):
+            return self._extension(file, index) or found
+        if type(found) is Named and len(found.nodes) > 1:
+            return Named(_callable_from(file, term.owner, found.nodes), found.receiver)
+        return found
+
+    def _with_arity(self, file: File, index: int, found: Named) -> Value:
+        """`Task` and `Task<T>` are different types."""
+        term, first = file.term(index), found.nodes[0]
+        count = len(term.type_arguments)
+        if not term.line or not (first.kind in _TYPES or (count and first.kind in CALLABLE_KINDS)):
+            return found
+        nodes = [node for node in found.nodes if len(node.definition.generics) == count]
+        if not nodes and first.kind in _TYPES and first.name == file.names[index]:
+            # One with other type parameters hid it: look in all the namespaces in sight.
+            seen = [
+                n
+                for space in self._in_sight(file)
+                for n in self.seen_in_namespace(file, space, first.name, term.role)
+            ]
+            nodes = [node for node in seen if len(node.definition.generics) == count]
+            nodes = self.closest(file, nodes)[:1]
+            return Named(tuple(nodes)) if nodes else External(first.name)
+        return Named(tuple(nodes), found.receiver) if nodes else found
+
+    def _in_sight(self, file: File) -> Iterator[str]:
+        yield from _around(file)
+        stars = [found for found in file.facts.imports if found.alias == "*"]
+        used = [flow.evaluate(file, star.term) for star in stars] + self._used_everywhere(file, "*")
+        yield from [value.names[0] for value in used if type(value) is Namespace]
+
+    def _extension(self, file: File, index: int) -> Value:
+        term, name = file.term(index), file.names[index]
+        receiver = flow.value_of(flow.evaluate(file, term.target))
+        if receiver is None or type(receiver) in (ClassOf, Foreign):
+            return None
+        homes = (
+            dict.fromkeys([self, *[rules for _, rules in self.providers()]]) if term.line else ()
+        )
+        candidates = [
+            n for rules in homes for n in rules.defined(name, _EXTENSION) if n.flags & EXTENDS
+        ]
+        if candidates:
+            in_sight = set(self._in_sight(file))
+            candidates = [n for n in candidates if n.parent and n.parent.namespace in in_sight]
+        if count := len(term.type_arguments):
+            candidates = [n for n in candidates if len(n.definition.generics) == count]
+        standard = self.library.defined(name)
+        return extending(file, term, receiver, [*self.closest(file, candidates), *standard])
+
+    def spellings(self, node: Node) -> list[str]:
+        short = node.name.removesuffix("Attribute")
+        return [short] if node.kind == "class" and short not in ("", node.name) else []
+
+    # Types
+
+    def parts(self, node: Node) -> list[Node]:
+        """Those of a partial type, in its own project."""
+        if not node.flags & PARTIAL or node.kind not in TYPE_KINDS:
+            return [node]
+        project = self.project_of(node.file.folder)
+        return [
+            other
+            for other in self.defined(node.name, _TYPE)
+            if other.flags & PARTIAL
+            and other.kind in TYPE_KINDS
+            and (other.qualified, len(other.definition.generics))
+            == (node.qualified, len(node.definition.generics))
+            and self.project_of(other.file.folder) == project
+        ]
+
+    def implementation(self, node: Node) -> Node:
+        """A partial method's body may stand in another part of its type."""
+        holder = members.holder(node) if node.flags & DECLARATION else None
+        twins = members.declared_in(holder, node.name) if holder else ()
+        bodies = [t for t in twins if not t.flags & DECLARATION and members.overrides(t, node)]
+        return bodies[0] if bodies else node
+
+    def missing_member(self, file: File, index: int, receiver: Value) -> Value:
+        """A delegate's `Invoke` is the delegate, and a nullable's `Value` is its value."""
+        name = file.names[index]
+        is_value = type(receiver) is Instance and receiver.node.kind in ("struct", "enum")
+        if (name == "Value" and is_value) or (name == "Invoke" and type(receiver) is Function):
+            return receiver
+        return super().missing_member(file, index, receiver)
+
+    def conversion(self, argument: str, parameter: str) -> int | None:
+        is_plain = parameter in self.widenings
+        if argument == "_Null":
+            return 50 if is_plain else 1  # `int?` is read as `int`
+        if argument in self.widenings:
+            if is_plain:
+                return self.widening(argument, parameter)
+            return _BOXING if parameter == "Object" else None
+        return None
+
+
+def _callable_from(file: File, owner: int, overloads: tuple[Node, ...]) -> tuple[Node, ...]:
+    """Without another type's private ones, or those of a stub that a class implements itself."""
+    around = {node.qualified for node in file.node(owner).outwards()} if owner != TOP else ()
+    homes = {node: node.parent or node for node in overloads}
+    seen = [n for n in overloads if not n.flags & PRIVATE or homes[n].qualified in around]
+    if any(homes[node].kind != "interface" and not node.file.in_library for node in seen):
+        seen = [n for n in seen if homes[n].kind != "interface" or not n.file.in_library]
+    return tuple(seen) or overloads
+
+
+def _around(file: File) -> list[str]:
+    return _namespaces_around(file) or [""]
+
+
+@remembered_once
+def _namespaces_around(file: File) -> list[str]:
+    """Those that the file declares and all that hold them, the innermost first."""
+    declared = [node.qualified.split(".") for node in file.nodes() if node.kind == "namespace"]
+    found = {".".join(words[:end]) for words in declared for end in range(len(words) + 1)}
+    return sorted(found, key=lambda name: (-len(name), name))
+
+
+RULES = CSharpRules

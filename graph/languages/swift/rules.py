@@ -1,0 +1,254 @@
+"""Swift's modules: each SwiftPM target is one, and its files share their names without imports.
+
+Files outside any package, as in an Xcode project, count as one module where the nearest name wins.
+"""
+
+import posixpath
+from functools import cached_property
+from pathlib import Path
+
+from ....indexer.facts import (
+    CALLBACK,
+    CLASS_OF,
+    EXPORTED,
+    KEYWORD_ONLY,
+    LOCAL,
+    MEMBER,
+    PRIVATE,
+    READ,
+    STATIC,
+    TOP,
+    TYPE_KINDS,
+    WRITE,
+)
+from ....indexer.manifests.swiftpm import parse_targets
+from ...paths import shared_depth
+from ...resolve import flow, generics, members, names
+from ...resolve.files import Codebase, File, Node
+from ...resolve.rules import Rules
+from ...resolve.values import ClassOf, External, Instance, Module, Value, Variable, nodes_of
+
+_LITERALS = ("String", "Array", "Bool")
+
+
+class SwiftRules(Rules):
+    stubs = Path(__file__).with_name("stubs.swift.txt")
+    call_method = construct_method = "callAsFunction"
+    implicit_self = overloads = hides_private = labelled_calls = True
+
+    def __init__(self, codebase: Codebase, family: str) -> None:
+        super().__init__(codebase, family)
+        self._homes: dict[str, str | None] = {}
+        self._seen: dict[File, set[str | None]] = {}
+
+    # Modules
+
+    @cached_property
+    def _targets(self) -> dict[str, str]:
+        """The name of the module in each target's folder."""
+        found: dict[str, str] = {}
+        for path in self.snapshot.paths:
+            if path == "Package.swift" or path.endswith("/Package.swift"):
+                for target in parse_targets(self.snapshot.read_manifest(path)):
+                    for folder in target.folders:
+                        folder = posixpath.normpath(posixpath.join(posixpath.dirname(path), folder))
+                        if self.snapshot.under(folder := "" if folder == "." else folder):
+                            found[folder] = target.module
+        return found
+
+    def _home(self, folder: str) -> str | None:
+        """The folder of the target around this one."""
+        if folder not in self._homes:
+            above = self._home(posixpath.dirname(folder)) if folder else None
+            self._homes[folder] = folder if folder in self._targets else above
+        return self._homes[folder]
+
+    def find_module(self, file: File, specifier: str) -> Value:
+        folders = [folder for folder, name in self._targets.items() if name == specifier]
+        if not folders:
+            return External(specifier)
+        return Module(self, (), max(folders, key=lambda f: shared_depth(file.path, f + "/")))
+
+    def module_keys(self, file: File) -> set[str]:
+        home = self._home(file.folder)
+        return set() if home is None else {self._targets[home]}
+
+    def _imported(self, file: File, flags: int = 0) -> list[str]:
+        terms = [found.term for found in file.facts.imports if found.flags & flags == flags]
+        modules = [self.find_module(file, file.names[term]) for term in terms]
+        return [module.path for module in modules if type(module) is Module]
+
+    @cached_property
+    def _reexports(self) -> dict[str | None, list[str]]:
+        found: dict[str | None, list[str]] = {}
+        for file in self.codebase.mentioning("/_exported", self.owns):
+            found.setdefault(self._home(file.folder), []).extend(self._imported(file, EXPORTED))
+        return found
+
+    def _sees(self, file: File) -> set[str | None]:
+        if file not in self._seen:
+            homes = [self._home(file.folder), *self._imported(file)]
+            for home in homes:  # grows with what they re-export
+                homes.extend([more for more in self._reexports.get(home, ()) if more not in homes])
+            self._seen[file] = set(homes)
+        return self._seen[file]
+
+    def _top_level(self, name: str, homes: set[str | None]) -> list[Node]:
+        nodes = self.codebase.defined(
+            name, lambda path: self.owns(path) and self._home(posixpath.dirname(path)) in homes
+        )
+        return [n for n in nodes if n.definition.parent == TOP and not n.flags & LOCAL]
+
+    def sibling(self, file: File, name: str, role: int) -> Value:
+        home = self._home(file.folder)
+        nodes = _public(self._top_level(name, self._sees(file)))
+        own = [node for node in nodes if self._home(node.file.folder) == home]
+        if own and any(node.kind != "function" for node in own):
+            nearest = max(shared_depth(file.path, node.file.path) for node in own)
+            nodes = [node for node in own if shared_depth(file.path, node.file.path) == nearest]
+        return names.admitted(nodes, role)
+
+    def submodule(self, module: Module, name: str) -> Value:
+        return names.admitted(_public(self._top_level(name, {module.path})), READ)
+
+    def unbound(self, file: File, name: str, role: int) -> Value:
+        """An outside type that the repository extends is stood for by its first extension."""
+        if name[:1].isupper():
+            for node in self.defined(name):
+                if node.kind == "extension" and not node.file.term(node.definition.type).target:
+                    return ClassOf(Instance(node))
+        return self.find_module(file, name)
+
+    # Types
+
+    def admits(self, node: Node, role: int) -> bool:
+        """A property is read ahead of a method of its name."""
+        if role in (READ, WRITE) and node.kind == "method" and (holder := members.holder(node)):
+            return all(n.kind == "method" for n in members.declared_in(holder, node.name))
+        return super().admits(node, role)
+
+    def extensions(self, node: Node) -> list[Node]:
+        return [found for found in self.defined(node.name) if found.kind == "extension"]
+
+    def preferred(self, nodes: tuple[Node, ...], receiver: Value) -> list[Node]:
+        """Static members by the receiver, and a requirement over its default."""
+        found = list(nodes)
+        if type(receiver) is not Variable:  # a bare name in a static method has `self` too
+            is_static = type(receiver) is ClassOf
+            found = [n for n in found if _is_static(n) == is_static or n.name == "init"] or found
+        required = [node for node in found if node.parent and node.parent.kind == "interface"]
+        return [
+            node
+            for node in found
+            if node in required
+            or not _is_default(node)
+            or not any(
+                node.kind == other.kind and members.overrides(node, other) for other in required
+            )
+        ]
+
+    def linked(self, file: File, node: Node) -> list[Node]:
+        """What an extension adds is not there for a file that cannot see it."""
+        holder = members.holder(node)
+        if holder is None or (node.parent is holder and holder.kind != "extension"):
+            return [node]
+        if node.flags & PRIVATE and node.file is not file:
+            namesakes = members.declared_in(holder, node.name)
+            return [own for own in namesakes if own.file is file and members.overrides(own, node)]
+        home = self._home(node.file.folder)
+        # Extensions leak in from what other files import, but never from tests or from an app.
+        leaks = home is not None and not node.file.is_test
+        return [node] if leaks or home in self._sees(file) else []
+
+    def has_outside_namesakes(self, node: Node) -> bool:
+        if node.file.in_library:
+            return False
+        holder = members.holder(node)
+        if holder is None or node.kind == "constructor":
+            return bool(node.kind == "constructor" or self.library.children(TOP, node.name))
+        is_ours = holder.kind != "extension" and not holder.file.in_library
+        return not is_ours or bool(members.lineage(holder).externals)
+
+    def missing_member(self, file: File, index: int, receiver: Value) -> Value:
+        term, name = file.term(index), file.names[index]
+        if term.arguments and name.isdecimal():
+            return _payload(file, index)
+        if type(receiver) is ClassOf and name == "init":
+            return receiver  # its memberwise or inherited initialiser
+        if receiver and name in ("map", "flatMap"):
+            [optional] = self.library.children(TOP, "Optional")
+            return members.member(Instance(optional, (receiver,)), name, term.role)
+        value = receiver.instance if type(receiver) is ClassOf else receiver
+        value = generics.bound_of(value) if type(value) is Variable else value
+        return (
+            External(name) if type(value) is Instance and value.node.kind == "extension" else None
+        )
+
+    def passed_as(self, file: File, argument: int, wanted: Value) -> Value:
+        """`.name` is of the parameter's type if that has such a member, and else cannot fit."""
+        name = _implicit_member(file, argument)
+        if not name:
+            return flow.evaluate(file, argument)
+        found = members.member(ClassOf(wanted), name, READ)
+        if name == "init" or any(map(_is_static, nodes_of(found))):
+            return wanted
+        is_known = type(wanted) is Instance and wanted.node.kind != "extension"
+        return Instance(self.library.children(TOP, "Common")[0]) if is_known else None
+
+    def conversion(self, argument: str, parameter: str) -> int | None:
+        """A literal can be of any type that says so."""
+        return (
+            35 if argument in _LITERALS or parameter in ("Any", "AnyObject", "Sendable") else None
+        )
+
+    def dispatches(self, node: Node) -> bool:
+        return not _is_default(node)
+
+    def implicit_bases(self, node: Node, member: str) -> list[Node]:
+        """A protocol's extension implements the protocol's own requirements."""
+        return [node] if node.kind == "interface" else []
+
+    def may_guess(self, file: File, node: Node) -> bool:
+        holder = members.holder(node)
+        is_ours = holder is None or (holder.kind != "extension" and not holder.file.in_library)
+        has_labels = any(p.flags & KEYWORD_ONLY for p in node.definition.parameters)
+        return (is_ours or has_labels) and self._home(node.file.folder) in self._sees(file)
+
+
+def _public(nodes: list[Node]) -> list[Node]:
+    return [node for node in nodes if node.kind != "extension" and not node.flags & PRIVATE]
+
+
+def _is_static(node: Node) -> bool:
+    return bool(node.flags & STATIC) or node.kind in TYPE_KINDS or node.kind in ("variant", "type")
+
+
+def _is_default(node: Node) -> bool:
+    """Whether it stands in an extension of a protocol."""
+    holder = members.holder(node)
+    return holder is not None and holder.kind == "interface" and holder is not node.parent
+
+
+def _implicit_member(file: File, index: int) -> str:
+    """The first name of an argument such as `.red.darker()`."""
+    while (term := file.term(index)).op == MEMBER:
+        holder = file.term(term.target)
+        if holder.op == CLASS_OF and file.term(holder.target).op == CALLBACK:
+            return file.names[index]
+        index = term.target
+    return ""
+
+
+def _payload(file: File, index: int) -> Value:
+    """An associated value in a pattern. The term's argument is what is being matched."""
+    term, position = file.term(index), int(file.names[index])
+    for case in nodes_of(flow.referent(file, term.target)):
+        if position < len(parameters := case.definition.parameters):
+            bindings = generics.of_receiver(case, flow.evaluate(file, term.arguments[0]))
+            return generics.substitute(
+                flow.evaluate(case.file, parameters[position].type), bindings
+            )
+    return None
+
+
+RULES = SwiftRules

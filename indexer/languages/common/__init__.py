@@ -1,0 +1,1 @@
+"""What the extractors of all languages are built from."""

@@ -1,0 +1,434 @@
+"""The walk that every language shares: dispatch on node kinds, local scopes, and building terms.
+
+A language subclasses Extractor and marks a method with `@on(kinds)` for each kind of node that
+means something. The method visits the children that matter and returns the term that the node
+stands for. Any other node is only descended into. Each node is visited at most once.
+"""
+
+import posixpath
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from itertools import filterfalse
+from operator import attrgetter
+from typing import Any, ClassVar, NamedTuple, TypeVar
+
+from tree_sitter import Node, Parser
+
+from ...facts import (
+    BOUND,
+    CALL,
+    CALLBACK,
+    CONSTRUCT,
+    DECORATE,
+    DEFINITION,
+    DISCARDED,
+    FUNCTION,
+    GENERIC,
+    HIDDEN,
+    IMPORT,
+    ITEM,
+    LAMBDA,
+    LOCAL,
+    MEMBER,
+    MODULE,
+    NAME,
+    READ,
+    TOP,
+    TUPLE,
+    TYPE,
+    UNION,
+    UNKNOWN,
+    Definition,
+    Import,
+    Kind,
+    Term,
+)
+from .grammars import KIND_IDS, kind_ids, load_grammar
+from .respelling import Respelling, parse_leniently
+
+Handler = TypeVar("Handler", bound=Callable[..., int])
+Outer = tuple[int, dict[str, int], bool, list[int], int]
+_CALLS = (CALL, CONSTRUCT, DECORATE)
+_MOST_ALTERNATIVES = 6
+_IS_EXTRA = attrgetter("is_extra")
+
+
+def on(*kinds: str, role: bool = False) -> Callable[[Handler], Handler]:
+    """Handle these node kinds. With `role`, the method also takes what is done with the node."""
+
+    def mark(method: Handler) -> Handler:
+        vars(method).update(kinds=kinds + getattr(method, "kinds", ()), takes_role=role)
+        return method
+
+    return mark
+
+
+class Dispatch(NamedTuple):
+    """A language's handlers, by the numbers that its grammar gives to kinds."""
+
+    parser: Parser
+    handlers: list[Callable[..., int]]
+    role_handlers: dict[int, Callable[..., int]]
+    lambda_ids: frozenset[int]
+
+
+class Extractor:
+    # CPython reads a class's attributes slowly, and an instance's too once they number thirty.
+    __slots__ = (
+        *Dispatch._fields,
+        *("source", "definitions", "imports", "names", "terms", "owner", "local", "guard"),
+        *("scope", "results", "passed_to", "_free", "_shared", "__dict__"),
+    )
+
+    grammar: ClassVar[str]
+    respellings: ClassVar[tuple[Respelling, ...]] = ()  # of syntax that is newer than the grammar
+    skipped: ClassVar[tuple[str, ...]] = ()  # kinds that hold nothing of interest
+    identifiers: ClassVar[tuple[str, ...]] = ()  # kinds that are a use of a bare name
+    literals: ClassVar[dict[str, str]] = {}  # kind -> the built-in type of its value
+    accesses: ClassVar[tuple[str, ...]] = ()  # kinds that are a receiver, then its member's name
+    tuples: ClassVar[tuple[str, ...]] = ()
+    wrappers: ClassVar[tuple[str, ...]] = ()  # kinds that have the value of their last part
+    blocks: ClassVar[tuple[str, ...]] = ()  # kinds that are a scope of their own
+    calls: ClassVar[tuple[str, ...]] = ()  # kinds whose result a statement of their own discards
+    lambdas: ClassVar[tuple[str, ...]] = ()  # kinds that get parameter types from their callee
+    reflowed: ClassVar[tuple[str, ...]] = ()  # kinds of text in which layout means nothing
+
+    @classmethod
+    @cache
+    def dispatch(cls) -> Dispatch:
+        """Bind the handlers to the grammar, and fail if it lacks a kind that they name."""
+        grammar = load_grammar(cls.grammar)
+        ids = kind_ids(grammar)
+        common = (
+            (cls.skipped, Extractor.skip),
+            (cls.literals, Extractor.literal),
+            (cls.accesses, Extractor.member_of_first),
+            (cls.tuples, Extractor.tuple_of),
+            (cls.wrappers, Extractor.last_value),
+            (cls.blocks, Extractor.block),
+            (["expression_statement"] if cls.calls else [], Extractor.discarding),
+        )
+        by_kind: dict[str, Any] = {kind: handler for kinds, handler in common for kind in kinds}
+        for owner in reversed(cls.__mro__):
+            for name, method in vars(owner).items():
+                by_kind |= dict.fromkeys(getattr(method, "kinds", ()), getattr(cls, name, None))
+        named = {*by_kind, *cls.lambdas, *cls.identifiers, *cls.calls}
+        if absent := named - ids.keys() - cls.foreign_kinds():
+            raise LookupError(f"it has no {', '.join(sorted(absent))}")
+        handlers: list[Callable[..., int]] = [Extractor.descend] * KIND_IDS
+        role_handlers: dict[int, Callable[..., int]] = {}
+        for kind, handler in by_kind.items():
+            for number in ids.get(kind, ()):
+                handlers[number] = handler
+                if getattr(handler, "takes_role", False):
+                    role_handlers[number] = handler
+        for number in [number for kind in cls.identifiers for number in ids.get(kind, ())]:
+            handlers[number] = cls.name
+            role_handlers.setdefault(number, cls.name)
+        lambda_ids = frozenset(n for kind in cls.lambdas for n in ids.get(kind, ()))
+        return Dispatch(Parser(grammar), handlers, role_handlers, lambda_ids)
+
+    @classmethod
+    def foreign_kinds(cls) -> set[str]:
+        """Handled kinds that only a related grammar has."""
+        return set()
+
+    def __init__(self, source: bytes) -> None:
+        self.parser, self.handlers, self.role_handlers, self.lambda_ids = self.dispatch()
+        self.source = source
+        self.definitions: list[Definition] = []
+        self.imports: list[Import] = []
+        self.names = [""]
+        self.terms = [Term(BOUND)]
+        self.package = ""
+        self.condition = ""
+        self.partly_parsed = False
+        self.keys: set[str] = set()  # words under which rules find this file, as "/word"
+
+        self.owner = TOP
+        self.local = False  # inside a function, where definitions are not seen from outside
+        self.guard = 0  # GUARDED while failure is expected
+        # Local name -> term. Negated for a definition or import, whose uses are sites.
+        self.scope: dict[str, int] = {}
+        self.results: list[int] = []  # what the function being visited returns
+        self.passed_to: tuple[int, int] | None = None  # call and position of the next lambda
+        self._free: list[int] = []
+        self._shared: dict[tuple[object, ...], int] = {}
+
+    def run(self) -> None:
+        root = self.parse()
+        self.partly_parsed = root.has_error
+        self.visit(root)
+
+    def parse(self) -> Node:
+        """Override to mask what the grammar cannot read, keeping offsets and lines as they are."""
+        return parse_leniently(self.parser, self.source, self.respellings)
+
+    def unmasked_source(self) -> bytes:
+        """After `parse`: the text at the tree's offsets, with the code that was masked."""
+        return self.source
+
+    def hidden_strings(self) -> list[tuple[int, bytes]]:
+        """The offset and text of each string that `unmasked_source` leaves empty."""
+        return []
+
+    def is_documentation(self, node: Node) -> bool:
+        """Whether a node that is no comment only documents the code."""
+        return False
+
+    @staticmethod
+    def module_key(specifier: str) -> str:
+        """The word under which importers of a module are found."""
+        return posixpath.splitext(posixpath.basename(specifier))[0]
+
+    # Walking
+
+    def visit(self, node: Node | None) -> int:
+        return self.handlers[node.kind_id](self, node) if node is not None else UNKNOWN
+
+    def visit_as(self, node: Node | None, role: int) -> int:
+        """Visit a callee, a type or a target. A call always gets a term of its own."""
+        if node is not None and (handler := self.role_handlers.get(node.kind_id)):
+            return handler(self, node, role)
+        return self.with_role(self.visit(node), role)
+
+    def with_role(self, value: int, role: int) -> int:
+        return self.term(BOUND, value, role=role) if role in _CALLS else value
+
+    def descend(self, node: Node) -> int:
+        handlers = self.handlers
+        for child in node.named_children:
+            handlers[child.kind_id](self, child)
+        return UNKNOWN
+
+    def visit_parts(self, node: Node | None) -> list[int]:
+        if node is None:
+            return []
+        handlers = self.handlers
+        return [handlers[n.kind_id](self, n) for n in node.named_children if not n.is_extra]
+
+    def text(self, node: Node) -> str:
+        return self.source[node.start_byte : node.end_byte].decode("utf-8", "replace")
+
+    @staticmethod
+    def parts(node: Node | None) -> list[Node]:
+        """The named children, without comments."""
+        return list(filterfalse(_IS_EXTRA, node.named_children)) if node is not None else []
+
+    def first_part(self, node: Node | None) -> Node | None:
+        """Where `named_child(0)` would raise for broken code, or give a comment."""
+        return next(filterfalse(_IS_EXTRA, node.named_children), None) if node else None
+
+    @staticmethod
+    def operator(node: Node) -> str:
+        found = node.child_by_field_name("operator")
+        return found.type if found else ""
+
+    # The handlers of the kinds that a language only lists
+
+    def skip(self, node: Node) -> int:
+        return UNKNOWN
+
+    def literal(self, node: Node) -> int:
+        return self.builtin(self.literals[node.type])
+
+    @on(role=True)
+    def member_of_first(self, node: Node, role: int = READ) -> int:
+        children = node.named_children
+        receiver = children[0]
+        return self.member(self.handlers[receiver.kind_id](self, receiver), children[-1], role)
+
+    def tuple_of(self, node: Node) -> int:
+        return self.term(TUPLE, arguments=tuple(self.visit_parts(node)))
+
+    def last_value(self, node: Node) -> int:
+        last = UNKNOWN
+        for child in node.named_children:
+            value = self.handlers[child.kind_id](self, child)
+            if not child.is_extra:
+                last = value
+        return last
+
+    def block(self, node: Node) -> int:
+        scope, self.scope = self.scope, self.scope.copy()
+        self.descend(node)
+        self.scope = scope
+        return UNKNOWN
+
+    def discarding(self, node: Node) -> int:
+        for child in node.named_children:
+            value = self.handlers[child.kind_id](self, child)
+            if child.type in self.calls:
+                self.mark_call(value)
+        return UNKNOWN
+
+    # Terms
+
+    def term(
+        self, op: int, target: int = UNKNOWN, arguments: tuple[int, ...] = (), role: int = READ
+    ) -> int:
+        """A step that has no name."""
+        self.names.append("")
+        self.terms.append(Term(op, role, 0, self.owner, target, arguments))
+        return len(self.terms) - 1
+
+    def site(self, op: int, name: str, line: int, role: int, target: int = UNKNOWN) -> int:
+        self.names.append(name)
+        self.terms.append(Term(op, role, line, self.owner, target, (), self.guard))
+        return len(self.terms) - 1
+
+    def name(self, node: Node, role: int = READ) -> int:
+        """A use of a bare name. This is the hottest path, hence the inlining."""
+        name = self.source[node.start_byte : node.end_byte].decode("utf-8", "replace")
+        bound = self.scope.get(name)
+        if bound is None:
+            terms = self.terms
+            self._free.append(index := len(terms))
+            self.names.append(name)
+            terms.append(Term(NAME, role, node.start_point[0] + 1, self.owner, 0, (), self.guard))
+            return index
+        if bound < 0:
+            return self.site(BOUND, name, node.start_point[0] + 1, role, -bound)
+        return self.term(BOUND, bound, role=role) if role in _CALLS else bound
+
+    def name_at(self, name: str, line: int, role: int = READ) -> int:
+        """A use of a bare name that has no node of its own, as in a string or a doc comment."""
+        bound = self.scope.get(name)
+        if bound is None:
+            return self.site(NAME, name, line, role)
+        return (
+            self.site(BOUND, name, line, role, -bound) if bound < 0 else self.with_role(bound, role)
+        )
+
+    def unscoped(self, node: Node, role: int) -> int:
+        """A bare name that no local variable can hide."""
+        return self.site(NAME, self.text(node), node.start_point[0] + 1, role)
+
+    def member(self, receiver: int, node: Node, role: int = READ) -> int:
+        self.names.append(self.source[node.start_byte : node.end_byte].decode("utf-8", "replace"))
+        terms, line = self.terms, node.start_point[0] + 1
+        terms.append(Term(MEMBER, role, line, self.owner, receiver, (), self.guard))
+        return len(terms) - 1
+
+    def module(self, specifier: str, node: Node) -> int:
+        return self.site(MODULE, specifier, node.start_point[0] + 1, IMPORT)
+
+    def step(self, receiver: int, name: str, role: int = CALL) -> int:
+        """A member that syntax implies, such as `__getitem__` behind `x[i]`."""
+        return self.site(MEMBER, name, 0, role, receiver) if receiver else UNKNOWN
+
+    def builtin(self, name: str, *arguments: int) -> int:
+        """An instance of a type in the language's library stubs."""
+        key = (name, *arguments)
+        if not (found := self._shared.get(key)):
+            found = self._shared[key] = len(self.terms)
+            self.names.append(name)
+            self.terms.append(Term(NAME, TYPE, arguments=arguments))
+        return found
+
+    def apply(self, generic: int, arguments: Iterable[int]) -> int:
+        """The type `generic<arguments>`."""
+        return self.term(BOUND, generic, tuple(arguments), TYPE) if generic else UNKNOWN
+
+    def item(self, whole: int, position: int) -> int:
+        return self.term(ITEM, whole, (position,)) if whole else UNKNOWN
+
+    def union(self, alternatives: Iterable[int]) -> int:
+        known = [*filter(None, alternatives)]
+        if len(known) > 1 and len(known := [*dict.fromkeys(known)]) > 1:
+            return self.term(UNION, UNKNOWN, tuple(known[:_MOST_ALTERNATIVES]))
+        return known[0] if known else UNKNOWN
+
+    def drop_sites(self, first: int) -> None:
+        """After visiting code a second time, so that its names are not counted twice."""
+        for term in self.terms[first:]:
+            term.line = 0
+
+    def pass_arguments(
+        self, call: int, values: Sequence[Node], keywords: tuple[str, ...] = (), flags: int = 0
+    ) -> int:
+        """Visit the arguments of a call. Those with a keyword come last."""
+        handlers, lambdas = self.handlers, self.lambda_ids
+        arguments: list[int] = []
+        for node in values:
+            kind = node.kind_id
+            if kind in lambdas:
+                self.passed_to = (call, len(arguments))
+            arguments.append(handlers[kind](self, node))
+        term = self.terms[call]
+        term.arguments = tuple(arguments)
+        term.keywords = keywords
+        term.flags |= flags
+        return call
+
+    def mark_call(self, term: int, flag: int = DISCARDED) -> None:
+        """Flag a call that was just visited. Pass only the term of a call node, never a local's."""
+        if self.terms[term].role in _CALLS:
+            self.terms[term].flags |= flag
+
+    def callback_types(self) -> Callable[[int], int]:
+        """Call first in a lambda: gives the type that its callee passes at each position."""
+        passed_to, self.passed_to = self.passed_to, None
+        if passed_to is None:
+            return lambda position: UNKNOWN
+        return lambda position: self.term(CALLBACK, passed_to[0], (passed_to[1], position))
+
+    def lambda_value(self, parameters: Iterable[int], result: int) -> int:
+        value = self.term(FUNCTION, result, tuple(parameters))
+        self.terms[value].flags = LAMBDA
+        return value
+
+    # Definitions, imports and scopes
+
+    def define(self, name: Node | None, kind: Kind, whole: Node, flags: int = 0) -> int:
+        """Add a child of the owner. Without a name node it is nameless."""
+        start = whole.start_point[0] + 1
+        row, column = whole.end_point
+        line = name.start_point[0] + 1 if name else start
+        end = max(line, row + (column > 0))
+        text = self.text(name) if name else ""
+        self.definitions.append(Definition(text, kind, line, start, end, self.owner, flags))
+        return len(self.definitions) - 1
+
+    def declare(self, name: Node | None, kind: Kind, whole: Node, flags: int = 0) -> int:
+        """Define something that, inside a function, is known by a local name."""
+        index = self.define(name, kind, whole, flags)
+        if self.local:
+            self.definitions[index].flags |= LOCAL
+            self.scope[self.definitions[index].name] = -self.term(DEFINITION, index)
+        return index
+
+    def add_import(self, alias: str, term: int, flags: int = 0) -> None:
+        if self.local and alias != "*":
+            self.scope[alias] = -term
+            flags = HIDDEN
+        self.imports.append(Import(alias, term, self.owner, flags))
+
+    def add_generics(self, index: int, names: Iterable[str]) -> None:
+        """Bind a definition's type parameters. Set their bounds afterwards: these may use them."""
+        names = list(names)
+        for position, name in enumerate(names):
+            self.scope[name] = self.term(GENERIC, index, (position,))
+        self.definitions[index].generics = (UNKNOWN,) * len(names)
+
+    def enter(self, owner: int, local: bool) -> Outer:
+        """Begin a definition's or lambda's body. Pass the result to `leave`."""
+        outer = (self.owner, self.scope, self.local, self.results, len(self._free))
+        self.owner, self.scope, self.local, self.results = owner, self.scope.copy(), local, []
+        return outer
+
+    def leave(self, outer: Outer) -> None:
+        self.owner, self.scope, self.local, self.results, _ = outer
+
+    def free_count(self) -> int:
+        return len(self._free)
+
+    def hoist(self, since: int) -> None:
+        """Give the scope's names to their uses that came before the binding, after `free_count`."""
+        scope, names = self.scope, self.names
+        for index in [index for index in self._free[since:] if names[index] in scope]:
+            term, bound = self.terms[index], scope[names[index]]
+            if term.op == NAME:
+                term.op, term.target = BOUND, abs(bound)
+                if bound >= 0:
+                    names[index], term.line = "", 0

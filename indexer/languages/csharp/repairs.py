@@ -1,0 +1,35 @@
+"""C#'s `#if`: hide the directives, so that the grammar reads every branch that can be read."""
+
+import re
+
+from ..common.masking import blank
+
+_DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(if|elif|else|endif)\b.*", re.MULTILINE)
+_NOISE = re.compile(rb"""//.*|^[ \t]*#.*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])\'""", re.MULTILINE)
+
+
+def unconditional(source: bytes) -> tuple[bytes, set[int]]:
+    """The source with the same offsets, and the lines that are built only under a condition."""
+    masked, lines = bytearray(source), set[int]()
+    # For each open `#if`: where its current branch starts, that line, and whether it is the first.
+    branches: list[tuple[int, int, bool]] = []
+    line, counted = 1, 0
+    for directive in _DIRECTIVE.finditer(source):
+        start, end = directive.span()
+        line, counted = line + source.count(b"\n", counted, start), start
+        masked[start:end] = blank(directive[0])
+        if directive[1] != b"if" and branches:
+            begin, first_line, is_first = branches.pop()
+            lines.update(range(first_line, line))
+            if not is_first and not _is_whole(code := bytes(masked[begin:start])):
+                masked[begin:start] = blank(code)
+        if directive[1] != b"endif":
+            branches.append((end, line, directive[1] == b"if"))
+    return bytes(masked), lines
+
+
+def _is_whole(branch: bytes) -> bool:
+    """Whether it can follow another branch: half a statement or a second heading cannot."""
+    code = _NOISE.sub(b"", branch).strip()
+    balanced = all(code.count(pair[:1]) == code.count(pair[1:]) for pair in (b"{}", b"()"))
+    return balanced and code != b";" and code.endswith((b";", b"}", b"]"))
