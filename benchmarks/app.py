@@ -22,7 +22,7 @@ from msgspec import msgpack, structs
 from textual.events import Key
 
 from revgraph.cli.start import prepare_process
-from revgraph.cli.tui.shell import Shell
+from revgraph.cli.tui.app import RevgraphApp
 from revgraph.graph.links import catalogue
 
 Step = tuple[str, list[str], str]  # a name, the keys, and the text that shows it has ended
@@ -89,7 +89,7 @@ async def walk(steps: list[Step]) -> dict[str, list[str]]:
     def shows(text: str) -> Callable[[], bool]:
         return lambda: any(text in row.text for row in app.screen._compositor.render_strips())
 
-    async with (app := Shell()).run_test(size=(140, 40)) as pilot:
+    async with (app := RevgraphApp()).run_test(size=(140, 40)) as pilot:
         while not shows("Next")():
             await pilot.pause(0.1)
         await pilot.pause(1)

@@ -15,7 +15,7 @@ from measuring import Revgraph, corpus, kit_arguments, print_row
 from textual.events import Key
 
 from revgraph.cli.app import App
-from revgraph.cli.tui.explorer import ExplorerApp, ExplorerScreen
+from revgraph.cli.tui.explorer.screen import ExplorerApp, ExplorerScreen
 from revgraph.graph.browsing import Browser
 from revgraph.indexer.git.repository import Repository
 

@@ -28,7 +28,7 @@ def language_of(name: str) -> str:
     return next(found, "en")
 
 
-def speak(language: str) -> None:
+def set_language(language: str) -> None:
     """`language` is a key of LANGUAGES."""
     global _current
     _current = _catalogue(language)

@@ -169,6 +169,6 @@ def root(ctx: click.Context, config_file: Path | None) -> None:
     if not (is_terminal(sys.stdout) and sys.stdin.isatty()):
         click.echo(ctx.get_help())
         return
-    from .tui.shell import run_app
+    from .tui.app import run_app
 
     ctx.exit(run_app(config_file))

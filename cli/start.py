@@ -4,12 +4,11 @@ It imports little, so that git can look at the working tree while Python loads t
 """
 
 import atexit
-import gc
-import io
 import os
-import signal
 import sys
 from contextlib import suppress
+
+from .process import prepare_process
 
 # They answer once, about the working tree of the clone they are run in unless told otherwise.
 _QUERIES = (
@@ -39,19 +38,6 @@ def main() -> None:
     except SystemExit as end:
         status = end.code if isinstance(end.code, int) else int(end.code is not None)
         raise
-
-
-def prepare_process() -> None:
-    # Imports and facts make many objects and few cycles: collecting early only costs time.
-    gc.set_threshold(100_000, 20, 20)
-    # httpx would load rich and pygments for its own command line, and does without if told so.
-    sys.modules["httpx._main"] = None  # pyright: ignore[reportArgumentType]
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    # Unwind as for Ctrl-C, so that child processes end too. A signal that nohup ignores stays so.
-    for name in ("SIGTERM", "SIGHUP"):
-        if (number := getattr(signal, name, None)) and signal.getsignal(number) is signal.SIG_DFL:
-            signal.signal(number, signal.default_int_handler)
 
 
 def _look_ahead(command: str = "", *words: str) -> None:

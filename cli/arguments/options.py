@@ -79,3 +79,14 @@ def edge_options(command: Command) -> Command:
         help="List what is not certain instead: matches by name alone, and mentions.",
     )
     return depth_option(possible_option(limit_option()(command)))
+
+
+def model_options(command: Command) -> Command:
+    """Passes what `with_model_flags` takes."""
+    for option in (
+        click.option("--base-url", metavar="URL", help="The provider's address."),
+        click.option("--model", metavar="M", help="A model's name, or an alias from your config."),
+        click.option("--provider", metavar="P", help="Who serves the model."),
+    ):
+        command = option(command)
+    return command

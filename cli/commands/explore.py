@@ -24,7 +24,7 @@ def explore(app: App, symbol: str | None, repo: str | None, ref: str | None) -> 
     """
     if not (is_terminal(sys.stdout) and sys.stdin.isatty()):
         raise UsageError("The explorer needs a terminal. In a pipe, use find, callers or path.")
-    from ..tui.explorer import ExplorerApp
+    from ..tui.explorer.screen import ExplorerApp
 
     with ExitStack() as opened:
         with app.progress() as listener:

@@ -5,22 +5,22 @@ from collections.abc import Callable
 from typing import Any, get_args
 
 import click
-from msgspec.structs import replace
 
 from ...indexer.base.errors import UsageError
 from ...indexer.base.text import one_line, plural
 from ...review.history.database import HistoryError
 from ...review.history.exporting import exported
-from ...review.history.naming import chosen_run, moment, require_one_project, scope
+from ...review.history.naming import chosen_run, require_one_project
 from ...review.history.records import Filter, Run
 from ...review.history.store import History
 from ...review.learning.stats import outcomes_of
 from ...review.report import Outcome, Verdict
 from ..app import App
+from ..arguments.history_options import ListsByDefault, refresh_option, refreshed, run_filter
 from ..arguments.options import Command, format_option, limit_option
 from ..output import SCHEMA_VERSION, print_error, print_json, print_lines, print_text
 from ..text import history as history_text
-from ..text.learning import outcome_lines, print_stats, refresh_option, refreshed
+from ..text.learning import outcome_lines, print_stats
 
 EXAMPLES = """\b
 Examples:
@@ -31,14 +31,6 @@ Examples:
   revgraph history show 42
   revgraph history prune --older-than 180d
   revgraph history export > runs.jsonl"""
-
-
-class ListsByDefault(click.Group):
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        first = args[0] if args else ""
-        if first not in (*self.commands, *ctx.help_option_names):
-            args = ["show" if first.isdecimal() else "list", *args]
-        return super().parse_args(ctx, args)
 
 
 @click.group(cls=ListsByDefault, epilog=EXAMPLES)
@@ -75,12 +67,6 @@ def _filter_options(command: Command) -> Command:
     for option in reversed(_FILTERS):
         command = option(command)
     return command
-
-
-def run_filter(name: str | None, since: str | None, until: str | None, **rest: Any) -> Filter:
-    named = Filter() if name is None else scope(name)
-    start, end = (None if text is None else moment(text) for text in (since, until))
-    return replace(named, since=start, until=end, **rest)
 
 
 @history.command("list", epilog="Example: revgraph history acme/shop --outcome failed --since 7d")

@@ -7,16 +7,15 @@ from pathlib import Path
 import click
 
 from ...indexer.base.errors import UsageError, UserError
-from ...indexer.base.text import one_line, plural
+from ...indexer.base.text import one_line
 from ...review.gathering.documents import Document
 from ...review.history.store import History
-from ...review.learning.book import Book, Entry
-from ...review.learning.proposals import Ground
+from ...review.learning.book import Book
 from ..app import App
-from ..arguments.options import format_option
+from ..arguments.history_options import ListsByDefault
+from ..arguments.options import format_option, model_options
 from ..output import print_error, print_json, print_lines, print_text
-from ..text.learning import Line, model_options
-from .history import ListsByDefault
+from ..text.learning import Line, lesson_lines
 
 EXAMPLES = """\b
 Examples:
@@ -170,37 +169,3 @@ def discard(id: str, clone: str | None) -> None:
 
 def _indented(markdown: str) -> Iterator[Line]:
     return ([f"    {line}".rstrip()] for line in markdown.splitlines())
-
-
-def lesson_lines(entry: Entry, most: int | None) -> Iterator[Line]:
-    lesson = entry.lesson
-    state = (entry.state, "yellow" if entry.state == "proposed" else "green")
-    yield [
-        (one_line(lesson.id), "bold"),
-        "  ",
-        state,
-        f"  {lesson.effect}: {one_line(lesson.title)}",
-    ]
-    scope = [
-        lesson.repository or "any repository",
-        *lesson.paths,
-        *(f"{key} {value}" for key in ("lens", "rule") if (value := getattr(lesson, key))),
-        lesson.category,
-        entry.file,
-    ]
-    yield ["  ", (one_line(" · ".join(filter(None, scope))), "dim")]
-    yield from _grounds(entry.evidence, most)
-    if entry.against:
-        warning = f"It would also have hidden {plural(len(entry.against), 'fixed finding')}:"
-        yield from (["  ", (warning, "red")], *_grounds(entry.against, most))
-
-
-def _grounds(grounds: list[Ground], most: int | None) -> Iterator[Line]:
-    for each in grounds[:most]:
-        said = ": ".join(filter(None, [each.author, each.said])) or each.title
-        place = one_line(f"{each.name} {each.path}:{each.line}")
-        yield ["  ", ("↳ ", "dim"), (place, "cyan"), f"  {one_line(said)}"]
-        if most is None and each.url:
-            yield ["    ", (one_line(each.url), "dim")]
-    if most and len(grounds) > most:
-        yield ["  ", (f"and {len(grounds) - most:,} more", "dim")]

@@ -1,22 +1,19 @@
 """`revgraph misses`, with `list`, `replay` and `export`."""
 
 import sys
-from collections.abc import Iterator
 
 import click
 
 from ...indexer.base.errors import UserError
 from ...indexer.base.json_text import to_json
-from ...indexer.base.text import one_line
 from ...review.history.records import Filter
 from ...review.history.store import History
 from ...review.learning import misses as missed
 from ..app import App
-from ..arguments.options import Command, format_option, limit_option
+from ..arguments.history_options import ListsByDefault, refresh_option, refreshed, run_filter
+from ..arguments.options import Command, format_option, limit_option, model_options
 from ..output import print_json, print_lines, print_text
-from ..text.learning import Line, end_with_evaluation, model_options, refresh_option, refreshed
-from ..text.review import wrapped
-from .history import ListsByDefault, run_filter
+from ..text.learning import end_with_evaluation, miss_lines
 
 EXAMPLES = """\b
 Examples:
@@ -110,14 +107,3 @@ def _some(where: Filter, ids: tuple[str, ...]) -> list[missed.Miss]:
         if found := missed.misses(history, where, ids):
             return found
     raise UserError(_NONE)
-
-
-def miss_lines(miss: missed.Miss, width: int | None = None) -> Iterator[Line]:
-    place = one_line(f"{miss.path}:{miss.line}")
-    about = one_line(f"  {miss.repo}#{miss.pull} at {miss.head[:7]}, run {miss.run}")
-    yield [(miss.id, "bold"), "  ", (place, "cyan"), (about, "dim")]
-    who = "An earlier finding" if miss.origin == "vanished" else one_line(miss.author)
-    outside = miss.origin == "person" and not miss.trusted
-    yield from wrapped(miss.text, "  ", f"{who}{' (outsider)' * outside}: ", "dim", width)
-    yield ["  ", (miss.why, "yellow"), miss.detail and f": {one_line(miss.detail)}"]
-    yield ["  ", (one_line(miss.url), "dim")]

@@ -4,9 +4,8 @@ import click
 
 from ...indexer.base.text import one_line
 from ..app import App
-from ..arguments.options import format_option, repo_option
+from ..arguments.options import format_option, model_options, repo_option
 from ..output import print_json, print_lines, print_text
-from ..text.learning import model_options
 
 EXAMPLES = """\b
 Example: revgraph reply acme/shop#7 --dry-run

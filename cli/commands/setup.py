@@ -22,10 +22,10 @@ def setup(app: App) -> None:
             "The set-up needs a terminal. Without one, run `revgraph init --user`, edit that "
             "file, and check it with `revgraph doctor`."
         )
-    from ..i18n import language_of, speak
+    from ..i18n import language_of, set_language
     from ..tui.setup.screen import SetupApp
 
-    speak(language_of(app.config.section(ReviewSettings).review.language))
+    set_language(language_of(app.config.section(ReviewSettings).review.language))
     wizard = SetupApp(app.config_file)
     wizard.run()
     sys.exit(wizard.return_code)

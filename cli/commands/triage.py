@@ -78,7 +78,7 @@ def triage(
                 click.get_current_context().exit(1)
             ending = ending or "report"
         elif not plain and is_terminal(sys.stdout) and sys.stdin.isatty() and state.items:
-            from ..tui.triage import TriageApp
+            from ..tui.triage.screen import TriageApp
 
             screen = TriageApp(state, reviewer, ending)
             ending = screen.run()

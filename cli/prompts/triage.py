@@ -13,7 +13,7 @@ from ...review.triage.triage import Edit, Item, Triage
 from ..output import print_error, print_lines, print_text
 from ..progress import progress
 from ..text.review import finding_lines, wrapped
-from ..text.triage import answer_lines, diff_lines, standing, tally
+from ..text.triage import answer_lines, diff_lines, state_text, tally
 
 _ACTIONS = {"s": "select", "e": "edit", "d": "dismiss", "l": "later", "a": "ask", "q": "quit"}
 _MENU = "[s]elect, [e]dit, [d]ismiss, [l]ater, [a]sk, [q]uit"
@@ -56,7 +56,7 @@ def _show(triage: Triage, item: Item, number: int, total: int) -> None:
         [],
         [(f"── {number} of {total} ──", "dim")],
         *finding_lines(item.finding, repo, item.label),
-        *wrapped(standing(item), "    ", "Now: ", "yellow"),
+        *wrapped(state_text(item), "    ", "Now: ", "yellow"),
         *(line for answered in item.talk for line in answer_lines(answered, repo)),
         [],
         *(["    ", *line] for line in near),

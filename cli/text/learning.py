@@ -1,7 +1,6 @@
-"""What `history`, `misses`, `lessons`, `reply` and `eval` share: options, and results as text."""
+"""Outcomes, misses, lessons and evaluations as styled lines."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import click
@@ -10,10 +9,12 @@ from rich.cells import cell_len, set_cell_size
 from ...indexer.base.text import one_line, plural
 from ...review.history.records import Filter
 from ...review.history.store import History
+from ...review.learning.book import Entry
+from ...review.learning.misses import Miss
+from ...review.learning.proposals import Ground
 from ...review.learning.stats import Followed, Row, stats
-from ..app import App
-from ..arguments.options import Command
-from ..output import Part, print_error, print_json, print_lines, print_text
+from ..output import Part, print_json, print_lines, print_text
+from .review import wrapped
 
 if TYPE_CHECKING:
     from ...review.evaluation.scores import Evaluation
@@ -25,39 +26,6 @@ _HEADER = (
     *("Published", "Fixed", "Dismissed", "Ignored", "Open"),
     *("Negative", "Replied", "Tokens per fix"),
 )
-
-refresh_option = click.option(
-    "--refresh", is_flag=True, help="First read the reviewed pull requests again."
-)
-
-
-def model_options(command: Command) -> Command:
-    """Passes what `with_model_flags` takes."""
-    for option in (
-        click.option("--base-url", metavar="URL", help="The provider's address."),
-        click.option("--model", metavar="M", help="A model's name, or an alias from your config."),
-        click.option("--provider", metavar="P", help="Who serves the model."),
-    ):
-        command = option(command)
-    return command
-
-
-@contextmanager
-def refreshed(app: App, history: History, where: Filter, wanted: bool) -> Iterator[None]:
-    """If a pull request could not be read, the block still runs, and the exit code is 1."""
-    problems = []
-    if wanted:
-        from ...review.learning.refresh import refresh
-
-        with app.progress() as listener:
-            result = refresh(history, app.config, where, listener)
-        print_text((f"Read {plural(result.pulls, 'pull request')}.", "dim"), err=True)
-        problems = result.problems
-    yield
-    for problem in problems:
-        print_error(problem)
-    if problems:
-        click.get_current_context().exit(1)
 
 
 def end_with_evaluation(found: "Evaluation", judged: bool, output: str) -> None:
@@ -119,3 +87,48 @@ def _row(row: Row, width: int) -> Line:
     ]
     numbers = "".join(cell.rjust(len(name) + 2) for cell, name in zip(cells, _HEADER, strict=True))
     return [(set_cell_size(one_line(row.name), width), "cyan"), numbers]
+
+
+def lesson_lines(entry: Entry, most: int | None) -> Iterator[Line]:
+    lesson = entry.lesson
+    state = (entry.state, "yellow" if entry.state == "proposed" else "green")
+    yield [
+        (one_line(lesson.id), "bold"),
+        "  ",
+        state,
+        f"  {lesson.effect}: {one_line(lesson.title)}",
+    ]
+    scope = [
+        lesson.repository or "any repository",
+        *lesson.paths,
+        *(f"{key} {value}" for key in ("lens", "rule") if (value := getattr(lesson, key))),
+        lesson.category,
+        entry.file,
+    ]
+    yield ["  ", (one_line(" · ".join(filter(None, scope))), "dim")]
+    yield from _grounds(entry.evidence, most)
+    if entry.against:
+        warning = f"It would also have hidden {plural(len(entry.against), 'fixed finding')}:"
+        yield from (["  ", (warning, "red")], *_grounds(entry.against, most))
+
+
+def _grounds(grounds: list[Ground], most: int | None) -> Iterator[Line]:
+    for each in grounds[:most]:
+        said = ": ".join(filter(None, [each.author, each.said])) or each.title
+        place = one_line(f"{each.name} {each.path}:{each.line}")
+        yield ["  ", ("↳ ", "dim"), (place, "cyan"), f"  {one_line(said)}"]
+        if most is None and each.url:
+            yield ["    ", (one_line(each.url), "dim")]
+    if most and len(grounds) > most:
+        yield ["  ", (f"and {len(grounds) - most:,} more", "dim")]
+
+
+def miss_lines(miss: Miss, width: int | None = None) -> Iterator[Line]:
+    place = one_line(f"{miss.path}:{miss.line}")
+    about = one_line(f"  {miss.repo}#{miss.pull} at {miss.head[:7]}, run {miss.run}")
+    yield [(miss.id, "bold"), "  ", (place, "cyan"), (about, "dim")]
+    who = "An earlier finding" if miss.origin == "vanished" else one_line(miss.author)
+    outside = miss.origin == "person" and not miss.trusted
+    yield from wrapped(miss.text, "  ", f"{who}{' (outsider)' * outside}: ", "dim", width)
+    yield ["  ", (miss.why, "yellow"), miss.detail and f": {one_line(miss.detail)}"]
+    yield ["  ", (one_line(miss.url), "dim")]

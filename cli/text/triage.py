@@ -29,7 +29,7 @@ _KINDS = {
 }
 
 
-def standing(item: Item) -> str:
+def state_text(item: Item) -> str:
     """Its state, where it came from, and why."""
     state = _(_WORDS[item.state]) + f" {_('by a model')}" * item.by_agent
     parts = [
@@ -65,7 +65,7 @@ def decided(triage: Triage) -> Iterator[Line]:
     for item in items:
         mark, style = STATES[item.state]
         yield ["  ", (f"{mark} {item.label}", style), f"  {one_line(item.finding.title)}"]
-        yield from wrapped(standing(item), "    ")
+        yield from wrapped(state_text(item), "    ")
         for answered in item.talk:
             yield from answer_lines(answered, triage.review.change.repo)
 

@@ -111,7 +111,7 @@ class Job(Generic[T]):
 
 
 def serve() -> None:
-    from ..start import prepare_process
+    from ..process import prepare_process
 
     prepare_process()
     signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -6,9 +6,9 @@ from contextlib import nullcontext
 
 import pytest
 
-from revgraph.cli.i18n import speak
-from revgraph.cli.tui.shell import Shell
-from revgraph.cli.tui.terminal import complain
+from revgraph.cli.i18n import set_language
+from revgraph.cli.tui.app import RevgraphApp
+from revgraph.cli.tui.widgets.terminal import show_error
 from revgraph.review.history.records import Subject
 from revgraph.review.history.store import History
 from support.github_fake import FakeGitHub
@@ -55,7 +55,7 @@ def use(home, monkeypatch):
             configure(home / "config", {"config.yml": text})
 
         async def main():
-            async with Shell().run_test(size=(80, 24), notifications=True) as pilot:
+            async with RevgraphApp().run_test(size=(80, 24), notifications=True) as pilot:
                 await session(User(pilot))
             for job in pilot.app.jobs:
                 job.wait()
@@ -65,7 +65,7 @@ def use(home, monkeypatch):
     monkeypatch.chdir(home)
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
     yield run
-    speak("en")
+    set_language("en")
 
 
 @pytest.fixture
@@ -90,7 +90,7 @@ def test_home_comes_though_the_set_up_took_the_first_paint(use, monkeypatch):
         await user.sees("Set-up, step 1")
         await user.does("escape", "No review yet. Press n")
 
-    monkeypatch.setattr("revgraph.cli.tui.shell.Main.call_after_refresh", unless_first)
+    monkeypatch.setattr("revgraph.cli.tui.app.MainScreen.call_after_refresh", unless_first)
     use(session, None)
 
 
@@ -206,7 +206,7 @@ def test_watching_and_publishing_change_the_config_only_when_confirmed(use, loop
 def test_a_broken_config_is_named_and_an_edit_mends_it_and_changes_the_language(use, monkeypatch):
     mend = "import sys; open(sys.argv[-1], 'w').write('review: {language: pt-BR}')"
     monkeypatch.setenv("VISUAL", f'{sys.executable} -c "{mend}"')
-    monkeypatch.setattr(Shell, "suspend", lambda self: nullcontext())
+    monkeypatch.setattr(RevgraphApp, "suspend", lambda self: nullcontext())
 
     async def session(user):
         await user.does("8", "This cannot be read", "provder")
@@ -231,7 +231,7 @@ def test_the_history_is_paged_and_filtered(use):
         await user.sees("1/1 ", "reason 3")
         await user.does("space z enter", "Nothing matches")
         await user.does("escape", "1/230")
-        await user.pilot.click("Reviews Table", offset=(5, 3))
+        await user.pilot.click("ReviewsPage TablePane", offset=(5, 3))
         await user.sees("2/230", "reason 229")
 
     use(session)
@@ -267,10 +267,10 @@ def test_a_proposed_lesson_is_accepted_and_a_stored_review_posted(use, loop, hom
         await user.does("a", "Put this lesson in force?")
         await user.does("y", "accepted")
         await user.does("4", "acme/shop#3")
-        await user.pilot.double_click("Reviews Table", offset=(5, 2))
+        await user.pilot.double_click("ReviewsPage TablePane", offset=(5, 2))
         await user.sees("Summary")
         await user.does("p", "Post this on acme/shop#3 as bot?")
-        complain(user.app, "A problem\nof\nfour\nlines.")
+        show_error(user.app, "A problem\nof\nfour\nlines.")
         await user.sees("A problem", "Post this on acme/shop#3 as bot?", "y Yes  n No")
         dialog, toast = (user.app.screen.query_one(each) for each in ("Vertical", "Toast"))
         assert not dialog.region.overlaps(toast.region)
@@ -303,7 +303,7 @@ def test_a_crash_shows_no_local_variable(capsys):
         raise RuntimeError("a fault of ours")
 
     async def session():
-        async with Shell().run_test() as pilot:
+        async with RevgraphApp().run_test() as pilot:
             pilot.app.call_later(crash, "terces"[::-1])
             await pilot.pause()
 

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager, closing, nullcontext
 import pytest
 
 from revgraph.cli.app import App
-from revgraph.cli.tui.explorer import ExplorerApp
+from revgraph.cli.tui.explorer.screen import ExplorerApp
 from revgraph.graph.browsing import Browser
 from revgraph.indexer.git.repository import Repository
 from support.repos import make_repo

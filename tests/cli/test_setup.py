@@ -10,7 +10,7 @@ from contextlib import nullcontext
 
 import pytest
 
-from revgraph.cli.i18n import speak
+from revgraph.cli.i18n import set_language
 from revgraph.cli.tui.setup.screen import SetupApp
 from support.github_fake import FakeGitHub
 from support.model_server import ModelServer, _Handler
@@ -25,7 +25,7 @@ def config(home, monkeypatch):
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
     (home / "config").mkdir()
     yield home / "config/config.yml"
-    speak("en")
+    set_language("en")
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import pytest
 from textual.app import App
 
 from revgraph.cli.settings import sections
-from revgraph.cli.tui.config_dialog import ConfigDialog
+from revgraph.cli.tui.widgets.config_dialog import ConfigDialog
 from revgraph.indexer.base.config import ConfigError
 from revgraph.indexer.base.config_edit import ChangedMeanwhile, plan_edit
 from support.screens import shows, until

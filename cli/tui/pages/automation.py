@@ -10,45 +10,45 @@ from ....review.reporting.webhook import WebhookSettings
 from ....review.watch.roster import Roster
 from ....review.watch.settings import WatchSettings
 from ...i18n import N_, _
-from ..panes import Line, Row
-from .page import EDIT_CONFIG, Page
+from ..widgets.panes import Line, TableRow
+from .page import EDIT_CONFIG, BasePage
 from .settings import settings_lines
 
 
-class Channel(NamedTuple):
+class Integration(NamedTuple):
     name: str
     is_on: bool
     how: str
     keys: tuple[str, ...] = ()  # how the names of its settings start
 
 
-class Automation(Page[Channel]):
+class AutomationPage(BasePage[Integration]):
     TITLE, HEADINGS = N_("Sources and hooks"), (N_("What"), N_("Kind"), N_("State"))
     BINDINGS: ClassVar[list[BindingType]] = [EDIT_CONFIG]
 
-    def rows(self) -> list[Row[Channel]]:
+    def rows(self) -> list[TableRow[Integration]]:
         settings = self.shell.config.section(WatchSettings)
         roster, hooks = list(Roster(settings.watch)), settings.hooks
         reviews = any(each.mode != "index" for each in roster)
         sources = [
-            Channel(
+            Integration(
                 _("Pushes"),
                 any(each.mode == "push" for each in roster),
                 _("The watch reviews each push to a pull request, once it has settled."),
                 ("watch.", "ci."),
             ),
-            Channel(
+            Integration(
                 _("Comments and labels"),
                 reviews,
                 _("Someone with write access comments `/revgraph review`, or adds the label."),
                 ("watch.label",),
             ),
-            Channel(
+            Integration(
                 _("Scripts and agents"),
                 reviews,
                 _("`revgraph enqueue PR` and the MCP server add a job for a watched repository."),
             ),
-            Channel(
+            Integration(
                 "Slack",
                 bool(settings.slack.channels),
                 _("A link to a pull request in one of `slack.channels` asks for its review."),
@@ -56,19 +56,19 @@ class Automation(Page[Channel]):
             ),
         ]
         commands = [
-            Channel(
+            Integration(
                 _("Veto"),
                 any(each.when for each in roster) or bool(settings.watch.when),
                 _("A command of yours, in `watch.when`, can refuse a review before it starts."),
                 ("watch.when",),
             ),
-            Channel(
+            Integration(
                 _("Commands"),
                 bool(hooks.started or hooks.finished or hooks.failed or hooks.skipped),
                 _("A command of yours gets each job's start or end as JSON on its input."),
                 ("hooks.",),
             ),
-            Channel(
+            Integration(
                 "Webhook",
                 bool(self.shell.config.section(WebhookSettings).webhook.url),
                 _("An address of yours gets each finished review as JSON."),
@@ -77,15 +77,15 @@ class Automation(Page[Channel]):
         ]
         states = {True: (_("on"), "green"), False: (_("off"), "dim")}
         return [
-            Row(each.name, [each.name, (kind, "dim"), states[each.is_on]], each)
+            TableRow(each.name, [each.name, (kind, "dim"), states[each.is_on]], each)
             for kind, parts in ((_("source"), sources), (_("hook"), commands))
             for each in parts
         ]
 
-    def name_of(self, value: Channel | None) -> str:
+    def name_of(self, value: Integration | None) -> str:
         return value.name if value else ""
 
-    def describe(self, value: Channel | None) -> Iterator[Line]:
+    def describe(self, value: Integration | None) -> Iterator[Line]:
         if value:
             yield [value.how]
             every = (each for each in effective(self.shell.config) if each.key != "watch.repos")

@@ -13,15 +13,15 @@ from ....indexer.git.repository import Repository
 from ....review.setup.known import Known
 from ...i18n import N_, _
 from ...text.status import status_lines
-from ..explorer import ExplorerScreen
-from ..panes import Line
+from ..explorer.screen import ExplorerScreen
+from ..widgets.panes import Line
 from .page import FILTER
 from .repository_page import INDEX, RepositoryPage
 
 _LISTED = 200
 
 
-class Graph(RepositoryPage):
+class GraphPage(RepositoryPage):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "explore", N_("Explore"), tooltip=N_("Search and walk its graph")),
         INDEX,

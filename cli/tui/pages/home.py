@@ -1,7 +1,7 @@
 """How things stand, what to do next, and the last reviews."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -11,14 +11,12 @@ from ....graph.links import catalogue
 from ....review.history.records import Run
 from ....review.history.store import History
 from ...i18n import N_, _, counted
-from ..lane import Lane
-from ..panes import Line, Row, facts
+from ..shell import Shell
+from ..widgets.background import BackgroundThread
+from ..widgets.lines import hint
+from ..widgets.panes import Line, TableRow, labelled_values
 from . import runs
-from .page import hint
 from .reviews import RunPage
-
-if TYPE_CHECKING:
-    from ..shell import Shell
 
 _LAST = 40
 _MARKS = {"ok": ("✓ ", "green"), "unused": ("· ", "dim"), "problem": ("✗ ", "red")}
@@ -26,15 +24,15 @@ _MARKS = {"ok": ("✓ ", "green"), "unused": ("· ", "dim"), "problem": ("✗ ",
 Probe = tuple[str, str]  # a key of _MARKS, and what was found
 
 
-class Home(RunPage):
+class HomePage(RunPage):
     TITLE = N_("Last reviews")
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("s", "set_up", N_("Setup"), tooltip=N_("Set up the forge, model and repositories"))
     ]
 
-    def __init__(self, shell: "Shell") -> None:
+    def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
-        self._probing = Lane(self)
+        self._probing = BackgroundThread(self)
         self._found: dict[str, Probe] | None = None
 
     def compose(self) -> ComposeResult:
@@ -46,7 +44,7 @@ class Home(RunPage):
     def action_set_up(self) -> None:
         self.shell.set_up()
 
-    def rows(self) -> list[Row[Run]]:
+    def rows(self) -> list[TableRow[Run]]:
         with History() as history:
             return [runs.run_row(run) for run in history.runs(limit=_LAST)]
 
@@ -120,7 +118,9 @@ class Home(RunPage):
                 counted("{count} repository", "{count} repositories", indexed),
             ),
         }
-        yield from facts((name, [_MARKS[state], text]) for name, (state, text) in states.items())
+        yield from labelled_values(
+            (name, [_MARKS[state], text]) for name, (state, text) in states.items()
+        )
         steps = [
             ("7", _("Choose or mend the model"), "model" in found and model[0] != "ok"),
             ("s", _("Sign in to the forge"), "forge" in found and forge[0] != "ok"),

@@ -11,16 +11,16 @@ from ....review.history.store import History
 from ....review.learning import stats as outcomes
 from ....review.learning.book import Book, Entry
 from ....review.learning.misses import Miss, misses
-from ...commands.lessons import lesson_lines
-from ...commands.misses import miss_lines
 from ...i18n import N_, _, counted
+from ...text.learning import lesson_lines, miss_lines
 from ...text.review import UNWRAPPED
 from .. import work
-from ..dialogs import Confirm
-from ..flow import LiveScreen
-from ..panes import Line, Row, styled
-from ..terminal import complain, tell
-from .page import FILTER, Page, heading, hint
+from ..reviewing.progress import ProgressScreen
+from ..widgets.dialogs import Confirm
+from ..widgets.lines import heading, hint
+from ..widgets.panes import Line, TableRow, styled
+from ..widgets.terminal import show_error, show_notice
+from .page import FILTER, BasePage
 
 Learned = outcomes.Stats | Entry | Miss | str  # a str is a problem
 
@@ -28,8 +28,8 @@ _LISTED = 50  # rows of one table of outcomes
 _NAME = 16
 
 
-class Learnings(Page[Learned]):
-    TITLE, HEADINGS = N_("Learnings"), (N_("Kind"), N_("About"))
+class LearningsPage(BasePage[Learned]):
+    TITLE, HEADINGS = N_("LearningsPage"), (N_("Kind"), N_("About"))
     HINT = N_("a part of its name")
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("a", "accept", N_("Accept"), tooltip=N_("Put the proposed lesson in force")),
@@ -38,7 +38,7 @@ class Learnings(Page[Learned]):
         FILTER,
     ]
 
-    def rows(self) -> list[Row[Learned]]:
+    def rows(self) -> list[TableRow[Learned]]:
         with History() as history:
             found, missed = outcomes.stats(history, Filter()), misses(history, Filter())
             book = Book(history, self.shell.config).listing()
@@ -46,14 +46,14 @@ class Learnings(Page[Learned]):
         published = counted("{count} published finding", "{count} published findings", total)
         states = {"proposed": (_("proposed"), "yellow"), "accepted": (_("accepted"), "green")}
         return [
-            Row("outcomes", [(_("outcomes"), "cyan"), published], found),
-            *(Row(each, [(_("problem"), "red"), each], each) for each in book.problems),
+            TableRow("outcomes", [(_("outcomes"), "cyan"), published], found),
+            *(TableRow(each, [(_("problem"), "red"), each], each) for each in book.problems),
             *(
-                Row((e.state, e.lesson.id), [states[e.state], e.lesson.title], e)
+                TableRow((e.state, e.lesson.id), [states[e.state], e.lesson.title], e)
                 for e in (*book.proposed, *book.accepted)
             ),
             *(
-                Row(e.id, [(_("miss"), "magenta"), f"{e.repo}#{e.pull} {e.path}:{e.line}"], e)
+                TableRow(e.id, [(_("miss"), "magenta"), f"{e.repo}#{e.pull} {e.path}:{e.line}"], e)
                 for e in missed
             ),
         ]
@@ -97,21 +97,23 @@ class Learnings(Page[Learned]):
                 return decision(Book(history, self.shell.config), name)
 
         def decided(said: str) -> None:
-            tell(self, said)
+            show_notice(self, said)
             self.reload()
 
         if isinstance(entry := self.table.value, Entry):
-            agreed = partial(self.shell.lane.run, partial(decide, entry.lesson.id), decided)
-            self.app.push_screen(Confirm(_("Learnings"), question, agreed, self.describe(entry)))
+            agreed = partial(self.shell.background.run, partial(decide, entry.lesson.id), decided)
+            self.app.push_screen(
+                Confirm(_("LearningsPage"), question, agreed, self.describe(entry))
+            )
 
     def action_update(self) -> None:
         def updated(problems: list[str]) -> None:
             if problems:
-                complain(self, "\n".join(problems[:3]))
+                show_error(self, "\n".join(problems[:3]))
             self.reload()
 
         title = _("Read the reviewed pull requests again")
-        self.app.push_screen(LiveScreen(self.shell, title, work.outcomes, updated))
+        self.app.push_screen(ProgressScreen(self.shell, title, work.outcomes, updated))
 
 
 def _tables(found: outcomes.Stats) -> Iterator[Line]:

@@ -1,9 +1,8 @@
-"""What the nine screens share: a list that can be filtered, and the detail of the row in hand.
+"""What the nine pages share: a list that can be filtered, and the detail of the selected row.
 
-Invariant: `rows` and `describe` run in lanes, and a failure of either is shown in its place.
+Invariant: `rows` and `describe` run on background threads. If one fails, its pane shows the error.
 """
 
-import time
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
 
@@ -12,15 +11,14 @@ from textual.binding import Binding, BindingType
 from textual.containers import Container, Vertical
 from textual.widgets import Input
 
-from ....indexer.base.text import one_line
 from ...i18n import N_, _
-from ..dialogs import matching
-from ..lane import Lane
-from ..panes import Line, Reader, Row, Table, titled
+from ..shell import Shell
+from ..widgets.background import BackgroundThread
+from ..widgets.dialogs import matching
+from ..widgets.panes import Line, TablePane, TableRow, TextPane, titled
 
 if TYPE_CHECKING:
     from ....review.setup.known import Known
-    from ..shell import Shell
 
 T = TypeVar("T")
 
@@ -28,7 +26,7 @@ FILTER = Binding("slash", "filter", N_("Filter"), tooltip=N_("Filter the list"))
 EDIT_CONFIG = Binding("e", "edit", N_("Edit"), tooltip=N_("Edit config.yml"))
 
 
-class Page(Container, Generic[T]):
+class BasePage(Container, Generic[T]):
     DEFAULT_CLASSES = "split"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "unfilter", show=False)]
 
@@ -39,17 +37,17 @@ class Page(Container, Generic[T]):
     HINT: ClassVar[str] = ""
     POLLS: ClassVar[bool] = False  # whether it is read again every few seconds
 
-    def __init__(self, shell: "Shell") -> None:
+    def __init__(self, shell: Shell) -> None:
         super().__init__()
-        self.shell, self.reader = shell, Reader()
-        self.table = Table[T]([_(each) for each in self.HEADINGS])
+        self.shell, self.reader = shell, TextPane()
+        self.table = TablePane[T]([_(each) for each in self.HEADINGS])
         self.box = Input(placeholder=_(self.HINT), select_on_focus=False)
-        self.listing, self.describing = Lane(self), Lane(self)
-        self._all: list[Row[T]] | None = None
+        self.listing, self.describing = BackgroundThread(self), BackgroundThread(self)
+        self._all: list[TableRow[T]] | None = None
         self._is_loading = False
         self._described: object = None  # the key of that row
 
-    def rows(self) -> list[Row[T]]:
+    def rows(self) -> list[TableRow[T]]:
         raise NotImplementedError
 
     def describe(self, value: T | None) -> Iterable[Line]:
@@ -91,7 +89,7 @@ class Page(Container, Generic[T]):
             self.reload()
 
     def reload(self) -> None:
-        def arrive(rows: list[Row[T]]) -> None:
+        def arrive(rows: list[TableRow[T]]) -> None:
             self._all, self._is_loading = rows, False
             self.list_rows()
             self.show_detail()
@@ -112,7 +110,7 @@ class Page(Container, Generic[T]):
             self.table.fill(self.filtered(self._all, typed), empty, key)
             self._count()
 
-    def filtered(self, rows: list[Row[T]], typed: str) -> list[Row[T]]:
+    def filtered(self, rows: list[TableRow[T]], typed: str) -> list[TableRow[T]]:
         return matching(rows, typed) if typed else rows
 
     @property
@@ -123,7 +121,7 @@ class Page(Container, Generic[T]):
         place = f"{self.table.cursor + 1:,}/{self.total:,}" * bool(self.table.rows)
         titled(self.table, _(self.TITLE), place)
 
-    def on_table_moved(self) -> None:
+    def on_table_pane_moved(self) -> None:
         self._count()
         self.refresh_bindings()
         if self._all is not None:
@@ -147,7 +145,7 @@ class Page(Container, Generic[T]):
         self.describing.cancel()
         self.reader.show([[(problem, "red")], [], [_("r tries again; `:` has Edit config.yml.")]])
 
-    def on_table_opened(self) -> None:
+    def on_table_pane_opened(self) -> None:
         """The app sends it: a key stops bubbling at its sender, before any binding is looked up."""
         self.app.call_later(self.app.simulate_key, "enter")
 
@@ -168,18 +166,3 @@ class Page(Container, Generic[T]):
     def on_input_submitted(self) -> None:
         self.box.set_class(bool(self.box.value.strip()), "-used")
         self.screen.set_focus(self.table)
-
-
-def age(epoch: float) -> str:
-    """As short as a column needs it: 5m, 3h, 12d."""
-    seconds = max(time.time() - epoch, 0)
-    units = ((86400, "d"), (3600, "h"), (60, "m"))
-    return next((f"{seconds // size:.0f}{u}" for size, u in units if seconds >= size), _("now"))
-
-
-def heading(title: str, note: str = "") -> list[Line]:
-    return [[], [(title, "bold"), (note and f"  {one_line(note)}", "dim")]]
-
-
-def hint(key: str, text: str) -> Line:
-    return [(f"{key}  ", "bold cyan"), text]

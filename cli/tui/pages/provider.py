@@ -9,23 +9,24 @@ from ....agent.providers.discovery import ProviderStatus, log_in, survey
 from ....agent.settings import ModelSettings
 from ....review.preview import effective
 from ...i18n import N_, _
-from ..panes import Line, Row
-from ..terminal import handed_over
-from .page import EDIT_CONFIG, Page, hint
+from ..widgets.lines import hint
+from ..widgets.panes import Line, TableRow
+from ..widgets.terminal import run_suspended
+from .page import EDIT_CONFIG, BasePage
 from .settings import settings_lines
 
 _WITH_LOGIN = ("claude", "codex")
 
 
-class Provider(Page[ProviderStatus]):
-    TITLE, HEADINGS = N_("Providers"), (N_("Provider"), N_("State"), N_("About"))
+class ProviderPage(BasePage[ProviderStatus]):
+    TITLE, HEADINGS = N_("Providers"), (N_("ProviderPage"), N_("State"), N_("About"))
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("m,enter", "choose", N_("Model"), tooltip=N_("Choose the provider and the model")),
         Binding("l", "log_in", N_("Log in"), tooltip=N_("Hand the terminal to its login")),
         EDIT_CONFIG,
     ]
 
-    def rows(self) -> list[Row[ProviderStatus]]:
+    def rows(self) -> list[TableRow[ProviderStatus]]:
         states = {
             (True, True): (_("in use"), "bold green"),
             (True, False): (_("problem"), "bold red"),
@@ -33,7 +34,9 @@ class Provider(Page[ProviderStatus]):
             (False, False): (_("not set up"), "dim"),
         }
         return [
-            Row(e.name, [(e.name, "bold" * e.used), states[e.used, e.works], (e.detail, "dim")], e)
+            TableRow(
+                e.name, [(e.name, "bold" * e.used), states[e.used, e.works], (e.detail, "dim")], e
+            )
             for e in survey(self.shell.config.section(ModelSettings))
         ]
 
@@ -64,5 +67,5 @@ class Provider(Page[ProviderStatus]):
 
     def action_log_in(self) -> None:
         shell, name = self.shell, self._program
-        handed_over(shell, lambda: log_in(shell.config.section(ModelSettings), name))
+        run_suspended(shell, lambda: log_in(shell.config.section(ModelSettings), name))
         shell.check_config(always=True)

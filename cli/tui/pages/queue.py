@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -15,14 +15,13 @@ from ....review.watch.status import Status, outlook, status
 from ...i18n import N_, _, counted
 from ...text.watch import STYLES
 from .. import work
-from ..dialogs import Confirm
 from ..job import Ending
-from ..panes import Line, Reader, Row, facts, titled
-from ..terminal import complain, tell
-from .page import FILTER, Page, age, heading
-
-if TYPE_CHECKING:
-    from ..shell import Shell
+from ..shell import Shell
+from ..widgets.dialogs import Confirm
+from ..widgets.lines import age, heading
+from ..widgets.panes import Line, TableRow, TextPane, labelled_values, titled
+from ..widgets.terminal import show_error, show_notice
+from .page import FILTER, BasePage
 
 _STATES = {
     "queued": N_("queued"),
@@ -33,7 +32,7 @@ _STATES = {
 }
 
 
-class Queue(Page[Job]):
+class QueuePage(BasePage[Job]):
     TITLE, POLLS, HINT = N_("Jobs"), True, N_("a part of its name")
     HEADINGS = ("ID", N_("Age"), N_("Change"), N_("State"), N_("About"))
     EMPTY = N_("No job yet. Watch a repository with 2 and then w, and start the watch with s.")
@@ -44,16 +43,16 @@ class Queue(Page[Job]):
         FILTER,
     ]
 
-    def __init__(self, shell: "Shell") -> None:
+    def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
-        self._log_pane = Reader(follows=True)
+        self._log_pane = TextPane(follows=True)
         self._status: Status | None = None
 
     def compose(self) -> ComposeResult:
         yield next(iter(super().compose()))
         yield Vertical(self.reader, titled(self._log_pane, _("Log")), classes="detail")
 
-    def rows(self) -> list[Row[Job]]:
+    def rows(self) -> list[TableRow[Job]]:
         with Desk(self.shell.config) as desk:
             self._status = now = status(desk)
         return [_row(job) for job in (*now.jobs, *now.recent)]
@@ -78,7 +77,7 @@ class Queue(Page[Job]):
                 asks, why = desk.queue.asks(value.id), outlook(desk, value)
             yield from heading(value.name, value.head[:10])
             yield from ([text] for text in (value.title, why) if text)
-            yield from facts(
+            yield from labelled_values(
                 [
                     (_("From"), ", ".join(f"{e.source} {e.user}".strip() for e in asks)),
                     (_("Due"), moment(value.due) * (value.state == "queued")),
@@ -116,7 +115,7 @@ class Queue(Page[Job]):
 
     def action_open(self) -> None:
         if (job := self.table.value) and (run := job.run):
-            self.shell.load("run", lambda module: module.open_run(self.shell, run))
+            self.shell.load("reviewing.run", lambda module: module.open_run(self.shell, run))
 
     def action_start(self) -> None:
         posting = sum(each.publish for each in self._status.repositories) if self._status else 0
@@ -133,29 +132,33 @@ class Queue(Page[Job]):
             self.show_detail()
 
 
-def _start(shell: "Shell") -> None:
+def _start(shell: Shell) -> None:
     """Its callbacks look the page up, as a change of language replaces it."""
 
     def log(event: Event) -> None:
         if event.warning or not (event.done or (event.finished and event.task != "watch")):
             style = "yellow" if event.warning else "" if event.task == "watch" else "dim"
             shell.watch_log.append([(time.strftime("%H:%M:%S "), "dim"), (event.message, style)])
-            if isinstance(page := shell.main.page, Queue) and event.task == "watch":
+            if event.task == "watch" and (page := _shown_page(shell)):
                 page.show_log()
 
     def ended(ending: Ending[None]) -> None:
         shell.watching, stopped = None, _("The watch has stopped.")
         log(Event("watch", ending.problem or stopped, warning=bool(ending.problem)))
-        complain(shell, ending.problem) if ending.problem else tell(shell, stopped)
-        if page := shell.main.page:
+        show_error(shell, ending.problem) if ending.problem else show_notice(shell, stopped)
+        if page := _shown_page(shell):
             page.poll()
 
     shell.watching = shell.start(work.watch, log, ended)
-    if page := shell.main.page:
+    if page := _shown_page(shell):
         page.show_detail()
 
 
-def _row(job: Job) -> Row[Job]:
+def _shown_page(shell: Shell) -> QueuePage | None:
+    return next((page for page in shell.query(QueuePage) if page.display), None)
+
+
+def _row(job: Job) -> TableRow[Job]:
     cells = [
         (str(job.id), "dim"),
         (age(job.ended or job.created), "dim"),
@@ -163,4 +166,4 @@ def _row(job: Job) -> Row[Job]:
         (_(_STATES[job.state]) + f", {_('posted')}" * bool(job.published), STYLES[job.state]),
         " ".join((job.reason or job.title).split()),
     ]
-    return Row(job.id, cells, job)
+    return TableRow(job.id, cells, job)

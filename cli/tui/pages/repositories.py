@@ -12,17 +12,19 @@ from ....review.history.store import History
 from ....review.setup.known import Known, settings_of, watch_list
 from ...i18n import N_, _
 from ...settings import sections
-from ..panes import Line, facts
-from ..terminal import tell
-from .page import FILTER, heading
-from .repository_page import INDEX, MODES, RepositoryPage
+from ..widgets.lines import heading
+from ..widgets.panes import Line, labelled_values
+from ..widgets.repository_rows import MODES
+from ..widgets.terminal import show_notice
+from .page import FILTER
+from .repository_page import INDEX, RepositoryPage
 from .runs import run_row
 from .settings import settings_lines
 
 _LAST = 3
 
 
-class Repositories(RepositoryPage):
+class RepositoriesPage(RepositoryPage):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("w", "watch", N_("Watch"), tooltip=N_("Watch it, or stop watching it")),
         Binding("p", "publish", N_("Publish"), tooltip=N_("Let the watch post on it, or not")),
@@ -35,7 +37,7 @@ class Repositories(RepositoryPage):
     def about(self, known: Known) -> Iterator[Line]:
         entry = known.watch
         posts = _("yes") if entry and entry.publish else _("no")
-        yield from facts(
+        yield from labelled_values(
             [
                 (_("Clone"), known.spec * known.is_clone),
                 (_("Remote"), known.url),
@@ -63,11 +65,11 @@ class Repositories(RepositoryPage):
         if (known := self.repository) and known.watch:
             self._change(known, watched=True, publish=not known.watch.publish)
         else:
-            tell(self, _("Only the watch posts without asking. Press w to watch it first."))
+            show_notice(self, _("Only the watch posts without asking. Press w to watch it first."))
 
     def _change(self, known: Known, watched: bool, publish: bool) -> None:
         shell = self.shell
-        shell.lane.run(
+        shell.background.run(
             lambda: watch_list(shell.file, sections, known, watched, publish), shell.change
         )
 

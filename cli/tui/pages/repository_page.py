@@ -8,14 +8,14 @@ from textual.binding import Binding
 from ....indexer.git.repository import UnknownRevision
 from ....review.setup.known import Known, known_repositories
 from ...i18n import N_, _
-from ..panes import Line, Row
-from .page import Page, age
+from ..widgets.panes import Line, TableRow
+from ..widgets.repository_rows import repository_row
+from .page import BasePage
 
 INDEX = Binding("i", "index", N_("Index"), tooltip=N_("Fetch and index this repository"))
-MODES = {"push": N_("pushes"), "request": N_("requests"), "index": N_("index")}
 
 
-class RepositoryPage(Page[Known]):
+class RepositoryPage(BasePage[Known]):
     TITLE, HINT = N_("Repositories"), N_("a part of its name")
     HEADINGS = (N_("Repository"), N_("Watch"), N_("Indexed"), N_("Runs"))
     EMPTY = N_("No repository yet. Start revgraph in a clone, or add one with 2 and then a.")
@@ -25,14 +25,14 @@ class RepositoryPage(Page[Known]):
         """It must fetch nothing: the cursor passes over many."""
         raise NotImplementedError
 
-    def rows(self) -> list[Row[Known]]:
+    def rows(self) -> list[TableRow[Known]]:
         return [repository_row(each) for each in known_repositories(self.shell.config)]
 
     def list_rows(self, key: object = None) -> None:
         chosen = None if self.box.has_focus else self.shell.repository
         super().list_rows(chosen and chosen.key)
 
-    def on_table_moved(self) -> None:
+    def on_table_pane_moved(self) -> None:
         if self.display:
             self.shell.repository = self.table.value or self.shell.repository
 
@@ -55,14 +55,3 @@ class RepositoryPage(Page[Known]):
     def action_index(self) -> None:
         if known := self.repository:
             self.shell.index([known.spec])
-
-
-def repository_row(known: Known) -> Row[Known]:
-    posts = f", {_('posts')}" * bool(known.watch and known.watch.publish)
-    cells = [
-        (known.name + f" ({_('here')})" * known.here, "bold" if known.here else ""),
-        (_(MODES[known.mode]) + posts, "green") if known.mode else ("-", "dim"),
-        age(known.indexed) if known.indexed else ("-", "dim"),
-        (f"{known.runs:,}" if known.runs else "-", "dim"),
-    ]
-    return Row(known.key, cells, known)

@@ -9,14 +9,14 @@ from ....review.history.naming import typed_filter
 from ....review.history.records import Run
 from ....review.history.store import History
 from ...i18n import N_
-from ..panes import Line, Row
+from ..widgets.panes import Line, TableRow
 from . import runs
-from .page import FILTER, Page
+from .page import FILTER, BasePage
 
 _PAGE = 200
 
 
-class RunPage(Page[Run]):
+class RunPage(BasePage[Run]):
     HEADINGS, EMPTY, POLLS = runs.HEADINGS, runs.EMPTY, True
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "run('open_run')", N_("Open"), tooltip=N_("Open the review")),
@@ -32,22 +32,24 @@ class RunPage(Page[Run]):
 
     def action_run(self, step: str) -> None:
         if run := self.table.value:
-            self.shell.load("run", lambda module: getattr(module, step)(self.shell, run.id))
+            self.shell.load(
+                "reviewing.run", lambda module: getattr(module, step)(self.shell, run.id)
+            )
 
 
-class Reviews(RunPage):
-    TITLE, HINT = N_("Reviews"), "acme/shop#7  failed  blocking  30d  model:NAME  TEXT"
+class ReviewsPage(RunPage):
+    TITLE, HINT = N_("ReviewsPage"), "acme/shop#7  failed  blocking  30d  model:NAME  TEXT"
     BINDINGS: ClassVar[list[BindingType]] = [FILTER]
 
     _wanted, _total = _PAGE, 0
 
-    def rows(self) -> list[Row[Run]]:
+    def rows(self) -> list[TableRow[Run]]:
         where = typed_filter(self.box.value)
         with History() as history:
             self._total = history.count(where)
             return [runs.run_row(run) for run in history.runs(where, self._wanted)]
 
-    def filtered(self, rows: list[Row[Run]], typed: str) -> list[Row[Run]]:
+    def filtered(self, rows: list[TableRow[Run]], typed: str) -> list[TableRow[Run]]:
         return rows
 
     @property
@@ -63,7 +65,7 @@ class Reviews(RunPage):
         self._wanted = _PAGE
         self.reload()
 
-    def on_table_moved(self) -> None:
+    def on_table_pane_moved(self) -> None:
         if self.table.cursor > self._wanted - _PAGE // 4:
             self._wanted += _PAGE
             self.reload()
@@ -72,4 +74,4 @@ class Reviews(RunPage):
         return f"{value.name} {value.title}".strip() if value else ""
 
     def describe(self, value: Run | None) -> Iterable[Line]:
-        return runs.in_short(value) if value else ()
+        return runs.run_summary(value) if value else ()

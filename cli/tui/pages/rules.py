@@ -10,13 +10,13 @@ from ....review.preview import rulebook
 from ....review.setup.known import Known
 from ...i18n import N_
 from ...text.rules import rule_lines
-from ..flow import show_prompt
-from ..panes import Line
+from ..reviewing.start import show_prompt
+from ..widgets.panes import Line
 from .page import FILTER
 from .repository_page import INDEX, RepositoryPage
 
 
-class Rules(RepositoryPage):
+class RulesPage(RepositoryPage):
     ANYWAY = (*RepositoryPage.ANYWAY, "edit")
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("p", "prompt", N_("Prompt"), tooltip=N_("See what a review would send")),

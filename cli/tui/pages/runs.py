@@ -8,8 +8,8 @@ from ....review.reporting import wording
 from ...i18n import N_, _
 from ...text import history as history_text
 from ...text.review import SEVERITY, UNWRAPPED, verdict_lines
-from ..panes import Line, Row
-from .page import age
+from ..widgets.lines import age
+from ..widgets.panes import Line, TableRow
 
 HEADINGS = ("ID", N_("Age"), N_("Change"), N_("Result"), N_("About"))
 EMPTY = N_("No review yet. Press n to review a branch or a pull request.")
@@ -28,7 +28,7 @@ _RESULTS = {
 }
 
 
-def run_row(run: Run) -> Row[Run]:
+def run_row(run: Run) -> TableRow[Run]:
     word = run.verdict if run.verdict and run.outcome == "complete" else run.outcome
     result = _(_RESULTS[word]) + f" {run.score}/5" * (run.outcome == "complete")
     if run.outcome in ("graph-only", "partial") and run.findings:
@@ -41,10 +41,10 @@ def run_row(run: Run) -> Row[Run]:
         (result + f", {_('posted')}" * bool(run.published), history_text.STYLES.get(word, "")),
         " ".join(about.split()),
     ]
-    return Row(run.id, cells, run)
+    return TableRow(run.id, cells, run)
 
 
-def in_short(run: Run) -> Iterator[Line]:
+def run_summary(run: Run) -> Iterator[Line]:
     with History() as history:
         review = history.stored_review(run.id)
     if review is None:

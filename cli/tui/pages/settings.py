@@ -9,8 +9,8 @@ from ....indexer.base.folders import config_home
 from ....review.preview import Effective
 from ...i18n import _
 from ...text.rules import setting_lines
-from ..panes import Line
-from .page import heading
+from ..widgets.lines import heading
+from ..widgets.panes import Line
 
 
 def settings_lines(settings: list[Effective], note: str = "") -> Iterator[Line]:

@@ -4,11 +4,11 @@ from functools import partial
 
 from ....review.setup.account import Account, accounts, log_in
 from ...i18n import N_, _
-from ..terminal import handed_over
-from .step import Row, Step
+from ..widgets.terminal import run_suspended
+from .step import SetupStep, StepOption
 
 
-class ForgeStep(Step):
+class ForgeStep(SetupStep):
     TITLE = N_("Token")
 
     def begin(self) -> None:
@@ -21,17 +21,17 @@ class ForgeStep(Step):
             parts += [(f"\n\n{account.forge}", "bold"), (f"  {account.server}\n", "dim")]
             parts.append(_described(account))
         working = ", ".join(f"{a.forge} {a.user}".strip() for a in found if a.state == "ok")
-        rows = [Row(_("Continue"), partial(self.finish, working))] if working else []
+        rows = [StepOption(_("Continue"), partial(self.finish, working))] if working else []
         rows += [
-            Row(_("Log in"), partial(self._log_in, account), "gh auth login")
+            StepOption(_("Log in"), partial(self._log_in, account), "gh auth login")
             for account in found
             if account.can_log_in
         ]
         self.say(*parts)
-        self.offer([*rows, self.skipping(), Row(_("Check again"), self.begin)])
+        self.offer([*rows, self.skipping(), StepOption(_("Check again"), self.begin)])
 
     def _log_in(self, account: Account) -> None:
-        handed_over(self.app, partial(log_in, account))
+        run_suspended(self.app, partial(log_in, account))
         self.begin()
 
 

@@ -3,11 +3,11 @@
 from functools import partial
 
 from ....review.settings import ReviewSettings
-from ...i18n import LANGUAGES, N_, _, language_of, speak
-from .step import Row, Step
+from ...i18n import LANGUAGES, N_, _, language_of, set_language
+from .step import SetupStep, StepOption
 
 
-class LanguageStep(Step):
+class LanguageStep(SetupStep):
     TITLE = N_("Language")
 
     def begin(self) -> None:
@@ -15,11 +15,13 @@ class LanguageStep(Step):
         self.work("", lambda: self.config().section(ReviewSettings).review.language, self._show)
 
     def _show(self, now: str) -> None:
-        rows = [Row(name, partial(self._choose, code, now)) for code, name in LANGUAGES.items()]
+        rows = [
+            StepOption(name, partial(self._choose, code, now)) for code, name in LANGUAGES.items()
+        ]
         question = _("Which language should reviews be in?")
-        other = Row(_("Another, for reviews only…"), partial(self.ask, question, self._save))
+        other = StepOption(_("Another, for reviews only…"), partial(self.ask, question, self._save))
         if now:
-            rows.insert(0, Row(_("Keep {name}").format(name=now), partial(self.finish, now)))
+            rows.insert(0, StepOption(_("Keep {name}").format(name=now), partial(self.finish, now)))
         at = 0 if now else list(LANGUAGES).index(language_of(""))
         self.offer([*rows, other, self.skipping()], at)
         self.note(_("The app's Portuguese and Spanish were translated by a model."), "dim")
@@ -32,7 +34,7 @@ class LanguageStep(Step):
 
     def _save(self, name: str) -> None:
         def saved() -> str:
-            speak(language_of(name))
+            set_language(language_of(name))
             return name
 
         self.save({"review.language": name}, saved)

@@ -11,12 +11,12 @@ from ...i18n import N_, _, counted
 from ...settings import sections
 from .. import work
 from ..job import Ending, Job
-from .step import Row, Step
+from .step import SetupStep, StepOption
 
 _NAMED = 5
 
 
-class IndexStep(Step):
+class IndexStep(SetupStep):
     TITLE = N_("Index")
     _job: Job[IndexReport] | None = None
 
@@ -37,13 +37,13 @@ class IndexStep(Step):
 
     def _show(self, specs: list[str]) -> None:
         if not specs:
-            self.offer([Row(_("Continue"), self.finish)])
+            self.offer([StepOption(_("Continue"), self.finish)])
             self.note(_("There is nothing to index: this is no clone, and nothing is watched."))
             return
         names = [*specs[:_NAMED], *["…"] * (len(specs) > _NAMED)]
         self.say(_why_index(), "\n", *((f"\n  {name}", "cyan") for name in names))
         label = counted("Index {count} repository", "Index {count} repositories", len(specs))
-        self.offer([Row(label, partial(self._index, specs)), self.skipping()])
+        self.offer([StepOption(label, partial(self._index, specs)), self.skipping()])
 
     def _index(self, specs: list[str]) -> None:
         def show(event: Event) -> None:
@@ -64,7 +64,7 @@ class IndexStep(Step):
 
         self.offer([])
         self.note(_("Indexing…"), "dim")
-        self.lane(stoppable=True)
+        self.background(stoppable=True)
         job = self._job = Job(
             partial(work.index, specs),
             self.config_file,
@@ -82,14 +82,14 @@ class IndexStep(Step):
         self.fail("\n".join(f"{each.repo}: {each.error}" for each in report.failed))
         lost = counted("{count} failed", "{count} failed", len(report.failed))
         ending = partial(self.finish, "; ".join(filter(None, (lost, outcome))))
-        self.offer([Row(_("Continue"), ending), Row(_("Try again"), self.begin)])
+        self.offer([StepOption(_("Continue"), ending), StepOption(_("Try again"), self.begin)])
 
 
 def _why_index() -> str:
     return _("An index makes the first review quicker. The answers are the same without it.")
 
 
-class InitStep(Step):
+class InitStep(SetupStep):
     TITLE = N_("Rules")
 
     def begin(self) -> None:
@@ -104,10 +104,10 @@ class InitStep(Step):
     def _show(self, clone: Path | None) -> None:
         if clone:
             write = partial(self.work, "", partial(write_starter, sections, False), self._written)
-            self.offer([Row(_("Create the files"), write), self.skipping()])
+            self.offer([StepOption(_("Create the files"), write), self.skipping()])
             self.note(str(clone / ".revgraph"), "cyan")
         else:
-            self.offer([Row(_("Continue"), self.finish)])
+            self.offer([StepOption(_("Continue"), self.finish)])
             self.note(_("This folder is not in a clone. Run `revgraph init` in one later."))
 
     def _written(self, files: list[Written]) -> None:

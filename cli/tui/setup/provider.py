@@ -12,8 +12,8 @@ from ....agent.providers.menu import Option, menu, pull, values_for
 from ....agent.settings import ModelSettings
 from ....indexer.base.events import Event
 from ...i18n import N_, _
-from ..terminal import handed_over
-from .step import Row, Step
+from ..widgets.terminal import run_suspended
+from .step import SetupStep, StepOption
 
 _NEEDS = {
     "nothing": N_("ready"),
@@ -24,7 +24,7 @@ _NEEDS = {
 }
 
 
-class ProviderStep(Step):
+class ProviderStep(SetupStep):
     TITLE = N_("Model")
     KEYS = N_("enter choose · m other model · r check again")
     BINDINGS: ClassVar[list[BindingType]] = [Binding("m", "name_model", show=False)]
@@ -35,12 +35,12 @@ class ProviderStep(Step):
             settings = self.config().section(ModelSettings)
             return settings, menu(settings)
 
-        self._options: dict[Row, Option] = {}
+        self._options: dict[StepOption, Option] = {}
         self.say(_("Which model should review your code?"))
         self.work(_("Checking…"), look, lambda found: self._show(*found))
 
     def action_name_model(self) -> None:
-        if (row := self.in_hand()) and (option := self._options.get(row)):
+        if (row := self.highlighted_option()) and (option := self._options.get(row)):
             self.chosen_at = self.options.highlighted or 0
             self._choose(option._replace(needs="model") if option.needs == "nothing" else option)
 
@@ -50,13 +50,13 @@ class ProviderStep(Step):
         usable = [row for row, option in self._options.items() if option.needs != "mending"]
         others = [row for row in self._options if row not in usable]
         about = _("Changes are checked against the graph alone. No code leaves this computer.")
-        none = Row("none", partial(self._check, "none", ""), _("no model"), about)
+        none = StepOption("none", partial(self._check, "none", ""), _("no model"), about)
         rows = [*usable, none, *others, self.skipping()]
         if now := _name(settings.provider, settings.model):
-            rows.insert(0, Row(_("Keep {name}").format(name=now), partial(self.finish, now)))
+            rows.insert(0, StepOption(_("Keep {name}").format(name=now), partial(self.finish, now)))
         self.offer(rows, at)
 
-    def _row(self, option: Option) -> Row:
+    def _row(self, option: Option) -> StepOption:
         if option.needs == "mending":
             note = option.detail
         elif option.receiver:
@@ -66,7 +66,7 @@ class ProviderStep(Step):
         if option.needs == "nothing" and not option.model:
             note = f"{option.provider}: {option.detail}.\n{note}"
         name = _name(option.provider, option.model)
-        return Row(name, partial(self._choose, option), _(_NEEDS[option.needs]), note)
+        return StepOption(name, partial(self._choose, option), _(_NEEDS[option.needs]), note)
 
     def _choose(self, option: Option) -> None:
         name = option.provider
@@ -78,7 +78,7 @@ class ProviderStep(Step):
             question = _("Download which model? It must call tools, as qwen3-coder does.")
             self.ask(question, partial(self._pull, name))
         elif option.needs == "login":
-            handed_over(self.app, partial(log_in, self._settings, name))
+            run_suspended(self.app, partial(log_in, self._settings, name))
             self.begin()
         else:
             self.note(f"{option.detail}\n" + _("Mend that, then press r."), "yellow")
@@ -96,7 +96,7 @@ class ProviderStep(Step):
 
         self.offer([])
         self.note(model)
-        self.lane(stoppable=True).stream(events, show, self.fail)
+        self.background(stoppable=True).stream(events, show, self.fail)
 
     def _check(self, provider: str, model: str) -> None:
         def checked(values: dict[str, str | None]) -> None:

@@ -8,10 +8,10 @@ from textual.binding import Binding, BindingType
 from ....review.setup.repositories import KEY, Candidate, candidate, listed, nearby, on_forges
 from ...i18n import N_, _, counted
 from ...settings import sections
-from .step import Row, Step
+from .step import SetupStep, StepOption
 
 
-class RepositoriesStep(Step):
+class RepositoriesStep(SetupStep):
     TITLE = N_("Watch")
     KEYS = N_("space mark · / filter · a add · enter go on")
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -41,7 +41,7 @@ class RepositoriesStep(Step):
         self._marked = {each.key: each for each in self._listed}
         self._learn([*self._listed, *near])
         self.note(_("Listing your repositories…"), "dim")
-        self._listing = self.lane()
+        self._listing = self.background()
         self._listing.run(on_forges, self._learn, self._warn)
 
     def _learn(self, found: list[Candidate]) -> None:
@@ -56,15 +56,17 @@ class RepositoriesStep(Step):
     def _draw(self, at: int) -> None:
         self._shown = [e for e in self._known.values() if self._filter.lower() in e.name.lower()]
         rows = [
-            Row(f"[{'x' if e.key in self._marked else ' '}] {e.name}", partial(self._mark, e))
+            StepOption(
+                f"[{'x' if e.key in self._marked else ' '}] {e.name}", partial(self._mark, e)
+            )
             for e in self._shown
         ]
-        done = Row(
+        done = StepOption(
             _("Continue"),
             self._save,
             counted("{count} marked", "{count} marked", len(self._marked)),
         )
-        self.offer([*rows, Row(_("Add by name…"), self.action_add), done], at)
+        self.offer([*rows, StepOption(_("Add by name…"), self.action_add), done], at)
 
     def _mark(self, chosen: Candidate) -> None:
         if not self._marked.pop(chosen.key, None):

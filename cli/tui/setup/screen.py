@@ -15,15 +15,15 @@ from textual.screen import Screen
 from textual.widgets import Static
 
 from ...i18n import N_, _
-from ..terminal import TerminalApp
+from ..widgets.terminal import TerminalApp
 from .forge import ForgeStep
 from .language import LanguageStep
 from .local import IndexStep, InitStep
 from .provider import ProviderStep
 from .repositories import RepositoriesStep
-from .step import Row, Step
+from .step import SetupStep, StepOption
 
-STEPS: dict[str, type[Step]] = {
+STEPS: dict[str, type[SetupStep]] = {
     "forge": ForgeStep,
     "provider": ProviderStep,
     "language": LanguageStep,
@@ -39,10 +39,10 @@ _NEXT = {
 }
 
 
-class Summary(Step):
-    TITLE = N_("Summary")
+class SummaryStep(SetupStep):
+    TITLE = N_("SummaryStep")
 
-    def __init__(self, config_file: Path | None, outcomes: dict[type[Step], str]) -> None:
+    def __init__(self, config_file: Path | None, outcomes: dict[type[SetupStep], str]) -> None:
         super().__init__(config_file)
         self._outcomes = outcomes
 
@@ -57,7 +57,7 @@ class Summary(Step):
         for command, what in _NEXT.items():
             parts += [(f"\n{command:<31}", "cyan"), _(what)]
         self.say(*parts)
-        self.offer([Row(_("Finish"), self.finish)])
+        self.offer([StepOption(_("Finish"), self.finish)])
 
 
 class SetupScreen(Screen[None]):
@@ -74,8 +74,10 @@ class SetupScreen(Screen[None]):
     def __init__(self, config_file: Path | None, only: str | None = None) -> None:
         super().__init__()
         self._config_file = config_file
-        self._steps: list[type[Step]] = [STEPS[only]] if only else [*STEPS.values(), Summary]
-        self._outcomes: dict[type[Step], str] = {}
+        self._steps: list[type[SetupStep]] = (
+            [STEPS[only]] if only else [*STEPS.values(), SummaryStep]
+        )
+        self._outcomes: dict[type[SetupStep], str] = {}
         self._at = 0
         self._step = self._steps[0](config_file)
         self._trail, self._keys = Static(id="trail"), Static(id="keys")
@@ -87,10 +89,10 @@ class SetupScreen(Screen[None]):
     def on_mount(self) -> None:
         self._draw()
 
-    def on_step_changed(self) -> None:
+    def on_setup_step_changed(self) -> None:
         self._draw()
 
-    async def on_step_ended(self, event: Step.Ended) -> None:
+    async def on_setup_step_ended(self, event: SetupStep.Ended) -> None:
         if event.step is self._step:  # A second enter must not end the next step too.
             if event.outcome:
                 self._outcomes[type(event.step)] = event.outcome
@@ -102,7 +104,7 @@ class SetupScreen(Screen[None]):
         elif self._at + by >= 0:
             self._at += by
             kind, file, old = self._steps[self._at], self._config_file, self._step
-            self._step = Summary(file, self._outcomes) if kind is Summary else kind(file)
+            self._step = SummaryStep(file, self._outcomes) if kind is SummaryStep else kind(file)
             await old.remove()
             await self._box.mount(self._step)
             self._draw()
@@ -127,7 +129,7 @@ class SetupScreen(Screen[None]):
         keys = [_(self._step.KEYS), *([] if alone else [_("s skip · b back")]), _("esc leave")]
         self._keys.update(Text(_("esc stop") if self._step.stoppable else " · ".join(keys)))
 
-    def _crumb(self, step: type[Step]) -> Text:
+    def _crumb(self, step: type[SetupStep]) -> Text:
         if isinstance(self._step, step):
             return Text(f" {_(step.TITLE)} ", "bold reverse")
         done = step in self._outcomes

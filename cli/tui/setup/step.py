@@ -17,27 +17,27 @@ from ....indexer.base.config_values import variable_for
 from ....indexer.base.text import one_line, printable
 from ...i18n import N_, _
 from ...settings import sections
-from ..config_dialog import ConfigDialog
-from ..lane import Lane
-from ..triage_dialogs import LineDialog, Options
+from ..widgets.background import BackgroundThread
+from ..widgets.config_dialog import ConfigDialog
+from ..widgets.forms import LineDialog, OptionPicker
 
 T = TypeVar("T")
 _BAR = 30
 
 
-class Row(NamedTuple):
+class StepOption(NamedTuple):
     label: str
     chosen: Callable[[], object]
     aside: str = ""
     note: str = ""  # shown below while the row is in hand
 
 
-class Step(Vertical):
+class SetupStep(Vertical):
     TITLE: ClassVar[str]
     KEYS: ClassVar[str] = N_("enter choose · r check again")
 
     class Ended(Message):
-        def __init__(self, step: "Step", outcome: str) -> None:
+        def __init__(self, step: "SetupStep", outcome: str) -> None:
             super().__init__()
             self.step, self.outcome = step, outcome  # empty: skipped
 
@@ -47,10 +47,10 @@ class Step(Vertical):
     def __init__(self, config_file: Path | None) -> None:
         super().__init__()
         self.config_file = config_file
-        self._lane: Lane | None = None
-        self._rows: Sequence[Row] = ()
+        self._background: BackgroundThread | None = None
+        self._rows: Sequence[StepOption] = ()
         self._about, self._note = Static(id="about"), Static(id="note")
-        self.options = Options()
+        self.options = OptionPicker()
         self.stoppable = False
         self.chosen_at = 0
 
@@ -62,8 +62,8 @@ class Step(Vertical):
         self.begin()
 
     def on_unmount(self) -> None:
-        if self._lane:
-            self._lane.close()
+        if self._background:
+            self._background.close()
 
     def begin(self) -> None:
         """Find out how things stand, and offer the rows."""
@@ -79,8 +79,8 @@ class Step(Vertical):
     def finish(self, outcome: str = "") -> None:
         self.post_message(self.Ended(self, outcome))
 
-    def skipping(self) -> Row:
-        return Row(_("Skip this step"), self.finish)
+    def skipping(self) -> StepOption:
+        return StepOption(_("Skip this step"), self.finish)
 
     def say(self, *parts: str | tuple[str, str]) -> None:
         styled = [(part, "") if isinstance(part, str) else part for part in parts]
@@ -94,7 +94,7 @@ class Step(Vertical):
         bar = [("█" * filled, "green"), ("░" * (_BAR - filled), "dim"), f"  {amount}"]
         self._note.update(Text.assemble(one_line(what), "\n", *(bar if total else ())))
 
-    def offer(self, rows: Sequence[Row], at: int = 0) -> None:
+    def offer(self, rows: Sequence[StepOption], at: int = 0) -> None:
         self._rows = rows
         width = max((len(row.label) for row in rows if row.aside), default=0) + 2
         self.options.set_options(
@@ -106,26 +106,26 @@ class Step(Vertical):
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
         event.stop()
-        if any(row.note for row in self._rows) and (row := self.in_hand()):
+        if any(row.note for row in self._rows) and (row := self.highlighted_option()):
             self.note(row.note)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         event.stop()
-        if row := self.in_hand():
+        if row := self.highlighted_option():
             self.chosen_at = event.option_index
             row.chosen()
 
-    def in_hand(self) -> Row | None:
+    def highlighted_option(self) -> StepOption | None:
         at = self.options.highlighted
         return None if at is None else self._rows[at]
 
-    def lane(self, stoppable: bool = False) -> Lane:
+    def background(self, stoppable: bool = False) -> BackgroundThread:
         """A new one, so that work which was given up holds up nothing."""
-        if self._lane:
-            self._lane.close()
-        self._lane, self.stoppable = Lane(self), stoppable
+        if self._background:
+            self._background.close()
+        self._background, self.stoppable = BackgroundThread(self), stoppable
         self.post_message(self.Changed())
-        return self._lane
+        return self._background
 
     def work(self, doing: str, job: Callable[[], T], then: Callable[[T], object]) -> None:
         def done(result: T) -> None:
@@ -134,14 +134,14 @@ class Step(Vertical):
 
         self.offer([])
         self.note(doing, "dim")
-        self.lane().run(job, done, self.fail)
+        self.background().run(job, done, self.fail)
 
     def stop(self) -> None:
         self.fail(_("Stopped. What was done so far is kept."), "yellow")
 
     def fail(self, problem: str, style: str = "red") -> None:
-        self.lane()
-        self.offer([Row(_("Try again"), self.begin), self.skipping()])
+        self.background()
+        self.offer([StepOption(_("Try again"), self.begin), self.skipping()])
         self.note(problem, style)
 
     def ask(self, question: str, then: Callable[[str], object]) -> None:

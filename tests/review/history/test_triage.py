@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from revgraph.cli.tui.triage import TriageApp
+from revgraph.cli.tui.triage.screen import TriageApp
 from revgraph.indexer.base.config import Config
 from revgraph.review.history.store import History
 from revgraph.review.triage.reviewer import Reviewer

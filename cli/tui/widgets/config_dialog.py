@@ -11,11 +11,11 @@ from textual.containers import Vertical, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Static
 
-from ...indexer.base.config_edit import Change, ChangedMeanwhile, ConfigEdit, plan_edit
-from ...indexer.base.text import one_line, printable
-from ..i18n import _
-from ..settings import sections
-from .lane import Lane
+from ....indexer.base.config_edit import Change, ChangedMeanwhile, ConfigEdit, plan_edit
+from ....indexer.base.text import one_line, printable
+from ...i18n import _
+from ...settings import sections
+from .background import BackgroundThread
 
 _STYLES = {"+": "green", "-": "red"}
 
@@ -46,22 +46,22 @@ class ConfigDialog(ModalScreen[ConfigEdit | None]):
         self._writing = False
         self._body = Static()
         self._box = Vertical(VerticalScroll(self._body))
-        self._lane = Lane(self)
+        self._background = BackgroundThread(self)
 
     def compose(self) -> ComposeResult:
         self._box.border_title = _("Change your settings")
         yield self._box
 
     def on_mount(self) -> None:
-        self._lane.run(self._plan, self._show, self._refuse)
+        self._background.run(self._plan, self._show, self._refuse)
 
     def on_unmount(self) -> None:
-        self._lane.close()
+        self._background.close()
 
     def action_write(self) -> None:
         if edit := self._edit:
             self._edit, self._writing = None, True
-            self._lane.run(lambda: self._write(edit), self._written, self._refuse)
+            self._background.run(lambda: self._write(edit), self._written, self._refuse)
 
     def action_leave(self) -> None:
         if not self._writing:  # or the caller would be told that nothing was written

@@ -1,37 +1,25 @@
 """The questions that the triage screen asks. Escape leaves each with None."""
 
-from typing import ClassVar, TypeVar, get_args
+from typing import ClassVar, get_args
 
-from rich.style import Style
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
-from textual.screen import ModalScreen
-from textual.strip import Strip
 from textual.widgets import Input, OptionList, RadioButton, RadioSet, Static, TextArea
 
-from ...indexer.base.text import one_line, printable
-from ...review.findings import Severity
-from ...review.triage.ending import ENDINGS, Ending
-from ...review.triage.triage import Edit, Item, Triage
-from ..i18n import _
-from ..text.triage import tally
-from .panes import titled
-from .terminal import complain
+from ....indexer.base.text import one_line, printable
+from ....review.findings import Severity
+from ....review.triage.ending import ENDINGS, Ending
+from ....review.triage.triage import Edit, Item, Triage
+from ...i18n import _
+from ...text.triage import tally
+from ..widgets.forms import Dialog, OptionPicker
+from ..widgets.panes import titled
+from ..widgets.terminal import show_error
 
-Result = TypeVar("Result")
 _SEVERITIES: tuple[Severity, ...] = get_args(Severity)
-
-
-class Options(OptionList):
-    """One line each. The one in hand is reversed, which shows without colours too."""
-
-    def render_line(self, y: int) -> Strip:
-        line = super().render_line(y)
-        in_hand = self.scroll_offset.y + y == self.highlighted
-        return line.apply_style(Style(reverse=True)) if in_hand else line
 
 
 class _Toggle(RadioButton):
@@ -47,24 +35,6 @@ class _Toggle(RadioButton):
 
 class _Box(_Toggle):
     MARKS = ("[ ]", "[x]")
-
-
-class Dialog(ModalScreen[Result | None]):
-    CSS_PATH = "triage.tcss"
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss")]
-
-
-class LineDialog(Dialog[str]):
-    def __init__(self, question: str) -> None:
-        super().__init__()
-        self._question = question
-
-    def compose(self) -> ComposeResult:
-        yield titled(Input(classes="box"), self._question, _("enter confirms · esc cancels"))
-
-    def on_input_submitted(self, event: Input.Submitted) -> None:
-        if event.value.strip():
-            self.dismiss(event.value)
 
 
 class EditDialog(Dialog[Edit]):
@@ -92,7 +62,7 @@ class EditDialog(Dialog[Edit]):
 
     def action_save(self) -> None:
         if not self._title.value.strip():
-            complain(self, _("A finding needs a title."))
+            show_error(self, _("A finding needs a title."))
             return
         severity = _SEVERITIES[self._severity.pressed_index]
         texts = (self._title.value, self._why.text, self._fix.text)
@@ -107,7 +77,7 @@ class EndingDialog(Dialog[Ending]):
 
     def compose(self) -> ComposeResult:
         rows = (Text.assemble(f"{each:<17}", (_(ENDINGS[each]), "dim")) for each in self._endings)
-        options = Options(*rows)
+        options = OptionPicker(*rows)
         # A stray enter must not post.
         options.highlighted = self._endings.index("report") if "report" in self._endings else 0
         box = Vertical(Static(Text(self._about)), options, classes="box")

@@ -12,11 +12,11 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Tree
 from textual.widgets.tree import TreeNode
 
-from ...graph.answers import Symbol, Use
-from ...graph.browsing import RELATIONS, Browser, Place, Related, Relation
-from ...indexer.base.text import one_line
-from ..i18n import N_, _, counted
-from .lane import Lane
+from ....graph.answers import Symbol, Use
+from ....graph.browsing import RELATIONS, Browser, Place, Related, Relation
+from ....indexer.base.text import one_line
+from ...i18n import N_, _, counted
+from ..widgets.background import BackgroundThread
 
 _FIRST_ROWS, _PAGE = 8, 100  # Few at first, so that all three headings are in view.
 _TITLES = {
@@ -31,7 +31,7 @@ _NONE = {
 }
 
 
-class Row(NamedTuple):
+class TreeRow(NamedTuple):
     place: Place
     relation: Relation | None = None  # what opening it asks about the place
     is_heading: bool = False
@@ -51,7 +51,7 @@ def label(place: Place, home: str, path: str) -> Text:
     return text.append(f" {one_line(path)}:{place.line}", "dim")
 
 
-def _show_count(node: TreeNode[Row], row: Row, found: Related) -> None:
+def _show_count(node: TreeNode[TreeRow], row: TreeRow, found: Related) -> None:
     """It says "none" only if nothing is left open."""
     is_open = bool(found.possible or found.mentions or found.notes)
     if row.is_heading and row.relation:
@@ -64,13 +64,13 @@ def _show_count(node: TreeNode[Row], row: Row, found: Related) -> None:
         node.add_leaf(Text(none, "dim italic"))
 
 
-def _add_more(node: TreeNode[Row], hidden: int, more: Row) -> None:
+def _add_more(node: TreeNode[TreeRow], hidden: int, more: TreeRow) -> None:
     if hidden > 0:
         text = _("{count} more: Enter lists them").format(count=f"{hidden:,}")
         node.add_leaf(Text(text, "dim italic"), more)
 
 
-class Rows(Tree[Row]):
+class SymbolTree(Tree[TreeRow]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("j", "cursor_down", show=False),
         Binding("k", "cursor_up", show=False),
@@ -83,25 +83,25 @@ class Rows(Tree[Row]):
         self.guide_depth, self.show_guides = 2, False
 
     @property
-    def row(self) -> Row | None:
+    def row(self) -> TreeRow | None:
         node = self.get_node_at_line(self.cursor_line) if self.cursor_line >= 0 else None
         return node.data if node else None
 
 
-class Results(Rows, can_focus=False):
+class SearchResults(SymbolTree, can_focus=False):
     def fill(self, symbols: list[Symbol], keep_cursor: bool) -> None:
         chosen = self.row.place if self.row and keep_cursor else None
         self.show_root = False
         self.clear()
         for symbol in symbols:
-            self.root.add_leaf(label(symbol, self.home, symbol.path), Row(symbol))
+            self.root.add_leaf(label(symbol, self.home, symbol.path), TreeRow(symbol))
         self.root.expand()
         self.cursor_line = -1
         self.cursor_line = symbols.index(chosen) if chosen in symbols else 0
         self.scroll_to(0, max(self.cursor_line - 3, 0), animate=False)
 
 
-class Relations(Rows):
+class RelationTree(SymbolTree):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("right,l", "unfold", N_("Open"), key_display="→"),
         Binding("left,h", "fold", show=False),
@@ -109,15 +109,15 @@ class Relations(Rows):
     ]
     ICON_NODE, ICON_NODE_EXPANDED = "▸ ", "▾ "
 
-    def __init__(self, browser: Browser, symbol: Symbol, lane: Lane) -> None:
+    def __init__(self, browser: Browser, symbol: Symbol, background: BackgroundThread) -> None:
         super().__init__(browser)
-        self.symbol, self._lane = symbol, lane
-        self._waiting: dict[TreeNode[Row], int] = {}
+        self.symbol, self._background = symbol, background
+        self._waiting: dict[TreeNode[TreeRow], int] = {}
         self.root.set_label(label(symbol, self.home, symbol.path))
-        self.root.data = Row(symbol)
+        self.root.data = TreeRow(symbol)
         for relation in RELATIONS:
             self.root.add(
-                Text(_(_TITLES[relation]), "cyan"), Row(symbol, relation, is_heading=True)
+                Text(_(_TITLES[relation]), "cyan"), TreeRow(symbol, relation, is_heading=True)
             )
 
     def on_mount(self) -> None:
@@ -141,34 +141,34 @@ class Relations(Rows):
         else:
             self.action_cursor_parent()
 
-    def on_tree_node_expanded(self, event: Tree.NodeExpanded[Row]) -> None:
+    def on_tree_node_expanded(self, event: Tree.NodeExpanded[TreeRow]) -> None:
         if not event.node.children:
             event.node.add_leaf(Text(_("looking…"), "dim italic"))
             self.ask(event.node, _FIRST_ROWS)
 
-    def ask(self, node: TreeNode[Row], limit: int) -> None:
+    def ask(self, node: TreeNode[TreeRow], limit: int) -> None:
         if node.data is None or (relation := node.data.relation) is None:
             return
         row, self._waiting[node] = node.data, limit
-        self._lane.run(
+        self._background.run(
             lambda: self.browser.related(row.place, relation, limit),
             lambda found: self._fill(node, row, limit, found),
             lambda error: self._fill(node, row, limit, Related([], -1, [], 0, [error])),
         )
 
-    def _fill(self, node: TreeNode[Row], row: Row, limit: int, found: Related) -> None:
+    def _fill(self, node: TreeNode[TreeRow], row: TreeRow, limit: int, found: Related) -> None:
         """A total of -1 is a failure, which must not look like an empty answer."""
         self._waiting.pop(node, None)
         cursor = self.cursor_node
         was_open = any(c.is_expanded and c.data and c.data.is_heading for c in node.children)
         node.remove_children()
         _show_count(node, row, found)
-        more = Row(row.place, row.relation, more=max(limit * 4, _PAGE))
+        more = TreeRow(row.place, row.relation, more=max(limit * 4, _PAGE))
         self._add(node, found.places, found.total, more)
         if found.possible:
             count = counted("{count} possible", "{count} possible", found.possible_total)
             title = Text(f"{count}, {_('by name alone')}", "yellow")
-            group = node.add(title, Row(row.place, is_heading=True), expand=was_open)
+            group = node.add(title, TreeRow(row.place, is_heading=True), expand=was_open)
             self._add(group, found.possible, found.possible_total, more)
         if found.mentions:
             self._add_mentions(node, row, found, more, was_open or not found.total)
@@ -181,25 +181,27 @@ class Relations(Rows):
             self.cursor_line, line = -1, self.cursor_line
             self.cursor_line = line
 
-    def _add(self, node: TreeNode[Row], places: Sequence[Place], total: int, more: Row) -> None:
+    def _add(
+        self, node: TreeNode[TreeRow], places: Sequence[Place], total: int, more: TreeRow
+    ) -> None:
         for place in places:
             text = label(place, self.home, posixpath.basename(place.path))
-            node.add(text, Row(place, more.relation), allow_expand=bool(place.symbol))
+            node.add(text, TreeRow(place, more.relation), allow_expand=bool(place.symbol))
         _add_more(node, total - len(places), more)
 
     def _add_mentions(
-        self, node: TreeNode[Row], row: Row, found: Related, more: Row, expand: bool
+        self, node: TreeNode[TreeRow], row: TreeRow, found: Related, more: TreeRow, expand: bool
     ) -> None:
         count = counted("{count} mention", "{count} mentions", found.mentions_total)
         title = Text(count + ("+" if found.more_mentions else ""), "yellow")
-        group = node.add(title, Row(row.place, is_heading=True), expand=expand)
+        group = node.add(title, TreeRow(row.place, is_heading=True), expand=expand)
         for each in found.mentions:
             place = Use(each.repo, each.path, each.line, "", "reference", "possible")
             text = Text(f"{one_line(each.path)}:{each.line}", no_wrap=True, end="")
-            group.add_leaf(text, Row(place))
+            group.add_leaf(text, TreeRow(place))
         _add_more(group, found.mentions_total - len(found.mentions), more)
 
-    def list_more(self, node: TreeNode[Row], limit: int) -> None:
+    def list_more(self, node: TreeNode[TreeRow], limit: int) -> None:
         """From a row that ends a cut list, which may stand in the group of possible uses."""
         if (above := node.parent) and above.data and above.data.relation:
             self.ask(above, limit)

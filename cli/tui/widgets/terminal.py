@@ -20,9 +20,9 @@ from textual.binding import Binding, BindingType
 from textual.dom import DOMNode
 from textual.theme import BUILTIN_THEMES
 
-from ...indexer.base.errors import UserError
-from ...indexer.base.text import printable
-from ..i18n import _
+from ....indexer.base.errors import UserError
+from ....indexer.base.text import printable
+from ...i18n import _
 
 Result = TypeVar("Result")
 
@@ -62,7 +62,7 @@ class TerminalApp(App[Result]):
         self.theme, self.animation_level = _THEME.name, "none"
 
     def on_load(self) -> None:
-        sys.setswitchinterval(0.001)  # A busy lane then hands over to the interface sooner.
+        sys.setswitchinterval(0.001)  # A busy thread then hands over to the interface sooner.
         if self.is_headless or threading.current_thread() is not threading.main_thread():
             return
         loop = asyncio.get_running_loop()
@@ -84,15 +84,15 @@ class TerminalApp(App[Result]):
         self.panic(Text(printable(traceback.format_exc())))
 
 
-def complain(node: DOMNode, problem: str) -> None:
+def show_error(node: DOMNode, problem: str) -> None:
     node.app.notify(printable(problem), severity="error", markup=False, timeout=12)
 
 
-def tell(node: DOMNode, news: str) -> None:
+def show_notice(node: DOMNode, news: str) -> None:
     node.app.notify(printable(news), markup=False, timeout=6)
 
 
-def handed_over(app: App[Any], action: Callable[[], object]) -> None:
+def run_suspended(app: App[Any], action: Callable[[], object]) -> None:
     """Give the terminal to another program. Ctrl-C there ends that program, and not the app."""
     problem, handler = "", signal.signal(signal.SIGINT, lambda *_: None)
     try:
@@ -106,4 +106,4 @@ def handed_over(app: App[Any], action: Callable[[], object]) -> None:
     finally:
         signal.signal(signal.SIGINT, handler)
     if problem:
-        complain(app, problem)
+        show_error(app, problem)

@@ -5,7 +5,7 @@ Invariant: nothing is posted but after a confirmation that names the account and
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -13,33 +13,31 @@ from textual.containers import Container, Vertical
 from textual.screen import Screen
 from textual.widgets import Static
 
-from ...indexer.base.errors import UserError
-from ...indexer.base.text import split_lines
-from ...review.forge.connect import forge_of
-from ...review.history.store import History
-from ...review.publish.model import Publication
-from ...review.publish.runs import publish_run
-from ...review.report import Exchange, Review
-from ...review.reporting import wording
-from ...review.reporting.markdown import to_markdown
-from ...review.triage.ending import ENDINGS, POSTING, Ending, end
-from ...review.triage.reviewer import Reviewer
-from ...review.triage.triage import Item, Triage
-from ..i18n import N_, _, counted
-from ..text import history as history_text
-from ..text.publishing import post_lines
-from ..text.review import SEVERITY, UNWRAPPED, finding_lines, summary_lines
-from ..text.triage import STATES, decided, diff_lines, numbered_diff, standing
-from .dialogs import Confirm
-from .keys import KeyBar, KeysScreen
-from .lane import Lane
-from .pages.page import heading
-from .panes import Line, Reader, Row, Table, styled, titled
-from .terminal import tell
-from .triage import TriageScreen
-
-if TYPE_CHECKING:
-    from .shell import Shell
+from ....indexer.base.errors import UserError
+from ....indexer.base.text import split_lines
+from ....review.forge.connect import forge_of
+from ....review.history.store import History
+from ....review.publish.model import Publication
+from ....review.publish.runs import publish_run
+from ....review.report import Exchange, Review
+from ....review.reporting import wording
+from ....review.reporting.markdown import to_markdown
+from ....review.triage.ending import ENDINGS, POSTING, Ending, end
+from ....review.triage.reviewer import Reviewer
+from ....review.triage.triage import Item, Triage
+from ...i18n import N_, _, counted
+from ...text import history as history_text
+from ...text.publishing import post_lines
+from ...text.review import SEVERITY, UNWRAPPED, finding_lines, summary_lines
+from ...text.triage import STATES, decided, diff_lines, numbered_diff, state_text
+from ..shell import Shell
+from ..triage.screen import TriageScreen
+from ..widgets.background import BackgroundThread
+from ..widgets.dialogs import Confirm
+from ..widgets.keys import KeyBar, KeysScreen
+from ..widgets.lines import heading
+from ..widgets.panes import Line, TablePane, TableRow, TextPane, styled, titled
+from ..widgets.terminal import show_notice
 
 Section = Callable[[], Iterator[Line]]
 
@@ -58,11 +56,11 @@ _KEYS = {
 }
 
 
-def open_run(shell: "Shell", run: int) -> None:
+def open_run(shell: Shell, run: int) -> None:
     shell.ask(partial(_read, run), lambda state: shell.push_screen(RunScreen(shell, state)))
 
 
-def triage(shell: "Shell", run: int) -> None:
+def triage(shell: Shell, run: int) -> None:
     def opened() -> tuple[Triage, Reviewer]:
         config, state = shell.config, Triage(History(), run)
         return state, Reviewer(state, config)
@@ -76,7 +74,7 @@ def triage(shell: "Shell", run: int) -> None:
             if ending in POSTING:
                 shell.ask(lambda: _account(state.review), partial(confirm, ending), network=True)
             elif ending:
-                shell.lane.run(partial(_end, run, ending), lambda _said: None)
+                shell.background.run(partial(_end, run, ending), lambda _said: None)
 
         def confirm(ending: Ending, account: str) -> None:
             chosen = (
@@ -94,7 +92,7 @@ def triage(shell: "Shell", run: int) -> None:
     shell.ask(opened, push)
 
 
-def publish(shell: "Shell", run: int) -> None:
+def publish(shell: Shell, run: int) -> None:
     def drafted() -> tuple[Triage, Publication, str]:
         state, draft = _read(run), publish_run(run, dry_run=True)
         return state, draft, _account(state.review)
@@ -109,7 +107,7 @@ def publish(shell: "Shell", run: int) -> None:
         if draft.post:
             _confirm(shell, state.run.name, account, post_lines(draft.post)[1:], post)
         else:
-            tell(shell, _nothing(draft))
+            show_notice(shell, _nothing(draft))
 
     shell.notify(_("Reading the pull request…"), timeout=2)
     shell.ask(drafted, confirm, network=True)
@@ -120,10 +118,10 @@ def _nothing(publication: Publication) -> str:
 
 
 def _confirm(
-    shell: "Shell", name: str, account: str, lines: list[Line], post: Callable[[], str]
+    shell: Shell, name: str, account: str, lines: list[Line], post: Callable[[], str]
 ) -> None:
     def posted(said: str) -> None:
-        tell(shell, said)
+        show_notice(shell, said)
         if isinstance(shell.screen, RunScreen):
             shell.screen.on_screen_resume()
 
@@ -143,7 +141,7 @@ def _end(run: int, ending: Ending) -> str:
 
 
 def _account(review: Review) -> str:
-    from ...review.setup.account import accounts
+    from ....review.setup.account import accounts
 
     assert review.change.pull, "only the review of a pull request is posted"
     server = forge_of(review.change.pull).server
@@ -166,28 +164,32 @@ class TextScreen(Screen[None]):
         self._title, self._lines = title, lines
 
     def compose(self) -> ComposeResult:
-        yield from (titled(reader := Reader(id="body"), self._title), KeyBar())
+        yield from (titled(reader := TextPane(id="body"), self._title), KeyBar())
         reader.show(self._lines)
 
     def action_copy(self) -> None:
         self.app.copy_to_clipboard("".join(styled(line).plain + "\n" for line in self._lines))
-        tell(self, _("Copied, if this terminal allows it."))
+        show_notice(self, _("Copied, if this terminal allows it."))
 
 
 class RunScreen(Screen[None]):
-    AUTO_FOCUS = "Table"
+    AUTO_FOCUS = "TablePane"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("t", "triage", N_("Triage")),
         Binding("p", "publish", N_("Publish")),
-        Binding("enter,right", "app.focus('Reader')", show=False),
+        Binding("enter,right", "app.focus('TextPane')", show=False),
         Binding("question_mark", "keys", N_("Keys")),
         Binding("escape,q", "dismiss", N_("Back")),
     ]
 
-    def __init__(self, shell: "Shell", state: Triage) -> None:
+    def __init__(self, shell: Shell, state: Triage) -> None:
         super().__init__()
-        self._shell, self._state, self._lane = shell, state, Lane(self)
-        self._heading, self._table, self._reader = Static(id="heading"), Table[Section](), Reader()
+        self._shell, self._state, self._background = shell, state, BackgroundThread(self)
+        self._heading, self._table, self._reader = (
+            Static(id="heading"),
+            TablePane[Section](),
+            TextPane(),
+        )
 
     def compose(self) -> ComposeResult:
         yield self._heading
@@ -202,10 +204,10 @@ class RunScreen(Screen[None]):
         self._fill(self._state)
 
     def on_screen_resume(self) -> None:
-        self._shell.lane.run(partial(_read, self._state.run.id), self._fill)
+        self._shell.background.run(partial(_read, self._state.run.id), self._fill)
 
     def on_unmount(self) -> None:
-        self._lane.close()
+        self._background.close()
 
     def _fill(self, state: Triage) -> None:
         self._state, review = state, state.review
@@ -232,13 +234,13 @@ class RunScreen(Screen[None]):
                 for at, diff in enumerate(trail.diffs if trail else ())
             ),
         ]
-        self._table.fill([Row(at, [row[:2]], row[2]) for at, row in enumerate(sections)])
+        self._table.fill([TableRow(at, [row[:2]], row[2]) for at, row in enumerate(sections)])
 
-    def on_table_moved(self) -> None:
+    def on_table_pane_moved(self) -> None:
         row = self._table.rows[self._table.cursor]
         titled(self._reader, styled(row.cells).plain)
-        self._lane.cancel()
-        self._lane.run(lambda: list(row.value()), self._reader.show)
+        self._background.cancel()
+        self._background.run(lambda: list(row.value()), self._reader.show)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         possible = {"publish": self._state.run.pull, "triage": self._state.items}
@@ -262,7 +264,7 @@ def _summary(state: Triage) -> Iterator[Line]:
 def _finding(state: Triage, item: Item) -> Iterator[Line]:
     first, *rest = finding_lines(item.finding, state.run.repo, item.label, UNWRAPPED)
     yield from (first, *(line[1:] for line in rest))  # without the indent
-    if said := standing(item):
+    if said := state_text(item):
         yield [(said, STATES[item.state][1])]
     diff, at = diff_lines(state, item.finding)
     if at is not None:

@@ -1,7 +1,7 @@
 """The explorer: search, the tree around a symbol, and its source.
 
-Invariant: every question goes to the Browser, in a lane. Leaving dismisses the screen, so any app
-can push it.
+Invariant: the Browser is only asked on a background thread. Leaving dismisses the screen, so any
+app can push it.
 """
 
 from pathlib import Path
@@ -14,16 +14,16 @@ from textual.containers import Container, Vertical
 from textual.screen import Screen
 from textual.widgets import Input, Tree
 
-from ...graph.answers import Symbol
-from ...graph.browsing import Browser, Place
-from ...indexer.base.text import one_line
-from ..i18n import N_, _, counted
-from . import editor
-from .keys import KeyBar, KeysScreen
-from .lane import Lane
-from .rows import Relations, Results, Row, Rows
+from ....graph.answers import Symbol
+from ....graph.browsing import Browser, Place
+from ....indexer.base.text import one_line
+from ...i18n import N_, _, counted
+from .. import editor
+from ..widgets.background import BackgroundThread
+from ..widgets.keys import KeyBar, KeysScreen
+from ..widgets.terminal import TerminalApp, run_suspended
 from .source import SourceView
-from .terminal import TerminalApp, handed_over
+from .trees import RelationTree, SearchResults, SymbolTree, TreeRow
 
 _RESULTS = 60
 _HISTORY = 50
@@ -65,12 +65,16 @@ class ExplorerScreen(Screen[None]):
         super().__init__()
         self.browser, self._offered = browser, start or []
         self.query_box = Input(placeholder=_("name, Class.method or folder:name"))
-        self.results, self.source = Results(browser), SourceView()
+        self.results, self.source = SearchResults(browser), SourceView()
         self.lists = Vertical(self.query_box, self.results, id="lists")
-        self._history: list[Relations] = []
+        self._history: list[RelationTree] = []
         self._at = -1
         self._is_loaded = False
-        self._loading, self._searching, self._asking = Lane(self), Lane(self), Lane(self)
+        self._loading, self._searching, self._asking = (
+            BackgroundThread(self),
+            BackgroundThread(self),
+            BackgroundThread(self),
+        )
 
     def compose(self) -> ComposeResult:
         yield Container(self.lists, self.source, id="panes")
@@ -84,15 +88,15 @@ class ExplorerScreen(Screen[None]):
             self.action_search()
 
     def on_unmount(self) -> None:
-        for lane in (self._loading, self._searching, self._asking):
-            lane.close()
+        for background in (self._loading, self._searching, self._asking):
+            background.close()
 
     @property
-    def relations(self) -> Relations | None:
+    def relations(self) -> RelationTree | None:
         return self._history[self._at] if self._history else None
 
     @property
-    def rows(self) -> Rows:
+    def rows(self) -> SymbolTree:
         """The list that is showing."""
         return self.results if self.results.display else self.relations or self.results
 
@@ -147,7 +151,7 @@ class ExplorerScreen(Screen[None]):
         if self.query_box.has_focus:
             self._display(self.results)
 
-    def on_tree_node_highlighted(self, event: Tree.NodeHighlighted[Row]) -> None:
+    def on_tree_node_highlighted(self, event: Tree.NodeHighlighted[TreeRow]) -> None:
         if event.control is self.rows:
             self._preview()
 
@@ -199,14 +203,14 @@ class ExplorerScreen(Screen[None]):
 
     def _visit(self, symbol: Symbol) -> None:
         self._asking.cancel()
-        tree = Relations(self.browser, symbol, self._asking)
+        tree = RelationTree(self.browser, symbol, self._asking)
         kept = self._history[: self._at + 1][-_HISTORY:]
         self.lists.remove_children([old for old in self._history if old not in kept])
         self._history, self._at = [*kept, tree], len(kept)
         self.lists.mount(tree)
         self._display(tree)
 
-    def _display(self, shown: Rows) -> None:
+    def _display(self, shown: SymbolTree) -> None:
         for rows in (self.results, *self._history):
             rows.display = rows is shown
         self.set_class(shown is not self.results, "-walking")
@@ -249,9 +253,9 @@ class ExplorerScreen(Screen[None]):
 
     def _edit(self, place: Place, file: Path | bytes) -> None:
         if isinstance(file, Path):
-            handed_over(self.app, lambda: editor.edit(file, place.line))
+            run_suspended(self.app, lambda: editor.edit(file, place.line))
         else:
-            handed_over(self.app, lambda: editor.view(place.path, file, place.line))
+            run_suspended(self.app, lambda: editor.view(place.path, file, place.line))
         self.action_reload()
 
     def action_reload(self) -> None:

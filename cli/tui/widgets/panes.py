@@ -18,8 +18,8 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.widget import Widget
 
-from ...indexer.base.text import one_line, printable
-from ..output import Part
+from ....indexer.base.text import one_line, printable
+from ...output import Part
 
 Line = Sequence[Part]
 T = TypeVar("T")
@@ -38,7 +38,7 @@ def titled(widget: Widget, title: str, subtitle: str = "") -> Widget:
     return widget
 
 
-def facts(rows: Iterable[tuple[str, Part | Line]]) -> list[Line]:
+def labelled_values(rows: Iterable[tuple[str, Part | Line]]) -> list[Line]:
     """Labels in a column, each with its value. A row with no value is left out."""
     shown = [(label, value) for label, value in rows if value]
     width = max((cell_len(label) for label, _ in shown), default=0) + _GAP
@@ -52,14 +52,14 @@ def _pair(part: Part) -> tuple[str, str]:
     return (part, "") if isinstance(part, str) else part
 
 
-class Row(NamedTuple, Generic[T]):
+class TableRow(NamedTuple, Generic[T]):
     key: object  # The cursor stays with it when the rows change.
     cells: Sequence[Part]
     value: T
 
 
-class Table(ScrollView, Generic[T], can_focus=True):
-    DEFAULT_CSS = "Table { overflow-x: hidden; }"
+class TablePane(ScrollView, Generic[T], can_focus=True):
+    DEFAULT_CSS = "TablePane { overflow-x: hidden; }"
     ALLOW_SELECT = False
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("down,j", "move(1)", show=False),
@@ -79,14 +79,14 @@ class Table(ScrollView, Generic[T], can_focus=True):
     def __init__(self, headings: Sequence[str] = (), classes: str = "pane") -> None:
         super().__init__(classes=classes)
         self.headings, self.cursor, self.empty = headings, 0, ""
-        self.rows: list[Row[T]] = []
+        self.rows: list[TableRow[T]] = []
         self._natural: list[int] = []
 
     @property
     def value(self) -> T | None:
         return self.rows[self.cursor].value if self.rows else None
 
-    def fill(self, rows: list[Row[T]], empty: str = "", key: object = None) -> None:
+    def fill(self, rows: list[TableRow[T]], empty: str = "", key: object = None) -> None:
         """`empty` is shown in place of no rows. The cursor goes to `key`, or stays with its row."""
         before = self.rows[self.cursor] if self.rows else None
         if rows != self.rows:
@@ -174,10 +174,10 @@ def _text(cell: Part) -> str:
     return one_line(_pair(cell)[0][:300])
 
 
-class Reader(ScrollView, can_focus=True):
+class TextPane(ScrollView, can_focus=True):
     """A long line wraps under its indent, or under its value if it starts with a label."""
 
-    DEFAULT_CSS = "Reader { overflow-x: hidden; }"
+    DEFAULT_CSS = "TextPane { overflow-x: hidden; }"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("j", "scroll_down", show=False),
         Binding("k", "scroll_up", show=False),

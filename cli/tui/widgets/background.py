@@ -7,14 +7,14 @@ from typing import Any, TypeVar
 
 from textual.dom import DOMNode
 
-from ...indexer.base.errors import UserError
-from .terminal import complain
+from ....indexer.base.errors import UserError
+from .terminal import show_error
 
 T = TypeVar("T")
 Failed = Callable[[str], object]
 
 
-class Lane:
+class BackgroundThread:
     """One thread that runs jobs in order. Unlike a Textual worker, it cannot hold up an exit."""
 
     def __init__(self, widget: DOMNode) -> None:
@@ -67,7 +67,7 @@ class Lane:
         self._jobs.put(job)
 
     def _report(self, message: str) -> None:
-        complain(self._widget, message)
+        show_error(self._widget, message)
 
 
 def _raise(error: Exception) -> None:

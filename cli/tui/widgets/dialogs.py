@@ -9,15 +9,15 @@ from textual.containers import Vertical
 from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
-from ..i18n import N_, _
+from ...i18n import N_, _
+from .background import BackgroundThread
 from .keys import KeyBar
-from .lane import Lane
-from .panes import Line, Reader, Row, Table, styled, titled
+from .panes import Line, TablePane, TableRow, TextPane, styled, titled
 
 T = TypeVar("T")
 
 
-def matching(rows: list[Row[T]], typed: str) -> list[Row[T]]:
+def matching(rows: list[TableRow[T]], typed: str) -> list[TableRow[T]]:
     """Those with every word in some cell. One whose first cell starts so comes first."""
     words = typed.casefold().split()
     texts = (
@@ -34,7 +34,7 @@ class Picker(ModalScreen[T | None]):
     Picker { align: center top; }
     Picker > Vertical { width: 100%; max-width: 100; height: 80%; max-height: 26; margin-top: 1; }
     Picker Input, Picker Input:focus { border: none; height: 1; padding: 0; margin-bottom: 1; }
-    Picker Table { height: 1fr; }
+    Picker TablePane { height: 1fr; }
     Picker Static { height: auto; max-height: 4; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -49,17 +49,17 @@ class Picker(ModalScreen[T | None]):
         self,
         title: str,
         hint: str,
-        source: Callable[[], Iterable[list[Row[T]]]],
-        typed: Callable[[str], Row[T] | None] = lambda _text: None,
+        source: Callable[[], Iterable[list[TableRow[T]]]],
+        typed: Callable[[str], TableRow[T] | None] = lambda _text: None,
     ) -> None:
-        """`source` gives its rows in batches, in a lane. `typed` makes one of what was typed."""
+        """`source` yields batches of rows, in the background. `typed` makes a row of the input."""
         super().__init__()
         self._heading, self._source, self._typed = title, source, typed
         self._box, self._note = Input(placeholder=hint), Static()
-        self._table = Table[T](classes="")
+        self._table = TablePane[T](classes="")
         self._table.can_focus = False
-        self._rows: list[Row[T]] = []
-        self._lane = Lane(self)
+        self._rows: list[TableRow[T]] = []
+        self._background = BackgroundThread(self)
         self._is_loading, self._is_chosen = True, False
 
     def compose(self) -> ComposeResult:
@@ -67,7 +67,7 @@ class Picker(ModalScreen[T | None]):
         yield titled(box, self._heading, _("enter chooses · esc goes back"))
 
     def on_mount(self) -> None:
-        def arrive(rows: list[Row[T]]) -> None:
+        def arrive(rows: list[TableRow[T]]) -> None:
             self._rows += rows
             self._list()
 
@@ -78,11 +78,11 @@ class Picker(ModalScreen[T | None]):
             self._is_loading = False
             self._list()
 
-        self._lane.stream(self._source, arrive, failed)
-        self._lane.run(lambda: None, ended)
+        self._background.stream(self._source, arrive, failed)
+        self._background.run(lambda: None, ended)
 
     def on_unmount(self) -> None:
-        self._lane.close()
+        self._background.close()
 
     def on_input_changed(self) -> None:
         self._table.rows, self._is_chosen = [], False
@@ -105,7 +105,7 @@ class Picker(ModalScreen[T | None]):
         if self._table.rows and self.is_active:
             self.dismiss(self._table.value)
 
-    on_table_opened = on_input_submitted
+    on_table_pane_opened = on_input_submitted
 
 
 class Confirm(ModalScreen[None]):
@@ -116,7 +116,7 @@ class Confirm(ModalScreen[None]):
     Confirm > Vertical { width: 90%; max-width: 100; height: auto; }
     Confirm.-detailed > Vertical { width: 100%; height: 85%; }
     Confirm Static { margin-bottom: 1; }
-    Confirm Reader { height: 1fr; margin-bottom: 1; }
+    Confirm TextPane { height: 1fr; margin-bottom: 1; }
     Confirm KeyBar { padding: 0; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -136,7 +136,7 @@ class Confirm(ModalScreen[None]):
         with titled(Vertical(classes="pane"), self._heading):
             yield Static(styled([(self._question, "bold")]))
             if self._details:
-                yield (reader := Reader(classes=""))
+                yield (reader := TextPane(classes=""))
                 reader.show(self._details)
             yield KeyBar()
 

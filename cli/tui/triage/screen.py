@@ -14,21 +14,22 @@ from textual.containers import Container, ScrollableContainer, Vertical, Vertica
 from textual.screen import Screen
 from textual.widgets import Static
 
-from ...indexer.base.errors import UserError
-from ...indexer.base.events import Event
-from ...indexer.base.text import one_line
-from ...review.reporting import wording
-from ...review.triage.ending import Ending, offered
-from ...review.triage.reviewer import Reviewer
-from ...review.triage.triage import Answered, Edit, Item, Triage
-from ..i18n import N_, _
-from ..text.review import SEVERITY, Line, finding_lines, wrapped
-from ..text.triage import STATES, answer_lines, diff_lines, standing, tally
-from .keys import KeyBar, KeysScreen
-from .lane import Lane
-from .panes import styled
-from .terminal import TerminalApp, complain, tell
-from .triage_dialogs import EditDialog, EndingDialog, LineDialog, Options
+from ....indexer.base.errors import UserError
+from ....indexer.base.events import Event
+from ....indexer.base.text import one_line
+from ....review.reporting import wording
+from ....review.triage.ending import Ending, offered
+from ....review.triage.reviewer import Reviewer
+from ....review.triage.triage import Answered, Edit, Item, Triage
+from ...i18n import N_, _
+from ...text.review import SEVERITY, Line, finding_lines, wrapped
+from ...text.triage import STATES, answer_lines, diff_lines, state_text, tally
+from ..widgets.background import BackgroundThread
+from ..widgets.forms import LineDialog, OptionPicker
+from ..widgets.keys import KeyBar, KeysScreen
+from ..widgets.panes import styled
+from ..widgets.terminal import TerminalApp, show_error, show_notice
+from .dialogs import EditDialog, EndingDialog
 
 _NEAR = 300  # lines of a long diff on each side of the finding
 _KEYS = {
@@ -65,12 +66,12 @@ class TriageScreen(Screen[Ending | None]):
         super().__init__()
         self.triage, self._reviewer = triage, reviewer
         self._ending: Ending | None = ending
-        self.findings = Options(id="findings")
+        self.findings = OptionPicker(id="findings")
         self.detail, self.diff = Static(), Static()
         self._detail_pane = VerticalScroll(self.detail, id="detail")
         self._diff_pane = ScrollableContainer(self.diff, id="diff")
         self._asking: dict[str, str] = {}  # finding's id -> what its question is at
-        self._lane = Lane(self)
+        self._background = BackgroundThread(self)
 
     def compose(self) -> ComposeResult:
         left = Vertical(self.findings, self._detail_pane, id="left")
@@ -83,7 +84,7 @@ class TriageScreen(Screen[Ending | None]):
         self._list(self._next_pending(-1) or 0)
 
     def on_unmount(self) -> None:
-        self._lane.close()
+        self._background.close()
         if self._asking:
             self._reviewer.stop()
 
@@ -137,7 +138,7 @@ class TriageScreen(Screen[Ending | None]):
                 self._ask(item, question)
 
         if item.finding.id in self._asking:
-            tell(self, _("The reviewer is still answering your last question about it."))
+            show_notice(self, _("The reviewer is still answering your last question about it."))
         else:
             self.app.push_screen(
                 LineDialog(_("Ask the reviewer about {label}").format(label=item.label)), given
@@ -159,7 +160,7 @@ class TriageScreen(Screen[Ending | None]):
         try:
             decision()
         except UserError as error:
-            complain(self, str(error))
+            show_error(self, str(error))
             return
         following = self._next_pending(at, only_open=True)
         self._list(at if following is None else following)
@@ -187,16 +188,16 @@ class TriageScreen(Screen[Ending | None]):
             if self.item.finding.id == key:
                 self.call_after_refresh(self._detail_pane.scroll_end, animate=False)
             else:
-                tell(self, _("There is an answer about {label}.").format(label=item.label))
+                show_notice(self, _("There is an answer about {label}.").format(label=item.label))
 
         def failed(message: str) -> None:
             del self._asking[key]
             self._caption()
-            complain(self, message)
+            show_error(self, message)
 
         self._asking[key] = _("asking")
         self._caption()
-        self._lane.run(lambda: self._reviewer.ask(item, question, listener), answered, failed)
+        self._background.run(lambda: self._reviewer.ask(item, question, listener), answered, failed)
 
     def _list(self, at: int) -> None:
         items = self.triage.items
@@ -230,7 +231,7 @@ class TriageScreen(Screen[Ending | None]):
         _title, *body = finding_lines(item.finding, repo, width=width)
         lines = [
             *wrapped(
-                standing(item), "    ", f"{STATES[item.state][0]} ", STATES[item.state][1], width
+                state_text(item), "    ", f"{STATES[item.state][0]} ", STATES[item.state][1], width
             ),
             *body,
             *(line for each in item.talk for line in ([], *answer_lines(each, repo, width))),

@@ -16,9 +16,9 @@ from textual.geometry import Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from ...indexer.base.text import decode, printable, split_lines
-from ...indexer.languages import language_of
-from .lane import Lane
+from ....indexer.base.text import decode, printable, split_lines
+from ....indexer.languages import language_of
+from ..widgets.background import BackgroundThread
 
 # The terminal's own colours, without those that fade on light (bright cyan) or on dark (blue).
 _THEME = ANSISyntaxTheme(
@@ -30,7 +30,7 @@ _HEAD_START = 0.05  # seconds in which the plain text is drawn undisturbed
 _SLICE = 0.004  # seconds of colouring, after which the interface gets a turn
 
 
-class Document:
+class SourceText:
     def __init__(self, path: str, data: bytes) -> None:
         text = printable(decode(data).replace("\r\n", "\n"))
         self.lines = [line[:_WIDEST] for line in split_lines(text.replace("\t", "    "))]
@@ -73,16 +73,16 @@ class SourceView(ScrollView, can_focus=True):
 
     def __init__(self) -> None:
         super().__init__()
-        self.document, self.line = Document("", b""), 0
-        self._documents = lru_cache(maxsize=16)(Document)
-        self._reading, self._colouring = Lane(self), Lane(self)
+        self.document, self.line = SourceText("", b""), 0
+        self._documents = lru_cache(maxsize=16)(SourceText)
+        self._reading, self._colouring = BackgroundThread(self), BackgroundThread(self)
 
     def on_unmount(self) -> None:
         self._reading.close()
         self._colouring.close()
 
     def show(self, path: str, read: Callable[[], bytes], line: int) -> None:
-        def arrive(document: Document) -> None:
+        def arrive(document: SourceText) -> None:
             if (document, line) == (self.document, self.line):
                 return
             self.document, self.line = document, line

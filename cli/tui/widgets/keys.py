@@ -10,7 +10,7 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Static
 
-from ..i18n import _
+from ...i18n import _
 
 _HELP = "question_mark"
 

@@ -1,0 +1,1 @@
+"""The explorer: search for a symbol, and walk the graph around it."""

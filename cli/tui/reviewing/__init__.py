@@ -1,0 +1,1 @@
+"""The screens that start a review, follow its progress, and show the result."""

@@ -1,0 +1,113 @@
+"""The screen that follows a job: its steps, and every event that it reports."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import ClassVar, Generic, TypeVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container, Vertical
+from textual.screen import Screen
+from textual.widgets import Static
+
+from ....indexer.base.events import Event
+from ...i18n import N_, _
+from ..job import Context, Ending
+from ..shell import Shell
+from ..widgets.keys import KeyBar
+from ..widgets.panes import Line, TextPane, styled, titled
+
+T = TypeVar("T")
+
+
+class ProgressScreen(Screen[None], Generic[T]):
+    """The steps of a job and all that it says. It stays, with the cause, if the job fails."""
+
+    AUTO_FOCUS = "#said"
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (130, "-wide")]  # noqa: RUF012 (Textual's own type)
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape,q,x", "cancel", N_("Cancel")),
+        Binding("escape,q,enter", "close", N_("Back")),
+    ]
+
+    def __init__(
+        self, shell: Shell, title: str, work: Callable[[Context], T], done: Callable[[T], object]
+    ) -> None:
+        super().__init__()
+        self._title, self._done, self._began = title, done, time.monotonic()
+        self._heading = Static(id="heading")
+        self._steps, self._said = TextPane(follows=True), TextPane(follows=True, id="said")
+        self._tasks: dict[str, Event] = {}
+        self._end: Line = []
+        self._start = partial(shell.start, work, self._hear, self._ended)
+
+    def compose(self) -> ComposeResult:
+        yield self._heading
+        yield Container(
+            Vertical(titled(self._steps, _("Steps")), classes="list"),
+            Vertical(titled(self._said, _("Tool calls and events")), classes="detail"),
+            classes="split",
+        )
+        yield KeyBar()
+
+    def on_mount(self) -> None:
+        self._job, self._clock = self._start(), self.set_interval(1, self._head)
+        self._head()
+
+    def _elapsed(self) -> str:
+        return "{}:{:02}".format(*divmod(int(time.monotonic() - self._began), 60))
+
+    def _head(self) -> None:
+        state = self._end or [(_("cancelling…") * self._job.is_cancelled, "yellow")]
+        self._heading.update(
+            styled([(self._title, "bold"), (f"  {self._elapsed()}  ", "dim"), *state])
+        )
+
+    def _hear(self, event: Event) -> None:
+        before, message = self._tasks.get(event.task), " ".join(event.message.split())
+        is_call = message.startswith(f"{event.task}: ") and not event.done
+        if is_call or event.warning or not before:
+            self._said.add([[(f"{self._elapsed()}  ", "dim"), (message, "yellow" * event.warning)]])
+        self._tasks[event.task] = event._replace(message=message)
+        self._list()
+
+    def _list(self) -> None:
+        self._steps.show(
+            [
+                ("! ", "yellow")
+                if each.warning or each.message.endswith(": failed")
+                else ("✓ ", "green")
+                if each.finished
+                else ("✗ ", "red")
+                if self._end
+                else ("● ", "cyan"),
+                each.message,
+                (f"  {each.done:,}/{each.total:,}" * bool(each.total and not each.finished), "dim"),
+            ]
+            for each in self._tasks.values()
+        )
+
+    def _ended(self, ending: Ending[T]) -> None:
+        self._clock.stop()
+        if ending.result is not None and self.is_active:
+            self.dismiss()
+            self._done(ending.result)
+            return
+        self._end = [(_("failed"), "bold red") if ending.problem else (_("cancelled"), "yellow")]
+        self._said.add(
+            [[], [(ending.problem or _("Nothing was posted."), "red" * bool(ending.problem))]]
+        )
+        self._head()
+        self._list()
+        self.refresh_bindings()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return {"cancel": not self._end, "close": bool(self._end)}.get(action, True)
+
+    def action_cancel(self) -> None:
+        self._job.cancel()
+        self._head()
+
+    def action_close(self) -> None:
+        self.dismiss()

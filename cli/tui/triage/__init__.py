@@ -1,0 +1,1 @@
+"""Triage on a full screen."""

@@ -1,0 +1,19 @@
+"""A repository as a row of a table."""
+
+from ....review.setup.known import Known
+from ...i18n import N_, _
+from .lines import age
+from .panes import TableRow
+
+MODES = {"push": N_("pushes"), "request": N_("requests"), "index": N_("index")}
+
+
+def repository_row(known: Known) -> TableRow[Known]:
+    posts = f", {_('posts')}" * bool(known.watch and known.watch.publish)
+    cells = [
+        (known.name + f" ({_('here')})" * known.here, "bold" if known.here else ""),
+        (_(MODES[known.mode]) + posts, "green") if known.mode else ("-", "dim"),
+        age(known.indexed) if known.indexed else ("-", "dim"),
+        (f"{known.runs:,}" if known.runs else "-", "dim"),
+    ]
+    return TableRow(known.key, cells, known)
