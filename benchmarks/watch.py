@@ -82,7 +82,7 @@ def push(clone: Path, folder: str) -> None:
         rig.configure({"mode": "index"})
         rig.start()
         rig.hub.after = lambda call: seen.append(time.perf_counter())
-        rig.watch.desk.listener = lambda event: done.append((time.perf_counter(), event.message))
+        rig.watch.context.listener = lambda event: done.append((time.perf_counter(), event.message))
         files = sorted((repo.path / folder).rglob("*.py"))
         for number in range(7):
             chosen = random.Random(number).sample(files, 10)

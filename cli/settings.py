@@ -10,7 +10,7 @@ def sections() -> list[type[Struct]]:
     from ..agent.settings import ModelSettings
     from ..graph.links.settings import LinkSettings
     from ..graph.store.settings import StoreSettings
-    from ..review.learning.settings import LearningSettings
+    from ..review.lessons.settings import LearningSettings
     from ..review.publish.settings import PublishSettings
     from ..review.reporting.webhook import WebhookSettings
     from ..review.settings import ReviewSettings

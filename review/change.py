@@ -20,7 +20,7 @@ from .forge.pulls import PullRequest, parse_pull
 _NAMED = 40  # files in one note
 
 
-class Request(Struct, frozen=True, kw_only=True):
+class ReviewRequest(Struct, frozen=True, kw_only=True):
     pull: str | None = None
     repo: str | None = None
     base: str | None = None
@@ -42,15 +42,15 @@ class Request(Struct, frozen=True, kw_only=True):
             raise UsageError(f"{given[0]} and {given[1]} each choose the change. Give only one.")
 
 
-class Tip(Struct, frozen=True):
+class TreeRef(Struct, frozen=True):
     commit: str  # with uncommitted work, the commit under it; "" for the empty tree
     tree: str
 
 
 class Change(Struct, frozen=True):
     repo: str
-    base: Tip
-    head: Tip
+    base: TreeRef
+    head: TreeRef
     uncommitted: Literal["working tree", "staged"] | None = None
     title: str = ""
     pull: PullRequest | None = None
@@ -89,21 +89,23 @@ class Change(Struct, frozen=True):
         )
 
 
-class Selection(NamedTuple):
+class ResolvedChange(NamedTuple):
     change: Change
-    governing: Revision  # holds the rules and the settings
+    config_revision: Revision  # holds the rules and the settings
     notes: list[str]
     problems: list[str]  # edits that belong to the change, and are not in its tree
 
 
-def open_repository(request: Request, listener: Listener) -> Repository:
+def open_repository(request: ReviewRequest, listener: Listener) -> Repository:
     url = parse_pull(request.pull).url if request.pull is not None else None
     if url and request.repo:
         raise UsageError("The pull request names its repository. Drop --repo, or give a number.")
     return Repository.open(url or request.repo, listener)
 
 
-def select(repository: Repository, request: Request, listener: Listener) -> Selection:
+def resolve_change(
+    repository: Repository, request: ReviewRequest, listener: Listener
+) -> ResolvedChange:
     if request.pull is not None:
         return _pull_request(repository, parse_pull(request.pull).number, request, listener)
     ref = request.head if request.commit is None else request.commit
@@ -129,11 +131,11 @@ def select(repository: Repository, request: Request, listener: Listener) -> Sele
             if request.commit is None
             else "That commit changes no file."
         )
-    return Selection(change, target, notes, problems)
+    return ResolvedChange(change, target, notes, problems)
 
 
 def _base(
-    repository: Repository, request: Request, head: Revision
+    repository: Repository, request: ReviewRequest, head: Revision
 ) -> tuple[str, Revision, Revision]:
     """What the head is compared with: its name, its tip, and where the two part."""
     if request.commit is not None or (request.base is None and not head.commit):
@@ -177,9 +179,9 @@ def ignored_settings(repository: Repository, working_tree: Revision) -> list[str
 
 
 def _pull_request(
-    repository: Repository, number: int, request: Request, listener: Listener
-) -> Selection:
-    from .forge.connect import open_forge
+    repository: Repository, number: int, request: ReviewRequest, listener: Listener
+) -> ResolvedChange:
+    from .forge.registry import open_forge
     from .forge.replay import replayed
 
     if not repository.address:
@@ -205,8 +207,8 @@ def _pull_request(
         notes = ["The pull request changes no file."] * (base.tree == head.tree)
     title = redact(request.title) or pull.title
     change = Change(repository.name, _tip(base), _tip(head), None, title, pull, pull.target)
-    return Selection(change, base if change.is_replay else target, [*notes, *replay], [])
+    return ResolvedChange(change, base if change.is_replay else target, [*notes, *replay], [])
 
 
-def _tip(revision: Revision) -> Tip:
-    return Tip(revision.commit, revision.tree)
+def _tip(revision: Revision) -> TreeRef:
+    return TreeRef(revision.commit, revision.tree)

@@ -19,7 +19,7 @@ from .findings import digest
 
 LeftOut = Literal["binary", "lock file", "generated", "ignored"]
 Author = Literal["user", "insider", "outsider"]  # of a local change, or else of a pull request
-Read = Callable[[str], bytes | None]
+ReadFile = Callable[[str], bytes | None]
 
 _BUILT = re.compile(r".+\.(min\.([cm]?js|css)|([cm]?[jt]s|css)\.map)")
 _OUR_SCHEMA = ".revgraph/config.schema.json"
@@ -52,14 +52,14 @@ class ChangedFile(Struct, frozen=True):
     summary: str = ""  # the model's few words on what changed in it
 
 
-class Trees(NamedTuple):
-    base: Read
-    head: Read
-    governing: Read
+class TreeReaders(NamedTuple):
+    base: ReadFile
+    head: ReadFile
+    config_revision: ReadFile
 
 
 def list_files(
-    diffs: list[FileDiff], trees: Trees, is_withheld: Callable[[str], bool], author: Author
+    diffs: list[FileDiff], trees: TreeReaders, is_withheld: Callable[[str], bool], author: Author
 ) -> list[ChangedFile]:
     exemptions = _Exemptions(trees, author)
     return [
@@ -77,9 +77,9 @@ def list_files(
 
 
 class _Exemptions:
-    def __init__(self, trees: Trees, author: Author) -> None:
+    def __init__(self, trees: TreeReaders, author: Author) -> None:
         self._trees, self._author = trees, author
-        self._is_marked = _marked_as_generated(trees.governing)
+        self._is_marked = _marked_as_generated(trees.config_revision)
         # A clone's working tree governs its own review, and may have gained the mark just now.
         self._was_marked = _marked_as_generated(trees.base) if author == "user" else self._is_marked
 
@@ -135,7 +135,7 @@ def _is_minified(path: str, data: bytes) -> bool:
     return bool(_BUILT.fullmatch(path)) and len(data) > _MINIFIED_LINE * (data.count(b"\n") + 1)
 
 
-def _marked_as_generated(read: Read) -> Callable[[str], bool]:
+def _marked_as_generated(read: ReadFile) -> Callable[[str], bool]:
     attributes = map(_ATTRIBUTE.match, split_lines(decode(read(".gitattributes") or b"")))
     patterns = [("!" if found[2] or found[3] else "") + found[1] for found in attributes if found]
     return matcher(patterns, ".gitattributes")

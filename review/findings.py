@@ -93,7 +93,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     carried: bool = False  # kept from the earlier review, as nothing that it rests on changed
 
 
-class Dropped(Struct, frozen=True):
+class DroppedFinding(Struct, frozen=True):
     reason: DropReason
     title: str
     path: str
@@ -102,7 +102,7 @@ class Dropped(Struct, frozen=True):
     finding: Finding | None = None  # None if its citations did not hold
 
     @classmethod
-    def of(cls, finding: Finding, reason: DropReason, detail: str = "") -> "Dropped":
+    def of(cls, finding: Finding, reason: DropReason, detail: str = "") -> "DroppedFinding":
         return cls(reason, finding.title, finding.path, finding.line, detail, finding)
 
 
@@ -124,7 +124,9 @@ def ranked(findings: Iterable[Finding]) -> list[Finding]:
     )
 
 
-def parted(results: Iterable[Finding | Dropped]) -> tuple[list[Finding], list[Dropped]]:
+def split_dropped(
+    results: Iterable[Finding | DroppedFinding],
+) -> tuple[list[Finding], list[DroppedFinding]]:
     kept, dropped = [], []
     for result in results:
         (kept if isinstance(result, Finding) else dropped).append(result)

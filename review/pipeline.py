@@ -20,15 +20,15 @@ from ..indexer.base.config import Config
 from ..indexer.base.errors import UsageError
 from ..indexer.base.events import Listener, ignore
 from ..indexer.git.transport import RemoteError
-from .change import Request, Selection, open_repository, select
+from .change import ResolvedChange, ReviewRequest, open_repository, resolve_change
 from .files import fingerprint
-from .gathering.gather import Dossier, gather, traced, untraced, with_context
-from .judging.cut import sort_out
-from .judging.team import Team
-from .learning.applying import applied, in_force, taught
-from .report import Judgement, Review, Spending, Trail, score, verdict
+from .gathering.gather import ReviewInput, gather, with_context, with_impact, without_impact
+from .lessons.applying import apply_lessons, lessons_in_force, with_lesson_hints
+from .model_review.models import ReviewModels
+from .model_review.thresholds import apply_thresholds
+from .report import ModelResult, Review, ReviewUsage, Trail, score, verdict
 from .settings import ReviewSettings
-from .source import Source, open_source
+from .source import SourceReader, open_source
 
 _HISTORY = 200  # commits that `git_log` can show
 NO_MODEL = "No model read this change: the graph alone finds broken uses, not wrong logic."
@@ -38,78 +38,85 @@ _ADD_ONE = (
 )
 
 
-class Gathered(NamedTuple):
-    dossier: Dossier
-    source: Source | None  # None if the change is empty
-    team: Team
+class ReviewSession(NamedTuple):
+    inputs: ReviewInput
+    source: SourceReader | None  # None if the change is empty
+    models: ReviewModels
     config: Config  # with the repository's layers
-    selection: Selection
+    resolved: ResolvedChange
 
 
 @contextmanager
-def opened(
-    request: Request, config: Config, listener: Listener = ignore, as_for_a_model: bool = False
-) -> Iterator[Gathered]:
+def open_session(
+    request: ReviewRequest,
+    config: Config,
+    listener: Listener = ignore,
+    as_for_a_model: bool = False,
+) -> Iterator[ReviewSession]:
     """The changed files and the lessons in force. Nothing is parsed yet."""
     with open_repository(request, listener) as repository:
-        selection = select(repository, request, listener)
-        change = selection.change
-        config = repository_config(repository, selection.governing, config)
+        resolved = resolve_change(repository, request, listener)
+        change = resolved.change
+        config = repository_config(repository, resolved.config_revision, config)
         if change.pull is None and not request.sealed:
             config = with_list_on_disk(config, repository)
         sealed = request.sealed or change.is_replay
-        with closing(Team(config, own_servers=change.insider and not sealed)) as team:
-            if team.empty and not as_for_a_model:
+        with closing(ReviewModels(config, own_servers=change.insider and not sealed)) as models:
+            if models.empty and not as_for_a_model:
                 _refuse_idle_flags(config)
             if change.base.tree == change.head.tree:
-                dossier = Dossier(change, selection.notes, selection.problems)
-                yield Gathered(dossier, None, team, config, selection)
+                inputs = ReviewInput(change, resolved.notes, resolved.problems)
+                yield ReviewSession(inputs, None, models, config, resolved)
                 return
             with open_source(repository, change.revisions(), config, listener, sealed) as source:
-                dossier = gather(selection, source)
-                lessons, unread = in_force(repository, selection.governing.tree, config)
-                dossier = replace(dossier, lessons=lessons, notes=[*dossier.notes, *unread])
-                yield Gathered(dossier, source, team, config, selection)
+                inputs = gather(resolved, source)
+                lessons, unread = lessons_in_force(
+                    repository, resolved.config_revision.tree, config
+                )
+                inputs = replace(inputs, lessons=lessons, notes=[*inputs.notes, *unread])
+                yield ReviewSession(inputs, source, models, config, resolved)
 
 
-def with_checks(stage: Gathered, listener: Listener, as_for_a_model: bool = False) -> Gathered:
+def with_checks(
+    session: ReviewSession, listener: Listener, as_for_a_model: bool = False
+) -> ReviewSession:
     """With the impact and the graph's findings, unless the model is to work without the graph."""
-    if stage.source is None:
-        return stage
-    for_a_model = as_for_a_model or not stage.team.empty
-    if for_a_model and stage.config.section(ReviewSettings).review.tools != "graph":
-        return stage._replace(dossier=untraced(stage.dossier))
-    return stage._replace(dossier=traced(stage.dossier, stage.source, listener))
+    if session.source is None:
+        return session
+    for_a_model = as_for_a_model or not session.models.empty
+    if for_a_model and session.config.section(ReviewSettings).review.tools != "graph":
+        return session._replace(inputs=without_impact(session.inputs))
+    return session._replace(inputs=with_impact(session.inputs, session.source, listener))
 
 
 def with_model_context(
-    stage: Gathered, listener: Listener, as_for_a_model: bool = False
-) -> Gathered:
+    session: ReviewSession, listener: Listener, as_for_a_model: bool = False
+) -> ReviewSession:
     """With the rules, lenses and conversation, if there is a model to read them."""
-    if stage.source is None or (stage.team.empty and not as_for_a_model):
-        return stage
-    settings = stage.config.section(ReviewSettings)
-    dossier = with_context(stage.dossier, stage.selection, stage.source, settings, listener)
-    return stage._replace(dossier=taught(dossier, stage.source.head))
+    if session.source is None or (session.models.empty and not as_for_a_model):
+        return session
+    settings = session.config.section(ReviewSettings)
+    inputs = with_context(session.inputs, session.resolved, session.source, settings, listener)
+    return session._replace(inputs=with_lesson_hints(inputs, session.source.head))
 
 
-def judged(
-    stage: Gathered, listener: Listener, earlier: Review | None
+def review_with_models(
+    session: ReviewSession, listener: Listener, earlier: Review | None
 ) -> tuple[Review, tuple[ModelError, ...]]:
     """The review, and the errors of its models. With `earlier`, only what is new is read again."""
-    dossier, source, team, config, _ = stage
+    inputs, source, models, config, _ = session
     if source is None:
-        return concluded(stage, Judgement("skipped")), ()
-    if team.empty:
+        return build_review(session, ModelResult("skipped")), ()
+    if models.empty:
         wanted = config.section(ModelSettings).provider == "none"
         note = NO_MODEL if wanted else f"{NO_MODEL} {_ADD_ONE}"
-        return concluded(stage, Judgement("graph-only", notes=[note])), ()
-    from .judging.judge import Judge  # loads pydantic
+        return build_review(session, ModelResult("graph-only", notes=[note])), ()
+    from .model_review.reviewer import ModelReviewer  # loads pydantic
 
     with suppress(RemoteError):  # Without it `git_log` shows less, and says so.
-        source.head.repository.fetch_history(dossier.change.head.commit, _HISTORY)
-    judge = Judge(dossier, source, team, config, listener)
-    return concluded(stage, judge.judgement(earlier)), judge.model_errors
+        source.head.repository.fetch_history(inputs.change.head.commit, _HISTORY)
+    judge = ModelReviewer(inputs, source, models, config, listener)
+    return build_review(session, judge.model_result(earlier)), judge.model_errors
 
 
 def _refuse_idle_flags(config: Config) -> None:
@@ -119,52 +126,52 @@ def _refuse_idle_flags(config: Config) -> None:
             raise UsageError(f"{flag} takes a model, and none is chosen. {_ADD_ONE}")
 
 
-def concluded(stage: Gathered, judgement: Judgement) -> Review:
-    dossier, source, team, config, _ = stage
-    dossier = replace(dossier, impact=dossier.whole_impact or dossier.impact)
-    kept = sort_out(
-        [*dossier.findings, *judgement.findings],
+def build_review(session: ReviewSession, model_result: ModelResult) -> Review:
+    inputs, source, models, config, _ = session
+    inputs = replace(inputs, impact=inputs.whole_impact or inputs.impact)
+    kept = apply_thresholds(
+        [*inputs.findings, *model_result.findings],
         config.section(ReviewSettings).review,
-        dossier.quiet_lenses,
-        len(team.reviewers),
+        inputs.quiet_lenses,
+        len(models.reviewers),
     )
-    grave = {each.id for each in judgement.findings if each.severity == "P0"}
-    kept, hidden = applied(dossier.lessons, kept, grave)
-    outcome = judgement.outcome
+    grave = {each.id for each in model_result.findings if each.severity == "P0"}
+    kept, hidden = apply_lessons(inputs.lessons, kept, grave)
+    outcome = model_result.outcome
     if outcome == "skipped" and kept.findings:  # The graph's, in files that no model is sent.
         outcome = "complete"
-    if outcome == "complete" and dossier.problems:
+    if outcome == "complete" and inputs.problems:
         outcome = "partial"
-    dropped = [*judgement.dropped, *kept.dropped]
-    sent = {file.path for file in dossier.sent}
-    diffs = [source.redacted(diff) for diff in dossier.diffs if source and diff.path in sent]
-    summaries = judgement.file_summaries
+    dropped = [*model_result.dropped, *kept.dropped]
+    sent = {file.path for file in inputs.sent}
+    diffs = [source.redacted(diff) for diff in inputs.diffs if source and diff.path in sent]
+    summaries = model_result.file_summaries
     return Review(
         outcome=outcome,
         verdict=verdict(outcome, kept.findings),
         score=score(outcome, kept.findings),
-        summary=judgement.summary,
-        problems=[redact(problem) for problem in (*dossier.problems, *judgement.problems)],
-        notes=[redact(note) for note in (*dossier.notes, *judgement.notes)],
-        change=dossier.change,
-        fingerprint=fingerprint(dossier.files),
+        summary=model_result.summary,
+        problems=[redact(problem) for problem in (*inputs.problems, *model_result.problems)],
+        notes=[redact(note) for note in (*inputs.notes, *model_result.notes)],
+        change=inputs.change,
+        fingerprint=fingerprint(inputs.files),
         findings=kept.findings,
         worth_checking=kept.worth_checking,
         debt=kept.debt,
         improvements=kept.improvements,
-        claims=judgement.claims,
+        claims=model_result.claims,
         dropped=dict(Counter(each.reason for each in dropped)),
         hidden=hidden,
-        files=[replace(file, summary=summaries.get(file.path, "")) for file in dossier.files],
-        impact=[_without_code(changed) for changed in dossier.impact.symbols],
-        unconfirmed=[replace(use, text=redact(use.text)) for use in dossier.impact.unconfirmed],
-        unanalysed=dossier.impact.unanalysed,
-        unread=dossier.impact.unread,
-        coverage=judgement.coverage,
-        usage=Spending.of(judgement.passes),
-        plan=judgement.plan,
-        context=judgement.context or dossier.context.reports,
-        trail=Trail(diffs, dropped, judgement.exchanges),
+        files=[replace(file, summary=summaries.get(file.path, "")) for file in inputs.files],
+        impact=[_without_code(changed) for changed in inputs.impact.symbols],
+        unconfirmed=[replace(use, text=redact(use.text)) for use in inputs.impact.unconfirmed],
+        unanalysed=inputs.impact.unanalysed,
+        unread=inputs.impact.unread,
+        coverage=model_result.coverage,
+        usage=ReviewUsage.of(model_result.passes),
+        plan=model_result.plan,
+        context=model_result.context or inputs.context.reports,
+        trail=Trail(diffs, dropped, model_result.exchanges),
     )
 
 

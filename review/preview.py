@@ -13,16 +13,16 @@ from ..indexer.base.config import Config
 from ..indexer.base.events import Listener, ignore
 from ..indexer.base.masking import masked_setting
 from ..indexer.git.repository import Repository
-from .change import Request, ignored_settings
+from .change import ReviewRequest, ignored_settings
+from .documents import DocumentStore
 from .gathering.context import Passage, project_context
-from .gathering.documents import Shelves
 from .gathering.lens import Lens, load_lenses
-from .judging.sizing import RISKS
+from .model_review.sizing import RISKS
 from .report import PlannedPass, Size, SourceReport
-from .settings import ReviewSettings, Risk
+from .settings import ReviewSettings, RiskCategory
 
 
-class Effective(Struct):
+class EffectiveSetting(Struct):
     key: str
     value: Any
     source: str
@@ -30,11 +30,11 @@ class Effective(Struct):
 
 class Rulebook(Struct):
     repo: str
-    settings: list[Effective]
+    settings: list[EffectiveSetting]
     rules: list[Passage]
     guides: list[Passage]
     lenses: list[Lens]
-    risks: dict[str, Risk]
+    risks: dict[str, RiskCategory]
     unread: list[str]
 
 
@@ -68,43 +68,45 @@ def rulebook(
         revision = repository.revision(ref, fetch)
         config = repository_config(repository, revision, config)
         settings = config.section(ReviewSettings)
-        shelves = Shelves(repository, revision.tree, withheld_by(config))
-        context = project_context(shelves, settings.context, paths or None)
+        store = DocumentStore(repository, revision.tree, withheld_by(config))
+        context = project_context(store, settings.context, paths or None)
         unread = [line for report in context.reports for line in report.unread]
         return Rulebook(
             repository.name,
             effective(config),
             context.of("rules"),
             context.of("guides"),
-            list(load_lenses(shelves, settings.review).values()),
+            list(load_lenses(store, settings.review).values()),
             RISKS | settings.review.risks,
             unread + (ignored_settings(repository, revision) if ref is None else []),
         )
 
 
-def effective(config: Config) -> list[Effective]:
+def effective(config: Config) -> list[EffectiveSetting]:
     return [
-        Effective(key, _redacted(masked_setting(key, value)), source)
+        EffectiveSetting(key, _redacted(masked_setting(key, value)), source)
         for key, value, source in config.effective()
     ]
 
 
-def preview(request: Request, config: Config, listener: Listener = ignore) -> Preview:
-    from .judging.answers import ReviewAnswer
-    from .judging.asking import toolbox_for
-    from .judging.groups import Splitter
-    from .judging.plan import Planner
-    from .pipeline import opened, with_checks, with_model_context
+def preview(request: ReviewRequest, config: Config, listener: Listener = ignore) -> Preview:
+    from .model_review.answers import ReviewAnswer
+    from .model_review.client import toolbox_for
+    from .model_review.plan import Planner
+    from .model_review.slices import DiffSlicer
+    from .pipeline import open_session, with_checks, with_model_context
 
-    with opened(request, config, listener, as_for_a_model=True) as stage:
-        stage = with_checks(stage, listener, as_for_a_model=True)
-        dossier, source, team, config, _ = with_model_context(stage, listener, as_for_a_model=True)
+    with open_session(request, config, listener, as_for_a_model=True) as session:
+        session = with_checks(session, listener, as_for_a_model=True)
+        inputs, source, models, config, _ = with_model_context(
+            session, listener, as_for_a_model=True
+        )
         if source is None:
-            return Preview(notes=dossier.notes)
+            return Preview(notes=inputs.notes)
         settings = config.section(ReviewSettings)
-        planner = Planner(dossier, source, team, settings, Splitter(dossier, source))
-        plan = planner.plan(dossier.sent)
-        tools = toolbox_for(dossier, source, settings.review.tools).specs
+        planner = Planner(inputs, source, models, settings, DiffSlicer(inputs, source))
+        plan = planner.plan(inputs.sent)
+        tools = toolbox_for(inputs, source, settings.review.tools).specs
         fixed = len(json.dumps([tools, schema_of(ReviewAnswer)]))
         passes = []
         for step in plan.passes:
@@ -117,9 +119,9 @@ def preview(request: Request, config: Config, listener: Listener = ignore) -> Pr
         if settings.review.brief or settings.review.choose_lenses:
             notes.append("A model would first write the brief or choose lenses; that is not shown.")
         cut = (each for step in plan.passes for each in step.prompts.cut_passages(step.paths))
-        context = dossier.context.with_cuts(cut)
-        problems = list(map(redact, (*dossier.problems, *plan.problems)))
-        return Preview(plan.size, plan.reasons, passes, context, problems, dossier.notes + notes)
+        context = inputs.context.with_cuts(cut)
+        problems = list(map(redact, (*inputs.problems, *plan.problems)))
+        return Preview(plan.size, plan.reasons, passes, context, problems, inputs.notes + notes)
 
 
 def _redacted(value: Any) -> Any:

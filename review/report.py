@@ -16,7 +16,7 @@ from ..graph.impact.model import ChangedSymbol, Unanalysed, Unconfirmed
 from ..indexer.git.diff import FileDiff
 from .change import Change
 from .files import ChangedFile
-from .findings import Dropped, DropReason, Evidence, Finding, Severity
+from .findings import DroppedFinding, DropReason, Evidence, Finding, Severity
 
 Outcome = Literal["complete", "partial", "graph-only", "skipped", "failed"]
 Verdict = Literal["blocking", "comments", "clean", "incomplete"]
@@ -61,7 +61,7 @@ class PassUsage(Struct, frozen=True):
     seconds: float
 
 
-class Spending(Struct, frozen=True):
+class ReviewUsage(Struct, frozen=True):
     input: int = 0
     cached: int = 0
     output: int = 0
@@ -69,7 +69,7 @@ class Spending(Struct, frozen=True):
     passes: list[PassUsage] = []
 
     @classmethod
-    def of(cls, passes: list[PassUsage]) -> "Spending":
+    def of(cls, passes: list[PassUsage]) -> "ReviewUsage":
         costs = [each.cost for each in passes if each.cost is not None]
         return cls(
             sum(each.input for each in passes),
@@ -80,7 +80,7 @@ class Spending(Struct, frozen=True):
         )
 
 
-class Statement(Struct, frozen=True):
+class Claim(Struct, frozen=True):
     """What the description, or an acceptance criterion, says that the change does."""
 
     text: str
@@ -119,7 +119,7 @@ class ToolCall(Struct, frozen=True):
     error: bool
 
 
-class Exchange(Struct, frozen=True):
+class ConversationLog(Struct, frozen=True):
     """One conversation. Its tokens are in the `PassUsage` of the same name."""
 
     name: str
@@ -132,8 +132,8 @@ class Trail(Struct, frozen=True):
     """How the review came about. It is for the history, and printed only on request."""
 
     diffs: list[FileDiff] = []  # redacted; without the files that are not sent
-    dropped: list[Dropped] = []
-    exchanges: list[Exchange] = []
+    dropped: list[DroppedFinding] = []
+    exchanges: list[ConversationLog] = []
 
 
 class Recheck(Struct, frozen=True):
@@ -144,13 +144,13 @@ class Recheck(Struct, frozen=True):
     reason: str
 
 
-class Hidden(Struct, frozen=True):
+class HiddenFinding(Struct, frozen=True):
     lesson: str  # its id
     dropped: bool  # or else ranked down
     finding: Finding  # as it was before
 
 
-class Judgement(Struct, frozen=True):
+class ModelResult(Struct, frozen=True):
     """What the models added to the dossier."""
 
     outcome: Outcome
@@ -158,11 +158,11 @@ class Judgement(Struct, frozen=True):
     problems: list[str] = []
     notes: list[str] = []
     findings: list[Finding] = []
-    dropped: list[Dropped] = []
+    dropped: list[DroppedFinding] = []
     coverage: Coverage = Coverage()
     passes: list[PassUsage] = []
-    exchanges: list[Exchange] = []
-    claims: list[Statement] = []
+    exchanges: list[ConversationLog] = []
+    claims: list[Claim] = []
     file_summaries: dict[str, str] = {}
     plan: PlanReport | None = None
     context: list[SourceReport] = []
@@ -181,16 +181,16 @@ class Review(Struct, frozen=True, kw_only=True):
     worth_checking: list[Finding] = []  # a little under the confidence cut
     debt: list[Finding] = []  # there before the change
     improvements: list[Finding] = []  # from lenses that never block
-    claims: list[Statement] = []
+    claims: list[Claim] = []
     dropped: dict[DropReason, int] = {}
-    hidden: list[Hidden] = []  # by lessons
+    hidden: list[HiddenFinding] = []  # by lessons
     files: list[ChangedFile]
     impact: list[ChangedSymbol]
     unconfirmed: list[Unconfirmed] = []  # uses that the graph shows neither broken nor whole
     unanalysed: list[Unanalysed] = []  # changed files that no graph check understands
     unread: list[Unread] = []  # manifests and submodules behind which a use may hide
     coverage: Coverage = Coverage()
-    usage: Spending = Spending()
+    usage: ReviewUsage = ReviewUsage()
     plan: PlanReport | None = None  # None if no model was to be asked
     context: list[SourceReport] = []
     rechecks: list[Recheck] = []

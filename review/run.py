@@ -12,10 +12,16 @@ from ..agent.model import ModelError
 from ..indexer.base.config import Config
 from ..indexer.base.errors import UsageError, UserError
 from ..indexer.base.events import Listener, ignore
-from .change import Request
+from .change import ReviewRequest
 from .history.recording import Recording
 from .history.store import History
-from .pipeline import Gathered, judged, opened, with_checks, with_model_context
+from .pipeline import (
+    ReviewSession,
+    open_session,
+    review_with_models,
+    with_checks,
+    with_model_context,
+)
 from .publish.model import Publication
 from .report import Review
 from .reporting.webhook import announce, keep_address_secret
@@ -65,7 +71,7 @@ class FailedAfterAsking(UserError):
 
 
 def run(
-    request: Request,
+    request: ReviewRequest,
     config: Config,
     listener: Listener = ignore,
     options: RunOptions = RunOptions(),  # noqa: B008
@@ -94,7 +100,7 @@ def run(
     return result
 
 
-def _require_publishable(request: Request) -> None:
+def _require_publishable(request: ReviewRequest) -> None:
     if request.pull is None:
         raise UsageError("Only a pull request can be published on. Name one, as in owner/repo#7.")
     if request.head is not None:
@@ -102,7 +108,7 @@ def _require_publishable(request: Request) -> None:
 
 
 def _locked(
-    request: Request, listener: Listener, options: RunOptions
+    request: ReviewRequest, listener: Listener, options: RunOptions
 ) -> AbstractContextManager[None]:
     if options.publish != "yes":
         return nullcontext()
@@ -112,7 +118,7 @@ def _locked(
 
 
 def _review_and_record(
-    request: Request,
+    request: ReviewRequest,
     config: Config,
     listener: Listener,
     options: RunOptions,
@@ -129,46 +135,46 @@ def _review_and_record(
 
 
 def _review(
-    request: Request,
+    request: ReviewRequest,
     config: Config,
     listener: Listener,
     options: RunOptions,
     earlier: Review | None,
 ) -> RunResult:
-    with opened(request, config, listener) as stage:
+    with open_session(request, config, listener) as session:
         try:
             if options.publish == "no":
-                stage = with_model_context(with_checks(stage, listener), listener)
-                review, errors = judged(stage, listener, earlier)
+                session = with_model_context(with_checks(session, listener), listener)
+                review, errors = review_with_models(session, listener, earlier)
             else:
-                review, errors = _review_next_round(stage, listener, options, earlier)
+                review, errors = _review_next_round(session, listener, options, earlier)
         except UserError as error:
-            if options.hand_back and stage.team.asked:
+            if options.hand_back and session.models.asked:
                 raise FailedAfterAsking(error) from error
             raise
-        return RunResult(review, asked_model=stage.team.asked, model_errors=errors)
+        return RunResult(review, asked_model=session.models.asked, model_errors=errors)
 
 
 def _review_next_round(
-    stage: Gathered, listener: Listener, options: RunOptions, earlier: Review | None
+    session: ReviewSession, listener: Listener, options: RunOptions, earlier: Review | None
 ) -> tuple[Review, tuple[ModelError, ...]]:
     """Review a pull request in the light of what is published on it already."""
     from .publish.next_round import NextRound
 
-    next_round = NextRound(stage, listener, writes=options.publish == "yes")
+    next_round = NextRound(session, listener, writes=options.publish == "yes")
     hint = _FORCE_HINT if options.source == "command" else ""
     if next_round.is_closed and not options.force:
-        return next_round.skipped(stage, f"The pull request is closed. {hint}"), ()
+        return next_round.skipped(session, f"The pull request is closed. {hint}"), ()
 
     # Never skipped: with the same diff, the base may have gained a use of what the change breaks.
-    stage = with_checks(stage, listener)
+    session = with_checks(session, listener)
     if (reason := next_round.already_reviewed()) and not options.force:
-        return next_round.checks_only(stage, reason, hint), ()
+        return next_round.checks_only(session, reason, hint), ()
 
-    stage = with_model_context(stage, listener)
+    session = with_model_context(session, listener)
     with next_round.progress() as listen:
-        review, errors = judged(stage, listen, earlier)
-        review = next_round.rechecked(review, stage, listen)
+        review, errors = review_with_models(session, listen, earlier)
+        review = next_round.rechecked(review, session, listen)
     if review.outcome == "failed":
         next_round.show_failure()
     return review, errors

@@ -7,16 +7,16 @@ from msgspec import Meta, Struct
 from ..indexer.base.config import ADDS_UP, repository_may_set
 from .findings import Category
 
-Tools = Literal["none", "files", "graph"]
+ToolLevel = Literal["none", "files", "graph"]
 
 
-class Risk(Struct, frozen=True, forbid_unknown_fields=True):
+class RiskCategory(Struct, frozen=True, forbid_unknown_fields=True):
     paths: Annotated[tuple[str, ...], Meta(description="Gitignore patterns.")] = ()
     lens: Annotated[str, Meta(description="The lens that a change there adds.")] = ""
     strong: Annotated[bool, Meta(description="Whether it calls for the `strong` model.")] = False
 
 
-class Options(Struct, frozen=True):
+class ReviewOptions(Struct, frozen=True):
     lenses: Annotated[
         tuple[str, ...], repository_may_set("The lenses that each get a pass.", min_length=1)
     ] = ("general",)
@@ -24,7 +24,7 @@ class Options(Struct, frozen=True):
         bool, repository_may_set("Let size, risk and fan-in add lenses and raise the model tier.")
     ] = True
     risks: Annotated[
-        dict[str, Risk], repository_may_set("Risk categories, over the built-in ones.")
+        dict[str, RiskCategory], repository_may_set("Risk categories, over the built-in ones.")
     ] = {}
     skills: Annotated[
         tuple[str, ...], repository_may_set("SKILL.md files of the repository, to run as lenses.")
@@ -44,7 +44,7 @@ class Options(Struct, frozen=True):
     lens_models: Annotated[dict[str, str], Meta(description="A model for each named lens.")] = {}
     verifier: Annotated[str, Meta(description="The model that verifies, of any provider.")] = ""
     tools: Annotated[
-        Tools, Meta(description="What the model may use: none, files, or the graph too.")
+        ToolLevel, Meta(description="What the model may use: none, files, or the graph too.")
     ] = "graph"
     verify: Annotated[
         bool, repository_may_set("Have a second, sceptical pass confirm or reject each finding.")
@@ -100,7 +100,7 @@ class Options(Struct, frozen=True):
             raise ValueError(f"`review.categories` has no `{name}`. The nearest is `{near}`.")
 
 
-class Sources(Struct, frozen=True):
+class ContextOptions(Struct, frozen=True):
     rules: Annotated[bool, repository_may_set("Send the rules for the changed paths.")] = True
     guides: Annotated[
         bool, repository_may_set("Send AGENTS.md, CONTRIBUTING.md and the like, and `docs`.")
@@ -118,5 +118,5 @@ class Sources(Struct, frozen=True):
 
 
 class ReviewSettings(Struct, frozen=True):
-    review: Options = Options()
-    context: Sources = Sources()
+    review: ReviewOptions = ReviewOptions()
+    context: ContextOptions = ContextOptions()

@@ -29,7 +29,7 @@ from .findings import Evidence, Finding, Side
 from .settings import ReviewSettings
 
 
-class Source:
+class SourceReader:
     def __init__(self, base: Graph, head: Graph, config: Config | None = None) -> None:
         """`config` is the graphs', before it was extended to follow renames."""
         self.base, self.head = base, head
@@ -99,7 +99,7 @@ def open_source(
     config: Config,
     listener: Listener,
     sealed: bool,
-) -> Iterator[Source]:
+) -> Iterator[SourceReader]:
     """A `sealed` one sees no other repository, as those stand at today's commits."""
     repository.keep(revisions[1])
     extended = following_renames(config, repository, *revisions)
@@ -109,10 +109,10 @@ def open_source(
         for each in revisions
     )
     with closing(base), closing(head):
-        yield Source(base, head, config)
+        yield SourceReader(base, head, config)
 
 
-def withholding_as_now(config: Config, repository: Repository, change: Change) -> Config:
+def with_current_ignore_list(config: Config, repository: Repository, change: Change) -> Config:
     """For later work on a stored run: with the list that a review would go by today."""
     if change.pull is None:
         return with_list_on_disk(config, repository)

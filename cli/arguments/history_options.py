@@ -8,7 +8,7 @@ import click
 from msgspec.structs import replace
 
 from ...indexer.base.text import plural
-from ...review.history.naming import moment, scope
+from ...review.history.lookup import moment, scope
 from ...review.history.records import Filter
 from ...review.history.store import History
 from ..app import App

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from ...indexer.base.config import Config
-from ...review.change import Request
+from ...review.change import ReviewRequest
 from .options import Command, repo_option
 
 _OPTIONS = (
@@ -52,11 +52,11 @@ def review_options(command: Command) -> Command:
     return command
 
 
-def chosen(config: Config, options: dict[str, Any]) -> tuple[Request, Config]:
+def chosen(config: Config, options: dict[str, Any]) -> tuple[ReviewRequest, Config]:
     from ...agent.providers.choose import with_model_flags
 
-    request = Request(
-        **{name: options[name] for name in Request.__struct_fields__ if name in options}
+    request = ReviewRequest(
+        **{name: options[name] for name in ReviewRequest.__struct_fields__ if name in options}
     )
     models = options["model"]
     config = with_model_flags(

@@ -44,10 +44,10 @@ def ci(
     fail_on: Severity | None,
 ) -> None:
     """Review and publish for the event of a GitHub or Gitea Actions job, and write its summary."""
-    from ...review.ci.entry import Options, run_job
+    from ...review.ci.entry import CiOptions, run_job
     from ..text.review import print_review
 
-    options = Options(config_from, pull, allow.replace(",", " ").split(), allow_external, fail_on)
+    options = CiOptions(config_from, pull, allow.replace(",", " ").split(), allow_external, fail_on)
     with _as_plain_log():
         try:
             with app.progress() as listener:

@@ -17,7 +17,7 @@ def doctor(app: App, output: str) -> None:
 
     No model is asked anything, so it costs nothing.
     """
-    from ...review.setup.checkup import checkup
+    from ...review.setup.doctor import checkup
 
     checks = list(checkup(lambda: app.config))
     if output == "json":

@@ -24,24 +24,27 @@ def enqueue(app: App, pull: str, no_publish: bool, wait: int | None, output: str
     """Ask the watch to review PR (owner/repo#7, a URL, or 7 in a clone)."""
     import msgspec
 
+    from ...review.queue.records import JobRequest
     from ...review.watch.admission import admit
-    from ...review.watch.desk import Desk
+    from ...review.watch.context import WatchContext
     from ...review.watch.hooks import event_of
-    from ...review.watch.records import Ask
     from ...review.watch.status import outlook, wait_for
 
-    with Desk(app.config) as desk:
-        admission = admit(desk, Ask(url=pull, source="enqueue", publish=not no_publish))
+    with WatchContext(app.config) as context:
+        admission = admit(context, JobRequest(url=pull, source="enqueue", publish=not no_publish))
         job, result = admission.job, msgspec.structs.asdict(admission)
         if job and not admission.refusal:
             posted = "will be posted" if admission.publishes else "will not be posted for you"
             if output == "text":
                 line = f"{admission.status.capitalize()}: {job.label}. Its review {posted}."
-                print_text(f"{line} {outlook(desk, job)}".strip(), err=bool(wait))
+                print_text(f"{line} {outlook(context, job)}".strip(), err=bool(wait))
         review = None
         if job and wait:
-            job = wait_for(desk, job.id, wait)
-            result |= {"job": job, "review": (review := event_of(desk, job, job.state)["review"])}
+            job = wait_for(context, job.id, wait)
+            result |= {
+                "job": job,
+                "review": (review := event_of(context, job, job.state)["review"]),
+            }
     done = bool(wait and job and job.state == "finished")
     if output == "json":
         print_json(result)

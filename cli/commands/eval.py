@@ -89,7 +89,7 @@ def eval(
     from ...agent.providers.choose import with_model_flags
     from ...review.evaluation.cases import only, read_cases
     from ...review.evaluation.clones import Clones
-    from ...review.evaluation.judging import choose_judge, judge
+    from ...review.evaluation.judge import choose_judge, judge
     from ...review.evaluation.replay import replay
     from ...review.evaluation.results import Results
     from ...review.evaluation.scores import evaluate

@@ -39,10 +39,10 @@ def fix(
 
     With no ID, it takes the last review of the clone you are in. Nothing is staged or committed.
     """
-    from ...review.history.naming import chosen_run
+    from ...review.history.lookup import chosen_run
     from ...review.history.store import History
     from ...review.triage.fix import patch_for
-    from ...review.triage.triage import Triage
+    from ...review.triage.state import Triage
 
     if name and name[0] in "Ff" and name[1:].isdecimal():
         name, findings = None, (name, *findings)

@@ -10,7 +10,7 @@ from ...indexer.base.errors import UsageError
 from ...indexer.base.text import one_line, plural
 from ...review.history.database import HistoryError
 from ...review.history.exporting import exported
-from ...review.history.naming import chosen_run, require_one_project
+from ...review.history.lookup import chosen_run, require_one_project
 from ...review.history.records import Filter, Run
 from ...review.history.store import History
 from ...review.learning.stats import outcomes_of
@@ -109,7 +109,7 @@ def _print_runs(store: History, where: Filter, limit: int | None, output: str) -
 @format_option("markdown", "sarif")
 def show(name: str, output: str) -> None:
     """Show a run: its findings, context, tool calls, the lines that were read, and tokens."""
-    from ...review.triage.triage import Triage
+    from ...review.triage.state import Triage
     from ..text.review import print_review, show_review
     from ..text.triage import decided
 

@@ -16,7 +16,7 @@ from ...graph.impact.summary import not_known
 from ...graph.opening import repository_config
 from ...indexer.base.text import one_line, plural, some_of
 from ...indexer.git.diff import FileDiff
-from ...review.change import Change, Request, Selection, open_repository, select
+from ...review.change import Change, ResolvedChange, ReviewRequest, open_repository, resolve_change
 from ..app import App
 from ..arguments.options import format_option, limit_option, repo_option
 from ..arguments.paths import for_xargs
@@ -63,10 +63,12 @@ def impact(
     output: str,
 ) -> None:
     """Show what a change, or the pull request PR, touches and breaks. No model is asked."""
-    request = Request(pull=pull, repo=repo, base=base, head=head, commit=commit, staged=staged)
+    request = ReviewRequest(
+        pull=pull, repo=repo, base=base, head=head, commit=commit, staged=staged
+    )
     with app.progress() as listener, open_repository(request, listener) as repository:
-        selection = select(repository, request, listener)
-        config = repository_config(repository, selection.governing, app.config)
+        selection = resolve_change(repository, request, listener)
+        config = repository_config(repository, selection.config_revision, app.config)
         revisions = selection.change.revisions()
         old, new = (Graph(repository, each, config, listener, "terminal") for each in revisions)
         with closing(old), closing(new):
@@ -86,7 +88,7 @@ def impact(
 
 
 def _print_tests(
-    base: Graph, head: Graph, diffs: list[FileDiff], bounded: bool, selection: Selection
+    base: Graph, head: Graph, diffs: list[FileDiff], bounded: bool, selection: ResolvedChange
 ) -> None:
     """The files go to stdout for a runner, and the reasons to stderr."""
     from ...graph.selection.change import tests_for_change

@@ -32,7 +32,7 @@ def index(app: App, repos: tuple[str, ...], ref: str | None, output: str) -> Non
     """
     warm_up()  # A worker loads while the rest of this process does.
     from ...graph.indexing import index_all
-    from ...review.setup.workspace import to_index
+    from ...review.workspace import to_index
     from ..text.status import revision_title
 
     specs, unlisted = to_index(repos, ref, app.config)

@@ -8,7 +8,7 @@ import click
 
 from ...indexer.base.errors import UsageError, UserError
 from ...indexer.base.text import one_line
-from ...review.gathering.documents import Document
+from ...review.documents import MarkdownFile
 from ...review.history.store import History
 from ...review.learning.book import Book
 from ..app import App
@@ -142,7 +142,7 @@ def edit(id: str, file: Path | None, clone: str | None) -> None:
     """Change a lesson in your editor. A proposal stays a proposal."""
     with _book(clone) as book:
         before = book.source(id)
-        text = Document.on_disk(file).text() if file else click.edit(before, extension=".md")
+        text = MarkdownFile.on_disk(file).text() if file else click.edit(before, extension=".md")
         if text is None or text == before:
             print_text("Nothing is changed.")
             return

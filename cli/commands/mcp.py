@@ -34,9 +34,9 @@ def mcp(app: App, repo: str | None, base: str | None) -> None:
     """
 
     def change(repository: Repository) -> tuple[Revision, Revision]:
-        from ...review.change import Request, select
+        from ...review.change import ReviewRequest, resolve_change
 
-        return select(repository, Request(base=base), ignore).change.revisions()
+        return resolve_change(repository, ReviewRequest(base=base), ignore).change.revisions()
 
     tools, acting = LiveTools(repo, app.config, change), ()
     if app.config.section(WatchSettings).watch.repos:

@@ -19,7 +19,7 @@ from ..output import print_json
 @click.pass_obj
 def publish(app: App, name: str, force: bool, dry_run: bool, output: str) -> None:
     """Post run ID of the history, or the last review of PR. No model is called."""
-    from ...review.history.naming import chosen_run
+    from ...review.history.lookup import chosen_run
     from ...review.history.store import History
     from ...review.publish.runs import publish_run
     from ..text.publishing import print_publication

@@ -27,13 +27,13 @@ def reply(
 ) -> None:
     """Answer what people with write access have asked in revgraph's threads on PR."""
     from ...agent.providers.choose import with_model_flags
-    from ...review.change import Request
+    from ...review.change import ReviewRequest
     from ...review.learning import replies
     from ...review.reporting import wording
 
     config = with_model_flags(app.config, **model)
     with app.progress() as listener:
-        done = replies.reply(Request(pull=pull, repo=repo), config, listener, dry_run)
+        done = replies.reply(ReviewRequest(pull=pull, repo=repo), config, listener, dry_run)
     if output == "json":
         print_json(done)
     elif not done.replies:

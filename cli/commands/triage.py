@@ -5,7 +5,7 @@ import sys
 import click
 
 from ...indexer.base.errors import UsageError
-from ...review.triage.ending import ENDINGS, Ending, check_ending, end, offered
+from ...review.publish.triage_ending import ENDINGS, Ending, check_ending, end, offered
 from ..app import App
 from ..output import is_terminal, print_error, print_lines, print_page, print_text
 
@@ -52,12 +52,12 @@ def triage(
     Each decision is saved at once, so you can leave and come back.
     """
     from ...agent.providers.choose import with_model_flags
-    from ...review.history.naming import chosen_run
+    from ...review.history.lookup import chosen_run
     from ...review.history.store import History
     from ...review.reporting import wording
     from ...review.reporting.markdown import to_markdown
-    from ...review.triage.reviewer import Reviewer
-    from ...review.triage.triage import Triage
+    from ...review.triage.agent import TriageAgent
+    from ...review.triage.state import Triage
     from ..prompts.triage import choose_ending, go_through
     from ..text.triage import decided
 
@@ -66,7 +66,7 @@ def triage(
     config = with_model_flags(app.config, provider, model, base_url)
     with History() as store:
         state = Triage(store, chosen_run(store, name))
-        reviewer, resume = Reviewer(state, config), f"`revgraph triage {state.run.id}` goes on."
+        reviewer, resume = TriageAgent(state, config), f"`revgraph triage {state.run.id}` goes on."
         if ending:
             check_ending(state, ending, agent)
         if agent:

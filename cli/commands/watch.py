@@ -36,7 +36,7 @@ The first Ctrl-C lets running reviews finish. The second puts them back in the q
 def watch(app: App, once: bool, backfill: bool, status: bool, verbose: bool, output: str) -> None:
     """Keep the repositories in `watch.repos` indexed, and review their pushes and requests."""
     from ...review.watch import status as reading
-    from ...review.watch.desk import Desk
+    from ...review.watch.context import WatchContext
     from ..text.watch import log, status_lines
 
     if status and (once or backfill):
@@ -50,8 +50,8 @@ def watch(app: App, once: bool, backfill: bool, status: bool, verbose: bool, out
             running.cycle() if once else running.run()
         if not once:
             return
-    with Desk(app.config) as desk:
-        now = reading.status(desk)
+    with WatchContext(app.config) as context:
+        now = reading.status(context)
     if output == "json":
         print_json(now)
     elif status:

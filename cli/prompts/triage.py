@@ -7,9 +7,9 @@ import click
 from ...indexer.base.errors import UserError
 from ...indexer.base.text import one_line
 from ...review.findings import Severity
-from ...review.triage.ending import ENDINGS, Ending, offered
-from ...review.triage.reviewer import Reviewer
-from ...review.triage.triage import Edit, Item, Triage
+from ...review.publish.triage_ending import ENDINGS, Ending, offered
+from ...review.triage.agent import TriageAgent
+from ...review.triage.state import FindingEdit, Triage, TriageItem
 from ..output import print_error, print_lines, print_text
 from ..progress import progress
 from ..text.review import finding_lines, wrapped
@@ -20,7 +20,7 @@ _MENU = "[s]elect, [e]dit, [d]ismiss, [l]ater, [a]sk, [q]uit"
 _AROUND = 4  # lines of the diff on each side of a finding
 
 
-def go_through(triage: Triage, reviewer: Reviewer, again: bool) -> bool:
+def go_through(triage: Triage, reviewer: TriageAgent, again: bool) -> bool:
     """Offer each pending finding, or with `again` each one. False if the user quit."""
     seen: set[str] = set()
     while waiting := [i for i in triage.items if i.finding.id not in seen and (again or i.pending)]:
@@ -49,7 +49,7 @@ def choose_ending(triage: Triage) -> Ending:
     return click.prompt("End with", "nothing", type=choice, show_choices=False, err=True)
 
 
-def _show(triage: Triage, item: Item, number: int, total: int) -> None:
+def _show(triage: Triage, item: TriageItem, number: int, total: int) -> None:
     repo, (diff, at) = triage.review.change.repo, diff_lines(triage, item.finding)
     near = [] if at is None else diff[max(at - _AROUND, 0) : at + _AROUND + 1]
     lines = [
@@ -57,14 +57,14 @@ def _show(triage: Triage, item: Item, number: int, total: int) -> None:
         [(f"── {number} of {total} ──", "dim")],
         *finding_lines(item.finding, repo, item.label),
         *wrapped(state_text(item), "    ", "Now: ", "yellow"),
-        *(line for answered in item.talk for line in answer_lines(answered, repo)),
+        *(line for answered in item.questions for line in answer_lines(answered, repo)),
         [],
         *(["    ", *line] for line in near),
     ]
     print_lines(lines, err=True)
 
 
-def _act(triage: Triage, reviewer: Reviewer, item: Item, action: str) -> bool:
+def _act(triage: Triage, reviewer: TriageAgent, item: TriageItem, action: str) -> bool:
     """Whether the finding is decided."""
     match action:
         case "select":
@@ -89,11 +89,11 @@ def _act(triage: Triage, reviewer: Reviewer, item: Item, action: str) -> bool:
     return True
 
 
-def _edit(item: Item) -> Edit:
+def _edit(item: TriageItem) -> FindingEdit:
     was = item.finding
     print_text(("Type the new text, or nothing to keep the old.", "dim"), err=True)
     severities = click.Choice(get_args(Severity), case_sensitive=False)
-    return Edit(
+    return FindingEdit(
         click.prompt("Severity", was.severity, type=severities, show_choices=False, err=True),
         _prompt("Title", was.title) or was.title,
         _prompt("Why", was.why) or was.why,

@@ -8,7 +8,7 @@ from rich.cells import cell_len, set_cell_size
 
 from ...indexer.base.text import one_line
 from ...review.history.records import Run
-from ...review.report import Exchange, Review
+from ...review.report import ConversationLog, Review
 from ..output import Part
 
 Line = Sequence[Part]
@@ -58,7 +58,7 @@ def reads(review: Review) -> Iterator[Line]:
         yield from exchange_reads(exchange, review.change.repo)
 
 
-def exchange_reads(exchange: Exchange, home: str) -> Iterator[Line]:
+def exchange_reads(exchange: ConversationLog, home: str) -> Iterator[Line]:
     spans: dict[str, list[tuple[int, int]]] = {}
     for repo, side, path, start, end in sorted(exchange.reads):
         name = f"{f'{repo} ' * (repo != home)}{path}{' (before)' * (side == 'base')}"

@@ -9,10 +9,10 @@ from rich.cells import cell_len, set_cell_size
 from ...indexer.base.text import one_line, plural
 from ...review.history.records import Filter
 from ...review.history.store import History
-from ...review.learning.book import Entry
+from ...review.learning.book import LessonEntry
 from ...review.learning.misses import Miss
-from ...review.learning.proposals import Ground
-from ...review.learning.stats import Followed, Row, stats
+from ...review.learning.proposals import LessonEvidence
+from ...review.learning.stats import FindingOutcome, StatsRow, stats
 from ..output import Part, print_json, print_lines, print_text
 from .review import wrapped
 
@@ -39,7 +39,7 @@ def end_with_evaluation(found: "Evaluation", judged: bool, output: str) -> None:
     click.get_current_context().exit(0 if found.whole and not undecided else 1)
 
 
-def outcome_lines(outcomes: list[Followed]) -> Iterator[Line]:
+def outcome_lines(outcomes: list[FindingOutcome]) -> Iterator[Line]:
     if outcomes:
         yield from ([], [("Published findings", "bold")])
     for each in outcomes:
@@ -78,7 +78,7 @@ def print_stats(history: History, where: Filter, limit: int | None, output: str)
     print_lines(lines[1:])
 
 
-def _row(row: Row, width: int) -> Line:
+def _row(row: StatsRow, width: int) -> Line:
     counts = (row.fixed, row.dismissed, row.ignored, row.open, row.negative, row.replied)
     cells = [
         f"{row.published:,}",
@@ -89,7 +89,7 @@ def _row(row: Row, width: int) -> Line:
     return [(set_cell_size(one_line(row.name), width), "cyan"), numbers]
 
 
-def lesson_lines(entry: Entry, most: int | None) -> Iterator[Line]:
+def lesson_lines(entry: LessonEntry, most: int | None) -> Iterator[Line]:
     lesson = entry.lesson
     state = (entry.state, "yellow" if entry.state == "proposed" else "green")
     yield [
@@ -112,7 +112,7 @@ def lesson_lines(entry: Entry, most: int | None) -> Iterator[Line]:
         yield from (["  ", (warning, "red")], *_grounds(entry.against, most))
 
 
-def _grounds(grounds: list[Ground], most: int | None) -> Iterator[Line]:
+def _grounds(grounds: list[LessonEvidence], most: int | None) -> Iterator[Line]:
     for each in grounds[:most]:
         said = ": ".join(filter(None, [each.author, each.said])) or each.title
         place = one_line(f"{each.name} {each.path}:{each.line}")

@@ -74,12 +74,12 @@ def review_lines(
     return _spaced(
         [
             [("Review of ", "dim"), (one_line(wording.subject(review)), "bold")],
-            [(wording.extent(review), "dim")],
+            [(wording.change_size(review), "dim")],
         ],
         wrapped(review.summary, "  "),
         _files(review),
         *(finding_lines(each, repo, labels.get(each.id, "")) for each in review.findings),
-        *(_asides(title, findings, repo, labels) for title, findings in wording.asides(review)),
+        *(_asides(title, findings, repo, labels) for title, findings in wording.side_lists(review)),
         *_workings(review, wording.trail(review) if trail else []),
         verdict_lines(review),
     )
@@ -90,7 +90,7 @@ def summary_lines(review: Review) -> list[Line]:
     return _spaced(
         verdict_lines(review, UNWRAPPED),
         wrapped(review.summary, "", width=UNWRAPPED),
-        [[(wording.extent(review), "dim")], *_files(review)],
+        [[(wording.change_size(review), "dim")], *_files(review)],
         *_workings(review, wording.trail(review)[: bool(review.trail and review.trail.dropped)]),
     )
 
@@ -125,7 +125,7 @@ def finding_lines(
         (label and f"  {label}", "dim"),
     ]
     place = one_line(wording.place(finding, repo))
-    yield ["    ", (place, "cyan"), (f"  {one_line(wording.standing(finding))}", "dim")]
+    yield ["    ", (place, "cyan"), (f"  {one_line(wording.finding_labels(finding))}", "dim")]
     if finding.code:
         yield ["    ", ("│ ", style), finding.code.strip()]
     yield from wrapped(finding.why, "    ", width=width)
@@ -204,7 +204,7 @@ def _plan(review: Review) -> Iterator[Line]:
 
 
 def _impact(review: Review) -> Iterator[Line]:
-    symbols, rest = wording.reaching(review)
+    symbols, rest = wording.listed_symbols(review)
     if symbols:
         yield [(_("Impact"), "bold")]
     for each in symbols:

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from ...indexer.base.text import one_line, plural
-from ...review.preview import Effective, Preview, Rulebook
+from ...review.preview import EffectiveSetting, Preview, Rulebook
 from ...review.reporting import wording
 from ..i18n import _
 from ..output import Part
@@ -13,7 +13,7 @@ from ..output import Part
 _CHARACTERS_A_TOKEN = 4
 
 
-def setting_lines(settings: list[Effective]) -> Iterator[Sequence[Part]]:
+def setting_lines(settings: list[EffectiveSetting]) -> Iterator[Sequence[Part]]:
     width = max((len(each.key) for each in settings), default=0)
     for each in settings:
         value = json.dumps(each.value, ensure_ascii=False)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from ...indexer.base.text import one_line
 from ...indexer.git.diff import FileDiff
 from ...review.findings import Finding
-from ...review.triage.triage import Answered, Item, State, Triage
+from ...review.triage.state import AnsweredQuestion, State, Triage, TriageItem
 from ..i18n import N_, _
 from .review import Line, evidence_lines, wrapped
 
@@ -29,7 +29,7 @@ _KINDS = {
 }
 
 
-def state_text(item: Item) -> str:
+def state_text(item: TriageItem) -> str:
     """Its state, where it came from, and why."""
     state = _(_WORDS[item.state]) + f" {_('by a model')}" * item.by_agent
     parts = [
@@ -45,7 +45,7 @@ def tally(triage: Triage) -> str:
     return ", ".join(f"{counts[state]} {_(_WORDS[state])}" for state in STATES if counts[state])
 
 
-def answer_lines(answered: Answered, repo: str, width: int | None = None) -> Iterator[Line]:
+def answer_lines(answered: AnsweredQuestion, repo: str, width: int | None = None) -> Iterator[Line]:
     yield from wrapped(answered.question, "    ", "Q: ", "magenta", width)
     yield from wrapped(answered.answer, "    ", "A: ", "magenta", width)
     yield from evidence_lines(answered.evidence, repo)
@@ -57,7 +57,9 @@ def answer_lines(answered: Answered, repo: str, width: int | None = None) -> Ite
 
 def decided(triage: Triage) -> Iterator[Line]:
     items = [
-        item for item in triage.items if item.state != "open" or item.talk or item.kind == "asked"
+        item
+        for item in triage.items
+        if item.state != "open" or item.questions or item.kind == "asked"
     ]
     if items:
         yield []
@@ -66,7 +68,7 @@ def decided(triage: Triage) -> Iterator[Line]:
         mark, style = STATES[item.state]
         yield ["  ", (f"{mark} {item.label}", style), f"  {one_line(item.finding.title)}"]
         yield from wrapped(state_text(item), "    ")
-        for answered in item.talk:
+        for answered in item.questions:
             yield from answer_lines(answered, triage.review.change.repo)
 
 

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from ...indexer.base.events import Event, Listener
 from ...indexer.base.text import plural
-from ...review.watch.desk import moment
+from ...review.watch.context import local_time
 from ..output import Part, print_text
 
 if TYPE_CHECKING:
-    from ...review.watch.records import Job
-    from ...review.watch.status import Status
+    from ...review.queue.records import Job
+    from ...review.watch.status import WatchStatus
 
 _LISTED = 30
 STYLES = {"running": "cyan", "finished": "green", "failed": "red", "skipped": "dim", "queued": ""}
@@ -26,15 +26,15 @@ def log(verbose: bool) -> Listener:
         if event.task == "watch" or event.warning or (verbose and not event.done):
             level: Part = ("Warning: " * event.warning, "yellow")
             with lock:
-                stamp: Part = (f"{moment(time.time())}  ", "dim")
+                stamp: Part = (f"{local_time(time.time())}  ", "dim")
                 print_text(stamp, level, " ".join(event.message.split()), err=True)
 
     return listen
 
 
-def status_lines(status: "Status") -> Iterator[list[Part]]:
+def status_lines(status: "WatchStatus") -> Iterator[list[Part]]:
     if status.running:
-        since = f" since {moment(status.started)}" if status.started else ""
+        since = f" since {local_time(status.started)}" if status.started else ""
         yield [("Running", "bold green"), f"{since}, as process {status.pid}."]
     else:
         yield [("Not running.", "bold"), " `revgraph watch` starts it."]
@@ -47,7 +47,7 @@ def status_lines(status: "Status") -> Iterator[list[Part]]:
         f"{plural(status.tokens_last_day, 'token')} in the last day."
     ]
     for hold in status.holds:
-        yield [(f"Paused until {moment(hold.until)}: ", "yellow"), hold.reason]
+        yield [(f"Paused until {local_time(hold.until)}: ", "yellow"), hold.reason]
     for problem in status.problems:
         yield [("Problem: ", "red"), problem]
     yield []
@@ -66,7 +66,7 @@ def _table(jobs: "list[Job]") -> Iterator[list[Part]]:
     for job in jobs:
         waits = job.state == "queued" and job.due > time.time()
         details = [
-            f"until {moment(job.due)}" * waits,
+            f"until {local_time(job.due)}" * waits,
             f"{job.verdict}, run {job.run}" * bool(job.run),
             " ".join(job.reason.split()) or job.published,
         ]

@@ -30,7 +30,7 @@ from .widgets.terminal import TerminalApp, run_suspended, show_error, show_notic
 
 if TYPE_CHECKING:
     from ...graph.indexing import IndexReport
-    from ...review.setup.known import Known
+    from ...review.setup.known import KnownRepository
 
 
 T = TypeVar("T")
@@ -44,7 +44,7 @@ class Shell(TerminalApp[None]):
         super().__init__()
         self.config_file, self.file = config_file, own_file(config_file)
 
-        self.repository: Known | None = None  # the last one in hand, on any screen
+        self.repository: KnownRepository | None = None  # the last one in hand, on any screen
         self.jobs: list[Job[Any]] = []
         self.indexing: Job[IndexReport] | None = None
         self.watching: Job[None] | None = None

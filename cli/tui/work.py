@@ -7,18 +7,18 @@ from .job import Context
 
 if TYPE_CHECKING:
     from ...graph.indexing import IndexReport
-    from ...review.change import Request
+    from ...review.change import ReviewRequest
     from ...review.preview import Preview
     from ...review.run import RunResult
 
 
-def review(request: "Request", context: Context) -> "RunResult":
+def review(request: "ReviewRequest", context: Context) -> "RunResult":
     from ...review.run import RunOptions, run
 
     return run(request, context.config, context.listener, RunOptions(source="app"))
 
 
-def prompt(request: "Request", context: Context) -> "Preview":
+def prompt(request: "ReviewRequest", context: Context) -> "Preview":
     from ...review.preview import preview
 
     return preview(request, context.config, context.listener)

@@ -13,9 +13,9 @@ from ...agent.redact import redact
 from ...indexer.base.config import Config
 from ...indexer.base.errors import UserError
 from ...indexer.base.events import Listener
-from ..change import Request
+from ..change import ReviewRequest
 from ..findings import Severity
-from ..forge.errors import Denied
+from ..forge.errors import PermissionDenied
 from ..pipeline import NO_MODEL
 from ..report import Review
 from ..reporting.markdown import prose, to_markdown
@@ -29,7 +29,7 @@ _NO_KEY = (
 )
 
 
-class Options(NamedTuple):
+class CiOptions(NamedTuple):
     config_path: str = ""
     pull: str = ""
     allow: Collection[str] = ()
@@ -37,13 +37,13 @@ class Options(NamedTuple):
     fail_on: Severity | None = None
 
 
-class Result(NamedTuple):
+class CiResult(NamedTuple):
     review: Review | None
     message: str  # on the post, or on why there is no review
     exit_code: int = 0
 
 
-def run_job(options: Options, config: Config, listener: Listener) -> Result:
+def run_job(options: CiOptions, config: Config, listener: Listener) -> CiResult:
     job = Job()
     try:
         result = _result(job, options, config, listener)
@@ -61,16 +61,16 @@ def run_job(options: Options, config: Config, listener: Listener) -> Result:
     return result
 
 
-def _result(job: Job, options: Options, config: Config, listener: Listener) -> Result:
+def _result(job: Job, options: CiOptions, config: Config, listener: Listener) -> CiResult:
     admission = Admission(options.allow, options.allow_external, job.forge.can_write)
     asked = wanted(*job.event(), admission, options.pull)
     if isinstance(asked, str):
-        return Result(None, asked)
+        return CiResult(None, asked)
     if options.config_path:
         config = job.config(options.config_path, config, listener)
     if keyless := asked.without_secrets and lacks_key(config):
         config = config.with_flags({"provider": "none"})
-    request = Request(pull=f"{job.page}/pull/{asked.number}")
+    request = ReviewRequest(pull=f"{job.page}/pull/{asked.number}")
     result = run(request, config, listener, RunOptions(source="ci", publish="yes"))
     review, publication, error = result.review, result.publication, result.post_error
     if keyless:
@@ -78,8 +78,8 @@ def _result(job: Job, options: Options, config: Config, listener: Listener) -> R
     url = publication.url if publication and publication.status == "posted" else None
     exit_code = review.exit_code(options.fail_on)
     if error:
-        expected = asked.without_secrets and isinstance(error, Denied)
+        expected = asked.without_secrets and isinstance(error, PermissionDenied)
         why = "The forge gives this job a read-only token." if expected else str(error)
-        return Result(review, f"Not posted. {why}", exit_code if expected else 1)
+        return CiResult(review, f"Not posted. {why}", exit_code if expected else 1)
     reason = publication.reason if publication else ""
-    return Result(review, f"Posted: {url}" if url else f"Not posted. {reason}".strip(), exit_code)
+    return CiResult(review, f"Posted: {url}" if url else f"Not posted. {reason}".strip(), exit_code)

@@ -19,7 +19,7 @@ from ...indexer.base.errors import UsageError, UserError
 from ...indexer.base.events import Listener
 from ...indexer.git.address import github_server, parse_url
 from ...indexer.git.repository import Repository
-from ..forge.connect import open_forge
+from ..forge.registry import open_forge
 
 _SUMMARY_BYTES = 1_000_000  # GitHub drops a summary over 1 MiB whole
 

@@ -20,7 +20,7 @@ Needs = Literal["diff", "file", "repo"]
 Text = Annotated[str, Meta(pattern=r"\S")]
 
 
-class Place(Struct, forbid_unknown_fields=True):
+class CodeLocation(Struct, forbid_unknown_fields=True):
     path: Text
     line: Annotated[int, Meta(ge=1)]  # in the head
 
@@ -28,10 +28,10 @@ class Place(Struct, forbid_unknown_fields=True):
         self.path = posixpath.normpath(self.path.strip().replace("\\", "/")).lstrip("/")
 
 
-class Defect(Place):
+class Defect(CodeLocation):
     summary: Text
     needs: Needs | None = None
-    evidence: list[Place] = []
+    evidence: list[CodeLocation] = []
 
 
 class Case(Struct, forbid_unknown_fields=True):
@@ -111,7 +111,7 @@ def _explained(complaint: str) -> str:
     what, _, where = complaint.partition(" - at `$.")
     hint = ""
     if unknown := re.search("unknown field `(.*)`", what):
-        owner = Place if "evidence" in where else Defect if where else Case
+        owner = CodeLocation if "evidence" in where else Defect if where else Case
         near = nearest(unknown[1], owner.__struct_fields__, 1)
         keys = ", ".join(owner.__struct_fields__)
         hint = f" Did you mean `{near[0]}`?" if near else f" The keys are {keys}."

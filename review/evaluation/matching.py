@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ...agent.redact import redact
 from ...indexer.git.diff import FileDiff
 from ..findings import Finding, digest
-from ..judging.blocks import fenced, joined
+from ..model_review.prompt_blocks import fenced, join_blocks
 from ..report import Review
 from .cases import Case
 
@@ -51,7 +51,7 @@ def question(case: Case, review: Review) -> Question:
         known = f"{defect.path}:{defect.line}\n{defect.summary}"
         told = f"{found.path}:{found.line}: {found.code}\n{found.title}\n{found.why}\n{found.fix}"
         blocks += [f"Pair {number}", fenced("known defect", redact(known)), fenced("finding", told)]
-    return Question(pairs, joined(*blocks))
+    return Question(pairs, join_blocks(*blocks))
 
 
 def _in_head(finding: Finding, review: Review) -> tuple[str, int]:

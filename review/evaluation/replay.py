@@ -18,11 +18,11 @@ from ...indexer.base.errors import UserError
 from ...indexer.base.events import Event, Listener, ignore
 from ...indexer.base.text import plural
 from ...indexer.git.transport import stop_fetches
-from ..change import Request
+from ..change import ReviewRequest
 from ..run import RunOptions, run
 from .cases import Case
 from .clones import Clones
-from .results import Result, Results, change_key
+from .results import CaseResult, Results, change_key
 from .setup import Setup
 
 Job = TypeVar("Job")
@@ -52,10 +52,12 @@ def replay(
         return results
     results.check_writable()
 
-    def review(job: tuple[Case, Setup, str], listener: Listener) -> Result:
+    def review(job: tuple[Case, Setup, str], listener: Listener) -> CaseResult:
         case, setup, repo = job
         name = f"{case.id} ({setup.tools})"
-        request = Request(repo=repo, base=case.base, head=case.head, title=case.title, sealed=True)
+        request = ReviewRequest(
+            repo=repo, base=case.base, head=case.head, title=case.title, sealed=True
+        )
 
         def named(event: Event) -> None:
             listener(event._replace(task=name, message=f"{name}: {event.message}", finished=False))
@@ -67,7 +69,7 @@ def replay(
             problem = redact(str(error))
         seconds = round(time.monotonic() - start, 1)
         listener(Event(name, f"{name}: {found.outcome if found else 'failed'}", finished=True))
-        return Result(case.id, change_key(case), setup, seconds, found, problem)
+        return CaseResult(case.id, change_key(case), setup, seconds, found, problem)
 
     run_all(f"Running {plural(len(due), 'review')}", review, due, results.add, jobs, listener)
     return results

@@ -22,7 +22,7 @@ from .setup import Setup
 _OPENING = b'{"record":"'
 
 
-class Result(Struct, frozen=True, tag_field="record", tag="review"):
+class CaseResult(Struct, frozen=True, tag_field="record", tag="review"):
     case: str
     change: str  # see `change_key`
     setup: Setup
@@ -35,18 +35,18 @@ class Result(Struct, frozen=True, tag_field="record", tag="review"):
         return self.review is None or self.review.outcome == "failed"
 
 
-class Verdict(Struct, frozen=True):
+class PairVerdict(Struct, frozen=True):
     defect: int  # indexes into the case's defects and the review's findings
     finding: int
     same: bool
     reason: str
 
 
-class Ruling(Struct, frozen=True, tag_field="record", tag="ruling"):
+class JudgeRuling(Struct, frozen=True, tag_field="record", tag="ruling"):
     case: str
     question: str  # a hash of all that the judge was shown
     judge: str
-    verdicts: list[Verdict]
+    verdicts: list[PairVerdict]
 
 
 class Results:
@@ -55,18 +55,18 @@ class Results:
     def __init__(self, file: Path | None = None) -> None:
         self._file = file
         self._lock = threading.Lock()
-        self._reviews: dict[tuple[str, str, Setup], Result] = {}
-        self._rulings: dict[tuple[str, str], Ruling] = {}
+        self._reviews: dict[tuple[str, str, Setup], CaseResult] = {}
+        self._rulings: dict[tuple[str, str], JudgeRuling] = {}
         self.last_judge = ""
         if file and file.exists():
             with file.open("rb") as lines:
                 for number, line in enumerate(lines, 1):
                     self._load(line.removeprefix(b"\xef\xbb\xbf").strip(), f"{file}:{number}")
 
-    def result(self, case: Case, setup: Setup) -> Result | None:
+    def result(self, case: Case, setup: Setup) -> CaseResult | None:
         return self._reviews.get((case.id, change_key(case), setup))
 
-    def ruling(self, question: str, judge: str) -> Ruling | None:
+    def ruling(self, question: str, judge: str) -> JudgeRuling | None:
         return self._rulings.get((question, judge))
 
     def setups(self) -> list[Setup]:
@@ -77,7 +77,7 @@ class Results:
         if self._file:
             _append(self._file, b"")
 
-    def add(self, record: Result | Ruling) -> None:
+    def add(self, record: CaseResult | JudgeRuling) -> None:
         line = to_json(record) + "\n"
         with self._lock:
             if self._file:
@@ -92,14 +92,14 @@ class Results:
         except ValueError:
             return
         try:
-            self._keep(msgspec.convert(record, Result | Ruling))
+            self._keep(msgspec.convert(record, CaseResult | JudgeRuling))
         except msgspec.ValidationError as error:
             raise UserError(
                 f"{place}: this result cannot be read ({error}). Remove the line to run it again."
             ) from None
 
-    def _keep(self, record: Result | Ruling) -> None:
-        if isinstance(record, Result):
+    def _keep(self, record: CaseResult | JudgeRuling) -> None:
+        if isinstance(record, CaseResult):
             self._reviews[record.case, record.change, record.setup] = record
         else:
             self._rulings[record.question, record.judge] = record

@@ -11,11 +11,11 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
-from ..report import Outcome, Spending
-from ..settings import Tools
+from ..report import Outcome, ReviewUsage
+from ..settings import ToolLevel
 from .cases import Case, Needs
 from .matching import question
-from .results import Result, Results, Verdict
+from .results import CaseResult, PairVerdict, Results
 from .setup import Setup
 
 BY_PLACE = "by place only"
@@ -89,7 +89,7 @@ class Evaluation(Struct, frozen=True):
 
 def evaluate(cases: Sequence[Case], results: Results, judge: str = "") -> Evaluation:
     """A column for each setup with a result. Without `judge`, the one that ruled last counts."""
-    setups = sorted(results.setups(), key=lambda setup: get_args(Tools).index(setup.tools))
+    setups = sorted(results.setups(), key=lambda setup: get_args(ToolLevel).index(setup.tools))
     columns = (_column(cases, results, setup, judge or results.last_judge) for setup in setups)
     return Evaluation([case.id for case in cases], [each for each in columns if each.cases])
 
@@ -103,7 +103,7 @@ def _column(cases: Sequence[Case], results: Results, setup: Setup, judge: str) -
     verdicts = (
         {id: ruling.verdicts for id, ruling in rulings.items() if ruling}
         if judged
-        else {id: [Verdict(*pair, True, "") for pair in q.pairs] for id, q in asked.items()}
+        else {id: [PairVerdict(*pair, True, "") for pair in q.pairs] for id, q in asked.items()}
     )
     scores = [_score(case, result, verdicts.get(case.id, [])) for case, result in run]
     defects = [defect for score in scores for defect in score.defects]
@@ -136,7 +136,7 @@ def _column(cases: Sequence[Case], results: Results, setup: Setup, judge: str) -
     )
 
 
-def _score(case: Case, result: Result, verdicts: list[Verdict]) -> CaseScore:
+def _score(case: Case, result: CaseResult, verdicts: list[PairVerdict]) -> CaseScore:
     review = result.review
     problems = list(review.problems) if review else [result.error]
     if review:
@@ -160,7 +160,7 @@ def _score(case: Case, result: Result, verdicts: list[Verdict]) -> CaseScore:
         for number, each in enumerate(review.findings if review else ())
         if number not in matched
     ]
-    usage = review.usage if review else Spending()
+    usage = review.usage if review else ReviewUsage()
     outcome = review.outcome if review else "failed"
     spent = (usage.input, usage.output, usage.cost, result.seconds)
     return CaseScore(case.id, outcome, problems, defects, unmatched, *spent)

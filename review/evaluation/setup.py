@@ -16,16 +16,16 @@ from ...indexer.base.config import Config
 from ...indexer.base.folders import config_home
 from ...indexer.base.text import decode
 from ..findings import digest
-from ..judging.team import CHEAP, STRONG
-from ..learning.lessons_file import own_file
-from ..learning.settings import LearningSettings
-from ..settings import ReviewSettings, Tools
+from ..lessons.file import own_file
+from ..lessons.settings import LearningSettings
+from ..model_review.models import CHEAP, STRONG
+from ..settings import ReviewSettings, ToolLevel
 
 _TUNING = Tuning.__struct_fields__
 
 
 class Setup(Struct, frozen=True):
-    tools: Tools
+    tools: ToolLevel
     model: str  # "" for the graph alone
     key: str
 

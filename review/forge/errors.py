@@ -11,11 +11,11 @@ class LoginRejected(ForgeError):
     """The token is missing, wrong or revoked."""
 
 
-class Denied(ForgeError):
+class PermissionDenied(ForgeError):
     """The token lacks a permission, which the message names."""
 
 
-class Missing(ForgeError):
+class NotFound(ForgeError):
     """There is no such thing, the token may not see it, or this server has no such endpoint."""
 
 
@@ -34,5 +34,5 @@ class Unavailable(ForgeError):
         return self.args[0]
 
 
-class RateLimited(Unavailable):
+class ForgeRateLimited(Unavailable):
     """Nothing should be sent for `seconds`."""

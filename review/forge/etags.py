@@ -20,24 +20,24 @@ _DAY = 86_400
 _UNUSED_DAYS = 7
 
 
-class Page(NamedTuple):
+class CachedPage(NamedTuple):
     etag: str
     content: bytes
     more: str  # the query of the next page
     total: str  # some lists of Gitea give only this
 
 
-def recall(token: str, url: str) -> Page | None:
+def recall(token: str, url: str) -> CachedPage | None:
     with suppress(OSError, zlib.error, msgspec.DecodeError):
         file = _file(token, url)
         # The checksum also tells a file that is half written.
-        page = msgspec.msgpack.decode(zlib.decompress(file.read_bytes()), type=Page)
+        page = msgspec.msgpack.decode(zlib.decompress(file.read_bytes()), type=CachedPage)
         file.touch()
         return page
     return None
 
 
-def keep(token: str, url: str, page: Page) -> None:
+def keep(token: str, url: str, page: CachedPage) -> None:
     with suppress(OSError):
         file = _file(token, url)
         _prune(private_folder(file.parent), time.time() // _DAY)

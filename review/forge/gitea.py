@@ -15,11 +15,29 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ...agent.redact import redact
-from .api import MOST_PAGES, Api, Need, Service
-from .errors import Denied, ForgeError, Missing, Refused
-from .model import Check, CheckState, Comment, Hosted, LineComment, ReviewEvent, Thread, unmarked
+from .api import MAX_PAGES, Api, ApiConfig, Resource
+from .errors import ForgeError, NotFound, PermissionDenied, Refused
+from .model import (
+    Check,
+    CheckState,
+    Comment,
+    HostedRepository,
+    LineComment,
+    ReviewEvent,
+    Thread,
+    unmarked,
+)
 from .pulls import PullRequest
-from .rest import WRITERS, Happening, Permission, Pull, RestForge, User, Written, briefly
+from .rest import (
+    WRITERS,
+    Authored,
+    Permission,
+    Pull,
+    RestForge,
+    TimelineEvent,
+    User,
+    cached_for_a_minute,
+)
 
 _EVENTS = {"comment": "COMMENT", "approve": "APPROVED", "request changes": "REQUEST_CHANGES"}
 _STATES: dict[str, CheckState] = {
@@ -32,17 +50,17 @@ _RUNS = "/actions/runs/"
 DRAFT_SECONDS = 5  # in which a live run adds a comment to its draft
 
 
-def service(server: str) -> Service:
+def config(server: str) -> ApiConfig:
     url = f"{server}/api/v1"
-    return Service("Gitea", url, "GITEA_SERVER_URL", "set GITEA_TOKEN", ("limit", 50))
+    return ApiConfig("Gitea", url, "GITEA_SERVER_URL", "set GITEA_TOKEN", ("limit", 50))
 
 
-class _Review(Written, kw_only=True):
+class _Review(Authored, kw_only=True):
     comments_count: int = 0
     commit_id: str = ""
 
 
-class _Inline(Written, kw_only=True):
+class _Inline(Authored, kw_only=True):
     path: str
     position: int = 0
     original_position: int = 0
@@ -77,12 +95,12 @@ class _Runs(Struct):
 class Gitea(RestForge):
     name = "Gitea"
     has_suggestions = False
-    tells_edits = False
+    has_edit_history = False
     _last_commit = "limit=1&stat=false&verification=false&files=false"
 
     def __init__(self, server: str, repo: str, api: Api) -> None:
         super().__init__(server, repo, api)
-        self._members = briefly(self._assignees)
+        self._members = cached_for_a_minute(self._assignees)
         self.permissions = {
             **dict.fromkeys(("read", "checks", "logs"), "`read:repository`"),
             **dict.fromkeys(("write", "comment"), "`write:repository` and `write:issue`"),
@@ -106,12 +124,12 @@ class Gitea(RestForge):
     def can_write(self, user: str) -> bool:
         try:
             return super().can_write(user)
-        except Denied:  # Only an admin may ask that about another user.
+        except PermissionDenied:  # Only an admin may ask that about another user.
             if user.lower() not in self._members():
                 return False
             if self._every_team_writes():
                 return True
-            raise Denied(
+            raise PermissionDenied(
                 f"Gitea tells only an admin of {self.repo} whether {user} may write, as one of its "
                 "teams may not. Make the token's account an admin of it."
             ) from None
@@ -121,20 +139,20 @@ class Gitea(RestForge):
         if not check.job:
             return ""
         path, page = f"{self._path}/actions/runs", check.url.partition(_RUNS)[2]
-        need = Need(f"log of {check.name}", f"the account of an owner of {self.repo}")
-        with suppress(Missing):  # Older servers and Forgejo lack some of these.
-            runs = self._api.get(f"{path}?head_sha={check.job}&limit=50", _Runs, need)
+        resource = Resource(f"log of {check.name}", f"the account of an owner of {self.repo}")
+        with suppress(NotFound):  # Older servers and Forgejo lack some of these.
+            runs = self._api.get(f"{path}?head_sha={check.job}&limit=50", _Runs, resource)
             for run in runs.workflow_runs or ():
                 if page.startswith(f"{run.html_url.partition(_RUNS)[2]}/"):
-                    for job in self._api.pages(f"{path}/{run.id}/jobs", _Job, need, "jobs"):
+                    for job in self._api.pages(f"{path}/{run.id}/jobs", _Job, resource, "jobs"):
                         if job.html_url.partition(_RUNS)[2] == page:
                             return super().log(replace(check, job=str(job.id)))
         return ""
 
-    def repositories(self) -> list[Hosted]:
+    def repositories(self) -> list[HostedRepository]:
         owner = self.repo.partition("/")[0]
-        need = Need(f"organisation or user {owner}", "`read:user` and `read:repository`")
-        return self._api.pages(f"/users/{owner}/repos", Hosted, need)
+        resource = Resource(f"organisation or user {owner}", "`read:user` and `read:repository`")
+        return self._api.pages(f"/users/{owner}/repos", HostedRepository, resource)
 
     def post_review(
         self,
@@ -150,9 +168,9 @@ class Gitea(RestForge):
             for each in comments
         ]
         review = {"commit_id": commit, "event": _EVENTS[event], "body": body, "comments": lines}
-        path, need = f"{self._path}/pulls/{pull.number}/reviews", self._on(pull.number, "write")
-        reply = self._api.write("POST", path, need, review)
-        if (state := self._api.decoded(reply.content, Written, need).state) != _EVENTS[event]:
+        path, resource = f"{self._path}/pulls/{pull.number}/reviews", self._on(pull.number, "write")
+        reply = self._api.write("POST", path, resource, review)
+        if (state := self._api.decoded(reply.content, Authored, resource).state) != _EVENTS[event]:
             raise ForgeError(f"Gitea stored the review as {state}. Submit it at {pull.url}.")
 
     def reply(self, pull: PullRequest, thread: Thread, body: str) -> None:
@@ -167,7 +185,7 @@ class Gitea(RestForge):
             self.post_review(pull, commit, "comment", "", comments)
 
     def resolve(self, thread: Thread) -> bool:
-        with suppress(Missing):  # up to Gitea 1.25
+        with suppress(NotFound):  # up to Gitea 1.25
             path = f"{self._path}/pulls/comments/{thread.id}/resolve"
             return self._api.write("POST", path, self._about("write")).is_success
         return False
@@ -188,7 +206,7 @@ class Gitea(RestForge):
             self._delete(pull, place)
 
     def _delete(self, pull: PullRequest, place: str) -> None:
-        with suppress(Missing):
+        with suppress(NotFound):
             self._api.write("DELETE", f"{self._path}/{place}", self._on(pull.number, "write"))
 
     def _clear_draft(self, pull: PullRequest) -> None:
@@ -213,13 +231,13 @@ class Gitea(RestForge):
         drafts = (each for each in self._reviews(number) if each.state == "PENDING")
         return next(filter(self._is_ours, drafts), None)
 
-    def _happenings(self, number: int) -> list[Happening]:
+    def _timeline_events(self, number: int) -> list[TimelineEvent]:
         """It gives no total, and takes line comments out of each page, which can empty one."""
-        path, need = f"{self._path}/issues/{number}/timeline", self._on(number, "issues")
-        shape: Any = list[Happening] | None
+        path, resource = f"{self._path}/issues/{number}/timeline", self._on(number, "issues")
+        shape: Any = list[TimelineEvent] | None
         found, blanks = [], 0
-        for page in range(1, MOST_PAGES):
-            more = self._api.get(f"{path}?limit=50&page={page}", shape, need)
+        for page in range(1, MAX_PAGES):
+            more = self._api.get(f"{path}?limit=50&page={page}", shape, resource)
             found += more or ()
             if (blanks := 0 if more else blanks + 1) == 2:
                 break
@@ -229,7 +247,7 @@ class Gitea(RestForge):
         return self._api.pages(f"{self._path}/pulls/{number}/reviews", _Review, self._on(number))
 
     def _inline(self, number: int, review: _Review) -> list[_Inline]:
-        with suppress(Missing):  # It was deleted just now.
+        with suppress(NotFound):  # It was deleted just now.
             path = f"{self._path}/pulls/{number}/reviews/{review.id}/comments"
             return self._api.pages(path, _Inline, self._on(number))
         return []
@@ -244,8 +262,8 @@ class Gitea(RestForge):
         threads: list[Thread] = []
         on_line: dict[tuple[str, int, int], list[Thread]] = {}
         for each, review in sorted(found, key=lambda pair: pair[0].id):
-            felt = self._felt(each) if reactions else ()
-            comment = self._comment(each, "inline", review=review.id, reactions=felt)
+            emoji = self._reactions(each) if reactions else ()
+            comment = self._comment(each, "inline", review=review.id, reactions=emoji)
             here = on_line.setdefault((each.path, each.position, each.original_position), [])
             if here and not comment.marker.startswith("finding"):
                 same = [thread for thread in here if _answers(comment, thread.comments[0])]
@@ -265,9 +283,9 @@ class Gitea(RestForge):
             threads.append(thread)
         return threads
 
-    def _felt(self, comment: _Inline) -> tuple[str, ...]:
+    def _reactions(self, comment: _Inline) -> tuple[str, ...]:
         """Only those on marked comments are read."""
-        with suppress(Missing):
+        with suppress(NotFound):
             if unmarked(comment.body or "")[0]:
                 path = f"{self._path}/issues/comments/{comment.id}/reactions"
                 found = self._api.pages(path, _Reaction, self._about("issues"))
@@ -294,26 +312,28 @@ class Gitea(RestForge):
     def _every_team_writes(self) -> bool:
         try:
             teams = self._api.pages(f"{self._path}/teams", _Team, self._about("read"))
-        except Missing:  # A user owns it.
+        except NotFound:  # A user owns it.
             return True
         return all((e.units_map or {}).get("repo.code", e.permission) in WRITERS for e in teams)
 
     def _assignees(self) -> set[str]:
         """Who can be assigned: writers, and teams that may read pull requests."""
-        with suppress(Denied, Missing):
+        with suppress(PermissionDenied, NotFound):
             if self._api.signed_in:
                 users = self._api.pages(f"{self._path}/assignees", User, self._about("read"))
                 return {each.login.lower() for each in users}
         return set()
 
-    def _belongs(self, pull: Pull) -> bool:
+    def _is_insider(self, pull: Pull) -> bool:
         return pull.author.lower() in self._members()
 
     @cached_property
     def _me(self) -> str:
-        return self._api.get("/user", User, Need("the token's own account", "`read:user`")).login
+        return self._api.get(
+            "/user", User, Resource("the token's own account", "`read:user`")
+        ).login
 
-    def _is_ours(self, written: Written) -> bool:
+    def _is_ours(self, written: Authored) -> bool:
         return self._api.signed_in and written.author == self._me
 
 

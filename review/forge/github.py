@@ -9,11 +9,11 @@ from typing import Any
 from msgspec import Struct
 
 from ...agent.redact import redact
-from .api import Api, Need, Service, patiently
-from .errors import Denied, ForgeError, Missing, Unavailable
-from .model import Check, CheckState, Comment, Hosted, LineComment, ReviewEvent, Thread
+from .api import Api, ApiConfig, Resource, with_retries
+from .errors import ForgeError, NotFound, PermissionDenied, Unavailable
+from .model import Check, CheckState, Comment, HostedRepository, LineComment, ReviewEvent, Thread
 from .pulls import PullRequest
-from .rest import Happening, Pull, RestForge, User, Written, briefly
+from .rest import Authored, Pull, RestForge, TimelineEvent, User, cached_for_a_minute
 
 _INSIDERS = ("OWNER", "MEMBER", "COLLABORATOR")
 _EVENTS = {"comment": "COMMENT", "approve": "APPROVE", "request changes": "REQUEST_CHANGES"}
@@ -33,16 +33,16 @@ _AUTHORED = "query($id: ID!) { node(id: $id) { ... on Comment { viewerDidAuthor 
 _RESOLVE = "mutation($id: ID!) { resolveReviewThread(input: {threadId: $id}) { thread { id } } }"
 
 
-def service(server: str) -> Service:
+def config(server: str) -> ApiConfig:
     scheme, _, host = server.partition("://")
     hosted = host == "github.com" or host.endswith(".ghe.com")
     usual = f"{scheme}://api.{host}" if hosted else f"{server}/api/v3"
     url = (os.environ.get("GITHUB_API_URL") or usual).rstrip("/")
     sign_in = "set GITHUB_TOKEN or run `gh auth login`"
-    return Service("GitHub", url, "GITHUB_API_URL", sign_in, ("per_page", 100), float(hosted))
+    return ApiConfig("GitHub", url, "GITHUB_API_URL", sign_in, ("per_page", 100), float(hosted))
 
 
-class _Inline(Written, kw_only=True):
+class _Inline(Authored, kw_only=True):
     path: str
     original_commit_id: str
     original_line: int | None = None
@@ -98,9 +98,9 @@ class GitHub(RestForge):
 
     def __init__(self, server: str, repo: str, api: Api) -> None:
         super().__init__(server, repo, api)
-        self.tells_edits = api.signed_in
+        self.has_edit_history = api.signed_in
         self._authors: dict[str, bool] = {}
-        self._writes, self._may_ask = briefly(self.can_write), api.signed_in
+        self._writes, self._may_ask = cached_for_a_minute(self.can_write), api.signed_in
         self.permissions = {
             "read": "`Pull requests: read`",
             "write": "`Pull requests: write`",
@@ -110,25 +110,27 @@ class GitHub(RestForge):
             "logs": "`Actions: read`",
         }
 
-    def worded(self, number: int, title: str, body: str, moment: datetime) -> tuple[str, str]:
+    def text_as_of(self, number: int, title: str, body: str, moment: datetime) -> tuple[str, str]:
         """Each `diff` is a whole text. They come newest first, down to the original."""
         if edits := list(self._nodes(number, "userContentEdits", _EDIT, "Comment")):
             earlier = (each for each in edits if datetime.fromisoformat(each["editedAt"]) <= moment)
             then = next(earlier, edits[-1])
             body = "" if then["deletedAt"] else redact(then["diff"] or "")
-        return super().worded(number, title, body, moment)
+        return super().text_as_of(number, title, body, moment)
 
-    def repositories(self) -> list[Hosted]:
+    def repositories(self) -> list[HostedRepository]:
         owner = self.repo.partition("/")[0]
-        need = Need(f"organisation or user {owner}", "`Metadata: read`")
+        resource = Resource(f"organisation or user {owner}", "`Metadata: read`")
         try:
-            return self._api.pages(f"/orgs/{owner}/repos?sort=full_name", Hosted, need)
-        except Missing:
+            return self._api.pages(
+                f"/orgs/{owner}/repos?sort=full_name", HostedRepository, resource
+            )
+        except NotFound:
             path = f"/users/{owner}/repos"  # which lists only the public ones
-            with suppress(Denied):  # An app's token has no user.
-                me = self._api.get("/user", User, need).login if self._api.signed_in else ""
+            with suppress(PermissionDenied):  # An app's token has no user.
+                me = self._api.get("/user", User, resource).login if self._api.signed_in else ""
                 path = "/user/repos?affiliation=owner" if me.lower() == owner.lower() else path
-            return self._api.pages(path, Hosted, need)
+            return self._api.pages(path, HostedRepository, resource)
 
     def post_review(
         self,
@@ -152,30 +154,30 @@ class GitHub(RestForge):
         self._api.write("POST", path, self._on(pull.number, "write"), {"body": body})
 
     def resolve(self, thread: Thread) -> bool:
-        need = Need("resolving threads", "`Contents: write` and `Pull requests: write`")
-        self._api.await_turn()
-        self._query(_RESOLVE, need, id=thread.id)
+        resource = Resource("resolving threads", "`Contents: write` and `Pull requests: write`")
+        self._api.throttle_write()
+        self._query(_RESOLVE, resource, id=thread.id)
         return True
 
     def edit(self, comment: Comment, body: str) -> None:
         self._api.write("PATCH", self._place(comment), self._about("write"), {"body": body})
 
     def withdraw(self, pull: PullRequest, comment: Comment) -> None:
-        need = self._on(pull.number, "write")
-        with suppress(Missing):
+        resource = self._on(pull.number, "write")
+        with suppress(NotFound):
             if comment.kind == "review":
                 path = f"{self._path}/pulls/{pull.number}/reviews/{comment.id}"
-                self._api.write("PUT", path, need, {"body": "Withdrawn: it repeated a review."})
+                self._api.write("PUT", path, resource, {"body": "Withdrawn: it repeated a review."})
             else:
-                self._api.write("DELETE", self._place(comment), need)
+                self._api.write("DELETE", self._place(comment), resource)
 
     def _place(self, comment: Comment) -> str:
         kind = "pulls" if comment.kind == "inline" else "issues"
         return f"{self._path}/{kind}/comments/{comment.id}"
 
-    def _happenings(self, number: int) -> list[Happening]:
+    def _timeline_events(self, number: int) -> list[TimelineEvent]:
         path = f"{self._path}/issues/{number}/events"
-        return self._api.pages(path, Happening, self._on(number, "issues"))
+        return self._api.pages(path, TimelineEvent, self._on(number, "issues"))
 
     def _threads(self, number: int, reactions: bool) -> list[Thread]:
         found = self._api.pages(f"{self._path}/pulls/{number}/comments", _Inline, self._on(number))
@@ -216,7 +218,7 @@ class GitHub(RestForge):
 
     def _attached_issues(self, pull: PullRequest) -> list[int]:
         fields = "number repository { nameWithOwner }"
-        with suppress(Denied):
+        with suppress(PermissionDenied):
             return [
                 node["number"]
                 for node in self._nodes(pull.number, "closingIssuesReferences", fields)
@@ -225,7 +227,7 @@ class GitHub(RestForge):
         return []
 
     def _checks(self, commit: str) -> list[Check]:
-        path, need = f"{self._path}/commits/{commit}/status", self._about("checks")
+        path, resource = f"{self._path}/commits/{commit}/status", self._about("checks")
         runs = [
             Check(
                 redact(run.name),
@@ -245,23 +247,23 @@ class GitHub(RestForge):
                 status.target_url or "",
                 None if status.state == "pending" else status.updated_at,
             )
-            for status in self._api.pages(path, _Status, need, "statuses")
+            for status in self._api.pages(path, _Status, resource, "statuses")
         ]
 
     def _check_runs(self, commit: str) -> list[_CheckRun]:
         """A fine-grained personal token cannot be given these, only the jobs of Actions."""
-        with suppress(Denied):
+        with suppress(PermissionDenied):
             path = f"{self._path}/commits/{commit}/check-runs"
             return self._api.pages(path, _CheckRun, self._about("checks"), "check_runs")
-        path, need = f"{self._path}/actions/runs", self._about("logs")
-        runs = self._api.pages(f"{path}?head_sha={commit}", _WorkflowRun, need, "workflow_runs")
+        path, resource = f"{self._path}/actions/runs", self._about("logs")
+        runs = self._api.pages(f"{path}?head_sha={commit}", _WorkflowRun, resource, "workflow_runs")
         return [
             job
             for run in runs
-            for job in self._api.pages(f"{path}/{run.id}/jobs", _CheckRun, need, "jobs")
+            for job in self._api.pages(f"{path}/{run.id}/jobs", _CheckRun, resource, "jobs")
         ]
 
-    def _belongs(self, pull: Pull) -> bool:
+    def _is_insider(self, pull: Pull) -> bool:
         """To an app's token, a private member of the organisation looks like an outsider.
 
         It is asked about only on a branch of the repository, as strangers can be hundreds.
@@ -272,16 +274,16 @@ class GitHub(RestForge):
             return False
         try:
             return self._writes(pull.author)
-        except Denied:  # A refusal counts against the rate limit, so there is only one.
+        except PermissionDenied:  # A refusal counts against the rate limit, so there is only one.
             self._may_ask = False
             return False
 
-    def _is_ours(self, written: Written) -> bool:
+    def _is_ours(self, written: Authored) -> bool:
         """An app's token cannot ask who it is, but any token can ask whether it wrote this."""
         if self._api.signed_in and written.author not in self._authors:
             try:
                 node = self._query(_AUTHORED, self._about("read"), id=written.node_id)["node"]
-            except Missing:  # It was deleted just now.
+            except NotFound:  # It was deleted just now.
                 return False
             self._authors[written.author] = node["viewerDidAuthor"]
         return self._authors.get(written.author, False)
@@ -300,24 +302,28 @@ class GitHub(RestForge):
             yield from filter(None, found["nodes"] or ())
             page = found["pageInfo"]
 
-    def _query(self, query: str, need: Need, **variables: object) -> dict[str, Any]:
-        url = f"{self._api.service.url.removesuffix('/v3')}/graphql"
+    def _query(self, query: str, resource: Resource, **variables: object) -> dict[str, Any]:
+        url = f"{self._api.config.url.removesuffix('/v3')}/graphql"
 
         def ask() -> dict[str, Any]:
-            reply = self._api.send("POST", url, need, {"query": query, "variables": variables})
-            answer = self._api.decoded(reply.content, _Answer, need)
+            reply = self._api.send("POST", url, resource, {"query": query, "variables": variables})
+            answer = self._api.decoded(reply.content, _Answer, resource)
             if answer.data and not answer.errors:
                 return answer.data
             error = answer.errors[0] if answer.errors else {}  # These come with status 200.
             match error.get("type"):
                 case "RATE_LIMITED" | "RATE_LIMIT":
-                    raise self._api.limited(reply)
+                    raise self._api.rate_limit_error(reply)
                 case "FORBIDDEN" | "INSUFFICIENT_SCOPES":
-                    raise Denied(f"GitHub denies {need.what}. The token needs {need.permission}.")
+                    raise PermissionDenied(
+                        f"GitHub denies {resource.what}. The token needs {resource.permission}."
+                    )
                 case "NOT_FOUND":
-                    raise Missing(f"GitHub does not find what {need.what} refers to.")
+                    raise NotFound(f"GitHub does not find what {resource.what} refers to.")
                 case kind:
                     said = redact(str(error.get("message", "no answer")))
-                    raise (ForgeError if kind else Unavailable)(f"GitHub, on {need.what}: {said}")
+                    raise (ForgeError if kind else Unavailable)(
+                        f"GitHub, on {resource.what}: {said}"
+                    )
 
-        return patiently(ask)
+        return with_retries(ask)

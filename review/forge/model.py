@@ -14,14 +14,14 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from .errors import Missing
+from .errors import NotFound
 from .pulls import PullRequest
 
 ReviewEvent = Literal["comment", "approve", "request changes"]
 CheckState = Literal["passed", "failed", "running", "skipped"]
 Side = Literal["new", "old"]
 
-MOST_ISSUES = 10
+MAX_ISSUES = 10
 _CLOSES = r"(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+"
 
 
@@ -70,7 +70,7 @@ class Check(Struct, frozen=True):
     job: str = ""  # what `log` finds its log by, if the forge ran it
 
 
-class Hosted(Struct, frozen=True):
+class HostedRepository(Struct, frozen=True):
     """A repository, as both forges spell it."""
 
     full_name: str = ""
@@ -80,7 +80,7 @@ class Hosted(Struct, frozen=True):
     empty: bool = False
 
 
-class Labelling(Struct, frozen=True):
+class LabelEvent(Struct, frozen=True):
     id: int  # a later one has a higher id
     user: str
 
@@ -102,7 +102,7 @@ class Forge(ABC):
 
     name: str
     has_suggestions: bool  # whether it offers a `suggestion` block as a one-click change
-    tells_edits: bool  # whether it gives the earlier versions of a description
+    has_edit_history: bool  # whether it gives the earlier versions of a description
 
     def __init__(self, server: str, repo: str) -> None:
         self.server, self.repo = server, repo
@@ -128,7 +128,7 @@ class Forge(ABC):
         """The whole repository's, with their pull request's number. Edited ones count as new."""
 
     @abstractmethod
-    def labelling(self, pull: PullRequest, label: str) -> Labelling | None:
+    def last_label_event(self, pull: PullRequest, label: str) -> LabelEvent | None:
         """The last time that somebody set this label. Give it in lower case."""
 
     def conversation(self, pull: PullRequest) -> list[Comment]:
@@ -160,8 +160,8 @@ class Forge(ABC):
         closed, mentioned = (re.findall(each, text, re.I) for each in (_CLOSES + named, named))
         attached = [] if pull.as_of else self._attached_issues(pull)
         issues = []
-        for number in list(dict.fromkeys(map(int, [*closed, *attached, *mentioned])))[:MOST_ISSUES]:
-            with suppress(Missing):
+        for number in list(dict.fromkeys(map(int, [*closed, *attached, *mentioned])))[:MAX_ISSUES]:
+            with suppress(NotFound):
                 issue = self._issue(number)
                 # GitHub follows an issue that was transferred to another repository.
                 if issue and issue.url.endswith(f"/{pull.name}/issues/{number}"):
@@ -172,7 +172,7 @@ class Forge(ABC):
             replace(each, title=title, body=body, open=not each.closed or each.closed > moment)
             for each in issues
             if each.created <= moment
-            for title, body in [self.worded(each.number, each.title, each.body, moment)]
+            for title, body in [self.text_as_of(each.number, each.title, each.body, moment)]
         ]
 
     def checks(self, pull: PullRequest) -> list[Check]:
@@ -188,10 +188,10 @@ class Forge(ABC):
         ]
 
     @abstractmethod
-    def worded(self, number: int, title: str, body: str, moment: datetime) -> tuple[str, str]:
+    def text_as_of(self, number: int, title: str, body: str, moment: datetime) -> tuple[str, str]:
         """Today's title and body of an issue or a pull request, as they were at that moment.
 
-        Unless it `tells_edits`, the body stays today's.
+        Unless it `has_edit_history`, the body stays today's.
         """
 
     @abstractmethod
@@ -202,7 +202,7 @@ class Forge(ABC):
     def can_write(self, user: str) -> bool: ...
 
     @abstractmethod
-    def repositories(self) -> list[Hosted]:
+    def repositories(self) -> list[HostedRepository]:
         """All that the token may see of this repository's owner."""
 
     @abstractmethod
@@ -227,7 +227,7 @@ class Forge(ABC):
 
     def reply_to_all(self, pull: PullRequest, replies: Sequence[tuple[Thread, str]]) -> None:
         for thread, body in replies:
-            with suppress(Missing):  # It was deleted just now.
+            with suppress(NotFound):  # It was deleted just now.
                 self.reply(pull, thread, body)
 
     @abstractmethod

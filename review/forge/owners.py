@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 
 from ...indexer.base.errors import UsageError, UserError
 from ...indexer.git.address import parse_remote, without_login
-from .connect import open_forge
+from .registry import open_forge
 
 _ANY = "any-0-name"  # stands for `*` while a pattern is parsed as an address
 

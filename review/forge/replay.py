@@ -26,9 +26,9 @@ def replayed(
         rb"(?m)^committer .* (\d{1,11}) \S+$", repository.blob(bytes.fromhex(head.commit))
     )
     moment = datetime.fromtimestamp(int(stamp[1]) if stamp else 0, UTC)
-    title, text = forge.worded(pull.number, pull.title, pull.description, moment)
+    title, text = forge.text_as_of(pull.number, pull.title, pull.description, moment)
     note = f"A replay as of {moment:%Y-%m-%d %H:%M} UTC."
-    if not forge.tells_edits:
+    if not forge.has_edit_history:
         note += " The texts of the description and of issues are today's."
     then = replace(pull, head_commit=head.commit, as_of=moment, title=title, description=text)
     return then, note

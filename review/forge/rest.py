@@ -13,9 +13,9 @@ from urllib.parse import quote
 from msgspec import Meta, Struct
 
 from ...agent.redact import redact
-from .api import Api, Need, Value
-from .errors import Missing, Refused
-from .model import Check, Comment, Forge, Hosted, Issue, Labelling, ReviewEvent, unmarked
+from .api import Api, Resource, Value
+from .errors import NotFound, Refused
+from .model import Check, Comment, Forge, HostedRepository, Issue, LabelEvent, ReviewEvent, unmarked
 from .pulls import PullRequest
 
 Access = Literal["read", "write", "issues", "comment", "checks", "logs"]
@@ -37,14 +37,14 @@ class User(Struct):
 class _Branch(Struct):
     ref: str
     sha: Annotated[str, Meta(pattern=r"^(?:[0-9a-f]{40,64})?\Z")]
-    repo: Hosted | None = None
+    repo: HostedRepository | None = None
 
 
 class _Label(Struct):
     name: str
 
 
-class Written(Struct, kw_only=True):
+class Authored(Struct, kw_only=True):
     """Anything that has an author: a pull request, an issue, a comment or a review."""
 
     id: int = 0
@@ -68,7 +68,7 @@ class Written(Struct, kw_only=True):
         return bool(self.user and (self.user.type == "Bot" or self.user.id < -1))
 
 
-class Pull(Written, kw_only=True):
+class Pull(Authored, kw_only=True):
     number: int
     title: str
     base: _Branch
@@ -79,7 +79,7 @@ class Pull(Written, kw_only=True):
     labels: list[_Label] | None = None
 
 
-class _Issue(Written, kw_only=True):
+class _Issue(Authored, kw_only=True):
     title: str
     closed_at: datetime | None = None
     pull_request: Any = None
@@ -89,7 +89,7 @@ class _Commit(Struct):
     sha: str
 
 
-class Happening(Struct):
+class TimelineEvent(Struct):
     """An event on GitHub, or an entry of the timeline on Gitea."""
 
     id: int = 0
@@ -126,9 +126,11 @@ class RestForge(Forge):
         return sorted(found, key=lambda each: each.number)
 
     def tip(self) -> str:
-        need = Need(f"repository {self.repo}", "the right to read its contents")
+        resource = Resource(f"repository {self.repo}", "the right to read its contents")
         with suppress(Refused):  # It is empty.
-            found = self._api.get(f"{self._path}/commits?{self._last_commit}", list[_Commit], need)
+            found = self._api.get(
+                f"{self._path}/commits?{self._last_commit}", list[_Commit], resource
+            )
             return found[0].sha if found else ""
         return ""
 
@@ -136,23 +138,23 @@ class RestForge(Forge):
         path = f"{self._path}/issues/comments?since={moment.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
         return [
             (int(on[1]) if on else None, self._comment(each, "comment"))
-            for each in self._api.pages(path, Written, self._about("issues"))
+            for each in self._api.pages(path, Authored, self._about("issues"))
             for on in [re.search(r"/pulls?/(\d+)#[\w-]+$", each.html_url)]
         ]
 
-    def labelling(self, pull: PullRequest, label: str) -> Labelling | None:
+    def last_label_event(self, pull: PullRequest, label: str) -> LabelEvent | None:
         found = [
-            Labelling(each.id, by.login)
-            for each in self._happenings(pull.number)
+            LabelEvent(each.id, by.login)
+            for each in self._timeline_events(pull.number)
             if each.label and each.label.name.lower() == label and (by := each.actor or each.user)
             if each.event == "labeled" or each.body == "1"
         ]
         return max(found, key=lambda each: each.id, default=None)
 
-    def worded(self, number: int, title: str, body: str, moment: datetime) -> tuple[str, str]:
+    def text_as_of(self, number: int, title: str, body: str, moment: datetime) -> tuple[str, str]:
         later = [
             (each.id, old)
-            for each in self._happenings(number)
+            for each in self._timeline_events(number)
             if (old := each.rename.get("from") or each.old_title)
             if each.created_at and each.created_at > moment
         ]
@@ -160,7 +162,7 @@ class RestForge(Forge):
 
     def can_write(self, user: str) -> bool:
         path = f"{self._path}/collaborators/{quote(user, safe='')}/permission"
-        with suppress(Missing):
+        with suppress(NotFound):
             return self._api.get(path, Permission, self._about("read")).permission in WRITERS
         return False
 
@@ -171,18 +173,23 @@ class RestForge(Forge):
     def log(self, check: Check) -> str:
         if not check.job:
             return ""
-        need = Need(f"log of {check.name}", self.permissions["logs"])
-        return self._api.tail(f"{self._path}/actions/jobs/{check.job}/logs", need)
+        resource = Resource(f"log of {check.name}", self.permissions["logs"])
+        return self._api.tail(f"{self._path}/actions/jobs/{check.job}/logs", resource)
 
     def post_comment(self, pull: PullRequest, body: str) -> Comment:
-        path, need = f"{self._path}/issues/{pull.number}/comments", self._on(pull.number, "comment")
-        reply = self._api.write("POST", path, need, {"body": body})
-        return self._comment(self._api.decoded(reply.content, Written, need), "comment")
+        path, resource = (
+            f"{self._path}/issues/{pull.number}/comments",
+            self._on(pull.number, "comment"),
+        )
+        reply = self._api.write("POST", path, resource, {"body": body})
+        return self._comment(self._api.decoded(reply.content, Authored, resource), "comment")
 
     def _conversation(self, number: int) -> list[Comment]:
         path = f"{self._path}/issues/{number}/comments"
-        comments = self._api.pages(path, Written, self._on(number, "issues"))
-        reviews = self._api.pages(f"{self._path}/pulls/{number}/reviews", Written, self._on(number))
+        comments = self._api.pages(path, Authored, self._on(number, "issues"))
+        reviews = self._api.pages(
+            f"{self._path}/pulls/{number}/reviews", Authored, self._on(number)
+        )
         return [
             *(self._comment(each, "comment") for each in comments),
             *(
@@ -193,8 +200,8 @@ class RestForge(Forge):
         ]
 
     def _issue(self, number: int) -> Issue | None:
-        need = Need(f"issue {self.repo}#{number}", self.permissions["issues"])
-        issue = self._api.get(f"{self._path}/issues/{number}", _Issue, need)
+        resource = Resource(f"issue {self.repo}#{number}", self.permissions["issues"])
+        issue = self._api.get(f"{self._path}/issues/{number}", _Issue, resource)
         if issue.pull_request or not issue.created_at:
             return None
         title, body = redact(issue.title), redact(issue.body or "")
@@ -208,7 +215,7 @@ class RestForge(Forge):
             title=redact(pull.title),
             description=redact(pull.body or ""),
             author=pull.author,
-            insider=self._belongs(pull),
+            insider=self._is_insider(pull),
             open=pull.state == "open",
             target=pull.base.ref,
             # Gitea's `base.sha` follows the branch, past the merge too.
@@ -223,7 +230,7 @@ class RestForge(Forge):
         )
 
     def _comment(
-        self, written: Written, kind: Literal["comment", "review", "inline"], **more: Any
+        self, written: Authored, kind: Literal["comment", "review", "inline"], **more: Any
     ) -> Comment:
         marker, body = unmarked(written.body or "")
         created = written.created_at or written.submitted_at or datetime.now().astimezone()
@@ -240,24 +247,24 @@ class RestForge(Forge):
             **more,
         )
 
-    def _on(self, number: int, access: Access = "read") -> Need:
-        return Need(f"pull request {self.repo}#{number}", self.permissions[access])
+    def _on(self, number: int, access: Access = "read") -> Resource:
+        return Resource(f"pull request {self.repo}#{number}", self.permissions[access])
 
-    def _about(self, access: Access) -> Need:
-        return Need(f"repository {self.repo}", self.permissions[access])
-
-    @abstractmethod
-    def _happenings(self, number: int) -> list[Happening]: ...
+    def _about(self, access: Access) -> Resource:
+        return Resource(f"repository {self.repo}", self.permissions[access])
 
     @abstractmethod
-    def _belongs(self, pull: Pull) -> bool:
+    def _timeline_events(self, number: int) -> list[TimelineEvent]: ...
+
+    @abstractmethod
+    def _is_insider(self, pull: Pull) -> bool:
         """Whether its author belongs to the repository."""
 
     @abstractmethod
-    def _is_ours(self, written: Written) -> bool: ...
+    def _is_ours(self, written: Authored) -> bool: ...
 
 
-def briefly(ask: Callable[..., Value]) -> Callable[..., Value]:
+def cached_for_a_minute(ask: Callable[..., Value]) -> Callable[..., Value]:
     """Remembers answers for up to a minute: a watch keeps its forge for weeks."""
     known = lru_cache(maxsize=1000)(lambda _, *arguments: ask(*arguments))
     return lambda *arguments: known(time.monotonic() // _BELONGING_SECONDS, *arguments)

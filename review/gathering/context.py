@@ -15,9 +15,9 @@ from ...agent.redact import redact
 from ...graph.paths import joined
 from ...indexer.base.errors import UserError
 from ...indexer.base.patterns import matcher
+from ..documents import DocumentStore, MarkdownFile, check_patterns
 from ..report import SourceName, SourceReport
-from ..settings import Sources
-from .documents import Document, Shelves, check_patterns
+from ..settings import ContextOptions
 
 _GUIDES = ("agents.md", "claude.md", "style.md", "contributing.md", ".editorconfig")
 _IMPORT = re.compile(r"(?<!\S)@([\w./-]+\.(?:md|markdown|rst|txt))\b")
@@ -38,12 +38,12 @@ class Passage(Struct, frozen=True):
         return any(path.startswith(self.folder) and matches(path) for path in paths)
 
 
-class Context(Struct, frozen=True):
+class ProjectContext(Struct, frozen=True):
     passages: list[Passage] = []  # within a source, those that matter most come first
     reports: list[SourceReport] = []
 
-    def __add__(self, other: "Context") -> "Context":
-        return Context(self.passages + other.passages, self.reports + other.reports)
+    def __add__(self, other: "ProjectContext") -> "ProjectContext":
+        return ProjectContext(self.passages + other.passages, self.reports + other.reports)
 
     def of(self, source: SourceName) -> list[Passage]:
         return [passage for passage in self.passages if passage.source == source]
@@ -65,7 +65,7 @@ class Context(Struct, frozen=True):
         ]
 
 
-class RuleHead(Struct, frozen=True):
+class RuleFrontMatter(Struct, frozen=True):
     id: str = ""
     description: str = ""
     paths: tuple[str, ...] = ()
@@ -73,7 +73,7 @@ class RuleHead(Struct, frozen=True):
 
 def read_source(
     source: SourceName, on: bool, read: Callable[[], Iterable[Passage | str]]
-) -> Context:
+) -> ProjectContext:
     """`read` gives passages, and a sentence for each thing that it could not read."""
     found: list[Passage | str] = []
     try:
@@ -83,31 +83,33 @@ def read_source(
     passages = [each for each in found if isinstance(each, Passage)]
     unread = [redact(each) for each in found if isinstance(each, str)]
     names = list(dict.fromkeys(passage.name for passage in passages))
-    return Context(passages, [SourceReport(source, on, names, unread)])
+    return ProjectContext(passages, [SourceReport(source, on, names, unread)])
 
 
-def project_context(shelves: Shelves, sources: Sources, changed: list[str] | None) -> Context:
+def project_context(
+    store: DocumentStore, sources: ContextOptions, changed: list[str] | None
+) -> ProjectContext:
     """The rules and guides for the `changed` paths; with None, all that there are."""
 
     def needed(passage: Passage) -> bool:
         return changed is None or passage.applies_to(changed)
 
     def rules() -> Iterator[Passage | str]:
-        return (each for each in _rules(shelves) if isinstance(each, str) or needed(each))
+        return (each for each in _rules(store) if isinstance(each, str) or needed(each))
 
     return read_source("rules", sources.rules, rules) + read_source(
-        "guides", sources.guides, lambda: _guides(shelves, sources.docs, needed)
+        "guides", sources.guides, lambda: _guides(store, sources.docs, needed)
     )
 
 
-def _rules(shelves: Shelves) -> Iterator[Passage | str]:
+def _rules(store: DocumentStore) -> Iterator[Passage | str]:
     """A later rule replaces an earlier one of its id, and an empty one turns that off."""
     rules: dict[str, Passage] = {}
-    for main, documents in shelves.layers("rules"):
+    for main, documents in store.layers("rules"):
         layer: dict[str, Passage] = {}
         for document in documents:
             try:
-                head, text = document.parsed(RuleHead)
+                head, text = document.parsed(RuleFrontMatter)
                 check_patterns(head.paths, document.origin)
             except UserError as error:
                 yield str(error)
@@ -122,19 +124,19 @@ def _rules(shelves: Shelves) -> Iterator[Passage | str]:
 
 
 def _guides(
-    shelves: Shelves, docs: tuple[str, ...], needed: Callable[[Passage], bool]
+    store: DocumentStore, docs: tuple[str, ...], needed: Callable[[Passage], bool]
 ) -> Iterator[Passage | str]:
     named = matcher(docs, "context.docs")
-    found: list[tuple[int, Document, str]] = []
-    for path in shelves.paths:
+    found: list[tuple[int, MarkdownFile, str]] = []
+    for path in store.paths:
         folder, name = posixpath.split(path)
         if named(path):
-            found.append((-1, shelves.in_tree(path), ""))
+            found.append((-1, store.in_tree(path), ""))
         elif name.lower() in _GUIDES:
             below = f"{folder}/" if folder and path.lower() not in _SPEAK_FOR_THE_ROOT else ""
-            found.append((_GUIDES.index(name.lower()), shelves.in_tree(path), below))
+            found.append((_GUIDES.index(name.lower()), store.in_tree(path), below))
     for pattern in docs:
-        if pattern[:1] != "!" and not any(map(matcher([pattern], "context.docs"), shelves.paths)):
+        if pattern[:1] != "!" and not any(map(matcher([pattern], "context.docs"), store.paths)):
             yield f"No file matches `{pattern}` in `context.docs`."
     seen = set()
     waiting = deque(row[1:] for row in sorted(found, key=lambda row: (row[0], -len(row[2]))))
@@ -143,7 +145,7 @@ def _guides(
         path = document.origin
         if not needed(Passage("guides", path, "", folder=below)):
             continue
-        if shelves.withholds(path):
+        if store.withholds(path):
             yield f"{path} is not sent, as review.ignore names it."
             continue
         try:
@@ -154,12 +156,12 @@ def _guides(
         if text and (below, text) not in seen:  # CLAUDE.md is often a copy of AGENTS.md.
             seen.add((below, text))
             yield Passage("guides", path, text, path, folder=below, asked_for=named(path))
-            imported = _imports(shelves, path, text)
-            waiting.extendleft((shelves.in_tree(each), below) for each in reversed(imported))
+            imported = _imports(store, path, text)
+            waiting.extendleft((store.in_tree(each), below) for each in reversed(imported))
 
 
-def _imports(shelves: Shelves, guide: str, text: str) -> list[str]:
+def _imports(store: DocumentStore, guide: str, text: str) -> list[str]:
     """The documents that a guide for agents takes in with `@path`."""
-    folder = posixpath.dirname(shelves.target(guide))
+    folder = posixpath.dirname(store.target(guide))
     paths = (joined(folder, name) for name in _IMPORT.findall(text))
-    return [path for path in paths if path in shelves.paths]
+    return [path for path in paths if path in store.paths]

@@ -13,8 +13,8 @@ from ...indexer.base.errors import UserError
 from ...indexer.base.text import shortened
 from ..forge.model import Comment, Forge
 from ..forge.pulls import PullRequest
-from ..settings import Sources
-from .context import Context, Passage, read_source
+from ..settings import ContextOptions
+from .context import Passage, ProjectContext, read_source
 
 _COMMENTS = 30
 _COMMENT_SIZE = 1200
@@ -38,8 +38,8 @@ _FAILURE = re.compile(
 
 
 def pull_context(
-    forge: Forge, pull: PullRequest, sources: Sources, withholds: Callable[[str], bool]
-) -> Context:
+    forge: Forge, pull: PullRequest, sources: ContextOptions, withholds: Callable[[str], bool]
+) -> ProjectContext:
     conversation = partial(_conversation, forge, pull, withholds)
     with ThreadPoolExecutor() as pool:
         submit = partial(pool.submit, read_source)
@@ -48,7 +48,7 @@ def pull_context(
             submit("issues", sources.issues, lambda: _issues(forge, pull)),
             submit("checks", sources.checks, lambda: _checks(forge, pull)),
         ]
-        return sum((part.result() for part in parts), Context())
+        return sum((part.result() for part in parts), ProjectContext())
 
 
 def _conversation(
@@ -69,7 +69,7 @@ def _conversation(
     passages = [
         Passage("conversation", f"{each.author}{place}", shortened(body, _COMMENT_SIZE))
         for each, place in said
-        if not (each.marker or each.bot) and (body := visible(each.body))
+        if not (each.marker or each.bot) and (body := visible_text(each.body))
     ]
     yield from passages[:_COMMENTS]
     if len(passages) > _COMMENTS:
@@ -78,7 +78,7 @@ def _conversation(
 
 def _issues(forge: Forge, pull: PullRequest) -> Iterator[Passage]:
     for issue in forge.linked_issues(pull):
-        criteria, rest = acceptance_criteria(visible(issue.body))
+        criteria, rest = acceptance_criteria(visible_text(issue.body))
         title = issue.title + " (closed)" * (not issue.open)
         parts = (title, criteria and f"Acceptance criteria:\n{criteria}", rest)
         yield Passage("issues", f"#{issue.number}", "\n\n".join(filter(None, parts)))
@@ -133,6 +133,6 @@ def failing_part(log: str) -> str:
     return "\n".join(reversed(kept))
 
 
-def visible(body: str) -> str:
+def visible_text(body: str) -> str:
     """What a reader of the page sees: no template's hints, and nothing hidden among them."""
     return _HIDDEN.sub("", body).strip()

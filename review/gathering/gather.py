@@ -18,22 +18,22 @@ from ...indexer.base.events import Event, Listener
 from ...indexer.base.text import one_line
 from ...indexer.file_kinds import is_code
 from ...indexer.git.diff import FileDiff
-from ..change import Change, Selection
-from ..files import ChangedFile, Trees, list_files
+from ..change import Change, ResolvedChange
+from ..documents import DocumentStore
+from ..files import ChangedFile, TreeReaders, list_files
 from ..findings import Finding, Side, identity
-from ..learning.lesson import Lesson
+from ..lessons.lesson import Lesson
 from ..report import SourceReport
 from ..settings import ReviewSettings
-from ..source import Source
-from .context import Context, project_context
-from .documents import Shelves
+from ..source import SourceReader
+from .context import ProjectContext, project_context
 from .lens import Lens, load_lenses
 
 _CITED_USES = 10
 _UNTRACED = "As `review.tools` is not `graph`, there is no impact and no graph check."
 
 
-class Dossier(Struct, frozen=True, dict=True):
+class ReviewInput(Struct, frozen=True, dict=True):
     change: Change
     notes: list[str]
     problems: list[str]
@@ -41,7 +41,7 @@ class Dossier(Struct, frozen=True, dict=True):
     files: list[ChangedFile] = []
     impact: Impact = field(default_factory=Impact)
     findings: list[Finding] = []  # what the graphs show
-    context: Context = Context()
+    context: ProjectContext = ProjectContext()
     lenses: dict[str, Lens] = {}
     earlier: list[Finding] = []  # of the last review, to be looked at again
     brief: str = ""
@@ -83,63 +83,65 @@ class Dossier(Struct, frozen=True, dict=True):
         return {name: diff for path, diff in paths for name in (one_line(path), path)}
 
 
-def gather(selection: Selection, source: Source) -> Dossier:
+def gather(resolved: ResolvedChange, source: SourceReader) -> ReviewInput:
     """The diff and its files, for which nothing is parsed."""
-    repository, change = source.head.repository, selection.change
+    repository, change = source.head.repository, resolved.change
     base, head = change.revisions()
-    readers = (partial(repository.read, each.tree) for each in (base, head, selection.governing))
+    readers = (
+        partial(repository.read, each.tree) for each in (base, head, resolved.config_revision)
+    )
     diffs = repository.diff(base, head)
-    files = list_files(diffs, Trees(*readers), source.withholds, change.author)
-    return Dossier(change, selection.notes, selection.problems, diffs, files)
+    files = list_files(diffs, TreeReaders(*readers), source.withholds, change.author)
+    return ReviewInput(change, resolved.notes, resolved.problems, diffs, files)
 
 
-def traced(dossier: Dossier, source: Source, listener: Listener) -> Dossier:
+def with_impact(inputs: ReviewInput, source: SourceReader, listener: Listener) -> ReviewInput:
     """With the impact, and the findings that the graphs show."""
     tracing = Event("impact", "Tracing the change through the graph")
     listener(tracing)
-    impact = analyse(source.base, source.head, dossier.diffs)
-    findings = [_finding(each, dossier, source) for each in impact.breakages]
+    impact = analyse(source.base, source.head, inputs.diffs)
+    findings = [_finding(each, inputs, source) for each in impact.breakages]
     listener(tracing._replace(finished=True))
-    return replace(dossier, notes=[*dossier.notes, *impact.notes], impact=impact, findings=findings)
+    return replace(inputs, notes=[*inputs.notes, *impact.notes], impact=impact, findings=findings)
 
 
-def untraced(dossier: Dossier) -> Dossier:
-    return replace(dossier, notes=[*dossier.notes, _UNTRACED], impact=Impact(notes=[_UNTRACED]))
+def without_impact(inputs: ReviewInput) -> ReviewInput:
+    return replace(inputs, notes=[*inputs.notes, _UNTRACED], impact=Impact(notes=[_UNTRACED]))
 
 
 def with_context(
-    dossier: Dossier,
-    selection: Selection,
-    source: Source,
+    inputs: ReviewInput,
+    resolved: ResolvedChange,
+    source: SourceReader,
     settings: ReviewSettings,
     listener: Listener,
-) -> Dossier:
+) -> ReviewInput:
     """With what only a model needs."""
-    shelves = Shelves(source.head.repository, selection.governing.tree, source.withholds)
-    lenses = load_lenses(shelves, settings.review)
-    sent = [file.path for file in dossier.sent]
-    context = project_context(shelves, settings.context, sent)
-    if (pull := dossier.change.pull) and sent:
-        from ..forge.connect import forge_of
+    store = DocumentStore(source.head.repository, resolved.config_revision.tree, source.withholds)
+    lenses = load_lenses(store, settings.review)
+    sent = [file.path for file in inputs.sent]
+    context = project_context(store, settings.context, sent)
+    if (pull := inputs.change.pull) and sent:
+        from ..forge.registry import forge_of
         from .discussion import pull_context
 
         reading = Event("context", "Reading the conversation, issues and checks")
         listener(reading)
         context += pull_context(forge_of(pull), pull, settings.context, source.withholds)
         listener(reading._replace(finished=True))
-    context += Context([], [_related(source, settings)])
+    context += ProjectContext([], [_related(source, settings)])
     unread = [line for each in context.reports if each.source == "rules" for line in each.unread]
-    problems = [*dossier.problems, *(f"A rule was not checked. {line}" for line in unread)]
-    problems += _hidden_by_name(dossier, source)
-    dossier = replace(dossier, context=context, lenses=lenses, problems=problems)
-    return _with_impact_for_models(dossier, source)
+    problems = [*inputs.problems, *(f"A rule was not checked. {line}" for line in unread)]
+    problems += _hidden_by_name(inputs, source)
+    inputs = replace(inputs, context=context, lenses=lenses, problems=problems)
+    return _with_impact_for_models(inputs, source)
 
 
-def _hidden_by_name(dossier: Dossier, source: Source) -> list[str]:
+def _hidden_by_name(inputs: ReviewInput, source: SourceReader) -> list[str]:
     """Code that the change itself has put beyond a model's sight must not pass as reviewed."""
-    is_named, by_outsider = source.is_ignored, dossier.change.author == "outsider"
+    is_named, by_outsider = source.is_ignored, inputs.change.author == "outsider"
     problems = []
-    for diff in dossier.diffs:
+    for diff in inputs.diffs:
         path, old_path = one_line(diff.path), one_line(diff.old_path)
         if diff.hunks and is_named(diff.path) != is_named(diff.old_path):
             problems.append(
@@ -151,13 +153,13 @@ def _hidden_by_name(dossier: Dossier, source: Source) -> list[str]:
     return problems
 
 
-def _with_impact_for_models(dossier: Dossier, source: Source) -> Dossier:
+def _with_impact_for_models(inputs: ReviewInput, source: SourceReader) -> ReviewInput:
     """Traced again through the graphs that models see, if those lack something."""
-    whole, head = dossier.impact, source.views["new"]
+    whole, head = inputs.impact, source.views["new"]
     graphs = [source.head, *(source.head.related(each.repo) for each in whole.linked)]
     if _UNTRACED in whole.notes or not any(graph.config.lists(SETTING) for graph in graphs):
-        return dossier
-    diffs = [diff for diff in dossier.diffs if not is_withheld(diff, head)]
+        return inputs
+    diffs = [diff for diff in inputs.diffs if not is_withheld(diff, head)]
     impact = analyse(source.views["old"].graph, head.graph, diffs)
     users = {
         use.path
@@ -167,10 +169,10 @@ def _with_impact_for_models(dossier: Dossier, source: Source) -> Dossier:
     }
     reason = "review.ignore withholds these users of the changed code"
     impact.unread += [Unread(path, reason) for path in sorted(users)]
-    return replace(dossier, impact=impact, whole_impact=whole)
+    return replace(inputs, impact=impact, whole_impact=whole)
 
 
-def _related(source: Source, settings: ReviewSettings) -> SourceReport:
+def _related(source: SourceReader, settings: ReviewSettings) -> SourceReport:
     """The model reaches these through the impact and its tools; nothing of them is sent ahead."""
     if not settings.context.related or settings.review.tools != "graph":
         return SourceReport("related", on=False)
@@ -185,7 +187,7 @@ def _related(source: Source, settings: ReviewSettings) -> SourceReport:
     )
 
 
-def _without_withheld_code(breakage: Breakage, source: Source) -> Breakage:
+def _without_withheld_code(breakage: Breakage, source: SourceReader) -> Breakage:
     """Findings are shown to models, and the words of this one come from the file that it is in."""
     if not source.withholds(breakage.path):
         return breakage
@@ -196,7 +198,7 @@ def _without_withheld_code(breakage: Breakage, source: Source) -> Breakage:
     return breakage
 
 
-def _finding(breakage: Breakage, dossier: Dossier, source: Source) -> Finding:
+def _finding(breakage: Breakage, inputs: ReviewInput, source: SourceReader) -> Finding:
     breakage = _without_withheld_code(breakage, source)
     path, line, side = breakage.path, breakage.line, breakage.side
     code = source.evidence(source.repo, side, path, line).text
@@ -209,7 +211,7 @@ def _finding(breakage: Breakage, dossier: Dossier, source: Source) -> Finding:
         path=path,
         line=line,
         side=side,
-        in_diff=dossier.in_diff(side, path, line),
+        in_diff=inputs.in_diff(side, path, line),
         symbol=symbol,
         code=code,
         severity="P1",

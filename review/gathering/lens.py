@@ -9,14 +9,14 @@ from ...agent.redact import redact
 from ...indexer.base.config import ConfigError
 from ...indexer.base.folders import expanded
 from ...indexer.base.spelling import nearest
+from ..documents import DocumentStore, MarkdownFile, check_patterns, is_skill
 from ..findings import Category
-from ..settings import Options
-from .documents import Document, Shelves, check_patterns, is_skill
+from ..settings import ReviewOptions
 
 GENERAL = "general"
 
 
-class Head(Struct, frozen=True):
+class LensFrontMatter(Struct, frozen=True):
     description: str = ""
     category: Category | None = None  # in a shared pass, findings of it are put down to this lens
     blocking: bool = True
@@ -28,19 +28,19 @@ class Lens(Struct, frozen=True):
     name: str
     origin: str
     text: str
-    head: Head = Head()
+    head: LensFrontMatter = LensFrontMatter()
     skill: bool = False  # named in the settings, and so always run
 
 
-def load_lenses(shelves: Shelves, options: Options) -> dict[str, Lens]:
+def load_lenses(store: DocumentStore, options: ReviewOptions) -> dict[str, Lens]:
     packaged = sorted((Path(__file__).parents[1] / "lenses").glob("*.md"))
-    lenses = [_lens(Document.on_disk(path, "built in")) for path in packaged]
-    lenses += [_lens(document) for _, layer in shelves.layers("lenses") for document in layer]
+    lenses = [_lens(MarkdownFile.on_disk(path, "built in")) for path in packaged]
+    lenses += [_lens(document) for _, layer in store.layers("lenses") for document in layer]
     for path in options.skills:
         path = posixpath.normpath(path.replace("\\", "/"))
-        lenses.append(_skill(shelves.in_tree(_skill_file(path)), named=True))
+        lenses.append(_skill(store.in_tree(_skill_file(path)), named=True))
     for path in options.own_skills:
-        lenses.append(_skill(Document.on_disk(expanded(_skill_file(path))), named=True))
+        lenses.append(_skill(MarkdownFile.on_disk(expanded(_skill_file(path))), named=True))
     found = {lens.name: lens for lens in lenses}
     asked = {
         "review.lenses": options.lenses,
@@ -58,17 +58,17 @@ def load_lenses(shelves: Shelves, options: Options) -> dict[str, Lens]:
     return found
 
 
-def _lens(document: Document) -> Lens:
+def _lens(document: MarkdownFile) -> Lens:
     if is_skill(document.origin):
         return _skill(document, named=False)
-    head, text = document.parsed(Head)
+    head, text = document.parsed(LensFrontMatter)
     if not text:
         raise ConfigError(f"{document.origin} is an empty lens. Write what to look for.")
     check_patterns(head.paths, document.origin)
     return Lens(document.name, document.origin, redact(text), head)
 
 
-def _skill(document: Document, named: bool) -> Lens:
+def _skill(document: MarkdownFile, named: bool) -> Lens:
     """Its front matter is for another program, and nothing that it refers to is loaded."""
     return Lens(document.name, document.origin, redact(document.parts()[1]), skill=named)
 

@@ -16,7 +16,7 @@ from ...indexer.base.errors import UserError
 from .schema import BASELINE, BASELINE_VERSION, MIGRATIONS, VERSION
 
 _APPLICATION = 0x52564748  # "RVGH", in the file's header
-_PATIENCE = 20  # seconds to wait for another writer
+_BUSY_TIMEOUT = 20  # seconds to wait for another writer
 _LONGEST_LOG = 8 << 20  # bytes that the log keeps; a running watch would hold it at its peak
 
 
@@ -56,7 +56,7 @@ class Database:
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
         """One transaction. It holds the write lock from the start, so what it reads stays true."""
-        with self._turn():
+        with self._write_lock():
             try:
                 self._connection.execute("BEGIN IMMEDIATE")
                 self._version(self._connection)  # A newer release may have migrated it meanwhile.
@@ -66,7 +66,7 @@ class Database:
                 self._connection.rollback()
 
     def shrink(self) -> None:
-        with self._turn():
+        with self._write_lock():
             self._connection.executescript("PRAGMA incremental_vacuum")
 
     def damaged(self, how: object) -> HistoryError:
@@ -76,22 +76,22 @@ class Database:
         )
 
     @contextmanager
-    def _turn(self) -> Iterator[None]:
+    def _write_lock(self) -> Iterator[None]:
         """SQLite before 3.51.3 can lose a commit that meets another connection's checkpoint.
 
         A checkpoint follows a commit, after SQLite's own lock is released. This lock spans both.
         """
         import filelock
 
-        turn = filelock.FileLock(f"{self.path}-lock", _PATIENCE, 0o600)
-        with self._lock, self._explained(), turn.acquire(poll_interval=0.005):
+        file_lock = filelock.FileLock(f"{self.path}-lock", _BUSY_TIMEOUT, 0o600)
+        with self._lock, self._explained(), file_lock.acquire(poll_interval=0.005):
             yield
 
     def _connect(self, mode: str) -> sqlite3.Connection:
         return sqlite3.connect(
             f"{self.path.absolute().as_uri()}?mode={mode}",
             uri=True,
-            timeout=_PATIENCE,
+            timeout=_BUSY_TIMEOUT,
             isolation_level=None,
             check_same_thread=False,
         )
@@ -123,8 +123,8 @@ class Database:
             with self.writing() as connection:
                 if (version := self._version(connection)) < VERSION:
                     statements = MIGRATIONS[version + 1] if version else BASELINE
-                    for statement in statements:
-                        connection.execute(statement)
+                    for claim in statements:
+                        connection.execute(claim)
                     version = version + 1 if version else BASELINE_VERSION
                     connection.execute(f"PRAGMA application_id = {_APPLICATION}")
                     connection.execute(f"PRAGMA user_version = {version}")
@@ -133,7 +133,7 @@ class Database:
 
     def _use_log(self) -> None:
         """SQLite does not wait for the lock that the change of mode needs."""
-        deadline = time.monotonic() + _PATIENCE
+        deadline = time.monotonic() + _BUSY_TIMEOUT
         while True:
             try:
                 self._connection.execute("PRAGMA journal_mode = WAL")

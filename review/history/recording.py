@@ -11,10 +11,10 @@ from ...agent.redact import redact
 from ...indexer.base.errors import UserError
 from ...indexer.base.events import Event, Listener, ignore
 from ...indexer.git.address import without_login
-from ..change import Request, open_repository
+from ..change import ReviewRequest, open_repository
 from ..forge.pulls import parse_pull
 from ..report import Review
-from .records import Subject
+from .records import RunSubject
 from .store import History
 
 Result = TypeVar("Result")
@@ -24,7 +24,7 @@ class Recording:
     """Review inside its `with` block, and pass the result to `finish`."""
 
     def __init__(
-        self, request: Request, listener: Listener = ignore, source: str = "command"
+        self, request: ReviewRequest, listener: Listener = ignore, source: str = "command"
     ) -> None:
         self._listener, self._ended = listener, False
         self._subject = subject_of(request)
@@ -84,7 +84,7 @@ def with_history(
         return None
 
 
-def subject_of(request: Request) -> Subject:
+def subject_of(request: ReviewRequest) -> RunSubject:
     """It uses no network. What cannot be opened is named as it was typed."""
     pull = None if request.pull is None else parse_pull(request.pull).number
     replay = bool(pull and request.head)
@@ -92,6 +92,6 @@ def subject_of(request: Request) -> Subject:
         with open_repository(request, ignore) as repository:
             remote = repository.address.identity if repository.address else ""
             location = str(repository.clone or repository.url)
-            return Subject(repository.name, remote, location, pull, replay, repository.project)
+            return RunSubject(repository.name, remote, location, pull, replay, repository.project)
     except UserError:
-        return Subject(redact(without_login(request.repo or "")), pull=pull, replay=replay)
+        return RunSubject(redact(without_login(request.repo or "")), pull=pull, replay=replay)

@@ -10,7 +10,7 @@ from ..report import Outcome, Verdict
 RunOutcome = Outcome | Literal["running", "interrupted"]
 
 
-class Subject(NamedTuple):
+class RunSubject(NamedTuple):
     """What a run is about, as known before it starts."""
 
     repo: str
@@ -21,7 +21,7 @@ class Subject(NamedTuple):
     project: str = ""  # Repository.project; "" if it could not be opened
 
 
-class Project(NamedTuple):
+class ProjectSummary(NamedTuple):
     """A project that has runs. The other fields are those of its last run."""
 
     key: str  # Repository.project

@@ -24,7 +24,7 @@ from ...indexer.base.text import printable
 from ..findings import Finding
 from ..report import Review
 from .database import Database
-from .records import Decision, Filter, Project, Run, RunOutcome, Subject
+from .records import Decision, Filter, ProjectSummary, Run, RunOutcome, RunSubject
 
 _COLUMNS = Run.__struct_fields__
 _LONGEST_RUN = 24 * 3600  # seconds; after that its process id may be another's
@@ -48,7 +48,7 @@ class History:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def begin(self, subject: Subject, source: str) -> int:
+    def begin(self, subject: RunSubject, source: str) -> int:
         """The id of a new run. Until it is finished or aborted it is `running`."""
         repo, remote, location, pull, replay, project = subject
         names = (printable(repo), printable(remote), _path(location), _path(project))
@@ -150,7 +150,7 @@ class History:
         sql, values = self.condition(where)
         return self.database.rows(f"SELECT count(*) FROM runs WHERE {sql}", values)[0][0]
 
-    def projects(self, where: Filter | None = None) -> list[Project]:
+    def projects(self, where: Filter | None = None) -> list[ProjectSummary]:
         """In the order of their first runs."""
         sql, values = self.condition(where or Filter())
         rows = self.database.rows(
@@ -160,7 +160,7 @@ class History:
             values,
         )
         return [
-            Project(os.fsdecode(key), name, remote, os.fsdecode(location), runs)
+            ProjectSummary(os.fsdecode(key), name, remote, os.fsdecode(location), runs)
             for key, name, remote, location, runs in rows
         ]
 
@@ -197,7 +197,7 @@ class History:
             f"`revgraph history show {run}` says more."
         )
 
-    def latest(self, subject: Subject, outcomes: Sequence[str]) -> int | None:
+    def latest(self, subject: RunSubject, outcomes: Sequence[str]) -> int | None:
         """The last run of that repository or pull request that has a review. No replay counts."""
         found = self.database.rows(
             "SELECT id FROM runs INDEXED BY runs_by_pull WHERE repo = ? AND pull IS ? "

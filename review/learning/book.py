@@ -16,24 +16,24 @@ from ...indexer.base.spelling import nearest
 from ...indexer.base.text import printable
 from ...indexer.git.repository import Repository
 from ..history.store import History
-from .lesson import Effect, Lesson, Section, sections
-from .lessons_file import IN_REPOSITORY, LessonsFile, own_file
-from .proposals import DROP, Ground, Proposal, dismissals, from_dismissals, from_misses
-from .relations import from_findings
+from ..lessons.file import IN_REPOSITORY, LessonsFile, own_file
+from ..lessons.lesson import Effect, Lesson, Section, sections
+from .link_proposals import from_findings
+from .proposals import DROP, LessonEvidence, Proposal, dismissals, from_dismissals, from_misses
 
 
-class Entry(Struct, frozen=True):
+class LessonEntry(Struct, frozen=True):
     state: Literal["proposed", "accepted"]
     lesson: Lesson
     markdown: str  # as it stands in its file, or as it would be written
-    evidence: list[Ground] = []
-    against: list[Ground] = []  # fixed findings that it would have hidden
+    evidence: list[LessonEvidence] = []
+    against: list[LessonEvidence] = []  # fixed findings that it would have hidden
     file: str = ""  # for a proposal, that of the lesson which it would raise to `drop`
 
 
-class Listing(Struct, frozen=True):
-    proposed: list[Entry]
-    accepted: list[Entry]
+class LessonListing(Struct, frozen=True):
+    proposed: list[LessonEntry]
+    accepted: list[LessonEntry]
     problems: list[str]  # lessons that cannot be read, and so are not applied
 
 
@@ -49,7 +49,7 @@ class Book:
             self._repo, self._project = repository.name, repository.project
             self._files.append(LessonsFile(repository.clone / IN_REPOSITORY, shared=True))
 
-    def listing(self) -> Listing:
+    def listing(self) -> LessonListing:
         accepted, problems = self._accepted()
         scoped = [self._scoped(each) for each in accepted]
         dismissed = dismissals(self.history)
@@ -74,9 +74,9 @@ class Book:
                 or (kept[lesson.id].lesson.effect, lesson.effect) == ("rank down", "drop")
             )
         ]
-        return Listing(sorted(proposed, key=lambda e: -len(e.evidence)), accepted, problems)
+        return LessonListing(sorted(proposed, key=lambda e: -len(e.evidence)), accepted, problems)
 
-    def entry(self, id: str) -> Entry:
+    def entry(self, id: str) -> LessonEntry:
         """An accepted lesson with a proposal to raise it gives the proposal."""
         listing = self.listing()
         known = {each.lesson.id: each for each in (*listing.accepted, *listing.proposed)}
@@ -139,7 +139,7 @@ class Book:
         place[0].put(place[1].id, "")
         return markdown
 
-    def _accepted(self) -> tuple[list[Entry], list[str]]:
+    def _accepted(self) -> tuple[list[LessonEntry], list[str]]:
         entries, problems = [], []
         for file in self._files:
             try:
@@ -149,13 +149,13 @@ class Book:
                 continue
             problems += [each.problem for each in found if each.problem]
             entries += [
-                Entry("accepted", each.lesson, each.cut_from(lines), file=str(file.path))
+                LessonEntry("accepted", each.lesson, each.cut_from(lines), file=str(file.path))
                 for each in found
                 if each.lesson
             ]
         return entries, problems
 
-    def _scoped(self, entry: Entry) -> Lesson:
+    def _scoped(self, entry: LessonEntry) -> Lesson:
         """A team's lesson holds in its own repository alone."""
         if entry.file == str(self.own.path):
             return entry.lesson
@@ -173,7 +173,7 @@ class Book:
             )
         return self._files[1]
 
-    def _settle(self, entry: Entry, state: str, text: str = "") -> None:
+    def _settle(self, entry: LessonEntry, state: str, text: str = "") -> None:
         """More evidence may still propose `drop` after a `rank down`, but never the reverse."""
         lesson = entry.lesson
         may_rise = lesson.effect == "rank down" and len(entry.evidence) < DROP
@@ -188,10 +188,10 @@ class Book:
             )
 
 
-def _entry(proposal: Proposal, kept: Entry | None, draft: str | None) -> Entry:
+def _entry(proposal: Proposal, kept: LessonEntry | None, draft: str | None) -> LessonEntry:
     lesson = proposal.lesson
     if draft and not kept:
         lesson = sections(draft, "")[0].lesson or lesson
     markdown = draft if draft and not kept else lesson.markdown()
     file = kept.file if kept else ""
-    return Entry("proposed", lesson, markdown, proposal.evidence, proposal.against, file)
+    return LessonEntry("proposed", lesson, markdown, proposal.evidence, proposal.against, file)

@@ -17,17 +17,17 @@ from ..evaluation.cases import Case, Defect
 from ..evaluation.matching import NEAR, carried_over
 from ..findings import Finding, digest
 from ..forge.model import Thread
-from ..gathering.discussion import visible
+from ..gathering.discussion import visible_text
 from ..history.records import Filter, Run
 from ..history.store import History, review_lists
+from ..publish.commands import commands_in
 from ..publish.matching import alike
-from ..publish.orders import orders_in
 from ..report import Review
 from .edits import Place
-from .outcomes import Reading
+from .outcomes import PullSnapshot
 
 # Where several reviews had the code, the one that came furthest explains it.
-WHYS = (
+REASONS = (
     "hidden by a lesson",
     "under the cut",
     "rejected by verification",
@@ -66,7 +66,7 @@ class Miss(Struct, frozen=True, kw_only=True):
     category: str = ""
 
 
-class _Sight(NamedTuple):
+class _ReviewedPlace(NamedTuple):
     """A review, and where the lines stood in it."""
 
     run: Run
@@ -110,7 +110,7 @@ def as_cases(found: Iterable[Miss]) -> list[Case]:
     ]
 
 
-def save_misses(history: History, latest: Run, reading: Reading) -> int:
+def save_misses(history: History, latest: Run, snapshot: PullSnapshot) -> int:
     """They take the place of the pull request's earlier ones."""
     key = (latest.repo, latest.pull, latest.remote)
     dismissed = history.database.rows(
@@ -119,8 +119,8 @@ def save_misses(history: History, latest: Run, reading: Reading) -> int:
         key,
     )
     found = [
-        *filter(None, (_pointed_out(thread, reading) for thread in reading.record.threads)),
-        *_vanished(reading, {identity for (identity,) in dismissed}),
+        *filter(None, (_pointed_out(thread, snapshot) for thread in snapshot.record.threads)),
+        *_vanished(snapshot, {identity for (identity,) in dismissed}),
     ]
     with history.database.writing() as connection:
         connection.execute(
@@ -135,41 +135,48 @@ def save_misses(history: History, latest: Run, reading: Reading) -> int:
     return len(found)
 
 
-def _pointed_out(thread: Thread, reading: Reading) -> Miss | None:
-    first, edits, pull = thread.comments[0], reading.edits, reading.pull
-    listed, text = reading.options.lists(first.author), visible(first.body)
-    if first.marker or (first.bot and not listed) or orders_in(first) or not (text and thread.line):
+def _pointed_out(thread: Thread, snapshot: PullSnapshot) -> Miss | None:
+    first, edits, pull = thread.comments[0], snapshot.edits, snapshot.pull
+    listed, text = snapshot.options.lists(first.author), visible_text(first.body)
+    if (
+        first.marker
+        or (first.bot and not listed)
+        or commands_in(first)
+        or not (text and thread.line)
+    ):
         return None
-    place = reading.place(thread.commit, thread.side, thread.path, thread.line)
+    place = snapshot.place(thread.commit, thread.side, thread.path, thread.line)
     if not edits.changed(thread.commit, pull.head_commit, place, _MARGIN):
         return None
-    sights = [
-        _Sight(run, review, there)
-        for run, review in reading.reviews
+    reviewed_places = [
+        _ReviewedPlace(run, review, there)
+        for run, review in snapshot.reviews
         if not run.replay and (there := edits.kept(thread.commit, run.head, place, _MARGIN))
     ]
     # A run on another machine may have reported it.
-    posted = (e.thread for e in reading.record.findings if e.thread)
+    posted = (e.thread for e in snapshot.record.findings if e.thread)
     ours = [edits.kept(e.commit, thread.commit, (e.path, e.line), 0) for e in posted]
-    if not sights or any(_is_near(each, place) for each in filter(None, ours)):
+    if not reviewed_places or any(_is_near(each, place) for each in filter(None, ours)):
         return None
-    if any(_near(sight.review.findings, sight) for sight in sights):
+    if any(_near(reviewed.review.findings, reviewed) for reviewed in reviewed_places):
         return None
     # A bot repeats what it is shown, and a stranger's pull request can show it anything.
-    trusted = pull.insider if listed else first.author in reading.record.writers
+    trusted = pull.insider if listed else first.author in snapshot.record.write_access
     origin = "bot" if listed else "person"
-    return _miss(f"thread {first.id}", sights, origin, first.author, trusted, text, first.url)
+    return _miss(
+        f"thread {first.id}", reviewed_places, origin, first.author, trusted, text, first.url
+    )
 
 
-def _vanished(reading: Reading, decided: set[str]) -> Iterator[Miss]:
+def _vanished(snapshot: PullSnapshot, decided: set[str]) -> Iterator[Miss]:
     """Findings that the latest whole review no longer has."""
-    whole = [pair for pair in reading.reviews if pair[0].outcome == "complete"]
+    whole = [pair for pair in snapshot.reviews if pair[0].outcome == "complete"]
     if not (whole := [pair for pair in whole if not pair[0].replay]):
         return
-    (last, now), edits = whole[-1], reading.edits
-    settled = decided | {each.finding.id for each in reading.record.findings if not each.stands}
+    (last, now), edits = whole[-1], snapshot.edits
+    settled = decided | {each.finding.id for each in snapshot.record.findings if not each.is_open}
     settled |= {each.finding.id for each in now.hidden}
-    for run, review in reading.reviews:
+    for run, review in snapshot.reviews:
         for each in review.findings if run.id < last.id else ():
             if each.origin != "model" or each.id in settled:
                 continue
@@ -177,7 +184,7 @@ def _vanished(reading: Reading, decided: set[str]) -> Iterator[Miss]:
                 edits.kept(
                     run.head,
                     last.head,
-                    reading.place(run.head, at.side, at.path, at.line),
+                    snapshot.place(run.head, at.side, at.path, at.line),
                     _UNCHANGED,
                 )
                 for at in (each, *(at for at in each.evidence if at.repo == review.change.repo))
@@ -185,31 +192,31 @@ def _vanished(reading: Reading, decided: set[str]) -> Iterator[Miss]:
             if not (places[0] and all(places)):
                 continue
             settled.add(each.id)
-            sight = _Sight(last, now, places[0])
-            near = _near(now.findings, sight)
+            reviewed = _ReviewedPlace(last, now, places[0])
+            near = _near(now.findings, reviewed)
             if near or any(
                 e.path == each.path and alike(e.title, each.title) for e in now.findings
             ):
                 continue
             text, by = f"{each.title.rstrip('.')}: {each.why}", next(iter(each.models), "revgraph")
-            pull = reading.pull
+            pull = snapshot.pull
             miss = _miss(
-                f"finding {each.id}", [sight], "vanished", by, pull.insider, text, pull.url
+                f"finding {each.id}", [reviewed], "vanished", by, pull.insider, text, pull.url
             )
             yield msgspec.structs.replace(miss, lens=each.lens or "", category=each.category)
 
 
 def _miss(
     key: str,
-    sights: list[_Sight],
+    reviewed_places: list[_ReviewedPlace],
     origin: Literal["person", "bot", "vanished"],
     author: str,
     trusted: bool,
     text: str,
     url: str,
 ) -> Miss:
-    run, review, (path, line) = sights[-1]
-    why, detail = min(map(_why, reversed(sights)), key=lambda pair: WHYS.index(pair[0]))
+    run, review, (path, line) = reviewed_places[-1]
+    why, detail = min(map(_why, reversed(reviewed_places)), key=lambda pair: REASONS.index(pair[0]))
     return Miss(
         id=digest([run.remote, run.repo.lower(), str(run.pull), key])[:8],
         run=run.id,
@@ -231,21 +238,25 @@ def _miss(
     )
 
 
-def _why(sight: _Sight) -> tuple[str, str]:
-    review, (path, line) = sight.review, sight.place
+def _why(reviewed: _ReviewedPlace) -> tuple[str, str]:
+    review, (path, line) = reviewed.review, reviewed.place
     for each in review.hidden:
-        if _near([each.finding], sight):
+        if _near([each.finding], reviewed):
             return "hidden by a lesson", f"lesson {each.lesson}: {each.finding.title}"
     for name, findings in review_lists(review).items():
-        for aside in _near(findings, sight):
+        for aside in _near(findings, reviewed):
             return "under the cut", f"only listed, as {name.replace('_', ' ')}: {aside.title}"
     dropped = [
         (_DROPS.get(e.reason, "read but not reported"), f"{e.title} ({e.detail or e.reason})")
         for e in (review.trail.dropped if review.trail else ())
-        if (_near([e.finding], sight) if e.finding else _is_near((e.path, e.line), sight.place))
+        if (
+            _near([e.finding], reviewed)
+            if e.finding
+            else _is_near((e.path, e.line), reviewed.place)
+        )
     ]
     if dropped:
-        return min(dropped, key=lambda pair: WHYS.index(pair[0]))
+        return min(dropped, key=lambda pair: REASONS.index(pair[0]))
     for exchange in review.trail.exchanges if review.trail else ():
         for read in exchange.reads:
             if read[:3] == (review.change.repo, "head", path) and read.start <= line <= read.end:
@@ -254,13 +265,13 @@ def _why(sight: _Sight) -> tuple[str, str]:
     return "never read", f"not sent: {left_out}" if left_out else ""
 
 
-def _near(findings: list[Finding], sight: _Sight) -> list[Finding]:
-    diffs = sight.review.trail.diffs if sight.review.trail else []
+def _near(findings: list[Finding], reviewed: _ReviewedPlace) -> list[Finding]:
+    diffs = reviewed.review.trail.diffs if reviewed.review.trail else []
     return [
         each
         for each in findings
         if _is_near(
-            carried_over(diffs if each.side == "old" else [], each.path, each.line), sight.place
+            carried_over(diffs if each.side == "old" else [], each.path, each.line), reviewed.place
         )
     ]
 

@@ -14,10 +14,10 @@ from ..evaluation.matching import carried_over
 from ..forge.pulls import PullRequest
 from ..history.records import Run
 from ..history.store import History, add_findings
-from ..publish.record import Published, Record
+from ..lessons.settings import Learning
+from ..publish.record import PostingRecord, PublishedFinding
 from ..report import Review
 from .edits import Edits
-from .settings import Learning
 from .stats import Outcome
 
 _OF_THE_PULL = "run IN (SELECT id FROM runs WHERE repo = ? AND pull = ? AND remote = ?)"
@@ -25,7 +25,7 @@ _MARGIN = 2  # lines: a missing check is added beside the line that needs it
 _NEGATIVE = {"-1", "confused"}
 
 
-class _Said(NamedTuple):
+class _ForgeDecision(NamedTuple):
     """A decision that was made on the forge."""
 
     action: str
@@ -36,11 +36,11 @@ class _Said(NamedTuple):
     at: float
 
 
-class Reading(NamedTuple):
+class PullSnapshot(NamedTuple):
     """A pull request as it is now, and its reviews in the history, the oldest first."""
 
     pull: PullRequest
-    record: Record
+    record: PostingRecord
     edits: Edits
     reviews: list[tuple[Run, Review]]
     options: Learning
@@ -52,13 +52,13 @@ class Reading(NamedTuple):
         return carried_over(diffs, path, line)
 
 
-def save_outcomes(history: History, latest: Run, reading: Reading) -> None:
+def save_outcomes(history: History, latest: Run, snapshot: PullSnapshot) -> None:
     """A finding that another machine published is put down to the `latest` run."""
     key = (latest.repo, latest.pull, latest.remote)
-    found: list[tuple[Published, Outcome]] = [
-        (e, _seen(e, reading)) for e in reading.record.findings
+    found: list[tuple[PublishedFinding, Outcome]] = [
+        (e, _seen(e, snapshot)) for e in snapshot.record.findings
     ]
-    said = {each.number: _decision(each, seen, reading) for each, seen in found}
+    said = {each.number: _decision(each, seen, snapshot) for each, seen in found}
     with history.database.writing() as connection:
         for each, seen in found:
             row = (*key, each.number)
@@ -76,54 +76,60 @@ def save_outcomes(history: History, latest: Run, reading: Reading) -> None:
             ).fetchone()
             connection.execute(
                 "INSERT OR REPLACE INTO outcomes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (*row, run, identity, seen, decided[0] if decided else "", *_marks(each, reading)),
+                (*row, run, identity, seen, decided[0] if decided else "", *_marks(each, snapshot)),
             )
 
 
-def _seen(each: Published, reading: Reading) -> Outcome:
+def _seen(each: PublishedFinding, snapshot: PullSnapshot) -> Outcome:
     if each.state == "fixed":
         return "fixed"
-    pull = reading.pull
+    pull = snapshot.pull
     # Nobody rechecks a thread that was resolved by hand, or the last push before a merge.
-    if (each.state == "dismissed" or pull.merged) and _was_edited(each, reading):
+    if (each.state == "dismissed" or pull.merged) and _was_edited(each, snapshot):
         return "fixed"
     if each.state == "dismissed":
         return "dismissed"
     return "ignored" if pull.merged else "open"
 
 
-def _was_edited(each: Published, reading: Reading) -> bool:
+def _was_edited(each: PublishedFinding, snapshot: PullSnapshot) -> bool:
     """Since it was last seen to stand: its own line, or one that it cites."""
-    edits, head = reading.edits, reading.pull.head_commit
-    posted = next(one.commit for one in reading.record.rounds if each.number in one.findings)
-    finding, repo = each.finding, reading.reviews[0][1].change.repo if reading.reviews else ""
+    edits, head = snapshot.edits, snapshot.pull.head_commit
+    posted = next(one.commit for one in snapshot.record.rounds if each.number in one.findings)
+    finding, repo = each.finding, snapshot.reviews[0][1].change.repo if snapshot.reviews else ""
     for at in (finding, *(at for at in finding.evidence if at.repo == repo)):
-        place = reading.place(posted, at.side, at.path, at.line)
+        place = snapshot.place(posted, at.side, at.path, at.line)
         then = edits.kept(posted, each.commit, place, 0)
         if edits.changed(each.commit if then else posted, head, then or place, _MARGIN):
             return True
     return False
 
 
-def _decision(each: Published, seen: Outcome, reading: Reading) -> _Said | None:
-    if order := reading.record.orders.get(each.number):
-        by = order.comment
-        return _Said(
-            order.action, order.reason, "comment", by.author, by.url, by.edited.timestamp()
+def _decision(
+    each: PublishedFinding, seen: Outcome, snapshot: PullSnapshot
+) -> _ForgeDecision | None:
+    if command := snapshot.record.commands.get(each.number):
+        by = command.comment
+        return _ForgeDecision(
+            command.action, command.reason, "comment", by.author, by.url, by.edited.timestamp()
         )
     # On GitHub the author of a pull request can resolve its threads, whoever that is.
     if (
         seen == "dismissed"
         and (thread := each.thread)
-        and thread.resolved_by in reading.record.writers
+        and thread.resolved_by in snapshot.record.write_access
     ):
         url = thread.comments[0].url
-        return _Said("dismiss", "", "thread", thread.resolved_by, url, time.time())
+        return _ForgeDecision("dismiss", "", "thread", thread.resolved_by, url, time.time())
     return None
 
 
 def _replace_decision(
-    connection: sqlite3.Connection, run: int, identity: str, number: int, said: _Said | None
+    connection: sqlite3.Connection,
+    run: int,
+    identity: str,
+    number: int,
+    said: _ForgeDecision | None,
 ) -> None:
     """An order that was deleted, or a thread that was reopened, no longer counts."""
     where = (
@@ -145,9 +151,9 @@ def _replace_decision(
             )
 
 
-def _marks(each: Published, reading: Reading) -> tuple[bool, bool, str]:
+def _marks(each: PublishedFinding, snapshot: PullSnapshot) -> tuple[bool, bool, str]:
     if not each.thread:
-        return False, False, printable(reading.pull.url)
+        return False, False, printable(snapshot.pull.url)
     first, *rest = each.thread.comments
-    replied = any(not (e.marker or e.bot or reading.options.lists(e.author)) for e in rest)
+    replied = any(not (e.marker or e.bot or snapshot.options.lists(e.author)) for e in rest)
     return bool(_NEGATIVE & set(first.reactions)), replied, printable(first.url)

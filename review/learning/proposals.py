@@ -19,8 +19,8 @@ from ..findings import digest
 from ..gathering.lens import GENERAL
 from ..history.records import Filter
 from ..history.store import History
+from ..lessons.lesson import FindingKind, Lesson
 from ..reporting.markdown import code, prose
-from .lesson import Kind, Lesson
 from .misses import Miss, misses
 from .stats import OUTCOME
 
@@ -28,7 +28,7 @@ RANK_DOWN, DROP, LOOK = 2, 3, 2  # how often it must have been seen
 _QUOTED = 5
 
 
-class Ground(Struct, frozen=True):
+class LessonEvidence(Struct, frozen=True):
     """One piece of evidence."""
 
     run: int
@@ -44,16 +44,16 @@ class Ground(Struct, frozen=True):
 
 class Proposal(Struct, frozen=True):
     lesson: Lesson
-    evidence: list[Ground]
-    against: list[Ground] = []  # fixed findings that it would have hidden
+    evidence: list[LessonEvidence]
+    against: list[LessonEvidence] = []  # fixed findings that it would have hidden
 
 
 class Dismissal(NamedTuple):
     repo: str
     project: str
     identity: str
-    kind: Kind
-    ground: Ground
+    kind: FindingKind
+    evidence: LessonEvidence
 
 
 def dismissals(history: History) -> list[Dismissal]:
@@ -68,9 +68,11 @@ def dismissals(history: History) -> list[Dismissal]:
     last: dict[object, Dismissal | None] = {}
     for repo, project, pull, run, identity, action, severity, *rest in rows:
         lens, category, rule, path, line, title, author, reason, url = rest
-        ground = Ground(run, _named(repo, pull), path, line, title, author, reason, url or "")
-        kind = Kind(lens, category, rule, path, title)
-        found = Dismissal(repo, os.fsdecode(project), identity, kind, ground)
+        evidence = LessonEvidence(
+            run, _named(repo, pull), path, line, title, author, reason, url or ""
+        )
+        kind = FindingKind(lens, category, rule, path, title)
+        found = Dismissal(repo, os.fsdecode(project), identity, kind, evidence)
         key = (project, pull or -run, identity)
         last[key] = found if action == "dismiss" and severity != "P0" else None
     return [each for each in last.values() if each]
@@ -109,11 +111,11 @@ def from_dismissals(
     for lesson, group in found:
         repo = group[0].repo
         against = [
-            Ground(run, _named(repo, pull), kind.path, line, kind.title, url=url)
+            LessonEvidence(run, _named(repo, pull), kind.path, line, kind.title, url=url)
             for kind, (run, pull, line, url) in fixed(group[0].project)
             if lesson.matches(kind)
         ]
-        yield Proposal(lesson, [each.ground for each in group], against)
+        yield Proposal(lesson, [each.evidence for each in group], against)
 
 
 def from_misses(history: History) -> Iterator[Proposal]:
@@ -143,7 +145,7 @@ def from_misses(history: History) -> Iterator[Proposal]:
             text="\n\n".join([opening, *quotes]),
         )
         evidence = [
-            Ground(
+            LessonEvidence(
                 e.run, f"{e.repo}#{e.pull}", e.path, e.line, e.why, e.author, e.text, e.url, e.id
             )
             for e in group
@@ -167,7 +169,7 @@ def _seed(first: Dismissal, unique_name: str) -> Lesson:
 
 
 def _hiding(first: Lesson, group: list[Dismissal]) -> Lesson:
-    reasons = dict.fromkeys(prose(shortened(each.ground.said, 300)) for each in group)
+    reasons = dict.fromkeys(prose(shortened(each.evidence.said, 300)) for each in group)
     quotes = [f"> {each}" for each in reasons if each][:_QUOTED]
     return replace(
         first,
@@ -191,7 +193,7 @@ def _literal(path: str) -> str:
     return "/" + re.sub(r"[\[\]]", r"\\\g<0>", re.sub(r"[,\\*]|(?<![^/]) | $", "?", path))
 
 
-def _fixed(history: History, project: str) -> list[tuple[Kind, tuple[int, int, int, str]]]:
+def _fixed(history: History, project: str) -> list[tuple[FindingKind, tuple[int, int, int, str]]]:
     """Each with its run, pull request, line and address."""
     sql, values = history.condition(Filter(projects=(project,)))
     rows = history.database.rows(
@@ -200,7 +202,7 @@ def _fixed(history: History, project: str) -> list[tuple[Kind, tuple[int, int, i
         f"AND run IN (SELECT id FROM runs WHERE {sql})",
         values,
     )
-    return [(Kind._make(row[4:]), row[:4]) for row in rows]
+    return [(FindingKind._make(row[4:]), row[:4]) for row in rows]
 
 
 def _named(repo: str, pull: int | None) -> str:

@@ -14,17 +14,17 @@ from ...indexer.base.config import Config
 from ...indexer.base.errors import UserError
 from ...indexer.base.events import Event, Listener, ignore
 from ...indexer.base.text import plural
-from ..forge.connect import forge_of
-from ..forge.errors import LoginRejected, RateLimited
+from ..forge.errors import ForgeRateLimited, LoginRejected
 from ..forge.pulls import PullRequest
+from ..forge.registry import forge_of
 from ..history.records import Filter, Run
-from ..history.reopening import repository_of
+from ..history.revisions import repository_of
 from ..history.store import History
-from ..publish.record import Record
+from ..lessons.settings import LearningSettings
+from ..publish.record import PostingRecord
 from .edits import Edits
 from .misses import save_misses
-from .outcomes import Reading, save_outcomes
-from .settings import LearningSettings
+from .outcomes import PullSnapshot, save_outcomes
 
 
 class Refreshed(Struct):
@@ -45,7 +45,7 @@ def refresh(
         try:
             follow(history, config, run, listener, time.time())
             result.pulls += 1
-        except (LoginRejected, RateLimited) as error:
+        except (LoginRejected, ForgeRateLimited) as error:
             barred.add(server)
             result.problems.append(f"{run.name} and the rest on its server are not read. {error}")
         except UserError as error:
@@ -76,17 +76,20 @@ def follow(
     assert change.pull, "the run is of a pull request"
     forge = forge_of(change.pull)
     pull = forge.pull(change.pull.number)
-    record = Record.read(forge, pull, every_thread=True)
+    record = PostingRecord.read(forge, pull, every_thread=True)
     with repository_of(run, change, ignore) as repository:
         reviews = [(each, history.review(each.id)) for each in _reviewed(history, run)]
         options, edits = config.section(LearningSettings).learning, Edits(repository, pull.number)
-        reading = Reading(pull, record, edits, reviews, options)
-        save_outcomes(history, run, reading)
+        snapshot = PullSnapshot(pull, record, edits, reviews, options)
+        save_outcomes(history, run, snapshot)
         by_models = [pair for pair in reviews if pair[0].outcome != "graph-only"]
-        save_misses(history, run, reading._replace(reviews=by_models))
+        save_misses(history, run, snapshot._replace(reviews=by_models))
     _note(history, run, now, pull.open)
-    unknown = record.orders.keys() - {each.number for each in record.findings}
-    for problem in (*record.writers.problems, *(f"It has no F{n} to decide on." for n in unknown)):
+    unknown = record.commands.keys() - {each.number for each in record.findings}
+    for problem in (
+        *record.write_access.problems,
+        *(f"It has no F{n} to decide on." for n in unknown),
+    ):
         message = f"{run.name}: {problem}"
         listener(Event(message, message, finished=True, warning=True))
     return pull

@@ -12,17 +12,17 @@ from msgspec import Struct
 from ...indexer.base.config import Config
 from ...indexer.base.errors import UsageError, UserError
 from ...indexer.base.events import Listener, ignore
-from ..change import Request, open_repository
-from ..forge.connect import open_forge
+from ..change import ReviewRequest, open_repository
 from ..forge.model import Comment, Forge, marked
 from ..forge.pulls import PullRequest, parse_pull
-from ..gathering.discussion import visible
-from ..pipeline import opened, with_model_context
-from ..publish.orders import orders_in
+from ..forge.registry import open_forge
+from ..gathering.discussion import visible_text
+from ..lessons.settings import Learning, LearningSettings
+from ..pipeline import open_session, with_model_context
+from ..publish.commands import commands_in
 from ..publish.posting import pull_lock
-from ..publish.record import Published, Record
-from ..report import Spending
-from .settings import Learning, LearningSettings
+from ..publish.record import PostingRecord, PublishedFinding
+from ..report import ReviewUsage
 
 
 class Replied(Struct, frozen=True):
@@ -36,11 +36,11 @@ class Replied(Struct, frozen=True):
 
 class Replies(Struct, frozen=True):
     replies: list[Replied]
-    usage: Spending = Spending()
+    usage: ReviewUsage = ReviewUsage()
 
 
 def reply(
-    request: Request,
+    request: ReviewRequest,
     config: Config,
     listener: Listener = ignore,
     dry_run: bool = False,
@@ -57,37 +57,39 @@ def reply(
         forge = open_forge(repository.address)
     pull = forge.pull(parse_pull(request.pull or "").number)
     with pull_lock(forge, pull.number, listener):
-        record, done, due = Record.read(forge, pull), [], []
+        record, done, due = PostingRecord.read(forge, pull), [], []
         for each in record.findings:
-            talk = _heard(each, record, options)
-            if (question := _unanswered(talk)) and question.url not in given_up:
-                if sum(_answers(e) is not None for e in talk) < options.max_replies:
-                    due.append((each, talk, question))
+            comments = _trusted_comments(each, record, options)
+            if (question := _unanswered(comments)) and question.url not in given_up:
+                if sum(_answers(e) is not None for e in comments) < options.max_replies:
+                    due.append((each, comments, question))
                 else:
                     why = "The thread has all the answers that `learning.max_replies` allows."
                     done.append(Replied(each.number, question.author, question.url, "capped", why))
-        if problems := record.writers.problems:
+        if problems := record.write_access.problems:
             done += [Replied(0, "", pull.url, "failed", problem) for problem in problems]
         if not due:
             return Replies(done)
-        from .answering import Answerer  # loads pydantic
+        from .reply_writer import ReplyWriter  # loads pydantic
 
-        with opened(request, config, listener) as stage:
-            answerer = Answerer(with_model_context(stage, listener), listener)
-            for each, talk, question in due:
+        with open_session(request, config, listener) as session:
+            writer = ReplyWriter(with_model_context(session, listener), listener)
+            for each, comments, question in due:
                 about = (each.number, question.author, question.url)
                 try:
-                    body, conceded = answerer.answer(each, talk, question)
+                    body, conceded = writer.answer(each, comments, question)
                     if not dry_run:
                         _post(forge, pull, each, question, body, conceded)
                 except UserError as error:
                     done.append(Replied(*about, "failed", str(error)))
                 else:
                     done.append(Replied(*about, "dry run" if dry_run else "posted", body, conceded))
-            return Replies(done, answerer.spending())
+            return Replies(done, writer.spending())
 
 
-def _heard(each: Published, record: Record, options: Learning) -> list[Comment]:
+def _trusted_comments(
+    each: PublishedFinding, record: PostingRecord, options: Learning
+) -> list[Comment]:
     """Our comments and the writers', in a thread that is not resolved."""
     return [
         comment
@@ -95,27 +97,27 @@ def _heard(each: Published, record: Record, options: Learning) -> list[Comment]:
         if comment.marker
         or (
             not (comment.bot or options.lists(comment.author) or comment.author.endswith("[bot]"))
-            and comment.author in record.writers
+            and comment.author in record.write_access
         )
     ]
 
 
-def _unanswered(talk: list[Comment]) -> Comment | None:
-    answered = max((_answers(each) or 0 for each in talk), default=0)
-    asked = [e for e in talk if not e.marker and e.id > answered and _is_question(e)]
+def _unanswered(comments: list[Comment]) -> Comment | None:
+    answered = max((_answers(each) or 0 for each in comments), default=0)
+    asked = [e for e in comments if not e.marker and e.id > answered and _is_question(e)]
     return asked[-1] if asked else None
 
 
 def _is_question(comment: Comment) -> bool:
     """It has a question mark of its own, or calls on us by name."""
-    lines = (e for e in visible(comment.body).splitlines() if not e.lstrip().startswith(">"))
+    lines = (e for e in visible_text(comment.body).splitlines() if not e.lstrip().startswith(">"))
     words = " ".join("\n".join(lines).split("`")[::2]).lower().split()
     asks = (
         word.strip(",:") in ("@revgraph", "/revgraph")
         or ("://" not in word and any(mark in word for mark in "?\uff1f\u061f"))
         for word in words
     )
-    return any(asks) and not orders_in(comment) and words[:2] != ["/revgraph", "review"]
+    return any(asks) and not commands_in(comment) and words[:2] != ["/revgraph", "review"]
 
 
 def _answers(comment: Comment) -> int | None:
@@ -127,7 +129,12 @@ def _answers(comment: Comment) -> int | None:
 
 
 def _post(
-    forge: Forge, pull: PullRequest, each: Published, question: Comment, body: str, conceded: bool
+    forge: Forge,
+    pull: PullRequest,
+    each: PublishedFinding,
+    question: Comment,
+    body: str,
+    conceded: bool,
 ) -> None:
     """A run on another machine may have answered while the model worked."""
     thread = next((e for e in forge.threads(pull) if each.thread and e.id == each.thread.id), None)

@@ -21,7 +21,7 @@ OUTCOME = (
 )
 
 
-class Followed(Struct, frozen=True):
+class FindingOutcome(Struct, frozen=True):
     number: int
     outcome: Outcome
     negative: bool  # it has a thumb down, or a confused face
@@ -33,7 +33,7 @@ class Followed(Struct, frozen=True):
     title: str
 
 
-class Row(Struct):
+class StatsRow(Struct):
     name: str = ""
     published: int = 0
     fixed: int = 0
@@ -47,14 +47,14 @@ class Row(Struct):
 
 
 class Stats(Struct, frozen=True):
-    total: Row
-    repository: list[Row]
-    lens: list[Row]
-    rule: list[Row]
-    model: list[Row]
+    total: StatsRow
+    repository: list[StatsRow]
+    lens: list[StatsRow]
+    rule: list[StatsRow]
+    model: list[StatsRow]
 
 
-def outcomes_of(history: History, where: Filter) -> list[Followed]:
+def outcomes_of(history: History, where: Filter) -> list[FindingOutcome]:
     """Of the pull request that `where` names, whichever of its runs published them."""
     of_the_pull = Filter(repo=where.repo, projects=where.projects, pull=where.pull)
     sql, values = history.condition(of_the_pull)
@@ -64,8 +64,8 @@ def outcomes_of(history: History, where: Filter) -> list[Followed]:
         f"WHERE run IN (SELECT id FROM runs WHERE {sql}) ORDER BY remote, outcomes.number",
         values,
     )
-    named = [dict(zip(Followed.__struct_fields__, row, strict=True)) for row in rows]
-    return msgspec.convert(named, list[Followed], strict=False)
+    named = [dict(zip(FindingOutcome.__struct_fields__, row, strict=True)) for row in rows]
+    return msgspec.convert(named, list[FindingOutcome], strict=False)
 
 
 def stats(history: History, where: Filter) -> Stats:
@@ -87,8 +87,8 @@ def stats(history: History, where: Filter) -> Stats:
     spent = history.database.rows(
         f"SELECT project, model, sum(tokens) FROM ({runs}) GROUP BY 1, 2", values
     )
-    total = Row("all")
-    repos, lenses, rules, models = tables = [defaultdict[str, Row](Row) for _ in range(4)]
+    total = StatsRow("all")
+    repos, lenses, rules, models = tables = [defaultdict[str, StatsRow](StatsRow) for _ in range(4)]
     repo_names = history.unique_names()
     for project, lens, rule, model, outcome, count, negative, replied, share in groups:
         kinds = [lenses[lens or "graph"], *([rules[rule]] if rule else [])]
@@ -108,12 +108,12 @@ def stats(history: History, where: Filter) -> Stats:
     return Stats(_finished("all", total), *map(_ordered, tables))
 
 
-def _ordered(table: dict[str, Row]) -> list[Row]:
+def _ordered(table: dict[str, StatsRow]) -> list[StatsRow]:
     rows = [_finished(name, row) for name, row in table.items()]
     return sorted(rows, key=lambda row: (-row.published, row.name))
 
 
-def _finished(name: str, row: Row) -> Row:
+def _finished(name: str, row: StatsRow) -> StatsRow:
     row.name, row.tokens = name, round(row.tokens)
     row.tokens_per_fixed = round(row.tokens / row.fixed) if row.fixed else None
     return row

@@ -14,18 +14,18 @@ from ...indexer.base.config import Config
 from ...indexer.base.errors import UsageError, UserError
 from ...indexer.base.events import Listener, ignore
 from ..evaluation.cases import Case
-from ..evaluation.judging import choose_judge, judge
+from ..evaluation.judge import choose_judge, judge
 from ..evaluation.replay import replay
-from ..evaluation.results import Result
+from ..evaluation.results import CaseResult
 from ..evaluation.scores import Evaluation, evaluate
 from ..evaluation.setup import Setup
 from ..history.records import Filter
 from ..history.store import History
-from .applying import hiding
-from .book import Book, Entry
-from .lessons_file import LessonsFile
+from ..lessons.applying import hiding_lesson
+from ..lessons.file import LessonsFile
+from ..lessons.settings import LearningSettings
+from .book import Book, LessonEntry
 from .misses import Miss, as_cases, misses
-from .settings import LearningSettings
 
 _RECENT = 5  # reviews that stand in for the evidence of a lesson that has none
 
@@ -38,7 +38,7 @@ class Difference(Struct, frozen=True):
     under: str  # the same with the lesson, or "worth checking"
 
 
-class Tried(Struct, frozen=True):
+class Trial(Struct, frozen=True):
     case: str
     problems: list[str]
     findings: list[Difference]
@@ -60,7 +60,7 @@ def replay_misses(
         return evaluate(cases, results)
 
 
-def try_lesson(book: Book, id: str, config: Config, listener: Listener = ignore) -> list[Tried]:
+def try_lesson(book: Book, id: str, config: Config, listener: Listener = ignore) -> list[Trial]:
     """A lesson that hides acts on the model's answer, so one review shows both sides of it."""
     entry = book.entry(id)
     lesson, cases = entry.lesson, _cases(book.history, entry)
@@ -89,7 +89,7 @@ def _need_model(config: Config) -> None:
         raise UsageError("That takes a model. Pass --provider and --model, or set them in config.")
 
 
-def _cases(history: History, entry: Entry) -> list[Case]:
+def _cases(history: History, entry: LessonEntry) -> list[Case]:
     if ids := [each.miss for each in entry.evidence if each.miss]:
         return as_cases(misses(history, Filter(), ids))
     runs = [history.run(each.run) for each in (*entry.evidence, *entry.against[-_RECENT:])]
@@ -109,7 +109,9 @@ def _cases(history: History, entry: Entry) -> list[Case]:
     return list(cases.values())
 
 
-def _replayed(cases: list[Case], config: Config, listener: Listener) -> list[tuple[Result, int]]:
+def _replayed(
+    cases: list[Case], config: Config, listener: Listener
+) -> list[tuple[CaseResult, int]]:
     """Each with the number of its defects that were found."""
     results = replay(cases, config, listener=listener)
     scores, [setup] = evaluate(cases, results).columns[0].cases, results.setups()
@@ -120,18 +122,18 @@ def _replayed(cases: list[Case], config: Config, listener: Listener) -> list[tup
     ]
 
 
-def _hidden(entry: Entry, result: Result) -> Tried:
+def _hidden(entry: LessonEntry, result: CaseResult) -> Trial:
     rows = []
     for each in result.review.findings if result.review else ():
         under: str = each.severity
-        if hiding([entry.lesson], each):
+        if hiding_lesson([entry.lesson], each):
             lower = "P2" if each.severity == "P1" else "worth checking"
             under = "" if entry.lesson.effect == "drop" else lower
         rows.append(Difference(each.path, each.line, each.title, each.severity, under))
-    return Tried(result.case, _problems(result), rows)
+    return Trial(result.case, _problems(result), rows)
 
 
-def _compared(case: Case, before: tuple[Result, int], after: tuple[Result, int]) -> Tried:
+def _compared(case: Case, before: tuple[CaseResult, int], after: tuple[CaseResult, int]) -> Trial:
     old, new = (
         {each.id: each for each in (result.review.findings if result.review else ())}
         for result, _ in (before, after)
@@ -143,8 +145,8 @@ def _compared(case: Case, before: tuple[Result, int], after: tuple[Result, int])
         for id, e in (old | new).items()
     ]
     problems = list(dict.fromkeys([*_problems(before[0]), *_problems(after[0])]))
-    return Tried(case.id, problems, rows, len(case.defects), before[1], after[1])
+    return Trial(case.id, problems, rows, len(case.defects), before[1], after[1])
 
 
-def _problems(result: Result) -> list[str]:
+def _problems(result: CaseResult) -> list[str]:
     return result.review.problems if result.review else [result.error]

@@ -11,16 +11,16 @@ from ..findings import Finding, ranked
 from ..forge.model import LineComment, ReviewEvent, marked
 from ..report import Review
 from . import text
-from .matching import matched
-from .model import Post, Reply
-from .record import Record, Round
-from .text import Numbered, Standing
+from .matching import match_published
+from .model import Post, ThreadReply
+from .record import PostingRecord, Round
+from .text import FindingGroups, NumberedFinding
 
-MOST_COMMENTS = 50  # further findings are only in the summary
+MAX_COMMENTS = 50  # further findings are only in the summary
 _LONGEST_MARKER = 60_000
 
 
-class Wish(NamedTuple):
+class PublishRequest(NamedTuple):
     """What is to be published."""
 
     review: Review
@@ -39,17 +39,19 @@ class Draft(NamedTuple):
         return marked(self.round.marker, self.post.body)
 
 
-def compose(wish: Wish, record: Record, head: str, on_lines: bool, one_click: bool) -> Draft:
+def compose(
+    request: PublishRequest, record: PostingRecord, head: str, on_lines: bool, one_click: bool
+) -> Draft:
     """`head` is the pull request's, now. Unless `on_lines`, every finding goes in the summary."""
-    shown = replace(wish.review, trail=None), list(wish.findings)
+    shown = replace(request.review, trail=None), list(request.findings)
     review, findings = text.safe(shown, tuple[Review, list[Finding]])
     findings = ranked(findings)
-    commit, known = review.change.head.commit, matched(findings, wish.review, record)
+    commit, known = review.change.head.commit, match_published(findings, request.review, record)
     stale = commit != head and bool(record.latest and record.latest.commit == head)
     first = max((each.number for each in record.findings), default=0) + 1
     fresh = [each for each in findings if each.id not in known]
-    new = [Numbered(number, each) for number, each in enumerate(fresh, first)]
-    inline = [e for e in new if on_lines and _has_line(e.finding)][:MOST_COMMENTS]
+    new = [NumberedFinding(number, each) for number, each in enumerate(fresh, first)]
+    inline = [e for e in new if on_lines and _has_line(e.finding)][:MAX_COMMENTS]
 
     again = {known[each.id].number: each for each in findings if each.id in known}
     is_open = {each.number for each in record.findings if each.state == "open" and not stale}
@@ -61,20 +63,20 @@ def compose(wish: Wish, record: Record, head: str, on_lines: bool, one_click: bo
     }
     seen = {number for number, each in again.items() if not each.carried}
     withheld = {each.id for each in review.findings} - {each.id for each in findings}
-    standing = Standing(inline, [e for e in new if e not in inline], [], [], [], len(withheld))
+    groups = FindingGroups(inline, [e for e in new if e not in inline], [], [], [], len(withheld))
     for each in record.findings:
         if each.number in fixed or each.state == "fixed":
-            group = standing.fixed
-        elif each.stands:
-            group = standing.earlier if each.thread else standing.apart
+            group = groups.fixed
+        elif each.is_open:
+            group = groups.earlier if each.thread else groups.summary_only
         else:
-            group = standing.dismissed
-        group.append(Numbered(each.number, again.get(each.number, each.finding)))
+            group = groups.dismissed
+        group.append(NumberedFinding(each.number, again.get(each.number, each.finding)))
 
     posted = Round(
         number=record.rounds[-1].number + 1 if record.rounds else 1,
         attempt=secrets.token_hex(6),
-        digest=wish.digest,
+        digest=request.digest,
         commit=commit,
         fingerprint=review.fingerprint,
         outcome=review.outcome,
@@ -87,15 +89,15 @@ def compose(wish: Wish, record: Record, head: str, on_lines: bool, one_click: bo
         held=sorted((seen | rulings.keys()) & is_open - fixed.keys()),
         fixed=fixed,
     )
-    posted = _filled(posted, new, review, standing)
+    posted = _filled(posted, new, review, groups)
     comments = [_on_its_line(each, review, one_click) for each in inline]
     threads = {each.number for each in record.findings if each.thread}
     post = Post(
-        wish.event,
+        request.event,
         commit,
-        text.notice(review, standing, len(new), len(fixed)),
+        text.review_body(review, groups, len(new), len(fixed)),
         comments,
-        [Reply(number, body) for number, body in fixed.items() if number in threads],
+        [ThreadReply(number, body) for number, body in fixed.items() if number in threads],
         record.latest.summary if stale and record.latest else posted.summary,
     )
     comments = [
@@ -105,16 +107,18 @@ def compose(wish: Wish, record: Record, head: str, on_lines: bool, one_click: bo
     return Draft(posted, post, comments)
 
 
-def _filled(posted: Round, new: list[Numbered], review: Review, standing: Standing) -> Round:
+def _filled(
+    posted: Round, new: list[NumberedFinding], review: Review, groups: FindingGroups
+) -> Round:
     """With as much of the summary and of the findings as a marker holds.
 
     Findings with a thread are the last to go: one that is left out would be posted again.
     """
-    new = sorted(new, key=lambda each: each not in standing.inline)
+    new = sorted(new, key=lambda each: each not in groups.inline)
     room, detail, count = text.COMMENT_BYTES, 400, len(new)
     while True:
         findings = {number: _abridged(each, detail) for number, each in new[:count]}
-        posted = replace(posted, findings=findings, summary=text.summary(review, standing, room))
+        posted = replace(posted, findings=findings, summary=text.summary(review, groups, room))
         if len(posted.marker) <= _LONGEST_MARKER or not count:
             return posted
         if detail > 50:
@@ -141,7 +145,7 @@ def _has_line(finding: Finding) -> bool:
     return finding.in_diff and printable(finding.path) == finding.path
 
 
-def _on_its_line(each: Numbered, review: Review, one_click: bool) -> LineComment:
+def _on_its_line(each: NumberedFinding, review: Review, one_click: bool) -> LineComment:
     finding, edit = each.finding, each.finding.suggestion
     body = text.comment(each, review.change.repo, one_click)
     if edit and one_click and text.can_suggest(finding):

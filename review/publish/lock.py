@@ -8,16 +8,16 @@ import filelock
 from ...indexer.base.errors import UserError
 from ...indexer.base.events import Event, Listener, ignore
 from ...indexer.base.folders import data_home, private_folder
-from ..change import Request, open_repository
+from ..change import ReviewRequest, open_repository
 from ..findings import digest
-from ..forge.connect import open_forge
 from ..forge.model import Forge
 from ..forge.pulls import parse_pull
+from ..forge.registry import open_forge
 
 _LOCK_SECONDS = 3600
 
 
-def request_lock(request: Request, listener: Listener) -> AbstractContextManager[None]:
+def request_lock(request: ReviewRequest, listener: Listener) -> AbstractContextManager[None]:
     """The lock of the pull request that it names."""
     assert request.pull is not None
     with open_repository(request, ignore) as repository:

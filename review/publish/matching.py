@@ -14,12 +14,14 @@ from ...indexer.base.text import squeezed
 from ...indexer.git.diff import FileDiff
 from ..findings import Finding
 from ..report import Review
-from .record import Published, Record
+from .record import PostingRecord, PublishedFinding
 
 _ALIKE = 60  # of 100, between two titles
 
 
-def matched(findings: Sequence[Finding], review: Review, record: Record) -> dict[str, Published]:
+def match_published(
+    findings: Sequence[Finding], review: Review, record: PostingRecord
+) -> dict[str, PublishedFinding]:
     """By the id of today's finding. One that was fixed and has come back is new."""
     by_id, in_file = {each.id: [each] for each in findings}, defaultdict(list)
     for each in findings:
@@ -35,7 +37,7 @@ def matched(findings: Sequence[Finding], review: Review, record: Record) -> dict
             for now in chain(by_id.get(old.id, ()), findings if gone else in_file[old.path])
             if (strength := _likeness(now, old))
         ]
-    found: dict[str, Published] = {}
+    found: dict[str, PublishedFinding] = {}
     taken: set[int] = set()
     for _, _, name, then in sorted(pairs, key=lambda pair: pair[:2], reverse=True):
         if name not in found and then.number not in taken:

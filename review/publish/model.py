@@ -14,7 +14,7 @@ class HeadMoved(UserError):
     """The pull request has another head or target than the reviewed one, or is closed."""
 
 
-class Reply(Struct, frozen=True):
+class ThreadReply(Struct, frozen=True):
     """To the thread of a fixed finding, which is then resolved."""
 
     number: int
@@ -28,7 +28,7 @@ class Post(Struct, frozen=True):
     commit: str
     body: str
     comments: list[LineComment]
-    replies: list[Reply]
+    replies: list[ThreadReply]
     summary: str
 
 

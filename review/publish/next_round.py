@@ -13,27 +13,27 @@ from msgspec.structs import replace
 from ...indexer.base.events import Listener
 from ..files import fingerprint
 from ..findings import ranked
-from ..forge.connect import forge_of
-from ..pipeline import Gathered, concluded
-from ..report import Judgement, Review, score, verdict
-from .matching import matched
+from ..forge.registry import forge_of
+from ..pipeline import ReviewSession, build_review
+from ..report import ModelResult, Review, score, verdict
+from .matching import match_published
 from .progress import live, show_failure
-from .record import Record
+from .record import PostingRecord
 from .settings import PublishSettings
-from .settle import settle
+from .sync import sync_pull
 
 
 class NextRound:
-    def __init__(self, stage: Gathered, listener: Listener, writes: bool) -> None:
+    def __init__(self, session: ReviewSession, listener: Listener, writes: bool) -> None:
         """With `writes` it also shows progress, and finishes what a killed run left undone."""
-        pull = stage.dossier.change.pull
+        pull = session.inputs.change.pull
         assert pull, "the request names a pull request"
         self._pull, self._forge = pull, forge_of(pull)
         self._listener, self._writes = listener, writes
-        self._settings = stage.config.section(PublishSettings).publishing
-        self._fingerprint = fingerprint(stage.dossier.files)
-        self._has_model = not stage.team.empty
-        self._record = Record.read(self._forge, pull)
+        self._settings = session.config.section(PublishSettings).publishing
+        self._fingerprint = fingerprint(session.inputs.files)
+        self._has_model = not session.models.empty
+        self._record = PostingRecord.read(self._forge, pull)
 
     @property
     def is_closed(self) -> bool:
@@ -53,28 +53,28 @@ class NextRound:
             return f"The diff is the same as in {each.commit[:10]}, which is already reviewed."
         return ""
 
-    def checks_only(self, stage: Gathered, reason: str, hint: str) -> Review:
+    def checks_only(self, session: ReviewSession, reason: str, hint: str) -> Review:
         """A graph-only review if the checks have news for the pull request, and else a skip."""
         note = f"{reason} Only the graph checks ran again."
-        review = concluded(stage, Judgement("graph-only", notes=[note]))
-        known = matched(review.findings, review, self._record)
+        review = build_review(session, ModelResult("graph-only", notes=[note]))
+        known = match_published(review.findings, review, self._record)
         has_new_findings = any(each.id not in known for each in review.findings)
-        review = self.rechecked(review, stage, self._listener, ask_model=False)
+        review = self.rechecked(review, session, self._listener, ask_model=False)
         if has_new_findings or any(each.fixed for each in review.rechecks):
             return review
-        return self.skipped(stage, f"{reason} {hint}")
+        return self.skipped(session, f"{reason} {hint}")
 
-    def skipped(self, stage: Gathered, reason: str) -> Review:
+    def skipped(self, session: ReviewSession, reason: str) -> Review:
         if self._writes and self._record.rounds:
-            settle(self._forge, self._pull, self._record, self._listener)
-        standing = ranked(each.finding for each in self._record.findings if each.stands)
+            sync_pull(self._forge, self._pull, self._record, self._listener)
+        still_open = ranked(each.finding for each in self._record.findings if each.is_open)
         return replace(
-            concluded(stage, Judgement("skipped")),
+            build_review(session, ModelResult("skipped")),
             outcome="skipped",
-            verdict=verdict("skipped", standing),
+            verdict=verdict("skipped", still_open),
             score=None,
             notes=[reason.strip()],
-            findings=standing,
+            findings=still_open,
         )
 
     @contextmanager
@@ -96,20 +96,20 @@ class NextRound:
             show_failure(self._forge, self._pull)
 
     def rechecked(
-        self, review: Review, stage: Gathered, listener: Listener, ask_model: bool = True
+        self, review: Review, session: ReviewSession, listener: Listener, ask_model: bool = True
     ) -> Review:
         """With the rulings on published findings, and with those that are still open."""
         if self._settings.recheck and self._record.findings:
             from .recheck import rechecked  # loads pydantic
 
-            review = rechecked(review, stage, self._record, listener, ask_model)
+            review = rechecked(review, session, self._record, listener, ask_model)
         listed = [*review.findings, *review.worth_checking, *review.debt, *review.improvements]
-        settled = {each.number for each in matched(listed, review, self._record).values()}
+        settled = {each.number for each in match_published(listed, review, self._record).values()}
         settled |= {each.number for each in review.rechecks if each.fixed}
         still_open = [
             replace(each.finding, carried=True)
             for each in self._record.findings
-            if each.stands and each.number not in settled
+            if each.is_open and each.number not in settled
         ]
         findings = ranked([*review.findings, *still_open])
         return replace(

@@ -13,17 +13,17 @@ from ...indexer.base.events import Event, Listener, ignore
 from ...indexer.base.json_text import to_json
 from ..findings import Finding, digest
 from ..forge import api
-from ..forge.connect import forge_of
-from ..forge.errors import ForgeError, RateLimited, Refused, Unavailable
+from ..forge.errors import ForgeError, ForgeRateLimited, Refused, Unavailable
 from ..forge.model import Forge, ReviewEvent
 from ..forge.pulls import PullRequest
+from ..forge.registry import forge_of
 from ..report import Review
-from .compose import Draft, Wish, compose
+from .compose import Draft, PublishRequest, compose
 from .lock import pull_lock
-from .matching import matched
+from .matching import match_published
 from .model import ALREADY_POSTED, HeadMoved, Publication
-from .record import Record, Round
-from .settle import settle
+from .record import PostingRecord, Round
+from .sync import sync_pull
 
 _ATTEMPTS = 5
 _FAILURES_WITH_LINES = 3
@@ -58,10 +58,10 @@ def publish(
     findings = review.findings if selected is None else selected
     findings = [each for each in findings if each.id not in dismissed]
     content = to_json([review, findings, event])
-    wish, forge = Wish(review, findings, event, digest([content])), forge_of(pull)
-    poster = _Poster(forge, pull, wish, selected is not None, again or force, force, listener)
+    request, forge = PublishRequest(review, findings, event, digest([content])), forge_of(pull)
+    poster = _Poster(forge, pull, request, selected is not None, again or force, force, listener)
     if dry_run:
-        draft = poster.draft(Record.read(forge, pull))
+        draft = poster.draft(PostingRecord.read(forge, pull))
         if isinstance(draft, str):
             return Publication("skipped", draft)
         return Publication("dry run", post=draft.post)
@@ -70,11 +70,13 @@ def publish(
         listener(posting)
         try:
             result, record = poster.post()
-            record = settle(forge, pull, record, listener)
+            record = sync_pull(forge, pull, record, listener)
         finally:
             listener(posting._replace(finished=True))
     url = record.summaries[0].url if record.summaries else pull.url
-    numbers = {name: each.number for name, each in matched(findings, review, record).items()}
+    numbers = {
+        name: each.number for name, each in match_published(findings, review, record).items()
+    }
     if isinstance(result, str):
         return Publication("skipped", result, url, numbers)
     return Publication("posted", "", url, numbers, result.post)
@@ -85,24 +87,24 @@ class _Poster:
         self,
         forge: Forge,
         pull: PullRequest,
-        wish: Wish,
+        request: PublishRequest,
         chosen: bool,
         again: bool,
         force: bool,
         listener: Listener,
     ) -> None:
-        self._forge, self._pull, self._wish, self._listener = forge, pull, wish, listener
+        self._forge, self._pull, self._request, self._listener = forge, pull, request, listener
         self._chosen, self._again, self._force = chosen, again, force
         self._on_lines = True
 
-    def post(self) -> tuple[Draft | str, Record]:
+    def post(self) -> tuple[Draft | str, PostingRecord]:
         """What landed, or why nothing had to, and the record that shows it."""
         sent: dict[str, Draft] = {}
         accepted = 0  # the round that the forge last said it took
         failures, waited = 0, 0.0
         failure = ForgeError(f"Other runs keep posting on {self._pull.url}. Try again later.")
         for attempt in range(_ATTEMPTS + 1):
-            record, wait = Record.read(self._forge, self._pull), api.WAITS[min(attempt, 2)]
+            record, wait = PostingRecord.read(self._forge, self._pull), api.WAITS[min(attempt, 2)]
             if landed := [sent[each.attempt] for each in record.rounds if each.attempt in sent]:
                 return landed[0], record
             if attempt == _ATTEMPTS:
@@ -130,25 +132,26 @@ class _Poster:
                 failure, waited = error, waited + error.seconds
                 if waited > api.LONGEST_WAIT:
                     raise
-                failures += not isinstance(error, RateLimited)
+                failures += not isinstance(error, ForgeRateLimited)
                 if draft.comments and failures == _FAILURES_WITH_LINES:
                     self._without_lines(error)
                 time.sleep(max(error.seconds, wait))
         raise failure
 
-    def draft(self, record: Record) -> Draft | str:
+    def draft(self, record: PostingRecord) -> Draft | str:
         """The next round, or why there is none."""
-        wish, commit = self._wish, self._wish.review.change.head.commit
+        request, commit = self._request, self._request.review.change.head.commit
         now = self._forge.pull(self._pull.number)
         moved = now.head_commit != commit
         if moved:
             rounds = record.rounds[::-1]
         else:  # Since the commit last had this diff: another target gives it another.
-            same_diff = wish.review.fingerprint
+            same_diff = request.review.fingerprint
             rounds = list(takewhile(lambda e: e.fingerprint == same_diff, record.rounds_of(commit)))
         # An approval that was followed by something else can be given again.
         if any(
-            e.digest == wish.digest for e in (rounds if wish.event == "comment" else rounds[:1])
+            e.digest == request.digest
+            for e in (rounds if request.event == "comment" else rounds[:1])
         ):
             return ALREADY_POSTED
         if (state := self._overtaken(now)) and not self._force:
@@ -156,16 +159,18 @@ class _Poster:
                 f"The review of {commit[:10]} is not posted: the pull request {state}. "
                 "Review it again, or post this run with `revgraph publish ID --force`."
             )
-        draft = compose(wish, record, now.head_commit, self._on_lines, self._forge.has_suggestions)
-        repeats = rounds and rounds[0].fingerprint == wish.review.fingerprint
-        insists = self._again or wish.event != "comment"
+        draft = compose(
+            request, record, now.head_commit, self._on_lines, self._forge.has_suggestions
+        )
+        repeats = rounds and rounds[0].fingerprint == request.review.fingerprint
+        insists = self._again or request.event != "comment"
         if repeats and not insists and not self._adds_to(rounds[0], draft.round):
             return self._nothing_new(record, commit)
         return draft
 
     def _overtaken(self, now: PullRequest) -> str:
         """What has happened to the pull request since the review, if that outdates it."""
-        if now.head_commit != self._wish.review.change.head.commit:
+        if now.head_commit != self._request.review.change.head.commit:
             return f"has moved to {now.head_commit[:10]}"
         if not now.open and (self._pull.open or not self._again):
             return "is closed"
@@ -179,13 +184,16 @@ class _Poster:
             return bool(new.findings or new.fixed)
         return bool(new.findings) and (self._chosen or last.outcome != "complete")
 
-    def _nothing_new(self, record: Record, commit: str) -> str:
+    def _nothing_new(self, record: PostingRecord, commit: str) -> str:
         """Triage chooses what is posted, and takes nothing back that already is."""
         if not self._chosen:
             return f"Commit {commit[:10]} is already reviewed."
-        kept = {e.number for e in matched(self._wish.findings, self._wish.review, record).values()}
+        kept = {
+            e.number
+            for e in match_published(self._request.findings, self._request.review, record).values()
+        }
         left = ", ".join(
-            f"F{e.number}" for e in record.findings if e.stands and e.number not in kept
+            f"F{e.number}" for e in record.findings if e.is_open and e.number not in kept
         )
         how = f" To close {left} there, comment `/revgraph {left} rejected: WHY`." * bool(left)
         return f"All that is selected is on the pull request already.{how}"

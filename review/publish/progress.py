@@ -12,10 +12,10 @@ from ...indexer.base.events import Event, Listener
 from ..forge.errors import ForgeError
 from ..forge.model import Forge
 from ..forge.pulls import PullRequest
-from ..judging.asking import STAGES
+from ..model_review.client import STAGES
 from ..reporting.markdown import code
-from .record import Record
-from .settle import show_summary
+from .record import PostingRecord
+from .sync import show_summary
 
 _SECONDS = 20  # between edits; GitHub allows 500 writes an hour
 _NAMED = 5
@@ -59,7 +59,7 @@ def show_failure(forge: Forge, pull: PullRequest) -> None:
 
 def _show(forge: Forge, pull: PullRequest, state: str, create: bool) -> None:
     with suppress(ForgeError):
-        record = Record(forge, pull, forge.conversation(pull), [])
+        record = PostingRecord(forge, pull, forge.conversation(pull), [])
         status = f"> **The automated review of {code(pull.head_commit[:10])}** {state}"
         if create or record.summaries:
             reviewed = not create and record.rounds_of(pull.head_commit)

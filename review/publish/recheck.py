@@ -18,18 +18,18 @@ from ...indexer.base.events import Event, Listener
 from ...indexer.base.text import one_line
 from ...indexer.git.diff import FileDiff
 from ..findings import Finding
-from ..judging.answers import Supporting
-from ..judging.asking import Asker, toolbox_for
-from ..judging.blocks import fenced, instructions, joined
-from ..judging.grounding import Grounds, said
-from ..judging.pieces import Piece, piece_of
-from ..judging.prompt import Prompt
-from ..pipeline import Gathered
-from ..report import Recheck, Review, Spending
+from ..model_review.answers import EvidenceCitation
+from ..model_review.citations import CitationChecker, clean_model_text
+from ..model_review.client import ModelClient, toolbox_for
+from ..model_review.diff_chunks import DiffChunk, chunk_of
+from ..model_review.prompt import Prompt
+from ..model_review.prompt_blocks import fenced, instructions, join_blocks
+from ..pipeline import ReviewSession
+from ..report import Recheck, Review, ReviewUsage
 from ..settings import ReviewSettings
-from ..source import Source
-from .matching import matched
-from .record import Published, Record
+from ..source import SourceReader
+from .matching import match_published
+from .record import PostingRecord, PublishedFinding
 
 _FRAME = 1000  # our own sentences and fences
 
@@ -37,7 +37,7 @@ _FRAME = 1000  # our own sentences and fences
 class Rechecked(BaseModel):
     finding: int = Field(description="Its number, without the F")
     reason: str = Field(description="One sentence, for the author of the change")
-    evidence: list[Supporting]
+    evidence: list[EvidenceCitation]
     verdict: Literal["fixed", "stands", "unsure"]
 
 
@@ -46,7 +46,11 @@ class RecheckAnswer(BaseModel):
 
 
 def rechecked(
-    review: Review, stage: Gathered, record: Record, listener: Listener, ask_model: bool
+    review: Review,
+    session: ReviewSession,
+    record: PostingRecord,
+    listener: Listener,
+    ask_model: bool,
 ) -> Review:
     """With its `rechecks`, and what they cost. Unless `ask_model`, only the graph rules."""
     change = review.change
@@ -56,8 +60,8 @@ def rechecked(
         or change.head.commit != change.pull.head_commit
     ):
         return review
-    if stage.source:
-        review = _ruled_on(review, stage, stage.source, record, listener, ask_model)
+    if session.source:
+        review = _ruled_on(review, session, session.source, record, listener, ask_model)
     else:
         why, due = "The pull request no longer changes any file.", record.findings
         review = replace(
@@ -70,21 +74,21 @@ def rechecked(
 
 def _ruled_on(
     review: Review,
-    stage: Gathered,
-    source: Source,
-    record: Record,
+    session: ReviewSession,
+    source: SourceReader,
+    record: PostingRecord,
     listener: Listener,
     ask_model: bool,
 ) -> Review:
-    dossier, team, config = stage.dossier, stage.team, stage.config
+    inputs, models, config = session.inputs, session.models, session.config
     reported = [*review.findings, *review.worth_checking, *review.debt]
-    again = {each.number for each in matched(reported, review, record).values()}
+    again = {each.number for each in match_published(reported, review, record).values()}
     due = [e for e in record.findings if e.state == "open" and e.number not in again]
     since = {commit: _edits_since(commit, source) for commit in {e.commit for e in due}}
-    traced = team.empty or config.section(ReviewSettings).review.tools == "graph"
-    broken = {each.number for each in matched(dossier.findings, review, record).values()}
+    traced = models.empty or config.section(ReviewSettings).review.tools == "graph"
+    broken = {each.number for each in match_published(inputs.findings, review, record).values()}
     other_diff = record.latest is not None and record.latest.fingerprint != review.fingerprint
-    rulings, asked, pieces = [], [], []
+    rulings, asked, chunks = [], [], []
     for each in due:
         finding, changes = each.finding, since[each.commit]
         near = _near(finding, changes or [], source)
@@ -94,60 +98,64 @@ def _ruled_on(
             edited = near or (local and (changes != [] or other_diff))
             if traced and edited and each.number not in broken:
                 rulings.append(Recheck(each.number, True, "The graph no longer shows this fault."))
-        elif (near or changes is None) and ask_model and not team.empty:
+        elif (near or changes is None) and ask_model and not models.empty:
             if source.withholds(finding.path):  # No model can see whether it is fixed.
                 continue
             asked.append(each._replace(finding=source.without_withheld_code(finding)))
-            pieces += _pieces(each.commit, near, stage, source.head)
+            chunks += _chunks(each.commit, near, session, source.head)
     review = replace(review, rechecks=rulings)
-    return _asking(review, stage, source, asked, pieces, listener) if asked else review
+    return _asking(review, session, source, asked, chunks, listener) if asked else review
 
 
 def _asking(
     review: Review,
-    stage: Gathered,
-    source: Source,
-    asked: list[Published],
-    pieces: list[Piece],
+    session: ReviewSession,
+    source: SourceReader,
+    asked: list[PublishedFinding],
+    chunks: list[DiffChunk],
     listener: Listener,
 ) -> Review:
-    dossier, team, config = stage.dossier, stage.team, stage.config
-    options, seat = config.section(ReviewSettings).review, team.verifier or team.reviewers[0]
+    inputs, models, config = session.inputs, session.models, session.config
+    options, choice = config.section(ReviewSettings).review, models.verifier or models.reviewers[0]
     system = "\n".join(instructions(name, options.tools) for name in ("common", "recheck"))
-    room = team.room(seat) - len(system) - _FRAME
-    prompt = _prompt(system, asked, pieces, room, options.language)
-    toolbox = toolbox_for(dossier, source, options.tools)
-    asker = Asker(toolbox, config.section(ModelSettings), listener)
-    talk = asker.ask(team.model(seat), "recheck", prompt, RecheckAnswer)
-    grounds, left = Grounds(dossier, source, talk.ledger), {e.number: e.finding for e in asked}
+    room = models.room(choice) - len(system) - _FRAME
+    prompt = _prompt(system, asked, chunks, room, options.language)
+    toolbox = toolbox_for(inputs, source, options.tools)
+    client = ModelClient(toolbox, config.section(ModelSettings), listener)
+    conversation = client.ask(models.model(choice), "recheck", prompt, RecheckAnswer)
+    checker, left = (
+        CitationChecker(inputs, source, conversation.ledger),
+        {e.number: e.finding for e in asked},
+    )
     rulings, notes = [], []
-    told = talk.answer.rulings if talk.answer else []
+    reported = conversation.answer.rulings if conversation.answer else []
     # Of two rulings on one finding, the one that keeps it open counts.
-    for ruling in sorted(told, key=lambda ruling: ruling.verdict == "fixed"):
+    for ruling in sorted(reported, key=lambda ruling: ruling.verdict == "fixed"):
         if finding := left.pop(ruling.finding, None):
-            shown = grounds.holding(ruling.evidence) or _is_gone(finding, source)
+            shown = checker.valid_evidence(ruling.evidence) or _is_gone(finding, source)
             if ruling.verdict == "stands" or (ruling.verdict == "fixed" and shown):
                 rulings.append(
-                    Recheck(ruling.finding, ruling.verdict == "fixed", said(ruling.reason))
+                    Recheck(
+                        ruling.finding, ruling.verdict == "fixed", clean_model_text(ruling.reason)
+                    )
                 )
     if left:
         names = ", ".join(f"F{number}" for number in left)
-        notes = [
-            said(f"Earlier findings stay open, as they were not rechecked: {names}. {talk.problem}")
-        ]
+        note = f"Earlier findings stay open, as they were not rechecked: {names}."
+        notes = [clean_model_text(f"{note} {conversation.problem}")]
         listener(Event("not rechecked", notes[0], finished=True, warning=True))
     trail = review.trail
     return replace(
         review,
         rechecks=[*review.rechecks, *rulings],
         notes=[*review.notes, *notes],
-        usage=Spending.of([*review.usage.passes, *asker.usages()]),
-        trail=trail and replace(trail, exchanges=[*trail.exchanges, *asker.exchanges()]),
+        usage=ReviewUsage.of([*review.usage.passes, *client.usages()]),
+        trail=trail and replace(trail, exchanges=[*trail.exchanges, *client.exchanges()]),
     )
 
 
 def _prompt(
-    system: str, asked: list[Published], pieces: list[Piece], room: int, language: str
+    system: str, asked: list[PublishedFinding], chunks: list[DiffChunk], room: int, language: str
 ) -> Prompt:
     """What does not fit is left out: a finding stays open, and code can be read with the tools."""
     findings, diffs, shown = [], [], []
@@ -155,21 +163,21 @@ def _prompt(
         if len(text) + 2 <= room:
             room -= len(text) + 2
             findings.append(text)
-    for piece in {each.text: each for each in pieces}.values():
-        if len(piece.text) + 2 <= room:
-            room -= len(piece.text) + 2
-            diffs.append(piece.text)
-            shown += [read for read in piece.shown if read.side == "head"]
-    text = joined(
-        fenced("open findings", joined(*findings)),
-        fenced("edits since the findings were made", joined(*diffs)),
+    for chunk in {each.text: each for each in chunks}.values():
+        if len(chunk.text) + 2 <= room:
+            room -= len(chunk.text) + 2
+            diffs.append(chunk.text)
+            shown += [read for read in chunk.shown if read.side == "head"]
+    text = join_blocks(
+        fenced("open findings", join_blocks(*findings)),
+        fenced("edits since the findings were made", join_blocks(*diffs)),
         "Rule on each open finding.",
         language and f"Write your reasons in this language: {one_line(language)}.",
     )
     return Prompt(system, text, shown)
 
 
-def _described(each: Published) -> str:
+def _described(each: PublishedFinding) -> str:
     finding = each.finding
     rows = [
         f"F{each.number}: {finding.title}",
@@ -180,7 +188,7 @@ def _described(each: Published) -> str:
     return "\n".join(clean(one_line(row)) for row in rows)
 
 
-def _edits_since(commit: str, source: Source) -> list[FileDiff] | None:
+def _edits_since(commit: str, source: SourceReader) -> list[FileDiff] | None:
     """None if that commit is gone."""
     repository = source.head.repository
     with suppress(UserError):
@@ -188,15 +196,17 @@ def _edits_since(commit: str, source: Source) -> list[FileDiff] | None:
     return None
 
 
-def _pieces(commit: str, edits: list[FileDiff], stage: Gathered, head: Graph) -> list[Piece]:
+def _chunks(
+    commit: str, edits: list[FileDiff], session: ReviewSession, head: Graph
+) -> list[DiffChunk]:
     if not edits:
         return []
-    with closing(Graph(head.repository, head.repository.revision(commit), stage.config)) as then:
-        between = Source(then, head)
-        return [piece_of(diff, between) for diff in edits]
+    with closing(Graph(head.repository, head.repository.revision(commit), session.config)) as then:
+        between = SourceReader(then, head)
+        return [chunk_of(diff, between) for diff in edits]
 
 
-def _near(finding: Finding, changes: list[FileDiff], source: Source) -> list[FileDiff]:
+def _near(finding: Finding, changes: list[FileDiff], source: SourceReader) -> list[FileDiff]:
     """The edits to its file, to its evidence, and to what its definition uses."""
     paths = {finding.path, *(at.path for at in finding.evidence if at.repo == source.repo)}
     target = f"{finding.path}:{finding.symbol}" if finding.symbol else finding.path
@@ -206,7 +216,7 @@ def _near(finding: Finding, changes: list[FileDiff], source: Source) -> list[Fil
     return [each for each in changes if paths & {each.path, each.old_path}]
 
 
-def _is_gone(finding: Finding, source: Source) -> bool:
+def _is_gone(finding: Finding, source: SourceReader) -> bool:
     """Where code was deleted there is no line to cite."""
     start = finding.code.removesuffix("…")
     lines = source.lines(source.repo, finding.side, finding.path)

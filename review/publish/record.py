@@ -19,7 +19,7 @@ from ...indexer.base.json_text import to_json
 from ..findings import Finding
 from ..forge.model import Comment, Forge, Thread
 from ..forge.pulls import PullRequest
-from .orders import Writers, last_orders
+from .commands import WriteAccess, last_commands
 
 State = Literal["open", "fixed", "dismissed", "reopened"]
 
@@ -50,7 +50,7 @@ class Round(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return f"finding {self.number} {self.attempt} {number}"
 
 
-class Published(NamedTuple):
+class PublishedFinding(NamedTuple):
     number: int
     finding: Finding  # as it was first posted, or last moved
     state: State
@@ -60,32 +60,32 @@ class Published(NamedTuple):
     replies: list[Comment]  # ours that say so: one, unless two runs raced
 
     @property
-    def stands(self) -> bool:
+    def is_open(self) -> bool:
         return self.state in ("open", "reopened")
 
 
-class Record:
+class PostingRecord:
     def __init__(
         self, forge: Forge, pull: PullRequest, conversation: list[Comment], threads: list[Thread]
     ) -> None:
         self._pull = pull
         ours = sorted((each for each in conversation if each.marker), key=lambda each: each.id)
         self.summaries = [each for each in ours if each.marker.startswith("summary")]
-        self.outrun: list[Comment] = []  # reviews that came second for their round
+        self.duplicate_reviews: list[Comment] = []  # reviews that came second for their round
         self._rounds: dict[int, Round] = {}
         for comment in ours:
             found = _round(comment)
             if found and self._rounds.setdefault(found.number, found) is not found:
-                self.outrun.append(comment)
+                self.duplicate_reviews.append(comment)
         self.rounds = [self._rounds[number] for number in sorted(self._rounds)]
         self.threads = threads
-        self.writers = Writers(forge)
+        self.write_access = WriteAccess(forge)
         inline = (each for thread in threads for each in thread.comments)
-        self.orders = last_orders([*conversation, *inline], self.writers)
+        self.commands = last_commands([*conversation, *inline], self.write_access)
         self.findings = self._findings()
 
     @classmethod
-    def read(cls, forge: Forge, pull: PullRequest, every_thread: bool = False) -> "Record":
+    def read(cls, forge: Forge, pull: PullRequest, every_thread: bool = False) -> "PostingRecord":
         """`every_thread` gives them though we posted none, and with their reactions.
 
         Reviews are read first, so that the threads of each are there.
@@ -112,7 +112,7 @@ class Record:
                 return first is not None and first.attempt != attempt
         return False
 
-    def _findings(self) -> list[Published]:
+    def _findings(self) -> list[PublishedFinding]:
         opened = {thread.comments[0].marker: thread for thread in self.threads}
         said = [each for thread in self.threads for each in thread.comments if each.marker]
         said.sort(key=lambda each: each.id)
@@ -131,17 +131,19 @@ class Record:
                 if not resolved and any(each.marker.startswith("resolved") for each in replies):
                     state = "reopened"
                 conceded = any(each.marker.startswith(f"conceded {number} ") for each in said)
-                order = self.orders.get(number)
-                if state != "fixed" and (order.action != "select" if order else conceded):
+                command = self.commands.get(number)
+                if state != "fixed" and (command.action != "select" if command else conceded):
                     state = "dismissed"
                 found.append(
-                    Published(number, finding, state, commits[number], thread, answer, replies)
+                    PublishedFinding(
+                        number, finding, state, commits[number], thread, answer, replies
+                    )
                 )
         return found
 
     def _may_settle(self, login: str) -> bool:
         """Besides writers, a forge lets the author resolve threads, and that may be anyone."""
-        return login != self._pull.author or self._pull.insider or login in self.writers
+        return login != self._pull.author or self._pull.insider or login in self.write_access
 
 
 def _round(comment: Comment) -> Round | None:

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from ...indexer.base.errors import UserError
 from ...indexer.base.events import Listener, ignore
 from ..findings import Finding
-from ..forge.connect import forge_of
 from ..forge.errors import ForgeError
 from ..forge.model import ReviewEvent
+from ..forge.registry import forge_of
 from ..history.recording import with_history
 from ..history.store import History
 from ..report import Review
-from ..triage.triage import Item, Triage, left_undecided
+from ..triage.state import Triage, TriageItem, left_undecided
 from .model import Publication
 from .posting import publish
 from .progress import show_failure
@@ -76,7 +76,7 @@ def publish_run(
 
 
 def _minding_undecided(
-    review: Review, items: Sequence[Item], selected: Sequence[Finding]
+    review: Review, items: Sequence[TriageItem], selected: Sequence[Finding]
 ) -> Review:
     """A finding that is neither posted nor dismissed keeps the post from being clean."""
     posted = {each.id for each in selected}

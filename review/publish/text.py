@@ -29,19 +29,19 @@ _AUTOMATED = "<sub>Automated review by revgraph. It can be wrong: check before y
 _DRAWN_SYMBOLS, _DRAWN_USERS = 4, 3
 
 
-class Numbered(NamedTuple):
+class NumberedFinding(NamedTuple):
     number: int
     finding: Finding
 
 
-class Standing(NamedTuple):
+class FindingGroups(NamedTuple):
     """Every finding of the pull request after a round."""
 
-    inline: list[Numbered]  # new, each with a comment on its line
-    apart: list[Numbered]  # new or still open, with no thread
-    earlier: list[Numbered]  # still open in their threads
-    fixed: list[Numbered]
-    dismissed: list[Numbered]
+    inline: list[NumberedFinding]  # new, each with a comment on its line
+    summary_only: list[NumberedFinding]  # new or still open, with no thread
+    earlier: list[NumberedFinding]  # still open in their threads
+    fixed: list[NumberedFinding]
+    dismissed: list[NumberedFinding]
     withheld: int  # of the review's findings, those that triage did not select
 
 
@@ -73,7 +73,7 @@ def can_suggest(finding: Finding) -> bool:
     return all(printable(e) == e and MARK not in e and len(e) <= _LONGEST_FIELD for e in lines)
 
 
-def comment(each: Numbered, repo: str, one_click: bool) -> str:
+def comment(each: NumberedFinding, repo: str, one_click: bool) -> str:
     number, finding = each
     title = f"**F{number} · {finding.severity} · {prose(finding.title) or 'Finding'}**"
     return fitted([title, *_explained(finding, repo, one_click)], COMMENT_BYTES)
@@ -83,30 +83,30 @@ def reply(commit: str, reason: str) -> str:
     return f"Fixed in {code(commit[:10])}. {prose(reason)}".strip()
 
 
-def notice(review: Review, standing: Standing, new: int, fixed: int) -> str:
+def review_body(review: Review, groups: FindingGroups, new: int, fixed: int) -> str:
     """The body of the review: one line, as it is what a notification shows."""
     counts = [f"{plural(new, 'new finding')}" if new else "", f"{fixed} fixed" if fixed else ""]
-    parts = [_headline(review, standing), ", ".join(filter(None, counts)), _covered(review)]
+    parts = [_headline(review, groups), ", ".join(filter(None, counts)), _covered(review)]
     said = prose(" · ".join(filter(None, parts)))
     return f"Automated review of {code(review.change.head.commit[:10])}: {said}"
 
 
-def summary(review: Review, standing: Standing, room: int) -> str:
+def summary(review: Review, groups: FindingGroups, room: int) -> str:
     repo, commit = review.change.repo, review.change.head.commit
     blocks = [
-        f"## {prose(_headline(review, standing))}",
+        f"## {prose(_headline(review, groups))}",
         _AUTOMATED,
-        f"Commit {code(commit)} · {prose(wording.extent(review).partition(' · ')[2])} · "
+        f"Commit {code(commit)} · {prose(wording.change_size(review).partition(' · ')[2])} · "
         + prose(_covered(review)),
         *(f"> {prose(_without_addresses(problem))}" for problem in review.problems),
         *(f"> {prose(note)}" for note in unread_notes(review.unread)),
         prose(review.summary),
-        *_listed("Findings", sorted([*standing.inline, *standing.apart], key=_gravest), repo),
-        *_listed("Still open", sorted(standing.earlier, key=_gravest), repo),
-        *_listed("Fixed", standing.fixed, repo),
-        *_listed("Resolved by a person", standing.dismissed, repo),
+        *_listed("Findings", sorted([*groups.inline, *groups.summary_only], key=_gravest), repo),
+        *_listed("Still open", sorted(groups.earlier, key=_gravest), repo),
+        *_listed("Fixed", groups.fixed, repo),
+        *_listed("Resolved by a person", groups.dismissed, repo),
     ]
-    for number, finding in sorted(standing.apart, key=_gravest):
+    for number, finding in sorted(groups.summary_only, key=_gravest):
         blocks += [f"#### F{number} · {finding.severity} · {prose(finding.title)}"]
         blocks += [code(wording.place(finding, repo)), *_explained(finding, repo, False)]
     files = [replace(e, note=_without_addresses(e.note)) for e in review.coverage.files]
@@ -129,14 +129,14 @@ def fitted(blocks: Sequence[str], room: int) -> str:
     return "\n\n".join(filter(None, kept))
 
 
-def _headline(review: Review, standing: Standing) -> str:
+def _headline(review: Review, groups: FindingGroups) -> str:
     """Of the pull request as it stands: an earlier finding counts until it is settled."""
-    found = [each.finding for each in (*standing.inline, *standing.apart, *standing.earlier)]
+    found = [each.finding for each in (*groups.inline, *groups.summary_only, *groups.earlier)]
     rated = {"verdict": verdict(review.outcome, found), "score": score(review.outcome, found)}
     text = wording.headline(replace(review, findings=found, **rated))
     aside = {
-        "resolved by a person": len(standing.dismissed),
-        "left out in triage": standing.withheld,
+        "resolved by a person": len(groups.dismissed),
+        "left out in triage": groups.withheld,
     }
     return " · ".join([text, *(f"{count} {how}" for how, count in aside.items() if count)])
 
@@ -165,11 +165,11 @@ def _explained(finding: Finding, repo: str, one_click: bool) -> list[str]:
         f"**Fix:** {prose(finding.fix)}" if finding.fix else "",
         edit,
         *(["**Evidence:**", "\n".join(cited)] if cited else []),
-        f"<sub>Automated · {prose(wording.standing(finding))}</sub>",
+        f"<sub>Automated · {prose(wording.finding_labels(finding))}</sub>",
     ]
 
 
-def _listed(title: str, findings: list[Numbered], repo: str) -> list[str]:
+def _listed(title: str, findings: list[NumberedFinding], repo: str) -> list[str]:
     rows = [
         f"**F{number}** · {each.severity} · {code(wording.place(each, repo))} {prose(each.title)}"
         for number, each in findings
@@ -177,7 +177,7 @@ def _listed(title: str, findings: list[Numbered], repo: str) -> list[str]:
     return markdown.section(title, rows)
 
 
-def _gravest(each: Numbered) -> tuple[str, int]:
+def _gravest(each: NumberedFinding) -> tuple[str, int]:
     return each.finding.severity, each.number
 
 
@@ -195,7 +195,7 @@ def _diagram(review: Review) -> str:
         return f'{name}["{re.sub(r"[^A-Za-z0-9_./ -]", "_", label)[-60:]}"]'
 
     arrows = []
-    used = [each for each in wording.reaching(review)[0] if each.callers]
+    used = [each for each in wording.listed_symbols(review)[0] if each.callers]
     for changed in used[:_DRAWN_SYMBOLS]:
         users = (u.path if u.repo == review.change.repo else u.repo for u in changed.callers)
         for user in list(dict.fromkeys(users))[:_DRAWN_USERS]:

@@ -8,7 +8,7 @@ import re
 
 from ...indexer.base.text import printable
 from ..findings import Finding, Suggestion
-from ..report import Review, Statement
+from ..report import Claim, Review
 from . import wording
 
 # Kept as code: a span that the writer marked, and a word that a forge would turn into a link.
@@ -20,7 +20,7 @@ _NUMBERED = re.compile(r"^(\d+)([.)])")
 def to_markdown(review: Review, trail: bool = False) -> str:
     blocks = [
         f"## {prose(wording.headline(review))}",
-        f"{prose(wording.subject(review))}\\\n{prose(wording.extent(review))}",
+        f"{prose(wording.subject(review))}\\\n{prose(wording.change_size(review))}",
         *(f"> {prose(text)}" for text in (*review.problems, *review.notes)),
         prose(review.summary),
         *file_table(review),
@@ -47,12 +47,12 @@ def details(review: Review, diagram: str = "") -> list[str]:
     for title, rows in wording.unknowns(review):
         items = [f"{code(name)} {prose(remark)}" if name else remark for name, remark in rows]
         blocks += section(title, items)
-    for title, findings in wording.asides(review):
+    for title, findings in wording.side_lists(review):
         blocks += section(title, [_aside(each, repo) for each in findings])
     hidden = [f"{code(place)} {prose(what)}" for place, what in wording.hidden(review)]
     blocks += section("Hidden by lessons", hidden)
     blocks += section("Claims of the description", [_claim(each, repo) for each in review.claims])
-    symbols, rest = wording.reaching(review)
+    symbols, rest = wording.listed_symbols(review)
     impact = [
         f"{code(each.symbol.symbol)} in {code(each.symbol.path)} ({each.change}) "
         + prose(wording.callers(each))
@@ -94,7 +94,7 @@ def _finding(finding: Finding, repo: str) -> list[str]:
     evidence = [f"- {code(wording.place(e, repo))} {code(e.text)}" for e in finding.evidence]
     return [
         f"### {finding.severity} · {prose(finding.title)}",
-        f"{code(wording.place(finding, repo))} · {prose(wording.standing(finding))}",
+        f"{code(wording.place(finding, repo))} · {prose(wording.finding_labels(finding))}",
         f"{fence}\n{printable(finding.code)}\n{fence}" if finding.code else "",
         prose(finding.why),
         f"**Fix:** {prose(finding.fix)}" if finding.fix else "",
@@ -114,7 +114,7 @@ def _aside(finding: Finding, repo: str) -> str:
     return f"{finding.severity} · {place} " + prose(f"{finding.title.rstrip('.')}: {finding.why}")
 
 
-def _claim(claim: Statement, repo: str) -> str:
+def _claim(claim: Claim, repo: str) -> str:
     places = [code(wording.place(each, repo)) for each in claim.evidence]
     return " ".join([f"**{claim.verdict}:**", prose(f"{claim.text} — {claim.reason}"), *places])
 

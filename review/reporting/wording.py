@@ -12,8 +12,8 @@ from ..report import (
     PassUsage,
     PlannedPass,
     Review,
+    ReviewUsage,
     SourceReport,
-    Spending,
     ToolCall,
 )
 
@@ -29,7 +29,7 @@ def subject(review: Review) -> str:
     return f"{name}: {change.title}" if change.title else name
 
 
-def extent(review: Review) -> str:
+def change_size(review: Review) -> str:
     change, files = review.change, review.files
     lines = f"+{sum(file.added for file in files):,} -{sum(file.removed for file in files):,}"
     return f"{change.span} · {plural(len(files), 'file')}, {lines}"
@@ -113,7 +113,7 @@ def place(where: Finding | Evidence | CallerCoverage, repo: str) -> str:
     return f"{elsewhere}{where.path}:{where.line}{' (before)' * before}"
 
 
-def standing(finding: Finding) -> str:
+def finding_labels(finding: Finding) -> str:
     if finding.origin == "graph":
         return "shown by the graph"
     parts = [
@@ -130,7 +130,7 @@ def standing(finding: Finding) -> str:
     return " · ".join(filter(None, parts))
 
 
-def asides(review: Review) -> list[tuple[str, list[Finding]]]:
+def side_lists(review: Review) -> list[tuple[str, list[Finding]]]:
     """The findings that do not count, under their titles."""
     lists = {
         "Worth checking": review.worth_checking,
@@ -191,7 +191,7 @@ def _call(call: ToolCall) -> str:
     return f"{call.tool} {call.arguments}{' (failed)' * call.error}"
 
 
-def reaching(review: Review) -> tuple[list[ChangedSymbol], str]:
+def listed_symbols(review: Review) -> tuple[list[ChangedSymbol], str]:
     """The changed symbols worth a line each, and a sentence on the rest."""
     ordered = sorted(review.impact, key=lambda each: (each.change == "added", -each.total_callers))
     rest = len(ordered) - LISTED_SYMBOLS
@@ -251,7 +251,7 @@ def dropped(review: Review) -> str:
     return ", ".join(f"{count} {_DROPPED[reason]}" for reason, count in review.dropped.items())
 
 
-def tokens(usage: PassUsage | Spending) -> str:
+def tokens(usage: PassUsage | ReviewUsage) -> str:
     text = "not reported"
     if usage.input or usage.output:
         cached = f" ({usage.cached:,} cached)" if usage.cached else ""

@@ -11,10 +11,10 @@ from ...agent.redact import keep_secret
 from ...indexer.base.errors import UserError
 from ...indexer.git.address import parse_url
 from ...indexer.git.tokens import log_in_with_gh, token_for, token_variable
-from ..forge.api import Api, Need, Service
-from ..forge.connect import servers
-from ..forge.errors import Denied, Missing, RateLimited
-from ..forge.model import Hosted
+from ..forge.api import Api, ApiConfig, Resource
+from ..forge.errors import ForgeRateLimited, NotFound, PermissionDenied
+from ..forge.model import HostedRepository
+from ..forge.registry import servers
 
 
 class Account(NamedTuple):
@@ -38,24 +38,24 @@ def log_in(account: Account) -> None:
 
 def own_repositories() -> list[str]:
     """The URLs of those that the tokens' users work in, without archived ones."""
-    need = Need("your repositories", "`Metadata: read`")
+    need = Resource("your repositories", "`Metadata: read`")
     return [
         f"{server}/{each.full_name}"
         for server, _, service in servers()
         if (api := _signed_in(server, service))
-        for each in api.pages("/user/repos?sort=pushed", Hosted, need)
+        for each in api.pages("/user/repos?sort=pushed", HostedRepository, need)
         if not each.archived
     ]
 
 
-def _signed_in(server: str, service: Service) -> Api | None:
+def _signed_in(server: str, service: ApiConfig) -> Api | None:
     if not (token := token_for(server)):
         return None
     keep_secret(token)
     return Api(service, token)
 
 
-def _account(server: str, service: Service) -> Account:
+def _account(server: str, service: ApiConfig) -> Account:
     variable, address = token_variable(server), parse_url(server)
     # A variable would overrule the login, and gh's token is sent over https only.
     through_gh = service.name == "GitHub" and not variable and address and address.scheme == "https"
@@ -66,8 +66,12 @@ def _account(server: str, service: Service) -> Account:
         if not (api := _signed_in(server, service)):
             how = f"For private repositories and to publish, {service.sign_in}."
             return found._replace(state="unused", detail=f"none for {server}. {how}")
-        with suppress(Denied, Missing, RateLimited):  # A good token may have no user or scope.
-            user = api.get("/user", dict[str, Any], Need("the token", "any scope")).get("login", "")
+        with suppress(
+            PermissionDenied, NotFound, ForgeRateLimited
+        ):  # A good token may have no user or scope.
+            user = api.get("/user", dict[str, Any], Resource("the token", "any scope")).get(
+                "login", ""
+            )
     except UserError as error:
         return found._replace(state="problem", detail=str(error))
     detail = f"{user} at {server}" if user else f"not refused by {server}"

@@ -20,22 +20,22 @@ from ...indexer.base.folders import config_home
 from ...indexer.git.address import parse_remote
 from ...indexer.git.records import cached_records
 from ...indexer.git.repository import Repository, UnknownRevision
-from ..change import Request
-from ..forge.connect import open_forge
+from ..change import ReviewRequest
+from ..forge.registry import open_forge
 from ..history.store import History
-from ..preview import Effective, effective
-from ..watch.roster import Roster, Watched, key_of
-from ..watch.settings import Entry, Mode, Watching, WatchSettings
+from ..preview import EffectiveSetting, effective
+from ..watch.repositories import WatchedRepository, WatchList, key_of
+from ..watch.settings import Mode, WatchEntry, WatchOptions, WatchSettings
 from .repositories import KEY, candidate, listed
 
 
-class Known(Struct, frozen=True):
+class KnownRepository(Struct, frozen=True):
     key: str  # the same for a remote and its clones
     name: str
     spec: str  # what Repository.open takes
     url: str = ""  # of its remote
     here: bool = False  # the clone that we are in
-    watch: Entry | None = None
+    watch: WatchEntry | None = None
     mode: Mode | None = None  # of the watch
     indexed: float | None = None  # when
     runs: int = 0
@@ -47,28 +47,28 @@ class Known(Struct, frozen=True):
 
 
 class Reviewable(NamedTuple):
-    request: Request
+    request: ReviewRequest
     name: str  # a branch, or #7
     is_checked_out: bool = False  # then its uncommitted edits count
     title: str = ""
     author: str = ""
 
 
-def known_repositories(config: Config) -> list[Known]:
+def known_repositories(config: Config) -> list[KnownRepository]:
     """The clone that we are in, then those that are watched, indexed, cached or in the history."""
-    found: dict[str, Known] = {}
+    found: dict[str, KnownRepository] = {}
 
-    def meet(name: str, clone: str | None, url: str | None, /, **facts: Any) -> Known:
+    def meet(name: str, clone: str | None, url: str | None, /, **facts: Any) -> KnownRepository:
         address = parse_remote(url) if url and not os.path.isabs(url) else None
         url = url if address and not (clone and address.scheme == "file") else ""
         key = key_of(address) if address and url else clone or name
-        known = found.get(key) or Known(key, name, clone or url or name, url or "")
+        known = found.get(key) or KnownRepository(key, name, clone or url or name, url or "")
         found[key] = replace(known, **facts)
         return found[key]
 
     with suppress(UserError), Repository.open(None) as here:
         meet(here.name, str(here.clone), here.url, here=True)
-    for each in Roster(config.section(WatchSettings).watch):
+    for each in WatchList(config.section(WatchSettings).watch):
         place = (None, each.spec) if each.address else (each.spec, None)
         clones = (e for e in found.values() if e.here and e.spec == each.spec)
         known = next(clones, None) or meet(each.name, *place)
@@ -98,7 +98,7 @@ def known_repositories(config: Config) -> list[Known]:
     return sorted(found.values(), key=lambda e: (not e.here, not e.watch, e.name.lower(), e.key))
 
 
-def settings_of(known: Known, config: Config) -> tuple[list[Effective], bool]:
+def settings_of(known: KnownRepository, config: Config) -> tuple[list[EffectiveSetting], bool]:
     """It fetches nothing. False says that the repository's own file is therefore left out."""
     try:
         with Repository.open(known.spec) as repository:
@@ -109,37 +109,39 @@ def settings_of(known: Known, config: Config) -> tuple[list[Effective], bool]:
 
 
 def watch_list(
-    file: Path, sections: Sections, known: Known, watched: bool, publish: bool
+    file: Path, sections: Sections, known: KnownRepository, watched: bool, publish: bool
 ) -> dict[str, Any]:
     """The change to that config file. Other entries, and this one's filters, stay as written."""
     entries = {each.key: each.entry for each in listed(file, sections)}
     if watched:
         own = candidate(known.watch.repo if known.watch else known.url or known.spec)
-        Watched(Entry(own.entry, publish=publish), Watching())  # refuses what the watch would
+        WatchedRepository(
+            WatchEntry(own.entry, publish=publish), WatchOptions()
+        )  # refuses what the watch would
         written = entries.get(own.key, own.entry)
         entry = dict(written) if isinstance(written, dict) else {"repo": written}
         entry.pop("publish", None)
         entry |= {"publish": True} if publish else {}
         entries[own.key] = entry if len(entry) > 1 else entry["repo"]
     elif known.watch:
-        entries.pop(Watched(known.watch, Watching()).key, None)
+        entries.pop(WatchedRepository(known.watch, WatchOptions()).key, None)
     return {KEY: list(entries.values()) or None}
 
 
-def reviewable(known: Known) -> Iterator[list[Reviewable]]:
+def reviewable(known: KnownRepository) -> Iterator[list[Reviewable]]:
     """A clone's branches, and then, from the forge, the open pull requests. The newest first."""
     with Repository.open(known.spec) as repository:
         current, address = repository.current_branch(), repository.address
         if repository.clone:
             others = (name for name in repository.branches() if name != current)
             yield [
-                Reviewable(Request(repo=known.spec), current or "HEAD", True),
-                *(Reviewable(Request(repo=known.spec, head=name), name) for name in others),
+                Reviewable(ReviewRequest(repo=known.spec), current or "HEAD", True),
+                *(Reviewable(ReviewRequest(repo=known.spec, head=name), name) for name in others),
             ]
     if address and (known.url or not known.is_clone):
         yield [
             Reviewable(
-                Request(repo=known.spec, pull=str(each.number)),
+                ReviewRequest(repo=known.spec, pull=str(each.number)),
                 f"#{each.number}",
                 title=each.title,
                 author=each.author,

@@ -14,9 +14,9 @@ from ...indexer.base.errors import UserError
 from ...indexer.git.address import parse_remote
 from ...indexer.git.clone import Clone
 from ...indexer.git.repository import Repository
-from ..forge.connect import open_forge
-from ..watch.roster import Roster, Watched
-from ..watch.settings import Entry, Watching, WatchSettings
+from ..forge.registry import open_forge
+from ..watch.repositories import WatchedRepository, WatchList
+from ..watch.settings import WatchEntry, WatchOptions, WatchSettings
 from .account import own_repositories
 
 KEY = "watch.repos"
@@ -66,16 +66,16 @@ def clone_here() -> Path | None:
 
 def worth_indexing(config: Config) -> list[str]:
     """The clone that we are in, then what is watched."""
-    watched = [each.spec for each in Roster(config.section(WatchSettings).watch)]
+    watched = [each.spec for each in WatchList(config.section(WatchSettings).watch)]
     here = [str(clone)] if (clone := clone_here()) else []
     return list(dict.fromkeys([*here, *watched]))
 
 
-def _watched(spec: str) -> Watched:
-    return Watched(Entry(spec), Watching())
+def _watched(spec: str) -> WatchedRepository:
+    return WatchedRepository(WatchEntry(spec), WatchOptions())
 
 
-def _shortest(watched: Watched) -> Candidate:
+def _shortest(watched: WatchedRepository) -> Candidate:
     short = watched.address and parse_remote(watched.name)
     on_github = short and short.identity.lower() == watched.key
     return Candidate(watched.key, watched.name, watched.name if on_github else watched.spec)

@@ -35,12 +35,12 @@ A rule for some files only goes in a file of its own, such as rules/no-raw-sql.m
 """
 
 
-class Written(Struct):
+class StarterFile(Struct):
     path: str
     state: Literal["created", "kept", "refreshed"]
 
 
-def write_starter(sections: Sections, for_user: bool) -> list[Written]:
+def write_starter(sections: Sections, for_user: bool) -> list[StarterFile]:
     folder = config_home() if for_user else Clone(None).path / ".revgraph"
     schema = json.dumps(json_schema(sections(), not for_user), indent=2) + "\n"
     config = folder / ("config.yaml" if (folder / "config.yaml").exists() else "config.yml")
@@ -56,19 +56,19 @@ def write_starter(sections: Sections, for_user: bool) -> list[Written]:
         return [
             _create(config, "\n".join(_config_lines(sections, for_user)) + "\n"),
             _create(folder / "rules.md", _RULES),
-            Written(str(folder / _SCHEMA), "refreshed" if stale else "created"),
+            StarterFile(str(folder / _SCHEMA), "refreshed" if stale else "created"),
         ]
     except OSError as error:
         raise UserError(f"{error.filename} cannot be written: {error.strerror}.") from None
 
 
-def _create(path: Path, text: str) -> Written:
+def _create(path: Path, text: str) -> StarterFile:
     try:
         with path.open("x", encoding="utf-8") as file:
             file.write(text)
     except FileExistsError:
-        return Written(str(path), "kept")
-    return Written(str(path), "created")
+        return StarterFile(str(path), "kept")
+    return StarterFile(str(path), "created")
 
 
 def _config_lines(sections: Sections, for_user: bool) -> Iterator[str]:

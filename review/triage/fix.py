@@ -25,9 +25,9 @@ from ...indexer.git.repository import Repository
 from ...indexer.sources import as_utf8, encoding_of, transcoded
 from ..findings import Suggestion
 from ..history.records import Run
-from ..history.reopening import pinned, repository_of
-from ..judging.suggestions import applied, encoding_problem
-from .triage import Item, Triage
+from ..history.revisions import repository_of, restore_revision
+from ..model_review.suggestions import apply_suggestion, encoding_problem
+from .state import Triage, TriageItem
 
 
 class Rewrite(NamedTuple):
@@ -48,9 +48,9 @@ class Rewrite(NamedTuple):
 class Patch(NamedTuple):
     root: Path
     rewrites: list[Rewrite]
-    fixed: list[Item]
-    refused: list[tuple[Item, str]]
-    done: list[Item]  # their lines are in the file already
+    fixed: list[TriageItem]
+    refused: list[tuple[TriageItem, str]]
+    done: list[TriageItem]  # their lines are in the file already
 
     def text(self) -> bytes:
         """As `git apply` takes it."""
@@ -99,14 +99,14 @@ def patch_for(
     if items:
         change = triage.review.change
         with repository_of(triage.run, change, listener) as repository:
-            tree = pinned(repository, change.revisions()[1], change).tree
+            tree = restore_revision(repository, change.revisions()[1], change).tree
             for path in dict.fromkeys(item.finding.path for item in items):
                 own = [item for item in items if item.finding.path == path]
                 _add_file(patch, path, repository.read(tree, path) or b"", own)
     return patch
 
 
-def _add_file(patch: Patch, path: str, reviewed: bytes, items: list[Item]) -> None:
+def _add_file(patch: Patch, path: str, reviewed: bytes, items: list[TriageItem]) -> None:
     if (before := _read(patch.root, path)) is None:
         patch.refused.extend((item, "its file is gone, or is now a link") for item in items)
         return
@@ -120,7 +120,7 @@ def _add_file(patch: Patch, path: str, reviewed: bytes, items: list[Item]) -> No
         return
     if not attribute:  # With one, git has stored the file as UTF-8, whatever it declares.
         reviewed = as_utf8(reviewed)
-    writable: list[Item] = []
+    writable: list[TriageItem] = []
     for item in items:
         assert item.finding.suggestion
         if problem := encoding_problem(before, encoding, item.finding.suggestion):
@@ -129,13 +129,13 @@ def _add_file(patch: Patch, path: str, reviewed: bytes, items: list[Item]) -> No
             writable.append(item)
     placed = _place(patch, reviewed, data, writable)
     for edit in sorted(placed, key=lambda edit: -edit.start):
-        data = applied(data, edit)
+        data = apply_suggestion(data, edit)
     if placed:
         after = transcoded(data, "utf-8", encoding)
         patch.rewrites.append(Rewrite(path, before, after, encoding, bool(attribute)))
 
 
-def _place(patch: Patch, reviewed: bytes, data: bytes, items: list[Item]) -> list[Suggestion]:
+def _place(patch: Patch, reviewed: bytes, data: bytes, items: list[TriageItem]) -> list[Suggestion]:
     """The suggestions that still fit `data`, at its lines. Each item is sorted into the patch."""
     then, now = _lines(reviewed), _lines(data)
     placed: dict[str, Suggestion] = {}
@@ -144,7 +144,7 @@ def _place(patch: Patch, reviewed: bytes, data: bytes, items: list[Item]) -> lis
         assert edit
         start = _moved(then, now, edit.start - 1, edit.end)
         end = (start or 0) + len(edit.old)
-        if edit.new and _holds(_lines(applied(reviewed, edit)), now, edit):
+        if edit.new and _holds(_lines(apply_suggestion(reviewed, edit)), now, edit):
             patch.done.append(item)
         elif start is None or now[start:end] != [line.encode() for line in edit.old]:
             patch.refused.append((item, "its lines have changed since the review"))

@@ -16,12 +16,12 @@ from ...agent.transport.process import ChildProcess
 from ...indexer.base.folders import config_home
 from ...indexer.base.text import one_line
 from ..findings import digest
-from .desk import Desk
-from .records import Job
+from ..queue.records import Job
+from .context import WatchContext
 from .settings import seconds
 
 
-class Ending(NamedTuple):
+class CommandResult(NamedTuple):
     code: int | None  # None if it did not start, or did not end by itself
     said: str  # the last line of its stderr, or else why it has no code
 
@@ -29,8 +29,8 @@ class Ending(NamedTuple):
         return f"It exited with {self.code}. {self.said}".strip() if self.code else self.said
 
 
-def run_command(desk: Desk, command: str, document: dict[str, Any]) -> Ending:
-    limit = seconds(desk.settings.hooks.timeout)
+def run_command(context: WatchContext, command: str, document: dict[str, Any]) -> CommandResult:
+    limit = seconds(context.settings.hooks.timeout)
     shell = ["sh", "-c", f"exec >/dev/null; {command}"]
     folder = config_home() if config_home().is_dir() else Path.home()
     started = time.monotonic()
@@ -39,27 +39,30 @@ def run_command(desk: Desk, command: str, document: dict[str, Any]) -> Ending:
             shell if os.name == "posix" else ["cmd", "/c", command], folder, {**os.environ}
         )
     except (OSError, ValueError) as error:
-        return Ending(None, f"It cannot be started: {error}.")
+        return CommandResult(None, f"It cannot be started: {error}.")
     child.send(json.dumps({"schema_version": 1} | msgspec.to_builtins(document)) + "\n")
     if (code := child.stop(limit)) and time.monotonic() - started >= limit:
-        return Ending(None, f"It did not end within {limit:g} s (`hooks.timeout`).")
-    return Ending(code, one_line(child.errors.rpartition("\n")[2])[:300])
+        return CommandResult(None, f"It did not end within {limit:g} s (`hooks.timeout`).")
+    return CommandResult(code, one_line(child.errors.rpartition("\n")[2])[:300])
 
 
-def event_of(desk: Desk, job: Job, name: str) -> dict[str, Any]:
-    review = desk.history.stored_review(job.run) if job.run else None
+def event_of(context: WatchContext, job: Job, name: str) -> dict[str, Any]:
+    review = context.history.stored_review(job.run) if job.run else None
     fields = ("source", "user", "publish", "data")
     return {
         "id": digest([job.url, str(job.id), str(job.created), name]),  # the same if it is repeated
         "event": f"review.{name}",
         "job": job,
-        "requests": [{key: getattr(ask, key) for key in fields} for ask in desk.queue.asks(job.id)],
+        "requests": [
+            {key: getattr(request, key) for key in fields}
+            for request in context.queue.requests(job.id)
+        ],
         "review": review and msgspec.structs.replace(review, trail=None),
     }
 
 
-def run_hook(desk: Desk, job: Job, name: str) -> None:
-    if command := getattr(desk.settings.hooks, name):
-        ending = run_command(desk, command, event_of(desk, job, name))
-        if ending.code != 0:
-            desk.say(f"{job.label}: `hooks.{name}` failed. {ending}", warning=True)
+def run_hook(context: WatchContext, job: Job, name: str) -> None:
+    if command := getattr(context.settings.hooks, name):
+        exited = run_command(context, command, event_of(context, job, name))
+        if exited.code != 0:
+            context.log(f"{job.label}: `hooks.{name}` failed. {exited}", warning=True)

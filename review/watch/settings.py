@@ -20,7 +20,7 @@ def seconds(duration: str, key: str = "", least: int = 0) -> float:
     return value
 
 
-class Entry(Struct, frozen=True, forbid_unknown_fields=True):
+class WatchEntry(Struct, frozen=True, forbid_unknown_fields=True):
     repo: Annotated[str, Meta(description="owner/repo, a URL, or the path of a clone.")]
     mode: Annotated[Mode | None, Meta(description="In place of `watch.mode`.")] = None
     publish: Annotated[bool, Meta(description="Post its reviews on the pull request.")] = False
@@ -35,8 +35,10 @@ class Entry(Struct, frozen=True, forbid_unknown_fields=True):
     when: Annotated[str | None, Meta(description="In place of `watch.when`.")] = None
 
 
-class Watching(Struct, frozen=True):
-    repos: Annotated[tuple[str | Entry, ...], Meta(description="The repositories to watch.")] = ()
+class WatchOptions(Struct, frozen=True):
+    repos: Annotated[
+        tuple[str | WatchEntry, ...], Meta(description="The repositories to watch.")
+    ] = ()
     mode: Annotated[
         Mode, Meta(description="Review every push, review on request, or only keep the index warm.")
     ] = "push"
@@ -80,7 +82,7 @@ class Hooks(Struct, frozen=True):
         seconds(self.timeout, "hooks.timeout", least=1)
 
 
-class Channel(Struct, frozen=True, forbid_unknown_fields=True):
+class SlackChannel(Struct, frozen=True, forbid_unknown_fields=True):
     id: str
     reply: Depth = "link"
     publish: Annotated[bool, Meta(description="False answers in Slack alone.")] = True
@@ -98,7 +100,8 @@ class Reactions(Struct, frozen=True):
 
 class Slack(Struct, frozen=True):
     channels: Annotated[
-        tuple[str | Channel, ...], Meta(description="The ids of channels whose links are reviewed.")
+        tuple[str | SlackChannel, ...],
+        Meta(description="The ids of channels whose links are reviewed."),
     ] = ()
     reactions: Reactions = Reactions()
 
@@ -110,8 +113,8 @@ class Slack(Struct, frozen=True):
                     "Slack shows the id at the end of a channel's details."
                 )
 
-    def by_id(self) -> dict[str, Channel]:
-        channels = (Channel(each) if isinstance(each, str) else each for each in self.channels)
+    def by_id(self) -> dict[str, SlackChannel]:
+        channels = (SlackChannel(each) if isinstance(each, str) else each for each in self.channels)
         return {channel.id: channel for channel in channels}
 
 
@@ -124,7 +127,7 @@ class Cluster(Struct, frozen=True):
 
 
 class WatchSettings(Struct, frozen=True):
-    watch: Watching = Watching()
+    watch: WatchOptions = WatchOptions()
     ci: Ci = Ci()
     hooks: Hooks = Hooks()
     slack: Slack = Slack()

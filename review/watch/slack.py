@@ -18,12 +18,12 @@ from urllib.request import proxy_bypass
 
 from ...indexer.base.errors import UsageError, UserError
 from ...indexer.git.address import parse_url
-from ..forge.api import told_wait
-from ..forge.connect import is_served
+from ..forge.api import retry_after
 from ..forge.pulls import parse_pull
-from .desk import Desk
-from .faults import Fault, Faulted, Halt
-from .records import Ask, Job
+from ..forge.registry import is_served
+from ..queue.records import Job, JobRequest
+from .context import WatchContext
+from .failures import ClassifiedError, Halt, JobFailure
 from .slack_answer import answer_of
 
 try:
@@ -35,7 +35,7 @@ try:
 except ImportError:
     raise UserError("`slack.channels` needs slack-sdk: pip install 'revgraph[slack]'.") from None
 
-_MOST_LINKS = 5  # of one message
+_MAX_LINKS = 5  # of one message
 _REJECTED = (
     *("invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"),
     "not_allowed_token_type",
@@ -70,10 +70,13 @@ class _Socket(SocketModeClient):
         super().disconnect()
 
 
-class SlackDoor:
-    def __init__(self, desk: Desk, wake: Callable[[], None]) -> None:
-        self._desk, self._wake = desk, wake
-        self._channels, self._emoji = desk.settings.slack.by_id(), desk.settings.slack.reactions
+class SlackRequests:
+    def __init__(self, context: WatchContext, wake: Callable[[], None]) -> None:
+        self._context, self._wake = context, wake
+        self._channels, self._emoji = (
+            context.settings.slack.by_id(),
+            context.settings.slack.reactions,
+        )
         bot, app = _token("SLACK_BOT_TOKEN", "xoxb-"), _token("SLACK_APP_TOKEN", "xapp-")
         url = (os.environ.get("SLACK_API_URL") or WebClient.BASE_URL).rstrip("/") + "/"
         self._web = WebClient(bot, base_url=url, timeout=20, logger=_quiet, retry_handlers=[])
@@ -92,49 +95,55 @@ class SlackDoor:
             problem = None
             try:
                 step()
-            except Faulted as error:
-                if halt(error.fault, ""):
+            except ClassifiedError as error:
+                if halt(error.failure, ""):
                     return
                 problem = str(error)
-            self._desk.complain("slack", label, label, problem)
+            self._context.report_problem("slack", label, label, problem)
 
-    def acknowledge(self, ask: Ask) -> None:
-        self._react("reactions.add", ask, self._emoji.queued)
+    def acknowledge(self, request: JobRequest) -> None:
+        self._react("reactions.add", request, self._emoji.queued)
 
-    def answer(self, ask: Ask, job: Job | None) -> None:
-        desk, channel = self._desk, self._channels.get(ask.data["channel"])
+    def answer(self, request: JobRequest, job: Job | None) -> None:
+        context, channel = self._context, self._channels.get(request.data["channel"])
         if not channel:
             return
         finished = job and job.state == "finished"
-        review = desk.history.stored_review(job.run or 0) if job and finished else None
-        marker = f"revgraph-{ask.data['ts']}-{ask.id}"
-        if not self._has_answer(ask, marker):
+        review = context.history.stored_review(job.run or 0) if job and finished else None
+        marker = f"revgraph-{request.data['ts']}-{request.id}"
+        if not self._has_answer(request, marker):
             with _explained("SLACK_BOT_TOKEN"):
                 self._web.chat_postMessage(
                     channel=channel.id,
-                    thread_ts=ask.data["thread"],
+                    thread_ts=request.data["thread"],
                     unfurl_links=False,
                     unfurl_media=False,
-                    **answer_of(ask, job, review, channel.reply, marker),
+                    **answer_of(request, job, review, channel.reply, marker),
                 )
         result = review.verdict if review else "failed" if job and job.state == "failed" else None
         try:
-            if not any(e.data == ask.data and e.id != ask.id for e in desk.queue.unanswered()):
-                self._react("reactions.remove", ask, self._emoji.queued)
-            self._react("reactions.add", ask, getattr(self._emoji, result or "skipped"))
-        except Faulted as error:  # The answer is out, so the request is served.
-            desk.say(f"{ask.url}: its answer in Slack has no reaction. {error}", warning=True)
+            if not any(
+                e.data == request.data and e.id != request.id for e in context.queue.unanswered()
+            ):
+                self._react("reactions.remove", request, self._emoji.queued)
+            self._react("reactions.add", request, getattr(self._emoji, result or "skipped"))
+        except ClassifiedError as error:  # The answer is out, so the request is served.
+            context.log(
+                f"{request.url}: its answer in Slack has no reaction. {error}", warning=True
+            )
 
     def _connect(self) -> None:
         with _explained("SLACK_APP_TOKEN"):
             self._socket.connect_to_new_endpoint()
         if not self._socket.is_connected():  # The SDK only logs that.
             cause = "Its WebSocket cannot be opened, so links in threads are not seen."
-            raise Faulted(Fault("passing", f"{cause} Check the proxy and the firewall."))
+            raise ClassifiedError(
+                JobFailure("transient", f"{cause} Check the proxy and the firewall.")
+            )
 
-    def _has_answer(self, ask: Ask, marker: str) -> bool:
+    def _has_answer(self, request: JobRequest, marker: str) -> bool:
         """One may have landed just before a kill or a timeout."""
-        channel, thread, asked = (ask.data[key] for key in ("channel", "thread", "ts"))
+        channel, thread, asked = (request.data[key] for key in ("channel", "thread", "ts"))
         with _explained("SLACK_BOT_TOKEN", *_UNREADABLE):
             for page in self._web.conversations_replies(channel=channel, ts=thread, oldest=asked):
                 ours = (each for each in page.get("messages", []) if each.get("bot_id"))
@@ -149,15 +158,15 @@ class SlackDoor:
         client.send_socket_mode_response(SocketModeResponse(request.envelope_id))
 
     def _catch_up(self, channel: str) -> None:
-        memory = self._desk.memory
-        newest = oldest = memory.note("slack", channel, str) or f"{self._desk.clock():.6f}"
-        memory.keep("slack", channel, oldest)
+        state = self._context.state
+        newest = oldest = state.note("slack", channel, str) or f"{self._context.clock():.6f}"
+        state.keep("slack", channel, oldest)
         with _explained("SLACK_BOT_TOKEN"):
             for page in self._web.conversations_history(channel=channel, oldest=oldest, limit=200):
                 for message in page.get("messages", []):
                     self._take(channel, message)
                     newest = max(newest, message["ts"], key=float)
-        memory.keep("slack", channel, newest)
+        state.keep("slack", channel, newest)
 
     def _take(self, name: str, message: dict[str, Any]) -> None:
         channel = self._channels.get(name)
@@ -165,23 +174,27 @@ class SlackDoor:
             return
         at = message["ts"]
         data = {"channel": name, "ts": at, "thread": message.get("thread_ts", at)}
-        for url in list(dict.fromkeys(_pulls_in(message.get("text", ""))))[:_MOST_LINKS]:
+        for url in list(dict.fromkeys(_pulls_in(message.get("text", ""))))[:_MAX_LINKS]:
             user = message.get("user", "")
-            ask = Ask(url=url, source="slack", user=user, publish=channel.publish, data=data)
-            self._desk.queue.receive(f"slack {name} {at} {url}", ask)
+            request = JobRequest(
+                url=url, source="slack", user=user, publish=channel.publish, data=data
+            )
+            self._context.queue.receive(f"slack {name} {at} {url}", request)
             self._wake()
 
-    def _react(self, method: str, ask: Ask, emoji: str) -> None:
+    def _react(self, method: str, request: JobRequest, emoji: str) -> None:
         if name := emoji.strip(": "):
-            message = {"channel": ask.data["channel"], "timestamp": ask.data["ts"]}
+            message = {"channel": request.data["channel"], "timestamp": request.data["ts"]}
             with _explained("SLACK_BOT_TOKEN", "already_reacted", "no_reaction"):
                 self._web.api_call(method, json=message | {"name": name})
 
 
 def _token(variable: str, start: str) -> str:
     if not re.fullmatch("[!-~]+", token := os.environ.get(variable, "").strip()):
-        fault = "holds odd characters" if token else "is not set"
-        raise UserError(f"`slack.channels` needs a token {start}... in {variable}, which {fault}.")
+        failure = "holds odd characters" if token else "is not set"
+        raise UserError(
+            f"`slack.channels` needs a token {start}... in {variable}, which {failure}."
+        )
     return token
 
 
@@ -204,14 +217,18 @@ def _explained(variable: str, *harmless: str) -> Iterator[None]:
         data = getattr(reply, "data", None)
         if not (reply and isinstance(data, dict) and (code := data.get("error"))):
             cause = f"Slack cannot be reached ({type(error).__name__})."
-            fault = Fault("passing", f"{cause} Check the network, and SLACK_API_URL if it is set.")
+            failure = JobFailure(
+                "transient", f"{cause} Check the network, and SLACK_API_URL if it is set."
+            )
         elif code in harmless:
             return
         elif code in _REJECTED:
-            fault = Fault("login", f"Slack refuses the token in {variable} ({code}). Replace it.")
+            failure = JobFailure(
+                "login", f"Slack refuses the token in {variable} ({code}). Replace it."
+            )
         else:
             remedy = _REMEDIES.get(code, "").format(needed=data.get("needed", "that it lacks"))
             wait = str(reply.headers.get("Retry-After", ""))
             message = f"Slack answers `{code}`. {remedy}".strip()
-            fault = Fault("passing", message, told_wait(wait))
-        raise Faulted(fault) from None
+            failure = JobFailure("transient", message, retry_after(wait))
+        raise ClassifiedError(failure) from None

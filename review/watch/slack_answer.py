@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...indexer.base.text import plural, printable, shortened
+from ..queue.records import Job, JobRequest
 from ..report import Review
-from .records import Ask, Job
 from .settings import Depth
 
 Element = dict[str, Any]
@@ -22,11 +22,11 @@ _LONGEST_TEXT = 900  # so that the first line fits even if JSON spells each char
 
 
 def answer_of(
-    ask: Ask, job: Job | None, review: Review | None, depth: Depth, marker: str
+    request: JobRequest, job: Job | None, review: Review | None, depth: Depth, marker: str
 ) -> dict[str, Any]:
     """The content for chat.postMessage. `marker` is the id of its one block."""
     elements: list[Element] = []
-    for line in _lines(ask, job, review, depth):
+    for line in _lines(request, job, review, depth):
         if elements and len(json.dumps(elements + line)) > _LONGEST:
             elements.append(_text("\nThe rest is cut. `revgraph history` has the whole review."))
             break
@@ -42,10 +42,10 @@ def answer_of(
 
 
 def _lines(
-    ask: Ask, job: Job | None, review: Review | None, depth: Depth
+    request: JobRequest, job: Job | None, review: Review | None, depth: Depth
 ) -> Iterator[list[Element]]:
     if not job:
-        yield [_link(ask.url, ask.url), _text(f" is not reviewed. {ask.reason}")]
+        yield [_link(request.url, request.url), _text(f" is not reviewed. {request.reason}")]
         return
     yield [_link(job.name, job.url), _text(" at "), _text(job.head[:10], "code"), _text(": ")]
     if not review:

@@ -6,12 +6,12 @@ import filelock
 from msgspec import Struct
 
 from ...indexer.base.folders import data_home
-from .desk import HOUR, Desk, moment
-from .records import Hold, Job
+from ..queue.records import Hold, Job
+from .context import HOUR, WatchContext, local_time
 from .settings import Mode
 
 _RECENT = 10
-_LOOK = 0.25  # seconds between looks at a job that is waited for
+_POLL_SECONDS = 0.25  # seconds between looks at a job that is waited for
 
 
 class RepositoryStatus(Struct, frozen=True):
@@ -21,7 +21,7 @@ class RepositoryStatus(Struct, frozen=True):
     indexed: str | None  # the commit
 
 
-class Status(Struct, frozen=True):
+class WatchStatus(Struct, frozen=True):
     running: bool
     pid: int | None
     started: float | None
@@ -47,50 +47,53 @@ def is_running() -> bool:
         return True
 
 
-def status(desk: Desk) -> Status:
-    running, memory, queue = is_running(), desk.memory, desk.queue
-    process = memory.notes("process", float) if running else {}
-    indexed = memory.notes("indexed", str)
-    servers = {watched.server for watched in desk.roster}
-    holds = [desk.hold(), *(hold for scope, hold in desk.pauses().items() if scope in servers)]
-    return Status(
+def status(context: WatchContext) -> WatchStatus:
+    running, state, queue = is_running(), context.state, context.queue
+    process = state.notes("process", float) if running else {}
+    indexed = state.notes("indexed", str)
+    servers = {watched.server for watched in context.watch_list}
+    holds = [
+        context.hold(),
+        *(hold for scope, hold in context.pauses().items() if scope in servers),
+    ]
+    return WatchStatus(
         running,
         int(process["pid"]) if "pid" in process else None,
         process.get("started"),
         [hold for hold in holds if hold],
-        list(memory.notes("problem", str).values()),
+        list(state.notes("problem", str).values()),
         len(queue.spending(HOUR)),
-        sum(tokens for _, tokens in desk.spent_today()),
+        sum(tokens for _, tokens in context.spent_today()),
         [
             RepositoryStatus(each.name, each.mode, each.entry.publish, indexed.get(each.key))
-            for each in desk.roster
+            for each in context.watch_list
         ],
         queue.open_jobs(),
         queue.last_ended(_RECENT),
     )
 
 
-def wait_for(desk: Desk, number: int, seconds: float) -> Job:
+def wait_for(context: WatchContext, number: int, seconds: float) -> Job:
     """The job once it has ended, or as it is when the time is up. It follows a head that moves."""
     deadline = time.monotonic() + seconds
     while True:
-        job = desk.queue.job(number)
+        job = context.queue.job(number)
         if job.heir:
             number = job.heir
         elif job.ended is not None or time.monotonic() >= deadline:
             return job
         else:
-            time.sleep(_LOOK)
+            time.sleep(_POLL_SECONDS)
 
 
-def outlook(desk: Desk, job: Job) -> str:
+def outlook(context: WatchContext, job: Job) -> str:
     """What stands between an open job and its review, for whoever asked."""
     if job.ended is not None or job.state == "running":
         return job.reason
-    ahead = [each.id for each in desk.queue.open_jobs() if each.state == "queued"]
+    ahead = [each.id for each in context.queue.open_jobs() if each.state == "queued"]
     parts = [f"It is number {ahead.index(job.id) + 1} in the queue."] if job.id in ahead else []
-    if hold := desk.hold():
-        parts.append(f"It waits until {moment(hold.until)}: {hold.reason}")
+    if hold := context.hold():
+        parts.append(f"It waits until {local_time(hold.until)}: {hold.reason}")
     if not is_running():
         parts.append("No watch is running: start `revgraph watch`.")
     return " ".join(filter(None, [job.reason, *parts]))

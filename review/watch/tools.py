@@ -11,10 +11,10 @@ from ...agent.tools.arguments import ToolParameter, flag, number, read, schema, 
 from ...agent.tools.interface import Tool, ToolResult, Tools
 from ...indexer.base.config import Config
 from ...indexer.base.errors import UserError
+from ..queue.records import JobRequest
 from .admission import admit
-from .desk import Desk
+from .context import WatchContext
 from .hooks import event_of
-from .records import Ask
 from .status import outlook, status, wait_for
 
 _LISTED = 50
@@ -26,21 +26,21 @@ class _Declared(NamedTuple):
     run: Callable[..., Any]
 
 
-def _request(desk: Desk, pull: str, private: bool) -> dict[str, Any]:
-    admission = admit(desk, Ask(url=pull, source="mcp", publish=not private))
-    waits = admission.job and not admission.refusal and outlook(desk, admission.job)
+def _request(context: WatchContext, pull: str, private: bool) -> dict[str, Any]:
+    admission = admit(context, JobRequest(url=pull, source="mcp", publish=not private))
+    waits = admission.job and not admission.refusal and outlook(context, admission.job)
     return msgspec.structs.asdict(admission) | {"reason": waits or admission.reason}
 
 
-def _wait(desk: Desk, job: int, seconds: int = 0) -> dict[str, Any]:
-    found = wait_for(desk, job, seconds)
+def _wait(context: WatchContext, job: int, seconds: int = 0) -> dict[str, Any]:
+    found = wait_for(context, job, seconds)
     if found.ended is None:
-        return {"job": found, "outlook": outlook(desk, found)}
-    return event_of(desk, found, found.state)
+        return {"job": found, "outlook": outlook(context, found)}
+    return event_of(context, found, found.state)
 
 
-def _list(desk: Desk) -> dict[str, Any]:
-    now = status(desk)
+def _list(context: WatchContext) -> dict[str, Any]:
+    now = status(context)
     listed = {"open": now.jobs[:_LISTED], "total_open": len(now.jobs), "recent": now.recent}
     return {"watch_running": now.running, "holds": now.holds, **listed}
 
@@ -81,8 +81,8 @@ class WithQueue:
         if not (tool := _TOOLS.get(name)):
             return self._others.call(name, arguments, cap)
         try:
-            with Desk(self._config) as desk:
-                result = tool.run(desk, **read(tool.parameters, arguments))
+            with WatchContext(self._config) as context:
+                result = tool.run(context, **read(tool.parameters, arguments))
         except UserError as error:
             return ToolResult(redact(str(error)), is_error=True)
         answer = json.dumps(msgspec.to_builtins(result), ensure_ascii=False, separators=(",", ":"))

@@ -19,27 +19,29 @@ from ...indexer.base.events import Listener, ignore
 from ...indexer.base.folders import data_home
 from ...indexer.base.text import plural
 from ..forge.pulls import PullRequest
-from ..judging.team import Teams
-from .answering import Door, ForgeDoor, serve, tell
-from .chores import CHORES, Chore
-from .desk import Clock, Desk, moment
-from .faults import OF_THE_ACCOUNT, Fault, backoff, fault_of
-from .jobs import Shift, Turn
-from .judging import Judges, OwnJudges
-from .lanes import Lane, tidily
+from ..model_review.models import ModelTracker
+from ..queue.records import ON_THE_FORGE
+from .context import Clock, WatchContext, local_time
+from .executor import LocalExecutor, ReviewExecutor
+from .failures import ACCOUNT_FAILURES, JobFailure, backoff, classify
+from .indexing import BackgroundIndexer
+from .job_runner import JobRunner, JobServices
+from .periodic import PERIODIC_TASKS, PeriodicTask
 from .polling import poll
-from .records import ON_THE_FORGE
-from .roster import Watched
+from .repositories import WatchedRepository
+from .requests import ForgeRequests, RequestSource, report_job_end, serve_request
 from .settings import seconds
 from .status import watch_lock
-from .warming import Warmer
+from .threads import KeyedThreadPool, with_cleanup
 
 if TYPE_CHECKING:
-    from .slack import SlackDoor
+    from .slack import SlackRequests
 
 TICK = 1.0  # seconds between steps; another process may have added to the queue
-_SLACK_LOOK = 60  # least seconds between readings of a channel; Slack allows 50 calls a minute
-_LAST_WORDS = 5  # seconds that abandoned work gets to end
+_SLACK_POLL_SECONDS = (
+    60  # least seconds between readings of a channel; Slack allows 50 calls a minute
+)
+_SHUTDOWN_SECONDS = 5  # seconds that abandoned work gets to end
 _LONGEST_BACKOFF = 1800  # of a repository that cannot be read
 _FIRST_PAUSE, _LONGEST_PAUSE = 300, 7200  # of a limit that does not say when it resets
 
@@ -60,28 +62,38 @@ class Watch:
         self._stopping = self._abandoning = False  # plain flags: a signal handler may take no lock
         self._wake, self._fatal = threading.Event(), ""
         with ExitStack() as held:
-            self.desk = desk = held.enter_context(Desk(config, listener, clock))
-            if not (desk.settings.watch.repos or config.section(LinkSettings).members):
+            self.context = context = held.enter_context(WatchContext(config, listener, clock))
+            if not (context.settings.watch.repos or config.section(LinkSettings).members):
                 raise UserError(
                     "There is nothing to watch. List repositories in your config.yml:\n"
                     "watch:\n  repos:\n    - repo: acme/shop\n      publish: true"
                 )
             held.enter_context(self._only_one())
-            judges, self._slack = self._judges(), self._slack_door()
-            held.callback(judges.close)
+            executor, self._slack = self._executor(), self._slack_requests()
+            held.callback(executor.close)
             if self._slack:
                 held.callback(self._slack.close)
             self._begin()
             self._held = held.pop_all()
-        self._shift = Shift(desk, judges, self._halt, threading.Event(), threading.Lock())
-        self._warmer, self._forge_door, self._teams = Warmer(desk), ForgeDoor(desk), Teams()
-        self._to_backfill = {watched.key for watched in desk.roster if backfill}
+        self._services = JobServices(
+            context, executor, self._halt, threading.Event(), threading.Lock()
+        )
+        self._indexer, self._forge_requests, self._models = (
+            BackgroundIndexer(context),
+            ForgeRequests(context),
+            ModelTracker(),
+        )
+        self._to_backfill = {watched.key for watched in context.watch_list if backfill}
         self._next: dict[object, float] = {}  # when each repository and chore is due
         self._failures: dict[str, int] = {}
-        self._born, self._rest_until = clock(), 0.0
-        self._looked: set[object] | None = None  # what this cycle has had its turn with
-        self._lanes = [Lane(width, self._failed, self._wake.set) for width in (8, 64, 2, 4, 1)]
-        self._polls, self._reviews, self._indexing, self._errands, self._chores = self._lanes
+        self._started, self._suspended_until = clock(), 0.0
+        self._polled: set[object] | None = None  # what this cycle has had its turn with
+        self._pools = [
+            KeyedThreadPool(capacity, self._failed, self._wake.set) for capacity in (8, 64, 2, 4, 1)
+        ]
+        self._polls, self._reviews, self._indexing, self._notifications, self._periodic = (
+            self._pools
+        )
 
     def __enter__(self) -> Self:
         return self
@@ -100,7 +112,7 @@ class Watch:
 
     def cycle(self) -> None:
         """Look at each repository that is due, once, and do all that follows without waiting."""
-        self._looked = set()
+        self._polled = set()
         try:
             while not self._stopping:
                 was_busy = self._busy()
@@ -110,23 +122,23 @@ class Watch:
                 if self._busy():
                     self._wake.wait(TICK)
         finally:
-            self._looked = None
+            self._polled = None
         self._finish()
 
     def step(self) -> None:
         """Start what is due."""
         self._wake.clear()
-        if self.desk.clock() < self._rest_until:
+        if self.context.clock() < self._suspended_until:
             return
         try:
-            paused = self.desk.pauses()
-            self._start_errands()
+            paused = self.context.pauses()
+            self._start_notifications()
             self._start_reviews(set(paused))
-            self._start_chores()
-            for watched in self.desk.roster:
+            self._start_periodic_tasks()
+            for watched in self.context.watch_list:
                 if watched.server not in paused and self._is_due(watched.key):
-                    self._next[watched.key] = self.desk.clock() + self._interval
-                    self._polls.add(watched.key, partial(self._look, watched))
+                    self._next[watched.key] = self.context.clock() + self._interval
+                    self._polls.add(watched.key, partial(self._poll, watched))
         except (UserError, OSError) as error:  # such as a full disk, which may be mended
             self._failed(error)
 
@@ -140,159 +152,169 @@ class Watch:
 
     @property
     def _interval(self) -> float:
-        return seconds(self.desk.settings.watch.interval)
+        return seconds(self.context.settings.watch.interval)
 
     def _only_one(self) -> filelock.AcquireReturnProxy:
         try:
             return watch_lock().acquire(timeout=0.5)  # `--status` holds it for a moment.
         except filelock.Timeout:
-            pid = self.desk.memory.note("process", "pid", int)
+            pid = self.context.state.note("process", "pid", int)
             raise UserError(
                 f"A watch is already running on {data_home()}, as process {pid}. "
                 "`revgraph watch --status` shows it."
             ) from None
 
-    def _judges(self) -> Judges:
-        settings = self.desk.settings
+    def _executor(self) -> ReviewExecutor:
+        settings = self.context.settings
         if not settings.cluster.broker:
-            return OwnJudges(self.desk.config, settings.watch.parallel)
-        from .cluster.dispatch import Workers
+            return LocalExecutor(self.context.config, settings.watch.parallel)
+        from .cluster.dispatch import ClusterExecutor
 
-        return Workers(self.desk, self._wake.set)
+        return ClusterExecutor(self.context, self._wake.set)
 
-    def _slack_door(self) -> "SlackDoor | None":
-        if not self.desk.settings.slack.channels:
+    def _slack_requests(self) -> "SlackRequests | None":
+        if not self.context.settings.slack.channels:
             return None
-        from .slack import SlackDoor
+        from .slack import SlackRequests
 
-        return SlackDoor(self.desk, self._wake.set)
+        return SlackRequests(self.context, self._wake.set)
 
     def _begin(self) -> None:
-        desk, memory = self.desk, self.desk.memory
-        memory.keep("process", "pid", os.getpid())
-        memory.keep("process", "started", desk.clock())
-        for name in memory.notes("problem", str):
-            memory.keep("problem", name, None)
-        reviewed = [each.key for each in desk.roster if each.mode != "index"]
-        memory.forget_all_but(reviewed, desk.settings.slack.by_id())
-        count = plural(len(desk.settings.watch.repos), "repository", "repositories")
-        desk.say(f"Watching {count}, every {desk.settings.watch.interval}.")
+        context, state = self.context, self.context.state
+        state.keep("process", "pid", os.getpid())
+        state.keep("process", "started", context.clock())
+        for name in state.notes("problem", str):
+            state.keep("problem", name, None)
+        reviewed = [each.key for each in context.watch_list if each.mode != "index"]
+        state.forget_all_but(reviewed, context.settings.slack.by_id())
+        count = plural(len(context.settings.watch.repos), "repository", "repositories")
+        context.log(f"Watching {count}, every {context.settings.watch.interval}.")
 
     def _is_due(self, key: object) -> bool:
-        if self._next.get(key, 0) > self.desk.clock() or key in (self._looked or ()):
+        if self._next.get(key, 0) > self.context.clock() or key in (self._polled or ()):
             return False
-        if self._looked is not None:
-            self._looked.add(key)
+        if self._polled is not None:
+            self._polled.add(key)
         return True
 
-    def _start_errands(self) -> None:
-        desk, busy = self.desk, self._errands.keys()  # first, so that no row below is out of date
-        for job in desk.queue.untold():
+    def _start_notifications(self) -> None:
+        context, busy = (
+            self.context,
+            self._notifications.keys(),
+        )  # first, so that no row below is out of date
+        for job in context.queue.unreported():
             if ("job", job.id) not in busy:
-                self._errands.add(("job", job.id), partial(tell, desk, job))
-        for ask in [] if self._fatal else desk.queue.to_serve():
-            door: Door | None = self._forge_door if ask.source in ON_THE_FORGE else self._slack
-            if ("ask", ask.id) not in busy:
-                self._errands.add(("ask", ask.id), partial(serve, desk, ask, door, self._halt))
+                self._notifications.add(("job", job.id), partial(report_job_end, context, job))
+        for request in [] if self._fatal else context.queue.to_serve():
+            origin: RequestSource | None = (
+                self._forge_requests if request.source in ON_THE_FORGE else self._slack
+            )
+            if ("ask", request.id) not in busy:
+                self._notifications.add(
+                    ("ask", request.id),
+                    partial(serve_request, context, request, origin, self._halt),
+                )
         if self._slack and not self._stopping and self._is_due("slack"):
-            self._next["slack"] = desk.clock() + max(self._interval, _SLACK_LOOK)
-            self._errands.add("slack", partial(self._slack.listen, self._halt))
+            self._next["slack"] = context.clock() + max(self._interval, _SLACK_POLL_SECONDS)
+            self._notifications.add("slack", partial(self._slack.listen, self._halt))
 
     def _start_reviews(self, paused: set[str]) -> None:
-        desk, running = self.desk, self._reviews.keys()
-        desk.queue.recover(running)
-        hold = desk.hold()
-        limit = hold and hold.scope != desk.model and f"Reviews wait until {moment(hold.until)}."
-        due = desk.queue.due(only_stored=bool(hold))
-        if hold and limit and desk.memory.keep("limit", "", limit):
-            desk.say(f"{limit} {hold.reason} `{hold.scope}` sets that.", warning=True)
-        room, begun = self._shift.judges.width() - len(running), set[tuple[str, int]]()
+        context, running = self.context, self._reviews.keys()
+        context.queue.recover(running)
+        hold = context.hold()
+        limit = (
+            hold and hold.scope != context.model and f"Reviews wait until {local_time(hold.until)}."
+        )
+        due = context.queue.due(only_stored=bool(hold))
+        if hold and limit and context.state.keep("limit", "", limit):
+            context.log(f"{limit} {hold.reason} `{hold.scope}` sets that.", warning=True)
+        room, begun = self._services.executor.capacity() - len(running), set[tuple[str, int]]()
         for job in due:
             if len(begun) >= room:
                 break
             blocked = job.repo.partition("/")[0] in paused or (job.repo, job.pull) in begun
-            if not blocked and job.id not in running and desk.queue.start(job):
+            if not blocked and job.id not in running and context.queue.start(job):
                 begun.add((job.repo, job.pull))
-                turn = Turn(self._shift, job)
-                self._reviews.add(job.id, tidily(partial(self._teams.run, turn.take)))
+                runner = JobRunner(self._services, job)
+                self._reviews.add(job.id, with_cleanup(partial(self._models.run, runner.run)))
 
-    def _start_chores(self) -> None:
-        now, idle = self.desk.clock(), not self._reviews.keys()
-        for chore in CHORES:
-            late = now > self._next.get(chore, self._born) + chore.period
-            if (idle or late) and self._is_due(chore):
-                self._next[chore] = now + chore.period
-                self._chores.add(chore, partial(self._do, chore))
+    def _start_periodic_tasks(self) -> None:
+        now, idle = self.context.clock(), not self._reviews.keys()
+        for task in PERIODIC_TASKS:
+            late = now > self._next.get(task, self._started) + task.period
+            if (idle or late) and self._is_due(task):
+                self._next[task] = now + task.period
+                self._periodic.add(task, partial(self._do, task))
 
-    def _do(self, chore: Chore) -> None:
+    def _do(self, task: PeriodicTask) -> None:
         problem = None
         try:
-            self._teams.run(partial(chore.work, self.desk))
+            self._models.run(partial(task.work, self.context))
         except Exception as error:
-            fault = fault_of(error)
-            halted = fault.kind in OF_THE_ACCOUNT and self._halt(fault, "")
-            problem = None if halted or self._abandoning else fault.message
-        self.desk.complain("chore", chore.name, chore.name, problem)
+            failure = classify(error)
+            halted = failure.kind in ACCOUNT_FAILURES and self._halt(failure, "")
+            problem = None if halted or self._abandoning else failure.message
+        self.context.report_problem("chore", task.name, task.name, problem)
 
-    def _look(self, watched: Watched) -> None:
-        desk, key, problem = self.desk, watched.key, None
-        if watched.server in desk.pauses():  # The pause began while this waited in the lane.
+    def _poll(self, watched: WatchedRepository) -> None:
+        context, key, problem = self.context, watched.key, None
+        if watched.server in context.pauses():  # The pause began while this waited in the lane.
             self._next[key] = 0
             return
         try:
             if watched.mode != "index":
-                poll(desk, watched, key in self._to_backfill, self._prepare)
+                poll(context, watched, key in self._to_backfill, self._prepare)
                 self._to_backfill.discard(key)
-            if self._warmer.is_behind(watched) and not self._stopping:
-                self._indexing.add(key, tidily(partial(self._warmer.index, watched)))
+            if self._indexer.is_behind(watched) and not self._stopping:
+                self._indexing.add(key, with_cleanup(partial(self._indexer.index, watched)))
             self._failures.pop(key, None)
         except Exception as error:
-            if self._halt(fault := fault_of(error), watched.server):
+            if self._halt(failure := classify(error), watched.server):
                 self._next[key] = 0
                 return
-            problem, self._failures[key] = fault.message, self._failures.get(key, 0) + 1
+            problem, self._failures[key] = failure.message, self._failures.get(key, 0) + 1
             wait = backoff(self._failures[key], self._interval, _LONGEST_BACKOFF)
-            self._next[key] = desk.clock() + max(wait, fault.seconds)
-        desk.complain("poll", key, watched.name, problem)
+            self._next[key] = context.clock() + max(wait, failure.seconds)
+        context.report_problem("poll", key, watched.name, problem)
 
     def _prepare(self, pull: PullRequest) -> None:
-        if not (self.desk.settings.cluster.broker or self._stopping):  # Workers have own caches.
-            work = tidily(partial(self._warmer.prepare, pull))
+        if not (self.context.settings.cluster.broker or self._stopping):  # Workers have own caches.
+            work = with_cleanup(partial(self._indexer.prepare, pull))
             self._indexing.add((pull.url, pull.head_commit), work)
 
-    def _halt(self, fault: Fault, server: str) -> bool:
-        if fault.kind == "login":
-            self._fatal, self._stopping = fault.message, True
-        elif fault.kind.endswith("limit"):
-            self.desk.pause(
-                server if fault.kind == "forge limit" else self.desk.model,
-                fault.message,
-                lambda times: fault.seconds or backoff(times, _FIRST_PAUSE, _LONGEST_PAUSE),
+    def _halt(self, failure: JobFailure, server: str) -> bool:
+        if failure.kind == "login":
+            self._fatal, self._stopping = failure.message, True
+        elif failure.kind.endswith("limit"):
+            self.context.pause(
+                server if failure.kind == "forge limit" else self.context.model,
+                failure.message,
+                lambda times: failure.seconds or backoff(times, _FIRST_PAUSE, _LONGEST_PAUSE),
             )
-        return fault.kind.endswith(("login", "limit"))
+        return failure.kind.endswith(("login", "limit"))
 
     def _failed(self, error: Exception) -> None:
         """Even noting the failure failed, so the same work would be due again at once."""
-        self._rest_until = self.desk.clock() + 30
-        if self._looked is not None:  # A cycle cannot wait, and must not look as if it went well.
-            self._fatal, self._stopping = fault_of(error).message, True
-        elif not self._shift.abandoned.is_set():
-            self.desk.say(fault_of(error).message, warning=True)
+        self._suspended_until = self.context.clock() + 30
+        if self._polled is not None:  # A cycle cannot wait, and must not look as if it went well.
+            self._fatal, self._stopping = classify(error).message, True
+        elif not self._services.abandoned.is_set():
+            self.context.log(classify(error).message, warning=True)
 
     def _busy(self) -> bool:
-        return any(lane.keys() for lane in self._lanes)
+        return any(pool.keys() for pool in self._pools)
 
     def _finish(self) -> None:
         if running := len(self._reviews.keys()):
-            self.desk.say(f"Stopping after {plural(running, 'running review')}.")
-        for lane in (self._polls, self._indexing, self._chores):
-            lane.clear()
+            self.context.log(f"Stopping after {plural(running, 'running review')}.")
+        for pool in (self._polls, self._indexing, self._periodic):
+            pool.clear()
         while not self._abandoning:
             self._wake.clear()
-            was_busy = self._reviews.keys() or self._errands.keys()
-            if self.desk.clock() >= self._rest_until:
-                self._start_errands()
-            if self._reviews.keys() or self._errands.keys():
+            was_busy = self._reviews.keys() or self._notifications.keys()
+            if self.context.clock() >= self._suspended_until:
+                self._start_notifications()
+            if self._reviews.keys() or self._notifications.keys():
                 self._wake.wait(TICK / 10)
             elif not was_busy:
                 break
@@ -300,13 +322,13 @@ class Watch:
             raise UserError(f"The watch has stopped, and its jobs stay queued. {self._fatal}")
 
     def _wind_down(self) -> None:
-        self._shift.abandoned.set()
-        for lane in self._lanes:
-            lane.clear()
+        self._services.abandoned.set()
+        for pool in self._pools:
+            pool.clear()
         if self._reviews.keys():
-            self._shift.judges.cancel()
-        self._teams.close()
-        deadline = time.monotonic() + _LAST_WORDS
+            self._services.executor.cancel()
+        self._models.close()
+        deadline = time.monotonic() + _SHUTDOWN_SECONDS
         while self._busy() and time.monotonic() < deadline:
             time.sleep(TICK / 50)
-        self.desk.queue.recover(())
+        self.context.queue.recover(())

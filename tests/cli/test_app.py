@@ -9,7 +9,7 @@ import pytest
 from revgraph.cli.i18n import set_language
 from revgraph.cli.tui.app import RevgraphApp
 from revgraph.cli.tui.widgets.terminal import show_error
-from revgraph.review.history.records import Subject
+from revgraph.review.history.records import RunSubject
 from revgraph.review.history.store import History
 from support.github_fake import FakeGitHub
 from support.learning import NAME, Loop
@@ -218,7 +218,7 @@ def test_a_broken_config_is_named_and_an_edit_mends_it_and_changes_the_language(
 def test_the_history_is_paged_and_filtered(use):
     with History() as history:
         for number in range(1, 231):
-            run = history.begin(Subject(f"acme/r{number % 2}", pull=number), "command")
+            run = history.begin(RunSubject(f"acme/r{number % 2}", pull=number), "command")
             history.abort(run, "failed" if number == 3 else "interrupted", f"reason {number}")
 
     async def session(user):

@@ -7,7 +7,7 @@ import polib
 import pytest
 
 from revgraph.cli import i18n
-from revgraph.review.triage.ending import ENDINGS
+from revgraph.review.publish.triage_ending import ENDINGS
 
 CLI = Path(i18n.__file__).parent
 TRANSLATED = [code for code in i18n.LANGUAGES if code != "en"]

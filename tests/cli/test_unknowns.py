@@ -9,7 +9,7 @@ from revgraph.agent.tools.toolbox import Toolbox
 from revgraph.graph.graph import Graph
 from revgraph.indexer.base.config import Config
 from revgraph.indexer.git.repository import Repository
-from revgraph.review.publish.text import Standing, summary
+from revgraph.review.publish.text import FindingGroups, summary
 from revgraph.review.report import Review
 from support.repos import make_repo
 from support.reviews import report, review_with
@@ -197,7 +197,7 @@ def test_a_name_left_in_text_is_unconfirmed_everywhere(repo, revgraph):
 
     review = ask(revgraph, repo, "review", "--provider", "none")
     assert review["unconfirmed"] == [use]
-    posted = summary(msgspec.convert(review, Review), Standing([], [], [], [], [], 0), 60_000)
+    posted = summary(msgspec.convert(review, Review), FindingGroups([], [], [], [], [], 0), 60_000)
     assert posted.startswith("## Graph-only review: 1 use unconfirmed")
     assert "templates/sum.html:2" in posted
     for output in ("text", "markdown", "sarif"):

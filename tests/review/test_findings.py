@@ -4,7 +4,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from revgraph.review.findings import Suggestion
-from revgraph.review.judging.suggestions import applied
+from revgraph.review.model_review.suggestions import apply_suggestion
 from support.github_fake import FakeGitHub
 from support.model_server import answer, call
 from support.reviews import BROKEN_TAX, READ, SHOP, cite, claim, diligent, report, ruling, rulings
@@ -168,7 +168,7 @@ def test_a_suggestion_that_breaks_a_caller_stays_prose(review, shop):
     ],
 )
 def test_applying_keeps_the_files_bytes_and_line_ends(before, after):
-    assert applied(before, Suggestion(2, 2, ["b"], ["x", "y"])) == after
+    assert apply_suggestion(before, Suggestion(2, 2, ["b"], ["x", "y"])) == after
 
 
 def full_answer():

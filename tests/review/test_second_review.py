@@ -4,7 +4,7 @@ import msgspec
 import pytest
 
 from revgraph.indexer.base.config import Config
-from revgraph.review.change import Request
+from revgraph.review.change import ReviewRequest
 from revgraph.review.report import Review
 from revgraph.review.run import RunOptions, run
 from support.model_server import Fail, ModelServer
@@ -17,7 +17,7 @@ def again(shop):
         with ModelServer(script) as server:
             config = Config().with_flags(server.settings() | flags)
             options = RunOptions(hand_back=True, earlier=earlier)
-            result = run(Request(repo=str(shop.path)), config, options=options).review
+            result = run(ReviewRequest(repo=str(shop.path)), config, options=options).review
         stored = msgspec.json.decode(msgspec.json.encode(result), type=Review)
         assert stored == result
         return stored, sorted({path for each in server.requests for path in paths_in(each)})

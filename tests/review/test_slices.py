@@ -8,9 +8,9 @@ from revgraph.graph.graph import Graph
 from revgraph.indexer.base.config import Config
 from revgraph.indexer.base.events import ignore
 from revgraph.indexer.git.repository import Repository
-from revgraph.review.change import Request, select
-from revgraph.review.gathering.gather import Dossier, gather, traced
-from revgraph.review.source import Source
+from revgraph.review.change import ReviewRequest, resolve_change
+from revgraph.review.gathering.gather import ReviewInput, gather, with_impact
+from revgraph.review.source import SourceReader
 from support.model_server import Fail, call
 from support.reviews import BROKEN_TAX, READ, diligent, paths_in, report
 
@@ -107,12 +107,12 @@ def test_the_function_that_lost_lines_must_be_read(review, shop, bare_diff):
 
 def test_the_gathered_change_can_be_stored_and_read_back(shop):
     with Repository.open(str(shop.path)) as repository:
-        selection = select(repository, Request(), ignore)
+        selection = resolve_change(repository, ReviewRequest(), ignore)
         base, head = (Graph(repository, each, Config()) for each in selection.change.revisions())
-        source = Source(base, head)
-        dossier = traced(gather(selection, source), source, ignore)
-    assert dossier.diffs and dossier.impact.symbols
-    assert msgspec.json.decode(msgspec.json.encode(dossier), type=Dossier) == dossier
+        source = SourceReader(base, head)
+        inputs = with_impact(gather(selection, source), source, ignore)
+    assert inputs.diffs and inputs.impact.symbols
+    assert msgspec.json.decode(msgspec.json.encode(inputs), type=ReviewInput) == inputs
 
 
 def padded(code, word):

@@ -7,9 +7,9 @@ import pytest
 from revgraph.agent.tools.live import LiveTools
 from revgraph.indexer.base.config import Config
 from revgraph.indexer.base.events import ignore
-from revgraph.review.change import Request, select
-from revgraph.review.judging.asking import toolbox_for
-from revgraph.review.pipeline import opened
+from revgraph.review.change import ReviewRequest, resolve_change
+from revgraph.review.model_review.client import toolbox_for
+from revgraph.review.pipeline import open_session
 from support.model_server import ModelServer, answer, call
 from support.repos import make_repo
 from support.reviews import BROKEN_TAX, CART, TAX, diligent
@@ -53,7 +53,7 @@ def hiding(shop, govern, own):
 
 
 def change_of(repository):
-    return select(repository, Request(), ignore).change.revisions()
+    return resolve_change(repository, ReviewRequest(), ignore).change.revisions()
 
 
 def calls_of(specs):
@@ -74,8 +74,8 @@ def calls_of(specs):
 
 def test_no_tool_shows_a_withheld_file(hiding):
     tools = LiveTools(str(hiding.path), Config.load(), change_of)
-    with opened(Request(repo=str(hiding.path)), Config.load()) as (dossier, source, *_):
-        toolbox = toolbox_for(dossier, source, "graph")
+    with open_session(ReviewRequest(repo=str(hiding.path)), Config.load()) as (inputs, source, *_):
+        toolbox = toolbox_for(inputs, source, "graph")
         for name, arguments in calls_of(tools.specs):
             assert "canary" not in toolbox.call(name, arguments).text.lower(), (name, arguments)
     for name in ("read_file", "get_diff", "outline"):

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from revgraph.review.forge import gitea
-from revgraph.review.forge.errors import Denied
+from revgraph.review.forge.errors import PermissionDenied
 from revgraph.review.publish.posting import publish
 from support import forge_contract
 from support.gitea_server import RealGitea, running_gitea
@@ -34,7 +34,7 @@ class TestReading(forge_contract.Reading):
         )
         shop.hub.ask("PUT", f"/teams/{team['id']}/members/mallory")
         shop.hub.ask("PUT", f"/teams/{team['id']}/repos/{NAME}")
-        with pytest.raises(Denied, match="admin"):
+        with pytest.raises(PermissionDenied, match="admin"):
             shop.forge.can_write("mallory")
 
 

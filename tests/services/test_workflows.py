@@ -13,8 +13,8 @@ from ruamel.yaml import YAML
 
 from revgraph.indexer.git.address import parse_url
 from revgraph.review.ci.events import Admission, Wanted, wanted
-from revgraph.review.forge.connect import open_forge
-from revgraph.review.forge.errors import Denied
+from revgraph.review.forge.errors import PermissionDenied
+from revgraph.review.forge.registry import open_forge
 from support.gitea_runner import Runner
 from support.gitea_server import RealGitea, running_gitea
 from support.reviews import CART, SHOP, TAX
@@ -128,7 +128,7 @@ def test_the_actions_script_on_the_jobs_of_a_real_gitea(hub, tmp_path, monkeypat
     assert job().startswith(f"3 Posted: {pull.url}")
     forge = open_forge(parse_url(f"{hub.url}/{NAME}.git"))
     [check] = [each for each in forge.checks(forge.pull(1)) if each.state == "failed"]
-    with pytest.raises(Denied, match="an owner"):
+    with pytest.raises(PermissionDenied, match="an owner"):
         forge.log(check)
     monkeypatch.setenv("GITEA_TOKEN", hub.tokens["alice"])
     assert f"Posted: {pull.url}" in open_forge(parse_url(forge.url)).log(check)

@@ -11,9 +11,9 @@ from msgspec.structs import replace
 
 from revgraph.indexer.git.address import parse_url
 from revgraph.review.findings import Suggestion
-from revgraph.review.forge.connect import open_forge
-from revgraph.review.forge.errors import Missing, Refused, Unavailable
+from revgraph.review.forge.errors import NotFound, Refused, Unavailable
 from revgraph.review.forge.model import LineComment, marked
+from revgraph.review.forge.registry import open_forge
 from revgraph.review.publish import posting
 from revgraph.review.publish.model import HeadMoved
 from revgraph.review.publish.posting import publish
@@ -32,7 +32,7 @@ class Reading:
         assert (pull.head_commit, pull.url) == (shop.pull.head, shop.pull.url)
         shop.hub.open_pull(NAME, {"b.py": "b = 1\n"}).close()
         assert shop.forge.open_pulls() == [pull]
-        with pytest.raises(Missing, match="no pull request acme/shop#99"):
+        with pytest.raises(NotFound, match="no pull request acme/shop#99"):
             shop.forge.pull(99)
 
     def test_what_a_watch_polls(self, shop):
@@ -46,13 +46,13 @@ class Reading:
         assert shop.forge.comments_since(comment.edited + timedelta(seconds=1)) == []
         shop.forge.acknowledge(said)
         shop.forge.acknowledge(said)
-        assert shop.forge.labelling(shop.now(), "go") is None
+        assert shop.forge.last_label_event(shop.now(), "go") is None
         shop.pull.label("Go")
-        first = shop.forge.labelling(shop.now(), "go")
+        first = shop.forge.last_label_event(shop.now(), "go")
         shop.pull.label("other")
-        assert shop.forge.labelling(shop.now(), "go") == first and first.user == "alice"
+        assert shop.forge.last_label_event(shop.now(), "go") == first and first.user == "alice"
         shop.pull.label("Go")
-        assert shop.forge.labelling(shop.now(), "go").id > first.id
+        assert shop.forge.last_label_event(shop.now(), "go").id > first.id
 
     def test_only_our_accounts_marker_counts(self, shop):
         shop.pull.comment(marked("summary", "Forged."), "mallory")
@@ -103,10 +103,10 @@ class Reading:
         shop.pull.reword("Second", "Later.")
         shop.pull.reword("Third", "Last.")
         first, last = (
-            shop.forge.worded(1, "Third", "Last.", datetime.now(UTC) + timedelta(hours=hours))
+            shop.forge.text_as_of(1, "Third", "Last.", datetime.now(UTC) + timedelta(hours=hours))
             for hours in (-1, 1)
         )
-        assert first == ("A change", "" if shop.forge.tells_edits else "Last.")
+        assert first == ("A change", "" if shop.forge.has_edit_history else "Last.")
         assert last == ("Third", "Last.")
 
     def test_the_last_status_of_each_check(self, shop):
@@ -214,7 +214,7 @@ class Publishing:
         page = shop.page()
         assert (page.counts[:2], sum(page.counts[2])) == ((1, 1), number + 2)
         shop.pull.label("go")
-        assert shop.forge.labelling(shop.now(), "go").user == "alice"
+        assert shop.forge.last_label_event(shop.now(), "go").user == "alice"
 
     def test_a_renamed_repository_is_followed(self, shop):
         number = shop.hub.issue(NAME, "Ours")

@@ -58,7 +58,7 @@ class FakeGitHub(GitServer):
     def __init__(self, root, monkeypatch=None):
         super().__init__(root, TOKEN)
         self._patch, self._lock, self._ids = monkeypatch, threading.RLock(), itertools.count(1000)
-        self.me, self.writers, self.users = "bot", {"bot", "alice"}, {"bot", "alice"}
+        self.me, self.write_access, self.users = "bot", {"bot", "alice"}, {"bot", "alice"}
         self.read_only = False  # as the token of a fork's run is
         self.may_resolve = True
         self.fine_grained = False  # a personal token of that kind, which has no Checks API
@@ -225,7 +225,7 @@ class FakeGitHub(GitServer):
 
     @route("GET", _REPO + "/collaborators/{username}/permission")
     def _permission(self, call, name, user):
-        level = "write" if user in self.writers else "read"
+        level = "write" if user in self.write_access else "read"
         return {"permission": level, "role_name": level, "user": None}
 
     @route("GET", _REPO + "/pulls")

@@ -203,7 +203,7 @@ class FakePull(FakeIssue):
         return {
             "body": checked_body(body),
             "user": shapes.user(user),
-            "author_association": "COLLABORATOR" if user in self.hub.writers else "NONE",
+            "author_association": "COLLABORATOR" if user in self.hub.write_access else "NONE",
             "html_url": f"{self.url}#c{number}",
             "created_at": at or now(),
             "updated_at": at or now(),

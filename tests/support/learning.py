@@ -2,7 +2,7 @@
 
 from revgraph.indexer.base.folders import config_home
 from revgraph.indexer.git.address import parse_url
-from revgraph.review.forge.connect import open_forge
+from revgraph.review.forge.registry import open_forge
 from support.model_server import ModelServer
 from support.reviews import BROKEN_TAX, SHOP, claim, configure, diligent
 

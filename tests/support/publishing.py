@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from revgraph.indexer.base.config import Config
 from revgraph.indexer.git.address import parse_url
-from revgraph.review.change import Request
+from revgraph.review.change import ReviewRequest
 from revgraph.review.findings import Evidence, Finding, identity
 from revgraph.review.forge import api
-from revgraph.review.forge.connect import open_forge
+from revgraph.review.forge.registry import open_forge
 from revgraph.review.run import RunOptions, run
 from support.model_server import ModelServer, answer
 from support.reviews import BROKEN_TAX, READ, SHOP, cite, claim, report
@@ -58,7 +58,9 @@ class Shop:
     def review(self, *findings, **fields):
         """A complete review of the head, as if a model had found these."""
         config = Config.load().with_flags({"provider": "none"})
-        made = run(Request(pull=self.pull.url), config, options=RunOptions(hand_back=True)).review
+        made = run(
+            ReviewRequest(pull=self.pull.url), config, options=RunOptions(hand_back=True)
+        ).review
         return replace(made, **{"outcome": "complete", "findings": list(findings)} | fields)
 
     def page(self):

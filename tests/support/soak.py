@@ -8,9 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from revgraph.review.publish.record import Record
+from revgraph.review.publish.record import PostingRecord
+from revgraph.review.queue.records import JobRequest
 from revgraph.review.watch.admission import admit
-from revgraph.review.watch.records import Ask
 from support.watching import eventually, variant
 
 
@@ -42,7 +42,7 @@ class Soak:
         self.counts, self.samples, self.pulls = Counter(), [], []
         watch = {"interval": "1s", "reviews_per_hour": 0, "tokens_per_day": 0}
         rig.configure(watch=watch, publishing={"recheck": False})
-        self.desk, self.child = rig.desk(), rig.spawn("watch")
+        self.context, self.child = rig.context(), rig.spawn("watch")
         eventually(lambda: self._one("SELECT count(*) FROM watch_notes WHERE kind = 'cursor'"))
 
     def run(self, reviews, kill_every, seconds):
@@ -69,7 +69,7 @@ class Soak:
                 self.child, self.counts["kills"] = self.rig.spawn("watch"), self.counts["kills"] + 1
                 next_kill = self.finished + self.random.uniform(1, 2 * kill_every)
             time.sleep(0.1)
-        queue = self.desk.queue
+        queue = self.context.queue
         eventually(lambda: not (queue.open_jobs() or queue.untold() or queue.unanswered()), 300)
         taken = [time.sleep(0.2) or sample(self.child.pid, self.finished) for _ in range(5)]
         self.samples.append(Sample(*map(min, zip(*taken, strict=True))))  # between two polls
@@ -80,10 +80,10 @@ class Soak:
 
     def audit(self):
         """What must all be zero."""
-        [watched] = self.desk.roster
+        [watched] = self.context.watch_list
         faults = Counter(lost=0, posted_twice=0, summaries_twice=0)
         for pull in self.pulls:
-            record = Record.read(watched.forge, watched.forge.pull(pull.number))
+            record = PostingRecord.read(watched.forge, watched.forge.pull(pull.number))
             commits = [each.commit for each in record.rounds]
             faults["lost"] += commits[-1:] != [pull.head]
             faults["posted_twice"] += len(commits) - len(set(commits)) + len(record.outrun)
@@ -98,7 +98,7 @@ class Soak:
         )
         self.counts["jobs"] = self._one("SELECT count(*) FROM jobs")
         self.counts["cut_off"] = self._one("SELECT count(*) FROM attempts WHERE tokens IS NULL")
-        self.desk.close()
+        self.context.close()
         return dict(faults)
 
     def _open(self):
@@ -125,7 +125,7 @@ class Soak:
             pull.comment("/revgraph review")
             self.counts["requests"] += 1
         elif pull.asked:
-            admission = admit(self.desk, Ask(url=pull.url, source="enqueue"))
+            admission = admit(self.context, JobRequest(url=pull.url, source="enqueue"))
             self.counts["requests"] += not admission.refusal
 
     def _is_done(self, pull):
@@ -141,4 +141,4 @@ class Soak:
         return self._one("SELECT count(*) FROM jobs WHERE state = 'running'")
 
     def _one(self, sql, *values):
-        return self.desk.history.database.rows(sql, values)[0][0]
+        return self.context.history.database.rows(sql, values)[0][0]

@@ -14,9 +14,9 @@ from revgraph.cli.settings import sections
 from revgraph.indexer.base.config import Config
 from revgraph.indexer.base.folders import config_home
 from revgraph.review.forge import api
+from revgraph.review.queue.records import JobRequest
 from revgraph.review.watch.admission import admit
-from revgraph.review.watch.desk import Desk
-from revgraph.review.watch.records import Ask
+from revgraph.review.watch.context import WatchContext
 from revgraph.review.watch.status import status
 from revgraph.review.watch.watch import Watch
 from support.model_server import ModelServer
@@ -81,22 +81,22 @@ class Rig:
     def open(self, files=BROKEN, **fields):
         return self.hub.open_pull(NAME, files, **fields)
 
-    def desk(self):
-        return Desk(self.config, clock=self.clock)
+    def context(self):
+        return WatchContext(self.config, clock=self.clock)
 
     def ask(self, pull, **fields):
-        with self.desk() as desk:
-            return admit(desk, Ask(url=pull.url, **{"source": "enqueue"} | fields))
+        with self.context() as context:
+            return admit(context, JobRequest(url=pull.url, **{"source": "enqueue"} | fields))
 
     @property
     def status(self):
-        with self.desk() as desk:
-            return status(desk)
+        with self.context() as context:
+            return status(context)
 
     @property
     def jobs(self):
-        with self.desk() as desk:
-            found = desk.queue.open_jobs() + desk.queue.last_ended(10_000)
+        with self.context() as context:
+            found = context.queue.open_jobs() + context.queue.last_ended(10_000)
         return sorted(found, key=lambda job: job.id)
 
     @property

@@ -7,7 +7,7 @@ from textual.binding import BindingType
 
 from ....review.preview import effective
 from ....review.reporting.webhook import WebhookSettings
-from ....review.watch.roster import Roster
+from ....review.watch.repositories import WatchList
 from ....review.watch.settings import WatchSettings
 from ...i18n import N_, _
 from ..widgets.panes import Line, TableRow
@@ -28,7 +28,7 @@ class AutomationPage(BasePage[Integration]):
 
     def rows(self) -> list[TableRow[Integration]]:
         settings = self.shell.config.section(WatchSettings)
-        roster, hooks = list(Roster(settings.watch)), settings.hooks
+        roster, hooks = list(WatchList(settings.watch)), settings.hooks
         reviews = any(each.mode != "index" for each in roster)
         sources = [
             Integration(

@@ -10,7 +10,7 @@ from ....graph.browsing import Browser
 from ....graph.opening import open_graph
 from ....graph.status import status
 from ....indexer.git.repository import Repository
-from ....review.setup.known import Known
+from ....review.setup.known import KnownRepository
 from ...i18n import N_, _
 from ...text.status import status_lines
 from ..explorer.screen import ExplorerScreen
@@ -29,7 +29,7 @@ class GraphPage(RepositoryPage):
         FILTER,
     ]
 
-    def about(self, known: Known) -> Iterator[Line]:
+    def about(self, known: KnownRepository) -> Iterator[Line]:
         with open_graph(known.spec, None, self.shell.config, fetch=False) as graph:
             yield from status_lines(status(graph), _LISTED)
 

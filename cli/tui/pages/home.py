@@ -92,12 +92,12 @@ class HomePage(RunPage):
         return state, "; ".join(f"{each.name}: {each.detail}" for each in used)
 
     def _overview(self) -> Iterator[Line]:
-        from ....review.watch.desk import Desk
+        from ....review.watch.context import WatchContext
         from ....review.watch.status import status
 
         found, indexed = dict(self._found or {}), len(catalogue.entries())
-        with Desk(self.shell.config) as desk:
-            watch = status(desk)
+        with WatchContext(self.shell.config) as context:
+            watch = status(context)
         watched, troubled = len(watch.repositories), bool(watch.problems or watch.holds)
         about = [
             _("running") if watch.running else _("not running"),

@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 from ....review.history.records import Filter
 from ....review.history.store import History
 from ....review.learning import stats as outcomes
-from ....review.learning.book import Book, Entry
+from ....review.learning.book import Book, LessonEntry
 from ....review.learning.misses import Miss, misses
 from ...i18n import N_, _, counted
 from ...text.learning import lesson_lines, miss_lines
@@ -22,7 +22,7 @@ from ..widgets.panes import Line, TableRow, styled
 from ..widgets.terminal import show_error, show_notice
 from .page import FILTER, BasePage
 
-Learned = outcomes.Stats | Entry | Miss | str  # a str is a problem
+Learned = outcomes.Stats | LessonEntry | Miss | str  # a str is a problem
 
 _LISTED = 50  # rows of one table of outcomes
 _NAME = 16
@@ -62,7 +62,7 @@ class LearningsPage(BasePage[Learned]):
         return styled(self.table.rows[self.table.cursor].cells[1:]).plain if value else ""
 
     def describe(self, value: Learned | None) -> Iterator[Line]:
-        if isinstance(value, Entry):
+        if isinstance(value, LessonEntry):
             yield from (*lesson_lines(value, None), [], [value.markdown])
         elif isinstance(value, Miss):
             yield from miss_lines(value, UNWRAPPED)
@@ -75,7 +75,7 @@ class LearningsPage(BasePage[Learned]):
             yield from ([], hint("u", _("Read the reviewed pull requests again")))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        state = self.table.value.state if isinstance(self.table.value, Entry) else ""
+        state = self.table.value.state if isinstance(self.table.value, LessonEntry) else ""
         return {"accept": state == "proposed", "discard": bool(state)}.get(action, True)
 
     def action_accept(self) -> None:
@@ -100,7 +100,7 @@ class LearningsPage(BasePage[Learned]):
             show_notice(self, said)
             self.reload()
 
-        if isinstance(entry := self.table.value, Entry):
+        if isinstance(entry := self.table.value, LessonEntry):
             agreed = partial(self.shell.background.run, partial(decide, entry.lesson.id), decided)
             self.app.push_screen(
                 Confirm(_("LearningsPage"), question, agreed, self.describe(entry))
@@ -124,7 +124,7 @@ def _tables(found: outcomes.Stats) -> Iterator[Line]:
         padded = (cell.rjust(len(title) + 2) for cell, title in zip(cells, columns, strict=True))
         return [(text.ljust(_NAME), name[1]), ("".join(padded), style)]
 
-    def shares(row: outcomes.Row) -> list[str]:
+    def shares(row: outcomes.StatsRow) -> list[str]:
         counts = (row.fixed, row.dismissed, row.ignored, row.open)
         return [f"{row.published:,}", *(f"{count / row.published:.0%}" for count in counts)]
 

@@ -18,7 +18,7 @@ from ..widgets.dialogs import matching
 from ..widgets.panes import Line, TablePane, TableRow, TextPane, titled
 
 if TYPE_CHECKING:
-    from ....review.setup.known import Known
+    from ....review.setup.known import KnownRepository
 
 T = TypeVar("T")
 
@@ -58,7 +58,7 @@ class BasePage(Container, Generic[T]):
         return ""
 
     @property
-    def repository(self) -> "Known | None":
+    def repository(self) -> "KnownRepository | None":
         """The one that a new review would be of."""
         return None
 

@@ -9,9 +9,9 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 
 from ....indexer.base.events import Event
-from ....review.watch.desk import Desk, moment
-from ....review.watch.records import Job
-from ....review.watch.status import Status, outlook, status
+from ....review.queue.records import Job
+from ....review.watch.context import WatchContext, local_time
+from ....review.watch.status import WatchStatus, outlook, status
 from ...i18n import N_, _, counted
 from ...text.watch import STYLES
 from .. import work
@@ -46,15 +46,15 @@ class QueuePage(BasePage[Job]):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         self._log_pane = TextPane(follows=True)
-        self._status: Status | None = None
+        self._status: WatchStatus | None = None
 
     def compose(self) -> ComposeResult:
         yield next(iter(super().compose()))
         yield Vertical(self.reader, titled(self._log_pane, _("Log")), classes="detail")
 
     def rows(self) -> list[TableRow[Job]]:
-        with Desk(self.shell.config) as desk:
-            self._status = now = status(desk)
+        with WatchContext(self.shell.config) as context:
+            self._status = now = status(context)
         return [_row(job) for job in (*now.jobs, *now.recent)]
 
     def name_of(self, value: Job | None) -> str:
@@ -73,19 +73,19 @@ class QueuePage(BasePage[Job]):
         if now := self._status:
             yield from self._standing(now)
         if value:
-            with Desk(self.shell.config) as desk:
-                asks, why = desk.queue.asks(value.id), outlook(desk, value)
+            with WatchContext(self.shell.config) as context:
+                asks, why = context.queue.requests(value.id), outlook(context, value)
             yield from heading(value.name, value.head[:10])
             yield from ([text] for text in (value.title, why) if text)
             yield from labelled_values(
                 [
                     (_("From"), ", ".join(f"{e.source} {e.user}".strip() for e in asks)),
-                    (_("Due"), moment(value.due) * (value.state == "queued")),
+                    (_("Due"), local_time(value.due) * (value.state == "queued")),
                     (_("Published"), value.published or ""),
                 ]
             )
 
-    def _standing(self, now: Status) -> Iterator[Line]:
+    def _standing(self, now: WatchStatus) -> Iterator[Line]:
         if job := self.shell.watching:
             yield [(_("Stopping…") if job.is_finishing else _("Running here"), "bold green")]
         elif now.running:
@@ -101,7 +101,7 @@ class QueuePage(BasePage[Job]):
         )
         yield [(" · ".join(spent), "dim")]
         for hold in now.holds:
-            yield [(_("Paused until {time}.").format(time=moment(hold.until)), "yellow")]
+            yield [(_("Paused until {time}.").format(time=local_time(hold.until)), "yellow")]
             yield [hold.reason]
         yield from ([("! ", "red"), problem] for problem in now.problems)
 

@@ -9,7 +9,7 @@ from ....indexer.base.config import user_file_for
 from ....indexer.base.config_edit import as_named
 from ....review.history.records import Filter
 from ....review.history.store import History
-from ....review.setup.known import Known, settings_of, watch_list
+from ....review.setup.known import KnownRepository, settings_of, watch_list
 from ...i18n import N_, _
 from ...settings import sections
 from ..widgets.lines import heading
@@ -34,7 +34,7 @@ class RepositoriesPage(RepositoryPage):
         FILTER,
     ]
 
-    def about(self, known: Known) -> Iterator[Line]:
+    def about(self, known: KnownRepository) -> Iterator[Line]:
         entry = known.watch
         posts = _("yes") if entry and entry.publish else _("no")
         yield from labelled_values(
@@ -67,7 +67,7 @@ class RepositoriesPage(RepositoryPage):
         else:
             show_notice(self, _("Only the watch posts without asking. Press w to watch it first."))
 
-    def _change(self, known: Known, watched: bool, publish: bool) -> None:
+    def _change(self, known: KnownRepository, watched: bool, publish: bool) -> None:
         shell = self.shell
         shell.background.run(
             lambda: watch_list(shell.file, sections, known, watched, publish), shell.change

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
-from ....review.history.naming import typed_filter
+from ....review.history.lookup import typed_filter
 from ....review.history.records import Run
 from ....review.history.store import History
 from ...i18n import N_

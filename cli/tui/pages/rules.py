@@ -7,7 +7,7 @@ from textual.binding import Binding, BindingType
 
 from ....indexer.base.folders import config_home
 from ....review.preview import rulebook
-from ....review.setup.known import Known
+from ....review.setup.known import KnownRepository
 from ...i18n import N_
 from ...text.rules import rule_lines
 from ..reviewing.start import show_prompt
@@ -25,7 +25,7 @@ class RulesPage(RepositoryPage):
         FILTER,
     ]
 
-    def about(self, known: Known) -> Iterator[Line]:
+    def about(self, known: KnownRepository) -> Iterator[Line]:
         yield from rule_lines(rulebook(known.spec, None, [], self.shell.config, fetch=False))
 
     def action_prompt(self) -> None:

@@ -57,4 +57,4 @@ def run_summary(run: Run) -> Iterator[Line]:
         yield [(f"{each.severity}  ", SEVERITY[each.severity]), " ".join(each.title.split()), place]
     if review.summary:
         yield from ([], [" ".join(review.summary.split())])
-    yield from ([], *history_text.heading(run), [(wording.extent(review), "dim")])
+    yield from ([], *history_text.heading(run), [(wording.change_size(review), "dim")])

@@ -15,16 +15,16 @@ from textual.widgets import Static
 
 from ....indexer.base.errors import UserError
 from ....indexer.base.text import split_lines
-from ....review.forge.connect import forge_of
+from ....review.forge.registry import forge_of
 from ....review.history.store import History
 from ....review.publish.model import Publication
 from ....review.publish.runs import publish_run
-from ....review.report import Exchange, Review
+from ....review.publish.triage_ending import ENDINGS, POSTING, Ending, end
+from ....review.report import ConversationLog, Review
 from ....review.reporting import wording
 from ....review.reporting.markdown import to_markdown
-from ....review.triage.ending import ENDINGS, POSTING, Ending, end
-from ....review.triage.reviewer import Reviewer
-from ....review.triage.triage import Item, Triage
+from ....review.triage.agent import TriageAgent
+from ....review.triage.state import Triage, TriageItem
 from ...i18n import N_, _, counted
 from ...text import history as history_text
 from ...text.publishing import post_lines
@@ -61,11 +61,11 @@ def open_run(shell: Shell, run: int) -> None:
 
 
 def triage(shell: Shell, run: int) -> None:
-    def opened() -> tuple[Triage, Reviewer]:
+    def opened() -> tuple[Triage, TriageAgent]:
         config, state = shell.config, Triage(History(), run)
-        return state, Reviewer(state, config)
+        return state, TriageAgent(state, config)
 
-    def push(found: tuple[Triage, Reviewer]) -> None:
+    def push(found: tuple[Triage, TriageAgent]) -> None:
         def left(ending: Ending | None) -> None:
             state.history.close()
             if ending == "report":
@@ -261,7 +261,7 @@ def _summary(state: Triage) -> Iterator[Line]:
     yield from (*decided(state), [], *history_text.heading(state.run))
 
 
-def _finding(state: Triage, item: Item) -> Iterator[Line]:
+def _finding(state: Triage, item: TriageItem) -> Iterator[Line]:
     first, *rest = finding_lines(item.finding, state.run.repo, item.label, UNWRAPPED)
     yield from (first, *(line[1:] for line in rest))  # without the indent
     if said := state_text(item):
@@ -289,11 +289,11 @@ def _coverage(review: Review) -> Iterator[Line]:
         yield [marks["read" if each.read else "unreviewed"], place, (f"  {each.callee}", "dim")]
 
 
-def _calls(exchange: Exchange) -> str:
+def _calls(exchange: ConversationLog) -> str:
     return counted("{count} tool call", "{count} tool calls", len(exchange.calls))
 
 
-def _exchange(review: Review, exchange: Exchange) -> Iterator[Line]:
+def _exchange(review: Review, exchange: ConversationLog) -> Iterator[Line]:
     yield [(_calls(exchange), "bold")]
     for call in exchange.calls:
         size = counted("{count} character", "{count} characters", call.size)

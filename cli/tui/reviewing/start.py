@@ -6,10 +6,10 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from ....indexer.base.errors import UserError
-from ....review.change import Request
+from ....review.change import ReviewRequest
 from ....review.forge.pulls import parse_pull
 from ....review.preview import Preview
-from ....review.setup.known import Known, Reviewable, known_repositories, reviewable
+from ....review.setup.known import KnownRepository, Reviewable, known_repositories, reviewable
 from ...i18n import _
 from ...text.review import review_lines
 from ...text.rules import prompt_lines
@@ -24,10 +24,10 @@ from .run import TextScreen, open_run
 if TYPE_CHECKING:
     from ....review.run import RunResult
 
-Chosen = Callable[[str, Request], object]
+Chosen = Callable[[str, ReviewRequest], object]
 
 
-def start_review(shell: Shell, known: Known | None) -> None:
+def start_review(shell: Shell, known: KnownRepository | None) -> None:
     def reviewed(name: str, result: "RunResult") -> None:
         review, run = result.review, result.id
         if run:
@@ -35,7 +35,7 @@ def start_review(shell: Shell, known: Known | None) -> None:
         else:
             shell.push_screen(TextScreen(name, [[_("It is not saved.")], *review_lines(review)]))
 
-    def run(name: str, request: Request) -> None:
+    def run(name: str, request: ReviewRequest) -> None:
         title = _("Reviewing {change}").format(change=name)
         job = partial(work.review, request)
         shell.push_screen(ProgressScreen(shell, title, job, partial(reviewed, name)))
@@ -43,8 +43,8 @@ def start_review(shell: Shell, known: Known | None) -> None:
     _pick(shell, known, run)
 
 
-def show_prompt(shell: Shell, known: Known) -> None:
-    def run(name: str, request: Request) -> None:
+def show_prompt(shell: Shell, known: KnownRepository) -> None:
+    def run(name: str, request: ReviewRequest) -> None:
         def show(preview: Preview) -> None:
             shell.push_screen(TextScreen(title, list(prompt_lines(preview))))
 
@@ -54,9 +54,9 @@ def show_prompt(shell: Shell, known: Known) -> None:
     _pick(shell, known, run)
 
 
-def _pick(shell: Shell, known: Known | None, chosen: Chosen) -> None:
-    def picked(choice: Known | Reviewable | None) -> None:
-        if isinstance(choice, Known):
+def _pick(shell: Shell, known: KnownRepository | None, chosen: Chosen) -> None:
+    def picked(choice: KnownRepository | Reviewable | None) -> None:
+        if isinstance(choice, KnownRepository):
             _pick(shell, choice, chosen)
         elif choice:
             is_own = known and choice.request.repo
@@ -66,15 +66,15 @@ def _pick(shell: Shell, known: Known | None, chosen: Chosen) -> None:
                 choice.request,
             )
 
-    def repositories() -> list[list[TableRow[Known | Reviewable]]]:
+    def repositories() -> list[list[TableRow[KnownRepository | Reviewable]]]:
         rows = map(repository_row, known_repositories(shell.config))
         return [[TableRow(row.key, row.cells[:2], row.value) for row in rows]]
 
-    def typed(text: str) -> TableRow[Known | Reviewable] | None:
+    def typed(text: str) -> TableRow[KnownRepository | Reviewable] | None:
         with suppress(UserError):
             url, number = parse_pull(text)
             if url or known:
-                request = Request(pull=text, repo=None if url or not known else known.spec)
+                request = ReviewRequest(pull=text, repo=None if url or not known else known.spec)
                 name = text if url else f"#{number}"
                 cells = [(name, "cyan"), _("this pull request"), ""][: 3 if known else 2]
                 return TableRow(name, cells, Reviewable(request, name))
@@ -90,7 +90,7 @@ def _pick(shell: Shell, known: Known | None, chosen: Chosen) -> None:
     shell.push_screen(picker, picked)
 
 
-def _row(change: Reviewable) -> TableRow[Known | Reviewable]:
+def _row(change: Reviewable) -> TableRow[KnownRepository | Reviewable]:
     branch = _("this branch, with its uncommitted edits") if change.is_checked_out else _("branch")
     about = change.title if change.request.pull else (branch, "dim")
     return TableRow(change.name, [(change.name, "cyan"), about, (change.author, "dim")], change)

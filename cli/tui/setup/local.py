@@ -6,7 +6,7 @@ from pathlib import Path
 from ....graph.indexing import IndexReport
 from ....indexer.base.events import Event
 from ....review.setup.repositories import clone_here, worth_indexing
-from ....review.setup.starter import Written, write_starter
+from ....review.setup.starter import StarterFile, write_starter
 from ...i18n import N_, _, counted
 from ...settings import sections
 from .. import work
@@ -21,7 +21,7 @@ class IndexStep(SetupStep):
     _job: Job[IndexReport] | None = None
 
     def begin(self) -> None:
-        self.say(_why_index())
+        self.log(_why_index())
         self.work(_("Checking…"), lambda: worth_indexing(self.config()), self._show)
 
     def stop(self) -> None:
@@ -41,7 +41,7 @@ class IndexStep(SetupStep):
             self.note(_("There is nothing to index: this is no clone, and nothing is watched."))
             return
         names = [*specs[:_NAMED], *["…"] * (len(specs) > _NAMED)]
-        self.say(_why_index(), "\n", *((f"\n  {name}", "cyan") for name in names))
+        self.log(_why_index(), "\n", *((f"\n  {name}", "cyan") for name in names))
         label = counted("Index {count} repository", "Index {count} repositories", len(specs))
         self.offer([StepOption(label, partial(self._index, specs)), self.skipping()])
 
@@ -93,7 +93,7 @@ class InitStep(SetupStep):
     TITLE = N_("Rules")
 
     def begin(self) -> None:
-        self.say(
+        self.log(
             _(
                 "`revgraph init` adds a .revgraph folder for your team's rules and settings. "
                 "It changes no review until you edit it, and keeps files that are there."
@@ -110,7 +110,7 @@ class InitStep(SetupStep):
             self.offer([StepOption(_("Continue"), self.finish)])
             self.note(_("This folder is not in a clone. Run `revgraph init` in one later."))
 
-    def _written(self, files: list[Written]) -> None:
+    def _written(self, files: list[StarterFile]) -> None:
         made = ", ".join(Path(each.path).name for each in files if each.state == "created")
         self.finish(
             _("commit .revgraph: {files}").format(files=made) if made else _("kept as it was")

@@ -11,8 +11,8 @@ from textual.widgets import Input, OptionList, RadioButton, RadioSet, Static, Te
 
 from ....indexer.base.text import one_line, printable
 from ....review.findings import Severity
-from ....review.triage.ending import ENDINGS, Ending
-from ....review.triage.triage import Edit, Item, Triage
+from ....review.publish.triage_ending import ENDINGS, Ending
+from ....review.triage.state import FindingEdit, Triage, TriageItem
 from ...i18n import _
 from ...text.triage import tally
 from ..widgets.forms import Dialog, OptionPicker
@@ -37,11 +37,11 @@ class _Box(_Toggle):
     MARKS = ("[ ]", "[x]")
 
 
-class EditDialog(Dialog[Edit]):
+class EditDialog(Dialog[FindingEdit]):
     AUTO_FOCUS = "Input"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+s", "save")]
 
-    def __init__(self, item: Item) -> None:
+    def __init__(self, item: TriageItem) -> None:
         super().__init__()
         self._label, was = item.label, item.finding
         self._title = Input(one_line(was.title), select_on_focus=False)
@@ -66,7 +66,7 @@ class EditDialog(Dialog[Edit]):
             return
         severity = _SEVERITIES[self._severity.pressed_index]
         texts = (self._title.value, self._why.text, self._fix.text)
-        self.dismiss(Edit(severity, *texts, self._keep.value))
+        self.dismiss(FindingEdit(severity, *texts, self._keep.value))
 
 
 class EndingDialog(Dialog[Ending]):

@@ -17,10 +17,10 @@ from textual.widgets import Static
 from ....indexer.base.errors import UserError
 from ....indexer.base.events import Event
 from ....indexer.base.text import one_line
+from ....review.publish.triage_ending import Ending, offered
 from ....review.reporting import wording
-from ....review.triage.ending import Ending, offered
-from ....review.triage.reviewer import Reviewer
-from ....review.triage.triage import Answered, Edit, Item, Triage
+from ....review.triage.agent import TriageAgent
+from ....review.triage.state import AnsweredQuestion, FindingEdit, Triage, TriageItem
 from ...i18n import N_, _
 from ...text.review import SEVERITY, Line, finding_lines, wrapped
 from ...text.triage import STATES, answer_lines, diff_lines, state_text, tally
@@ -61,7 +61,7 @@ class TriageScreen(Screen[Ending | None]):
         Binding("q,escape", "dismiss", N_("Quit")),
     ]
 
-    def __init__(self, triage: Triage, reviewer: Reviewer, ending: Ending | None = None) -> None:
+    def __init__(self, triage: Triage, reviewer: TriageAgent, ending: Ending | None = None) -> None:
         """With an `ending`, finishing offers only that."""
         super().__init__()
         self.triage, self._reviewer = triage, reviewer
@@ -95,7 +95,7 @@ class TriageScreen(Screen[Ending | None]):
         self._show()
 
     @property
-    def item(self) -> Item:
+    def item(self) -> TriageItem:
         return self.triage.items[self.findings.highlighted or 0]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
@@ -124,7 +124,7 @@ class TriageScreen(Screen[Ending | None]):
     def action_edit(self) -> None:
         item = self.item
 
-        def given(edit: Edit | None) -> None:
+        def given(edit: FindingEdit | None) -> None:
             if edit:
                 self._decide(lambda: self.triage.edit(item, edit))
 
@@ -171,7 +171,7 @@ class TriageScreen(Screen[Ending | None]):
         states = ("open",) if only_open else ("open", "deferred")
         return next((at for state in states for at in order if items[at].state == state), None)
 
-    def _ask(self, item: Item, question: str) -> None:
+    def _ask(self, item: TriageItem, question: str) -> None:
         key = item.finding.id
 
         def advance(message: str) -> None:
@@ -182,7 +182,7 @@ class TriageScreen(Screen[Ending | None]):
         def listener(event: Event) -> None:
             self.call_later(advance, event.message.removeprefix("triage: "))
 
-        def answered(answer: Answered) -> None:
+        def answered(answer: AnsweredQuestion) -> None:
             del self._asking[key]
             self._list(self.findings.highlighted or 0)
             if self.item.finding.id == key:
@@ -234,7 +234,7 @@ class TriageScreen(Screen[Ending | None]):
                 state_text(item), "    ", f"{STATES[item.state][0]} ", STATES[item.state][1], width
             ),
             *body,
-            *(line for each in item.talk for line in ([], *answer_lines(each, repo, width))),
+            *(line for each in item.questions for line in ([], *answer_lines(each, repo, width))),
         ]
         self.detail.update(_text(line[1:] for line in lines))  # without the indent
         self._detail_pane.border_title = Text(one_line(f"{item.label} {item.finding.title}"))
@@ -261,7 +261,7 @@ def _text(lines: Iterable[Line]) -> Text:
 class TriageApp(TerminalApp[Ending | None]):
     """Triage alone, in the terminal's own colours."""
 
-    def __init__(self, triage: Triage, reviewer: Reviewer, ending: Ending | None = None) -> None:
+    def __init__(self, triage: Triage, reviewer: TriageAgent, ending: Ending | None = None) -> None:
         super().__init__()
         self._start = (triage, reviewer, ending)
 

@@ -1,6 +1,6 @@
 """A repository as a row of a table."""
 
-from ....review.setup.known import Known
+from ....review.setup.known import KnownRepository
 from ...i18n import N_, _
 from .lines import age
 from .panes import TableRow
@@ -8,7 +8,7 @@ from .panes import TableRow
 MODES = {"push": N_("pushes"), "request": N_("requests"), "index": N_("index")}
 
 
-def repository_row(known: Known) -> TableRow[Known]:
+def repository_row(known: KnownRepository) -> TableRow[KnownRepository]:
     posts = f", {_('posts')}" * bool(known.watch and known.watch.publish)
     cells = [
         (known.name + f" ({_('here')})" * known.here, "bold" if known.here else ""),

@@ -29,10 +29,10 @@ except ImportError:
 Value = TypeVar("Value")
 
 TASK = "revgraph.judge"
-BEAT = 2  # seconds between a worker's signs of life
-SILENCE = 15  # seconds after which a worker counts as gone
+HEARTBEAT = 2  # seconds between a worker's signs of life
+HEARTBEAT_TIMEOUT = 15  # seconds after which a worker counts as gone
 KEPT = 7 * 86400  # seconds for which a result waits for a watch that is down
-_PATIENCE = 10
+_SOCKET_TIMEOUT = 10
 # Celery obeys these variables before its settings, and they are meant for another app.
 _OVERRIDING = ("BROKER_READ_URL", "BROKER_WRITE_URL", "RESULT_BACKEND", "CONFIG_MODULE", "LOADER")
 # Celery and redis-py read only this form alike. In any other, a password may pass for a host.
@@ -47,7 +47,7 @@ class Unreadable(UserError):
     """Something in Redis is not what this release writes."""
 
 
-class Presence(Struct, frozen=True):
+class WorkerHeartbeat(Struct, frozen=True):
     name: str  # the same after a restart, as its cache is
     inbox: str  # its Celery queue, which is new with each start
     slots: int  # 0 while it is shutting down
@@ -58,7 +58,7 @@ class Broker:
         if not _URL.fullmatch(url):
             raise UserError(_MALFORMED)
         self._shown = without_login(url).partition("?")[0]
-        waits = {"socket_timeout": _PATIENCE, "socket_connect_timeout": _PATIENCE}
+        waits = {"socket_timeout": _SOCKET_TIMEOUT, "socket_connect_timeout": _SOCKET_TIMEOUT}
         try:
             keep_secret(unquote(urlsplit(url).password or ""))
             self._redis: Any = redis.Redis.from_url(url, **waits)
@@ -103,15 +103,15 @@ class Broker:
         with self._explained():
             self._redis.delete(*(f"revgraph:{key}" for key in keys))
 
-    def workers(self) -> list[Presence]:
+    def workers(self) -> list[WorkerHeartbeat]:
         with self._explained():
             keys = list(self._redis.scan_iter("revgraph:worker *", count=1000))
             found = self._redis.mget(keys) if keys else []
-        return [decoded(data, Presence) for data in found if data]
+        return [decoded(data, WorkerHeartbeat) for data in found if data]
 
-    def send(self, inbox: str, ticket: str, order: object) -> None:
+    def send(self, inbox: str, ticket: str, task: object) -> None:
         with self._explained():
-            arguments = [ticket, to_json(order)]
+            arguments = [ticket, to_json(task)]
             self.celery.send_task(TASK, arguments, queue=inbox, argsrepr="", ignore_result=True)
             # These are Celery's, and would outlive a worker that is killed.
             for key in (inbox, f"_kombu.binding.{inbox}"):

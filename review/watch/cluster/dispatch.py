@@ -18,63 +18,63 @@ from ....indexer.base.errors import UserError
 from ....indexer.base.events import Event, Listener
 from ....indexer.base.folders import data_home
 from ...findings import digest
-from ..desk import Desk
-from ..faults import Fault
-from ..judging import Judged, Order
-from .broker import BEAT, Broker, Presence, Unreadable
+from ..context import WatchContext
+from ..executor import ReviewTask, TaskResult
+from ..failures import JobFailure
+from .broker import HEARTBEAT, Broker, Unreadable, WorkerHeartbeat
 
-_LOOK = 0.25  # seconds between looks for a result
+_POLL_SECONDS = 0.25  # seconds between looks for a result
 _BESIDES_THE_MODEL = 1800  # seconds that fetching and the graph may take
-_NOBODY = Fault("no worker", "No worker is free. `revgraph worker` starts one.", 2 * BEAT)
+_NOBODY = JobFailure("no worker", "No worker is free. `revgraph worker` starts one.", 2 * HEARTBEAT)
 
 
 class _Ticket(Struct, frozen=True):
     id: str
-    worker: Presence
+    worker: WorkerHeartbeat
 
 
-class Workers:
-    def __init__(self, desk: Desk, wake: Callable[[], None]) -> None:
-        self._desk, self._wake = desk, wake
-        self._broker = Broker(desk.settings.cluster.broker)
-        self._patience = desk.config.section(ModelSettings).review_budget.seconds
+class ClusterExecutor:
+    def __init__(self, context: WatchContext, wake: Callable[[], None]) -> None:
+        self._context, self._wake = context, wake
+        self._broker = Broker(context.settings.cluster.broker)
+        self._model_seconds = context.config.section(ModelSettings).review_budget.seconds
         self._load: Counter[str] = Counter()
         self._lock, self._cancelled = threading.Lock(), threading.Event()
         self._slots = sum(each.slots for each in self._broker.workers())
         self._counting = threading.Thread(target=self._keep_counting, daemon=True)
         self._counting.start()
 
-    def width(self) -> int:
+    def capacity(self) -> int:
         """With no worker, one job still runs: it may only have to publish, or to collect."""
-        return min(max(self._slots, 1), self._desk.settings.watch.parallel or 64)
+        return min(max(self._slots, 1), self._context.settings.watch.parallel or 64)
 
-    def shortage(self, url: str, head: str) -> Fault | None:
+    def unavailable(self, url: str, head: str) -> JobFailure | None:
         try:
             if self._broker.get(_key(url, head), _Ticket) or self._free(self._broker.workers()):
                 return None
         except UserError as error:
-            return Fault("no worker", str(error), 2 * BEAT)
+            return JobFailure("no worker", str(error), 2 * HEARTBEAT)
         return _NOBODY
 
-    def judge(self, order: Order, listener: Listener, writes: bool) -> Judged:
+    def execute(self, task: ReviewTask, listener: Listener, writes: bool) -> TaskResult:
         """A worker never writes."""
         try:
-            ticket = self._broker.get(_key(order.url, order.head), _Ticket)
-            if ticket := self._assigned(order, ticket):
+            ticket = self._broker.get(_key(task.url, task.head), _Ticket)
+            if ticket := self._assigned(task, ticket):
                 listener(Event("worker", f"with worker {ticket.worker.name}", finished=True))
                 try:
-                    return _checked(self._awaited(order, ticket), order, ticket.worker.name)
+                    return _checked(self._awaited(task, ticket), task, ticket.worker.name)
                 finally:
                     with self._lock:
                         self._load -= Counter([ticket.worker.inbox])
         except UserError as error:
-            return Judged(fault=Fault("no worker", str(error), 2 * BEAT))
-        return Judged(fault=_NOBODY)
+            return TaskResult(failure=JobFailure("no worker", str(error), 2 * HEARTBEAT))
+        return TaskResult(failure=_NOBODY)
 
-    def forget(self, order: Order) -> None:
+    def forget(self, task: ReviewTask) -> None:
         with suppress(UserError):
-            if ticket := self._broker.get(_key(order.url, order.head), _Ticket):
-                self._broker.drop(_key(order.url, order.head), f"result {ticket.id}")
+            if ticket := self._broker.get(_key(task.url, task.head), _Ticket):
+                self._broker.drop(_key(task.url, task.head), f"result {ticket.id}")
 
     def cancel(self) -> None:
         """Workers go on, and the next watch collects what they made."""
@@ -82,22 +82,22 @@ class Workers:
 
     def close(self) -> None:
         self.cancel()
-        self._counting.join(BEAT)
+        self._counting.join(HEARTBEAT)
         self._broker.close()
 
     def _keep_counting(self) -> None:
-        while not self._cancelled.wait(BEAT):
+        while not self._cancelled.wait(HEARTBEAT):
             with suppress(UserError):
                 self._slots = sum(each.slots for each in self._broker.workers())
                 self._wake()
 
-    def _free(self, workers: list[Presence]) -> list[Presence]:
+    def _free(self, workers: list[WorkerHeartbeat]) -> list[WorkerHeartbeat]:
         return [each for each in workers if self._load[each.inbox] < each.slots]
 
-    def _assigned(self, order: Order, ticket: _Ticket | None) -> _Ticket | None:
+    def _assigned(self, task: ReviewTask, ticket: _Ticket | None) -> _Ticket | None:
         """To a free worker: one that has the repository in its cache, or else the least busy."""
         workers = [] if ticket else self._broker.workers()
-        warm = {e.name for e in workers if self._broker.get(f"warm {e.name} {order.repo}", bool)}
+        warm = {e.name for e in workers if self._broker.get(f"warm {e.name} {task.repo}", bool)}
         with self._lock:
             if not ticket:
                 if not (free := self._free(workers)):
@@ -107,47 +107,49 @@ class Workers:
             self._load[ticket.worker.inbox] += 1
         return ticket
 
-    def _awaited(self, order: Order, ticket: _Ticket) -> Judged:
+    def _awaited(self, task: ReviewTask, ticket: _Ticket) -> TaskResult:
         broker, worker = self._broker, ticket.worker
-        broker.put(_key(order.url, order.head), ticket)
+        broker.put(_key(task.url, task.head), ticket)
         if not broker.get(f"taken {ticket.id}", bool):  # A worker takes a ticket only once.
-            broker.send(worker.inbox, ticket.id, order)
+            broker.send(worker.inbox, ticket.id, task)
         seen = started = time.monotonic()
         problem = f"Worker {worker.name} gave no result in time."
-        while (now := time.monotonic()) < started + self._patience + _BESIDES_THE_MODEL:
+        while (now := time.monotonic()) < started + self._model_seconds + _BESIDES_THE_MODEL:
             try:
-                present = broker.get(f"worker {worker.inbox}", Presence)
+                present = broker.get(f"worker {worker.inbox}", WorkerHeartbeat)
             except UserError:  # The worker cannot reach Redis either, and is no less alive.
                 seen = now
             else:
                 try:
-                    if judged := broker.get(f"result {ticket.id}", Judged):
-                        return judged
+                    if outcome := broker.get(f"result {ticket.id}", TaskResult):
+                        return outcome
                 except Unreadable as error:
-                    return Judged(fault=Fault("lasting", str(error)), asked=True)
+                    return TaskResult(failure=JobFailure("permanent", str(error)), asked=True)
                 seen = now if present else seen
-            if now - seen > 2 * BEAT:  # After Redis starts again, it takes a beat to reappear.
+            if now - seen > 2 * HEARTBEAT:  # After Redis starts again, it takes a beat to reappear.
                 problem = f"Worker {worker.name} is gone."
                 break
-            if self._cancelled.wait(_LOOK):
-                return Judged(fault=Fault("passing", "It was interrupted."))
+            if self._cancelled.wait(_POLL_SECONDS):
+                return TaskResult(failure=JobFailure("transient", "It was interrupted."))
         taken = not broker.put(f"taken {ticket.id}", True, if_new=True)
-        broker.drop(_key(order.url, order.head))
-        return Judged(fault=Fault("no worker", problem, 1), asked=taken)
+        broker.drop(_key(task.url, task.head))
+        return TaskResult(failure=JobFailure("no worker", problem, 1), asked=taken)
 
 
 def _key(url: str, head: str) -> str:
     return f"ticket {digest([str(data_home()), url, head])}"
 
 
-def _checked(judged: Judged, order: Order, worker: str) -> Judged:
+def _checked(outcome: TaskResult, task: ReviewTask, worker: str) -> TaskResult:
     """The review says where it is posted, and a worker's login or limit is not the watch's."""
-    review, fault = judged.review, judged.fault
+    review, failure = outcome.review, outcome.failure
     pull = review and review.change.pull
     home = pull and pull.repository.removesuffix(".git").lower()
-    if review and not (pull and pull.url == order.url and order.url.lower().startswith(f"{home}/")):
-        return Judged(None, Fault("lasting", f"Worker {worker} sent another review."), True)
-    if fault:
-        kind = "passing" if fault.kind in ("login", "forge limit") else fault.kind
-        fault = Fault(kind, f"Worker {worker}: {fault.message}", fault.seconds)
-    return Judged(review, fault, judged.asked)
+    if review and not (pull and pull.url == task.url and task.url.lower().startswith(f"{home}/")):
+        return TaskResult(
+            None, JobFailure("permanent", f"Worker {worker} sent another review."), True
+        )
+    if failure:
+        kind = "transient" if failure.kind in ("login", "forge limit") else failure.kind
+        failure = JobFailure(kind, f"Worker {worker}: {failure.message}", failure.seconds)
+    return TaskResult(review, failure, outcome.asked)

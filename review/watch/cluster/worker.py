@@ -10,11 +10,11 @@ from ....agent.providers.base import close_all
 from ....indexer.base.config import Config
 from ....indexer.base.errors import UserError
 from ....indexer.base.events import Event, Listener
-from ..faults import backoff, fault_of
-from ..judging import Judged, Order, OwnJudges
-from ..lanes import tidily
+from ..executor import LocalExecutor, ReviewTask, TaskResult
+from ..failures import backoff, classify
 from ..settings import WatchSettings
-from .broker import BEAT, SILENCE, TASK, Broker, Presence, decoded
+from ..threads import with_cleanup
+from .broker import HEARTBEAT, HEARTBEAT_TIMEOUT, TASK, Broker, WorkerHeartbeat, decoded
 
 _DELIVERIES = 12  # tries to hand a result in, over about eight minutes
 
@@ -24,9 +24,9 @@ class Worker:
         """With no `slots`, it takes as many orders at once as its provider's lane is wide."""
         if not (url := config.section(WatchSettings).cluster.broker):
             raise UserError("A worker needs the watch's Redis. Set `cluster.broker`, or --broker.")
-        self._judges, self._listener = OwnJudges(config, slots), listener
+        self._executor, self._listener = LocalExecutor(config, slots), listener
         self._name, self._inbox = name, f"revgraph-{uuid.uuid4().hex}"
-        self._slots, self._broker = self._judges.width(), Broker(url)
+        self._slots, self._broker = self._executor.capacity(), Broker(url)
         self._leaving, self._ended = False, threading.Event()
 
     def run(self) -> None:
@@ -40,16 +40,16 @@ class Worker:
         def leave(**_: object) -> None:
             self._leaving = True
 
-        def judge(ticket: str, order: str) -> None:
-            tidily(lambda: self._judge(ticket, order))()
+        def execute(ticket: str, task: str) -> None:
+            with_cleanup(lambda: self._execute(ticket, task))()
 
         with closing(self._broker) as broker:
-            self._beat()  # A wrong address shows here, where Celery would keep trying.
-            beating = threading.Thread(target=self._keep_beating, daemon=True)
+            self._send_heartbeat()  # A wrong address shows here, where Celery would keep trying.
+            beating = threading.Thread(target=self._keep_sending_heartbeats, daemon=True)
             beating.start()
             signals.worker_shutting_down.connect(leave)
-            broker.celery.task(name=TASK, shared=False)(judge)
-            self._say(f"Worker {self._name} is ready for {self._slots} at once.")
+            broker.celery.task(name=TASK, shared=False)(execute)
+            self._log(f"Worker {self._name} is ready for {self._slots} at once.")
             alone = dict.fromkeys(("without_gossip", "without_mingle", "without_heartbeat"), True)
             try:
                 broker.celery.Worker(  # pyright: ignore[reportCallIssue]
@@ -62,44 +62,44 @@ class Worker:
                     **alone,
                 ).start()
             finally:
-                self._judges.cancel()
+                self._executor.cancel()
                 close_all()
                 self._ended.set()
-                beating.join(BEAT)
+                beating.join(HEARTBEAT)
                 with suppress(UserError):
                     broker.drop(f"worker {self._inbox}")
 
-    def _judge(self, ticket: str, text: str) -> None:
+    def _execute(self, ticket: str, text: str) -> None:
         if not self._broker.put(f"taken {ticket}", True, if_new=True):
             return
         try:
-            order = decoded(text, Order)
-            self._say(f"{order.url} at {order.head[:10]}: reviewing.")
-            judged = self._judges.judge(order, self._listener, writes=False)
-            result = judged.fault.message if judged.fault else "done."
-            self._say(f"{order.url} at {order.head[:10]}: {result}", warning=bool(judged.fault))
+            task = decoded(text, ReviewTask)
+            self._log(f"{task.url} at {task.head[:10]}: reviewing.")
+            outcome = self._executor.execute(task, self._listener, writes=False)
+            result = outcome.failure.message if outcome.failure else "done."
+            self._log(f"{task.url} at {task.head[:10]}: {result}", warning=bool(outcome.failure))
             with suppress(UserError):
-                self._broker.put(f"warm {self._name} {order.repo}", bool(judged.review))
+                self._broker.put(f"warm {self._name} {task.repo}", bool(outcome.review))
         except UserError as error:
-            judged = Judged(fault=fault_of(error))
+            outcome = TaskResult(failure=classify(error))
         for failures in range(1, _DELIVERIES + 1):
             if self._ended.is_set():  # It was cut off, and the watch will find us gone.
                 return
             try:
-                self._broker.put(f"result {ticket}", judged)
+                self._broker.put(f"result {ticket}", outcome)
                 return
             except UserError as error:
-                self._say(str(error), warning=True)
+                self._log(str(error), warning=True)
                 time.sleep(backoff(failures, 2, 60))
 
-    def _beat(self) -> None:
-        presence = Presence(self._name, self._inbox, 0 if self._leaving else self._slots)
-        self._broker.put(f"worker {self._inbox}", presence, SILENCE)
+    def _send_heartbeat(self) -> None:
+        heartbeat = WorkerHeartbeat(self._name, self._inbox, 0 if self._leaving else self._slots)
+        self._broker.put(f"worker {self._inbox}", heartbeat, HEARTBEAT_TIMEOUT)
 
-    def _keep_beating(self) -> None:
-        while not self._ended.wait(BEAT):
+    def _keep_sending_heartbeats(self) -> None:
+        while not self._ended.wait(HEARTBEAT):
             with suppress(UserError):  # Celery reports a broker that is down.
-                self._beat()
+                self._send_heartbeat()
 
-    def _say(self, message: str, warning: bool = False) -> None:
+    def _log(self, message: str, warning: bool = False) -> None:
         self._listener(Event("watch", message, finished=True, warning=warning))

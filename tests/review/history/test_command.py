@@ -20,7 +20,7 @@ def runs(revgraph, shop, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("revgraph.review.run.judged", interrupt)
+    monkeypatch.setattr("revgraph.review.run.review_with_models", interrupt)
     assert revgraph("review", "--provider=none", cwd=shop.path).exit_code == 130
 
 

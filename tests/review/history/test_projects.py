@@ -7,7 +7,7 @@ import pytest
 from revgraph.indexer.base.config import Config
 from revgraph.review.history.store import History
 from revgraph.review.setup.known import known_repositories
-from revgraph.review.triage.triage import Triage
+from revgraph.review.triage.state import Triage
 from support.reviews import BROKEN_TAX, make_shop, review_with
 from support.runs import reviewed, two_findings
 

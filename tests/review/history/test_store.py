@@ -9,12 +9,12 @@ from msgspec.structs import replace
 
 from revgraph.review.history import database
 from revgraph.review.history.database import HistoryError
-from revgraph.review.history.records import Filter, Subject
+from revgraph.review.history.records import Filter, RunSubject
 from revgraph.review.history.schema import MIGRATIONS, VERSION
 from revgraph.review.history.store import History
 from support.runs import reviewed
 
-SHOP = Subject("acme/shop", "forge/acme/shop", "https://forge/acme/shop.git", 7)
+SHOP = RunSubject("acme/shop", "forge/acme/shop", "https://forge/acme/shop.git", 7)
 
 
 @pytest.fixture
@@ -144,6 +144,6 @@ def test_names_that_are_not_utf8_are_kept(revgraph, shop):
     with History() as history:
         review = history.review(reviewed(revgraph, shop))
         odd = replace(review, findings=[replace(review.findings[0], path="caf\udce9\0.py")])
-        run = history.begin(Subject("caf\udce9", location="/caf\udce9"), "command")
+        run = history.begin(RunSubject("caf\udce9", location="/caf\udce9"), "command")
         history.finish(run, odd)
         assert history.review(run) == odd and history.run(run).location == "/caf\udce9"

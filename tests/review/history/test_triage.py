@@ -5,8 +5,8 @@ import pytest
 from revgraph.cli.tui.triage.screen import TriageApp
 from revgraph.indexer.base.config import Config
 from revgraph.review.history.store import History
-from revgraph.review.triage.reviewer import Reviewer
-from revgraph.review.triage.triage import Triage
+from revgraph.review.triage.agent import TriageAgent
+from revgraph.review.triage.state import Triage
 from support.github_fake import FakeGitHub
 from support.model_server import Fail, ModelServer, answer
 from support.reviews import BROKEN_TAX, READ, SHOP, cite, claim
@@ -167,7 +167,7 @@ def test_the_full_screen(run):
     reply = answer(answer="[red]So\x1b.", findings=[SHOUTING])
     with History() as history, ModelServer([READ, reply]) as model:
         triage = Triage(history, run)
-        app = TriageApp(triage, Reviewer(triage, Config().with_flags(model.settings())))
+        app = TriageApp(triage, TriageAgent(triage, Config().with_flags(model.settings())))
         asyncio.run(drive(app))
     assert app.return_value == "report" and states() == ["selected", "dismissed", "deferred"]
     assert triage.items[0].finding.title == "rate returns a percentage!"

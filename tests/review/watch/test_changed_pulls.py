@@ -102,7 +102,7 @@ def test_a_history_that_recorded_no_targets_repeats_nothing_and_sees_the_next_ch
     rig.start()
     pull = rig.open()
     rig.after()
-    with rig.watch.desk.history.database.writing() as connection:
+    with rig.watch.context.history.database.writing() as connection:
         for table in ("jobs", "pulls"):
             connection.execute(f"UPDATE {table} SET target = ''")
     rig.after()

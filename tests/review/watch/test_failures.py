@@ -10,7 +10,7 @@ import pytest
 
 from revgraph.indexer.base.errors import UserError
 from revgraph.indexer.git.process import Git
-from revgraph.review.watch.lanes import tidily
+from revgraph.review.watch.threads import with_cleanup
 from revgraph.review.watch.watch import Watch
 from support.github_state import Refusal
 from support.model_server import Fail, Say
@@ -148,7 +148,7 @@ def test_a_rejected_login_stops_the_watch_and_keeps_the_job(rig, who, remedy):
 
 def test_a_single_look_that_cannot_store_its_work_fails(rig, revgraph):
     rig.ask(rig.open(None))
-    with rig.desk() as desk, desk.history.database.writing() as connection:
+    with rig.context() as context, context.history.database.writing() as connection:
         connection.execute("CREATE TRIGGER full BEFORE UPDATE ON jobs BEGIN DELETE FROM gone; END")
     run = revgraph("watch", "--once")
     assert run.exit_code == 1 and "cannot be used" in run.stderr
@@ -188,7 +188,7 @@ def test_the_git_of_a_running_review_is_deaf_to_the_first_interrupt(rig):
             child.send_signal(signal.SIGINT)
             answers.append(child.output(b"HEAD\n"))
 
-    thread = threading.Thread(target=tidily(work))
+    thread = threading.Thread(target=with_cleanup(work))
     thread.start()
     thread.join()
     assert b" commit " in answers[0]

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from revgraph.review.judging.team import Seat, Team
+from revgraph.review.model_review.models import ModelChoice, ReviewModels
 from support.model_server import Fail, answer
 from support.reviews import READ, cite
 from support.watching import eventually
@@ -20,7 +20,7 @@ def asked(rig):
     rig.configure(learning={"replies": True})
     pull = rig.open()
     rig.start(backfill=True)
-    [watched] = rig.watch.desk.roster
+    [watched] = rig.watch.context.watch_list
 
     def talk():
         return watched.forge.threads(watched.forge.pull(pull.number))[0].comments
@@ -59,8 +59,8 @@ def test_its_end_stops_its_own_models_and_no_others(rig):
     rig.start()
     rig.model.script, _ = rig.model.hang, rig.open()
     rig.ahead += 121
-    with closing(Team(rig.config, own_servers=False)) as other:
+    with closing(ReviewModels(rig.config, own_servers=False)) as other:
         eventually(lambda: rig.watch.step() or rig.model.requests)
         rig.stop()
         assert (rig.states, rig.status.reviews_last_hour) == (["queued"], 0)
-        assert not other.model(Seat()).closed.is_set()
+        assert not other.model(ModelChoice()).closed.is_set()

@@ -29,12 +29,12 @@ def test_everyone_who_asks_gets_a_reaction_and_an_answer_in_the_thread(rig, slac
     rig.model.script = lambda request: diligent(request, loud)
     pull, slack.errors["conversations.replies"] = rig.open(), ["not_allowed_token_type"]
     rig.start()
-    brief = slack.say(f"Please look: <{pull.url}/files|this> <https://example.com/a/b/pull/1>")
+    brief = slack.log(f"Please look: <{pull.url}/files|this> <https://example.com/a/b/pull/1>")
     slack.deliver(slack.messages[0])
-    full = slack.say(f"<{pull.url}>", "C2", thread_ts="1.5")
-    other = slack.say(f"<{rig.hub.url}/acme/other/pull/3>")
-    slack.say(f"<{pull.url}>", "C9")
-    slack.say(f"<{pull.url}>", bot_id="B1")
+    full = slack.log(f"<{pull.url}>", "C2", thread_ts="1.5")
+    other = slack.log(f"<{rig.hub.url}/acme/other/pull/3>")
+    slack.log(f"<{pull.url}>", "C9")
+    slack.log(f"<{pull.url}>", bot_id="B1")
     eventually(lambda: slack.is_heard)
     rig.after()
     assert (rig.paid, posted(pull)) == (1, [pull.head])
@@ -53,7 +53,7 @@ def test_a_message_to_a_watch_that_is_down_and_an_answer_that_fails_are_not_lost
     pull = rig.open()
     rig.start()
     rig.stop()
-    asked = slack.say(f"<{pull.url}>", "C2", deliver=False)
+    asked = slack.log(f"<{pull.url}>", "C2", deliver=False)
     slack.errors["chat.postMessage"] = ["fatal_error", "ratelimited"]
     rig.start()
     assert (rig.states, slack.replies) == (["finished"], [])
@@ -73,7 +73,7 @@ def test_a_watch_that_is_killed_before_each_write_answers_and_posts_once(rig, sl
     pull = rig.open()
     rig.start()
     rig.stop()
-    asked = slack.say(f"<{pull.url}>", deliver=False)
+    asked = slack.log(f"<{pull.url}>", deliver=False)
     deaths = kills("watch", "--once")
     assert all(any(f"SET {column}" in each for each in deaths) for column in ("published", "told"))
     assert whole_history() and (rig.states, posted(pull)) == (["finished"], [pull.head])
@@ -81,9 +81,12 @@ def test_a_watch_that_is_killed_before_each_write_answers_and_posts_once(rig, sl
     events = (config_home() / "events").read_text().splitlines()
     assert len({json.loads(line)["id"] for line in events}) == 1 < len(events)
 
-    with rig.desk() as desk:
-        [ask], [run] = desk.queue.asks(1), desk.history.runs(Filter(outcomes=("complete",)))
-        review = desk.history.review(run.id)
+    with rig.context() as context:
+        [ask], [run] = (
+            context.queue.requests(1),
+            context.history.runs(Filter(outcomes=("complete",))),
+        )
+        review = context.history.review(run.id)
     assert run.published == rig.jobs[0].published and rig.jobs[0].reason == ""
     long = replace(review, findings=[replace(review.findings[0], why="🐛" * 200)] * 50)
     answer = answer_of(ask, rig.jobs[0], long, "full", "marker")
@@ -102,7 +105,7 @@ def test_a_channel_that_returns_is_not_read_back(rig, slack):
     rig.start()
     rig.configure(slack={"channels": ["C2"]})
     rig.start()
-    slack.say(f"<{rig.open(None, draft=True).url}>", deliver=False)
+    slack.log(f"<{rig.open(None, draft=True).url}>", deliver=False)
     rig.configure(slack={"channels": ["C1"]})
     rig.start()
     assert (rig.jobs, slack.replies) == ([], [])

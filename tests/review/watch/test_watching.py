@@ -7,7 +7,7 @@ import pytest
 
 from revgraph.graph.graph import Graph
 from revgraph.indexer.git.repository import Repository
-from revgraph.review.watch import chores
+from revgraph.review.watch import periodic
 from support.repos import make_repo
 from support.reviews import SHOP
 from support.watching import BROKEN, NAME, finds_the_fault, posted, variant
@@ -55,7 +55,7 @@ def test_backfill_reviews_what_is_open_and_only_once(rig):
 )
 def test_which_pull_requests_are_picked_up(rig, entry, wanted):
     rig.hub.listed[NAME]["private"] = False
-    rig.hub.writers |= {"bob", "renovate[bot]"}
+    rig.hub.write_access |= {"bob", "renovate[bot]"}
     rig.configure(entry, watch={"settle": "1d"}, **NO_MODEL)
     rig.start()
     kinds = {"plain": {}, "draft": {"draft": True}, "labelled": {"labels": ["ready"]}}
@@ -165,10 +165,15 @@ def test_reviews_run_side_by_side_up_to_the_lane(rig):
     assert (rig.states, max(running)) == (["finished"] * 4, 2)
 
 
-def test_chores_run_in_their_period_and_a_failing_one_is_shown(rig, monkeypatch):
+def test_periodic_tasks_run_in_their_period_and_a_failing_one_is_shown(rig, monkeypatch):
     ran = []
-    added = [chores.Chore("Noting", 1000, ran.append), chores.Chore("Odd", 1000, lambda _: 1 / 0)]
-    monkeypatch.setattr("revgraph.review.watch.watch.CHORES", [*chores.CHORES, *added])
+    added = [
+        periodic.PeriodicTask("Noting", 1000, ran.append),
+        periodic.PeriodicTask("Odd", 1000, lambda _: 1 / 0),
+    ]
+    monkeypatch.setattr(
+        "revgraph.review.watch.watch.PERIODIC_TASKS", [*periodic.PERIODIC_TASKS, *added]
+    )
     rig.configure(**NO_MODEL)
     rig.open()
     rig.start(backfill=True)

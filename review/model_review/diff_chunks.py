@@ -1,0 +1,213 @@
+"""A part of one file's diff: the text that a model gets, and the code that it should then read."""
+
+import sys
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from itertools import groupby, product, zip_longest
+from posixpath import commonpath
+from typing import NamedTuple
+
+from ...agent.tools.diff_text import diff_page
+from ...agent.tools.ledger import Ledger, Read
+from ...agent.tools.page import fit
+from ...graph.answers import Symbol, Use
+from ...graph.impact.model import ChangedSymbol
+from ...graph.impact.summary import by_risk
+from ...graph.paths import is_test
+from ...indexer.facts import CALLABLE_KINDS
+from ...indexer.git.diff import FileDiff, Hunk
+from ..gathering.gather import ReviewInput
+from ..source import SourceReader
+
+AROUND = 15  # lines of a definition, on each side of a change, that must be read
+_WHOLE = 80  # lines up to which a definition is sent whole, where there is room
+_LEAST_ROOM = 80  # characters, about one line
+_AROUND_USE = 3
+_CALLERS_OF_SYMBOL = 3
+_CALLERS_OF_PASS = 10
+
+
+class DiffChunk(NamedTuple):
+    diff: FileDiff
+    text: str
+    shown: list[Read]  # the lines in `text`
+    around: list[Read]  # the definitions that its changes lie in
+
+
+class CallerToOpen(NamedTuple):
+    use: Use
+    callee: Symbol
+    around: Read  # more than the one line that a search shows
+    required: bool
+
+
+def chunk_of(diff: FileDiff, source: SourceReader, in_part: bool = False) -> DiffChunk:
+    page = diff_page(diff, source.views["new"], source.views["old"])
+    page = page._replace(title=page.title + ", in part" * in_part, width=sys.maxsize)
+    text, shown = fit(page, sys.maxsize)
+    spans = (_within(*each, AROUND) for hunk in diff.hunks for each in _around(hunk, diff, source))
+    return DiffChunk(diff, text, shown, joined_spans(spans))
+
+
+def joined_spans(spans: Iterable[Read]) -> list[Read]:
+    ledger = Ledger()
+    for span in spans:
+        ledger.record(*span)
+    return ledger.reads
+
+
+def with_surroundings(
+    chunks: list[DiffChunk], inputs: ReviewInput, source: SourceReader, room: int
+) -> list[DiffChunk]:
+    """With the definitions that the changes lie in as more context, as far as `room` goes.
+
+    It saves a round of tool calls, each of which sends the whole prompt again.
+    """
+    chunks = list(chunks)
+    order = sorted(range(len(chunks)), key=lambda at: is_test(chunks[at].diff.path))
+    for generous, at in product((False, True), order):
+        chunk, diff = chunks[at], chunks[at].diff
+        if room < _LEAST_ROOM or not chunk.around or not inputs.is_whole(diff):
+            continue
+        head = source.views["new"].lines(diff.path) or []
+        spans = [*chunk.around, *(_generous(diff, source) if generous else ())]
+        wanted = {n for span in spans for n in range(span.start, min(span.end, len(head)) + 1)}
+        new = wanted - {read.start for read in chunk.shown if read.side == "head"}
+        if new and sum(len(head[n - 1]) for n in new) <= room:  # Rendering costs far more.
+            wide = chunk_of(_widened(diff, sorted(wanted), head), source)
+            if (cost := len(wide.text) - len(chunk.text)) <= room:
+                chunks[at], room = chunk._replace(text=wide.text, shown=wide.shown), room - cost
+    return chunks
+
+
+def _generous(diff: FileDiff, source: SourceReader) -> Iterator[Read]:
+    """Short definitions whole, and the functions around nested ones, which hold their callers."""
+    functions = [s for s in source.head.outline(diff.path).symbols if s.kind in CALLABLE_KINDS]
+    for inner, line in (each for hunk in diff.hunks for each in _around(hunk, diff, source)):
+        for symbol in (inner, *(each for each in functions if each.start <= line <= each.end)):
+            yield _within(symbol, line, _WHOLE if symbol.end - symbol.start < _WHOLE else AROUND)
+
+
+def _widened(diff: FileDiff, wanted: list[int], head: list[str]) -> FileDiff:
+    """The same changes, with those lines of head as context too."""
+    if not all(hunk.old_count and hunk.new_count for hunk in diff.hunks):
+        return diff
+    parts, after, shift = [], 1, 0
+
+    def context(stop: int) -> Iterator[Hunk]:
+        gap = (at for at in wanted if after <= at < stop)
+        return (Hunk(at + shift, 1, at, 1, [f" {head[at - 1]}"]) for at in gap)
+
+    for hunk in diff.hunks:
+        parts += [*context(hunk.new_start), hunk]
+        after = hunk.new_start + hunk.new_count
+        shift = hunk.old_start + hunk.old_count - after
+    hunks: list[Hunk] = []
+    for part in (*parts, *context(len(head) + 1)):
+        if hunks and _ends(hunks[-1]) == (part.old_start, part.new_start):
+            last = hunks.pop()
+            old, new = last.old_count + part.old_count, last.new_count + part.new_count
+            lines = last.lines + part.lines
+            part = Hunk(last.old_start, old, last.new_start, new, lines, part.unterminated)
+        hunks.append(part)
+    return diff._replace(hunks=hunks)
+
+
+def _ends(hunk: Hunk) -> tuple[int, int]:
+    return hunk.old_start + hunk.old_count, hunk.new_start + hunk.new_count
+
+
+def callers_to_open(
+    chunks: list[DiffChunk], inputs: ReviewInput, source: SourceReader
+) -> list[CallerToOpen]:
+    """A few of each changed symbol, direct ones first and from different files, and one test.
+
+    None that the pieces show, or that the graph shows to be broken.
+    """
+    taken = {(e.repo, e.path, e.line) for finding in inputs.findings for e in finding.evidence}
+    shown = (read for chunk in chunks for read in chunk.shown if read.side == "head")
+    taken |= {(read.repo, read.path, read.start) for read in shown}
+
+    def best(changed: ChangedSymbol) -> list[tuple[Use, Symbol]]:
+        symbol = changed.symbol
+        uses = [
+            use
+            for use in changed.callers
+            if use.kind != "import"
+            and use.confidence != "possible"
+            and (use.repo, use.path, use.line) not in taken
+        ]
+        first = {use.path: use.line for use in reversed(uses)}
+        # Of calls through an interface, those near the method are the likeliest to reach it.
+        uses.sort(
+            key=lambda use: (
+                is_test(use.path),
+                bool(use.via),
+                use.line != first[use.path],
+                bool(use.via) and -len(commonpath([use.path, symbol.path])),
+            )
+        )
+        return [(use, symbol) for use in uses[:_CALLERS_OF_SYMBOL]]
+
+    queues = [best(each) for each in by_risk(changed_in(chunks, inputs)) if each.callers]
+    pairs = [pair for turn in zip_longest(*queues) for pair in turn if pair]
+    annotated = [each.symbol for each in inputs.impact.symbols if each.change == "annotation"]
+    callers: list[CallerToOpen] = []
+    for use, callee in sorted(pairs, key=lambda pair: (is_test(pair[0].path), bool(pair[0].via))):
+        if len(callers) == _CALLERS_OF_PASS or (callers and is_test(callers[-1].use.path)):
+            break
+        if (use.repo, use.path, use.line) not in taken:
+            taken.add((use.repo, use.path, use.line))
+            around = around_line(use.repo, use.path, use.line, source)
+            # A test, or a call through an interface that may go elsewhere, is only a hint.
+            hint = use.via or is_test(use.path) or callee in annotated
+            callers.append(CallerToOpen(use, callee, around, required=not hint))
+    return callers
+
+
+def changed_in(chunks: list[DiffChunk], inputs: ReviewInput) -> list[ChangedSymbol]:
+    """The changed symbols of which the pieces hold a line."""
+    lines: dict[tuple[bool, str], list[int]] = {}  # by whether they are base's, and by path
+    for diff in (chunk.diff for chunk in chunks):
+        rows = list(diff.numbered())
+        lines.setdefault((True, diff.old_path), []).extend(row.old for row in rows if row.old)
+        lines.setdefault((False, diff.path), []).extend(row.new for row in rows if row.new)
+    lines = {file: sorted(numbers) for file, numbers in lines.items()}
+
+    def held(changed: ChangedSymbol) -> bool:
+        symbol = changed.symbol
+        numbers = lines.get((changed.change == "removed", symbol.path), [])
+        return bisect_left(numbers, symbol.start) < bisect_left(numbers, symbol.end + 1)
+
+    return [*filter(held, inputs.impact.symbols)]
+
+
+def _around(hunk: Hunk, diff: FileDiff, source: SourceReader) -> Iterator[tuple[Symbol, int]]:
+    """Only the ends of a run of changes matter: a definition between them is in the diff."""
+    after = hunk.new_start  # the line of head that comes next
+    for mark, rows in groupby(hunk.numbered(), lambda line: line.mark):
+        run = list(rows)
+        ends = (run[0], run[-1])
+        if mark == "+":
+            for line in (end.new or 0 for end in ends):
+                if symbol := source.head.enclosing(diff.path, line):
+                    yield symbol, line
+        elif mark == "-" and diff.status != "deleted":
+            cut = (source.base.enclosing(diff.old_path, end.old or 0) for end in ends)
+            names = {symbol.symbol for symbol in cut if symbol}
+            for line in (after - 1, after):
+                if (symbol := source.head.enclosing(diff.path, line)) and symbol.symbol in names:
+                    yield symbol, line
+        after += len(run) * (mark != "-")
+
+
+def around_line(repo: str, path: str, line: int, source: SourceReader) -> Read:
+    """What must have been delivered for that line of head to count as read in its place."""
+    if repo == source.repo and (symbol := source.head.enclosing(path, line)):
+        return _within(symbol, line, _AROUND_USE)
+    return Read(repo, "head", path, max(line - 1, 1), line)
+
+
+def _within(symbol: Symbol, line: int, reach: int) -> Read:
+    start, end = max(symbol.start, line - reach), min(symbol.end, line + reach)
+    return Read(symbol.repo, "head", symbol.path, start, end)

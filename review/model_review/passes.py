@@ -1,0 +1,183 @@
+"""Run the passes and the verification side by side, and check what each reports.
+
+Invariant: a prompt that overflows the model's context is asked again in shorter ones before it
+counts as a failure.
+"""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple, TypeVar
+
+from ...agent.model import ContextOverflow, ModelError
+from ..findings import DroppedFinding, Finding, split_dropped
+from ..gathering.gather import ReviewInput
+from ..report import Claim
+from ..settings import ReviewSettings
+from ..source import SourceReader
+from .answers import ReviewAnswer, VerifyAnswer
+from .citations import CitationChecker
+from .client import ConversationResult, ModelClient
+from .coverage import PassCoverage
+from .models import ModelChoice, ReviewModels
+from .plan import Pass, Planner
+from .prompt import Prompts
+from .suggestions import with_suggestion
+from .verify import apply_verifications, excerpts_of, hunks_of
+
+Job = TypeVar("Job")
+Done = TypeVar("Done")
+
+_THREADS = 32  # each provider's lane decides how many of them really run
+_SHRINKINGS = 3
+_VERIFIER_TOOLS = ("read_file", "grep", "get_diff", "find_symbol", "callers", "implementations")
+
+
+class PassResult(NamedTuple):
+    step: Pass
+    conversations: list[ConversationResult[ReviewAnswer]]
+    results: list[Finding | DroppedFinding]
+    claims: list[Claim]
+    coverage: PassCoverage
+
+
+class VerifyResult(NamedTuple):
+    results: list[Finding | DroppedFinding]
+    problem: str
+
+
+class PassRunner:
+    def __init__(
+        self,
+        inputs: ReviewInput,
+        source: SourceReader,
+        models: ReviewModels,
+        settings: ReviewSettings,
+        client: ModelClient,
+    ) -> None:
+        self._inputs, self._source, self._models = inputs, source, models
+        self._settings, self._options, self._client = settings, settings.review, client
+        self.unfitted: dict[str, str] = {}  # files that a shorter prompt had no room for
+
+    def review(self, steps: list[Pass], planner: Planner, continuation: bool) -> list[PassResult]:
+        done: list[PassResult] = []
+        for left in range(_SHRINKINGS, -1, -1):
+            again: list[Pass] = []
+            for each in self._each(lambda step: self._review(step, continuation), steps):
+                overflowed = left and each.conversations[0].overflowed
+                shorter, unfitted = planner.smaller(each.step) if overflowed else ([], {})
+                self.unfitted |= unfitted
+                again += shorter
+                done += [] if shorter else [each]
+            steps = again
+        return done
+
+    def verify(self, findings: list[Finding], choice: ModelChoice) -> VerifyResult:
+        try:
+            prompts = Prompts(self._inputs, self._settings, self._models.room(choice))
+        except ModelError as error:
+            return VerifyResult([*findings], f"verify: {error}")
+        # Neighbours go together: they share their reading, and may be one fault.
+        findings, size = sorted(findings, key=lambda f: (f.path, f.line)), prompts.findings_at_once
+        batches = [findings[start : start + size] for start in range(0, len(findings), size)]
+
+        def verify(number: int) -> VerifyResult:
+            name = f"verify {number + 1}/{len(batches)}" if batches[1:] else "verify"
+            return self._verify(name, batches[number], choice, prompts, _SHRINKINGS)
+
+        return _together(self._each(verify, range(len(batches))))
+
+    def _review(self, step: Pass, continuation: bool) -> PassResult:
+        model, tools = self._models.model(step.lens_run.choice), self._options.tools
+        conversations = [self._client.ask(model, step.name, step.prompt(), ReviewAnswer)]
+        results = self._checked_findings(step, conversations[0])
+        coverage = PassCoverage(step, conversations, self._source, tools)
+        found, dropped = split_dropped(results)
+        short = coverage.falls_short()
+        if continuation and conversations[0].answer and (dropped or short):
+            left = [
+                f"`{each.title}` was discarded ({each.detail}): if the fault is real, report it "
+                "again under that title"
+                for each in dropped
+            ]
+            left += coverage.left_to_do() if short else []
+            prompt = step.prompts.continuation(step.chunks, step.lenses, found, left)
+            name = step.name.replace("review", "continuation", 1)
+            conversations.append(self._client.ask(model, name, prompt, ReviewAnswer))
+            more = self._checked_findings(step, conversations[1])
+            retold = {each.title for each in more}
+            results = [*found, *(each for each in dropped if each.title not in retold), *more]
+        claims = [
+            self._checker(conversation).claim(claim)
+            for conversation in conversations
+            for claim in (conversation.answer.claims if conversation.answer else ())
+        ]
+        return PassResult(
+            step,
+            conversations,
+            results,
+            claims,
+            PassCoverage(step, conversations, self._source, tools),
+        )
+
+    def _checker(
+        self, conversation: ConversationResult[ReviewAnswer] | ConversationResult[VerifyAnswer]
+    ) -> CitationChecker:
+        return CitationChecker(self._inputs, self._source, conversation.ledger)
+
+    def _checked_findings(
+        self, step: Pass, conversation: ConversationResult[ReviewAnswer]
+    ) -> list[Finding | DroppedFinding]:
+        checker, results = self._checker(conversation), []
+        for reported in conversation.answer.findings if conversation.answer else ():
+            shared_lenses = (
+                lens for lens in step.lenses[1:] if lens.head.category == reported.category
+            )
+            result = checker.finding(
+                reported, next(shared_lenses, step.lenses[0]).name, conversation.model
+            )
+            if isinstance(result, Finding) and self._options.suggestions:
+                result = with_suggestion(
+                    result, reported.old_lines, reported.new_lines, self._inputs.diffs
+                )
+            results.append(result)
+        return results
+
+    def _verify(
+        self, name: str, batch: list[Finding], choice: ModelChoice, prompts: Prompts, left: int
+    ) -> VerifyResult:
+        hunks = hunks_of(batch, self._inputs, self._source)
+        excerpts = excerpts_of(batch, hunks, self._source, self._options.surroundings)
+        prompt = prompts.verification(batch, hunks, excerpts)
+        conversation = self._client.ask(
+            self._models.model(choice), name, prompt, VerifyAnswer, _VERIFIER_TOOLS
+        )
+        if conversation.overflowed and left:
+            try:
+                prompts = prompts.with_room((len(prompt.system) + len(prompt.text)) * 2 // 3)
+            except ContextOverflow:
+                left *= len(batch) > 1
+            halves = filter(None, (batch[: len(batch) // 2], batch[len(batch) // 2 :]))
+            if left:
+                return _together(
+                    [
+                        self._verify(f"{name}, part {number}", half, choice, prompts, left - 1)
+                        for number, half in enumerate(halves, 1)
+                    ]
+                )
+        rulings = conversation.answer.rulings if conversation.answer else []
+        return VerifyResult(
+            apply_verifications(batch, rulings, self._checker(conversation)), conversation.problem
+        )
+
+    def _each(self, work: Callable[[Job], Done], jobs: Sequence[Job]) -> list[Done]:
+        with ThreadPoolExecutor(_THREADS) as pool:
+            try:
+                return list(pool.map(work, jobs))
+            except BaseException:
+                self._models.close()  # or leaving the pool would wait for every pass
+                raise
+
+
+def _together(parts: list[VerifyResult]) -> VerifyResult:
+    problems = dict.fromkeys(part.problem for part in parts if part.problem)
+    return VerifyResult([each for part in parts for each in part.results], " ".join(problems))

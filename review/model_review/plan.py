@@ -1,0 +1,241 @@
+"""Choose the passes of a review. A pass is a lens, a model and a group of the diff.
+
+Invariant: whatever departs from one general pass by the usual model has its sentence in
+`Plan.reasons`. An added lens shares the general pass where it can, so it costs next to nothing.
+"""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from ...agent.model import ContextOverflow, ModelError
+from ...indexer.base.patterns import matcher
+from ...indexer.base.text import plural
+from ..files import ChangedFile
+from ..gathering.gather import ReviewInput
+from ..gathering.lens import GENERAL, Lens
+from ..report import PlannedPass, Size
+from ..settings import ReviewSettings
+from ..source import SourceReader
+from .diff_chunks import CallerToOpen, DiffChunk, callers_to_open, with_surroundings
+from .models import CHEAP, STRONG, ModelChoice, ReviewModels
+from .prompt import Prompt, Prompts
+from .sizing import Escalation, changed_lines, escalations, size_of
+from .slices import DiffSlicer
+
+Paths = frozenset[str] | None  # None for the whole change
+
+
+class LensRun(NamedTuple):
+    """One reading of the change, which takes a pass for each group."""
+
+    lens: Lens
+    choice: ModelChoice
+    leads: bool  # whether it must read all around the change, and not only what concerns its lens
+    paths: Paths = None
+    shared_lenses: tuple[tuple[Lens, Paths], ...] = ()  # lenses that share it
+
+
+class Pass(NamedTuple):
+    name: str
+    lens_run: LensRun
+    lenses: list[Lens]  # the round's own first
+    prompts: Prompts  # sized for its model
+    chunks: list[DiffChunk]
+    callers: list[CallerToOpen]
+
+    @property
+    def paths(self) -> list[str]:
+        return list(dict.fromkeys(chunk.diff.path for chunk in self.chunks))
+
+    def prompt(self) -> Prompt:
+        return self.prompts.review(self.chunks, self.callers, self.lenses)
+
+
+class Plan(NamedTuple):
+    size: Size
+    passes: list[Pass]
+    unreviewed: dict[str, str]  # path: why
+    reasons: list[str]
+    problems: list[str]
+    downshifted: bool
+
+
+class Planner:
+    def __init__(
+        self,
+        inputs: ReviewInput,
+        source: SourceReader,
+        models: ReviewModels,
+        settings: ReviewSettings,
+        slicer: DiffSlicer,
+    ) -> None:
+        self._inputs, self._source, self._models = inputs, source, models
+        self._settings, self._options, self._slicer = settings, settings.review, slicer
+
+    def is_huge(self, files: list[ChangedFile]) -> bool:
+        return changed_lines(files) >= self._options.huge
+
+    def plan(self, files: list[ChangedFile], chosen: Sequence[str] = ()) -> Plan:
+        """`chosen` are the lenses that a model asked for."""
+        reasons: list[str] = []
+        huge = self.is_huge(files)
+        lens_runs = (
+            self._downshifted(files, reasons) if huge else self._lens_runs(files, chosen, reasons)
+        )
+        passes: list[Pass] = []
+        unreviewed: dict[str, str] = {}
+        problems = []
+        for each in lens_runs:
+            paths = {file.path for file in files} if each.paths is None else each.paths
+            try:
+                found, left = self._passes(each, paths, self._name(each, lens_runs))
+            except ModelError as error:
+                problems.append(str(error))
+                continue
+            passes += found
+            unreviewed |= left
+        if (slices := sum(step.lens_run is lens_runs[0] for step in passes)) > 1:
+            reasons.append(f"The diff is split along the graph into {slices} groups.")
+        return Plan(size_of(files), passes, unreviewed, reasons, problems, huge)
+
+    def smaller(self, step: Pass) -> tuple[list[Pass], dict[str, str]]:
+        """The work of a pass that overflowed, in shorter prompts. Empty if none can be made."""
+        prompt = step.prompt()
+        try:
+            room = (len(prompt.system) + len(prompt.text)) * 2 // 3
+            prompts = step.prompts.with_room(room)
+        except ContextOverflow:
+            return [], {}
+        diffs = [chunk.diff for chunk in step.chunks]
+        split = self._slicer.split(diffs, prompts.diff_room, self._options.max_slices)
+        return [
+            self._pass(f"{step.name}, part {number}", step.lens_run, prompts, chunks)
+            for number, chunks in enumerate(split.slices, 1)
+        ], split.unreviewed
+
+    def described(self, step: Pass) -> PlannedPass:
+        lenses = [lens.name for lens in step.lenses]
+        return PlannedPass(step.name, lenses, self._models.label(step.lens_run.choice), step.paths)
+
+    def _downshifted(self, files: list[ChangedFile], reasons: list[str]) -> list[LensRun]:
+        lens = self._inputs.lenses[self._lead(self._options.lenses, files, reasons)]
+        cheap = self._models.tier(CHEAP)
+        reasons.append(
+            f"With {plural(changed_lines(files), 'changed line')} the change is huge, so the "
+            f"review downshifts: only the {lens.name} lens, {'the `cheap`' if cheap else 'one'} "
+            "model, and no continuation."
+        )
+        return [LensRun(lens, cheap or self._models.reviewers[0], leads=True)]
+
+    def _lead(self, names: Collection[str], files: list[ChangedFile], reasons: list[str]) -> str:
+        """The lens that looks for defects in every file. No review goes without one."""
+        if GENERAL in names:
+            return GENERAL
+        for lens in (self._inputs.lenses[name] for name in names):
+            paths = _within(lens, files)
+            if lens.head.blocking and (paths is None or len(paths) == len(files)):
+                return lens.name
+        reasons.append("No chosen lens looks for defects in every file, so general is added.")
+        return GENERAL
+
+    def _lens_runs(
+        self, files: list[ChangedFile], chosen: Sequence[str], reasons: list[str]
+    ) -> list[LensRun]:
+        lenses, options = self._inputs.lenses, self._options
+        skills = [name for name, lens in lenses.items() if lens.skill]
+        apart = {name: _within(lenses[name], files) for name in (*options.lenses, *skills, *chosen)}
+        lead = self._lead(apart, files, reasons)
+        apart = {lead: None} | {name: paths for name, paths in apart.items() if name != lead}
+        reasons += [f"A model chose the lens {name}." for name in chosen]
+        reasons += [f"No changed file is one for the lens {n}." for n in apart if apart[n] == set()]
+        wanted = list(escalations(self._inputs, files, options)) if options.adapt else []
+        wanted += [
+            Escalation(f"A changed file matches the paths in {lens.origin}", (lens.name,), paths)
+            for lens in lenses.values()
+            if (paths := _within(lens, files))
+        ]
+        choices = self._models.reviewers
+        strong = self._models.tier(STRONG) if choices == [ModelChoice()] else None
+        added: dict[str, Paths] = {}
+        for escalation in wanted:
+            names = [name for name in escalation.lenses if name not in apart and GENERAL in apart]
+            for name in names:
+                before = added.get(name, frozenset())
+                added[name] = (
+                    None
+                    if before is None or escalation.paths is None
+                    else before | escalation.paths
+                )
+            effects = [f"adds {' and '.join(names)}"] if names else []
+            if escalation.strong and strong:
+                choices = [strong]
+                effects.append("raises the tier to `strong`")
+            reasons += [f"{escalation.cause}, which {' and '.join(effects)}."] * bool(effects)
+        large = size_of(files) in ("l", "xl")
+        shared_lenses = []
+        for name, paths in added.items():
+            # In a large change, a few risky files would get too little of a shared pass.
+            if self._own_model(lenses[name]) or not lenses[name].head.blocking or (large and paths):
+                apart[name] = paths
+            else:
+                shared_lenses.append((lenses[name], paths))
+        if len(choices) > 1:
+            reasons.append(f"{len(choices)} models review, and their findings are merged.")
+        return [
+            LensRun(
+                lenses[name],
+                choice,
+                name == lead,
+                paths,
+                tuple(shared_lenses) if name == GENERAL else (),
+            )
+            for name, paths in apart.items()
+            for choice in self._own_model(lenses[name]) or choices
+        ]
+
+    def _own_model(self, lens: Lens) -> list[ModelChoice]:
+        named = self._options.lens_models.get(lens.name)
+        choice = ModelChoice(named) if named else self._models.tier(lens.head.tier)
+        return [choice] if choice else []
+
+    def _name(self, lens_run: LensRun, lens_runs: list[LensRun]) -> str:
+        name = "review" if lens_run.lens.name == GENERAL else f"review for {lens_run.lens.name}"
+        several = sum(each.lens is lens_run.lens for each in lens_runs) > 1
+        return f"{name} by {lens_run.choice.name}" if several else name
+
+    def _passes(
+        self, lens_run: LensRun, paths: set[str] | frozenset[str], name: str
+    ) -> tuple[list[Pass], dict[str, str]]:
+        lenses = [lens_run.lens, *(lens for lens, _ in lens_run.shared_lenses)]
+        prompts = Prompts(self._inputs, self._settings, self._models.room(lens_run.choice), lenses)
+        slices, unreviewed = self._slicer.split(
+            [diff for diff in self._inputs.diffs if diff.path in paths],
+            min(prompts.diff_room, self._options.slice_size),
+            self._options.max_slices,
+        )
+        return [
+            self._pass(
+                f"{name} {n}/{len(slices)}" if slices[1:] else name, lens_run, prompts, chunks
+            )
+            for n, chunks in enumerate(slices, 1)
+        ], unreviewed
+
+    def _pass(
+        self, name: str, lens_run: LensRun, prompts: Prompts, chunks: list[DiffChunk]
+    ) -> Pass:
+        here = {chunk.diff.path for chunk in chunks}
+        shared_lenses = [
+            lens for lens, paths in lens_run.shared_lenses if paths is None or paths & here
+        ]
+        spare = prompts.diff_room - sum(len(chunk.text) + 2 for chunk in chunks)
+        room = min(spare, self._options.surroundings)
+        chunks = with_surroundings(chunks, self._inputs, self._source, room)
+        callers = prompts.fitting(callers_to_open(chunks, self._inputs, self._source))
+        return Pass(name, lens_run, [lens_run.lens, *shared_lenses], prompts, chunks, callers)
+
+
+def _within(lens: Lens, files: list[ChangedFile]) -> Paths:
+    if not lens.head.paths:
+        return None
+    matches = matcher(lens.head.paths, lens.origin)
+    return frozenset(file.path for file in files if matches(file.path) or matches(file.old_path))

@@ -1,0 +1,264 @@
+"""The second stage: plan, have the models read, and say how far the result can be trusted.
+
+Invariant: the outcome is complete only if nothing went wrong. Every way in which a defect could
+have gone unreported, short of the model overlooking it, is listed as a problem.
+"""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from ...agent.model import ModelError
+from ...agent.settings import ModelSettings
+from ...indexer.base.config import Config
+from ...indexer.base.events import Event, Listener
+from ...indexer.base.text import plural
+from ..files import ChangedFile
+from ..findings import UNUSABLE, DroppedFinding, Finding, split_dropped
+from ..gathering.gather import ReviewInput
+from ..report import Claim, Coverage, FileCoverage, ModelResult, PlanReport, Review
+from ..settings import ReviewSettings
+from ..source import SourceReader
+from .answers import SurveyAnswer
+from .citations import clean_model_text
+from .client import ModelClient, toolbox_for
+from .coverage import best_of, combine_coverage, shortfalls
+from .diff_chunks import chunk_of
+from .incremental import IncrementalPlan, plan_incremental, setup_digest
+from .merge import across_passes, without_repeats
+from .models import CHEAP, ReviewModels
+from .passes import PassResult, PassRunner
+from .plan import Plan, Planner
+from .prompt import Prompts
+from .slices import DiffSlicer
+from .suggestions import check_suggestion
+from .thresholds import apply_thresholds, is_off
+
+_CHOSEN = 3  # lenses that a model may add
+_CLAIMS = 12
+_STRONGEST_FIRST = ("contradicted", "confirmed", "unverified")
+
+
+class ModelReviewer:
+    def __init__(
+        self,
+        inputs: ReviewInput,
+        source: SourceReader,
+        models: ReviewModels,
+        config: Config,
+        listener: Listener,
+    ) -> None:
+        self._inputs, self._source, self._models = inputs, source, models
+        self._config, self._listener = config, listener
+        self._settings = config.section(ReviewSettings)
+        self._options = self._settings.review
+        toolbox = toolbox_for(inputs, source, self._options.tools)
+        self._client = ModelClient(toolbox, config.section(ModelSettings), listener)
+        self._slicer = DiffSlicer(inputs, source)
+        self._notes: list[str] = []
+
+    @property
+    def model_errors(self) -> tuple[ModelError, ...]:
+        return tuple(self._client.errors)
+
+    def model_result(self, earlier: Review | None) -> ModelResult:
+        if not self._inputs.sent:
+            note = "No changed file is of a kind that a model is sent."
+            return ModelResult("skipped", notes=[note])
+        model_names = [self._models.label(choice) for choice in self._models.reviewers]
+        setup = setup_digest(self._inputs, self._settings, model_names)
+        if self._inputs.change.is_replay or not self._options.incremental:
+            earlier = None
+        incremental = plan_incremental(self._inputs, self._source, self._slicer, earlier, setup)
+        self._inputs = replace(self._inputs, earlier=list(incremental.open))
+        chosen = self._survey(incremental.files)
+        planner = self._planner()
+        plan = planner.plan(incremental.files, chosen)
+        runner = PassRunner(self._inputs, self._source, self._models, self._settings, self._client)
+        continuation = self._options.continuation and not plan.downshifted
+        reviewed = runner.review(plan.passes, planner, continuation)
+        conversations = [conversation for each in reviewed for conversation in each.conversations]
+        problems = [
+            *plan.problems,
+            *(conversation.problem for conversation in conversations if conversation.problem),
+        ]
+        answered = any(conversation.answer for conversation in conversations) or not (
+            conversations or problems or plan.unreviewed
+        )
+        findings, dropped = self._findings(reviewed, incremental, runner, problems)
+        coverage = _coverage(plan.unreviewed | runner.unfitted, reviewed, incremental)
+        if answered or not (plan.passes or plan.problems):
+            problems += shortfalls(coverage, must_read=self._options.tools != "none")
+        problems += self._unbacked(findings, dropped)
+        return ModelResult(
+            "failed" if not answered else "partial" if problems else "complete",
+            _summary(reviewed, incremental),
+            list(dict.fromkeys(problems)),
+            [*self._notes, *_cut_lenses(plan)],
+            findings,
+            dropped,
+            coverage,
+            self._client.usages(),
+            self._client.exchanges(),
+            self._claims(reviewed, incremental),
+            self._file_summaries(reviewed, incremental),
+            PlanReport(
+                plan.size,
+                list(filter(None, [incremental.reason, *plan.reasons])),
+                [planner.described(each.step) for each in reviewed],
+                self._inputs.brief,
+                incremental.earlier.change.head.commit if incremental.earlier else "",
+                setup,
+            ),
+            self._inputs.context.with_cuts(
+                passage
+                for each in reviewed
+                for passage in each.step.prompts.cut_passages(each.step.paths)
+            ),
+        )
+
+    def _planner(self) -> Planner:
+        return Planner(self._inputs, self._source, self._models, self._settings, self._slicer)
+
+    def _survey(self, files: list[ChangedFile]) -> list[str]:
+        """Get the brief and the model's choice of lenses. The review does without if it must."""
+        options, inputs = self._options, self._inputs
+        if not (files and (options.brief or options.choose_lenses)) or self._planner().is_huge(
+            files
+        ):
+            return []
+        choice = self._models.tier(CHEAP) or self._models.reviewers[0]
+        offered = {
+            name: lens
+            for name, lens in inputs.lenses.items()
+            if options.choose_lenses and name not in options.lenses and not lens.skill
+        }
+        paths = {file.path for file in files}
+        chunks = [chunk_of(diff, self._source) for diff in inputs.diffs if diff.path in paths]
+        try:
+            prompts = Prompts(inputs, self._settings, self._models.room(choice))
+        except ModelError as error:
+            self._notes.append(f"The review went on without a survey: {error}")
+            return []
+        prompt = prompts.survey(chunks, list(offered.values()))
+        conversation = self._client.ask(
+            self._models.model(choice), "survey", prompt, SurveyAnswer, tools=()
+        )
+        if not conversation.answer:
+            self._notes.append(f"The review went on without a survey: {conversation.problem}")
+            return []
+        if options.brief:
+            self._inputs = replace(inputs, brief=clean_model_text(conversation.answer.brief, 3000))
+        return [name for name in dict.fromkeys(conversation.answer.lenses) if name in offered][
+            :_CHOSEN
+        ]
+
+    def _findings(
+        self,
+        reviewed: list[PassResult],
+        incremental: IncrementalPlan,
+        runner: PassRunner,
+        problems: list[str],
+    ) -> tuple[list[Finding], list[DroppedFinding]]:
+        reported = [split_dropped(each.results) for each in reviewed]
+        dropped = [each for _, unfounded in reported for each in unfounded]
+        passes = [found for found, _ in reported]
+        if self._options.verify:
+            # An earlier finding goes by a ruling, not because a model overlooked it this time.
+            retold = {each.id for found in passes for each in found}
+            passes.append([each for each in incremental.open if each.id not in retold])
+        kept, repeated = split_dropped(across_passes(passes))
+        dropped += repeated
+        dropped += [DroppedFinding.of(f, "category off") for f in kept if is_off(f, self._options)]
+        kept = [each for each in kept if not is_off(each, self._options)]
+        if kept and self._options.verify:
+            first = reviewed[0].step.lens_run.choice if reviewed else self._models.reviewers[0]
+            answering = (
+                each.step.lens_run.choice for each in reviewed if each.conversations[0].answer
+            )
+            verified = runner.verify(kept, self._models.verifier or next(answering, first))
+            kept, rejected = split_dropped(verified.results)
+            dropped += rejected
+            problems += [verified.problem] * bool(verified.problem)
+            if unchecked := sum(each.confirmation is None for each in kept):
+                problems.append(f"Verification gave no ruling on {plural(unchecked, 'finding')}.")
+        if any(each.suggestion for each in kept):
+            trying = Event("suggestions", "Trying the suggested changes")
+            self._listener(trying)
+            kept = [check_suggestion(each, self._source, self._config) for each in kept]
+            self._listener(trying._replace(finished=True))
+        findings, repeated = split_dropped(
+            without_repeats([*kept, *incremental.kept], self._inputs.findings)
+        )
+        return findings, [*dropped, *repeated]
+
+    def _unbacked(self, findings: list[Finding], dropped: list[DroppedFinding]) -> list[str]:
+        """A finding with false citations may have been true, so the review is not clean."""
+        lost = sum(each.reason in UNUSABLE for each in dropped)
+        quiet, model_names = self._inputs.quiet_lenses, len(self._models.reviewers)
+        if lost and not apply_thresholds(findings, self._options, quiet, model_names).findings:
+            return [f"The model reported {plural(lost, 'finding')} that it did not back."]
+        return []
+
+    def _claims(self, reviewed: list[PassResult], incremental: IncrementalPlan) -> list[Claim]:
+        claims = [*(claim for each in reviewed for claim in each.claims), *incremental.claims]
+        change = self._inputs.change
+        if not ((change.pull and change.pull.description) or self._inputs.context.of("issues")):
+            # That a change does what its title says is no news.
+            claims = [each for each in claims if change.title and each.verdict == "contradicted"]
+        return _distinct(claims)
+
+    def _file_summaries(
+        self, reviewed: list[PassResult], incremental: IncrementalPlan
+    ) -> dict[str, str]:
+        kept = {
+            file.path: file.summary
+            for file in (incremental.earlier.files if incremental.earlier else ())
+        }
+        return kept | {
+            self._inputs.path_on("new", entry.path.strip()): clean_model_text(entry.change, 160)
+            for each in reversed(reviewed)
+            if each.conversations[0].answer
+            for entry in each.conversations[0].answer.files
+            if entry.change.strip()
+        }
+
+
+def _summary(reviewed: list[PassResult], incremental: IncrementalPlan) -> str:
+    """From one round, as the others would only say it again. A part of a change keeps the old."""
+    answered = [
+        (each.step.lens_run, answer)
+        for each in reviewed
+        if (answer := each.conversations[0].answer)
+    ]
+    if incremental.earlier and incremental.coverage:
+        return incremental.earlier.summary
+    parts = (answer.summary for lens_run, answer in answered if lens_run is answered[0][0])
+    return clean_model_text(" ".join(dict.fromkeys(parts)))
+
+
+def _distinct(claims: Iterable[Claim]) -> list[Claim]:
+    found: dict[str, Claim] = {}
+    for claim in sorted(claims, key=lambda claim: _STRONGEST_FIRST.index(claim.verdict)):
+        found.setdefault("".join(filter(str.isalnum, claim.text.casefold())), claim)
+    return [claim for key, claim in found.items() if key][:_CLAIMS]
+
+
+def _cut_lenses(plan: Plan) -> list[str]:
+    cut = (step.lenses for step in plan.passes if step.prompts.cuts_focus(step.lenses))
+    names = dict.fromkeys(max(lenses, key=lambda lens: len(lens.text)).name for lenses in cut)
+    return [f"The lens {name} is too long, so the model saw only its start." for name in names]
+
+
+def _coverage(
+    unplanned: dict[str, str], reviewed: list[PassResult], incremental: IncrementalPlan
+) -> Coverage:
+    lens_runs: dict[int, list[FileCoverage]] = {}
+    for each in reviewed:
+        if each.step.lens_run.leads:  # A file that only a narrow lens saw has had no review.
+            lens_runs.setdefault(id(each.step.lens_run), []).extend(each.coverage.files)
+    left_out = [FileCoverage(path, "unreviewed", why) for path, why in unplanned.items()]
+    return combine_coverage(
+        [*left_out, *best_of(lens_runs.values()), *incremental.coverage],
+        [*incremental.callers, *(caller for each in reviewed for caller in each.coverage.callers)],
+    )

@@ -1,0 +1,83 @@
+"""How large and how risky a change is, and what that calls for."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from typing import NamedTuple, get_args
+
+from ...indexer.base.patterns import matcher
+from ...indexer.base.text import plural, some_of
+from ..files import ChangedFile, is_prose
+from ..gathering.gather import ReviewInput
+from ..report import Size
+from ..settings import ReviewOptions, RiskCategory
+
+_MAX_LINES = (10, 100, 400, 1500)  # of xs, s, m and l
+_MAX_FILES = (2, 6, 15, 40)
+WIDE, VERY_WIDE = 20, 100  # uses of one changed symbol outside the diff
+
+RISKS = {
+    name: RiskCategory(tuple(paths.split()), lens, strong)
+    for name, paths, lens, strong in (
+        (
+            "auth",
+            "auth auth.* auth_* *_auth.* authn* authz* *authenticat* *authori[sz]* *oauth* *login* "
+            "*password* *permission* *crypto* *secret* security/",
+            "security",
+            True,
+        ),
+        ("money", "*payment* *billing* *invoice* *refund* *pricing*", "correctness", True),
+        ("data", "migrations/ migrate/ *.sql *.proto schema.*", "side-effects", False),
+        (
+            "deployment",
+            ".github/workflows/ .gitea/workflows/ .gitlab-ci.yml dockerfile* *.tf",
+            "security",
+            False,
+        ),
+    )
+}
+
+
+class Escalation(NamedTuple):
+    cause: str
+    lenses: tuple[str, ...]
+    paths: frozenset[str] | None = None  # None for the whole change
+    strong: bool = False
+
+
+def changed_lines(files: list[ChangedFile]) -> int:
+    return sum(file.added + file.removed for file in files)
+
+
+def size_of(files: list[ChangedFile]) -> Size:
+    by_lines = bisect_left(_MAX_LINES, changed_lines(files))
+    by_files = bisect_left(_MAX_FILES, len(files))
+    # A rename that touches one line in each of many files is not a large change.
+    return get_args(Size)[max(by_lines, min(by_files, by_lines + 1))]
+
+
+def escalations(
+    inputs: ReviewInput, files: list[ChangedFile], options: ReviewOptions
+) -> Iterator[Escalation]:
+    if (size := size_of(files)) in ("l", "xl"):
+        yield Escalation(
+            f"The change is {size}", ("side-effects", "error-handling"), None, size == "xl"
+        )
+    for name, risk in (RISKS | options.risks).items():
+        matches = matcher(risk.paths, f"review.risks.{name}")
+        touched = [
+            file.path
+            for file in files
+            if any(matches(p) or matches(p.lower()) for p in (file.path, file.old_path))
+            and (name in options.risks or not is_prose(file.path))
+        ]
+        if touched:
+            cause = f"Risk `{name}` covers {some_of(touched, 1)}"
+            yield Escalation(cause, (risk.lens,) * bool(risk.lens), frozenset(touched), risk.strong)
+    paths = {path for file in files for path in (file.path, file.old_path)}
+    symbols = [each for each in inputs.impact.symbols if each.symbol.path in paths]
+    widest = max(symbols, key=lambda each: each.total_callers, default=None)
+    if widest and widest.total_callers >= WIDE:
+        cause = f"{widest.symbol.symbol} has {plural(widest.total_callers, 'use')} outside the diff"
+        yield Escalation(cause, ("side-effects",), None, widest.total_callers >= VERY_WIDE)
+    if inputs.context.of("issues"):
+        yield Escalation("The pull request links an issue", ("acceptance-criteria",))

@@ -1,0 +1,153 @@
+"""Split a diff into groups that each fit one pass, keeping code beside the code that it uses.
+
+Invariant: every changed line lies in one group, or its file is named as unreviewed.
+"""
+
+import posixpath
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import pairwise
+from typing import NamedTuple
+
+from ...indexer.base.errors import UserError
+from ...indexer.git.diff import FileDiff, Hunk
+from ...indexer.languages import language_of
+from ..gathering.gather import ReviewInput
+from ..source import SourceReader
+from .diff_chunks import DiffChunk, chunk_of
+
+Links = Counter[tuple[str, str]]  # (a changed file, a file that it uses): in how many ways
+
+_TRACED = 3000  # changed symbols; past them, imports alone tie files together
+
+
+class Slices(NamedTuple):
+    slices: list[list[DiffChunk]]
+    unreviewed: dict[str, str]  # path: why
+
+
+def links_of(inputs: ReviewInput, source: SourceReader) -> Links:
+    sent = {file.path for file in inputs.sent}
+    snapshot = source.head.snapshot
+    paths = [path for path in sorted(sent) if path in snapshot and snapshot.language(path)]
+    symbols = [each.symbol for each in inputs.impact.symbols if each.change != "removed"]
+    source.head.snapshot.prepare(paths)
+    links: Links = Counter()
+    for query in (*paths, *symbols[:_TRACED]):
+        with suppress(UserError):
+            answer = source.head.dependencies(query, limit=None)
+            for used in answer.dependencies:
+                if used.repo == source.repo and used.path != answer.path:
+                    links[answer.path, used.path] += 1
+    return links
+
+
+class DiffSlicer:
+    def __init__(self, inputs: ReviewInput, source: SourceReader) -> None:
+        self._inputs, self._source = inputs, source
+        self._links: Links | None = None
+
+    @property
+    def links(self) -> Links:
+        if self._links is None:
+            self._links = links_of(self._inputs, self._source)
+        return self._links
+
+    def split(self, diffs: list[FileDiff], room: int, most: int) -> Slices:
+        unreviewed: dict[str, str] = {}
+        chunks: list[DiffChunk] = []
+        past = f"past the limit of {most} in review.max_slices"
+        for diff in diffs:
+            if diff.binary:
+                unreviewed[diff.path] = "it holds a NUL byte, so git shows no diff for it"
+                continue
+            left = room * most
+            for chunk in _chunks(diff, not self._inputs.is_whole(diff), self._source, room):
+                if (size := _size([chunk])) > room:
+                    unreviewed[diff.path] = "one line is longer than a pass can take"
+                elif (left := left - size) < 0:
+                    unreviewed[diff.path] = past
+                    break
+                else:
+                    chunks.append(chunk)
+        slices: list[list[DiffChunk]] = []
+        free: list[int] = []
+        clusters = [chunks] if _size(chunks) <= room else self._clusters(chunks, room)
+        # Code first: if the groups run out, it is data and prose that go without.
+        clusters.sort(key=lambda each: not any(language_of(chunk.diff.path) for chunk in each))
+        for cluster in filter(None, clusters):
+            size = _size(cluster)
+            home = next((at for at, left in enumerate(free) if size <= left), len(slices))
+            if home == most:
+                unreviewed |= {chunk.diff.path: past for chunk in cluster}
+                continue
+            if home == len(slices):
+                slices.append([])
+                free.append(room)
+            slices[home] += cluster
+            free[home] -= size
+        return Slices(slices, unreviewed)
+
+    def _clusters(self, chunks: list[DiffChunk], room: int) -> list[list[DiffChunk]]:
+        """Join along the strongest links first, then within folders, while the result fits."""
+        places: dict[str, list[int]] = {}
+        for at, chunk in enumerate(chunks):
+            places.setdefault(chunk.diff.path, []).append(at)
+        pairs = [
+            (one, other)
+            for (user, used), _ in self.links.most_common()
+            for one in places.get(user, ())
+            for other in places.get(used, ())
+        ]
+        kinds = [
+            (posixpath.dirname(chunk.diff.path), language_of(chunk.diff.path) or "")
+            for chunk in chunks
+        ]
+        neighbours = pairwise(sorted(range(len(chunks)), key=kinds.__getitem__))
+        pairs += [(one, other) for one, other in neighbours if kinds[one] == kinds[other]]
+        cluster_of = list(range(len(chunks)))
+        members = {at: [at] for at in cluster_of}
+        sizes = [_size([chunk]) for chunk in chunks]
+        for pair in pairs:
+            kept, joined = sorted(cluster_of[at] for at in pair)
+            if kept != joined and sizes[kept] + sizes[joined] <= room:
+                sizes[kept] += sizes[joined]
+                for at in members[joined]:
+                    cluster_of[at] = kept
+                members[kept] += members.pop(joined)
+        return [[chunks[at] for at in sorted(cluster)] for cluster in members.values()]
+
+
+def _size(chunks: list[DiffChunk]) -> int:
+    return sum(len(chunk.text) + 2 for chunk in chunks)
+
+
+def _chunks(diff: FileDiff, in_part: bool, source: SourceReader, room: int) -> Iterator[DiffChunk]:
+    """The file whole if it fits; else halved between hunks, and at last between lines."""
+    lines = [line for hunk in diff.hunks for line in hunk.lines]
+    if diff.hunks and all(line[0] == " " for line in lines):
+        return
+    if len(lines) <= 1 or sum(map(len, lines)) <= room:
+        chunk = chunk_of(diff, source, in_part)
+        if len(lines) <= 1 or _size([chunk]) <= room:
+            yield chunk
+            return
+    hunks = diff.hunks if len(diff.hunks) > 1 else _halves(diff.hunks[0])
+    for half in (hunks[: len(hunks) // 2], hunks[len(hunks) // 2 :]):
+        yield from _chunks(diff._replace(hunks=half), True, source, room)
+
+
+def _halves(hunk: Hunk) -> list[Hunk]:
+    first, second = hunk.lines[: len(hunk.lines) // 2], hunk.lines[len(hunk.lines) // 2 :]
+    old, new = (sum(line[0] != mark for line in first) for mark in "+-")
+    return [
+        Hunk(hunk.old_start, old, hunk.new_start, new, first),
+        hunk._replace(
+            old_start=hunk.old_start + old,
+            old_count=hunk.old_count - old,
+            new_start=hunk.new_start + new,
+            new_count=hunk.new_count - new,
+            lines=second,
+        ),
+    ]

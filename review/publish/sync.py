@@ -1,0 +1,137 @@
+"""Bring a pull request in line with its record: the summary, the replies, and no repeats.
+
+Invariant: each step is derived from what the forge shows, so that any run can finish what a killed
+one began, and two runs at once end with the same result.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ...indexer.base.events import Event, Listener
+from ..forge.api import with_retries
+from ..forge.errors import ForgeRateLimited, NotFound, PermissionDenied, Refused, Unavailable
+from ..forge.model import Comment, Forge, Thread, marked
+from ..forge.pulls import PullRequest
+from .record import PostingRecord, PublishedFinding
+
+_READINGS = 4  # one to write, one to resolve, and two for what a rival run writes meanwhile
+_FAILURES = 3  # Gitea may fail on one line for good, which must not fail every later run
+
+
+def sync_pull(
+    forge: Forge, pull: PullRequest, record: PostingRecord, listener: Listener
+) -> PostingRecord:
+    """`record` was read just now, and spares the first reading."""
+    synchroniser = _Synchroniser(forge, pull, record, listener)
+    for _ in range(_READINGS):
+        if not with_retries(synchroniser.step):
+            break
+    return synchroniser.record
+
+
+def show_summary(forge: Forge, pull: PullRequest, record: PostingRecord, status: str = "") -> bool:
+    """Below a `status` line, if given. Whether anything had to be written."""
+    latest = record.latest
+    body = "\n\n".join(filter(None, [status, latest.summary if latest else ""]))
+    marker = f"summary {latest.attempt}" if latest and not status else "summary"
+    if not body:
+        return False
+    if not record.summaries:
+        forge.post_comment(pull, marked(marker, body))
+        return True
+    first, *repeats = record.summaries
+    for each in repeats:
+        forge.withdraw(pull, each)
+    outdated = first.marker != marker or bool(status and first.body != body)
+    if outdated:
+        forge.edit(first, marked(marker, body))
+    return outdated or bool(repeats)
+
+
+class _Synchroniser:
+    def __init__(
+        self, forge: Forge, pull: PullRequest, record: PostingRecord, listener: Listener
+    ) -> None:
+        self._forge, self._pull, self._listener = forge, pull, listener
+        self.record, self._fresh = record, True
+        self._resolves = True
+        self._answered: set[int] = set()
+        self._given_up: set[int] = set()
+        self._summarised = False
+        self._failures = 0
+
+    def step(self) -> bool:
+        """Whether it wrote anything, in which case the result is to be read back."""
+        self.record = record = (
+            self.record if self._fresh else PostingRecord.read(self._forge, self._pull)
+        )
+        self._fresh = False
+        wrote = self._withdraw_repeats()
+        if record.summaries or not self._summarised:  # A new one may not be listed yet.
+            wrote |= show_summary(self._forge, self._pull, record)
+            self._summarised = True
+        fixed = [
+            (each, each.thread)
+            for each in record.findings
+            if each.state == "fixed" and each.thread and each.number not in self._given_up
+        ]
+        for each, thread in fixed:
+            if each.replies and not each.replies[0].marker.startswith("resolved"):
+                with self._or_give_up([each.number]):
+                    self._resolve(each, thread, each.replies[0])
+        return self._reply(fixed) or wrote
+
+    def _withdraw_repeats(self) -> bool:
+        """What a person has answered stays, and so does a review that holds anything else."""
+        record = self.record
+        gone, kept = [], set()
+        for thread in record.threads:
+            answered = not all(each.marker for each in thread.comments)
+            for each in thread.comments:
+                if record.is_repeat(each) and not answered:
+                    gone.append(each)
+                else:
+                    kept.add(each.review)
+        gone += [each for each in record.duplicate_reviews if each.id not in kept]
+        gone += [each for finding in record.findings for each in finding.replies[1:]]
+        for each in gone:
+            self._forge.withdraw(self._pull, each)
+        return bool(gone)
+
+    def _reply(self, fixed: list[tuple[PublishedFinding, Thread]]) -> bool:
+        due = {
+            each.number: (thread, marked(f"fixed {each.number}", each.answer))
+            for each, thread in fixed
+            if not (each.replies or thread.resolved or each.number in self._answered)
+        }
+        with self._or_give_up(list(due)):
+            self._forge.reply_to_all(self._pull, list(due.values()))
+            self._answered |= due.keys()
+        return bool(due)
+
+    def _resolve(self, fixed: PublishedFinding, thread: Thread, reply: Comment) -> None:
+        """The reply then notes that we did: after that, open means reopened."""
+        if not thread.resolved and self._resolves:
+            try:
+                self._resolves = self._forge.resolve(thread)
+            except PermissionDenied as error:
+                self._resolves = False
+                self._warn(f"The threads of fixed findings stay open. {error}")
+        if thread.resolved or self._resolves:
+            self._forge.edit(reply, marked(f"resolved {fixed.number}", fixed.answer))
+
+    @contextmanager
+    def _or_give_up(self, numbers: list[int]) -> Iterator[None]:
+        try:
+            yield
+        except (PermissionDenied, NotFound, Refused, Unavailable) as error:
+            if isinstance(error, Unavailable):
+                self._failures += 1
+                if isinstance(error, ForgeRateLimited) or self._failures < _FAILURES:
+                    raise
+            self._given_up.update(numbers)
+            names = ", ".join(f"F{number}" for number in numbers)
+            self._warn(f"Fixed, but left open on the pull request: {names}. {error}")
+
+    def _warn(self, message: str) -> None:
+        self._listener(Event(f"settle {message}", message, finished=True, warning=True))

@@ -1,0 +1,84 @@
+"""The watch's share of learning: outcomes, decisions, misses and, if they are on, replies.
+
+Invariant: it answers only where it may publish, and gives up on a question that keeps failing.
+"""
+
+import gc
+
+from ...agent.model import Cancelled, ModelError
+from ...indexer.base.errors import UserError
+from ...indexer.base.events import Event
+from ..change import ReviewRequest
+from ..forge.errors import ForgeRateLimited, LoginRejected
+from ..forge.pulls import PullRequest
+from ..history.records import Filter
+from ..learning.refresh import due, follow
+from ..learning.replies import reply
+from ..lessons.settings import LearningSettings
+from .context import WatchContext
+from .failures import ACCOUNT_FAILURES, MAX_PAID_ATTEMPTS, classify
+from .repositories import WatchedRepository
+
+PERIOD = 300  # seconds
+_RESTS = 6  # periods between two readings of a pull request in which nobody waits for an answer
+_AT_ONCE = 30  # pull requests in a period
+
+
+def follow_up(context: WatchContext) -> None:
+    """A pull request that cannot be read waits for its next turn."""
+    replies = context.config.section(LearningSettings).learning.replies
+    seconds = PERIOD * (0.5 if replies else _RESTS)
+    barred, problems = set(context.pauses()), []
+    runs = due(context.history, Filter(), seconds, context.clock())
+    ours = [(run, each) for run in runs if (each := context.watch_list.get(run.remote.lower()))]
+    for run, watched in ours[:_AT_ONCE]:
+        if watched.server in barred:
+            continue
+        try:
+            pull = follow(context.history, context.config, run, context.listener, context.clock())
+            if replies and _may_answer(context, watched, pull):
+                _answer(context, run.name, pull)
+        except UserError as error:
+            if isinstance(error, ModelError) and _is_not_the_questions(error):
+                raise
+            problems.append(f"{run.name}: {error}")
+            if isinstance(error, LoginRejected | ForgeRateLimited):
+                barred.add(watched.server)
+    if problems:
+        raise UserError(" ".join(problems[:3]))
+
+
+def _may_answer(context: WatchContext, watched: WatchedRepository, pull: PullRequest) -> bool:
+    return (
+        watched.entry.publish
+        and pull.open
+        and not (watched.excludes_outsider(pull) or context.hold())
+    )
+
+
+def _answer(context: WatchContext, name: str, pull: PullRequest) -> None:
+    failures = context.state.notes("unanswered", int)
+    given_up = {url for url, times in failures.items() if times >= MAX_PAID_ATTEMPTS}
+    obstacles: list[Exception] = []
+
+    def listen(event: Event) -> None:
+        if event.error and _is_not_the_questions(event.error):
+            obstacles.append(event.error)
+
+    answered = reply(ReviewRequest(pull=pull.url), context.config, listen, given_up=given_up)
+    context.charge(answered.usage)
+    if answered.replies:
+        gc.collect()  # A graph refers to itself, and holds its store open.
+    for each in answered.replies:
+        if each.status == "posted":
+            context.state.keep("unanswered", each.url, None)
+            context.log(f"{name}: answered {each.asker} on F{each.number}.")
+        elif each.status == "failed" and each.number and not obstacles:
+            context.state.keep("unanswered", each.url, failures.get(each.url, 0) + 1)
+            context.log(f"{name}: no answer on F{each.number}. {each.text}", warning=True)
+    if obstacles:
+        raise obstacles[0]
+
+
+def _is_not_the_questions(error: Exception) -> bool:
+    return isinstance(error, Cancelled) or classify(error).kind in ACCOUNT_FAILURES
