@@ -8,8 +8,7 @@ import pytest
 from msgspec.structs import replace
 
 from revgraph.indexer.git.address import parse_url
-from revgraph.review.forge import api, etags, github
-from revgraph.review.forge import registry as connect
+from revgraph.review.forge import api, etags, github, registry
 from revgraph.review.forge.errors import (
     ForgeError,
     ForgeRateLimited,
@@ -49,7 +48,7 @@ def test_polling_is_free_until_something_changes(shop, hub):
 
 def test_polling_is_free_in_a_later_process_too(shop, hub, home, monkeypatch):
     def cost():
-        connect._api.cache_clear()
+        registry._api.cache_clear()
         before = hub.remaining
         assert len(open_forge(parse_url(shop.forge.url)).open_pulls()) == 1
         return before - hub.remaining
@@ -243,7 +242,7 @@ def test_the_fake_refuses_what_github_refuses(shop, hub):
 )
 def test_each_kind_of_github_has_its_api(monkeypatch, server, url, pause):
     monkeypatch.delenv("GITHUB_API_URL")
-    assert (github.service(server).url, github.service(server).pause) == (url, pause)
+    assert (github.config(server).url, github.config(server).pause) == (url, pause)
 
 
 def test_an_address_chooses_its_forge(monkeypatch):
