@@ -29,7 +29,7 @@ _NAME = 16
 
 
 class LearningsPage(BasePage[Learned]):
-    TITLE, HEADINGS = N_("LearningsPage"), (N_("Kind"), N_("About"))
+    TITLE, HEADINGS = N_("Learnings"), (N_("Kind"), N_("About"))
     HINT = N_("a part of its name")
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("a", "accept", N_("Accept"), tooltip=N_("Put the proposed lesson in force")),
@@ -103,7 +103,7 @@ class LearningsPage(BasePage[Learned]):
         if isinstance(entry := self.table.value, LessonEntry):
             agreed = partial(self.shell.background.run, partial(decide, entry.lesson.id), decided)
             self.app.push_screen(
-                Confirm(_("LearningsPage"), question, agreed, self.describe(entry))
+                Confirm(_("Learnings"), question, agreed, self.describe(entry))
             )
 
     def action_update(self) -> None:

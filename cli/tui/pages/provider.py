@@ -19,7 +19,7 @@ _WITH_LOGIN = ("claude", "codex")
 
 
 class ProviderPage(BasePage[ProviderStatus]):
-    TITLE, HEADINGS = N_("Providers"), (N_("ProviderPage"), N_("State"), N_("About"))
+    TITLE, HEADINGS = N_("Providers"), (N_("Provider"), N_("State"), N_("About"))
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("m,enter", "choose", N_("Model"), tooltip=N_("Choose the provider and the model")),
         Binding("l", "log_in", N_("Log in"), tooltip=N_("Hand the terminal to its login")),

@@ -38,7 +38,7 @@ class RunPage(BasePage[Run]):
 
 
 class ReviewsPage(RunPage):
-    TITLE, HINT = N_("ReviewsPage"), "acme/shop#7  failed  blocking  30d  model:NAME  TEXT"
+    TITLE, HINT = N_("Reviews"), "acme/shop#7  failed  blocking  30d  model:NAME  TEXT"
     BINDINGS: ClassVar[list[BindingType]] = [FILTER]
 
     _wanted, _total = _PAGE, 0

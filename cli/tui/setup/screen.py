@@ -40,7 +40,7 @@ _NEXT = {
 
 
 class SummaryStep(SetupStep):
-    TITLE = N_("SummaryStep")
+    TITLE = N_("Summary")
 
     def __init__(self, config_file: Path | None, outcomes: dict[type[SetupStep], str]) -> None:
         super().__init__(config_file)
