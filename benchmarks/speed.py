@@ -9,8 +9,8 @@ from typing import Any
 
 from measuring import Cost, Revgraph, corpus, kit_arguments, median, print_row
 
-from revgraph.indexer.extract import extractor_of
 from revgraph.indexer.languages import language_of
+from revgraph.indexer.languages.common.source_files import extractor_of
 
 # A name of ordinary frequency, then one of the commonest. The peer takes the last word of each.
 SYMBOLS = {

@@ -5,132 +5,15 @@ syntax is no error: we keep what parsed and mark the file. This runs in worker p
 grammar can spin or crash.
 """
 
-import sys
-from codecs import BOM_UTF8
-from collections.abc import Sequence
-from functools import cache
-from importlib import import_module
-
-from msgspec import msgpack
-
-from .base.errors import UserError
-from .facts import MODULE, PARTLY_PARSED, QUOTED, Packed, is_symbol, left_out, pack_table
-from .languages import BUNDLER_CONFIG, LANGUAGES, NOTEBOOK
-from .languages.common.extractor import Extractor
-from .languages.common.literals import literal_words, words_in
+from .facts import Packed
+from .languages import OTHER_FORMATS, format_reader
+from .languages.common.source_files import extract_source
 from .sources import as_utf8
-
-# Calls from Python to Python take no C stack, so depth costs only memory.
-_FRAMES = 100_000
 
 
 def extract(language: str, data: bytes) -> Packed:
+    """`language` is a key of LANGUAGES or of OTHER_FORMATS."""
     data = as_utf8(data)
-    if language == NOTEBOOK:
-        return _extract_notebook(data)
-    if language == BUNDLER_CONFIG:
-        from .languages.javascript.bundler_config import extract_aliases
-
-        return extract_aliases(data)
-    return _extract_source(language, data)
-
-
-def _extract_notebook(data: bytes) -> Packed:
-    """Its code cells are one Python module."""
-    from .languages.python.ipython import plain_python
-    from .notebooks import read_notebook
-
-    notebook = read_notebook(data)
-    if notebook is None:
-        return left_out("not a notebook that Jupyter can open, or one from before format 4")
-    if notebook.language and "python" not in notebook.language:
-        return left_out(f"a notebook in {notebook.language[:40]}; only Python's have a graph")
-    cells = [cell.lines for cell in notebook.cells if cell.kind == "code"]
-    code = [text for cell in cells for text in plain_python([line.text for line in cell])]
-    numbers = [line.number for cell in cells for line in cell]
-    return _extract_source("python", "\n".join(code).encode(), numbers)
-
-
-def _extract_source(language: str, data: bytes, numbers: Sequence[int] = ()) -> Packed:
-    """`numbers` has the line of the file for each line of `data`, if they differ."""
-    if reason := _not_source(data):
-        return left_out(reason)
-    extractor = extractor_of(language)(_plainly_saved(data))
-    usual = sys.getrecursionlimit()
-    sys.setrecursionlimit(_FRAMES)
-    try:
-        extractor.run()
-    except RecursionError:
-        return left_out("nested too deeply")
-    finally:
-        sys.setrecursionlimit(usual)
-    if numbers:
-        _renumber(extractor, numbers)
-    return _pack(extractor, _quoted(extractor, language, data))
-
-
-def _renumber(found: Extractor, numbers: Sequence[int]) -> None:
-    def placed(line: int) -> int:
-        return line and numbers[min(line, len(numbers)) - 1]
-
-    for term in found.terms:
-        term.line = placed(term.line)
-    for row in found.definitions:
-        row.line, row.start, row.end = placed(row.line), placed(row.start), placed(row.end)
-
-
-def _not_source(data: bytes) -> str:
-    if b"\n" not in (code := data.strip()) and b"\r" in code:
-        return "lines that end in a lone CR, which git takes for one line; save it with LF or CRLF"
-    start = data[:8000]
-    if start.count(0) > 1 + len(start) // 500:  # Real code holds the odd NUL in a string.
-        return "binary"
-    # Long lines alone prove nothing: hand-written files embed images and tables.
-    lines = data.count(b"\n") + 1
-    dense = len(data) > max(2000, 200 * lines) and data.count(b"(") > 10 * lines
-    return "minified" if dense and data.count(b";") > 3 * lines else ""
-
-
-def _plainly_saved(data: bytes) -> bytes:
-    """Swift's grammar misreads some CRLF, and Go's a last line that has no end."""
-    data = data.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n")
-    return data if data.endswith(b"\n") else data + b"\n"
-
-
-@cache
-def extractor_of(language: str) -> type[Extractor]:
-    module, _, name = LANGUAGES[language].extractor.partition(":")
-    extractor = getattr(import_module(f".languages.{module}", __package__), name)
-    try:
-        extractor.dispatch()
-    except (ImportError, LookupError, ValueError, OSError) as error:
-        raise UserError(
-            f"The {language} grammar could not be loaded: {error}. Reinstall revgraph with "
-            "`pip install --force-reinstall` to get the grammars that it was made for."
-        ) from error
-    return extractor
-
-
-def _quoted(found: Extractor, language: str, data: bytes) -> set[str]:
-    """The words that may be mentions of a name."""
-    if found.partly_parsed:
-        return words_in(data)
-    terms = found.terms
-    modules = {name for name, term in zip(found.names, terms, strict=True) if term.op == MODULE}
-    return literal_words(language, data, modules)
-
-
-def _pack(found: Extractor, quoted: set[str]) -> Packed:
-    problem = PARTLY_PARSED if found.partly_parsed else ""
-    mentioned = {
-        "/" + found.module_key(name) if term.op == MODULE else name
-        for name, term in zip(found.names, found.terms, strict=True)
-        if name and term.line
-    }
-    mentioned.update(["/" + key for key in found.keys], [QUOTED + word for word in quoted])
-    defined = [definition.name for definition in found.definitions if definition.name]
-    symbols = sum([is_symbol(definition) for definition in found.definitions])
-    definitions = pack_table([row.name for row in found.definitions], found.definitions)
-    fields = (definitions, pack_table(found.names, found.terms), found.imports)  # those of Facts
-    facts = msgpack.encode((*fields, found.package, found.condition, problem))
-    return Packed(facts, list(set(defined)), list(mentioned), symbols, problem)
+    if language in OTHER_FORMATS:
+        return format_reader(language).extract(data)
+    return extract_source(language, data)

@@ -15,9 +15,8 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from .extract import extractor_of
-from .languages.python.ipython import plain_python
-from .notebooks import read_notebook
+from .languages import NOTEBOOK, format_reader
+from .languages.common.source_files import extractor_of
 from .sources import as_utf8
 
 _PARSING = threading.Lock()  # a language has one parser
@@ -149,9 +148,9 @@ class SyntaxTree:
         return "\n".join([text, *cut])
 
     def _was_rewritten(self, row: int) -> bool:
-        return row < len(self._written) and self._written[row] != self._lines[row].decode(
-            "utf-8", "replace"
-        )
+        if row >= len(self._written):
+            return False
+        return self._written[row] != self._lines[row].decode("utf-8", "replace")
 
     def hidden_strings(self, first: int, last: int) -> list[bytes]:
         """The strings of some lines that stand among the tokens without their text."""
@@ -191,14 +190,8 @@ class SyntaxTree:
 
 
 def notebook_code(data: bytes) -> str:
-    """A notebook's code cells as plain Python, each line where the file has it."""
-    notebook = read_notebook(as_utf8(data))
-    placed: dict[int, str] = {}
-    for cell in notebook.cells if notebook else ():
-        if cell.kind == "code":
-            code = plain_python([line.text for line in cell.lines])
-            placed.update(zip([line.number for line in cell.lines], code, strict=True))
-    return "\n".join([placed.get(line, "") for line in range(1, max(placed, default=0) + 1)])
+    """A notebook's code cells as one source file, each line where the notebook has it."""
+    return format_reader(NOTEBOOK).code_in_place(as_utf8(data))
 
 
 def outwards(node: Node | None) -> Iterator[Node]:

@@ -1,58 +1,58 @@
-"""Which files have a graph. Importing this loads no grammar."""
+"""The registry of languages, and which files are in which. Importing this loads no grammar.
+
+A language is a line in LANGUAGES, and a package of its name here and in `graph/languages/`.
+docs/adding-a-language.md lists the modules that those packages hold.
+"""
 
 import os
 import re
 import zlib
 from functools import cache
+from importlib import import_module
 from importlib.util import find_spec
-from typing import NamedTuple
+from types import ModuleType
+from typing import Any, NamedTuple
 
 
 class Language(NamedTuple):
+    family: str  # languages of one family see each other's names, and share one `Rules`
     endings: str  # of file names, separated by spaces
-    extractor: str  # module:Class in this package
-    family: str  # languages of one family share their names, and their rules
+    interpreters: str = ""  # the programs that a `#!` line may name, without their versions
 
 
 LANGUAGES = {
-    "typescript": Language(".ts .mts .cts", "typescript.extractor:TypeScript", "typescript"),
-    "vue": Language(".vue", "javascript.components:Vue", "typescript"),
-    "svelte": Language(".svelte", "javascript.components:Svelte", "typescript"),
-    "tsx": Language(".tsx", "typescript.extractor:Tsx", "typescript"),
-    "javascript": Language(".js .jsx .mjs .cjs", "javascript.extractor:JavaScript", "typescript"),
-    "python": Language(".py .pyi .pyw .ipynb", "python.extractor:Python", "python"),
-    "go": Language(".go", "go.extractor:Go", "go"),
-    "php": Language(".php", "php.extractor:Php", "php"),
-    "ruby": Language(".rb .rake", "ruby.extractor:Ruby", "ruby"),
-    "c": Language(".c", "c.extractor:C", "c"),
-    "cpp": Language(
-        ".h .C .cc .cpp .cxx .c++ .hh .hpp .hxx .inl .ipp .tcc", "cpp.extractor:Cpp", "c"
-    ),
-    "rust": Language(".rs", "rust.extractor:Rust", "rust"),
-    "swift": Language(".swift", "swift.extractor:Swift", "swift"),
-    "java": Language(".java", "java.extractor:Java", "jvm"),
-    "kotlin": Language(".kt .kts", "kotlin.extractor:Kotlin", "jvm"),
-    "csharp": Language(".cs", "csharp.extractor:CSharp", "csharp"),
+    "typescript": Language("typescript", ".ts .mts .cts", "deno bun tsx ts-node ts-node-script"),
+    "vue": Language("typescript", ".vue"),
+    "svelte": Language("typescript", ".svelte"),
+    "tsx": Language("typescript", ".tsx"),
+    "javascript": Language("typescript", ".js .jsx .mjs .cjs", "node nodejs zx"),
+    "python": Language("python", ".py .pyi .pyw .ipynb", "python pythonw pypy uv pipx"),
+    "go": Language("go", ".go"),
+    "php": Language("php", ".php", "php php-cgi"),
+    "ruby": Language("ruby", ".rb .rake", "ruby jruby rails"),
+    "c": Language("c", ".c"),
+    "cpp": Language("c", ".h .C .cc .cpp .cxx .c++ .hh .hpp .hxx .inl .ipp .tcc"),
+    "rust": Language("rust", ".rs", "rust-script"),
+    "swift": Language("swift", ".swift", "swift"),
+    "java": Language("jvm", ".java"),
+    "kotlin": Language("jvm", ".kt .kts", "kotlin"),
+    "csharp": Language("csharp", ".cs"),
 }
+
+# Files that are no plain source, each with the module whose `extract` function reads it.
+NOTEBOOK, BUNDLER_CONFIG = "notebook", "bundler config"
+OTHER_FORMATS = {NOTEBOOK: "python.notebook", BUNDLER_CONFIG: "javascript.bundler_config"}
+
+PACKAGE = __name__
 
 _BY_ENDING = {
     ending: name for name, language in LANGUAGES.items() for ending in language.endings.split()
 }
-
-
-# The programs that a `#!` line may name, without their versions.
 _BY_INTERPRETER = {
-    **dict.fromkeys(("python", "pythonw", "pypy", "uv", "pipx"), "python"),
-    **dict.fromkeys(("node", "nodejs", "zx"), "javascript"),
-    **dict.fromkeys(("deno", "bun", "tsx", "ts-node", "ts-node-script"), "typescript"),
-    **dict.fromkeys(("ruby", "jruby", "rails"), "ruby"),
-    **dict.fromkeys(("php", "php-cgi"), "php"),
-    "swift": "swift",
-    "kotlin": "kotlin",
-    "rust-script": "rust",
+    program: name
+    for name, language in LANGUAGES.items()
+    for program in language.interpreters.split()
 }
-# What is extracted in place of a language: a notebook's Python, and the aliases in a config.
-NOTEBOOK, BUNDLER_CONFIG = "notebook", "bundler config"
 
 
 def language_of(path: str) -> str | None:
@@ -76,18 +76,47 @@ def language_of_script(head: bytes) -> str | None:
 
 
 @cache
+def load_part(root: str, language: str, module: str) -> Any:
+    """One part of a language or family, such as `EXTRACTOR` from its module `extractor`.
+
+    The module is looked for in the language's package below `root`, and then in its family's.
+    Returns None if neither has it.
+    """
+    family = LANGUAGES[language].family if language in LANGUAGES else language
+    for package in (language, family):
+        name = f"{root}.{package}.{module}"
+        try:
+            return getattr(import_module(name), module.upper())
+        except ModuleNotFoundError as error:
+            if error.name not in (name, f"{root}.{package}"):
+                raise
+    return None
+
+
+def format_reader(name: str) -> ModuleType:
+    return import_module(f"{PACKAGE}.{OTHER_FORMATS[name]}")
+
+
+@cache
 def extractor_version() -> str:
     """A checksum of all that makes facts, so that no change to it can leave stale ones."""
-    from pathlib import Path  # which a worker does without
-
-    here = Path(__file__).parent
-    modules = ("facts", "extract", "worker", "sources", "notebooks", "base/text")
-    modules += ("manifests/npm", "manifests/bundlers")
-    shared = [here.parent / f"{name}.py" for name in modules]
     # Each installed package has a folder that is named after its version.
     parser = find_spec("tree_sitter")
-    installed = os.listdir(Path(parser.origin).parents[1]) if parser and parser.origin else []
+    site = os.path.dirname(os.path.dirname(parser.origin)) if parser and parser.origin else None
+    installed = os.listdir(site) if site else []
     checksum = zlib.crc32(str(sorted(n for n in installed if n.startswith("tree_sitter"))).encode())
-    for source in (*shared, *sorted(here.rglob("*.py"))):
-        checksum = zlib.crc32(source.read_bytes(), checksum)
+    for path in _extractor_sources():
+        with open(path, "rb", buffering=0) as source:
+            checksum = zlib.crc32(source.read(), checksum)
     return f"{checksum:08x}"
+
+
+def _extractor_sources() -> list[str]:
+    here = os.path.dirname(__file__)
+    shared = ("facts", "extract", "worker", "sources", "notebooks", "base/text")
+    shared += ("manifests/npm", "manifests/bundlers")
+    paths = [__file__, *[f"{here}/../{name}.py" for name in shared]]
+    for package in ("common", *LANGUAGES):
+        names = sorted(os.listdir(f"{here}/{package}"))
+        paths += [f"{here}/{package}/{name}" for name in names if name.endswith(".py")]
+    return paths

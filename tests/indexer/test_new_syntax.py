@@ -2,9 +2,10 @@
 
 import pytest
 
-from revgraph.indexer.extract import extract, extractor_of
+from revgraph.indexer.extract import extract
 from revgraph.indexer.facts import CALL
 from revgraph.indexer.languages.common.respelling import Respelling, parse_leniently
+from revgraph.indexer.languages.common.source_files import extractor_of
 
 FORMS = {
     "swift": [

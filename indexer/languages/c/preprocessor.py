@@ -24,6 +24,7 @@ _NOT_CODE = re.compile(
 _REST_OF_LINE = re.compile(rb"(?:[^\n\\]++|\\\n?)*+")
 _DIRECTIVE = re.compile(rb"\n[ \t]*+#[ \t]*+(\w*+)(%b)" % _REST_OF_LINE.pattern)
 _GUARD = re.compile(rb"\s*#\s*if(?:ndef|\s*!\s*defined)[\s(]*(\w+)[\s)]*#\s*define\s+\1\b")
+_NEWLINE = re.compile(rb"\n")
 _START = attrgetter("start")
 _OPENS_BODY = re.compile(rb"\s*\{")
 
@@ -57,7 +58,11 @@ class Preprocessed:
         self.conditional: list[Span] = []  # in order; an include guard is no condition
         self.hidden: list[Span] = []  # code that the grammar does not get
         self.classes: set[bytes] = set()  # those that masking has met so far
+        self._line_ends = [found.start() for found in _NEWLINE.finditer(source)]
         self._read(source)
+
+    def line_at(self, offset: int) -> int:
+        return bisect_right(self._line_ends, offset - 1) + 1
 
     def hide(self, start: int, end: int) -> None:
         self.hidden.append((start, end))

@@ -1,13 +1,15 @@
-"""The walk that every language shares: dispatch on node kinds, local scopes, and building terms.
+"""The walk over a syntax tree that every language shares.
 
-A language subclasses Extractor and marks a method with `@on(kinds)` for each kind of node that
-means something. The method visits the children that matter and returns the term that the node
-stands for. Any other node is only descended into. Each node is visited at most once.
+A language has one subclass of Extractor, which names its grammar and holds the state of the walk,
+and modules of *handlers*. A handler is a function marked with `@on(kinds)`. It gets the extractor
+as `walk` and one node, visits the children that matter, and returns the term that the node stands
+for. A node without a handler is only descended into. Each node is visited at most once.
 """
 
 import posixpath
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from importlib import import_module
 from itertools import filterfalse
 from operator import attrgetter
 from typing import Any, ClassVar, NamedTuple, TypeVar
@@ -54,11 +56,11 @@ _IS_EXTRA = attrgetter("is_extra")
 
 
 def on(*kinds: str, role: bool = False) -> Callable[[Handler], Handler]:
-    """Handle these node kinds. With `role`, the method also takes what is done with the node."""
+    """Handle these kinds of node. With `role`, the handler also gets what is done with one."""
 
-    def mark(method: Handler) -> Handler:
-        vars(method).update(kinds=kinds + getattr(method, "kinds", ()), takes_role=role)
-        return method
+    def mark(handler: Handler) -> Handler:
+        vars(handler).update(kinds=kinds + getattr(handler, "kinds", ()), takes_role=role)
+        return handler
 
     return mark
 
@@ -81,7 +83,13 @@ class Extractor:
     )
 
     grammar: ClassVar[str]
+    # The modules of the language's package that have its handlers. A dialect also has those of the
+    # class that it inherits from, and its own win.
+    handler_modules: ClassVar[tuple[str, ...]] = ()
     respellings: ClassVar[tuple[Respelling, ...]] = ()  # of syntax that is newer than the grammar
+    optional_kinds: ClassVar[tuple[str, ...]] = ()  # handled kinds that the grammar may lack
+
+    # Kinds of node that need no handler of their own.
     skipped: ClassVar[tuple[str, ...]] = ()  # kinds that hold nothing of interest
     identifiers: ClassVar[tuple[str, ...]] = ()  # kinds that are a use of a bare name
     literals: ClassVar[dict[str, str]] = {}  # kind -> the built-in type of its value
@@ -109,11 +117,9 @@ class Extractor:
             (["expression_statement"] if cls.calls else [], Extractor.discarding),
         )
         by_kind: dict[str, Any] = {kind: handler for kinds, handler in common for kind in kinds}
-        for owner in reversed(cls.__mro__):
-            for name, method in vars(owner).items():
-                by_kind |= dict.fromkeys(getattr(method, "kinds", ()), getattr(cls, name, None))
+        by_kind |= cls._marked_handlers()
         named = {*by_kind, *cls.lambdas, *cls.identifiers, *cls.calls}
-        if absent := named - ids.keys() - cls.foreign_kinds():
+        if absent := named - ids.keys() - set(cls.optional_kinds):
             raise LookupError(f"it has no {', '.join(sorted(absent))}")
         handlers: list[Callable[..., int]] = [Extractor.descend] * KIND_IDS
         role_handlers: dict[int, Callable[..., int]] = {}
@@ -129,9 +135,16 @@ class Extractor:
         return Dispatch(Parser(grammar), handlers, role_handlers, lambda_ids)
 
     @classmethod
-    def foreign_kinds(cls) -> set[str]:
-        """Handled kinds that only a related grammar has."""
-        return set()
+    def _marked_handlers(cls) -> dict[str, Callable[..., int]]:
+        by_kind: dict[str, Callable[..., int]] = {}
+        for language in reversed(cls.__mro__):
+            package = language.__module__.rpartition(".")[0]
+            for name in vars(language).get("handler_modules", ()):
+                module = import_module(f"{package}.{name}")
+                for handler in vars(module).values():
+                    if hasattr(handler, "kinds") and handler.__module__ == module.__name__:
+                        by_kind |= dict.fromkeys(handler.kinds, handler)
+        return by_kind
 
     def __init__(self, source: bytes) -> None:
         self.parser, self.handlers, self.role_handlers, self.lambda_ids = self.dispatch()

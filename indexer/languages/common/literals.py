@@ -10,54 +10,28 @@ from functools import cache
 from typing import NamedTuple
 
 from ...base.text import decode
-from .. import LANGUAGES
+from .. import PACKAGE, load_part
 
-_SLASHES = (r"//[^\n]*+", r"/\*.*?\*/")
-_HASH = r"#[^\n]*+"
+SLASHES = (r"//[^\n]*+", r"/\*.*?\*/")
+HASH = r"#[^\n]*+"
 # A quote that is not closed on its line is more likely an apostrophe than a long string.
-_DOUBLE, _SINGLE = r'"(?:[^"\\\n]++|\\.)*+"', r"'(?:[^'\\\n]++|\\.)*+'"
-_MULTILINE = r'"(?:[^"\\]++|\\.)*+"'
-_TRIPLE, _TRIPLE_SINGLE = r'"""(?:[^"]++|"(?!""))*+"""', r"'''(?:[^']++|'(?!''))*+'''"
-_CHARACTER = r"'(?:[^'\\\n]|\\.)'"
-_HEREDOC = r"""<<[<~-]["']?(?P<end>[A-Z]\w*+).*?\n[ \t]*+(?P=end)\b"""
-_DOCSTRING = rf"(?:\s++|{_HASH})*+[rRuU]?(?:{_TRIPLE}|{_TRIPLE_SINGLE})"
+DOUBLE, SINGLE = r'"(?:[^"\\\n]++|\\.)*+"', r"'(?:[^'\\\n]++|\\.)*+'"
+MULTILINE = r'"(?:[^"\\]++|\\.)*+"'
+TRIPLE, TRIPLE_SINGLE = r'"""(?:[^"]++|"(?!""))*+"""', r"'''(?:[^']++|'(?!''))*+'''"
+CHARACTER = r"'(?:[^'\\\n]|\\.)'"
+HEREDOC = r"""<<[<~-]["']?(?P<end>[A-Z]\w*+).*?\n[ \t]*+(?P=end)\b"""
+IN_BRACES = r"[^{}\"']*\Z"  # the code so far, after the brace that opens an interpolation
 _SEPARATORS = re.sub(rb"[^\w\x80-\xff]", b" ", bytes(range(256)))
 
 
-class _Syntax(NamedTuple):
-    skipped: tuple[str, ...]  # comments, and whatever else holds quotes that open no string
-    literals: tuple[str, ...]
+class StringSyntax(NamedTuple):
+    """Regular expressions. A language's `strings.py` has one as STRINGS, unless it is like C."""
+
+    skipped: tuple[str, ...] = (*SLASHES, CHARACTER)  # comments, and quotes that open no string
+    literals: tuple[str, ...] = (TRIPLE, DOUBLE)
     header: str = ""  # skipped at the start of a file
-
-
-_C_LIKE = _Syntax((*_SLASHES, _CHARACTER), (_TRIPLE, _DOUBLE))
-_BY_FAMILY = {
-    "python": _Syntax(
-        (_HASH, rf":[ \t\r]*+(?=[\n#]){_DOCSTRING}"),
-        (_TRIPLE, _TRIPLE_SINGLE, _DOUBLE, _SINGLE),
-        header=_DOCSTRING,
-    ),
-    "typescript": _Syntax(_SLASHES, (_DOUBLE, _SINGLE, r"`(?:[^`\\]++|\\.)*+`")),
-    "go": _Syntax((*_SLASHES, _CHARACTER), (_DOUBLE, r"`[^`]*+`")),
-    "rust": _Syntax((*_SLASHES, _CHARACTER), (_MULTILINE,)),
-    "csharp": _Syntax((*_SLASHES, _CHARACTER), (r'@\$?"(?:[^"]++|"")*+"', _TRIPLE, _DOUBLE)),
-    "php": _Syntax((*_SLASHES, r"#(?!\[)[^\n]*+"), (_MULTILINE, _SINGLE, _HEREDOC)),
-    "ruby": _Syntax(
-        (_HASH, r"\n=begin.*?\n=end", "::"),
-        (_DOUBLE, _SINGLE, _HEREDOC, r":\w++[?!]?", r"%[wi](?:\[[^\]]*+\]|\([^)]*+\))"),
-    ),
-}
-# What ends the text before a name that is interpolated, from two bytes ahead of the opening quote.
-_IN_CODE = r"[^{}\"']*\Z"
-_INTERPOLATIONS = {
-    "python": rf"\A(?:.?[fFtT]|[fFtT][rR])[\"'].*(?<!\{{)\{{{_IN_CODE}",
-    "typescript": rf"\A.{{0,2}}`.*\$\{{{_IN_CODE}",
-    "kotlin": rf"\$(?:\Z|\{{{_IN_CODE})",
-    "csharp": rf"\A.{{0,3}}\$@?\".*\{{{_IN_CODE}",
-    "ruby": rf"#\{{{_IN_CODE}",
-    "php": r"\$\Z",
-    "swift": r"\\\([^)\"]*\Z",
-}
+    # Matches the text before an interpolated name, from two bytes ahead of the opening quote.
+    interpolation: str = ""
 
 
 class Span(NamedTuple):
@@ -66,9 +40,13 @@ class Span(NamedTuple):
     is_literal: bool  # or else a comment
 
 
+def _syntax_of(language: str) -> StringSyntax:
+    return load_part(PACKAGE, language, "strings") or StringSyntax()
+
+
 @cache
 def _patterns(language: str) -> tuple[re.Pattern[bytes], re.Pattern[bytes]]:
-    syntax = _BY_FAMILY.get(LANGUAGES[language].family, _C_LIKE)
+    syntax = _syntax_of(language)
     # Each choice starts with a plain character, so that the search can skip ahead to those. An
     # empty group at its end tells a literal from a comment.
     choices = [*syntax.skipped, *[f"{literal}()" for literal in syntax.literals]]
@@ -86,9 +64,9 @@ def spans(language: str, data: bytes) -> Iterator[Span]:
 
 def is_interpolated(language: str, data: bytes, literal: Span, at: int) -> bool:
     """Whether a place in a literal is code, as `name` is in `${name}`. Extractors read that."""
-    pattern = _INTERPOLATIONS.get(language) or _INTERPOLATIONS.get(LANGUAGES[language].family)
+    pattern = _syntax_of(language).interpolation
     before = data[max(literal.start - 2, 0) : at]
-    return pattern is not None and re.search(pattern.encode(), before, re.DOTALL) is not None
+    return bool(pattern) and re.search(pattern.encode(), before, re.DOTALL) is not None
 
 
 def literal_words(language: str, data: bytes, modules: Container[str]) -> set[str]:

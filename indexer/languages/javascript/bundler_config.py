@@ -17,7 +17,7 @@ _FOLDERS = ("modules", "modulePaths", "moduleDirectories", "root")
 _UNKNOWN = Alias("", [None])  # any import may be one of the aliases that a config computes
 
 
-def extract_aliases(data: bytes) -> Packed:
+def extract(data: bytes) -> Packed:
     """Its facts are a list of Alias, the first to be tried first."""
     is_json = re.match(rb"(?:\s|//.*|/\*(?s:.*?)\*/)*+\{", data)
     source = b"(%s\n)" % data if is_json else data

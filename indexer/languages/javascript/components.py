@@ -7,10 +7,9 @@ import re
 from collections.abc import Iterator
 from typing import ClassVar, NamedTuple
 
-from ...facts import CALL, DEFINITION, IMPORT, MEMBER, MODULE, NAME, READ, SPREAD, TOP, Definition
-from ...manifests.npm import COMPONENTS
+from ...facts import CALL, IMPORT, MEMBER, MODULE, NAME, READ, SPREAD, TOP, Definition
 from ..common.masking import line_ends
-from .extractor import JavaScript
+from .extractor import JavaScriptExtractor
 
 _OPENING = re.compile(
     rb"""<!--.*?(?:-->|\Z)|<(script|style)(?![\w-])((?:"[^"]*+"|'[^']*+'|[^<>"']++){0,200}+)>""",
@@ -24,7 +23,6 @@ _CHAIN = re.compile(
     rf"""'[^'\n]*'|"[^"\n]*"|[{{,]\s*{_WORD}\s*:|(?<![\w$])(?<![^.]\.)"""
     rf"(\$?{_WORD})((?:[?!]?\.{_WORD})*)(\()?"
 )
-_SECTIONS = ("methods", "computed", "watch")
 
 
 class _Block(NamedTuple):
@@ -48,7 +46,7 @@ def _blocks(source: bytes) -> Iterator[_Block]:
             unclosed.add(tag)
 
 
-class Component(JavaScript):
+class ComponentExtractor(JavaScriptExtractor):
     expressions: ClassVar[re.Pattern[str]]
     bindings: ClassVar[re.Pattern[str]]  # the markup's own variables
 
@@ -103,69 +101,3 @@ class Component(JavaScript):
 
     def first_word(self, word: str, line: int) -> int:
         return self.site(NAME, word, line, READ) if word in self.declared else 0
-
-
-class Svelte(Component):
-    expressions = re.compile(
-        r"\{(?:[#:@/]\w+)?+((?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+)\}"
-        r"|\s(?:use|transition|in|out|animate):(\w+)"
-    )
-    bindings = re.compile(
-        r"(?<=\sas\s)(?:\{[^{}]*\})?[\w\s,\[\]]*|(?<=\{@const\s)[^=]*|(?<=\slet:)\w+"
-        r"|(?<=\{#snippet\s)[^}]*|(?<=\{:then\s)[^}]*"
-    )
-
-    def first_word(self, word: str, line: int) -> int:
-        """`$count` reads the store `count`."""
-        return super().first_word(word if word in self.declared else word.removeprefix("$"), line)
-
-
-class Vue(Component):
-    expressions = re.compile(
-        r'\{\{((?:(?!\{\{).)*?)\}\}|\s(?:v-|[:@])[\w.:\[\]-]*="([^"]*)"', re.DOTALL
-    )
-    bindings = re.compile(r'\s(?:v-for|#|v-slot)[\w:.-]*="([^"]*?)(?:\s(?:in|of)\s|")')
-
-    options = 0  # the object that describes the component; the first definition is never that
-
-    def use_tag(self, tag: str, line: int) -> None:
-        """`<my-list>` is MyList. One that no script imports is registered for the whole app."""
-        name = "".join([word[:1].upper() + word[1:] for word in tag.split("-")])
-        if "." in tag:
-            super().use_tag(tag, line)
-            return
-        if name not in self.declared:
-            self.declared.add(name)
-            module = self.site(MODULE, COMPONENTS + tag, line, IMPORT)
-            self.add_import(name, self.step(module, "default", IMPORT))
-        super().use_tag(name, line)
-
-    def own(self, index: int) -> int:
-        """In `export default {...}`, `this` has the methods and computed values of the sections."""
-        holder = self.definitions[index]
-        if holder.kind != "object" or holder.parent == TOP:
-            return super().own(index)
-        field = self.definitions[holder.parent]
-        if field.name == "default" and field.parent == TOP:
-            self.options = index
-        elif field.name in _SECTIONS and field.parent != TOP:
-            around = self.definitions[field.parent].parent
-            if around != TOP and self.definitions[around].name == "default":
-                self.options = index = field.parent
-        return super().own(index)
-
-    def sections(self) -> list[int]:
-        named = [self.child(self.options, name) for name in _SECTIONS[:2] if self.options]
-        values = [self.definitions[index].value for index in named if index is not None]
-        return [value for value in values if self.terms[value].op == DEFINITION]
-
-    def run(self) -> None:
-        super().run()
-        if self.options:
-            self.definitions[self.options].bases += tuple(self.sections())
-
-    def first_word(self, word: str, line: int) -> int:
-        for section in self.sections():
-            if self.child(self.terms[section].target, word) is not None:
-                return self.site(MEMBER, word, line, READ, section)
-        return super().first_word(word, line)

@@ -1,4 +1,7 @@
-"""JavaScript: the types that JSDoc comments give to the code after them, or define themselves."""
+"""JavaScript: the types that JSDoc comments give to the code after them, or define themselves.
+
+The functions that read a type take its tokens in reverse order, and pop those that they use.
+"""
 
 import re
 from typing import NamedTuple
@@ -20,10 +23,9 @@ from ...facts import (
     Kind,
     Parameter,
 )
-from ..common.extractor import on
 from ..common.masking import DOC_COMMENT
-from ..typescript.extractor import Tsx
-from ..typescript.types import LOCAL_TYPE, PRIMITIVES
+from ..typescript.extractor import TypeScriptExtractor
+from ..typescript.types import LOCAL_TYPE, PRIMITIVES, apply_type_arguments
 
 _COMMENT = re.compile(rb"(%b)\s*" % DOC_COMMENT)
 _DEFINES = re.compile(rb"@(?:typedef|callback|import)\b")
@@ -45,10 +47,13 @@ class Tag(NamedTuple):
     line: int
 
 
-class Documented(Tsx):
+class DocComments:
+    """A file's JSDoc comments, and its code without them: they are slow to parse."""
+
     def __init__(self, source: bytes) -> None:
-        self.comments: dict[int, tuple[bytes, int]] = {}  # with its line, by where the code resumes
-        self.type_comments: list[list[Tag]] = []
+        # Each comment with its line, by the offset in `code` of what it describes.
+        self.by_offset: dict[int, tuple[bytes, int]] = {}
+        self.type_definitions: list[list[Tag]] = []
         pieces: list[bytes] = []
         line, end, size = 1, 0, 0
         for found in _COMMENT.finditer(source):
@@ -56,187 +61,167 @@ class Documented(Tsx):
                 break
             code, comment = source[end : found.start()], found[1]
             line += code.count(b"\n")
-            # Comments are slow to parse. One that starts its line is not part of a string.
+            # One that starts its line is not part of a string.
             is_alone = code.rstrip(b" \t").endswith(b"\n")
             lines = found[0].count(b"\n")
             pieces += [code, b"\n" * lines if is_alone else found[0]]
             size += len(code) + len(pieces[-1])
             if _DEFINES.search(comment):
-                self.type_comments.append(_tags(comment, line))
+                self.type_definitions.append(parse_tags(comment, line))
             elif b"{" in comment or b"@template" in comment:
-                self.comments[size] = comment, line
+                self.by_offset[size] = comment, line
             line, end = line + lines, found.end()
-        super().__init__(b"".join([*pieces, source[end:]]))
-
-    def parse(self) -> Node:
-        return self.parser.parse(self.source).root_node
-
-    def run(self) -> None:
-        for tags in self.type_comments:
-            self.define_types(tags)
-        super().run()
+        self.code = b"".join([*pieces, source[end:]])
 
     def tags_of(self, node: Node) -> list[Tag]:
-        comment = self.comments.get(node.start_byte)
-        return _tags(*comment) if comment else []
+        comment = self.by_offset.get(node.start_byte)
+        return parse_tags(*comment) if comment else []
 
-    def visit_documented(self, node: Node, whole: Node) -> None:
-        if comment := self.comments.get(whole.start_byte):
-            self.comments[node.start_byte] = comment
-        self.visit(node)
 
-    def documented_type(self, whole: Node) -> int:
-        comment = self.comments.get(whole.start_byte)
-        tags = _tags(*comment) if comment and b"@type" in comment[0] else ()
-        return self.union([self.written(tag) for tag in tags if tag.word == "type"])
+def signature_of(
+    walk: TypeScriptExtractor, tags: list[Tag], index: int | None
+) -> dict[str, Parameter]:
+    """The parameters by name or position, and the result under "return"."""
+    bind_templates(walk, tags, index)
+    found: dict[str, Parameter] = {}
+    listed = [tag for tag in tags if tag.word in ("param", "arg") and "." not in tag.name]
+    for position, tag in enumerate(listed):
+        told = Parameter(tag.name, type_of_tag(walk, tag), OPTIONAL * tag.is_optional)
+        found[tag.name] = found[str(position)] = told
+    for tag in tags:
+        if tag.word.startswith("return"):
+            found["return"] = Parameter("", type_of_tag(walk, tag))
+    return found
 
-    def documented_signature(self, whole: Node, index: int | None) -> dict[str, Parameter]:
-        tags = self.tags_of(whole)
-        if not tags:
-            return {}
-        self.templates(tags, index)
-        found: dict[str, Parameter] = {}
-        listed = [tag for tag in tags if tag.word in ("param", "arg") and "." not in tag.name]
-        for position, tag in enumerate(listed):
-            told = Parameter(tag.name, self.written(tag), OPTIONAL * tag.is_optional)
-            found[tag.name] = found[str(position)] = told
-        for tag in tags:
-            if tag.word.startswith("return"):
-                found["return"] = Parameter("", self.written(tag))
-        return found
 
-    def templates(self, tags: list[Tag], index: int | None) -> None:
-        listed = [tag for tag in tags if tag.word == "template"]
-        names = [LOCAL_TYPE + name.strip() for tag in listed for name in tag.name.split(",")]
-        if index is None:
-            self.scope.update(dict.fromkeys(names, UNKNOWN))
-        elif names:
-            self.add_generics(index, names)
-            bounds = [self.written(tag) for tag in listed for _ in tag.name.split(",")]
-            self.definitions[index].generics = tuple(bounds)
+def bind_templates(walk: TypeScriptExtractor, tags: list[Tag], index: int | None) -> None:
+    listed = [tag for tag in tags if tag.word == "template"]
+    names = [LOCAL_TYPE + name.strip() for tag in listed for name in tag.name.split(",")]
+    if index is None:
+        walk.scope.update(dict.fromkeys(names, UNKNOWN))
+    elif names:
+        walk.add_generics(index, names)
+        bounds = [type_of_tag(walk, tag) for tag in listed for _ in tag.name.split(",")]
+        walk.definitions[index].generics = tuple(bounds)
 
-    def type_parameters(self, node: Node, index: int | None) -> None:
-        super().type_parameters(node, index)
-        if node.type == "class_declaration":
-            self.templates(self.tags_of(node), index)
 
-    @on("parenthesized_expression", role=True)
-    def maybe_cast(self, node: Node, role: int = READ) -> int:
-        if node.start_byte not in self.comments:
-            return self.last_inside(node, role)
-        declared, value = self.documented_type(node), self.last_inside(node)
-        return self.with_role(declared or value, role)
+def define_types(walk: TypeScriptExtractor, tags: list[Tag]) -> None:
+    outer, holder = walk.enter(TOP, local=False), None
+    for tag in tags:
+        if tag.word == "import":
+            _import_types(walk, tag)
+        elif tag.word in ("typedef", "callback") and tag.name:
+            walk.owner = TOP
+            alias = _define_tag(walk, tag, "type")
+            walk.exported.add(alias)
+            walk.owner = alias
+            bind_templates(walk, tags, alias)
+            declared = type_of_tag(walk, tag)
+            if tag.word == "callback":
+                listed = [type_of_tag(walk, found) for found in tags if found.word == "param"]
+                results = [type_of_tag(walk, t) for t in tags if t.word.startswith("return")]
+                declared = walk.term(FUNCTION, walk.union(results), tuple(listed))
+            elif not declared:
+                holder = walk.owner = _define_tag(walk, tag._replace(name=""), "object")
+                declared = walk.term(DEFINITION, holder)
+            walk.definitions[alias].type = declared
+        elif tag.word.startswith("prop") and holder is not None and "." not in tag.name:
+            walk.definitions[_define_tag(walk, tag, "field")].type = type_of_tag(walk, tag)
+    walk.leave(outer)
 
-    def define_types(self, tags: list[Tag]) -> None:
-        outer, holder = self.enter(TOP, local=False), None
-        for tag in tags:
-            if tag.word == "import":
-                self.import_types(tag)
-            elif tag.word in ("typedef", "callback") and tag.name:
-                self.owner = TOP
-                alias = self.define_tag(tag, "type")
-                self.exported.add(alias)
-                self.owner = alias
-                self.templates(tags, alias)
-                declared = self.written(tag)
-                if tag.word == "callback":
-                    listed = [self.written(found) for found in tags if found.word == "param"]
-                    results = [self.written(t) for t in tags if t.word.startswith("return")]
-                    declared = self.term(FUNCTION, self.union(results), tuple(listed))
-                elif not declared:
-                    holder = self.owner = self.define_tag(tag._replace(name=""), "object")
-                    declared = self.term(DEFINITION, holder)
-                self.definitions[alias].type = declared
-            elif tag.word.startswith("prop") and holder is not None and "." not in tag.name:
-                self.definitions[self.define_tag(tag, "field")].type = self.written(tag)
-        self.leave(outer)
 
-    def define_tag(self, tag: Tag, kind: Kind) -> int:
-        line = tag.line + tag.type.count("\n")
-        self.definitions.append(Definition(tag.name, kind, line, tag.line, line, self.owner))
-        if self.owner != TOP:
-            for index in {self.owner, self.definitions[self.owner].parent} - {TOP}:
-                self.definitions[index].end = line
-        return len(self.definitions) - 1
+def _define_tag(walk: TypeScriptExtractor, tag: Tag, kind: Kind) -> int:
+    line = tag.line + tag.type.count("\n")
+    walk.definitions.append(Definition(tag.name, kind, line, tag.line, line, walk.owner))
+    if walk.owner != TOP:
+        for index in {walk.owner, walk.definitions[walk.owner].parent} - {TOP}:
+            walk.definitions[index].end = line
+    return len(walk.definitions) - 1
 
-    def import_types(self, tag: Tag) -> None:
-        if source := re.search(r"""["'](.+?)["']""", tag.rest):
-            module = self.site(MODULE, source[1], tag.line, IMPORT)
-            for words in [item.split() for item in tag.type.split(",") if item.strip()]:
-                self.add_import(words[-1], self.site(MEMBER, words[0], tag.line, IMPORT, module))
-            if whole := re.match(r"\* as (\w+)", tag.rest):
-                self.add_import(whole[1], module)
 
-    # Types. The tokens are reversed, and consumed.
+def _import_types(walk: TypeScriptExtractor, tag: Tag) -> None:
+    if source := re.search(r"""["'](.+?)["']""", tag.rest):
+        module = walk.site(MODULE, source[1], tag.line, IMPORT)
+        for words in [item.split() for item in tag.type.split(",") if item.strip()]:
+            walk.add_import(words[-1], walk.site(MEMBER, words[0], tag.line, IMPORT, module))
+        if whole := re.match(r"\* as (\w+)", tag.rest):
+            walk.add_import(whole[1], module)
 
-    def written(self, tag: Tag) -> int:
-        if tag.type.isidentifier():
-            return self.doc_name(tag.type, [], tag.line)
-        return self.doc_union(_TOKEN.findall(tag.type)[::-1], tag.line)
 
-    def doc_union(self, tokens: list[str], line: int) -> int:
-        alternatives = [self.doc_type(tokens, line)]
-        while tokens[-1:] in (["|"], ["&"]):
-            tokens.pop()
-            alternatives.append(self.doc_type(tokens, line))
-        return self.union(alternatives)
+def type_of_tag(walk: TypeScriptExtractor, tag: Tag) -> int:
+    if tag.type.isidentifier():
+        return _doc_name(walk, tag.type, [], tag.line)
+    return _doc_union(walk, _TOKEN.findall(tag.type)[::-1], tag.line)
 
-    def doc_list(self, tokens: list[str], line: int) -> tuple[int, ...]:
-        """What follows an opening bracket, through the closing one."""
-        items = [self.doc_union(tokens, line)]
-        while tokens and (token := tokens.pop()) not in _CLOSERS.values():
-            if token in _CLOSERS:
-                self.doc_list(tokens, line)
-            else:
-                items.append(self.doc_union(tokens, line))
-        return tuple(items)
 
-    def doc_type(self, tokens: list[str], line: int) -> int:
-        if not tokens or tokens[-1] in (*_CLOSERS.values(), ",", "|"):
-            return UNKNOWN
-        token, value = tokens.pop(), UNKNOWN
-        if token in ("...", "readonly", "typeof", "keyof"):
-            inner = self.doc_type(tokens, line)
-            return UNKNOWN if token == "keyof" else inner
+def _doc_union(walk: TypeScriptExtractor, tokens: list[str], line: int) -> int:
+    alternatives = [_doc_type(walk, tokens, line)]
+    while tokens[-1:] in (["|"], ["&"]):
+        tokens.pop()
+        alternatives.append(_doc_type(walk, tokens, line))
+    return walk.union(alternatives)
+
+
+def _doc_list(walk: TypeScriptExtractor, tokens: list[str], line: int) -> tuple[int, ...]:
+    """What follows an opening bracket, through the closing one."""
+    items = [_doc_union(walk, tokens, line)]
+    while tokens and (token := tokens.pop()) not in _CLOSERS.values():
         if token in _CLOSERS:
-            inside = self.doc_list(tokens, line)
-            value = inside[0] if token == "(" else UNKNOWN
-            if tokens[-1:] == ["=>"] and tokens.pop():
-                return self.term(FUNCTION, self.doc_union(tokens, line), inside)
-        elif token.isidentifier():
-            value = self.doc_name(token, tokens, line)
-        while tokens[-2:] == ["]", "["]:
-            del tokens[-2:]
-            value = self.builtin("Array", value)
-        return value
-
-    def doc_name(self, word: str, tokens: list[str], line: int) -> int:
-        if tokens[-1:] == [":"] and tokens.pop():  # a parameter's or a field's name
-            return self.doc_union(tokens, line)
-        is_qualified = tokens[-1:] == ["."] and tokens[-2:-1] != ["<"]
-        if word == "import" and len(tokens) >= 3:
-            value = self.site(MODULE, tokens[-2][1:-1], line, IMPORT)
-            del tokens[-3:]
-            if tokens[-1:] != ["."]:
-                value = self.step(value, "exports", TYPE)
-        elif word in PRIMITIVES:
-            value = self.builtin(PRIMITIVES[word])
-        elif word in _NO_TYPE or word == "this":
-            value = self.this if word == "this" else UNKNOWN
-        elif (parameter := self.scope.get(LOCAL_TYPE + word)) is not None:
-            value = parameter
+            _doc_list(walk, tokens, line)
         else:
-            value = self.name_at(word, line, READ if is_qualified else TYPE)
-        while tokens[-1:] == ["."] and tokens.pop() and tokens and tokens[-1] != "<":
-            name = tokens.pop()
-            value = self.site(MEMBER, name, line, READ if tokens[-1:] == ["."] else TYPE, value)
-        if tokens[-1:] == ["<"] and tokens.pop():
-            arguments = self.doc_list(tokens, line)
-            return self.applied(self.builtin("Record") if word == "Object" else value, arguments)
-        return value
+            items.append(_doc_union(walk, tokens, line))
+    return tuple(items)
 
 
-def _tags(data: bytes, line: int) -> list[Tag]:
+def _doc_type(walk: TypeScriptExtractor, tokens: list[str], line: int) -> int:
+    if not tokens or tokens[-1] in (*_CLOSERS.values(), ",", "|"):
+        return UNKNOWN
+    token, value = tokens.pop(), UNKNOWN
+    if token in ("...", "readonly", "typeof", "keyof"):
+        inner = _doc_type(walk, tokens, line)
+        return UNKNOWN if token == "keyof" else inner
+    if token in _CLOSERS:
+        inside = _doc_list(walk, tokens, line)
+        value = inside[0] if token == "(" else UNKNOWN
+        if tokens[-1:] == ["=>"] and tokens.pop():
+            return walk.term(FUNCTION, _doc_union(walk, tokens, line), inside)
+    elif token.isidentifier():
+        value = _doc_name(walk, token, tokens, line)
+    while tokens[-2:] == ["]", "["]:
+        del tokens[-2:]
+        value = walk.builtin("Array", value)
+    return value
+
+
+def _doc_name(walk: TypeScriptExtractor, word: str, tokens: list[str], line: int) -> int:
+    if tokens[-1:] == [":"] and tokens.pop():  # a parameter's or a field's name
+        return _doc_union(walk, tokens, line)
+    is_qualified = tokens[-1:] == ["."] and tokens[-2:-1] != ["<"]
+    if word == "import" and len(tokens) >= 3:
+        value = walk.site(MODULE, tokens[-2][1:-1], line, IMPORT)
+        del tokens[-3:]
+        if tokens[-1:] != ["."]:
+            value = walk.step(value, "exports", TYPE)
+    elif word in PRIMITIVES:
+        value = walk.builtin(PRIMITIVES[word])
+    elif word in _NO_TYPE or word == "this":
+        value = walk.this if word == "this" else UNKNOWN
+    elif (parameter := walk.scope.get(LOCAL_TYPE + word)) is not None:
+        value = parameter
+    else:
+        value = walk.name_at(word, line, READ if is_qualified else TYPE)
+    while tokens[-1:] == ["."] and tokens.pop() and tokens and tokens[-1] != "<":
+        name = tokens.pop()
+        value = walk.site(MEMBER, name, line, READ if tokens[-1:] == ["."] else TYPE, value)
+    if tokens[-1:] == ["<"] and tokens.pop():
+        arguments = _doc_list(walk, tokens, line)
+        return apply_type_arguments(
+            walk, walk.builtin("Record") if word == "Object" else value, arguments
+        )
+    return value
+
+
+def parse_tags(data: bytes, line: int) -> list[Tag]:
     comment = data.decode("utf-8", "replace")
     return [
         Tag(

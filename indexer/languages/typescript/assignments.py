@@ -2,71 +2,54 @@
 
 from tree_sitter import Node
 
-from ...facts import CLASS_OF, DEFINITION, LOCAL, STATIC, TOP, TYPE_KINDS, UNKNOWN
+from ...facts import CLASS_OF, DEFINITION, STATIC, TYPE_KINDS, UNKNOWN
 from ..common.extractor import on
-from .classes import Classes
+from .classes import initialize
+from .expressions import visit_assignment
+from .extractor import TypeScriptExtractor
+from .objects import add_literal_alias, define_nameless
 
 
-class Assignments(Classes):
-    def __init__(self, source: bytes) -> None:
-        super().__init__(source)
-        self.known: dict[tuple[int, str], int] = {}
-        self.listed = 0
+@on("assignment_expression")
+def visit_member_assignment(walk: TypeScriptExtractor, node: Node) -> int:
+    """TypeScript lets only a function gain members so: `Menu.Item = Item`."""
+    left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
+    if left and right and left.type == "member_expression":
+        receiver, *_, key = left.named_children
+        holder = walk.definition_of(walk.text(receiver))
+        if holder is not None and walk.definitions[holder].kind == "function":
+            return add_member(walk, holder, key, node, right, on_prototype=False)
+    return visit_assignment(walk, node)
 
-    def child(self, parent: int, name: str) -> int | None:
-        """The definition of that name so far."""
-        for index in range(self.listed, len(self.definitions)):
-            definition = self.definitions[index]
-            if not definition.flags & LOCAL:
-                self.known.setdefault((definition.parent, definition.name), index)
-        self.listed = len(self.definitions)
-        return self.known.get((parent, name))
 
-    def definition_of(self, name: str) -> int | None:
-        if (bound := self.scope.get(name)) is None:
-            return self.child(TOP, name)
-        term = self.terms[abs(bound)]
-        return term.target if term.op == DEFINITION else None
-
-    @on("assignment_expression")
-    def plain_assignment(self, node: Node) -> int:
-        """TypeScript lets only a function gain members so: `Menu.Item = Item`."""
-        left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
-        if left and right and left.type == "member_expression":
-            receiver, *_, key = left.named_children
-            holder = self.definition_of(self.text(receiver))
-            if holder is not None and self.definitions[holder].kind == "function":
-                return self.add_member(holder, key, node, right, on_prototype=False)
-        return self.assignment(node)
-
-    def add_member(
-        self, holder: int, key: Node, whole: Node, value: Node, on_prototype: bool
-    ) -> int:
-        """`Type.prototype.x = ...`, `Type.x = ...` or `object.x = ...`."""
-        definition, owner = self.definitions[holder], self.owner
-        if definition.kind in ("variable", "constant"):
-            held = self.terms[definition.value]
-            if held.op == DEFINITION:
-                holder = held.target
-            else:
-                self.owner = holder
-                holder = self.nameless(whole)
-                self.definitions[holder].bases = (definition.value,)
-                definition.value, self.owner = self.term(DEFINITION, holder), owner
-        if self.child(holder, self.text(key)) is not None:
-            return self.assignment(whole)
-        kind = self.definitions[holder].kind
-        this = self.own(holder) if kind in TYPE_KINDS else self.term(DEFINITION, holder)
-        is_static = kind == "class" and not on_prototype
-        self.owner = holder
-        is_alias = value.type == "identifier" and self.text(value) not in self.scope
-        if is_alias and kind in ("object", "function"):
-            self.literal_alias(key, value, holder)
-            self.owner = owner
-            return UNKNOWN
-        index = self.define(key, "field", whole, STATIC * is_static)
-        self.hold(
-            index, whole, None, value, "method", self.term(CLASS_OF, this) if is_static else this
-        )
-        self.owner = owner
-        return self.term(DEFINITION, index)
+def add_member(
+    walk: TypeScriptExtractor, holder: int, key: Node, whole: Node, value: Node, on_prototype: bool
+) -> int:
+    """`Type.prototype.x = ...`, `Type.x = ...` or `object.x = ...`."""
+    definition, owner = walk.definitions[holder], walk.owner
+    if definition.kind in ("variable", "constant"):
+        held = walk.terms[definition.value]
+        if held.op == DEFINITION:
+            holder = held.target
+        else:
+            walk.owner = holder
+            holder = define_nameless(walk, whole)
+            walk.definitions[holder].bases = (definition.value,)
+            definition.value, walk.owner = walk.term(DEFINITION, holder), owner
+    if walk.child(holder, walk.text(key)) is not None:
+        return visit_assignment(walk, whole)
+    kind = walk.definitions[holder].kind
+    this = walk.own(holder) if kind in TYPE_KINDS else walk.term(DEFINITION, holder)
+    is_static = kind == "class" and not on_prototype
+    walk.owner = holder
+    is_alias = value.type == "identifier" and walk.text(value) not in walk.scope
+    if is_alias and kind in ("object", "function"):
+        add_literal_alias(walk, key, value, holder)
+        walk.owner = owner
+        return UNKNOWN
+    index = walk.define(key, "field", whole, STATIC * is_static)
+    initialize(
+        walk, index, whole, None, value, "method", walk.term(CLASS_OF, this) if is_static else this
+    )
+    walk.owner = owner
+    return walk.term(DEFINITION, index)

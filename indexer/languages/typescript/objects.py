@@ -1,0 +1,132 @@
+"""TypeScript and JavaScript: object literals and object types, which are nameless types."""
+
+from tree_sitter import Node
+
+from ...facts import DEFINITION, EXPORTED, HIDDEN, LOCAL, READ, TOP, UNKNOWN, WHOLE, Import
+from ..common.extractor import on
+from .classes import METHODS, MODIFIERS, define_member, initialize, read_members
+from .expressions import visit_last_inside
+from .extractor import TypeScriptExtractor
+from .functions import FUNCTIONS, expected_type, read_function
+from .types import LOCAL_TYPE, visit_wrapped_type
+
+_DATA = ("string", "number", "true", "false", "null", "undefined", "regex")
+_NAMES = ("identifier", "shorthand_property_identifier")
+
+
+def define_nameless(walk: TypeScriptExtractor, node: Node) -> int:
+    return walk.define(None, "object", node, LOCAL if walk.local else 0)
+
+
+@on("object_type", "constructor_type")
+def visit_object_type(walk: TypeScriptExtractor, node: Node) -> int:
+    parts = walk.parts(node)
+    if not parts:
+        return UNKNOWN
+    if parts[0].type == "index_signature":
+        for clause in parts[0].named_children:
+            if clause.type == "mapped_type_clause":
+                return _mapped_type(walk, parts[0], clause)
+    owner = walk.owner
+    index = walk.owner = define_nameless(walk, node)
+    if node.type == "object_type":
+        read_members(walk, node, 0)
+    else:
+        read_function(walk, walk.define_as("new()", "method", node), node, node, walk.this)
+    walk.owner = owner
+    return walk.term(DEFINITION, index)
+
+
+def _mapped_type(walk: TypeScriptExtractor, item: Node, clause: Node) -> int:
+    """One over `keyof T` has the members of T."""
+    scope, walk.scope = walk.scope, walk.scope.copy()
+    name, *rest = clause.named_children
+    walk.scope[LOCAL_TYPE + walk.text(name)] = UNKNOWN
+    source = UNKNOWN
+    for part in rest:
+        is_keys = part.type == "index_type_query"
+        found = visit_wrapped_type(walk, part) if is_keys else walk.visit(part)
+        source = source or (found if is_keys else UNKNOWN)
+    value = walk.visit(item.child_by_field_name("type"))
+    walk.scope = scope
+    return source or walk.builtin("Record", UNKNOWN, value)
+
+
+@on("object")
+def visit_object_literal(walk: TypeScriptExtractor, node: Node) -> int:
+    """Inside a function, plain data and what is only handed to a call define no fields."""
+    passed_to, walk.passed_to = walk.passed_to, None
+    items = node.named_children
+    is_declared = passed_to is not None and passed_to[1] == WHOLE
+    is_argument = passed_to is not None and not is_declared
+    owner, local = walk.owner, walk.local
+    is_nested = owner != TOP and walk.definitions[owner].kind == "field"
+    index = walk.owner = define_nameless(walk, node)
+    expected, bases = expected_type(walk, passed_to), []
+    for item in items:
+        shape, key, value = item.type, None, item
+        if shape == "pair":
+            key, *_, value = item.named_children
+            shape = value.type
+            if shape in _DATA and (local or is_nested) and key.type != "computed_property_name":
+                continue
+        elif shape == "method_definition":
+            key = item.child_by_field_name("name")
+        elif shape != "shorthand_property_identifier":
+            walk.owner = owner
+            if shape == "spread_element":
+                bases.insert(0, visit_last_inside(walk, item))
+            else:
+                walk.visit(item)
+            walk.owner = index
+            continue
+        if shape == "method_definition" or shape in FUNCTIONS:
+            _define_literal_method(walk, key, item, value, index, expected)
+        elif shape in _NAMES and walk.scope.get(walk.text(value), -1) < 0:
+            walk.owner = owner
+            add_literal_alias(walk, key or value, value, index)
+            walk.owner = index
+        elif local and is_argument:
+            walk.owner = owner
+            walk.visit(key if key and key.type == "computed_property_name" else None)
+            walk.visit_expecting(value, _expected_member(walk, expected, key, value))
+            walk.owner = index
+        else:
+            field = define_member(walk, key or value, "field", item)
+            inner = _expected_member(walk, expected, key, value)
+            if local:  # the calls in it belong to the function around
+                walk.owner = owner
+                walk.definitions[field].value = walk.visit_expecting(value, inner)
+                walk.owner = index
+            else:
+                initialize(walk, field, item, None, value, "method", expected=inner)
+    walk.owner = owner
+    walk.definitions[index].bases = tuple(bases + [expected] * is_declared)
+    return walk.term(DEFINITION, index)
+
+
+def _expected_member(
+    walk: TypeScriptExtractor, expected: int, key: Node | None, value: Node
+) -> int:
+    is_typed = expected and key and (value.kind_id in walk.lambda_ids or value.type in METHODS)
+    return walk.step(expected, walk.text(key), READ) if key and is_typed else UNKNOWN
+
+
+def _define_literal_method(
+    walk: TypeScriptExtractor, key: Node | None, item: Node, value: Node, holder: int, expected: int
+) -> None:
+    words = walk.source[item.start_byte : key.start_byte].split() if key else ()
+    flags = MODIFIERS.get(words[0], 0) if words else 0
+    index = define_member(walk, key, "method", item, flags)
+    read_function(
+        walk, index, value, item, walk.own(holder), _expected_member(walk, expected, key, value)
+    )
+
+
+def add_literal_alias(walk: TypeScriptExtractor, key: Node, value: Node, holder: int) -> None:
+    """`{ run }` and `{ start: run }` hand out `run` itself, as an export does."""
+    term = walk.name(value)
+    if key.type == "computed_property_name":
+        walk.descend(key)
+    else:
+        walk.imports.append(Import(walk.text(key).strip("\"'"), term, holder, EXPORTED | HIDDEN))
