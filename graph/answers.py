@@ -77,7 +77,7 @@ class Answer(Struct, kw_only=True):
     unread: list[Unread] = []  # each is in the notes too
 
 
-class Found(Answer):
+class FoundSymbols(Answer):
     total: int
     symbols: list[Symbol]
 
@@ -137,7 +137,7 @@ class Tests(Answer):
     may_load: list[PossibleTest] = []
 
 
-class Likeness(Struct):
+class SimilarSymbol(Struct):
     symbol: Symbol
     score: int  # 0 to 100, from the three below
     structure: int
@@ -148,7 +148,7 @@ class Likeness(Struct):
 class Similar(Answer):
     target: Symbol
     total: int
-    similar: list[Likeness]
+    similar: list[SimilarSymbol]
 
 
 class Hop(Struct):
@@ -156,16 +156,16 @@ class Hop(Struct):
     use: Use | None  # in the symbol before; None if that one holds this one's definition
 
 
-class Route(Struct):
+class CallPath(Struct):
     start: Symbol  # the symbol asked about, or a member of it
     hops: list[Hop]
 
 
-class Routes(Answer):
+class CallPaths(Answer):
     start: Symbol
     goal: Symbol
     total: int
-    routes: list[Route]  # all of one length
+    routes: list[CallPath]  # all of one length
     complete: bool  # False if the search stopped at its bound
 
 

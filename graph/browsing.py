@@ -13,10 +13,10 @@ from ..indexer.base.config import Config
 from ..indexer.base.errors import UserError
 from ..indexer.base.events import Event
 from ..indexer.git.repository import Repository, Revision
+from ..indexer.git.repository_config import repository_config
 from .answers import Callers, Mention, Symbol, Use
 from .graph import Graph
-from .opening import repository_config
-from .queries.search import Search
+from .queries.fuzzy_find import FuzzyFinder
 from .store.snapshot import Snapshot
 
 Relation = Literal["callers", "dependencies", "implementations"]
@@ -46,7 +46,7 @@ class Browser:
     def _open(self, revision: Revision) -> None:
         self._settings = repository_config(self.repository, revision, self._config)
         self.graph = Graph(self.repository, revision, self._settings, self._check, "terminal")
-        self.search = Search()
+        self.search = FuzzyFinder()
 
     def _check(self, _: Event) -> None:
         if self._closed:  # Ends an extraction, which would otherwise hold up the exit.

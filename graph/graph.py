@@ -8,8 +8,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property, partial
-from itertools import starmap
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ..indexer.base.config import Config
@@ -17,40 +16,38 @@ from ..indexer.base.events import Listener, ignore
 from ..indexer.base.text import some_of
 from ..indexer.facts import IMPORT
 from ..indexer.git.repository import Repository, Revision
-from . import gaps
+from ..indexer.git.repository_config import repository_config
 from .answers import (
-    CallEdge,
     Callers,
+    CallPath,
+    CallPaths,
     Dependencies,
-    Found,
+    FoundSymbols,
     Implementations,
-    Likeness,
     Linked,
     Outline,
-    Route,
-    Routes,
     Similar,
+    SimilarSymbol,
     Symbol,
     Tests,
     Unread,
     Use,
 )
-from .links.catalogue import Entry
+from .links.catalogue import CatalogueEntry
 from .links.lenient import LenientSnapshot
-from .links.network import Links, Network
+from .links.linked import LinkedRepositories, Links
 from .links.settings import LinkSettings
 from .links.visibility import Audience
-from .opening import repository_config
-from .present import Presenter, ranked
-from .queries import mentions, symbols, uses
-from .queries.dependencies import Used, calls_in, imported_by, used_by
+from .queries import gaps, mentions, symbols, uses
+from .queries.dependencies import Used, imported_by, used_by
 from .queries.implementations import implementations, possible_below
+from .queries.presenter import Presenter, ranked
 from .resolve.files import Codebase, Node
 from .resolve.memo import Memo
 from .store.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from .selection.walk import Selector
+    from .selection.selector import Selector
 
 Query = str | Symbol
 Edges = list[tuple[Use, Node | None]]  # each with the definition that a deeper level starts from
@@ -78,7 +75,7 @@ class Graph:
         # The resolver's memo serves one question at a time. Hold this to use `codebase` directly.
         self.lock = beside.lock if beside else threading.RLock()
 
-        def open_linked(entry: Entry) -> Graph:
+        def open_linked(entry: CatalogueEntry) -> Graph:
             other, pinned = Repository.at(entry.home), Revision(entry.commit, entry.tree)
             try:
                 settings = repository_config(other, pinned, config)
@@ -87,10 +84,10 @@ class Graph:
                 other.close()
                 raise
 
-        self.network: Network = (
+        self.network: LinkedRepositories = (
             beside.network
             if beside
-            else Network(self, audience, config.section(LinkSettings), open_linked)
+            else LinkedRepositories(self, audience, config.section(LinkSettings), open_linked)
         )
         memo = beside.codebase.memo if beside else Memo()
         self.codebase: Codebase = Codebase(repository.name, self.snapshot, memo, self.network)
@@ -140,11 +137,11 @@ class Graph:
             node = symbols.enclosing(file, line) if file else None
             return self.present.symbol(node) if node else None
 
-    def find(self, query: str, limit: int | None = 50) -> Found:
+    def find(self, query: str, limit: int | None = 50) -> FoundSymbols:
         with self.lock, self._explaining_absence():
             nodes = symbols.matching(self.codebase, query)
             shown = [self.present.symbol(node) for node in nodes[:limit]]
-            return Found(len(nodes), shown, **self._about())
+            return FoundSymbols(len(nodes), shown, **self._about())
 
     def outline(self, path: str) -> Outline:
         with self.lock:
@@ -262,15 +259,15 @@ class Graph:
     @cached_property
     def selector(self) -> "Selector":
         """It indexes and reads every file. Hold `lock` to use it."""
-        from .selection.walk import Selector
+        from .selection.selector import Selector
 
         return Selector(self.codebase)
 
     def tests(self, query: Query, depth: int | None = 3, limit: int | None = 50) -> Tests:
-        from .queries.tests import Walk, is_worth_selecting, test_files
+        from .queries.tests import UserWalk, is_worth_selecting, test_files
 
         with self.lock:
-            target, walk = self.node(query), Walk(self.codebases)
+            target, walk = self.node(query), UserWalk(self.codebases)
             found = test_files(walk.spread([target], walk.users, depth), self.present)
             notes = self._limits(target.file.path) + ([] if found else self._unresolved(target))
             about = self._about(notes, [t.repo for t in found[:limit]], self._unsearched(not found))
@@ -288,32 +285,27 @@ class Graph:
         with self.lock:
             target = self.node(query)
             found = similar(target, self.codebases(target))
-            shown = [Likeness(self.present.symbol(n), s, *parts) for n, s, parts in found[:limit]]
+            shown = [
+                SimilarSymbol(self.present.symbol(n), s, *parts) for n, s, parts in found[:limit]
+            ]
             about = self._about(self._limits(target.file.path), [s.symbol.repo for s in shown])
             return Similar(self.present.symbol(target), len(found), shown, **about)
 
-    def routes(self, start: Query, goal: Query, limit: int | None = 3) -> Routes:
-        from .queries.routes import limits, routes
+    def call_paths(self, start: Query, goal: Query, limit: int | None = 3) -> CallPaths:
+        from .queries.call_paths import limits, shortest_paths
 
         with self.lock:
             ends, present = (self.node(start), self.node(goal)), self.present
-            found, complete = routes(*ends, self.codebases)
+            found, complete = shortest_paths(*ends, self.codebases)
             shown = [
-                Route(present.symbol(edges[0].user), [edge.hop(present) for edge in edges])
+                CallPath(present.symbol(edges[0].user), [edge.hop(present) for edge in edges])
                 for edges in found[:limit]
             ]
             repos = [hop.symbol.repo for route in shown for hop in route.hops]
             notes = [] if found else [*self._unresolved(ends[1]), limits(complete)]
             about = self._about(notes, repos, [] if found else self._unsearched(True))
             first, last = map(present.symbol, ends)
-            return Routes(first, last, len(found), shown, complete, **about)
-
-    def call_edges(self) -> Iterator[CallEdge]:
-        """Every exact or inferred call of a definition in this repository."""
-        from .spread import over_files
-
-        for path, rows in over_files(self, calls_in).items():
-            yield from starmap(partial(CallEdge, path), rows)
+            return CallPaths(first, last, len(found), shown, complete, **about)
 
     def _existing(self, path: str) -> str:
         path = path.removeprefix("./")

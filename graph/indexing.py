@@ -11,9 +11,9 @@ from ..indexer.base.errors import UserError
 from ..indexer.base.events import Listener, ignore
 from ..indexer.git.address import without_login
 from ..indexer.git.repository import Repository
+from ..indexer.git.repository_config import repository_config
 from ..indexer.pool import warm_up
 from .links import catalogue
-from .opening import repository_config
 from .store.snapshot import Snapshot
 
 

@@ -6,15 +6,11 @@ from typing import TYPE_CHECKING
 
 from ..indexer.base.config import Config
 from ..indexer.base.events import Listener, ignore
-from ..indexer.git.repository import Repository, Revision
+from ..indexer.git.repository import Repository
+from ..indexer.git.repository_config import repository_config
 
 if TYPE_CHECKING:
     from .graph import Graph
-
-
-def repository_config(repository: Repository, revision: Revision, config: Config) -> Config:
-    """With the settings that the repository has at this revision."""
-    return config.for_repository(repository.name, lambda path: repository.read(revision.tree, path))
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from ..indexer.facts import PARTLY_PARSED
 from ..indexer.languages import language_of
 from .formats import ending_of
 from .graph import Graph
-from .links.network import Links
+from .links.linked import Links
 from .store.cache import folder_size
 from .store.store import graph_folder
 
@@ -18,7 +18,7 @@ class FileProblem(Struct):
     reason: str
 
 
-class Status(Struct):
+class IndexStatus(Struct):
     repo: str
     commit: str
     uncommitted: bool
@@ -36,14 +36,14 @@ class Status(Struct):
     links: Links
 
 
-def status(graph: Graph) -> Status:
+def status(graph: Graph) -> IndexStatus:
     """Parses nothing."""
     repository, revision, snapshot = graph.repository, graph.revision, graph.snapshot
     sources, summaries = snapshot.sources(), snapshot.summaries()
     problems = {path: problem for path, (_, problem) in summaries.items() if problem}
     problems |= {path: reason for path, reason in revision.left_out if language_of(path)}
     others = [path for path in snapshot.paths if not snapshot.language(path)]
-    return Status(
+    return IndexStatus(
         repository.name,
         revision.commit,
         revision.uncommitted,

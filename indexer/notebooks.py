@@ -16,7 +16,7 @@ _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
 _LINE_BREAK = " ⏎ "  # between lines of cells that share a line of the file
 
 
-class Line(NamedTuple):
+class CellLine(NamedTuple):
     number: int
     text: str
 
@@ -24,7 +24,7 @@ class Line(NamedTuple):
 class Cell(NamedTuple):
     kind: str  # "code", "markdown" or "raw"
     start: int  # the line of its "source" key
-    lines: list[Line]
+    lines: list[CellLine]
 
 
 class Notebook(NamedTuple):
@@ -75,7 +75,7 @@ def _cells(text: str, cells: list[dict[str, Any]]) -> Iterator[Cell]:
         key, end = _find_source(text, position, cell["source"])
         start = line_at(key.start())
         strings = _STRING.finditer(text, key.end(), end)
-        parts = [Line(line_at(found.start()), json.loads(found[0])) for found in strings]
+        parts = [CellLine(line_at(found.start()), json.loads(found[0])) for found in strings]
         kind = cell["cell_type"] if cell["cell_type"] in ("markdown", "raw") else "code"
         yield Cell(kind, start, _whole_lines(parts))
         line_at(end)
@@ -90,16 +90,16 @@ def _find_source(text: str, position: int, source: object) -> tuple[re.Match[str
     raise ValueError("a cell's source is not where it should be")
 
 
-def _whole_lines(parts: list[Line]) -> list[Line]:
+def _whole_lines(parts: list[CellLine]) -> list[CellLine]:
     """A string may hold several lines, or only the start of one."""
-    lines: list[Line] = []
+    lines: list[CellLine] = []
     is_open = False
     for number, part in parts:
         for text in split_lines(part.encode(errors="backslashreplace").decode()):
             if is_open:
-                lines[-1] = Line(lines[-1].number, lines[-1].text + text)
+                lines[-1] = CellLine(lines[-1].number, lines[-1].text + text)
             else:
-                lines.append(Line(number, text))
+                lines.append(CellLine(number, text))
             is_open = False
         if part:
             is_open = not part.endswith("\n")

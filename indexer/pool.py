@@ -27,7 +27,7 @@ from .facts import Packed, left_out
 from .git.blobs import stream_blobs
 from .git.process import GitError
 from .languages import NOTEBOOK
-from .worker import EXTRACTOR_FAILED, Answer, Source, receive, send
+from .worker import EXTRACTOR_FAILED, Answer, ParseRequest, receive, send
 
 # msgspec does without typing_extensions, whose import would be a quarter of a worker's start.
 _START = f"""\
@@ -50,13 +50,13 @@ _FAULTS = {
 _unpack_answer = msgpack.Decoder(Answer).decode
 
 
-class Job(NamedTuple):
+class ParseJob(NamedTuple):
     language: str
     oid: bytes
     data: bytes | None = None  # None: read it from git
 
 
-class Result(NamedTuple):
+class ParseResult(NamedTuple):
     job: int  # its position among the jobs
     packed: Packed
     lasting: bool = True  # False if the machine may be to blame, so another try may succeed
@@ -67,7 +67,7 @@ class Result(NamedTuple):
         return not self.lasting or problem.startswith((EXTRACTOR_FAILED, *_FAULTS.values()))
 
 
-def extract_all(git_dir: str, jobs: Sequence[Job], size_cap: int) -> Iterator[Result]:
+def extract_all(git_dir: str, jobs: Sequence[ParseJob], size_cap: int) -> Iterator[ParseResult]:
     """One result for each job, in any order."""
     run = _Run(git_dir, jobs, size_cap)
     try:
@@ -106,7 +106,7 @@ class _Worker:
             raise UserError(f"Cannot start a process to parse files: {error}") from error
         self.waiting_since: float | None = None
 
-    def ask(self, sources: list[Source]) -> Iterator[Packed]:
+    def ask(self, sources: list[ParseRequest]) -> Iterator[Packed]:
         """Ends early if the worker dies."""
         assert self.process.stdin and self.process.stdout
         self.waiting_since = time.monotonic()
@@ -172,12 +172,12 @@ def _keep(worker: _Worker) -> None:
     worker.stop()
 
 
-_Task = tuple[int, Source]  # with its position among the jobs
+_Task = tuple[int, ParseRequest]  # with its position among the jobs
 
 
 def _read(
-    git_dir: str, jobs: Sequence[Job], size_cap: int
-) -> Generator[_Task | Result, None, None]:
+    git_dir: str, jobs: Sequence[ParseJob], size_cap: int
+) -> Generator[_Task | ParseResult, None, None]:
     """One git serves all the workers, which is far cheaper than one for each."""
     unread = [job for job in jobs if job.data is None]
     sources = stream_blobs(git_dir, [j.oid for j in unread if j.language != NOTEBOOK], size_cap)
@@ -187,15 +187,15 @@ def _read(
     for at, job in enumerate(jobs):
         blobs = notebooks if job.language == NOTEBOOK else sources
         if (data := next(blobs)[1] if job.data is None else job.data) is None:
-            yield Result(at, left_out(f"larger than index.max_file_size ({size_cap:,} bytes)"))
+            yield ParseResult(at, left_out(f"larger than index.max_file_size ({size_cap:,} bytes)"))
         else:
-            yield at, Source(job.language, data)
+            yield at, ParseRequest(job.language, data)
 
 
 class _Run:
     """A thread for each worker hands out the jobs; the caller's thread watches their deadlines."""
 
-    def __init__(self, git_dir: str, jobs: Sequence[Job], size_cap: int) -> None:
+    def __init__(self, git_dir: str, jobs: Sequence[ParseJob], size_cap: int) -> None:
         self._unread, self._left = _read(git_dir, jobs, size_cap), len(jobs)
         self._reading = threading.Lock()
         self._reading_since: float | None = None
@@ -204,7 +204,7 @@ class _Run:
         self._abandoned = False
         self._lock = threading.Lock()
         # Room for the workers to go on while the caller writes a batch.
-        self._results: Queue[list[Result] | Exception] = Queue(MAX_WORKERS)
+        self._results: Queue[list[ParseResult] | Exception] = Queue(MAX_WORKERS)
         size = sum(_USUAL_BYTES if job.data is None else len(job.data) for job in jobs)
         worthwhile = max(len(_idle), 1 + size // _BYTES_PER_WORKER)
         self._width = min(cores(), MAX_WORKERS, len(jobs), worthwhile)
@@ -214,7 +214,7 @@ class _Run:
         for thread in self._threads:
             thread.start()
 
-    def next_results(self) -> list[Result]:
+    def next_results(self) -> list[ParseResult]:
         while True:
             try:
                 result = self._results.get(timeout=min(1.0, SILENCE_SECONDS))
@@ -269,7 +269,7 @@ class _Run:
         try:
             while not self._abandoned and (chunk or self._fill(chunk)):
                 answers = worker.ask([source for _, source in chunk])
-                self._report([Result(chunk.popleft()[0], packed) for packed in answers])
+                self._report([ParseResult(chunk.popleft()[0], packed) for packed in answers])
                 if chunk:
                     self._recover(worker, chunk)
                     return
@@ -284,13 +284,13 @@ class _Run:
 
     def _fill(self, chunk: deque[_Task]) -> bool:
         """Chunks shrink as the work runs out, so that all workers finish together."""
-        too_large: list[Result] = []
+        too_large: list[ParseResult] = []
         with self._reading:
             share = max(1, self._left // (3 * self._width)) if self._width > 1 else self._left
             size, self._reading_since = 0, time.monotonic()
             for read in self._unread:
                 self._left -= 1
-                if isinstance(read, Result):
+                if isinstance(read, ParseResult):
                     too_large.append(read)
                     continue
                 chunk.append(read)
@@ -301,7 +301,7 @@ class _Run:
         self._report(too_large)
         return bool(chunk)
 
-    def _report(self, results: list[Result]) -> None:
+    def _report(self, results: list[ParseResult]) -> None:
         if results and not self._abandoned:
             self._results.put(results)
 
@@ -310,10 +310,10 @@ class _Run:
             return
         at, _ = unanswered[0]
         if fault := worker.cause_of_death():
-            result = Result(at, left_out(fault))
+            result = ParseResult(at, left_out(fault))
         elif at in self._retried:
             reason = "the parser was killed or stalled, perhaps for lack of memory"
-            result = Result(at, left_out(reason), lasting=False)
+            result = ParseResult(at, left_out(reason), lasting=False)
         else:
             self._retried.add(at)
             return

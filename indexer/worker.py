@@ -24,7 +24,7 @@ EXTRACTOR_FAILED = "the extractor failed"
 Extractor = Callable[[str, bytes], Packed]
 
 
-class Source(Struct, array_like=True, gc=False):
+class ParseRequest(Struct, array_like=True, gc=False):
     language: str
     data: bytes
 
@@ -33,7 +33,7 @@ class Source(Struct, array_like=True, gc=False):
 Answer = Packed | str
 
 
-def send(pipe: IO[bytes], value: list[Source] | Answer) -> None:
+def send(pipe: IO[bytes], value: list[ParseRequest] | Answer) -> None:
     data = msgpack.encode(value)
     pipe.write(len(data).to_bytes(4) + data)
     pipe.flush()
@@ -54,7 +54,7 @@ def serve(extract: Extractor) -> None:
     gc.disable()
     while message := receive(sys.stdin.buffer):
         try:
-            for source in msgpack.decode(message, type=list[Source]):
+            for source in msgpack.decode(message, type=list[ParseRequest]):
                 send(answers, _extract(extract, source.language, source.data))
                 gc.collect(0)  # Between files, only garbage is left to visit.
         except UserError as error:

@@ -18,7 +18,7 @@ from ..indexer.base.config import Config, ConfigError, Layer, user_file_for
 from ..indexer.base.folders import config_home
 from ..indexer.base.patterns import matcher
 from ..indexer.base.text import decode
-from ..indexer.git.mirror import SUBMODULE, SYMLINK, Entry
+from ..indexer.git.mirror import SUBMODULE, SYMLINK, TreeEntry
 from ..indexer.git.repository import Repository
 
 Head = TypeVar("Head", bound=Struct)
@@ -86,7 +86,7 @@ class DocumentStore:
         self.withholds = withholds
 
     @cached_property
-    def _entries(self) -> dict[str, Entry]:
+    def _entries(self) -> dict[str, TreeEntry]:
         return {entry.path: entry for entry in self._repository.entries(self._tree)}
 
     @cached_property

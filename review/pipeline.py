@@ -15,10 +15,10 @@ from ..agent.redact import redact
 from ..agent.settings import ModelSettings
 from ..agent.tools.withholding import with_list_on_disk
 from ..graph.impact.model import ChangedSymbol
-from ..graph.opening import repository_config
 from ..indexer.base.config import Config
 from ..indexer.base.errors import UsageError
 from ..indexer.base.events import Listener, ignore
+from ..indexer.git.repository_config import repository_config
 from ..indexer.git.transport import RemoteError
 from .change import ResolvedChange, ReviewRequest, open_repository, resolve_change
 from .files import fingerprint

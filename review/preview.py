@@ -8,11 +8,11 @@ from msgspec import Struct
 from ..agent.loop.answer import schema_of
 from ..agent.redact import redact
 from ..agent.tools.withholding import withheld_by
-from ..graph.opening import repository_config
 from ..indexer.base.config import Config
 from ..indexer.base.events import Listener, ignore
 from ..indexer.base.masking import masked_setting
 from ..indexer.git.repository import Repository
+from ..indexer.git.repository_config import repository_config
 from .change import ReviewRequest, ignored_settings
 from .documents import DocumentStore
 from .gathering.context import Passage, project_context

@@ -17,13 +17,13 @@ from ..agent.tools.withholding import (
     withheld_by,
 )
 from ..graph.graph import Graph
-from ..graph.opening import repository_config
 from ..indexer.base.config import Config
 from ..indexer.base.errors import UserError
 from ..indexer.base.events import Listener
 from ..indexer.base.text import shortened
 from ..indexer.git.diff import FileDiff, Hunk
 from ..indexer.git.repository import Repository, Revision
+from ..indexer.git.repository_config import repository_config
 from .change import Change
 from .findings import Evidence, Finding, Side
 from .settings import ReviewSettings

@@ -10,7 +10,7 @@ from ...graph.answers import (
     Answer,
     Callers,
     Dependencies,
-    Found,
+    FoundSymbols,
     Implementations,
     Mention,
     Outline,
@@ -50,7 +50,7 @@ def plain(spans: Iterable[Span]) -> str:
     return "".join(text for text, _ in spans)
 
 
-def found(answer: Found, query: str) -> ResultListing:
+def found(answer: FoundSymbols, query: str) -> ResultListing:
     title = ((f"{plural(answer.total, 'definition')} for ", ""), (one_line(query), "bold"))
     rows = [symbol_row(symbol, answer.repo) for symbol in answer.symbols]
     return ResultListing(title, rows, answer.total, notes_of(answer), tree=True)

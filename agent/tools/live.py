@@ -10,10 +10,10 @@ from contextlib import suppress
 from typing import Any, Self
 
 from ...graph.graph import Graph
-from ...graph.opening import repository_config
 from ...indexer.base.config import Config
 from ...indexer.base.errors import UserError
 from ...indexer.git.repository import Repository, Revision
+from ...indexer.git.repository_config import repository_config
 from .interface import ToolResult
 from .page import clean
 from .toolbox import Toolbox, offered, specs_of

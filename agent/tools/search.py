@@ -8,8 +8,8 @@ from ...indexer.base.errors import UserError
 from ...indexer.base.text import one_line, some_of
 
 if TYPE_CHECKING:
+    from ...indexer.git.grep import GrepResult
     from ...indexer.git.repository import Repository, Revision
-    from ...indexer.git.search import Matches
 
 
 def search(
@@ -21,7 +21,7 @@ def search(
     fixed: bool,
     ignore_case: bool,
     limit: int | None,
-) -> "Matches":
+) -> "GrepResult":
     """`tree` is one from `Repository.as_text`.
 
     A mistyped glob is an error: "no matches" would be taken for a fact about the code.
@@ -33,7 +33,7 @@ def search(
     return found
 
 
-def unsearched_notes(found: "Matches", revision: "Revision") -> list[str]:
+def unsearched_notes(found: "GrepResult", revision: "Revision") -> list[str]:
     notes = []
     if names := some_of([one_line(path) for path in found.unsearched], 10):
         notes.append(

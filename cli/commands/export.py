@@ -7,9 +7,10 @@ import click
 from msgspec.structs import asdict
 
 from ...graph.answers import CallEdge
-from ...graph.drawing.atlas import survey
 from ...graph.drawing.diagram import dot, mermaid
+from ...graph.drawing.file_graph import build_file_graph
 from ...graph.opening import open_graph
+from ...graph.parallel import call_edges
 from ...indexer.base.errors import UsageError
 from ...indexer.base.text import one_line
 from ..app import App
@@ -61,16 +62,16 @@ def export(
         raise UsageError("--under and --depth choose what to draw. Add --format dot or mermaid.")
     # Nothing is printed until all is known: half a table would pass for a whole one.
     with app.progress() as listener, open_graph(repo, ref, app.config, listener) as graph:
-        table = list(_table(graph.call_edges())) if output == "calls" else []
-        calls = list(map(asdict, graph.call_edges())) if output == "json" else []
-        atlas = None if output == "calls" else survey(graph, listener)
+        table = list(_table(call_edges(graph))) if output == "calls" else []
+        calls = list(map(asdict, call_edges(graph))) if output == "json" else []
+        atlas = None if output == "calls" else build_file_graph(graph, listener)
     if atlas is None:
         use_utf8()
         sys.stdout.writelines(table)
     elif output == "json":
         print_json(provenance(graph.repository, graph.revision) | asdict(atlas) | {"calls": calls})
     else:
-        from ...graph.drawing.levels import diagram
+        from ...graph.drawing.folders import diagram
 
         print_page((dot if output == "dot" else mermaid)(diagram(atlas, under, depth or 1)))
 

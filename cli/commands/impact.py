@@ -13,9 +13,9 @@ from ...graph.graph import Graph
 from ...graph.impact import analyse
 from ...graph.impact.model import Impact
 from ...graph.impact.summary import not_known
-from ...graph.opening import repository_config
 from ...indexer.base.text import one_line, plural, some_of
 from ...indexer.git.diff import FileDiff
+from ...indexer.git.repository_config import repository_config
 from ...review.change import Change, ResolvedChange, ReviewRequest, open_repository, resolve_change
 from ..app import App
 from ..arguments.options import format_option, limit_option, repo_option
@@ -91,7 +91,7 @@ def _print_tests(
     base: Graph, head: Graph, diffs: list[FileDiff], bounded: bool, selection: ResolvedChange
 ) -> None:
     """The files go to stdout for a runner, and the reasons to stderr."""
-    from ...graph.selection.change import tests_for_change
+    from ...graph.impact.selected_tests import tests_for_change
 
     tests, total = tests_for_change(Comparison(base, head, diffs), bounded)
     apart = head.selector.loading.suite.clashing(tests)
@@ -125,8 +125,8 @@ def _print(found: Impact, change: Change, files: int, limit: int | None) -> None
 
 
 def _picture(found: Impact, change: Change, files: int, output: str) -> str:
-    from ...graph.drawing.change import impact_diagram
     from ...graph.drawing.diagram import mermaid
+    from ...graph.drawing.impact_diagram import impact_diagram
     from ...graph.drawing.pages import impact_page
 
     if output == "mermaid":

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from ...graph.drawing.atlas import survey
+from ...graph.drawing.file_graph import build_file_graph
 from ...graph.drawing.pages import map_page
 from ...graph.opening import open_graph
 from ...indexer.base.errors import UserError
@@ -32,7 +32,7 @@ def map(app: App, output: Path, launch: bool, repo: str | None, ref: str | None)
     if not output.parent.is_dir():
         raise UserError(f"There is no folder {output.parent}. Make it, or choose another --output.")
     with app.progress() as listener, open_graph(repo, ref, app.config, listener) as graph:
-        atlas, revision = survey(graph, listener), graph.revision
+        atlas, revision = build_file_graph(graph, listener), graph.revision
     version = revision.commit[:10] + " with uncommitted edits" * revision.uncommitted
     page = map_page(atlas, graph.repository.name, version)
     if str(output) == "-":

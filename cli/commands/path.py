@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from ...agent.tools import listing
 from ...agent.tools.listing import ListingRow, ResultListing
-from ...graph.answers import Route, Routes
+from ...graph.answers import CallPath, CallPaths
 from ...indexer.base.text import one_line, plural
 from ..app import App
 from ..arguments.completion import complete_symbol
@@ -35,11 +35,11 @@ def path(
     A type stands for itself and its members. A call of a base method leads to its overrides too.
     """
     with app.graph(repo, ref) as graph:
-        answer = graph.routes(symbol_in(graph, start), symbol_in(graph, goal), limit)
+        answer = graph.call_paths(symbol_in(graph, start), symbol_in(graph, goal), limit)
     show(answer, _listing(answer), output)
 
 
-def _listing(answer: Routes) -> ResultListing:
+def _listing(answer: CallPaths) -> ResultListing:
     if answer.routes:
         count = f"{plural(answer.total, 'route')} of {plural(len(answer.routes[0].hops), 'step')}"
     else:
@@ -50,7 +50,7 @@ def _listing(answer: Routes) -> ResultListing:
     return ResultListing(title, rows, answer.total, listing.notes_of(answer), tree=True)
 
 
-def _rows(route: Route, home: str) -> Iterator[ListingRow]:
+def _rows(route: CallPath, home: str) -> Iterator[ListingRow]:
     yield ListingRow(listing.symbol_label(route.start, home))
     for hop in route.hops:
         lead = ((f"→ {one_line(hop.symbol.symbol)}", "bold"), (" at ", "dim"))

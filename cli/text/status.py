@@ -10,8 +10,8 @@ from ..i18n import _, counted
 from ..output import Part
 
 if TYPE_CHECKING:
-    from ...graph.links.network import Link, Links
-    from ...graph.status import Status
+    from ...graph.links.linked import Link, Links
+    from ...graph.status import IndexStatus
 
 
 def revision_title(repo: str, commit: str, uncommitted: bool) -> list[Part]:
@@ -22,7 +22,7 @@ def revision_title(repo: str, commit: str, uncommitted: bool) -> list[Part]:
     ]
 
 
-def status_lines(answer: Status, limit: int | None) -> Iterator[Sequence[Part]]:
+def status_lines(answer: IndexStatus, limit: int | None) -> Iterator[Sequence[Part]]:
     from rich.filesize import decimal
 
     yield revision_title(answer.repo, answer.commit, answer.uncommitted)

@@ -10,8 +10,8 @@ from ..languages.exemptions import Exemption, Risk
 from ..queries.uses import Site, uses
 from ..resolve.files import Codebase, File, Node
 from . import async_results, exemptions
+from .broken_uses import BrokenUse, Problem, at
 from .comparison import Comparison
-from .faults import Fault, Problem, at
 from .parse_errors import exempt_definition
 from .possible_uses import possible_uses
 
@@ -19,7 +19,7 @@ _AWAITED = Exemption("awaited", "this call awaits it", Risk.NONE)
 _LINES_AFTER_A_CALL = 20  # outside any function, in which its result may be dealt with
 
 
-def awaiting(change: Comparison) -> Iterator[Fault]:
+def awaiting(change: Comparison) -> Iterator[BrokenUse]:
     for old, new, _ in change.pairs:
         if not (old and new and (old.flags ^ new.flags) & ASYNC) or new.flags & PROPERTY:
             continue
@@ -48,7 +48,7 @@ def _all_calls(change: Comparison, old: Node, new: Node) -> list[tuple[Site, Exe
     return [*found, *possible_uses(change, old, is_call)]
 
 
-def _became_async(change: Comparison, old: Node, new: Node) -> Iterator[Fault]:
+def _became_async(change: Comparison, old: Node, new: Node) -> Iterator[BrokenUse]:
     name = new.qualified
     title = f"`{name}` is now async, and is still called as if it were not"
     why = "These calls get something to await in place of the result."
@@ -58,11 +58,11 @@ def _became_async(change: Comparison, old: Node, new: Node) -> Iterator[Fault]:
     before = _exempt_by_old_result(change, old, new)
     for site, doubt in _all_calls(change, old, new):
         if before is exemptions.ALREADY_AWAITABLE:
-            yield Fault(problem, site, before)
+            yield BrokenUse(problem, site, before)
         elif (exemption := _exempt_call(change, site, new)) is not _AWAITED:
             # Code that computes with the result shows that it was a plain one.
             is_shown = not exemption and _needs_value(site) and not _is_touched(change, site, new)
-            yield Fault(problem, site, doubt or exemption or (None if is_shown else before))
+            yield BrokenUse(problem, site, doubt or exemption or (None if is_shown else before))
 
 
 def _exempt_by_old_result(change: Comparison, old: Node, new: Node) -> Exemption | None:
@@ -176,7 +176,7 @@ def _is_touched(change: Comparison, site: Site, callee: Node) -> bool:
     return any(change.is_added(site.file, n) for n in range(first, last + 1) if n not in own)
 
 
-def _no_longer_async(change: Comparison, old: Node, new: Node) -> Iterator[Fault]:
+def _no_longer_async(change: Comparison, old: Node, new: Node) -> Iterator[BrokenUse]:
     if async_results.declares_awaitable(new):
         return
     name, cause = new.qualified, f"`{new.qualified}` is no longer async"
@@ -186,7 +186,7 @@ def _no_longer_async(change: Comparison, old: Node, new: Node) -> Iterator[Fault
     unknown = None if async_results.gives_plain(new) else exemptions.UNKNOWN_RESULT
     for site, doubt in _all_calls(change, old, new):
         if _still_awaits(site):
-            yield Fault(problem, site, doubt or unknown)
+            yield BrokenUse(problem, site, doubt or unknown)
 
 
 def _still_awaits(site: Site) -> bool:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 from ..queries.uses import Site
 from ..resolve.files import File
 from .awaiting import awaiting
+from .broken_uses import BrokenUse
 from .comparison import Comparison
 from .contracts import unimplemented
-from .faults import Fault
 from .overrides import mismatched
 from .private import made_private
 from .removed import removed
@@ -20,12 +20,12 @@ _CHECKS = (removed, made_private, signatures, awaiting, mismatched, unimplemente
 
 
 class Verdicts(NamedTuple):
-    findings: list[list[Fault]]  # each as its faults, in the order of their places
-    exempt: list[Fault]
+    findings: list[list[BrokenUse]]  # each as its faults, in the order of their places
+    exempt: list[BrokenUse]
 
 
 def run_checks(change: Comparison) -> Verdicts:
-    judged: dict[tuple[File, int, str], Fault] = {}
+    judged: dict[tuple[File, int, str], BrokenUse] = {}
     for check in _CHECKS:
         for fault in check(change):
             name = fault.name if isinstance(fault.use, Site) else fault.problem.symbol
@@ -36,7 +36,7 @@ def run_checks(change: Comparison) -> Verdicts:
             fault = fault._replace(exemption=fault.exemption or exempt_use(change, fault))
             if not earlier or not fault.exemption or _is_harmless(earlier):
                 judged[spot] = fault
-    grouped: dict[object, list[Fault]] = {}
+    grouped: dict[object, list[BrokenUse]] = {}
     for fault in judged.values():
         if not fault.exemption:
             check, symbol, place = fault.problem.check, fault.problem.symbol, fault.problem.place
@@ -47,5 +47,5 @@ def run_checks(change: Comparison) -> Verdicts:
     )
 
 
-def _is_harmless(fault: Fault) -> bool:
+def _is_harmless(fault: BrokenUse) -> bool:
     return fault.exemption is not None and not fault.exemption.risk

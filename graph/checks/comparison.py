@@ -26,7 +26,7 @@ _MANY_SOURCES = 8  # each leads to about three searches
 _WORD = re.compile(r"\w+")
 
 
-class Edit:
+class ChangedFile:
     """One changed file. A side is None if the file is not there, or has no graph."""
 
     def __init__(self, diff: FileDiff, old: File | None, new: File | None) -> None:
@@ -62,7 +62,9 @@ class Comparison:
         head.snapshot.prepare([diff.path for diff in diffs])
         base.snapshot.prepare([diff.old_path for diff in diffs])
         self.edits = {
-            diff.path: Edit(diff, base.codebase.file(diff.old_path), head.codebase.file(diff.path))
+            diff.path: ChangedFile(
+                diff, base.codebase.file(diff.old_path), head.codebase.file(diff.path)
+            )
             for diff in diffs
         }
         self._by_old_file = {edit.old: edit for edit in self.edits.values() if edit.old}
@@ -93,7 +95,7 @@ class Comparison:
         found = direct_uses({node: None}, self.codebases, guess=False)
         return [site for site in found if site.confidence == "exact"]
 
-    def edit_of(self, file: File) -> Edit | None:
+    def edit_of(self, file: File) -> ChangedFile | None:
         """For a file of either side."""
         is_new = file.rules.codebase is self.head.codebase
         return self.edits.get(file.path) if is_new else self._by_old_file.get(file)
@@ -186,14 +188,14 @@ class Comparison:
             if file.term(index).line in edit.added
         ]
 
-    def added_with(self, name: str) -> list[tuple[Edit, int]]:
+    def added_with(self, name: str) -> list[tuple[ChangedFile, int]]:
         """The added lines that hold a name as a word."""
         lines = self._added_words.get(max(_WORD.findall(name), key=len, default=""), [])
         return [(edit, line) for edit, line in lines if name in edit.added[line]]
 
     @cached_property
-    def _added_words(self) -> dict[str, list[tuple[Edit, int]]]:
-        found: dict[str, list[tuple[Edit, int]]] = {}
+    def _added_words(self) -> dict[str, list[tuple[ChangedFile, int]]]:
+        found: dict[str, list[tuple[ChangedFile, int]]] = {}
         for edit in self.edits.values():
             for line, text in edit.added.items():
                 for each in set(_WORD.findall(text)):

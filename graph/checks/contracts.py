@@ -13,8 +13,8 @@ from ..resolve.receivers import type_of
 from ..resolve.values import Instance, Tuple
 from ..source import words_of
 from . import exemptions
+from .broken_uses import BrokenUse, Problem, at
 from .comparison import Comparison
-from .faults import Fault, Problem, at
 from .outside_bases import has_known_bases, is_standard
 from .overrides import fills
 from .parse_errors import exempt_definition
@@ -23,7 +23,7 @@ from .type_members import declarations, own_parts, unread_part
 _CONTRACTS = ("interface", "trait")
 
 
-def unimplemented(change: Comparison) -> Iterator[Fault]:
+def unimplemented(change: Comparison) -> Iterator[BrokenUse]:
     for heir in _suspects(change):
         old = change.old_node(heir)
         lacked = {member.name for member in _lacking(old)} if old else set()
@@ -132,17 +132,17 @@ def _exempt_by_bases(heir: Node, name: str) -> Exemption | None:
 
 def _faults(
     change: Comparison, heir: Node, member: Node, exemption: Exemption | None
-) -> list[Fault]:
+) -> list[BrokenUse]:
     problem = _problem(change, heir, member)
     if checks_for(heir.file).implements != "constructed":
-        return [Fault(problem, heir, exemption)]
+        return [BrokenUse(problem, heir, exemption)]
     built = [site for site in change.exact_uses(heir) if site.role in (CALL, CONSTRUCT)]
     if built := [site for site in built if not _initialises_base(site, heir)]:
-        return [Fault(problem, site, exemption) for site in built]
+        return [BrokenUse(problem, site, exemption) for site in built]
     # A class with subclasses, or one that lacks others too, may be meant to be abstract.
     old = change.old_node(heir)
     was_complete = old is not None and not _lacking(old) and not subtypes(heir, change.codebases)
-    return [Fault(problem, heir, exemptions.NOT_CONSTRUCTED)] if was_complete else []
+    return [BrokenUse(problem, heir, exemptions.NOT_CONSTRUCTED)] if was_complete else []
 
 
 def _initialises_base(site: Site, base: Node) -> bool:
@@ -165,7 +165,7 @@ def _problem(change: Comparison, heir: Node, member: Node) -> Problem:
     return Problem("abstract", name, title, why, fix, place, cause)
 
 
-def _no_longer_satisfied(change: Comparison, interface: Node, method: Node) -> Iterator[Fault]:
+def _no_longer_satisfied(change: Comparison, interface: Node, method: Node) -> Iterator[BrokenUse]:
     """Where nothing declares an interface, only a value that is used as one can break."""
     old = change.old_node(interface)
     before = old.file.rules.implicit_subtypes(old) if old else []
@@ -175,9 +175,9 @@ def _no_longer_satisfied(change: Comparison, interface: Node, method: Node) -> I
             continue
         problem, exemption = _problem(change, heir, method), _exempt_by_bases(heir, method.name)
         if used := _used_as(change, heir, interface):
-            yield from [Fault(problem, site, exemption) for site in used]
+            yield from [BrokenUse(problem, site, exemption) for site in used]
         elif heir.kind != "interface":
-            yield Fault(problem, heir, exemptions.NOT_USED_AS)
+            yield BrokenUse(problem, heir, exemptions.NOT_USED_AS)
 
 
 def _used_as(change: Comparison, heir: Node, interface: Node) -> list[Site]:

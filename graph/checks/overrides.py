@@ -11,9 +11,9 @@ from ..resolve.files import Node
 from ..resolve.values import FOREIGN
 from . import exemptions
 from .argument_types import cannot_fit
+from .broken_uses import BrokenUse, Problem, at
 from .call_forms import argument_counts
 from .comparison import Comparison
-from .faults import Fault, Problem, at
 from .outside_bases import has_known_bases
 from .parse_errors import exempt_definition
 from .type_members import is_plain
@@ -21,7 +21,7 @@ from .type_members import is_plain
 _FIX = "Change the base and its overrides together."
 
 
-def mismatched(change: Comparison) -> Iterator[Fault]:
+def mismatched(change: Comparison) -> Iterator[BrokenUse]:
     for old, new, how in change.pairs:
         if not old or how == "body" or not _may_break_overrides(old, new):
             continue
@@ -39,7 +39,7 @@ def mismatched(change: Comparison) -> Iterator[Fault]:
             title = f"An override of `{name}` no longer matches it"
             problem = Problem("override", name, title, found[0], _FIX, place, title)
             doubt = exempt_definition(lower) or exempt_definition(upper or above)
-            yield Fault(problem, lower, doubt or found[1])
+            yield BrokenUse(problem, lower, doubt or found[1])
 
 
 def _may_break_overrides(old: Node, new: Node | None) -> bool:

@@ -9,16 +9,16 @@ from ..queries.uses import Site
 from ..resolve import members
 from ..resolve.files import Node
 from ..source import lines_of
+from .broken_uses import BrokenUse, Problem, at
 from .comparison import Comparison
 from .exemptions import PARTLY_PARSED_FILE
-from .faults import Fault, Problem, at
 from .possible_uses import possible_uses
 from .type_members import types_around
 
 _FIX = "Keep it visible, or move these uses to something that is."
 
 
-def made_private(change: Comparison) -> Iterator[Fault]:
+def made_private(change: Comparison) -> Iterator[BrokenUse]:
     """Where the name still resolves, so that it is not simply missing."""
     for old, new, _ in change.pairs:
         if not (old and new) or old.flags & PRIVATE:
@@ -40,7 +40,7 @@ def _problem(new: Node, how: str, why: str) -> Problem:
     )
 
 
-def _private_uses(change: Comparison, old: Node, new: Node) -> Iterator[Fault]:
+def _private_uses(change: Comparison, old: Node, new: Node) -> Iterator[BrokenUse]:
     if new.file.rules.hides_private and not new.is_member:  # it resolves through an export
         return
     language, holder = checks_for(new.file), members.holder(new)
@@ -51,10 +51,10 @@ def _private_uses(change: Comparison, old: Node, new: Node) -> Iterator[Fault]:
     exact = [(site, exemption) for site in change.exact_uses(new)]
     for site, exemption in [*exact, *possible_uses(change, old)]:
         if site.file not in homes and not language.can_see_private(new, site.file, site.term):
-            yield Fault(problem, site, exemption)
+            yield BrokenUse(problem, site, exemption)
 
 
-def _restricted_uses(change: Comparison, old: Node, new: Node) -> Iterator[Fault]:
+def _restricted_uses(change: Comparison, old: Node, new: Node) -> Iterator[BrokenUse]:
     language = checks_for(new.file)
     visibility = language.visibility(new)
     if visibility not in ("protected", "package") or language.visibility(old) != "public":
@@ -70,7 +70,7 @@ def _restricted_uses(change: Comparison, old: Node, new: Node) -> Iterator[Fault
         if language.shares_package(new, site.file):
             continue
         if visibility == "package" or not _is_in_subtype(site, new):
-            yield Fault(problem, site, exemption)
+            yield BrokenUse(problem, site, exemption)
 
 
 def _is_in_subtype(site: Site, member: Node) -> bool:

@@ -14,8 +14,8 @@ from ..resolve.receivers import receiver_of, type_of
 from ..resolve.values import Foreign, Module, Named, nodes_of
 from ..source import lines_with
 from . import exemptions, module_names, outside_bases, type_members
-from .comparison import Comparison, Edit
-from .faults import Fault, Place, Problem, at, site_at
+from .broken_uses import BrokenUse, EditPlace, Problem, at, site_at
+from .comparison import ChangedFile, Comparison
 from .lost_names import Located, exempt_lost_name
 from .pairing import is_reported
 from .parse_errors import may_hide
@@ -27,7 +27,7 @@ _FIX = "Update these uses, or keep the old name as an alias."
 _OTHER_MEANINGS = (exemptions.BROKEN_IMPORT, exemptions.RECEIVER_CHANGED, exemptions.INFERRED_USE)
 
 
-def removed(change: Comparison) -> Iterator[Fault]:
+def removed(change: Comparison) -> Iterator[BrokenUse]:
     for file, name in _suspects(change):
         for index in file.sites(name):
             if file.term(index).op != MODULE and (fault := _lost_name(change, file, index)):
@@ -40,10 +40,12 @@ def removed(change: Comparison) -> Iterator[Fault]:
     for old in [pair.node for pair in change.pairs if pair.change == "removed"]:
         if old.name and _may_be_missed(change, old):
             for site, exemption in possible_uses(change, old):
-                yield Fault(_removal(change, old), site, exemption)
+                yield BrokenUse(_removal(change, old), site, exemption)
 
 
-def unresolved_uses(change: Comparison, old: Node, remaining: Iterable[Site]) -> Iterator[Fault]:
+def unresolved_uses(
+    change: Comparison, old: Node, remaining: Iterable[Site]
+) -> Iterator[BrokenUse]:
     """Of the uses that a removed definition had, those that lead to no other now.
 
     `removed` does not search for a member that went with its type, or that only overrode one.
@@ -57,21 +59,21 @@ def unresolved_uses(change: Comparison, old: Node, remaining: Iterable[Site]) ->
             continue
         if site.confidence == "possible":
             if exemption := doubt_about(change, site, old):
-                yield Fault(_removal(change, old), site, exemption)
+                yield BrokenUse(_removal(change, old), site, exemption)
         elif (fault := _lost_name(change, site.file, site.term)) and fault.exemption:
-            yield Fault(_removal(change, old), site, fault.exemption)
+            yield BrokenUse(_removal(change, old), site, fault.exemption)
         elif site.confidence != "exact":
-            yield Fault(_removal(change, old), site, exemptions.INFERRED_USE)
+            yield BrokenUse(_removal(change, old), site, exemptions.INFERRED_USE)
         elif old.is_member:
-            yield Fault(_removal(change, old), site, exemptions.RECEIVER_CHANGED)
+            yield BrokenUse(_removal(change, old), site, exemptions.RECEIVER_CHANGED)
         else:
-            yield Fault(_removal(change, old), site, exemptions.OUTSIDE_IMPORT)
+            yield BrokenUse(_removal(change, old), site, exemptions.OUTSIDE_IMPORT)
 
 
 def _problem(
     symbol: str,
     cause: str,
-    place: Place,
+    place: EditPlace,
     rest: str = " and is still used",
     check: Check = "removed",
 ) -> Problem:
@@ -132,7 +134,7 @@ def _is_top(node: Node) -> bool:
     return is_reported(node) and node.namespace is not None
 
 
-def _lost_imports(edit: Edit, old: File) -> Iterator[tuple[str, bool]]:
+def _lost_imports(edit: ChangedFile, old: File) -> Iterator[tuple[str, bool]]:
     """The names that the file no longer imports, and whether others could take them from it."""
     new = edit.new
     kept = {(i.alias, i.flags & EXPORTED) for i in new.facts.imports} if new else set()
@@ -151,7 +153,7 @@ def _lost_imports(edit: Edit, old: File) -> Iterator[tuple[str, bool]]:
             yield imported.alias, exported and (ours or not used)
 
 
-def _lost_name(change: Comparison, file: File, index: int) -> Fault | None:
+def _lost_name(change: Comparison, file: File, index: int) -> BrokenUse | None:
     term, name = file.term(index), file.names[index]
     now = flow.referent(file, index)
     # An import that is broken is the fault; the uses of its name are listed with it.
@@ -170,7 +172,7 @@ def _lost_name(change: Comparison, file: File, index: int) -> Fault | None:
     return min(filter(None, faults), key=lambda fault: bool(fault.exemption), default=None)
 
 
-def _judge(change: Comparison, new: Located, old: Located) -> Fault | None:
+def _judge(change: Comparison, new: Located, old: Located) -> BrokenUse | None:
     """A site of head that does not resolve, beside the one that it was in base."""
     was = flow.referent(*old)
     nodes = [node for node in nodes_of(was) if not node.file.in_library]
@@ -190,7 +192,7 @@ def _judge(change: Comparison, new: Located, old: Located) -> Fault | None:
     is_new_line = change.is_added(new[0], new[0].term(new[1]).line)
     if is_new_line and exemption in _OTHER_MEANINGS:
         return None
-    return Fault(problem, site_at(*new), exemption)
+    return BrokenUse(problem, site_at(*new), exemption)
 
 
 def _exempt_old_use(change: Comparison, old: Located, meant: list[Node]) -> Exemption | None:
@@ -247,7 +249,7 @@ def _lost_import(change: Comparison, old: Located) -> Problem | None:
         if edit.old and name in dict(_lost_imports(edit, edit.old)):
             imports = [i for i in edit.old.facts.imports if i.alias in (name, "*")]
             first = min(imports, key=lambda imported: imported.alias == "*")
-            place = Place(edit.old, edit.old.term(first.term).line or 1, "old")
+            place = EditPlace(edit.old, edit.old.term(first.term).line or 1, "old")
             verb = "imported" if edit.old is file and receiver is None else "exported"
             return _problem(name, f"`{name}` is no longer {verb}", place)
     return None
@@ -261,7 +263,7 @@ def _removal(change: Comparison, old: Node) -> Problem:
     return _problem(old.qualified, f"`{old.qualified}` {how}", place)
 
 
-def _move(new: Node, place: Place) -> Problem:
+def _move(new: Node, place: EditPlace) -> Problem:
     cause = f"`{new.qualified}` moved to {new.file.path}"
     return _problem(new.qualified, cause, place, " and is still used from its old place")
 
@@ -274,21 +276,21 @@ def _importers(change: Comparison, old: File) -> list[File]:
     return list(dict.fromkeys(found))
 
 
-def _lost_default(change: Comparison, old: File, new: File) -> Iterator[Fault]:
+def _lost_default(change: Comparison, old: File, new: File) -> Iterator[BrokenUse]:
     if not (line := checks_for(new).lost_default_export(old, new)):
         return
     cause = f"{new.path} has no default export now"
-    problem = _problem(new.path, cause, Place(old, line, "old"), ", and it is still imported")
+    problem = _problem(new.path, cause, EditPlace(old, line, "old"), ", and it is still imported")
     for file in _importers(change, old):
         for index in file.sites("default"):
             receiver = receiver_of(file, index)
             if type(receiver) is Module and receiver.files == (new,):
-                yield Fault(problem, Site(file, index, IMPORT, "exact"))
+                yield BrokenUse(problem, Site(file, index, IMPORT, "exact"))
 
 
-def _lost_module(change: Comparison, edit: Edit, old: File) -> Iterator[Fault]:
+def _lost_module(change: Comparison, edit: ChangedFile, old: File) -> Iterator[BrokenUse]:
     went = f"moved to {edit.diff.path}" if edit.diff.status == "renamed" else "was removed"
-    place = Place(old, 1, "old")
+    place = EditPlace(old, 1, "old")
     problem = _problem(old.path, f"{old.path} {went}", place, " and is still imported")
     for file in _importers(change, old):
         for index in file.sites():
@@ -297,7 +299,7 @@ def _lost_module(change: Comparison, edit: Edit, old: File) -> Iterator[Fault]:
             before = [flow.referent(*site) for site in change.old_sites(file, index)]
             if any(type(was) is Module and old in module_names.files_of(was) for was in before):
                 exemption = _exempt_import(change, file, index, old)
-                yield Fault(problem, site_at(file, index), exemption)
+                yield BrokenUse(problem, site_at(file, index), exemption)
 
 
 def _exempt_import(change: Comparison, file: File, index: int, old: File) -> Exemption | None:

@@ -25,10 +25,10 @@ from ..resolve.files import File, Node
 from ..resolve.receivers import receiver_of
 from ..resolve.values import FOREIGN, ClassOf, Named, nodes_of
 from . import exemptions
+from .broken_uses import BrokenUse, EditPlace, Problem, at, site_at
 from .call_exemptions import exempt_call, names_a_type
 from .call_forms import fields_of, fits_none, forms_of, misfit
 from .comparison import Comparison
-from .faults import Fault, Place, Problem, at, site_at
 from .fitting_calls import Mismatch, mismatch_of
 from .pairing import Pair, spelled
 from .parse_errors import may_hide
@@ -38,7 +38,7 @@ _FUNCTIONS = ("function", "method")
 _CALLS = (CALL, CONSTRUCT)
 
 
-def signatures(change: Comparison) -> Iterator[Fault]:
+def signatures(change: Comparison) -> Iterator[BrokenUse]:
     narrowed = {pair: _narrowed(change, pair) for pair in change.pairs}
     users = {node: _uses(change, node) for node in dict.fromkeys(chain(*narrowed.values()))}
     edited = {(site.file, site.term): None for found in users.values() for site in found}
@@ -52,7 +52,7 @@ def signatures(change: Comparison) -> Iterator[Fault]:
                 site = site_at(file, index)
                 are_new = change.of(found.callee) == "added" and change.is_added(file, site.line)
                 cause = None if are_new and exemption else _cause(change, found.callee)
-                yield Fault(_problem(site, found.callee, found.reason, cause), site, exemption)
+                yield BrokenUse(_problem(site, found.callee, found.reason, cause), site, exemption)
     for old, new, _ in filter(narrowed.get, change.pairs):
         if old and new and new in users:
             yield from _uncertain_calls(change, old, new, users[new])
@@ -68,7 +68,7 @@ def _uses(change: Comparison, node: Node) -> list[Site]:
     return [site for site in found if site.confidence != "possible"]
 
 
-def _problem(site: Site, callee: Node, reason: str, edit: Place | None) -> Problem:
+def _problem(site: Site, callee: Node, reason: str, edit: EditPlace | None) -> Problem:
     shown = callee.qualified
     if edit:
         title = f"The new signature of `{shown}` no longer fits its callers"
@@ -137,7 +137,7 @@ def _misfit_of(change: Comparison, file: File, index: int) -> Mismatch | None:
     return Mismatch(form.node or nodes[0], misfit(file, term, form.parameters))
 
 
-def _cause(change: Comparison, callee: Node) -> Place | None:
+def _cause(change: Comparison, callee: Node) -> EditPlace | None:
     """The edit to what it takes: to itself, to an overload, or to a field that it is built from."""
     changed = [
         pair
@@ -154,7 +154,7 @@ def _cause(change: Comparison, callee: Node) -> Place | None:
 
 def _uncertain_calls(
     change: Comparison, old: Node, new: Node, found: list[Site]
-) -> Iterator[Fault]:
+) -> Iterator[BrokenUse]:
     """Calls that may mean the function, and would no longer fit it."""
     if new.kind not in _FUNCTIONS:
         return
@@ -177,17 +177,19 @@ def _uncertain_calls(
     ]
     for site, exemption in [*among_several, *possible_uses(change, old, stops_fitting)]:
         why = reason(site.file, site.file.term(site.term), new)
-        yield Fault(_problem(site, new, why, at(new)), site, exemption)
+        yield BrokenUse(_problem(site, new, why, at(new)), site, exemption)
 
 
-def _other_access(change: Comparison, old: Node, new: Node, found: list[Site]) -> Iterator[Fault]:
+def _other_access(
+    change: Comparison, old: Node, new: Node, found: list[Site]
+) -> Iterator[BrokenUse]:
     """Untouched uses of a method that became a property or lost `static`, or the reverse."""
     is_property_now = old.kind == new.kind and bool((old.flags ^ new.flags) & PROPERTY)
     for site in found if is_property_now or old.flags & ~new.flags & STATIC else ():
         if site.file.term(site.term).op != MEMBER or change.is_added(site.file, site.line):
             continue
         if is_property_now or type(receiver_of(site.file, site.term)) is ClassOf:
-            yield Fault(_problem(site, new, "", at(new)), site, exemptions.ACCESS_CHANGED)
+            yield BrokenUse(_problem(site, new, "", at(new)), site, exemptions.ACCESS_CHANGED)
 
 
 def _is_only_edit(change: Comparison, old: Node, new: Node) -> bool:
@@ -205,12 +207,12 @@ def _is_only_edit(change: Comparison, old: Node, new: Node) -> bool:
     return not any(file.term(at).line == line for file, line in lines for at in file.sites(name))
 
 
-def _all_left_behind(change: Comparison, old: Node, new: Node) -> list[Fault]:
+def _all_left_behind(change: Comparison, old: Node, new: Node) -> list[BrokenUse]:
     """An unknown overload, or another build's variant, could take a call that no longer fits.
 
     It cannot be meant to take them all: then nothing would call the definition that was edited.
     """
-    broken, edited = list[Fault](), [pair.node for pair in change.named(new.name)]
+    broken, edited = list[BrokenUse](), [pair.node for pair in change.named(new.name)]
     for before in uses(old, [change.base.codebase], guess=False):
         if before.role == IMPORT or before.via:
             continue
@@ -225,5 +227,5 @@ def _all_left_behind(change: Comparison, old: Node, new: Node) -> list[Fault]:
         is_sure = all(reasons) and all(node.kind in _FUNCTIONS for node in meant)
         if not is_sure or fits_none(before.file, before.term):
             return []
-        broken.append(Fault(_problem(site, new, reasons[0], at(new)), site))
+        broken.append(BrokenUse(_problem(site, new, reasons[0], at(new)), site))
     return broken

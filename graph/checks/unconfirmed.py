@@ -5,14 +5,14 @@ from collections.abc import Iterable
 
 from ..resolve.files import File
 from .breakages import Verdicts
+from .broken_uses import BrokenUse
 from .exemptions import BROKEN_IMPORT, RECEIVER_CHANGED
-from .faults import Fault
 
 # In a file that has a finding, these only repeat it: its import or its type is what is missing.
 _CONSEQUENCES = (BROKEN_IMPORT, RECEIVER_CHANGED)
 
 
-def unconfirmed(verdicts: Verdicts, more: Iterable[Fault] = ()) -> list[Fault]:
+def unconfirmed(verdicts: Verdicts, more: Iterable[BrokenUse] = ()) -> list[BrokenUse]:
     """The uses that an edit elsewhere may have broken, one for each line and symbol.
 
     The riskiest come first. Among equals, product code precedes tests, and each symbol has one
@@ -20,7 +20,7 @@ def unconfirmed(verdicts: Verdicts, more: Iterable[Fault] = ()) -> list[Fault]:
     """
     seen = {_spot(fault) for faults in verdicts.findings for fault in faults}
     reported = {file for file, _, _ in seen}
-    listed: list[Fault] = []
+    listed: list[BrokenUse] = []
     for fault in [*verdicts.exempt, *more]:
         if fault.exemption in _CONSEQUENCES and fault.use.file in reported:
             continue
@@ -35,14 +35,14 @@ def unconfirmed(verdicts: Verdicts, more: Iterable[Fault] = ()) -> list[Fault]:
     return [listed[turn[-1]] for turn in sorted(turns)]
 
 
-def reason_for(fault: Fault) -> str:
+def reason_for(fault: BrokenUse) -> str:
     assert fault.exemption
     return f"{fault.problem.cause}; {fault.exemption.reason}."
 
 
-def _risk(fault: Fault) -> int:
+def _risk(fault: BrokenUse) -> int:
     return fault.exemption.risk if fault.exemption else 0
 
 
-def _spot(fault: Fault) -> tuple[File, int, str]:
+def _spot(fault: BrokenUse) -> tuple[File, int, str]:
     return fault.use.file, fault.line, fault.problem.symbol

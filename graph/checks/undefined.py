@@ -11,9 +11,9 @@ from ..resolve import flow
 from ..resolve.files import File
 from ..resolve.receivers import receiver_of
 from ..resolve.values import ClassOf, External, Module
+from .broken_uses import BrokenUse, Problem, site_at
 from .comparison import Comparison
 from .exemptions import BUILT_MODULE
-from .faults import Fault, Problem, site_at
 from .missing_members import lacking_type
 from .module_names import closed_files, exempt_new_name, is_found, may_be_built
 
@@ -26,7 +26,7 @@ class _Missing(NamedTuple):
     exemption: Exemption | None = None
 
 
-def undefined(change: Comparison) -> Iterator[Fault]:
+def undefined(change: Comparison) -> Iterator[BrokenUse]:
     for file, index in change.added_sites:
         term, missing = file.term(index), None
         if term.op == MODULE:
@@ -37,7 +37,7 @@ def undefined(change: Comparison) -> Iterator[Fault]:
             missing = _unbound_name(file, index)
         if missing and (missing.exemption or not _was_missing(change, file, index)):
             problem = Problem("undefined", file.names[index], missing.title, _WHY, _FIX, None)
-            yield Fault(problem, site_at(file, index), missing.exemption)
+            yield BrokenUse(problem, site_at(file, index), missing.exemption)
 
 
 def _missing_module(file: File, index: int) -> _Missing | None:

@@ -12,16 +12,16 @@ from ..queries.uses import Site
 from ..resolve.files import File
 from ..resolve.memo import remembered
 from ..source import syntax_of
+from .broken_uses import BrokenUse
 from .comparison import Comparison
 from .exemptions import GENERATED_FILE, PARTLY_PARSED_FILE, SYMBOLIC_LINK, TEST_DATA
-from .faults import Fault
 from .parse_errors import has_branches, may_hide
 
 _GENERATED_NOTICE = re.compile(r"do not edit|@generated|auto-?generated", re.IGNORECASE)
 _LINES_OF_A_NOTICE = 10
 
 
-def exempt_use(change: Comparison, fault: Fault) -> Exemption | None:
+def exempt_use(change: Comparison, fault: BrokenUse) -> Exemption | None:
     file, is_new = fault.use.file, fault.problem.place is None
     site = fault.use.term if isinstance(fault.use, Site) else None
     use = SuspectUse(file, fault.line, fault.name, fault.problem.check, site, is_new)
@@ -39,7 +39,7 @@ def exempt_use(change: Comparison, fault: Fault) -> Exemption | None:
     return CONDITIONAL_BUILD if has_branches(file, use.name, use.line) else None
 
 
-def _not_built(fault: Fault) -> Exemption | None:
+def _not_built(fault: BrokenUse) -> Exemption | None:
     use, place = fault.use, fault.problem.place
     file, language = use.file, checks_for(use.file)
     if place and place.file.path == file.path:  # then it is broken in every build
@@ -58,7 +58,7 @@ def _data_folder(file: File) -> str:
     return file.path[: min(ends)] if ends else ""
 
 
-def _is_test_data(change: Comparison, fault: Fault) -> bool:
+def _is_test_data(change: Comparison, fault: BrokenUse) -> bool:
     """A folder's name is not enough: tests, and the code that they use, live in such folders."""
     file, place = fault.use.file, fault.problem.place
     if not (folder := _data_folder(file)):
@@ -85,7 +85,7 @@ def _is_used_outside(change: Comparison, subject: tuple[File, str]) -> bool:
     )
 
 
-def _is_behind_link(change: Comparison, fault: Fault) -> bool:
+def _is_behind_link(change: Comparison, fault: BrokenUse) -> bool:
     """The graph does not follow symbolic links, so what one leads to looks missing."""
     place = fault.problem.place
     if place and place.side == "old":

@@ -16,16 +16,16 @@ from msgspec import to_builtins
 
 from ...indexer.base.text import one_line
 from ..impact.model import Impact
-from .atlas import Atlas
-from .change import impact_diagram
+from .file_graph import FileGraph
+from .impact_diagram import impact_diagram
 
 _HERE = Path(__file__).parent
 _MOST_SYMBOLS = 50_000
 _MOST_BOXES = 24
 
 
-def map_page(atlas: Atlas, repo: str, version: str) -> str:
-    from .levels import levels, main_folder
+def map_page(atlas: FileGraph, repo: str, version: str) -> str:
+    from .folders import levels, main_folder
 
     at = {file.path: number for number, file in enumerate(atlas.files)}
     data = {

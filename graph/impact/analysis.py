@@ -10,22 +10,22 @@ from ...indexer.base.text import plural
 from ...indexer.git.diff import FileDiff
 from ..answers import Use
 from ..checks.breakages import Verdicts, run_checks
+from ..checks.broken_uses import BrokenUse, EditPlace
 from ..checks.comparison import Comparison
-from ..checks.faults import Fault, Place
 from ..checks.removed import unresolved_uses
 from ..checks.unconfirmed import reason_for, unconfirmed
-from ..gaps import unread_notes
 from ..graph import Graph
 from ..queries.dependencies import sites_in
+from ..queries.gaps import unread_notes
 from ..queries.similar import Profile, is_function, similar
 from ..queries.tests import is_test_code, is_worth_selecting
 from ..queries.uses import Site
 from ..resolve import flow, members
 from ..resolve.files import Node
 from . import unknowns
-from .companions import companions
+from .co_changes import co_changes
 from .cycles import new_cycles
-from .model import Breakage, Copy, Impact, Unconfirmed
+from .model import Breakage, Impact, NearCopy, Unconfirmed
 from .reach import Reach
 
 _COPY_SCORE = 85
@@ -42,7 +42,7 @@ def analyse(
 ) -> Impact:
     """`may_load` also finds the tests that no call leads from, unless the bounds forbid it."""
     with base.lock, head.lock, ThreadPoolExecutor(1) as meanwhile:
-        from_history = meanwhile.submit(companions, base, head, diffs)
+        from_history = meanwhile.submit(co_changes, base, head, diffs)
         change = Comparison(base, head, diffs)
         verdicts = run_checks(change)
         broken, notes = breakages(change, verdicts)
@@ -64,7 +64,7 @@ def analyse(
         impact.unread = unknowns.unread(change)
         impact.notes += unread_notes(impact.unread)
         if may_load and (not bounded or is_worth_selecting(head.codebase, impact.tests)):
-            from ..selection.change import tests_for_change
+            from .selected_tests import tests_for_change
 
             impact.may_load = tests_for_change(change, bounded).besides(
                 impact.tests, head.repository.name
@@ -92,7 +92,7 @@ def breakages(change: Comparison, verdicts: Verdicts) -> tuple[list[Breakage], l
             )
         if live := [fault for fault, repo in zip(faults, repos, strict=True) if repo not in pinned]:
             first = live[0].problem
-            place = first.place or Place(live[0].use.file, live[0].line)
+            place = first.place or EditPlace(live[0].use.file, live[0].line)
             where = (place.file.path, place.line, place.side)
             uses = [_use(head, fault) for fault in live]
             found.append(
@@ -102,7 +102,7 @@ def breakages(change: Comparison, verdicts: Verdicts) -> tuple[list[Breakage], l
 
 
 def _unconfirmed(change: Comparison, verdicts: Verdicts, reach: Reach) -> list[Unconfirmed]:
-    left: list[Fault] = []
+    left: list[BrokenUse] = []
     for old in [pair.node for pair in change.pairs if pair.change == "removed"]:
         users = reach.left_behind(old)
         left += unresolved_uses(change, old, [*users.sites, *users.possible])
@@ -125,7 +125,7 @@ def _unconfirmed(change: Comparison, verdicts: Verdicts, reach: Reach) -> list[U
     return found
 
 
-def _use(head: Graph, fault: Fault) -> Use:
+def _use(head: Graph, fault: BrokenUse) -> Use:
     if isinstance(fault.use, Site):
         return head.present.use(fault.use)
     found = head.present.symbol(fault.use)
@@ -146,16 +146,18 @@ def _calls_any(node: Node) -> bool:
     return any(file.term(at).role in flow.CALLS for file, at in sites_in(node))
 
 
-def _copies(change: Comparison) -> list[Copy]:
+def _copies(change: Comparison) -> list[NearCopy]:
     added = {pair.node: None for pair in change.pairs if pair.change == "added"}
     functions = [node for node in added if is_function(node) and not is_test_code(node)]
     sizes = {node: len(Profile(node).tokens) for node in functions}
-    found, present = list[Copy](), change.head.present
+    found, present = list[NearCopy](), change.head.present
     for node in sorted(functions, key=lambda node: -sizes[node])[:_MOST_NEW_FUNCTIONS]:
         # Overrides of one method are meant to be alike.
         if sizes[node] >= _FEWEST_TOKENS and _calls_any(node) and not members.overridden(node):
             matches = similar(node, [change.head.codebase], nearby=True)
             old = [m for m in matches if m.score >= _COPY_SCORE and change.old_node(m.node)]
             old = [match for match in old if not is_test_code(match.node)]
-            found += [Copy(present.symbol(node), present.symbol(m.node), m.score) for m in old[:1]]
+            found += [
+                NearCopy(present.symbol(node), present.symbol(m.node), m.score) for m in old[:1]
+            ]
     return found

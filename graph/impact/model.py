@@ -68,7 +68,7 @@ class Cycle(Struct):
     line: int  # of the new import, in the first
 
 
-class Companion(Struct):
+class CoChange(Struct):
     """A file that is not in the change, though it usually changes with one that is."""
 
     path: str
@@ -77,7 +77,7 @@ class Companion(Struct):
     commits: int  # recent ones that changed `changes_with`
 
 
-class Copy(Struct):
+class NearCopy(Struct):
     symbol: Symbol  # a new function
     original: Symbol
     score: int  # 0 to 100
@@ -91,8 +91,8 @@ class Impact(Struct):
     tests: list[TestFile] = []  # the nearest first
     complete: bool = True  # False if the walk to dependents and tests stopped at its bounds
     cycles: list[Cycle] = []
-    companions: list[Companion] = []
-    copies: list[Copy] = []
+    companions: list[CoChange] = []
+    copies: list[NearCopy] = []
     linked: list[Linked] = []
     unconfirmed: list[Unconfirmed] = []  # the likeliest to be broken first
     unanalysed: list[Unanalysed] = []

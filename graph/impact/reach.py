@@ -18,9 +18,9 @@ from ..checks.type_members import is_plain
 from ..languages import checks_for
 from ..queries.symbols import enclosing
 from ..queries.tests import (
-    Step,
     Users,
-    Walk,
+    UserWalk,
+    UseStep,
     holds_tests,
     is_in_test,
     is_test_case,
@@ -53,7 +53,10 @@ _WIDE = _Bounds(10_000, _SMALL_REPOSITORY, 10_000, 200)
 class Reach:
     def __init__(self, change: Comparison, bounded: bool) -> None:
         self._change, self.complete = change, True
-        self._walk, self._old_walk = Walk(change.head.codebases), Walk(change.base.codebases)
+        self._walk, self._old_walk = (
+            UserWalk(change.head.codebases),
+            UserWalk(change.base.codebases),
+        )
         self._roots = {sites.entity(p.new): p for p in change.pairs if p.new}
         size = sum(len(codebase.snapshot.sources()) for codebase in change.codebases)
         bounds = _WIDE if size <= _SMALL_REPOSITORY else _TIGHT
@@ -71,7 +74,7 @@ class Reach:
         self._tested |= dict.fromkeys(self._open_to_frameworks())
         self._steps = list(self._walk.spread(self._roots, self._users))
         self._steps += [
-            Step(site, pair.node, 1)
+            UseStep(site, pair.node, 1)
             for pair in change.pairs
             for site in ([] if pair.new else self.left_behind(pair.node).sites)
         ]
@@ -194,7 +197,7 @@ class Reach:
 
     def dependents(self) -> list[Dependent]:
         """The nearest first; then those in other repositories, and those that the most leads to."""
-        first: dict[Node, Step] = {}
+        first: dict[Node, UseStep] = {}
         origins: dict[Node, set[Node]] = {}
         for step in self._steps:
             user = step.user
@@ -225,7 +228,7 @@ class Reach:
         if not self._bounds:  # Asked for everything, it adds the tests that match by name alone.
             farthest = max([step.distance for step in steps], default=0) + 1
             known = self._walk.known.items()
-            steps += [Step(site, node, farthest) for node, u in known for site in u.possible]
+            steps += [UseStep(site, node, farthest) for node, u in known for site in u.possible]
         found = {(t.repo, t.path): t for t in test_files(steps, change.head.present)}
         repo = change.head.repository.name
         edited_tests = {p.new.file for p in change.pairs if p.new and is_test_case(p.new)}

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from ...indexer.base.text import one_line, plural, some_of
 from ..answers import Symbol, Unread, Use
-from ..gaps import unread_notes
 from ..paths import is_test
+from ..queries.gaps import unread_notes
 from .model import ChangedSymbol, Impact, Unanalysed, Unconfirmed
 
 _ORDER = ("removed", "signature", "body", "annotation", "added")

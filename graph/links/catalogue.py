@@ -19,7 +19,7 @@ from .versions import newest
 _FILE = "packages-2"  # the number changes with Entry, or with what is read from manifests
 
 
-class Entry(Struct, array_like=True):
+class CatalogueEntry(Struct, array_like=True):
     repo: str
     folder: str  # its name in the cache
     url: str
@@ -36,7 +36,7 @@ class Entry(Struct, array_like=True):
         return cache_home() / "repositories" / self.folder
 
 
-def entries() -> list[Entry]:
+def entries() -> list[CatalogueEntry]:
     """The one indexed last comes last."""
     found = map(_read, cache_home().glob(f"repositories/*/{_FILE}"))
     return sorted(filter(None, found), key=lambda entry: entry.indexed_at)
@@ -47,7 +47,7 @@ def has_others(repository: Repository) -> bool:
     return any(file.parent != repository.folder for file in files)
 
 
-def describe(repository: Repository, revision: Revision, snapshot: Snapshot) -> Entry:
+def describe(repository: Repository, revision: Revision, snapshot: Snapshot) -> CatalogueEntry:
     """Manifests are read only if one has changed since the repository was indexed."""
     known = _read(repository.folder / _FILE)
     changes = None
@@ -62,7 +62,9 @@ def describe(repository: Repository, revision: Revision, snapshot: Snapshot) -> 
     if repository.clone and any(not package.version for package in packages.published):
         release = newest(repository.tags())
     place = (repository.folder.name, repository.url or "", str(repository.clone or ""))
-    return Entry(repository.name, *place, revision.commit, revision.tree, packages, release)
+    return CatalogueEntry(
+        repository.name, *place, revision.commit, revision.tree, packages, release
+    )
 
 
 def record(repository: Repository, revision: Revision, snapshot: Snapshot) -> None:
@@ -76,7 +78,7 @@ def record(repository: Repository, revision: Revision, snapshot: Snapshot) -> No
     write_whole(repository.folder / _FILE, seal(b"", msgpack.encode(entry))[1])
 
 
-def _read(path: Path) -> Entry | None:
+def _read(path: Path) -> CatalogueEntry | None:
     with suppress(Damaged, DecodeError, OSError):
-        return msgpack.decode(unseal(b"", path.read_bytes()), type=Entry)
+        return msgpack.decode(unseal(b"", path.read_bytes()), type=CatalogueEntry)
     return None

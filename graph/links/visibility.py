@@ -6,14 +6,16 @@ from typing import Literal
 
 from ...indexer.base.folders import expanded
 from ...indexer.git.address import parse_remote, parse_url
-from .catalogue import Entry
+from .catalogue import CatalogueEntry
 
 # What a review reads may end up in a model's prompt and in a comment that others can read.
 Audience = Literal["terminal", "review", "none"]
 _ANY = "any-0-name"  # stands for `*` while a pattern is parsed as an address
 
 
-def may_see(audience: Audience, own: Entry, other: Entry, workspace: list[str]) -> bool:
+def may_see(
+    audience: Audience, own: CatalogueEntry, other: CatalogueEntry, workspace: list[str]
+) -> bool:
     if audience != "review":
         return audience == "terminal"
     # What a company's own server shows without a login is public only to its other repositories.

@@ -4,6 +4,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from ...indexer.facts import IMPORT, MEMBER, MODULE, NAME, TOP, TYPE_KINDS
+from ..answers import Confidence
 from ..resolve import flow, members, sites
 from ..resolve.files import File, Node
 from ..resolve.values import Module
@@ -72,7 +73,7 @@ def _used(places: list[tuple[File, int]], guess: bool) -> Used:
     return Used(list(definitions.values()), imported, list(external), list(unresolved))
 
 
-def calls_in(file: File) -> list[tuple[int, str, str, int, str]]:
+def calls_in(file: File) -> list[tuple[int, str, str, int, Confidence]]:
     """The fields of each CallEdge after its path."""
     rows: dict[tuple[int, str, str, int, str], None] = {}
     for index in file.sites():

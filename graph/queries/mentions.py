@@ -17,11 +17,11 @@ from ...indexer.languages.common.literals import is_interpolated, spans, words_i
 from ..answers import Mention
 from ..formats import format_of
 from ..paths import is_copy, is_test
-from ..present import shown_line
 from ..resolve import members
 from ..resolve.files import Codebase, File, Node
 from ..store.texts import is_binary
 from .outside_uses import module_parts, through_imports, through_own_types
+from .presenter import shown_line
 from .uses import Site
 
 IN_TEMPLATE = "in a template"

@@ -27,7 +27,7 @@ _FILES_BESIDE = 40
 LEAST_SCORE = 55
 
 
-class Match(NamedTuple):
+class SimilarNode(NamedTuple):
     node: Node
     score: int
     parts: tuple[int, int, int]
@@ -74,7 +74,7 @@ def is_function(node: Node) -> bool:
     )
 
 
-def similar(target: Node, codebases: list[Codebase], nearby: bool = False) -> list[Match]:
+def similar(target: Node, codebases: list[Codebase], nearby: bool = False) -> list[SimilarNode]:
     """The best first. With `nearby`, only a few files are searched for each of a few names."""
     from rapidfuzz.distance import Indel
 
@@ -91,7 +91,7 @@ def similar(target: Node, codebases: list[Codebase], nearby: bool = False) -> li
         score = round(100 * sum(w * part for w, part in zip(_WEIGHTS, parts, strict=True)))
         if score >= LEAST_SCORE:
             a, b, c = (round(100 * part) for part in parts)
-            matches.append(Match(node, score, (a, b, c)))
+            matches.append(SimilarNode(node, score, (a, b, c)))
     return sorted(matches, key=lambda m: (-m.score, m.node.file.path, m.node.definition.line))
 
 

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from ...indexer.facts import CALLABLE_KINDS, IMPORT, OVERRIDE, TEST
 from ..answers import TestFile
-from ..present import Presenter, ranked
 from ..resolve import members, sites
 from ..resolve.files import Codebase, File, Node
 from ..resolve.memo import remembered_once
 from ..resolve.receivers import receiver_of, type_of
 from ..resolve.values import Super
 from .nearby import Nearby, extract_together
+from .presenter import Presenter, ranked
 from .symbols import named_owner
 from .uses import Site, uses
 
@@ -34,7 +34,7 @@ class Users(NamedTuple):
     cut: bool  # only the nearest files were searched
 
 
-class Step(NamedTuple):
+class UseStep(NamedTuple):
     site: Site
     used: Node
     distance: int
@@ -44,7 +44,7 @@ class Step(NamedTuple):
         return named_owner(self.site.file, self.site.owner)
 
 
-class Walk:
+class UserWalk:
     """Remembers the users of each definition, so that several walks share one search."""
 
     def __init__(self, codebases: Callable[[Node], list[Codebase]]) -> None:
@@ -82,7 +82,7 @@ class Walk:
 
     def spread(
         self, roots: Iterable[Node], users: Callable[[Node], Users | None], depth: int | None = None
-    ) -> Iterator[Step]:
+    ) -> Iterator[UseStep]:
         """Every use that leads to a root, the nearest first. `users` gives None to stop there."""
         distances = dict.fromkeys(roots, 0)
         waiting = list(distances)
@@ -94,7 +94,7 @@ class Walk:
             is_unbuilt = node.kind == "constructor" and not found.sites
             onward = [members.holder(node)] if is_unbuilt or _is_implicit(node) else []
             for site in found.sites:
-                yield (step := Step(site, node, distance))
+                yield (step := UseStep(site, node, distance))
                 onward.append(step.user)
             for user in map(sites.entity, filter(None, onward)):
                 if user not in distances and not is_test_case(user):
@@ -152,7 +152,7 @@ def is_in_test(site: Site) -> bool:
     return is_set_up or bool(holds_tests(file)) or any(node.flags & TEST for node in around)
 
 
-def test_files(steps: Iterable[Step], present: Presenter) -> list[TestFile]:
+def test_files(steps: Iterable[UseStep], present: Presenter) -> list[TestFile]:
     found: dict[File, TestFile] = {}
     seen: set[tuple[File, Node | None]] = set()
     for step in steps:

@@ -21,7 +21,7 @@ from .memo import Memo
 from .rows import NameIndex, Names, Rows, rows_named
 
 if TYPE_CHECKING:
-    from ..links.network import Network
+    from ..links.linked import LinkedRepositories
     from ..store.snapshot import Snapshot
     from .rules import Rules
 
@@ -176,7 +176,9 @@ class File:
 class Codebase:
     """One snapshot of one repository. Linked ones share a memo, since cycles can cross them."""
 
-    def __init__(self, repo: str, snapshot: "Snapshot", memo: Memo, network: "Network") -> None:
+    def __init__(
+        self, repo: str, snapshot: "Snapshot", memo: Memo, network: "LinkedRepositories"
+    ) -> None:
         self.repo, self.snapshot, self.memo, self.network = repo, snapshot, memo, network
         self._files: dict[str, File | None] = {}
         self._rules: dict[str, Rules] = {}

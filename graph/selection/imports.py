@@ -13,8 +13,8 @@ from ..resolve.files import Codebase, File, Node
 from ..resolve.values import Module, options
 from . import roles
 from .conventions import CONVENTIONS, family_of
-from .projects import Projects
-from .texts import String, Texts, string_at
+from .projects import ProjectFolders
+from .texts import StringLiteral, Texts, string_at
 
 
 class Importer(NamedTuple):
@@ -23,12 +23,12 @@ class Importer(NamedTuple):
 
 
 class Imports:
-    def __init__(self, codebase: Codebase, texts: Texts, projects: Projects) -> None:
+    def __init__(self, codebase: Codebase, texts: Texts, projects: ProjectFolders) -> None:
         self._codebase, self._texts, self._projects = codebase, texts, projects
         self._of_file: dict[str, list[Importer]] = {}
         self._of_folder: dict[str, list[Importer]] = {}
-        self._unresolved: dict[str, list[String]] = {}  # by each word, in lower case
-        self._unresolved_packages: dict[str, list[String]] = {}  # by the project's folder
+        self._unresolved: dict[str, list[StringLiteral]] = {}  # by each word, in lower case
+        self._unresolved_packages: dict[str, list[StringLiteral]] = {}  # by the project's folder
         self._read: set[str] = set()
         self._specifiers: dict[str, set[str]] = {}  # of each file, as they are written
         self._load_product: set[str] = set()
@@ -46,16 +46,16 @@ class Imports:
             found += map(Importer, self._mentioning(file))
         return [each for each in found if each.path != path]
 
-    def unresolved(self, word: str) -> list[String]:
+    def unresolved(self, word: str) -> list[StringLiteral]:
         """The imports with that word which lead to no file, as through an unknown alias."""
         return self._unresolved.get(word, [])
 
-    def of_package(self, path: str) -> list[String]:
+    def of_package(self, path: str) -> list[StringLiteral]:
         """The imports of its project that lead to no file, as to one that a build makes."""
         found = self._unresolved_packages.get(self._projects.of(path), ())
         return [each for each in found if family_of(each.path) == family_of(path)]
 
-    def is_specifier(self, string: String) -> bool:
+    def is_specifier(self, string: StringLiteral) -> bool:
         """Whether it stands in an import, which says more exactly what it means."""
         if family := family_of(string.path):
             self.read(family)
@@ -97,7 +97,7 @@ class Imports:
         if not module.files and CONVENTIONS[module.rules.family].linked_by == "folder":
             self._of_folder.setdefault(module.path, []).append(importer)
 
-    def _add_unresolved(self, specifier: String) -> None:
+    def _add_unresolved(self, specifier: StringLiteral) -> None:
         for word in set(specifier.words):
             self._unresolved.setdefault(word.lower(), []).append(specifier)
         parts = specifier.text.split("/")

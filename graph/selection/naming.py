@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from ..paths import joined
 from .conventions import family_of
-from .texts import HOLE, String
+from .texts import HOLE, StringLiteral
 
 _STANDS_FOR_ITS_FOLDER = ("__init__", "index")
 
 
-class Match(NamedTuple):
+class WordMatch(NamedTuple):
     """How a string's words agree with the last words of a path."""
 
     length: int  # how many words do
@@ -38,21 +38,21 @@ def stands_for_its_folder(path: str) -> bool:
     return posixpath.splitext(posixpath.basename(path))[0] in _STANDS_FOR_ITS_FOLDER
 
 
-def ends_like_a_source(match: Match) -> bool:
+def ends_like_a_source(match: WordMatch) -> bool:
     return len(match.after) == 1 and bool(family_of("." + match.after[0]))
 
 
-def matches(string: String, path_words: list[str]) -> Iterator[Match]:
+def matches(string: StringLiteral, path_words: list[str]) -> Iterator[WordMatch]:
     words = tuple(word.lower() for word in string.words)
     for end, word in enumerate(words, 1):
         if word == path_words[-1]:
             length, most = 1, min(end, len(path_words))
             while length < most and words[end - length - 1] == path_words[-length - 1]:
                 length += 1
-            yield Match(length, words[: end - length], words[end:], length == len(path_words))
+            yield WordMatch(length, words[: end - length], words[end:], length == len(path_words))
 
 
-def names_module(string: String, path: str, is_top_level: bool) -> Match | None:
+def names_module(string: StringLiteral, path: str, is_top_level: bool) -> WordMatch | None:
     """One word alone names only a module that can be imported so: most such strings are words."""
     own = 1 if stands_for_its_folder(path) else len(words_of(posixpath.basename(path))) - 1
     for match in matches(string, module_words(path)):
@@ -70,7 +70,7 @@ def names_module(string: String, path: str, is_top_level: bool) -> Match | None:
     return None
 
 
-def _starts_elsewhere(match: Match) -> bool:
+def _starts_elsewhere(match: WordMatch) -> bool:
     """A path may start in a build's folder or at an alias, but a dotted name is exact."""
     return bool(match.before) and not match.is_whole and HOLE not in match.before[-1]
 
@@ -81,13 +81,13 @@ def _is_ending(word: str, path: str) -> bool:
     return is_built or path.lower().endswith("." + word)
 
 
-def _is_relative_path_to(string: String, path: str) -> bool:
+def _is_relative_path_to(string: StringLiteral, path: str) -> bool:
     if not string.text.startswith(("./", "../")):
         return False
     return words_of(joined(posixpath.dirname(string.path), string.text)) == module_words(path)
 
 
-def names_file(string: String, path: str) -> bool:
+def names_file(string: StringLiteral, path: str) -> bool:
     """By its whole name, and by no other folder than its own."""
     words = words_of(path)
     own = len(words_of(posixpath.basename(path)))
@@ -99,7 +99,7 @@ def names_file(string: String, path: str) -> bool:
     )
 
 
-def fits_pattern(string: String, path: str) -> bool:
+def fits_pattern(string: StringLiteral, path: str) -> bool:
     """As `cases/*.json` and f"{name}.json" fit `cases/empty.json`."""
     if not any(HOLE in word for word in string.words):
         return False
@@ -107,7 +107,7 @@ def fits_pattern(string: String, path: str) -> bool:
     return fnmatchcase("/" + "/".join(words_of(path)), "*/" + pattern)
 
 
-def names_folder(string: String, folder: str) -> Match | None:
+def names_folder(string: StringLiteral, folder: str) -> WordMatch | None:
     """With nothing after it, or with a hole that may stand for any file in it."""
     for match in matches(string, words_of(folder)):
         is_elsewhere = _starts_elsewhere(match) and (match.length == 1 or "/" not in string.text)
@@ -116,6 +116,6 @@ def names_folder(string: String, folder: str) -> Match | None:
     return None
 
 
-def is_inside(string: String, match: Match) -> bool:
+def is_inside(string: StringLiteral, match: WordMatch) -> bool:
     """Whether it only names a folder that it stands in, as a logger's name or a title does."""
     return string.words[len(match.before)].lower() in words_of(posixpath.dirname(string.path))

@@ -26,7 +26,7 @@ def _plain(name: str) -> str:
     return re.sub(r"[-_]", "", name).lower()
 
 
-class Projects:
+class ProjectFolders:
     def __init__(self, snapshot: Snapshot, texts: Texts) -> None:
         self._snapshot, self._texts = snapshot, texts
         self._manifests: dict[str, list[str]] = {"": []}

@@ -38,7 +38,7 @@ _CODE = re.compile(
 _AFTER_A_MARK = 300  # characters
 
 
-class String(NamedTuple):
+class StringLiteral(NamedTuple):
     """A string without spaces, or a part of a longer one that looks like a path."""
 
     path: str
@@ -53,9 +53,9 @@ class Mark(NamedTuple):
     after: str  # the text that follows it: its arguments, if it is a call
 
 
-def string_at(path: str, line: int, text: str) -> String:
+def string_at(path: str, line: int, text: str) -> StringLiteral:
     words = _SEPARATORS.split(_HOLE.sub(HOLE, _SCHEME.sub("", text)))
-    return String(path, line, text, tuple(filter(None, words)))
+    return StringLiteral(path, line, text, tuple(filter(None, words)))
 
 
 class Texts:
@@ -94,10 +94,10 @@ class Texts:
                 found.setdefault(word, []).append(path)
         return found
 
-    def _holding(self, name: str) -> list[String]:
+    def _holding(self, name: str) -> list[StringLiteral]:
         """The strings that hold the longest word of a name, in upper or lower case."""
         word = max(_WORD.findall(name.lower()), key=len, default="")
-        found: list[String] = []
+        found: list[StringLiteral] = []
         for path in self._paths_by_word.get(word, ()):
             for line, text in self._quoted(path).get(word, ()):
                 found += [
@@ -146,7 +146,7 @@ class Texts:
                         yield Mark(path, text.count("\n", 0, start) + 1, after)
 
 
-def _strings_in(path: str, line: int, quoted: str) -> list[String]:
+def _strings_in(path: str, line: int, quoted: str) -> list[StringLiteral]:
     parts = quoted.strip("\"'`").split()
     if len(parts) > 1:
         is_code = _CODE.search(quoted) or (len(parts) <= 3 and "/" in quoted)

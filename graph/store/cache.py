@@ -11,7 +11,7 @@ from msgspec import Struct
 from ...indexer.base.errors import UserError
 from ...indexer.base.folders import cache_home
 from ...indexer.git.address import without_login
-from ...indexer.git.records import Record, repositories_folder
+from ...indexer.git.cache_folders import RepositoryRecord, repositories_folder
 from ...indexer.git.repository import Repository
 from .environment import remove_folder
 from .store import graph_folder
@@ -72,7 +72,7 @@ def _named(folder: Path, pattern: str) -> list[Path]:
 
 
 def _describe(folder: Path) -> Cached:
-    name, clone, url = Record.read(folder) or (folder.name, None, None)
+    name, clone, url = RepositoryRecord.read(folder) or (folder.name, None, None)
     source = (clone if os.path.isdir(clone) else None) if clone else url
     graph = folder_size(graph_folder(folder))
     return Cached(name, source, folder, folder_size(folder / "mirror"), graph)

@@ -19,7 +19,7 @@ import lmdb
 
 from ...indexer.base.errors import UserError
 from ...indexer.base.folders import private_folder, remove
-from .guard import Damaged, Guard
+from .safeguards import Damaged, Guard
 
 T = TypeVar("T")
 

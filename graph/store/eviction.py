@@ -13,7 +13,7 @@ from msgspec import msgpack
 
 from . import codec
 from .environment import Environment, replace
-from .listing import Listing
+from .listing import TreeListing
 from .store import RECENT, Store, recent_listings
 
 _SIZE_AFTER_EVICTION = codec.META + b"floor"
@@ -49,7 +49,7 @@ def _choose(source: Transaction, size_cap: int) -> tuple[list[bytes], set[int]]:
     for key in recent_listings(source):
         if not (value := codec.lookup(source.cursor(), key)):
             continue
-        further = set(Listing.unpack(codec.decompress(value)).numbers) - blobs
+        further = set(TreeListing.unpack(codec.decompress(value)).numbers) - blobs
         size += len(value)
         size += sum(len(source.get(codec.blob_key(codec.FACTS, n)) or b"") for n in further)
         if listings and size > size_cap // 4:

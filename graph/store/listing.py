@@ -13,14 +13,13 @@ from typing import NamedTuple, Self
 
 from msgspec import msgpack
 
-from ...indexer.git.mirror import SUBMODULE
-from ...indexer.git.repository import Entry
+from ...indexer.git.mirror import SUBMODULE, TreeEntry
 from . import codec
 
 NO_BLOB = 0  # the number of a file that has no language, or is excluded
 
 
-class Listing(NamedTuple):
+class TreeListing(NamedTuple):
     paths: list[str]  # sorted
     oids: bytes  # all of one width, in the order of the paths
     numbers: "array[int]"  # in the order of the paths
@@ -61,8 +60,11 @@ class Listing(NamedTuple):
             yield self.paths[at], self.oids[at * width : (at + 1) * width]
 
     def updated(
-        self, changes: list[Entry], numbered: Iterable[tuple[Entry, int]], scripts: dict[str, str]
-    ) -> "Listing":
+        self,
+        changes: list[TreeEntry],
+        numbered: Iterable[tuple[TreeEntry, int]],
+        scripts: dict[str, str],
+    ) -> "TreeListing":
         """The changed paths leave the listing, but for the regular files, which are `numbered`."""
         added = {file.path: (file.oid, number) for file, number in numbered}
         changed = dict.fromkeys(entry.path for entry in changes)
@@ -91,7 +93,7 @@ class Listing(NamedTuple):
         kept = {path: language for path, language in self.scripts.items() if path not in changed}
         submodules = [path for path in self.submodules if path not in changed]
         submodules += [entry.path for entry in changes if entry.mode == SUBMODULE]
-        return Listing(paths, bytes(oids), numbers, missing, kept | scripts, sorted(submodules))
+        return TreeListing(paths, bytes(oids), numbers, missing, kept | scripts, sorted(submodules))
 
 
 def _joined(paths: list[str]) -> bytes:

@@ -20,9 +20,9 @@ def parsed(store: Store, language: str, source: bytes) -> Parsed:
     key = codec.LIBRARY + source_hash(language.encode() + b"\0" + source)
     if data := store.get(key):
         return Parsed(*msgpack.decode(data))
-    from ...indexer.pool import Job, extract_all
+    from ...indexer.pool import ParseJob, extract_all
 
-    [result] = extract_all("", [Job(language, b"", source)], len(source))
+    [result] = extract_all("", [ParseJob(language, b"", source)], len(source))
     found = Parsed(result.packed.facts, result.packed.problem)
     if not result.failed:
         store.put(key, msgpack.encode(found))

@@ -16,7 +16,8 @@ from ...indexer.base.errors import UserError
 from ...indexer.base.events import Event, Listener, ignore
 from ...indexer.facts import LEFT_OUT, PARTLY_PARSED, Facts, unpack_facts
 from ...indexer.git.blobs import stream_heads
-from ...indexer.git.repository import Entry, Repository, Revision
+from ...indexer.git.mirror import TreeEntry
+from ...indexer.git.repository import Repository, Revision
 from ...indexer.languages import NOTEBOOK, language_of, language_of_script, may_be_script
 from ...indexer.manifests.kinds import LARGEST
 from ...indexer.sources import HEAD_BYTES, as_text, is_notebook
@@ -24,7 +25,7 @@ from ..paths import is_among, span_under
 from . import codec
 from .environment import Damaged, retire
 from .eviction import evict_beyond
-from .listing import NO_BLOB, Listing
+from .listing import NO_BLOB, TreeListing
 from .parsed import Parsed, parsed
 from .settings import StoreSettings
 from .store import MAX_LISTINGS, Store, graph_folder
@@ -293,7 +294,7 @@ class Snapshot:
         self._lacks_blobs = False  # so that the listing may lack scripts, and must not be stored
         recent = store.recent_listings()
         if data := store.get(self._key):
-            self._listing = Listing.unpack(data)
+            self._listing = TreeListing.unpack(data)
             self._recorded_missing = bool(self._listing.missing)
             if self._key not in recent[: MAX_LISTINGS // 2]:  # Most reads need not write.
                 store.remember_listing(self._key, data)
@@ -315,16 +316,16 @@ class Snapshot:
             self._store.remember_listing(self._key, self._listing.pack())
         self._recorded_missing = bool(self._listing.missing)
 
-    def _derive(self, recent: list[bytes]) -> Listing:
+    def _derive(self, recent: list[bytes]) -> TreeListing:
         key = next((key for key in recent if key.startswith(self._key_prefix)), None)
         if key and (data := self._store.get(key)):
             old_tree = key.removeprefix(self._key_prefix).decode()
             changes = self._repository.changed_entries(old_tree, self._tree)
             if changes is not None:
-                return self._updated(Listing.unpack(data), changes)
-        return self._updated(Listing.empty(), self._repository.entries(self._tree))
+                return self._updated(TreeListing.unpack(data), changes)
+        return self._updated(TreeListing.empty(), self._repository.entries(self._tree))
 
-    def _updated(self, listing: Listing, changes: list[Entry]) -> Listing:
+    def _updated(self, listing: TreeListing, changes: list[TreeEntry]) -> TreeListing:
         files = [entry for entry in changes if entry.is_file]
         scripts = self._scripts_among(files)
         excluded = self._settings.index.excluder()
@@ -338,7 +339,7 @@ class Snapshot:
         numbered = [(file, numbers.get(file.path, NO_BLOB)) for file in files]
         return listing.updated(changes, numbered, scripts)
 
-    def _scripts_among(self, files: list[Entry]) -> dict[str, str]:
+    def _scripts_among(self, files: list[TreeEntry]) -> dict[str, str]:
         files = [file for file in files if may_be_script(file.path)]
         heads = stream_heads(self._git_dir(), [file.oid for file in files], HEAD_BYTES)
         scripts: dict[str, str] = {}
@@ -447,14 +448,14 @@ class Snapshot:
             self._run_workers(todo)
 
     def _run_workers(self, todo: list[int]) -> None:
-        from ...indexer.pool import Job, extract_all
+        from ...indexer.pool import ParseJob, extract_all
 
         listing, name = self._listing, self._repository.name
         texts = {at: self._scanner.text(listing.oid(at)) for at in todo} if self._scanner else {}
         # The largest first, so that no worker ends long after the others.
         todo.sort(key=lambda at: -len(texts.get(at) or b""))
         jobs = [
-            Job(_extracted_as(self.paths[at], listing.scripts), listing.oid(at), texts.get(at))
+            ParseJob(_extracted_as(self.paths[at], listing.scripts), listing.oid(at), texts.get(at))
             for at in todo
         ]
         many = len(todo) >= _MANY_FILES

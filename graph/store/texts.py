@@ -19,7 +19,7 @@ from ...indexer.base.errors import UserError
 from ...indexer.git.blobs import blob_sizes, stream_blobs
 from ...indexer.sources import as_utf8
 from ..formats import is_searched
-from .listing import Listing
+from .listing import TreeListing
 from .scan import Scanner, scanner_for, words_of
 
 LARGEST_TEXT = 16 * 2**20
@@ -32,7 +32,7 @@ class _Index(Struct, array_like=True):
 
 
 class TextFiles:
-    def __init__(self, git_dir: str, listing: Listing, index: bytes | None) -> None:
+    def __init__(self, git_dir: str, listing: TreeListing, index: bytes | None) -> None:
         """`index` is what `reindexed` gave, for this listing or for any other."""
         self._git_dir = git_dir
         self._index = msgpack.decode(index, type=_Index) if index else _Index()

@@ -44,7 +44,7 @@ class ConfigError(UserError):
     """A setting cannot be used. The text starts with the place where it stands."""
 
 
-class Node(NamedTuple):
+class ConfigNode(NamedTuple):
     """A value as it was written."""
 
     value: Any  # a scalar, a list of nodes or a dict of nodes
@@ -53,11 +53,11 @@ class Node(NamedTuple):
 
 
 class Layer(NamedTuple):
-    keys: dict[str, Node]
+    keys: dict[str, ConfigNode]
     trusted: bool = True
 
 
-class File(NamedTuple):
+class ConfigFile(NamedTuple):
     """A layer that is parsed only if its keys are needed."""
 
     data: bytes
@@ -65,7 +65,7 @@ class File(NamedTuple):
     trusted: bool = True
 
     @property
-    def keys(self) -> dict[str, Node]:
+    def keys(self) -> dict[str, ConfigNode]:
         return _parse(self.data, self.name)
 
 
@@ -84,8 +84,8 @@ class ConfigSettings(Struct, frozen=True):
 
 
 class Config(Struct, frozen=True):
-    user: tuple[Layer | File, ...] = ()
-    repository: tuple[File, ...] = ()
+    user: tuple[Layer | ConfigFile, ...] = ()
+    repository: tuple[ConfigFile, ...] = ()
     environment: dict[str, str] = {}
     flags: dict[str, Any] = {}
     # Gives every section there is. Without them, a top-level key cannot be called unknown.
@@ -98,7 +98,7 @@ class Config(Struct, frozen=True):
         if file is None:
             user = _layers(str(config_home() / "config.yml"), read_file)
         elif (data := read_file(str(file))) is not None:
-            user = (File(data, str(file)),)
+            user = (ConfigFile(data, str(file)),)
         else:
             raise ConfigError(f"There is no config file at {file}. Check the path after --config.")
         environment = {
@@ -186,16 +186,16 @@ def user_file_for(repository: str) -> Path:
 
 def _layers(
     path: str, read: Callable[[str], bytes | None], trusted: bool = True
-) -> tuple[File, ...]:
+) -> tuple[ConfigFile, ...]:
     names = (path, path.removesuffix(".yml") + ".yaml")
     found = [(name, data) for name in names if (data := read(name)) is not None]
     if len(found) > 1:
         raise ConfigError(f"{names[0]} and {names[1]} both exist. Keep one of them.")
-    return tuple(File(data, name, trusted) for name, data in found)
+    return tuple(ConfigFile(data, name, trusted) for name, data in found)
 
 
 @lru_cache(maxsize=64)
-def _parse(data: bytes, name: str) -> dict[str, Node]:
+def _parse(data: bytes, name: str) -> dict[str, ConfigNode]:
     from .config_yaml import parse
 
     return parse(data, name)

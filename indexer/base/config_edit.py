@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .config import Config, ConfigError, ConfigSettings, Layer, Node, Sections, read_file
+from .config import Config, ConfigError, ConfigNode, ConfigSettings, Layer, Sections, read_file
 from .config_splice import encoding_of, spliced
 from .config_values import check
 from .config_yaml import parse
@@ -23,7 +23,7 @@ class ChangedMeanwhile(ConfigError):
     """Plan the edit again, and show it again."""
 
 
-class Change(NamedTuple):
+class SettingChange(NamedTuple):
     key: str  # dotted
     before: Any  # None: not set
     after: Any
@@ -31,7 +31,7 @@ class Change(NamedTuple):
 
 class ConfigEdit(NamedTuple):
     path: Path
-    changes: tuple[Change, ...]  # empty if the file says all this already
+    changes: tuple[SettingChange, ...]  # empty if the file says all this already
     before: bytes | None  # None: there is no file yet
     after: bytes
 
@@ -83,7 +83,7 @@ def plan_edit(path: Path, values: Mapping[str, Any], sections: Sections) -> Conf
     written = dict(_leaves(_valid(before or b"", path, sections)))
     wanted = {key: list(v) if isinstance(v, tuple) else v for key, v in values.items()}
     changes = tuple(
-        Change(key, written.get(key), value)
+        SettingChange(key, written.get(key), value)
         for key, value in wanted.items()
         if written.get(key) != value
     )
@@ -107,13 +107,13 @@ def _text(data: bytes) -> str:
     return data.decode(encoding_of(data))
 
 
-def _valid(data: bytes, path: Path, sections: Sections) -> dict[str, Node]:
+def _valid(data: bytes, path: Path, sections: Sections) -> dict[str, ConfigNode]:
     keys = parse(data, str(path))
     check((*sections(), ConfigSettings), Config(user=(Layer(keys),)))
     return keys
 
 
-def _leaves(keys: dict[str, Node], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def _leaves(keys: dict[str, ConfigNode], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for name, node in keys.items():
         if isinstance(node.value, dict):
             yield from _leaves(node.value, f"{prefix}{name}.")
@@ -121,7 +121,7 @@ def _leaves(keys: dict[str, Node], prefix: str = "") -> Iterator[tuple[str, Any]
             yield prefix + name, _value(node)
 
 
-def _value(node: Node) -> Any:
+def _value(node: ConfigNode) -> Any:
     if isinstance(node.value, dict):
         return dict(_leaves(node.value))
     return [_value(item) for item in node.value] if isinstance(node.value, list) else node.value

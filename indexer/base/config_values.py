@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_ori
 import msgspec
 from msgspec import Meta, Struct
 
-from .config import ADDS_UP_MARK, REPOSITORY_MARK, Config, ConfigError, Node, Section, Setting
+from .config import ADDS_UP_MARK, REPOSITORY_MARK, Config, ConfigError, ConfigNode, Section, Setting
 from .errors import UserError
 from .masking import harmless_start
 from .spelling import nearest
@@ -100,10 +100,10 @@ def lists_of(key: str, config: Config) -> list[tuple[str, ...]]:
     field = Field(key, tuple[str, ...], tuple[str, ...], ())
     nodes = []
     for layer in (*config.user, *config.repository):
-        node = Node(layer.keys, "")
+        node = ConfigNode(layer.keys, "")
         for name in key.split("."):
             children = node.value if isinstance(node.value, dict) else {}
-            node = children.get(name, Node(None, ""))
+            node = children.get(name, ConfigNode(None, ""))
         nodes.append(node)
     nodes += _overrides(key, field, config)
     lists = (_convert(node, field.annotation, key) for node in nodes if node.value is not None)
@@ -138,10 +138,10 @@ def _merged(section: type[Struct], config: Config) -> dict[str, Setting]:
     return given
 
 
-def _assignments(section: type[Struct], config: Config) -> Iterator[tuple[str, Field, Node]]:
+def _assignments(section: type[Struct], config: Config) -> Iterator[tuple[str, Field, ConfigNode]]:
     for layer in (*config.user, *config.repository):
         own = {name: node for name, node in layer.keys.items() if name in fields_of(section)}
-        for key, field, node in _written(section, Node(own, ""), ""):
+        for key, field, node in _written(section, ConfigNode(own, ""), ""):
             if not (layer.trusted or field.open_to_repositories):
                 raise ConfigError(
                     f"{node.source}: a repository cannot set `{key}`. Move it to your own config."
@@ -152,7 +152,7 @@ def _assignments(section: type[Struct], config: Config) -> Iterator[tuple[str, F
             yield key, field, node
 
 
-def _overrides(key: str, field: Field, config: Config) -> Iterator[Node]:
+def _overrides(key: str, field: Field, config: Config) -> Iterator[ConfigNode]:
     """What the environment and the command line say."""
     if (text := config.environment.get(variable_for(key))) is not None:
         yield _from_variable(variable_for(key), text.strip(), field)
@@ -160,7 +160,9 @@ def _overrides(key: str, field: Field, config: Config) -> Iterator[Node]:
         yield _node(config.flags[key], "the command line")
 
 
-def _written(struct: type[Struct], node: Node, prefix: str) -> Iterator[tuple[str, Field, Node]]:
+def _written(
+    struct: type[Struct], node: ConfigNode, prefix: str
+) -> Iterator[tuple[str, Field, ConfigNode]]:
     fields = fields_of(struct)
     for name, child in _mapping(node, prefix[:-1]).items():
         if name not in fields:
@@ -173,7 +175,7 @@ def _written(struct: type[Struct], node: Node, prefix: str) -> Iterator[tuple[st
             yield prefix + name, fields[name], child
 
 
-def _from_variable(name: str, text: str, field: Field) -> Node:
+def _from_variable(name: str, text: str, field: Field) -> ConfigNode:
     origin = get_origin(field.type)
     if origin is dict or (origin in _SEQUENCES and text.startswith("[")):
         try:
@@ -185,15 +187,15 @@ def _from_variable(name: str, text: str, field: Field) -> Node:
     return _node(text, name)
 
 
-def _node(value: Any, source: str) -> Node:
+def _node(value: Any, source: str) -> ConfigNode:
     if isinstance(value, dict):
-        return Node({key: _node(item, source) for key, item in value.items()}, source)
+        return ConfigNode({key: _node(item, source) for key, item in value.items()}, source)
     if isinstance(value, _SEQUENCES):
-        return Node([_node(item, source) for item in value], source)
-    return Node(value, source, str(value))
+        return ConfigNode([_node(item, source) for item in value], source)
+    return ConfigNode(value, source, str(value))
 
 
-def _convert(node: Node, annotation: Any, key: str) -> Any:
+def _convert(node: ConfigNode, annotation: Any, key: str) -> Any:
     """The value as its type. Parts are checked first, so that an error names the part's line."""
     kind = _fitting(_unwrap(annotation)[0], node)
     origin, parts = get_origin(kind), get_args(kind)
@@ -227,7 +229,7 @@ def _convert(node: Node, annotation: Any, key: str) -> Any:
     raise ConfigError(f"{node.source}: {_wrong_value(node, annotation, key, problems[0])}")
 
 
-def _fitting(kind: Any, node: Node) -> Any:
+def _fitting(kind: Any, node: ConfigNode) -> Any:
     """Of a union, the member that has the node's shape."""
     if get_origin(kind) in (Union, UnionType):
         for member, _ in map(_unwrap, get_args(kind)):
@@ -238,13 +240,13 @@ def _fitting(kind: Any, node: Node) -> Any:
     return kind
 
 
-def _plain(node: Node) -> Any:
+def _plain(node: ConfigNode) -> Any:
     if isinstance(node.value, dict):
         return {key: _plain(child) for key, child in node.value.items()}
     return [_plain(child) for child in node.value] if isinstance(node.value, list) else node.value
 
 
-def _mapping(node: Node, key: str) -> dict[str, Node]:
+def _mapping(node: ConfigNode, key: str) -> dict[str, ConfigNode]:
     if not isinstance(node.value, dict):
         raise ConfigError(
             f"{node.source}: `{key}` takes indented `key: value` lines, not {_written_as(node)}."
@@ -252,7 +254,7 @@ def _mapping(node: Node, key: str) -> dict[str, Node]:
     return node.value
 
 
-def _wrong_value(node: Node, annotation: Any, key: str, problem: str) -> str:
+def _wrong_value(node: ConfigNode, annotation: Any, key: str, problem: str) -> str:
     kind, metas = _unwrap(annotation)
     if get_origin(kind) is Literal:
         choices = [str(choice) for choice in get_args(kind)]
@@ -270,13 +272,13 @@ def _wrong_value(node: Node, annotation: Any, key: str, problem: str) -> str:
     return f"`{key}` must be {_KINDS[kind]}{limits}, not {_written_as(node)}."
 
 
-def _written_as(node: Node) -> str:
+def _written_as(node: ConfigNode) -> str:
     if isinstance(node.value, list | dict):
         return "a list" if isinstance(node.value, list) else "a mapping"
     return f"`{harmless_start(node.text)}`" if node.text else "nothing"
 
 
-def _unknown(key: str, node: Node, valid: list[str]) -> ConfigError:
+def _unknown(key: str, node: ConfigNode, valid: list[str]) -> ConfigError:
     misplaced = [known for known in valid if known == key or known.endswith("." + key)]
     near = (misplaced or nearest(key, valid, 1, cutoff=0))[0]
     outer, _, inner = near.rpartition(".")

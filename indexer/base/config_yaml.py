@@ -8,34 +8,36 @@ from ruamel.yaml import YAML, MappingNode, ScalarNode, SequenceNode
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.reader import ReaderError
 
-from .config import ConfigError, Node
+from .config import ConfigError, ConfigNode
 
 MAX_BYTES = 256 * 1024
 MAX_VALUES = 20_000  # aliases can make a small file stand for billions
 _TYPED_TAGS = {f"tag:yaml.org,2002:{kind}" for kind in ("null", "bool", "int", "float")}
 
 
-def parse(data: bytes, name: str) -> dict[str, Node]:
+def parse(data: bytes, name: str) -> dict[str, ConfigNode]:
     if len(data) > MAX_BYTES:
         raise ConfigError(f"{name} is larger than {MAX_BYTES // 1024} KB, the limit for settings.")
     yaml = YAML(typ="safe", pure=True)
     values = count()
 
-    def convert(node: Any, line: int) -> Node:
+    def convert(node: Any, line: int) -> ConfigNode:
         source = f"{name}:{line + 1}"
         if next(values) > MAX_VALUES:
             raise ConfigError(f"{name} holds more than {MAX_VALUES:,} values, aliases counted.")
         if isinstance(node, SequenceNode):
-            return Node([convert(item, item.start_mark.line) for item in node.value], source)
+            return ConfigNode([convert(item, item.start_mark.line) for item in node.value], source)
         if isinstance(node, MappingNode):
             _check_keys(node, name)
             yaml.constructor.flatten_mapping(node)
-            return Node({k.value: convert(v, k.start_mark.line) for k, v in node.value}, source)
+            return ConfigNode(
+                {k.value: convert(v, k.start_mark.line) for k, v in node.value}, source
+            )
         if node.tag in _TYPED_TAGS:
-            return Node(yaml.constructor.construct_object(node), source, node.value)
+            return ConfigNode(yaml.constructor.construct_object(node), source, node.value)
         if str(node.tag).startswith("!"):
             raise ConfigError(f"{source}: a value that starts with ! needs quotes around it.")
-        return Node(node.value, source, node.value)
+        return ConfigNode(node.value, source, node.value)
 
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -49,7 +51,9 @@ def parse(data: bytes, name: str) -> dict[str, Node]:
         raise ConfigError(f"{name} nests too deeply, or an alias refers to itself.") from None
     except (YAMLError, ValueError, LookupError, AssertionError) as error:
         raise ConfigError(f"{name} is not valid YAML: {error}") from None
-    first, *others = [node for node in documents if node.value is not None] or [Node({}, name)]
+    first, *others = [node for node in documents if node.value is not None] or [
+        ConfigNode({}, name)
+    ]
     if others:
         raise ConfigError(f"{others[0].source}: a second document starts here. Remove the `---`.")
     if not isinstance(first.value, dict):

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from typing import IO
 
 from ..base.errors import UserError
-from .process import Child, Git
+from .process import Git, GitProcess
 
 _CHUNK = 1 << 16
 
@@ -66,7 +66,7 @@ def blob_sizes(git_dir: str, oids: Iterable[bytes]) -> dict[bytes, int]:
 
 
 @contextmanager
-def _asked_for(git_dir: str, oids: list[bytes]) -> Iterator[Child]:
+def _asked_for(git_dir: str, oids: list[bytes]) -> Iterator[GitProcess]:
     with _start(Git.isolated(str(git_dir)), "--buffer") as child:
         feeder = threading.Thread(target=_feed, args=(child.stdin, oids), daemon=True)
         feeder.start()
@@ -82,10 +82,10 @@ class ObjectReader:
 
     def __init__(self, git: Git) -> None:
         self._git = git
-        self._child: Child | None = None
+        self._child: GitProcess | None = None
         self._lock = threading.RLock()
 
-    def start(self) -> Child:
+    def start(self) -> GitProcess:
         with self._lock:
             self._child = self._child or _start(self._git)
             return self._child
@@ -110,7 +110,7 @@ class ObjectReader:
                 self._child = None
 
 
-def _start(git: Git, *options: str) -> Child:
+def _start(git: Git, *options: str) -> GitProcess:
     # Mapped packs count as git's memory, so keep its windows on them small.
     git = git.using([("core.packedGitWindowSize", "8m"), ("core.packedGitLimit", "64m")])
     return git.start("cat-file", "--batch", *options, stderr=subprocess.DEVNULL, bufsize=_CHUNK)
@@ -125,7 +125,7 @@ def _feed(pipe: IO[bytes], oids: list[bytes]) -> None:
         pipe.writelines(map(_request, oids))
 
 
-def _receive(child: Child, oid: bytes, size_cap: int | None) -> bytes | None:
+def _receive(child: GitProcess, oid: bytes, size_cap: int | None) -> bytes | None:
     assert child.stdout
     try:
         return _reply(child.stdout, oid, size_cap)

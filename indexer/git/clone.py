@@ -8,7 +8,7 @@ import os
 from pathlib import Path
 
 from ..base.errors import UserError
-from . import hooks
+from . import hook_environment
 from .mirror import read_if_there
 from .process import LEAST_VERSION, LIST_SETTINGS, OFFLINE, Git, GitError, listed_settings
 
@@ -17,14 +17,14 @@ class Clone:
     def __init__(self, path: Path | None) -> None:
         """Find the repository that holds `path`, or the one we are in."""
         plain = Git.for_user(path and str(path)).using(**OFFLINE)
-        git = plain if path else plain.using(**hooks.location(plain))
+        git = plain if path else plain.using(**hook_environment.location(plain))
         with git.start(*LIST_SETTINGS) as listing:
             git_dir, common, index, self.object_format, inside, up = _layout(git, path)
             settings = listing.output()
         self._git_dir, self.common_dir = Path(git_dir), Path(common)
         self.bare = inside != "true"
         self.path = self._git_dir if self.bare else ((path or Path()).resolve() / up).resolve()
-        self.index = hooks.index_in_use(self.path, self._git_dir) or Path(index)
+        self.index = hook_environment.index_in_use(self.path, self._git_dir) or Path(index)
         tree = {} if self.bare else {"GIT_WORK_TREE": str(self.path)}
         self._plain = Git(plain.env, str(self.path)).using(GIT_DIR=git_dir, **tree)
         self._adopt(settings)

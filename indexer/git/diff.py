@@ -24,7 +24,7 @@ _HUNK = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
 _RENAME_LIMIT = 5000  # files on a side; beyond it only unchanged files are seen as renamed
 
 
-class Line(NamedTuple):
+class DiffLine(NamedTuple):
     mark: str  # " ", "+" or "-"
     old: int | None
     new: int | None
@@ -39,11 +39,13 @@ class Hunk(NamedTuple):
     lines: list[str]  # each starts with " ", "+" or "-", and has no line end
     unterminated: str = ""  # the marks of the lines here that end a file without a newline
 
-    def numbered(self) -> Iterator[Line]:
+    def numbered(self) -> Iterator[DiffLine]:
         old, new = self.old_start, self.new_start
         for line in self.lines:
             mark = line[0]
-            yield Line(mark, None if mark == "+" else old, None if mark == "-" else new, line[1:])
+            yield DiffLine(
+                mark, None if mark == "+" else old, None if mark == "-" else new, line[1:]
+            )
             old += mark != "+"
             new += mark != "-"
 
@@ -65,7 +67,7 @@ class FileDiff(NamedTuple):
         """Line numbers in the base."""
         return [line.old for line in self.numbered() if line.old and not line.new]
 
-    def numbered(self) -> Iterator[Line]:
+    def numbered(self) -> Iterator[DiffLine]:
         for hunk in self.hunks:
             yield from hunk.numbered()
 

@@ -27,11 +27,11 @@ EMPTY_TREES = {
     "sha256": "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321",
 }
 
-Node = tuple[int, bytes]  # mode and oid
-Edits = Mapping[bytes, Node | None]  # by path; None deletes
+TreeItem = tuple[int, bytes]  # mode and oid
+Edits = Mapping[bytes, TreeItem | None]  # by path; None deletes
 
 
-class Entry(NamedTuple):
+class TreeEntry(NamedTuple):
     path: str
     oid: bytes
     mode: int  # 0 for a deleted path
@@ -132,15 +132,15 @@ class Mirror:
         found = self.git.run("rev-list", "--objects", "--no-object-names", "--missing=print", tree)
         return [line[1:] for line in found.decode().split() if line[0] == "?"]
 
-    def entries(self, tree: str) -> list[Entry]:
+    def entries(self, tree: str) -> list[TreeEntry]:
         entries = []
         for record in records(self.git.run("ls-tree", "-r", "-z", "--end-of-options", tree)):
             fields, _, path = path_text(record).partition("\t")
             mode, _, oid = fields.split(" ")
-            entries.append(Entry(path, bytes.fromhex(oid), int(mode, 8)))
+            entries.append(TreeEntry(path, bytes.fromhex(oid), int(mode, 8)))
         return entries
 
-    def changed_entries(self, old_tree: str, new_tree: str) -> list[Entry] | None:
+    def changed_entries(self, old_tree: str, new_tree: str) -> list[TreeEntry] | None:
         try:
             output = self.git.run(
                 "diff-tree", "-r", "-z", "--no-renames", "--end-of-options", old_tree, new_tree
@@ -149,7 +149,7 @@ class Mirror:
             return None
         parts = records(output)
         return [
-            Entry(path_text(path), bytes.fromhex(fields[3]), int(fields[1], 8))
+            TreeEntry(path_text(path), bytes.fromhex(fields[3]), int(fields[1], 8))
             for fields, path in zip(
                 (part.decode().split() for part in parts[::2]), parts[1::2], strict=True
             )
@@ -186,8 +186,8 @@ class Mirror:
 
     def _edited(self, tree: bytes | None, edits: Edits) -> bytes | None:
         before = self.children(tree) if tree else {}
-        nodes: dict[bytes, Node | None] = dict(before)
-        below: dict[bytes, dict[bytes, Node | None]] = {}
+        nodes: dict[bytes, TreeItem | None] = dict(before)
+        below: dict[bytes, dict[bytes, TreeItem | None]] = {}
         for path, node in edits.items():
             name, slash, rest = path.partition(b"/")
             if slash:
@@ -207,7 +207,7 @@ class Mirror:
         lines = (b"%o %s\0%s" % (after[name][0], name, after[name][1]) for name in order)
         return self.write(b"tree", b"".join(lines))
 
-    def _children(self, tree: bytes) -> dict[bytes, Node]:
+    def _children(self, tree: bytes) -> dict[bytes, TreeItem]:
         found = re.findall(rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % len(tree), self.objects.read(tree))
         return {name: (int(mode, 8), oid) for mode, name, oid in found}
 

@@ -65,7 +65,7 @@ class GitError(UserError):
         return f"git {self.command} failed: {self.detail}"
 
 
-class Child(subprocess.Popen[bytes]):
+class GitProcess(subprocess.Popen[bytes]):
     """A running git. Leaving its `with` block ends it."""
 
     def __init__(self, args: list[str], **options: Any) -> None:
@@ -165,8 +165,8 @@ class Git:
             env["GIT_CONFIG_COUNT"] = str(number + 1)
         return Git(env, self.cwd)
 
-    def start(self, *args: str, **options: Any) -> Child:
-        return Child(list(args), env=self.env, cwd=self.cwd, **options)
+    def start(self, *args: str, **options: Any) -> GitProcess:
+        return GitProcess(list(args), env=self.env, cwd=self.cwd, **options)
 
     def run(self, *args: str, stdin: bytes | None = None) -> bytes:
         return self.start(*args).output(stdin)

@@ -16,18 +16,18 @@ from ..base.errors import UsageError, UserError
 from ..base.events import Event, Listener, ignore
 from ..base.folders import expanded
 from .address import Address, parse_remote, parse_url, without_login
+from .cache_folders import RepositoryRecord, folder_for
 from .clone import Clone
-from .mirror import EMPTY_TREES, FILE, Edits, Entry, Mirror, is_oid
+from .mirror import EMPTY_TREES, FILE, Edits, Mirror, TreeEntry, is_oid
 from .process import SUSPECT, path_bytes, path_text
-from .records import Record, folder_for
-from .status import Status
+from .status import GitStatus
 from .worktree import Work, overlooked_edits, staged_work, uncommitted_work
 
 if TYPE_CHECKING:
     from .diff import FileDiff
+    from .grep import GrepResult
     from .history import Log
     from .remote import Remote
-    from .search import Matches
 
 _DEPTHS = (64, 1024, None)  # how far back to fetch, in turn, for a merge base
 
@@ -55,7 +55,7 @@ class Repository:
         self._listener = listener
         self._offline = offline
         self._clone_commits: set[str] = set()
-        self._status: Status | None = None  # started by `open_early`
+        self._status: GitStatus | None = None  # started by `open_early`
         self._clone = source if isinstance(source, Clone) else None
         if isinstance(source, Clone):
             self.address = _origin(source)
@@ -74,9 +74,9 @@ class Repository:
         self.folder = folder_for(label, identity)
         self._mirror = Mirror(self.folder / "mirror")
         if (self._mirror.path / SUSPECT).exists():
-            from .upkeep import mend
+            from .maintenance import repair
 
-            if mend(self._mirror):
+            if repair(self._mirror):
                 message = f"The mirror of {self.name} was damaged, and is made again."
                 listener(Event(f"mend {self.name}", message, finished=True, warning=True))
         if self._clone:
@@ -119,12 +119,12 @@ class Repository:
     def look_ahead(self) -> None:
         """Start git on the working tree, for the next `revision()`. Call it right after `open`."""
         if (clone := self._clone) and not clone.bare:
-            self._status = self._status or Status(clone, self._mirror)
+            self._status = self._status or GitStatus(clone, self._mirror)
 
     @classmethod
     def at(cls, folder: Path) -> Self:
         """Reopen a folder of the cache. It will not use the network."""
-        if not (record := Record.read(folder)):
+        if not (record := RepositoryRecord.read(folder)):
             raise UserError(f"{folder} holds no repository. Index it again.")
         _, clone, url = record
         source = (Path(clone).is_dir() and Clone(Path(clone))) if clone else parse_url(url or "")
@@ -153,7 +153,7 @@ class Repository:
             status, self._status = self._status, None
             if status is None:
                 self._clone.reread_settings()
-                status = Status(self._clone, self._mirror)
+                status = GitStatus(self._clone, self._mirror)
             return self._with_work(uncommitted_work(status), fetch)
         return self._pin(self._commit("HEAD" if ref is None else ref, fetch), fetch)
 
@@ -170,7 +170,7 @@ class Repository:
     def keep(self, revision: Revision) -> None:
         """For long work on uncommitted edits: other processes do not prune them meanwhile."""
         if revision.uncommitted:
-            from .upkeep import keep
+            from .maintenance import keep
 
             keep(self._mirror, revision.tree)
 
@@ -278,11 +278,11 @@ class Repository:
                 return re.findall(r"(?m)\trefs/tags/(.+)$", listing)
         return None
 
-    def entries(self, tree: str) -> list[Entry]:
+    def entries(self, tree: str) -> list[TreeEntry]:
         """Every path in the tree, symlinks and submodules included."""
         return self._mirror.entries(tree)
 
-    def changed_entries(self, old_tree: str, new_tree: str) -> list[Entry] | None:
+    def changed_entries(self, old_tree: str, new_tree: str) -> list[TreeEntry] | None:
         """The new entry of each path that differs; None if `old_tree` is gone."""
         return self._mirror.changed_entries(old_tree, new_tree)
 
@@ -329,12 +329,12 @@ class Repository:
         limit: int | None = 100,
         seconds: float = 20,
         converted: bool = False,
-    ) -> "Matches":
+    ) -> "GrepResult":
         """The lines that match a Perl-style pattern, in path order, and how many there are.
 
         Files are searched as text. A `converted` tree has been through `as_text` already.
         """
-        from .search import grep
+        from .grep import grep
         from .text_trees import text_tree
 
         tree = tree if converted else text_tree(self._mirror, tree)
@@ -371,7 +371,7 @@ class Repository:
     def _create(self, object_format: str) -> None:
         clone = self._clone
         self._mirror.create(object_format, clone and clone.common_dir / "objects")
-        Record(self.name, clone and str(clone.main_path), self.url).write(self.folder)
+        RepositoryRecord(self.name, clone and str(clone.main_path), self.url).write(self.folder)
 
     @contextmanager
     def _history(self) -> Iterator[None]:
@@ -465,12 +465,12 @@ class Repository:
     def _edited(self, tree: str, edits: Edits) -> str:
         tree = self._mirror.edited(tree, edits)
         if self._mirror.written:
-            from .upkeep import bound_edits
+            from .maintenance import limit_edits
 
             written, self._mirror.written = self._mirror.written, []
             # Git has stored the edited files, and does not say which of them were new.
             files = [node[1] for node in edits.values() if node]
-            bound_edits(self._mirror, tree, [*written, *files])
+            limit_edits(self._mirror, tree, [*written, *files])
         return tree
 
 

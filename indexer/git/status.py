@@ -12,17 +12,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .clone import Clone
-from .mirror import SUBMODULE, Mirror, Node, write_whole
+from .mirror import SUBMODULE, Mirror, TreeItem, write_whole
 from .process import DEADLINE, Git, GitError, records
 
 _DEBUG_RECORD = rb"(?m)^(\S) ([^\0]+)\0.*\n +mtime: (\d+):(\d+)\n.*\n.*\n +size: (\d+)"
 
 
-class Change(NamedTuple):
+class PathChange(NamedTuple):
     """A path whose index entry or file differs from HEAD."""
 
     path: bytes
-    staged: Node | None
+    staged: TreeItem | None
     disk_mode: int  # 0 if the file is gone
     edited: bool  # the file differs from the index
     conflict: bool = False
@@ -37,14 +37,14 @@ class IndexEntry(NamedTuple):
     overlooked: bool  # marked --assume-unchanged or --skip-worktree
 
 
-class Status:
+class GitStatus:
     """A `git status` that runs while the caller does something else."""
 
     def __init__(self, clone: Clone, mirror: Mirror, untracked: bool = True) -> None:
         self.clone, self.mirror, self._untracked = clone, mirror, untracked
         self._start()
 
-    def result(self, tries: int = 2) -> tuple[str, list[Change], list[bytes]]:
+    def result(self, tries: int = 2) -> tuple[str, list[PathChange], list[bytes]]:
         """HEAD, the tracked paths that differ from it, and the untracked files."""
         try:
             lines = records(self._child.output())
@@ -108,7 +108,7 @@ def _folder_times_work(clone: Clone) -> bool:
     return lag < 2 and clone.is_on("core.untrackedcache", True)
 
 
-def _change(line: bytes) -> Change:
+def _change(line: bytes) -> PathChange:
     if conflict := line.startswith(b"u"):
         _, state, _, _, mode, _, disk_mode, _, oid, _, path = line.split(b" ", 10)
     else:
@@ -117,7 +117,7 @@ def _change(line: bytes) -> Change:
     edited = not state.endswith(b".")
     if int(disk_mode, 8) == SUBMODULE and not (staged and staged[0] == SUBMODULE):
         disk_mode = b"0"  # A repository has taken the file's place.
-    return Change(path, staged, int(disk_mode, 8), edited, conflict)
+    return PathChange(path, staged, int(disk_mode, 8), edited, conflict)
 
 
 def _private_index(clone: Clone, mirror: Mirror) -> Path | None:

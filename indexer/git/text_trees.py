@@ -11,7 +11,7 @@ from msgspec import DecodeError, Struct, msgpack
 
 from ..sources import HEAD_BYTES, as_text, needs_conversion
 from .blobs import stream_heads
-from .mirror import FILE, Entry, Mirror, read_if_there, write_whole
+from .mirror import FILE, Mirror, TreeEntry, read_if_there, write_whole
 from .process import path_bytes
 
 _RECORD = "texts-1"  # the number changes with what `as_text` makes of a file
@@ -44,7 +44,7 @@ def _last_texts(mirror: Mirror) -> _Texts | None:
     return None
 
 
-def _convert(mirror: Mirror, entries: list[Entry], blobs: dict[bytes, bytes]) -> bool:
+def _convert(mirror: Mirror, entries: list[TreeEntry], blobs: dict[bytes, bytes]) -> bool:
     """Bring `blobs` up to date with these entries. Returns whether all could be read."""
     for entry in entries if blobs else ():
         blobs.pop(path_bytes(entry.path), None)

@@ -17,7 +17,7 @@ from ..base.errors import UserError
 from ..base.events import Event, Listener
 from ..base.processes import kill_group
 from .address import Address, Login, without_login
-from .process import LIST_SETTINGS, MIRROR, Child, Git, Setting, listed_settings
+from .process import LIST_SETTINGS, MIRROR, Git, GitProcess, Setting, listed_settings
 from .tokens import token_for
 
 REMOTE = "revgraph"  # Defined for one command at a time, so no other command can fetch lazily.
@@ -49,7 +49,7 @@ class RemoteError(UserError):
     """The remote could not be reached, or a transfer broke off."""
 
 
-class Denied(RemoteError):
+class AccessDenied(RemoteError):
     """The remote refused our login, or says that there is no such repository."""
 
 
@@ -57,7 +57,7 @@ class NotOffered(RemoteError):
     """The remote will not send an object that was asked for."""
 
 
-_running: set[Child] = set()
+_running: set[GitProcess] = set()
 
 
 @atexit.register
@@ -67,7 +67,7 @@ def stop_fetches() -> None:
         _stop(child)
 
 
-def _stop(child: Child) -> None:
+def _stop(child: GitProcess) -> None:
     if child.returncode is None:
         kill_group(child)
 
@@ -119,7 +119,7 @@ class Transport:
             ours = git.using(helpers, REVGRAPH_GIT_USER=user, REVGRAPH_GIT_PASSWORD=password)
             try:
                 return self._run(ours, args, stdin, silence or SILENCE)
-            except Denied:
+            except AccessDenied:
                 output = self._run(git, args, stdin, silence or SILENCE)
                 self._login_refused = True
                 return output
@@ -157,7 +157,7 @@ class Transport:
             output.seek(0)
             return output.read()
 
-    def _follow(self, child: Child, silence: float) -> bytes:
+    def _follow(self, child: GitProcess, silence: float) -> bytes:
         """Report progress until git ends, and return the rest of what it said."""
         assert child.stderr
         chunks: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
@@ -195,7 +195,7 @@ class Transport:
 
     def _failure(self, detail: str) -> RemoteError:
         url = self.address.url
-        kind = Denied if _DENIED.search(detail) else RemoteError
+        kind = AccessDenied if _DENIED.search(detail) else RemoteError
         detail = without_login(detail)
         if self._login:
             detail = detail.replace(self._login.password or self._login.user, "***")

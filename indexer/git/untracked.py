@@ -19,9 +19,9 @@ from ..file_kinds import is_code, is_document, is_project_file
 from ..languages import language_of
 from ..manifests.kinds import is_manifest
 from .clone import Clone
-from .mirror import FOLDER, Mirror, Node, is_file
+from .mirror import FOLDER, Mirror, TreeItem, is_file
 from .process import path_bytes, path_text
-from .status import Change
+from .status import PathChange
 
 SIZE_CAP = 10 << 20  # bytes; a larger file is data, and would be read on every run
 NOT_SOURCE = "untracked, and not plainly source"
@@ -43,7 +43,7 @@ _OUTPUT = ("vendor", "dist", "build", "target", "out", "obj", "coverage", "htmlc
 
 
 def sort_untracked(
-    clone: Clone, mirror: Mirror, commit: str, changes: list[Change], untracked: list[bytes]
+    clone: Clone, mirror: Mirror, commit: str, changes: list[PathChange], untracked: list[bytes]
 ) -> tuple[list[bytes], dict[str, str]]:
     """The files to take, and the reason for each file or folder that is left out."""
     evidence = _Evidence(clone, mirror, commit, changes)
@@ -88,7 +88,9 @@ def _by_folder(left_out: dict[str, str], taken: list[str], evidence: "_Evidence"
 class _Evidence:
     """What HEAD, the index and the disk say about an untracked path."""
 
-    def __init__(self, clone: Clone, mirror: Mirror, commit: str, changes: list[Change]) -> None:
+    def __init__(
+        self, clone: Clone, mirror: Mirror, commit: str, changes: list[PathChange]
+    ) -> None:
         self._mirror = mirror
         self._root = os.fsencode(clone.path) + b"/"
         self._tree = bytes.fromhex(mirror.tree_of(commit)) if commit else None
@@ -200,7 +202,7 @@ class _Evidence:
         below = (path.removeprefix(prefix) for path in self._staged if path.startswith(prefix))
         return [*map(path_text, self._committed(folder)), *(x.partition("/")[0] for x in below)]
 
-    def _committed(self, folder: str) -> dict[bytes, Node]:
+    def _committed(self, folder: str) -> dict[bytes, TreeItem]:
         if not folder:
             return self._mirror.children(self._tree) if self._tree else {}
         node = self._committed(dirname(folder)).get(path_bytes(basename(folder)))

@@ -12,14 +12,14 @@ from typing import NamedTuple
 
 from ..base.errors import UserError
 from .clone import Clone
-from .mirror import FILE, SUBMODULE, SYMLINK, Mirror, Node, draft_beside, is_file
+from .mirror import FILE, SUBMODULE, SYMLINK, Mirror, TreeItem, draft_beside, is_file
 from .process import OFFLINE, Git, path_text, records
-from .status import Change, Status, recorded, unfiltered
+from .status import GitStatus, PathChange, recorded, unfiltered
 
 
 class Work(NamedTuple):
     commit: str  # "" before the first commit
-    edits: dict[bytes, Node | None]
+    edits: dict[bytes, TreeItem | None]
     left_out: dict[str, str]  # path -> reason
     unread: list[str]  # of the paths left out, those whose edits belong to the change
 
@@ -29,7 +29,7 @@ class Work(NamedTuple):
 
 
 def staged_work(clone: Clone, mirror: Mirror) -> Work:
-    commit, changes, _ = Status(clone, mirror, untracked=False).result()
+    commit, changes, _ = GitStatus(clone, mirror, untracked=False).result()
     if conflicts := [path_text(change.path) for change in changes if change.conflict]:
         raise UserError(
             f"{conflicts[0]} has a merge conflict, so nothing is staged for it. "
@@ -38,7 +38,7 @@ def staged_work(clone: Clone, mirror: Mirror) -> Work:
     return Work(commit, {change.path: change.staged for change in changes}, {}, [])
 
 
-def uncommitted_work(status: Status) -> Work:
+def uncommitted_work(status: GitStatus) -> Work:
     clone, mirror = status.clone, status.mirror
     commit, changes, untracked = status.result()
     work = Work(commit, {}, {}, [])
@@ -50,7 +50,9 @@ def uncommitted_work(status: Status) -> Work:
         work.left_out.update(left_out)
         for path in taken:
             with suppress(FileNotFoundError):
-                changes.append(Change(path, None, _mode(clone, os.lstat(root + path)), edited=True))
+                changes.append(
+                    PathChange(path, None, _mode(clone, os.lstat(root + path)), edited=True)
+                )
     files = []
     for change in changes:
         work.edits[change.path] = None if change.edited and not change.disk_mode else change.staged
@@ -77,7 +79,7 @@ def overlooked_edits(clone: Clone) -> list[str]:
     return paths
 
 
-def _checked_out(submodule: bytes) -> Node | None:
+def _checked_out(submodule: bytes) -> TreeItem | None:
     commit = Git.for_user(os.fsdecode(submodule)).using(**OFFLINE).commit_named("HEAD")
     return (SUBMODULE, bytes.fromhex(commit)) if commit else None
 
@@ -100,7 +102,7 @@ def _mode(clone: Clone, found: os.stat_result) -> int:
     return 0o100755 if executable else FILE
 
 
-def _store_files(clone: Clone, mirror: Mirror, files: list[Change], work: Work) -> None:
+def _store_files(clone: Clone, mirror: Mirror, files: list[PathChange], work: Work) -> None:
     filters = _filters(clone, files)
     root, plain, filtered = _prefix(clone.path), [], {}
     for change in files:
@@ -138,7 +140,7 @@ def _leave_out_filtered(clone: Clone, filters: dict[bytes, str], work: Work) -> 
             )
 
 
-def _add(clone: Clone, mirror: Mirror, files: list[Change]) -> dict[bytes, bytes]:
+def _add(clone: Clone, mirror: Mirror, files: list[PathChange]) -> dict[bytes, bytes]:
     """Convert and store these as `git add` would, in an index that holds nothing else."""
     index = draft_beside(mirror.edits)
     git = unfiltered(clone).using(
@@ -156,7 +158,7 @@ def _add(clone: Clone, mirror: Mirror, files: list[Change]) -> dict[bytes, bytes
     return {path: bytes.fromhex(fields.split()[1].decode()) for fields, path in listed}
 
 
-def _entry_with_crlf(mirror: Mirror, change: Change) -> bytes:
+def _entry_with_crlf(mirror: Mirror, change: PathChange) -> bytes:
     """Git may keep the line ends of a file that is staged with CRLF, so it has to see that one."""
     if not change.staged or not is_file(change.staged[0]):
         return b""
@@ -165,11 +167,11 @@ def _entry_with_crlf(mirror: Mirror, change: Change) -> bytes:
     return b"%o %s\t%s\0" % (FILE, mirror.write(b"blob", content).hex().encode(), change.path)
 
 
-def _paths(files: list[Change]) -> bytes:
+def _paths(files: list[PathChange]) -> bytes:
     return b"".join(change.path + b"\0" for change in files)
 
 
-def _filters(clone: Clone, files: list[Change]) -> dict[bytes, str]:
+def _filters(clone: Clone, files: list[PathChange]) -> dict[bytes, str]:
     """The filter that `git add` would run on each file that has one."""
     if not (known := clone.filters):
         return {}

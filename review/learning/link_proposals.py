@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from ...graph.links import catalogue
-from ...graph.links.catalogue import Entry
+from ...graph.links.catalogue import CatalogueEntry
 from ...indexer.base.errors import UserError
 from ...indexer.git.repository import Repository
 from ...indexer.languages import language_of
@@ -93,7 +93,7 @@ def _names(finding: Finding, review: Review) -> set[str]:
     return {name for name in found if len(name) >= 8 and not _EVERYONES.fullmatch(name)}
 
 
-def _holders(names: set[str], entries: list[Entry]) -> dict[str, dict[str, str]]:
+def _holders(names: set[str], entries: list[CatalogueEntry]) -> dict[str, dict[str, str]]:
     """For each name, its first place in each repository's source."""
     found: dict[str, dict[str, str]] = {}
     pattern = "|".join(map(re.escape, sorted(names)[:500]))
@@ -105,7 +105,7 @@ def _holders(names: set[str], entries: list[Entry]) -> dict[str, dict[str, str]]
     return found
 
 
-def _packaged(*pair: Entry | None) -> bool:
+def _packaged(*pair: CatalogueEntry | None) -> bool:
     return any(
         {each.key for each in user.packages.used} & {each.key for each in other.packages.published}
         for user, other in (pair, pair[::-1])

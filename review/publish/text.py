@@ -13,7 +13,7 @@ import msgspec
 from msgspec.structs import replace
 
 from ...agent.redact import MARK, redact
-from ...graph.gaps import unread_notes
+from ...graph.queries.gaps import unread_notes
 from ...indexer.base.text import plural, printable
 from ..findings import Finding
 from ..report import Review, score, verdict

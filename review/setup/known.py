@@ -13,13 +13,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ...graph.links import catalogue
-from ...graph.opening import repository_config
 from ...indexer.base.config import Config, Sections
 from ...indexer.base.errors import UserError
 from ...indexer.base.folders import config_home
 from ...indexer.git.address import parse_remote
-from ...indexer.git.records import cached_records
+from ...indexer.git.cache_folders import cached_records
 from ...indexer.git.repository import Repository, UnknownRevision
+from ...indexer.git.repository_config import repository_config
 from ..change import ReviewRequest
 from ..forge.registry import open_forge
 from ..history.store import History

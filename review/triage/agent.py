@@ -16,11 +16,11 @@ from ...agent.redact import redact
 from ...agent.settings import ModelSettings
 from ...agent.tools.page import clean
 from ...agent.tools.toolbox import Toolbox
-from ...graph.opening import repository_config
 from ...indexer.base.config import Config
 from ...indexer.base.errors import UsageError, UserError
 from ...indexer.base.events import Listener, ignore
 from ...indexer.base.text import one_line
+from ...indexer.git.repository_config import repository_config
 from ..findings import DroppedFinding, Finding
 from ..gathering.gather import ReviewInput
 from ..history.revisions import repository_of, restore_revision

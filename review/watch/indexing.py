@@ -3,11 +3,11 @@
 from contextlib import closing, suppress
 
 from ...graph.indexing import index
-from ...graph.opening import repository_config
 from ...graph.store.snapshot import Snapshot
 from ...indexer.base.errors import UserError
 from ...indexer.base.events import ignore
 from ...indexer.base.text import plural
+from ...indexer.git.repository_config import repository_config
 from ..change import ReviewRequest, open_repository, resolve_change
 from ..forge.pulls import PullRequest
 from ..forge.registry import is_served

@@ -62,5 +62,5 @@ def test_no_route_is_said_and_cycles_end(ask):
 
 
 def test_a_search_that_stops_early_does_not_claim_there_is_none(ask, monkeypatch):
-    monkeypatch.setattr("revgraph.graph.queries.routes._MOST_OPENED", 1)
+    monkeypatch.setattr("revgraph.graph.queries.call_paths._MOST_OPENED", 1)
     assert "cut short" in ask("main", "write").stdout

@@ -5,6 +5,7 @@ import random
 import pytest
 
 from revgraph.graph.opening import open_graph
+from revgraph.graph.parallel import call_edges
 from revgraph.graph.queries.symbols import is_listed
 from revgraph.graph.resolve import sites
 from revgraph.indexer.base.config import Config
@@ -123,8 +124,8 @@ def test_an_updated_graph_equals_a_fresh_one_and_callers_agree(seed, ending, tmp
     for step in range(6):
         edit(repo, chance, ending)
         by_callers = ask("kept", edges_by_callers)
-        exported = ask("kept", lambda graph: list(graph.call_edges()))
-        assert exported == ask(f"fresh{step}", lambda graph: list(graph.call_edges()))
+        exported = ask("kept", lambda graph: list(call_edges(graph)))
+        assert exported == ask(f"fresh{step}", lambda graph: list(call_edges(graph)))
         assert by_callers == {(e.path, e.line, e.def_path, e.def_line) for e in exported}
         shuffled = [ask("kept", lambda g: edges_in_shuffled_order(g, chance)) for _ in range(2)]
         assert shuffled[0] == shuffled[1]

@@ -11,9 +11,9 @@ import threading
 
 import pytest
 
-from revgraph.graph.store import guard
+from revgraph.graph.store import safeguards
 from revgraph.indexer.base.errors import UserError
-from revgraph.indexer.git import transport, upkeep
+from revgraph.indexer.git import maintenance, transport
 from revgraph.indexer.git.repository import Repository
 from support.git_server import GitServer
 from support.repos import make_repo
@@ -179,10 +179,10 @@ with open_graph(sys.argv[1], None, Config()) as graph:
 
 
 def test_a_suspended_writer_is_not_waited_for_for_ever(tmp_path, monkeypatch):
-    monkeypatch.setattr(guard, "WRITE_WAIT", 0.05)
+    monkeypatch.setattr(safeguards, "WRITE_WAIT", 0.05)
     with Project(tmp_path / "shop", FILES) as project:
         store = project.store()
-        with guard.Guard(project.data_file().parent).turn():
+        with safeguards.Guard(project.data_file().parent).turn():
             with pytest.raises(UserError, match="suspended"):
                 store.put(b"Akey", b"value")
             assert store.get(b"Akey") is None
@@ -223,7 +223,7 @@ def test_the_log_of_a_path_in_a_treeless_clone(server, tmp_path):
 
 
 def test_old_edits_are_pruned_and_those_in_use_stay(tmp_path, monkeypatch):
-    monkeypatch.setattr(upkeep, "EDITS_KEPT_BYTES", 0)
+    monkeypatch.setattr(maintenance, "EDITS_KEPT_BYTES", 0)
     with Project(tmp_path / "shop", {"a.py": ""}) as project:
         project.git.write({"a.py": "old", "b/c.py": "kept"})
         project.repository.revision()

@@ -3,7 +3,7 @@
 from pathlib import PurePosixPath
 
 from revgraph.graph.checks.comparison import Comparison
-from revgraph.graph.selection.change import tests_for_change as select
+from revgraph.graph.impact.selected_tests import tests_for_change as select
 from support.changes import changes
 
 
@@ -144,7 +144,7 @@ def test_any_other_edit_selects_the_tests_that_load_the_file():
 
 
 def test_a_search_that_runs_out_falls_back_on_whole_files(monkeypatch):
-    monkeypatch.setattr("revgraph.graph.selection.walk._MOST_FILES_SEARCHED", 0)
+    monkeypatch.setattr("revgraph.graph.selection.selector._MOST_FILES_SEARCHED", 0)
     with changes(LIBRARY) as impact:
         edit = 'return "duty" => return 1'
         assert len(impact(edit, ask=selected).tests) == 7

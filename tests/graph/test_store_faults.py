@@ -9,7 +9,7 @@ import lmdb
 import pytest
 from msgspec.structs import replace
 
-from revgraph.graph.store import environment, guard, store
+from revgraph.graph.store import environment, safeguards, store
 from revgraph.indexer import pool
 from revgraph.indexer.base.errors import UserError
 from support.faulty_worker import use_faulty_workers
@@ -98,7 +98,7 @@ def test_another_extractor_gets_its_own_store_and_removes_the_stale_one(project,
     assert "next" in project.data_file().parent.name
 
 
-@pytest.mark.skipif(not guard.LOCK_DIES_WITH_WRITER, reason="the store is replaced there")
+@pytest.mark.skipif(not safeguards.LOCK_DIES_WITH_WRITER, reason="the store is replaced there")
 def test_a_killed_index_is_not_called_complete_and_its_work_is_kept(project):
     waiting = project.snapshot()  # Keeps the dead writer's lock from being reset.
     assert index_elsewhere(project, DIE_MIDWAY).wait(120) == -9
@@ -124,7 +124,7 @@ def test_ctrl_c_never_leaves_half_a_blob(project, monkeypatch):
 
 
 def test_a_store_is_replaced_where_a_killed_writer_would_keep_its_lock(project, monkeypatch):
-    monkeypatch.setattr(guard, "LOCK_DIES_WITH_WRITER", False)
+    monkeypatch.setattr(safeguards, "LOCK_DIES_WITH_WRITER", False)
     waiting, before = project.snapshot(), project.data_file()
     elsewhere = "from revgraph.graph.store import guard\nguard.LOCK_DIES_WITH_WRITER = False"
     assert index_elsewhere(project, elsewhere + DIE_MIDWAY).wait(120) == -9

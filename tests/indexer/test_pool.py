@@ -10,7 +10,7 @@ import pytest
 
 from revgraph.indexer import pool
 from revgraph.indexer.base.errors import UserError
-from revgraph.indexer.pool import Job, extract_all
+from revgraph.indexer.pool import ParseJob, extract_all
 from support.faulty_worker import use_faulty_workers
 from support.repos import make_repo
 
@@ -21,7 +21,7 @@ def faulty(monkeypatch):
 
 
 def run(*texts):
-    jobs = [Job("python", b"", text) for text in texts]
+    jobs = [ParseJob("python", b"", text) for text in texts]
     results = sorted(extract_all("", jobs, 2**22), key=lambda result: result.job)
     assert [result.job for result in results] == list(range(len(texts)))
     return results
@@ -78,12 +78,12 @@ def test_each_blob_gets_its_own_answer_or_is_too_large(tmp_path):
     texts = {f"{i}.py": f"def f{i}(): ...\n" + "#" * 200 * (i % 3 == 0) for i in range(40)}
     git_dir = str(make_repo(tmp_path / "r", texts).path / ".git")
     oids = [sha1(b"blob %d\0%s" % (len(text), text.encode())).digest() for text in texts.values()]
-    jobs = [Job("python", oid) for oid in oids]
+    jobs = [ParseJob("python", oid) for oid in oids]
     results = sorted(extract_all(git_dir, jobs, 100), key=lambda result: result.job)
     assert [r.packed.defined for r in results] == [[f"f{i}"] * (i % 3 > 0) for i in range(40)]
     assert results[39].packed.problem.startswith("larger than index.max_file_size")
     with pytest.raises(UserError, match="cannot be read"):
-        list(extract_all(git_dir, [*jobs, Job("python", bytes(20)), *jobs], 100))
+        list(extract_all(git_dir, [*jobs, ParseJob("python", bytes(20)), *jobs], 100))
 
 
 def test_a_git_that_falls_silent_is_an_error(monkeypatch):
@@ -91,7 +91,7 @@ def test_a_git_that_falls_silent_is_an_error(monkeypatch):
     monkeypatch.setattr(pool, "stream_blobs", lambda *_: iter(over.wait, None))
     monkeypatch.setattr(pool, "SILENCE_SECONDS", 0.05)
     with pytest.raises(UserError, match="git cat-file failed: no answer"):
-        list(extract_all("", [Job("python", bytes(20))], 100))
+        list(extract_all("", [ParseJob("python", bytes(20))], 100))
     over.set()
 
 

@@ -11,7 +11,7 @@ from textual.containers import Vertical, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Static
 
-from ....indexer.base.config_edit import Change, ChangedMeanwhile, ConfigEdit, plan_edit
+from ....indexer.base.config_edit import ChangedMeanwhile, ConfigEdit, SettingChange, plan_edit
 from ....indexer.base.text import one_line, printable
 from ...i18n import _
 from ...settings import sections
@@ -106,7 +106,7 @@ class ConfigDialog(ModalScreen[ConfigEdit | None]):
         self._box.border_subtitle = _("esc goes back")
 
 
-def described(change: Change) -> Text:
+def described(change: SettingChange) -> Text:
     """One line: `provider  claude → codex`, or what a list gains and loses."""
     key, before, after = change
     line = Text.assemble((key, "bold"), "  ")

@@ -1,5 +1,6 @@
 import pytest
 
+from revgraph.graph.parallel import call_edges
 from revgraph.indexer.extract import extract
 from revgraph.indexer.facts import CONDITIONAL, DECLARATION, PRIVATE, unpack_facts
 from support.fixtures import check, places, project
@@ -130,7 +131,7 @@ MACROS = """
 def test_calls_in_a_macro_and_in_its_arguments_are_sites():
     check(MACROS)
     with project(MACROS) as graph:
-        assert "LOG" not in {edge.name for edge in graph.call_edges()}
+        assert "LOG" not in {edge.name for edge in call_edges(graph)}
         by_prototype, by_body = graph.callers("log.h:1"), graph.callers("log.c:2")
         assert sorted(places(by_prototype.callers)) == ["log.c:7", "log.h:4"]
         assert by_prototype.callers == by_body.callers

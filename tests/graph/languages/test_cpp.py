@@ -1,3 +1,4 @@
+from revgraph.graph.parallel import call_edges
 from support.fixtures import check, places, project
 
 STORE = """
@@ -165,8 +166,8 @@ def test_each_way_to_construct_reaches_its_constructor():
     """
     with project(fixture) as graph:
         assert places(graph.callers("a.cc:2").callers) == [f"a.cc:{n}" for n in range(5, 11)]
-        assert "Count" not in {edge.name for edge in graph.call_edges()}
-        assert [edge.line for edge in graph.call_edges()] == [*range(5, 12)]
+        assert "Count" not in {edge.name for edge in call_edges(graph)}
+        assert [edge.line for edge in call_edges(graph)] == [*range(5, 12)]
 
 
 def test_a_test_body_sees_its_fixture():

@@ -1,5 +1,6 @@
 import pytest
 
+from revgraph.graph.parallel import call_edges
 from revgraph.indexer.manifests.go import parse_go_module
 from support.fixtures import check, places, project
 
@@ -177,7 +178,7 @@ def test_an_interface_reaches_the_types_that_satisfy_it_unsaid():
 def test_a_conversion_is_not_a_call():
     with project(SHAPES) as graph:
         assert [use.kind for use in graph.callers("Field").callers] == ["type"]
-        assert [edge.name for edge in graph.call_edges()] == ["Area"]
+        assert [edge.name for edge in call_edges(graph)] == ["Area"]
 
 
 def test_methods_stand_at_the_top_of_an_outline():

@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from revgraph.indexer.base.errors import UserError
-from revgraph.indexer.git import upkeep
+from revgraph.indexer.git import maintenance
 from revgraph.indexer.git.blobs import MissingObject, stream_blobs
-from revgraph.indexer.git.records import cached_repositories
+from revgraph.indexer.git.cache_folders import cached_repositories
 from revgraph.indexer.git.repository import Repository, UnknownRevision
 from support.repos import TestRepo, make_repo
 
@@ -149,7 +149,7 @@ def test_what_a_killed_git_or_a_removed_worktree_left_goes_in_time(repo, opened,
     os.utime(left[0], (1e9, 1e9))
     repository.revision()
     assert [path.exists() for path in left] == [False, True, True]
-    monkeypatch.setattr(upkeep, "SCRATCH_KEPT_SECONDS", -1)
+    monkeypatch.setattr(maintenance, "SCRATCH_KEPT_SECONDS", -1)
     repo.write({"a.py": "edited"})
     assert repository.revision().uncommitted
     assert not any(path.exists() for path in left)

@@ -9,7 +9,7 @@ import pytest
 from revgraph.indexer.base.errors import UserError
 from revgraph.indexer.git import remote, transport
 from revgraph.indexer.git.address import parse_remote
-from revgraph.indexer.git.records import cached_repositories
+from revgraph.indexer.git.cache_folders import cached_repositories
 from revgraph.indexer.git.repository import Repository, UnknownRevision
 from revgraph.indexer.git.tokens import token_for
 from support.git_server import GitServer

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from revgraph.indexer.base.errors import UserError
-from revgraph.indexer.git import upkeep
+from revgraph.indexer.git import maintenance
 from support.repos import TestRepo, make_repo
 
 FILES = {"a.py": "a\n", "top.py": "t\n", "pkg/b.py": "b\n"}
@@ -101,7 +101,7 @@ def test_a_moved_submodule_and_overlooked_edits_are_seen(repo, opened):
 
 
 def test_a_file_that_keeps_changing_takes_bounded_room(repo, opened, files, monkeypatch):
-    monkeypatch.setattr(upkeep, "EDITS_KEPT_BYTES", 1 << 20)
+    monkeypatch.setattr(maintenance, "EDITS_KEPT_BYTES", 1 << 20)
     repo.commit({"app.log": ""})
     repository, chance, reviewed = opened(repo), random.Random(0), None
     for _ in range(12):

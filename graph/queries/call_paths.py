@@ -13,11 +13,11 @@ import networkx as nx
 from ...indexer.base.errors import UserError
 from ...indexer.facts import CALLABLE_KINDS, IMPORT, TYPE_KINDS
 from ..answers import Hop
-from ..present import Presenter
 from ..resolve import flow, members, sites
 from ..resolve.files import Codebase, Node
 from .dependencies import sites_in
 from .implementations import implementations
+from .presenter import Presenter
 from .symbols import is_listed, named_owner
 from .uses import Site, uses
 
@@ -26,7 +26,7 @@ _MOST_OPENED = 5000  # definitions
 _MOST_COMPARED = 200  # routes of equal length
 
 
-class Edge(NamedTuple):
+class UseEdge(NamedTuple):
     user: Node
     used: Node
     site: Site | None  # None if `used` is defined inside `user`
@@ -41,7 +41,9 @@ class Edge(NamedTuple):
         return Hop(present.symbol(self.used), present.use(self.site) if self.site else None)
 
 
-def routes(start: Node, goal: Node, codebases: Codebases) -> tuple[list[list[Edge]], bool]:
+def shortest_paths(
+    start: Node, goal: Node, codebases: Codebases
+) -> tuple[list[list[UseEdge]], bool]:
     """The shortest, the most certain first; and False if the search stopped at its bound."""
     if start is goal:
         raise UserError(f"Both ends are {start.qualified}. Name two different symbols.")
@@ -84,7 +86,7 @@ def _with_members(node: Node) -> dict[Node, None]:
     return dict.fromkeys(map(sites.entity, [node, *inside]))
 
 
-def _from(node: Node, codebases: Codebases) -> Iterator[Edge]:
+def _from(node: Node, codebases: Codebases) -> Iterator[UseEdge]:
     for file, index in sites_in(node):
         term = file.term(index)
         if term.role == IMPORT or (owner := named_owner(file, term.owner)) is None:
@@ -96,19 +98,19 @@ def _from(node: Node, codebases: Codebases) -> Iterator[Edge]:
             continue
         for used in targets:
             site = Site(file, index, sites.role_of(file, index, used), certainty)
-            yield Edge(node, sites.entity(used), site)
+            yield UseEdge(node, sites.entity(used), site)
             if used.kind in TYPE_KINDS and site.role in flow.CALLS:
                 for constructor in members.constructors(used):
-                    yield Edge(node, sites.entity(constructor), site)
+                    yield UseEdge(node, sites.entity(constructor), site)
             elif used.is_member and used.kind == "method":
                 for override in implementations(used, codebases(used)):
-                    yield Edge(node, override, site._replace(via=used))
+                    yield UseEdge(node, override, site._replace(via=used))
     if node.kind in CALLABLE_KINDS:
         inner = [n for n in node.all_children() if is_listed(n) and n.kind in CALLABLE_KINDS]
-        yield from [Edge(node, child, None) for child in inner]
+        yield from [UseEdge(node, child, None) for child in inner]
 
 
-def _into(node: Node, codebases: Codebases) -> Iterator[Edge]:
+def _into(node: Node, codebases: Codebases) -> Iterator[UseEdge]:
     for site in uses(node, codebases(node)):
         owner = named_owner(site.file, site.owner)
         if owner and site.role != IMPORT and site.confidence != "possible":
@@ -116,7 +118,7 @@ def _into(node: Node, codebases: Codebases) -> Iterator[Edge]:
             around = [outer for outer in owner.outwards() if outer.kind in CALLABLE_KINDS]
             for user in dict.fromkeys([owner, *filter(is_listed, around)]):
                 user = members.extended(user) or user if user.kind == "extension" else user
-                yield Edge(sites.entity(user), node, site)
+                yield UseEdge(sites.entity(user), node, site)
     outer = node.parent
     if outer and is_listed(outer) and {outer.kind, node.kind} <= CALLABLE_KINDS:
-        yield Edge(outer, node, None)
+        yield UseEdge(outer, node, None)

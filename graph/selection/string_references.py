@@ -11,8 +11,8 @@ from ..resolve.files import Codebase
 from . import naming, roles
 from .conventions import CONVENTIONS, family_of
 from .imports import Imports, public_names
-from .projects import Projects, folders_above
-from .texts import HOLE, String, Texts
+from .projects import ProjectFolders, folders_above
+from .texts import HOLE, StringLiteral, Texts
 
 _SOURCE_ROOTS = ("src", "lib")
 _ALIAS_TARGET = re.compile(r"(src|lib)/index\.\w+$")
@@ -23,7 +23,7 @@ _FIRST, _ANY = "^", ""
 
 class Namers:
     def __init__(
-        self, codebase: Codebase, texts: Texts, projects: Projects, imports: Imports
+        self, codebase: Codebase, texts: Texts, projects: ProjectFolders, imports: Imports
     ) -> None:
         self._codebase, self._texts = codebase, texts
         self._projects, self._imports = projects, imports
@@ -32,7 +32,7 @@ class Namers:
 
     # Sources
 
-    def of_module(self, path: str, whole: bool) -> Iterator[String]:
+    def of_module(self, path: str, whole: bool) -> Iterator[StringLiteral]:
         """With `whole`, a string that goes on to one of the module's names does not count."""
         self._imports.read(family_of(path))
         yield from self._imports.of_package(path)
@@ -49,11 +49,11 @@ class Namers:
             for name in public_names(file):
                 yield from self._of_name(name)
 
-    def _group_by_word_before(self, word: str, family: str) -> dict[str, list[String]]:
+    def _group_by_word_before(self, word: str, family: str) -> dict[str, list[StringLiteral]]:
         """A thousand files may be named `models.py`, and each needs only a few of the strings."""
         strings = [s for s in self._texts.holding(word) if not self._imports.is_specifier(s)]
         strings += filter(_may_be_ours, self._imports.unresolved(word))
-        groups: dict[str, list[String]] = {}
+        groups: dict[str, list[StringLiteral]] = {}
         for string in strings:
             if len(string.words) > 1 or family_of(string.path) in ("", family):
                 for match in naming.matches(string, [word]):
@@ -74,7 +74,7 @@ class Namers:
             return posixpath.join(folder, package_file) not in self._codebase.snapshot
         return folder == self._projects.of(path) or posixpath.basename(folder) in _SOURCE_ROOTS
 
-    def _is_likely(self, string: String, match: naming.Match, path: str) -> bool:
+    def _is_likely(self, string: StringLiteral, match: naming.WordMatch, path: str) -> bool:
         if string.path == path:
             return False
         if roles.is_set_up(string.path) and _ALIAS_TARGET.search(path):
@@ -85,7 +85,7 @@ class Namers:
             return False
         return self._imports.is_specifier(string) or self._is_likely_alone(string, match, path)
 
-    def _is_likely_alone(self, string: String, match: naming.Match, path: str) -> bool:
+    def _is_likely_alone(self, string: StringLiteral, match: naming.WordMatch, path: str) -> bool:
         """Where only the module's own name matches, and none of its folders."""
         related = self._projects.related(self._projects.of(path))
         if self._projects.of(string.path) not in related and not is_test(string.path):
@@ -100,7 +100,7 @@ class Namers:
         module = posixpath.dirname(path) if naming.stands_for_its_folder(path) else path
         return self._is_within_reach(string, module) and not naming.is_inside(string, match)
 
-    def _is_within_reach(self, string: String, path: str) -> bool:
+    def _is_within_reach(self, string: StringLiteral, path: str) -> bool:
         """One word names what is spelled just so, and stands in a root or close to the string."""
         folder, name = posixpath.split(path)
         if name.partition(".")[0] not in string.words:
@@ -108,7 +108,7 @@ class Namers:
         is_root = folder == self._projects.of(path) or posixpath.basename(folder) in _SOURCE_ROOTS
         return is_root or is_test(string.path) or folder in list(folders_above(string.path))[:2]
 
-    def _of_name(self, name: str) -> Iterator[String]:
+    def _of_name(self, name: str) -> Iterator[StringLiteral]:
         """Most strings and data hold plain words, which name no code unless they are qualified."""
         for string in self._texts.holding(name):
             is_code = roles.is_template(string.path) or (
@@ -129,9 +129,9 @@ class Namers:
                 return
             yield folder
 
-    def _of_folder(self, folder: str) -> list[tuple[String, naming.Match]]:
+    def _of_folder(self, folder: str) -> list[tuple[StringLiteral, naming.WordMatch]]:
         related = self._projects.related(self._projects.of(folder))
-        found: list[tuple[String, naming.Match]] = []
+        found: list[tuple[StringLiteral, naming.WordMatch]] = []
         for string in self._texts.holding("".join(naming.words_of(folder)[-1:])):
             if family_of(string.path) and not self._imports.is_specifier(string):
                 match = naming.names_folder(string, folder)
@@ -139,7 +139,7 @@ class Namers:
                     found.append((string, match))
         return found
 
-    def of_package(self, folder: str, family: str, is_imported: bool) -> Iterator[String]:
+    def of_package(self, folder: str, family: str, is_imported: bool) -> Iterator[StringLiteral]:
         """Strings that name a folder of plug-ins, such as "shop.plugins" and f"plugins/{name}"."""
         if CONVENTIONS[family].is_compiled:
             return
@@ -150,7 +150,7 @@ class Namers:
                 yield string
 
     def _names_plugins(
-        self, string: String, match: naming.Match, folder: str, is_imported: bool
+        self, string: StringLiteral, match: naming.WordMatch, folder: str, is_imported: bool
     ) -> bool:
         is_apart = not roles.may_use(string.path, folder + "/")
         if match.length == 1 and (is_apart or naming.is_inside(string, match)):
@@ -161,19 +161,19 @@ class Namers:
             return False
         return len(string.words) > 1 or self._is_path_work(string, folder)
 
-    def _is_path_work(self, string: String, folder: str) -> bool:
+    def _is_path_work(self, string: StringLiteral, folder: str) -> bool:
         """One word is a folder's name only near code that deals with folders."""
         lines = self._texts.lines(string.path)[max(string.line - 3, 0) : string.line]
         return self._is_within_reach(string, folder) and any(map(_PATH_WORK.search, lines))
 
     # Other files
 
-    def of_file(self, path: str) -> list[String]:
+    def of_file(self, path: str) -> list[StringLiteral]:
         name = posixpath.basename(path)
         strings = self._texts.holding(name.rpartition(".")[0] or name)
         return [each for each in strings if each.path != path and naming.names_file(each, path)]
 
-    def of_document(self, path: str) -> list[String]:
+    def of_document(self, path: str) -> list[StringLiteral]:
         """A product that holds "README.md" or "docs" alone means its users' files, not its own."""
         strings = [each for folder in self.folders(path) for each, _ in self.of_folder(folder)]
         is_packaged = not roles.side_folder(path) and "/" in path
@@ -183,7 +183,7 @@ class Namers:
             if family_of(each.path) and (is_test(each.path) or is_packaged or "/" in each.text)
         ]
 
-    def of_group(self, path: str) -> list[String]:
+    def of_group(self, path: str) -> list[StringLiteral]:
         """The strings in sources that may mean it among others: by a pattern, stem or folder."""
         stem, ending = posixpath.basename(path).partition(".")[0], posixpath.splitext(path)[1]
         found = [each for each in self._texts.holding(ending) if naming.fits_pattern(each, path)]
@@ -197,6 +197,6 @@ class Namers:
         return [each for each in found if family_of(each.path)]
 
 
-def _may_be_ours(specifier: String) -> bool:
+def _may_be_ours(specifier: StringLiteral) -> bool:
     is_python = family_of(specifier.path) == "python"
     return not is_python or specifier.words[0] not in sys.stdlib_module_names

@@ -23,14 +23,14 @@ _UNREAD = re.compile(rb"(?s)error: '[0-9a-f]+:(.*?)': unable to read [0-9a-f]+\n
 _UTF8_LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
 
 
-class Match(NamedTuple):
+class GrepMatch(NamedTuple):
     path: str
     line: int
     text: str
 
 
-class Matches(NamedTuple):
-    matches: list[Match]
+class GrepResult(NamedTuple):
+    matches: list[GrepMatch]
     total: int
     unsearched: list[str]  # files whose content is not there, as in a partial clone
 
@@ -44,7 +44,7 @@ def grep(
     globs: Sequence[str],
     limit: int | None,
     seconds: float,
-) -> Matches:
+) -> GrepResult:
     if not pattern or re.search("[\n\0]", pattern):
         raise UsageError("A pattern must be one line of text: matches do not span lines.")
     # ANYCRLF lets `$` match in a file with CRLF line ends.
@@ -78,17 +78,17 @@ def grep(
     unsearched = sorted(set(map(path_text, _UNREAD.findall(errors))))
     if unsearched:
         child.suspect()
-    return Matches(matches, total, unsearched)
+    return GrepResult(matches, total, unsearched)
 
 
-def _matches(output: IO[bytes], prefix: int, limit: int | None) -> tuple[list[Match], int]:
+def _matches(output: IO[bytes], prefix: int, limit: int | None) -> tuple[list[GrepMatch], int]:
     """Those beyond the limit are only counted, so a million cost no memory."""
     matches, record = [], b""
     while len(matches) != limit and (line := output.readline()):
         record += line
         if found := _MATCH.match(record, prefix):  # If not, the path holds a newline.
             text = decode(found[3]).removesuffix("\r")
-            matches.append(Match(path_text(found[1]), int(found[2]), text))
+            matches.append(GrepMatch(path_text(found[1]), int(found[2]), text))
             record = b""
     return matches, len(matches) + sum(0 in line for line in output)
 

@@ -12,12 +12,12 @@ from msgspec import Struct
 from ...indexer.base.events import Listener
 from ...indexer.facts import CALLABLE_KINDS, IMPORT, LOCAL, TYPE_KINDS
 from ..graph import Graph
+from ..parallel import map_files
 from ..paths import is_test
 from ..queries.symbols import is_listed
 from ..resolve import flow, sites
 from ..resolve.files import Codebase, File, Node
 from ..resolve.values import Module
-from ..spread import over_files
 
 
 class SourceFile(Struct):
@@ -26,13 +26,13 @@ class SourceFile(Struct):
     package: str  # as the file declares it, in a language that does
 
 
-class Dependency(Struct):
+class FileDependency(Struct):
     path: str
     uses: str  # a path
     count: int  # of the names that lead there, those in imports included
 
 
-class Defined(Struct):
+class UsedSymbol(Struct):
     path: str
     line: int
     symbol: str
@@ -41,10 +41,10 @@ class Defined(Struct):
     tests: int  # test files that do
 
 
-class Atlas(Struct):
+class FileGraph(Struct):
     files: list[SourceFile]
-    dependencies: list[Dependency]
-    symbols: list[Defined]  # types, functions and whatever other files use; the most used first
+    dependencies: list[FileDependency]
+    symbols: list[UsedSymbol]  # types, functions and whatever other files use; the most used first
 
 
 class _Surveyed(NamedTuple):
@@ -54,8 +54,8 @@ class _Surveyed(NamedTuple):
     defined: list[tuple[int, int, str, str, bool]]  # index, line, name, kind, listed if unused
 
 
-def survey(graph: Graph, listener: Listener) -> Atlas:
-    surveyed = over_files(graph, _survey_file, listener)
+def build_file_graph(graph: Graph, listener: Listener) -> FileGraph:
+    surveyed = map_files(graph, _survey_file, listener)
     packages = {path: found.packages[path] for path, found in surveyed.items()}
     for found in surveyed.values():
         packages |= found.packages
@@ -64,14 +64,18 @@ def survey(graph: Graph, listener: Listener) -> Atlas:
     for path, found in surveyed.items():
         users[path in tests].update(found.used)
     symbols = [
-        Defined(path, line, name, kind, users[False][path, index], users[True][path, index])
+        UsedSymbol(path, line, name, kind, users[False][path, index], users[True][path, index])
         for path, found in surveyed.items()
         for index, line, name, kind, always in found.defined
         if always or (path, index) in users[False] or (path, index) in users[True]
     ]
-    return Atlas(
+    return FileGraph(
         [SourceFile(name, name in tests, package) for name, package in packages.items()],
-        [Dependency(path, *use) for path, found in surveyed.items() for use in found.uses.items()],
+        [
+            FileDependency(path, *use)
+            for path, found in surveyed.items()
+            for use in found.uses.items()
+        ],
         sorted(symbols, key=lambda each: (-each.dependents, -each.tests, each.path in tests)),
     )
 

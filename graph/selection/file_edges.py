@@ -9,22 +9,22 @@ from ..paths import is_test
 from ..resolve.files import Codebase
 from . import roles
 from .conventions import CONVENTIONS, family_of
-from .implicit import Implicit, Spot
+from .definition_edges import Running
+from .dynamic_loading import Implicit, Spot
 from .imports import Imports
-from .namers import Namers
-from .projects import Projects
+from .projects import ProjectFolders
 from .registration import is_registered
-from .running import Running
 from .steps import Discovered, Edge, Loaded, Selected
+from .string_references import Namers
 from .suite import Suite
-from .texts import String, Texts
+from .texts import StringLiteral, Texts
 
 
 class Loading:
     def __init__(self, codebase: Codebase) -> None:
         self._codebase = codebase
         self.texts = Texts(codebase)
-        self._projects = Projects(codebase.snapshot, self.texts)
+        self._projects = ProjectFolders(codebase.snapshot, self.texts)
         self.imports = Imports(codebase, self.texts, self._projects)
         self.suite = Suite(codebase, self.imports)
         self.running = Running(codebase, self.texts, self.imports)
@@ -220,6 +220,6 @@ class Loading:
         _, tests = self.suite.around(path, family_of(path))
         return (Edge(Selected(test), reason) for test in tests)
 
-    def _string_edges(self, strings: Iterable[String], path: str) -> Iterator[Edge]:
+    def _string_edges(self, strings: Iterable[StringLiteral], path: str) -> Iterator[Edge]:
         for string in strings:
             yield self.running.edge_to(string.path, string.line, f"{string.path} names {path}")

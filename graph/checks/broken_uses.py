@@ -8,7 +8,7 @@ from ..queries.uses import Site
 from ..resolve.files import File, Node
 
 
-class Place(NamedTuple):
+class EditPlace(NamedTuple):
     file: File
     line: int
     side: Literal["new", "old"] = "new"
@@ -22,11 +22,11 @@ class Problem(NamedTuple):
     title: str
     why: str
     fix: str
-    place: Place | None  # of the edit that causes it; None if that is the use itself
+    place: EditPlace | None  # of the edit that causes it; None if that is the use itself
     cause: str = ""  # what that edit did, as a clause: "`rate` was removed"
 
 
-class Fault(NamedTuple):
+class BrokenUse(NamedTuple):
     """One use that is broken, or would be but for its exemption."""
 
     problem: Problem
@@ -45,8 +45,8 @@ class Fault(NamedTuple):
         return self.problem.symbol.rpartition(".")[2]
 
 
-def at(node: Node, side: Literal["new", "old"] = "new") -> Place:
-    return Place(node.file, node.definition.line, side)
+def at(node: Node, side: Literal["new", "old"] = "new") -> EditPlace:
+    return EditPlace(node.file, node.definition.line, side)
 
 
 def site_at(file: File, index: int) -> Site:

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 
 from ...indexer.facts import CALLABLE_KINDS
-from ..checks.comparison import Comparison, Edit
+from ..checks.comparison import ChangedFile, Comparison
 from ..resolve.files import File, Node
-from . import roles
-from .conventions import links_by_import
-from .steps import Discovered, Edge, Loaded, Selected
-from .texts import COMMENT
-from .walk import Selection
+from ..selection import roles
+from ..selection.conventions import links_by_import
+from ..selection.selector import SelectedTests
+from ..selection.steps import Discovered, Edge, Loaded, Selected
+from ..selection.texts import COMMENT
 
 
-def tests_for_change(change: Comparison, bounded: bool = True) -> Selection:
+def tests_for_change(change: Comparison, bounded: bool = True) -> SelectedTests:
     start = _Start(change)
     edges = [edge for edit in change.edits.values() for edge in start.of(edit)]
     return change.head.selector.select(edges, bounded)
@@ -26,7 +26,7 @@ class _Start:
         outward = [pair for pair in change.pairs if pair.change not in ("body", "added")]
         self._reshaped = {node.file for pair in outward for node in (pair.old, pair.new) if node}
 
-    def of(self, edit: Edit) -> Iterator[Edge]:
+    def of(self, edit: ChangedFile) -> Iterator[Edge]:
         diff = edit.diff
         is_gone = diff.status in ("deleted", "renamed")
         for path in dict.fromkeys([diff.path, diff.old_path]):
@@ -48,7 +48,7 @@ class _Start:
             elif (loader := step.file.path if isinstance(step, Node) else step.path) in snapshot:
                 yield Edge(step if isinstance(step, Selected) else Loaded(loader), reason)
 
-    def _edited_functions(self, edit: Edit) -> list[Edge] | None:
+    def _edited_functions(self, edit: ChangedFile) -> list[Edge] | None:
         """The definitions around the edits. None unless they are all inside functions."""
         old, new = edit.old, edit.new
         if not old or not new or new in self._reshaped or old in self._reshaped:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ..answers import PossibleTest, TestFile
 from ..resolve.files import Codebase, Node
-from .loading import Loading
+from .file_edges import Loading
 from .steps import Discovered, Edge, Exported, Loaded, Selected, Step
 
 # Files that the searches for names may read in all. Beyond it, a definition stands for its file.
@@ -20,7 +20,7 @@ _MOST_FILES_SEARCHED = 3000
 _BY_USE = "imports and uses lead to it"
 
 
-class Selection(NamedTuple):
+class SelectedTests(NamedTuple):
     tests: dict[str, str]  # each with the reason for it
     total: int  # of the repository's test files
 
@@ -40,11 +40,11 @@ class Selector:
         self.loading = Loading(codebase)
         self._loaders = cache(lambda path: list(self.loading.loaders(path)))
 
-    def select(self, start: Iterable[Edge], bounded: bool = True) -> Selection:
+    def select(self, start: Iterable[Edge], bounded: bool = True) -> SelectedTests:
         start, suite = list(start), self.loading.suite.paths
         may_load = self._walk(start, set(suite), 0)
         may_run = self._walk(start, set(may_load), _MOST_FILES_SEARCHED if bounded else math.inf)
-        return Selection(dict(sorted(may_run.items())), len(suite))
+        return SelectedTests(dict(sorted(may_run.items())), len(suite))
 
     def _walk(self, start: list[Edge], wanted: set[str], files_left: float) -> dict[str, str]:
         """Ends as soon as all the wanted tests are found. Edges with a reason are followed last,
@@ -84,11 +84,11 @@ class Selector:
             return self.loading.discoverers(step)
         return self.loading.running.users(step)
 
-    def of_definition(self, node: Node) -> Selection:
+    def of_definition(self, node: Node) -> SelectedTests:
         """The tests for an edit inside it."""
         path = node.file.path
         if not self.loading.suite.paths:
-            return Selection({}, 0)
+            return SelectedTests({}, 0)
         place = self.loading.running.place(path, node.definition.line)
         return self.select([Edge(place), *self.loading.changed(path)])
 

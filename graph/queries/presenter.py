@@ -1,21 +1,11 @@
 """Nodes and sites as answers: ranked, with the source line of each one that is shown."""
 
-from ..indexer.base.text import decode, shortened
-from ..indexer.facts import (
-    CALL,
-    CONSTRUCT,
-    DECORATE,
-    IMPORT,
-    INHERIT,
-    READ,
-    REFER,
-    TYPE,
-    WRITE,
-)
-from .answers import Symbol, Use, UseKind
-from .queries.symbols import named_owner, outline_parents
-from .queries.uses import Site
-from .resolve.files import File, Node
+from ...indexer.base.text import decode, shortened
+from ...indexer.facts import CALL, CONSTRUCT, DECORATE, IMPORT, INHERIT, READ, REFER, TYPE, WRITE
+from ..answers import Symbol, Use, UseKind
+from ..resolve.files import File, Node
+from .symbols import named_owner, outline_parents
+from .uses import Site
 
 _KINDS: dict[int, UseKind] = {
     CALL: "call",

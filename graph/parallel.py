@@ -11,7 +11,7 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import IO, NamedTuple, TypeVar
@@ -22,8 +22,10 @@ from ..indexer.base.config import Config
 from ..indexer.base.events import Event, Listener, ignore
 from ..indexer.git.repository import Repository, Revision
 from ..indexer.pool import cores
+from .answers import CallEdge
 from .graph import Graph
 from .links.visibility import Audience
+from .queries.dependencies import calls_in
 from .resolve.files import File
 
 Result = TypeVar("Result")
@@ -44,7 +46,14 @@ class _Order(NamedTuple):
     paths: list[str]
 
 
-def over_files(
+def call_edges(graph: Graph) -> Iterator[CallEdge]:
+    """Every exact or inferred call of a definition in this repository."""
+    for path, rows in map_files(graph, calls_in).items():
+        for row in rows:
+            yield CallEdge(path, *row)
+
+
+def map_files(
     graph: Graph, question: Callable[[File], Result], listener: Listener = ignore
 ) -> dict[str, Result]:
     """By path. The question is a module's function, and its answers are plain values."""

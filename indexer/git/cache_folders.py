@@ -15,7 +15,7 @@ from .process import path_bytes
 _RECORD = "repository.json"
 
 
-class Record(NamedTuple):
+class RepositoryRecord(NamedTuple):
     """What a folder of the cache says of its repository."""
 
     name: str
@@ -41,8 +41,8 @@ def cached_repositories() -> list[Path]:
     return sorted(record.parent for record in repositories_folder().glob(f"*/{_RECORD}"))
 
 
-def cached_records() -> Iterator[Record]:
-    return filter(None, map(Record.read, cached_repositories()))
+def cached_records() -> Iterator[RepositoryRecord]:
+    return filter(None, map(RepositoryRecord.read, cached_repositories()))
 
 
 def folder_for(label: str, identity: str) -> Path:

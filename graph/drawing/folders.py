@@ -13,8 +13,8 @@ from msgspec import Struct
 
 from ...indexer.base.errors import UserError
 from ..paths import shared_depth
-from .atlas import Atlas, Dependency
 from .diagram import Arrow, Box, Diagram
+from .file_graph import FileDependency, FileGraph
 
 _MOST_OF_THE_CODE = 0.85
 
@@ -29,9 +29,9 @@ class Flow(Struct):
     cycle: list[str] = []  # if it runs against the main direction: the shortest that it closes
 
 
-def levels(atlas: Atlas) -> dict[str, list[Flow]]:
+def levels(atlas: FileGraph) -> dict[str, list[Flow]]:
     """For each folder, the flows between what it holds directly. The root is ""."""
-    inside: defaultdict[str, list[Dependency]] = defaultdict(list)
+    inside: defaultdict[str, list[FileDependency]] = defaultdict(list)
     for each in atlas.dependencies:
         shared = each.path.split("/")[: shared_depth(each.path, each.uses)]
         inside["".join(f"{name}/" for name in shared)].append(each)
@@ -39,7 +39,7 @@ def levels(atlas: Atlas) -> dict[str, list[Flow]]:
     return {path: folding.flows(found, path.count("/") + 1) for path, found in inside.items()}
 
 
-def main_folder(atlas: Atlas) -> str:
+def main_folder(atlas: FileGraph) -> str:
     """The deepest folder that holds nearly all of the code, tests aside."""
     paths, folder = [file.path for file in atlas.files if not file.test], ""
     while True:
@@ -51,7 +51,7 @@ def main_folder(atlas: Atlas) -> str:
         folder = largest
 
 
-def diagram(atlas: Atlas, under: str | None, depth: int) -> Diagram:
+def diagram(atlas: FileGraph, under: str | None, depth: int) -> Diagram:
     """What a folder holds, `depth` levels down, without tests. The heaviest arrows come first."""
     folder = main_folder(atlas) if under is None else posixpath.normpath(f"/{under}/x")[:-1]
     folder = folder.lstrip("/")
@@ -77,11 +77,11 @@ def _part(path: str, depth: int) -> str:
 
 
 class _Folding:
-    def __init__(self, atlas: Atlas) -> None:
+    def __init__(self, atlas: FileGraph) -> None:
         self._tests = {file.path for file in atlas.files if file.test}
         self._packages = {file.path: file.package for file in atlas.files if file.package}
 
-    def flows(self, dependencies: Iterable[Dependency], depth: int) -> list[Flow]:
+    def flows(self, dependencies: Iterable[FileDependency], depth: int) -> list[Flow]:
         found: dict[tuple[str, str], Flow] = {}
         for each in dependencies:
             ends = (_part(each.path, depth), _part(each.uses, depth))

@@ -11,7 +11,7 @@ from ..store.snapshot import Snapshot
 from . import roles
 from .conventions import BROWSERS, CONVENTIONS, LOCAL_SERVERS, family_of
 from .imports import Imports
-from .projects import Projects
+from .projects import ProjectFolders
 from .texts import Mark, Texts
 
 # A string that is whole, or that starts with a folder, says by itself what a scanner loads.
@@ -31,7 +31,7 @@ class Spot(NamedTuple):
 
 class Implicit:
     def __init__(
-        self, snapshot: Snapshot, texts: Texts, projects: Projects, imports: Imports
+        self, snapshot: Snapshot, texts: Texts, projects: ProjectFolders, imports: Imports
     ) -> None:
         self._texts, self._projects, self._imports = texts, projects, imports
         self._sources: dict[str, list[str]] = {}

@@ -22,7 +22,7 @@ _TREES_KEPT = 3
 _BLOCK = 4096  # bytes that even the smallest file takes
 
 
-def mend(mirror: Mirror) -> bool:
+def repair(mirror: Mirror) -> bool:
     """Check a suspect mirror. Returns whether it had to be discarded."""
     with mirror.lock():
         if not (mirror.path / SUSPECT).exists():  # Another process was first.
@@ -47,7 +47,7 @@ def keep(mirror: Mirror, tree: str) -> None:
     write_whole(mirror.path / "kept", " ".join([*trees, tree][-_TREES_KEPT:]).encode())
 
 
-def bound_edits(mirror: Mirror, tree: str, added: Iterable[bytes]) -> None:
+def limit_edits(mirror: Mirror, tree: str, added: Iterable[bytes]) -> None:
     """Count what `tree` has added. Looking through all edits is slow, so it is done seldom."""
     tally, today = mirror.path / "tally", int(time.time() // 86400)
     try:

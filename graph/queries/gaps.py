@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable
 
-from ..indexer.base.text import one_line, some_of
-from ..indexer.facts import PARTLY_PARSED
-from ..indexer.file_kinds import is_code
-from ..indexer.git.repository import Revision
-from ..indexer.languages import language_of
-from ..indexer.manifests.problems import syntax_problem
-from .answers import Mention, Unread
-from .formats import format_of
-from .store.snapshot import Snapshot
+from ...indexer.base.text import one_line, some_of
+from ...indexer.facts import PARTLY_PARSED
+from ...indexer.file_kinds import is_code
+from ...indexer.git.repository import Revision
+from ...indexer.languages import language_of
+from ...indexer.manifests.problems import syntax_problem
+from ..answers import Mention, Unread
+from ..formats import format_of
+from ..store.snapshot import Snapshot
 
 SUBMODULE = "a submodule"
 _TOO_LARGE = "too large to search, or missing from a partial clone"
@@ -53,7 +53,7 @@ def unread_code(snapshot: Snapshot, revision: Revision) -> list[Unread]:
 
 def unread_texts(snapshot: Snapshot, revision: Revision) -> list[Unread]:
     """The other files that no search enters. They are worth naming only in an empty answer."""
-    from ..indexer.git.untracked import NOT_OURS  # Few answers get here.
+    from ...indexer.git.untracked import NOT_OURS  # Few answers get here.
 
     found = [Unread(path, _TOO_LARGE) for path in snapshot.texts().unsearched()]
     for path, reason in revision.left_out:

@@ -32,7 +32,7 @@ class _Table(NamedTuple):
     largest: list[Symbol]  # what to offer before anything is typed
 
 
-class Search:
+class FuzzyFinder:
     def __init__(self) -> None:
         self._table = _Table([], "", [], [], [])
 

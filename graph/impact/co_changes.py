@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ...indexer.git.diff import FileDiff
 from ..graph import Graph
-from .model import Companion
+from .model import CoChange
 
 COMMITS = 500
 _LARGEST_COMMIT = 30  # files; a sweeping commit ties nothing together
@@ -14,7 +14,7 @@ _LEAST_SHARE = 0.7
 _MOST = 10
 
 
-def companions(base: Graph, head: Graph, diffs: Sequence[FileDiff]) -> list[Companion]:
+def co_changes(base: Graph, head: Graph, diffs: Sequence[FileDiff]) -> list[CoChange]:
     log = base.repository.log(base.revision.commit, limit=COMMITS, files=True)
     changed = {diff.old_path: diff.path for diff in diffs}
     times, together = Counter[str](), Counter[tuple[str, str]]()
@@ -24,7 +24,7 @@ def companions(base: Graph, head: Graph, diffs: Sequence[FileDiff]) -> list[Comp
             times.update(ours)
             together.update((o, path) for path in ours for o in commit.files if o not in changed)
     found = [
-        Companion(other, changed[path], count, times[path])
+        CoChange(other, changed[path], count, times[path])
         for (other, path), count in together.items()
         if count >= max(_FEWEST_TIMES, _LEAST_SHARE * times[path]) and other in head.snapshot
     ]

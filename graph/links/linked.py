@@ -14,7 +14,7 @@ from ...indexer.git.blobs import MissingObject
 from ...indexer.manifests.packages import Package, normalised
 from ..answers import Linked
 from . import catalogue
-from .catalogue import Entry
+from .catalogue import CatalogueEntry
 from .lenient import LenientSnapshot
 from .settings import LinkSettings
 from .versions import holds_back
@@ -42,13 +42,13 @@ class Links(Struct):
     unreadable: list[str]  # manifests that are malformed or too large
 
 
-class Network:
+class LinkedRepositories:
     def __init__(
         self,
         root: "Graph",
         audience: Audience,
         settings: LinkSettings,
-        open_entry: "Callable[[Entry], Graph]",
+        open_entry: "Callable[[CatalogueEntry], Graph]",
     ) -> None:
         self._root, self._settings, self._open_entry = root, settings, open_entry
         self.audience: Audience = audience
@@ -71,12 +71,12 @@ class Network:
         return len(self._entries) > 1
 
     @cached_property
-    def _own(self) -> Entry:
+    def _own(self) -> CatalogueEntry:
         root = self._root
         return catalogue.describe(root.repository, root.revision, root.snapshot)
 
     @cached_property
-    def _entries(self) -> dict[str, Entry]:
+    def _entries(self) -> dict[str, CatalogueEntry]:
         """By name. Of two copies of one repository, the one indexed last counts."""
         if not catalogue.has_others(self._root.repository):
             return {}
@@ -85,8 +85,8 @@ class Network:
         return {entry.repo.lower(): entry for entry in (*seen, own)}
 
     @cached_property
-    def _publishers(self) -> dict[str, list[tuple[Entry, Package]]]:
-        found: dict[str, list[tuple[Entry, Package]]] = {}
+    def _publishers(self) -> dict[str, list[tuple[CatalogueEntry, Package]]]:
+        found: dict[str, list[tuple[CatalogueEntry, Package]]] = {}
         for entry in self._entries.values():
             for package in entry.packages.published:
                 found.setdefault(package.key, []).append((entry, package))
@@ -98,7 +98,9 @@ class Network:
             ]
         return found
 
-    def _links_from(self, user: Entry) -> Iterator[tuple[Package, Entry, Package]]:
+    def _links_from(
+        self, user: CatalogueEntry
+    ) -> Iterator[tuple[Package, CatalogueEntry, Package]]:
         for wanted in user.packages.used:
             if len(offers := self._publishers.get(wanted.key, ())) == 1:
                 yield wanted, *offers[0]
