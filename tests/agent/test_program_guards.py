@@ -65,7 +65,7 @@ def test_a_child_ends_when_we_are_killed(tmp_path):
     script = (
         "from revgraph.agent.transport.process import *;"
         "command = ['sh', '-c', 'exec 3>alive; echo; sleep 20; echo still here >&3'];"
-        "child = Child(command, '.', environment());"
+        "child = ChildProcess(command, '.', environment());"
         "next(child.lines(int)); os.kill(os.getpid(), 9)"
     )
     with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path):
