@@ -177,8 +177,9 @@ def _define_variable(walk: CExtractor, node: Node, found: Declarator, base: int 
 
 
 def _define_prototype(walk: CExtractor, node: Node, found: Declarator, base: int | None) -> None:
+    in_function = walk.local
     outer = walk.enter(walk.owner, local=False)
-    if outer[2]:  # inside a function, it still declares one of the file's
+    if in_function:  # it still declares one of the file's
         while walk.owner != TOP and walk.definitions[walk.owner].kind != "namespace":
             walk.owner = walk.definitions[walk.owner].parent
     _read_signature(walk, node, found, DECLARATION, base)
@@ -222,7 +223,7 @@ def _define_macro_function(walk: CExtractor, node: Node, start: int, end: int) -
     outer = walk.enter(walk.owner, local=False)
     if is_test and len(words) == 2:
         walk.extend(words.pop(0).decode(), node)
-    walk.owner = walk.define(None, "function", node, LOCAL | WRAPPED | (TEST * is_test))
+    walk.owner = walk.define(None, "function", node, LOCAL | WRAPPED | (TEST if is_test else 0))
     walk.definitions[walk.owner].name = words[0].decode() if words else ""
     walk.terms[walk.site(NAME, macro.decode(), line, CALL)].flags |= SPREAD
     walk.body(node)

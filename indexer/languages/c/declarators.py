@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from ..common.extractor import first_child
+
 
 class Declarator(NamedTuple):
     name: Node | None
@@ -34,7 +36,7 @@ def declarator(node: Node | None) -> Declarator:
             if "reference" in kind:
                 layers.append(node)
         elif kind in ("attributed_declarator", "variadic_declarator"):
-            inner = next(iter(node.named_children), None)
+            inner = first_child(node)
         else:
             layers.append(node)
         node = inner

@@ -31,7 +31,7 @@ def visit_transparent(walk: CExtractor, node: Node, role: int = READ) -> int:
     *others, inner = node.named_children or [None]
     for other in others:
         walk.visit(other)
-    if role == WRITE and walk.source[node.start_byte] == 42:  # `*p = x` only reads p
+    if role == WRITE and walk.source[node.start_byte] == ord("*"):  # `*p = x` only reads p
         role = READ
     return walk.visit_as(inner, role) if role else walk.visit(inner)
 

@@ -57,7 +57,9 @@ def read_directives(walk: Extractor, masked: Preprocessed) -> None:
         elif word.startswith((b"if", b"elif", b"undef")):
             read_words(walk, masked, start, end, may_call=False)
     spans = [(masked.line_at(start), masked.line_at(end)) for start, end in masked.conditional]
-    for definition in walk.definitions if spans else ():
+    if not spans:
+        return
+    for definition in walk.definitions:
         at = bisect_right(spans, (definition.line, 0))
         if at and definition.line < spans[at - 1][1]:
             definition.flags |= CONDITIONAL

@@ -37,9 +37,9 @@ class Directive(NamedTuple):
 
 def _emptied(found: re.Match[bytes]) -> bytes:
     text = found[0]
-    if text[0] == 47:  # a comment
+    if text.startswith(b"/"):  # a comment
         return blank(text)
-    if text[0] == 39:
+    if text.startswith(b"'"):
         return b"'c'".ljust(len(text))
     return (b'""' + blank(text[2:])) if text[1:2] not in b"\n" else blank(text)
 

@@ -114,7 +114,9 @@ def mask_declarations(source: Preprocessed) -> dict[int, Span]:
                 _mask_body(source, end, position)
         elif mark == b";":
             _mask_head(source, start, end, has_body=False)
-            if code[end - 1] == 116 and (rest := _DEFAULTED.search(code, start, end)):
+            if code.endswith(b"default", start, end) and (
+                rest := _DEFAULTED.search(code, start, end)
+            ):
                 code[rest.start() : position] = b"{" + blank(rest[0][1:]) + b"}"
         else:
             _hide_macros(source, _items(code, start, end))
@@ -207,46 +209,67 @@ def _items(code: bytearray, position: int, end: int) -> list[_Item]:
 
 
 def _mask_head(source: Preprocessed, start: int, end: int, has_body: bool) -> Span | None:
+    """Hide the macros in one declaration. Returns the macro, if a stand-in took its place."""
     code = source.code
     if _PLAIN.fullmatch(code, start, end):
         return None
     for found in list(_INNER_MACRO.finditer(code, start, end)):
         source.hide(*found.span(found.lastindex or 0))
     if name := _BRACKETED_NAME.search(code, start, end):
-        code[name.start()] = code[name.end() - 1] = 32
+        code[name.start()] = code[name.end() - 1] = ord(" ")
     items = _items(code, start, end)
     for at, item in enumerate(items):
-        if item.word == b"template":  # an explicit instantiation
-            return source.hide(start, end + (not has_body))
+        if item.word == b"template":  # an explicit instantiation, hidden with its semicolon
+            source.hide(start, end if has_body else end + 1)
+            return None
         if item.word in _NO_DECLARATION:
-            return _hide_macros(source, items[:at])
+            _hide_macros(source, items[:at])
+            return None
         if item.word == b"requires":
             del items[at:]
             break
-    if not items:
-        return None
+    if items and _is_only_macro_calls(source, items, end):
+        return _mask_macro_calls(source, items, end, has_body)
+    _hide_surplus_words(source, items)
+    return None
+
+
+def _is_only_macro_calls(source: Preprocessed, items: list[_Item], end: int) -> bool:
     last = items[-1]
-    is_alone = not code[last.end : end].strip() and all(i.is_call for i in items)
-    if is_alone and all(item.is_macro for item in items) and not _has_no_type(source, last):
-        _hide_macros(source, items)
-        if has_body and b"\n" not in code[last.start : last.start + len(_STAND_IN)]:
-            code[last.start : last.start + len(_STAND_IN)] = _STAND_IN
-            return source.hidden.pop()
-        if not has_body:
-            code[end] = 32
-        return None
-    if len(items) > 2 or (len(items) == 2 and last.is_macro and items[0].is_call):
+    if source.code[last.end : end].strip() or _has_no_type(source, last):
+        return False
+    return all(item.is_call and item.is_macro for item in items)
+
+
+def _mask_macro_calls(
+    source: Preprocessed, items: list[_Item], end: int, has_body: bool
+) -> Span | None:
+    """`TEST(a, b) {` becomes the head of a function, and `DECLARE(a);` goes."""
+    code, start = source.code, items[-1].start
+    _hide_macros(source, items)
+    if not has_body:
+        code[end] = ord(" ")
+    elif b"\n" not in code[start : start + len(_STAND_IN)]:
+        code[start : start + len(_STAND_IN)] = _STAND_IN
+        return source.hidden.pop()
+    return None
+
+
+def _hide_surplus_words(source: Preprocessed, items: list[_Item]) -> None:
+    """Leave one type and one name."""
+    if len(items) > 2 or (len(items) == 2 and items[1].is_macro and items[0].is_call):
         kept = _type_and_name(items)
         for item in items:
             if item not in kept and item.word:
                 source.hide(item.start, item.end)
         items = kept
-    if len(items) == 2 and items[0].is_macro:
-        if items[1].is_call and _has_no_type(source, items[1]):
-            _hide_macros(source, items[:1])
-        elif items[0].is_call:
-            _unwrap(source, items[0])
-    return None
+    if len(items) != 2:
+        return
+    written, name = items
+    if written.is_macro and name.is_call and _has_no_type(source, name):
+        source.hide(written.start, written.end)
+    elif written.is_macro and written.is_call:
+        _unwrap(source, written)
 
 
 def _has_no_type(source: Preprocessed, item: _Item) -> bool:
@@ -255,26 +278,30 @@ def _has_no_type(source: Preprocessed, item: _Item) -> bool:
 
 
 def _type_and_name(items: list[_Item]) -> list[_Item]:
+    """The two words of a head that are likeliest to be its type and its name."""
     types = [item for item in items if item.is_type]
     after = types[0].start if types else -1
     calls = [item for item in items if item.is_call and not item.is_macro and item.start > after]
     before = [item for item in items if item.start < calls[0].start] if calls else items[:-1]
     if not before:
         return calls[:1]
-    plain = [item for item in before if not item.is_macro]
-    if types and types[0] in before:
-        written = types[0]
-    elif plain and (calls or not items[-1].is_macro):
-        written = plain[-1]
-    else:
-        written = plain[0] if plain else min(before[::-1], key=_unlikely)
+    written = _likeliest_type(before, has_plain_name=bool(calls) or not items[-1].is_macro)
     later = [item for item in items if item.start > written.start and not item.is_type]
-    name = calls or sorted(later, key=lambda item: (item.is_macro, _unlikely(item)[0]))
+    name = calls or sorted(later, key=lambda item: (item.is_macro, _is_annotation(item)))
     return [written, *name[:1]]
 
 
-def _unlikely(item: _Item) -> tuple[bool, bool]:
-    return bool(_ANNOTATION.search(item.word)), item.is_call
+def _likeliest_type(before_name: list[_Item], has_plain_name: bool) -> _Item:
+    for item in before_name:
+        if item.is_type:
+            return item
+    if plain := [item for item in before_name if not item.is_macro]:
+        return plain[-1] if has_plain_name else plain[0]
+    return min(reversed(before_name), key=lambda item: (_is_annotation(item), item.is_call))
+
+
+def _is_annotation(item: _Item) -> bool:
+    return bool(_ANNOTATION.search(item.word))
 
 
 def _unwrap(source: Preprocessed, item: _Item) -> None:
@@ -283,6 +310,6 @@ def _unwrap(source: Preprocessed, item: _Item) -> None:
     bracket = code.index(b"(", item.start)
     if re.fullmatch(rb"\s*[A-Za-z_][\w\s*:]*", code[bracket + 1 : item.end - 1]):
         source.hide(item.start, bracket + 1)
-        code[item.end - 1] = 32
+        code[item.end - 1] = ord(" ")
     else:
         source.hide(bracket, item.end)

@@ -7,6 +7,11 @@ from ..common.extractor import on
 from .declarators import declarator
 from .extractor import CExtractor
 
+_PARAMETER_FLAGS = {
+    "optional_parameter_declaration": OPTIONAL,
+    "variadic_parameter_declaration": REST,
+}
+
 
 @on("primitive_type", "sized_type_specifier")
 def visit_primitive(walk: CExtractor, node: Node) -> int:
@@ -69,7 +74,7 @@ def read_parameters(walk: CExtractor, function: Node | None) -> tuple[Parameter,
                 walk.scope[walk.text(name)] = declared
             elif not layers and walk.names[declared] == "void":
                 continue
-            flags = OPTIONAL if kind[0] == "o" else REST if kind[0] == "v" else 0
+            flags = _PARAMETER_FLAGS.get(kind, 0)
             found.append(Parameter(walk.text(name) if name else "", declared, flags))
     if listed and walk.masked.code[listed.start_byte : listed.end_byte - 1].rstrip().endswith(
         b"..."

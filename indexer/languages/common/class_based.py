@@ -1,4 +1,4 @@
-"""What Java, Kotlin and C# share: declared types, overloaded members, and lambdas typed by context.
+"""What the languages of the JVM and .NET share: declared types, overloads, and typed lambdas.
 
 Names that start with an underscore, such as `_Array`, are stubs that source code cannot spell.
 """
@@ -27,7 +27,7 @@ from ...facts import (
     Definition,
     Parameter,
 )
-from .extractor import Extractor
+from .extractor import Extractor, first_value
 
 _COMPARISONS = frozenset(("==", "!=", "<", ">", "<=", ">=", "&&", "||"))
 
@@ -51,7 +51,7 @@ class ClassBased(Extractor):
         return self.site(NAME, name, node.start_point[0] + 1, role)
 
     def qualifier(self, node: Node | None, role: int) -> int:
-        """The `a.B` of the type `a.B.C`. That of a base is named from outside its heir."""
+        """Visit the `a.B` of `a.B.C`. In a list of bases, it is looked up outside the subclass."""
         owner = self.owner
         if role == INHERIT and owner != TOP:
             self.owner = self.definitions[owner].parent
@@ -155,12 +155,13 @@ class ClassBased(Extractor):
             return self.with_role(UNKNOWN, CONSTRUCT)
         target = self.term(DEFINITION, index)
         if to_base:
-            target = self.unapplied(next(iter(self.definitions[index].bases), UNKNOWN))
+            target = self.unapplied(first_value(self.definitions[index].bases))
         return self.site(BOUND, self.text(word), word.start_point[0] + 1, CONSTRUCT, target)
 
     def base_construction(self, base: int) -> int:
         """The call of a base's constructor in a list of bases, without its arguments."""
-        named = self.terms[site := self.unapplied(base)]
+        site = self.unapplied(base)
+        named = self.terms[site]
         return self.site(named.op, self.names[site], named.line, CONSTRUCT, named.target)
 
     def unapplied(self, written: int) -> int:
@@ -180,7 +181,7 @@ class ClassBased(Extractor):
         return [found for found in inside if found.parent == index and found.kind == "constructor"]
 
     def allow_lambda(self, index: int) -> None:
-        """Kotlin makes a functional interface from a lambda: `Runnable { }`. Java passes none."""
+        """Let an interface be constructed from a lambda, as in `Runnable { }`."""
         self.definitions[index].parameters = (
             Parameter("function", self.own_type(index), OPTIONAL),
         )

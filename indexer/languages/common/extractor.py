@@ -49,7 +49,7 @@ from .grammars import KIND_IDS, kind_ids, load_grammar
 from .respelling import Respelling, parse_leniently
 
 Handler = TypeVar("Handler", bound=Callable[..., int])
-Outer = tuple[int, dict[str, int], bool, list[int], int]
+Outer = tuple[int, dict[str, int], bool, list[int]]  # what `enter` saves for `leave`
 _CALLS = (CALL, CONSTRUCT, DECORATE)
 _MOST_ALTERNATIVES = 6
 _IS_EXTRA = attrgetter("is_extra")
@@ -151,22 +151,23 @@ class Extractor:
         self.source = source
         self.definitions: list[Definition] = []
         self.imports: list[Import] = []
-        self.names = [""]
+        self.names = [""]  # of each term
         self.terms = [Term(BOUND)]
         self.package = ""
         self.condition = ""
         self.partly_parsed = False
         self.keys: set[str] = set()  # words under which rules find this file, as "/word"
 
-        self.owner = TOP
+        self.owner = TOP  # the innermost definition around the node being visited
         self.local = False  # inside a function, where definitions are not seen from outside
         self.guard = 0  # GUARDED while failure is expected
-        # Local name -> term. Negated for a definition or import, whose uses are sites.
+        # The term of each local name. It is negated if the name is a definition or an import,
+        # because each use of those must be recorded as a site.
         self.scope: dict[str, int] = {}
         self.results: list[int] = []  # what the function being visited returns
         self.passed_to: tuple[int, int] | None = None  # call and position of the next lambda
-        self._free: list[int] = []
-        self._shared: dict[tuple[object, ...], int] = {}
+        self._free: list[int] = []  # the uses of names that no local had, for `hoist`
+        self._shared: dict[tuple[object, ...], int] = {}  # terms that are made only once
 
     def run(self) -> None:
         root = self.parse()
@@ -229,7 +230,7 @@ class Extractor:
         return list(filterfalse(_IS_EXTRA, node.named_children)) if node is not None else []
 
     def first_part(self, node: Node | None) -> Node | None:
-        """Where `named_child(0)` would raise for broken code, or give a comment."""
+        """Unlike `named_child(0)`, it neither raises for broken code nor gives a comment."""
         return next(filterfalse(_IS_EXTRA, node.named_children), None) if node else None
 
     @staticmethod
@@ -280,12 +281,13 @@ class Extractor:
     def term(
         self, op: int, target: int = UNKNOWN, arguments: tuple[int, ...] = (), role: int = READ
     ) -> int:
-        """A step that has no name."""
+        """Add a term without a name, and return its index."""
         self.names.append("")
         self.terms.append(Term(op, role, 0, self.owner, target, arguments))
         return len(self.terms) - 1
 
     def site(self, op: int, name: str, line: int, role: int, target: int = UNKNOWN) -> int:
+        """Add a use of a name. With line 0, the source only implies it, and it is not listed."""
         self.names.append(name)
         self.terms.append(Term(op, role, line, self.owner, target, (), self.guard))
         return len(self.terms) - 1
@@ -353,7 +355,7 @@ class Extractor:
         return known[0] if known else UNKNOWN
 
     def drop_sites(self, first: int) -> None:
-        """After visiting code a second time, so that its names are not counted twice."""
+        """Unlist the uses from term `first` on, after visiting some code a second time."""
         for term in self.terms[first:]:
             term.line = 0
 
@@ -380,7 +382,7 @@ class Extractor:
             self.terms[term].flags |= flag
 
     def callback_types(self) -> Callable[[int], int]:
-        """Call first in a lambda: gives the type that its callee passes at each position."""
+        """Call this first in a lambda. It gives the type of the parameter at each position."""
         passed_to, self.passed_to = self.passed_to, None
         if passed_to is None:
             return lambda position: UNKNOWN
@@ -426,18 +428,19 @@ class Extractor:
 
     def enter(self, owner: int, local: bool) -> Outer:
         """Begin a definition's or lambda's body. Pass the result to `leave`."""
-        outer = (self.owner, self.scope, self.local, self.results, len(self._free))
+        outer = (self.owner, self.scope, self.local, self.results)
         self.owner, self.scope, self.local, self.results = owner, self.scope.copy(), local, []
         return outer
 
     def leave(self, outer: Outer) -> None:
-        self.owner, self.scope, self.local, self.results, _ = outer
+        self.owner, self.scope, self.local, self.results = outer
 
     def free_count(self) -> int:
+        """How many uses of unbound names were seen so far. Pass it to `hoist` later."""
         return len(self._free)
 
     def hoist(self, since: int) -> None:
-        """Give the scope's names to their uses that came before the binding, after `free_count`."""
+        """Bind the uses since that `free_count` to the names that the scope has gained."""
         scope, names = self.scope, self.names
         for index in [index for index in self._free[since:] if names[index] in scope]:
             term, bound = self.terms[index], scope[names[index]]
@@ -445,3 +448,12 @@ class Extractor:
                 term.op, term.target = BOUND, abs(bound)
                 if bound >= 0:
                     names[index], term.line = "", 0
+
+
+def first_value(values: Sequence[int]) -> int:
+    return values[0] if values else UNKNOWN
+
+
+def first_child(node: Node) -> Node | None:
+    """The first named child, which may be a comment."""
+    return node.named_child(0) if node.named_child_count else None

@@ -5,7 +5,7 @@ from tree_sitter import Node
 from ...facts import CONSTRUCT, IMPORT, PRIVATE, READ, TYPE, UNKNOWN, WRITE
 from ..c.declarations import declare_forward, visit_tagged
 from ..c.declarators import declarator
-from ..common.extractor import on
+from ..common.extractor import first_child, on
 from .expressions import with_arguments
 from .extractor import CppExtractor
 from .names import visit_this
@@ -48,8 +48,10 @@ def visit_using(walk: CppExtractor, node: Node) -> int:
     for written in node.named_children[-1:]:
         if b"namespace" in walk.source[node.start_byte : written.start_byte]:
             walk.add_import("*", walk.visit_as(written, TYPE))
-        elif walk.names[term := walk.visit_as(written, IMPORT)] and not walk.in_type:
-            walk.add_import(walk.names[term], term)
+        else:
+            term = walk.visit_as(written, IMPORT)
+            if walk.names[term] and not walk.in_type:
+                walk.add_import(walk.names[term], term)
     return UNKNOWN
 
 
@@ -60,7 +62,7 @@ def visit_template(walk: CppExtractor, node: Node) -> int:
     for item in listed.named_children:
         inner = item.child_by_field_name("declarator")
         name = declarator(inner).name if inner else item.child_by_field_name("name")
-        name = name or next(iter(item.named_children), None)
+        name = name or first_child(item)
         names.append(walk.text(name) if name else "")
     walk.templates.append(names)
     for item in declared:

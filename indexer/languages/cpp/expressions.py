@@ -8,7 +8,7 @@ from ..c.expressions import read_initializer, visit_compound_literal, visit_tran
 from ..c.extractor import CExtractor
 from ..c.macros import read_words
 from ..c.types import derived_type, read_parameters
-from ..common.extractor import on
+from ..common.extractor import first_value, on
 from .names import CALLS, type_arguments, visit_qualified
 
 _CASTS = ("static_cast", "dynamic_cast", "reinterpret_cast", "const_cast")
@@ -28,7 +28,7 @@ def visit_field(walk: CExtractor, node: Node, role: int = READ) -> int:
 @on("pointer_expression", role=True)
 def visit_dereference(walk: CExtractor, node: Node, role: int = READ) -> int:
     value = visit_transparent(walk, node, role)
-    reads_through = walk.source[node.start_byte] == 42 and role not in CALLS  # `*p`
+    reads_through = walk.source[node.start_byte] == ord("*") and role not in CALLS
     if reads_through and walk.terms[value].op != SELF:
         return walk.item(value, POINTEE)
     return value
@@ -44,7 +44,7 @@ def visit_template_call(walk: CExtractor, node: Node) -> int:
         word = walk.text(last.named_children[0])
         if word in _CASTS:
             walk.descend(passed)
-            return next(iter(type_arguments(walk, last)), UNKNOWN)
+            return first_value(type_arguments(walk, last))
         listed = walk.parts(last.child_by_field_name("arguments"))
         if word in _FACTORIES and len(listed) == 1:
             made = construct(walk, listed[0].child_by_field_name("type"), passed)
@@ -55,7 +55,7 @@ def visit_template_call(walk: CExtractor, node: Node) -> int:
 def with_arguments(walk: CExtractor, call: int, passed: Node | None) -> int:
     values = passed.named_children if passed else []
     unpacks = any(value.type == "parameter_pack_expansion" for value in values[-1:])
-    return walk.pass_arguments(call, values, flags=SPREAD * unpacks)
+    return walk.pass_arguments(call, values, flags=SPREAD if unpacks else 0)
 
 
 def construct(walk: CExtractor, written: Node | None, passed: Node | None) -> int:

@@ -5,7 +5,7 @@ from tree_sitter import Node
 from ...facts import CALL, CONSTRUCT, DECORATE, INHERIT, NAMESPACE, READ, SELF, TYPE, UNKNOWN
 from ..c.extractor import CExtractor
 from ..c.types import visit_type_name
-from ..common.extractor import on
+from ..common.extractor import first_child, on
 
 _TEMPLATES = ("template_type", "template_function", "template_method")
 CALLS = (CALL, CONSTRUCT, DECORATE)
@@ -53,7 +53,7 @@ def type_arguments(walk: CExtractor, node: Node) -> tuple[int, ...]:
 
 @on("dependent_type", "decltype", role=True)
 def visit_wrapped_type(walk: CExtractor, node: Node, role: int = READ) -> int:
-    inner = next(iter(node.named_children), None)
+    inner = first_child(node)
     if node.type == "decltype":
         return walk.with_role(walk.visit(inner), role)
     return walk.visit_as(inner, role or TYPE)

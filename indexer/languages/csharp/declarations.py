@@ -21,10 +21,11 @@ from ...facts import (
     TYPE,
     UNKNOWN,
     WRITE,
+    Definition,
     Kind,
     Parameter,
 )
-from ..common.extractor import on
+from ..common.extractor import first_value, on
 from .expressions import read_parameters, with_arguments
 from .extractor import CSharpExtractor
 
@@ -110,20 +111,29 @@ def visit_type_declaration(walk: CSharpExtractor, node: Node) -> int:
             for item, (_, declared) in zip(walk.parts(listed), bound, strict=False):
                 field = walk.define(item.child_by_field_name("name"), "field", item)
                 walk.definitions[field].type = declared
-    for base in walk.parts(parts.get("base_list")) if definition.kind != "enum" else ():
-        is_called = base.type == "primary_constructor_base_type"
-        if base.type != "argument_list":
-            definition.bases += (walk.visit_as(base.children[0] if is_called else base, INHERIT),)
-        if is_called or base.type == "argument_list":
-            call = walk.base_construction(definition.bases[0] if definition.bases else UNKNOWN)
-            with_arguments(walk, call, base.children[-1] if is_called else base)
     if definition.kind == "enum":
         definition.bases = (walk.builtin("Enum"),)
+    else:
+        _read_bases(walk, definition, parts.get("base_list"))
     walk.visit(node.child_by_field_name("body"))
     if definition.kind == "struct" and all(c.parameters for c in walk.constructors_of(index)):
         walk.primary_constructor(None, name or node, ())  # every struct has a default
     walk.leave(outer)
     return UNKNOWN
+
+
+def _read_bases(walk: CSharpExtractor, definition: Definition, listed: Node | None) -> None:
+    """A primary constructor may pass arguments to the first base, as in `class A(x) : B(x)`."""
+    for base in walk.parts(listed):
+        written, arguments = base, None
+        if base.type == "primary_constructor_base_type":
+            written, arguments = base.children[0], base.children[-1]
+        elif base.type == "argument_list":
+            written, arguments = None, base
+        if written:
+            definition.bases += (walk.visit_as(written, INHERIT),)
+        if arguments:
+            with_arguments(walk, walk.base_construction(first_value(definition.bases)), arguments)
 
 
 @on("extension_declaration")
@@ -136,7 +146,9 @@ def visit_extension_block(walk: CSharpExtractor, node: Node) -> int:
 
 def _extension_receiver(walk: CSharpExtractor, index: int) -> tuple[Parameter, ...]:
     """What a member of an `extension` block takes first, as `this` does in the older form."""
-    for part in walk.parts(walk.extension) if _in_extension(walk, index) else ():
+    if not _in_extension(walk, index):
+        return ()
+    for part in walk.parts(walk.extension):
         if part.type == "receiver_parameter" and (name := part.child_by_field_name("name")):
             walk.scope[walk.text(name)] = declared = walk.written(part)
             if not walk.definitions[index].flags & STATIC:
@@ -198,21 +210,33 @@ def read_function(walk: CSharpExtractor, index: int, node: Node) -> None:
         definition.parameters = receiver + definition.parameters
     definition.type = walk.written(node, "returns") or walk.written(node)
     walk.scope.update(bound)
-    for part in node.named_children if definition.kind == "constructor" else ():
-        if part.type != "constructor_initializer":
-            continue
-        if len(words := [word for word in part.children if not word.is_extra]) > 2:
-            with_arguments(walk, walk.delegation(words[1], words[1].type == "base"), words[-1])
+    if definition.kind == "constructor":
+        _read_constructor_initializer(walk, node)
     if accessors := field("accessors"):
         walk.scope["value"] = definition.type
     walk.function_body(definition, accessors, field("body"), field("value"))
     walk.leave(outer)
 
 
+def _read_constructor_initializer(walk: CSharpExtractor, constructor: Node) -> None:
+    """Its `: this(...)` or `: base(...)`."""
+    for part in constructor.named_children:
+        if part.type == "constructor_initializer":
+            words = [word for word in part.children if not word.is_extra]
+            if len(words) > 2:
+                _colon, keyword, *_, arguments = words
+                call = walk.delegation(keyword, to_base=keyword.type == "base")
+                with_arguments(walk, call, arguments)
+
+
 @on("property_declaration", "event_declaration", "enum_member_declaration")
 def visit_property(walk: CSharpExtractor, node: Node) -> int:
     field, is_variant = node.child_by_field_name, node.type == "enum_member_declaration"
-    flags = STATIC if is_variant else _abstract_if_bare(walk, node) * (not field("value"))
+    flags = 0
+    if is_variant:
+        flags = STATIC
+    elif not field("value"):
+        flags = _abstract_if_bare(walk, node)
     index = walk.define(field("name"), "variant" if is_variant else "field", node, flags)
     definition, outer = walk.definitions[index], walk.enter(index, local=True)
     definition.flags |= _read_modifiers(walk, node)

@@ -16,7 +16,7 @@ from ...facts import (
     WRITE,
     Parameter,
 )
-from ..common.extractor import on
+from ..common.extractor import first_value, on
 from .extractor import CSharpExtractor
 from .types import member_named
 
@@ -113,7 +113,8 @@ def visit_implicit_creation(walk: CSharpExtractor, node: Node) -> int:
     parts = {part.type: part for part in node.named_children}
     declared = place if argument < 0 and walk.terms[place].role == TYPE else UNKNOWN
     call = walk.with_role(UNKNOWN, CONSTRUCT)
-    if declared and walk.terms[named := walk.unapplied(declared)].line:
+    named = walk.unapplied(declared)
+    if declared and walk.terms[named].line:
         call = walk.site(BOUND, walk.names[named], node.start_point[0] + 1, CONSTRUCT, named)
     with_arguments(walk, call, parts.get("argument_list"))
     _read_initializer(walk, declared, parts.get("initializer_expression"))
@@ -141,7 +142,7 @@ def visit_named_values(walk: CSharpExtractor, node: Node) -> int:
 
 @on("with_expression")
 def visit_with(walk: CSharpExtractor, node: Node) -> int:
-    return next(iter(walk.visit_parts(node)), UNKNOWN)
+    return first_value(walk.visit_parts(node))
 
 
 @on("array_creation_expression", "cast_expression", "typeof_expression")
@@ -183,7 +184,7 @@ def visit_await(walk: CSharpExtractor, node: Node) -> int:
 @on("prefix_unary_expression", "postfix_unary_expression")
 def visit_unary(walk: CSharpExtractor, node: Node) -> int:
     role = WRITE if any(part.type in ("++", "--") for part in node.children) else READ
-    return next(iter([walk.visit_as(part, role) for part in walk.parts(node)]), UNKNOWN)
+    return first_value([walk.visit_as(part, role) for part in walk.parts(node)])
 
 
 @on("binary_expression")
@@ -248,7 +249,7 @@ def read_parameters(
 
 def element_of(walk: CSharpExtractor, items: int) -> int:
     if walk.names[items] == "_Array":
-        return next(iter(walk.terms[items].arguments), UNKNOWN)
+        return first_value(walk.terms[items].arguments)
     return walk.step(walk.step(items, "GetEnumerator"), "Current", READ)
 
 

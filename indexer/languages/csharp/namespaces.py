@@ -21,7 +21,7 @@ def visit_using(walk: CSharpExtractor, node: Node) -> int:
     kinds, alias = [part.type for part in node.children], node.child_by_field_name("name")
     words = _dotted_words(walk, walk.parts(node)[-1]) if walk.parts(node) else []
     is_type = bool(alias or "static" in kinds) and bool(words)
-    path = ".".join([walk.text(word) for word in words[: len(words) - is_type]])
+    path = ".".join([walk.text(word) for word in (words[:-1] if is_type else words)])
     if is_global := "global" in kinds:
         walk.keys.add("global")
     # Inside a namespace, the path may start from any namespace around it.

@@ -61,7 +61,9 @@ def visit_for_each(walk: CSharpExtractor, node: Node) -> int:
 @on("from_clause", "join_clause", "let_clause")
 def visit_range_variable(walk: CSharpExtractor, node: Node) -> int:
     parts, declared = walk.parts(node), walk.written(node)
-    name, *rest = parts[bool(node.child_by_field_name("type")) :] or [None]
+    if node.child_by_field_name("type"):
+        parts = parts[1:]
+    name, *rest = parts or [None]
     value = walk.visit(rest[0]) if rest else UNKNOWN
     bind_variable(
         walk, name, declared or (value if node.type == "let_clause" else element_of(walk, value))

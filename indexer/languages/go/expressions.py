@@ -35,7 +35,8 @@ def visit_call(walk: GoExtractor, node: Node) -> int:
 @on("type_conversion_expression", "type_assertion_expression")
 def visit_conversion(walk: GoExtractor, node: Node) -> int:
     written, operand = node.child_by_field_name("type"), node.child_by_field_name("operand")
-    if written and operand and written.type == "generic_type" and node.type[5] == "c":
+    is_conversion = node.type == "type_conversion_expression"
+    if is_conversion and written and operand and written.type == "generic_type":
         # The grammar cannot tell `f[T](x)` from a conversion, nor from `table[key](x)`.
         name = written.child_by_field_name("type")
         if name and walk.scope.get(walk.text(name), -1) >= 0:
@@ -60,7 +61,9 @@ def visit_index(walk: GoExtractor, node: Node, role: int = READ) -> int:
 def visit_first_operand(walk: GoExtractor, node: Node) -> int:
     handlers = walk.handlers
     values = [handlers[child.kind_id](walk, child) for child in node.named_children]
-    return values[0] or (values[-1] if node.type[0] == "b" else UNKNOWN) if values else UNKNOWN
+    if not values:
+        return UNKNOWN
+    return values[0] or (values[-1] if node.type == "binary_expression" else UNKNOWN)
 
 
 @on("unary_expression")

@@ -51,7 +51,10 @@ def visit_import(walk: JavaExtractor, node: Node) -> int:
     if words := _dotted_words(walk, node):
         kinds = [child.type for child in node.children]
         is_single = "asterisk" not in kinds
-        term = walk.import_path(words, is_single + ("static" in kinds))
+        definitions = 1 if is_single else 0  # among the last words, which are then no package
+        if "static" in kinds:
+            definitions += 1
+        term = walk.import_path(words, definitions)
         walk.add_import(walk.text(words[-1]) if is_single else "*", term)
     return UNKNOWN
 

@@ -134,7 +134,8 @@ def visit_method_reference(walk: JavaExtractor, node: Node) -> int:
     if last.type != "new":
         return walk.member(walk.visit(parts[0]), last, REFER)
     if parts[0].type == "array_type":
-        return walk.visit(parts[0]) and UNKNOWN
+        walk.visit(parts[0])
+        return UNKNOWN
     made = walk.visit_as(parts[0], CONSTRUCT)
     walk.terms[made].flags |= SPREAD
     function = walk.lambda_value((), made)

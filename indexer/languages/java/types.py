@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from ...facts import REST, TYPE, UNKNOWN, Parameter
-from ..common.extractor import on
+from ..common.extractor import first_value, on
 from .extractor import JavaExtractor
 
 _PRIMITIVES = frozenset(("boolean", "byte", "char", "short", "int", "long", "float", "double"))
@@ -91,7 +91,7 @@ def read_parameters(
         elif kind == "spread_parameter" and (parts := walk.parts(item)):
             types = [(part.type, walk.visit(part)) for part in parts[:-1]]
             types = [v for k, v in types if not k.endswith(("modifiers", "annotation"))]
-            found.append(Parameter(walk.text(parts[-1]), next(iter(types), UNKNOWN), REST))
+            found.append(Parameter(walk.text(parts[-1]), first_value(types), REST))
             bound.append((found[-1].name, array_of(walk, found[-1].type)))
     return tuple(found), bound
 

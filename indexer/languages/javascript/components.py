@@ -94,10 +94,12 @@ class ComponentExtractor(JavaScriptExtractor):
 
     def use(self, words: list[str], line: int, role: int) -> None:
         value = self.first_word(words[0], line)
-        for word in words[1:] if value else ():
+        if not value:
+            return
+        for word in words[1:]:
             value = self.site(MEMBER, word, line, READ, value)
-        if value:  # the arguments were not counted
-            self.terms[value].role, self.terms[value].flags = role, SPREAD
+        self.terms[value].role = role
+        self.terms[value].flags = SPREAD  # the arguments were not counted
 
     def first_word(self, word: str, line: int) -> int:
         return self.site(NAME, word, line, READ) if word in self.declared else 0

@@ -46,6 +46,11 @@ def parts_of(node: Node | None) -> list[Node]:
     return [child for child in node.named_children if child.type != "comment"] if node else []
 
 
+def _first_part(node: Node) -> Node | None:
+    parts = parts_of(node)
+    return parts[0] if parts else None
+
+
 def all_nodes(root: Node) -> Iterator[Node]:
     waiting = [root]
     while waiting:
@@ -71,7 +76,7 @@ class Constants:
             return None
         scope = scope or {}
         if node.type in _WRAPPERS:
-            return self.value(next(iter(parts_of(node)), None), scope)
+            return self.value(_first_part(node), scope)
         reader = _READERS.get(node.type)
         found = reader(self, node, scope) if reader else None
         return found if len(found or "") <= _LONGEST else None
@@ -87,9 +92,11 @@ class Constants:
         texts: list[Value] = []
         for part in node.named_children:
             if part.type == "template_substitution":
-                texts.append(self.value(next(iter(parts_of(part)), None), scope))
+                texts.append(self.value(_first_part(part), scope))
+            elif part.type == "escape_sequence":
+                texts.append(text_of(part).removeprefix("\\"))
             else:
-                texts.append(text_of(part)[part.type == "escape_sequence" :])
+                texts.append(text_of(part))
         return _concatenated(texts)
 
     def _regex(self, node: Node, scope: _Scope) -> Value:
@@ -171,7 +178,7 @@ class Constants:
         arguments = self._arguments(node, scope)
         if (own := self._named.get(callee)) and own.type in _FUNCTIONS:
             return self._returned(callee, own, arguments)
-        name, first = callee.rpartition(".")[2], next(iter(arguments), None)
+        name, first = callee.rpartition(".")[2], arguments[0] if arguments else None
         if name in _SAME_PLACE:
             return first
         texts = [argument for argument in arguments if isinstance(argument, str)]
@@ -193,12 +200,14 @@ class Constants:
         scope: _Scope = {}
         for at, parameter in enumerate(parameters):
             written = text_of(parameter.child_by_field_name("pattern") or parameter)
-            given = arguments[at:] if written.startswith("...") else [*arguments[at:], None][0]
-            scope[written.lstrip(".")] = given
+            if written.startswith("..."):
+                scope[written.lstrip(".")] = arguments[at:]
+            else:
+                scope[written] = arguments[at] if at < len(arguments) else None
         body = function.child_by_field_name("body")
         if body and body.type == "statement_block":
             returns = [part for part in parts_of(body) if part.type == "return_statement"]
-            body = next(iter(parts_of(returns[0])), None) if returns else None
+            body = _first_part(returns[0]) if returns else None
         return self._follow(name, body, scope)
 
 

@@ -38,7 +38,8 @@ class JavaScriptExtractor(TypeScriptExtractor):
         super().run()
 
     def own(self, index: int) -> int:
-        self.holders[this := super().own(index)] = index
+        this = super().own(index)
+        self.holders[this] = index
         return this
 
     def visit_documented(self, node: Node, whole: Node) -> None:

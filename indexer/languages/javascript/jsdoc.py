@@ -24,6 +24,7 @@ from ...facts import (
     Parameter,
 )
 from ..common.masking import DOC_COMMENT
+from ..common.tokens import take
 from ..typescript.extractor import TypeScriptExtractor
 from ..typescript.types import LOCAL_TYPE, PRIMITIVES, apply_type_arguments
 
@@ -86,7 +87,7 @@ def signature_of(
     found: dict[str, Parameter] = {}
     listed = [tag for tag in tags if tag.word in ("param", "arg") and "." not in tag.name]
     for position, tag in enumerate(listed):
-        told = Parameter(tag.name, type_of_tag(walk, tag), OPTIONAL * tag.is_optional)
+        told = Parameter(tag.name, type_of_tag(walk, tag), OPTIONAL if tag.is_optional else 0)
         found[tag.name] = found[str(position)] = told
     for tag in tags:
         if tag.word.startswith("return"):
@@ -156,8 +157,7 @@ def type_of_tag(walk: TypeScriptExtractor, tag: Tag) -> int:
 
 def _doc_union(walk: TypeScriptExtractor, tokens: list[str], line: int) -> int:
     alternatives = [_doc_type(walk, tokens, line)]
-    while tokens[-1:] in (["|"], ["&"]):
-        tokens.pop()
+    while take(tokens, "|", "&"):
         alternatives.append(_doc_type(walk, tokens, line))
     return walk.union(alternatives)
 
@@ -183,7 +183,7 @@ def _doc_type(walk: TypeScriptExtractor, tokens: list[str], line: int) -> int:
     if token in _CLOSERS:
         inside = _doc_list(walk, tokens, line)
         value = inside[0] if token == "(" else UNKNOWN
-        if tokens[-1:] == ["=>"] and tokens.pop():
+        if take(tokens, "=>"):
             return walk.term(FUNCTION, _doc_union(walk, tokens, line), inside)
     elif token.isidentifier():
         value = _doc_name(walk, token, tokens, line)
@@ -194,43 +194,48 @@ def _doc_type(walk: TypeScriptExtractor, tokens: list[str], line: int) -> int:
 
 
 def _doc_name(walk: TypeScriptExtractor, word: str, tokens: list[str], line: int) -> int:
-    if tokens[-1:] == [":"] and tokens.pop():  # a parameter's or a field's name
+    """A type that starts with a word, with its further words and its type arguments."""
+    if take(tokens, ":"):  # The word was a parameter's or a field's name.
         return _doc_union(walk, tokens, line)
-    is_qualified = tokens[-1:] == ["."] and tokens[-2:-1] != ["<"]
-    if word == "import" and len(tokens) >= 3:
-        value = walk.site(MODULE, tokens[-2][1:-1], line, IMPORT)
-        del tokens[-3:]
-        if tokens[-1:] != ["."]:
-            value = walk.step(value, "exports", TYPE)
-    elif word in PRIMITIVES:
-        value = walk.builtin(PRIMITIVES[word])
-    elif word in _NO_TYPE or word == "this":
-        value = walk.this if word == "this" else UNKNOWN
-    elif (parameter := walk.scope.get(LOCAL_TYPE + word)) is not None:
-        value = parameter
-    else:
-        value = walk.name_at(word, line, READ if is_qualified else TYPE)
-    while tokens[-1:] == ["."] and tokens.pop() and tokens and tokens[-1] != "<":
+    value = _doc_first_word(walk, word, tokens, line)
+    while take(tokens, ".") and tokens and tokens[-1] != "<":
         name = tokens.pop()
         value = walk.site(MEMBER, name, line, READ if tokens[-1:] == ["."] else TYPE, value)
-    if tokens[-1:] == ["<"] and tokens.pop():
+    if take(tokens, "<"):
         arguments = _doc_list(walk, tokens, line)
-        return apply_type_arguments(
-            walk, walk.builtin("Record") if word == "Object" else value, arguments
-        )
+        generic = walk.builtin("Record") if word == "Object" else value
+        return apply_type_arguments(walk, generic, arguments)
     return value
+
+
+def _doc_first_word(walk: TypeScriptExtractor, word: str, tokens: list[str], line: int) -> int:
+    if word == "import" and len(tokens) >= 3:
+        _closing, specifier, _opening = tokens[-3:]
+        del tokens[-3:]
+        module = walk.site(MODULE, specifier[1:-1], line, IMPORT)
+        return module if tokens[-1:] == ["."] else walk.step(module, "exports", TYPE)
+    if word in PRIMITIVES:
+        return walk.builtin(PRIMITIVES[word])
+    if word in _NO_TYPE:
+        return UNKNOWN
+    if word == "this":
+        return walk.this
+    if (parameter := walk.scope.get(LOCAL_TYPE + word)) is not None:
+        return parameter
+    is_qualified = tokens[-1:] == ["."] and tokens[-2:-1] != ["<"]
+    return walk.name_at(word, line, READ if is_qualified else TYPE)
 
 
 def parse_tags(data: bytes, line: int) -> list[Tag]:
     comment = data.decode("utf-8", "replace")
     return [
         Tag(
-            found[1],
-            found[2] or "",
-            found[4],
-            bool(found[3]) or (found[2] or "").endswith("="),
-            found[5],
-            line + comment.count("\n", 0, found.start()),
+            word=found[1],
+            type=found[2] or "",
+            name=found[4],
+            is_optional=bool(found[3]) or (found[2] or "").endswith("="),
+            rest=found[5],
+            line=line + comment.count("\n", 0, found.start()),
         )
         for found in _TAG.finditer(comment)
     ]

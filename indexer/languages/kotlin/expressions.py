@@ -264,9 +264,11 @@ def visit_type_check(walk: KotlinExtractor, node: Node) -> int:
         name = walk.text(operand)
     tested = type_in(walk, node)
     if walk.proofs and (name.isidentifier()) and walk.scope.get(name, UNKNOWN) >= 0:
-        walk.proofs["!is" in parts][name] = tested
+        if_holds, if_fails = walk.proofs
         if "is" in parts:
-            walk.scope[name] = tested
+            if_holds[name] = walk.scope[name] = tested
+        else:
+            if_fails[name] = tested
     return walk.builtin("boolean")
 
 

@@ -56,8 +56,12 @@ def readable(source: bytes) -> bytes:
             lambda found: b"%s %s" % (found[1], found[3]) + line_ends(found[2]), source
         )
     if b" by " in source:
-        ending = f", {NO_BASE}".encode()
-        source = _DELEGATE.sub(lambda found: found[0] + ending * bool(found["base"]), source)
+        source = _DELEGATE.sub(_with_further_base, source)
     if b"@" in source:  # No expression starts with a modifier.
         source = _ANNOTATED.sub(rb"final \g<0>", source)
     return _BINARY.sub(b"0", source) if b"0b" in source else source
+
+
+def _with_further_base(found: re.Match[bytes]) -> bytes:
+    """After one more base, the class's body cannot be taken for a lambda of the delegate."""
+    return found[0] + f", {NO_BASE}".encode() if found["base"] else found[0]

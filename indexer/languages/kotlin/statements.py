@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from ...facts import UNKNOWN
-from ..common.extractor import on
+from ..common.extractor import first_value, on
 from .expressions import bind_variable
 from .extractor import KotlinExtractor
 
@@ -92,7 +92,7 @@ def visit_for(walk: KotlinExtractor, node: Node) -> int:
 
 @on("try_expression")
 def visit_try(walk: KotlinExtractor, node: Node) -> int:
-    return next(iter([walk.scoped(part) for part in walk.parts(node)]), UNKNOWN)
+    return first_value([walk.scoped(part) for part in walk.parts(node)])
 
 
 @on("catch_block")

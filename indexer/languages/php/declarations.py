@@ -29,7 +29,7 @@ from ...facts import (
     Kind,
     Parameter,
 )
-from ..common.extractor import on
+from ..common.extractor import first_child, on
 from .expressions import with_arguments
 from .extractor import PhpExtractor
 from .phpdoc import Tag, tag_type, tags_of
@@ -290,7 +290,7 @@ def _read_parameters(
     for item in walk.parts(function.child_by_field_name("parameters")):
         name = item.child_by_field_name("name")
         while name and name.type != "name":
-            name = next(iter(name.named_children), None)
+            name = first_child(name)
         if name is None:
             continue
         if attributes := item.child_by_field_name("attributes"):

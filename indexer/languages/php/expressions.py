@@ -47,11 +47,11 @@ def visit_access(walk: PhpExtractor, node: Node, role: int = READ) -> int:
         return walk.with_role(visit_access(walk, node), role)
     parts = node.named_children
     receiver, name = _read_receiver(walk, parts[0]), parts[-1]
-    if name.type == "variable_name" and node.type[0] == "s":
+    if name.type == "variable_name" and node.type == "scoped_property_access_expression":
         name = name.named_children[0]
     if name.type != "name" or len(parts) < 2:
         return walk.descend(name)
-    if node.type[0] == "c" and walk.text(name) == "class":
+    if node.type == "class_constant_access_expression" and walk.text(name) == "class":
         return receiver
     site = walk.member(receiver, name, role)
     return walk.scope.get(walk.text(node), site) if role == READ else site

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from ...facts import CLASS_OF, FUNCTION, TUPLE, TYPE, UNKNOWN
+from ..common.tokens import take
 from .extractor import PhpExtractor
 from .names import written_name
 
@@ -52,23 +53,22 @@ def tag_type(walk: PhpExtractor, tag: Tag) -> tuple[int, str]:
 def _doc_type(walk: PhpExtractor, tokens: list[str], line: int) -> int:
     """The tokens are reversed, and consumed."""
     alternatives = [_doc_atom(walk, tokens, line)]
-    while tokens[-1:] in (["|"], ["&"]) and tokens.pop():
+    while take(tokens, "|", "&"):
         alternatives.append(_doc_atom(walk, tokens, line))
     return walk.union(alternatives)
 
 
 def _doc_atom(walk: PhpExtractor, tokens: list[str], line: int) -> int:
-    if tokens[-1:] == ["?"]:
-        tokens.pop()
+    take(tokens, "?")
     if not tokens or (tokens[-1][0] == "$" and tokens[-1] != "$this"):
         return UNKNOWN
     word = "" if tokens[-1] == "(" else tokens.pop()
     is_callable = word.lstrip("\\") in ("callable", "Closure")
     opens = ("<", "{", "(") if is_callable or not word else ("<", "{")
-    opener = tokens.pop() if tokens and tokens[-1] in opens else ""
+    opener = take(tokens, *opens)
     inner = _doc_list(walk, tokens, _CLOSERS[opener], line) if opener else []
     if is_callable:
-        returns = tokens[-1:] == [":"] and tokens.pop()
+        returns = take(tokens, ":")
         result = _doc_atom(walk, tokens, line) if returns else UNKNOWN
         value = walk.term(FUNCTION, result, tuple(inner))
     elif opener == "{":
@@ -77,7 +77,7 @@ def _doc_atom(walk: PhpExtractor, tokens: list[str], line: int) -> int:
         value = walk.union(inner)
     else:
         value = _doc_name(walk, word, inner, line)
-    while tokens[-1:] == ["[]"] and tokens.pop():
+    while take(tokens, "[]"):
         value = walk.array_of(value)
     if tokens[-1:] == ["::"]:  # the values of constants
         del tokens[-2:]

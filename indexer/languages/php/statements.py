@@ -50,7 +50,7 @@ def visit_assignment(walk: PhpExtractor, node: Node) -> int:
     if left is None or right is None:
         return value
     walk.asserted = asserted
-    if node.type[1] == "u":
+    if node.type == "augmented_assignment_expression":
         value = walk.union((walk.visit_as(left, WRITE), value))
         if left.type == "variable_name":
             walk.scope[walk.text(left)] = value
@@ -70,8 +70,9 @@ def _bind_variable(walk: PhpExtractor, target: Node, value: int) -> None:
     elif kind == "list_literal":
         position, is_keyed = 0, "=>" in text
         for part in target.children:
-            position += part.type == ","
-            if part.is_named:
+            if part.type == ",":
+                position += 1
+            elif part.is_named:
                 _bind_variable(walk, part, UNKNOWN if is_keyed else walk.item(value, position))
     elif kind == "subscript_expression":
         whole, *keys = target.named_children
@@ -85,7 +86,7 @@ def _bind_variable(walk: PhpExtractor, target: Node, value: int) -> None:
         index = walk.fields.get((walk.class_index, walk.names[written]), TOP)
         if index != TOP and value and text.startswith(("$this->", "self::", "static::")):
             field = walk.definitions[index]
-            if not field.type and text.count("->") <= text.startswith("$"):
+            if not field.type and text.count("->") <= (1 if text.startswith("$") else 0):
                 field.value = walk.union((field.value, value))
 
 

@@ -90,7 +90,7 @@ def bind_target(
         for position, item in enumerate(walk.parts(target)):
             bind_target(walk, item, walk.item(value, position), whole)
     elif kind in ("list_splat_pattern", "as_pattern_target") and (inner := walk.first_part(target)):
-        bind_target(walk, inner, value if kind[0] == "a" else UNKNOWN, whole)
+        bind_target(walk, inner, value if kind == "as_pattern_target" else UNKNOWN, whole)
     else:
         written = walk.visit_as(target, WRITE)
         if kind == "attribute" and walk.terms[written].target == walk.self_term != UNKNOWN:

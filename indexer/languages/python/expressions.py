@@ -217,7 +217,11 @@ def visit_comprehension(walk: PythonExtractor, node: Node) -> int:
     value = walk.visit(body)
     walk.leave(outer)
     container = _CONTAINERS[node.type]
-    return walk.builtin(container, *[UNKNOWN] * (container == "dict"), value)
+    return (
+        walk.builtin("dict", UNKNOWN, value)
+        if container == "dict"
+        else walk.builtin(container, value)
+    )
 
 
 def element_of(walk: PythonExtractor, iterable: int) -> int:

@@ -123,7 +123,9 @@ def _expects_failure(walk: PythonExtractor, node: Node) -> bool:
 
 @on("case_pattern", "keyword_pattern")
 def visit_case_pattern(walk: PythonExtractor, node: Node) -> int:
-    parts = walk.parts(node)[node.type == "keyword_pattern" :]
+    parts = walk.parts(node)
+    if node.type == "keyword_pattern":
+        parts = parts[1:]
     for part in parts:
         if part.type in ("dotted_name", "splat_pattern") and part.named_child_count == 1:
             walk.scope[walk.text(part.named_children[0])] = UNKNOWN

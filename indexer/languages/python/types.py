@@ -3,6 +3,7 @@
 from tree_sitter import Node
 
 from ...facts import CLASS_OF, FUNCTION, MEMBER, READ, TUPLE, TYPE, UNKNOWN
+from ..common.tokens import take
 from .extractor import PythonExtractor
 
 _WRAPPERS = frozenset({"ClassVar", "Final", "Annotated", "Required", "NotRequired", "InitVar"})
@@ -46,7 +47,7 @@ def forward_type(walk: PythonExtractor, tokens: list[str], line: int) -> int:
         value = walk.name_at(first, line, READ if rest else TYPE) if token != "[" else UNKNOWN
         for position, name in enumerate(rest, 1):
             value = walk.site(MEMBER, name, line, TYPE if position == len(rest) else READ, value)
-        if token == "[" or (tokens[-1:] == ["["] and tokens.pop()):
+        if token == "[" or take(tokens, "["):
             arguments = [forward_type(walk, tokens, line)]
             while tokens and tokens.pop() == ",":
                 arguments.append(forward_type(walk, tokens, line))

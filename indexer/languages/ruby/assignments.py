@@ -53,7 +53,8 @@ def visit_assignment(walk: RubyExtractor, node: Node) -> int:
         return value
     is_default = (node.child_by_field_name("operator") or node).type in ("||=", "&&=")
     value = walk.union((before, value)) if is_default else before
-    written = walk.terms[site := bind_target(walk, left, value, node)]
+    site = bind_target(walk, left, value, node)
+    written = walk.terms[site]
     if site and written.role == CALL:  # `a.b += 1` reads before it writes
         walk.site(MEMBER, walk.names[site][:-1], written.line, CALL, written.target)
     return value
@@ -66,9 +67,10 @@ def _constant_assignment(walk: RubyExtractor, left: Node, right: Node, whole: No
         index = define_constant(walk, left, "constant", whole)
         first = len(walk.terms)
         value = walk.definitions[index].value = walk.visit(right)
-        for term in walk.terms[first:] if walk.definitions[index].parent == walk.owner else ():
-            if term.line and term.owner == walk.owner:
-                term.owner = index
+        if walk.definitions[index].parent == walk.owner:
+            for term in walk.terms[first:]:
+                if term.line and term.owner == walk.owner:
+                    term.owner = index
         return value
     index = define_constant(walk, left, "trait" if made == "Module.new" else "class", whole)
     arguments = walk.parts(right.child_by_field_name("arguments"))
@@ -78,7 +80,9 @@ def _constant_assignment(walk: RubyExtractor, left: Node, right: Node, whole: No
         walk.definitions[index].bases = (walk.builtin("Struct"),)
         outer, saved = walk.enter(index, local=False), walk.context()
         walk.class_index, walk.side, walk.section = index, 0, ""
-        define_accessors(walk, "attr_accessor" if made[0] == "S" else "attr", arguments, whole)
+        define_accessors(
+            walk, "attr_accessor" if made == "Struct.new" else "attr", arguments, whole
+        )
         walk.restore(saved)
         walk.leave(outer)
     if block := right.child_by_field_name("block"):
@@ -99,7 +103,7 @@ def bind_target(walk: RubyExtractor, target: Node, value: int, whole: Node) -> i
     on_class = walk.on_class and target.type == "instance_variable" and not is_callback
     key = (walk.class_index, walk.names[site], on_class)
     if (index := walk.fields.get(key)) is None:
-        index = walk.fields[key] = walk.define(target, "field", whole, STATIC * on_class)
+        index = walk.fields[key] = walk.define(target, "field", whole, STATIC if on_class else 0)
         walk.definitions[index].parent = walk.class_index
         walk.terms[site].line = 0
     walk.definitions[index].value = walk.union((walk.definitions[index].value, value))

@@ -48,14 +48,36 @@ _NAMING = ("method", "public_method", "respond_to?")
 def read_call(
     walk: RubyExtractor, node: Node, receiver: Node | None, method: Node | None, name: str
 ) -> int:
+    """An ordinary call, with its arguments and its block. Returns its result."""
     arguments = walk.parts(node.child_by_field_name("arguments"))
-    block = node.child_by_field_name("block")
-    holder, line = walk.self_term, (method or node).start_point[0] + 1
-    if method and method.type == "super":
-        call = visit_super(walk, method)
+    call, holder = _read_callee(walk, node, receiver, method, name)
+    _read_arguments(walk, call, arguments)
+    given = holder if name in _PASSING_ITSELF else UNKNOWN  # to the block
+    if name in _ITERATING and receiver:
+        given = walk.item(holder, 0)
+    result = UNKNOWN
+    if arguments and arguments[-1].type == "block_argument":
+        result = _symbol_block(walk, arguments[-1], given)
+    if block := node.child_by_field_name("block"):
+        result = _read_block(walk, block, given, _may_change_self(walk, name, receiver))
+    if arguments and (name in _SENDING or name in _NAMING):
+        return by_symbol(walk, holder, arguments[0], name in _SENDING) or call
+    if name in _PICKING and receiver and not arguments:
+        return walk.union((given, call))
+    return UNKNOWN if name == "raise" else _known_result(walk, name, holder, result) or call
+
+
+def _read_callee(
+    walk: RubyExtractor, node: Node, receiver: Node | None, method: Node | None, name: str
+) -> tuple[int, int]:
+    """The terms of the call and of its receiver."""
+    word = method or node
+    holder, line = walk.self_term, word.start_point[0] + 1
+    if word.type == "super":
+        call = visit_super(walk, word)
         walk.terms[call].flags &= ~SPREAD
     elif receiver is None:
-        call = on_self(walk, name, method or node, CALL)
+        call = on_self(walk, name, word, CALL)
     elif name == "new" and receiver.type in CONSTANTS:
         call = walk.visit_as(receiver, CONSTRUCT)
         _own_new(walk, call, line)
@@ -65,21 +87,8 @@ def read_call(
         walk.terms[call].flags |= assumed_flag(walk, holder)
     if name == "new" and walk.terms[call].role == CALL:
         walk.terms[call].flags |= SPREAD
-        call = construct_own_class(walk, holder, receiver, method or node)
-    _read_arguments(walk, call, arguments)
-    given = holder if name in _PASSING_ITSELF else UNKNOWN
-    if name in _ITERATING and receiver:
-        given = walk.item(holder, 0)
-    result = UNKNOWN
-    if arguments and arguments[-1].type == "block_argument":
-        result = _symbol_block(walk, arguments[-1], given)
-    if block:
-        result = _read_block(walk, block, given, _may_change_self(walk, name, receiver))
-    if arguments and (name in _SENDING or name in _NAMING):
-        return by_symbol(walk, holder, arguments[0], name in _SENDING) or call
-    if name in _PICKING and receiver and not arguments:
-        return walk.union((given, call))
-    return UNKNOWN if name == "raise" else _known_result(walk, name, holder, result) or call
+        call = construct_own_class(walk, holder, receiver, word)
+    return call, holder
 
 
 def assumed_flag(walk: RubyExtractor, holder: int) -> int:

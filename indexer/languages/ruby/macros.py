@@ -128,9 +128,11 @@ def _set_visibility(walk: RubyExtractor, word: str, arguments: list[Node], node:
     names = [name for name, _ in _literal_names(walk, arguments)]
     if word == "module_function":
         add_mixin(walk, "extend", walk.term(DEFINITION, walk.class_index))
-    for definition in walk.definitions[walk.class_index :] if word == "private" else ():
-        if definition.name in names and definition.parent == walk.class_index:
-            definition.flags |= PRIVATE if definition.flags & STATIC == walk.side else 0
+    elif word == "private":
+        for definition in walk.definitions[walk.class_index :]:
+            is_named = definition.name in names and definition.parent == walk.class_index
+            if is_named and definition.flags & STATIC == walk.side:
+                definition.flags |= PRIVATE
     walk.section = section if arguments else word
     return True
 
@@ -172,8 +174,9 @@ def _delegate(walk: RubyExtractor, word: str, arguments: list[Node], node: Node)
     else:
         holder = walk.visit(to)
     # A prefixed name is not spelled in the source, so no scan could find it.
-    for name, at in _literal_names(walk, arguments) if "prefix" not in options else ():
-        _define_forwarder(walk, name, at, node, holder, name)
+    if "prefix" not in options:
+        for name, at in _literal_names(walk, arguments):
+            _define_forwarder(walk, name, at, node, holder, name)
     return True
 
 

@@ -12,7 +12,8 @@ from .extractor import CONSTANTS, RubyExtractor
 @on("parenthesized_statements")
 def visit_statements(walk: RubyExtractor, node: Node) -> int:
     parts, guard, value = node.named_children, walk.guard, UNKNOWN
-    if node.type[0] == "b" and any(_catches_misuse(walk, part) for part in parts[-3:]):
+    may_rescue = node.type in ("body_statement", "block_body", "begin")
+    if may_rescue and any(_catches_misuse(walk, part) for part in parts[-3:]):
         walk.guard = GUARDED
     previous = None
     for part in parts:
@@ -62,7 +63,12 @@ def visit_branch(walk: RubyExtractor, node: Node) -> int:
     taken, walk.scope = walk.scope, dict.fromkeys(walk.scope, UNKNOWN) | before
     other = walk.visit(field("alternative"))
     walk.merge(taken)
-    if is_negated and tested and body and walk.text(body).strip().startswith(("ret", "raise")):
+    if (
+        is_negated
+        and tested
+        and body
+        and walk.text(body).strip().startswith(("return", "retry", "raise"))
+    ):
         walk.scope[subject] = tested
     walk.conditional, walk.guard = saved
     return walk.union((value, other))
@@ -96,7 +102,8 @@ def _visit_narrowed(walk: RubyExtractor, subject: str, tested: int, body: Node |
 def visit_case(walk: RubyExtractor, node: Node) -> int:
     subject, values = node.child_by_field_name("value"), []
     walk.visit(subject)
-    for arm in walk.parts(node)[subject is not None :]:
+    arms = walk.parts(node)[1:] if subject else walk.parts(node)
+    for arm in arms:
         before, body, tested = walk.scope.copy(), arm.child_by_field_name("body"), []
         for pattern in arm.children_by_field_name("pattern"):
             inner = walk.parts(pattern) if pattern.type == "pattern" else []

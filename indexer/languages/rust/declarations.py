@@ -263,7 +263,7 @@ def _read_parameters(walk: RustExtractor, node: Node | None) -> tuple[Parameter,
         else:
             bind_pattern(walk, pattern, declared)
             name = walk.text(pattern) if pattern and pattern.type == "identifier" else ""
-            found.append(Parameter(name, declared, REST if kind[0] == "v" else flags))
+            found.append(Parameter(name, declared, REST if kind == "variadic_parameter" else flags))
         flags = 0
     return tuple(found)
 

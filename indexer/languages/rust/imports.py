@@ -32,7 +32,8 @@ def visit_mod(walk: RustExtractor, node: Node) -> int:
         walk.leave(outer)
     else:
         folder = "".join([walk.definitions[inline].name + "/" for inline in walk.modules])
-        specifiers = [f"={'./' * bool(folder)}{folder}{path.removeprefix('./')}" for path in paths]
+        start = f"./{folder}" if folder else ""
+        specifiers = [f"={start}{path.removeprefix('./')}" for path in paths]
         if is_optional or not paths:
             specifiers.append(f"./{folder}{definition.name.removeprefix('r#')}")
         definition.value = walk.union([walk.module(found, node) for found in specifiers])

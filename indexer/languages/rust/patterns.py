@@ -50,7 +50,8 @@ def _positions(pattern: Node, first: int = 0) -> list[tuple[int, Node]]:
         if kind == "remaining_field_pattern":
             position = -1
         elif kind == ",":
-            position += position >= 0
+            if position >= 0:
+                position += 1
         elif child.is_named and not child.is_extra:
             found.append((position, child))
     return found

@@ -231,34 +231,46 @@ def visit_function(walk: SwiftExtractor, node: Node) -> int:
 def _read_parameters(
     walk: SwiftExtractor, children: list[Node], has_labels: bool
 ) -> tuple[Parameter, ...]:
+    """A default value is not inside its parameter's node: it follows it, after a `=`."""
     found: list[Parameter] = []
-    locals_: dict[str, int] = {}
+    names: dict[str, int] = {}  # bound last, since a default value cannot use them
     is_default = False
     for child in children:
         if child.type == "parameter":
-            names = [walk.text(p) for p in walk.parts(child) if p.type == "simple_identifier"]
-            declared, names = visit_last_part(walk, child), names or ["_"]
-            is_labelled = names[0] != "_" and (has_labels or len(names) > 1)
-            is_variadic = walk.text(child).endswith("...")
-            locals_[names[-1]] = walk.builtin("Array", declared) if is_variadic else declared
-            if walk.terms[declared].op == FUNCTION and "@autoclosure" in walk.text(child):
-                declared = walk.terms[declared].target
-            if is_labelled:
-                found.append(Parameter(names[0], declared, KEYWORD_ONLY | OPTIONAL * is_variadic))
-            if is_variadic or not is_labelled:
-                found.append(
-                    Parameter(names[-1], declared, REST if is_variadic else POSITIONAL_ONLY)
-                )
+            found += _read_parameter(walk, child, has_labels, names)
         elif child.type == "=" and found:
             found[-1].flags |= OPTIONAL
         elif is_default:
             walk.visit_expecting(child, found[-1].type)
         is_default = child.type == "=" and bool(found)
-    walk.scope |= locals_
+    walk.scope |= names
     labelled = [parameter for parameter in found if parameter.flags & KEYWORD_ONLY]
-    for parameter, label in zip(labelled, distinct_labels(p.name for p in labelled), strict=True):
+    labels = distinct_labels(parameter.name for parameter in labelled)
+    for parameter, label in zip(labelled, labels, strict=True):
         parameter.name = label
     return (*[p for p in found if not p.flags & KEYWORD_ONLY], *labelled)
+
+
+def _read_parameter(
+    walk: SwiftExtractor, node: Node, has_labels: bool, names: dict[str, int]
+) -> list[Parameter]:
+    """A variadic one with a label counts as two: its first argument, and the rest."""
+    words = [walk.text(part) for part in walk.parts(node) if part.type == "simple_identifier"]
+    label, name = (words[0], words[-1]) if words else ("_", "_")
+    declared = visit_last_part(walk, node)
+    is_labelled = label != "_" and (has_labels or len(words) > 1)
+    is_variadic = walk.text(node).endswith("...")
+    names[name] = walk.builtin("Array", declared) if is_variadic else declared
+    if walk.terms[declared].op == FUNCTION and "@autoclosure" in walk.text(node):
+        declared = walk.terms[declared].target
+    if not is_labelled:
+        return [Parameter(name, declared, REST if is_variadic else POSITIONAL_ONLY)]
+    if is_variadic:
+        return [
+            Parameter(label, declared, KEYWORD_ONLY | OPTIONAL),
+            Parameter(name, declared, REST),
+        ]
+    return [Parameter(label, declared, KEYWORD_ONLY)]
 
 
 def _read_body(walk: SwiftExtractor, node: Node | None, result: int, flags: int) -> None:
@@ -270,7 +282,9 @@ def _read_body(walk: SwiftExtractor, node: Node | None, result: int, flags: int)
     walk.result = saved
     # A local function may be called before it is written.
     later = {name: -term for name, term in walk.scope.items() if -term > since}
-    for index in range(since, len(walk.terms)) if later else ():
+    if not later:
+        return
+    for index in range(since, len(walk.terms)):
         if (term := walk.terms[index]).op == NAME and walk.names[index] in later:
             term.op, term.target = BOUND, later[walk.names[index]]
 

@@ -27,10 +27,8 @@ def bind_pattern(walk: SwiftExtractor, tokens: list[Node], value: int, binds: bo
         if kind == ",":
             position += 1
         elif kind == "pattern":
-            inner = walk.step(case, str(position), READ) if case else walk.item(value, position)
-            if case:
-                walk.terms[inner].arguments = (value,)
-            bind_pattern(walk, token.children, inner if "(" in kinds[:at] else value, binds)
+            part = _part_of(walk, value, case, position)
+            bind_pattern(walk, token.children, part if "(" in kinds[:at] else value, binds)
         elif kind == "user_type" and after == ".":
             holder = walk.term(CLASS_OF, walk.visit(token))
         elif kind != "simple_identifier":
@@ -41,3 +39,12 @@ def bind_pattern(walk: SwiftExtractor, tokens: list[Node], value: int, binds: bo
             walk.scope[walk.text(token)] = value
         elif after != ":":
             walk.visit(token)
+
+
+def _part_of(walk: SwiftExtractor, value: int, case: int, position: int) -> int:
+    """An associated value of an enum's case, or else an item of a tuple."""
+    if not case:
+        return walk.item(value, position)
+    part = walk.step(case, str(position), READ)
+    walk.terms[part].arguments = (value,)
+    return part

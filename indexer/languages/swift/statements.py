@@ -34,11 +34,11 @@ def visit_return(walk: SwiftExtractor, node: Node) -> int:
 
 @on("if_statement", "while_statement", "guard_statement")
 def visit_branch(walk: SwiftExtractor, node: Node) -> int:
-    saved = walk.scope, walk.local
+    before, was_local = walk.scope, walk.local
     walk.scope, walk.local = walk.scope.copy(), True
     condition: list[Node] = []
     values: list[int] = []
-    depth, after = 0, saved[0]
+    depth, after = 0, before
     for child in node.children[1:]:
         kind = child.type
         depth += (kind == "(") - (kind == ")")
@@ -47,11 +47,11 @@ def visit_branch(walk: SwiftExtractor, node: Node) -> int:
             condition = []
             if kind == "else":
                 after = walk.scope if node.type == "guard_statement" else after
-                walk.scope = saved[0].copy()
+                walk.scope = before.copy()
             values.append(walk.visit(child))
         elif not child.is_extra:
             condition.append(child)
-    walk.scope, walk.local = after, saved[1]
+    walk.scope, walk.local = after, was_local
     return walk.union(values)
 
 

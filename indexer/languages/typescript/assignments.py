@@ -47,7 +47,7 @@ def add_member(
         add_literal_alias(walk, key, value, holder)
         walk.owner = owner
         return UNKNOWN
-    index = walk.define(key, "field", whole, STATIC * is_static)
+    index = walk.define(key, "field", whole, STATIC if is_static else 0)
     initialize(
         walk, index, whole, None, value, "method", walk.term(CLASS_OF, this) if is_static else this
     )

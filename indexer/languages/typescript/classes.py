@@ -122,7 +122,7 @@ def _read_bases(walk: TypeScriptExtractor, clause: Node) -> list[int]:
 
 
 def _declare_type(walk: TypeScriptExtractor, node: Node, kind: Kind) -> int:
-    index = walk.define(node.child_by_field_name("name"), kind, node, LOCAL * walk.local)
+    index = walk.define(node.child_by_field_name("name"), kind, node, LOCAL if walk.local else 0)
     if walk.local:
         walk.scope[LOCAL_TYPE + walk.definitions[index].name] = -walk.term(DEFINITION, index)
     return index

@@ -56,7 +56,7 @@ class TypeScriptExtractor(Extractor):
 
     def __init__(self, source: bytes) -> None:
         super().__init__(source)
-        self.this = UNKNOWN
+        self.this = UNKNOWN  # what `this` means here
         self.library = self.site(MODULE, npm.LIBRARY, 0, IMPORT)
         self.builtins: dict[str, int] = {}
         self.base = UNKNOWN  # what `super(...)` calls
@@ -65,8 +65,8 @@ class TypeScriptExtractor(Extractor):
         self.function_scope = self.scope  # where `var` lands
         self.top_values: dict[str, int] = {}  # the open values of variables outside functions
         self.class_index = TOP
-        self.known: dict[tuple[int, str], int] = {}
-        self.listed = 0
+        self.known: dict[tuple[int, str], int] = {}  # definitions by parent and name, for `child`
+        self.listed = 0  # how many definitions `known` has seen
         self.is_module = False
         self.exported: set[int] = set()  # definitions
         self.exported_names: set[tuple[int, str]] = set()
@@ -112,12 +112,14 @@ class TypeScriptExtractor(Extractor):
 
     def own(self, index: int) -> int:
         """The `this` of a type's members."""
-        self.terms[this := self.term(SELF)].owner = index
+        this = self.term(SELF)
+        self.terms[this].owner = index
         return this
 
     def define_as(self, name: str, kind: Kind, whole: Node) -> int:
         """Define what has no name token."""
-        self.definitions[index := self.define(None, kind, whole)].name = name
+        index = self.define(None, kind, whole)
+        self.definitions[index].name = name
         return index
 
     def child(self, parent: int, name: str) -> int | None:

@@ -1,5 +1,7 @@
 """TypeScript and JavaScript: functions and their parameters."""
 
+from collections.abc import Callable
+
 from tree_sitter import Node
 
 from ...facts import (
@@ -82,22 +84,7 @@ def _read_callable(
     read_type_parameters(walk, node, index)
     documented = walk.documented_signature(whole, index)
     body, since = node.child_by_field_name("body"), walk.free_count()
-    parameters: list[Parameter] = []
-    for item, pattern, parameter in _read_parameters(walk, node):
-        position = len(parameters)
-        if documented and (told := documented.get(parameter.name or str(position))):
-            parameter.type = parameter.type or told.type
-            parameter.flags |= told.flags
-        parameters.append(parameter)
-        value = parameter.type
-        if body is not None:
-            default = parameter.flags and walk.visit(item.child_by_field_name("value"))
-            if parameter.flags & REST:
-                value = walk.builtin("Array", value)
-            value = value or passed(position) or default
-            bind_parameter(walk, item, pattern, value)
-        elif parameter.name:  # for `typeof`
-            walk.scope[parameter.name] = value
+    parameters = _bind_parameters(walk, node, documented, passed, has_body=body is not None)
     written = node.child_by_field_name("return_type")
     if body is None and written is None:
         written = node.child_by_field_name("type")
@@ -111,6 +98,32 @@ def _read_callable(
     walk.this, walk.returns, walk.function_scope, walk.guard = saved
     walk.leave(outer)
     return tuple(parameters), declared, UNKNOWN if declared else value, flags
+
+
+def _bind_parameters(
+    walk: TypeScriptExtractor,
+    node: Node,
+    documented: dict[str, Parameter],
+    passed: Callable[[int], int],
+    has_body: bool,
+) -> list[Parameter]:
+    """A parameter's value is of its written type, or else what is passed, or else its default."""
+    parameters: list[Parameter] = []
+    for item, pattern, parameter in _read_parameters(walk, node):
+        position = len(parameters)
+        if documented and (told := documented.get(parameter.name or str(position))):
+            parameter.type = parameter.type or told.type
+            parameter.flags |= told.flags
+        parameters.append(parameter)
+        value = parameter.type
+        if has_body:
+            default = walk.visit(item.child_by_field_name("value")) if parameter.flags else UNKNOWN
+            if parameter.flags & REST:
+                value = walk.builtin("Array", value)
+            bind_parameter(walk, item, pattern, value or passed(position) or default)
+        elif parameter.name:  # for `typeof`
+            walk.scope[parameter.name] = value
+    return parameters
 
 
 def _read_body(walk: TypeScriptExtractor, node: Node, body: Node, since: int) -> tuple[int, int]:

@@ -1,5 +1,7 @@
 """TypeScript and JavaScript: object literals and object types, which are nameless types."""
 
+from typing import NamedTuple
+
 from tree_sitter import Node
 
 from ...facts import DEFINITION, EXPORTED, HIDDEN, LOCAL, READ, TOP, UNKNOWN, WHOLE, Import
@@ -52,57 +54,72 @@ def _mapped_type(walk: TypeScriptExtractor, item: Node, clause: Node) -> int:
     return source or walk.builtin("Record", UNKNOWN, value)
 
 
+class _Literal(NamedTuple):
+    """An object literal that is being visited."""
+
+    definition: int
+    around: int  # the owner of the code around it
+    expected: int  # the type that its place asks for
+    is_local_argument: bool
+
+
 @on("object")
 def visit_object_literal(walk: TypeScriptExtractor, node: Node) -> int:
     """Inside a function, plain data and what is only handed to a call define no fields."""
     passed_to, walk.passed_to = walk.passed_to, None
-    items = node.named_children
     is_declared = passed_to is not None and passed_to[1] == WHOLE
-    is_argument = passed_to is not None and not is_declared
-    owner, local = walk.owner, walk.local
-    is_nested = owner != TOP and walk.definitions[owner].kind == "field"
+    is_local_argument = walk.local and passed_to is not None and not is_declared
+    owner = walk.owner
+    skips_data = walk.local or (owner != TOP and walk.definitions[owner].kind == "field")
     index = walk.owner = define_nameless(walk, node)
-    expected, bases = expected_type(walk, passed_to), []
-    for item in items:
-        shape, key, value = item.type, None, item
-        if shape == "pair":
+    literal = _Literal(index, owner, expected_type(walk, passed_to), is_local_argument)
+    bases: list[int] = []
+    for item in node.named_children:
+        kind = item.type
+        if kind == "pair":
             key, *_, value = item.named_children
-            shape = value.type
-            if shape in _DATA and (local or is_nested) and key.type != "computed_property_name":
-                continue
-        elif shape == "method_definition":
-            key = item.child_by_field_name("name")
-        elif shape != "shorthand_property_identifier":
+            if not (skips_data and value.type in _DATA and key.type != "computed_property_name"):
+                _read_entry(walk, literal, item, key, value)
+        elif kind == "method_definition":
+            _read_entry(walk, literal, item, item.child_by_field_name("name"), item)
+        elif kind == "shorthand_property_identifier":
+            _read_entry(walk, literal, item, None, item)
+        else:
             walk.owner = owner
-            if shape == "spread_element":
+            if kind == "spread_element":
                 bases.insert(0, visit_last_inside(walk, item))
             else:
                 walk.visit(item)
-            walk.owner = index
-            continue
-        if shape == "method_definition" or shape in FUNCTIONS:
-            _define_literal_method(walk, key, item, value, index, expected)
-        elif shape in _NAMES and walk.scope.get(walk.text(value), -1) < 0:
-            walk.owner = owner
-            add_literal_alias(walk, key or value, value, index)
-            walk.owner = index
-        elif local and is_argument:
-            walk.owner = owner
-            walk.visit(key if key and key.type == "computed_property_name" else None)
-            walk.visit_expecting(value, _expected_member(walk, expected, key, value))
-            walk.owner = index
-        else:
-            field = define_member(walk, key or value, "field", item)
-            inner = _expected_member(walk, expected, key, value)
-            if local:  # the calls in it belong to the function around
-                walk.owner = owner
-                walk.definitions[field].value = walk.visit_expecting(value, inner)
-                walk.owner = index
-            else:
-                initialize(walk, field, item, None, value, "method", expected=inner)
     walk.owner = owner
-    walk.definitions[index].bases = tuple(bases + [expected] * is_declared)
+    if is_declared:
+        bases.append(literal.expected)
+    walk.definitions[index].bases = tuple(bases)
     return walk.term(DEFINITION, index)
+
+
+def _read_entry(
+    walk: TypeScriptExtractor, literal: _Literal, item: Node, key: Node | None, value: Node
+) -> None:
+    """It leaves `walk.owner` changed."""
+    kind, walk.owner = value.type, literal.definition
+    if kind == "method_definition" or kind in FUNCTIONS:
+        _define_literal_method(walk, key, item, value, literal.definition, literal.expected)
+    elif kind in _NAMES and walk.scope.get(walk.text(value), -1) < 0:
+        walk.owner = literal.around
+        add_literal_alias(walk, key or value, value, literal.definition)
+    elif literal.is_local_argument:
+        walk.owner = literal.around
+        if key and key.type == "computed_property_name":
+            walk.visit(key)
+        walk.visit_expecting(value, _expected_member(walk, literal.expected, key, value))
+    else:
+        field = define_member(walk, key or value, "field", item)
+        expected = _expected_member(walk, literal.expected, key, value)
+        if walk.local:  # The calls in it belong to the function around it.
+            walk.owner = literal.around
+            walk.definitions[field].value = walk.visit_expecting(value, expected)
+        else:
+            initialize(walk, field, item, None, value, "method", expected=expected)
 
 
 def _expected_member(

@@ -84,5 +84,5 @@ def bind_parameter(walk: TypeScriptExtractor, item: Node, pattern: Node, value: 
         walk.visit(decorator)
     if "accessibility_modifier" in words or "readonly" in words:
         is_private = b"private" in walk.source[item.start_byte : pattern.start_byte]
-        field = walk.definitions[walk.define(pattern, "field", item, PRIVATE * is_private)]
+        field = walk.definitions[walk.define(pattern, "field", item, PRIVATE if is_private else 0)]
         field.parent, field.type = walk.class_index, value

@@ -12,12 +12,12 @@ _EXITS = ("return_statement", "throw_statement", "continue_statement", "break_st
 
 @on("statement_block", "switch_body", "for_statement")
 def visit_block(walk: TypeScriptExtractor, node: Node) -> int:
-    saved, since = (walk.scope, walk.local), walk.free_count()
+    scope, local, since = walk.scope, walk.local, walk.free_count()
     walk.scope, walk.local = walk.scope.copy(), True
     walk.descend(node)
-    if len(walk.scope) > len(saved[0]):
+    if len(walk.scope) > len(scope):
         walk.hoist(since)
-    walk.scope, walk.local = saved
+    walk.scope, walk.local = scope, local
     return UNKNOWN
 
 
