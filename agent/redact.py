@@ -10,11 +10,11 @@ from collections.abc import Callable
 from functools import partial
 
 from ..indexer.base.text import shortened
+from ..indexer.git.hosting import hosting
 
 MARK = "[REDACTED]"
 
 OWN_VARIABLES = (
-    *("GITHUB_TOKEN", "GH_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN", "GITEA_TOKEN"),
     *("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"),
     *("GEMINI_API_KEY", "GOOGLE_API_KEY", "OLLAMA_API_KEY", "CODEX_API_KEY", "REVGRAPH_API_KEY"),
     *("SLACK_BOT_TOKEN", "SLACK_APP_TOKEN", "REVGRAPH_WEBHOOK_URL", "REVGRAPH_WEBHOOK_SECRET"),
@@ -86,7 +86,8 @@ def telltale() -> str:
 
 
 def _own() -> list[str]:
-    values = {*(os.environ.get(name, "").strip() for name in OWN_VARIABLES), *_held}
+    variables = (*OWN_VARIABLES, *hosting().token_variables())
+    values = {*(os.environ.get(name, "").strip() for name in variables), *_held}
     own = [value for value in values if len(value) >= _SHORTEST_OWN and "\n" not in value]
     return sorted(own, key=len, reverse=True)  # One may begin with another.
 

@@ -20,6 +20,7 @@ from msgspec import structs
 
 from ..indexer.base.config import Config
 from ..indexer.base.events import Event, Listener, ignore
+from ..indexer.git.hosting import Hosting, hosting, register_hosting
 from ..indexer.git.repository import Repository, Revision
 from ..indexer.pool import cores
 from .answers import CallEdge
@@ -44,6 +45,7 @@ class _Order(NamedTuple):
     audience: Audience
     question: Callable[[File], object]
     paths: list[str]
+    hosting: Hosting  # a new interpreter has no forge registered, and may open linked repositories
 
 
 def call_edges(graph: Graph) -> Iterator[CallEdge]:
@@ -70,7 +72,9 @@ def map_files(
         structs.replace(graph.config, sections=tuple),
     )
     with ExitStack() as stack, graph.lock:
-        orders = [_Order(*setting, graph.network.audience, question, share) for share in others]
+        orders = [
+            _Order(*setting, graph.network.audience, question, share, hosting()) for share in others
+        ]
         helpers = [_start(stack, order) for order in orders]
         answers = _answer(graph, question, own, listener)
         for (process, output), share in zip(helpers, others, strict=True):
@@ -113,6 +117,7 @@ def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent decides what Ctrl-C stops.
     gc.disable()
     order: _Order = pickle.load(sys.stdin.buffer)
+    register_hosting(order.hosting)
     with (
         Repository.at(order.folder) as repository,
         closing(Graph(repository, order.revision, order.config, ignore, order.audience)) as graph,

@@ -1,7 +1,7 @@
-"""From what the user asked for to two pinned trees, and the tree whose rules govern.
+"""From what the user asked for to two pinned trees, and the tree that the settings come from.
 
 Invariant: the base is where the two histories part, so nobody else's commits are reviewed. The
-head of a pull request never governs its own review.
+settings and rules of a pull request's review never come from its own head.
 """
 
 from collections import defaultdict
@@ -15,12 +15,16 @@ from ..indexer.base.events import Event, Listener
 from ..indexer.base.text import one_line, some_of
 from ..indexer.git.repository import Repository, Revision, UnknownRevision
 from .files import Author
-from .forge.pulls import PullRequest, parse_pull
+from .forge.pulls import PullRequest
+from .forge.registry import open_forge, parse_pull, pull_label
+from .forge.replay import replayed
 
 _NAMED = 40  # files in one note
 
 
 class ReviewRequest(Struct, frozen=True, kw_only=True):
+    """Which change to review, as the command line's arguments name it."""
+
     pull: str | None = None
     repo: str | None = None
     base: str | None = None
@@ -35,7 +39,8 @@ class ReviewRequest(Struct, frozen=True, kw_only=True):
         given = [name for name, value in ends.items() if value is not None]
         if given == ["PR", "--head"]:  # a replay
             given.pop()
-        given += ["--staged"] * self.staged
+        if self.staged:
+            given.append("--staged")
         if self.base is not None and given in (["PR"], ["--commit"]):
             given.append("--base")
         if len(given) > 1:
@@ -63,6 +68,13 @@ class Change(Struct, frozen=True):
         if self.base_name and self.base.commit and not self.base.commit.startswith(self.base_name):
             base = f"{one_line(self.base_name)} at {base}"
         return f"{base} → {self.uncommitted or self.head.commit[:10]}"
+
+    @property
+    def name(self) -> str:
+        """As in acme/shop, or acme/shop#7 for a pull request."""
+        if self.pull is None:
+            return self.repo
+        return pull_label(self.repo, self.pull.number, self.pull.repository)
 
     @property
     def insider(self) -> bool:
@@ -142,13 +154,13 @@ def _base(
         parent = repository.parent(head)
         return "", parent, parent
     named = repository.default_branch() if request.base is None else request.base
-    # Of a branch that a clone lacks, the remote's last answer will do when it is away.
+    # If a clone lacks the branch and the remote cannot be reached, the last fetched tip is used.
     target = repository.revision(named, fetch=None if repository.clone else True)
     return named, target, repository.merge_base(target, head)
 
 
 def _left_out(head: Revision) -> tuple[list[str], list[str]]:
-    """Notes on the files that are no part of the change, and a problem for each that is."""
+    """Notes on untracked files that are left out, and a problem for each unreadable edit."""
     problems, by_reason = [], defaultdict[str, list[str]](list)
     for path, reason in head.left_out:
         if path in head.unread:
@@ -163,7 +175,7 @@ def _left_out(head: Revision) -> tuple[list[str], list[str]]:
 
 
 def ignored_settings(repository: Repository, working_tree: Revision) -> list[str]:
-    """A sentence for each file that the user takes to be in force, and that git keeps from us."""
+    """A warning for each file in `.revgraph/` that is on disk but not in git's working tree."""
     if not (clone := repository.clone):
         return []
     folder = clone / ".revgraph"
@@ -181,17 +193,16 @@ def ignored_settings(repository: Repository, working_tree: Revision) -> list[str
 def _pull_request(
     repository: Repository, number: int, request: ReviewRequest, listener: Listener
 ) -> ResolvedChange:
-    from .forge.registry import open_forge
-    from .forge.replay import replayed
-
     if not repository.address:
         raise UsageError(f"{repository.name} has no remote. Write owner/repo#{number}.")
-    reading = Event("pull", f"Reading {repository.name}#{number}")
+    reading = Event(
+        "pull", f"Reading {pull_label(repository.name, number, repository.address.url)}"
+    )
     listener(reading)
     forge = open_forge(repository.address)
-    pull, replay = forge.pull(number), []
+    pull, replay_note = forge.pull(number), ""
     if request.head is not None:
-        pull, *replay = replayed(repository, forge, pull, request.head)
+        pull, replay_note = replayed(repository, forge, pull, request.head)
     listener(reading._replace(finished=True))
     try:
         target = repository.remote_branch(pull.target)
@@ -204,10 +215,14 @@ def _pull_request(
     else:
         # Once merged, the head is part of the branch, and would be its own merge base.
         base = repository.merge_base(target if pull.open else pull.target_commit, head)
-        notes = ["The pull request changes no file."] * (base.tree == head.tree)
+        notes = ["The pull request changes no file."] if base.tree == head.tree else []
+    if replay_note:
+        notes.append(replay_note)
     title = redact(request.title) or pull.title
-    change = Change(repository.name, _tip(base), _tip(head), None, title, pull, pull.target)
-    return ResolvedChange(change, base if change.is_replay else target, [*notes, *replay], [])
+    change = Change(
+        repository.name, _tip(base), _tip(head), title=title, pull=pull, base_name=pull.target
+    )
+    return ResolvedChange(change, base if change.is_replay else target, notes, [])
 
 
 def _tip(revision: Revision) -> TreeRef:

@@ -15,6 +15,7 @@ from ..indexer.base.config import Config
 from ..indexer.base.errors import UserError
 from ..indexer.git.address import parse_remote, without_login
 from ..indexer.git.repository import Repository
+from .forge.owners import matching
 
 
 def to_index(
@@ -48,8 +49,6 @@ def _spelled_out(specs: Sequence[str]) -> tuple[list[str], list[Failure]]:
 
 def _matching(pattern: str) -> list[str]:
     if not (pattern.startswith(("~", ".")) or os.path.isabs(pattern)):
-        from .forge.owners import matching
-
         return matching(pattern)
     paths = sorted(glob.glob(os.path.expanduser(pattern)))
     if clones := [path for path in paths if os.path.exists(os.path.join(path, ".git"))]:

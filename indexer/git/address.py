@@ -3,10 +3,11 @@
 Invariant: a password typed into a URL is split off here, and `Address.url` never holds one.
 """
 
-import os
 import re
 from typing import NamedTuple
 from urllib.parse import unquote
+
+from .hosting import hosting
 
 _URL = r"(?i)(https?|ssh|git|file|git\+ssh|ssh\+git)://(?:([^/]*)@)?([^/@]*)(/.*)?"
 _SCP = r"(?:([^/@:]+)@)?([\w.][\w.-]+|\[[^/]+\]):(?!:|//)(.+)"
@@ -35,18 +36,16 @@ class Address(NamedTuple):
     @property
     def identity(self) -> str:
         """The same for each way to reach one repository."""
-        github = parse_url(github_server())
-        ignores_case = github and github.host == self.host
-        return f"{self.host}/{self.path.lower() if ignores_case else self.path}"
+        path = self.path.lower() if hosting().ignores_case(self.host) else self.path
+        return f"{self.host}/{path}"
 
     @property
     def name(self) -> str:
-        """owner/repo, or the last part of a path that has no owner."""
-        return "/".join(self.path.split("/")[-1 if self.scheme == "file" else -2 :])
-
-
-def github_server() -> str:
-    return (os.environ.get("GITHUB_SERVER_URL") or "https://github.com").rstrip("/")
+        """As its forge names it. Otherwise owner/repo, or the last part of a local path."""
+        parts = self.path.split("/")
+        if self.scheme == "file":
+            return parts[-1]
+        return hosting().repository_name(self.host, self.path) or "/".join(parts[-2:])
 
 
 def parse_url(text: str) -> Address | None:
@@ -75,12 +74,8 @@ def parse_url(text: str) -> Address | None:
 
 
 def parse_remote(text: str) -> Address | None:
-    """A git URL, `owner/repo` on GitHub, or `github.com/owner/repo`."""
-    if re.fullmatch(r"\w[\w-]*/(?!\.+/?$)[\w.-]+/?", text, re.ASCII):
-        return parse_url(f"{github_server()}/{text.rstrip('/').removesuffix('.git')}.git")
-    if re.fullmatch(r"github\.com/[\w-]+/[\w.-]+/?", text, re.ASCII):
-        return parse_url(f"https://{text}")
-    return parse_url(text)
+    """A git URL, or a forge's short name for a repository, such as `owner/repo`."""
+    return parse_url(hosting().expand(text) or text)
 
 
 def without_login(text: str) -> str:

@@ -18,6 +18,7 @@ from ..base.folders import expanded
 from .address import Address, parse_remote, parse_url, without_login
 from .cache_folders import RepositoryRecord, folder_for
 from .clone import Clone
+from .hosting import hosting
 from .mirror import EMPTY_TREES, FILE, Edits, Mirror, TreeEntry, is_oid
 from .process import SUSPECT, path_bytes, path_text
 from .status import GitStatus
@@ -207,7 +208,8 @@ class Repository:
     def pull_head(self, number: int, sha: str | None = None) -> Revision:
         """The head of a pull request, from a fork too. With `sha`, that commit and no other."""
         if not sha:
-            return self._pin(self._remote_commit(f"refs/pull/{number}/head", True), True)
+            ref = hosting().pull_ref(self.url or "", number)
+            return self._pin(self._remote_commit(ref, True), True)
         with suppress(UnknownRevision):
             return self.revision(sha)
         with suppress(UnknownRevision):  # Some servers hand out a commit only by its ref.

@@ -17,8 +17,8 @@ from ..base.errors import UserError
 from ..base.events import Event, Listener
 from ..base.processes import kill_group
 from .address import Address, Login, without_login
+from .hosting import hosting
 from .process import LIST_SETTINGS, MIRROR, Git, GitProcess, Setting, listed_settings
-from .tokens import token_for
 
 REMOTE = "revgraph"  # Defined for one command at a time, so no other command can fetch lazily.
 SILENCE = 120  # seconds without a sign of progress
@@ -135,8 +135,8 @@ class Transport:
         typed = self.address.login
         if typed and typed.password:
             return typed
-        token = token_for(self.address.url)
-        return Login("x-access-token", token) if token else typed
+        credentials = hosting().credentials(self.address.url)
+        return Login(*credentials) if credentials else typed
 
     def _run(self, git: Git, args: tuple[str, ...], stdin: bytes, silence: float) -> bytes:
         with tempfile.TemporaryFile() as request, tempfile.TemporaryFile() as output:
@@ -212,8 +212,6 @@ class Transport:
         elif self._login:
             remedy = "Check the name, and that your token is valid and may read this repository."
         else:
-            remedy = (
-                "Check the name. For a private repository, set GITHUB_TOKEN (or GITEA_TOKEN and "
-                "GITEA_SERVER_URL), run `gh auth login`, or use its SSH URL."
-            )
+            sign_in = hosting().sign_in_hint()
+            remedy = f"Check the name. For a private repository, {sign_in}, or use its SSH URL."
         return kind(f"{url} does not exist, or you may not read it: {detail}\n{remedy}")

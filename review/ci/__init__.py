@@ -1,1 +1,1 @@
-"""A review from GitHub Actions, or from those of Gitea or Forgejo."""
+"""A review from a CI job. What differs between forges is in their `CiRunner`."""

@@ -13,15 +13,17 @@ from ...agent.redact import redact
 from ...indexer.base.config import Config
 from ...indexer.base.errors import UserError
 from ...indexer.base.events import Listener
+from ...indexer.git.address import parse_url
 from ..change import ReviewRequest
 from ..findings import Severity
+from ..forge.ci import CiRunner, TrustPolicy
 from ..forge.errors import PermissionDenied
+from ..forge.registry import ci_runner, open_forge, pull_url
 from ..pipeline import NO_MODEL
 from ..report import Review
 from ..reporting.markdown import prose, to_markdown
 from ..run import RunOptions, run
-from .events import Admission, wanted
-from .job import Job, lacks_key
+from .config import default_branch_config, lacks_key
 
 _NO_KEY = (
     "No model read this change, as the forge gives this job no secrets: the graph alone finds "
@@ -44,42 +46,59 @@ class CiResult(NamedTuple):
 
 
 def run_job(options: CiOptions, config: Config, listener: Listener) -> CiResult:
-    job = Job()
+    runner = ci_runner()
     try:
-        result = _result(job, options, config, listener)
+        result = _review_and_publish(runner, options, config, listener)
     except UserError as error:
-        job.summarise(f"## Failed: nothing was reviewed\n\n{prose(redact(str(error)))}\n")
-        job.output({"outcome": "failed"})
+        runner.write_summary(f"## Failed: nothing was reviewed\n\n{prose(redact(str(error)))}\n")
+        runner.write_outputs({"outcome": "failed"})
         raise
     if review := result.review:
-        job.summarise(f"> {prose(result.message)}\n\n{to_markdown(review)}")
-        values = {"verdict": review.verdict, "score": review.score}
-        job.output({"outcome": review.outcome, **values, "findings": len(review.findings)})
+        runner.write_summary(f"> {prose(result.message)}\n\n{to_markdown(review)}")
+        runner.write_outputs(
+            {
+                "outcome": review.outcome,
+                "verdict": review.verdict,
+                "score": review.score,
+                "findings": len(review.findings),
+            }
+        )
     else:
-        job.summarise(f"## Skipped\n\n{prose(result.message)}\n")
-        job.output({"outcome": "skipped"})
+        runner.write_summary(f"## Skipped\n\n{prose(result.message)}\n")
+        runner.write_outputs({"outcome": "skipped"})
     return result
 
 
-def _result(job: Job, options: CiOptions, config: Config, listener: Listener) -> CiResult:
-    admission = Admission(options.allow, options.allow_external, job.forge.can_write)
-    asked = wanted(*job.event(), admission, options.pull)
-    if isinstance(asked, str):
-        return CiResult(None, asked)
+def _review_and_publish(
+    runner: CiRunner, options: CiOptions, config: Config, listener: Listener
+) -> CiResult:
+    address = parse_url(runner.repository_url)
+    assert address, "a runner checks its URL"
+    forge = open_forge(address)
+    policy = TrustPolicy(options.allow, options.allow_external, forge.can_write)
+    trigger = runner.trigger(policy, options.pull)
+    if isinstance(trigger, str):
+        return CiResult(None, trigger)
     if options.config_path:
-        config = job.config(options.config_path, config, listener)
-    if keyless := asked.without_secrets and lacks_key(config):
+        config = default_branch_config(forge, options.config_path, config, listener)
+    has_no_key = trigger.without_secrets and lacks_key(config)
+    if has_no_key:
         config = config.with_flags({"provider": "none"})
-    request = ReviewRequest(pull=f"{job.page}/pull/{asked.number}")
+
+    request = ReviewRequest(pull=pull_url(address, trigger.number))
     result = run(request, config, listener, RunOptions(source="ci", publish="yes"))
-    review, publication, error = result.review, result.publication, result.post_error
-    if keyless:
-        review = replace(review, notes=[_NO_KEY if n == NO_MODEL else n for n in review.notes])
-    url = publication.url if publication and publication.status == "posted" else None
+    review, publication = result.review, result.publication
+    if has_no_key:
+        notes = [_NO_KEY if note == NO_MODEL else note for note in review.notes]
+        review = replace(review, notes=notes)
+
     exit_code = review.exit_code(options.fail_on)
-    if error:
-        expected = asked.without_secrets and isinstance(error, PermissionDenied)
-        why = "The forge gives this job a read-only token." if expected else str(error)
-        return CiResult(review, f"Not posted. {why}", exit_code if expected else 1)
-    reason = publication.reason if publication else ""
-    return CiResult(review, f"Posted: {url}" if url else f"Not posted. {reason}".strip(), exit_code)
+    if trigger.without_secrets and isinstance(result.post_error, PermissionDenied):
+        message = "Not posted. The forge gives this job a read-only token."
+    elif result.post_error:
+        message, exit_code = f"Not posted. {result.post_error}", 1
+    elif publication and publication.status == "posted":
+        message = f"Posted: {publication.url}"
+    else:
+        message = f"Not posted. {publication.reason if publication else ''}".strip()
+    return CiResult(review, message, exit_code)

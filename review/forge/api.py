@@ -6,7 +6,7 @@ Invariant: the token goes only to the configured origin, and a post is never sen
 import threading
 import time
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple, TypeVar
 
 import httpx
@@ -26,13 +26,12 @@ from .errors import (
     Refused,
     Unavailable,
 )
+from .retries import retry_after, with_retries
 
 Value = TypeVar("Value")
 
 _SECONDS = 30
 WRITE_SECONDS = 120  # Gitea runs git for each line comment
-LONGEST_WAIT = 60  # a longer one is left to the caller
-WAITS = (0.5, 2, 8)  # before each further attempt
 MAX_PAGES = 1000
 _MOVED = (301, 307, 308)  # after these, nothing was done yet
 _MAX_MOVES = 3
@@ -40,13 +39,19 @@ _LOG_BYTES = 500_000
 
 
 class ApiConfig(NamedTuple):
+    """How one server's REST API differs from another's."""
+
     name: str
     url: str
     variable: str  # that sets the URL
     sign_in: str  # how to give a token
-    page: tuple[str, int]  # the parameter, and its largest value
-    pause: float = 0  # between two writes
-    elsewhere: str = ""  # how to name a repository that is on the user's other forge
+    page_parameter: str  # that sets the size of a page
+    page_size: int  # its largest value
+    headers: tuple[tuple[str, str], ...] = ()
+    write_pause: float = 0  # seconds between two writes
+    # Statuses that mean a rate limit if the reply holds the phrase, which is in lower case.
+    rate_limit_phrases: tuple[tuple[int, str], ...] = ()
+    not_found_hint: str = ""
 
 
 class Resource(NamedTuple):
@@ -59,7 +64,7 @@ class Resource(NamedTuple):
 class Api:
     def __init__(self, config: ApiConfig, token: str | None) -> None:
         self.config, self.signed_in, self._token = config, bool(token), token or ""
-        headers = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
+        headers = dict(config.headers)
         if token:
             if not (token.isascii() and token.isprintable()):
                 raise LoginRejected(
@@ -76,26 +81,32 @@ class Api:
         return self._page(path, kind, resource, lambda _: False)[0]
 
     def pages(self, path: str, kind: type[Value], resource: Resource, key: str = "") -> list[Value]:
-        """`key` names the list, where each page wraps it in an object."""
-        name, size = self.config.page
+        """Every item of a paged list. `key` names the list, if each page wraps it in an object."""
+        size = self.config.page_size
         path, _, query = path.partition("?")
-        query = first = f"{query}&{name}={size}".lstrip("&")
+        query = first_query = f"{query}&{self.config.page_parameter}={size}".lstrip("&")
         listed: Any = list[kind | None] | None  # Gitea lists what it cannot load as null.
         shape = _wrapper(key, listed) if key else listed
 
-        def items(value: Any) -> list[Value | None]:
+        def items_of(value: Any) -> list[Value | None]:
             return (getattr(value, key) if key else value) or []
 
+        def is_full(value: Any) -> bool:
+            return len(items_of(value)) >= size
+
         found: list[Value | None] = []
-        for following in range(2, MAX_PAGES + 2):
-            got, page = self._page(
-                f"{path}?{query}", shape, resource, lambda e: len(items(e)) >= size
-            )
-            found += items(got)
-            short = items(got) and page.total.isdecimal() and int(page.total) > len(found)
-            if not (query := page.more or (short and f"{first}&page={following}")):
-                # What is added between two pages pushes another entry onto both.
-                return list({getattr(e, "id", 0) or id(e): e for e in found if e}.values())
+        for number in range(1, MAX_PAGES + 1):
+            value, page = self._page(f"{path}?{query}", shape, resource, is_full)
+            items = items_of(value)
+            found += items
+            if page.more:
+                query = page.more
+            elif items and page.total.isdecimal() and int(page.total) > len(found):
+                query = f"{first_query}&page={number + 1}"
+            else:
+                # An item that is added between two requests pushes another onto both pages.
+                unique = {getattr(item, "id", 0) or id(item): item for item in found if item}
+                return list(unique.values())
         raise ForgeError(f"{self.config.name} has over {MAX_PAGES:,} pages for {resource.what}.")
 
     def write(
@@ -114,10 +125,10 @@ class Api:
         return send() if method == "POST" else with_retries(send)
 
     def throttle_write(self) -> None:
-        """Before each write."""
+        """Wait until the pause after the last write is over."""
         with self._write_lock:
             time.sleep(max(self._next_write - time.monotonic(), 0))
-            self._next_write = time.monotonic() + self.config.pause
+            self._next_write = time.monotonic() + self.config.write_pause
 
     def tail(self, path: str, resource: Resource) -> str:
         """The end of a text that may be huge."""
@@ -151,7 +162,7 @@ class Api:
         stream: bool = False,
         seconds: float = _SECONDS,
     ) -> httpx.Response:
-        """One attempt."""
+        """Make one attempt, and raise the `ForgeError` that fits a failure."""
         headers = {"If-None-Match": etag} if etag else {}
         build = partial(self._client.build_request, json=body, headers=headers, timeout=seconds)
         send = partial(self._client.send, follow_redirects=method == "GET", stream=stream)
@@ -212,60 +223,55 @@ class Api:
         return value, page
 
     def _unreachable(self, error: Exception) -> Unavailable:
-        name, url, variable, *_ = self.config
+        config, cause = self.config, redact(str(error)).rstrip(".")
         return Unavailable(
-            f"{name} cannot be reached at {without_login(url)}: {redact(str(error)).rstrip('.')}. "
-            f"Check the network, and {variable} if it is set."
+            f"{config.name} cannot be reached at {without_login(config.url)}: {cause}. "
+            f"Check the network, and {config.variable} if it is set."
         )
 
     def _error_for(self, reply: httpx.Response, resource: Resource) -> ForgeError:
-        status, headers, name = reply.status_code, reply.headers, self.config.name
-        sign_in, said = self.config.sign_in, _error_message(reply)
-        spent = "retry-after" in headers or headers.get("x-ratelimit-remaining") == "0"
-        hasty = status == 422 and "submitted too quickly" in said
-        if status == 429 or hasty or (status == 403 and (spent or "rate limit" in said.lower())):
+        status, name, sign_in = reply.status_code, self.config.name, self.config.sign_in
+        detail = _error_message(reply)
+        if self._is_rate_limit(reply, detail):
             return self.rate_limit_error(reply)
         if status == 401:
             fault = "refuses the token" if self.signed_in else "wants a token"
             return LoginRejected(f"{name} {fault}. To give a valid one, {sign_in}.")
         if status == 403:
+            reason = f" ({detail})" if detail else ""
             return PermissionDenied(
-                f"{name} denies access to {resource.what}{said and f' ({said})'}. "
+                f"{name} denies access to {resource.what}{reason}. "
                 f"The token needs {resource.permission}."
             )
         if status in (404, 405, 410):
-            private = (
+            remedy = (
                 f"check that the token has {resource.permission}" if self.signed_in else sign_in
             )
-            said = f"{name} has no {resource.what}. If the repository is private, {private}."
-            return NotFound(f"{said} {self.config.elsewhere}".strip())
+            message = f"{name} has no {resource.what}. If the repository is private, {remedy}."
+            return NotFound(f"{message} {self.config.not_found_hint}".strip())
         if status >= 500 or status == 408:
             return Unavailable(
                 f"{name} answered HTTP {status} for {resource.what}. Try again later.",
-                retry_after(headers.get("retry-after", "")),
+                retry_after(reply.headers.get("retry-after", "")),
             )
-        return Refused(
-            f"{name} refuses the request for {resource.what}: {said or f'HTTP {status}'}."
-        )
+        reason = detail or f"HTTP {status}"
+        refused = Refused(f"{name} refuses the request for {resource.what}: {reason}.")
+        refused.detail = detail
+        return refused
+
+    def _is_rate_limit(self, reply: httpx.Response, detail: str) -> bool:
+        status, headers = reply.status_code, reply.headers
+        is_spent = "retry-after" in headers or headers.get("x-ratelimit-remaining") == "0"
+        if status == 429 or (status == 403 and is_spent):
+            return True
+        phrases = self.config.rate_limit_phrases
+        return any(status == code and phrase in detail.lower() for code, phrase in phrases)
 
 
-def retry_after(header: str, since: int = 0) -> int:
-    """The seconds that a header asks us to wait, and at most a day, however large its number."""
-    return int(min(float(header) - since, 86_400)) if header.isdecimal() else 0
-
-
-def with_retries(attempt: Callable[[], Value]) -> Value:
-    """Try again after a failure that may pass, for as long as the forge asks us to wait."""
-    waited = 0.0
-    for wait in WAITS:
-        try:
-            return attempt()
-        except Unavailable as error:
-            waited += error.seconds
-            if waited > LONGEST_WAIT:
-                raise
-            time.sleep(max(error.seconds, wait))
-    return attempt()
+@lru_cache(maxsize=8)
+def shared_api(config: ApiConfig, token: str | None) -> Api:
+    """The repositories of one server share its connections and its pause between writes."""
+    return Api(config, token)
 
 
 @cache

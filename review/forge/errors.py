@@ -1,4 +1,4 @@
-"""Why a forge did not do what was asked, by what the caller can do about it."""
+"""Why a forge did not do what was asked. Each class calls for a different reaction."""
 
 from ...indexer.base.errors import UserError
 
@@ -22,9 +22,29 @@ class NotFound(ForgeError):
 class Refused(ForgeError):
     """The forge found fault with what was sent, and kept none of it."""
 
+    detail = ""  # the forge's own words, from which its adapter can tell the cause
+
+
+class OwnPullRequest(Refused):
+    """An account cannot approve or block its own pull request."""
+
+
+class PendingReview(Refused):
+    """The account has a draft review, which a new review would fail on or would publish."""
+
+    def __init__(self, pull_url: str) -> None:
+        super().__init__(pull_url)
+        self.pull_url = pull_url
+
+    def __str__(self) -> str:
+        return (
+            "The token's account has a pending review. "
+            f"Submit or discard it at {self.pull_url}, and publish again."
+        )
+
 
 class Unavailable(ForgeError):
-    """It may pass. A post that ends this way may still have landed."""
+    """The failure may be temporary. A post that ends this way may still have been stored."""
 
     def __init__(self, message: str, seconds: float = 0) -> None:
         super().__init__(message, seconds)

@@ -22,7 +22,6 @@ CheckState = Literal["passed", "failed", "running", "skipped"]
 Side = Literal["new", "old"]
 
 MAX_ISSUES = 10
-_CLOSES = r"(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+"
 
 
 class Comment(Struct, frozen=True, kw_only=True):
@@ -71,7 +70,7 @@ class Check(Struct, frozen=True):
 
 
 class HostedRepository(Struct, frozen=True):
-    """A repository, as both forges spell it."""
+    """A repository in an owner's list."""
 
     full_name: str = ""
     private: bool = True
@@ -116,7 +115,7 @@ class Forge(ABC):
         """On GitHub, asking again costs no rate limit while nothing has changed."""
 
     def watched_pulls(self) -> list[PullRequest]:
-        """The same, with heads that can be relied on, which may take further requests."""
+        """The open pull requests, with heads that are up to date, which may take more requests."""
         return self.open_pulls()
 
     @abstractmethod
@@ -125,7 +124,7 @@ class Forge(ABC):
 
     @abstractmethod
     def comments_since(self, moment: datetime) -> list[tuple[int | None, Comment]]:
-        """The whole repository's, with their pull request's number. Edited ones count as new."""
+        """The repository's new and edited comments, each with its pull request's number."""
 
     @abstractmethod
     def last_label_event(self, pull: PullRequest, label: str) -> LabelEvent | None:
@@ -137,43 +136,37 @@ class Forge(ABC):
         return _until(pull.as_of, comments)
 
     def threads(self, pull: PullRequest, reactions: bool = False) -> list[Thread]:
-        """Ask for `reactions` only to use them: on Gitea each comment's take a request."""
+        """Ask for `reactions` only to use them: on Gitea they take a request for each comment."""
         threads = self._threads(pull.number, reactions)
-        if pull.as_of is None:
+        if (moment := pull.as_of) is None:
             return threads
         # No forge says when a thread was resolved, or when a reaction came.
         return [
-            replace(thread, comments=comments, resolved=False, resolved_by="")
+            replace(
+                thread, comments=_until(moment, thread.comments), resolved=False, resolved_by=""
+            )
             for thread in threads
-            if _until(pull.as_of, thread.comments[:1])
-            for comments in [_until(pull.as_of, thread.comments)]
+            if thread.comments[0].edited <= moment
         ]
 
     def linked_issues(self, pull: PullRequest) -> list[Issue]:
-        """Those that it closes, then those that it mentions.
+        """The issues that it closes, then those that it mentions.
 
-        Only of this repository: a stranger's pull request could name a private issue elsewhere.
+        Only this repository's count, as an outsider could name a private issue elsewhere.
         """
-        repo, server = f"(?:{re.escape(self.repo)}|{re.escape(pull.name)})", re.escape(self.server)
-        named = rf"(?<![\w/&-])(?:{repo}?#|GH-|{server}/{repo}/issues/)([1-9]\d{{0,9}})\b"
-        text = f"{pull.title}\n{pull.description}"
-        closed, mentioned = (re.findall(each, text, re.I) for each in (_CLOSES + named, named))
-        attached = [] if pull.as_of else self._attached_issues(pull)
         issues = []
-        for number in list(dict.fromkeys(map(int, [*closed, *attached, *mentioned])))[:MAX_ISSUES]:
+        for number in list(dict.fromkeys(self._issue_numbers(pull)))[:MAX_ISSUES]:
             with suppress(NotFound):
-                issue = self._issue(number)
-                # GitHub follows an issue that was transferred to another repository.
-                if issue and issue.url.endswith(f"/{pull.name}/issues/{number}"):
+                if issue := self._issue(pull, number):
                     issues.append(issue)
         if (moment := pull.as_of) is None:
             return issues
-        return [
-            replace(each, title=title, body=body, open=not each.closed or each.closed > moment)
-            for each in issues
-            if each.created <= moment
-            for title, body in [self.text_as_of(each.number, each.title, each.body, moment)]
-        ]
+        return [self._issue_as_of(each, moment) for each in issues if each.created <= moment]
+
+    def _issue_as_of(self, issue: Issue, moment: datetime) -> Issue:
+        title, body = self.text_as_of(issue.number, issue.title, issue.body, moment)
+        was_open = not issue.closed or issue.closed > moment
+        return replace(issue, title=title, body=body, open=was_open)
 
     def checks(self, pull: PullRequest) -> list[Check]:
         """Check runs and commit statuses of its head. Empty if it has no CI."""
@@ -189,9 +182,9 @@ class Forge(ABC):
 
     @abstractmethod
     def text_as_of(self, number: int, title: str, body: str, moment: datetime) -> tuple[str, str]:
-        """Today's title and body of an issue or a pull request, as they were at that moment.
+        """Given today's title and body of an issue or pull request, what they were at that moment.
 
-        Unless it `has_edit_history`, the body stays today's.
+        Unless the forge `has_edit_history`, the body stays today's.
         """
 
     @abstractmethod
@@ -213,7 +206,8 @@ class Forge(ABC):
         event: ReviewEvent,
         body: str,
         comments: Sequence[LineComment],
-    ) -> None: ...
+    ) -> None:
+        """Raises `OwnPullRequest` or `PendingReview` where that is why the forge refuses it."""
 
     @abstractmethod
     def post_comment(self, pull: PullRequest, body: str) -> Comment: ...
@@ -232,11 +226,11 @@ class Forge(ABC):
 
     @abstractmethod
     def resolve(self, thread: Thread) -> bool:
-        """False if this server cannot."""
+        """Mark the thread as resolved. False if this server cannot."""
 
     @abstractmethod
     def edit(self, comment: Comment, body: str) -> None:
-        """Not a review."""
+        """Replace the text of a comment. The body of a review cannot be edited."""
 
     @abstractmethod
     def withdraw(self, pull: PullRequest, comment: Comment) -> None:
@@ -249,12 +243,12 @@ class Forge(ABC):
     def _threads(self, number: int, reactions: bool) -> list[Thread]: ...
 
     @abstractmethod
-    def _issue(self, number: int) -> Issue | None:
-        """None for a pull request."""
+    def _issue(self, pull: PullRequest, number: int) -> Issue | None:
+        """None if the number is a pull request's, or if the issue moved to another repository."""
 
-    def _attached_issues(self, pull: PullRequest) -> list[int]:
-        """Those that were linked by hand, outside the description."""
-        return []
+    @abstractmethod
+    def _issue_numbers(self, pull: PullRequest) -> list[int]:
+        """Of the issues that it closes, then of those that it mentions."""
 
     @abstractmethod
     def _checks(self, commit: str) -> list[Check]: ...

@@ -1,6 +1,5 @@
 """The repositories that a pattern such as `acme/*` stands for."""
 
-import re
 from fnmatch import fnmatchcase
 
 from ...indexer.base.errors import UsageError, UserError
@@ -17,17 +16,16 @@ def matching(pattern: str) -> list[str]:
         raise UsageError(
             f"{without_login(pattern)!r} names no owner. Write acme/*, or a URL that ends so."
         )
-    wanted = address.name.partition("/")[2].replace(_ANY, "*").lower()
-    names = [
-        name
-        for each in open_forge(address).repositories()
-        if fnmatchcase((name := each.full_name.partition("/")[2]).lower(), wanted)
-        and not (each.archived or each.fork or each.empty)
-    ]
+    wanted = address.name.rpartition("/")[2].replace(_ANY, "*").lower()
+    names = []
+    for each in open_forge(address).repositories():
+        name = each.full_name.rpartition("/")[2]
+        if fnmatchcase(name.lower(), wanted) and not (each.archived or each.fork or each.empty):
+            names.append(name)
     if not names:
         raise UserError(
             f"No repository matches {without_login(pattern)}, apart from forks and archived ones. "
             "For private ones, check that the token may read them."
         )
-    owner = re.sub(r"[^/]*\Z", "", address.url)
-    return [f"{owner}{name}.git" for name in sorted(names)]
+    owner_url = address.url.rpartition("/")[0]
+    return [f"{owner_url}/{name}.git" for name in sorted(names)]

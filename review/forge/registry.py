@@ -1,75 +1,181 @@
-"""From a repository's address to its forge.
+"""The supported forges, and how to get from an address or a pull request's name to its forge.
 
-Invariant: requests go only to a server that the user set up, whatever host a URL names.
+Invariant: requests go only to a server that the user set up, whatever host a URL names, and a
+token is given only for the scheme, host and port that it was issued for.
 """
 
 import os
 import re
-from collections.abc import Sequence
-from functools import lru_cache
-from urllib.parse import urlsplit
+from typing import TYPE_CHECKING
 
-from ...agent.redact import keep_secret
-from ...indexer.git.address import Address, github_server, parse_url, without_login
-from ...indexer.git.tokens import token_for
-from . import gitea, github
-from .api import Api, ApiConfig
+from ...indexer.base.errors import UsageError
+from ...indexer.git.address import Address, parse_url, without_login
+from ...indexer.git.hosting import Hosting
 from .errors import ForgeError
-from .model import Forge
-from .pulls import PullRequest
-from .rest import RestForge
+from .gitea.server import GiteaServer
+from .github.server import GitHubServer
+from .server import PULL_NUMBER, ForgeServer, PullName
 
-# The repositories of one server share its connections and its pause between writes.
-_api = lru_cache(maxsize=8)(Api)
+if TYPE_CHECKING:
+    from .ci import CiRunner
+    from .model import Forge
+    from .pulls import PullRequest
 
-
-def servers() -> Sequence[tuple[str, type[RestForge], ApiConfig]]:
-    """The user's forges. Where one address is given for both, it is a Gitea."""
-    own = without_login(os.environ.get("GITEA_SERVER_URL", "")).rstrip("/").removesuffix("/api/v1")
-    hub = without_login(github_server())
-    found = [(own, gitea.Gitea, gitea.config(own))] if own else []
-    if hub == own:
-        return found
-    # Gitea's and Forgejo's runners describe their forge in GitHub's variables.
-    if os.environ.get("GITHUB_API_URL", "").rstrip("/").endswith("/api/v1"):
-        return [*found, (hub, gitea.Gitea, gitea.config(hub))]
-    elsewhere = f"If it is on {own}, give its URL." * bool(own)
-    return [*found, (hub, github.GitHub, github.config(hub)._replace(elsewhere=elsewhere))]
+# If two claim one address, the first has it. The last also stands in for unknown hosts.
+FORGES: list[type[ForgeServer]] = [GiteaServer, GitHubServer]
 
 
-def open_forge(address: Address) -> Forge:
-    """Sends nothing yet, and needs no closing."""
-    for server, kind, config in servers():
-        if _serves(server, address):
-            if not re.fullmatch(r"(?!\.+/)[\w.-]+/(?!\.+$)[\w.*-]+", address.name, re.ASCII):
-                raise ForgeError(f"{address.url} does not end in owner/repo. Check the address.")
-            if token := token_for(server):
-                keep_secret(token)
-            return kind(server, address.name, _api(config, token))
-    known = " or ".join(server for server, *_ in servers())
-    raise ForgeError(
-        f"{address.url} is not on {known}. For GitHub Enterprise set GITHUB_SERVER_URL, and for "
-        "Gitea or Forgejo GITEA_SERVER_URL, to a URL such as https://git.example.com. Elsewhere, "
-        "review the branch with --base and --head."
-    )
+def servers() -> list[ForgeServer]:
+    """The user's servers, one for each address."""
+    by_url: dict[str, ForgeServer] = {}
+    for server in _configured():
+        by_url.setdefault(server.url, server)
+    return list(by_url.values())
 
 
-def is_served(address: Address) -> bool:
-    """Whether it is on one of the user's forges."""
-    return any(_serves(server, address) for server, *_ in servers())
+def server_of(address: Address) -> ForgeServer | None:
+    return next((server for server in servers() if server.serves(address)), None)
 
 
-def forge_of(pull: PullRequest) -> Forge:
+def open_forge(address: Address) -> "Forge":
+    """A client for that repository. It sends nothing yet, and needs no closing."""
+    if not (server := server_of(address)):
+        known = " or ".join(each.url for each in servers())
+        variables = ", or ".join(kind.setup_hint for kind in FORGES)
+        raise ForgeError(
+            f"{address.url} is not on {known}. Set {variables}, to a URL such as "
+            "https://git.example.com. Elsewhere, review the branch with --base and --head."
+        )
+    hint = ""
+    others = [each.url for each in servers() if each.url != server.url]
+    if others and server.expand(address.name):  # The user may have meant another server.
+        hint = f"If it is on {' or '.join(others)}, give its URL."
+    return server.open(address, api_token(server), hint)
+
+
+def forge_of(pull: "PullRequest") -> "Forge":
     if not (address := parse_url(pull.repository)):
         raise ForgeError(f"The repository of {pull.url} is not known. Review it again.")
     return open_forge(address)
 
 
-def _serves(server: str, address: Address) -> bool:
-    if not (known := parse_url(server)):
-        return False
-    if address.scheme in ("http", "https"):
-        return address.host == known.host
-    # SSH has a port of its own, and GitHub also answers it under another name.
-    host = (urlsplit(f"//{address.host}").hostname or "").removeprefix("ssh.")
-    return host == urlsplit(server).hostname
+def api_token(server: ForgeServer) -> str | None:
+    """The server's token, which from now on is redacted wherever it appears."""
+    from ...agent.redact import keep_secret
+
+    if token := token_for(server.url):
+        keep_secret(token)
+    return token
+
+
+def token_for(url: str) -> str | None:
+    """The token for the forge whose web pages or repositories are at `url`."""
+    if variable := token_variable(url):
+        return os.environ[variable].strip()
+    if address := parse_url(url):
+        for kind in FORGES:
+            if token := kind.stored_token(address):
+                return token
+    return None
+
+
+def token_variable(url: str) -> str:
+    """The variable that holds that token, if one does."""
+    if address := parse_url(url):
+        for server in _configured():
+            own = server.address
+            if own and own.server == address.server and (variable := server.token_variable()):
+                return variable
+    return ""
+
+
+def parse_pull(text: str) -> PullName:
+    if not (name := try_parse_pull(text)):
+        raise UsageError(
+            f"{without_login(text)!r} is not a pull request. Write owner/repo#7, its URL, or 7 "
+            "inside a clone. For a branch use --head BRANCH, and for a range --base A --head B."
+        )
+    return name
+
+
+def try_parse_pull(text: str) -> PullName | None:
+    text = text.strip()
+    if found := re.fullmatch(f"[{re.escape(pull_signs())}]?{PULL_NUMBER}", text):
+        return PullName(None, int(found["number"]))
+    for kind in FORGES:
+        if name := kind.parse_pull(text):
+            return name
+    return None
+
+
+def pull_signs() -> str:
+    """The characters that can stand before a pull request's number, such as `#`."""
+    return "".join(dict.fromkeys(kind.pull_sign for kind in FORGES))
+
+
+def pull_label(repo: str, number: int, remote: str) -> str:
+    """As in acme/shop#7. `remote` is the repository's URL or its `Address.identity`."""
+    return f"{repo}{_server_or_default(remote).pull_sign}{number}"
+
+
+def pull_url(address: Address, number: int) -> str:
+    """The page of a pull request in that repository, which must be on one of the user's servers."""
+    return _server_or_default(address.url).pull_url(address.name, number)
+
+
+def ci_runner() -> "CiRunner":
+    for kind in FORGES:
+        if os.environ.get(kind.ci_variable, "").strip():
+            return kind.ci_runner()
+    variables = " or ".join(dict.fromkeys(kind.ci_variable for kind in FORGES))
+    names = " and ".join(kind.ci_name for kind in FORGES)
+    raise UsageError(
+        f"{variables} is not set. `revgraph ci` is for {names}; "
+        "elsewhere, run `revgraph review PR --publish`."
+    )
+
+
+class ForgeHosting(Hosting):
+    """Answers the git layer's questions from the registered forges."""
+
+    def expand(self, name: str) -> str | None:
+        return next(filter(None, (kind.expand(name) for kind in FORGES)), None)
+
+    def repository_name(self, host: str, path: str) -> str | None:
+        # Compared as SSH would, without ports, so that every way to a repository gives one name.
+        server = server_of(Address("", "ssh", host, path))
+        return server.repository_name(path) if server else None
+
+    def ignores_case(self, host: str) -> bool:
+        addresses = (server.address for server in _configured() if server.ignores_case)
+        return any(address and address.host == host for address in addresses)
+
+    def credentials(self, url: str) -> tuple[str, str] | None:
+        token = token_for(url)
+        return (_server_or_default(url).git_user, token) if token else None
+
+    def token_variables(self) -> tuple[str, ...]:
+        names: tuple[str, ...] = ()
+        for kind in FORGES:
+            names += kind.token_variables + kind.other_secret_variables
+        return names
+
+    def sign_in_hint(self) -> str:
+        default, *others = reversed(FORGES)
+        elsewhere = "; ".join(f"{kind.sign_in} and {kind.setup_hint}" for kind in others)
+        return f"{default.sign_in} (or {elsewhere})"
+
+    def pull_ref(self, url: str, number: int) -> str:
+        return _server_or_default(url).pull_ref(number)
+
+
+def _configured() -> list[ForgeServer]:
+    return [server for kind in FORGES for server in kind.configured()]
+
+
+def _server_or_default(remote: str) -> ForgeServer:
+    """`remote` is a URL or an `Address.identity`, which has no scheme."""
+    for text in (f"https://{remote}", remote):
+        if (address := parse_url(text)) and (server := server_of(address)):
+            return server
+    return _configured()[-1]

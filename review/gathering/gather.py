@@ -22,11 +22,13 @@ from ..change import Change, ResolvedChange
 from ..documents import DocumentStore
 from ..files import ChangedFile, TreeReaders, list_files
 from ..findings import Finding, Side, identity
+from ..forge.registry import forge_of
 from ..lessons.lesson import Lesson
 from ..report import SourceReport
 from ..settings import ReviewSettings
 from ..source import SourceReader
 from .context import ProjectContext, project_context
+from .discussion import pull_context
 from .lens import Lens, load_lenses
 
 _CITED_USES = 10
@@ -122,9 +124,6 @@ def with_context(
     sent = [file.path for file in inputs.sent]
     context = project_context(store, settings.context, sent)
     if (pull := inputs.change.pull) and sent:
-        from ..forge.registry import forge_of
-        from .discussion import pull_context
-
         reading = Event("context", "Reading the conversation, issues and checks")
         listener(reading)
         context += pull_context(forge_of(pull), pull, settings.context, source.withholds)

@@ -11,6 +11,7 @@ from ...indexer.base.folders import expanded
 from ...indexer.base.text import one_line
 from ...indexer.git.address import parse_remote, without_login
 from ..change import ReviewRequest, open_repository
+from ..forge.registry import pull_label, pull_signs, try_parse_pull
 from ..report import Outcome, Verdict
 from .recording import subject_of
 from .records import Filter, RunSubject
@@ -31,7 +32,7 @@ def chosen_run(history: History, name: str | None) -> int:
         elsewhere = os.path.isabs(run.location) and run.location != subject.location
         if not run.replay and (subject.pull or not elsewhere):
             return run.id
-    what = f"{subject.repo}#{subject.pull}" if subject.pull else subject.repo
+    what = pull_label(subject.repo, subject.pull, subject.remote) if subject.pull else subject.repo
     command = f"revgraph review {without_login(name or '')}".strip()
     raise UserError(f"The history has no review of {what}. Run `{command}` first.")
 
@@ -43,7 +44,7 @@ def scope(name: str) -> Filter:
     """
     name = name.strip()
     is_short = re.fullmatch(r"[\w-]+/[\w.-]+(#\d+|/)?", name)
-    if re.search(r"#\d+$|/pulls?/\d+", name):
+    if not name.isdecimal() and (try_parse_pull(name) or re.search(r"#\d+$", name)):
         subject = _subject(ReviewRequest(pull=name))
         if is_short:
             return Filter(repo=subject.repo, pull=subject.pull)
@@ -74,15 +75,19 @@ def typed_filter(text: str) -> Filter:
     """From words such as `acme/shop#7 failed 30d model:qwen`. Any others are text to look for."""
     fields: dict[str, Any] = {}
     rest = []
+    sign = f"[{re.escape(pull_signs())}]"
+    repo_and_pull = rf"(?P<repo>[\w.-]+/[\w.-]+)?(?:{sign}(?P<pull>[0-9]{{1,10}}))?"
     for word in text.split():
         key, _, value = (lower := word.lower()).partition(":")
         if value and key in ("repo", "model", "source"):
             fields[key] = value
         elif value and key == "path":
             rest.append(value)
-        elif re.fullmatch(r"([\w.-]+/[\w.-]+)?(#[0-9]{1,10})?", word):
-            repo, _, pull = word.partition("#")
-            fields |= ({"repo": repo} if repo else {}) | ({"pull": int(pull)} if pull else {})
+        elif named := re.fullmatch(repo_and_pull, word):
+            if named["repo"]:
+                fields["repo"] = named["repo"]
+            if named["pull"]:
+                fields["pull"] = int(named["pull"])
         elif lower in (*get_args(Outcome), "running", "interrupted"):
             fields["outcomes"] = (*fields.get("outcomes", ()), lower)
         elif lower in get_args(Verdict):
@@ -109,7 +114,7 @@ def moment(text: str) -> datetime:
 
 
 def _keys(subject: RunSubject) -> tuple[str, ...]:
-    """Schema 3 knew a project without a remote only by the worktree that was reviewed."""
+    """The project keys of its runs. Schema 3 keyed a project without a remote by its worktree."""
     return (subject.project,) if subject.remote else (subject.project, subject.location)
 
 

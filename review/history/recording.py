@@ -12,7 +12,7 @@ from ...indexer.base.errors import UserError
 from ...indexer.base.events import Event, Listener, ignore
 from ...indexer.git.address import without_login
 from ..change import ReviewRequest, open_repository
-from ..forge.pulls import parse_pull
+from ..forge.registry import parse_pull
 from ..report import Review
 from .records import RunSubject
 from .store import History

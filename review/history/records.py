@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
+from ..forge.registry import pull_label
 from ..report import Outcome, Verdict
 
 RunOutcome = Outcome | Literal["running", "interrupted"]
@@ -61,7 +62,7 @@ class Run(Struct, frozen=True):
 
     @property
     def name(self) -> str:
-        return f"{self.repo}#{self.pull}" if self.pull else self.repo
+        return pull_label(self.repo, self.pull, self.remote) if self.pull else self.repo
 
 
 class Filter(Struct, frozen=True, kw_only=True):

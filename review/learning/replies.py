@@ -14,8 +14,8 @@ from ...indexer.base.errors import UsageError, UserError
 from ...indexer.base.events import Listener, ignore
 from ..change import ReviewRequest, open_repository
 from ..forge.model import Comment, Forge, marked
-from ..forge.pulls import PullRequest, parse_pull
-from ..forge.registry import open_forge
+from ..forge.pulls import PullRequest
+from ..forge.registry import open_forge, parse_pull
 from ..gathering.discussion import visible_text
 from ..lessons.settings import Learning, LearningSettings
 from ..pipeline import open_session, with_model_context

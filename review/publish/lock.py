@@ -11,8 +11,7 @@ from ...indexer.base.folders import data_home, private_folder
 from ..change import ReviewRequest, open_repository
 from ..findings import digest
 from ..forge.model import Forge
-from ..forge.pulls import parse_pull
-from ..forge.registry import open_forge
+from ..forge.registry import open_forge, parse_pull, pull_label
 
 _LOCK_SECONDS = 3600
 
@@ -29,11 +28,12 @@ def request_lock(request: ReviewRequest, listener: Listener) -> AbstractContextM
 
 @contextmanager
 def pull_lock(forge: Forge, number: int, listener: Listener = ignore) -> Iterator[None]:
-    """A thread may take it again; a kill frees it."""
+    """Hold the pull request's lock. A thread may take it twice, and a kill releases it."""
     name = digest([forge.url.lower(), str(number)])
     path = private_folder(data_home() / "locks") / f"{name}.lock"
     lock = filelock.FileLock(path, is_singleton=True)
-    waiting = Event("lock", f"Waiting for another run on {forge.repo}#{number}")
+    label = pull_label(forge.repo, number, forge.url)
+    waiting = Event("lock", f"Waiting for another run on {label}")
     with ExitStack() as held:
         try:
             held.enter_context(lock.acquire(timeout=0))
@@ -43,7 +43,7 @@ def pull_lock(forge: Forge, number: int, listener: Listener = ignore) -> Iterato
                 held.enter_context(lock.acquire(timeout=_LOCK_SECONDS))
             except filelock.Timeout:
                 raise UserError(
-                    f"Another run has held {forge.repo}#{number} for an hour. Stop it, and retry."
+                    f"Another run has held {label} for an hour. Stop it, and retry."
                 ) from None
             listener(waiting._replace(finished=True))
         yield

@@ -1,10 +1,9 @@
-"""Post a review.
+"""Post a review on its pull request.
 
-Invariant: the record and the head are read again before each attempt to post, and the record
-after it. Nothing approves or blocks unless the caller passes that event.
+Invariant: the posting record and the head are read again before each attempt to post, and the
+record after it. Nothing approves or blocks unless the caller passes that event.
 """
 
-import time
 from collections.abc import Collection, Sequence
 from itertools import takewhile
 
@@ -12,11 +11,18 @@ from ...indexer.base.errors import UsageError
 from ...indexer.base.events import Event, Listener, ignore
 from ...indexer.base.json_text import to_json
 from ..findings import Finding, digest
-from ..forge import api
-from ..forge.errors import ForgeError, ForgeRateLimited, Refused, Unavailable
+from ..forge.errors import (
+    ForgeError,
+    ForgeRateLimited,
+    OwnPullRequest,
+    PendingReview,
+    Refused,
+    Unavailable,
+)
 from ..forge.model import Forge, ReviewEvent
 from ..forge.pulls import PullRequest
-from ..forge.registry import forge_of
+from ..forge.registry import forge_of, pull_label
+from ..forge.retries import LONGEST_WAIT, wait_after
 from ..report import Review
 from .compose import Draft, PublishRequest, compose
 from .lock import pull_lock
@@ -53,19 +59,27 @@ def publish(
     if pull.as_of:
         raise UsageError("A replay is never published. Review the pull request without --head.")
     if review.outcome not in _DEPTH:
-        why = " ".join(review.notes[:1]) if review.outcome == "skipped" else "The review failed."
+        why = next(iter(review.notes), "") if review.outcome == "skipped" else "The review failed."
         return Publication("skipped", why)
     findings = review.findings if selected is None else selected
     findings = [each for each in findings if each.id not in dismissed]
     content = to_json([review, findings, event])
     request, forge = PublishRequest(review, findings, event, digest([content])), forge_of(pull)
-    poster = _Poster(forge, pull, request, selected is not None, again or force, force, listener)
+    poster = _Poster(
+        forge,
+        pull,
+        request,
+        listener,
+        chosen=selected is not None,
+        again=again or force,
+        force=force,
+    )
     if dry_run:
         draft = poster.draft(PostingRecord.read(forge, pull))
         if isinstance(draft, str):
             return Publication("skipped", draft)
         return Publication("dry run", post=draft.post)
-    posting = Event("publish", f"Posting on {forge.repo}#{pull.number}")
+    posting = Event("publish", f"Posting on {pull_label(forge.repo, pull.number, forge.url)}")
     with pull_lock(forge, pull.number, listener):
         listener(posting)
         try:
@@ -88,71 +102,69 @@ class _Poster:
         forge: Forge,
         pull: PullRequest,
         request: PublishRequest,
+        listener: Listener,
+        *,
         chosen: bool,
         again: bool,
         force: bool,
-        listener: Listener,
     ) -> None:
+        """`chosen` says that triage selected the findings. `publish` explains the other two."""
         self._forge, self._pull, self._request, self._listener = forge, pull, request, listener
         self._chosen, self._again, self._force = chosen, again, force
         self._on_lines = True
+        self._sent: dict[str, Draft] = {}  # by the round's `attempt`
+        self._accepted_round = 0  # the last one that the forge said it stored
+        self._attempts = self._server_errors = 0
+        self._pause = 0.0  # seconds before the next attempt
+        self._requested_wait = 0.0  # the seconds that the forge has asked for so far
+        self._failure = ForgeError(f"Other runs keep posting on {pull.url}. Try again later.")
 
     def post(self) -> tuple[Draft | str, PostingRecord]:
-        """What landed, or why nothing had to, and the record that shows it."""
-        sent: dict[str, Draft] = {}
-        accepted = 0  # the round that the forge last said it took
-        failures, waited = 0, 0.0
-        failure = ForgeError(f"Other runs keep posting on {self._pull.url}. Try again later.")
-        for attempt in range(_ATTEMPTS + 1):
-            record, wait = PostingRecord.read(self._forge, self._pull), api.WAITS[min(attempt, 2)]
-            if landed := [sent[each.attempt] for each in record.rounds if each.attempt in sent]:
-                return landed[0], record
-            if attempt == _ATTEMPTS:
-                break
-            if accepted > max((each.number for each in record.rounds), default=0):
-                failure = Unavailable("The review was accepted, but is not listed. Run this again.")
-                time.sleep(wait)
-                continue
-            if isinstance(draft := self.draft(record), str):
-                return draft, record
-            sent[draft.round.attempt] = draft
-            try:
-                self._send(draft)
-                accepted = draft.round.number
-            except Refused as error:
-                if "pending review" in str(error):
-                    raise Refused(
-                        "The token's account has a pending review. Submit or discard it at "
-                        f"{self._pull.url}, and publish again."
-                    ) from None
-                if not draft.comments or "own pull" in str(error):
-                    raise
-                self._without_lines(error)
-            except Unavailable as error:
-                failure, waited = error, waited + error.seconds
-                if waited > api.LONGEST_WAIT:
-                    raise
-                failures += not isinstance(error, ForgeRateLimited)
-                if draft.comments and failures == _FAILURES_WITH_LINES:
-                    self._without_lines(error)
-                time.sleep(max(error.seconds, wait))
-        raise failure
+        """What was posted, or why nothing had to be, and the record that shows it."""
+        from tenacity import Retrying, retry_if_result
+
+        retrying = Retrying(
+            retry=retry_if_result(lambda result: result is None), wait=lambda _: self._pause
+        )
+        result = retrying(self._attempt)
+        assert result is not None
+        return result
+
+    def _attempt(self) -> tuple[Draft | str, PostingRecord] | None:
+        """Send the review unless the forge lists it already. None asks for another look."""
+        record = PostingRecord.read(self._forge, self._pull)
+        for each in record.rounds:
+            if each.attempt in self._sent:
+                return self._sent[each.attempt], record
+        if self._attempts == _ATTEMPTS:
+            raise self._failure
+        self._attempts += 1
+        self._pause = 0
+        if self._accepted_round > max((each.number for each in record.rounds), default=0):
+            self._failure = Unavailable(
+                "The review was accepted, but is not listed. Run this again."
+            )
+            self._pause = wait_after(self._attempts)
+            return None
+        draft = self.draft(record)
+        if isinstance(draft, str):
+            return draft, record
+        self._send(draft)
+        return None
 
     def draft(self, record: PostingRecord) -> Draft | str:
         """The next round, or why there is none."""
-        request, commit = self._request, self._request.review.change.head.commit
+        request = self._request
+        commit, fingerprint = request.review.change.head.commit, request.review.fingerprint
         now = self._forge.pull(self._pull.number)
-        moved = now.head_commit != commit
-        if moved:
-            rounds = record.rounds[::-1]
-        else:  # Since the commit last had this diff: another target gives it another.
-            same_diff = request.review.fingerprint
-            rounds = list(takewhile(lambda e: e.fingerprint == same_diff, record.rounds_of(commit)))
+        if now.head_commit != commit:
+            rounds = list(reversed(record.rounds))
+        else:  # Only those with this diff: another target gives the same commit another.
+            of_commit = record.rounds_of(commit)
+            rounds = list(takewhile(lambda each: each.fingerprint == fingerprint, of_commit))
         # An approval that was followed by something else can be given again.
-        if any(
-            e.digest == request.digest
-            for e in (rounds if request.event == "comment" else rounds[:1])
-        ):
+        comparable = rounds if request.event == "comment" else rounds[:1]
+        if any(each.digest == request.digest for each in comparable):
             return ALREADY_POSTED
         if (state := self._overtaken(now)) and not self._force:
             raise HeadMoved(
@@ -162,9 +174,9 @@ class _Poster:
         draft = compose(
             request, record, now.head_commit, self._on_lines, self._forge.has_suggestions
         )
-        repeats = rounds and rounds[0].fingerprint == request.review.fingerprint
-        insists = self._again or request.event != "comment"
-        if repeats and not insists and not self._adds_to(rounds[0], draft.round):
+        is_repeat = bool(rounds) and rounds[0].fingerprint == fingerprint
+        may_repeat = self._again or request.event != "comment"
+        if is_repeat and not may_repeat and not self._adds_to(rounds[0], draft.round):
             return self._nothing_new(record, commit)
         return draft
 
@@ -195,12 +207,34 @@ class _Poster:
         left = ", ".join(
             f"F{e.number}" for e in record.findings if e.is_open and e.number not in kept
         )
-        how = f" To close {left} there, comment `/revgraph {left} rejected: WHY`." * bool(left)
-        return f"All that is selected is on the pull request already.{how}"
+        message = "All that is selected is on the pull request already."
+        if left:
+            message += f" To close {left} there, comment `/revgraph {left} rejected: WHY`."
+        return message
 
     def _send(self, draft: Draft) -> None:
+        """Raises only the errors that another attempt cannot overcome."""
         post = draft.post
-        self._forge.post_review(self._pull, post.commit, post.event, draft.body, draft.comments)
+        self._sent[draft.round.attempt] = draft
+        try:
+            self._forge.post_review(self._pull, post.commit, post.event, draft.body, draft.comments)
+            self._accepted_round = draft.round.number
+        except (OwnPullRequest, PendingReview):
+            raise
+        except Refused as error:
+            if not draft.comments:
+                raise
+            self._without_lines(error)
+        except Unavailable as error:
+            self._failure = error
+            self._requested_wait += error.seconds
+            if self._requested_wait > LONGEST_WAIT:
+                raise
+            if not isinstance(error, ForgeRateLimited):
+                self._server_errors += 1
+            if draft.comments and self._server_errors == _FAILURES_WITH_LINES:
+                self._without_lines(error)
+            self._pause = wait_after(self._attempts, error.seconds)
 
     def _without_lines(self, error: ForgeError) -> None:
         """For one line that it cannot place, GitHub refuses a whole review and Gitea fails."""

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ...indexer.base.events import Event, Listener
-from ..forge.api import with_retries
 from ..forge.errors import ForgeRateLimited, NotFound, PermissionDenied, Refused, Unavailable
 from ..forge.model import Comment, Forge, Thread, marked
 from ..forge.pulls import PullRequest
+from ..forge.retries import with_retries
 from .record import PostingRecord, PublishedFinding
 
 _READINGS = 4  # one to write, one to resolve, and two for what a rival run writes meanwhile

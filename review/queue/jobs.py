@@ -14,6 +14,7 @@ import msgspec
 from ...indexer.base.errors import UserError
 from ...indexer.base.text import one_line, printable
 from ..forge.pulls import PullRequest
+from ..forge.registry import pull_label
 from ..history.database import Database
 from .records import Admission, Job, JobRequest, State
 
@@ -27,7 +28,8 @@ _FORGET_SEEN = "UPDATE pulls SET head = '' WHERE repo = ? AND pull = ?"
 # A whole review serves any job for its commit; a lesser one only the job that paid for it.
 _STORED = """SELECT max(attempts.run) FROM runs INDEXED BY runs_by_pull
     JOIN attempts ON attempts.run = runs.id AND usable JOIN jobs AS payer ON payer.id = attempts.job
-    WHERE runs.repo = substr(jobs.name, 1, instr(jobs.name, '#') - 1) AND runs.pull = jobs.pull
+    WHERE runs.repo = substr(jobs.name, 1, length(jobs.name) - length(jobs.pull) - 1)
+    AND runs.pull = jobs.pull
     AND runs.head = jobs.head AND payer.repo = jobs.repo AND payer.target = jobs.target
     AND (outcome = 'complete' OR payer.id = jobs.id AND runs.verdict NOT NULL)"""
 
@@ -76,7 +78,9 @@ class JobQueue:
     ) -> Admission:
         """Make or join the job of its head, and end those of older heads that are not running."""
         with self._database.writing() as connection:
-            job, new = self._opened(connection, repo, f"{name}#{pull.number}", pull, wait)
+            job, new = self._opened(
+                connection, repo, pull_label(name, pull.number, repo), pull, wait
+            )
             if request.source != "watch":
                 connection.execute("UPDATE jobs SET due = ? WHERE id = ?", (self._clock(), job))
             if request.id:

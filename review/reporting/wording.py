@@ -25,8 +25,7 @@ LISTED_UNKNOWNS = 8
 
 def subject(review: Review) -> str:
     change = review.change
-    name = f"{change.repo}#{change.pull.number}" if change.pull else change.repo
-    return f"{name}: {change.title}" if change.title else name
+    return f"{change.name}: {change.title}" if change.title else change.name
 
 
 def change_size(review: Review) -> str:

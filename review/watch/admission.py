@@ -12,7 +12,8 @@ from ...indexer.base.errors import UserError
 from ...indexer.git.address import parse_url
 from ...indexer.git.repository import Repository
 from ..forge.errors import NotFound, PermissionDenied
-from ..forge.pulls import PullRequest, parse_pull
+from ..forge.pulls import PullRequest
+from ..forge.registry import parse_pull
 from ..queue.records import ON_THE_FORGE, Admission, Job, JobRequest, Refusal
 from .context import WatchContext
 from .hooks import run_command

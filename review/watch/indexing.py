@@ -10,7 +10,7 @@ from ...indexer.base.text import plural
 from ...indexer.git.repository_config import repository_config
 from ..change import ReviewRequest, open_repository, resolve_change
 from ..forge.pulls import PullRequest
-from ..forge.registry import is_served
+from ..forge.registry import server_of
 from .context import WatchContext
 from .failures import backoff, classify
 from .repositories import WatchedRepository
@@ -27,7 +27,7 @@ class BackgroundIndexer:
         """A forge says so with a conditional request. Elsewhere only indexing can tell."""
         if self._failed.get(watched.key, (0, 0))[1] > self._context.clock():
             return False
-        if not (watched.address and is_served(watched.address)):
+        if not (watched.address and server_of(watched.address)):
             return True
         return watched.forge.tip() != self._indexed.get(watched.key, "")
 

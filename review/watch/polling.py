@@ -75,11 +75,12 @@ def _pushed(
     )
     if admission.status == "queued" and (job := admission.job):
         waits = job.due > context.clock()
-        context.log(f"{job.label}: queued" + f" for {local_time(job.due)}" * waits + ".")
+        when = f" for {local_time(job.due)}" if waits else ""
+        context.log(f"{job.label}: queued{when}.")
         if waits:
             settling(pull)
     elif admission.refusal == "vetoed":
-        context.log(f"{watched.name}#{pull.number}: not queued. {admission.reason}")
+        context.log(f"{watched.pull_label(pull.number)}: not queued. {admission.reason}")
 
 
 def _with_mended_checks(
@@ -123,7 +124,7 @@ def _read_comments(
     for number, comment in found:
         new = comment.id > cursor.last_id and comment.created.timestamp() >= cursor.first_sight
         if new and number and not comment.bot and asks_for_review(comment.body):
-            url = f"{watched.forge.server}/{watched.name}/pull/{number}"
+            url = watched.pull_url(number)
             request = JobRequest(
                 url=url, source="comment", user=comment.author, data={"id": f"{comment.id}"}
             )

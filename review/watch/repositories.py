@@ -1,7 +1,6 @@
 """The watched repositories, each with its settings worked out. Nothing here uses the network."""
 
 import os
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from fnmatch import fnmatchcase
@@ -13,7 +12,7 @@ from ...indexer.git.address import Address, parse_remote, without_login
 from ..forge.errors import ForgeError
 from ..forge.model import Forge
 from ..forge.pulls import PullRequest
-from ..forge.registry import open_forge
+from ..forge.registry import open_forge, pull_label, pull_url, try_parse_pull
 from .settings import Mode, WatchEntry, WatchOptions
 
 
@@ -43,7 +42,7 @@ class WatchedRepository:
             raise ConfigError(
                 f"`{key}` has {shown!r}. Write owner/repo, a URL, or a clone's full path."
             )
-        if re.search(r"[^/]/[^/]+/pulls?/\d+(/|$)", address.path):
+        if try_parse_pull(address.url):
             raise ConfigError(
                 f"`{key}` has the pull request {shown}. List its repository, and ask for that "
                 "one with `revgraph enqueue`."
@@ -59,6 +58,13 @@ class WatchedRepository:
     @property
     def server(self) -> str:
         return self.key.partition("/")[0]
+
+    def pull_label(self, number: int) -> str:
+        return pull_label(self.name, number, self.key)
+
+    def pull_url(self, number: int) -> str:
+        assert self.address, "a clone has no pull requests"
+        return pull_url(self.address, number)
 
     def excludes_outsider(self, pull: PullRequest) -> bool:
         return pull.public and not pull.insider and not self.entry.allow_external

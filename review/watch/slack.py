@@ -18,9 +18,8 @@ from urllib.request import proxy_bypass
 
 from ...indexer.base.errors import UsageError, UserError
 from ...indexer.git.address import parse_url
-from ..forge.api import retry_after
-from ..forge.pulls import parse_pull
-from ..forge.registry import is_served
+from ..forge.registry import parse_pull, pull_url, server_of
+from ..forge.retries import retry_after
 from ..queue.records import Job, JobRequest
 from .context import WatchContext
 from .failures import ClassifiedError, Halt, JobFailure
@@ -203,8 +202,8 @@ def _pulls_in(text: str) -> Iterator[str]:
     for link in re.findall(r"<(https?://[^<>|\s]+)", text):
         with suppress(UsageError):
             url, number = parse_pull(link)
-            if url and (address := parse_url(url)) and is_served(address):
-                yield f"{url.removesuffix('.git')}/pull/{number}"
+            if url and (address := parse_url(url)) and server_of(address):
+                yield pull_url(address, number)
 
 
 @contextmanager

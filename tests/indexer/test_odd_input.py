@@ -22,7 +22,7 @@ from revgraph.indexer.manifests import gradle, npm, swiftpm
 from revgraph.indexer.manifests.kinds import ecosystem_of
 from revgraph.indexer.manifests.packages import read_packages
 from revgraph.indexer.sources import as_text
-from revgraph.review.forge.pulls import parse_pull
+from revgraph.review.forge.registry import parse_pull
 from support.fixtures import project
 from support.repos import make_repo
 

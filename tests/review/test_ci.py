@@ -4,7 +4,8 @@ import os
 
 import pytest
 
-from revgraph.review.ci.events import Admission, Wanted, wanted
+from revgraph.review.forge.ci import CiTrigger, TrustPolicy
+from revgraph.review.forge.github_style.events import trigger_of
 from support.github_fake import FakeGitHub
 from support.model_server import ModelServer
 from support.reviews import BROKEN_TAX, READ, SHOP, claim, report, ruling, rulings
@@ -27,35 +28,35 @@ def comment_event(body="/revgraph review", user="alice", action="created", **fie
 @pytest.mark.parametrize(
     ("name", "event", "expected"),
     [
-        ("pull_request", pull_event(), Wanted(7)),
-        ("pull_request", pull_event("ready_for_review"), Wanted(7)),
-        ("pull_request", pull_event("synchronized"), Wanted(7)),
-        ("pull_request", pull_event("edited"), Wanted(7)),
+        ("pull_request", pull_event(), CiTrigger(7)),
+        ("pull_request", pull_event("ready_for_review"), CiTrigger(7)),
+        ("pull_request", pull_event("synchronized"), CiTrigger(7)),
+        ("pull_request", pull_event("edited"), CiTrigger(7)),
         ("pull_request", pull_event(draft=True), "draft"),
         ("pull_request", pull_event(title="[wip] Tax"), "draft"),
         ("pull_request", pull_event("synchronize", state="closed"), "closed"),
-        ("pull_request", pull_event(user="eve", fork=True), Wanted(7, True)),
-        ("pull_request", pull_event(user="dependabot[bot]"), Wanted(7, True)),
+        ("pull_request", pull_event(user="eve", fork=True), CiTrigger(7, True)),
+        ("pull_request", pull_event(user="dependabot[bot]"), CiTrigger(7, True)),
         ("pull_request_target", pull_event(user="eve", fork=True), "no collaborator"),
         ("pull_request_target", pull_event(user="eve", head={"repo": None}), "no collaborator"),
-        ("pull_request_target", pull_event(fork=True), Wanted(7)),
-        ("pull_request_target", pull_event(user="dependabot[bot]"), Wanted(7, True)),
+        ("pull_request_target", pull_event(fork=True), CiTrigger(7)),
+        ("pull_request_target", pull_event(user="dependabot[bot]"), CiTrigger(7, True)),
         ("pull_request_target", pull_event(user="eve", head=BRANCHLESS), "no collaborator"),
-        ("pull_request", pull_event(user="eve", head=BRANCHLESS), Wanted(7, True)),
-        ("issue_comment", comment_event(" /Revgraph review \r\nplease"), Wanted(7)),
-        ("issue_comment", comment_event(user="grace"), Wanted(7)),
+        ("pull_request", pull_event(user="eve", head=BRANCHLESS), CiTrigger(7, True)),
+        ("issue_comment", comment_event(" /Revgraph review \r\nplease"), CiTrigger(7)),
+        ("issue_comment", comment_event(user="grace"), CiTrigger(7)),
         ("issue_comment", comment_event(user="eve"), "no write access"),
         ("issue_comment", comment_event("> /revgraph review"), "first line"),
         ("issue_comment", comment_event("/revgraph reviews are slow"), "first line"),
         ("issue_comment", comment_event(action="edited"), "no new comment"),
         ("issue_comment", comment_event(pull_request=None), "on an issue"),
-        ("workflow_dispatch", {"inputs": {"pull": " #7"}}, Wanted(7)),
+        ("workflow_dispatch", {"inputs": {"pull": " #7"}}, CiTrigger(7)),
         ("push", {"ref": "refs/heads/main"}, "asks for no review"),
     ],
 )
 def test_what_an_event_asks_for(name, event, expected):
-    admission = Admission(["@Grace"], False, lambda login: login == "alice")
-    found = wanted(name, json.dumps(event).encode(), admission)
+    admission = TrustPolicy(["@Grace"], False, lambda login: login == "alice")
+    found = trigger_of(name, json.dumps(event).encode(), admission)
     assert expected in found if isinstance(expected, str) else found == expected
 
 

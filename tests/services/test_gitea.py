@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from revgraph.review.forge import gitea
 from revgraph.review.forge.errors import PermissionDenied
+from revgraph.review.forge.gitea import client as gitea
 from revgraph.review.publish.posting import publish
 from support import forge_contract
 from support.gitea_server import RealGitea, running_gitea

@@ -12,8 +12,8 @@ import pytest
 from ruamel.yaml import YAML
 
 from revgraph.indexer.git.address import parse_url
-from revgraph.review.ci.events import Admission, Wanted, wanted
 from revgraph.review.forge.errors import PermissionDenied
+from revgraph.review.forge.github_style.events import CiTrigger, TrustPolicy, trigger_of
 from revgraph.review.forge.registry import open_forge
 from support.gitea_runner import Runner
 from support.gitea_server import RealGitea, running_gitea
@@ -56,20 +56,24 @@ def test_every_published_payload_is_understood():
         "webhooks", "node_modules/@octokit/webhooks-examples/api.github.com/index.json"
     )
     events = {each["name"]: each["examples"] for each in json.loads(index.read_bytes())}
-    admission, reviewed = Admission([], False, lambda _: True), Counter()
+    admission, reviewed = TrustPolicy([], False, lambda _: True), Counter()
     for name in ("pull_request", "issue_comment"):
         for event in events[name]:
             if name == "issue_comment":
                 event["comment"]["body"] = "/revgraph review"
                 event["issue"].setdefault("pull_request", {})
-            if isinstance(found := wanted(name, json.dumps(event).encode(), admission), Wanted):
+            if isinstance(
+                found := trigger_of(name, json.dumps(event).encode(), admission), CiTrigger
+            ):
                 assert found.number == (event.get("pull_request") or event["issue"])["number"]
                 reviewed[event["action"]] += 1
     assert set(reviewed) > {"opened", "reopened", "ready_for_review", "synchronize", "created"}
     assert not {"closed", "converted_to_draft", "deleted"} & set(reviewed)
     for event in events["workflow_dispatch"]:
         event["inputs"] = (event["inputs"] or {}) | {"pull": "7"}
-        assert wanted("workflow_dispatch", json.dumps(event).encode(), admission) == Wanted(7)
+        assert trigger_of("workflow_dispatch", json.dumps(event).encode(), admission) == CiTrigger(
+            7
+        )
 
 
 @pytest.fixture(scope="module")
@@ -145,5 +149,5 @@ def test_a_pull_request_without_a_branch_counts_as_a_forks(hub):
     hub.repos[NAME].commit(BROKEN)
     hub.push(NAME, "HEAD:refs/for/main/topic")
     event = json.dumps(runner.next_task()["context"]["event"]).encode()
-    nobody = Admission([], False, lambda _: False)
-    assert wanted("pull_request", event, nobody) == Wanted(1, without_secrets=True)
+    nobody = TrustPolicy([], False, lambda _: False)
+    assert trigger_of("pull_request", event, nobody) == CiTrigger(1, without_secrets=True)

@@ -9,7 +9,7 @@ from revgraph.indexer.base.config import Config
 from revgraph.indexer.git.address import parse_url
 from revgraph.review.change import ReviewRequest
 from revgraph.review.findings import Evidence, Finding, identity
-from revgraph.review.forge import api
+from revgraph.review.forge import api, retries
 from revgraph.review.forge.registry import open_forge
 from revgraph.review.run import RunOptions, run
 from support.model_server import ModelServer, answer
@@ -104,7 +104,7 @@ def ruled(verdict="fixed", evidence=None):
 
 @pytest.fixture
 def shop(hub, revgraph, monkeypatch):
-    monkeypatch.setattr(api, "WAITS", (0.01, 0.05, 0.5))
+    monkeypatch.setattr(retries, "WAITS", (0.01, 0.05, 0.5))
     return Shop(hub, revgraph)
 
 

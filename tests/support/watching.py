@@ -13,7 +13,7 @@ import pytest
 from revgraph.cli.settings import sections
 from revgraph.indexer.base.config import Config
 from revgraph.indexer.base.folders import config_home
-from revgraph.review.forge import api
+from revgraph.review.forge import retries
 from revgraph.review.queue.records import JobRequest
 from revgraph.review.watch.admission import admit
 from revgraph.review.watch.context import WatchContext
@@ -132,7 +132,7 @@ class Rig:
 
 @pytest.fixture
 def rig(hub, monkeypatch):
-    monkeypatch.setattr(api, "WAITS", (0.01, 0.01, 0.01))
+    monkeypatch.setattr(retries, "WAITS", (0.01, 0.01, 0.01))
     with ModelServer(finds_the_fault) as model, ExitStack() as stack:
         yield Rig(hub, model, stack)
 

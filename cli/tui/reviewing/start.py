@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ....indexer.base.errors import UserError
 from ....review.change import ReviewRequest
-from ....review.forge.pulls import parse_pull
+from ....review.forge.registry import parse_pull
 from ....review.preview import Preview
 from ....review.setup.known import KnownRepository, Reviewable, known_repositories, reviewable
 from ...i18n import _

@@ -12,7 +12,7 @@ class ForgeStep(SetupStep):
     TITLE = N_("Token")
 
     def begin(self) -> None:
-        self.log(_why())
+        self.say(_why())
         self.work(_("Checking…"), accounts, self._show)
 
     def _show(self, found: list[Account]) -> None:
@@ -27,7 +27,7 @@ class ForgeStep(SetupStep):
             for account in found
             if account.can_log_in
         ]
-        self.log(*parts)
+        self.say(*parts)
         self.offer([*rows, self.skipping(), StepOption(_("Check again"), self.begin)])
 
     def _log_in(self, account: Account) -> None:

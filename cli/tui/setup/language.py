@@ -11,7 +11,7 @@ class LanguageStep(SetupStep):
     TITLE = N_("Language")
 
     def begin(self) -> None:
-        self.log(_("Which language should reviews and this app use?"))
+        self.say(_("Which language should reviews and this app use?"))
         self.work("", lambda: self.config().section(ReviewSettings).review.language, self._show)
 
     def _show(self, now: str) -> None:

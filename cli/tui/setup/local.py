@@ -21,7 +21,7 @@ class IndexStep(SetupStep):
     _job: Job[IndexReport] | None = None
 
     def begin(self) -> None:
-        self.log(_why_index())
+        self.say(_why_index())
         self.work(_("Checking…"), lambda: worth_indexing(self.config()), self._show)
 
     def stop(self) -> None:
@@ -41,7 +41,7 @@ class IndexStep(SetupStep):
             self.note(_("There is nothing to index: this is no clone, and nothing is watched."))
             return
         names = [*specs[:_NAMED], *["…"] * (len(specs) > _NAMED)]
-        self.log(_why_index(), "\n", *((f"\n  {name}", "cyan") for name in names))
+        self.say(_why_index(), "\n", *((f"\n  {name}", "cyan") for name in names))
         label = counted("Index {count} repository", "Index {count} repositories", len(specs))
         self.offer([StepOption(label, partial(self._index, specs)), self.skipping()])
 
@@ -93,7 +93,7 @@ class InitStep(SetupStep):
     TITLE = N_("Rules")
 
     def begin(self) -> None:
-        self.log(
+        self.say(
             _(
                 "`revgraph init` adds a .revgraph folder for your team's rules and settings. "
                 "It changes no review until you edit it, and keeps files that are there."

@@ -36,7 +36,7 @@ class ProviderStep(SetupStep):
             return settings, menu(settings)
 
         self._options: dict[StepOption, Option] = {}
-        self.log(_("Which model should review your code?"))
+        self.say(_("Which model should review your code?"))
         self.work(_("Checking…"), look, lambda found: self._show(*found))
 
     def action_name_model(self) -> None:

@@ -28,7 +28,7 @@ class RepositoriesStep(SetupStep):
         self._marked: dict[str, Candidate] = {}
         self._listed: list[Candidate] = []
         self._shown: list[Candidate] = []
-        self.log(
+        self.say(
             _(
                 "`revgraph watch` reviews new pull requests in the repositories that you mark. "
                 "It posts nothing until you turn that on."

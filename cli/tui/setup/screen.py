@@ -56,7 +56,7 @@ class SummaryStep(SetupStep):
             parts += [(_("Settings").ljust(11), "bold"), (f"{self.file()}\n", "cyan")]
         for command, what in _NEXT.items():
             parts += [(f"\n{command:<31}", "cyan"), _(what)]
-        self.log(*parts)
+        self.say(*parts)
         self.offer([StepOption(_("Finish"), self.finish)])
 
 

@@ -11,12 +11,13 @@ from revgraph.indexer.git import remote, transport
 from revgraph.indexer.git.address import parse_remote
 from revgraph.indexer.git.cache_folders import cached_repositories
 from revgraph.indexer.git.repository import Repository, UnknownRevision
-from revgraph.indexer.git.tokens import token_for
+from revgraph.review.forge.registry import token_for
 from support.git_server import GitServer
 from support.repos import make_repo
 
 TOKEN = "s3cret-token"
 FETCH = """
+import revgraph.review  # registers the forges
 from revgraph.indexer.git.repository import Repository
 with Repository.open("acme/shop") as repository:
     print(repository.merge_base("main", "main~1").commit)

@@ -5,10 +5,11 @@ import time
 from types import SimpleNamespace
 
 import pytest
+import tenacity
 from msgspec.structs import replace
 
 from revgraph.indexer.git.address import parse_url
-from revgraph.review.forge import api, etags, github, registry
+from revgraph.review.forge import api, etags, retries
 from revgraph.review.forge.errors import (
     ForgeError,
     ForgeRateLimited,
@@ -16,10 +17,9 @@ from revgraph.review.forge.errors import (
     Refused,
     Unavailable,
 )
+from revgraph.review.forge.github.server import GitHubServer
 from revgraph.review.forge.model import LineComment, marked
-from revgraph.review.forge.pulls import parse_pull
-from revgraph.review.forge.registry import open_forge
-from revgraph.review.publish import posting
+from revgraph.review.forge.registry import open_forge, parse_pull
 from revgraph.review.publish.posting import publish
 from support.github_fake import TOKEN, FakeGitHub
 from support.publishing import NAME, finding
@@ -31,7 +31,7 @@ def waits(monkeypatch):
     """The client's sleeps, which take no time."""
     slept = []
     sleep = lambda seconds: seconds and slept.append(seconds)  # noqa: E731
-    for module in (api, posting):
+    for module in (api, tenacity.nap):
         clock = SimpleNamespace(sleep=sleep, time=time.time, monotonic=time.monotonic)
         monkeypatch.setattr(module, "time", clock)
     return slept
@@ -48,7 +48,7 @@ def test_polling_is_free_until_something_changes(shop, hub):
 
 def test_polling_is_free_in_a_later_process_too(shop, hub, home, monkeypatch):
     def cost():
-        registry._api.cache_clear()
+        api.shared_api.cache_clear()
         before = hub.remaining
         assert len(open_forge(parse_url(shop.forge.url)).open_pulls()) == 1
         return before - hub.remaining
@@ -127,7 +127,7 @@ def test_retries_are_bounded_and_a_post_is_sent_once(shop, hub, waits):
     assert waits == []
     with pytest.raises(Unavailable, match="HTTP 502"):
         shop.now()
-    assert (waits, shop.now()) == (list(api.WAITS), pull)
+    assert (waits, shop.now()) == (list(retries.WAITS), pull)
 
 
 def test_a_wait_beyond_all_reason_is_a_day(shop, hub, waits):
@@ -242,7 +242,8 @@ def test_the_fake_refuses_what_github_refuses(shop, hub):
 )
 def test_each_kind_of_github_has_its_api(monkeypatch, server, url, pause):
     monkeypatch.delenv("GITHUB_API_URL")
-    assert (github.config(server).url, github.config(server).pause) == (url, pause)
+    config = GitHubServer(server).api(None).config
+    assert (config.url, config.write_pause) == (url, pause)
 
 
 def test_an_address_chooses_its_forge(monkeypatch):

@@ -14,10 +14,20 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ...agent.redact import redact
-from .api import MAX_PAGES, Api, ApiConfig, Resource
-from .errors import ForgeError, NotFound, PermissionDenied, Refused
-from .model import (
+from ....agent.redact import redact
+from ..api import MAX_PAGES, Api, Resource
+from ..errors import ForgeError, NotFound, PendingReview, PermissionDenied
+from ..github_style.client import (
+    WRITERS,
+    Authored,
+    GitHubStyleForge,
+    Permission,
+    Pull,
+    TimelineEvent,
+    User,
+    cached_for_a_minute,
+)
+from ..model import (
     Check,
     CheckState,
     Comment,
@@ -27,17 +37,7 @@ from .model import (
     Thread,
     unmarked,
 )
-from .pulls import PullRequest
-from .rest import (
-    WRITERS,
-    Authored,
-    Permission,
-    Pull,
-    RestForge,
-    TimelineEvent,
-    User,
-    cached_for_a_minute,
-)
+from ..pulls import PullRequest
 
 _EVENTS = {"comment": "COMMENT", "approve": "APPROVED", "request changes": "REQUEST_CHANGES"}
 _STATES: dict[str, CheckState] = {
@@ -50,17 +50,12 @@ _RUNS = "/actions/runs/"
 DRAFT_SECONDS = 5  # in which a live run adds a comment to its draft
 
 
-def config(server: str) -> ApiConfig:
-    url = f"{server}/api/v1"
-    return ApiConfig("Gitea", url, "GITEA_SERVER_URL", "set GITEA_TOKEN", ("limit", 50))
-
-
 class _Review(Authored, kw_only=True):
     comments_count: int = 0
     commit_id: str = ""
 
 
-class _Inline(Authored, kw_only=True):
+class _LineComment(Authored, kw_only=True):
     path: str
     position: int = 0
     original_position: int = 0
@@ -75,7 +70,7 @@ class _Reaction(Struct):
     content: str
 
 
-class _Status(Struct):
+class _CommitStatus(Struct):
     context: str
     status: str
     updated_at: datetime
@@ -92,7 +87,7 @@ class _Runs(Struct):
     workflow_runs: list[_Job] | None = None
 
 
-class Gitea(RestForge):
+class Gitea(GitHubStyleForge):
     name = "Gitea"
     has_suggestions = False
     has_edit_history = False
@@ -135,7 +130,7 @@ class Gitea(RestForge):
             ) from None
 
     def log(self, check: Check) -> str:
-        """All that a status says of its job is the address of its page."""
+        """A status names its job only by the address of its page, so the job is searched for."""
         if not check.job:
             return ""
         path, page = f"{self._path}/actions/runs", check.url.partition(_RUNS)[2]
@@ -168,8 +163,7 @@ class Gitea(RestForge):
             for each in comments
         ]
         review = {"commit_id": commit, "event": _EVENTS[event], "body": body, "comments": lines}
-        path, resource = f"{self._path}/pulls/{pull.number}/reviews", self._on(pull.number, "write")
-        reply = self._api.write("POST", path, resource, review)
+        reply, resource = self._submit_review(pull, review), self._on(pull.number, "write")
         if (state := self._api.decoded(reply.content, Authored, resource).state) != _EVENTS[event]:
             raise ForgeError(f"Gitea stored the review as {state}. Submit it at {pull.url}.")
 
@@ -177,7 +171,7 @@ class Gitea(RestForge):
         self.reply_to_all(pull, [(thread, body)])
 
     def reply_to_all(self, pull: PullRequest, replies: Sequence[tuple[Thread, str]]) -> None:
-        """Together, as each review notifies everyone, and takes a request in every reading."""
+        """Send them in one review, as each review notifies everyone and slows later reads."""
         on_commit: dict[str, list[LineComment]] = {}
         for to, body in replies:
             on_commit.setdefault(to.commit, []).append(LineComment(to.path, to.line, to.side, body))
@@ -210,17 +204,16 @@ class Gitea(RestForge):
             self._api.write("DELETE", f"{self._path}/{place}", self._on(pull.number, "write"))
 
     def _clear_draft(self, pull: PullRequest) -> None:
-        """A new review takes over the account's draft, and would publish a person's notes.
+        """Delete a draft that a failed post of ours left behind, and refuse to touch a person's.
 
-        A review is stored as a draft, one comment after another, so a post that fails leaves one.
+        Gitea stores a review as a draft, one comment after another. A new review takes over the
+        account's draft, and would publish whatever it holds.
         """
-        seen, remedy = None, f"Submit or discard it at {pull.url}."
+        seen = None
         while draft := self._draft(pull.number):
             notes = self._inline(pull.number, draft)
             if draft.body or not all(unmarked(each.body or "")[0] for each in notes):
-                raise Refused(
-                    f"{draft.author} has a pending review, which ours would join. {remedy}"
-                )
+                raise PendingReview(pull.url)
             if seen == (draft.id, len(notes)):
                 self._delete(pull, f"pulls/{pull.number}/reviews/{draft.id}")
                 break
@@ -232,7 +225,7 @@ class Gitea(RestForge):
         return next(filter(self._is_ours, drafts), None)
 
     def _timeline_events(self, number: int) -> list[TimelineEvent]:
-        """It gives no total, and takes line comments out of each page, which can empty one."""
+        """Gitea gives no total, and a page can be empty, as line comments are taken out of it."""
         path, resource = f"{self._path}/issues/{number}/timeline", self._on(number, "issues")
         shape: Any = list[TimelineEvent] | None
         found, blanks = [], 0
@@ -246,10 +239,10 @@ class Gitea(RestForge):
     def _reviews(self, number: int) -> list[_Review]:
         return self._api.pages(f"{self._path}/pulls/{number}/reviews", _Review, self._on(number))
 
-    def _inline(self, number: int, review: _Review) -> list[_Inline]:
+    def _inline(self, number: int, review: _Review) -> list[_LineComment]:
         with suppress(NotFound):  # It was deleted just now.
             path = f"{self._path}/pulls/{number}/reviews/{review.id}/comments"
-            return self._api.pages(path, _Inline, self._on(number))
+            return self._api.pages(path, _LineComment, self._on(number))
         return []
 
     def _threads(self, number: int, reactions: bool) -> list[Thread]:
@@ -283,8 +276,8 @@ class Gitea(RestForge):
             threads.append(thread)
         return threads
 
-    def _reactions(self, comment: _Inline) -> tuple[str, ...]:
-        """Only those on marked comments are read."""
+    def _reactions(self, comment: _LineComment) -> tuple[str, ...]:
+        """They take a request for each comment, so only those on our own comments are read."""
         with suppress(NotFound):
             if unmarked(comment.body or "")[0]:
                 path = f"{self._path}/issues/comments/{comment.id}/reactions"
@@ -295,7 +288,7 @@ class Gitea(RestForge):
     def _checks(self, commit: str) -> list[Check]:
         path = f"{self._path}/commits/{commit}/statuses?sort=leastindex"
         # This list is paged, and holds each state that a context went through.
-        found = self._api.pages(path, _Status, self._about("checks"))
+        found = self._api.pages(path, _CommitStatus, self._about("checks"))
         latest = {each.context: each for each in reversed(found)}
         return [
             Check(

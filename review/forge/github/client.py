@@ -1,6 +1,5 @@
 """GitHub and GitHub Enterprise: REST, and GraphQL for what REST lacks."""
 
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
@@ -8,12 +7,21 @@ from typing import Any
 
 from msgspec import Struct
 
-from ...agent.redact import redact
-from .api import Api, ApiConfig, Resource, with_retries
-from .errors import ForgeError, NotFound, PermissionDenied, Unavailable
-from .model import Check, CheckState, Comment, HostedRepository, LineComment, ReviewEvent, Thread
-from .pulls import PullRequest
-from .rest import Authored, Pull, RestForge, TimelineEvent, User, cached_for_a_minute
+from ....agent.redact import redact
+from ..api import Api, Resource
+from ..errors import ForgeError, NotFound, PermissionDenied, Unavailable
+from ..github_style.client import (
+    Authored,
+    GitHubStyleForge,
+    Pull,
+    TimelineEvent,
+    User,
+    cached_for_a_minute,
+    repository_name,
+)
+from ..model import Check, CheckState, Comment, HostedRepository, LineComment, ReviewEvent, Thread
+from ..pulls import PullRequest
+from ..retries import with_retries
 
 _INSIDERS = ("OWNER", "MEMBER", "COLLABORATOR")
 _EVENTS = {"comment": "COMMENT", "approve": "APPROVE", "request changes": "REQUEST_CHANGES"}
@@ -33,16 +41,7 @@ _AUTHORED = "query($id: ID!) { node(id: $id) { ... on Comment { viewerDidAuthor 
 _RESOLVE = "mutation($id: ID!) { resolveReviewThread(input: {threadId: $id}) { thread { id } } }"
 
 
-def config(server: str) -> ApiConfig:
-    scheme, _, host = server.partition("://")
-    hosted = host == "github.com" or host.endswith(".ghe.com")
-    usual = f"{scheme}://api.{host}" if hosted else f"{server}/api/v3"
-    url = (os.environ.get("GITHUB_API_URL") or usual).rstrip("/")
-    sign_in = "set GITHUB_TOKEN or run `gh auth login`"
-    return ApiConfig("GitHub", url, "GITHUB_API_URL", sign_in, ("per_page", 100), float(hosted))
-
-
-class _Inline(Authored, kw_only=True):
+class _ReviewComment(Authored, kw_only=True):
     path: str
     original_commit_id: str
     original_line: int | None = None
@@ -62,7 +61,7 @@ class _App(Struct):
 
 
 class _CheckRun(Struct):
-    """Or a job of Actions, which has the id of its check run."""
+    """A check run, or a job of Actions, which has the id of its check run."""
 
     id: int
     name: str
@@ -78,7 +77,7 @@ class _WorkflowRun(Struct):
     id: int
 
 
-class _Status(Struct):
+class _CombinedStatus(Struct):
     context: str
     state: str
     updated_at: datetime
@@ -91,7 +90,7 @@ class _Answer(Struct):
     errors: list[dict[str, Any]] = []
 
 
-class GitHub(RestForge):
+class GitHub(GitHubStyleForge):
     name = "GitHub"
     has_suggestions = True
     _last_commit = "per_page=1"
@@ -146,8 +145,7 @@ class GitHub(RestForge):
             for each in comments
         ]
         review = {"commit_id": commit, "event": _EVENTS[event], "body": body, "comments": lines}
-        path = f"{self._path}/pulls/{pull.number}/reviews"
-        self._api.write("POST", path, self._on(pull.number, "write"), review)
+        self._submit_review(pull, review)
 
     def reply(self, pull: PullRequest, thread: Thread, body: str) -> None:
         path = f"{self._path}/pulls/{pull.number}/comments/{thread.comments[0].id}/replies"
@@ -180,8 +178,10 @@ class GitHub(RestForge):
         return self._api.pages(path, TimelineEvent, self._on(number, "issues"))
 
     def _threads(self, number: int, reactions: bool) -> list[Thread]:
-        found = self._api.pages(f"{self._path}/pulls/{number}/comments", _Inline, self._on(number))
-        groups: dict[int, list[_Inline]] = {}
+        found = self._api.pages(
+            f"{self._path}/pulls/{number}/comments", _ReviewComment, self._on(number)
+        )
+        groups: dict[int, list[_ReviewComment]] = {}
         for each in sorted(found, key=lambda each: each.id):
             groups.setdefault(each.in_reply_to_id or each.id, []).append(each)
         states = {
@@ -191,7 +191,7 @@ class GitHub(RestForge):
         }
         return [self._thread(group, states.get(group[0].id, {})) for group in groups.values()]
 
-    def _thread(self, group: list[_Inline], state: dict[str, Any]) -> Thread:
+    def _thread(self, group: list[_ReviewComment], state: dict[str, Any]) -> Thread:
         first = group[0]
         return Thread(
             id=state.get("id", ""),
@@ -222,7 +222,7 @@ class GitHub(RestForge):
             return [
                 node["number"]
                 for node in self._nodes(pull.number, "closingIssuesReferences", fields)
-                if node["repository"]["nameWithOwner"] == pull.name
+                if node["repository"]["nameWithOwner"] == repository_name(pull)
             ]
         return []
 
@@ -247,11 +247,11 @@ class GitHub(RestForge):
                 status.target_url or "",
                 None if status.state == "pending" else status.updated_at,
             )
-            for status in self._api.pages(path, _Status, resource, "statuses")
+            for status in self._api.pages(path, _CombinedStatus, resource, "statuses")
         ]
 
     def _check_runs(self, commit: str) -> list[_CheckRun]:
-        """A fine-grained personal token cannot be given these, only the jobs of Actions."""
+        """A fine-grained personal token cannot read check runs, so it gets the jobs of Actions."""
         with suppress(PermissionDenied):
             path = f"{self._path}/commits/{commit}/check-runs"
             return self._api.pages(path, _CheckRun, self._about("checks"), "check_runs")
@@ -266,7 +266,8 @@ class GitHub(RestForge):
     def _is_insider(self, pull: Pull) -> bool:
         """To an app's token, a private member of the organisation looks like an outsider.
 
-        It is asked about only on a branch of the repository, as strangers can be hundreds.
+        So the author's permission is looked up, but only if the branch is in this repository: there
+        can be hundreds of authors of forks.
         """
         if pull.author_association in _INSIDERS:
             return True
@@ -291,7 +292,7 @@ class GitHub(RestForge):
     def _nodes(
         self, number: int, connection: str, fields: str, kind: str = "PullRequest"
     ) -> Iterator[dict[str, Any]]:
-        """Nothing without a token: GraphQL serves no stranger."""
+        """The nodes of a paged GraphQL connection. There are none without a token."""
         owner, name = self.repo.split("/")
         query, page = _NODES % (kind, connection, fields), {"hasNextPage": self._api.signed_in}
         while page["hasNextPage"]:
@@ -321,9 +322,8 @@ class GitHub(RestForge):
                 case "NOT_FOUND":
                     raise NotFound(f"GitHub does not find what {resource.what} refers to.")
                 case kind:
-                    said = redact(str(error.get("message", "no answer")))
-                    raise (ForgeError if kind else Unavailable)(
-                        f"GitHub, on {resource.what}: {said}"
-                    )
+                    detail = redact(str(error.get("message", "no answer")))
+                    message = f"GitHub, on {resource.what}: {detail}"
+                    raise ForgeError(message) if kind else Unavailable(message)
 
         return with_retries(ask)

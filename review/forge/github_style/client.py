@@ -10,17 +10,35 @@ from functools import lru_cache
 from typing import Annotated, Any, Literal
 from urllib.parse import quote
 
+import httpx
 from msgspec import Meta, Struct
 
-from ...agent.redact import redact
-from .api import Api, Resource, Value
-from .errors import NotFound, Refused
-from .model import Check, Comment, Forge, HostedRepository, Issue, LabelEvent, ReviewEvent, unmarked
-from .pulls import PullRequest
+from ....agent.redact import redact
+from ..api import Api, Resource, Value
+from ..errors import (
+    ForgeRateLimited,
+    NotFound,
+    OwnPullRequest,
+    PendingReview,
+    PermissionDenied,
+    Refused,
+)
+from ..model import (
+    Check,
+    Comment,
+    Forge,
+    HostedRepository,
+    Issue,
+    LabelEvent,
+    ReviewEvent,
+    unmarked,
+)
+from ..pulls import PullRequest
 
 Access = Literal["read", "write", "issues", "comment", "checks", "logs"]
 WRITERS = ("owner", "admin", "write")
-_BELONGING_SECONDS = 60
+
+_CLOSES = r"(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+"
 _EVENTS: dict[str, ReviewEvent] = {
     "APPROVED": "approve",
     "CHANGES_REQUESTED": "request changes",
@@ -107,7 +125,7 @@ class Permission(Struct):
     permission: str
 
 
-class RestForge(Forge):
+class GitHubStyleForge(Forge):
     permissions: dict[Access, str]
     _last_commit: str  # the query that lists just that
 
@@ -136,11 +154,11 @@ class RestForge(Forge):
 
     def comments_since(self, moment: datetime) -> list[tuple[int | None, Comment]]:
         path = f"{self._path}/issues/comments?since={moment.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
-        return [
-            (int(on[1]) if on else None, self._comment(each, "comment"))
-            for each in self._api.pages(path, Authored, self._about("issues"))
-            for on in [re.search(r"/pulls?/(\d+)#[\w-]+$", each.html_url)]
-        ]
+        found = []
+        for each in self._api.pages(path, Authored, self._about("issues")):
+            on_pull = re.search(r"/pulls?/(\d+)#[\w-]+$", each.html_url)
+            found.append((int(on_pull[1]) if on_pull else None, self._comment(each, "comment")))
+        return found
 
     def last_label_event(self, pull: PullRequest, label: str) -> LabelEvent | None:
         found = [
@@ -152,13 +170,11 @@ class RestForge(Forge):
         return max(found, key=lambda each: each.id, default=None)
 
     def text_as_of(self, number: int, title: str, body: str, moment: datetime) -> tuple[str, str]:
-        later = [
-            (each.id, old)
-            for each in self._timeline_events(number)
-            if (old := each.rename.get("from") or each.old_title)
-            if each.created_at and each.created_at > moment
-        ]
-        return redact(min(later)[1]) if later else title, body
+        for event in sorted(self._timeline_events(number), key=lambda event: event.id):
+            old_title = event.rename.get("from") or event.old_title
+            if old_title and event.created_at and event.created_at > moment:
+                return redact(old_title), body
+        return title, body
 
     def can_write(self, user: str) -> bool:
         path = f"{self._path}/collaborators/{quote(user, safe='')}/permission"
@@ -199,14 +215,48 @@ class RestForge(Forge):
             ),
         ]
 
-    def _issue(self, number: int) -> Issue | None:
+    def _issue_numbers(self, pull: PullRequest) -> list[int]:
+        repo = f"(?:{re.escape(self.repo)}|{re.escape(repository_name(pull))})"
+        server = re.escape(self.server)
+        reference = rf"(?<![\w/&-])(?:{repo}?#|GH-|{server}/{repo}/issues/)([1-9]\d{{0,9}})\b"
+        text = f"{pull.title}\n{pull.description}"
+        closed = re.findall(_CLOSES + reference, text, re.IGNORECASE)
+        mentioned = re.findall(reference, text, re.IGNORECASE)
+        attached = [] if pull.as_of else self._attached_issues(pull)
+        return [int(number) for number in (*closed, *attached, *mentioned)]
+
+    def _attached_issues(self, pull: PullRequest) -> list[int]:
+        """The issues that were linked by hand, outside the description."""
+        return []
+
+    def _issue(self, pull: PullRequest, number: int) -> Issue | None:
         resource = Resource(f"issue {self.repo}#{number}", self.permissions["issues"])
         issue = self._api.get(f"{self._path}/issues/{number}", _Issue, resource)
-        if issue.pull_request or not issue.created_at:
+        # GitHub follows an issue that was transferred to another repository.
+        is_here = issue.html_url.endswith(f"/{repository_name(pull)}/issues/{number}")
+        if issue.pull_request or not issue.created_at or not is_here:
             return None
-        title, body = redact(issue.title), redact(issue.body or "")
-        dates = issue.created_at, issue.closed_at
-        return Issue(number, title, body, issue.state == "open", issue.html_url, *dates)
+        return Issue(
+            number=number,
+            title=redact(issue.title),
+            body=redact(issue.body or ""),
+            open=issue.state == "open",
+            url=issue.html_url,
+            created=issue.created_at,
+            closed=issue.closed_at,
+        )
+
+    def _submit_review(self, pull: PullRequest, review: dict[str, Any]) -> httpx.Response:
+        """Both forges give the cause of a refusal only in words."""
+        path = f"{self._path}/pulls/{pull.number}/reviews"
+        try:
+            return self._api.write("POST", path, self._on(pull.number, "write"), review)
+        except Refused as error:
+            if "pending review" in error.detail:
+                raise PendingReview(pull.url) from None
+            if "own pull" in error.detail:
+                raise OwnPullRequest(str(error)) from None
+            raise
 
     def _pull(self, pull: Pull) -> PullRequest:
         return PullRequest(
@@ -264,7 +314,30 @@ class RestForge(Forge):
     def _is_ours(self, written: Authored) -> bool: ...
 
 
-def cached_for_a_minute(ask: Callable[..., Value]) -> Callable[..., Value]:
-    """Remembers answers for up to a minute: a watch keeps its forge for weeks."""
-    known = lru_cache(maxsize=1000)(lambda _, *arguments: ask(*arguments))
-    return lambda *arguments: known(time.monotonic() // _BELONGING_SECONDS, *arguments)
+def repository_name(pull: PullRequest) -> str:
+    """The owner/repo in the pull request's own URL, which follows a renaming."""
+    *_, owner, name, _pulls, _number = pull.url.split("/")
+    return f"{owner}/{name}"
+
+
+def user_name(api: Api) -> str:
+    # A valid token may have no user, or no scope to ask for it.
+    with suppress(PermissionDenied, NotFound, ForgeRateLimited):
+        return api.get("/user", dict[str, Any], Resource("the token", "any scope")).get("login", "")
+    return ""
+
+
+def own_repositories(api: Api) -> list[str]:
+    resource = Resource("your repositories", "`Metadata: read`")
+    found = api.pages("/user/repos?sort=pushed", HostedRepository, resource)
+    return [each.full_name for each in found if not each.archived]
+
+
+def cached_for_a_minute(function: Callable[..., Value]) -> Callable[..., Value]:
+    """A watch keeps its client for weeks, and permissions change meanwhile."""
+
+    @lru_cache(maxsize=1000)
+    def cached(minute: float, *arguments: object) -> Value:
+        return function(*arguments)
+
+    return lambda *arguments: cached(time.monotonic() // 60, *arguments)
