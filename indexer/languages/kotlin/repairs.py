@@ -34,7 +34,7 @@ RESPELLINGS = (
     Respelling(rb"(\n[ \t]*+(?:as\??|where) )", lambda text: b" %s\n" % text.strip()),
     # The conditions of `when`: a range, a closing comma, and a guard.
     Respelling(rb"\n[ \t]*+(!?in) (?=.{0,200}->)"),
-    Respelling(rb"(,)(?=(?:\s|//.*+){1,200}+->)"),
+    Respelling(rb"(,)(?=(?:\s|//.{0,200}+\n){1,200}+->)"),
     Respelling(_GUARDED + rb"(if) (?=.{1,200}->)", b"->"),
     Respelling(_GUARDED + rb"if .{1,200}?(->)", b"?:"),
     Respelling(rb"\n[ \t]*+(else)(?: if .{1,200}?)? ?->", b"true"),  # or an `if` before takes it
