@@ -6,6 +6,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from ..model import Answer, BadAnswer
@@ -29,9 +30,15 @@ _BOUNDS = (
 )
 
 
+@lru_cache(maxsize=32)
+def _pydantic_schema(answer: type[BaseModel]) -> Json:
+    """pydantic builds it anew each time, and every conversation asks for it several times."""
+    return answer.model_json_schema()
+
+
 def schema_of(answer: type[BaseModel], strict: bool = False) -> Json:
     """Without references, which not every service follows. `strict` requires every field."""
-    whole = answer.model_json_schema()
+    whole = dict(_pydantic_schema(answer))
     definitions = whole.pop("$defs", {})
 
     def plain(node: Json) -> Json:

@@ -1,6 +1,7 @@
 """Lenses: what a pass looks for. A later layer's lens replaces an earlier one of its name."""
 
 import posixpath
+from functools import cache
 from pathlib import Path
 
 from msgspec import Struct
@@ -33,8 +34,7 @@ class Lens(Struct, frozen=True):
 
 
 def load_lenses(store: DocumentStore, options: ReviewOptions) -> dict[str, Lens]:
-    packaged = sorted((Path(__file__).parents[1] / "lenses").glob("*.md"))
-    lenses = [_lens(MarkdownFile.on_disk(path, "built in")) for path in packaged]
+    lenses = list(_built_in_lenses())
     lenses += [_lens(document) for _, layer in store.layers("lenses") for document in layer]
     for path in options.skills:
         path = posixpath.normpath(path.replace("\\", "/"))
@@ -56,6 +56,12 @@ def load_lenses(store: DocumentStore, options: ReviewOptions) -> dict[str, Lens]
                     "`revgraph rules` lists them all."
                 )
     return found
+
+
+@cache
+def _built_in_lenses() -> tuple[Lens, ...]:
+    packaged = sorted((Path(__file__).parents[1] / "lenses").glob("*.md"))
+    return tuple(_lens(MarkdownFile.on_disk(path, "built in")) for path in packaged)
 
 
 def _lens(document: MarkdownFile) -> Lens:
