@@ -52,7 +52,7 @@ def _live(words, past, will):
     sqlite3.connect = connected
     os.dup2(2, 1)
     if jobs := sys.modules.get("revgraph.review.watch.job_runner"):
-        jobs.MOST_PAID = 100  # It would rightly give up a review that is cut off this often.
+        jobs.MAX_PAID_ATTEMPTS = 100  # It would rightly give up a review cut off this often.
     try:
         root(words)
     except SystemExit as end:
