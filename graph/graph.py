@@ -33,6 +33,7 @@ from .answers import (
     Unread,
     Use,
 )
+from .languages import rules_for
 from .links.catalogue import CatalogueEntry
 from .links.lenient import LenientSnapshot
 from .links.linked import LinkedRepositories, Links
@@ -90,7 +91,9 @@ class Graph:
             else LinkedRepositories(self, audience, config.section(LinkSettings), open_linked)
         )
         memo = beside.codebase.memo if beside else Memo()
-        self.codebase: Codebase = Codebase(repository.name, self.snapshot, memo, self.network)
+        self.codebase: Codebase = Codebase(
+            repository.name, self.snapshot, memo, self.network, rules_for
+        )
 
     def close(self) -> None:
         """Also closes the linked repositories, but not its own."""

@@ -97,7 +97,7 @@ def _exempt_by_rival(change: Comparison, file: File, index: int, callee: Node) -
     language = checks_for(file)
     if callee.kind == "constructor" or callee.kind in TYPE_KINDS:
         # A function, or another type, may bear the class's name.
-        namesakes = rules.defined(file.names[index]) if rules.overloads else []
+        namesakes = rules.defined(file.names[index]) if rules.calls.overloads else []
         rivals = [node for node in namesakes if node.kind not in ("constructor", "extension")]
         return exemptions.OTHER_OVERLOAD if set(rivals) - {callee, holder} else None
     if names_a_type(callee):
@@ -126,7 +126,9 @@ def _any_fits(file: File, call: Term, functions: list[Node]) -> bool:
 def names_a_type(function: Node) -> bool:
     """A factory may bear the name of its class, whose constructors a call can mean instead."""
     rules = function.file.rules
-    namesakes = rules.defined(function.name) if rules.overloads and not function.is_member else []
+    namesakes = (
+        rules.defined(function.name) if rules.calls.overloads and not function.is_member else []
+    )
     return any(node.kind in TYPE_KINDS for node in namesakes)
 
 
@@ -156,7 +158,11 @@ def _exempt_by_base(change: Comparison, file: File, index: int, callee: Node) ->
     # Early versions of a language with labels wrote none on the first argument.
     was_exact = any(type(flow.referent(*site)) is Named for site in change.old_sites(file, index))
     is_proven = was_exact and old and not old.file.facts.problem
-    if file.rules.labelled_calls and not is_proven and _fits_by_count(term, forms_of(file, index)):
+    if (
+        file.rules.calls.labelled_calls
+        and not is_proven
+        and _fits_by_count(term, forms_of(file, index))
+    ):
         return exemptions.OTHER_OVERLOAD
     return exemptions.OTHER_MISFITS if old and _has_misfits(old) else None
 

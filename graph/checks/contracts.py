@@ -168,7 +168,7 @@ def _problem(change: Comparison, heir: Node, member: Node) -> Problem:
 def _no_longer_satisfied(change: Comparison, interface: Node, method: Node) -> Iterator[BrokenUse]:
     """Where nothing declares an interface, only a value that is used as one can break."""
     old = change.old_node(interface)
-    before = old.file.rules.implicit_subtypes(old) if old else []
+    before = old.file.rules.types.implicit_subtypes(old) if old else []
     count = len(method.definition.parameters)
     for heir in filter(None, map(change.new_node, before)):
         if any(len(n.definition.parameters) == count for n in declarations(heir, method.name)):

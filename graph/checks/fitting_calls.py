@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ...indexer.facts import ASYNC, DISCARDED, SPREAD, Term
 from ..languages.exemptions import Exemption
-from ..resolve import calls, flow, generics
+from ..resolve import calls, flow, generics, overloads
 from ..resolve.files import File, Node
 from ..resolve.receivers import type_of
 from ..resolve.values import Tuple, Value, options
@@ -64,12 +64,12 @@ def _compare(
             exemption = exemptions.PARAMETER_MOVED
         old_type = flow.evaluate(was.file, before[position].type)
         wanted = flow.evaluate(form.file, parameter.type)
-        given = file.rules.passed_as(file, term.arguments[position], wanted)
+        given = overloads.argument_value(file, term.arguments[position], wanted)
         if _is_retyped(change, old_type, wanted):
             is_literal = _may_be_constant(file, site[1], term.arguments[position])
             if surely_fits(file, given, wanted, is_literal):
                 continue
-            had = old_site[0].rules.passed_as(old_site[0], old_term.arguments[position], old_type)
+            had = overloads.argument_value(old_site[0], old_term.arguments[position], old_type)
             if _did_fit(old_site[0], had, old_type, given) and cannot_fit(
                 file, given, wanted, is_literal
             ):

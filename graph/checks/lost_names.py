@@ -2,15 +2,7 @@
 
 import re
 
-from ...indexer.facts import (
-    CALLABLE_KINDS,
-    EXTENDS,
-    IMPORT,
-    NAME,
-    OVERRIDE,
-    PRIVATE,
-    TOP,
-)
+from ...indexer.facts import CALLABLE_KINDS, EXTENDS, IMPORT, NAME, OVERRIDE, PRIVATE, TOP
 from ..languages import checks_for
 from ..languages.exemptions import Exemption
 from ..queries.implementations import subtypes
@@ -182,7 +174,7 @@ def _exempt_bare_name(
     if found := _exempt_scope(change, new, target) or _exempt_imports(change, new, old, target):
         return found
     is_member = target and target.is_member and target.kind in CALLABLE_KINDS | {"field"}
-    if target and is_member and file.rules.implicit_self:
+    if target and is_member and file.rules.names.implicit_self:
         around = type_members.types_around(file, file.term(index).owner)
         found = [_exempt_member(change, holder, target) for holder in around]
         return next(filter(None, found), None) if around else exemptions.OUTSIDE_MEMBER

@@ -77,7 +77,7 @@ def _exempt_scope(file: File, scope: int) -> Exemption | None:
     if any(_defines(file, scope, name) for name in checks_for(file).catch_alls):
         return CATCH_ALL
     # A module with a main value of its own has that value's members too.
-    if any(_defines(file, scope, name) for name in file.rules.default_exports[1:]):
+    if any(_defines(file, scope, name) for name in file.rules.modules.default_exports[1:]):
         return DYNAMIC_NAMES
     is_global_namespace = scope != TOP and file.node(scope).flags & PARTIAL
     return DYNAMIC_NAMES if is_global_namespace else None
@@ -139,7 +139,7 @@ def exempt_new_name(files: list[File], name: str) -> Exemption | None:
         if language.runs_generator(file) or language.generator_count(file):
             return CODE_GENERATOR
         known = {file.term(at).line for at in file.sites(name) if _is_plain_use(file.term(at))}
-        hidden = file.defined(name) if file.rules.hides_private else []
+        hidden = file.defined(name) if file.rules.modules.hides_private else []
         known |= {node.definition.line for node in hidden if node.flags & PRIVATE}
         if not lines_with(file, name) <= known:
             return NAMED_IN_CHANGE

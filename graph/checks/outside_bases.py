@@ -30,7 +30,7 @@ def has_known_bases(node: Node, name: str) -> bool:
         return True
     inherited = {above for t in standard for above in members.lineage(t).types[1:]}
     nearest = [t.name for t in standard if t not in inherited and t.kind != "interface"]
-    bases = {*lineage.externals, *nearest} - {*language.marker_bases, rules.root_type}
+    bases = {*lineage.externals, *nearest} - {*language.marker_bases, rules.types.root_type}
     are_standard = all(re.fullmatch(language.standard_bases, base) for base in bases)
     return are_standard and not is_standard(node, name)
 

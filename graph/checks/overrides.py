@@ -65,7 +65,12 @@ def _mismatch(lower: Node, upper: Node | None, was: Node) -> tuple[str, Exemptio
         is_known = in_block and not lower.file.rules.library.defined(lower.name)
         is_sure = is_known or _has_no_other_base(holder, lower.name)
         return why, None if is_sure else exemptions.OUTSIDE_BASE
-    if upper in above and upper and not lower.file.rules.overloads and not _matches(lower, upper):
+    if (
+        upper in above
+        and upper
+        and not lower.file.rules.calls.overloads
+        and not _matches(lower, upper)
+    ):
         return f"`{lower.qualified}` cannot take the arguments that its base takes.", None
     return None
 
@@ -73,7 +78,7 @@ def _mismatch(lower: Node, upper: Node | None, was: Node) -> tuple[str, Exemptio
 def fills(given: Node, wanted: Node) -> bool:
     """Among overloads of one name, only one with as many parameters of like types does."""
     both = {given.kind, wanted.kind} <= CALLABLE_KINDS and not given.flags & PROPERTY
-    if not (both and given.file.rules.overloads):
+    if not (both and given.file.rules.calls.overloads):
         return True
     ours, theirs = given.definition.parameters, wanted.definition.parameters
     if len(ours) != len(theirs):
@@ -101,14 +106,14 @@ def _matches(lower: Node, upper: Node) -> bool:
     for least, most in map(_counts, _forms(lower)):
         for fewest, furthest in map(_counts, _forms(upper)):
             # Where a function may ignore arguments, it can only ask for too many.
-            if least <= furthest and (most >= fewest or not lower.file.rules.strict_arity):
+            if least <= furthest and (most >= fewest or not lower.file.rules.calls.strict_arity):
                 return True
     return False
 
 
 def _forms(method: Node) -> list[Node]:
     """Where a method cannot be overloaded, all the signatures of its name are its own."""
-    if method.file.rules.overloads:
+    if method.file.rules.calls.overloads:
         return [method]
     return method.file.children(method.definition.parent, method.name) or [method]
 

@@ -41,7 +41,7 @@ def _problem(new: Node, how: str, why: str) -> Problem:
 
 
 def _private_uses(change: Comparison, old: Node, new: Node) -> Iterator[BrokenUse]:
-    if new.file.rules.hides_private and not new.is_member:  # it resolves through an export
+    if new.file.rules.modules.hides_private and not new.is_member:  # it resolves through an export
         return
     language, holder = checks_for(new.file), members.holder(new)
     homes = {new.file, *[part.file for part in (members.parts(holder) if holder else ())]}

@@ -85,7 +85,7 @@ def _suspects(change: Comparison) -> list[tuple[File, str]]:
     names: dict[tuple[str, str], File] = {}
     found: list[tuple[File, str]] = []
     for node in _lost_definitions(change):
-        if node.flags & PRIVATE and node.file.rules.hides_private:
+        if node.flags & PRIVATE and node.file.rules.modules.hides_private:
             edit = change.edit_of(node.file)
             found += [(edit.new, node.name)] if edit and edit.new else []
         else:
@@ -270,7 +270,7 @@ def _move(new: Node, place: EditPlace) -> Problem:
 
 def _importers(change: Comparison, old: File) -> list[File]:
     """The files of head that may import it."""
-    keys = old.rules.module_keys(old)
+    keys = old.rules.modules.import_keys(old)
     words = [*["/" + key for key in keys], *keys]
     found = [f for c in change.codebases for w in words for f in c.mentioning(w, old.rules.owns)]
     return list(dict.fromkeys(found))

@@ -105,10 +105,10 @@ def _narrowed(change: Comparison, pair: Pair) -> list[Node]:
 def _takes_old_calls(old: Node, new: Node) -> bool:
     """Whether it only gained optional parameters."""
     before, after = (
-        [(p.name, p.flags, spelled(n.file, p.type)) for p in n.file.rules.parameters(n)]
+        [(p.name, p.flags, spelled(n.file, p.type)) for p in n.file.rules.calls.parameters(n)]
         for n in (old, new)
     )
-    gained = new.file.rules.parameters(new)[len(before) :]
+    gained = new.file.rules.calls.parameters(new)[len(before) :]
     are_optional = all(p.flags & (OPTIONAL | REST | REST_KEYWORDS) for p in gained)
     results = {spelled(node.file, node.definition.type) for node in (old, new)}
     is_kept = before == after[: len(before)] and old.flags == new.flags
@@ -195,7 +195,7 @@ def _other_access(
 def _is_only_edit(change: Comparison, old: Node, new: Node) -> bool:
     """Whether a function that may have rivals was edited, and no call of its name was."""
     rules, name, language = new.file.rules, new.name, checks_for(new.file)
-    if language.dynamic or not (rules.overloads or language.is_conditional(new)):
+    if language.dynamic or not (rules.calls.overloads or language.is_conditional(new)):
         return False
     if new.kind not in _FUNCTIONS or new.flags != old.flags or new.flags & OVERRIDE:
         return False

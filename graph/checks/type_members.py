@@ -54,7 +54,7 @@ def is_plain(node: Node, name: str = "") -> bool:
     """Whether every ancestor of a type is in the repository, and was read whole."""
     lineage = members.lineage(node)
     outside = {*lineage.externals, *[t.name for t in lineage.types if t.file.in_library]}
-    harmless = checks_for(node.file).marker_bases | {node.file.rules.root_type}
+    harmless = checks_for(node.file).marker_bases | {node.file.rules.types.root_type}
     return outside <= harmless and not unread_part(node, name)
 
 

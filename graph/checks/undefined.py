@@ -79,7 +79,7 @@ def _missing_from_module(file: File, index: int, module: Module) -> _Missing | N
     name = file.names[index]
     if flow.referent(file, index) or _may_mean_another(file, file.term(index).target):
         return None
-    if (file in module.files and module.scope == TOP) or name in file.rules.default_exports:
+    if (file in module.files and module.scope == TOP) or name in file.rules.modules.default_exports:
         return None
     title = f"{module.files[0].path if module.files else module.path or '.'} has no `{name}`"
     if exemption := checks_for(file).exempt_module_member(file, index, module):

@@ -47,7 +47,7 @@ def _not_built(fault: BrokenUse) -> Exemption | None:
     owner = file.node_or_none(use.owner) if isinstance(use, Site) else use
     if language.build_conditions and owner and language.is_conditional(owner):
         return CONDITIONAL_BUILD
-    return None if file.facts.condition or file.rules.is_built(file) else NOT_BUILT
+    return None if file.facts.condition or file.rules.modules.is_built(file) else NOT_BUILT
 
 
 def _data_folder(file: File) -> str:

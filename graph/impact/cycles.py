@@ -70,7 +70,9 @@ def _imports(file: File) -> dict[File, int]:
             continue
         taken = [i.term for i in file.facts.imports if file.term(i.term).target == index]
         inner = (
-            [module.rules.submodule(module, file.names[at]) for at in taken] if module.path else []
+            [module.rules.modules.submodule(module, file.names[at]) for at in taken]
+            if module.path
+            else []
         )
         # `from package import module` needs nothing that the package's own file defines.
         modules = [m for m in inner if type(m) is Module]

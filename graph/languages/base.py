@@ -287,7 +287,7 @@ class LanguageChecks:
 
     def may_have_rivals(self, file: File, is_new: bool) -> bool:
         """Whether a function that the resolver did not choose may take a call in this file."""
-        return file.rules.overloads
+        return file.rules.calls.overloads
 
     def converts_number(self, file: File, given: str, wanted: str, is_literal: bool) -> bool:
         """Whether a number of one built-in type may be passed as one of another."""

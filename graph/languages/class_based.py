@@ -3,7 +3,7 @@
 import posixpath
 from abc import ABC, abstractmethod
 from functools import cached_property
-from typing import ClassVar
+from typing import ClassVar, TypeVar
 
 from ...indexer.facts import (
     CALL,
@@ -17,28 +17,21 @@ from ...indexer.facts import (
 )
 from ..paths import shared_depth
 from ..resolve import calls, flow, names, overloads
-from ..resolve.files import Codebase, File, Node
-from ..resolve.rules import Rules
+from ..resolve.files import File, Node
+from ..resolve.rules import CallRules, MemberRules, ModuleRules, NameRules, Rules, TypeRules
 from ..resolve.values import External, Named, Namespace, Value, nodes_of
 
 GAP = r"(?:\s|//.*\n|/\*[^*]*\*/)*"  # between two words
 _UNREACHED = 1 << 20
 
 
-class ClassBasedRules(Rules, ABC):
-    root_type = "Object"
-    array_type = "_Array"
-    implicit_self = overloads = True
-
+class ClassBasedModuleRules(ModuleRules, ABC):
     manifests: ClassVar[tuple[str, ...]]  # endings of the files that make a folder a project
-    widenings: ClassVar[dict[str, str]]  # a primitive type -> those it converts to, nearest first
 
-    def __init__(self, codebase: Codebase, family: str) -> None:
-        super().__init__(codebase, family)
+    def __init__(self, rules: Rules) -> None:
+        super().__init__(rules)
         self._reach: dict[str, dict[str, int]] = {}
         self._projects_of: dict[str, str] = {}
-
-    # Projects
 
     @cached_property
     def projects(self) -> dict[str, list[str]]:
@@ -75,6 +68,16 @@ class ClassBasedRules(Rules, ABC):
     def reaches(self, file: File, other: File) -> bool:
         return self.distance(file, other) < _UNREACHED
 
+    def implementation(self, node: Node) -> Node:
+        return node
+
+
+Projects = TypeVar("Projects", bound=ClassBasedModuleRules)
+
+
+class ClassBasedNameRules(NameRules[Projects]):
+    implicit_self = True
+
     def closest(self, file: File, nodes: list[Node]) -> list[Node]:
         """One of each signature: the overloads of a function may stand in several projects."""
         if len({node.file for node in nodes}) < 2:
@@ -92,7 +95,7 @@ class ClassBasedRules(Rules, ABC):
         # Source sets such as jvmMain and jvmTest are of one platform.
         ours, theirs = [_platform(path.split("/")[depth]) for path in (file.path, other.path)]
         return (
-            self.distance(file, other),
+            self.modules.distance(file, other),
             other.is_test and not file.is_test,
             -depth,
             ours != theirs,
@@ -100,24 +103,31 @@ class ClassBasedRules(Rules, ABC):
             len(other.path),
         )
 
-    # Calls
+    def may_guess(self, file: File, node: Node) -> bool:
+        return node.file is file or not node.flags & PRIVATE
 
-    def implementation(self, node: Node) -> Node:
-        return node
+
+class ClassBasedTypeRules(TypeRules[Projects]):
+    root_type = "Object"
+    array_type = "_Array"
+
+
+class ClassBasedMemberRules(MemberRules[Projects]):
+    def missing(self, file: File, index: int, receiver: Value) -> Value:
+        """Outside types have the root's methods too, whose results tell overloads apart."""
+        if type(receiver) in (External, Namespace) and file.term(index).role == CALL:
+            root = self.rules.library.children(TOP, self.rules.types.root_type)[0]
+            return names.admitted(root.children(file.names[index]), CALL, receiver)
+        return None
+
+
+class ClassBasedCallRules(CallRules[Projects]):
+    overloads = True
+    widenings: ClassVar[dict[str, str]]  # a primitive type -> those it converts to, nearest first
 
     def widening(self, argument: str, parameter: str) -> int:
         wider = self.widenings[argument].split()
         return wider.index(parameter) + 1 if parameter in wider else -1
-
-    def missing_member(self, file: File, index: int, receiver: Value) -> Value:
-        """Outside types have the root's methods too, whose results tell overloads apart."""
-        if type(receiver) in (External, Namespace) and file.term(index).role == CALL:
-            root = self.library.children(TOP, self.root_type)[0]
-            return names.admitted(root.children(file.names[index]), CALL, receiver)
-        return None
-
-    def may_guess(self, file: File, node: Node) -> bool:
-        return node.file is file or not node.flags & PRIVATE
 
 
 def _platform(folder: str) -> str:

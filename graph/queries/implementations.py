@@ -39,7 +39,7 @@ def _possible_heir(site: Site) -> Node | None:
 
 
 def subtypes(target: Node, codebases: list[Codebase]) -> list[Node]:
-    found = {target: None} | dict.fromkeys(target.file.rules.implicit_subtypes(target))
+    found = {target: None} | dict.fromkeys(target.file.rules.types.implicit_subtypes(target))
     waiting = [target]
     for base in waiting:  # grows with the heirs
         for site in direct_uses(dict.fromkeys(twins(base)), codebases):

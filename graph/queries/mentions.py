@@ -80,7 +80,7 @@ def written_name(target: Node) -> str:
     holder = members.holder(target) if target.kind == "constructor" else None
     if holder:
         return holder.name
-    if target.name in target.file.rules.default_exports:
+    if target.name in target.file.rules.modules.default_exports:
         return module_parts(target.file.path)[-1]
     return target.name
 

@@ -30,9 +30,9 @@ class OutsideUses(NamedTuple):
 def through_imports(target: Node, codebase: Codebase) -> Iterator[OutsideUses]:
     """In files that import, as if from outside, a module whose path ends like the target's."""
     rules, snapshot = codebase.rules(target.file.rules.family), codebase.snapshot
-    keys = ["/" + key for key in target.file.rules.module_keys(target.file)]
+    keys = ["/" + key for key in target.file.rules.modules.import_keys(target.file)]
     if _is_default_export(target):  # Each importer gives it a name of its own.
-        names = {target.name, *rules.default_exports}
+        names = {target.name, *rules.modules.default_exports}
         paths = [path for key in keys for path in snapshot.mentioning(key, rules.owns)]
     else:
         names, named = {target.name}, snapshot.mentioning(target.name, rules.owns)
@@ -68,7 +68,7 @@ def module_parts(path: str) -> list[str]:
 
 
 def _is_default_export(target: Node) -> bool:
-    file, defaults = target.file, target.file.rules.default_exports
+    file, defaults = target.file, target.file.rules.modules.default_exports
     exported = [each.term for each in file.facts.imports if each.alias in defaults]
     return target.name in defaults or any(
         target in nodes_of(flow.referent(file, at)) for at in exported

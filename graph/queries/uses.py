@@ -67,13 +67,17 @@ def direct_uses(
 
     def follow(alias: str, home: File, scope: int) -> None:
         """Look wherever a name that `home` exports can turn up."""
-        is_default = scope == TOP and alias in rules.default_exports
+        is_default = scope == TOP and alias in rules.modules.default_exports
         if (marker := (alias, home) if is_default else alias) in spread:
             return
         spread.add(marker)
         searches.append((home, alias))
-        words = rules.default_exports if is_default else [alias]  # each may stand for the other
-        for key in ["/" + key for key in home.rules.module_keys(home)] if is_default else [alias]:
+        words = (
+            rules.modules.default_exports if is_default else [alias]
+        )  # each may stand for the other
+        for key in (
+            ["/" + key for key in home.rules.modules.import_keys(home)] if is_default else [alias]
+        ):
             for codebase in codebases:
                 files = codebase.mentioning(key, rules.owns)
                 searches.extend([(file, word) for file in files for word in words])
@@ -82,7 +86,7 @@ def direct_uses(
         if node.flags & LOCAL:
             searches.append((node.file, name))
         else:
-            for word in (name, *rules.spellings(node)):
+            for word in (name, *rules.names.other_names(node)):
                 follow(word, node.file, node.definition.parent)
     for search in searches:  # grows while aliases are found
         if search in seen:
@@ -111,7 +115,7 @@ def direct_uses(
             ):
                 yield Site(file, index, sites.role_of(file, index, first), "possible")
         if may_be_base and (hit or any(node.file is file for node in wanted)):
-            searches.extend([(file, stand_in) for stand_in in rules.stand_ins])
+            searches.extend([(file, stand_in) for stand_in in rules.names.type_keywords])
         spelled = set(named)
         for imported in file.facts.imports:
             if imported.term not in spelled or imported.alias == "*":

@@ -2,7 +2,8 @@
 
 Invariant: an answer depends on the snapshot alone, never on what was asked or extracted before.
 
-`sites` is the way in. `flow` gives a term its value, asking `names` for bare names, `members` for
-what follows a dot, and `calls` for results. They call each other, so they import each other as
-modules. Whatever differs between languages is asked of the file's `Rules`.
+Start at `sites`. `flow` gives a term its value. It asks `names` about bare names, `members` about
+what follows a dot, and `calls` about results, with the help of `overloads` and `generics`. These
+six call each other as expressions contain each other, so they import each other as modules.
+Whatever differs between languages is asked of the file's `Rules`.
 """

@@ -88,7 +88,11 @@ def signatures(callee: Value, role: int = CALL, depth: int = _DEEPEST) -> list[S
             found += _constructions(value.instance)
         elif type(value) is Instance and depth:
             rules = value.node.file.rules
-            name = rules.construct_method if role == CONSTRUCT else rules.callable_member(value)
+            name = (
+                rules.calls.construct_method
+                if role == CONSTRUCT
+                else rules.calls.callable_member(value)
+            )
             found += signatures(members.member(value, name, CALL), CALL, depth - 1)
         elif type(value) is Named and depth:
             found += signatures(value, role, depth - 1)
@@ -97,13 +101,13 @@ def signatures(callee: Value, role: int = CALL, depth: int = _DEEPEST) -> list[S
 
 def _callable_forms(nodes: list[Node]) -> list[Node]:
     """Where a function cannot be overloaded, signatures that are written out hide its body's."""
-    if len(nodes) == 1 or nodes[0].file.rules.overloads:
+    if len(nodes) == 1 or nodes[0].file.rules.calls.overloads:
         return nodes
     return [node for node in nodes if node.flags & DECLARATION] or nodes
 
 
 def of_node(node: Node, receiver: Value) -> Signature:
-    parameters, flags = node.file.rules.parameters(node), node.flags
+    parameters, flags = node.file.rules.calls.parameters(node), node.flags
     if receiver is not None and parameters and not parameters[0].flags & REST:
         through_class = type(receiver) is ClassOf and not flags & STATIC
         if flags & (RECEIVER | EXTENDS) and not through_class:
@@ -148,16 +152,16 @@ def result(file: File, index: int) -> Value:
     callee = flow.value_of(named := flow.referent(file, index))
     if type(named) is Named and named.accessor:
         return callee
-    if type(callee) is ClassOf and file.rules.labelled_calls:  # by a constructor from outside
+    if type(callee) is ClassOf and file.rules.calls.labelled_calls:  # by a constructor from outside
         return callee.instance
-    if type(callee) is Variable and file.rules.calls_convert:  # to a type parameter
+    if type(callee) is Variable and file.rules.calls.calls_convert:  # to a type parameter
         return callee
     outside = next((o for o in options(callee) if type(o) in (External, Foreign, Namespace)), None)
     if outside is None:
         return None
-    if file.rules.constructs(file, index) and type(outside) is not Foreign:
+    if file.rules.calls.constructs(file, index) and type(outside) is not Foreign:
         return External(generics.type_name(outside), instance=True)
-    return External(instance=True) if file.rules.foreign_is_external else FOREIGN
+    return External(instance=True) if file.rules.types.foreign_is_external else FOREIGN
 
 
 def _result(file: File, term: Term, signature: Signature) -> Value:
@@ -177,7 +181,7 @@ def _inferred(file: File, term: Term, signature: Signature, lambdas_before: int)
     bindings = signature.bindings()
     built = signature.builds
     generic = built.node if type(built) is Instance else signature.node
-    variables = generic.file.rules.type_parameters(generic) if generic else []
+    variables = generic.file.rules.types.type_parameters(generic) if generic else []
     for variable, written in zip(variables, term.type_arguments, strict=False):
         if value := flow.evaluate(file, written):
             bindings[variable] = value

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from ...indexer.facts import (
     LOCAL,
@@ -16,16 +15,16 @@ from ...indexer.facts import (
     unpack_terms,
 )
 from ...indexer.languages import LANGUAGES
+from ...indexer.manifests.packages import Package
 from ..paths import is_test
 from .memo import Memo
 from .rows import NameIndex, Names, Rows, rows_named
 
 if TYPE_CHECKING:
-    from ..links.linked import LinkedRepositories
     from ..store.snapshot import Snapshot
     from .rules import Rules
 
-Among = Callable[[str], bool] | None
+Among = Callable[[str], bool] | None  # which paths to search
 
 
 class Node:
@@ -64,7 +63,7 @@ class Node:
     @property
     def namespace(self) -> str | None:
         """The dotted name of the namespace that holds it directly; None inside anything else."""
-        around = list(self.outwards())[:0:-1]
+        around = list(self.parent.outwards())[::-1] if self.parent else []
         if any(node.kind != "namespace" for node in around):
             return None
         return ".".join(filter(None, [self.file.facts.package, *[node.name for node in around]]))
@@ -77,6 +76,8 @@ class Node:
 
 
 class File:
+    """One file's facts. A term is known by its index: `term(index)`, and `names[index]`."""
+
     def __init__(self, path: str, facts: Facts, rules: "Rules", in_library: bool = False) -> None:
         self.path, self.facts, self.rules, self.in_library = path, facts, rules, in_library
         self.folder, self.memo = path.rpartition("/")[0], rules.codebase.memo
@@ -129,7 +130,7 @@ class File:
         return [self.node(index) for index in self._indexes(name)]
 
     def children(self, parent: int, name: str) -> list[Node]:
-        """What a scope defines for use by name. An extension only borrows its name."""
+        """What a scope defines under a name. An extension only repeats its type's name."""
         if not (indexes := self._indexes(name)):
             return []
         return [
@@ -173,39 +174,53 @@ class File:
         self.set_aside()
 
 
+class LinkedCodebases(Protocol):
+    """What the resolver needs to know about the links between repositories."""
+
+    def providers(self, repo: str, ecosystem: str) -> "list[tuple[Package, Codebase]]": ...
+
+    def consumers(self, repo: str) -> "list[Codebase]": ...
+
+
 class Codebase:
     """One snapshot of one repository. Linked ones share a memo, since cycles can cross them."""
 
     def __init__(
-        self, repo: str, snapshot: "Snapshot", memo: Memo, network: "LinkedRepositories"
+        self,
+        repo: str,
+        snapshot: "Snapshot",
+        memo: Memo,
+        network: LinkedCodebases,
+        make_rules: "Callable[[Codebase, str], Rules]",
     ) -> None:
         self.repo, self.snapshot, self.memo, self.network = repo, snapshot, memo, network
+        self._make_rules = make_rules
         self._files: dict[str, File | None] = {}
         self._rules: dict[str, Rules] = {}
 
     def file(self, path: str) -> File | None:
+        """None for a path that is missing, or has no graph."""
         if path not in self._files:
-            language = self.snapshot.language(path)
-            facts = self.snapshot.facts(path) if language and path in self.snapshot else None
-            self._files[path] = (
-                File(path, facts, self.rules(LANGUAGES[language].family))
-                if language and facts is not None
-                else None
-            )
+            self._files[path] = self._load(path)
         return self._files[path]
+
+    def _load(self, path: str) -> File | None:
+        language = self.snapshot.language(path)
+        if not language or path not in self.snapshot:
+            return None
+        facts = self.snapshot.facts(path)
+        return None if facts is None else File(path, facts, self.rules(LANGUAGES[language].family))
 
     def files(self, paths: list[str]) -> list[File]:
         return [file for path in paths if (file := self.file(path))]
 
     def rules(self, family: str) -> "Rules":
         if family not in self._rules:
-            self._rules[family] = import_module(f"..languages.{family}.rules", __package__).RULES(
-                self, family
-            )
+            self._rules[family] = self._make_rules(self, family)
         return self._rules[family]
 
     def defined(self, name: str, among: Among = None, shape: str = "") -> list[Node]:
-        """With a `shape`, at least those that match it; the caller drops the others."""
+        """Every definition of a name. See `Rules.defined` for `shape`."""
         files = self.files(self.snapshot.defining(name, among, shape))
         return [node for file in files for node in file.defined(name)]
 

@@ -60,17 +60,17 @@ def referent(file: File, index: int) -> Value:
     term = file.term(index)
     op = term.op
     if op == NAME:
-        found = file.rules.scoped(file, index)
+        found = file.rules.names.before_lookup(file, index)
         found = found or names.lookup(file, term.owner, file.names[index], term.role)
-        return file.rules.meaning(file, index, found)
+        return file.rules.names.after_lookup(file, index, found)
     if op == MEMBER:
         receiver = evaluate(file, term.target)
         if type(receiver) is Named or type(receiver) is Union:  # as an import gives it
             receiver = value_of(receiver)
         found = members.member(receiver, file.names[index], term.role, file)
         if type(found) is not Named and not file.in_library:
-            found = file.rules.missing_member(file, index, receiver) or found
-        return file.rules.meaning(file, index, found)
+            found = file.rules.members.missing(file, index, receiver) or found
+        return file.rules.names.after_lookup(file, index, found)
     if op == BOUND:
         if file.names[index]:
             return names.narrowed(_alias(file, term.target), term.role)
@@ -88,13 +88,14 @@ def _alias(file: File, index: int) -> Value:
 
 
 def evaluate(file: File, index: int) -> Value:
+    """A term's value: for a call its result, and for a type an instance of it."""
     return _evaluate(file, index) if index else None
 
 
 @remembered
 def _evaluate(file: File, index: int) -> Value:
     term = file.term(index)
-    if term.op > BOUND:
+    if term.op > BOUND:  # not NAME, MEMBER or BOUND
         return _structure(file, index, term)
     role = term.role
     if role in CALLS:
@@ -108,22 +109,34 @@ def _evaluate(file: File, index: int) -> Value:
     if term.op == MEMBER and type(found) is External:
         receiver = evaluate(file, term.target)
         is_data = type(receiver) is not External or receiver.instance
-        if is_data and not file.rules.foreign_is_external:
+        if is_data and not file.rules.types.foreign_is_external:
             return FOREIGN
     return value_of(found)
 
 
+def _own(file: File, term: Term) -> Value:
+    """SELF or SUPER: of the innermost type around the term."""
+    owner = file.node_or_none(term.owner)
+    for node in owner.outwards() if owner else ():
+        if node.kind in TYPE_KINDS:
+            own = Variable(file, node.index, OWN)
+            return Super(own) if term.op == SUPER else own
+    return None
+
+
+def _imported_module(file: File, specifier: str) -> Value:
+    found = file.rules.modules.find(file, specifier)
+    linked = file.rules.linked_module(specifier) if type(found) is External else None
+    return linked or found
+
+
 def _structure(file: File, index: int, term: Term) -> Value:
+    """The value of a term that is no NAME, MEMBER or BOUND."""
     op = term.op
     if op in (SELF, SUPER):
-        around = file.node_or_none(term.owner)
-        types = [node for node in around.outwards() if node.kind in TYPE_KINDS] if around else ()
-        own = Variable(file, types[0].index, OWN) if types else None
-        return Super(own) if own and op == SUPER else own
+        return _own(file, term)
     if op == MODULE:
-        found = file.rules.find_module(file, file.names[index])
-        linked = file.rules.linked_module(file.names[index]) if type(found) is External else None
-        return linked or found
+        return _imported_module(file, file.names[index])
     if op == DEFINITION:
         return value_of(Named((file.node(term.target),)))
     if op == UNION:
@@ -153,14 +166,14 @@ def _item(whole: Value, position: int) -> Value:
     if type(whole) is Tuple:
         return whole.items[position] if position < len(whole.items) else None
     if type(whole) is Instance:
-        return whole.node.file.rules.item(whole, position)
+        return whole.node.file.rules.types.item(whole, position)
     if type(whole) is External:
         return whole if whole.instance and not whole.name else FOREIGN
     return whole if type(whole) is Foreign else None
 
 
 def _awaited(value: Value) -> Value:
-    if type(value) is Instance and value.node.name in value.node.file.rules.awaitables:
+    if type(value) is Instance and value.node.name in value.node.file.rules.types.awaitables:
         return value.arguments[0] if value.arguments else None
     return value
 
@@ -173,7 +186,7 @@ def _as_type(found: Value, arguments: tuple[Value, ...]) -> Value:
         if node.kind != "type":
             return Instance(node, arguments)
         bindings = generics.of_receiver(node, found.receiver)
-        bindings.update(zip(node.file.rules.type_parameters(node), arguments, strict=False))
+        bindings.update(zip(node.file.rules.types.type_parameters(node), arguments, strict=False))
         return generics.substitute(declared(node), bindings)
     if type(found) is ClassOf:
         found = found.instance
@@ -232,7 +245,7 @@ def _held(node: Node, receiver: Value) -> Value:
         return value
     if generics.has_variables(value):
         value = generics.substitute(value, generics.of_receiver(node, receiver))
-    return node.file.rules.read_through(node, value, receiver)
+    return node.file.rules.members.field_value(node, value, receiver)
 
 
 def declared(node: Node) -> Value:

@@ -1,4 +1,4 @@
-"""Type parameters: what they are bound to by a receiver or by arguments, and putting that in."""
+"""Type parameters: infer them from a receiver or from arguments, and substitute them."""
 
 from ...indexer.facts import TOP
 from . import calls, flow, members
@@ -37,7 +37,8 @@ def bound_of(variable: Variable) -> Value:
         elif position == OWN:
             value = own_instance(file.node(value.definition))
         else:
-            value = file.rules.bound(file.node(value.definition), position)
+            node = file.rules.types.bounds_declared_by(file.node(value.definition), position)
+            value = flow.evaluate(node.file, node.definition.generics[position])
     return value
 
 
@@ -48,19 +49,15 @@ def own_instance(node: Node) -> Value:
         extended = flow.evaluate(node.file, node.definition.type)
         # Even when its type is not ours, an extension has its own members.
         return extended if type(extended) in (Instance, Variable) else Instance(node)
-    return Instance(node, tuple(node.file.rules.type_parameters(node)))
+    return Instance(node, tuple(node.file.rules.types.type_parameters(node)))
 
 
 def type_name(value: Value) -> str:
+    if type(value) is Instance:
+        return value.node.name
     if type(value) is Namespace:
         return value.names[0].rpartition(".")[2]
-    return (
-        value.node.name
-        if type(value) is Instance
-        else value.name
-        if type(value) is External
-        else ""
-    )
+    return value.name if type(value) is External else ""
 
 
 def has_variables(value: Value) -> bool:
@@ -130,8 +127,9 @@ def _of_part(part: Node, instance: Instance) -> Bindings:
             extended = own_instance(extended.node)
         unify(extended, instance, bindings)
     elif instance.arguments:
-        parameters = part.file.rules.type_parameters(part)
-        bindings.update([p for p in zip(parameters, instance.arguments, strict=False) if p[1]])
+        parameters = part.file.rules.types.type_parameters(part)
+        pairs = zip(parameters, instance.arguments, strict=False)
+        bindings.update([(parameter, value) for parameter, value in pairs if value])
     return bindings
 
 
@@ -170,8 +168,12 @@ def unify(wanted: Value, given: Value, bindings: Bindings, depth: int = _DEEPEST
             unify(*pair, bindings, depth - 1)
     elif type(wanted) is Function or (type(wanted) is Instance and type(given) in _CALLABLE):
         unify(calls.returned(wanted), calls.returned(given), bindings, depth - 1)
-    if type(wanted) is Instance and any(
-        type(a) is Variable and a not in bindings for a in wanted.arguments
-    ):
-        for method in wanted.node.file.rules.asked_by_shape(wanted.node):
-            unify(calls.implied(wanted, method), calls.implied(given, method), bindings, depth - 1)
+    if type(wanted) is Instance:
+        _unify_by_methods(wanted, given, bindings, depth - 1)
+
+
+def _unify_by_methods(wanted: Instance, given: Value, bindings: Bindings, depth: int) -> None:
+    """A value may fit a structural type without inheriting from it."""
+    if any(type(each) is Variable and each not in bindings for each in wanted.arguments):
+        for method in wanted.node.file.rules.types.structural_methods(wanted.node):
+            unify(calls.implied(wanted, method), calls.implied(given, method), bindings, depth)

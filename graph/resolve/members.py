@@ -30,7 +30,6 @@ from .values import (
     Value,
     Variable,
     either,
-    nodes_of,
     options,
 )
 
@@ -50,6 +49,7 @@ class Lineage(NamedTuple):
 
 
 def member(receiver: Value, name: str, role: int, asker: File | None = None) -> Value:
+    """What `receiver.name` means. In a namespace, that can depend on the file that asks."""
     if type(receiver) is Instance or type(receiver) is Variable:
         return _of_instance(receiver, name, role, receiver, _MOST_FORWARDS)
     if type(receiver) is Module:
@@ -85,7 +85,7 @@ def _of_instance(instance: Value, name: str, role: int, receiver: Value, forward
     if type(instance) is not Instance:
         return None if type(instance) is Variable else member(instance, name, role)
     found = _found(instance.node, name, role, receiver)
-    forward = instance.node.file.rules.forwarding_method
+    forward = instance.node.file.rules.members.forwarding_method
     if forward not in ("", name) and forwards and type(found) is not Named:
         inner = calls.implied(instance, forward)
         if inner or type(_found(instance.node, forward, 0, None)) is Named:
@@ -94,38 +94,50 @@ def _of_instance(instance: Value, name: str, role: int, receiver: Value, forward
 
 
 def _found(node: Node, name: str, role: int, receiver: Value, inherited: bool = False) -> Value:
-    if node.file.rules.separate_statics:
-        return node.file.rules.find_member(node, name, receiver, inherited)
+    if node.file.rules.members.separate_statics:
+        return node.file.rules.members.find(node, name, receiver, inherited)
     found = _search(node, (name, role, inherited))
     if type(found) is not Named:
         return found
     if len(nodes := found.nodes) > 1:
-        nodes = tuple(node.file.rules.preferred(nodes, receiver))
+        nodes = tuple(node.file.rules.members.preferred(nodes, receiver))
     return Named(nodes, receiver)
 
 
 @remembered
 def _search(node: Node, question: tuple[str, int, bool]) -> Value:
+    """The nearest member of that name. Where methods overload, also those further up."""
     name, role, inherited = question
     rules = node.file.rules
     ancestry = lineage(node)
     nodes: list[Node] = []
-    for holder in ancestry.types[inherited:]:
+    for holder in ancestry.types[1:] if inherited else ancestry.types:
         found = names.admitted(declared_in(holder, name), role)
-        if not found and not holder.name and (holder.index, name) in holder.file.imports:
-            # A literal exports what it only names: `{ run }`.
-            return names.in_module(Module(rules, (holder.file,), scope=holder.index), name, role)
-        if found and found.nodes[0].flags & ASSIGNED:
-            above = [n for base in ancestry.types for n in declared_in(base, name)]
-            found = names.admitted([n for n in above if n.flags & PROPERTY], role) or found
-        if found and not (rules.overloads and found.nodes[0].kind in ("method", "function")):
+        if not found:
+            if not holder.name and (holder.index, name) in holder.file.imports:
+                # A literal exports what it only names: `{ run }`.
+                scope = Module(rules, (holder.file,), scope=holder.index)
+                return names.in_module(scope, name, role)
+            continue
+        if found.nodes[0].flags & ASSIGNED:
+            found = _property_among(ancestry, name, role) or found
+        if not (rules.calls.overloads and found.nodes[0].kind in ("method", "function")):
             return Named(tuple(nodes)) if nodes else found
-        nodes += [n for n in nodes_of(found) if not any(overrides(o, n) for o in nodes)]
-    if nodes:
-        return Named(tuple(nodes))
+        nodes += [n for n in found.nodes if not any(overrides(lower, n) for lower in nodes)]
+    return Named(tuple(nodes)) if nodes else _undeclared(ancestry, name, rules.types.root_type)
+
+
+def _property_among(ancestry: Lineage, name: str, role: int) -> Named | None:
+    """An assignment to a property runs its setter, and defines no field."""
+    declared = [node for base in ancestry.types for node in declared_in(base, name)]
+    return names.admitted([node for node in declared if node.flags & PROPERTY], role)
+
+
+def _undeclared(ancestry: Lineage, name: str, root_type: str) -> Value:
+    """A member that no known ancestor declares is external, if some ancestor is."""
     if not ancestry.complete:
         return None
-    from_library = any(t.file.in_library and t.name != rules.root_type for t in ancestry.types)
+    from_library = any(t.file.in_library and t.name != root_type for t in ancestry.types)
     return External(name) if ancestry.externals or from_library else None
 
 
@@ -145,8 +157,8 @@ def _parts(node: Node) -> tuple[Node, ...]:
     # An extension may stand for an outside type, and then gathers the other extensions of it.
     if not node.name or (node.kind == "extension" and extended(node) is not node):
         return (node,)
-    own = rules.parts(node)
-    added = [found for found in rules.extensions(node) if extended(found) in own]
+    own = rules.types.parts(node)
+    added = [found for found in rules.types.extensions(node) if extended(found) in own]
     return tuple(dict.fromkeys([*own, *added]))
 
 
@@ -192,32 +204,41 @@ def lineage(node: Node) -> Lineage:
 
 @remembered_once
 def _lineage(node: Node) -> Lineage:
-    rules = node.file.rules
     direct = [base.found for base in bases(node)]
     above = [lineage(base.node) for base in direct if type(base) is Instance]
-    if rules.nearest_base_wins:
-        ranked = [(depth, t) for line in above for depth, t in enumerate(line.types)]
-        order = list(dict.fromkeys([t for _, t in sorted(ranked, key=lambda pair: pair[0])]))
-    else:  # a shared ancestor comes after all its heirs
-        order = list(dict.fromkeys([t for line in above for t in line.types][::-1]))[::-1]
-    if not above and rules.root_type not in ("", node.name):
-        order = rules.library.children(TOP, rules.root_type)
-    externals = [base.name for base in direct if type(base) is External]
-    externals += [base.names[0].rpartition(".")[2] for base in direct if type(base) is Namespace]
-    externals += ["" for base in direct if type(base) is Foreign]
+    externals = _external_names(direct) + [name for line in above for name in line.externals]
+    are_known = all(type(base) in (Instance, External, Namespace, Foreign) for base in direct)
     return Lineage(
-        (node, *[found for found in order if found is not node]),
-        tuple(dict.fromkeys(externals + [name for line in above for name in line.externals])),
-        all(line.complete for line in above)
-        and all(type(base) in (Instance, External, Namespace, Foreign) for base in direct),
+        types=(node, *[found for found in _search_order(node, above) if found is not node]),
+        externals=tuple(dict.fromkeys(externals)),
+        complete=are_known and all(line.complete for line in above),
     )
+
+
+def _search_order(node: Node, above: list[Lineage]) -> list[Node]:
+    """A type's ancestors, given the lineage of each of its bases."""
+    rules = node.file.rules
+    if not above and rules.types.root_type not in ("", node.name):
+        return rules.library.children(TOP, rules.types.root_type)
+    if rules.types.nearest_base_wins:
+        ranked = [(depth, t) for line in above for depth, t in enumerate(line.types)]
+        return list(dict.fromkeys([t for _, t in sorted(ranked, key=lambda pair: pair[0])]))
+    # A shared ancestor comes after all its subtypes, so only its last place is kept.
+    ancestors = [t for line in above for t in line.types]
+    return list(dict.fromkeys(reversed(ancestors)))[::-1]
+
+
+def _external_names(direct: list[Value]) -> list[str]:
+    found = [base.name for base in direct if type(base) is External]
+    found += [generics.type_name(base) for base in direct if type(base) is Namespace]
+    return found + ["" for base in direct if type(base) is Foreign]
 
 
 def overrides(lower: Node, upper: Node) -> bool:
     """Whether a member takes the place of one of its name further up."""
-    if lower.file.rules.separate_statics and (lower.flags ^ upper.flags) & STATIC:
+    if lower.file.rules.members.separate_statics and (lower.flags ^ upper.flags) & STATIC:
         return False
-    if not lower.file.rules.overloads or not {lower.kind, upper.kind} <= CALLABLE_KINDS:
+    if not lower.file.rules.calls.overloads or not {lower.kind, upper.kind} <= CALLABLE_KINDS:
         return True
     ours, theirs = lower.definition.parameters, upper.definition.parameters
     if len(ours) != len(theirs):
@@ -227,10 +248,10 @@ def overrides(lower: Node, upper: Node) -> bool:
             return False
         mine, above = head(lower.file, one.type), head(upper.file, other.type)
         if type(above) is Variable and (own := holder(lower)):
-            heir = generics.of_receiver(upper, generics.own_instance(own))
-            above = heir.get(above) or above
+            subtype = generics.of_receiver(upper, generics.own_instance(own))
+            above = subtype.get(above) or above
         if type(above) is Variable:  # as it is, or erased to its bound
-            bound = generics.type_name(generics.bound_of(above)) or lower.file.rules.root_type
+            bound = generics.type_name(generics.bound_of(above)) or lower.file.rules.types.root_type
             if type(mine) is not Variable and generics.type_name(mine) not in ("", bound):
                 return False
         elif generics.type_name(mine) != generics.type_name(above):
@@ -240,15 +261,15 @@ def overrides(lower: Node, upper: Node) -> bool:
 
 def overridden(node: Node) -> list[Node]:
     """The members of bases and interfaces, in any repository, that this one overrides."""
-    own, announced = holder(node), node.file.rules.announcements(node)
+    own, announced = holder(node), node.file.rules.modules.declarations_of(node)
     if own is None or node.kind == "constructor" or node.kind in TYPE_KINDS:
         return announced
-    above = [*lineage(own).types[1:], *own.file.rules.implicit_bases(own, node.name)]
+    above = [*lineage(own).types[1:], *own.file.rules.types.implicit_bases(own, node.name)]
     return announced + [
         found
         for base in dict.fromkeys(above)
         for found in declared_in(base, node.name)
-        if not found.file.in_library and found.file.rules.dispatches(found)
+        if not found.file.in_library and found.file.rules.members.is_virtual(found)
         if found is not node and overrides(node, found)
     ]
 

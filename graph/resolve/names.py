@@ -1,15 +1,6 @@
 """Bare names and the members of modules and namespaces: scopes, imports and re-exports."""
 
-from ...indexer.facts import (
-    EXPORTED,
-    HIDDEN,
-    IMPORT,
-    INHERIT,
-    PRIVATE,
-    TOP,
-    TYPE_KINDS,
-    Import,
-)
+from ...indexer.facts import EXPORTED, HIDDEN, IMPORT, INHERIT, PRIVATE, TOP, TYPE_KINDS, Import
 from . import flow, members
 from .files import File, Node
 from .memo import remembered
@@ -42,9 +33,9 @@ def lookup(file: File, owner: int, name: str, role: int) -> Value:
 
 
 def _scope_around(file: File, owner: int) -> int:
-    if not file.rules.inner_scopes:
+    if not file.rules.names.inner_scopes:
         return TOP
-    implicit_self = file.rules.implicit_self
+    implicit_self = file.rules.names.implicit_self
     while owner != TOP:
         kind = file.definition(owner).kind
         if kind in ("namespace", "module") or (implicit_self and kind in TYPE_KINDS):
@@ -63,23 +54,23 @@ def _outwards(file: File, question: tuple[int, str, int]) -> Value:
         node = file.node(scope)
         if found := _in_definition(node, name, role) or _wildcards(file, scope, name, role, False):
             return found
-        if node.kind != "module" or rules.modules_see_outside:
+        if node.kind != "module" or rules.names.modules_see_outside:
             outer = _scope_around(file, node.definition.parent)
             return _outwards(file, (outer, name, role))
     elif found := (
-        (not rules.shares_top and _declared(file, TOP, name, role, outside=False))
-        or (not file.in_library and rules.sibling(file, name, role))
+        (not rules.names.shares_top and _declared(file, TOP, name, role, outside=False))
+        or (not file.in_library and rules.names.without_import(file, name, role))
         or _wildcards(file, TOP, name, role, outside=False)
     ):
         return found
     if found := library(file, name, role):
         return found
-    return External(name) if file.in_library else rules.unbound(file, name, role)
+    return External(name) if file.in_library else rules.names.unbound(file, name, role)
 
 
 def _in_definition(node: Node, name: str, role: int) -> Value:
     file = node.file
-    if node.kind in TYPE_KINDS and file.rules.implicit_self:
+    if node.kind in TYPE_KINDS and file.rules.names.implicit_self:
         found = members.member(Variable(file, node.index, OWN), name, role)
         return found if nodes_of(found) else _imported(file, node.index, name, role, outside=False)
     if node.kind == "namespace":
@@ -94,7 +85,7 @@ def library(file: File, name: str, role: int) -> Value:
 
 def admitted(nodes: list[Node], role: int, receiver: Value = None) -> Named | None:
     if nodes and role != IMPORT:
-        nodes = [node for node in nodes if node.file.rules.admits(node, role)]
+        nodes = [node for node in nodes if node.file.rules.names.fits_role(node, role)]
     return Named(tuple(nodes), receiver) if nodes else None
 
 
@@ -107,7 +98,7 @@ def narrowed(found: Value, role: int) -> Value:
 
 def _declared(file: File, scope: int, name: str, role: int, outside: bool) -> Value:
     nodes = file.children(scope, name)
-    if nodes and outside and file.rules.hides_private:
+    if nodes and outside and file.rules.modules.hides_private:
         nodes = [node for node in nodes if not node.flags & PRIVATE]
     defined = admitted(nodes, role)
     if defined and (scope, name) not in file.imports:
@@ -131,7 +122,7 @@ def _imported(file: File, scope: int, name: str, role: int, outside: bool) -> Va
     ours: list[Node] = []
     for imported in _visible(file, scope, name, outside):
         found = narrowed(flow.referent(file, imported.term), role)
-        if type(found) is Named and file.rules.overloads:
+        if type(found) is Named and file.rules.calls.overloads:
             ours += found.nodes
         elif type(found) in (External, Foreign):
             leaves = found
@@ -151,7 +142,7 @@ def _wildcards(file: File, scope: int, name: str, role: int, outside: bool) -> V
     leaves: Value = None
     for imported in _visible(file, scope, "*", outside)[::-1]:
         module = flow.evaluate(file, imported.term)
-        if not file.rules.exports_to_wildcard(module, name):
+        if not file.rules.modules.exports_to_wildcard(module, name):
             continue
         if type(module) is Namespace:
             found = _namespace_nodes(file, module, name, role)
@@ -167,14 +158,14 @@ def _wildcards(file: File, scope: int, name: str, role: int, outside: bool) -> V
 def in_module(module: Module, name: str, role: int) -> Value:
     found: list[Value] = [
         value
-        for file in module.rules.module_files(module, name)
+        for file in module.rules.modules.files_with(module, name)
         if (value := _exported(file, (module.scope, name, role)))
     ]
     if len(found) > 1 and all(type(value) is Named for value in found):
         return Named(tuple(dict.fromkeys([node for value in found for node in nodes_of(value)])))
     if found and type(found[0]) not in (External, Foreign):
         return found[0]
-    return module.rules.submodule(module, name) or (found[0] if found else None)
+    return module.rules.modules.submodule(module, name) or (found[0] if found else None)
 
 
 @remembered
@@ -195,6 +186,6 @@ def in_namespace(namespace: Namespace, name: str, role: int, asker: File | None 
 def _namespace_nodes(asker: File | None, namespace: Namespace, name: str, role: int) -> Value:
     rules = namespace.rules
     for dotted in namespace.names:
-        if found := admitted(rules.seen_in_namespace(asker, dotted, name, role), role):
+        if found := admitted(rules.names.visible_in_namespace(asker, dotted, name, role), role):
             return found
     return None

@@ -13,23 +13,14 @@ from ...indexer.facts import (
     REST_KEYWORDS,
     SPREAD,
     STATIC,
+    TOP,
     TRAILING,
     Parameter,
     Term,
 )
 from . import calls, flow, generics, members
 from .files import File
-from .values import (
-    External,
-    Foreign,
-    Function,
-    Instance,
-    Named,
-    Namespace,
-    Union,
-    Value,
-    Variable,
-)
+from .values import External, Foreign, Function, Instance, Named, Union, Value, Variable
 
 if TYPE_CHECKING:
     from .calls import Signature
@@ -66,7 +57,7 @@ def taking(term: Term, parameters: tuple[Parameter, ...], keyword: str) -> list[
 def _is_outside(term: Term, signature: "Signature") -> bool:
     """Whether the call must mean a function of the same name that outside code provides."""
     node = signature.node
-    if node is None or not node.file.rules.has_outside_namesakes(node):
+    if node is None or not node.file.rules.calls.has_outside_namesakes(node):
         return False
     is_static_on_instance = node.flags & STATIC and type(signature.receiver) is Instance
     return bool(is_static_on_instance or misfit(term, signature.parameters))
@@ -75,30 +66,32 @@ def _is_outside(term: Term, signature: "Signature") -> bool:
 def misfit(term: Term, parameters: tuple[Parameter, ...]) -> str:
     """Why the call's arguments cannot fill these parameters; "" if they can."""
     positional = len(term.arguments) - len(term.keywords)
-    flags = [parameter.flags for parameter in parameters]
     slots = [p for p in parameters if not p.flags & (REST | REST_KEYWORDS | KEYWORD_ONLY)]
-    if positional > len(slots) and not any(flag & REST for flag in flags):
+    if positional > len(slots) and not any(p.flags & REST for p in parameters):
         return f"passes {positional} by position where at most {len(slots)} fit"
     filled = slots[:positional]
     for keyword in term.keywords:
         named = taking(term, parameters, keyword)
-        if not named and not any(flag & REST_KEYWORDS for flag in flags):
+        if not named and not any(p.flags & REST_KEYWORDS for p in parameters):
             if keyword == TRAILING:
                 return "passes a trailing closure that no parameter takes"
             return f"passes `{keyword}`, which is not a parameter"
         if named and any(named[0] is taken for taken in filled):
             return f"passes `{keyword}` twice"
         filled += named
-    if not term.flags & SPREAD:
-        for position, parameter in enumerate(parameters, 1):
-            needed = not parameter.flags & (OPTIONAL | REST | REST_KEYWORDS)
-            if needed and not any(parameter is taken for taken in filled):
-                return f"passes nothing for `{parameter.name or position}`"
+    return "" if term.flags & SPREAD else _unfilled(parameters, filled)
+
+
+def _unfilled(parameters: tuple[Parameter, ...], filled: list[Parameter]) -> str:
+    for position, parameter in enumerate(parameters, 1):
+        needed = not parameter.flags & (OPTIONAL | REST | REST_KEYWORDS)
+        if needed and not any(parameter is taken for taken in filled):
+            return f"passes nothing for `{parameter.name or position}`"
     return ""
 
 
 def choose(file: File, term: Term, signatures: "list[Signature]") -> Choice:
-    if file.rules.labelled_calls:
+    if file.rules.calls.labelled_calls:
         signatures = [found for found in signatures if not _is_outside(term, found)]
     if len(signatures) < 2:
         return Choice(signatures)
@@ -108,8 +101,13 @@ def choose(file: File, term: Term, signatures: "list[Signature]") -> Choice:
     costed = [(costs, found) for found in fitting if (costs := _costs(file, term, found))]
     if not costed:
         return Choice(fitting[:1], certain=False)
-    if not file.rules.are_overloads([found.node for _, found in costed if found.node]):
+    if not file.rules.calls.are_overloads([found.node for _, found in costed if found.node]):
         return Choice([costed[0][1]])  # written signatures are tried in their order
+    return _cheapest(term, costed)
+
+
+def _cheapest(term: Term, costed: "list[tuple[list[int], Signature]]") -> Choice:
+    """The overload whose arguments cost least. It is uncertain if another may be as good."""
     least, best = min(costed, key=lambda pair: sum(pair[0]))
     for costs, other in costed:
         # An argument of unknown type is likelier to fit the wider parameter.
@@ -131,7 +129,7 @@ def _same(one: "Signature", other: "Signature") -> bool:
     """Whether they are one function's prototype and body. Two bodies are always rivals."""
     if not one.node or not other.node or not (one.node.flags | other.node.flags) & DECLARATION:
         return False
-    implementation = one.file.rules.implementation
+    implementation = one.file.rules.modules.implementation
     return implementation(one.node) is implementation(other.node)
 
 
@@ -160,13 +158,14 @@ def _is_in_doubt(term: Term, costs: list[int], best: "Signature", other: "Signat
 
 
 def _costs(file: File, term: Term, signature: "Signature") -> list[int] | None:
+    """The cost of packing a variable list of arguments, then that of each argument."""
     costs = [_AS_REST if any(p.flags & REST for p in signature.parameters) else 0]
     bindings = signature.bindings()
     for position, parameter in calls.matched(term, signature.parameters):
         wanted = flow.evaluate(signature.file, parameter.type)
         if type(wanted) is Variable and not signature.builds:
             wanted = bindings.get(wanted) or wanted
-        given = file.rules.passed_as(file, term.arguments[position], wanted)
+        given = argument_value(file, term.arguments[position], wanted)
         cost = passing_cost(file, given, wanted)
         if parameter.flags & REST and len(term.arguments) == len(signature.parameters):
             whole = _array_cost(file, given, wanted)
@@ -178,9 +177,16 @@ def _costs(file: File, term: Term, signature: "Signature") -> list[int] | None:
     return costs
 
 
+def argument_value(file: File, argument: int, wanted: Value) -> Value:
+    """An argument's value while it is compared with a parameter of the wanted type."""
+    if file.rules.calls.is_typed_by_parameter(file, argument):
+        return file.rules.calls.passed_as(file, argument, wanted)
+    return flow.evaluate(file, argument)
+
+
 def _array_cost(file: File, given: Value, element: Value) -> int | None:
     """Of passing a value as an array of that element. Its elements cannot be converted."""
-    array = file.rules.array_type
+    array = file.rules.types.array_type
     if type(given) is not Instance or not array or not given.node.file.in_library:
         return None
     if given.node.name == array:
@@ -191,61 +197,96 @@ def _array_cost(file: File, given: Value, element: Value) -> int | None:
 
 
 def passing_cost(file: File, given: Value, wanted: Value) -> int | None:
-    rules = file.rules
+    """What it costs to pass a value as a parameter of the wanted type; None if that is an error."""
     if given == wanted and given is not None:
         return 0
     if type(wanted) is Variable:
-        bound = generics.bound_of(wanted)
-        if bound is None or type(bound) is Variable:
-            boxed = rules.conversion(generics.type_name(given), rules.root_type) or 0
-            return max(boxed, _ANYTHING) if given and type(given) is not Foreign else _UNSURE
-        wanted = bound
+        wanted = generics.bound_of(wanted)
+        if wanted is None or type(wanted) is Variable:
+            return _cost_as_anything(file, given)
     if type(given) is Variable:
-        is_open = given.file.in_library  # left over from a call that did not bind it
-        roots = (
-            rules.library.children(-1, rules.root_type) if rules.overloads and not is_open else ()
-        )
-        given = generics.bound_of(given) or (Instance(roots[0]) if roots else None)
+        given = _widest_value(file, given)
     if type(given) is External and not given.instance:  # named after itself, not after its type
         return _UNSURE
     if type(given) is Union or type(wanted) is Union:
-        ours = given.options if type(given) is Union else (given,)
-        theirs = wanted.options if type(wanted) is Union else (wanted,)
-        costs = [passing_cost(file, one, other) for one in ours for other in theirs]
-        return min([cost for cost in costs if cost is not None], default=None)
+        return _union_cost(file, given, wanted)
     if type(given) is Function:
         return _function_cost(given, wanted)
-    if type(given) is Named and rules.overloads and type(wanted) is Instance:  # a function, by name
-        return (
-            _UNSURE if calls.signatures(wanted) or members.lineage(wanted.node).externals else None
-        )
-    given_name, wanted_name = generics.type_name(given), generics.type_name(wanted)
+    if type(given) is Named and file.rules.calls.overloads and type(wanted) is Instance:
+        # A function, passed by its name, can only become something callable.
+        may_be_callable = calls.signatures(wanted) or members.lineage(wanted.node).externals
+        return _UNSURE if may_be_callable else None
     if type(wanted) is Function:
         return None if type(given) is Instance and not calls.signatures(given) else _UNSURE
-    if not wanted_name or not (given_name or (rules.overloads and type(given) is Instance)):
+    return _named_type_cost(file, given, wanted)
+
+
+def _cost_as_anything(file: File, given: Value) -> int:
+    """Of passing a value as a type parameter that has no bound. It may have to be boxed."""
+    if not given or type(given) is Foreign:
         return _UNSURE
-    if wanted_name == rules.array_type == given_name and type(wanted) is Instance:
+    rules = file.rules
+    boxing = rules.calls.conversion_cost(generics.type_name(given), rules.types.root_type)
+    return max(boxing or 0, _ANYTHING)
+
+
+def _widest_value(file: File, given: Variable) -> Value:
+    """A type parameter's bound, or else the root type. One of a stub's is simply not known."""
+    rules = file.rules
+    if bound := generics.bound_of(given):
+        return bound
+    if not rules.calls.overloads or given.file.in_library:
+        return None
+    roots = rules.library.children(TOP, rules.types.root_type)
+    return Instance(roots[0]) if roots else None
+
+
+def _union_cost(file: File, given: Value, wanted: Value) -> int | None:
+    ours = given.options if type(given) is Union else (given,)
+    theirs = wanted.options if type(wanted) is Union else (wanted,)
+    costs = [passing_cost(file, one, other) for one in ours for other in theirs]
+    return min([cost for cost in costs if cost is not None], default=None)
+
+
+def _named_type_cost(file: File, given: Value, wanted: Value) -> int | None:
+    rules = file.rules
+    given_name, wanted_name = generics.type_name(given), generics.type_name(wanted)
+    if not wanted_name or not (given_name or (rules.calls.overloads and type(given) is Instance)):
+        return _UNSURE
+    if wanted_name == rules.types.array_type == given_name and type(wanted) is Instance:
         return _array_cost(file, given, wanted.arguments[0] if wanted.arguments else None)
-    if type(given) is Instance:
-        ancestry = members.lineage(given.node)
-        for distance, ancestor in enumerate(ancestry.types):
-            if type(wanted) is Instance and members.same_type(ancestor, wanted.node):
-                if not distance or wanted_name != rules.root_type:
-                    return min(distance, _UNSURE - 1)
-                break
-        if type(wanted) in (External, Namespace) and wanted_name in ancestry.externals:
-            return len(ancestry.types)
-        is_open = not ancestry.complete or (bool(ancestry.externals) and not _is_ours(wanted))
-    else:
-        if given_name == wanted_name and not _is_ours(wanted):
-            return 0
-        is_open = not _is_ours(wanted)
-    if (converted := rules.conversion(given_name, wanted_name)) is not None:
+    if (distance := _inheritance_distance(file, given, wanted)) is not None:
+        return distance
+    if (converted := rules.calls.conversion_cost(given_name, wanted_name)) is not None:
         return converted if converted >= 0 else None
-    if wanted_name == rules.root_type:
+    if wanted_name == rules.types.root_type:
         return _ANYTHING
-    structural = not rules.overloads and type(wanted) is Instance and wanted.node.kind != "class"
-    return _UNSURE if is_open or structural else None
+    return _UNSURE if _may_be_subtype(file, given, wanted) else None
+
+
+def _inheritance_distance(file: File, given: Value, wanted: Value) -> int | None:
+    """None unless the wanted type is the value's own, or an ancestor other than the root."""
+    wanted_name = generics.type_name(wanted)
+    if type(given) is not Instance:
+        return 0 if generics.type_name(given) == wanted_name and not _is_ours(wanted) else None
+    ancestry = members.lineage(given.node)
+    if type(wanted) is not Instance:
+        return len(ancestry.types) if wanted_name in ancestry.externals else None
+    for distance, ancestor in enumerate(ancestry.types):
+        if members.same_type(ancestor, wanted.node):
+            is_root = distance and wanted_name == file.rules.types.root_type
+            return None if is_root else min(distance, _UNSURE - 1)
+    return None
+
+
+def _may_be_subtype(file: File, given: Value, wanted: Value) -> bool:
+    """Through an ancestor that is not known, or by its members alone."""
+    if not file.rules.calls.overloads and type(wanted) is Instance and wanted.node.kind != "class":
+        return True
+    if type(given) is not Instance:
+        return not _is_ours(wanted)
+    ancestry = members.lineage(given.node)
+    return not ancestry.complete or (bool(ancestry.externals) and not _is_ours(wanted))
 
 
 def _is_ours(value: Value) -> bool:
@@ -259,7 +300,7 @@ def _function_cost(given: Function, wanted: Value) -> int | None:
     count = len(written.arguments)
     counts = [len(signature.parameters) for signature in calls.signatures(wanted)]
     if count in counts or (
-        counts and (written.flags & SPREAD or not given.file.rules.strict_arity)
+        counts and (written.flags & SPREAD or not given.file.rules.calls.strict_arity)
     ):
         return 0
     is_open = type(wanted) is Instance and members.lineage(wanted.node).externals

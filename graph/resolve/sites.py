@@ -1,4 +1,4 @@
-"""Account for every site: exact, inferred, external, or else possible for any of its name."""
+"""Say what a site means, and how sure that is: exact, inferred, external or possible."""
 
 from itertools import islice
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -43,12 +43,15 @@ NO_DEFINITION = Resolution("exact")
 
 
 def resolve(file: File, index: int, guess: bool = True) -> Resolution:
-    """A guess reads every definition of the name. Without one, such a site stays possible."""
+    """With `guess`, a site that nothing else resolves may be inferred from its name alone.
+
+    That reads every definition of the name. Without it, such a site stays possible.
+    """
     found, certain = flow.referent(file, index), not file.term(index).flags & ASSUMED
     if type(found) is Named:
         nodes = found.nodes
         is_plain = len(nodes) == 1 and not nodes[0].flags & (DECLARATION | CONDITIONAL)
-        if is_plain and not file.rules.labelled_calls and certain:
+        if is_plain and not file.rules.calls.labelled_calls and certain:
             return EXTERNAL if nodes[0].file.in_library else Resolution("exact", nodes)
         return _among(file, index, found, certain)
     if type(found) is Union and nodes_of(found):
@@ -62,25 +65,36 @@ def resolve(file: File, index: int, guess: bool = True) -> Resolution:
 
 
 def _among(file: File, index: int, found: Value, certain: bool) -> Resolution:
+    """Of a site whose name has several definitions, or one that may not be the one that runs."""
     nodes = nodes_of(found)
     if file.term(index).role in flow.CALLS:
-        functions = [node for node in nodes if node.kind in CALLABLE_KINDS]
-        overloaded = len(functions) > 1 and file.rules.are_overloads(functions)
-        is_labelled = functions and file.rules.labelled_calls
-        if (overloaded or is_labelled) and (choice := calls.chosen(file, index)):
-            if is_labelled and not choice.signatures:
-                return EXTERNAL
-            nodes = [signature.node for signature in choice.signatures if signature.node] or nodes
-            certain = certain and choice.certain
-        else:
-            nodes = functions or [node for node in nodes if node.kind != "module"] or nodes
-    elif file.rules.overloads:  # which overload is passed on depends on where it goes
-        certain = (
-            sum(node.kind in CALLABLE_KINDS and not node.flags & PROPERTY for node in nodes) < 2
-        )
-    ours = [to for n in nodes if not n.file.in_library for to in n.file.rules.linked(file, n)]
+        nodes, is_sure = _callees(file, index, nodes)
+        certain = certain and is_sure
+    elif file.rules.calls.overloads:  # Which overload is passed on depends on where it goes.
+        functions = [n for n in nodes if n.kind in CALLABLE_KINDS and not n.flags & PROPERTY]
+        certain = len(functions) < 2
+    ours = [
+        definition
+        for node in nodes
+        if not node.file.in_library
+        for definition in node.file.rules.modules.linked_definitions(file, node)
+    ]
     certainty = "exact" if certain else "inferred"
     return Resolution(certainty, tuple(dict.fromkeys(ours))) if ours else EXTERNAL
+
+
+def _callees(file: File, index: int, nodes: list[Node]) -> tuple[list[Node], bool]:
+    """Those of the definitions that a call can mean, and whether that choice is certain."""
+    rules = file.rules.calls
+    functions = [node for node in nodes if node.kind in CALLABLE_KINDS]
+    overloaded = len(functions) > 1 and rules.are_overloads(functions)
+    is_labelled = functions and rules.labelled_calls
+    if (overloaded or is_labelled) and (choice := calls.chosen(file, index)):
+        if is_labelled and not choice.signatures:
+            return [], True
+        chosen = [signature.node for signature in choice.signatures if signature.node]
+        return chosen or nodes, choice.certain
+    return functions or [node for node in nodes if node.kind != "module"] or nodes, True
 
 
 def role_of(file: File, index: int, target: Node) -> int:
@@ -88,18 +102,22 @@ def role_of(file: File, index: int, target: Node) -> int:
     if role == DECORATE and target.kind == "macro":  # a role that keeps it apart from functions
         return CALL
     is_type = target.kind in TYPE_KINDS or target.kind == "type"
-    return TYPE if role in flow.CALLS and is_type and target.file.rules.converts(target) else role
+    return (
+        TYPE
+        if role in flow.CALLS and is_type and target.file.rules.calls.converts(target)
+        else role
+    )
 
 
 def entity(node: Node) -> Node:
     """The one definition that stands for a prototype and its body, or for a type's parts."""
     if node.flags & DECLARATION:
-        return node.file.rules.implementation(node)
+        return node.file.rules.modules.implementation(node)
     return node
 
 
 class Shape(NamedTuple):
-    """All that `could_mean` looks at. Thousands of sites and of namesakes must not multiply."""
+    """All that `could_mean` looks at in a site, so that sites which are alike share an answer."""
 
     op: int
     role: int
@@ -121,13 +139,15 @@ def _guess(file: File, index: int) -> Resolution:
     term, name, rules = file.term(index), file.names[index], file.rules
     if term.op not in (NAME, MEMBER) or rules.library.defined(name):
         return POSSIBLE
-    if term.op == MEMBER and (receiver := rules.likely_receiver(file, index)):
+    if term.op == MEMBER and (receiver := rules.members.likely_receiver(file, index)):
         found = nodes_of(members.member(receiver, name, term.role, file))
         if fitting := tuple([node for node in found if could_mean(rules, term, node)]):
             return Resolution("inferred", fitting)
-    hides = rules.hides_private and any(node.flags & PRIVATE for node in file.defined(name))
+    hides = rules.modules.hides_private and any(node.flags & PRIVATE for node in file.defined(name))
     node = _only_fit(rules, (name, shape_of(term), file.is_test, file if hides else None))
-    return Resolution("inferred", (node,)) if node and rules.may_guess(file, node) else POSSIBLE
+    return (
+        Resolution("inferred", (node,)) if node and rules.names.may_guess(file, node) else POSSIBLE
+    )
 
 
 @remembered
@@ -141,7 +161,9 @@ def _only_fit(rules: "Rules", question: tuple[str, Shape, bool, File | None]) ->
         and node.kind != "extension"
         and not node.flags & LOCAL
         and (in_tests or not node.file.is_test)
-        and not (node.flags & PRIVATE and rules.hides_private and node.file is not private_to)
+        and not (
+            node.flags & PRIVATE and rules.modules.hides_private and node.file is not private_to
+        )
     ]
     fitting = [node for node in dict.fromkeys(namesakes) if could_mean(rules, term, node)]
     if len(fitting) > 1 and shape.role in flow.CALLS:
@@ -155,13 +177,15 @@ def _only_fit(rules: "Rules", question: tuple[str, Shape, bool, File | None]) ->
 
 
 def could_mean(rules: "Rules", term: Term, node: Node) -> bool:
-    """Whether anything about an unresolved site rules the definition out."""
-    if node.flags & LOCAL or (term.op == NAME and node.is_member and not rules.implicit_self):
+    """False if anything about an unresolved site rules the definition out."""
+    if node.flags & LOCAL or (term.op == NAME and node.is_member and not rules.names.implicit_self):
         return False
-    if not rules.admits(node, term.role) and node.kind not in TYPE_KINDS:
+    if not rules.names.fits_role(node, term.role) and node.kind not in TYPE_KINDS:
         return False
     checkable = node.kind in CALLABLE_KINDS and not node.flags & PROPERTY
-    if term.role not in flow.CALLS or not checkable or not rules.strict_arity:
+    if term.role not in flow.CALLS or not checkable or not rules.calls.strict_arity:
         return True
-    forms = (calls.of_node(node, Foreign()).parameters, node.definition.parameters)
-    return not overloads.misfit(term, forms[not node.is_member and not node.flags & EXTENDS])
+    parameters = node.definition.parameters
+    if node.is_member or node.flags & EXTENDS:  # Its receiver may take the first one.
+        parameters = calls.of_node(node, Foreign()).parameters
+    return not overloads.misfit(term, parameters)

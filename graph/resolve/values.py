@@ -16,7 +16,10 @@ if TYPE_CHECKING:
 
 
 class Variable(Struct, frozen=True):
-    """A definition's type parameter, or at OWN its `self`. At TOP, a VARIABLE term."""
+    """Type parameter `position` of a definition, or its `self` if the position is OWN.
+
+    If `definition` is TOP, `position` is the index of a VARIABLE term.
+    """
 
     file: "File"
     definition: int
@@ -89,7 +92,7 @@ class External(Struct, frozen=True, gc=False):
 
 
 class Foreign(Struct, frozen=True, gc=False):
-    """Handed over by outside code: it may be one of ours, but that is no ground for a guess."""
+    """A value that outside code returned. It may be of one of our types, but none is guessed."""
 
 
 FOREIGN = Foreign()

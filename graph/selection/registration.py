@@ -66,7 +66,7 @@ def is_open_to_frameworks(node: Node) -> bool:
 
 
 def _is_imported(file: File) -> bool:
-    keys = [key for stem in file.rules.module_keys(file) for key in (stem, "/" + stem)]
+    keys = [key for stem in file.rules.modules.import_keys(file) for key in (stem, "/" + stem)]
     codebase, owns = file.rules.codebase, file.rules.owns
     found = (nearest_mentioning(codebase, key, file.path, 2, owns) for key in keys)
     return any(path != file.path for paths in found for path in paths)

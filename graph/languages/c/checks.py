@@ -61,3 +61,6 @@ class CChecks(LanguageChecks):
 
     def may_have_rivals(self, file: File, is_new: bool) -> bool:
         return is_new  # C has no overloads, but a new call may mean another program's function
+
+
+CHECKS = CChecks()

@@ -43,3 +43,6 @@ class CppChecks(CChecks):
         if target and any(made.definition.parameters for made in members.constructors(target)):
             return True
         return any("operator" in words_of(each) for each in members.lineage(source).types)
+
+
+CHECKS = CppChecks()

@@ -83,7 +83,7 @@ class CSharpChecks(LanguageChecks):
         return super().is_interface(base)
 
     def converts_number(self, file: File, given: str, wanted: str, is_literal: bool) -> bool:
-        cost = file.rules.conversion(given, wanted)
+        cost = file.rules.calls.conversion_cost(given, wanted)
         return (is_literal and given in _CONSTANTS) or cost is None or cost >= 0
 
     def has_conversions(self, given: Value, wanted: Value) -> bool:
@@ -92,3 +92,6 @@ class CSharpChecks(LanguageChecks):
         ancestors = [each for node in ours for each in members.lineage(node).types]
         parts = [part for each in ancestors for part in members.parts(each)]
         return any(part.kind == "enum" or "implicit" in words_of(part) for part in parts)
+
+
+CHECKS = CSharpChecks()

@@ -25,8 +25,9 @@ from ....indexer.facts import (
 )
 from ...paths import joined
 from ...resolve import flow, members, names
-from ...resolve.files import Codebase, File, Node
+from ...resolve.files import File, Node
 from ...resolve.memo import remembered_once
+from ...resolve.rules import LanguageRules, Rules
 from ...resolve.values import (
     ClassOf,
     External,
@@ -38,42 +39,39 @@ from ...resolve.values import (
     Value,
     nodes_of,
 )
-from ..class_based import GAP, ClassBasedRules, extending, takes
+from ..class_based import (
+    GAP,
+    ClassBasedCallRules,
+    ClassBasedMemberRules,
+    ClassBasedModuleRules,
+    ClassBasedNameRules,
+    ClassBasedTypeRules,
+    extending,
+    takes,
+)
 
 _TYPES = TYPE_KINDS | {"type"}
 _TYPE = r"(?:class|struct|interface|enum|record|delegate\b[^;{]{0,400}?)" + GAP + "%s"
 _EXTENSION = r"%s[^;{]{0,400}?\bthis\s|\bextension\s*[(<]"
 _BOXING = 41  # just dearer than passing a reference as `object`
 _FROM_LONG = "_float _double _decimal"
+_WIDENINGS = {
+    **dict.fromkeys(("_bool", "_double", "_decimal"), ""),
+    "_sbyte": f"_short _int _long {_FROM_LONG}",
+    "_byte": f"_short _ushort _int _uint _long _ulong {_FROM_LONG}",
+    "_short": f"_int _long {_FROM_LONG}",
+    "_ushort": f"_int _uint _long _ulong {_FROM_LONG}",
+    "_char": f"_ushort _int _uint _long _ulong {_FROM_LONG}",
+    "_int": f"_long _uint _ulong _short _ushort _byte {_FROM_LONG}",  # a constant may narrow
+    "_uint": f"_long _ulong {_FROM_LONG}",
+    "_long": _FROM_LONG,
+    "_ulong": _FROM_LONG,
+    "_float": "_double",
+}
 
 
-class CSharpRules(ClassBasedRules):
-    stubs = Path(__file__).with_name("stubs.cs.txt")
-    ecosystem = "nuget"
-    awaitables = ("Task", "ValueTask")
-    call_method = "Invoke"
-    stand_ins = ("this", "base")
+class CSharpModuleRules(ClassBasedModuleRules):
     manifests = (".csproj",)
-    widenings = {  # noqa: RUF012
-        **dict.fromkeys(("_bool", "_double", "_decimal"), ""),
-        "_sbyte": f"_short _int _long {_FROM_LONG}",
-        "_byte": f"_short _ushort _int _uint _long _ulong {_FROM_LONG}",
-        "_short": f"_int _long {_FROM_LONG}",
-        "_ushort": f"_int _uint _long _ulong {_FROM_LONG}",
-        "_char": f"_ushort _int _uint _long _ulong {_FROM_LONG}",
-        "_int": f"_long _uint _ulong _short _ushort _byte {_FROM_LONG}",  # a constant may narrow
-        "_uint": f"_long _ulong {_FROM_LONG}",
-        "_long": _FROM_LONG,
-        "_ulong": _FROM_LONG,
-        "_float": "_double",
-    }
-
-    def __init__(self, codebase: Codebase, family: str) -> None:
-        super().__init__(codebase, family)
-        self._types: dict[str, dict[str | None, list[Node]]] = {}
-        self._globals: dict[str, tuple[list[File], list[str]]] = {}
-
-    # Projects
 
     def required(self, project: str) -> list[str]:
         from ....indexer.manifests.nuget import parse_project
@@ -84,18 +82,35 @@ class CSharpRules(ClassBasedRules):
             for path in parse_project(self.snapshot.read_manifest(manifest)).projects
         ]
 
+    def implementation(self, node: Node) -> Node:
+        """A partial method's body may stand in another part of its type."""
+        holder = members.holder(node) if node.flags & DECLARATION else None
+        twins = members.declared_in(holder, node.name) if holder else ()
+        bodies = [t for t in twins if not t.flags & DECLARATION and members.overrides(t, node)]
+        return bodies[0] if bodies else node
+
+
+class CSharpNameRules(ClassBasedNameRules[CSharpModuleRules]):
+    type_keywords = ("this", "base")
+
+    def __init__(self, rules: Rules, modules: CSharpModuleRules) -> None:
+        super().__init__(rules, modules)
+        self._types: dict[str, dict[str | None, list[Node]]] = {}
+        self._globals: dict[str, tuple[list[File], list[str]]] = {}
+
     def _global_usings(self, file: File) -> tuple[list[File], list[str]]:
         """The files of its project that have a `global using`, and the manifest's namespaces."""
-        project = self.project_of(file.folder)
+        project = self.modules.project_of(file.folder)
         if project not in self._globals:
             files = self.codebase.mentioning(
                 "/global",
                 lambda path: (
-                    self.owns(path) and self.project_of(posixpath.dirname(path)) == project
+                    self.rules.owns(path)
+                    and self.modules.project_of(posixpath.dirname(path)) == project
                 ),
             )
             namespaces: list[str] = []
-            for manifest in self.projects.get(project, ()):
+            for manifest in self.modules.projects.get(project, ()):
                 if b"<Using" in (data := self.snapshot.read_manifest(manifest)):
                     from ....indexer.manifests.nuget import parse_project
 
@@ -111,24 +126,24 @@ class CSharpRules(ClassBasedRules):
             for using in other.imports.get((TOP, alias), ())
             if using.flags & EXPORTED
         ]
-        return found + [Namespace(self, (name,)) for name in namespaces if alias == "*"]
-
-    # Names
+        return found + [Namespace(self.rules, (name,)) for name in namespaces if alias == "*"]
 
     def in_namespace(self, namespace: str, name: str) -> list[Node]:
         if name not in self._types:
             homes = self._types[name] = {}
-            for node in self.defined(name, _TYPE) if name not in self.widenings else ():
+            for node in self.rules.defined(name, _TYPE) if name not in _WIDENINGS else ():
                 if node.kind in _TYPES:
                     homes.setdefault(node.namespace, []).append(node)
         found = self._types[name].get(namespace, [])
         is_standard = not found and namespace.partition(".")[0] == "System"
-        return self.library.children(TOP, name) if is_standard else found
+        return self.rules.library.children(TOP, name) if is_standard else found
 
-    def sibling(self, file: File, name: str, role: int) -> Value:
+    def without_import(self, file: File, name: str, role: int) -> Value:
         """A type of a namespace around the file's own, or else what a `global using` brings."""
         for namespace in _around(file) if role != CALL else ():
-            if found := names.admitted(self.seen_in_namespace(file, namespace, name, role), role):
+            if found := names.admitted(
+                self.visible_in_namespace(file, namespace, name, role), role
+            ):
                 return found
         for aliased in self._used_everywhere(file, name):
             return aliased
@@ -142,9 +157,9 @@ class CSharpRules(ClassBasedRules):
         """It may be a namespace inside any around the file's own."""
         if role in flow.CALLS:
             return External(name)
-        return Namespace(self, tuple([f"{o}.{name}".lstrip(".") for o in _around(file)]))
+        return Namespace(self.rules, tuple([f"{o}.{name}".lstrip(".") for o in _around(file)]))
 
-    def admits(self, node: Node, role: int) -> bool:
+    def fits_role(self, node: Node, role: int) -> bool:
         if role in (TYPE, INHERIT, CONSTRUCT, DECORATE):
             return node.kind in _TYPES
         if node.kind in ("constructor", "namespace") or (role == CALL and node.kind in _TYPES):
@@ -152,7 +167,7 @@ class CSharpRules(ClassBasedRules):
         # An explicit implementation is reached only through its interface.
         return not (node.flags & OVERRIDE and node.flags & PRIVATE)
 
-    def meaning(self, file: File, index: int, found: Value) -> Value:
+    def after_lookup(self, file: File, index: int, found: Value) -> Value:
         term = file.term(index)
         if term.role == DECORATE and not nodes_of(found):
             name = file.names[index] + "Attribute"
@@ -185,7 +200,7 @@ class CSharpRules(ClassBasedRules):
             seen = [
                 n
                 for space in self._in_sight(file)
-                for n in self.seen_in_namespace(file, space, first.name, term.role)
+                for n in self.visible_in_namespace(file, space, first.name, term.role)
             ]
             nodes = [node for node in seen if len(node.definition.generics) == count]
             nodes = self.closest(file, nodes)[:1]
@@ -204,7 +219,9 @@ class CSharpRules(ClassBasedRules):
         if receiver is None or type(receiver) in (ClassOf, Foreign):
             return None
         homes = (
-            dict.fromkeys([self, *[rules for _, rules in self.providers()]]) if term.line else ()
+            dict.fromkeys([self.rules, *[rules for _, rules in self.rules.providers()]])
+            if term.line
+            else ()
         )
         candidates = [
             n for rules in homes for n in rules.defined(name, _EXTENSION) if n.flags & EXTENDS
@@ -214,46 +231,48 @@ class CSharpRules(ClassBasedRules):
             candidates = [n for n in candidates if n.parent and n.parent.namespace in in_sight]
         if count := len(term.type_arguments):
             candidates = [n for n in candidates if len(n.definition.generics) == count]
-        standard = self.library.defined(name)
+        standard = self.rules.library.defined(name)
         return extending(file, term, receiver, [*self.closest(file, candidates), *standard])
 
-    def spellings(self, node: Node) -> list[str]:
+    def other_names(self, node: Node) -> list[str]:
         short = node.name.removesuffix("Attribute")
         return [short] if node.kind == "class" and short not in ("", node.name) else []
 
-    # Types
+
+class CSharpTypeRules(ClassBasedTypeRules[CSharpModuleRules]):
+    awaitables = ("Task", "ValueTask")
 
     def parts(self, node: Node) -> list[Node]:
         """Those of a partial type, in its own project."""
         if not node.flags & PARTIAL or node.kind not in TYPE_KINDS:
             return [node]
-        project = self.project_of(node.file.folder)
+        project = self.modules.project_of(node.file.folder)
         return [
             other
-            for other in self.defined(node.name, _TYPE)
+            for other in self.rules.defined(node.name, _TYPE)
             if other.flags & PARTIAL
             and other.kind in TYPE_KINDS
             and (other.qualified, len(other.definition.generics))
             == (node.qualified, len(node.definition.generics))
-            and self.project_of(other.file.folder) == project
+            and self.modules.project_of(other.file.folder) == project
         ]
 
-    def implementation(self, node: Node) -> Node:
-        """A partial method's body may stand in another part of its type."""
-        holder = members.holder(node) if node.flags & DECLARATION else None
-        twins = members.declared_in(holder, node.name) if holder else ()
-        bodies = [t for t in twins if not t.flags & DECLARATION and members.overrides(t, node)]
-        return bodies[0] if bodies else node
 
-    def missing_member(self, file: File, index: int, receiver: Value) -> Value:
+class CSharpMemberRules(ClassBasedMemberRules[CSharpModuleRules]):
+    def missing(self, file: File, index: int, receiver: Value) -> Value:
         """A delegate's `Invoke` is the delegate, and a nullable's `Value` is its value."""
         name = file.names[index]
         is_value = type(receiver) is Instance and receiver.node.kind in ("struct", "enum")
         if (name == "Value" and is_value) or (name == "Invoke" and type(receiver) is Function):
             return receiver
-        return super().missing_member(file, index, receiver)
+        return super().missing(file, index, receiver)
 
-    def conversion(self, argument: str, parameter: str) -> int | None:
+
+class CSharpCallRules(ClassBasedCallRules[CSharpModuleRules]):
+    call_method = "Invoke"
+    widenings = _WIDENINGS
+
+    def conversion_cost(self, argument: str, parameter: str) -> int | None:
         is_plain = parameter in self.widenings
         if argument == "_Null":
             return 50 if is_plain else 1  # `int?` is read as `int`
@@ -286,4 +305,12 @@ def _namespaces_around(file: File) -> list[str]:
     return sorted(found, key=lambda name: (-len(name), name))
 
 
-RULES = CSharpRules
+RULES = LanguageRules(
+    stubs=Path(__file__).with_name("stubs.cs.txt"),
+    ecosystem="nuget",
+    modules=CSharpModuleRules,
+    names=CSharpNameRules,
+    types=CSharpTypeRules,
+    members=CSharpMemberRules,
+    calls=CSharpCallRules,
+)

@@ -3,6 +3,7 @@
 import re
 from typing import TYPE_CHECKING
 
+from ....indexer.manifests.go import GoModule
 from ...paths import joined
 from ...resolve import flow
 from ...resolve.files import File, Node
@@ -10,7 +11,7 @@ from ...resolve.values import External, Module
 from ...source import contains, declaration_of, syntax_of
 from ..base import LanguageChecks, SuspectUse, descendants
 from ..exemptions import CODE_GENERATOR, NOT_BUILT, Exemption
-from .rules import GoRules
+from .packages import GoModuleRules
 
 if TYPE_CHECKING:
     from tree_sitter import Node as SyntaxNode
@@ -66,8 +67,7 @@ class GoChecks(LanguageChecks):
         return (_own_folder(file, index) or ("", ""))[1]
 
     def exempt_module_member(self, file: File, index: int, module: Module) -> Exemption | None:
-        assert isinstance(file.rules, GoRules)
-        return None if file.rules.modules else NO_MODULE_FILE
+        return None if _go_modules(file) else NO_MODULE_FILE
 
     def returns_literal(self, function: Node, type_name: str) -> bool:
         written = declaration_of(function, ("function_declaration", "method_declaration"))
@@ -92,15 +92,23 @@ class GoChecks(LanguageChecks):
         return _ALIASES.get(given, given) == _ALIASES.get(wanted, wanted)
 
 
+def _go_modules(file: File) -> dict[str, GoModule]:
+    assert isinstance(file.rules.modules, GoModuleRules)
+    return file.rules.modules.go_modules
+
+
 def _own_folder(file: File, index: int) -> tuple[str, str] | None:
     """The folder of the file's module and the imported package's path in it, if it lies there."""
-    rules, specifier = file.rules, file.names[index]
-    assert isinstance(rules, GoRules)
-    homes = [folder for folder in rules.modules if not folder or file.path.startswith(folder + "/")]
+    modules, specifier = _go_modules(file), file.names[index]
+    homes = [folder for folder in modules if not folder or file.path.startswith(folder + "/")]
     if not homes:
         return None
-    module = rules.modules[home := max(homes, key=len)]
+    home = max(homes, key=len)
+    module = modules[home]
     below = [m for m in (module.path, *module.requires) if f"{specifier}/".startswith(m + "/")]
     if max(below, key=len, default=None) != module.path:
         return None
     return home, specifier.removeprefix(module.path).lstrip("/")
+
+
+CHECKS = GoChecks()

@@ -1,19 +1,17 @@
-"""Go's packages, found through go.mod, and interfaces that are satisfied without saying so."""
+"""Go's names, and the interfaces that a type satisfies without saying so."""
 
 import posixpath
 import re
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 
 from ....indexer.facts import MEMBER, PRIVATE, TOP, TYPE_KINDS, WRITE
-from ....indexer.manifests.go import GoModule, parse_go_module
-from ....indexer.manifests.packages import Package
-from ...paths import joined, shared_depth
 from ...resolve import flow, generics, members, names
-from ...resolve.files import Codebase, File, Node
+from ...resolve.files import File, Node
 from ...resolve.memo import remembered_once
-from ...resolve.rules import Rules
+from ...resolve.rules import CallRules, LanguageRules, MemberRules, NameRules, TypeRules
 from ...resolve.values import External, Instance, Module, Value, Variable
+from .packages import GoModuleRules
 
 _SYSTEMS = "aix android darwin dragonfly freebsd illumos ios js linux netbsd openbsd plan9 solaris"
 _SYSTEMS += " wasip1 windows zos"
@@ -30,112 +28,15 @@ _PLATFORM = re.compile(
 )
 
 
-class GoRules(Rules):
-    stubs = Path(__file__).with_name("stubs.go.txt")
-    ecosystem = "go"
+class GoNameRules(NameRules[GoModuleRules]):
     inner_scopes = False
-    nearest_base_wins = True
-    foreign_is_external = True
-    calls_convert = True
-
-    def __init__(self, codebase: Codebase, family: str) -> None:
-        super().__init__(codebase, family)
-        self._found: dict[tuple[str, str], Value] = {}
-        self._homes: dict[str, str] = {}
-
-    # Packages
-
-    @cached_property
-    def modules(self) -> dict[str, GoModule]:
-        """By folder."""
-        paths = [path for path in self.snapshot.paths if path.endswith("go.mod")]
-        return {
-            posixpath.dirname(path): parse_go_module(self.snapshot.read_manifest(path))
-            for path in paths
-            if posixpath.basename(path) == "go.mod"
-        }
-
-    @cached_property
-    def _packages(self) -> set[str]:
-        return {path.rpartition("/")[0] for path in self.snapshot.paths if path.endswith(".go")}
-
-    def _home(self, folder: str) -> str:
-        """The folder of the module that a package is in."""
-        if (home := self._homes.get(folder)) is None:
-            at_home = not folder or folder in self.modules
-            home = folder if at_home else self._home(posixpath.dirname(folder))
-            self._homes[folder] = home
-        return home
-
-    def find_module(self, file: File, specifier: str) -> Value:
-        key = (file.folder if specifier.startswith(".") else self._home(file.folder), specifier)
-        if key not in self._found:
-            folder = next((f for f in self._candidates(*key) if f in self._packages), None)
-            self._found[key] = External(specifier) if folder is None else Module(self, (), folder)
-        return self._found[key]
-
-    def published_module(self, package: Package, specifier: str) -> Value:
-        folder = joined(package.folder, specifier[len(package.name) :].lstrip("/"))
-        is_ours = (specifier + "/").startswith(package.name + "/") and folder in self._packages
-        return Module(self, (), folder) if is_ours else None
-
-    def _candidates(self, home: str, specifier: str) -> list[str]:
-        if specifier.startswith("."):
-            return [joined(home, specifier)]
-        roots = [
-            (replaced, joined(folder, target))
-            for folder, replaces in self._replacements(home)
-            for replaced, target in replaces.items()
-            if target.startswith(".")
-        ]
-        nearest = sorted(self.modules, key=lambda folder: -shared_depth(home + "/", folder + "/"))
-        roots += [(self.modules[folder].path, folder) for folder in nearest]
-        roots.sort(key=lambda root: -len(root[0]))
-        found = [
-            joined(folder, specifier[len(module) :].lstrip("/"))
-            for module, folder in roots
-            if module and (specifier + "/").startswith(module + "/")
-        ]
-        if not self.linked_module(specifier):  # the source counts for more than a copy of it
-            found.append(joined(home, "vendor/" + specifier))
-        # The standard library's module is the one whose packages have no prefix.
-        found += [joined(folder, specifier) for module, folder in roots if module == "std"]
-        if home not in self.modules and "." in specifier.partition("/")[0]:
-            # Before modules, a repository's import path was its address: host/owner/name.
-            found += ["src/" + specifier, "/".join(specifier.split("/")[3:]) or "?"]
-        return found
-
-    def _replacements(self, home: str) -> list[tuple[str, dict[str, str]]]:
-        own = [(home, self.modules[home].replaces)] if home in self.modules else []
-        folder = home
-        while (work := joined(folder, "go.work")) not in self.snapshot:
-            if not folder:
-                return own
-            folder = posixpath.dirname(folder)
-        return [(folder, parse_go_module(self.snapshot.read_manifest(work)).replaces), *own]
-
-    def module_keys(self, file: File) -> set[str]:
-        module = self.modules.get(file.folder)
-        written = (file.folder, module.path if module else file.folder)
-        return {re.sub(r"[/.]v\d+$", "", path).rpartition("/")[2] for path in written}
-
-    def module_files(self, module: Module, name: str) -> list[File]:
-        files = [
-            file
-            for file in self.defining_in(module.path, name)
-            if file.facts.package != "main"
-            and not file.facts.package.endswith("_test")
-            and file.children(TOP, name)
-        ]
-        # A package's own tests may export more of it to its external tests.
-        return [file for file in files if not file.path.endswith("_test.go")] or files
 
     def _mates(self, file: File, name: str) -> list[File]:
         """The files that define a name and can be built into one package with this one."""
         package, in_test = file.facts.package, file.path.endswith("_test.go")
         return [
             other
-            for other in self.defining_in(file.folder, name)
+            for other in self.rules.defining_in(file.folder, name)
             if other is file
             or (
                 other.facts.package == package
@@ -145,7 +46,7 @@ class GoRules(Rules):
             )
         ]
 
-    def sibling(self, file: File, name: str, role: int) -> Value:
+    def without_import(self, file: File, name: str, role: int) -> Value:
         if name in ("_slice", "_map", "_channel"):
             return None
         nodes = [node for mate in self._mates(file, name) for node in mate.children(TOP, name)]
@@ -156,45 +57,35 @@ class GoRules(Rules):
         packages = None if name in _PREDECLARED else _imported_packages(file)
         return (packages or {}).get(name) or External(name, instance=True)
 
-    def admits(self, node: Node, role: int) -> bool:
+    def fits_role(self, node: Node, role: int) -> bool:
         return True
 
-    def missing_member(self, file: File, index: int, receiver: Value) -> Value:
-        """In the literal of a named map or slice type, a key is a value and not a field."""
-        term = file.term(index)
-        is_collection = type(receiver) is Instance and receiver.node.kind == "newtype"
-        if term.op == MEMBER and term.role == WRITE and is_collection:
-            return names.lookup(file, term.owner, file.names[index], WRITE)
-        return None
 
-    # Types
+class GoTypeRules(TypeRules[GoModuleRules]):
+    nearest_base_wins = True
+    foreign_is_external = True
 
     def extensions(self, node: Node) -> list[Node]:
         if node.file.in_library or node.definition.parent != TOP:
             return []
-        files = self.defining_in(node.file.folder, node.name)
+        files = self.rules.defining_in(node.file.folder, node.name)
         return [n for file in files for n in file.defined(node.name) if n.kind == "extension"]
 
-    def bound(self, node: Node, position: int) -> Value:
+    def bounds_declared_by(self, node: Node, position: int) -> Node:
         """A receiver names its type's parameters again, without their constraints."""
         declared = members.extended(node) if node.kind == "extension" else None
-        if declared and position < len(declared.definition.generics):
-            node = declared
-        return super().bound(node, position)
-
-    def dispatches(self, node: Node) -> bool:
-        return node.parent is not None and node.parent.kind in ("interface", "object")
+        return declared if declared and position < len(declared.definition.generics) else node
 
     def implicit_bases(self, node: Node, member: str) -> list[Node]:
         codebases = dict.fromkeys(
-            [self.codebase, *[rules.codebase for _, rules in self.providers()]]
+            [self.codebase, *[rules.codebase for _, rules in self.rules.providers()]]
         )
         files = [
             file
             for found in codebases
             for file in found.files(
                 found.snapshot.those_mentioning(
-                    "/" + member, found.snapshot.defining(member, self.owns)
+                    "/" + member, found.snapshot.defining(member, self.rules.owns)
                 )
             )
         ]
@@ -209,7 +100,7 @@ class GoRules(Rules):
         # Whoever has the methods gets each from a type that declares it, or that embeds one.
         codebases = [self.codebase, *self.codebase.network.consumers(self.codebase.repo)]
         name = max(wanted, key=len)
-        namesakes = [n for codebase in codebases for n in codebase.defined(name, self.owns)]
+        namesakes = [n for codebase in codebases for n in codebase.defined(name, self.rules.owns)]
         found = dict.fromkeys(filter(None, map(members.holder, namesakes)))
         waiting = list(found)
         for holder in waiting:
@@ -220,6 +111,23 @@ class GoRules(Rules):
                     found[embedder] = None
                     waiting.append(embedder)
         return [n for n in found if n.kind != "interface" and n.name and _satisfies(n, node)]
+
+
+class GoMemberRules(MemberRules[GoModuleRules]):
+    def missing(self, file: File, index: int, receiver: Value) -> Value:
+        """In the literal of a named map or slice type, a key is a value and not a field."""
+        term = file.term(index)
+        is_collection = type(receiver) is Instance and receiver.node.kind == "newtype"
+        if term.op == MEMBER and term.role == WRITE and is_collection:
+            return names.lookup(file, term.owner, file.names[index], WRITE)
+        return None
+
+    def is_virtual(self, node: Node) -> bool:
+        return node.parent is not None and node.parent.kind in ("interface", "object")
+
+
+class GoCallRules(CallRules[GoModuleRules]):
+    calls_convert = True
 
 
 def _same_platform(one: str, other: str) -> bool:
@@ -284,4 +192,12 @@ def _same_signature(one: Node, other: Node) -> bool:
     )
 
 
-RULES = GoRules
+RULES = LanguageRules(
+    stubs=Path(__file__).with_name("stubs.go.txt"),
+    ecosystem="go",
+    modules=GoModuleRules,
+    names=GoNameRules,
+    types=GoTypeRules,
+    members=GoMemberRules,
+    calls=GoCallRules,
+)

@@ -1,33 +1,15 @@
-"""What Java forbids, and what it lets pass. Kotlin builds on this."""
+"""What Java forbids, and what it lets pass."""
 
 from ....indexer.facts import ASYNC, EXTENDS
 from ...resolve.files import File, Node
-from ..base import LanguageChecks, Visibility, written_visibility
+from ..base import Visibility, written_visibility
 from ..exemptions import Exemption
+from ..jvm.checks import JvmChecks
 from ..kotlin.scopes import is_kotlin
 
 KOTLIN_PARAMETER = Exemption(
     "kotlin-parameter", "Java passes a Kotlin function its receiver or continuation as an argument"
 )
-
-
-class JvmChecks(LanguageChecks):
-    manifests = ("pom.xml", "*.gradle", "*.gradle.kts", "*.versions.toml")
-    data_folders = (
-        *LanguageChecks.data_folders,
-        "test/resources",
-        "main/resources",
-        "test/res",
-        "test/data",
-    )
-    marker_bases = frozenset({"Serializable", "Cloneable", "Comparable"})
-    standard_bases = r"(Runtime|IO|Illegal\w+)?(Error|Exception)|Throwable|Enum|Record|Object"
-    standard_members = (
-        r"(?i:(get|set|add|fillIn|print|init)?(name|(Localized)?message|cause|stackTrace|suppressed"
-        r"|DeclaringClass))|ordinal|compareTo|describeConstable|values|valueOf|entries"
-    )
-    root_members = ("equals", "hashCode", "toString")
-    checks_every_type = True
 
 
 class JavaChecks(JvmChecks):
@@ -51,5 +33,8 @@ class JavaChecks(JvmChecks):
         return KOTLIN_PARAMETER if callee.flags & (EXTENDS | ASYNC) else None
 
     def converts_number(self, file: File, given: str, wanted: str, is_literal: bool) -> bool:
-        cost = file.rules.conversion(given, wanted)
+        cost = file.rules.calls.conversion_cost(given, wanted)
         return cost is None or cost >= 0
+
+
+CHECKS = JavaChecks()

@@ -46,3 +46,6 @@ def _is_in_bundle(use: SuspectUse) -> bool:
     """Each part of a bundle is a function that is passed its own `require`."""
     parameters = [node.child_by_field_name("parameters") for node, _ in use.ancestors()]
     return any({"require", "module"} <= use.words(each) for each in parameters)
+
+
+CHECKS = JavaScriptChecks()

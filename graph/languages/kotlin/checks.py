@@ -9,7 +9,7 @@ from ...resolve.values import nodes_of
 from ...source import header_of, modifiers_of, parameters_of, syntax_at, words_of
 from ..base import Visibility, written_visibility
 from ..exemptions import Exemption
-from ..java.checks import JvmChecks
+from ..jvm.checks import JvmChecks
 
 if TYPE_CHECKING:
     from tree_sitter import Node as SyntaxNode
@@ -97,3 +97,6 @@ def _lambda_may_suspend(file: File, line: int) -> bool | None:
         return True
     takes_function = any(token.parent.type == "function_type" for token in parameters)
     return False if takes_function else None
+
+
+CHECKS = KotlinChecks()

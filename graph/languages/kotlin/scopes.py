@@ -4,12 +4,13 @@ The extractor gives a bare name the tuple of its receivers as `target`, the inne
 member that can take the arguments beats an extension.
 """
 
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 from ....indexer.facts import CALL, EXTENDS, READ, REFER, STATIC, TOP, TYPE_KINDS, WRITE
 from ...resolve import flow, generics, members, names
 from ...resolve.files import File, Node
 from ...resolve.memo import remembered
+from ...resolve.rules import Rules
 from ...resolve.values import (
     FOREIGN,
     ClassOf,
@@ -25,9 +26,7 @@ from ...resolve.values import (
 )
 from ..class_based import extending, takes
 
-if TYPE_CHECKING:
-    from ..jvm.rules import JvmRules
-
+_STUBS = Path(__file__).with_name("stubs.kt.txt")
 ROLES = (CALL, READ, WRITE, REFER)
 
 
@@ -35,7 +34,12 @@ def is_kotlin(path: str) -> bool:
     return path.endswith((".kt", ".kts", ".kt.txt"))
 
 
-def after_dot(rules: "JvmRules", file: File, index: int, found: Value) -> Value:
+def library(rules: Rules) -> File:
+    """Kotlin's own stubs. The family's `library` is Java's."""
+    return rules.stub_file(_STUBS)
+
+
+def after_dot(file: File, index: int, found: Value) -> Value:
     term = file.term(index)
     if takes(term, found):
         return found
@@ -44,27 +48,17 @@ def after_dot(rules: "JvmRules", file: File, index: int, found: Value) -> Value:
         receiver = receiver.instance
     if type(receiver) is Namespace and not generics.type_name(receiver)[:1].isupper():
         return found
-    return _extension(rules, file, index, receiver) or found
+    return _extension(file, index, receiver) or found
 
 
 @remembered
-def bare(file: File, question: "tuple[JvmRules, int]") -> Value:
-    rules, index = question
+def bare_name(file: File, index: int) -> Value:
     term, name = file.term(index), file.names[index]
     for receiver in _receivers(file, term.target):
-        if receiver is None or type(receiver) is Foreign:
-            continue
-        own = members.member(receiver, name, term.role)
-        if type(own) is Named:
-            plain = tuple([node for node in own.nodes if not node.flags & EXTENDS])
-            own = Named(plain, own.receiver) if plain else None
-        elif not nodes_of(own):
-            own = rules.missing_member(file, index, receiver)
-        if takes(term, own):
-            return own
-        if extension := _extension(rules, file, index, receiver):
-            return extension
-    for level in _top_level(file, (rules, name, term.role)) or ():
+        is_known = receiver is not None and type(receiver) is not Foreign
+        if is_known and (found := _on_receiver(file, index, receiver)):
+            return found
+    for level in _top_level(file, (name, term.role)) or ():
         plain = Named(tuple([node for node in level if not node.flags & EXTENDS]))
         classes = tuple([node for node in plain.nodes if node.kind in TYPE_KINDS])
         # A factory may bear the name of its class, and call its constructor.
@@ -75,8 +69,19 @@ def bare(file: File, question: "tuple[JvmRules, int]") -> Value:
     return None
 
 
-def otherwise(file: File, index: int, found: Value) -> Value:
-    """A name that `bare` did not find may belong to a receiver whose type is not known."""
+def _on_receiver(file: File, index: int, receiver: Value) -> Value:
+    term = file.term(index)
+    own = members.member(receiver, file.names[index], term.role)
+    if type(own) is Named:
+        plain = tuple([node for node in own.nodes if not node.flags & EXTENDS])
+        own = Named(plain, own.receiver) if plain else None
+    elif not nodes_of(own):
+        own = file.rules.members.missing(file, index, receiver)
+    return own if takes(term, own) else _extension(file, index, receiver)
+
+
+def unmatched_bare_name(file: File, index: int, found: Value) -> Value:
+    """A name that `bare_name` did not find may belong to a receiver whose type is not known."""
     term, name = file.term(index), file.names[index]
     receivers = _receivers(file, term.target)
     if nodes := nodes_of(found):
@@ -99,7 +104,7 @@ def _receivers(file: File, index: int) -> list[Value]:
     return [item for item in items if generics.type_name(item) != "void"]
 
 
-def _extension(rules: "JvmRules", file: File, index: int, receiver: Value) -> Value:
+def _extension(file: File, index: int, receiver: Value) -> Value:
     """Those that the types around the use declare come before those at the top level."""
     term, name = file.term(index), file.names[index]
     around = nodes_of(names.lookup(file, term.owner, name, term.role))
@@ -108,7 +113,7 @@ def _extension(rules: "JvmRules", file: File, index: int, receiver: Value) -> Va
     levels = [
         [n for n in around if n.is_member],
         *[companion.children(name) for companion in companions if companion],
-        *(_top_level(file, (rules, name, term.role)) or ()),
+        *(_top_level(file, (name, term.role)) or ()),
     ]
     if receiver is None or type(receiver) is Foreign:  # only one that takes anything is sure
         levels = [[node for node in level if _extends_anything(node)] for level in levels]
@@ -123,36 +128,39 @@ def _extends_anything(node: Node) -> bool:
 
 
 @remembered
-def _top_level(file: File, question: "tuple[JvmRules, str, int]") -> list[list[Node]]:
+def _top_level(file: File, question: tuple[str, int]) -> list[list[Node]]:
     """By priority: what is imported by name, the package, what `*` imports, and the library."""
-    rules, name, role = question
+    name, role = question
+    rules = file.rules
     imported = [flow.evaluate(file, found.term) for found in file.imports.get((TOP, name), ())]
     stars = [flow.evaluate(file, found.term) for found in file.imports.get((TOP, "*"), ())]
     packages = [star.names[0] for star in stars if type(star) is Namespace]
     package = [
         *file.children(TOP, name),
-        *rules.seen_in_namespace(file, file.facts.package, name, role),
+        *rules.names.visible_in_namespace(file, file.facts.package, name, role),
     ]
     levels = [
         [node for value in imported for node in nodes_of(value)],
-        rules.closest(file, list(dict.fromkeys(package))),
-        [n for star in packages for n in rules.seen_in_namespace(file, star, name, role)],
-        rules.kotlin_library.children(TOP, name),
+        rules.names.closest(file, list(dict.fromkeys(package))),
+        [n for star in packages for n in rules.names.visible_in_namespace(file, star, name, role)],
+        library(rules).children(TOP, name),
     ]
     if imported and not levels[0]:  # a library's, which hides all but the extensions
         levels = [[node for node in level if node.flags & EXTENDS] for level in levels]
     return [nodes_of(found) for level in levels if (found := names.admitted(level, role))]
 
 
-def static(rules: "JvmRules", file: File, receiver: Value, name: str, role: int) -> Value:
+def static_member(file: File, receiver: Value, name: str, role: int) -> Value:
     """What is reached through a class's name: its companion, or the functions of `FileKt`."""
     if type(receiver) in (External, Namespace):
         facade = generics.type_name(receiver)
         if not facade.endswith("Kt"):
             return None
         path = f"/{facade[:-2]}.kt"
-        nodes = rules.codebase.defined(name, lambda found: f"/{found}".endswith(path))
-        return names.admitted(rules.closest(file, [n for n in nodes if not n.parent]), role)
+        nodes = file.rules.codebase.defined(name, lambda found: f"/{found}".endswith(path))
+        return names.admitted(
+            file.rules.names.closest(file, [n for n in nodes if not n.parent]), role
+        )
     instance = receiver.instance if type(receiver) is ClassOf else receiver
     if type(instance) is Variable:
         instance = generics.bound_of(instance)

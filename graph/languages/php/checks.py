@@ -89,3 +89,6 @@ def _is_expected_to_fail(use: SuspectUse) -> bool:
             if any("expectException" in each and not each.isdisjoint(_ERRORS) for each in earlier):
                 return True
     return False
+
+
+CHECKS = PhpChecks()

@@ -18,26 +18,24 @@ from ....indexer.facts import (
 from ....indexer.manifests.composer import ComposerPackage, parse_composer
 from ...paths import shared_depth
 from ...resolve import calls, flow, members, names
-from ...resolve.files import Codebase, File, Node
-from ...resolve.rules import Rules
-from ...resolve.values import (
-    FOREIGN,
-    External,
-    Instance,
-    Named,
-    Namespace,
-    Value,
+from ...resolve.files import File, Node
+from ...resolve.rules import (
+    CallRules,
+    LanguageRules,
+    MemberRules,
+    ModuleRules,
+    NameRules,
+    Rules,
+    TypeRules,
 )
+from ...resolve.values import FOREIGN, External, Instance, Named, Namespace, Value
 
 
-class PhpRules(Rules):
-    ecosystem = "composer"
-    stubs = Path(__file__).with_name("stubs.php.txt")
-    call_method = "__invoke"
-    stand_ins = ("self", "static", "parent")
+class PhpNameRules(NameRules[ModuleRules]):
+    type_keywords = ("self", "static", "parent")
 
-    def __init__(self, codebase: Codebase, family: str) -> None:
-        super().__init__(codebase, family)
+    def __init__(self, rules: Rules, modules: ModuleRules) -> None:
+        super().__init__(rules, modules)
         self._in_namespace: dict[tuple[str, str], list[Node]] = {}
 
     @cached_property
@@ -63,14 +61,14 @@ class PhpRules(Rules):
             files = self.codebase.files(self._by_stem.get(name, []))
             found = [n for file in files for n in file.defined(name) if n.namespace == namespace]
             if not namespace:
-                found = found or self.library.children(TOP, name)
+                found = found or self.rules.library.children(TOP, name)
             found = self._in_namespace[namespace, name] = found or [
-                node for node in self.defined(name) if node.namespace == namespace
+                node for node in self.rules.defined(name) if node.namespace == namespace
             ]
         return found
 
-    def sibling(self, file: File, name: str, role: int) -> Value:
-        spaces = Namespace(self, tuple(dict.fromkeys([file.facts.package, ""])))
+    def without_import(self, file: File, name: str, role: int) -> Value:
+        spaces = Namespace(self.rules, tuple(dict.fromkeys([file.facts.package, ""])))
         found = names.in_namespace(spaces, name, role, file)
         return found if type(found) is Named else None
 
@@ -112,7 +110,7 @@ class PhpRules(Rules):
         places = [posixpath.normpath(posixpath.join(root, p)) for p in (*expected, *package.others)]
         return any(path == place or path.startswith(place + "/") for place in places)
 
-    def admits(self, node: Node, role: int) -> bool:
+    def fits_role(self, node: Node, role: int) -> bool:
         """Classes, functions and data each have names of their own."""
         if role in (CALL, REFER):
             return node.kind in CALLABLE_KINDS
@@ -120,7 +118,19 @@ class PhpRules(Rules):
             return node.kind in ("field", "constant", "variant")
         return node.kind in TYPE_KINDS
 
-    def missing_member(self, file: File, index: int, receiver: Value) -> Value:
+    def may_guess(self, file: File, node: Node) -> bool:
+        return not node.flags & PRIVATE or node.file is file
+
+
+class PhpTypeRules(TypeRules[ModuleRules]):
+    def item(self, whole: Instance, position: int) -> Value:
+        iterator = calls.implied(whole, "getIterator")
+        element = calls.implied(iterator or whole, "current")
+        return element or calls.implied(whole, "offsetGet")
+
+
+class PhpMemberRules(MemberRules[ModuleRules]):
+    def missing(self, file: File, index: int, receiver: Value) -> Value:
         term, name = file.term(index), file.names[index]
         if type(receiver) is Namespace:
             return External(name)
@@ -134,16 +144,19 @@ class PhpRules(Rules):
             return FOREIGN if members.lineage(receiver.node).externals else None
         return None
 
-    def item(self, whole: Instance, position: int) -> Value:
-        iterator = calls.implied(whole, "getIterator")
-        element = calls.implied(iterator or whole, "current")
-        return element or calls.implied(whole, "offsetGet")
-
-    def dispatches(self, node: Node) -> bool:
+    def is_virtual(self, node: Node) -> bool:
         return not node.flags & PRIVATE
 
-    def may_guess(self, file: File, node: Node) -> bool:
-        return not node.flags & PRIVATE or node.file is file
+
+class PhpCallRules(CallRules[ModuleRules]):
+    call_method = "__invoke"
 
 
-RULES = PhpRules
+RULES = LanguageRules(
+    ecosystem="composer",
+    stubs=Path(__file__).with_name("stubs.php.txt"),
+    names=PhpNameRules,
+    types=PhpTypeRules,
+    members=PhpMemberRules,
+    calls=PhpCallRules,
+)

@@ -214,3 +214,6 @@ def _class_options(file: File, definition: "SyntaxNode") -> list[str]:
     bases = definition.child_by_field_name("superclasses")
     options = [n for n in bases.named_children if n.type == "keyword_argument"] if bases else []
     return [syntax_of(file).text(option).replace(" ", "") for option in options]
+
+
+CHECKS = PythonChecks()

@@ -136,3 +136,6 @@ def _is_mixed_in_from_outside(file: File, index: int) -> bool:
     if method.endswith("send"):
         return tree.text(node.named_children[0]).lstrip(":") in _MIXES_IN
     return method in _MIXES_IN and call.child_by_field_name("receiver") is not None
+
+
+CHECKS = RubyChecks()

@@ -104,3 +104,6 @@ class RustChecks(LanguageChecks):
 
     def converts_number(self, file: File, given: str, wanted: str, is_literal: bool) -> bool:
         return given == wanted
+
+
+CHECKS = RustChecks()

@@ -5,11 +5,13 @@ import re
 from typing import NamedTuple
 
 from ....indexer.base.text import decode
+from ....indexer.facts import IMPORT, PRIVATE, TOP
 from ....indexer.manifests.cargo import Dependency, Manifest, crate_name, parse_manifest
-from ....indexer.manifests.packages import Package as Published
+from ....indexer.manifests.packages import Package
 from ...paths import joined
-from ...resolve.files import Codebase, File
-from ...resolve.rules import Rules
+from ...resolve import names
+from ...resolve.files import File
+from ...resolve.rules import ModuleRules, Rules
 from ...resolve.values import External, Module, Value
 
 _USUAL_ROOT = re.compile(
@@ -19,7 +21,7 @@ _STANDARD = ("std", "core", "alloc")
 INSIDE = "inside"  # the path of a module as seen from within or below it, where nothing is private
 
 
-class Package(NamedTuple):
+class CargoPackage(NamedTuple):
     folder: str
     manifest: Manifest
 
@@ -30,33 +32,29 @@ class Package(NamedTuple):
         return path.endswith(".rs") and (not self.folder or path.startswith(self.folder + "/"))
 
 
-class RustCrates(Rules):
-    ecosystem = "cargo"
-
-    def __init__(self, codebase: Codebase, family: str) -> None:
-        super().__init__(codebase, family)
-        self._packages: dict[str, Package] = {}
+class RustModuleRules(ModuleRules):
+    def __init__(self, rules: Rules) -> None:
+        super().__init__(rules)
+        self._packages: dict[str, CargoPackage] = {}
         self._parents: dict[File, Module | None] = {}
         self._crates: dict[tuple[str, str], Value] = {}
 
-    # Packages and crates
-
-    def package(self, folder: str) -> Package:
+    def package(self, folder: str) -> CargoPackage:
         """The nearest manifest at or above a folder; an empty one at the top if there is none."""
         if folder not in self._packages:
             path = posixpath.join(folder, "Cargo.toml")
             self._packages[folder] = (
                 self.package(posixpath.dirname(folder))
                 if folder and path not in self.snapshot
-                else Package(folder, parse_manifest(self.snapshot.read_manifest(path)))
+                else CargoPackage(folder, parse_manifest(self.snapshot.read_manifest(path)))
             )
         return self._packages[folder]
 
-    def library_root(self, package: Package) -> Module | None:
+    def library_root(self, package: CargoPackage) -> Module | None:
         file = self.codebase.file(package.path(package.manifest.library_path))
-        return Module(self, (file,)) if file else None
+        return Module(self.rules, (file,)) if file else None
 
-    def published_module(self, package: Published, specifier: str) -> Value:
+    def find_published(self, package: Package, specifier: str) -> Value:
         """The root module of a crate of this repository, if the specifier is its package's name."""
         if crate_name(package.name) != crate_name(specifier).lower():
             return None
@@ -69,7 +67,7 @@ class RustCrates(Rules):
             self._crates[key] = self._crate(package, name)
         return self._crates[key]
 
-    def _crate(self, package: Package, name: str) -> Value:
+    def _crate(self, package: CargoPackage, name: str) -> Value:
         if name in _STANDARD:
             return External(name)
         if name == package.manifest.library and name not in package.manifest.dependencies:
@@ -79,17 +77,17 @@ class RustCrates(Rules):
             if found and name == (key if dependency.renamed else found.manifest.library):
                 return self.library_root(found) or External(name)
             if not found and name == key:
-                return self.linked_module(dependency.package) or External(name)
+                return self.rules.linked_module(dependency.package) or External(name)
         # A library may go by another name than its package.
-        for published, rules in self.providers():
-            if isinstance(rules, RustCrates):
-                found = rules.package(published.folder)
+        for published, rules in self.rules.providers():
+            if isinstance(linked := rules.modules, RustModuleRules):
+                found = linked.package(published.folder)
                 is_used = crate_name(published.name) in package.manifest.dependencies
                 if is_used and name == found.manifest.library:
-                    return rules.library_root(found)
+                    return linked.library_root(found)
         return None
 
-    def dependency(self, package: Package, key: str) -> tuple[Dependency, Package | None]:
+    def dependency(self, package: CargoPackage, key: str) -> tuple[Dependency, CargoPackage | None]:
         """A dependency as the workspace completes it, and its package if that is in this tree."""
         dependency, workspace = package.manifest.dependencies[key], package
         while workspace.folder and not workspace.manifest.is_workspace:
@@ -124,19 +122,34 @@ class RustCrates(Rules):
             _USUAL_ROOT.fullmatch(path[len(package.folder) :].lstrip("/"))
         )
 
-    # The tree of modules
-
-    def find_module(self, file: File, specifier: str) -> Value:
+    def find(self, file: File, specifier: str) -> Value:
         if specifier == "self":
-            return Module(self, (file,), INSIDE)
+            return Module(self.rules, (file,), INSIDE)
         if specifier == "super":
             return self.parent(file)
         if specifier == "crate":
             return self.root(file)
         if specifier.startswith("::"):
-            return self.crate(file, specifier[2:]) or self.unbound(file, specifier[2:], 0)
+            return self.crate(file, specifier[2:]) or self.rules.names.unbound(
+                file, specifier[2:], 0
+            )
         found = self.codebase.file(self._declared_path(file, specifier))
-        return Module(self, (found,)) if found else None
+        return Module(self.rules, (found,)) if found else None
+
+    def submodule(self, module: Module, name: str) -> Value:
+        file = module.files[0]
+        if name != "super":
+            return generated_item(file, name, IMPORT)
+        if module.scope == TOP:
+            return self.parent(file)
+        return Module(self.rules, (file,), INSIDE, file.definition(module.scope).parent)
+
+    def exports_to_wildcard(self, module: Value, name: str) -> bool:
+        if type(module) is not Module or module.path == INSIDE or module.scope != TOP:
+            return True
+        file = module.files[0]
+        nodes = file.children(TOP, name)
+        return not nodes or (TOP, name) in file.imports or any(not n.flags & PRIVATE for n in nodes)
 
     def _declared_path(self, file: File, specifier: str) -> str:
         """The file of a `mod name;`. One that `#[path]` loads keeps its own modules beside it."""
@@ -153,7 +166,7 @@ class RustCrates(Rules):
         seen = {file}
         while (parent := self.parent(file)) and parent.files[0] not in seen:
             seen.add(file := parent.files[0])
-        return Module(self, (file,), INSIDE)
+        return Module(self.rules, (file,), INSIDE)
 
     def parent(self, file: File) -> Module | None:
         if file not in self._parents:
@@ -183,7 +196,9 @@ class RustCrates(Rules):
             if found := self._declaring(file, self.codebase.mentioning("/" + key, package.holds)):
                 return found
         # A macro may declare it.
-        return Module(self, (near[0],), INSIDE) if near and not self.is_root(file.path) else None
+        return (
+            Module(self.rules, (near[0],), INSIDE) if near and not self.is_root(file.path) else None
+        )
 
     def _is_shared(self, file: File) -> bool:
         """With `autotests = false`, files that look like roots are the modules of a stated one."""
@@ -197,5 +212,11 @@ class RustCrates(Rules):
                 if definition.kind == "module" and definition.value and other is not file:
                     for term in other.term(definition.value).arguments or (definition.value,):
                         if self._declared_path(other, other.names[term]) == file.path:
-                            return Module(self, (other,), INSIDE, definition.parent)
+                            return Module(self.rules, (other,), INSIDE, definition.parent)
         return None
+
+
+def generated_item(file: File, name: str, role: int) -> Value:
+    """An item that a macro of this file writes out under a fixed name."""
+    nodes = [node for node in file.defined(name) if node.parent and node.parent.kind == "macro"]
+    return names.admitted([node for node in nodes if node.kind != "extension"], role)

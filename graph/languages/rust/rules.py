@@ -21,7 +21,8 @@ from ....indexer.facts import (
 )
 from ...resolve import calls, flow, generics, members, names
 from ...resolve.files import File, Node
-from ...resolve.memo import remembered
+from ...resolve.memo import remembered, remembered_once
+from ...resolve.rules import CallRules, LanguageRules, MemberRules, NameRules, TypeRules
 from ...resolve.values import (
     ClassOf,
     External,
@@ -33,7 +34,7 @@ from ...resolve.values import (
     nodes_of,
     options,
 )
-from .crates import INSIDE, RustCrates
+from .crates import RustModuleRules, generated_item
 
 _TYPES = TYPE_KINDS | {"type", "module", "variant"}
 _VALUES = frozenset({"function", "method", "struct", "variant", "constant", "variable"})
@@ -49,64 +50,80 @@ _ADMITTED = {
 _DEEPEST_DEREF = 4
 
 
-class RustRules(RustCrates):
-    stubs = Path(__file__).with_name("stubs.rs.txt")
-    root_type = "EveryType"
-    awaitables = ("Future", "BoxFuture", "LocalBoxFuture")
-    forwarding_method = "deref"
+class RustNameRules(NameRules[RustModuleRules]):
     modules_see_outside = False
-    stand_ins = ("Self",)
+    type_keywords = ("Self",)
 
-    # Names
-
-    def admits(self, node: Node, role: int) -> bool:
+    def fits_role(self, node: Node, role: int) -> bool:
         if node.kind == "struct" and role in (CALL, READ):
             return not any(parameter.name for parameter in node.definition.parameters)
         return role == IMPORT or node.kind in _ADMITTED[role]
 
-    def sibling(self, file: File, name: str, role: int) -> Value:
-        return self.crate(file, name) if role == TYPE and name == "std" else None
+    def without_import(self, file: File, name: str, role: int) -> Value:
+        return self.modules.crate(file, name) if role == TYPE and name == "std" else None
 
     def unbound(self, file: File, name: str, role: int) -> Value:
         if role == DECORATE:
             return self._macro(file, name) or External(name)
         if role in (TYPE, IMPORT) and name[:1].islower():
             # `extern crate` at the root holds everywhere, and so do its modules in edition 2015.
-            found = self.crate(file, name) or names.in_module(self.root(file), name, TYPE)
+            found = self.modules.crate(file, name) or names.in_module(
+                self.modules.root(file), name, TYPE
+            )
             return found or External(name)
-        return _generated(file, name, role) or External(name)
-
-    def submodule(self, module: Module, name: str) -> Value:
-        file = module.files[0]
-        if name != "super":
-            return _generated(file, name, IMPORT)
-        if module.scope == TOP:
-            return self.parent(file)
-        return Module(self, (file,), INSIDE, file.definition(module.scope).parent)
-
-    def exports_to_wildcard(self, module: Value, name: str) -> bool:
-        if type(module) is not Module or module.path == INSIDE or module.scope != TOP:
-            return True
-        file = module.files[0]
-        nodes = file.children(TOP, name)
-        return not nodes or (TOP, name) in file.imports or any(not n.flags & PRIVATE for n in nodes)
+        return generated_item(file, name, role) or External(name)
 
     def _macro(self, file: File, name: str) -> Value:
         """`macro_rules!` reaches by the order of the text and `#[macro_use]`, not by paths."""
-        macros = [n for n in self.defined(name) if n.kind == "macro" and not n.flags & LOCAL]
-        root = self.root(file)
-        own = [node for node in macros if self.root(node.file) == root]
-        exported = [n for n in macros if not n.flags & PRIVATE and self.reaches(file, n.file)]
+        macros = [n for n in self.rules.defined(name) if n.kind == "macro" and not n.flags & LOCAL]
+        root = self.modules.root(file)
+        own = [node for node in macros if self.modules.root(node.file) == root]
+        exported = [
+            n for n in macros if not n.flags & PRIVATE and self.modules.reaches(file, n.file)
+        ]
         return Named(tuple(own or exported)) if own or exported else None
 
-    # Members
+    def may_guess(self, file: File, node: Node) -> bool:
+        if node.flags & PRIVATE and node.file is not file:
+            home = node.file.path.removesuffix(".rs").removesuffix("/mod")
+            return file.path.startswith(
+                node.file.folder if self.modules.is_root(node.file.path) else home
+            )
+        return self.modules.reaches(file, node.file)
+
+
+class RustTypeRules(TypeRules[RustModuleRules]):
+    root_type = "EveryType"
+    awaitables = ("Future", "BoxFuture", "LocalBoxFuture")
 
     def extensions(self, node: Node) -> list[Node]:
         """Those in the type's own package. A trait's impls elsewhere are `_trait_method`'s."""
         if node.file.in_library or node.flags & LOCAL:
             return super().extensions(node)
-        found = self.codebase.defined(node.name, self.package(node.file.folder).holds)
+        found = self.codebase.defined(node.name, self.modules.package(node.file.folder).holds)
         return [other for other in found if other.kind == "extension"]
+
+    def item(self, whole: Instance, position: int) -> Value:
+        for _ in range(_DEEPEST_DEREF):
+            if held := _payload(whole.node, position, whole):
+                return held
+            inner = calls.implied(whole, self.rules.members.forwarding_method)
+            if type(inner) is not Instance:
+                break
+            whole = inner
+        return super().item(whole, position) if whole.node.file.in_library else None
+
+    def implicit_bases(self, node: Node, member: str) -> list[Node]:
+        """The traits that are implemented for it outside its package, or for a standard type."""
+        return [
+            trait
+            for trait in _declaring_traits(self.rules.library, member) or ()
+            if any(members.extended(impl) is node for impl in _impls(trait) or ())
+        ]
+
+
+class RustMemberRules(MemberRules[RustModuleRules]):
+    forwarding_method = "deref"
 
     def preferred(self, nodes: tuple[Node, ...], receiver: Value) -> list[Node]:
         """A dot reads a field and `::` never does. A type's own method hides a trait's."""
@@ -117,29 +134,14 @@ class RustRules(RustCrates):
         others = [node for node in others if _suits(node.parent, receiver)] or others
         return [node for node in others if not node.flags & OVERRIDE] or others
 
-    def are_overloads(self, nodes: list[Node]) -> bool:
-        """Impls such as `From<A>` and `From<B>`; under `cfg`, each is right for some build."""
-        in_impls = all(node.parent and node.parent.kind == "extension" for node in nodes)
-        return in_impls and not all(node.flags & CONDITIONAL for node in nodes)
-
-    def item(self, whole: Instance, position: int) -> Value:
-        for _ in range(_DEEPEST_DEREF):
-            if held := _payload(whole.node, position, whole):
-                return held
-            inner = calls.implied(whole, self.forwarding_method)
-            if type(inner) is not Instance:
-                break
-            whole = inner
-        return super().item(whole, position) if whole.node.file.in_library else None
-
-    def missing_member(self, file: File, index: int, receiver: Value) -> Value:
+    def missing(self, file: File, index: int, receiver: Value) -> Value:
         term, name = file.term(index), file.names[index]
         if term.arguments and term.role in (READ, WRITE):
             return _part(file, index, receiver)
         if type(receiver) is Module:
             is_macro = term.role in (IMPORT, DECORATE) and term.line
             is_unknown = is_macro and not names.in_module(receiver, name, term.role)
-            found = is_unknown and receiver.rules.unbound(receiver.files[0], name, DECORATE)
+            found = is_unknown and receiver.rules.names.unbound(receiver.files[0], name, DECORATE)
             return found if type(found) is Named else None
         if type(receiver) is External and _is_module_path(file, term.target):
             return names.library(file, name, term.role)  # `std::rc::Rc`, `anyhow::Result`
@@ -156,20 +158,20 @@ class RustRules(RustCrates):
         """The methods that the usual error crates add to Option and Result."""
         for option in options(receiver):
             if type(option) is Instance and option.node.name in ("Option", "Result"):
-                [stub] = self.library.children(TOP, "Fallible")
+                [stub] = self.rules.library.children(TOP, "Fallible")
                 return names.admitted(stub.children(name), CALL, Instance(stub, option.arguments))
         return None
 
     def _trait_method(self, file: File, owner: int, name: str, receiver: Value) -> Value:
         """A method of a trait in scope: that of the impl for the receiver, or else the trait's."""
-        traits = _declaring_traits(self.library, name) or ()
+        traits = _declaring_traits(self.rules.library, name) or ()
         traits = [trait for trait in traits if _in_scope(file, owner, trait)]
         if not traits or receiver is None:
             return None
         types = self._types_of(receiver.instance if type(receiver) is ClassOf else receiver)
         blanket: list[Node] = []
         for trait in traits:
-            for impl in _impls(trait, None) or ():
+            for impl in _impls(trait) or ():
                 subject = members.head(impl.file, impl.definition.type)
                 methods = impl.children(name) or trait.children(name)
                 if _identity(subject) in types:
@@ -178,7 +180,7 @@ class RustRules(RustCrates):
                     blanket += methods
         if len(set(blanket)) == 1:
             return Named((blanket[0],), receiver)
-        is_unnamed = not types and len(traits) == 1 and not self.library.defined(name)
+        is_unnamed = not types and len(traits) == 1 and not self.rules.library.defined(name)
         return Named(tuple(traits[0].children(name)), receiver) if is_unnamed else None
 
     def _types_of(self, value: Value) -> set[object]:
@@ -191,28 +193,15 @@ class RustRules(RustCrates):
             value = calls.implied(value, self.forwarding_method)
         return found - {None}
 
-    def dispatches(self, node: Node) -> bool:
+    def is_virtual(self, node: Node) -> bool:
         return node.parent is not None and node.parent.kind == "trait"
 
-    def implicit_bases(self, node: Node, member: str) -> list[Node]:
-        """The traits that are implemented for it outside its package, or for a standard type."""
-        return [
-            trait
-            for trait in _declaring_traits(self.library, member) or ()
-            if any(members.extended(impl) is node for impl in _impls(trait, None) or ())
-        ]
 
-    def may_guess(self, file: File, node: Node) -> bool:
-        if node.flags & PRIVATE and node.file is not file:
-            home = node.file.path.removesuffix(".rs").removesuffix("/mod")
-            return file.path.startswith(node.file.folder if self.is_root(node.file.path) else home)
-        return self.reaches(file, node.file)
-
-
-def _generated(file: File, name: str, role: int) -> Value:
-    """An item that a macro of this file writes out under a fixed name."""
-    nodes = [node for node in file.defined(name) if node.parent and node.parent.kind == "macro"]
-    return names.admitted([node for node in nodes if node.kind != "extension"], role)
+class RustCallRules(CallRules[RustModuleRules]):
+    def are_overloads(self, nodes: list[Node]) -> bool:
+        """Impls such as `From<A>` and `From<B>`; under `cfg`, each is right for some build."""
+        in_impls = all(node.parent and node.parent.kind == "extension" for node in nodes)
+        return in_impls and not all(node.flags & CONDITIONAL for node in nodes)
 
 
 def _is_module_path(file: File, index: int) -> bool:
@@ -241,7 +230,7 @@ def _payload(shape: Node, position: int, whole: Value) -> Value:
         return None
     holder = shape.parent if shape.kind == "variant" else shape
     seen = holder and generics.as_ancestor(whole, holder)
-    variables = shape.file.rules.type_parameters(holder) if holder else []
+    variables = shape.file.rules.types.type_parameters(holder) if holder else []
     bindings = {v: a for v, a in zip(variables, seen.arguments if seen else (), strict=False) if a}
     return generics.substitute(flow.evaluate(shape.file, parameters[position].type), {**bindings})
 
@@ -265,8 +254,8 @@ def _declaring_traits(library: File, name: str) -> list[Node]:
     return [holder for holder in holders if holder and holder.kind == "trait"]
 
 
-@remembered
-def _impls(trait: Node, _: None) -> list[Node]:
+@remembered_once
+def _impls(trait: Node) -> list[Node]:
     return [
         impl
         for file in trait.file.rules.codebase.mentioning(trait.name, trait.file.rules.owns)
@@ -279,7 +268,7 @@ def _impls(trait: Node, _: None) -> list[Node]:
 
 def _in_scope(file: File, owner: int, trait: Node) -> bool:
     around = list(file.node(owner).outwards()) if owner != TOP else []
-    if any(node is trait or node in (_impls(trait, None) or ()) for node in around):
+    if any(node is trait or node in (_impls(trait) or ()) for node in around):
         return True
     owners = {TOP, *[node.index for node in around]}
     imported = [
@@ -291,4 +280,12 @@ def _in_scope(file: File, owner: int, trait: Node) -> bool:
     return any(trait in nodes_of(value) for value in imported + named)
 
 
-RULES = RustRules
+RULES = LanguageRules(
+    ecosystem="cargo",
+    stubs=Path(__file__).with_name("stubs.rs.txt"),
+    modules=RustModuleRules,
+    names=RustNameRules,
+    types=RustTypeRules,
+    members=RustMemberRules,
+    calls=RustCallRules,
+)

@@ -37,3 +37,6 @@ class SwiftChecks(LanguageChecks):
             if not use.words(node.children[0]).isdisjoint(("await", "async")):
                 return node.type != "function_declaration"
         return False
+
+
+CHECKS = SwiftChecks()

@@ -24,24 +24,28 @@ from ....indexer.facts import (
 from ....indexer.manifests.swiftpm import parse_targets
 from ...paths import shared_depth
 from ...resolve import flow, generics, members, names
-from ...resolve.files import Codebase, File, Node
-from ...resolve.rules import Rules
+from ...resolve.files import File, Node
+from ...resolve.rules import (
+    CallRules,
+    LanguageRules,
+    MemberRules,
+    ModuleRules,
+    NameRules,
+    Rules,
+    TypeRules,
+)
 from ...resolve.values import ClassOf, External, Instance, Module, Value, Variable, nodes_of
 
 _LITERALS = ("String", "Array", "Bool")
 
 
-class SwiftRules(Rules):
-    stubs = Path(__file__).with_name("stubs.swift.txt")
-    call_method = construct_method = "callAsFunction"
-    implicit_self = overloads = hides_private = labelled_calls = True
+class SwiftModuleRules(ModuleRules):
+    hides_private = True
 
-    def __init__(self, codebase: Codebase, family: str) -> None:
-        super().__init__(codebase, family)
+    def __init__(self, rules: Rules) -> None:
+        super().__init__(rules)
         self._homes: dict[str, str | None] = {}
         self._seen: dict[File, set[str | None]] = {}
-
-    # Modules
 
     @cached_property
     def _targets(self) -> dict[str, str]:
@@ -56,80 +60,111 @@ class SwiftRules(Rules):
                             found[folder] = target.module
         return found
 
-    def _home(self, folder: str) -> str | None:
+    def home(self, folder: str) -> str | None:
         """The folder of the target around this one."""
         if folder not in self._homes:
-            above = self._home(posixpath.dirname(folder)) if folder else None
+            above = self.home(posixpath.dirname(folder)) if folder else None
             self._homes[folder] = folder if folder in self._targets else above
         return self._homes[folder]
 
-    def find_module(self, file: File, specifier: str) -> Value:
+    def find(self, file: File, specifier: str) -> Value:
         folders = [folder for folder, name in self._targets.items() if name == specifier]
         if not folders:
             return External(specifier)
-        return Module(self, (), max(folders, key=lambda f: shared_depth(file.path, f + "/")))
+        return Module(self.rules, (), max(folders, key=lambda f: shared_depth(file.path, f + "/")))
 
-    def module_keys(self, file: File) -> set[str]:
-        home = self._home(file.folder)
+    def import_keys(self, file: File) -> set[str]:
+        home = self.home(file.folder)
         return set() if home is None else {self._targets[home]}
 
     def _imported(self, file: File, flags: int = 0) -> list[str]:
         terms = [found.term for found in file.facts.imports if found.flags & flags == flags]
-        modules = [self.find_module(file, file.names[term]) for term in terms]
+        modules = [self.find(file, file.names[term]) for term in terms]
         return [module.path for module in modules if type(module) is Module]
 
     @cached_property
     def _reexports(self) -> dict[str | None, list[str]]:
         found: dict[str | None, list[str]] = {}
-        for file in self.codebase.mentioning("/_exported", self.owns):
-            found.setdefault(self._home(file.folder), []).extend(self._imported(file, EXPORTED))
+        for file in self.codebase.mentioning("/_exported", self.rules.owns):
+            found.setdefault(self.home(file.folder), []).extend(self._imported(file, EXPORTED))
         return found
 
-    def _sees(self, file: File) -> set[str | None]:
+    def sees(self, file: File) -> set[str | None]:
         if file not in self._seen:
-            homes = [self._home(file.folder), *self._imported(file)]
+            homes = [self.home(file.folder), *self._imported(file)]
             for home in homes:  # grows with what they re-export
                 homes.extend([more for more in self._reexports.get(home, ()) if more not in homes])
             self._seen[file] = set(homes)
         return self._seen[file]
 
-    def _top_level(self, name: str, homes: set[str | None]) -> list[Node]:
+    def top_level(self, name: str, homes: set[str | None]) -> list[Node]:
         nodes = self.codebase.defined(
-            name, lambda path: self.owns(path) and self._home(posixpath.dirname(path)) in homes
+            name, lambda path: self.rules.owns(path) and self.home(posixpath.dirname(path)) in homes
         )
         return [n for n in nodes if n.definition.parent == TOP and not n.flags & LOCAL]
 
-    def sibling(self, file: File, name: str, role: int) -> Value:
-        home = self._home(file.folder)
-        nodes = _public(self._top_level(name, self._sees(file)))
-        own = [node for node in nodes if self._home(node.file.folder) == home]
+    def submodule(self, module: Module, name: str) -> Value:
+        return names.admitted(_public(self.top_level(name, {module.path})), READ)
+
+    def linked_definitions(self, file: File, node: Node) -> list[Node]:
+        """What an extension adds is not there for a file that cannot see it."""
+        holder = members.holder(node)
+        if holder is None or (node.parent is holder and holder.kind != "extension"):
+            return [node]
+        if node.flags & PRIVATE and node.file is not file:
+            namesakes = members.declared_in(holder, node.name)
+            return [own for own in namesakes if own.file is file and members.overrides(own, node)]
+        home = self.home(node.file.folder)
+        # Extensions leak in from what other files import, but never from tests or from an app.
+        leaks = home is not None and not node.file.is_test
+        return [node] if leaks or home in self.sees(file) else []
+
+
+class SwiftNameRules(NameRules[SwiftModuleRules]):
+    implicit_self = True
+
+    def without_import(self, file: File, name: str, role: int) -> Value:
+        home = self.modules.home(file.folder)
+        nodes = _public(self.modules.top_level(name, self.modules.sees(file)))
+        own = [node for node in nodes if self.modules.home(node.file.folder) == home]
         if own and any(node.kind != "function" for node in own):
             nearest = max(shared_depth(file.path, node.file.path) for node in own)
             nodes = [node for node in own if shared_depth(file.path, node.file.path) == nearest]
         return names.admitted(nodes, role)
 
-    def submodule(self, module: Module, name: str) -> Value:
-        return names.admitted(_public(self._top_level(name, {module.path})), READ)
-
     def unbound(self, file: File, name: str, role: int) -> Value:
         """An outside type that the repository extends is stood for by its first extension."""
         if name[:1].isupper():
-            for node in self.defined(name):
+            for node in self.rules.defined(name):
                 if node.kind == "extension" and not node.file.term(node.definition.type).target:
                     return ClassOf(Instance(node))
-        return self.find_module(file, name)
+        return self.modules.find(file, name)
 
-    # Types
-
-    def admits(self, node: Node, role: int) -> bool:
+    def fits_role(self, node: Node, role: int) -> bool:
         """A property is read ahead of a method of its name."""
         if role in (READ, WRITE) and node.kind == "method" and (holder := members.holder(node)):
             return all(n.kind == "method" for n in members.declared_in(holder, node.name))
-        return super().admits(node, role)
+        return super().fits_role(node, role)
 
+    def may_guess(self, file: File, node: Node) -> bool:
+        holder = members.holder(node)
+        is_ours = holder is None or (holder.kind != "extension" and not holder.file.in_library)
+        has_labels = any(p.flags & KEYWORD_ONLY for p in node.definition.parameters)
+        return (is_ours or has_labels) and self.modules.home(node.file.folder) in self.modules.sees(
+            file
+        )
+
+
+class SwiftTypeRules(TypeRules[SwiftModuleRules]):
     def extensions(self, node: Node) -> list[Node]:
-        return [found for found in self.defined(node.name) if found.kind == "extension"]
+        return [found for found in self.rules.defined(node.name) if found.kind == "extension"]
 
+    def implicit_bases(self, node: Node, member: str) -> list[Node]:
+        """A protocol's extension implements the protocol's own requirements."""
+        return [node] if node.kind == "interface" else []
+
+
+class SwiftMemberRules(MemberRules[SwiftModuleRules]):
     def preferred(self, nodes: tuple[Node, ...], receiver: Value) -> list[Node]:
         """Static members by the receiver, and a requirement over its default."""
         found = list(nodes)
@@ -147,36 +182,14 @@ class SwiftRules(Rules):
             )
         ]
 
-    def linked(self, file: File, node: Node) -> list[Node]:
-        """What an extension adds is not there for a file that cannot see it."""
-        holder = members.holder(node)
-        if holder is None or (node.parent is holder and holder.kind != "extension"):
-            return [node]
-        if node.flags & PRIVATE and node.file is not file:
-            namesakes = members.declared_in(holder, node.name)
-            return [own for own in namesakes if own.file is file and members.overrides(own, node)]
-        home = self._home(node.file.folder)
-        # Extensions leak in from what other files import, but never from tests or from an app.
-        leaks = home is not None and not node.file.is_test
-        return [node] if leaks or home in self._sees(file) else []
-
-    def has_outside_namesakes(self, node: Node) -> bool:
-        if node.file.in_library:
-            return False
-        holder = members.holder(node)
-        if holder is None or node.kind == "constructor":
-            return bool(node.kind == "constructor" or self.library.children(TOP, node.name))
-        is_ours = holder.kind != "extension" and not holder.file.in_library
-        return not is_ours or bool(members.lineage(holder).externals)
-
-    def missing_member(self, file: File, index: int, receiver: Value) -> Value:
+    def missing(self, file: File, index: int, receiver: Value) -> Value:
         term, name = file.term(index), file.names[index]
         if term.arguments and name.isdecimal():
             return _payload(file, index)
         if type(receiver) is ClassOf and name == "init":
             return receiver  # its memberwise or inherited initialiser
         if receiver and name in ("map", "flatMap"):
-            [optional] = self.library.children(TOP, "Optional")
+            [optional] = self.rules.library.children(TOP, "Optional")
             return members.member(Instance(optional, (receiver,)), name, term.role)
         value = receiver.instance if type(receiver) is ClassOf else receiver
         value = generics.bound_of(value) if type(value) is Variable else value
@@ -184,35 +197,42 @@ class SwiftRules(Rules):
             External(name) if type(value) is Instance and value.node.kind == "extension" else None
         )
 
+    def is_virtual(self, node: Node) -> bool:
+        return not _is_default(node)
+
+
+class SwiftCallRules(CallRules[SwiftModuleRules]):
+    call_method = "callAsFunction"
+    construct_method = "callAsFunction"
+    overloads = True
+    labelled_calls = True
+
+    def has_outside_namesakes(self, node: Node) -> bool:
+        if node.file.in_library:
+            return False
+        holder = members.holder(node)
+        if holder is None or node.kind == "constructor":
+            return bool(node.kind == "constructor" or self.rules.library.children(TOP, node.name))
+        is_ours = holder.kind != "extension" and not holder.file.in_library
+        return not is_ours or bool(members.lineage(holder).externals)
+
+    def is_typed_by_parameter(self, file: File, argument: int) -> bool:
+        return bool(_implicit_member(file, argument))
+
     def passed_as(self, file: File, argument: int, wanted: Value) -> Value:
         """`.name` is of the parameter's type if that has such a member, and else cannot fit."""
         name = _implicit_member(file, argument)
-        if not name:
-            return flow.evaluate(file, argument)
         found = members.member(ClassOf(wanted), name, READ)
         if name == "init" or any(map(_is_static, nodes_of(found))):
             return wanted
         is_known = type(wanted) is Instance and wanted.node.kind != "extension"
-        return Instance(self.library.children(TOP, "Common")[0]) if is_known else None
+        return Instance(self.rules.library.children(TOP, "Common")[0]) if is_known else None
 
-    def conversion(self, argument: str, parameter: str) -> int | None:
+    def conversion_cost(self, argument: str, parameter: str) -> int | None:
         """A literal can be of any type that says so."""
         return (
             35 if argument in _LITERALS or parameter in ("Any", "AnyObject", "Sendable") else None
         )
-
-    def dispatches(self, node: Node) -> bool:
-        return not _is_default(node)
-
-    def implicit_bases(self, node: Node, member: str) -> list[Node]:
-        """A protocol's extension implements the protocol's own requirements."""
-        return [node] if node.kind == "interface" else []
-
-    def may_guess(self, file: File, node: Node) -> bool:
-        holder = members.holder(node)
-        is_ours = holder is None or (holder.kind != "extension" and not holder.file.in_library)
-        has_labels = any(p.flags & KEYWORD_ONLY for p in node.definition.parameters)
-        return (is_ours or has_labels) and self._home(node.file.folder) in self._sees(file)
 
 
 def _public(nodes: list[Node]) -> list[Node]:
@@ -251,4 +271,11 @@ def _payload(file: File, index: int) -> Value:
     return None
 
 
-RULES = SwiftRules
+RULES = LanguageRules(
+    stubs=Path(__file__).with_name("stubs.swift.txt"),
+    modules=SwiftModuleRules,
+    names=SwiftNameRules,
+    types=SwiftTypeRules,
+    members=SwiftMemberRules,
+    calls=SwiftCallRules,
+)

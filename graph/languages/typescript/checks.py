@@ -134,7 +134,11 @@ class TypeScriptChecks(LanguageChecks):
 
     def is_export_list(self, node: Node) -> bool:
         file, parent = node.file, node.parent
-        if node.kind != "object" or not parent or parent.name not in file.rules.default_exports[1:]:
+        if (
+            node.kind != "object"
+            or not parent
+            or parent.name not in file.rules.modules.default_exports[1:]
+        ):
             return False
         if len(file.defined(parent.name)) != 1 or self.module_makes_names(file):
             return False
@@ -207,3 +211,6 @@ def _names_no_other_error(use: SuspectUse, expected: "list[SyntaxNode]") -> bool
     """An old test that names a message or a class of its own does not expect this fault."""
     names = [use.text(node) for each in expected for node in descendants(each)]
     return use.is_new or not expected or any(name in _ERRORS for name in names)
+
+
+CHECKS = TypeScriptChecks()

@@ -23,7 +23,14 @@ from ...paths import only_declares, shared_depth
 from ...resolve import flow, members, names
 from ...resolve.files import Among, File, Node
 from ...resolve.memo import remembered_once
-from ...resolve.rules import Rules
+from ...resolve.rules import (
+    CallRules,
+    LanguageRules,
+    MemberRules,
+    ModuleRules,
+    NameRules,
+    TypeRules,
+)
 from ...resolve.values import (
     FOREIGN,
     ClassOf,
@@ -42,49 +49,43 @@ from .modules import Modules
 _ONLY_TYPES = ("interface", "type")
 
 
-class TypeScriptRules(Rules):
-    stubs = Path(__file__).with_name("stubs.ts.txt")
-    ecosystem = "npm"
-    root_type = "Object"
-    awaitables = ("Promise", "PromiseLike")
+class TypeScriptModuleRules(ModuleRules):
     hides_private = True
-    strict_arity = False
     default_exports = ("default", "exports")
-    stand_ins = ("super",)
 
     @cached_property
-    def modules(self) -> Modules:
+    def finder(self) -> Modules:
         return Modules(self.snapshot)
 
-    def find_module(self, file: File, specifier: str) -> Value:
+    def find(self, file: File, specifier: str) -> Value:
         """The empty specifier is the file itself, as `exports` in CommonJS."""
         if specifier == LIBRARY:
-            return Module(self, (self.library,))
-        paths = self.modules.find(file.folder, specifier) if specifier else [file.path]
+            return Module(self.rules, (self.rules.library,))
+        paths = self.finder.find(file.folder, specifier) if specifier else [file.path]
         if paths is None:
-            return self._framework(specifier) or External(specifier)
+            return self.framework(specifier) or External(specifier)
         return self._module_of(paths)
 
-    def published_module(self, package: Package, specifier: str) -> Value:
+    def find_published(self, package: Package, specifier: str) -> Value:
         name, subpath = split_specifier(specifier)
         if name != package.name:
             return None
-        return self._module_of(self.modules.in_package(package.folder, subpath))
+        return self._module_of(self.finder.in_package(package.folder, subpath))
 
     def _module_of(self, paths: list[str]) -> Value:
         files = self.codebase.files(paths)
-        return Module(self, tuple(files)) if files else None
+        return Module(self.rules, tuple(files)) if files else None
 
-    def _framework(self, name: str) -> Value:
-        stubs = [node for node in self.library.children(TOP, name) if node.kind == "module"]
-        return Module(self, (self.library,), scope=stubs[0].index) if stubs else None
+    def framework(self, name: str) -> Value:
+        stubs = [node for node in self.rules.library.children(TOP, name) if node.kind == "module"]
+        return Module(self.rules, (self.rules.library,), scope=stubs[0].index) if stubs else None
 
-    def module_keys(self, file: File) -> set[str]:
-        return set(map(module_key, [file.path, *self.modules.other_names(file.path)]))
+    def import_keys(self, file: File) -> set[str]:
+        return set(map(module_key, [file.path, *self.finder.other_names(file.path)]))
 
     def submodule(self, module: Module, name: str) -> Value:
         """A module without a main value stands for it; one that has one has its members too."""
-        if module.scope != TOP and module.files == (self.library,):
+        if module.scope != TOP and module.files == (self.rules.library,):
             return module if name in self.default_exports else External(name)
         if module.scope != TOP or not module.files:
             return None
@@ -99,48 +100,63 @@ class TypeScriptRules(Rules):
         values = [*scopes, flow.value_of(main)]
         return next(filter(None, [_member(value, name, IMPORT) for value in values]), None)
 
+    def globals(self, name: str, among: Among) -> list[Node]:
+        nodes = self.codebase.defined(name, among)
+        return [node for node in nodes if node.flags & (PARTIAL | LOCAL) == PARTIAL]
+
+    def declares_globals(self, path: str) -> bool:
+        return only_declares(path) or path in self._extend_globals
+
+    @cached_property
+    def _extend_globals(self) -> set[str]:
+        return set(self.snapshot.mentioning("/" + DECLARE_GLOBAL, self.rules.owns))
+
+
+class TypeScriptNameRules(NameRules[TypeScriptModuleRules]):
+    type_keywords = ("super",)
+
     def unbound(self, file: File, name: str, role: int) -> Value:
         """What Nuxt imports by itself, or a global: declared, or defined by another script."""
-        if folders := self.modules.auto_imported(file.folder):
+        if folders := self.modules.finder.auto_imported(file.folder):
             homes = self.snapshot.defining(name, lambda path: path.startswith(folders))
-            for module in (Module(self, tuple(self.codebase.files(homes))), self._framework("vue")):
+            for module in (
+                Module(self.rules, tuple(self.codebase.files(homes))),
+                self.modules.framework("vue"),
+            ):
                 if nodes_of(found := members.member(module, name, role)):
                     return found
-        nodes = self._globals(name, self._declares_globals)
+        nodes = self.modules.globals(name, self.modules.declares_globals)
         if not nodes and _is_script(file):
-            nodes = self._globals(name, self.owns)
+            nodes = self.modules.globals(name, self.rules.owns)
         nodes.sort(key=lambda node: -shared_depth(file.path, node.file.path))
         if found := names.admitted([node for node in nodes if node.file is nodes[0].file], role):
             return found
         # JSDoc often names the project's own types without importing them.
         is_comment = role == TYPE and file.language == "javascript"
-        return None if is_comment and self.defined(name) else External(name)
+        return None if is_comment and self.rules.defined(name) else External(name)
 
-    def _globals(self, name: str, among: Among) -> list[Node]:
-        nodes = self.codebase.defined(name, among)
-        return [node for node in nodes if node.flags & (PARTIAL | LOCAL) == PARTIAL]
-
-    def _declares_globals(self, path: str) -> bool:
-        return only_declares(path) or path in self._extend_globals
-
-    @cached_property
-    def _extend_globals(self) -> set[str]:
-        return set(self.snapshot.mentioning("/" + DECLARE_GLOBAL, self.owns))
-
-    def admits(self, node: Node, role: int) -> bool:
+    def fits_role(self, node: Node, role: int) -> bool:
         if role == INHERIT:
             return node.kind != "module"
         if role == TYPE:
             return node.kind in TYPE_KINDS or node.kind in ("type", "variant")
-        return node.kind not in _ONLY_TYPES and super().admits(node, role)
+        return node.kind not in _ONLY_TYPES and super().fits_role(node, role)
 
-    def preferred(self, nodes: tuple[Node, ...], receiver: Value) -> list[Node]:
-        """A class and its instances may each have a member of one name."""
-        is_class = type(receiver) is ClassOf
-        return [node for node in nodes if bool(node.flags & STATIC) == is_class] or list(nodes)
+    def may_guess(self, file: File, node: Node) -> bool:
+        """The methods of a literal inside a function are mostly callbacks, or a test's doubles."""
+        holder = node.parent
+        return not (holder and holder.flags & LOCAL)
+
+
+class TypeScriptTypeRules(TypeRules[TypeScriptModuleRules]):
+    root_type = "Object"
+    awaitables = ("Promise", "PromiseLike")
 
     def parts(self, node: Node) -> list[Node]:
-        return [part for part in self.parts_in_file(node) if part.kind != "module"] or [node]
+        """Declarations of one name in one scope merge."""
+        twins = node.file.children(node.definition.parent, node.name)
+        merged = [twin for twin in twins if twin.kind in TYPE_KINDS and twin.kind != "object"]
+        return merged if merged and node in twins else [node]
 
     def extensions(self, node: Node) -> list[Node]:
         return []
@@ -150,16 +166,27 @@ class TypeScriptRules(Rules):
             return whole.arguments[0] if whole.arguments else None
         return flow.value_of(members.member(whole, "[]()", READ))
 
-    def missing_member(self, file: File, index: int, receiver: Value) -> Value:
+
+class TypeScriptMemberRules(MemberRules[TypeScriptModuleRules]):
+    def preferred(self, nodes: tuple[Node, ...], receiver: Value) -> list[Node]:
+        """A class and its instances may each have a member of one name."""
+        is_class = type(receiver) is ClassOf
+        return [node for node in nodes if bool(node.flags & STATIC) == is_class] or list(nodes)
+
+    def missing(self, file: File, index: int, receiver: Value) -> Value:
         term, name = file.term(index), file.names[index]
         if type(receiver) is Tuple:
-            array = Instance(self.library.children(TOP, "Array")[0], (either(receiver.items),))
+            array = Instance(
+                self.rules.library.children(TOP, "Array")[0], (either(receiver.items),)
+            )
             return members.member(array, name, term.role)
         if type(receiver) is ClassOf and name == "prototype":
             return receiver.instance
         if type(receiver) is External:
             is_window = receiver.name in ("window", "Window")
-            added = self._globals("Window", self._declares_globals) if is_window else []
+            added = (
+                self.modules.globals("Window", self.modules.declares_globals) if is_window else []
+            )
             return names.admitted([n for part in added for n in part.children(name)], term.role)
         beside = [_member(found, name, term.role) for found in self._beside(file, term.target)]
         found = next(filter(None, [*beside, _assigned(receiver, name)]), None)
@@ -180,10 +207,9 @@ class TypeScriptRules(Rules):
                 found.append(flow.evaluate(file, file.term(imported.term).target))
         return found
 
-    def may_guess(self, file: File, node: Node) -> bool:
-        """The methods of a literal inside a function are mostly callbacks, or a test's doubles."""
-        holder = node.parent
-        return not (holder and holder.flags & LOCAL)
+
+class TypeScriptCallRules(CallRules[TypeScriptModuleRules]):
+    strict_arity = False
 
 
 @remembered_once
@@ -206,4 +232,12 @@ def _assigned(receiver: Value, name: str) -> Value:
     return either([names.in_module(scope, name, IMPORT) for scope in scopes])
 
 
-RULES = TypeScriptRules
+RULES = LanguageRules(
+    stubs=Path(__file__).with_name("stubs.ts.txt"),
+    ecosystem="npm",
+    modules=TypeScriptModuleRules,
+    names=TypeScriptNameRules,
+    types=TypeScriptTypeRules,
+    members=TypeScriptMemberRules,
+    calls=TypeScriptCallRules,
+)

@@ -55,7 +55,7 @@ def test_a_class_and_its_members_elsewhere_are_one():
         ]
         assert places(graph.callers("Store::Store").callers) == ["src/memory.cc:4"]
         body = graph.codebase.file("src/store.cc").defined("Put")[0]
-        assert [bool(p.flags) for p in body.file.rules.parameters(body)] == [False, True]
+        assert [bool(p.flags) for p in body.file.rules.calls.parameters(body)] == [False, True]
 
 
 def test_only_virtual_members_are_reached_through_a_base():

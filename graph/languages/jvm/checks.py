@@ -1,0 +1,22 @@
+"""What Java and Kotlin both forbid, and what they let pass."""
+
+from ..base import LanguageChecks
+
+
+class JvmChecks(LanguageChecks):
+    manifests = ("pom.xml", "*.gradle", "*.gradle.kts", "*.versions.toml")
+    data_folders = (
+        *LanguageChecks.data_folders,
+        "test/resources",
+        "main/resources",
+        "test/res",
+        "test/data",
+    )
+    marker_bases = frozenset({"Serializable", "Cloneable", "Comparable"})
+    standard_bases = r"(Runtime|IO|Illegal\w+)?(Error|Exception)|Throwable|Enum|Record|Object"
+    standard_members = (
+        r"(?i:(get|set|add|fillIn|print|init)?(name|(Localized)?message|cause|stackTrace|suppressed"
+        r"|DeclaringClass))|ordinal|compareTo|describeConstable|values|valueOf|entries"
+    )
+    root_members = ("equals", "hashCode", "toString")
+    checks_every_type = True
