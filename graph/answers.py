@@ -165,7 +165,7 @@ class CallPaths(Answer):
     start: Symbol
     goal: Symbol
     total: int
-    routes: list[CallPath]  # all of one length
+    routes: list[CallPath]  # all of one length; named as in the JSON of `path`
     complete: bool  # False if the search stopped at its bound
 
 

@@ -1,7 +1,7 @@
 """What an interactive explorer asks of a repository, as plain values.
 
-Invariant: searching and reading source do not wait for the resolver, so they stay quick while a
-slow question runs in another thread.
+Invariant: finding a name and reading source do not wait for the resolver, so they stay quick
+while a slow question runs in another thread.
 """
 
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,7 @@ from ..indexer.base.errors import UserError
 from ..indexer.base.events import Event
 from ..indexer.git.repository import Repository, Revision
 from ..indexer.git.repository_config import repository_config
-from .answers import Callers, Mention, Symbol, Use
+from .answers import Answer, Mention, Symbol, Use
 from .graph import Graph
 from .queries.fuzzy_find import FuzzyFinder
 from .store.snapshot import Snapshot
@@ -25,6 +25,8 @@ Place = Symbol | Use
 
 
 class Related(NamedTuple):
+    """The answer to any of the three relations, in one shape."""
+
     places: list[Place]
     total: int
     possible: list[Use]
@@ -45,10 +47,13 @@ class Browser:
 
     def _open(self, revision: Revision) -> None:
         self._settings = repository_config(self.repository, revision, self._config)
-        self.graph = Graph(self.repository, revision, self._settings, self._check, "terminal")
-        self.search = FuzzyFinder()
+        self.graph = self._new_graph(revision)
+        self.finder = FuzzyFinder()
 
-    def _check(self, _: Event) -> None:
+    def _new_graph(self, revision: Revision) -> Graph:
+        return Graph(self.repository, revision, self._settings, self._stop_if_closed, "terminal")
+
+    def _stop_if_closed(self, _: Event) -> None:
         if self._closed:  # Ends an extraction, which would otherwise hold up the exit.
             raise UserError("The explorer was closed.")
 
@@ -57,7 +62,7 @@ class Browser:
         self.graph.close()
 
     def refresh(self) -> bool:
-        """Take in edits and new commits. True if there were any: `load` is then due again."""
+        """Take in edits and new commits. If there were any, returns True: call `load` again."""
         old, revision = self.graph, self.repository.revision(self._ref)
         if revision == old.revision:
             return False
@@ -66,10 +71,12 @@ class Browser:
         return True
 
     def load(self) -> Iterator[tuple[int, int]]:
-        """Fills `search`, through a snapshot of its own so that no question waits for it."""
-        snapshot = Snapshot(self.repository, self.graph.revision, self._settings, self._check)
+        """Fills `finder`, through a snapshot of its own so that no question waits for it."""
+        snapshot = Snapshot(
+            self.repository, self.graph.revision, self._settings, self._stop_if_closed
+        )
         with closing(snapshot):
-            yield from self.search.load(self.repository.name, snapshot)
+            yield from self.finder.load(self.repository.name, snapshot)
 
     def symbol_at(self, place: Place) -> Symbol:
         """The definition at or around a place. One that an edit has moved is found by its name."""
@@ -88,23 +95,28 @@ class Browser:
         return graph.symbol(place if isinstance(place, Symbol) else f"{place.path}:{place.line}")
 
     def related(self, place: Place, relation: Relation, limit: int) -> Related:
+        if self.graph.met_broken_manifest:
+            old, self.graph = self.graph, self._new_graph(self.graph.revision)
+            old.close()
         graph, symbol = self.graph, self.symbol_at(place)
         if relation == "implementations":
             below = graph.implementations(symbol, limit)
             return Related([*below.implementations], below.total, [], 0, below.notes)
-        if relation == "callers":
-            uses = (answer := graph.callers(symbol, limit=limit)).callers
-        else:
-            uses = (answer := graph.dependencies(symbol, limit=limit)).dependencies
-        notes = [*answer.notes, *[f"{e.repo}: {e.note}" for e in answer.linked if e.note]]
-        found = Related([*uses], answer.total, answer.possible, answer.possible_total, notes)
-        if isinstance(answer, Callers):
-            return found._replace(
-                mentions=answer.mentions,
-                mentions_total=answer.mentions_total,
-                more_mentions=answer.more_mentions,
-            )
-        return found
+        if relation == "dependencies":
+            used = graph.dependencies(symbol, limit=limit)
+            places: list[Place] = [*used.dependencies]
+            return Related(places, used.total, used.possible, used.possible_total, _notes(used))
+        callers = graph.callers(symbol, limit=limit)
+        return Related(
+            places=[*callers.callers],
+            total=callers.total,
+            possible=callers.possible,
+            possible_total=callers.possible_total,
+            notes=_notes(callers),
+            mentions=callers.mentions,
+            mentions_total=callers.mentions_total,
+            more_mentions=callers.more_mentions,
+        )
 
     def source(self, place: Place) -> bytes:
         return self._graph(place.repo).snapshot.read(place.path) or b""
@@ -119,3 +131,7 @@ class Browser:
 
     def _graph(self, repo: str) -> Graph:
         return self.graph if repo == self.repository.name else self.graph.related(repo)
+
+
+def _notes(answer: Answer) -> list[str]:
+    return [*answer.notes, *[f"{each.repo}: {each.note}" for each in answer.linked if each.note]]

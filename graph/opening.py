@@ -24,7 +24,7 @@ def open_graph(
     with Repository.open(spec, listener) as repository:
         if ref is None:
             repository.look_ahead()
-        from .graph import Graph  # Loading the resolver takes as long as git's look does.
+        from .graph import Graph  # Late, so that it loads while `git status` runs.
 
         revision = repository.revision(ref, fetch)
         config = repository_config(repository, revision, config)

@@ -73,7 +73,8 @@ def map_files(
     )
     with ExitStack() as stack, graph.lock:
         orders = [
-            _Order(*setting, graph.network.audience, question, share, hosting()) for share in others
+            _Order(*setting, graph.linked_repos.audience, question, share, hosting())
+            for share in others
         ]
         helpers = [_start(stack, order) for order in orders]
         answers = _answer(graph, question, own, listener)

@@ -5,8 +5,8 @@ from collections import Counter
 from msgspec import Struct
 
 from ..indexer.facts import PARTLY_PARSED
+from ..indexer.file_kinds import file_type
 from ..indexer.languages import language_of
-from .formats import ending_of
 from .graph import Graph
 from .links.linked import Links
 from .store.cache import folder_size
@@ -24,8 +24,8 @@ class IndexStatus(Struct):
     uncommitted: bool
     complete: bool
     files: int  # that have a language and are not excluded
-    indexed: int  # The figures below this one, but for `languages` and `excluded`, count these.
-    symbols: int
+    indexed: int  # of those files
+    symbols: int  # in the indexed files
     languages: dict[str, int]
     graph_bytes: int
     excluded: int
@@ -44,9 +44,9 @@ def status(graph: Graph) -> IndexStatus:
     problems |= {path: reason for path, reason in revision.left_out if language_of(path)}
     others = [path for path in snapshot.paths if not snapshot.language(path)]
     return IndexStatus(
-        repository.name,
-        revision.commit,
-        revision.uncommitted,
+        repo=repository.name,
+        commit=revision.commit,
+        uncommitted=revision.uncommitted,
         complete=len(summaries) == len(sources),
         files=len(sources),
         indexed=len(summaries),
@@ -54,9 +54,9 @@ def status(graph: Graph) -> IndexStatus:
         languages=dict(Counter(filter(None, map(snapshot.language, sources))).most_common()),
         graph_bytes=folder_size(graph_folder(repository.folder)),
         excluded=sum(1 for path in snapshot.paths if snapshot.language(path)) - len(sources),
-        left_out=[FileProblem(*item) for item in problems.items() if item[1] != PARTLY_PARSED],
+        left_out=[FileProblem(path, why) for path, why in problems.items() if why != PARTLY_PARSED],
         partly_parsed=[path for path, why in problems.items() if why == PARTLY_PARSED],
-        no_graph=dict(Counter(map(ending_of, others)).most_common()),
+        no_graph=dict(Counter(map(file_type, others)).most_common()),
         submodules=snapshot.submodules,
         links=graph.links(),
     )

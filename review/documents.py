@@ -14,7 +14,8 @@ from typing import NamedTuple, TypeVar
 from msgspec import Struct
 
 from ..graph.paths import joined
-from ..indexer.base.config import Config, ConfigError, Layer, user_file_for
+from ..indexer.base.config import user_file_for
+from ..indexer.base.config_nodes import ConfigError, ConfigInputs, Layer
 from ..indexer.base.folders import config_home
 from ..indexer.base.patterns import matcher
 from ..indexer.base.text import decode
@@ -70,12 +71,12 @@ class MarkdownFile(NamedTuple):
         front, body = self.parts()
         if not front.strip():
             return head(), body
-        from ..indexer.base.config_values import check
+        from ..indexer.base.config_values import build, check
         from ..indexer.base.config_yaml import parse
 
-        config = Config((Layer(parse(front.encode(), self.origin)),))
-        check([head], config)
-        return config.section(head), body
+        inputs = ConfigInputs([Layer(parse(front.encode(), self.origin))])
+        check([head], inputs)
+        return build(head, inputs), body
 
 
 class DocumentStore:

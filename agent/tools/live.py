@@ -80,8 +80,14 @@ class LiveTools:
         self, repository: Repository, side: str, revision: Revision, config: Config
     ) -> Graph:
         old = self._graphs.get(side)
-        if old is None or old.revision[:3] != revision[:3] or old.config != config:
+        if old is None or not _can_answer(old, revision, config):
             self._graphs[side] = Graph(repository, revision, config, audience="terminal")
             if old:
                 old.close()
         return self._graphs[side]
+
+
+def _can_answer(graph: Graph, revision: Revision, config: Config) -> bool:
+    """Whether a graph that is open already gives the answers that a new one would give."""
+    is_same = (graph.revision.commit, graph.revision.tree) == (revision.commit, revision.tree)
+    return is_same and graph.config == config and not graph.met_broken_manifest

@@ -67,10 +67,10 @@ class ModelGraph(Graph):
         config: Config,
         listener: Listener = ignore,
         audience: Audience = "review",
-        beside: Graph | None = None,
+        linked_from: Graph | None = None,
     ) -> None:
-        if isinstance(beside, ModelGraph):  # What is excluded there is not excluded here.
-            config = replace(config, flags=beside.given_flags)
+        if isinstance(linked_from, ModelGraph):  # What is excluded there is not excluded here.
+            config = replace(config, flags=linked_from.given_flags)
         self.given_flags = config.flags
         patterns = [tidied(pattern) for each in config.lists(SETTING) for pattern in each]
         entries = repository.entries(revision.tree) if patterns else []
@@ -82,7 +82,7 @@ class ModelGraph(Graph):
             # An empty file would seem to have lost its definitions. An excluded one is unknown.
             excluded = config.section(StoreSettings).index.exclude
             config = config.with_flags({"index.exclude": [*excluded, *patterns]})
-        super().__init__(repository, revision, config, listener, audience, beside)
+        super().__init__(repository, revision, config, listener, audience, linked_from)
         self.withheld = list(files)
         # Imports cannot be followed without the manifests. No search finds their text.
         self.snapshot.stand_ins = {path: oid for path, oid in files.items() if is_manifest(path)}
@@ -93,9 +93,11 @@ def for_models(graph: Graph) -> Graph:
     if isinstance(graph, ModelGraph):
         return graph
     with graph.lock:
-        if graph.twin is None and (graph.config.lists(SETTING) or graph.network.has_others):
-            audience = graph.network.audience
-            graph.twin = ModelGraph(
+        if graph.model_view is None and (
+            graph.config.lists(SETTING) or graph.linked_repos.has_others
+        ):
+            audience = graph.linked_repos.audience
+            graph.model_view = ModelGraph(
                 graph.repository, graph.revision, graph.config, ignore, audience
             )
-        return graph.twin or graph
+        return graph.model_view or graph

@@ -10,7 +10,8 @@ from pathlib import Path
 import click
 
 from ...agent.settings import ModelSettings
-from ...indexer.base.config import Config, ConfigError
+from ...indexer.base.config import Config
+from ...indexer.base.config_nodes import ConfigError
 from ..output import print_text
 from ..settings import sections
 

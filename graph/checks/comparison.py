@@ -8,19 +8,15 @@ import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
-from typing import TYPE_CHECKING
 
 from ...indexer.git.diff import FileDiff
+from ..graph import Graph
 from ..languages import checks_for
 from ..queries.uses import Site, direct_uses
 from ..resolve.files import Codebase, File, Node
 from ..resolve.memo import Memo
 from ..source import source_lines, words_of
 from .pairing import Change, Key, Pair, Pairing, is_reported, key_of
-
-if TYPE_CHECKING:
-    from ..graph import Graph
-
 
 _MANY_SOURCES = 8  # each leads to about three searches
 _WORD = re.compile(r"\w+")
@@ -55,7 +51,7 @@ class ChangedFile:
 
 
 class Comparison:
-    def __init__(self, base: "Graph", head: "Graph", diffs: Sequence[FileDiff]) -> None:
+    def __init__(self, base: Graph, head: Graph, diffs: Sequence[FileDiff]) -> None:
         self.base, self.head, self.diffs = base, head, diffs
         if sum(head.snapshot.blob(diff.path) is not None for diff in diffs) >= _MANY_SOURCES:
             head.snapshot.expect_many_names()

@@ -75,7 +75,7 @@ def analyse(
         impact.linked = head.linked(
             [each.repo for each in (*uses, *impact.tests, *impact.unconfirmed)]
         )
-        impact.notes += head.network.failures.values()
+        impact.notes += head.linked_repos.failures.values()
         return impact
 
 
@@ -104,7 +104,7 @@ def breakages(change: Comparison, verdicts: Verdicts) -> tuple[list[Breakage], l
 def _unconfirmed(change: Comparison, verdicts: Verdicts, reach: Reach) -> list[Unconfirmed]:
     left: list[BrokenUse] = []
     for old in [pair.node for pair in change.pairs if pair.change == "removed"]:
-        users = reach.left_behind(old)
+        users = reach.remaining_uses(old)
         left += unresolved_uses(change, old, [*users.sites, *users.possible])
     found: list[Unconfirmed] = []
     for fault in unconfirmed(verdicts, left):

@@ -16,6 +16,7 @@ from ..checks.comparison import Comparison
 from ..checks.pairing import Pair
 from ..checks.type_members import is_plain
 from ..languages import checks_for
+from ..queries import mentions
 from ..queries.symbols import enclosing
 from ..queries.tests import (
     Users,
@@ -33,68 +34,83 @@ from ..resolve.files import File, Node
 from .model import ChangedSymbol, Dependent
 
 _CALLERS_KEPT, _POSSIBLE_KEPT = 10, 3
+_MOST_SOUGHT_IN_STRINGS = 10  # members
 _RARE_NAME = re.compile(r"(?a)(?!__)(?=\w{8})\w*(_|[a-z][A-Z])\w+")
 _STEPS_TO_A_TEST = 4  # definitions that one symbol's search for a test may open
-_NOBODY = Users([], [], False)
+_NOBODY = Users([], [], truncated=False)
 
 
 class _Bounds(NamedTuple):
-    direct_files: int  # shared among the changed symbols
-    files_for_a_name: int  # at least, and in each step after the first
-    onward_files: int  # in all the steps after the first
+    direct_files: int  # searched for direct users, and shared among the changed symbols
+    files_for_a_name: int  # the least share of those, and the limit in each later step
+    onward_files: int  # in all later steps together
     onward_definitions: int
 
 
-_TIGHT = _Bounds(120, 5, 20, 12)
 _SMALL_REPOSITORY = 400  # sources; all of them parse in about a second
-_WIDE = _Bounds(10_000, _SMALL_REPOSITORY, 10_000, 200)
+_TIGHT = _Bounds(direct_files=120, files_for_a_name=5, onward_files=20, onward_definitions=12)
+_WIDE = _Bounds(
+    direct_files=10_000,
+    files_for_a_name=_SMALL_REPOSITORY,
+    onward_files=10_000,
+    onward_definitions=200,
+)
 
 
 class Reach:
+    """A walk from the changed definitions, which are its roots, to their users and on to tests."""
+
     def __init__(self, change: Comparison, bounded: bool) -> None:
-        self._change, self.complete = change, True
-        self._walk, self._old_walk = (
-            UserWalk(change.head.codebases),
-            UserWalk(change.base.codebases),
-        )
-        self._roots = {sites.entity(p.new): p for p in change.pairs if p.new}
-        size = sum(len(codebase.snapshot.sources()) for codebase in change.codebases)
-        bounds = _WIDE if size <= _SMALL_REPOSITORY else _TIGHT
-        self._bounds = bounds if bounded else None
+        self._change = change
+        self.complete = True  # False once the walk has stopped at a bound
+        self._walk = UserWalk(change.head.codebases)
+        self._old_walk = UserWalk(change.base.codebases)
+        self._roots = {sites.entity(pair.new): pair for pair in change.pairs if pair.new}
+        self._bounds = _bounds_for(change) if bounded else None
+        self._files_per_root = _files_per_root(change, self._bounds) if self._bounds else None
+
+        # The order matters: the search for each root's tests has first claim on the bounds.
         roots = [root for root in self._roots if not is_test_case(root)]
-        share = bounds.direct_files // (sum(not is_test_case(p.node) for p in change.pairs) or 1)
-        self._most = max(share, bounds.files_for_a_name) if bounded else None
-        if self._most:
-            self._walk.prepare(roots, self._most)
-        for root in roots:
-            self._walk.users(root, self._most)
-        self._start = len(self._walk.known), len(self._walk.searched)
-        self._dead_ends: dict[Node, list[Node]] = {}  # of each root that leads to no test
+        self._find_direct_users(roots)
+        self._direct_definitions = len(self._walk.known)
+        self._direct_files = len(self._walk.searched)
         self._tested = {root: self._is_tested(root) for root in roots if _wants_test(root)}
-        self._tested |= dict.fromkeys(self._open_to_frameworks())
-        self._steps = list(self._walk.spread(self._roots, self._users))
-        self._steps += [
-            UseStep(site, pair.node, 1)
-            for pair in change.pairs
-            for site in ([] if pair.new else self.left_behind(pair.node).sites)
-        ]
-        self._steps.sort(key=lambda step: step.distance)
+        self._steps = self._all_steps()
+
+    def _find_direct_users(self, roots: list[Node]) -> None:
+        if self._files_per_root:
+            self._walk.prepare(roots, self._files_per_root)
+        for root in roots:
+            self._walk.users(root, self._files_per_root)
+
+    def _all_steps(self) -> list[UseStep]:
+        """The nearest first."""
+        steps = list(self._walk.steps(self._roots, self._users))
+        for old in [pair.node for pair in self._change.pairs if not pair.new]:
+            steps += [UseStep(site, old, distance=1) for site in self.remaining_uses(old).sites]
+        return sorted(steps, key=lambda step: step.distance)
 
     def _users(self, node: Node) -> Users | None:
         """None once the bounds are reached."""
-        walk, bounds = self._walk, self._bounds
         if is_test_case(node):
             return _NOBODY
-        is_spent = bounds and (
-            len(walk.known) - self._start[0] >= bounds.onward_definitions
-            or len(walk.searched) - self._start[1] >= bounds.onward_files
-        )
-        most = bounds.files_for_a_name if bounds else None
-        found = walk.known.get(node) if is_spent else walk.users(node, most)
-        self.complete &= found is not None and not found.cut
+        if self._is_at_bounds():
+            found = self._walk.known.get(node)
+        else:
+            found = self._walk.users(node, self._bounds.files_for_a_name if self._bounds else None)
+        if found is None or found.truncated:
+            self.complete = False
         return found
 
+    def _is_at_bounds(self) -> bool:
+        if self._bounds is None:
+            return False
+        definitions = len(self._walk.known) - self._direct_definitions
+        files = len(self._walk.searched) - self._direct_files
+        return definitions >= self._bounds.onward_definitions or files >= self._bounds.onward_files
+
     def _is_tested(self, root: Node) -> bool | None:
+        """None if that is not known."""
         opened: dict[Node, Users | None] = {}
         start = len(self._walk.known)
 
@@ -103,133 +119,126 @@ class Reach:
             opened[node] = self._walk.known.get(node) if spent else self._users(node)
             return opened[node]
 
-        if any(is_in_test(step.site) for step in self._walk.spread([root], users)):
+        if any(is_in_test(step.site) for step in self._walk.steps([root], users)):
             return True
-        # A use by name alone, a framework or a module's own code may be a test's way to it.
-        known = [found for found in opened.values() if found]
-        if len(known) < len(opened) or any(found.cut or found.possible for found in known):
+        if any(map(_may_hide_a_test, opened.values())) or self._may_run_unseen(list(opened)):
             return None
-        at_top = any(site.owner == TOP for found in known for site in found.sites)
-        if at_top or any(map(_may_run_unseen, opened)):
-            return None
-        self._dead_ends[root] = list(opened)
         return False
 
-    def _open_to_frameworks(self) -> list[Node]:
-        """The roots that lead to no test, but to something that a framework may run for one."""
-        if not self._dead_ends:
-            return []
-        from ..selection.registration import is_open_to_frameworks, named_in_text
+    def _may_run_unseen(self, nodes: list[Node]) -> bool:
+        """Whether a framework may run one of these for a test, with no call that the graph sees."""
+        if any(map(_is_wrapped_or_inherited, nodes)):
+            return True
+        from ..selection.registration import is_open_to_frameworks
 
-        closed = {
-            root: {outer.name for node in nodes for outer in node.outwards()}
-            for root, nodes in self._dead_ends.items()
-            if not any(map(is_open_to_frameworks, nodes))
-        }
-        named = named_in_text(self._change.head, set[str]().union(*closed.values()))
-        return [root for root in self._dead_ends if root not in closed or closed[root] & named]
+        if any(map(is_open_to_frameworks, nodes)):
+            return True
+        names = dict.fromkeys([outer.name for node in nodes for outer in node.outwards()])
+        return any(mentions.may_be_looked_up(name, self._change.head.codebase) for name in names)
 
-    def left_behind(self, old: Node) -> Users:
+    def remaining_uses(self, old: Node) -> Users:
         """The uses that a removed definition had, where their lines are still in head."""
         if is_test_case(old):
             return _NOBODY
-        found = self._old_walk.users(old, self._most)
-        kept = [
-            new for site in found.sites if not site.via and (new := self._change.new_site(site))
-        ]
-        possible = list(filter(None, map(self._change.new_site, found.possible)))
-        return Users(kept, possible, found.cut)
+        found, in_head = self._old_walk.users(old, self._files_per_root), self._change.new_site
+        certain = [new for site in found.sites if not site.via and (new := in_head(site))]
+        possible = [new for site in found.possible if (new := in_head(site))]
+        return Users(certain, possible, found.truncated)
 
     def changed(self, pair: Pair) -> ChangedSymbol:
-        change, node, present = self._change, sites.entity(pair.node), self._change.head.present
-        found = (self._users(node) if pair.new else self.left_behind(pair.node)) or _NOBODY
-        # A setter's decorator names its property, inside the very definition.
-        first, last = pair.node.definition.start, pair.node.definition.end
-        outside, possible = (
-            [
-                site
-                for site in some
-                if not change.is_added(site.file, site.line)
-                and not (site.file is pair.node.file and first <= site.line <= last)
-            ]
-            for some in (found.sites, found.possible)
-        )
-        outside = _spread_over_files(outside)
-        possible.sort(key=lambda site: site.file.is_test)
-        quoted = self._quoted.get(node.name, []) if pair.change in ("added", "removed") else []
-        successor = None if pair.new else change.successor(pair.node) or _new_target(outside)
+        """A changed definition with its uses outside the diff."""
+        node, present = sites.entity(pair.node), self._change.head.present
+        found = (self._users(node) if pair.new else self.remaining_uses(pair.node)) or _NOBODY
+        outside = _one_per_file_first(self._outside_the_diff(found.sites, pair.node))
+        by_name = self._outside_the_diff(found.possible, pair.node)
+        by_name.sort(key=lambda site: site.file.is_test)
+        in_strings = self._in_strings(pair.node) if pair.node in self._sought_in_strings else []
+        possible = [*in_strings, *map(present.use, by_name[:_POSSIBLE_KEPT])]
+        successor = None if pair.new else self._change.successor(pair.node) or _new_target(outside)
         return ChangedSymbol(
-            present.symbol(pair.node),
-            pair.change,
-            [present.use(site) for site in outside[:_CALLERS_KEPT]],
-            len(outside),
-            found.cut,
-            [*quoted, *map(present.use, possible[:_POSSIBLE_KEPT])][:_POSSIBLE_KEPT],
-            len(quoted) + len(possible),
-            successor and present.symbol(successor),
-            self._tested.get(node),
+            symbol=present.symbol(pair.node),
+            change=pair.change,
+            callers=[present.use(site) for site in outside[:_CALLERS_KEPT]],
+            total_callers=len(outside),
+            more_callers=found.truncated,
+            possible=possible[:_POSSIBLE_KEPT],
+            total_possible=len(in_strings) + len(by_name),
+            moved_to=present.symbol(successor) if successor else None,
+            tested=self._tested.get(node),
         )
+
+    def _outside_the_diff(self, found: list[Site], node: Node) -> list[Site]:
+        """Also without uses inside the definition, as where a setter names its property."""
+        own_lines = range(node.definition.start, node.definition.end + 1)
+        return [
+            site
+            for site in found
+            if not self._change.is_added(site.file, site.line)
+            and not (site.file is node.file and site.line in own_lines)
+        ]
 
     @cached_property
-    def _quoted(self) -> dict[str, list[Use]]:
-        """Where a member that came or went is named in a string nearby, as `getattr` takes it."""
-        change, head = self._change, self._change.head
-        nodes = [p.node for p in change.pairs if not (p.old and p.new) and p.node.is_member]
-        nodes = [n for n in nodes if _RARE_NAME.fullmatch(n.name) and not is_test_code(n)]
-        found: dict[str, list[Use]] = {}
-        if not (nodes := [n for n in nodes if checks_for(n.file).dynamic][:_CALLERS_KEPT]):
-            return found
-        pattern = f"""["']({"|".join([node.name for node in nodes])})["']"""
-        globs = sorted(
-            {posixpath.join(n.file.folder, "*" + posixpath.splitext(n.file.path)[1]) for n in nodes}
-        )
-        for path, line, text in head.repository.grep(
-            head.revision.tree, pattern, globs=globs
-        ).matches:
-            file = head.codebase.file(path)
-            if file and not change.is_added(file, line) and (named := re.search(pattern, text)):
-                owner = enclosing(file, line)
-                place = (head.repository.name, path, line, owner.qualified if owner else "")
-                found.setdefault(named[1], []).append(
-                    Use(*place, "reference", "possible", text=head.present.text(file, line))
-                )
-        return found
+    def _sought_in_strings(self) -> list[Node]:
+        """Added and removed members with rare names, which `getattr` or the like may look up."""
+        nodes = [pair.node for pair in self._change.pairs if pair.change in ("added", "removed")]
+        rare = [node for node in nodes if node.is_member and _RARE_NAME.fullmatch(node.name)]
+        sought = [node for node in rare if not is_test_code(node) and checks_for(node.file).dynamic]
+        return sought[:_MOST_SOUGHT_IN_STRINGS]
+
+    def _in_strings(self, member: Node) -> list[Use]:
+        """The unchanged lines in the member's folder with a string that is just its name."""
+        codebase, folder = self._change.head.codebase, member.file.folder
+        found: list[Use] = []
+        for each in mentions.in_strings(
+            member.name, codebase, among=lambda path: posixpath.dirname(path) == folder
+        ):
+            file = codebase.file(each.path)
+            is_whole_string = re.search(f"""["']{member.name}["']""", each.text)
+            if file and is_whole_string and not self._change.is_added(file, each.line):
+                owner = enclosing(file, each.line)
+                symbol = owner.qualified if owner else ""
+                use = Use(each.repo, each.path, each.line, symbol, "reference", "possible")
+                use.text = each.text
+                found.append(use)
+        return sorted(found, key=lambda use: (use.path, use.line))
 
     def dependents(self) -> list[Dependent]:
-        """The nearest first; then those in other repositories, and those that the most leads to."""
+        """The nearest first. Among equals, those in other repositories, then the most affected."""
         first: dict[Node, UseStep] = {}
-        origins: dict[Node, set[Node]] = {}
+        roots_of: dict[Node, set[Node]] = {}  # the changed definitions that each one leads to
         for step in self._steps:
             user = step.user
             if user and user not in self._roots and not is_test_code(user):
                 first.setdefault(user, step)
-                origins.setdefault(user, set()).update(origins.get(step.used, {step.used}))
-        used = Counter(step.used for step in self._steps)
+                roots_of.setdefault(user, set()).update(roots_of.get(step.used, {step.used}))
+        use_counts = Counter(step.used for step in self._steps)
         home, present = self._change.head.codebase, self._change.head.present
 
         def rank(user: Node) -> tuple[object, ...]:
-            step, ours = first[user], user.file.rules.codebase is home
-            unsure = step.site.confidence != "exact"
-            return (step.distance, ours, unsure, -len(origins[user]), -used[user], user.file.path)
+            step, is_ours = first[user], user.file.rules.codebase is home
+            is_inferred = step.site.confidence != "exact"
+            weight = (-len(roots_of[user]), -use_counts[user])
+            return step.distance, is_ours, is_inferred, weight, user.file.path
 
         return [
             Dependent(
-                present.symbol(user),
-                first[user].distance,
-                present.symbol(first[user].used),
-                present.use(first[user].site),
-                len(origins[user]),
+                symbol=present.symbol(user),
+                distance=first[user].distance,
+                through=present.symbol(first[user].used),
+                use=present.use(first[user].site),
+                reaches=len(roots_of[user]),
             )
             for user in sorted(first, key=rank)
         ]
 
     def tests(self) -> list[TestFile]:
+        """The nearest first. Changed test files have the distance 0."""
         change, steps = self._change, list(self._steps)
         if not self._bounds:  # Asked for everything, it adds the tests that match by name alone.
             farthest = max([step.distance for step in steps], default=0) + 1
-            known = self._walk.known.items()
-            steps += [UseStep(site, node, farthest) for node, u in known for site in u.possible]
-        found = {(t.repo, t.path): t for t in test_files(steps, change.head.present)}
+            for node, users in self._walk.known.items():
+                steps += [UseStep(site, node, farthest) for site in users.possible]
+        found = {(test.repo, test.path): test for test in test_files(steps, change.head.present)}
         repo = change.head.repository.name
         edited_tests = {p.new.file for p in change.pairs if p.new and is_test_case(p.new)}
         for path, edit in change.edits.items():
@@ -238,23 +247,40 @@ class Reach:
         return sorted(found.values(), key=lambda each: each.distance)
 
 
+def _bounds_for(change: Comparison) -> _Bounds:
+    size = sum(len(codebase.snapshot.sources()) for codebase in change.codebases)
+    return _WIDE if size <= _SMALL_REPOSITORY else _TIGHT
+
+
+def _files_per_root(change: Comparison, bounds: _Bounds) -> int:
+    changed = [pair for pair in change.pairs if not is_test_case(pair.node)]
+    return max(bounds.direct_files // max(len(changed), 1), bounds.files_for_a_name)
+
+
 def _new_target(remaining: list[Site]) -> Node | None:
     """What the uses of a removed definition lead to now, such as an inherited member."""
     targets = (node for site in remaining for node in sites.resolve(site.file, site.term).targets)
     return next(targets, None)
 
 
-def _spread_over_files(found: list[Site]) -> list[Site]:
+def _one_per_file_first(found: list[Site]) -> list[Site]:
     """Product code first, and there one use of each file before a second of any."""
     met = Counter[File]()
     ranks = {}
     for site in found:
         ranks[site] = (site.file.is_test, site.via is not None, met[site.file])
         met[site.file] += 1
-    return sorted(found, key=ranks.__getitem__)
+    return sorted(found, key=lambda site: ranks[site])
 
 
-def _may_run_unseen(node: Node) -> bool:
+def _may_hide_a_test(users: Users | None) -> bool:
+    """An unfinished search, a use by name alone, or a module's own code may lead to a test."""
+    if users is None or users.truncated or users.possible:
+        return True
+    return any(site.owner == TOP for site in users.sites)
+
+
+def _is_wrapped_or_inherited(node: Node) -> bool:
     """A decorator may register it, and a base from outside may call it."""
     holder = members.holder(node)
     return bool(node.flags & WRAPPED) or bool(holder and not is_plain(holder))

@@ -7,12 +7,12 @@ import stat
 from collections.abc import Iterator
 
 from ...indexer.facts import DECLARATION, OPTIONAL, PARTLY_PARSED, REST, REST_KEYWORDS
+from ...indexer.file_kinds import INERT, format_of
 from ...indexer.git.diff import FileDiff
 from ...indexer.git.mirror import SUBMODULE
 from ..answers import Mention, Unread
 from ..checks.comparison import Comparison
 from ..checks.pairing import Pair
-from ..formats import INERT, format_of
 from ..queries import gaps, mentions
 from ..queries.outside_uses import THROUGH_IMPORT, THROUGH_OUTSIDE_CODE
 from ..queries.symbols import runs_implicitly

@@ -16,7 +16,7 @@ from ..store.environment import Damaged
 from ..store.snapshot import Snapshot
 from .versions import newest
 
-_FILE = "packages-2"  # the number changes with Entry, or with what is read from manifests
+_FILE = "packages-2"  # the number changes with CatalogueEntry, or with what is read from manifests
 
 
 class CatalogueEntry(Struct, array_like=True):
@@ -37,7 +37,7 @@ class CatalogueEntry(Struct, array_like=True):
 
 
 def entries() -> list[CatalogueEntry]:
-    """The one indexed last comes last."""
+    """Of all indexed repositories, in the order in which they were indexed."""
     found = map(_read, cache_home().glob(f"repositories/*/{_FILE}"))
     return sorted(filter(None, found), key=lambda entry: entry.indexed_at)
 
@@ -48,7 +48,7 @@ def has_others(repository: Repository) -> bool:
 
 
 def describe(repository: Repository, revision: Revision, snapshot: Snapshot) -> CatalogueEntry:
-    """Manifests are read only if one has changed since the repository was indexed."""
+    """The entry for a revision. Manifests are read only if one changed since the last index."""
     known = _read(repository.folder / _FILE)
     changes = None
     if known:
@@ -61,9 +61,15 @@ def describe(repository: Repository, revision: Revision, snapshot: Snapshot) -> 
     release = known.release if known else ""
     if repository.clone and any(not package.version for package in packages.published):
         release = newest(repository.tags())
-    place = (repository.folder.name, repository.url or "", str(repository.clone or ""))
     return CatalogueEntry(
-        repository.name, *place, revision.commit, revision.tree, packages, release
+        repo=repository.name,
+        folder=repository.folder.name,
+        url=repository.url or "",
+        clone=str(repository.clone or ""),
+        commit=revision.commit,
+        tree=revision.tree,
+        packages=packages,
+        release=release,
     )
 
 

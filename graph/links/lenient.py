@@ -18,35 +18,35 @@ class LenientSnapshot(Snapshot):
     failure: UserError | None = None
 
     def read_as_saved(self, path: str) -> bytes | None:
-        return self._or(None, super().read_as_saved, path)
+        return self._or_else(None, super().read_as_saved, path)
 
     def facts(self, path: str) -> Facts | None:
-        return self._or(None, super().facts, path)
+        return self._or_else(None, super().facts, path)
 
     def prepare(self, paths: Iterable[str]) -> None:
-        self._or(None, super().prepare, paths)
+        self._or_else(None, super().prepare, paths)
 
     def defining(self, name: str, among: Among = None, shape: str = "") -> list[str]:
-        return self._or([], super().defining, name, among, shape)
+        return self._or_else([], super().defining, name, among, shape)
 
     def defining_in(self, folder: str, name: str) -> list[str]:
-        return self._or([], super().defining_in, folder, name)
+        return self._or_else([], super().defining_in, folder, name)
 
     def mentioning(self, name: str, among: Among = None) -> list[str]:
-        return self._or([], super().mentioning, name, among)
+        return self._or_else([], super().mentioning, name, among)
 
     def those_mentioning(self, name: str, paths: list[str]) -> list[str]:
-        return self._or([], super().those_mentioning, name, paths)
+        return self._or_else([], super().those_mentioning, name, paths)
 
     def texts_holding(self, name: str) -> list[str]:
-        return self._or([], super().texts_holding, name)
+        return self._or_else([], super().texts_holding, name)
 
     def may_mention(self, name: str) -> list[str]:
-        return self._or([], super().may_mention, name)
+        return self._or_else([], super().may_mention, name)
 
-    def _or(self, nothing: T, ask: Callable[..., T], *arguments: object) -> T:
+    def _or_else(self, default: T, ask: Callable[..., T], *arguments: object) -> T:
         try:
             return ask(*arguments)
         except UserError as error:
             self.failure = error
-            return nothing
+            return default

@@ -5,14 +5,17 @@ Invariant: a repository that the run may not see is never opened, and no answer 
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Generic, Protocol, TypeVar
 
 from msgspec import Struct
 
 from ...indexer.base.errors import UserError
 from ...indexer.git.blobs import MissingObject
+from ...indexer.git.repository import Repository, Revision
 from ...indexer.manifests.packages import Package, normalised
 from ..answers import Linked
+from ..resolve.files import Codebase
+from ..store.snapshot import Snapshot
 from . import catalogue
 from .catalogue import CatalogueEntry
 from .lenient import LenientSnapshot
@@ -20,9 +23,17 @@ from .settings import LinkSettings
 from .versions import holds_back
 from .visibility import Audience, may_see
 
-if TYPE_CHECKING:
-    from ..graph import Graph
-    from ..resolve.files import Codebase
+
+class LinkableGraph(Protocol):
+    """What this module needs of a `Graph`."""
+
+    repository: Repository
+    revision: Revision
+    snapshot: Snapshot
+    codebase: Codebase
+
+
+G = TypeVar("G", bound=LinkableGraph)
 
 
 class Link(Struct):
@@ -42,17 +53,17 @@ class Links(Struct):
     unreadable: list[str]  # manifests that are malformed or too large
 
 
-class LinkedRepositories:
+class LinkedRepositories(Generic[G]):
     def __init__(
         self,
-        root: "Graph",
+        root: G,
         audience: Audience,
         settings: LinkSettings,
-        open_entry: "Callable[[CatalogueEntry], Graph]",
+        open_entry: Callable[[CatalogueEntry], G],
     ) -> None:
         self._root, self._settings, self._open_entry = root, settings, open_entry
         self.audience: Audience = audience
-        self._graphs: dict[str, Graph] = {root.repository.name.lower(): root}
+        self._graphs: dict[str, G] = {root.repository.name.lower(): root}
         self._providers: dict[tuple[str, str], list[tuple[Package, Codebase]]] = {}
         self._unopened: dict[str, str] = {}  # repository -> why
 
@@ -86,6 +97,7 @@ class LinkedRepositories:
 
     @cached_property
     def _publishers(self) -> dict[str, list[tuple[CatalogueEntry, Package]]]:
+        """By the package's key. Of several, the `links` setting keeps the one that it names."""
         found: dict[str, list[tuple[CatalogueEntry, Package]]] = {}
         for entry in self._entries.values():
             for package in entry.packages.published:
@@ -94,18 +106,22 @@ class LinkedRepositories:
             ecosystem, _, name = written.partition(":")
             key = f"{ecosystem}:{normalised(ecosystem, name)}"
             found[key] = [
-                pair for pair in found.get(key, ()) if pair[0].repo.lower() == repo.lower()
+                (entry, package)
+                for entry, package in found.get(key, ())
+                if entry.repo.lower() == repo.lower()
             ]
         return found
 
     def _links_from(
         self, user: CatalogueEntry
     ) -> Iterator[tuple[Package, CatalogueEntry, Package]]:
+        """Each package that it uses and that has one publisher, with what that one publishes."""
         for wanted in user.packages.used:
             if len(offers := self._publishers.get(wanted.key, ())) == 1:
-                yield wanted, *offers[0]
+                publisher, published = offers[0]
+                yield wanted, publisher, published
 
-    def graph(self, repo: str) -> "Graph":
+    def graph(self, repo: str) -> G:
         if graph := self._graph(repo):
             return graph
         if reason := self.failures.get(repo):
@@ -114,18 +130,19 @@ class LinkedRepositories:
         others = f" These can be: {', '.join(known[:20])}." if known else ""
         raise UserError(f"{repo} is not linked to {self._root.repository.name}.{others}")
 
-    def _graph(self, repo: str) -> "Graph | None":
+    def _graph(self, repo: str) -> G | None:
         name = repo.lower()
         if name not in self._graphs and name in self._entries and repo not in self._unopened:
             try:
                 self._graphs[name] = self._open_entry(self._entries[name])
-            except (UserError, OSError) as error:
+            except MissingObject:
                 reason = "its files are gone from the cache. Run `revgraph index` on it."
-                reason = reason if isinstance(error, MissingObject) else error
                 self._unopened[repo] = f"{repo} is left out of this answer: {reason}"
+            except (UserError, OSError) as error:
+                self._unopened[repo] = f"{repo} is left out of this answer: {error}"
         return self._graphs.get(name)
 
-    def providers(self, repo: str, ecosystem: str) -> "list[tuple[Package, Codebase]]":
+    def providers(self, repo: str, ecosystem: str) -> list[tuple[Package, Codebase]]:
         """The linked packages that a repository uses, each with the codebase that publishes it."""
         if (found := self._providers.get((repo, ecosystem))) is None:
             user = self._entries.get(repo.lower())
@@ -137,7 +154,7 @@ class LinkedRepositories:
             ]
         return found
 
-    def consumers(self, repo: str) -> "list[Codebase]":
+    def consumers(self, repo: str) -> list[Codebase]:
         """The other repositories that use one of its packages."""
         users = dict.fromkeys(link.user for link in self._links if link.provider == repo)
         return [graph.codebase for user in sorted(users) if (graph := self._graph(user))]
@@ -148,10 +165,11 @@ class LinkedRepositories:
         for user in self._entries.values():
             for wanted, provider, package in self._links_from(user):
                 current = package.version or provider.release
-                held = holds_back(wanted.ecosystem, wanted.version, current)
-                pin = f"It pins {package.name} {wanted.version}, and this is {current}."
-                place = (wanted.version, wanted.manifest)
-                found.append(Link(wanted.key, user.repo, provider.repo, *place, pin * held))
+                link = Link(wanted.key, user.repo, provider.repo, wanted.version, wanted.manifest)
+                if holds_back(wanted.ecosystem, wanted.version, current):
+                    pin = f"{package.name} {wanted.version}"
+                    link.problem = f"It pins {pin}, and this is {current}."
+                found.append(link)
         return found
 
     def linked(self, repo: str, asker: str) -> Linked:
@@ -164,21 +182,25 @@ class LinkedRepositories:
 
     def report(self) -> Links:
         own = self._own
-        links = {(link.package, link.user): link for link in self._links[::-1]}.values()
+        # A repository may need a package in several manifests. The first stands for them all.
+        links = {(link.package, link.user): link for link in reversed(self._links)}.values()
         uses = [link for link in links if link.user == own.repo]
         used_by = [link for link in links if link.provider == own.repo]
         unlinked: dict[str, None] = {}
         for user in self._entries.values() or [own]:
             for wanted in {package.key: package for package in user.packages.used}.values():
-                rivals = sorted(entry.repo for entry, _ in self._publishers.get(wanted.key, ()))
-                if len(rivals) > 1 and own.repo in (user.repo, *rivals):
+                publishers = sorted(entry.repo for entry, _ in self._publishers.get(wanted.key, ()))
+                if len(publishers) > 1 and own.repo in (user.repo, *publishers):
                     problem = (
-                        f"{' and '.join(rivals)} each publish it. Choose one in your config: "
-                        f'links: {{"{wanted.key}": {rivals[0]}}}'
+                        f"{' and '.join(publishers)} each publish it. Choose one in your config: "
+                        f'links: {{"{wanted.key}": {publishers[0]}}}'
                     )
                     link = Link(wanted.key, user.repo, "", wanted.version, wanted.manifest, problem)
-                    (uses if user is own else used_by).append(link)
-                elif not rivals and user is own:
+                    if user is own:
+                        uses.append(link)
+                    else:
+                        used_by.append(link)
+                elif not publishers and user is own:
                     unlinked[wanted.key] = None
         published = [package.key for package in own.packages.published]
         uses.sort(key=lambda link: link.package)

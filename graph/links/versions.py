@@ -33,11 +33,13 @@ def holds_back(ecosystem: str, requirement: str, current: str) -> bool:
 
 
 def _excludes(ecosystem: str, operator: str, numbers: str, rest: str, version: Version) -> bool:
+    """Whether `version` is too new for one clause, such as `^1.2` or `1.4.*`."""
     limit = _parsed(numbers)
     if operator in (">", ">=", "!="):
         return False
     if operator == "<":
         return _padded(version) >= _padded(limit)
+    # The other operators fix some leading numbers, and let the rest grow.
     if operator == "^" or (not operator and not rest and ecosystem == "cargo"):
         fixed = next((at for at, number in enumerate(limit) if number), len(limit) - 1) + 1
     elif operator in ("~=", "~>") or (operator == "~" and ecosystem == "composer"):

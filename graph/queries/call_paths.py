@@ -1,7 +1,7 @@
-"""How one definition reaches another.
+"""The shortest chains of uses that lead from one definition to another.
 
 Invariant: the search grows from both ends, a whole level at a time and the narrower end first, so
-it resolves only what lies near them, and the first routes that it finds are the shortest.
+it resolves only what lies near them, and the first paths that it finds are the shortest.
 """
 
 from collections.abc import Callable, Iterator
@@ -23,7 +23,7 @@ from .uses import Site, uses
 
 Codebases = Callable[[Node], list[Codebase]]
 _MOST_OPENED = 5000  # definitions
-_MOST_COMPARED = 200  # routes of equal length
+_MOST_COMPARED = 200  # paths of equal length
 
 
 class UseEdge(NamedTuple):
@@ -33,46 +33,63 @@ class UseEdge(NamedTuple):
 
     @property
     def doubt(self) -> int:
+        """0 for an exact, direct call, and one more for each way in which it falls short."""
         if (site := self.site) is None:
             return 1
-        return (site.role not in flow.CALLS) + (site.confidence != "exact") + bool(site.via)
+        return sum([site.role not in flow.CALLS, site.confidence != "exact", site.via is not None])
 
     def hop(self, present: Presenter) -> Hop:
         return Hop(present.symbol(self.used), present.use(self.site) if self.site else None)
 
 
+class _End:
+    """The search from one end: all that it has reached, and its newest level."""
+
+    def __init__(self, end: Node, other_end: Node) -> None:
+        self.reached = _with_members(end)
+        self.reached.pop(other_end, None)  # A type does not include its member at the other end.
+        self.frontier = list(self.reached)
+
+    def reach(self, node: Node) -> None:
+        if node not in self.reached:
+            self.reached[node] = None
+            self.frontier.append(node)
+
+
 def shortest_paths(
     start: Node, goal: Node, codebases: Codebases
 ) -> tuple[list[list[UseEdge]], bool]:
-    """The shortest, the most certain first; and False if the search stopped at its bound."""
+    """The paths, the most certain first, and False if the search stopped at its bound."""
     if start is goal:
         raise UserError(f"Both ends are {start.qualified}. Name two different symbols.")
-    seen = [_with_members(start), _with_members(goal)]
-    seen[0].pop(goal, None)  # Between a type and its own member, the member is not part of it.
-    seen[1].pop(start, None)
+    forward, backward = _End(start, goal), _End(goal, start)
     known = nx.DiGraph()
-    known.add_edges_from([("start", node) for node in seen[0]])
-    known.add_edges_from([(node, "goal") for node in seen[1]])
-    fronts, opened = [list(nodes) for nodes in seen], 0
-    while seen[0].keys().isdisjoint(seen[1]):
-        side = int(len(fronts[1]) < len(fronts[0]))
-        if not fronts[side] or (opened := opened + len(fronts[side])) > _MOST_OPENED:
-            return [], not fronts[side]
-        front, fronts[side] = fronts[side], []
-        for edge in [e for node in front for e in (_from, _into)[side](node, codebases)]:
+    known.add_edges_from([("start", node) for node in forward.reached])
+    known.add_edges_from([(node, "goal") for node in backward.reached])
+    opened = 0
+    while forward.reached.keys().isdisjoint(backward.reached):
+        end = backward if len(backward.frontier) < len(forward.frontier) else forward
+        if not end.frontier:
+            return [], True
+        opened += len(end.frontier)
+        if opened > _MOST_OPENED:
+            return [], False
+        edges_at = _edges_from if end is forward else _edges_into
+        edges = [edge for node in end.frontier for edge in edges_at(node, codebases)]
+        end.frontier = []
+        for edge in edges:
             old = known.get_edge_data(edge.user, edge.used)
             if not old or edge.doubt < old["edge"].doubt:
                 known.add_edge(edge.user, edge.used, edge=edge)
-            if (further := edge.user if side else edge.used) not in seen[side]:
-                seen[side][further] = None
-                fronts[side].append(further)
-    shortest = islice(nx.all_shortest_paths(known, "start", "goal"), _MOST_COMPARED)
-    found = [[known.edges[pair]["edge"] for pair in pairwise(way[1:-1])] for way in shortest]
-    return sorted(found, key=lambda route: sum(edge.doubt for edge in route)), True
+            end.reach(edge.used if end is forward else edge.user)
+    paths: list[list[UseEdge]] = []
+    for _, *nodes, _ in islice(nx.all_shortest_paths(known, "start", "goal"), _MOST_COMPARED):
+        paths.append([known.edges[pair]["edge"] for pair in pairwise(nodes)])
+    return sorted(paths, key=lambda path: sum(edge.doubt for edge in path)), True
 
 
-def limits(complete: bool) -> str:
-    """What to say when no route was found."""
+def no_path_note(complete: bool) -> str:
+    """What to say when no path was found."""
     if complete:
         return (
             "Calls on a receiver that is not known are not followed. The order of the ends counts."
@@ -86,7 +103,7 @@ def _with_members(node: Node) -> dict[Node, None]:
     return dict.fromkeys(map(sites.entity, [node, *inside]))
 
 
-def _from(node: Node, codebases: Codebases) -> Iterator[UseEdge]:
+def _edges_from(node: Node, codebases: Codebases) -> Iterator[UseEdge]:
     for file, index in sites_in(node):
         term = file.term(index)
         if term.role == IMPORT or (owner := named_owner(file, term.owner)) is None:
@@ -110,14 +127,15 @@ def _from(node: Node, codebases: Codebases) -> Iterator[UseEdge]:
         yield from [UseEdge(node, child, None) for child in inner]
 
 
-def _into(node: Node, codebases: Codebases) -> Iterator[UseEdge]:
+def _edges_into(node: Node, codebases: Codebases) -> Iterator[UseEdge]:
     for site in uses(node, codebases(node)):
         owner = named_owner(site.file, site.owner)
         if owner and site.role != IMPORT and site.confidence != "possible":
-            # What a function's inner definitions use, it uses.
+            # A function counts as a user of whatever its inner definitions use.
             around = [outer for outer in owner.outwards() if outer.kind in CALLABLE_KINDS]
             for user in dict.fromkeys([owner, *filter(is_listed, around)]):
-                user = members.extended(user) or user if user.kind == "extension" else user
+                if user.kind == "extension":
+                    user = members.extended(user) or user
                 yield UseEdge(sites.entity(user), node, site)
     outer = node.parent
     if outer and is_listed(outer) and {outer.kind, node.kind} <= CALLABLE_KINDS:

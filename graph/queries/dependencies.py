@@ -1,9 +1,8 @@
 """What a definition or a file uses."""
 
-from operator import itemgetter
 from typing import NamedTuple
 
-from ...indexer.facts import IMPORT, MEMBER, MODULE, NAME, TOP, TYPE_KINDS
+from ...indexer.facts import IMPORT, MEMBER, MODULE, NAME, TOP, TYPE_KINDS, Term
 from ..answers import Confidence
 from ..resolve import flow, members, sites
 from ..resolve.files import File, Node
@@ -11,11 +10,26 @@ from ..resolve.values import Module
 from .uses import Site
 
 
+class UsedDefinition(NamedTuple):
+    site: Site  # its first use
+    node: Node
+
+
 class Used(NamedTuple):
-    definitions: list[tuple[Site, Node]]  # with every confidence, at the first use of each
+    definitions: list[UsedDefinition]  # of every confidence
     modules: list[tuple[Site, Module]]
     external: list[str]
     unresolved: list[str]  # modules that are neither found nor known to be external
+
+
+class Call(NamedTuple):
+    """A CallEdge without the path of the calling file."""
+
+    line: int
+    name: str
+    def_path: str
+    def_line: int
+    confidence: Confidence
 
 
 def sites_in(node: Node) -> list[tuple[File, int]]:
@@ -31,59 +45,87 @@ def sites_in(node: Node) -> list[tuple[File, int]]:
 
 
 def used_by(node: Node) -> Used:
-    used = _used(sites_in(node), guess=True)
-    own = [pair for pair in used.definitions if node not in list(pair[1].outwards())[1:]]
-    return used._replace(definitions=own, modules=[])
+    """Without the definitions inside it."""
+    used = _used(sites_in(node), in_definition=True)
+    outside = [
+        each for each in used.definitions if each.node is node or node not in each.node.outwards()
+    ]
+    return used._replace(definitions=outside, modules=[])
 
 
 def imported_by(file: File) -> Used:
     imports = [(file, index) for index in file.sites() if file.term(index).role == IMPORT]
-    used = _used(imports, guess=False)
-    return used._replace(definitions=[p for p in used.definitions if p[1].file is not file])
+    used = _used(imports, in_definition=False)
+    outside = [each for each in used.definitions if each.node.file is not file]
+    return used._replace(definitions=outside)
 
 
-def _used(places: list[tuple[File, int]], guess: bool) -> Used:
-    definitions: dict[tuple[Node, bool, bool], tuple[Site, Node]] = {}
+def _used(places: list[tuple[File, int]], in_definition: bool) -> Used:
+    """A definition is listed once for its calls and once for its other uses, certain or not."""
+    definitions: dict[tuple[Node, bool, bool], UsedDefinition] = {}
     modules: dict[Module, Site] = {}
     external: dict[str, None] = {}
     unresolved: dict[str, None] = {}
-    for file, index in sorted(places, key=lambda place: place[0].term(place[1]).line):
+    for file, index in sorted(places, key=_line_of):
         term, name = file.term(index), file.names[index]
         certainty, targets = sites.resolve(file, index)
-        calling = term.role in flow.CALLS
         if certainty == "external":
-            if calling or term.op in (NAME, MODULE) or (term.role == IMPORT and guess):
+            if _is_worth_naming(term, in_definition):
                 external[name] = None
             continue
-        if certainty == "possible" and guess and calling:
-            namesakes = [sites.entity(n) for n in file.rules.defined(name) if n.kind != "extension"]
-            namesakes = [n for n in namesakes if n.is_member or term.op != MEMBER]
-            targets = [node for node in namesakes if sites.could_mean(file.rules, term, node)]
-        elif not targets and type(found := flow.referent(file, index)) is Module:
-            ours = found.scope == TOP and not any(held.in_library for held in found.files)
-            if ours:
-                modules.setdefault(found, Site(file, index, IMPORT, "exact"))
+        if certainty == "possible" and in_definition and term.role in flow.CALLS:
+            targets = _possible_callees(file, index)
+        elif not targets and type(module := flow.referent(file, index)) is Module:
+            if _is_own_module(module):
+                modules.setdefault(module, Site(file, index, IMPORT, "exact"))
         elif not targets and term.op == MODULE:
             unresolved[name] = None
         for node in targets:
             role = sites.role_of(file, index, node)
             key = (node, role in flow.CALLS, certainty == "possible")
-            definitions.setdefault(key, (Site(file, index, role, certainty), node))
+            definitions.setdefault(key, UsedDefinition(Site(file, index, role, certainty), node))
     imported = [(site, module) for module, site in modules.items()]
     return Used(list(definitions.values()), imported, list(external), list(unresolved))
 
 
-def calls_in(file: File) -> list[tuple[int, str, str, int, Confidence]]:
-    """The fields of each CallEdge after its path."""
-    rows: dict[tuple[int, str, str, int, str], None] = {}
+def _line_of(place: tuple[File, int]) -> int:
+    file, index = place
+    return file.term(index).line
+
+
+def _is_worth_naming(external: Term, in_definition: bool) -> bool:
+    """Reading an attribute of an outside value is not. For a file, only its modules are."""
+    if external.role in flow.CALLS or external.op in (NAME, MODULE):
+        return True
+    return in_definition and external.role == IMPORT
+
+
+def _is_own_module(module: Module) -> bool:
+    return module.scope == TOP and not any(file.in_library for file in module.files)
+
+
+def _possible_callees(file: File, index: int) -> list[Node]:
+    """The definitions that fit an unresolved call by its name and its arguments."""
+    term, named = file.term(index), file.rules.defined(file.names[index])
+    candidates = [sites.entity(node) for node in named if node.kind != "extension"]
+    if term.op == MEMBER:
+        candidates = [node for node in candidates if node.is_member]
+    return [node for node in candidates if sites.could_mean(file.rules, term, node)]
+
+
+def calls_in(file: File) -> list[Call]:
+    """The exact and inferred calls of definitions in the same repository, by line."""
+    calls: dict[Call, None] = {}
     for index in file.sites():
         term = file.term(index)
         if term.role not in flow.CALLS:
             continue
         certainty, targets = sites.resolve(file, index)
+        if certainty == "external":
+            continue
         for node in targets:
             is_call = node.kind != "macro" and sites.role_of(file, index, node) == term.role
             if is_call and node.file.rules.codebase is file.rules.codebase:
-                place = (node.file.path, node.definition.line)
-                rows[term.line, file.names[index], *place, certainty] = None
-    return sorted(rows, key=itemgetter(0))
+                name, line = file.names[index], node.definition.line
+                calls[Call(term.line, name, node.file.path, line, certainty)] = None
+    return sorted(calls, key=lambda call: call.line)

@@ -1,4 +1,4 @@
-"""Fuzzy search over the definitions of a snapshot, quick enough to run on each keystroke.
+"""Find definitions by part of their name, quickly enough to run on each keystroke.
 
 Invariant: a search never waits. It answers from the files loaded so far, while `load` goes on in
 another thread.
@@ -9,6 +9,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from heapq import nlargest
 from itertools import accumulate, islice
+from operator import itemgetter
 from typing import NamedTuple
 
 from ...indexer.facts import CALLABLE_KINDS, LOCAL, TOP, TYPE_KINDS, is_symbol
@@ -19,7 +20,7 @@ from ..store.snapshot import Snapshot
 _FIRST_BATCH = 128  # files; each later batch doubles what is loaded
 _OFFERED = 60
 _ENOUGH = 10  # literal matches, which spare the slower scan for scattered letters
-_MINOR = 1 << 24  # in a rank
+_GROUP, _NAME_LENGTH = 1 << 24, 1 << 12  # what each counts in a rank
 _MAIN_KINDS = TYPE_KINDS | CALLABLE_KINDS | {"type"}
 _SEPARATOR = re.compile(r"::|->|#")
 
@@ -27,9 +28,26 @@ _SEPARATOR = re.compile(r"::|->|#")
 class _Table(NamedTuple):
     symbols: list[Symbol]  # the likeliest to be meant first
     text: str  # a line for each, such as ".cart.total", so that one regex scans them all
-    starts: list[int]
+    starts: list[int]  # of each line in `text`
     names: list[str]
     largest: list[Symbol]  # what to offer before anything is typed
+
+
+_Ranked = tuple[int, Symbol]  # the lower the number, the likelier it is meant
+_rank = itemgetter(0)
+
+
+def _table_of(ranked: list[_Ranked]) -> _Table:
+    symbols = [symbol for _, symbol in ranked]
+    lines = [f"\n.{symbol.symbol}".lower() for symbol in symbols]
+    first_group = symbols[: bisect_left(ranked, _GROUP, key=_rank)] or symbols
+    return _Table(
+        symbols=symbols,
+        text="".join(lines) + "\n",
+        starts=list(accumulate(map(len, lines), initial=0)),
+        names=list(dict.fromkeys([symbol.name.lower() for symbol in symbols])),
+        largest=nlargest(_OFFERED, first_group, key=lambda symbol: symbol.end - symbol.start),
+    )
 
 
 class FuzzyFinder:
@@ -42,20 +60,14 @@ class FuzzyFinder:
     def load(self, repo: str, snapshot: Snapshot) -> Iterator[tuple[int, int]]:
         """Extracts what is missing. After each batch, gives the files done and their total."""
         paths, done = sorted(snapshot.sources(), key=is_test), 0
-        ranked: list[tuple[int, Symbol]] = []
+        ranked: list[_Ranked] = []
         while done < len(paths):
             batch = paths[done : max(2 * done, _FIRST_BATCH)]
             snapshot.prepare(batch)
             for path in batch:
                 ranked += _definitions(repo, snapshot, path)
-            ranked.sort(key=lambda pair: pair[0])
-            symbols = [symbol for _, symbol in ranked]
-            lines = [f"\n.{symbol.symbol}".lower() for symbol in symbols]
-            starts = list(accumulate(map(len, lines), initial=0))
-            names = list({symbol.name.lower(): None for symbol in symbols})
-            main = symbols[: bisect_left(ranked, _MINOR, key=lambda pair: pair[0])] or symbols
-            largest = nlargest(_OFFERED, main, key=lambda symbol: symbol.end - symbol.start)
-            self._table = _Table(symbols, "".join(lines) + "\n", starts, names, largest)
+            ranked.sort(key=_rank)
+            self._table = _table_of(ranked)
             if (done := done + len(batch)) < len(paths):
                 yield done, len(paths)
         snapshot.complete()
@@ -77,8 +89,9 @@ class FuzzyFinder:
                 found[row] = None
 
         *literal, scattered = _patterns(word)
-        for pattern in literal if word in table.text else ():
-            collect(pattern)
+        if word in table.text:
+            for pattern in literal:
+                collect(pattern)
         if len(found) < _ENOUGH:
             collect(scattered)
         if not found:
@@ -106,8 +119,7 @@ def _patterns(word: str) -> list[str]:
     ]
 
 
-def _definitions(repo: str, snapshot: Snapshot, path: str) -> Iterator[tuple[int, Symbol]]:
-    """Each with its rank: product code, then types and functions, then short names."""
+def _definitions(repo: str, snapshot: Snapshot, path: str) -> Iterator[_Ranked]:
     facts, in_tests = snapshot.facts(path), is_test(path)
     definitions = facts.definitions if facts else []
     for found in filter(is_symbol, definitions):
@@ -116,6 +128,18 @@ def _definitions(repo: str, snapshot: Snapshot, path: str) -> Iterator[tuple[int
             if (outer := definitions[outer.parent]).name:
                 qualified = f"{outer.name}.{qualified}"
         is_minor = found.kind not in _MAIN_KINDS or bool(found.flags & LOCAL)
-        rank = (2 * in_tests + is_minor) * _MINOR + (len(found.name) << 12) + len(qualified)
-        place = (repo, path, found.line)
-        yield rank, Symbol(*place, found.name, qualified, found.kind, found.start, found.end)
+        # One number sorts several times faster than a tuple: tests last, then minor kinds, and
+        # within each group the shortest name first.
+        group = (2 if in_tests else 0) + (1 if is_minor else 0)
+        rank = group * _GROUP + len(found.name) * _NAME_LENGTH + len(qualified)
+        symbol = Symbol(
+            repo=repo,
+            path=path,
+            line=found.line,
+            name=found.name,
+            symbol=qualified,
+            kind=found.kind,
+            start=found.start,
+            end=found.end,
+        )
+        yield rank, symbol

@@ -4,12 +4,11 @@ from collections.abc import Iterable
 
 from ...indexer.base.text import one_line, some_of
 from ...indexer.facts import PARTLY_PARSED
-from ...indexer.file_kinds import is_code
+from ...indexer.file_kinds import format_of, is_code
 from ...indexer.git.repository import Revision
 from ...indexer.languages import language_of
 from ...indexer.manifests.problems import syntax_problem
 from ..answers import Mention, Unread
-from ..formats import format_of
 from ..store.snapshot import Snapshot
 
 SUBMODULE = "a submodule"

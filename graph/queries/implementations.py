@@ -1,15 +1,15 @@
-"""What stands below a type or member: subtypes, implementations and overrides."""
+"""The subtypes of a type, and the implementations and overrides of a member."""
 
 from ...indexer.facts import INHERIT, READ, TYPE_KINDS
 from ..resolve import members
 from ..resolve.files import Codebase, Node
 from ..resolve.sites import entity
-from .symbols import enclosing, twins
-from .uses import Site, direct_uses, heir_at
+from .symbols import declarations, enclosing
+from .uses import Site, direct_uses, subtype_at
 
 
 def implementations(target: Node, codebases: list[Codebase]) -> list[Node]:
-    if any(twin.kind in TYPE_KINDS for twin in twins(target)):
+    if any(each.kind in TYPE_KINDS for each in declarations(target)):
         return subtypes(target, codebases)
     # Going up from each definition of the name is far cheaper than walking all subtypes down.
     rules = target.file.rules
@@ -18,34 +18,40 @@ def implementations(target: Node, codebases: list[Codebase]) -> list[Node]:
     return list(dict.fromkeys(map(entity, below)))
 
 
-def possible_below(target: Node, codebases: list[Codebase]) -> list[Node]:
+def possible_implementations(target: Node, codebases: list[Codebase]) -> list[Node]:
     """The types whose list of bases may lead to the target; for a member, their overrides."""
     base = target if target.kind in TYPE_KINDS else members.holder(target)
     if base is None:
         return []
-    found = direct_uses(dict.fromkeys(twins(base)), codebases)
-    heirs = [heir for site in found if (heir := _possible_heir(site)) and heir is not base]
+    found = direct_uses(dict.fromkeys(declarations(base)), codebases)
+    candidates = [
+        subtype for site in found if (subtype := _possible_subtype(site)) and subtype is not base
+    ]
     if base is target:
-        return heirs
-    return [entity(node) for heir in heirs for node in heir.children(target.name)]
+        return candidates
+    return [entity(node) for subtype in candidates for node in subtype.children(target.name)]
 
 
-def _possible_heir(site: Site) -> Node | None:
-    """Its base fits by name alone, or is made from the type, as in `class B(mixed(A))`."""
+def _possible_subtype(site: Site) -> Node | None:
+    """A type whose base fits by name alone, or is computed, as in `class B(mixed(A))`."""
     if site.role == INHERIT and site.confidence == "possible":
         return site.file.node_or_none(site.owner)
-    heir = enclosing(site.file, site.line) if site.role == READ else None
-    return heir if heir and heir.kind in TYPE_KINDS and heir.definition.line == site.line else None
+    subtype = enclosing(site.file, site.line) if site.role == READ else None
+    return (
+        subtype
+        if subtype and subtype.kind in TYPE_KINDS and subtype.definition.line == site.line
+        else None
+    )
 
 
 def subtypes(target: Node, codebases: list[Codebase]) -> list[Node]:
     found = {target: None} | dict.fromkeys(target.file.rules.types.implicit_subtypes(target))
     waiting = [target]
-    for base in waiting:  # grows with the heirs
-        for site in direct_uses(dict.fromkeys(twins(base)), codebases):
-            heir = heir_at(site) if site.role == INHERIT else None
-            if heir and heir not in found:
-                found[heir] = None
-                if heir.name and heir.kind != "extension":
-                    waiting.append(heir)
+    for base in waiting:  # It grows with the subtypes.
+        for site in direct_uses(dict.fromkeys(declarations(base)), codebases):
+            subtype = subtype_at(site) if site.role == INHERIT else None
+            if subtype and subtype not in found:
+                found[subtype] = None
+                if subtype.name and subtype.kind != "extension":
+                    waiting.append(subtype)
     return list(found)[1:]

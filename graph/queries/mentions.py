@@ -13,12 +13,12 @@ from typing import NamedTuple
 
 from ...indexer.base.text import decode
 from ...indexer.facts import DECLARATION, LOCAL, MODULE, PARTLY_PARSED, QUOTED
+from ...indexer.file_kinds import format_of
 from ...indexer.languages.common.literals import is_interpolated, spans, words_in
 from ..answers import Mention
-from ..formats import format_of
 from ..paths import is_copy, is_test
 from ..resolve import members
-from ..resolve.files import Codebase, File, Node
+from ..resolve.files import Among, Codebase, File, Node
 from ..store.texts import is_binary
 from .outside_uses import module_parts, through_imports, through_own_types
 from .presenter import shown_line
@@ -37,9 +37,10 @@ IN_OTHER_LANGUAGE = "in another language"
 _BY_FORMAT = {"template": IN_TEMPLATE, "config": IN_CONFIG, "other": IN_OTHER_FILE}
 # Files are read, and listed, in this order.
 _TEXT, _SOURCE, _TEST, _DOCUMENT, _COPY = range(5)
-# And within the first two, by how the name is written.
+# Mentions in the first three are listed together, by how the name is written.
 _QUALIFIED, _CALLED_OR_MEMBER, _BARE, _IN_PROSE = range(4)
-_MOST_FILES, _MOST_BYTES = 100, 2**17  # with a mention, once there are enough to list
+# Once it has enough mentions to list, a search reads at most this much of the files that have one.
+_MOST_FILES, _MOST_BYTES = 100, 2**17
 _NEARBY = 80  # bytes on each side of a name that show how it is meant
 
 _DISTINCTIVE = re.compile(r"[^\W_]_+[^\W_]|[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}")
@@ -62,6 +63,8 @@ class Mentions(NamedTuple):
 
 
 class _Candidate(NamedTuple):
+    """A file that may hold the name."""
+
     rank: int
     path: str
     name: str
@@ -105,9 +108,8 @@ def mentions(
         return Mentions([])
     name, family = written_name(target), target.file.rules.family
     candidates = [each for codebase in codebases for each in _candidates(codebase, name, family)]
-    candidates += [
-        each for codebase in codebases for each in _outside(codebase, target, bool(uses))
-    ]
+    for codebase in codebases:
+        candidates += _resolved_as_outside(codebase, target, has_uses=bool(uses))
     if getter := _GETTER.fullmatch(name):  # A template writes `order.total` for `getTotal`.
         short = getter[1].lower() + getter[2]
         texts = [each for codebase in codebases for each in _texts(codebase, short)]
@@ -132,34 +134,55 @@ def mentions(
 
 def in_code_without_graph(name: str, codebases: list[Codebase]) -> list[Mention]:
     """The mentions in files that could hold a definition which the graph lacks."""
-    candidates: list[_Candidate] = []
     if "*" in name or not _word_of(name):
         return []
+    candidates: list[_Candidate] = []
     for codebase in codebases:
         texts = _texts(codebase, name)
         candidates += [each for each in texts if each.reason not in (IN_DOCUMENT, IN_CONFIG)]
         candidates += [*_sources(codebase, name, PARTLY_PARSED), *_left_out(codebase, name)]
-    found = _search(candidates, 1, (), lambda each: _BARE if each.likely else _IN_PROSE).ranked
-    return [each for each in found if each.reason != IN_STRING]
+    return [each for each in _search(candidates, 1).ranked if each.reason != IN_STRING]
+
+
+def in_strings(name: str, codebase: Codebase, among: Among) -> list[Mention]:
+    """All mentions in the string literals of some sources."""
+    return _search(list(_sources(codebase, name, among=among)), None).ranked
+
+
+def may_be_looked_up(name: str, codebase: Codebase) -> bool:
+    """Whether a string, a template or a setting may lead a framework to a definition by name."""
+    if not _word_of(name):
+        return False
+    texts = [each for each in _texts(codebase, name) if each.reason != IN_DOCUMENT]
+    if _search(texts, 1).ranked:
+        return True
+    strings = _search(list(_sources(codebase, name)), 1)
+    return strings.more or bool(strings.likely)
+
+
+def _likely_first(mention: Mention) -> int:
+    return _BARE if mention.likely else _IN_PROSE
 
 
 def _search(
     candidates: list[_Candidate],
     limit: int | None,
-    listed: Container[Line],
-    strength: Callable[[Mention], int],
+    listed: Container[Line] = (),
+    strength: Callable[[Mention], int] = _likely_first,
 ) -> Mentions:
+    """Read the candidates in order. The lines in `listed` are known uses, and are left out."""
     found: dict[Line, tuple[tuple[object, ...], Mention]] = {}
     files = size = 0
     more = False
-    for candidate in sorted(candidates, key=lambda each: each[:2]):
+    for candidate in sorted(candidates, key=lambda each: (each.rank, each.path)):
         data = candidate.codebase.snapshot.read(candidate.path) or b""
         read = _in_file(candidate, data)
         fresh = [each for each in read if _line_of(each) not in listed]
         if not fresh:
             continue
         is_spent = files >= _MOST_FILES or size >= _MOST_BYTES
-        if more := is_spent and limit is not None and len(found) >= limit:
+        if is_spent and limit is not None and len(found) >= limit:
+            more = True
             break
         files, size = files + 1, size + len(data)
         fresh.sort(key=strength)
@@ -199,9 +222,11 @@ def _texts(codebase: Codebase, name: str) -> Iterator[_Candidate]:
             yield _Candidate(_rank(path, _DOCUMENT), path, name, codebase, IN_DOCUMENT)
 
 
-def _sources(codebase: Codebase, name: str, problem: str | None = None) -> Iterator[_Candidate]:
-    """With a `problem`, only the files that have it."""
-    for path in codebase.snapshot.mentioning(QUOTED + _word_of(name)):
+def _sources(
+    codebase: Codebase, name: str, problem: str | None = None, among: Among = None
+) -> Iterator[_Candidate]:
+    """The sources with the name in a string. With a `problem`, only the files that have it."""
+    for path in codebase.snapshot.mentioning(QUOTED + _word_of(name), among):
         if problem is None or ((file := codebase.file(path)) and file.facts.problem == problem):
             yield _Candidate(_rank(path, _SOURCE), path, name, codebase, IN_STRING)
 
@@ -222,7 +247,7 @@ def _other_languages(codebase: Codebase, name: str, family: str) -> Iterator[_Ca
             yield _Candidate(rank, file.path, name, codebase, IN_OTHER_LANGUAGE, lines)
 
 
-def _outside(codebase: Codebase, target: Node, has_uses: bool) -> Iterator[_Candidate]:
+def _resolved_as_outside(codebase: Codebase, target: Node, has_uses: bool) -> Iterator[_Candidate]:
     """A plain word, such as `filter`, counts only if the definition would else seem unused."""
     is_rare = is_distinctive(target.name)
     found = list(through_imports(target, codebase))
@@ -245,13 +270,11 @@ def _in_file(candidate: _Candidate, data: bytes) -> list[Mention]:
     """One for each line."""
     name, codebase = candidate.name, candidate.codebase
     if candidate.lines is not None:
-        texts = data.split(b"\n")
+        texts, repo, path = data.split(b"\n"), codebase.repo, candidate.path
         return [
-            Mention(
-                codebase.repo, candidate.path, n, shown_line(texts[n - 1]), candidate.reason, likely
-            )
-            for n, likely in sorted(candidate.lines.items())
-            if n <= len(texts)
+            Mention(repo, path, line, shown_line(texts[line - 1]), candidate.reason, likely)
+            for line, likely in sorted(candidate.lines.items())
+            if line <= len(texts)
         ]
     spelled = name.encode(errors="replace")
     pattern = rb"%s(?<!\w%s)(?!\w)" % (re.escape(spelled), re.escape(spelled))
@@ -260,17 +283,15 @@ def _in_file(candidate: _Candidate, data: bytes) -> list[Mention]:
         return []
     lines = _line_numbers(data, offsets)
     reasons = dict.fromkeys(offsets, candidate.reason)
-    if file := candidate.reason == IN_STRING and codebase.file(candidate.path):
+    if candidate.reason == IN_STRING and (file := codebase.file(candidate.path)):
         reasons = _in_source(file, name, data, lines)
     found: dict[int, Mention] = {}
     for at, reason in reasons.items():
         if (line := lines[at]) not in found:
-            found[line] = Mention(
-                codebase.repo, candidate.path, line, _text(data, at), reason, False
-            )
-        found[line].likely |= candidate.rank != _COPY and _is_likely(
-            name, reason, data, at, at + len(spelled)
-        )
+            text = _text(data, at)
+            found[line] = Mention(codebase.repo, candidate.path, line, text, reason, likely=False)
+        if candidate.rank != _COPY and _is_likely(name, reason, data, at, at + len(spelled)):
+            found[line].likely = True
     return list(found.values())
 
 
@@ -288,7 +309,10 @@ def _text(data: bytes, at: int) -> str:
 
 
 def _in_source(file: File, name: str, data: bytes, lines: dict[int, int]) -> dict[int, str]:
-    """Of the places where the name stands, those that the file's facts do not account for."""
+    """The offsets of the name that the file's facts do not account for, each with its reason.
+
+    `lines` has the line of every offset at which the name stands.
+    """
     known = Counter(file.term(index).line for index in file.sites(name))
     known.update(node.definition.line for node in file.defined(name))
     written = Counter(lines.values())
@@ -314,6 +338,7 @@ def _is_import(file: File, literal: bytes) -> bool:
 
 
 def _is_likely(name: str, reason: str, data: bytes, start: int, end: int) -> bool:
+    """Whether the name at `data[start:end]` is written like a use, and not like a word of prose."""
     before = data[max(start - _NEARBY, 0) : start].rpartition(b"\n")[2]
     after = data[end : end + _NEARBY]
     if reason == IN_DOCUMENT or (reason != IN_STRING and _COMMENT.match(before)):

@@ -5,7 +5,6 @@ indexed, and on one that is not, few others are extracted.
 """
 
 from bisect import bisect_left
-from collections import deque
 from collections.abc import Iterator
 from itertools import chain, islice, zip_longest
 
@@ -13,15 +12,17 @@ from ..paths import is_among, span_under
 from ..resolve.files import Among, Codebase, File
 from ..resolve.memo import remembered
 
-_NAMES_WORTH = 2  # of files, after which one search takes up no further name
+# A search takes up no further name once it has read this many times its files for one name.
+_MOST_FILES_FACTOR = 2
 
 
 def nearest_mentioning(
     codebase: Codebase, name: str, origin: str, most: int, among: Among = None, hint: str = ""
 ) -> list[str]:
-    """Those that mention `hint` as well come first."""
+    """Up to `most` files that mention the name, preferring those that mention `hint` too."""
     found: set[str] = set()
-    deque(_batches(found, codebase, name, origin, most, among, hint), maxlen=0)
+    for _ in _batches(found, codebase, name, origin, most, among=among, hint=hint):
+        pass
     # Batches differ with what is indexed, so the order is made anew.
     return list(_outwards(sorted(found), origin))
 
@@ -30,7 +31,8 @@ def _batches(
     found: set[str], codebase: Codebase, name: str, origin: str, most: int, among: Among, hint: str
 ) -> Iterator[list[str]]:
     """Fills `found`, and yields each batch of files before it extracts them."""
-    for words in ([name, hint], [name]) if hint else ([name],):
+    searches = [[name, hint], [name]] if hint else [[name]]
+    for words in searches:
         waiting = (p for p in _candidates(codebase, words, origin, among) if p not in found)
         while batch := list(islice(waiting, most - len(found))):
             yield batch
@@ -69,19 +71,19 @@ class Nearby:
         """For a name that is in more, files that also mention `hint` are preferred."""
         self._codebase, self._origin, self._most, self._hint = codebase, origin, most, hint
         self.searched: dict[str, list[File]] = {}
-        self.cut = False
+        self.truncated = False
 
     def mentioning(self, name: str, among: Among = None) -> list[File]:
         if name not in self.searched:
-            # Aliases and heirs bring more names, and a base class can have hundreds of heirs.
-            if sum(map(len, self.searched.values())) >= _NAMES_WORTH * self._most:
-                self.cut = True
+            # Aliases and subclasses bring more names, and a class can have hundreds of those.
+            if sum(map(len, self.searched.values())) >= _MOST_FILES_FACTOR * self._most:
+                self.truncated = True
                 return []
             codebase, origin, most = self._codebase, self._origin, self._most
             hint = "" if self._hint == name else self._hint
             paths = nearest_mentioning(codebase, name, origin, most + 1, among, hint)
             if len(paths) > most:
-                self.cut = True
+                self.truncated = True
                 hinted = codebase.snapshot.those_mentioning(hint, paths) if hint else []
                 paths.sort(key=lambda path: path not in hinted)
             self.searched[name] = codebase.files(paths[:most])
@@ -90,7 +92,9 @@ class Nearby:
     def batches(self, name: str, among: Among) -> Iterator[list[str]]:
         """What a search for the name will extract."""
         hint = "" if self._hint == name else self._hint
-        return _batches(set(), self._codebase, name, self._origin, self._most + 1, among, hint)
+        return _batches(
+            set(), self._codebase, name, self._origin, self._most + 1, among=among, hint=hint
+        )
 
 
 def extract_together(codebase: Codebase, searches: list[Iterator[list[str]]]) -> None:

@@ -35,18 +35,25 @@ def through_imports(target: Node, codebase: Codebase) -> Iterator[OutsideUses]:
         names = {target.name, *rules.modules.default_exports}
         paths = [path for key in keys for path in snapshot.mentioning(key, rules.owns)]
     else:
-        names, named = {target.name}, snapshot.mentioning(target.name, rules.owns)
-        paths = [path for key in keys for path in snapshot.those_mentioning(key, named)]
-    parts = module_parts(target.file.path)
+        names, with_name = {target.name}, snapshot.mentioning(target.name, rules.owns)
+        paths = [path for key in keys for path in snapshot.those_mentioning(key, with_name)]
     for file in codebase.files(sorted(set(paths))):
-        modules = {_module_of(file, imported.term) for imported in file.facts.imports} - {UNKNOWN}
-        shared = {at: _shared_end(file.names[at], parts) for at in modules}
-        fitting = {at for at in modules if shared[at] and _is_outside(file, at)}
-        places = [at for name in names for at in file.sites(name)] if fitting else []
-        # A member's receiver may have come from the module by any way.
-        places = [at for at in places if target.is_member or _module_of(file, at) in fitting]
+        imports = _outside_imports_like(file, target.file.path)
+        if not imports:
+            continue
+        places = [at for name in names for at in file.sites(name)]
+        if not target.is_member:  # A member's receiver may have come from the module by any way.
+            places = [at for at in places if _module_of(file, at) in imports]
         if lines := {file.term(at).line for at in places if _is_outside(file, at)}:
-            yield OutsideUses(file, lines, THROUGH_IMPORT, any(shared[at] > 1 for at in fitting))
+            yield OutsideUses(file, lines, THROUGH_IMPORT, is_likely=max(imports.values()) > 1)
+
+
+def _outside_imports_like(file: File, path: str) -> dict[int, int]:
+    """The file's external modules that end like `path`, each with how many parts they share."""
+    parts = module_parts(path)
+    modules = {_module_of(file, imported.term) for imported in file.facts.imports} - {UNKNOWN}
+    shared = {at: _shared_end(file.names[at], parts) for at in modules}
+    return {at: count for at, count in shared.items() if count and _is_outside(file, at)}
 
 
 def through_own_types(target: Node, codebase: Codebase) -> Iterator[OutsideUses]:
@@ -57,7 +64,7 @@ def through_own_types(target: Node, codebase: Codebase) -> Iterator[OutsideUses]
         places = [at for at in file.sites(target.name) if file.term(at).op == MEMBER]
         outside = [at for at in places if _is_outside(file, at) and _starts_at_own_type(file, at)]
         if lines := {file.term(at).line for at in outside}:
-            yield OutsideUses(file, lines, THROUGH_OUTSIDE_CODE, False)
+            yield OutsideUses(file, lines, THROUGH_OUTSIDE_CODE, is_likely=False)
 
 
 def module_parts(path: str) -> list[str]:
@@ -79,8 +86,8 @@ def _module_of(file: File, index: int) -> int:
     """The term of the import that an expression starts from; UNKNOWN if there is none."""
     index = _start_of(file, index)
     if file.term(index).op == NAME:
-        for imported in file.imports.get((TOP, file.names[index]), ())[:1]:
-            index = _start_of(file, imported.term)
+        imports = file.imports.get((TOP, file.names[index]))
+        index = _start_of(file, imports[0].term) if imports else index
     return index if file.term(index).op == MODULE else UNKNOWN
 
 
@@ -99,9 +106,11 @@ def _shared_end(specifier: str, parts: list[str]) -> int:
     is_alias = written[0].startswith(tuple(_ALIAS_MARKS))
     written[0] = written[0].lstrip(_ALIAS_MARKS)
     if parts[-len(written) :] == written:
-        return len(written) + is_alias
+        return len(written) + 1 if is_alias else len(written)
+    # The first part may stand for any folder: `@app/tax`, or `shop/billing/tax`.
     rest = written[1:]
-    return len(written) if rest and parts[-len(rest) :] == rest and (is_alias or rest[1:]) else 0
+    is_enough = len(rest) >= (1 if is_alias else 2)
+    return len(written) if is_enough and parts[-len(rest) :] == rest else 0
 
 
 def _is_outside(file: File, index: int) -> bool:

@@ -1,4 +1,4 @@
-"""Nodes and sites as answers: ranked, with the source line of each one that is shown."""
+"""Turn nodes and sites into the values of an answer, each with its source line."""
 
 from ...indexer.base.text import decode, shortened
 from ...indexer.facts import CALL, CONSTRUCT, DECORATE, IMPORT, INHERIT, READ, REFER, TYPE, WRITE
@@ -28,24 +28,25 @@ def kind_of(site: Site) -> UseKind:
 
 
 def ranked(sites: list[Site], home: str = "") -> list[Site]:
-    """Calls before other uses, certain before uncertain, product code before tests; one a line."""
-    places = {
-        file: (file.is_test, (repo := file.rules.codebase.repo) != home, repo, file.path)
-        for file in {site.file for site in sites}
-    }
-    keyed = [
-        (
-            (_ORDER.index(kind_of(site)), site.confidence != "exact", site.via is not None),
-            (places[site.file], site.line),
-            site,
-        )
-        for site in sites
-    ]
-    keyed.sort(key=lambda item: item[:2])
-    first: dict[object, Site] = {}
-    for (kind, _, _), place, site in keyed:
-        first.setdefault((kind, place), site)
+    """Calls first, then exact uses, then product code of the repository `home`.
+
+    A line keeps one use of each kind.
+    """
+    file_ranks = {file: _file_rank(file, home) for file in {site.file for site in sites}}
+
+    def rank(site: Site) -> tuple[object, ...]:
+        kind, is_inferred = _ORDER.index(kind_of(site)), site.confidence != "exact"
+        return kind, is_inferred, site.via is not None, file_ranks[site.file], site.line
+
+    first: dict[tuple[UseKind, File, int], Site] = {}
+    for site in sorted(sites, key=rank):
+        first.setdefault((kind_of(site), site.file, site.line), site)
     return list(first.values())
+
+
+def _file_rank(file: File, home: str) -> tuple[bool, bool, str, str]:
+    repo = file.rules.codebase.repo
+    return file.is_test, repo != home, repo, file.path
 
 
 def shown_line(line: bytes) -> str:
@@ -64,37 +65,44 @@ class Presenter:
         return shown_line(lines[line - 1]) if line <= len(lines) else ""
 
     def symbol(self, node: Node) -> Symbol:
-        file, found = node.file, node.definition
-        depth = len(outline_parents(node)) - 1
+        file, definition = node.file, node.definition
         return Symbol(
-            file.rules.codebase.repo,
-            file.path,
-            found.line,
-            node.name,
-            node.qualified,
-            node.kind,
-            found.start,
-            found.end,
-            max(depth, 0),
-            self.text(file, found.line),
+            repo=file.rules.codebase.repo,
+            path=file.path,
+            line=definition.line,
+            name=node.name,
+            symbol=node.qualified,
+            kind=node.kind,
+            start=definition.start,
+            end=definition.end,
+            depth=max(len(outline_parents(node)) - 1, 0),
+            text=self.text(file, definition.line),
         )
 
     def use(self, site: Site) -> Use:
         """The place of a use."""
         file, owner = site.file, named_owner(site.file, site.owner)
         return Use(
-            file.rules.codebase.repo,
-            file.path,
-            site.line,
-            owner.qualified if owner else "",
-            kind_of(site),
-            site.confidence,
-            site.via.qualified if site.via else None,
-            self.text(file, site.line),
+            repo=file.rules.codebase.repo,
+            path=file.path,
+            line=site.line,
+            symbol=owner.qualified if owner else "",
+            kind=kind_of(site),
+            confidence=site.confidence,
+            via=site.via.qualified if site.via else None,
+            text=self.text(file, site.line),
         )
 
     def dependency(self, site: Site, node: Node) -> Use:
         """The place of what a site uses."""
-        found = self.symbol(node)
-        place = (found.repo, found.path, found.line, found.symbol)
-        return Use(*place, kind_of(site), site.confidence, text=found.text, at=site.line)
+        used = self.symbol(node)
+        return Use(
+            repo=used.repo,
+            path=used.path,
+            line=used.line,
+            symbol=used.symbol,
+            kind=kind_of(site),
+            confidence=site.confidence,
+            text=used.text,
+            at=site.line,
+        )

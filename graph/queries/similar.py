@@ -19,7 +19,7 @@ _CONTROL = (
     "with yield"
 )
 _KEYWORDS = frozenset(_CONTROL.split())
-_WEIGHTS = (0.5, 0.3, 0.2)  # structure, callees, names
+_STRUCTURE_WEIGHT, _CALLEES_WEIGHT, _NAMES_WEIGHT = 0.5, 0.3, 0.2
 _COMPARED = 60  # candidates whose text is read
 _NEAR_NAMES, _NEAR_FILES = 3, 8
 _COMMENT = re.compile(r"\s*(//|/\*|\*/|\* |\*$|# |#$)")
@@ -29,11 +29,15 @@ LEAST_SCORE = 55
 
 class SimilarNode(NamedTuple):
     node: Node
-    score: int
-    parts: tuple[int, int, int]
+    score: int  # 0 to 100, from the three below
+    structure: int
+    callees: int
+    names: int
 
 
 class Profile:
+    """What is compared of a function."""
+
     def __init__(self, node: Node) -> None:
         self.node, found = node, node.definition
         lines = source_lines(node.file)[found.line - 1 : found.end]
@@ -43,11 +47,7 @@ class Profile:
     @cached_property
     def shape(self) -> list[str]:
         """Its tokens, with every name alike and every literal alike."""
-        return [
-            token if token in _KEYWORDS or not (token[0].isalnum() or token[0] in "_\"'")
-            else "0" if token[0] in "\"'0123456789" else "x"
-            for token in self.tokens
-        ]  # fmt: skip
+        return [_abstracted(token) for token in self.tokens]
 
     @cached_property
     def callees(self) -> set[str]:
@@ -68,6 +68,14 @@ class Profile:
         }
 
 
+def _abstracted(token: str) -> str:
+    if token in _KEYWORDS:
+        return token
+    if token[0] in "\"'0123456789":
+        return "0"
+    return "x" if token[0].isalnum() or token[0] == "_" else token
+
+
 def is_function(node: Node) -> bool:
     return (
         node.kind in CALLABLE_KINDS and is_symbol(node.definition) and not node.flags & DECLARATION
@@ -76,23 +84,28 @@ def is_function(node: Node) -> bool:
 
 def similar(target: Node, codebases: list[Codebase], nearby: bool = False) -> list[SimilarNode]:
     """The best first. With `nearby`, only a few files are searched for each of a few names."""
-    from rapidfuzz.distance import Indel
-
     if not is_function(target):
         raise UserError(f"{target.qualified} is not a function with a body. Name one that is.")
-    own, matches = Profile(target), []
-    for node in _candidates(own, codebases, nearby):
-        other = Profile(node)
-        structure = Indel.normalized_similarity(own.shape, other.shape)
-        callees = (
-            _overlap(own.callees, other.callees) if own.callees or other.callees else structure
-        )
-        parts = (structure, callees, _overlap(own.words, other.words))
-        score = round(100 * sum(w * part for w, part in zip(_WEIGHTS, parts, strict=True)))
-        if score >= LEAST_SCORE:
-            a, b, c = (round(100 * part) for part in parts)
-            matches.append(SimilarNode(node, score, (a, b, c)))
+    own = Profile(target)
+    compared = [_compare(own, Profile(node)) for node in _candidates(own, codebases, nearby)]
+    matches = [match for match in compared if match.score >= LEAST_SCORE]
     return sorted(matches, key=lambda m: (-m.score, m.node.file.path, m.node.definition.line))
+
+
+def _compare(own: Profile, other: Profile) -> SimilarNode:
+    from rapidfuzz.distance import Indel
+
+    structure = Indel.normalized_similarity(own.shape, other.shape)
+    callees = _overlap(own.callees, other.callees) if own.callees or other.callees else structure
+    names = _overlap(own.words, other.words)
+    score = _STRUCTURE_WEIGHT * structure + _CALLEES_WEIGHT * callees + _NAMES_WEIGHT * names
+    return SimilarNode(
+        other.node,
+        score=round(100 * score),
+        structure=round(100 * structure),
+        callees=round(100 * callees),
+        names=round(100 * names),
+    )
 
 
 def _overlap(one: set[str], other: set[str]) -> float:
@@ -102,44 +115,52 @@ def _overlap(one: set[str], other: set[str]) -> float:
 def _candidates(own: Profile, codebases: list[Codebase], nearby: bool) -> list[Node]:
     """Functions of about its length that share the most of its rarer names, or stand beside it."""
     target = own.node
-    home, rules = target.file, target.file.rules
+    points = _points_for_shared_names(own, codebases, nearby)
+    namesakes = [] if nearby else target.file.rules.defined(target.name)
+    neighbours = [node for file in _files_beside(own, nearby) for node in file.nodes()]
+    for node in [*namesakes, *neighbours]:
+        points[node] += 501 if node.name == target.name else 1
+    fitting = [node for node in points if _is_comparable(node, target)]
+    fitting.sort(key=lambda node: (-points[node], abs(_length(node) - _length(target))))
+    return fitting[: _COMPARED // 4 if nearby else _COMPARED]
+
+
+def _points_for_shared_names(
+    own: Profile, codebases: list[Codebase], nearby: bool
+) -> Counter[Node]:
+    """A function gets points for each name that it uses too, and more for a rarer name."""
+    home, rules = own.node.file, own.node.file.rules
     # A long name is likely to be a rare one, and a standard name is not.
     names = sorted(own.callees, key=lambda n: (bool(rules.library.defined(n)), -len(n), n))
-    shared = Counter[Node]()
+    points = Counter[Node]()
     for codebase in codebases:
-        snapshot = codebase.snapshot
         if not nearby:
-            snapshot.complete()
+            codebase.snapshot.complete()
         for name in names[:_NEAR_NAMES] if nearby else names:
             if nearby:
                 paths = nearest_mentioning(codebase, name, home.path, _NEAR_FILES, rules.owns)
             else:
-                paths = snapshot.mentioning(name, rules.owns)
+                paths = codebase.snapshot.mentioning(name, rules.owns)
             for file in codebase.files(paths):
-                for node in dict.fromkeys([_function_at(file, at) for at in file.sites(name)]):
-                    if node:
-                        shared[node] += 1 + 1000 // len(paths)
-    if nearby and names:
-        beside = [home]
-    else:
-        paths = [path for path in rules.snapshot.under(home.folder) if rules.owns(path)]
-        beside = rules.codebase.files(
-            [home.path, *paths[: _NEAR_FILES if nearby else _FILES_BESIDE]]
-        )
-    namesakes = [] if nearby else rules.defined(target.name)
-    for node in [*namesakes, *[node for file in beside for node in file.nodes()]]:
-        shared[node] += 1 + 500 * (node.name == target.name)
-    length = _length(target)
-    fitting = [
-        node
-        for node in shared
-        if is_function(node)
-        and length <= 3 * _length(node) <= 9 * length
-        and target not in node.outwards()
-        and node not in target.outwards()
-    ]
-    fitting.sort(key=lambda node: (-shared[node], abs(_length(node) - length)))
-    return fitting[: _COMPARED // 4 if nearby else _COMPARED]
+                users = dict.fromkeys([_function_at(file, at) for at in file.sites(name)])
+                for node in filter(None, users):
+                    points[node] += 1 + 1000 // len(paths)
+    return points
+
+
+def _files_beside(own: Profile, nearby: bool) -> list[File]:
+    home, rules = own.node.file, own.node.file.rules
+    if nearby and own.callees:
+        return [home]
+    paths = [path for path in rules.snapshot.under(home.folder) if rules.owns(path)]
+    return rules.codebase.files([home.path, *paths[: _NEAR_FILES if nearby else _FILES_BESIDE]])
+
+
+def _is_comparable(node: Node, target: Node) -> bool:
+    """A function within three times the target's length, and neither inside nor around it."""
+    if not is_function(node) or target in node.outwards() or node in target.outwards():
+        return False
+    return _length(node) <= 3 * _length(target) and _length(target) <= 3 * _length(node)
 
 
 def _function_at(file: File, site: int) -> Node | None:

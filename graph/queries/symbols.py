@@ -1,4 +1,7 @@
-"""From what a user typed to definitions. The nearest match is offered, never answered for."""
+"""Find the definitions that a user means by what they typed.
+
+Invariant: a near match is only suggested in an error. No query is answered for it.
+"""
 
 import re
 from fnmatch import translate
@@ -20,6 +23,7 @@ _RECEIVER = re.compile(r"\(\*?(\w+)\)(?=\.)")  # Go's stack traces write (*Conn)
 _IMPLICIT = r"__\w+__$|operator\W|[^\w#$@`]"
 _COMPONENTS = (".vue", ".svelte")
 _MOST_CANDIDATES = 20
+_MOST_SUGGESTIONS = 8
 _QUICK_TO_INDEX = 1000  # files; below this, suggestions are worth extracting everything
 
 
@@ -35,7 +39,7 @@ class SymbolNotFound(UserError):
 
 
 class NoDefinition(SymbolNotFound):
-    """The graph has none. `notes` say where one may stand that it cannot see."""
+    """The graph has no such definition. `notes` say where one may stand that it cannot see."""
 
     def __init__(self, query: str, name: str, candidates: list[str]) -> None:
         super().__init__(f"No definition of {query} was found.", candidates)
@@ -60,6 +64,7 @@ class AmbiguousSymbol(UserError):
 
 
 def is_listed(node: Node) -> bool:
+    """Whether answers show it as a symbol, as they do not show a local variable."""
     return is_symbol(node.definition)
 
 
@@ -70,11 +75,20 @@ def runs_implicitly(node: Node) -> bool:
 
 def outline_parents(node: Node) -> list[Node]:
     """The definitions that an outline shows on the way to this one, itself included."""
-    return [
+    shown = [
         outer
         for outer in node.outwards()
         if is_listed(outer) or (outer.kind == "extension" and not outer.flags & LOCAL)
-    ][::-1]
+    ]
+    return shown[::-1]
+
+
+def outline(file: File) -> list[Node]:
+    """The definitions that an outline shows, each after those around it."""
+    chains = {node: outline_parents(node) for node in file.nodes()}
+    shown = [node for node, chain in chains.items() if node in chain]
+    shown.sort(key=lambda node: [(outer.definition.line, outer.index) for outer in chains[node]])
+    return shown
 
 
 def named_owner(file: File, owner: int) -> Node | None:
@@ -103,12 +117,18 @@ def enclosing(file: File, line: int) -> Node | None:
     return max(around, key=lambda n: (n.definition.start, -n.definition.end), default=None)
 
 
-def twins(node: Node) -> list[Node]:
-    """Definitions that are one symbol with this one: a type's parts, or a type and its value."""
-    beside = node.file.children(node.definition.parent, node.name)
-    merged = [n for n in beside if n.kind != node.kind and not n.is_member and node in beside]
-    own = [part for part in members.parts(node) if part.kind != "extension"]
-    return list(dict.fromkeys([node, *(own if node.kind in TYPE_KINDS else ()), *merged]))
+def declarations(node: Node) -> list[Node]:
+    """All definitions that make one symbol with this one, itself first.
+
+    Those are the parts of a partial type, and a type and a value that share a name and a scope.
+    """
+    found = [node]
+    if node.kind in TYPE_KINDS:
+        found += [part for part in members.parts(node) if part.kind != "extension"]
+    siblings = node.file.children(node.definition.parent, node.name)
+    if node in siblings:
+        found += [other for other in siblings if other.kind != node.kind and not other.is_member]
+    return list(dict.fromkeys(found))
 
 
 def distinct(nodes: list[Node]) -> list[Node]:
@@ -118,7 +138,8 @@ def distinct(nodes: list[Node]) -> list[Node]:
     for node in sorted(map(entity, nodes), key=lambda node: node.kind in ("namespace", "module")):
         if node not in covered:
             kept[node] = None
-            covered.update(twins(node) if len(nodes) > 1 else ())
+            if len(nodes) > 1:
+                covered.update(declarations(node))
     return sorted(
         kept, key=lambda node: (*_unlikeliness(node), node.file.path, node.definition.line)
     )
@@ -131,24 +152,25 @@ def _unlikeliness(node: Node) -> tuple[bool, ...]:
 def address(node: Node) -> str:
     """A form of SYMBOL that names this definition alone."""
     file, line = node.file, node.definition.line
-    if sum(other.qualified == node.qualified for other in _listed(file, node.name)) == 1:
+    if sum(other.qualified == node.qualified for other in listed(file, node.name)) == 1:
         return f"{file.path}:{node.qualified}"
     alone = sum(other.line == line and bool(other.name) for other in file.definitions) == 1
     return f"{file.path}:{line}" if alone else f"{file.path}:{line}:{node.name}"
 
 
-def _listed(file: File, name: str) -> list[Node]:
+def listed(file: File, name: str) -> list[Node]:
     return [node for node in file.defined(name) if is_listed(node)]
 
 
 def one(codebase: Codebase, query: str) -> Node:
+    """The only symbol that the query names. Raises if there are several, or none."""
     nodes = matching(codebase, query)
     if len(nodes) > 1:  # A file of stubs only repeats what the code defines.
-        coded = {(n.qualified, n.file.rules) for n in nodes if not any(_unlikeliness(n))}
+        in_code = {(n.qualified, n.file.rules) for n in nodes if not any(_unlikeliness(n))}
         nodes = [
             node
             for node in nodes
-            if not (only_declares(node.file.path) and (node.qualified, node.file.rules) in coded)
+            if not (only_declares(node.file.path) and (node.qualified, node.file.rules) in in_code)
         ]
     if len(nodes) > 1:
         nodes.sort(key=lambda node: (*_unlikeliness(node), node.kind == "field"))
@@ -158,10 +180,11 @@ def one(codebase: Codebase, query: str) -> Node:
 
 def prepare_for_uses(codebase: Codebase, query: str) -> None:
     """Extract the file of `path:name` in one batch with those that may use the name."""
-    place = _PLACE.fullmatch(query)
-    snapshot = codebase.snapshot
-    language = place and place["path"] in snapshot and snapshot.language(place["path"])
-    if place and language and (name := _SEPARATOR.split(place["name"] or "")[-1]).isidentifier():
+    place, snapshot = _PLACE.fullmatch(query), codebase.snapshot
+    if not place or not place["name"] or place["path"] not in snapshot:
+        return
+    language, name = snapshot.language(place["path"]), _SEPARATOR.split(place["name"])[-1]
+    if language and name.isidentifier():
         snapshot.mentioning(name, codebase.rules(LANGUAGES[language].family).owns)
 
 
@@ -188,11 +211,21 @@ def matching(codebase: Codebase, query: str) -> list[Node]:
         what = "a folder" if codebase.snapshot.under(query) else "a file"
         files = codebase.files(paths[:1])
         inside = [address(node) for file in files for node in file.nodes() if is_listed(node)]
-        raise SymbolNotFound(f"{query} is {what}, not a symbol.", inside[:8])
+        raise SymbolNotFound(f"{query} is {what}, not a symbol.", inside[:_MOST_SUGGESTIONS])
     if not nodes:
         name = place["name"] if place else query
         raise NoDefinition(query, _SEPARATOR.split(name)[-1], _suggestions(codebase, name))
     return distinct(nodes)
+
+
+def existing_path(codebase: Codebase, typed: str) -> str:
+    """The path of a file of the snapshot. For any other, the error offers some."""
+    path = typed.removeprefix("./")
+    if path in codebase.snapshot:
+        return path
+    if path and (inside := codebase.snapshot.under(path)):
+        raise SymbolNotFound(f"{path} is a folder, not a file.", inside[:_MOST_SUGGESTIONS])
+    raise SymbolNotFound(f"There is no file {path}.", similar_paths(codebase, path))
 
 
 def _paths(codebase: Codebase, typed: str) -> list[str]:
@@ -208,7 +241,10 @@ def _at_line(codebase: Codebase, paths: list[str], line: int, name: str | None) 
     for file in codebase.files(paths):
         here = [node for node in file.nodes() if node.definition.line == line and is_listed(node)]
         here = [node for node in here if name in (None, node.name)]
-        found += here[:1] or filter(None, [None if name else enclosing(file, line)])
+        if here:
+            found.append(here[0])
+        elif not name and (around := enclosing(file, line)):
+            found.append(around)
     if not found:
         files = codebase.files(paths[:1])
         nodes = [node for file in files for node in file.nodes() if is_listed(node)]
@@ -221,29 +257,44 @@ def _at_line(codebase: Codebase, paths: list[str], line: int, name: str | None) 
 
 
 def _by_name(codebase: Codebase, dotted: str, among: Among) -> list[Node]:
-    *outer, name = _SEPARATOR.split(_RECEIVER.sub(r"\1", dotted).removeprefix("crate::"))
-    if outer[-1:] == [""] and dotted.endswith("#" + name):  # `#x` and `A.#x` are private names
+    outer, name = _split_name(dotted)
+    nodes = _defined(codebase, name, among)
+    if not nodes and dotted.endswith("#" + name):  # `Cart#total` may be the private `#total`.
         name = "#" + name
-    outer = [word for word in outer if word]
-    if name == "default":  # A component has this name without the word, so no scan finds it.
-        components = [path for path in codebase.snapshot.paths if path.endswith(_COMPONENTS)]
-        codebase.snapshot.prepare(filter(among, components))
-    if "*" in name and not name.startswith("operator"):
-        codebase.snapshot.complete()
-        names = list(filter(re.compile(translate(name)).match, codebase.snapshot.defined_names()))
-    else:
-        names = [name]
-    nodes = [node for name in names if name for node in codebase.defined(name, among)]
-    if not nodes and dotted.endswith("#" + name):
-        nodes = codebase.defined(name := "#" + name, among)
-    if not nodes and name.startswith("#"):  # Ruby's docs write #name for any method
-        nodes = codebase.defined(name := name[1:], among)
+        nodes = codebase.defined(name, among)
+    if not nodes and name.startswith("#"):  # Ruby's docs write #name for any method.
+        name = name.removeprefix("#")
+        nodes = codebase.defined(name, among)
     nodes = [node for node in nodes if is_listed(node) and _stands_in(node, outer)]
-    # In a given file, `run` means the function rather than the methods of that name.
-    whole = [node for node in nodes if among and node.qualified == ".".join([*outer, name])]
-    if len(whole) == 1 == len({node.file for node in nodes}):
-        return whole
-    # A constructor that bears its class's name is asked for as Class.Class.
+    if among and len({node.file for node in nodes}) == 1:
+        # In a given file, `run` means the function rather than the methods of that name.
+        exact = [node for node in nodes if node.qualified == ".".join([*outer, name])]
+        if len(exact) == 1:
+            return exact
+    return _without_own_constructors(nodes)
+
+
+def _split_name(dotted: str) -> tuple[list[str], str]:
+    """The words that qualify a name, and the name: `["shop", "Cart"]` and `"total"`."""
+    *outer, name = _SEPARATOR.split(_RECEIVER.sub(r"\1", dotted).removeprefix("crate::"))
+    if outer and not outer[-1] and dotted.endswith("#" + name):  # `#x` and `A.#x` are private.
+        name = "#" + name
+    return [word for word in outer if word], name
+
+
+def _defined(codebase: Codebase, name: str, among: Among) -> list[Node]:
+    """The definitions of a name, which may be a pattern with `*`."""
+    snapshot, names = codebase.snapshot, [name]
+    if name == "default":  # A component has this name without the word, so no scan finds it.
+        snapshot.prepare(filter(among, [p for p in snapshot.paths if p.endswith(_COMPONENTS)]))
+    if "*" in name and not name.startswith("operator"):
+        snapshot.complete()
+        names = list(filter(re.compile(translate(name)).match, snapshot.defined_names()))
+    return [node for each in names if each for node in codebase.defined(each, among)]
+
+
+def _without_own_constructors(nodes: list[Node]) -> list[Node]:
+    """`Cart` means the class. A constructor of the same name is asked for as `Cart.Cart`."""
     types = {node for node in nodes if node.kind in TYPE_KINDS}
     return [n for n in nodes if n.kind != "constructor" or members.holder(n) not in types]
 
@@ -259,7 +310,7 @@ def _stands_in(node: Node, outer: list[str]) -> bool:
 
 
 def known_names(snapshot: Snapshot) -> list[str]:
-    """All of a small repository's; of a large one, those that are extracted."""
+    """All defined names of a small repository. Of a large one, those of the indexed files."""
     if len(snapshot.sources()) <= _QUICK_TO_INDEX:
         snapshot.complete()
     return snapshot.defined_names()
@@ -271,7 +322,7 @@ def _suggestions(codebase: Codebase, dotted: str) -> list[str]:
     snapshot, name = codebase.snapshot, _SEPARATOR.split(dotted)[-1]
     names = known_names(snapshot)
 
-    def unlikeness(node: Node) -> tuple[bool, float]:
+    def distance(node: Node) -> tuple[bool, float]:
         return node.file.is_test, -fuzz.ratio(dotted, node.qualified)
 
     close = process.extract(name, names, scorer=fuzz.ratio, processor=str.lower, score_cutoff=70)
@@ -280,9 +331,10 @@ def _suggestions(codebase: Codebase, dotted: str) -> list[str]:
     nodes = [
         node
         for found in filter(None, wanted)
-        for node in sorted(codebase.defined(found), key=unlikeness)[:5]
+        for node in sorted(codebase.defined(found), key=distance)[:5]
     ]
-    return list(dict.fromkeys([address(entity(node)) for node in nodes if is_listed(node)]))[:8]
+    addresses = dict.fromkeys([address(entity(node)) for node in nodes if is_listed(node)])
+    return list(addresses)[:_MOST_SUGGESTIONS]
 
 
 def similar_paths(codebase: Codebase, typed: str) -> list[str]:

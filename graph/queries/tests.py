@@ -31,10 +31,12 @@ _USES_OF_A_FILE = 5
 class Users(NamedTuple):
     sites: list[Site]  # exact and inferred, ranked, without imports
     possible: list[Site]
-    cut: bool  # only the nearest files were searched
+    truncated: bool  # only the nearest files were searched
 
 
 class UseStep(NamedTuple):
+    """A use of `used`, which is `distance` uses away from where the walk began."""
+
     site: Site
     used: Node
     distance: int
@@ -59,40 +61,46 @@ class UserWalk:
 
     def prepare(self, nodes: list[Node], most_files: int) -> None:
         """Extract in a few batches, on every core, most of what searching for these will read."""
-        if nodes and not (home := nodes[0].file.rules.codebase).snapshot.is_complete:
-            nodes = nodes + [n.parent for n in nodes if n.kind == "constructor" and n.parent]
-            near = [_nearby(home, n, most_files).batches(n.name, n.file.rules.owns) for n in nodes]
-            extract_together(home, near)
+        if not nodes or (home := nodes[0].file.rules.codebase).snapshot.is_complete:
+            return
+        classes = [node.parent for node in nodes if node.kind == "constructor" and node.parent]
+        searches = [
+            _nearby(home, node, most_files).batches(node.name, node.file.rules.owns)
+            for node in nodes + classes
+        ]
+        extract_together(home, searches)
 
     def _search(self, node: Node, most_files: int | None) -> Users:
-        codebases, cut = self._codebases(node), False
+        codebases, truncated = self._codebases(node), False
         if most_files is None:
             found = uses(node, codebases)
         else:
             near = [_nearby(codebase, node, most_files) for codebase in codebases]
             for part in near:
                 part.mentioning(node.name, node.file.rules.owns)
-            # To guess is to read every file that holds the name.
-            found = uses(node, near, guess=not any(part.cut for part in near))
-            cut = any(part.cut for part in near)
-            self.searched.update(f for part in near for fs in part.searched.values() for f in fs)
+            # Inferring a use from its name alone would read every file that holds the name.
+            found = uses(node, near, guess=not any(part.truncated for part in near))
+            truncated = any(part.truncated for part in near)
+            for part in near:
+                self.searched.update(*part.searched.values())
         found = [site for site in found if site.role != IMPORT and _can_run(site, node)]
         certain = ranked([site for site in found if site.confidence != "possible"])
-        return Users(certain, [site for site in found if site.confidence == "possible"], cut)
+        possible = [site for site in found if site.confidence == "possible"]
+        return Users(certain, possible, truncated)
 
-    def spread(
+    def steps(
         self, roots: Iterable[Node], users: Callable[[Node], Users | None], depth: int | None = None
     ) -> Iterator[UseStep]:
         """Every use that leads to a root, the nearest first. `users` gives None to stop there."""
         distances = dict.fromkeys(roots, 0)
         waiting = list(distances)
-        for node in waiting:  # grows as it goes
+        for node in waiting:  # It grows as the walk goes on.
             distance = distances[node] + 1
             if (depth and distance > depth) or (found := users(node)) is None:
                 continue
             # A class that nobody is seen to construct is built by its factories or a framework.
-            is_unbuilt = node.kind == "constructor" and not found.sites
-            onward = [members.holder(node)] if is_unbuilt or _is_implicit(node) else []
+            never_called = node.kind == "constructor" and not found.sites
+            onward = [members.holder(node)] if never_called or _is_implicit(node) else []
             for site in found.sites:
                 yield (step := UseStep(site, node, distance))
                 onward.append(step.user)
@@ -123,8 +131,8 @@ def _is_implicit(node: Node) -> bool:
     """Whether the language or a framework runs it for whoever uses its type."""
     if node.kind == "constructor" or not node.is_member:
         return False
-    for_outsiders = bool(node.flags & OVERRIDE) and not members.overridden(node)
-    return for_outsiders or _CALLED_BY_THE_LANGUAGE.fullmatch(node.name) is not None
+    overrides_outside_code = bool(node.flags & OVERRIDE) and not members.overridden(node)
+    return overrides_outside_code or _CALLED_BY_THE_LANGUAGE.fullmatch(node.name) is not None
 
 
 def is_test_case(node: Node) -> bool:
@@ -166,5 +174,6 @@ def test_files(steps: Iterable[UseStep], present: Presenter) -> list[TestFile]:
 
 
 def is_worth_selecting(codebase: Codebase, reached: list[TestFile]) -> bool:
+    """Whether a query can afford to look for the tests that may load the code too."""
     most = _SOURCES_TO_SELECT_IN if reached else _SOURCES_IF_NONE_REACHED
     return len(codebase.snapshot.sources()) <= most

@@ -13,15 +13,17 @@ from ..answers import Confidence
 from ..resolve import calls, flow, members, sites
 from ..resolve.files import Among, File, Node
 from ..resolve.values import nodes_of
-from .symbols import twins
+from .symbols import declarations
 
 
 class Site(NamedTuple):
+    """One use of a name in the source."""
+
     file: File
-    term: int
+    term: int  # its index in the file
     role: int
     confidence: Confidence
-    via: Node | None = None
+    via: Node | None = None  # the base method or the subclass that it names in the target's place
 
     @property
     def line(self) -> int:
@@ -32,16 +34,19 @@ class Site(NamedTuple):
         return self.file.term(self.term).owner
 
 
-class Searched(Protocol):
-    """A Codebase, or a part of one."""
+class Searchable(Protocol):
+    """A Codebase, or the part of one that is near some file."""
 
     def mentioning(self, name: str, among: Among = None) -> list[File]: ...
 
 
-def uses(target: Node, codebases: Iterable[Searched], guess: bool = True) -> list[Site]:
-    """Every site in these codebases that does or may mean the target, imports included."""
+def uses(target: Node, codebases: Iterable[Searchable], guess: bool = True) -> list[Site]:
+    """Every site in these codebases that does or may mean the target, imports included.
+
+    Without `guess`, no site is inferred from its name alone, which spares a search for namesakes.
+    """
     codebases = list(codebases)
-    wanted: dict[Node, Node | None] = dict.fromkeys(map(sites.entity, twins(target)))
+    wanted: dict[Node, Node | None] = dict.fromkeys(map(sites.entity, declarations(target)))
     wanted |= {
         sites.entity(base): base for base in members.overridden(target) if base not in wanted
     }
@@ -52,116 +57,143 @@ def uses(target: Node, codebases: Iterable[Searched], guess: bool = True) -> lis
 
 
 def direct_uses(
-    wanted: dict[Node, Node | None], codebases: Sequence[Searched], guess: bool = True
+    wanted: dict[Node, Node | None], codebases: Sequence[Searchable], guess: bool = True
 ) -> Iterator[Site]:
     """The sites that mean one of these definitions of one name, each mapped to its `via`."""
-    first = next(iter(wanted))
-    name, rules = first.name, first.file.rules
-    # In JavaScript, a plain function can be a base class.
-    may_be_base = any(node.kind != "method" for node in wanted)
-    searches: list[tuple[File, str]] = []
-    seen: set[tuple[File, str]] = set()
-    spread: set[object] = set()
+    return _UseSearch(wanted, codebases, guess).sites()
 
-    fits = cache(lambda rules, shape: sites.could_mean(rules, shape.term(), first))
 
-    def follow(alias: str, home: File, scope: int) -> None:
-        """Look wherever a name that `home` exports can turn up."""
-        is_default = scope == TOP and alias in rules.modules.default_exports
-        if (marker := (alias, home) if is_default else alias) in spread:
-            return
-        spread.add(marker)
-        searches.append((home, alias))
-        words = (
-            rules.modules.default_exports if is_default else [alias]
-        )  # each may stand for the other
-        for key in (
-            ["/" + key for key in home.rules.modules.import_keys(home)] if is_default else [alias]
-        ):
-            for codebase in codebases:
-                files = codebase.mentioning(key, rules.owns)
-                searches.extend([(file, word) for file in files for word in words])
+class _UseSearch:
+    """Works through a queue of files, each with a word that may stand for the target there."""
 
-    for node in wanted:
-        if node.flags & LOCAL:
-            searches.append((node.file, name))
-        else:
-            for word in (name, *rules.names.other_names(node)):
-                follow(word, node.file, node.definition.parent)
-    for search in searches:  # grows while aliases are found
-        if search in seen:
-            continue
-        seen.add(search)
-        file, word = search
-        named = file.terms_named(word)
-        hit: set[int] = set()
-        for index in named:
+    def __init__(
+        self, wanted: dict[Node, Node | None], codebases: Sequence[Searchable], guess: bool
+    ) -> None:
+        self._wanted, self._codebases, self._guess = wanted, codebases, guess
+        self._target = target = next(iter(wanted))
+        self._rules = target.file.rules
+        self._queue: list[tuple[File, str]] = []
+        self._followed: set[tuple[str, File | None]] = set()
+        self._fits = cache(lambda rules, shape: sites.could_mean(rules, shape.term(), target))
+
+    def sites(self) -> Iterator[Site]:
+        for node in self._wanted:
+            if node.flags & LOCAL:
+                self._queue.append((node.file, self._target.name))
+            else:
+                for word in (self._target.name, *self._rules.names.other_names(node)):
+                    self._follow_export(word, node.file, node.definition.parent)
+        # In JavaScript, a plain function can be a base class.
+        may_be_base = any(node.kind != "method" for node in self._wanted)
+        defining = {node.file for node in self._wanted}
+        seen: set[tuple[File, str]] = set()
+        for file, word in self._queue:  # It grows while aliases are found.
+            if (file, word) in seen:
+                continue
+            seen.add((file, word))
+            terms = file.terms_named(word)
+            resolved: set[int] = set()
+            for site in self._sites_among(file, word, terms):
+                if site.confidence != "possible":
+                    resolved.add(site.term)
+                yield site
+            if may_be_base and (resolved or file in defining):
+                self._queue += [(file, keyword) for keyword in self._rules.names.type_keywords]
+            self._follow_imports(file, word, set(terms), resolved)
+            file.set_aside()
+
+    def _sites_among(self, file: File, word: str, terms: list[int]) -> Iterator[Site]:
+        wanted = self._wanted
+        for index in terms:
             term = file.term(index)
             if not term.line or term.op == MODULE:
                 continue
-            certainty, targets = sites.resolve(file, index, guess)
+            certainty, targets = sites.resolve(file, index, self._guess)
             if meant := targets and [node for node in targets if node in wanted]:
-                hit.add(index)
-                via = None if any(wanted[node] is None for node in meant) else wanted[meant[0]]
+                is_direct = any(wanted[node] is None for node in meant)
+                via = None if is_direct else wanted[meant[0]]
                 confidence = "exact" if certainty == "exact" else "inferred"
                 yield Site(file, index, sites.role_of(file, index, meant[0]), confidence, via)
-            elif (
-                (
-                    certainty == "possible"
-                    or (certainty == "inferred" and _rival(file, index, wanted))
-                )
-                and word == name
-                and fits(file.rules, sites.shape_of(term))
-            ):
-                yield Site(file, index, sites.role_of(file, index, first), "possible")
-        if may_be_base and (hit or any(node.file is file for node in wanted)):
-            searches.extend([(file, stand_in) for stand_in in rules.names.type_keywords])
-        spelled = set(named)
+            elif word == self._target.name and self._is_possible(file, index, certainty):
+                yield Site(file, index, sites.role_of(file, index, self._target), "possible")
+
+    def _is_possible(self, file: File, index: int, certainty: str) -> bool:
+        """Whether a site with the target's name, which does not resolve to it, may mean it."""
+        is_open = certainty == "possible" or (
+            certainty == "inferred" and _is_rejected_overload(file, index, self._wanted)
+        )
+        return is_open and self._fits(file.rules, sites.shape_of(file.term(index)))
+
+    def _follow_imports(self, file: File, word: str, terms: set[int], resolved: set[int]) -> None:
+        """Queue the aliases that the file's imports give to the target, and its re-exports."""
         for imported in file.facts.imports:
-            if imported.term not in spelled or imported.alias == "*":
+            if imported.term not in terms or imported.alias == "*":
                 continue
-            reaches = imported.alias != word or imported.flags & EXPORTED
-            if reaches and (imported.term in hit or _brings(file, imported.term, wanted)):
-                searches.append((file, imported.alias))
+            if imported.alias == word and not imported.flags & EXPORTED:
+                continue
+            if imported.term in resolved or _imports_any(file, imported.term, self._wanted):
+                self._queue.append((file, imported.alias))
                 if imported.flags & EXPORTED:
-                    follow(imported.alias, file, imported.owner)
-        file.set_aside()
+                    self._follow_export(imported.alias, file, imported.owner)
+
+    def _follow_export(self, name: str, home: File, scope: int) -> None:
+        """Queue every file in which a name that `home` exports can turn up."""
+        is_default = scope == TOP and name in self._rules.modules.default_exports
+        export = (name, home if is_default else None)
+        if export in self._followed:
+            return
+        self._followed.add(export)
+        self._queue.append((home, name))
+        if is_default:  # Its importers spell the module, and any of the words for "default".
+            keys = ["/" + key for key in home.rules.modules.import_keys(home)]
+            words = self._rules.modules.default_exports
+        else:
+            keys = words = [name]
+        for key in keys:
+            for codebase in self._codebases:
+                files = codebase.mentioning(key, self._rules.owns)
+                self._queue += [(file, word) for file in files for word in words]
 
 
-def _rival(file: File, index: int, wanted: dict[Node, Node | None]) -> bool:
+def _is_rejected_overload(file: File, index: int, wanted: dict[Node, Node | None]) -> bool:
     """Whether a wanted overload lost to another only for lack of the arguments' types."""
     choice = calls.chosen(file, index) if file.term(index).role in flow.CALLS else None
     return choice is not None and any(other.node in wanted for other in choice.rivals)
 
 
-def _brings(file: File, term: int, wanted: dict[Node, Node | None]) -> bool:
+def _imports_any(file: File, term: int, wanted: dict[Node, Node | None]) -> bool:
     """For an import that is no site itself, as `require` and `export default` can imply."""
     return any(sites.entity(node) in wanted for node in nodes_of(flow.referent(file, term)))
 
 
 def _constructions(
-    target: Node, holder: Node, codebases: Sequence[Searched], guess: bool
+    target: Node, holder: Node, codebases: Sequence[Searchable], guess: bool
 ) -> Iterator[Site]:
-    """Calls of the class, and of heirs without a constructor, that run this constructor."""
+    """Calls of the class, and of subclasses without a constructor, that run this constructor."""
     classes = [holder]
-    for made in classes:  # grows with the heirs
-        for site in direct_uses(dict.fromkeys(twins(made)), codebases, guess):
+    for constructed in classes:  # It grows with the subclasses.
+        for site in direct_uses(dict.fromkeys(declarations(constructed)), codebases, guess):
             if site.role == INHERIT:
-                heir = heir_at(site)
-                if heir and heir not in classes and target in members.constructors(heir):
-                    classes.append(heir)
+                subtype = subtype_at(site)
+                if subtype and subtype not in classes and target in members.constructors(subtype):
+                    classes.append(subtype)
             elif site.role in flow.CALLS:
                 choice = calls.chosen(site.file, site.term)
                 run = [sites.entity(s.node) for s in choice.signatures if s.node] if choice else []
                 if site.confidence != "exact" or target in run:
-                    unsure = site.confidence == "exact" and choice and not choice.certain
-                    confidence = "inferred" if unsure else site.confidence
-                    yield site._replace(confidence=confidence, via=None if made is holder else made)
+                    confidence = site.confidence
+                    if confidence == "exact" and choice and not choice.certain:
+                        confidence = "inferred"
+                    yield site._replace(
+                        confidence=confidence, via=None if constructed is holder else constructed
+                    )
 
 
-def heir_at(site: Site) -> Node | None:
+def subtype_at(site: Site) -> Node | None:
     """The type in whose list of bases the site stands."""
-    heir = site.file.node_or_none(site.owner)
-    if heir is None or heir.kind not in TYPE_KINDS or site.confidence == "possible":
+    subtype = site.file.node_or_none(site.owner)
+    if subtype is None or subtype.kind not in TYPE_KINDS or site.confidence == "possible":
         return None
-    return members.extended(heir) or heir if heir.kind == "extension" else heir
+    if subtype.kind == "extension":
+        return members.extended(subtype) or subtype
+    return subtype

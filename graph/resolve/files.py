@@ -190,10 +190,11 @@ class Codebase:
         repo: str,
         snapshot: "Snapshot",
         memo: Memo,
-        network: LinkedCodebases,
+        linked_repos: LinkedCodebases,
         make_rules: "Callable[[Codebase, str], Rules]",
     ) -> None:
-        self.repo, self.snapshot, self.memo, self.network = repo, snapshot, memo, network
+        self.repo, self.snapshot, self.memo = repo, snapshot, memo
+        self.linked_repos = linked_repos
         self._make_rules = make_rules
         self._files: dict[str, File | None] = {}
         self._rules: dict[str, Rules] = {}

@@ -359,7 +359,7 @@ class Rules:
 
     def providers(self) -> "list[tuple[Package, Rules]]":
         """The packages that this repository uses from other indexed ones, with their rules."""
-        providers = self.codebase.network.providers(self.codebase.repo, self.ecosystem)
+        providers = self.codebase.linked_repos.providers(self.codebase.repo, self.ecosystem)
         return [(package, codebase.rules(self.family)) for package, codebase in providers]
 
     def linked_module(self, specifier: str) -> Value:

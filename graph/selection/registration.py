@@ -1,19 +1,13 @@
 """Whether a framework may run a definition that no code is seen to call."""
 
 import re
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from ...indexer.facts import CALLABLE_KINDS, PRIVATE, TYPE_KINDS, WRAPPED
 from ..queries.nearby import nearest_mentioning
 from ..resolve import members
 from ..resolve.files import File, Node
 from ..source import source_lines
-from . import roles
 from .conventions import CONVENTIONS
-
-if TYPE_CHECKING:
-    from ..graph import Graph
 
 _DECORATOR = re.compile(r"(?:^|\s)(?:@|#\[|\[(?=[A-Z]))[\\]?(?:\w+[.\\:]+)*(\w+)")
 # These only wrap or describe a definition. Any other may hand it to a framework.
@@ -30,7 +24,6 @@ _PLAIN_BASES = re.compile(
     r"|(Pure)?Component"
 )
 _SUBCLASS_HOOK = re.compile(r"__init_subclass__|__subclasses__|metaclass=(?!(abc\.)?ABCMeta)")
-_MOST_LINES = 5000  # with a name, that are looked at
 
 
 def decorators(node: Node) -> list[str]:
@@ -70,27 +63,3 @@ def _is_imported(file: File) -> bool:
     codebase, owns = file.rules.codebase, file.rules.owns
     found = (nearest_mentioning(codebase, key, file.path, 2, owns) for key in keys)
     return any(path != file.path for paths in found for path in paths)
-
-
-def named_in_text(graph: "Graph", names: Iterable[str]) -> set[str]:
-    """Those that a string, a template or a setting holds, where the graph sees no use."""
-    names = {name for name in names if re.fullmatch(r"\w+", name, re.ASCII)}
-    if not names:
-        return set()
-    pattern = rf"\b({'|'.join(sorted(names))})\b"
-    lines = graph.repository.grep(graph.revision.tree, pattern, limit=_MOST_LINES)
-    if lines.total > _MOST_LINES or any(map(roles.may_name_code, lines.unsearched)):
-        return names
-    found: set[str] = set()
-    for path, line, text in lines.matches:
-        for name in set(re.findall(pattern, text)) - found if roles.may_name_code(path) else ():
-            if not graph.snapshot.language(path) or _is_quoted(graph, name, path, line, text):
-                found.add(name)
-    return found
-
-
-def _is_quoted(graph: "Graph", name: str, path: str, line: int, text: str) -> bool:
-    if not re.search(rf"""(["'`][\w./:#@\\]*|(?<![\w:]):)\b{name}\b""", text):
-        return False
-    file = graph.codebase.file(path)
-    return not file or all(file.term(index).line != line for index in file.sites(name))

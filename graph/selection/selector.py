@@ -84,7 +84,7 @@ class Selector:
             return self.loading.discoverers(step)
         return self.loading.running.users(step)
 
-    def of_definition(self, node: Node) -> SelectedTests:
+    def for_definition(self, node: Node) -> SelectedTests:
         """The tests for an edit inside it."""
         path = node.file.path
         if not self.loading.suite.paths:

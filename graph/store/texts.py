@@ -16,9 +16,9 @@ from zlib import crc32
 from msgspec import Struct, msgpack
 
 from ...indexer.base.errors import UserError
+from ...indexer.file_kinds import is_searched
 from ...indexer.git.blobs import blob_sizes, stream_blobs
 from ...indexer.sources import as_utf8
-from ..formats import is_searched
 from .listing import TreeListing
 from .scan import Scanner, scanner_for, words_of
 

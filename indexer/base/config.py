@@ -18,43 +18,34 @@ from typing import Annotated, Any, NamedTuple, TypeVar
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from .errors import UserError
+from .config_nodes import (
+    ADDS_UP_MARK,
+    REPOSITORY_MARK,
+    ConfigError,
+    ConfigInputs,
+    ConfigNode,
+    Layer,
+    Setting,
+)
 from .folders import cache_home, config_home, private_folder
 
 Section = TypeVar("Section", bound=Struct)
 Sections = Callable[[], Sequence[type[Struct]]]
 
 REPOSITORY_FILE = ".revgraph/config.yml"
-REPOSITORY_MARK = "repository_may_set"
-ADDS_UP_MARK = "adds_up"
 _FOLDER_VARIABLES = {f"REVGRAPH_{kind}_HOME" for kind in ("CACHE", "DATA", "CONFIG")}
 
 
 def repository_may_set(description: str, **limits: Any) -> Meta:
-    """Stands for `Meta` on a field that is safe in a stranger's hands. Mark each field of a nested
-    Struct on its own: a mark on the Struct opens nothing."""
+    """Use it in place of `Meta` on a field that a stranger's repository can safely set.
+
+    Mark each field of a nested Struct on its own: a mark on the Struct itself has no effect.
+    """
     return Meta(description=description, extra={REPOSITORY_MARK: True}, **limits)
 
 
 # For a list to which each layer adds. `Config.lists` gives each layer's own.
 ADDS_UP = Meta(extra={ADDS_UP_MARK: True})
-
-
-class ConfigError(UserError):
-    """A setting cannot be used. The text starts with the place where it stands."""
-
-
-class ConfigNode(NamedTuple):
-    """A value as it was written."""
-
-    value: Any  # a scalar, a list of nodes or a dict of nodes
-    source: str  # FILE:LINE, a variable's name, or "the command line"
-    text: str = ""  # a scalar's own spelling
-
-
-class Layer(NamedTuple):
-    keys: dict[str, ConfigNode]
-    trusted: bool = True
 
 
 class ConfigFile(NamedTuple):
@@ -69,14 +60,6 @@ class ConfigFile(NamedTuple):
         return _parse(self.data, self.name)
 
 
-class Setting(NamedTuple):
-    """One effective value."""
-
-    key: str  # dotted
-    value: Any
-    source: str  # as in Node, or "default"
-
-
 class ConfigSettings(Struct, frozen=True):
     repository_config: Annotated[
         bool, Meta(description=f"Read a repository's own {REPOSITORY_FILE}.")
@@ -84,7 +67,7 @@ class ConfigSettings(Struct, frozen=True):
 
 
 class Config(Struct, frozen=True):
-    user: tuple[Layer | ConfigFile, ...] = ()
+    user: tuple[ConfigFile, ...] = ()
     repository: tuple[ConfigFile, ...] = ()
     environment: dict[str, str] = {}
     flags: dict[str, Any] = {}
@@ -117,9 +100,7 @@ class Config(Struct, frozen=True):
         try:
             theirs = _layers(REPOSITORY_FILE, read, trusted=False)
             return replace(self, repository=(*theirs, *own))._checked() if theirs else config
-        except ConfigError as error:
-            if not str(error).startswith(".revgraph/"):
-                raise
+        except ConfigError as error:  # The other layers have passed their check above.
             raise ConfigError(
                 f"{error}\nThat file is in {name}. To go on without it, "
                 "set REVGRAPH_REPOSITORY_CONFIG=false."
@@ -132,35 +113,40 @@ class Config(Struct, frozen=True):
 
     def section(self, section: type[Section]) -> Section:
         keys = section.__struct_encode_fields__
-        filed = self.user if self.written is None else self.written.intersection(keys)
-        if not (filed or self.environment or self.flags):
+        in_files = self.user if self.written is None else self.written.intersection(keys)
+        if not (in_files or self.environment or self.flags):
             return section()
         from .config_values import build
 
-        return build(section, self)
+        return build(section, self._inputs())
 
     def lists(self, key: str) -> list[tuple[str, ...]]:
         """Each layer's value of a list of texts, whichever part of revgraph declares it."""
-        filed = self.written is None or key.partition(".")[0] in self.written
-        if not (filed or self.environment or key in self.flags):
+        in_files = self.written is None or key.partition(".")[0] in self.written
+        if not (in_files or self.environment or key in self.flags):
             return []
         from .config_values import lists_of
 
-        return lists_of(key, self)
+        return lists_of(key, self._inputs())
 
     def effective(self) -> Iterator[Setting]:
         """Every setting of every section, with the place that its value comes from."""
         from .config_values import settings_of
 
         for section in (*self.sections(), ConfigSettings):
-            yield from settings_of(section, self)
+            yield from settings_of(section, self._inputs())
+
+    def _inputs(self) -> ConfigInputs:
+        layers = [Layer(file.keys, file.trusted) for file in (*self.user, *self.repository)]
+        return ConfigInputs(layers, self.environment, self.flags)
 
     def _checked(self) -> "Config":
         """A mistake shows in any command, not only in the one that would use the setting."""
         files = (*self.user, *self.repository)
         if not files:
             return replace(self, written=frozenset())
-        # Parsing and checking would add a quarter to a query, so files that pass are noted.
+        # Parsing and checking would add a quarter to a query, so files that pass leave a
+        # note in the cache, with their top-level keys.
         reader = (self.sections.__qualname__, Path(__file__).stat().st_ctime_ns)  # of this install
         name = source_hash(ascii((files, reader)).encode()).hex()
         with suppress(OSError, ValueError):
@@ -171,7 +157,7 @@ class Config(Struct, frozen=True):
         if sections := self.sections():
             from .config_values import check
 
-            check((*sections, ConfigSettings), self)
+            check((*sections, ConfigSettings), self._inputs())
             with suppress(OSError):
                 note = private_folder(cache_home() / "config") / name
                 note.write_text("\n".join([*keys, name]), "utf-8")

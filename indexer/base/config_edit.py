@@ -10,7 +10,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .config import Config, ConfigError, ConfigNode, ConfigSettings, Layer, Sections, read_file
+from .config import ConfigSettings, Sections, read_file
+from .config_nodes import ConfigError, ConfigInputs, ConfigNode, Layer
 from .config_splice import encoding_of, spliced
 from .config_values import check
 from .config_yaml import parse
@@ -109,7 +110,7 @@ def _text(data: bytes) -> str:
 
 def _valid(data: bytes, path: Path, sections: Sections) -> dict[str, ConfigNode]:
     keys = parse(data, str(path))
-    check((*sections(), ConfigSettings), Config(user=(Layer(keys),)))
+    check((*sections(), ConfigSettings), ConfigInputs([Layer(keys)]))
     return keys
 
 

@@ -39,33 +39,64 @@ def spliced(text: str, names: list[str], value: Any) -> str:
 
 
 def _set(text: str, mapping: Any, names: list[str], value: Any) -> str:
+    """`names` are the keys that lead from `mapping` to the value."""
     name, *inner = names
-    pair = next((pair for pair in mapping.value if pair[0].value == name), None)
-    if pair is None:
-        if not mapping.flow_style:
-            end, indent = _end(text, mapping), mapping.value[0][0].start_mark.column
-            return _with_lines(text, end, indent, _block(names, value))
-        at = _end(text, mapping.value[-1][1]) if mapping.value else mapping.end_mark.index - 1
-        entry = f"{', ' * bool(mapping.value)}{name}: {_inline(value, inner)}"
-        return text[:at] + entry + text[at:]
-    key, old = pair
-    if inner and isinstance(old, MappingNode):
-        return _set(text, old, inner, value)
-    colon = text.index(":", key.end_mark.index) + 1
-    start, end = (colon, colon) if _is_empty(old) else (old.start_mark.index, _end(text, old))
-    if value is None:
-        if not mapping.flow_style:
-            return _without_lines(text, key.start_mark.index, end)
+    for key, old in mapping.value:
+        if key.value != name:
+            continue
+        if inner and isinstance(old, MappingNode):
+            return _set(text, old, inner, value)
+        if value is None:
+            return _without_key(text, mapping, key, old)
+        if _is_empty(old) and not mapping.flow_style and (lines := _block(names, value)[1:]):
+            return _with_lines(text, _after_colon(text, key), key.start_mark.column, lines)
+        if isinstance(old, SequenceNode) and not old.flow_style:
+            return _with_block_list(text, key, old, value)
+        return _with_inline_value(text, key, old, _inline(value, inner))
+    return _with_new_key(text, mapping, names, value)
+
+
+def _with_new_key(text: str, mapping: Any, names: list[str], value: Any) -> str:
+    if not mapping.flow_style:
+        first_key, _ = mapping.value[0]
+        lines = _block(names, value)
+        return _with_lines(text, _end(text, mapping), first_key.start_mark.column, lines)
+    name, *inner = names
+    entry, at = f"{name}: {_inline(value, inner)}", mapping.end_mark.index - 1
+    if mapping.value:
+        _, last_value = mapping.value[-1]
+        entry, at = f", {entry}", _end(text, last_value)
+    return text[:at] + entry + text[at:]
+
+
+def _without_key(text: str, mapping: Any, key: Any, old: Any) -> str:
+    end = _after_colon(text, key) if _is_empty(old) else _end(text, old)
+    if mapping.flow_style:
         return text[: key.start_mark.index] + re.sub(r"\A\s*, ?", "", text[end:])
-    if _is_empty(old) and not mapping.flow_style and (lines := _block(names, value)[1:]):
-        return _with_lines(text, colon, key.start_mark.column, lines)
-    if isinstance(old, SequenceNode) and not old.flow_style:
-        items = value if isinstance(value, list) else []
-        text = _with_items(text, old, items)
-        return text if items else f"{text[:colon]} {_inline(value)}{text[colon:]}"
+    return _without_lines(text, key.start_mark.index, end)
+
+
+def _with_block_list(text: str, key: Any, old: Any, value: Any) -> str:
+    """In place of a list that is written with dashes."""
+    if isinstance(value, list) and value:
+        return _with_items(text, old, value)
+    colon = _after_colon(text, key)
+    text = _with_items(text, old, [])
+    return f"{text[:colon]} {_inline(value)}{text[colon:]}"
+
+
+def _with_inline_value(text: str, key: Any, old: Any, written: str) -> str:
+    if _is_empty(old):
+        colon = _after_colon(text, key)
+        return f"{text[:colon]} {written}{text[colon:]}"
+    start, end = old.start_mark.index, _end(text, old)
     if re.search(r"\s#.*[\r\n]", text[start:end]):
         raise ValueError("a comment inside the value would be lost")
-    return text[:start] + " " * _is_empty(old) + _inline(value, inner) + text[end:]
+    return text[:start] + written + text[end:]
+
+
+def _after_colon(text: str, key: Any) -> int:
+    return text.index(":", key.end_mark.index) + 1
 
 
 def _with_items(text: str, sequence: Any, items: list[Any]) -> str:

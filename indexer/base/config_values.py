@@ -7,15 +7,24 @@ is marked with `ADDS_UP`.
 from collections.abc import Iterator, Sequence
 from functools import cache
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar, Union, get_args, get_origin
 
 import msgspec
 from msgspec import Meta, Struct
 
-from .config import ADDS_UP_MARK, REPOSITORY_MARK, Config, ConfigError, ConfigNode, Section, Setting
+from .config_nodes import (
+    ADDS_UP_MARK,
+    REPOSITORY_MARK,
+    ConfigError,
+    ConfigInputs,
+    ConfigNode,
+    Setting,
+)
 from .errors import UserError
 from .masking import harmless_start
 from .spelling import nearest
+
+Section = TypeVar("Section", bound=Struct)
 
 _SEQUENCES = (list, tuple, set, frozenset)
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
@@ -65,19 +74,19 @@ def variable_for(key: str) -> str:
     return "REVGRAPH_" + key.replace(".", "_").upper()
 
 
-def check(sections: Sequence[type[Struct]], config: Config) -> None:
+def check(sections: Sequence[type[Struct]], inputs: ConfigInputs) -> None:
     known = {name for section in sections for name in fields_of(section)}
-    for layer in (*config.user, *config.repository):
+    for layer in inputs.layers:
         for name, node in layer.keys.items():
             if name not in known:
                 keys = [key for section in sections for key, _ in leaves(section)]
                 raise _unknown(name, node, [*known, *keys])
     for section in sections:
-        build(section, config)
+        build(section, inputs)
 
 
-def build(section: type[Section], config: Config) -> Section:
-    given = _merged(section, config)
+def build(section: type[Section], inputs: ConfigInputs) -> Section:
+    given = _merged(section, inputs)
     try:
         return _replaced(section(), {key: setting.value for key, setting in given.items()})
     except (ValueError, TypeError, UserError) as error:  # from the section's own __post_init__
@@ -86,9 +95,9 @@ def build(section: type[Section], config: Config) -> Section:
         raise ConfigError(f"{sources}: {error}") from None
 
 
-def settings_of(section: type[Struct], config: Config) -> Iterator[Setting]:
-    given = _merged(section, config)
-    built = msgspec.to_builtins(build(section, config), enc_hook=str)
+def settings_of(section: type[Struct], inputs: ConfigInputs) -> Iterator[Setting]:
+    given = _merged(section, inputs)
+    built = msgspec.to_builtins(build(section, inputs), enc_hook=str)
     for key, _ in leaves(section):
         value = built
         for name in key.split("."):
@@ -96,16 +105,16 @@ def settings_of(section: type[Struct], config: Config) -> Iterator[Setting]:
         yield Setting(key, value, given[key].source if key in given else "default")
 
 
-def lists_of(key: str, config: Config) -> list[tuple[str, ...]]:
+def lists_of(key: str, inputs: ConfigInputs) -> list[tuple[str, ...]]:
     field = Field(key, tuple[str, ...], tuple[str, ...], ())
     nodes = []
-    for layer in (*config.user, *config.repository):
+    for layer in inputs.layers:
         node = ConfigNode(layer.keys, "")
         for name in key.split("."):
             children = node.value if isinstance(node.value, dict) else {}
             node = children.get(name, ConfigNode(None, ""))
         nodes.append(node)
-    nodes += _overrides(key, field, config)
+    nodes += _overrides(key, field, inputs)
     lists = (_convert(node, field.annotation, key) for node in nodes if node.value is not None)
     return [each for each in lists if each]
 
@@ -126,9 +135,9 @@ def _over(earlier: Any, later: Any) -> Any:
     return earlier | later if isinstance(earlier, dict) and isinstance(later, dict) else later
 
 
-def _merged(section: type[Struct], config: Config) -> dict[str, Setting]:
+def _merged(section: type[Struct], inputs: ConfigInputs) -> dict[str, Setting]:
     given: dict[str, Setting] = {}
-    for key, field, node in _assignments(section, config):
+    for key, field, node in _assignments(section, inputs):
         value = _convert(node, field.annotation, key)
         earlier = given[key].value if key in given else None
         if earlier and field.is_marked(ADDS_UP_MARK):
@@ -138,8 +147,10 @@ def _merged(section: type[Struct], config: Config) -> dict[str, Setting]:
     return given
 
 
-def _assignments(section: type[Struct], config: Config) -> Iterator[tuple[str, Field, ConfigNode]]:
-    for layer in (*config.user, *config.repository):
+def _assignments(
+    section: type[Struct], inputs: ConfigInputs
+) -> Iterator[tuple[str, Field, ConfigNode]]:
+    for layer in inputs.layers:
         own = {name: node for name, node in layer.keys.items() if name in fields_of(section)}
         for key, field, node in _written(section, ConfigNode(own, ""), ""):
             if not (layer.trusted or field.open_to_repositories):
@@ -148,16 +159,16 @@ def _assignments(section: type[Struct], config: Config) -> Iterator[tuple[str, F
                 )
             yield key, field, node
     for key, field in leaves(section):
-        for node in _overrides(key, field, config):
+        for node in _overrides(key, field, inputs):
             yield key, field, node
 
 
-def _overrides(key: str, field: Field, config: Config) -> Iterator[ConfigNode]:
+def _overrides(key: str, field: Field, inputs: ConfigInputs) -> Iterator[ConfigNode]:
     """What the environment and the command line say."""
-    if (text := config.environment.get(variable_for(key))) is not None:
+    if (text := inputs.environment.get(variable_for(key))) is not None:
         yield _from_variable(variable_for(key), text.strip(), field)
-    if key in config.flags:
-        yield _node(config.flags[key], "the command line")
+    if key in inputs.flags:
+        yield _node(inputs.flags[key], "the command line")
 
 
 def _written(

@@ -8,7 +8,7 @@ from ruamel.yaml import YAML, MappingNode, ScalarNode, SequenceNode
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.reader import ReaderError
 
-from .config import ConfigError, ConfigNode
+from .config_nodes import ConfigError, ConfigNode
 
 MAX_BYTES = 256 * 1024
 MAX_VALUES = 20_000  # aliases can make a small file stand for billions

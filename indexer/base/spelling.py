@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 
 def nearest(word: str, choices: Iterable[str], limit: int = 3, cutoff: int = 60) -> list[str]:
-    """The likest choices first. `cutoff` is the least likeness, out of 100."""
+    """The most similar choices first. `cutoff` is the least similarity, out of 100."""
     from rapidfuzz import fuzz, process
 
     found = process.extract(

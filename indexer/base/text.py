@@ -51,11 +51,12 @@ def plural(count: int, noun: str, several: str = "") -> str:
 def some_of(names: list[str], limit: int | None) -> str:
     """As in "a, b and 3 more"."""
     more = len(names) - len(names[:limit])
-    return ", ".join(names[:limit]) + f" and {more:,} more" * bool(more)
+    shown = ", ".join(names[:limit])
+    return f"{shown} and {more:,} more" if more else shown
 
 
 def shortened(text: str, limit: int) -> str:
-    """At most `limit` characters. The cut word goes: half a credential would escape redaction."""
+    """At most `limit` characters. A word is never cut: half a secret would escape redaction."""
     if len(text) <= limit:
         return text
     return (text[:limit].rstrip(_IN_A_WORD) or text)[: limit - 1] + "…"

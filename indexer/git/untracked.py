@@ -15,7 +15,7 @@ from pathlib import Path
 from posixpath import basename, dirname, splitext
 
 from ..base.folders import cache_home
-from ..file_kinds import is_code, is_document, is_project_file
+from ..file_kinds import is_code, is_project_file, may_be_source
 from ..languages import language_of
 from ..manifests.kinds import is_manifest
 from .clone import Clone
@@ -124,7 +124,7 @@ class _Evidence:
             return True
         if re.search(_PRIVATE, path):
             return False
-        return self._is_script(path) or (is_document(path) and self._is_among_its_kind(path))
+        return self._is_script(path) or (may_be_source(path) and self._is_among_its_kind(path))
 
     def on_disk(self, path: str) -> bytes:
         return self._root + path_bytes(path)

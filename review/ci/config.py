@@ -12,7 +12,8 @@ from pathlib import Path
 from ...agent.model import NotInstalled, NotLoggedIn
 from ...agent.providers.choose import connect, targets
 from ...agent.settings import ModelSettings
-from ...indexer.base.config import Config, ConfigError
+from ...indexer.base.config import Config
+from ...indexer.base.config_nodes import ConfigError
 from ...indexer.base.errors import UserError
 from ...indexer.base.events import Listener
 from ...indexer.git.repository import Repository

@@ -182,7 +182,7 @@ def _related(source: SourceReader, settings: ReviewSettings) -> SourceReport:
     return SourceReport(
         "related",
         read=[name for name in dict.fromkeys(names) if name != source.repo],
-        unread=[*unread, *source.head.network.failures.values()],
+        unread=[*unread, *source.head.linked_repos.failures.values()],
     )
 
 

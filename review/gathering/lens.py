@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from ...agent.redact import redact
-from ...indexer.base.config import ConfigError
+from ...indexer.base.config_nodes import ConfigError
 from ...indexer.base.folders import expanded
 from ...indexer.base.spelling import nearest
 from ..documents import DocumentStore, MarkdownFile, check_patterns, is_skill

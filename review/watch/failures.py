@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from ...agent import model
 from ...agent.redact import redact
-from ...indexer.base.config import ConfigError
+from ...indexer.base.config_nodes import ConfigError
 from ...indexer.base.errors import UsageError, UserError
 from ..forge import errors as forge
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cached_property
 
-from ...indexer.base.config import ConfigError
+from ...indexer.base.config_nodes import ConfigError
 from ...indexer.base.folders import expanded
 from ...indexer.git.address import Address, parse_remote, without_login
 from ..forge.errors import ForgeError

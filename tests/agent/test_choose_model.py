@@ -4,7 +4,8 @@ import pytest
 
 from revgraph.agent.model import ModelError, NotInstalled, Usage
 from revgraph.agent.providers.choose import choose_model, with_model_flags
-from revgraph.indexer.base.config import Config, ConfigError
+from revgraph.indexer.base.config import Config
+from revgraph.indexer.base.config_nodes import ConfigError
 from revgraph.indexer.base.errors import UsageError
 from support.model_server import Fail, ModelServer, answer, call
 from support.model_tasks import FOUND, Shelf, model_from, task

@@ -171,5 +171,5 @@ def test_search_ranks_the_likeliest_first(shop, typed, first):
         closing(Browser(repository, None, App().config)) as browser,
     ):
         list(browser.load())
-        found = [symbol.symbol for symbol in browser.search.matches(typed, 10)]
+        found = [symbol.symbol for symbol in browser.finder.matches(typed, 10)]
     assert found[: len(first) or None] == first

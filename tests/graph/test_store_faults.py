@@ -126,7 +126,9 @@ def test_ctrl_c_never_leaves_half_a_blob(project, monkeypatch):
 def test_a_store_is_replaced_where_a_killed_writer_would_keep_its_lock(project, monkeypatch):
     monkeypatch.setattr(safeguards, "LOCK_DIES_WITH_WRITER", False)
     waiting, before = project.snapshot(), project.data_file()
-    elsewhere = "from revgraph.graph.store import guard\nguard.LOCK_DIES_WITH_WRITER = False"
+    elsewhere = (
+        "from revgraph.graph.store import safeguards\nsafeguards.LOCK_DIES_WITH_WRITER = False"
+    )
     assert index_elsewhere(project, elsewhere + DIE_MIDWAY).wait(120) == -9
     waiting.complete()
     assert waiting.mentioning("shared") == sorted(FILES)

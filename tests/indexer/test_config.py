@@ -4,7 +4,8 @@ import platformdirs
 import pytest
 from msgspec import Meta, Struct
 
-from revgraph.indexer.base.config import Config, ConfigError, repository_may_set, user_file_for
+from revgraph.indexer.base.config import Config, repository_may_set, user_file_for
+from revgraph.indexer.base.config_nodes import ConfigError
 from revgraph.indexer.base.config_schema import json_schema
 from revgraph.indexer.base.folders import cache_home, config_home
 

@@ -6,8 +6,8 @@ from textual.app import App
 
 from revgraph.cli.settings import sections
 from revgraph.cli.tui.widgets.config_dialog import ConfigDialog
-from revgraph.indexer.base.config import ConfigError
 from revgraph.indexer.base.config_edit import ChangedMeanwhile, plan_edit
+from revgraph.indexer.base.config_nodes import ConfigError
 from support.screens import shows, until
 
 CODEX = {"provider": "codex"}

@@ -116,7 +116,7 @@ class ExplorerScreen(Screen[None]):
         def advanced(files: tuple[int, int]) -> None:
             self._is_loaded = files[0] == files[1]
             state = f"{_('reading files')}: {files[0]:,}/{files[1]:,}"
-            count = counted("{count} symbol", "{count} symbols", len(self.browser.search))
+            count = counted("{count} symbol", "{count} symbols", len(self.browser.finder))
             self.query_box.border_subtitle = count if self._is_loaded else state
             self._search(keep_cursor=True)
 
@@ -140,7 +140,7 @@ class ExplorerScreen(Screen[None]):
             if self.results.display:
                 self._preview()
 
-        typed, search = self.query_box.value, self.browser.search
+        typed, search = self.query_box.value, self.browser.finder
         self._searching.cancel()
         if self._offered and not typed:
             arrive(self._offered)

@@ -98,7 +98,7 @@ class GoTypeRules(TypeRules[GoModuleRules]):
         if not wanted:
             return []
         # Whoever has the methods gets each from a type that declares it, or that embeds one.
-        codebases = [self.codebase, *self.codebase.network.consumers(self.codebase.repo)]
+        codebases = [self.codebase, *self.codebase.linked_repos.consumers(self.codebase.repo)]
         name = max(wanted, key=len)
         namesakes = [n for codebase in codebases for n in codebase.defined(name, self.rules.owns)]
         found = dict.fromkeys(filter(None, map(members.holder, namesakes)))
