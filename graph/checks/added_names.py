@@ -4,7 +4,7 @@ import re
 
 from ...indexer.facts import GUARDED, INHERIT, MEMBER
 from ..languages import checks_for
-from ..languages.exemptions import CODE_GENERATOR, Exemption
+from ..languages.common.exemptions import CODE_GENERATOR, Exemption
 from ..resolve import flow
 from ..resolve.files import File, Node
 from ..resolve.memo import remembered

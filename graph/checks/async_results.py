@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Literal
 
 from ...indexer.facts import ASYNC, AWAITED, CALL, TYPE_KINDS
 from ..languages import checks_for
-from ..languages.base import LanguageChecks, descendants
+from ..languages.common.checks import LanguageChecks, descendants
 from ..resolve import flow, generics
 from ..resolve.files import File, Node
 from ..resolve.values import Function, Instance, Tuple, options

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from ...indexer.facts import ASYNC, AWAITED, CALL, CALLABLE_KINDS, DISCARDED, MEMBER, PROPERTY, Term
 from ..languages import checks_for
-from ..languages.base import SuspectUse
-from ..languages.exemptions import Exemption, Risk
+from ..languages.common.checks import SuspectUse
+from ..languages.common.exemptions import Exemption, Risk
 from ..queries.uses import Site, uses
 from ..resolve.files import Codebase, File, Node
 from . import async_results, exemptions

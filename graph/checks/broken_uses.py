@@ -2,8 +2,8 @@
 
 from typing import Literal, NamedTuple
 
-from ..languages.base import Check
-from ..languages.exemptions import Exemption
+from ..languages.common.checks import Check
+from ..languages.common.exemptions import Exemption
 from ..queries.uses import Site
 from ..resolve.files import File, Node
 

@@ -14,8 +14,8 @@ from ...indexer.facts import (
     Term,
 )
 from ..languages import checks_for
-from ..languages.base import SuspectUse
-from ..languages.exemptions import EXPECTED_FAILURE, IGNORE_COMMENT, Exemption
+from ..languages.common.checks import SuspectUse
+from ..languages.common.exemptions import EXPECTED_FAILURE, IGNORE_COMMENT, Exemption
 from ..queries.implementations import implementations
 from ..queries.uses import uses
 from ..resolve import calls, flow, members, overloads

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ...indexer.facts import ABSTRACT, CALL, CALLABLE_KINDS, CONSTRUCT, TYPE_KINDS
 from ..languages import checks_for
-from ..languages.exemptions import CONDITIONAL_BUILD, DECORATED, Exemption
+from ..languages.common.exemptions import CONDITIONAL_BUILD, DECORATED, Exemption
 from ..queries.implementations import subtypes
 from ..queries.uses import Site
 from ..resolve import calls, flow, members

@@ -1,6 +1,6 @@
 """The exemptions that the shared checks apply, whatever the language."""
 
-from ..languages.exemptions import Exemption, Risk
+from ..languages.common.exemptions import Exemption, Risk
 
 # The facts are incomplete.
 

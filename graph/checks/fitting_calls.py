@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ...indexer.facts import ASYNC, DISCARDED, SPREAD, Term
-from ..languages.exemptions import Exemption
+from ..languages.common.exemptions import Exemption
 from ..resolve import calls, flow, generics, overloads
 from ..resolve.files import File, Node
 from ..resolve.receivers import type_of

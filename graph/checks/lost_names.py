@@ -4,7 +4,7 @@ import re
 
 from ...indexer.facts import CALLABLE_KINDS, EXTENDS, IMPORT, NAME, OVERRIDE, PRIVATE, TOP
 from ..languages import checks_for
-from ..languages.exemptions import Exemption
+from ..languages.common.exemptions import Exemption
 from ..queries.implementations import subtypes
 from ..resolve import flow, generics, members
 from ..resolve.files import File, Node

@@ -11,7 +11,7 @@ from fnmatch import fnmatchcase
 from ...indexer.base.text import decode
 from ...indexer.facts import CALL, MEMBER, NAME, PARTIAL, PRIVATE, TOP, Term
 from ..languages import checks_for
-from ..languages.exemptions import CODE_GENERATOR, DYNAMIC_NAMES, Exemption
+from ..languages.common.exemptions import CODE_GENERATOR, DYNAMIC_NAMES, Exemption
 from ..resolve import flow
 from ..resolve.files import File, Node
 from ..resolve.receivers import type_of

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ...indexer.facts import CALLABLE_KINDS, OVERRIDE, PROPERTY, STATIC
 from ..languages import checks_for
-from ..languages.exemptions import Exemption
+from ..languages.common.exemptions import Exemption
 from ..queries.implementations import implementations
 from ..resolve import calls, flow, members
 from ..resolve.files import Node

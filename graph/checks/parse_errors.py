@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from ...indexer.facts import PARTLY_PARSED
 from ..languages import checks_for
-from ..languages.exemptions import CONDITIONAL_BUILD, DECORATED, Exemption
+from ..languages.common.exemptions import CONDITIONAL_BUILD, DECORATED, Exemption
 from ..resolve.files import File, Node
 from ..resolve.memo import remembered
 from ..source import contains, lines_with, parenthesised, syntax_of

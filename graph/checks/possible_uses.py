@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from ...indexer.facts import CALLABLE_KINDS, EXTENDS, LOCAL, MEMBER, NAME, PROPERTY, WRITE, Term
 from ..languages import checks_for
-from ..languages.exemptions import Exemption
+from ..languages.common.exemptions import Exemption
 from ..queries.uses import Site
 from ..resolve import flow, members, sites
 from ..resolve.files import File, Node

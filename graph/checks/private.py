@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ...indexer.facts import PRIVATE
 from ..languages import checks_for
-from ..languages.exemptions import CONDITIONAL_BUILD
+from ..languages.common.exemptions import CONDITIONAL_BUILD
 from ..queries.uses import Site
 from ..resolve import members
 from ..resolve.files import Node

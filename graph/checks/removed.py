@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from ...indexer.facts import EXPORTED, GUARDED, IMPORT, MEMBER, MODULE, NAME, PRIVATE, WRITE
 from ..languages import checks_for
-from ..languages.base import Check
-from ..languages.exemptions import CONDITIONAL_BUILD, Exemption
+from ..languages.common.checks import Check
+from ..languages.common.exemptions import CONDITIONAL_BUILD, Exemption
 from ..queries.uses import Site
 from ..resolve import flow, members, sites
 from ..resolve.files import File, Node

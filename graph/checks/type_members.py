@@ -2,7 +2,7 @@
 
 from ...indexer.facts import READ, TOP, TYPE_KINDS, WRITE
 from ..languages import checks_for
-from ..languages.exemptions import DECORATED, DYNAMIC_NAMES, Exemption
+from ..languages.common.exemptions import DECORATED, DYNAMIC_NAMES, Exemption
 from ..queries.implementations import subtypes
 from ..resolve import members
 from ..resolve.files import Codebase, File, Node

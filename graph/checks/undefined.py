@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ...indexer.facts import ASSUMED, CALL, IMPORT, MEMBER, MODULE, NAME, TOP, WRITE
 from ..languages import checks_for
-from ..languages.exemptions import Exemption
+from ..languages.common.exemptions import Exemption
 from ..resolve import flow
 from ..resolve.files import File
 from ..resolve.receivers import receiver_of

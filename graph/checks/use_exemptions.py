@@ -5,8 +5,8 @@ import re
 
 from ...indexer.facts import TOP
 from ..languages import checks_for
-from ..languages.base import SuspectUse
-from ..languages.exemptions import CONDITIONAL_BUILD, NOT_BUILT, Exemption
+from ..languages.common.checks import SuspectUse
+from ..languages.common.exemptions import CONDITIONAL_BUILD, NOT_BUILT, Exemption
 from ..paths import is_test
 from ..queries.uses import Site
 from ..resolve.files import File

@@ -10,7 +10,6 @@ from ..resolve import flow
 from ..resolve.files import File
 from ..resolve.memo import remembered_once
 from ..resolve.values import Module
-from ..source import source_lines
 from .model import Cycle
 
 _MOST_FILES = 60  # whose imports the search from one new import may read
@@ -66,7 +65,7 @@ def _imports(file: File) -> dict[File, int]:
         if term.op != MODULE or term.owner != TOP or term.flags & GUARDED:
             continue
         module = flow.evaluate(file, index)
-        if type(module) is not Module or _is_for_types(file, term.line):
+        if type(module) is not Module or checks_for(file).is_type_only_import(file, term.line):
             continue
         taken = [i.term for i in file.facts.imports if file.term(i.term).target == index]
         inner = (
@@ -81,11 +80,3 @@ def _imports(file: File) -> dict[File, int]:
             if other is not file and not other.in_library and not other.is_test:
                 found.setdefault(other, term.line)
     return found
-
-
-def _is_for_types(file: File, line: int) -> bool:
-    if file.rules.family != "typescript":
-        return False
-    above = reversed(source_lines(file)[max(line - 40, 0) : line])
-    start = next((text for text in above if text.startswith(("import", "export"))), "")
-    return start.startswith(("import type", "export type"))

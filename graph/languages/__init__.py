@@ -6,10 +6,11 @@ A language's package has `rules.py` for the resolver, `checks.py` for the graph 
 
 from functools import cache
 
-from ...indexer.languages import load_part
+from ...indexer.languages import LANGUAGES, language_of, load_part
 from ..resolve.files import Codebase, File
 from ..resolve.rules import Rules
-from .base import LanguageChecks
+from .common.checks import LanguageChecks
+from .common.conventions import Conventions
 
 
 def rules_for(codebase: Codebase, family: str) -> Rules:
@@ -18,3 +19,21 @@ def rules_for(codebase: Codebase, family: str) -> Rules:
 
 def checks_for(file: File) -> LanguageChecks:
     return load_part(__name__, file.language, "checks")
+
+
+def conventions_of(family: str) -> Conventions:
+    return load_part(__name__, family, "conventions")
+
+
+@cache
+def all_conventions() -> dict[str, Conventions]:
+    """By family."""
+    return {each.family: conventions_of(each.family) for each in LANGUAGES.values()}
+
+
+def only_declares(path: str) -> bool:
+    """Whether it is a file of declarations, such as a type stub."""
+    language = language_of(path)
+    if language is None:
+        return False
+    return path.endswith(conventions_of(LANGUAGES[language].family).declaration_endings)

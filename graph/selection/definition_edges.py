@@ -9,25 +9,19 @@ from collections.abc import Iterator
 from functools import cache
 
 from ...indexer.facts import CALLABLE_KINDS, IMPORT, MEMBER, MODULE, NAME, TOP, TYPE_KINDS
+from ..languages import conventions_of
 from ..paths import is_test
 from ..queries.uses import Site, uses
 from ..resolve import flow
 from ..resolve.files import Codebase, File, Node
 from ..resolve.values import Module, options
 from ..source import source_lines
-from .conventions import CONVENTIONS, family_of, links_by_import
+from .conventions import family_of, links_by_import
 from .imports import Imports
 from .naming import words_of
 from .registration import decorators, is_registered
 from .steps import Edge, Exported, Loaded, Step
 from .texts import Texts
-
-# Fixtures that a plug-in's own fixtures ask for, as pytest-flask's `client` asks for `app`.
-_FIXTURES_FOR_PLUGINS = re.compile(
-    r"app|loop|base_url|(django|event_loop|anyio|celery|vcr|browser|docker|alembic|qapp|mock)\w*"
-    r"|\w+_(config|options|args|settings|setup)"
-)
-_FIXTURE_OPTIONS = re.compile(r"\b(autouse|name) *=")
 
 
 class Running:
@@ -47,7 +41,7 @@ class Running:
         if line in self._program_lines(file):
             return Exported(path)  # It runs only for those who name the file as a program.
         around = [node for first, last, node in self._spans(file) if first <= line <= last]
-        if not around or path.endswith((".vue", ".svelte")):
+        if not around or path.endswith(conventions_of(file.rules.family).component_endings):
             return Loaded(path)
         unit = list(around[0].outwards())[-1]
         in_function = any(n.kind in CALLABLE_KINDS and n.definition.line <= line for n in around)
@@ -65,7 +59,7 @@ class Running:
 
     def _find_program_lines(self, file: File) -> range:
         """Up to the next definition that is not indented: a string in the block need not be."""
-        guard, text = CONVENTIONS[file.rules.family].main_guard, self._texts.text(file.path)
+        guard, text = conventions_of(file.rules.family).main_guard, self._texts.text(file.path)
         if not guard or (at := text.find("\n" + guard)) < 0:
             return range(0)
         lines, first = self._texts.lines(file.path), text.count("\n", 0, at) + 2
@@ -107,12 +101,13 @@ class Running:
 
     def _is_plain_fixture(self, node: Node) -> bool:
         """Such a fixture runs only for those who ask for it by its name."""
-        if decorators(node) != ["fixture"] or not is_test(node.file.path):
+        fixtures = conventions_of(node.file.rules.family).fixtures
+        if not fixtures or decorators(node) != [fixtures.decorator] or not is_test(node.file.path):
             return False
-        if _FIXTURES_FOR_PLUGINS.fullmatch(node.name):
+        if re.fullmatch(fixtures.used_by_plugins, node.name):
             return False
         header = source_lines(node.file)[node.definition.start - 1 : node.definition.line - 1]
-        return not _FIXTURE_OPTIONS.search("\n".join(header))
+        return not re.search(fixtures.special_options, "\n".join(header))
 
     def _fixture_users(self, node: Node) -> Iterator[Edge]:
         reason = f"it may use the fixture {node.name}"
@@ -126,7 +121,7 @@ class Running:
 
     def whole_users(self, path: str) -> Iterator[Edge]:
         """Those who pass a module on, look into it by reflection, or give all its names out."""
-        reflection = CONVENTIONS[family_of(path)].reflection
+        reflection = conventions_of(family_of(path)).reflection
         for mark in self._texts.marked([path], reflection):
             yield self.edge_to(path, mark.line)
         for importer in dict.fromkeys(each.path for each in self._imports.of(path)):
@@ -169,7 +164,7 @@ def _modules_as_values(file: File) -> dict[str, list[int]]:
     named = {file.term(index).target for index in sites if file.term(index).op == MEMBER}
     named |= {_root(file, each.term) for each in file.facts.imports}
     aliases = {each.alias for each in file.facts.imports}
-    are_values = CONVENTIONS[file.rules.family].imports_are_values
+    are_values = conventions_of(file.rules.family).imports_are_values
     places = [(each.term, 0) for each in file.facts.imports if each.alias == "*"]
     for index in sites:
         term = file.term(index)

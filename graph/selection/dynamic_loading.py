@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import NamedTuple
 
+from ..languages import conventions_of
 from ..paths import is_test
 from ..store.snapshot import Snapshot
 from . import roles
-from .conventions import BROWSERS, CONVENTIONS, LOCAL_SERVERS, family_of
+from .conventions import BROWSERS, LOCAL_SERVERS, family_of
 from .imports import Imports
 from .projects import ProjectFolders
 from .texts import Mark, Texts
@@ -44,15 +45,17 @@ class Implicit:
         self.applications = cache(self._find_applications)
 
     def _find_scanners(self, family: str) -> list[Mark]:
-        marks = self._texts.marked(self._sources.get(family, ()), CONVENTIONS[family].scanners)
+        marks = self._texts.marked(self._sources.get(family, ()), conventions_of(family).scanners)
         return [mark for mark in marks if not _WHOLE_STRING.match(mark.after)]
 
     def _find_applications(self, family: str) -> dict[str, Mark]:
-        marks = self._texts.marked(self._sources.get(family, ()), CONVENTIONS[family].applications)
+        marks = self._texts.marked(
+            self._sources.get(family, ()), conventions_of(family).applications
+        )
         return {mark.path: mark for mark in marks}
 
     def _find_frameworks(self, family: str) -> list[str]:
-        marks = self._texts.marked(self._sources.get(family, ()), CONVENTIONS[family].containers)
+        marks = self._texts.marked(self._sources.get(family, ()), conventions_of(family).containers)
         return list(dict.fromkeys([*self.applications(family), *(mark.path for mark in marks)]))
 
     def _find_spot(self, path: str) -> Spot:
@@ -93,7 +96,7 @@ class Implicit:
         return [
             mark
             for family, paths in self._test_code.items()
-            for mark in self._texts.marked(paths, CONVENTIONS[family].processes)
+            for mark in self._texts.marked(paths, conventions_of(family).processes)
         ]
 
     def processes(self, path: str) -> Iterator[Mark]:
@@ -111,10 +114,10 @@ class Implicit:
         found: list[Mark] = []
         for family, paths in self._test_code.items():
             found += self._texts.marked(paths, BROWSERS)
-            if CONVENTIONS[family].linked_by == "import":
+            if conventions_of(family).linked_by == "import":
                 marks = self._texts.marked(paths, LOCAL_SERVERS)
                 found += [mark for mark in marks if not self._imports.loads_product(mark.path)]
         return found
 
     def has_binding(self, path: str) -> bool:
-        return any(self._texts.marked([path], CONVENTIONS[family_of(path)].bindings))
+        return any(self._texts.marked([path], conventions_of(family_of(path)).bindings))

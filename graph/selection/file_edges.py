@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from ...indexer.manifests.kinds import ecosystem_of
+from ..languages import all_conventions, conventions_of
 from ..paths import is_test
 from ..resolve.files import Codebase
 from . import roles
-from .conventions import CONVENTIONS, family_of
+from .conventions import family_of
 from .definition_edges import Running
 from .dynamic_loading import Implicit, Spot
 from .imports import Imports
@@ -96,10 +97,11 @@ class Loading:
         if not self.suite.is_only_tests(path):
             return together
         together = list(filter(self.suite.is_only_tests, together))
-        if CONVENTIONS[family_of(path)].linked_by != "project":
+        conventions = conventions_of(family_of(path))
+        if conventions.linked_by != "project":
             return together
-        module = posixpath.splitext(posixpath.basename(path))[0]
-        return [other for other in together if f"{module}::" in self.texts.text(other)]
+        qualifier = posixpath.splitext(posixpath.basename(path))[0] + conventions.module_separator
+        return [other for other in together if qualifier in self.texts.text(other)]
 
     def _is_lone_helper(self, path: str) -> bool:
         if not is_test(path) or self.suite.is_runnable(path):
@@ -109,7 +111,7 @@ class Loading:
     def _is_imported(self, path: str) -> bool:
         """By the product, and from outside itself if it is a package."""
         folder, name = posixpath.split(path)
-        is_package = name == CONVENTIONS[family_of(path)].package_file
+        is_package = name == conventions_of(family_of(path)).package_file
         return any(
             not is_test(each.path) and not (is_package and each.path.startswith(folder + "/"))
             for each in self.imports.of(path)
@@ -163,7 +165,7 @@ class Loading:
 
     def _other_languages(self, path: str) -> Iterator[Edge]:
         family = family_of(path)
-        has_no_tests = CONVENTIONS[family].is_native and not self.suite.under("", family)
+        has_no_tests = conventions_of(family).is_native and not self.suite.under("", family)
         if has_no_tests or self._implicit.has_binding(path):
             reason = f"other languages may call {path}"
             others = [test for test in self.suite.paths if family_of(test) != family]
@@ -198,7 +200,9 @@ class Loading:
 
     def _set_up(self, path: str) -> Iterator[Edge]:
         ecosystem = ecosystem_of(path)
-        families = [name for name, each in CONVENTIONS.items() if ecosystem in each.ecosystems]
+        families = [
+            name for name, each in all_conventions().items() if ecosystem in each.ecosystems
+        ]
         family = families[0] if families else roles.set_up_family(path)
         reason, folder = f"{path} sets up the tests", posixpath.dirname(path)
         tests = self.suite.under(folder, family)

@@ -7,12 +7,13 @@ from functools import cache
 from typing import NamedTuple
 
 from ...indexer.facts import EXTENDS, IMPORT, LOCAL, MEMBER, MODULE, PRIVATE, TEST, TOP, TYPE_KINDS
-from ..paths import is_test, only_declares
+from ..languages import conventions_of, only_declares
+from ..paths import is_test
 from ..resolve import flow
 from ..resolve.files import Codebase, File, Node
 from ..resolve.values import Module, options
 from . import roles
-from .conventions import CONVENTIONS, family_of
+from .conventions import family_of
 from .projects import ProjectFolders
 from .texts import StringLiteral, Texts, string_at
 
@@ -39,10 +40,10 @@ class Imports:
         """Those that import it, or that use it in a language that needs no import for that."""
         self.read(family := family_of(path))
         found = list(self._of_file.get(path, ()))
-        if not re.search(CONVENTIONS[family].test_name, path):
+        if not re.search(conventions_of(family).test_name, path):
             found += self._of_folder.get(posixpath.dirname(path), ())
         found = [each for each in found if family_of(each.path) == family]
-        if CONVENTIONS[family].linked_by == "name" and (file := self._codebase.file(path)):
+        if conventions_of(family).linked_by == "name" and (file := self._codebase.file(path)):
             found += map(Importer, self._mentioning(file))
         return [each for each in found if each.path != path]
 
@@ -71,7 +72,7 @@ class Imports:
         self._read.add(family)
         paths = [path for path in self._codebase.snapshot.sources() if family_of(path) == family]
         self._codebase.snapshot.prepare(paths)
-        if CONVENTIONS[family].linked_by != "project":
+        if conventions_of(family).linked_by != "project":
             for file in self._codebase.files(paths):
                 self._add(file)
 
@@ -94,7 +95,7 @@ class Imports:
             self._of_file.setdefault(file.path, []).append(importer)
             if not file.is_test and not file.in_library:
                 self._load_product.add(importer.path)
-        if not module.files and CONVENTIONS[module.rules.family].linked_by == "folder":
+        if not module.files and conventions_of(module.rules.family).linked_by == "folder":
             self._of_folder.setdefault(module.path, []).append(importer)
 
     def _add_unresolved(self, specifier: StringLiteral) -> None:
@@ -111,17 +112,17 @@ class Imports:
         found: dict[str, None] = {}
         for name in public_names(file):
             found |= dict.fromkeys(snapshot.mentioning(name, owns) + snapshot.defining(name, owns))
-        if re.search(CONVENTIONS[file.rules.family].test_name, file.path):
+        if re.search(conventions_of(file.rules.family).test_name, file.path):
             found = dict.fromkeys(filter(is_test, found))
         found = {path: None for path in found if roles.may_use(path, file.path)}
         package = file.facts.package
-        if package and CONVENTIONS[file.rules.family].names_need_package:
+        if package and conventions_of(file.rules.family).names_need_package:
             return [path for path in found if package in self._texts.text(path)]
         return list(found)
 
     def built_with(self, path: str) -> list[str]:
         """The files that cannot be loaded without it, whatever they import."""
-        conventions, snapshot = CONVENTIONS[family_of(path)], self._codebase.snapshot
+        conventions, snapshot = conventions_of(family_of(path)), self._codebase.snapshot
         folder, name = posixpath.split(path)
         if conventions.linked_by == "project":
             project = self._projects.of(path)
@@ -140,7 +141,7 @@ class Imports:
         folder, name = posixpath.split(path)
         stem, variant, *_ = [*name.split("."), ""]
         beside = self._by_stem(folder).get(stem, ())
-        is_variant = variant in ("ios", "android", "native", "web", "browser", "node")
+        is_variant = variant in conventions_of(family_of(path)).platform_suffixes
         return [each for each in beside if each != path and (is_variant or only_declares(each))]
 
     def is_package(self, folder: str) -> bool:
@@ -158,7 +159,7 @@ class Imports:
 
 def _import_sites(file: File) -> Iterator[int]:
     """Each module that is named, and each name that is taken from one and may be a submodule."""
-    has_submodules = bool(CONVENTIONS[file.rules.family].package_file)
+    has_submodules = bool(conventions_of(file.rules.family).package_file)
     for index in file.sites():
         term = file.term(index)
         if term.op == MODULE or (has_submodules and term.op == MEMBER and term.role == IMPORT):
@@ -184,9 +185,9 @@ def _is_way_in(node: Node) -> bool:
 
 
 def _is_namespace(node: Node) -> bool:
-    """Ruby's classes and modules are also opened only to hold others."""
+    """Where types can be reopened, one may be opened only to hold others."""
     if node.kind == "namespace":
         return True
     children = node.all_children() if node.kind in TYPE_KINDS | {"module"} else []
-    reopens = CONVENTIONS[node.file.rules.family].reopens_types
+    reopens = conventions_of(node.file.rules.family).reopens_types
     return reopens and bool(children) and all(c.kind in TYPE_KINDS | {"module"} for c in children)

@@ -7,11 +7,14 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import NamedTuple
 
+from ..languages import all_conventions, conventions_of
 from ..paths import joined
 from .conventions import family_of
 from .texts import HOLE, StringLiteral
 
-_STANDS_FOR_ITS_FOLDER = ("__init__", "index")
+_STANDS_FOR_ITS_FOLDER = [
+    stem for each in all_conventions().values() for stem in each.folder_modules
+]
 
 
 class WordMatch(NamedTuple):
@@ -77,7 +80,8 @@ def _starts_elsewhere(match: WordMatch) -> bool:
 
 def _is_ending(word: str, path: str) -> bool:
     """A string may name `a.ts` by the `a.js` that is built from it."""
-    is_built = word in ("js", "mjs", "cjs") and family_of(path) == family_of("a.js")
+    family = family_of(path)
+    is_built = bool(family) and word in conventions_of(family).output_endings
     return is_built or path.lower().endswith("." + word)
 
 

@@ -7,10 +7,14 @@ from functools import cache, cached_property
 
 from ...indexer.manifests.kinds import ecosystem_of
 from ...indexer.manifests.packages import read_packages
+from ..languages import all_conventions
 from ..store.snapshot import Snapshot
 from .conventions import family_of
 from .texts import Texts
 
+_PROJECT_FILES = tuple(
+    each.project_file for each in all_conventions().values() if each.project_file
+)
 _NOT_A_PROJECT = (".txt", ".in", ".versions.toml")  # lists of requirements
 
 
@@ -31,7 +35,7 @@ class ProjectFolders:
         self._snapshot, self._texts = snapshot, texts
         self._manifests: dict[str, list[str]] = {"": []}
         for path in snapshot.paths:
-            is_manifest = ecosystem_of(path) or path.endswith("Package.swift")
+            is_manifest = ecosystem_of(path) or path.endswith(_PROJECT_FILES)
             if is_manifest and not path.endswith(_NOT_A_PROJECT):
                 self._manifests.setdefault(posixpath.dirname(path), []).append(path)
         self.of = cache(self._of)

@@ -3,27 +3,20 @@
 import re
 
 from ...indexer.facts import CALLABLE_KINDS, PRIVATE, TYPE_KINDS, WRAPPED
+from ..languages import conventions_of
 from ..queries.nearby import nearest_mentioning
 from ..resolve import members
 from ..resolve.files import File, Node
 from ..source import source_lines
-from .conventions import CONVENTIONS
 
 _DECORATOR = re.compile(r"(?:^|\s)(?:@|#\[|\[(?=[A-Z]))[\\]?(?:\w+[.\\:]+)*(\w+)")
-# These only wrap or describe a definition. Any other may hand it to a framework.
-_PLAIN_DECORATORS = re.compile(
-    r"dataclass(_transform)?|define|frozen|(lru_)?cache|\w*property|\w*contextmanager|wraps|final"
-    r"|total_ordering|overload|[oO]verride|runtime_checkable|unique|[dD]eprecated|no_type_check"
-    r"|(static|class|abstract)method|[sgd]e(t|le)ter|SuppressWarnings|Nullable|FunctionalInterface"
-    r"|inline|must_use|derive|allow|cfg|Obsolete|Jvm\w+|discardableResult"
-)
-# Outside bases that keep no list of their subclasses.
-_PLAIN_BASES = re.compile(
+# Besides a language's own: the decorators that only describe a definition, and the outside bases
+# that keep no list of their subclasses.
+_PLAIN_DECORATORS = r"[oO]verride|[dD]eprecated"
+_PLAIN_BASES = (
     r"\w*(Error|Exception|Warning|Enum|Flag|Mapping|Sequence|Set|Dict|Iterator|Iterable|Tuple)"
-    r"|ABC|Generic|Protocol|object|dict|list|tuple|set|str|int|float|bytes|Thread|EventEmitter"
-    r"|(Pure)?Component"
+    r"|Thread"
 )
-_SUBCLASS_HOOK = re.compile(r"__init_subclass__|__subclasses__|metaclass=(?!(abc\.)?ABCMeta)")
 
 
 def decorators(node: Node) -> list[str]:
@@ -34,23 +27,32 @@ def decorators(node: Node) -> list[str]:
 
 def is_registered(node: Node) -> bool:
     """Whether loading its file may hand it to a framework, which then runs it unasked."""
-    if not all(map(_PLAIN_DECORATORS.fullmatch, decorators(node))):
+    conventions = conventions_of(node.file.rules.family)
+    if not _all_match(decorators(node), _PLAIN_DECORATORS, conventions.plain_decorators):
         return True
     if node.kind not in TYPE_KINDS:
         return bool(node.flags & WRAPPED) and not node.name  # a body that a macro opens
     lineage = members.lineage(node)
     outside = [name.rpartition(".")[2] for name in lineage.externals]
-    if not lineage.complete or not all(map(_PLAIN_BASES.fullmatch, outside)):
+    if not lineage.complete or not _all_match(outside, _PLAIN_BASES, conventions.plain_bases):
         return True
     files = {each.file for each in lineage.types if not each.file.in_library}
-    return any(_SUBCLASS_HOOK.search(line) for file in files for line in source_lines(file))
+    hook = conventions.subclass_hook
+    return bool(hook) and any(
+        re.search(hook, line) for file in files for line in source_lines(file)
+    )
+
+
+def _all_match(names: list[str], *patterns: str) -> bool:
+    pattern = re.compile("|".join(filter(None, patterns)))
+    return all(map(pattern.fullmatch, names))
 
 
 def is_open_to_frameworks(node: Node) -> bool:
     """The same for a definition that nothing uses, at any depth and without reading other files."""
     if any(map(is_registered, node.outwards())):
         return True
-    conventions = CONVENTIONS[node.file.rules.family]
+    conventions = conventions_of(node.file.rules.family)
     if node.kind not in CALLABLE_KINDS | TYPE_KINDS or node.name in ("main", "init"):
         return True  # a table or a setting that is read by its name, or a program's start
     if conventions.has_implicit_interfaces and node.is_member:

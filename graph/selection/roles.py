@@ -3,6 +3,7 @@
 import re
 
 from ...indexer.manifests.kinds import ecosystem_of
+from ..languages import all_conventions
 from ..paths import is_test
 from .conventions import family_of
 
@@ -35,24 +36,14 @@ _NAMES_NO_CODE = re.compile(
     r"\.(po|pot|mo|svg|png|jpe?g|gif|ico|webp|pdf|woff2?|ttf|eot|otf|zip|gz|jar|whl|csv|tsv|css|map"
     r"|md|rst|adoc|snap|lock|sum|min\.js)$|[-.]lock\.\w+$|\.egg-info/|(^|/)node_modules/"
 )
-# What a test runner or a build reads before any test, by the family that it is for.
-_SET_UP = {
-    "python": r"conftest\.py|manage\.py|runtests\.py|sitecustomize\.py|\.?pytest\.(ini|toml)"
-    r"|tox\.ini|noxfile\.py|(uv|poetry|pdm)\.lock|Pipfile(\.lock)?|\.python-version",
-    "typescript": r"(jest|vitest|vite|babel|karma|webpack|playwright|cypress|ava|svelte|next)"
-    r"[.-](\w+\.)*(conf|config|setup|workspace|preset)(\.\w+)+|setupTests\.\w+|[tj]sconfig.*\.json"
-    r"|\.(mocharc|babelrc|swcrc|taprc|npmrc|nvmrc)(\.\w+)?|(package-lock|deno|angular)\.jsonc?"
-    r"|(yarn|bun|deno)\.lockb?|pnpm-(lock|workspace)\.yaml|bunfig\.toml",
-    "go": r"go\.(sum|work)",
-    "rust": r"Cargo\.lock|rust-toolchain(\.toml)?",
-    "jvm": r"settings\.gradle(\.kts)?|gradle\.properties",
-    "csharp": r"Directory\.\w+\.(props|targets)|global\.json|.*\.(slnx?|runsettings)",
-    "php": r"phpunit\.(dist\.)?xml(\.dist)?|composer\.lock|Pest\.php",
-    "ruby": r"\.rspec|Rakefile|Gemfile\.lock|(spec|test|rails)_helper\.rb|\.ruby-version",
-    "swift": r"Package(@[^/]*)?\.(swift|resolved)",
-    "c": r"CMakeLists\.txt|meson\.build",
-}
-_SET_UP_NAME = re.compile("|".join(f"(?P<{family}>{name})" for family, name in _SET_UP.items()))
+# What a test runner or a build reads before any test. Each family has a group of its name.
+_SET_UP_NAME = re.compile(
+    "|".join(
+        f"(?P<{family}>{conventions.set_up_files})"
+        for family, conventions in all_conventions().items()
+        if conventions.set_up_files
+    )
+)
 
 
 def is_documentation(path: str) -> bool:

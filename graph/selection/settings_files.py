@@ -10,22 +10,14 @@ from typing import Any
 
 from ...indexer.manifests.kinds import ecosystem_of
 from ...indexer.manifests.values import parse_ini, parse_json, parse_toml
+from ..languages import all_conventions
 from . import roles
 
 _PARSERS = {".toml": parse_toml, ".json": parse_json}
-# Each is the keys on the way to a value, joined by slashes.
-_INI_KEYS = ("pytest", "tool:pytest", "testenv/setenv", "options.entry_points")
-_KEYS = {
-    "pyproject.toml": (
-        *("tool/pytest", "tool/pytest_env", "project/entry-points", "tool/poetry/plugins"),
-    ),
-    "package.json": ("jest", "mocha", "ava", "tap", "vitest", "babel", "scripts/test"),
-    "composer.json": ("autoload/files", "autoload-dev/files", "extra"),
-    **dict.fromkeys(("setup.cfg", "tox.ini", "pytest.ini", ".pytest.ini"), _INI_KEYS),
-}
-_ONLY_BUILDS = re.compile(
-    r"CMakeLists\.txt|meson\.build|[tj]sconfig.*|deno\.jsonc?|noxfile\.py|.*\.slnx?"
-)
+_FAMILIES = all_conventions().values()
+_KEYS = {name: keys for each in _FAMILIES for name, keys in each.settings_keys.items()}
+_FIRST_WORDS = {name: word for each in _FAMILIES for name, word in each.settings_from.items()}
+_ONLY_BUILDS = re.compile("|".join(each.build_only_files for each in _FAMILIES))
 # A command runs only in another process, and the others are not loaded by being listed.
 _LOADS_NOTHING = re.compile(
     r"""--cov[= ][^\s"]+|console_scripts["']?\s*[:=]\s*\[[^]]*\]"""
@@ -41,8 +33,8 @@ def loading_part(path: str, text: str) -> str:
         return text
     if name in _KEYS:
         text = _values(name, text)
-    elif name == "setup.py":
-        before, word, after = text.partition("entry_points")
+    elif name in _FIRST_WORDS:
+        before, word, after = text.partition(_FIRST_WORDS[name])
         text = "\n" * before.count("\n") + word + after
     elif ecosystem_of(path) or _ONLY_BUILDS.fullmatch(name):
         return ""

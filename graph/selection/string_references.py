@@ -2,14 +2,14 @@
 
 import posixpath
 import re
-import sys
 from collections.abc import Iterator
 from functools import cache
 
+from ..languages import conventions_of
 from ..paths import is_test
 from ..resolve.files import Codebase
 from . import naming, roles
-from .conventions import CONVENTIONS, family_of
+from .conventions import family_of
 from .imports import Imports, public_names
 from .projects import ProjectFolders, folders_above
 from .texts import HOLE, StringLiteral, Texts
@@ -45,7 +45,7 @@ class Namers:
                 if match and not (whole and match.after) and self._is_likely(string, match, path):
                     yield string
         file = self._codebase.file(path)
-        if file and CONVENTIONS[file.rules.family].linked_by == "name":
+        if file and conventions_of(file.rules.family).linked_by == "name":
             for name in public_names(file):
                 yield from self._of_name(name)
 
@@ -70,7 +70,7 @@ class Namers:
         folder = posixpath.dirname(path)
         if naming.stands_for_its_folder(path):
             folder = posixpath.dirname(folder)
-        if package_file := CONVENTIONS[family_of(path)].package_file:
+        if package_file := conventions_of(family_of(path)).package_file:
             return posixpath.join(folder, package_file) not in self._codebase.snapshot
         return folder == self._projects.of(path) or posixpath.basename(folder) in _SOURCE_ROOTS
 
@@ -95,7 +95,7 @@ class Namers:
         if len(string.words) > 1 or "/" in string.text:
             return True
         family = family_of(string.path)
-        if family and not CONVENTIONS[family].package_file:
+        if family and not conventions_of(family).package_file:
             return False  # Its language imports by path.
         module = posixpath.dirname(path) if naming.stands_for_its_folder(path) else path
         return self._is_within_reach(string, module) and not naming.is_inside(string, match)
@@ -141,7 +141,7 @@ class Namers:
 
     def of_package(self, folder: str, family: str, is_imported: bool) -> Iterator[StringLiteral]:
         """Strings that name a folder of plug-ins, such as "shop.plugins" and f"plugins/{name}"."""
-        if CONVENTIONS[family].is_compiled:
+        if conventions_of(family).is_compiled:
             return
         for string, match in self.of_folder(folder):
             if roles.is_set_up(string.path) or family_of(string.path) != family:
@@ -198,5 +198,4 @@ class Namers:
 
 
 def _may_be_ours(specifier: StringLiteral) -> bool:
-    is_python = family_of(specifier.path) == "python"
-    return not is_python or specifier.words[0] not in sys.stdlib_module_names
+    return specifier.words[0] not in conventions_of(family_of(specifier.path)).standard_modules

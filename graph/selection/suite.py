@@ -7,11 +7,13 @@ from functools import cache, cached_property
 from itertools import takewhile
 
 from ...indexer.facts import PARTLY_PARSED, TEST
-from ..paths import is_test, only_declares, span_under
+from ...indexer.sources import is_notebook
+from ..languages import conventions_of, only_declares
+from ..paths import is_test, span_under
 from ..queries.tests import holds_tests
 from ..resolve.files import Codebase
 from . import roles
-from .conventions import CONVENTIONS, family_of
+from .conventions import family_of
 from .imports import Imports
 from .projects import folders_above
 
@@ -38,10 +40,10 @@ class Suite:
         family, name = family_of(path), posixpath.basename(path)
         if not family or roles.is_set_up(path) or roles.is_never_run(path):
             return False
-        conventions, file = CONVENTIONS[family], self._codebase.file(path)
+        conventions, file = conventions_of(family), self._codebase.file(path)
         if re.search(conventions.test_name, path):
             return True
-        if only_declares(path) or path.endswith(".ipynb"):
+        if only_declares(path) or is_notebook(path):
             return False
         if file is None or name == conventions.package_file or conventions.linked_by == "folder":
             return False
@@ -70,7 +72,10 @@ class Suite:
         return [test for test, name in packages.items() if name in own and roles.side_folder(test)]
 
     def _top_package(self, path: str) -> str:
-        package_file, snapshot = CONVENTIONS[family_of(path)].package_file, self._codebase.snapshot
+        package_file, snapshot = (
+            conventions_of(family_of(path)).package_file,
+            self._codebase.snapshot,
+        )
         packages = takewhile(
             lambda above: f"{above}/{package_file}" in snapshot, folders_above(path)
         )

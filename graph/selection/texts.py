@@ -10,10 +10,11 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from ...indexer.base.text import decode
+from ..languages import conventions_of
 from ..paths import is_test
 from ..resolve.files import Codebase
 from . import roles
-from .conventions import CONVENTIONS, family_of
+from .conventions import family_of
 from .settings_files import loading_part
 
 HOLE = "*"  # in a string's words, a part that is filled in when the code runs
@@ -81,7 +82,7 @@ class Texts:
     def _pattern(self, path: str) -> re.Pattern[str]:
         if not self.is_parsed(path):
             return _TOKEN
-        return _STRING_OR_BACKTICKS if CONVENTIONS[family_of(path)].has_backticks else _STRING
+        return _STRING_OR_BACKTICKS if conventions_of(family_of(path)).has_backticks else _STRING
 
     @cached_property
     def _paths_by_word(self) -> dict[str, list[str]]:

@@ -2,8 +2,8 @@
 
 from ...resolve.files import File, Node
 from ...source import outside_brackets, tokens_of
-from ..base import LanguageChecks, SuspectUse
-from ..exemptions import Exemption, Risk
+from ..common.checks import LanguageChecks, SuspectUse
+from ..common.exemptions import Exemption, Risk
 
 FORWARD_DECLARATION = Exemption("forward-declaration", "this needs no definition", Risk.NONE)
 SYSTEM_HEADER = Exemption("system-header", "the system may have a header of that name")

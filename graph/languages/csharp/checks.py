@@ -8,8 +8,8 @@ from ...resolve.files import File, Node
 from ...resolve.receivers import type_of
 from ...resolve.values import Instance, Value
 from ...source import names_in, tokens_of, words_of
-from ..base import LanguageChecks, SuspectUse, Visibility, by_kind, written_visibility
-from ..exemptions import Exemption
+from ..common.checks import LanguageChecks, SuspectUse, Visibility, by_kind, written_visibility
+from ..common.exemptions import Exemption
 
 PARTIAL_TYPE = Exemption("partial-type", "a source generator may write another part of its type")
 

@@ -39,7 +39,7 @@ from ...resolve.values import (
     Value,
     nodes_of,
 )
-from ..class_based import (
+from ..common.class_based import (
     GAP,
     ClassBasedCallRules,
     ClassBasedMemberRules,

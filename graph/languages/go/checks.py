@@ -9,8 +9,8 @@ from ...resolve import flow
 from ...resolve.files import File, Node
 from ...resolve.values import External, Module
 from ...source import contains, declaration_of, syntax_of
-from ..base import LanguageChecks, SuspectUse, descendants
-from ..exemptions import CODE_GENERATOR, NOT_BUILT, Exemption
+from ..common.checks import LanguageChecks, SuspectUse, descendants
+from ..common.exemptions import CODE_GENERATOR, NOT_BUILT, Exemption
 from .packages import GoModuleRules
 
 if TYPE_CHECKING:

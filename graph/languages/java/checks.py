@@ -2,8 +2,8 @@
 
 from ....indexer.facts import ASYNC, EXTENDS
 from ...resolve.files import File, Node
-from ..base import Visibility, written_visibility
-from ..exemptions import Exemption
+from ..common.checks import Visibility, written_visibility
+from ..common.exemptions import Exemption
 from ..jvm.checks import JvmChecks
 from ..kotlin.scopes import is_kotlin
 

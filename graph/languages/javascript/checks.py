@@ -2,8 +2,8 @@
 
 from ...resolve.files import File, Node
 from ...source import names_in, syntax_of
-from ..base import SuspectUse
-from ..exemptions import DOC_COMMENT, Exemption, Risk
+from ..common.checks import SuspectUse
+from ..common.exemptions import DOC_COMMENT, Exemption, Risk
 from ..typescript.checks import TypeScriptChecks
 
 BUNDLE = Exemption("bundle", "this is a bundle, whose imports are of its own parts", Risk.LOW)

@@ -1,6 +1,6 @@
 """What Java and Kotlin both forbid, and what they let pass."""
 
-from ..base import LanguageChecks
+from ..common.checks import LanguageChecks
 
 
 class JvmChecks(LanguageChecks):

@@ -8,7 +8,7 @@ from ....indexer.facts import DECLARATION
 from ...paths import shared_depth
 from ...resolve import members
 from ...resolve.files import Node
-from ..class_based import ClassBasedModuleRules
+from ..common.class_based import ClassBasedModuleRules
 from ..kotlin.scopes import is_kotlin
 
 

@@ -26,7 +26,7 @@ from ...resolve.files import File, Node
 from ...resolve.memo import remembered_once
 from ...resolve.rules import LanguageRules, Rules
 from ...resolve.values import External, Instance, Named, Namespace, Value, nodes_of
-from ..class_based import (
+from ..common.class_based import (
     GAP,
     ClassBasedCallRules,
     ClassBasedMemberRules,

@@ -7,8 +7,8 @@ from ...resolve import flow, generics, members
 from ...resolve.files import File, Node
 from ...resolve.values import nodes_of
 from ...source import header_of, modifiers_of, parameters_of, syntax_at, words_of
-from ..base import Visibility, written_visibility
-from ..exemptions import Exemption
+from ..common.checks import Visibility, written_visibility
+from ..common.exemptions import Exemption
 from ..jvm.checks import JvmChecks
 
 if TYPE_CHECKING:

@@ -24,7 +24,7 @@ from ...resolve.values import (
     Variable,
     nodes_of,
 )
-from ..class_based import extending, takes
+from ..common.class_based import extending, takes
 
 _STUBS = Path(__file__).with_name("stubs.kt.txt")
 ROLES = (CALL, READ, WRITE, REFER)

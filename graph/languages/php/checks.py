@@ -2,8 +2,8 @@
 
 from ...resolve.files import Node
 from ...source import contains, syntax_of
-from ..base import LanguageChecks, SuspectUse, Visibility, word_set, written_visibility
-from ..exemptions import (
+from ..common.checks import LanguageChecks, SuspectUse, Visibility, word_set, written_visibility
+from ..common.exemptions import (
     DOC_COMMENT,
     EXPECTED_FAILURE,
     FEATURE_TEST,

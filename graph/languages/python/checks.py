@@ -9,8 +9,8 @@ from ...resolve import flow, members
 from ...resolve.files import File, Node
 from ...resolve.values import Module
 from ...source import declaration_of, syntax_of, tokens_of
-from ..base import LanguageChecks, SuspectUse, by_kind, descendants, word_set
-from ..exemptions import Exemption, Risk
+from ..common.checks import LanguageChecks, SuspectUse, by_kind, descendants, word_set
+from ..common.exemptions import Exemption, Risk
 from .guards import guard_around, ignore_comment
 
 if TYPE_CHECKING:

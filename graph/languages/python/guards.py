@@ -4,8 +4,8 @@ import re
 from typing import TYPE_CHECKING
 
 from ...source import syntax_of
-from ..base import Check, SuspectUse, word_set
-from ..exemptions import (
+from ..common.checks import Check, SuspectUse, word_set
+from ..common.exemptions import (
     CAUGHT_ERROR,
     EXPECTED_FAILURE,
     FEATURE_TEST,

@@ -7,8 +7,8 @@ from ...resolve.files import File, Node
 from ...resolve.receivers import receiver_of
 from ...resolve.values import Variable
 from ...source import syntax_at, syntax_of
-from ..base import LanguageChecks, SuspectUse
-from ..exemptions import CAUGHT_ERROR, EXPECTED_FAILURE, FEATURE_TEST, Exemption
+from ..common.checks import LanguageChecks, SuspectUse
+from ..common.exemptions import CAUGHT_ERROR, EXPECTED_FAILURE, FEATURE_TEST, Exemption
 
 if TYPE_CHECKING:
     from tree_sitter import Node as SyntaxNode

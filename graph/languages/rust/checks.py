@@ -5,8 +5,8 @@ import posixpath
 from ...resolve.files import File, Node
 from ...resolve.values import Module
 from ...source import names_in, syntax_of, tokens_of
-from ..base import LanguageChecks, SuspectUse, by_kind, word_set
-from ..exemptions import CONDITIONAL_BUILD, Exemption, Risk
+from ..common.checks import LanguageChecks, SuspectUse, by_kind, word_set
+from ..common.exemptions import CONDITIONAL_BUILD, Exemption, Risk
 
 MACRO_ARGUMENT = Exemption("macro-argument", "a macro may not use these tokens as code", Risk.HIGH)
 LOST_MODULES = Exemption("lost-modules", "a syntax error may hide the `mod` that `super` means")

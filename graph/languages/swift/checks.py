@@ -2,7 +2,7 @@
 
 from ...resolve import members
 from ...resolve.files import File
-from ..base import LanguageChecks, SuspectUse
+from ..common.checks import LanguageChecks, SuspectUse
 
 
 class SwiftChecks(LanguageChecks):

@@ -4,13 +4,20 @@ import re
 from typing import TYPE_CHECKING
 
 from ....indexer.facts import TOP
-from ...paths import only_declares
 from ...resolve.files import File, Node
 from ...resolve.receivers import type_of
 from ...resolve.values import Module, Value
-from ...source import contains, names_in, syntax_of, tokens_of
-from ..base import LanguageChecks, SuspectUse, Visibility, by_kind, descendants, written_visibility
-from ..exemptions import CAUGHT_ERROR, EXPECTED_FAILURE, IGNORE_COMMENT, Exemption, Risk
+from ...source import contains, names_in, source_lines, syntax_of, tokens_of
+from ..common.checks import (
+    LanguageChecks,
+    SuspectUse,
+    Visibility,
+    by_kind,
+    descendants,
+    written_visibility,
+)
+from ..common.exemptions import CAUGHT_ERROR, EXPECTED_FAILURE, IGNORE_COMMENT, Exemption, Risk
+from .conventions import DECLARATION_ENDINGS
 
 if TYPE_CHECKING:
     from tree_sitter import Node as SyntaxNode
@@ -21,6 +28,7 @@ GLOBAL_DECLARATION = Exemption("global-declaration", "it only described what the
 TYPE_DECLARATION = Exemption("type-declaration", "untyped code gets what the object really has")
 
 _ASSET_SPECIFIER = re.compile(r"[?!#]|/\.\w|/\+|/\$|\.(?![cm]?[jt]sx?$)\w+$")
+_LINES_OF_AN_IMPORT = 40
 _OF_A_PROMISE = ("then", "catch", "finally")
 _FAILURE_ASSERTIONS = ("throws", "throwsAsync", "rejects", "assertThrows", "assertRejects")
 _FAILURE_MATCHERS = ("toThrow", "throw", "rejects", "rejected", "toBeRejected")
@@ -108,7 +116,7 @@ class TypeScriptChecks(LanguageChecks):
     def exempt_module_member(self, file: File, index: int, module: Module) -> Exemption | None:
         if file.names[index] in _OF_A_PROMISE:  # the facts take `import()` for the module itself
             return DYNAMIC_IMPORT
-        is_declared = any(only_declares(each.path) for each in module.files)
+        is_declared = any(each.path.endswith(DECLARATION_ENDINGS) for each in module.files)
         return TYPE_DECLARATION if self.dynamic and is_declared else None
 
     def exempt_lost_name(self, user: File, name: str, old: Node | None) -> Exemption | None:
@@ -117,7 +125,7 @@ class TypeScriptChecks(LanguageChecks):
         if any(outer.name == "global" for outer in old.outwards()):
             return GLOBAL_DECLARATION
         is_shape = old.parent is not None and old.parent.kind in ("interface", "type")
-        if self.dynamic and (is_shape or only_declares(old.file.path)):
+        if self.dynamic and (is_shape or old.file.path.endswith(DECLARATION_ENDINGS)):
             return TYPE_DECLARATION
         return None
 
@@ -131,6 +139,11 @@ class TypeScriptChecks(LanguageChecks):
         if any(child.type == "=" for each in exports if each for child in each.children):
             return 0
         return next((name.start_point[0] + 1 for name in _default_exports(old)), 0)
+
+    def is_type_only_import(self, file: File, line: int) -> bool:
+        above = reversed(source_lines(file)[max(line - _LINES_OF_AN_IMPORT, 0) : line])
+        start = next((text for text in above if text.startswith(("import", "export"))), "")
+        return start.startswith(("import type", "export type"))
 
     def is_export_list(self, node: Node) -> bool:
         file, parent = node.file, node.parent

@@ -19,7 +19,7 @@ from ....indexer.facts import (
 )
 from ....indexer.manifests.npm import DECLARE_GLOBAL, LIBRARY, module_key, split_specifier
 from ....indexer.manifests.packages import Package
-from ...paths import only_declares, shared_depth
+from ...paths import shared_depth
 from ...resolve import flow, members, names
 from ...resolve.files import Among, File, Node
 from ...resolve.memo import remembered_once
@@ -44,6 +44,7 @@ from ...resolve.values import (
     nodes_of,
     options,
 )
+from .conventions import DECLARATION_ENDINGS
 from .modules import Modules
 
 _ONLY_TYPES = ("interface", "type")
@@ -105,7 +106,7 @@ class TypeScriptModuleRules(ModuleRules):
         return [node for node in nodes if node.flags & (PARTIAL | LOCAL) == PARTIAL]
 
     def declares_globals(self, path: str) -> bool:
-        return only_declares(path) or path in self._extend_globals
+        return path.endswith(DECLARATION_ENDINGS) or path in self._extend_globals
 
     @cached_property
     def _extend_globals(self) -> set[str]:

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from functools import cached_property
 from typing import ClassVar, TypeVar
 
-from ...indexer.facts import (
+from ....indexer.facts import (
     CALL,
     CALLABLE_KINDS,
     DECLARATION,
@@ -15,11 +15,11 @@ from ...indexer.facts import (
     TOP,
     Term,
 )
-from ..paths import shared_depth
-from ..resolve import calls, flow, names, overloads
-from ..resolve.files import File, Node
-from ..resolve.rules import CallRules, MemberRules, ModuleRules, NameRules, Rules, TypeRules
-from ..resolve.values import External, Named, Namespace, Value, nodes_of
+from ...paths import shared_depth
+from ...resolve import calls, flow, names, overloads
+from ...resolve.files import File, Node
+from ...resolve.rules import CallRules, MemberRules, ModuleRules, NameRules, Rules, TypeRules
+from ...resolve.values import External, Named, Namespace, Value, nodes_of
 
 GAP = r"(?:\s|//.*\n|/\*[^*]*\*/)*"  # between two words
 _UNREACHED = 1 << 20

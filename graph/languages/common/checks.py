@@ -7,11 +7,11 @@ the source's lines.
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple, get_args
 
-from ...indexer.facts import CONDITIONAL, GUARDED, IMPORT, TEST, WRAPPED, Parameter
-from ..resolve import flow, generics, members
-from ..resolve.files import File, Node
-from ..resolve.values import Instance, Module, Value
-from ..source import header_of, modifiers_of, syntax_at, syntax_of
+from ....indexer.facts import CONDITIONAL, GUARDED, IMPORT, TEST, WRAPPED, Parameter
+from ...resolve import flow, generics, members
+from ...resolve.files import File, Node
+from ...resolve.values import Instance, Module, Value
+from ...source import header_of, modifiers_of, syntax_at, syntax_of
 from .exemptions import CONDITIONAL_BUILD, Exemption
 
 if TYPE_CHECKING:
@@ -240,6 +240,10 @@ class LanguageChecks:
     def lost_default_export(self, old: File, new: File) -> int:
         """The line of a default export that the new file is shown not to have, or 0."""
         return 0
+
+    def is_type_only_import(self, file: File, line: int) -> bool:
+        """Whether the import on a line is gone at run time, so that it closes no cycle."""
+        return False
 
     def is_export_list(self, node: Node) -> bool:
         """Whether it is an object that holds all that a module exports, under written names."""

@@ -1,0 +1,1 @@
+"""What the packages of all languages are built from."""

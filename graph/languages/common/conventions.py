@@ -1,0 +1,80 @@
+"""What finding and selecting tests needs to know about a family of languages.
+
+A marker is a piece of text, and not a resolved name, so it also counts where the resolver is lost.
+A pattern is a regular expression. An empty one matches nothing.
+"""
+
+from collections.abc import Container, Mapping
+from typing import Literal, NamedTuple
+
+CLASS_TEST = r"[a-z0-9](Tests?|TestCase|Spec|IT)\.\w+$"  # a file that is named after its test class
+
+
+class Fixtures(NamedTuple):
+    """Functions that the test runner calls for the tests that name them."""
+
+    decorator: str
+    shared_file: str  # what it defines is handed to all the tests below it
+    used_by_plugins: str  # a pattern for the names that plug-ins ask for
+    special_options: str  # a pattern for the options that make one run under another name, or none
+
+
+class Conventions(NamedTuple):
+    # Besides an import, what makes one file load another: nothing, the mention of a name that it
+    # defines, or being in its folder or project.
+    linked_by: Literal["import", "name", "folder", "project"]
+
+    # Tests
+
+    test_name: str  # a pattern for the paths that a runner takes for tests
+    test_case: str = "[tT]est"  # a pattern for the start of a test function's name
+    test_calls: tuple[str, ...] = ("it", "test", "describe")  # functions that declare a test
+    fixtures: Fixtures | None = None
+
+    # Projects and their settings
+
+    ecosystems: tuple[str, ...] = ()  # of its manifests
+    project_file: str = ""  # a manifest that is of no ecosystem
+    set_up_files: str = ""  # a pattern for the names of files that are read before any test
+    build_only_files: str = ""  # a pattern for those of them that name code without loading it
+    # By a file's name, the settings that name code which the tests load. Each is the keys on the
+    # way to a value, joined by slashes. For a script, it is the word from which its text counts.
+    settings_keys: Mapping[str, tuple[str, ...]] = {}
+    settings_from: Mapping[str, str] = {}
+
+    # Files and modules
+
+    package_file: str = ""  # it is loaded before any file below it
+    folder_modules: tuple[str, ...] = ()  # stems of the files that an import of a folder means
+    standard_modules: Container[str] = ()
+    module_separator: str = "."  # between a module and a name in it
+    declaration_endings: tuple[str, ...] = ()  # of files that only declare what others define
+    component_endings: tuple[str, ...] = ()  # of files that are one component, used by its name
+    output_endings: tuple[str, ...] = ()  # of the files that are built from sources, without a dot
+    platform_suffixes: tuple[str, ...] = ()  # such as the `ios` of `a.ios.ts`
+    main_guard: str = ""  # opens a block that runs only in a program, and not on import
+
+    # Markers of code that loads or runs other code without naming it
+
+    scanners: tuple[str, ...] = ()  # it loads modules whose names it works out, such as plug-ins
+    containers: tuple[str, ...] = ()  # it starts a framework that loads any file of the project
+    applications: tuple[str, ...] = ()  # the same, where the framework starts before every test
+    processes: tuple[str, ...] = ()  # a test that starts another process
+    bindings: tuple[str, ...] = ()  # code that another language calls
+    reflection: tuple[str, ...] = ()  # a module that reads its own names, or gives them out
+
+    # Patterns that tell whether a definition may be handed to a framework
+
+    plain_decorators: str = ""  # they only wrap or describe a definition
+    plain_bases: str = ""  # outside bases that keep no list of their subclasses
+    subclass_hook: str = ""  # code with which a class learns of its subclasses
+
+    # Traits
+
+    imports_are_values: bool = False  # an import can be passed on without being given a name
+    has_backticks: bool = False  # around strings
+    names_need_package: bool = False  # a file in another package has to spell the package
+    reopens_types: bool = False  # a file may open a type only to define another inside it
+    has_implicit_interfaces: bool = False  # a library may call any public method
+    is_compiled: bool = False  # nothing loads a source by listing its folder
+    is_native: bool = False  # tests in other languages often stand for its own

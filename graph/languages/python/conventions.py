@@ -1,0 +1,60 @@
+"""How code in Python is loaded, and how its tests are found."""
+
+import sys
+
+from ..common.conventions import Conventions, Fixtures
+
+_INI_KEYS = ("pytest", "tool:pytest", "testenv/setenv", "options.entry_points")
+_PYTEST_FIXTURES = Fixtures(
+    decorator="fixture",
+    shared_file="conftest.py",
+    # pytest-flask's `client` asks for `app`, for one.
+    used_by_plugins=r"app|loop|base_url|\w+_(config|options|args|settings|setup)"
+    r"|(django|event_loop|anyio|celery|vcr|browser|docker|alembic|qapp|mock)\w*",
+    special_options=r"\b(autouse|name) *=",
+)
+
+CONVENTIONS = Conventions(
+    linked_by="import",
+    test_name=r"(^|/)(test_[^/]*|[^/]*_(tests?|spec))\.py$",
+    ecosystems=("pypi",),
+    set_up_files=(
+        r"conftest\.py|manage\.py|runtests\.py|sitecustomize\.py|\.?pytest\.(ini|toml)"
+        r"|tox\.ini|noxfile\.py|(uv|poetry|pdm)\.lock|Pipfile(\.lock)?|\.python-version"
+    ),
+    scanners=(
+        *("import_module(", "__import__(", "iter_modules(", "walk_packages(", "find_modules("),
+        *("spec_from_file_location(", "SourceFileLoader(", "run_path(", "run_module("),
+        *("import_string(", "resolve_name(", "autodiscover", "config.scan("),
+    ),
+    applications=("INSTALLED_APPS =", "INSTALLED_APPS=", "INSTALLED_APPS +", "INSTALLED_APPS:"),
+    processes=(
+        *("subprocess.", "from subprocess ", "subprocess as ", "create_subprocess_"),
+        *("sys.executable", "os.system(", "os.popen(", "os.exec", "os.spawn", "pexpect."),
+        *("runpytest", "script_runner", "xprocess", "plumbum", "runpy.", "from runpy "),
+    ),
+    reflection=("globals()", "locals()", "vars()", "modules[__name__]", "eval(", "exec("),
+    package_file="__init__.py",
+    main_guard="if __name__ ==",
+    standard_modules=sys.stdlib_module_names,
+    folder_modules=("__init__",),
+    declaration_endings=(".pyi",),
+    settings_keys={
+        "pyproject.toml": (
+            "tool/pytest",
+            "tool/pytest_env",
+            "project/entry-points",
+            "tool/poetry/plugins",
+        ),
+        **dict.fromkeys(("setup.cfg", "tox.ini", "pytest.ini", ".pytest.ini"), _INI_KEYS),
+    },
+    settings_from={"setup.py": "entry_points"},
+    build_only_files=r"noxfile\.py",
+    plain_decorators=r"dataclass(_transform)?|define|frozen|(lru_)?cache|\w*property"
+    r"|\w*contextmanager"
+    r"|wraps|final|total_ordering|overload|runtime_checkable|unique|no_type_check"
+    r"|(static|class|abstract)method|[sgd]e(t|le)ter",
+    plain_bases=r"ABC|Generic|Protocol|object|dict|list|tuple|set|str|int|float|bytes",
+    subclass_hook=r"__init_subclass__|__subclasses__|metaclass=(?!(abc\.)?ABCMeta)",
+    fixtures=_PYTEST_FIXTURES,
+)
