@@ -35,9 +35,14 @@ ITEM = 14  # element or type argument arguments[0] of `target`
 UNION = 15  # any of `arguments`
 AWAIT = 16  # what `target` yields when awaited
 VARIABLE = 17  # a type variable that is known by its name alone, with the bound `target`
-# In a CALLBACK. First: `target` is no call, but the lambda's type. Second: the argument's own type.
+
+# Special values in the `arguments` of a CALLBACK. As arguments[0], WHOLE says that `target` is the
+# lambda's own type, and no call. As arguments[1], it asks for the type of the whole argument.
 WHOLE = -1
-# In an ITEM, for `Rules.item` to answer from operators: `*x`, `x[i]`, and what a loop over x gets.
+# As arguments[1], this asks for the `A` of the function type `A.() -> B`. If the callee passes no
+# such value, the term in arguments[2] is meant.
+OWN_RECEIVER = -2
+# In an ITEM, for `TypeRules.item`: `*x`, `x[i]`, and what a loop over x gets.
 POINTEE, SUBSCRIPT, ELEMENT = 100, 101, 102
 
 # What is done with a NAME, MEMBER, BOUND or MODULE (Term.role).
@@ -50,10 +55,6 @@ INHERIT = 5  # the same, in a list of bases
 WRITE = 6
 IMPORT = 7
 REFER = 8  # `A::f`, where a function and a field may share a name
-
-# As a CALLBACK's position: the `A` of the function type `A.() -> B`, which is its type argument.
-# A third argument of the CALLBACK is the term that it means if the callee passes no such value.
-OWN_RECEIVER = -2
 
 # In Term.keywords: a closure after the parentheses, which needs no label.
 TRAILING = ""

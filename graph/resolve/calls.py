@@ -215,7 +215,11 @@ def matched(term: Term, parameters: tuple[Parameter, ...]) -> list[tuple[int, Pa
 def callback_parameter(
     file: File, place: int, argument: int, position: int, otherwise: int = 0
 ) -> Value:
-    """What a CALLBACK term stands for."""
+    """What a CALLBACK term stands for: the type of one parameter of a lambda.
+
+    The lambda is argument number `argument` of the call at the term `place`. If `argument` is
+    WHOLE, `place` is the lambda's own type. `otherwise` is the term to fall back on.
+    """
     if argument == WHOLE:
         return _parameter_of(flow.evaluate(file, place), position) or flow.evaluate(file, otherwise)
     term, choice = file.term(place), chosen(file, place)
@@ -254,9 +258,8 @@ def _parameter_of(wanted: Value, position: int) -> Value:
 
 def returned(callee: Value, role: int = CALL) -> Value:
     """The result of calling a value with arguments that are not known."""
-    for signature in signatures(callee, role):
-        return generics.substitute(signature.result(), signature.bindings())
-    return None
+    found = signatures(callee, role)
+    return generics.substitute(found[0].result(), found[0].bindings()) if found else None
 
 
 def constructed(callee: Value) -> Value:

@@ -261,11 +261,11 @@ def overrides(lower: Node, upper: Node) -> bool:
 
 def overridden(node: Node) -> list[Node]:
     """The members of bases and interfaces, in any repository, that this one overrides."""
-    own, announced = holder(node), node.file.rules.modules.declarations_of(node)
+    own, declarations = holder(node), node.file.rules.modules.declarations_of(node)
     if own is None or node.kind == "constructor" or node.kind in TYPE_KINDS:
-        return announced
+        return declarations
     above = [*lineage(own).types[1:], *own.file.rules.types.implicit_bases(own, node.name)]
-    return announced + [
+    return declarations + [
         found
         for base in dict.fromkeys(above)
         for found in declared_in(base, node.name)

@@ -102,6 +102,8 @@ Result = TypeVar("Result")
 def remembered(
     work: Callable[[Subject, Detail], Result],
 ) -> Callable[[Subject, Detail], Result | None]:
+    """Cache a function's answers in its subject's memo. Inside a cycle, it may return None."""
+
     def ask(subject: Subject, detail: Detail) -> Result | None:
         question = (work, subject, detail)
         answer = subject.memo.settled.get(question, _UNASKED)

@@ -25,9 +25,9 @@ def lookup(file: File, owner: int, name: str, role: int) -> Value:
     """What a bare name means inside the definition `owner`."""
     if role == INHERIT and owner != TOP:
         # A type's bases are named from outside it, and `class Form(Form)` means the imported one.
-        heir = file.definition(owner)
-        owner = heir.parent
-        if heir.name == name and (found := _imported(file, owner, name, role, outside=False)):
+        subtype = file.definition(owner)
+        owner = subtype.parent
+        if subtype.name == name and (found := _imported(file, owner, name, role, outside=False)):
             return found
     return _outwards(file, (_scope_around(file, owner), name, role))
 
@@ -84,6 +84,7 @@ def library(file: File, name: str, role: int) -> Value:
 
 
 def admitted(nodes: list[Node], role: int, receiver: Value = None) -> Named | None:
+    """Those of the definitions that a name in this role can mean; None if there are none."""
     if nodes and role != IMPORT:
         nodes = [node for node in nodes if node.file.rules.names.fits_role(node, role)]
     return Named(tuple(nodes), receiver) if nodes else None
@@ -97,6 +98,7 @@ def narrowed(found: Value, role: int) -> Value:
 
 
 def _declared(file: File, scope: int, name: str, role: int, outside: bool) -> Value:
+    """What a scope defines or imports. With `outside`, only what other files can see of that."""
     nodes = file.children(scope, name)
     if nodes and outside and file.rules.modules.hides_private:
         nodes = [node for node in nodes if not node.flags & PRIVATE]
@@ -118,28 +120,28 @@ def _visible(file: File, scope: int, alias: str, outside: bool) -> list[Import]:
 
 
 def _imported(file: File, scope: int, name: str, role: int, outside: bool) -> Value:
-    leaves: Value = None
+    external: Value = None
     ours: list[Node] = []
     for imported in _visible(file, scope, name, outside):
         found = narrowed(flow.referent(file, imported.term), role)
         if type(found) is Named and file.rules.calls.overloads:
             ours += found.nodes
         elif type(found) in (External, Foreign):
-            leaves = found
+            external = found
         elif found:
             return found
         else:
-            leaves = leaves or _broken(file, imported, role)
-    return Named(tuple(dict.fromkeys(ours))) if ours else leaves
+            external = external or _broken(file, imported, role)
+    return Named(tuple(dict.fromkeys(ours))) if ours else external
 
 
 def _broken(file: File, imported: Import, role: int) -> Value:
-    """An import that leads nowhere still hides the outer names; one of another kind does not."""
+    """An unresolved import hides the outer names. One that only suits another role does not."""
     return None if flow.referent(file, imported.term) else Foreign()
 
 
 def _wildcards(file: File, scope: int, name: str, role: int, outside: bool) -> Value:
-    leaves: Value = None
+    external: Value = None
     for imported in _visible(file, scope, "*", outside)[::-1]:
         module = flow.evaluate(file, imported.term)
         if not file.rules.modules.exports_to_wildcard(module, name):
@@ -150,9 +152,9 @@ def _wildcards(file: File, scope: int, name: str, role: int, outside: bool) -> V
             found = members.member(flow.value_of(module), name, role)
         if any(type(option) not in (External, Foreign) for option in options(found)):
             return found
-        leaves = leaves or found
-    # Inside the file, the library and the language's own last word are still to be asked.
-    return leaves if outside else None
+        external = external or found
+    # A use inside the file may still mean a stub, or what the language's rules find.
+    return external if outside else None
 
 
 def in_module(module: Module, name: str, role: int) -> Value:

@@ -66,7 +66,7 @@ def rows_named(table: Table, name: str) -> list[int]:
 
 
 class NameIndex(dict[str, Sequence[int]]):
-    """The rows of each name: searched for at first, and all indexed once that has become dear."""
+    """The rows of each name. The first few names are searched for, and then all are indexed."""
 
     __slots__ = ("_table",)
 

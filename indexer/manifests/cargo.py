@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from .values import table_at, text_at, toml_table
+from .values import PackageInfo, Read, table_at, text_at, toml_table
 
 _DEPENDENCY_TABLES = ("dependencies", "dev-dependencies", "build-dependencies", "dev_dependencies")
 
@@ -40,26 +40,35 @@ def parse_manifest(data: bytes) -> Manifest:
     roots = [text_at(target, "path") for found in lists if type(found) is list for target in found]
     patch = table_at(whole, "patch")
     return Manifest(
-        text_at(package, "name"),
-        text_at(package, "version"),
-        crate_name(text_at(library, "name") or text_at(package, "name")),
-        text_at(library, "path") or "src/lib.rs",
-        tuple(filter(None, [*roots, text_at(package, "build")])),
-        _dependencies([table_at(holder, key) for holder in holders for key in _DEPENDENCY_TABLES]),
-        _dependencies([table_at(table_at(whole, "workspace"), "dependencies")]),
-        _dependencies([table_at(patch, registry) for registry in patch]),
-        "workspace" in whole,
+        package=text_at(package, "name"),
+        version=text_at(package, "version"),
+        library=crate_name(text_at(library, "name") or text_at(package, "name")),
+        library_path=text_at(library, "path") or "src/lib.rs",
+        roots=tuple(filter(None, [*roots, text_at(package, "build")])),
+        dependencies=_dependencies(
+            [table_at(holder, key) for holder in holders for key in _DEPENDENCY_TABLES]
+        ),
+        shared=_dependencies([table_at(table_at(whole, "workspace"), "dependencies")]),
+        patches=_dependencies([table_at(patch, registry) for registry in patch]),
+        is_workspace="workspace" in whole,
     )
+
+
+def read_package_info(path: str, data: bytes, read: Read) -> PackageInfo:
+    manifest = parse_manifest(data)
+    listed = [*manifest.dependencies.values(), *manifest.shared.values()]
+    requires = {found.package: found.version for found in listed if not found.inherited}
+    return PackageInfo(manifest.package, manifest.version, requires)
 
 
 def _dependencies(tables: list[dict[str, Any]]) -> dict[str, Dependency]:
     return {
         crate_name(key): Dependency(
-            text_at(entry, "package") or key,
-            text_at(entry, "path"),
-            entry if type(entry) is str else text_at(entry, "version"),
-            bool(text_at(entry, "package")),
-            table_at(table, key).get("workspace") is True,
+            package=text_at(entry, "package") or key,
+            path=text_at(entry, "path"),
+            version=entry if type(entry) is str else text_at(entry, "version"),
+            renamed=bool(text_at(entry, "package")),
+            inherited=table_at(table, key).get("workspace") is True,
         )
         for table in tables[::-1]
         for key, entry in table.items()

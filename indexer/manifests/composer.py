@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from .values import json_object, strings, table, text, text_at
+from .values import PackageInfo, Read, json_object, strings, table, text, text_at
 
 
 class ComposerPackage(NamedTuple):
@@ -24,10 +24,19 @@ def parse_composer(data: bytes) -> ComposerPackage:
                 known.setdefault(prefix, []).extend(strings(folders))
     requires = table(found.get("require-dev")) | table(found.get("require"))
     return ComposerPackage(
-        text_at(found, "name"),
-        text_at(found, "version"),
-        {name: text(constraint) or "" for name, constraint in requires.items()},
-        prefixes["psr-4"],
-        prefixes["psr-0"],
-        tuple(strings([section.get(key) for section in sections for key in ("classmap", "files")])),
+        name=text_at(found, "name"),
+        version=text_at(found, "version"),
+        requires={name: text(constraint) or "" for name, constraint in requires.items()},
+        psr4=prefixes["psr-4"],
+        psr0=prefixes["psr-0"],
+        others=tuple(
+            strings([section.get(key) for section in sections for key in ("classmap", "files")])
+        ),
     )
+
+
+def read_package_info(path: str, data: bytes, read: Read) -> PackageInfo:
+    found = parse_composer(data)
+    # A name without a vendor is the language itself, or an extension of it.
+    requires = {name: accepted for name, accepted in found.requires.items() if "/" in name}
+    return PackageInfo(found.name, found.version, requires)

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from .values import decoded
+from .values import PackageInfo, Read, decoded
 
 _BLOCK = re.compile(r"^[ \t]*(\w+)[ \t]*\(([^)]*)|^[ \t]*(\w+)[ \t]+(.+)$", re.MULTILINE)
 
@@ -26,3 +26,9 @@ def parse_go_module(data: bytes) -> GoModule:
             elif verb == "replace" and "=>" in words[1:-1]:
                 replaces[words[0]] = words[words.index("=>") + 1]
     return GoModule(path, requires, replaces)
+
+
+def read_package_info(path: str, data: bytes, read: Read) -> PackageInfo:
+    module = parse_go_module(data)
+    requires = {name: v for name, v in module.requires.items() if name not in module.replaces}
+    return PackageInfo(module.path, "", requires)

@@ -1,11 +1,10 @@
-"""What Gradle scripts, in Groovy or Kotlin, state literally. They are never run."""
+"""What Gradle's scripts state literally. They are never run."""
 
 import posixpath
 import re
-from collections.abc import Callable
 from typing import NamedTuple
 
-from .values import decoded, table_at, toml_table
+from .values import Read, decoded, table_at, toml_table
 
 _STRING_OR_COMMENT = re.compile(r"""("[^"\n]*"|'[^'\n]*')|//.*|/\*[\s\S]*?(?:\*/|\Z)""")
 _PROJECT = r"""\bproject\s*\(\s*(?:path\s*[:=]\s*)?["']([^"'\n]+)["']"""
@@ -37,7 +36,7 @@ def project_folders(settings: bytes) -> dict[str, str]:
     return {name: re.sub(r"^\$\{?\w+\}?|^/", ".", folder) for name, folder in moved}
 
 
-def coordinates(path: str, read: Callable[[str], bytes | None]) -> tuple[str, str, str]:
+def coordinates(path: str, read: Read) -> tuple[str, str, str]:
     """The group, name and version that the build script at `path` publishes under."""
 
     def text(folder: str, *names: str) -> str:

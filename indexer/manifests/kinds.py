@@ -1,20 +1,29 @@
 """Which files are manifests: they say what a project publishes, needs, or means by an import."""
 
 import re
+from typing import NamedTuple
 
 LARGEST = 2**20  # bytes; the syntax tree of a setup.py takes hundreds of times its size
 
-# Those that name packages, by ecosystem.
-_OF_PACKAGES = {
-    "pypi": r"pyproject\.toml | setup\.(cfg|py) | requirements([.-][\w-]+)?\.(txt|in)",
-    "npm": r"package\.json",
-    "go": r"go\.mod",
-    "cargo": r"Cargo\.toml",
-    "maven": r"pom\.xml | build\.gradle(\.kts)? | [^/]+\.versions\.toml",
-    "nuget": r"[^/]+\.csproj",
-    "composer": r"composer\.json",
-    "gem": r"Gemfile | [^/]+\.gemspec",
+
+class Ecosystem(NamedTuple):
+    reader: str  # the module of this package that has its `read_package_info`
+    manifests: str  # a pattern for the names of the files that name its packages
+
+
+ECOSYSTEMS = {
+    "pypi": Ecosystem(
+        "python", r"pyproject\.toml | setup\.(cfg|py) | requirements([.-][\w-]+)?\.(txt|in)"
+    ),
+    "npm": Ecosystem("npm", r"package\.json"),
+    "go": Ecosystem("go", r"go\.mod"),
+    "cargo": Ecosystem("cargo", r"Cargo\.toml"),
+    "maven": Ecosystem("jvm", r"pom\.xml | build\.gradle(\.kts)? | [^/]+\.versions\.toml"),
+    "nuget": Ecosystem("nuget", r"[^/]+\.csproj"),
+    "composer": Ecosystem("composer", r"composer\.json"),
+    "gem": Ecosystem("rubygems", r"Gemfile | [^/]+\.gemspec"),
 }
+# Manifests that name no packages.
 _OTHERS = r"""
     (deno|jsr|lerna|jsconfig|tsconfig([.-][\w.-]+)?)\.jsonc? | pnpm-workspace\.yaml
   | hatch\.toml | \.?pytest\.(ini|toml) | tox\.ini | Pipfile | go\.work | gems\.rb | Package\.swift
@@ -30,17 +39,18 @@ _ENDINGS += ("pom.xml", ".gradle", ".kts", ".csproj", ".gemspec", "Gemfile")
 
 
 def is_manifest(path: str) -> bool:
-    return _is_named(path, "|".join([*_OF_PACKAGES.values(), _OTHERS]))
+    return _is_named(path, "|".join([*[each.manifests for each in ECOSYSTEMS.values()], _OTHERS]))
 
 
 def ecosystem_of(path: str) -> str | None:
-    """Of a manifest that names this repository's packages; None for any other file."""
+    """The ecosystem of a manifest that names this repository's packages; None for other files."""
     if not path.endswith(_ENDINGS):
         return None
     if path.endswith((".txt", ".in")):
         found = "pypi" if re.search(_MAY_LIST_REQUIREMENTS, path) else None
     else:
-        found = next((name for name, files in _OF_PACKAGES.items() if _is_named(path, files)), None)
+        named = (name for name, each in ECOSYSTEMS.items() if _is_named(path, each.manifests))
+        found = next(named, None)
     return found if found and not re.search(_NOT_OURS, path) else None
 
 

@@ -3,7 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
-from .values import decoded, json_object, strings, table, text, text_at
+from .values import PackageInfo, Read, decoded, json_object, strings, table, text, text_at
 
 LIBRARY = ":"  # the specifier that the extractors give to the stubs
 COMPONENTS = ":/"  # and put before a component that is used without an import
@@ -15,7 +15,7 @@ _ENTRIES = ("source", "types", "typings", "svelte", "module", "main")
 _DEPENDENCIES = ("devDependencies", "optionalDependencies", "peerDependencies", "dependencies")
 
 
-class Package(NamedTuple):
+class PackageJson(NamedTuple):
     name: str = ""
     version: str = ""
     entries: tuple[str, ...] = ()  # `main` and its like
@@ -43,27 +43,32 @@ class CompilerSettings(NamedTuple):
 class DenoConfig(NamedTuple):
     """A deno.json, a jsr.json or an import map."""
 
-    package: Package
+    package: PackageJson
     imports: dict[str, str]
     scopes: dict[str, dict[str, str]]
     import_map: str  # the path of a file with more of both
 
 
-def package(data: bytes) -> Package:
+def package(data: bytes) -> PackageJson:
     found = json_object(data)
     workspaces = found.get("workspaces")
-    return Package(
-        text_at(found, "name"),
-        text_at(found, "version"),
-        tuple([entry for key in _ENTRIES if (entry := text(found.get(key)))]),
-        _exports(found) | _targets(found.get("imports")),
-        {
+    return PackageJson(
+        name=text_at(found, "name"),
+        version=text_at(found, "version"),
+        entries=tuple([entry for key in _ENTRIES if (entry := text(found.get(key)))]),
+        subpaths=_exports(found) | _targets(found.get("imports")),
+        dependencies={
             name: text(version) or ""
             for key in _DEPENDENCIES
             for name, version in table(found.get(key)).items()
         },
-        tuple(strings(table(workspaces).get("packages", workspaces))),
+        workspaces=tuple(strings(table(workspaces).get("packages", workspaces))),
     )
+
+
+def read_package_info(path: str, data: bytes, read: Read) -> PackageInfo:
+    found = package(data)
+    return PackageInfo(found.name, found.version, found.dependencies)
 
 
 def compiler_settings(data: bytes) -> CompilerSettings:
@@ -75,16 +80,16 @@ def compiler_settings(data: bytes) -> CompilerSettings:
         return tuple(strings(options[key])) if key in options else None
 
     return CompilerSettings(
-        tuple(strings(found.get("extends"))),
-        tuple(strings(found.get("references"))),
-        text(options.get("baseUrl")),
-        _targets(options["paths"]) if "paths" in options else None,
-        text(options.get("outDir")),
-        text(options.get("rootDir")),
-        text(options.get("declarationDir")),
-        listed("rootDirs"),
-        listed("moduleSuffixes"),
-        tuple(strings(inputs)) if inputs else None,
+        extends=tuple(strings(found.get("extends"))),
+        references=tuple(strings(found.get("references"))),
+        base_url=text(options.get("baseUrl")),
+        paths=_targets(options["paths"]) if "paths" in options else None,
+        out_dir=text(options.get("outDir")),
+        root_dir=text(options.get("rootDir")),
+        declaration_dir=text(options.get("declarationDir")),
+        root_dirs=listed("rootDirs"),
+        module_suffixes=listed("moduleSuffixes"),
+        inputs=tuple(strings(inputs)) if inputs else None,
     )
 
 
@@ -97,7 +102,9 @@ def deno_config(data: bytes) -> DenoConfig:
         return {key: target for key, target in table(value).items() if isinstance(target, str)}
 
     return DenoConfig(
-        Package(text_at(found, "name"), subpaths=_exports(found), workspaces=(*strings(members),)),
+        PackageJson(
+            text_at(found, "name"), subpaths=_exports(found), workspaces=(*strings(members),)
+        ),
         mapping(found.get("imports")),
         {scope: mapping(imports) for scope, imports in table(found.get("scopes")).items()},
         text_at(found, "importMap"),

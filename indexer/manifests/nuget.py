@@ -1,8 +1,10 @@
 """What a .csproj publishes, depends on and imports into all its files."""
 
+import posixpath
 from typing import NamedTuple
 
 from . import xml_tree
+from .values import PackageInfo, Read
 
 
 class Project(NamedTuple):
@@ -23,10 +25,16 @@ def parse_project(data: bytes) -> Project:
     }
     plain = [item for item in root.iter("Using") if not item.attrib.keys() & {"Alias", "Static"}]
     return Project(
-        xml_tree.text(root, ".//PackageId") or xml_tree.text(root, ".//AssemblyName"),
-        xml_tree.text(root, "PropertyGroup/Version")
+        name=xml_tree.text(root, ".//PackageId") or xml_tree.text(root, ".//AssemblyName"),
+        version=xml_tree.text(root, "PropertyGroup/Version")
         or xml_tree.text(root, "PropertyGroup/VersionPrefix"),
-        [path.replace("\\", "/") for path in projects if path],
-        packages,
-        [name for item in plain if (name := item.get("Include"))],
+        projects=[path.replace("\\", "/") for path in projects if path],
+        packages=packages,
+        usings=[name for item in plain if (name := item.get("Include"))],
     )
+
+
+def read_package_info(path: str, data: bytes, read: Read) -> PackageInfo:
+    project = parse_project(data)
+    name = project.name or posixpath.basename(path).removesuffix(".csproj")
+    return PackageInfo(name, project.version, project.packages)

@@ -1,12 +1,22 @@
 """pyproject.toml, setup.cfg, setup.py (never run) and requirements files."""
 
 import ast
+import posixpath
 import re
 import warnings
 from collections.abc import Iterable
-from typing import NamedTuple
 
-from .values import decoded, ini_sections, strings, table_at, text, text_at, toml_table
+from .values import (
+    PackageInfo,
+    Read,
+    decoded,
+    ini_sections,
+    strings,
+    table_at,
+    text,
+    text_at,
+    toml_table,
+)
 
 _REQUIREMENT = re.compile(
     r"\s*([A-Za-z0-9][\w.-]*+)\s*+(?:\[[^\]]*\])?\s*+\(?([<>=!~][^;#)\\]*|(?=[;@#\\]|$))"
@@ -15,13 +25,16 @@ _EGG = re.compile(r"[#&]egg=([A-Za-z0-9][\w.-]*)")
 _LISTS = ("install_requires", "extras_require", "tests_require")
 
 
-class Distribution(NamedTuple):
-    name: str
-    version: str
-    requires: dict[str, str]  # name -> the versions it takes
+def read_package_info(path: str, data: bytes, read: Read) -> PackageInfo:
+    parsers = {
+        "pyproject.toml": parse_pyproject,
+        "setup.cfg": parse_setup_cfg,
+        "setup.py": parse_setup_py,
+    }
+    return parsers.get(posixpath.basename(path), parse_requirements)(data)
 
 
-def parse_pyproject(data: bytes) -> Distribution:
+def parse_pyproject(data: bytes) -> PackageInfo:
     whole = toml_table(data)
     project, tool = table_at(whole, "project"), table_at(whole, "tool")
     poetry = table_at(tool, "poetry")
@@ -36,16 +49,16 @@ def parse_pyproject(data: bytes) -> Distribution:
         if name != "python"
     }
     name, version = [text_at(project, key) or text_at(poetry, key) for key in ("name", "version")]
-    return Distribution(name, version, requires | _requirements(strings(listed)))
+    return PackageInfo(name, version, requires | _requirements(strings(listed)))
 
 
-def parse_setup_cfg(data: bytes) -> Distribution:
+def parse_setup_cfg(data: bytes) -> PackageInfo:
     sections = ini_sections(data)
     options, metadata = sections.get("options", {}), sections.get("metadata", {})
     listed = [options.get(key, "") for key in _LISTS]
     listed += sections.get("options.extras_require", {}).values()
     requires = _requirements("\n".join(listed).splitlines())
-    return Distribution(metadata.get("name", ""), metadata.get("version", ""), requires)
+    return PackageInfo(metadata.get("name", ""), metadata.get("version", ""), requires)
 
 
 class SetupScript:
@@ -101,16 +114,16 @@ def parse_script(source: str) -> ast.Module:
         raise ValueError from error
 
 
-def parse_setup_py(data: bytes) -> Distribution:
+def parse_setup_py(data: bytes) -> PackageInfo:
     script = SetupScript(data)
     given = {key: script.literals(value) for key, value in script.keywords.items()}
     name, version = ["".join(given.get(key, ())) for key in ("name", "version")]
     lines = [line for key in _LISTS for item in given.get(key, ()) for line in item.splitlines()]
-    return Distribution(name, version, _requirements(lines))
+    return PackageInfo(name, version, _requirements(lines))
 
 
-def parse_requirements(data: bytes) -> Distribution:
-    return Distribution("", "", _requirements(decoded(data).splitlines()))
+def parse_requirements(data: bytes) -> PackageInfo:
+    return PackageInfo("", "", _requirements(decoded(data).splitlines()))
 
 
 def _requirements(lines: Iterable[str]) -> dict[str, str]:

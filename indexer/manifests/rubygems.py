@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from .values import decoded
+from .values import PackageInfo, Read, decoded
 
 _COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 _NAME = re.compile(r"""(?:\.name\s*=|Specification\.new[ (])\s*["']([\w.-]+)["']""")
@@ -26,5 +26,12 @@ def parse_gem(path: str, data: bytes) -> Gem:
     name, paths = _NAME.search(text), _REQUIRE_PATHS.search(text)
     folders = re.findall(r"[\w./-]+", paths[1].replace(".freeze", "")) if paths else []
     stem, _, ending = path.rpartition("/")[2].rpartition(".")
-    own = "" if ending != "gemspec" else name[1] if name else stem
+    own = ""
+    if ending == "gemspec":
+        own = name[1] if name else stem
     return Gem(own, dict(_DEPENDENCY.findall(text)), tuple(folders or ["lib"]))
+
+
+def read_package_info(path: str, data: bytes, read: Read) -> PackageInfo:
+    gem = parse_gem(path, data)
+    return PackageInfo(gem.name, "", gem.dependencies)

@@ -1,16 +1,26 @@
 """A manifest's text, and values from its JSON or TOML. One of the wrong type counts as absent."""
 
 import re
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
 
 import msgspec
 
 from ..base.text import decode_lines
 
+Read = Callable[[str], bytes | None]  # a file of the repository, by its path
+
 _STRING = r'("(?:[^"\\\n]|\\.)*+"?)'
 _COMMENT = _STRING + r"|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)"
 _LAST_COMMA = _STRING + r"|,(?=\s*[}\]])"
+
+
+class PackageInfo(NamedTuple):
+    """What any manifest says about packages. Each ecosystem's `read_package_info` returns one."""
+
+    name: str  # "" if it publishes nothing
+    version: str
+    requires: dict[str, str]  # each package that it uses, with the versions that it accepts
 
 
 def decoded(data: bytes) -> str:
@@ -39,7 +49,7 @@ def json_object(data: bytes) -> dict[str, Any]:
 
 def parse_toml(source: str) -> dict[str, Any]:
     """TOML 1.1, as Cargo and uv read it. Raises ValueError."""
-    import tomllib  # late: TypeScript needs this module, and no TOML
+    import tomllib  # late, since most queries read no TOML
 
     try:
         return tomllib.loads(source)

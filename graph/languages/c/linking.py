@@ -54,7 +54,7 @@ def forms(nodes: Sequence[Node]) -> list[Node]:
     kept: dict[tuple[str, ...], list[Node]] = {}
     for node in sorted(functions, key=lambda node: not node.flags & DECLARATION):
         alike = kept.setdefault(() if any(map(is_c, functions)) else shape(node), [])
-        if not alike or (node.kind != "macro" and node in _lookalikes(alike[0])):
+        if not alike or (node.kind != "macro" and node in _same_shape(alike[0])):
             alike.append(node)
     return [node for alike in kept.values() for node in alike]
 
@@ -70,7 +70,7 @@ def _beside(node: Node) -> list[Node]:
     ]
 
 
-def _lookalikes(node: Node) -> list[Node]:
+def _same_shape(node: Node) -> list[Node]:
     """Overloads that differ only in `const`, `*` or `&`. They are paired by their order."""
     if node.flags & CONDITIONAL or is_c(node):
         return [node]
@@ -89,7 +89,7 @@ def variants(node: Node) -> list[Node]:
 
 
 def bodies(declared: Node, namesakes: list[Node]) -> list[Node]:
-    """Every definition that a declaration can announce, in whichever program."""
+    """Every definition that a declaration can stand for, in whichever program."""
     found = [n for n in namesakes if not n.flags & DECLARATION and same_entity(declared, n)]
     if declared.kind not in CALLABLE_KINDS:
         return found
@@ -100,7 +100,7 @@ def bodies(declared: Node, namesakes: list[Node]) -> list[Node]:
         if is_c(body) or is_c(declared):
             matching.append(body)
         elif theirs == wanted:
-            ours, rivals = _lookalikes(declared), _lookalikes(body)
+            ours, rivals = _same_shape(declared), _same_shape(body)
             if len(ours) != len(rivals) or ours.index(declared) == rivals.index(body):
                 matching.append(body)
     # An alias can spell a type in another way.

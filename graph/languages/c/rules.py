@@ -79,9 +79,9 @@ class CModuleRules(ModuleRules):
         return [node for path in sorted(seen) for node in seen[path].defined(name)]
 
     def implementation(self, node: Node) -> Node:
-        return self._announced_by(node.file, node)[0] if node.flags & DECLARATION else node
+        return self._bodies_of(node.file, node)[0] if node.flags & DECLARATION else node
 
-    def _announced_by(self, file: File, node: Node) -> list[Node]:
+    def _bodies_of(self, file: File, node: Node) -> list[Node]:
         if (found := self._bodies.get(node)) is None:
             is_own = linking.is_internal(node) and node.file.path.endswith(_UNITS)
             namesakes = (
@@ -97,7 +97,7 @@ class CModuleRules(ModuleRules):
     def linked_definitions(self, file: File, node: Node) -> list[Node]:
         if file.rules is not self.rules:
             return [self.implementation(node)]
-        found = self._announced_by(file, node) if node.flags & DECLARATION else [node]
+        found = self._bodies_of(file, node) if node.flags & DECLARATION else [node]
         return [variant for body in found for variant in linking.variants(body)]
 
 
@@ -109,7 +109,7 @@ class CNameRules(NameRules[CModuleRules]):
         super().__init__(rules, modules)
         self._declared: dict[File, dict[str, list[tuple[File, Import]]]] = {}
 
-    def announced(self, file: File, name: str) -> list[tuple[File, Import]]:
+    def introduced(self, file: File, name: str) -> list[tuple[File, Import]]:
         """The forward declarations and `using` lines of a name that the file sees."""
         if (by_name := self._declared.get(file)) is None:
             by_name = self._declared[file] = {}
@@ -134,7 +134,7 @@ class CNameRules(NameRules[CModuleRules]):
         if _NUMBER.fullmatch(name) or name in ("void", "_text"):
             return External(name)
         is_header = not file.path.endswith(_UNITS)
-        in_classes = [_scope_name(*pair) for pair in self.announced(file, name)]
+        in_classes = [_scope_name(*pair) for pair in self.introduced(file, name)]
         if in_classes or (is_header and role in (TYPE, INHERIT)):
             if found := self.unseen_types(file, name, in_classes):
                 return Named(tuple(found))
@@ -317,7 +317,7 @@ def _through_using_or_forward(
     rules: CNameRules, file: File, question: tuple[str, str, int]
 ) -> list[Node]:
     dotted, name, role = question
-    for home, imported in [*rules.announced(file, name), *rules.announced(file, "*")]:
+    for home, imported in [*rules.introduced(file, name), *rules.introduced(file, "*")]:
         if _scope_name(home, imported) != dotted:
             continue
         if imported.flags & HIDDEN:

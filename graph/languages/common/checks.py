@@ -271,9 +271,9 @@ class LanguageChecks:
         promised = header[header.index("implements") :] if "implements" in header else []
         return base.part.kind == "interface" or generics.type_name(base.found) in promised
 
-    def enforces_abstract(self, heir: Node) -> bool:
+    def enforces_abstract(self, subtype: Node) -> bool:
         """Whether the type must implement all that it inherits."""
-        return set(header_of(heir)).isdisjoint(self.incomplete_types)
+        return set(header_of(subtype)).isdisjoint(self.incomplete_types)
 
     def block_is_complete(self, block: Node) -> bool:
         """With "in blocks": whether a block shows every member that it gives."""

@@ -64,7 +64,8 @@ class GoChecks(LanguageChecks):
         return CODE_GENERATOR if is_generated else None
 
     def module_path(self, file: File, index: int) -> str:
-        return (_own_folder(file, index) or ("", ""))[1]
+        _, inner = _own_folder(file, index) or ("", "")
+        return inner
 
     def exempt_module_member(self, file: File, index: int, module: Module) -> Exemption | None:
         return None if _go_modules(file) else NO_MODULE_FILE

@@ -31,7 +31,7 @@ _PLATFORM = re.compile(
 class GoNameRules(NameRules[GoModuleRules]):
     inner_scopes = False
 
-    def _mates(self, file: File, name: str) -> list[File]:
+    def _package_files(self, file: File, name: str) -> list[File]:
         """The files that define a name and can be built into one package with this one."""
         package, in_test = file.facts.package, file.path.endswith("_test.go")
         return [
@@ -49,7 +49,9 @@ class GoNameRules(NameRules[GoModuleRules]):
     def without_import(self, file: File, name: str, role: int) -> Value:
         if name in ("_slice", "_map", "_channel"):
             return None
-        nodes = [node for mate in self._mates(file, name) for node in mate.children(TOP, name)]
+        nodes = [
+            node for other in self._package_files(file, name) for node in other.children(TOP, name)
+        ]
         return names.admitted(nodes, role)
 
     def unbound(self, file: File, name: str, role: int) -> Value:

@@ -70,7 +70,10 @@ def _is_constructed(header: list[str], name: str) -> bool:
     for word in header[len(header) - header[::-1].index(name) :]:
         if not depth and word != "<":
             return word == "("
-        depth += (word == "<") - (word == ">")
+        if word == "<":
+            depth += 1
+        elif word == ">":
+            depth -= 1
     return False
 
 

@@ -182,9 +182,9 @@ class PythonChecks(LanguageChecks):
         is_stub = old is not None and old.file.path.endswith(".pyi")
         return TYPE_STUB if is_stub else None
 
-    def enforces_abstract(self, heir: Node) -> bool:
+    def enforces_abstract(self, subtype: Node) -> bool:
         """Only under ABCMeta."""
-        lineage = members.lineage(heir)
+        lineage = members.lineage(subtype)
         if {"ABC", "Protocol"} & {*lineage.externals, *[each.name for each in lineage.types]}:
             return True
         ours = [n for n in lineage.types if n.flags & WRAPPED and n.kind in TYPE_KINDS]
@@ -199,8 +199,9 @@ class PythonChecks(LanguageChecks):
 def _decorators(file: File, definition: "SyntaxNode") -> list[tuple[str, str]]:
     """Each as its module and its name."""
     found: list[tuple[str, str]] = []
-    is_decorated = definition.parent and definition.parent.type == "decorated_definition"
-    for decorator in definition.parent.children if definition.parent and is_decorated else ():
+    if definition.parent is None or definition.parent.type != "decorated_definition":
+        return found
+    for decorator in definition.parent.children:
         if decorator.type == "decorator" and decorator.named_children:
             applied = decorator.named_children[0]
             dotted = syntax_of(file).text(applied.child_by_field_name("function") or applied)

@@ -108,7 +108,8 @@ class RustModuleRules(ModuleRules):
             if package is wanted:
                 return True
             for key in package.manifest.dependencies:
-                if (found := self.dependency(package, key)[1]) and found not in packages:
+                _, found = self.dependency(package, key)
+                if found and found not in packages:
                     packages.append(found)
         return False
 

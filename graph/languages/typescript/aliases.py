@@ -23,7 +23,7 @@ _LONGEST_SPECIFIER = 200
 _STAND_IN = re.compile(r"(?i)(?:^|[/_.-])(?:mocks?|stubs?)(?:[/_.-]|$)")
 
 
-class Target(NamedTuple):
+class AliasTarget(NamedTuple):
     text: str  # "" if the config computes it
     is_path: bool  # from the repository's root; otherwise it is another specifier
     config: str = ""  # the bundler's
@@ -36,10 +36,12 @@ class Aliases:
         self._aliases_in = cache(self._read_aliases)
         self._import_maps_in = cache(self._read_import_maps)
 
-    def targets(self, folder: str, specifier: str) -> Iterator[Target]:
+    def targets(self, folder: str, specifier: str) -> Iterator[AliasTarget]:
         """All that the specifier may stand for in that folder, the likeliest first."""
         yield from self._mapped(folder, specifier)
-        for config in self._configs_for(folder) if len(specifier) < _LONGEST_SPECIFIER else ():
+        if len(specifier) >= _LONGEST_SPECIFIER:
+            return
+        for config in self._configs_for(folder):
             for alias in self._aliases_in(config):
                 for text in _applied(alias, specifier):
                     # A test runner's stand-in is not what the product's code imports.
@@ -88,19 +90,19 @@ class Aliases:
                 return []
         return msgpack.decode(found, type=list[Alias])
 
-    def _placed(self, config: str, text: str) -> list[Target]:
+    def _placed(self, config: str, text: str) -> list[AliasTarget]:
         here = dirname(config)
         package = self._package_of(here)
         for mark, folder in ((HERE, here), (PACKAGE, package)):
             if text.startswith(mark):
-                return [Target(joined(folder, "./" + text.removeprefix(mark)), True, config)]
+                return [AliasTarget(joined(folder, "./" + text.removeprefix(mark)), True, config)]
         # To SvelteKit, "src/lib" is a folder. To most tools it is a package.
-        as_path = [Target(joined(package, text), True, config)] if text else []
-        return [Target(text, False, config), *as_path]
+        as_path = [AliasTarget(joined(package, text), True, config)] if text else []
+        return [AliasTarget(text, False, config), *as_path]
 
     # Deno
 
-    def _mapped(self, folder: str, specifier: str) -> Iterator[Target]:
+    def _mapped(self, folder: str, specifier: str) -> Iterator[AliasTarget]:
         """A member's own map comes before its workspace's, and the longest key of a map wins."""
         for above in folders_upwards(folder):
             for scope, imports, base in self._import_maps_in(above):
@@ -110,7 +112,7 @@ class Aliases:
                     if f"{specifier}/".startswith(key.removesuffix("/") + "/"):
                         target = imports[key] + specifier[len(key) :]
                         is_path = target.startswith(("./", "../"))
-                        yield Target(joined(base, target) if is_path else target, is_path)
+                        yield AliasTarget(joined(base, target) if is_path else target, is_path)
                         return
 
     def _read_import_maps(self, folder: str) -> list[tuple[str, dict[str, str], str]]:

@@ -15,7 +15,7 @@ from ....indexer.base.errors import UsageError
 from ....indexer.manifests import npm
 from ...paths import folders_upwards, is_test, joined, shared_depth
 from .aliases import DENO_CONFIGS, Aliases
-from .projects import Projects, joined_as_written
+from .projects import CompilerProjects, joined_as_written
 
 if TYPE_CHECKING:
     from ...store.snapshot import Snapshot
@@ -44,7 +44,7 @@ _CONVENTIONS = {"@/*": ["src/*", "*"], "~/*": ["src/*", "app/*", "*"], "~~/*": [
 _CONVENTIONS |= {"$lib": ["src/lib"], "$lib/*": ["src/lib/*"]}
 
 
-class Modules:
+class TypeScriptModules:
     def __init__(self, snapshot: "Snapshot") -> None:
         self.snapshot = snapshot
         self.find = cache(self._find)
@@ -52,14 +52,14 @@ class Modules:
         self.auto_imported = cache(self._auto_imported)
         self._nearest = cache(self._find_nearest)
         self._members = cache(self._read_members)
-        self._projects = Projects(snapshot, lambda name: self.packages.get(name, ["/"])[0])
+        self._projects = CompilerProjects(snapshot, lambda name: self.packages.get(name, ["/"])[0])
         self._aliases = Aliases(snapshot)
 
     def _find(self, folder: str, specifier: str) -> list[str] | None:
         """What an import in that folder means: None if it leaves the repository, [] if unknown."""
         specifier = specifier.partition("?")[0]
         if specifier.partition("/")[0] in (".", ".."):
-            return self._relative(folder, specifier + "/" * specifier.endswith("."))
+            return self._relative(folder, specifier + "/" if specifier.endswith(".") else specifier)
         if specifier.startswith(npm.COMPONENTS):
             return self._component(folder, specifier.removeprefix(npm.COMPONENTS))
         if found := self._configured(folder, specifier):
@@ -171,9 +171,9 @@ class Modules:
 
     # Packages
 
-    def _package(self, folder: str) -> npm.Package:
+    def _package(self, folder: str) -> npm.PackageJson:
         """A folder with both kinds of manifest is one package, of which Deno's says the most."""
-        found = npm.Package()
+        found = npm.PackageJson()
         for name in _PACKAGE_FILES:
             if not (data := self.snapshot.read_manifest(join(folder, name))):
                 continue
@@ -258,7 +258,9 @@ class Modules:
         home = self._nearest(folder, "package.json")
         paths = self._components.get(tag, ())
         paths = [path for path in paths if self._nearest(dirname(path), "package.json") == home]
-        return paths[:1] if len(paths) == 1 else [] if paths else None
+        if not paths:
+            return None
+        return paths if len(paths) == 1 else []
 
     @cached_property
     def _components(self) -> dict[str, list[str]]:

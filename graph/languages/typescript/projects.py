@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _NAMES = ("tsconfig.json", "jsconfig.json", "tsconfig.base.json")
 
 
-class Projects:
+class CompilerProjects:
     def __init__(self, snapshot: "Snapshot", package_folder: Callable[[str], str]) -> None:
         """`package_folder` gives the folder of a package of the repository by its name."""
         self.snapshot, self._package_folder = snapshot, package_folder
@@ -81,12 +81,12 @@ class Projects:
         paths = [path for path in self.snapshot.paths if path.endswith(".json")]
         return [path for path in paths if "sconfig" in basename(path)]
 
-    def _read_settings(self, path: str, heirs: tuple[str, ...] = ()) -> CompilerSettings:
+    def _read_settings(self, path: str, extended_by: tuple[str, ...] = ()) -> CompilerSettings:
         """With what it inherits, and with paths from the repository's root."""
-        if path not in self.snapshot or path in heirs:
+        if path not in self.snapshot or path in extended_by:
             return CompilerSettings()
         own, folder = npm.compiler_settings(self.snapshot.read_manifest(path)), dirname(path)
-        user = dirname(heirs[0]) if heirs else folder
+        user = dirname(extended_by[0]) if extended_by else folder
 
         def placed(written: str, base: str = folder) -> str:
             written = written.replace("\\", "/")
@@ -97,7 +97,7 @@ class Projects:
 
         merged: dict[str, object] = {}
         for base in own.extends:
-            inherited = self.settings(self._config_at(folder, base), (*heirs, path))
+            inherited = self.settings(self._config_at(folder, base), (*extended_by, path))
             merged |= {key: held for key, held in inherited._asdict().items() if held is not None}
         for key in ("base_url", "out_dir", "root_dir", "declaration_dir"):
             if (written := getattr(own, key)) is not None:
@@ -127,4 +127,4 @@ class Projects:
 def joined_as_written(folder: str, path: str) -> str:
     """A last slash is kept: it says that a folder is meant."""
     whole = joined(folder, path)
-    return whole and whole + "/" * path.endswith("/")
+    return whole + "/" if whole and path.endswith("/") else whole

@@ -45,7 +45,7 @@ from ...resolve.values import (
     options,
 )
 from .conventions import DECLARATION_ENDINGS
-from .modules import Modules
+from .modules import TypeScriptModules
 
 _ONLY_TYPES = ("interface", "type")
 
@@ -55,8 +55,8 @@ class TypeScriptModuleRules(ModuleRules):
     default_exports = ("default", "exports")
 
     @cached_property
-    def finder(self) -> Modules:
-        return Modules(self.snapshot)
+    def finder(self) -> TypeScriptModules:
+        return TypeScriptModules(self.snapshot)
 
     def find(self, file: File, specifier: str) -> Value:
         """The empty specifier is the file itself, as `exports` in CommonJS."""

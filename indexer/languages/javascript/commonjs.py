@@ -137,9 +137,9 @@ def visit_inheriting_call(walk: JavaScriptExtractor, node: Node) -> int:
     word, arguments = walk.names[call], walk.terms[call].arguments
     if (word in _INHERITS or word == "assign") and len(arguments) > 1:
         head, _, rest = walk.text(walk.parts(node.named_children[-1])[0]).partition(".")
-        heir = walk.definition_of(head) if rest == "prototype" or word == "inherits" else None
-        if heir is not None:
-            walk.definitions[heir].bases += arguments[1:]
+        subtype = walk.definition_of(head) if rest == "prototype" or word == "inherits" else None
+        if subtype is not None:
+            walk.definitions[subtype].bases += arguments[1:]
             if word == "inherits" and (base := walk.terms[arguments[1]]).line and not base.role:
-                base.role, base.owner = INHERIT, heir
+                base.role, base.owner = INHERIT, subtype
     return call

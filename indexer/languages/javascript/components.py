@@ -25,22 +25,22 @@ _CHAIN = re.compile(
 )
 
 
-class _Block(NamedTuple):
+class _Element(NamedTuple):
     start: int
     end: int
     code: slice  # empty unless it is a script
 
 
-def _blocks(source: bytes) -> Iterator[_Block]:
+def _blocks(source: bytes) -> Iterator[_Element]:
     """Scripts, styles and comments. A tag that is never closed is taken for markup."""
     end, unclosed = 0, set[bytes]()
     while found := _OPENING.search(source, end):
         (start, end), tag = found.span(), found[1]
         if not tag or found[2].endswith(b"/"):
-            yield _Block(start, end, slice(end, end))
+            yield _Element(start, end, slice(end, end))
         elif tag not in unclosed and (close := re.compile(rb"</%b\s*>" % tag).search(source, end)):
             is_code = tag == b"script" and not _NO_CODE.search(found[2])
-            yield _Block(start, close.end(), slice(end, close.start() if is_code else end))
+            yield _Element(start, close.end(), slice(end, close.start() if is_code else end))
             end = close.end()
         else:
             unclosed.add(tag)

@@ -39,7 +39,7 @@ _CLOSERS = {"(": ")", "{": "}", "[": "]", "<": ">"}
 _NO_TYPE = {"any", "unknown", "void", "null", "undefined", "never", "object", "Object", "function"}
 
 
-class Tag(NamedTuple):
+class JsDocTag(NamedTuple):
     word: str
     type: str
     name: str
@@ -54,7 +54,7 @@ class DocComments:
     def __init__(self, source: bytes) -> None:
         # Each comment with its line, by the offset in `code` of what it describes.
         self.by_offset: dict[int, tuple[bytes, int]] = {}
-        self.type_definitions: list[list[Tag]] = []
+        self.type_definitions: list[list[JsDocTag]] = []
         pieces: list[bytes] = []
         line, end, size = 1, 0, 0
         for found in _COMMENT.finditer(source):
@@ -74,13 +74,13 @@ class DocComments:
             line, end = line + lines, found.end()
         self.code = b"".join([*pieces, source[end:]])
 
-    def tags_of(self, node: Node) -> list[Tag]:
+    def tags_of(self, node: Node) -> list[JsDocTag]:
         comment = self.by_offset.get(node.start_byte)
         return parse_tags(*comment) if comment else []
 
 
 def signature_of(
-    walk: TypeScriptExtractor, tags: list[Tag], index: int | None
+    walk: TypeScriptExtractor, tags: list[JsDocTag], index: int | None
 ) -> dict[str, Parameter]:
     """The parameters by name or position, and the result under "return"."""
     bind_templates(walk, tags, index)
@@ -95,7 +95,7 @@ def signature_of(
     return found
 
 
-def bind_templates(walk: TypeScriptExtractor, tags: list[Tag], index: int | None) -> None:
+def bind_templates(walk: TypeScriptExtractor, tags: list[JsDocTag], index: int | None) -> None:
     listed = [tag for tag in tags if tag.word == "template"]
     names = [LOCAL_TYPE + name.strip() for tag in listed for name in tag.name.split(",")]
     if index is None:
@@ -106,7 +106,7 @@ def bind_templates(walk: TypeScriptExtractor, tags: list[Tag], index: int | None
         walk.definitions[index].generics = tuple(bounds)
 
 
-def define_types(walk: TypeScriptExtractor, tags: list[Tag]) -> None:
+def define_types(walk: TypeScriptExtractor, tags: list[JsDocTag]) -> None:
     outer, holder = walk.enter(TOP, local=False), None
     for tag in tags:
         if tag.word == "import":
@@ -131,7 +131,7 @@ def define_types(walk: TypeScriptExtractor, tags: list[Tag]) -> None:
     walk.leave(outer)
 
 
-def _define_tag(walk: TypeScriptExtractor, tag: Tag, kind: Kind) -> int:
+def _define_tag(walk: TypeScriptExtractor, tag: JsDocTag, kind: Kind) -> int:
     line = tag.line + tag.type.count("\n")
     walk.definitions.append(Definition(tag.name, kind, line, tag.line, line, walk.owner))
     if walk.owner != TOP:
@@ -140,7 +140,7 @@ def _define_tag(walk: TypeScriptExtractor, tag: Tag, kind: Kind) -> int:
     return len(walk.definitions) - 1
 
 
-def _import_types(walk: TypeScriptExtractor, tag: Tag) -> None:
+def _import_types(walk: TypeScriptExtractor, tag: JsDocTag) -> None:
     if source := re.search(r"""["'](.+?)["']""", tag.rest):
         module = walk.site(MODULE, source[1], tag.line, IMPORT)
         for words in [item.split() for item in tag.type.split(",") if item.strip()]:
@@ -149,7 +149,7 @@ def _import_types(walk: TypeScriptExtractor, tag: Tag) -> None:
             walk.add_import(whole[1], module)
 
 
-def type_of_tag(walk: TypeScriptExtractor, tag: Tag) -> int:
+def type_of_tag(walk: TypeScriptExtractor, tag: JsDocTag) -> int:
     if tag.type.isidentifier():
         return _doc_name(walk, tag.type, [], tag.line)
     return _doc_union(walk, _TOKEN.findall(tag.type)[::-1], tag.line)
@@ -226,10 +226,10 @@ def _doc_first_word(walk: TypeScriptExtractor, word: str, tokens: list[str], lin
     return walk.name_at(word, line, READ if is_qualified else TYPE)
 
 
-def parse_tags(data: bytes, line: int) -> list[Tag]:
+def parse_tags(data: bytes, line: int) -> list[JsDocTag]:
     comment = data.decode("utf-8", "replace")
     return [
-        Tag(
+        JsDocTag(
             word=found[1],
             type=found[2] or "",
             name=found[4],

@@ -32,7 +32,7 @@ from ...facts import (
 from ..common.extractor import first_child, on
 from .expressions import with_arguments
 from .extractor import PhpExtractor
-from .phpdoc import Tag, tag_type, tags_of
+from .phpdoc import PhpDocTag, tag_type, tags_of
 
 _KINDS: dict[str, Kind] = {
     "class_declaration": "class",
@@ -143,7 +143,7 @@ def _read_class(walk: PhpExtractor, index: int, node: Node) -> None:
     walk.leave(outer)
 
 
-def _read_header(walk: PhpExtractor, index: int, node: Node) -> list[Tag]:
+def _read_header(walk: PhpExtractor, index: int, node: Node) -> list[PhpDocTag]:
     """Take in the owner's modifiers, attributes and templates; give its comment's tags."""
     definition = walk.definitions[index]
     for part in node.named_children:
@@ -265,8 +265,8 @@ def visit_function(walk: PhpExtractor, node: Node) -> int:
             key = variable if tag.word == "param" else "return"
             documented[key] = value or documented.get(key, UNKNOWN)
     # What a method leaves unsaid is as the one that it overrides says.
-    is_heir = is_method and walk.class_index != TOP and walk.definitions[walk.class_index].bases
-    may_override = is_heir and definition.kind == "method" and not definition.flags & PRIVATE
+    has_bases = is_method and walk.class_index != TOP and walk.definitions[walk.class_index].bases
+    may_override = has_bases and definition.kind == "method" and not definition.flags & PRIVATE
     above = walk.term(SUPER) if may_override else UNKNOWN
     definition.parameters = _read_parameters(
         walk, node, documented, walk.step(above, definition.name, REFER)

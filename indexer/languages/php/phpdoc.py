@@ -24,23 +24,23 @@ _SCALARS = frozenset(
 )
 
 
-class Tag(NamedTuple):
+class PhpDocTag(NamedTuple):
     word: str
     text: str
     line: int
 
 
-def tags_of(walk: PhpExtractor, comment: Node | None) -> list[Tag]:
+def tags_of(walk: PhpExtractor, comment: Node | None) -> list[PhpDocTag]:
     if comment is None or comment.type != "comment" or "@" not in (text := walk.text(comment)):
         return []
     first = comment.start_point[0] + 1
     return [
-        Tag(tag[1], _MARGIN.sub("\n", tag[2]), first + text.count("\n", 0, tag.start()))
+        PhpDocTag(tag[1], _MARGIN.sub("\n", tag[2]), first + text.count("\n", 0, tag.start()))
         for tag in _TAG.finditer(text)
     ]
 
 
-def tag_type(walk: PhpExtractor, tag: Tag) -> tuple[int, str]:
+def tag_type(walk: PhpExtractor, tag: PhpDocTag) -> tuple[int, str]:
     """The type that a tag starts with, and the variable that follows it."""
     tokens = _TOKEN.findall(tag.text)[::-1]
     if tag.word != "return" and tokens and tokens[-1][0] == "$":  # `@var $name Type`

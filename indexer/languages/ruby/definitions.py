@@ -29,7 +29,7 @@ from ...facts import (
 )
 from ..common.extractor import on
 from .calls import read_parameters
-from .extractor import CONSTANTS, Context, RubyExtractor
+from .extractor import CONSTANTS, BodyState, RubyExtractor
 
 ANYTHING = (Parameter("", flags=REST), Parameter("", flags=REST_KEYWORDS))
 
@@ -61,7 +61,7 @@ def define_constant(walk: RubyExtractor, path: Node, kind: Kind, whole: Node) ->
 
 
 def inherit(walk: RubyExtractor, index: int, base: Node | None) -> None:
-    """A superclass is named from outside its heir."""
+    """A superclass is named from outside its subclass."""
     if base is None:
         return
     term = walk.visit_as(base, INHERIT)
@@ -74,9 +74,11 @@ def inherit(walk: RubyExtractor, index: int, base: Node | None) -> None:
 
 def read_class_body(walk: RubyExtractor, index: int, node: Node) -> None:
     outer = walk.enter(index, local=False)
-    saved = walk.context()
+    saved = walk.body_state()
     walk.scope = {}
-    walk.restore(Context(index, TOP, self_term=walk.term(CLASS_OF, walk.term(SELF)), on_class=True))
+    walk.restore(
+        BodyState(index, TOP, self_term=walk.term(CLASS_OF, walk.term(SELF)), on_class=True)
+    )
     walk.visit(node.child_by_field_name("body"))
     walk.restore(saved)
     walk.leave(outer)
@@ -84,7 +86,7 @@ def read_class_body(walk: RubyExtractor, index: int, node: Node) -> None:
 
 @on("singleton_class")
 def visit_singleton_class(walk: RubyExtractor, node: Node) -> int:
-    saved, subject = walk.context(), node.child_by_field_name("value")
+    saved, subject = walk.body_state(), node.child_by_field_name("value")
     walk.side, walk.section = _side_of(walk, subject), ""
     walk.visit(node.child_by_field_name("body"))
     walk.restore(saved)
@@ -105,7 +107,7 @@ def _side_of(walk: RubyExtractor, subject: Node | None) -> int:
 def visit_method(walk: RubyExtractor, node: Node) -> int:
     name, subject = node.child_by_field_name("name"), node.child_by_field_name("object")
     flags = _side_of(walk, subject) if subject else walk.side
-    saved = walk.context()
+    saved = walk.body_state()
     # The method of one object, or of whatever runs the block, has a type with no name.
     if flags & LOCAL or (walk.assumed and walk.class_index != TOP):
         walk.class_index, flags = walk.define(None, "object", node), 0
@@ -132,7 +134,7 @@ def define_member(walk: RubyExtractor, name: str, at: Node, whole: Node, flags: 
 
 
 def read_method_body(walk: RubyExtractor, index: int, node: Node) -> None:
-    definition, saved = walk.definitions[index], walk.context()
+    definition, saved = walk.definitions[index], walk.body_state()
     outer = walk.enter(index, local=True)
     if node.type.endswith("method"):
         walk.scope = {}

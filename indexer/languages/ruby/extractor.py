@@ -8,7 +8,7 @@ from ..common.branching import Branching
 CONSTANTS = ("constant", "scope_resolution")
 
 
-class Context(NamedTuple):
+class BodyState(NamedTuple):
     """The part of the extractor's state that a class body or a method replaces."""
 
     class_index: int
@@ -56,8 +56,8 @@ class RubyExtractor(Branching):
         self.section = ""  # the last bare `private`, `module_function` or the like
         self.fields: dict[tuple[int, str, bool], int] = {}
 
-    def context(self) -> Context:
-        return Context(
+    def body_state(self) -> BodyState:
+        return BodyState(
             self.class_index,
             self.method_index,
             self.self_term,
@@ -68,15 +68,15 @@ class RubyExtractor(Branching):
             self.conditional,
         )
 
-    def restore(self, context: Context) -> None:
-        self.class_index = context.class_index
-        self.method_index = context.method_index
-        self.self_term = context.self_term
-        self.on_class = context.on_class
-        self.assumed = context.assumed
-        self.side = context.side
-        self.section = context.section
-        self.conditional = context.conditional
+    def restore(self, body_state: BodyState) -> None:
+        self.class_index = body_state.class_index
+        self.method_index = body_state.method_index
+        self.self_term = body_state.self_term
+        self.on_class = body_state.on_class
+        self.assumed = body_state.assumed
+        self.side = body_state.side
+        self.section = body_state.section
+        self.conditional = body_state.conditional
 
 
 EXTRACTOR = RubyExtractor

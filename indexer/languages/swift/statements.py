@@ -41,7 +41,10 @@ def visit_branch(walk: SwiftExtractor, node: Node) -> int:
     depth, after = 0, before
     for child in node.children[1:]:
         kind = child.type
-        depth += (kind == "(") - (kind == ")")
+        if kind == "(":
+            depth += 1
+        elif kind == ")":
+            depth -= 1
         if kind in ("{", "}", "else", "statements", "if_statement") or (kind == "," and not depth):
             _read_condition(walk, condition)
             condition = []
