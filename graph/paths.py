@@ -11,7 +11,6 @@ _TEST = re.compile(
     r"|([._-](test|spec|unittest)|[a-z0-9](Tests?|Spec|IT))\.\w+$"
 )
 _COPY = re.compile(r"(^|/)(dist|vendor|vendored|third_party|node_modules)/")
-_DECLARATIONS = (".pyi", ".d.ts", ".d.mts", ".d.cts")
 
 
 def is_test(path: str) -> bool:
@@ -21,10 +20,6 @@ def is_test(path: str) -> bool:
 def is_copy(path: str) -> bool:
     """Built from the sources, or taken from another project."""
     return _COPY.search(path) is not None
-
-
-def only_declares(path: str) -> bool:
-    return path.endswith(_DECLARATIONS)
 
 
 def joined(folder: str, relative: str) -> str:

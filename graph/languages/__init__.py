@@ -14,15 +14,15 @@ from .common.conventions import Conventions
 
 
 def rules_for(codebase: Codebase, family: str) -> Rules:
-    return Rules(codebase, family, load_part(__name__, family, "rules"))
+    return Rules(codebase, family, load_part(family, "rules", root=__name__))
 
 
 def checks_for(file: File) -> LanguageChecks:
-    return load_part(__name__, file.language, "checks")
+    return load_part(file.language, "checks", root=__name__)
 
 
 def conventions_of(family: str) -> Conventions:
-    return load_part(__name__, family, "conventions")
+    return load_part(family, "conventions", root=__name__)
 
 
 @cache

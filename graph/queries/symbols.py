@@ -9,7 +9,8 @@ from fnmatch import translate
 from ...indexer.base.errors import UsageError, UserError
 from ...indexer.facts import LOCAL, TOP, TYPE_KINDS, is_symbol
 from ...indexer.languages import LANGUAGES
-from ..paths import is_copy, only_declares
+from ..languages import all_conventions, only_declares
+from ..paths import is_copy
 from ..resolve import members
 from ..resolve.files import Among, Codebase, File, Node
 from ..resolve.sites import entity
@@ -21,7 +22,6 @@ _PLACE = re.compile(
 )
 _RECEIVER = re.compile(r"\(\*?(\w+)\)(?=\.)")  # Go's stack traces write (*Conn).Close
 _IMPLICIT = r"__\w+__$|operator\W|[^\w#$@`]"
-_COMPONENTS = (".vue", ".svelte")
 _MOST_CANDIDATES = 20
 _MOST_SUGGESTIONS = 8
 _QUICK_TO_INDEX = 1000  # files; below this, suggestions are worth extracting everything
@@ -262,7 +262,7 @@ def _by_name(codebase: Codebase, dotted: str, among: Among) -> list[Node]:
     if not nodes and dotted.endswith("#" + name):  # `Cart#total` may be the private `#total`.
         name = "#" + name
         nodes = codebase.defined(name, among)
-    if not nodes and name.startswith("#"):  # Ruby's docs write #name for any method.
+    if not nodes and name.startswith("#"):  # Some docs write #name for any method.
         name = name.removeprefix("#")
         nodes = codebase.defined(name, among)
     nodes = [node for node in nodes if is_listed(node) and _stands_in(node, outer)]
@@ -286,7 +286,8 @@ def _defined(codebase: Codebase, name: str, among: Among) -> list[Node]:
     """The definitions of a name, which may be a pattern with `*`."""
     snapshot, names = codebase.snapshot, [name]
     if name == "default":  # A component has this name without the word, so no scan finds it.
-        snapshot.prepare(filter(among, [p for p in snapshot.paths if p.endswith(_COMPONENTS)]))
+        endings = tuple(e for each in all_conventions().values() for e in each.component_endings)
+        snapshot.prepare(filter(among, [p for p in snapshot.paths if p.endswith(endings)]))
     if "*" in name and not name.startswith("operator"):
         snapshot.complete()
         names = list(filter(re.compile(translate(name)).match, snapshot.defined_names()))

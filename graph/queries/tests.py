@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ...indexer.facts import CALLABLE_KINDS, IMPORT, OVERRIDE, TEST
 from ..answers import TestFile
+from ..languages import conventions_of
 from ..resolve import members, sites
 from ..resolve.files import Codebase, File, Node
 from ..resolve.memo import remembered_once
@@ -21,9 +22,6 @@ from .uses import Site, uses
 # sources, and up to more if it reached no test, since that must not be taken for "untested".
 _SOURCES_TO_SELECT_IN, _SOURCES_IF_NONE_REACHED = 150, 1000
 
-_TEST_NAME = re.compile(r"[tT]est|(Benchmark|Example|Fuzz)([A-Z_]|$)")
-_TEST_WORDS = ("it", "test", "describe", "TEST", "TEST_F", "TEST_CASE")
-_SHARED_SET_UP = "conftest.py"  # what it defines is handed to the tests below it, by name
 _CALLED_BY_THE_LANGUAGE = re.compile(r"__\w+|operator\W.*|\W+|to_?[sS](tring)?")
 _USES_OF_A_FILE = 5
 
@@ -138,7 +136,9 @@ def _is_implicit(node: Node) -> bool:
 def is_test_case(node: Node) -> bool:
     if node.flags & TEST:
         return True
-    return node.kind in CALLABLE_KINDS and node.file.is_test and bool(_TEST_NAME.match(node.name))
+    if node.kind not in CALLABLE_KINDS or not node.file.is_test:
+        return False
+    return bool(re.match(conventions_of(node.file.rules.family).test_case, node.name))
 
 
 def is_test_code(node: Node) -> bool:
@@ -150,13 +150,15 @@ def holds_tests(file: File) -> bool:
     """Whether a runner finds tests in it, as it does not in a test's helpers."""
     if not file.is_test:
         return False
-    return any(map(file.sites, _TEST_WORDS)) or any(map(is_test_case, file.nodes()))
+    test_calls = conventions_of(file.rules.family).test_calls
+    return any(map(file.sites, test_calls)) or any(map(is_test_case, file.nodes()))
 
 
 def is_in_test(site: Site) -> bool:
     file = site.file
     around = owner.outwards() if (owner := file.node_or_none(site.owner)) else ()
-    is_set_up = posixpath.basename(file.path) == _SHARED_SET_UP
+    fixtures = conventions_of(file.rules.family).fixtures
+    is_set_up = fixtures is not None and posixpath.basename(file.path) == fixtures.shared_file
     return is_set_up or bool(holds_tests(file)) or any(node.flags & TEST for node in around)
 
 

@@ -13,6 +13,7 @@ from weakref import WeakValueDictionary
 
 from ...indexer.base.errors import UserError
 from ...indexer.git.blobs import stream_blobs
+from ...indexer.languages import load_part
 from ...indexer.sources import as_text, as_utf8
 
 # Texts are kept whole up to the first size, and as their distinct words up to the second.
@@ -81,6 +82,11 @@ class Scanner:
             for oid, data in stream_blobs(self._git_dir, condensed, self._size_cap):
                 texts[oid] = data and _as_parsed(data)
         return oids - {oid for oid, text in texts.items() if text is not None and not search(text)}
+
+    def may_use(self, name: str, language: str, oids: set[bytes]) -> set[bytes]:
+        """Without those in which the word only stands where their language defines a name."""
+        shape = load_part(language, "use_shape") if name.isidentifier() else None
+        return self.shaped(name, shape, oids) if shape else oids
 
     def _load(self, oids: set[bytes]) -> Iterator[tuple[bytes, bytes | None]]:
         for oid, data in stream_blobs(self._git_dir, list(oids), self._size_cap) if oids else ():

@@ -43,8 +43,6 @@ _Unscanned = tuple[str, bytes, int]  # its path, its blob and its position in th
 _MANY_FILES = 32
 # Extracting a file costs about this many scans of it.
 _SCANS_PER_EXTRACTION = 800
-# Many Python files define `__len__` or `handle`, and few of them mention it.
-_NOT_AFTER_DEF = r"%s(?<!\w%s)(?<!def %s)"
 
 
 def _repairing(
@@ -225,11 +223,12 @@ class Snapshot:
                 files = []
             held = scanner.matching(name, {oid for _, oid, _ in files})
             files = [file for file in files if file[1] in held]
-            python = {oid for path, oid, _ in files if path.endswith(".py") and name.isidentifier()}
-            defining = python - scanner.shaped(name, _NOT_AFTER_DEF, python)
-            found.update(
-                [path for path, oid, _ in files if oid not in defining or not path.endswith(".py")]
-            )
+            by_language: dict[str, dict[str, bytes]] = {}
+            for path, oid, _ in files:
+                by_language.setdefault(self.language(path) or "", {})[path] = oid
+            for language, blobs in by_language.items():
+                using = scanner.may_use(name, language, set(blobs.values()))
+                found.update([path for path, oid in blobs.items() if oid in using])
         posted = self._posted(codec.MENTIONED, name, None)
         return sorted(found.union(posted)) if found else posted
 

@@ -43,8 +43,6 @@ LANGUAGES = {
 NOTEBOOK, BUNDLER_CONFIG = "notebook", "bundler config"
 OTHER_FORMATS = {NOTEBOOK: "python.notebook", BUNDLER_CONFIG: "javascript.bundler_config"}
 
-PACKAGE = __name__
-
 _BY_ENDING = {
     ending: name for name, language in LANGUAGES.items() for ending in language.endings.split()
 }
@@ -76,7 +74,7 @@ def language_of_script(head: bytes) -> str | None:
 
 
 @cache
-def load_part(root: str, language: str, module: str) -> Any:
+def load_part(language: str, module: str, root: str = __name__) -> Any:
     """One part of a language or family, such as `EXTRACTOR` from its module `extractor`.
 
     The module is looked for in the language's package below `root`, and then in its family's.
@@ -94,7 +92,7 @@ def load_part(root: str, language: str, module: str) -> Any:
 
 
 def format_reader(name: str) -> ModuleType:
-    return import_module(f"{PACKAGE}.{OTHER_FORMATS[name]}")
+    return import_module(f"{__name__}.{OTHER_FORMATS[name]}")
 
 
 @cache

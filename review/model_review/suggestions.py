@@ -4,7 +4,6 @@ Invariant: a suggestion that stays quotes lines of one hunk exactly, leaves a fi
 breaks nothing that the graph can show. Any other leaves the finding with its fix in words.
 """
 
-import ast
 import json
 import warnings
 from codecs import BOM_UTF8
@@ -21,6 +20,7 @@ from ...graph.impact import analyse
 from ...indexer.base.config import Config
 from ...indexer.base.text import decode, split_lines
 from ...indexer.git.diff import FileDiff
+from ...indexer.languages import language_of, load_part
 from ...indexer.manifests.values import parse_toml
 from ...indexer.sources import as_utf8, encoding_of, is_notebook, transcoded
 from ..files import is_prose
@@ -117,7 +117,7 @@ def check_suggestion(finding: Finding, source: SourceReader, config: Config) -> 
     after = transcoded(edited, "utf-8", encoding)
     if encoding != "utf-8":
         finding = replace(finding, suggestion=replace(finding.suggestion, encoding=encoding))
-    strict = _PARSERS.get(PurePosixPath(path).suffix.lower())
+    strict = _strict_parser(path)
     parsed = strict is not None and _parses(strict, before)
     if strict and parsed and not _parses(strict, after):
         return without_suggestion(finding, "the file would not parse")
@@ -150,14 +150,20 @@ def _yaml(text: str) -> object:
         raise ValueError from error
 
 
-# Python's grammar in the graph forgives wrong indentation, and the others have no graph.
+# For files that have no graph. A language whose grammar forgives too much has one of its own.
 _PARSERS: dict[str, Callable[[str], object]] = {
-    ".py": ast.parse,
     ".json": json.loads,
     ".toml": parse_toml,
     ".yml": _yaml,
     ".yaml": _yaml,
 }
+
+
+def _strict_parser(path: str) -> Callable[[str], object] | None:
+    language = language_of(path)
+    if language and not is_notebook(path):
+        return load_part(language, "strict_parser")
+    return _PARSERS.get(PurePosixPath(path).suffix.lower())
 
 
 def _parses(parse: Callable[[str], object], data: bytes) -> bool:

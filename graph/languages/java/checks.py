@@ -5,7 +5,7 @@ from ...resolve.files import File, Node
 from ..common.checks import Visibility, written_visibility
 from ..common.exemptions import Exemption
 from ..jvm.checks import JvmChecks
-from ..kotlin.scopes import is_kotlin
+from ..jvm.kotlin_scopes import is_kotlin
 
 KOTLIN_PARAMETER = Exemption(
     "kotlin-parameter", "Java passes a Kotlin function its receiver or continuation as an argument"

@@ -6,7 +6,7 @@ from ....indexer.facts import CALL, READ, WRAPPED
 from ...resolve import members
 from ...resolve.files import Node
 from ...resolve.values import Value, nodes_of
-from ..kotlin.scopes import is_kotlin
+from .kotlin_scopes import is_kotlin
 
 ACCESSOR = re.compile(r"(?:get|is|set)([A-Z]\w*)")
 

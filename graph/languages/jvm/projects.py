@@ -9,7 +9,7 @@ from ...paths import shared_depth
 from ...resolve import members
 from ...resolve.files import Node
 from ..common.class_based import ClassBasedModuleRules
-from ..kotlin.scopes import is_kotlin
+from .kotlin_scopes import is_kotlin
 
 
 class JvmModuleRules(ClassBasedModuleRules):

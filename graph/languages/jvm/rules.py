@@ -1,4 +1,4 @@
-"""Java and Kotlin, which share packages. Kotlin's own lookup of calls is in kotlin/scopes.py."""
+"""Java and Kotlin, which share packages. Kotlin's own lookup of calls is in kotlin_scopes.py."""
 
 import posixpath
 from functools import cached_property
@@ -33,8 +33,7 @@ from ..common.class_based import (
     ClassBasedNameRules,
     ClassBasedTypeRules,
 )
-from ..kotlin import scopes as kotlin_scopes
-from ..kotlin.scopes import is_kotlin
+from . import kotlin_scopes
 from .accessors import (
     ACCESSOR,
     accessors_of_property,
@@ -42,6 +41,7 @@ from .accessors import (
     properties_of_accessor,
     property_names,
 )
+from .kotlin_scopes import is_kotlin
 from .projects import JvmModuleRules
 
 _BOXES = {
@@ -236,7 +236,7 @@ def _only_abstract_method(node: Node) -> str:
 
 
 RULES = LanguageRules(
-    stubs=Path(__file__).parents[1] / "java/stubs.java.txt",
+    stubs=Path(__file__).with_name("stubs.java.txt"),
     ecosystem="maven",
     modules=JvmModuleRules,
     names=JvmNameRules,

@@ -10,7 +10,7 @@ from functools import cache
 from typing import NamedTuple
 
 from ...base.text import decode
-from .. import PACKAGE, load_part
+from .. import load_part
 
 SLASHES = (r"//[^\n]*+", r"/\*.*?\*/")
 HASH = r"#[^\n]*+"
@@ -41,7 +41,7 @@ class Span(NamedTuple):
 
 
 def _syntax_of(language: str) -> StringSyntax:
-    return load_part(PACKAGE, language, "strings") or StringSyntax()
+    return load_part(language, "strings") or StringSyntax()
 
 
 @cache

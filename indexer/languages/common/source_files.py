@@ -9,7 +9,7 @@ from msgspec import msgpack
 
 from ...base.errors import UserError
 from ...facts import MODULE, PARTLY_PARSED, QUOTED, Packed, is_symbol, left_out, pack_table
-from .. import PACKAGE, load_part
+from .. import load_part
 from .extractor import Extractor
 from .literals import literal_words, words_in
 
@@ -20,7 +20,7 @@ _FRAMES = 100_000
 @cache
 def extractor_of(language: str) -> type[Extractor]:
     """The language's class, with its grammar and its handlers loaded."""
-    extractor = load_part(PACKAGE, language, "extractor")
+    extractor = load_part(language, "extractor")
     try:
         extractor.dispatch()
     except (ImportError, LookupError, ValueError, OSError) as error:
