@@ -1,16 +1,11 @@
 """Extract many blobs in worker processes, on every core.
 
 Invariant: no grammar runs in this process. A worker that spins or crashes costs the one file that
-it held; whatever would cost every file is raised. Workers are new interpreters, never forks, so
-they inherit no thread, lock or open store.
+it held. A fault that would cost every file is raised as an error.
 """
 
 import atexit
-import os
 import signal
-import subprocess
-import sys
-import tempfile
 import threading
 import time
 from collections import deque
@@ -22,30 +17,30 @@ from typing import NamedTuple
 from msgspec import msgpack
 
 from .base.errors import UserError
-from .base.text import decode
+from .base.processes import PythonProcess, cores
 from .facts import Packed, left_out
 from .git.blobs import stream_blobs
 from .git.process import GitError
 from .languages import NOTEBOOK
-from .worker import EXTRACTOR_FAILED, Answer, ParseRequest, receive, send
+from .worker import EXTRACTOR_FAILED, Answer, ParseRequest
 
 # msgspec does without typing_extensions, whose import would be a quarter of a worker's start.
-_START = f"""\
+WORKER_CODE = f"""\
 import gc, sys; gc.disable(); sys.modules["typing_extensions"] = None; \
 from {__package__} import extract, worker; worker.serve(extract.extract)"""
-# -P keeps the current folder, which may be the code under review, off the import path.
-WORKER_COMMAND = [sys.executable, "-P", "-c", _START]
-SILENCE_SECONDS = 180.0
+SILENCE_SECONDS = 180.0  # after which a worker or git is given up, though it uses no CPU time
 MAX_WORKERS = 16  # One writer cannot keep up with more.
-_USUAL_BYTES = 8 * 2**10
+_USUAL_FILE_BYTES = 8 * 2**10
 _BYTES_PER_WORKER = 128 * 2**10  # Fewer take less time than starting a worker does.
 _CHUNK_BYTES = 2**18
 _MOST_IDLE = 4
-_NOTEBOOK_ROOM = 16  # times the size of other files, since most of a notebook is its outputs
-_FAULTS = {
-    "SIGPROF": "the parser did not finish in time",
-    **dict.fromkeys(("SIGSEGV", "SIGBUS", "SIGABRT", "SIGILL", "SIGFPE"), "the parser crashed"),
+_NOTEBOOK_SIZE_FACTOR = 16  # on the size cap, since most of a notebook is its outputs
+_TOO_SLOW, _CRASHED = "the parser did not finish in time", "the parser crashed"
+_FAULT_BY_SIGNAL = {
+    "SIGPROF": _TOO_SLOW,
+    **dict.fromkeys(("SIGSEGV", "SIGBUS", "SIGABRT", "SIGILL", "SIGFPE"), _CRASHED),
 }
+_WINDOWS_CRASH = 0xC0000000  # Exit codes from this one up report a native fault.
 
 _unpack_answer = msgpack.Decoder(Answer).decode
 
@@ -59,12 +54,12 @@ class ParseJob(NamedTuple):
 class ParseResult(NamedTuple):
     job: int  # its position among the jobs
     packed: Packed
-    lasting: bool = True  # False if the machine may be to blame, so another try may succeed
+    permanent: bool = True  # False if the machine may be to blame, so another try may succeed
 
     @property
     def failed(self) -> bool:
         problem = self.packed.problem
-        return not self.lasting or problem.startswith((EXTRACTOR_FAILED, *_FAULTS.values()))
+        return not self.permanent or problem.startswith((EXTRACTOR_FAILED, _TOO_SLOW, _CRASHED))
 
 
 def extract_all(git_dir: str, jobs: Sequence[ParseJob], size_cap: int) -> Iterator[ParseResult]:
@@ -85,36 +80,28 @@ def warm_up() -> None:
     """Start one more worker now, so that it loads while the caller finds work for it."""
     if len(_idle) < min(_MOST_IDLE, cores()):
         with suppress(UserError):  # It is raised when there is work.
-            _keep(_Worker())
+            _keep_idle(_Worker())
 
 
 @atexit.register
 def stop_idle_workers() -> None:
     with _idle_lock:
         while _idle:
-            _idle.pop().stop()
+            _idle.pop().process.close()
 
 
 class _Worker:
     def __init__(self) -> None:
-        try:
-            self._errors = tempfile.TemporaryFile()  # noqa: SIM115 (closed by stop)
-            self.process = subprocess.Popen(
-                WORKER_COMMAND, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._errors
-            )
-        except OSError as error:
-            raise UserError(f"Cannot start a process to parse files: {error}") from error
+        self.process = PythonProcess(WORKER_CODE)
         self.waiting_since: float | None = None
 
-    def ask(self, sources: list[ParseRequest]) -> Iterator[Packed]:
-        """Ends early if the worker dies."""
-        assert self.process.stdin and self.process.stdout
+    def ask(self, requests: list[ParseRequest]) -> Iterator[Packed]:
+        """The facts of each file, in order. Ends early if the worker dies."""
         self.waiting_since = time.monotonic()
-        with suppress(OSError):  # Its death shows in the missing answer.
-            send(self.process.stdin, sources)
-        for _ in sources:
+        self.process.channel.send(msgpack.encode(requests))
+        for _ in requests:
             self.waiting_since = time.monotonic()
-            message = receive(self.process.stdout)
+            message = self.process.channel.receive()
             self.waiting_since = None
             if message is None:
                 return
@@ -123,56 +110,48 @@ class _Worker:
                 raise UserError(answer)
             yield answer
 
-    def cause_of_death(self) -> str:
-        """The file's fault that ended it, or "" if it was ended from outside."""
-        with suppress(subprocess.TimeoutExpired):
-            self.process.wait(10)
-        code = self.process.returncode
+    def fault_of_file(self) -> str:
+        """How the file that it held made it die, or "" if it was ended from outside."""
+        code = self.process.wait(10)
         if code is None:
             return ""
         if code < 0:
-            return next((why for name, why in _FAULTS.items() if -code == _signal(name)), "")
-        if code >= 0xC0000000:  # How Windows reports a native fault.
-            return _FAULTS["SIGSEGV"]
-        self._errors.seek(0)
-        reason = decode(self._errors.read()).strip().rpartition("\n")[2] or f"exit code {code}"
+            faults = {getattr(signal, name, None): why for name, why in _FAULT_BY_SIGNAL.items()}
+            return faults.get(-code, "")
+        if code >= _WINDOWS_CRASH:
+            return _CRASHED
+        last_line = self.process.error_output().rpartition("\n")[2]
         raise UserError(
-            f"The process that parses files stopped: {reason}\n"
+            f"The process that parses files stopped: {last_line or f'exit code {code}'}\n"
             "If this happens again, reinstall revgraph."
         )
-
-    def stop(self) -> None:
-        self.process.kill()
-        self.process.wait()
-        for pipe in (self.process.stdin, self.process.stdout, self._errors):
-            with suppress(OSError):
-                assert pipe
-                pipe.close()
 
 
 _idle: list[_Worker] = []
 _idle_lock = threading.Lock()
 
 
-def _take() -> _Worker:
+def _take_worker() -> _Worker:
     with _idle_lock:
         while _idle:
             worker = _idle.pop(0)
-            if worker.process.poll() is None:
+            if worker.process.is_running:
                 return worker
-            worker.stop()
+            worker.process.close()
     return _Worker()
 
 
-def _keep(worker: _Worker) -> None:
+def _keep_idle(worker: _Worker) -> None:
     with _idle_lock:
         if len(_idle) < min(_MOST_IDLE, cores()):
             _idle.append(worker)
             return
-    worker.stop()
+    worker.process.close()
 
 
-_Task = tuple[int, ParseRequest]  # with its position among the jobs
+class _Task(NamedTuple):
+    job: int  # its position among the jobs
+    request: ParseRequest
 
 
 def _read(
@@ -182,14 +161,16 @@ def _read(
     unread = [job for job in jobs if job.data is None]
     sources = stream_blobs(git_dir, [j.oid for j in unread if j.language != NOTEBOOK], size_cap)
     notebooks = stream_blobs(
-        git_dir, [j.oid for j in unread if j.language == NOTEBOOK], size_cap * _NOTEBOOK_ROOM
+        git_dir, [j.oid for j in unread if j.language == NOTEBOOK], size_cap * _NOTEBOOK_SIZE_FACTOR
     )
     for at, job in enumerate(jobs):
-        blobs = notebooks if job.language == NOTEBOOK else sources
-        if (data := next(blobs)[1] if job.data is None else job.data) is None:
+        data = job.data
+        if data is None:
+            _, data = next(notebooks if job.language == NOTEBOOK else sources)
+        if data is None:
             yield ParseResult(at, left_out(f"larger than index.max_file_size ({size_cap:,} bytes)"))
         else:
-            yield at, ParseRequest(job.language, data)
+            yield _Task(at, ParseRequest(job.language, data))
 
 
 class _Run:
@@ -205,11 +186,11 @@ class _Run:
         self._lock = threading.Lock()
         # Room for the workers to go on while the caller writes a batch.
         self._results: Queue[list[ParseResult] | Exception] = Queue(MAX_WORKERS)
-        size = sum(_USUAL_BYTES if job.data is None else len(job.data) for job in jobs)
+        size = sum(_USUAL_FILE_BYTES if job.data is None else len(job.data) for job in jobs)
         worthwhile = max(len(_idle), 1 + size // _BYTES_PER_WORKER)
-        self._width = min(cores(), MAX_WORKERS, len(jobs), worthwhile)
+        self._worker_count = min(cores(), MAX_WORKERS, len(jobs), worthwhile)
         self._threads = [
-            threading.Thread(target=self._feed, daemon=True) for _ in range(self._width)
+            threading.Thread(target=self._feed, daemon=True) for _ in range(self._worker_count)
         ]
         for thread in self._threads:
             thread.start()
@@ -219,7 +200,7 @@ class _Run:
             try:
                 result = self._results.get(timeout=min(1.0, SILENCE_SECONDS))
             except Empty:
-                self._end_silence()
+                self._enforce_deadlines()
                 continue
             if isinstance(result, Exception):
                 raise result
@@ -238,7 +219,7 @@ class _Run:
             while True:
                 self._results.get_nowait()
 
-    def _end_silence(self) -> None:
+    def _enforce_deadlines(self) -> None:
         def is_overdue(since: float | None) -> bool:
             return since is not None and time.monotonic() - since > SILENCE_SECONDS
 
@@ -253,7 +234,7 @@ class _Run:
         chunk: deque[_Task] = deque()
         try:
             while (chunk or self._left) and not self._abandoned:
-                self._use(_take(), chunk)
+                self._use(_take_worker(), chunk)
         except Exception as error:
             self._results.put(error)
         finally:
@@ -268,8 +249,8 @@ class _Run:
             self._busy.add(worker)
         try:
             while not self._abandoned and (chunk or self._fill(chunk)):
-                answers = worker.ask([source for _, source in chunk])
-                self._report([ParseResult(chunk.popleft()[0], packed) for packed in answers])
+                answers = worker.ask([task.request for task in chunk])
+                self._report([ParseResult(chunk.popleft().job, packed) for packed in answers])
                 if chunk:
                     self._recover(worker, chunk)
                     return
@@ -278,15 +259,19 @@ class _Run:
             with self._lock:
                 self._busy.remove(worker)
             if reusable and not self._abandoned:
-                _keep(worker)
+                _keep_idle(worker)
             else:
-                worker.stop()
+                worker.process.close()
 
     def _fill(self, chunk: deque[_Task]) -> bool:
         """Chunks shrink as the work runs out, so that all workers finish together."""
         too_large: list[ParseResult] = []
         with self._reading:
-            share = max(1, self._left // (3 * self._width)) if self._width > 1 else self._left
+            share = (
+                max(1, self._left // (3 * self._worker_count))
+                if self._worker_count > 1
+                else self._left
+            )
             size, self._reading_since = 0, time.monotonic()
             for read in self._unread:
                 self._left -= 1
@@ -294,7 +279,7 @@ class _Run:
                     too_large.append(read)
                     continue
                 chunk.append(read)
-                size += len(read[1].data)
+                size += len(read.request.data)
                 if len(chunk) == share or size > _CHUNK_BYTES:
                     break
             self._reading_since = None
@@ -306,26 +291,17 @@ class _Run:
             self._results.put(results)
 
     def _recover(self, worker: _Worker, unanswered: deque[_Task]) -> None:
+        """The worker died on the first of these. If the file was not at fault, retry it once."""
         if self._abandoned:
             return
-        at, _ = unanswered[0]
-        if fault := worker.cause_of_death():
+        at = unanswered[0].job
+        if fault := worker.fault_of_file():
             result = ParseResult(at, left_out(fault))
         elif at in self._retried:
             reason = "the parser was killed or stalled, perhaps for lack of memory"
-            result = ParseResult(at, left_out(reason), lasting=False)
+            result = ParseResult(at, left_out(reason), permanent=False)
         else:
             self._retried.add(at)
             return
         unanswered.popleft()
         self._report([result])
-
-
-def _signal(name: str) -> int | None:
-    return getattr(signal, name, None)
-
-
-def cores() -> int:
-    if sys.platform == "linux":
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1

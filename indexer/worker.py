@@ -1,19 +1,18 @@
-"""The process that parses. It reads lists of files on stdin, and answers each file on stdout.
+"""The process that parses. It receives lists of files, and sends an answer for each file.
 
 Invariant: every answer is sent before the next file is touched, so the pool knows which file a
-dead worker held. The worker ends when its stdin closes, and so never outlives its parent by more
-than one file's deadline.
+dead worker held. The worker ends when the channel closes, so it outlives its parent by one list of
+files at most.
 """
 
 import gc
-import os
 import signal
 import sys
 from collections.abc import Callable
-from typing import IO
 
 from msgspec import Struct, msgpack
 
+from .base.channel import connect_to_parent
 from .base.errors import UserError
 from .facts import Packed, left_out
 
@@ -33,32 +32,18 @@ class ParseRequest(Struct, array_like=True, gc=False):
 Answer = Packed | str
 
 
-def send(pipe: IO[bytes], value: list[ParseRequest] | Answer) -> None:
-    data = msgpack.encode(value)
-    pipe.write(len(data).to_bytes(4) + data)
-    pipe.flush()
-
-
-def receive(pipe: IO[bytes]) -> bytes | None:
-    """The next message, or None if the other side has gone."""
-    size = int.from_bytes(pipe.read(4))
-    data = pipe.read(size)
-    return data if size and len(data) == size else None
-
-
 def serve(extract: Extractor) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent decides what Ctrl-C stops.
-    answers = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # A stray print must not get between the messages.
+    parent = connect_to_parent()
     gc.freeze()
     gc.disable()
-    while message := receive(sys.stdin.buffer):
+    while message := parent.receive():
         try:
-            for source in msgpack.decode(message, type=list[ParseRequest]):
-                send(answers, _extract(extract, source.language, source.data))
+            for request in msgpack.decode(message, type=list[ParseRequest]):
+                parent.send(msgpack.encode(_extract(extract, request.language, request.data)))
                 gc.collect(0)  # Between files, only garbage is left to visit.
         except UserError as error:
-            send(answers, str(error))
+            parent.send(msgpack.encode(str(error)))
 
 
 def _extract(extract: Extractor, language: str, data: bytes) -> Packed:

@@ -12,7 +12,7 @@ import pytest
 from click.testing import CliRunner
 
 from revgraph.cli.main import root
-from revgraph.indexer.pool import cores
+from revgraph.indexer.base.processes import cores
 
 PRIVATE_PREFIXES = (
     *("REVGRAPH_", "GIT_", "GH_", "GITHUB_", "GITEA_", "SLACK_", "XDG_", "SSH_", "OLLAMA_"),

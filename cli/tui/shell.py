@@ -22,7 +22,7 @@ from ...review.settings import ReviewSettings
 from ..app import App
 from ..i18n import _, counted, language_of, set_language
 from . import editor, work
-from .job import Context, Ending, Job
+from .job import BackgroundJob, JobContext, JobOutcome
 from .widgets.background import BackgroundThread
 from .widgets.dialogs import Confirm
 from .widgets.panes import Line, styled
@@ -45,9 +45,9 @@ class Shell(TerminalApp[None]):
         self.config_file, self.file = config_file, own_file(config_file)
 
         self.repository: KnownRepository | None = None  # the last one in hand, on any screen
-        self.jobs: list[Job[Any]] = []
-        self.indexing: Job[IndexReport] | None = None
-        self.watching: Job[None] | None = None
+        self.jobs: list[BackgroundJob[Any]] = []
+        self.indexing: BackgroundJob[IndexReport] | None = None
+        self.watching: BackgroundJob[None] | None = None
         self.watch_log: deque[Line] = deque(maxlen=_LOG_LINES)
         self.activity = Static(id="activity")  # the line that shows how far indexing is
         self.background = BackgroundThread(self)
@@ -137,14 +137,19 @@ class Shell(TerminalApp[None]):
         self.check_config(always=True)
 
     def start(
-        self, work: Callable[[Context], T], shown: Listener, ended: Callable[[Ending[T]], object]
-    ) -> Job[T]:
+        self,
+        work: Callable[[JobContext], T],
+        shown: Listener,
+        ended: Callable[[JobOutcome[T]], object],
+    ) -> BackgroundJob[T]:
         """The callbacks come on the interface's thread."""
 
         def hear(event: Event) -> None:
             self.call_later(shown, event)
 
-        self.jobs.append(job := Job(work, self.config_file, hear, partial(self.call_later, ended)))
+        self.jobs.append(
+            job := BackgroundJob(work, self.config_file, hear, partial(self.call_later, ended))
+        )
         return job
 
     def index(self, specs: list[str]) -> None:
@@ -152,7 +157,7 @@ class Shell(TerminalApp[None]):
             count = f"  {event.done:,}/{event.total:,}" * bool(event.total)
             self.activity.update(styled([("● ", "cyan"), event.message, (count, "dim")]))
 
-        def ended(ending: "Ending[IndexReport]") -> None:
+        def ended(ending: "JobOutcome[IndexReport]") -> None:
             self.indexing, self.activity.display = None, False
             self.default_screen.refresh_bindings()
             self._changed()

@@ -3,7 +3,7 @@
 import threading
 from typing import TYPE_CHECKING
 
-from .job import Context
+from .job import JobContext
 
 if TYPE_CHECKING:
     from ...graph.indexing import IndexReport
@@ -12,25 +12,25 @@ if TYPE_CHECKING:
     from ...review.run import RunResult
 
 
-def review(request: "ReviewRequest", context: Context) -> "RunResult":
+def review(request: "ReviewRequest", context: JobContext) -> "RunResult":
     from ...review.run import RunOptions, run
 
     return run(request, context.config, context.listener, RunOptions(source="app"))
 
 
-def prompt(request: "ReviewRequest", context: Context) -> "Preview":
+def prompt(request: "ReviewRequest", context: JobContext) -> "Preview":
     from ...review.preview import preview
 
     return preview(request, context.config, context.listener)
 
 
-def index(specs: list[str], context: Context) -> "IndexReport":
+def index(specs: list[str], context: JobContext) -> "IndexReport":
     from ...graph.indexing import index_all
 
     return index_all(specs, None, context.config, context.listener)
 
 
-def outcomes(context: Context) -> list[str]:
+def outcomes(context: JobContext) -> list[str]:
     """Gives the problems."""
     from ...review.history.records import Filter
     from ...review.history.store import History
@@ -40,7 +40,7 @@ def outcomes(context: Context) -> list[str]:
         return refresh(history, context.config, Filter(), context.listener).problems
 
 
-def watch(context: Context) -> None:
+def watch(context: JobContext) -> None:
     from ...review.watch.watch import Watch
 
     with Watch(context.config, context.listener) as running:

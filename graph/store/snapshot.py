@@ -468,7 +468,7 @@ class Snapshot:
                 at = todo[result.job]
                 if result.failed:
                     why = f"{self.paths[at]}: {result.packed.problem}"
-                    if not result.lasting:
+                    if not result.permanent:
                         unlucky.append(why)
                         continue
                     self._listener(Event(why, f"Left out {why}", finished=True, warning=True))

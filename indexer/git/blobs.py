@@ -1,7 +1,6 @@
 """Read objects through `git cat-file --batch`.
 
-Invariant: an object that cannot be read is an error, never empty content. Worker processes
-import this module, so it stays light.
+Invariant: an object that cannot be read is an error, never empty content.
 """
 
 import subprocess

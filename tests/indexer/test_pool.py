@@ -37,7 +37,7 @@ def test_a_file_that_spins_crashes_or_raises_is_the_only_one_lost(faulty):
         4: "the parser crashed",
         39: "the extractor failed: KeyError: 'surprise'",
     }
-    assert all(result.lasting for result in results)
+    assert all(result.permanent for result in results)
     assert [r.packed.defined for r in results] == [[f"f{i}"] * (i not in bad) for i in range(40)]
 
 
@@ -113,9 +113,9 @@ def test_the_warm_worker_ends_when_its_parent_is_killed():
     # The worker inherits the pipe's writing end, so the pipe closes only when it is gone.
     script = """
 import functools, os, subprocess, sys
-from revgraph.indexer.pool import Job, extract_all
+from revgraph.indexer.pool import ParseJob, extract_all
 subprocess.Popen = functools.partial(subprocess.Popen, pass_fds=[int(sys.argv[1])])
-list(extract_all("", [Job("python", b"", b"x = 1")], 100))
+list(extract_all("", [ParseJob("python", b"", b"x = 1")], 100))
 os.kill(os.getpid(), 9)
 """
     reading, writing = os.pipe()

@@ -2,18 +2,17 @@
 
 import os
 import signal
-import sys
 from pathlib import Path
 
 from revgraph.indexer import pool, worker
 
-COMMAND = [sys.executable, "-P", __file__]
+CODE = f"import runpy; runpy.run_path({__file__!r}, run_name='__main__')"
 
 
 def use_faulty_workers(monkeypatch):
     """A fixture's body: `yield from use_faulty_workers(monkeypatch)`."""
     pool.stop_idle_workers()
-    monkeypatch.setattr(pool, "WORKER_COMMAND", COMMAND)
+    monkeypatch.setattr(pool, "WORKER_CODE", CODE)
     yield
     pool.stop_idle_workers()
 

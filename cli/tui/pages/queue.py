@@ -15,7 +15,7 @@ from ....review.watch.status import WatchStatus, outlook, status
 from ...i18n import N_, _, counted
 from ...text.watch import STYLES
 from .. import work
-from ..job import Ending
+from ..job import JobOutcome
 from ..shell import Shell
 from ..widgets.dialogs import Confirm
 from ..widgets.lines import age, heading
@@ -142,7 +142,7 @@ def _start(shell: Shell) -> None:
             if event.task == "watch" and (page := _shown_page(shell)):
                 page.show_log()
 
-    def ended(ending: Ending[None]) -> None:
+    def ended(ending: JobOutcome[None]) -> None:
         shell.watching, stopped = None, _("The watch has stopped.")
         log(Event("watch", ending.problem or stopped, warning=bool(ending.problem)))
         show_error(shell, ending.problem) if ending.problem else show_notice(shell, stopped)

@@ -13,7 +13,7 @@ from textual.widgets import Static
 
 from ....indexer.base.events import Event
 from ...i18n import N_, _
-from ..job import Context, Ending
+from ..job import JobContext, JobOutcome
 from ..shell import Shell
 from ..widgets.keys import KeyBar
 from ..widgets.panes import Line, TextPane, styled, titled
@@ -32,7 +32,7 @@ class ProgressScreen(Screen[None], Generic[T]):
     ]
 
     def __init__(
-        self, shell: Shell, title: str, work: Callable[[Context], T], done: Callable[[T], object]
+        self, shell: Shell, title: str, work: Callable[[JobContext], T], done: Callable[[T], object]
     ) -> None:
         super().__init__()
         self._title, self._done, self._began = title, done, time.monotonic()
@@ -88,7 +88,7 @@ class ProgressScreen(Screen[None], Generic[T]):
             for each in self._tasks.values()
         )
 
-    def _ended(self, ending: Ending[T]) -> None:
+    def _ended(self, ending: JobOutcome[T]) -> None:
         self._clock.stop()
         if ending.result is not None and self.is_active:
             self.dismiss()

@@ -10,7 +10,7 @@ from ....review.setup.starter import StarterFile, write_starter
 from ...i18n import N_, _, counted
 from ...settings import sections
 from .. import work
-from ..job import Ending, Job
+from ..job import BackgroundJob, JobOutcome
 from .step import SetupStep, StepOption
 
 _NAMED = 5
@@ -18,7 +18,7 @@ _NAMED = 5
 
 class IndexStep(SetupStep):
     TITLE = N_("Index")
-    _job: Job[IndexReport] | None = None
+    _job: BackgroundJob[IndexReport] | None = None
 
     def begin(self) -> None:
         self.say(_why_index())
@@ -54,7 +54,7 @@ class IndexStep(SetupStep):
         def listen(event: Event) -> None:
             self.call_later(show, event)
 
-        def ended(ending: Ending[IndexReport]) -> None:
+        def ended(ending: JobOutcome[IndexReport]) -> None:
             if job.is_cancelled:
                 return
             if ending.result:
@@ -65,7 +65,7 @@ class IndexStep(SetupStep):
         self.offer([])
         self.note(_("Indexing…"), "dim")
         self.background(stoppable=True)
-        job = self._job = Job(
+        job = self._job = BackgroundJob(
             partial(work.index, specs),
             self.config_file,
             listen,
