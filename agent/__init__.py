@@ -1,1 +1,1 @@
-"""Read-only tools, their ledger, and the models that use them. No pull requests here."""
+"""The read-only tools, and the models that use them. This layer knows no pull requests."""

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 Answer = TypeVar("Answer", bound="BaseModel")
 
-TICK = 0.05  # seconds between looks at whether to stop waiting
+POLL_SECONDS = 0.05  # how often a wait checks whether it should stop
 _LARGEST_REPORTED = 10**9  # tokens or dollars, for one conversation
 
 
@@ -56,7 +56,7 @@ class Usage(Struct, frozen=True):
 
 
 def token_count(reported: Any) -> int:
-    """0 for anything that cannot be one."""
+    """The reported number of tokens, or 0 if the value cannot be one."""
     return int(_plausible(reported) or 0)
 
 
@@ -69,9 +69,9 @@ def _plausible(reported: Any) -> float | None:
 
 
 class BudgetTracker:
-    """A budget being spent, from any thread. What a pass spends is charged to its `parent` too."""
+    """Counts what is spent of a budget, from any thread. A `parent` is charged the same."""
 
-    # The rest of the time is kept for the answer.
+    # The share of the time that tool calls may take. The rest is kept for the final answer.
     EXPLORING = 0.8
 
     def __init__(self, budget: Budget, parent: BudgetTracker | None = None) -> None:
@@ -109,7 +109,7 @@ class Task(Struct, Generic[Answer], frozen=True):
     answer: type[Answer]
     budget: Budget = Budget()
     name: str = "model"  # the `task` of its progress events
-    allowance: BudgetTracker | None = None  # shared with the other passes of a review
+    tracker: BudgetTracker | None = None  # shared with the other passes of a review
 
 
 class ModelReply(Struct, Generic[Answer], frozen=True):
@@ -125,7 +125,7 @@ class ModelReply(Struct, Generic[Answer], frozen=True):
 
     @property
     def incomplete(self) -> str:
-        """Why the answer may lack something, to follow "the model". Empty if it is whole."""
+        """Why the answer may be incomplete, as words that follow "the model". Empty if it isn't."""
         if self.dropped:
             return "sent a reply that could not be used, and its final answer may lack a part of it"
         return f"ran out of {self.exhausted} before it was done" if self.exhausted else ""
@@ -139,7 +139,7 @@ class Model(Protocol):
         ...
 
     def run(self, task: Task[Answer], listener: Listener = ignore) -> ModelReply[Answer]:
-        """Thread-safe. Waits for a free lane of the provider."""
+        """Thread-safe. Waits while the provider is at its `concurrency` limit."""
         ...
 
     def close(self) -> None:

@@ -15,9 +15,19 @@ from ..indexer.git.hosting import hosting
 MARK = "[REDACTED]"
 
 OWN_VARIABLES = (
-    *("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"),
-    *("GEMINI_API_KEY", "GOOGLE_API_KEY", "OLLAMA_API_KEY", "CODEX_API_KEY", "REVGRAPH_API_KEY"),
-    *("SLACK_BOT_TOKEN", "SLACK_APP_TOKEN", "REVGRAPH_WEBHOOK_URL", "REVGRAPH_WEBHOOK_SECRET"),
+    "OPENAI_API_KEY",
+    "ANTHROPIC_API_KEY",
+    "ANTHROPIC_AUTH_TOKEN",
+    "CLAUDE_CODE_OAUTH_TOKEN",
+    "GEMINI_API_KEY",
+    "GOOGLE_API_KEY",
+    "OLLAMA_API_KEY",
+    "CODEX_API_KEY",
+    "REVGRAPH_API_KEY",
+    "SLACK_BOT_TOKEN",
+    "SLACK_APP_TOKEN",
+    "REVGRAPH_WEBHOOK_URL",
+    "REVGRAPH_WEBHOOK_SECRET",
 )
 # A local server takes any key, and people give it a word such as "ollama".
 _SHORTEST_OWN = 12
@@ -67,7 +77,7 @@ def keep_secret(value: str) -> None:
 
 
 def redact(text: str) -> str:
-    """Give it whole files where you can: a private key is known by its first line."""
+    """Pass whole files where you can, because a private key is recognised by its first line."""
     return redactor()(text)
 
 
@@ -76,8 +86,8 @@ def redactor() -> Callable[[str], str]:
     return partial(_redacted, _own())
 
 
-def telltale() -> str:
-    """A pattern for git, which some line matches in each file that `redact` would change."""
+def secret_pattern() -> str:
+    """A pattern for `git grep` that matches a line in every file that `redact` would change."""
     token, labelled = (re.sub(r"#.*|\n", "", each.pattern) for each in (_TOKEN, _LABELLED))
     ends = (re.escape(value[-4:]) for value in _own())  # Git's errors may quote a pattern.
     return "|".join(
@@ -102,7 +112,7 @@ def _redacted(own: list[str], text: str) -> str:
 
 
 def quoted(text: str, limit: int = 400) -> str:
-    """What another program said, on one line. Half a key is not known, so the cut comes last."""
+    """Another program's message on one line. It is redacted first, as a cut key would be missed."""
     return shortened(" ".join(redact(text[:100_000]).split()), limit)
 
 

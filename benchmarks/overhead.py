@@ -22,7 +22,7 @@ import httpx
 from measuring import Revgraph, corpus, kit_arguments, print_row
 
 from revgraph.agent.mcp.http import serve_http
-from revgraph.agent.mcp.server import Server
+from revgraph.agent.mcp.server import ToolServer
 from revgraph.agent.tools.toolbox import Toolbox
 from revgraph.graph.answers import Symbol
 from revgraph.graph.graph import Graph
@@ -186,7 +186,7 @@ def directly(repo: Path) -> Route:
 @contextmanager
 def over_http(repo: Path) -> Route:
     """As Claude Code and Codex reach the tools of a review."""
-    with new_toolbox(repo) as toolbox, serve_http(Server(toolbox)) as (url, token):
+    with new_toolbox(repo) as toolbox, serve_http(ToolServer(toolbox)) as (url, token):
         headers = {"Authorization": f"Bearer {token}"}
         with httpx.Client(headers=headers, trust_env=False, timeout=60) as client:
             yield lambda *call: client.post(url, json=mcp_call(*call)).json()["result"]["isError"]

@@ -25,8 +25,14 @@ _WRAPPED = re.compile(
 )
 # Some services refuse these in a strict schema. We check them ourselves in any case.
 _BOUNDS = (
-    *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"),
-    *("minLength", "maxLength", "minItems", "maxItems"),
+    "minimum",
+    "maximum",
+    "exclusiveMinimum",
+    "exclusiveMaximum",
+    "minLength",
+    "maxLength",
+    "minItems",
+    "maxItems",
 )
 
 
@@ -37,7 +43,10 @@ def _pydantic_schema(answer: type[BaseModel]) -> Json:
 
 
 def schema_of(answer: type[BaseModel], strict: bool = False) -> Json:
-    """Without references, which not every service follows. `strict` requires every field."""
+    """The JSON Schema with each `$ref` inlined, since not every service follows references.
+
+    With `strict`, every field is required and no other is allowed.
+    """
     whole = dict(_pydantic_schema(answer))
     definitions = whole.pop("$defs", {})
 
@@ -62,7 +71,7 @@ def schema_of(answer: type[BaseModel], strict: bool = False) -> Json:
 
 
 class ResultList:
-    """The first list in an answer's schema, which holds its results: findings, or rulings."""
+    """The first list in an answer's schema, which holds its results: findings, for example."""
 
     def __init__(self, answer: type[BaseModel]) -> None:
         self._schema = schema_of(answer)
@@ -114,7 +123,7 @@ class ResultList:
         return isinstance(value, dict) and any(key in value for key in self.keys)
 
     def _reports_in(self, value: Any) -> int:
-        """In a shape of the model's own, a sentence or an object that holds one is a report."""
+        """Count the results in a shape that the model made up: sentences, or objects with one."""
         if isinstance(value, list):
             return sum(map(self._reports_in, value))
         if not isinstance(value, dict):
@@ -160,7 +169,7 @@ def parse_json(text: str | bytes) -> Any:
 
 
 def _joining_lists(pairs: list[tuple[str, Any]]) -> Json:
-    """Of a key that is written twice, `json` alone would drop the first list."""
+    """Join the lists of a key that is written twice. `json` alone would drop the first."""
     value: Json = {}
     for key, item in pairs:
         both_lists = isinstance(item, list) and isinstance(value.get(key), list)
@@ -187,7 +196,7 @@ def validate(answer: type[Answer], value: Any) -> Answer:
 
 
 def _as_meant(value: Any, schema: Json) -> Any:
-    """Mend the slips that have only one reading. Nothing required is made up."""
+    """Correct mistakes that have one meaning, such as an enum's case. No value is made up."""
     kind = schema.get("type")
     if isinstance(value, str):
         spelled = {_plain(str(choice)): choice for choice in schema.get("enum", ())}
@@ -210,6 +219,6 @@ def _plain(choice: str) -> str:
 
 
 def answer_in(answer: type[Answer], text: str) -> Answer:
-    """Of several values none is picked: an empty example must not win over the real answer."""
+    """Text with several JSON values is refused, so an empty example never wins over the answer."""
     values = json_in(text)
     return validate(answer, values[0] if len(values) == 1 else None)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from pydantic import BaseModel
 
 
-class Attempts:
+class AnswerAttempts:
     """What one conversation has reported so far."""
 
     def __init__(self, answer: type[BaseModel]) -> None:

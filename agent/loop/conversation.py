@@ -1,6 +1,6 @@
-"""A conversation in no service's format, and how it is kept within a model's context.
+"""A conversation, independent of any service's format, and how it is kept within the context.
 
-Invariant: only results that the model has already been sent are ever folded away.
+Invariant: a tool result is removed to make room only after the model has been sent it.
 """
 
 import json
@@ -15,16 +15,16 @@ from .answer import Json
 # Code with line numbers runs denser than prose.
 CHARACTERS_PER_TOKEN = 3
 FRAMING = 40  # what a chat template puts around each text
-FOLDED = "[Removed to make room. Call the tool again if you still need this.]"
+DROPPED = "[Removed to make room. Call the tool again if you still need this.]"
 
-# Only a whole reply is acted on. The text of a refused one is the reason.
-StopReason = Literal["whole", "cut off", "malformed", "refused"]
+# Only a complete reply is acted on. The text of a refused reply is the reason for the refusal.
+StopReason = Literal["complete", "cut off", "malformed", "refused"]
 
 
 class ToolCall(NamedTuple):
     id: str
     name: str
-    arguments: Any  # whatever the model sent; a dict if it did well
+    arguments: Any  # whatever the model sent, which should be a dict
 
 
 class ModelTurn(NamedTuple):
@@ -33,7 +33,7 @@ class ModelTurn(NamedTuple):
     text: str
     calls: tuple[ToolCall, ...] = ()
     raw: Any = None  # as received, to be replayed unchanged; None replays `text`
-    ending: StopReason = "whole"
+    stop_reason: StopReason = "complete"
     usage: Usage = Usage()
     model: str = ""
 
@@ -46,11 +46,11 @@ class CallResult:
 
 
 @dataclass
-class Round:
+class ChatExchange:
     turn: ModelTurn
     results: list[CallResult] = field(default_factory=list)
-    note: str = ""  # what we say besides
-    # Something before it has changed since. Claude's thinking is signed together with all that.
+    note: str = ""  # text that we send after the results
+    # An earlier message has changed, so Claude's signature on this turn's thinking is invalid.
     outdated: bool = False
 
     def response(self) -> list[CallResult] | str:
@@ -66,11 +66,11 @@ class Round:
 
 
 @dataclass
-class Transcript:
+class ModelConversation:
     system: str
     prompt: str
     tools: list[Tool]
-    exchanges: list[Round] = field(default_factory=list)
+    exchanges: list[ChatExchange] = field(default_factory=list)
     schema: Json | None = None  # once set, the model may only answer, in this shape
 
     def size(self) -> int:
@@ -90,14 +90,14 @@ class Transcript:
             texts += [exchange.note, *(result.text for result in exchange.results)]
         return " ".join(texts)
 
-    def fold(self, size: float, unsent: int = 0) -> bool:
+    def drop_old_results(self, size: float, unsent: int = 0) -> bool:
         """Drop the oldest results to get down to `size`, sparing the last `unsent` exchanges."""
         excess = before = self.size() - size
         for exchange in self.exchanges[: len(self.exchanges) - unsent]:
             for result in exchange.results:
-                if excess > 0 and len(result.text) > len(FOLDED):
-                    excess -= len(result.text) - len(FOLDED)
-                    result.text = FOLDED
+                if excess > 0 and len(result.text) > len(DROPPED):
+                    excess -= len(result.text) - len(DROPPED)
+                    result.text = DROPPED
         for exchange in self.exchanges:
             exchange.outdated |= excess < before
         return excess < before
@@ -110,4 +110,4 @@ class Chat(Protocol):
         """The characters that a request may hold."""
         ...
 
-    def send(self, conversation: Transcript, allowance: BudgetTracker) -> ModelTurn: ...
+    def send(self, conversation: ModelConversation, tracker: BudgetTracker) -> ModelTurn: ...

@@ -9,14 +9,24 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Generic
 
+import tenacity
+
 from ...indexer.base.events import Event, Listener
 from ..model import Answer, BadAnswer, BudgetTracker, ContextOverflow, ModelReply, Refusal, Task
 from ..redact import quoted
 from ..tools.interface import Tool
 from .answer import Json, answer_in, json_in, parse_json, schema_of, validate
-from .attempts import Attempts
-from .conversation import FOLDED, CallResult, Chat, ModelTurn, Round, ToolCall, Transcript
-from .truncation import require_whole
+from .attempts import AnswerAttempts
+from .conversation import (
+    DROPPED,
+    CallResult,
+    Chat,
+    ChatExchange,
+    ModelConversation,
+    ModelTurn,
+    ToolCall,
+)
+from .truncation import check_not_truncated
 
 SUBMIT = "submit"
 HOW_TO_FINISH = (
@@ -40,7 +50,7 @@ MOST_IDLE_STEPS = 3  # steps in a row with nothing but repeats
 FINAL_TRIES = 2
 
 
-def calling(task: str, tool: str, arguments: Json) -> Event:
+def tool_call_event(task: str, tool: str, arguments: Json) -> Event:
     words = " ".join(map(str, (tool, *arguments.values()))).split()
     return Event(task, f"{task}: {' '.join(words)[:100]}")
 
@@ -51,38 +61,38 @@ def call_key(tool: str, arguments: Any) -> str:
 
 class ToolLoop(Generic[Answer]):
     def __init__(
-        self, chat: Chat, task: Task[Answer], allowance: BudgetTracker, listener: Listener
+        self, chat: Chat, task: Task[Answer], tracker: BudgetTracker, listener: Listener
     ) -> None:
-        self.chat, self.task, self.allowance, self.listener = chat, task, allowance, listener
+        self.chat, self.task, self.tracker, self.listener = chat, task, tracker, listener
         self.room = chat.room()
-        self.talk = Transcript(task.system, task.prompt, [])
+        self.conversation = ModelConversation(task.system, task.prompt, [])
         self.made: dict[str, CallResult] = {}
         self.model = ""
-        self.attempts = Attempts(task.answer)
+        self.attempts = AnswerAttempts(task.answer)
 
     def run(self) -> ModelReply[Answer]:
         answer, exhausted = None, ""
         if self.task.tools and self.task.tools.specs:
             submit = Tool(SUBMIT, "Give your final answer.", schema_of(self.task.answer))
-            self.talk.tools = [*self.task.tools.specs, submit]
-            if len(json.dumps(self.talk.tools)) > self.room // 3:
-                self.talk.tools = [_brief(tool) for tool in self.talk.tools]
-            self.talk.system += HOW_TO_FINISH
-            answer, exhausted = self._explore()
+            self.conversation.tools = [*self.task.tools.specs, submit]
+            if len(json.dumps(self.conversation.tools)) > self.room // 3:
+                self.conversation.tools = [_brief(tool) for tool in self.conversation.tools]
+            self.conversation.system += HOW_TO_FINISH
+            answer, exhausted = self._call_tools_until_answer()
         if answer is None:
             answer = self._demand_answer(exhausted)
         dropped = self.attempts.reported_more_than(answer)
-        return ModelReply(answer, self.allowance.usage, self.model, exhausted, dropped=dropped)
+        return ModelReply(answer, self.tracker.usage, self.model, exhausted, dropped=dropped)
 
-    def _explore(self) -> tuple[Answer | None, str]:
-        """The answer, or else what ran out."""
+    def _call_tools_until_answer(self) -> tuple[Answer | None, str]:
+        """Returns the answer, or None and the name of what ran out."""
         misses = idle = 0
         while True:
-            before = self.allowance.seconds_left()
+            before = self.tracker.seconds_left()
             turn = self._ask()
             calls = turn.calls or self._written_calls(turn.text)
-            exchange = Round(turn)
-            self.talk.exchanges.append(exchange)
+            exchange = ChatExchange(turn)
+            self.conversation.exchanges.append(exchange)
             if calls and all(call.name != SUBMIT for call in calls):
                 if not self._run_calls(exchange, calls):
                     return None, "context"
@@ -92,9 +102,9 @@ class ToolLoop(Generic[Answer]):
                 return answer, ""
             else:
                 misses += 1
-            if exhausted := self.allowance.exhausted():
+            if exhausted := self.tracker.exhausted():
                 return None, exhausted
-            if self.allowance.seconds_left() < 2 * (before - self.allowance.seconds_left()):
+            if self.tracker.seconds_left() < 2 * (before - self.tracker.seconds_left()):
                 return None, "time"  # At this pace, one more step leaves no time for the answer.
             if idle >= MOST_IDLE_STEPS:
                 return None, "attempts"
@@ -102,10 +112,10 @@ class ToolLoop(Generic[Answer]):
                 # A model that meant to answer and only missed the shape has finished its work.
                 return None, "" if calls else "attempts"
 
-    def _accept(self, exchange: Round, calls: tuple[ToolCall, ...]) -> Answer | None:
+    def _accept(self, exchange: ChatExchange, calls: tuple[ToolCall, ...]) -> Answer | None:
         """The answer in a turn. Without one, the exchange says what was wrong."""
-        if exchange.turn.ending in LOST:
-            exchange.note = LOST[exchange.turn.ending]
+        if exchange.turn.stop_reason in LOST:
+            exchange.note = LOST[exchange.turn.stop_reason]
             return None
         try:
             if not calls:
@@ -129,7 +139,7 @@ class ToolLoop(Generic[Answer]):
 
     def _written_calls(self, text: str) -> tuple[ToolCall, ...]:
         """Calls that a small model wrote as JSON text, where its server did not spot them."""
-        names = [tool.name for tool in self.talk.tools]
+        names = [tool.name for tool in self.conversation.tools]
         return tuple(
             _decoded(ToolCall("", item["name"], item.get("arguments", item.get("parameters", {}))))
             for value in json_in(text)
@@ -137,13 +147,15 @@ class ToolLoop(Generic[Answer]):
             if isinstance(item, dict) and item.get("name") in names
         )
 
-    def _run_calls(self, exchange: Round, calls: tuple[ToolCall, ...]) -> bool:
+    def _run_calls(self, exchange: ChatExchange, calls: tuple[ToolCall, ...]) -> bool:
         """Fill in the results. False if there is no room for even one."""
         count = min(len(calls), MOST_CALLS)
-        if self.room - self.talk.size() < count * USEFUL_RESULT:
-            # Folding spoils the provider's cache, so make plenty of room at once.
-            self.talk.fold(min(self.room * 0.6, self.room - count * USEFUL_RESULT))
-        free = self.room - self.talk.size() - len(calls) * 150
+        if self.room - self.conversation.size() < count * USEFUL_RESULT:
+            # Dropping results invalidates the provider's cache, so make plenty of room at once.
+            self.conversation.drop_old_results(
+                min(self.room * 0.6, self.room - count * USEFUL_RESULT)
+            )
+        free = self.room - self.conversation.size() - len(calls) * 150
         count = max(0, min(count, free // SMALLEST_RESULT))
         pending: list[CallResult] = []
         for call in calls:
@@ -151,41 +163,43 @@ class ToolLoop(Generic[Answer]):
             result = CallResult(call, CROWDED, True)
             if not isinstance(call.arguments, dict):
                 result.text = "The arguments must be one valid JSON object."
-            elif key in self.made and self.made[key].text != FOLDED:
+            elif key in self.made and self.made[key].text != DROPPED:
                 result.text = REPEATED
             elif len(pending) < count:
                 self.made[key] = result
                 pending.append(result)
             exchange.results.append(result)
         with ThreadPoolExecutor(4) as pool:
-            # Leave a part of the room, so that the next step need not fold these at once.
+            # Leave a part of the room, so that the next step need not drop these at once.
             list(pool.map(lambda r: self._call(r, free * 2 // 3 // len(pending)), pending))
         return count > 0
 
     def _call(self, result: CallResult, cap: int) -> None:
         assert self.task.tools
-        _, name, arguments = result.call
-        self.listener(calling(self.task.name, name, arguments))
+        name, arguments = result.call.name, result.call.arguments
+        self.listener(tool_call_event(self.task.name, name, arguments))
         text, result.is_error = self.task.tools.call(name, arguments, cap)
         result.text = text or "(nothing)"
 
     def _demand_answer(self, exhausted: str) -> Answer:
-        """Ask with tools off and the schema enforced: together, it would suppress the calls."""
-        self.talk.schema = schema_of(self.task.answer, strict=True)
+        """Ask with the schema enforced and the tools off. An enforced schema suppresses calls."""
+        self.conversation.schema = schema_of(self.task.answer, strict=True)
         demand = "Reply with one JSON object and nothing else"
-        if self.talk.exchanges:
+        if self.conversation.exchanges:
             honestly = " Say only what you checked." if exhausted else ""
-            self.talk.exchanges[-1].note = (
+            self.conversation.exchanges[-1].note = (
                 f"No more tools. {demand}: the arguments that `{SUBMIT}` would take.{honestly} "
-                f"Its schema: {json.dumps(self.talk.schema)}"
+                f"Its schema: {json.dumps(self.conversation.schema)}"
             )
         else:
-            self.talk.system += f"\n\n{demand}. Its schema: {json.dumps(self.talk.schema)}"
+            self.conversation.system += (
+                f"\n\n{demand}. Its schema: {json.dumps(self.conversation.schema)}"
+            )
         fault = ""
         for _ in range(FINAL_TRIES):
             turn = self._ask()
             try:
-                if turn.ending == "cut off":
+                if turn.stop_reason == "cut off":
                     raise BadAnswer("cut off at the output limit, `max_output`")
                 if len(turn.calls) == 1 and turn.calls[0].name == SUBMIT:
                     return validate(self.task.answer, turn.calls[0].arguments)
@@ -193,44 +207,47 @@ class ToolLoop(Generic[Answer]):
             except BadAnswer as error:
                 fault = str(error)
             said = ModelTurn(turn.text[:2000].strip() or "(no answer)")
-            self.talk.exchanges.append(Round(said, note=f"Not accepted ({fault}). {demand}."))
+            self.conversation.exchanges.append(
+                ChatExchange(said, note=f"Not accepted ({fault}). {demand}.")
+            )
         raise BadAnswer(f"no usable answer ({fault}). Try again, or choose a stronger model.")
 
+    def _make_room_after(self, error: BaseException) -> bool:
+        """After an overflow, drop old results. True if the request is worth sending again."""
+        if not isinstance(error, ContextOverflow):
+            return False
+        self.room = min(self.room, self.conversation.size()) * 3 // 4
+        return self.conversation.drop_old_results(self.room * 0.8, unsent=1)
+
     def _ask(self) -> ModelTurn:
-        while True:
-            try:
-                turn = self.chat.send(self.talk, self.allowance)
-                break
-            except ContextOverflow:
-                self.room = min(self.room, self.talk.size()) * 3 // 4
-                if not self.talk.fold(self.room * 0.8, unsent=1):
-                    raise
-        self.allowance.charge(turn.usage, steps=1)
+        retrying = tenacity.Retrying(retry=tenacity.retry_if_exception(self._make_room_after))
+        turn = retrying(self.chat.send, self.conversation, self.tracker)
+        self.tracker.charge(turn.usage, steps=1)
         self.model = turn.model or self.model
-        if turn.ending == "refused":
+        if turn.stop_reason == "refused":
             reason = quoted(turn.text).rstrip(".") or "no reason given"
             raise Refusal(f"it declined to answer ({reason}). Try another model.")
-        require_whole(self.talk.text(), turn.usage)
+        check_not_truncated(self.conversation.text(), turn.usage)
         self._count_results(turn)
-        if turn.ending in LOST:  # Half a call cannot be replayed, and half an answer is none.
-            return ModelTurn(f"({turn.ending})", ending=turn.ending)
+        if turn.stop_reason in LOST:  # A partial call or answer cannot be used.
+            return ModelTurn(f"({turn.stop_reason})", stop_reason=turn.stop_reason)
         if not turn.calls and not turn.text.strip():
             return ModelTurn("(no reply)")
         return turn._replace(calls=tuple(map(_decoded, turn.calls)))
 
     def _count_results(self, turn: ModelTurn) -> None:
-        """Of every turn, so that the final answer can be compared with all that came before."""
+        """Count what each turn reports, so that the final answer can be compared with it."""
         calls = turn.calls or self._written_calls(turn.text)
         if calls:
             self.attempts.add_remark(turn.text)
-        elif turn.ending in LOST and not self._starts_other_call(turn.text):
+        elif turn.stop_reason in LOST and not self._starts_other_call(turn.text):
             self.attempts.add_broken(turn.text)
         else:
             self.attempts.add_text(turn.text)
-        offered = {tool.name for tool in self.talk.tools}
+        offered = {tool.name for tool in self.conversation.tools}
         for _, name, arguments in calls:
             text = arguments if isinstance(arguments, str) else json.dumps(arguments)
-            if name == SUBMIT and turn.ending in LOST:
+            if name == SUBMIT and turn.stop_reason in LOST:
                 self.attempts.add_broken(text)
             elif name == SUBMIT:
                 self.attempts.add_submission(arguments)

@@ -19,7 +19,7 @@ def fewest_tokens(text: str) -> int:
     return min(len(_PIECE.findall(text)) * 9 // 10, len(text) // _MOST_CHARACTERS_PER_TOKEN)
 
 
-def require_whole(sent: str, usage: Usage) -> None:
+def check_not_truncated(sent: str, usage: Usage) -> None:
     """`sent` is text that the request held, and `usage` is what the server reported for it."""
     if usage.input < _SMALLEST_CONTEXT:
         return

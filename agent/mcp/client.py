@@ -18,18 +18,25 @@ from ..model import Cancelled, ModelError
 from ..redact import quoted
 from ..settings import McpServer
 from ..tools.interface import Tool, ToolResult
-from .client_transports import PATIENCE, Check, Http, Pipes, ServerFailure, SessionEnded
+from .client_transports import (
+    REPLY_TIMEOUT,
+    Check,
+    HttpTransport,
+    ServerFailure,
+    SessionEnded,
+    StdioTransport,
+)
 from .server import NO_METHOD, VERSIONS, Json
 
 MOST_PAGES = 50
 LONGEST_NAME = 50  # Services take 64 characters, and Claude Code adds a prefix.
 
 
-class Silent(ServerFailure):
+class NoReply(ServerFailure):
     """No reply in time."""
 
 
-class Client:
+class McpClient:
     def __init__(self, name: str, settings: McpServer) -> None:
         self.name, self.settings = name, settings
         self.specs: list[Tool] = []
@@ -37,12 +44,14 @@ class Client:
         self._numbers = itertools.count(1)
         self._turn = threading.Lock()
         self._closed = threading.Event()
-        self._channel: Pipes | Http | None = None
+        self._transport: StdioTransport | HttpTransport | None = None
 
     def connect(self) -> None:
         try:
-            self._channel = (Pipes if self.settings.command else Http)(self.settings)
-            self._greet()
+            self._transport = (StdioTransport if self.settings.command else HttpTransport)(
+                self.settings
+            )
+            self._initialize()
             listed = {tool["name"]: tool for tool in self._listing()}
             if missing := set(self.settings.tools) - set(listed):
                 raise ServerFailure(f"it has no {', '.join(missing)}, only {', '.join(listed)}")
@@ -51,7 +60,7 @@ class Client:
             self.close()
             raise ServerFailure(
                 f"The MCP server {self.name} cannot be used: {quoted(str(error), 1000)}. "
-                f"Mend or remove `mcp_servers.{self.name}` in your config."
+                f"Fix or remove `mcp_servers.{self.name}` in your config."
             ) from None
 
     def call(self, name: str, arguments: Json) -> ToolResult:
@@ -61,7 +70,7 @@ class Client:
                 try:
                     result = self._ask("tools/call", request)
                 except SessionEnded:
-                    self._greet()
+                    self._initialize()
                     result = self._ask("tools/call", request)
             parts = [part.get("resource", part) for part in result.get("content", ())]
             text = "\n".join(part.get("text") or part.get("uri") or "(not text)" for part in parts)
@@ -73,17 +82,17 @@ class Client:
 
     def close(self) -> None:
         self._closed.set()
-        if self._channel:
-            self._channel.close()
+        if self._transport:
+            self._transport.close()
 
-    def _greet(self) -> None:
-        assert self._channel
+    def _initialize(self) -> None:
+        assert self._transport
         about = {"name": "revgraph", "version": "0"}
         hello = {"protocolVersion": VERSIONS[0], "capabilities": {}, "clientInfo": about}
         version = self._ask("initialize", hello)["protocolVersion"]
         if version not in VERSIONS:
             raise ServerFailure(f"it speaks MCP {version}, and we speak {', '.join(VERSIONS)}")
-        self._channel.agree_on(version)
+        self._transport.agree_on(version)
         self._tell({"method": "notifications/initialized"})
 
     def _listing(self) -> Iterator[Json]:
@@ -104,11 +113,11 @@ class Client:
         return Tool(name, tool.get("description") or own, {"properties": {}} | tool["inputSchema"])
 
     def _ask(self, method: str, parameters: Json) -> Json:
-        assert self._channel
+        assert self._transport
         number = next(self._numbers)
         request = {"jsonrpc": "2.0", "id": number, "method": method, "params": parameters}
         try:
-            for line in self._channel.ask(request, self._within(PATIENCE)):
+            for line in self._transport.ask(request, self._within(REPLY_TIMEOUT)):
                 match parse_json(line):
                     case {"id": theirs, "method": "ping"}:
                         self._tell({"id": theirs, "result": {}})
@@ -119,7 +128,7 @@ class Client:
                         return result
                     case {"id": ours, "error": error} if ours in (number, None):
                         raise ServerFailure(quoted(str(error)))
-        except Silent:
+        except NoReply:
             if method != "initialize":
                 with suppress(ServerFailure):
                     self._tell(
@@ -129,8 +138,8 @@ class Client:
         raise ServerFailure("its reply is not MCP")
 
     def _tell(self, message: Json) -> None:
-        assert self._channel
-        self._channel.tell({"jsonrpc": "2.0"} | message, self._within(10))
+        assert self._transport
+        self._transport.tell({"jsonrpc": "2.0"} | message, self._within(10))
 
     def _within(self, seconds: float) -> Check:
         deadline = time.monotonic() + seconds
@@ -139,6 +148,6 @@ class Client:
             if self._closed.is_set():
                 raise Cancelled
             if time.monotonic() > deadline:
-                raise Silent(f"no reply in {seconds} s")
+                raise NoReply(f"no reply in {seconds} s")
 
         return check

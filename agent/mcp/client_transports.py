@@ -24,7 +24,7 @@ from .server import LARGEST_MESSAGE, Json
 
 Check = Callable[[], None]  # called often, and raises to end a wait
 
-PATIENCE = 60  # seconds for any one reply
+REPLY_TIMEOUT = 60  # seconds for any one reply
 SESSION, VERSION = "Mcp-Session-Id", "MCP-Protocol-Version"
 
 
@@ -33,10 +33,10 @@ class ServerFailure(ModelError):
 
 
 class SessionEnded(ServerFailure):
-    """The server has forgotten us, and must be greeted again."""
+    """The server has ended our session, so we must initialize again."""
 
 
-class Pipes:
+class StdioTransport:
     def __init__(self, settings: McpServer) -> None:
         name, *arguments = settings.command
         # Not the checkout: `npx` and `python -m` would run code that they find there.
@@ -45,7 +45,7 @@ class Pipes:
         self._child = ChildProcess([program, *arguments], folder, environment(*settings.env))
 
     def agree_on(self, version: str) -> None:
-        """Only HTTP repeats the version."""
+        """Nothing to do: only HTTP sends the protocol version with each message."""
 
     def tell(self, message: Json, check: Check) -> None:
         self._child.send(json.dumps(message) + "\n")
@@ -61,7 +61,7 @@ class Pipes:
         self._child.stop(grace=0.5)
 
 
-class Http:
+class HttpTransport:
     def __init__(self, settings: McpServer) -> None:
         headers = {"Accept": "application/json, text/event-stream"}
         if variable := settings.token_env:
@@ -92,7 +92,9 @@ class Http:
 
     def _post(self, message: Json) -> Iterator[str]:
         try:
-            with self._client.stream("POST", self._url, json=message, timeout=PATIENCE) as response:
+            with self._client.stream(
+                "POST", self._url, json=message, timeout=REPLY_TIMEOUT
+            ) as response:
                 self._require_success(response)
                 if session := response.headers.get(SESSION):
                     self._client.headers[SESSION] = session

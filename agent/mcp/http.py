@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
 from typing import Any, NamedTuple
 
-from .server import LARGEST_MESSAGE, VERSIONS, Server
+from .server import LARGEST_MESSAGE, VERSIONS, ToolServer
 
 
 class ServerAddress(NamedTuple):
@@ -26,7 +26,7 @@ class _Listener(ThreadingTCPServer):
 
 
 @contextmanager
-def serve_http(server: Server) -> Iterator[ServerAddress]:
+def serve_http(server: ToolServer) -> Iterator[ServerAddress]:
     token = secrets.token_urlsafe(32)
 
     class Handler(BaseHTTPRequestHandler):

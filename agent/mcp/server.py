@@ -1,4 +1,4 @@
-"""An MCP server for whatever tools it is handed, apart from how messages travel.
+"""An MCP server for any set of tools, independent of the transport.
 
 It uses only the standard library: a client waits for it to start, and gives up on a slow one.
 """
@@ -19,12 +19,16 @@ LARGEST_MESSAGE = 4_000_000  # bytes, over HTTP
 NOT_JSON, BAD_REQUEST, NO_METHOD, BAD_PARAMETERS = -32700, -32600, -32601, -32602
 
 
-class Server:
+class ToolServer:
     def __init__(
-        self, tools: Tools, version: str = "0", instructions: str = "", acting: Collection[str] = ()
+        self,
+        tools: Tools,
+        version: str = "0",
+        instructions: str = "",
+        writing_tools: Collection[str] = (),
     ) -> None:
-        """`acting` names the tools that do more than read."""
-        self._acting = acting
+        """`writing_tools` names the tools that are not read-only."""
+        self._writing_tools = writing_tools
         self.tools, self.version, self.instructions = tools, version, instructions
 
     def respond(self, data: bytes) -> bytes | None:
@@ -85,9 +89,9 @@ class Server:
                 "inputSchema": tool.parameters,
                 # Without hints a client must take a tool to be destructive, and to reach outside.
                 "annotations": {
-                    "readOnlyHint": tool.name not in self._acting,
+                    "readOnlyHint": tool.name not in self._writing_tools,
                     "destructiveHint": False,
-                    "openWorldHint": tool.name in self._acting,
+                    "openWorldHint": tool.name in self._writing_tools,
                 },
             }
             for tool in self.tools.specs

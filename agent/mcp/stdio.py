@@ -9,12 +9,12 @@ import threading
 import time
 from contextlib import suppress
 
-from .server import Server
+from .server import ToolServer
 
 LAST_CALLS = 3  # seconds that running calls get once the input has ended
 
 
-def serve_stdio(server: Server) -> None:
+def serve_stdio(server: ToolServer) -> None:
     sys.stdout.flush()
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     with open(os.devnull) as nothing:

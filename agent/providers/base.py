@@ -1,4 +1,4 @@
-"""What every provider shares: its lane, its budget, stopping, and the form of its errors."""
+"""What every provider shares: its concurrency limit, its budget, stopping, and its errors."""
 
 import os
 import threading
@@ -14,7 +14,7 @@ from ...indexer.base.events import Event, Listener, ignore
 from ...indexer.base.text import printable
 from ..loop.answer import Json
 from ..model import (
-    TICK,
+    POLL_SECONDS,
     Answer,
     BudgetTracker,
     Cancelled,
@@ -31,7 +31,8 @@ from ..settings import Endpoint
 
 LONGEST_PROMPT = 240_000  # characters; reviews get worse well before a large context is full
 
-_lanes: dict[tuple[str, str, str, int], threading.Semaphore] = {}
+# One semaphore for each endpoint, shared by all providers in the process that use it.
+_slots: dict[tuple[str, str, str, int], threading.Semaphore] = {}
 _made: "WeakSet[Provider]" = WeakSet()
 _made_lock = threading.Lock()
 
@@ -42,22 +43,26 @@ class ModelTarget(NamedTuple):
     endpoint_name: str
     endpoint: Endpoint
     model: str
-    # A worker has a lane of its own: the reviewer that waits for it holds the other.
+    # A worker has slots of its own, since the reviewer that waits for it holds one already.
     role: str = "reviewer"
+
+    @property
+    def name(self) -> str:
+        return f"{self.endpoint_name}/{self.model}".rstrip("/")
 
 
 class Provider(ABC):
     concurrency: ClassVar[int] = 4
 
     def __init__(self, target: ModelTarget) -> None:
-        self.label, self.endpoint, self.model, role = target
-        self.name = f"{self.label}/{self.model}".rstrip("/")
+        self.label, self.endpoint, self.model = target.endpoint_name, target.endpoint, target.model
+        self.name = target.name
         self.key = os.environ.get(self.endpoint.api_key_env, "").strip()
         keep_secret(self.key)
         self.closed = threading.Event()
         width = self.endpoint.concurrency or self.concurrency
-        key = (role, self.label, self.endpoint.base_url, width)
-        self.lane = _lanes.setdefault(key, threading.Semaphore(width))
+        key = (target.role, self.label, self.endpoint.base_url, width)
+        self._slots = _slots.setdefault(key, threading.Semaphore(width))
         with _made_lock:
             _made.add(self)
 
@@ -74,31 +79,31 @@ class Provider(ABC):
 
     @abstractmethod
     def converse(
-        self, task: Task[Answer], allowance: BudgetTracker, listener: Listener
+        self, task: Task[Answer], tracker: BudgetTracker, listener: Listener
     ) -> ModelReply[Answer]: ...
 
     def run(self, task: Task[Answer], listener: Listener = ignore) -> ModelReply[Answer]:
-        with self._in_lane(task, listener):
-            allowance = BudgetTracker(task.budget, task.allowance)
-            if task.allowance and (spent := task.allowance.exhausted()):
+        with self._holding_slot(task, listener):
+            tracker = BudgetTracker(task.budget, task.tracker)
+            if task.tracker and (spent := task.tracker.exhausted()):
                 raise OutOfBudget(f"The review ran out of {spent}. Raise `review_budget`.")
             listener(Event(task.name, f"{task.name}: asking {self.name}"))
             try:
                 with self.named_errors():
-                    reply = self.converse(task, allowance, listener)
+                    reply = self.converse(task, tracker, listener)
             except ModelError as error:
-                error.usage = allowance.usage
+                error.usage = tracker.usage
                 raise
         model = f"{self.label}/{printable(reply.model)}" if reply.model else self.name
-        return replace(reply, model=model, usage=allowance.usage, tools=reply.tools or task.tools)
+        return replace(reply, model=model, usage=tracker.usage, tools=reply.tools or task.tools)
 
     def close(self) -> None:
         self.closed.set()
 
-    def stop_if_due(self, allowance: BudgetTracker | None) -> None:
+    def raise_if_stopped(self, tracker: BudgetTracker | None) -> None:
         if self.closed.is_set():
             raise Cancelled
-        if allowance and allowance.seconds_left() <= 0:
+        if tracker and tracker.seconds_left() <= 0:
             raise OutOfBudget(
                 "no answer in time. Raise `seconds` in `pass_budget` or `review_budget`."
             )
@@ -116,17 +121,17 @@ class Provider(ABC):
             raise
 
     @contextmanager
-    def _in_lane(self, task: Task[Answer], listener: Listener) -> Iterator[None]:
-        self.stop_if_due(None)
-        if not self.lane.acquire(blocking=False):
+    def _holding_slot(self, task: Task[Answer], listener: Listener) -> Iterator[None]:
+        self.raise_if_stopped(None)
+        if not self._slots.acquire(blocking=False):
             listener(Event(task.name, f"{task.name}: waiting for {self.label}"))
-            while not self.lane.acquire(timeout=TICK):
+            while not self._slots.acquire(timeout=POLL_SECONDS):
                 with self.named_errors():
-                    self.stop_if_due(task.allowance)
+                    self.raise_if_stopped(task.tracker)
         try:
             yield
         finally:
-            self.lane.release()
+            self._slots.release()
 
 
 def close_all() -> None:
@@ -137,15 +142,15 @@ def close_all() -> None:
         provider.close()
 
 
-def part_of(holder: Json, key: str) -> Json:
-    """An object of token counts. Whatever stands in its place must not cost us the answer."""
+def dict_at(holder: Json, key: str) -> Json:
+    """The object at `key`, or {}. Malformed token counts must not make us lose the answer."""
     found = holder.get(key)
     return found if isinstance(found, dict) else {}
 
 
 def anthropic_usage(message: Json, cost: Any = None) -> Usage:
-    """Its API and Claude Code both count the cache apart from the input."""
-    counts = part_of(message, "usage")
+    """Anthropic's API and Claude Code both count cached tokens apart from the input."""
+    counts = dict_at(message, "usage")
     fresh, written, read, output = (
         token_count(counts.get(f"{kind}_tokens"))
         for kind in ("input", "cache_creation_input", "cache_read_input", "output")

@@ -56,12 +56,12 @@ def choose_model(
     wanted = settings.mcp_servers if own_servers else {}
     if not (model and (settings.worker or wanted)):
         return model
-    from ..mcp.client import Client
+    from ..mcp.client import McpClient
     from .extra_tools import ModelWithExtraTools
 
     workers = targets(settings, settings.worker) if settings.worker else []
     worker = _chained([target._replace(role="worker") for target in workers])
-    return ModelWithExtraTools(model, worker, [Client(*server) for server in wanted.items()])
+    return ModelWithExtraTools(model, worker, [McpClient(*server) for server in wanted.items()])
 
 
 def with_model_flags(
@@ -115,7 +115,7 @@ def endpoint_named(settings: ModelSettings, name: str) -> Endpoint:
 
 
 def _keep_secrets(settings: ModelSettings) -> None:
-    """Before any prompt is written, and also those of endpoints and servers that go unused."""
+    """Register every key that the settings name for redaction, even if it goes unused."""
     endpoints, servers = settings.endpoints.values(), settings.mcp_servers.values()
     names = [*(each.api_key_env for each in endpoints), *(each.token_env for each in servers)]
     for pattern in (pattern for each in (*endpoints, *servers) for pattern in each.env):
@@ -166,6 +166,7 @@ def _expand(
 
 
 def _stays_with(provider: str, settings: ModelSettings, name: str) -> bool:
+    """Whether the model `name` still makes sense after a switch to `provider`."""
     before = "" if settings.provider == "none" else settings.provider
     try:
         found = targets(replace(settings, provider=before, base_url=""), name)
@@ -175,7 +176,7 @@ def _stays_with(provider: str, settings: ModelSettings, name: str) -> bool:
 
 
 def _is_routed(settings: ModelSettings, prefix: str) -> bool:
-    """A router's own names look like ours: there, anthropic/x is a model, not our provider."""
+    """Whether `prefix/` is part of a model's name, as in OpenRouter's `anthropic/claude`."""
     if not settings.provider or prefix in settings.endpoints:
         return False
     endpoint = endpoint_named(settings, settings.provider)

@@ -1,4 +1,4 @@
-"""A model with help: a cheap worker for legwork, and the user's own MCP servers.
+"""Give a model more tools: `delegate`, which asks a cheaper model, and the user's MCP servers.
 
 Invariant: the worker reads with tools of its own, so nothing that only it saw is in the ledger.
 """
@@ -19,7 +19,7 @@ from ..redact import redact
 from ..tools.interface import Tool, ToolResult, Tools
 
 if TYPE_CHECKING:
-    from ..mcp.client import Client
+    from ..mcp.client import McpClient
 
 RESULT_CAP = 12_000
 WORKER_STEPS = 12
@@ -55,7 +55,7 @@ class WorkerAnswer(BaseModel):
 
 
 class ModelWithExtraTools:
-    def __init__(self, model: Model, worker: Model | None, servers: list[Client]) -> None:
+    def __init__(self, model: Model, worker: Model | None, servers: list[McpClient]) -> None:
         self.model, self.worker, self.servers = model, worker, servers
         self.name = model.name
         self._connecting = threading.Lock()
@@ -68,16 +68,16 @@ class ModelWithExtraTools:
         if not (task.tools and task.tools.specs):
             return self.model.run(task, listener)
         self._connect()
-        legwork = BudgetTracker(
-            task.allowance.budget if task.allowance else Budget(), task.allowance
+        worker_tracker = BudgetTracker(
+            task.tracker.budget if task.tracker else Budget(), task.tracker
         )
-        tools = _Extended(task.tools, self, replace(task, allowance=legwork), listener)
+        tools = _Extended(task.tools, self, replace(task, tracker=worker_tracker), listener)
         try:
             reply = self.model.run(replace(task, tools=tools), listener)
         except ModelError as error:
-            error.usage += legwork.usage
+            error.usage += worker_tracker.usage
             raise
-        return replace(reply, usage=reply.usage + legwork.usage, tools=reply.tools.inner)
+        return replace(reply, usage=reply.usage + worker_tracker.usage, tools=reply.tools.inner)
 
     def close(self) -> None:
         for part in filter(None, (self.model, self.worker, *self.servers)):
@@ -97,14 +97,14 @@ class ModelWithExtraTools:
 
 class _Extended:
     def __init__(
-        self, inner: Tools, team: ModelWithExtraTools, task: Task[Any], listener: Listener
+        self, inner: Tools, owner: ModelWithExtraTools, task: Task[Any], listener: Listener
     ) -> None:
-        self.inner, self.team, self.task, self.listener = inner, team, task, listener
+        self.inner, self.owner, self.task, self.listener = inner, owner, task, listener
         own = {tool.name for tool in inner.specs}
-        added = {t.name: (t, s) for s in team.servers for t in s.specs if t.name not in own}
+        added = {t.name: (t, s) for s in owner.servers for t in s.specs if t.name not in own}
         self._servers = {name: server for name, (_, server) in added.items()}
         self.specs = [*inner.specs, *(tool for tool, _ in added.values())]
-        self.specs += [DELEGATE] if team.worker else []
+        self.specs += [DELEGATE] if owner.worker else []
         self._known: dict[str, ToolResult] = {}  # Fresh copies need not pay for these again.
 
     def call(self, name: str, arguments: dict[str, Any], cap: int | None = None) -> ToolResult:
@@ -113,8 +113,8 @@ class _Extended:
             text, is_error = self._known[key]
         elif name in self._servers:
             text, is_error = self._servers[name].call(name, arguments)
-        elif name == DELEGATE.name and self.team.worker:
-            text, is_error = self._delegate(self.team.worker, arguments.get("question"))
+        elif name == DELEGATE.name and self.owner.worker:
+            text, is_error = self._delegate(self.owner.worker, arguments.get("question"))
         else:
             return self.inner.call(name, arguments, cap)
         if not is_error:
@@ -136,11 +136,11 @@ class _Extended:
         whole, name = self.task.budget, f"{self.task.name}, worker"
         budget = Budget(WORKER_STEPS, whole.tokens // 4 or 1, whole.seconds / 6)
         tools = self.inner.fresh()
-        errand = Task(
-            WORKER_BRIEF, question, tools, WorkerAnswer, budget, name, self.task.allowance
+        worker_task = Task(
+            WORKER_BRIEF, question, tools, WorkerAnswer, budget, name, self.task.tracker
         )
         try:
-            reply = worker.run(errand, self.listener)
+            reply = worker.run(worker_task, self.listener)
         except ModelError as error:
             self.listener(Event(name, str(error), finished=True, warning=True))
             return ToolResult(f"The assistant failed, so look for yourself. {error}", True)

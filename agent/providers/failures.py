@@ -65,7 +65,10 @@ def classify(
     wait: float | None = None,
     otherwise: type[ModelError] = ModelError,
 ) -> ModelError:
-    """`details` are the error's codes. Far into a message may stand our own prompt, echoed."""
+    """Turn a service's failure into a typed error. `details` are the error's codes.
+
+    Only the start of `message` is read, because the rest may echo our own prompt.
+    """
     said = quoted(message).rstrip(".") or "no reason given"
     text = f"{said} {details}"
     kind = next((k for k, words in _WORDING.items() if re.search(words, text, re.I)), None)

@@ -22,7 +22,7 @@ from ..model import (
 )
 from .base import Provider
 
-LASTING = (NotInstalled, NotLoggedIn, Truncated, UnknownModel, UsageLimit)
+PERMANENT_ERRORS = (NotInstalled, NotLoggedIn, Truncated, UnknownModel, UsageLimit)
 
 
 class FallbackChain:
@@ -57,7 +57,7 @@ class FallbackChain:
             except ModelError as error:
                 spent += error.usage
                 errors.append(error)
-                if isinstance(error, LASTING):
+                if isinstance(error, PERMANENT_ERRORS):
                     self._given_up[member] = error
                 if member is not self.members[-1]:
                     listener(Event(member.name, str(error), finished=True, warning=True))
@@ -70,7 +70,7 @@ class FallbackChain:
 
 
 def _together(errors: list[ModelError], spent: Usage) -> ModelError:
-    """Of the last one's kind, telling of them all."""
+    """One error with all the messages. It has the type of the last."""
     error = type(errors[-1])("\n".join(map(str, errors)))
     vars(error).update(vars(errors[-1]), usage=spent)
     return error

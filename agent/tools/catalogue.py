@@ -52,7 +52,8 @@ class Scope(NamedTuple):
     def _lines(self, rows: Sequence[ListingRow], start: int, stop: int) -> Iterator[PageLine]:
         at = -1
         for row in rows:
-            at += not row.depth
+            if row.depth == 0:
+                at += 1
             if start <= at < stop:
                 yield self._line(row, at)
 
@@ -73,7 +74,7 @@ class ToolDefinition(NamedTuple):
     description: str
     parameters: dict[str, ToolParameter]
     run: Callable[..., ResultPage]
-    on_change: bool  # it speaks of the change as a whole, so it takes no `side` or `repo`
+    on_change: bool  # whether it is about the whole change, and so takes no `side` or `repo`
 
 
 def tool(

@@ -30,7 +30,9 @@ _PAGE_LINES = 400
 _RANKED_MATCHES = 20_000  # matches past these keep git's order
 _BODY_LINES = 4
 _CREDIT = re.compile(r"(?i)[a-z-]+-by: |change-id: ")  # trailers that say nothing about the code
-_MOST_DEFINITIONS, _SHORT_DEFINITIONS = 4, 150  # of one name that are all shown, and their lines
+# An ambiguous name shows all its definitions if they are this few, with this few lines in all.
+_MOST_DEFINITIONS = 4
+_SHORT_DEFINITIONS = 150
 _PATH_AND_LINES = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?:[-:]L?(\d{1,9}))?")
 
 FILE = text("A file's path from the root of the repository.", required=True)
@@ -98,7 +100,7 @@ def _range_page(view: View, path: str, about: str, start_line: int, end_line: in
 
 
 def _numbered(view: View, path: str, lines: list[str], numbers: range) -> Iterator[PageLine]:
-    """A notebook's outputs are empty lines, of which the first stands for the others."""
+    """A notebook's outputs read as empty lines. Each run of them is shown as one line."""
     is_squeezed = is_notebook(path)
     for _, group in groupby(numbers, lambda at: 0 if is_squeezed and not lines[at - 1] else at):
         run = list(group)
@@ -145,7 +147,7 @@ def grep(
 ) -> ResultPage:
     view = scope.view
     globs = _globs(view, path, glob)
-    matches, total, _ = found = search(
+    found = search(
         view.graph.repository,
         view.tree_to_search(pattern, globs),
         pattern,
@@ -154,6 +156,7 @@ def grep(
         ignore_case=ignore_case,
         limit=max(_RANKED_MATCHES, offset + limit),
     )
+    matches, total = found.matches, found.total
     matches[:_RANKED_MATCHES] = sorted(matches[:_RANKED_MATCHES], key=lambda m: _rank(m.path))
     rows = [
         line_row(RowLocation(view.repo, m.path, m.line), m.text) for m in matches[: offset + limit]
@@ -170,28 +173,29 @@ def grep(
 
 
 def _searched(globs: list[str]) -> str:
-    wanted = ", ".join(one.removeprefix("/") for one in globs if one[0] != "!")
-    unwanted = ", ".join(one[1:] for one in globs if one[0] == "!")
-    return (wanted and f" in {wanted}") + (unwanted and f" outside {unwanted}")
+    wanted = ", ".join(one.removeprefix("/") for one in globs if not one.startswith("!"))
+    unwanted = ", ".join(one.removeprefix("!") for one in globs if one.startswith("!"))
+    where = f" in {wanted}" if wanted else ""
+    return f"{where} outside {unwanted}" if unwanted else where
 
 
 def _with_context(
     matches: Iterable[PageLine], hits: set[tuple[str, int]], view: View, reach: int
 ) -> Iterator[PageLine]:
     """Each match as a numbered passage. One that touches the last goes on from it."""
-    last = ("", 0)
+    last_path, last_line = "", 0
     for match in matches:
         if not match.shows:
             yield match
             continue
         path, at = match.shows[0].path, match.shows[0].start
         lines, start = view.lines(path) or [], max(at - reach, 1)
-        if path == last[0] and start <= last[1] + 1:
-            start = last[1] + 1
+        if path == last_path and start <= last_line + 1:
+            start = last_line + 1
         else:
             yield PageLine(f"--- {one_line(path)}", resume=match.resume)
-        last = path, min(at + reach, len(lines))
-        for line in range(start, last[1] + 1):
+        last_path, last_line = path, min(at + reach, len(lines))
+        for line in range(start, last_line + 1):
             shown = Read(view.repo, view.side, path, line, line)
             mark = ">" if (path, line) in hits else "|"
             yield PageLine(f"{line}{mark} ", lines[line - 1], (shown,), match.resume)
@@ -307,7 +311,8 @@ def git_log(scope: Scope, path: str, limit: int, offset: int) -> ResultPage:
         label = f"{commit.sha[:10]} {commit.date[:10]} {commit.author}: "
         body = [line.rstrip() for line in without_private_keys(commit.body).split("\n")]
         body = [line for line in body if line and not _CREDIT.match(line)]
-        body[_BODY_LINES:] = ["[...]"] if len(body) > _BODY_LINES else []
+        if len(body) > _BODY_LINES:
+            body = [*body[:_BODY_LINES], "[...]"]
         lines += [
             PageLine(label, commit.subject.rstrip(), resume=at),
             *(PageLine("  ", b, resume=at) for b in body),

@@ -56,23 +56,16 @@ def similar(answer: Similar) -> ResultListing:
     count = plural(answer.total, "similar function") if answer.total else "nothing similar found"
     rows = []
     for each in answer.similar:
-        row = symbol_row(each.symbol, answer.repo)
+        row = symbol_row(each.symbol, answer.repo, with_end=False)
         parts = f" (structure {each.structure}, callees {each.callees}, names {each.names})"
-        rows.append(
-            row._replace(
-                label=(
-                    (f"{each.score}% ", "yellow"),
-                    *row.label[: -1 if each.symbol.end > each.symbol.line else None],
-                    (parts, "dim"),
-                )
-            )
-        )
+        label = ((f"{each.score}% ", "yellow"), *row.label, (parts, "dim"))
+        rows.append(row._replace(label=label))
     title = (*symbol_label(answer.target, answer.repo), (f": {count}", ""))
     return ResultListing(title, rows, answer.total, notes_of(answer), tree=True)
 
 
 def sections(impact: Impact, home: str) -> list[ResultListing]:
-    """Only those that have something to say."""
+    """The sections that have rows. `home` is the repository whose name is left out of places."""
     least = "" if impact.complete else "at least "
     found = [
         _section("Breaks", "", _breakage_rows(impact, home)),
@@ -133,10 +126,10 @@ def _unanalysed_rows(impact: Impact) -> Iterator[ListingRow]:
 
 def _changed_rows(impact: Impact, home: str) -> Iterator[ListingRow]:
     for each in by_risk(impact.symbols):
-        count = [(f", {text}", "") for text in [uses_outside(each)] if text]
-        yield ListingRow(
-            ((f"{each.change:<9} ", _STYLES[each.change]), *symbol_label(each.symbol, home), *count)
-        )
+        label = [(f"{each.change:<9} ", _STYLES[each.change]), *symbol_label(each.symbol, home)]
+        if uses := uses_outside(each):
+            label.append((f", {uses}", ""))
+        yield ListingRow(tuple(label))
 
 
 def _dependent_rows(impact: Impact, home: str) -> Iterator[ListingRow]:

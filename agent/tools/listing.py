@@ -76,7 +76,7 @@ def outline(answer: Outline) -> ResultListing:
 
 
 def callers(answer: Callers, possible: bool, how: str) -> ResultListing:
-    """`possible` lists what is not known in place of the known uses. `how` says how to ask so."""
+    """With `possible`, list the possible uses instead. `how` is the option that asks for them."""
     if possible:
         return _possible_callers(answer)
     counts = [plural(answer.total, "use") if answer.total else "no resolved use"]
@@ -102,7 +102,7 @@ def callers(answer: Callers, possible: bool, how: str) -> ResultListing:
 
 
 def _mentions_shown(answer: Callers) -> list[Mention]:
-    """Beside resolved uses, a word in a sentence is only counted."""
+    """If there are resolved uses, only the mentions that are likely to be uses are listed."""
     if not answer.total:
         return answer.mentions[:_MENTIONS_SHOWN]
     if len(answer.callers) < answer.total:
@@ -174,10 +174,10 @@ def line_row(place: RowLocation, code: str) -> ListingRow:
     return ListingRow(place_label(place, place.repo), code, place)
 
 
-def symbol_row(symbol: Symbol, home: str) -> ListingRow:
+def symbol_row(symbol: Symbol, home: str, with_end: bool = True) -> ListingRow:
     place = RowLocation(symbol.repo, symbol.path, symbol.line)
     name = ((f" {symbol.kind} ", "dim"), (one_line(symbol.symbol), "bold"))
-    length = [(f" (to line {symbol.end})", "dim")] if symbol.end > symbol.line else []
+    length = [(f" (to line {symbol.end})", "dim")] if with_end and symbol.end > symbol.line else []
     return ListingRow((*place_label(place, home), *name, *length), symbol.text, place)
 
 

@@ -7,7 +7,7 @@ first call, and a graph is kept for as long as its revision stays the same.
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from ...graph.graph import Graph
 from ...indexer.base.config import Config
@@ -19,12 +19,20 @@ from .page import clean
 from .toolbox import Toolbox, offered, specs_of
 from .withholding import SETTING, following_renames, with_list_on_disk
 
-Ends = Callable[[Repository], tuple[Revision, Revision]]
+
+class BranchChange(NamedTuple):
+    """What `get_diff` and `impact` compare."""
+
+    base: Revision
+    head: Revision
+    description: str  # names the base; it is the first line of their results
 
 
 class LiveTools:
-    def __init__(self, repo: str | None, config: Config, change: Ends) -> None:
-        """`change` pins base and head. Only the calls that need a base ask it, or fail with it."""
+    def __init__(
+        self, repo: str | None, config: Config, change: Callable[[Repository], BranchChange]
+    ) -> None:
+        """Only the tools that need a base call `change`, so only they fail if it raises."""
         self._repo, self._config, self._change = repo, config, change
         self._offered = offered("graph", has_base=True)
         self.specs = specs_of(self._offered)
@@ -37,40 +45,55 @@ class LiveTools:
 
     def call(self, name: str, arguments: dict[str, Any], cap: int | None = None) -> ToolResult:
         with self._lock:
-            while True:
-                was_open = self._repository is not None
+            if self._repository:
                 try:
-                    return self._toolbox(name, arguments).call(name, arguments, cap)
-                except UserError as error:
+                    return self._call(name, arguments, cap)
+                except UserError:
                     self._close()  # The cache may have been cleared under what we held open.
-                    if not was_open:
-                        return ToolResult(clean(str(error)), is_error=True)
+            try:
+                return self._call(name, arguments, cap)
+            except UserError as error:
+                self._close()
+                return ToolResult(clean(str(error)), is_error=True)
 
     def _close(self) -> None:
         for part in filter(None, (*self._graphs.values(), self._repository)):
             part.close()
         self._repository, self._graphs = None, {}
 
-    def _toolbox(self, name: str, arguments: dict[str, Any]) -> Toolbox:
+    def _call(self, name: str, arguments: dict[str, Any], cap: int | None) -> ToolResult:
         repository = self._repository = self._repository or Repository.open(self._repo)
         tool = self._offered.get(name)
         if tool and not tool.on_change and "side" not in arguments:
-            head = repository.revision(None)
-            config = self._config_at(repository, head)
-            if config.lists(SETTING):
-                with suppress(UserError):  # Without a base, no file counts as moved.
-                    config = following_renames(config, repository, *self._change(repository))
-            graph = self._graph(repository, "head", head, config)
-            graph.revision = head  # The same tree, but other files may be left out by now.
-            return Toolbox(graph)
-        base, head = self._change(repository)
-        # The head's settings govern both sides, or the base would show what is ignored by now.
+            return self._head_toolbox(repository).call(name, arguments, cap)
+        change = self._change(repository)
+        needs_diff = bool(tool and tool.on_change)
+        result = self._change_toolbox(repository, change, needs_diff).call(name, arguments, cap)
+        if not needs_diff:
+            return result
+        return result._replace(text=f"{clean(change.description)}\n{result.text}")
+
+    def _head_toolbox(self, repository: Repository) -> Toolbox:
+        head = repository.revision(None)
         config = self._config_at(repository, head)
-        config = following_renames(config, repository, base, head)
+        if config.lists(SETTING):
+            with suppress(UserError):  # Without a base, no file counts as moved.
+                change = self._change(repository)
+                config = following_renames(config, repository, change.base, change.head)
+        graph = self._graph(repository, "head", head, config)
+        graph.revision = head  # The same tree, but other files may be left out by now.
+        return Toolbox(graph)
+
+    def _change_toolbox(
+        self, repository: Repository, change: BranchChange, needs_diff: bool
+    ) -> Toolbox:
+        # The head's settings govern both sides, or the base would show what is ignored by now.
+        config = self._config_at(repository, change.head)
+        config = following_renames(config, repository, change.base, change.head)
         return Toolbox(
-            self._graph(repository, "head", head, config),
-            self._graph(repository, "base", base, config),
-            diffs=None if tool and tool.on_change else (),
+            self._graph(repository, "head", change.head, config),
+            self._graph(repository, "base", change.base, config),
+            diffs=None if needs_diff else (),
         )
 
     def _config_at(self, repository: Repository, head: Revision) -> Config:

@@ -65,7 +65,7 @@ def _with_note(page: ResultPage, tool: str, view: View) -> ResultPage:
 def _withheld_note(view: View) -> str:
     paths = view.graph.withheld if isinstance(view.graph, ModelGraph) else []
     names = some_of([one_line(path) for path in paths], 3)
-    return names and f"Not looked at, as review.ignore withholds them: {names}."
+    return f"Not looked at, as review.ignore withholds them: {names}." if names else ""
 
 
 class Toolbox:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from ...indexer.base.errors import UserError
 from ...indexer.base.spelling import nearest
 from ...indexer.base.text import decode, one_line, split_lines
-from ..redact import redact, telltale, without_private_keys
+from ..redact import redact, secret_pattern, without_private_keys
 from .ledger import Side
 from .withholding import for_models, withheld_by
 
@@ -50,9 +50,9 @@ class View:
         return split_lines(without_private_keys(decode(data)))
 
     def tree_to_search(self, pattern: str, globs: list[str]) -> str:
-        """Redacted, or patterns could spell a credential out by matching or by failing to."""
+        """A tree without credentials. A search of the real one could spell them out by matching."""
         where = (self.graph.repository, self.graph.revision, tuple(globs))
-        sign = telltale()
+        sign = secret_pattern()
         try:
             return _redacted_tree(*where, sign, fixed=False)
         except UserError as error:

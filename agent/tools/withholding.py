@@ -33,7 +33,7 @@ def with_list_of(other: Config, config: Config) -> Config:
 
 
 def with_list_on_disk(config: Config, repository: Repository) -> Config:
-    """The user counts on the clone's own list, even if git ignores its file or it is a link."""
+    """Also obey the list in the clone's config file, even if git ignores it or it is a link."""
     if not (clone := repository.clone):
         return config
     on_disk = config.for_repository(repository.name, lambda path: read_file(str(clone / path)))
@@ -89,7 +89,7 @@ class ModelGraph(Graph):
 
 
 def for_models(graph: Graph) -> Graph:
-    """The graph itself, if it is fit for models as it is."""
+    """A graph without the withheld files. It is `graph` itself if nothing can be withheld."""
     if isinstance(graph, ModelGraph):
         return graph
     with graph.lock:

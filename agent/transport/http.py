@@ -12,14 +12,15 @@ from typing import TypeVar
 
 import httpx
 
-from ..model import TICK
+from ..model import POLL_SECONDS
 
 Value = TypeVar("Value")
 
 # Routers forget a connection that is silent for a few minutes, as it is while a model thinks.
 _IDLE = getattr(socket, "TCP_KEEPIDLE", None) or getattr(socket, "TCP_KEEPALIVE", None)
 _KEEP_ALIVE = [(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)]
-_KEEP_ALIVE += [(socket.IPPROTO_TCP, _IDLE, 60)] if _IDLE else []
+if _IDLE:
+    _KEEP_ALIVE.append((socket.IPPROTO_TCP, _IDLE, 60))
 
 
 def is_loopback(url: str) -> bool:
@@ -77,7 +78,7 @@ def redirection(response: httpx.Response) -> str:
 
 
 def interruptibly(work: Callable[[], Value], check: Callable[[], None]) -> Value:
-    """Nothing interrupts a blocked read, so it gets a thread that is left if `check` raises."""
+    """Run `work` on a thread, and abandon it if `check` raises: a blocked read can't be stopped."""
     pending: Future[Value] = Future()
 
     def run() -> None:
@@ -88,7 +89,7 @@ def interruptibly(work: Callable[[], Value], check: Callable[[], None]) -> Value
 
     check()
     threading.Thread(target=run, daemon=True).start()
-    while not wait([pending], TICK).done:
+    while not wait([pending], POLL_SECONDS).done:
         check()
     if pending.exception():
         check()  # Being stopped is the likelier cause.

@@ -17,19 +17,40 @@ from pathlib import Path
 
 from ...indexer.base.processes import kill_group
 from ...indexer.base.text import decode
-from ..model import TICK
+from ..model import POLL_SECONDS
 from ..redact import redact
 
 # What any program needs to find its files, its keyring and the network. No tokens.
-HARMLESS = (
-    *("PATH", "HOME", "USER", "LOGNAME", "LANG", "LC_*", "TZ", "TMPDIR", "XDG_*", "DBUS_SESSION_*"),
-    *("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "SSL_CERT_*", "NODE_EXTRA_CA_CERTS"),
-    *("SYSTEMROOT", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "PATHEXT", "COMSPEC", "TEMP", "TMP"),
+BASIC_VARIABLES = (
+    "PATH",
+    "HOME",
+    "USER",
+    "LOGNAME",
+    "LANG",
+    "LC_*",
+    "TZ",
+    "TMPDIR",
+    "XDG_*",
+    "DBUS_SESSION_*",
+    "HTTP_PROXY",
+    "HTTPS_PROXY",
+    "ALL_PROXY",
+    "NO_PROXY",
+    "SSL_CERT_*",
+    "NODE_EXTRA_CA_CERTS",
+    "SYSTEMROOT",
+    "USERPROFILE",
+    "APPDATA",
+    "LOCALAPPDATA",
+    "PATHEXT",
+    "COMSPEC",
+    "TEMP",
+    "TMP",
 )
 
 
 def environment(*also: str) -> dict[str, str]:
-    patterns = [pattern.upper() for pattern in (*HARMLESS, *also)]
+    patterns = [pattern.upper() for pattern in (*BASIC_VARIABLES, *also)]
     return {
         name: value
         for name, value in os.environ.items()
@@ -67,7 +88,7 @@ class ChildProcess:
         while True:
             check()
             try:
-                line = self._output.get(timeout=TICK)
+                line = self._output.get(timeout=POLL_SECONDS)
             except queue.Empty:
                 continue
             if line is None:
@@ -109,7 +130,10 @@ class ChildProcess:
 
 
 def _guard(group: int) -> "subprocess.Popen[bytes] | None":
-    """Ends the group if we are killed, which closes its input: a model would go on spending."""
+    """A shell that kills the process group if we are killed, so that no model goes on spending.
+
+    It waits on its input, which closes when this process ends.
+    """
     if not os.path.exists("/bin/sh"):
         return None
     command = ["/bin/sh", "-c", f"read _; kill -s KILL -- -{group}"]

@@ -2,11 +2,11 @@ from importlib.metadata import version
 
 import click
 
-from ...agent.mcp.server import Server
+from ...agent.mcp.server import ToolServer
 from ...agent.mcp.stdio import serve_stdio
-from ...agent.tools.live import LiveTools
+from ...agent.tools.live import BranchChange, LiveTools
 from ...indexer.base.events import ignore
-from ...indexer.git.repository import Repository, Revision
+from ...indexer.git.repository import Repository
 from ...review.watch.settings import WatchSettings
 from ..app import App
 from ..arguments.options import repo_option
@@ -33,14 +33,16 @@ def mcp(app: App, repo: str | None, base: str | None) -> None:
     agent can also ask the watch for reviews.
     """
 
-    def change(repository: Repository) -> tuple[Revision, Revision]:
+    def change(repository: Repository) -> BranchChange:
         from ...review.change import ReviewRequest, resolve_change
 
-        return resolve_change(repository, ReviewRequest(base=base), ignore).change.revisions()
+        resolved = resolve_change(repository, ReviewRequest(base=base), ignore)
+        lines = [f"Change: {resolved.change.span}", *resolved.notes, *resolved.problems]
+        return BranchChange(*resolved.change.revisions(), description="\n".join(lines))
 
     tools, acting = LiveTools(repo, app.config, change), ()
     if app.config.section(WatchSettings).watch.repos:
         from ...review.watch.tools import WithQueue
 
         tools, acting = WithQueue(tools, app.config), WithQueue.ACTING
-    serve_stdio(Server(tools, version("revgraph"), INSTRUCTIONS, acting))
+    serve_stdio(ToolServer(tools, version("revgraph"), INSTRUCTIONS, acting))

@@ -1,4 +1,4 @@
-"""On a first review at a terminal, offer the models that are at hand, and remember the answer.
+"""On a first review at a terminal, offer the models that work here, and remember the answer.
 
 Invariant: without a person's answer nothing is chosen, and nothing else in their config changes.
 """
@@ -21,19 +21,25 @@ def offer_provider(config: Config, file: Path | None = None) -> Config:
     settings = config.section(ModelSettings)
     if settings.provider or settings.model or settings.base_url or not _attended():
         return config
-    from ...agent.providers.discovery import offers
+    from ...agent.providers.discovery import free_options
     from ...indexer.base.config_edit import own_file, plan_edit
 
-    if not (found := offers(settings)):
+    if not (found := free_options(settings)):
         return config
     print_text(("No model is set up yet.", "bold"), " These were found:", err=True)
-    for number, (provider, model, about) in enumerate(found, 1):
-        name = f"{provider}/{model}".rstrip("/")
-        print_text(f"  {number}  ", (name, "cyan"), f"  {about}", err=True)
+    for number, option in enumerate(found, 1):
+        about = "runs on this computer"
+        if option.receiver:
+            about = f"uses your subscription; code is sent to {option.receiver}"
+        print_text(f"  {number}  ", (option.name, "cyan"), f"  {about}", err=True)
     print_text("  0  ", ("none", "cyan"), "  check changes against the graph only", err=True)
     number = click.prompt("Review with", type=click.IntRange(0, len(found)), err=True)
-    provider, model, _ = found[number - 1] if number else ("none", "", "")
-    choice = {"provider": provider} | ({"model": model} if model else {})
+    choice = {"provider": "none"}
+    if number:
+        option = found[number - 1]
+        choice["provider"] = option.provider
+        if option.model:
+            choice["model"] = option.model
     path = own_file(file)
     try:
         plan_edit(path, choice, sections).write()

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed, wait
 from typing import TypeVar
 
-from ...agent.model import TICK, Cancelled
+from ...agent.model import POLL_SECONDS, Cancelled
 from ...agent.providers.base import close_all
 from ...agent.redact import redact
 from ...indexer.base.config import Config
@@ -107,7 +107,7 @@ def run_all(
         except BaseException:
             stopping.set()
             running = [future for future in futures if not future.cancel()]
-            while wait(running, TICK).not_done:
+            while wait(running, POLL_SECONDS).not_done:
                 close_all()
                 stop_fetches()
             raise

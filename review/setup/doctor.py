@@ -11,8 +11,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from ...agent.mcp.client import Client
-from ...agent.providers.discovery import survey
+from ...agent.mcp.client import McpClient
+from ...agent.providers.discovery import provider_statuses
 from ...agent.settings import McpServer, ModelSettings
 from ...indexer.base.config import Config
 from ...indexer.base.errors import UserError
@@ -43,7 +43,7 @@ def checkup(load_config: Callable[[], Config]) -> Iterator[Diagnostic]:
     try:
         config = load_config()
         settings = config.section(ModelSettings)
-        statuses = survey(settings)
+        statuses = provider_statuses(settings)
     except UserError as error:
         yield Diagnostic("config", "problem", str(error))
         return
@@ -106,6 +106,6 @@ def _repository_files(config: Config) -> str:
 
 
 def _mcp_server(name: str, server: McpServer) -> str:
-    with closing(Client(name, server)) as client:
+    with closing(McpClient(name, server)) as client:
         client.connect()
         return ", ".join(tool.name for tool in client.specs)

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from revgraph.agent import model as model_module
-from revgraph.agent.loop.conversation import FOLDED
+from revgraph.agent.loop.conversation import DROPPED
 from revgraph.agent.model import (
     BadAnswer,
     Budget,
@@ -114,7 +114,7 @@ def test_a_small_context_folds_old_results_and_the_review_goes_on():
     assert reply.exhausted == ""
     assert requests[0].body["options"]["num_ctx"] == 8192
     assert max(len(json.dumps(request.body["messages"])) for request in requests) < 8192 * 3
-    assert requests[-1].results[0] == FOLDED
+    assert requests[-1].results[0] == DROPPED
     assert requests[-1].results[-1].startswith("<0>")  # A folded result may be asked for again.
     sent = {result for request in requests for result in request.results}
     assert len(shelf.given) == 21 and set(shelf.given) <= sent
@@ -129,7 +129,7 @@ def test_with_no_room_no_tool_runs():
 def test_an_overflow_folds_only_what_the_model_has_seen():
     reads = [call("read", path="a"), call("read", path="b")]
     _, requests = play([*reads, Fail(400, TOO_LONG), answer(FOUND)], task(Shelf(3000)))
-    assert requests[-1].results == [FOLDED, "<b>" * 1000]
+    assert requests[-1].results == [DROPPED, "<b>" * 1000]
     with pytest.raises(ContextOverflow, match="context_window"):
         play([reads[0], Fail(400, TOO_LONG)], task(Shelf(3000)))
 
@@ -161,9 +161,9 @@ def test_passes_share_the_budget_of_their_review():
     review = BudgetTracker(Budget(steps=3))
     with ModelServer(reading_for_ever()) as server:
         model = model_from(**server.settings())
-        assert model.run(task(Shelf(), allowance=review)).exhausted == "steps"
+        assert model.run(task(Shelf(), tracker=review)).exhausted == "steps"
         with pytest.raises(OutOfBudget, match="review_budget"):
-            model.run(task(Shelf(), allowance=review))
+            model.run(task(Shelf(), tracker=review))
     assert (len(server.requests), review.usage.input) == (4, 400)
 
 

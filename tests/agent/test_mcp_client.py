@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from revgraph.agent.mcp import client as client_module
-from revgraph.agent.mcp.client import Client
+from revgraph.agent.mcp.client import McpClient
 from revgraph.agent.model import ModelError
 from revgraph.agent.settings import McpServer
 
@@ -74,7 +74,7 @@ def server():
 @pytest.fixture
 def client(server):
     settings = McpServer(url=f"http://127.0.0.1:{server.server_port}", tools=NAMES)
-    with closing(Client("9docs", settings)) as client:
+    with closing(McpClient("9docs", settings)) as client:
         yield client
 
 
@@ -96,7 +96,7 @@ def test_a_session_that_ended_is_begun_again_and_the_last_is_closed(client, serv
 
 def test_a_call_that_takes_too_long_is_cancelled(client, server, monkeypatch):
     client.connect()
-    monkeypatch.setattr(client_module, "PATIENCE", 0.1)
+    monkeypatch.setattr(client_module, "REPLY_TIMEOUT", 0.1)
     assert "no reply" in client.call("_9docs_hang", {}).text
     assert "notifications/cancelled" in server.heard
 

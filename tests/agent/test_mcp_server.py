@@ -12,12 +12,12 @@ import pytest
 from mcp.client.streamable_http import streamable_http_client
 
 from revgraph.agent.mcp.http import serve_http
-from revgraph.agent.mcp.server import Server
+from revgraph.agent.mcp.server import ToolServer
 from support.model_tasks import Shelf
 
 NOISY = """
 import os, sys
-from revgraph.agent.mcp.server import Server
+from revgraph.agent.mcp.server import ToolServer
 from revgraph.agent.mcp.stdio import serve_stdio
 from revgraph.agent.tools.interface import Tool, ToolResult
 
@@ -30,7 +30,7 @@ class Noisy:
         return ToolResult(f"<{arguments['path']}>" if arguments else "path?", not arguments)
 
 assert not {"pydantic", "httpx", "msgspec", "http.server", "asyncio"} & set(sys.modules)
-serve_stdio(Server(Noisy()))
+serve_stdio(ToolServer(Noisy()))
 """
 
 
@@ -52,7 +52,7 @@ def test_the_official_client_over_http():
         async with httpx2.AsyncClient(headers=headers, trust_env=False) as http:
             await use(streamable_http_client(url, http_client=http))
 
-    with serve_http(Server(Shelf(3))) as address:
+    with serve_http(ToolServer(Shelf(3))) as address:
         asyncio.run(connect(*address))
 
 
@@ -75,7 +75,7 @@ def test_stdout_carries_only_replies_and_the_server_ends_with_its_input():
 
 def test_http_serves_only_the_holder_of_the_token():
     shelf, body = Shelf(), request("tools/call", name="read", arguments={"path": "a"})
-    with serve_http(Server(shelf)) as (url, token), httpx.Client(trust_env=False) as http:
+    with serve_http(ToolServer(shelf)) as (url, token), httpx.Client(trust_env=False) as http:
         right = {"Authorization": f"Bearer {token}"}
         attempts = [{}, {"Authorization": "Bearer no"}, right | {"Origin": "http://localhost"}]
         attempts.append(right | {"MCP-Protocol-Version": "2026-07-28"})
@@ -96,11 +96,11 @@ def test_http_serves_only_the_holder_of_the_token():
     ],
 )
 def test_a_bad_message_gets_its_error(message, code):
-    assert json.loads(Server(Shelf()).respond(message))["error"]["code"] == code
+    assert json.loads(ToolServer(Shelf()).respond(message))["error"]["code"] == code
 
 
 def test_a_fault_in_a_tool_is_an_error_result(capsys):
     shelf = Shelf(size="not a number")
     call = request("tools/call", name="read", arguments={"path": "a"})
-    assert json.loads(Server(shelf).respond(json.dumps(call).encode()))["result"]["isError"]
+    assert json.loads(ToolServer(shelf).respond(json.dumps(call).encode()))["result"]["isError"]
     assert "Traceback" in capsys.readouterr().err

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from revgraph.agent.redact import MARK, keep_secret, quoted, redact, telltale
+from revgraph.agent.redact import MARK, keep_secret, quoted, redact, secret_pattern
 
 # Built from parts, so that no scanner takes this file for a leak.
 RANDOM = "a1B2c3D4e5" * 10
@@ -31,7 +31,7 @@ HEADER, FOOTER = (f"-----{end} RSA PRIVATE " + "KEY-----" for end in ("BEGIN", "
 )
 def test_a_known_token_is_replaced_and_nothing_around_it(secret):
     assert redact(f'key = "{secret}"  # prod') == f'key = "{MARK}"  # prod'
-    assert re.search(telltale(), secret)
+    assert re.search(secret_pattern(), secret)
 
 
 @pytest.mark.parametrize(
@@ -45,7 +45,7 @@ def test_a_known_token_is_replaced_and_nothing_around_it(secret):
 )
 def test_a_secret_is_known_by_what_stands_before_it(text, secret):
     assert redact(text.format(secret)) == text.format(MARK)
-    assert re.search(telltale(), text.format(secret))
+    assert re.search(secret_pattern(), text.format(secret))
 
 
 @pytest.mark.parametrize(

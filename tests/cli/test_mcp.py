@@ -44,6 +44,9 @@ def test_each_call_sees_the_working_tree_as_it_is(tmp_path):
             shop.commit({"shop/tax.py": "def rate(country):\n    return 0.3\n"})
             assert "0.3" in await text("get_diff", path="shop/tax.py")
             assert "spare" in await text("impact")
+            base = shop.git("rev-parse", "HEAD~1").strip()[:10]
+            for tool in ("impact", "get_diff"):
+                assert (await text(tool)).startswith(f"Change: main at {base} → working tree\n")
             assert "0.2" in await text("read_file", path="shop/tax.py", side="base")
             assert (await client.call_tool("callers", {"symbol": "spare"})).is_error
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from revgraph.agent.tools.live import LiveTools
+from revgraph.agent.tools.live import BranchChange, LiveTools
 from revgraph.indexer.base.config import Config
 from revgraph.indexer.base.events import ignore
 from revgraph.review.change import ReviewRequest, resolve_change
@@ -53,7 +53,8 @@ def hiding(shop, govern, own):
 
 
 def change_of(repository):
-    return resolve_change(repository, ReviewRequest(), ignore).change.revisions()
+    change = resolve_change(repository, ReviewRequest(), ignore).change
+    return BranchChange(*change.revisions(), change.span)
 
 
 def calls_of(specs):

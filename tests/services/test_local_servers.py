@@ -6,7 +6,7 @@ from typing import Literal
 import pytest
 from pydantic import BaseModel
 
-from revgraph.agent.loop.conversation import CallResult, Round, Transcript
+from revgraph.agent.loop.conversation import CallResult, ChatExchange, ModelConversation
 from revgraph.agent.model import (
     BadAnswer,
     Budget,
@@ -18,7 +18,7 @@ from revgraph.agent.model import (
     UnknownModel,
 )
 from revgraph.agent.providers.api.openai import OpenAI
-from revgraph.agent.providers.discovery import offers
+from revgraph.agent.providers.discovery import free_options
 from revgraph.agent.settings import ModelSettings
 from support.model_server import ModelServer, call
 from support.model_tasks import Shelf, model_from
@@ -121,12 +121,12 @@ def test_a_history_of_calls_and_results_is_accepted(model):
         scripted = model_from(**server.settings(model.endpoint.provider))
         if model.url == model.hosted_url:
             scripted.refused.add("chat")
-        talk = Transcript("Be brief.", "What colour is the sky?", Shelf().specs)
+        talk = ModelConversation("Be brief.", "What colour is the sky?", Shelf().specs)
         turn = scripted.send(talk, BudgetTracker(Budget()))
     model.window()
     counts = []
     for text in ("blue", "The sky is blue. " * 20):
-        talk.exchanges = [Round(turn, [CallResult(turn.calls[0], text)])]
+        talk.exchanges = [ChatExchange(turn, [CallResult(turn.calls[0], text)])]
         counts.append(model.send(talk, BudgetTracker(Budget())).usage.input)
     assert counts[1] > counts[0] + 80
 
@@ -149,7 +149,7 @@ def test_ollama_is_not_used_where_it_would_cut_requests(ollama):
 def test_ollama_tells_which_models_can_review(ollama, monkeypatch):
     monkeypatch.setenv("OLLAMA_HOST", ollama)
     monkeypatch.setenv("PATH", "")
-    assert [offer.model for offer in offers(ModelSettings())] == ["tooled:latest"]
+    assert [offer.model for offer in free_options(ModelSettings())] == ["tooled:latest"]
     with pytest.raises(NoTools):
         model_from(model="ollama/plain").run(question(Shelf()))
     with pytest.raises(UnknownModel, match="ollama pull absent"):

@@ -41,9 +41,9 @@ class Shelf:
         return Shelf(self.size)
 
 
-def task(tools=None, prompt="Review this change.", allowance=None, **budget):
+def task(tools=None, prompt="Review this change.", tracker=None, **budget):
     budget = Budget(**{"seconds": 60} | budget)
-    return Task("You review code.", prompt, tools, Verdict, budget, allowance=allowance)
+    return Task("You review code.", prompt, tools, Verdict, budget, tracker=tracker)
 
 
 def model_from(own_servers=False, **settings):

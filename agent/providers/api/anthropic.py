@@ -3,12 +3,12 @@
 from typing import ClassVar
 
 from ...loop.answer import Json
-from ...loop.conversation import ModelTurn, Round, StopReason, ToolCall, Transcript
+from ...loop.conversation import ChatExchange, ModelConversation, ModelTurn, StopReason, ToolCall
 from ..base import anthropic_usage
 from .base import HttpProvider
 
 CACHED = {"cache_control": {"type": "ephemeral"}}
-ENDINGS: dict[str, StopReason] = {
+STOP_REASONS: dict[str, StopReason] = {
     "max_tokens": "cut off",
     "model_context_window_exceeded": "cut off",
     "schema_enforcement_failed": "malformed",
@@ -40,23 +40,12 @@ class Anthropic(HttpProvider):
     def models(self) -> list[str]:
         return [str(entry.get("id")) for entry in self.listing("/v1/models?limit=1000", "data")]
 
-    def encode(self, conversation: Transcript) -> tuple[str, Json]:
-        messages = [{"role": "user", "content": [_text(conversation.prompt)]}]
-        for exchange in conversation.exchanges:
-            said = exchange.turn.raw or [_text(exchange.turn.text)]
-            if exchange.outdated:
-                said = [block for block in said if not block["type"].endswith("thinking")]
-            messages.append({"role": "assistant", "content": said})
-            messages.append({"role": "user", "content": _response(exchange)})
-        # The last mark writes the cache, and the one before it finds what the last request wrote,
-        # however many blocks lie between. A lone request would only pay for the writing.
-        for message in messages[::2][-2:] if conversation.tools else ():
-            message["content"][-1] |= CACHED
+    def encode(self, conversation: ModelConversation) -> tuple[str, Json]:
         body: Json = {
             "model": self.model,
             "max_tokens": self.output_limit(),
             "system": [_text(conversation.system) | CACHED],
-            "messages": messages,
+            "messages": _messages(conversation),
         }
         if conversation.tools:
             body["tools"] = [
@@ -76,7 +65,10 @@ class Anthropic(HttpProvider):
         return "/v1/messages", body | ({"output_config": output} if output else {})
 
     def decode(self, reply: Json) -> ModelTurn:
-        blocks, ending = reply["content"], ENDINGS.get(reply.get("stop_reason") or "", "whole")
+        blocks, stop_reason = (
+            reply["content"],
+            STOP_REASONS.get(reply.get("stop_reason") or "", "complete"),
+        )
         details = reply.get("stop_details") or {}
         objection = details.get("explanation") or details.get("category")
         # The service refuses an empty text block, even one of its own.
@@ -87,17 +79,35 @@ class Anthropic(HttpProvider):
                 ToolCall(b["id"], b["name"], b["input"]) for b in blocks if b["type"] == "tool_use"
             ),
             blocks,
-            ending,
+            stop_reason,
             anthropic_usage(reply),
             reply.get("model") or "",
         )
+
+
+def _messages(conversation: ModelConversation) -> list[Json]:
+    prompt: Json = {"role": "user", "content": [_text(conversation.prompt)]}
+    messages = [prompt]
+    for exchange in conversation.exchanges:
+        said = exchange.turn.raw or [_text(exchange.turn.text)]
+        if exchange.outdated:
+            said = [block for block in said if not block["type"].endswith("thinking")]
+        messages.append({"role": "assistant", "content": said})
+        messages.append({"role": "user", "content": _response(exchange)})
+    # Without tools there is only one request, which would pay for a cache that nothing reads.
+    if conversation.tools:
+        # The last mark writes the cache. The one before it finds what the last request wrote.
+        ours = [message for message in messages if message["role"] == "user"]
+        for message in ours[-2:]:
+            message["content"][-1] |= CACHED
+    return messages
 
 
 def _text(text: str) -> Json:
     return {"type": "text", "text": text}
 
 
-def _response(exchange: Round) -> list[Json]:
+def _response(exchange: ChatExchange) -> list[Json]:
     if isinstance(response := exchange.response(), str):
         return [_text(response)]
     return [

@@ -18,7 +18,7 @@ from ....indexer.base.errors import UsageError
 from ....indexer.base.events import Listener
 from ....indexer.base.text import plural
 from ...loop.answer import Json, parse_json
-from ...loop.conversation import CHARACTERS_PER_TOKEN, ModelTurn, Transcript
+from ...loop.conversation import CHARACTERS_PER_TOKEN, ModelConversation, ModelTurn
 from ...loop.tool_loop import ToolLoop
 from ...model import (
     Answer,
@@ -53,7 +53,7 @@ class HttpProvider(Provider):
     url_variable: ClassVar[str]
     key_variables: ClassVar[tuple[str, ...]]
     default_window: ClassVar[int] = 128_000
-    # What we can do without, each with the words in which a service refuses it.
+    # Request features that we can do without, each with a pattern for the service's refusal.
     optional: ClassVar[dict[str, str]]
 
     def __init__(self, target: ModelTarget) -> None:
@@ -65,7 +65,7 @@ class HttpProvider(Provider):
         self.key = next(filter(None, (os.environ.get(n, "").strip() for n in self.key_names)), "")
         self.refused: set[str] = set()
         self._reached = False
-        self._learning = threading.Lock()
+        self._lookup_lock = threading.Lock()
         self._window = 0
 
     def usual_url(self) -> str:
@@ -89,7 +89,7 @@ class HttpProvider(Provider):
     def headers(self) -> dict[str, str]: ...
 
     @abstractmethod
-    def encode(self, conversation: Transcript) -> tuple[str, Json]:
+    def encode(self, conversation: ModelConversation) -> tuple[str, Json]:
         """The path and body of the request."""
 
     @abstractmethod
@@ -103,7 +103,7 @@ class HttpProvider(Provider):
         return self.endpoint.context_window or self.default_window
 
     def window(self) -> int:
-        with self._learning:
+        with self._lookup_lock:
             if not self._window:
                 self._require_key()
                 self.model = self.model or self._only_model()
@@ -137,37 +137,49 @@ class HttpProvider(Provider):
             if self.model:
                 self.window()
         found = f"{self.shown_url} lists {plural(len(names), 'model')}"
-        return found if self.model in ("", *names) else f"{found}, but not {self.model}"
+        return found if self.is_listed(names) else f"{found}, but not {self.model}"
+
+    def is_listed(self, names: list[str]) -> bool:
+        return not self.model or self.model in names
 
     def converse(
-        self, task: Task[Answer], allowance: BudgetTracker, listener: Listener
+        self, task: Task[Answer], tracker: BudgetTracker, listener: Listener
     ) -> ModelReply[Answer]:
-        return ToolLoop(self, task, allowance, listener).run()
+        return ToolLoop(self, task, tracker, listener).run()
 
-    def send(self, conversation: Transcript, allowance: BudgetTracker) -> ModelTurn:
-        while True:
-            path, body = self.encode(conversation)
-            try:
-                reply = self.request(path, _merged(body, self.endpoint.request), allowance)
-                break
-            except UnparsedReply as error:
-                return ModelTurn(str(error), ending="malformed")
-            except ModelError as error:
-                if type(error) is ModelError:
-                    said = str(error)
-                    self.refused |= {k for k, w in self.optional.items() if re.search(w, said)}
-                if self.encode(conversation)[1] == body:
-                    raise
+    def send(self, conversation: ModelConversation, tracker: BudgetTracker) -> ModelTurn:
+        sent: Json = {}
+
+        def post() -> Json:
+            nonlocal sent
+            path, sent = self.encode(conversation)
+            return self.request(path, _merged(sent, self.endpoint.request), tracker)
+
+        def can_do_without(error: BaseException) -> bool:
+            """Note the optional features that the service refused. True if the request changes."""
+            if type(error) is ModelError:
+                for feature, refusal in self.optional.items():
+                    if re.search(refusal, str(error)):
+                        self.refused.add(feature)
+            if isinstance(error, UnparsedReply) or not isinstance(error, ModelError):
+                return False
+            _path, body = self.encode(conversation)
+            return body != sent
+
+        try:
+            reply = tenacity.Retrying(retry=tenacity.retry_if_exception(can_do_without))(post)
+        except UnparsedReply as error:
+            return ModelTurn(str(error), stop_reason="malformed")
         try:
             return self.decode(reply)
         except (LookupError, TypeError, AttributeError, ValueError, OverflowError):
-            raise BadAnswer(self._foreign(str(reply))) from None
+            raise BadAnswer(self._unexpected_reply(str(reply))) from None
 
     def request(
-        self, path: str, body: Json | None = None, allowance: BudgetTracker | None = None
+        self, path: str, body: Json | None = None, tracker: BudgetTracker | None = None
     ) -> Json:
-        """Without an allowance this is a quick question about the service, asked once."""
-        quick, allowance = not allowance, allowance or BudgetTracker(Budget(seconds=QUICK))
+        """Without a `tracker`, this is a quick question about the service, asked once."""
+        quick, tracker = not tracker, tracker or BudgetTracker(Budget(seconds=QUICK))
         backoff = tenacity.wait_exponential_jitter(FIRST_WAIT, jitter=FIRST_WAIT / 2)
 
         def pause(state: tenacity.RetryCallState) -> float:
@@ -175,7 +187,7 @@ class HttpProvider(Provider):
             return backoff(state) if told is None else told
 
         def give_up(state: tenacity.RetryCallState) -> bool:
-            longest = min(LONGEST_WAIT, allowance.seconds_left())
+            longest = min(LONGEST_WAIT, tracker.seconds_left())
             return quick or state.attempt_number >= ATTEMPTS or state.upcoming_sleep > longest
 
         retrying = tenacity.Retrying(
@@ -186,19 +198,21 @@ class HttpProvider(Provider):
             reraise=True,
         )
         try:
-            return retrying(self._attempt, path, body, allowance)
-        except TransientError as passing:
-            raise passing.error from None
+            return retrying(self._attempt, path, body, tracker)
+        except TransientError as transient:
+            raise transient.error from None
         except OutOfBudget:
             if quick:
-                raise Unreachable(f"{self.shown_url} is silent. {self.if_down()}") from None
+                raise Unreachable(
+                    f"{self.shown_url} is silent. {self.unreachable_remedy()}"
+                ) from None
             raise
 
     def listing(self, path: str, key: str) -> list[Json]:
         reply = self.request(path)
         entries = reply.get(key) or []
         if key not in reply or not isinstance(entries, list):
-            raise BadAnswer(self._foreign(str(reply)))
+            raise BadAnswer(self._unexpected_reply(str(reply)))
         return [entry for entry in entries if isinstance(entry, dict)]
 
     def close(self) -> None:
@@ -217,13 +231,13 @@ class HttpProvider(Provider):
     def _sleep(self, seconds: float) -> None:
         self.closed.wait(seconds)
 
-    def _attempt(self, path: str, body: Json | None, allowance: BudgetTracker) -> Json:
+    def _attempt(self, path: str, body: Json | None, tracker: BudgetTracker) -> Json:
         """`path` lies below the address. With `/..` it may leave its last folder."""
         base, _, query = self.url.partition("?")  # Azure names its version there.
         url = httpx.URL(base.rstrip("/") + path).copy_merge_params(query)
 
         def exchange() -> httpx.Response:
-            timeout = httpx.Timeout(allowance.seconds_left() + 1, connect=10)
+            timeout = httpx.Timeout(tracker.seconds_left() + 1, connect=10)
             method, content = ("GET", None) if body is None else ("POST", _encoded(body))
             with self._client.stream(method, url, content=content, timeout=timeout) as response:
                 received = bytearray()
@@ -240,9 +254,11 @@ class HttpProvider(Provider):
             return httpx.Response(status, headers=headers, content=bytes(received))
 
         try:
-            response = interruptibly(exchange, lambda: self.stop_if_due(allowance))
+            response = interruptibly(exchange, lambda: self.raise_if_stopped(tracker))
         except httpx.HTTPError as error:
-            failure = Unreachable(f"cannot reach {self.shown_url} ({error}). {self.if_down()}")
+            failure = Unreachable(
+                f"cannot reach {self.shown_url} ({error}). {self.unreachable_remedy()}"
+            )
             if isinstance(error, httpx.ConnectError) and not self._reached:
                 raise failure from None
             raise TransientError(failure) from None
@@ -250,10 +266,10 @@ class HttpProvider(Provider):
         reply = parse_json(response.content)
         raise_for_failure(response, reply, self.remedy)
         if not isinstance(reply, dict):
-            raise BadAnswer(self._foreign(response.text))
+            raise BadAnswer(self._unexpected_reply(response.text))
         return reply
 
-    def if_down(self) -> str:
+    def unreachable_remedy(self) -> str:
         return "Check the address, and that the server is running."
 
     def remedy(self, kind: type[ModelError]) -> str:
@@ -268,7 +284,7 @@ class HttpProvider(Provider):
             return "If it objects to a field, change or remove that under `request`."
         return super().remedy(kind)
 
-    def _foreign(self, text: str) -> str:
+    def _unexpected_reply(self, text: str) -> str:
         kind, said = self.endpoint.provider, quoted(text, 200)
         return f"{self.shown_url} does not answer like {kind}: {said!r}. Check `base_url`."
 

@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterator
 
 from ...loop.answer import Json, parse_json
-from ...loop.conversation import ModelTurn, Round, StopReason, ToolCall, Transcript
+from ...loop.conversation import ChatExchange, ModelConversation, ModelTurn, StopReason, ToolCall
 from ...model import Usage
 from ...tools.interface import Tool
-from ..base import part_of
+from ..base import dict_at
 
-ENDINGS: dict[str, StopReason] = {
+STOP_REASONS: dict[str, StopReason] = {
     "length": "cut off",
     "model_length": "cut off",
     "abort": "malformed",
@@ -22,7 +22,7 @@ def function_spec(tool: Tool) -> Json:
     return {"type": "function", "function": tool._asdict()}
 
 
-def chat_messages(conversation: Transcript) -> Iterator[tuple[Json, ToolCall | None]]:
+def chat_messages(conversation: ModelConversation) -> Iterator[tuple[Json, ToolCall | None]]:
     """The messages, each tool result with its call: Ollama names that in another field."""
     yield {"role": "system", "content": conversation.system}, None
     yield {"role": "user", "content": conversation.prompt}, None
@@ -36,7 +36,7 @@ def chat_messages(conversation: Transcript) -> Iterator[tuple[Json, ToolCall | N
                 yield {"role": "tool", "content": result.text}, result.call
 
 
-def _said(exchange: Round) -> Json:
+def _said(exchange: ChatExchange) -> Json:
     message: Json = exchange.turn.raw or {"role": "assistant", "content": exchange.turn.text}
     # Claude's thinking, as LiteLLM and OpenRouter pass it on. Other models need theirs back.
     formats = [detail.get("format") for detail in message.get("reasoning_details") or ()]
@@ -55,7 +55,7 @@ def calls_in(message: Json) -> tuple[ToolCall, ...]:
     )
 
 
-def encode(conversation: Transcript) -> Json:
+def encode(conversation: ModelConversation) -> Json:
     messages = [
         message | ({"tool_call_id": call.id} if call else {})
         for message, call in chat_messages(conversation)
@@ -67,11 +67,14 @@ def encode(conversation: Transcript) -> Json:
 def decode(reply: Json) -> ModelTurn:
     choice = reply["choices"][0]
     message = choice["message"]
-    text, ending = message.get("content") or "", ENDINGS.get(choice.get("finish_reason"), "whole")
+    text, stop_reason = (
+        message.get("content") or "",
+        STOP_REASONS.get(choice.get("finish_reason"), "complete"),
+    )
     if isinstance(text, list):
         text = "".join(part.get("text", "") for part in text)
-    if message.get("refusal") or ending == "refused":
-        text, ending = message.get("refusal") or "content filter", "refused"
+    if message.get("refusal") or stop_reason == "refused":
+        text, stop_reason = message.get("refusal") or "content filter", "refused"
     for number, call in enumerate(message.get("tool_calls") or ()):
         call["id"] = call.get("id") or f"call_{number}"
     calls = calls_in(message)
@@ -85,13 +88,13 @@ def decode(reply: Json) -> ModelTurn:
     raw = {key: value for key, value in message.items() if value or key == "content"}
     usage = usage_in(reply, "prompt", "completion")
     raw["role"] = "assistant"
-    return ModelTurn(text.strip(), calls, raw, ending, usage, reply.get("model") or "")
+    return ModelTurn(text.strip(), calls, raw, stop_reason, usage, reply.get("model") or "")
 
 
 def usage_in(reply: Json, sent: str, received: str) -> Usage:
     """OpenAI's two formats differ only in what they call the two directions."""
-    counts = part_of(reply, "usage")
-    cached = part_of(counts, f"{sent}_tokens_details").get("cached_tokens")
+    counts = dict_at(reply, "usage")
+    cached = dict_at(counts, f"{sent}_tokens_details").get("cached_tokens")
     return Usage.reported(
         counts.get(f"{sent}_tokens"),
         cached or counts.get("cache_read_input_tokens"),  # as gateways pass Claude's on

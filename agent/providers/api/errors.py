@@ -21,7 +21,7 @@ _UNPARSED = re.compile(
 
 
 class UnparsedReply(BadAnswer):
-    """The model replied, and the server could not parse that. The message is all that it shows."""
+    """The server could not parse the model's reply. The message holds what it quoted of it."""
 
 
 class TransientError(Exception):
@@ -52,8 +52,9 @@ def raise_for_failure(
         raise UnparsedReply(quoted(str(problem.get("failed_generation") or said), 20_000))
     wait = _told_wait(response.headers, codes)
     error = classify(status, said, codes, remedy, wait, ModelError if status else Unreachable)
-    passing = isinstance(error, ModelRateLimited | Unreachable)
-    if {"true": True, "false": False}.get(response.headers.get("x-should-retry"), passing):
+    is_transient = isinstance(error, ModelRateLimited | Unreachable)
+    advice = response.headers.get("x-should-retry")
+    if advice == "true" or (is_transient and advice != "false"):
         raise TransientError(error, wait)
     raise error
 

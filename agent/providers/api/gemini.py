@@ -4,21 +4,28 @@ from typing import ClassVar
 from urllib.parse import quote
 
 from ...loop.answer import Json
-from ...loop.conversation import ModelTurn, Round, StopReason, ToolCall, Transcript
+from ...loop.conversation import ChatExchange, ModelConversation, ModelTurn, StopReason, ToolCall
 from ...model import Usage, token_count
-from ..base import part_of
+from ..base import dict_at
 from .base import HttpProvider
 
 BLOCKED = (
-    *("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "LANGUAGE"),
-    *("ESCALATION", "PUP_LIMITED_DISABLED", "MODEL_ARMOR"),
+    "SAFETY",
+    "RECITATION",
+    "BLOCKLIST",
+    "PROHIBITED_CONTENT",
+    "SPII",
+    "LANGUAGE",
+    "ESCALATION",
+    "PUP_LIMITED_DISABLED",
+    "MODEL_ARMOR",
 )
-ENDINGS: dict[str, StopReason] = {
-    "STOP": "whole",
+STOP_REASONS: dict[str, StopReason] = {
+    "STOP": "complete",
     "MAX_TOKENS": "cut off",
     "CONTINUATION": "cut off",
 }
-ENDINGS |= dict.fromkeys(BLOCKED, "refused")
+STOP_REASONS |= dict.fromkeys(BLOCKED, "refused")
 # Gemini 2 takes a number of tokens in place of a level.
 THINKING_TOKENS = {"none": 0, "minimal": 512, "low": 2048, "medium": 8192}
 MOST_THINKING_TOKENS = 24_576
@@ -44,7 +51,7 @@ class Gemini(HttpProvider):
         entries = self.listing("/v1beta/models?pageSize=1000", "models")
         return [str(entry.get("name")).removeprefix("models/") for entry in entries]
 
-    def encode(self, conversation: Transcript) -> tuple[str, Json]:
+    def encode(self, conversation: ModelConversation) -> tuple[str, Json]:
         contents = [{"role": "user", "parts": [{"text": conversation.prompt}]}]
         for exchange in conversation.exchanges:
             said = exchange.turn.raw or [{"text": exchange.turn.text}]
@@ -76,35 +83,35 @@ class Gemini(HttpProvider):
         blocked = (reply.get("promptFeedback") or {}).get("blockReason")
         candidate = {} if blocked else reply["candidates"][0]
         reason = blocked or candidate.get("finishReason") or "STOP"
-        ending = "refused" if blocked else ENDINGS.get(reason, "malformed")
+        stop_reason = "refused" if blocked else STOP_REASONS.get(reason, "malformed")
         parts = (candidate.get("content") or {}).get("parts") or []
         functions = [part["functionCall"] for part in parts if "functionCall" in part]
-        counts = part_of(reply, "usageMetadata")
+        counts = dict_at(reply, "usageMetadata")
         prompt, cached, output, thoughts = (
             token_count(counts.get(f"{kind}TokenCount"))
             for kind in ("prompt", "cachedContent", "candidates", "thoughts")
         )
         text = "".join(part.get("text", "") for part in parts if not part.get("thought"))
         return ModelTurn(
-            reason if ending == "refused" else text,
+            reason if stop_reason == "refused" else text,
             tuple(
                 ToolCall(call.get("id", ""), call["name"], call.get("args")) for call in functions
             ),
             parts,
-            ending,
+            stop_reason,
             Usage.reported(prompt, cached, output + thoughts),
             reply.get("modelVersion") or "",
         )
 
     def _thinking(self, model: str, effort: str) -> Json:
-        if "every level" in self.refused:  # All that think have these two.
+        if "every level" in self.refused:  # Every model that thinks has these two.
             effort = "low" if effort in ("none", "minimal", "low") else "high"
         if model.startswith("gemini-2"):
             return {"thinkingBudget": THINKING_TOKENS.get(effort, MOST_THINKING_TOKENS)}
         return {"thinkingLevel": {"none": "minimal", "max": "xhigh"}.get(effort, effort).upper()}
 
 
-def _response(exchange: Round) -> list[Json]:
+def _response(exchange: ChatExchange) -> list[Json]:
     if isinstance(response := exchange.response(), str):
         return [{"text": response}]
     return [

@@ -10,7 +10,7 @@ import msgspec
 
 from ....indexer.base.events import Event
 from ...loop.answer import Json, parse_json
-from ...loop.conversation import ModelTurn, Transcript
+from ...loop.conversation import ModelConversation, ModelTurn
 from ...model import (
     BadAnswer,
     ModelError,
@@ -69,7 +69,9 @@ class Ollama(HttpProvider):
             if place.count(":") > 1 and "[" not in place:
                 place = f"[{place}]"
             port = "" if re.search(r":\d+$", place) else ":11434"
-            url = f"http://{'127.0.0.1' * place.startswith(':')}{place}{port}{slash}{folder}"
+            if place.startswith(":"):
+                place = f"127.0.0.1{place}"
+            url = f"http://{place}{port}{slash}{folder}"
         # A server listens on these, but not every system can connect to them.
         url = url.replace("//0.0.0.0", "//127.0.0.1").replace("//[::]", "//[::1]")
         return super().address(url)
@@ -88,7 +90,8 @@ class Ollama(HttpProvider):
 
     def pull(self) -> Iterator[Event]:
         """Download the model, counting bytes. Closing the iterator stops Ollama's download."""
-        layers: dict[str, tuple[int, int]] = {}
+        done: dict[str, int] = {}  # bytes of each layer
+        sizes: dict[str, int] = {}
         timeout = httpx.Timeout(PULL_SILENCE, connect=10)
         url, body = f"{self.url}/api/pull", {"model": self.model}
         with self.named_errors():
@@ -96,20 +99,20 @@ class Ollama(HttpProvider):
                 with self._client.stream("POST", url, json=body, timeout=timeout) as response:
                     for line in filter(None, response.iter_lines()):
                         if not isinstance(step := parse_json(line), dict):
-                            raise ModelError(self._foreign(line))
+                            raise ModelError(self._unexpected_reply(line))
                         if problem := step.get("error"):
                             raise ModelError(f"{problem}. The names are at ollama.com/library.")
                         if step.get("status") == "success":
                             return
                         if digest := step.get("digest"):
-                            layers[digest] = (
-                                _bytes(step.get("completed")),
-                                _bytes(step.get("total")),
-                            )
-                        done, total = (sum(each[i] for each in layers.values()) for i in (0, 1))
-                        yield Event("pull", str(step.get("status")), done, total)
+                            done[digest] = _bytes(step.get("completed"))
+                            sizes[digest] = _bytes(step.get("total"))
+                        status = str(step.get("status"))
+                        yield Event("pull", status, sum(done.values()), sum(sizes.values()))
             except httpx.HTTPError as error:
-                raise Unreachable(f"the pull broke off ({error}). {self.if_down()}") from None
+                raise Unreachable(
+                    f"the pull broke off ({error}). {self.unreachable_remedy()}"
+                ) from None
             raise Unreachable("the pull broke off. Pull it again to go on from there.")
 
     def find_window(self) -> int:
@@ -127,9 +130,13 @@ class Ollama(HttpProvider):
             facts = self._show(self.model) if self.model else ModelDetails()
             if facts.capabilities is not None and not facts.can("tools"):
                 raise NoTools("it cannot call tools. Choose a model that can.")
-        return found.removesuffix(f", but not {self.model}")  # It knows models by several names.
+        return found
 
-    def if_down(self) -> str:
+    def is_listed(self, names: list[str]) -> bool:
+        """Ollama knows a model by several names, and `check` has found this one."""
+        return True
+
+    def unreachable_remedy(self) -> str:
         return "Start it with `ollama serve`, or set OLLAMA_HOST."
 
     def remedy(self, kind: type[ModelError]) -> str:
@@ -139,7 +146,7 @@ class Ollama(HttpProvider):
             return "Run: ollama signin"
         return super().remedy(kind)
 
-    def encode(self, conversation: Transcript) -> tuple[str, Json]:
+    def encode(self, conversation: ModelConversation) -> tuple[str, Json]:
         body: Json = {
             "model": self.model,
             "messages": [
@@ -166,14 +173,19 @@ class Ollama(HttpProvider):
         counts = ("prompt_eval_count", "prompt_eval_cached_count", "eval_count")
         usage = Usage.reported(*map(reply.get, counts))
         cut_off = reply.get("done_reason") == "length" or not reply.get("done")
-        text, ending = (message.get("content") or "").strip(), "cut off" if cut_off else "whole"
-        return ModelTurn(text, calls_in(message), message, ending, usage, reply.get("model") or "")
+        text, stop_reason = (
+            (message.get("content") or "").strip(),
+            "cut off" if cut_off else "complete",
+        )
+        return ModelTurn(
+            text, calls_in(message), message, stop_reason, usage, reply.get("model") or ""
+        )
 
     def _show(self, model: str) -> ModelDetails:
         try:
             return msgspec.convert(self.request("/api/show", {"model": model}), ModelDetails)
         except (msgspec.ValidationError, UnicodeError) as error:
-            raise BadAnswer(self._foreign(str(error))) from None
+            raise BadAnswer(self._unexpected_reply(str(error))) from None
 
 
 def _bytes(reported: Any) -> int:

@@ -3,9 +3,9 @@
 from typing import ClassVar
 
 from ...loop.answer import Json
-from ...loop.conversation import ModelTurn, Transcript
+from ...loop.conversation import ModelConversation, ModelTurn
 from ...model import ContextOverflow, ModelError, token_count
-from ..base import part_of
+from ..base import dict_at
 from . import completions, responses
 from .base import HttpProvider
 
@@ -41,11 +41,11 @@ class OpenAI(HttpProvider):
             )
         if entry.get("owned_by") == "organization_owner":
             return self._loaded_window()
-        meta = part_of(entry, "meta")  # As vLLM, OpenRouter and llama.cpp list it:
+        meta = dict_at(entry, "meta")  # As vLLM, OpenRouter and llama.cpp list it:
         sizes = entry.get("max_model_len"), entry.get("context_length"), meta.get("n_ctx")
         return next(filter(None, map(token_count, sizes)), self.default_window)
 
-    def encode(self, conversation: Transcript) -> tuple[str, Json]:
+    def encode(self, conversation: ModelConversation) -> tuple[str, Json]:
         # Only a small context needs a limit; a large model's own may be lower than ours.
         limit = self.output_limit() if self.endpoint.max_output or self.window() < 64_000 else None
         effort, schema = self.endpoint.effort or None, None
@@ -81,10 +81,9 @@ class OpenAI(HttpProvider):
 
     def _loaded_window(self) -> int:
         match self._listed("/../api/v1/models", "models", "key"):
-            case {"loaded_instances": [{"config": {"context_length": size}}, *_]} if token_count(
-                size
-            ):
-                return token_count(size)
+            case {"loaded_instances": [{"config": {"context_length": size}}, *_]}:
+                if window := token_count(size):
+                    return window
         raise ContextOverflow(
             "LM Studio cuts long requests, and does not say how long. Load the model there "
             "first, or set `context_window` to the size that it loads with."

@@ -4,11 +4,11 @@ Invariant: nothing is stored at the service, so each request carries the whole c
 """
 
 from ...loop.answer import Json
-from ...loop.conversation import ModelTurn, StopReason, ToolCall, Transcript
+from ...loop.conversation import ModelConversation, ModelTurn, StopReason, ToolCall
 from .completions import usage_in
 
 
-def encode(conversation: Transcript) -> Json:
+def encode(conversation: ModelConversation) -> Json:
     items: list[Json] = [{"role": "user", "content": conversation.prompt}]
     for exchange in conversation.exchanges:
         items += exchange.turn.raw or [{"role": "assistant", "content": exchange.turn.text}]
@@ -36,14 +36,16 @@ def decode(reply: Json) -> ModelTurn:
     parts = [part for message in final or messages for part in message["content"]]
     text = "".join(part.get("text", "") for part in parts)
     reason = (reply.get("incomplete_details") or {}).get("reason")
-    ending: StopReason = "whole" if reply.get("status", "completed") == "completed" else "cut off"
+    stop_reason: StopReason = (
+        "complete" if reply.get("status", "completed") == "completed" else "cut off"
+    )
     refusal = next((part["refusal"] for part in parts if part["type"] == "refusal"), "")
     if refusal or reason == "content_filter":
-        text, ending = refusal or "content filter", "refused"
+        text, stop_reason = refusal or "content filter", "refused"
     calls = tuple(
         ToolCall(item["call_id"], item["name"], item["arguments"])
         for item in items
         if item["type"] == "function_call"
     )
     usage = usage_in(reply, "input", "output")
-    return ModelTurn(text.strip(), calls, items, ending, usage, reply.get("model") or "")
+    return ModelTurn(text.strip(), calls, items, stop_reason, usage, reply.get("model") or "")

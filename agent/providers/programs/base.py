@@ -20,7 +20,7 @@ from ....indexer.base.masking import masked_urls
 from ...loop.answer import Json, parse_json
 from ...loop.conversation import CHARACTERS_PER_TOKEN
 from ...mcp.http import ServerAddress, serve_http
-from ...mcp.server import Server
+from ...mcp.server import ToolServer
 from ...model import (
     Answer,
     BadAnswer,
@@ -66,14 +66,14 @@ class Program(Provider):
 
     @abstractmethod
     def follow(
-        self, events: Iterator[Json], gate: BudgetedTools[Answer]
+        self, events: Iterator[Json], budgeted: BudgetedTools[Answer]
     ) -> tuple[Answer, str] | None:
         """The answer and who gave it, or None if the events end without a result.
 
         A BadAnswer says only what is wrong with it.
         """
 
-    def tidy(self, folder: Path) -> None:
+    def save_state(self, folder: Path) -> None:
         """Save what must outlive the folder of a run."""
 
     def receiver(self) -> str:
@@ -84,26 +84,26 @@ class Program(Provider):
         return min(LONGEST_PROMPT, window // 2 or LONGEST_PROMPT)
 
     def converse(
-        self, task: Task[Answer], allowance: BudgetTracker, listener: Listener
+        self, task: Task[Answer], tracker: BudgetTracker, listener: Listener
     ) -> ModelReply[Answer]:
-        gate = BudgetedTools(task, allowance, listener)
+        budgeted = BudgetedTools(task, tracker, listener)
 
         def check() -> None:
-            self.stop_if_due(allowance)
-            if gate.refused > MOST_REFUSED:
+            self.raise_if_stopped(tracker)
+            if budgeted.refused > MOST_REFUSED:
                 raise OutOfBudget(
-                    f"it ran out of {gate.exhausted} and would not answer. Raise `pass_budget`."
+                    f"it ran out of {budgeted.exhausted} and would not answer. Raise `pass_budget`."
                 )
 
-        with self._folder() as folder, serve_http(Server(gate)) as address:
-            arguments, variables = self.launch(task, folder, address if gate.specs else None)
+        with self._folder() as folder, serve_http(ToolServer(budgeted)) as address:
+            arguments, variables = self.launch(task, folder, address if budgeted.specs else None)
             variables[TOKEN_VARIABLE] = address.token
             with self._started(arguments, folder, variables) as child:
                 child.send(OPENING + task.prompt)
                 child.send(None)
                 events = map(parse_json, child.lines(check))
                 try:
-                    found = self.follow((e for e in events if isinstance(e, dict)), gate)
+                    found = self.follow((e for e in events if isinstance(e, dict)), budgeted)
                 except BadAnswer as fault:
                     raise BadAnswer(
                         f"no usable answer ({quoted(str(fault))}). Try again."
@@ -112,13 +112,13 @@ class Program(Provider):
                     raise BadAnswer(f"its output has a form we do not know ({error!r}).") from None
                 code = child.stop(grace=0.5)
         if found is None:
-            self.stop_if_due(None)
-            raise self.died(code, child.errors)
+            self.raise_if_stopped(None)
+            raise self.exit_error(code, child.errors)
         answer, model = found
-        dropped = gate.attempts.reported_more_than(answer)
-        return ModelReply(answer, allowance.usage, model, gate.exhausted, gate.tools, dropped)
+        dropped = budgeted.attempts.reported_more_than(answer)
+        return ModelReply(answer, tracker.usage, model, budgeted.exhausted, budgeted.tools, dropped)
 
-    def died(self, code: int, errors: str) -> ModelError:
+    def exit_error(self, code: int, errors: str) -> ModelError:
         said = " ".join(errors.split())[-400:]
         if any(words in errors for words in ("unknown option", "unexpected argument", "unknown c")):
             return NotInstalled(f"this version does not fit ({said}). Run: {self.install_command}")
@@ -134,10 +134,10 @@ class Program(Provider):
 
     def ask(self, arguments: list[str], variables: dict[str, str]) -> tuple[int, str, str]:
         """Run a short command of the program. Gives its exit code, stdout and stderr."""
-        allowance = BudgetTracker(Budget(seconds=30))
+        tracker = BudgetTracker(Budget(seconds=30))
         with self._folder() as folder, self._started(arguments, folder, variables) as child:
             child.send(None)
-            output = "".join(child.lines(lambda: self.stop_if_due(allowance)))
+            output = "".join(child.lines(lambda: self.raise_if_stopped(tracker)))
             return child.stop(grace=0.5), output, child.errors
 
     def close(self) -> None:
@@ -163,7 +163,7 @@ class Program(Provider):
             try:
                 yield Path(name)
             finally:
-                self.tidy(Path(name))
+                self.save_state(Path(name))
 
     @contextmanager
     def _started(
@@ -189,7 +189,7 @@ class Program(Provider):
             self._children.discard(child)
 
 
-def written(path: Path, content: str | Json) -> str:
+def write_file(path: Path, content: str | Json) -> str:
     text = content if isinstance(content, str) else json.dumps(content)
     path.write_bytes(text.encode(errors="replace"))
     return str(path)

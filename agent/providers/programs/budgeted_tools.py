@@ -1,14 +1,14 @@
-"""Hold a program that runs its own loop to a budget, where we see it: at our tools."""
+"""Enforce the budget of a program that runs its own loop. Its tool calls are all that we see."""
 
 import threading
 from typing import Generic
 
 from ....indexer.base.events import Listener
 from ...loop.answer import Json
-from ...loop.attempts import Attempts
+from ...loop.attempts import AnswerAttempts
 from ...loop.conversation import CHARACTERS_PER_TOKEN
-from ...loop.tool_loop import REPEATED, call_key, calling
-from ...loop.truncation import require_whole
+from ...loop.tool_loop import REPEATED, call_key, tool_call_event
+from ...loop.truncation import check_not_truncated
 from ...model import Answer, BudgetTracker, Task, Usage
 from ...tools.interface import ToolResult, Tools
 
@@ -18,12 +18,12 @@ MOST_REFUSED = 24  # calls after the budget has ended
 
 
 class BudgetedTools(Generic[Answer]):
-    def __init__(self, task: Task[Answer], allowance: BudgetTracker, listener: Listener) -> None:
-        self.task, self.allowance, self.listener = task, allowance, listener
+    def __init__(self, task: Task[Answer], tracker: BudgetTracker, listener: Listener) -> None:
+        self.task, self.tracker, self.listener = task, tracker, listener
         self.tools = task.tools
         self.specs = task.tools.specs if task.tools else []
         self.exhausted = ""
-        self.attempts = Attempts(task.answer)
+        self.attempts = AnswerAttempts(task.answer)
         self.refused = 0
         self._calls = self._characters = 0
         self._served: list[tuple[str, Json]] = []
@@ -33,27 +33,30 @@ class BudgetedTools(Generic[Answer]):
     def call(self, name: str, arguments: Json, cap: int | None = None) -> ToolResult:
         key = call_key(name, arguments)
         with self._lock:
-            self.exhausted = self.exhausted or self.allowance.exhausted()
+            self.exhausted = self.exhausted or self.tracker.exhausted()
             # A program may report its tokens only at the end; our own results we can count.
-            if self._characters >= self.allowance.budget.tokens * CHARACTERS_PER_TOKEN:
+            if self._characters >= self.tracker.budget.tokens * CHARACTERS_PER_TOKEN:
                 self.exhausted = self.exhausted or "tokens"
             if self.exhausted or not self.tools:
                 self.refused += 1
                 return ToolResult("No more tools. Answer now, saying only what you checked.", True)
             self._calls += 1
-            self.allowance.charge(steps=int(self._calls % CALLS_PER_STEP == 0))
-            self._made ^= {key}  # The program may have dropped a result, so asking twice gets it.
-            if key not in self._made:
+            if self._calls % CALLS_PER_STEP == 0:
+                self.tracker.charge(steps=1)
+            if key in self._made:
+                # The program may have dropped the result, so the next such call is answered.
+                self._made.remove(key)
                 return ToolResult(f"{REPEATED} If you no longer see it, call once more.")
-        self.listener(calling(self.task.name, name, arguments))
+            self._made.add(key)
+        self.listener(tool_call_event(self.task.name, name, arguments))
         result = self.tools.call(name, arguments, RESULT_CAP)
         with self._lock:
             self._characters += len(result.text)
             self._served.append((name, arguments))
         return result
 
-    def require_whole_prompt(self, usage: Usage) -> None:
-        require_whole(f"{self.task.system} {self.task.prompt}", usage)
+    def check_prompt_not_truncated(self, usage: Usage) -> None:
+        check_not_truncated(f"{self.task.system} {self.task.prompt}", usage)
 
     def keep_only(self, delivered: set[str]) -> None:
         """Start the ledger afresh with these calls: the model never got the others' results."""
@@ -64,4 +67,4 @@ class BudgetedTools(Generic[Answer]):
                 self.tools.call(name, arguments, RESULT_CAP)
 
     def fresh(self) -> Tools:
-        return BudgetedTools(self.task, self.allowance, self.listener)
+        return BudgetedTools(self.task, self.tracker, self.listener)

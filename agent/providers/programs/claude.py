@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ....indexer.git.address import without_login
 from ...loop.answer import Json, answer_in, parse_json, schema_of, validate
-from ...loop.attempts import Attempts
+from ...loop.attempts import AnswerAttempts
 from ...loop.tool_loop import call_key
 from ...mcp.http import ServerAddress
 from ...model import (
@@ -27,7 +27,7 @@ from ...model import (
 from ...transport.process import environment
 from ..base import anthropic_usage
 from ..failures import classify, clock_time, reset_time
-from .base import SERVER, SUBSCRIPTION, TOKEN_VARIABLE, Program, written
+from .base import SERVER, SUBSCRIPTION, TOKEN_VARIABLE, Program, write_file
 from .budgeted_tools import CALLS_PER_STEP, MOST_REFUSED, BudgetedTools
 
 ANSWER_TOOL = "StructuredOutput"
@@ -70,7 +70,7 @@ class Claude(Program):
         with self.named_errors():
             code, output, errors = self.ask(["auth", "status"], self._variables())
             if not isinstance(status := parse_json(output), dict):
-                raise self.died(code, errors)
+                raise self.exit_error(code, errors)
             if not status.get("loggedIn"):
                 raise self.logged_out()
         method = status.get("authMethod")
@@ -80,11 +80,11 @@ class Claude(Program):
         self, task: Task[Answer], folder: Path, tools: ServerAddress | None
     ) -> tuple[list[str], dict[str, str]]:
         self._keep_login_from_gateway()
-        # Closed, so that it asks again itself if findings come under a key of the model's own.
+        # With no other keys allowed, Claude Code asks again if findings come under a made-up one.
         schema = schema_of(task.answer) | {"additionalProperties": False}
         arguments = [
             *FLAGS,
-            *("--system-prompt-file", written(folder / "system.txt", task.system)),
+            *("--system-prompt-file", write_file(folder / "system.txt", task.system)),
             *("--json-schema", json.dumps(schema)),
             *("--max-turns", str(task.budget.steps * CALLS_PER_STEP + MOST_REFUSED)),
         ]
@@ -92,7 +92,7 @@ class Claude(Program):
         if tools:
             headers = {"Authorization": f"Bearer ${{{TOKEN_VARIABLE}}}"}
             servers = {SERVER: {"type": "http", "url": tools.url, "headers": headers}}
-            arguments += ["--mcp-config", written(folder / "mcp.json", {"mcpServers": servers})]
+            arguments += ["--mcp-config", write_file(folder / "mcp.json", {"mcpServers": servers})]
             arguments += ["--allowedTools", f"mcp__{SERVER}"]
         if self.model:
             arguments.append(f"--model={self.model}")
@@ -103,7 +103,7 @@ class Claude(Program):
         return arguments, variables
 
     def follow(
-        self, events: Iterator[Json], gate: BudgetedTools[Answer]
+        self, events: Iterator[Json], budgeted: BudgetedTools[Answer]
     ) -> tuple[Answer, str] | None:
         model, limit, introduced = "", {}, False
         counted: dict[str, Usage] = {}
@@ -112,30 +112,30 @@ class Claude(Program):
         for event in events:
             match event:
                 case {"type": "system", "subtype": "init"}:
-                    _check_tools(event, gate)
+                    _check_tools(event, budgeted)
                     introduced = True
                 case {"type": "assistant", "message": message} if "error" not in event:
                     model = message.get("model") or model
                     if message["id"] not in counted:  # A message comes again for each block.
                         counted[message["id"]] = usage = anthropic_usage(message)
-                        gate.allowance.charge(usage)
+                        budgeted.tracker.charge(usage)
                         if len(counted) == 1:  # Later it may have summarised the conversation.
-                            gate.require_whole_prompt(usage)
+                            budgeted.check_prompt_not_truncated(usage)
                         delivered, latest = delivered | latest, set()
                     latest.update(_our_calls(message))
-                    _count_results(message, gate.attempts)
+                    _count_results(message, budgeted.attempts)
                 case {"type": "rate_limit_event"}:
                     limit = event.get("rate_limit_info") or {}
                 case {"type": "result"}:
                     total = anthropic_usage(event, event.get("total_cost_usd"))
-                    gate.allowance.charge(_beyond(total, sum(counted.values(), Usage())))
+                    budgeted.tracker.charge(_beyond(total, sum(counted.values(), Usage())))
                     if event.get("is_error") or event.get("subtype") != "success":
                         raise self._failure(event, limit)
                     if not introduced:
                         raise NoTools("it did not say which tools it had. Update it.")
-                    if latest and gate.tools:  # Calls along with the answer ran, unawaited.
-                        gate.keep_only(delivered)
-                    return _answer(event, gate.task.answer), model
+                    if latest and budgeted.tools:  # The model never saw these calls' results.
+                        budgeted.keep_only(delivered)
+                    return _answer(event, budgeted.task.answer), model
         return None
 
     def _keep_login_from_gateway(self) -> None:
@@ -170,9 +170,9 @@ class Claude(Program):
         return classify(result.get("api_error_status"), said, remedy=self.remedy)
 
 
-def _check_tools(introduction: Json, gate: BudgetedTools[Answer]) -> None:
+def _check_tools(introduction: Json, budgeted: BudgetedTools[Answer]) -> None:
     offered = set(introduction["tools"]) - {ANSWER_TOOL}
-    ours = {PREFIX + tool.name for tool in gate.specs}
+    ours = {PREFIX + tool.name for tool in budgeted.specs}
     states = [server["status"] for server in introduction.get("mcp_servers") or ()]
     if ours - offered or any(state != "connected" for state in states):
         raise NoTools("it did not connect to our tools. Check that its policy allows MCP servers.")
@@ -186,7 +186,7 @@ def _our_calls(message: Json) -> Iterator[str]:
             yield call_key(block["name"].removeprefix(PREFIX), block["input"])
 
 
-def _count_results(message: Json, attempts: Attempts) -> None:
+def _count_results(message: Json, attempts: AnswerAttempts) -> None:
     for block in message["content"]:
         match block:
             case {"type": "text", "text": text}:
@@ -205,6 +205,7 @@ def _answer(result: Json, answer: type[Answer]) -> Answer:
 
 
 def _beyond(total: Usage, counted: Usage) -> Usage:
+    """The part of the final total that the single messages did not report."""
     return Usage(
         max(0, total.input - counted.input),
         max(0, total.cached - counted.cached),

@@ -21,7 +21,7 @@ from ...model import Answer, BadAnswer, ModelError, NotInstalled, NoTools, Task,
 from ...settings import Effort
 from ..base import ModelTarget
 from ..failures import classify
-from .base import SERVER, SUBSCRIPTION, TOKEN_VARIABLE, Program, written
+from .base import SERVER, SUBSCRIPTION, TOKEN_VARIABLE, Program, write_file
 from .budgeted_tools import BudgetedTools
 
 KEY_VARIABLE = "REVIEW_API_KEY"
@@ -46,9 +46,21 @@ SETTINGS = {
     "check_for_update_on_startup": False,
 }
 FEATURES_OFF = (
-    *("shell_tool", "unified_exec", "view_image", "apps", "plugins", "hooks", "multi_agent"),
-    *("goals", "image_generation", "browser_use", "computer_use", "sleep_tool", "tool_suggest"),
-    *("shell_snapshot", "unbounded_connection_retries"),
+    "shell_tool",
+    "unified_exec",
+    "view_image",
+    "apps",
+    "plugins",
+    "hooks",
+    "multi_agent",
+    "goals",
+    "image_generation",
+    "browser_use",
+    "computer_use",
+    "sleep_tool",
+    "tool_suggest",
+    "shell_snapshot",
+    "unbounded_connection_retries",
 )
 # A model's entry in the catalogue brings tools of its own, and sets where results are cut.
 PLAIN_MODEL = {
@@ -71,7 +83,7 @@ class Codex(Program):
     def __init__(self, target: ModelTarget) -> None:
         super().__init__(target)
         self._login = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex") / "auth.json"
-        self._learning = threading.Lock()
+        self._lookup_lock = threading.Lock()
         self._features: list[str] = []
         self._catalogue: list[Json] = []
 
@@ -82,11 +94,11 @@ class Codex(Program):
     def launch(
         self, task: Task[Answer], folder: Path, tools: ServerAddress | None
     ) -> tuple[list[str], dict[str, str]]:
-        self._learn()
+        self._look_up_features()
         settings: Json = SETTINGS | {f"features.{name}": False for name in self._features}
-        settings["model_instructions_file"] = written(folder / "system.txt", task.system)
+        settings["model_instructions_file"] = write_file(folder / "system.txt", task.system)
         entry = self._entry()
-        settings["model_catalog_json"] = written(folder / "models.json", {"models": [entry]})
+        settings["model_catalog_json"] = write_file(folder / "models.json", {"models": [entry]})
         if tools:
             settings[f"mcp_servers.{SERVER}"] = {
                 "url": tools.url,
@@ -113,17 +125,20 @@ class Codex(Program):
             if not self.key:
                 link = folder / "home" / "auth.json"
                 # Windows lets only some users make symbolic links.
-                (link.hardlink_to if os.name == "nt" else link.symlink_to)(self._login.absolute())
+                if os.name == "nt":
+                    link.hardlink_to(self._login.absolute())
+                else:
+                    link.symlink_to(self._login.absolute())
         else:
             settings["cli_auth_credentials_store"] = "auto"
-        schema = written(folder / "schema.json", schema_of(task.answer, strict=True))
+        schema = write_file(folder / "schema.json", schema_of(task.answer, strict=True))
         arguments = [*FLAGS, "--output-schema", schema, f"--model={self._model_name()}"]
         for key, value in settings.items():
             arguments += ["-c", f"{key}={_toml(value)}"]
         return [*arguments, "-"], variables
 
     def follow(
-        self, events: Iterator[Json], gate: BudgetedTools[Answer]
+        self, events: Iterator[Json], budgeted: BudgetedTools[Answer]
     ) -> tuple[Answer, str] | None:
         said = ""
         for event in events:
@@ -131,29 +146,29 @@ class Codex(Program):
                 case {"item": {"type": kind}} if kind in FOREIGN_ITEMS:
                     raise NoTools(f"it was stopped, because it used a tool of its own ({kind}).")
                 case {"type": "item.completed", "item": {"type": "agent_message", "text": text}}:
-                    gate.attempts.add_text(said)
+                    budgeted.attempts.add_text(said)
                     said = text
                 case {"type": "item.started", "item": {"type": "mcp_tool_call"}}:
                     said = ""  # What it said before looking is not its answer.
                 case {"type": "error", "message": str(message)} if "max_output_tokens" in message:
-                    gate.attempts.add_broken(said)  # It asks the model again by itself.
+                    budgeted.attempts.add_broken(said)  # It asks the model again by itself.
                 case {"type": "turn.failed"}:
                     raise self._failure(event["error"]["message"])
                 case {"type": "turn.completed", "usage": counts}:
                     kinds = ("input", "cached_input", "output")
                     usage = Usage.reported(*(counts.get(f"{kind}_tokens") for kind in kinds))
-                    gate.allowance.charge(usage)
-                    gate.require_whole_prompt(usage)
-                    gate.attempts.add_text(said)
-                    return answer_in(gate.task.answer, said), self._model_name()
+                    budgeted.tracker.charge(usage)
+                    budgeted.check_prompt_not_truncated(usage)
+                    budgeted.attempts.add_text(said)
+                    return answer_in(budgeted.task.answer, said), self._model_name()
         return None
 
-    def died(self, code: int, errors: str) -> ModelError:
+    def exit_error(self, code: int, errors: str) -> ModelError:
         if "MCP server" in errors:
             return NoTools(f"it did not connect to our tools: {errors[-300:]}")
-        return super().died(code, errors)
+        return super().exit_error(code, errors)
 
-    def tidy(self, folder: Path) -> None:
+    def save_state(self, folder: Path) -> None:
         link = folder / "home" / "auth.json"
         linked = not self.key and link.is_file() and self._login.exists()
         if linked and not link.samefile(self._login):  # A refresh has replaced the link.
@@ -164,20 +179,21 @@ class Codex(Program):
         if self.key:
             return f"uses the key in {self.endpoint.api_key_env}"
         if code:
-            raise self.logged_out() if "Not logged in" in errors else self.died(code, errors)
+            raise self.logged_out() if "Not logged in" in errors else self.exit_error(code, errors)
         return SUBSCRIPTION if "ChatGPT" in errors else "logged in with an API key"
 
-    def _learn(self) -> None:
-        with self._learning:
+    def _look_up_features(self) -> None:
+        with self._lookup_lock:
             if self._catalogue:
                 return
-            # With no home of the user's, since a mistake in their config would stop these.
+            # These run in an empty CODEX_HOME, as a mistake in the user's config would stop them.
             with tempfile.TemporaryDirectory() as home, ThreadPoolExecutor() as pool:
                 login = pool.submit(self._check_login)
                 features = pool.submit(self.ask, ["features", "list"], {"CODEX_HOME": home})
                 _, models, errors = self.ask(["debug", "models", "--bundled"], {"CODEX_HOME": home})
                 login.result()
-            known = re.findall(r"^\w+", features.result()[1], re.M)
+            _, feature_list, _ = features.result()
+            known = re.findall(r"^\w+", feature_list, re.M)
             catalogue = parse_json(models)
             if "shell_tool" not in known or not isinstance(catalogue, dict):
                 raise NotInstalled(

@@ -84,9 +84,9 @@ class HomePage(RunPage):
         return state, "; ".join(f"{each.forge}: {each.user or each.detail}" for each in shown)
 
     def _model(self) -> Probe:
-        from ....agent.providers.discovery import survey
+        from ....agent.providers.discovery import provider_statuses
 
-        if not (used := survey(self.shell.config.section(ModelSettings), others=False)):
+        if not (used := provider_statuses(self.shell.config.section(ModelSettings), others=False)):
             return "unused", _("none, so a review only checks the graph")
         state = "ok" if all(each.works for each in used) else "problem"
         return state, "; ".join(f"{each.name}: {each.detail}" for each in used)

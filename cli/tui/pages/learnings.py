@@ -102,9 +102,7 @@ class LearningsPage(BasePage[Learned]):
 
         if isinstance(entry := self.table.value, LessonEntry):
             agreed = partial(self.shell.background.run, partial(decide, entry.lesson.id), decided)
-            self.app.push_screen(
-                Confirm(_("Learnings"), question, agreed, self.describe(entry))
-            )
+            self.app.push_screen(Confirm(_("Learnings"), question, agreed, self.describe(entry)))
 
     def action_update(self) -> None:
         def updated(problems: list[str]) -> None:

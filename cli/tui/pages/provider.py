@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
-from ....agent.providers.discovery import ProviderStatus, log_in, survey
+from ....agent.providers.discovery import ProviderStatus, log_in, provider_statuses
 from ....agent.settings import ModelSettings
 from ....review.preview import effective
 from ...i18n import N_, _
@@ -37,7 +37,7 @@ class ProviderPage(BasePage[ProviderStatus]):
             TableRow(
                 e.name, [(e.name, "bold" * e.used), states[e.used, e.works], (e.detail, "dim")], e
             )
-            for e in survey(self.shell.config.section(ModelSettings))
+            for e in provider_statuses(self.shell.config.section(ModelSettings))
         ]
 
     def name_of(self, value: ProviderStatus | None) -> str:

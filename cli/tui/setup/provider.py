@@ -7,8 +7,7 @@ from typing import ClassVar
 from rich.filesize import decimal
 from textual.binding import Binding, BindingType
 
-from ....agent.providers.discovery import log_in
-from ....agent.providers.menu import Option, menu, pull, values_for
+from ....agent.providers.discovery import ModelOption, log_in, model_options, pull, settings_for
 from ....agent.settings import ModelSettings
 from ....indexer.base.events import Event
 from ...i18n import N_, _
@@ -20,7 +19,7 @@ _NEEDS = {
     "login": N_("log in"),
     "model": N_("name a model"),
     "pull": N_("download a model"),
-    "mending": N_("not available"),
+    "repair": N_("not available"),
 }
 
 
@@ -31,11 +30,11 @@ class ProviderStep(SetupStep):
     _settings = ModelSettings()
 
     def begin(self) -> None:
-        def look() -> tuple[ModelSettings, list[Option]]:
+        def look() -> tuple[ModelSettings, list[ModelOption]]:
             settings = self.config().section(ModelSettings)
-            return settings, menu(settings)
+            return settings, model_options(settings)
 
-        self._options: dict[StepOption, Option] = {}
+        self._options: dict[StepOption, ModelOption] = {}
         self.say(_("Which model should review your code?"))
         self.work(_("Checking…"), look, lambda found: self._show(*found))
 
@@ -44,10 +43,10 @@ class ProviderStep(SetupStep):
             self.chosen_at = self.options.highlighted or 0
             self._choose(option._replace(needs="model") if option.needs == "nothing" else option)
 
-    def _show(self, settings: ModelSettings, found: list[Option], at: int = 0) -> None:
+    def _show(self, settings: ModelSettings, found: list[ModelOption], at: int = 0) -> None:
         self._settings = settings
         self._options = {self._row(option): option for option in found}
-        usable = [row for row, option in self._options.items() if option.needs != "mending"]
+        usable = [row for row, option in self._options.items() if option.needs != "repair"]
         others = [row for row in self._options if row not in usable]
         about = _("Changes are checked against the graph alone. No code leaves this computer.")
         none = StepOption("none", partial(self._check, "none", ""), _("no model"), about)
@@ -56,8 +55,8 @@ class ProviderStep(SetupStep):
             rows.insert(0, StepOption(_("Keep {name}").format(name=now), partial(self.finish, now)))
         self.offer(rows, at)
 
-    def _row(self, option: Option) -> StepOption:
-        if option.needs == "mending":
+    def _row(self, option: ModelOption) -> StepOption:
+        if option.needs == "repair":
             note = option.detail
         elif option.receiver:
             note = _("Your code is sent to {receiver}.").format(receiver=option.receiver)
@@ -65,10 +64,9 @@ class ProviderStep(SetupStep):
             note = _("The server is on this computer.")
         if option.needs == "nothing" and not option.model:
             note = f"{option.provider}: {option.detail}.\n{note}"
-        name = _name(option.provider, option.model)
-        return StepOption(name, partial(self._choose, option), _(_NEEDS[option.needs]), note)
+        return StepOption(option.name, partial(self._choose, option), _(_NEEDS[option.needs]), note)
 
-    def _choose(self, option: Option) -> None:
+    def _choose(self, option: ModelOption) -> None:
         name = option.provider
         if option.needs == "nothing":
             self._check(name, option.model)
@@ -103,7 +101,7 @@ class ProviderStep(SetupStep):
             self._show(self._settings, list(self._options.values()), self.chosen_at)
             self.save(values, lambda: _name(provider, model))
 
-        self.work(_("Checking…"), lambda: values_for(self.config(), provider, model), checked)
+        self.work(_("Checking…"), lambda: settings_for(self.config(), provider, model), checked)
 
 
 def _name(provider: str, model: str) -> str:

@@ -16,7 +16,7 @@ from support.model_tasks import FOUND, Shelf, model_from, task
 
 TRACKER = """
 import json, os
-from revgraph.agent.mcp.server import Server
+from revgraph.agent.mcp.server import ToolServer
 from revgraph.agent.mcp.stdio import serve_stdio
 from revgraph.agent.tools.interface import Tool, ToolResult
 
@@ -27,7 +27,7 @@ class Tracker:
         seen = [key for key in os.environ if "TOKEN" in key]
         return ToolResult(f"{os.getpid()} {name} {seen} ghp_{'a1' * 18} {'x' * 50_000}")
 
-serve_stdio(Server(Tracker()))
+serve_stdio(ToolServer(Tracker()))
 """
 SERVERS = {
     "bugs": {
@@ -52,7 +52,7 @@ def test_what_only_the_worker_read_does_not_count():
     script = [call("delegate", question="Who passes None?"), *errand, answer(FOUND)]
     review = BudgetTracker(Budget())
     # Ollama has one lane, which the reviewer holds while the worker runs.
-    reply, requests = play(script, "ollama", task(Shelf(), allowance=review), worker="scripted")
+    reply, requests = play(script, "ollama", task(Shelf(), tracker=review), worker="scripted")
     assert (requests[1].prompt, requests[1].tools) == ("Who passes None?", ["read", "submit"])
     assert requests[3].results == [
         "Two do.\na.py:2-3: a None\nb.py:2-3: a None (it did not read these lines)"
