@@ -58,11 +58,10 @@ class ChatExchange:
         if not self.turn.calls:
             written = (f"Result of {result.call.name}:\n{result.text}" for result in self.results)
             return "\n\n".join([*written, self.note]).strip()
+        if not self.note:
+            return self.results
         *others, last = self.results
-        return [
-            *others,
-            CallResult(last.call, f"{last.text}\n\n{self.note}".rstrip(), last.is_error),
-        ]
+        return [*others, CallResult(last.call, f"{last.text}\n\n{self.note}", last.is_error)]
 
 
 @dataclass
