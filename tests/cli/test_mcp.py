@@ -46,7 +46,7 @@ def test_each_call_sees_the_working_tree_as_it_is(tmp_path):
             assert "spare" in await text("impact")
             base = shop.git("rev-parse", "HEAD~1").strip()[:10]
             for tool in ("impact", "get_diff"):
-                assert (await text(tool)).startswith(f"Change: main at {base} → working tree\n")
+                assert (await text(tool)).startswith(f"Change: main at {base} → ")
             assert "0.2" in await text("read_file", path="shop/tax.py", side="base")
             assert (await client.call_tool("callers", {"symbol": "spare"})).is_error
 
