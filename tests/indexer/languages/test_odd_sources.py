@@ -1,0 +1,102 @@
+"""Source that is saved oddly, mangled or huge never stops its extractor."""
+
+import pytest
+
+from revgraph.indexer import worker
+from revgraph.indexer.extract import extract
+from revgraph.indexer.languages import LANGUAGES
+from revgraph.indexer.languages.c.preprocessor import Preprocessed
+from revgraph.indexer.languages.c.repairs import mask_declarations
+from support.fixtures import project
+from support.fuzzing import ROUNDS, as_saved, mangled
+
+BRACES = '// café\n{0} f(){1} {{\n  g("é");\n}}\n'
+SCRIPT = BRACES.format("function", "")
+SOURCES = {
+    **dict.fromkeys(("typescript", "tsx", "javascript"), SCRIPT),
+    **dict.fromkeys(("vue", "svelte"), f"<script>\n{SCRIPT}</script>\n"),
+    **dict.fromkeys(("c", "cpp"), "#define M(x) \\\n  h(x)\n" + BRACES.format("void", "")),
+    **dict.fromkeys(("java", "csharp"), f"class A {{\n{BRACES.format('void', '')}}}\n"),
+    "python": '# café\ndef f():\n    g("é") + \\\n  h()\n',
+    "ruby": '# café\ndef f\n  g("é")\nend\n',
+    "go": "//go:build linux\n\npackage a\n" + BRACES.format("func", "") + "type T int\n",
+    "php": "<?php\n" + SCRIPT,
+    "rust": BRACES.format("fn", ""),
+    "swift": BRACES.format("func", ""),
+    "kotlin": BRACES.format("fun", ""),
+}
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_a_source_reads_the_same_however_it_was_saved_or_is_left_out_with_the_cause(language):
+    def read(data):
+        return worker._extract(extract, language, data)
+
+    text = SOURCES[language]
+    clean = read(text.encode())
+    assert ("f" in clean.defined, "g" in clean.mentioned, clean.problem) == (True, True, "")
+    for data in (*as_saved(text), text.encode("latin-1"), text.encode("utf-16")):
+        assert read(data).facts == clean.facts
+    assert "lone CR" in read(text.replace("\n", "\r").encode()).problem
+    for odd in mangled(text, rounds=ROUNDS // 5):
+        extract(language, odd.encode())
+
+
+@pytest.mark.parametrize(
+    ("language", "code"),
+    [
+        ("python", "def broken((): ...\ndef other((), x): ...\n"),
+        ("rust", "use $x;\n"),
+        ("typescript", "\n/**/ "),
+        ("javascript", "\n/**/ "),
+        ("svelte", "<p>{'<style>'}</p>\n"),
+    ],
+)
+def test_odd_code_does_not_hide_what_follows_it(language, code):
+    assert "f" in extract(language, f"{code}{SOURCES[language]}/* */".encode()).defined
+
+
+@pytest.mark.parametrize(
+    ("language", "template", "unit"),
+    [
+        ("typescript", "x = `%s`", "\n/**"),
+        ("javascript", "x = `%s`", "\n/**"),
+        ("typescript", "x = `%s`", "<typeof import("),
+        ("kotlin", "// constructor( %s", "class a<>>"),
+        *[("kotlin", "/* %s */", unit) for unit in (" by x(", "\n@A(", "val ")],
+        ("vue", "%s", "<style>"),
+        ("vue", "%s", "<style "),
+    ],
+)
+def test_a_long_run_in_a_source_changes_nothing(language, template, unit):
+    """A pattern that is quadratic in it would take minutes."""
+    text = f"{SOURCES[language]}{template % (unit * 100_000)}\n"
+    assert "f" in extract(language, text.encode()).defined
+
+
+@pytest.mark.parametrize("unit", [b"class a ", b"):"])
+def test_a_long_head_in_c_is_masked_in_linear_time(unit):
+    source = Preprocessed(unit * 50_000 + b"? {}\nAPI int f();\n")
+    mask_declarations(source)
+    assert source.code.split()[-3:] == [b"{}", b"int", b"f();"]
+
+
+@pytest.mark.parametrize(
+    ("language", "code"),
+    [
+        ("typescript", "rows[\n index()\n];\n"),
+        ("rust", "fn f() { matches!(\n x,\n Shape::Dot(_),\n); }\n"),
+        ("csharp", "class A : B { A() :\n base(1) {} }\n"),
+    ],
+)
+def test_comments_at_the_ends_of_lines_change_nothing(language, code):
+    commented = code.replace("\n", " // why\n")
+    assert extract(language, commented.encode()).facts == extract(language, code.encode()).facts
+
+
+def test_a_file_name_may_end_in_capitals():
+    files = {"A.CS": "class A { public static void F() {} }", "b.cs": "class B { int x = A.F(); }"}
+    files |= {"m.PY": "def one(): ...\ndef two(): one()\n", "M.C": "class M { void go(); };"}
+    with project(files) as graph:
+        assert [graph.symbol(name).path for name in ("F", "one", "go")] == ["A.CS", "m.PY", "M.C"]
+        assert [len(graph.callers(name).callers) for name in ("F", "one")] == [1, 1]
