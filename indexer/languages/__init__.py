@@ -114,7 +114,10 @@ def _extractor_sources() -> list[str]:
     shared = ("facts", "extract", "worker", "sources", "notebooks", "base/text")
     shared += ("manifests/npm", "manifests/bundlers")
     paths = [__file__, *[f"{here}/../{name}.py" for name in shared]]
-    for package in ("common", *LANGUAGES):
+    packages = [
+        each.name for each in os.scandir(here) if each.is_dir() and each.name != "__pycache__"
+    ]
+    for package in sorted(packages):
         names = sorted(os.listdir(f"{here}/{package}"))
         paths += [f"{here}/{package}/{name}" for name in names if name.endswith(".py")]
     return paths
