@@ -4,8 +4,11 @@ import contextlib
 import gc
 import json
 import os
+import shutil
 import signal
 import socket
+import tempfile
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
@@ -25,11 +28,29 @@ ADDRESSES = (
 # git and the HTTP clients then fail on loopback, should a test name any other host.
 PROXIES = ("http_proxy", "https_proxy", "all_proxy")
 SIGNED_IN_CLIENTS = ("claude", "codex", "gh")
+IN_MEMORY = "/dev/shm"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_configure():
+    """The tests write and sync a hundred thousand small files, which is far cheaper in memory."""
+    if "TMPDIR" not in os.environ and is_fit_for_temporary_files(IN_MEMORY):
+        os.environ["TMPDIR"] = tempfile.tempdir = IN_MEMORY
+
+
+def is_fit_for_temporary_files(folder):
+    """A container's is often small, and forbids running the scripts that tests write."""
+    if not os.access(folder, os.W_OK):
+        return False
+    return shutil.disk_usage(folder).free > 4 * 2**30 and not (
+        os.statvfs(folder).f_flag & os.ST_NOEXEC
+    )
 
 
 def pytest_sessionstart():
-    """A run in the background inherits an ignored Ctrl-C, and would pass that on to revgraph."""
+    # A run in the background inherits an ignored Ctrl-C, and would pass that on to revgraph.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    gc.set_threshold(100_000, 20, 20)  # as the installed command has it
 
 
 @pytest.hookimpl(optionalhook=True)
@@ -38,8 +59,9 @@ def pytest_xdist_auto_num_workers():
     return cores() + 1
 
 
-def pytest_collection_finish():
-    """The watch collects garbage after each errand, which need not visit every test's modules."""
+def pytest_runtest_setup():
+    """The watch collects garbage after each job, and need not visit what earlier tests left."""
+    gc.collect(1)
     gc.freeze()
 
 
@@ -86,7 +108,9 @@ def private_session(tmp_path_factory, refusing_address, path_without_clients):
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
     """A new HOME for each test. It holds revgraph's folders: cache, data and config."""
-    return use_home(monkeypatch, tmp_path_factory.mktemp("home"))
+    # `mktemp` would list every folder made so far, to number this one.
+    folder = tempfile.mkdtemp(prefix="home-", dir=tmp_path_factory.getbasetemp())
+    return use_home(monkeypatch, Path(folder))
 
 
 def use_home(patch, folder):

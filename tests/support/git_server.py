@@ -1,14 +1,20 @@
-"""A loopback git server: the real `git http-backend`, behind optional Basic auth."""
+"""A loopback git server: the real `git upload-pack` over HTTP, behind optional Basic auth."""
 
 import base64
+import gzip
 import os
+import re
 import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from support.repos import make_repo
+
+_FETCH = re.compile(r"/+(?P<name>.+?)(\.git)?/(info/refs\?service=)?git-upload-pack")
+_CAPABILITIES = {}
 
 
 class Request(NamedTuple):
@@ -71,33 +77,45 @@ class GitServer:
         elif self.redirect:
             status, headers, reply = 302, {"Location": self.redirect + request.path}, b""
         else:
-            status, headers, reply = self._backend(request, body)
+            status, headers, reply = self._upload_pack(request, body)
         request.send_response(status)
         for name, value in {**headers, "Content-Length": len(reply)}.items():
             request.send_header(name, str(value))
         request.end_headers()
         self.send(request.wfile, reply)
 
-    def _backend(self, request, body):
-        path, _, query = request.path.partition("?")
-        env = {
-            "PATH": os.environ["PATH"],
-            "GIT_PROJECT_ROOT": str(self.root),
-            "GIT_HTTP_EXPORT_ALL": "1",
-            "GIT_PROTOCOL": request.headers.get("Git-Protocol", "") if self.protocol_2 else "",
-            "REQUEST_METHOD": request.command,
-            "PATH_INFO": path.replace(".git/", "/", 1),
-            "QUERY_STRING": query,
-            "CONTENT_TYPE": request.headers.get("Content-Type", ""),
-            "HTTP_CONTENT_ENCODING": request.headers.get("Content-Encoding", ""),
-        }
-        settings = [part for item in self.config.items() for part in ("-c", "=".join(item))]
-        done = subprocess.run(
-            ["git", *settings, "http-backend"], env=env, input=body, capture_output=True, timeout=60
-        )
-        head, _, reply = done.stdout.partition(b"\r\n\r\n")
-        headers = dict(line.split(": ", 1) for line in head.decode().splitlines())
-        return int(headers.pop("Status", "200")[:3]), headers, reply
+    def _upload_pack(self, request, body):
+        """What `git http-backend` does for a fetch, without its two more processes a request."""
+        found = _FETCH.fullmatch(unquote(request.path))
+        if not found or not (repo := self.root / found["name"] / ".git").is_dir():
+            return 404, {}, b""
+        protocol = request.headers.get("Git-Protocol", "") if self.protocol_2 else ""
+        settings = tuple(self.config.items())
+        if request.command == "POST":
+            if request.headers.get("Content-Encoding") == "gzip":
+                body = gzip.decompress(body)
+            kind, reply = "result", _upload_pack(repo, settings, protocol, body=body)
+        elif protocol == "version=2":
+            kind, reply = "advertisement", _capabilities(repo, settings)
+        else:
+            refs = _upload_pack(repo, settings, protocol, "--advertise-refs")
+            kind, reply = "advertisement", b"001e# service=git-upload-pack\n0000" + refs
+        return 200, {"Content-Type": f"application/x-git-upload-pack-{kind}"}, reply
+
+
+def _upload_pack(repo, settings, protocol, *options, body=b""):
+    config = [part for item in settings for part in ("-c", "=".join(item))]
+    command = ["git", *config, "upload-pack", "--stateless-rpc", *options, repo]
+    env = {"PATH": os.environ["PATH"], "GIT_PROTOCOL": protocol}
+    return subprocess.run(command, env=env, input=body, capture_output=True, timeout=60).stdout
+
+
+def _capabilities(repo, settings):
+    """The first answer of protocol 2 names no ref, so only the config can change it."""
+    key = settings, (repo / "config").read_bytes()
+    if key not in _CAPABILITIES:
+        _CAPABILITIES[key] = _upload_pack(repo, settings, "version=2", "--advertise-refs")
+    return _CAPABILITIES[key]
 
 
 def _body(request):

@@ -63,12 +63,8 @@ class FakePull(FakeIssue):
 
     def push(self, files, onto=None):
         """With `onto`, a force-push of one commit on top of that one."""
-        self.repo.git("switch", "-q", "--detach", onto or self.head)
-        head = self.repo.commit(files)
-        self.repo.git("update-ref", f"refs/pull/{self.number}/head", head)
-        self.repo.git("switch", "-q", "main")
-        self.head = head
-        return head
+        self.head = self.repo.commit_at(f"refs/pull/{self.number}/head", onto or self.head, files)
+        return self.head
 
     def close(self, merged=False):
         self.fields |= {"state": "closed", "merged": merged, "merged_at": now() if merged else None}
