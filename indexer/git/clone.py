@@ -106,6 +106,8 @@ class Clone:
 
     def remote_head(self) -> str | None:
         """The branch that the remote's HEAD named when the clone last noted it."""
+        if not self.remote:
+            return None
         prefix = f"refs/remotes/{self.remote}/"
         targets = self._refs("%(symref)", prefix + "HEAD")
         return targets[0].removeprefix(prefix) if targets else None
@@ -113,6 +115,8 @@ class Clone:
     def known_branches(self) -> dict[str, str]:
         """Each name with the remote's copy of that branch, or else the local one."""
         own = {name: name for name in self._refs("%(refname:lstrip=2)", "refs/heads")}
+        if not self.remote:
+            return own
         copies = self._refs("%(refname:lstrip=2)", f"refs/remotes/{self.remote}")
         return own | {copy.removeprefix(f"{self.remote}/"): copy for copy in copies}
 
