@@ -32,16 +32,25 @@ def changes(fixture):
     with tempfile.TemporaryDirectory() as folder:
         repo = make_repo(folder, files)
 
+        def with_edits(changed):
+            if all(isinstance(text, str) for text in changed.values()):
+                # The same tree as below, without the three git processes that read a working tree.
+                return repository.with_files(start, {p: t.encode() for p, t in changed.items()})
+            repo.write(changed)
+            revision = repository.revision(None)
+            repo.write({path: files.get(path) for path in changed})
+            return revision
+
         def impact(*edits, bounded=True, ask=None):
             after = edited(files, edits)
-            repo.write(after)
-            revisions = repository.revision("HEAD"), repository.revision(None)
-            repo.write({p: files.get(p) for p in after if after[p] != files.get(p)})
+            changed = {path: text for path, text in after.items() if text != files.get(path)}
+            revisions = start, with_edits(changed)
             base, head = (Graph(repository, each, Config.load()) for each in revisions)
             with closing(base), closing(head):
                 return (ask or analyse)(base, head, repository.diff(*revisions), bounded)
 
         with Repository.open(folder) as repository:
+            start = repository.revision("HEAD")
             yield impact
 
 
