@@ -12,12 +12,12 @@ from ..source import lines_with, syntax_of
 from .comparison import ChangedFile, Comparison
 from .exemptions import NAMED_IN_CHANGE, OTHER_CASE
 from .module_names import is_found
-from .pairing import spelled
+from .pairing import term_text
 
 _PROSE_FILE = re.compile(r"\.(md|mdx|rst|txt|adoc|rdoc|html|po|api)$|(^|/)(docs?/|[A-Z]{4,}[^/]*$)")
 
 
-def added_definer(
+def exempt_added_name(
     change: Comparison, name: str, user: File, old: Node | None = None
 ) -> Exemption | None:
     """Whether the change hands the name to a macro or a generator. `old` had that name before."""
@@ -74,7 +74,7 @@ def _is_explained(file: File, name: str, line: int) -> bool:
 def adds_import(change: Comparison, user: File) -> bool:
     """Whether the change brings in outside code, as when a library replaces a home-made one."""
     old = change.old_file(user)
-    had = {spelled(old, at) for at in checks_for(old).shared_import_sites(old)} if old else set()
+    had = {term_text(old, at) for at in checks_for(old).shared_import_sites(old)} if old else set()
     return bool(set(_added_imports(change, user.rules.family) or ()) - had)
 
 
@@ -87,5 +87,5 @@ def _added_imports(change: Comparison, family: str) -> list[str]:
         imports = checks_for(file).shared_import_sites(file)
         imports = [at for at in imports if file.term(at).line in edit.added]
         ours = {file.term(at).line for at in imports if is_found(flow.referent(file, at))}
-        found += [spelled(file, at) for at in imports if file.term(at).line not in ours]
+        found += [term_text(file, at) for at in imports if file.term(at).line not in ours]
     return found

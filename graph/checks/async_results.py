@@ -10,7 +10,7 @@ from ..resolve import flow, generics
 from ..resolve.files import File, Node
 from ..resolve.values import Function, Instance, Tuple, options
 from ..source import declaration_of, syntax_at, syntax_of, words_of
-from .pairing import spelled
+from .pairing import term_text
 
 if TYPE_CHECKING:
     from tree_sitter import Node as SyntaxNode
@@ -55,7 +55,7 @@ def results_of(node: Node) -> "list[SyntaxNode]":
 
 
 def is_generator(node: Node) -> bool:
-    written = spelled(node.file, node.definition.type)
+    written = term_text(node.file, node.definition.type)
     may_yield = not written or _YIELDED.search(written)
     return bool(may_yield) and any(part.type == "yield" for part in _body(node))
 
@@ -76,11 +76,11 @@ def declares_awaitable(node: Node) -> bool:
     """The facts may hold only what the written type gives once it is awaited."""
     function = _body(node)[:1]
     written = function[0].child_by_field_name("return_type") if function else None
-    texts = (spelled(node.file, node.definition.type), syntax_of(node.file).text(written))
+    texts = (term_text(node.file, node.definition.type), syntax_of(node.file).text(written))
     return any(map(_AWAITABLE.search, texts))
 
 
-def gives_plain(node: Node) -> bool:
+def returns_plain_value(node: Node) -> bool:
     """A function that is not async can still return something to await."""
     definition = node.definition
     if declares_awaitable(node) or is_generator(node):

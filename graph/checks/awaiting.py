@@ -10,7 +10,7 @@ from ..languages.common.exemptions import Exemption, Risk
 from ..queries.uses import Site, uses
 from ..resolve.files import Codebase, File, Node
 from . import async_results, exemptions
-from .broken_uses import BrokenUse, Problem, at
+from .broken_uses import BrokenUse, Problem, place_of
 from .comparison import Comparison
 from .parse_errors import exempt_definition
 from .possible_uses import possible_uses
@@ -53,7 +53,7 @@ def _became_async(change: Comparison, old: Node, new: Node) -> Iterator[BrokenUs
     title = f"`{name}` is now async, and is still called as if it were not"
     why = "These calls get something to await in place of the result."
     problem = Problem(
-        "async", name, title, why, "Await these calls.", at(new), f"`{name}` is now async"
+        "async", name, title, why, "Await these calls.", place_of(new), f"`{name}` is now async"
     )
     before = _exempt_by_old_result(change, old, new)
     for site, doubt in _all_calls(change, old, new):
@@ -77,7 +77,11 @@ def _exempt_by_old_result(change: Comparison, old: Node, new: Node) -> Exemption
     was_generator = async_results.is_generator(old)
     if was_generator != async_results.is_generator(new):
         return exemptions.UNKNOWN_RESULT
-    if was_generator or async_results.returns_the_same(old, new) or async_results.gives_plain(old):
+    if (
+        was_generator
+        or async_results.returns_the_same(old, new)
+        or async_results.returns_plain_value(old)
+    ):
         return None
     return exemptions.UNKNOWN_RESULT
 
@@ -156,7 +160,7 @@ def _hands_on_awaitable(function: Node) -> bool:
 
 def _exempt_return(change: Comparison, owner: Node, callee: Node) -> Exemption | None:
     """A function that returns the call is broken if its type or its own callers show that."""
-    if owner.flags & ASYNC or (owner.definition.type and async_results.gives_plain(owner)):
+    if owner.flags & ASYNC or (owner.definition.type and async_results.returns_plain_value(owner)):
         return None
     further = _calls(owner, change.codebases)
     if further and all(map(_is_awaited, further)):
@@ -182,8 +186,8 @@ def _no_longer_async(change: Comparison, old: Node, new: Node) -> Iterator[Broke
     name, cause = new.qualified, f"`{new.qualified}` is no longer async"
     why = "It now gives its result directly, and that cannot be awaited."
     title = f"{cause}, and is still awaited"
-    problem = Problem("async", name, title, why, "Use the result as it is.", at(new), cause)
-    unknown = None if async_results.gives_plain(new) else exemptions.UNKNOWN_RESULT
+    problem = Problem("async", name, title, why, "Use the result as it is.", place_of(new), cause)
+    unknown = None if async_results.returns_plain_value(new) else exemptions.UNKNOWN_RESULT
     for site, doubt in _all_calls(change, old, new):
         if _still_awaits(site):
             yield BrokenUse(problem, site, doubt or unknown)

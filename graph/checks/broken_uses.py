@@ -45,7 +45,7 @@ class BrokenUse(NamedTuple):
         return self.problem.symbol.rpartition(".")[2]
 
 
-def at(node: Node, side: Literal["new", "old"] = "new") -> EditPlace:
+def place_of(node: Node, side: Literal["new", "old"] = "new") -> EditPlace:
     return EditPlace(node.file, node.definition.line, side)
 
 

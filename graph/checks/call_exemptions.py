@@ -25,11 +25,11 @@ from ..resolve.receivers import receiver_of, type_of
 from ..resolve.values import FOREIGN, ClassOf, Foreign, Named
 from ..source import outside_brackets, parameters_of
 from . import exemptions
-from .call_forms import fits_none, forms_of, misfit
+from .call_arity import arity_problem, fits_no_signature, signatures_of
 from .comparison import Comparison
 from .outside_bases import has_known_bases
 from .parse_errors import exempt_definition
-from .type_members import is_plain, own_types, types_around
+from .type_members import is_fully_known, own_types, types_around
 
 
 def exempt_call(change: Comparison, file: File, index: int, callee: Node) -> Exemption | None:
@@ -51,7 +51,7 @@ def _exempt_receiver(file: File, index: int, callee: Named) -> Exemption | None:
     """An outside value may have the method itself, and an alias for a class may mean its values."""
     node, holder, language = callee.nodes[0], type_of(callee.receiver), checks_for(file)
     if holder and node.kind == "constructor" and language.inherits_constructors:
-        return None if is_plain(holder) else exemptions.OUTSIDE_BASE
+        return None if is_fully_known(holder) else exemptions.OUTSIDE_BASE
     is_unbound = type(callee.receiver) is ClassOf and node.flags & (RECEIVER | STATIC) == RECEIVER
     if holder and is_unbound and language.dynamic and node.kind == "method":
         is_named = file.names[file.term(index).target] == holder.name
@@ -61,7 +61,7 @@ def _exempt_receiver(file: File, index: int, callee: Named) -> Exemption | None:
 
 def _exempt_callee(file: File, index: int, named: Named, callee: Node) -> Exemption | None:
     nodes = [node for node in named.nodes if node.kind not in ("module", "interface")]
-    forms = forms_of(file, index)
+    forms = signatures_of(file, index)
     is_construction = nodes[0].kind in (*TYPE_KINDS, "constructor")
     if checks_for(file).copies and is_construction and len(file.term(index).arguments) <= 1:
         return exemptions.IMPLICIT_CONSTRUCTOR
@@ -86,7 +86,7 @@ def _exempt_construction(built: Node, constructor: Node) -> Exemption | None:
         if found := exempt_definition(each):
             return found
     is_own = constructor is built or members.holder(constructor) is built
-    if is_plain(built) or (is_own and not checks_for(built.file).inherits_constructors):
+    if is_fully_known(built) or (is_own and not checks_for(built.file).inherits_constructors):
         return None
     return exemptions.OUTSIDE_BASE
 
@@ -107,7 +107,10 @@ def _exempt_by_rival(change: Comparison, file: File, index: int, callee: Node) -
         return exemptions.SUBCLASS if _any_fits(file, term, overrides) else None
     if not language.may_have_rivals(file, change.is_added(file, term.line)):
         return None
-    seen, judged = (callee.namespace, file.facts.package), [f.node for f in forms_of(file, index)]
+    seen, judged = (
+        (callee.namespace, file.facts.package),
+        [f.node for f in signatures_of(file, index)],
+    )
     others = [
         node
         for node in rules.defined(callee.name)
@@ -120,7 +123,9 @@ def _exempt_by_rival(change: Comparison, file: File, index: int, callee: Node) -
 
 
 def _any_fits(file: File, call: Term, functions: list[Node]) -> bool:
-    return any(not misfit(file, call, calls.of_node(n, FOREIGN).parameters) for n in functions)
+    return any(
+        not arity_problem(file, call, calls.of_node(n, FOREIGN).parameters) for n in functions
+    )
 
 
 def names_a_type(function: Node) -> bool:
@@ -139,7 +144,9 @@ def _may_be_overloaded_outside(change: Comparison, file: File, index: int, calle
     is_standard, is_new = bool(file.rules.library.defined(name)), change.is_added(file, term.line)
     receiver = type_of(receiver_of(file, index))
     types = [receiver] if receiver else types_around(file, term.owner)
-    are_known = all(is_plain(t, name) or has_known_bases(t, name) for t in [*types, holder] if t)
+    are_known = all(
+        is_fully_known(t, name) or has_known_bases(t, name) for t in [*types, holder] if t
+    )
     if are_known and not callee.flags & EXTENDS:
         is_global = checks_for(file).global_overloads and callee.namespace == ""
         return not holder and (is_standard or (is_global and is_new))
@@ -161,7 +168,7 @@ def _exempt_by_base(change: Comparison, file: File, index: int, callee: Node) ->
     if (
         file.rules.calls.labelled_calls
         and not is_proven
-        and _fits_by_count(term, forms_of(file, index))
+        and _fits_by_count(term, signatures_of(file, index))
     ):
         return exemptions.OTHER_OVERLOAD
     return exemptions.OTHER_MISFITS if old and _has_misfits(old) else None
@@ -188,7 +195,7 @@ def _fits_by_count(term: Term, forms: list[calls.Signature]) -> bool:
 def _has_misfits(node: Node) -> bool:
     """A call that a test expects to fail shows nothing."""
     for site in uses(node, [node.file.rules.codebase], guess=False):
-        if site.role in (CALL, CONSTRUCT) and fits_none(site.file, site.term):
+        if site.role in (CALL, CONSTRUCT) and fits_no_signature(site.file, site.term):
             use = SuspectUse(site.file, site.line, node.name, "signature", site.term, is_new=True)
             if checks_for(site.file).exempt_use(use) not in (EXPECTED_FAILURE, IGNORE_COMMENT):
                 return True

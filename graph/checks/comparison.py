@@ -16,7 +16,9 @@ from ..queries.uses import Site, direct_uses
 from ..resolve.files import Codebase, File, Node
 from ..resolve.memo import Memo
 from ..source import source_lines, words_of
-from .pairing import Change, Key, Pair, Pairing, is_reported, key_of
+from .pairing import ChangeKind, DefinitionChange, Key, Pairing, is_reported, key_of
+
+SiteRef = tuple[File, int]  # a file, and the index of a term in it
 
 _MANY_SOURCES = 8  # each leads to about three searches
 _WORD = re.compile(r"\w+")
@@ -67,10 +69,10 @@ class Comparison:
         pairing = Pairing([(edit.old, edit.new) for edit in self.edits.values()])
         self.pairs, self._earlier = pairing.pairs, pairing.earlier
         self._later = {old: new for new, old in self._earlier.items()}
-        self._changes: dict[Node, Change] = {
+        self._changes: dict[Node, ChangeKind] = {
             n: p.change for p in self.pairs for n in (p.old, p.new) if n
         }
-        self._by_name: dict[str, list[Pair]] = {}
+        self._by_name: dict[str, list[DefinitionChange]] = {}
         for pair in self.pairs:
             self._by_name.setdefault(pair.node.name, []).append(pair)
         self.memo = Memo()
@@ -125,11 +127,11 @@ class Comparison:
         codebase = next((found for found in self.codebases if found.repo == repo), None)
         return codebase.file(old.path) if codebase and not old.in_library else None
 
-    def of(self, node: Node) -> Change | None:
+    def of(self, node: Node) -> ChangeKind | None:
         """How a definition of either side changed."""
         return self._changes.get(node)
 
-    def named(self, name: str, how: Change | None = None) -> list[Pair]:
+    def named(self, name: str, how: ChangeKind | None = None) -> list[DefinitionChange]:
         return [pair for pair in self._by_name.get(name, ()) if how in (None, pair.change)]
 
     def is_renamed(self, old: Node) -> bool:

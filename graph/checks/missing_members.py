@@ -12,7 +12,7 @@ from ..resolve.receivers import receiver_of, type_of
 from ..resolve.values import ClassOf, Foreign, Instance, nodes_of
 from ..source import line_of, syntax_of
 from . import module_names, type_members
-from .added_names import added_definer
+from .added_names import exempt_added_name
 from .comparison import Comparison
 
 _CONSTANT = re.compile(r"[A-Z][A-Z\d_]{2,}")
@@ -54,7 +54,7 @@ def _class_lacks(change: Comparison, holder: Node, file: File, index: int) -> bo
     elif role in (READ, IMPORT) and _CONSTANT.fullmatch(name) and not checks_for(file).macros:
         bases = set(members.lineage(holder).externals)  # an interface has constants too
         is_enum = holder.kind == "enum" or bool(bases)
-        is_closed = type_members.is_plain(holder, name) or (is_enum and bases <= _ENUMS)
+        is_closed = type_members.is_fully_known(holder, name) or (is_enum and bases <= _ENUMS)
     else:
         return False
     is_absent = is_closed and _is_absent(change, holder, file, name)
@@ -73,10 +73,10 @@ def _instance_lacks(change: Comparison, holder: Node, file: File, index: int) ->
     if holder.kind == "trait" or (language.dynamic and (not is_built or "Mixin" in holder.name)):
         return False
     return (
-        type_members.is_plain(holder, name)
+        type_members.is_fully_known(holder, name)
         and _is_absent(change, holder, file, name)
         and not _is_spelt(change, file, name)
-        and type_members.heirs_lack(holder, name, change.codebases)
+        and type_members.no_subtype_has(holder, name, change.codebases)
     )
 
 
@@ -133,7 +133,7 @@ def _is_like(name: str, known: str) -> bool:
 def _is_spelt(change: Comparison, user: File, name: str) -> bool:
     """Whether base has the word anywhere, or the change adds it other than as a use."""
     base, stem = change.base, name.rstrip("?!")
-    if added_definer(change, stem, user):
+    if exempt_added_name(change, stem, user):
         return True
     found = base.repository.grep(base.revision.tree, stem, fixed=True, limit=1)
     return bool(found.total or found.unsearched)

@@ -19,7 +19,7 @@ from ..resolve.values import External, Module, Namespace, Value, options
 from ..source import lines_with
 from .exemptions import CATCH_ALL, NAMED_IN_CHANGE, PARTLY_PARSED_FILE, WILDCARD_IMPORT
 from .parse_errors import may_hide
-from .type_members import is_plain
+from .type_members import is_fully_known
 
 _BUILD_OUTPUT = re.compile(
     r"(^|[/._-])(_?version|generated|gen|dist|build|out|target|pb2?)($|[/._-])"
@@ -91,7 +91,7 @@ def _defines(file: File, scope: int, name: str) -> bool:
 
 
 def is_export_list(node: Node) -> bool:
-    return checks_for(node.file).is_export_list(node) and is_plain(node)
+    return checks_for(node.file).is_export_list(node) and is_fully_known(node)
 
 
 def may_be_built(file: File, specifier: str) -> bool:

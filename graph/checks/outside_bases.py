@@ -12,7 +12,7 @@ from ..resolve import members
 from ..resolve.files import Node
 from ..source import syntax_of, words_of
 from .comparison import Comparison
-from .type_members import inherits_no_outside_code, is_plain, unread_part
+from .type_members import inherits_no_outside_code, is_fully_known, unread_part
 
 
 def has_known_bases(node: Node, name: str) -> bool:
@@ -26,7 +26,7 @@ def has_known_bases(node: Node, name: str) -> bool:
     if language.extends_all and rules.library.defined(name):
         return False
     is_concrete = node.kind != "interface" and not node.flags & ABSTRACT
-    if is_plain(node, name) or (is_concrete and inherits_no_outside_code(node, name)):
+    if is_fully_known(node, name) or (is_concrete and inherits_no_outside_code(node, name)):
         return True
     inherited = {above for t in standard for above in members.lineage(t).types[1:]}
     nearest = [t.name for t in standard if t not in inherited and t.kind != "interface"]

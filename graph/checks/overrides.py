@@ -11,17 +11,17 @@ from ..resolve.files import Node
 from ..resolve.values import FOREIGN
 from . import exemptions
 from .argument_types import cannot_fit
-from .broken_uses import BrokenUse, Problem, at
-from .call_forms import argument_counts
+from .broken_uses import BrokenUse, Problem, place_of
+from .call_arity import argument_counts
 from .comparison import Comparison
 from .outside_bases import has_known_bases
 from .parse_errors import exempt_definition
-from .type_members import is_plain
+from .type_members import is_fully_known
 
 _FIX = "Change the base and its overrides together."
 
 
-def mismatched(change: Comparison) -> Iterator[BrokenUse]:
+def mismatched_overrides(change: Comparison) -> Iterator[BrokenUse]:
     for old, new, how in change.pairs:
         if not old or how == "body" or not _may_break_overrides(old, new):
             continue
@@ -35,7 +35,7 @@ def mismatched(change: Comparison) -> Iterator[BrokenUse]:
                 or not (found := _mismatch(lower, upper, above))
             ):
                 continue
-            name, place = above.qualified, at(new) if new else at(old, "old")
+            name, place = above.qualified, place_of(new) if new else place_of(old, "old")
             title = f"An override of `{name}` no longer matches it"
             problem = Problem("override", name, title, found[0], _FIX, place, title)
             doubt = exempt_definition(lower) or exempt_definition(upper or above)
@@ -59,7 +59,7 @@ def _mismatch(lower: Node, upper: Node | None, was: Node) -> tuple[str, Exemptio
     ancestors = members.lineage(holder).types[1:]
     above = [n for each in ancestors for n in members.declared_in(each, lower.name)]
     is_still_below = any(t.name == (was.parent or was).name for t in ancestors)
-    if lower.flags & OVERRIDE and is_still_below and not any(fills(lower, n) for n in above):
+    if lower.flags & OVERRIDE and is_still_below and not any(implements(lower, n) for n in above):
         why = f"`{lower.qualified}` is declared as an override, and now overrides nothing."
         in_block = checks_for(lower.file).implements == "in blocks"
         is_known = in_block and not lower.file.rules.library.defined(lower.name)
@@ -75,7 +75,7 @@ def _mismatch(lower: Node, upper: Node | None, was: Node) -> tuple[str, Exemptio
     return None
 
 
-def fills(given: Node, wanted: Node) -> bool:
+def implements(given: Node, wanted: Node) -> bool:
     """Among overloads of one name, only one with as many parameters of like types does."""
     both = {given.kind, wanted.kind} <= CALLABLE_KINDS and not given.flags & PROPERTY
     if not (both and given.file.rules.calls.overloads):
@@ -92,7 +92,7 @@ def fills(given: Node, wanted: Node) -> bool:
 
 def _has_no_other_base(holder: Node, name: str) -> bool:
     """An interface from outside brings no code, but may have a method to override."""
-    is_standard = holder.file.rules.library.defined(name) and not is_plain(holder)
+    is_standard = holder.file.rules.library.defined(name) and not is_fully_known(holder)
     is_named = set(members.lineage(holder).externals) <= checks_for(holder.file).marker_bases
     return is_named and not is_standard and has_known_bases(holder, name)
 

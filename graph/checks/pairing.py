@@ -30,19 +30,19 @@ from ..languages import checks_for
 from ..resolve.files import File, Node
 from ..source import lines_of, parameters_of, source_lines, structure_of, syntax_of
 
-Change = Literal["added", "removed", "signature", "body", "annotation"]
+ChangeKind = Literal["added", "removed", "signature", "body", "annotation"]
 Key = tuple[str, ...]
 
 _IN_SIGNATURE = STATIC | ASYNC | ABSTRACT | PRIVATE | PROPERTY
 _OF_TERMS = (CLASS_OF, FUNCTION, TUPLE, UNION)  # the structures whose parts are terms
 
 
-class Pair(NamedTuple):
+class DefinitionChange(NamedTuple):
     """A definition that changed."""
 
     old: Node | None
     new: Node | None
-    change: Change
+    change: ChangeKind
 
     @property
     def node(self) -> Node:
@@ -54,7 +54,7 @@ class Pair(NamedTuple):
 class Pairing:
     def __init__(self, files: Iterable[tuple[File | None, File | None]]) -> None:
         """`files` are the changed ones, each as it is in base and in head."""
-        self.pairs: list[Pair] = []
+        self.pairs: list[DefinitionChange] = []
         self.earlier: dict[Node, Node] = {}  # for each definition of head that base has too
         for sides in files:
             if all(file.facts.problem in ("", PARTLY_PARSED) for file in sides if file):
@@ -72,7 +72,7 @@ class Pairing:
                 elif before and after and _is_assignment([*before, *after]):
                     continue
                 if change and is_reported(new or old):
-                    self.pairs.append(Pair(old, new, change))
+                    self.pairs.append(DefinitionChange(old, new, change))
 
     def _join_moves(self) -> None:
         """Within a package, the file that holds a definition is no part of its name."""
@@ -84,13 +84,13 @@ class Pairing:
             home(p.old): p for p in self.pairs if p.old and not p.new and p.old.file.facts.package
         }
         side = cache(_Side)
-        joined: dict[Pair, Pair | None] = {}
+        joined: dict[DefinitionChange, DefinitionChange | None] = {}
         for pair in self.pairs if gone else ():
             if pair.change == "added" and (before := gone.pop(home(pair.node), None)):
                 old, new = before.node, pair.node
                 self.earlier[new] = old
                 change = _change(old, side(old.file), new, side(new.file))
-                joined[before], joined[pair] = None, change and Pair(old, new, change)
+                joined[before], joined[pair] = None, change and DefinitionChange(old, new, change)
         self.pairs = [kept for pair in self.pairs if (kept := joined.get(pair, pair))]
 
 
@@ -187,7 +187,7 @@ def _paired(olds: list[Node], news: list[Node]) -> Iterator[tuple[Node | None, N
         yield olds.pop(0) if olds else None, news.pop(0) if news else None
 
 
-def _change(old: Node, olds: _Side, new: Node, news: _Side) -> Change | None:
+def _change(old: Node, olds: _Side, new: Node, news: _Side) -> ChangeKind | None:
     """The text and the facts decide where they can, since a syntax tree costs a parse."""
     if old.flags == new.flags and lines_of(old) == lines_of(new):
         return None
@@ -211,7 +211,7 @@ def _untyped(node: Node) -> tuple[object, ...]:
     return (node.kind, node.flags & _IN_SIGNATURE, parameters)
 
 
-def _signature_change(old: Node, new: Node) -> Change:
+def _signature_change(old: Node, new: Node) -> ChangeKind:
     before, after = (checks_for(node.file).without_annotations(node) for node in (old, new))
     return "annotation" if old.flags == new.flags and before and before == after else "signature"
 
@@ -239,13 +239,13 @@ def _parameter_list(node: Node) -> list[str]:
 def signature(node: Node) -> tuple[object, ...]:
     """All that its users rely on, as written."""
     file, found = node.file, node.definition
-    parameters = [(p.name, p.flags, spelled(file, p.type)) for p in found.parameters]
-    types = [spelled(file, term) for term in (found.type, *found.bases, *found.generics)]
+    parameters = [(p.name, p.flags, term_text(file, p.type)) for p in found.parameters]
+    types = [term_text(file, term) for term in (found.type, *found.bases, *found.generics)]
     kind = "type" if node.kind in TYPE_KINDS else node.kind
     return (kind, node.flags & _IN_SIGNATURE, *parameters, *types)
 
 
-def spelled(file: File, index: int, depth: int = 6) -> str:
+def term_text(file: File, index: int, depth: int = 6) -> str:
     """A type's term as text, to be compared with another's."""
     if not index or not depth:
         return ""
@@ -254,5 +254,5 @@ def spelled(file: File, index: int, depth: int = 6) -> str:
         return file.definitions[term.target].name
     if term.op > DEFINITION and term.op not in _OF_TERMS:
         return f"{file.names[index]}#{term.op}"
-    inner = ",".join([spelled(file, argument, depth - 1) for argument in term.arguments])
-    return f"{spelled(file, term.target, depth - 1)}.{file.names[index]}[{inner}]"
+    inner = ",".join([term_text(file, argument, depth - 1) for argument in term.arguments])
+    return f"{term_text(file, term.target, depth - 1)}.{file.names[index]}[{inner}]"

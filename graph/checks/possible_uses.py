@@ -24,11 +24,13 @@ def possible_uses(
             for index in _unresolved(change, file, old):
                 term = file.term(index)
                 site = Site(file, index, term.role, "possible")
-                if is_affected(file, term) and (exemption := doubt_about(change, site, old)):
+                if is_affected(file, term) and (
+                    exemption := exempt_possible_use(change, site, old)
+                ):
                     yield site, exemption
 
 
-def doubt_about(change: Comparison, site: Site, old: Node) -> Exemption | None:
+def exempt_possible_use(change: Comparison, site: Site, old: Node) -> Exemption | None:
     """None if a match by name is not worth a look.
 
     Where other definitions have the name too, only files that name the member's type count.

@@ -14,12 +14,12 @@ from ..resolve.receivers import receiver_of, type_of
 from ..resolve.values import Foreign, Module, Named, nodes_of
 from ..source import lines_with
 from . import exemptions, module_names, outside_bases, type_members
-from .broken_uses import BrokenUse, EditPlace, Problem, at, site_at
-from .comparison import ChangedFile, Comparison
-from .lost_names import Located, exempt_lost_name
+from .broken_uses import BrokenUse, EditPlace, Problem, place_of, site_at
+from .comparison import ChangedFile, Comparison, SiteRef
 from .pairing import is_reported
 from .parse_errors import may_hide
-from .possible_uses import doubt_about, possible_uses
+from .possible_uses import exempt_possible_use, possible_uses
+from .removal_exemptions import exempt_lost_name
 
 _WHY = "It was there before this change, and nothing of that name can be reached from here now."
 _FIX = "Update these uses, or keep the old name as an alias."
@@ -58,7 +58,7 @@ def unresolved_uses(
         if certainty == "exact" or any(change.of(node) == "added" for node in targets):
             continue
         if site.confidence == "possible":
-            if exemption := doubt_about(change, site, old):
+            if exemption := exempt_possible_use(change, site, old):
                 yield BrokenUse(_removal(change, old), site, exemption)
         elif (fault := _lost_name(change, site.file, site.term)) and fault.exemption:
             yield BrokenUse(_removal(change, old), site, fault.exemption)
@@ -172,7 +172,7 @@ def _lost_name(change: Comparison, file: File, index: int) -> BrokenUse | None:
     return min(filter(None, faults), key=lambda fault: bool(fault.exemption), default=None)
 
 
-def _judge(change: Comparison, new: Located, old: Located) -> BrokenUse | None:
+def _judge(change: Comparison, new: SiteRef, old: SiteRef) -> BrokenUse | None:
     """A site of head that does not resolve, beside the one that it was in base."""
     was = flow.referent(*old)
     nodes = [node for node in nodes_of(was) if not node.file.in_library]
@@ -195,7 +195,7 @@ def _judge(change: Comparison, new: Located, old: Located) -> BrokenUse | None:
     return BrokenUse(problem, site_at(*new), exemption)
 
 
-def _exempt_old_use(change: Comparison, old: Located, meant: list[Node]) -> Exemption | None:
+def _exempt_old_use(change: Comparison, old: SiteRef, meant: list[Node]) -> Exemption | None:
     """Why what a site meant in base may have been misread, or be there in other builds."""
     file, name = old[0], old[0].names[old[1]]
     if may_hide(file, name) or any(_may_be_misread(change, node) for node in meant):
@@ -219,7 +219,7 @@ def _may_be_misread(change: Comparison, old: Node) -> bool:
     return bool(is_left) or is_written or may_hide(edit.new, old.name)
 
 
-def _loss(change: Comparison, old: Located, target: Node | None) -> Problem | None:
+def _loss(change: Comparison, old: SiteRef, target: Node | None) -> Problem | None:
     """How the name went."""
     file, name = old[0], old[0].names[old[1]]
     if target and change.of(target) == "removed":
@@ -227,22 +227,24 @@ def _loss(change: Comparison, old: Located, target: Node | None) -> Problem | No
     now = target and change.new_node(target)
     if target and now and now.flags & ~target.flags & PRIVATE:
         cause = f"`{now.qualified}` was made private"
-        return _problem(now.qualified, cause, at(now), check="private")
+        return _problem(now.qualified, cause, place_of(now), check="private")
     if lost_import := _lost_import(change, old):
         return lost_import
     if target and now and target.file.path != now.file.path:
-        return _move(now, at(now))
+        return _move(now, place_of(now))
     around = type_members.types_around(file, file.term(old[1]).owner)
     holder = type_of(receiver_of(*old)) or next(iter(around), None)
     for ancestor in members.lineage(holder).types if holder else ():
         heir = change.new_node(ancestor)
         if heir and change.of(heir) == "signature" and target and target.is_member:
             cause = f"`{heir.qualified}` no longer inherits `{name}`"
-            return _problem(f"{heir.qualified}.{name}", cause, at(heir), ", which is still used")
+            return _problem(
+                f"{heir.qualified}.{name}", cause, place_of(heir), ", which is still used"
+            )
     return None
 
 
-def _lost_import(change: Comparison, old: Located) -> Problem | None:
+def _lost_import(change: Comparison, old: SiteRef) -> Problem | None:
     file, name, receiver = old[0], old[0].names[old[1]], receiver_of(*old)
     homes = [file, *(receiver.files if type(receiver) is Module else ())]
     for edit in sorted(change.edits.values(), key=lambda edit: edit.old not in homes):
@@ -256,7 +258,7 @@ def _lost_import(change: Comparison, old: Located) -> Problem | None:
 
 
 def _removal(change: Comparison, old: Node) -> Problem:
-    new, place = change.successor(old), at(old, "old")
+    new, place = change.successor(old), place_of(old, "old")
     if new and new.name == old.name:
         return _move(new, place)
     how = f"was renamed to `{new.name}`" if new else "was removed"

@@ -25,12 +25,12 @@ from ..resolve.files import File, Node
 from ..resolve.receivers import receiver_of
 from ..resolve.values import FOREIGN, ClassOf, Named, nodes_of
 from . import exemptions
-from .broken_uses import BrokenUse, EditPlace, Problem, at, site_at
+from .broken_uses import BrokenUse, EditPlace, Problem, place_of, site_at
+from .call_arity import arity_problem, fields_of, fits_no_signature, signatures_of
 from .call_exemptions import exempt_call, names_a_type
-from .call_forms import fields_of, fits_none, forms_of, misfit
+from .changed_arguments import Mismatch, mismatch_of
 from .comparison import Comparison
-from .fitting_calls import Mismatch, mismatch_of
-from .pairing import Pair, spelled
+from .pairing import DefinitionChange, term_text
 from .parse_errors import may_hide
 from .possible_uses import possible_uses
 
@@ -81,7 +81,7 @@ def _problem(site: Site, callee: Node, reason: str, edit: EditPlace | None) -> P
     return Problem("signature", shown, title, why, fix, edit, cause)
 
 
-def _narrowed(change: Comparison, pair: Pair) -> list[Node]:
+def _narrowed(change: Comparison, pair: DefinitionChange) -> list[Node]:
     """The definitions in head whose unchanged calls may no longer fit."""
     old, new = pair.old, pair.new
     if pair.node.kind == "field" and (holder := members.holder(pair.node)):
@@ -105,12 +105,12 @@ def _narrowed(change: Comparison, pair: Pair) -> list[Node]:
 def _takes_old_calls(old: Node, new: Node) -> bool:
     """Whether it only gained optional parameters."""
     before, after = (
-        [(p.name, p.flags, spelled(n.file, p.type)) for p in n.file.rules.calls.parameters(n)]
+        [(p.name, p.flags, term_text(n.file, p.type)) for p in n.file.rules.calls.parameters(n)]
         for n in (old, new)
     )
     gained = new.file.rules.calls.parameters(new)[len(before) :]
     are_optional = all(p.flags & (OPTIONAL | REST | REST_KEYWORDS) for p in gained)
-    results = {spelled(node.file, node.definition.type) for node in (old, new)}
+    results = {term_text(node.file, node.definition.type) for node in (old, new)}
     is_kept = before == after[: len(before)] and old.flags == new.flags
     return is_kept and are_optional and (len(results) == 1 or "" in results)
 
@@ -126,15 +126,15 @@ def _misfit_of(change: Comparison, file: File, index: int) -> Mismatch | None:
         return None
     if sites.role_of(file, index, nodes[0]) != term.role or nodes[0].flags & PROPERTY:
         return None
-    if not fits_none(file, index):
+    if not fits_no_signature(file, index):
         return None
     before = change.old_sites(file, index)
-    if any(fits_none(*site) for site in before):
+    if any(fits_no_signature(*site) for site in before):
         return None
     if not is_new and not any(type(flow.referent(*site)) is Named for site in before):
         return None
-    form = forms_of(file, index)[0]
-    return Mismatch(form.node or nodes[0], misfit(file, term, form.parameters))
+    form = signatures_of(file, index)[0]
+    return Mismatch(form.node or nodes[0], arity_problem(file, term, form.parameters))
 
 
 def _cause(change: Comparison, callee: Node) -> EditPlace | None:
@@ -149,7 +149,7 @@ def _cause(change: Comparison, callee: Node) -> EditPlace | None:
     if fields_of(callee):
         sides = (change.old_node(callee), callee)
         changed += [p for p in change.pairs if p.node.kind == "field" and p.node.parent in sides]
-    return next((at(pair.node, "new" if pair.new else "old") for pair in changed), None)
+    return next((place_of(pair.node, "new" if pair.new else "old") for pair in changed), None)
 
 
 def _uncertain_calls(
@@ -161,7 +161,7 @@ def _uncertain_calls(
     rivals = [n for n in new.file.children(new.definition.parent, new.name) if n.kind in _FUNCTIONS]
 
     def reason(file: File, call: Term, node: Node) -> str:
-        return misfit(
+        return arity_problem(
             file, call, calls.of_node(node, FOREIGN if node.is_member else None).parameters
         )
 
@@ -177,7 +177,7 @@ def _uncertain_calls(
     ]
     for site, exemption in [*among_several, *possible_uses(change, old, stops_fitting)]:
         why = reason(site.file, site.file.term(site.term), new)
-        yield BrokenUse(_problem(site, new, why, at(new)), site, exemption)
+        yield BrokenUse(_problem(site, new, why, place_of(new)), site, exemption)
 
 
 def _other_access(
@@ -189,7 +189,7 @@ def _other_access(
         if site.file.term(site.term).op != MEMBER or change.is_added(site.file, site.line):
             continue
         if is_property_now or type(receiver_of(site.file, site.term)) is ClassOf:
-            yield BrokenUse(_problem(site, new, "", at(new)), site, exemptions.ACCESS_CHANGED)
+            yield BrokenUse(_problem(site, new, "", place_of(new)), site, exemptions.ACCESS_CHANGED)
 
 
 def _is_only_edit(change: Comparison, old: Node, new: Node) -> bool:
@@ -223,9 +223,9 @@ def _all_left_behind(change: Comparison, old: Node, new: Node) -> list[BrokenUse
         meant = nodes_of(flow.referent(site.file, site.term))
         in_all_builds = [node for node in meant if not checks_for(node.file).is_conditional(node)]
         forms = [calls.of_node(n, was.receiver).parameters for n in (new, *edited, *in_all_builds)]
-        reasons = [misfit(site.file, site.file.term(site.term), form) for form in forms]
+        reasons = [arity_problem(site.file, site.file.term(site.term), form) for form in forms]
         is_sure = all(reasons) and all(node.kind in _FUNCTIONS for node in meant)
-        if not is_sure or fits_none(before.file, before.term):
+        if not is_sure or fits_no_signature(before.file, before.term):
             return []
-        broken.append(BrokenUse(_problem(site, new, reasons[0], at(new)), site))
+        broken.append(BrokenUse(_problem(site, new, reasons[0], place_of(new)), site))
     return broken

@@ -50,7 +50,7 @@ def unread_part(node: Node, name: str = "") -> Exemption | None:
     return None
 
 
-def is_plain(node: Node, name: str = "") -> bool:
+def is_fully_known(node: Node, name: str = "") -> bool:
     """Whether every ancestor of a type is in the repository, and was read whole."""
     lineage = members.lineage(node)
     outside = {*lineage.externals, *[t.name for t in lineage.types if t.file.in_library]}
@@ -60,7 +60,7 @@ def is_plain(node: Node, name: str = "") -> bool:
 
 def inherits_no_outside_code(node: Node, name: str = "") -> bool:
     """The same, but it may promise to implement interfaces from outside."""
-    if is_plain(node, name):
+    if is_fully_known(node, name):
         return True
     if unread_part(node, name) or checks_for(node.file).dynamic:
         return False
@@ -116,10 +116,10 @@ def is_assigned(node: Node, name: str) -> bool:
     return any(file.term(at).role == WRITE for file in writers for at in file.sites(name))
 
 
-def heirs_lack(node: Node, name: str, codebases: list[Codebase]) -> bool:
+def no_subtype_has(node: Node, name: str, codebases: list[Codebase]) -> bool:
     """Where no compiler checks a call against its receiver's type, an heir may supply it."""
     heirs = subtypes(node, codebases) if checks_for(node.file).dynamic else []
-    return all(is_plain(heir, name) and not has_member(heir, name) for heir in heirs)
+    return all(is_fully_known(heir, name) and not has_member(heir, name) for heir in heirs)
 
 
 def _around(file: File, owner: int) -> list[Node]:

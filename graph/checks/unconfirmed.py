@@ -4,15 +4,15 @@ from collections import Counter
 from collections.abc import Iterable
 
 from ..resolve.files import File
-from .breakages import Verdicts
 from .broken_uses import BrokenUse
 from .exemptions import BROKEN_IMPORT, RECEIVER_CHANGED
+from .run import CheckResults
 
 # In a file that has a finding, these only repeat it: its import or its type is what is missing.
 _CONSEQUENCES = (BROKEN_IMPORT, RECEIVER_CHANGED)
 
 
-def unconfirmed(verdicts: Verdicts, more: Iterable[BrokenUse] = ()) -> list[BrokenUse]:
+def unconfirmed(verdicts: CheckResults, more: Iterable[BrokenUse] = ()) -> list[BrokenUse]:
     """The uses that an edit elsewhere may have broken, one for each line and symbol.
 
     The riskiest come first. Among equals, product code precedes tests, and each symbol has one

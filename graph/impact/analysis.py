@@ -9,10 +9,10 @@ from concurrent.futures import ThreadPoolExecutor
 from ...indexer.base.text import plural
 from ...indexer.git.diff import FileDiff
 from ..answers import Use
-from ..checks.breakages import Verdicts, run_checks
 from ..checks.broken_uses import BrokenUse, EditPlace
 from ..checks.comparison import Comparison
 from ..checks.removed import unresolved_uses
+from ..checks.run import CheckResults, run_checks
 from ..checks.unconfirmed import reason_for, unconfirmed
 from ..graph import Graph
 from ..queries.dependencies import sites_in
@@ -79,7 +79,7 @@ def analyse(
         return impact
 
 
-def breakages(change: Comparison, verdicts: Verdicts) -> tuple[list[Breakage], list[str]]:
+def breakages(change: Comparison, verdicts: CheckResults) -> tuple[list[Breakage], list[str]]:
     """The findings, and a note for each that breaks only a consumer of an older version."""
     head, found, notes = change.head, list[Breakage](), list[str]()
     for faults in verdicts.findings:
@@ -101,7 +101,7 @@ def breakages(change: Comparison, verdicts: Verdicts) -> tuple[list[Breakage], l
     return found, notes
 
 
-def _unconfirmed(change: Comparison, verdicts: Verdicts, reach: Reach) -> list[Unconfirmed]:
+def _unconfirmed(change: Comparison, verdicts: CheckResults, reach: Reach) -> list[Unconfirmed]:
     left: list[BrokenUse] = []
     for old in [pair.node for pair in change.pairs if pair.change == "removed"]:
         users = reach.remaining_uses(old)

@@ -13,8 +13,8 @@ from typing import NamedTuple
 from ...indexer.facts import ABSTRACT, CALLABLE_KINDS, DECLARATION, TOP, WRAPPED
 from ..answers import TestFile, Use
 from ..checks.comparison import Comparison
-from ..checks.pairing import Pair
-from ..checks.type_members import is_plain
+from ..checks.pairing import DefinitionChange
+from ..checks.type_members import is_fully_known
 from ..languages import checks_for
 from ..queries import mentions
 from ..queries.symbols import enclosing
@@ -145,7 +145,7 @@ class Reach:
         possible = [new for site in found.possible if (new := in_head(site))]
         return Users(certain, possible, found.truncated)
 
-    def changed(self, pair: Pair) -> ChangedSymbol:
+    def changed(self, pair: DefinitionChange) -> ChangedSymbol:
         """A changed definition with its uses outside the diff."""
         node, present = sites.entity(pair.node), self._change.head.present
         found = (self._users(node) if pair.new else self.remaining_uses(pair.node)) or _NOBODY
@@ -283,7 +283,7 @@ def _may_hide_a_test(users: Users | None) -> bool:
 def _is_wrapped_or_inherited(node: Node) -> bool:
     """A decorator may register it, and a base from outside may call it."""
     holder = members.holder(node)
-    return bool(node.flags & WRAPPED) or bool(holder and not is_plain(holder))
+    return bool(node.flags & WRAPPED) or bool(holder and not is_fully_known(holder))
 
 
 def _wants_test(node: Node) -> bool:

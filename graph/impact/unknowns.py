@@ -12,7 +12,7 @@ from ...indexer.git.diff import FileDiff
 from ...indexer.git.mirror import SUBMODULE
 from ..answers import Mention, Unread
 from ..checks.comparison import Comparison
-from ..checks.pairing import Pair
+from ..checks.pairing import DefinitionChange
 from ..queries import gaps, mentions
 from ..queries.outside_uses import THROUGH_IMPORT, THROUGH_OUTSIDE_CODE
 from ..queries.symbols import runs_implicitly
@@ -95,7 +95,7 @@ def _implicit_uses(change: Comparison) -> list[Unconfirmed]:
     return found
 
 
-def _can_break_a_use(pair: Pair) -> bool:
+def _can_break_a_use(pair: DefinitionChange) -> bool:
     old, new = pair.old, pair.new
     if old is None or old.file.is_test:
         return False
@@ -112,7 +112,7 @@ def _takes_old_arguments(old: Node, new: Node) -> bool:
     )
 
 
-def _mentions_of(change: Comparison, pair: Pair) -> Iterator[tuple[bool, Unconfirmed]]:
+def _mentions_of(change: Comparison, pair: DefinitionChange) -> Iterator[tuple[bool, Unconfirmed]]:
     """Each with whether it may as well mean another definition."""
     old = pair.old
     assert old
@@ -126,9 +126,7 @@ def _mentions_of(change: Comparison, pair: Pair) -> Iterator[tuple[bool, Unconfi
     others = [n for n in rules.defined(name) if n is not pair.new and not n.flags & DECLARATION]
     successor = None if pair.new else change.successor(old)
     has_moved = successor is not None and successor.name == old.name
-    what = "takes other arguments now" if pair.new else "was removed"
-    if successor:
-        what = f"was moved to {successor.file.path}" if has_moved else "was renamed"
+    what = _what_happened(pair, successor)
     qualified = mentions.qualified_name(old)
     for mention in found.likely:
         if pair.new and mention.reason not in _CALLING:
@@ -144,6 +142,13 @@ def _mentions_of(change: Comparison, pair: Pair) -> Iterator[tuple[bool, Unconfi
         place = (mention.repo, mention.path, mention.line, mention.text)
         check = "signature" if pair.new else "removed"
         yield is_doubtful, Unconfirmed(*place, old.qualified, check, reason)
+
+
+def _what_happened(pair: DefinitionChange, successor: Node | None) -> str:
+    if successor is None:
+        return "takes other arguments now" if pair.new else "was removed"
+    has_moved = successor.name == pair.node.name
+    return f"was moved to {successor.file.path}" if has_moved else "was renamed"
 
 
 def _may_mean(name: str, mention: Mention, has_namesakes: bool) -> bool:

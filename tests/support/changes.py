@@ -3,8 +3,8 @@
 import tempfile
 from contextlib import closing, contextmanager
 
-from revgraph.graph.checks.breakages import run_checks
 from revgraph.graph.checks.comparison import Comparison
+from revgraph.graph.checks.run import run_checks
 from revgraph.graph.graph import Graph
 from revgraph.graph.impact import analyse
 from revgraph.indexer.base.config import Config

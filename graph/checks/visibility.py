@@ -9,7 +9,7 @@ from ..queries.uses import Site
 from ..resolve import members
 from ..resolve.files import Node
 from ..source import lines_of
-from .broken_uses import BrokenUse, Problem, at
+from .broken_uses import BrokenUse, Problem, place_of
 from .comparison import Comparison
 from .exemptions import PARTLY_PARSED_FILE
 from .possible_uses import possible_uses
@@ -36,7 +36,7 @@ def _heading(node: Node) -> list[str]:
 def _problem(new: Node, how: str, why: str) -> Problem:
     cause = f"`{new.qualified}` {how}"
     return Problem(
-        "private", new.qualified, f"{cause} and is still used", why, _FIX, at(new), cause
+        "private", new.qualified, f"{cause} and is still used", why, _FIX, place_of(new), cause
     )
 
 

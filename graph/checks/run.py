@@ -4,27 +4,35 @@ from typing import NamedTuple
 
 from ..queries.uses import Site
 from ..resolve.files import File
+from .abstract_members import unimplemented
 from .awaiting import awaiting
 from .broken_uses import BrokenUse
 from .comparison import Comparison
-from .contracts import unimplemented
-from .overrides import mismatched
-from .private import made_private
+from .overrides import mismatched_overrides
 from .removed import removed
 from .signatures import signatures
 from .undefined import undefined
 from .use_exemptions import exempt_use
+from .visibility import made_private
 
 # A use that several checks find belongs to the first, which names the cause best.
-_CHECKS = (removed, made_private, signatures, awaiting, mismatched, unimplemented, undefined)
+_CHECKS = (
+    removed,
+    made_private,
+    signatures,
+    awaiting,
+    mismatched_overrides,
+    unimplemented,
+    undefined,
+)
 
 
-class Verdicts(NamedTuple):
+class CheckResults(NamedTuple):
     findings: list[list[BrokenUse]]  # each as its faults, in the order of their places
     exempt: list[BrokenUse]
 
 
-def run_checks(change: Comparison) -> Verdicts:
+def run_checks(change: Comparison) -> CheckResults:
     judged: dict[tuple[File, int, str], BrokenUse] = {}
     for check in _CHECKS:
         for fault in check(change):
@@ -41,7 +49,7 @@ def run_checks(change: Comparison) -> Verdicts:
         if not fault.exemption:
             check, symbol, place = fault.problem.check, fault.problem.symbol, fault.problem.place
             grouped.setdefault((check, symbol, place or fault.use.file), []).append(fault)
-    return Verdicts(
+    return CheckResults(
         [sorted(faults, key=lambda f: (f.use.file.path, f.line)) for faults in grouped.values()],
         [fault for fault in judged.values() if fault.exemption],
     )

@@ -12,7 +12,7 @@ def fields_of(built: Node) -> tuple[Parameter, ...]:
     return checks_for(built.file).implicit_constructor(built)
 
 
-def forms_of(file: File, index: int) -> list[calls.Signature]:
+def signatures_of(file: File, index: int) -> list[calls.Signature]:
     """Each way in which the callee can be called."""
     callee = flow.referent(file, index)
     forms = calls.signatures(callee, file.term(index).role)
@@ -24,13 +24,13 @@ def forms_of(file: File, index: int) -> list[calls.Signature]:
     return forms
 
 
-def fits_none(file: File, index: int) -> bool:
+def fits_no_signature(file: File, index: int) -> bool:
     """By the facts alone, however uncertain they are."""
-    term, forms = file.term(index), forms_of(file, index)
-    return bool(forms) and all(misfit(file, term, form.parameters) for form in forms)
+    term, forms = file.term(index), signatures_of(file, index)
+    return bool(forms) and all(arity_problem(file, term, form.parameters) for form in forms)
 
 
-def misfit(file: File, term: Term, parameters: tuple[Parameter, ...]) -> str:
+def arity_problem(file: File, term: Term, parameters: tuple[Parameter, ...]) -> str:
     """Why the call cannot fill these parameters; "" if it can."""
     if term.flags & SPREAD:  # only the keywords are known
         known = len(term.keywords)

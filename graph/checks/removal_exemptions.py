@@ -11,16 +11,14 @@ from ..resolve.files import File, Node
 from ..resolve.receivers import receiver_of, type_of
 from ..resolve.values import External, Foreign, Module, Namespace
 from . import exemptions, module_names, outside_bases, type_members
-from .added_names import added_definer, adds_import
-from .comparison import Comparison
-from .pairing import spelled
+from .added_names import adds_import, exempt_added_name
+from .comparison import Comparison, SiteRef
+from .pairing import term_text
 from .parse_errors import may_hide
-
-Located = tuple[File, int]  # a site
 
 
 def exempt_lost_name(
-    change: Comparison, new: Located, old: Located, target: Node | None
+    change: Comparison, new: SiteRef, old: SiteRef, target: Node | None
 ) -> Exemption | None:
     """`target` is the definition that the site meant in base, if it meant one."""
     file, index = new
@@ -32,10 +30,10 @@ def exempt_lost_name(
         if found := exempt(change, new, old, target):
             return found
     found = checks_for(file).exempt_lost_name(file, name, target)
-    return found or added_definer(change, name, file, target)
+    return found or exempt_added_name(change, name, file, target)
 
 
-def _left_behind(change: Comparison, new: Located, old: Located, member: Node | None) -> bool:
+def _left_behind(change: Comparison, new: SiteRef, old: SiteRef, member: Node | None) -> bool:
     """Whoever renames a member still needs it, so no unknown base or generator has its old name."""
     if not member or not (member.is_member or member.flags & EXTENDS):
         return False
@@ -82,7 +80,7 @@ def _keeps_bases(change: Comparison, holder: Node) -> bool:
 
 
 def _exempt_member_use(
-    change: Comparison, new: Located, old: Located, target: Node | None
+    change: Comparison, new: SiteRef, old: SiteRef, target: Node | None
 ) -> Exemption | None:
     file = new[0]
     receiver, before = receiver_of(*new), receiver_of(*old)
@@ -101,7 +99,7 @@ def _exempt_member_use(
 
 
 def _exempt_type_member(
-    change: Comparison, new: Located, old: Located, target: Node | None
+    change: Comparison, new: SiteRef, old: SiteRef, target: Node | None
 ) -> Exemption | None:
     receiver, before = receiver_of(*new), receiver_of(*old)
     name, holder = new[0].names[new[1]], type_of(receiver)
@@ -119,7 +117,7 @@ def _exempt_type_member(
 
 
 def _exempt_module_member(
-    new: Located, old: Located, module: Module, target: Node | None
+    new: SiteRef, old: SiteRef, module: Module, target: Node | None
 ) -> Exemption | None:
     file, name = new[0], new[0].names[new[1]]
     if flow.referent(*new):
@@ -152,7 +150,9 @@ def _exempt_member(change: Comparison, holder: Node, target: Node) -> Exemption 
         return type_members.unread_part(holder, name) or exemptions.OUTSIDE_BASE
     if found := type_members.exempt_member(holder, name):
         return found
-    return None if type_members.heirs_lack(holder, name, change.codebases) else exemptions.SUBCLASS
+    return (
+        None if type_members.no_subtype_has(holder, name, change.codebases) else exemptions.SUBCLASS
+    )
 
 
 def _was_own(change: Comparison, holder: Node, target: Node) -> bool:
@@ -167,7 +167,7 @@ def _was_own(change: Comparison, holder: Node, target: Node) -> bool:
 
 
 def _exempt_bare_name(
-    change: Comparison, new: Located, old: Located, target: Node | None
+    change: Comparison, new: SiteRef, old: SiteRef, target: Node | None
 ) -> Exemption | None:
     (file, index), name = new, new[0].names[new[1]]
     language = checks_for(file)
@@ -183,7 +183,7 @@ def _exempt_bare_name(
     return exemptions.BUILT_IN if re.fullmatch(language.system_names, name) else None
 
 
-def _exempt_scope(change: Comparison, new: Located, target: Node | None) -> Exemption | None:
+def _exempt_scope(change: Comparison, new: SiteRef, target: Node | None) -> Exemption | None:
     file, name = new[0], new[0].names[new[1]]
     now = type(flow.referent(*new))
     if target and not target.is_member and change.is_renamed(target) and now is not type(None):
@@ -198,7 +198,7 @@ def _exempt_scope(change: Comparison, new: Located, target: Node | None) -> Exem
 
 
 def _exempt_imports(
-    change: Comparison, new: Located, old: Located, target: Node | None
+    change: Comparison, new: SiteRef, old: SiteRef, target: Node | None
 ) -> Exemption | None:
     (file, index), name = new, new[0].names[new[1]]
     language = checks_for(file)
@@ -242,7 +242,7 @@ def _adds_wildcard(old: File, new: File) -> bool:
 def _open_wildcards(file: File) -> set[str]:
     """The imports that could bring any name from outside."""
     return {
-        spelled(file, imported.term)
+        term_text(file, imported.term)
         for imported in file.facts.imports
         if imported.alias == "*" and module_names.exempt_module(flow.evaluate(file, imported.term))
     }

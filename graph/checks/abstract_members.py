@@ -13,10 +13,10 @@ from ..resolve.receivers import type_of
 from ..resolve.values import Instance, Tuple
 from ..source import words_of
 from . import exemptions
-from .broken_uses import BrokenUse, Problem, at
+from .broken_uses import BrokenUse, Problem, place_of
 from .comparison import Comparison
 from .outside_bases import has_known_bases, is_standard
-from .overrides import fills
+from .overrides import implements
 from .parse_errors import exempt_definition
 from .type_members import declarations, own_parts, unread_part
 
@@ -91,7 +91,7 @@ def _unfilled(heir: Node) -> list[Node]:
         node
         for node in declared
         if node.flags & ABSTRACT and node.name.isidentifier() and node.kind not in TYPE_KINDS
-        if not any(fills(other, node) for other in given.get(node.name, ()))
+        if not any(implements(other, node) for other in given.get(node.name, ()))
     ]
 
 
@@ -157,9 +157,9 @@ def _problem(change: Comparison, heir: Node, member: Node) -> Problem:
     lacker = f"`{heir.qualified}`" if heir.name else "An anonymous class"
     cause = f"{lacker} does not implement `{name}`"
     if change.of(member) not in (None, "body"):
-        title, place = f"`{name}` is not implemented by every type that must", at(member)
+        title, place = f"`{name}` is not implemented by every type that must", place_of(member)
     else:
-        title, place = cause, at(heir)
+        title, place = cause, place_of(heir)
     why = f"{lacker} has no `{member.name}` that matches it."
     fix = f"Implement `{member.name}` there, or give it a default."
     return Problem("abstract", name, title, why, fix, place, cause)

@@ -11,7 +11,7 @@ from ..resolve.values import Tuple, Value, options
 from ..source import arguments_of
 from . import exemptions
 from .argument_types import cannot_fit, is_widened, surely_fits, takes_anything, type_names
-from .call_forms import argument_counts, forms_of, misfit
+from .call_arity import argument_counts, arity_problem, signatures_of
 from .comparison import Comparison
 
 
@@ -32,7 +32,11 @@ def mismatch_of(change: Comparison, file: File, index: int) -> Mismatch | None:
     was = choice.signatures[0]
     if not was.node or change.of(was.node) not in ("signature", "removed"):
         return None
-    fitting = [f for f in forms_of(file, index) if f.node and not misfit(file, term, f.parameters)]
+    fitting = [
+        f
+        for f in signatures_of(file, index)
+        if f.node and not arity_problem(file, term, f.parameters)
+    ]
     found = [_compare(change, (file, index), old_site, was, form) for form in fitting]
     if not found or None in found:
         return None
