@@ -5,7 +5,7 @@ PARENT = $(shell git rev-parse --verify --quiet HEAD~1 || git hash-object -t tre
 # The tests start hundreds of processes. Without bytecode, each would compile its modules again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: review test test-services lint docs
+.PHONY: review test test-services lint docs benchmark
 
 review: .venv/.runtime
 	$(BIN)/revgraph review --base $(PARENT) --head HEAD $(ARGS)
@@ -25,6 +25,15 @@ lint: .venv/.dev
 
 docs: .venv/.runtime
 	$(BIN)/python docs/generate.py
+
+# It measures an ordinary install, since an editable one starts more slowly. Try ARGS=--help.
+benchmark: | .benchmark/venv
+	rm -rf build
+	.benchmark/venv/bin/pip install --quiet --disable-pip-version-check .
+	@.benchmark/venv/bin/python -m benchmarks $(ARGS)
+
+.benchmark/venv:
+	$(PYTHON) -m venv $@
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

@@ -1,14 +1,14 @@
-"""The watch on the fake GitHub of the tests, with a scripted model. Linux only.
+"""The watch at scale, on the tests' fake GitHub and with a scripted model. Linux only.
 
-python benchmarks/watch.py fleet [REPOSITORIES]
-python benchmarks/watch.py soak [JOBS]
-python benchmarks/watch.py push CLONE FOLDER      # changes ten Python files in that folder
+.venv/bin/python -m benchmarks.watch fleet [REPOSITORIES]
+.venv/bin/python -m benchmarks.watch soak [JOBS]
+
+It is no part of `make benchmark`, because it needs the test suite's environment.
 """
 
 import argparse
 import os
 import random
-import statistics
 import sys
 import tempfile
 import time
@@ -17,7 +17,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
-from measuring import print_row
+
+from .measuring import print_heading, print_row
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
@@ -27,7 +28,7 @@ from support.github_fake import Call, FakeGitHub
 from support.github_state import Refusal
 from support.model_server import ModelServer
 from support.soak import Sample, Soak
-from support.watching import NAME, Rig, finds_the_fault
+from support.watching import Rig, finds_the_fault
 
 
 @contextmanager
@@ -54,7 +55,7 @@ def fleet(count: int) -> None:
             hub.add(name, {"a.py": f"def f():\n    return {name!r}\n"})
             hub.open_pull(name, None)
         rig.configure(watch={"repos": names})
-        print_row("Cycle", "Requests", "Counted", "git requests", "Wall s", "CPU s", heading=True)
+        print_heading("Cycle", "Requests", "Counted", "git requests", "Wall s", "CPU s")
         for cycle in range(4):
             before = len(hub.calls), hub.remaining, len(hub.requests)
             started = time.perf_counter(), time.process_time()
@@ -69,31 +70,6 @@ def fleet(count: int) -> None:
             )
         status = rig.status
         assert all(each.indexed for each in status.repositories) and not status.problems
-
-
-def push(clone: Path, folder: str) -> None:
-    """From the forge's answer that shows the new commit, to the watch's word that it is indexed."""
-    with rigged() as rig:
-        repo, seen, done = rig.repo, [], []
-        repo.git("fetch", "-q", "--update-shallow", str(clone.absolute()), "HEAD")
-        repo.git("read-tree", "-u", "--reset", "FETCH_HEAD")
-        repo.git("commit", "-qm", "Import")
-        repo.git("repack", "-adq")
-        rig.configure({"mode": "index"})
-        rig.start()
-        rig.hub.after = lambda call: seen.append(time.perf_counter())
-        rig.watch.context.listener = lambda event: done.append((time.perf_counter(), event.message))
-        files = sorted((repo.path / folder).rglob("*.py"))
-        for number in range(7):
-            chosen = random.Random(number).sample(files, 10)
-            edits = {
-                str(e.relative_to(repo.path)): f"{e.read_text()}\nN = {number}\n" for e in chosen
-            }
-            tip = repo.commit(edits)
-            rig.after()
-            assert done[-1][1].startswith(f"{NAME}: indexed {tip[:10]}"), done
-        waits = [end - start for start, (end, _) in zip(seen, done, strict=True)]
-        print(f"Median {statistics.median(waits):.2f} s, slowest {max(waits):.2f} s, of 7 pushes")
 
 
 def soak(jobs: int) -> None:
@@ -113,7 +89,7 @@ def soak(jobs: int) -> None:
 
         run = Soak(rig, seed=1, width=10)
         hub.before, hub.after = (lambda call: spoil(call, 0.01)), landed_and_spoiled
-        print_row(*Sample._fields, heading=True)
+        print_heading(*Sample._fields)
         for tenth in range(10):
             run.run(jobs * (tenth + 1) // 10 - run.finished, 12 * (tenth < 5), 60 + jobs)
             hub.calls.clear()
@@ -132,8 +108,5 @@ if __name__ == "__main__":
     runs = parser.add_subparsers(dest="run", required=True)
     runs.add_parser("fleet").add_argument("count", type=int, nargs="?", default=500)
     runs.add_parser("soak").add_argument("jobs", type=int, nargs="?", default=1000)
-    pushing = runs.add_parser("push")
-    pushing.add_argument("clone", type=Path)
-    pushing.add_argument("folder")
     arguments = vars(parser.parse_args())
-    {"fleet": fleet, "soak": soak, "push": push}[arguments.pop("run")](**arguments)
+    {"fleet": fleet, "soak": soak}[arguments.pop("run")](**arguments)

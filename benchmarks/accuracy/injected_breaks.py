@@ -1,6 +1,4 @@
-"""Inject breaks at random into copies of repositories, and count those that the checks catch.
-
-    python benchmarks/checks_inject.py --breaks 200 --seed 1 REPOSITORY...
+"""How many breaks the checks catch, of 200 that are injected at random.
 
 Each break is one edit to a definition, or to a use, that has an exact use in the graph of HEAD.
 The kinds take turns, as do the repositories. A break is caught if it gives a finding, unconfirmed
@@ -9,16 +7,10 @@ if it gives only an unconfirmed use, and otherwise silent.
 
 import random
 import re
-import subprocess
-import tempfile
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing
-from pathlib import Path
 from typing import NamedTuple
-
-import click
-from checks_replay import check
 
 from revgraph.graph.graph import Graph
 from revgraph.graph.impact.model import Impact
@@ -32,6 +24,14 @@ from revgraph.indexer.base.config import Config
 from revgraph.indexer.git.repository import Repository
 from revgraph.indexer.languages import language_of
 
+from ..corpora import Corpus
+from ..measuring import Options, git, print_heading, print_row, scratch
+from .real_commits import check, private_cache
+
+CORPORA = (
+    *("rich", "django", "etcd", "rxjs", "zod", "eslint", "guava", "cargo", "redis"),
+    *("activerecord", "composer", "keepass", "leveldb", "kotlinx-coroutines"),
+)
 PARAMETERS = {
     **dict.fromkeys(("python", "ruby"), "injected"),
     **dict.fromkeys(("java", "csharp", "c", "cpp"), "int injected"),
@@ -55,7 +55,7 @@ MAKE_ASYNC = {
     "kotlin": (r"\bfun ", "suspend fun "),
 }
 FILES_TRIED = 400
-ENDS = ("caught", "unconfirmed", "silent")
+OUTCOMES = ("caught", "unconfirmed", "silent")
 
 
 class Edit(NamedTuple):
@@ -120,7 +120,8 @@ def add_parameter(node: Node, graph: Graph) -> list[Edit]:
     if not stands_alone(node) or not exact_calls(node, graph):
         return []
     receiver = bool(node.flags & facts.RECEIVER) and language(node) in ("python", "rust")
-    opening = rf"(\b{node.name}\s*(?:<[^()]*>)?\({'[^,()]*self[^,()]*' * receiver})(?:void(?=\)))?"
+    first = "[^,()]*self[^,()]*" if receiver else ""
+    opening = rf"(\b{node.name}\s*(?:<[^()]*>)?\({first})(?:void(?=\)))?"
     alone = re.search(opening + r"\)", graph.present.text(node.file, node.definition.line))
     new = rf"\1, {written}" if receiver else rf"\1{written}{'' if alone else ', '}"
     return [Edit(n.file, n.definition.line, opening, new) for n in with_prototypes(node)]
@@ -163,11 +164,11 @@ def misspell(node: Node, graph: Graph) -> list[Edit]:
 
 
 KINDS: dict[str, Callable[[Node, Graph], list[Edit]]] = {
-    "removed": rename,
-    "signature": add_parameter,
-    "async": make_async,
-    "abstract": add_abstract,
-    "undefined": misspell,
+    "Rename a definition": rename,
+    "Add a required parameter": add_parameter,
+    "Make a function async": make_async,
+    "Add an interface method": add_abstract,
+    "Misspell an import or call": misspell,
 }
 
 
@@ -193,8 +194,9 @@ def draw(
         nodes = (
             [n for n in file.nodes() if n.name.isidentifier() and n not in taken] if file else []
         )
-        nodes = [n for n in nodes if not n.flags & facts.LOCAL and n.name[:2] != "__"]
-        nodes = [n for n in nodes if kind != "abstract" or n.kind in ("interface", "trait")]
+        nodes = [n for n in nodes if not n.flags & facts.LOCAL and not n.name.startswith("__")]
+        if KINDS[kind] is add_abstract:
+            nodes = [n for n in nodes if n.kind in ("interface", "trait")]
         for node in dice.sample(nodes, min(len(nodes), 3)):
             if texts := applied(KINDS[kind](node, graph), graph):
                 taken.add(node)
@@ -208,42 +210,37 @@ def outcome(impact: Impact) -> str:
     return "unconfirmed" if impact.unconfirmed else "silent"
 
 
-def inject(path: str, count: int, dice: random.Random, tally: Counter[tuple[str, str]]) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        subprocess.run(["git", "clone", "--quiet", "--shared", path, folder], check=True)
-        with Repository.open(folder) as repository:
+def inject(corpus: Corpus, count: int, options: Options) -> Iterator[tuple[str, str]]:
+    """The kind and the outcome of each break."""
+    dice = random.Random(f"{options.seed} {corpus.name}")
+    kinds, taken = dice.sample(list(KINDS), len(KINDS)), set[Node]()
+    with scratch() as folder, private_cache(folder):
+        repo = corpus.copy(folder)
+        with Repository.open(str(repo)) as repository:
             base = repository.revision("HEAD")
-            with closing(Graph(repository, base, Config.load())) as graph:
+            with closing(Graph(repository, base, Config())) as graph:
                 graph.snapshot.complete()
-                kinds, taken = dice.sample(list(KINDS), len(KINDS)), set[Node]()
-                while count and kinds:
-                    if not (drawn := draw(kind := kinds.pop(0), graph, dice, taken)):
+                while len(taken) < count and kinds:
+                    kind = kinds.pop(0)
+                    if not (drawn := draw(kind, graph, dice, taken)):
                         continue
-                    for name, text in drawn[1].items():
-                        Path(folder, name).write_bytes(text.encode("latin-1"))
-                    found = check(repository, base, repository.revision(None))
-                    subprocess.run(["git", "-C", folder, "checkout", "--quiet", "."], check=True)
-                    tally[kind, end := outcome(found)] += 1
-                    if end != "caught":
-                        why = sorted({each.exemption for each in found.unconfirmed})
-                        print(f"{end} {kind}: {Path(path).name} {drawn[0]}", *why, flush=True)
                     kinds.append(kind)
-                    count -= 1
+                    node, texts = drawn
+                    for name, text in texts.items():
+                        (repo / name).write_bytes(text.encode("latin-1"))
+                    end = outcome(check(repository, base, repository.revision(None)))
+                    git(repo, "checkout", "--quiet", ".")
+                    if end != "caught":
+                        options.detail(f"{end}: {kind}: {corpus.name} {node}")
+                    yield kind, end
 
 
-@click.command(help=__doc__)
-@click.argument("paths", nargs=-1, required=True)
-@click.option("--breaks", default=200, help="How many to inject in all.")
-@click.option("--seed", default=1)
-def main(paths: tuple[str, ...], breaks: int, seed: int) -> None:
+def run(corpora: list[Corpus], options: Options) -> None:
     tally = Counter[tuple[str, str]]()
-    for done, path in enumerate(paths):
-        share = (breaks - tally.total()) // (len(paths) - done)
-        inject(path, share, random.Random(f"{seed} {Path(path).name}"), tally)
-    for kinds in [*[[kind] for kind in KINDS], list(KINDS)]:
-        counts = [f"{sum(tally[kind, end] for kind in kinds)} {end}" for end in ENDS]
-        print(f"{kinds[0] if len(kinds) == 1 else 'all'}: {', '.join(counts)}")
-
-
-if __name__ == "__main__":
-    main()
+    for done, corpus in enumerate(corpora):
+        share = (options.breaks - tally.total()) // (len(corpora) - done)
+        tally.update(inject(corpus, share, options))
+    print_heading("Break", *map(str.capitalize, OUTCOMES))
+    for kind in KINDS:
+        print_row(kind, *[tally[kind, end] for end in OUTCOMES])
+    print_row("All", *[sum(tally[kind, end] for kind in KINDS) for end in OUTCOMES])

@@ -1,12 +1,10 @@
-"""Compare `impact --format tests` with the test files that really run each function.
+"""Write a gold table of the test files that really run each of some functions.
 
-    python benchmarks/selection.py pytest PROJECT GOLD.tsv.gz -- PYTHON [PYTEST_ARGUMENT...]
-    python benchmarks/selection.py node PROJECT GOLD.tsv.gz -- TEST_FILE...
-    python benchmarks/selection.py score PROJECT GOLD.tsv.gz
+    python tests_from_coverage.py pytest PROJECT OUT.tsv.gz -- PYTHON [PYTEST_ARGUMENT...]
+    python tests_from_coverage.py node PROJECT OUT.tsv.gz -- TEST_FILE...
 
-`pytest` and `node` run the project's own tests, so use them without a network. PYTHON needs the
-project and pytest-cov. They draw functions that some test ran, and write a row for each test file
-that ran one. `score` adds a statement to each function in turn, in a temporary clone.
+It runs the project's own tests, so use it without a network. PYTHON needs the project and
+pytest-cov. It draws functions that some test ran, and writes a row for each test file that ran one.
 """
 
 import argparse
@@ -21,10 +19,7 @@ import subprocess
 import tempfile
 from collections import defaultdict
 from pathlib import Path
-from statistics import fmean, median
 from typing import NamedTuple
-
-from measuring import Revgraph, print_row
 
 COLUMNS = ["path", "def_line", "body_line", "test_file"]
 NOT_DRAWN = re.compile(r"(^|/)(_*test[^/]*|conftest\.py|migrations|node_modules)(/|$)")
@@ -100,59 +95,21 @@ def write_gold(file: Path, gold: Gold) -> None:
         csv.writer(out, delimiter="\t", lineterminator="\n").writerows([COLUMNS, *rows])
 
 
-def read_gold(file: Path) -> Gold:
-    gold: Gold = defaultdict(set)
-    with gzip.open(file, "rt", newline="") as rows:
-        for row in csv.DictReader(rows, delimiter="\t"):
-            function = Function(row["path"], int(row["def_line"]), int(row["body_line"]))
-            gold[function].add(row["test_file"])
-    return gold
-
-
-def score(project: Path, gold: Gold, scratch: Path) -> None:
-    clone, revgraph = scratch / project.name, Revgraph(scratch)
-    subprocess.run(["git", "clone", "--quiet", project, clone], check=True)
-    printed: Gold = {}
-    seconds: list[float] = []
-    for function in gold:
-        file = clone / function.path
-        original = file.read_bytes()
-        lines, at = original.splitlines(keepends=True), function.body_line - 1
-        lines.insert(at, lines[at].removesuffix(lines[at].lstrip()) + b"_unused = 0\n")
-        file.write_bytes(b"".join(lines))
-        seconds.append(revgraph.run("impact", "--base=HEAD", "--format=tests", cwd=clone).cpu)
-        file.write_bytes(original)
-        printed[function] = set(revgraph.output.read_text().splitlines())
-        if missed := gold[function] - printed[function]:
-            print(f"{function.path}:{function.def_line} misses {' '.join(sorted(missed))}")
-    said = revgraph.output.with_name("errors").read_text()
-    suite = int(re.findall(r"([\d,]+) test file", said)[0].replace(",", ""))
-    safe = fmean(gold[function] <= printed[function] for function in gold)
-    selected, needed = (fmean(map(len, each.values())) / suite for each in (printed, gold))
-    columns = ("Project", "Functions", "Test files", "None missed", "Selected", "Needed", "CPU")
-    print_row(*columns, heading=True)
-    shares = [f"{share:.0%}" for share in (safe, selected, needed)]
-    print_row(project.name, len(gold), suite, *shares, f"{median(seconds):.2f} s")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("step", choices=["pytest", "node", "score"])
+    parser.add_argument("runner", choices=["pytest", "node"])
     parser.add_argument("project", type=Path)
     parser.add_argument("gold", type=Path)
     parser.add_argument("rest", nargs="*", metavar="ARGUMENT")
-    parser.add_argument("--functions", type=int, default=40, help="how many to draw")
+    parser.add_argument("--functions", type=int, default=100, help="how many to draw")
     arguments = parser.parse_args()
     project = arguments.project.resolve()
     with tempfile.TemporaryDirectory() as scratch:
-        if arguments.step == "score":
-            score(project, drawn(read_gold(arguments.gold), arguments.functions), Path(scratch))
-        else:
-            run = run_by_pytest if arguments.step == "pytest" else run_by_node
-            gold = run(project, arguments.rest, Path(scratch))
-            write_gold(arguments.gold, drawn(gold, arguments.functions))
+        run = run_by_pytest if arguments.runner == "pytest" else run_by_node
+        gold = run(project, arguments.rest, Path(scratch))
+    write_gold(arguments.gold, drawn(gold, arguments.functions))
 
 
 if __name__ == "__main__":
