@@ -1,6 +1,6 @@
-"""The Markdown files that users write, rules and lenses: where they lie, and how they are read.
+"""Find and read the Markdown files that users write, such as rules and lenses.
 
-Invariant: what a repository names is looked up in its governing tree, never on the disk.
+Invariant: a path that a repository names is looked up in its git tree, never on the disk.
 """
 
 import re
@@ -80,7 +80,7 @@ class MarkdownFile(NamedTuple):
 
 
 class DocumentStore:
-    """The user's folder, the repository's `.revgraph/`, and the user's folder for it."""
+    """Three layers: the user's config folder, `.revgraph/`, and the user's folder for the repo."""
 
     def __init__(self, repository: Repository, tree: str, withholds: Callable[[str], bool]) -> None:
         self._repository, self._tree = repository, tree
@@ -92,7 +92,7 @@ class DocumentStore:
 
     @cached_property
     def paths(self) -> list[str]:
-        """Of files, and of links."""
+        """The paths of the tree's files and links."""
         return [path for path, entry in self._entries.items() if entry.mode != SUBMODULE]
 
     def target(self, path: str) -> str:
@@ -115,7 +115,10 @@ class DocumentStore:
         return self._repository.read(self._tree, target)
 
     def layers(self, kind: str) -> Iterator[tuple[str, list[MarkdownFile]]]:
-        """KIND.md and all under KIND/ in each folder, with its id for a KIND.md. The last wins."""
+        """For each layer, the id that its KIND.md gets, and that file with all under KIND/.
+
+        A later layer overrides an earlier one.
+        """
         prefix = ".revgraph/"
         ours = {
             path.removeprefix(prefix): self.in_tree(path)
@@ -134,7 +137,7 @@ def _on_disk(folder: Path, kind: str) -> dict[str, MarkdownFile]:
 
 
 def _of_kind(kind: str, documents: dict[str, MarkdownFile]) -> list[MarkdownFile]:
-    """Namesakes in different subfolders go by their paths, so that none hides another."""
+    """Files of one name in different subfolders are named by path, so that none hides another."""
     wanted = re.compile(rf"(?i){kind}((/.+)?\.(md|markdown))?")
     found = {
         path: document
@@ -151,7 +154,7 @@ def _of_kind(kind: str, documents: dict[str, MarkdownFile]) -> list[MarkdownFile
 
 
 def check_patterns(patterns: tuple[str, ...], origin: str) -> None:
-    """Some spellings that other tools take would match nothing here, and nobody would know."""
+    """Refuse spellings that other tools accept, and that would silently match nothing here."""
     matcher(patterns, origin)
     for pattern in patterns:
         if _NOT_A_PATTERN.search(pattern.strip()):
@@ -174,4 +177,6 @@ def is_skill(path: str) -> bool:
 
 
 def _name(path: PurePosixPath) -> str:
-    return (is_skill(path.name) and path.parent.name.lower()) or path.stem.lower()
+    if is_skill(path.name) and path.parent.name:
+        return path.parent.name.lower()
+    return path.stem.lower()

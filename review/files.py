@@ -1,7 +1,7 @@
 """Which changed files a model is sent, and which are only listed.
 
 Invariant: a pull request cannot exempt a file by what it writes itself. Patterns come from the
-governing tree, and an existing file counts as generated or binary only if it already was.
+target branch, and an existing file counts as generated or binary only if it already was.
 """
 
 import re
@@ -64,13 +64,13 @@ def list_files(
     exemptions = _Exemptions(trees, author)
     return [
         ChangedFile(
-            diff.path,
-            diff.old_path,
-            diff.status,
-            len(diff.added_lines()),
-            len(diff.removed_lines()),
-            "ignored" if is_withheld(diff.path) else exemptions.of(diff),
-            _fingerprint(diff),
+            path=diff.path,
+            old_path=diff.old_path,
+            status=diff.status,
+            added=len(diff.added_lines()),
+            removed=len(diff.removed_lines()),
+            left_out="ignored" if is_withheld(diff.path) else exemptions.of(diff),
+            fingerprint=_fingerprint(diff),
         )
         for diff in diffs
     ]
@@ -80,7 +80,7 @@ class _Exemptions:
     def __init__(self, trees: TreeReaders, author: Author) -> None:
         self._trees, self._author = trees, author
         self._is_marked = _marked_as_generated(trees.config_revision)
-        # A clone's working tree governs its own review, and may have gained the mark just now.
+        # In a local review `.gitattributes` is the working tree's, and the mark may be new.
         self._was_marked = _marked_as_generated(trees.base) if author == "user" else self._is_marked
 
     def of(self, diff: FileDiff) -> LeftOut | None:
@@ -93,7 +93,7 @@ class _Exemptions:
         return "generated" if self._is_generated(diff) else None
 
     def _is_outsiders_own(self, diff: FileDiff) -> bool:
-        """An outsider chose its name and wrote its content, so neither is believed."""
+        """Whether an outsider chose both its name and its content, so that neither is trusted."""
         is_edited_and_moved = diff.status == "renamed" and bool(diff.hunks)
         return self._author == "outsider" and (diff.status == "added" or is_edited_and_moved)
 
@@ -106,7 +106,11 @@ class _Exemptions:
         before, after = self._trees.base(diff.old_path), self._trees.head(diff.path)
         if after is None:
             return True
-        if (before and b"\0" not in before) or is_named_as_text(diff.path) or after[:2] == b"#!":
+        if (
+            (before and b"\0" not in before)
+            or is_named_as_text(diff.path)
+            or after.startswith(b"#!")
+        ):
             return False
         return is_media(diff.path) or not self._is_outsiders_own(diff)
 
@@ -136,8 +140,11 @@ def _is_minified(path: str, data: bytes) -> bool:
 
 
 def _marked_as_generated(read: ReadFile) -> Callable[[str], bool]:
-    attributes = map(_ATTRIBUTE.match, split_lines(decode(read(".gitattributes") or b"")))
-    patterns = [("!" if found[2] or found[3] else "") + found[1] for found in attributes if found]
+    patterns = []
+    for line in split_lines(decode(read(".gitattributes") or b"")):
+        if found := _ATTRIBUTE.match(line):
+            pattern, unset, false = found.groups()
+            patterns.append(f"!{pattern}" if unset or false else pattern)
     return matcher(patterns, ".gitattributes")
 
 

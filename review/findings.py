@@ -1,7 +1,7 @@
 """A finding, and what makes two findings the same.
 
-Invariant: identity is path, enclosing symbol, category and anchored code. Neither a line number
-nor a word of the model's goes into it, so a finding keeps its id when it moves or is reworded.
+Invariant: a finding's id comes from its path, enclosing symbol, category and line of code. It
+holds no line number and no word of the model's, so it stays when the finding moves or is reworded.
 """
 
 from collections.abc import Iterable
@@ -9,7 +9,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-Severity = Literal["P0", "P1", "P2"]  # these sort with the gravest first
+Severity = Literal["P0", "P1", "P2"]  # these sort with the most severe first
 Side = Literal["new", "old"]
 Category = Literal[
     "correctness",
@@ -41,7 +41,7 @@ DropReason = Literal[
     "too many",
 ]
 
-# A finding dropped for one of these was never judged: it may have been true.
+# A finding that is dropped for one of these was never verified, so it may have been true.
 UNUSABLE: tuple[DropReason, ...] = ("no such code", "unread code", "no evidence")
 
 LEDGER_SIDE: dict[Side, Literal["head", "base"]] = {"new": "head", "old": "base"}
@@ -117,11 +117,18 @@ def digest(parts: Iterable[str]) -> str:
 
 
 def ranked(findings: Iterable[Finding]) -> list[Finding]:
-    """The gravest first; among equals, what the graph shows, then what most models agree on."""
+    """The most severe first. Among equals, the graph's come first, then those of most models."""
     return sorted(
         findings,
         key=lambda f: (f.severity, f.origin, -len(f.models), -f.confidence, f.path, f.line),
     )
+
+
+def titles_alike(title: str, other: str, least: int = 60) -> bool:
+    """`least` is a similarity from 0 to 100."""
+    from rapidfuzz import fuzz, utils
+
+    return fuzz.token_set_ratio(title, other, processor=utils.default_process) >= least
 
 
 def split_dropped(
@@ -129,5 +136,8 @@ def split_dropped(
 ) -> tuple[list[Finding], list[DroppedFinding]]:
     kept, dropped = [], []
     for result in results:
-        (kept if isinstance(result, Finding) else dropped).append(result)
+        if isinstance(result, Finding):
+            kept.append(result)
+        else:
+            dropped.append(result)
     return kept, dropped

@@ -1,6 +1,8 @@
-"""The stages from a request to a report: open, check, add context, judge. `run.py` drives them.
+"""The steps from a request to a review: open, run the graph checks, add context, ask the models.
 
-Invariant: a review is graph-only just when no model was chosen. A model that fails is a failure.
+`run.py` drives them.
+
+Invariant: a review is graph-only only if no model was chosen. A model that fails is a failure.
 """
 
 from collections import Counter
@@ -23,12 +25,13 @@ from ..indexer.git.transport import RemoteError
 from .change import ResolvedChange, ReviewRequest, open_repository, resolve_change
 from .files import fingerprint
 from .gathering.gather import ReviewInput, gather, with_context, with_impact, without_impact
-from .lessons.applying import apply_lessons, lessons_in_force, with_lesson_hints
+from .gathering.lesson_hints import with_lesson_hints
+from .lessons.applying import apply_lessons, lessons_in_force
 from .model_review.models import ReviewModels
-from .model_review.thresholds import apply_thresholds
 from .report import ModelResult, Review, ReviewUsage, Trail, score, verdict
 from .settings import ReviewSettings
 from .source import SourceReader, open_source
+from .thresholds import apply_thresholds
 
 _HISTORY = 200  # commits that `git_log` can show
 NO_MODEL = "No model read this change: the graph alone finds broken uses, not wrong logic."
@@ -39,6 +42,8 @@ _ADD_ONE = (
 
 
 class ReviewSession(NamedTuple):
+    """A review in progress: what is gathered so far, and the open graphs and models."""
+
     inputs: ReviewInput
     source: SourceReader | None  # None if the change is empty
     models: ReviewModels
@@ -53,7 +58,10 @@ def open_session(
     listener: Listener = ignore,
     as_for_a_model: bool = False,
 ) -> Iterator[ReviewSession]:
-    """The changed files and the lessons in force. Nothing is parsed yet."""
+    """Find the changed files and the lessons in force. Nothing is parsed yet.
+
+    `as_for_a_model` is for a preview, which shows what a model would get even if none is chosen.
+    """
     with open_repository(request, listener) as repository:
         resolved = resolve_change(repository, request, listener)
         change = resolved.change
@@ -80,7 +88,7 @@ def open_session(
 def with_checks(
     session: ReviewSession, listener: Listener, as_for_a_model: bool = False
 ) -> ReviewSession:
-    """With the impact and the graph's findings, unless the model is to work without the graph."""
+    """Add the impact and the graph's findings, unless the model is to work without the graph."""
     if session.source is None:
         return session
     for_a_model = as_for_a_model or not session.models.empty
@@ -92,7 +100,7 @@ def with_checks(
 def with_model_context(
     session: ReviewSession, listener: Listener, as_for_a_model: bool = False
 ) -> ReviewSession:
-    """With the rules, lenses and conversation, if there is a model to read them."""
+    """Add the rules, lenses and conversation, if there is a model to read them."""
     if session.source is None or (session.models.empty and not as_for_a_model):
         return session
     settings = session.config.section(ReviewSettings)
@@ -104,7 +112,7 @@ def review_with_models(
     session: ReviewSession, listener: Listener, earlier: Review | None
 ) -> tuple[Review, tuple[ModelError, ...]]:
     """The review, and the errors of its models. With `earlier`, only what is new is read again."""
-    inputs, source, models, config, _ = session
+    source, models, config = session.source, session.models, session.config
     if source is None:
         return build_review(session, ModelResult("skipped")), ()
     if models.empty:
@@ -114,20 +122,20 @@ def review_with_models(
     from .model_review.reviewer import ModelReviewer  # loads pydantic
 
     with suppress(RemoteError):  # Without it `git_log` shows less, and says so.
-        source.head.repository.fetch_history(inputs.change.head.commit, _HISTORY)
-    judge = ModelReviewer(inputs, source, models, config, listener)
-    return build_review(session, judge.model_result(earlier)), judge.model_errors
+        source.head.repository.fetch_history(session.inputs.change.head.commit, _HISTORY)
+    reviewer = ModelReviewer(session.inputs, source, models, config, listener)
+    return build_review(session, reviewer.review(earlier)), reviewer.model_errors
 
 
 def _refuse_idle_flags(config: Config) -> None:
-    """Whoever asks for a lens must not take a graph-only result for its answer."""
+    """A user who asks for a lens must not mistake a graph-only result for the answer."""
     for flag, key in (("--lens", "review.lenses"), ("--verifier", "review.verifier")):
         if key in config.flags:
             raise UsageError(f"{flag} takes a model, and none is chosen. {_ADD_ONE}")
 
 
 def build_review(session: ReviewSession, model_result: ModelResult) -> Review:
-    inputs, source, models, config, _ = session
+    inputs, source, models, config = session.inputs, session.source, session.models, session.config
     inputs = replace(inputs, impact=inputs.whole_impact or inputs.impact)
     kept = apply_thresholds(
         [*inputs.findings, *model_result.findings],
@@ -135,8 +143,8 @@ def build_review(session: ReviewSession, model_result: ModelResult) -> Review:
         inputs.quiet_lenses,
         len(models.reviewers),
     )
-    grave = {each.id for each in model_result.findings if each.severity == "P0"}
-    kept, hidden = apply_lessons(inputs.lessons, kept, grave)
+    protected = {each.id for each in model_result.findings if each.severity == "P0"}
+    kept, hidden = apply_lessons(inputs.lessons, kept, protected)
     outcome = model_result.outcome
     if outcome == "skipped" and kept.findings:  # The graph's, in files that no model is sent.
         outcome = "complete"
@@ -176,7 +184,7 @@ def build_review(session: ReviewSession, model_result: ModelResult) -> Review:
 
 
 def _without_code(changed: ChangedSymbol) -> ChangedSymbol:
-    """The graph's copy of a line is not redacted."""
+    """The graph's copies of source lines are not redacted, so they stay out of the review."""
     callers = [replace(use, text="", children=[]) for use in changed.callers]
     possible = [replace(use, text="") for use in changed.possible]
     symbol = replace(changed.symbol, text="")

@@ -1,4 +1,4 @@
-"""What a review would go by and what it would send, found without asking a model anything."""
+"""The settings and rules that a review would use, and its prompts. No model is asked."""
 
 import json
 from typing import Any
@@ -90,6 +90,7 @@ def effective(config: Config) -> list[EffectiveSetting]:
 
 
 def preview(request: ReviewRequest, config: Config, listener: Listener = ignore) -> Preview:
+    # These load pydantic and the providers, which `revgraph rules` does not need.
     from .model_review.answers import ReviewAnswer
     from .model_review.client import toolbox_for
     from .model_review.plan import Planner
@@ -98,30 +99,42 @@ def preview(request: ReviewRequest, config: Config, listener: Listener = ignore)
 
     with open_session(request, config, listener, as_for_a_model=True) as session:
         session = with_checks(session, listener, as_for_a_model=True)
-        inputs, source, models, config, _ = with_model_context(
-            session, listener, as_for_a_model=True
-        )
+        session = with_model_context(session, listener, as_for_a_model=True)
+        inputs, source = session.inputs, session.source
         if source is None:
             return Preview(notes=inputs.notes)
-        settings = config.section(ReviewSettings)
-        planner = Planner(inputs, source, models, settings, DiffSlicer(inputs, source))
+        settings = session.config.section(ReviewSettings)
+        planner = Planner(inputs, source, session.models, settings, DiffSlicer(inputs, source))
         plan = planner.plan(inputs.sent)
         tools = toolbox_for(inputs, source, settings.review.tools).specs
-        fixed = len(json.dumps([tools, schema_of(ReviewAnswer)]))
+        tool_names = [tool.name for tool in tools]
+        schema_size = len(json.dumps([tools, schema_of(ReviewAnswer)]))
         passes = []
         for step in plan.passes:
-            system, text, _ = step.prompt()
-            names, size = [tool.name for tool in tools], len(system) + len(text) + fixed
-            passes.append(PassPreview(planner.described(step), system, text, names, size))
+            prompt = step.prompt()
+            passes.append(
+                PassPreview(
+                    plan=planner.described(step),
+                    system=prompt.system,
+                    prompt=prompt.text,
+                    tools=tool_names,
+                    characters=prompt.size + schema_size,
+                )
+            )
         notes = [f"{path} would not be reviewed: {why}." for path, why in plan.unreviewed.items()]
         if not (passes or notes or plan.problems):
             notes.append("No changed file is of a kind that a model is sent.")
         if settings.review.brief or settings.review.choose_lenses:
             notes.append("A model would first write the brief or choose lenses; that is not shown.")
         cut = (each for step in plan.passes for each in step.prompts.cut_passages(step.paths))
-        context = inputs.context.with_cuts(cut)
-        problems = list(map(redact, (*inputs.problems, *plan.problems)))
-        return Preview(plan.size, plan.reasons, passes, context, problems, inputs.notes + notes)
+        return Preview(
+            size=plan.size,
+            reasons=plan.reasons,
+            passes=passes,
+            context=inputs.context.with_cuts(cut),
+            problems=[redact(problem) for problem in (*inputs.problems, *plan.problems)],
+            notes=inputs.notes + notes,
+        )
 
 
 def _redacted(value: Any) -> Any:

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..agent.tools.ledger import Read
 from ..graph.answers import Unread
@@ -22,6 +23,10 @@ Outcome = Literal["complete", "partial", "graph-only", "skipped", "failed"]
 Verdict = Literal["blocking", "comments", "clean", "incomplete"]
 Size = Literal["xs", "s", "m", "l", "xl"]
 SourceName = Literal["rules", "guides", "conversation", "issues", "checks", "related"]
+
+
+# The name of each conversation with a model starts with one of these, and they run in this order.
+STAGES = ("survey", "review", "continuation", "verify", "recheck", "reply", "triage")
 
 
 class FileCoverage(Struct, frozen=True):
@@ -39,7 +44,7 @@ class CallerCoverage(Struct, frozen=True):
 
 
 class Coverage(Struct, frozen=True):
-    """Of the files that a model was to review, and of the callers that it was told to open."""
+    """How much was read of the files to review, and of the callers that a model had to open."""
 
     level: Literal["full", "partial", "low", "none"] = "none"
     files_read: int = 0
@@ -129,7 +134,7 @@ class ConversationLog(Struct, frozen=True):
 
 
 class Trail(Struct, frozen=True):
-    """How the review came about. It is for the history, and printed only on request."""
+    """The diffs, dropped findings and tool calls of a review. Only `--trail` prints them."""
 
     diffs: list[FileDiff] = []  # redacted; without the files that are not sent
     dropped: list[DroppedFinding] = []
@@ -151,7 +156,7 @@ class HiddenFinding(Struct, frozen=True):
 
 
 class ModelResult(Struct, frozen=True):
-    """What the models added to the dossier."""
+    """What the models made of the review's input, before thresholds and lessons apply."""
 
     outcome: Outcome
     summary: str = ""
@@ -198,13 +203,22 @@ class Review(Struct, frozen=True, kw_only=True):
 
     @property
     def fell_short(self) -> bool:
-        """Also of a graph-only or skipped review, if it could not see all of the change."""
+        """Whether a defect may have gone unseen. Even a graph-only or skipped review can do so."""
         return self.outcome in ("partial", "failed") or bool(self.problems)
 
     def exit_code(self, fail_on: Severity | None) -> int:
         if self.fell_short:
             return 1
         return 3 if fail_on and any(each.severity <= fail_on for each in self.findings) else 0
+
+    def with_findings(self, findings: list[Finding]) -> "Review":
+        """With these in place of its findings, and the verdict and score that follow from them."""
+        return replace(
+            self,
+            findings=findings,
+            verdict=verdict(self.outcome, findings),
+            score=score(self.outcome, findings),
+        )
 
 
 def score(outcome: Outcome, findings: Sequence[Finding]) -> int | None:

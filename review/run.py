@@ -1,4 +1,4 @@
-"""The one owner of a run: lock, skip, gather, judge, recheck, record, publish, announce.
+"""The one owner of a run: lock, skip, gather, ask the models, recheck, record, publish, announce.
 
 The command line, CI, the watch, its workers, the app and the evaluation all call `run`.
 
@@ -13,7 +13,7 @@ from ..indexer.base.config import Config
 from ..indexer.base.errors import UsageError, UserError
 from ..indexer.base.events import Listener, ignore
 from .change import ReviewRequest
-from .history.recording import Recording
+from .history.recording import Recording, subject_of
 from .history.store import History
 from .pipeline import (
     ReviewSession,
@@ -22,12 +22,13 @@ from .pipeline import (
     with_checks,
     with_model_context,
 )
+from .publish.lock import request_lock
 from .publish.model import Publication
+from .publish.next_round import NextRound
+from .publish.runs import publish_new_review, publish_run
+from .publish.settings import PublishSettings
 from .report import Review
 from .reporting.webhook import announce, keep_address_secret
-
-# The rest of `publish` is imported only for a run that publishes. It loads an HTTP client, which a
-# review from a commit hook should not wait for.
 
 _FORCE_HINT = "To review it anyway, pass --force."
 
@@ -53,10 +54,10 @@ class RunResult(NamedTuple):
 
 
 class Supervisor(Protocol):
-    """A queue that has the review made elsewhere, and tries the run again if a step fails.
+    """The watch's queue, which has the review made elsewhere and retries a run that fails.
 
-    A supervised review is therefore posted only once it is recorded, and announced only once it
-    is posted.
+    Because it retries, a supervised review is posted only once it is recorded, and announced only
+    once it is posted.
     """
 
     def review(self, run_id: int, earlier: Review | None) -> RunResult: ...
@@ -77,7 +78,7 @@ def run(
     options: RunOptions = RunOptions(),  # noqa: B008
     supervisor: Supervisor | None = None,
 ) -> RunResult:
-    """A second run that publishes on the same pull request waits, and then has nothing to pay."""
+    """Review one change. Runs that publish on one pull request take turns, so only one is paid."""
     if options.publish != "no":
         _require_publishable(request)
     keep_address_secret(config)
@@ -100,6 +101,15 @@ def run(
     return result
 
 
+def publishes(request: ReviewRequest, config: Config) -> bool:
+    """Whether the user's config asks for this review to be posted."""
+    if request.pull is None or request.head is not None:
+        return False
+    # The user's file for that repository counts. The repository's own is not even read.
+    own = config.for_repository(subject_of(request).repo, lambda _: None)
+    return own.section(PublishSettings).publish
+
+
 def _require_publishable(request: ReviewRequest) -> None:
     if request.pull is None:
         raise UsageError("Only a pull request can be published on. Name one, as in owner/repo#7.")
@@ -112,8 +122,6 @@ def _locked(
 ) -> AbstractContextManager[None]:
     if options.publish != "yes":
         return nullcontext()
-    from .publish.lock import request_lock
-
     return request_lock(request, listener)
 
 
@@ -159,8 +167,6 @@ def _review_next_round(
     session: ReviewSession, listener: Listener, options: RunOptions, earlier: Review | None
 ) -> tuple[Review, tuple[ModelError, ...]]:
     """Review a pull request in the light of what is published on it already."""
-    from .publish.next_round import NextRound
-
     next_round = NextRound(session, listener, writes=options.publish == "yes")
     hint = _FORCE_HINT if options.source == "command" else ""
     if next_round.is_closed and not options.force:
@@ -181,8 +187,6 @@ def _review_next_round(
 
 
 def _publish(result: RunResult, listener: Listener, options: RunOptions) -> RunResult:
-    from .publish.runs import publish_new_review, publish_run
-
     dry_run = options.publish == "dry run"
     try:
         if options.resume:

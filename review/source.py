@@ -59,7 +59,7 @@ class SourceReader:
         return self.views["new"].withholds(path)
 
     def without_withheld_code(self, finding: Finding) -> Finding:
-        """It may have been made before `review.ignore` named its files."""
+        """The finding may be older than the `review.ignore` entry that names its files."""
         evidence = [
             replace(at, text="") if self.withholds(at.path) else at for at in finding.evidence
         ]
@@ -68,7 +68,10 @@ class SourceReader:
         return replace(finding, evidence=evidence)
 
     def redacted(self, diff: FileDiff) -> FileDiff:
-        """From the whole files, where alone it shows that a hunk lies within a private key."""
+        """The diff with its lines taken from the redacted files.
+
+        Only the whole file shows that a hunk lies within a private key.
+        """
         new, old = (
             self._raw(self.repo, "new", diff.path),
             self._raw(self.repo, "old", diff.old_path),
@@ -100,7 +103,7 @@ def open_source(
     listener: Listener,
     sealed: bool,
 ) -> Iterator[SourceReader]:
-    """A `sealed` one sees no other repository, as those stand at today's commits."""
+    """With `sealed`, no other repository is visible, as those stand at today's commits."""
     repository.keep(revisions[1])
     extended = following_renames(config, repository, *revisions)
     related = config.section(ReviewSettings).context.related and not sealed
@@ -113,7 +116,7 @@ def open_source(
 
 
 def with_current_ignore_list(config: Config, repository: Repository, change: Change) -> Config:
-    """For later work on a stored run: with the list that a review would go by today."""
+    """For later work on a stored run: the config with the `review.ignore` that holds today."""
     if change.pull is None:
         return with_list_on_disk(config, repository)
     try:

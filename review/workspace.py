@@ -1,6 +1,6 @@
-"""What `revgraph index` is to index: patterns spelled out, and the user's workspace.
+"""The repositories that `revgraph index` is to index: its arguments, or the user's workspace.
 
-Invariant: the forge is asked, and its client loaded, only for a pattern of remote repositories.
+Invariant: a forge is asked only to expand a pattern of remote repositories, such as `acme/*`.
 """
 
 import glob

@@ -22,43 +22,21 @@ from ..output import print_error, print_json, print_text
 @click.pass_obj
 def enqueue(app: App, pull: str, no_publish: bool, wait: int | None, output: str) -> None:
     """Ask the watch to review PR (owner/repo#7, a URL, or 7 in a clone)."""
-    import msgspec
-
     from ...review.queue.records import JobRequest
-    from ...review.watch.admission import admit
-    from ...review.watch.context import WatchContext
-    from ...review.watch.hooks import event_of
-    from ...review.watch.status import outlook, wait_for
+    from ...review.watch.enqueue import enqueue as enqueue_review
+    from ..text.review import show_review
 
-    with WatchContext(app.config) as context:
-        admission = admit(context, JobRequest(url=pull, source="enqueue", publish=not no_publish))
-        job, result = admission.job, msgspec.structs.asdict(admission)
-        if job and not admission.refusal:
-            posted = "will be posted" if admission.publishes else "will not be posted for you"
-            if output == "text":
-                line = f"{admission.status.capitalize()}: {job.label}. Its review {posted}."
-                print_text(f"{line} {outlook(context, job)}".strip(), err=bool(wait))
-        review = None
-        if job and wait:
-            job = wait_for(context, job.id, wait)
-            result |= {
-                "job": job,
-                "review": (review := event_of(context, job, job.state)["review"]),
-            }
-    done = bool(wait and job and job.state == "finished")
+    def tell(sentence: str) -> None:
+        if output == "text":
+            print_text(sentence, err=bool(wait))
+
+    request = JobRequest(url=pull, source="enqueue", publish=not no_publish)
+    result = enqueue_review(app.config, request, wait, tell)
     if output == "json":
-        print_json(result)
-    elif review and job:
-        from ..text.review import show_review
-
-        show_review(review, "text", False, job.run)
-    if output == "text" and not done:
-        if admission.refusal:
-            print_error(f"Refused ({admission.refusal}). {admission.reason}")
-        elif wait and job:
-            still = "is still" if job.ended is None else "ended as"
-            print_error(f"{job.label} {still} {job.state}. {job.reason}".strip())
-    if not done and (admission.refusal or wait):
-        raise click.exceptions.Exit(1)
-    if review:
-        raise click.exceptions.Exit(review.exit_code(None))
+        print_json(result.document())
+    else:
+        if result.review and result.awaited:
+            show_review(result.review, "text", False, result.awaited.run)
+        if result.problem:
+            print_error(result.problem)
+    raise click.exceptions.Exit(result.exit_code)

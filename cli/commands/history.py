@@ -10,10 +10,10 @@ from ...indexer.base.errors import UsageError
 from ...indexer.base.text import one_line, plural
 from ...review.history.database import HistoryError
 from ...review.history.exporting import exported
+from ...review.history.feedback import outcomes_of
 from ...review.history.lookup import chosen_run, require_one_project
 from ...review.history.records import Filter, Run
 from ...review.history.store import History
-from ...review.learning.stats import outcomes_of
 from ...review.report import Outcome, Verdict
 from ..app import App
 from ..arguments.history_options import ListsByDefault, refresh_option, refreshed, run_filter

@@ -33,7 +33,8 @@ def reply(
 
     config = with_model_flags(app.config, **model)
     with app.progress() as listener:
-        done = replies.reply(ReviewRequest(pull=pull, repo=repo), config, listener, dry_run)
+        request = ReviewRequest(pull=pull, repo=repo)
+        done = replies.reply(request, config, listener, dry_run).report
     if output == "json":
         print_json(done)
     elif not done.replies:

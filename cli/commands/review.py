@@ -63,8 +63,7 @@ def review(
     The review is printed, and posted only on request. With no model it is graph-only. PR with
     --head SHA replays an earlier commit of it.
     """
-    from ...review.publish.wanted import publishes
-    from ...review.run import RunOptions, run
+    from ...review.run import RunOptions, publishes, run
     from ..prompts.provider_offer import offer_provider
     from ..text.review import show_review
 

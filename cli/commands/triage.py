@@ -1,13 +1,10 @@
 """revgraph triage"""
 
-import sys
-
 import click
 
-from ...indexer.base.errors import UsageError
-from ...review.publish.triage_ending import ENDINGS, Ending, check_ending, end, offered
+from ...review.publish.triage_ending import ENDINGS, Ending
 from ..app import App
-from ..output import is_terminal, print_error, print_lines, print_page, print_text
+from ..output import print_page, print_text
 
 EXAMPLES = """\b
 Examples:
@@ -52,57 +49,13 @@ def triage(
     Each decision is saved at once, so you can leave and come back.
     """
     from ...agent.providers.choose import with_model_flags
-    from ...review.history.lookup import chosen_run
-    from ...review.history.store import History
-    from ...review.reporting import wording
-    from ...review.reporting.markdown import to_markdown
-    from ...review.triage.agent import TriageAgent
-    from ...review.triage.state import Triage
-    from ..prompts.triage import choose_ending, go_through
-    from ..text.triage import decided
+    from ...review.triage_run import TriageOptions, run_triage
+    from ..triage_terminal import TriageTerminal
 
-    if instructions and not agent:
-        raise UsageError("--instructions are for a model. Add --agent.")
     config = with_model_flags(app.config, provider, model, base_url)
-    with History() as store:
-        state = Triage(store, chosen_run(store, name))
-        reviewer, resume = TriageAgent(state, config), f"`revgraph triage {state.run.id}` goes on."
-        if ending:
-            check_ending(state, ending, agent)
-        if agent:
-            with app.progress() as listener:
-                problems = reviewer.decide(instructions, listener)
-            print_lines(decided(state), err=True)
-            if problems:
-                print_error(" ".join([*problems, "Nothing is posted.", resume]))
-                click.get_current_context().exit(1)
-            ending = ending or "report"
-        elif not plain and is_terminal(sys.stdout) and sys.stdin.isatty() and state.items:
-            from ..tui.triage.screen import TriageApp
-
-            screen = TriageApp(state, reviewer, ending)
-            ending = screen.run()
-            if screen.return_code:
-                click.get_current_context().exit(screen.return_code)
-        else:
-            about = f"Run {state.run.id}, {wording.subject(state.review)}"
-            print_text((" ".join(about.split()), "bold"), err=True)
-            print_text(wording.headline(state.review), err=True)
-            if not (state.items or ending or "approve" in offered(state)):
-                print_text("It has no finding to triage.", err=True)
-                return
-            try:
-                finished = go_through(state, reviewer, again)
-                ending = (ending or choose_ending(state)) if finished else None
-            except click.Abort:
-                print_text(f"\nYour decisions are saved. {resume}", err=True)
-                click.get_current_context().exit(1)
-        if ending is None:
-            print_text(f"Your decisions are saved. {resume}", err=True)
-            return
-        with app.progress() as listener:
-            said = end(state, ending, listener, by_agent=agent, force=force)
-        if ending == "report":
-            print_page(to_markdown(state.chosen()))
-        else:
-            print_text(said, err=True)
+    options = TriageOptions(agent, instructions, ending, force)
+    result = run_triage(name, config, options, TriageTerminal(app, plain, again))
+    if result.report:
+        print_page(result.report)
+    else:
+        print_text(result.message, err=True)

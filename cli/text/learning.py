@@ -7,12 +7,13 @@ import click
 from rich.cells import cell_len, set_cell_size
 
 from ...indexer.base.text import one_line, plural
+from ...review.history.feedback import FindingOutcome
 from ...review.history.records import Filter
 from ...review.history.store import History
 from ...review.learning.book import LessonEntry
 from ...review.learning.misses import Miss
 from ...review.learning.proposals import LessonEvidence
-from ...review.learning.stats import FindingOutcome, StatsRow, stats
+from ...review.learning.stats import StatsRow, stats
 from ..output import Part, print_json, print_lines, print_text
 from .review import wrapped
 

@@ -111,7 +111,7 @@ def serve() -> None:
             if time.monotonic() < last_sent.get(event.task, 0) + _PROGRESS_INTERVAL:
                 return
             last_sent[event.task] = time.monotonic()
-        send(event._replace(error=None))
+        send(event)
 
     def watch_parent() -> None:
         while parent.receive():

@@ -13,7 +13,6 @@ class Event(NamedTuple):
     total: int = 0  # 0 when the work cannot be counted
     finished: bool = False
     warning: bool = False
-    error: Exception | None = None  # what made it fail, where the work goes on without it
 
 
 # Listeners may be called from any thread.

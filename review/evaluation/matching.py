@@ -4,12 +4,11 @@ Invariant: a judge is asked only about pairs that are close in place, and is not
 or tools made a finding.
 """
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from ...agent.redact import redact
-from ...indexer.git.diff import FileDiff
 from ..findings import Finding, digest
+from ..line_mapping import line_after
 from ..model_review.prompt_blocks import fenced, join_blocks
 from ..report import Review
 from .cases import Case
@@ -57,18 +56,4 @@ def question(case: Case, review: Review) -> Question:
 def _in_head(finding: Finding, review: Review) -> tuple[str, int]:
     """Labels count lines in the head. A removed line stands where its successor does."""
     diffs = review.trail.diffs if review.trail and finding.side == "old" else ()
-    return carried_over(diffs, finding.path, finding.line)
-
-
-def carried_over(diffs: Iterable[FileDiff], path: str, line: int) -> tuple[str, int]:
-    """Where a line of the old side is on the new one."""
-    for diff in (each for each in diffs if each.old_path == path):
-        shift = 0
-        # A hunk with no old line stands after its `old_start`.
-        before = (hunk for hunk in diff.hunks if hunk.old_start + (not hunk.old_count) <= line)
-        for row in (row for hunk in before for row in hunk.numbered()):
-            if row.old and row.old >= line:
-                break
-            shift += (row.mark == "+") - (row.mark == "-")
-        return diff.path, line + shift
-    return path, line
+    return line_after(diffs, finding.path, finding.line)

@@ -83,7 +83,7 @@ def run_all(
     at_once: int,
     listener: Listener,
 ) -> None:
-    """`keep` gets each result as it comes, but none that an interruption brought about."""
+    """Run the jobs in threads. `keep` gets each result, unless an interruption cut it short."""
     stopping = threading.Event()
 
     def watched(event: Event) -> None:

@@ -107,7 +107,7 @@ class Results:
 
 
 def change_key(case: Case) -> str:
-    """Of what the reviewer sees, so that mending a label costs no second review."""
+    """A digest of what the reviewer sees, so that correcting a label costs no second review."""
     return digest([case.repo, case.base, case.head, case.title])
 
 
@@ -116,7 +116,7 @@ def _append(file: Path, data: bytes) -> None:
         with open(file, "a+b", opener=lambda path, flags: os.open(path, flags, 0o600)) as out:
             out.seek(max(out.seek(0, os.SEEK_END) - 1, 0))
             torn = out.read(1) not in (b"", b"\n")
-            out.write(b"\n" * torn + data)
+            out.write(b"\n" + data if torn else data)
             out.flush()
             os.fsync(out.fileno())
     except OSError as error:

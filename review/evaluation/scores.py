@@ -7,14 +7,14 @@ can leave a clean case clean. A column is scored by one judge throughout, or by 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from statistics import median
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 from msgspec import Struct
 
-from ..report import Outcome, ReviewUsage
+from ..report import Outcome, Review, ReviewUsage
 from ..settings import ToolLevel
-from .cases import Case, Needs
-from .matching import question
+from .cases import Case, Defect, Needs
+from .matching import Question, question
 from .results import CaseResult, PairVerdict, Results
 from .setup import Setup
 
@@ -96,74 +96,143 @@ def evaluate(cases: Sequence[Case], results: Results, judge: str = "") -> Evalua
 
 def _column(cases: Sequence[Case], results: Results, setup: Setup, judge: str) -> Column:
     run = [(case, result) for case in cases if (result := results.result(case, setup))]
-    asked = {case.id: question(case, result.review) for case, result in run if result.review}
-    rulings = {id: results.ruling(q.key, judge) for id, q in asked.items() if q.pairs}
-    unjudged = [id for id, ruling in rulings.items() if judge and not ruling]
-    judged = bool(judge) and not unjudged
-    verdicts = (
-        {id: ruling.verdicts for id, ruling in rulings.items() if ruling}
-        if judged
-        else {id: [PairVerdict(*pair, True, "") for pair in q.pairs] for id, q in asked.items()}
-    )
+    questions = {case.id: question(case, result.review) for case, result in run if result.review}
+    verdicts, unjudged = _verdicts(questions, results, judge)
+    is_judged = bool(judge) and not unjudged
     scores = [_score(case, result, verdicts.get(case.id, [])) for case, result in run]
-    defects = [defect for score in scores for defect in score.defects]
+    recall, spending = _recall(scores), _spending(scores)
     clean = [score for score in scores if not score.defects]
-    answered = [score for score in scores if score.outcome in ("complete", "partial")]
-    costs = [score.cost for score in scores if score.cost is not None]
+    on_clean_cases = _count_unmatched(clean)
     return Column(
         setup=setup,
-        matched="by judge" if judged else BY_PLACE,
-        judge=judge if judged else None,
+        matched="by judge" if is_judged else BY_PLACE,
+        judge=judge if is_judged else None,
         unjudged=unjudged,
         not_run=[case.id for case in cases if not results.result(case, setup)],
         outcomes=dict(Counter[Outcome](score.outcome for score in scores)),
-        recall=_share(defect.found for defect in defects),
-        recall_by_needs={
-            needs: _share(defect.found for defect in defects if defect.needs == needs)
-            for needs in get_args(Needs)
-        },
-        recall_by_place=_share(defect.near for defect in defects),
-        unmatched_findings=sum(len(score.unmatched) for score in scores if score.defects),
-        findings_on_clean_cases=sum(len(score.unmatched) for score in clean),
+        recall=recall.overall,
+        recall_by_needs=recall.by_needs,
+        recall_by_place=recall.by_place,
+        unmatched_findings=_count_unmatched(scores) - on_clean_cases,
+        findings_on_clean_cases=on_clean_cases,
         left_clean=_share(score.outcome == "complete" and not score.unmatched for score in clean),
+        median_input=spending.median_input,
+        median_output=spending.median_output,
+        median_seconds=spending.median_seconds,
+        total_tokens=spending.total_tokens,
+        total_seconds=spending.total_seconds,
+        cost=spending.cost,
+        cases=scores,
+    )
+
+
+def _verdicts(
+    questions: dict[str, Question], results: Results, judge: str
+) -> tuple[dict[str, list[PairVerdict]], list[str]]:
+    """The verdicts by case, and the cases that the judge has yet to rule on.
+
+    Unless the judge has ruled on all, every pair that is close in place counts as a match.
+    """
+    with_pairs = {id: each for id, each in questions.items() if each.pairs}
+    rulings = {id: results.ruling(each.key, judge) for id, each in with_pairs.items()}
+    unjudged = [id for id, ruling in rulings.items() if judge and not ruling]
+    if judge and not unjudged:
+        return {id: ruling.verdicts for id, ruling in rulings.items() if ruling}, []
+    by_place = {
+        id: [PairVerdict(defect, finding, True, "") for defect, finding in each.pairs]
+        for id, each in with_pairs.items()
+    }
+    return by_place, unjudged
+
+
+class _Recall(NamedTuple):
+    overall: Share
+    by_needs: dict[Needs, Share]
+    by_place: Share
+
+
+def _recall(scores: list[CaseScore]) -> _Recall:
+    defects = [defect for score in scores for defect in score.defects]
+    by_needs = {
+        needs: _share(defect.found for defect in defects if defect.needs == needs)
+        for needs in get_args(Needs)
+    }
+    overall = _share(defect.found for defect in defects)
+    return _Recall(overall, by_needs, by_place=_share(defect.near for defect in defects))
+
+
+class _Spending(NamedTuple):
+    median_input: float | None
+    median_output: float | None
+    median_seconds: float | None
+    total_tokens: int
+    total_seconds: float
+    cost: float | None
+
+
+def _spending(scores: list[CaseScore]) -> _Spending:
+    answered = [score for score in scores if score.outcome in ("complete", "partial")]
+    costs = [score.cost for score in scores if score.cost is not None]
+    return _Spending(
         median_input=_median(score.input for score in answered),
         median_output=_median(score.output for score in answered),
         median_seconds=_median(score.seconds for score in answered),
         total_tokens=sum(score.input + score.output for score in scores),
         total_seconds=round(sum(score.seconds for score in scores), 1),
         cost=sum(costs) if costs else None,
-        cases=scores,
     )
+
+
+def _count_unmatched(scores: list[CaseScore]) -> int:
+    return sum(len(score.unmatched) for score in scores)
 
 
 def _score(case: Case, result: CaseResult, verdicts: list[PairVerdict]) -> CaseScore:
     review = result.review
-    problems = list(review.problems) if review else [result.error]
-    if review:
-        problems += review.notes if review.outcome == "skipped" else []
-        changed = {file.path for file in review.files}
-        problems += [
-            f"The case puts a defect in {path}, which the change does not touch."
-            for path in dict.fromkeys(defect.path for defect in case.defects)
-            if path not in changed
-        ]
-    defects = []
-    for number, defect in enumerate(case.defects):
-        own = [verdict for verdict in verdicts if verdict.defect == number]
-        found, reasons = any(each.same for each in own), [v.reason for v in own if v.reason]
-        defects.append(
-            DefectScore(defect.path, defect.line, defect.needs, found, bool(own), reasons)
-        )
     matched = {verdict.finding for verdict in verdicts if verdict.same}
     unmatched = [
         Unmatched(each.path, each.line, each.severity, each.title)
         for number, each in enumerate(review.findings if review else ())
         if number not in matched
     ]
+    defects = [
+        _defect_score(defect, [verdict for verdict in verdicts if verdict.defect == number])
+        for number, defect in enumerate(case.defects)
+    ]
     usage = review.usage if review else ReviewUsage()
-    outcome = review.outcome if review else "failed"
-    spent = (usage.input, usage.output, usage.cost, result.seconds)
-    return CaseScore(case.id, outcome, problems, defects, unmatched, *spent)
+    return CaseScore(
+        id=case.id,
+        outcome=review.outcome if review else "failed",
+        problems=_problems(case, review) if review else [result.error],
+        defects=defects,
+        unmatched=unmatched,
+        input=usage.input,
+        output=usage.output,
+        cost=usage.cost,
+        seconds=result.seconds,
+    )
+
+
+def _defect_score(defect: Defect, verdicts: list[PairVerdict]) -> DefectScore:
+    return DefectScore(
+        path=defect.path,
+        line=defect.line,
+        needs=defect.needs,
+        found=any(each.same for each in verdicts),
+        near=bool(verdicts),
+        reasons=[each.reason for each in verdicts if each.reason],
+    )
+
+
+def _problems(case: Case, review: Review) -> list[str]:
+    problems = list(review.problems)
+    if review.outcome == "skipped":
+        problems += review.notes
+    changed = {file.path for file in review.files}
+    for path in dict.fromkeys(defect.path for defect in case.defects):
+        if path not in changed:
+            problems.append(f"The case puts a defect in {path}, which the change does not touch.")
+    return problems
 
 
 def _share(marks: Iterable[bool]) -> Share:

@@ -1,7 +1,7 @@
-"""The name of one way of reviewing.
+"""What identifies one way of reviewing in the results: the tools, the model and a key.
 
-Invariant: its key changes with whatever shapes a model's answer, and not with where or how many
-at once: a run resumes at another port, but not with another prompt.
+Invariant: the key changes with whatever shapes a model's answer, and with nothing else. So an
+evaluation resumes on another port or with more jobs, but not with another prompt.
 """
 
 import json

@@ -61,7 +61,9 @@ def _tables(evaluation: Evaluation) -> list[Table]:
 
 def _figures(column: Column) -> dict[str, str]:
     outcomes = [f"{count} {outcome}" for outcome, count in sorted(column.outcomes.items())]
-    outcomes += [f"{len(column.not_run)} not run"] * bool(column.not_run)
+    if column.not_run:
+        outcomes.append(f"{len(column.not_run)} not run")
+    on_clean_cases = str(column.findings_on_clean_cases) if column.left_clean.of else ""
     by_needs = column.recall_by_needs.items()
     return {
         "Model": column.setup.model,
@@ -71,7 +73,7 @@ def _figures(column: Column) -> dict[str, str]:
         **{f"Recall, needs {needs}": _share(share) for needs, share in by_needs},
         "Recall by place alone": _share(column.recall_by_place) if column.judge else "",
         "Unmatched findings": str(column.unmatched_findings) if column.recall.of else "",
-        "Findings on clean cases": str(column.findings_on_clean_cases) * bool(column.left_clean.of),
+        "Findings on clean cases": on_clean_cases,
         "Clean cases left clean": _share(column.left_clean),
         "Median input tokens": _number(column.median_input, "{:,.0f}"),
         "Median output tokens": _number(column.median_output, "{:,.0f}"),

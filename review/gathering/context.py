@@ -34,8 +34,10 @@ class Passage(Struct, frozen=True):
     asked_for: bool = False  # a guide that `context.docs` names
 
     def applies_to(self, paths: Iterable[str]) -> bool:
-        matches = matcher(self.paths, self.origin) if self.paths else bool
-        return any(path.startswith(self.folder) and matches(path) for path in paths)
+        inside = (path for path in paths if path.startswith(self.folder))
+        if not self.paths:
+            return any(inside)
+        return any(map(matcher(self.paths, self.origin), inside))
 
 
 class ProjectContext(Struct, frozen=True):
@@ -127,19 +129,13 @@ def _guides(
     store: DocumentStore, docs: tuple[str, ...], needed: Callable[[Passage], bool]
 ) -> Iterator[Passage | str]:
     named = matcher(docs, "context.docs")
-    found: list[tuple[int, MarkdownFile, str]] = []
-    for path in store.paths:
-        folder, name = posixpath.split(path)
-        if named(path):
-            found.append((-1, store.in_tree(path), ""))
-        elif name.lower() in _GUIDES:
-            below = f"{folder}/" if folder and path.lower() not in _SPEAK_FOR_THE_ROOT else ""
-            found.append((_GUIDES.index(name.lower()), store.in_tree(path), below))
     for pattern in docs:
-        if pattern[:1] != "!" and not any(map(matcher([pattern], "context.docs"), store.paths)):
+        if not pattern.startswith("!") and not any(
+            map(matcher([pattern], "context.docs"), store.paths)
+        ):
             yield f"No file matches `{pattern}` in `context.docs`."
     seen = set()
-    waiting = deque(row[1:] for row in sorted(found, key=lambda row: (row[0], -len(row[2]))))
+    waiting = deque(_guide_files(store, named))
     while waiting:
         document, below = waiting.popleft()
         path = document.origin
@@ -158,6 +154,24 @@ def _guides(
             yield Passage("guides", path, text, path, folder=below, asked_for=named(path))
             imported = _imports(store, path, text)
             waiting.extendleft((store.in_tree(each), below) for each in reversed(imported))
+
+
+def _guide_files(
+    store: DocumentStore, is_named: Callable[[str], bool]
+) -> list[tuple[MarkdownFile, str]]:
+    """Each with the folder that it holds for. Named ones come first, then by kind and depth."""
+    ranks: dict[str, int] = {}
+    folders: dict[str, str] = {}
+    for path in store.paths:
+        folder, name = posixpath.split(path)
+        if is_named(path):
+            ranks[path], folders[path] = -1, ""
+        elif name.lower() in _GUIDES:
+            ranks[path] = _GUIDES.index(name.lower())
+            is_for_root = not folder or path.lower() in _SPEAK_FOR_THE_ROOT
+            folders[path] = "" if is_for_root else f"{folder}/"
+    ordered = sorted(ranks, key=lambda path: (ranks[path], -len(folders[path])))
+    return [(store.in_tree(path), folders[path]) for path in ordered]
 
 
 def _imports(store: DocumentStore, guide: str, text: str) -> list[str]:

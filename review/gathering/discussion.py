@@ -11,7 +11,7 @@ from functools import partial
 from ...agent.redact import redact
 from ...indexer.base.errors import UserError
 from ...indexer.base.text import shortened
-from ..forge.model import Comment, Forge
+from ..forge.model import Comment, Forge, Thread
 from ..forge.pulls import PullRequest
 from ..settings import ContextOptions
 from .context import Passage, ProjectContext, read_source
@@ -54,11 +54,11 @@ def pull_context(
 def _conversation(
     forge: Forge, pull: PullRequest, withholds: Callable[[str], bool]
 ) -> Iterator[Passage | str]:
-    """People only, the newest first. A program's remarks would come back as findings."""
+    """People's comments, the newest first. A bot's remarks would come back as findings."""
     said: list[tuple[Comment, str]] = [(each, "") for each in forge.conversation(pull)]
     try:
         said += [
-            (each, f" on {thread.path}:{thread.line}{' (resolved)' * thread.resolved}")
+            (each, _place_of(thread))
             for thread in forge.threads(pull)
             if not withholds(thread.path)  # Comments on code tend to quote it.
             for each in thread.comments
@@ -76,10 +76,15 @@ def _conversation(
         yield f"Only the newest {_COMMENTS} of {len(passages):,} comments are sent."
 
 
+def _place_of(thread: Thread) -> str:
+    place = f" on {thread.path}:{thread.line}"
+    return f"{place} (resolved)" if thread.resolved else place
+
+
 def _issues(forge: Forge, pull: PullRequest) -> Iterator[Passage]:
     for issue in forge.linked_issues(pull):
         criteria, rest = acceptance_criteria(visible_text(issue.body))
-        title = issue.title + " (closed)" * (not issue.open)
+        title = issue.title if issue.open else f"{issue.title} (closed)"
         parts = (title, criteria and f"Acceptance criteria:\n{criteria}", rest)
         yield Passage("issues", f"#{issue.number}", "\n\n".join(filter(None, parts)))
 
@@ -118,14 +123,14 @@ def _checks(forge: Forge, pull: PullRequest) -> Iterator[Passage | str]:
 
 
 def failing_part(log: str) -> str:
-    """The lines around those that tell of failure, from the last back; or else the log's end."""
+    """The lines around the last reports of a failure, or else the end of the log."""
     lines = redact(_LOG_NOISE.sub("", log)).splitlines()
     lines = [shortened(line.rstrip(), _LOG_WIDTH) for line in lines if line.strip()]
     hits = [at for at, line in enumerate(lines) if _FAILURE.search(line)]
     near = {at + step for at in hits for step in range(-_BEFORE, _AFTER + 1)}
     kept, room, later = [], _LOG_SIZE, len(lines)
     for at in reversed([at for at in range(len(lines)) if at in near or not hits]):
-        text = lines[at] + "\n…" * (later > at + 1)
+        text = f"{lines[at]}\n…" if later > at + 1 else lines[at]
         if (room := room - len(text) - 1) < 0:
             break
         kept.append(text)
@@ -134,5 +139,5 @@ def failing_part(log: str) -> str:
 
 
 def visible_text(body: str) -> str:
-    """What a reader of the page sees: no template's hints, and nothing hidden among them."""
+    """What a reader of the page sees: the text without HTML comments."""
     return _HIDDEN.sub("", body).strip()

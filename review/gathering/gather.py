@@ -1,6 +1,6 @@
-"""The first stage: all that can be known about a change without a model.
+"""The first stage of a review: all that can be known about a change without a model.
 
-Invariant: the dossier is plain data, and its rules come from the governing tree alone.
+Invariant: `ReviewInput` is plain data, and its rules come only from the `config_revision`.
 """
 
 from functools import cached_property, partial
@@ -36,6 +36,8 @@ _UNTRACED = "As `review.tools` is not `graph`, there is no impact and no graph c
 
 
 class ReviewInput(Struct, frozen=True, dict=True):
+    """The diff, its impact, the graph's findings, and the rules and conversation around it."""
+
     change: Change
     notes: list[str]
     problems: list[str]
@@ -70,7 +72,9 @@ class ReviewInput(Struct, frozen=True, dict=True):
     def path_on(self, side: Side, name: str) -> str:
         """The path on that side of a changed file, from any name that a prompt gave it."""
         diff = self._diffs_on[side].get(name) or self._diffs_named.get(name)
-        return name if diff is None else diff.path if side == "new" else diff.old_path
+        if diff is None:
+            return name
+        return diff.path if side == "new" else diff.old_path
 
     @cached_property
     def _diffs_on(self) -> dict[Side, dict[str, FileDiff]]:
@@ -98,7 +102,7 @@ def gather(resolved: ResolvedChange, source: SourceReader) -> ReviewInput:
 
 
 def with_impact(inputs: ReviewInput, source: SourceReader, listener: Listener) -> ReviewInput:
-    """With the impact, and the findings that the graphs show."""
+    """Add the impact, and the findings that the graph checks make."""
     tracing = Event("impact", "Tracing the change through the graph")
     listener(tracing)
     impact = analyse(source.base, source.head, inputs.diffs)
@@ -118,7 +122,7 @@ def with_context(
     settings: ReviewSettings,
     listener: Listener,
 ) -> ReviewInput:
-    """With what only a model needs."""
+    """Add what only a model needs: lenses, rules, guides and the pull request's discussion."""
     store = DocumentStore(source.head.repository, resolved.config_revision.tree, source.withholds)
     lenses = load_lenses(store, settings.review)
     sent = [file.path for file in inputs.sent]
@@ -137,7 +141,7 @@ def with_context(
 
 
 def _hidden_by_name(inputs: ReviewInput, source: SourceReader) -> list[str]:
-    """Code that the change itself has put beyond a model's sight must not pass as reviewed."""
+    """A problem for each file that the change itself puts under `review.ignore`."""
     is_named, by_outsider = source.is_ignored, inputs.change.author == "outsider"
     problems = []
     for diff in inputs.diffs:
@@ -153,7 +157,7 @@ def _hidden_by_name(inputs: ReviewInput, source: SourceReader) -> list[str]:
 
 
 def _with_impact_for_models(inputs: ReviewInput, source: SourceReader) -> ReviewInput:
-    """Traced again through the graphs that models see, if those lack something."""
+    """Compute the impact again without the files that `review.ignore` withholds, if any."""
     whole, head = inputs.impact, source.views["new"]
     graphs = [source.head, *(source.head.related(each.repo) for each in whole.linked)]
     if _UNTRACED in whole.notes or not any(graph.config.lists(SETTING) for graph in graphs):
@@ -187,7 +191,7 @@ def _related(source: SourceReader, settings: ReviewSettings) -> SourceReport:
 
 
 def _without_withheld_code(breakage: Breakage, source: SourceReader) -> Breakage:
-    """Findings are shown to models, and the words of this one come from the file that it is in."""
+    """Models see this finding, and its text quotes the file that it is in."""
     if not source.withholds(breakage.path):
         return breakage
     why = "Its code is not quoted, as review.ignore names this file. `revgraph impact` shows it."

@@ -6,7 +6,6 @@ Invariant: a file that is newer, damaged or not ours is refused, and never writt
 import os
 import sqlite3
 import threading
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -132,17 +131,18 @@ class Database:
         self._connection.execute("PRAGMA foreign_keys = ON")
 
     def _use_log(self) -> None:
-        """SQLite does not wait for the lock that the change of mode needs."""
-        deadline = time.monotonic() + _BUSY_TIMEOUT
-        while True:
-            try:
-                self._connection.execute("PRAGMA journal_mode = WAL")
-            except sqlite3.OperationalError as error:
-                if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                    raise
-                time.sleep(0.02)
-            else:
-                return
+        """Switch to write-ahead logging. SQLite does not wait for the lock that this needs."""
+        if self._connection.execute("PRAGMA journal_mode").fetchone() == ("wal",):
+            return
+        import tenacity
+
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception(lambda error: _code(error) == sqlite3.SQLITE_BUSY),
+            wait=tenacity.wait_fixed(0.02),
+            stop=tenacity.stop_after_delay(_BUSY_TIMEOUT),
+            reraise=True,
+        )
+        retrying(self._connection.execute, "PRAGMA journal_mode = WAL")
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -161,5 +161,5 @@ class Database:
             raise HistoryError(message) from error
 
 
-def _code(error: Exception) -> int:
+def _code(error: BaseException) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF

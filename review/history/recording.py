@@ -59,7 +59,9 @@ class Recording:
             history.finish(self.id or 0, review)
             return self.id
 
-        self.id, self._ended = self.id and self._attempt(write), True
+        if self.id:
+            self.id = self._attempt(write)
+        self._ended = True
 
     def required_id(self) -> int:
         if not self.id:
@@ -85,7 +87,7 @@ def with_history(
 
 
 def subject_of(request: ReviewRequest) -> RunSubject:
-    """It uses no network. What cannot be opened is named as it was typed."""
+    """Found without the network. A repository that cannot be opened is named as it was typed."""
     pull = None if request.pull is None else parse_pull(request.pull).number
     replay = bool(pull and request.head)
     try:

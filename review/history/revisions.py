@@ -1,4 +1,4 @@
-"""The trees that a stored run reviewed, after the cache may have lost them."""
+"""Open the repository and the trees that a stored run reviewed, even if the cache lost them."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -17,7 +17,7 @@ def repository_of(run: Run, change: Change, listener: Listener) -> Repository:
 
 
 def restore_revision(repository: Repository, revision: Revision, change: Change) -> Revision:
-    """With every file readable."""
+    """That revision with all its files readable, fetched again if need be."""
     if not revision.uncommitted:
         if not revision.commit:
             return revision

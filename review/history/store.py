@@ -29,7 +29,7 @@ from .records import Decision, Filter, ProjectSummary, Run, RunOutcome, RunSubje
 _COLUMNS = Run.__struct_fields__
 _LONGEST_RUN = 24 * 3600  # seconds; after that its process id may be another's
 _BATCH = 2000  # rows at a time, so that no other process waits long
-_MOST = 2**63 - 1
+_LARGEST_ID = 2**63 - 1
 _NOT_A_COST = re.compile(r'"cost":(?:NaN|-?Infinity)')
 
 
@@ -50,8 +50,9 @@ class History:
 
     def begin(self, subject: RunSubject, source: str) -> int:
         """The id of a new run. Until it is finished or aborted it is `running`."""
-        repo, remote, location, pull, replay, project = subject
-        names = (printable(repo), printable(remote), _path(location), _path(project))
+        names = (printable(subject.repo), printable(subject.remote))
+        paths = (_path(subject.location), _path(subject.project))
+        process = f"{os.getpid()} {_machine()}"
         with self.database.writing() as connection:
             connection.executemany(
                 "UPDATE runs SET outcome = 'interrupted' WHERE id = ?",
@@ -60,7 +61,7 @@ class History:
             cursor = connection.execute(
                 "INSERT INTO runs (started, source, repo, remote, location, project, pull, replay, "
                 "outcome, process) VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'running', ?)",
-                (time.time(), source, *names, pull, replay, f"{os.getpid()} {_machine()}"),
+                (time.time(), source, *names, *paths, subject.pull, subject.replay, process),
             )
         return cursor.lastrowid or 0
 
@@ -110,7 +111,7 @@ class History:
             )
 
     def decide(self, run: int, decision: Decision, found: Sequence[Finding] = ()) -> None:
-        """`found` are the findings that it brought up."""
+        """Store a decision. `found` has the findings that a question to the model brought up."""
         texts = (printable(decision.reason), decision.source, printable(decision.author))
         detail = to_json(decision.detail)
         with self.database.writing() as connection:
@@ -129,7 +130,7 @@ class History:
                 )
 
     def run(self, run: int) -> Run:
-        if found := 0 < run <= _MOST and self._runs("id = ?", [run], 1):
+        if 0 < run <= _LARGEST_ID and (found := self._runs("id = ?", [run], 1)):
             return found[0]
         raise UserError(f"The history has no run {run}. `revgraph history` lists the runs.")
 
@@ -138,7 +139,7 @@ class History:
     ) -> list[Run]:
         """The newest first. For the next page, pass the last one's id as `before`."""
         sql, values = self.condition(where or Filter())
-        return self._runs(f"{sql} AND id < ?", [*values, before or _MOST], limit)
+        return self._runs(f"{sql} AND id < ?", [*values, before or _LARGEST_ID], limit)
 
     def every(self, where: Filter) -> Iterator[Run]:
         page = self.runs(where, _BATCH)
@@ -168,8 +169,9 @@ class History:
         """By project, its name, or its key if an earlier project has that name."""
         owners: dict[str, str] = {}
         names = {}
-        for key, name, *_ in self.projects():
-            names[key] = name if owners.setdefault(name.lower(), key) == key else key
+        for project in self.projects():
+            is_first = owners.setdefault(project.name.lower(), project.key) == project.key
+            names[project.key] = project.name if is_first else project.key
         return names
 
     def stored_review(self, run: int) -> Review | None:
@@ -222,6 +224,17 @@ class History:
         ]
         return msgspec.convert(rows, list[Decision], strict=False)
 
+    def earlier_decisions(self, run: Run) -> list[Decision]:
+        """The last decision of a person on each finding, in earlier runs of that pull request."""
+        rows = self.database.rows(
+            "SELECT finding, action, decisions.reason FROM runs JOIN decisions ON run = runs.id "
+            "WHERE repo = ? AND pull = ? AND remote = ? AND runs.id < ? "
+            "AND decisions.source != 'agent' AND action != 'ask' ORDER BY decisions.id",
+            [run.repo, run.pull, run.remote, run.id],
+        )
+        last = {key: Decision(finding=key, action=action, reason=why) for key, action, why in rows}
+        return list(last.values())
+
     def prune(self, where: Filter) -> int:
         """Delete those runs with all that belongs to them, and give the space back."""
         sql, values = self.condition(where)
@@ -240,7 +253,7 @@ class History:
 
     def _runs(self, sql: str, values: Sequence[object], limit: int | None) -> list[Run]:
         query = f"SELECT {', '.join(_COLUMNS)} FROM runs WHERE {sql} ORDER BY id DESC LIMIT ?"
-        found = self.database.rows(query, [*values, min(limit or _MOST, _MOST)])
+        found = self.database.rows(query, [*values, min(limit or _LARGEST_ID, _LARGEST_ID)])
         rows = [dict(zip(_COLUMNS, row, strict=True)) for row in found]
         abandoned = self._abandoned()
         for row in rows:
@@ -251,6 +264,7 @@ class History:
         return msgspec.convert(rows, list[Run], strict=False)
 
     def condition(self, where: Filter) -> tuple[str, list[object]]:
+        """The SQL condition on `runs` for that filter, with its values."""
         tests = {
             "remote = ?": where.remote,
             "pull = ?": where.pull,
@@ -336,7 +350,7 @@ def _path(location: str) -> str | bytes:
 
 
 def _machine() -> str:
-    """Where process ids can be probed. On Windows, a signal 0 would end the process."""
+    """The name of this machine, or "" on Windows, where probing a process id would end it."""
     return printable(os.uname().nodename) if os.name == "posix" else ""
 
 

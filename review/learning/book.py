@@ -3,9 +3,8 @@
 Invariant: a proposal has no effect until `accept` has written it into a lessons file.
 """
 
-from contextlib import suppress
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -15,9 +14,11 @@ from ...indexer.base.errors import UsageError, UserError
 from ...indexer.base.spelling import nearest
 from ...indexer.base.text import printable
 from ...indexer.git.repository import Repository
+from ..history.feedback import proposal_states, set_proposal_state
 from ..history.store import History
 from ..lessons.file import IN_REPOSITORY, LessonsFile, own_file
-from ..lessons.lesson import Effect, Lesson, Section, sections
+from ..lessons.lesson import Effect, Lesson
+from ..lessons.parsing import Section, sections
 from .link_proposals import from_findings
 from .proposals import DROP, LessonEvidence, Proposal, dismissals, from_dismissals, from_misses
 
@@ -43,7 +44,14 @@ class Book:
         self.history, self.config = history, config
         self.own = LessonsFile(own_file(config))
         self._files, self._repo, self._project = [self.own], "", ""
-        with suppress(*() if clone else [UserError]), Repository.open(clone) as repository:
+        try:
+            self._add_team_file(clone)
+        except UserError:
+            if clone:  # Outside a clone there are simply no team lessons.
+                raise
+
+    def _add_team_file(self, clone: str | None) -> None:
+        with Repository.open(clone) as repository:
             if not repository.clone:
                 raise UsageError("The team's lessons are in a clone. Give --repo the path of one.")
             self._repo, self._project = repository.name, repository.project
@@ -53,28 +61,23 @@ class Book:
         accepted, problems = self._accepted()
         scoped = [self._scoped(each) for each in accepted]
         dismissed = dismissals(self.history)
-        found = [
+        proposals = [
             *from_dismissals(self.history, dismissed, scoped),
             *from_misses(self.history),
             *from_findings(self.history, {each.identity for each in dismissed}),
         ]
-        rows = self.history.database.rows("SELECT id, effect, state, text FROM proposals")
-        settled = {(id, effect) for id, effect, state, _ in rows if state != "edited"}
-        drafts = {id: text for id, _, state, text in rows if state == "edited"}
+        states = proposal_states(self.history)
+        decided = {(each.id, each.effect) for each in states if each.state != "edited"}
+        drafts = {each.id: each.text for each in states if each.state == "edited"}
         kept = {each.lesson.id: each for each in accepted}
-        linked = [{e.repository.lower(), e.link.lower()} for e in scoped if e.link]
-        proposed = [
-            _entry(each, kept.get(lesson.id), drafts.get(lesson.id))
-            for each in found
-            for lesson in [each.lesson]
-            if (lesson.id, lesson.effect) not in settled
-            and {lesson.repository.lower(), lesson.link.lower()} not in linked
-            and (
-                lesson.id not in kept
-                or (kept[lesson.id].lesson.effect, lesson.effect) == ("rank down", "drop")
-            )
-        ]
-        return LessonListing(sorted(proposed, key=lambda e: -len(e.evidence)), accepted, problems)
+        proposed = []
+        for proposal in proposals:
+            lesson = proposal.lesson
+            existing = kept.get(lesson.id)
+            if (lesson.id, lesson.effect) not in decided and _is_new(lesson, existing, scoped):
+                proposed.append(_entry(proposal, existing, drafts.get(lesson.id)))
+        proposed.sort(key=lambda entry: -len(entry.evidence))
+        return LessonListing(proposed, accepted, problems)
 
     def entry(self, id: str) -> LessonEntry:
         """An accepted lesson with a proposal to raise it gives the proposal."""
@@ -83,28 +86,30 @@ class Book:
         if found := known.get(id := id.strip().lower()):
             return found
         if place := self._place(id):
-            raise UserError(f"{place[1].problem} `revgraph lessons edit {id}` opens it.")
+            raise UserError(f"{place.section.problem} `revgraph lessons edit {id}` opens it.")
         hint = "".join(f" Did you mean `{near}`?" for near in nearest(id, known, 1))
         raise UsageError(f"There is no lesson `{id}`.{hint} `revgraph lessons` lists them.")
 
     def accept(self, id: str, to_repo: bool = False) -> Path:
-        """Gives the file that now holds it. `to_repo` also moves one of the user's to the team."""
+        """Returns the file that now holds it. `to_repo` also shares a private lesson."""
         entry = self.entry(id)
         lesson, place = entry.lesson, self._place(entry.lesson.id)
-        target = self._team_file(lesson) if to_repo else place[0] if place else self.own
+        target = place.file if place else self.own
+        if to_repo:
+            target = self._team_file(lesson)
         if place and entry.state == "proposed":
-            place[0].raise_to_drop(lesson.id)
-        if not place or place[0] is not target:
+            place.file.raise_to_drop(lesson.id)
+        if not place or place.file is not target:
             target.put(lesson.id, self.source(lesson.id) if place else entry.markdown)
             if place:
-                place[0].put(lesson.id, "")
-        self._settle(entry, "accepted")
+                place.file.put(lesson.id, "")
+        self._remember(entry, "accepted")
         return target.path
 
     def source(self, id: str) -> str:
         """The Markdown to edit, even of a lesson that cannot be read."""
         place = self._place(id)
-        return place[0].source(place[1]) if place else self.entry(id).markdown
+        return place.file.source(place.section) if place else self.entry(id).markdown
 
     def edit(self, id: str, markdown: str) -> Lesson:
         """Its words are kept as they are. An edited proposal is still only a proposal."""
@@ -120,23 +125,23 @@ class Book:
             case _:
                 raise UserError(f"Write one lesson, and keep `- id: {id}`. Nothing is changed.")
         if place:
-            place[0].put(id, text)
+            place.file.put(id, text)
         elif before:
-            self._settle(before, "edited", printable(text) + "\n")
+            self._remember(before, "edited", printable(text) + "\n")
         return lesson
 
     def discard(self, id: str) -> str:
         """Gives the Markdown that it took out of a file, or "" if only a proposal went."""
         place = self._place(id)
-        if place and not place[1].lesson:
+        if place and not place.section.lesson:
             entry = None
         else:
             entry = self.entry(id)
-            self._settle(entry, "discarded")
+            self._remember(entry, "discarded")
         if not place or (entry and entry.state == "proposed"):
             return ""
-        markdown = place[0].source(place[1])
-        place[0].put(place[1].id, "")
+        markdown = place.file.source(place.section)
+        place.file.put(place.section.id, "")
         return markdown
 
     def _accepted(self) -> tuple[list[LessonEntry], list[str]]:
@@ -161,9 +166,12 @@ class Book:
             return entry.lesson
         return replace(entry.lesson, repository=self._repo, project=self._project)
 
-    def _place(self, id: str) -> tuple[LessonsFile, Section] | None:
-        found = ((file, each) for file in self._files for each in file.sections())
-        return next((pair for pair in found if pair[1].id == id.strip().lower()), None)
+    def _place(self, id: str) -> "_Placed | None":
+        for file in self._files:
+            for section in file.sections():
+                if section.id == id.strip().lower():
+                    return _Placed(file, section)
+        return None
 
     def _team_file(self, lesson: Lesson) -> LessonsFile:
         if not (self._repo and lesson.holds_in(self._repo, self._project)):
@@ -173,19 +181,25 @@ class Book:
             )
         return self._files[1]
 
-    def _settle(self, entry: LessonEntry, state: str, text: str = "") -> None:
+    def _remember(self, entry: LessonEntry, state: str, text: str = "") -> None:
         """More evidence may still propose `drop` after a `rank down`, but never the reverse."""
         lesson = entry.lesson
         may_rise = lesson.effect == "rank down" and len(entry.evidence) < DROP
         effects = [each for each in get_args(Effect) if not (may_rise and each == "drop")]
-        with self.history.database.writing() as connection:
-            connection.execute(
-                "DELETE FROM proposals WHERE id = ? AND state = 'edited'", [lesson.id]
-            )
-            connection.executemany(
-                "INSERT OR REPLACE INTO proposals VALUES (?, ?, ?, ?)",
-                [(lesson.id, effect, state, text) for effect in effects],
-            )
+        set_proposal_state(self.history, lesson.id, effects, state, text)
+
+
+def _is_new(proposed: Lesson, same_id: LessonEntry | None, accepted: list[Lesson]) -> bool:
+    """Whether it adds to the accepted lessons, if only by raising one to `drop`."""
+    ends = {proposed.repository.lower(), proposed.link.lower()}
+    if any(each.link and {each.repository.lower(), each.link.lower()} == ends for each in accepted):
+        return False
+    return same_id is None or (same_id.lesson.effect, proposed.effect) == ("rank down", "drop")
+
+
+class _Placed(NamedTuple):
+    file: LessonsFile
+    section: Section
 
 
 def _entry(proposal: Proposal, kept: LessonEntry | None, draft: str | None) -> LessonEntry:

@@ -1,13 +1,13 @@
 """What became of a line between two commits of a pull request.
 
-Invariant: where a commit is gone, nothing is said to have changed, and nothing to have stayed.
+Invariant: if either commit is gone, the line counts as neither changed nor kept.
 """
 
 from functools import cache
 
 from ...indexer.git.diff import FileDiff
 from ...indexer.git.repository import Repository, UnknownRevision
-from ..evaluation.matching import carried_over
+from ..line_mapping import first_old_line, line_after
 
 Place = tuple[str, int]
 
@@ -26,7 +26,7 @@ class Edits:
         diffs = self._between(old, new)
         if diffs is None or _touches(diffs, place, margin):
             return None
-        return carried_over(diffs, *place)
+        return line_after(diffs, *place)
 
     def _diffs(self, old: str, new: str) -> list[FileDiff] | None:
         if old == new:
@@ -43,8 +43,7 @@ class Edits:
 def _touches(diffs: list[FileDiff], place: Place, margin: int) -> bool:
     path, line = place
     for hunk in (hunk for diff in diffs if diff.old_path == path for hunk in diff.hunks):
-        # A hunk that only adds stands between its `old_start` and the next line.
-        first = hunk.old_start + (hunk.old_count == 0)
+        first = first_old_line(hunk)
         if first - margin <= line <= first + hunk.old_count - 1 + margin:
             return True
     return False

@@ -1,9 +1,9 @@
-"""Repositories that verified findings tie together, though no package does.
+"""Propose links between repositories that depend on each other without a package between them.
 
-A finding shows a tie if it cites the other repository, or if its code holds a route or a queue's
-name that the other one's source holds too.
+A verified finding shows such a link if it cites the other repository, or if its code holds a route
+or a queue's name that the other one's source holds too.
 
-Invariant: only indexed repositories are searched, offline, and nothing here opens one to a review.
+Invariant: only indexed repositories are searched, offline, and a proposal opens none to a review.
 """
 
 import re
@@ -16,6 +16,7 @@ from ...indexer.base.errors import UserError
 from ...indexer.git.repository import Repository
 from ...indexer.languages import language_of
 from ..findings import Finding, digest
+from ..history.feedback import runs_with_model_findings
 from ..history.records import Run
 from ..history.store import History
 from ..lessons.lesson import Lesson
@@ -55,10 +56,11 @@ def from_findings(history: History, dismissed: set[str]) -> Iterator[Proposal]:
         known = [name for each in review.context if each.source == "related" for name in each.read]
         for other, how in found.items():
             pair = tuple(sorted({run.repo.lower(), other.lower()}))
-            if pair[1:] and other not in known and not _packaged(*map(entries.get, pair)):
+            if len(pair) == 2 and other not in known and not _packaged(*map(entries.get, pair)):
                 place = (run.id, run.name, finding.path, finding.line, finding.title)
                 evidence = LessonEvidence(*place, said=f"{how} of {other}.")
-                ties.setdefault(pair, (run.repo, other, {}))[2].setdefault(finding.id, evidence)
+                _, _, by_finding = ties.setdefault(pair, (run.repo, other, {}))
+                by_finding.setdefault(finding.id, evidence)
     for pair, (repo, other, by_finding) in ties.items():
         said = list(dict.fromkeys(each.said for each in by_finding.values()))[:5]
         lesson = Lesson(
@@ -73,8 +75,7 @@ def from_findings(history: History, dismissed: set[str]) -> Iterator[Proposal]:
 
 
 def _verified(history: History, dismissed: set[str]) -> Iterator[tuple[Run, Review, Finding]]:
-    sql = "SELECT id FROM runs WHERE findings AND model != '' ORDER BY id DESC LIMIT ?"
-    for (run,) in history.database.rows(sql, [_RUNS]):
+    for run in runs_with_model_findings(history, _RUNS):
         row, review = history.run(run), history.review(run)
         if review.change.pull is None or review.change.pull.insider:
             for each in review.findings:
@@ -88,7 +89,7 @@ def _names(finding: Finding, review: Review) -> set[str]:
     for diff in review.trail.diffs if review.trail and finding.side == "new" else ():
         for hunk in diff.hunks if diff.path == finding.path else ():
             if hunk.new_start <= finding.line < hunk.new_start + hunk.new_count:
-                lines += [line for line in hunk.lines if line[0] == "-"]
+                lines += [line for line in hunk.lines if line.startswith("-")]
     found = (name for line in lines for name in _NAME.findall(line))
     return {name for name in found if len(name) >= 8 and not _EVERYONES.fullmatch(name)}
 

@@ -1,7 +1,7 @@
 """What a review should have reported, and why it did not.
 
-Invariant: a miss belongs to a review by a model that had the very code before it. Its reason comes
-from that review's ledger and dropped findings, never from a guess.
+Invariant: a miss belongs to a review by a model that saw exactly that code. Its reason comes from
+that review's ledger and dropped findings, never from a guess.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,14 +14,15 @@ from ...indexer.base.errors import UsageError
 from ...indexer.base.json_text import from_json, to_json
 from ...indexer.base.text import printable, shortened
 from ..evaluation.cases import Case, Defect
-from ..evaluation.matching import NEAR, carried_over
-from ..findings import Finding, digest
+from ..evaluation.matching import NEAR
+from ..findings import Evidence, Finding, digest, titles_alike
 from ..forge.model import Thread
 from ..gathering.discussion import visible_text
+from ..history.feedback import closed_findings, miss_documents, replace_misses
 from ..history.records import Filter, Run
 from ..history.store import History, review_lists
+from ..line_mapping import line_after
 from ..publish.commands import commands_in
-from ..publish.matching import alike
 from ..report import Review
 from .edits import Place
 from .outcomes import PullSnapshot
@@ -76,13 +77,7 @@ class _ReviewedPlace(NamedTuple):
 
 def misses(history: History, where: Filter, ids: Sequence[str] = ()) -> list[Miss]:
     """The newest first."""
-    sql, values = history.condition(where)
-    rows = history.database.rows(
-        f"SELECT document FROM misses WHERE run IN (SELECT id FROM runs WHERE {sql}) "
-        "ORDER BY run DESC, id",
-        values,
-    )
-    found = [from_json(document, Miss) for (document,) in rows]
+    found = [from_json(document, Miss) for document in miss_documents(history, where)]
     wanted = {each.strip().lower() for each in ids}
     for absent in wanted - {each.id for each in found}:
         raise UsageError(f"There is no miss `{absent}`. `revgraph misses` lists them.")
@@ -96,12 +91,12 @@ def as_cases(found: Iterable[Miss]) -> list[Case]:
         commits.setdefault((each.location, each.pull, each.base, each.head), []).append(each)
     return [
         Case(
-            f"{group[0].repo}#{pull}@{head[:10]}",
-            location,
-            base,
-            head,
-            [Defect(each.path, each.line, each.text) for each in group],
-            group[0].title,
+            id=f"{group[0].repo}#{pull}@{head[:10]}",
+            repo=location,
+            base=base,
+            head=head,
+            defects=[Defect(each.path, each.line, each.text) for each in group],
+            title=group[0].title,
             source=group[0].url,
             labelled_by=", ".join(dict.fromkeys(each.author for each in group)),
             notes="; ".join(f"{each.id}: {each.why}" for each in group),
@@ -110,100 +105,112 @@ def as_cases(found: Iterable[Miss]) -> list[Case]:
     ]
 
 
-def save_misses(history: History, latest: Run, snapshot: PullSnapshot) -> int:
+def save_misses(history: History, latest: Run, snapshot: PullSnapshot) -> None:
     """They take the place of the pull request's earlier ones."""
-    key = (latest.repo, latest.pull, latest.remote)
-    dismissed = history.database.rows(
-        "SELECT finding FROM decisions JOIN runs ON run = runs.id WHERE repo = ? AND pull = ? "
-        "AND remote = ? AND action IN ('dismiss', 'waive', 'fixed')",
-        key,
-    )
     found = [
         *filter(None, (_pointed_out(thread, snapshot) for thread in snapshot.record.threads)),
-        *_vanished(snapshot, {identity for (identity,) in dismissed}),
+        *_vanished(snapshot, closed_findings(history, latest)),
     ]
-    with history.database.writing() as connection:
-        connection.execute(
-            "DELETE FROM misses WHERE run IN "
-            "(SELECT id FROM runs WHERE repo = ? AND pull = ? AND remote = ?)",
-            key,
-        )
-        connection.executemany(
-            "INSERT OR REPLACE INTO misses VALUES (?, ?, ?)",
-            [(each.id, each.run, to_json(each)) for each in found],
-        )
-    return len(found)
+    replace_misses(history, latest, [(each.id, each.run, to_json(each)) for each in found])
 
 
 def _pointed_out(thread: Thread, snapshot: PullSnapshot) -> Miss | None:
+    """A thread of somebody else's that led to an edit, where we had reported nothing."""
     first, edits, pull = thread.comments[0], snapshot.edits, snapshot.pull
-    listed, text = snapshot.options.lists(first.author), visible_text(first.body)
-    if (
-        first.marker
-        or (first.bot and not listed)
-        or commands_in(first)
-        or not (text and thread.line)
-    ):
+    is_review_bot, text = snapshot.options.lists(first.author), visible_text(first.body)
+    is_ignored = first.marker or (first.bot and not is_review_bot) or commands_in(first)
+    if is_ignored or not (text and thread.line):
         return None
     place = snapshot.place(thread.commit, thread.side, thread.path, thread.line)
     if not edits.changed(thread.commit, pull.head_commit, place, _MARGIN):
         return None
-    reviewed_places = [
+    reviewed = [
         _ReviewedPlace(run, review, there)
         for run, review in snapshot.reviews
         if not run.replay and (there := edits.kept(thread.commit, run.head, place, _MARGIN))
     ]
-    # A run on another machine may have reported it.
-    posted = (e.thread for e in snapshot.record.findings if e.thread)
-    ours = [edits.kept(e.commit, thread.commit, (e.path, e.line), 0) for e in posted]
-    if not reviewed_places or any(_is_near(each, place) for each in filter(None, ours)):
+    if not reviewed or _was_reported(snapshot, thread.commit, place, reviewed):
         return None
-    if any(_near(reviewed.review.findings, reviewed) for reviewed in reviewed_places):
-        return None
-    # A bot repeats what it is shown, and a stranger's pull request can show it anything.
-    trusted = pull.insider if listed else first.author in snapshot.record.write_access
-    origin = "bot" if listed else "person"
+    # A bot repeats what it is shown, and an outsider's pull request can show it anything.
+    trusted = pull.insider if is_review_bot else first.author in snapshot.record.write_access
     return _miss(
-        f"thread {first.id}", reviewed_places, origin, first.author, trusted, text, first.url
+        f"thread {first.id}",
+        reviewed,
+        origin="bot" if is_review_bot else "person",
+        author=first.author,
+        trusted=trusted,
+        text=text,
+        url=first.url,
     )
 
 
-def _vanished(snapshot: PullSnapshot, decided: set[str]) -> Iterator[Miss]:
-    """Findings that the latest whole review no longer has."""
-    whole = [pair for pair in snapshot.reviews if pair[0].outcome == "complete"]
-    if not (whole := [pair for pair in whole if not pair[0].replay]):
+def _was_reported(
+    snapshot: PullSnapshot, commit: str, place: Place, reviewed: list[_ReviewedPlace]
+) -> bool:
+    """Our threads count too, as a run on another machine may have opened one."""
+    for published in snapshot.record.findings:
+        if thread := published.thread:
+            there = snapshot.edits.kept(thread.commit, commit, (thread.path, thread.line), 0)
+            if there and _is_near(there, place):
+                return True
+    return any(_near(each.review.findings, each) for each in reviewed)
+
+
+def _vanished(snapshot: PullSnapshot, closed: set[str]) -> Iterator[Miss]:
+    """Findings that the latest complete review no longer has, though their code is unchanged."""
+    complete = [
+        (run, review)
+        for run, review in snapshot.reviews
+        if run.outcome == "complete" and not run.replay
+    ]
+    if not complete:
         return
-    (last, now), edits = whole[-1], snapshot.edits
-    settled = decided | {each.finding.id for each in snapshot.record.findings if not each.is_open}
+    last, now = complete[-1]
+    settled = closed | {each.finding.id for each in snapshot.record.findings if not each.is_open}
     settled |= {each.finding.id for each in now.hidden}
-    for run, review in snapshot.reviews:
-        for each in review.findings if run.id < last.id else ():
-            if each.origin != "model" or each.id in settled:
+    earlier = [(run, review) for run, review in snapshot.reviews if run.id < last.id]
+    for run, review in earlier:
+        for finding in review.findings:
+            if finding.origin != "model" or finding.id in settled:
                 continue
-            places = [
-                edits.kept(
-                    run.head,
-                    last.head,
-                    snapshot.place(run.head, at.side, at.path, at.line),
-                    _UNCHANGED,
-                )
-                for at in (each, *(at for at in each.evidence if at.repo == review.change.repo))
-            ]
-            if not (places[0] and all(places)):
-                continue
-            settled.add(each.id)
-            reviewed = _ReviewedPlace(last, now, places[0])
-            near = _near(now.findings, reviewed)
-            if near or any(
-                e.path == each.path and alike(e.title, each.title) for e in now.findings
-            ):
-                continue
-            text, by = f"{each.title.rstrip('.')}: {each.why}", next(iter(each.models), "revgraph")
-            pull = snapshot.pull
-            miss = _miss(
-                f"finding {each.id}", [reviewed], "vanished", by, pull.insider, text, pull.url
-            )
-            yield msgspec.structs.replace(miss, lens=each.lens or "", category=each.category)
+            if place := _unchanged_place(snapshot, finding, review, run.head, last.head):
+                settled.add(finding.id)
+                reviewed = _ReviewedPlace(last, now, place)
+                if not _is_reported_again(finding, reviewed):
+                    yield _vanished_miss(finding, reviewed, snapshot)
+
+
+def _unchanged_place(
+    snapshot: PullSnapshot, finding: Finding, review: Review, old: str, new: str
+) -> Place | None:
+    """Where the finding is in commit `new`, unless an edit is near it or near its evidence."""
+
+    def kept(at: Finding | Evidence) -> Place | None:
+        place = snapshot.place(old, at.side, at.path, at.line)
+        return snapshot.edits.kept(old, new, place, _UNCHANGED)
+
+    evidence = (at for at in finding.evidence if at.repo == review.change.repo)
+    return kept(finding) if all(map(kept, evidence)) else None
+
+
+def _is_reported_again(finding: Finding, reviewed: _ReviewedPlace) -> bool:
+    current = reviewed.review.findings
+    same_file = (each for each in current if each.path == finding.path)
+    is_retitled = any(titles_alike(each.title, finding.title) for each in same_file)
+    return is_retitled or bool(_near(current, reviewed))
+
+
+def _vanished_miss(finding: Finding, reviewed: _ReviewedPlace, snapshot: PullSnapshot) -> Miss:
+    miss = _miss(
+        f"finding {finding.id}",
+        [reviewed],
+        origin="vanished",
+        author=next(iter(finding.models), "revgraph"),
+        trusted=snapshot.pull.insider,
+        text=f"{finding.title.rstrip('.')}: {finding.why}",
+        url=snapshot.pull.url,
+    )
+    return msgspec.structs.replace(miss, lens=finding.lens or "", category=finding.category)
 
 
 def _miss(
@@ -259,7 +266,8 @@ def _why(reviewed: _ReviewedPlace) -> tuple[str, str]:
         return min(dropped, key=lambda pair: REASONS.index(pair[0]))
     for exchange in review.trail.exchanges if review.trail else ():
         for read in exchange.reads:
-            if read[:3] == (review.change.repo, "head", path) and read.start <= line <= read.end:
+            is_of_file = (read.repo, read.side, read.path) == (review.change.repo, "head", path)
+            if is_of_file and read.start <= line <= read.end:
                 return "read but not reported", f"shown to {exchange.name}"
     left_out = next((file.left_out for file in review.files if file.path == path), None)
     return "never read", f"not sent: {left_out}" if left_out else ""
@@ -271,10 +279,11 @@ def _near(findings: list[Finding], reviewed: _ReviewedPlace) -> list[Finding]:
         each
         for each in findings
         if _is_near(
-            carried_over(diffs if each.side == "old" else [], each.path, each.line), reviewed.place
+            line_after(diffs if each.side == "old" else [], each.path, each.line), reviewed.place
         )
     ]
 
 
 def _is_near(one: Place, other: Place) -> bool:
-    return one[0] == other[0] and abs(one[1] - other[1]) <= NEAR
+    (path, line), (other_path, other_line) = one, other
+    return path == other_path and abs(line - other_line) <= NEAR

@@ -1,10 +1,9 @@
 """The lessons that the history suggests. They are worked out anew each time.
 
-Invariant: the evidence is what the user, or someone who may write, decided or pointed out. A
-model's triage, a waiver, a reaction and an outsider's words are none.
+Invariant: only what the user, or someone with write access, decided or pointed out is evidence.
+Triage by a model, a waiver, a reaction and an outsider's comment are not.
 """
 
-import os
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
@@ -16,13 +15,14 @@ from msgspec.structs import replace
 
 from ...indexer.base.text import plural, shortened
 from ..findings import digest
+from ..forge.registry import pull_label
 from ..gathering.lens import GENERAL
+from ..history.feedback import StoredFinding, decided_findings, fixed_findings
 from ..history.records import Filter
 from ..history.store import History
 from ..lessons.lesson import FindingKind, Lesson
 from ..reporting.markdown import code, prose
 from .misses import Miss, misses
-from .stats import OUTCOME
 
 RANK_DOWN, DROP, LOOK = 2, 3, 2  # how often it must have been seen
 _QUOTED = 5
@@ -58,64 +58,66 @@ class Dismissal(NamedTuple):
 
 def dismissals(history: History) -> list[Dismissal]:
     """The oldest first. A finding counts once for each pull request, or each local review."""
-    rows = history.database.rows(
-        "SELECT repo, project, pull, runs.id, identity, action, severity, lens, category, rule, "
-        "path, line, findings.title, author, decisions.reason, json_extract(detail, '$.url') "
-        "FROM decisions JOIN runs ON decisions.run = runs.id JOIN findings ON findings.run = "
-        "runs.id AND identity = finding WHERE decisions.source != 'agent' AND action != 'ask' "
-        "ORDER BY at, decisions.id"
-    )
-    last: dict[object, Dismissal | None] = {}
-    for repo, project, pull, run, identity, action, severity, *rest in rows:
-        lens, category, rule, path, line, title, author, reason, url = rest
-        evidence = LessonEvidence(
-            run, _named(repo, pull), path, line, title, author, reason, url or ""
-        )
-        kind = FindingKind(lens, category, rule, path, title)
-        found = Dismissal(repo, os.fsdecode(project), identity, kind, evidence)
-        key = (project, pull or -run, identity)
-        last[key] = found if action == "dismiss" and severity != "P0" else None
-    return [each for each in last.values() if each]
+    last: dict[object, StoredFinding] = {}
+    for each in decided_findings(history):
+        review = ("pull", each.pull) if each.pull else ("run", each.run)
+        last[each.project, review, each.identity] = each
+    return [
+        Dismissal(each.repo, each.project, each.identity, _kind(each), _evidence(each))
+        for each in last.values()
+        if each.action == "dismiss" and each.severity != "P0"
+    ]
 
 
 def from_dismissals(
     history: History, dismissed: list[Dismissal], accepted: Sequence[Lesson]
 ) -> Iterator[Proposal]:
-    """What a lesson already drops proposes nothing. One that ranks down can be raised."""
-    kinds: dict[object, list[tuple[Lesson, list[Dismissal]]]] = {}
-    raised: dict[Lesson, list[Dismissal]] = {}
-    names = history.unique_names()
+    """A dismissal that a lesson drops proposes nothing. One that ranks down can be raised."""
+    uncovered = []
+    ranked_down: dict[Lesson, list[Dismissal]] = {}
     for each in dismissed:
-        in_force = [e for e in accepted if e.holds_in(each.repo, each.project)]
-        fitting = [e for e in in_force if e.matches(each.kind)]
-        if any(e.effect == "drop" for e in fitting):
+        in_force = (lesson for lesson in accepted if lesson.holds_in(each.repo, each.project))
+        by_effect: dict[str, Lesson] = {}
+        for lesson in in_force:
+            if lesson.matches(each.kind):
+                by_effect.setdefault(lesson.effect, lesson)
+        if "drop" in by_effect:
             continue
-        if lesson := next((e for e in fitting if e.effect == "rank down"), None):
-            raised.setdefault(lesson, []).append(each)
-            continue
-        groups = kinds.setdefault((each.project, *each.kind[:3]), [])
+        if "rank down" in by_effect:
+            ranked_down.setdefault(by_effect["rank down"], []).append(each)
+        else:
+            uncovered.append(each)
+
+    found = [
+        (replace(lesson, effect="drop"), group)
+        for lesson, group in ranked_down.items()
+        if len(group) >= DROP
+    ]
+    for first, group in _similar_groups(uncovered, history.unique_names()):
+        if len(group) >= RANK_DOWN:
+            found.append((_hiding(first, group), group))
+    fixed_in = cache(partial(fixed_findings, history))
+    for lesson, group in found:
+        fixed = (each for each in fixed_in(group[0].project) if each.severity != "P0")
+        against = [_evidence(each) for each in fixed if lesson.matches(_kind(each))]
+        yield Proposal(lesson, [each.evidence for each in group], against)
+
+
+def _similar_groups(
+    dismissed: list[Dismissal], project_names: dict[str, str]
+) -> list[tuple[Lesson, list[Dismissal]]]:
+    """Each group with a lesson that matches its first dismissal."""
+    by_kind: dict[object, list[tuple[Lesson, list[Dismissal]]]] = {}
+    for each in dismissed:
+        kind = each.kind
+        groups = by_kind.setdefault((each.project, kind.lens, kind.category, kind.rule), [])
         for first, group in groups:
-            if first.matches(each.kind) or each.identity == group[0].identity:
+            if first.matches(kind) or each.identity == group[0].identity:
                 group.append(each)
                 break
         else:
-            groups.append((_seed(each, names.get(each.project, each.repo)), [each]))
-    found = [(replace(e, effect="drop"), group) for e, group in raised.items() if group[DROP - 1 :]]
-    found += [
-        (_hiding(first, group), group)
-        for groups in kinds.values()
-        for first, group in groups
-        if len(group) >= RANK_DOWN
-    ]
-    fixed = cache(partial(_fixed, history))
-    for lesson, group in found:
-        repo = group[0].repo
-        against = [
-            LessonEvidence(run, _named(repo, pull), kind.path, line, kind.title, url=url)
-            for kind, (run, pull, line, url) in fixed(group[0].project)
-            if lesson.matches(kind)
-        ]
-        yield Proposal(lesson, [each.evidence for each in group], against)
+            groups.append((_seed(each, project_names.get(each.project, each.repo)), [each]))
+    return [group for groups in by_kind.values() for group in groups]
 
 
 def from_misses(history: History) -> Iterator[Proposal]:
@@ -131,22 +133,31 @@ def from_misses(history: History) -> Iterator[Proposal]:
     for key, group in groups.items():
         if len(group) < LOOK:
             continue
+        _, folder, lens, category = key
         quotes = [f"> {code(e.path)}: {prose(shortened(e.text, 300))}" for e in group[-_QUOTED:]]
         opening = "Earlier reviews missed these faults. Check each change here for the like."
         lesson = Lesson(
             id=digest(["look", *key])[:8],
-            title=f"Faults that were missed in {key[1] or 'the root folder'}",
+            title=f"Faults that were missed in {folder or 'the root folder'}",
             effect="look",
             repository=group[0].repo,
             project=project_of(group[0].run),
-            paths=(f"{_literal(key[1])}/",) if key[1] else _scope([e.path for e in group]),
-            lens=key[2] * (key[2] != GENERAL),
-            category=key[3],
+            paths=(f"{_literal(folder)}/",) if folder else _scope([e.path for e in group]),
+            lens="" if lens == GENERAL else lens,
+            category=category,
             text="\n\n".join([opening, *quotes]),
         )
         evidence = [
             LessonEvidence(
-                e.run, f"{e.repo}#{e.pull}", e.path, e.line, e.why, e.author, e.text, e.url, e.id
+                run=e.run,
+                name=pull_label(e.repo, e.pull, e.location),
+                path=e.path,
+                line=e.line,
+                title=e.why,
+                author=e.author,
+                said=e.text,
+                url=e.url,
+                miss=e.id,
             )
             for e in group
         ]
@@ -154,7 +165,8 @@ def from_misses(history: History) -> Iterator[Proposal]:
 
 
 def _seed(first: Dismissal, unique_name: str) -> Lesson:
-    lens, category, rule, _, title = first.kind
+    kind = first.kind
+    lens, category, rule, title = kind.lens, kind.category, kind.rule, kind.title
     return Lesson(
         id=digest([unique_name.lower(), lens or "", rule or "", first.identity])[:8],
         title=title,
@@ -183,7 +195,7 @@ def _hiding(first: Lesson, group: list[Dismissal]) -> Lesson:
 def _scope(paths: list[str]) -> tuple[str, ...]:
     """The folder that holds them all; for one file, or with no such folder, the files."""
     files = list(dict.fromkeys(paths))
-    if files[1:] and (folder := posixpath.commonpath(map(posixpath.dirname, files))):
+    if len(files) > 1 and (folder := posixpath.commonpath(map(posixpath.dirname, files))):
         return (f"{_literal(folder)}/",)
     return tuple(map(_literal, files))
 
@@ -193,17 +205,19 @@ def _literal(path: str) -> str:
     return "/" + re.sub(r"[\[\]]", r"\\\g<0>", re.sub(r"[,\\*]|(?<![^/]) | $", "?", path))
 
 
-def _fixed(history: History, project: str) -> list[tuple[FindingKind, tuple[int, int, int, str]]]:
-    """Each with its run, pull request, line and address."""
-    sql, values = history.condition(Filter(projects=(project,)))
-    rows = history.database.rows(
-        "SELECT run, pull, line, url, lens, category, rule, path, title FROM outcomes "
-        f"JOIN findings USING (run, identity) WHERE {OUTCOME} = 'fixed' AND severity != 'P0' "
-        f"AND run IN (SELECT id FROM runs WHERE {sql})",
-        values,
+def _kind(finding: StoredFinding) -> FindingKind:
+    return FindingKind(finding.lens, finding.category, finding.rule, finding.path, finding.title)
+
+
+def _evidence(finding: StoredFinding) -> LessonEvidence:
+    repo, pull = finding.repo, finding.pull
+    return LessonEvidence(
+        run=finding.run,
+        name=pull_label(repo, pull, finding.remote) if pull else repo,
+        path=finding.path,
+        line=finding.line,
+        title=finding.title,
+        author=finding.author,
+        said=finding.reason,
+        url=finding.url,
     )
-    return [(FindingKind._make(row[4:]), row[:4]) for row in rows]
-
-
-def _named(repo: str, pull: int | None) -> str:
-    return f"{repo}#{pull}" if pull else repo

@@ -17,6 +17,7 @@ from ...indexer.base.text import plural
 from ..forge.errors import ForgeRateLimited, LoginRejected
 from ..forge.pulls import PullRequest
 from ..forge.registry import forge_of
+from ..history.feedback import mark_followed, pulls_to_follow
 from ..history.records import Filter, Run
 from ..history.revisions import repository_of
 from ..history.store import History
@@ -36,7 +37,7 @@ def refresh(
     history: History, config: Config, where: Filter, listener: Listener = ignore
 ) -> Refreshed:
     """A closed pull request is read once, and after that only if `where` names it."""
-    result, runs, barred = Refreshed(), due(history, where, 0, math.inf), set[str]()
+    result, runs, barred = Refreshed(), pulls_to_follow(history, where, math.inf), set[str]()
     progress = Event("refresh", f"Reading {plural(len(runs), 'pull request')}", total=len(runs))
     for done, run in enumerate(runs):
         listener(progress._replace(done=done))
@@ -54,24 +55,12 @@ def refresh(
     return result
 
 
-def due(history: History, where: Filter, seconds: float, now: float) -> list[Run]:
-    """The latest run of each pull request that was not read for that long, the stalest first."""
-    sql, values = history.condition(where)
-    rows = history.database.rows(
-        "SELECT id FROM (SELECT max(id) AS id FROM runs WHERE pull NOT NULL AND NOT replay AND "
-        f"verdict NOT NULL GROUP BY repo, pull, remote HAVING max({sql})) "
-        "LEFT JOIN followed ON run = id WHERE run IS NULL OR ((open OR ?) AND at <= ?) "
-        "ORDER BY at, id DESC",
-        [*values, where.pull is not None, now - seconds],
-    )
-    return [history.run(run) for (run,) in rows]
-
-
 def follow(
     history: History, config: Config, run: Run, listener: Listener, now: float
 ) -> PullRequest:
     """Read the pull request whose latest run this is. Gives it as it is now."""
-    _note(history, run, now, True)  # One that always fails must not stay at the head of the line.
+    # Marked first, so that one which always fails does not stay at the head of the line.
+    mark_followed(history, run, now, is_open=True)
     change = history.review(run.id).change
     assert change.pull, "the run is of a pull request"
     forge = forge_of(change.pull)
@@ -82,9 +71,9 @@ def follow(
         options, edits = config.section(LearningSettings).learning, Edits(repository, pull.number)
         snapshot = PullSnapshot(pull, record, edits, reviews, options)
         save_outcomes(history, run, snapshot)
-        by_models = [pair for pair in reviews if pair[0].outcome != "graph-only"]
+        by_models = [(each, review) for each, review in reviews if each.outcome != "graph-only"]
         save_misses(history, run, snapshot._replace(reviews=by_models))
-    _note(history, run, now, pull.open)
+    mark_followed(history, run, now, pull.open)
     unknown = record.commands.keys() - {each.number for each in record.findings}
     for problem in (
         *record.write_access.problems,
@@ -99,11 +88,3 @@ def _reviewed(history: History, run: Run) -> Iterator[Run]:
     outcomes = ("complete", "partial", "graph-only")
     where = Filter(repo=run.repo, remote=run.remote, pull=run.pull, outcomes=outcomes)
     return reversed(list(history.every(where)))
-
-
-def _note(history: History, run: Run, now: float, is_open: bool) -> None:
-    with history.database.writing() as connection:
-        connection.execute(
-            "INSERT OR REPLACE INTO followed SELECT id, ?, ? FROM runs WHERE id = ?",
-            (now, is_open, run.id),
-        )

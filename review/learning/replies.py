@@ -1,14 +1,16 @@
 """Answer a collaborator's question in one of our threads.
 
-Invariant: only people who may write are heard. What was answered, and how often, is read from our
-markers on the forge, so no question is answered twice.
+Invariant: only people with write access get answers. What was answered, and how often, is read
+from our markers on the forge, so no question is answered twice.
 """
 
+import re
 from collections.abc import Container
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from ...agent.model import ModelError
 from ...indexer.base.config import Config
 from ...indexer.base.errors import UsageError, UserError
 from ...indexer.base.events import Listener, ignore
@@ -20,16 +22,18 @@ from ..gathering.discussion import visible_text
 from ..lessons.settings import Learning, LearningSettings
 from ..pipeline import open_session, with_model_context
 from ..publish.commands import commands_in
-from ..publish.posting import pull_lock
+from ..publish.lock import pull_lock
 from ..publish.record import PostingRecord, PublishedFinding
 from ..report import ReviewUsage
+
+ReplyStatus = Literal["posted", "dry run", "capped", "failed"]
 
 
 class Replied(Struct, frozen=True):
     number: int  # the 3 of F3
     asker: str
     url: str  # of the question
-    status: Literal["posted", "dry run", "capped", "failed"]
+    status: ReplyStatus
     text: str  # the answer, or why there is none
     conceded: bool = False
 
@@ -39,16 +43,31 @@ class Replies(Struct, frozen=True):
     usage: ReviewUsage = ReviewUsage()
 
 
+class ReplyResult(NamedTuple):
+    report: Replies
+    model_errors: tuple[ModelError, ...] = ()
+
+
+class _OpenQuestion(NamedTuple):
+    finding: PublishedFinding
+    comments: list[Comment]  # of its thread, as far as they are trusted
+    question: Comment
+
+    def replied(self, status: ReplyStatus, text: str, conceded: bool = False) -> Replied:
+        number, question = self.finding.number, self.question
+        return Replied(number, question.author, question.url, status, text, conceded)
+
+
 def reply(
     request: ReviewRequest,
     config: Config,
     listener: Listener = ignore,
     dry_run: bool = False,
     given_up: Container[str] = (),
-) -> Replies:
+) -> ReplyResult:
     """With no question waiting, nothing is fetched and no model is called.
 
-    `given_up` has the addresses of questions to pass over.
+    `given_up` has the addresses of questions to skip.
     """
     options = config.section(LearningSettings).learning
     with open_repository(request, ignore) as repository:
@@ -57,34 +76,43 @@ def reply(
         forge = open_forge(repository.address)
     pull = forge.pull(parse_pull(request.pull or "").number)
     with pull_lock(forge, pull.number, listener):
-        record, done, due = PostingRecord.read(forge, pull), [], []
-        for each in record.findings:
-            comments = _trusted_comments(each, record, options)
-            if (question := _unanswered(comments)) and question.url not in given_up:
-                if sum(_answers(e) is not None for e in comments) < options.max_replies:
-                    due.append((each, comments, question))
-                else:
-                    why = "The thread has all the answers that `learning.max_replies` allows."
-                    done.append(Replied(each.number, question.author, question.url, "capped", why))
-        if problems := record.write_access.problems:
-            done += [Replied(0, "", pull.url, "failed", problem) for problem in problems]
+        due, done = _open_questions(PostingRecord.read(forge, pull), pull, options, given_up)
         if not due:
-            return Replies(done)
+            return ReplyResult(Replies(done))
         from .reply_writer import ReplyWriter  # loads pydantic
 
         with open_session(request, config, listener) as session:
             writer = ReplyWriter(with_model_context(session, listener), listener)
-            for each, comments, question in due:
-                about = (each.number, question.author, question.url)
+            for each in due:
                 try:
-                    body, conceded = writer.answer(each, comments, question)
+                    body, conceded = writer.answer(each.finding, each.comments, each.question)
                     if not dry_run:
-                        _post(forge, pull, each, question, body, conceded)
+                        _post(forge, pull, each.finding, each.question, body, conceded)
                 except UserError as error:
-                    done.append(Replied(*about, "failed", str(error)))
+                    done.append(each.replied("failed", str(error)))
                 else:
-                    done.append(Replied(*about, "dry run" if dry_run else "posted", body, conceded))
-            return Replies(done, writer.spending())
+                    done.append(each.replied("dry run" if dry_run else "posted", body, conceded))
+            return ReplyResult(Replies(done, writer.usage()), writer.model_errors)
+
+
+def _open_questions(
+    record: PostingRecord, pull: PullRequest, options: Learning, given_up: Container[str]
+) -> tuple[list[_OpenQuestion], list[Replied]]:
+    """The questions to answer, and a result for each that gets no answer."""
+    due, refused = [], []
+    for finding in record.findings:
+        comments = _trusted_comments(finding, record, options)
+        question = _unanswered(comments)
+        if not question or question.url in given_up:
+            continue
+        waiting = _OpenQuestion(finding, comments, question)
+        if sum(_answers(each) is not None for each in comments) < options.max_replies:
+            due.append(waiting)
+        else:
+            why = "The thread has all the answers that `learning.max_replies` allows."
+            refused.append(waiting.replied("capped", why))
+    refused += [Replied(0, "", pull.url, "failed", each) for each in record.write_access.problems]
+    return due, refused
 
 
 def _trusted_comments(
@@ -109,9 +137,9 @@ def _unanswered(comments: list[Comment]) -> Comment | None:
 
 
 def _is_question(comment: Comment) -> bool:
-    """It has a question mark of its own, or calls on us by name."""
+    """Whether it has a question mark outside quotes, code and URLs, or addresses us by name."""
     lines = (e for e in visible_text(comment.body).splitlines() if not e.lstrip().startswith(">"))
-    words = " ".join("\n".join(lines).split("`")[::2]).lower().split()
+    words = re.sub(r"`[^`]*(?:`|\Z)", " ", "\n".join(lines)).lower().split()
     asks = (
         word.strip(",:") in ("@revgraph", "/revgraph")
         or ("://" not in word and any(mark in word for mark in "?\uff1f\u061f"))

@@ -8,6 +8,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from ...agent.model import ModelError
 from ...agent.settings import ModelSettings
 from ...agent.tools.page import clean
 from ...indexer.base.errors import UserError
@@ -19,7 +20,7 @@ from ..model_review.answers import EvidenceCitation
 from ..model_review.citations import CitationChecker, clean_model_text
 from ..model_review.client import ModelClient, toolbox_for
 from ..model_review.prompt import Prompt
-from ..model_review.prompt_blocks import fenced, instructions, join_blocks, truncated
+from ..model_review.prompt_blocks import Room, fenced, instructions, join_blocks, truncated
 from ..model_review.verify import hunks_of
 from ..pipeline import ReviewSession
 from ..publish.record import PublishedFinding
@@ -40,7 +41,8 @@ class ThreadAnswer(BaseModel):
 
 class ReplyWriter:
     def __init__(self, session: ReviewSession, listener: Listener) -> None:
-        self._inputs, source, models, config, _ = session
+        self._inputs, source = session.inputs, session.source
+        models, config = session.models, session.config
         if models.empty:
             raise UserError("An answer takes a model. Pass --provider and --model, or set both.")
         if source is None:
@@ -51,7 +53,11 @@ class ReplyWriter:
         toolbox = toolbox_for(self._inputs, source, self._options.tools)
         self._client = ModelClient(toolbox, config.section(ModelSettings), listener)
 
-    def spending(self) -> ReviewUsage:
+    @property
+    def model_errors(self) -> tuple[ModelError, ...]:
+        return tuple(self._client.errors)
+
+    def usage(self) -> ReviewUsage:
         return ReviewUsage.of(self._client.usages())
 
     def answer(
@@ -70,7 +76,7 @@ class ReplyWriter:
         change, conceded = self._inputs.change, reply.finding == "wrong"
         cited = [f"- {code(place(at, change.repo))} {code(at.text)}" for at in evidence[:_CITED]]
         body = join_blocks(
-            f"**F{each.number} was wrong, and is withdrawn.**" * conceded,
+            f"**F{each.number} was wrong, and is withdrawn.**" if conceded else "",
             prose(clean_model_text(reply.answer, 4000)),
             "\n".join(cited),
             f"<sub>Automated answer, from commit {code(change.head.commit[:10])}. "
@@ -84,12 +90,12 @@ class ReplyWriter:
         opening = (
             comments[0].body if finding == each.finding else join_blocks(finding.title, finding.why)
         )
-        system = "\n".join(instructions(name, options.tools) for name in ("common", "reply"))
+        system = instructions(options.tools, "common", "reply")
         room = self._room - len(system) - _FRAME
         share = min(max(room // 5, 300), 6000)
         earlier = (
             f"{'You' if e.marker else e.author}: {visible_text(e.body)}"
-            for e in comments[:0:-1]
+            for e in reversed(comments[1:])
             if e is not question
         )
         where = f"It was made at {finding.path}:{finding.line} ({finding.side}): {finding.code}"
@@ -101,11 +107,9 @@ class ReplyWriter:
                 "question": visible_text(question.body),
             }.items()
         ]
-        room -= sum(map(len, blocks))
-        hunks = []
-        for hunk in hunks_of([finding], self._inputs, self._source):
-            if (room := room - len(hunk.text) - 2) >= 0:
-                hunks.append(hunk)
+        rest = Room(room - sum(map(len, blocks)))
+        near = hunks_of([finding], self._inputs, self._source)
+        hunks = [hunk for hunk in near if rest.take(hunk.text)]
         text = join_blocks(
             fenced("diff near the finding", join_blocks(*(hunk.text for hunk in hunks))),
             *blocks,

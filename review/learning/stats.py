@@ -4,33 +4,12 @@ Invariant: a published finding counts once in each table, however many runs repo
 """
 
 from collections import defaultdict
-from typing import Literal
 
-import msgspec
 from msgspec import Struct
 
+from ..history.feedback import OutcomeCount, outcome_counts, tokens_spent
 from ..history.records import Filter
 from ..history.store import History
-
-Outcome = Literal["fixed", "dismissed", "ignored", "open"]
-
-# Of a row of `outcomes`.
-OUTCOME = (
-    "CASE WHEN decided = 'fixed' THEN 'fixed' "
-    "WHEN decided IN ('dismiss', 'waive') THEN 'dismissed' ELSE seen END"
-)
-
-
-class FindingOutcome(Struct, frozen=True):
-    number: int
-    outcome: Outcome
-    negative: bool  # it has a thumb down, or a confused face
-    replied: bool
-    url: str
-    severity: str
-    path: str
-    line: int
-    title: str
 
 
 class StatsRow(Struct):
@@ -54,58 +33,45 @@ class Stats(Struct, frozen=True):
     model: list[StatsRow]
 
 
-def outcomes_of(history: History, where: Filter) -> list[FindingOutcome]:
-    """Of the pull request that `where` names, whichever of its runs published them."""
-    of_the_pull = Filter(repo=where.repo, projects=where.projects, pull=where.pull)
-    sql, values = history.condition(of_the_pull)
-    rows = history.database.rows(
-        f"SELECT outcomes.number, {OUTCOME}, negative, replied, url, severity, path, line, title "
-        "FROM outcomes JOIN findings USING (run, identity) "
-        f"WHERE run IN (SELECT id FROM runs WHERE {sql}) ORDER BY remote, outcomes.number",
-        values,
-    )
-    named = [dict(zip(FindingOutcome.__struct_fields__, row, strict=True)) for row in rows]
-    return msgspec.convert(named, list[FindingOutcome], strict=False)
-
-
 def stats(history: History, where: Filter) -> Stats:
     """Of the findings that those runs published.
 
-    A repository or a model is charged all its reviews of pull requests, the clean ones too. A lens
-    or a rule is charged each of its findings' equal share of the run that published it.
+    A repository or a model is charged the tokens of all its reviews of pull requests, the clean
+    ones too. A lens or a rule is charged, for each finding, an equal share of the run's tokens.
     """
-    sql, values = history.condition(where)
-    runs = f"SELECT id, project, model, input + output AS tokens FROM runs WHERE {sql}"
-    runs += " AND pull NOT NULL AND NOT replay"
-    groups = history.database.rows(
-        f"SELECT project, lens, rule, findings.model, {OUTCOME}, count(*), sum(negative), "
-        "sum(replied), sum(1.0 * tokens / (SELECT count(*) FROM outcomes WHERE run = id)) "
-        f"FROM outcomes CROSS JOIN ({runs}) AS runs ON id = outcomes.run "
-        "CROSS JOIN findings USING (run, identity) GROUP BY 1, 2, 3, 4, 5",
-        values,
-    )
-    spent = history.database.rows(
-        f"SELECT project, model, sum(tokens) FROM ({runs}) GROUP BY 1, 2", values
-    )
-    total = StatsRow("all")
-    repos, lenses, rules, models = tables = [defaultdict[str, StatsRow](StatsRow) for _ in range(4)]
+    total = StatsRow()
+    repos, lenses, rules, models = (defaultdict[str, StatsRow](StatsRow) for _ in range(4))
     repo_names = history.unique_names()
-    for project, lens, rule, model, outcome, count, negative, replied, share in groups:
-        kinds = [lenses[lens or "graph"], *([rules[rule]] if rule else [])]
-        whose = models[model or ("unknown" if lens else "no model")]
-        for row in (total, repos[repo_names.get(project, "unknown")], whose, *kinds):
-            row.published += count
-            row.negative += negative
-            row.replied += replied
-            setattr(row, outcome, getattr(row, outcome) + count)
-        for row in kinds:
-            row.tokens += share
-    for project, names, tokens in spent:
+    for count in outcome_counts(history, where):
+        repo = repos[repo_names.get(count.project, "unknown")]
+        model = models[count.model or ("unknown" if count.lens else "no model")]
+        sources = [lenses[count.lens or "graph"]]
+        if count.rule:
+            sources.append(rules[count.rule])
+        for row in (total, repo, model, *sources):
+            _add(row, count)
+        for row in sources:
+            row.tokens += count.tokens
+    for project, model_names, tokens in tokens_spent(history, where):
         total.tokens += tokens
         repos[repo_names.get(project, "unknown")].tokens += tokens
-        for name in (used := names.split(", ") if names else []):
-            models[name].tokens += tokens / len(used)
-    return Stats(_finished("all", total), *map(_ordered, tables))
+        names = model_names.split(", ") if model_names else []
+        for name in names:
+            models[name].tokens += tokens / len(names)
+    return Stats(
+        total=_finished("all", total),
+        repository=_ordered(repos),
+        lens=_ordered(lenses),
+        rule=_ordered(rules),
+        model=_ordered(models),
+    )
+
+
+def _add(row: StatsRow, count: OutcomeCount) -> None:
+    row.published += count.findings
+    row.negative += count.negative
+    row.replied += count.replied
+    setattr(row, count.outcome, getattr(row, count.outcome) + count.findings)
 
 
 def _ordered(table: dict[str, StatsRow]) -> list[StatsRow]:

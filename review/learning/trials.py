@@ -19,6 +19,7 @@ from ..evaluation.replay import replay
 from ..evaluation.results import CaseResult
 from ..evaluation.scores import Evaluation, evaluate
 from ..evaluation.setup import Setup
+from ..findings import Finding
 from ..history.records import Filter
 from ..history.store import History
 from ..lessons.applying import hiding_lesson
@@ -134,18 +135,24 @@ def _hidden(entry: LessonEntry, result: CaseResult) -> Trial:
 
 
 def _compared(case: Case, before: tuple[CaseResult, int], after: tuple[CaseResult, int]) -> Trial:
-    old, new = (
-        {each.id: each for each in (result.review.findings if result.review else ())}
-        for result, _ in (before, after)
-    )
+    (without, found_without), (under, found_under) = before, after
+    old, new = _findings_by_id(without), _findings_by_id(under)
     rows = [
         Difference(
-            e.path, e.line, e.title, *(s[id].severity if id in s else "" for s in (old, new))
+            path=each.path,
+            line=each.line,
+            title=each.title,
+            without=old[id].severity if id in old else "",
+            under=new[id].severity if id in new else "",
         )
-        for id, e in (old | new).items()
+        for id, each in (old | new).items()
     ]
-    problems = list(dict.fromkeys([*_problems(before[0]), *_problems(after[0])]))
-    return Trial(case.id, problems, rows, len(case.defects), before[1], after[1])
+    problems = list(dict.fromkeys([*_problems(without), *_problems(under)]))
+    return Trial(case.id, problems, rows, len(case.defects), found_without, found_under)
+
+
+def _findings_by_id(result: CaseResult) -> dict[str, Finding]:
+    return {each.id: each for each in result.review.findings} if result.review else {}
 
 
 def _problems(result: CaseResult) -> list[str]:

@@ -14,7 +14,7 @@ from ...indexer.base.folders import config_home, data_home, expanded, private_fo
 from ...indexer.base.text import decode
 from ...indexer.base.writing import rewrite
 from ..documents import MarkdownFile
-from .lesson import Section, sections
+from .parsing import Section, sections
 from .settings import LearningSettings
 
 IN_REPOSITORY = ".revgraph/lessons.md"
@@ -45,7 +45,7 @@ class LessonsFile:
         return section.cut_from(self.text().split("\n"))
 
     def put(self, id: str, markdown: str) -> None:
-        """In place of that lesson, or else at the end. With "" it is removed."""
+        """Replace the lesson of that id, or add it at the end. Empty Markdown removes it."""
 
         def change(lines: list[str], section: Section | None, end: str) -> None:
             new = [f"{line}{end}" for line in markdown.rstrip("\n").split("\n") if markdown]
@@ -59,7 +59,9 @@ class LessonsFile:
                 lines += [f"{line}{end}" for line in _OPENING.splitlines()]
             if not lines[-1].endswith(("\r", "\n")):
                 lines[-1] += end
-            lines += [end] * bool(lines[-1].strip()) + new
+            if lines[-1].strip():
+                lines.append(end)
+            lines += new
 
         self._change(id, change)
 
@@ -83,7 +85,8 @@ class LessonsFile:
                 lines = re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text := decode(data))
                 end = re.search(r"\r\n|\r|\n|$", text)
                 change(lines, section, (end and end[0]) or "\n")
-                self._write(BOM_UTF8 * data.startswith(BOM_UTF8) + "".join(lines).encode())
+                bom = BOM_UTF8 if data.startswith(BOM_UTF8) else b""
+                self._write(bom + "".join(lines).encode())
         except OSError as error:
             cause = error.strerror or "another revgraph is changing it"
             raise UserError(f"{self.path} cannot be written: {cause}. It is as it was.") from None

@@ -1,1 +1,1 @@
-"""The second stage: models read the change, and code checks what they say. Start at `judge`."""
+"""The second stage: models read the change, and code checks what they say. See `reviewer.py`."""

@@ -47,7 +47,7 @@ class EvidenceCitation(LineCitation):
     repo: str = Field("", description="Only for a line in a related repository")
 
 
-class ReportedFinding(LineCitation):  # as the model tells it; `Grounds` makes a `Finding` of it
+class ReportedFinding(LineCitation):  # `CitationChecker` makes a `Finding` of it
     title: str = Field(description="The fault, in at most twelve words")
     why: str = Field(description="What sets it off, and what then goes wrong")
     fix: str = Field(description="The smallest change that mends it")

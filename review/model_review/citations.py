@@ -29,7 +29,7 @@ from .answers import EvidenceCitation, LineCitation, ReportedClaim, ReportedFind
 from .diff_chunks import around_line
 
 NEARBY = 10  # lines by which a citation may be off, even if its quote stands in several places
-_TELLING = 8  # characters from which a part of a line can move a citation
+_DISTINCTIVE = 8  # characters from which a part of a line can move a citation
 _GUTTER = re.compile(r"^[\s+-]*(?:\d+[\s|:+-]+){0,2}")
 
 
@@ -41,7 +41,7 @@ class BadCitation(Exception):
 
 
 class CitationChecker:
-    """What one conversation may cite."""
+    """Checks the citations of one conversation against the lines that reached it."""
 
     def __init__(self, inputs: ReviewInput, source: SourceReader, ledger: Ledger) -> None:
         self._inputs, self._source, self._ledger = inputs, source, ledger
@@ -108,19 +108,16 @@ class CitationChecker:
         )
         return replace(finding, scope=self.scope(finding, reported.scope))
 
-    def scope(self, finding: Finding, clean_model_text: Scope) -> Scope:
-        """A fault in a line that base did not have is the change's, whatever a model says."""
-        if clean_model_text == "change" or finding.side == "old":
+    def scope(self, finding: Finding, reported: Scope) -> Scope:
+        """A fault in a line that the base did not have is the change's, whatever a model says."""
+        if reported == "change" or finding.side == "old":
             return "change"
         if not self._is_added(finding):
-            return clean_model_text
+            return reported
         code = self._source.lines(self._source.repo, "new", finding.path)[finding.line - 1]
         removed = (row for diff in self._inputs.diffs for row in diff.numbered() if row.mark == "-")
-        return (
-            clean_model_text
-            if squeezed(code) in (squeezed(row.text) for row in removed)
-            else "change"
-        )
+        was_moved = squeezed(code) in (squeezed(row.text) for row in removed)
+        return reported if was_moved else "change"
 
     def claim(self, reported: ReportedClaim) -> Claim:
         evidence = self.valid_evidence(reported.evidence)
@@ -147,7 +144,7 @@ class CitationChecker:
         return any(diff.path == at.path and at.line in diff.added_lines() for diff in diffs)
 
     def _is_read_original(self, at: Evidence) -> bool:
-        """Code that was there before and still is, of which more than a search hit was shown."""
+        """Whether it is code that the change did not add, and more than a search hit was shown."""
         if at.side == "old" or (at.repo == self._source.repo and self._is_added(at)):
             return False
         return self._ledger.covers(*around_line(at.repo, at.path, at.line, self._source))
@@ -199,7 +196,7 @@ def _matches(lines: list[str], citation: LineCitation) -> list[int]:
             number
             for number, line in enumerate(map(squeezed, lines), 1)
             if quote == line
-            or (quote in line and (number == citation.line or len(quote) >= _TELLING))
+            or (quote in line and (number == citation.line or len(quote) >= _DISTINCTIVE))
         ]
         if found:
             return found

@@ -32,14 +32,13 @@ from ...agent.tools.toolbox import Toolbox
 from ...indexer.base.events import Event, Listener
 from ...indexer.base.text import shortened
 from ..gathering.gather import ReviewInput
-from ..report import ConversationLog, PassUsage, ToolCall
+from ..report import STAGES, ConversationLog, PassUsage, ToolCall
 from ..settings import ToolLevel
 from ..source import SourceReader
 from .prompt import Prompt
 
 # After one of these, asking the same model again would only make the user wait.
 _LASTING = (NotInstalled, NotLoggedIn, Truncated, UnknownModel, Unreachable, UsageLimit)
-STAGES = ("survey", "review", "continuation", "verify", "recheck", "reply", "triage")
 
 
 @dataclass
@@ -64,8 +63,8 @@ class ModelClient:
         self._toolbox, self._listener = toolbox, listener
         self._budget, self._allowance = settings.pass_budget, BudgetTracker(settings.review_budget)
         self.errors: list[ModelError] = []
-        self._down: dict[str, str] = {}
-        self._held: list[tuple[PassUsage, ConversationLog]] = []
+        self._unavailable: dict[str, str] = {}
+        self._finished: list[tuple[PassUsage, ConversationLog]] = []
 
     def usages(self) -> list[PassUsage]:
         return [usage for usage, _ in self._in_order()]
@@ -82,8 +81,8 @@ class ModelClient:
         tools: Collection[str] | None = None,
     ) -> ConversationResult[Answer]:
         """`tools` names those to offer; None offers all."""
-        if model.name in self._down:
-            return ConversationResult(problem=self._down[model.name])
+        if model.name in self._unavailable:
+            return ConversationResult(problem=self._unavailable[model.name])
         toolbox, started = self._toolbox.fresh(), time.monotonic()
         toolbox.specs = [spec for spec in toolbox.specs if tools is None or spec.name in tools]
         offered = toolbox if toolbox.specs else None
@@ -92,16 +91,14 @@ class ModelClient:
         )
         conversation: ConversationResult[Answer] = ConversationResult(model=model.name)
         self._listener(Event(name, f"{name}: asking {model.name}"))
-        failure = None
         try:
             reply = model.run(task, self._listener)
         except ModelError as error:
-            failure = error
             self.errors.append(error)
             usage, conversation.problem = error.usage, f"{name}: {error}"
             conversation.overflowed = isinstance(error, ContextOverflow)
             if isinstance(error, _LASTING) or self._allowance.exhausted():
-                conversation.problem = self._down[model.name] = str(error)
+                conversation.problem = self._unavailable[model.name] = str(error)
         else:
             usage, toolbox = reply.usage, reply.tools or toolbox
             conversation.answer, conversation.model = reply.answer, reply.model
@@ -115,11 +112,20 @@ class ModelClient:
             for tool, arguments, size, failed in conversation.ledger.calls
         ]
         seconds = round(time.monotonic() - started, 1)
-        spent = (usage.input, usage.cached, usage.output, usage.cost, len(calls), seconds)
+        spent = PassUsage(
+            name=name,
+            model=conversation.model,
+            input=usage.input,
+            cached=usage.cached,
+            output=usage.output,
+            cost=usage.cost,
+            tool_calls=len(calls),
+            seconds=seconds,
+        )
         exchange = ConversationLog(name, conversation.model, calls, conversation.ledger.reads)
-        self._held.append((PassUsage(name, conversation.model, *spent), exchange))
+        self._finished.append((spent, exchange))
         ending = "failed" if conversation.answer is None else "done"
-        self._listener(Event(name, f"{name}: {ending}", finished=True, error=failure))
+        self._listener(Event(name, f"{name}: {ending}", finished=True))
         return conversation
 
     def _in_order(self) -> list[tuple[PassUsage, ConversationLog]]:
@@ -131,7 +137,7 @@ class ModelClient:
                 word.zfill(4) if word.isdigit() else word for word in words
             ]
 
-        return sorted(self._held, key=lambda held: place(held[0].name))
+        return sorted(self._finished, key=lambda held: place(held[0].name))
 
 
 def _spelled(arguments: object) -> str:

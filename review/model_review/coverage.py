@@ -1,8 +1,7 @@
-"""The model's account of a pass, checked against what reached it.
+"""How much of a change was read: what the model says, checked against what it was sent.
 
-Invariant: a file is read only if the model accounts for it, and its changes and the definitions
-around them were delivered. The model's word can lower a file's state, never raise it. A model
-that leaves unread what it had to read has fallen short, however much else it read.
+Invariant: a file counts as read only if the model reports on it, and its changes and the
+definitions around them were delivered. The model's word can lower a file's state, never raise it.
 """
 
 from collections.abc import Iterable
@@ -82,16 +81,16 @@ class PassCoverage:
             for chunk in self._step.chunks
             for start, end in _runs(line for span in chunk.around for line in self._unread(span))
         ]
-        callers = [
-            f"read the code around {each.path}:{each.line}, which uses {each.callee}"
-            + f" (pass repo={each.repo})" * (each.repo != self._source.repo)
-            for each in self.callers
-            if not each.read
-        ]
+        callers = []
+        for each in self.callers:
+            if not each.read:
+                row = f"read the code around {each.path}:{each.line}, which uses {each.callee}"
+                is_here = each.repo == self._source.repo
+                callers.append(row if is_here else f"{row} (pass repo={each.repo})")
         return [one_line(row) for row in (*files, *callers, *spans)]
 
     def _unread(self, span: Read) -> list[int]:
-        """Nobody answers for a line so long that reading its neighbours shows only its start."""
+        """The span's lines that were not delivered. One too long to show whole is excused."""
         repo, side, path, start, end = span
         if self._ledger.covers(*span):
             return []
@@ -119,7 +118,7 @@ class PassCoverage:
         return FileCoverage(path, "diff", note)
 
     def _lacks_comparison(self, diff: FileDiff, names: tuple[str, ...]) -> bool:
-        """Whether this is a long new file, and nothing shows that the model looked for its like."""
+        """Whether this is a long new file, and the model did not look for similar existing code."""
         source, language = self._source, self._source.head.snapshot.language(diff.path)
         if diff.status != "added" or not language or is_test(diff.path) or is_notebook(diff.path):
             return False
@@ -139,10 +138,16 @@ class PassCoverage:
 
 
 def _runs(lines: Iterable[int]) -> list[tuple[int, int]]:
+    """Join ascending line numbers into ranges that one read each can fetch."""
     runs: list[tuple[int, int]] = []
     for line in lines:
-        near = runs and line - runs[-1][1] <= _GAP and line - runs[-1][0] < _AT_ONCE
-        runs.append((runs.pop()[0] if near else line, line))
+        start = line
+        if runs:
+            last_start, last_end = runs[-1]
+            if line - last_end <= _GAP and line - last_start < _AT_ONCE:
+                start = last_start
+                runs.pop()
+        runs.append((start, line))
     return runs
 
 
@@ -162,14 +167,14 @@ def shortfalls(coverage: Coverage, must_read: bool) -> list[str]:
 
 
 def best_of(lens_runs: Iterable[list[FileCoverage]]) -> list[FileCoverage]:
-    """Each file as the round that read most of it has it."""
+    """For each file, its coverage in the lens run that read most of it."""
     files = (file for each in lens_runs for file in combine_coverage(each, []).files)
     ordered = sorted(files, key=lambda file: _WORST_FIRST.index(file.state))
     return [*{file.path: file for file in ordered}.values()]
 
 
 def combine_coverage(files: Iterable[FileCoverage], callers: Iterable[CallerCoverage]) -> Coverage:
-    """A file in several pieces is as its worst one; a caller is read if any pass read it."""
+    """A file in several chunks is covered as its worst one. A caller counts if any pass read it."""
     worst: dict[str, FileCoverage] = {}
     for file in sorted(files, key=lambda file: (file.path, _WORST_FIRST.index(file.state))):
         worst.setdefault(file.path, file)
@@ -183,5 +188,11 @@ def combine_coverage(files: Iterable[FileCoverage], callers: Iterable[CallerCove
     else:
         level = "full" if worst else "none"
     return Coverage(
-        level, files_read, len(worst), callers_read, len(best), [*worst.values()], [*best.values()]
+        level=level,
+        files_read=files_read,
+        files_total=len(worst),
+        callers_read=callers_read,
+        callers_total=len(best),
+        files=list(worst.values()),
+        callers=list(best.values()),
     )

@@ -43,7 +43,8 @@ class CallerToOpen(NamedTuple):
 
 def chunk_of(diff: FileDiff, source: SourceReader, in_part: bool = False) -> DiffChunk:
     page = diff_page(diff, source.views["new"], source.views["old"])
-    page = page._replace(title=page.title + ", in part" * in_part, width=sys.maxsize)
+    title = f"{page.title}, in part" if in_part else page.title
+    page = page._replace(title=title, width=sys.maxsize)
     text, shown = fit(page, sys.maxsize)
     spans = (_within(*each, AROUND) for hunk in diff.hunks for each in _around(hunk, diff, source))
     return DiffChunk(diff, text, shown, joined_spans(spans))
@@ -59,9 +60,9 @@ def joined_spans(spans: Iterable[Read]) -> list[Read]:
 def with_surroundings(
     chunks: list[DiffChunk], inputs: ReviewInput, source: SourceReader, room: int
 ) -> list[DiffChunk]:
-    """With the definitions that the changes lie in as more context, as far as `room` goes.
+    """Widen the chunks' context to the definitions around their changes, as far as `room` goes.
 
-    It saves a round of tool calls, each of which sends the whole prompt again.
+    That saves a round of tool calls, each of which would send the whole prompt again.
     """
     chunks = list(chunks)
     order = sorted(range(len(chunks)), key=lambda at: is_test(chunks[at].diff.path))
@@ -120,49 +121,53 @@ def _ends(hunk: Hunk) -> tuple[int, int]:
 def callers_to_open(
     chunks: list[DiffChunk], inputs: ReviewInput, source: SourceReader
 ) -> list[CallerToOpen]:
-    """A few of each changed symbol, direct ones first and from different files, and one test.
+    """A few callers of each changed symbol, and at most one test.
 
-    None that the pieces show, or that the graph shows to be broken.
+    Callers that the chunks show, or that the graph already reports as broken, are left out.
     """
     taken = {(e.repo, e.path, e.line) for finding in inputs.findings for e in finding.evidence}
     shown = (read for chunk in chunks for read in chunk.shown if read.side == "head")
     taken |= {(read.repo, read.path, read.start) for read in shown}
-
-    def best(changed: ChangedSymbol) -> list[tuple[Use, Symbol]]:
-        symbol = changed.symbol
-        uses = [
-            use
-            for use in changed.callers
-            if use.kind != "import"
-            and use.confidence != "possible"
-            and (use.repo, use.path, use.line) not in taken
-        ]
-        first = {use.path: use.line for use in reversed(uses)}
-        # Of calls through an interface, those near the method are the likeliest to reach it.
-        uses.sort(
-            key=lambda use: (
-                is_test(use.path),
-                bool(use.via),
-                use.line != first[use.path],
-                bool(use.via) and -len(commonpath([use.path, symbol.path])),
-            )
-        )
-        return [(use, symbol) for use in uses[:_CALLERS_OF_SYMBOL]]
-
-    queues = [best(each) for each in by_risk(changed_in(chunks, inputs)) if each.callers]
-    pairs = [pair for turn in zip_longest(*queues) for pair in turn if pair]
     annotated = [each.symbol for each in inputs.impact.symbols if each.change == "annotation"]
     callers: list[CallerToOpen] = []
-    for use, callee in sorted(pairs, key=lambda pair: (is_test(pair[0].path), bool(pair[0].via))):
+    for use, callee in _ranked_uses(by_risk(changed_in(chunks, inputs)), taken):
         if len(callers) == _CALLERS_OF_PASS or (callers and is_test(callers[-1].use.path)):
             break
         if (use.repo, use.path, use.line) not in taken:
             taken.add((use.repo, use.path, use.line))
             around = around_line(use.repo, use.path, use.line, source)
             # A test, or a call through an interface that may go elsewhere, is only a hint.
-            hint = use.via or is_test(use.path) or callee in annotated
-            callers.append(CallerToOpen(use, callee, around, required=not hint))
+            is_hint = use.via or is_test(use.path) or callee in annotated
+            callers.append(CallerToOpen(use, callee, around, required=not is_hint))
     return callers
+
+
+def _ranked_uses(
+    symbols: Iterable[ChangedSymbol], taken: set[tuple[str, str, int]]
+) -> list[tuple[Use, Symbol]]:
+    """The symbols take turns. Calls through an interface come later, and tests last."""
+    queues = [[(use, changed.symbol) for use in _best_uses(changed, taken)] for changed in symbols]
+    pairs = [pair for turn in zip_longest(*queues) for pair in turn if pair]
+    return sorted(pairs, key=lambda pair: (is_test(pair[0].path), bool(pair[0].via)))
+
+
+def _best_uses(changed: ChangedSymbol, taken: set[tuple[str, str, int]]) -> list[Use]:
+    """Direct calls first, and from different files."""
+    uses = [
+        use
+        for use in changed.callers
+        if use.kind != "import"
+        and use.confidence != "possible"
+        and (use.repo, use.path, use.line) not in taken
+    ]
+    first_line = {use.path: use.line for use in reversed(uses)}
+
+    def rank(use: Use) -> tuple[bool, bool, bool, int]:
+        # Of calls through an interface, those near the method are the likeliest to reach it.
+        nearness = len(commonpath([use.path, changed.symbol.path])) if use.via else 0
+        return is_test(use.path), bool(use.via), use.line != first_line[use.path], -nearness
+
+    return sorted(uses, key=rank)[:_CALLERS_OF_SYMBOL]
 
 
 def changed_in(chunks: list[DiffChunk], inputs: ReviewInput) -> list[ChangedSymbol]:
@@ -183,7 +188,10 @@ def changed_in(chunks: list[DiffChunk], inputs: ReviewInput) -> list[ChangedSymb
 
 
 def _around(hunk: Hunk, diff: FileDiff, source: SourceReader) -> Iterator[tuple[Symbol, int]]:
-    """Only the ends of a run of changes matter: a definition between them is in the diff."""
+    """The definitions at both ends of each run of changed lines, each with that line.
+
+    A definition between those ends is wholly in the diff.
+    """
     after = hunk.new_start  # the line of head that comes next
     for mark, rows in groupby(hunk.numbered(), lambda line: line.mark):
         run = list(rows)
@@ -198,7 +206,8 @@ def _around(hunk: Hunk, diff: FileDiff, source: SourceReader) -> Iterator[tuple[
             for line in (after - 1, after):
                 if (symbol := source.head.enclosing(diff.path, line)) and symbol.symbol in names:
                     yield symbol, line
-        after += len(run) * (mark != "-")
+        if mark != "-":
+            after += len(run)
 
 
 def around_line(repo: str, path: str, line: int, source: SourceReader) -> Read:

@@ -1,11 +1,12 @@
 """The part of a project's guide that a reviewer can use.
 
-Invariant: what is about code comes before what is about taking part, wherever it stands in the
-file, and the sections that are left out are named with their lines.
+Invariant: text about code is kept before text about the contribution process, wherever it stands
+in the file. The sections that are left out are named with their lines.
 """
 
 import re
 from collections.abc import Iterator
+from enum import IntEnum
 from functools import lru_cache
 from textwrap import shorten
 from typing import NamedTuple
@@ -33,89 +34,118 @@ _PROCESS_WORD = re.compile(
     r"(?i)\b(fork\w*|clone|install\w*|run|issues?|forums?|discord|slack|e-?mail|branch|commits?"
     r"|git|github|thanks?|welcome|maintainers?|community|report\w*|licen[cs]e\w*|discuss\w*)\b"
 )
-_ORDER = re.compile(r"(?i)\b(must|should|never|always|avoid|prefer|use|no|not|don.t|ensure)\b")
+_IMPERATIVE = re.compile(r"(?i)\b(must|should|never|always|avoid|prefer|use|no|not|don.t|ensure)\b")
 _LINK_TARGET = re.compile(r"\]\([^)]*\)")
 
 
-class _Block(NamedTuple):
+class _Relevance(IntEnum):
+    PROCESS = 0  # about taking part in the project
+    UNCLEAR = 1
+    CODE = 2
+
+
+class _GuideBlock(NamedTuple):
     """A paragraph, a list item or an example."""
 
     heading: str
     line: int  # of its heading
     text: str
-    worth: int  # 2 if it is about code, 0 if about taking part, else 1
+    relevance: _Relevance
 
 
 @lru_cache(maxsize=256)
 def excerpt(path: str, text: str, room: int, asked_for: bool = False) -> str:
-    """One that the user `asked_for` by name stays whole if it fits."""
+    """A guide that the user `asked_for` by name stays whole if it fits."""
     is_prose = path.lower().endswith((".md", ".markdown"))
     if not is_prose or len(text) <= (room if asked_for else min(_SHORT, room)):
         return truncated(text, room)
-    # Most of a guide for contributors is about taking part; most of the others is about code.
-    least = 2 if path.lower().endswith("contributing.md") and not asked_for else 1
+    # Most of a guide for contributors is about the process; most of the others is about code.
+    is_for_contributors = path.lower().endswith("contributing.md") and not asked_for
+    least = _Relevance.CODE if is_for_contributors else _Relevance.UNCLEAR
     blocks = _blocks(text)
+    note_room = min(_NAMING, max(room // 3, 20))
+    kept = _chosen(blocks, least, room - note_room)
+    if all(kept.get(at) == block.text for at, block in enumerate(blocks)):
+        return truncated(text, room)
+
+    rows, heading_line = [], 1
+    for at in sorted(kept):
+        block = blocks[at]
+        if block.heading and (not rows or block.line != heading_line):
+            rows.append(f"#### {block.heading}")
+        rows.append(kept[at])
+        heading_line = block.line
+    if left_out := [block for at, block in enumerate(blocks) if at not in kept]:
+        rows.append(_note_on(left_out, note_room))
+    return "\n\n".join(rows)
+
+
+def _chosen(blocks: tuple[_GuideBlock, ...], least: _Relevance, room: int) -> dict[int, str]:
+    """By index, the text of each block that is kept. The best one is kept even if it is cut."""
     kept: dict[int, str] = {}
-    naming = min(_NAMING, max(room // 3, 20))
-    free, opened = room - naming, set()
+    headings_shown: set[int] = set()
     for at in sorted(range(len(blocks)), key=lambda at: _precedence(blocks[at])):
         block = blocks[at]
-        size = len(block.text) + 2 + (len(block.heading) + 7) * (block.line not in opened)
-        if block.worth >= least and (size <= free or not kept):
-            kept[at] = truncated(block.text, free - size + len(block.text))
-            free -= size
-            opened.add(block.line)
-    if list(map(kept.get, range(len(blocks)))) == [each.text for each in blocks]:
-        return truncated(text, room)
-    rows, line = [], 1
-    for at in sorted(kept):
-        if blocks[at].heading and (not rows or blocks[at].line != line):
-            rows.append(f"#### {blocks[at].heading}")
-        rows.append(kept[at])
-        line = blocks[at].line
-    rest = sorted((e for at, e in enumerate(blocks) if at not in kept), key=lambda e: -e.worth)
-    names = dict.fromkeys(f"{each.heading or 'the start'} (line {each.line})" for each in rest)
-    note = shorten(f"The file has more: {'; '.join(names)}", naming, placeholder=" …")
-    return "\n\n".join([*rows, *[note] * bool(names)])
+        overhead = len("\n\n")
+        if block.line not in headings_shown:
+            overhead += len(f"#### {block.heading}\n\n")
+        size = len(block.text) + overhead
+        if block.relevance >= least and (size <= room or not kept):
+            kept[at] = truncated(block.text, room - overhead)
+            room -= size
+            headings_shown.add(block.line)
+    return kept
 
 
-def _precedence(block: _Block) -> tuple[int, bool]:
+def _note_on(left_out: list[_GuideBlock], room: int) -> str:
+    ordered = sorted(left_out, key=lambda block: -block.relevance)
+    names = dict.fromkeys(f"{each.heading or 'the start'} (line {each.line})" for each in ordered)
+    return shorten(f"The file has more: {'; '.join(names)}", room, placeholder=" …")
+
+
+def _precedence(block: _GuideBlock) -> tuple[int, bool]:
     """A rule can be broken, so it goes before a description."""
-    return -block.worth, not _ORDER.search(block.text)
+    return -block.relevance, not _IMPERATIVE.search(block.text)
 
 
 @lru_cache(maxsize=32)
-def _blocks(text: str) -> tuple[_Block, ...]:
+def _blocks(text: str) -> tuple[_GuideBlock, ...]:
     return tuple(_parsed(text))
 
 
-def _parsed(text: str) -> Iterator[_Block]:
+def _parsed(text: str) -> Iterator[_GuideBlock]:
     from markdown_it import MarkdownIt
 
     lines, tokens = text.split("\n"), MarkdownIt().disable("inline").parse(text)
-    heading, line = "", 1
-    above: dict[str, int] = {}  # what each open heading, by its tag, says of the text below it
+    heading, heading_line = "", 1
+    above: dict[str, _Relevance] = {}  # what each open heading, by its tag, says of its text
     for at, token in enumerate(tokens):
         if not token.map:
             continue
+        start, end = token.map
+        top_level = 1 if token.type == "list_item_open" else 0
         if token.type == "heading_open":
-            heading, line = _LINK_TARGET.sub("]", tokens[at + 1].content)[:80], token.map[0] + 1
-            above = {tag: worth for tag, worth in above.items() if tag < token.tag}
+            heading, heading_line = _LINK_TARGET.sub("]", tokens[at + 1].content)[:80], start + 1
+            above = {tag: relevance for tag, relevance in above.items() if tag < token.tag}
             # The title of the whole guide says nothing about its parts.
-            above[token.tag] = _title_worth(heading) if at else 1
-        elif token.level == (token.type == "list_item_open") and "list_open" not in token.type:
-            body = "\n".join(lines[token.map[0] : token.map[1]]).rstrip()
-            titled = next((worth for worth in reversed(above.values()) if worth != 1), 1)
-            yield _Block(heading, line, body, _worth(body, titled, token.type))
+            above[token.tag] = _title_relevance(heading) if at else _Relevance.UNCLEAR
+        elif token.level == top_level and not token.type.endswith("list_open"):
+            body = "\n".join(lines[start:end]).rstrip()
+            clear = (each for each in reversed(above.values()) if each != _Relevance.UNCLEAR)
+            by_title = next(clear, _Relevance.UNCLEAR)
+            yield _GuideBlock(heading, heading_line, body, _relevance(body, by_title, token.type))
 
 
-def _title_worth(heading: str) -> int:
-    return 2 if _CODE_TITLE.search(heading) else 0 if _PROCESS_TITLE.search(heading) else 1
+def _title_relevance(heading: str) -> _Relevance:
+    if _CODE_TITLE.search(heading):
+        return _Relevance.CODE
+    return _Relevance.PROCESS if _PROCESS_TITLE.search(heading) else _Relevance.UNCLEAR
 
 
-def _worth(body: str, titled: int, kind: str) -> int:
-    if kind in ("fence", "code_block", "html_block"):
-        return min(titled, 1)
+def _relevance(body: str, by_title: _Relevance, token_type: str) -> _Relevance:
+    if token_type in ("fence", "code_block", "html_block"):
+        return min(by_title, _Relevance.UNCLEAR)
     words = _LINK_TARGET.sub("]", body)
     lead = len(_CODE_WORD.findall(words)) - len(_PROCESS_WORD.findall(words))
-    return 2 if titled == 2 or lead > (titled == 0) else titled
+    needed = 2 if by_title == _Relevance.PROCESS else 1
+    return _Relevance.CODE if lead >= needed else by_title

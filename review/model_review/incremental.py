@@ -1,8 +1,8 @@
 """What a second review of a pull request can keep from the first.
 
-Invariant: a file is passed over only if the earlier review was complete and had the same setup,
-and neither its diff, nor a file that it uses or that uses it, nor the evidence of a finding in it
-has changed since.
+Invariant: a file is skipped only if the earlier review was complete and had the same settings,
+and nothing has changed in its diff, in a file that it uses or that uses it, or in the evidence of
+one of its findings.
 """
 
 from collections.abc import Iterator
@@ -48,54 +48,78 @@ def plan_incremental(
     earlier: Review | None,
     setup: str,
 ) -> IncrementalPlan:
-    sent = inputs.sent
     if earlier is None or earlier.plan is None or _subject(earlier) != _subject(inputs):
-        return IncrementalPlan(sent)
-    mover = _Relocator(inputs, source)
-    found = [*earlier.findings, *earlier.worth_checking, *earlier.debt, *earlier.improvements]
-    found += [each.finding for each in earlier.hidden]  # Today's lessons decide on these anew.
-    found = [each for each in {each.id: each for each in found}.values() if each.origin == "model"]
-    changed = _changed_since(earlier, source)
+        return IncrementalPlan(inputs.sent)
+    relocator, found = _Relocator(inputs, source), _model_findings(earlier)
     if earlier.outcome != "complete":
         why = "the earlier review was not complete"
     elif earlier.plan.setup != setup:
         why = "the settings, rules, lenses or models have changed"
-    else:
+    elif (changed := _changed_since(earlier, source)) is None:
         why = "the earlier commit is gone"
-    if changed is None or earlier.outcome != "complete" or earlier.plan.setup != setup:
-        reason = f"All is reviewed again, as {why}."
-        return IncrementalPlan(sent, reason, open=tuple(mover.findings(found)))
+    else:
+        again = _paths_to_review(inputs, slicer, earlier, found, changed)
+        return _partial_plan(inputs, relocator, earlier, found, changed, again)
+    reason = f"All is reviewed again, as {why}."
+    return IncrementalPlan(inputs.sent, reason, open=tuple(relocator.findings(found)))
 
+
+def _model_findings(earlier: Review) -> list[Finding]:
+    found = [*earlier.findings, *earlier.worth_checking, *earlier.debt, *earlier.improvements]
+    found += [each.finding for each in earlier.hidden]  # Today's lessons decide on these anew.
+    distinct = {each.id: each for each in found}
+    return [each for each in distinct.values() if each.origin == "model"]
+
+
+def _paths_to_review(
+    inputs: ReviewInput,
+    slicer: DiffSlicer,
+    earlier: Review,
+    found: list[Finding],
+    changed: set[str],
+) -> set[str]:
     before = {file.path: file.fingerprint for file in earlier.files if not file.left_out}
-    edited = {file.path for file in sent if before.get(file.path) != file.fingerprint}
-    again = edited | _tied_to(changed | edited, inputs, slicer)
-    for each in found:  # One outside the diff is seen again from the files that it cites.
-        if changed & (places := {at.path for at in (each, *each.evidence)}):
+    edited = {file.path for file in inputs.sent if before.get(file.path) != file.fingerprint}
+    again = _tied_to(changed | edited, inputs, slicer)
+    for each in found:
+        places = {at.path for at in (each, *each.evidence)}
+        if changed & places:  # A finding outside the diff is met again from the files it cites.
             again |= {each.path} if each.in_diff else places
-    unchanged = {file.path for file in sent} - again
+    return again
+
+
+def _partial_plan(
+    inputs: ReviewInput,
+    relocator: "_Relocator",
+    earlier: Review,
+    found: list[Finding],
+    changed: set[str],
+    again: set[str],
+) -> IncrementalPlan:
+    """`changed` has the paths that differ since the earlier review, and `again` those to read."""
+    files = [file for file in inputs.sent if file.path in again]
+    unchanged = {file.path for file in inputs.sent} - again
     stale = [each for each in found if each.path in again]
     kept = [replace(each, carried=True) for each in found if each.path not in again]
-    files = [file for file in sent if file.path in again]
-    same_intent = earlier.change.intent == inputs.change.intent
-    claims = [
-        claim
-        for claim in earlier.claims
-        if same_intent and not changed & {at.path for at in claim.evidence}
-    ]
+    claims = earlier.claims if earlier.change.intent == inputs.change.intent else []
     reason = (
         f"Since {earlier.change.head.commit[:10]}, {plural(len(files), 'file')} changed or depends "
         f"on what did; {len(unchanged):,} did not, and {plural(len(kept), 'finding')} carried over."
     )
     return IncrementalPlan(
-        files,
-        reason,
-        earlier,
-        tuple(mover.findings(kept)),
-        tuple(mover.findings(stale)),
-        tuple(claims),
-        tuple(each for each in earlier.coverage.files if each.path in unchanged),
-        tuple(each for each in earlier.coverage.callers if each.path not in changed),
+        files=files,
+        reason=reason,
+        earlier=earlier,
+        kept=tuple(relocator.findings(kept)),
+        open=tuple(relocator.findings(stale)),
+        claims=tuple(each for each in claims if not _cites(each, changed)),
+        coverage=tuple(each for each in earlier.coverage.files if each.path in unchanged),
+        callers=tuple(each for each in earlier.coverage.callers if each.path not in changed),
     )
+
+
+def _cites(claim: Claim, paths: set[str]) -> bool:
+    return any(at.path in paths for at in claim.evidence)
 
 
 def _subject(of: Review | ReviewInput) -> tuple[str, int | None]:

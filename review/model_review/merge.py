@@ -1,6 +1,6 @@
-"""Findings that tell of one fault become one, which remembers who reported it.
+"""Merge the findings that describe one fault into one, which names every model that reported it.
 
-Invariant: the graver of two stays, and cites the places of both.
+Invariant: the more severe of two stays, and cites the places of both.
 """
 
 from collections.abc import Sequence
@@ -27,20 +27,21 @@ def merged(kept: Finding, other: Finding) -> Finding:
 
 
 def across_passes(passes: Sequence[list[Finding]]) -> list[Finding | DroppedFinding]:
-    """What one pass told apart stays apart, so that the verifier rules on each."""
-    told = {id(finding): number for number, each in enumerate(passes) for finding in each}
-    kept: list[tuple[Finding, set[int]]] = []
+    """Two findings of the same pass are never merged, so that the verifier rules on each."""
+    pass_of = {id(finding): number for number, each in enumerate(passes) for finding in each}
+    kept: list[tuple[Finding, set[int]]] = []  # each with the passes that reported it
     dropped = []
     for finding in ranked(finding for each in passes for finding in each):
-        teller = told[id(finding)]
-        for at, (first, tellers) in enumerate(kept):
-            if teller not in tellers and _same_fault(first, finding):
-                sure = max(first.confidence, finding.confidence)
-                kept[at] = replace(merged(first, finding), confidence=sure), tellers | {teller}
+        number = pass_of[id(finding)]
+        for at, (first, numbers) in enumerate(kept):
+            if number not in numbers and _same_fault(first, finding):
+                confidence = max(first.confidence, finding.confidence)
+                joint = replace(merged(first, finding), confidence=confidence)
+                kept[at] = joint, numbers | {number}
                 dropped.append(DroppedFinding.of(finding, "duplicate", first.id))
                 break
         else:
-            kept.append((finding, {teller}))
+            kept.append((finding, {number}))
     return [*(finding for finding, _ in kept), *dropped]
 
 

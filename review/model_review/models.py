@@ -1,7 +1,7 @@
 """The models of one review.
 
-Invariant: a name reaches a provider only from the user's settings. Whatever a repository could
-have written is a tier, which counts only if the user has an alias of that name.
+Invariant: a model's name reaches a provider only from the user's settings. A repository can only
+ask for a tier, which counts only if the user has an alias of that name.
 """
 
 import threading
@@ -21,6 +21,8 @@ STRONG, CHEAP = "strong", "cheap"
 
 
 class ModelChoice(NamedTuple):
+    """A model by its name or its tier. With neither, it is the default model."""
+
     name: str | None = None
     tier: str | None = None
 
@@ -51,7 +53,7 @@ class ReviewModels:
 
     def model(self, choice: ModelChoice) -> Model:
         model = self._model(choice)
-        assert model, "only a team that is not empty is asked"
+        assert model, "callers check `empty` first"
         self.asked = True
         return model
 
@@ -72,7 +74,7 @@ class ReviewModels:
 
 
 class ModelTracker:
-    """The teams that some work has opened, so that another thread can stop those and no others."""
+    """The models that some work has opened, so that another thread can stop just those."""
 
     def __init__(self) -> None:
         self._tracked, self._lock = WeakSet[ReviewModels](), threading.Lock()

@@ -27,7 +27,7 @@ from .verify import apply_verifications, excerpts_of, hunks_of
 Job = TypeVar("Job")
 Done = TypeVar("Done")
 
-_THREADS = 32  # each provider's lane decides how many of them really run
+_THREADS = 32  # each provider's concurrency limit decides how many really run
 _SHRINKINGS = 3
 _VERIFIER_TOOLS = ("read_file", "grep", "get_diff", "find_symbol", "callers", "implementations")
 
@@ -60,15 +60,18 @@ class PassRunner:
 
     def review(self, steps: list[Pass], planner: Planner, continuation: bool) -> list[PassResult]:
         done: list[PassResult] = []
-        for left in range(_SHRINKINGS, -1, -1):
-            again: list[Pass] = []
-            for each in self._each(lambda step: self._review(step, continuation), steps):
-                overflowed = left and each.conversations[0].overflowed
-                shorter, unfitted = planner.smaller(each.step) if overflowed else ([], {})
-                self.unfitted |= unfitted
-                again += shorter
-                done += [] if shorter else [each]
-            steps = again
+        for shrinkings in range(_SHRINKINGS + 1):
+            shorter_steps: list[Pass] = []
+            for result in self._each(lambda step: self._review(step, continuation), steps):
+                shorter = []
+                if result.conversations[0].overflowed and shrinkings < _SHRINKINGS:
+                    shorter, unfitted = planner.smaller(result.step)
+                    self.unfitted |= unfitted
+                if shorter:
+                    shorter_steps += shorter
+                else:
+                    done.append(result)
+            steps = shorter_steps
         return done
 
     def verify(self, findings: list[Finding], choice: ModelChoice) -> VerifyResult:
@@ -81,7 +84,7 @@ class PassRunner:
         batches = [findings[start : start + size] for start in range(0, len(findings), size)]
 
         def verify(number: int) -> VerifyResult:
-            name = f"verify {number + 1}/{len(batches)}" if batches[1:] else "verify"
+            name = f"verify {number + 1}/{len(batches)}" if len(batches) > 1 else "verify"
             return self._verify(name, batches[number], choice, prompts, _SHRINKINGS)
 
         return _together(self._each(verify, range(len(batches))))
@@ -104,8 +107,12 @@ class PassRunner:
             name = step.name.replace("review", "continuation", 1)
             conversations.append(self._client.ask(model, name, prompt, ReviewAnswer))
             more = self._checked_findings(step, conversations[1])
-            retold = {each.title for each in more}
-            results = [*found, *(each for each in dropped if each.title not in retold), *more]
+            reported_again = {each.title for each in more}
+            results = [
+                *found,
+                *(each for each in dropped if each.title not in reported_again),
+                *more,
+            ]
         claims = [
             self._checker(conversation).claim(claim)
             for conversation in conversations
@@ -153,9 +160,10 @@ class PassRunner:
         )
         if conversation.overflowed and left:
             try:
-                prompts = prompts.with_room((len(prompt.system) + len(prompt.text)) * 2 // 3)
+                prompts = prompts.with_room(prompt.size * 2 // 3)
             except ContextOverflow:
-                left *= len(batch) > 1
+                if len(batch) == 1:  # Neither the prompt nor the batch can shrink.
+                    left = 0
             halves = filter(None, (batch[: len(batch) // 2], batch[len(batch) // 2 :]))
             if left:
                 return _together(

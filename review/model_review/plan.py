@@ -1,7 +1,7 @@
-"""Choose the passes of a review. A pass is a lens, a model and a group of the diff.
+"""Choose the passes of a review. A pass is a lens, a model and a slice of the diff.
 
-Invariant: whatever departs from one general pass by the usual model has its sentence in
-`Plan.reasons`. An added lens shares the general pass where it can, so it costs next to nothing.
+Invariant: `Plan.reasons` explains every departure from one general pass by the default model. An
+added lens shares the general pass where it can, so it costs almost nothing.
 """
 
 from collections.abc import Collection, Sequence
@@ -26,7 +26,7 @@ Paths = frozenset[str] | None  # None for the whole change
 
 
 class LensRun(NamedTuple):
-    """One reading of the change, which takes a pass for each group."""
+    """One lens and one model over the change. It takes a pass for each slice."""
 
     lens: Lens
     choice: ModelChoice
@@ -38,7 +38,7 @@ class LensRun(NamedTuple):
 class Pass(NamedTuple):
     name: str
     lens_run: LensRun
-    lenses: list[Lens]  # the round's own first
+    lenses: list[Lens]  # that of the lens run first
     prompts: Prompts  # sized for its model
     chunks: list[DiffChunk]
     callers: list[CallerToOpen]
@@ -95,15 +95,14 @@ class Planner:
             passes += found
             unreviewed |= left
         if (slices := sum(step.lens_run is lens_runs[0] for step in passes)) > 1:
-            reasons.append(f"The diff is split along the graph into {slices} groups.")
+            reasons.append(f"The diff is split along the graph into {slices} slices.")
         return Plan(size_of(files), passes, unreviewed, reasons, problems, huge)
 
     def smaller(self, step: Pass) -> tuple[list[Pass], dict[str, str]]:
         """The work of a pass that overflowed, in shorter prompts. Empty if none can be made."""
         prompt = step.prompt()
         try:
-            room = (len(prompt.system) + len(prompt.text)) * 2 // 3
-            prompts = step.prompts.with_room(room)
+            prompts = step.prompts.with_room(prompt.size * 2 // 3)
         except ContextOverflow:
             return [], {}
         diffs = [chunk.diff for chunk in step.chunks]
@@ -141,57 +140,77 @@ class Planner:
     def _lens_runs(
         self, files: list[ChangedFile], chosen: Sequence[str], reasons: list[str]
     ) -> list[LensRun]:
-        lenses, options = self._inputs.lenses, self._options
-        skills = [name for name, lens in lenses.items() if lens.skill]
-        apart = {name: _within(lenses[name], files) for name in (*options.lenses, *skills, *chosen)}
-        lead = self._lead(apart, files, reasons)
-        apart = {lead: None} | {name: paths for name, paths in apart.items() if name != lead}
-        reasons += [f"A model chose the lens {name}." for name in chosen]
-        reasons += [f"No changed file is one for the lens {n}." for n in apart if apart[n] == set()]
-        wanted = list(escalations(self._inputs, files, options)) if options.adapt else []
-        wanted += [
-            Escalation(f"A changed file matches the paths in {lens.origin}", (lens.name,), paths)
-            for lens in lenses.values()
-            if (paths := _within(lens, files))
-        ]
-        choices = self._models.reviewers
-        strong = self._models.tier(STRONG) if choices == [ModelChoice()] else None
-        added: dict[str, Paths] = {}
-        for escalation in wanted:
-            names = [name for name in escalation.lenses if name not in apart and GENERAL in apart]
-            for name in names:
-                before = added.get(name, frozenset())
-                added[name] = (
-                    None
-                    if before is None or escalation.paths is None
-                    else before | escalation.paths
-                )
-            effects = [f"adds {' and '.join(names)}"] if names else []
-            if escalation.strong and strong:
-                choices = [strong]
-                effects.append("raises the tier to `strong`")
-            reasons += [f"{escalation.cause}, which {' and '.join(effects)}."] * bool(effects)
-        large = size_of(files) in ("l", "xl")
-        shared_lenses = []
+        lenses = self._inputs.lenses
+        separate = self._requested_lenses(files, chosen, reasons)
+        lead = next(iter(separate))
+        added, choices = self._escalate(files, separate, reasons)
+        is_large = size_of(files) in ("l", "xl")
+        shared = []
         for name, paths in added.items():
+            lens = lenses[name]
             # In a large change, a few risky files would get too little of a shared pass.
-            if self._own_model(lenses[name]) or not lenses[name].head.blocking or (large and paths):
-                apart[name] = paths
+            if self._own_model(lens) or not lens.head.blocking or (is_large and paths):
+                separate[name] = paths
             else:
-                shared_lenses.append((lenses[name], paths))
+                shared.append((lens, paths))
         if len(choices) > 1:
             reasons.append(f"{len(choices)} models review, and their findings are merged.")
         return [
             LensRun(
-                lenses[name],
-                choice,
-                name == lead,
-                paths,
-                tuple(shared_lenses) if name == GENERAL else (),
+                lens=lenses[name],
+                choice=choice,
+                leads=name == lead,
+                paths=paths,
+                shared_lenses=tuple(shared) if name == GENERAL else (),
             )
-            for name, paths in apart.items()
+            for name, paths in separate.items()
             for choice in self._own_model(lenses[name]) or choices
         ]
+
+    def _requested_lenses(
+        self, files: list[ChangedFile], chosen: Sequence[str], reasons: list[str]
+    ) -> dict[str, Paths]:
+        """The lenses that get passes of their own, with their files. The leading one is first."""
+        lenses = self._inputs.lenses
+        skills = [name for name, lens in lenses.items() if lens.skill]
+        names = dict.fromkeys((*self._options.lenses, *skills, *chosen))
+        requested: dict[str, Paths] = {self._lead(names, files, reasons): None}
+        reasons += [f"A model chose the lens {name}." for name in chosen]
+        for name in names:
+            if name not in requested:
+                requested[name] = _within(lenses[name], files)
+                if requested[name] == frozenset():
+                    reasons.append(f"No changed file is one for the lens {name}.")
+        return requested
+
+    def _escalate(
+        self, files: list[ChangedFile], requested: Collection[str], reasons: list[str]
+    ) -> tuple[dict[str, Paths], list[ModelChoice]]:
+        """The lenses that size, risk and paths add, and the models that are to review."""
+        choices = self._models.reviewers
+        strong = self._models.tier(STRONG) if choices == [ModelChoice()] else None
+        added: dict[str, Paths] = {}
+        for escalation in self._escalations(files):
+            effects = []
+            names = [name for name in escalation.lenses if name not in requested]
+            if names and GENERAL in requested:
+                for name in names:
+                    added[name] = _union(added.get(name, frozenset()), escalation.paths)
+                effects.append(f"adds {' and '.join(names)}")
+            if escalation.strong and strong:
+                choices = [strong]
+                effects.append("raises the tier to `strong`")
+            if effects:
+                reasons.append(f"{escalation.cause}, which {' and '.join(effects)}.")
+        return added, choices
+
+    def _escalations(self, files: list[ChangedFile]) -> list[Escalation]:
+        found = list(escalations(self._inputs, files, self._options)) if self._options.adapt else []
+        for lens in self._inputs.lenses.values():
+            if paths := _within(lens, files):
+                cause = f"A changed file matches the paths in {lens.origin}"
+                found.append(Escalation(cause, (lens.name,), paths))
+        return found
 
     def _own_model(self, lens: Lens) -> list[ModelChoice]:
         named = self._options.lens_models.get(lens.name)
@@ -215,7 +234,7 @@ class Planner:
         )
         return [
             self._pass(
-                f"{name} {n}/{len(slices)}" if slices[1:] else name, lens_run, prompts, chunks
+                f"{name} {n}/{len(slices)}" if len(slices) > 1 else name, lens_run, prompts, chunks
             )
             for n, chunks in enumerate(slices, 1)
         ], unreviewed
@@ -239,3 +258,7 @@ def _within(lens: Lens, files: list[ChangedFile]) -> Paths:
         return None
     matches = matcher(lens.head.paths, lens.origin)
     return frozenset(file.path for file in files if matches(file.path) or matches(file.old_path))
+
+
+def _union(one: Paths, other: Paths) -> Paths:
+    return None if one is None or other is None else one | other

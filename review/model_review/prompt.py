@@ -28,6 +28,7 @@ from .guide_excerpts import excerpt
 from .prompt_blocks import (
     CUT,
     FENCE,
+    Room,
     fenced,
     in_language,
     instructions,
@@ -69,6 +70,10 @@ class Prompt(NamedTuple):
     text: str
     shown: list[Read]  # the source lines in it
 
+    @property
+    def size(self) -> int:
+        return len(self.system) + len(self.text)
+
 
 class Prompts:
     """The prompts for one change, within the room of one model."""
@@ -90,7 +95,8 @@ class Prompts:
             self._limits["guides"] = min(self._limits["guides"], fair)
         most = {label: limit + FENCE for label, limit in self._limits.items()}
         first = most["impact"] + most["other files"] + most["callers to open"]
-        first += most["earlier findings"] * bool(inputs.earlier)
+        if inputs.earlier:
+            first += most["earlier findings"]
         after_diff = most["known findings"] + max(first, most["left to do"])
         opening = self._opening([diff.path for diff in inputs.diffs], _SOURCES)
         self.diff_room = spare - len(opening) - FENCE - after_diff - len(self._focus(lenses))
@@ -103,7 +109,7 @@ class Prompts:
         return Prompts(self._inputs, self._settings, room, self._lenses)
 
     def cut_passages(self, paths: list[str]) -> list[Passage]:
-        """Those that a pass over these files does not get whole."""
+        """The rules, guides and comments that a pass over these files does not get whole."""
         return [
             passage
             for source in _SOURCES
@@ -115,7 +121,7 @@ class Prompts:
         return sum(len(_lens(lens)) + 2 for lens in lenses) > self._limits["focus"]
 
     def fitting(self, callers: list[CallerToOpen]) -> list[CallerToOpen]:
-        """A model answers only for the callers that it was told to open."""
+        """The callers that fit the prompt. A model need open only those that it is told of."""
         while len(self._callers(callers)) > self._limits["callers to open"]:
             callers = callers[:-1]
         return callers
@@ -123,31 +129,25 @@ class Prompts:
     def review(
         self, chunks: list[DiffChunk], callers: list[CallerToOpen], lenses: list[Lens]
     ) -> Prompt:
-        here = {chunk.diff.path for chunk in chunks}
-        whole = {chunk.diff.path for chunk in chunks if self._inputs.is_whole(chunk.diff)}
-        others = "\n".join(
-            f"{one_line(file.path)} ({file.status}): "
-            + (file.left_out or f"{'the rest is ' * (file.path in here)}for another pass")
-            for file in self._inputs.files
-            if file.path not in whole
-        )
-        paths = here | {chunk.diff.old_path for chunk in chunks}
+        paths = {path for chunk in chunks for path in (chunk.diff.path, chunk.diff.old_path)}
         impact = self._impact(chunks)
         earlier = [
             each
             for each in self._inputs.earlier
             if any(at.path in paths for at in (each, *each.evidence))
         ]
+        task = "Review each file in the `diff` block."
+        if earlier:
+            task += " Report each earlier finding again if it still holds."
         prompt = self._about(
             chunks,
-            self._block("other files", others),
+            self._block("other files", self._other_files(chunks)),
             impact,
             self._block("callers to open", self._callers(callers)),
             self._listed("known findings", self._inputs.findings),
             self._listed("earlier findings", earlier),
             self._focus(lenses),
-            "Review each file in the `diff` block."
-            + " Report each earlier finding again if it still holds." * bool(earlier),
+            task,
         )
         return prompt._replace(shown=[*prompt.shown, *self._uses_in(impact)])
 
@@ -168,13 +168,7 @@ class Prompts:
     ) -> Prompt:
         """The findings go without their ratings, so that the verifier's are its own."""
         system = self._instructions("common", "verify")
-        categories = {finding.category for finding in findings}
-        sources: list[SourceName] = ["rules"]
-        if "conventions" in categories:
-            sources.append("guides")
-        if "requirements" in categories:
-            sources.append("issues")
-        opening = self._opening([finding.path for finding in findings], sources)
+        opening = self._opening([finding.path for finding in findings], _sources_for(findings))
         names = {finding.lens for finding in findings} - {GENERAL}
         lenses = [lens for name, lens in self._inputs.lenses.items() if name in names]
         focus = self._focus(lenses, "What the other reviewer was asked to look for")
@@ -183,30 +177,24 @@ class Prompts:
         each = max(spare * 2 // 3 // len(findings), _LEAST_DIFF)
         texts = [truncated(_to_verify(n, f, repo), each) for n, f in enumerate(findings, 1)]
         spare -= sum(len(text) + 2 for text in texts)
-        shown = [
-            Read(e.repo, LEDGER_SIDE[e.side], e.path, e.line, e.line)
-            for finding, text in zip(findings, texts, strict=True)
-            for e in finding.evidence
-            if _cited(e, repo) in text
-        ]
+        shown = _evidence_in(texts, findings, repo)
 
-        def fitting(parts: Iterable[tuple[str, list[Read]]]) -> str:
-            nonlocal spare
-            kept = []
-            for part, reads in parts:
-                if len(part) + 2 <= spare:
-                    spare -= len(part) + 2
-                    kept.append(part)
-                    shown.extend(reads)
-            return join_blocks(*kept)
+        room = Room(spare)
+        hunks = [hunk for hunk in hunks if room.take(hunk.text)]
+        excerpts = [each for each in excerpts if room.take(each.text)]
+        shown += [read for hunk in hunks for read in hunk.shown]
+        shown += [read for _, reads in excerpts for read in reads]
+        task = "Rule on each finding."
+        if self._tools != "none":
+            task += " `get_diff` shows the rest."
 
         text = join_blocks(
             opening,
-            fenced("diff near the findings", fitting((hunk.text, hunk.shown) for hunk in hunks)),
-            fenced("head near the cited lines", fitting(excerpts)),
+            fenced("diff near the findings", join_blocks(*(hunk.text for hunk in hunks))),
+            fenced("head near the cited lines", join_blocks(*(each.text for each in excerpts))),
             fenced("findings", "\n\n".join(texts)),
             focus,
-            "Rule on each finding." + " `get_diff` shows the rest." * (self._tools != "none"),
+            task,
             self._language,
         )
         return Prompt(system, text, shown)
@@ -229,7 +217,7 @@ class Prompts:
         return min(max(self.diff_room // 3000, 1), 8)
 
     def _instructions(self, *names: str) -> str:
-        return "\n".join(instructions(name, self._tools) for name in names)
+        return instructions(self._tools, *names)
 
     def _passages(self, source: SourceName, paths: list[str]) -> list[tuple[Passage, str]]:
         passages = [each for each in self._inputs.context.of(source) if each.applies_to(paths)]
@@ -260,6 +248,19 @@ class Prompts:
         diff = fenced("diff", "\n\n".join(chunk.text for chunk in chunks))
         shown = [read for chunk in chunks for read in chunk.shown]
         return Prompt(self._system, join_blocks(opening, diff, *after, self._language), shown)
+
+    def _other_files(self, chunks: list[DiffChunk]) -> str:
+        """A line for each changed file that these chunks do not hold whole."""
+        here = {chunk.diff.path for chunk in chunks}
+        whole = {chunk.diff.path for chunk in chunks if self._inputs.is_whole(chunk.diff)}
+        rows = []
+        for file in self._inputs.files:
+            if file.path not in whole:
+                elsewhere = (
+                    "the rest is for another pass" if file.path in here else "for another pass"
+                )
+                rows.append(f"{one_line(file.path)} ({file.status}): {file.left_out or elsewhere}")
+        return "\n".join(rows)
 
     def _impact(self, chunks: list[DiffChunk]) -> str:
         impact = self._inputs.impact
@@ -295,14 +296,15 @@ class Prompts:
         rows = []
         for each in callers:
             use, callee = each.use, each.callee
-            remarks = [
-                use.repo != callee.repo and f"pass repo={use.repo}",
-                use.via and f"through {use.via}, so perhaps not this one",
-                not each.required and "optional",
-            ]
-            remark = "; ".join(filter(None, remarks))
+            remarks = []
+            if use.repo != callee.repo:
+                remarks.append(f"pass repo={use.repo}")
+            if use.via:
+                remarks.append(f"through {use.via}, so perhaps not this one")
+            if not each.required:
+                remarks.append("optional")
             row = f"{use.path}:{use.line} uses {callee.symbol} of {callee.path}"
-            rows.append(one_line(row + (remark and f" ({remark})")))
+            rows.append(one_line(f"{row} ({'; '.join(remarks)})" if remarks else row))
         return "\n".join(rows)
 
     def _uses_in(self, text: str) -> Iterable[Read]:
@@ -316,15 +318,37 @@ class Prompts:
 
 def _titled(passage: Passage, room: int = sys.maxsize) -> str:
     title = f"Rule `{passage.name}`" if passage.source == "rules" else passage.name
-    where = passage.folder or ", ".join(passage.paths)
-    title, text = f"### {title}{where and f' (only for {where})'}\n\n", passage.text
+    if where := passage.folder or ", ".join(passage.paths):
+        title += f" (only for {where})"
+    heading, text = f"### {title}\n\n", passage.text
     if passage.source == "guides":
-        text = excerpt(passage.name, text, room - len(title), passage.asked_for)
-    return truncated(clean(title + text), room)
+        text = excerpt(passage.name, text, room - len(heading), passage.asked_for)
+    return truncated(clean(heading + text), room)
 
 
 def _lens(lens: Lens) -> str:
     return clean(f"### {lens.name}\n\n{lens.text}")
+
+
+def _sources_for(findings: list[Finding]) -> list[SourceName]:
+    """The context that a verifier needs for these findings."""
+    categories = {finding.category for finding in findings}
+    sources: list[SourceName] = ["rules"]
+    if "conventions" in categories:
+        sources.append("guides")
+    if "requirements" in categories:
+        sources.append("issues")
+    return sources
+
+
+def _evidence_in(texts: list[str], findings: list[Finding], repo: str) -> list[Read]:
+    """The lines of evidence that survived the cutting of each finding's text."""
+    return [
+        Read(e.repo, LEDGER_SIDE[e.side], e.path, e.line, e.line)
+        for finding, text in zip(findings, texts, strict=True)
+        for e in finding.evidence
+        if _cited(e, repo) in text
+    ]
 
 
 def _to_verify(number: int, finding: Finding, repo: str) -> str:

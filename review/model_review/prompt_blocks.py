@@ -28,9 +28,10 @@ def fenced(label: str, text: str) -> str:
 
 
 @cache
-def instructions(name: str, tools: ToolLevel) -> str:
-    """A packaged text, without what it says of tools that the model does not have."""
-    text = (Path(__file__).parents[1] / "prompts" / f"{name}.md").read_text("utf-8")
+def instructions(tools: ToolLevel, *names: str) -> str:
+    """Those files of `prompts/`, without what they say of tools that the model does not have."""
+    folder = Path(__file__).parents[1] / "prompts"
+    text = "\n".join((folder / f"{name}.md").read_text("utf-8") for name in names)
     text = _ONLY.sub(lambda only: only[2] if tools in only[1].split() else "", text)
     return text.replace("{legend}", LEGEND)
 
@@ -49,7 +50,10 @@ def truncated(text: str, limit: int) -> str:
 
 
 def share_room(texts: Sequence[str], limit: int) -> list[str]:
-    """Short texts stay whole and long ones share the rest. With too many, the last become ""."""
+    """Fit texts into `limit`: short ones stay whole, and long ones share what is left.
+
+    If there are too many for each to get a useful part, the last ones become "".
+    """
     count = used = 0
     for text in texts:
         used += min(len(text), _LEAST_SHARE) + 2
@@ -61,3 +65,18 @@ def share_room(texts: Sequence[str], limit: int) -> list[str]:
         fitted[at] = truncated(texts[at], limit // (count - done) - 2)
         limit -= len(fitted[at]) + 2
     return fitted
+
+
+class Room:
+    """The characters that are left in a prompt."""
+
+    def __init__(self, characters: int) -> None:
+        self.left = characters
+
+    def take(self, block: str) -> bool:
+        """Whether the block fits. If it does, it now counts as used."""
+        size = len(block) + len("\n\n")
+        if size > self.left:
+            return False
+        self.left -= size
+        return True

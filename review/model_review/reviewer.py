@@ -16,9 +16,10 @@ from ...indexer.base.text import plural
 from ..files import ChangedFile
 from ..findings import UNUSABLE, DroppedFinding, Finding, split_dropped
 from ..gathering.gather import ReviewInput
-from ..report import Claim, Coverage, FileCoverage, ModelResult, PlanReport, Review
+from ..report import Claim, Coverage, FileCoverage, ModelResult, Outcome, PlanReport, Review
 from ..settings import ReviewSettings
 from ..source import SourceReader
+from ..thresholds import apply_thresholds, is_off
 from .answers import SurveyAnswer
 from .citations import clean_model_text
 from .client import ModelClient, toolbox_for
@@ -26,13 +27,12 @@ from .coverage import best_of, combine_coverage, shortfalls
 from .diff_chunks import chunk_of
 from .incremental import IncrementalPlan, plan_incremental, setup_digest
 from .merge import across_passes, without_repeats
-from .models import CHEAP, ReviewModels
+from .models import CHEAP, ModelChoice, ReviewModels
 from .passes import PassResult, PassRunner
 from .plan import Plan, Planner
 from .prompt import Prompts
 from .slices import DiffSlicer
 from .suggestions import check_suggestion
-from .thresholds import apply_thresholds, is_off
 
 _CHOSEN = 3  # lenses that a model may add
 _CLAIMS = 12
@@ -61,7 +61,7 @@ class ModelReviewer:
     def model_errors(self) -> tuple[ModelError, ...]:
         return tuple(self._client.errors)
 
-    def model_result(self, earlier: Review | None) -> ModelResult:
+    def review(self, earlier: Review | None) -> ModelResult:
         if not self._inputs.sent:
             note = "No changed file is of a kind that a model is sent."
             return ModelResult("skipped", notes=[note])
@@ -71,57 +71,52 @@ class ModelReviewer:
             earlier = None
         incremental = plan_incremental(self._inputs, self._source, self._slicer, earlier, setup)
         self._inputs = replace(self._inputs, earlier=list(incremental.open))
-        chosen = self._survey(incremental.files)
+        chosen_lenses = self._survey(incremental.files)
+
         planner = self._planner()
-        plan = planner.plan(incremental.files, chosen)
+        plan = planner.plan(incremental.files, chosen_lenses)
         runner = PassRunner(self._inputs, self._source, self._models, self._settings, self._client)
         continuation = self._options.continuation and not plan.downshifted
         reviewed = runner.review(plan.passes, planner, continuation)
-        conversations = [conversation for each in reviewed for conversation in each.conversations]
-        problems = [
-            *plan.problems,
-            *(conversation.problem for conversation in conversations if conversation.problem),
-        ]
-        answered = any(conversation.answer for conversation in conversations) or not (
-            conversations or problems or plan.unreviewed
-        )
+
+        problems, has_failed = _problems_of(plan, reviewed)
         findings, dropped = self._findings(reviewed, incremental, runner, problems)
         coverage = _coverage(plan.unreviewed | runner.unfitted, reviewed, incremental)
-        if answered or not (plan.passes or plan.problems):
+        if not has_failed or not (plan.passes or plan.problems):
             problems += shortfalls(coverage, must_read=self._options.tools != "none")
         problems += self._unbacked(findings, dropped)
+        outcome: Outcome = "partial" if problems else "complete"
+
+        steps = [each.step for each in reviewed]
+        cut = (passage for step in steps for passage in step.prompts.cut_passages(step.paths))
         return ModelResult(
-            "failed" if not answered else "partial" if problems else "complete",
-            _summary(reviewed, incremental),
-            list(dict.fromkeys(problems)),
-            [*self._notes, *_cut_lenses(plan)],
-            findings,
-            dropped,
-            coverage,
-            self._client.usages(),
-            self._client.exchanges(),
-            self._claims(reviewed, incremental),
-            self._file_summaries(reviewed, incremental),
-            PlanReport(
-                plan.size,
-                list(filter(None, [incremental.reason, *plan.reasons])),
-                [planner.described(each.step) for each in reviewed],
-                self._inputs.brief,
-                incremental.earlier.change.head.commit if incremental.earlier else "",
-                setup,
+            outcome="failed" if has_failed else outcome,
+            summary=_summary(reviewed, incremental),
+            problems=list(dict.fromkeys(problems)),
+            notes=[*self._notes, *_cut_lenses(plan)],
+            findings=findings,
+            dropped=dropped,
+            coverage=coverage,
+            passes=self._client.usages(),
+            exchanges=self._client.exchanges(),
+            claims=self._claims(reviewed, incremental),
+            file_summaries=self._file_summaries(reviewed, incremental),
+            plan=PlanReport(
+                size=plan.size,
+                reasons=list(filter(None, [incremental.reason, *plan.reasons])),
+                passes=[planner.described(step) for step in steps],
+                brief=self._inputs.brief,
+                since=incremental.earlier.change.head.commit if incremental.earlier else "",
+                setup=setup,
             ),
-            self._inputs.context.with_cuts(
-                passage
-                for each in reviewed
-                for passage in each.step.prompts.cut_passages(each.step.paths)
-            ),
+            context=self._inputs.context.with_cuts(cut),
         )
 
     def _planner(self) -> Planner:
         return Planner(self._inputs, self._source, self._models, self._settings, self._slicer)
 
     def _survey(self, files: list[ChangedFile]) -> list[str]:
-        """Get the brief and the model's choice of lenses. The review does without if it must."""
+        """Have a model write the brief and choose lenses. If that fails, the review goes on."""
         options, inputs = self._options, self._inputs
         if not (files and (options.brief or options.choose_lenses)) or self._planner().is_huge(
             files
@@ -160,26 +155,14 @@ class ModelReviewer:
         runner: PassRunner,
         problems: list[str],
     ) -> tuple[list[Finding], list[DroppedFinding]]:
-        reported = [split_dropped(each.results) for each in reviewed]
-        dropped = [each for _, unfounded in reported for each in unfounded]
-        passes = [found for found, _ in reported]
-        if self._options.verify:
-            # An earlier finding goes by a ruling, not because a model overlooked it this time.
-            retold = {each.id for found in passes for each in found}
-            passes.append([each for each in incremental.open if each.id not in retold])
-        kept, repeated = split_dropped(across_passes(passes))
-        dropped += repeated
-        dropped += [DroppedFinding.of(f, "category off") for f in kept if is_off(f, self._options)]
-        kept = [each for each in kept if not is_off(each, self._options)]
+        """Merge, verify and check what the passes reported. It adds to `problems`."""
+        kept, dropped = self._merged(reviewed, incremental)
         if kept and self._options.verify:
-            first = reviewed[0].step.lens_run.choice if reviewed else self._models.reviewers[0]
-            answering = (
-                each.step.lens_run.choice for each in reviewed if each.conversations[0].answer
-            )
-            verified = runner.verify(kept, self._models.verifier or next(answering, first))
+            verified = runner.verify(kept, self._verifier(reviewed))
             kept, rejected = split_dropped(verified.results)
             dropped += rejected
-            problems += [verified.problem] * bool(verified.problem)
+            if verified.problem:
+                problems.append(verified.problem)
             if unchecked := sum(each.confirmation is None for each in kept):
                 problems.append(f"Verification gave no ruling on {plural(unchecked, 'finding')}.")
         if any(each.suggestion for each in kept):
@@ -187,10 +170,38 @@ class ModelReviewer:
             self._listener(trying)
             kept = [check_suggestion(each, self._source, self._config) for each in kept]
             self._listener(trying._replace(finished=True))
-        findings, repeated = split_dropped(
-            without_repeats([*kept, *incremental.kept], self._inputs.findings)
-        )
+        distinct = without_repeats([*kept, *incremental.kept], self._inputs.findings)
+        findings, repeated = split_dropped(distinct)
         return findings, [*dropped, *repeated]
+
+    def _merged(
+        self, reviewed: list[PassResult], incremental: IncrementalPlan
+    ) -> tuple[list[Finding], list[DroppedFinding]]:
+        by_pass, dropped = [], []
+        for each in reviewed:
+            found, unfounded = split_dropped(each.results)
+            by_pass.append(found)
+            dropped += unfounded
+        if self._options.verify:
+            # The verifier rules on an earlier finding, even if no pass reported it this time.
+            reported = {each.id for found in by_pass for each in found}
+            by_pass.append([each for each in incremental.open if each.id not in reported])
+        merged, repeated = split_dropped(across_passes(by_pass))
+        dropped += repeated
+        kept = []
+        for finding in merged:
+            if is_off(finding, self._options):
+                dropped.append(DroppedFinding.of(finding, "category off"))
+            else:
+                kept.append(finding)
+        return kept, dropped
+
+    def _verifier(self, reviewed: list[PassResult]) -> ModelChoice:
+        """The configured one, or else the first reviewer that answered."""
+        if self._models.verifier:
+            return self._models.verifier
+        answering = [each for each in reviewed if each.conversations[0].answer] or reviewed
+        return answering[0].step.lens_run.choice if answering else self._models.reviewers[0]
 
     def _unbacked(self, findings: list[Finding], dropped: list[DroppedFinding]) -> list[str]:
         """A finding with false citations may have been true, so the review is not clean."""
@@ -224,16 +235,24 @@ class ModelReviewer:
         }
 
 
+def _problems_of(plan: Plan, reviewed: list[PassResult]) -> tuple[list[str], bool]:
+    """What went wrong in planning and in the passes, and whether no model answered at all."""
+    conversations = [conversation for each in reviewed for conversation in each.conversations]
+    problems = [*plan.problems, *(each.problem for each in conversations if each.problem)]
+    had_work = bool(conversations or problems or plan.unreviewed)
+    return problems, had_work and not any(each.answer for each in conversations)
+
+
 def _summary(reviewed: list[PassResult], incremental: IncrementalPlan) -> str:
-    """From one round, as the others would only say it again. A part of a change keeps the old."""
-    answered = [
-        (each.step.lens_run, answer)
-        for each in reviewed
-        if (answer := each.conversations[0].answer)
-    ]
+    """Taken from one lens run, as others would repeat it. A partial re-review keeps the old one."""
     if incremental.earlier and incremental.coverage:
         return incremental.earlier.summary
-    parts = (answer.summary for lens_run, answer in answered if lens_run is answered[0][0])
+    first_run, parts = None, []
+    for each in reviewed:
+        if answer := each.conversations[0].answer:
+            first_run = first_run or each.step.lens_run
+            if each.step.lens_run is first_run:
+                parts.append(answer.summary)
     return clean_model_text(" ".join(dict.fromkeys(parts)))
 
 

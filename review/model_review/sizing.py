@@ -15,29 +15,24 @@ _MAX_LINES = (10, 100, 400, 1500)  # of xs, s, m and l
 _MAX_FILES = (2, 6, 15, 40)
 WIDE, VERY_WIDE = 20, 100  # uses of one changed symbol outside the diff
 
+_AUTH = (
+    "auth auth.* auth_* *_auth.* authn* authz* *authenticat* *authori[sz]* *oauth* *login* "
+    "*password* *permission* *crypto* *secret* security/"
+)
+_MONEY = "*payment* *billing* *invoice* *refund* *pricing*"
+_DATA = "migrations/ migrate/ *.sql *.proto schema.*"
+_DEPLOYMENT = ".github/workflows/ .gitea/workflows/ .gitlab-ci.yml dockerfile* *.tf"
 RISKS = {
-    name: RiskCategory(tuple(paths.split()), lens, strong)
-    for name, paths, lens, strong in (
-        (
-            "auth",
-            "auth auth.* auth_* *_auth.* authn* authz* *authenticat* *authori[sz]* *oauth* *login* "
-            "*password* *permission* *crypto* *secret* security/",
-            "security",
-            True,
-        ),
-        ("money", "*payment* *billing* *invoice* *refund* *pricing*", "correctness", True),
-        ("data", "migrations/ migrate/ *.sql *.proto schema.*", "side-effects", False),
-        (
-            "deployment",
-            ".github/workflows/ .gitea/workflows/ .gitlab-ci.yml dockerfile* *.tf",
-            "security",
-            False,
-        ),
-    )
+    "auth": RiskCategory(tuple(_AUTH.split()), lens="security", strong=True),
+    "money": RiskCategory(tuple(_MONEY.split()), lens="correctness", strong=True),
+    "data": RiskCategory(tuple(_DATA.split()), lens="side-effects"),
+    "deployment": RiskCategory(tuple(_DEPLOYMENT.split()), lens="security"),
 }
 
 
 class Escalation(NamedTuple):
+    """A reason to add lenses to a review, or to use the `strong` model."""
+
     cause: str
     lenses: tuple[str, ...]
     paths: frozenset[str] | None = None  # None for the whole change
@@ -72,7 +67,8 @@ def escalations(
         ]
         if touched:
             cause = f"Risk `{name}` covers {some_of(touched, 1)}"
-            yield Escalation(cause, (risk.lens,) * bool(risk.lens), frozenset(touched), risk.strong)
+            lenses = (risk.lens,) if risk.lens else ()
+            yield Escalation(cause, lenses, frozenset(touched), risk.strong)
     paths = {path for file in files for path in (file.path, file.old_path)}
     symbols = [each for each in inputs.impact.symbols if each.symbol.path in paths]
     widest = max(symbols, key=lambda each: each.total_callers, default=None)

@@ -1,6 +1,6 @@
-"""Split a diff into groups that each fit one pass, keeping code beside the code that it uses.
+"""Split a diff into slices that each fit one pass, keeping code beside the code that it uses.
 
-Invariant: every changed line lies in one group, or its file is named as unreviewed.
+Invariant: every changed line lies in one slice, or its file is named as unreviewed.
 """
 
 import posixpath
@@ -54,40 +54,28 @@ class DiffSlicer:
             self._links = links_of(self._inputs, self._source)
         return self._links
 
-    def split(self, diffs: list[FileDiff], room: int, most: int) -> Slices:
+    def split(self, diffs: list[FileDiff], room: int, max_slices: int) -> Slices:
+        """`room` is the number of characters in one slice."""
+        past_limit = f"past the limit of {max_slices} in review.max_slices"
         unreviewed: dict[str, str] = {}
         chunks: list[DiffChunk] = []
-        past = f"past the limit of {most} in review.max_slices"
         for diff in diffs:
             if diff.binary:
                 unreviewed[diff.path] = "it holds a NUL byte, so git shows no diff for it"
                 continue
-            left = room * most
+            left = room * max_slices
             for chunk in _chunks(diff, not self._inputs.is_whole(diff), self._source, room):
                 if (size := _size([chunk])) > room:
                     unreviewed[diff.path] = "one line is longer than a pass can take"
-                elif (left := left - size) < 0:
-                    unreviewed[diff.path] = past
+                elif size > left:
+                    unreviewed[diff.path] = past_limit
                     break
                 else:
                     chunks.append(chunk)
-        slices: list[list[DiffChunk]] = []
-        free: list[int] = []
+                    left -= size
         clusters = [chunks] if _size(chunks) <= room else self._clusters(chunks, room)
-        # Code first: if the groups run out, it is data and prose that go without.
-        clusters.sort(key=lambda each: not any(language_of(chunk.diff.path) for chunk in each))
-        for cluster in filter(None, clusters):
-            size = _size(cluster)
-            home = next((at for at, left in enumerate(free) if size <= left), len(slices))
-            if home == most:
-                unreviewed |= {chunk.diff.path: past for chunk in cluster}
-                continue
-            if home == len(slices):
-                slices.append([])
-                free.append(room)
-            slices[home] += cluster
-            free[home] -= size
-        return Slices(slices, unreviewed)
+        slices, left_over = _packed(clusters, room, max_slices)
+        return Slices(slices, unreviewed | {chunk.diff.path: past_limit for chunk in left_over})
 
     def _clusters(self, chunks: list[DiffChunk], room: int) -> list[list[DiffChunk]]:
         """Join along the strongest links first, then within folders, while the result fits."""
@@ -123,10 +111,36 @@ def _size(chunks: list[DiffChunk]) -> int:
     return sum(len(chunk.text) + 2 for chunk in chunks)
 
 
+def _packed(
+    clusters: list[list[DiffChunk]], room: int, max_slices: int
+) -> tuple[list[list[DiffChunk]], list[DiffChunk]]:
+    """Put each cluster into the first slice with room. Gives the slices, and what did not fit."""
+    slices: list[list[DiffChunk]] = []
+    free: list[int] = []
+    left_over: list[DiffChunk] = []
+    # Code comes first, so that data and prose are what is left over.
+    for cluster in sorted(filter(None, clusters), key=lambda each: not _has_code(each)):
+        size = _size(cluster)
+        home = next((at for at, left in enumerate(free) if size <= left), len(slices))
+        if home == max_slices:
+            left_over += cluster
+            continue
+        if home == len(slices):
+            slices.append([])
+            free.append(room)
+        slices[home] += cluster
+        free[home] -= size
+    return slices, left_over
+
+
+def _has_code(chunks: list[DiffChunk]) -> bool:
+    return any(language_of(chunk.diff.path) for chunk in chunks)
+
+
 def _chunks(diff: FileDiff, in_part: bool, source: SourceReader, room: int) -> Iterator[DiffChunk]:
     """The file whole if it fits; else halved between hunks, and at last between lines."""
     lines = [line for hunk in diff.hunks for line in hunk.lines]
-    if diff.hunks and all(line[0] == " " for line in lines):
+    if diff.hunks and all(line.startswith(" ") for line in lines):
         return
     if len(lines) <= 1 or sum(map(len, lines)) <= room:
         chunk = chunk_of(diff, source, in_part)
@@ -140,7 +154,8 @@ def _chunks(diff: FileDiff, in_part: bool, source: SourceReader, room: int) -> I
 
 def _halves(hunk: Hunk) -> list[Hunk]:
     first, second = hunk.lines[: len(hunk.lines) // 2], hunk.lines[len(hunk.lines) // 2 :]
-    old, new = (sum(line[0] != mark for line in first) for mark in "+-")
+    old = sum(not line.startswith("+") for line in first)
+    new = sum(not line.startswith("-") for line in first)
     return [
         Hunk(hunk.old_start, old, hunk.new_start, new, first),
         hunk._replace(

@@ -57,7 +57,7 @@ def with_suggestion(finding: Finding, old: str, new: str, diffs: list[FileDiff])
 def _places(
     finding: Finding, before: list[str], after: list[str], diffs: list[FileDiff]
 ) -> list[Suggestion]:
-    """Where the quoted lines stand near the finding. One that holds its line is the only one."""
+    """Where the quoted lines stand near the finding. A place that covers its line wins alone."""
     line, places = finding.line, []
     for hunk in (hunk for diff in diffs if diff.path == finding.path for hunk in diff.hunks):
         rows = {row.new: row.text for row in hunk.numbered()}
@@ -78,10 +78,12 @@ def without_suggestion(finding: Finding, why: str) -> Finding:
 
 
 def apply_suggestion(data: bytes, suggestion: Suggestion) -> bytes:
-    """To UTF-8. The other lines keep their bytes, and the new ones end as the old ones did."""
+    """`data` is UTF-8. Other lines keep their bytes, and new lines end as the old ones did."""
     mark = BOM_UTF8 if data.startswith(BOM_UTF8) else b""
     lines = data.removeprefix(mark).split(b"\n")
-    ending = b"\r" * lines[min(suggestion.start, len(lines) - 1) - 1].endswith(b"\r")
+    # The last element has no line end to go by.
+    sample = lines[min(suggestion.start, len(lines) - 1) - 1]
+    ending = b"\r" if sample.endswith(b"\r") else b""
     new = [line.encode() + ending for line in suggestion.new]
     if new and suggestion.end == len(lines):  # The file ends without a newline.
         new[-1] = new[-1].removesuffix(ending)

@@ -1,6 +1,6 @@
-"""The sceptical second look at each finding.
+"""Verification: a second, sceptical look at each finding.
 
-Invariant: a finding goes only by a rejection that cites code which the verifier was shown.
+Invariant: a finding is dropped only by a rejection that cites code which the verifier was shown.
 Without a usable ruling it stays, marked as not verified.
 """
 
@@ -24,8 +24,8 @@ from .suggestions import without_suggestion
 _SHORT_DIFF = 80  # lines up to which a file's diff is shown whole
 _AROUND_CITED = 8
 _MOVED = 2  # lines that two hunks must share, removed in one and added in the other
-_TELLING = 12
-_CONTRADICTORY = 10  # to confirm with no more confidence is to use another scale, or none
+_DISTINCTIVE = 12  # characters from which a line can be recognised elsewhere
+_CONTRADICTORY = 10  # a confirmation with no more confidence than this used another scale
 
 
 def hunks_of(findings: list[Finding], inputs: ReviewInput, source: SourceReader) -> list[DiffChunk]:
@@ -47,16 +47,21 @@ def hunks_of(findings: list[Finding], inputs: ReviewInput, source: SourceReader)
                 cited.append((part, diff))
             elif diff.path not in unsent:
                 others.append((part, diff))
-    twins = {(not added, code) for part, _ in cited for added, code in _edits(part)}
-    moved = [each for each in others if len(_edits(each[0]) & twins) >= _MOVED]
-    moved.sort(key=lambda each: -len(_edits(each[0]) & twins))
+    opposites = {(not added, code) for part, _ in cited for added, code in _edits(part)}
+
+    def moved_lines(candidate: tuple[FileDiff, FileDiff]) -> int:
+        part, _ = candidate
+        return len(_edits(part) & opposites)
+
+    moved = [each for each in others if moved_lines(each) >= _MOVED]
+    moved.sort(key=moved_lines, reverse=True)
     return [chunk_of(part, source, part != whole) for part, whole in (*cited, *moved[: len(cited)])]
 
 
 def _edits(diff: FileDiff) -> set[tuple[bool, str]]:
     """Whether each changed line is added, and its code, if that is long enough to know it by."""
     lines = (line for line in diff.numbered() if line.mark != " ")
-    return {(e.mark == "+", code) for e in lines if len(code := e.text.strip()) >= _TELLING}
+    return {(e.mark == "+", code) for e in lines if len(code := e.text.strip()) >= _DISTINCTIVE}
 
 
 def excerpts_of(
@@ -77,7 +82,9 @@ def excerpts_of(
             PageLine(f"{at}| ", code, (Read(repo, side, path, at, at),))
             for at, code in enumerate(source.lines(repo, "new", path, start, end), start)
         ]
-        title = f"--- {one_line(path)}" + f" in {repo}" * (repo != source.repo)
+        title = f"--- {one_line(path)}"
+        if repo != source.repo:
+            title += f" in {repo}"
         excerpt = fit(ResultPage(title, rows), sys.maxsize)
         if rows and len(excerpt.text) <= room:
             excerpts.append(excerpt)

@@ -1,6 +1,6 @@
-"""`/revgraph F1 rejected: reason` in the comments of a pull request.
+"""Commands such as `/revgraph F1 rejected: reason` in the comments of a pull request.
 
-Invariant: an order counts only if the forge says that its author may write, and is no bot.
+Invariant: a command counts only if the forge says that its author may write, and is no bot.
 """
 
 import re
@@ -18,7 +18,7 @@ _COMMAND = re.compile(
     rf"(?im)^ {{0,3}}/revgraph[^\S\n]+(?P<numbers>(?:{_NUMBER}(?:,|[^\S\n])*)+)"
     rf"(?P<word>{'|'.join(ACTIONS)})\b(?:[:,.\u2013\u2014-]|[^\S\n])*(?P<reason>.*)"
 )
-_UNSAID = re.compile(r"(?ms)^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|<!--.*?(?:-->|\Z)")
+_FENCES_AND_COMMENTS = re.compile(r"(?ms)^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|<!--.*?(?:-->|\Z)")
 
 
 class CommentCommand(NamedTuple):
@@ -29,7 +29,7 @@ class CommentCommand(NamedTuple):
 
 
 class WriteAccess:
-    """Asks the forge once about each person."""
+    """`login in access` says whether that person may write. The forge is asked once for each."""
 
     def __init__(self, forge: Forge) -> None:
         self._forge = forge
@@ -47,12 +47,12 @@ class WriteAccess:
 
 
 def commands_in(comment: Comment) -> list[CommentCommand]:
-    """Whoever wrote it. One that is quoted, fenced or hidden is none."""
+    """Whoever wrote them. A command that is quoted, fenced or in an HTML comment is ignored."""
     return [
         CommentCommand(
             int(number), ACTIONS[found["word"].lower()], found["reason"].strip(), comment
         )
-        for found in _COMMAND.finditer(_UNSAID.sub("", comment.body))
+        for found in _COMMAND.finditer(_FENCES_AND_COMMENTS.sub("", comment.body))
         for number in re.findall(_NUMBER, found["numbers"], re.I)
     ]
 

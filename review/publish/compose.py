@@ -1,7 +1,7 @@
-"""From a review and the record to the next round. Nothing here touches the forge."""
+"""Work out the next round from a review and the posting record, without the forge."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -42,37 +42,50 @@ class Draft(NamedTuple):
 def compose(
     request: PublishRequest, record: PostingRecord, head: str, on_lines: bool, one_click: bool
 ) -> Draft:
-    """`head` is the pull request's, now. Unless `on_lines`, every finding goes in the summary."""
+    """`head` is the pull request's head now. Unless `on_lines`, all findings go in the summary."""
     shown = replace(request.review, trail=None), list(request.findings)
     review, findings = text.safe(shown, tuple[Review, list[Finding]])
     findings = ranked(findings)
-    commit, known = review.change.head.commit, match_published(findings, request.review, record)
-    stale = commit != head and bool(record.latest and record.latest.commit == head)
+    known = match_published(findings, request.review, record)
+    new = _numbered([each for each in findings if each.id not in known], record)
+    repeated = {known[each.id].number: each for each in findings if each.id in known}
+    inline = [each for each in new if on_lines and _has_line(each.finding)][:MAX_COMMENTS]
+
+    posted = _next_round(request, review, record, head, repeated)
+    unselected = {each.id for each in review.findings} - {each.id for each in findings}
+    groups = _grouped(new, inline, record, repeated, posted.fixed, len(unselected))
+    posted = _filled(posted, new, review, groups)
+
+    comments = [_on_its_line(each, review, one_click) for each in inline]
+    post = Post(
+        event=request.event,
+        commit=posted.commit,
+        body=text.review_body(review, groups, len(new), len(posted.fixed)),
+        comments=comments,
+        replies=_replies(posted, record),
+        summary=record.latest.summary if posted.stale and record.latest else posted.summary,
+    )
+    with_markers = [
+        replace(comment, body=marked(posted.finding_marker(each.number), comment.body))
+        for each, comment in zip(inline, comments, strict=True)
+    ]
+    return Draft(posted, post, with_markers)
+
+
+def _numbered(findings: list[Finding], record: PostingRecord) -> list[NumberedFinding]:
     first = max((each.number for each in record.findings), default=0) + 1
-    fresh = [each for each in findings if each.id not in known]
-    new = [NumberedFinding(number, each) for number, each in enumerate(fresh, first)]
-    inline = [e for e in new if on_lines and _has_line(e.finding)][:MAX_COMMENTS]
+    return [NumberedFinding(number, each) for number, each in enumerate(findings, first)]
 
-    again = {known[each.id].number: each for each in findings if each.id in known}
-    is_open = {each.number for each in record.findings if each.state == "open" and not stale}
-    rulings = {each.number: each for each in review.rechecks if each.number in is_open}
-    fixed = {
-        number: text.reply(commit, shortened(ruling.reason, 400))
-        for number, ruling in rulings.items()
-        if ruling.fixed and number not in again
-    }
-    seen = {number for number, each in again.items() if not each.carried}
-    withheld = {each.id for each in review.findings} - {each.id for each in findings}
-    groups = FindingGroups(inline, [e for e in new if e not in inline], [], [], [], len(withheld))
-    for each in record.findings:
-        if each.number in fixed or each.state == "fixed":
-            group = groups.fixed
-        elif each.is_open:
-            group = groups.earlier if each.thread else groups.summary_only
-        else:
-            group = groups.dismissed
-        group.append(NumberedFinding(each.number, again.get(each.number, each.finding)))
 
+def _next_round(
+    request: PublishRequest,
+    review: Review,
+    record: PostingRecord,
+    head: str,
+    repeated: dict[int, Finding],
+) -> Round:
+    """Without its new findings and summary. `repeated` has those that were reported again."""
+    commit = review.change.head.commit
     posted = Round(
         number=record.rounds[-1].number + 1 if record.rounds else 1,
         attempt=secrets.token_hex(6),
@@ -80,31 +93,64 @@ def compose(
         commit=commit,
         fingerprint=review.fingerprint,
         outcome=review.outcome,
-        stale=stale,
-        moved={
-            known[each.id].number: _abridged(each, 100)
-            for each in findings
-            if each.id in known and each.path != known[each.id].finding.path and not stale
-        },
-        held=sorted((seen | rulings.keys()) & is_open - fixed.keys()),
-        fixed=fixed,
     )
-    posted = _filled(posted, new, review, groups)
-    comments = [_on_its_line(each, review, one_click) for each in inline]
-    threads = {each.number for each in record.findings if each.thread}
-    post = Post(
-        request.event,
-        commit,
-        text.review_body(review, groups, len(new), len(fixed)),
-        comments,
-        [ThreadReply(number, body) for number, body in fixed.items() if number in threads],
-        record.latest.summary if stale and record.latest else posted.summary,
+    if commit != head and record.latest and record.latest.commit == head:
+        return replace(posted, stale=True)  # An older commit says nothing about earlier findings.
+    return _with_earlier_findings(posted, review, record, repeated)
+
+
+def _with_earlier_findings(
+    posted: Round, review: Review, record: PostingRecord, repeated: dict[int, Finding]
+) -> Round:
+    """Note which published findings have moved, are seen to remain, or are fixed."""
+    published = {each.number: each for each in record.findings}
+    still_open = {number for number, each in published.items() if each.state == "open"}
+    rulings = {each.number: each for each in review.rechecks if each.number in still_open}
+    fixed = {
+        number: text.reply(posted.commit, shortened(ruling.reason, 400))
+        for number, ruling in rulings.items()
+        if ruling.fixed and number not in repeated
+    }
+    moved = {
+        number: _abridged(finding, 100)
+        for number, finding in repeated.items()
+        if finding.path != published[number].finding.path
+    }
+    seen = rulings.keys() | {number for number, each in repeated.items() if not each.carried}
+    held = sorted((seen & still_open) - fixed.keys())
+    return replace(posted, moved=moved, held=held, fixed=fixed)
+
+
+def _grouped(
+    new: list[NumberedFinding],
+    inline: list[NumberedFinding],
+    record: PostingRecord,
+    repeated: dict[int, Finding],
+    fixed: Collection[int],
+    withheld: int,
+) -> FindingGroups:
+    groups = FindingGroups(
+        inline=inline,
+        summary_only=[each for each in new if each not in inline],
+        earlier=[],
+        fixed=[],
+        dismissed=[],
+        withheld=withheld,
     )
-    comments = [
-        replace(comment, body=marked(posted.finding_marker(each.number), comment.body))
-        for each, comment in zip(inline, comments, strict=True)
-    ]
-    return Draft(posted, post, comments)
+    for each in record.findings:
+        if each.number in fixed or each.state == "fixed":
+            group = groups.fixed
+        elif each.is_open:
+            group = groups.earlier if each.thread else groups.summary_only
+        else:
+            group = groups.dismissed
+        group.append(NumberedFinding(each.number, repeated.get(each.number, each.finding)))
+    return groups
+
+
+def _replies(posted: Round, record: PostingRecord) -> list[ThreadReply]:
+    with_thread = {each.number for each in record.findings if each.thread}
+    return [ThreadReply(n, body) for n, body in posted.fixed.items() if n in with_thread]
 
 
 def _filled(
@@ -128,14 +174,14 @@ def _filled(
 
 
 def _abridged(finding: Finding, detail: int) -> Finding:
-    """Enough to know it again, to list it and to recheck it."""
+    """Enough of a finding to match, list and recheck it later."""
     return replace(
         finding,
         title=shortened(finding.title, 200),
         why=shortened(finding.why, detail),
         fix=shortened(finding.fix, detail // 2),
         evidence=[replace(e, text=shortened(e.text, detail // 4)) for e in finding.evidence[:5]],
-        confirmation=finding.confirmation and "",
+        confirmation=None if finding.confirmation is None else "",
         suggestion=None,
         models=[],
     )

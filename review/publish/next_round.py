@@ -1,11 +1,11 @@
-"""What the rounds that are published on a pull request mean for its next review.
+"""What the rounds already published on a pull request mean for its next review.
 
-Invariant: a published finding counts until it is fixed or resolved, also in a run that is skipped.
-Otherwise running a job again would turn it green.
+Invariant: a published finding counts until it is fixed or resolved, even in a run that is skipped.
+Otherwise running a CI job again would turn it green.
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from itertools import takewhile
 
 from msgspec.structs import replace
@@ -15,7 +15,7 @@ from ..files import fingerprint
 from ..findings import ranked
 from ..forge.registry import forge_of
 from ..pipeline import ReviewSession, build_review
-from ..report import ModelResult, Review, score, verdict
+from ..report import ModelResult, Review, verdict
 from .matching import match_published
 from .progress import live, show_failure
 from .record import PostingRecord
@@ -54,7 +54,7 @@ class NextRound:
         return ""
 
     def checks_only(self, session: ReviewSession, reason: str, hint: str) -> Review:
-        """A graph-only review if the checks have news for the pull request, and else a skip."""
+        """A graph-only review if the checks found or cleared something, and otherwise a skip."""
         note = f"{reason} Only the graph checks ran again."
         review = build_review(session, ModelResult("graph-only", notes=[note]))
         known = match_published(review.findings, review, self._record)
@@ -80,13 +80,12 @@ class NextRound:
     @contextmanager
     def progress(self) -> Iterator[Listener]:
         """A listener for the review. After an error, the summary says that it did not finish."""
-        shows = self._writes and self._settings.progress
-        listener = self._listener
         try:
-            with (
-                live(self._forge, self._pull, listener) if shows else nullcontext(listener) as each
-            ):
-                yield each
+            if self._writes and self._settings.progress:
+                with live(self._forge, self._pull, self._listener) as listener:
+                    yield listener
+            else:
+                yield self._listener
         except BaseException:
             self.show_failure()
             raise
@@ -111,10 +110,4 @@ class NextRound:
             for each in self._record.findings
             if each.is_open and each.number not in settled
         ]
-        findings = ranked([*review.findings, *still_open])
-        return replace(
-            review,
-            findings=findings,
-            verdict=verdict(review.outcome, findings),
-            score=score(review.outcome, findings),
-        )
+        return review.with_findings(ranked([*review.findings, *still_open]))

@@ -12,7 +12,7 @@ from ...indexer.base.events import Event, Listener
 from ..forge.errors import ForgeError
 from ..forge.model import Forge
 from ..forge.pulls import PullRequest
-from ..model_review.client import STAGES
+from ..report import STAGES
 from ..reporting.markdown import code
 from .record import PostingRecord
 from .sync import show_summary
@@ -38,8 +38,9 @@ def live(forge: Forge, pull: PullRequest, listener: Listener) -> Iterator[Listen
         while not ended.is_set():
             running = [name for name, finished in passes.copy().items() if not finished]
             status = f"{len(passes) - len(running)} of {len(passes)} passes done"
-            now = f"; running {', '.join(map(code, running[:_NAMED]))}" * bool(running)
-            _show(forge, pull, f"is under way: {status}{now}.", create=True)
+            if running:
+                status += f"; running {', '.join(map(code, running[:_NAMED]))}"
+            _show(forge, pull, f"is under way: {status}.", create=True)
             ended.wait(_SECONDS)
 
     thread = threading.Thread(target=keep_showing, daemon=True)
@@ -53,7 +54,7 @@ def live(forge: Forge, pull: PullRequest, listener: Listener) -> Iterator[Listen
 
 
 def show_failure(forge: Forge, pull: PullRequest) -> None:
-    """Only in a summary that exists, which could be taken for the verdict on this commit."""
+    """Warn in an existing summary, which could be mistaken for the verdict on this commit."""
     _show(forge, pull, "did not finish. Nothing here covers that commit.", create=False)
 
 

@@ -1,7 +1,7 @@
 """After a push, find out which open findings are fixed, with at most one call to a model.
 
-Invariant: a finding is fixed only if something that it rests on has changed, this review did not
-report it again, and the graph or lines that the model was shown bear that out.
+Invariant: a finding counts as fixed only if code that it depends on has changed, this review did
+not report it again, and the graph or lines that the model was shown confirm the fix.
 """
 
 from contextlib import closing, suppress
@@ -23,7 +23,7 @@ from ..model_review.citations import CitationChecker, clean_model_text
 from ..model_review.client import ModelClient, toolbox_for
 from ..model_review.diff_chunks import DiffChunk, chunk_of
 from ..model_review.prompt import Prompt
-from ..model_review.prompt_blocks import fenced, instructions, join_blocks
+from ..model_review.prompt_blocks import Room, fenced, instructions, join_blocks
 from ..pipeline import ReviewSession
 from ..report import Recheck, Review, ReviewUsage
 from ..settings import ReviewSettings
@@ -80,34 +80,59 @@ def _ruled_on(
     listener: Listener,
     ask_model: bool,
 ) -> Review:
-    inputs, models, config = session.inputs, session.models, session.config
     reported = [*review.findings, *review.worth_checking, *review.debt]
     again = {each.number for each in match_published(reported, review, record).values()}
     due = [e for e in record.findings if e.state == "open" and e.number not in again]
-    since = {commit: _edits_since(commit, source) for commit in {e.commit for e in due}}
-    traced = models.empty or config.section(ReviewSettings).review.tools == "graph"
-    broken = {each.number for each in match_published(inputs.findings, review, record).values()}
-    other_diff = record.latest is not None and record.latest.fingerprint != review.fingerprint
-    rulings, asked, chunks = [], [], []
+    edits = {commit: _edits_since(commit, source) for commit in {e.commit for e in due}}
+    rulings = _graph_rulings(review, session, source, record, due, edits)
+    review = replace(review, rechecks=rulings)
+    if not ask_model or session.models.empty:
+        return review
+
+    asked, chunks = [], []
     for each in due:
-        finding, changes = each.finding, since[each.commit]
+        finding, changes = each.finding, edits[each.commit]
+        # No model can see whether a finding in a withheld file is fixed.
+        if finding.origin == "graph" or source.withholds(finding.path):
+            continue
         near = _near(finding, changes or [], source)
-        if finding.origin == "graph":
-            # A use elsewhere also drops out when that repository is not indexed here.
-            local = all(at.repo == source.repo for at in finding.evidence)
-            edited = near or (local and (changes != [] or other_diff))
-            if traced and edited and each.number not in broken:
-                rulings.append(Recheck(each.number, True, "The graph no longer shows this fault."))
-        elif (near or changes is None) and ask_model and not models.empty:
-            if source.withholds(finding.path):  # No model can see whether it is fixed.
-                continue
+        if near or changes is None:
             asked.append(each._replace(finding=source.without_withheld_code(finding)))
             chunks += _chunks(each.commit, near, session, source.head)
-    review = replace(review, rechecks=rulings)
-    return _asking(review, session, source, asked, chunks, listener) if asked else review
+    return (
+        _with_model_rulings(review, session, source, asked, chunks, listener) if asked else review
+    )
 
 
-def _asking(
+def _graph_rulings(
+    review: Review,
+    session: ReviewSession,
+    source: SourceReader,
+    record: PostingRecord,
+    due: list[PublishedFinding],
+    edits: dict[str, list[FileDiff] | None],
+) -> list[Recheck]:
+    """A graph finding is fixed if the checks ran, no longer report it, and something changed."""
+    tools = session.config.section(ReviewSettings).review.tools
+    if not session.models.empty and tools != "graph":
+        return []
+    reported = match_published(session.inputs.findings, review, record)
+    still_broken = {each.number for each in reported.values()}
+    has_other_diff = record.latest is not None and record.latest.fingerprint != review.fingerprint
+    rulings = []
+    for each in due:
+        finding, changes = each.finding, edits[each.commit]
+        if finding.origin != "graph" or each.number in still_broken:
+            continue
+        # A use in another repository also drops out when that one is not indexed here.
+        is_local = all(at.repo == source.repo for at in finding.evidence)
+        has_changed = changes != [] or has_other_diff
+        if (is_local and has_changed) or _near(finding, changes or [], source):
+            rulings.append(Recheck(each.number, True, "The graph no longer shows this fault."))
+    return rulings
+
+
+def _with_model_rulings(
     review: Review,
     session: ReviewSession,
     source: SourceReader,
@@ -117,7 +142,7 @@ def _asking(
 ) -> Review:
     inputs, models, config = session.inputs, session.models, session.config
     options, choice = config.section(ReviewSettings).review, models.verifier or models.reviewers[0]
-    system = "\n".join(instructions(name, options.tools) for name in ("common", "recheck"))
+    system = instructions(options.tools, "common", "recheck")
     room = models.room(choice) - len(system) - _FRAME
     prompt = _prompt(system, asked, chunks, room, options.language)
     toolbox = toolbox_for(inputs, source, options.tools)
@@ -155,25 +180,20 @@ def _asking(
 
 
 def _prompt(
-    system: str, asked: list[PublishedFinding], chunks: list[DiffChunk], room: int, language: str
+    system: str, asked: list[PublishedFinding], chunks: list[DiffChunk], size: int, language: str
 ) -> Prompt:
     """What does not fit is left out: a finding stays open, and code can be read with the tools."""
-    findings, diffs, shown = [], [], []
-    for text in map(_described, asked):
-        if len(text) + 2 <= room:
-            room -= len(text) + 2
-            findings.append(text)
-    for chunk in {each.text: each for each in chunks}.values():
-        if len(chunk.text) + 2 <= room:
-            room -= len(chunk.text) + 2
-            diffs.append(chunk.text)
-            shown += [read for read in chunk.shown if read.side == "head"]
+    room = Room(size)
+    findings = [text for text in map(_described, asked) if room.take(text)]
+    distinct = {chunk.text: chunk for chunk in chunks}
+    chunks = [chunk for chunk in distinct.values() if room.take(chunk.text)]
     text = join_blocks(
         fenced("open findings", join_blocks(*findings)),
-        fenced("edits since the findings were made", join_blocks(*diffs)),
+        fenced("edits since the findings were made", join_blocks(*(each.text for each in chunks))),
         "Rule on each open finding.",
-        language and f"Write your reasons in this language: {one_line(language)}.",
+        f"Write your reasons in this language: {one_line(language)}." if language else "",
     )
+    shown = [read for chunk in chunks for read in chunk.shown if read.side == "head"]
     return Prompt(system, text, shown)
 
 
@@ -217,7 +237,7 @@ def _near(finding: Finding, changes: list[FileDiff], source: SourceReader) -> li
 
 
 def _is_gone(finding: Finding, source: SourceReader) -> bool:
-    """Where code was deleted there is no line to cite."""
+    """Whether the finding's line was deleted, in which case there is no line to cite."""
     start = finding.code.removesuffix("…")
     lines = source.lines(source.repo, finding.side, finding.path)
     return not any(line.strip().startswith(start) for line in lines)

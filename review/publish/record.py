@@ -1,9 +1,9 @@
-"""What we have published on a pull request, read from our markers there.
+"""What is published on a pull request, read from the hidden markers in our comments there.
 
-A round is one review on the forge, whose marker holds all that follows from it. Posting that review
-is the one step that counts; replies and the summary can be derived again by any run, anywhere.
+A round is one review on the forge. Its marker holds everything that follows from it, so posting
+that review is the only step that counts: any run can derive the replies and the summary again.
 
-Invariant: of two reviews that claim one round, the forge's lower id is the round.
+Invariant: if two reviews claim one round, the one with the lower id on the forge is the round.
 """
 
 import base64
@@ -86,9 +86,9 @@ class PostingRecord:
 
     @classmethod
     def read(cls, forge: Forge, pull: PullRequest, every_thread: bool = False) -> "PostingRecord":
-        """`every_thread` gives them though we posted none, and with their reactions.
+        """With `every_thread`, threads and their reactions are read even if we posted none.
 
-        Reviews are read first, so that the threads of each are there.
+        Reviews are read before threads, so that no review is seen without its threads.
         """
         conversation = forge.conversation(pull)
         wanted = every_thread or any(each.marker.startswith("round") for each in conversation)
@@ -100,7 +100,7 @@ class PostingRecord:
         return next((each for each in reversed(self.rounds) if not each.stale), None)
 
     def rounds_of(self, commit: str) -> list[Round]:
-        """Since the pull request last came to that commit."""
+        """The rounds on that commit since it last became the head, the newest first."""
         current = (each for each in reversed(self.rounds) if not each.stale)
         return list(takewhile(lambda each: each.commit == commit, current))
 
@@ -113,35 +113,52 @@ class PostingRecord:
         return False
 
     def _findings(self) -> list[PublishedFinding]:
-        opened = {thread.comments[0].marker: thread for thread in self.threads}
-        said = [each for thread in self.threads for each in thread.comments if each.marker]
-        said.sort(key=lambda each: each.id)
-        answers = {number: text for each in self.rounds for number, text in each.fixed.items()}
-        commits = {n: each.commit for each in self.rounds for n in (*each.findings, *each.held)}
-        moved = {number: now for each in self.rounds for number, now in each.moved.items()}
+        threads = {thread.comments[0].marker: thread for thread in self.threads}
+        ours = [each for thread in self.threads for each in thread.comments if each.marker]
+        ours.sort(key=lambda each: each.id)
+        answers: dict[int, str] = {}
+        commits: dict[int, str] = {}
+        moved: dict[int, Finding] = {}
+        for posted in self.rounds:
+            answers |= posted.fixed
+            commits |= dict.fromkeys((*posted.findings, *posted.held), posted.commit)
+            moved |= posted.moved
         found = []
         for posted in self.rounds:
             for number, first in posted.findings.items():
-                finding = moved.get(number, first)
-                thread, answer = opened.get(posted.finding_marker(number)), answers.get(number, "")
-                replies = [e for e in said if e.marker in (f"fixed {number}", f"resolved {number}")]
-                resolved = bool(thread and thread.resolved)
-                settled = thread and resolved and self._may_settle(thread.resolved_by)
-                state: State = "fixed" if answer else "dismissed" if settled else "open"
-                if not resolved and any(each.marker.startswith("resolved") for each in replies):
-                    state = "reopened"
-                conceded = any(each.marker.startswith(f"conceded {number} ") for each in said)
-                command = self.commands.get(number)
-                if state != "fixed" and (command.action != "select" if command else conceded):
-                    state = "dismissed"
-                found.append(
-                    PublishedFinding(
-                        number, finding, state, commits[number], thread, answer, replies
-                    )
+                markers = (f"fixed {number}", f"resolved {number}")
+                published = PublishedFinding(
+                    number=number,
+                    finding=moved.get(number, first),
+                    state="open",
+                    commit=commits[number],
+                    thread=threads.get(posted.finding_marker(number)),
+                    answer=answers.get(number, ""),
+                    replies=[each for each in ours if each.marker in markers],
                 )
+                conceded = any(each.marker.startswith(f"conceded {number} ") for each in ours)
+                found.append(published._replace(state=self._state(published, conceded)))
         return found
 
-    def _may_settle(self, login: str) -> bool:
+    def _state(self, finding: PublishedFinding, conceded: bool) -> State:
+        """`conceded` says that we withdrew it in an answer to a question."""
+        thread = finding.thread
+        is_resolved = thread is not None and thread.resolved
+        we_resolved_it = any(each.marker.startswith("resolved") for each in finding.replies)
+        is_reopened = we_resolved_it and not is_resolved
+        if finding.answer and not is_reopened:
+            return "fixed"
+        command = self.commands.get(finding.number)
+        is_rejected = command.action != "select" if command else conceded
+        if is_rejected:
+            return "dismissed"
+        if is_reopened:
+            return "reopened"
+        if thread and is_resolved and self._may_dismiss(thread.resolved_by):
+            return "dismissed"
+        return "open"
+
+    def _may_dismiss(self, login: str) -> bool:
         """Besides writers, a forge lets the author resolve threads, and that may be anyone."""
         return login != self._pull.author or self._pull.insider or login in self.write_access
 

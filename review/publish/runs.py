@@ -1,4 +1,4 @@
-"""Post a recorded run: heed its triage, and note in the history what was posted."""
+"""Post a recorded run: apply its triage, and note in the history what was posted."""
 
 from collections.abc import Sequence
 
@@ -61,7 +61,7 @@ def publish_run(
                 if each.state == "selected" or (each.finding.id in kept and each.state == "open")
             ]
         if selected is not None:
-            review = _minding_undecided(review, items, selected)
+            review = _with_undecided(review, items, selected)
         publication = publish(
             review,
             selected=selected,
@@ -75,7 +75,7 @@ def publish_run(
     return publication
 
 
-def _minding_undecided(
+def _with_undecided(
     review: Review, items: Sequence[TriageItem], selected: Sequence[Finding]
 ) -> Review:
     """A finding that is neither posted nor dismissed keeps the post from being clean."""

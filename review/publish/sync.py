@@ -1,7 +1,7 @@
-"""Bring a pull request in line with its record: the summary, the replies, and no repeats.
+"""Bring a pull request in line with its posting record: the summary, replies and duplicates.
 
-Invariant: each step is derived from what the forge shows, so that any run can finish what a killed
-one began, and two runs at once end with the same result.
+Invariant: each step is derived from what the forge shows. So any run can finish what a killed one
+began, and two runs at once end with the same result.
 """
 
 from collections.abc import Iterator
@@ -21,7 +21,7 @@ _FAILURES = 3  # Gitea may fail on one line for good, which must not fail every 
 def sync_pull(
     forge: Forge, pull: PullRequest, record: PostingRecord, listener: Listener
 ) -> PostingRecord:
-    """`record` was read just now, and spares the first reading."""
+    """`record` must have been read just now. Gives the record as it is afterwards."""
     synchroniser = _Synchroniser(forge, pull, record, listener)
     for _ in range(_READINGS):
         if not with_retries(synchroniser.step):
@@ -30,7 +30,7 @@ def sync_pull(
 
 
 def show_summary(forge: Forge, pull: PullRequest, record: PostingRecord, status: str = "") -> bool:
-    """Below a `status` line, if given. Whether anything had to be written."""
+    """Post or update the summary, below a `status` line if given. Says whether it wrote."""
     latest = record.latest
     body = "\n\n".join(filter(None, [status, latest.summary if latest else ""]))
     marker = f"summary {latest.attempt}" if latest and not status else "summary"
@@ -62,10 +62,9 @@ class _Synchroniser:
 
     def step(self) -> bool:
         """Whether it wrote anything, in which case the result is to be read back."""
-        self.record = record = (
-            self.record if self._fresh else PostingRecord.read(self._forge, self._pull)
-        )
-        self._fresh = False
+        if not self._fresh:
+            self.record = PostingRecord.read(self._forge, self._pull)
+        record, self._fresh = self.record, False
         wrote = self._withdraw_repeats()
         if record.summaries or not self._summarised:  # A new one may not be listed yet.
             wrote |= show_summary(self._forge, self._pull, record)
@@ -82,7 +81,7 @@ class _Synchroniser:
         return self._reply(fixed) or wrote
 
     def _withdraw_repeats(self) -> bool:
-        """What a person has answered stays, and so does a review that holds anything else."""
+        """Delete what a racing run posted twice, unless a person has answered it."""
         record = self.record
         gone, kept = [], set()
         for thread in record.threads:
@@ -110,7 +109,7 @@ class _Synchroniser:
         return bool(due)
 
     def _resolve(self, fixed: PublishedFinding, thread: Thread, reply: Comment) -> None:
-        """The reply then notes that we did: after that, open means reopened."""
+        """Our reply's marker then says `resolved`, so a thread that is open later was reopened."""
         if not thread.resolved and self._resolves:
             try:
                 self._resolves = self._forge.resolve(thread)

@@ -16,7 +16,7 @@ from ...agent.redact import MARK, redact
 from ...graph.queries.gaps import unread_notes
 from ...indexer.base.text import plural, printable
 from ..findings import Finding
-from ..report import Review, score, verdict
+from ..report import Review
 from ..reporting import markdown, wording
 from ..reporting.markdown import code, prose
 
@@ -96,17 +96,19 @@ def summary(review: Review, groups: FindingGroups, room: int) -> str:
     blocks = [
         f"## {prose(_headline(review, groups))}",
         _AUTOMATED,
-        f"Commit {code(commit)} · {prose(wording.change_size(review).partition(' · ')[2])} · "
+        f"Commit {code(commit)} · {prose(wording.files_and_lines(review))} · "
         + prose(_covered(review)),
         *(f"> {prose(_without_addresses(problem))}" for problem in review.problems),
         *(f"> {prose(note)}" for note in unread_notes(review.unread)),
         prose(review.summary),
-        *_listed("Findings", sorted([*groups.inline, *groups.summary_only], key=_gravest), repo),
-        *_listed("Still open", sorted(groups.earlier, key=_gravest), repo),
+        *_listed(
+            "Findings", sorted([*groups.inline, *groups.summary_only], key=_by_severity), repo
+        ),
+        *_listed("Still open", sorted(groups.earlier, key=_by_severity), repo),
         *_listed("Fixed", groups.fixed, repo),
         *_listed("Resolved by a person", groups.dismissed, repo),
     ]
-    for number, finding in sorted(groups.summary_only, key=_gravest):
+    for number, finding in sorted(groups.summary_only, key=_by_severity):
         blocks += [f"#### F{number} · {finding.severity} · {prose(finding.title)}"]
         blocks += [code(wording.place(finding, repo)), *_explained(finding, repo, False)]
     files = [replace(e, note=_without_addresses(e.note)) for e in review.coverage.files]
@@ -121,8 +123,9 @@ def fitted(blocks: Sequence[str], room: int) -> str:
     kept, room = [], room - len(_SHORTENED) - 2
     for block in filter(None, blocks):
         if (size := len(block.encode()) + 2) > room:
-            rows = block.encode()[: max(room - 2, 0)].rpartition(b"\n")[0].decode()
-            kept += [rows * block.startswith(("- ", "| ")), _SHORTENED]
+            if block.startswith(("- ", "| ")):  # A list or table can be cut between its rows.
+                kept.append(block.encode()[: max(room - 2, 0)].rpartition(b"\n")[0].decode())
+            kept.append(_SHORTENED)
             break
         kept.append(block)
         room -= size
@@ -132,8 +135,7 @@ def fitted(blocks: Sequence[str], room: int) -> str:
 def _headline(review: Review, groups: FindingGroups) -> str:
     """Of the pull request as it stands: an earlier finding counts until it is settled."""
     found = [each.finding for each in (*groups.inline, *groups.summary_only, *groups.earlier)]
-    rated = {"verdict": verdict(review.outcome, found), "score": score(review.outcome, found)}
-    text = wording.headline(replace(review, findings=found, **rated))
+    text = wording.headline(review.with_findings(found))
     aside = {
         "resolved by a person": len(groups.dismissed),
         "left out in triage": groups.withheld,
@@ -177,7 +179,7 @@ def _listed(title: str, findings: list[NumberedFinding], repo: str) -> list[str]
     return markdown.section(title, rows)
 
 
-def _gravest(each: NumberedFinding) -> tuple[str, int]:
+def _by_severity(each: NumberedFinding) -> tuple[str, int]:
     return each.finding.severity, each.number
 
 
@@ -200,4 +202,4 @@ def _diagram(review: Review) -> str:
         users = (u.path if u.repo == review.change.repo else u.repo for u in changed.callers)
         for user in list(dict.fromkeys(users))[:_DRAWN_USERS]:
             arrows.append(f"  {node(user)} --> {node(changed.symbol.symbol)}")
-    return "\n".join(["```mermaid", "flowchart LR", *arrows, "```"]) if arrows[1:] else ""
+    return "\n".join(["```mermaid", "flowchart LR", *arrows, "```"]) if len(arrows) > 1 else ""

@@ -1,4 +1,4 @@
-"""What becomes of the selected findings.
+"""How a triage ends: the selected findings are posted, printed or only kept.
 
 Invariant: only a person approves or requests changes.
 """
@@ -10,6 +10,7 @@ from ...indexer.base.events import Listener, ignore
 from ...indexer.base.text import plural
 from ..history.records import Decision
 from ..triage.state import Triage
+from .posting import publish
 
 Ending = Literal["comment", "approve", "request-changes", "report", "nothing"]
 
@@ -25,13 +26,12 @@ POSTING = ("comment", *BY_PERSON)
 
 
 def offered(triage: Triage) -> list[Ending]:
-    """Those that make sense with what is selected now."""
-    return [
-        ending
-        for ending in ENDINGS
-        if ending not in POSTING
-        or (not _why_not_posted(triage) and (ending == "approve" or triage.counts()["selected"]))
-    ]
+    """The endings that make sense with what is selected now."""
+    if _why_not_posted(triage):
+        return [ending for ending in ENDINGS if ending not in POSTING]
+    if triage.counts()["selected"]:
+        return list(ENDINGS)
+    return [ending for ending in ENDINGS if ending == "approve" or ending not in POSTING]
 
 
 def check_ending(triage: Triage, ending: Ending, by_agent: bool) -> None:
@@ -55,13 +55,9 @@ def end(
         return "No finding is selected, so nothing is posted."
     said = "Nothing is posted. The decisions are saved."
     if ending in POSTING:
-        from .posting import publish
-
         chosen = triage.chosen()
-        findings, event = (
-            chosen.findings,
-            "request changes" if ending == "request-changes" else ending,
-        )
+        findings = chosen.findings
+        event = "request changes" if ending == "request-changes" else ending
         done = publish(chosen, selected=findings, event=event, force=force, listener=listener)
         if done.status != "posted":
             return f"Nothing is posted. {done.reason}"
@@ -79,4 +75,6 @@ def _why_not_posted(triage: Triage) -> str:
         return "it is no review of a pull request"
     if triage.run.replay:
         return "it is a replay"
-    return f"its outcome is {triage.run.outcome}" * (triage.run.outcome in ("failed", "skipped"))
+    if triage.run.outcome in ("failed", "skipped"):
+        return f"its outcome is {triage.run.outcome}"
+    return ""

@@ -1,7 +1,7 @@
-"""Jobs, the requests that they answer and the attempts that they cost, in the history's file.
+"""Jobs, the requests that they answer, and the attempts that they cost.
 
-Invariant: a commit has at most one open job for each target, and a request leaves an open job only
-for another, in the transaction that ends the first.
+Invariant: a commit has at most one open job for each target branch. A request moves from one open
+job to another only in the transaction that ends the first.
 """
 
 import json
@@ -19,13 +19,13 @@ from ..history.database import Database
 from .records import Admission, Job, JobRequest, State
 
 DAY = 86400
-ACKNOWLEDGED, ANSWERED = 1, 2  # how much the one who asked has heard
+ACKNOWLEDGED, ANSWERED = 1, 2  # the values of `requests.heard`: what the requester was told
 CI_FAILING = "Its checks fail."
 
 _ANSWERED_IN_PLACE = ("comment", "label", "slack")
 _ASKED = "EXISTS (SELECT 1 FROM requests WHERE job = jobs.id AND source != 'watch')"
 _FORGET_SEEN = "UPDATE pulls SET head = '' WHERE repo = ? AND pull = ?"
-# A whole review serves any job for its commit; a lesser one only the job that paid for it.
+# A complete review serves any job for its commit. Any other serves only the job that made it.
 _STORED = """SELECT max(attempts.run) FROM runs INDEXED BY runs_by_pull
     JOIN attempts ON attempts.run = runs.id AND usable JOIN jobs AS payer ON payer.id = attempts.job
     WHERE runs.repo = substr(jobs.name, 1, length(jobs.name) - length(jobs.pull) - 1)
@@ -41,7 +41,7 @@ class JobQueue:
         self._database, self._clock = database, clock
 
     def job(self, number: int) -> Job:
-        if found := 0 < number < 2**63 and self._jobs("id = ?", [number]):
+        if 0 < number < 2**63 and (found := self._jobs("id = ?", [number])):
             return found[0]
         raise UserError(f"There is no job {number}. `revgraph watch --status` lists the jobs.")
 
@@ -55,10 +55,11 @@ class JobQueue:
 
     def due(self, only_stored: bool) -> list[Job]:
         """Those that were asked for come first. A pull request runs one job at a time."""
+        is_stored = f"AND ({_STORED}) NOT NULL" if only_stored else ""
         return self._jobs(
             "ended IS NULL AND state = 'queued' AND due <= ? AND NOT EXISTS (SELECT 1 FROM jobs AS "
             "other WHERE repo = jobs.repo AND pull = jobs.pull AND state = 'running') "
-            f"{f'AND ({_STORED}) NOT NULL' * only_stored} ORDER BY NOT {_ASKED}, due, id",
+            f"{is_stored} ORDER BY NOT {_ASKED}, due, id",
             [self._clock()],
         )
 
@@ -108,7 +109,7 @@ class JobQueue:
         self._write(sql, [pull.target, repo, pull.number])
 
     def forget_seen(self, job: Job) -> None:
-        """Have the next look consider the head of its pull request anew."""
+        """Make the next poll consider the head of its pull request again."""
         self._write(_FORGET_SEEN, [job.repo, job.pull])
 
     def start(self, job: Job) -> bool:
@@ -130,7 +131,7 @@ class JobQueue:
                 self.requeue(job, "It was interrupted.")
 
     def end(self, job: Job, state: State, reason: str, heard: int | None, **review: object) -> None:
-        """It is queued again instead, if more than `heard` requests have joined it by now."""
+        """End the job. If it now has more than `heard` requests, it is queued again instead."""
         with self._database.writing() as connection:
             if heard is not None and len(self.requests(job.id)) > heard:
                 connection.execute("UPDATE jobs SET state = 'queued' WHERE id = ?", [job.id])
@@ -180,7 +181,7 @@ class JobQueue:
         return failures
 
     def stored_run(self, job: Job) -> int | None:
-        """A review of its commit that is paid for already."""
+        """A recorded review of the job's commit that the job can use."""
         return self._database.rows(f"SELECT ({_STORED}) FROM jobs WHERE id = ?", [job.id])[0][0]
 
     def is_complete(self, job: Job) -> bool:
@@ -199,7 +200,7 @@ class JobQueue:
         self._write("DELETE FROM attempts WHERE id = ?", [attempt])
 
     def paid_attempts(self, job: Job) -> int:
-        """One that was killed has no count of tokens, and may have spent some."""
+        """The attempts that spent tokens. One that was killed has no count, and may have."""
         sql = "SELECT count(*) FROM attempts WHERE job = ? AND tokens IS NOT 0"
         return self._database.rows(sql, [job.id])[0][0]
 

@@ -1,4 +1,4 @@
-"""What the watch has seen of each repository, and its pauses, in the history's file."""
+"""What the watch remembers between polls: seen pull requests, pauses and cursors."""
 
 from collections.abc import Collection, Mapping
 from typing import TypeVar
@@ -62,7 +62,7 @@ class WatchState:
                 connection.executemany(sql, [(repo, number) for number in gone])
 
     def forget_all_but(self, repos: Collection[str], channels: Collection[str]) -> None:
-        """One that returns is met anew, so what was pushed or written meanwhile is left alone."""
+        """One that is watched again starts afresh, so what happened meanwhile is not reviewed."""
         for channel in self.notes("slack", str).keys() - set(channels):
             self.keep("slack", channel, None)
         for repo in self.notes("cursor", CommentCursor).keys() - set(repos):

@@ -11,7 +11,7 @@ from ..findings import Finding, Suggestion
 from ..report import Claim, Review
 from . import wording
 
-# Kept as code: a span that the writer marked, and a word that a forge would turn into a link.
+# What is shown as code: a span that the writer marked, or a word that a forge would link.
 _LITERAL = re.compile(r"`([^`]+)`|(?<![^\s`])([^\s`]*(?:@|[#!]\d|GH-\d|://|www\.)[^\s`]*)", re.I)
 _ACTIVE = re.compile(r"[\\`*_\[\]<>&|~#$]|^[-+=/]")  # Bots obey a line such as /approve.
 _NUMBERED = re.compile(r"^(\d+)([.)])")

@@ -84,7 +84,7 @@ def _replacement(edit: Suggestion) -> Json:
 
 
 def _location(at: Finding | Evidence, review: Review) -> Json:
-    """Always in head: a removed line is shown at what replaced it, or just before its place."""
+    """A place in the head. A removed line is shown at what replaced it, or just before that."""
     path, line = at.path, at.line
     for diff in review.trail.diffs if review.trail and at.side == "old" else ():
         if diff.old_path == at.path:
@@ -92,7 +92,10 @@ def _location(at: Finding | Evidence, review: Review) -> Json:
             for row in diff.numbered():
                 if (row.old or 0) > at.line:
                     break
-                line += (row.mark == "+") - (row.mark == "-")
+                if row.mark == "+":
+                    line += 1
+                elif row.mark == "-":
+                    line -= 1
     region = {"startLine": max(line, 1)}
     return {"physicalLocation": {"artifactLocation": _artifact(path), "region": region}}
 

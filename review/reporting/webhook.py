@@ -4,7 +4,7 @@ Invariant: only the user's config can name the address, and a failed delivery co
 """
 
 import os
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 from msgspec import Meta, Struct
 
@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from ..report import Review
 
 _SECONDS = 10
-_WAITS = (1, 4)  # before each further attempt
+_ATTEMPTS = 3
+_FIRST_WAIT = 1  # seconds; each further wait is four times as long
 
 
 class Webhook(Struct, frozen=True):
@@ -57,33 +58,46 @@ def _body(review: "Review", run: int | None, published: str | None) -> bytes:
     return json.dumps(head | {"review": result}).encode()
 
 
+class _Delivery(NamedTuple):
+    problem: str = ""
+    is_transient: bool = False
+
+
 def _post(url: str, body: bytes) -> str:
     """What went wrong, if anything did."""
     import hmac
-    import time
     import uuid
 
-    import httpx
-
-    from ...agent.transport.http import client_for
+    import tenacity
 
     headers = {"Content-Type": "application/json", "X-Revgraph-Delivery": str(uuid.uuid4())}
     if secret := os.environ.get("REVGRAPH_WEBHOOK_SECRET", "").strip():
         signature = hmac.new(os.fsencode(secret), body, "sha256").hexdigest()
         headers["X-Revgraph-Signature-256"] = f"sha256={signature}"
-    fault = ""
-    for wait in (0, *_WAITS):
-        time.sleep(wait)
-        try:
-            with (
-                client_for(url, headers) as client,
-                client.stream("POST", url, content=body, timeout=_SECONDS) as reply,
-            ):
-                fault = "" if reply.is_success else f"it answered HTTP {reply.status_code}"
-                if reply.status_code < 500 and reply.status_code != 429:
-                    break
-        except (httpx.InvalidURL, UnicodeError):
-            return "that is not a URL"
-        except httpx.HTTPError as error:
-            fault = f"it cannot be reached ({type(error).__name__})"
-    return fault
+    retrying = tenacity.Retrying(
+        retry=tenacity.retry_if_result(lambda delivery: delivery.is_transient),
+        wait=tenacity.wait_exponential(multiplier=_FIRST_WAIT, exp_base=4),
+        stop=tenacity.stop_after_attempt(_ATTEMPTS),
+        retry_error_callback=lambda state: state.outcome and state.outcome.result(),
+    )
+    return retrying(_deliver, url, headers, body).problem
+
+
+def _deliver(url: str, headers: dict[str, str], body: bytes) -> _Delivery:
+    import httpx
+
+    from ...agent.transport.http import client_for
+
+    try:
+        with (
+            client_for(url, headers) as client,
+            client.stream("POST", url, content=body, timeout=_SECONDS) as reply,
+        ):
+            if reply.is_success:
+                return _Delivery()
+            status = reply.status_code
+            return _Delivery(f"it answered HTTP {status}", status >= 500 or status == 429)
+    except (httpx.InvalidURL, UnicodeError):
+        return _Delivery("that is not a URL")
+    except httpx.HTTPError as error:
+        return _Delivery(f"it cannot be reached ({type(error).__name__})", is_transient=True)

@@ -21,6 +21,7 @@ LISTED_SYMBOLS = 8
 LISTED_CALLERS = 3
 LISTED_FILES = 40
 LISTED_UNKNOWNS = 8
+LISTED_NAMES = 4
 
 
 def subject(review: Review) -> str:
@@ -29,9 +30,14 @@ def subject(review: Review) -> str:
 
 
 def change_size(review: Review) -> str:
-    change, files = review.change, review.files
+    """The two ends of the change, and its files and lines."""
+    return f"{review.change.span} · {files_and_lines(review)}"
+
+
+def files_and_lines(review: Review) -> str:
+    files = review.files
     lines = f"+{sum(file.added for file in files):,} -{sum(file.removed for file in files):,}"
-    return f"{change.span} · {plural(len(files), 'file')}, {lines}"
+    return f"{plural(len(files), 'file')}, {lines}"
 
 
 def headline(review: Review) -> str:
@@ -71,7 +77,7 @@ def _graph_only(review: Review) -> str:
 
 
 def unknowns(review: Review) -> list[tuple[str, list[tuple[str, str]]]]:
-    """Titled lists of what the graph checks could not judge. A row is places and a remark."""
+    """Titled lists of what the graph checks could not decide. A row has places and a remark."""
     uses = [
         (some_of([_use_at(use, review) for use in found], LISTED_CALLERS), explained(*cause))
         for cause, found in by_cause(review.unconfirmed).items()
@@ -95,38 +101,45 @@ def _first_of(rows: list[tuple[str, str]]) -> list[tuple[str, str]]:
 
 def hidden(review: Review) -> list[tuple[str, str]]:
     """The place of each finding that a lesson acted on, and what it did."""
-    return [
-        (
-            place(finding, review.change.repo),
-            f"{finding.severity} {finding.title} "
-            f"({'dropped' if each.dropped else 'ranked down'} by lesson {each.lesson})",
-        )
-        for each in review.hidden
-        for finding in [each.finding]
-    ]
+    rows = []
+    for each in review.hidden:
+        finding, action = each.finding, "dropped" if each.dropped else "ranked down"
+        what = f"{finding.severity} {finding.title} ({action} by lesson {each.lesson})"
+        rows.append((place(finding, review.change.repo), what))
+    return rows
 
 
 def place(where: Finding | Evidence | CallerCoverage, repo: str) -> str:
-    elsewhere = "" if isinstance(where, Finding) or where.repo == repo else f"{where.repo} "
-    before = not isinstance(where, CallerCoverage) and where.side == "old"
-    return f"{elsewhere}{where.path}:{where.line}{' (before)' * before}"
+    """`path:line`, with its repository if that is not `repo`."""
+    text = f"{where.path}:{where.line}"
+    if not isinstance(where, Finding) and where.repo != repo:
+        text = f"{where.repo} {text}"
+    if not isinstance(where, CallerCoverage) and where.side == "old":
+        text += " (before)"
+    return text
 
 
 def finding_labels(finding: Finding) -> str:
+    """Where a finding comes from and how sure it is, as in "security · confidence 80"."""
     if finding.origin == "graph":
         return "shown by the graph"
-    parts = [
-        finding.category,
-        finding.rule and f"rule {finding.rule}",
-        finding.lens not in ("general", finding.category) and f"lens {finding.lens}",
-        f"confidence {finding.confidence}" + ", close to the cut" * finding.close_to_cut,
-        len(finding.models) > 1 and f"{len(finding.models)} models agree",
-        "not verified" if finding.confirmation is None else "verified",
-        finding.scope == "repository" and "was there before",
-        finding.carried and "from the earlier review",
-        not finding.in_diff and "outside the diff",
-    ]
-    return " · ".join(filter(None, parts))
+    labels: list[str] = [finding.category]
+    if finding.rule:
+        labels.append(f"rule {finding.rule}")
+    if finding.lens not in ("general", finding.category):
+        labels.append(f"lens {finding.lens}")
+    confidence = f"confidence {finding.confidence}"
+    labels.append(f"{confidence}, close to the cut" if finding.close_to_cut else confidence)
+    if len(finding.models) > 1:
+        labels.append(f"{len(finding.models)} models agree")
+    labels.append("not verified" if finding.confirmation is None else "verified")
+    if finding.scope == "repository":
+        labels.append("was there before")
+    if finding.carried:
+        labels.append("from the earlier review")
+    if not finding.in_diff:
+        labels.append("outside the diff")
+    return " · ".join(labels)
 
 
 def side_lists(review: Review) -> list[tuple[str, list[Finding]]]:
@@ -161,11 +174,12 @@ def planned(step: PlannedPass) -> str:
 
 
 def context(reports: list[SourceReport]) -> str:
-    return " · ".join(
-        f"{each.source}: {', '.join(each.read[:4])}{', …' * (len(each.read) > 4)}"
-        for each in reports
-        if each.read
-    )
+    parts = []
+    for each in reports:
+        if names := each.read:
+            shown = [*names[:LISTED_NAMES], "…"] if len(names) > LISTED_NAMES else names
+            parts.append(f"{each.source}: {', '.join(shown)}")
+    return " · ".join(parts)
 
 
 def unread(reports: list[SourceReport]) -> list[str]:
@@ -176,10 +190,10 @@ def trail(review: Review) -> list[tuple[str, list[str]]]:
     """Titled lists of what was dropped, and of the tool calls of each conversation."""
     if not review.trail:
         return []
-    dropped = [
-        f"{each.path}:{each.line} {each.title} ({each.reason}{each.detail and ': '}{each.detail})"
-        for each in review.trail.dropped
-    ]
+    dropped = []
+    for each in review.trail.dropped:
+        why = f"{each.reason}: {each.detail}" if each.detail else each.reason
+        dropped.append(f"{each.path}:{each.line} {each.title} ({why})")
     calls = [
         (f"Tool calls of {each.name}", [*map(_call, each.calls)]) for each in review.trail.exchanges
     ]
@@ -187,7 +201,8 @@ def trail(review: Review) -> list[tuple[str, list[str]]]:
 
 
 def _call(call: ToolCall) -> str:
-    return f"{call.tool} {call.arguments}{' (failed)' * call.error}"
+    text = f"{call.tool} {call.arguments}"
+    return f"{text} (failed)" if call.error else text
 
 
 def listed_symbols(review: Review) -> tuple[list[ChangedSymbol], str]:

@@ -56,46 +56,77 @@ class Reviewable(NamedTuple):
 
 def known_repositories(config: Config) -> list[KnownRepository]:
     """The clone that we are in, then those that are watched, indexed, cached or in the history."""
-    found: dict[str, KnownRepository] = {}
-
-    def meet(name: str, clone: str | None, url: str | None, /, **facts: Any) -> KnownRepository:
-        address = parse_remote(url) if url and not os.path.isabs(url) else None
-        url = url if address and not (clone and address.scheme == "file") else ""
-        key = key_of(address) if address and url else clone or name
-        known = found.get(key) or KnownRepository(key, name, clone or url or name, url or "")
-        found[key] = replace(known, **facts)
-        return found[key]
-
+    collector = _Collector()
     with suppress(UserError), Repository.open(None) as here:
-        meet(here.name, str(here.clone), here.url, here=True)
-    for each in WatchList(config.section(WatchSettings).watch):
-        place = (None, each.spec) if each.address else (each.spec, None)
-        clones = (e for e in found.values() if e.here and e.spec == each.spec)
-        known = next(clones, None) or meet(each.name, *place)
-        found[known.key] = replace(known, watch=each.entry, mode=each.mode)
-    for entry in reversed(catalogue.entries()):
-        if not entry.clone or os.path.isdir(entry.clone):
-            known = meet(entry.repo, entry.clone, entry.url)
-            if entry.clone == (known.spec if known.is_clone else ""):
-                found[known.key] = replace(known, indexed=entry.indexed_at)
-    for name, clone, url in cached_records():
-        if not clone or os.path.isdir(clone):
-            meet(name, clone, url)
-    with History() as history:
-        for key, name, remote, location, runs in history.projects():
-            known = found.get(remote.lower())
-            if not known and os.path.isdir(location):
-                known = meet(name, location, None)
-            elif not known and not os.path.isabs(location):
-                known = meet(name, None, location)
+        collector.add(here.name, str(here.clone), here.url, here=True)
+    collector.add_watched(config)
+    collector.add_cached()
+    collector.add_reviewed()
+    collector.add_configured()
+    found = collector.found.values()
+    return sorted(found, key=lambda e: (not e.here, not e.watch, e.name.lower(), e.key))
+
+
+class _Collector:
+    """Merges what several sources know of a repository, under one key for it and its clones."""
+
+    def __init__(self) -> None:
+        self.found: dict[str, KnownRepository] = {}
+
+    def add(
+        self, name: str, clone: str | None, url: str | None, /, **facts: Any
+    ) -> KnownRepository:
+        address = parse_remote(url) if url and not os.path.isabs(url) else None
+        if url and address and not (clone and address.scheme == "file"):
+            new = KnownRepository(key_of(address), name, clone or url, url)
+        else:
+            new = KnownRepository(clone or name, name, clone or name)
+        return self._update(self.found.get(new.key, new), **facts)
+
+    def add_watched(self, config: Config) -> None:
+        for each in WatchList(config.section(WatchSettings).watch):
+            known = next((e for e in self.found.values() if e.here and e.spec == each.spec), None)
+            if not known and each.address:
+                known = self.add(each.name, None, each.spec)
+            elif not known:
+                known = self.add(each.name, each.spec, None)
+            self._update(known, watch=each.entry, mode=each.mode)
+
+    def add_cached(self) -> None:
+        for entry in reversed(catalogue.entries()):
+            if not entry.clone or os.path.isdir(entry.clone):
+                known = self.add(entry.repo, entry.clone, entry.url)
+                if entry.clone == (known.spec if known.is_clone else ""):
+                    self._update(known, indexed=entry.indexed_at)
+        for name, clone, url in cached_records():
+            if not clone or os.path.isdir(clone):
+                self.add(name, clone, url)
+
+    def add_reviewed(self) -> None:
+        with History() as history:
+            projects = history.projects()
+        for project in projects:
+            known = self.found.get(project.remote.lower())
+            if not known and os.path.isdir(project.location):
+                known = self.add(project.name, project.location, None)
+            elif not known and not os.path.isabs(project.location):
+                known = self.add(project.name, None, project.location)
             if known:
-                projects = (*known.projects, key)
-                found[known.key] = replace(known, runs=known.runs + runs, projects=projects)
-    names, folder = {each.name.lower() for each in found.values()}, config_home() / "repositories"
-    for file in folder.glob("*/*.y*ml"):
-        if (name := file.relative_to(folder).with_suffix("").as_posix()).lower() not in names:
-            meet(name, None, name)
-    return sorted(found.values(), key=lambda e: (not e.here, not e.watch, e.name.lower(), e.key))
+                keys = (*known.projects, project.key)
+                self._update(known, runs=known.runs + project.runs, projects=keys)
+
+    def add_configured(self) -> None:
+        """Those for which the user has a config file."""
+        names = {each.name.lower() for each in self.found.values()}
+        folder = config_home() / "repositories"
+        for file in folder.glob("*/*.y*ml"):
+            name = file.relative_to(folder).with_suffix("").as_posix()
+            if name.lower() not in names:
+                self.add(name, None, name)
+
+    def _update(self, known: KnownRepository, **facts: Any) -> KnownRepository:
+        self.found[known.key] = replace(known, **facts)
+        return self.found[known.key]
 
 
 def settings_of(known: KnownRepository, config: Config) -> tuple[list[EffectiveSetting], bool]:
@@ -121,7 +152,8 @@ def watch_list(
         written = entries.get(own.key, own.entry)
         entry = dict(written) if isinstance(written, dict) else {"repo": written}
         entry.pop("publish", None)
-        entry |= {"publish": True} if publish else {}
+        if publish:
+            entry["publish"] = True
         entries[own.key] = entry if len(entry) > 1 else entry["repo"]
     elif known.watch:
         entries.pop(WatchedRepository(known.watch, WatchOptions()).key, None)

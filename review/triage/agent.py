@@ -29,7 +29,14 @@ from ..model_review.citations import CitationChecker, clean_model_text
 from ..model_review.client import ConversationResult, ModelClient
 from ..model_review.models import ReviewModels
 from ..model_review.prompt import Prompt
-from ..model_review.prompt_blocks import fenced, in_language, instructions, join_blocks, truncated
+from ..model_review.prompt_blocks import (
+    Room,
+    fenced,
+    in_language,
+    instructions,
+    join_blocks,
+    truncated,
+)
 from ..model_review.suggestions import check_suggestion, with_suggestion
 from ..model_review.verify import hunks_of
 from ..settings import ReviewSettings
@@ -86,7 +93,7 @@ class TriageAgent:
         known = {each.finding.id: each for each in self._triage.items}
         others = "\n".join(one_line(_heading(each)) for each in known.values() if each != item)
         before = join_blocks(
-            *(f"Q: {each.question}\nA: {each.answer}" for each in item.questions[::-1])
+            *(f"Q: {each.question}\nA: {each.answer}" for each in reversed(item.questions))
         )
         with self._session(listener) as session:
             blocks = {"other findings": others, "earlier questions, last first": before}
@@ -95,7 +102,8 @@ class TriageAgent:
             if not (reply := conversation.answer):
                 raise UserError(conversation.problem)
             checker = CitationChecker(session.inputs, session.source, conversation.ledger)
-            found, remarks = {}, [conversation.problem] * bool(conversation.problem)
+            found = {}
+            remarks = [conversation.problem] if conversation.problem else []
             for reported in reply.findings:
                 result = _checked_finding(reported, item, conversation, checker, session)
                 if isinstance(result, DroppedFinding):
@@ -128,12 +136,13 @@ class TriageAgent:
                 conversation = session.client.ask(
                     session.model, f"triage {batch[0].label}", prompt, AgentDecisions
                 )
-                problems += [conversation.problem] * bool(conversation.problem)
+                if conversation.problem:
+                    problems.append(conversation.problem)
                 choices = conversation.answer.decisions if conversation.answer else []
                 by_number = {each.finding.strip().upper().lstrip("F"): each for each in choices}
                 self._triage.reload()  # A person may have decided meanwhile.
                 for item in batch:
-                    choice = by_number.get(item.label[1:])
+                    choice = by_number.get(item.label.removeprefix("F"))
                     if choice and self._triage.item(item.finding.id).state == "open":
                         self._apply(item, choice, conversation.model)
         if left := [item.label for item in self._triage.items if item.state == "open"]:
@@ -165,7 +174,7 @@ class TriageAgent:
             before, after = (
                 restore_revision(repository, each, change) for each in change.revisions()
             )
-            # A pull request's own settings never govern.
+            # The settings in a pull request's head never apply.
             config = repository_config(repository, before if change.pull else after, self._config)
             config = with_current_ignore_list(config, repository, change)
             sealed = change.is_replay
@@ -216,7 +225,7 @@ def _prompt(
     session: _AgentSession, job: str, items: Sequence[TriageItem], blocks: dict[str, str], last: str
 ) -> Prompt:
     options, change = session.config.section(ReviewSettings).review, session.inputs.change
-    system = "\n".join(instructions(name, options.tools) for name in ("common", job))
+    system = instructions(options.tools, "common", job)
     room = session.model.prompt_room() - len(system) - len(last) - 1000
     items = [replace(it, finding=session.source.without_withheld_code(it.finding)) for it in items]
     each = max(room // 2 // len(items), 300)
@@ -227,14 +236,11 @@ def _prompt(
         ),
         fenced("findings", join_blocks(*(truncated(_described(item), each) for item in items))),
     ]
-    room -= sum(map(len, parts))
-    diffs, shown = [], []
-    for hunk in hunks_of([item.finding for item in items], session.inputs, session.source):
-        if len(hunk.text) + 2 <= room:
-            room -= len(hunk.text) + 2
-            diffs.append(hunk.text)
-            shown += hunk.shown
-    diff = fenced("diff near the findings", join_blocks(*diffs))
+    rest = Room(room - sum(map(len, parts)))
+    near = hunks_of([item.finding for item in items], session.inputs, session.source)
+    hunks = [hunk for hunk in near if rest.take(hunk.text)]
+    diff = fenced("diff near the findings", join_blocks(*(hunk.text for hunk in hunks)))
+    shown = [read for hunk in hunks for read in hunk.shown]
     return Prompt(system, join_blocks(diff, *parts, in_language(options.language), last), shown)
 
 

@@ -7,6 +7,7 @@ Every other byte and the encoding stay, and no file outside the working tree is 
 import codecs
 import difflib
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -62,16 +63,17 @@ class Patch(NamedTuple):
         return decode(b"".join(line for each in self.rewrites for line in _unified(each.in_utf8())))
 
     def apply(self) -> None:
-        """Each file is whole at every moment, and none is written unless all can be drafted."""
+        """Each file is replaced atomically, and only after all new versions are written."""
         drafts: dict[str, Path] = {}
         try:
-            for path, before, after, *_ in self.rewrites:
-                if _read(self.root, path) != before:
+            for rewrite in self.rewrites:
+                path = rewrite.path
+                if _read(self.root, path) != rewrite.before:
                     raise UserError(f"{path} changed just now, so nothing is applied. Try again.")
                 file = self.root / path
                 with tempfile.NamedTemporaryFile(dir=file.parent, delete=False) as draft:
                     drafts[draft.name] = file
-                    draft.write(after)
+                    draft.write(rewrite.after)
                 shutil.copymode(file, draft.name)
                 if hasattr(os, "chown"):  # In a container, root edits the user's files.
                     with suppress(PermissionError):
@@ -93,8 +95,10 @@ def patch_for(
     patch = Patch(_working_tree(triage.run, clone), [], [], [], [])
     for item in items:
         if not item.finding.suggestion:
-            why = item.finding.suggestion_refused
-            patch.refused.append((item, f"it has no checked suggestion{why and f', as {why}'}"))
+            reason = "it has no checked suggestion"
+            if item.finding.suggestion_refused:
+                reason += f", as {item.finding.suggestion_refused}"
+            patch.refused.append((item, reason))
     items = [item for item in items if item.finding.suggestion]
     if items:
         change = triage.review.change
@@ -164,13 +168,14 @@ def _encoding(data: bytes, attribute: str | None) -> str:
     return codecs.lookup(attribute).name
 
 
-def _holds(mended: list[bytes], now: list[bytes], edit: Suggestion) -> bool:
-    """Whether the new lines are there. If they are a part of the old, the rest must be gone."""
-    margin = int(set(edit.new) <= set(edit.old))
-    start, end = edit.start - 1, edit.start - 1 + len(edit.new)
-    if margin:  # The file's two ends count as lines.
-        mended, now, end = [b"\n", *mended, b"\n"], [b"\n", *now, b"\n"], end + 2
-    return _moved(mended, now, start, end) is not None
+def _holds(fixed: list[bytes], now: list[bytes], edit: Suggestion) -> bool:
+    """Whether the file `now` has the suggestion's new lines, as they stand in `fixed`."""
+    start = edit.start - 1
+    end = start + len(edit.new)
+    if set(edit.new) <= set(edit.old):
+        # It only removes lines, so the neighbours must match too. The file's ends count as lines.
+        fixed, now, end = [b"\n", *fixed, b"\n"], [b"\n", *now, b"\n"], end + 2
+    return _moved(fixed, now, start, end) is not None
 
 
 def _moved(then: list[bytes], now: list[bytes], start: int, end: int) -> int | None:
@@ -239,9 +244,7 @@ def _unified(rewrite: Rewrite) -> Iterator[bytes]:
 
 
 def _quoted(name: bytes) -> bytes:
-    odd = [byte <= 32 or byte in b'"\\' for byte in name]
-    spelled = (
-        b"\\%03o" % byte if is_odd else bytes([byte])
-        for byte, is_odd in zip(name, odd, strict=True)
-    )
-    return b'"%s"' % b"".join(spelled).replace(b"\\040", b" ") if any(odd) else name
+    """A path as git writes it in a patch."""
+    if not re.search(rb'[\0-\x20"\\]', name):
+        return name
+    return b'"%s"' % re.sub(rb'[\0-\x1f"\\]', lambda found: b"\\%03o" % ord(found[0]), name)

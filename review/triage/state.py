@@ -21,7 +21,7 @@ from ..findings import Evidence, Finding, Severity, ranked
 from ..history.labels import labels
 from ..history.records import Decision
 from ..history.store import History, review_lists
-from ..report import PassUsage, Review, score, verdict
+from ..report import PassUsage, Review
 
 State = Literal["open", "selected", "dismissed", "deferred"]
 
@@ -106,7 +106,7 @@ class Triage:
         """By its label, with or without the F, or by its id."""
         wanted = name.strip().lower()
         for item in self.items:
-            if wanted in (item.label.lower(), item.label[1:], item.finding.id):
+            if wanted in (item.label.lower(), item.label.removeprefix("F"), item.finding.id):
                 return item
         known = ", ".join(each.label for each in self.items)
         raise UserError(f"Run {self.run.id} has no finding {name}. It has {known or 'none'}.")
@@ -147,22 +147,19 @@ class Triage:
         return None
 
     def chosen(self) -> Review:
-        """With the selected findings alone. One that is only put off keeps it from being clean."""
+        """The review with the selected findings only. An undecided one makes it partial."""
         review, counts = self.review, self.counts()
         findings = ranked(item.finding for item in self.items if item.state == "selected")
         if waiting := sum(item.pending and item.kind == "findings" for item in self.items):
             review = left_undecided(review, waiting)
-        outcome, notes = review.outcome, [*review.notes]
+        notes = [*review.notes]
         if counts["dismissed"]:
             agent = any(item.by_agent and item.state == "dismissed" for item in self.items)
             dismissed = plural(counts["dismissed"], "finding")
             notes.append(f"{'Triage by a model' if agent else 'Triage'} dismissed {dismissed}.")
         return replace(
-            review,
-            verdict=verdict(outcome, findings),
-            score=score(outcome, findings),
+            review.with_findings(findings),
             notes=notes,
-            findings=findings,
             worth_checking=[],
             debt=[],
             improvements=[],
@@ -190,14 +187,8 @@ class Triage:
 
     def _dismissed_before(self) -> list[Decision]:
         """What a person dismissed in an earlier run of the pull request, and did not take back."""
-        rows = self.history.database.rows(
-            "SELECT finding, action, decisions.reason FROM runs JOIN decisions ON run = runs.id "
-            "WHERE repo = ? AND pull = ? AND remote = ? AND runs.id < ? "
-            "AND decisions.source != 'agent' AND action != 'ask' ORDER BY decisions.id",
-            [self.run.repo, self.run.pull, self.run.remote, self.run.id],
-        )
-        last = {key: Decision(finding=key, action=action, reason=why) for key, action, why in rows}
-        return [each for each in last.values() if each.action in ("dismiss", "waive")]
+        earlier = self.history.earlier_decisions(self.run)
+        return [each for each in earlier if each.action in ("dismiss", "waive")]
 
 
 def _after(item: TriageItem, decision: Decision) -> TriageItem:

@@ -1,1 +1,1 @@
-"""The watch: a queue of reviews, what fills it, and what works it off."""
+"""The watch: what fills the queue of reviews, and what works through it."""

@@ -1,7 +1,7 @@
 """The one way into the queue, for a push and for every kind of request.
 
-Invariant: a refusal has a code and a reason. A forge or a `when` command that cannot answer now is
-raised, never taken for a refusal. Limits refuse nothing: the job waits.
+Invariant: a refusal has a code and a reason. If a forge or a `when` command cannot answer now,
+that is raised, and never taken for a refusal. Limits refuse nothing: the job waits.
 """
 
 from contextlib import suppress
@@ -47,10 +47,10 @@ def admit_pull(
     request: JobRequest,
     at_once: bool = False,
 ) -> Admission:
-    """For a pull request that has just been read. Unless `at_once`, a push is left to settle."""
+    """For a pull request that was just read. Unless `at_once`, a push waits for `watch.settle`."""
     if not pull.open:
         return _refused("closed", "The pull request is closed.")
-    # Only on the forge is it known that someone with write access has looked at it, and asks.
+    # Only a request on the forge proves that someone with write access has looked at it.
     if watched.excludes_outsider(pull) and request.source not in ON_THE_FORGE:
         return _refused(
             "external",
@@ -99,7 +99,7 @@ def place_of(
 
 
 def _nothing_to_add(context: WatchContext, last: Job, request: JobRequest, publishes: bool) -> str:
-    """Whoever asks may have a failed or partial review done again. The watch itself does not."""
+    """Why no new job is needed. A person may have a failed or partial review done again."""
     said = f"Commit {last.head[:10]} is already reviewed, by job {last.id}."
     if request.source == "watch" and last.state == "failed":
         return f"Job {last.id} has failed on this commit."

@@ -1,4 +1,4 @@
-"""One try at a job's review: have it judged, count what that cost, and say whether it stands.
+"""One attempt at a job's review: have it made, count its cost, and decide whether it is final.
 
 Invariant: an attempt is marked as usable or not before its review is recorded, so a review that is
 to be done again never looks final.
@@ -33,7 +33,7 @@ class Attempt:
         self._id: int | None = None
         self._is_last = False
         self._costs = False  # whether it counts against the limits
-        self._collected: ReviewTask | None = None  # an order whose result has come
+        self._collected: ReviewTask | None = None  # a task whose result has come
         self.failure: JobFailure | None = None  # why the recorded review is to be done again
 
     def begin(self) -> None:

@@ -1,4 +1,4 @@
-"""The queue with the settings that govern it: what the watch and every door to it use."""
+"""The queue with its settings and limits, for the watch and for whatever adds to it."""
 
 import time
 from collections.abc import Callable
@@ -73,7 +73,7 @@ class WatchContext:
         return {s: h for s, h in self.state.notes("pause", Hold).items() if h.until > now}
 
     def charge(self, usage: ReviewUsage) -> None:
-        """Count towards the day's tokens what no job has spent."""
+        """Count tokens that were spent outside a job towards the day's limit."""
         if tokens := tokens_of(usage):
             self.state.keep("spent", "", [(self.clock(), tokens), *self._charges()])
 
@@ -86,7 +86,7 @@ class WatchContext:
         return [(at, tokens) for at, tokens in charges if at > self.clock() - DAY]
 
     def hold(self) -> Hold | None:
-        """What keeps any further review from being paid for now."""
+        """The pause or limit, if any, that keeps a further review from starting now."""
         limits = self.settings.watch
         if paused := self.pauses().get(self.model):
             return paused

@@ -1,6 +1,6 @@
-"""Gather and judge one commit, here or on a worker.
+"""Make the review of one commit, in this process or on a worker.
 
-Invariant: an order and its result are plain data that hold no token, and every failure is a
+Invariant: a task and its result are plain data that hold no token, and every error becomes a
 `JobFailure` in the result.
 """
 
@@ -31,16 +31,16 @@ class ReviewTask(Struct, frozen=True):
 
 
 class TaskResult(Struct, frozen=True):
-    review: Review | None = None  # of a newer head than the order's, if that moved just then
+    review: Review | None = None  # of a newer head than the task's, if that moved just then
     failure: JobFailure | None = (
         None  # why there is none, or why trying again could give a better one
     )
-    asked: bool = False  # whether a model was
+    asked: bool = False  # whether a model was asked
 
 
 class ReviewExecutor(Protocol):
     def capacity(self) -> int:
-        """How many orders can run at once, as things stand."""
+        """How many tasks can run at once now."""
         ...
 
     def unavailable(self, url: str, head: str) -> JobFailure | None:
@@ -50,7 +50,7 @@ class ReviewExecutor(Protocol):
     def execute(self, task: ReviewTask, listener: Listener, writes: bool) -> TaskResult: ...
 
     def forget(self, task: ReviewTask) -> None:
-        """Its result is stored."""
+        """The task's result is stored in the history, so the executor need not keep it."""
         ...
 
     def cancel(self) -> None: ...
@@ -59,7 +59,7 @@ class ReviewExecutor(Protocol):
 
 
 class LocalExecutor:
-    """Judges in this process."""
+    """Reviews in this process."""
 
     def __init__(self, config: Config, capacity: int = 0) -> None:
         self._config, self._cancelled = config, threading.Event()
@@ -109,8 +109,8 @@ def _failure_in(result: RunResult) -> JobFailure | None:
     if review.outcome not in ("failed", "partial"):
         return None
     faults = [classify(each) for each in result.model_errors if not isinstance(each, BadAnswer)]
-    gravest = ("login", "model limit", "transient", "permanent")
-    failure = min(faults, key=lambda each: gravest.index(each.kind), default=None)
+    worst_first = ("login", "model limit", "transient", "permanent")
+    failure = min(faults, key=lambda each: worst_first.index(each.kind), default=None)
     if review.outcome == "failed":
         return failure or JobFailure("transient", " ".join(review.problems))
     return None if failure and failure.kind == "permanent" else failure

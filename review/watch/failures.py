@@ -1,4 +1,4 @@
-"""What the watch does about each kind of failure."""
+"""Classify an error by what the watch should do about it: retry, give up, pause or stop."""
 
 import time
 from collections.abc import Callable
@@ -16,7 +16,7 @@ Kind = Literal["transient", "permanent", "login", "model limit", "forge limit", 
 
 MAX_FAILURES = 8  # over about two hours
 MAX_PAID_ATTEMPTS = 3
-ACCOUNT_FAILURES = ("login", "model limit")  # No other question would fare better.
+ACCOUNT_FAILURES = ("login", "model limit")  # any other request to the model would fail too
 _LONGEST_LIMIT = 7 * 86_400  # seconds; then the model is asked again, whatever it said
 
 _KINDS: dict[Kind, tuple[type[Exception], ...]] = {
@@ -43,7 +43,7 @@ class JobFailure(Struct, frozen=True):
     seconds: float = 0  # how long the service asks us to wait, if it says
 
 
-# Given a fault and its forge, it pauses or stops the watch if that is called for, and says so.
+# Given a failure and its forge's host, it pauses or stops the watch if needed. True if it did.
 Halt = Callable[[JobFailure, str], bool]
 
 

@@ -1,4 +1,4 @@
-"""The watch's share of learning: outcomes, decisions, misses and, if they are on, replies.
+"""The watch's part in learning: it reads outcomes, decisions and misses, and answers questions.
 
 Invariant: it answers only where it may publish, and gives up on a question that keeps failing.
 """
@@ -7,12 +7,12 @@ import gc
 
 from ...agent.model import Cancelled, ModelError
 from ...indexer.base.errors import UserError
-from ...indexer.base.events import Event
 from ..change import ReviewRequest
 from ..forge.errors import ForgeRateLimited, LoginRejected
 from ..forge.pulls import PullRequest
+from ..history.feedback import pulls_to_follow
 from ..history.records import Filter
-from ..learning.refresh import due, follow
+from ..learning.refresh import follow
 from ..learning.replies import reply
 from ..lessons.settings import LearningSettings
 from .context import WatchContext
@@ -29,7 +29,7 @@ def follow_up(context: WatchContext) -> None:
     replies = context.config.section(LearningSettings).learning.replies
     seconds = PERIOD * (0.5 if replies else _RESTS)
     barred, problems = set(context.pauses()), []
-    runs = due(context.history, Filter(), seconds, context.clock())
+    runs = pulls_to_follow(context.history, Filter(), context.clock() - seconds)
     ours = [(run, each) for run in runs if (each := context.watch_list.get(run.remote.lower()))]
     for run, watched in ours[:_AT_ONCE]:
         if watched.server in barred:
@@ -39,7 +39,7 @@ def follow_up(context: WatchContext) -> None:
             if replies and _may_answer(context, watched, pull):
                 _answer(context, run.name, pull)
         except UserError as error:
-            if isinstance(error, ModelError) and _is_not_the_questions(error):
+            if isinstance(error, ModelError) and _stops_every_question(error):
                 raise
             problems.append(f"{run.name}: {error}")
             if isinstance(error, LoginRejected | ForgeRateLimited):
@@ -59,13 +59,8 @@ def _may_answer(context: WatchContext, watched: WatchedRepository, pull: PullReq
 def _answer(context: WatchContext, name: str, pull: PullRequest) -> None:
     failures = context.state.notes("unanswered", int)
     given_up = {url for url, times in failures.items() if times >= MAX_PAID_ATTEMPTS}
-    obstacles: list[Exception] = []
-
-    def listen(event: Event) -> None:
-        if event.error and _is_not_the_questions(event.error):
-            obstacles.append(event.error)
-
-    answered = reply(ReviewRequest(pull=pull.url), context.config, listen, given_up=given_up)
+    answered, errors = reply(ReviewRequest(pull=pull.url), context.config, given_up=given_up)
+    obstacles = [error for error in errors if _stops_every_question(error)]
     context.charge(answered.usage)
     if answered.replies:
         gc.collect()  # A graph refers to itself, and holds its store open.
@@ -80,5 +75,5 @@ def _answer(context: WatchContext, name: str, pull: PullRequest) -> None:
         raise obstacles[0]
 
 
-def _is_not_the_questions(error: Exception) -> bool:
+def _stops_every_question(error: Exception) -> bool:
     return isinstance(error, Cancelled) or classify(error).kind in ACCOUNT_FAILURES

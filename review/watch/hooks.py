@@ -17,6 +17,7 @@ from ...indexer.base.folders import config_home
 from ...indexer.base.text import one_line
 from ..findings import digest
 from ..queue.records import Job
+from ..report import Review
 from .context import WatchContext
 from .settings import seconds
 
@@ -46,18 +47,23 @@ def run_command(context: WatchContext, command: str, document: dict[str, Any]) -
     return CommandResult(code, one_line(child.errors.rpartition("\n")[2])[:300])
 
 
-def event_of(context: WatchContext, job: Job, name: str) -> dict[str, Any]:
+def review_of(context: WatchContext, job: Job) -> Review | None:
+    """Without its trail."""
     review = context.history.stored_review(job.run) if job.run else None
-    fields = ("source", "user", "publish", "data")
+    return msgspec.structs.replace(review, trail=None) if review else None
+
+
+def event_of(context: WatchContext, job: Job, name: str) -> dict[str, Any]:
+    requests = [
+        {"source": each.source, "user": each.user, "publish": each.publish, "data": each.data}
+        for each in context.queue.requests(job.id)
+    ]
     return {
         "id": digest([job.url, str(job.id), str(job.created), name]),  # the same if it is repeated
         "event": f"review.{name}",
         "job": job,
-        "requests": [
-            {key: getattr(request, key) for key in fields}
-            for request in context.queue.requests(job.id)
-        ],
-        "review": review and msgspec.structs.replace(review, trail=None),
+        "requests": requests,
+        "review": review_of(context, job),
     }
 
 

@@ -1,6 +1,6 @@
-"""Take one job as far as it can go: check that it is due, run it, and end it or put it back.
+"""Take one job as far as it can go: check that it is due, run it, and end or requeue it.
 
-Invariant: a review is stored before it is published, and a stored one is never judged again. The
+Invariant: a review is stored before it is published, and a stored one is never made again. The
 process may be killed between any two lines.
 """
 
@@ -26,7 +26,7 @@ from .hooks import run_hook
 from .repositories import WatchedRepository
 from .settings import seconds
 
-_CI_POLL_SECONDS = 60  # seconds between looks at running checks
+_CI_POLL_SECONDS = 60  # between polls of running checks
 
 
 class JobServices(NamedTuple):
@@ -40,7 +40,7 @@ class JobServices(NamedTuple):
 
 
 class JobRunner:
-    """One turn of a job that is marked as running. It ends the job, or puts it back."""
+    """Runs a job that is marked as running, once. Afterwards the job is ended or queued again."""
 
     def __init__(self, services: JobServices, job: Job) -> None:
         self._services, self._context, self._queue, self._job = (
@@ -85,7 +85,7 @@ class JobRunner:
         return False
 
     def _checks_allow(self, watched: WatchedRepository, pull: PullRequest) -> bool:
-        """Somebody who asks does not wait for CI."""
+        """Whether CI lets the review start. A job that a person asked for does not wait for CI."""
         ci, job = self._context.settings.ci, self._job
         left = job.created + seconds(ci.wait) - self._context.clock()
         asked = any(request.source != "watch" for request in self._requests)
@@ -186,7 +186,7 @@ class JobRunner:
         """A job that could not post keeps its review too."""
         stored = self._queue.stored_run(self._job)
         verdict = self._context.history.run(stored).verdict if stored else None
-        # Someone who joined during the turn may want a post, or no wait for CI.
+        # Someone who joined meanwhile may want a post, or no wait for CI.
         heard = len(self._requests) if state != "failed" else None
         self._queue.end(
             self._job, state, reason, heard, run=stored, verdict=verdict, published=published

@@ -1,6 +1,6 @@
-"""The watch's idle work. To add some, add a row to `PERIODIC_TASKS`.
+"""The watch's periodic work. To add some, add a row to `PERIODIC_TASKS`.
 
-A chore runs when no review does, or once it is a whole period late. They run one at a time, and
+A task runs when no review does, or once it is a whole period late. Tasks run one at a time, and
 one that fails is logged and tried again in its next period.
 """
 

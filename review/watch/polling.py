@@ -1,8 +1,8 @@
-"""One look at one repository's pull requests: pushes, labels and comments.
+"""One poll of one repository's pull requests: pushes, labels and comments.
 
-Invariant: something is marked as seen only after its job or request is stored. What is new is told
-by commit, target and id. While nothing changes, each request to the forge is the same as the last
-time.
+Invariant: something is marked as seen only after its job or request is stored. News is recognised
+by commit, target branch and id, never by date. While nothing changes, each request to the forge is
+the same as last time, so that its ETag holds.
 """
 
 from collections.abc import Callable
@@ -35,19 +35,19 @@ def poll(
             context.state.see(watched.key, seen)
         context.state.keep("cursor", watched.key, cursor)
     context.state.see(watched.key, {}, seen.keys() - {pull.number for pull in pulls})
-    mended, problem = _with_mended_checks(context, watched, pulls), None
+    recovered, problem = _with_recovered_checks(context, watched, pulls), None
     for pull in pulls:
         before = seen.get(pull.number, SeenPull())
         if before.head and not before.target:
             context.queue.fill_in_target(watched.key, pull)
         retargeted = before.target not in ("", pull.target)
-        head = "" if backfill or retargeted or pull.number in mended else before.head
+        head = "" if backfill or retargeted or pull.number in recovered else before.head
         if head != pull.head_commit and watched.reviews_automatically(pull):
             try:
                 if watched.mode == "push":
-                    _pushed(context, watched, pull, backfill or pull.number in mended, settling)
+                    _pushed(context, watched, pull, backfill or pull.number in recovered, settling)
                 head = pull.head_commit
-            except BrokenVeto as error:  # The push stays unseen, so the next look asks again.
+            except BrokenVeto as error:  # The push stays unseen, so the next poll asks again.
                 problem = problem or f"#{pull.number} is not queued yet. {error}"
         after = SeenPull(head, _labelled(context, watched, pull, before.labelling), pull.target)
         if after != before:
@@ -83,7 +83,7 @@ def _pushed(
         context.log(f"{watched.pull_label(pull.number)}: not queued. {admission.reason}")
 
 
-def _with_mended_checks(
+def _with_recovered_checks(
     context: WatchContext, watched: WatchedRepository, pulls: list[PullRequest]
 ) -> set[int]:
     if context.settings.ci.on_failure != "skip":

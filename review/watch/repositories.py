@@ -100,7 +100,7 @@ class WatchList:
         return self._listed.get(key)
 
     def set_workspace(self, specs: list[str]) -> list[str]:
-        """These are only kept indexed. Gives the problem of each that names no repository."""
+        """These are only kept indexed. Returns a problem for each that names no repository."""
         members, problems = list[WatchedRepository](), list[str]()
         for spec in specs:
             whole = os.path.abspath(spec) if os.path.exists(spec) else spec

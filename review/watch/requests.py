@@ -1,7 +1,7 @@
-"""Admit the requests that came from a forge or from Slack, and tell everyone how a job ended.
+"""Admit the requests that came from a forge or from Slack, and report how a job ended.
 
 Invariant: nothing is written on a forge without `publish: true`, and then only our own fixed words.
-Something is marked as told after it was told, so a kill can repeat a hook but not lose it.
+A report is marked as made after it was made, so a kill can repeat a hook but not lose it.
 """
 
 from typing import Protocol
@@ -21,6 +21,8 @@ _REFUSED: dict[Refusal | None, str] = {
 
 
 class RequestSource(Protocol):
+    """Where requests come from and are answered: a forge, or Slack."""
+
     def acknowledge(self, request: JobRequest) -> None: ...
 
     def answer(self, request: JobRequest, job: Job | None) -> None:
@@ -58,7 +60,7 @@ class ForgeRequests:
 def serve_request(
     context: WatchContext, request: JobRequest, origin: RequestSource | None, halt: Halt
 ) -> None:
-    """Take the request one step on. `origin` is None if the way that it came is now shut."""
+    """Admit, acknowledge or answer the request. `origin` is None if it is no longer configured."""
     queue, admitted = context.queue, bool(request.job or request.refusal)
     job = queue.job(request.job) if request.job else None
     heard = ANSWERED if request.refusal or (job and job.ended is not None) else ACKNOWLEDGED
@@ -86,7 +88,7 @@ def serve_request(
 
 
 def report_job_end(context: WatchContext, job: Job) -> None:
-    """Of a job that has ended."""
+    """Log how the job ended, and run its hook."""
     posted = f"Posted: {job.published}" if job.published and not job.reason else job.reason
     verdict = f", {job.verdict} (run {job.run})" if job.run else ""
     context.log(f"{job.label}: {job.state}{verdict}. {posted}".strip(), job.state == "failed")

@@ -42,7 +42,7 @@ class WatchOptions(Struct, frozen=True):
     mode: Annotated[
         Mode, Meta(description="Review every push, review on request, or only keep the index warm.")
     ] = "push"
-    interval: Annotated[str, Meta(description="The time between looks at a repository.")] = "2m"
+    interval: Annotated[str, Meta(description="The time between polls of a repository.")] = "2m"
     settle: Annotated[str, Meta(description="How long a push rests before its review.")] = "3m"
     reviews_per_hour: Annotated[
         int, Meta(ge=0, description="Beyond this many, reviews wait; 0 sets no limit.")
@@ -51,7 +51,7 @@ class WatchOptions(Struct, frozen=True):
         int, Meta(ge=0, description="Output plus uncached input in 24 hours; 0 sets no limit.")
     ] = 20_000_000
     parallel: Annotated[
-        int, Meta(ge=0, le=64, description="Reviews at once; 0 is the provider's lane.")
+        int, Meta(ge=0, le=64, description="Reviews at once; 0 is the provider's limit.")
     ] = 0
     label: Annotated[str, Meta(description="The label that asks for a review.")] = "revgraph:review"
     when: Annotated[str, Meta(description="A shell command that can veto a review.")] = ""

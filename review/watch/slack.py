@@ -119,13 +119,15 @@ class SlackRequests:
                     unfurl_media=False,
                     **answer_of(request, job, review, channel.reply, marker),
                 )
-        result = review.verdict if review else "failed" if job and job.state == "failed" else None
+        result = "failed" if job and job.state == "failed" else "skipped"
+        if review:
+            result = review.verdict
         try:
             if not any(
                 e.data == request.data and e.id != request.id for e in context.queue.unanswered()
             ):
                 self._react("reactions.remove", request, self._emoji.queued)
-            self._react("reactions.add", request, getattr(self._emoji, result or "skipped"))
+            self._react("reactions.add", request, getattr(self._emoji, result))
         except ClassifiedError as error:  # The answer is out, so the request is served.
             context.log(
                 f"{request.url}: its answer in Slack has no reaction. {error}", warning=True

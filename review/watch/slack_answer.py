@@ -68,7 +68,7 @@ def _lines(
         yield [
             _text(f"\n• {each.severity} {each.title} ", "bold"),
             _text(f"{each.path}:{each.line}", "code"),
-            _text(f"\n{each.why} {each.fix}".rstrip() * (depth == "full")),
+            _text(f"\n{each.why} {each.fix}".rstrip() if depth == "full" else ""),
         ]
 
 

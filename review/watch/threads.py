@@ -1,6 +1,7 @@
-"""Work on a bounded number of threads, without ever waiting for it.
+"""Run work on a bounded number of threads, without ever waiting for it.
 
-Invariant: one key is in a lane once. A thread ends with its work, and never holds the process up.
+Invariant: a key is in a pool at most once. A thread ends with its work, and never keeps the
+process alive.
 """
 
 import ctypes
@@ -14,7 +15,7 @@ _M_ARENA_MAX = -8  # from malloc.h
 
 
 def with_cleanup(work: Callable[[], object]) -> Callable[[], None]:
-    """For work that opens repositories, on a thread of a process that goes on after it."""
+    """Wrap work that opens repositories on a thread of a long-running process."""
 
     def run() -> None:
         # A terminal sends Ctrl-C to git as well. Children inherit this, and so can finish.

@@ -1,4 +1,4 @@
-"""The watch: it hands what is due to its lanes, and holds nothing that a kill could lose.
+"""The watch's main loop: it hands due work to thread pools, and keeps nothing only in memory.
 
 Invariant: `step` never waits for a forge, a model or a command, so nothing slow stalls the rest.
 """
@@ -84,16 +84,16 @@ class Watch:
             ModelTracker(),
         )
         self._to_backfill = {watched.key for watched in context.watch_list if backfill}
-        self._next: dict[object, float] = {}  # when each repository and chore is due
+        self._next: dict[object, float] = {}  # when each repository and periodic task is due
         self._failures: dict[str, int] = {}
         self._started, self._suspended_until = clock(), 0.0
-        self._polled: set[object] | None = None  # what this cycle has had its turn with
-        self._pools = [
-            KeyedThreadPool(capacity, self._failed, self._wake.set) for capacity in (8, 64, 2, 4, 1)
-        ]
-        self._polls, self._reviews, self._indexing, self._notifications, self._periodic = (
-            self._pools
-        )
+        self._polled: set[object] | None = None  # what this cycle has already started
+        self._pools: list[KeyedThreadPool] = []
+        self._polls = self._new_pool(8)
+        self._reviews = self._new_pool(64)
+        self._indexing = self._new_pool(2)
+        self._notifications = self._new_pool(4)
+        self._periodic = self._new_pool(1)
 
     def __enter__(self) -> Self:
         return self
@@ -111,7 +111,7 @@ class Watch:
         self._finish()
 
     def cycle(self) -> None:
-        """Look at each repository that is due, once, and do all that follows without waiting."""
+        """Poll each repository that is due, once, and do all that can follow without waiting."""
         self._polled = set()
         try:
             while not self._stopping:
@@ -153,6 +153,10 @@ class Watch:
     @property
     def _interval(self) -> float:
         return seconds(self.context.settings.watch.interval)
+
+    def _new_pool(self, threads: int) -> KeyedThreadPool:
+        self._pools.append(KeyedThreadPool(threads, self._failed, self._wake.set))
+        return self._pools[-1]
 
     def _only_one(self) -> filelock.AcquireReturnProxy:
         try:
@@ -222,12 +226,11 @@ class Watch:
         context, running = self.context, self._reviews.keys()
         context.queue.recover(running)
         hold = context.hold()
-        limit = (
-            hold and hold.scope != context.model and f"Reviews wait until {local_time(hold.until)}."
-        )
         due = context.queue.due(only_stored=bool(hold))
-        if hold and limit and context.state.keep("limit", "", limit):
-            context.log(f"{limit} {hold.reason} `{hold.scope}` sets that.", warning=True)
+        if hold and hold.scope != context.model:  # A model's pause was logged when it began.
+            until = f"Reviews wait until {local_time(hold.until)}."
+            if context.state.keep("limit", "", until):
+                context.log(f"{until} {hold.reason} `{hold.scope}` sets that.", warning=True)
         room, begun = self._services.executor.capacity() - len(running), set[tuple[str, int]]()
         for job in due:
             if len(begun) >= room:
@@ -258,7 +261,7 @@ class Watch:
 
     def _poll(self, watched: WatchedRepository) -> None:
         context, key, problem = self.context, watched.key, None
-        if watched.server in context.pauses():  # The pause began while this waited in the lane.
+        if watched.server in context.pauses():  # The pause began while this waited for a thread.
             self._next[key] = 0
             return
         try:
@@ -285,16 +288,18 @@ class Watch:
     def _halt(self, failure: JobFailure, server: str) -> bool:
         if failure.kind == "login":
             self._fatal, self._stopping = failure.message, True
-        elif failure.kind.endswith("limit"):
+            return True
+        if failure.kind in ("forge limit", "model limit"):
             self.context.pause(
                 server if failure.kind == "forge limit" else self.context.model,
                 failure.message,
                 lambda times: failure.seconds or backoff(times, _FIRST_PAUSE, _LONGEST_PAUSE),
             )
-        return failure.kind.endswith(("login", "limit"))
+            return True
+        return False
 
     def _failed(self, error: Exception) -> None:
-        """Even noting the failure failed, so the same work would be due again at once."""
+        """An error escaped the work's own handling. Without a rest it would recur at once."""
         self._suspended_until = self.context.clock() + 30
         if self._polled is not None:  # A cycle cannot wait, and must not look as if it went well.
             self._fatal, self._stopping = classify(error).message, True

@@ -12,7 +12,7 @@ SECRET = "hush0123456789"
 
 
 def test_no_command_shows_one(revgraph, tmp_path, refusing_address, monkeypatch):
-    monkeypatch.setattr("revgraph.review.reporting.webhook._WAITS", ())
+    monkeypatch.setattr("revgraph.review.reporting.webhook._ATTEMPTS", 1)
     shop, host = make_shop(tmp_path / "shop"), refusing_address.removeprefix("http://")
     webhook = f"{refusing_address}/hooks/{SECRET}a"
     shop.commit({"notify.py": f"URL = {webhook!r}\n"})

@@ -58,6 +58,6 @@ def receiver(monkeypatch):
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         monkeypatch.setenv("REVGRAPH_WEBHOOK_URL", f"http://127.0.0.1:{server.server_port}/hush")
-        monkeypatch.setattr(webhook, "_WAITS", (0, 0))
+        monkeypatch.setattr(webhook, "_FIRST_WAIT", 0)
         yield got, statuses
         server.shutdown()

@@ -1,7 +1,7 @@
-"""The watch's side: hand each order to a worker, and wait for what it makes of it.
+"""The watch's side: hand each task to a worker, and wait for its result.
 
-Invariant: an order's ticket is in Redis before the order is sent, so a watch that starts again
-waits for the worker that has it. Only a worker that is gone is replaced.
+Invariant: a task's ticket is in Redis before the task is sent, so a watch that restarts waits for
+the worker that has it. Only a worker that is gone is replaced.
 """
 
 import threading
@@ -23,7 +23,7 @@ from ..executor import ReviewTask, TaskResult
 from ..failures import JobFailure
 from .broker import HEARTBEAT, Broker, Unreadable, WorkerHeartbeat
 
-_POLL_SECONDS = 0.25  # seconds between looks for a result
+_POLL_SECONDS = 0.25  # between checks for a result
 _BESIDES_THE_MODEL = 1800  # seconds that fetching and the graph may take
 _NOBODY = JobFailure("no worker", "No worker is free. `revgraph worker` starts one.", 2 * HEARTBEAT)
 
@@ -126,7 +126,9 @@ class ClusterExecutor:
                 except Unreadable as error:
                     return TaskResult(failure=JobFailure("permanent", str(error)), asked=True)
                 seen = now if present else seen
-            if now - seen > 2 * HEARTBEAT:  # After Redis starts again, it takes a beat to reappear.
+            if (
+                now - seen > 2 * HEARTBEAT
+            ):  # After Redis starts again, it needs a heartbeat to show.
                 problem = f"Worker {worker.name} is gone."
                 break
             if self._cancelled.wait(_POLL_SECONDS):

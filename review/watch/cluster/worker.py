@@ -1,17 +1,18 @@
-"""A worker: it gathers and judges with its own token, model and cache, and never posts."""
+"""A worker: it reviews with its own token, model and cache, and never posts."""
 
 import threading
-import time
 import uuid
 import warnings
 from contextlib import closing, suppress
+
+import tenacity
 
 from ....agent.providers.base import close_all
 from ....indexer.base.config import Config
 from ....indexer.base.errors import UserError
 from ....indexer.base.events import Event, Listener
 from ..executor import LocalExecutor, ReviewTask, TaskResult
-from ..failures import backoff, classify
+from ..failures import classify
 from ..settings import WatchSettings
 from ..threads import with_cleanup
 from .broker import HEARTBEAT, HEARTBEAT_TIMEOUT, TASK, Broker, WorkerHeartbeat, decoded
@@ -21,7 +22,7 @@ _DELIVERIES = 12  # tries to hand a result in, over about eight minutes
 
 class Worker:
     def __init__(self, config: Config, name: str, slots: int, listener: Listener) -> None:
-        """With no `slots`, it takes as many orders at once as its provider's lane is wide."""
+        """With no `slots`, it takes as many tasks at once as its provider allows."""
         if not (url := config.section(WatchSettings).cluster.broker):
             raise UserError("A worker needs the watch's Redis. Set `cluster.broker`, or --broker.")
         self._executor, self._listener = LocalExecutor(config, slots), listener
@@ -55,7 +56,7 @@ class Worker:
                 broker.celery.Worker(  # pyright: ignore[reportCallIssue]
                     hostname=self._name,
                     queues=[self._inbox],
-                    pool_cls="threads",  # They share the provider's lane, and LMDB forbids a fork.
+                    pool_cls="threads",  # They share the provider's limit; LMDB forbids a fork.
                     concurrency=self._slots,
                     loglevel="ERROR",
                     quiet=True,
@@ -82,15 +83,23 @@ class Worker:
                 self._broker.put(f"warm {self._name} {task.repo}", bool(outcome.review))
         except UserError as error:
             outcome = TaskResult(failure=classify(error))
-        for failures in range(1, _DELIVERIES + 1):
-            if self._ended.is_set():  # It was cut off, and the watch will find us gone.
-                return
-            try:
-                self._broker.put(f"result {ticket}", outcome)
-                return
-            except UserError as error:
-                self._log(str(error), warning=True)
-                time.sleep(backoff(failures, 2, 60))
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type(UserError),
+            wait=tenacity.wait_exponential(multiplier=2, max=60),
+            stop=tenacity.stop_after_attempt(_DELIVERIES),
+            reraise=True,
+        )
+        with suppress(UserError):  # The watch gives up on the task in the end.
+            retrying(self._deliver, ticket, outcome)
+
+    def _deliver(self, ticket: str, outcome: TaskResult) -> None:
+        if self._ended.is_set():  # The review was cut off, and the watch will find us gone.
+            return
+        try:
+            self._broker.put(f"result {ticket}", outcome)
+        except UserError as error:
+            self._log(str(error), warning=True)
+            raise
 
     def _send_heartbeat(self) -> None:
         heartbeat = WorkerHeartbeat(self._name, self._inbox, 0 if self._leaving else self._slots)

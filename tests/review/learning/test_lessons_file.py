@@ -8,7 +8,8 @@ from msgspec.structs import replace
 from revgraph.indexer.base.errors import UserError
 from revgraph.review.learning import proposals
 from revgraph.review.lessons.file import LessonsFile
-from revgraph.review.lessons.lesson import Lesson, sections
+from revgraph.review.lessons.lesson import Lesson
+from revgraph.review.lessons.parsing import sections
 
 FILE = """\
 # Our lessons
