@@ -27,6 +27,7 @@ from .co_changes import co_changes
 from .cycles import new_cycles
 from .model import Breakage, Impact, NearCopy, Unconfirmed
 from .reach import Reach
+from .remaining_mentions import further_unconfirmed
 
 _COPY_SCORE = 85
 _FEWEST_TOKENS = 50  # short functions resemble each other without being copies
@@ -59,7 +60,7 @@ def analyse(
             _copies(change),
         )
         impact.unconfirmed = _unconfirmed(change, verdicts, reach)
-        impact.unconfirmed += unknowns.further_unconfirmed(change, impact)
+        impact.unconfirmed += further_unconfirmed(change, impact)
         impact.unanalysed = unknowns.unanalysed(change)
         impact.unread = unknowns.unread(change)
         impact.notes += unread_notes(impact.unread)
