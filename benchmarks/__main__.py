@@ -1,29 +1,36 @@
 """The command behind `make benchmark`: run the parts, and print a Markdown table for each."""
 
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import click
 
-from .accuracy import calls, injected_breaks, real_commits, routes, selection
 from .corpora import Corpora
 from .measuring import BenchmarkError, Options
-from .speed import commands, indexing, languages, scale
 
+# Each part's module, and what it measures. A module is imported only if its part is run.
 PARTS = {
-    "calls": calls,
-    "breaks": injected_breaks,
-    "commits": real_commits,
-    "selection": selection,
-    "routes": routes,
-    "indexing": indexing,
-    "languages": languages,
-    "commands": commands,
-    "scale": scale,
+    "calls": ("accuracy.calls", "call edges against compilers, beside codegraph"),
+    "breaks": ("accuracy.injected_breaks", "how many injected breaks the checks catch"),
+    "commits": ("accuracy.real_commits", "what the checks find in merged commits"),
+    "indexing": ("speed.indexing", "index, update and `callers`, beside codegraph"),
+    "selection": ("accuracy.selection", "selected tests against coverage"),
+    "routes": ("accuracy.routes", "routes against those of running applications"),
+    "languages": ("speed.languages", "a cold index in each language"),
+    "commands": ("speed.commands", "the everyday commands"),
+    "tools": ("speed.tools", "a review's first request, and each tool call"),
+    "reviews": ("speed.reviews", "the commands that work on a pull request"),
+    "scale": ("speed.scale", "repositories of 10,000 and 100,000 files"),
+    "links": ("speed.links", "`callers` across fifty repositories"),
+    "history": ("speed.history", "a history of 100,000 runs"),
+    "app": ("speed.app", "the app's start and pages"),
+    "explorer": ("speed.explorer", "the explorer's keystrokes, and the start of `mcp`"),
+    "watch": ("speed.watch", "the watch: a push, and a cycle over 500 repositories"),
+    "soak": ("soak", "1,000 reviews by a watch that is killed and gets errors"),
 }
-# The `routes` part scores `revgraph routes`, which this version does not have.
-DEFAULT_PARTS = [name for name in PARTS if name != "routes"]
-SUMMARIES = [f"{name:10} {str(part.__doc__).splitlines()[0]}" for name, part in PARTS.items()]
+DEFAULT_PARTS = ("calls", "breaks", "commits", "indexing")
+SUMMARIES = [f"{name:10} {summary}" for name, (_, summary) in PARTS.items()]
 
 
 @click.command(epilog="\b\nParts:\n" + "\n".join(SUMMARIES))
@@ -59,7 +66,10 @@ def main(
     quick: bool,
     verbose: bool,
 ) -> None:
-    """Measure revgraph, and print the results as Markdown tables."""
+    """Measure revgraph, and print the results as Markdown tables.
+
+    With no PART, it runs the first four, which give the README's figures.
+    """
     corpora = Corpora(downloads)
     for name in names:
         if name not in corpora.entries and not Path(name).is_dir():
@@ -68,7 +78,7 @@ def main(
     options = Options(downloads, seed, commits, breaks, quick, verbose)
     failed = []
     for name in parts or DEFAULT_PARTS:
-        part = PARTS[name]
+        part = import_module(f".{PARTS[name][0]}", __package__)
         print(f"\n## {name}\n", flush=True)
         try:
             part.run([corpora.get(each) for each in names or part.CORPORA], options)

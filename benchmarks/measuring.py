@@ -8,7 +8,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -58,6 +58,12 @@ class Cost(NamedTuple):
     wall: float
     cpu: float  # of all its processes
     megabytes: float  # the peak of its largest process
+
+
+def require(names: Iterable[str], supported: Collection[str]) -> None:
+    """For a part that names files or symbols of its corpora."""
+    if not set(names) <= set(supported):
+        raise BenchmarkError(f"This part is written for {', '.join(supported)}.")
 
 
 def median(costs: Iterable[Cost]) -> Cost:
@@ -136,7 +142,8 @@ class Revgraph(Program):
     def __init__(self, folder: Path, repo: Path) -> None:
         super().__init__([Path(sys.executable).with_name("revgraph")], folder / "revgraph", repo)
         self.store = self.home / "cache"
-        self.env["REVGRAPH_CACHE_HOME"] = str(self.store)
+        for kind in ("cache", "data", "config"):
+            self.env[f"REVGRAPH_{kind.upper()}_HOME"] = str(self.home / kind)
 
     def cold(self, *args: object, runs: int = 3) -> Cost:
         """Each run starts with an empty cache."""

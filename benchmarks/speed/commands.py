@@ -5,7 +5,7 @@ import random
 from pathlib import Path
 
 from ..corpora import Corpus
-from ..measuring import BenchmarkError, Options, Revgraph, print_heading, print_row, scratch
+from ..measuring import Options, Revgraph, print_heading, print_row, require, scratch
 
 CORPORA = ("django",)
 CHANGED_FILES = 20
@@ -21,6 +21,7 @@ COMMANDS = (
     "impact --base HEAD",
     "impact --base HEAD --format tests",
     "review --base HEAD --provider none",
+    "export --format calls",
     "map --output ../map.html",
 )
 
@@ -66,8 +67,7 @@ def change(repo: Path) -> None:
 
 
 def run(corpora: list[Corpus], options: Options) -> None:
-    if tuple(corpus.name for corpus in corpora) != CORPORA:
-        raise BenchmarkError("This part is written for django.")
+    require([corpus.name for corpus in corpora], CORPORA)
     print_heading("Command", "Time")
     with scratch() as folder:
         revgraph = Revgraph(folder, corpora[0].packed_copy(folder))

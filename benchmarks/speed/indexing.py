@@ -6,13 +6,13 @@ from pathlib import Path
 from ..codegraph import Codegraph
 from ..corpora import Corpus
 from ..measuring import (
-    BenchmarkError,
     Options,
     Revgraph,
     git,
     megabytes_in,
     print_heading,
     print_row,
+    require,
     scratch,
 )
 
@@ -78,10 +78,9 @@ def compare(revgraph: Revgraph, codegraph: Codegraph, symbols: tuple[str, str]) 
 
 
 def run(corpora: list[Corpus], options: Options) -> None:
+    require([corpus.name for corpus in corpora], CORPORA)
     columns = []
     for corpus in corpora:
-        if corpus.name not in SYMBOLS:
-            raise BenchmarkError(f"This part is written for {', '.join(SYMBOLS)}.")
         with scratch() as folder:
             repo = corpus.packed_copy(folder)
             codegraph = Codegraph(folder, repo, options.downloads)

@@ -66,6 +66,7 @@ def measure(folder: Path, files: int) -> dict[str, Cost]:
     costs["Index after a ten-file commit"] = median(updates[-10:])
     costs["Graph-only review of ten files"] = revgraph.run(*review, "step0")
     costs["Graph-only review of 3% of the files"] = revgraph.run(*review, "wide")
+    costs["`export` of every call"] = revgraph.run("export", "--format=calls")
     return costs
 
 

@@ -1,14 +1,11 @@
 """What a review costs besides the model: the time to its first request, and of each tool call."""
 
 import json
-import os
 import random
 import re
-import shutil
 import statistics
 import subprocess
 import sys
-import tempfile
 import threading
 import time
 from collections import Counter, defaultdict
@@ -19,7 +16,6 @@ from pathlib import Path
 from typing import Any
 
 import httpx
-from measuring import Revgraph, corpus, kit_arguments, print_row
 
 from revgraph.agent.mcp.http import serve_http
 from revgraph.agent.mcp.server import ToolServer
@@ -30,6 +26,10 @@ from revgraph.graph.opening import open_graph
 from revgraph.indexer.base.config import Config
 from revgraph.indexer.git.repository import Repository
 
+from ..corpora import Corpus
+from ..isolation import isolated
+from ..measuring import Options, Revgraph, git, print_heading, print_row, require, scratch
+
 Call = tuple[str, dict[str, Any]]
 Route = Iterator[Callable[[str, dict[str, Any]], bool]]  # gives a function: whether a call failed
 
@@ -38,6 +38,8 @@ CHANGED = {
     "rich": ("rich/cells.py:cell_len", "rich/markup.py:escape", "Table.add_row"),
     "django": ("get_object_or_404", "django/utils/text.py:slugify", "QuerySet.get_or_create"),
 }
+CORPORA = ("django",)
+CALLS, CALLS_PER_REVIEW = 600, 50
 # Calls in a hundred. An estimate: a reviewer mostly reads and searches.
 MIX = {
     "read_file": 40,
@@ -65,10 +67,7 @@ def commit_change(repo: Path) -> list[str]:
         first = lines[symbol.line - 1]
         lines.insert(symbol.end, first.removesuffix(first.lstrip()) + "    return None")
         (repo / symbol.path).write_text("\n".join(lines))
-    author = ("-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com")
-    subprocess.run(
-        ["git", *author, "commit", "-qam", "Change three functions"], cwd=repo, check=True
-    )
+    git(repo, "commit", "--quiet", "--all", "--message=Change three functions")
     return [symbol.path for symbol in symbols]
 
 
@@ -111,9 +110,9 @@ def loopback_model(paths: list[str], arrivals: list[float]) -> Iterator[str]:
         server.shutdown()
 
 
-def first_request(revgraph: Revgraph, repo: Path, paths: list[str], runs: int) -> None:
+def first_request(revgraph: Revgraph, paths: list[str], runs: int) -> None:
     arrivals: list[float] = []
-    print_row("Review of", "First request, median", "Slowest", "CPU, whole review", heading=True)
+    print_heading("Review of", "First request, median", "Slowest", "CPU, whole review")
     with loopback_model(paths, arrivals) as url:
         model = ("--provider", "openai", "--model", "instant", "--base-url", url)
         for label, change in (("a commit", "--commit=HEAD"), ("the working tree", "--base=HEAD~")):
@@ -121,15 +120,15 @@ def first_request(revgraph: Revgraph, repo: Path, paths: list[str], runs: int) -
             for _ in range(runs + 1):  # The first run only warms up.
                 arrivals.clear()
                 start = time.perf_counter()
-                cpu.append(revgraph.run("review", change, *model, cwd=repo).cpu)
+                cpu.append(revgraph.run("review", change, *model).cpu)
                 waits.append(arrivals[0] - start)
             figures = (statistics.median(waits[1:]), max(waits[1:]), statistics.median(cpu[1:]))
             print_row(label, *(f"{seconds:.2f} s" for seconds in figures))
 
 
-def draw_calls(repo: Path, changed: list[str], count: int, seed: int) -> list[Call]:
+def draw_calls(repo: Path, changed: list[str], count: int) -> list[Call]:
     """Every tool, on definitions drawn from the whole package."""
-    chance = random.Random(seed)
+    chance = random.Random(1)
     with open_graph(str(repo), "HEAD", Config()) as graph:
         paths = [path for path in graph.snapshot.under(repo.name) if path.endswith(".py")]
         named = (graph.enclosing(chance.choice(paths), chance.randint(1, 300)) for _ in range(4000))
@@ -210,51 +209,33 @@ def over_stdio(repo: Path) -> Route:
 ROUTES = {"Directly": directly, "MCP in a review": over_http, "`revgraph mcp`": over_stdio}
 
 
-def tool_calls(repo: Path, calls: list[Call], per_review: int) -> None:
+def tool_calls(repo: Path, calls: list[Call]) -> None:
     times: dict[tuple[str, str], list[float]] = defaultdict(list)
     errors: Counter[str] = Counter()
-    indexed = os.environ["REVGRAPH_CACHE_HOME"]
     for route, connect in ROUTES.items():
-        # The store keeps answers, so no route may find those of another.
-        os.environ["REVGRAPH_CACHE_HOME"] = shutil.copytree(indexed, indexed + connect.__name__)
-        for first in range(0, len(calls), per_review):  # Each review starts with empty memos.
+        for first in range(0, len(calls), CALLS_PER_REVIEW):  # Each review starts with empty memos.
             with connect(repo) as call:
-                for tool, arguments in calls[first : first + per_review]:
+                for tool, arguments in calls[first : first + CALLS_PER_REVIEW]:
                     start = time.perf_counter()
                     failed = call(tool, arguments)
                     for name in ("all", tool):
                         times[route, name].append((time.perf_counter() - start) * 1000)
                         errors[name] += failed
     print("\nMilliseconds: the median, and the 99th percentile. Errors are of all routes.\n")
-    print_row("Tool", "Calls", "Errors", *ROUTES, heading=True)
+    print_heading("Tool", "Calls", "Errors", *ROUTES)
     for tool in ("all", *MIX):
         ranked = [sorted(times[route, tool]) for route in ROUTES]
         cells = [f"{statistics.median(t):.1f}, {t[-(len(t) // 100) - 1]:.0f}" for t in ranked]
         print_row(tool, len(ranked[0]), errors[tool], *cells)
 
 
-def main() -> None:
-    parser = kit_arguments(__doc__, list(CHANGED))
-    parser.add_argument("--calls", type=int, default=600)
-    parser.add_argument("--per-review", type=int, default=50, help="calls on one pair of graphs")
-    parser.add_argument("--runs", type=int, default=7)
-    parser.add_argument("--seed", type=int, default=1)
-    options = parser.parse_args()
-    if not set(options.corpora) <= CHANGED.keys():
-        parser.error(f"the change under review is written for {' and '.join(CHANGED)}")
-    for name in options.corpora:
-        with tempfile.TemporaryDirectory() as scratch:
-            revgraph, repo = Revgraph(Path(scratch)), Path(scratch, name)
-            os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-            os.environ.update(revgraph.env)
-            subprocess.run(["git", "clone", "-q", corpus(options.kit, name), repo], check=True)
-            revgraph.run("index", repo)
-            changed = commit_change(repo)
-            print(f"\n## {name}\n")
-            first_request(revgraph, repo, changed, options.runs)
-            calls = draw_calls(repo, changed, options.calls, options.seed)
-            tool_calls(repo, calls, options.per_review)
-
-
-if __name__ == "__main__":
-    main()
+def run(corpora: list[Corpus], options: Options) -> None:
+    require([corpus.name for corpus in corpora], CHANGED)
+    for corpus in corpora:
+        with scratch() as folder, isolated(folder, corpus.packed_copy(folder)) as revgraph:
+            revgraph.run("index")
+            changed = commit_change(revgraph.repo)
+            print(f"\n### {corpus.name}\n")
+            first_request(revgraph, changed, runs=1 if options.quick else 7)
+            calls = draw_calls(revgraph.repo, changed, len(MIX) if options.quick else CALLS)
+            tool_calls(revgraph.repo, calls)
