@@ -21,15 +21,17 @@ lint: .venv/.dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/lint-imports
+	$(BIN)/python tests/lint/complexity.py indexer graph agent review cli benchmarks docs tests
 	$(BIN)/basedpyright
 
 docs: .venv/.runtime
 	$(BIN)/python docs/generate.py
 
 # It measures an ordinary install, since an editable one starts more slowly. Try ARGS=--help.
+# Some parts use the tests' fake forge and model, which import pytest.
 benchmark: | .benchmark/venv
 	rm -rf build
-	.benchmark/venv/bin/pip install --quiet --disable-pip-version-check .
+	.benchmark/venv/bin/pip install --quiet --disable-pip-version-check . 'pytest>=8,<10'
 	@.benchmark/venv/bin/python -m benchmarks $(ARGS)
 
 .benchmark/venv:

@@ -59,16 +59,23 @@ def places(uses):
     return [f"{use.path}:{use.line}" for use in uses]
 
 
-def _problem(graph, path, line, marker):
-    name, _, expected = marker.rpartition("=")
-    file = graph.codebase.file(path)
+def _marked_site(file, line, name):
+    """The last use of `name` on the line, or without a name its outermost call."""
     here = [index for index in file.sites(name or None) if file.term(index).line == line]
     here = [index for index in here if name or file.term(index).role in flow.CALLS]
     if not here:
-        return f"{path}:{line} has no {'use of ' + name if name else 'call'}"
+        return None
     # Arguments come after their call in the table, so the outermost call is the one not passed on.
     passed = {argument for index in here for argument in file.term(index).arguments}
-    index = ([index for index in here if index not in passed] or here)[-1]
+    return ([index for index in here if index not in passed] or here)[-1]
+
+
+def _problem(graph, path, line, marker):
+    name, _, expected = marker.rpartition("=")
+    file = graph.codebase.file(path)
+    index = _marked_site(file, line, name)
+    if index is None:
+        return f"{path}:{line} has no {'use of ' + name if name else 'call'}"
     certainty, targets = sites.resolve(file, index)
     by_line = re.search(r":\d+$", expected)
     found = " | ".join(

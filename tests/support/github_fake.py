@@ -145,12 +145,9 @@ class FakeGitHub(GitServer):
         return _send(request, status, limit | headers, data)
 
     def _served(self, call, handler, parts, known):
-        name = f"{call.method} {call.path}"
-        fault = next((each for each in self._faults if re.search(each[0], name)), None)
-        if fault:
-            self._faults.remove(fault)
-            if not fault[2]:
-                return fault[1]
+        fault = self._take_fault(call)
+        if fault and not fault[2]:
+            return fault[1]
         if time.time() >= self.reset:
             self.remaining, self.reset = 5000, int(time.time()) + 3600
         if not self.remaining:
@@ -164,12 +161,7 @@ class FakeGitHub(GitServer):
             asked = "/".join(parts[:2])
             if (new := self.listed.get(asked, {}).get("full_name", asked)) != asked:
                 return self._moved(call, call.path.replace(asked, new, 1))
-            renamed = (name for name, each in self.listed.items() if each["full_name"] == asked)
-            parts = [next(renamed, asked), *parts[2:]]
-            if parts[0] not in self.listed or (self.listed[parts[0]]["private"] and not call.user):
-                raise Refusal(404, "Not Found")
-            if call.writes and self.read_only:
-                raise Refusal(403, "Resource not accessible by integration")
+            parts = [self._accessible(call, asked), *parts[2:]]
         result = handler(self, call, *(int(p) if _is_number(p) else p for p in parts))
         status, headers, body = result if isinstance(result, tuple) else (200, {}, result)
         if call.method == "GET" and status == 200:
@@ -178,6 +170,23 @@ class FakeGitHub(GitServer):
                 self.remaining += bool(call.user)
                 return 304, headers, None
         return fault[1] if fault else (status, headers, body)
+
+    def _take_fault(self, call):
+        name = f"{call.method} {call.path}"
+        fault = next((each for each in self._faults if re.search(each[0], name)), None)
+        if fault:
+            self._faults.remove(fault)
+        return fault
+
+    def _accessible(self, call, asked):
+        """The name that a repository was added under, if this call may reach it."""
+        renamed = (name for name, each in self.listed.items() if each["full_name"] == asked)
+        name = next(renamed, asked)
+        if name not in self.listed or (self.listed[name]["private"] and not call.user):
+            raise Refusal(404, "Not Found")
+        if call.writes and self.read_only:
+            raise Refusal(403, "Resource not accessible by integration")
+        return name
 
     def _moved(self, call, path):
         place = f"{self.url}/api/v3{path}?{urlencode(call.query)}"

@@ -55,13 +55,7 @@ class Soak:
             more = self.finished + len(active) < goal
             if more and len(active) < self.width:
                 active.append(self._open())
-            for pull in list(active):
-                done = self._is_done(pull)
-                if done and not (more and self.random.random() < 0.6):
-                    pull.close()
-                    active.remove(pull)
-                elif done or (more and self.random.random() < 0.01):
-                    self._push(pull, force=not done or self.random.random() < 0.5)
+            self._advance(active, more)
             if kill_every and self.finished >= next_kill and self._running():
                 time.sleep(self.random.uniform(0, 0.5))
                 self.child.kill()
@@ -70,7 +64,7 @@ class Soak:
                 next_kill = self.finished + self.random.uniform(1, 2 * kill_every)
             time.sleep(0.1)
         queue = self.context.queue
-        eventually(lambda: not (queue.open_jobs() or queue.untold() or queue.unanswered()), 300)
+        eventually(lambda: not (queue.open_jobs() or queue.unreported() or queue.unanswered()), 300)
         taken = [time.sleep(0.2) or sample(self.child.pid, self.finished) for _ in range(5)]
         self.samples.append(Sample(*map(min, zip(*taken, strict=True))))  # between two polls
 
@@ -86,7 +80,8 @@ class Soak:
             record = PostingRecord.read(watched.forge, watched.forge.pull(pull.number))
             commits = [each.commit for each in record.rounds]
             faults["lost"] += commits[-1:] != [pull.head]
-            faults["posted_twice"] += len(commits) - len(set(commits)) + len(record.outrun)
+            repeated = len(commits) - len(set(commits))
+            faults["posted_twice"] += repeated + len(record.duplicate_reviews)
             faults["summaries_twice"] += len(record.summaries) > 1
             self.counts["posts"] += len(commits)
         faults["failed"] = self._one("SELECT count(*) FROM jobs WHERE state = 'failed'")
@@ -100,6 +95,16 @@ class Soak:
         self.counts["cut_off"] = self._one("SELECT count(*) FROM attempts WHERE tokens IS NULL")
         self.context.close()
         return dict(faults)
+
+    def _advance(self, active, more):
+        """Close the reviewed pull requests or push to them, and now and then overtake a review."""
+        for pull in list(active):
+            done = self._is_done(pull)
+            if done and not (more and self.random.random() < 0.6):
+                pull.close()
+                active.remove(pull)
+            elif done or (more and self.random.random() < 0.01):
+                self._push(pull, force=not done or self.random.random() < 0.5)
 
     def _open(self):
         asked = self.random.random() < 0.5
