@@ -19,6 +19,7 @@ from ...indexer.facts import (
     Term,
 )
 from ..languages import checks_for
+from ..queries.implementations import subtypes
 from ..queries.uses import Site, uses
 from ..resolve import calls, flow, members, sites
 from ..resolve.files import File, Node
@@ -86,7 +87,7 @@ def _narrowed(change: Comparison, pair: DefinitionChange) -> list[Node]:
     old, new = pair.old, pair.new
     if pair.node.kind == "field" and (holder := members.holder(pair.node)):
         holder = holder if new else change.new_node(holder)
-        return [holder] if holder and fields_of(holder) else []
+        return [holder, *subtypes(holder, change.codebases)] if holder and fields_of(holder) else []
     if pair.change in ("body", "annotation") or pair.node.kind not in CALLABLE_KINDS | TYPE_KINDS:
         return []
     if old and new:
@@ -147,7 +148,8 @@ def _cause(change: Comparison, callee: Node) -> EditPlace | None:
     ]
     changed.sort(key=lambda pair: pair.new is not callee)
     if fields_of(callee):
-        sides = (change.old_node(callee), callee)
+        holders = members.lineage(callee).types
+        sides = (*holders, *filter(None, map(change.old_node, holders)))
         changed += [p for p in change.pairs if p.node.kind == "field" and p.node.parent in sides]
     return next((place_of(pair.node, "new" if pair.new else "old") for pair in changed), None)
 

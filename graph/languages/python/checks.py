@@ -2,25 +2,21 @@
 
 import builtins
 import enum
-from typing import TYPE_CHECKING
 
-from ....indexer.facts import CALLABLE_KINDS, OPTIONAL, TYPE_KINDS, WRAPPED, Parameter
+from ....indexer.facts import CALLABLE_KINDS, TYPE_KINDS, WRAPPED, Parameter
 from ...resolve import flow, members
 from ...resolve.files import File, Node
 from ...resolve.values import Module
 from ...source import declaration_of, syntax_of, tokens_of
 from ..common.checks import LanguageChecks, SuspectUse, by_kind, descendants, word_set
 from ..common.exemptions import Exemption, Risk
+from .constructors import constructor_of
+from .decorators import DEFINITIONS, decorators, keywords
 from .guards import guard_around, ignore_comment
-
-if TYPE_CHECKING:
-    from tree_sitter import Node as SyntaxNode
-
 
 TYPE_STUB = Exemption("type-stub", "a stub need not match the code that runs", Risk.LOW)
 IMPORT_HOOK = Exemption("import-hook", "an import hook or `__path__` may serve the module")
 
-_DEFINITIONS = ("function_definition", "class_definition")
 # The standard decorators that keep a definition's signature, and make up no plain member.
 _HARMLESS_DECORATORS = word_set(
     """
@@ -38,7 +34,7 @@ _STANDARD_MODULES = (
     "typing",
     "typing_extensions",
 )
-_REORDERS_FIELDS = ("kw_only", "KW_ONLY", "init", "InitVar")
+_ABSTRACT_CLASS = ({"metaclass": "ABCMeta"}, {"metaclass": "abc.ABCMeta"})
 _TYPING_FOLDERS = ("typing_test", "typing_example", "tests/typing/", "test/typing/")
 _BASES = (list, dict, set, str, int, OSError, enum.Enum)
 
@@ -115,19 +111,17 @@ class PythonChecks(LanguageChecks):
     def is_wrapped(self, node: Node) -> bool:
         if not node.flags & WRAPPED:
             return False
-        if (written := declaration_of(node, _DEFINITIONS)) is None:
+        if (written := declaration_of(node, DEFINITIONS)) is None:
             return True
-        for module, name in _decorators(node.file, written):
+        for module, name, _ in decorators(node.file, written):
             if name not in _HARMLESS_DECORATORS or module not in _STANDARD_MODULES:
                 return True
-        options = _class_options(node.file, written)
-        return any(
-            option not in ("metaclass=ABCMeta", "metaclass=abc.ABCMeta") for option in options
-        )
+        options = keywords(node.file, written)
+        return bool(options) and options not in _ABSTRACT_CLASS
 
     def without_annotations(self, node: Node) -> list[object]:
         """Nothing under a decorator, which may read them."""
-        written = declaration_of(node, _DEFINITIONS) if node.kind in CALLABLE_KINDS else None
+        written = declaration_of(node, DEFINITIONS) if node.kind in CALLABLE_KINDS else None
         if written is None or node.flags & WRAPPED:
             return []
         tree = syntax_of(node.file)
@@ -141,31 +135,11 @@ class PythonChecks(LanguageChecks):
         body = written.children[-1]
         inside = [token for token in tokens_of(node) if token.parent.start_byte >= body.start_byte]
         statements = [(token.text, token.depth - inside[0].depth) for token in inside]
-        return [*_decorators(node.file, written), *header, *statements]
+        return [*decorators(node.file, written), *header, *statements]
 
     def implicit_constructor(self, built: Node) -> tuple[Parameter, ...]:
-        """Of a dataclass without bases."""
-        if built.kind != "class" or built.definition.bases or not built.flags & WRAPPED:
-            return ()
-        written, tree = declaration_of(built, _DEFINITIONS), syntax_of(built.file)
-        if not written or "dataclass" not in [name for _, name in _decorators(built.file, written)]:
-            return ()
-        outside_methods = descendants(written.parent, stop_at=("function_definition",))
-        if any(
-            n.type == "identifier" and tree.text(n) in _REORDERS_FIELDS for n in outside_methods
-        ):
-            return ()
-        fields: list[Parameter] = []
-        for statement in descendants(written.children[-1], stop_at=_DEFINITIONS):
-            annotation = statement.child_by_field_name("type")
-            if (
-                statement.type == "assignment"
-                and annotation
-                and "ClassVar" not in tree.text(annotation)
-            ):
-                flags = OPTIONAL if statement.child_by_field_name("right") else 0
-                fields.append(Parameter(tree.text(statement.children[0]), flags=flags))
-        return tuple(fields)
+        found = constructor_of(built)
+        return found.parameters if found else ()
 
     def is_missing_module(self, file: File, index: int) -> bool:
         return flow.referent(file, index) is None
@@ -189,32 +163,10 @@ class PythonChecks(LanguageChecks):
             return True
         ours = [n for n in lineage.types if n.flags & WRAPPED and n.kind in TYPE_KINDS]
         return any(
-            option.endswith("ABCMeta")
+            keywords(each.file, written).get("metaclass", "").endswith("ABCMeta")
             for each in ours
-            if (written := declaration_of(each, _DEFINITIONS))
-            for option in _class_options(each.file, written)
+            if (written := declaration_of(each, DEFINITIONS))
         )
-
-
-def _decorators(file: File, definition: "SyntaxNode") -> list[tuple[str, str]]:
-    """Each as its module and its name."""
-    found: list[tuple[str, str]] = []
-    if definition.parent is None or definition.parent.type != "decorated_definition":
-        return found
-    for decorator in definition.parent.children:
-        if decorator.type == "decorator" and decorator.named_children:
-            applied = decorator.named_children[0]
-            dotted = syntax_of(file).text(applied.child_by_field_name("function") or applied)
-            module, _, name = dotted.rpartition(".")
-            found.append((module, name))
-    return found
-
-
-def _class_options(file: File, definition: "SyntaxNode") -> list[str]:
-    """The keywords among a class's bases, such as `metaclass=Meta`."""
-    bases = definition.child_by_field_name("superclasses")
-    options = [n for n in bases.named_children if n.type == "keyword_argument"] if bases else []
-    return [syntax_of(file).text(option).replace(" ", "") for option in options]
 
 
 CHECKS = PythonChecks()

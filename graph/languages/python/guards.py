@@ -3,6 +3,8 @@
 import re
 from typing import TYPE_CHECKING
 
+from ...resolve import flow
+from ...resolve.values import nodes_of
 from ...source import syntax_of
 from ..common.checks import Check, SuspectUse, word_set
 from ..common.exemptions import (
@@ -13,6 +15,7 @@ from ..common.exemptions import (
     Exemption,
     Risk,
 )
+from .constructors import constructor_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node as SyntaxNode
@@ -82,7 +85,13 @@ def _errors(use: SuspectUse) -> set[str]:
         return {"ImportError", "ModuleNotFoundError", *_BROAD_ERRORS}
     if use.check in ("removed", "undefined"):
         return {"AttributeError", "NameError", "ImportError"}
-    return {"TypeError"}
+    return {"TypeError", "ValidationError", "ValueError"} if _constructs(use) else {"TypeError"}
+
+
+def _constructs(use: SuspectUse) -> bool:
+    """A class that validates its fields raises a ValueError for a missing one."""
+    meant = nodes_of(flow.referent(use.file, use.site)) if use.site else []
+    return any(node.kind == "class" and constructor_of(node) for node in meant)
 
 
 def _handler(use: SuspectUse, statement: "SyntaxNode", child: "SyntaxNode") -> Exemption | None:
