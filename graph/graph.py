@@ -38,7 +38,7 @@ from .links.lenient import LenientSnapshot
 from .links.linked import LinkedRepositories, Links
 from .links.settings import LinkSettings
 from .links.visibility import Audience
-from .queries import gaps, mentions, symbols, uses
+from .queries import gaps, mentions, symbols, unseen_callers, uses
 from .queries.dependencies import Used, imported_by, used_by
 from .queries.implementations import implementations, possible_implementations
 from .queries.presenter import Presenter, ranked
@@ -195,8 +195,7 @@ class Graph:
 
             notes = gaps.file_notes(self.snapshot, target.file.path)
             notes += expand(first, target, depth, callers_of)
-            if symbols.runs_implicitly(target):
-                notes.append("The language calls it implicitly, and such calls are not listed.")
+            notes += unseen_callers.notes(target, has_uses=bool(certain))
             importers = sorted({site.file.path for site in found if site.role == IMPORT})
             if importers and not certain:
                 notes.append(f"It is imported or exported in {', '.join(importers[:5])}.")

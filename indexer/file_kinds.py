@@ -45,10 +45,11 @@ _MEDIA = _endings(
 )
 _DRAWINGS = _endings("svg svgz psd ai eps graffle")
 _TRANSLATIONS = _endings("po pot mo xlf xliff strings stringsdict arb")
-_DATA = _endings(
-    "csv tsv jsonl ndjson log map lock lockb sum snap parquet db sqlite sqlite3 bin dat "
+_BINARIES = _endings(
+    "parquet sqlite sqlite3 lockb "
     "zip gz tgz bz2 xz zst 7z tar jar war whl class pyc o a so dll dylib exe syso wasm pkl npy"
 )
+_DATA = _BINARIES | _endings("csv tsv jsonl ndjson log map lock sum snap db bin dat")
 
 _FORMATS: dict[Format, frozenset[str]] = {
     "asset": _MEDIA | _DRAWINGS,
@@ -61,7 +62,8 @@ _FORMATS: dict[Format, frozenset[str]] = {
 _FORMAT_BY_ENDING: dict[str, Format] = {
     ending: name for name, endings in _FORMATS.items() for ending in endings
 }
-_NOT_SEARCHED = _FORMATS["asset"] | _TRANSLATIONS | _DATA
+_NOT_SEARCHED = (_FORMATS["asset"] - {"svg"}) | _TRANSLATIONS | _DATA
+_NEVER_TEXT = _MEDIA | _BINARIES | {"mo"}
 _MAYBE_SOURCE = _MARKUP | _PAGES | _SCRIPTS | {"tf", "svg", "po"}
 
 _PROJECT_FILE = r"""(?x)
@@ -87,6 +89,15 @@ _HOUSEKEEPING = {
     *(".gitignore", ".gitattributes", ".gitkeep", ".keep", ".mailmap", ".editorconfig"),
     *(".git-blame-ignore-revs", "CODEOWNERS", "CITATION.cff"),
 }
+_TOOL_SETTING = r"""(?x)
+    ^\.(github|gitlab|gitea|forgejo|circleci|buildkite|woodpecker|vscode|idea|devcontainer)/
+  | (^|/)\.?( gitlab-ci | travis | readthedocs | appveyor | azure-pipelines | codecov | renovate
+      | pre-commit-config | golangci | goreleaser | rubocop(_todo)? | eslintrc | prettierrc | biome
+      | stylelintrc | markdownlint | yamllint | ruff | mypy | rustfmt | clippy | swiftlint | mkdocs
+    )\.(ya?ml|json[c5]?|toml|ini)$
+  | (^|/)\.( eslintrc | prettierrc | (eslint|prettier)ignore | flake8 | pylintrc | coveragerc
+      | clang-(format|tidy) | yamllint )$
+"""
 _BUILD_LIST = r"(^|/)(requirements/|CMakeLists|[^/]*(requirements|constraints))[^/]*\.txt$"
 _TEMPLATE_FOLDER = r"(^|/)(templates?|views|prompts?|testdata|fixtures?)/"
 _DOCUMENT_FOLDER = r"(^|/)(docs?|documentation)/"
@@ -123,6 +134,15 @@ def is_searched(path: str) -> bool:
     """False for files that are long or binary, and in which a name is not a use of it."""
     is_lock = path.endswith(("-lock.json", "pnpm-lock.yaml"))
     return not is_lock and _ending(path) not in _NOT_SEARCHED
+
+
+def is_never_text(path: str) -> bool:
+    return _ending(path) in _NEVER_TEXT
+
+
+def is_tool_setting(path: str) -> bool:
+    """It sets up CI, the forge, an editor or a linter. The project's code does not run with it."""
+    return re.search(_TOOL_SETTING, path) is not None
 
 
 def is_code(path: str) -> bool:

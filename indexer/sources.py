@@ -24,6 +24,12 @@ _DECLARATION = (
     rb"(?i)(?:[ \t\f]*+(?:#.*)?\r?\n)??[ \t\f]*+#.*?coding[ \t]*[:=][ \t]*([-\w.]+)"
     rb"|<\?xml[^>]*?encoding\s*=\s*[\"']([-\w.]+)"
 )
+# These bind no compiler, and often stay behind when a file is saved as UTF-8.
+_WEB_DECLARATION = (
+    rb"(?is)\s*+(?:@(?=charset)|(?:<|\{[{%#]).*?\b)(?:charset|(?:page)?encoding)"
+    rb"[ =]++[\"']?([-\w.]+)"
+)
+_EDITOR_DECLARATION = rb"(?i)(?:.*\n)??[ \t]*+(?://|/\*|--|\*).*?coding[ \t]*[:=][ \t]*([-\w.]+)"
 _ASCII = rb"\u0041 +AEE- ~{" + bytes(range(ord("0"), ord("[")))
 
 
@@ -54,7 +60,7 @@ def transcoded(data: bytes, source: str, target: str) -> bytes:
 
 def needs_conversion(path: str, head: bytes) -> bool:
     """Whether `as_text` may change a file that starts with these bytes."""
-    return is_notebook(path) or encoding_of(head) != "utf-8"
+    return is_notebook(path) or encoding_of(head) != "utf-8" or bool(_advised_encoding(head))
 
 
 def encoding_of(data: bytes) -> str:
@@ -64,7 +70,31 @@ def encoding_of(data: bytes) -> str:
             return encoding
     head = data[:HEAD_BYTES]
     found = re.match(_DECLARATION, head) if b"coding" in head.lower() else None
-    return (found and codec_named((found[1] or found[2]).decode())) or "utf-8"
+    if found:
+        return codec_named((found[1] or found[2]).decode()) or "utf-8"
+    advised = _advised_encoding(head)
+    return advised if advised and not _is_evidently_utf8(data) else "utf-8"
+
+
+def _advised_encoding(head: bytes) -> str | None:
+    """What a page, a style sheet or a comment for editors names, if that is not UTF-8."""
+    lower = head.lower()
+    if b"coding" not in lower and b"charset" not in lower:
+        return None
+    for_browsers = re.match(_WEB_DECLARATION, head)
+    found = for_browsers or re.match(_EDITOR_DECLARATION, head)
+    codec = codec_named(found[1].decode()) if found else None
+    if for_browsers and codec in ("iso8859-1", "ascii"):
+        return "cp1252"  # as browsers read those names
+    return None if codec == "utf-8" else codec
+
+
+def _is_evidently_utf8(data: bytes) -> bool:
+    """Letters outside ASCII are hardly ever valid UTF-8 by chance."""
+    try:
+        return len(data.decode()) < len(data)
+    except UnicodeDecodeError:
+        return False
 
 
 def codec_named(declared: str) -> str | None:

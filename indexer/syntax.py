@@ -21,6 +21,7 @@ from .sources import as_utf8
 
 _PARSING = threading.Lock()  # a language has one parser
 _WORD_OR_SIGN = re.compile(r"\w+|\S")
+_LINE_BREAK = re.compile(r"[ \t]*\n[ \t\n]*")  # JSX drops the blanks around one, and no others
 _END = attrgetter("end_byte")
 # The grammars agree on these words in the names of their kinds.
 _LITERAL_KINDS = ("string", "heredoc", "nowdoc", "regex", "char", "subshell")
@@ -140,7 +141,7 @@ class SyntaxTree:
         text = self.text(node)
         if not (_is_literal(node) or _is_literal(parent)):
             if node.type in self._extractor.reflowed:
-                return " ".join(text.split())
+                return " ".join(filter(None, _LINE_BREAK.split(text)))
             return text.strip() if node.type != "line_continuation" else ""
         # What looks like a doc comment may have been cut out of a string that has several lines.
         rows = range(self._line_at(node.start_byte), self._line_at(node.end_byte))

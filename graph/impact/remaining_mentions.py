@@ -18,6 +18,9 @@ _CALLING = (
     mentions.IN_TEMPLATE,
     mentions.IN_EXCLUDED,
     mentions.IN_OTHER_FILE,
+    mentions.IN_EMBEDDED,
+    mentions.IN_PICTURE,
+    mentions.IN_COMPUTED_NAME,
     THROUGH_IMPORT,
     THROUGH_OUTSIDE_CODE,
 )
@@ -112,6 +115,6 @@ def _what_happened(pair: DefinitionChange, successor: Node | None) -> str:
 
 def _may_mean(name: str, mention: Mention, has_namesakes: bool) -> bool:
     """A plain word that something else is called too means little, except in a template's code."""
-    if not has_namesakes:
+    if not has_namesakes or mention.reason == mentions.IN_COMPUTED_NAME:
         return True
     return mentions.is_distinctive(name) or mention.reason == mentions.IN_TEMPLATE

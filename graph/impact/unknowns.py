@@ -1,21 +1,32 @@
 """What the checks cannot judge: changed files without a graph, and code that was not read.
 
-Invariant: prose and images are never listed, so that the lists inform and are no disclaimer.
+Invariant: a file is listed only if its edit can break a use in the repository's code, so that the
+list informs and is no disclaimer.
 """
 
+import re
 import stat
 
+from ...indexer.base.text import one_line, some_of
 from ...indexer.facts import PARTLY_PARSED
-from ...indexer.file_kinds import INERT, format_of
+from ...indexer.file_kinds import INERT, format_of, is_lock_file, is_tool_setting
 from ...indexer.git.diff import FileDiff
 from ...indexer.git.mirror import SUBMODULE
+from ...indexer.languages import NOTEBOOK, format_reader
+from ...indexer.languages.common.literals import foreign_parts
+from ...indexer.sources import is_notebook
 from ..answers import Unread
 from ..checks.comparison import Comparison
 from ..queries import gaps
+from ..store.snapshot import Snapshot
+from . import harmless_edits
 from .model import Unanalysed
 from .remaining_mentions import can_break_a_use
 
-_BY_FORMAT = {"template": "a template", "config": "configuration", "data": "data or a lock file"}
+_NAMED = 3
+_NO_TEMPLATE = rb"(?s)<style\b.*?</style>|</script>|\?>|\A#![^\n]*"
+_BY_FORMAT = {"template": "a template", "config": "configuration", "data": "data"}
+_FOREIGN_PARTS = {"markup": "its template", "embedded": "a directive or embedded code in it"}
 
 
 def unanalysed(change: Comparison) -> list[Unanalysed]:
@@ -27,18 +38,56 @@ def unanalysed(change: Comparison) -> list[Unanalysed]:
 def _not_understood(change: Comparison, diff: FileDiff) -> str:
     if SUBMODULE in (diff.old_mode, diff.new_mode):
         return gaps.SUBMODULE
-    kinds = [format_of(path) for path in (diff.path, diff.old_path)]
-    is_inert = INERT.issuperset(kinds)
     if stat.S_ISLNK(diff.old_mode) or stat.S_ISLNK(diff.new_mode):
-        return "" if is_inert else "a symbolic link"
+        return "" if _is_inert(diff) else "a symbolic link"
     base, head = change.base.snapshot, change.head.snapshot
     if not base.language(diff.old_path) and not head.language(diff.path):
-        return "" if is_inert else _BY_FORMAT.get(kinds[0], "no check reads this type of file")
+        return _without_language(change, diff)
     before = gaps.missing_graph(base, diff.old_path) if diff.old_mode else ""
     after = gaps.missing_graph(head, diff.path) if diff.new_mode else ""
     if after == PARTLY_PARSED and before != PARTLY_PARSED:
         return "it has a syntax error now, or syntax that is newer than the grammar"
-    return next((reason for reason in (after, before) if reason not in ("", PARTLY_PARSED)), "")
+    reasons = [reason for reason in (after, before) if reason not in ("", PARTLY_PARSED)]
+    return reasons[0] if reasons else _changed_foreign_part(change, diff)
+
+
+def _is_inert(diff: FileDiff) -> bool:
+    return all(
+        format_of(path) in INERT or is_tool_setting(path) or is_lock_file(path)
+        for path in (diff.path, diff.old_path)
+    )
+
+
+def _without_language(change: Comparison, diff: FileDiff) -> str:
+    if harmless_edits.defines_keys(diff.old_path):
+        before = change.base.snapshot.read(diff.old_path) or b""
+        after = change.head.snapshot.read(diff.path) or b""
+        if lost := harmless_edits.lost_keys(diff.old_path, before, after):
+            return f"it no longer has {one_line(some_of(lost, _NAMED))}"
+        if diff.status in ("added", "modified"):
+            return ""
+    if _is_inert(diff) or harmless_edits.only_updates_versions(diff):
+        return ""
+    return _BY_FORMAT.get(format_of(diff.path), "no check reads this type of file")
+
+
+def _changed_foreign_part(change: Comparison, diff: FileDiff) -> str:
+    if not diff.new_mode:
+        return ""
+    for kind, part in _FOREIGN_PARTS.items():
+        before = _foreign_words(change.base.snapshot, diff.old_path, kind)
+        if _foreign_words(change.head.snapshot, diff.path, kind) != before:
+            return f"{part} changed, which no check reads in full"
+    return ""
+
+
+def _foreign_words(snapshot: Snapshot, path: str, kind: str) -> list[bytes]:
+    """Without styles, and without the tags that only end a piece of code."""
+    if is_notebook(path) and kind == "embedded":
+        magics = format_reader(NOTEBOOK).magics_in(snapshot.read_as_saved(path) or b"")
+        return " ".join(magics.values()).encode().split()
+    parts = foreign_parts(snapshot.language(path) or "", snapshot.read(path) or b"", kind)
+    return re.sub(_NO_TEMPLATE, b" ", b" ".join(parts)).split()
 
 
 def unread(change: Comparison) -> list[Unread]:

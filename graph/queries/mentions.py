@@ -12,9 +12,11 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from ...indexer.base.text import decode
-from ...indexer.facts import DECLARATION, LOCAL, MODULE, PARTLY_PARSED, QUOTED
+from ...indexer.facts import DECLARATION, IMPORT, LOCAL, MODULE, PARTLY_PARSED, QUOTED
 from ...indexer.file_kinds import format_of
+from ...indexer.languages import NOTEBOOK, format_reader
 from ...indexer.languages.common.literals import is_interpolated, spans, words_in
+from ...indexer.sources import is_notebook
 from ..answers import Mention
 from ..paths import is_copy, is_test
 from ..resolve import members
@@ -33,21 +35,29 @@ IN_LEFT_OUT = "in a file that could not be parsed"
 IN_PARTLY_PARSED = "in a partly parsed file"
 IN_STRING = "in a string"
 IN_OTHER_LANGUAGE = "in another language"
+IN_EMBEDDED = "in a directive or in embedded code"
+IN_PICTURE = "in a picture"
+IN_COMPUTED_NAME = "in part, in a computed name"
 
 _BY_FORMAT = {"template": IN_TEMPLATE, "config": IN_CONFIG, "other": IN_OTHER_FILE}
+_DEFINE_NOTHING = (IN_DOCUMENT, IN_CONFIG, IN_PICTURE)
+_BY_SPAN = {"markup": IN_TEMPLATE, "embedded": IN_EMBEDDED}
 # Files are read, and listed, in this order.
 _TEXT, _SOURCE, _TEST, _DOCUMENT, _COPY = range(5)
 # Mentions in the first three are listed together, by how the name is written.
 _QUALIFIED, _CALLED_OR_MEMBER, _BARE, _IN_PROSE = range(4)
 # Once it has enough mentions to list, a search reads at most this much of the files that have one.
 _MOST_FILES, _MOST_BYTES = 100, 2**17
+_FEW_FILES = 10  # so few are read in any order
 _NEARBY = 80  # bytes on each side of a name that show how it is meant
 
 _DISTINCTIVE = re.compile(r"[^\W_]_+[^\W_]|[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}")
 _GETTER = re.compile(r"(?:get|is)([A-Z])(\w+)")
 _CALLED = r"\w(?:\.|::|->)%(name)s(?!\w)|(?<!\w)%(name)s\("
 _COMMENT = re.compile(rb"\s*(?:# |// |-- |<%#|\{#)")
-_IN_TAG = re.compile(rb"(?:\{\{|\{%|<%|[$#*@]\{)(?:(?!\}|%>).)*$")
+_IN_TAG = re.compile(rb"(?:\{\{|\{%|\{!!|<%|[$#*@]\{|@\w+ ?\()(?:(?!\}|%>).)*$")
+_IN_BOUND_ATTRIBUTE = rb"""(?:\sv-|\s[:@\[(*]|\son)[\w.:\[\]()-]*="[^"']*$"""
+_SCRIPTED_PICTURE = rb"<script|\son\w+=|\{[{%]|<%"
 _WORD_BEFORE, _WORD_AFTER = re.compile(rb"[A-Za-z,] $"), re.compile(rb"[,.]? [A-Za-z{-]")
 
 Line = tuple[str, str, int]  # repository, path and line
@@ -71,6 +81,12 @@ class _Candidate(NamedTuple):
     codebase: Codebase
     reason: str
     lines: dict[int, bool] | None = None  # if the facts give them, each with whether it is likely
+    has_owner: bool = False  # it also holds the name of the definition's type or module
+
+    @property
+    def turn(self) -> tuple[object, ...]:
+        """Files are read in this order."""
+        return max(self.rank, _TEST), not self.has_owner, self.rank, self.path
 
 
 def is_distinctive(name: str) -> bool:
@@ -90,10 +106,28 @@ def written_name(target: Node) -> str:
 
 def qualified_name(target: Node) -> re.Pattern[str]:
     """Matches as in `cart.total`, `shop.tax.rate`, `shop.tax:rate` and `orders#show`."""
+    owners, name = "|".join(map(re.escape, _owner_words(target))), re.escape(written_name(target))
+    return re.compile(rf"(?i:{owners})(?:\.|::?|#|@|->|\\+){name}(?!\w)")
+
+
+def _owner_words(target: Node) -> list[str]:
+    """How text may spell its type or module: `LineItemsController` is also `line_items`."""
     owner = (target.parent and target.parent.name) or module_parts(target.file.path)[-1]
-    owner = re.escape(owner.removesuffix("Controller") or owner)
-    name = re.escape(written_name(target))
-    return re.compile(rf"(?i:{owner}(?:Controller)?)(?:\.|::?|#|@|->|\\+){name}(?!\w)")
+    short = owner.removesuffix("Controller") or owner
+    snake_case = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", short).lower()
+    return list(dict.fromkeys([owner, short, snake_case, short[:1].lower() + short[1:]]))
+
+
+def _naming_owner(target: Node, candidates: list[_Candidate]) -> set[str]:
+    """The paths that may hold the qualified name. They are read before the search runs out."""
+    found: set[str] = set()
+    for codebase in {each.codebase for each in candidates}:
+        snapshot, own = codebase.snapshot, [c for c in candidates if c.codebase is codebase]
+        sources = [each.path for each in own if each.reason == IN_STRING]
+        for word in _owner_words(target):
+            found.update(snapshot.those_mentioning(QUOTED + word, sources))
+            found.update(snapshot.texts_holding(word) if len(sources) < len(own) else ())
+    return found
 
 
 def mentions(
@@ -114,8 +148,13 @@ def mentions(
         short = getter[1].lower() + getter[2]
         texts = [each for codebase in codebases for each in _texts(codebase, short)]
         candidates += [each for each in texts if each.reason == IN_TEMPLATE]
+    if not any(site.confidence != "possible" and site.role != IMPORT for site in uses):
+        candidates += _computed(target)
     if not documents:
         candidates = [each for each in candidates if each.reason != IN_DOCUMENT]
+    if limit is not None and len(candidates) > _FEW_FILES:
+        with_owner = _naming_owner(target, candidates)
+        candidates = [each._replace(has_owner=each.path in with_owner) for each in candidates]
     paths = {each.path for each in candidates}
     listed = {
         (s.file.rules.codebase.repo, s.file.path, s.line) for s in uses if s.file.path in paths
@@ -139,7 +178,7 @@ def in_code_without_graph(name: str, codebases: list[Codebase]) -> list[Mention]
     candidates: list[_Candidate] = []
     for codebase in codebases:
         texts = _texts(codebase, name)
-        candidates += [each for each in texts if each.reason not in (IN_DOCUMENT, IN_CONFIG)]
+        candidates += [each for each in texts if each.reason not in _DEFINE_NOTHING]
         candidates += [*_sources(codebase, name, PARTLY_PARSED), *_left_out(codebase, name)]
     return [each for each in _search(candidates, 1).ranked if each.reason != IN_STRING]
 
@@ -174,7 +213,7 @@ def _search(
     found: dict[Line, tuple[tuple[object, ...], Mention]] = {}
     files = size = 0
     more = False
-    for candidate in sorted(candidates, key=lambda each: (each.rank, each.path)):
+    for candidate in sorted(candidates, key=lambda each: each.turn):
         data = candidate.codebase.snapshot.read(candidate.path) or b""
         read = _in_file(candidate, data)
         fresh = [each for each in read if _line_of(each) not in listed]
@@ -220,6 +259,16 @@ def _texts(codebase: Codebase, name: str) -> Iterator[_Candidate]:
             yield _Candidate(_rank(path, _TEXT), path, name, codebase, reason)
         elif kind == "document":
             yield _Candidate(_rank(path, _DOCUMENT), path, name, codebase, IN_DOCUMENT)
+        elif kind == "asset":
+            yield _Candidate(_rank(path, _DOCUMENT), path, name, codebase, IN_PICTURE)
+
+
+def _computed(target: Node) -> Iterator[_Candidate]:
+    from .computed_names import computed_uses  # Most definitions have a use, and do not get here.
+
+    codebase = target.file.rules.codebase
+    for path, lines in computed_uses(target).items():
+        yield _Candidate(_rank(path, _SOURCE), path, target.name, codebase, IN_COMPUTED_NAME, lines)
 
 
 def _sources(
@@ -321,15 +370,28 @@ def _in_source(file: File, name: str, data: bytes, lines: dict[int, int]) -> dic
     last = max([at for at, line in lines.items() if line in open_lines], default=-1)
     marked = list(takewhile(lambda span: span.start <= last, spans(language, data)))
     reasons: dict[int, str] = {}
+    magics = _magics(file) if open_lines else ()
     for at in [at for at, line in lines.items() if line in open_lines]:
         span = marked[bisect_right(marked, at, key=lambda span: span.start) - 1]
-        if at >= span.end and file.facts.problem == PARTLY_PARSED:
-            reasons[at] = IN_PARTLY_PARSED
-        elif at < span.end and span.is_literal:
+        if lines[at] in magics:
+            reasons[at] = IN_EMBEDDED
+        elif at >= span.end:
+            if file.facts.problem == PARTLY_PARSED:
+                reasons[at] = IN_PARTLY_PARSED
+        elif span.kind in _BY_SPAN:
+            reasons[at] = _BY_SPAN[span.kind]
+        elif span.kind == "literal":
             literal = data[span.start : span.end]
             if not is_interpolated(language, data, span, at) and not _is_import(file, literal):
                 reasons[at] = IN_STRING
     return reasons
+
+
+def _magics(file: File) -> Container[int]:
+    """The lines of a notebook's code that are not Python."""
+    if not is_notebook(file.path):
+        return ()
+    return format_reader(NOTEBOOK).magics_in(file.rules.snapshot.read_as_saved(file.path) or b"")
 
 
 def _is_import(file: File, literal: bytes) -> bool:
@@ -341,16 +403,26 @@ def _is_likely(name: str, reason: str, data: bytes, start: int, end: int) -> boo
     """Whether the name at `data[start:end]` is written like a use, and not like a word of prose."""
     before = data[max(start - _NEARBY, 0) : start].rpartition(b"\n")[2]
     after = data[end : end + _NEARBY]
-    if reason == IN_DOCUMENT or (reason != IN_STRING and _COMMENT.match(before)):
+    if _is_prose(reason, data, before):
         return False
     if is_distinctive(name):
         return not before.endswith(b"/") and not after.startswith(b"/")
     if before.endswith((b"-", b"/", b"<")) or after.startswith((b"-", b"/")):
         return False  # part of a path, of a hyphenated name or of a tag
-    if after.startswith(b"(") or before.endswith((b".", b":")):
+    if after.startswith(b"(") or before.endswith((b".", b":", b"->")):
         return True
     stands_alone = not _WORD_BEFORE.search(before) and not _WORD_AFTER.match(after)
     if tag := _IN_TAG.search(before):
         is_quoted = tag[0].count(b'"') % 2 or tag[0].count(b"'") % 2
         return stands_alone or not is_quoted
-    return stands_alone and reason not in (IN_TEMPLATE, IN_PARTLY_PARSED)
+    if reason == IN_TEMPLATE:
+        return re.search(_IN_BOUND_ATTRIBUTE, before) is not None
+    return stands_alone and reason != IN_PARTLY_PARSED
+
+
+def _is_prose(reason: str, data: bytes, start_of_line: bytes) -> bool:
+    if reason == IN_PICTURE:
+        return not re.search(_SCRIPTED_PICTURE, data)
+    if reason in (IN_STRING, IN_EMBEDDED):
+        return False
+    return reason == IN_DOCUMENT or _COMMENT.match(start_of_line) is not None

@@ -9,7 +9,7 @@ from fnmatch import translate
 from ...indexer.base.errors import UsageError, UserError
 from ...indexer.facts import LOCAL, TOP, TYPE_KINDS, is_symbol
 from ...indexer.languages import LANGUAGES
-from ..languages import all_conventions, only_declares
+from ..languages import all_conventions, conventions_of, only_declares
 from ..paths import is_copy
 from ..resolve import members
 from ..resolve.files import Among, Codebase, File, Node
@@ -70,7 +70,10 @@ def is_listed(node: Node) -> bool:
 
 def runs_implicitly(node: Node) -> bool:
     """An operator or a hook such as `__enter__`, whose uses do not spell its name."""
-    return node.kind in ("method", "function") and re.match(_IMPLICIT, node.name) is not None
+    if node.kind not in ("method", "function"):
+        return False
+    hooks = conventions_of(node.file.rules.family).hooks if node.is_member else ""
+    return bool(re.match(_IMPLICIT, node.name) or (hooks and re.fullmatch(hooks, node.name)))
 
 
 def outline_parents(node: Node) -> list[Node]:

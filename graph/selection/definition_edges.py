@@ -11,6 +11,7 @@ from functools import cache
 from ...indexer.facts import CALLABLE_KINDS, IMPORT, MEMBER, MODULE, NAME, TOP, TYPE_KINDS
 from ..languages import conventions_of
 from ..paths import is_test
+from ..queries.unseen_callers import decorators
 from ..queries.uses import Site, uses
 from ..resolve import flow
 from ..resolve.files import Codebase, File, Node
@@ -19,7 +20,7 @@ from ..source import source_lines
 from .conventions import family_of, links_by_import
 from .imports import Imports
 from .naming import words_of
-from .registration import decorators, is_registered
+from .registration import is_registered
 from .steps import Edge, Exported, Loaded, Step
 from .texts import Texts
 

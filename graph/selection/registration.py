@@ -5,30 +5,22 @@ import re
 from ...indexer.facts import CALLABLE_KINDS, PRIVATE, TYPE_KINDS, WRAPPED
 from ..languages import conventions_of
 from ..queries.nearby import nearest_mentioning
+from ..queries.unseen_callers import registering_decorators
 from ..resolve import members
 from ..resolve.files import File, Node
 from ..source import source_lines
 
-_DECORATOR = re.compile(r"(?:^|\s)(?:@|#\[|\[(?=[A-Z]))[\\]?(?:\w+[.\\:]+)*(\w+)")
-# Besides a language's own: the decorators that only describe a definition, and the outside bases
-# that keep no list of their subclasses.
-_PLAIN_DECORATORS = r"[oO]verride|[dD]eprecated"
+# Besides a language's own: the outside bases that keep no list of their subclasses.
 _PLAIN_BASES = (
     r"\w*(Error|Exception|Warning|Enum|Flag|Mapping|Sequence|Set|Dict|Iterator|Iterable|Tuple)"
     r"|Thread"
 )
 
 
-def decorators(node: Node) -> list[str]:
-    """The last word of each decorator, annotation or attribute."""
-    lines = source_lines(node.file)[node.definition.start - 1 : node.definition.line]
-    return [name for line in lines for name in _DECORATOR.findall(line)]
-
-
 def is_registered(node: Node) -> bool:
     """Whether loading its file may hand it to a framework, which then runs it unasked."""
     conventions = conventions_of(node.file.rules.family)
-    if not _all_match(decorators(node), _PLAIN_DECORATORS, conventions.plain_decorators):
+    if registering_decorators(node):
         return True
     if node.kind not in TYPE_KINDS:
         return bool(node.flags & WRAPPED) and not node.name  # a body that a macro opens

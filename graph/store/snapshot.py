@@ -175,8 +175,8 @@ class Snapshot:
         posted = self._store.postings(codec.DEFINED, name)
         return [self.paths[at] for at in inside if listing.numbers[at] in posted]
 
-    def mentioning(self, name: str, among: Among = None) -> list[str]:
-        return self._holding(codec.MENTIONED, name, among)
+    def mentioning(self, name: str, among: Among = None, shape: str = "") -> list[str]:
+        return self._holding(codec.MENTIONED, name, among, shape)
 
     @_repairing
     def left_out(self, among: Among = None) -> list[str]:

@@ -94,6 +94,13 @@ def test_a_first_line_names_the_language_and_does_not_break_the_parse(line, lang
         ("# -*- coding: iso-8859-15-unix -*-\r\n€", "iso-8859-15"),
         ("# Encoding: Windows-31J\n表", "cp932"),
         ("<?xml version='1.0' encoding='windows-1252'?>\n€", "cp1252"),
+        ('<!DOCTYPE html>\n<meta charset="ISO-8859-1">\nü€', "cp1252"),
+        ('<meta http-equiv="Content-Type" content="text/html; charset=koi8-r">Ж', "koi8-r"),
+        ('<%@ page pageEncoding="Shift_JIS" %>\n表', "shift_jis"),
+        ("<?php\ndeclare(encoding='ISO-8859-2');\n// ł", "iso-8859-2"),
+        ('@charset "iso-8859-15";\n€', "iso-8859-15"),
+        ("/* -*- coding: latin-1 -*- */\nü", "latin-1"),
+        ('<meta charset="iso-8859-1">\nü', "utf-8"),  # It was converted, and the tag stayed.
         ("x = 1\n# coding: latin-1\nü", "utf-8"),  # Only a comment may come before it.
         ("# encoding: binary\nü", "utf-8"),
         *[(f"# coding: {name}\n+AAo-ü", "utf-8") for name in ("utf-7", "utf-16", "cp500", "hex")],

@@ -63,6 +63,12 @@ class Conventions(NamedTuple):
     bindings: tuple[str, ...] = ()  # code that another language calls
     reflection: tuple[str, ...] = ()  # a module that reads its own names, or gives them out
 
+    # Patterns for calls that do not spell a definition's name
+
+    hooks: str = ""  # the methods that the language or its standard library calls by their name
+    lookups: str = ""  # code that finds a definition by a name that it is given
+    own_lookups: str = ""  # the same, among its own members and with no fixed text in the name
+
     # Patterns that tell whether a definition may be handed to a framework
 
     plain_decorators: str = ""  # they only wrap or describe a definition
@@ -76,5 +82,7 @@ class Conventions(NamedTuple):
     names_need_package: bool = False  # a file in another package has to spell the package
     reopens_types: bool = False  # a file may open a type only to define another inside it
     has_implicit_interfaces: bool = False  # a library may call any public method
+    has_impl_blocks: bool = False  # an interface's methods stand in a block of their own
+    pastes_tokens: bool = False  # a macro can join its arguments into a name
     is_compiled: bool = False  # nothing loads a source by listing its folder
     is_native: bool = False  # tests in other languages often stand for its own

@@ -18,4 +18,6 @@ CONVENTIONS = Conventions(
     is_compiled=True,
     build_only_files=r".*\.slnx?",
     plain_decorators="Obsolete",
+    hooks=r"Deconstruct|Get(Async)?Enumerator|GetAwaiter|Dispose(Async)?|ShouldSerialize\w+",
+    lookups=r"Get(Method|Property|Field|Type)\(|InvokeMember\(",
 )

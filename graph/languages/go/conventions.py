@@ -13,4 +13,7 @@ CONVENTIONS = Conventions(
     has_backticks=True,
     is_compiled=True,
     test_case=r"[tT]est|(Benchmark|Example|Fuzz)([A-Z_]|$)",
+    hooks=r"String|GoString|Error|Unwrap|Is|As|Format|(Unm|M)arshal[A-Z]\w*|Gob(En|De)code|Scan"
+    r"|Value|LogValue|ServeHTTP|RoundTrip|Read|Write|Close|Seek|Len|Less|Swap|Push|Pop",
+    lookups=r"(Method|Field)ByName\(",
 )

@@ -19,4 +19,7 @@ CONVENTIONS = Conventions(
     names_need_package=True,
     is_compiled=True,
     plain_decorators=r"SuppressWarnings|Nullable|FunctionalInterface|Jvm\w+",
+    hooks=r"toString|equals|hashCode|finalize|clone|(read|write)Object|readResolve|writeReplace"
+    r"|component\d+|invoke|[gs]etValue",
+    lookups=r"get(Declared)?(Method|Field)\(|forName\(|findVirtual\(",
 )

@@ -12,4 +12,6 @@ CONVENTIONS = Conventions(
     applications=("Application::configure", "new Illuminate\\Foundation\\Application"),
     processes=("proc_open(", "shell_exec(", " exec(", "passthru(", "new Process("),
     settings_keys={"composer.json": ("autoload/files", "autoload-dev/files", "extra")},
+    lookups=r"(->|::)[{$]|call_user_func|method_exists\(|is_callable\(|\$\w+\(|new \$",
+    own_lookups=r"(\$this->|(static|self)::)\{?\$\w+\}?\(",
 )

@@ -57,4 +57,7 @@ CONVENTIONS = Conventions(
     plain_bases=r"ABC|Generic|Protocol|object|dict|list|tuple|set|str|int|float|bytes",
     subclass_hook=r"__init_subclass__|__subclasses__|metaclass=(?!(abc\.)?ABCMeta)",
     fixtures=_PYTEST_FIXTURES,
+    lookups=r"getattr\(|(attrgetter|methodcaller)\(|(globals|locals|vars)\(.*\)|__dict__|eval\(",
+    own_lookups=r"getattr\((self|cls|\w+\.modules\[__name__\]), *[a-z_][\w.]*[,)(\[]"
+    r"|globals\(\)(\[|\.get\()[a-z_][\w.]*[\]),]",
 )

@@ -10,6 +10,7 @@ CONVENTIONS = Conventions(
     processes=("Command::new", "cargo_bin", "CARGO_BIN_EXE"),
     bindings=("pyo3", "napi", "wasm_bindgen", "no_mangle", "uniffi", "magnus", "neon::"),
     is_native=True,
+    has_impl_blocks=True,
     is_compiled=True,
     module_separator="::",
     plain_decorators=r"inline|must_use|derive|allow|cfg",

@@ -12,4 +12,6 @@ CONVENTIONS = Conventions(
     is_compiled=True,
     project_file="Package.swift",
     plain_decorators="discardableResult",
+    hooks=r"callAsFunction|(wrapped|projected)Value|build(Block|Either|Optional|Array|Expression)",
+    lookups=r"Selector(FromString)?\(|forKey(Path)?:",
 )

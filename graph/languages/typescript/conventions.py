@@ -30,4 +30,7 @@ CONVENTIONS = Conventions(
     },
     build_only_files=r"[tj]sconfig.*|deno\.jsonc?",
     plain_bases=r"EventEmitter|(Pure)?Component",
+    hooks=r"toJSON|toString|valueOf|then|handleEvent",
+    lookups=r"[\w)\]](\?\.)?\[\s*[^\]\d\s]|Reflect\.get\(",
+    own_lookups=r"\bthis\[[A-Za-z_][\w.]*\](\?\.)?(\(|\.(call|apply|bind)\()",
 )

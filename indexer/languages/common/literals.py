@@ -1,4 +1,4 @@
-"""Find the string literals of a source file, for the names that are written in them.
+"""Find a source's string literals and the parts in other languages, for the names in them.
 
 Invariant: it reads only comments and quotes, so that a query can use it without a parser. Its
 results are never more than mentions: no edge or finding rests on them.
@@ -7,7 +7,7 @@ results are never more than mentions: no edge or finding rests on them.
 import re
 from collections.abc import Container, Iterator
 from functools import cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ...base.text import decode
 from .. import load_part
@@ -32,12 +32,16 @@ class StringSyntax(NamedTuple):
     header: str = ""  # skipped at the start of a file
     # Matches the text before an interpolated name, from two bytes ahead of the opening quote.
     interpolation: str = ""
+    embedded: tuple[str, ...] = ()  # directives, and code that the extractor does not follow
+    # In a template: where its code stops, and the text from there or from its start to more code.
+    end_of_code: str = ""
+    markup: str = ""
 
 
 class Span(NamedTuple):
     start: int
     end: int
-    is_literal: bool  # or else a comment
+    kind: Literal["comment", "literal", "embedded", "markup"]
 
 
 def _syntax_of(language: str) -> StringSyntax:
@@ -49,17 +53,31 @@ def _patterns(language: str) -> tuple[re.Pattern[bytes], re.Pattern[bytes]]:
     syntax = _syntax_of(language)
     # Each choice starts with a plain character, so that the search can skip ahead to those. An
     # empty group at its end tells a literal from a comment.
-    choices = [*syntax.skipped, *[f"{literal}()" for literal in syntax.literals]]
-    return re.compile(syntax.header.encode()), re.compile("|".join(choices).encode(), re.DOTALL)
+    choices = [f"{pattern}(?P<embedded{at}>)" for at, pattern in enumerate(syntax.embedded)]
+    if syntax.markup:
+        choices.append(f"{syntax.end_of_code}{syntax.markup}(?P<markup>)")
+    choices += [*syntax.skipped, *[f"{literal}()" for literal in syntax.literals]]
+    header = re.compile((syntax.markup or syntax.header).encode())
+    return header, re.compile("|".join(choices).encode(), re.DOTALL)
 
 
 def spans(language: str, data: bytes) -> Iterator[Span]:
-    """The literals and comments, in order. A docstring is a comment."""
+    """All that is not plain code, in order. A docstring is a comment."""
     header, token = _patterns(language)
     start = found.end() if (found := header.match(data)) else 0
-    yield Span(0, start, False)
+    yield Span(0, start, "markup" if _syntax_of(language).markup else "comment")
     for found in token.finditer(data, start):
-        yield Span(*found.span(), found.lastindex is not None)
+        if found.lastgroup:
+            yield Span(*found.span(), "markup" if found.lastgroup == "markup" else "embedded")
+        else:
+            yield Span(*found.span(), "literal" if found.lastindex else "comment")
+
+
+def foreign_parts(language: str, data: bytes, kind: str) -> list[bytes]:
+    """The text of the spans of one kind, which is "embedded" or "markup"."""
+    if not getattr(_syntax_of(language), kind):
+        return []
+    return [data[span.start : span.end] for span in spans(language, data) if span.kind == kind]
 
 
 def is_interpolated(language: str, data: bytes, literal: Span, at: int) -> bool:
@@ -70,11 +88,13 @@ def is_interpolated(language: str, data: bytes, literal: Span, at: int) -> bool:
 
 
 def literal_words(language: str, data: bytes, modules: Container[str]) -> set[str]:
-    """The words in literals, except in those that name one of the imported `modules`."""
+    """The words outside plain code and comments, except in the names of imported `modules`."""
     header, token = _patterns(language)
     start = found.end() if (found := header.match(data)) else 0
     literals = {found[0] for found in token.finditer(data, start) if found.lastindex}
     kept = [text for text in literals if text[1:-1].decode(errors="replace") not in modules]
+    if _syntax_of(language).markup:
+        kept.append(data[:start])
     return words_in(b" ".join(kept))
 
 

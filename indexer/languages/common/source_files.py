@@ -31,8 +31,13 @@ def extractor_of(language: str) -> type[Extractor]:
     return extractor
 
 
-def extract_source(language: str, data: bytes, numbers: Sequence[int] = ()) -> Packed:
-    """`numbers` has the line of the file for each line of `data`, if they differ."""
+def extract_source(
+    language: str, data: bytes, numbers: Sequence[int] = (), cut_out: bytes = b""
+) -> Packed:
+    """`numbers` has the line of the file for each line of `data`, if they differ.
+
+    `cut_out` is what else the file holds that may mention a name.
+    """
     if reason := _not_source(data):
         return left_out(reason)
     extractor = extractor_of(language)(_plainly_saved(data))
@@ -46,7 +51,7 @@ def extract_source(language: str, data: bytes, numbers: Sequence[int] = ()) -> P
         sys.setrecursionlimit(usual)
     if numbers:
         _renumber(extractor, numbers)
-    return _pack(extractor, _quoted(extractor, language, data))
+    return _pack(extractor, _quoted(extractor, language, data) | words_in(cut_out))
 
 
 def _renumber(found: Extractor, numbers: Sequence[int]) -> None:

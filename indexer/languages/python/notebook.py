@@ -14,7 +14,23 @@ def extract(data: bytes) -> Packed:
         return left_out(f"a notebook in {notebook.language[:40]}; only Python's have a graph")
     lines = _code_lines(notebook)
     code = "\n".join([text for _, text in lines])
-    return extract_source("python", code.encode(), [number for number, _ in lines])
+    magics = "\n".join(_magics(notebook, lines).values())
+    return extract_source("python", code.encode(), [number for number, _ in lines], magics.encode())
+
+
+def magics_in(data: bytes) -> dict[int, str]:
+    """The lines of code cells that are not Python, by their number in the file."""
+    notebook = read_notebook(data)
+    return _magics(notebook, _code_lines(notebook)) if notebook else {}
+
+
+def _magics(notebook: Notebook, plain: list[tuple[int, str]]) -> dict[int, str]:
+    written = [line for cell in notebook.cells if cell.kind == "code" for line in cell.lines]
+    found: dict[int, str] = {}
+    for line, (_, code) in zip(written, plain, strict=True):
+        if line.text.strip() != code.strip():
+            found[line.number] = f"{found.get(line.number, '')} {line.text}"
+    return found
 
 
 def code_in_place(data: bytes) -> str:

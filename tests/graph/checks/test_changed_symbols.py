@@ -113,3 +113,12 @@ def test_every_other_language():
         for old, new in (("a b", "a  b"), ("(1", "(2")):
             changed = [each.symbol.path for each in impact(everywhere(old, new)).symbols]
             assert sorted(changed) == sorted(SOURCES)
+
+
+def test_blanks_in_jsx_count_unless_they_are_at_a_line_break():
+    check_changes(
+        "#- a.jsx\nfunction A() { return <p>Dear <b>x</b> <i>y</i>\n  and z</p> }\n",
+        ("Dear <b> => Dear<b>", "body:A"),
+        ("</b> <i> => </b>\n<i>", "body:A"),
+        ("\n  and z => \n      and\n  z\n", ""),
+    )
