@@ -14,7 +14,7 @@ COMMANDS = (
     "find capfirst",
     "outline django/utils/text.py",
     "dependencies AdminSite.index",
-    "implementations BaseForm",
+    "implementations django/forms/forms.py:BaseForm",
     "tests django/utils/text.py:capfirst",
     "similar AdminSite.index",
     "grep TODO",
