@@ -18,6 +18,9 @@ _FAMILIES = {
     "text": re.compile(r"(?i)str(ing)?"),
     "truth": re.compile(r"(?i)_?bool(ean)?"),
 }
+_COLLECTION = re.compile(
+    r"(?i)_?((mutable|array|i)?list|array|slice|vec|(hash)?(map|set)|dictionary)"
+)
 _TAKES_ANYTHING = ("any", "object", "unknown", "mixed", "dynamic")
 _SURE_COST = 20  # from here on, a conversion is only assumed
 _CONCRETE_KINDS = ("class", "struct", "enum")
@@ -65,6 +68,8 @@ def cannot_fit(file: File, given: Value, wanted: Value, is_literal: bool = True)
         return not language.converts_number(file, *names, is_literal)
     if families[0] and families[1]:
         return families[0] != families[1] and language.separates_built_ins
+    if any(families) and any(map(_is_collection_or_void, (given, wanted))):
+        return language.separates_built_ins
     if not (families[0] or ours[0]) or not (families[1] or ours[1]):
         return False
     if ours[0] and ours[1] and _are_related(ours[0], ours[1]):
@@ -72,11 +77,19 @@ def cannot_fit(file: File, given: Value, wanted: Value, is_literal: bool = True)
     return not language.has_conversions(given, wanted)
 
 
+def _built_in_name(value: Value) -> str:
+    is_stub = type(value) is Instance and value.node.file.in_library
+    is_outside = type(value) is External and value.instance
+    return generics.type_name(value) if is_stub or is_outside else ""
+
+
+def _is_collection_or_void(value: Value) -> bool:
+    name = _built_in_name(value)
+    return name.lstrip("_") == "void" or _COLLECTION.fullmatch(name) is not None
+
+
 def _family(value: Value) -> str:
-    is_built_in = type(value) is Instance and value.node.file.in_library
-    if not is_built_in and not (type(value) is External and value.instance):
-        return ""
-    name = generics.type_name(value)
+    name = _built_in_name(value)
     return next((family for family, names in _FAMILIES.items() if names.fullmatch(name)), "")
 
 

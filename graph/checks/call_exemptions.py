@@ -13,9 +13,10 @@ from ...indexer.facts import (
     Parameter,
     Term,
 )
-from ..languages import checks_for
+from ..languages import checks_for, type_checks_for
 from ..languages.common.checks import SuspectUse
 from ..languages.common.exemptions import EXPECTED_FAILURE, IGNORE_COMMENT, Exemption
+from ..languages.common.type_checks import around
 from ..queries.implementations import implementations
 from ..queries.uses import uses
 from ..resolve import calls, flow, members, overloads
@@ -23,7 +24,7 @@ from ..resolve.files import File, Node
 from ..resolve.memo import remembered_once
 from ..resolve.receivers import receiver_of, type_of
 from ..resolve.values import FOREIGN, ClassOf, Foreign, Named
-from ..source import outside_brackets, parameters_of
+from ..source import outside_brackets, parameters_of, syntax_at
 from . import exemptions
 from .call_arity import arity_problem, fits_no_signature, signatures_of
 from .comparison import Comparison
@@ -149,9 +150,17 @@ def _may_be_overloaded_outside(change: Comparison, file: File, index: int, calle
     )
     if are_known and not callee.flags & EXTENDS:
         is_global = checks_for(file).global_overloads and callee.namespace == ""
-        return not holder and (is_standard or (is_global and is_new))
+        return not holder and (_sees_standard(file, index, name) or (is_global and is_new))
     # An untouched call of an overload that is still there has not turned to an inherited one.
     return is_standard or is_new or bool(change.named(name, "removed"))
+
+
+def _sees_standard(file: File, index: int, name: str) -> bool:
+    """A bare name means a standard type's method only in a lambda, which may have a receiver."""
+    standard = file.rules.library.defined(name)
+    if not all(node.is_member for node in standard):
+        return True
+    return bool(standard) and any(around(syntax_at(file, index), type_checks_for(file).lambdas))
 
 
 def _exempt_by_base(change: Comparison, file: File, index: int, callee: Node) -> Exemption | None:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ...indexer.facts import ASYNC, DISCARDED, SPREAD, Term
+from ...indexer.facts import ASYNC, DISCARDED, REST, SPREAD, Term
 from ..languages.common.exemptions import Exemption
 from ..resolve import calls, flow, generics, overloads
 from ..resolve.files import File, Node
@@ -74,9 +74,9 @@ def _compare(
             if surely_fits(file, given, wanted, is_literal):
                 continue
             had = overloads.argument_value(old_site[0], old_term.arguments[position], old_type)
-            if _did_fit(old_site[0], had, old_type, given) and cannot_fit(
-                file, given, wanted, is_literal
-            ):
+            # An array may be passed whole where a parameter takes the rest.
+            is_sure = _did_fit(old_site[0], had, old_type, given) and not parameter.flags & REST
+            if is_sure and cannot_fit(file, given, wanted, is_literal):
                 names = [generics.type_name(value).lstrip("_") for value in (given, wanted)]
                 return Mismatch(form.node, f"passes `{names[0]}` where `{names[1]}` is wanted")
             exemption = exemption or exemptions.PARAMETER_RETYPED

@@ -10,9 +10,12 @@ from .broken_uses import BrokenUse
 from .comparison import Comparison
 from .overrides import mismatched_overrides
 from .removed import removed
+from .required_fields import missing_fields
+from .results import changed_results
 from .signatures import signatures
 from .undefined import undefined
 from .use_exemptions import exempt_use
+from .variants import unmatched_variants
 from .visibility import made_private
 
 # A use that several checks find belongs to the first, which names the cause best.
@@ -20,6 +23,9 @@ _CHECKS = (
     removed,
     made_private,
     signatures,
+    changed_results,
+    missing_fields,
+    unmatched_variants,
     awaiting,
     mismatched_overrides,
     unimplemented,

@@ -5,12 +5,16 @@ A language's package has `rules.py` for the resolver, `checks.py` for the graph 
 """
 
 from functools import cache
+from typing import TYPE_CHECKING
 
 from ...indexer.languages import LANGUAGES, language_of, load_part
 from ..resolve.files import Codebase, File
 from ..resolve.rules import Rules
 from .common.checks import LanguageChecks
 from .common.conventions import Conventions
+
+if TYPE_CHECKING:
+    from .common.type_checks import TypeChecks
 
 
 def rules_for(codebase: Codebase, family: str) -> Rules:
@@ -19,6 +23,11 @@ def rules_for(codebase: Codebase, family: str) -> Rules:
 
 def checks_for(file: File) -> LanguageChecks:
     return load_part(file.language, "checks", root=__name__)
+
+
+def type_checks_for(file: File) -> "TypeChecks":
+    own = load_part(file.language, "type_checks", root=__name__)
+    return own or load_part("common", "type_checks", root=__name__)
 
 
 def conventions_of(family: str) -> Conventions:

@@ -18,7 +18,9 @@ if TYPE_CHECKING:
     from tree_sitter import Node as SyntaxNode
 
 
-Check = Literal["removed", "private", "signature", "async", "abstract", "override", "undefined"]
+Check = Literal[
+    "removed", "private", "signature", "async", "abstract", "override", "undefined", "type"
+]
 Visibility = Literal["public", "protected", "package", ""]  # "" if the source does not tell
 
 # What an expression's parent does with its value. With "forwarded", the parent has that value too.

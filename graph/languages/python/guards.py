@@ -30,6 +30,7 @@ _CODES: dict[Check, tuple[str, ...]] = {
     "undefined": _MISSING_NAME,
     "private": ("private",),
     "signature": ("call-arg", "call-overload", "callissue", "-argument"),
+    "type": ("assignment",),
     "async": ("await", "coroutine"),
     "abstract": ("abstract",),
     "override": ("override",),

@@ -16,6 +16,7 @@ class GoExtractor(Extractor):
     handler_modules = ("types", "expressions", "statements", "declarations")
     identifiers = ("identifier",)
     accesses = ("selector_expression",)
+    calls = ("call_expression",)
     blocks = ("block", "if_statement", "for_statement", "expression_switch_statement")
     blocks += ("expression_case", "default_case", "communication_case")
     skipped = ("comment", "int_literal", "float_literal", "imaginary_literal", "rune_literal")

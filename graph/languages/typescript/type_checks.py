@@ -1,0 +1,146 @@
+"""TypeScript: an object literal has each required field, and `never` makes a switch exhaustive."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from ...resolve.files import File, Node
+from ...source import declaration_of, syntax_of
+from ..common.checks import descendants
+from ..common.exemptions import Exemption, Risk
+from ..common.type_checks import (
+    UNCHECKED_MATCH,
+    Cases,
+    Omission,
+    TypeChecks,
+    around,
+    expression_at,
+    last_name,
+    parts,
+)
+from .checks import TypeScriptChecks
+
+if TYPE_CHECKING:
+    from tree_sitter import Node as SyntaxNode
+
+SPREAD_FIELDS = Exemption("spread-fields", "a spread or a computed key may supply it", Risk.LOW)
+
+_FUNCTIONS = TypeScriptChecks.function_kinds
+_NEVER = re.compile(r"(?::|\bsatisfies) never\b|\b(?:assert|ensure)(?:Never|Unreachable)\(")
+
+
+class TypeScriptTypeChecks(TypeChecks):
+    declarations = ("variable_declarator",)
+    returns = ("return_statement",)
+    arguments = ("arguments",)
+    lambdas = ("arrow_function", "function_expression")
+    matches = ("switch_statement",)
+    narrows = True
+
+    def is_required(self, field: Node) -> bool:
+        written = declaration_of(field, ("property_signature", "object", "class_body"))
+        if written is None or written.type != "property_signature":
+            return False
+        return all(child.type != "?" for child in written.children)
+
+    def omissions(self, file: File, index: int, field: Node) -> Iterator[Omission]:
+        written = expression_at(file, index)
+        for value in _values_of(file, written) if written else ():
+            yield from _omission(file, index, value, field)
+
+    def typed_parameter(self, file: File, index: int) -> int | None:
+        written = expression_at(file, index)
+        annotation = written.parent if written else None
+        parameter = annotation.parent if annotation else None
+        if not parameter or not annotation or annotation.type != "type_annotation":
+            return None
+        declared = parts(parameter.parent, "required_parameter", "optional_parameter")
+        listed = [each for each in declared if each.children[0].type != "this"]
+        function = parameter.parent.parent if parameter.parent else None
+        if not function or parameter not in listed:
+            return None
+        return listed.index(parameter) if function.type in _FUNCTIONS else None
+
+    def argument_omissions(
+        self, file: File, call: int, position: int, field: Node
+    ) -> Iterator[Omission]:
+        written = expression_at(file, call)
+        passed = parts(written.child_by_field_name("arguments")) if written else []
+        if position < len(passed) and all(a.type != "spread_element" for a in passed[:position]):
+            yield from _omission(file, call, passed[position], field)
+
+    def variants(self, node: Node) -> list[str]:
+        """A union of strings has those as its variants."""
+        if node.kind != "type":
+            return super().variants(node)
+        written = declaration_of(node, ("type_alias_declaration",))
+        union = descendants(written and written.child_by_field_name("value"), ("literal_type",))
+        listed = [each for each in union if each.is_named and each.type != "union_type"]
+        texts = [syntax_of(node.file).text(each) for each in listed if not each.is_extra]
+        return [text[1:-1] for text in texts] if all(text[0] in "\"'" for text in texts) else []
+
+    def cases(self, file: File, match: "SyntaxNode") -> Cases | None:
+        tree, body = syntax_of(file), match.child_by_field_name("body")
+        tested = [each.child_by_field_name("value") for each in parts(body, "switch_case")]
+        names = frozenset(
+            tree.text(each)[1:-1] if each and each.type == "string" else last_name(file, each)
+            for each in tested
+        )
+        if not (defaults := parts(body, "switch_default")):
+            return Cases(match, names, UNCHECKED_MATCH)
+        text = tree.text(defaults[0])
+        return Cases(match, names) if _NEVER.search(text) and "as never" not in text else None
+
+
+def _values_of(file: File, written: "SyntaxNode") -> "list[SyntaxNode]":
+    """The expressions that a written type describes."""
+    parent = written.parent
+    if parent is None:
+        return []
+    if parent.type == "array_type":
+        arrays = [each for each in _values_of(file, parent) if each.type == "array"]
+        return [item for each in arrays for item in parts(each)]
+    if parent.type == "generic_type":
+        return _values_of(file, parent)
+    if parent.type == "satisfies_expression":
+        return parts(parent)[:1]
+    if parent.type == "type_arguments" and parent.parent and len(parts(parent)) == 1:
+        is_promised = last_name(file, parent.parent) == "Promise"
+        return _values_of(file, parent.parent) if is_promised else []
+    if parent.type != "type_annotation" or not (typed := parent.parent):
+        return []
+    if typed.type not in _FUNCTIONS:
+        value = typed.child_by_field_name("value")
+        return [value] if value else []
+    body = typed.child_by_field_name("body")
+    if body and body.type != "statement_block":
+        return [body]
+    returns = [n for n in descendants(body, stop_at=_FUNCTIONS) if n.type == "return_statement"]
+    return [value for each in returns for value in parts(each)]
+
+
+def _omission(file: File, index: int, value: "SyntaxNode", field: Node) -> Iterator[Omission]:
+    tree = syntax_of(file)
+    while value.type == "parenthesized_expression" and parts(value):
+        value = parts(value)[0]
+    if value.type != "object":
+        return
+    keys = [
+        e.child_by_field_name("key") or e.child_by_field_name("name") or e for e in parts(value)
+    ]
+    if field.name in [tree.text(key).strip("\"'") for key in keys]:
+        return
+    unknown = [key for key in keys if key.type in ("spread_element", "computed_property_name")]
+    if not any(_spreads_own_type(file, each, field) for each in unknown):
+        yield Omission(index, SPREAD_FIELDS if unknown else None)
+
+
+def _spreads_own_type(file: File, spread: "SyntaxNode", field: Node) -> bool:
+    """Whether it spreads a parameter that has the field's type."""
+    tree, holder = syntax_of(file), field.qualified.rpartition(".")[0]
+    wanted = f"{tree.text(spread).removeprefix('...')}: {holder}"
+    lists = [each.child_by_field_name("parameters") for each in around(spread, _FUNCTIONS)]
+    return any(tree.text(each) == wanted for listed in lists for each in parts(listed))
+
+
+TYPE_CHECKS = TypeScriptTypeChecks()
