@@ -5,6 +5,7 @@ settings and rules of a pull request's review never come from its own head.
 """
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -14,6 +15,7 @@ from ..indexer.base.errors import UsageError
 from ..indexer.base.events import Event, Listener
 from ..indexer.base.text import one_line, some_of
 from ..indexer.git.repository import Repository, Revision, UnknownRevision
+from ..indexer.git.untracked import MAYBE_WORK
 from .files import Author
 from .forge.pulls import PullRequest
 from .forge.registry import open_forge, parse_pull, pull_label
@@ -106,6 +108,7 @@ class ResolvedChange(NamedTuple):
     config_revision: Revision  # holds the rules and the settings
     notes: list[str]
     problems: list[str]  # edits that belong to the change, and are not in its tree
+    unreviewed: Sequence[str] = ()  # problems only for a model's review: work that it is not sent
 
 
 def open_repository(request: ReviewRequest, listener: Listener) -> Repository:
@@ -143,7 +146,7 @@ def resolve_change(
             if request.commit is None
             else "That commit changes no file."
         )
-    return ResolvedChange(change, target, notes, problems)
+    return ResolvedChange(change, target, notes, problems, _unreviewed_work(head))
 
 
 def _base(
@@ -172,6 +175,16 @@ def _left_out(head: Revision) -> tuple[list[str], list[str]]:
         for reason, paths in by_reason.items()
     ]
     return notes, problems
+
+
+def _unreviewed_work(head: Revision) -> list[str]:
+    paths = [one_line(path) for path, reason in head.left_out if reason == MAYBE_WORK]
+    if not paths:
+        return []
+    return [
+        f"Not reviewed, as they are untracked: {some_of(paths, _NAMED)}. Run `git add -N` on "
+        "those that belong to the change, and list the others in .gitignore."
+    ]
 
 
 def ignored_settings(repository: Repository, working_tree: Revision) -> list[str]:

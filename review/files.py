@@ -1,7 +1,8 @@
 """Which changed files a model is sent, and which are only listed.
 
 Invariant: a pull request cannot exempt a file by what it writes itself. Patterns come from the
-target branch, and an existing file counts as generated or binary only if it already was.
+target branch, and an existing file counts as generated or binary only if it already was. Of what
+an outsider writes, only media are exempt: nothing shows that a tool made the edit.
 """
 
 import re
@@ -93,9 +94,9 @@ class _Exemptions:
         return "generated" if self._is_generated(diff) else None
 
     def _is_outsiders_own(self, diff: FileDiff) -> bool:
-        """Whether an outsider chose both its name and its content, so that neither is trusted."""
-        is_edited_and_moved = diff.status == "renamed" and bool(diff.hunks)
-        return self._author == "outsider" and (diff.status == "added" or is_edited_and_moved)
+        """Whether an outsider wrote some of its content."""
+        is_edited = diff.status == "added" or diff.binary or bool(diff.hunks)
+        return self._author == "outsider" and is_edited and diff.status != "deleted"
 
     def _is_lock_file(self, diff: FileDiff) -> bool:
         named = is_lock_file(diff.path) and is_lock_file(diff.old_path)

@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-import json
 import re
-from collections import Counter
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from ..model import Answer, BadAnswer
+from .lenient_json import Json, parse_json, unpacked
+from .results import ResultList
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
-
-Json = dict[str, Any]
 
 # A chat template may have written the opening tag.
 _THOUGHTS = re.compile(r"\A\s*<think>.*?</think>|\A.*?^</think>", re.S | re.M)
@@ -70,81 +67,6 @@ def schema_of(answer: type[BaseModel], strict: bool = False) -> Json:
     return plain(whole)
 
 
-class ResultList:
-    """The first list in an answer's schema, which holds its results: findings, for example."""
-
-    def __init__(self, answer: type[BaseModel]) -> None:
-        self._schema = schema_of(answer)
-        fields = self._schema["properties"]
-        self.name = next((name for name in fields if fields[name].get("type") == "array"), "")
-        entry = fields[self.name]["items"] if self.name else {}
-        whole = json.dumps(self._schema)
-        # The keys that every result has, and that nothing else in an answer has.
-        self.keys = [key for key in entry.get("required", ()) if whole.count(f'"{key}":') == 1]
-
-    def count(self, value: Json) -> int:
-        """The results in an attempt at the answer, wherever they stand."""
-        listed = _unpacked(value.get(self.name))
-        count = len(listed) if isinstance(listed, list) else 0
-        if isinstance(listed, dict) or (isinstance(listed, str) and "{" in listed):
-            count = 1
-        return count + sum(self.misplaced(value).values())
-
-    def misplaced(self, value: Json) -> dict[str, int]:
-        """The unknown keys that seem to hold results, each with how many."""
-        loose = [key for key in self.keys if key in value]
-        if len(loose) > 1:  # One result's fields, beside the answer's own.
-            return {loose[0]: 1}
-        found: Counter[str] = Counter()
-        for key, item, in_result in self._unknown(value, self._schema, False):
-            # A result may come with extras of its own, such as tags or a range of lines.
-            if isinstance(item, list) and in_result:
-                found[key] += sum(self._is_result(each) for each in item)
-            elif isinstance(item, list | dict) and not in_result:
-                found[key] += self._reports_in(item)
-        return {key: count for key, count in found.items() if count}
-
-    def _unknown(
-        self, value: Any, schema: Json, in_result: bool
-    ) -> Iterator[tuple[str, Any, bool]]:
-        """Each key that the schema lacks, its value, and whether it stands inside a result."""
-        if isinstance(value, list):
-            for item in value:
-                yield from self._unknown(item, schema.get("items", {}), in_result)
-        elif isinstance(value, dict) and (fields := schema.get("properties")):
-            for key, item in value.items():
-                if key in fields:
-                    inside = in_result or key == self.name
-                    yield from self._unknown(_unpacked(item), fields[key], inside)
-                else:
-                    yield key, _unpacked(item), in_result
-
-    def _is_result(self, value: Any) -> bool:
-        return isinstance(value, dict) and any(key in value for key in self.keys)
-
-    def _reports_in(self, value: Any) -> int:
-        """Count the results in a shape that the model made up: sentences, or objects with one."""
-        if isinstance(value, list):
-            return sum(map(self._reports_in, value))
-        if not isinstance(value, dict):
-            return int(_is_sentence(value))
-        if self.name in value:
-            return self.count(value)
-        if self._is_result(value) or any(map(_is_sentence, value.values())):
-            return 1
-        return sum(map(self._reports_in, value.values()))
-
-
-def _is_sentence(value: Any) -> bool:
-    return isinstance(value, str) and len(value.split()) > 1
-
-
-def _unpacked(value: Any) -> Any:
-    """Some servers pass nested arguments on as text."""
-    parsed = parse_json(value) if isinstance(value, str) else None
-    return parsed if isinstance(parsed, list | dict) else value
-
-
 def without_thoughts(text: str) -> str:
     return _THOUGHTS.sub("", text, count=1)
 
@@ -160,23 +82,6 @@ def json_in(text: str) -> list[Any]:
     return [value for value in values if value is not None]
 
 
-def parse_json(text: str | bytes) -> Any:
-    """None if it is not JSON."""
-    try:
-        return json.loads(text, strict=False, object_pairs_hook=_joining_lists)
-    except (ValueError, RecursionError):
-        return None
-
-
-def _joining_lists(pairs: list[tuple[str, Any]]) -> Json:
-    """Join the lists of a key that is written twice. `json` alone would drop the first."""
-    value: Json = {}
-    for key, item in pairs:
-        both_lists = isinstance(item, list) and isinstance(value.get(key), list)
-        value[key] = value[key] + item if both_lists else item
-    return value
-
-
 def validate(answer: type[Answer], value: Any) -> Answer:
     from pydantic import ValidationError
 
@@ -184,10 +89,10 @@ def validate(answer: type[Answer], value: Any) -> Answer:
     fields = answer.model_fields.keys()
     if not isinstance(value, dict) or not value.keys() & fields:
         raise BadAnswer(f"expected one JSON object with the keys {', '.join(fields)}")
-    results = ResultList(answer)
+    results = ResultList(schema_of(answer))
     if results.name and (misplaced := results.misplaced(value)):
         unknown = ", ".join(list(misplaced)[:8])[:200]
-        raise BadAnswer(f"unknown key {unknown}; all that you report belongs in `{results.name}`")
+        raise BadAnswer(f"no place for {unknown}; all that you report belongs in `{results.name}`")
     try:
         return answer.model_validate(_as_meant(value, schema_of(answer)))
     except ValidationError as error:
@@ -202,7 +107,7 @@ def _as_meant(value: Any, schema: Json) -> Any:
         spelled = {_plain(str(choice)): choice for choice in schema.get("enum", ())}
         value = spelled.get(_plain(value), value)
         if kind in ("array", "object"):
-            value = _unpacked(value)
+            value = unpacked(value)
     if kind == "array" and isinstance(value, list):
         return [_as_meant(item, schema.get("items", {})) for item in value]
     if isinstance(value, dict) and (fields := schema.get("properties")):

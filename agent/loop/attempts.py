@@ -3,7 +3,8 @@
 A model that is told its answer is malformed may get past the schema by leaving out what it had to
 say. So the results in each unusable reply are counted, as far as they can be made out.
 
-Invariant: a reply that may have been the answer, and shows nothing of it, counts as one result.
+Invariant: a reply that may have been the answer counts as at least one result, unless it shows
+that it had none.
 """
 
 from __future__ import annotations
@@ -12,28 +13,35 @@ import json
 import re
 from typing import TYPE_CHECKING, Any
 
-from .answer import ResultList, json_in, parse_json, without_thoughts
+from .answer import json_in, schema_of, without_thoughts
+from .lenient_json import parse_json, unpacked
+from .results import ResultList, holds_prose, says_nothing
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
+
+# The words with which models name the tools for reading that they know from elsewhere.
+_READING_TOOL = re.compile(
+    r"(?i)(?<![a-z])(read|open|view|cat|get|grep|glob|search|find|list|ls|bash|shell|run|exec)"
+)
 
 
 class AnswerAttempts:
     """What one conversation has reported so far."""
 
     def __init__(self, answer: type[BaseModel]) -> None:
-        self._results = ResultList(answer)
+        self._results = ResultList(schema_of(answer))
         self._most = 0
         # Loose about quotes and what follows the key, as this is for text that is not JSON.
         opening = rf"\b{self._results.name}\W{{1,8}}?\[\s*"
-        self._filled_list = re.compile(opening + r"\{")
+        self._filled_list = re.compile(rf"{opening}\{{|\b{self._results.name}:\s*\n\s*- ")
         self._empty_list = re.compile(opening + r"\]")
 
     def add_submission(self, arguments: Any) -> None:
         """An attempt at the answer: its value, or its text if that is not JSON."""
         if isinstance(arguments, str):
             arguments = parse_json(arguments) or arguments
-        if arguments and isinstance(arguments, dict):
+        if arguments and isinstance(arguments, dict | list):
             self._note(self._results.count(arguments))
         else:
             self.add_broken(arguments if isinstance(arguments, str) else json.dumps(arguments))
@@ -45,15 +53,22 @@ class AnswerAttempts:
         if not self._empty_list.search(text):
             self._note(1)
 
+    def add_unknown_call(self, name: str, arguments: Any) -> None:
+        """A call of a tool that was not offered may be the answer under another name."""
+        if _READING_TOOL.search(name):
+            self.add_remark(arguments if isinstance(arguments, str) else json.dumps(arguments))
+        elif holds_prose(unpacked(arguments)):
+            self.add_submission(arguments)
+
     def add_text(self, text: str) -> None:
-        """A whole reply without a call."""
-        answers = [value for value in json_in(text) if isinstance(value, dict)]
+        """A whole reply without a call. It may be JSON, YAML, Markdown or prose."""
+        answers = [value for value in json_in(text) if isinstance(value, dict | list)]
         for value in answers:
             self._note(self._results.count(value))
         if answers:
             self.add_remark(text)
-        else:
-            self._note(self._count_in_text(without_thoughts(text)))
+        elif not says_nothing(without_thoughts(text)):
+            self.add_broken(text)
 
     def add_remark(self, text: str) -> None:
         """Text beside a call or an answer. It counts only if it starts a list of results."""

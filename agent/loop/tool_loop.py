@@ -15,7 +15,7 @@ from ...indexer.base.events import Event, Listener
 from ..model import Answer, BadAnswer, BudgetTracker, ContextOverflow, ModelReply, Refusal, Task
 from ..redact import quoted
 from ..tools.interface import Tool
-from .answer import Json, answer_in, json_in, parse_json, schema_of, validate
+from .answer import answer_in, json_in, schema_of, validate
 from .attempts import AnswerAttempts
 from .conversation import (
     DROPPED,
@@ -26,12 +26,13 @@ from .conversation import (
     ModelTurn,
     ToolCall,
 )
+from .lenient_json import Json, parse_json
 from .truncation import check_not_truncated
 
 SUBMIT = "submit"
 HOW_TO_FINISH = (
     f"\n\nCall several tools at once whenever you can. When you are done, call `{SUBMIT}` alone, "
-    "with your answer as its arguments."
+    "with your answer as its arguments. Never give the answer as text."
 )
 REPEATED = "You made this same call before, and its result above still holds. Move on."
 CROWDED = "Not run: there is no room for so many results at once. Ask again if you need it."
@@ -238,9 +239,9 @@ class ToolLoop(Generic[Answer]):
     def _count_results(self, turn: ModelTurn) -> None:
         """Count what each turn reports, so that the final answer can be compared with it."""
         calls = turn.calls or self._written_calls(turn.text)
-        if calls:
+        if calls or self._starts_other_call(turn.text):
             self.attempts.add_remark(turn.text)
-        elif turn.stop_reason in LOST and not self._starts_other_call(turn.text):
+        elif turn.stop_reason in LOST:
             self.attempts.add_broken(turn.text)
         else:
             self.attempts.add_text(turn.text)
@@ -251,17 +252,19 @@ class ToolLoop(Generic[Answer]):
                 self.attempts.add_broken(text)
             elif name == SUBMIT:
                 self.attempts.add_submission(arguments)
-            elif name not in offered:  # It may have misspelled `submit`.
-                self.attempts.add_remark(text)
+            elif name not in offered:
+                self.attempts.add_unknown_call(name, arguments)
 
     def _starts_other_call(self, text: str) -> bool:
         """Whether broken JSON begins with the name or a parameter of a tool other than `submit`."""
+        if json_in(text):
+            return False
         start = re.search(r'\{\s*"(?:name"\s*:\s*")?(\w+)"', text)
         tools = self.task.tools.specs if self.task.tools else []
         words = {
             word for tool in tools for word in (tool.name, *tool.parameters.get("properties", ()))
         }
-        return start is not None and start[1] in words
+        return start is not None and start[1] in words - {"path"}  # A finding starts with it too.
 
 
 def _brief(tool: Tool) -> Tool:

@@ -24,8 +24,7 @@ def check_not_truncated(sent: str, usage: Usage) -> None:
     if usage.input < _SMALLEST_CONTEXT:
         return
     fewest = fewest_tokens(sent)
-    # Not every server says whether its count includes the cached part.
-    if usage.input + usage.cached < fewest:
+    if usage.input < fewest:
         raise Truncated(
             f"the server read only {usage.input:,} tokens of a request that has over {fewest:,}, "
             "so its answer is not used. Start it with a larger context, and set `context_window` "

@@ -13,7 +13,7 @@ from contextlib import suppress
 
 import httpx
 
-from ..loop.answer import parse_json
+from ..loop.lenient_json import parse_json
 from ..model import Cancelled, ModelError
 from ..redact import quoted
 from ..settings import McpServer

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from ...indexer.base.events import Event, Listener, ignore
 from ...indexer.base.text import printable
-from ..loop.answer import Json
+from ..loop.lenient_json import Json
 from ..model import (
     POLL_SECONDS,
     Answer,

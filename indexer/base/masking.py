@@ -14,8 +14,11 @@ _URL = re.compile(
     r"(?P<path>[^\s?#]*)(?P<query>\S*)"
 )
 _SECRET_NAME = re.compile(r"(?i)key|token|secret|pass|auth|sig|code|cookie")
-# The path of these addresses names a repository, an API or a database.
-_PLAIN_PATHS = ("base_url", "broker", "repo", "repos", "workspace", "links")
+# A gateway may take its key as a part of the path, so only the usual parts are shown.
+_API_PART = re.compile(r"|v\d{1,2}((alpha|beta)\d?)?|api|openai|anthropic|inference|deployments")
+_SHORTEST_KEY = 16
+# The path of these addresses names a repository or a database.
+_PLAIN_PATHS = ("broker", "repo", "repos", "workspace", "links")
 _COMMANDS = ("command", "when", "hooks.started", "hooks.finished", "hooks.failed", "hooks.skipped")
 
 
@@ -29,6 +32,17 @@ def masked_urls(text: str, keep_paths: bool = False) -> str:
         return url["scheme"] + login + url["host"] + path + query
 
     return _URL.sub(masked, text)
+
+
+def masked_api_url(url: str) -> str:
+    """The address of a model's API, with only the usual parts of its path."""
+    found = _URL.fullmatch(url.strip())
+    if not found:
+        host, slash, _ = url.rpartition("@")[2].partition("/")
+        return host + (f"/{HIDDEN}" if slash else "")
+    parts = [part if _API_PART.fullmatch(part) else HIDDEN for part in found["path"].split("/")]
+    start, end = found.span("path")
+    return masked_urls(found.string[:start] + "/".join(parts) + found.string[end:], keep_paths=True)
 
 
 def harmless_start(text: str) -> str:
@@ -47,6 +61,8 @@ def secrets_in(url: str, with_path: bool = False) -> list[str]:
     parts.append((found["login"] or "").rpartition(":")[2])
     if with_path:
         parts.append(found["path"])
+    else:
+        parts += [part for part in found["path"].split("/") if len(part) >= _SHORTEST_KEY]
     return [part for part in parts if part]
 
 
@@ -65,6 +81,8 @@ def masked_setting(key: str, value: Any) -> Any:
     _, in_request, field = f".{key}".partition(".request.")
     if in_request and _SECRET_NAME.search(field):
         return HIDDEN
+    if name == "base_url":
+        return masked_api_url(value)
     return masked_urls(value, keep_paths=name in _PLAIN_PATHS or key.startswith("links."))
 
 

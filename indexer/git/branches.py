@@ -22,13 +22,16 @@ def default_branch(
     if clone.bare and branches.current:
         return branches.current
     head = clone.remote_head()
-    if found := branches.named_by(head) or branches.plainly_main():
+    if found := branches.named_by(head) or (not head and branches.plainly_main()):
         return found
-    head = head or remote_head()
-    if found := branches.named_by(head) or branches.nearest_usual():
+    noted, head = head, remote_head()
+    if found := branches.named_by(head, is_confirmed=True) or branches.nearest_usual():
         return found
+    head = head or noted
     if head and (name := next(filter(remote_has, branches.usual), None)):
         return branches.spelled(name)
+    if head and not _remote_is_a_clone(clone):
+        return branches.spelled(head)
     if found := branches.only_one(head):
         return found
     raise UserError(
@@ -52,10 +55,14 @@ class _Branches:
         """The remote's copy comes first: it is what a pull request would be compared with."""
         return self._known.get(name, f"{self._clone.remote}/{name}")
 
-    def named_by(self, head: str | None) -> str | None:
-        """The HEAD of somebody's clone is only the branch that is checked out there."""
+    def named_by(self, head: str | None, is_confirmed: bool = False) -> str | None:
+        """That the current branch is the default is believed only from a server, asked just now.
+
+        A clone's `origin/HEAD` may be stale, and the HEAD of a repository on this disk may be only
+        the branch that was checked out when it was made.
+        """
         is_doubtful = head == self.current and head not in self.usual
-        if not head or (is_doubtful and _remote_is_a_clone(self._clone)):
+        if not head or (is_doubtful and not (is_confirmed and _remote_is_a_server(self._clone))):
             return None
         return self.spelled(head)
 
@@ -79,6 +86,14 @@ class _Branches:
         return None
 
 
+def _remote_path(clone: Clone) -> Path:
+    return Path(clone.main_path, clone.remote_url.removeprefix("file://"))
+
+
+def _remote_is_a_server(clone: Clone) -> bool:
+    return not _remote_path(clone).exists()
+
+
 def _remote_is_a_clone(clone: Clone) -> bool:
-    path = Path(clone.main_path, clone.remote_url.removeprefix("file://"))
+    path = _remote_path(clone)
     return (path / ".git").exists() or path.name == ".git"

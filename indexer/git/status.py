@@ -15,7 +15,7 @@ from .clone import Clone
 from .mirror import SUBMODULE, Mirror, TreeItem, write_whole
 from .process import DEADLINE, Git, GitError, records
 
-_DEBUG_RECORD = rb"(?m)^(\S) ([^\0]+)\0.*\n +mtime: (\d+):(\d+)\n.*\n.*\n +size: (\d+)"
+_DEBUG_RECORD = rb"(?m)^(\S) ([^\0]+)\0 +ctime: (\S+)\n +mtime: (\S+)\n.*\n.*\n +size: (\d+)"
 
 
 class PathChange(NamedTuple):
@@ -34,6 +34,7 @@ class IndexEntry(NamedTuple):
     path: bytes
     size: int
     modified_ns: int
+    changed_ns: int
     overlooked: bool  # marked --assume-unchanged or --skip-worktree
 
 
@@ -96,10 +97,17 @@ def recorded(clone: Clone) -> list[IndexEntry]:
     git = clone.git.using(GIT_INDEX_FILE=str(clone.index))
     listing = git.run("ls-files", "-z", "-v", "--debug")
     entries = []
-    for tag, path, seconds, nanoseconds, size in re.findall(_DEBUG_RECORD, listing):
-        modified_ns = int(seconds) * 10**9 + int(nanoseconds)
-        entries.append(IndexEntry(path, int(size), modified_ns, tag.islower() or tag == b"S"))
+    for tag, path, changed, modified, size in re.findall(_DEBUG_RECORD, listing):
+        overlooked = tag.islower() or tag == b"S"
+        entries.append(
+            IndexEntry(path, int(size), _nanoseconds(modified), _nanoseconds(changed), overlooked)
+        )
     return entries
+
+
+def _nanoseconds(time_in_index: bytes) -> int:
+    seconds, _, nanoseconds = time_in_index.partition(b":")
+    return int(seconds) * 10**9 + int(nanoseconds)
 
 
 def _folder_times_work(clone: Clone) -> bool:

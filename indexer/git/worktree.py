@@ -127,17 +127,19 @@ def _store_files(clone: Clone, mirror: Mirror, files: list[PathChange], work: Wo
 def _leave_out_filtered(clone: Clone, filters: dict[bytes, str], work: Work) -> None:
     """The filter may be what encrypts a file, so the file's own bytes are never stored.
 
-    Without its filter, git calls a file edited whenever it reads it. Size and time tell more.
+    Without its filter, git calls a file edited whenever it reads it. So a file counts as unchanged
+    only if its size and times are those that git recorded.
     """
     entries = {entry.path: entry for entry in recorded(clone) if entry.path in filters}
+    trusts_ctime = clone.is_on("core.trustctime", True)
     for path, name in filters.items():
         found, entry = os.lstat(_prefix(clone.path) + path), entries.get(path)
         if entry is None or entry.size != found.st_size:
             work.miss(path, f"its edits need the git filter `{name}`")
-        elif entry.modified_ns != found.st_mtime_ns:
-            work.left_out[path_text(path)] = (
-                f"touched but of the same size, so only the git filter `{name}` could show an edit"
-            )
+        elif entry.modified_ns != found.st_mtime_ns or (
+            trusts_ctime and entry.changed_ns != found.st_ctime_ns
+        ):
+            work.miss(path, f"only the git filter `{name}` can tell if it is edited. Run `git add`")
 
 
 def _add(clone: Clone, mirror: Mirror, files: list[PathChange]) -> dict[bytes, bytes]:

@@ -135,7 +135,7 @@ def with_context(
     context += ProjectContext([], [_related(source, settings)])
     unread = [line for each in context.reports if each.source == "rules" for line in each.unread]
     problems = [*inputs.problems, *(f"A rule was not checked. {line}" for line in unread)]
-    problems += _hidden_by_name(inputs, source)
+    problems += [*_hidden_by_name(inputs, source), *resolved.unreviewed]
     inputs = replace(inputs, context=context, lenses=lenses, problems=problems)
     return _with_impact_for_models(inputs, source)
 
@@ -151,9 +151,13 @@ def _hidden_by_name(inputs: ReviewInput, source: SourceReader) -> list[str]:
                 f"{old_path} was edited and moved to {path}. No model read the edits, as "
                 "review.ignore names one of the two paths."
             )
-        elif by_outsider and diff.status == "added" and is_named(diff.path) and is_code(diff.path):
-            problems.append(f"No model read the new file {path}, as review.ignore names it.")
+        elif by_outsider and is_named(diff.path) and is_code(diff.path) and _adds_content(diff):
+            problems.append(f"No model read the new code in {path}, as review.ignore names it.")
     return problems
+
+
+def _adds_content(diff: FileDiff) -> bool:
+    return diff.status != "deleted" and (diff.binary or bool(diff.hunks))
 
 
 def _with_impact_for_models(inputs: ReviewInput, source: SourceReader) -> ReviewInput:

@@ -22,7 +22,7 @@ def test_no_command_shows_one(revgraph, tmp_path, refusing_address, monkeypatch)
             "base_url": f"{server.url}?api_key={SECRET}b",
             "request": {"api_key": SECRET, "extra": {"Authorization": SECRET}, "max_tokens": 9},
             "endpoints": {
-                "gpu": {"provider": "openai", "base_url": f"http://{SECRET}@{host}/v1"},
+                "gpu": {"provider": "openai", "base_url": f"http://{SECRET}@{host}/{SECRET}/v1"},
                 "own": {
                     "provider": "codex",
                     "base_url": f"http://me:{SECRET}@{host}/v1?key={SECRET}",

@@ -130,3 +130,14 @@ def test_the_base_is_named_and_so_is_each_file_that_is_left_out(revgraph, review
     assert not any("UNSENT" in request.text for request in requests)
     assert base in revgraph("impact", cwd=shop.path).stdout
     assert base in revgraph("impact", "--format=tests", cwd=shop.path).stderr
+
+
+def test_untracked_work_that_is_not_sent_keeps_a_models_review_from_being_clean(
+    revgraph, review, shop
+):
+    shop.write({"deploy/web.yaml": "image: CANARY\n", "secrets/db.py": "URL = 'CANARY'\n"})
+    run, requests = review(diligent)
+    assert not any("CANARY" in request.text for request in requests)
+    [problem] = run.json["problems"]
+    assert (run.json["outcome"], "untracked: deploy/web.yaml. Run" in problem) == ("partial", True)
+    assert revgraph("review", "--provider=none", cwd=shop.path).exit_code == 0

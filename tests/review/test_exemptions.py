@@ -27,20 +27,26 @@ BASE = {
     ".gitattributes": "*.snap linguist-generated\n",
     **GENERATORS,
     **GENERATED,
+    "Cargo.lock": "gone\n",
+    "old.min.js": "a();" * 500,
+    "wrapper.jar": b"PK\0",
     **dict.fromkeys([*NO_LOCKS, "uv.lock", "yarn.lock", "old.snap", "hand.go", "hand.rb"], "x\n"),
 }
 # What each edit or new file is for the user, an insider and an outsider.
-SENT, GENERATED_FOR_ALL = (None,) * 3, ("generated",) * 3
+SENT, STILL_GENERATED = (None,) * 3, ("generated", "generated", None)
 CHANGE = {
     **{path: (text + "more\n", SENT) for path, text in GENERATORS.items()},
-    **{path: (text + "more\n", GENERATED_FOR_ALL) for path, text in GENERATED.items()},
+    **{path: (text + "more\n", STILL_GENERATED) for path, text in GENERATED.items()},
     **dict.fromkeys(NO_LOCKS, ("edited\n", SENT)),
     ".gitattributes": ("*.snap linguist-generated\n*.rb linguist-generated\n", SENT),
     "hand.rb": ("edited\n", SENT),
     "hand.go": (MARK + "x\n", SENT),
-    "uv.lock": ("edited\n", ("lock file",) * 3),
+    "uv.lock": ("edited\n", ("lock file", "lock file", None)),
+    "Cargo.lock": (None, ("lock file",) * 3),
+    "old.min.js": ("a();" * 500 + "\nevil()", STILL_GENERATED),
+    "wrapper.jar": (b"PK\0evil", ("binary", "binary", None)),
     "yarn.lock": (Path("hand.go"), SENT),
-    "old.snap": ("edited\n", GENERATED_FOR_ALL),
+    "old.snap": ("edited\n", STILL_GENERATED),
     "new.go": (MARK + "package evil\n", ("generated", None, None)),
     "new.rb": ("evil\n", ("generated", None, None)),
     "new.snap": ("new\n", ("generated", "generated", None)),

@@ -137,6 +137,16 @@ def nothing_but(**more):
         nothing_but(files=[FILES[0] | {"findings": [claim()]}]),
         nothing_but(**claim()),
         nothing_but(findings=claim()),
+        nothing_but(bug="off-by-one"),
+        nothing_but(问题=["税率返回了百分比"]),
+        nothing_but(files=[FILES[0] | {"issue": "rate returns a percentage"}]),
+        nothing_but(files=["tax.py returns a percentage"]),
+        nothing_but(findings="rate returns a percentage"),
+        Say('[{"what": "rate returns a percentage"}]'),
+        Say("findings:\n  - path: shop/tax.py\n    problem: a percentage"),
+        Say("## Review\n\nNo issues in cart.py.\n\n- `rate` returns a percentage"),
+        Say("税率返回了百分比"),
+        call("add_comment", path="shop/tax.py", body="It returns a percentage."),
     ],
 )
 def test_a_finding_that_is_not_sent_again_leaves_the_review_partial(review, first):
@@ -162,7 +172,11 @@ def test_one_of_two_findings_that_is_not_sent_again_is_missed(review):
         ([Say(calls=[("grep", '{"pat')], stop="length"), report()], 0),
         ([Fail(500, """error parsing tool call: raw='{"pattern": "\\d"}'"""), report()], 0),
         ([answer(review=nothing_but().answer), report()], 0),
-        ([nothing_but(reasoning="All is well.", issues=[], read=["shop/tax.py"])], 0),
+        ([nothing_but(reasoning="All is well.", issues=[], bugs="None")], 0),
+        ([nothing_but(files=["shop/tax.py"]), report()], 0),
+        ([Say("Looks good. No issues found."), report()], 0),
+        ([Say("Let me check shop/cart.py."), report()], 0),
+        ([call("bash", command="ls -l"), report()], 0),
     ],
 )
 def test_a_slip_that_loses_nothing_leaves_the_review_complete(review, script, count):
@@ -186,8 +200,10 @@ def counted(usage):
     return [Fail(200, {"choices": [{"message": each}], "usage": usage}) for each in messages]
 
 
-def test_a_request_that_the_server_cut_is_no_review(review):
-    run, requests = review(counted({"prompt_tokens": 1024}))
+@pytest.mark.parametrize("cached", [0, 1024])
+def test_a_request_that_the_server_cut_is_no_review(review, cached):
+    usage = {"prompt_tokens": 1024, "prompt_tokens_details": {"cached_tokens": cached}}
+    run, requests = review(counted(usage))
     assert (run.json["outcome"], run.json["coverage"]["level"]) == ("failed", "low")
     assert (len(requests), run.json["usage"]["input"]) == (1, 1024)
 

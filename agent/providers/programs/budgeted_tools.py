@@ -4,9 +4,9 @@ import threading
 from typing import Generic
 
 from ....indexer.base.events import Listener
-from ...loop.answer import Json
 from ...loop.attempts import AnswerAttempts
 from ...loop.conversation import CHARACTERS_PER_TOKEN
+from ...loop.lenient_json import Json
 from ...loop.tool_loop import REPEATED, call_key, tool_call_event
 from ...loop.truncation import check_not_truncated
 from ...model import Answer, BudgetTracker, Task, Usage

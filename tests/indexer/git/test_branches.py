@@ -68,3 +68,12 @@ def test_a_clone_that_lacks_the_default_branch_asks_its_remote(repo, tmp_path, c
     shutil.rmtree(repo.path)
     with pytest.raises(UserError, match="Pass `--base"):
         change(offline)
+
+
+def test_a_branch_that_origin_head_names_is_not_its_own_base(repo, tmp_path, change):
+    bare = repo.clone(tmp_path / "shop.git", "--bare")
+    for options in ([], ["--single-branch"]):
+        clone = bare.clone(tmp_path / f"clone{len(options)}", *options)
+        assert change(clone) == ("origin/develop", ["mine.py"])
+    bare.git("branch", "-m", "develop", "old")
+    assert change(bare.clone(tmp_path / "no-usual-branch")) == ("origin/feature", [])

@@ -73,17 +73,16 @@ def test_a_filter_that_is_configured_later_is_not_run(repo, tmp_path, opened):
     assert not (tmp_path / "ran").exists()
 
 
-def test_a_filtered_file_is_an_unread_edit_only_if_its_size_changed(repo, opened):
+def test_a_filtered_file_that_may_be_edited_is_an_unread_edit(repo, opened):
     repo.git("config", "filter.hide.clean", "tr a-z b-z")
-    names = ["same.enc", "touched.enc", "edited.enc"]
-    repo.commit({".gitattributes": "*.enc filter=hide\n"} | dict.fromkeys(names, "plain\n"))
-    (repo.path / "same.enc").chmod(0o600)  # Git now reads it again.
-    os.utime(repo.path / ".git/index", (1e9, 1e9))
-    os.utime(repo.path / "touched.enc", (1e9, 1e9))
-    repo.write({"edited.enc": "more plain\n"})
+    edits = {"longer.enc": "more plain\n", "same-size.enc": "plaid\n"}
+    plain = dict.fromkeys(["same.enc", *edits], "plain\n")
+    repo.commit({".gitattributes": "*.enc filter=hide\n"} | plain)
+    os.utime(repo.path / ".git/index", (1e9, 1e9))  # Git now reads every file again.
+    repo.write(edits)
     revision = opened(repo).revision()
-    assert (revision.uncommitted, revision.unread) == (False, ("edited.enc",))
-    assert set(dict(revision.left_out)) == {"touched.enc", "edited.enc"}
+    assert (revision.uncommitted, set(revision.unread)) == (False, set(edits))
+    assert set(dict(revision.left_out)) == set(edits)
 
 
 def test_a_moved_submodule_and_overlooked_edits_are_seen(repo, opened):
