@@ -62,13 +62,15 @@ class Change(Struct, frozen=True):
     title: str = ""
     pull: PullRequest | None = None
     base_name: str = ""  # the branch or revision that the head is compared with
+    base_tip: str = ""  # the commit that it names now, which may be later than `base`
 
     @property
     def span(self) -> str:
         """As in "origin/main at 1a2b3c4d5e → working tree"."""
         base = self.base.commit[:10] or "nothing"
         if self.base_name and self.base.commit and not self.base.commit.startswith(self.base_name):
-            base = f"{one_line(self.base_name)} at {base}"
+            has_moved = self.base_tip not in ("", self.base.commit)
+            base = f"{'merge base with ' if has_moved else ''}{one_line(self.base_name)} at {base}"
         return f"{base} → {self.uncommitted or self.head.commit[:10]}"
 
     @property
@@ -109,6 +111,7 @@ class ResolvedChange(NamedTuple):
     notes: list[str]
     problems: list[str]  # edits that belong to the change, and are not in its tree
     unreviewed: Sequence[str] = ()  # problems only for a model's review: work that it is not sent
+    moved_target: Revision | None = None  # the branch to merge into, if it is past the merge base
 
 
 def open_repository(request: ReviewRequest, listener: Listener) -> Repository:
@@ -132,12 +135,19 @@ def resolve_change(
             f"Edits to {some_of(overlooked, _NAMED)} are left out, as git is told to overlook "
             "them. `git update-index` undoes --assume-unchanged and --skip-worktree."
         )
+    config_revision = target
     if repository.clone and not request.sealed:
-        target = head if ref is None and not request.staged else repository.revision(None)
-        notes += ignored_settings(repository, target)
+        config_revision = head if ref is None and not request.staged else repository.revision(None)
+        notes += ignored_settings(repository, config_revision)
     kind = ("staged" if request.staged else "working tree") if head.uncommitted else None
     change = Change(
-        repository.name, _tip(base), _tip(head), kind, redact(request.title), base_name=named
+        repository.name,
+        _tip(base),
+        _tip(head),
+        kind,
+        redact(request.title),
+        base_name=named,
+        base_tip=target.commit,
     )
     if base.tree == head.tree:
         notes.append(
@@ -146,7 +156,8 @@ def resolve_change(
             if request.commit is None
             else "That commit changes no file."
         )
-    return ResolvedChange(change, target, notes, problems, _unreviewed_work(head))
+    moved = target if target.commit != base.commit and not request.sealed else None
+    return ResolvedChange(change, config_revision, notes, problems, _unreviewed_work(head), moved)
 
 
 def _base(
@@ -233,9 +244,18 @@ def _pull_request(
         notes.append(replay_note)
     title = redact(request.title) or pull.title
     change = Change(
-        repository.name, _tip(base), _tip(head), title=title, pull=pull, base_name=pull.target
+        repository.name,
+        _tip(base),
+        _tip(head),
+        title=title,
+        pull=pull,
+        base_name=pull.target,
+        base_tip=target.commit,
     )
-    return ResolvedChange(change, base if change.is_replay else target, notes, [])
+    if change.is_replay:
+        return ResolvedChange(change, base, notes, [])
+    will_merge = pull.open and target.commit != base.commit and not request.sealed
+    return ResolvedChange(change, target, notes, [], moved_target=target if will_merge else None)
 
 
 def _tip(revision: Revision) -> TreeRef:

@@ -94,7 +94,8 @@ def with_checks(
     for_a_model = as_for_a_model or not session.models.empty
     if for_a_model and session.config.section(ReviewSettings).review.tools != "graph":
         return session._replace(inputs=without_impact(session.inputs))
-    return session._replace(inputs=with_impact(session.inputs, session.source, listener))
+    inputs = with_impact(session.inputs, session.resolved, session.source, listener)
+    return session._replace(inputs=inputs)
 
 
 def with_model_context(

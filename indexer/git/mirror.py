@@ -68,7 +68,7 @@ class Mirror:
         private_folder(self.path.parent)
         for part in ("refs", "edits", "objects/info", "objects/pack"):
             (self.path / part).mkdir(parents=True, exist_ok=True)
-        lenders = [b"../edits", *([_quoted(bytes(borrowed))] if borrowed else [])]
+        lenders = [b"../edits", *([quoted_path(bytes(borrowed))] if borrowed else [])]
         write_whole(self.path / "objects/info/alternates", b"\n".join(lenders) + b"\n")
         config = "[core]\nrepositoryformatversion = 1\nbare = true\n"
         config += f"[extensions]\nobjectformat = {object_format}\n"
@@ -212,8 +212,8 @@ class Mirror:
         return {name: (int(mode, 8), oid) for mode, name, oid in found}
 
 
-def _quoted(path: bytes) -> bytes:
-    """A path as a line of an alternates file."""
+def quoted_path(path: bytes) -> bytes:
+    """A path as an entry of a list of alternates."""
     return b'"%s"' % path.replace(b"\\", b"\\\\").replace(b'"', b'\\"').replace(b"\n", b"\\n")
 
 

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from .diff import FileDiff
     from .grep import GrepResult
     from .history import Log
+    from .merging import MergedTrees
     from .remote import Remote
 
 _DEPTHS = (64, 1024, None)  # how far back to fetch, in turn, for a merge base
@@ -300,6 +301,11 @@ class Repository:
         oids = {data: self._mirror.write(b"blob", data) for data in set(files.values())}
         edits = {path_bytes(path): (FILE, oids[data]) for path, data in files.items()}
         return Revision(revision.commit, self._edited(revision.tree, edits), True)
+
+    def merged(self, base: str, target: str, head: str) -> "MergedTrees | None":
+        from .merging import merge_trees
+
+        return merge_trees(self._mirror, base, target, head)
 
     def as_text(self, revision: Revision) -> Revision:
         """A scratch tree in which notebooks are their cells, and all text is UTF-8."""

@@ -8,12 +8,11 @@ from functools import cached_property, partial
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from ...agent.redact import redact
 from ...agent.tools.diff_text import is_withheld
 from ...agent.tools.withholding import SETTING
 from ...graph.answers import Unread
 from ...graph.impact import analyse
-from ...graph.impact.model import Breakage, Impact
+from ...graph.impact.model import Impact
 from ...indexer.base.events import Event, Listener
 from ...indexer.base.text import one_line
 from ...indexer.file_kinds import is_code
@@ -21,17 +20,18 @@ from ...indexer.git.diff import FileDiff
 from ..change import Change, ResolvedChange
 from ..documents import DocumentStore
 from ..files import ChangedFile, TreeReaders, list_files
-from ..findings import Finding, Side, identity
+from ..findings import Finding, Side
 from ..forge.registry import forge_of
 from ..lessons.lesson import Lesson
 from ..report import SourceReport
 from ..settings import ReviewSettings
 from ..source import SourceReader
+from ..trial_merge import trial_merge
 from .context import ProjectContext, project_context
 from .discussion import pull_context
+from .graph_findings import finding_of, moved_to_change
 from .lens import Lens, load_lenses
 
-_CITED_USES = 10
 _UNTRACED = "As `review.tools` is not `graph`, there is no impact and no graph check."
 
 
@@ -101,12 +101,20 @@ def gather(resolved: ResolvedChange, source: SourceReader) -> ReviewInput:
     return ReviewInput(change, resolved.notes, resolved.problems, diffs, files)
 
 
-def with_impact(inputs: ReviewInput, source: SourceReader, listener: Listener) -> ReviewInput:
+def with_impact(
+    inputs: ReviewInput, resolved: ResolvedChange, source: SourceReader, listener: Listener
+) -> ReviewInput:
     """Add the impact, and the findings that the graph checks make."""
     tracing = Event("impact", "Tracing the change through the graph")
     listener(tracing)
     impact = analyse(source.base, source.head, inputs.diffs)
-    findings = [_finding(each, inputs, source) for each in impact.breakages]
+    findings = [finding_of(each, inputs.in_diff, source) for each in impact.breakages]
+    with trial_merge(resolved, source.head, impact) as merge:
+        impact = merge.added_to(impact)
+        if merge.graphs and merge.breakages:
+            merged = SourceReader(*merge.graphs)
+            found = [finding_of(each, inputs.in_diff, merged) for each in merge.breakages]
+            findings += [moved_to_change(each, inputs.in_diff, source) for each in found]
     listener(tracing._replace(finished=True))
     return replace(inputs, notes=[*inputs.notes, *impact.notes], impact=impact, findings=findings)
 
@@ -191,43 +199,4 @@ def _related(source: SourceReader, settings: ReviewSettings) -> SourceReport:
         "related",
         read=[name for name in dict.fromkeys(names) if name != source.repo],
         unread=[*unread, *source.head.linked_repos.failures.values()],
-    )
-
-
-def _without_withheld_code(breakage: Breakage, source: SourceReader) -> Breakage:
-    """Models see this finding, and its text quotes the file that it is in."""
-    if not source.withholds(breakage.path):
-        return breakage
-    why = "Its code is not quoted, as review.ignore names this file. `revgraph impact` shows it."
-    breakage = replace(breakage, why=why, fix="Update the uses, or undo the change.")
-    if all(source.withholds(use.path) for use in breakage.uses):
-        return replace(breakage, title="A change in this file breaks code that uses it")
-    return breakage
-
-
-def _finding(breakage: Breakage, inputs: ReviewInput, source: SourceReader) -> Finding:
-    breakage = _without_withheld_code(breakage, source)
-    path, line, side = breakage.path, breakage.line, breakage.side
-    code = source.evidence(source.repo, side, path, line).text
-    symbol = source.symbol_at(side, path, line)
-    uses = breakage.uses[:_CITED_USES]
-    more = len(breakage.uses) - len(uses)
-    return Finding(
-        # One line can break in several ways, as when it exported two names.
-        id=identity(path, symbol, f"{breakage.check} {breakage.symbol}", code),
-        path=path,
-        line=line,
-        side=side,
-        in_diff=inputs.in_diff(side, path, line),
-        symbol=symbol,
-        code=code,
-        severity="P1",
-        confidence=100,
-        title=redact(breakage.title),
-        why=redact(breakage.why) + (f" Of the uses, {more:,} more are not listed." if more else ""),
-        fix=redact(breakage.fix),
-        category="compatibility",
-        origin="graph",
-        evidence=[source.evidence(use.repo, "new", use.path, use.line) for use in uses],
-        rule=breakage.check,
     )

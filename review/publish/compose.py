@@ -13,7 +13,7 @@ from ..report import Review
 from . import text
 from .matching import match_published
 from .model import Post, ThreadReply
-from .record import PostingRecord, Round
+from .record import PostingRecord, Round, unconfirmed_ids
 from .text import FindingGroups, NumberedFinding
 
 MAX_COMMENTS = 50  # further findings are only in the summary
@@ -93,6 +93,7 @@ def _next_round(
         commit=commit,
         fingerprint=review.fingerprint,
         outcome=review.outcome,
+        unconfirmed=unconfirmed_ids(request.review),
     )
     if commit != head and record.latest and record.latest.commit == head:
         return replace(posted, stale=True)  # An older commit says nothing about earlier findings.

@@ -18,7 +18,7 @@ from ..pipeline import ReviewSession, build_review
 from ..report import ModelResult, Review, verdict
 from .matching import match_published
 from .progress import live, show_failure
-from .record import PostingRecord
+from .record import PostingRecord, unconfirmed_ids
 from .settings import PublishSettings
 from .sync import sync_pull
 
@@ -60,7 +60,9 @@ class NextRound:
         known = match_published(review.findings, review, self._record)
         has_new_findings = any(each.id not in known for each in review.findings)
         review = self.rechecked(review, session, self._listener, ask_model=False)
-        if has_new_findings or any(each.fixed for each in review.rechecks):
+        published = self._record.latest.unconfirmed if self._record.latest else []
+        has_new_doubts = not set(unconfirmed_ids(review)).issubset(published)
+        if has_new_findings or has_new_doubts or any(each.fixed for each in review.rechecks):
             return review
         return self.skipped(session, f"{reason} {hint}")
 

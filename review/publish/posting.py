@@ -193,7 +193,7 @@ class _Poster:
         if _DEPTH[new.outcome] > _DEPTH.get(last.outcome, 0):
             return True
         if new.outcome == "graph-only":  # The checks ran again, and have another result.
-            return bool(new.findings or new.fixed)
+            return bool(new.findings or new.fixed or set(new.unconfirmed) - set(last.unconfirmed))
         return bool(new.findings) and (self._chosen or last.outcome != "complete")
 
     def _nothing_new(self, record: PostingRecord, commit: str) -> str:

@@ -16,14 +16,16 @@ import msgspec
 from msgspec import Struct
 
 from ...indexer.base.json_text import to_json
-from ..findings import Finding
+from ..findings import Finding, digest
 from ..forge.model import Comment, Forge, Thread
 from ..forge.pulls import PullRequest
+from ..report import Review
 from .commands import WriteAccess, last_commands
 
 State = Literal["open", "fixed", "dismissed", "reopened"]
 
 _LARGEST = 2_000_000  # bytes that a marker may unpack to
+_MOST_UNCONFIRMED = 1000  # ids in a marker
 
 
 class Round(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -41,6 +43,7 @@ class Round(Struct, frozen=True, kw_only=True, omit_defaults=True):
     held: list[int] = []  # earlier findings that were seen to stand
     fixed: dict[int, str] = {}  # earlier findings that are gone, with the reply to each
     summary: str = ""
+    unconfirmed: list[str] = []  # see `unconfirmed_ids`
 
     @property
     def marker(self) -> str:
@@ -48,6 +51,12 @@ class Round(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     def finding_marker(self, number: int) -> str:
         return f"finding {self.number} {self.attempt} {number}"
+
+
+def unconfirmed_ids(review: Review) -> list[str]:
+    """A hash for each file with an unconfirmed use of a symbol. It stays when the lines move."""
+    ids = {digest([use.repo, use.path, use.symbol])[:8] for use in review.unconfirmed}
+    return sorted(ids)[:_MOST_UNCONFIRMED]
 
 
 class PublishedFinding(NamedTuple):

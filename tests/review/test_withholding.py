@@ -119,6 +119,29 @@ def test_a_break_in_one_is_found_and_triaged_without_its_code(revgraph, shop, go
     assert "canary" not in json.dumps(after["findings"]).lower()
 
 
+def test_no_graph_finding_names_what_only_a_withheld_file_has(revgraph, shop, govern):
+    files = {
+        "shop/base.py": "from abc import ABC, abstractmethod\n\n\nclass Base(ABC):\n    pass\n",
+        "private/kinds.py": "from shop.base import Base\nclass Canary(Base):\n    pass\nCanary()\n",
+        "private/fees.py": "def fee(net):\n    pass\n\n\ndef tip(net, canary_share):\n    pass\n",
+        "shop/pay.py": "from private.fees import fee, tip\n\nfee(1)\n",
+    }
+    govern(IGNORING | files)
+    abstract = "@abstractmethod\n    def price(self): ..."
+    shop.commit(
+        {
+            "shop/base.py": files["shop/base.py"].replace("pass", abstract),
+            "private/fees.py": files["private/fees.py"].replace("fee(net", "fee(net, canary"),
+            "shop/pay.py": files["shop/pay.py"] + "tip(1)\n",
+        }
+    )
+    findings = revgraph("review", "--provider=none", "--format=json", cwd=shop.path).json[
+        "findings"
+    ]
+    assert len(findings) == 3 and "canary" not in json.dumps(findings).lower()
+    assert any("tip" in each["title"] for each in findings)
+
+
 def test_edits_that_move_out_of_sight_make_the_review_partial(review, shop):
     shop.commit(IGNORING | {"shop/cart.py": None, "private/cart.py": CART + "CANARY = 1\n"})
     run, requests = review(diligent)

@@ -25,6 +25,21 @@ def test_a_caller_that_the_target_gained_is_found_after_a_rebase(rig, publish):
     assert not publish or (rig.paid, len(posted(pull))) == (1, 2)
 
 
+def test_a_use_that_is_newly_unconfirmed_is_published_once(rig):
+    rig.model.script = diligent
+    rig.repo.commit({"shop/tax.py": BROKEN_TAX + UNUSED})
+    rig.start()
+    pull = rig.open()
+    rig.after()
+    guarded = "try:\n    from shop.tax import legacy\nexcept ImportError:\n    pass\n"
+    for files in ({"shop/old.py": guarded}, {"notes.txt": "More.\n"}):
+        rig.repo.commit(files)
+        pull.push(BROKEN, onto="main")
+        rig.after()
+    assert (rig.paid, len(posted(pull))) == (1, 2)
+    assert "shop/old.py:2" in pull.comments[0]["body"]
+
+
 def test_another_target_is_reviewed_and_so_is_the_way_back(rig):
     rig.start()
     pull = rig.open()

@@ -1,0 +1,89 @@
+"""Run the graph checks on the change as it would be merged, if its target branch has moved on.
+
+The target may have gained a caller of what the change removes, or lost what the change calls.
+
+Invariant: this only adds to what the checks find between the merge base and the head.
+"""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from ..graph.answers import Unread
+from ..graph.graph import Graph
+from ..graph.impact import analyse
+from ..graph.impact.model import Breakage, Impact, Unconfirmed
+from ..graph.queries.gaps import unread_notes
+from ..indexer.base.text import one_line
+from ..indexer.git.merging import LEAST_VERSION
+from ..indexer.git.repository import Revision
+from ..indexer.languages import language_of
+from .change import ResolvedChange
+
+
+class TrialMerge(NamedTuple):
+    """What only the merge shows. Its line numbers are those of `graphs`."""
+
+    breakages: list[Breakage]
+    unconfirmed: list[Unconfirmed]
+    unread: list[Unread]
+    graphs: tuple[Graph, Graph] | None = None  # the target before and after the merge
+
+    def added_to(self, impact: Impact) -> Impact:
+        return replace(
+            impact,
+            breakages=[*impact.breakages, *self.breakages],
+            unconfirmed=[*impact.unconfirmed, *self.unconfirmed],
+            unread=[*impact.unread, *self.unread],
+            notes=[*impact.notes, *unread_notes(self.unread)],
+        )
+
+
+@contextmanager
+def trial_merge(resolved: ResolvedChange, head: Graph, known: Impact) -> Iterator[TrialMerge]:
+    """`known` is the impact between the merge base and `head`."""
+    change, target, repository = resolved.change, resolved.moved_target, head.repository
+    if target is None or change.base.tree in (target.tree, change.head.tree):
+        yield TrialMerge([], [], [])
+        return
+    name = one_line(change.base_name)
+    merged = repository.merged(change.base.tree, target.tree, change.head.tree)
+    if merged is None:
+        reason = f"its later commits need git {LEAST_VERSION} to be checked, or a rebase"
+        yield TrialMerge([], [], [Unread(name, reason)])
+        return
+    reason = f"conflicts with {name}, whose edits to it are not checked"
+    unread = [Unread(path, reason) for path in merged.conflicts if language_of(path)]
+    revisions = [Revision(target.commit, tree, True) for tree in (merged.before, merged.after)]
+    repository.keep(revisions[1])
+    audience = head.linked_repos.audience
+    before, after = (Graph(repository, each, head.config, audience=audience) for each in revisions)
+    with closing(before), closing(after):
+        found = analyse(before, after, repository.diff(before.revision, after.revision))
+        yield TrialMerge(
+            _new_breakages(found, known, name),
+            _new_unconfirmed(found, known, name),
+            unread,
+            (before, after),
+        )
+
+
+def _new_breakages(found: Impact, known: Impact, target: str) -> list[Breakage]:
+    reported = {(each.check, each.symbol) for each in known.breakages}
+    remark = f"This shows once the change is merged with {target}, and the lines are the merge's."
+    return [
+        replace(each, why=f"{each.why} {remark}")
+        for each in found.breakages
+        if (each.check, each.symbol) not in reported
+    ]
+
+
+def _new_unconfirmed(found: Impact, known: Impact, target: str) -> list[Unconfirmed]:
+    listed = {(use.symbol, use.repo, use.path, use.text) for use in known.unconfirmed}
+    return [
+        replace(use, reason=f"{use.reason.rstrip('.')} (after a merge with {target}).")
+        for use in found.unconfirmed
+        if (use.symbol, use.repo, use.path, use.text) not in listed
+    ]
