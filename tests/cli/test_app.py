@@ -237,7 +237,8 @@ def test_the_history_is_paged_and_filtered(use):
     use(session)
 
 
-def test_the_watch_runs_here_and_ends_with_the_app(use, loop, revgraph):
+def test_the_watch_runs_here_and_ends_with_the_app(use, loop, revgraph, monkeypatch):
+    monkeypatch.setattr("revgraph.cli.tui.app._POLL", 0.25)
     pull, config = loop.open(), {"provider": "none", "watch": {"repos": [NAME]}}
 
     async def session(user):
@@ -246,6 +247,7 @@ def test_the_watch_runs_here_and_ends_with_the_app(use, loop, revgraph):
         await user.does("s", "posts on 0 repositories")
         await user.does("y", "Running here", "finished")
         await user.does("S", "The watch has stopped.", "Not running")
+        user.app.clear_notifications()  # They would cover the log for five seconds.
         await user.does("s y", "Watching 1 repository")
         await user.does("q", "Quitting stops the watch")
         await user.press("y")

@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime
+from functools import lru_cache
 
 from support import github_shapes as shapes
 
@@ -157,7 +158,7 @@ class FakePull(FakeIssue):
     def shown_inline(self):
         """A comment has no current line once its file has changed."""
         commits = {each["commit_id"] for each in self.inline} - {self.head}
-        moved = {c: self.repo.git("diff", "--name-only", c, self.head).split("\n") for c in commits}
+        moved = {c: _changed_paths(self.repo, c, self.head) for c in commits}
         return [
             {k: v for k, v in each.items() if k != "line"}
             if each["path"] in moved.get(each["commit_id"], ())
@@ -204,3 +205,9 @@ class FakePull(FakeIssue):
             "created_at": at or now(),
             "updated_at": at or now(),
         }
+
+
+@lru_cache
+def _changed_paths(repo, old, new):
+    """Every listing of comments asks this, and two commits always differ in the same way."""
+    return repo.git("diff", "--name-only", old, new).split("\n")
