@@ -88,7 +88,7 @@ class ReviewOptions(Struct, frozen=True):
         int, Meta(description="The most slices of one change that are reviewed.", ge=1)
     ] = 24
     huge: Annotated[
-        int, Meta(description="The changed lines from which a review downshifts.", ge=1)
+        int, Meta(description="The changed lines from which one lens and one model review.", ge=1)
     ] = 8000
 
     def __post_init__(self) -> None:

@@ -104,7 +104,7 @@ def eval(
     config = with_model_flags(app.config, provider, model, base_url)
     with app.progress() as listener, ExitStack() as stack:
         # Chosen first, so that a mistake in its name shows before any token is spent.
-        judging = judge_name and stack.enter_context(closing(choose_judge(config, judge_name)))
+        judge_model = judge_name and stack.enter_context(closing(choose_judge(config, judge_name)))
         if not report:
             replay(
                 cases,
@@ -115,11 +115,11 @@ def eval(
                 again=again,
                 listener=listener,
             )
-        if judging:
-            judge(cases, results, judging, jobs, listener)
-    found = evaluate(cases, results, judging.name if judging else "")
+        if judge_model:
+            judge(cases, results, judge_model, jobs, listener)
+    found = evaluate(cases, results, judge_model.name if judge_model else "")
     if report and levels:
         found = replace(found, columns=[c for c in found.columns if c.setup.tools in levels])
     if not found.columns:
         raise UserError(f"{results_file} holds no such review. Drop --report, or check --results.")
-    end_with_evaluation(found, bool(judging), output)
+    end_with_evaluation(found, bool(judge_model), output)

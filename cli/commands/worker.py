@@ -16,7 +16,7 @@ from ..app import App
     "--parallel",
     type=click.IntRange(1, 64),
     metavar="N",
-    help="Reviews at once.  [default: the provider's lane]",
+    help="Reviews at once.  [default: the provider's concurrency]",
 )
 @click.option("--verbose", is_flag=True, help="Also log each step of a review.")
 @click.pass_obj

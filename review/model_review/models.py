@@ -20,7 +20,7 @@ from ..settings import ReviewSettings
 STRONG, CHEAP = "strong", "cheap"
 
 
-class ModelChoice(NamedTuple):
+class ModelRef(NamedTuple):
     """A model by its name or its tier. With neither, it is the default model."""
 
     name: str | None = None
@@ -31,7 +31,7 @@ class ReviewModels:
     def __init__(self, config: Config, own_servers: bool) -> None:
         self._config, self._own_servers = config, own_servers
         self._aliases = config.section(ModelSettings).models
-        self._made: dict[ModelChoice, Model | None] = {}
+        self._made: dict[ModelRef, Model | None] = {}
         self.asked = False  # whether any model was handed out, to be asked
         if owner := _owner.get():
             owner.add(self)
@@ -39,8 +39,8 @@ class ReviewModels:
         # --provider and --model clear the tier: they mean this model and no other.
         self._pinned = config.flags.get("tier") == ""
         named = () if self._pinned and "review.models" not in config.flags else options.models
-        self.reviewers = [ModelChoice(name) for name in dict.fromkeys(named)] or [ModelChoice()]
-        self.verifier = ModelChoice(options.verifier) if options.verifier else None
+        self.reviewers = [ModelRef(name) for name in dict.fromkeys(named)] or [ModelRef()]
+        self.verifier = ModelRef(options.verifier) if options.verifier else None
         for choice in filter(None, (*self.reviewers, self.verifier)):
             self._model(choice)  # A mistake in a name shows before any token is spent.
 
@@ -48,26 +48,26 @@ class ReviewModels:
     def empty(self) -> bool:
         return self._model(self.reviewers[0]) is None
 
-    def tier(self, alias: str) -> ModelChoice | None:
-        return ModelChoice(tier=alias) if alias in self._aliases and not self._pinned else None
+    def tier(self, alias: str) -> ModelRef | None:
+        return ModelRef(tier=alias) if alias in self._aliases and not self._pinned else None
 
-    def model(self, choice: ModelChoice) -> Model:
+    def model(self, choice: ModelRef) -> Model:
         model = self._model(choice)
         assert model, "callers check `empty` first"
         self.asked = True
         return model
 
-    def label(self, choice: ModelChoice) -> str:
+    def label(self, choice: ModelRef) -> str:
         return model.name if (model := self._model(choice)) else "no model"
 
-    def room(self, choice: ModelChoice) -> int:
+    def room(self, choice: ModelRef) -> int:
         return model.prompt_room() if (model := self._model(choice)) else LONGEST_PROMPT
 
     def close(self) -> None:
         for model in filter(None, list(self._made.values())):
             model.close()
 
-    def _model(self, choice: ModelChoice) -> Model | None:
+    def _model(self, choice: ModelRef) -> Model | None:
         if choice not in self._made:
             self._made[choice] = choose_model(self._config, *choice, own_servers=self._own_servers)
         return self._made[choice]

@@ -18,7 +18,7 @@ from .answers import ReviewAnswer, VerifyAnswer
 from .citations import CitationChecker
 from .client import ConversationResult, ModelClient
 from .coverage import PassCoverage
-from .models import ModelChoice, ReviewModels
+from .models import ModelRef, ReviewModels
 from .plan import Pass, Planner
 from .prompt import Prompts
 from .suggestions import with_suggestion
@@ -74,7 +74,7 @@ class PassRunner:
             steps = shorter_steps
         return done
 
-    def verify(self, findings: list[Finding], choice: ModelChoice) -> VerifyResult:
+    def verify(self, findings: list[Finding], choice: ModelRef) -> VerifyResult:
         try:
             prompts = Prompts(self._inputs, self._settings, self._models.room(choice))
         except ModelError as error:
@@ -150,7 +150,7 @@ class PassRunner:
         return results
 
     def _verify(
-        self, name: str, batch: list[Finding], choice: ModelChoice, prompts: Prompts, left: int
+        self, name: str, batch: list[Finding], choice: ModelRef, prompts: Prompts, left: int
     ) -> VerifyResult:
         hunks = hunks_of(batch, self._inputs, self._source)
         excerpts = excerpts_of(batch, hunks, self._source, self._options.surroundings)

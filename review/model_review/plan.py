@@ -17,7 +17,7 @@ from ..report import PlannedPass, Size
 from ..settings import ReviewSettings
 from ..source import SourceReader
 from .diff_chunks import CallerToOpen, DiffChunk, callers_to_open, with_surroundings
-from .models import CHEAP, STRONG, ModelChoice, ReviewModels
+from .models import CHEAP, STRONG, ModelRef, ReviewModels
 from .prompt import Prompt, Prompts
 from .sizing import Escalation, changed_lines, escalations, size_of
 from .slices import DiffSlicer
@@ -29,7 +29,7 @@ class LensRun(NamedTuple):
     """One lens and one model over the change. It takes a pass for each slice."""
 
     lens: Lens
-    choice: ModelChoice
+    choice: ModelRef
     leads: bool  # whether it must read all around the change, and not only what concerns its lens
     paths: Paths = None
     shared_lenses: tuple[tuple[Lens, Paths], ...] = ()  # lenses that share it
@@ -57,7 +57,7 @@ class Plan(NamedTuple):
     unreviewed: dict[str, str]  # path: why
     reasons: list[str]
     problems: list[str]
-    downshifted: bool
+    is_reduced: bool
 
 
 class Planner:
@@ -80,7 +80,7 @@ class Planner:
         reasons: list[str] = []
         huge = self.is_huge(files)
         lens_runs = (
-            self._downshifted(files, reasons) if huge else self._lens_runs(files, chosen, reasons)
+            self._reduced(files, reasons) if huge else self._lens_runs(files, chosen, reasons)
         )
         passes: list[Pass] = []
         unreviewed: dict[str, str] = {}
@@ -116,12 +116,12 @@ class Planner:
         lenses = [lens.name for lens in step.lenses]
         return PlannedPass(step.name, lenses, self._models.label(step.lens_run.choice), step.paths)
 
-    def _downshifted(self, files: list[ChangedFile], reasons: list[str]) -> list[LensRun]:
+    def _reduced(self, files: list[ChangedFile], reasons: list[str]) -> list[LensRun]:
         lens = self._inputs.lenses[self._lead(self._options.lenses, files, reasons)]
         cheap = self._models.tier(CHEAP)
         reasons.append(
             f"With {plural(changed_lines(files), 'changed line')} the change is huge, so the "
-            f"review downshifts: only the {lens.name} lens, {'the `cheap`' if cheap else 'one'} "
+            f"review is reduced to the {lens.name} lens, {'the `cheap`' if cheap else 'one'} "
             "model, and no continuation."
         )
         return [LensRun(lens, cheap or self._models.reviewers[0], leads=True)]
@@ -185,10 +185,10 @@ class Planner:
 
     def _escalate(
         self, files: list[ChangedFile], requested: Collection[str], reasons: list[str]
-    ) -> tuple[dict[str, Paths], list[ModelChoice]]:
+    ) -> tuple[dict[str, Paths], list[ModelRef]]:
         """The lenses that size, risk and paths add, and the models that are to review."""
         choices = self._models.reviewers
-        strong = self._models.tier(STRONG) if choices == [ModelChoice()] else None
+        strong = self._models.tier(STRONG) if choices == [ModelRef()] else None
         added: dict[str, Paths] = {}
         for escalation in self._escalations(files):
             effects = []
@@ -212,9 +212,9 @@ class Planner:
                 found.append(Escalation(cause, (lens.name,), paths))
         return found
 
-    def _own_model(self, lens: Lens) -> list[ModelChoice]:
+    def _own_model(self, lens: Lens) -> list[ModelRef]:
         named = self._options.lens_models.get(lens.name)
-        choice = ModelChoice(named) if named else self._models.tier(lens.head.tier)
+        choice = ModelRef(named) if named else self._models.tier(lens.head.tier)
         return [choice] if choice else []
 
     def _name(self, lens_run: LensRun, lens_runs: list[LensRun]) -> str:

@@ -27,7 +27,7 @@ from .coverage import best_of, combine_coverage, shortfalls
 from .diff_chunks import chunk_of
 from .incremental import IncrementalPlan, plan_incremental, setup_digest
 from .merge import across_passes, without_repeats
-from .models import CHEAP, ModelChoice, ReviewModels
+from .models import CHEAP, ModelRef, ReviewModels
 from .passes import PassResult, PassRunner
 from .plan import Plan, Planner
 from .prompt import Prompts
@@ -76,7 +76,7 @@ class ModelReviewer:
         planner = self._planner()
         plan = planner.plan(incremental.files, chosen_lenses)
         runner = PassRunner(self._inputs, self._source, self._models, self._settings, self._client)
-        continuation = self._options.continuation and not plan.downshifted
+        continuation = self._options.continuation and not plan.is_reduced
         reviewed = runner.review(plan.passes, planner, continuation)
 
         problems, has_failed = _problems_of(plan, reviewed)
@@ -196,7 +196,7 @@ class ModelReviewer:
                 kept.append(finding)
         return kept, dropped
 
-    def _verifier(self, reviewed: list[PassResult]) -> ModelChoice:
+    def _verifier(self, reviewed: list[PassResult]) -> ModelRef:
         """The configured one, or else the first reviewer that answered."""
         if self._models.verifier:
             return self._models.verifier

@@ -23,7 +23,9 @@ def publish_new_review(
     """Post a review that has just been made. It is posted even if the history cannot be used."""
     dismissed = None
     if run:
-        dismissed = with_history(lambda h: _dismissed(h, run), listener, "Triage is not heeded.")
+        dismissed = with_history(
+            lambda h: _dismissed(h, run), listener, "Findings dismissed in triage may be posted."
+        )
     try:
         publication = publish(
             review, dismissed=dismissed or (), again=again, dry_run=dry_run, listener=listener

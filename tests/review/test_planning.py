@@ -17,9 +17,9 @@ CODE = "".join(f"x{number} = {number}\n" for number in range(450))
 def team(revgraph, shop, own):
     """Reviews with the endpoints `one` and `two`, which the user's config names."""
 
-    def run(script, *flags, lanes=4, **settings):
+    def run(script, *flags, concurrency=4, **settings):
         with ModelServer(script) as server:
-            endpoint = {"provider": "openai", "base_url": server.url, "concurrency": lanes}
+            endpoint = {"provider": "openai", "base_url": server.url, "concurrency": concurrency}
             config = {"endpoints": {"one": endpoint, "two": endpoint}, "model": "one/usual"}
             own({"config.yml": json.dumps(config | settings)})
             result = revgraph("review", "--format=json", *flags, cwd=shop.path)
@@ -75,7 +75,7 @@ def test_a_huge_change_downshifts_and_says_so(team, shop):
     options = {"huge": 400, "lenses": ["general", "tests"], "brief": True}
     result, _ = team(diligent, review=options, models={"cheap": "two/small"})
     assert passes(result) == [(["general"], "two/small")]
-    assert "downshifts" in result["plan"]["reasons"][0]
+    assert "is reduced" in result["plan"]["reasons"][0]
     assert (result["outcome"], result["coverage"]["files_read"]) == ("complete", 2)
 
 
@@ -159,9 +159,9 @@ def test_after_a_failover_only_what_the_second_model_read_counts(team, bare_diff
     assert (result["outcome"], result["coverage"]["files_read"]) == ("partial", 0)
 
 
-@pytest.mark.parametrize("lanes", [1, 3])
-def test_passes_run_side_by_side_as_far_as_the_lane_allows(team, lanes):
-    together, running, most = threading.Barrier(lanes, timeout=30), [], []
+@pytest.mark.parametrize("concurrency", [1, 3])
+def test_passes_run_side_by_side_up_to_the_concurrency_limit(team, concurrency):
+    together, running, most = threading.Barrier(concurrency, timeout=30), [], []
 
     def script(request):
         running.append(request)
@@ -171,8 +171,8 @@ def test_passes_run_side_by_side_as_far_as_the_lane_allows(team, lanes):
         running.remove(request)
         return diligent(request)
 
-    result, _ = team(script, "--lens=general,tests,docs", lanes=lanes)
-    assert (result["outcome"], max(most)) == ("complete", lanes)
+    result, _ = team(script, "--lens=general,tests,docs", concurrency=concurrency)
+    assert (result["outcome"], max(most)) == ("complete", concurrency)
 
 
 @pytest.mark.parametrize(

@@ -70,10 +70,10 @@ def test_a_finding_that_the_model_overlooks_the_second_time_is_verified_again(sh
 
 def test_a_finding_is_looked_at_again_when_its_evidence_changes(shop, again, first):
     def script(request):
-        judging = "Finding 1 (" in request.prompt and request.results
+        is_verifying = "Finding 1 (" in request.prompt and request.results
         return (
             rulings(ruling(verdict="rejected"))
-            if judging
+            if is_verifying
             else diligent(request)
             if request.results
             else READ

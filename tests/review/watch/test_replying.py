@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from revgraph.review.model_review.models import ModelChoice, ReviewModels
+from revgraph.review.model_review.models import ModelRef, ReviewModels
 from support.model_server import Fail, answer
 from support.reviews import READ, cite
 from support.watching import eventually
@@ -63,4 +63,4 @@ def test_its_end_stops_its_own_models_and_no_others(rig):
         eventually(lambda: rig.watch.step() or rig.model.requests)
         rig.stop()
         assert (rig.states, rig.status.reviews_last_hour) == (["queued"], 0)
-        assert not other.model(ModelChoice()).closed.is_set()
+        assert not other.model(ModelRef()).closed.is_set()

@@ -14,13 +14,13 @@ from support.reviews import BROKEN_TAX, CART, READ, cite, claim, report, ruling,
 pytestmark = pytest.mark.usefixtures("bare_diff")
 
 
-def standing(run):
+def result_of(run):
     return run.exit_code, run.json["outcome"], run.json["verdict"], run.json["score"]
 
 
 def test_a_confirmed_finding_with_its_evidence_coverage_and_tokens(review):
     run, requests = review([READ, report(claim()), rulings(ruling(severity="P0"))])
-    assert standing(run) == (0, "complete", "blocking", 1)
+    assert result_of(run) == (0, "complete", "blocking", 1)
     (finding,) = run.json["findings"]
     expected = {"path": "shop/tax.py", "line": 10, "side": "new", "severity": "P0"}
     expected |= {"lens": "general", "category": "correctness", "rule": None, "origin": "model"}
@@ -41,7 +41,7 @@ def test_a_confirmed_finding_with_its_evidence_coverage_and_tokens(review):
 
 def test_a_model_that_read_and_found_nothing_is_clean(review):
     run, requests = review([READ, report()], "--fail-on=P2")
-    assert standing(run) == (0, "complete", "clean", 5)
+    assert result_of(run) == (0, "complete", "clean", 5)
     assert len(requests) == 2
 
 
@@ -59,14 +59,14 @@ def test_fail_on(review, level, code):
 def test_a_model_that_never_answers_fails(review, monkeypatch, step):
     monkeypatch.setenv("REVGRAPH_PASS_BUDGET_STEPS", "3")
     run, _ = review(lambda _: step)
-    assert standing(run) == (1, "failed", "incomplete", None)
+    assert result_of(run) == (1, "failed", "incomplete", None)
     assert run.json["problems"]
     assert run.json["coverage"]["files"][0]["state"] == "unreviewed"
 
 
 def test_an_unreachable_provider_fails_and_is_not_graph_only(revgraph, shop):
     run = revgraph("review", "--provider=ollama", "--model=x", "--format=json", cwd=shop.path)
-    assert standing(run) == (1, "failed", "incomplete", None)
+    assert result_of(run) == (1, "failed", "incomplete", None)
 
 
 @pytest.mark.parametrize(
@@ -88,14 +88,14 @@ def test_an_unreachable_provider_fails_and_is_not_graph_only(revgraph, shop):
 )
 def test_no_findings_is_not_clean_when(review, script, problem):
     run, _ = review(script)
-    assert standing(run)[:3] == (1, "partial", "incomplete")
+    assert result_of(run)[:3] == (1, "partial", "incomplete")
     assert problem in " ".join(run.json["problems"])
 
 
 def test_running_out_of_steps_keeps_the_findings_and_is_partial(review, monkeypatch):
     monkeypatch.setenv("REVGRAPH_PASS_BUDGET_STEPS", "1")
     run, _ = review([READ, report(claim())], "--no-verify", "--fail-on=P1")
-    assert standing(run) == (1, "partial", "blocking", 3)
+    assert result_of(run) == (1, "partial", "blocking", 3)
     assert "steps" in run.json["problems"][0]
 
 
@@ -112,14 +112,14 @@ def test_running_out_of_steps_keeps_the_findings_and_is_partial(review, monkeypa
 )
 def test_a_finding_outlives_a_verifier_that_gives_no_usable_ruling(review, step):
     run, _ = review([READ, report(claim()), step])
-    assert standing(run) == (1, "partial", "blocking", 3)
+    assert result_of(run) == (1, "partial", "blocking", 3)
     assert run.json["findings"][0]["confirmation"] is None
 
 
 def test_a_rejection_that_cites_what_the_verifier_read_removes_the_finding(review):
     rejection = ruling(verdict="rejected", evidence=[cite(line=6, quote="return net + tax")])
     run, _ = review([READ, report(claim()), READ, rulings(rejection)])
-    assert standing(run) == (0, "complete", "clean", 5)
+    assert result_of(run) == (0, "complete", "clean", 5)
     assert run.json["dropped"] == {"rejected": 1}
 
 
@@ -129,7 +129,7 @@ def test_low_coverage_brings_one_continuation_that_names_what_is_left(review):
     assert "around shop/cart.py:5" in requests[1].prompt
     assert requests[1].system == requests[0].system
     assert [p["name"] for p in run.json["usage"]["passes"]] == ["review", "continuation", "verify"]
-    assert standing(run) == (0, "complete", "blocking", 3)
+    assert result_of(run) == (0, "complete", "blocking", 3)
     assert run.json["coverage"]["level"] == "full"
 
 
@@ -141,7 +141,7 @@ def test_one_unopened_caller_among_opened_ones_is_asked_for_and_then_is_partial(
     listed = re.findall(r"(?m)^(\S+) uses rate", requests[0].prompt)
     assert listed == ["shop/a.py:2", "shop/cart.py:5", "shop/z.py:2"]
     assert re.findall(r"around (\S+),", requests[2].prompt) == ["shop/z.py:2"]
-    assert standing(run)[:3] == (1, "partial", "incomplete")
+    assert result_of(run)[:3] == (1, "partial", "incomplete")
 
 
 def test_files_that_need_no_reading_do_not_make_up_for_one_that_does(review, shop):
@@ -153,7 +153,7 @@ def test_files_that_need_no_reading_do_not_make_up_for_one_that_does(review, sho
 
 def test_a_line_too_long_to_be_shown_is_not_demanded(review, govern):
     govern({"shop/cart.py": CART.replace("    return", f"    logo = '{'x ' * 2000}'\n    return")})
-    assert standing(review([READ, report()])[0]) == (0, "complete", "clean", 5)
+    assert result_of(review([READ, report()])[0]) == (0, "complete", "clean", 5)
 
 
 def test_neither_the_models_word_nor_a_search_hit_counts_as_reading(review):
@@ -226,7 +226,7 @@ def test_graph_findings_are_told_to_the_model_and_outlive_its_failure(review, sh
     shop.commit({"shop/tax.py": "PERCENT = 19\n"})
     run, requests = review([Fail(401)])
     (finding,) = run.json["findings"]
-    assert standing(run) == (1, "failed", "blocking", None)
+    assert result_of(run) == (1, "failed", "blocking", None)
     assert finding["title"] in requests[0].prompt
 
 
