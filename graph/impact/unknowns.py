@@ -12,7 +12,7 @@ from ...indexer.facts import PARTLY_PARSED
 from ...indexer.file_kinds import INERT, format_of, is_lock_file, is_tool_setting
 from ...indexer.git.diff import FileDiff
 from ...indexer.git.mirror import SUBMODULE
-from ...indexer.languages import NOTEBOOK, format_reader
+from ...indexer.languages import NOTEBOOK, format_reader, is_partly_known
 from ...indexer.languages.common.literals import foreign_parts
 from ...indexer.sources import is_notebook
 from ..answers import Unread
@@ -32,7 +32,12 @@ _FOREIGN_PARTS = {"markup": "its template", "embedded": "a directive or embedded
 def unanalysed(change: Comparison) -> list[Unanalysed]:
     """Sources first, since a reader takes it for granted that they were checked."""
     found = [Unanalysed(d.path, why) for d in change.diffs if (why := _not_understood(change, d))]
-    return sorted(found, key=lambda each: change.head.snapshot.language(each.path) is None)
+
+    def is_source(path: str) -> bool:
+        language = change.head.snapshot.language(path)
+        return language is not None and not is_partly_known(language)
+
+    return sorted(found, key=lambda each: not is_source(each.path))
 
 
 def _not_understood(change: Comparison, diff: FileDiff) -> str:
@@ -48,6 +53,8 @@ def _not_understood(change: Comparison, diff: FileDiff) -> str:
     if after == PARTLY_PARSED and before != PARTLY_PARSED:
         return "it has a syntax error now, or syntax that is newer than the grammar"
     reasons = [reason for reason in (after, before) if reason not in ("", PARTLY_PARSED)]
+    if not reasons and is_partly_known(base.language(diff.old_path)) and diff.removed_lines():
+        return "code may use what it defines in ways that no check follows"
     return reasons[0] if reasons else _changed_foreign_part(change, diff)
 
 

@@ -16,6 +16,8 @@ from .common.conventions import Conventions
 if TYPE_CHECKING:
     from .common.type_checks import TypeChecks
 
+_NO_TESTS = Conventions(linked_by="name", test_name="", test_case="$", test_calls=())
+
 
 def rules_for(codebase: Codebase, family: str) -> Rules:
     return Rules(codebase, family, load_part(family, "rules", root=__name__))
@@ -31,13 +33,14 @@ def type_checks_for(file: File) -> "TypeChecks":
 
 
 def conventions_of(family: str) -> Conventions:
-    return load_part(family, "conventions", root=__name__)
+    return load_part(family, "conventions", root=__name__) or _NO_TESTS
 
 
 @cache
 def all_conventions() -> dict[str, Conventions]:
     """By family."""
-    return {each.family: conventions_of(each.family) for each in LANGUAGES.values()}
+    families = [each.family for each in LANGUAGES.values() if not each.partly_known]
+    return {family: conventions_of(family) for family in families}
 
 
 def only_declares(path: str) -> bool:

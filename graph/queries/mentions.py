@@ -14,7 +14,7 @@ from typing import NamedTuple
 from ...indexer.base.text import decode
 from ...indexer.facts import DECLARATION, IMPORT, LOCAL, MODULE, PARTLY_PARSED, QUOTED
 from ...indexer.file_kinds import format_of
-from ...indexer.languages import NOTEBOOK, format_reader
+from ...indexer.languages import NOTEBOOK, format_reader, is_partly_known
 from ...indexer.languages.common.literals import is_interpolated, spans, words_in
 from ...indexer.sources import is_notebook
 from ..answers import Mention
@@ -244,11 +244,17 @@ def _candidates(codebase: Codebase, name: str, family: str) -> Iterator[_Candida
     if not _word_of(name):  # an operator
         return
     owns = codebase.rules(family).owns
-    yield from _sources(codebase, name)
+    for each in _sources(codebase, name):
+        is_foreign = is_partly_known(codebase.snapshot.language(each.path)) and not owns(each.path)
+        yield each._replace(reason=_format_reason(each.path)) if is_foreign else each
     yield from _texts(codebase, name)
     yield from [each for each in _left_out(codebase, name) if owns(each.path)]
-    if is_distinctive(name):
+    if is_distinctive(name) or is_partly_known(family):
         yield from _other_languages(codebase, name, family)
+
+
+def _format_reason(path: str) -> str:
+    return _BY_FORMAT.get(format_of(path), IN_OTHER_FILE)
 
 
 def _texts(codebase: Codebase, name: str) -> Iterator[_Candidate]:
@@ -378,6 +384,8 @@ def _in_source(file: File, name: str, data: bytes, lines: dict[int, int]) -> dic
         elif at >= span.end:
             if file.facts.problem == PARTLY_PARSED:
                 reasons[at] = IN_PARTLY_PARSED
+            elif is_partly_known(language):
+                reasons[at] = _format_reason(file.path)
         elif span.kind in _BY_SPAN:
             reasons[at] = _BY_SPAN[span.kind]
         elif span.kind == "literal":

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from ...indexer.languages import LANGUAGES, language_of
+from ...indexer.languages import LANGUAGES, is_partly_known, language_of
 from ..languages import conventions_of
 
 # Markers of a test that talks to a running program, which may be in any language and project.
@@ -12,9 +12,9 @@ LOCAL_SERVERS = ("//localhost", "//127.0.0.1", "//0.0.0.0")
 
 @lru_cache(2**16)
 def family_of(path: str) -> str:
-    """Empty for a file that is no source."""
+    """Empty for a file that is no program's source."""
     language = language_of(path)
-    return LANGUAGES[language].family if language else ""
+    return LANGUAGES[language].family if language and not is_partly_known(language) else ""
 
 
 def links_by_import(path: str) -> bool:

@@ -18,6 +18,9 @@ class Language(NamedTuple):
     family: str  # languages of one family see each other's names, and share one `Rules`
     endings: str  # of file names, separated by spaces
     interpreters: str = ""  # the programs that a `#!` line may name, without their versions
+    # For a schema or a template. Code uses such a file in ways that the graph may not follow, so
+    # its words stay mentions, and an edit to it is not shown to be harmless.
+    partly_known: bool = False
 
 
 LANGUAGES = {
@@ -37,6 +40,8 @@ LANGUAGES = {
     "java": Language("jvm", ".java"),
     "kotlin": Language("jvm", ".kt .kts", "kotlin"),
     "csharp": Language("csharp", ".cs"),
+    "protobuf": Language("protobuf", ".proto", partly_known=True),
+    "graphql": Language("graphql", ".graphql .graphqls .gql", partly_known=True),
 }
 
 # Files that are no plain source, each with the module whose `extract` function reads it.
@@ -57,6 +62,10 @@ def language_of(path: str) -> str | None:
     """By the ending alone. A snapshot also knows the language of a script that has none."""
     ending = path[path.rfind(".") :]
     return _BY_ENDING.get(ending) or _BY_ENDING.get(ending.lower())
+
+
+def is_partly_known(language: str | None) -> bool:
+    return language in LANGUAGES and LANGUAGES[language].partly_known
 
 
 def may_be_script(path: str) -> bool:

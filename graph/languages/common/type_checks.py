@@ -37,6 +37,14 @@ class Omission(NamedTuple):
     exemption: Exemption | None = None
 
 
+class Incompatibility(NamedTuple):
+    """An edit to a schema after which old and new programs misread each other."""
+
+    node: Node  # in head
+    cause: str
+    exemption: Exemption | None = None
+
+
 class TypeChecks:
     # Kinds of syntax nodes.
     declarations: ClassVar[tuple[str, ...]] = ()  # their last part is a new variable's value
@@ -107,6 +115,11 @@ class TypeChecks:
     def cases(self, file: File, match: "SyntaxNode") -> Cases | None:
         """None if one of its arms may take anything."""
         return None
+
+    # Schemas
+
+    def incompatibilities(self, old: File, new: File) -> Iterable[Incompatibility]:
+        return ()
 
 
 TYPE_CHECKS = TypeChecks()

@@ -9,7 +9,7 @@ from msgspec import msgpack
 
 from ...base.errors import UserError
 from ...facts import MODULE, PARTLY_PARSED, QUOTED, Packed, is_symbol, left_out, pack_table
-from .. import load_part
+from .. import is_partly_known, load_part
 from .extractor import Extractor
 from .literals import literal_words, words_in
 
@@ -84,7 +84,7 @@ def _plainly_saved(data: bytes) -> bytes:
 
 def _quoted(found: Extractor, language: str, data: bytes) -> set[str]:
     """The words that may be mentions of a name."""
-    if found.partly_parsed:
+    if found.partly_parsed or is_partly_known(language):
         return words_in(data)
     terms = found.terms
     modules = {name for name, term in zip(found.names, terms, strict=True) if term.op == MODULE}

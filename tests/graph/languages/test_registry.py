@@ -15,7 +15,8 @@ def test_every_language_has_the_parts_that_shared_code_loads():
     for name, language in LANGUAGES.items():
         assert issubclass(load_part(name, "extractor"), Extractor), name
         assert isinstance(load_part(name, "checks", root), LanguageChecks), name
-        assert isinstance(load_part(language.family, "conventions", root), Conventions), name
+        conventions = load_part(language.family, "conventions", root)
+        assert language.partly_known or isinstance(conventions, Conventions), name
         rules = load_part(language.family, "rules", root)
         assert isinstance(rules, LanguageRules) and rules.stubs.is_file(), name
 

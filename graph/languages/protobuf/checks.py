@@ -1,0 +1,12 @@
+"""What Protobuf forbids."""
+
+from ..common.checks import LanguageChecks
+
+
+class ProtobufChecks(LanguageChecks):
+    checks_types = False
+    implements = "never"
+    manifests = ("buf.yaml",)
+
+
+CHECKS = ProtobufChecks()
