@@ -26,6 +26,7 @@ _STYLES = {
     "annotation": "dim",
 }
 _USES_SHOWN = 3
+_MANY_UNCONFIRMED = 24  # beyond this, each reason gets two examples
 
 
 def tests(answer: Tests, depth: int) -> ResultListing:
@@ -108,12 +109,13 @@ def _breakage_rows(impact: Impact, home: str) -> Iterator[ListingRow]:
 def _unconfirmed(impact: Impact, home: str) -> ResultListing:
     rows: list[ListingRow] = []
     causes = by_cause(impact.unconfirmed)
+    shown = 2 * _USES_SHOWN if len(impact.unconfirmed) <= _MANY_UNCONFIRMED else 2
     for (symbol, reason), uses in causes.items():
         rows.append(ListingRow(((one_line(explained(symbol, reason)), "yellow"),)))
-        for use in uses[: 2 * _USES_SHOWN]:
+        for use in uses[:shown]:
             place = RowLocation(use.repo, use.path, use.line)
             rows.append(ListingRow(place_label(place, home), use.text, place, 1))
-        if (more := len(uses) - 2 * _USES_SHOWN) > 0:
+        if (more := len(uses) - shown) > 0:
             rows.append(ListingRow(((f"and {more:,} more", "dim"),), depth=1))
     count = (f" ({plural(len(impact.unconfirmed), 'use')} that may be broken)", "dim")
     return ResultListing((("Unconfirmed", "bold"), count), rows, len(causes))

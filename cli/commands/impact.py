@@ -145,7 +145,10 @@ def _extent(change: Change, files: int) -> str:
 
 def _notes(found: Impact, files: int) -> list[str]:
     notes = []
-    if files and found.is_clear:
+    if files and found.is_clear and found.uses_by_name:
+        count = plural(found.uses_by_name, "possible use")
+        notes.append(f"No resolved use is broken. Not checked: {count}, matched by name alone.")
+    elif files and found.is_clear:
         notes.append("The graph shows no broken use.")
     elif files and not found.breakages:
         unknown = not_known(found.unconfirmed, found.unanalysed, found.unread)

@@ -28,8 +28,11 @@ def unimplemented(change: Comparison) -> Iterator[BrokenUse]:
         old = change.old_node(heir)
         lacked = {member.name for member in _lacking(old)} if old else set()
         for member in _lacking(heir):
-            if member.name not in lacked:
-                yield from _faults(change, heir, member, _exempt_heir(heir, member))
+            if member.name in lacked:
+                continue
+            exemption = _exempt_heir(heir, member)
+            if not _is_left_to_outside_base(change, heir, member, exemption):
+                yield from _faults(change, heir, member, exemption)
     for pair in change.pairs:
         old, new, how = pair
         if how == "body" or checks_for(pair.node.file).implements != "used":
@@ -41,6 +44,15 @@ def unimplemented(change: Comparison) -> Iterator[BrokenUse]:
         for method in filter(None, wanted):
             if holder := members.holder(method):
                 yield from _no_longer_satisfied(change, holder, method)
+
+
+def _is_left_to_outside_base(
+    change: Comparison, heir: Node, member: Node, exemption: Exemption | None
+) -> bool:
+    """The author of a new type, or of new bases, chose an outside base that has the member."""
+    old = change.old_node(heir)
+    is_untouched = change.of(member) is None and not (old and old.children(member.name))
+    return exemption is exemptions.OUTSIDE_BASE and is_untouched
 
 
 def _suspects(change: Comparison) -> list[Node]:

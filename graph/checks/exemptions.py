@@ -14,6 +14,9 @@ COMMON_NAME = Exemption(
     "common-name", "this use has its name, which other code may have too", Risk.LOW
 )
 INFERRED_USE = Exemption("inferred-use", "this use is only likely to mean it", Risk.HIGH)
+SEEMS_OUTSIDE = Exemption(
+    "seems-outside", "this use seems to mean outside code, but a setting or generator may lead here"
+)
 SYMBOLIC_LINK = Exemption("symbolic-link", "a symbolic link or a submodule may supply it")
 
 # The code may not run.
@@ -50,8 +53,15 @@ NAMED_IN_CHANGE = Exemption(
 )
 BUILT_MODULE = Exemption("built-module", "a build may write that module")
 
+OTHER_MODULE = Exemption(
+    "other-module", "this use stands outside that module, unless the build joins them", Risk.HIGH
+)
+LINKED_ELSEWHERE = Exemption("linked-elsewhere", "a library may have one of that name", Risk.HIGH)
+
 # The call may still work.
 
+PASSED_AS_VALUE = Exemption("passed-as-value", "this passes it on, so its calls are not checked")
+UNHANDLED_ERROR = Exemption("unhandled-error", "this call is not seen to handle that", Risk.HIGH)
 SPREAD_ARGUMENTS = Exemption(
     "spread-arguments", "this call unpacks its arguments, so their number is not known"
 )

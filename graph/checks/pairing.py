@@ -201,9 +201,25 @@ def _change(old: Node, olds: _Side, new: Node, news: _Side) -> ChangeKind | None
         return None
     if olds.own_calls(old) == news.own_calls(new) and olds.own_code(old) == news.own_code(new):
         return None
+    if heading(old) != heading(new) and _access_and_errors(old) != _access_and_errors(new):
+        return "signature"
     if _has_same_heading(old, new) or _parameter_list(old) == _parameter_list(new):
         return "body"
     return _signature_change(old, new)
+
+
+def heading(node: Node) -> list[str]:
+    """Its lines up to the one that opens its body. Without a brace, up to that of its name."""
+    lines, named = lines_of(node), node.definition.line - node.definition.start
+    opening = (at for at in range(named, len(lines)) if "{" in lines[at] or ";" in lines[at])
+    last = next(opening, named) if checks_for(node.file).compiled else named
+    return lines[: last + 1]
+
+
+def _access_and_errors(node: Node) -> tuple[object, ...]:
+    """The parts of a signature that the facts do not hold."""
+    language = checks_for(node.file)
+    return language.visibility(node), language.declared_errors(node)
 
 
 def _untyped(node: Node) -> tuple[object, ...]:

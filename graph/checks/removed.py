@@ -16,6 +16,7 @@ from ..source import lines_with
 from . import exemptions, module_names, outside_bases, type_members
 from .broken_uses import BrokenUse, EditPlace, Problem, place_of, site_at
 from .comparison import ChangedFile, Comparison, SiteRef
+from .outside_names import outside_uses
 from .pairing import is_reported
 from .parse_errors import may_hide
 from .possible_uses import exempt_possible_use, possible_uses
@@ -41,6 +42,8 @@ def removed(change: Comparison) -> Iterator[BrokenUse]:
         if old.name and _may_be_missed(change, old):
             for site, exemption in possible_uses(change, old):
                 yield BrokenUse(_removal(change, old), site, exemption)
+            for site in outside_uses(change, old):
+                yield BrokenUse(_removal(change, old), site, exemptions.SEEMS_OUTSIDE)
 
 
 def unresolved_uses(

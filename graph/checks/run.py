@@ -8,6 +8,8 @@ from .abstract_members import unimplemented
 from .awaiting import awaiting
 from .broken_uses import BrokenUse
 from .comparison import Comparison
+from .function_values import passed_as_value
+from .new_errors import new_errors
 from .overrides import mismatched_overrides
 from .removed import removed
 from .required_fields import missing_fields
@@ -27,6 +29,8 @@ _CHECKS = (
     missing_fields,
     unmatched_variants,
     awaiting,
+    new_errors,
+    passed_as_value,
     mismatched_overrides,
     unimplemented,
     undefined,

@@ -2,19 +2,28 @@
 
 from collections.abc import Iterator
 
-from ...indexer.facts import PRIVATE
+from ...indexer.facts import DECLARATION, PRIVATE
 from ..languages import checks_for
-from ..languages.common.exemptions import CONDITIONAL_BUILD
-from ..queries.uses import Site
-from ..resolve import members
+from ..languages.common.exemptions import CONDITIONAL_BUILD, Exemption
+from ..queries.uses import Site, uses
+from ..resolve import members, sites
 from ..resolve.files import Node
-from ..source import lines_of
+from ..source import line_of
 from .broken_uses import BrokenUse, Problem, place_of
 from .comparison import Comparison
-from .exemptions import PARTLY_PARSED_FILE
+from .exemptions import (
+    INFERRED_USE,
+    LINKED_ELSEWHERE,
+    OTHER_MODULE,
+    OTHER_OVERLOAD,
+    PARTLY_PARSED_FILE,
+)
+from .pairing import heading
+from .parse_errors import exempt_definition
 from .possible_uses import possible_uses
-from .type_members import types_around
+from .type_members import declarations, types_around
 
+_NARROWINGS = (("public", "protected"), ("public", "package"), ("protected", "package"))
 _FIX = "Keep it visible, or move these uses to something that is."
 
 
@@ -25,12 +34,10 @@ def made_private(change: Comparison) -> Iterator[BrokenUse]:
             continue
         if new.flags & PRIVATE:
             yield from _private_uses(change, old, new)
-        elif _heading(old) != _heading(new):
+            yield from _unlinked_uses(change, old, new)
+        elif heading(old) != heading(new):
             yield from _restricted_uses(change, old, new)
-
-
-def _heading(node: Node) -> list[str]:
-    return lines_of(node)[: node.definition.line - node.definition.start + 1]
+            yield from _uses_outside_module(change, old, new)
 
 
 def _problem(new: Node, how: str, why: str) -> Problem:
@@ -54,10 +61,53 @@ def _private_uses(change: Comparison, old: Node, new: Node) -> Iterator[BrokenUs
             yield BrokenUse(problem, site, exemption)
 
 
+def _unlinked_uses(change: Comparison, old: Node, new: Node) -> Iterator[BrokenUse]:
+    """Other files still see the prototype of a function that is `static` now, but not its body."""
+    if new.is_member or new.flags & DECLARATION:
+        return
+    problem = _problem(new, "was made private", "Other files can no longer be linked with it.")
+    for before in uses(old, [change.base.codebase], guess=False):
+        site = change.new_site(before) if before.confidence != "possible" else None
+        if site and site.file is not new.file:
+            targets = sites.resolve(site.file, site.term, guess=False).targets
+            if targets and all(node.flags & DECLARATION for node in targets):
+                yield BrokenUse(problem, site, LINKED_ELSEWHERE)
+
+
+def _uses_outside_module(change: Comparison, old: Node, new: Node) -> Iterator[BrokenUse]:
+    language = checks_for(new.file)
+    if language.visibility(new) != "module" or not _has_other_access(old, new):
+        return
+    why = "These uses stand in other modules, which cannot see it."
+    problem = _problem(new, "is now visible only in its own module", why)
+    resolved = [s for s in uses(new, change.codebases, guess=False) if s.confidence != "possible"]
+    found = [(site, None if site.confidence == "exact" else INFERRED_USE) for site in resolved]
+    for site, exemption in [*found, *possible_uses(change, old)]:
+        is_inside = True if site.via else language.shares_module(new, site.file)
+        if is_inside is None:
+            yield BrokenUse(problem, site, exemption or OTHER_MODULE)
+        elif not is_inside:
+            yield BrokenUse(problem, site, exemption or _exempt_hidden(new))
+
+
+def _exempt_hidden(node: Node) -> Exemption | None:
+    holder = members.holder(node)
+    has_namesake = holder and len(declarations(holder, node.name)) > 1
+    return OTHER_OVERLOAD if has_namesake and node.kind == "method" else exempt_definition(node)
+
+
+def _has_other_access(old: Node, new: Node) -> bool:
+    """`pub(crate)` and `pub(super)` differ only in the text before the name."""
+    if checks_for(old.file).visibility(old) != "module":
+        return True
+    before, after = (line_of(n.file, n.definition.line).partition(n.name)[0] for n in (old, new))
+    return before.split() != after.split()
+
+
 def _restricted_uses(change: Comparison, old: Node, new: Node) -> Iterator[BrokenUse]:
     language = checks_for(new.file)
     visibility = language.visibility(new)
-    if visibility not in ("protected", "package") or language.visibility(old) != "public":
+    if (language.visibility(old), visibility) not in _NARROWINGS:
         return
     whom = "other packages" if visibility == "package" else "code outside its subtypes"
     problem = _problem(

@@ -3,7 +3,7 @@
 Invariant: the checks always search everything. Only the walk beyond the callers has bounds.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from ...indexer.base.text import plural
@@ -27,7 +27,9 @@ from .co_changes import co_changes
 from .cycles import new_cycles
 from .model import Breakage, Impact, NearCopy, Unconfirmed
 from .reach import Reach
+from .remaining_keys import remaining_keys
 from .remaining_mentions import further_unconfirmed
+from .remaining_paths import search_paths, still_named, unsearched_paths
 
 _COPY_SCORE = 85
 _FEWEST_TOKENS = 50  # short functions resemble each other without being copies
@@ -42,8 +44,9 @@ def analyse(
     may_load: bool = False,
 ) -> Impact:
     """`may_load` also finds the tests that no call leads from, unless the bounds forbid it."""
-    with base.lock, head.lock, ThreadPoolExecutor(1) as meanwhile:
+    with base.lock, head.lock, ThreadPoolExecutor(2) as meanwhile:
         from_history = meanwhile.submit(co_changes, base, head, diffs)
+        path_search = meanwhile.submit(search_paths, head, diffs)
         change = Comparison(base, head, diffs)
         verdicts = run_checks(change)
         broken, notes = breakages(change, verdicts)
@@ -61,7 +64,10 @@ def analyse(
         )
         impact.unconfirmed = _unconfirmed(change, verdicts, reach)
         impact.unconfirmed += further_unconfirmed(change, impact)
+        _add_unconfirmed(impact, remaining_keys(change))
+        _add_unconfirmed(impact, still_named(head, path_search.result()))
         impact.unanalysed = unknowns.unanalysed(change)
+        impact.unanalysed += unsearched_paths(path_search.result())
         impact.unread = unknowns.unread(change)
         impact.notes += unread_notes(impact.unread)
         if may_load and (not bounded or is_worth_selecting(head.codebase, impact.tests)):
@@ -124,6 +130,13 @@ def _unconfirmed(change: Comparison, verdicts: CheckResults, reach: Reach) -> li
             )
         )
     return found
+
+
+def _add_unconfirmed(impact: Impact, found: Iterable[Unconfirmed]) -> None:
+    """Only those on lines that the impact does not list yet."""
+    uses = [*impact.unconfirmed, *[use for each in impact.breakages for use in each.uses]]
+    listed = {(use.repo, use.path, use.line) for use in uses}
+    impact.unconfirmed += [use for use in found if (use.repo, use.path, use.line) not in listed]
 
 
 def _use(head: Graph, fault: BrokenUse) -> Use:

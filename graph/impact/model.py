@@ -105,5 +105,11 @@ class Impact(Struct):
         return not (self.breakages or self.unconfirmed or self.unanalysed or self.unread)
 
     @property
+    def uses_by_name(self) -> int:
+        """The possible uses of symbols that were removed or have a new signature."""
+        risky = [each for each in self.symbols if each.change in ("removed", "signature")]
+        return sum(each.total_possible for each in risky)
+
+    @property
     def untested(self) -> list[Symbol]:
         return [each.symbol for each in self.symbols if each.tested is False]

@@ -1,18 +1,33 @@
 """Uses of a changed definition that no check looks at: mentions in text, and implicit calls."""
 
+import re
 from collections.abc import Iterator
 
-from ...indexer.facts import DECLARATION, OPTIONAL, REST, REST_KEYWORDS
+from ...indexer.facts import (
+    CALLABLE_KINDS,
+    DECLARATION,
+    OPTIONAL,
+    PRIVATE,
+    REST,
+    REST_KEYWORDS,
+    TYPE_KINDS,
+)
 from ..answers import Mention
 from ..checks.comparison import Comparison
 from ..checks.pairing import DefinitionChange
+from ..languages import checks_for
+from ..paths import is_test
 from ..queries import mentions
 from ..queries.outside_uses import THROUGH_IMPORT, THROUGH_OUTSIDE_CODE
 from ..queries.symbols import runs_implicitly
+from ..queries.tests import is_test_case
+from ..resolve import members
 from ..resolve.files import Node
 from .model import Impact, Unconfirmed
 
 _ENOUGH_MENTIONS = 100  # of each symbol; the search stops at the end of that file
+_FEW_NAMESAKES = 2
+_NOT_CALLING = (".css", ".scss", ".sass", ".less", ".sql", ".prisma")  # They have functions too.
 # Where a mention may be a call with arguments.
 _CALLING = (
     mentions.IN_TEMPLATE,
@@ -37,7 +52,7 @@ def further_unconfirmed(change: Comparison, impact: Impact) -> list[Unconfirmed]
 def _still_mentioned(change: Comparison) -> list[Unconfirmed]:
     """Where unresolved text names a symbol that was removed, or that takes other arguments."""
     found: dict[tuple[str, str, int, str], tuple[bool, Unconfirmed]] = {}
-    for pair in filter(can_break_a_use, change.pairs):
+    for pair in [p for p in change.pairs if can_break_a_use(p) or _is_removed_test_helper(p)]:
         for is_doubtful, each in _mentions_of(change, pair):
             found.setdefault((each.repo, each.path, each.line, pair.node.name), (is_doubtful, each))
     return [each for _, each in sorted(found.values(), key=lambda pair: pair[0])]
@@ -61,7 +76,30 @@ def can_break_a_use(pair: DefinitionChange) -> bool:
     old, new = pair.old, pair.new
     if old is None or old.file.is_test:
         return False
-    return new is None or (pair.change == "signature" and not _takes_old_arguments(old, new))
+    if new is None:
+        return True
+    return pair.change == "signature" and (
+        _is_hidden(old, new) or not _takes_old_arguments(old, new)
+    )
+
+
+def _is_removed_test_helper(pair: DefinitionChange) -> bool:
+    """A fixture, a helper or a base class, which tests may name in a string."""
+    old = pair.node
+    if pair.new or not old.file.is_test or is_test_case(old):
+        return False
+    return old.kind in (*CALLABLE_KINDS, *TYPE_KINDS) and not any(
+        map(is_test_case, old.all_children())
+    )
+
+
+def _is_hidden(old: Node, new: Node) -> bool:
+    """Whether templates, and code in other languages, may no longer reach a member."""
+    if not new.is_member or old.flags & PRIVATE:
+        return False
+    language = checks_for(new.file)
+    before, after = language.visibility(old), language.visibility(new)
+    return bool(new.flags & PRIVATE) or (before == "public" and after in ("protected", "package"))
 
 
 def _takes_old_arguments(old: Node, new: Node) -> bool:
@@ -80,41 +118,110 @@ def _mentions_of(change: Comparison, pair: DefinitionChange) -> Iterator[tuple[b
     assert old
     if old.kind == "constructor" and not pair.new:  # Its class may still be constructed.
         return
-    name = mentions.written_name(old)
-    rules = change.head.codebase.rules(old.file.rules.family)
     found = mentions.mentions(old, change.codebases, _ENOUGH_MENTIONS, documents=False)
     if not found.likely:
         return
-    others = [n for n in rules.defined(name) if n is not pair.new and not n.flags & DECLARATION]
-    successor = None if pair.new else change.successor(old)
-    has_moved = successor is not None and successor.name == old.name
-    what = _what_happened(pair, successor)
-    qualified = mentions.qualified_name(old)
-    for mention in found.likely:
-        if pair.new and mention.reason not in _CALLING:
-            continue
-        is_qualified = mention.reason == THROUGH_IMPORT or bool(qualified.search(mention.text))
-        if not is_qualified and (has_moved or not _may_mean(name, mention, bool(others))):
+    subject = _Subject(change, old, pair.new)
+    what = _what_happened(pair, subject.successor)
+    for mention in filter(subject.can_be_broken_at, found.likely):
+        is_qualified = subject.is_qualified_in(mention)
+        if not is_qualified and not subject.may_be_meant_by(mention):
             continue
         reason = f"`{old.qualified}` {what}, and its name still stands {mention.reason}."
-        if is_doubtful := bool(others) and not is_qualified:
+        if is_doubtful := bool(subject.namesakes) and not is_qualified:
             reason += " Another definition has the same name."
         if found.more:
             reason += " Further files hold the name."
         place = (mention.repo, mention.path, mention.line, mention.text)
-        check = "signature" if pair.new else "removed"
-        yield is_doubtful, Unconfirmed(*place, old.qualified, check, reason)
+        yield is_doubtful, Unconfirmed(*place, old.qualified, _check_of(pair), reason)
+
+
+def _check_of(pair: DefinitionChange) -> str:
+    if not (pair.old and pair.new):
+        return "removed"
+    return "private" if _is_hidden(pair.old, pair.new) else "signature"
 
 
 def _what_happened(pair: DefinitionChange, successor: Node | None) -> str:
+    if pair.new:
+        return (
+            "is less visible now" if _check_of(pair) == "private" else "takes other arguments now"
+        )
     if successor is None:
-        return "takes other arguments now" if pair.new else "was removed"
+        return "was removed"
     has_moved = successor.name == pair.node.name
     return f"was moved to {successor.file.path}" if has_moved else "was renamed"
 
 
-def _may_mean(name: str, mention: Mention, has_namesakes: bool) -> bool:
-    """A plain word that something else is called too means little, except in a template's code."""
-    if not has_namesakes or mention.reason == mentions.IN_COMPUTED_NAME:
-        return True
-    return mentions.is_distinctive(name) or mention.reason == mentions.IN_TEMPLATE
+class _Subject:
+    """A changed definition, and the rules for which mentions of its name are about it."""
+
+    def __init__(self, change: Comparison, old: Node, new: Node | None) -> None:
+        self._old, self._new = old, new
+        self._name = mentions.written_name(old)
+        self._qualified = mentions.qualified_name(old)
+        self._rules = change.head.codebase.rules(old.file.rules.family)
+        defined = self._rules.defined(self._name)
+        self.namesakes = [n for n in defined if n is not new and not n.flags & DECLARATION]
+        self.successor = None if new else change.successor(old)
+        holder = members.holder(old)
+        self._went_with_type = holder is not None and change.new_node(holder) is None
+
+    def can_be_broken_at(self, mention: Mention) -> bool:
+        old, new = self._old, self._new
+        if old.file.is_test and not is_test(mention.path):
+            return False
+        if new is None:
+            return True
+        if mention.reason not in _CALLING:
+            return False
+        # A template may run inside the object, and then call its private methods by their name.
+        return not _takes_old_arguments(old, new) or self._follows_a_dot(mention)
+
+    def is_qualified_in(self, mention: Mention) -> bool:
+        return mention.reason == THROUGH_IMPORT or bool(self._qualified.search(mention.text))
+
+    def may_be_meant_by(self, mention: Mention) -> bool:
+        """For a mention of the name alone. The commoner the name, the more must speak for it."""
+        if self.successor and self.successor.name == self._old.name:
+            return False  # It only moved.
+        if mention.reason == mentions.IN_COMPUTED_NAME:
+            return True
+        is_distinctive = mentions.is_distinctive(self._name)
+        if self._went_with_type and (self.namesakes or not is_distinctive):
+            return False  # The mentions of its type stand for it.
+        if self.namesakes:
+            return self._fits_despite_namesakes(mention, is_distinctive)
+        return is_distinctive or self._fits_as_plain_word(mention)
+
+    def _fits_despite_namesakes(self, mention: Mention, is_distinctive: bool) -> bool:
+        if mention.reason == mentions.IN_TEMPLATE:
+            return self._fits_as_plain_word(mention)
+        is_rare = is_distinctive and len(self.namesakes) <= _FEW_NAMESAKES
+        return is_rare and (mention.reason == THROUGH_OUTSIDE_CODE or self._is_looked_up(mention))
+
+    def _fits_as_plain_word(self, mention: Mention) -> bool:
+        if mention.reason == mentions.IN_STRING:
+            return self._is_looked_up(mention)
+        if mention.reason == mentions.IN_CONFIG:  # A setting may name a class, or a handler.
+            return not self._old.is_member and self._ends_a_setting(mention)
+        if mention.reason == mentions.IN_OTHER_FILE and self._old.kind not in TYPE_KINDS:
+            return f"{self._name}(" in mention.text and not mention.path.endswith(_NOT_CALLING)
+        if is_test(mention.path) and not self._old.file.is_test:  # such as a saved page
+            return mention.reason != mentions.IN_TEMPLATE
+        needs_receiver = self._old.is_member and not checks_for(self._old.file).dynamic
+        return not needs_receiver or self._follows_a_dot(mention)
+
+    def _is_looked_up(self, mention: Mention) -> bool:
+        """Whether code of its own language has a string or a symbol that is just the name."""
+        whole = rf"""["'`]{re.escape(self._name)}["'`]|:{re.escape(self._name)}(?!\w)"""
+        return self._rules.owns(mention.path) and bool(re.search(whole, mention.text))
+
+    def _ends_a_setting(self, mention: Mention) -> bool:
+        value = rf"""[:=>-] *["']?[\w.]*\b{re.escape(self._name)}["']?(?:,?$|<| *[/}}])"""
+        return bool(re.search(value, mention.text))
+
+    def _follows_a_dot(self, mention: Mention) -> bool:
+        """Or stands in braces, as in `*{total}`. A template writes `total` for `getTotal`."""
+        word = re.escape(re.sub(r"^(?:get|is)(?=[A-Z])", "", self._name))
+        return bool(re.search(rf"(?i)(?:\.|->|\*\{{)(?:get|is)?{word}(?!\w)", mention.text))

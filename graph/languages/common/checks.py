@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 Check = Literal[
     "removed", "private", "signature", "async", "abstract", "override", "undefined", "type"
 ]
-Visibility = Literal["public", "protected", "package", ""]  # "" if the source does not tell
+# A "module" is what is compiled as one: a crate, an assembly. "" if the source does not tell.
+Visibility = Literal["public", "protected", "package", "module", ""]
 
 # What an expression's parent does with its value. With "forwarded", the parent has that value too.
 ValueUse = Literal[
@@ -87,8 +88,10 @@ def by_kind(**kinds: str) -> dict[str, str]:
 
 def written_visibility(node: Node, default: Visibility) -> Visibility:
     words = modifiers_of(node)
-    if "internal" in words or "private" in words:
+    if "private" in words or {"protected", "internal"} <= set(words):
         return ""
+    if "internal" in words:
+        return "module"
     if "protected" in words:
         return "protected"
     return "public" if "public" in words else default
@@ -121,6 +124,9 @@ class LanguageChecks:
     data_folders: ClassVar[tuple[str, ...]] = ("testdata", "test_data", "test-data")
     runner_names: ClassVar[tuple[str, ...]] = ()  # they show that a test runner loads a file
     cycles: ClassVar[bool] = False  # a cycle of imports is worth a word
+
+    # Kinds of syntax nodes within which a type, or a function that takes it, gets its keys.
+    key_scopes: ClassVar[tuple[str, ...]] = ()
 
     # Bases from outside the repository
 
@@ -198,7 +204,31 @@ class LanguageChecks:
         """Whether a file may use all that is not private in a definition's type."""
         return False
 
+    def shares_module(self, node: Node, user: File) -> bool | None:
+        """Whether a file may use a definition of "module" visibility; None if builds decide."""
+        return True
+
+    def declared_errors(self, function: Node) -> set[str]:
+        """The errors that it declares and that its callers must handle."""
+        return set()
+
+    def handles_error(self, use: SuspectUse, error: str) -> bool:
+        """Whether a call catches or passes on such an error, or need not."""
+        return True
+
+    def key_for(self, member: Node) -> str:
+        """The key by which a literal or a call can set a member; "" if there is none."""
+        return ""
+
+    def keys_beside(self, file: File, name: "SyntaxNode") -> list[str] | None:
+        """If the name is such a key: all the keys of its literal or call."""
+        return None
+
     # Modules and names
+
+    def may_be_own_module(self, file: File, specifier: str) -> bool:
+        """Whether an import that seems to leave the repository names no known dependency."""
+        return False
 
     def module_makes_names(self, file: File) -> bool:
         return any(map(file.sites, self.name_makers))

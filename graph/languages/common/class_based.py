@@ -72,6 +72,12 @@ class ClassBasedModuleRules(ModuleRules, ABC):
         return node
 
 
+def in_one_project(one: File, other: File) -> bool:
+    modules = one.rules.modules
+    assert isinstance(modules, ClassBasedModuleRules)
+    return one.rules is other.rules and modules.distance(one, other) == 0
+
+
 Projects = TypeVar("Projects", bound=ClassBasedModuleRules)
 
 

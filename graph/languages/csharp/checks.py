@@ -1,7 +1,9 @@
 """What C# forbids, and what it lets pass."""
 
+import posixpath
 import re
 
+from ....indexer.base.text import decode
 from ....indexer.facts import PARTIAL
 from ...resolve import generics, members
 from ...resolve.files import File, Node
@@ -9,11 +11,13 @@ from ...resolve.receivers import type_of
 from ...resolve.values import Instance, Value
 from ...source import names_in, tokens_of, words_of
 from ..common.checks import LanguageChecks, SuspectUse, Visibility, by_kind, written_visibility
+from ..common.class_based import ClassBasedModuleRules, in_one_project
 from ..common.exemptions import Exemption
 
 PARTIAL_TYPE = Exemption("partial-type", "a source generator may write another part of its type")
 
 _INTERFACE_NAME = re.compile("I[A-Z][a-z]")
+_FRIEND = "InternalsVisibleTo"
 _CONSTANTS = ("_int", "_double")  # a literal takes any type that can hold it
 
 
@@ -60,7 +64,20 @@ class CSharpChecks(LanguageChecks):
         return super().exempt_use(use) if use.check != "undefined" else None
 
     def visibility(self, node: Node) -> Visibility:
-        return written_visibility(node, default="")
+        return written_visibility(node, default="" if node.is_member else "module")
+
+    def shares_module(self, node: Node, user: File) -> bool | None:
+        """A project's name after `InternalsVisibleTo` makes it a friend."""
+        if in_one_project(node.file, user):
+            return True
+        modules, snapshot = user.rules.modules, node.file.rules.snapshot
+        assert isinstance(modules, ClassBasedModuleRules)
+        manifests = modules.projects.get(modules.project_of(user.folder), [])
+        names = [posixpath.basename(path).removesuffix(".csproj") for path in manifests]
+        paths = [*snapshot.texts_holding(_FRIEND), *snapshot.mentioning(_FRIEND)]
+        lines = [line for path in paths for line in decode(snapshot.read(path) or b"").split("\n")]
+        grants = "".join([line for line in lines if _FRIEND in line])
+        return True if any(name in grants for name in names) else None
 
     def shared_import_sites(self, file: File) -> list[int]:
         lines = {name.start_point[0] + 1 for name in names_in(file, "global")}

@@ -23,7 +23,7 @@ from ....indexer.facts import (
     TYPE,
     TYPE_KINDS,
 )
-from ...paths import joined
+from ...paths import folders_upwards, joined
 from ...resolve import flow, members, names
 from ...resolve.files import File, Node
 from ...resolve.memo import remembered_once
@@ -53,6 +53,7 @@ from ..common.class_based import (
 _TYPES = TYPE_KINDS | {"type"}
 _TYPE = r"(?:class|struct|interface|enum|record|delegate\b[^;{]{0,400}?)" + GAP + "%s"
 _EXTENSION = r"%s[^;{]{0,400}?\bthis\s|\bextension\s*[(<]"
+_SHARED = ("Directory.Build.props", "Directory.Build.targets")  # by the projects below them
 _BOXING = 41  # just dearer than passing a reference as `object`
 _FROM_LONG = "_float _double _decimal"
 _WIDENINGS = {
@@ -110,7 +111,8 @@ class CSharpNameRules(ClassBasedNameRules[CSharpModuleRules]):
                 ),
             )
             namespaces: list[str] = []
-            for manifest in self.modules.projects.get(project, ()):
+            shared = [joined(f, name) for f in folders_upwards(project) for name in _SHARED]
+            for manifest in [*self.modules.projects.get(project, ()), *shared]:
                 if b"<Using" in (data := self.snapshot.read_manifest(manifest)):
                     from ....indexer.manifests.nuget import parse_project
 

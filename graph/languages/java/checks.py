@@ -2,10 +2,11 @@
 
 from ....indexer.facts import ASYNC, EXTENDS
 from ...resolve.files import File, Node
-from ..common.checks import Visibility, written_visibility
+from ..common.checks import SuspectUse, Visibility, written_visibility
 from ..common.exemptions import Exemption
 from ..jvm.checks import JvmChecks
 from ..jvm.kotlin_scopes import is_kotlin
+from . import checked_exceptions
 
 KOTLIN_PARAMETER = Exemption(
     "kotlin-parameter", "Java passes a Kotlin function its receiver or continuation as an argument"
@@ -25,6 +26,12 @@ class JavaChecks(JvmChecks):
 
     def shares_package(self, node: Node, user: File) -> bool:
         return user.facts.package == node.file.facts.package
+
+    def declared_errors(self, function: Node) -> set[str]:
+        return checked_exceptions.declared_by(function)
+
+    def handles_error(self, use: SuspectUse, error: str) -> bool:
+        return checked_exceptions.is_handled(use, error)
 
     def shares_names_with(self, holder: Node) -> bool:
         return not is_kotlin(holder.file.path)  # its compiler makes up names for Java

@@ -8,8 +8,10 @@ from ...resolve.files import File, Node
 from ...resolve.values import nodes_of
 from ...source import header_of, modifiers_of, parameters_of, syntax_at, words_of
 from ..common.checks import Visibility, written_visibility
+from ..common.class_based import in_one_project
 from ..common.exemptions import Exemption
 from ..jvm.checks import JvmChecks
+from ..jvm.kotlin_scopes import is_kotlin
 
 if TYPE_CHECKING:
     from tree_sitter import Node as SyntaxNode
@@ -31,6 +33,10 @@ class KotlinChecks(JvmChecks):
 
     def visibility(self, node: Node) -> Visibility:
         return written_visibility(node, default="public")
+
+    def shares_module(self, node: Node, user: File) -> bool | None:
+        """To Java, what is `internal` is public."""
+        return True if not is_kotlin(user.path) or in_one_project(node.file, user) else None
 
     def is_interface(self, base: members.Base) -> bool:
         """A class among the bases is constructed there, or by `super` in a constructor."""

@@ -1,5 +1,6 @@
 """What Ruby forbids, and what it lets pass."""
 
+import re
 from typing import TYPE_CHECKING
 
 from ....indexer.facts import MEMBER
@@ -44,6 +45,7 @@ class RubyChecks(LanguageChecks):
     marker_bases = frozenset({"Comparable"})
     standard_bases = r"(Runtime|Type|Key|Range|IO|Standard|Argument)?(Error|Exception)|Object"
     standard_members = r"(full_|detailed_)?message|cause|(set_)?backtrace\w*|exception|inspect|to_s"
+    key_scopes = ("call",)
     checks_types = False
     hash_as_keywords = True
     implements = "never"
@@ -61,6 +63,14 @@ class RubyChecks(LanguageChecks):
     def can_see_private(self, node: Node, user: File, site: int) -> bool:
         """A call on the object itself may be private, even in a subclass."""
         return user.term(site).op != MEMBER or type(receiver_of(user, site)) is Variable
+
+    def key_for(self, member: Node) -> str:
+        """`User.new(email: ...)` calls `email=`."""
+        return member.name[:-1] if re.fullmatch(r"\w+=", member.name) else ""
+
+    def keys_beside(self, file: File, name: "SyntaxNode") -> list[str] | None:
+        """Other keys say nothing, since a class can get them from its table or its gems."""
+        return [] if name.type == "hash_key_symbol" else None
 
     def exempt_lost_name(self, user: File, name: str, old: Node | None) -> Exemption | None:
         rules = user.rules

@@ -4,9 +4,10 @@ import posixpath
 
 from ...resolve.files import File, Node
 from ...resolve.values import Module
-from ...source import names_in, syntax_of, tokens_of
-from ..common.checks import LanguageChecks, SuspectUse, by_kind, word_set
+from ...source import modifiers_of, names_in, syntax_of, tokens_of
+from ..common.checks import LanguageChecks, SuspectUse, Visibility, by_kind, word_set
 from ..common.exemptions import CONDITIONAL_BUILD, Exemption, Risk
+from .crates import RustModuleRules
 
 MACRO_ARGUMENT = Exemption("macro-argument", "a macro may not use these tokens as code", Risk.HIGH)
 LOST_MODULES = Exemption("lost-modules", "a syntax error may hide the `mod` that `super` means")
@@ -64,10 +65,28 @@ class RustChecks(LanguageChecks):
 
     def can_see_private(self, node: Node, user: File, site: int) -> bool:
         """A module's descendants see what is private to it."""
-        module = posixpath.splitext(node.file.path)[0]
-        if posixpath.basename(module) in ("mod", "lib", "main"):
-            module = node.file.folder
-        return not module or user.path.startswith(module + "/")
+        return _is_below(user, node.file)
+
+    def visibility(self, node: Node) -> Visibility:
+        if "pub" not in modifiers_of(node):
+            return ""
+        return "module" if _restriction(node) else "public"
+
+    def shares_module(self, node: Node, user: File) -> bool | None:
+        """A package's tests, examples and binaries are crates of their own."""
+        modules, home = node.file.rules.modules, node.file
+        assert isinstance(modules, RustModuleRules)
+        if user.rules is not home.rules:
+            return False
+        if modules.package(user.folder) is not modules.package(home.folder):
+            return False if modules.reaches(user, home) else None
+        if modules.root(user) != modules.root(home):
+            return None if user.sites(modules.package(home.folder).manifest.library) else True
+        if _restriction(node) == ["crate"] or user is home:
+            return True
+        above = modules.parent(home)
+        is_near = above and _restriction(node) == ["super"] and _is_below(user, above.files[0])
+        return True if is_near else None
 
     def runs_generator(self, file: File) -> bool:
         """`include!`, or any macro that stands where an item could."""
@@ -104,6 +123,22 @@ class RustChecks(LanguageChecks):
 
     def converts_number(self, file: File, given: str, wanted: str, is_literal: bool) -> bool:
         return given == wanted
+
+
+def _is_below(user: File, home: File) -> bool:
+    """Whether a file is the module `home`, or one of its descendants."""
+    module = posixpath.splitext(home.path)[0]
+    if posixpath.basename(module) in ("mod", "lib", "main"):
+        module = home.folder
+    return user is home or not module or user.path.startswith(module + "/")
+
+
+def _restriction(node: Node) -> list[str]:
+    """The tokens in the parentheses of `pub(crate)` and the like."""
+    names = syntax_of(node.file).names(node.name, node.definition.line)
+    item = names[0].parent if names else None
+    written = [n for n in item.children if n.type == "visibility_modifier"] if item else []
+    return [syntax_of(node.file).text(n) for n in written[0].children[2:-1]] if written else []
 
 
 CHECKS = RustChecks()

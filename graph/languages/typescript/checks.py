@@ -18,6 +18,7 @@ from ..common.checks import (
 )
 from ..common.exemptions import CAUGHT_ERROR, EXPECTED_FAILURE, IGNORE_COMMENT, Exemption, Risk
 from .conventions import DECLARATION_ENDINGS
+from .rules import TypeScriptModuleRules
 
 if TYPE_CHECKING:
     from tree_sitter import Node as SyntaxNode
@@ -29,6 +30,8 @@ TYPE_DECLARATION = Exemption("type-declaration", "untyped code gets what the obj
 
 _ASSET_SPECIFIER = re.compile(r"[?!#]|/\.\w|/\+|/\$|\.(?![cm]?[jt]sx?$)\w+$")
 _LINES_OF_AN_IMPORT = 40
+_ENTRIES = ("pair", "shorthand_property_identifier", "method_definition", "jsx_attribute")
+_OF_ANY_ELEMENT = ("key", "ref")
 _OF_A_PROMISE = ("then", "catch", "finally")
 _FAILURE_ASSERTIONS = ("throws", "throwsAsync", "rejects", "assertThrows", "assertRejects")
 _FAILURE_MATCHERS = ("toThrow", "throw", "rejects", "rejected", "toBeRejected")
@@ -52,6 +55,12 @@ class TypeScriptChecks(LanguageChecks):
         "node_modules",
     )
     cycles = True
+    key_scopes = (
+        *("call_expression", "new_expression", "jsx_opening_element", "jsx_self_closing_element"),
+        *("variable_declarator", "as_expression", "satisfies_expression", "required_parameter"),
+        *("optional_parameter", "function_declaration", "arrow_function", "method_definition"),
+        *("public_field_definition", "assignment_expression"),
+    )
 
     standard_bases = r"(Type|Range)?Error|Object|EventEmitter"
     standard_members = (
@@ -97,6 +106,27 @@ class TypeScriptChecks(LanguageChecks):
 
     def visibility(self, node: Node) -> Visibility:
         return written_visibility(node, default="public")
+
+    def key_for(self, member: Node) -> str:
+        holder = member.parent
+        is_shape = holder and any(n.kind in ("interface", "type") for n in holder.outwards())
+        return member.name if is_shape else ""
+
+    def keys_beside(self, file: File, name: "SyntaxNode") -> list[str] | None:
+        """In an object literal, or among the attributes of a JSX element."""
+        entry = name if name.type == "shorthand_property_identifier" else name.parent
+        if not entry or not entry.parent or entry.type not in _ENTRIES or _key_of(entry) != name:
+            return None
+        if entry.parent.type == "class_body":
+            return None
+        entries = [each for each in entry.parent.named_children if each.type in _ENTRIES]
+        keys = [syntax_of(file).text(_key_of(each)).strip("\"'") for each in entries]
+        return [key for key in keys if key not in _OF_ANY_ELEMENT or entry.type != "jsx_attribute"]
+
+    def may_be_own_module(self, file: File, specifier: str) -> bool:
+        modules = file.rules.modules
+        assert isinstance(modules, TypeScriptModuleRules)
+        return modules.finder.is_undeclared(file.folder, specifier)
 
     def module_makes_names(self, file: File) -> bool:
         """As in `Object.assign(exports, more)` and `exports[name] = value`."""
@@ -167,6 +197,10 @@ class TypeScriptChecks(LanguageChecks):
         if len(ours) == 2 or ours[0].kind != "class":
             return True
         return type_of(wanted) is not None and not ours[0].all_children()
+
+
+def _key_of(entry: "SyntaxNode") -> "SyntaxNode":
+    return entry.named_children[0] if entry.named_child_count else entry
 
 
 def _default_exports(file: File) -> "list[SyntaxNode]":

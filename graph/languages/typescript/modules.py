@@ -76,6 +76,11 @@ class TypeScriptModules:
         self.snapshot.manifests_read[computing[0]] = "it computes its aliases"
         return []
 
+    def is_undeclared(self, folder: str, specifier: str) -> bool:
+        """Without a manifest, a plain name is still taken for a library's."""
+        has_manifest = bool(self._nearest(folder, "package.json"))
+        return (has_manifest or "/" in specifier) and not self._is_library(folder, specifier)
+
     def _is_library(self, folder: str, specifier: str) -> bool:
         name = npm.split_specifier(specifier)[0]
         required = (self.package(above).dependencies for above in folders_upwards(folder))
