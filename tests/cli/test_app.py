@@ -11,6 +11,7 @@ from revgraph.cli.tui.app import RevgraphApp
 from revgraph.cli.tui.widgets.terminal import show_error
 from revgraph.review.history.records import RunSubject
 from revgraph.review.history.store import History
+from revgraph.review.watch.status import is_running
 from support.github_fake import FakeGitHub
 from support.learning import NAME, Loop
 from support.model_server import ModelServer
@@ -249,6 +250,7 @@ def test_the_watch_runs_here_and_ends_with_the_app(use, loop, revgraph, monkeypa
         await user.does("S", "The watch has stopped.", "Not running")
         user.app.clear_notifications()  # They would cover the log for five seconds.
         await user.does("s y", "Watching 1 repository")
+        await user.until(is_running)
         await user.does("q", "Quitting stops the watch")
         await user.press("y")
 
