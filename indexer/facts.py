@@ -35,6 +35,15 @@ ITEM = 14  # element or type argument arguments[0] of `target`
 UNION = 15  # any of `arguments`
 AWAIT = 16  # what `target` yields when awaited
 VARIABLE = 17  # a type variable that is known by its name alone, with the bound `target`
+# These keep a value, for the keys that join an application. Their type is `target`. They have no
+# name, so their line does not make them sites.
+TEXT = 18  # the string, symbol or truth value keywords[0]
+JOINED = 19  # the strings or lists in `arguments`, one after another
+LIST = 20  # of `arguments`
+MAPPING = 21  # from `keywords` to `arguments`; with SPREAD, it has other entries too
+INDEXED = 22  # what arguments[0] holds under the key arguments[1]
+PARAMETER = 23  # number arguments[1] of definitions[arguments[0]]
+EITHER = 24  # one of `arguments`
 
 # Special values in the `arguments` of a CALLBACK. As arguments[0], WHOLE says that `target` is the
 # lambda's own type, and no call. As arguments[1], it asks for the type of the whole argument.
@@ -220,6 +229,7 @@ class Facts(Struct, array_like=True, omit_defaults=True, gc=False):
 
 PARTLY_PARSED = "partly parsed"
 LEFT_OUT = "left out"  # not a name in any language; the store finds such files under it
+KEYWORD = "/="  # before a keyword or a mapping's key, and before each part of an `a__b`
 QUOTED = '"'  # before a word in a string literal, or anywhere in a partly parsed file
 
 _encode = msgpack.Encoder().encode

@@ -22,6 +22,7 @@ from ...indexer.facts import (
     PROPERTY,
     SELF,
     SUPER,
+    TEXT,
     TOP,
     TUPLE,
     TYPE,
@@ -95,6 +96,8 @@ def evaluate(file: File, index: int) -> Value:
 @remembered
 def _evaluate(file: File, index: int) -> Value:
     term = file.term(index)
+    if term.op >= TEXT:
+        return evaluate(file, term.target)
     if term.op > BOUND:  # not NAME, MEMBER or BOUND
         return _structure(file, index, term)
     role = term.role

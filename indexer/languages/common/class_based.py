@@ -19,6 +19,7 @@ from ...facts import (
     NAME,
     NAMESPACE,
     OPTIONAL,
+    SPREAD,
     TOP,
     TYPE,
     TYPE_KINDS,
@@ -27,6 +28,7 @@ from ...facts import (
     Definition,
     Parameter,
 )
+from . import constants
 from .extractor import Extractor, first_value
 
 _COMPARISONS = frozenset(("==", "!=", "<", ">", "<=", ">=", "&&", "||"))
@@ -98,8 +100,22 @@ class ClassBased(Extractor):
             keywords = (label, *keywords)
         return self.pass_arguments(call, values, keywords, flags)
 
+    def binary(self, node: Node, left: int, right: int) -> int:
+        operator = self.operator(node)
+        typed = self.operation(left, operator, right)
+        return constants.joined(self, (left, right), node, typed) if operator == "+" else typed
+
+    def annotate(self, annotation: int, arguments: list[tuple[str, int]]) -> None:
+        """Give an annotation its visited arguments. Those without a name have ""."""
+        named = {name: value for name, value in arguments if name}
+        term = self.terms[annotation]
+        term.arguments = (*[value for name, value in arguments if not name], *named.values())
+        term.keywords = tuple(named)
+        term.flags |= SPREAD
+
     def operation(self, left: int, operator: str, right: int) -> int:
         """The stubs promote numbers, by overloads of one method."""
+        left, right = self.type_of(left), self.type_of(right)
         if operator in _COMPARISONS:
             return self.builtin(self.boolean_type)
         string = self.builtin("String")

@@ -24,6 +24,7 @@ from ...facts import (
     DECORATE,
     DEFINITION,
     DISCARDED,
+    EITHER,
     FUNCTION,
     GENERIC,
     HIDDEN,
@@ -35,6 +36,7 @@ from ...facts import (
     MODULE,
     NAME,
     READ,
+    TEXT,
     TOP,
     TUPLE,
     TYPE,
@@ -79,7 +81,7 @@ class Extractor:
     __slots__ = (
         *Dispatch._fields,
         *("source", "definitions", "imports", "names", "terms", "owner", "local", "guard"),
-        *("scope", "results", "passed_to", "_free", "_shared", "__dict__"),
+        *("scope", "results", "passed_to", "keywords", "_free", "_shared", "__dict__"),
     )
 
     grammar: ClassVar[str]
@@ -157,6 +159,7 @@ class Extractor:
         self.condition = ""
         self.partly_parsed = False
         self.keys: set[str] = set()  # words under which rules find this file, as "/word"
+        self.keywords: set[str] = set()  # of arguments and mappings
 
         self.owner = TOP  # the innermost definition around the node being visited
         self.local = False  # inside a function, where definitions are not seen from outside
@@ -173,6 +176,7 @@ class Extractor:
         root = self.parse()
         self.partly_parsed = root.has_error
         self.visit(root)
+        self.keys.update(["=" + part for word in self.keywords for part in word.split("__")])
 
     def parse(self) -> Node:
         """Override to mask what the grammar cannot read, keeping offsets and lines as they are."""
@@ -332,8 +336,30 @@ class Extractor:
         """A member that syntax implies, such as `__getitem__` behind `x[i]`."""
         return self.site(MEMBER, name, 0, role, receiver) if receiver else UNKNOWN
 
+    def value(
+        self,
+        op: int,
+        typed: int,
+        arguments: tuple[int, ...],
+        line: int = 0,
+        keywords: tuple[str, ...] = (),
+    ) -> int:
+        """Add a term that keeps a value, and has the type of `typed`. See `constants.py`."""
+        terms = self.terms
+        if (term := terms[typed]).op >= TEXT:
+            typed = term.target
+        self.names.append("")
+        terms.append(Term(op, READ, line, self.owner, typed, arguments, 0, keywords))
+        return len(terms) - 1
+
+    def type_of(self, value: int) -> int:
+        """The term without the value that it keeps."""
+        term = self.terms[value]
+        return term.target if term.op >= TEXT else value
+
     def builtin(self, name: str, *arguments: int) -> int:
         """An instance of a type in the language's library stubs."""
+        arguments = arguments and tuple(map(self.type_of, arguments))
         key = (name, *arguments)
         if not (found := self._shared.get(key)):
             found = self._shared[key] = len(self.terms)
@@ -351,7 +377,10 @@ class Extractor:
     def union(self, alternatives: Iterable[int]) -> int:
         known = [*filter(None, alternatives)]
         if len(known) > 1 and len(known := [*dict.fromkeys(known)]) > 1:
-            return self.term(UNION, UNKNOWN, tuple(known[:_MOST_ALTERNATIVES]))
+            types = [*map(self.type_of, known)]
+            if types == known:
+                return self.term(UNION, UNKNOWN, tuple(known[:_MOST_ALTERNATIVES]))
+            return self.value(EITHER, self.union(types), tuple(known[:_MOST_ALTERNATIVES]))
         return known[0] if known else UNKNOWN
 
     def drop_sites(self, first: int) -> None:
@@ -372,7 +401,9 @@ class Extractor:
             arguments.append(handlers[kind](self, node))
         term = self.terms[call]
         term.arguments = tuple(arguments)
-        term.keywords = keywords
+        if keywords:
+            term.keywords = keywords
+            self.keywords.update(keywords)
         term.flags |= flags
         return call
 

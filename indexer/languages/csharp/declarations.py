@@ -14,7 +14,6 @@ from ...facts import (
     OVERRIDE,
     PARTIAL,
     PRIVATE,
-    SPREAD,
     STATIC,
     TEST,
     TOP,
@@ -51,12 +50,13 @@ _TESTS = ("Test", "TestCase", "TestCaseSource", "Fact", "Theory", "TestMethod", 
 @on("attribute")
 def visit_attribute(walk: CSharpExtractor, node: Node) -> int:
     term = walk.visit_as(node.child_by_field_name("name"), DECORATE)
-    walk.terms[term].flags |= SPREAD
+    arguments: list[tuple[str, int]] = []
     for argument in walk.parts(node.children[-1]) if node.child_count > 1 else ():
         parts = walk.parts(argument)
         if len(parts) > 1 and argument.children[1].type == "=":
             walk.member(term, parts[0], WRITE)
-        walk.scoped(*parts[-1:])
+        arguments.append((walk.text(parts[0]) if len(parts) > 1 else "", walk.scoped(*parts[-1:])))
+    walk.annotate(term, arguments)
     return term
 
 

@@ -16,6 +16,7 @@ from ...facts import (
     WRITE,
     Parameter,
 )
+from ..common import constants
 from ..common.extractor import first_value, on
 from .extractor import CSharpExtractor
 from .types import member_named
@@ -37,8 +38,18 @@ def visit_real(walk: CSharpExtractor, node: Node) -> int:
 
 @on("interpolated_string_expression")
 def visit_interpolated(walk: CSharpExtractor, node: Node) -> int:
-    walk.descend(node)
-    return walk.builtin("String")
+    plain = ("string_content", "escape_sequence", "interpolation_quote")
+    return constants.string(walk, node, walk.builtin("String"), plain)
+
+
+@on("interpolation")
+def visit_interpolation(walk: CSharpExtractor, node: Node) -> int:
+    return next(filter(None, walk.visit_parts(node)), UNKNOWN)
+
+
+@on("string_literal", "verbatim_string_literal", "raw_string_literal")
+def visit_string(walk: CSharpExtractor, node: Node) -> int:
+    return constants.string(walk, node, walk.builtin("String"))
 
 
 @on("member_access_expression", role=True)
@@ -157,7 +168,7 @@ def visit_typed(walk: CSharpExtractor, node: Node) -> int:
 @on("implicit_array_creation_expression")
 def visit_implicit_array(walk: CSharpExtractor, node: Node) -> int:
     items = [walk.visit(part) for part in walk.parts(node.children[-1])]
-    return walk.builtin("_Array", *items[:1])
+    return constants.listed(walk, items, node, walk.builtin("_Array", *items[:1]))
 
 
 @on("as_expression", "is_expression")
@@ -192,7 +203,7 @@ def visit_binary(walk: CSharpExtractor, node: Node) -> int:
     field = node.child_by_field_name
     left, right = walk.visit(field("left")), walk.visit(field("right"))
     operator = walk.operator(node)
-    return left or right if operator in ("", "??") else walk.operation(left, operator, right)
+    return left or right if operator in ("", "??") else walk.binary(node, left, right)
 
 
 @on("conditional_expression")

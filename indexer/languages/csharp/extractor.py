@@ -15,9 +15,6 @@ class CSharpExtractor(ClassBased):
     boolean_type, integer_type = "_bool", "_int"
     skipped = ("comment", "goto_statement", "implicit_type", "preproc_pragma", "preproc_region")
     literals = {  # noqa: RUF012
-        "string_literal": "String",
-        "verbatim_string_literal": "String",
-        "raw_string_literal": "String",
         "character_literal": "_char",
         "boolean_literal": "_bool",
         "null_literal": "_Null",

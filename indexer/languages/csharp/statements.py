@@ -3,6 +3,7 @@
 from tree_sitter import Node
 
 from ...facts import TOP, UNKNOWN, WHOLE
+from ..common import constants
 from ..common.extractor import on
 from .declarations import read_function
 from .expressions import bind_variable, element_of
@@ -43,7 +44,7 @@ def visit_local_variables(walk: CSharpExtractor, node: Node) -> int:
     for declarator in node.named_children[1:]:
         if parts := declarator.children:
             value = walk.visit_expecting(parts[-1], declared) if len(parts) > 2 else UNKNOWN
-            bind_variable(walk, parts[0], declared or value)
+            bind_variable(walk, parts[0], constants.holding(walk, declared, value))
     return UNKNOWN
 
 

@@ -17,6 +17,7 @@ from ...facts import (
     Kind,
     Parameter,
 )
+from ..common import constants
 from ..common.extractor import on
 from .extractor import GoExtractor
 from .statements import assigned_values
@@ -98,7 +99,9 @@ def _read_function(walk: GoExtractor, index: int, node: Node) -> None:
     parameters, result = _read_signature(walk, node)
     definition = walk.definitions[index]
     definition.parameters, definition.type = tuple(parameters), result
+    constants.bind_parameters(walk, index, [parameter.name for parameter in parameters])
     _read_body(walk, node)
+    definition.value = walk.union(walk.results) if result else UNKNOWN
 
 
 def _read_body(walk: GoExtractor, node: Node) -> None:
@@ -179,7 +182,9 @@ def visit_variables(
         walk.definitions[index].type, walk.definitions[index].value = declared, value
     if walk.local:
         pairs = zip(names, values, strict=True)
-        walk.scope.update([(walk.text(name), declared or value) for name, value in pairs])
+        walk.scope.update(
+            [(walk.text(name), constants.holding(walk, declared, value)) for name, value in pairs]
+        )
     return declared or (values[0] if values else UNKNOWN)
 
 

@@ -5,6 +5,7 @@ import re
 from tree_sitter import Node
 
 from ...facts import CALL, READ, SPREAD, TYPE, UNKNOWN, WRITE
+from ..common import constants
 from ..common.extractor import on
 from .extractor import GoExtractor
 from .types import PREDECLARED, type_arguments
@@ -63,7 +64,18 @@ def visit_first_operand(walk: GoExtractor, node: Node) -> int:
     values = [handlers[child.kind_id](walk, child) for child in node.named_children]
     if not values:
         return UNKNOWN
-    return values[0] or (values[-1] if node.type == "binary_expression" else UNKNOWN)
+    if node.type == "parenthesized_expression":
+        return values[0]
+    is_binary = node.type == "binary_expression"
+    typed = walk.type_of(values[0]) or (walk.type_of(values[-1]) if is_binary else UNKNOWN)
+    if is_binary and walk.operator(node) == "+":
+        return constants.joined(walk, values, node, typed)
+    return typed
+
+
+@on("interpreted_string_literal", "raw_string_literal")
+def visit_string(walk: GoExtractor, node: Node) -> int:
+    return constants.string(walk, node, UNKNOWN)
 
 
 @on("unary_expression")
@@ -78,33 +90,40 @@ def visit_composite(walk: GoExtractor, node: Node) -> int:
     written = node.child_by_field_name("type")
     built = walk.visit_as(written, TYPE)
     if body := node.child_by_field_name("body"):
-        _read_elements(walk, body, built)
+        return _read_elements(walk, body, built)
     return built
 
 
-def _read_elements(walk: GoExtractor, body: Node, built: int) -> None:
+def _read_elements(walk: GoExtractor, body: Node, built: int) -> int:
     """A name before a colon is a field, except in a map or a slice."""
-    if _PLAIN_DATA.fullmatch(walk.source, body.start_byte, body.end_byte):
-        return  # Generated tables can be most of a project's nodes.
+    start, end = body.byte_range
+    if end - start > constants.LONGEST_VALUE and _PLAIN_DATA.fullmatch(walk.source, start, end):
+        return built  # Generated tables can be most of a project's nodes.
     keyed_by_value = walk.names[built] in ("_map", "_slice")
     element_type = UNKNOWN
-    for element in body.named_children:
+    entries: list[tuple[str | None, int]] = []
+    for element in walk.parts(body):
+        word, held = None, UNKNOWN
         if element.type == "keyed_element":
             key, *_, element = element.named_children
             name = key.named_children[0] if key.named_child_count else key
             if name.type == "identifier" and not keyed_by_value:
                 walk.member(built, name, WRITE)
+                word = walk.text(name)
             else:
-                walk.visit(name)
+                word = constants.text_of(walk, walk.visit(name))
         for value in element.named_children:
             if value.type == "literal_value":
                 element_type = element_type or walk.step(built, "_at")
-                _read_elements(walk, value, element_type)
+                held = _read_elements(walk, value, element_type)
             else:
-                walk.handlers[value.kind_id](walk, value)
+                held = walk.handlers[value.kind_id](walk, value)
+        entries.append((word, held))
+    if any(word is not None for word, _ in entries):
+        return constants.mapping(walk, entries, body, built)
+    return constants.listed(walk, [held for _, held in entries], body, built) if entries else built
 
 
 @on("literal_value")
 def visit_untyped_literal(walk: GoExtractor, node: Node) -> int:
-    _read_elements(walk, node, UNKNOWN)
-    return UNKNOWN
+    return _read_elements(walk, node, UNKNOWN)

@@ -20,7 +20,7 @@ class GoExtractor(Extractor):
     blocks = ("block", "if_statement", "for_statement", "expression_switch_statement")
     blocks += ("expression_case", "default_case", "communication_case")
     skipped = ("comment", "int_literal", "float_literal", "imaginary_literal", "rune_literal")
-    skipped += ("interpreted_string_literal", "raw_string_literal", "true", "false", "nil", "iota")
+    skipped += ("true", "false", "nil", "iota")
     respellings = RESPELLINGS
 
     def __init__(self, source: bytes) -> None:

@@ -3,6 +3,7 @@
 from tree_sitter import Node
 
 from ...facts import TYPE, UNKNOWN, WRITE
+from ..common import constants
 from ..common.extractor import on
 from .extractor import GoExtractor
 
@@ -34,8 +35,19 @@ def visit_short_declaration(walk: GoExtractor, node: Node) -> int:
 
 @on("assignment_statement")
 def visit_assignment(walk: GoExtractor, node: Node) -> int:
-    visit_targets(walk, node.child_by_field_name("left"))
-    return walk.visit(node.child_by_field_name("right"))
+    left = node.child_by_field_name("left")
+    visit_targets(walk, left)
+    [value] = assigned_values(walk, node.child_by_field_name("right"), 1)
+    if walk.operator(node) == "+=":
+        constants.append_to(walk, left, value)
+    return UNKNOWN
+
+
+@on("return_statement")
+def visit_return(walk: GoExtractor, node: Node) -> int:
+    """Only the first result is kept."""
+    walk.results += assigned_values(walk, walk.first_part(node), 1)
+    return UNKNOWN
 
 
 @on("inc_statement", "dec_statement")

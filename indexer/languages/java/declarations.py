@@ -8,7 +8,6 @@ from ...facts import (
     INHERIT,
     OVERRIDE,
     PRIVATE,
-    SPREAD,
     STATIC,
     TEST,
     TOP,
@@ -72,14 +71,15 @@ def _dotted_words(walk: JavaExtractor, node: Node) -> list[Node]:
 @on("annotation", "marker_annotation")
 def visit_annotation(walk: JavaExtractor, node: Node) -> int:
     term = walk.visit_as(node.child_by_field_name("name"), DECORATE)
-    walk.terms[term].flags |= SPREAD
-    walk.visit(node.child_by_field_name("arguments"))
+    arguments = walk.parts(node.child_by_field_name("arguments"))
+    walk.annotate(term, [_read_element(walk, argument) for argument in arguments])
     return term
 
 
-@on("element_value_pair")
-def visit_element_value(walk: JavaExtractor, node: Node) -> int:
-    return walk.visit(node.child_by_field_name("value"))
+def _read_element(walk: JavaExtractor, node: Node) -> tuple[str, int]:
+    if node.type != "element_value_pair":
+        return "", walk.visit(node)
+    return walk.text(node.children[0]), walk.visit(node.child_by_field_name("value"))
 
 
 def _read_modifiers(walk: JavaExtractor, first: Node | None) -> int:

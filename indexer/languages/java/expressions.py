@@ -19,6 +19,7 @@ from ...facts import (
     UNKNOWN,
     WRITE,
 )
+from ..common import constants
 from ..common.extractor import on
 from .extractor import JavaExtractor
 from .types import read_parameters, read_type_body
@@ -185,7 +186,17 @@ def visit_unary(walk: JavaExtractor, node: Node) -> int:
 def visit_binary(walk: JavaExtractor, node: Node) -> int:
     field = node.child_by_field_name
     left, right = walk.visit(field("left")), walk.visit(field("right"))
-    return walk.operation(left, walk.operator(node), right)
+    return walk.binary(node, left, right)
+
+
+@on("string_literal")
+def visit_string(walk: JavaExtractor, node: Node) -> int:
+    return constants.string(walk, node, walk.builtin("String"))
+
+
+@on("element_value_array_initializer", "array_initializer")
+def visit_initializer(walk: JavaExtractor, node: Node) -> int:
+    return constants.listed(walk, walk.visit_parts(node), node, UNKNOWN)
 
 
 @on("ternary_expression")

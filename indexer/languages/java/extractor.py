@@ -14,7 +14,6 @@ class JavaExtractor(ClassBased):
         *("module_declaration", "receiver_parameter"),
     )
     literals = {  # noqa: RUF012
-        "string_literal": "String",
         "character_literal": "char",
         "true": "boolean",
         "false": "boolean",

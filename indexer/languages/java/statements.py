@@ -3,6 +3,7 @@
 from tree_sitter import Node
 
 from ...facts import NAME, READ, UNKNOWN
+from ..common import constants
 from ..common.extractor import on
 from .extractor import JavaExtractor
 from .types import declared_type, read_variable, with_dimensions
@@ -25,7 +26,7 @@ def visit_local_variables(walk: JavaExtractor, node: Node) -> int:
         own = with_dimensions(walk, declared, field("dimensions"))
         value = walk.visit_expecting(field("value"), own)
         if name := field("name"):
-            walk.scope[walk.text(name)] = own or value
+            walk.scope[walk.text(name)] = constants.holding(walk, own, value)
     return UNKNOWN
 
 

@@ -19,6 +19,7 @@ from ...facts import (
     WHOLE,
     WRITE,
 )
+from ..common import constants
 from ..common.extractor import on
 from .extractor import KotlinExtractor
 from .types import type_arguments, type_in
@@ -210,8 +211,17 @@ def visit_range(walk: KotlinExtractor, node: Node) -> int:
 
 @on("string_literal")
 def visit_string(walk: KotlinExtractor, node: Node) -> int:
-    walk.descend(node)
-    return walk.builtin("String")
+    return constants.string(walk, node, walk.builtin("String"), ("string_content",))
+
+
+@on("interpolated_expression")
+def visit_interpolation(walk: KotlinExtractor, node: Node) -> int:
+    return walk.last_value(node)
+
+
+@on("collection_literal")
+def visit_collection(walk: KotlinExtractor, node: Node) -> int:
+    return constants.listed(walk, walk.visit_parts(node), node, UNKNOWN)
 
 
 @on(*[f"{kind}_expression" for kind in _TESTS], role=True)
@@ -224,7 +234,10 @@ def visit_comparison(walk: KotlinExtractor, node: Node, role: int = READ) -> int
 def visit_arithmetic(walk: KotlinExtractor, node: Node, role: int = READ) -> int:
     """An operator mostly gives the type of its left side."""
     values = _read_operands(walk, node, role)
-    return values[-1 if role == CALL else 0]
+    if role == CALL:
+        return values[-1]
+    is_sum = any(part.type == "+" for part in node.children)
+    return constants.joined(walk, values, node, values[0]) if is_sum else walk.type_of(values[0])
 
 
 @on("elvis_expression", role=True)

@@ -3,6 +3,7 @@
 from tree_sitter import Node
 
 from ...facts import BOUND, CONDITIONAL, GUARDED, TYPE, UNKNOWN
+from ..common import constants
 from ..common.extractor import on
 from .extractor import PhpExtractor
 from .names import NAMES
@@ -24,6 +25,8 @@ def visit_binary(walk: PhpExtractor, node: Node) -> int:
         _visit_assuming(walk, left, operator in ("&&", "and"), right)
         return UNKNOWN
     second = walk.visit(right)
+    if operator == ".":
+        return constants.joined(walk, (first, second), node, UNKNOWN)
     return walk.union((first, second)) if operator == "??" else UNKNOWN
 
 

@@ -18,7 +18,8 @@ from ...facts import (
     UNKNOWN,
     WRITE,
 )
-from ..common.extractor import on
+from ..common import constants
+from ..common.extractor import first_value, on
 from .conditions import narrow
 from .extractor import PhpExtractor
 from .names import NAMES
@@ -110,12 +111,21 @@ def visit_creation(walk: PhpExtractor, node: Node) -> int:
 
 @on("array_creation_expression")
 def visit_array(walk: PhpExtractor, node: Node) -> int:
-    items = [walk.visit(item) for item in node.named_children]
+    elements = [walk.visit_parts(item) or [UNKNOWN] for item in walk.parts(node)]
+    items = [parts[-1] for parts in elements]
+    typed = _array_type(walk, node, [*map(walk.type_of, items)])
+    if all(len(parts) == 1 for parts in elements):
+        return constants.listed(walk, items, node, typed)
+    keys = [constants.text_of(walk, parts[0]) if len(parts) > 1 else None for parts in elements]
+    return constants.mapping(walk, zip(keys, items, strict=True), node, typed)
+
+
+def _array_type(walk: PhpExtractor, node: Node, items: list[int]) -> int:
     if len(items) == 2 and items[0]:  # `[$this, 'method']` is a callable
-        first, second = [walk.text(item) for item in node.named_children]
+        first, second = [walk.text(item) for item in walk.parts(node)]
         is_holder = first == "$this" or first.endswith("::class")
         if is_holder and second[:1] in "'\"" and second[1:-1].isidentifier():
-            line = node.named_children[1].start_point[0] + 1
+            line = walk.parts(node)[1].start_point[0] + 1
             walk.site(MEMBER, second[1:-1], line, REFER, items[0])
             return UNKNOWN
     if 1 < len(items) < 5 and any(items) and "=>" not in walk.text(node):
@@ -125,5 +135,15 @@ def visit_array(walk: PhpExtractor, node: Node) -> int:
 
 @on("subscript_expression")
 def visit_subscript(walk: PhpExtractor, node: Node) -> int:
-    whole, *_ = [walk.visit(part) for part in node.named_children]
-    return walk.item(whole, ELEMENT)
+    whole, *keys = [walk.visit(part) for part in node.named_children]
+    return constants.indexed(walk, whole, first_value(keys), node, walk.item(whole, ELEMENT))
+
+
+@on("string")
+def visit_string(walk: PhpExtractor, node: Node) -> int:
+    return constants.string(walk, node, UNKNOWN)
+
+
+@on("encapsed_string")
+def visit_interpolated(walk: PhpExtractor, node: Node) -> int:
+    return constants.string(walk, node, UNKNOWN, ("string_content", "escape_sequence"))

@@ -7,10 +7,10 @@ from ..common.branching import Branching
 class PhpExtractor(Branching):
     grammar = "php"
     handler_modules = ("names", "conditions", "expressions", "statements", "declarations")
-    skipped = ("integer", "float", "boolean", "null", "string", "nowdoc", "string_content", "text")
+    skipped = ("integer", "float", "boolean", "null", "nowdoc", "string_content", "text")
     skipped += ("primitive_type", "goto_statement", "named_label_statement", "declare_directive")
     wrappers = ("parenthesized_expression", "clone_expression", "error_suppression_expression")
-    wrappers += ("by_ref", "argument", "array_element_initializer")
+    wrappers += ("by_ref", "argument")
     wrappers += ("match_conditional_expression", "match_default_expression")
     calls = ("function_call_expression", "member_call_expression", "scoped_call_expression")
     calls += ("nullsafe_member_call_expression",)
@@ -37,7 +37,7 @@ class PhpExtractor(Branching):
         return self.site(MEMBER, name, line, role, holder)
 
     def array_of(self, element: int) -> int:
-        return element and self.builtin("_Array", UNKNOWN, element)
+        return self.type_of(element) and self.builtin("_Array", UNKNOWN, element)
 
 
 EXTRACTOR = PhpExtractor

@@ -5,6 +5,7 @@ import re
 from tree_sitter import Node
 
 from ...facts import ASSIGNED, CLASS_OF, SELF, TOP, TYPE, UNKNOWN, WRITE, Term
+from ..common import constants
 from ..common.extractor import on
 from .definitions import add_to_class_scope
 from .extractor import PythonExtractor
@@ -41,7 +42,7 @@ def visit_augmented_assignment(walk: PythonExtractor, node: Node) -> int:
         export_all(walk, right)
     else:
         walk.visit_as(left, WRITE)
-        walk.visit(right)
+        constants.append_to(walk, left, walk.visit(right))
     return UNKNOWN
 
 
@@ -83,7 +84,7 @@ def bind_target(
         if (walk.owner, name) in walk.globals:
             walk.name(target, WRITE)
         elif walk.local or whole.type != "assignment":
-            walk.scope[name] = declared or value
+            walk.scope[name] = constants.holding(walk, declared, value)
         else:
             _define_variable(walk, target, whole, declared, value, [])
     elif kind in _PATTERNS:

@@ -29,6 +29,7 @@ from ...facts import (
     WRAPPED,
     Parameter,
 )
+from ..common import constants
 from ..common.extractor import on
 from .extractor import PythonExtractor
 
@@ -120,6 +121,7 @@ def visit_function(
     if is_method:
         walk.scope = walk.class_locals | generics
     walk.scope.update([(parameter.name, value) for parameter, value in parameters])
+    constants.bind_parameters(walk, index, [parameter.name for parameter, _ in parameters])
     saved = walk.self_term, walk.conditional
     if definition.flags & RECEIVER and parameters and not parameters[0][0].flags & REST:
         walk.self_term = receiver = walk.term(SELF)
@@ -129,8 +131,7 @@ def visit_function(
     since, walk.conditional = walk.free_count(), 0
     walk.visit(node.child_by_field_name("body"))
     walk.hoist(since)
-    if not definition.type:
-        definition.value = walk.union(walk.results)
+    definition.value = walk.union(walk.results)
     walk.self_term, walk.conditional = saved
     walk.leave(outer)
     add_to_class_scope(walk, index)

@@ -8,7 +8,9 @@ from ...facts import (
     AWAITED,
     CALL,
     CLASS_OF,
+    EITHER,
     INHERIT,
+    LIST,
     READ,
     SELF,
     SPREAD,
@@ -18,7 +20,8 @@ from ...facts import (
     UNKNOWN,
     VARIABLE,
 )
-from ..common.extractor import on
+from ..common import constants
+from ..common.extractor import first_value, on
 from .extractor import PythonExtractor
 from .narrowing import narrow, widen
 from .types import forward_type, generic_type, string_content
@@ -37,6 +40,8 @@ _NO_VALUES = frozenset({"list_splat", "dictionary_splat", "comment", "line_conti
 _PLAIN_DATA = re.compile(
     rb"""(?:[][(){},:\s.-]++|\d\w*+|"[^"\\\n]*+"|'[^'\\\n]*+'|(?:None|True|False)\b)*+"""
 )
+_STRING_PARTS = ("string_start", "string_content", "string_end")
+_PLACEHOLDER = re.compile(r"%(?:\(\w*\))?[-+ #\d.]*[a-z]")
 _FORWARD_TOKENS = re.compile(r"[^\W\d][\w.]*|[\[\]|,]")
 
 
@@ -116,13 +121,15 @@ def visit_subscript(walk: PythonExtractor, node: Node, role: int = READ) -> int:
         return generic_type(walk, subject, inside, role)
     if not walk.local and walk.text(subject).rpartition(".")[2] in ("Optional", "Union"):
         return walk.term(CLASS_OF, generic_type(walk, subject, inside, TYPE))
-    value = walk.visit(subject)
-    for index in inside:
-        walk.visit(index)
+    whole = value = walk.visit(subject)
+    keys = [walk.visit(index) for index in inside]
     if not inside or inside[0].type != "slice":
         literal = walk.text(inside[0]) if inside else ""
         is_position = literal.isdecimal()
         value = walk.item(value, int(literal)) if is_position else walk.step(value, "__getitem__")
+        value = constants.indexed(walk, whole, first_value(keys), node, value)
+    elif value:  # A slice has the type of the whole, but not its value.
+        value = walk.value(EITHER, value, ())
     return walk.with_role(value, role)
 
 
@@ -131,11 +138,24 @@ def visit_string(walk: PythonExtractor, node: Node, role: int = READ) -> int:
     if role == TYPE:
         tokens = _FORWARD_TOKENS.findall(string_content(walk, node))
         return forward_type(walk, tokens[::-1], node.start_point[0] + 1)
-    if walk.source[node.start_byte] not in b"\"'":
-        for part in node.named_children:
-            if part.type == "interpolation":
-                walk.visit(part.child_by_field_name("expression"))
-    return walk.with_role(walk.text_type, role) if role else walk.text_type
+    has_prefix = walk.source[node.start_byte] not in b"\"'"
+    value = constants.string(walk, node, walk.text_type, _STRING_PARTS if has_prefix else ())
+    return walk.with_role(value, role) if role else value
+
+
+@on("interpolation")
+def visit_interpolation(walk: PythonExtractor, node: Node) -> int:
+    return walk.visit(node.child_by_field_name("expression"))
+
+
+@on("concatenated_string")
+def visit_adjacent_strings(walk: PythonExtractor, node: Node) -> int:
+    return constants.joined(walk, walk.visit_parts(node), node, UNKNOWN)
+
+
+@on("true", "false")
+def visit_truth(walk: PythonExtractor, node: Node) -> int:
+    return constants.truth(walk, node)
 
 
 @on("binary_operator", "union_type", role=True)
@@ -143,9 +163,26 @@ def visit_binary(walk: PythonExtractor, node: Node, role: int = READ) -> int:
     if role in _TYPES or node.type == "union_type":
         return walk.union([walk.visit_as(side, TYPE) for side in walk.parts(node)])
     left, *rest = [walk.visit(side) for side in node.named_children]
-    is_text = left == walk.text_type or rest == [walk.text_type]
-    is_path = is_text and walk.operator(node) == "/"
-    return walk.with_role(walk.text_type if is_text and not is_path else UNKNOWN, role)
+    right, operator = rest[-1] if rest else UNKNOWN, walk.operator(node)
+    is_text = walk.text_type in (walk.type_of(left), walk.type_of(right))
+    value = walk.text_type if is_text and operator != "/" else UNKNOWN
+    if operator == "+":
+        value = constants.joined(walk, (left, right), node, value)
+    elif operator == "%" and (template := constants.text_of(walk, left)):
+        value = _formatted(walk, template, right, node)
+    return walk.with_role(value, role)
+
+
+def _formatted(walk: PythonExtractor, template: str, given: int, node: Node) -> int:
+    """`"/orders/%s" % given`"""
+    first, *pieces = [
+        constants.text(walk, piece, node, walk.text_type) for piece in _PLACEHOLDER.split(template)
+    ]
+    fillers = walk.terms[given].arguments if walk.terms[given].op == LIST else (given,)
+    if len(fillers) != len(pieces):
+        fillers = (UNKNOWN,) * len(pieces)
+    parts = [part for pair in zip(fillers, pieces, strict=True) for part in pair]
+    return constants.joined(walk, [first, *parts], node, walk.text_type)
 
 
 @on("boolean_operator")
@@ -174,26 +211,51 @@ def visit_conditional_expression(walk: PythonExtractor, node: Node) -> int:
 
 @on("tuple", "expression_list")
 def visit_tuple(walk: PythonExtractor, node: Node) -> int:
-    if _PLAIN_DATA.fullmatch(walk.source, node.start_byte, node.end_byte):
+    is_plain = _is_plain_data(walk, node)
+    if is_plain and _is_table(node):
         return walk.builtin("tuple")
-    items = tuple(walk.visit_parts(node))
-    return walk.term(TUPLE, arguments=items) if any(items) else walk.builtin("tuple")
+    items = walk.visit_parts(node)
+    types = () if is_plain else tuple(map(walk.type_of, items))
+    typed = walk.term(TUPLE, arguments=types) if any(types) else walk.builtin("tuple")
+    return constants.listed(walk, items, node, typed)
 
 
 @on("list", "set")
 def visit_collection(walk: PythonExtractor, node: Node) -> int:
-    return walk.builtin(_CONTAINERS[node.type], _element_values(walk, node))
+    container, is_plain = _CONTAINERS[node.type], _is_plain_data(walk, node)
+    if is_plain and _is_table(node):
+        return walk.builtin(container, UNKNOWN)
+    items = walk.visit_parts(node)
+    element = UNKNOWN if is_plain else walk.union(map(walk.type_of, items))
+    return constants.listed(walk, items, node, walk.builtin(container, element))
 
 
 @on("dictionary")
 def visit_dictionary(walk: PythonExtractor, node: Node) -> int:
-    return walk.builtin("dict", UNKNOWN, _element_values(walk, node))
+    is_plain = _is_plain_data(walk, node)
+    if is_plain and _is_table(node):
+        return walk.builtin("dict", UNKNOWN, UNKNOWN)
+    entries = [_read_entry(walk, item) for item in walk.parts(node)]
+    element = UNKNOWN if is_plain else walk.union([walk.type_of(value) for _, value in entries])
+    return constants.mapping(walk, entries, node, walk.builtin("dict", UNKNOWN, element))
 
 
-def _element_values(walk: PythonExtractor, node: Node) -> int:
-    if _PLAIN_DATA.fullmatch(walk.source, node.start_byte, node.end_byte):
-        return UNKNOWN
-    return walk.union([walk.visit(item) for item in node.named_children])
+def _read_entry(walk: PythonExtractor, item: Node) -> tuple[str | None, int]:
+    if item.type != "pair":
+        return None, walk.visit(item)
+    key, *_, value = item.named_children
+    if key.type == "string" and walk.source[key.start_byte] in b"\"'":
+        return constants.content_of(walk, key), walk.visit(value)
+    walk.visit(key)
+    return None, walk.visit(value)
+
+
+def _is_plain_data(walk: PythonExtractor, node: Node) -> bool:
+    return _PLAIN_DATA.fullmatch(walk.source, node.start_byte, node.end_byte) is not None
+
+
+def _is_table(node: Node) -> bool:
+    return node.end_byte - node.start_byte > constants.LONGEST_VALUE
 
 
 @on("pair")

@@ -12,7 +12,7 @@ from .repairs import RESPELLINGS
 class PythonExtractor(Extractor):
     grammar = "python"
     handler_modules = ("expressions", "imports", "definitions", "assignments", "statements")
-    skipped = ("comment", "integer", "float", "true", "false", "none", "ellipsis")
+    skipped = ("comment", "integer", "float", "none", "ellipsis")
     skipped += ("nonlocal_statement", "future_import_statement", "format_specifier")
     identifiers = ("identifier",)
     accesses = ("attribute", "member_type")

@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from ...facts import CONDITIONAL, GUARDED, UNKNOWN
+from ...facts import CONDITIONAL, GUARDED, LIST, UNKNOWN
 from ..common.extractor import on
 from .assignments import bind_target
 from .expressions import element_of, visit_call
@@ -34,7 +34,8 @@ def visit_yield(walk: PythonExtractor, node: Node) -> int:
     value = walk.union([walk.visit(child) for child in node.named_children])
     if node.child_count > 2:
         value = element_of(walk, value)
-    walk.results.append(value and walk.builtin("Iterator", value))
+    typed = walk.type_of(value) and walk.builtin("Iterator", value)
+    walk.results.append(value and walk.value(LIST, typed, (value,)))
     return UNKNOWN
 
 

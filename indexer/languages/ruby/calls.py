@@ -23,6 +23,7 @@ from ...facts import (
     Parameter,
 )
 from ..common.extractor import on
+from .expressions import read_entry
 from .extractor import CONSTANTS, RubyExtractor
 from .names import construct_own_class, on_self, symbol_text
 
@@ -131,6 +132,7 @@ def _read_arguments(walk: RubyExtractor, call: int, arguments: list[Node]) -> No
     values: list[Node] = []
     named: list[Node] = []
     keywords: list[str] = []
+    others: list[tuple[str | None, int]] = []  # such as `"about" => "pages#about"`
     flags = 0
     for argument in arguments:
         kind = argument.type
@@ -140,11 +142,14 @@ def _read_arguments(walk: RubyExtractor, call: int, arguments: list[Node]) -> No
             named.append(argument)
         elif kind == "pair" or kind in _SPREADS:
             flags = SPREAD
-            walk.visit(argument)
+            others.append(read_entry(walk, argument))
         elif kind != "block_argument":
             values.append(argument)
     if values or flags:
         walk.pass_arguments(call, values + named, tuple(keywords), flags)
+    if known := {key: value for key, value in others if key is not None}:
+        walk.terms[call].arguments += tuple(known.values())
+        walk.terms[call].keywords += tuple(known)
 
 
 def by_symbol(walk: RubyExtractor, holder: int, node: Node, is_call: bool) -> int:

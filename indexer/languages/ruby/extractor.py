@@ -32,16 +32,13 @@ class RubyExtractor(Branching):
         "assignments",
         "statements",
     )
-    skipped = ("comment", "nil", "true", "false", "global_variable", "heredoc_content", "undef")
+    skipped = ("comment", "nil", "global_variable", "heredoc_content", "undef")
     skipped += ("string_content", "hash_key_symbol", "uninterpreted")
     tuples = ("right_assignment_list",)
     literals = {  # noqa: RUF012
         "integer": "Integer",
         "float": "Numeric",
-        "simple_symbol": "Symbol",
         "heredoc_beginning": "String",
-        "string_array": "Array",
-        "symbol_array": "Array",
     }
 
     def __init__(self, source: bytes) -> None:

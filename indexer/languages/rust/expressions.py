@@ -3,6 +3,7 @@
 from tree_sitter import Node
 
 from ...facts import AWAIT, AWAITED, CALL, CONSTRUCT, READ, SELF, SPREAD, TYPE, UNKNOWN, WRITE
+from ..common import constants
 from ..common.extractor import on
 from .extractor import RustExtractor
 from .patterns import bind_pattern, field_of
@@ -110,7 +111,13 @@ def visit_range(walk: RustExtractor, node: Node) -> int:
 @on("array_expression")
 def visit_array(walk: RustExtractor, node: Node) -> int:
     values = [walk.visit(part) for part in node.named_children]
-    return walk.builtin("Slice", next(filter(None, values), UNKNOWN))
+    typed = walk.builtin("Slice", next(filter(None, values), UNKNOWN))
+    return constants.listed(walk, values, node, typed)
+
+
+@on("string_literal", "raw_string_literal")
+def visit_string(walk: RustExtractor, node: Node) -> int:
+    return constants.string(walk, node, walk.builtin("Str"))
 
 
 @on("closure_expression")

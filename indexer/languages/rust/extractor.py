@@ -26,7 +26,6 @@ class RustExtractor(Extractor):
     skipped = ("line_comment", "block_comment", "integer_literal", "float_literal", "char_literal")
     skipped += ("lifetime", "label", "attribute_item", "inner_attribute_item", "token_tree")
     skipped += ("boolean_literal", "visibility_modifier", "metavariable", "removed_trait_bound")
-    literals: ClassVar[dict[str, str]] = {"string_literal": "Str", "raw_string_literal": "Str"}
     tuples = ("tuple_expression",)
     wrappers = ("reference_expression", "parenthesized_expression", "unary_expression")
     wrappers += ("else_clause", "unsafe_block", "const_block", "async_block")

@@ -3,16 +3,19 @@
 from tree_sitter import Node
 
 from ...facts import READ, UNKNOWN, WRITE
+from ..common import constants
 from ..common.extractor import on
 from .extractor import SwiftExtractor
 from .names import OPERATIONS, TESTS, read_operand
 from .types import visit_last_part
 
+_STRING_PARTS = ("line_str_text", "multi_line_str_text", "str_escaped_char", "raw_str_part")
+_STRING_PARTS += ("raw_str_end_part",)
+
 
 @on("line_string_literal", "multi_line_string_literal", "raw_string_literal")
 def visit_string(walk: SwiftExtractor, node: Node) -> int:
-    walk.descend(node)
-    return walk.builtin("String")
+    return constants.string(walk, node, walk.builtin("String"), _STRING_PARTS)
 
 
 @on("postfix_expression")

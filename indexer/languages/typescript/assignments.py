@@ -28,7 +28,7 @@ def add_member(
     """`Type.prototype.x = ...`, `Type.x = ...` or `object.x = ...`."""
     definition, owner = walk.definitions[holder], walk.owner
     if definition.kind in ("variable", "constant"):
-        held = walk.terms[definition.value]
+        held = walk.terms[walk.type_of(definition.value)]
         if held.op == DEFINITION:
             holder = held.target
         else:

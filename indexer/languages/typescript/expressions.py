@@ -15,10 +15,12 @@ from ...facts import (
     READ,
     SPREAD,
     SUPER,
+    TUPLE,
     UNION,
     UNKNOWN,
     WRITE,
 )
+from ..common import constants
 from ..common.extractor import on
 from .extractor import TypeScriptExtractor
 from .narrowing import narrow
@@ -67,10 +69,11 @@ def visit_instantiation(walk: TypeScriptExtractor, node: Node, role: int = READ)
 def visit_cast(walk: TypeScriptExtractor, node: Node) -> int:
     inner, *written = walk.parts(node)
     if not written and inner.type == "array":  # as const
-        return walk.tuple_of(inner)
+        items = walk.visit_parts(inner)
+        return constants.listed(walk, items, inner, walk.term(TUPLE, arguments=tuple(items)))
     declared = walk.visit(written[0]) if written else UNKNOWN
     value = walk.visit_expecting(inner, declared)
-    return declared or value if node.type == "as_expression" else value
+    return constants.holding(walk, declared, value) if node.type == "as_expression" else value
 
 
 @on("type_assertion")
@@ -180,8 +183,12 @@ def visit_binary(walk: TypeScriptExtractor, node: Node) -> int:
     second = walk.visit(right)
     if operator == "||" or operator == "??":
         return walk.union((first, second))
-    is_text = operator == "+" and walk.builtin("String") in (first, second)
-    return walk.builtin("String") if is_text else UNKNOWN
+    if operator != "+":
+        return UNKNOWN
+    is_text = walk.builtin("String") in (walk.type_of(first), walk.type_of(second))
+    return constants.joined(
+        walk, (first, second), node, walk.builtin("String") if is_text else UNKNOWN
+    )
 
 
 @on("ternary_expression")
@@ -194,15 +201,33 @@ def visit_ternary(walk: TypeScriptExtractor, node: Node) -> int:
     return walk.union((value, walk.visit(node.child_by_field_name("alternative"))))
 
 
+@on("string")
+def visit_string(walk: TypeScriptExtractor, node: Node) -> int:
+    return constants.string(walk, node, walk.builtin("String"))
+
+
 @on("template_string")
 def visit_template(walk: TypeScriptExtractor, node: Node) -> int:
-    walk.descend(node)
-    return walk.builtin("String")
+    return constants.string(
+        walk, node, walk.builtin("String"), ("string_fragment", "escape_sequence")
+    )
+
+
+@on("template_substitution")
+def visit_substitution(walk: TypeScriptExtractor, node: Node) -> int:
+    return walk.last_value(node)
+
+
+@on("true", "false")
+def visit_truth(walk: TypeScriptExtractor, node: Node) -> int:
+    return constants.truth(walk, node)
 
 
 @on("array")
 def visit_array(walk: TypeScriptExtractor, node: Node) -> int:
-    return walk.builtin("Array", walk.union(walk.visit_parts(node)))
+    items = walk.visit_parts(node)
+    typed = walk.builtin("Array", walk.union(map(walk.type_of, items)))
+    return constants.listed(walk, items, node, typed)
 
 
 @on("spread_element")
@@ -219,6 +244,8 @@ def visit_assignment(walk: TypeScriptExtractor, node: Node) -> int:
     value = walk.visit_expecting(right, target if is_typed else UNKNOWN)
     if left is not None and left.type == "identifier":
         _assign(walk, walk.text(left), value)
+        if walk.operator(node) == "+=":
+            constants.append_to(walk, left, value)
     return value
 
 
@@ -237,7 +264,7 @@ def open_value(walk: TypeScriptExtractor) -> int:
 
 def add_value(walk: TypeScriptExtractor, held: int, value: int) -> None:
     term = walk.terms[held]
-    if len(term.arguments) < 4 and value not in (held, *term.arguments):
+    if len(term.arguments) < 6 and value not in (held, *term.arguments):
         term.arguments += (value,)
 
 

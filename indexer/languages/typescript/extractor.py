@@ -39,9 +39,9 @@ class TypeScriptExtractor(Extractor):
         "modules",
     )
     identifiers = ("identifier", "shorthand_property_identifier")
-    skipped = ("comment", "true", "false", "null", "undefined", "literal_type", "jsx_text")
+    skipped = ("comment", "null", "undefined", "literal_type", "jsx_text")
     skipped += ("property_identifier", "jsx_closing_element", "import_attribute")
-    literals: ClassVar[dict[str, str]] = {"string": "String", "number": "Number", "regex": "RegExp"}
+    literals: ClassVar[dict[str, str]] = {"number": "Number", "regex": "RegExp"}
     accesses = ("member_expression", "nested_identifier")
     calls = ("call_expression",)
     lambdas = ("arrow_function", "function_expression", "object")
@@ -100,6 +100,7 @@ class TypeScriptExtractor(Extractor):
         """Found in the stubs alone, since modules do import things named `Array` or `String`."""
         if not (found := self.builtins.get(name)):
             found = self.builtins[name] = self.step(self.library, name, TYPE)
+        arguments = arguments and tuple(map(self.type_of, arguments))
         return self.apply(found, arguments) if any(arguments) else found
 
     def visit_expecting(self, node: Node | None, expected: int) -> int:
@@ -134,7 +135,7 @@ class TypeScriptExtractor(Extractor):
     def definition_of(self, name: str) -> int | None:
         if (bound := self.scope.get(name)) is None:
             return self.child(TOP, name)
-        term = self.terms[abs(bound)]
+        term = self.terms[self.type_of(abs(bound))]
         return term.target if term.op == DEFINITION else None
 
     # Where JavaScript differs: its comments give types, and a function may be a class

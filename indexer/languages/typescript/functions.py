@@ -17,6 +17,7 @@ from ...facts import (
     WHOLE,
     Parameter,
 )
+from ..common import constants
 from ..common.extractor import on
 from .extractor import TypeScriptExtractor
 from .patterns import bind_parameter
@@ -85,6 +86,8 @@ def _read_callable(
     documented = walk.documented_signature(whole, index)
     body, since = node.child_by_field_name("body"), walk.free_count()
     parameters = _bind_parameters(walk, node, documented, passed, has_body=body is not None)
+    if index is not None and body is not None:
+        constants.bind_parameters(walk, index, [parameter.name for parameter in parameters])
     written = node.child_by_field_name("return_type")
     if body is None and written is None:
         written = node.child_by_field_name("type")
@@ -97,7 +100,7 @@ def _read_callable(
         value, flags = _read_body(walk, node, body, since)
     walk.this, walk.returns, walk.function_scope, walk.guard = saved
     walk.leave(outer)
-    return tuple(parameters), declared, UNKNOWN if declared else value, flags
+    return tuple(parameters), declared, value, flags
 
 
 def _bind_parameters(
@@ -142,7 +145,7 @@ def _read_body(walk: TypeScriptExtractor, node: Node, body: Node, since: int) ->
     flags = ASYNC if "async" in words else 0
     if "*" in words:
         return walk.builtin("Generator"), 0
-    return walk.builtin("Promise", value) if flags else value, flags
+    return constants.holding(walk, walk.builtin("Promise", value), value) if flags else value, flags
 
 
 def _read_parameters(walk: TypeScriptExtractor, node: Node) -> list[tuple[Node, Node, Parameter]]:

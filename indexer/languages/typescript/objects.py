@@ -5,6 +5,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from ...facts import DEFINITION, EXPORTED, HIDDEN, LOCAL, READ, TOP, UNKNOWN, WHOLE, Import
+from ..common import constants
 from ..common.extractor import on
 from .classes import METHODS, MODIFIERS, define_member, initialize, read_members
 from .expressions import visit_last_inside
@@ -74,52 +75,65 @@ def visit_object_literal(walk: TypeScriptExtractor, node: Node) -> int:
     index = walk.owner = define_nameless(walk, node)
     literal = _Literal(index, owner, expected_type(walk, passed_to), is_local_argument)
     bases: list[int] = []
+    entries: list[tuple[str | None, int]] = []
     for item in node.named_children:
         kind = item.type
         if kind == "pair":
             key, *_, value = item.named_children
-            if not (skips_data and value.type in _DATA and key.type != "computed_property_name"):
-                _read_entry(walk, literal, item, key, value)
+            if skips_data and value.type in _DATA and key.type != "computed_property_name":
+                walk.owner = owner
+                held = walk.visit(value)
+            else:
+                held = _read_entry(walk, literal, item, key, value)
+            entries.append((_key_text(walk, key), held))
         elif kind == "method_definition":
-            _read_entry(walk, literal, item, item.child_by_field_name("name"), item)
+            key = item.child_by_field_name("name")
+            entries.append((_key_text(walk, key), _read_entry(walk, literal, item, key, item)))
         elif kind == "shorthand_property_identifier":
-            _read_entry(walk, literal, item, None, item)
+            entries.append((walk.text(item), _read_entry(walk, literal, item, None, item)))
         else:
             walk.owner = owner
             if kind == "spread_element":
                 bases.insert(0, visit_last_inside(walk, item))
+                entries.append((None, UNKNOWN))
             else:
                 walk.visit(item)
     walk.owner = owner
     if is_declared:
         bases.append(literal.expected)
     walk.definitions[index].bases = tuple(bases)
-    return walk.term(DEFINITION, index)
+    return constants.mapping(walk, entries, node, walk.term(DEFINITION, index))
+
+
+def _key_text(walk: TypeScriptExtractor, key: Node | None) -> str | None:
+    if key is None or key.type == "computed_property_name":
+        return None
+    return walk.text(key).strip("\"'")
 
 
 def _read_entry(
     walk: TypeScriptExtractor, literal: _Literal, item: Node, key: Node | None, value: Node
-) -> None:
-    """It leaves `walk.owner` changed."""
+) -> int:
+    """Returns the entry's value. It leaves `walk.owner` changed."""
     kind, walk.owner = value.type, literal.definition
     if kind == "method_definition" or kind in FUNCTIONS:
-        _define_literal_method(walk, key, item, value, literal.definition, literal.expected)
-    elif kind in _NAMES and walk.scope.get(walk.text(value), -1) < 0:
+        return _define_literal_method(walk, key, item, value, literal.definition, literal.expected)
+    if kind in _NAMES and walk.scope.get(walk.text(value), -1) < 0:
         walk.owner = literal.around
-        add_literal_alias(walk, key or value, value, literal.definition)
-    elif literal.is_local_argument:
+        return add_literal_alias(walk, key or value, value, literal.definition)
+    if literal.is_local_argument:
         walk.owner = literal.around
         if key and key.type == "computed_property_name":
             walk.visit(key)
-        walk.visit_expecting(value, _expected_member(walk, literal.expected, key, value))
+        return walk.visit_expecting(value, _expected_member(walk, literal.expected, key, value))
+    field = define_member(walk, key or value, "field", item)
+    expected = _expected_member(walk, literal.expected, key, value)
+    if walk.local:  # The calls in it belong to the function around it.
+        walk.owner = literal.around
+        walk.definitions[field].value = walk.visit_expecting(value, expected)
     else:
-        field = define_member(walk, key or value, "field", item)
-        expected = _expected_member(walk, literal.expected, key, value)
-        if walk.local:  # The calls in it belong to the function around it.
-            walk.owner = literal.around
-            walk.definitions[field].value = walk.visit_expecting(value, expected)
-        else:
-            initialize(walk, field, item, None, value, "method", expected=expected)
+        initialize(walk, field, item, None, value, "method", expected=expected)
+    return walk.definitions[field].value
 
 
 def _expected_member(
@@ -131,19 +145,21 @@ def _expected_member(
 
 def _define_literal_method(
     walk: TypeScriptExtractor, key: Node | None, item: Node, value: Node, holder: int, expected: int
-) -> None:
+) -> int:
     words = walk.source[item.start_byte : key.start_byte].split() if key else ()
     flags = MODIFIERS.get(words[0], 0) if words else 0
     index = define_member(walk, key, "method", item, flags)
     read_function(
         walk, index, value, item, walk.own(holder), _expected_member(walk, expected, key, value)
     )
+    return walk.term(DEFINITION, index)
 
 
-def add_literal_alias(walk: TypeScriptExtractor, key: Node, value: Node, holder: int) -> None:
+def add_literal_alias(walk: TypeScriptExtractor, key: Node, value: Node, holder: int) -> int:
     """`{ run }` and `{ start: run }` hand out `run` itself, as an export does."""
     term = walk.name(value)
     if key.type == "computed_property_name":
         walk.descend(key)
     else:
         walk.imports.append(Import(walk.text(key).strip("\"'"), term, holder, EXPORTED | HIDDEN))
+    return term

@@ -7,6 +7,7 @@ from typing import TypeVar
 from tree_sitter import Node
 
 from ...facts import IMPORT, UNKNOWN, Kind
+from ..common import constants
 from ..common.extractor import on
 from .classes import initialize
 from .expressions import open_value
@@ -56,7 +57,9 @@ def read_variable(
     declared = walk.visit(written) or walk.documented_type(whole)
     held = walk.visit_as(value, IMPORT) if is_import else walk.visit_expecting(value, declared)
     held = open_value(walk) if shape in _EMPTY else held
-    bind_pattern(walk, name, held if is_import else declared or held, whole, kind)
+    bind_pattern(
+        walk, name, held if is_import else constants.holding(walk, declared, held), whole, kind
+    )
 
 
 def is_loaded(walk: TypeScriptExtractor, value: Node) -> bool:

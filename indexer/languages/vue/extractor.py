@@ -47,7 +47,7 @@ class VueExtractor(ComponentExtractor):
     def sections(self) -> list[int]:
         named = [self.child(self.options, name) for name in _READABLE_SECTIONS if self.options]
         values = [self.definitions[index].value for index in named if index is not None]
-        return [value for value in values if self.terms[value].op == DEFINITION]
+        return [value for value in map(self.type_of, values) if self.terms[value].op == DEFINITION]
 
     def run(self) -> None:
         super().run()
