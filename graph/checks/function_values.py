@@ -66,7 +66,7 @@ def _is_list_of_exports(node: Node) -> bool:
 def _is_passed_on(change: Comparison, site: Site) -> bool:
     """Not if it is only exported, or if what takes it was changed to match."""
     file = site.file
-    if site.role not in (READ, REFER) or site.confidence == "possible" or site.via:
+    if site.role not in (READ, REFER) or site.confidence != "exact" or site.via:
         return False
     if change.is_added(file, site.line) or any(i.term == site.term for i in file.facts.imports):
         return False

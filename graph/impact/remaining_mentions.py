@@ -18,7 +18,7 @@ from ..checks.pairing import DefinitionChange
 from ..languages import checks_for
 from ..paths import is_test
 from ..queries import mentions
-from ..queries.outside_uses import THROUGH_IMPORT, THROUGH_OUTSIDE_CODE
+from ..queries.outside_uses import THROUGH_IMPORT, THROUGH_OUTSIDE_CODE, module_parts
 from ..queries.symbols import runs_implicitly
 from ..queries.tests import is_test_case
 from ..resolve import members
@@ -187,6 +187,8 @@ class _Subject:
             return False  # It only moved.
         if mention.reason == mentions.IN_COMPUTED_NAME:
             return True
+        if not self._is_in_reach(mention):
+            return False
         is_distinctive = mentions.is_distinctive(self._name)
         if self._went_with_type and (self.namesakes or not is_distinctive):
             return False  # The mentions of its type stand for it.
@@ -194,15 +196,32 @@ class _Subject:
             return self._fits_despite_namesakes(mention, is_distinctive)
         return is_distinctive or self._fits_as_plain_word(mention)
 
+    def _is_in_reach(self, mention: Mention) -> bool:
+        """Only its own file and its view, as in `Page.xaml`, can name what is strictly private."""
+        old, language = self._old, checks_for(self._old.file)
+        around = list(old.outwards())
+        if mention.reason == mentions.IN_OTHER_LANGUAGE and not language.compiled:
+            return False  # A script offers no foreign function interface.
+        if language.compiled:
+            is_private = old.flags & PRIVATE and not any(map(language.is_wrapped, around))
+        else:
+            is_private = around[-1].flags & PRIVATE and self._rules.modules.hides_private
+        return not is_private or module_parts(mention.path) == module_parts(old.file.path)
+
     def _fits_despite_namesakes(self, mention: Mention, is_distinctive: bool) -> bool:
+        are_few = len(self.namesakes) <= _FEW_NAMESAKES
+        if not are_few and not (is_distinctive and mention.reason == mentions.IN_TEMPLATE):
+            return False
+        if any(mentions.qualified_name(node).search(mention.text) for node in self.namesakes):
+            return False
         if mention.reason == mentions.IN_TEMPLATE:
             return self._fits_as_plain_word(mention)
-        is_rare = is_distinctive and len(self.namesakes) <= _FEW_NAMESAKES
-        return is_rare and (mention.reason == THROUGH_OUTSIDE_CODE or self._is_looked_up(mention))
+        is_outside = mention.reason == THROUGH_OUTSIDE_CODE
+        return is_distinctive and (is_outside or self._is_looked_up(mention))
 
     def _fits_as_plain_word(self, mention: Mention) -> bool:
         if mention.reason == mentions.IN_STRING:
-            return self._is_looked_up(mention)
+            return not checks_for(self._old.file).compiled and self._is_looked_up(mention)
         if mention.reason == mentions.IN_CONFIG:  # A setting may name a class, or a handler.
             return not self._old.is_member and self._ends_a_setting(mention)
         if mention.reason == mentions.IN_OTHER_FILE and self._old.kind not in TYPE_KINDS:
@@ -213,8 +232,8 @@ class _Subject:
         return not needs_receiver or self._follows_a_dot(mention)
 
     def _is_looked_up(self, mention: Mention) -> bool:
-        """Whether code of its own language has a string or a symbol that is just the name."""
-        whole = rf"""["'`]{re.escape(self._name)}["'`]|:{re.escape(self._name)}(?!\w)"""
+        """Whether its own language has the name as a string or a symbol, and not as a key."""
+        whole = rf"""["'`]{re.escape(self._name)}["'`](?! =>|:)|:{re.escape(self._name)}(?!\w)"""
         return self._rules.owns(mention.path) and bool(re.search(whole, mention.text))
 
     def _ends_a_setting(self, mention: Mention) -> bool:

@@ -171,7 +171,7 @@ class _PathResolver:
 
     def meant_by(self, written: re.Match[str], user: str) -> LostPath | None:
         text, line = written[0].rstrip("./"), written.string
-        if text.startswith("//"):  # the rest of a URL
+        if text.startswith("//") or re.fullmatch(r"/[\w-]+", text):  # a URL
             return None
         is_path = "/" in written[0] or "." in text or ":embed " in line
         if is_path and (found := self._at(text, user)):

@@ -126,6 +126,8 @@ WORDS = {
     "tests/conftest.py": "import pytest\n@pytest.fixture\ndef db_session(): pass\n",
     "tests/test_a.py": "from pytest import mark\n"
     "@mark.usefixtures('db_session')\ndef test_a(): pass\n",
+    "main.go": 'package main\nfunc parseInt() {}\nfunc Denied() {}\nvar text = "Denied"\n',
+    "page.js": "parseInt(text)\n",
     "Job.java": "interface Job { void start(); }\n",
 }
 
@@ -188,6 +190,7 @@ CASES = {
         WORDS,
         ("def search => def find", "uses.py:1"),
         ("Order:\n    def order_id => Order:\n    def number", ""),
+        ("func parseInt() {}\nfunc Denied() {} => ", ""),
         ("def db_session => def session", "tests/test_a.py:2"),
         ({"Mine.java": "class Mine extends far.Task implements Job {}\n"}, ""),
     ),
