@@ -39,12 +39,12 @@ def _all_calls(change: Comparison, old: Node, new: Node) -> list[tuple[Site, Exe
     def is_call(file: File, term: Term) -> bool:
         return term.role == CALL
 
-    doubt = exempt_definition(old) or exempt_definition(new)
+    uncertainty = exempt_definition(old) or exempt_definition(new)
     found: list[tuple[Site, Exemption | None]] = []
     for site in uses(new, change.codebases, guess=False):
         if site.role == CALL and site.confidence != "possible":
             is_sure = site.confidence == "exact" and site.via is None
-            found.append((site, doubt if is_sure else exemptions.INFERRED_USE))
+            found.append((site, uncertainty if is_sure else exemptions.INFERRED_USE))
     return [*found, *possible_uses(change, old, is_call)]
 
 
@@ -56,13 +56,15 @@ def _became_async(change: Comparison, old: Node, new: Node) -> Iterator[BrokenUs
         "async", name, title, why, "Await these calls.", place_of(new), f"`{name}` is now async"
     )
     before = _exempt_by_old_result(change, old, new)
-    for site, doubt in _all_calls(change, old, new):
+    for site, uncertainty in _all_calls(change, old, new):
         if before is exemptions.ALREADY_AWAITABLE:
             yield BrokenUse(problem, site, before)
         elif (exemption := _exempt_call(change, site, new)) is not _AWAITED:
             # Code that computes with the result shows that it was a plain one.
             is_shown = not exemption and _needs_value(site) and not _is_touched(change, site, new)
-            yield BrokenUse(problem, site, doubt or exemption or (None if is_shown else before))
+            yield BrokenUse(
+                problem, site, uncertainty or exemption or (None if is_shown else before)
+            )
 
 
 def _exempt_by_old_result(change: Comparison, old: Node, new: Node) -> Exemption | None:
@@ -109,11 +111,13 @@ def _exempt_call(change: Comparison, site: Site, callee: Node) -> Exemption | No
     if file.term(index).flags & AWAITED or language.is_awaited(use):
         return _AWAITED
     if language.awaiting == "implied":
-        verdicts = {True: _AWAITED, False: None, None: exemptions.SUSPENDING_LAMBDA}
-        return verdicts[language.may_suspend(file, index)]
+        if (may_suspend := language.may_suspend(file, index)) is None:
+            return exemptions.SUSPENDING_LAMBDA
+        return _AWAITED if may_suspend else None
     if async_results.is_generator(callee):  # it is iterated, not awaited
-        verdicts = {True: None, False: _AWAITED, None: exemptions.RESULT_PASSED_ON}
-        return verdicts[async_results.is_iterated_plainly(file, index)]
+        if (is_plain := async_results.is_iterated_plainly(file, index)) is None:
+            return exemptions.RESULT_PASSED_ON
+        return None if is_plain else _AWAITED
     if language.awaiting == "always":
         is_dropped = file.term(index).flags & DISCARDED
         return (
@@ -188,9 +192,9 @@ def _no_longer_async(change: Comparison, old: Node, new: Node) -> Iterator[Broke
     title = f"{cause}, and is still awaited"
     problem = Problem("async", name, title, why, "Use the result as it is.", place_of(new), cause)
     unknown = None if async_results.returns_plain_value(new) else exemptions.UNKNOWN_RESULT
-    for site, doubt in _all_calls(change, old, new):
+    for site, uncertainty in _all_calls(change, old, new):
         if _still_awaits(site):
-            yield BrokenUse(problem, site, doubt or unknown)
+            yield BrokenUse(problem, site, uncertainty or unknown)
 
 
 def _still_awaits(site: Site) -> bool:

@@ -108,7 +108,7 @@ def _exempt_by_rival(change: Comparison, file: File, index: int, callee: Node) -
         return exemptions.SUBCLASS if _any_fits(file, term, overrides) else None
     if not language.may_have_rivals(file, change.is_added(file, term.line)):
         return None
-    seen, judged = (
+    seen, compared = (
         (callee.namespace, file.facts.package),
         [f.node for f in signatures_of(file, index)],
     )
@@ -116,7 +116,7 @@ def _exempt_by_rival(change: Comparison, file: File, index: int, callee: Node) -
         node
         for node in rules.defined(callee.name)
         if node.flags & EXTENDS or (not node.is_member and node.namespace in seen)
-        if node not in judged
+        if node not in compared
     ]
     if _may_be_overloaded_outside(change, file, index, callee) or _any_fits(file, term, others):
         return exemptions.OTHER_OVERLOAD

@@ -3,13 +3,12 @@
 Invariant: files are matched by path, following renames. Only the changed ones are read.
 """
 
-import posixpath
 import re
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
 from functools import cache, cached_property
 
 from ...indexer.git.diff import FileDiff
+from ...indexer.manifests.kinds import lists_dependencies
 from ..graph import Graph
 from ..languages import checks_for
 from ..queries.uses import Site, direct_uses
@@ -168,11 +167,11 @@ class Comparison:
 
     def _added_dependencies(self, user: File) -> list[str]:
         """The lines that the manifests of a file's language gain."""
-        manifests = (*checks_for(user).manifests, ".gitmodules")
+        ecosystem = checks_for(user).ecosystem
         return [
             line
             for path, edit in self.edits.items()
-            if any(fnmatchcase(posixpath.basename(path), each) for each in manifests)
+            if lists_dependencies(path, ecosystem) or path == ".gitmodules"
             for line in edit.added.values()
         ]
 

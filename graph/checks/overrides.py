@@ -38,8 +38,8 @@ def mismatched_overrides(change: Comparison) -> Iterator[BrokenUse]:
             name, place = above.qualified, place_of(new) if new else place_of(old, "old")
             title = f"An override of `{name}` no longer matches it"
             problem = Problem("override", name, title, found[0], _FIX, place, title)
-            doubt = exempt_definition(lower) or exempt_definition(upper or above)
-            yield BrokenUse(problem, lower, doubt or found[1])
+            exemption = exempt_definition(lower) or exempt_definition(upper or above)
+            yield BrokenUse(problem, lower, exemption or found[1])
 
 
 def _may_break_overrides(old: Node, new: Node | None) -> bool:

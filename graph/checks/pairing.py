@@ -83,9 +83,11 @@ class Pairing:
         gone = {
             home(p.old): p for p in self.pairs if p.old and not p.new and p.old.file.facts.package
         }
+        if not gone:
+            return
         side = cache(_Side)
         joined: dict[DefinitionChange, DefinitionChange | None] = {}
-        for pair in self.pairs if gone else ():
+        for pair in self.pairs:
             if pair.change == "added" and (before := gone.pop(home(pair.node), None)):
                 old, new = before.node, pair.node
                 self.earlier[new] = old

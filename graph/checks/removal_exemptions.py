@@ -67,9 +67,9 @@ def _supplies_none(change: Comparison, holder: Node, member: Node) -> bool:
     is_data = member.kind not in CALLABLE_KINDS
     if is_data and (holder.kind == "object" or type_members.is_assigned(holder, name)):
         return False
-    heirs = subtypes(holder, change.codebases) if language.dynamic else []
-    inner = {above for heir in heirs for above in members.lineage(heir).types[1:]}
-    return not heirs or not all(type_members.has_member(h, name) for h in heirs if h not in inner)
+    below = subtypes(holder, change.codebases) if language.dynamic else []
+    inner = {above for subtype in below for above in members.lineage(subtype).types[1:]}
+    return not below or not all(type_members.has_member(h, name) for h in below if h not in inner)
 
 
 def _keeps_bases(change: Comparison, holder: Node) -> bool:

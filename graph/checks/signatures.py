@@ -187,7 +187,9 @@ def _other_access(
 ) -> Iterator[BrokenUse]:
     """Untouched uses of a method that became a property or lost `static`, or the reverse."""
     is_property_now = old.kind == new.kind and bool((old.flags ^ new.flags) & PROPERTY)
-    for site in found if is_property_now or old.flags & ~new.flags & STATIC else ():
+    if not is_property_now and not old.flags & ~new.flags & STATIC:
+        return
+    for site in found:
         if site.file.term(site.term).op != MEMBER or change.is_added(site.file, site.line):
             continue
         if is_property_now or type(receiver_of(site.file, site.term)) is ClassOf:

@@ -117,9 +117,9 @@ def is_assigned(node: Node, name: str) -> bool:
 
 
 def no_subtype_has(node: Node, name: str, codebases: list[Codebase]) -> bool:
-    """Where no compiler checks a call against its receiver's type, an heir may supply it."""
-    heirs = subtypes(node, codebases) if checks_for(node.file).dynamic else []
-    return all(is_fully_known(heir, name) and not has_member(heir, name) for heir in heirs)
+    """Where no compiler checks a call against its receiver's type, a subtype may supply it."""
+    below = subtypes(node, codebases) if checks_for(node.file).dynamic else []
+    return all(is_fully_known(subtype, name) and not has_member(subtype, name) for subtype in below)
 
 
 def _around(file: File, owner: int) -> list[Node]:

@@ -12,16 +12,16 @@ from .run import CheckResults
 _CONSEQUENCES = (BROKEN_IMPORT, RECEIVER_CHANGED)
 
 
-def unconfirmed(verdicts: CheckResults, more: Iterable[BrokenUse] = ()) -> list[BrokenUse]:
+def unconfirmed(results: CheckResults, more: Iterable[BrokenUse] = ()) -> list[BrokenUse]:
     """The uses that an edit elsewhere may have broken, one for each line and symbol.
 
     The riskiest come first. Among equals, product code precedes tests, and each symbol has one
     entry before any has a second.
     """
-    seen = {_spot(fault) for faults in verdicts.findings for fault in faults}
+    seen = {_spot(fault) for faults in results.findings for fault in faults}
     reported = {file for file, _, _ in seen}
     listed: list[BrokenUse] = []
-    for fault in [*verdicts.exempt, *more]:
+    for fault in [*results.exempt, *more]:
         if fault.exemption in _CONSEQUENCES and fault.use.file in reported:
             continue
         if _spot(fault) not in seen and fault.problem.place and _risk(fault):

@@ -74,8 +74,8 @@ def _new_subtypes(change: Comparison, new: Node) -> Iterator[NewVariant]:
         sealed = type_of(base.found)
         if not sealed or not change.old_node(sealed) or "sealed" not in header_of(sealed):
             continue
-        heirs = [subtype_at(site) for site in change.exact_uses(sealed) if site.role == INHERIT]
-        others = [heir for heir in heirs if heir and change.old_node(heir)]
+        below = [subtype_at(site) for site in change.exact_uses(sealed) if site.role == INHERIT]
+        others = [subtype for subtype in below if subtype and change.old_node(subtype)]
         if "sealed" not in header_of(new) and set(others).isdisjoint(members.lineage(new).types):
             yield NewVariant(sealed, new.name, new, {each.name: each for each in others})
 

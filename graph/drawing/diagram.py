@@ -82,11 +82,10 @@ def _mermaid(diagram: Diagram) -> str:
         return '"' + "<br>".join(texts) + '"'
 
     ids = {box.id: f"n{at}" for at, box in enumerate(diagram.boxes)}
-    lines = [
-        f"{ids[box.id]}[{quoted(box.label, box.detail)}]"
-        + f":::{box.style}" * (box.style != "plain")
-        for box in diagram.boxes
-    ]
+    lines: list[str] = []
+    for box in diagram.boxes:
+        style = "" if box.style == "plain" else f":::{box.style}"
+        lines.append(f"{ids[box.id]}[{quoted(box.label, box.detail)}]{style}")
     for arrow in diagram.arrows:
         label = f"|{quoted(arrow.label)}|" if arrow.label else ""
         lines.append(f"{ids[arrow.source]} -->{label} {ids[arrow.target]}")

@@ -25,21 +25,25 @@ def impact_diagram(impact: Impact, repo: str, most: int = 20) -> Diagram:
             boxes.setdefault(box.id, box)
         if used and used.id != user.id:
             is_broken = user.style == "broken"
-            arrow = Arrow(user.id, used.id, "breaks" * is_broken, is_broken)
+            arrow = Arrow(user.id, used.id, "breaks" if is_broken else "", is_broken)
             arrows.setdefault((user.id, used.id), arrow)
     hidden = len(everything) - len(boxes)
-    rest = f"and {hidden:,} more" if hidden else "" if boxes else "The change touches no symbol"
+    rest = "" if boxes else "The change touches no symbol"
+    if hidden:
+        rest = f"and {hidden:,} more"
     return Diagram(f"Impact on {repo}", list(boxes.values()), list(arrows.values()), rest)
 
 
 def _steps(impact: Impact, repo: str) -> Iterator[Step]:
     def box(place: Symbol | Use, style: Style = "plain", remark: str = "") -> Box:
-        path = f"[{place.repo}] " * (place.repo != repo) + place.path
-        label = (place.symbol or "top level") + f" ({remark})" * bool(remark)
+        path = place.path if place.repo == repo else f"[{place.repo}] {place.path}"
+        label = place.symbol or "top level"
+        if remark:
+            label += f" ({remark})"
         return Box(f"{path}:{place.symbol}", label, path, style)
 
     def changed(each: ChangedSymbol) -> Box:
-        remark = each.change + ", no test" * (each.tested is False)
+        remark = f"{each.change}, no test" if each.tested is False else each.change
         return box(each.symbol, _STYLES.get(each.change, "changed"), remark)
 
     ranked = sorted(impact.symbols, key=lambda each: -each.total_callers)

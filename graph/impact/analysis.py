@@ -48,8 +48,8 @@ def analyse(
         from_history = meanwhile.submit(co_changes, base, head, diffs)
         path_search = meanwhile.submit(search_paths, head, diffs)
         change = Comparison(base, head, diffs)
-        verdicts = run_checks(change)
-        broken, notes = breakages(change, verdicts)
+        results = run_checks(change)
+        broken, notes = breakages(change, results)
         reach = Reach(change, bounded)
         impact = Impact(
             [reach.changed(pair) for pair in change.pairs],
@@ -62,7 +62,7 @@ def analyse(
             from_history.result(),
             _copies(change),
         )
-        impact.unconfirmed = _unconfirmed(change, verdicts, reach)
+        impact.unconfirmed = _unconfirmed(change, results, reach)
         impact.unconfirmed += further_unconfirmed(change, impact)
         _add_unconfirmed(impact, remaining_keys(change))
         _add_unconfirmed(impact, still_named(head, path_search.result()))
@@ -86,10 +86,10 @@ def analyse(
         return impact
 
 
-def breakages(change: Comparison, verdicts: CheckResults) -> tuple[list[Breakage], list[str]]:
+def breakages(change: Comparison, results: CheckResults) -> tuple[list[Breakage], list[str]]:
     """The findings, and a note for each that breaks only a consumer of an older version."""
     head, found, notes = change.head, list[Breakage](), list[str]()
-    for faults in verdicts.findings:
+    for faults in results.findings:
         repos = [fault.use.file.rules.codebase.repo for fault in faults]
         pinned = {each.repo: each.note for each in head.linked(repos) if each.note}
         for repo, note in pinned.items():
@@ -108,13 +108,13 @@ def breakages(change: Comparison, verdicts: CheckResults) -> tuple[list[Breakage
     return found, notes
 
 
-def _unconfirmed(change: Comparison, verdicts: CheckResults, reach: Reach) -> list[Unconfirmed]:
+def _unconfirmed(change: Comparison, results: CheckResults, reach: Reach) -> list[Unconfirmed]:
     left: list[BrokenUse] = []
     for old in [pair.node for pair in change.pairs if pair.change == "removed"]:
         users = reach.remaining_uses(old)
         left += unresolved_uses(change, old, [*users.sites, *users.possible])
     found: list[Unconfirmed] = []
-    for fault in unconfirmed(verdicts, left):
+    for fault in unconfirmed(results, left):
         assert fault.exemption
         use, problem = _use(change.head, fault), fault.problem
         found.append(

@@ -50,7 +50,7 @@ def uses_outside(each: ChangedSymbol) -> str:
     """Never says that there is none where one may have been missed."""
     parts = [f"now {_named(each.moved_to)}"] if each.moved_to else []
     if each.total_callers:
-        least = "at least " * each.more_callers
+        least = "at least " if each.more_callers else ""
         parts.append(f"{least}{plural(each.total_callers, 'use')} outside the diff")
     if each.total_possible:
         parts.append(f"{plural(each.total_possible, 'possible use')} by name")
@@ -131,8 +131,9 @@ def _symbol_lines(symbols: list[ChangedSymbol], most: int) -> list[str]:
 
 def _use_line(use: Use, home: str) -> str:
     repo = f"[{use.repo}] " if use.repo != home else ""
-    remarks = [use.confidence] * (use.confidence != "exact")
-    remarks += [f"via {use.via}, so it may run another"] * bool(use.via)
+    remarks = [] if use.confidence == "exact" else [use.confidence]
+    if use.via:
+        remarks.append(f"via {use.via}, so it may run another")
     remark = f" ({', '.join(remarks)})" if remarks else ""
     code = f": {use.text}" if len(use.text) <= _LONGEST_CODE else ""
     return one_line(f"  {repo}{use.path}:{use.line} {use.symbol}{remark}".rstrip()) + code

@@ -23,12 +23,22 @@ ECOSYSTEMS = {
     "composer": Ecosystem("composer", r"composer\.json"),
     "gem": Ecosystem("rubygems", r"Gemfile | [^/]+\.gemspec"),
 }
+# Manifests that name dependencies too, but whose packages we do not read.
+_UNREAD = {
+    "pypi": r"Pipfile",
+    "npm": r"deno\.jsonc?",
+    "maven": r"[^/]+\.gradle(\.kts)?",
+    "nuget": r"[^/]+\.props | packages\.config",
+    "gem": r"gems\.rb",
+    "swiftpm": r"Package(@[^/]+)?\.swift | Podfile | Cartfile",
+    "conan": r"conanfile\.(py|txt) | vcpkg\.json",
+    "buf": r"buf\.yaml",
+}
 # Manifests that name no packages.
 _OTHERS = r"""
-    (deno|jsr|lerna|jsconfig|tsconfig([.-][\w.-]+)?)\.jsonc? | pnpm-workspace\.yaml
-  | hatch\.toml | \.?pytest\.(ini|toml) | tox\.ini | Pipfile | go\.work | gems\.rb | Package\.swift
-  | settings\.gradle(\.kts)? | [^/]+\.(fsproj|vbproj|slnx?)
-  | Directory\.(Build|Packages)\.(props|targets)
+    (jsr|lerna|jsconfig|tsconfig([.-][\w.-]+)?)\.jsonc? | pnpm-workspace\.yaml
+  | hatch\.toml | \.?pytest\.(ini|toml) | tox\.ini | go\.work
+  | [^/]+\.(fsproj|vbproj|slnx?) | Directory\.(Build|Packages)\.targets
 """
 # Projects name these freely. Such a file may be prose, which then names no packages.
 _MAY_LIST_REQUIREMENTS = r"(?:^|/)(?:[^/]*requirements[^/]*|requirements/[^/]+)\.(?:txt|in)$"
@@ -39,7 +49,13 @@ _ENDINGS += ("pom.xml", ".gradle", ".kts", ".csproj", ".gemspec", "Gemfile")
 
 
 def is_manifest(path: str) -> bool:
-    return _is_named(path, "|".join([*[each.manifests for each in ECOSYSTEMS.values()], _OTHERS]))
+    patterns = [*[each.manifests for each in ECOSYSTEMS.values()], *_UNREAD.values(), _OTHERS]
+    return _is_named(path, "|".join(patterns))
+
+
+def lists_dependencies(path: str, ecosystem: str) -> bool:
+    is_unread = ecosystem in _UNREAD and _is_named(path, _UNREAD[ecosystem])
+    return is_unread or ecosystem_of(path) == ecosystem
 
 
 def ecosystem_of(path: str) -> str | None:

@@ -18,7 +18,7 @@ class CChecks(LanguageChecks):
     macros = True
     system_names = r"(str|mem)[a-z]+|v?[sfa]?n?printf|\w+_t|bool|true|false|inline|__\w+"
     shared_imports = True
-    manifests = ("conanfile.*", "vcpkg.json")
+    ecosystem = "conan"
     build_conditions = True
     data_folders = (*LanguageChecks.data_folders, "fixtures", "tests/inputs", "tests/data")
     super_words = ()

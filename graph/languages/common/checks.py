@@ -118,7 +118,7 @@ class LanguageChecks:
     extensible: ClassVar[bool] = False  # a library can give methods to the repository's types
     open_fields: ClassVar[bool] = False  # writing to a field makes it, though methods are fixed
     flags_generators: ClassVar[bool] = False  # each annotation that writes members sets WRAPPED
-    manifests: ClassVar[tuple[str, ...]] = ()  # patterns for the files that name dependencies
+    ecosystem: ClassVar[str] = ""  # of its dependencies, as in indexer/manifests/kinds.py
     build_conditions: ClassVar[bool] = False  # CONDITIONAL code is left out of some builds
     # Folders whose sources are the input of tests, unless something uses them.
     data_folders: ClassVar[tuple[str, ...]] = ("testdata", "test_data", "test-data")

@@ -25,7 +25,7 @@ class CSharpChecks(LanguageChecks):
     extensible = True
     shared_imports = True
     flags_generators = True
-    manifests = ("*.csproj", "*.props", "packages.config")
+    ecosystem = "nuget"
     build_conditions = True
     standard_bases = r"(Argument|InvalidOperation|IO)?Exception|[oO]bject|Enum"
     standard_members = (

@@ -26,7 +26,7 @@ _ALIASES = {"byte": "uint8", "rune": "int32"}
 class GoChecks(LanguageChecks):
     system_names = "copy|delete|close|recover|print(ln)?|min|max|clear|complex|real|imag"
     lists_names = True
-    manifests = ("go.mod",)
+    ecosystem = "go"
     cycles = True
     standard_bases = r"(RW)?Mutex|WaitGroup"
     standard_members = r"(Try)?R?(Unlock|Lock)(er)?|Add|Done|Wait|Go"

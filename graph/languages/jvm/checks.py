@@ -4,7 +4,7 @@ from ..common.checks import LanguageChecks
 
 
 class JvmChecks(LanguageChecks):
-    manifests = ("pom.xml", "*.gradle", "*.gradle.kts", "*.versions.toml")
+    ecosystem = "maven"
     data_folders = (
         *LanguageChecks.data_folders,
         "test/resources",

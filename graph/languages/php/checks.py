@@ -29,7 +29,7 @@ class PhpChecks(LanguageChecks):
     ignores_case = True
     system_names = r"(str|mb|array)_\w+"
     open_fields = True
-    manifests = ("composer.json",)
+    ecosystem = "composer"
     data_folders = (
         *LanguageChecks.data_folders,
         *("fixtures", "fixture", "tests/data", "tests/resources", "tests/samples"),

@@ -6,7 +6,7 @@ from ..common.checks import LanguageChecks
 class ProtobufChecks(LanguageChecks):
     checks_types = False
     implements = "never"
-    manifests = ("buf.yaml",)
+    ecosystem = "buf"
 
 
 CHECKS = ProtobufChecks()

@@ -51,7 +51,7 @@ class PythonChecks(LanguageChecks):
     )
     lists_names = True
     flags_generators = True
-    manifests = ("pyproject.toml", "setup.py", "setup.cfg", "requirements*", "Pipfile")
+    ecosystem = "pypi"
     data_folders = (
         *LanguageChecks.data_folders,
         *("fixtures", "test_fixtures", "tests/data", "tests/cases", "tests/samples"),

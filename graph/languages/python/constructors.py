@@ -25,13 +25,13 @@ _REWRITES_INPUT = {"alias_generator", "model_validator", "root_validator", "fiel
 _TAKES_NAMES_TOO = {"populate_by_name", "validate_by_name", "allow_population_by_field_name"}
 
 
-class Field(NamedTuple):
+class InitField(NamedTuple):
     node: Node
     parameter: Parameter  # under its alias, if it has one
 
 
 class Constructor(NamedTuple):
-    fields: list[Field]
+    fields: list[InitField]
     ignores_others: bool = False  # an unknown keyword is no error
     keeps_others: bool = False  # and it even becomes an attribute
 
@@ -105,7 +105,7 @@ def _dataclass_options(holder: Node) -> dict[str, str] | None:
 
 def _of_dataclass(classes: dict[Node, dict[str, str]]) -> Constructor | None:
     """`classes` go from the furthest base down, each with its decorator's options."""
-    fields: dict[str, Field] = {}
+    fields: dict[str, InitField] = {}
     for holder, options in classes.items():
         if "init" in options or "**" in options:
             return None
@@ -123,7 +123,7 @@ def _of_dataclass(classes: dict[Node, dict[str, str]]) -> Constructor | None:
                 flags = OPTIONAL if has_default or _inherits_value(each.node) else 0
                 if given.get("kw_only", str(is_named)) != "False":
                     flags |= KEYWORD_ONLY
-                fields[name] = Field(each.node, Parameter(name, flags=flags))
+                fields[name] = InitField(each.node, Parameter(name, flags=flags))
     # pydantic's decorator of the same name drops unknown keywords, and knows aliases.
     if any(_takes_from_pydantic(holder.file, "dataclass") for holder in classes):
         return None
@@ -161,7 +161,7 @@ def _of_model(classes: list[Node]) -> Constructor | None:
         settings |= words
     if not settings.isdisjoint(_REWRITES_INPUT):
         return None
-    fields: dict[str, list[Field]] = {}
+    fields: dict[str, list[InitField]] = {}
     for each in [each for holder in classes for each in _annotated(holder)]:
         if not each.node.name.startswith("_") and each.node.name != "model_config":
             found = _model_fields(each, not settings.isdisjoint(_TAKES_NAMES_TOO))
@@ -195,7 +195,7 @@ def _settings(model: Node) -> set[str] | None:
     return words
 
 
-def _model_fields(each: _Annotated, takes_name_too: bool) -> list[Field] | None:
+def _model_fields(each: _Annotated, takes_name_too: bool) -> list[InitField] | None:
     """One for each keyword that fills the field."""
     file, name = each.node.file, each.node.name
     described = [n for n in (*descendants(each.annotation), each.value) if _calls(file, n, "Field")]
@@ -208,7 +208,7 @@ def _model_fields(each: _Annotated, takes_name_too: bool) -> list[Field] | None:
     is_optional = len(names) > 1 or not each.words.isdisjoint(("Optional", "None", "Any"))
     is_optional |= _has_any(options, _DEFAULTS) and options.get("default") != "..."
     flags = KEYWORD_ONLY | (OPTIONAL if is_optional or _gives_value(file, each.value) else 0)
-    return [Field(each.node, Parameter(keyword, flags=flags)) for keyword in names]
+    return [InitField(each.node, Parameter(keyword, flags=flags)) for keyword in names]
 
 
 def _gives_value(file: File, value: "SyntaxNode | None") -> bool:

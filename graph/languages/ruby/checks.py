@@ -40,7 +40,7 @@ class RubyChecks(LanguageChecks):
     )
     shared_imports = True
     extends_all = True
-    manifests = ("Gemfile", "*.gemspec")
+    ecosystem = "gem"
     data_folders = (*LanguageChecks.data_folders, "fixtures", "test/data", "spec/data")
     marker_bases = frozenset({"Comparable"})
     standard_bases = r"(Runtime|Type|Key|Range|IO|Standard|Argument)?(Error|Exception)|Object"

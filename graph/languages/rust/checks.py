@@ -25,7 +25,7 @@ class RustChecks(LanguageChecks):
     macros = True
     extends_all = True
     extensible = True
-    manifests = ("Cargo.toml",)
+    ecosystem = "cargo"
     build_conditions = True
     data_folders = (
         *LanguageChecks.data_folders,

@@ -14,7 +14,7 @@ class SwiftChecks(LanguageChecks):
     shared_imports = True
     extends_all = True
     extensible = True
-    manifests = ("Package.swift", "Package@*.swift", "Podfile", "Cartfile")
+    ecosystem = "swiftpm"
     build_conditions = True
     data_folders = (*LanguageChecks.data_folders, "fixtures", "tests/inputs")
     marker_bases = frozenset({"Sendable", "Equatable", "Hashable", "Comparable"})

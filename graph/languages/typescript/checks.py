@@ -47,7 +47,7 @@ class TypeScriptChecks(LanguageChecks):
         r"|performance|structuredClone|Awaited|Omit|NoInfer|process|console|globalThis|describe|it"
         r"|test|expect|__dirname|__filename|require|global|window|self"
     )
-    manifests = ("package.json", "deno.json", "deno.jsonc")
+    ecosystem = "npm"
     data_folders = (
         *LanguageChecks.data_folders,
         *("fixtures", "__fixtures__", "__testfixtures__", "test-fixtures", "__snapshots__"),

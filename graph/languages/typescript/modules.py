@@ -235,14 +235,14 @@ class TypeScriptModules:
 
     def _is_linked(self, home: str) -> bool:
         """Whether others get this package for its name, rather than a registry's."""
-        verdict = not is_test(home + "/") and "fixtures/" not in home
+        is_linked = not is_test(home + "/") and "fixtures/" not in home
         for root in folders_upwards(home)[1:]:
             listed = self._members(root)
             found = [(glob, wanted) for glob, wanted in listed if globs.matches(home, glob)]
             if found:
                 return _is_member(found)
-            verdict = verdict and not any(wanted for _, wanted in listed)
-        return verdict
+            is_linked = is_linked and not any(wanted for _, wanted in listed)
+        return is_linked
 
     def _read_members(self, root: str) -> list[tuple[str, bool]]:
         """The globs of the workspace in a folder, each with whether it adds or leaves out."""

@@ -112,7 +112,11 @@ def _values_of(file: File, written: "SyntaxNode") -> "list[SyntaxNode]":
     if typed.type not in _FUNCTIONS:
         value = typed.child_by_field_name("value")
         return [value] if value else []
-    body = typed.child_by_field_name("body")
+    return _returned_by(typed)
+
+
+def _returned_by(function: "SyntaxNode") -> "list[SyntaxNode]":
+    body = function.child_by_field_name("body")
     if body and body.type != "statement_block":
         return [body]
     returns = [n for n in descendants(body, stop_at=_FUNCTIONS) if n.type == "return_statement"]
