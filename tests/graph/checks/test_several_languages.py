@@ -70,7 +70,10 @@ def test_what_node_and_an_editor_supply():
         class Tax { static function rate($region) {} }
         """,
         ('const __dirname = "." => ', "[built-in] serve.js:2"),
-        ({".phpstorm.meta.php": "<?php\nexpectedArguments(Tax::rate(), 0, 'eu');\n"}, ""),
+        (
+            {".phpstorm.meta.php": "<?php\nexpectedArguments(Tax::rate(), 0, 'eu');\n"},
+            "[not-built] .phpstorm.meta.php:2",
+        ),
     )
 
 
