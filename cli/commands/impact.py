@@ -17,6 +17,7 @@ from ...indexer.base.text import one_line, plural, some_of
 from ...indexer.git.diff import FileDiff
 from ...indexer.git.repository_config import repository_config
 from ...review.change import Change, ResolvedChange, ReviewRequest, open_repository, resolve_change
+from ...review.trial_merge import trial_merge
 from ..app import App
 from ..arguments.options import format_option, limit_option, repo_option
 from ..arguments.paths import for_xargs
@@ -77,6 +78,8 @@ def impact(
                 _print_tests(old, new, diffs, not everything, selection)
                 return
             found = analyse(old, new, diffs, not everything, may_load=True)
+            with trial_merge(selection, new, found) as merge:
+                found = merge.added_to(found)
             found.notes[:0] = [*selection.notes, *selection.problems]
     if output == "json":
         about = provenance(repository, revisions[1]) | {"base": revisions[0].commit}

@@ -32,7 +32,7 @@ def test_a_caller_that_the_target_gained_is_found_and_anchored_in_the_diff(diver
     assert (finding["path"], finding["line"], finding["in_diff"]) == ("tax.py", 9, True)
     assert ("old.py", "legacy()") in [(at["path"], at["text"]) for at in finding["evidence"]]
     assert "merged with main" in finding["why"]
-    assert "merge base with main at" in impact
+    assert "old.py:3" in impact and "merge base with main at" in impact
 
 
 def test_a_new_call_of_what_the_target_removed_is_found(diverged):
@@ -54,4 +54,4 @@ def test_what_the_target_broke_by_itself_is_no_finding(diverged):
 def test_a_conflict_is_named_and_gives_no_all_clear(diverged):
     review, impact = diverged({"tax.py": TAX + "\n\nlegacy()\n"}, {"tax.py": WITHOUT_LEGACY})
     assert (review["findings"], [each["path"] for each in review["unread"]]) == ([], ["tax.py"])
-    assert "merge base" in impact
+    assert "conflicts with main" in impact and "no broken use" not in impact
