@@ -1,21 +1,35 @@
 """The tests for a change: where its lines stand, and what used the code that it took away."""
 
+import warnings
 from collections.abc import Iterator
 
 from ...indexer.facts import CALLABLE_KINDS
+from ...indexer.git.untracked import NOT_OURS
+from ...indexer.languages import load_part
 from ..checks.comparison import ChangedFile, Comparison
 from ..resolve.files import File, Node
 from ..selection import roles
 from ..selection.conventions import links_by_import
 from ..selection.selector import SelectedTests
-from ..selection.steps import Discovered, Edge, Loaded, Selected
+from ..selection.steps import Discovered, Edge, Inner, Loaded, Requested, Selected
 from ..selection.texts import COMMENT
+from ..source import source_lines
 
 
 def tests_for_change(change: Comparison, bounded: bool = True) -> SelectedTests:
     start = _Start(change)
     edges = [edge for edit in change.edits.values() for edge in start.of(edit)]
-    return change.head.selector.select(edges, bounded)
+    selector = change.head.selector
+    for path, reason in change.head.revision.left_out:
+        edges += selector.loading.left_out(path) if reason != NOT_OURS else ()
+    selected = selector.select(edges, bounded)
+    if selected.tests:
+        return selected
+    # An edit that nothing runs may still keep its file from loading. One test shows that.
+    sources = [path for path, edit in change.edits.items() if edit.new]
+    loading = selector.select([Edge(Loaded(path)) for path in sources], bounded).tests
+    first = dict.fromkeys(list(loading)[:1], "it shows whether the changed files still load")
+    return selected._replace(tests=first)
 
 
 class _Start:
@@ -43,17 +57,23 @@ class _Start:
         """Head no longer shows who used a file, or a name, that is gone."""
         snapshot = self._change.head.snapshot
         for step, reason in self._change.base.selector.loading.loaders(path):
-            if isinstance(step, Discovered):
+            if isinstance(step, Discovered | Requested):
                 yield Edge(step)
-            elif (loader := step.file.path if isinstance(step, Node) else step.path) in snapshot:
+                continue
+            step = step.outer if isinstance(step, Inner) else step
+            if (loader := step.file.path if isinstance(step, Node) else step.path) in snapshot:
                 yield Edge(step if isinstance(step, Selected) else Loaded(loader), reason)
+
+    def _loads_alike(self, old: File, new: File) -> bool:
+        """Whether importing the file still does the same, as far as its outline shows."""
+        if not links_by_import(new.path) or old.facts.problem or {old, new} & self._reshaped:
+            return False
+        return _compiles(new) or not _compiles(old)
 
     def _edited_functions(self, edit: ChangedFile) -> list[Edge] | None:
         """The definitions around the edits. None unless they are all inside functions."""
         old, new = edit.old, edit.new
-        if not old or not new or new in self._reshaped or old in self._reshaped:
-            return None
-        if not links_by_import(new.path) or old.facts.problem or edit.diff.status != "modified":
+        if not old or not new or edit.diff.status != "modified" or not self._loads_alike(old, new):
             return None
         edges: list[Edge] = []
         for row in edit.diff.numbered():
@@ -71,9 +91,21 @@ class _Start:
         return edges or None
 
 
+def _compiles(file: File) -> bool:
+    """The grammar accepts more than the language does, such as `await` in a plain function."""
+    compiler = load_part(file.language, "strict_parser")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return not compiler or bool(compiler("\n".join(source_lines(file)).lstrip("\ufeff")))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+
+
 def _function_around(file: File, line: int) -> Node | None:
-    """The outermost one. Its decorators are outside it."""
+    """The innermost one. The decorators and first line of an inner one belong to the outer."""
+    found = None
     for index, each in enumerate(file.definitions):
         if each.kind in CALLABLE_KINDS and each.line <= line <= each.end:
-            return file.node(index)
-    return None
+            is_inside = found is None or (each.name and each.line < line)
+            found = file.node(index) if is_inside else found
+    return found

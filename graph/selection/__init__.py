@@ -3,5 +3,6 @@
 Invariant: a test is left out only if nothing leads to it. Where the way from a file to its tests
 cannot be followed, it leads to every test of the project, with the reason.
 
-Start at `walk.py`. It asks `loading.py` who loads a file, and `running.py` who runs a definition.
+Start at `selector.py`. It asks `file_edges.py` who loads a file, and `definition_edges.py` who runs
+a definition.
 """

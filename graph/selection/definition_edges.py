@@ -1,7 +1,8 @@
 """Who may run a definition, in the languages where a file is loaded only by an import.
 
 The unit is a definition at the top of a file. A method runs only for someone who uses its class,
-so no receiver has to be known, and a call by reflection or from a library is covered too.
+so no receiver has to be known, and a call by reflection or from a library is covered too. Where
+no such call is possible, it also runs only for someone who spells its name (`member_edges.py`).
 """
 
 import re
@@ -11,23 +12,31 @@ from functools import cache
 from ...indexer.facts import CALLABLE_KINDS, IMPORT, MEMBER, MODULE, NAME, TOP, TYPE_KINDS
 from ..languages import conventions_of
 from ..paths import is_test
-from ..queries.unseen_callers import decorators
+from ..queries.unseen_callers import decorators, registering_decorators
 from ..queries.uses import Site, uses
 from ..resolve import flow
 from ..resolve.files import Codebase, File, Node
 from ..resolve.values import Module, options
 from ..source import source_lines
+from .application_edges import Applications
 from .conventions import family_of, links_by_import
+from .decoration import depth_in, registries, steps_to_wrapper
+from .dynamic_loading import Implicit
 from .imports import Imports
-from .naming import words_of
-from .registration import is_registered
-from .steps import Edge, Exported, Loaded, Step
-from .texts import Texts
+from .member_edges import MemberUses
+from .naming import stands_for_its_folder, words_of
+from .roles import is_mock
+from .steps import Edge, Exported, Inner, Loaded, Requested, Step
+from .texts import StringLiteral, Texts
 
 
 class Running:
-    def __init__(self, codebase: Codebase, texts: Texts, imports: Imports) -> None:
+    def __init__(
+        self, codebase: Codebase, texts: Texts, imports: Imports, implicit: Implicit
+    ) -> None:
         self._codebase, self._texts, self._imports = codebase, texts, imports
+        self.applications = Applications(codebase, texts, implicit, self.edge_to)
+        self._members = MemberUses(codebase, texts)
         self.place = cache(self._place)
         self._spans = cache(_spans)
         self._run_on_load = cache(_run_on_load)
@@ -44,15 +53,16 @@ class Running:
         around = [node for first, last, node in self._spans(file) if first <= line <= last]
         if not around or path.endswith(conventions_of(file.rules.family).component_endings):
             return Loaded(path)
-        unit = list(around[0].outwards())[-1]
-        in_function = any(n.kind in CALLABLE_KINDS and n.definition.line <= line for n in around)
-        if unit.kind in CALLABLE_KINDS or unit.kind in TYPE_KINDS:
-            is_load_time = not in_function and line in self._run_on_load(file)
-        else:  # A call in a variable's value may keep the functions that it is passed.
-            span = range(unit.definition.start, unit.definition.end + 1)
-            is_load_time = not self._run_on_load(file).isdisjoint(span)
-        is_nameless = not unit.name or unit.kind in ("module", "namespace", "extension")
-        return Loaded(path) if is_load_time or is_nameless else unit
+        unit = unit_of(around[0])
+        if not unit.name or unit.kind in ("module", "namespace", "extension"):
+            return Loaded(path)
+        if unit.kind in TYPE_KINDS:
+            methods = [n for n in around if n.parent is unit and n.kind == "method"]
+            return methods[0] if methods and methods[0].definition.line <= line else unit
+        if unit.kind in CALLABLE_KINDS:
+            depth = depth_in(file, line, unit)
+            return Inner(unit, depth) if depth else unit
+        return unit
 
     def is_program(self, path: str) -> bool:
         file = self._codebase.file(path)
@@ -68,37 +78,99 @@ class Running:
         ends = [line for line in later if not lines[line - 1][:1].isspace()]
         return range(first, min(ends, default=len(lines) + 1))
 
-    def users(self, node: Node) -> Iterator[Edge]:
+    def member_users(self, method: Node) -> Iterator[Edge]:
+        places = self._members.places(method)
+        if places is None or self._imports.stand_ins(method.file.path):
+            yield Edge(whole_class(method))
+            return
+        sites, lines = places
+        yield from (Edge(self._from_site(site, 0)) for site in sites)
+        yield from (self.edge_to(path, line, f"{path} names {method.name}") for path, line in lines)
+
+    def users(self, node: Node, depth: int = 0) -> Iterator[Edge]:
+        """`depth` is that of the inner function in which the change is met."""
         path = node.file.path
         if self._is_plain_fixture(node):
             yield from self._fixture_users(node)
             return
-        if is_registered(node) or node.name.startswith("__") or self._imports.stand_ins(path):
+        by_convention = self.applications.callers(node)
+        holders = registries(node) if by_convention is None else []
+        if holders is None or self._runs_unasked(node):
             yield Edge(Loaded(path))
             return
-        twins = node.file.children(TOP, node.name) or [node]
-        sites = [site for twin in twins for site in uses(twin, [self._codebase], guess=False)]
+        sites = self._uses(node)
+        imports = [site for site in sites if site.role == IMPORT]
+        modules = list(dict.fromkeys([path, *(site.file.path for site in imports)]))
         used = [site for site in sites if site.role != IMPORT]
-        if not used and is_test(path):  # a hook of the test runner
+        used += [site for imported in imports for site in _uses_of_alias(imported)]
+        edges = [Edge(self._from_site(site, depth)) for site in used]
+        edges += self._dotted_paths(node, modules)
+        if by_convention is None and not edges and not holders and self._may_be_a_hook(node):
             yield Edge(Loaded(path))
-        for site in sites:
-            lines = _lines_with_alias(site) if site.role == IMPORT else [site.line]
-            for line in lines:
-                yield self.edge_to(site.file.path, line)
-        modules = dict.fromkeys([path, *(site.file.path for site in sites if site.role == IMPORT)])
-        yield from (Edge(Exported(module)) for module in modules)
-        yield from self._dotted_paths(node.name, list(modules))
+        yield from [*edges, *(by_convention or ())]
+        for variable, decorator in holders:
+            yield from self._readers(variable, decorator)
+        using = {site.file.path for site in used} - {path}
+        using |= {path} if by_convention is not None else set()
+        for module in modules:
+            is_offered = module not in using or stands_for_its_folder(module)
+            yield Edge(Exported(module, is_offered))
+
+    def _uses(self, node: Node) -> list[Site]:
+        twins = node.file.children(TOP, node.name) or [node]
+        return [site for twin in twins for site in uses(twin, [self._codebase], guess=False)]
+
+    def _runs_unasked(self, node: Node) -> bool:
+        path = node.file.path
+        return node.name.startswith("__") or is_mock(path) or bool(self._imports.stand_ins(path))
+
+    def _may_be_a_hook(self, node: Node) -> bool:
+        """For one that nothing uses: the test runner or a framework may look for its name."""
+        path = node.file.path
+        if is_test(path) or self.applications.of(path):
+            return True
+        return bool(registering_decorators(node)) or self._is_computed_on_load(node)
+
+    def _is_computed_on_load(self, step: Step) -> bool:
+        if not isinstance(step, Node) or step.kind in CALLABLE_KINDS | TYPE_KINDS:
+            return False
+        span = range(step.definition.start, step.definition.end + 1)
+        return not self._run_on_load(step.file).isdisjoint(span)
+
+    def _from_site(self, site: Site, depth: int) -> Step:
+        """Code that is called while a file is loaded counts as that file."""
+        file = site.file
+        step = self.place(file.path, site.line)
+        if site.role in flow.CALLS and site.line in self._run_on_load(file):
+            is_later = isinstance(step, Exported) or _runs_later(site, step, depth)
+            return step if is_later else Loaded(file.path)
+        if self._is_computed_on_load(step):  # That call may keep the functions that it is passed.
+            step = Loaded(file.path)
+        if isinstance(step, Loaded) and self.applications.is_route_table(file.path, site.line):
+            return Requested(file.rules.family)
+        return step
+
+    def _readers(self, variable: Node, decorator: Node) -> Iterator[Edge]:
+        """Those who may take a definition out of the variable in which its decorator put it."""
+        for site in self._uses(variable):
+            if site.role != IMPORT and (step := self._from_site(site, 0)) is not decorator:
+                yield Edge(step)
 
     def edge_to(self, path: str, line: int, reason: str = "") -> Edge:
         return Edge(self.place(path, line), reason)
 
-    def _dotted_paths(self, name: str, modules: list[str]) -> Iterator[Edge]:
+    def edge_from(self, string: StringLiteral, reason: str) -> Edge:
+        if self.applications.is_request_setting(string):
+            return Edge(Requested(family_of(string.path)))
+        return self.edge_to(string.path, string.line, reason)
+
+    def _dotted_paths(self, node: Node, modules: list[str]) -> Iterator[Edge]:
         """Strings such as "shop.tax.rate", for a definition of one of these modules."""
-        qualifiers = {word for module in modules for word in words_of(module)}
+        name, qualifiers = node.name, {word for module in modules for word in words_of(module)}
         for string in self._texts.holding(name):
             pairs = zip(string.words, string.words[1:], strict=False)
             if any(word == name and before.lower() in qualifiers for before, word in pairs):
-                yield self.edge_to(string.path, string.line, f"{string.path} names {name}")
+                yield self.edge_from(string, f"{string.path} names {name}")
 
     def _is_plain_fixture(self, node: Node) -> bool:
         """Such a fixture runs only for those who ask for it by its name."""
@@ -134,12 +206,33 @@ class Running:
                 yield self.edge_to(importer, line) if line else Edge(Exported(importer))
 
 
-def _lines_with_alias(imported: Site) -> list[int]:
+def unit_of(node: Node) -> Node:
+    """The definition at the top of the file that holds it."""
+    return list(node.outwards())[-1]
+
+
+def whole_class(method: Node) -> Inner:
+    return Inner(unit_of(method), 1)
+
+
+def _runs_later(call: Site, around: Step, depth: int) -> bool:
+    """Whether a call on import only makes what holds the change: a wrapper, or a class's field."""
+    owner = call.file.node_or_none(call.owner)
+    if owner and call.line < owner.definition.line:
+        return depth >= steps_to_wrapper(call.role)
+    return depth > 0 and isinstance(around, Node) and around.kind in TYPE_KINDS
+
+
+def _uses_of_alias(imported: Site) -> list[Site]:
     """A file may bind a name twice, as a fallback does, and the resolver follows only one."""
     file = imported.file
     aliases = [each.alias for each in file.facts.imports if each.term == imported.term]
-    terms = [file.term(index) for alias in aliases for index in file.sites(alias)]
-    return [term.line for term in terms if term.op == NAME and term.role != IMPORT]
+    terms = [(index, file.term(index)) for alias in aliases for index in file.sites(alias)]
+    return [
+        Site(file, index, term.role, "possible")
+        for index, term in terms
+        if term.op == NAME and term.role != IMPORT
+    ]
 
 
 def _spans(file: File) -> list[tuple[int, int, Node]]:

@@ -18,6 +18,9 @@ from .texts import Mark, Texts
 # A string that is whole, or that starts with a folder, says by itself what a scanner loads.
 _WHOLE_STRING = re.compile(r"""\s*(/\*.*?\*/\s*)?("[^"{%\n]*"|'[^'{%\n]*'|`[^`{\n]*`)\s*[,)]""")
 _STARTS_WITH_FOLDER = re.compile(r"""\s*f?["'`][\w./@-]*[./]([\w-]*(\$?\{|%s)|["'`])""")
+_PLAIN_ARGUMENT = re.compile(r"[\w.]+\)")
+_SPLITS_A_DOTTED_PATH = re.compile(r"""\.r(split|partition)\(["'][.:]|import_string\(""")
+_LINES_BEFORE_A_SCAN = 4
 
 
 class Spot(NamedTuple):
@@ -80,6 +83,12 @@ class Implicit:
             finds_any = not is_imported and not _STARTS_WITH_FOLDER.match(mark.after)
             if (is_near or finds_any) and self._can_see(mark.path, spot):
                 yield mark
+
+    def takes_a_dotted_path(self, scanner: Mark) -> bool:
+        """Whether it is given one definition by its whole path, as in "shop.tax.rate"."""
+        first = max(scanner.line - _LINES_BEFORE_A_SCAN, 0)
+        lines = "\n".join(self._texts.lines(scanner.path)[first : scanner.line])
+        return bool(_PLAIN_ARGUMENT.match(scanner.after) and _SPLITS_A_DOTTED_PATH.search(lines))
 
     def frameworks(self, spot: Spot) -> list[str]:
         """The files that start a framework which may load any file there."""

@@ -15,7 +15,7 @@ from .dynamic_loading import Implicit, Spot
 from .imports import Imports
 from .projects import ProjectFolders
 from .registration import is_registered
-from .steps import Discovered, Edge, Loaded, Selected
+from .steps import Discovered, Edge, Exported, Loaded, Selected
 from .string_references import Namers
 from .suite import Suite
 from .texts import StringLiteral, Texts
@@ -27,9 +27,9 @@ class Loading:
         self.texts = Texts(codebase)
         self._projects = ProjectFolders(codebase.snapshot, self.texts)
         self.imports = Imports(codebase, self.texts, self._projects)
-        self.suite = Suite(codebase, self.imports)
-        self.running = Running(codebase, self.texts, self.imports)
+        self.suite = Suite(codebase, self.texts, self.imports)
         self._implicit = Implicit(codebase.snapshot, self.texts, self._projects, self.imports)
+        self.running = Running(codebase, self.texts, self.imports, self._implicit)
         self._namers = Namers(codebase, self.texts, self._projects, self.imports)
         self.discoverers = cache(self._find_discoverers)
         self._scanners = cache(self._find_scanners)
@@ -51,6 +51,17 @@ class Loading:
         for client, line, _ in () if is_test(path) else self._implicit.clients:
             yield self.running.edge_to(client, line, f"{client} talks to a server")
 
+    def left_out(self, path: str) -> Iterator[Edge]:
+        """For an untracked file or folder that the change lacks, but that a test run will see."""
+        path += "*" if path.endswith("/") else ""
+        if "/" in path or family_of(path):
+            yield from self.changed(path)
+            if not roles.is_documentation(path):
+                yield Edge(Loaded(path))
+        elif not roles.is_documentation(path):  # Notes and logs gather at the top.
+            yield from self._string_edges(self._namers.of_file(path), path)
+            yield from self._string_edges(self._namers.of_group(path), path)
+
     def loaders(self, path: str) -> Iterator[Edge]:
         if self.suite.is_runnable(path):
             yield Edge(Selected(path))
@@ -58,27 +69,42 @@ class Loading:
             yield from self._set_up(path)
         yield from self._source_loaders(path) if family_of(path) else self._data_loaders(path)
 
-    def exporters(self, path: str) -> Iterator[Edge]:
+    def exporters(self, step: Exported) -> Iterator[Edge]:
         """Those who get at a module's names without spelling them."""
-        yield from self.running.whole_users(path)
-        yield from self._named(path, whole=True)
-        if roles.is_set_up(path) and not is_test(path):
+        path, applications = step.path, self.running.applications
+        is_settings = path in self._implicit.applications(family_of(path))
+        if is_settings or (roles.is_set_up(path) and not is_test(path)):
             yield Edge(Loaded(path))
-        if not self.suite.is_only_tests(path):
-            yield from self._discovered(path)
-            if not self._is_imported(path):
-                yield from self._frameworks(path)
+        if not step.is_offered and applications.is_route_table(path):
+            return
+        yield from self.running.whole_users(path)
+        if not step.is_offered:
+            return
+        named = self._namers.of_module(path, whole=True)
+        yield from self._string_edges((s for s in named if not roles.is_template(s.path)), path)
+        if self.suite.is_only_tests(path):
+            return
+        if applications.is_found_by_name(path):
+            yield from applications.command_users(path)
+            return
+        is_imported, in_application = self._is_imported(path), bool(applications.of(path))
+        is_known = is_imported or any(self._namers.of_module(path, whole=False))
+        # An application lists its folders in order to load them, and uses only what it knows.
+        yield from self._discovered(path, is_imported or in_application, not is_known)
+        if not is_imported and not in_application:
+            yield from self._frameworks(path)
 
     # Sources
 
     def _source_loaders(self, path: str) -> Iterator[Edge]:
         edges = [self.running.edge_to(*importer) for importer in self.imports.of(path)]
         edges += [Edge(Loaded(other)) for other in self._built_with(path)]
-        edges += self._named(path, whole=False)
+        edges += self._named(path)
         if self.suite.is_only_tests(path):
             yield from edges
             return
-        edges += [*self._discovered(path), *self._frameworks(path), *self._other_languages(path)]
+        edges += self._discovered(path, self._is_imported(path))
+        edges += [*self._frameworks(path), *self._other_languages(path)]
         yield from edges
         if path in self._implicit.applications(family_of(path)):
             yield from self._application(path)
@@ -123,29 +149,31 @@ class Loading:
             return False
         return any(is_registered(node) for node in file.nodes() if not node.parent)
 
-    def _named(self, path: str, whole: bool) -> Iterator[Edge]:
-        strings = self._namers.of_module(path, whole)
+    def _named(self, path: str) -> Iterator[Edge]:
+        strings = self._namers.of_module(path, whole=False)
         if self.suite.is_runnable(path):
             return self._string_edges((each for each in strings if is_test(each.path)), path)
         return self._string_edges(strings, path)
 
-    def _discovered(self, path: str) -> list[Edge]:
-        family, is_imported = family_of(path), self._is_imported(path)
+    def _discovered(self, path: str, is_imported: bool, by_dotted_path: bool = True) -> list[Edge]:
+        """A definition's dotted path stands in a string, unless it comes from outside the code."""
+        family = family_of(path)
         steps = [Discovered(folder, family, is_imported) for folder in self._namers.folders(path)]
         named = [Edge(step) for step in steps if self.discoverers(step)]
-        return named + self._scanners(self._implicit.spot(path), is_imported)
+        return named + self._scanners(self._implicit.spot(path), is_imported, by_dotted_path)
 
     def _find_discoverers(self, step: Discovered) -> list[Edge]:
         strings = self._namers.of_package(step.folder, step.family, step.is_imported)
         return list(self._string_edges(strings, step.folder))
 
-    def _find_scanners(self, spot: Spot, is_imported: bool) -> list[Edge]:
-        return [
-            self.running.edge_to(
-                path, line, f"{path}:{line} loads code by a name that it works out"
-            )
-            for path, line, _ in self._implicit.scanners(spot, is_imported)
+    def _find_scanners(self, spot: Spot, is_imported: bool, by_dotted_path: bool) -> list[Edge]:
+        kept = [
+            mark
+            for mark in self._implicit.scanners(spot, is_imported)
+            if by_dotted_path or not self._implicit.takes_a_dotted_path(mark)
         ]
+        reason = "loads code by a name that it works out"
+        return [self.running.edge_to(at, line, f"{at}:{line} {reason}") for at, line, _ in kept]
 
     def _frameworks(self, path: str) -> list[Edge]:
         return self._frameworks_at(self._implicit.spot(path))
@@ -186,6 +214,10 @@ class Loading:
     def _data_loaders(self, path: str) -> Iterator[Edge]:
         readers = self._namers.of_file(path)
         yield from self._string_edges(readers, path)
+        if roles.is_template(path) and (renderers := self._namers.of_template(path)):
+            yield from self._string_edges(renderers, path)
+            if self._frameworks(path) and not is_test(path):
+                return
         is_resource = roles.is_template(path) or "/resources/" in path
         if is_resource or is_test(path):
             yield from (frameworks := self._frameworks(path))
@@ -226,4 +258,4 @@ class Loading:
 
     def _string_edges(self, strings: Iterable[StringLiteral], path: str) -> Iterator[Edge]:
         for string in strings:
-            yield self.running.edge_to(string.path, string.line, f"{string.path} names {path}")
+            yield self.running.edge_from(string, f"{string.path} names {path}")

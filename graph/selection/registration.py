@@ -19,14 +19,19 @@ _PLAIN_BASES = (
 
 def is_registered(node: Node) -> bool:
     """Whether loading its file may hand it to a framework, which then runs it unasked."""
-    conventions = conventions_of(node.file.rules.family)
     if registering_decorators(node):
         return True
     if node.kind not in TYPE_KINDS:
         return bool(node.flags & WRAPPED) and not node.name  # a body that a macro opens
-    lineage = members.lineage(node)
+    return has_registering_base(node)
+
+
+def has_registering_base(node: Node, passive: bool = False) -> bool:
+    """With `passive`, a base is none if it runs the type's code only for the type's users."""
+    conventions, lineage = conventions_of(node.file.rules.family), members.lineage(node)
+    harmless = [_PLAIN_BASES, conventions.plain_bases, conventions.passive_bases if passive else ""]
     outside = [name.rpartition(".")[2] for name in lineage.externals]
-    if not lineage.complete or not _all_match(outside, _PLAIN_BASES, conventions.plain_bases):
+    if not lineage.complete or not _all_match(outside, *harmless):
         return True
     files = {each.file for each in lineage.types if not each.file.in_library}
     hook = conventions.subclass_hook

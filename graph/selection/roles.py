@@ -73,6 +73,11 @@ def may_use(user: str, path: str) -> bool:
     return not side_folder(path) or bool(side_folder(user)) or is_test(user) or is_set_up(user)
 
 
+def is_settings(path: str) -> bool:
+    """Configuration of the product, as data or as code."""
+    return not family_of(path) or re.search(r"(?i)settings|conf(ig|\b)", path) is not None
+
+
 def is_mock(path: str) -> bool:
     return "/__mocks__/" in "/" + path
 

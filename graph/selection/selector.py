@@ -1,7 +1,8 @@
 """Walk from changed code to the tests that may load or run it.
 
-The first walk goes from file to file, and finds the tests that may load the code. Where only
-functions changed, the second goes from definition to definition, and keeps those that may run it.
+Each of three walks finds all the tests that matter, so a test is kept only if all three find it.
+The first goes from file to file. Where only functions changed, the second goes along the uses of
+functions and classes, and the third along those of functions and of single methods' names.
 """
 
 import math
@@ -12,8 +13,9 @@ from typing import NamedTuple
 
 from ..answers import PossibleTest, TestFile
 from ..resolve.files import Codebase, Node
+from .definition_edges import whole_class
 from .file_edges import Loading
-from .steps import Discovered, Edge, Exported, Loaded, Selected, Step
+from .steps import Discovered, Edge, Exported, Inner, Loaded, Requested, Selected, Step
 
 # Files that the searches for names may read in all. Beyond it, a definition stands for its file.
 _MOST_FILES_SEARCHED = 3000
@@ -38,15 +40,19 @@ class Selector:
         codebase.snapshot.complete()
         self._codebase = codebase
         self.loading = Loading(codebase)
-        self._loaders = cache(lambda path: list(self.loading.loaders(path)))
+        self._onward = cache(self._find_onward)
 
     def select(self, start: Iterable[Edge], bounded: bool = True) -> SelectedTests:
         start, suite = list(start), self.loading.suite.paths
-        may_load = self._walk(start, set(suite), 0)
-        may_run = self._walk(start, set(may_load), _MOST_FILES_SEARCHED if bounded else math.inf)
-        return SelectedTests(dict(sorted(may_run.items())), len(suite))
+        most_files = _MOST_FILES_SEARCHED if bounded else math.inf
+        found = self._walk(start, set(suite), 0)
+        found = self._walk(start, set(found), most_files)
+        found = self._walk(start, set(found), most_files, by_method=True)
+        return SelectedTests(dict(sorted(found.items())), len(suite))
 
-    def _walk(self, start: list[Edge], wanted: set[str], files_left: float) -> dict[str, str]:
+    def _walk(
+        self, start: list[Edge], wanted: set[str], files_left: float, by_method: bool = False
+    ) -> dict[str, str]:
         """Ends as soon as all the wanted tests are found. Edges with a reason are followed last,
         so that a test gets one only if it needs one."""
         found: dict[str, str] = {}
@@ -54,11 +60,14 @@ class Selector:
         waiting = deque(start)
         while waiting and len(found) < len(wanted):
             step, reason = waiting.popleft()
-            if isinstance(step, Node) and step not in seen:
-                if files_left > 0 and not self.loading.suite.is_runnable(step.file.path):
-                    files_left -= len(self._codebase.snapshot.mentioning(step.name)) + 1
+            if isinstance(step, Node) and step.parent and not by_method:
+                step = whole_class(step)
+            node = step.outer if isinstance(step, Inner) else step
+            if isinstance(node, Node) and step not in seen:
+                if files_left > 0 and not self.loading.suite.is_runnable(node.file.path):
+                    files_left -= len(self._codebase.snapshot.mentioning(node.name)) + 1
                 else:
-                    step = Loaded(step.file.path)
+                    step = Loaded(node.file.path)
             if step in seen:
                 continue
             seen.add(step)
@@ -67,22 +76,29 @@ class Selector:
                     found[step.path] = _said_of(step.path, reason)
                 continue
             for edge in self._onward(step):
-                if edge.to in seen:
-                    continue
                 if edge.reason:
                     waiting.append(edge)
                 else:
                     waiting.appendleft(Edge(edge.to, reason))
         return found
 
-    def _onward(self, step: Loaded | Exported | Discovered | Node) -> Iterable[Edge]:
-        if isinstance(step, Loaded):
-            return self._loaders(step.path)
-        if isinstance(step, Exported):
-            return self.loading.exporters(step.path)
-        if isinstance(step, Discovered):
-            return self.loading.discoverers(step)
-        return self.loading.running.users(step)
+    def _find_onward(self, step: Step) -> list[Edge]:
+        running = self.loading.running
+        match step:
+            case Loaded(path):
+                return list(self.loading.loaders(path))
+            case Exported():
+                return list(self.loading.exporters(step))
+            case Discovered():
+                return self.loading.discoverers(step)
+            case Requested():
+                return list(running.applications.requesters(step))
+            case Inner(outer, depth):
+                return list(running.users(outer, depth))
+            case Node():
+                return list(running.member_users(step) if step.parent else running.users(step))
+            case Selected():
+                return []
 
     def for_definition(self, node: Node) -> SelectedTests:
         """The tests for an edit inside it."""

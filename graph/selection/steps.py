@@ -17,6 +17,20 @@ class Exported(Struct, frozen=True):
     """Whoever can use this module's names without spelling them, as `getattr` does, may meet it."""
 
     path: str
+    is_offered: bool = True  # or else it only imports the name for its own use
+
+
+class Inner(Struct, frozen=True):
+    """Code in a function that another one defines, such as a decorator's wrapper."""
+
+    outer: Node
+    depth: int
+
+
+class Requested(Struct, frozen=True):
+    """Whoever sends any request to the application may meet it."""
+
+    family: str
 
 
 class Discovered(Struct, frozen=True):
@@ -33,8 +47,8 @@ class Selected(Struct, frozen=True):
     path: str
 
 
-# A Node is a definition at the top of a file: whoever uses it may meet the change.
-Step: TypeAlias = Loaded | Exported | Discovered | Selected | Node
+# A Node is a definition at the top of a file, or a method of one: whoever uses it may meet it.
+Step: TypeAlias = Loaded | Exported | Discovered | Requested | Selected | Inner | Node
 
 
 class Edge(NamedTuple):

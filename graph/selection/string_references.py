@@ -17,6 +17,7 @@ from .texts import HOLE, StringLiteral, Texts
 _SOURCE_ROOTS = ("src", "lib")
 _ALIAS_TARGET = re.compile(r"(src|lib)/index\.\w+$")
 _PATH_WORK = re.compile(r"dir|path|join|folder|package|load|scan|discover|glob|__file__|/ ", re.I)
+_URL = re.compile(r"(\{[^}]*\})?/.*/|/")
 # In place of the word before a module's name: there is none, or it does not matter.
 _FIRST, _ANY = "^", ""
 
@@ -156,7 +157,7 @@ class Namers:
         if match.length == 1 and (is_apart or naming.is_inside(string, match)):
             return False
         if match.after:
-            return not (is_imported and string.text.startswith("/"))  # That is a URL.
+            return not (is_imported and _URL.match(string.text))  # That is a URL.
         if is_imported or posixpath.basename(folder) in _SOURCE_ROOTS:
             return False
         return len(string.words) > 1 or self._is_path_work(string, folder)
@@ -183,11 +184,32 @@ class Namers:
             if family_of(each.path) and (is_test(each.path) or is_packaged or "/" in each.text)
         ]
 
-    def of_group(self, path: str) -> list[StringLiteral]:
-        """The strings in sources that may mean it among others: by a pattern, stem or folder."""
+    def of_template(self, path: str) -> list[StringLiteral]:
+        """The strings of the product that name it or fit it. Empty unless one clearly means it."""
+        named, fitting = self.of_file(path), self._fitting(path)
+        folder = posixpath.basename(posixpath.dirname(path))
+        clear = named + [each for each in fitting if folder in each.words[:-1]]
+        if all(is_test(each.path) for each in clear):
+            return []
+        return clear + [each for each in fitting if self._may_become_its_name(each, path)]
+
+    def _may_become_its_name(self, string: StringLiteral, path: str) -> bool:
+        """A template is asked for by one name, so a `*` is a pattern for other files."""
+        if not family_of(string.path) or "*" in string.text:
+            return False
+        adds_ending = rf"""[}}s"']{re.escape(posixpath.splitext(path)[1])}["']"""
+        return HOLE in "".join(string.words) or bool(
+            re.search(adds_ending, self._texts.text(string.path))
+        )
+
+    def _fitting(self, path: str) -> list[StringLiteral]:
         stem, ending = posixpath.basename(path).partition(".")[0], posixpath.splitext(path)[1]
         found = [each for each in self._texts.holding(ending) if naming.fits_pattern(each, path)]
-        found += [each for each in self._texts.holding(stem) if each.words[-1:] == (stem,)]
+        return found + [each for each in self._texts.holding(stem) if each.words[-1:] == (stem,)]
+
+    def of_group(self, path: str) -> list[StringLiteral]:
+        """The strings in sources that may mean it among others: by a pattern, stem or folder."""
+        found = self._fitting(path)
         for folder in self.folders(path):
             # The bare name of a package, as in `PackageLoader("shop")`, is none of its data.
             is_package = not is_test(path) and self._imports.is_package(folder)

@@ -3,26 +3,30 @@
 import posixpath
 import re
 from collections.abc import Iterable
+from fnmatch import fnmatchcase
 from functools import cache, cached_property
 from itertools import takewhile
 
-from ...indexer.facts import PARTLY_PARSED, TEST
+from ...indexer.facts import CALL, NAME, PARTLY_PARSED, TEST, TOP
 from ...indexer.sources import is_notebook
 from ..languages import conventions_of, only_declares
 from ..paths import is_test, span_under
 from ..queries.tests import holds_tests
-from ..resolve.files import Codebase
+from ..resolve.files import Codebase, File
 from . import roles
 from .conventions import family_of
 from .imports import Imports
 from .projects import folders_above
+from .settings_files import loading_part
+from .texts import Texts
 
 _READ = ("", PARTLY_PARSED)
 
 
 class Suite:
-    def __init__(self, codebase: Codebase, imports: Imports) -> None:
-        self._codebase, self._imports = codebase, imports
+    def __init__(self, codebase: Codebase, texts: Texts, imports: Imports) -> None:
+        self._codebase, self._texts, self._imports = codebase, texts, imports
+        self._patterns = cache(self._configured_patterns)
         self.is_runnable = cache(self._is_runnable)
 
     @cached_property
@@ -47,6 +51,8 @@ class Suite:
             return False
         if file is None or name == conventions.package_file or conventions.linked_by == "folder":
             return False
+        if self._is_configured(file) or (_declares_tests(file) and not self._imports.of(path)):
+            return True
         if conventions.linked_by != "import":  # Such tests may stand among the code that they test.
             return bool(holds_tests(file)) or any(each.flags & TEST for each in file.definitions)
         # A test class may inherit all its tests. A product's own module may be named `tests.py`.
@@ -54,6 +60,28 @@ class Suite:
         if not file.is_test or not (inherits or holds_tests(file)):
             return False
         return all(is_test(importer.path) for importer in self._imports.of(path))
+
+    def _is_configured(self, file: File) -> bool:
+        """Whether the runner's settings make it a test file. `*.py` needs a test in it too."""
+        for folder, pattern in self._patterns(file.rules.family):
+            if file.path.startswith(folder) and fnmatchcase("/" + file.path, f"*/{pattern}"):
+                has_test = any(each.name.lower().startswith("test") for each in file.definitions)
+                if has_test or not pattern.startswith("*."):
+                    return True
+        return False
+
+    def _configured_patterns(self, family: str) -> list[tuple[str, str]]:
+        """Each after the folder of the file that sets it."""
+        if not (key := conventions_of(family).test_name_setting):
+            return []
+        setting = re.compile(rf"(?m)^{key}: (.*)")
+        return [
+            (path.removesuffix(posixpath.basename(path)), pattern)
+            for path in self._codebase.snapshot.paths
+            if not family_of(path) and roles.is_set_up(path)
+            for value in setting.findall(loading_part(path, self._texts.text(path)))
+            for pattern in re.findall(r"[\w*?./-]+", value)
+        ]
 
     def is_only_tests(self, path: str) -> bool:
         """A command may be named `stress_test.py`, and Rust's tests stand among its code."""
@@ -91,3 +119,10 @@ class Suite:
             if tests := self.under(folder, family):
                 return folder, tests
         return "", []
+
+
+def _declares_tests(file: File) -> bool:
+    """Whether it calls `describe("name", body)` or the like at its top, whatever it is named."""
+    names = conventions_of(file.rules.family).test_calls
+    terms = [file.term(at) for name in names if not file.defined(name) for at in file.sites(name)]
+    return any((t.op, t.role, t.owner) == (NAME, CALL, TOP) and len(t.arguments) > 1 for t in terms)

@@ -120,10 +120,13 @@ class Texts:
 
     def test_lines_with(self, word: str) -> Iterator[tuple[str, int]]:
         """The lines of test code and of the runner's settings that hold a word."""
-        pattern = re.compile(rf"{re.escape(word)}\b(?<!\w{re.escape(word)})")
-        for path in self._test_code:
+        pattern = rf"{re.escape(word)}\b(?<!\w{re.escape(word)})"
+        return self.lines_matching(pattern, self._test_code)
+
+    def lines_matching(self, pattern: str, paths: Iterable[str]) -> Iterator[tuple[str, int]]:
+        for path in paths:
             text, line, counted = self.text(path), 1, 0
-            for found in pattern.finditer(text):
+            for found in re.finditer(pattern, text):
                 line += text.count("\n", counted, found.start())
                 counted = found.start()
                 yield path, line

@@ -19,6 +19,26 @@ class Fixtures(NamedTuple):
     special_options: str  # a pattern for the options that make one run under another name, or none
 
 
+class Application(NamedTuple):
+    """How a framework that loads all of a project decides which of its code to run."""
+
+    requests: str  # a pattern for test code that may send a request
+    no_request: str  # for such a line that only prepares a client, under a name that says so
+    request_settings: str  # for a statement, up to a line that names code which only requests run
+    route_table: str  # the variable that makes a file a table of routes
+    not_routes: str  # a pattern for the lines of such a file that register something else
+    route_walks: str  # for code that goes through all routes
+    commands: str  # for the path of a command; its group is the command's name
+    command_runners: str  # for code that runs a command by a computed name
+    runner_commands: tuple[str, ...]  # the test runner runs these
+    template_helpers: str  # a pattern for the decorators that make a function one
+    template_helper_files: str
+    template_helper_use: str  # with %s for its name
+    admin_bases: str  # a pattern for the bases of the classes that only the admin site runs
+    admin_word: str  # the usual first part of its URLs, and their namespace
+    admin_mount: str
+
+
 class Conventions(NamedTuple):
     # Besides an import, what makes one file load another: nothing, the mention of a name that it
     # defines, or being in its folder or project.
@@ -29,6 +49,7 @@ class Conventions(NamedTuple):
     test_name: str  # a pattern for the paths that a runner takes for tests
     test_case: str = "[tT]est"  # a pattern for the start of a test function's name
     test_calls: tuple[str, ...] = ("it", "test", "describe")  # functions that declare a test
+    test_name_setting: str = ""  # the runner's setting that lists patterns for further test files
     fixtures: Fixtures | None = None
 
     # Projects and their settings
@@ -59,6 +80,7 @@ class Conventions(NamedTuple):
     scanners: tuple[str, ...] = ()  # it loads modules whose names it works out, such as plug-ins
     containers: tuple[str, ...] = ()  # it starts a framework that loads any file of the project
     applications: tuple[str, ...] = ()  # the same, where the framework starts before every test
+    application: Application | None = None  # what is known about that framework
     processes: tuple[str, ...] = ()  # a test that starts another process
     bindings: tuple[str, ...] = ()  # code that another language calls
     reflection: tuple[str, ...] = ()  # a module that reads its own names, or gives them out
@@ -73,6 +95,12 @@ class Conventions(NamedTuple):
 
     plain_decorators: str = ""  # they only wrap or describe a definition
     plain_bases: str = ""  # outside bases that keep no list of their subclasses
+    # Outside decorators and bases whose code may run it, but only for those who use it.
+    wrapping_decorators: str = ""
+    passive_bases: str = ""
+    # By an outside base's name, the methods that outside code calls. Of other bases it may be any.
+    base_methods: Mapping[str, str] = {}
+    protocol_methods: str = ""  # what libraries call on any object that they are given
     subclass_hook: str = ""  # code with which a class learns of its subclasses
 
     # Traits

@@ -3,6 +3,7 @@
 import sys
 
 from ..common.conventions import Conventions, Fixtures
+from .django import DJANGO, MODEL_METHODS
 
 _INI_KEYS = ("pytest", "tool:pytest", "testenv/setenv", "options.entry_points")
 _PYTEST_FIXTURES = Fixtures(
@@ -17,6 +18,7 @@ _PYTEST_FIXTURES = Fixtures(
 CONVENTIONS = Conventions(
     linked_by="import",
     test_name=r"(^|/)(test_[^/]*|[^/]*_(tests?|spec))\.py$",
+    test_name_setting="python_files",
     ecosystems=("pypi",),
     set_up_files=(
         r"conftest\.py|manage\.py|runtests\.py|sitecustomize\.py|\.?pytest\.(ini|toml)"
@@ -28,6 +30,7 @@ CONVENTIONS = Conventions(
         *("import_string(", "resolve_name(", "autodiscover", "config.scan("),
     ),
     applications=("INSTALLED_APPS =", "INSTALLED_APPS=", "INSTALLED_APPS +", "INSTALLED_APPS:"),
+    application=DJANGO,
     processes=(
         *("subprocess.", "from subprocess ", "subprocess as ", "create_subprocess_"),
         *("sys.executable", "os.system(", "os.popen(", "os.exec", "os.spawn", "pexpect."),
@@ -40,6 +43,7 @@ CONVENTIONS = Conventions(
     folder_modules=("__init__",),
     declaration_endings=(".pyi",),
     settings_keys={
+        **dict.fromkeys(("pytest.toml", ".pytest.toml"), ("pytest",)),
         "pyproject.toml": (
             "tool/pytest",
             "tool/pytest_env",
@@ -55,6 +59,21 @@ CONVENTIONS = Conventions(
     r"|wraps|final|total_ordering|overload|runtime_checkable|unique|no_type_check"
     r"|(static|class|abstract)method|[sgd]e(t|le)ter",
     plain_bases=r"ABC|Generic|Protocol|object|dict|list|tuple|set|str|int|float|bytes",
+    wrapping_decorators=r"(login|permission|staff_member)_required|user_passes_test|csrf_\w+"
+    r"|login_not_required|(ensure|requires)_csrf_\w+|require_(GET|POST|safe|http_methods)"
+    r"|never_cache|cache_(control|page)|vary_on_\w+|xframe_options_\w+|sensitive_\w+|gzip_page"
+    r"|method_decorator|atomic|non_atomic_requests|stringfilter|deconstructible|display"
+    r"|api_view|action|\w+_classes|extend_schema(_view|_field|_serializer)?|swagger_auto_schema"
+    r"|(shared|db)_task|retry|update_wrapper|patch|(override|modify)_settings",
+    passive_bases=r"\w*(Form|FormSet|Serializer|View|ViewSet|Mixin|Field|Widget|Input|Validator)"
+    r"|\w*(Paginator|Pagination|Permission|Authentication|Throttle|Renderer|Parser|Backend)"
+    r"|\w*(Middleware|Storage|Formatter|Handler|Filter|FilterSet|Encoder|Decoder|TestCase)"
+    r"|Feed|QuerySet|Manager|BaseModel|BaseSettings|TypedDict|Node|\w*IO(Base|Wrapper)?",
+    base_methods={"Model": MODEL_METHODS},
+    protocol_methods=r"read\w*|write\w*|flush|close|open|seek\w*|tell|fileno|isatty|truncate|detach"
+    r"|get|keys|items|values|update|copy|append|add|pop|send|throw|encode|decode|format|filter"
+    r"|emit|handle|run|start|stop|join|acquire|release|render|match|search|sub|default|json"
+    r"|(get|is|has)_(id|active|authenticated|anonymous|perms?)|(find|load|create|exec)_(spec|module)",
     subclass_hook=r"__init_subclass__|__subclasses__|metaclass=(?!(abc\.)?ABCMeta)",
     fixtures=_PYTEST_FIXTURES,
     lookups=r"getattr\(|(attrgetter|methodcaller)\(|(globals|locals|vars)\(.*\)|__dict__|eval\(",

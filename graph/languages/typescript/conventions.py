@@ -29,6 +29,8 @@ CONVENTIONS = Conventions(
         "package.json": ("jest", "mocha", "ava", "tap", "vitest", "babel", "scripts/test")
     },
     build_only_files=r"[tj]sconfig.*|deno\.jsonc?",
+    protocol_methods=r"next|return|throw|[gs]et|has|_?(read|write|transform|flush|final|destroy)|end"
+    r"|close|pipe|on|once|emit|render|subscribe|error|complete|inspect|call|apply|component\w+",
     plain_bases=r"EventEmitter|(Pure)?Component",
     hooks=r"toJSON|toString|valueOf|then|handleEvent",
     lookups=r"[\w)\]](\?\.)?\[\s*[^\]\d\s]|Reflect\.get\(",

@@ -1,5 +1,5 @@
-"""The grammar forgives wrong indentation, so a suggested edit is tried with Python's own parser."""
+"""The grammar forgives wrong indentation and more, so edits are tried with Python's compiler."""
 
-import ast
+from functools import partial
 
-STRICT_PARSER = ast.parse
+STRICT_PARSER = partial(compile, filename="<edit>", mode="exec", dont_inherit=True)

@@ -1,28 +1,7 @@
 """Which tests a change selects: every one that may load or run it, and no other."""
 
-from pathlib import PurePosixPath
-
-from revgraph.graph.checks.comparison import Comparison
-from revgraph.graph.impact.selected_tests import tests_for_change as select
 from support.changes import changes
-
-
-def selected(base, head, diffs, bounded):
-    return select(Comparison(base, head, diffs), bounded)
-
-
-def check(fixture, *rows):
-    """Each row is its edits, then the names of the test files, without `test_` and the ending."""
-    wrong = []
-    with changes(fixture) as impact:
-        for *edits, expected in rows:
-            tests, total = impact(*edits, ask=selected)
-            names = [PurePosixPath(path).name.partition(".")[0] for path in tests]
-            found = " ".join(sorted(name.removeprefix("test_") for name in names))
-            if found != expected and not (expected == "all" and len(tests) == total > 1):
-                wrong.append(f"{edits}: {tests or 'nothing'}, not {expected or 'nothing'}")
-    assert not wrong, "\n" + "\n".join(wrong)
-
+from support.selection import check, selected
 
 LIBRARY = """
     #- pyproject.toml
@@ -124,7 +103,7 @@ def test_an_edit_in_a_function_selects_only_the_tests_that_may_run_it():
         ('return "started" => return 1', "registry"),
         ('return "rows" => return 1', "rate"),
         ('return "wiped" => return 1', "all"),
-        ("def other(): ... => def other(): ...\n\n# new\ndef unused(): ...", ""),
+        ("def other(): ... => def other(): ...\n\n# new\ndef unused(): ...", "registry"),
     )
 
 
@@ -133,6 +112,7 @@ def test_any_other_edit_selects_the_tests_that_load_the_file():
         LIBRARY,
         ("LIMIT = 10 => LIMIT = 11", "all"),
         ('return "rate" => return (', "all"),
+        ('return "rate" => return await rate()', "all"),
         ("def add(): => def add(a=1 / 0):", "verbs"),
         ('@hooks.on("start")\n => ', "registry"),
         ({"shop/visitor.py": None}, "fallback inherited visitor"),

@@ -1,0 +1,31 @@
+"""How Django gets to run an application's code, for test selection."""
+
+from ..common.conventions import Application
+
+MODEL_METHODS = (
+    r"a?(save|delete|refresh_from_db)|save_base|(full_)?clean\w*|validate_\w+|natural_key|from_db"
+    r"|get_(absolute_url|\w+_display|deferred_fields|constraints|(next|previous)_\w+)|check"
+    r"|serializable_value|prepare_database_save|\w+_error_message|_(do|get|perform|save|check)_\w+"
+)
+
+DJANGO = Application(
+    requests=r"(?i:request_?factory|live_?server|webtest|django_app|[wa]sgi|httprequest)|\brf\b"
+    r"|\bresolve\(|[cC]lient(?!\.(session|cookies|force_|log(in|out)|credentials))",
+    no_request=r"\s*((from \S+ )?import (?!.*(Client|Factory) as )|class \w*Client\("
+    r"|[\w.]*client\w* *[:=])",
+    request_settings=r"\A\s*(MIDDLEWARE|REST_FRAMEWORK|handler\d+)\b"
+    r"""|context_processors["']\s*:[^\]]*\Z""",
+    route_table="urlpatterns",
+    not_routes=r"register_converter",
+    route_walks=r"get_resolver|url_?patterns|_registry|show_urls",
+    commands=r"(?:^|/)management/commands/([a-zA-Z]\w*)\.py$",
+    command_runners=r"(call_command|load_command_class|execute_from_command_line)\(\s*[^\s\"')]"
+    r"|get_commands\(",
+    runner_commands=("test", "migrate", "check", "flush", "loaddata", "createcachetable"),
+    template_helpers=r"filter|simple_tag|simple_block_tag|inclusion_tag|tag",
+    template_helper_files=r"(^|/)templatetags/",
+    template_helper_use=r"(?:\||\{%%-?\s*(?:filter\s+)?)\s*%s\b",
+    admin_bases=r"\w*Admin(Mixin)?|\w*Inline|SimpleListFilter",
+    admin_word="admin",
+    admin_mount="admin.site.urls",
+)

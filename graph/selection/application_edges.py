@@ -1,0 +1,141 @@
+"""How a framework that loads the whole application gets to run one of its definitions.
+
+Such a framework imports every file for every test, but it runs a view only for a request, a command
+only for its name, and a template helper only for a template that uses it.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cache
+
+from ...indexer.facts import TYPE_KINDS
+from ..languages import conventions_of
+from ..languages.common.conventions import Application
+from ..paths import is_test
+from ..queries.unseen_callers import decorators
+from ..resolve import members
+from ..resolve.files import Codebase, Node
+from ..source import source_lines
+from . import roles
+from .conventions import family_of
+from .dynamic_loading import Implicit
+from .steps import Edge, Loaded, Requested
+from .texts import COMMENT, StringLiteral, Texts
+
+_RUNS_COMMANDS = r"_command|manage\.py"
+
+EdgeTo = Callable[[str, int, str], Edge]
+
+
+class Applications:
+    def __init__(
+        self, codebase: Codebase, texts: Texts, implicit: Implicit, edge_to: EdgeTo
+    ) -> None:
+        self._codebase, self._texts, self._implicit = codebase, texts, implicit
+        self._edge_to = edge_to
+        self.of = cache(self._of)
+
+    def _of(self, path: str) -> Application | None:
+        """The rules of the framework that loads this file, if there is one."""
+        family = family_of(path)
+        if not family or not self._implicit.frameworks(self._implicit.spot(path)):
+            return None
+        return conventions_of(family).application
+
+    def requesters(self, step: Requested) -> Iterator[Edge]:
+        """The test code that may send any request."""
+        application = conventions_of(step.family).application
+        assert application
+        paths = [path for path in self._sources(step.family) if self._is_test_code(path)]
+        for path, line in self._texts.lines_matching(application.requests, paths):
+            text = self._texts.lines(path)[line - 1]
+            if not re.match(application.no_request, text) and not COMMENT.match(text):
+                yield self._edge_to(path, line, f"{path} sends requests to the application")
+
+    def _sources(self, family: str) -> list[str]:
+        return [path for path in self._codebase.snapshot.sources() if family_of(path) == family]
+
+    def _is_test_code(self, path: str) -> bool:
+        return is_test(path) or ".test import" in self._texts.text(path)
+
+    def is_request_setting(self, string: StringLiteral) -> bool:
+        """Whether what the string names, such as a middleware, runs only for a request."""
+        application, file = self.of(string.path), self._codebase.file(string.path)
+        if not application or not file:
+            return False
+        lines = source_lines(file)[: string.line]
+        start = max([at for at, line in enumerate(lines) if line[:1].isalpha()], default=0)
+        return re.search(application.request_settings, "\n".join(lines[start:])) is not None
+
+    def is_route_table(self, path: str, line: int = 0) -> bool:
+        """With a line, also whether that belongs to the table."""
+        application, file = self.of(path), self._codebase.file(path)
+        if not application or not file or not file.defined(application.route_table):
+            return False
+        return not line or not re.search(application.not_routes, source_lines(file)[line - 1])
+
+    def is_found_by_name(self, path: str) -> bool:
+        """Whether the framework takes from this file only what `callers` accounts for."""
+        application = self.of(path)
+        if application is None:
+            return False
+        return bool(re.search(f"{application.commands}|{application.template_helper_files}", path))
+
+    def callers(self, node: Node) -> list[Edge] | None:
+        """Those for whom the framework runs it. None if no convention says who they are."""
+        path = node.file.path
+        if not (application := self.of(path)):
+            return None
+        if node.kind in TYPE_KINDS:
+            if re.search(application.commands, path):
+                return self.command_users(path)
+            outside = members.lineage(node).externals
+            if any(re.fullmatch(application.admin_bases, name) for name in outside):
+                return self._admin_users(node, application)
+        is_helper = any(re.fullmatch(application.template_helpers, d) for d in decorators(node))
+        if is_helper and re.search(application.template_helper_files, path):
+            return self._helper_users(node, application)
+        return None
+
+    def command_users(self, path: str) -> list[Edge]:
+        application = self.of(path)
+        if not application or not (found := re.search(application.commands, path)):
+            return []
+        name, sources = found[1], self._sources(family_of(path))
+        runners = [path for path in sources if re.search(_RUNS_COMMANDS, self._texts.text(path))]
+        places = list(self._texts.lines_matching(rf"""(["']|manage(\.py)? ){name}["' ]""", runners))
+        places += self._texts.lines_matching(application.command_runners, filter(is_test, runners))
+        edges = [
+            self._edge_to(user, line, f"{user} may run the command {name}")
+            for user, line in places
+            if not COMMENT.match(self._texts.lines(user)[line - 1])
+        ]
+        # Settings compare a name with the command line, and scripts are not imported.
+        edges = [e for e in edges if not isinstance(e.to, Loaded) or is_test(e.to.path)]
+        # The test runner uses these itself, and an application may replace them.
+        return [Edge(Loaded(path))] if name in application.runner_commands else edges
+
+    def _helper_users(self, node: Node, application: Application) -> list[Edge]:
+        header = source_lines(node.file)[node.definition.start - 1 : node.definition.line - 1]
+        names = {node.name, *re.findall(r"""["'](\w+)["']""", " ".join(header))}
+        pattern = application.template_helper_use % f"(?:{'|'.join(sorted(names))})"
+        paths = filter(roles.may_name_code, self._codebase.snapshot.paths)
+        paths = [path for path in paths if re.search(r"\{[{%]", self._texts.text(path))]
+        return [
+            self._edge_to(path, line, f"{path} uses {node.name}")
+            for path, line in self._texts.lines_matching(pattern, paths)
+        ]
+
+    def _admin_users(self, node: Node, application: Application) -> list[Edge]:
+        """Tests that request something and name the admin site, if it is at its usual URL."""
+        family, word = node.file.rules.family, application.admin_word
+        sources = self._sources(family)
+        mounts = list(self._texts.marked(sources, [application.admin_mount]))
+        lines = [self._texts.lines(mark.path)[mark.line - 1] for mark in mounts]
+        if not lines or not all(f"{word}/" in line for line in lines):
+            return [Edge(Requested(family))]
+        pattern = rf"\b{word}[/:.]|\b{word}_(client|site)|{application.route_walks}"
+        return [
+            self._edge_to(path, line, f"{path} may open the admin site")
+            for path, line in self._texts.lines_matching(pattern, filter(is_test, sources))
+        ]

@@ -1,0 +1,130 @@
+"""Which methods run only for code that spells their name, and where it is spelled.
+
+Receivers are not asked for, since a test may pass any object. Every use of the name counts.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from ...indexer.facts import BOUND, IMPORT, MEMBER, NAME, OVERRIDE, QUOTED, SELF
+from ..languages import checks_for, conventions_of
+from ..queries.computed_names import computed_uses, own_lookups
+from ..queries.implementations import implementations
+from ..queries.symbols import runs_implicitly
+from ..queries.uses import Site
+from ..resolve import members, sites
+from ..resolve.files import Codebase, File, Node
+from ..resolve.receivers import receiver_of
+from ..resolve.values import ClassOf, Module
+from ..source import lines_of
+from . import roles
+from .conventions import family_of
+from .decoration import registries
+from .texts import Texts
+
+Place = tuple[str, int]
+
+
+class MemberUses:
+    def __init__(self, codebase: Codebase, texts: Texts) -> None:
+        self._codebase, self._texts = codebase, texts
+        self._relatives = cache(self._find_relatives)
+        self._outside_calls = cache(self._find_outside_calls)
+
+    def places(self, method: Node) -> tuple[list[Site], list[Place]] | None:
+        """Its uses in code, and those in text. None if whoever uses its class may run it."""
+        holder = method.parent
+        assert holder
+        if runs_implicitly(method) or _overrides_outside_code(method) or registries(method) != []:
+            return None
+        called_from_outside = self._outside_calls(holder)
+        if called_from_outside is None or re.fullmatch(called_from_outside, method.name):
+            return None
+        if own_lookups(method):
+            return None
+        in_code, lines = list(self._sites(method)), list(self._in_templates(method))
+        # If only tests spell it, the product hands the object to a library that calls it.
+        if not lines and all(site.file.is_test for site in in_code):
+            return None
+        lines += [(path, line) for path, found in computed_uses(method).items() for line in found]
+        return in_code, lines + list(self._in_strings(method))
+
+    def _find_relatives(self, holder: Node) -> set[Node]:
+        """The types whose code may run on one of its instances."""
+        below = [holder, *implementations(holder, [self._codebase])]
+        return {above for each in below for above in members.lineage(each).types}
+
+    def _find_outside_calls(self, holder: Node) -> str | None:
+        """A pattern for the methods that outside code may call on it. None if they may be any."""
+        conventions = conventions_of(holder.file.rules.family)
+        patterns = {conventions.protocol_methods}
+        for each in [holder, *implementations(holder, [self._codebase])]:
+            lineage = members.lineage(each)
+            standard = [t.name for t in lineage.types if t.file.in_library]
+            bases = {*lineage.externals, *standard} - checks_for(each.file).marker_bases
+            bases.discard(each.file.rules.types.root_type)
+            if not lineage.complete or not bases <= conventions.base_methods.keys():
+                return None
+            if not bases and self._is_named_in_a_setting(each):
+                return None
+            patterns.update(conventions.base_methods[base] for base in bases)
+        return "|".join(sorted(patterns))
+
+    def _is_named_in_a_setting(self, node: Node) -> bool:
+        """A framework that is given a class by its dotted path calls methods of its own choice."""
+        return any(
+            node.name in each.words[1:] and roles.is_settings(each.path)
+            for each in self._texts.holding(node.name)
+        )
+
+    def _sites(self, method: Node) -> Iterator[Site]:
+        for file in self._codebase.mentioning(method.name, method.file.rules.owns):
+            for index in file.sites(method.name):
+                if self._may_mean(file, index, method):
+                    yield Site(file, index, file.term(index).role, "possible")
+
+    def _may_mean(self, file: File, index: int, method: Node) -> bool:
+        """Only a receiver that no caller can replace rules it out: `self`, a class or a module."""
+        term = file.term(index)
+        if term.role == IMPORT:
+            return False
+        if term.op != MEMBER:
+            return file is method.file
+        certainty, targets = sites.resolve(file, index, guess=False)
+        owner = file.node_or_none(term.owner)
+        if not owner or owner.kind in ("variable", "constant"):  # as in `Path(__file__).resolve()`
+            return not _starts_outside(file, index)
+        op = file.term(term.target).op
+        is_named = op == NAME and type(receiver_of(file, index)) in (ClassOf, Module)
+        if certainty != "exact" or not (op == SELF or is_named):
+            return True
+        assert method.parent
+        return any(members.holder(each) in self._relatives(method.parent) for each in targets)
+
+    def _in_templates(self, method: Node) -> Iterator[Place]:
+        for each in self._texts.holding(method.name):
+            if roles.is_template(each.path) and method.name in each.words[1:]:
+                yield each.path, each.line
+
+    def _in_strings(self, method: Node) -> Iterator[Place]:
+        name, rules = method.name, method.file.rules
+        for each in self._texts.holding(name):
+            family = family_of(each.path)
+            if family in ("", rules.family) and name in (each.words if family else each.words[1:]):
+                yield each.path, each.line
+        with_word = self._codebase.snapshot.mentioning(QUOTED + name, rules.owns)
+        yield from self._texts.lines_matching(rf"\{{[{{%].*\.{re.escape(name)}\b", with_word)
+
+
+def _overrides_outside_code(method: Node) -> bool:
+    overrides = method.flags & OVERRIDE or re.search(r"\bsuper\b", "\n".join(lines_of(method)))
+    return bool(overrides) and not members.overridden(method)
+
+
+def _starts_outside(file: File, index: int) -> bool:
+    while file.term(index).op in (MEMBER, BOUND) and file.term(index).target:
+        index = file.term(index).target
+    if file.term(index).op != NAME:
+        return False
+    return sites.resolve(file, index, guess=False).certainty == "external"

@@ -1,0 +1,90 @@
+"""A framework loads every file, but runs most of them only for certain tests."""
+
+from support.selection import check
+
+DJANGO = """
+    #- site/settings.py
+    INSTALLED_APPS = ["shop"]
+    ROOT_URLCONF = "shop.urls"
+    MIDDLEWARE = ["shop.middleware.Timing"]
+    DATABASE_ROUTERS = ["shop.middleware.Router"]
+    #- shop/__init__.py
+    #- shop/middleware.py
+    class Timing:
+        def __call__(self, request):
+            return "timed"
+    class Router:
+        def db_for_read(self, model):
+            return "routed"
+    #- shop/models.py
+    from django.db import models
+    from django.dispatch import receiver
+    class Order(models.Model):
+        def badge(self):
+            return "badge"
+        def save(self):
+            return "saved"
+    @receiver("saved")
+    def audit():
+        return "audit"
+    #- shop/urls.py
+    from django.contrib import admin
+    from django.urls import path
+    from shop import views
+    urlpatterns = [
+        path("orders/<int:pk>/", views.show, name="order"),
+        path("help/", views.guide),
+        path("admin/", admin.site.urls),
+    ]
+    #- shop/views.py
+    from django.contrib.auth.decorators import login_required
+    @login_required
+    def show(request, pk):
+        return render("shop/order.html"), "shown"
+    def guide(request):
+        return "guide"
+    #- shop/admin.py
+    from django.contrib import admin
+    @admin.register("Order")
+    class OrderAdmin(admin.ModelAdmin):
+        def get_queryset(self):
+            return "listed"
+    #- shop/templates/shop/order.html
+    {{ order.badge }} {{ 1|cents }}
+    #- shop/templatetags/money.py
+    @register.filter
+    def cents():
+        return "cents"
+    #- shop/management/commands/purge.py
+    from django.core.management import BaseCommand
+    class Command(BaseCommand):
+        def handle(self):
+            return "purged"
+    #- tests/test_order.py
+    def test_it(client, pk):
+        client.get(f"/orders/{pk}/")
+    #- tests/test_help.py
+    def test_it(client):
+        client.get("/help/")
+    #- tests/test_admin.py
+    def test_it(client):
+        client.get("/admin/shop/order/")
+    #- tests/test_purge.py
+    def test_it():
+        call_command("purge")
+    """
+
+
+def test_django_runs_code_for_requests_templates_and_commands():
+    check(
+        DJANGO,
+        ('return "timed" => return 1', "admin help order"),
+        ('"shown" => 1', "admin help order"),
+        ('return "badge" => return 1', "admin help order"),
+        ('return "cents" => return 1', "admin help order"),
+        ('return "listed" => return 1', "admin"),
+        ('return "purged" => return 1', "purge"),
+        ('return "routed" => return 1', "all"),
+        ('return "saved" => return 1', "all"),
+        ('return "audit" => return 1', "all"),
+    )

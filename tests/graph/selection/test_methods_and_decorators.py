@@ -1,0 +1,95 @@
+"""An edit to a method or a wrapper selects those who run it, and not all who load it."""
+
+from support.selection import check
+
+
+def test_a_method_runs_for_those_who_spell_it_unless_outside_code_may_call_it():
+    fixture = """
+    #- shop.py
+    import library
+    class Cart:
+        def total(self):
+            return "total"
+        def listed(self):
+            return "listed"
+        def write(self):
+            return "protocol"
+        def hook(self):
+            return "hook"
+    def show(cart):
+        cart.listed()
+    class Filters:
+        def narrow(self):
+            return "mixed in"
+    class Page(Filters, library.ListView): ...
+    def pay(cart, name="listed"):
+        cart.total(), cart.write(), cart.narrow(), getattr(cart, name)
+    #- test_pay.py
+    from shop import Cart, pay
+    def test_it():
+        pay(Cart()).hook()
+    #- test_new.py
+    from shop import Cart, Page
+    def test_it():
+        Cart(), Page()
+    #- test_other.py
+    from shop import pay
+    def test_it(fake):
+        pay(fake)
+    """
+    check(
+        fixture,
+        ('return "total" => return 1', "pay"),
+        ('return "listed" => return 1', "pay"),
+        ('return "protocol" => return 1', "new pay"),
+        ('return "hook" => return 1', "new pay"),
+        ('return "mixed in" => return 1', "new"),
+    )
+
+
+def test_a_decorator_that_only_wraps_registers_nothing():
+    fixture = """
+    #- marks.py
+    import bus
+    JOBS = {}
+    def timed(function):
+        name = "applied"
+        def wrapper():
+            return "wrapper"
+        return wrapper
+    def job(function):
+        JOBS[function.__name__] = function
+        return function
+    def listens(function):
+        bus.subscribe(function)
+    def run_all():
+        return [each() for each in JOBS.values()]
+    #- work.py
+    from marks import job, listens, timed
+    @timed
+    def slow():
+        return "slow"
+    @job
+    def nightly():
+        return "nightly"
+    @listens
+    def heard():
+        return "heard"
+    #- test_slow.py
+    from work import slow
+    def test_it():
+        slow()
+    #- test_jobs.py
+    from marks import run_all
+    from work import slow
+    def test_it():
+        run_all()
+    """
+    check(
+        fixture,
+        ('return "slow" => return 1', "slow"),
+        ('return "wrapper" => return 1', "slow"),
+        ('"applied" => 1', "all"),
+        ('return "nightly" => return 1', "jobs"),
+        ('return "heard" => return 1', "all"),
+    )
