@@ -15,7 +15,7 @@ from ..indexer.base.errors import UsageError
 from ..indexer.base.events import Event, Listener
 from ..indexer.base.text import one_line, some_of
 from ..indexer.git.repository import Repository, Revision, UnknownRevision
-from ..indexer.git.untracked import MAYBE_WORK
+from ..indexer.git.untracked import MAYBE_WORK, NOT_OURS
 from .files import Author
 from .forge.pulls import PullRequest
 from .forge.registry import open_forge, parse_pull, pull_label
@@ -112,6 +112,7 @@ class ResolvedChange(NamedTuple):
     problems: list[str]  # edits that belong to the change, and are not in its tree
     unreviewed: Sequence[str] = ()  # problems only for a model's review: work that it is not sent
     moved_target: Revision | None = None  # the branch to merge into, if it is past the merge base
+    left_out: Sequence[str] = ()  # uncommitted files that its tree lacks, and that tests would see
 
 
 def open_repository(request: ReviewRequest, listener: Listener) -> Repository:
@@ -157,7 +158,10 @@ def resolve_change(
             else "That commit changes no file."
         )
     moved = target if target.commit != base.commit and not request.sealed else None
-    return ResolvedChange(change, config_revision, notes, problems, _unreviewed_work(head), moved)
+    left_out = [path for path, reason in head.left_out if reason != NOT_OURS]
+    return ResolvedChange(
+        change, config_revision, notes, problems, _unreviewed_work(head), moved, left_out
+    )
 
 
 def _base(

@@ -96,7 +96,7 @@ def _print_tests(
     """The files go to stdout for a runner, and the reasons to stderr."""
     from ...graph.impact.selected_tests import tests_for_change
 
-    tests, total = tests_for_change(Comparison(base, head, diffs), bounded)
+    tests, total = tests_for_change(Comparison(base, head, diffs), bounded, selection.left_out)
     apart = head.selector.loading.suite.clashing(tests)
     print_lines([for_xargs(head.repository.clone, path)] for path in tests if path not in apart)
     notes = [f"Tests for {selection.change.span}", *selection.notes, *selection.problems]

@@ -1,10 +1,9 @@
 """The tests for a change: where its lines stand, and what used the code that it took away."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ...indexer.facts import CALLABLE_KINDS
-from ...indexer.git.untracked import NOT_OURS
 from ...indexer.languages import load_part
 from ..checks.comparison import ChangedFile, Comparison
 from ..resolve.files import File, Node
@@ -16,12 +15,13 @@ from ..selection.texts import COMMENT
 from ..source import source_lines
 
 
-def tests_for_change(change: Comparison, bounded: bool = True) -> SelectedTests:
+def tests_for_change(
+    change: Comparison, bounded: bool = True, left_out: Iterable[str] = ()
+) -> SelectedTests:
     start = _Start(change)
     edges = [edge for edit in change.edits.values() for edge in start.of(edit)]
     selector = change.head.selector
-    for path, reason in change.head.revision.left_out:
-        edges += selector.loading.left_out(path) if reason != NOT_OURS else ()
+    edges += [edge for path in left_out for edge in selector.loading.left_out(path)]
     selected = selector.select(edges, bounded)
     if selected.tests:
         return selected
