@@ -38,6 +38,7 @@ COMMANDS = {
     "watch": ("watch", EVERYDAY, "Keep indexes warm, and review pushes and requests."),
     "enqueue": ("enqueue", EVERYDAY, "Ask the watch to review a pull request."),
     "outline": ("outline", GRAPH, "List the definitions in a file."),
+    "routes": ("routes", GRAPH, "List the entry points, with their handlers."),
     "implementations": ("implementations", GRAPH, "List the subtypes or overrides of a symbol."),
     "tests": ("tests", GRAPH, "List the tests that reach a symbol."),
     "similar": ("similar", GRAPH, "List the functions that resemble one."),

@@ -82,10 +82,35 @@ class FoundSymbols(Answer):
     symbols: list[Symbol]
 
 
+class Handler(Struct, frozen=True):
+    path: str
+    line: int
+    symbol: str  # for a nameless one, the definition around it, or ""
+
+
+class Route(Struct, frozen=True):
+    method: str  # in upper case, or ANY
+    path: str  # with its prefixes; a parameter is {name}, and a part that is not known {?}
+    handler: Handler
+    mounted: bool = (
+        True  # False if its router is not seen to be mounted, so a prefix may be missing
+    )
+
+    @property
+    def label(self) -> str:
+        return f"{self.method} {self.path}"
+
+
+class Routes(Answer):
+    total: int
+    routes: list[Route]
+
+
 class Outline(Answer):
     path: str
     language: str | None  # None for a file that has no graph
     symbols: list[Symbol]
+    routes: list[Route] = []  # those whose handlers are in the file
 
 
 class Callers(Answer):

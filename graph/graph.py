@@ -4,6 +4,7 @@ Invariant: no edge is stored. Each answer is resolved from the snapshot's facts 
 asked for, so it cannot drift from a fresh index.
 """
 
+import re
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ..indexer.base.config import Config
+from ..indexer.base.errors import UserError
 from ..indexer.base.events import Listener, ignore
 from ..indexer.base.text import some_of
 from ..indexer.facts import IMPORT
@@ -25,6 +27,7 @@ from .answers import (
     Implementations,
     Linked,
     Outline,
+    Routes,
     Similar,
     SimilarSymbol,
     Symbol,
@@ -38,7 +41,7 @@ from .links.lenient import LenientSnapshot
 from .links.linked import LinkedRepositories, Links
 from .links.settings import LinkSettings
 from .links.visibility import Audience
-from .queries import gaps, mentions, symbols, unseen_callers, uses
+from .queries import gaps, keys, mentions, symbols, unseen_callers, uses
 from .queries.dependencies import Used, imported_by, used_by
 from .queries.implementations import implementations, possible_implementations
 from .queries.presenter import Presenter, ranked
@@ -141,13 +144,29 @@ class Graph:
 
     def node(self, query: Query) -> Node:
         if isinstance(query, str):
-            with self._noting_unseen_definitions():
-                return symbols.one(self.codebase, query)
+            return symbols.only(query, self._matching(query))
+        if query.kind in ("route", "key"):
+            return self.related(query.repo).node(f"{query.address}:{query.name}")
         file = self.related(query.repo).codebase.file(query.path)
         named = symbols.listed(file, query.name) if file else []
         found = [node for node in named if node.definition.line == query.line]
         found.sort(key=lambda node: (node.qualified != query.symbol, node.kind != query.kind))
         return found[0] if found else symbols.one(self.codebase, query.address)
+
+    def _matching(self, query: str) -> list[Node]:
+        """The definitions that a query names, or else the providers of that key."""
+        is_route = keys.looks_like_route(query)
+        if is_route and (found := keys.named(self.codebase, query)):
+            return found
+        try:
+            with self._noting_unseen_definitions():
+                return symbols.matching(self.codebase, query)
+        except symbols.SymbolNotFound as error:
+            if is_route and not re.search(r"\.\w+:", query):
+                raise UserError(f"No route fits {query}. `revgraph routes` lists them.") from error
+            if found := keys.named(self.codebase, query):
+                return found
+            raise
 
     def symbol(self, query: Query) -> Symbol:
         with self.lock:
@@ -160,8 +179,8 @@ class Graph:
             return self.present.symbol(node) if node else None
 
     def find(self, query: str, limit: int | None = 50) -> FoundSymbols:
-        with self.lock, self._noting_unseen_definitions():
-            nodes = symbols.matching(self.codebase, query)
+        with self.lock:
+            nodes = self._matching(query)
             shown = [self.present.symbol(node) for node in nodes[:limit]]
             return FoundSymbols(len(nodes), shown, **self._common_fields())
 
@@ -171,7 +190,17 @@ class Graph:
             file = self.codebase.file(path)
             shown = [self.present.symbol(node) for node in symbols.outline(file)] if file else []
             common = self._common_fields(gaps.file_notes(self.snapshot, path))
-            return Outline(path, self.snapshot.language(path), shown, **common)
+            routes = keys.routes_handled_in(file) if file else []
+            return Outline(path, self.snapshot.language(path), shown, routes, **common)
+
+    def routes(self, pattern: str = "", limit: int | None = None) -> Routes:
+        from .queries.routes import notes_on, routes
+
+        with self.lock:
+            found = routes(self.codebase, pattern)
+            unread = self._unsearched(answer_is_empty=False)
+            common = self._common_fields(notes_on(found, pattern), unread=unread)
+            return Routes(len(found), found[:limit], **common)
 
     # Uses
 
@@ -183,14 +212,14 @@ class Graph:
                     symbols.prepare_for_uses(self.codebase, query)
             target = self.node(query)
             codebases = self.codebases(target)
-            found = uses.uses(target, codebases)
+            found = keys.all_uses(target, codebases)
             certain, possible = self._certain_and_possible(found)
             first = self._caller_level(certain, limit)
             mentioned = mentions.mentions(target, codebases, limit, found)
             shown = mentioned.ranked[:limit]
 
             def callers_of(node: Node) -> Level:
-                further, _ = self._certain_and_possible(uses.uses(node, self.codebases(node)))
+                further, _ = self._certain_and_possible(keys.all_uses(node, self.codebases(node)))
                 return self._caller_level(further, limit)
 
             notes = gaps.file_notes(self.snapshot, target.file.path)
@@ -237,7 +266,7 @@ class Graph:
                 target, file = None, self.codebase.file(path)
                 used = imported_by(file) if file else Used([], [], [], [])
             else:
-                target = self.node(query)
+                target = keys.served(self.node(query))
                 path, used = target.file.path, used_by(target)
             first = self._dependency_level(used, limit)
             possible = [each for each in used.definitions if each.site.confidence == "possible"]
@@ -338,7 +367,8 @@ class Graph:
         from .queries.call_paths import no_path_note, shortest_paths
 
         with self.lock:
-            first, last, present = self.node(start), self.node(goal), self.present
+            first, last = keys.served(self.node(start)), keys.served(self.node(goal))
+            present = self.present
             found, complete = shortest_paths(first, last, self.codebases)
             shown = [
                 CallPath(present.symbol(edges[0].user), [edge.hop(present) for edge in edges])
@@ -372,7 +402,7 @@ class Graph:
     def _unfollowed_uses_notes(self, target: Node) -> list[str]:
         """Name the possible uses and the mentions, which a walk along resolved uses skips."""
         codebases = self.codebases(target)
-        found = uses.uses(target, codebases)
+        found = keys.all_uses(target, codebases)
         _, possible = self._certain_and_possible(found)
         places = [(site.file.path, site.line) for site in possible]
         mentioned = mentions.mentions(target, codebases, 1, found, documents=False).likely

@@ -125,6 +125,9 @@ Kind = Literal[
     "variable",
     "constant",
     "variant",
+    # No extractor makes these: they are the providers of keys.
+    "route",
+    "key",
 ]
 TYPE_KINDS = frozenset(
     {"class", "interface", "struct", "enum", "trait", "newtype", "object", "extension"}
@@ -229,6 +232,7 @@ class Facts(Struct, array_like=True, omit_defaults=True, gc=False):
 
 PARTLY_PARSED = "partly parsed"
 LEFT_OUT = "left out"  # not a name in any language; the store finds such files under it
+IMPORTED = "/@"  # before each word in the name of an imported module or namespace
 KEYWORD = "/="  # before a keyword or a mapping's key, and before each part of an `a__b`
 QUOTED = '"'  # before a word in a string literal, or anywhere in a partly parsed file
 

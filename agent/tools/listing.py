@@ -14,6 +14,8 @@ from ...graph.answers import (
     Implementations,
     Mention,
     Outline,
+    Route,
+    Routes,
     Symbol,
     Use,
 )
@@ -60,19 +62,47 @@ def outline(answer: Outline) -> ResultListing:
     count = f": {plural(len(answer.symbols), 'definition')}"
     if not answer.symbols and answer.notes:
         count = ": no outline"
+    served: dict[int, list[Route]] = {}
+    for route in answer.routes:
+        served.setdefault(route.handler.line, []).append(route)
     rows = [
         ListingRow(
             ((_lines(symbol), "green"), (f" {symbol.kind} ", "dim"), (symbol.name, "bold")),
-            symbol.text,
+            symbol.text + _route_comment(served.pop(symbol.line, [])),
             RowLocation(symbol.repo, symbol.path, symbol.line),
             symbol.depth,
         )
         for symbol in answer.symbols
     ]
+    for line, nameless in sorted(served.items()):
+        label = ((str(line), "green"), (" route", "dim"), ("", ""))
+        text = ", ".join([route.label for route in nameless])
+        rows.append(ListingRow(label, text, RowLocation(answer.repo, answer.path, line)))
     total = sum(not row.depth for row in rows)
     return ResultListing(
         ((one_line(answer.path), "cyan"), (count, "")), rows, total, notes_of(answer)
     )
+
+
+def _route_comment(served: list[Route]) -> str:
+    return f"  [{some_of([route.label for route in served], 3)}]" if served else ""
+
+
+def routes(answer: Routes) -> ResultListing:
+    rows = [
+        ListingRow(
+            (
+                (f"{one_line(route.label)} ", "bold"),
+                *place_label(
+                    RowLocation(answer.repo, route.handler.path, route.handler.line), answer.repo
+                ),
+                (f" {route.handler.symbol}".rstrip(), ""),
+            )
+        )
+        for route in answer.routes
+    ]
+    title = ((plural(answer.total, "route"), ""),)
+    return ResultListing(title, rows, answer.total, notes_of(answer))
 
 
 def callers(answer: Callers, possible: bool, how: str) -> ResultListing:

@@ -18,6 +18,8 @@ _HOW = "possible=true"
 def query_of(scope: Scope, symbol: str) -> str:
     """Without what a model puts around a name, and with its path as the tree spells it."""
     symbol = symbol.strip().strip("`").removesuffix("()")
+    if re.match(r"[A-Za-z]+ +/|https?://|/[^.]*$|.*:\d+:[A-Z]+ /", symbol):  # a route
+        return symbol
     if found := re.fullmatch(r"([^:]*/[^:]*)::?(.+)", symbol):
         return f"{tidy(found[1])}:{found[2]}"
     return tidy(symbol) if "/" in symbol else symbol
@@ -96,4 +98,16 @@ def implementations(scope: Scope, symbol: str, limit: int, offset: int) -> Resul
     return scope.page(listing.implementations(answer), offset, limit)
 
 
-TOOLS = (find_symbol, outline, callers, dependencies, implementations)
+@tool(
+    "List the HTTP, RPC and GraphQL entry points with their handlers. `callers` takes a route such "
+    "as `GET /orders/{id}`, and lists the requests for it.",
+    pattern=text("Part of a route, handler or file; or a URL."),
+    limit=limit(50),
+    offset=OFFSET,
+)
+def routes(scope: Scope, pattern: str | None, limit: int, offset: int) -> ResultPage:
+    answer = scope.view.graph.routes(pattern or "", limit=offset + limit)
+    return scope.page(listing.routes(answer), offset, limit)
+
+
+TOOLS = (find_symbol, outline, callers, dependencies, implementations, routes)

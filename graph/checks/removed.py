@@ -54,7 +54,7 @@ def unresolved_uses(
     `removed` does not search for a member that went with its type, or that only overrode one.
     """
     has_heir = any(pair.node.is_member for pair in change.named(old.name, "added"))
-    for site in remaining:
+    for site in [site for site in remaining if not site.by_key]:
         if has_heir and site.confidence != "exact":  # the same guess would now lead to that one
             continue
         certainty, targets = sites.resolve(site.file, site.term)

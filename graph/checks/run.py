@@ -1,7 +1,9 @@
 """Run every check, and sort what they find into findings and exempt uses."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
+from ..frameworks import frameworks_in
 from ..queries.uses import Site
 from ..resolve.files import File
 from .abstract_members import unimplemented
@@ -20,9 +22,20 @@ from .use_exemptions import exempt_use
 from .variants import unmatched_variants
 from .visibility import made_private
 
+
+def _lost_keys(change: Comparison) -> Iterable[BrokenUse]:
+    codebase = change.base.codebase
+    if not any(frameworks_in(codebase, family) for family in codebase.families):
+        return ()
+    from .lost_keys import lost_keys
+
+    return lost_keys(change)
+
+
 # A use that several checks find belongs to the first, which names the cause best.
 _CHECKS = (
     removed,
+    _lost_keys,
     made_private,
     signatures,
     changed_results,

@@ -14,6 +14,7 @@ from ...indexer.facts import CALLABLE_KINDS, IMPORT, LOCAL, TYPE_KINDS
 from ..graph import Graph
 from ..parallel import map_files
 from ..paths import is_test
+from ..queries import keys
 from ..queries.symbols import is_listed
 from ..resolve import flow, sites
 from ..resolve.files import Codebase, File, Node
@@ -101,6 +102,9 @@ def _name(file: File, home: Codebase) -> str:
 
 
 def _used(file: File) -> Iterator[tuple[File, Node | None]]:
+    for site, node in keys.used_by_key(file):
+        if site.confidence != "possible":
+            yield node.file, None if node.is_key else node
     for index in file.sites():
         certainty, targets = sites.resolve(file, index, guess=False)
         for node in targets:

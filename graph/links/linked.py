@@ -21,7 +21,7 @@ from .catalogue import CatalogueEntry
 from .lenient import LenientSnapshot
 from .settings import LinkSettings
 from .versions import holds_back
-from .visibility import Audience, may_see
+from .visibility import Audience, in_workspace, may_see
 
 
 class LinkableGraph(Protocol):
@@ -158,6 +158,14 @@ class LinkedRepositories(Generic[G]):
         """The other repositories that use one of its packages."""
         users = dict.fromkeys(link.user for link in self._links if link.provider == repo)
         return [graph.codebase for user in sorted(users) if (graph := self._graph(user))]
+
+    def workspace(self, repo: str) -> list[Codebase]:
+        """The other repositories of its workspace. Keys join them, with or without a package."""
+        members = self._settings.members
+        entries = self._entries.values() if members else ()
+        names = [entry.repo for entry in entries if in_workspace(entry.url, entry.clone, members)]
+        others = sorted(set(names) - {repo}) if repo in names else []
+        return [graph.codebase for other in others if (graph := self._graph(other))]
 
     @cached_property
     def _links(self) -> list[Link]:

@@ -14,12 +14,13 @@ from ...indexer.base.errors import UserError
 from ...indexer.facts import CALLABLE_KINDS, IMPORT, TYPE_KINDS
 from ..answers import Hop
 from ..resolve import flow, members, sites
-from ..resolve.files import Codebase, Node
+from ..resolve.files import Codebase, File, Node
+from . import keys
 from .dependencies import sites_in
 from .implementations import implementations
 from .presenter import Presenter
 from .symbols import is_listed, named_owner
-from .uses import Site, uses
+from .uses import Site
 
 Codebases = Callable[[Node], list[Codebase]]
 _MOST_OPENED = 5000  # definitions
@@ -103,12 +104,20 @@ def _with_members(node: Node) -> dict[Node, None]:
     return dict.fromkeys(map(sites.entity, [node, *inside]))
 
 
+def _is_own(node: Node, file: File, owner: int) -> bool:
+    """A function has the uses of its inner definitions too, but a type has not its methods'."""
+    user = named_owner(file, owner)
+    is_part = user is not None and (user is node or user.kind == "extension")
+    return is_part or node.is_key or node.kind in CALLABLE_KINDS
+
+
 def _edges_from(node: Node, codebases: Codebases) -> Iterator[UseEdge]:
+    for site, used in keys.used_inside(node):
+        if site.confidence != "possible" and _is_own(node, site.file, site.owner):
+            yield UseEdge(node, used, site)
     for file, index in sites_in(node):
         term = file.term(index)
-        if term.role == IMPORT or (owner := named_owner(file, term.owner)) is None:
-            continue
-        if owner is not node and node.kind not in CALLABLE_KINDS and owner.kind != "extension":
+        if term.role == IMPORT or not _is_own(node, file, term.owner):
             continue
         certainty, targets = sites.resolve(file, index)
         if certainty == "external":
@@ -128,9 +137,9 @@ def _edges_from(node: Node, codebases: Codebases) -> Iterator[UseEdge]:
 
 
 def _edges_into(node: Node, codebases: Codebases) -> Iterator[UseEdge]:
-    for site in uses(node, codebases(node)):
-        owner = named_owner(site.file, site.owner)
-        if owner and site.role != IMPORT and site.confidence != "possible":
+    for site in keys.all_uses(node, codebases(node)):
+        is_use = site.role != IMPORT and site.confidence != "possible"
+        for owner in keys.users_at(site) if is_use else ():
             # A function counts as a user of whatever its inner definitions use.
             around = [outer for outer in owner.outwards() if outer.kind in CALLABLE_KINDS]
             for user in dict.fromkeys([owner, *filter(is_listed, around)]):

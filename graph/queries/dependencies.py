@@ -7,6 +7,7 @@ from ..answers import Confidence
 from ..resolve import flow, members, sites
 from ..resolve.files import File, Node
 from ..resolve.values import Module
+from . import keys
 from .uses import Site
 
 
@@ -34,6 +35,9 @@ class Call(NamedTuple):
 
 def sites_in(node: Node) -> list[tuple[File, int]]:
     """The sites inside a definition, or inside all the parts of a type."""
+    if node.is_key:
+        file, lines = node.file, range(node.definition.start, node.definition.end + 1)
+        return [(file, index) for index in file.sites() if file.term(index).line in lines]
     found = []
     for part in members.parts(node) if node.kind in TYPE_KINDS else (node,):
         file, inside = part.file, {part.index}
@@ -50,6 +54,9 @@ def used_by(node: Node) -> Used:
     outside = [
         each for each in used.definitions if each.node is node or node not in each.node.outwards()
     ]
+    by_key = {(key, site.confidence): site for site, key in keys.used_inside(node)[::-1]}
+    outside += [UsedDefinition(site, key) for (key, _), site in by_key.items()]
+    outside.sort(key=lambda each: each.site.line)
     return used._replace(definitions=outside, modules=[])
 
 

@@ -138,7 +138,7 @@ def mentions(
     documents: bool = True,
 ) -> Mentions:
     """At least `limit` of them, if there are that many. The lines of known `uses` are left out."""
-    if target.flags & LOCAL and target.parent:
+    if (target.flags & LOCAL and target.parent) or target.kind == "route":
         return Mentions([])
     name, family = written_name(target), target.file.rules.family
     candidates = [each for codebase in codebases for each in _candidates(codebase, name, family)]

@@ -155,6 +155,8 @@ def _unlikeliness(node: Node) -> tuple[bool, ...]:
 def address(node: Node) -> str:
     """A form of SYMBOL that names this definition alone."""
     file, line = node.file, node.definition.line
+    if node.is_key:
+        return f"{file.path}:{line}:{node.name}"
     if sum(other.qualified == node.qualified for other in listed(file, node.name)) == 1:
         return f"{file.path}:{node.qualified}"
     alone = sum(other.line == line and bool(other.name) for other in file.definitions) == 1
@@ -167,7 +169,10 @@ def listed(file: File, name: str) -> list[Node]:
 
 def one(codebase: Codebase, query: str) -> Node:
     """The only symbol that the query names. Raises if there are several, or none."""
-    nodes = matching(codebase, query)
+    return only(query, matching(codebase, query))
+
+
+def only(query: str, nodes: list[Node]) -> Node:
     if len(nodes) > 1:  # A file of stubs only repeats what the code defines.
         in_code = {(n.qualified, n.file.rules) for n in nodes if not any(_unlikeliness(n))}
         nodes = [

@@ -13,10 +13,11 @@ from ..resolve.files import Codebase, File, Node
 from ..resolve.memo import remembered_once
 from ..resolve.receivers import receiver_of, type_of
 from ..resolve.values import Super
+from . import keys
 from .nearby import Nearby, extract_together
 from .presenter import Presenter, ranked
 from .symbols import named_owner
-from .uses import Site, uses
+from .uses import Site
 
 # To find the tests that may load something reads every file. A query does so up to this many
 # sources, and up to more if it reached no test, since that must not be taken for "untested".
@@ -71,13 +72,13 @@ class UserWalk:
     def _search(self, node: Node, most_files: int | None) -> Users:
         codebases, truncated = self._codebases(node), False
         if most_files is None:
-            found = uses(node, codebases)
+            found = keys.all_uses(node, codebases)
         else:
             near = [_nearby(codebase, node, most_files) for codebase in codebases]
-            for part in near:
+            for part in [] if node.is_key else near:
                 part.mentioning(node.name, node.file.rules.owns)
             # Inferring a use from its name alone would read every file that holds the name.
-            found = uses(node, near, guess=not any(part.truncated for part in near))
+            found = keys.all_uses(node, near, guess=not any(part.truncated for part in near))
             truncated = any(part.truncated for part in near)
             for part in near:
                 self.searched.update(*part.searched.values())
@@ -100,8 +101,8 @@ class UserWalk:
             never_called = node.kind == "constructor" and not found.sites
             onward = [members.holder(node)] if never_called or _is_implicit(node) else []
             for site in found.sites:
-                yield (step := UseStep(site, node, distance))
-                onward.append(step.user)
+                yield UseStep(site, node, distance)
+                onward += keys.users_at(site)
             for user in map(sites.entity, filter(None, onward)):
                 if user not in distances and not is_test_case(user):
                     distances[user] = distance

@@ -16,6 +16,14 @@ from ..resolve.values import nodes_of
 from .symbols import declarations
 
 
+class ByKey(NamedTuple):
+    """A use through a key, such as a URL. It need not stand where its term does."""
+
+    key: str
+    line: int
+    owner: int
+
+
 class Site(NamedTuple):
     """One use of a name in the source."""
 
@@ -24,14 +32,15 @@ class Site(NamedTuple):
     role: int
     confidence: Confidence
     via: Node | None = None  # the base method or the subclass that it names in the target's place
+    by_key: ByKey | None = None
 
     @property
     def line(self) -> int:
-        return self.file.term(self.term).line
+        return (self.by_key or self.file.term(self.term)).line
 
     @property
     def owner(self) -> int:
-        return self.file.term(self.term).owner
+        return (self.by_key or self.file.term(self.term)).owner
 
 
 class Searchable(Protocol):

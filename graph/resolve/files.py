@@ -11,6 +11,7 @@ from ...indexer.facts import (
     Definition,
     Facts,
     Import,
+    Term,
     unpack_definitions,
     unpack_terms,
 )
@@ -54,6 +55,11 @@ class Node:
     @property
     def qualified(self) -> str:
         return ".".join([node.name for node in self.outwards() if node.name][::-1])
+
+    @property
+    def is_key(self) -> bool:
+        """Whether it is the provider of a key, such as a route, and no definition."""
+        return self.index < TOP
 
     @property
     def is_member(self) -> bool:
@@ -148,6 +154,13 @@ class File:
             found.setdefault(definition.parent, []).append(index)
         return found
 
+    def terms(self) -> list[Term]:
+        """All of them. `term(index)` decodes less."""
+        count = self.facts.term_table.names.count("\0") - 1
+        if len(self._terms) < count:
+            self._terms.load_all()
+        return list(map(self.term, range(count)))
+
     def terms_named(self, name: str) -> list[int]:
         found = rows_named(self.facts.term_table, name)
         self.names.update(dict.fromkeys(found, name))
@@ -180,6 +193,8 @@ class LinkedCodebases(Protocol):
     def providers(self, repo: str, ecosystem: str) -> "list[tuple[Package, Codebase]]": ...
 
     def consumers(self, repo: str) -> "list[Codebase]": ...
+
+    def workspace(self, repo: str) -> "list[Codebase]": ...
 
 
 class Codebase:
@@ -214,6 +229,12 @@ class Codebase:
 
     def files(self, paths: list[str]) -> list[File]:
         return [file for path in paths if (file := self.file(path))]
+
+    @cached_property
+    def families(self) -> list[str]:
+        """Those of its sources' languages."""
+        languages = set(map(self.snapshot.language, self.snapshot.sources()))
+        return sorted({LANGUAGES[language].family for language in languages if language})
 
     def rules(self, family: str) -> "Rules":
         if family not in self._rules:

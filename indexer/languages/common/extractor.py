@@ -7,6 +7,7 @@ for. A node without a handler is only descended into. Each node is visited at mo
 """
 
 import posixpath
+import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from importlib import import_module
@@ -35,6 +36,7 @@ from ...facts import (
     MEMBER,
     MODULE,
     NAME,
+    NAMESPACE,
     READ,
     TEXT,
     TOP,
@@ -177,6 +179,15 @@ class Extractor:
         self.partly_parsed = root.has_error
         self.visit(root)
         self.keys.update(["=" + part for word in self.keywords for part in word.split("__")])
+        self.keys.update(["@" + word for word in re.findall(r"\w+", self._imported_modules())])
+
+    def _imported_modules(self) -> str:
+        roots = [imported.term for imported in self.imports]
+        for at in roots:  # It grows from each imported member to what holds it.
+            roots += [self.terms[at].target] if self.terms[at].op == MEMBER else []
+        return " ".join(
+            {self.names[at] for at in roots if self.terms[at].op in (MODULE, NAMESPACE)}
+        )
 
     def parse(self) -> Node:
         """Override to mask what the grammar cannot read, keeping offsets and lines as they are."""

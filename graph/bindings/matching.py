@@ -1,0 +1,98 @@
+"""Find the sites, classes and files that a rule is about."""
+
+import re
+from collections.abc import Iterator
+
+from ...indexer.facts import IMPORT, INDEXED, INHERIT, MEMBER, MODULE
+from ..resolve.files import Codebase, File
+from .expressions import Expression, spelled
+from .rules import (
+    ConsumesInFiles,
+    ConsumingRule,
+    ProvidesInFiles,
+    ProvidingRule,
+    RuleSet,
+    SiteRule,
+    has_name,
+    last_word,
+)
+
+
+def places(rule: ProvidingRule | ConsumingRule, top: Expression) -> list[Expression]:
+    """What the rule's hook gets in one file."""
+    if isinstance(rule, ProvidesInFiles | ConsumesInFiles):
+        return [top] if re.search(rule.pattern, top.file.path) else []
+    if isinstance(rule, SiteRule):
+        return list(matching_sites(rule, top))
+    heirs = [top.at(node) for node in top.file.nodes() if node.definition.bases and node.name]
+    return [heir for heir in heirs if heir.is_a(rule.names)]
+
+
+def matching_sites(
+    rule: SiteRule, top: Expression, span: range | None = None
+) -> Iterator[Expression]:
+    names = spelled(rule.names)
+    plain = [name for name in names if not name.endswith((".*", ".[]"))]
+    for site in _candidates(top, top.tracer.rules(top.file).words(rule.names), span):
+        if plain and rule.may_apply(site) and has_name(site, plain):
+            yield site
+        if len(plain) < len(names):
+            yield from filter(rule.may_apply, _reads_of(site, names))
+
+
+def _candidates(top: Expression, words: list[str], span: range | None) -> list[Expression]:
+    """The uses of these words, and of the names that the file imports them under."""
+    file = top.file
+    found = [at for word in words for at in file.terms_named(word)]
+    for imported in file.facts.imports:
+        if imported.alias not in words and _imported_word(file, imported.term) in words:
+            found += file.terms_named(imported.alias)
+    return [
+        top.part(at)
+        for at in sorted(set(found))
+        if (span is None or at in span) and (term := file.term(at)).line and term.role != IMPORT
+    ]
+
+
+def _imported_word(file: File, index: int) -> str:
+    if file.names[index] in file.rules.modules.default_exports:
+        index = file.term(index).target
+    name = file.names[index]
+    return last_word(name) if file.term(index).op == MODULE else name
+
+
+def _reads_of(site: Expression, names: tuple[str, ...]) -> Iterator[Expression]:
+    """The attributes and subscripts of a site, if the names ask for those."""
+    own, file = site.outside_names, site.file
+    attributes = any(f"{name}.*" in names for name in own)
+    subscripts = any(f"{name}.[]" in names for name in own)
+    for at, term in enumerate(file.terms() if attributes or subscripts else ()):
+        if term.op == MEMBER:
+            if attributes and term.line and term.target == site.index:
+                yield site.part(at)
+        elif subscripts and term.op == INDEXED and term.arguments[0] == site.index:
+            yield site.part(at)
+
+
+def paths_for(
+    rule: ProvidingRule | ConsumingRule, codebase: Codebase, family: str, rules: RuleSet
+) -> list[str]:
+    """The files in which a rule may apply."""
+    snapshot = codebase.snapshot
+    if isinstance(rule, ProvidesInFiles | ConsumesInFiles):
+        return list(filter(re.compile(rule.pattern).search, snapshot.paths))
+    owns, words = codebase.rules(family).owns, rules.words(rule.names)
+    found: dict[str, None] = {}
+    for word in words:  # For a rule about classes, it grows with the subclasses.
+        paths = snapshot.mentioning(word, owns)
+        found |= dict.fromkeys(paths)
+        if not isinstance(rule, SiteRule):
+            heirs = [name for file in codebase.files(paths) for name in _heirs(file, word)]
+            words += [name for name in dict.fromkeys(heirs) if name not in words]
+    return list(found)
+
+
+def _heirs(file: File, word: str) -> list[str]:
+    terms = map(file.term, file.sites(word))
+    owners = [file.node_or_none(term.owner) for term in terms if term.role == INHERIT]
+    return [owner.name for owner in owners if owner and owner.name]

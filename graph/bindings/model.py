@@ -1,0 +1,140 @@
+"""Kinds of keys, and the places that provide, mount and consume them."""
+
+import re
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from ...indexer.facts import TOP, Definition
+from ..answers import Confidence
+from ..languages.common.exemptions import Exemption
+from ..resolve.files import Node
+from .expressions import HOLE, Expression
+
+
+class Fit(NamedTuple):
+    confidence: Confidence
+    closeness: int = 0  # among providers that fit as surely, the closest is meant
+
+
+class KeyKind:
+    """What a key is, and which provided keys a consumed one means. Here, those that equal it."""
+
+    def __init__(
+        self,
+        name: str,
+        noun: str,
+        *,
+        shared: bool = False,
+        direct: bool = False,
+        has_many: bool = False,
+        pattern: str = "",
+    ) -> None:
+        self.name = name  # route, rpc, field, template, event or config
+        self.noun = noun  # as in "the environment variable was removed"
+        self.shared = shared  # it joins the repositories of a workspace
+        self.direct = direct  # a consumer names a definition, so there are no providers
+        self.has_many = has_many  # a consumer means all the providers of its key, and not one
+        # What every consumed key matches. With one, a key is followed into the repository's own
+        # wrappers, as from `api("/orders")` to the `fetch` in it.
+        self.pattern = re.compile(pattern) if pattern else None
+
+    def __repr__(self) -> str:
+        return self.noun
+
+    def accepts(self, key: str) -> bool:
+        """Whether a consumed key says enough to be looked for."""
+        return bool(key.strip(HOLE)) and not (self.pattern and not self.pattern.search(key))
+
+    def join(self, prefix: str, key: str) -> str:
+        return prefix + key
+
+    def spellings(self, key: str) -> list[str]:
+        """The usual form of a whole, provided key. It has several if a part is optional."""
+        return [key]
+
+    def identity(self, provider: "Provider") -> Hashable:
+        """Equal for providers that serve the same consumers."""
+        return provider.method, provider.key
+
+    def label(self, provider: "Provider") -> str:
+        return f"{provider.method} {provider.key}".strip().replace(HOLE, "{?}")
+
+    def word(self, key: str) -> str:
+        """A word that stands in the source of every consumer of a provided key, or ""."""
+        words = re.findall(r"[^\W\d]\w*", key)
+        return words[-1] if words else ""
+
+    def fit(self, provider: "Provider", consumer: "Consumer") -> Fit | None:
+        provided, wanted = provider.key, consumer.key
+        if provider.method and consumer.method and provider.method != consumer.method:
+            return None
+        if HOLE not in provided and HOLE not in wanted:
+            return Fit("exact") if provided == wanted else None
+        return Fit("possible") if may_be(provided, wanted) or may_be(wanted, provided) else None
+
+
+def may_be(template: str, text: str) -> bool:
+    """Whether some filling of a template's holes gives the text."""
+    first, *rest = template.split(HOLE)
+    if not rest:
+        return template == text
+    if not text.startswith(first):
+        return False
+    at = len(first)
+    for piece in rest[:-1]:
+        if (at := text.find(piece, at)) < 0:
+            return False
+        at += len(piece)
+    return text[at:].endswith(rest[-1])
+
+
+class Provider(Struct, frozen=True):
+    kind: KeyKind
+    key: str  # a rule gives it without the prefixes of its scope, and the table with them
+    at: Expression
+    target: Node | None = None  # the definition that serves it; without one, it is its own symbol
+    method: str = ""  # "" for any
+    scope: Expression | None = None  # the router that it is added to
+    exact: bool = True  # False if the key may be another, as that of a router that is not mounted
+
+    @property
+    def label(self) -> str:
+        return self.kind.label(self)
+
+
+class Mount(Struct, frozen=True):
+    """The keys of the scope `child` get a prefix, and then those of the scope `parent`."""
+
+    kind: KeyKind
+    child: Expression
+    prefix: str = ""
+    parent: Expression | None = None
+    replaces: bool = False  # the child's own prefix does not count
+
+
+class Consumer(Struct, frozen=True):
+    kind: KeyKind
+    key: str
+    at: Expression
+    method: str = ""  # "" if it is not known, or does not matter
+    scope: Expression | None = None  # the client, which may have a prefix
+    exact: bool = True  # False if this only looks like a consumer
+    target: Node | None = None  # for a direct kind; None if no such definition exists
+    exemption: Exemption | None = None  # why it may still work without a provider
+
+
+class KeyNode(Node):
+    """A provider as a symbol. It is in no file's facts, so it has no index of its own."""
+
+    __slots__ = ("provider",)
+
+    def __init__(self, provider: Provider) -> None:
+        at = provider.at
+        inside = range(at.index, at.last_index + 1) if at.is_call else ()
+        end = max([at.line, *[at.file.term(index).line for index in inside]])
+        self.provider, self.file, self.index, self.memo = provider, at.file, TOP - 1, at.file.memo
+        self.name, self.flags = provider.label, 0
+        self.kind = "route" if provider.kind.name == "route" else "key"
+        self.definition = Definition(self.name, self.kind, at.line, at.line, end)

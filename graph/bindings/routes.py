@@ -1,0 +1,173 @@
+"""HTTP routes as keys: the ways to write a path, and which URL reaches which route."""
+
+import re
+from collections.abc import Hashable
+from functools import lru_cache
+from typing import NamedTuple
+
+from ..answers import Confidence
+from .expressions import HOLE
+from .model import Consumer, Fit, KeyKind, Provider, may_be
+
+METHODS = "get,post,put,patch,delete,head,options"  # for the braces of a rule's names
+
+# In a provided key, a parameter is `{name}`. One that takes several segments is `{*name}`.
+_PARAMETER = re.compile(
+    r"<(?:(?P<converter>\w+)(?:\([^)]*\))?:)?(?P<angled>\w+)>"
+    r"|\{(?P<stars>\**)(?P<braced>\w*)(?P<rule>(?:[^{}]|\{[^{}]*\})*)\}"
+    r"|(?<![\w:]):(?P<colon>[^\W\d]\w*)(?:\((?:[^()]|\([^()]*\))*\))?(?P<repeat>[?*+]?)"
+    r"|\*+(?P<wildcard>\w*)"
+)
+_OPTIONAL = re.compile(r"/?\{(\*?\w*)\?\}")
+_NAMED = re.compile(r"\{\*?(\w*)\}")
+_ORIGIN = re.compile(rf"(?:[a-z{HOLE}]*:)?//([^/]*)")
+_OWN_HOST = re.compile(r"([\w-]+|127\.0\.0\.1|0\.0\.0\.0|\[::1\]|.*\.(local|localhost|svc))(:.*)?")
+
+
+def _usual_parameter(found: re.Match[str]) -> str:
+    rule, repeat = found["rule"] or "", found["repeat"] or ""
+    name = found["angled"] or found["braced"] or found["colon"] or found["wildcard"] or ""
+    if rule == "$":  # It marks the end of the path.
+        return ""
+    takes_rest = (
+        found["converter"] == "path"
+        or bool(found["stars"])
+        or found["wildcard"] is not None
+        or rule.strip(": ") in ("path", "...", ".*", ".+", "*")
+        or repeat in ("*", "+")
+    )
+    is_optional = repeat == "?" or rule.endswith("?")
+    return f"{{{'*' * takes_rest}{name or 'path'}{'?' * is_optional}}}"
+
+
+def path_of_regex(pattern: str) -> str:
+    """`^a/(?P<id>\\d+)/$` is `a/{id}/`. What cannot be said so is a parameter."""
+    pattern, path, at = pattern.removeprefix("^").removesuffix("$").removesuffix("\\Z"), "", 0
+    token = re.compile(
+        r"(?:\((?:\?P?<(\w+)>)?((?:\\.|\[[^\]]*\]|[^()]|\((?:\\.|[^()]|\([^()]*\))*\))*)\)"
+        r"|\[[^\]]*\]|\\?.)([?*+]|\{[\d,]*\})?\??"
+    )
+    while found := token.match(pattern, at):
+        at, whole = found.end(), found[0]
+        if re.fullmatch(r"(\\\W|[^\\\[(])\??", whole):
+            path += whole.removeprefix("\\")[0]
+        else:
+            takes_rest = re.fullmatch(r"\.[*+]\??", found[2] or whole) is not None
+            path += f"{{{'*' * takes_rest}{found[1] or 'value'}}}"
+    return path
+
+
+class _Path(NamedTuple):
+    segments: tuple[str, ...]  # a parameter or an unknown part is a HOLE
+    is_open: bool = False  # more may stand before it
+    takes_rest: bool = False  # its last segment stands for any number of them
+    ends_in_slash: bool = False
+
+
+def _split(path: str, is_open: bool = False, takes_rest: bool = False) -> _Path:
+    segments = tuple(filter(None, path.split("/")))
+    return _Path(segments, is_open, takes_rest, path.endswith("/"))
+
+
+@lru_cache(maxsize=8192)
+def _provided(key: str) -> _Path:
+    before, rest, _ = key.partition("{*")
+    path = _NAMED.sub(HOLE, before + HOLE * bool(rest))
+    is_open = key.lstrip("/").startswith(HOLE)
+    return _split(path.lstrip("/")[is_open:] if is_open else path, is_open, bool(rest))
+
+
+@lru_cache(maxsize=8192)
+def _requested(url: str) -> _Path | None:
+    """None for the URL of another site."""
+    url = re.split(r"[?#]", url)[0]
+    if origin := _ORIGIN.match(url):
+        host, url = origin[1], url[origin.end() :]
+        if not _OWN_HOST.fullmatch(host) and not host.startswith(HOLE):
+            return None
+        url = HOLE + url if host.startswith(HOLE) else url or "/"
+    url = re.sub(r"\{\w*\}|(?<=/):[^\W\d]\w*", HOLE, url)
+    return _split(re.sub(rf"^(\.*/)*{HOLE}[/{HOLE}]*|^(\.+/)+", "", url), not url.startswith("/"))
+
+
+def _segment_fit(provided: str, wanted: str) -> Fit | None:
+    if provided == HOLE:
+        return Fit("exact", 2 if wanted == HOLE else 1)
+    if provided == wanted:
+        return Fit("exact", 8)
+    if may_be(provided, wanted):
+        return Fit("exact", 4)
+    if wanted == provided + HOLE:  # most likely a query
+        return Fit("inferred", 8)
+    return Fit("possible") if may_be(wanted, provided) else None
+
+
+def _aligned(provided: _Path, wanted: _Path) -> list[tuple[str, str]] | None:
+    """The pairs of segments that must fit; None if their numbers rule that out."""
+    ours, theirs = provided.segments, wanted.segments
+    if provided.takes_rest:
+        ours = ours[:-1]
+        return list(zip(ours, theirs, strict=False)) if len(theirs) >= len(ours) else None
+    may_differ = wanted.is_open if len(theirs) < len(ours) else provided.is_open
+    if len(ours) != len(theirs) and not may_differ:
+        return None
+    return list(zip(ours[::-1], theirs[::-1], strict=False))
+
+
+class _Routes(KeyKind):
+    def join(self, prefix: str, key: str) -> str:
+        if not prefix or not key or _ORIGIN.match(key):
+            return key or prefix
+        return f"{prefix.removesuffix('/')}/{key.removeprefix('/')}"
+
+    def spellings(self, key: str) -> list[str]:
+        paths = ["/" + _PARAMETER.sub(_usual_parameter, key).lstrip("/")]
+        while any(map(_OPTIONAL.search, paths)):
+            present = [_OPTIONAL.sub(lambda m: m[0].replace("?", ""), p, count=1) for p in paths]
+            cut = [_OPTIONAL.sub("", path) or "/" for path in paths]
+            paths = list(dict.fromkeys(present + cut))
+        return paths
+
+    def identity(self, provider: Provider) -> Hashable:
+        return provider.method, _provided(provider.key)._replace(ends_in_slash=False)
+
+    def label(self, provider: Provider) -> str:
+        path = _NAMED.sub(r"{\1}", provider.key).replace(HOLE, "{?}")
+        return f"{provider.method or 'ANY'} {path}"
+
+    def word(self, key: str) -> str:
+        return super().word(_NAMED.sub("", key))
+
+    def fit(self, provider: Provider, consumer: Consumer) -> Fit | None:
+        method = consumer.method
+        is_head = (provider.method, method) == ("GET", "HEAD")
+        if method and provider.method not in ("", method) and not is_head:
+            return None
+        provided, wanted = _provided(provider.key), _requested(consumer.key)
+        if wanted is None:
+            return None
+        if not provider.exact:
+            provided = provided._replace(is_open=True)
+        if (pairs := _aligned(provided, wanted)) is None:
+            return None
+        fits = [_segment_fit(ours, theirs) for ours, theirs in pairs]
+        if not all(fits):
+            return None
+        is_whole = not (provided.is_open or wanted.is_open or provided.takes_rest)
+        has_word = any(fit.closeness >= 4 for fit in fits if fit)
+        if not has_word and not is_whole and not provided.takes_rest:
+            return None
+        levels = {fit.confidence for fit in fits if fit}
+        confidence: Confidence = "exact" if is_whole and HOLE not in provider.key else "inferred"
+        if "possible" in levels or (not has_word and not is_whole):
+            confidence = "possible"
+        elif "inferred" in levels:
+            confidence = "inferred"
+        closeness = 4 * sum([fit.closeness for fit in fits if fit])
+        closeness -= 4 * abs(len(provided.segments) - len(wanted.segments))
+        closeness += 2 * (provider.method == method) + (provided[-1] == wanted[-1])
+        return Fit(confidence, closeness)
+
+
+ROUTE = _Routes("route", "route", shared=True, pattern=r"\A[^\s<>]*/[^\s<>?]*(\?|\Z)")
+ROUTE_NAME = KeyKind("name", "route name")

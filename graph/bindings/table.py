@@ -1,0 +1,276 @@
+"""The providers and consumers of one codebase, and which of them belong together.
+
+Invariant: a match is exact only if the whole key is known at both ends and one provider fits.
+Everything is worked out for one kind of key at a time, and only when it is asked for.
+"""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cache, cached_property
+from typing import NamedTuple, Protocol
+
+from msgspec import structs
+
+from ...indexer.facts import BOUND, JOINED, KEYWORD, LIST, QUOTED, TEXT, Facts, Term, pack_table
+from ..answers import Confidence
+from ..resolve.files import Among, Codebase, File, Node
+from . import matching
+from .expressions import Expression
+from .model import Consumer, Fit, KeyKind, KeyNode, Mount, Provider
+from .rules import ConsumesInFiles, ProvidesInFiles, Rule, RuleSet
+from .scopes import Scopes, own_rule, with_open_start
+from .tracing import CallsOf, Tracer
+from .wrappers import through_wrappers
+
+_NO_FACTS = Facts(term_table=pack_table([""], [Term(BOUND)]))
+_SURENESS: dict[Confidence, int] = {"possible": 0, "inferred": 1, "exact": 2}
+_MOST_POSSIBLE = 5  # a key that may mean more providers says nothing
+_STEPS_FROM_A_CONSTANT = 3
+
+
+class Match(NamedTuple):
+    consumer: Consumer
+    provider: Provider
+    confidence: Confidence
+
+
+class Searchable(Protocol):
+    def mentioning(self, name: str, among: Among = None) -> list[File]: ...
+
+
+class Bindings:
+    def __init__(
+        self, codebase: Codebase, rules_of: Callable[[str], Iterable[Rule]], calls_of: CallsOf
+    ) -> None:
+        """`rules_of` gives the rules for a family of languages."""
+        self.codebase, self.families = codebase, codebase.families
+        self.rules: Callable[[str], RuleSet] = cache(lambda family: RuleSet(rules_of(family)))
+        self._tracer = Tracer(codebase, self.rules, calls_of)
+        self.file = cache(self._file)
+        self.provided_in = cache(self._provided_in)
+        self.providers = cache(self._providers)
+        self.consumers_in = cache(self._consumers_in)
+        self.symbol = cache(KeyNode)
+
+    @cached_property
+    def provided_kinds(self) -> list[KeyKind]:
+        return list({kind: 0 for each in self.families for kind in self.rules(each).providing})
+
+    @cached_property
+    def consumed_kinds(self) -> list[KeyKind]:
+        return list({kind: 0 for each in self.families for kind in self.rules(each).consuming})
+
+    def top(self, file: File) -> Expression:
+        return Expression(self._tracer, file)
+
+    def _file(self, path: str) -> File | None:
+        """One that has no graph is empty. None if there is no such file."""
+        if path not in self.codebase.snapshot or not self.families:
+            return None
+        rules = self.codebase.rules
+        return self.codebase.file(path) or File(path, _NO_FACTS, rules(self.families[0]))
+
+    def files(self, paths: Iterable[str]) -> list[File]:
+        self.codebase.snapshot.prepare(paths := sorted(set(paths)))
+        return [file for path in paths if (file := self.file(path))]
+
+    # Providers
+
+    @cached_property
+    def _file_rules(self) -> list[ProvidesInFiles | ConsumesInFiles]:
+        """These go by paths, whatever the language."""
+        rules = [rule for family in self.families for rule in self.rules(family).all]
+        return list({r: 0 for r in rules if isinstance(r, ProvidesInFiles | ConsumesInFiles)})
+
+    def _provided_in(self, file: File, kind: KeyKind) -> list[Provider | Mount]:
+        """As the rules give them, without prefixes."""
+        by_path = [r for r in self._file_rules if r.kind is kind and isinstance(r, ProvidesInFiles)]
+        rules = dict.fromkeys([*self.rules(file.rules.family).providing.get(kind, ()), *by_path])
+        top = self.top(file)
+        found = [each for r in rules for at in matching.places(r, top) for each in r.hook(at)]
+        return [each for each in dict.fromkeys(found) if each.kind is kind]
+
+    def _providers(self, kind: KeyKind) -> list[Provider]:
+        """All of a kind, with their whole keys."""
+        paths = [
+            path
+            for family in self.families
+            for rule in self.rules(family).providing.get(kind, ())
+            for path in matching.paths_for(rule, self.codebase, family, self.rules(family))
+        ]
+        given = [each for file in self.files(paths) for each in self.provided_in(file, kind)]
+        mounts = [each for each in given if isinstance(each, Mount)]
+        # What a test mounts for itself says nothing about the application.
+        real = Scopes(kind, [mount for mount in mounts if not mount.child.file.is_test])
+        in_tests = Scopes(kind, mounts)
+        found = [
+            structs.replace(each, key=key, scope=None, exact=each.exact and exact)
+            for each in given
+            if isinstance(each, Provider)
+            for prefix, exact in (in_tests if each.at.file.is_test else real).prefixes(each.scope)
+            for key in kind.spellings(kind.join(prefix, each.key))
+        ]
+        return list(dict.fromkeys(found))
+
+    def providers_where(
+        self, is_wanted: Callable[[Provider], bool], files: Iterable[File], kinds: Iterable[KeyKind]
+    ) -> list[Provider]:
+        """All of a kind are worked out only if these few files show that some are wanted."""
+        rules = [r for r in self._file_rules if isinstance(r, ProvidesInFiles) and r.serves_others]
+        files = list(dict.fromkeys([*files, *self._files_of(rules)]))
+        return [
+            provider
+            for kind in kinds
+            if any(
+                isinstance(each, Provider) and is_wanted(each)
+                for file in files
+                for each in self.provided_in(file, kind)
+            )
+            for provider in filter(is_wanted, self.providers(kind))
+        ]
+
+    def served_by(self, node: Node, files: Iterable[File]) -> list[Provider]:
+        """The providers whose target is this definition. `files` are those that name it."""
+        files = [node.file, *files]
+        return self.providers_where(lambda each: each.target is node, files, self.provided_kinds)
+
+    def providers_in(self, file: File) -> list[Provider]:
+        return self.providers_where(lambda each: each.at.file is file, [file], self.provided_kinds)
+
+    def may_be_part_of_key(self, node: Node) -> bool:
+        """Whether a definition's value is a string, a list or a router."""
+        values = self.top(node.file).part(node.definition.value).values
+        return node.definition.value > 0 and any(
+            value.term.op in (TEXT, JOINED, LIST)
+            or any(own_rule(kind, value) for kind in self.provided_kinds)
+            for value in values
+        )
+
+    def is_stray(self, kind: KeyKind, file: File, line: int, word: str) -> bool:
+        """Whether a string on a line has this word, and no provider or consumer accounts for it."""
+        given = [each.at for each in self.provided_in(file, kind) if isinstance(each, Provider)]
+        given += [each.at for each in self.consumers_in(file, kind)]
+        return any(
+            term.op == TEXT
+            and term.line == line
+            and word in re.findall(r"\w+", term.keywords[0])
+            and kind.accepts(term.keywords[0])
+            and not any(site.index <= at <= site.last_index or site.line == line for site in given)
+            and not _variables_around(file, [at])
+            for at, term in enumerate(file.terms())
+        )
+
+    def _files_of(self, rules: Iterable[ProvidesInFiles | ConsumesInFiles]) -> list[File]:
+        paths = self.codebase.snapshot.paths
+        return self.files([p for r in rules for p in filter(re.compile(r.pattern).search, paths)])
+
+    # Consumers
+
+    def _consumers_in(self, file: File, kind: KeyKind) -> list[Consumer]:
+        """With their whole keys."""
+        by_path = [r for r in self._file_rules if r.kind is kind and isinstance(r, ConsumesInFiles)]
+        rules = dict.fromkeys([*self.rules(file.rules.family).consuming.get(kind, ()), *by_path])
+        top, scopes = self.top(file), Scopes(kind)
+        given = [each for r in rules for at in matching.places(r, top) for each in r.hook(at)]
+        given += through_wrappers(kind, top) if rules else []
+        found = [
+            structs.replace(each, key=with_open_start(kind, reached, each.key), scope=None)
+            for each in given
+            if each.kind is kind and kind.accepts(each.key)
+            for reached in scopes.prefixes(each.scope)
+        ]
+        exact = {each.at for each in found if each.exact}
+        return [each for each in dict.fromkeys(found) if each.exact or each.at not in exact]
+
+    def consumers_near(self, kind: KeyKind, word: str) -> list[Consumer]:
+        """Those that a string with this word can reach. Without a word, all."""
+        paths = [
+            path
+            for family in self.families
+            for rule in self.rules(family).consuming.get(kind, ())
+            if not word or isinstance(rule, ConsumesInFiles)
+            for path in matching.paths_for(rule, self.codebase, family, self.rules(family))
+        ]
+        files = self.files(paths)
+        if word and kind in self.consumed_kinds:
+            files += self._reached_by(word, kind)
+        return [each for file in dict.fromkeys(files) for each in self.consumers_in(file, kind)]
+
+    def _reached_by(self, word: str, kind: KeyKind) -> list[File]:
+        """The files that hold a word, and those that use a constant which holds it."""
+        holding = self.codebase.mentioning(QUOTED + word)
+        found = dict.fromkeys(holding + ([] if kind.pattern else self.codebase.mentioning(word)))
+        carriers = [node for file in holding for node in _holding_text(file, word, kind)]
+        for _ in range(_STEPS_FROM_A_CONSTANT):
+            searches = dict.fromkeys([(node.name, node.file.rules) for node in carriers])
+            carriers = []
+            for name, rules in searches:
+                for file in self.codebase.mentioning(name, rules.owns):
+                    found[file] = None
+                    carriers += _variables_around(file, file.sites(name))
+        return list(found)
+
+    def naming(self, node: Node, near: Searchable) -> list[Consumer]:
+        """The consumers of direct kinds whose key is this definition's name."""
+        if not (kinds := [kind for kind in self.consumed_kinds if kind.direct]):
+            return []
+        words = (node.name, QUOTED + node.name, KEYWORD + node.name)
+        files = [file for word in words for file in near.mentioning(word)]
+        files += self._files_of([rule for rule in self._file_rules if rule.kind.direct])
+        return [
+            consumer
+            for file in dict.fromkeys(files)
+            for kind in kinds
+            for consumer in self.consumers_in(file, kind)
+            if consumer.key == node.name
+        ]
+
+    def matches(self, consumer: Consumer) -> list[Match]:
+        """The providers of this codebase that a consumer means."""
+        kind, file = consumer.kind, consumer.at.file
+        fits = [
+            (fit, provider)
+            for provider in self.providers(kind)
+            if file.is_test or not provider.at.file.is_test
+            if (fit := kind.fit(provider, consumer))
+        ]
+        if not fits:
+            return []
+        ranks = [_rank(fit, provider, file) for fit, provider in fits]
+        highest = max(ranks)
+        best = [pair for pair, rank in zip(fits, ranks, strict=True) if rank == highest]
+        confidence = best[0][0].confidence
+        if confidence == "possible" and len(best) > _MOST_POSSIBLE:
+            return []
+        is_alone = len({provider.target or provider.at for _, provider in best}) == 1
+        if confidence == "exact" and not (consumer.exact and (is_alone or kind.has_many)):
+            confidence = "inferred"
+        return [Match(consumer, provider, confidence) for _, provider in best]
+
+
+def _rank(fit: Fit, provider: Provider, user: File) -> tuple[int, ...]:
+    """What a test provides for itself comes first, and what other tests provide comes last."""
+    home = provider.at.file
+    nearness = (2 if home is user else 0) if home.is_test else 1
+    return fit.confidence != "possible", nearness, _SURENESS[fit.confidence], fit.closeness
+
+
+def _holding_text(file: File, word: str, kind: KeyKind) -> list[Node]:
+    """The variables and functions of a file whose value may be a key with this word."""
+    texts = [
+        at
+        for at, term in enumerate(file.terms())
+        if term.op == TEXT and word in term.keywords[0] and kind.accepts(term.keywords[0])
+    ]
+    return _variables_around(file, texts)
+
+
+def _variables_around(file: File, terms: list[int]) -> list[Node]:
+    """The named definitions whose value these terms may be a part of."""
+    found: dict[Node, None] = {}
+    for owner in filter(None, {file.node_or_none(file.term(at).owner): 0 for at in terms}):
+        value = file.term(owner.definition.value)
+        if owner.kind in ("variable", "constant", "field", "object") or value.op in (TEXT, JOINED):
+            named = [node for node in owner.outwards() if node.name and node.kind != "class"]
+            found |= dict.fromkeys(named[-1:])
+    return list(found)

@@ -1,0 +1,71 @@
+"""Follow a key into the repository's own functions, as from `api("/orders")` to its `fetch`."""
+
+from collections.abc import Iterator
+
+from msgspec import structs
+
+from ...indexer.facts import JOINED, MAPPING, TEXT
+from ..resolve import flow
+from ..resolve.files import File, Node
+from .expressions import Expression
+from .matching import matching_sites
+from .model import Consumer, KeyKind
+from .rules import Consumes, ConsumesWith
+from .tracing import entered
+
+
+def through_wrappers(kind: KeyKind, top: Expression) -> Iterator[Consumer]:
+    """A consumer for each call in a file that hands a written key to a function that uses it."""
+    file = top.file
+    for at, term in enumerate(file.terms() if kind.pattern else ()):
+        is_call = term.role in flow.CALLS and term.line
+        if is_call and any(_spells_key(kind, file, each) for each in term.arguments):
+            call = top.part(at)
+            yield from [structs.replace(each, at=call) for each in _inside(kind, call)]
+
+
+def _spells_key(kind: KeyKind, file: File, index: int) -> bool:
+    term = file.term(index)
+    if term.op in (JOINED, MAPPING):
+        return any(_spells_key(kind, file, part) for part in term.arguments)
+    return term.op == TEXT and kind.accepts(term.keywords[0])
+
+
+def _inside(kind: KeyKind, call: Expression) -> Iterator[Consumer]:
+    """Those whose key depends on the call's arguments."""
+    for function in entered(call):
+        assert function.node
+        plain = function.top_of(function.file)
+        span = _terms_of(function.node)
+        fixed = {each.key for each in _direct(kind, plain, span)}
+        yield from [each for each in _direct(kind, function, span) if each.key not in fixed]
+        for inner in map(function.part, span):
+            if inner.is_call and _passes_on_key(kind, inner):
+                yield from _inside(kind, inner)
+
+
+def _direct(kind: KeyKind, place: Expression, span: range) -> list[Consumer]:
+    return [
+        consumer
+        for rule in place.tracer.rules(place.file).consuming.get(kind, ())
+        if isinstance(rule, Consumes | ConsumesWith)
+        for site in matching_sites(rule, place, span)
+        for consumer in rule.hook(site)
+    ]
+
+
+def _passes_on_key(kind: KeyKind, call: Expression) -> bool:
+    """Whether an argument holds a key that came from the function's own parameters."""
+
+    def keys(argument: Expression) -> set[str]:
+        parts = [argument, *argument.entries.values()]
+        return {text for part in parts for text in part.texts if kind.accepts(text)}
+
+    plain = call.top_of(call.file)
+    return any(keys(call.part(at)) - keys(plain.part(at)) for at in call.term.arguments)
+
+
+def _terms_of(function: Node) -> range:
+    start, end = function.definition.start, function.definition.end
+    inside = [at for at, term in enumerate(function.file.terms()) if start <= term.line <= end]
+    return range(inside[0], inside[-1] + 1) if inside else range(0)

@@ -1,0 +1,205 @@
+"""A key lost its provider, or the definition that it names, while a consumer remains."""
+
+from collections.abc import Iterator
+
+from ..bindings.expressions import HOLE
+from ..bindings.model import Consumer, KeyKind, Mount, Provider
+from ..bindings.scopes import Scopes
+from ..bindings.table import Bindings, Match
+from ..languages.common.exemptions import Exemption, Risk
+from ..queries.bound import bindings_of, consumers_near, matches, site_of
+from ..queries.nearby import Nearby
+from ..resolve import members
+from ..resolve.files import File, Node
+from .broken_uses import BrokenUse, EditPlace, Problem
+from .comparison import Comparison
+from .exemptions import INFERRED_USE, PARTLY_PARSED_FILE
+
+COMPUTED_KEY = Exemption(
+    "computed-key", "part of the key is computed, so this only likely means it", Risk.HIGH
+)
+OTHER_PROVIDER = Exemption("other-provider", "another one may answer for it now", Risk.HIGH)
+KEY_IN_CHANGE = Exemption(
+    "key-in-change", "the change writes that key in a way that is not understood"
+)
+NEW_TEST = Exemption("new-test", "this new test may show that it is gone", Risk.LOW)
+
+_WHY = "Nothing checks such a name before the code runs, so each use fails only then."
+_FIX = "Update the uses, or keep the old name working."
+_FILES_FOR_A_NAME = 40
+
+
+def lost_keys(change: Comparison) -> Iterator[BrokenUse]:
+    base, head = bindings_of(change.base.codebase), bindings_of(change.head.codebase)
+    files = _affected_files(change, base) if base.provided_kinds else []
+    for kind in base.provided_kinds:
+        if any(_declared(base, old, kind) != _declared(head, new, kind) for old, new in files):
+            yield from _without_provider(change, kind, base, head)
+    if any(kind.direct for kind in base.consumed_kinds):
+        for pair in change.pairs:
+            if pair.change == "removed":
+                yield from _without_definition(change, pair.node, base, head)
+
+
+def _affected_files(change: Comparison, base: Bindings) -> list[tuple[str, str]]:
+    """The changed files, and some that use a changed constant: each one's path in base and head."""
+    paths = {diff.old_path: diff.path for diff in change.diffs}
+    for old in [pair.old for pair in change.pairs if pair.old]:
+        if base.may_be_part_of_key(old):
+            users = _near(old).mentioning(old.name, old.file.rules.owns)
+            paths = {file.path: file.path for file in users} | paths
+    return list(paths.items())
+
+
+def _near(node: Node) -> Nearby:
+    holder = members.holder(node)
+    hint = holder.name if holder else ""
+    return Nearby(node.file.rules.codebase, node.file.path, _FILES_FOR_A_NAME, hint)
+
+
+def _declared(bindings: Bindings, path: str, kind: KeyKind) -> set[object]:
+    """What a file provides and mounts, in a form that is equal if its keys are."""
+    file, scopes, found = bindings.file(path), Scopes(kind), set[object]()
+    for each in bindings.provided_in(file, kind) if file else ():
+        if isinstance(each, Mount):
+            children = [(o.file.path, o.owner and o.owner.qualified) for o in each.child.origins]
+            found.add((each.prefix, *children, *scopes.prefixes(each.parent)))
+        else:
+            names = [
+                origin.owner and origin.owner.name for origin in (each.scope or each.at).origins
+            ]
+            found.add((each.method, each.key, *names, *scopes.prefixes(each.scope)))
+    return found
+
+
+def _without_provider(
+    change: Comparison, kind: KeyKind, base: Bindings, head: Bindings
+) -> Iterator[BrokenUse]:
+    kept = {kind.identity(each) for each in head.providers(kind) if not each.at.file.is_test}
+    for lost in base.providers(kind):
+        if kind.identity(lost) in kept or lost.at.file.is_test:
+            continue
+        for consumer in consumers_near(head, lost):
+            before = base.matches(consumer) if kind.fit(lost, consumer) else []
+            meant = [match for match in before if match.provider == lost]
+            if meant and meant[0].confidence != "possible" and not _is_served(lost, consumer):
+                exemption = _exempt(change, meant[0], matches(consumer))
+                yield BrokenUse(_problem(change, lost, base, head), site_of(consumer), exemption)
+
+
+def _is_served(lost: Provider, consumer: Consumer) -> bool:
+    """Whether it still reaches the same handler, or what its own test or repository provides."""
+    home = consumer.at.file.rules.codebase
+    is_foreign = home.repo != lost.at.file.rules.codebase.repo
+    for _, provider, confidence in matches(consumer):
+        is_own = provider.at.file is consumer.at.file and provider.at.file.is_test
+        is_own |= is_foreign and provider.at.file.rules.codebase is home
+        is_same = provider.target and lost.target and provider.target.name == lost.target.name
+        if confidence != "possible" and (is_own or is_same or provider.key == lost.key):
+            return True
+    return False
+
+
+def _exempt(change: Comparison, before: Match, now: list[Match]) -> Exemption | None:
+    consumer, lost, confidence = before
+    if consumer.exemption:
+        return consumer.exemption
+    if confidence != "exact":
+        return COMPUTED_KEY
+    if any(match.confidence != "possible" or _is_catch_all(match) for match in now):
+        return OTHER_PROVIDER
+    if consumer.at.file.is_test and change.is_added(consumer.at.file, consumer.at.line):
+        return NEW_TEST
+    return _exempt_loss(change, lost)
+
+
+def _is_catch_all(match: Match) -> bool:
+    """Whether it is only possible because of its provider, and not of a hole in the consumer."""
+    return HOLE not in match.consumer.key or HOLE in match.provider.key or "*" in match.provider.key
+
+
+def _exempt_loss(change: Comparison, lost: Provider) -> Exemption | None:
+    """Why the key may still be provided, in a way that no rule sees."""
+    edit = change.edit_of(lost.at.file)
+    if edit and edit.new and edit.new.facts.problem:
+        return PARTLY_PARSED_FILE
+    head, word = bindings_of(change.head.codebase), lost.kind.word(lost.key)
+    for edit, line in change.added_with(word) if word else ():
+        if (file := edit.new) and not file.is_test and head.is_stray(lost.kind, file, line, word):
+            return KEY_IN_CHANGE
+    return None
+
+
+def _problem(change: Comparison, lost: Provider, base: Bindings, head: Bindings) -> Problem:
+    cause = f"The {lost.kind.noun} `{lost.label}` was removed"
+    if successor := _successor(lost, base, head):
+        cause = f"The {lost.kind.noun} `{lost.label}` became `{successor.label}`"
+    title = f"{cause}, and is still used" if successor else f"{cause} and is still used"
+    return Problem("removed", lost.label, title, _WHY, _FIX, _edit(change, lost, base), cause)
+
+
+def _successor(lost: Provider, base: Bindings, head: Bindings) -> Provider | None:
+    """The one new key of the same handler."""
+    kind, target = lost.kind, lost.target
+    old = set(map(kind.identity, base.providers(kind)))
+    found = [
+        each
+        for each in head.providers(kind)
+        if target and each.target and each.target.qualified == target.qualified
+        if kind.identity(each) not in old
+    ]
+    return found[0] if len(found) == 1 else None
+
+
+def _edit(change: Comparison, lost: Provider, base: Bindings) -> EditPlace:
+    """The provider if its line was edited; else an edited line that has a part of its key."""
+    removed = {diff.old_path: diff for diff in change.diffs if diff.removed_lines()}
+    own = removed.get(lost.at.file.path)
+    if not own or lost.at.line not in own.removed_lines():
+        words = [word for word in lost.key.replace("/", " ").split() if word.isidentifier()]
+        rows = [
+            (sum([word in row.text for word in words]), file, row.old)
+            for path, diff in removed.items()
+            if (file := base.file(path)) and not file.is_test and file.rules is lost.at.file.rules
+            for row in diff.numbered()
+            if row.old and not row.new
+        ]
+        if rows:
+            _, file, line = max(rows, key=lambda row: row[0])
+            return EditPlace(file, line, "old")
+    return EditPlace(lost.at.file, lost.at.line, "old")
+
+
+def _without_definition(
+    change: Comparison, old: Node, base: Bindings, head: Bindings
+) -> Iterator[BrokenUse]:
+    users: dict[tuple[str, KeyKind], Consumer] = {
+        (each.at.file.path, each.kind): each
+        for each in base.naming(old, base.codebase)
+        if each.target is old
+    }
+    moved = {diff.old_path: diff.path for diff in change.diffs}
+    for (path, kind), before in users.items():
+        file: File | None = head.file(moved.get(path, path))
+        for consumer in head.consumers_in(file, kind) if file else ():
+            is_lost = consumer.key == old.name and consumer.target is None
+            if is_lost and _meant(change, consumer, old, base):
+                is_sure = before.exact and consumer.exact
+                exemption = consumer.exemption or (None if is_sure else INFERRED_USE)
+                yield BrokenUse(_removal(old), site_of(consumer), exemption)
+
+
+def _meant(change: Comparison, consumer: Consumer, old: Node, base: Bindings) -> bool:
+    """Whether a consumer of head named this definition in base. An added line may have."""
+    file = consumer.at.file
+    edit = change.edits.get(file.path)
+    line = edit.old_line.get(consumer.at.line) if edit else consumer.at.line
+    before = base.file(edit.diff.old_path if edit else file.path)
+    found = base.consumers_in(before, consumer.kind) if before else []
+    return any(each.target is old and line in (None, each.at.line) for each in found)
+
+
+def _removal(old: Node) -> Problem:
+    cause = f"`{old.qualified}` was removed"
+    place = EditPlace(old.file, old.definition.line, "old")
+    return Problem("removed", old.qualified, f"{cause} and is still used", _WHY, _FIX, place, cause)

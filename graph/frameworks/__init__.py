@@ -1,0 +1,59 @@
+"""The registry of frameworks. Importing this loads none of them.
+
+A framework is a line in FRAMEWORKS, and a module of that name whose RULES are made of the classes
+in `graph/bindings/rules.py`. docs/frameworks.md shows how to add one.
+"""
+
+import re
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
+
+from ...indexer.facts import IMPORTED
+from ..resolve.files import Codebase
+from ..resolve.memo import remembered
+
+if TYPE_CHECKING:
+    from ..bindings.rules import Rule
+
+
+class Needs(NamedTuple):
+    """What shows that a repository may use a framework. With no such sign, any may."""
+
+    families: str  # of languages, separated by spaces; "" for all
+    imports: str = ""  # one of these words is in the name of an imported module
+    words: str = ""  # or a source uses one of these names
+    paths: str = ""  # or this pattern is found in a path
+
+
+FRAMEWORKS = {
+    "python_strings": Needs("python"),
+    "fastapi": Needs("python", imports="fastapi starlette"),
+    "httpx": Needs("python", imports="httpx"),
+    "fetch": Needs("typescript", words="fetch"),
+}
+
+
+@remembered
+def frameworks_in(codebase: Codebase, family: str) -> list[str]:
+    """Those that the codebase's files of one family may use. No file is parsed for this."""
+    return [
+        name
+        for name, needs in FRAMEWORKS.items()
+        if not needs.families or family in needs.families.split()
+        if _is_met(needs, codebase)
+    ]
+
+
+def _is_met(needs: Needs, codebase: Codebase) -> bool:
+    snapshot = codebase.snapshot
+    if needs.paths and any(map(re.compile(needs.paths).search, snapshot.paths)):
+        return True
+    words = [*[IMPORTED + word for word in needs.imports.split()], *needs.words.split()]
+    return any(map(snapshot.may_mention, words)) or not (words or needs.paths)
+
+
+def rules_in(codebase: Codebase, family: str) -> "list[Rule]":
+    modules = [
+        import_module(f"{__name__}.{name}") for name in frameworks_in(codebase, family) or ()
+    ]
+    return [rule for module in modules for rule in module.RULES]

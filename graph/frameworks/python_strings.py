@@ -1,0 +1,39 @@
+"""The functions of Python's library that make one string of others."""
+
+import re
+from collections.abc import Iterable
+
+from ..bindings.expressions import HOLE, Expression
+from ..bindings.rules import Computes
+from ..bindings.tracing import joined_texts
+
+
+def _format(call: Expression) -> list[str]:
+    found: list[str] = []
+    for template in call.receiver.texts:
+        first, *rest = re.split(r"(?<!\{)\{(\w*)[^{}]*\}", template)
+        parts: list[Iterable[str]] = [[first]]
+        for position, (name, after) in enumerate(zip(rest[::2], rest[1::2], strict=True)):
+            given = call.argument(
+                int(name) if name.isdecimal() else None if name else position, name
+            )
+            parts += [given.texts or [HOLE], [after]]
+        found += joined_texts(parts)
+    return found
+
+
+def _stripped(call: Expression) -> list[str]:
+    part = call.argument(0).text or (" " if not call.arguments else "")
+    return [getattr(text, call.name)(part) for text in call.receiver.texts]
+
+
+def _url_join(call: Expression) -> list[str]:
+    bases = [base if base.endswith(("/", HOLE)) else HOLE for base in call.argument(0).texts]
+    return joined_texts([bases, call.argument(1).texts])
+
+
+RULES = (
+    Computes("?.format", _format),
+    Computes("?.{strip,lstrip,rstrip,removeprefix,removesuffix}", _stripped),
+    Computes("urllib.parse.urljoin", _url_join),
+)

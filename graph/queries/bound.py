@@ -1,0 +1,177 @@
+"""Join the providers and consumers of a workspace's codebases, and give them as sites and nodes."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from ...indexer.facts import BOUND, CALL, IMPORT, READ, TOP
+from ..answers import Confidence
+from ..bindings.model import Consumer, KeyNode, Provider
+from ..bindings.routes import ROUTE
+from ..bindings.table import Bindings, Match
+from ..frameworks import rules_in
+from ..resolve import flow, members
+from ..resolve.files import Codebase, File, Node
+from ..resolve.memo import remembered_once
+from .uses import ByKey, Searchable, Site, uses
+
+_CALLED = ("route", "rpc", "event")  # the kinds whose use runs the provider
+
+
+@remembered_once
+def _bindings(codebase: Codebase) -> Bindings:
+    return Bindings(codebase, partial(rules_in, codebase), _calls_of)
+
+
+def bindings_of(codebase: Codebase) -> Bindings:
+    found = _bindings(codebase)
+    assert found
+    return found
+
+
+def _home(file: File) -> Bindings:
+    return bindings_of(file.rules.codebase)
+
+
+def _calls_of(function: Node) -> Iterator[tuple[File, int]]:
+    for site in uses(function, [function.file.rules.codebase], guess=False):
+        if site.confidence == "exact" and site.role in flow.CALLS:
+            yield site.file, site.term
+    # What a module exports as a whole can be called as it is loaded, by no name.
+    modules = function.file.rules.modules
+    if function.name in modules.default_exports:
+        for key in modules.import_keys(function.file):
+            for file in function.file.rules.codebase.mentioning("/" + key):
+                top = _home(file).top(file)
+                for at, term in enumerate(file.terms()):
+                    is_nameless_call = term.op == BOUND and term.role == CALL and not term.line
+                    if is_nameless_call and function in top.part(at).named:
+                        yield file, at
+
+
+def site_of(consumer: Consumer, confidence: Confidence = "exact") -> Site:
+    at = consumer.at
+    role = CALL if consumer.kind.name in _CALLED else READ
+    by_key = ByKey(consumer.key, at.line, at.owner.index if at.owner else TOP)
+    return Site(at.file, max(at.index, 0), role, confidence, by_key=by_key)
+
+
+def symbol_of(provider: Provider) -> Node:
+    return _home(provider.at.file).symbol(provider)
+
+
+def target_of(key: Node) -> Node:
+    return key.provider.target or key if isinstance(key, KeyNode) else key
+
+
+def _others(bindings: Bindings) -> list[Bindings]:
+    codebase = bindings.codebase
+    return [bindings_of(other) for other in codebase.linked_repos.workspace(codebase.repo)]
+
+
+def matches(consumer: Consumer) -> list[Match]:
+    """A repository's own providers come before those of its workspace."""
+    home = _home(consumer.at.file)
+    found = home.matches(consumer)
+    if consumer.kind.shared and all(match.confidence == "possible" for match in found):
+        elsewhere = [other.matches(consumer) for other in _others(home)]
+        sure = [each for each in elsewhere if each and each[0].confidence != "possible"]
+        if len(sure) > 1:
+            return [match._replace(confidence="inferred") for each in sure for match in each]
+        return sure[0] if sure else found
+    return found
+
+
+def consumers_near(home: Bindings, provider: Provider) -> list[Consumer]:
+    """All that may mean a provider's key, and others, in this codebase and its workspace."""
+    kind = provider.kind
+    searched = [home, *_others(home)] if kind.shared else [home]
+    return [each for one in searched for each in one.consumers_near(kind, kind.word(provider.key))]
+
+
+def uses_by_key(node: Node, named: list[Site], codebases: Sequence[Searchable]) -> list[Site]:
+    """`named` are the uses of the definition's name, one of which may register it."""
+    home, found = _home(node.file), list[Site]()
+    if isinstance(node, KeyNode):
+        providers = [node.provider]
+    else:
+        providers = home.served_by(node, _registering_files(node, named, codebases))
+        for consumer in home.naming(node, codebases[0]):
+            if consumer.target is node:
+                found.append(site_of(consumer, "exact" if consumer.exact else "inferred"))
+    for provider in providers:
+        for consumer in consumers_near(home, provider):
+            if provider.kind.fit(provider, consumer):
+                ours = [match for match in matches(consumer) if match.provider == provider]
+                found += [site_of(consumer, match.confidence) for match in ours]
+    found.sort(key=lambda site: ("exact", "inferred", "possible").index(site.confidence))
+    return list({(s.file, s.term, s.line): s for s in found[::-1]}.values())[::-1]
+
+
+def _registering_files(node: Node, named: list[Site], near: Sequence[Searchable]) -> list[File]:
+    """Those that pass a function on, or name the type that a method belongs to."""
+    passed = [s.file for s in named if s.role != IMPORT and s.role not in flow.CALLS]
+    holder = members.holder(node)
+    if holder and holder.name and node.kind == "method":
+        passed += near[0].mentioning(holder.name, node.file.rules.owns)
+    elif node.kind not in ("method", "function"):
+        passed += [site.file for site in named if site.role != IMPORT]
+    return [file for file in passed if file.rules.codebase is node.file.rules.codebase]
+
+
+def targets_in(file: File) -> list[tuple[Site, Node]]:
+    home, found = _home(file), list[tuple[Site, Node]]()
+    for kind in home.consumed_kinds:
+        for consumer in home.consumers_in(file, kind):
+            if consumer.target:
+                confidence = "exact" if consumer.exact else "inferred"
+                found.append((site_of(consumer, confidence), consumer.target))
+            elif not kind.direct:
+                for _, provider, confidence in matches(consumer):
+                    used = provider.target or symbol_of(provider)
+                    found.append((site_of(consumer, confidence), used))
+    return found
+
+
+def keys_around(site: Site) -> list[Node]:
+    """The keys whose nameless handler holds a use."""
+    home = _home(site.file)
+    return [
+        home.symbol(provider)
+        for kind in home.provided_kinds
+        if kind.name in _CALLED
+        if any(_holds(each, site) for each in home.provided_in(site.file, kind))
+        for provider in home.providers(kind)
+        if _holds(provider, site)
+    ]
+
+
+def _holds(provider: object, site: Site) -> bool:
+    if not isinstance(provider, Provider) or provider.target or provider.at.file is not site.file:
+        return False
+    return provider.at.index < site.term <= provider.at.last_index
+
+
+def symbols_for(codebase: Codebase, query: str) -> list[Node]:
+    home = bindings_of(codebase)
+    place = re.fullmatch(r"(.+?):([0-9]{1,9})(?::(.+))?", query)
+    if place and (file := home.file(place[1])):
+        found = [each for each in home.providers_in(file) if each.at.line == int(place[2])]
+        found = [each for each in found if place[3] in (None, each.label)]
+    else:
+        providers = [each for kind in home.provided_kinds for each in home.providers(kind)]
+        found = [each for each in providers if query in (each.label, each.key)]
+        found = found or _routes_reached(home, query)
+    found = [each for each in found if not each.at.file.is_test] or found
+    return [home.symbol(provider) for provider in found]
+
+
+def _routes_reached(home: Bindings, query: str) -> list[Provider]:
+    """By `GET /orders/7`, or by a URL on any host."""
+    method, _, url = query.rpartition(" ")
+    url, method = re.sub(r"^https?://[^/]*", "", url), method.strip().upper()
+    providers = home.providers(ROUTE) if url.startswith("/") else []
+    if not providers:
+        return []
+    request = Consumer(ROUTE, url, providers[0].at, method.removeprefix("ANY"))
+    return [m.provider for m in home.matches(request) if m.confidence != "possible"]
