@@ -63,7 +63,8 @@ _FORMAT_BY_ENDING: dict[str, Format] = {
     ending: name for name, endings in _FORMATS.items() for ending in endings
 }
 _NOT_SEARCHED = (_FORMATS["asset"] - {"svg"}) | _TRANSLATIONS | _DATA
-_NEVER_TEXT = _MEDIA | _BINARIES | {"mo"}
+# Gettext declares its encoding in a way of its own, and cannot read UTF-16.
+_NEVER_CONVERTED = _MEDIA | _BINARIES | {"mo", "po", "pot"}
 _MAYBE_SOURCE = _MARKUP | _PAGES | _SCRIPTS | {"tf", "svg", "po"}
 
 _PROJECT_FILE = r"""(?x)
@@ -96,7 +97,8 @@ _TOOL_SETTING = r"""(?x)
       | stylelintrc | markdownlint | yamllint | ruff | mypy | rustfmt | clippy | swiftlint | mkdocs
     )\.(ya?ml|json[c5]?|toml|ini)$
   | (^|/)\.( eslintrc | prettierrc | (eslint|prettier)ignore | flake8 | pylintrc | coveragerc
-      | clang-(format|tidy) | yamllint )$
+      | clang-(format|tidy) | yamllint | dockerignore | npmignore )$
+  | (^|/)(gradle|maven)-wrapper\.(properties|jar)$
 """
 _BUILD_LIST = r"(^|/)(requirements/|CMakeLists|[^/]*(requirements|constraints))[^/]*\.txt$"
 _TEMPLATE_FOLDER = r"(^|/)(templates?|views|prompts?|testdata|fixtures?)/"
@@ -136,8 +138,8 @@ def is_searched(path: str) -> bool:
     return not is_lock and _ending(path) not in _NOT_SEARCHED
 
 
-def is_never_text(path: str) -> bool:
-    return _ending(path) in _NEVER_TEXT
+def may_declare_encoding(path: str) -> bool:
+    return _ending(path) not in _NEVER_CONVERTED
 
 
 def is_tool_setting(path: str) -> bool:

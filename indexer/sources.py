@@ -60,20 +60,25 @@ def transcoded(data: bytes, source: str, target: str) -> bytes:
 
 def needs_conversion(path: str, head: bytes) -> bool:
     """Whether `as_text` may change a file that starts with these bytes."""
-    return is_notebook(path) or encoding_of(head) != "utf-8" or bool(_advised_encoding(head))
+    encoding = _binding_encoding(head) or _advised_encoding(head) or "utf-8"
+    return is_notebook(path) or encoding != "utf-8"
 
 
 def encoding_of(data: bytes) -> str:
     """The name of a codec. It reads a byte order mark as the text's first character."""
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if data.startswith(mark):
-            return encoding
     head = data[:HEAD_BYTES]
-    found = re.match(_DECLARATION, head) if b"coding" in head.lower() else None
-    if found:
-        return codec_named((found[1] or found[2]).decode()) or "utf-8"
+    if encoding := _binding_encoding(head):
+        return encoding
     advised = _advised_encoding(head)
     return advised if advised and not _is_evidently_utf8(data) else "utf-8"
+
+
+def _binding_encoding(head: bytes) -> str | None:
+    for mark, encoding in _BYTE_ORDER_MARKS.items():
+        if head.startswith(mark):
+            return encoding
+    found = re.match(_DECLARATION, head) if b"coding" in head.lower() else None
+    return found and (codec_named((found[1] or found[2]).decode()) or "utf-8")
 
 
 def _advised_encoding(head: bytes) -> str | None:

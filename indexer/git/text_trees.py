@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from msgspec import DecodeError, Struct, msgpack
 
-from ..file_kinds import is_never_text
+from ..file_kinds import may_declare_encoding
 from ..sources import HEAD_BYTES, as_text, needs_conversion
 from .blobs import stream_heads
 from .mirror import FILE, Mirror, TreeEntry, read_if_there, write_whole
@@ -49,7 +49,7 @@ def _convert(mirror: Mirror, entries: list[TreeEntry], blobs: dict[bytes, bytes]
     """Bring `blobs` up to date with these entries. Returns whether all could be read."""
     for entry in entries if blobs else ():
         blobs.pop(path_bytes(entry.path), None)
-    files = [entry for entry in entries if entry.is_file and not is_never_text(entry.path)]
+    files = [entry for entry in entries if entry.is_file and may_declare_encoding(entry.path)]
     heads = stream_heads(str(mirror.path), [file.oid for file in files], HEAD_BYTES)
     is_whole = True
     for file, head in zip(files, heads, strict=True):
