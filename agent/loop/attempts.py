@@ -15,15 +15,17 @@ from typing import TYPE_CHECKING, Any
 
 from .answer import json_in, schema_of, without_thoughts
 from .lenient_json import parse_json, unpacked
-from .results import ResultList, holds_prose, says_nothing
+from .results import ResultList, says_nothing
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
-# The words with which models name the tools for reading that they know from elsewhere.
-_READING_TOOL = re.compile(
-    r"(?i)(?<![a-z])(read|open|view|cat|get|grep|glob|search|find|list|ls|bash|shell|run|exec)"
+# The parameters of tools for reading, be they ours or those that a model knows from elsewhere.
+_READING_PARAMETER = re.compile(
+    r"(?i).*(path|file|dir|symbol|name|pattern|query|regex|glob|command|cmd|start|end|range"
+    r"|offset|limit|depth|side|repo).*"
 )
+_QUOTED_KEY = re.compile(r"""[{,]\s*\\*["']([^"'\\]+)\\*["']\s*:""")
 
 
 class AnswerAttempts:
@@ -50,14 +52,14 @@ class AnswerAttempts:
         """What there is of a reply that was cut off or malformed."""
         text = without_thoughts(text)
         self._note(self._count_in_text(text))
-        if not self._empty_list.search(text):
+        has_other_keys = not self._results.known_keys.issuperset(_QUOTED_KEY.findall(text))
+        if has_other_keys or not self._empty_list.search(text):
             self._note(1)
 
-    def add_unknown_call(self, name: str, arguments: Any) -> None:
+    def add_unknown_call(self, arguments: Any) -> None:
         """A call of a tool that was not offered may be the answer under another name."""
-        if _READING_TOOL.search(name):
-            self.add_remark(arguments if isinstance(arguments, str) else json.dumps(arguments))
-        elif holds_prose(unpacked(arguments)):
+        arguments = unpacked(arguments)
+        if not (isinstance(arguments, dict) and all(map(_READING_PARAMETER.fullmatch, arguments))):
             self.add_submission(arguments)
 
     def add_text(self, text: str) -> None:
@@ -69,6 +71,8 @@ class AnswerAttempts:
             self.add_remark(text)
         elif not says_nothing(without_thoughts(text)):
             self.add_broken(text)
+            if not re.match(r"\s*(```\w*\s*)?\{", without_thoughts(text)):
+                self._note(1)  # Outside JSON, an empty list says nothing of the text around it.
 
     def add_remark(self, text: str) -> None:
         """Text beside a call or an answer. It counts only if it starts a list of results."""

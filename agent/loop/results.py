@@ -32,7 +32,7 @@ def says_nothing(text: str) -> bool:
     return len(text) <= _LONGEST_REMARK and all(map(_NOTHING_TO_REPORT.fullmatch, sentences))
 
 
-def holds_prose(value: Any) -> bool:
+def _holds_prose(value: Any) -> bool:
     """Whether any text in it is more than a name or a path."""
     return not all(map(_TOKEN.fullmatch, _texts(value)))
 
@@ -46,6 +46,7 @@ class ResultList:
         self.name = next((name for name in fields if fields[name].get("type") == "array"), "")
         entry = fields[self.name]["items"] if self.name else {}
         whole = json.dumps(schema)
+        self.known_keys = set(re.findall(r'"(\w+)": \{', whole))
         # The keys that every result has, and that nothing else in an answer has.
         self.keys = [key for key in entry.get("required", ()) if whole.count(f'"{key}":') == 1]
 
@@ -82,8 +83,8 @@ class ResultList:
                 if name in fields:
                     self._add_stray_text(item, fields[name], name, found)
                 elif not (name in _COMMENTARY and isinstance(item, str)):
-                    found[name] += self._reports_in(unpacked(item))
-        elif kind in ("array", "object") and holds_prose(value):
+                    found[name] += self._reports_in(unpacked(item)) or int(_is_sentence(name))
+        elif kind in ("array", "object") and _holds_prose(value):
             found[key] += 1
 
     def _add_nested_results(self, listed: Any, schema: Json, found: Counter[str]) -> None:
@@ -107,9 +108,14 @@ class ResultList:
             return 0
         if self.name in value:
             return self.count(value)
-        if self._is_result(value) or any(map(self._reports_in, _own_texts(value))):
+        has_text = any(map(self._reports_in, _own_texts(value))) or any(map(_is_sentence, value))
+        if has_text or self._is_result(value):
             return 1
         return sum(map(self._reports_in, value.values()))
+
+
+def _is_sentence(key: str) -> bool:
+    return len(key.split()) > 2 or not key.isascii()
 
 
 def _own_texts(value: Json) -> list[str]:

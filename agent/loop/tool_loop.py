@@ -253,7 +253,7 @@ class ToolLoop(Generic[Answer]):
             elif name == SUBMIT:
                 self.attempts.add_submission(arguments)
             elif name not in offered:
-                self.attempts.add_unknown_call(name, arguments)
+                self.attempts.add_unknown_call(arguments)
 
     def _starts_other_call(self, text: str) -> bool:
         """Whether broken JSON begins with the name or a parameter of a tool other than `submit`."""

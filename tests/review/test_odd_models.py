@@ -146,6 +146,10 @@ def nothing_but(**more):
         Say("findings:\n  - path: shop/tax.py\n    problem: a percentage"),
         Say("## Review\n\nNo issues in cart.py.\n\n- `rate` returns a percentage"),
         Say("税率返回了百分比"),
+        call("report_bug", path="shop/tax.py", line=10, kind="off-by-one"),
+        Say("- issue: a percentage\nfindings: []"),
+        Say(calls=[("submit", '{"findings": [], "issues": ["a percen')], stop="length"),
+        nothing_but(issues={"rate returns a percentage": 10}),
         call("add_comment", path="shop/tax.py", body="It returns a percentage."),
     ],
 )
