@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from ..agent.redact import redact
+from ..graph.impact.model import MergeTarget
 from ..indexer.base.errors import UsageError
 from ..indexer.base.events import Event, Listener
 from ..indexer.base.text import one_line, some_of
@@ -111,7 +112,7 @@ class ResolvedChange(NamedTuple):
     notes: list[str]
     problems: list[str]  # edits that belong to the change, and are not in its tree
     unreviewed: Sequence[str] = ()  # problems only for a model's review: work that it is not sent
-    moved_target: Revision | None = None  # the branch to merge into, if it is past the merge base
+    merge_target: MergeTarget | None = None
     left_out: Sequence[str] = ()  # uncommitted files that its tree lacks, and that tests would see
 
 
@@ -157,7 +158,7 @@ def resolve_change(
             if request.commit is None
             else "That commit changes no file."
         )
-    moved = target if target.commit != base.commit and not request.sealed else None
+    moved = None if request.sealed else _merge_target(change, target)
     left_out = [path for path, reason in head.left_out if reason != NOT_OURS]
     return ResolvedChange(
         change, config_revision, notes, problems, _unreviewed_work(head), moved, left_out
@@ -258,8 +259,14 @@ def _pull_request(
     )
     if change.is_replay:
         return ResolvedChange(change, base, notes, [])
-    will_merge = pull.open and target.commit != base.commit and not request.sealed
-    return ResolvedChange(change, target, notes, [], moved_target=target if will_merge else None)
+    moved = _merge_target(change, target) if pull.open and not request.sealed else None
+    return ResolvedChange(change, target, notes, [], merge_target=moved)
+
+
+def _merge_target(change: Change, tip: Revision) -> MergeTarget | None:
+    if tip.commit == change.base.commit:
+        return None
+    return MergeTarget(change.base_name, tip.commit, tip.tree, change.base.tree, change.head.tree)
 
 
 def _tip(revision: Revision) -> TreeRef:

@@ -10,6 +10,7 @@ from .page import PageLine, ResultPage
 from .view import View
 
 if TYPE_CHECKING:
+    from ...graph.impact.model import MergeTarget
     from ...indexer.git.diff import FileDiff
 
 _QUOTE_WIDTH = 240
@@ -29,6 +30,7 @@ class Scope(NamedTuple):
     base: View | None
     diffs: "Sequence[FileDiff]"
     related: Callable[[str], View]
+    merge_target: "MergeTarget | None" = None
 
     def page(self, listing: ResultListing, offset: int, count: int) -> ResultPage:
         """`count` of the listing's top rows, from `offset` on, each with the rows below it."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ...graph.impact import analyse
+from ...graph.impact.trial_merge import trial_merge
 from . import impact_listing
 from .arguments import number
 from .catalogue import OFFSET, Scope, limit, tool
@@ -23,6 +24,8 @@ from .symbols import SYMBOL, query_of
 def impact(scope: Scope, limit: int, offset: int) -> ResultPage:
     assert scope.base
     found = analyse(scope.base.graph, scope.head.graph, scope.diffs)
+    with trial_merge(scope.merge_target, scope.head.graph, found) as merge:
+        found = merge.added_to(found)
     sections = impact_listing.sections(found, scope.head.repo)
     rows = [row for section in sections for row in _section_rows(section, limit)]
     title = "Impact of the change" if rows else "The change touches no symbol."

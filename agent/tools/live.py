@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple, Self
 
 from ...graph.graph import Graph
+from ...graph.impact.model import MergeTarget
 from ...indexer.base.config import Config
 from ...indexer.base.errors import UserError
 from ...indexer.git.repository import Repository, Revision
@@ -26,6 +27,7 @@ class BranchChange(NamedTuple):
     base: Revision
     head: Revision
     description: str  # names the base; it is the first line of their results
+    merge_target: MergeTarget | None = None
 
 
 class LiveTools:
@@ -94,6 +96,7 @@ class LiveTools:
             self._graph(repository, "head", change.head, config),
             self._graph(repository, "base", change.base, config),
             diffs=None if needs_diff else (),
+            merge_target=change.merge_target,
         )
 
     def _config_at(self, repository: Repository, head: Revision) -> Config:

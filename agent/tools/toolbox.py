@@ -23,6 +23,7 @@ from .withholding import ModelGraph
 
 if TYPE_CHECKING:
     from ...graph.graph import Graph
+    from ...graph.impact.model import MergeTarget
     from ...indexer.git.diff import FileDiff
 
 Level = Literal["none", "files", "graph"]
@@ -77,6 +78,7 @@ class Toolbox:
         level: Level = "graph",
         result_cap: int = RESULT_CAP,
         unlisted: Collection[str] = (),
+        merge_target: "MergeTarget | None" = None,
     ) -> None:
         """The `unlisted` parameters still work, but are not described."""
         self.ledger = Ledger()
@@ -85,6 +87,7 @@ class Toolbox:
         if diffs is None and base:
             diffs = head.repository.diff(base.revision, head.revision)
         self._diffs = [diff for diff in diffs or () if not is_withheld(diff, self._head)]
+        self._merge_target = merge_target
         self._cap = min(result_cap, RESULT_CAP)
         self._views = {self._head.repo: self._head}
         self._tools = offered(level, has_base=base is not None)
@@ -114,7 +117,7 @@ class Toolbox:
             raise UserError(f"There is no tool `{name}`. The tools: {', '.join(self._tools)}.")
         values = read(tool.parameters, arguments)
         view = self._view(values.pop("repo", ""), values.pop("side", None))
-        scope = Scope(view, self._head, self._base, self._diffs, self._related)
+        scope = Scope(view, self._head, self._base, self._diffs, self._related, self._merge_target)
         try:
             return _with_note(tool.run(scope, **values), name, view)
         except AmbiguousSymbol as error:

@@ -13,11 +13,11 @@ from ...graph.graph import Graph
 from ...graph.impact import analyse
 from ...graph.impact.model import Impact
 from ...graph.impact.summary import not_known
+from ...graph.impact.trial_merge import trial_merge
 from ...indexer.base.text import one_line, plural, some_of
 from ...indexer.git.diff import FileDiff
 from ...indexer.git.repository_config import repository_config
 from ...review.change import Change, ResolvedChange, ReviewRequest, open_repository, resolve_change
-from ...review.trial_merge import trial_merge
 from ..app import App
 from ..arguments.options import format_option, limit_option, repo_option
 from ..arguments.paths import for_xargs
@@ -78,7 +78,7 @@ def impact(
                 _print_tests(old, new, diffs, not everything, selection)
                 return
             found = analyse(old, new, diffs, not everything, may_load=True)
-            with trial_merge(selection, new, found) as merge:
+            with trial_merge(selection.merge_target, new, found) as merge:
                 found = merge.added_to(found)
             found.notes[:0] = [*selection.notes, *selection.problems]
     if output == "json":

@@ -38,7 +38,8 @@ def mcp(app: App, repo: str | None, base: str | None) -> None:
 
         resolved = resolve_change(repository, ReviewRequest(base=base), ignore)
         lines = [f"Change: {resolved.change.span}", *resolved.notes, *resolved.problems]
-        return BranchChange(*resolved.change.revisions(), description="\n".join(lines))
+        base_revision, head = resolved.change.revisions()
+        return BranchChange(base_revision, head, "\n".join(lines), resolved.merge_target)
 
     tools, acting = LiveTools(repo, app.config, change), ()
     if app.config.section(WatchSettings).watch.repos:

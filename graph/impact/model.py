@@ -63,6 +63,16 @@ class Unanalysed(Struct):
     reason: str
 
 
+class MergeTarget(Struct, frozen=True):
+    """The branch that a change is to be merged into, when it has moved past the merge base."""
+
+    name: str
+    commit: str
+    tree: str
+    base_tree: str  # of the merge base
+    head_tree: str  # of the change
+
+
 class Cycle(Struct):
     paths: list[str]  # each imports the next, and the last imports the first
     line: int  # of the new import, in the first

@@ -11,16 +11,15 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ..graph.answers import Unread
-from ..graph.graph import Graph
-from ..graph.impact import analyse
-from ..graph.impact.model import Breakage, Impact, Unconfirmed
-from ..graph.queries.gaps import unread_notes
-from ..indexer.base.text import one_line
-from ..indexer.git.merging import LEAST_VERSION
-from ..indexer.git.repository import Revision
-from ..indexer.languages import language_of
-from .change import ResolvedChange
+from ...indexer.base.text import one_line
+from ...indexer.git.merging import LEAST_VERSION
+from ...indexer.git.repository import Revision
+from ...indexer.languages import language_of
+from ..answers import Unread
+from ..graph import Graph
+from ..queries.gaps import unread_notes
+from .analysis import analyse
+from .model import Breakage, Impact, MergeTarget, Unconfirmed
 
 
 class TrialMerge(NamedTuple):
@@ -42,14 +41,13 @@ class TrialMerge(NamedTuple):
 
 
 @contextmanager
-def trial_merge(resolved: ResolvedChange, head: Graph, known: Impact) -> Iterator[TrialMerge]:
+def trial_merge(target: MergeTarget | None, head: Graph, known: Impact) -> Iterator[TrialMerge]:
     """`known` is the impact between the merge base and `head`."""
-    change, target, repository = resolved.change, resolved.moved_target, head.repository
-    if target is None or change.base.tree in (target.tree, change.head.tree):
+    if target is None or target.base_tree in (target.tree, target.head_tree):
         yield TrialMerge([], [], [])
         return
-    name = one_line(change.base_name)
-    merged = repository.merged(change.base.tree, target.tree, change.head.tree)
+    name, repository = one_line(target.name), head.repository
+    merged = repository.merged(target.base_tree, target.tree, target.head_tree)
     if merged is None:
         reason = f"its later commits need git {LEAST_VERSION} to be checked, or a rebase"
         yield TrialMerge([], [], [Unread(name, reason)])
@@ -59,7 +57,8 @@ def trial_merge(resolved: ResolvedChange, head: Graph, known: Impact) -> Iterato
     revisions = [Revision(target.commit, tree, True) for tree in (merged.before, merged.after)]
     repository.keep(revisions[1])
     audience = head.linked_repos.audience
-    before, after = (Graph(repository, each, head.config, audience=audience) for each in revisions)
+    kind = type(head)  # If `head` withholds files from models, these must too.
+    before, after = (kind(repository, each, head.config, audience=audience) for each in revisions)
     with closing(before), closing(after):
         found = analyse(before, after, repository.diff(before.revision, after.revision))
         yield TrialMerge(

@@ -1,6 +1,6 @@
 """Merge two trees in the mirror, as a forge would merge a pull request.
 
-Invariant: no ref and no file of the user's changes, and no merge driver runs.
+Invariant: all that it writes goes into the mirror, and no merge driver runs.
 """
 
 import os

@@ -13,6 +13,7 @@ from ...agent.tools.withholding import SETTING
 from ...graph.answers import Unread
 from ...graph.impact import analyse
 from ...graph.impact.model import Impact
+from ...graph.impact.trial_merge import trial_merge
 from ...indexer.base.events import Event, Listener
 from ...indexer.base.text import one_line
 from ...indexer.file_kinds import is_code
@@ -26,7 +27,6 @@ from ..lessons.lesson import Lesson
 from ..report import SourceReport
 from ..settings import ReviewSettings
 from ..source import SourceReader
-from ..trial_merge import trial_merge
 from .context import ProjectContext, project_context
 from .discussion import pull_context
 from .graph_findings import finding_of, moved_to_change
@@ -109,7 +109,7 @@ def with_impact(
     listener(tracing)
     impact = analyse(source.base, source.head, inputs.diffs)
     findings = [finding_of(each, inputs.in_diff, source) for each in impact.breakages]
-    with trial_merge(resolved, source.head, impact) as merge:
+    with trial_merge(resolved.merge_target, source.head, impact) as merge:
         impact = merge.added_to(impact)
         if merge.graphs and merge.breakages:
             merged = SourceReader(*merge.graphs)

@@ -2,6 +2,10 @@
 
 import pytest
 
+from revgraph.agent.tools.live import BranchChange, LiveTools
+from revgraph.indexer.base.config import Config
+from revgraph.indexer.base.events import ignore
+from revgraph.review.change import ReviewRequest, resolve_change
 from support.repos import make_repo
 
 TAX = "def rate():\n    return 1\n\n\ndef spare():\n    return 2\n\n\ndef legacy():\n    return 0\n"
@@ -33,6 +37,18 @@ def test_a_caller_that_the_target_gained_is_found_and_anchored_in_the_diff(diver
     assert ("old.py", "legacy()") in [(at["path"], at["text"]) for at in finding["evidence"]]
     assert "merged with main" in finding["why"]
     assert "old.py:3" in impact and "merge base with main at" in impact
+
+
+def test_the_impact_tool_sees_the_merge_but_no_withheld_file(diverged, tmp_path):
+    def change(repository):
+        resolved = resolve_change(repository, ReviewRequest(), ignore)
+        return BranchChange(*resolved.change.revisions(), "", resolved.merge_target)
+
+    on_main = {"old.py": CALLER, "private.py": CALLER.replace("()", "()  # CANARY")}
+    ignoring = {".revgraph/config.yml": "review: {ignore: [private.py]}"}
+    review, _ = diverged(on_main, {"tax.py": WITHOUT_LEGACY} | ignoring)
+    text = LiveTools(str(tmp_path / "shop"), Config.load(), change).call("impact", {}).text
+    assert "old.py:3" in text and "CANARY" not in text + str(review["findings"])
 
 
 def test_a_new_call_of_what_the_target_removed_is_found(diverged):
