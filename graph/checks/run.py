@@ -21,6 +21,7 @@ from .undefined import undefined
 from .use_exemptions import exempt_use
 from .variants import unmatched_variants
 from .visibility import made_private
+from .wire_format import wire_breaks
 
 
 def _lost_keys(change: Comparison) -> Iterable[BrokenUse]:
@@ -41,6 +42,7 @@ _CHECKS = (
     changed_results,
     missing_fields,
     unmatched_variants,
+    wire_breaks,
     awaiting,
     new_errors,
     passed_as_value,

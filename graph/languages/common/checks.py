@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 Check = Literal[
-    "removed", "private", "signature", "async", "abstract", "override", "undefined", "type"
+    "removed", "private", "signature", "async", "abstract", "override", "undefined", "type", "wire"
 ]
 # A "module" is what is compiled as one: a crate, an assembly. "" if the source does not tell.
 Visibility = Literal["public", "protected", "package", "module", ""]
