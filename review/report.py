@@ -117,7 +117,7 @@ class PlanReport(Struct, frozen=True):
     setup: str = ""  # a hash of the settings, rules and lenses
 
 
-class LoggedCall(Struct, frozen=True):
+class TrailCall(Struct, frozen=True):
     tool: str
     arguments: str  # as JSON
     size: int  # characters of the result
@@ -129,7 +129,7 @@ class ConversationLog(Struct, frozen=True):
 
     name: str
     model: str
-    calls: list[LoggedCall]
+    calls: list[TrailCall]
     reads: list[Read]  # every line that reached the model, those in the prompt too
 
 

@@ -32,7 +32,7 @@ from ...agent.tools.toolbox import Toolbox
 from ...indexer.base.events import Event, Listener
 from ...indexer.base.text import shortened
 from ..gathering.gather import ReviewInput
-from ..report import STAGES, ConversationLog, LoggedCall, PassUsage
+from ..report import STAGES, ConversationLog, PassUsage, TrailCall
 from ..settings import ToolLevel
 from ..source import SourceReader
 from .prompt import Prompt
@@ -108,7 +108,7 @@ class ModelClient:
         for read in prompt.shown:
             conversation.ledger.record(*read)
         calls = [
-            LoggedCall(shortened(clean(tool), 100), _spelled(arguments), size, failed)
+            TrailCall(shortened(clean(tool), 100), _spelled(arguments), size, failed)
             for tool, arguments, size, failed in conversation.ledger.calls
         ]
         seconds = round(time.monotonic() - started, 1)

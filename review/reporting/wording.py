@@ -9,12 +9,12 @@ from ..files import ChangedFile
 from ..findings import Evidence, Finding
 from ..report import (
     CallerCoverage,
-    LoggedCall,
     PassUsage,
     PlannedPass,
     Review,
     ReviewUsage,
     SourceReport,
+    TrailCall,
 )
 
 LISTED_SYMBOLS = 8
@@ -200,7 +200,7 @@ def trail(review: Review) -> list[tuple[str, list[str]]]:
     return [(title, rows) for title, rows in (("Dropped findings", dropped), *calls) if rows]
 
 
-def _call(call: LoggedCall) -> str:
+def _call(call: TrailCall) -> str:
     text = f"{call.tool} {call.arguments}"
     return f"{text} (failed)" if call.error else text
 

@@ -110,7 +110,7 @@ def test_the_gathered_change_can_be_stored_and_read_back(shop):
         selection = resolve_change(repository, ReviewRequest(), ignore)
         base, head = (Graph(repository, each, Config()) for each in selection.change.revisions())
         source = SourceReader(base, head)
-        inputs = with_impact(gather(selection, source), source, ignore)
+        inputs = with_impact(gather(selection, source), selection, source, ignore)
     assert inputs.diffs and inputs.impact.symbols
     assert msgspec.json.decode(msgspec.json.encode(inputs), type=ReviewInput) == inputs
 
@@ -131,7 +131,7 @@ def test_a_caller_and_its_callee_share_a_group(review, shop, monkeypatch):
     run, _ = review(diligent, "--commit=HEAD")
     groups = [each["files"] for each in run.json["plan"]["passes"]]
     assert groups == [["a/one.py", "z/far.py"], ["a/two.py", "z/off.py"]]
-    assert "2 groups" in run.json["plan"]["reasons"][0]
+    assert "2 slices" in run.json["plan"]["reasons"][0]
 
 
 def test_a_pass_that_overflows_is_sliced_again(review, shop):
