@@ -9,7 +9,7 @@ from ..resolve import flow
 from ..resolve.files import File, Node
 from ..resolve.memo import remembered
 from ..source import lines_with, syntax_of
-from .comparison import ChangedFile, Comparison
+from .comparison import Comparison, FilePair
 from .exemptions import NAMED_IN_CHANGE, OTHER_CASE
 from .module_names import is_found
 from .pairing import term_text
@@ -42,7 +42,7 @@ def exempt_added_name(
     return None
 
 
-def _adds_generator(edit: ChangedFile) -> bool:
+def _adds_generator(edit: FilePair) -> bool:
     before, after = (checks_for(f).generator_count(f) if f else 0 for f in (edit.old, edit.new))
     return after > before
 

@@ -23,7 +23,7 @@ _MANY_SOURCES = 8  # each leads to about three searches
 _WORD = re.compile(r"\w+")
 
 
-class ChangedFile:
+class FilePair:
     """One changed file. A side is None if the file is not there, or has no graph."""
 
     def __init__(self, diff: FileDiff, old: File | None, new: File | None) -> None:
@@ -59,7 +59,7 @@ class Comparison:
         head.snapshot.prepare([diff.path for diff in diffs])
         base.snapshot.prepare([diff.old_path for diff in diffs])
         self.edits = {
-            diff.path: ChangedFile(
+            diff.path: FilePair(
                 diff, base.codebase.file(diff.old_path), head.codebase.file(diff.path)
             )
             for diff in diffs
@@ -92,7 +92,7 @@ class Comparison:
         found = direct_uses({node: None}, self.codebases, guess=False)
         return [site for site in found if site.confidence == "exact"]
 
-    def edit_of(self, file: File) -> ChangedFile | None:
+    def edit_of(self, file: File) -> FilePair | None:
         """For a file of either side."""
         is_new = file.rules.codebase is self.head.codebase
         return self.edits.get(file.path) if is_new else self._by_old_file.get(file)
@@ -185,14 +185,14 @@ class Comparison:
             if file.term(index).line in edit.added
         ]
 
-    def added_with(self, name: str) -> list[tuple[ChangedFile, int]]:
+    def added_with(self, name: str) -> list[tuple[FilePair, int]]:
         """The added lines that hold a name as a word."""
         lines = self._added_words.get(max(_WORD.findall(name), key=len, default=""), [])
         return [(edit, line) for edit, line in lines if name in edit.added[line]]
 
     @cached_property
-    def _added_words(self) -> dict[str, list[tuple[ChangedFile, int]]]:
-        found: dict[str, list[tuple[ChangedFile, int]]] = {}
+    def _added_words(self) -> dict[str, list[tuple[FilePair, int]]]:
+        found: dict[str, list[tuple[FilePair, int]]] = {}
         for edit in self.edits.values():
             for line, text in edit.added.items():
                 for each in set(_WORD.findall(text)):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...indexer.facts import ASYNC, MEMBER, PROPERTY, READ, REFER
+from ...indexer.facts import ASYNC, BOUND, MEMBER, PROPERTY, READ, REFER
 from ..languages import checks_for
 from ..queries.uses import Site, uses
 from ..resolve import flow
@@ -47,6 +47,10 @@ def _takes_the_same(old: Node, new: Node) -> bool:
         return _types(old) == _types(new)
     if needs > needed:
         return False
+    if language.checks_types and not language.dynamic:
+        kept = zip(_types(old)[:-1], _types(new)[:-1], strict=False)
+        if any(one and other and one != other for one, other in kept):
+            return False
     if language.arity != "exact":  # Surplus arguments are dropped.
         return True
     return takes >= most and [p.name for p in before] == [p.name for p in after[: len(before)]]
@@ -77,6 +81,8 @@ def _is_passed_on(change: Comparison, site: Site) -> bool:
         term = file.term(index)
         if term.op == MEMBER and term.target == site.term and term.role not in flow.CALLS:
             return False  # as in `handler.__name__`
+        if term.op == BOUND and term.target == site.term and term.role in flow.CALLS:
+            return False  # It is called under a local name, and that call is checked.
         if site.term in term.arguments:
             takers = nodes_of(flow.referent(file, index))
             return not any(change.of(node) in ("signature", "annotation") for node in takers)

@@ -15,7 +15,7 @@ from ..resolve.values import Foreign, Module, Named, nodes_of
 from ..source import lines_with
 from . import exemptions, module_names, outside_bases, type_members
 from .broken_uses import BrokenUse, EditPlace, Problem, place_of, site_at
-from .comparison import ChangedFile, Comparison, SiteRef
+from .comparison import Comparison, FilePair, SiteRef
 from .outside_names import outside_uses
 from .pairing import is_reported
 from .parse_errors import may_hide
@@ -53,9 +53,11 @@ def unresolved_uses(
 
     `removed` does not search for a member that went with its type, or that only overrode one.
     """
-    has_heir = any(pair.node.is_member for pair in change.named(old.name, "added"))
+    has_successor = any(pair.node.is_member for pair in change.named(old.name, "added"))
     for site in [site for site in remaining if not site.by_key]:
-        if has_heir and site.confidence != "exact":  # the same guess would now lead to that one
+        if (
+            has_successor and site.confidence != "exact"
+        ):  # the same guess would now lead to that one
             continue
         certainty, targets = sites.resolve(site.file, site.term)
         if certainty == "exact" or any(change.of(node) == "added" for node in targets):
@@ -67,10 +69,10 @@ def unresolved_uses(
             yield BrokenUse(_removal(change, old), site, fault.exemption)
         elif site.confidence != "exact":
             yield BrokenUse(_removal(change, old), site, exemptions.INFERRED_USE)
-        elif old.is_member:
-            yield BrokenUse(_removal(change, old), site, exemptions.RECEIVER_CHANGED)
-        else:
+        elif not old.is_member:
             yield BrokenUse(_removal(change, old), site, exemptions.OUTSIDE_IMPORT)
+        elif old.qualified != old.name:  # A nameless type goes with any edit around it.
+            yield BrokenUse(_removal(change, old), site, exemptions.RECEIVER_CHANGED)
 
 
 def _problem(
@@ -137,7 +139,7 @@ def _is_top(node: Node) -> bool:
     return is_reported(node) and node.namespace is not None
 
 
-def _lost_imports(edit: ChangedFile, old: File) -> Iterator[tuple[str, bool]]:
+def _lost_imports(edit: FilePair, old: File) -> Iterator[tuple[str, bool]]:
     """The names that the file no longer imports, and whether others could take them from it."""
     new = edit.new
     kept = {(i.alias, i.flags & EXPORTED) for i in new.facts.imports} if new else set()
@@ -171,11 +173,11 @@ def _lost_name(change: Comparison, file: File, index: int) -> BrokenUse | None:
         return None
     if term.op not in (NAME, MEMBER) or (term.role == WRITE and checks_for(file).dynamic):
         return None
-    faults = [_judge(change, (file, index), old) for old in change.old_sites(file, index)]
+    faults = [_compare_sites(change, (file, index), old) for old in change.old_sites(file, index)]
     return min(filter(None, faults), key=lambda fault: bool(fault.exemption), default=None)
 
 
-def _judge(change: Comparison, new: SiteRef, old: SiteRef) -> BrokenUse | None:
+def _compare_sites(change: Comparison, new: SiteRef, old: SiteRef) -> BrokenUse | None:
     """A site of head that does not resolve, beside the one that it was in base."""
     was = flow.referent(*old)
     nodes = [node for node in nodes_of(was) if not node.file.in_library]
@@ -238,11 +240,11 @@ def _loss(change: Comparison, old: SiteRef, target: Node | None) -> Problem | No
     around = type_members.types_around(file, file.term(old[1]).owner)
     holder = type_of(receiver_of(*old)) or next(iter(around), None)
     for ancestor in members.lineage(holder).types if holder else ():
-        heir = change.new_node(ancestor)
-        if heir and change.of(heir) == "signature" and target and target.is_member:
-            cause = f"`{heir.qualified}` no longer inherits `{name}`"
+        subtype = change.new_node(ancestor)
+        if subtype and change.of(subtype) == "signature" and target and target.is_member:
+            cause = f"`{subtype.qualified}` no longer inherits `{name}`"
             return _problem(
-                f"{heir.qualified}.{name}", cause, place_of(heir), ", which is still used"
+                f"{subtype.qualified}.{name}", cause, place_of(subtype), ", which is still used"
             )
     return None
 
@@ -293,7 +295,7 @@ def _lost_default(change: Comparison, old: File, new: File) -> Iterator[BrokenUs
                 yield BrokenUse(problem, Site(file, index, IMPORT, "exact"))
 
 
-def _lost_module(change: Comparison, edit: ChangedFile, old: File) -> Iterator[BrokenUse]:
+def _lost_module(change: Comparison, edit: FilePair, old: File) -> Iterator[BrokenUse]:
     went = f"moved to {edit.diff.path}" if edit.diff.status == "renamed" else "was removed"
     place = EditPlace(old, 1, "old")
     problem = _problem(old.path, f"{old.path} {went}", place, " and is still imported")

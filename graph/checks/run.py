@@ -12,6 +12,7 @@ from .broken_uses import BrokenUse
 from .comparison import Comparison
 from .function_values import passed_as_value
 from .new_errors import new_errors
+from .outside_names import outside_calls
 from .overrides import mismatched_overrides
 from .removed import removed
 from .required_fields import missing_fields
@@ -46,6 +47,7 @@ _CHECKS = (
     awaiting,
     new_errors,
     passed_as_value,
+    outside_calls,
     mismatched_overrides,
     unimplemented,
     undefined,
@@ -58,25 +60,25 @@ class CheckResults(NamedTuple):
 
 
 def run_checks(change: Comparison) -> CheckResults:
-    judged: dict[tuple[File, int, str], BrokenUse] = {}
+    by_spot: dict[tuple[File, int, str], BrokenUse] = {}
     for check in _CHECKS:
         for fault in check(change):
             name = fault.name if isinstance(fault.use, Site) else fault.problem.symbol
             spot = (fault.use.file, fault.line, name)
-            earlier = judged.get(spot)
+            earlier = by_spot.get(spot)
             if earlier and not earlier.exemption:
                 continue
             fault = fault._replace(exemption=fault.exemption or exempt_use(change, fault))
             if not earlier or not fault.exemption or _is_harmless(earlier):
-                judged[spot] = fault
+                by_spot[spot] = fault
     grouped: dict[object, list[BrokenUse]] = {}
-    for fault in judged.values():
+    for fault in by_spot.values():
         if not fault.exemption:
             check, symbol, place = fault.problem.check, fault.problem.symbol, fault.problem.place
             grouped.setdefault((check, symbol, place or fault.use.file), []).append(fault)
     return CheckResults(
         [sorted(faults, key=lambda f: (f.use.file.path, f.line)) for faults in grouped.values()],
-        [fault for fault in judged.values() if fault.exemption],
+        [fault for fault in by_spot.values() if fault.exemption],
     )
 
 

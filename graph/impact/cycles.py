@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterator
 
 from ...indexer.facts import GUARDED, MODULE, TOP
-from ..checks.comparison import ChangedFile, Comparison
+from ..checks.comparison import Comparison, FilePair
 from ..checks.module_names import files_of
 from ..languages import checks_for
 from ..resolve import flow
@@ -31,7 +31,7 @@ def new_cycles(change: Comparison) -> list[Cycle]:
     return list(cycles.values())
 
 
-def _added_imports(change: Comparison, edit: ChangedFile) -> Iterator[tuple[File, File, int]]:
+def _added_imports(change: Comparison, edit: FilePair) -> Iterator[tuple[File, File, int]]:
     """The importing file, a file that it did not import before, and the line of the import."""
     file = edit.new
     if not file or not checks_for(file).cycles or file.is_test:

@@ -26,6 +26,7 @@ from ..resolve.files import Node
 from .model import Impact, Unconfirmed
 
 _ENOUGH_MENTIONS = 100  # of each symbol; the search stops at the end of that file
+_NAMES_CODE = re.compile(r"(?i)class|handler|func|entry|main|task|job|worker|factory|hook")
 _FEW_NAMESAKES = 2
 _NOT_CALLING = (".css", ".scss", ".sass", ".less", ".sql", ".prisma")  # They have functions too.
 # Where a mention may be a call with arguments.
@@ -187,6 +188,8 @@ class _Subject:
             return False  # It only moved.
         if mention.reason == mentions.IN_COMPUTED_NAME:
             return True
+        if self._old.name in self._rules.modules.default_exports:
+            return mention.reason == mentions.IN_TEMPLATE and mentions.is_distinctive(self._name)
         if not self._is_in_reach(mention):
             return False
         is_distinctive = mentions.is_distinctive(self._name)
@@ -221,11 +224,14 @@ class _Subject:
 
     def _fits_as_plain_word(self, mention: Mention) -> bool:
         if mention.reason == mentions.IN_STRING:
-            return not checks_for(self._old.file).compiled and self._is_looked_up(mention)
+            needs_import = not self._old.is_member and self._rules.modules.hides_private
+            is_static = needs_import or checks_for(self._old.file).compiled
+            return not is_static and self._is_looked_up(mention)
         if mention.reason == mentions.IN_CONFIG:  # A setting may name a class, or a handler.
             return not self._old.is_member and self._ends_a_setting(mention)
-        if mention.reason == mentions.IN_OTHER_FILE and self._old.kind not in TYPE_KINDS:
-            return f"{self._name}(" in mention.text and not mention.path.endswith(_NOT_CALLING)
+        if mention.reason == mentions.IN_OTHER_FILE:
+            is_used = self._old.kind in TYPE_KINDS or f"{self._name}(" in mention.text
+            return is_used and not mention.path.endswith(_NOT_CALLING)
         if is_test(mention.path) and not self._old.file.is_test:  # such as a saved page
             return mention.reason != mentions.IN_TEMPLATE
         needs_receiver = self._old.is_member and not checks_for(self._old.file).dynamic
@@ -238,7 +244,7 @@ class _Subject:
 
     def _ends_a_setting(self, mention: Mention) -> bool:
         value = rf"""[:=>-] *["']?[\w.]*\b{re.escape(self._name)}["']?(?:,?$|<| *[/}}])"""
-        return bool(re.search(value, mention.text))
+        return bool(re.search(value, mention.text) and _NAMES_CODE.search(mention.text))
 
     def _follows_a_dot(self, mention: Mention) -> bool:
         """Or stands in braces, as in `*{total}`. A template writes `total` for `getTotal`."""

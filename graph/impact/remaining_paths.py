@@ -17,6 +17,7 @@ from ...indexer.languages.common.literals import spans
 from ..graph import Graph
 from ..paths import folders_upwards, is_copy, is_test, joined
 from ..queries.presenter import shown_line
+from ..resolve.files import File
 from .model import Unanalysed, Unconfirmed
 
 if TYPE_CHECKING:
@@ -147,7 +148,7 @@ def _is_a_use(head: Graph, match: "GrepMatch", written: str, lost: LostPath) -> 
         return not _COMMENT.match(match.text)
     file = head.codebase.file(match.path)
     is_code = lost.is_source or "." not in posixpath.basename(lost.path)
-    if file and is_code and any(file.term(at).op == MODULE for at in file.sites(written)):
+    if file and is_code and _imports_on(file, match.line):
         return False
     data = head.snapshot.read(match.path) or b""
     before = data.split(b"\n", match.line - 1)[:-1]
@@ -156,6 +157,10 @@ def _is_a_use(head: Graph, match: "GrepMatch", written: str, lost: LostPath) -> 
     if around is None or around.start > at:
         return False
     return around.kind != "comment" or bool(_DIRECTIVE.match(data, around.start))
+
+
+def _imports_on(file: File, line: int) -> bool:
+    return any((term := file.term(at)).op == MODULE and term.line == line for at in file.sites())
 
 
 class _PathResolver:
@@ -176,6 +181,10 @@ class _PathResolver:
         is_path = "/" in written[0] or "." in text or ":embed " in line
         if is_path and (found := self._at(text, user)):
             return found
+        if posixpath.basename(text) in self._by_name and (
+            text[0] == "/" or _follows_dollar(written)
+        ):
+            return self._below_any_root(text)
         if "/" in text or text.rpartition(".")[2] not in self._by_name:
             return None
         if "." not in text and not re.search(_MODULE_AT_ROOT % {"name": re.escape(text)}, line):
@@ -194,7 +203,7 @@ class _PathResolver:
                 return self._lost[path]
         # A loader of templates or assets, or an alias, has a folder of its own.
         ending = "/" + _UNKNOWN_START.sub("", text)
-        if "." not in ending and ending.count("/") < 2:
+        if "." not in ending and (ending.count("/") < 2 or text.startswith("/")):
             return None
         meant = [self._lost[path] for path in candidates if path.endswith(ending)]
         if not meant or (is_test(meant[0].path) and not is_test(user)):
@@ -202,10 +211,22 @@ class _PathResolver:
         is_left = any(_has_part(path, ending) for path in self._snapshot.paths)
         return None if is_left else meant[0]
 
+    def _below_any_root(self, text: str) -> LostPath | None:
+        """As in `/app/tools/run.py` and `$ROOT/tools/run.py`."""
+        if any(self._exists(text[at + 1 :]) for at, sign in enumerate(text) if sign == "/"):
+            return None
+        candidates = self._by_name.get(posixpath.basename(text), [])
+        meant = [path for path in candidates if "." in path and text.endswith("/" + path)]
+        return self._lost[meant[0]] if meant else None
+
     def _exists(self, path: str) -> bool:
         """As a file, as a folder, or as a module that is named without its ending."""
         beside = self._snapshot.under(posixpath.dirname(path))
         return any(each == path or each.startswith((path + "/", path + ".")) for each in beside)
+
+
+def _follows_dollar(written: re.Match[str]) -> bool:
+    return written.string[: written.start()].endswith("$")
 
 
 def _has_part(path: str, part: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from ...indexer.facts import CALLABLE_KINDS
 from ...indexer.languages import load_part
-from ..checks.comparison import ChangedFile, Comparison
+from ..checks.comparison import Comparison, FilePair
 from ..resolve.files import File, Node
 from ..selection import roles
 from ..selection.conventions import links_by_import
@@ -40,7 +40,7 @@ class _Start:
         outward = [pair for pair in change.pairs if pair.change not in ("body", "added")]
         self._reshaped = {node.file for pair in outward for node in (pair.old, pair.new) if node}
 
-    def of(self, edit: ChangedFile) -> Iterator[Edge]:
+    def of(self, edit: FilePair) -> Iterator[Edge]:
         diff = edit.diff
         is_gone = diff.status in ("deleted", "renamed")
         for path in dict.fromkeys([diff.path, diff.old_path]):
@@ -70,7 +70,7 @@ class _Start:
             return False
         return _compiles(new) or not _compiles(old)
 
-    def _edited_functions(self, edit: ChangedFile) -> list[Edge] | None:
+    def _edited_functions(self, edit: FilePair) -> list[Edge] | None:
         """The definitions around the edits. None unless they are all inside functions."""
         old, new = edit.old, edit.new
         if not old or not new or edit.diff.status != "modified" or not self._loads_alike(old, new):

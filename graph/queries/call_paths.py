@@ -33,7 +33,7 @@ class UseEdge(NamedTuple):
     site: Site | None  # None if `used` is defined inside `user`
 
     @property
-    def doubt(self) -> int:
+    def uncertainty(self) -> int:
         """0 for an exact, direct call, and one more for each way in which it falls short."""
         if (site := self.site) is None:
             return 1
@@ -80,13 +80,13 @@ def shortest_paths(
         end.frontier = []
         for edge in edges:
             old = known.get_edge_data(edge.user, edge.used)
-            if not old or edge.doubt < old["edge"].doubt:
+            if not old or edge.uncertainty < old["edge"].uncertainty:
                 known.add_edge(edge.user, edge.used, edge=edge)
             end.reach(edge.used if end is forward else edge.user)
     paths: list[list[UseEdge]] = []
     for _, *nodes, _ in islice(nx.all_shortest_paths(known, "start", "goal"), _MOST_COMPARED):
         paths.append([known.edges[pair]["edge"] for pair in pairwise(nodes)])
-    return sorted(paths, key=lambda path: sum(edge.doubt for edge in path)), True
+    return sorted(paths, key=lambda path: sum(edge.uncertainty for edge in path)), True
 
 
 def no_path_note(complete: bool) -> str:

@@ -235,6 +235,22 @@ def test_which_edits_leave_a_mention_in_doubt(repo, revgraph, edit, expected):
     assert [place for place in places(found) if not place.startswith("shop/")] == expected
 
 
+def test_a_possible_use_never_stands_above_no_broken_use(tmp_path, revgraph):
+    box = "class Box:\n    def get(self): ...\n    def put(self): ...\n"
+    repo = make_repo(tmp_path / "site", {"box.py": box, "run.py": "def run(a): a.get()\n"})
+    repo.write({"box.py": box.replace("def get(self): ...", "pass")})
+    text = revgraph("impact", cwd=repo.path).stdout
+    assert "Not checked: 1 possible use" in text and "no broken use" not in text
+
+
+def test_a_long_list_of_unconfirmed_uses_is_cut_in_text(tmp_path, revgraph):
+    files = {"tax.py": "def tax_rate(): ...\n", "page.html": "{{ tax_rate() }}\n" * 40}
+    repo = make_repo(tmp_path / "site", files)
+    repo.write({"tax.py": "\n"})
+    text = revgraph("impact", cwd=repo.path).stdout
+    assert text.count("page.html:") == 2 and "and 38 more" in text
+
+
 def test_what_the_resolver_does_not_follow_is_no_ground_for_a_no(tmp_path, revgraph):
     tax = "export function rate() {}\nexport function debounce() {}\n"
     posts = "class Posts:\n    def recent_ones(self): ...\n    def __add__(self, other): ...\n"

@@ -93,7 +93,10 @@ class TypeScriptExtractor(Extractor):
                     definition.flags |= PRIVATE
 
     def module(self, specifier: str, node: Node) -> int:
-        self.is_module |= self.owner == TOP or not self.local
+        """Neither `import("x")` nor an import inside `declare module` makes a script a module."""
+        callee = node.parent and node.parent.type == "arguments" and node.parent.prev_sibling
+        if not self.ambient and not (callee and callee.type == "import"):
+            self.is_module |= self.owner == TOP or not self.local
         return super().module(specifier, node)
 
     def builtin(self, name: str, *arguments: int) -> int:
