@@ -21,7 +21,11 @@ _PROGRAM_STARTS = ("main", "Main")
 def decorators(node: Node) -> list[str]:
     """The last word of each decorator, annotation or attribute."""
     lines = source_lines(node.file)[node.definition.start - 1 : node.definition.line]
-    return [name for line in lines for name in re.findall(_DECORATOR, line)]
+    return [name for line in lines for name in decorators_on(line)]
+
+
+def decorators_on(line: str) -> list[str]:
+    return re.findall(_DECORATOR, line)
 
 
 def registering_decorators(node: Node) -> list[str]:

@@ -58,6 +58,11 @@ class Applications:
     def _is_test_code(self, path: str) -> bool:
         return is_test(path) or ".test import" in self._texts.text(path)
 
+    def is_settings(self, path: str) -> bool:
+        return bool(self.of(path)) and (
+            "settings" in path or path in self._implicit.applications(family_of(path))
+        )
+
     def is_request_setting(self, string: StringLiteral) -> bool:
         """Whether what the string names, such as a middleware, runs only for a request."""
         application, file = self.of(string.path), self._codebase.file(string.path)
@@ -134,7 +139,7 @@ class Applications:
         lines = [self._texts.lines(mark.path)[mark.line - 1] for mark in mounts]
         if not lines or not all(f"{word}/" in line for line in lines):
             return [Edge(Requested(family))]
-        pattern = rf"\b{word}[/:.]|\b{word}_(client|site)|{application.route_walks}"
+        pattern = rf"\b{word}[/:.]|\b{word}_(client|site)|{conventions_of(family).route_walks}"
         return [
             self._edge_to(path, line, f"{path} may open the admin site")
             for path, line in self._texts.lines_matching(pattern, filter(is_test, sources))

@@ -1,6 +1,7 @@
 """What a decorator or a base does with a definition when its file is loaded."""
 
 import re
+from collections.abc import Container
 
 from ...indexer.facts import BOUND, CALLABLE_KINDS, DECORATE, MEMBER, NAME, TYPE_KINDS
 from ..languages import conventions_of
@@ -33,15 +34,18 @@ def steps_to_wrapper(role: int) -> int:
     return 1 if role == DECORATE else 2
 
 
-def registries(node: Node) -> list[tuple[Node, Node]] | None:
+def registries(node: Node, routes: Container[str] = ()) -> list[tuple[Node, Node]] | None:
     """The variables that may hold it after an import, each with the decorator that fills it.
 
-    None if it may be handed to code that the graph does not hold.
+    None if it may be handed to code that the graph does not hold. The decorators in `routes` are
+    accounted for.
     """
     if node.kind in TYPE_KINDS and has_registering_base(node, passive=True):
         return None
     found: list[tuple[Node, Node]] = []
     for name in registering_decorators(node):
+        if name in routes:
+            continue
         if own := _own_decorator(node, name):
             variables = _variables_filled(*own)
             if variables is None:

@@ -6,13 +6,15 @@ no such call is possible, it also runs only for someone who spells its name (`me
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
 
 from ...indexer.facts import CALLABLE_KINDS, IMPORT, MEMBER, MODULE, NAME, TOP, TYPE_KINDS
 from ..languages import conventions_of
 from ..paths import is_test
-from ..queries.unseen_callers import decorators, registering_decorators
+from ..queries.unseen_callers import decorators, decorators_on, registering_decorators
 from ..queries.uses import Site, uses
 from ..resolve import flow
 from ..resolve.files import Codebase, File, Node
@@ -26,8 +28,13 @@ from .imports import Imports
 from .member_edges import MemberUses
 from .naming import stands_for_its_folder, words_of
 from .roles import is_mock
-from .steps import Edge, Exported, Inner, Loaded, Requested, Step
+from .steps import Edge, Exported, Inner, Loaded, Requested, Routed, Step
 from .texts import StringLiteral, Texts
+
+if TYPE_CHECKING:
+    from .route_edges import RouteRequests
+
+_LOADS_INTO = re.compile(r"""(\w+) = [\w.]+\(["'][^"']+["']\)\s*$""")
 
 
 class Running:
@@ -62,7 +69,8 @@ class Running:
         if unit.kind in CALLABLE_KINDS:
             depth = depth_in(file, line, unit)
             return Inner(unit, depth) if depth else unit
-        return unit
+        # A call in a variable's value may keep the functions that it is passed.
+        return Loaded(path) if self._is_computed_on_load(unit) else unit
 
     def is_program(self, path: str) -> bool:
         file = self._codebase.file(path)
@@ -93,8 +101,7 @@ class Running:
         if self._is_plain_fixture(node):
             yield from self._fixture_users(node)
             return
-        by_convention = self.applications.callers(node)
-        holders = registries(node) if by_convention is None else []
+        by_convention, holders = self._invokers(node)
         if holders is None or self._runs_unasked(node):
             yield Edge(Loaded(path))
             return
@@ -116,6 +123,37 @@ class Running:
             is_offered = module not in using or stands_for_its_folder(module)
             yield Edge(Exported(module, is_offered))
 
+    def _invokers(self, node: Node) -> tuple[list[Edge] | None, list[tuple[Node, Node]] | None]:
+        """Those for whom a framework is known to run it, if any, and its `registries`."""
+        if (edges := self.applications.callers(node)) is not None:
+            return edges, []
+        if (holders := registries(node)) is not None:
+            return None, holders
+        path, lines = node.file.path, source_lines(node.file)
+        header = range(node.definition.start, node.definition.line)
+        routed = [n for n in header if lines[n - 1].lstrip().startswith("@")]
+        routed = [n for n in routed if self.routes.is_known(path, n)]
+        names = [name for n in routed for name in decorators_on(lines[n - 1])]
+        others = Counter(decorators(node)) - Counter(names)
+        return [Edge(Routed(path, n)) for n in routed], registries(node, set(names) - set(others))
+
+    @cached_property
+    def routes(self) -> "RouteRequests":
+        from .route_edges import RouteRequests  # which loads the frameworks
+
+        return RouteRequests(self._codebase, self._texts, self._edge_from_url)
+
+    def _edge_from_url(self, string: StringLiteral, reason: str) -> Edge:
+        """A URL in the settings, such as that of the login, is one that any request may lead to."""
+        if self.applications.is_settings(string.path):
+            return Edge(Requested(family_of(string.path)))
+        return self.edge_to(string.path, string.line, reason)
+
+    def any_request(self, step: Routed) -> Step:
+        """Stands for the route where its URL is not looked at."""
+        is_served = self.applications.is_route_table(step.path)
+        return Requested(family_of(step.path)) if is_served else Loaded(step.path)
+
     def _uses(self, node: Node) -> list[Site]:
         twins = node.file.children(TOP, node.name) or [node]
         return [site for twin in twins for site in uses(twin, [self._codebase], guess=False)]
@@ -131,11 +169,11 @@ class Running:
             return True
         return bool(registering_decorators(node)) or self._is_computed_on_load(node)
 
-    def _is_computed_on_load(self, step: Step) -> bool:
-        if not isinstance(step, Node) or step.kind in CALLABLE_KINDS | TYPE_KINDS:
+    def _is_computed_on_load(self, node: Node) -> bool:
+        if node.kind in CALLABLE_KINDS | TYPE_KINDS:
             return False
-        span = range(step.definition.start, step.definition.end + 1)
-        return not self._run_on_load(step.file).isdisjoint(span)
+        span = range(node.definition.start, node.definition.end + 1)
+        return not self._run_on_load(node.file).isdisjoint(span)
 
     def _from_site(self, site: Site, depth: int) -> Step:
         """Code that is called while a file is loaded counts as that file."""
@@ -144,10 +182,8 @@ class Running:
         if site.role in flow.CALLS and site.line in self._run_on_load(file):
             is_later = isinstance(step, Exported) or _runs_later(site, step, depth)
             return step if is_later else Loaded(file.path)
-        if self._is_computed_on_load(step):  # That call may keep the functions that it is passed.
-            step = Loaded(file.path)
         if isinstance(step, Loaded) and self.applications.is_route_table(file.path, site.line):
-            return Requested(file.rules.family)
+            return Routed(file.path, site.line)
         return step
 
     def _readers(self, variable: Node, decorator: Node) -> Iterator[Edge]:
@@ -162,7 +198,15 @@ class Running:
     def edge_from(self, string: StringLiteral, reason: str) -> Edge:
         if self.applications.is_request_setting(string):
             return Edge(Requested(family_of(string.path)))
-        return self.edge_to(string.path, string.line, reason)
+        return Edge(self._loaded_into(string) or self.place(string.path, string.line), reason)
+
+    def _loaded_into(self, string: StringLiteral) -> Node | None:
+        """The variable in a line such as `PAGE = load("page.html")`."""
+        file = self._codebase.file(string.path) if self._texts.is_parsed(string.path) else None
+        if not file or not links_by_import(file.path):
+            return None
+        found = _LOADS_INTO.match(source_lines(file)[string.line - 1])
+        return next(iter(file.children(TOP, found[1])), None) if found else None
 
     def _dotted_paths(self, node: Node, modules: list[str]) -> Iterator[Edge]:
         """Strings such as "shop.tax.rate", for a definition of one of these modules."""

@@ -216,7 +216,7 @@ class Loading:
         yield from self._string_edges(readers, path)
         if roles.is_template(path) and (renderers := self._namers.of_template(path)):
             yield from self._string_edges(renderers, path)
-            if self._frameworks(path) and not is_test(path):
+            if self._frameworks(path) and not is_test(path) and not roles.is_error_page(path):
                 return
         is_resource = roles.is_template(path) or "/resources/" in path
         if is_resource or is_test(path):

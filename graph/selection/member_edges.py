@@ -7,11 +7,23 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from ...indexer.facts import BOUND, IMPORT, MEMBER, NAME, OVERRIDE, QUOTED, SELF
+from ...indexer.facts import (
+    ASSIGNED,
+    BOUND,
+    IMPORT,
+    KEYWORD,
+    MEMBER,
+    NAME,
+    OVERRIDE,
+    PROPERTY,
+    QUOTED,
+    SELF,
+)
 from ..languages import checks_for, conventions_of
 from ..queries.computed_names import computed_uses, own_lookups
 from ..queries.implementations import implementations
 from ..queries.symbols import runs_implicitly
+from ..queries.unseen_callers import registering_decorators
 from ..queries.uses import Site
 from ..resolve import members, sites
 from ..resolve.files import Codebase, File, Node
@@ -21,6 +33,7 @@ from ..source import lines_of
 from . import roles
 from .conventions import family_of
 from .decoration import registries
+from .registration import has_registering_base
 from .texts import Texts
 
 Place = tuple[str, int]
@@ -48,7 +61,7 @@ class MemberUses:
         if not lines and all(site.file.is_test for site in in_code):
             return None
         lines += [(path, line) for path, found in computed_uses(method).items() for line in found]
-        return in_code, lines + list(self._in_strings(method))
+        return in_code, [*lines, *self._in_strings(method), *self._as_a_field(method)]
 
     def _find_relatives(self, holder: Node) -> set[Node]:
         """The types whose code may run on one of its instances."""
@@ -66,7 +79,9 @@ class MemberUses:
             bases.discard(each.file.rules.types.root_type)
             if not lineage.complete or not bases <= conventions.base_methods.keys():
                 return None
-            if not bases and self._is_named_in_a_setting(each):
+            if registering_decorators(each):
+                return None
+            if not bases and (has_registering_base(each) or self._is_named_in_a_setting(each)):
                 return None
             patterns.update(conventions.base_methods[base] for base in bases)
         return "|".join(sorted(patterns))
@@ -114,7 +129,17 @@ class MemberUses:
             if family in ("", rules.family) and name in (each.words if family else each.words[1:]):
                 yield each.path, each.line
         with_word = self._codebase.snapshot.mentioning(QUOTED + name, rules.owns)
-        yield from self._texts.lines_matching(rf"\{{[{{%].*\.{re.escape(name)}\b", with_word)
+        yield from self._texts.lines_matching(rf"\{{[^{{}}\n]*\.{re.escape(name)}\b", with_word)
+
+    def _as_a_field(self, method: Node) -> Iterator[Place]:
+        """A serializer reads the members that it has fields for, and a keyword may set one."""
+        name, owns = method.name, method.file.rules.owns
+        for node in self._codebase.defined(name, owns):
+            if node.kind == "field" and not node.flags & ASSIGNED:
+                yield node.file.path, node.definition.line
+        if method.flags & PROPERTY:
+            with_keyword = self._codebase.snapshot.mentioning(KEYWORD + name, owns)
+            yield from self._texts.lines_matching(rf"\b{re.escape(name)}\b", with_keyword)
 
 
 def _overrides_outside_code(method: Node) -> bool:

@@ -91,6 +91,11 @@ def is_template(path: str) -> bool:
     return not family_of(path) and _TEMPLATE.search(path) is not None
 
 
+def is_error_page(path: str) -> bool:
+    """A framework renders it unasked."""
+    return re.search(r"(^|/)[45]\d\d(_\w+)?\.\w+$", path) is not None
+
+
 def may_name_code(path: str) -> bool:
     return not _NAMES_NO_CODE.search(path) and not is_documentation(path)
 

@@ -1,8 +1,8 @@
 """Walk from changed code to the tests that may load or run it.
 
-Each of three walks finds all the tests that matter, so a test is kept only if all three find it.
-The first goes from file to file. Where only functions changed, the second goes along the uses of
-functions and classes, and the third along those of functions and of single methods' names.
+Each of four walks finds all the tests that matter, so a test is kept only if they all find it. The
+first goes from file to file. Where only functions changed, the second goes along the uses of
+functions and classes. The third also tells methods apart, and the fourth routes.
 """
 
 import math
@@ -15,10 +15,11 @@ from ..answers import PossibleTest, TestFile
 from ..resolve.files import Codebase, Node
 from .definition_edges import whole_class
 from .file_edges import Loading
-from .steps import Discovered, Edge, Exported, Inner, Loaded, Requested, Selected, Step
+from .steps import Discovered, Edge, Exported, Inner, Loaded, Requested, Routed, Selected, Step
 
 # Files that the searches for names may read in all. Beyond it, a definition stands for its file.
 _MOST_FILES_SEARCHED = 3000
+_CLASSES, _METHODS, _ROUTES = range(3)  # how much a walk tells apart
 _BY_USE = "imports and uses lead to it"
 
 
@@ -45,13 +46,13 @@ class Selector:
     def select(self, start: Iterable[Edge], bounded: bool = True) -> SelectedTests:
         start, suite = list(start), self.loading.suite.paths
         most_files = _MOST_FILES_SEARCHED if bounded else math.inf
-        found = self._walk(start, set(suite), 0)
-        found = self._walk(start, set(found), most_files)
-        found = self._walk(start, set(found), most_files, by_method=True)
+        found = self._walk(start, set(suite), 0, _CLASSES)
+        for detail in (_CLASSES, _METHODS, _ROUTES):
+            found = self._walk(start, set(found), most_files, detail)
         return SelectedTests(dict(sorted(found.items())), len(suite))
 
     def _walk(
-        self, start: list[Edge], wanted: set[str], files_left: float, by_method: bool = False
+        self, start: list[Edge], wanted: set[str], files_left: float, detail: int
     ) -> dict[str, str]:
         """Ends as soon as all the wanted tests are found. Edges with a reason are followed last,
         so that a test gets one only if it needs one."""
@@ -60,8 +61,7 @@ class Selector:
         waiting = deque(start)
         while waiting and len(found) < len(wanted):
             step, reason = waiting.popleft()
-            if isinstance(step, Node) and step.parent and not by_method:
-                step = whole_class(step)
+            step = self._at_detail(step, detail)
             node = step.outer if isinstance(step, Inner) else step
             if isinstance(node, Node) and step not in seen:
                 if files_left > 0 and not self.loading.suite.is_runnable(node.file.path):
@@ -82,6 +82,15 @@ class Selector:
                     waiting.appendleft(Edge(edge.to, reason))
         return found
 
+    def _at_detail(self, step: Step, detail: int) -> Step:
+        running = self.loading.running
+        if isinstance(step, Node) and step.parent and detail < _METHODS:
+            return whole_class(step)
+        if isinstance(step, Routed):
+            is_followed = detail == _ROUTES and running.routes.is_known(step.path, step.line)
+            return step if is_followed else running.any_request(step)
+        return step
+
     def _find_onward(self, step: Step) -> list[Edge]:
         running = self.loading.running
         match step:
@@ -93,6 +102,8 @@ class Selector:
                 return self.loading.discoverers(step)
             case Requested():
                 return list(running.applications.requesters(step))
+            case Routed():
+                return list(running.routes.requesters(step))
             case Inner(outer, depth):
                 return list(running.users(outer, depth))
             case Node():

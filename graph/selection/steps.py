@@ -33,6 +33,13 @@ class Requested(Struct, frozen=True):
     family: str
 
 
+class Routed(Struct, frozen=True):
+    """Whoever sends a request to the routes that this line declares may meet it."""
+
+    path: str
+    line: int
+
+
 class Discovered(Struct, frozen=True):
     """Whoever finds the files of this folder by its name, as plug-ins are found, may meet it."""
 
@@ -48,7 +55,7 @@ class Selected(Struct, frozen=True):
 
 
 # A Node is a definition at the top of a file, or a method of one: whoever uses it may meet it.
-Step: TypeAlias = Loaded | Exported | Discovered | Requested | Selected | Inner | Node
+Step: TypeAlias = Loaded | Exported | Discovered | Requested | Routed | Selected | Inner | Node
 
 
 class Edge(NamedTuple):

@@ -27,7 +27,6 @@ class Application(NamedTuple):
     request_settings: str  # for a statement, up to a line that names code which only requests run
     route_table: str  # the variable that makes a file a table of routes
     not_routes: str  # a pattern for the lines of such a file that register something else
-    route_walks: str  # for code that goes through all routes
     commands: str  # for the path of a command; its group is the command's name
     command_runners: str  # for code that runs a command by a computed name
     runner_commands: tuple[str, ...]  # the test runner runs these
@@ -81,6 +80,7 @@ class Conventions(NamedTuple):
     containers: tuple[str, ...] = ()  # it starts a framework that loads any file of the project
     applications: tuple[str, ...] = ()  # the same, where the framework starts before every test
     application: Application | None = None  # what is known about that framework
+    route_walks: str = ""  # a pattern for a test that goes through all routes, or follows links
     processes: tuple[str, ...] = ()  # a test that starts another process
     bindings: tuple[str, ...] = ()  # code that another language calls
     reflection: tuple[str, ...] = ()  # a module that reads its own names, or gives them out

@@ -30,6 +30,8 @@ CONVENTIONS = Conventions(
         *("import_string(", "resolve_name(", "autodiscover", "config.scan("),
     ),
     applications=("INSTALLED_APPS =", "INSTALLED_APPS=", "INSTALLED_APPS +", "INSTALLED_APPS:"),
+    route_walks=r"get_resolver|url_?patterns|\._registry|url_map|\.routes\b|schemathesis|\.click\("
+    r"""|\.submit\(|\.(get|post|open)\([^()]*(\[|\.get\()["'](href|action|src)["']""",
     application=DJANGO,
     processes=(
         *("subprocess.", "from subprocess ", "subprocess as ", "create_subprocess_"),

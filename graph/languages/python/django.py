@@ -17,7 +17,6 @@ DJANGO = Application(
     r"""|context_processors["']\s*:[^\]]*\Z""",
     route_table="urlpatterns",
     not_routes=r"register_converter",
-    route_walks=r"get_resolver|url_?patterns|_registry|show_urls",
     commands=r"(?:^|/)management/commands/([a-zA-Z]\w*)\.py$",
     command_runners=r"(call_command|load_command_class|execute_from_command_line)\(\s*[^\s\"')]"
     r"|get_commands\(",

@@ -88,3 +88,50 @@ def test_django_runs_code_for_requests_templates_and_commands():
         ('return "saved" => return 1', "all"),
         ('return "audit" => return 1', "all"),
     )
+
+
+def test_a_handler_runs_for_those_who_hold_a_piece_of_its_url():
+    fixture = """
+    #- api.py
+    from fastapi import APIRouter, FastAPI
+    app, orders = FastAPI(), APIRouter(prefix="/orders")
+    @orders.get("/{pk}")
+    def show(pk):
+        return "shown"
+    @orders.get("/{pk}/lines")
+    def lines(pk):
+        return "lines of it"
+    @app.get("/old")
+    def old():
+        return redirect("/orders/1/lines"), "moved"
+    @app.get("/{page}")
+    def page(page):
+        return "any page"
+    app.include_router(orders)
+    #- test_show.py
+    from api import app
+    def test_it(send, pk):
+        send("/orders/" + pk)
+    #- test_lines.py
+    from api import app
+    def test_it(send, order):
+        send(f"{order.url}/lines?all=1")
+    #- test_old.py
+    from api import app
+    def test_it(send):
+        send("http://testserver/old")
+    #- test_every.py
+    from api import app
+    def test_it(send):
+        [send(each.path) for each in app.routes]
+    #- test_apart.py
+    def test_it(send):
+        send("/orders/1")
+    """
+    check(
+        fixture,
+        ('return "shown" => return 1', "every show"),
+        ('return "lines of it" => return 1', "every lines old"),
+        ('"moved" => 1', "every old"),
+        ('return "any page" => return 1', "every lines old show"),
+    )

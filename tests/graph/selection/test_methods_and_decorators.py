@@ -93,3 +93,45 @@ def test_a_decorator_that_only_wraps_registers_nothing():
         ('return "nightly" => return 1', "jobs"),
         ('return "heard" => return 1', "all"),
     )
+
+
+def test_a_member_may_be_read_without_a_use_of_its_name():
+    fixture = """
+    #- user.py
+    class User:
+        @property
+        def label(self):
+            return "label"
+    def greet(user):
+        return user.label
+    class Schema:
+        label = None
+    def line(user):
+        return "Dear {0.label}, hello".format(user)
+    #- test_schema.py
+    from user import Schema, User
+    def test_it():
+        Schema().dump(User())
+    #- test_line.py
+    from user import User, line
+    def test_it():
+        line(User())
+    #- test_new.py
+    from user import User
+    def test_it():
+        User()
+    #- web/bus.js
+    export const listener = on("start", function heard() {
+      return "heard"
+    })
+    export const name = () => listener
+    export const other = 1
+    #- web/other.test.js
+    import { other } from "./bus"
+    it("runs", () => other)
+    """
+    check(
+        fixture,
+        ('return "label" => return 1', "line schema"),
+        ('return "heard" => return 1', "other"),
+    )
