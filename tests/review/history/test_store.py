@@ -111,7 +111,7 @@ def test_processes_that_start_together_lose_nothing():
     code = (
         "from revgraph.review.history.store import *; print(flush=True); input()\n"
         "for _ in range(15):\n"
-        "    with History() as h: h.abort(h.begin(Subject('a'), 'command'), 'failed', '')"
+        "    with History() as h: h.abort(h.begin(RunSubject('a'), 'command'), 'failed', '')"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     writers = [subprocess.Popen([sys.executable, "-c", code], **pipes) for _ in range(4)]
@@ -128,7 +128,7 @@ def test_processes_that_start_together_lose_nothing():
 
 def test_a_kill_within_a_write_leaves_an_interrupted_run():
     killed(
-        "h.begin(Subject('a'), 'command'); w = h.database.writing();"
+        "h.begin(RunSubject('a'), 'command'); w = h.database.writing();"
         "w.__enter__().execute('DELETE FROM runs')"
     )
     with History() as history:
