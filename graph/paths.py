@@ -10,6 +10,7 @@ _TEST = re.compile(
     r"|(^|/)(test_[^/]*|tests?|conftest)\.\w+$"
     r"|([._-](test|spec|unittest)|[a-z0-9](Tests?|Spec|IT))\.\w+$"
 )
+_STUB = r"(\.pb(\.gw|grpc)?|_pb2?(_grpc)?|\.connect|\.grpc)(\.d)?\.\w+$|Grpc(Kt)?\.(java|kt|cs)$"
 _COPY = re.compile(r"(^|/)(dist|vendor|vendored|third_party|node_modules)/")
 
 
@@ -20,6 +21,17 @@ def is_test(path: str) -> bool:
 def is_copy(path: str) -> bool:
     """Built from the sources, or taken from another project."""
     return _COPY.search(path) is not None
+
+
+def is_generated_stub(path: str) -> bool:
+    """Named like the code that is generated from a Protobuf schema."""
+    return re.search(_STUB, path) is not None
+
+
+def nearness(path: str, copy: str) -> tuple[int, int]:
+    """Ranks the copies of a schema for a file: the one in its own project, or else the topmost."""
+    depth = shared_depth(path, copy)
+    return depth - copy.count("/"), depth
 
 
 def joined(folder: str, relative: str) -> str:

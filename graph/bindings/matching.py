@@ -8,8 +8,10 @@ from ..resolve.files import Codebase, File
 from .expressions import Expression, spelled
 from .rules import (
     ConsumesInFiles,
+    ConsumesInSources,
     ConsumingRule,
     ProvidesInFiles,
+    ProvidesInSources,
     ProvidingRule,
     RuleSet,
     SiteRule,
@@ -22,6 +24,8 @@ def places(rule: ProvidingRule | ConsumingRule, top: Expression) -> list[Express
     """What the rule's hook gets in one file."""
     if isinstance(rule, ProvidesInFiles | ConsumesInFiles):
         return [top] if re.search(rule.pattern, top.file.path) else []
+    if isinstance(rule, ProvidesInSources | ConsumesInSources):
+        return [top]
     if isinstance(rule, SiteRule):
         return list(matching_sites(rule, top))
     heirs = [top.at(node) for node in top.file.nodes() if node.definition.bases and node.name]
@@ -81,6 +85,10 @@ def paths_for(
     snapshot = codebase.snapshot
     if isinstance(rule, ProvidesInFiles | ConsumesInFiles):
         return list(filter(re.compile(rule.pattern).search, snapshot.paths))
+    if isinstance(rule, ProvidesInSources):
+        return list(filter(codebase.rules(family).owns, rule.paths(codebase)))
+    if isinstance(rule, ConsumesInSources):
+        return list(filter(codebase.rules(family).owns, rule.paths(codebase, "")))
     owns, words = codebase.rules(family).owns, rules.words(rule.names)
     found: dict[str, None] = {}
     for word in words:  # For a rule about classes, it grows with the subclasses.

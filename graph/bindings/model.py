@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from ...indexer.facts import TOP, Definition
+from ...indexer.facts import TOP, Definition, Parameter, Term
 from ..answers import Confidence
 from ..languages.common.exemptions import Exemption
 from ..resolve.files import Node
@@ -20,6 +20,8 @@ class Fit(NamedTuple):
 
 class KeyKind:
     """What a key is, and which provided keys a consumed one means. Here, those that equal it."""
+
+    has_arguments = False  # see `parameters` and `passed`
 
     def __init__(
         self,
@@ -47,6 +49,21 @@ class KeyKind:
         """Whether a consumed key says enough to be looked for."""
         return bool(key.strip(HOLE)) and not (self.pattern and not self.pattern.search(key))
 
+    def may_name(self, node: Node) -> bool:
+        """Whether a consumer may have this definition as its target."""
+        return self.direct
+
+    def is_name_of(self, key: str, node: Node) -> bool:
+        return key == node.name
+
+    def parameters(self, provider: "Provider") -> tuple[Parameter, ...] | None:
+        """What a provider takes, if consumers pass arguments and that is known."""
+        return None
+
+    def passed(self, consumer: "Consumer") -> Term | None:
+        """Those arguments, as a call."""
+        return None
+
     def join(self, prefix: str, key: str) -> str:
         return prefix + key
 
@@ -65,6 +82,10 @@ class KeyKind:
         """A word that stands in the source of every consumer of a provided key, or ""."""
         words = re.findall(r"[^\W\d]\w*", key)
         return words[-1] if words else ""
+
+    def words(self, provider: "Provider") -> list[str]:
+        """One of these stands in the source of each of its consumers."""
+        return [self.word(provider.key)]
 
     def fit(self, provider: "Provider", consumer: "Consumer") -> Fit | None:
         provided, wanted = provider.key, consumer.key

@@ -11,7 +11,7 @@ from typing import TypeVar
 from msgspec import Struct
 
 from ..languages.common.exemptions import Exemption
-from ..resolve.files import Node
+from ..resolve.files import Codebase, Node
 from .expressions import HOLE, Expression, spelled
 from .model import Consumer, KeyKind, Mount, Provider
 
@@ -239,8 +239,25 @@ class ConsumesInFiles(Struct, frozen=True):
     hook: ConsumerHook
 
 
-ProvidingRule = Provides | Mounts | ProvidesWith | ProvidesInSubclasses | ProvidesInFiles
-ConsumingRule = Consumes | ConsumesWith | ConsumesInSubclasses | ConsumesInFiles
+class ProvidesInSources(Struct, frozen=True):
+    """For names that come from a schema. The hook gets the top of any source."""
+
+    kind: KeyKind
+    paths: Callable[[Codebase], Iterable[str]]  # of all the files that may provide a key
+    hook: ProviderHook
+
+
+class ConsumesInSources(Struct, frozen=True):
+    kind: KeyKind
+    # Of the files that may consume a key with this word, or with "" any key.
+    paths: Callable[[Codebase, str], Iterable[str]]
+    hook: ConsumerHook
+
+
+ProvidingRule = (
+    Provides | Mounts | ProvidesWith | ProvidesInSubclasses | ProvidesInFiles | ProvidesInSources
+)
+ConsumingRule = Consumes | ConsumesWith | ConsumesInSubclasses | ConsumesInFiles | ConsumesInSources
 Rule = ProvidingRule | ConsumingRule | Prefix | Alias | Returns | Chains | Computes | Injects
 R = TypeVar("R")
 

@@ -17,7 +17,7 @@ from ..resolve.files import Among, Codebase, File, Node
 from . import matching
 from .expressions import Expression
 from .model import Consumer, Fit, KeyKind, KeyNode, Mount, Provider
-from .rules import ConsumesInFiles, ProvidesInFiles, Rule, RuleSet
+from .rules import ConsumesInFiles, ConsumesInSources, ProvidesInFiles, Rule, RuleSet
 from .scopes import Scopes, own_rule, with_open_start
 from .tracing import CallsOf, Tracer
 from .wrappers import through_wrappers
@@ -193,8 +193,15 @@ class Bindings:
         ]
         files = self.files(paths)
         if word and kind in self.consumed_kinds:
-            files += self._reached_by(word, kind)
+            own = self._own_search(kind, word)
+            files += self._reached_by(word, kind) if own is None else own
         return [each for file in dict.fromkeys(files) for each in self.consumers_in(file, kind)]
+
+    def _own_search(self, kind: KeyKind, word: str) -> list[File] | None:
+        """None unless the rules of a kind say themselves where a word's consumers are."""
+        rules = {r: 0 for each in self.families for r in self.rules(each).consuming.get(kind, ())}
+        own = [rule for rule in rules if isinstance(rule, ConsumesInSources)]
+        return self.files([p for r in own for p in r.paths(self.codebase, word)]) if own else None
 
     def _reached_by(self, word: str, kind: KeyKind) -> list[File]:
         """The files that hold a word, and those that use a constant which holds it."""
@@ -212,17 +219,18 @@ class Bindings:
 
     def naming(self, node: Node, near: Searchable) -> list[Consumer]:
         """The consumers of direct kinds whose key is this definition's name."""
-        if not (kinds := [kind for kind in self.consumed_kinds if kind.direct]):
+        if not (kinds := [kind for kind in self.consumed_kinds if kind.may_name(node)]):
             return []
         words = (node.name, QUOTED + node.name, KEYWORD + node.name)
         files = [file for word in words for file in near.mentioning(word)]
         files += self._files_of([rule for rule in self._file_rules if rule.kind.direct])
+        files += [file for kind in kinds for file in self._own_search(kind, node.name) or ()]
         return [
             consumer
             for file in dict.fromkeys(files)
             for kind in kinds
             for consumer in self.consumers_in(file, kind)
-            if consumer.key == node.name
+            if kind.is_name_of(consumer.key, node)
         ]
 
     def matches(self, consumer: Consumer) -> list[Match]:

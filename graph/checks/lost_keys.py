@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ..bindings.events import NO_ERROR
 from ..bindings.expressions import HOLE
 from ..bindings.model import Consumer, KeyKind, Mount, Provider
 from ..bindings.scopes import Scopes
@@ -14,6 +15,8 @@ from ..resolve.files import File, Node
 from .broken_uses import BrokenUse, EditPlace, Problem
 from .comparison import Comparison
 from .exemptions import INFERRED_USE, PARTLY_PARSED_FILE
+from .key_arguments import changed_parameters
+from .unsent_events import renamed_by_sender, senders_of
 
 COMPUTED_KEY = Exemption(
     "computed-key", "part of the key is computed, so this only likely means it", Risk.HIGH
@@ -35,6 +38,8 @@ def lost_keys(change: Comparison) -> Iterator[BrokenUse]:
     for kind in base.provided_kinds:
         if any(_declared(base, old, kind) != _declared(head, new, kind) for old, new in files):
             yield from _without_provider(change, kind, base, head)
+        yield from changed_parameters(change, kind, base, head)
+        yield from renamed_by_sender(change, kind, base, head)
     if any(kind.direct for kind in base.consumed_kinds):
         for pair in change.pairs:
             if pair.change == "removed":
@@ -84,7 +89,13 @@ def _without_provider(
             meant = [match for match in before if match.provider == lost]
             if meant and meant[0].confidence != "possible" and not _is_served(lost, consumer):
                 exemption = _exempt(change, meant[0], matches(consumer))
+                if exemption in NO_ERROR and _waits_in_vain(_successor(lost, base, head), head):
+                    exemption = None if meant[0].confidence == "exact" else COMPUTED_KEY
                 yield BrokenUse(_problem(change, lost, base, head), site_of(consumer), exemption)
+
+
+def _waits_in_vain(listener: Provider | None, head: Bindings) -> bool:
+    return listener is not None and not senders_of(listener, head)
 
 
 def _is_served(lost: Provider, consumer: Consumer) -> bool:
@@ -182,7 +193,7 @@ def _without_definition(
     for (path, kind), before in users.items():
         file: File | None = head.file(moved.get(path, path))
         for consumer in head.consumers_in(file, kind) if file else ():
-            is_lost = consumer.key == old.name and consumer.target is None
+            is_lost = consumer.target is None and kind.is_name_of(consumer.key, old)
             if is_lost and _meant(change, consumer, old, base):
                 is_sure = before.exact and consumer.exact
                 exemption = consumer.exemption or (None if is_sure else INFERRED_USE)

@@ -86,7 +86,9 @@ def consumers_near(home: Bindings, provider: Provider) -> list[Consumer]:
     """All that may mean a provider's key, and others, in this codebase and its workspace."""
     kind = provider.kind
     searched = [home, *_others(home)] if kind.shared else [home]
-    return [each for one in searched for each in one.consumers_near(kind, kind.word(provider.key))]
+    words = dict.fromkeys(kind.words(provider))
+    found = [each for one in searched for word in words for each in one.consumers_near(kind, word)]
+    return list(dict.fromkeys(found))
 
 
 def uses_by_key(node: Node, named: list[Site], codebases: Sequence[Searchable]) -> list[Site]:

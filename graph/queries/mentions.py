@@ -18,7 +18,7 @@ from ...indexer.languages import NOTEBOOK, format_reader, is_partly_known
 from ...indexer.languages.common.literals import is_interpolated, spans, words_in
 from ...indexer.sources import is_notebook
 from ..answers import Mention
-from ..paths import is_copy, is_test
+from ..paths import is_copy, is_generated_stub, is_test
 from ..resolve import members
 from ..resolve.files import Among, Codebase, File, Node
 from ..store.texts import is_binary
@@ -316,7 +316,7 @@ def _resolved_as_outside(codebase: Codebase, target: Node, has_uses: bool) -> It
 
 
 def _rank(path: str, otherwise: int) -> int:
-    if is_copy(path):
+    if is_copy(path) or is_generated_stub(path):
         return _COPY
     return max(otherwise, _TEST) if is_test(path) else otherwise
 

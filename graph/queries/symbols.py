@@ -10,7 +10,7 @@ from ...indexer.base.errors import UsageError, UserError
 from ...indexer.facts import LOCAL, TOP, TYPE_KINDS, is_symbol
 from ...indexer.languages import LANGUAGES
 from ..languages import all_conventions, conventions_of, only_declares
-from ..paths import is_copy
+from ..paths import is_copy, is_generated_stub
 from ..resolve import members
 from ..resolve.files import Among, Codebase, File, Node
 from ..resolve.sites import entity
@@ -149,7 +149,8 @@ def distinct(nodes: list[Node]) -> list[Node]:
 
 
 def _unlikeliness(node: Node) -> tuple[bool, ...]:
-    return is_copy(node.file.path), node.file.is_test, only_declares(node.file.path)
+    path = node.file.path
+    return is_generated_stub(path), is_copy(path), node.file.is_test, only_declares(path)
 
 
 def address(node: Node) -> str:
@@ -173,6 +174,8 @@ def one(codebase: Codebase, query: str) -> Node:
 
 
 def only(query: str, nodes: list[Node]) -> Node:
+    if len(nodes) > 1:  # Generated code only repeats what a schema defines.
+        nodes = [node for node in nodes if not is_generated_stub(node.file.path)] or nodes
     if len(nodes) > 1:  # A file of stubs only repeats what the code defines.
         in_code = {(n.qualified, n.file.rules) for n in nodes if not any(_unlikeliness(n))}
         nodes = [

@@ -1,19 +1,12 @@
 """Protobuf: a type is looked for in the messages around its use, then from the package outwards."""
 
-import posixpath
 from pathlib import Path
 
+from ...paths import nearness
 from ...resolve import names
 from ...resolve.files import File, Node
 from ...resolve.rules import LanguageRules, ModuleRules, NameRules
 from ...resolve.values import External, Module, Namespace, Value
-
-
-def nearness(path: str, copy: str) -> tuple[int, int]:
-    """Ranks the copies of a schema for a file: the one in its own project, or else the topmost."""
-    shared = posixpath.commonpath([posixpath.dirname(path), posixpath.dirname(copy)])
-    depth = len(shared.split("/")) if shared else 0
-    return depth - copy.count("/"), depth
 
 
 class ProtobufModuleRules(ModuleRules):

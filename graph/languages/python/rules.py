@@ -43,6 +43,8 @@ class PythonModuleRules(ModuleRules):
             return bool(rows_named(file.facts.term_table, word))
 
         if (path := self.finder.find(file.folder, name, mentions)) is not None:
+            if f"{path}.py" == file.path and file.folder and "/" not in name:
+                return External(dotted)  # a module that is named after the library it sets up
             return self._module_at(path) or External(dotted)  # `index.exclude` leaves it out
         if self.finder.is_ours(file.folder, name):
             return None
