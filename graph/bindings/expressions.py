@@ -139,6 +139,13 @@ class Expression(Struct, frozen=True):
         return self.part(term.target) if term.op == MEMBER else self.absent
 
     @property
+    def callee(self) -> "Expression":
+        """The variable or the value that a call calls."""
+        if named := self.named:
+            return self.at(named[0])
+        return self.part(self.term.target) if self.term.op == BOUND else self.absent
+
+    @property
     def arguments(self) -> "list[Expression]":
         """Those without a keyword."""
         term = self.term
@@ -298,6 +305,14 @@ class Expression(Struct, frozen=True):
                 if not ancestor.file.in_library and (found := members.declared_in(ancestor, name)):
                     return self.at(found[-1])
         return self.absent
+
+    @property
+    def members(self) -> "list[Expression]":
+        """Of a type, with those that it inherits in the repository."""
+        types = [each for holder in self.definitions for each in members.lineage(holder).types]
+        found = [child for each in types[::-1] for child in each.all_children()]
+        own = {child.name: child for child in found if not child.file.in_library}
+        return [self.at(child) for child in own.values()]
 
     @property
     def outside_names(self) -> frozenset[str]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ...indexer.facts import IMPORT, INDEXED, INHERIT, MEMBER, MODULE
+from ...indexer.facts import CALL, IMPORT, INDEXED, INHERIT, MEMBER, MODULE, TEXT
 from ..resolve.files import Codebase, File
 from .expressions import Expression, spelled
 from .rules import (
@@ -36,12 +36,24 @@ def matching_sites(
     rule: SiteRule, top: Expression, span: range | None = None
 ) -> Iterator[Expression]:
     names = spelled(rule.names)
-    plain = [name for name in names if not name.endswith((".*", ".[]"))]
+    plain = [name for name in names if not name.endswith((".*", ".[]", ".()"))]
+    if called := " ".join([name.removesuffix(".()") for name in names if name.endswith(".()")]):
+        calls = _calls_with_data(top, span)
+        yield from [call for call in calls if rule.may_apply(call) and call.is_a(called)]
     for site in _candidates(top, top.tracer.rules(top.file).words(rule.names), span):
         if plain and rule.may_apply(site) and has_name(site, plain):
             yield site
-        if len(plain) < len(names):
+        if any(name.endswith((".*", ".[]")) for name in names):
             yield from filter(rule.may_apply, _reads_of(site, names))
+
+
+def _calls_with_data(top: Expression, span: range | None) -> Iterator[Expression]:
+    """Those whose first argument is a string, a mapping or a parameter."""
+    terms = top.file.terms()
+    for at in span if span is not None else range(len(terms)):
+        term = terms[at]
+        if term.role == CALL and term.arguments and terms[term.arguments[0]].op >= TEXT:
+            yield top.part(at)
 
 
 def _candidates(top: Expression, words: list[str], span: range | None) -> list[Expression]:
@@ -95,12 +107,12 @@ def paths_for(
         paths = snapshot.mentioning(word, owns)
         found |= dict.fromkeys(paths)
         if not isinstance(rule, SiteRule):
-            heirs = [name for file in codebase.files(paths) for name in _heirs(file, word)]
+            heirs = [name for file in codebase.files(paths) for name in heirs_in(file, word)]
             words += [name for name in dict.fromkeys(heirs) if name not in words]
     return list(found)
 
 
-def _heirs(file: File, word: str) -> list[str]:
+def heirs_in(file: File, word: str) -> list[str]:
     terms = map(file.term, file.sites(word))
     owners = [file.node_or_none(term.owner) for term in terms if term.role == INHERIT]
     return [owner.name for owner in owners if owner and owner.name]

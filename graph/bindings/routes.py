@@ -170,4 +170,4 @@ class _Routes(KeyKind):
 
 
 ROUTE = _Routes("route", "route", shared=True, pattern=r"\A[^\s<>]*/[^\s<>?]*(\?|\Z)")
-ROUTE_NAME = KeyKind("name", "route name")
+ROUTE_NAME = KeyKind("name", "route name", has_many=True)

@@ -1,7 +1,8 @@
 """What a framework's module can say. docs/frameworks.md has an example.
 
 `names` are outside names, separated by spaces, with choices in braces. A name may start with `?.`
-for a member of anything, and end in `.*` for any attribute, or in `.[]` for a subscript.
+for a member of anything. It may end in `.*` for any attribute, in `.[]` for a subscript, or in
+`.()` for a call of such a value under any name.
 """
 
 import re
@@ -10,6 +11,7 @@ from typing import TypeVar
 
 from msgspec import Struct
 
+from ...indexer.facts import CALLABLE_KINDS, FUNCTION
 from ..languages.common.exemptions import Exemption
 from ..resolve.files import Codebase, Node
 from .expressions import HOLE, Expression, spelled
@@ -56,7 +58,15 @@ def texts_of(found: Expression | Iterable[str]) -> list[str]:
 
 
 def target_of(found: Expression | Node | None) -> Node | None:
-    return next(iter(found.definitions), None) if isinstance(found, Expression) else found
+    """The definition that a handler stands for. In `logged(show)`, that is `show`."""
+    if not isinstance(found, Expression):
+        return found
+    for wrapped in found.arguments[::-1]:
+        if wrapped.term.op == FUNCTION:
+            return None
+        if (inner := target_of(wrapped)) and inner.kind in CALLABLE_KINDS:
+            return inner
+    return next(iter(found.definitions), None)
 
 
 def _methods(site: Expression, method: Texts | None) -> list[str]:
@@ -65,7 +75,7 @@ def _methods(site: Expression, method: Texts | None) -> list[str]:
 
 
 def last_word(name: str) -> str:
-    return re.split(r"[./]", name.removesuffix(".*").removesuffix(".[]"))[-1]
+    return re.split(r"[./]", re.sub(r"\.(\*|\[\]|\(\))$", "", name))[-1]
 
 
 # What a framework's names mean

@@ -101,7 +101,7 @@ class Bindings:
         given = [each for file in self.files(paths) for each in self.provided_in(file, kind)]
         mounts = [each for each in given if isinstance(each, Mount)]
         # What a test mounts for itself says nothing about the application.
-        real = Scopes(kind, [mount for mount in mounts if not mount.child.file.is_test])
+        real = Scopes(kind, [mount for mount in mounts if not _is_in_test(mount)])
         in_tests = Scopes(kind, mounts)
         found = [
             structs.replace(each, key=key, scope=None, exact=each.exact and exact)
@@ -130,9 +130,15 @@ class Bindings:
         ]
 
     def served_by(self, node: Node, files: Iterable[File]) -> list[Provider]:
-        """The providers whose target is this definition. `files` are those that name it."""
-        files = [node.file, *files]
-        return self.providers_where(lambda each: each.target is node, files, self.provided_kinds)
+        """The providers whose target is this definition or its method. `files` name it."""
+
+        def is_served(provider: Provider) -> bool:
+            target = provider.target
+            return target is node or bool(
+                target and target.kind == "method" and target.parent is node
+            )
+
+        return self.providers_where(is_served, [node.file, *files], self.provided_kinds)
 
     def providers_in(self, file: File) -> list[Provider]:
         return self.providers_where(lambda each: each.at.file is file, [file], self.provided_kinds)
@@ -254,6 +260,10 @@ class Bindings:
         if confidence == "exact" and not (consumer.exact and (is_alone or kind.has_many)):
             confidence = "inferred"
         return [Match(consumer, provider, confidence) for _, provider in best]
+
+
+def _is_in_test(mount: Mount) -> bool:
+    return any(each.file.is_test for each in (mount.child, mount.parent) if each)
 
 
 def _rank(fit: Fit, provider: Provider, user: File) -> tuple[int, ...]:

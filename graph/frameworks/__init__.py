@@ -28,7 +28,15 @@ class Needs(NamedTuple):
 FRAMEWORKS = {
     "python_strings": Needs("python"),
     "fastapi": Needs("python", imports="fastapi starlette"),
+    "flask": Needs("python", imports="flask quart"),
+    "django_urls": Needs("python", imports="django"),
+    "rest_framework": Needs("python", imports="rest_framework"),
     "httpx": Needs("python", imports="httpx"),
+    "requests": Needs("python", imports="requests"),
+    "express": Needs("typescript", imports="express"),
+    "axios": Needs("typescript", imports="axios"),
+    "supertest": Needs("typescript", imports="supertest"),
+    "any_client": Needs("python typescript"),
     "fetch": Needs("typescript", words="fetch"),
 }
 

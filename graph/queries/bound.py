@@ -6,6 +6,7 @@ from functools import partial
 
 from ...indexer.facts import BOUND, CALL, IMPORT, READ, TOP
 from ..answers import Confidence
+from ..bindings.matching import heirs_in
 from ..bindings.model import Consumer, KeyNode, Provider
 from ..bindings.routes import ROUTE
 from ..bindings.table import Bindings, Match
@@ -13,8 +14,10 @@ from ..frameworks import rules_in
 from ..resolve import flow, members
 from ..resolve.files import Codebase, File, Node
 from ..resolve.memo import remembered_once
+from .nearby import nearest_mentioning
 from .uses import ByKey, Searchable, Site, uses
 
+_NEAREST_FILES, _MOST_HEIRS = 12, 4
 _CALLED = ("route", "rpc", "event")  # the kinds whose use runs the provider
 
 
@@ -97,7 +100,7 @@ def uses_by_key(node: Node, named: list[Site], codebases: Sequence[Searchable]) 
     if isinstance(node, KeyNode):
         providers = [node.provider]
     else:
-        providers = home.served_by(node, _registering_files(node, named, codebases))
+        providers = home.served_by(node, _registering_files(node, named))
         for consumer in home.naming(node, codebases[0]):
             if consumer.target is node:
                 found.append(site_of(consumer, "exact" if consumer.exact else "inferred"))
@@ -110,15 +113,21 @@ def uses_by_key(node: Node, named: list[Site], codebases: Sequence[Searchable]) 
     return list({(s.file, s.term, s.line): s for s in found[::-1]}.values())[::-1]
 
 
-def _registering_files(node: Node, named: list[Site], near: Sequence[Searchable]) -> list[File]:
+def _registering_files(node: Node, named: list[Site]) -> list[File]:
     """Those that pass a function on, or name the type that a method belongs to."""
     passed = [s.file for s in named if s.role != IMPORT and s.role not in flow.CALLS]
-    holder = members.holder(node)
+    holder, codebase = members.holder(node), node.file.rules.codebase
     if holder and holder.name and node.kind == "method":
-        passed += near[0].mentioning(holder.name, node.file.rules.owns)
+        names = [holder.name]
+        for name in names:  # It grows with the subclasses, which may be registered in its place.
+            origin, owns = node.file.path, node.file.rules.owns
+            files = codebase.files(nearest_mentioning(codebase, name, origin, _NEAREST_FILES, owns))
+            heirs = [heir for file in files for heir in heirs_in(file, name) if heir not in names]
+            names += heirs[: _MOST_HEIRS - len(names)]
+            passed += files
     elif node.kind not in ("method", "function"):
         passed += [site.file for site in named if site.role != IMPORT]
-    return [file for file in passed if file.rules.codebase is node.file.rules.codebase]
+    return [file for file in passed if file.rules.codebase is codebase]
 
 
 def targets_in(file: File) -> list[tuple[Site, Node]]:

@@ -42,8 +42,20 @@ def visit_augmented_assignment(walk: PythonExtractor, node: Node) -> int:
         export_all(walk, right)
     else:
         walk.visit_as(left, WRITE)
-        constants.append_to(walk, left, walk.visit(right))
+        added = walk.visit(right)
+        constants.append_to(walk, left, added)
+        if left and walk.owner == TOP and walk.operator(node) == "+=":
+            _append_to_global(walk, left, added)
     return UNKNOWN
+
+
+def _append_to_global(walk: PythonExtractor, name: Node, added: int) -> None:
+    text = walk.text(name)
+    for found in [each for each in walk.definitions if each.name == text and each.parent == TOP][
+        -1:
+    ]:
+        longer = constants.joined(walk, (found.value, added), name, found.value)
+        found.value = walk.union((longer, found.value)) if walk.conditional else longer
 
 
 def _is_bound(walk: PythonExtractor, node: Node) -> bool:
