@@ -93,7 +93,7 @@ class Route(Struct, frozen=True):
     path: str  # with its prefixes; a parameter is {name}, and a part that is not known {?}
     handler: Handler
     mounted: bool = (
-        True  # False if its router is not seen to be mounted, so a prefix may be missing
+        True  # False if a prefix may be missing, as no mount was found or it is computed
     )
 
     @property

@@ -42,7 +42,7 @@ JOINED = 19  # the strings or lists in `arguments`, one after another
 LIST = 20  # of `arguments`
 MAPPING = 21  # from `keywords` to `arguments`; with SPREAD, it has other entries too
 INDEXED = 22  # what arguments[0] holds under the key arguments[1]
-PARAMETER = 23  # number arguments[1] of definitions[arguments[0]]
+PARAMETER = 23  # number arguments[1] of definitions[arguments[0]], by default arguments[2]
 EITHER = 24  # one of `arguments`
 
 # Special values in the `arguments` of a CALLBACK. As arguments[0], WHOLE says that `target` is the
@@ -61,7 +61,7 @@ CONSTRUCT = 2  # `new X()`
 DECORATE = 3  # a decorator or annotation that is applied without an argument list
 TYPE = 4  # the term's value is an instance of it, with `arguments` as type arguments
 INHERIT = 5  # the same, in a list of bases
-WRITE = 6
+WRITE = 6  # if a string is assigned, that is arguments[0]
 IMPORT = 7
 REFER = 8  # `A::f`, where a function and a field may share a name
 

@@ -67,9 +67,9 @@ class KeyKind:
     def join(self, prefix: str, key: str) -> str:
         return prefix + key
 
-    def spellings(self, key: str) -> list[str]:
-        """The usual form of a whole, provided key. It has several if a part is optional."""
-        return [key]
+    def spellings(self, provider: "Provider") -> "list[Provider]":
+        """With its whole key in the usual form. There are several if a part is optional."""
+        return [provider]
 
     def identity(self, provider: "Provider") -> Hashable:
         """Equal for providers that serve the same consumers."""

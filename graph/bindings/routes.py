@@ -5,6 +5,8 @@ from collections.abc import Hashable
 from functools import lru_cache
 from typing import NamedTuple
 
+from msgspec import structs
+
 from ..answers import Confidence
 from .expressions import HOLE
 from .model import Consumer, Fit, KeyKind, Provider, may_be
@@ -73,8 +75,7 @@ def _split(path: str, is_open: bool = False, takes_rest: bool = False) -> _Path:
 def _provided(key: str) -> _Path:
     before, rest, _ = key.partition("{*")
     path = _NAMED.sub(HOLE, before + HOLE * bool(rest))
-    is_open = key.lstrip("/").startswith(HOLE)
-    return _split(path.lstrip("/")[is_open:] if is_open else path, is_open, bool(rest))
+    return _split(path, takes_rest=bool(rest))
 
 
 @lru_cache(maxsize=8192)
@@ -120,13 +121,15 @@ class _Routes(KeyKind):
             return key or prefix
         return f"{prefix.removesuffix('/')}/{key.removeprefix('/')}"
 
-    def spellings(self, key: str) -> list[str]:
+    def spellings(self, provider: Provider) -> list[Provider]:
+        key, unknown = re.subn(rf"^[/{HOLE}]*{HOLE}(?=/.)", "", provider.key)
         paths = ["/" + _PARAMETER.sub(_usual_parameter, key).lstrip("/")]
         while any(map(_OPTIONAL.search, paths)):
             present = [_OPTIONAL.sub(lambda m: m[0].replace("?", ""), p, count=1) for p in paths]
             cut = [_OPTIONAL.sub("", path) or "/" for path in paths]
             paths = list(dict.fromkeys(present + cut))
-        return paths
+        exact = provider.exact and not unknown
+        return [structs.replace(provider, key=path, exact=exact) for path in paths]
 
     def identity(self, provider: Provider) -> Hashable:
         return provider.method, _provided(provider.key)._replace(ends_in_slash=False)

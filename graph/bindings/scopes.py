@@ -46,6 +46,8 @@ class Scopes:
         # Beside a router, anything else that a variable may hold is its value before it is set.
         origins = [each for each in origins if own_rule(self._kind, each)] or origins
         found = [reached for origin in origins for reached in self._of_origin(origin, inside)]
+        # A prefix that is computed beside a written one is a setting that overrides the default.
+        found = [reached for reached in found if HOLE not in reached.prefix] or found
         return list(dict.fromkeys(found))[:_MOST_PREFIXES]
 
     def _of_origin(self, origin: Expression, inside: tuple[object, ...]) -> Iterator[Reached]:

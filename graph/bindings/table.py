@@ -19,8 +19,8 @@ from .expressions import Expression
 from .model import Consumer, Fit, KeyKind, KeyNode, Mount, Provider
 from .rules import ConsumesInFiles, ConsumesInSources, ProvidesInFiles, Rule, RuleSet
 from .scopes import Scopes, own_rule, with_open_start
-from .tracing import CallsOf, Tracer
-from .wrappers import through_wrappers
+from .tracing import Tracer, UsesOf
+from .wrappers import provided, through_wrappers
 
 _NO_FACTS = Facts(term_table=pack_table([""], [Term(BOUND)]))
 _SURENESS: dict[Confidence, int] = {"possible": 0, "inferred": 1, "exact": 2}
@@ -40,12 +40,12 @@ class Searchable(Protocol):
 
 class Bindings:
     def __init__(
-        self, codebase: Codebase, rules_of: Callable[[str], Iterable[Rule]], calls_of: CallsOf
+        self, codebase: Codebase, rules_of: Callable[[str], Iterable[Rule]], uses_of: UsesOf
     ) -> None:
         """`rules_of` gives the rules for a family of languages."""
         self.codebase, self.families = codebase, codebase.families
         self.rules: Callable[[str], RuleSet] = cache(lambda family: RuleSet(rules_of(family)))
-        self._tracer = Tracer(codebase, self.rules, calls_of)
+        self._tracer = Tracer(codebase, self.rules, uses_of)
         self.file = cache(self._file)
         self.provided_in = cache(self._provided_in)
         self.providers = cache(self._providers)
@@ -87,7 +87,7 @@ class Bindings:
         by_path = [r for r in self._file_rules if r.kind is kind and isinstance(r, ProvidesInFiles)]
         rules = dict.fromkeys([*self.rules(file.rules.family).providing.get(kind, ()), *by_path])
         top = self.top(file)
-        found = [each for r in rules for at in matching.places(r, top) for each in r.hook(at)]
+        found = [each for r in rules for at in matching.places(r, top) for each in provided(r, at)]
         return [each for each in dict.fromkeys(found) if each.kind is kind]
 
     def _providers(self, kind: KeyKind) -> list[Provider]:
@@ -104,11 +104,15 @@ class Bindings:
         real = Scopes(kind, [mount for mount in mounts if not _is_in_test(mount)])
         in_tests = Scopes(kind, mounts)
         found = [
-            structs.replace(each, key=key, scope=None, exact=each.exact and exact)
+            whole
             for each in given
             if isinstance(each, Provider)
             for prefix, exact in (in_tests if each.at.file.is_test else real).prefixes(each.scope)
-            for key in kind.spellings(kind.join(prefix, each.key))
+            for whole in kind.spellings(
+                structs.replace(
+                    each, key=kind.join(prefix, each.key), scope=None, exact=each.exact and exact
+                )
+            )
         ]
         return list(dict.fromkeys(found))
 

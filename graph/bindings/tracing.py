@@ -7,6 +7,8 @@ import re
 from collections.abc import Callable, Iterable
 from itertools import islice, product
 
+from msgspec import structs
+
 from ...indexer.facts import (
     AWAIT,
     BOUND,
@@ -22,6 +24,7 @@ from ...indexer.facts import (
     PROPERTY,
     TEXT,
     UNION,
+    WRITE,
 )
 from ..resolve import calls
 from ..resolve.files import Codebase, File, Node
@@ -31,7 +34,7 @@ from .outside_names import outside_names
 from .rules import RuleSet
 
 Values = tuple[Expression, ...]
-CallsOf = Callable[[Node], Iterable[tuple[File, int]]]
+UsesOf = Callable[[Node], Iterable[tuple[File, int]]]
 
 _VARIABLES = ("variable", "constant", "field")
 _MOST_VALUES = 64
@@ -42,9 +45,9 @@ _HOLES = re.compile(f"{HOLE}{{2,}}")
 
 class Tracer:
     def __init__(
-        self, codebase: Codebase, rules_of: Callable[[str], RuleSet], calls_of: CallsOf
+        self, codebase: Codebase, rules_of: Callable[[str], RuleSet], uses_of: UsesOf
     ) -> None:
-        self.memo, self.calls_of, self._rules_of = codebase.memo, calls_of, rules_of
+        self.memo, self.uses_of, self._rules_of = codebase.memo, uses_of, rules_of
 
     def rules(self, file: File) -> RuleSet:
         return self._rules_of(file.rules.family)
@@ -69,25 +72,44 @@ class Tracer:
 
     def passed(self, parameter: Expression, to_callers: bool) -> list[Expression]:
         """What a PARAMETER is given: by the call that is being read, or else by any."""
-        index, position = parameter.term.arguments
+        index, position, default = parameter.term.arguments
         function = parameter.file.node(index)
         if position >= len(function.definition.parameters):
             return []
         name, frame = function.definition.parameters[position].name, parameter.frame
         if frame and frame.function is function:
-            return _arguments_for(frame.call, function, name)
+            given = _arguments_for(frame.call, function, name) if frame.call else []
+            takes_default = default and not frame.call.is_spread
+            return given or ([parameter.part(default)] if takes_default else [])
         if not to_callers:
             return []
         for rule in self.rules(parameter.file).injections:
             if given := list(rule.hook(parameter.at(function), name)):
                 return given
-        found = [Expression(self, file, at) for file, at in _calls(self, function) or ()]
-        return [each for call in found for each in _arguments_for(call, function, name)]
+        calls = [use for use in self.uses(function) if use.is_call]
+        return [each for call in calls for each in _arguments_for(call, function, name)]
+
+    def uses(self, node: Node) -> list[Expression]:
+        return [Expression(self, file, at) for file, at in _uses(self, node) or ()]
+
+    def in_each_call(self, site: Expression) -> list[Expression]:
+        """A site as it is read in each call of the function around it, or else with defaults."""
+        around = site.owner.outwards() if site.owner else ()
+        function = next(
+            (n for n in around if n.definition.parameters and n is not site.decorated), None
+        )
+        if function is None:
+            return [site]
+        calls = [use for use in self.uses(function) if use.is_call]
+        calls = [call for call in calls if site.file.is_test or not call.file.is_test]
+        return [
+            structs.replace(site, frame=Frame(function, call)) for call in calls or [site.absent]
+        ]
 
 
 @remembered
-def _calls(tracer: Tracer, function: Node) -> list[tuple[File, int]]:
-    return list(tracer.calls_of(function))
+def _uses(tracer: Tracer, node: Node) -> list[tuple[File, int]]:
+    return list(tracer.uses_of(node))
 
 
 def _arguments_for(call: Expression, function: Node, name: str) -> list[Expression]:
@@ -123,7 +145,7 @@ def _sources(expression: Expression, to_callers: bool) -> list[Expression]:
     if node := expression.node:
         holds_value = node.kind in _VARIABLES or node.flags & PROPERTY
         value = node.definition.value
-        return [expression.part(value)] if holds_value and value else []
+        return _held(expression.part(value), node) if holds_value and value else []
     term = expression.term
     if term.op in (EITHER, UNION):
         return [expression.part(option) for option in term.arguments]
@@ -138,6 +160,15 @@ def _sources(expression: Expression, to_callers: bool) -> list[Expression]:
     if expression.is_call:
         return _results(expression)
     return _named(expression, to_callers) if term.op <= BOUND and expression.index else []
+
+
+def _held(first: Expression, variable: Node) -> list[Expression]:
+    """A module's string may be set from elsewhere. An empty one is then only a placeholder."""
+    if first.term.op != TEXT or variable.kind == "constant" or variable.is_member:
+        return [first]
+    writes = [use for use in first.tracer.uses(variable) if use.term.role == WRITE]
+    later = [w.part(at) for w in writes if not w.file.is_test for at in w.term.arguments]
+    return later if later and not first.text else [first, *later]
 
 
 def _elements(expression: Expression, to_callers: bool) -> list[Expression]:

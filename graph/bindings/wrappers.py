@@ -4,14 +4,24 @@ from collections.abc import Iterator
 
 from msgspec import structs
 
-from ...indexer.facts import JOINED, MAPPING, TEXT
+from ...indexer.facts import JOINED, MAPPING, SUPER, TEXT
 from ..resolve import flow
 from ..resolve.files import File, Node
-from .expressions import Expression
+from .expressions import HOLE, Expression
 from .matching import matching_sites
-from .model import Consumer, KeyKind
-from .rules import Consumes, ConsumesWith
+from .model import Consumer, KeyKind, Mount, Provider
+from .rules import Consumes, ConsumesWith, ProvidingRule
 from .tracing import entered
+
+
+def provided(rule: ProvidingRule, site: Expression) -> list[Provider | Mount]:
+    """What a rule gives for a site. One that depends on parameters is read once for each call."""
+    found: list[Provider | Mount] = list(rule.hook(site))
+    if not any(HOLE in (each.prefix if isinstance(each, Mount) else each.key) for each in found):
+        return found
+    if site.receiver.term.op == SUPER:  # An override hands on what its own callers provide.
+        return []
+    return [each for read in site.tracer.in_each_call(site) for each in rule.hook(read)]
 
 
 def through_wrappers(kind: KeyKind, top: Expression) -> Iterator[Consumer]:

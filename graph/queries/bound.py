@@ -23,7 +23,7 @@ _CALLED = ("route", "rpc", "event")  # the kinds whose use runs the provider
 
 @remembered_once
 def _bindings(codebase: Codebase) -> Bindings:
-    return Bindings(codebase, partial(rules_in, codebase), _calls_of)
+    return Bindings(codebase, partial(rules_in, codebase), _uses_of)
 
 
 def bindings_of(codebase: Codebase) -> Bindings:
@@ -36,9 +36,9 @@ def _home(file: File) -> Bindings:
     return bindings_of(file.rules.codebase)
 
 
-def _calls_of(function: Node) -> Iterator[tuple[File, int]]:
+def _uses_of(function: Node) -> Iterator[tuple[File, int]]:
     for site in uses(function, [function.file.rules.codebase], guess=False):
-        if site.confidence == "exact" and site.role in flow.CALLS:
+        if site.confidence == "exact" and site.role != IMPORT:
             yield site.file, site.term
     # What a module exports as a whole can be called as it is loaded, by no name.
     modules = function.file.rules.modules

@@ -33,7 +33,7 @@ def notes_on(found: list[Route], pattern: str) -> list[str]:
     if not found and not pattern:
         return ["Only the routes of the frameworks in docs/frameworks.md are found."]
     unmounted = [(each.handler.path, each.handler.line) for each in found if not each.mounted]
-    return places_note("A prefix may be missing, as no mount was found for", unmounted)
+    return places_note("The prefix is not known, so it is left out, for", unmounted)
 
 
 def _fits(route: Route, pattern: str) -> bool:

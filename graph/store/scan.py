@@ -12,6 +12,7 @@ from contextlib import suppress
 from weakref import WeakValueDictionary
 
 from ...indexer.base.errors import UserError
+from ...indexer.facts import IMPORTED
 from ...indexer.git.blobs import stream_blobs
 from ...indexer.languages import load_part
 from ...indexer.sources import as_text, as_utf8
@@ -53,7 +54,7 @@ class Scanner:
     def matching(self, name: str, oids: set[bytes]) -> set[bytes]:
         """A name that starts with a slash is a module's, and may be part of a longer word."""
         words = sorted(set(words_of(name.encode(errors="replace"))), key=len, reverse=True)
-        whole = not name.startswith("/")
+        whole = not name.startswith("/") or name.startswith(IMPORTED)
         with self._lock:
             raw = oids.difference(self._words) & self._texts.keys()
             if self._expects_many or self._scanned > SCANS_BEFORE_CONDENSING * len(self._texts):

@@ -9,7 +9,7 @@ from collections.abc import Container, Iterable, Sequence
 
 from tree_sitter import Node
 
-from ...facts import EITHER, INDEXED, JOINED, LIST, MAPPING, PARAMETER, SPREAD, TEXT, UNKNOWN
+from ...facts import EITHER, INDEXED, JOINED, LIST, MAPPING, PARAMETER, SPREAD, TEXT, UNKNOWN, WRITE
 from .extractor import Extractor
 
 LONGEST_VALUE = 4000  # bytes; a longer literal is data, and only its type is kept
@@ -125,8 +125,19 @@ def indexed(walk: Extractor, whole: int, key: int, node: Node, typed: int) -> in
 
 
 def bind_parameters(walk: Extractor, index: int, names: Iterable[str]) -> None:
-    """Call this once a function's parameters are in the scope, with their names in order."""
+    """Call this once a function's parameters are in the scope, with their names in order.
+
+    A value that the scope keeps for one is its default.
+    """
     scope = walk.scope
     for position, name in enumerate(names):
         if (typed := scope.get(name, -1)) >= 0:
-            scope[name] = walk.value(PARAMETER, typed, (index, position))
+            default = typed if walk.terms[typed].op >= TEXT else UNKNOWN
+            scope[name] = walk.value(PARAMETER, typed, (index, position, default))
+
+
+def assign(walk: Extractor, target: int, value: int) -> None:
+    """Note the string that is written to a variable, which may be defined in another file."""
+    term = walk.terms[target]
+    if term.role == WRITE and walk.terms[value].op in (TEXT, JOINED):
+        term.arguments = (value,)

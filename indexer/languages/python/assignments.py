@@ -94,7 +94,7 @@ def bind_target(
     if kind == "identifier":
         name = walk.text(target)
         if (walk.owner, name) in walk.globals:
-            walk.name(target, WRITE)
+            constants.assign(walk, walk.name(target, WRITE), value)
         elif walk.local or whole.type != "assignment":
             walk.scope[name] = constants.holding(walk, declared, value)
         else:
@@ -106,6 +106,7 @@ def bind_target(
         bind_target(walk, inner, value if kind == "as_pattern_target" else UNKNOWN, whole)
     else:
         written = walk.visit_as(target, WRITE)
+        constants.assign(walk, written, value)
         if kind == "attribute" and walk.terms[written].target == walk.self_term != UNKNOWN:
             _define_field(walk, target, whole, declared, value, written)
 

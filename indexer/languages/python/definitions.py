@@ -13,6 +13,7 @@ from ...facts import (
     DECLARATION,
     DECORATE,
     DEFINITION,
+    EITHER,
     INHERIT,
     KEYWORD_ONLY,
     OPTIONAL,
@@ -179,7 +180,8 @@ def _read_parameters(walk: PythonExtractor, node: Node | None) -> list[tuple[Par
             value = declared = walk.visit_as(item.child_by_field_name("type"), TYPE)
             if default := item.child_by_field_name("value"):
                 flags |= OPTIONAL
-                walk.visit(default)
+                if given := walk.visit(default):
+                    value = walk.value(EITHER, declared, (given,))
             if flags & REST:
                 keyword_only, value = KEYWORD_ONLY, walk.builtin("list", declared)
             elif flags & REST_KEYWORDS:

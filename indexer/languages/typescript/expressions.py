@@ -242,6 +242,8 @@ def visit_assignment(walk: TypeScriptExtractor, node: Node) -> int:
     right = node.child_by_field_name("right")
     is_typed = right is not None and right.kind_id in walk.lambda_ids
     value = walk.visit_expecting(right, target if is_typed else UNKNOWN)
+    if node.type == "assignment_expression":
+        constants.assign(walk, target, value)
     if left is not None and left.type == "identifier":
         _assign(walk, walk.text(left), value)
         if walk.operator(node) == "+=":

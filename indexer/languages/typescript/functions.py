@@ -123,7 +123,9 @@ def _bind_parameters(
             default = walk.visit(item.child_by_field_name("value")) if parameter.flags else UNKNOWN
             if parameter.flags & REST:
                 value = walk.builtin("Array", value)
-            bind_parameter(walk, item, pattern, value or passed(position) or default)
+            bind_parameter(
+                walk, item, pattern, constants.holding(walk, value or passed(position), default)
+            )
         elif parameter.name:  # for `typeof`
             walk.scope[parameter.name] = value
     return parameters
