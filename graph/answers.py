@@ -85,7 +85,7 @@ class FoundSymbols(Answer):
 class Handler(Struct, frozen=True):
     path: str
     line: int
-    symbol: str  # for a nameless one, the definition around it, or ""
+    symbol: str  # for a nameless one, the function around it, or ""
 
 
 class Route(Struct, frozen=True):

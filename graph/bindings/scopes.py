@@ -55,8 +55,8 @@ class Scopes:
         rule, call = own_rule(self._kind, origin) or (None, origin)
         own = (texts_of(rule.prefix(call)) if rule and rule.prefix else []) or [""]
         mounts = self._mounts.get(identity, [])
-        if rule and rule.parent:
-            mounts = [*mounts, Mount(self._kind, origin, parent=rule.parent(call) or None)]
+        if rule and rule.parent and (parent := rule.parent(call)):
+            mounts = [*mounts, Mount(self._kind, origin, parent=parent)]
         for mount in mounts:
             for above, exact in self.prefixes(mount.parent, (*inside, identity)):
                 for prefix in [""] if mount.replaces else own:

@@ -37,7 +37,7 @@ Values = tuple[Expression, ...]
 UsesOf = Callable[[Node], Iterable[tuple[File, int]]]
 
 _VARIABLES = ("variable", "constant", "field")
-_MOST_VALUES = 64
+_MOST_VALUES = 256
 _MOST_TEXTS = 16
 _MOST_FRAMES = 4
 _HOLES = re.compile(f"{HOLE}{{2,}}")

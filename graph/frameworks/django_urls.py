@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...indexer.facts import JOINED, LIST
+from ...indexer.facts import GUARDED, JOINED, LIST
 from ..bindings.expressions import HOLE, Expression, spelled
 from ..bindings.model import Mount, Provider
 from ..bindings.routes import METHODS, ROUTE, ROUTE_NAME, path_of_regex
@@ -136,15 +136,29 @@ def _patterns_of(top: Expression) -> list[Expression]:
     """A module's patterns, however it adds them, without those that it includes in others."""
     calls = [site for word in ("path", "re_path", "url") for site in top.sites(word)]
     own = [site for site in calls if site.is_call and site.is_a(_PATTERN)]
-    nested = {inner for pattern in own for inner in _patterns_in(_conf(pattern)[0])}
+    nested = {inner for pattern in own for inner in _inside(pattern)}
     routers = [router for site in top.sites("urls") for router in _patterns_in(site)]
     found = [*own, *routers, *_patterns_in(top.member("urlpatterns"))]
     return [pattern for pattern in dict.fromkeys(found) if pattern not in nested]
 
 
-def _children(conf: Expression) -> list[Expression]:
-    in_modules = [each for file in _module_files(conf) for each in _patterns_of(conf.top_of(file))]
-    return in_modules or list(_patterns_in(conf))
+def _inside(pattern: Expression) -> list[Expression]:
+    """The patterns of a list that is included.
+
+    One may wrap all of its module's, as in `urlpatterns = [path(base, include(urlpatterns))]`.
+    Under a condition, that is taken for a setting which is off.
+    """
+    found = list(_patterns_in(_conf(pattern)[0]))
+    if pattern in found and pattern.term.flags & GUARDED:
+        return []
+    return [each for each in found if each != pattern]
+
+
+def _children(pattern: Expression) -> list[Expression]:
+    files = _module_files(_conf(pattern)[0])
+    return [each for file in files for each in _patterns_of(pattern.top_of(file))] or _inside(
+        pattern
+    )
 
 
 def _routes(pattern: Expression) -> Iterator[Provider | Mount]:
@@ -154,7 +168,7 @@ def _routes(pattern: Expression) -> Iterator[Provider | Mount]:
     for path in paths:
         if conf:
             prefix = path_of_regex(path) if is_regex else path
-            yield from [Mount(ROUTE, child, prefix, pattern) for child in _children(conf)]
+            yield from [Mount(ROUTE, child, prefix, pattern) for child in _children(pattern)]
             continue
         if is_regex:  # Without an end, an empty one matches every path.
             path = path_of_regex(path if path.strip("^") else ".*")
@@ -175,7 +189,7 @@ def _names(pattern: Expression) -> Iterator[Provider | Mount]:
     for file in _module_files(conf):
         namespaces += conf.top_of(file).member("app_name").texts
     for prefix in dict.fromkeys([f"{name}:" for name in namespaces] or [""]):
-        yield from [Mount(ROUTE_NAME, child, prefix, pattern) for child in _children(conf)]
+        yield from [Mount(ROUTE_NAME, child, prefix, pattern) for child in _children(pattern)]
 
 
 def _has_view(call: Expression) -> bool:

@@ -18,12 +18,15 @@ from ..bindings.rules import (
     argument,
     decorated,
     own_name,
+    receiver,
     target_of,
     texts_of,
 )
 
 _APP, _BLUEPRINT, _CLIENT = "flask.Flask", "flask.Blueprint", "flask.testing.FlaskClient"
 _ROUTER = "flask.{Flask,Blueprint}"
+_API, _NAMESPACE = "flask_{restful,restx}.Api", "flask_restx.Namespace"
+_RESOURCES = "flask_{restful,restx}.{Api,Namespace}"
 _SHORTCUTS = "get,post,put,patch,delete"
 _RULE = argument(0, "rule")
 _VIEW = argument(2, "view_func")
@@ -59,6 +62,11 @@ def _added_rule(call: Expression) -> Iterator[Provider]:
 def _resource(call: Expression) -> Iterator[Provider]:
     rules = [text for rule in call.arguments[1:] for text in rule.texts]
     return _class_routes(call, call.argument(0), rules)
+
+
+def _decorated_resource(call: Expression) -> Iterator[Provider]:
+    rules = [text for rule in call.arguments for text in rule.texts]
+    return _class_routes(call, call.at(call.decorated) if call.decorated else call.absent, rules)
 
 
 def _endpoint(call: Expression) -> Expression | list[str]:
@@ -101,7 +109,7 @@ RULES = (
     Prefix(ROUTE, _BLUEPRINT, prefix=argument(5, "url_prefix"), needs_mount=True),
     Prefix(
         ROUTE,
-        "flask_{restful,restx}.Api",
+        _API,
         prefix=argument(None, "prefix"),
         parent=argument(0, "app"),
     ),
@@ -112,10 +120,25 @@ RULES = (
         prefix=argument(None, "url_prefix"),
         replaces=True,
     ),
+    Prefix(
+        ROUTE,
+        _NAMESPACE,
+        prefix=lambda call: call.argument(2, "path") or call.argument(0, "name"),
+        needs_mount=True,
+    ),
+    Mounts(
+        ROUTE,
+        f"{_API}.add_namespace",
+        child=argument(0, "ns"),
+        prefix=argument(1, "path"),
+        replaces=True,
+    ),
+    Mounts(ROUTE, f"{_API}.init_app", child=receiver, parent=argument(0, "app")),
     Provides(ROUTE, f"{_ROUTER}.route", key=_RULE, method=_methods, target=decorated),
     Provides(ROUTE, f"{_ROUTER}.{{{_SHORTCUTS}}}", key=_RULE, method=own_name, target=decorated),
     ProvidesWith(ROUTE, f"{_ROUTER}.add_url_rule", _added_rule),
-    ProvidesWith(ROUTE, "flask_{restful,restx}.Api.add_resource", _resource),
+    ProvidesWith(ROUTE, f"{_RESOURCES}.add_resource", _resource),
+    ProvidesWith(ROUTE, f"{_RESOURCES}.{{route,resource}}", _decorated_resource, when=decorated),
     Consumes(ROUTE, f"{_CLIENT}.{{{METHODS}}}", key=argument(0, "path"), method=own_name),
     Consumes(ROUTE, "flask.redirect", key=argument(0, "location"), method=always("GET")),
     Prefix(ROUTE_NAME, _BLUEPRINT, prefix=lambda call: _dotted(call.argument(0, "name"))),

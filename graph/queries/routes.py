@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
+from ...indexer.facts import CALLABLE_KINDS
 from ..answers import Handler, Route
 from ..bindings.model import Provider
 from ..resolve.files import Codebase, File
@@ -63,7 +64,9 @@ def _home(provider: Provider) -> File:
 
 
 def _listed(providers: Iterable[Provider]) -> list[Route]:
-    found = dict.fromkeys(map(_route, providers))
+    # Of two readings of one route, the one with the whole prefix stays.
+    routes = map(_route, sorted(providers, key=lambda provider: provider.exact))
+    found = {(route.label, route.handler): route for route in routes}.values()
     return sorted(found, key=lambda route: (route.path, route.method, route.handler.path))
 
 
@@ -74,5 +77,6 @@ def _route(provider: Provider) -> Route:
         handler = Handler(target.file.path, target.definition.line, target.qualified)
     else:
         around = named_owner(at.file, at.term.owner)
-        handler = Handler(at.file.path, at.line, around.qualified if around else "")
+        symbol = around.qualified if around and around.kind in CALLABLE_KINDS else ""
+        handler = Handler(at.file.path, at.line, symbol)
     return Route(method, provider.label.removeprefix(f"{method} "), handler, provider.exact)

@@ -230,6 +230,12 @@ def visit_collection(walk: PythonExtractor, node: Node) -> int:
     return constants.listed(walk, items, node, walk.builtin(container, element))
 
 
+@on("list_splat")
+def visit_splat(walk: PythonExtractor, node: Node) -> int:
+    """In a list, it stands for each of the items that it unpacks."""
+    return walk.value(EITHER, UNKNOWN, (element_of(walk, walk.last_value(node)),))
+
+
 @on("dictionary")
 def visit_dictionary(walk: PythonExtractor, node: Node) -> int:
     is_plain = _is_plain_data(walk, node)
