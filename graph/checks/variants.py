@@ -98,6 +98,8 @@ def _complete_matches(file: File, new: NewVariant) -> Iterator[Cases]:
         cases = language.cases(file, match) if is_match else None
         if not cases or cases.names != new.others.keys():
             continue
+        if cases.subject not in ("", new.closed.name):
+            continue
         if not language.narrows or not _is_tested_before(file, match, new.name):
             yield cases
 

@@ -23,6 +23,7 @@ class Needs(NamedTuple):
     imports: str = ""  # one of these words is in the name of an imported module
     words: str = ""  # or a source uses one of these names
     paths: str = ""  # or this pattern is found in a path
+    handlers: str = ""  # the names of methods that it runs, though nothing marks them
 
 
 FRAMEWORKS = {
@@ -38,6 +39,23 @@ FRAMEWORKS = {
     "supertest": Needs("typescript", imports="supertest"),
     "any_client": Needs("python typescript"),
     "fetch": Needs("typescript", words="fetch"),
+    "grpc": Needs("", paths=r"\.proto$"),
+    "graphql": Needs(
+        "", imports="graphql apollo ariadne graphene strawberry", paths=r"\.(graphqls?|gql)$"
+    ),
+    "celery": Needs("python", imports="celery"),
+    "django_signals": Needs("python", imports="dispatch"),
+    "ruby_jobs": Needs("ruby", paths=r"(^|/)(jobs|workers|sidekiq|mailers)/", handlers="perform"),
+    "laravel_jobs": Needs("php", paths=r"(^|/)(Jobs|Listeners)/", handlers="handle"),
+    "spring_events": Needs("jvm", imports="springframework"),
+    "node_events": Needs(
+        "typescript", imports="events eventemitter2 eventemitter3 emitter mitt bullmq"
+    ),
+    "brokers": Needs(
+        "python typescript jvm go",
+        imports="kafka aiokafka confluent_kafka kafkajs "
+        "nats amqplib pika redis ioredis microservices",
+    ),
 }
 
 
@@ -50,6 +68,10 @@ def frameworks_in(codebase: Codebase, family: str) -> list[str]:
         if not needs.families or family in needs.families.split()
         if _is_met(needs, codebase)
     ]
+
+
+def is_handler_name(name: str) -> bool:
+    return any(name in needs.handlers.split() for needs in FRAMEWORKS.values())
 
 
 def _is_met(needs: Needs, codebase: Codebase) -> bool:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from ...indexer.facts import CALLABLE_KINDS, IMPORT, QUOTED, WRAPPED
 from ..answers import Route
-from ..frameworks import frameworks_in
+from ..frameworks import frameworks_in, is_handler_name
 from ..resolve import flow
 from ..resolve.files import Codebase, File, Node
 from .symbols import named_owner
@@ -38,6 +38,8 @@ def _may_be_bound(node: Node, found: list[Site]) -> bool:
     roles = {site.role for site in found if site.confidence == "exact"} - {IMPORT}
     is_decorated = node.flags & WRAPPED or node.definition.start < node.definition.line
     if node.kind not in CALLABLE_KINDS or is_decorated or not roles or roles - set(flow.CALLS):
+        return True
+    if is_handler_name(node.name):
         return True
     quoting = node.file.rules.snapshot.may_mention(QUOTED + node.name)
     return bool(quoting) or node.name.isupper()

@@ -28,6 +28,7 @@ class Cases(NamedTuple):
     match: "SyntaxNode"
     names: frozenset[str]  # of the variants that its arms name
     exemption: Exemption | None = None  # if the language lets it leave some out
+    subject: str = ""  # the name of the type that it is over, if that is written
 
 
 class Omission(NamedTuple):

@@ -7,7 +7,7 @@ from ...resolve import names
 from ...resolve.files import File, Node
 from ...resolve.rules import LanguageRules, ModuleRules, NameRules, Rules, TypeRules
 from ...resolve.values import Value
-from .embedded import embedded_with
+from .embedded import FAMILY, embedded_with
 
 OPERATIONS = ("query", "mutation", "subscription")
 
@@ -26,7 +26,7 @@ class GraphqlModuleRules(ModuleRules):
             nodes = [*self.rules.defined(name), *embedded]
             self._named[name] = [node for node in nodes if node.definition.parent == TOP]
         nodes = self._named[name]
-        own = [node for node in nodes if node.file is user and user.is_test]
+        own = [node for node in nodes if node.file.path == user.path and user.is_test]
         return own or [node for node in nodes if not node.file.is_test]
 
 
@@ -54,6 +54,13 @@ class GraphqlTypeRules(TypeRules[GraphqlModuleRules]):
     def parts(self, node: Node) -> list[Node]:
         namesakes = self.modules.named(node.name, node.file)
         return [each for each in namesakes if each.kind in TYPE_KINDS] or [node]
+
+
+def types_named(name: str, user: File) -> list[Node]:
+    """For a file in any language."""
+    modules = user.rules.codebase.rules(FAMILY).modules
+    assert isinstance(modules, GraphqlModuleRules)
+    return [node for node in modules.named(name, user) if node.kind != "function"]
 
 
 RULES = LanguageRules(

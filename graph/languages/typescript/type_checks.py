@@ -26,6 +26,9 @@ if TYPE_CHECKING:
 SPREAD_FIELDS = Exemption("spread-fields", "a spread or a computed key may supply it", Risk.LOW)
 
 _FUNCTIONS = TypeScriptChecks.function_kinds
+_MAY_BE_NOTHING = re.compile(
+    r"\b(undefined|void|any|unknown|Maybe|Optional|ReactNode|\w*Generator)\b"
+)
 _NEVER = re.compile(r"(?::|\bsatisfies) never\b|\b(?:assert|ensure)(?:Never|Unreachable)\(")
 
 
@@ -34,7 +37,7 @@ class TypeScriptTypeChecks(TypeChecks):
     returns = ("return_statement",)
     arguments = ("arguments",)
     lambdas = ("arrow_function", "function_expression")
-    matches = ("switch_statement",)
+    matches = ("switch_statement", "generic_type")
     narrows = True
 
     def is_required(self, field: Node) -> bool:
@@ -70,26 +73,76 @@ class TypeScriptTypeChecks(TypeChecks):
             yield from _omission(file, call, passed[position], field)
 
     def variants(self, node: Node) -> list[str]:
-        """A union of strings has those as its variants."""
+        """A union has its strings as variants, or those that tell its object types apart."""
         if node.kind != "type":
             return super().variants(node)
         written = declaration_of(node, ("type_alias_declaration",))
-        union = descendants(written and written.child_by_field_name("value"), ("literal_type",))
-        listed = [each for each in union if each.is_named and each.type != "union_type"]
-        texts = [syntax_of(node.file).text(each) for each in listed if not each.is_extra]
-        return [text[1:-1] for text in texts] if all(text[0] in "\"'" for text in texts) else []
+        waiting = [written and written.child_by_field_name("value")]
+        for each in waiting:  # It grows with the unions inside.
+            waiting += parts(each) if each and each.type == "union_type" else []
+        tags = [_tags(node.file, each) for each in waiting if each and each.type != "union_type"]
+        shared = [key for key in tags[0] if all(key in each for each in tags)] if tags else []
+        return [each[shared[0]] for each in tags] if shared else []
 
     def cases(self, file: File, match: "SyntaxNode") -> Cases | None:
-        tree, body = syntax_of(file), match.child_by_field_name("body")
+        if match.type != "switch_statement":
+            return _record_keys(file, match)
+        body = match.child_by_field_name("body")
         tested = [each.child_by_field_name("value") for each in parts(body, "switch_case")]
-        names = frozenset(
-            tree.text(each)[1:-1] if each and each.type == "string" else last_name(file, each)
-            for each in tested
-        )
+        names = frozenset(_variant_name(file, each) for each in tested)
         if not (defaults := parts(body, "switch_default")):
-            return Cases(match, names, UNCHECKED_MATCH)
-        text = tree.text(defaults[0])
+            return Cases(match, names, None if _must_return(file, match) else UNCHECKED_MATCH)
+        text = syntax_of(file).text(defaults[0])
         return Cases(match, names) if _NEVER.search(text) and "as never" not in text else None
+
+
+def _variant_name(file: File, written: "SyntaxNode | None") -> str:
+    if written and written.type == "computed_property_name":
+        written = parts(written)[0]
+    if written and written.type == "string":
+        return syntax_of(file).text(written)[1:-1]
+    return last_name(file, written)
+
+
+def _tags(file: File, member: "SyntaxNode") -> dict[str, str]:
+    """By field, the strings that a member of a union is known by. A string has itself under ""."""
+    tree, body = syntax_of(file), member
+    if member.type == "literal_type":
+        strings = parts(member, "string")
+        return {"": _variant_name(file, strings[0])} if strings else {}
+    for node in file.defined(tree.text(member))[:1]:
+        written = declaration_of(node, ("type_alias_declaration", "interface_declaration"))
+        body = parts(written)[-1] if written else member
+    return {
+        tree.text(field.child_by_field_name("name")): _variant_name(file, string)
+        for field in parts(body, "property_signature")
+        for literal in parts(field.child_by_field_name("type"), "literal_type")
+        for string in parts(literal, "string")
+    }
+
+
+def _must_return(file: File, switch: "SyntaxNode") -> bool:
+    """Whether it ends a function whose written result leaves no room for `undefined`."""
+    block = switch.parent
+    function = block.parent if block and parts(block)[-1] == switch else None
+    written = function.child_by_field_name("return_type") if function else None
+    return written is not None and not _MAY_BE_NOTHING.search(syntax_of(file).text(written))
+
+
+def _record_keys(file: File, written: "SyntaxNode") -> Cases | None:
+    """`Record<Mode, string>` needs a key for each variant."""
+    arguments = parts(written.child_by_field_name("type_arguments"))
+    is_record = last_name(file, written) == "Record" and arguments
+    values = _values_of(file, written) if is_record else []
+    if len(values) != 1 or values[0].type != "object":
+        return None
+    names = frozenset(_variant_name(file, key) for key in _keys(values[0]))
+    return Cases(values[0], names, subject=last_name(file, arguments[0]))
+
+
+def _keys(literal: "SyntaxNode") -> "list[SyntaxNode]":
+    entries = parts(literal)
+    return [e.child_by_field_name("key") or e.child_by_field_name("name") or e for e in entries]
 
 
 def _values_of(file: File, written: "SyntaxNode") -> "list[SyntaxNode]":
@@ -129,9 +182,7 @@ def _omission(file: File, index: int, value: "SyntaxNode", field: Node) -> Itera
         value = parts(value)[0]
     if value.type != "object":
         return
-    keys = [
-        e.child_by_field_name("key") or e.child_by_field_name("name") or e for e in parts(value)
-    ]
+    keys = _keys(value)
     if field.name in [tree.text(key).strip("\"'") for key in keys]:
         return
     unknown = [key for key in keys if key.type in ("spread_element", "computed_property_name")]

@@ -167,6 +167,13 @@ def test_typescript():
         function i(m: Mode) { switch (m) { case "day": case "night": break; default: log(m) } }
         function j(d: Door) { switch (d) { case Door.Open: case Door.Shut: } }
         async function k() { const n: number = await load(); }
+        const l: Record<Mode, number> = { day: 1, night: 2 };
+        const m: Partial<Record<Mode, number>> = { day: 1, night: 2 };
+        const n: Record<Door, number> = { [Door.Open]: 1, [Door.Shut]: 2 };
+        //- shapes.ts
+        interface Dot { kind: "dot" }
+        type Shape = Dot | { kind: "box"; side: number };
+        function area(s: Shape): number { switch (s.kind) { case "dot": case "box": return 1 } }
         //- plain.js
         import { book } from "./types";
         book("now", { floor: 1 });
@@ -178,8 +185,9 @@ def test_typescript():
         ("  name?: =>   seats?: number;\n  name?:", ""),
         ("name?: => name:", "type use.ts:2 use.ts:7; [spread-fields] use.ts:8"),
         ("legs: number; => legs: number;\n  top: string;", "type use.ts:9"),
-        ('| "night"; => | "night" | "fog";', "type use.ts:10"),
-        ("Open, Shut => Open, Shut, Ajar", "[unchecked-match] use.ts:12"),
+        ('| "night"; => | "night" | "fog";', "type use.ts:10 use.ts:14"),
+        ("side: number } => side: number } | { kind: 'ring' }", "type shapes.ts:3"),
+        ("Open, Shut => Open, Shut, Ajar", "type use.ts:16; [unchecked-match] use.ts:12"),
         ("Promise<number> => Promise<string>", "type use.ts:13"),
     )
 
