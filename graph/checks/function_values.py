@@ -1,5 +1,6 @@
 """A function must be called in another way now, and untouched code passes it on as a value."""
 
+import re
 from collections.abc import Iterator
 
 from ...indexer.facts import ASYNC, BOUND, MEMBER, PROPERTY, READ, REFER
@@ -8,6 +9,7 @@ from ..queries.uses import Site, uses
 from ..resolve import flow
 from ..resolve.files import Node
 from ..resolve.values import nodes_of
+from ..source import words_of
 from . import async_results
 from .broken_uses import BrokenUse, Problem, place_of
 from .call_arity import argument_counts
@@ -15,6 +17,7 @@ from .comparison import Comparison
 from .exemptions import PASSED_AS_VALUE
 from .pairing import term_text
 
+_TYPED = ("type", "newtype", "field", "struct")  # what can declare the type of a callback
 _FUNCTIONS = {"function", "method"}
 
 
@@ -23,6 +26,8 @@ def passed_as_value(change: Comparison) -> Iterator[BrokenUse]:
         if not (old and new) or how != "signature" or (old.flags | new.flags) & PROPERTY:
             continue
         if {old.kind, new.kind} <= _FUNCTIONS and (what := _difference(old, new)):
+            if _has_matching_type(change, new):
+                continue
             cause = f"`{new.qualified}` {what}"
             problem = Problem("signature", new.qualified, cause, "", "", place_of(new), cause)
             for site in uses(new, change.codebases, guess=False):
@@ -59,6 +64,13 @@ def _takes_the_same(old: Node, new: Node) -> bool:
 def _types(node: Node) -> list[str]:
     terms = [*[parameter.type for parameter in node.definition.parameters], node.definition.type]
     return [term_text(node.file, term) for term in terms]
+
+
+def _has_matching_type(change: Comparison, function: Node) -> bool:
+    """Whether the change also edits a function type, or a field's, to name the same types."""
+    wanted = set(re.findall(r"\b[^\W\d_]\w*", " ".join(_types(function)[:-1])))
+    edited = [new for old, new, _ in change.pairs if old and new and new.kind in _TYPED]
+    return bool(wanted) and any(wanted <= set(words_of(node)) for node in edited)
 
 
 def _is_list_of_exports(node: Node) -> bool:

@@ -65,7 +65,8 @@ def _implicit_uses(change: Comparison) -> list[Unconfirmed]:
     for pair in filter(can_break_a_use, change.pairs):
         old = pair.node
         holder = change.new_node(old.parent) if old.parent and not pair.new else None
-        if holder and runs_implicitly(old) and not holder.children(old.name):
+        is_destructor = old.name.startswith("~")  # The compiler writes one in its place.
+        if holder and runs_implicitly(old) and not is_destructor and not holder.children(old.name):
             at = change.head.present.symbol(holder)
             reason = f"`{old.qualified}` was removed, and its implicit calls are not traced."
             place = (at.repo, at.path, at.line, at.text)
@@ -165,6 +166,8 @@ class _Subject:
         defined = self._rules.defined(self._name)
         self.namesakes = [n for n in defined if n is not new and not n.flags & DECLARATION]
         self.successor = None if new else change.successor(old)
+        added = [pair.node for pair in change.named(old.name, "added")]
+        self._has_moved = not new and any(node.kind == old.kind for node in added)
         holder = members.holder(old)
         self._went_with_type = holder is not None and change.new_node(holder) is None
 
@@ -184,8 +187,8 @@ class _Subject:
 
     def may_be_meant_by(self, mention: Mention) -> bool:
         """For a mention of the name alone. The commoner the name, the more must speak for it."""
-        if self.successor and self.successor.name == self._old.name:
-            return False  # It only moved.
+        if self._has_moved:
+            return False
         if mention.reason == mentions.IN_COMPUTED_NAME:
             return True
         if self._old.name in self._rules.modules.default_exports:

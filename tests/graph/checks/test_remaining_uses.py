@@ -71,6 +71,7 @@ THROWS = """
 VALUES = {
     "t.py": "def key(a): return a\ndef run(f): return f\n",
     "u.py": "from t import key, run\nsorted([], key=key)\nrun(key)\nprint(key.__name__)\n",
+    "a.go": "package a\ntype Hook func(a int)\nfunc log(a int) {}\nvar hook Hook = log\n",
     "t.js": "function save(a) {}\nmodule.exports = { save }\n",
     "u.js": "const { save } = require('./t')\nitems.forEach(save)\n",
 }
@@ -163,6 +164,8 @@ CASES = {
         ("key(a): return a\ndef run(f) => key(a, b): return a\ndef run(f, b=1)", "u.py:2"),
         ("function save => async function save", "u.js:2"),
         ("save(a) => save(item)", ""),
+        ("log(a int) => log(a string)", "a.go:4"),
+        ("func(a int)\nfunc log(a int) => func(a string)\nfunc log(a string)", ""),
     ),
     "names that seem to come from outside": (
         OUTSIDE,
