@@ -17,6 +17,7 @@ from .comparison import Comparison
 from .exemptions import INFERRED_USE, PARTLY_PARSED_FILE
 from .key_arguments import changed_parameters
 from .unsent_events import renamed_by_sender, senders_of
+from .unserved_keys import unserved_keys
 
 COMPUTED_KEY = Exemption(
     "computed-key", "part of the key is computed, so this only likely means it", Risk.HIGH
@@ -38,6 +39,7 @@ def lost_keys(change: Comparison) -> Iterator[BrokenUse]:
     for kind in base.provided_kinds:
         if any(_declared(base, old, kind) != _declared(head, new, kind) for old, new in files):
             yield from _without_provider(change, kind, base, head)
+        yield from unserved_keys(files, kind, base, head)
         yield from changed_parameters(change, kind, base, head)
         yield from renamed_by_sender(change, kind, base, head)
     if any(kind.direct for kind in base.consumed_kinds):

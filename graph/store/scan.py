@@ -3,6 +3,7 @@
 Invariant: a blob in which the name occurs is never missed; a needless hit only costs a parse. A
 word is a run of ASCII letters, digits and underscores, so no language can hide one. A blob is
 scanned as the text that is parsed: in UTF-8, and without a notebook's escapes and outputs.
+The one exception is a package that a large repository imports only far down in its files.
 """
 
 import re
@@ -22,6 +23,7 @@ WHOLE_BYTES = 96 * 2**20
 KEPT_BYTES = 256 * 2**20
 # Reducing a text to its words costs about this many scans, and makes each further one far cheaper.
 SCANS_BEFORE_CONDENSING = 20
+_MANY_TEXTS, _HEAD_BYTES = 500, 2500
 
 _SEPARATORS = re.sub(rb"\W", b" ", bytes(range(256)))
 
@@ -32,6 +34,8 @@ class Scanner:
         self._texts: dict[bytes, bytes] = {}
         self._words: dict[bytes, bytes] = {}
         self._too_large: set[bytes] = set()
+        self._head_words: set[bytes] = set()
+        self._heads_read: set[bytes] = set()
         self._size = 0
         self._scanned = 0
         self._lock = threading.Lock()
@@ -56,6 +60,8 @@ class Scanner:
         words = sorted(set(words_of(name.encode(errors="replace"))), key=len, reverse=True)
         whole = not name.startswith("/") or name.startswith(IMPORTED)
         with self._lock:
+            if name.startswith(IMPORTED) and self._is_never_imported(words, oids):
+                return set()
             raw = oids.difference(self._words) & self._texts.keys()
             if self._expects_many or self._scanned > SCANS_BEFORE_CONDENSING * len(self._texts):
                 self._condense(raw)
@@ -72,6 +78,16 @@ class Scanner:
                 # One that is too large is passed on, to be recorded as left out.
                 found.update([oid] if text is None else _in_texts({oid: text}, words, whole))
         return found
+
+    def _is_never_imported(self, words: list[bytes], oids: set[bytes]) -> bool:
+        """A query asks this of dozens of frameworks, so the starts of many files are read once."""
+        if len(oids) < _MANY_TEXTS or not oids <= self._texts.keys() | self._too_large:
+            return False
+        if unread := oids - self._heads_read - self._too_large:
+            heads = b" ".join([self._texts[oid][:_HEAD_BYTES] for oid in unread])
+            self._head_words.update(words_of(heads))
+            self._heads_read |= unread
+        return not self._head_words.issuperset(words)
 
     def shaped(self, name: str, shape: str, oids: set[bytes]) -> set[bytes]:
         """Those that may match the pattern, in which %s stands for the name."""

@@ -72,4 +72,9 @@ def test_another_method_breaks_the_requests():
         USERS,
         ("router.put( => router.patch(", "removed client/profile.js:2 client/profile.js:6"),
         ('"/:id", guard => "/:user", guard', ""),
+        ('api("/users"); => api("/people");', "[unknown-provider] client/profile.js:5"),
+        (
+            'baseURL: "/api" => baseURL: "/v2"',
+            "[unknown-provider] client/profile.js:2 client/profile.js:3",
+        ),
     )
