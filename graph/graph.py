@@ -214,13 +214,13 @@ class Graph:
             codebases = self.codebases(target)
             found = keys.all_uses(target, codebases)
             certain, possible = self._certain_and_possible(found)
-            first = self._caller_level(certain, limit)
+            first = self._caller_level(certain, limit, depth)
             mentioned = mentions.mentions(target, codebases, limit, found)
             shown = mentioned.ranked[:limit]
 
             def callers_of(node: Node) -> Level:
                 further, _ = self._certain_and_possible(keys.all_uses(node, self.codebases(node)))
-                return self._caller_level(further, limit)
+                return self._caller_level(further, limit, depth)
 
             notes = gaps.file_notes(self.snapshot, target.file.path)
             notes += expand(first, target, depth, callers_of)
@@ -252,9 +252,11 @@ class Graph:
         possible = [site for site in found if site.confidence == "possible"]
         return ranked(certain, self.repository.name), ranked(possible, self.repository.name)
 
-    def _caller_level(self, sites: list[uses.Site], limit: int | None) -> Level:
+    def _caller_level(self, sites: list[uses.Site], limit: int | None, depth: int) -> Level:
         branches = [
-            Branch(self.present.use(site), symbols.named_owner(site.file, site.owner))
+            Branch(
+                self.present.use(site), next(iter(keys.users_at(site)), None) if depth > 1 else None
+            )
             for site in sites[:limit]
         ]
         return Level(len(sites), branches)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ..frameworks import frameworks_in
+from ..frameworks import binds_keys
 from ..queries.uses import Site
 from ..resolve.files import File
 from .abstract_members import unimplemented
@@ -26,8 +26,7 @@ from .wire_format import wire_breaks
 
 
 def _lost_keys(change: Comparison) -> Iterable[BrokenUse]:
-    codebase = change.base.codebase
-    if not any(frameworks_in(codebase, family) for family in codebase.families):
+    if not binds_keys(change.base.codebase):
         return ()
     from .lost_keys import lost_keys
 

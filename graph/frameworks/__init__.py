@@ -24,21 +24,22 @@ class Needs(NamedTuple):
     words: str = ""  # or a source uses one of these names
     paths: str = ""  # or this pattern is found in a path
     handlers: str = ""  # the names of methods that it runs, though nothing marks them
+    is_client: bool = False  # it only sends requests or folds strings, so alone it binds nothing
 
 
 FRAMEWORKS = {
-    "python_strings": Needs("python"),
+    "python_strings": Needs("python", is_client=True),
     "fastapi": Needs("python", imports="fastapi starlette"),
     "flask": Needs("python", imports="flask quart"),
     "django_urls": Needs("python", imports="django"),
     "rest_framework": Needs("python", imports="rest_framework"),
-    "httpx": Needs("python", imports="httpx"),
-    "requests": Needs("python", imports="requests"),
+    "httpx": Needs("python", is_client=True),
+    "requests": Needs("python", is_client=True),
     "express": Needs("typescript", imports="express"),
-    "axios": Needs("typescript", imports="axios"),
-    "supertest": Needs("typescript", imports="supertest"),
-    "any_client": Needs("python typescript"),
-    "fetch": Needs("typescript", words="fetch"),
+    "axios": Needs("typescript", is_client=True),
+    "supertest": Needs("typescript", is_client=True),
+    "any_client": Needs("python typescript", is_client=True),
+    "fetch": Needs("typescript", is_client=True),
     "grpc": Needs("", paths=r"\.proto$"),
     "graphql": Needs(
         "", imports="graphql apollo ariadne graphene strawberry", paths=r"\.(graphqls?|gql)$"
@@ -68,6 +69,13 @@ def frameworks_in(codebase: Codebase, family: str) -> list[str]:
         if not needs.families or family in needs.families.split()
         if _is_met(needs, codebase)
     ]
+
+
+def binds_keys(codebase: Codebase, family: str = "") -> bool:
+    """Whether it may use more than clients: in one family, or in any."""
+    families = [family] if family else codebase.families
+    used = (name for each in families for name in frameworks_in(codebase, each) or ())
+    return any(not FRAMEWORKS[name].is_client for name in used)
 
 
 def is_handler_name(name: str) -> bool:

@@ -164,7 +164,13 @@ def _holds(provider: object, site: Site) -> bool:
 
 
 def symbols_for(codebase: Codebase, query: str) -> list[Node]:
+    """In this codebase, or else in the first of its workspace that has any."""
     home = bindings_of(codebase)
+    found = _symbols_in(home, query)
+    return found or next(filter(None, (_symbols_in(other, query) for other in _others(home))), [])
+
+
+def _symbols_in(home: Bindings, query: str) -> list[Node]:
     place = re.fullmatch(r"(.+?):([0-9]{1,9})(?::(.+))?", query)
     if place and (file := home.file(place[1])):
         found = [each for each in home.providers_in(file) if each.at.line == int(place[2])]

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from ...indexer.facts import CALLABLE_KINDS, IMPORT, QUOTED, WRAPPED
 from ..answers import Route
-from ..frameworks import frameworks_in, is_handler_name
+from ..frameworks import binds_keys, is_handler_name
 from ..resolve import flow
 from ..resolve.files import Codebase, File, Node
 from .symbols import named_owner
@@ -46,12 +46,13 @@ def _may_be_bound(node: Node, found: list[Site]) -> bool:
 
 
 def _has_frameworks(file: File) -> bool:
-    return bool(frameworks_in(file.rules.codebase, file.rules.family))
+    return binds_keys(file.rules.codebase, file.rules.family)
 
 
 def used_by_key(file: File) -> list[tuple[Site, Node]]:
     """Each key that a file consumes, with each definition that it may lead to."""
-    if not _has_frameworks(file):
+    codebase = file.rules.codebase
+    if not (binds_keys(codebase) or codebase.linked_repos.workspace(codebase.repo)):
         return []
     from .bound import targets_in
 

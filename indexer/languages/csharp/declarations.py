@@ -259,6 +259,7 @@ def visit_fields(walk: CSharpExtractor, node: Node) -> int:
             if not position:
                 flags, declared = _read_modifiers(walk, node), walk.written(listed)
             walk.definitions[index].flags, walk.definitions[index].type = flags, declared
-            walk.visit_expecting(parts[-1] if len(parts) > 2 else None, declared)
+            value = parts[-1] if len(parts) > 2 else None
+            walk.definitions[index].value = walk.visit_expecting(value, declared)
             walk.owner = owner
     return UNKNOWN

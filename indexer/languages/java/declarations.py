@@ -194,7 +194,7 @@ def visit_fields(walk: JavaExtractor, node: Node) -> int:
         definition = walk.definitions[index]
         definition.flags = flags | (STATIC if node.type == "constant_declaration" else 0)
         definition.type = with_dimensions(walk, declared, field("dimensions"))
-        walk.visit_expecting(field("value"), definition.type)
+        definition.value = walk.visit_expecting(field("value"), definition.type)
         walk.owner = owner
     return UNKNOWN
 

@@ -178,7 +178,7 @@ def visit_variable(walk: RustExtractor, node: Node) -> int:
     index = define_item(walk, node, kind, flags)
     outer = walk.enter(index, local=True)
     walk.definitions[index].type = walk.visit_as(node.child_by_field_name("type"), TYPE)
-    walk.visit(value)
+    walk.definitions[index].value = walk.visit(value)
     walk.leave(outer)
     return UNKNOWN
 

@@ -1,0 +1,99 @@
+import pytest
+
+from revgraph.indexer.base.errors import UserError
+from support.changes import changes
+from support.fixtures import places, project, split
+from support.repos import make_repo
+
+SERVER = """
+    //- server/app.js
+    import express from "express";
+    import { total } from "./sums.js";
+    const app = express();
+    export function show(request) {}
+    app.get("/orders/:id", show);
+    app.post("/orders", (request, response) => {
+      response.json(total());
+    });
+    //- server/sums.js
+    export function total() { return 1; }
+"""
+CLIENT = """
+    //- web/shop.js
+    export const load = (id) => fetch(`/orders/${id}`);
+    export const buy = () => fetch("/orders", { method: "POST" });
+    //- web/shop.test.js
+    import { buy } from "./shop.js";
+    test("buys", () => buy());
+"""
+BOTH = SERVER.rstrip() + CLIENT
+
+
+@pytest.fixture(scope="module")
+def graph():
+    with project(BOTH) as opened:
+        yield opened
+
+
+@pytest.mark.parametrize(
+    "symbol", ["show", "GET /orders/{id}", "/orders/7", "get http://shop.example/orders/7?a=1"]
+)
+def test_a_route_is_named_by_its_handler_its_key_or_a_url(graph, symbol):
+    assert "web/shop.js:1" in places(graph.callers(symbol).callers)
+
+
+def test_a_url_that_reaches_nothing_says_where_the_routes_are_listed(graph):
+    with pytest.raises(UserError, match=r"No route fits PUT /orders\. `revgraph routes`"):
+        graph.callers("PUT /orders")
+
+
+def test_a_nameless_handler_is_a_step_between_its_requests_and_its_callees(graph):
+    assert [use.symbol for use in graph.dependencies("buy").dependencies] == ["POST /orders"]
+    assert "total" in [use.symbol for use in graph.dependencies("POST /orders").dependencies]
+    [path] = graph.call_paths("buy", "total").routes
+    assert [hop.symbol.symbol for hop in path.hops] == ["POST /orders", "total"]
+    assert [test.path for test in graph.tests("total").tests] == ["web/shop.test.js"]
+    [registration] = graph.callers("total", depth=2).callers
+    assert places(registration.children) == ["web/shop.js:2"]
+
+
+def test_a_change_reaches_tests_through_a_route():
+    with changes(BOTH) as impact:
+        assert [test.path for test in impact("return 1 => return 2").tests] == ["web/shop.test.js"]
+
+
+def test_routes_and_outline_print_handlers(tmp_path, revgraph):
+    repo = ("--repo", make_repo(tmp_path / "shop", split(BOTH)[0]).path)
+    assert revgraph("routes", *repo).stdout.splitlines()[:3] == [
+        "2 routes",
+        "POST /orders server/app.js:6",
+        "GET /orders/{id} server/app.js:4 show",
+    ]
+    for pattern in ("/orders/7", "SHOW", "get *"):
+        [route] = revgraph("routes", pattern, *repo, "--format", "json").json["routes"]
+        assert (route["method"], route["path"]) == ("GET", "/orders/{id}")
+        assert route["handler"] == {"path": "server/app.js", "line": 4, "symbol": "show"}
+    outline = revgraph("outline", "server/app.js", *repo).stdout
+    assert "show(request) {}  [GET /orders/{id}]" in outline
+    assert "6 route: POST /orders" in outline
+    arrows = revgraph("export", "--format", "json", *repo).json["dependencies"]
+    assert {"path": "web/shop.js", "uses": "server/app.js", "count": 2} in arrows
+
+
+def test_keys_join_the_repositories_of_a_workspace_and_no_others(tmp_path, revgraph, monkeypatch):
+    texts = {"team/api": SERVER, "team/web": CLIENT, "stranger": CLIENT}
+    api, web, _ = made = [make_repo(tmp_path / name, split(t)[0]) for name, t in texts.items()]
+    monkeypatch.setenv("REVGRAPH_WORKSPACE", f"{tmp_path}/team/*")
+    assert revgraph("index", *[repo.path for repo in made]).exit_code == 0
+
+    def ask(*arguments, repo):
+        return revgraph(*arguments, "--repo", repo.path, "--format", "json").json
+
+    for repo in (api, web):
+        callers = ask("callers", "GET /orders/7", repo=repo)["callers"]
+        assert [(use["repo"], use["path"]) for use in callers] == [("web", "web/shop.js")]
+    [used] = ask("dependencies", "load", repo=web)["dependencies"]
+    assert (used["repo"], used["symbol"]) == ("api", "show")
+    api.write({"server/app.js": split(SERVER)[0]["server/app.js"].replace("post", "put")})
+    [broken] = ask("impact", "--base", "HEAD", repo=api)["breakages"]
+    assert [(use["repo"], use["line"]) for use in broken["uses"]] == [("web", 2)]
