@@ -40,7 +40,13 @@ class _SchemaNames(KeyKind):
         return node.file.rules.family == FAMILY
 
     def is_name_of(self, key: str, node: Node) -> bool:
-        return plain(key) in map(plain, _words_for(node))
+        """The key of a member starts with the type that it was looked for in."""
+        holder, _, name = key.rpartition(".")
+        if holder:
+            is_there = node.parent is not None and node.parent.qualified == holder
+        else:
+            is_there = node.kind not in ("field", "method")
+        return is_there and plain(name) in map(plain, _words_for(node))
 
 
 RPC = KeyKind("rpc", "RPC", shared=True)
@@ -125,15 +131,15 @@ def _uses(top: Expression) -> Iterator[Consumer]:
     for site in _sites(top):
         holder = meaning(site.receiver) if site.term.op == MEMBER else None
         if holder and holder.role in ("message", "client"):
-            yield from _use(site, site.name, member_of(holder.node, site.name), holder)
+            yield from _member_use(site, site.name, holder)
         elif site.name[0].isupper() and all(is_generated(node.file) for node in site.named):
             found = meaning(site)
-            yield from _use(site, site.name, found and found.node, found)
+            yield from _use(site, site.name, found and found.node, not found or found.exact)
         if site.is_call:
             yield from _written_fields(site, holder)
     for handler in handlers_in(top):
         is_forced = handler.function and _must_override(handler.function)
-        for use in _use(handler.at, handler.name, handler.rpc, handler.service):
+        for use in _member_use(handler.at, handler.name, handler.service):
             yield use if is_forced else structs.replace(use, exemption=LEFTOVER_HANDLER)
 
 
@@ -145,13 +151,15 @@ def _must_override(method: Node) -> bool:
     )
 
 
-def _use(
-    at: Expression, name: str, node: Node | None, through: Generated | None
-) -> Iterator[Consumer]:
+def _member_use(at: Expression, name: str, holder: Generated) -> Iterator[Consumer]:
+    return _use(at, f"{holder.node.qualified}.{name}", member_of(holder.node, name), holder.exact)
+
+
+def _use(at: Expression, key: str, node: Node | None, exact: bool) -> Iterator[Consumer]:
     """It uses the nearest copy of a schema, and the topmost, from which the others are made."""
     topmost = node and max([node, *copies_of(node)], key=lambda each: nearness("", each.file.path))
     for target in dict.fromkeys([node, topmost]):
-        yield Consumer(DEFINITION, name, at, exact=not through or through.exact, target=target)
+        yield Consumer(DEFINITION, key, at, exact=exact, target=target)
 
 
 def _written_fields(call: Expression, holder: Generated | None) -> Iterator[Consumer]:
@@ -173,9 +181,11 @@ def _entries(
     through: Generated,
     depth: int = 4,
 ) -> Iterator[Consumer]:
-    for name, value in entries.items() if message and depth else ():
-        field = message and member_of(message, name)
-        yield from _use(_key_in(call, name), name, field, through)
+    if message is None or not depth:
+        return
+    for name, value in entries.items():
+        field = member_of(message, name)
+        yield from _member_use(_key_in(call, name), name, through._replace(node=message))
         if field and "map" not in modifiers_of(field):
             inner = type_of(flow.declared(field))
             for each in value.one_or_many:

@@ -143,7 +143,8 @@ def _nested(outer: Generated, inner: list[str]) -> Generated | None:
         if value := node.children("_".join(inner[count:])):
             return outer._replace(node=value[0])
         if not (types := node.children(inner[count])):
-            return None
+            # Go wraps a field of a `oneof` in a type that has just that field.
+            return outer._replace(node=node) if member_of(node, inner[count]) else None
         node = types[0]
     return outer._replace(node=node)
 

@@ -57,6 +57,14 @@ def visit_field(walk: ProtobufExtractor, node: Node) -> int:
     return UNKNOWN
 
 
+@on("oneof")
+def visit_oneof(walk: ProtobufExtractor, node: Node) -> int:
+    """Code reads it like a field, and its own fields are those of the message."""
+    name = child(node, "identifier")
+    walk.define(name, "field", name or node)
+    return walk.descend(node)
+
+
 @on("enum_field")
 def visit_value(walk: ProtobufExtractor, node: Node) -> int:
     walk.define(child(node, "identifier"), "variant", node)

@@ -141,6 +141,7 @@ def test_what_a_schema_or_a_server_loses():
     type Query struct {{ UserId string }}
     type CartClient interface {{ GetCart(q *Query) }}
     const State_STATE_OPEN = 0
+    type Item struct {{}}
     //- web/show.go
     package main
     import "example.com/web/pb"
@@ -155,4 +156,10 @@ def test_what_a_schema_or_a_server_loses():
         ("string user_id => string owner", "removed cart/server.py:4 web/show.go:5"),
         ("STATE_OPEN = 0;\n => STATE_NEW = 0;\n", "removed web/show.go:6"),
         ("int32 count = 1; => ", ""),
+        (
+            "string user_id = 1; => oneof who { string user = 2; }",
+            'print(pb.Query{UserId: "a"}) => print(pb.Query{Who: x}, pb.Item{UserId: "a"})',
+            "request.user_id => request.user",
+            "",
+        ),
     )
