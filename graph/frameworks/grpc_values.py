@@ -230,12 +230,15 @@ def _served_by(top: Expression, part: Node) -> list[Generated]:
 
 
 def _registered_for(top: Expression, part: Node, holder: Node) -> list[Generated]:
-    """As by Go's `RegisterCartServer(server, handlers)`, which needs no base."""
+    """Without a base: by `RegisterCartServer(server, handlers)`, or by satisfying `CartServer`."""
     codebase = top.file.rules.codebase
     names = [node.name for node in part.all_children() if node.kind == "method"]
     rpcs = [n for name in names for n in codebase.rules(FAMILY).defined(name) if n.kind == "method"]
     found: list[Generated] = []
-    for service in dict.fromkeys([rpc.parent.name for rpc in rpcs if rpc.parent]):
+    for service, name in {rpc.parent.name: rpc.name for rpc in rpcs if rpc.parent}.items():
+        satisfied = holder.file.rules.types.implicit_bases(holder, name)
+        for base in [each for each in satisfied if each.name == f"{service}Server"]:
+            found += filter(None, [generated_as(top.at(base), base.name)])
         for word in (f"Register{service}Server", f"add_{service}Servicer_to_server"):
             files = codebase.mentioning(word, top.file.rules.owns)
             calls = [call for file in files for call in top.top_of(file).sites(word)]

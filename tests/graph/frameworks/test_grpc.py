@@ -108,6 +108,15 @@ def test_handlers_are_routes():
     type decoy struct {{}}
     func (s *decoy) GetCart() {{}}
     func main() {{ pb.RegisterCartServer(server, &registered{{}}) }}
+    //- a/z/go.mod
+    module z
+    //- a/z/shop.pb.go
+    package z
+    type CartServer interface {{ GetCart(q int) }}
+    //- a/z/server.go
+    package z
+    type implicit struct {{}}
+    func (s implicit) GetCart(q int) {{}}
     //- b/Server.java
     class Server extends shop.v1.CartGrpc.CartImplBase {{ void getCart() {{}} }}
     //- c/Server.cs
@@ -126,7 +135,8 @@ def test_handlers_are_routes():
     """)
     assert {each.rpartition(" ")[0] for each in found} == {"GRPC /shop.v1.Cart/GetCart"}
     assert [each.rpartition(" ")[2] for each in found] == [
-        *("embeds.GetCart", "registered.GetCart", "Server.getCart", "Cart.GetCart"),
+        *("embeds.GetCart", "registered.GetCart", "implicit.GetCart"),
+        *("Server.getCart", "Cart.GetCart"),
         *("Carts.GetCart", "read", "Mine.get_cart", "Carts.get_cart"),
     ]
 
