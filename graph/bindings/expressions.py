@@ -26,6 +26,7 @@ from ...indexer.facts import (
 )
 from ..resolve import flow, members
 from ..resolve.files import File, Node
+from ..resolve.memo import remembered_once
 from ..resolve.receivers import type_of
 from ..resolve.values import nodes_of, options
 
@@ -191,8 +192,7 @@ class Expression(Struct, frozen=True):
         """Of a definition."""
         if self.node is None:
             return []
-        file, index = self.file, self.node.index
-        own = [self.part(at) for at in file.sites() if file.term(at).owner == index]
+        own = map(self.part, (_calls_by_owner(self.file) or {}).get(self.node.index, ()))
         calls = [call for call in own if call.decorated]
         inner = {at for call in calls for at in range(call.index + 1, call.last_index + 1)}
         return [call for call in calls if call.index not in inner]
@@ -206,14 +206,19 @@ class Expression(Struct, frozen=True):
     @property
     def last_index(self) -> int:
         """A call's arguments, with the bodies of its lambdas, are the terms up to this one."""
-        inner = [self.part(at).last_index for at in self.term.arguments if at > self.index]
-        return max([self.index, *inner])
+        return _last_index(self.file, self.index) if self.index > 0 else self.index
 
     @property
     def enclosing_calls(self) -> "list[Expression]":
         """The calls in whose arguments it stands, the innermost first."""
-        earlier = [self.part(at) for at in self.file.sites() if at < self.index]
-        return [call for call in earlier[::-1] if call.is_call and call.last_index >= self.index]
+        spans = _call_spans(self.file) or ()
+        return [self.part(first) for first, last in spans if first < self.index <= last][::-1]
+
+    @property
+    def lines(self) -> range:
+        """For a call, those of its arguments too."""
+        inside = range(self.index, self.last_index + 1) if self.is_call else ()
+        return range(self.line, max([self.line, *[self.file.term(at).line for at in inside]]) + 1)
 
     def sites(self, name: str | None = None) -> "list[Expression]":
         """The uses of names in its file: all, or those of one name."""
@@ -323,3 +328,26 @@ class Expression(Struct, frozen=True):
         """Whether it has one of these outside names, or comes from a call that returns one."""
         found, results = self.outside_names, self.tracer.rules(self.file).results
         return not {*found, *map(results.get, found)}.isdisjoint(spelled(names))
+
+
+def _last_index(file: File, index: int) -> int:
+    term = file.term(index)
+    later = [at for at in term.arguments if at > index and term.role in flow.CALLS]
+    return _last_index(file, max(later)) if later else index
+
+
+def _calls(file: File) -> list[int]:
+    return [at for at, term in enumerate(file.terms()) if term.line and term.role in flow.CALLS]
+
+
+@remembered_once
+def _calls_by_owner(file: File) -> dict[int, list[int]]:
+    found: dict[int, list[int]] = {}
+    for at in _calls(file):
+        found.setdefault(file.term(at).owner, []).append(at)
+    return found
+
+
+@remembered_once
+def _call_spans(file: File) -> list[tuple[int, int]]:
+    return [(at, _last_index(file, at)) for at in _calls(file)]

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from ...indexer.facts import CALL, IMPORT, INDEXED, INHERIT, MEMBER, MODULE, TEXT
 from ..resolve.files import Codebase, File
+from ..resolve.memo import remembered, remembered_once
 from .expressions import Expression, spelled
 from .rules import (
     ConsumesInFiles,
@@ -36,15 +38,22 @@ def matching_sites(
     rule: SiteRule, top: Expression, span: range | None = None
 ) -> Iterator[Expression]:
     names = spelled(rule.names)
-    plain = [name for name in names if not name.endswith((".*", ".[]", ".()"))]
-    if called := " ".join([name.removesuffix(".()") for name in names if name.endswith(".()")]):
+    plain, called = _by_form(names)
+    if called:
         calls = _calls_with_data(top, span)
         yield from [call for call in calls if rule.may_apply(call) and call.is_a(called)]
     for site in _candidates(top, top.tracer.rules(top.file).words(rule.names), span):
         if plain and rule.may_apply(site) and has_name(site, plain):
             yield site
-        if any(name.endswith((".*", ".[]")) for name in names):
+        if len(plain) < len(names):
             yield from filter(rule.may_apply, _reads_of(site, names))
+
+
+@cache
+def _by_form(names: tuple[str, ...]) -> tuple[frozenset[str], str]:
+    """The plain names, and those of the values whose calls are meant."""
+    plain = frozenset([name for name in names if not name.endswith((".*", ".[]", ".()"))])
+    return plain, " ".join([name.removesuffix(".()") for name in names if name.endswith(".()")])
 
 
 def _calls_with_data(top: Expression, span: range | None) -> Iterator[Expression]:
@@ -58,16 +67,32 @@ def _calls_with_data(top: Expression, span: range | None) -> Iterator[Expression
 
 def _candidates(top: Expression, words: list[str], span: range | None) -> list[Expression]:
     """The uses of these words, and of the names that the file imports them under."""
-    file = top.file
-    found = [at for word in words for at in file.terms_named(word)]
-    for imported in file.facts.imports:
-        if imported.alias not in words and _imported_word(file, imported.term) in words:
-            found += file.terms_named(imported.alias)
+    file, spellings = top.file, _spellings(top.file) or {}
+    names = [name for word in words for name in spellings.get(word, ())]
+    found = {at for name in names for at in _terms_named(file, name) or ()}
     return [
         top.part(at)
-        for at in sorted(set(found))
+        for at in sorted(found)
         if (span is None or at in span) and (term := file.term(at)).line and term.role != IMPORT
     ]
+
+
+@remembered_once
+def _spellings(file: File) -> dict[str, tuple[str, ...]]:
+    """For each word that a file uses or imports, the names that stand for it there."""
+    found: dict[str, tuple[str, ...]] = {
+        name: (name,) for name in set(file.facts.term_table.names.split("\0"))
+    }
+    for imported in file.facts.imports:
+        word = _imported_word(file, imported.term)
+        if word != imported.alias:
+            found[word] = (*found.get(word, ()), imported.alias)
+    return found
+
+
+@remembered
+def _terms_named(file: File, name: str) -> list[int]:
+    return file.terms_named(name)
 
 
 def _imported_word(file: File, index: int) -> str:
@@ -101,7 +126,7 @@ def paths_for(
         return list(filter(codebase.rules(family).owns, rule.paths(codebase)))
     if isinstance(rule, ConsumesInSources):
         return list(filter(codebase.rules(family).owns, rule.paths(codebase, "")))
-    owns, words = codebase.rules(family).owns, rules.words(rule.names)
+    owns, words = codebase.rules(family).owns, list(rules.words(rule.names))
     found: dict[str, None] = {}
     for word in words:  # For a rule about classes, it grows with the subclasses.
         paths = snapshot.mentioning(word, owns)

@@ -21,6 +21,7 @@ class Fit(NamedTuple):
 class KeyKind:
     """What a key is, and which provided keys a consumed one means. Here, those that equal it."""
 
+    is_recognisable = False  # a key can be told by its looks; see `written_in`
     has_arguments = False  # see `parameters` and `passed`
 
     def __init__(
@@ -48,6 +49,10 @@ class KeyKind:
     def accepts(self, key: str) -> bool:
         """Whether a consumed key says enough to be looked for."""
         return bool(key.strip(HOLE)) and not (self.pattern and not self.pattern.search(key))
+
+    def written_in(self, line: str) -> list[str]:
+        """What looks like such a key in a line of any text."""
+        return []
 
     def may_name(self, node: Node) -> bool:
         """Whether a consumer may have this definition as its target."""
@@ -153,9 +158,7 @@ class KeyNode(Node):
 
     def __init__(self, provider: Provider) -> None:
         at = provider.at
-        inside = range(at.index, at.last_index + 1) if at.is_call else ()
-        end = max([at.line, *[at.file.term(index).line for index in inside]])
         self.provider, self.file, self.index, self.memo = provider, at.file, TOP - 1, at.file.memo
         self.name, self.flags = provider.label, 0
         self.kind = "route" if provider.kind.name == "route" else "key"
-        self.definition = Definition(self.name, self.kind, at.line, at.line, end)
+        self.definition = Definition(self.name, self.kind, at.line, at.line, at.lines[-1])

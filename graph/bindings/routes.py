@@ -23,6 +23,8 @@ _PARAMETER = re.compile(
 _OPTIONAL = re.compile(r"/?\{(\*?\w*)\?\}")
 _NAMED = re.compile(r"\{\*?(\w*)\}")
 _ORIGIN = re.compile(rf"(?:[a-z{HOLE}]*:)?//([^/]*)")
+_INTERPOLATED = re.compile(r"\{\{.*?\}\}|\{%.*?%\}|<%.*?%>|[$#]?\{[^{}\s]+\}|%[sd]")
+_QUOTED_PATH = re.compile(rf"""["'`]((?:{HOLE}|https?:)?/[^\s"'`<>]*)["'`](\s*\+)?""")
 _OWN_HOST = re.compile(r"([\w-]+|127\.0\.0\.1|0\.0\.0\.0|\[::1\]|.*\.(local|localhost|svc))(:.*)?")
 
 
@@ -116,6 +118,13 @@ def _aligned(provided: _Path, wanted: _Path) -> list[tuple[str, str]] | None:
 
 
 class _Routes(KeyKind):
+    is_recognisable = True
+
+    def written_in(self, line: str) -> list[str]:
+        """A quoted path. One that ends in a slash may go on after its quote."""
+        paths = _QUOTED_PATH.findall(_INTERPOLATED.sub(HOLE, line))
+        return [path + HOLE if plus and path.endswith("/") else path for path, plus in paths]
+
     def join(self, prefix: str, key: str) -> str:
         if not prefix or not key or _ORIGIN.match(key):
             return key or prefix

@@ -6,7 +6,8 @@ for a member of anything. It may end in `.*` for any attribute, in `.[]` for a s
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import cache
 from typing import TypeVar
 
 from msgspec import Struct
@@ -118,9 +119,8 @@ class Injects(Struct, frozen=True):
     hook: Callable[[Expression, str], Iterable[Expression]]
 
 
-def has_name(site: Expression, names: Iterable[str]) -> bool:
-    names = set(names)
-    return f"?.{site.name}" in names or not names.isdisjoint(site.outside_names)
+def has_name(site: Expression, names: Collection[str]) -> bool:
+    return f"?.{site.name}" in names or not site.outside_names.isdisjoint(names)
 
 
 # Rules for sites
@@ -280,6 +280,7 @@ class RuleSet:
         self.aliases = {n: r.means for r in self.of(Alias) for n in spelled(r.names)}
         returning = [*self.of(Returns), *self.of(Chains)]
         self.results = {name: rule.type for rule in returning for name in spelled(rule.names)}
+        self.words = cache(self._words)
         self.injections = self.of(Injects)
         self.chained: dict[str, set[str]] = {}  # by their last word, as are the computations
         for name in [name for rule in self.of(Chains) for name in spelled(rule.names)]:
@@ -299,7 +300,7 @@ class RuleSet:
     def of(self, wanted: type[R]) -> list[R]:
         return [rule for rule in self.all if isinstance(rule, wanted)]
 
-    def words(self, names: str) -> list[str]:
+    def _words(self, names: str) -> list[str]:
         """The words with which source code spells these names."""
         wanted = spelled(names)
         others = [name for name, means in self.aliases.items() if means in wanted]

@@ -7,6 +7,7 @@ from msgspec import structs
 from ...indexer.facts import JOINED, MAPPING, SUPER, TEXT
 from ..resolve import flow
 from ..resolve.files import File, Node
+from ..resolve.memo import remembered, remembered_once
 from .expressions import HOLE, Expression
 from .matching import matching_sites
 from .model import Consumer, KeyKind, Mount, Provider
@@ -45,13 +46,17 @@ def _inside(kind: KeyKind, call: Expression) -> Iterator[Consumer]:
     """Those whose key depends on the call's arguments."""
     for function in entered(call):
         assert function.node
-        plain = function.top_of(function.file)
-        span = _terms_of(function.node)
-        fixed = {each.key for each in _direct(kind, plain, span)}
+        span = _terms_of(function.node) or range(0)
+        fixed = _fixed_keys(function.node, (kind, function.top_of(function.file))) or ()
         yield from [each for each in _direct(kind, function, span) if each.key not in fixed]
         for inner in map(function.part, span):
             if inner.is_call and _passes_on_key(kind, inner):
                 yield from _inside(kind, inner)
+
+
+@remembered
+def _fixed_keys(function: Node, asked: tuple[KeyKind, Expression]) -> set[str]:
+    return {each.key for each in _direct(*asked, _terms_of(function) or range(0))}
 
 
 def _direct(kind: KeyKind, place: Expression, span: range) -> list[Consumer]:
@@ -72,9 +77,11 @@ def _passes_on_key(kind: KeyKind, call: Expression) -> bool:
         return {text for part in parts for text in part.texts if kind.accepts(text)}
 
     plain = call.top_of(call.file)
-    return any(keys(call.part(at)) - keys(plain.part(at)) for at in call.term.arguments)
+    passed = [at for at in call.term.arguments if call.file.term(at).op > TEXT]
+    return any(keys(call.part(at)) - keys(plain.part(at)) for at in passed)
 
 
+@remembered_once
 def _terms_of(function: Node) -> range:
     start, end = function.definition.start, function.definition.end
     inside = [at for at, term in enumerate(function.file.terms()) if start <= term.line <= end]

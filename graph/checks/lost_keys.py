@@ -8,7 +8,7 @@ from ..bindings.model import Consumer, KeyKind, Mount, Provider
 from ..bindings.scopes import Scopes
 from ..bindings.table import Bindings, Match
 from ..languages.common.exemptions import Exemption, Risk
-from ..queries.bound import bindings_of, consumers_near, matches, site_of
+from ..queries.bound import bindings_of, consumers_near, matches, site_of, written_near
 from ..queries.nearby import Nearby
 from ..resolve import members
 from ..resolve.files import File, Node
@@ -86,7 +86,8 @@ def _without_provider(
     for lost in base.providers(kind):
         if kind.identity(lost) in kept or lost.at.file.is_test:
             continue
-        for consumer in consumers_near(head, lost):
+        near = [*consumers_near(head, lost), *written_near(head, lost)]
+        for consumer in sorted(near, key=lambda each: each.key.count(HOLE)):
             before = base.matches(consumer) if kind.fit(lost, consumer) else []
             meant = [match for match in before if match.provider == lost]
             if meant and meant[0].confidence != "possible" and not _is_served(lost, consumer):

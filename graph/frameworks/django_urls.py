@@ -22,6 +22,7 @@ from ..resolve.values import Module, options
 
 _PATTERN = "django.urls.{path,re_path}"
 _CLIENT = "django.test.Client"
+_TEST_CASE = "django.test.{,testcases.}{,Simple,Transaction,LiveServer}TestCase"
 _VIEW = argument(1, "view")
 _ONLY = {"require_GET": ["GET"], "require_safe": ["GET"], "require_POST": ["POST"]}
 # The methods that the generic views of Django and of REST framework serve.
@@ -204,11 +205,17 @@ RULES = (
     Alias("django.conf.urls.include django.urls.conf.include", "django.urls.include"),
     Alias("django.urls.base.reverse rest_framework.reverse.reverse", "django.urls.reverse"),
     Alias("django.test.{client.Client,AsyncClient} rest_framework.test.APIClient", _CLIENT),
-    Alias("django.test.{,testcases.}{,Simple,Transaction,LiveServer}TestCase.client", _CLIENT),
+    Alias(f"{_TEST_CASE}.client", _CLIENT),
     Alias("rest_framework.test.API{,Simple,Transaction,LiveServer}TestCase.client", _CLIENT),
     ProvidesWith(ROUTE, _PATTERN, _routes, when=_has_view),
     ProvidesWith(ROUTE_NAME, _PATTERN, _names, when=_has_view),
     Consumes(ROUTE, f"{_CLIENT}.{{{METHODS}}}", key=argument(0, "path"), method=own_name),
+    Consumes(
+        ROUTE,
+        f"{_TEST_CASE}.assertRedirects",
+        key=argument(1, "expected_url"),
+        method=always("GET"),
+    ),
     Consumes(ROUTE, _REDIRECTS, key=argument(0), method=always("GET")),
     Consumes(
         ROUTE_NAME,

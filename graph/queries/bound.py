@@ -10,6 +10,7 @@ from ..bindings.matching import heirs_in
 from ..bindings.model import Consumer, KeyNode, Provider
 from ..bindings.routes import ROUTE
 from ..bindings.table import Bindings, Match
+from ..bindings.written import written
 from ..frameworks import rules_in
 from ..resolve import flow, members
 from ..resolve.files import Codebase, File, Node
@@ -94,6 +95,14 @@ def consumers_near(home: Bindings, provider: Provider) -> list[Consumer]:
     return list(dict.fromkeys(found))
 
 
+def written_near(home: Bindings, provider: Provider) -> list[Consumer]:
+    """The text that spells a provider's key, though no rule reads it."""
+    kind = provider.kind
+    searched = [home, *_others(home)] if kind.shared else [home]
+    found = [each for one in searched for each in written(one, kind, kind.word(provider.key))]
+    return [each for each in found if (fit := kind.fit(provider, each)) and fit[0] != "possible"]
+
+
 def uses_by_key(node: Node, named: list[Site], codebases: Sequence[Searchable]) -> list[Site]:
     """`named` are the uses of the definition's name, one of which may register it."""
     home, found = _home(node.file), list[Site]()
@@ -109,6 +118,9 @@ def uses_by_key(node: Node, named: list[Site], codebases: Sequence[Searchable]) 
             if provider.kind.fit(provider, consumer):
                 ours = [match for match in matches(consumer) if match.provider == provider]
                 found += [site_of(consumer, match.confidence) for match in ours]
+        for text in written_near(home, provider):
+            if any(match.provider == provider for match in matches(text)):
+                found.append(site_of(text, "possible"))
     found.sort(key=lambda site: ("exact", "inferred", "possible").index(site.confidence))
     return list({(s.file, s.term, s.line): s for s in found[::-1]}.values())[::-1]
 

@@ -93,6 +93,7 @@ class File:
         self.term = self._terms.__getitem__
         self.names = Names(facts.term_table)  # of the terms
         self._indexes = NameIndex(facts.definition_table).__getitem__
+        self._all_terms: list[Term] = []
         self._nodes: dict[int, Node] = {}
 
     def __repr__(self) -> str:
@@ -156,10 +157,10 @@ class File:
 
     def terms(self) -> list[Term]:
         """All of them. `term(index)` decodes less."""
-        count = self.facts.term_table.names.count("\0") - 1
-        if len(self._terms) < count:
-            self._terms.load_all()
-        return list(map(self.term, range(count)))
+        if not self._all_terms:
+            self._all_terms = self.facts.term_table.all_rows(unpack_terms)
+            self._terms.update(enumerate(self._all_terms))
+        return self._all_terms
 
     def terms_named(self, name: str) -> list[int]:
         found = rows_named(self.facts.term_table, name)
@@ -184,6 +185,7 @@ class File:
         """For a pass over every file, which would otherwise hold them all decoded."""
         self.names.clear()
         self._terms.clear()
+        self._all_terms = []
         self.set_aside()
 
 

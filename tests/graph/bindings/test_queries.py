@@ -62,6 +62,20 @@ def test_a_change_reaches_tests_through_a_route():
         assert [test.path for test in impact("return 1 => return 2").tests] == ["web/shop.test.js"]
 
 
+def test_a_url_that_no_rule_reads_is_a_possible_use_and_is_left_unconfirmed():
+    texts = {
+        "web/page.html": '<a href="/orders/{{ order.id }}">\n<a href="/orders/7/print">\n',
+        "web/urls.js": 'export const urls = { order: (id) => "/orders/" + id };\n',
+        "README.md": 'Open "/orders/7".\n',
+    }
+    files, expected = split(SERVER)[0] | texts, ["web/page.html:1", "web/urls.js:1"]
+    with project(files) as graph:
+        assert places(graph.callers("show").possible) == expected
+    with changes(files) as impact:
+        found = impact("/orders/:id => /sales/:id")
+    assert (found.breakages, places(found.unconfirmed)) == ([], expected)
+
+
 def test_routes_and_outline_print_handlers(tmp_path, revgraph):
     repo = ("--repo", make_repo(tmp_path / "shop", split(BOTH)[0]).path)
     assert revgraph("routes", *repo).stdout.splitlines()[:3] == [

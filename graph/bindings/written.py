@@ -1,0 +1,39 @@
+"""Keys in text that no rule reads, such as a link in a page or a table of URLs."""
+
+from collections.abc import Iterator
+
+from ...indexer.base.text import decode
+from ...indexer.facts import QUOTED
+from ...indexer.file_kinds import format_of, is_lock_file
+from ..languages.common.exemptions import Exemption
+from ..paths import is_copy
+from ..resolve.files import File
+from .model import Consumer, KeyKind, Provider
+from .table import Bindings
+
+WRITTEN_KEY = Exemption("written-key", "this text spells it, but what is done with it is not known")
+_LONGEST_LINE = 400  # a longer one is generated
+
+
+def written(bindings: Bindings, kind: KeyKind, word: str) -> Iterator[Consumer]:
+    """Each is only a possible consumer."""
+    if not word or not kind.is_recognisable:
+        return
+    snapshot = bindings.codebase.snapshot
+    texts = [p for p in snapshot.texts_holding(word) if format_of(p) not in ("document", "asset")]
+    paths = [*snapshot.mentioning(QUOTED + word), *texts]
+    for file in bindings.files([p for p in paths if not is_copy(p) and not is_lock_file(p)]):
+        top, known = bindings.top(file), None
+        for number, line in enumerate(decode(snapshot.read(file.path) or b"").split("\n"), 1):
+            if word in line and len(line) < _LONGEST_LINE and (keys := kind.written_in(line)):
+                known = known or _lines_of_keys(bindings, kind, file)
+                at = top.on_line(number)
+                for key in keys if number not in known else ():
+                    yield Consumer(kind, key, at, exact=False, exemption=WRITTEN_KEY)
+
+
+def _lines_of_keys(bindings: Bindings, kind: KeyKind, file: File) -> set[int]:
+    """The lines of the calls that rules do read."""
+    given = [*bindings.provided_in(file, kind), *bindings.consumers_in(file, kind)]
+    sites = [each.at if isinstance(each, Provider | Consumer) else each.child for each in given]
+    return {line for site in sites if site.file is file for line in site.lines}
