@@ -89,7 +89,7 @@ class Graph:
             settings = config.section(LinkSettings)
             self.linked_repos = LinkedRepositories(self, audience, settings, self._open_linked)
         self.codebase: Codebase = Codebase(
-            repository.name, self.snapshot, memo, self.linked_repos, rules_for
+            repository.name, self.snapshot, memo, self.linked_repos, rules_for, keys.markup_value
         )
 
     def _open_linked(self, entry: CatalogueEntry) -> "Graph":

@@ -90,7 +90,7 @@ def syntax_at(file: File, index: int) -> "SyntaxNode | None":
     written = syntax_of(file).names(name, line)
     # Sites have no column, but those of one line come in the order of its text.
     alike = [at for at in file.sites(name) if file.term(at).line == line]
-    if len(written) == len(alike):
+    if len(written) == len(alike) and index in alike:
         return written[alike.index(index)]
     return written[-1] if written else None
 

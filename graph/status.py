@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from ..indexer.facts import PARTLY_PARSED
 from ..indexer.file_kinds import file_type
-from ..indexer.languages import language_of
+from ..indexer.languages import is_template, language_of
 from .graph import Graph
 from .links.linked import Links
 from .store.cache import folder_size
@@ -51,7 +51,9 @@ def status(graph: Graph) -> IndexStatus:
         files=len(sources),
         indexed=len(summaries),
         symbols=sum(symbols for symbols, _ in summaries.values()),
-        languages=dict(Counter(filter(None, map(snapshot.language, sources))).most_common()),
+        languages=dict(
+            Counter(_language_name(snapshot.language(path)) for path in sources).most_common()
+        ),
         graph_bytes=folder_size(graph_folder(repository.folder)),
         excluded=sum(1 for path in snapshot.paths if snapshot.language(path)) - len(sources),
         left_out=[FileProblem(path, why) for path, why in problems.items() if why != PARTLY_PARSED],
@@ -60,3 +62,8 @@ def status(graph: Graph) -> IndexStatus:
         submodules=snapshot.submodules,
         links=graph.links(),
     )
+
+
+def _language_name(language: str | None) -> str:
+    """A template's language is only guessed from its path."""
+    return "templates" if is_template(language) else language or ""

@@ -31,6 +31,7 @@ from ..resolve.receivers import type_of
 from ..resolve.values import nodes_of, options
 
 if TYPE_CHECKING:
+    from .table import Bindings
     from .tracing import Tracer
 
 HOLE = "\ufffc"  # stands in a text for a part that is not known
@@ -75,6 +76,10 @@ class Expression(Struct, frozen=True):
 
     def __repr__(self) -> str:
         return f"{self.file.path}:{self.line}:{self.name}"
+
+    @property
+    def bindings(self) -> "Bindings":
+        return self.tracer.bindings
 
     # Other expressions
 

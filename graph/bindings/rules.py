@@ -8,7 +8,7 @@ for a member of anything. It may end in `.*` for any attribute, in `.[]` for a s
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from msgspec import Struct
 
@@ -247,6 +247,28 @@ class ConsumesInFiles(Struct, frozen=True):
     kind: KeyKind
     pattern: str
     hook: ConsumerHook
+    spells_keys: bool = False  # each key is written out, so only files with its word are read
+
+
+# Rules for the names in templates
+
+
+class Supplied(NamedTuple):
+    name: str
+    source: Expression  # a definition, a value, or the top of a template
+
+
+class Supplies(Struct, frozen=True, kw_only=True):
+    """What the MARKUP names in some languages mean: helpers, variables, inputs and props."""
+
+    languages: str
+    sources: Callable[[Expression], list[Expression]]  # of one use
+    supplied_by: Callable[[Expression], Iterable[Supplied]]  # all that one file may supply
+    # Why a use may still work without the source that it had.
+    exemption: Callable[[Expression, Expression], Exemption | None]
+
+    def reads(self, language: str | None) -> bool:
+        return language in self.languages.split()
 
 
 class ProvidesInSources(Struct, frozen=True):
@@ -268,7 +290,17 @@ ProvidingRule = (
     Provides | Mounts | ProvidesWith | ProvidesInSubclasses | ProvidesInFiles | ProvidesInSources
 )
 ConsumingRule = Consumes | ConsumesWith | ConsumesInSubclasses | ConsumesInFiles | ConsumesInSources
-Rule = ProvidingRule | ConsumingRule | Prefix | Alias | Returns | Chains | Computes | Injects
+Rule = (
+    ProvidingRule
+    | ConsumingRule
+    | Prefix
+    | Alias
+    | Returns
+    | Chains
+    | Computes
+    | Injects
+    | Supplies
+)
 R = TypeVar("R")
 
 

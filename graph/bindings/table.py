@@ -11,13 +11,27 @@ from typing import NamedTuple, Protocol
 
 from msgspec import structs
 
-from ...indexer.facts import BOUND, JOINED, KEYWORD, LIST, QUOTED, TEXT, Facts, Term, pack_table
+from ...indexer.facts import (
+    BOUND,
+    IMPORT,
+    JOINED,
+    KEYWORD,
+    LIST,
+    QUOTED,
+    READ,
+    TEXT,
+    Facts,
+    Term,
+    pack_table,
+)
 from ..answers import Confidence
+from ..resolve import flow
 from ..resolve.files import Among, Codebase, File, Node
+from ..resolve.values import Module, Named, Value, either
 from . import matching
 from .expressions import Expression
 from .model import Consumer, Fit, KeyKind, KeyNode, Mount, Provider
-from .rules import ConsumesInFiles, ConsumesInSources, ProvidesInFiles, Rule, RuleSet
+from .rules import ConsumesInFiles, ConsumesInSources, ProvidesInFiles, Rule, RuleSet, Supplies
 from .scopes import Scopes, own_rule, with_open_start
 from .tracing import Tracer, UsesOf
 from .wrappers import provided, through_wrappers
@@ -45,7 +59,7 @@ class Bindings:
         """`rules_of` gives the rules for a family of languages."""
         self.codebase, self.families = codebase, codebase.families
         self.rules: Callable[[str], RuleSet] = cache(lambda family: RuleSet(rules_of(family)))
-        self._tracer = Tracer(codebase, self.rules, uses_of)
+        self._tracer = Tracer(self, uses_of)
         self.file = cache(self._file)
         self.provided_in = cache(self._provided_in)
         self.providers = cache(self._providers)
@@ -73,6 +87,17 @@ class Bindings:
     def files(self, paths: Iterable[str]) -> list[File]:
         self.codebase.snapshot.prepare(paths := sorted(set(paths)))
         return [file for path in paths if (file := self.file(path))]
+
+    def supplied_value(self, file: File, index: int) -> Value:
+        """What a MARKUP term means."""
+        rules = [r for r in self.rules(file.rules.family).of(Supplies) if r.reads(file.language)]
+        site = self.top(file).part(index)
+        sources = [each for rule in rules for each in rule.sources(site)]
+        if nodes := tuple(dict.fromkeys([each.node for each in sources if each.node])):
+            return Named(nodes, accessor=site.term.role == READ)  # A template may read a getter.
+        if site.term.role == IMPORT:
+            return either([Module(each.file.rules, (each.file,)) for each in sources])
+        return either([flow.evaluate(each.file, each.index) for each in sources if each])
 
     # Providers
 
@@ -198,7 +223,7 @@ class Bindings:
             path
             for family in self.families
             for rule in self.rules(family).consuming.get(kind, ())
-            if not word or isinstance(rule, ConsumesInFiles)
+            if not word or (isinstance(rule, ConsumesInFiles) and not rule.spells_keys)
             for path in matching.paths_for(rule, self.codebase, family, self.rules(family))
         ]
         files = self.files(paths)

@@ -6,6 +6,7 @@ Invariant: what cannot be followed stands for itself, and is a HOLE in a text. N
 import re
 from collections.abc import Callable, Iterable
 from itertools import islice, product
+from typing import TYPE_CHECKING
 
 from msgspec import structs
 
@@ -27,11 +28,14 @@ from ...indexer.facts import (
     WRITE,
 )
 from ..resolve import calls
-from ..resolve.files import Codebase, File, Node
+from ..resolve.files import File, Node
 from ..resolve.memo import remembered
 from .expressions import HOLE, Expression, Frame
 from .outside_names import outside_names
 from .rules import RuleSet
+
+if TYPE_CHECKING:
+    from .table import Bindings
 
 Values = tuple[Expression, ...]
 UsesOf = Callable[[Node], Iterable[tuple[File, int]]]
@@ -44,13 +48,11 @@ _HOLES = re.compile(f"{HOLE}{{2,}}")
 
 
 class Tracer:
-    def __init__(
-        self, codebase: Codebase, rules_of: Callable[[str], RuleSet], uses_of: UsesOf
-    ) -> None:
-        self.memo, self.uses_of, self._rules_of = codebase.memo, uses_of, rules_of
+    def __init__(self, bindings: "Bindings", uses_of: UsesOf) -> None:
+        self.bindings, self.memo, self.uses_of = bindings, bindings.codebase.memo, uses_of
 
     def rules(self, file: File) -> RuleSet:
-        return self._rules_of(file.rules.family)
+        return self.bindings.rules(file.rules.family)
 
     def values(self, expression: Expression) -> Values:
         return self.trace(expression, to_callers=False)

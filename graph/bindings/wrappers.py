@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import structs
 
-from ...indexer.facts import JOINED, MAPPING, SUPER, TEXT
+from ...indexer.facts import JOINED, MAPPING, REST, SUPER, TEXT
 from ..resolve import flow
 from ..resolve.files import File, Node
 from ..resolve.memo import remembered, remembered_once
@@ -49,6 +49,7 @@ def _inside(kind: KeyKind, call: Expression) -> Iterator[Consumer]:
         span = _terms_of(function.node) or range(0)
         fixed = _fixed_keys(function.node, (kind, function.top_of(function.file))) or ()
         yield from [each for each in _direct(kind, function, span) if each.key not in fixed]
+        yield from _forwarded(kind, call, function, span)
         for inner in map(function.part, span):
             if inner.is_call and _passes_on_key(kind, inner):
                 yield from _inside(kind, inner)
@@ -57,6 +58,18 @@ def _inside(kind: KeyKind, call: Expression) -> Iterator[Consumer]:
 @remembered
 def _fixed_keys(function: Node, asked: tuple[KeyKind, Expression]) -> set[str]:
     return {each.key for each in _direct(*asked, _terms_of(function) or range(0))}
+
+
+def _forwarded(
+    kind: KeyKind, call: Expression, function: Expression, span: range
+) -> Iterator[Consumer]:
+    """A function that passes on its `*args` consumes what the call inside it would."""
+    parameters = function.node.definition.parameters if function.node else ()
+    if parameters and parameters[0].flags & REST:
+        for rule in call.tracer.rules(function.file).consuming.get(kind, ()):
+            if isinstance(rule, ConsumesWith):
+                for site in matching_sites(rule, function, span):
+                    yield from rule.hook(call) if site.is_spread and not site.arguments else ()
 
 
 def _direct(kind: KeyKind, place: Expression, span: range) -> list[Consumer]:

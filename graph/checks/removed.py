@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from ...indexer.facts import EXPORTED, GUARDED, IMPORT, MEMBER, MODULE, NAME, PRIVATE, WRITE
+from ...indexer.facts import EXPORTED, GUARDED, IMPORT, MARKUP, MEMBER, MODULE, NAME, PRIVATE, WRITE
 from ..languages import checks_for
 from ..languages.common.checks import Check
 from ..languages.common.exemptions import CONDITIONAL_BUILD, Exemption
@@ -179,6 +179,8 @@ def _lost_name(change: Comparison, file: File, index: int) -> BrokenUse | None:
 
 def _compare_sites(change: Comparison, new: SiteRef, old: SiteRef) -> BrokenUse | None:
     """A site of head that does not resolve, beside the one that it was in base."""
+    if old[0].term(old[1]).flags & MARKUP:  # `markup.py` judges it
+        return None
     was = flow.referent(*old)
     nodes = [node for node in nodes_of(was) if not node.file.in_library]
     from_module = type(receiver_of(*old)) is Module and was and type(was) is not Foreign

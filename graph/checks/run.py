@@ -29,8 +29,9 @@ def _lost_keys(change: Comparison) -> Iterable[BrokenUse]:
     if not binds_keys(change.base.codebase):
         return ()
     from .lost_keys import lost_keys
+    from .markup import lost_markup_names
 
-    return lost_keys(change)
+    return [*lost_keys(change), *lost_markup_names(change)]
 
 
 # A use that several checks find belongs to the first, which names the cause best.

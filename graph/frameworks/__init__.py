@@ -57,6 +57,14 @@ FRAMEWORKS = {
         imports="kafka aiokafka confluent_kafka kafkajs "
         "nats amqplib pika redis ioredis microservices",
     ),
+    # Templates and components
+    "jinja": Needs("python", paths=r"(^|/)(templates?|jinja2)/"),
+    "action_view": Needs("ruby", paths=r"(^|/)app/views/"),
+    "blade": Needs("php", paths=r"(^|/)resources/views/"),
+    "thymeleaf": Needs("jvm", paths=r"(resources/templates|WEB-INF)/.*\.html$"),
+    "razor": Needs("csharp", paths=r"\.(cshtml|razor)$"),
+    "angular_templates": Needs("typescript", imports="angular"),
+    "props": Needs("typescript", imports="react preact", paths=r"\.([jt]sx|vue)$"),
 }
 
 

@@ -14,13 +14,19 @@ from typing import NamedTuple
 from ...indexer.base.text import decode
 from ...indexer.facts import DECLARATION, IMPORT, LOCAL, MODULE, PARTLY_PARSED, QUOTED
 from ...indexer.file_kinds import format_of
-from ...indexer.languages import NOTEBOOK, format_reader, is_partly_known
-from ...indexer.languages.common.literals import is_interpolated, spans, words_in
+from ...indexer.languages import (
+    NOTEBOOK,
+    format_reader,
+    is_partly_known,
+    template_language,
+)
+from ...indexer.languages.common.literals import has_markup, is_interpolated, spans, words_in
 from ...indexer.sources import is_notebook
 from ..answers import Mention
 from ..paths import is_copy, is_generated_stub, is_test
-from ..resolve import members
+from ..resolve import flow, members
 from ..resolve.files import Among, Codebase, File, Node
+from ..resolve.values import nodes_of
 from ..store.texts import is_binary
 from .outside_uses import module_parts, through_imports, through_own_types
 from .presenter import shown_line
@@ -148,6 +154,8 @@ def mentions(
         short = getter[1].lower() + getter[2]
         texts = [each for codebase in codebases for each in _texts(codebase, short)]
         candidates += [each for each in texts if each.reason == IN_TEMPLATE]
+        for codebase in codebases:
+            candidates += _sources(codebase, short, among=_is_template)
     if not any(site.confidence != "possible" and site.role != IMPORT for site in uses):
         candidates += _computed(target)
     if not documents:
@@ -248,13 +256,17 @@ def _candidates(codebase: Codebase, name: str, family: str) -> Iterator[_Candida
         is_foreign = is_partly_known(codebase.snapshot.language(each.path)) and not owns(each.path)
         yield each._replace(reason=_format_reason(each.path)) if is_foreign else each
     yield from _texts(codebase, name)
-    yield from [each for each in _left_out(codebase, name) if owns(each.path)]
+    yield from [c for c in _left_out(codebase, name) if owns(c.path) or _is_template(c.path)]
     if is_distinctive(name) or is_partly_known(family):
         yield from _other_languages(codebase, name, family)
 
 
+def _is_template(path: str) -> bool:
+    return template_language(path) is not None
+
+
 def _format_reason(path: str) -> str:
-    return _BY_FORMAT.get(format_of(path), IN_OTHER_FILE)
+    return IN_TEMPLATE if _is_template(path) else _BY_FORMAT.get(format_of(path), IN_OTHER_FILE)
 
 
 def _texts(codebase: Codebase, name: str) -> Iterator[_Candidate]:
@@ -368,7 +380,10 @@ def _in_source(file: File, name: str, data: bytes, lines: dict[int, int]) -> dic
 
     `lines` has the line of every offset at which the name stands.
     """
-    known = Counter(file.term(index).line for index in file.sites(name))
+    sites = file.sites(name)
+    if has_markup(file.language):  # There, only a use that is resolved says more than a mention.
+        sites = [index for index in sites if nodes_of(flow.referent(file, index))]
+    known = Counter(file.term(index).line for index in sites)
     known.update(node.definition.line for node in file.defined(name))
     written = Counter(lines.values())
     open_lines = {line for line in written if written[line] > known[line]}

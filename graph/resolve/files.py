@@ -24,6 +24,7 @@ from .rows import NameIndex, Names, Rows, rows_named
 if TYPE_CHECKING:
     from ..store.snapshot import Snapshot
     from .rules import Rules
+    from .values import Value
 
 Among = Callable[[str], bool] | None  # which paths to search
 
@@ -209,9 +210,11 @@ class Codebase:
         memo: Memo,
         linked_repos: LinkedCodebases,
         make_rules: "Callable[[Codebase, str], Rules]",
+        markup_value: "Callable[[File, int], Value]",
     ) -> None:
+        """`markup_value` asks the frameworks what a MARKUP term means."""
         self.repo, self.snapshot, self.memo = repo, snapshot, memo
-        self.linked_repos = linked_repos
+        self.linked_repos, self.markup_value = linked_repos, markup_value
         self._make_rules = make_rules
         self._files: dict[str, File | None] = {}
         self._rules: dict[str, Rules] = {}

@@ -15,6 +15,7 @@ from ...indexer.facts import (
     IMPORT,
     INHERIT,
     ITEM,
+    MARKUP,
     MEMBER,
     MODULE,
     NAME,
@@ -60,6 +61,8 @@ def referent(file: File, index: int) -> Value:
     """What a term names, before it is read, called or taken as a type."""
     term = file.term(index)
     op = term.op
+    if term.flags & MARKUP:
+        return file.rules.codebase.markup_value(file, index)
     if op == NAME:
         found = file.rules.names.before_lookup(file, index)
         found = found or names.lookup(file, term.owner, file.names[index], term.role)

@@ -12,6 +12,7 @@ from ...indexer.facts import (
     DECORATE,
     EXTENDS,
     LOCAL,
+    MARKUP,
     MEMBER,
     NAME,
     PRIVATE,
@@ -57,6 +58,8 @@ def resolve(file: File, index: int, guess: bool = True) -> Resolution:
     if type(found) is Union and nodes_of(found):
         return _among(file, index, found, certain)
     kinds = {type(option) for option in options(found)}
+    if not kinds and file.term(index).flags & MARKUP:  # A template's words stay mentions.
+        return EXTERNAL
     if not kinds:
         return _guess(file, index) if guess else POSSIBLE
     if Foreign in kinds:

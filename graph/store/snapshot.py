@@ -18,7 +18,13 @@ from ...indexer.facts import LEFT_OUT, PARTLY_PARSED, Facts, unpack_facts
 from ...indexer.git.blobs import stream_heads
 from ...indexer.git.mirror import TreeEntry
 from ...indexer.git.repository import Repository, Revision
-from ...indexer.languages import NOTEBOOK, language_of, language_of_script, may_be_script
+from ...indexer.languages import (
+    NOTEBOOK,
+    language_of,
+    language_of_script,
+    may_be_script,
+    template_language,
+)
 from ...indexer.manifests.kinds import LARGEST
 from ...indexer.sources import HEAD_BYTES, as_text, is_notebook
 from ..paths import is_among, span_under
@@ -114,8 +120,8 @@ class Snapshot:
         return int.from_bytes(self._identity(_extracted_as(path, listing.scripts), listing.oid(at)))
 
     def language(self, path: str) -> str | None:
-        """By the file's ending, or else by its `#!` line."""
-        return language_of(path) or self._listing.scripts.get(path)
+        """By the file's path, or else by its `#!` line."""
+        return template_language(path) or language_of(path) or self._listing.scripts.get(path)
 
     def read(self, path: str) -> bytes | None:
         """In UTF-8, however it was saved, and of a notebook only the cells. Lines stay put."""
@@ -490,4 +496,6 @@ class Snapshot:
 
 def _extracted_as(path: str, scripts: dict[str, str]) -> str:
     """Its language or NOTEBOOK; "" if it has no graph."""
-    return NOTEBOOK if is_notebook(path) else language_of(path) or scripts.get(path, "")
+    if is_notebook(path):
+        return NOTEBOOK
+    return template_language(path) or language_of(path) or scripts.get(path, "")

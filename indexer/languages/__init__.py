@@ -21,6 +21,12 @@ class Language(NamedTuple):
     # For a schema or a template. Code uses such a file in ways that the graph may not follow, so
     # its words stay mentions, and an edit to it is not shown to be harmless.
     partly_known: bool = False
+    # For a template, whose ending may not tell its language: a pattern that is found in its path.
+    paths: str = ""
+
+
+def _template(family: str, paths: str) -> Language:
+    return Language(family, "", partly_known=True, paths=paths)
 
 
 LANGUAGES = {
@@ -40,6 +46,16 @@ LANGUAGES = {
     "java": Language("jvm", ".java"),
     "kotlin": Language("jvm", ".kt .kts", "kotlin"),
     "csharp": Language("csharp", ".cs"),
+    # Of the templates, the first that fits a path is meant.
+    "erb": _template("ruby", r"\.erb$"),
+    "blade": _template("php", r"\.blade\.php$"),
+    "razor": _template("csharp", r"\.(cshtml|razor)$"),
+    "thymeleaf": _template("jvm", r"(resources/templates|WEB-INF)/.*\.html$"),
+    "jinja": _template(
+        "python",
+        r"\.(jinja2?|j2)$|(^|/)(templates?|jinja2)/(?!.*\.component\.).*\.(html?|txt|xml)$",
+    ),
+    "angular": _template("typescript", r"(\.component|(^|/)src/(app|lib)/.*)\.html$"),
     "protobuf": Language("protobuf", ".proto", partly_known=True),
     "graphql": Language("graphql", ".graphql .graphqls .gql", partly_known=True),
 }
@@ -51,6 +67,8 @@ OTHER_FORMATS = {NOTEBOOK: "python.notebook", BUNDLER_CONFIG: "javascript.bundle
 _BY_ENDING = {
     ending: name for name, language in LANGUAGES.items() for ending in language.endings.split()
 }
+_TEMPLATE_ENDINGS = (".html", ".htm", ".txt", ".xml", ".jinja", ".jinja2", ".j2", ".erb")
+_TEMPLATE_ENDINGS += (".blade.php", ".cshtml", ".razor")
 _BY_INTERPRETER = {
     program: name
     for name, language in LANGUAGES.items()
@@ -62,6 +80,19 @@ def language_of(path: str) -> str | None:
     """By the ending alone. A snapshot also knows the language of a script that has none."""
     ending = path[path.rfind(".") :]
     return _BY_ENDING.get(ending) or _BY_ENDING.get(ending.lower())
+
+
+def template_language(path: str) -> str | None:
+    """A template has a graph, but it is no source to what goes by `language_of`."""
+    if path.endswith(_TEMPLATE_ENDINGS):
+        for name, language in LANGUAGES.items():
+            if language.paths and re.search(language.paths, path):
+                return name
+    return None
+
+
+def is_template(language: str | None) -> bool:
+    return language in LANGUAGES and bool(LANGUAGES[language].paths)
 
 
 def is_partly_known(language: str | None) -> bool:

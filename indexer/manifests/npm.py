@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from .values import PackageInfo, Read, decoded, json_object, strings, table, text, text_at
 
 LIBRARY = ":"  # the specifier that the extractors give to the stubs
+PROPS = ":props"  # the alias under which a Vue file imports the type of its own props
 COMPONENTS = ":/"  # and put before a component that is used without an import
 DECLARE_GLOBAL = "declare global"  # the key of a file that has these words
 

@@ -110,8 +110,9 @@ def test_no_is_said_only_when_nothing_is_left_open(repo, revgraph, monkeypatch):
         assert "Not read: libs/core (a submodule)." in text
         assert "no callers found" not in text
     status = ask(revgraph, repo, "status")
-    assert (status["no_graph"][".html"], status["submodules"]) == (2, ["libs/core"])
-    assert ".html 2" in revgraph("status", cwd=repo.path).stdout
+    assert (status["no_graph"][".sql"], status["submodules"]) == (2, ["libs/core"])
+    assert status["languages"]["templates"] == 2
+    assert ".sql 2" in revgraph("status", cwd=repo.path).stdout
 
 
 def test_a_common_name_is_capped_and_says_so(repo, revgraph):

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Iterator
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from ....indexer.facts import (
     CALL,
@@ -120,13 +120,20 @@ class CSharpNameRules(ClassBasedNameRules[CSharpModuleRules]):
             self._globals[project] = files, namespaces
         return self._globals[project]
 
+    def _razor_imports(self, file: File) -> list[File]:
+        """A Razor file has the `@using` lines of such a file in each folder above it."""
+        if file.language != "razor":
+            return []
+        name = "_Imports.razor" if file.path.endswith(".razor") else "_ViewImports.cshtml"
+        return self.codebase.files([str(each / name) for each in PurePosixPath(file.path).parents])
+
     def _used_everywhere(self, file: File, alias: str) -> list[Value]:
         files, namespaces = self._global_usings(file)
         found = [
             flow.evaluate(other, using.term)
-            for other in files
+            for other in [*files, *self._razor_imports(file)]
             for using in other.imports.get((TOP, alias), ())
-            if using.flags & EXPORTED
+            if using.flags & EXPORTED or other.language == "razor"
         ]
         return found + [Namespace(self.rules, (name,)) for name in namespaces if alias == "*"]
 

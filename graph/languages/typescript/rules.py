@@ -78,7 +78,8 @@ class TypeScriptModuleRules(ModuleRules):
         return Module(self.rules, tuple(files)) if files else None
 
     def framework(self, name: str) -> Value:
-        stubs = [node for node in self.rules.library.children(TOP, name) if node.kind == "module"]
+        written = name if name.isidentifier() else f'"{name}"'
+        stubs = [n for n in self.rules.library.children(TOP, written) if n.kind == "module"]
         return Module(self.rules, (self.rules.library,), scope=stubs[0].index) if stubs else None
 
     def import_keys(self, file: File) -> set[str]:
@@ -115,6 +116,14 @@ class TypeScriptModuleRules(ModuleRules):
 
 class TypeScriptNameRules(NameRules[TypeScriptModuleRules]):
     type_keywords = ("super",)
+
+    def before_lookup(self, file: File, index: int) -> Value:
+        """In Vue's markup, a name that no script declares may be a member of the instance."""
+        term = file.term(index)
+        found = term.target and members.member(
+            flow.evaluate(file, term.target), file.names[index], term.role
+        )
+        return found if found and nodes_of(found) else None
 
     def unbound(self, file: File, name: str, role: int) -> Value:
         """What Nuxt imports by itself, or a global: declared, or defined by another script."""

@@ -10,7 +10,7 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 from ...base.text import decode
-from .. import load_part
+from .. import is_template, load_part
 
 SLASHES = (r"//[^\n]*+", r"/\*.*?\*/")
 HASH = r"#[^\n]*+"
@@ -45,7 +45,13 @@ class Span(NamedTuple):
 
 
 def _syntax_of(language: str) -> StringSyntax:
+    if is_template(language):
+        return StringSyntax(markup="(?s:.*+)")
     return load_part(language, "strings") or StringSyntax()
+
+
+def has_markup(language: str) -> bool:
+    return bool(_syntax_of(language).markup)
 
 
 @cache

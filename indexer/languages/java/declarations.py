@@ -177,6 +177,8 @@ def visit_method(walk: JavaExtractor, node: Node) -> int:
         if other in parts:
             walk.visit(parts[other])
     walk.function_body(definition, body or node.child_by_field_name("value"))
+    if walk.names[definition.type] == "String":
+        definition.value = walk.union(walk.results)
     if form == "compact_constructor_declaration":
         definition.type = walk.builtin("void")  # `record` gives it its parameters
     walk.leave(outer)

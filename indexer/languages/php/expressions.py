@@ -78,6 +78,10 @@ def visit_function_call(walk: PhpExtractor, node: Node) -> int:
     if passed and walk.text(passed) == "(...)":
         return walk.visit_as(callee, REFER if callee.type in NAMES else READ)
     call = with_arguments(walk, walk.visit_as(callee, CALL), passed)
+    if walk.names[call] == "compact":  # `compact("a")` is `["a" => $a]`
+        names = [constants.text_of(walk, each) for each in walk.terms[call].arguments]
+        entries = [(name, walk.scope.get(f"${name}", UNKNOWN)) for name in names]
+        return constants.mapping(walk, entries, node, UNKNOWN)
     if walk.names[call] == "assert" and passed and passed.named_child_count:
         narrow(walk, passed.named_children[0], True)
     return call

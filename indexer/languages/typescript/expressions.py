@@ -22,6 +22,7 @@ from ...facts import (
 )
 from ..common import constants
 from ..common.extractor import on
+from .angular import read_inline_template
 from .extractor import TypeScriptExtractor
 from .narrowing import narrow
 from .types import element_of, indexed_member
@@ -140,18 +141,8 @@ def _read_call(
 def visit_decorator(walk: TypeScriptExtractor, node: Node) -> int:
     for inner in walk.parts(node):
         walk.visit_as(inner, READ if inner.type == "call_expression" else DECORATE)
-    return UNKNOWN
-
-
-@on("jsx_opening_element", "jsx_self_closing_element")
-def visit_jsx_tag(walk: TypeScriptExtractor, node: Node) -> int:
-    """A tag that is not the name of a plain element calls its component."""
-    name = node.child_by_field_name("name")
-    for part in node.named_children:
-        if part != name:
-            walk.visit(part)
-        elif part.type == "member_expression" or not walk.text(part)[:1].islower():
-            walk.terms[walk.visit_as(part, CALL)].flags |= SPREAD
+        if walk.source.startswith(b"Component(", inner.start_byte):
+            read_inline_template(walk, inner)
     return UNKNOWN
 
 

@@ -37,6 +37,7 @@ class TypeScriptExtractor(Extractor):
         "variables",
         "assignments",
         "modules",
+        "jsx",
     )
     identifiers = ("identifier", "shorthand_property_identifier")
     skipped = ("comment", "null", "undefined", "literal_type", "jsx_text")

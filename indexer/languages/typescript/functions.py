@@ -20,6 +20,7 @@ from ...facts import (
 from ..common import constants
 from ..common.extractor import on
 from .extractor import TypeScriptExtractor
+from .jsx import define_props, is_component
 from .patterns import bind_parameter
 from .types import INDEXED, read_type_parameters
 
@@ -117,6 +118,8 @@ def _bind_parameters(
         if documented and (told := documented.get(parameter.name or str(position))):
             parameter.type = parameter.type or told.type
             parameter.flags |= told.flags
+        if not position and not parameter.type and has_body and is_component(walk, node):
+            parameter.type = passed(0) or define_props(walk, pattern)
         parameters.append(parameter)
         value = parameter.type
         if has_body:

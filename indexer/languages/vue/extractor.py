@@ -1,34 +1,22 @@
-"""The expressions and tags in a Vue file's markup, and the object that describes a component."""
+"""A Vue file: its scripts, its markup, and the object that describes the component."""
 
-import re
+from tree_sitter import Node
 
-from ...facts import DEFINITION, IMPORT, MEMBER, MODULE, READ, TOP
-from ...manifests.npm import COMPONENTS
+from ...facts import DEFINITION, HIDDEN, TOP, UNKNOWN, Import
+from ...manifests.npm import PROPS
 from ..javascript.components import ComponentExtractor
+from .template import read_template
 
 _READABLE_SECTIONS = ("methods", "computed")
 _SECTIONS = (*_READABLE_SECTIONS, "watch")
 
 
 class VueExtractor(ComponentExtractor):
-    expressions = re.compile(
-        r'\{\{((?:(?!\{\{).)*?)\}\}|\s(?:v-|[:@])[\w.:\[\]-]*="([^"]*)"', re.DOTALL
-    )
-    bindings = re.compile(r'\s(?:v-for|#|v-slot)[\w:.-]*="([^"]*?)(?:\s(?:in|of)\s|")')
+    handler_modules = ("props",)
 
     options = 0  # the object that describes the component; the first definition is never that
-
-    def use_tag(self, tag: str, line: int) -> None:
-        """`<my-list>` is MyList. One that no script imports is registered for the whole app."""
-        name = "".join([word[:1].upper() + word[1:] for word in tag.split("-")])
-        if "." in tag:
-            super().use_tag(tag, line)
-            return
-        if name not in self.declared:
-            self.declared.add(name)
-            module = self.site(MODULE, COMPONENTS + tag, line, IMPORT)
-            self.add_import(name, self.step(module, "default", IMPORT))
-        super().use_tag(name, line)
+    props = UNKNOWN  # their type
+    props_literal: Node | None = None  # the argument of `defineProps`, once that call is met
 
     def own(self, index: int) -> int:
         """In `export default {...}`, `this` has the methods and computed values of the sections."""
@@ -38,11 +26,15 @@ class VueExtractor(ComponentExtractor):
         field = self.definitions[holder.parent]
         if field.name == "default" and field.parent == TOP:
             self.options = index
-        elif field.name in _SECTIONS and field.parent != TOP:
-            around = self.definitions[field.parent].parent
-            if around != TOP and self.definitions[around].name == "default":
-                self.options = index = field.parent
+        elif field.name in _SECTIONS and self.is_section(holder.parent):
+            self.options = index = field.parent
         return super().own(index)
+
+    def is_section(self, field: int) -> bool:
+        """Whether it is an entry of `export default {...}`."""
+        literal = self.definitions[field].parent
+        around = self.definitions[literal].parent if literal != TOP else TOP
+        return around != TOP and self.definitions[around].name == "default"
 
     def sections(self) -> list[int]:
         named = [self.child(self.options, name) for name in _READABLE_SECTIONS if self.options]
@@ -51,14 +43,12 @@ class VueExtractor(ComponentExtractor):
 
     def run(self) -> None:
         super().run()
+        sections = [*self.sections(), *filter(None, [self.props])]
         if self.options:
-            self.definitions[self.options].bases += tuple(self.sections())
-
-    def first_word(self, word: str, line: int) -> int:
-        for section in self.sections():
-            if self.child(self.terms[section].target, word) is not None:
-                return self.site(MEMBER, word, line, READ, section)
-        return super().first_word(word, line)
+            self.definitions[self.options].bases += tuple(sections)
+        if self.props:
+            self.imports.append(Import(PROPS, self.props, TOP, HIDDEN))
+        read_template(self, instance=self.union(sections))
 
 
 EXTRACTOR = VueExtractor

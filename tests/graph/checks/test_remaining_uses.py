@@ -179,7 +179,7 @@ CASES = {
     ),
     "keys": (
         KEYS,
-        ("timeout: number => wait: number", "u.tsx:2 u.tsx:5 v.ts:3"),
+        ("timeout: number => wait: number", "!u.tsx:5 u.tsx:2 v.ts:3"),
         ("size?: => count?:", ""),
         (":email => :mail", "a.rb:1"),
     ),

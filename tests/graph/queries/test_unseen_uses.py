@@ -2,7 +2,7 @@
 
 import json
 
-from support.fixtures import project
+from support.fixtures import places, project
 
 
 def mentioned(graph, name):
@@ -26,11 +26,11 @@ def test_parts_of_a_source_in_another_language_are_searched():
     }
     with project(files) as graph:
         assert mentioned(graph, "Post.title") == ["show.blade.php:2", "show.blade.php:1?"]
-        assert mentioned(graph, "money") == ["page.php:2", "show.blade.php:3"]
+        assert mentioned(graph, "money") == ["page.php:2"]  # Blade's call is resolved.
         assert mentioned(graph, "add_up") == ["bind.go:2"]
         assert mentioned(graph, "tidy_up") == ["run.ipynb:1"]
         assert mentioned(graph, "zoomIn") == ["map.svg:1", "diagram.svg:1?"]
-        assert mentioned(graph, "Row.label") == ["List.vue:2"]
+        assert places(graph.callers("Row.label").possible) == ["List.vue:2"]
 
 
 def test_a_name_that_is_put_together_for_a_lookup_is_a_mention():
@@ -134,7 +134,7 @@ def test_a_note_says_when_outside_code_may_be_the_caller():
 
 def test_a_qualified_mention_is_found_before_the_search_runs_out(monkeypatch):
     monkeypatch.setattr("revgraph.graph.queries.mentions._MOST_FILES", 2)
-    files = {f"app/{number}.erb": "<%= list.index %>\n" for number in range(12)}
+    files = {f"app/{number}.ejs": "<%= list.index %>\n" for number in range(12)}
     files["items.rb"] = "class LineItemsController\n  def index; end\nend\n"
     files["paths.rb"] = 'PAGES = ["line_items#index"]\n'
     with project(files) as graph:

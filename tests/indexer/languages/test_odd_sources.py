@@ -4,7 +4,7 @@ import pytest
 
 from revgraph.indexer import worker
 from revgraph.indexer.extract import extract
-from revgraph.indexer.languages import LANGUAGES
+from revgraph.indexer.languages import LANGUAGES, is_template
 from revgraph.indexer.languages.c.preprocessor import Preprocessed
 from revgraph.indexer.languages.c.repairs import mask_declarations
 from support.fixtures import project
@@ -27,9 +27,17 @@ SOURCES = {
     "swift": BRACES.format("func", ""),
     "kotlin": BRACES.format("fun", ""),
 }
+TEMPLATES = {
+    "erb": '<% a.each do |b| %>\n<%= g("é") %><% end %>\n',
+    "blade": "@foreach ($a as $b)\n<x-c :d=\"g('é')\" /> @include('e', [1]) {{ $b }}\n",
+    "razor": '@model A\n@inject B c\n@{ var d = 1; }<E F="@g("é")" />@code { int H; }\n',
+    "thymeleaf": '<p th:each="a : ${b}" th:with="c=1" th:text="${a.g(\'é\')}">[[#{d}]]</p>\n',
+    "jinja": '{% from "a" import b %}{% macro c(d=1) %}\n{% for e in g("é")|f:2 %}{% endmacro %}\n',
+    "angular": '@let a = 1; @for (b of c; track b) {\n<d-e [f]="g(\'é\') | h:1" *i="j as k" /> }\n',
+}
 
 
-@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize("language", [name for name in LANGUAGES if not is_template(name)])
 def test_a_source_reads_the_same_however_it_was_saved_or_is_left_out_with_the_cause(language):
     def read(data):
         return worker._extract(extract, language, data)
@@ -40,6 +48,17 @@ def test_a_source_reads_the_same_however_it_was_saved_or_is_left_out_with_the_ca
     for data in (*as_saved(text), text.encode("latin-1"), text.encode("utf-16")):
         assert read(data).facts == clean.facts
     assert "lone CR" in read(text.replace("\n", "\r").encode()).problem
+    for odd in mangled(text, rounds=ROUNDS // 5):
+        extract(language, odd.encode())
+
+
+@pytest.mark.parametrize("language", [name for name in LANGUAGES if is_template(name)])
+def test_a_template_reads_the_same_however_it_was_saved(language):
+    text = TEMPLATES[language]
+    clean = extract(language, text.encode())
+    assert ("g" in clean.mentioned, clean.problem) == (True, "")
+    for data in as_saved(text):
+        assert extract(language, data).facts == clean.facts
     for odd in mangled(text, rounds=ROUNDS // 5):
         extract(language, odd.encode())
 

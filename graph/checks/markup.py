@@ -1,0 +1,128 @@
+"""Markup still uses a name that is no longer supplied: a helper, a prop or a variable."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from ...indexer.facts import MARKUP, MEMBER, UNKNOWN
+from ..bindings.expressions import Expression
+from ..bindings.rules import Supplied, Supplies
+from ..languages.common.exemptions import Exemption
+from ..queries.bound import bindings_of
+from ..resolve.files import Codebase, File
+from . import exemptions, outside_bases
+from .added_names import exempt_added_name
+from .broken_uses import BrokenUse, EditPlace, Problem, site_at
+from .comparison import Comparison, FilePair
+from .pairing import Key, key_of
+from .parse_errors import may_hide
+
+_WHY = "It was supplied to this markup before this change, and nothing supplies it now."
+_FIX = "Update these uses, or keep supplying the old name."
+
+
+def lost_markup_names(change: Comparison) -> Iterator[BrokenUse]:
+    for edit in change.edits.values():
+        if not (old := edit.old):
+            continue
+        for rule in bindings_of(old.rules.codebase).rules(old.rules.family).of(Supplies):
+            before, after = _supplied(rule, old), _supplied(rule, edit.new)
+            for place, names in before.items():
+                kept = after.get(place, {})
+                lost = [name for name in names if name not in kept]
+                gained = [name for name in kept if name not in names]
+                successor = gained[0] if len(lost) == len(gained) == 1 else ""
+                for name in lost:
+                    yield from _uses(change, edit, rule, Supplied(name, names[name]), successor)
+
+
+def _supplied(rule: Supplies, file: File | None) -> dict[Key, dict[str, Expression]]:
+    """By the definition that they stand in."""
+    found: dict[Key, dict[str, Expression]] = {}
+    for name, source in rule.supplied_by(_expression(file, UNKNOWN)) if file else ():
+        around = source.node.parent if source.node else source.owner
+        found.setdefault(key_of(around) if around else (), {})[name] = source
+    return found
+
+
+def _uses(
+    change: Comparison, edit: FilePair, rule: Supplies, lost: Supplied, successor: str
+) -> Iterator[BrokenUse]:
+    node = lost.source.node
+    if node and node.kind != "field" and change.new_node(node) is None:
+        heir = change.successor(node)
+        successor = heir.name if heir and heir.name != node.name else ""
+    problem = _problem(lost, successor)
+    for site in _sites(change, rule, lost):
+        if not edit.new and (site.term.op == MEMBER or not node):
+            continue  # What is missing is the whole component or template.
+        before = [_expression(*old) for old in change.old_sites(site.file, site.index)]
+        meant = [each for old in before if old.term.flags & MARKUP for each in rule.sources(old)]
+        if any(each.file is lost.source.file for each in meant) and not rule.sources(site):
+            # Whoever renames something still needs it, so the old name is no longer served.
+            doubt = None if successor else _doubt(change, rule, site, lost)
+            exemption = _supplied_otherwise(change, edit, site, lost) or doubt
+            yield BrokenUse(problem, site_at(site.file, site.index), exemption)
+
+
+def _expression(file: File, index: int) -> Expression:
+    return bindings_of(file.rules.codebase).top(file).part(index)
+
+
+def _sites(change: Comparison, rule: Supplies, lost: Supplied) -> list[Expression]:
+    """An attribute may spell `maxSize` as `max-size`."""
+    hyphenated = re.sub(r"(?<=[a-z\d])(?=[A-Z])", "-", lost.name).lower()
+    return [
+        _expression(file, index)
+        for name in dict.fromkeys([lost.name, hyphenated])
+        for codebase in change.codebases
+        for file in _mentioning(codebase, name, rule)
+        for index in file.sites(name)
+        if file.term(index).flags & MARKUP
+    ]
+
+
+def _mentioning(codebase: Codebase, name: str, rule: Supplies) -> list[File]:
+    return codebase.mentioning(name, lambda path: rule.reads(codebase.snapshot.language(path)))
+
+
+def _problem(lost: Supplied, successor: str) -> Problem:
+    source = lost.source
+    is_own_name = source.node is not None and source.node.name == lost.name
+    symbol = source.node.qualified if source.node and is_own_name else lost.name
+    how = f"was renamed to `{successor}`" if successor else "was removed"
+    cause = f"`{symbol}` {how}" if is_own_name or successor else f"`{symbol}` is no longer supplied"
+    place = EditPlace(source.file, source.line, "old")
+    return Problem("removed", symbol, f"{cause} and is still used", _WHY, _FIX, place, cause)
+
+
+def _doubt(
+    change: Comparison, rule: Supplies, site: Expression, lost: Supplied
+) -> Exemption | None:
+    if found := rule.exemption(site, lost.source):
+        return found
+    if lost.source.node and outside_bases.is_override(lost.source.node):
+        return exemptions.INHERITED
+    return exemptions.NEW_DEPENDENCY if change.adds_dependency(site.file) else None
+
+
+def _supplied_otherwise(
+    change: Comparison, edit: FilePair, site: Expression, lost: Supplied
+) -> Exemption | None:
+    """Whether the change may supply the name in a way that the rule does not follow."""
+    if edit.new and may_hide(edit.new, lost.name):
+        return exemptions.PARTLY_PARSED_FILE
+    if any(pair.node.is_member for pair in change.named(lost.name, "added")):
+        return exemptions.MOVED_MEMBER
+    if lost.source.node:
+        is_gone = change.new_node(lost.source.node) is None
+        return (
+            exempt_added_name(change, lost.name, site.file, lost.source.node) if is_gone else None
+        )
+    counts = Counter[bool]()
+    for each in change.edits.values():
+        for is_new, file in ((False, each.old), (True, each.new)):
+            counts[is_new] += (
+                sum(lost.name in term.keywords for term in file.terms()) if file else 0
+            )
+    return exemptions.NAMED_IN_CHANGE if counts[True] >= counts[False] > 0 else None

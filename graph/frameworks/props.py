@@ -1,0 +1,87 @@
+"""The props of React and Vue components, which the attributes of their tags name."""
+
+from collections.abc import Iterator
+
+from ...indexer.facts import LOCAL, READ, TOP
+from ...indexer.manifests.npm import PROPS
+from ..bindings.expressions import Expression
+from ..bindings.rules import Supplied, Supplies
+from ..bindings.templates import camel_case
+from ..languages.common.exemptions import Exemption, Risk
+from ..resolve import calls, flow, generics, members
+from ..resolve.values import Instance, Value, either, nodes_of, options
+
+UNCHECKED_PROP = Exemption(
+    "unchecked-prop", "no compiler rejects a prop that the component does not take", Risk.HIGH
+)
+OPEN_PROPS = Exemption("open-props", "the component takes props that the graph cannot list")
+
+_TYPED = ("typescript", "tsx")
+_MOST_PARTS = 7  # the resolver keeps only one more
+
+
+def _props_of(tag: Expression) -> Value:
+    """The type of a component's props."""
+    component = flow.referent(tag.file, tag.index)
+    for node in nodes_of(component):
+        if node.file.language == "vue" and node.name == "default":
+            declared = node.file.imports.get((TOP, PROPS), ())
+            return either([flow.evaluate(node.file, each.term) for each in declared])
+        if node.kind == "class":
+            return flow.value_of(members.member(Instance(node), "props", READ))
+    return either(
+        generics.substitute(flow.evaluate(each.file, each.parameters[0].type), each.bindings())
+        for each in calls.signatures(component)
+        if each.parameters
+    )
+
+
+def _sources(attribute: Expression) -> list[Expression]:
+    props = _props_of(attribute.receiver)
+    for name in dict.fromkeys([attribute.name, camel_case(attribute.name)]):
+        found = nodes_of(members.member(props, name, READ))
+        if ours := [attribute.at(node) for node in found if not node.file.in_library]:
+            return ours
+    return []
+
+
+def _possible_props(top: Expression) -> Iterator[Supplied]:
+    """The members of all types. Inside a function, only its first parameter's type counts."""
+    for holder in top.file.nodes():
+        around = holder.parent
+        if holder.flags & LOCAL and around:
+            written = [each.type for each in around.definition.parameters[:1]]
+            if holder not in [
+                part for at in written for part in _parts(flow.evaluate(top.file, at))
+            ]:
+                continue
+        if holder.kind in ("interface", "object"):
+            yield from [Supplied(node.name, top.at(node)) for node in holder.all_children()]
+
+
+def _parts(props: Value) -> list[object]:
+    return [each.node if type(each) is Instance else each for each in options(props)]
+
+
+def _exemption(attribute: Expression, lost: Expression) -> Exemption | None:
+    if attribute.file.language not in _TYPED or lost.file.language not in _TYPED:
+        return UNCHECKED_PROP
+    parts = options(_props_of(attribute.receiver))
+    return None if 0 < len(parts) <= _MOST_PARTS and all(map(_is_closed, parts)) else OPEN_PROPS
+
+
+def _is_closed(part: Value) -> bool:
+    if type(part) is not Instance or nodes_of(members.member(part, "[]()", READ)):
+        return False
+    lineage = members.lineage(part.node)
+    return lineage.complete and not lineage.externals
+
+
+RULES = (
+    Supplies(
+        languages="tsx javascript vue",
+        sources=_sources,
+        supplied_by=_possible_props,
+        exemption=_exemption,
+    ),
+)
