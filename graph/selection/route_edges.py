@@ -50,6 +50,9 @@ class RouteRequests:
     def is_known(self, path: str, line: int) -> bool:
         """Whether the line declares routes, and each has a word by which to find its URLs."""
         providers = self._declared(ROUTE).get((path, line), ())
+        names = self._declared(ROUTE_NAME).get((path, line), ())
+        if any(expressions.HOLE in each.key for each in names):
+            return False
         return bool(providers) and all(_is_recognisable(each.key) for each in providers)
 
     def requesters(self, step: Routed) -> Iterator[Edge]:
