@@ -56,7 +56,7 @@ class _Start:
     def _former_loaders(self, path: str) -> Iterator[Edge]:
         """Head no longer shows who used a file, or a name, that is gone."""
         snapshot = self._change.head.snapshot
-        for step, reason in self._change.base.selector.loading.loaders(path):
+        for step, reason, _ in self._change.base.selector.loading.loaders(path):
             if isinstance(step, Discovered | Requested):
                 yield Edge(step)
                 continue

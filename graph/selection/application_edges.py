@@ -23,6 +23,8 @@ from .steps import Edge, Loaded, Requested
 from .texts import COMMENT, StringLiteral, Texts
 
 _RUNS_COMMANDS = r"_command|manage\.py"
+_VARIABLE = re.compile(r"""(?:f["']\{)?(?:self\.|cls\.)?(\w+)\s*[,)+%}\n]""")
+_MOST_ASSIGNMENTS = 4  # from one variable to the next
 
 EdgeTo = Callable[[str, int, str], Edge]
 
@@ -34,6 +36,7 @@ class Applications:
         self._codebase, self._texts, self._implicit = codebase, texts, implicit
         self._edge_to = edge_to
         self.of = cache(self._of)
+        self.link_followers = cache(self._find_link_followers)
 
     def _of(self, path: str) -> Application | None:
         """The rules of the framework that loads this file, if there is one."""
@@ -51,6 +54,24 @@ class Applications:
             text = self._texts.lines(path)[line - 1]
             if not re.match(application.no_request, text) and not COMMENT.match(text):
                 yield self._edge_to(path, line, f"{path} sends requests to the application")
+
+    def _find_link_followers(self, family: str) -> list[Edge] | None:
+        """The test code that may request a URL which the application made. None if any may."""
+        application = conventions_of(family).application
+        if not application or not self._implicit.applications(family):
+            return None
+        paths = list(filter(self._is_test_code, self._sources(family)))
+        places = list(self._texts.lines_matching(application.follows_links, paths))
+        # A base class may set the variable.
+        helpers = [path for path in paths if not re.search(conventions_of(family).test_name, path)]
+        shared = "\n".join(re.findall(r"self\.\w+ = .*", "\n".join(map(self._texts.text, helpers))))
+        for path in paths:
+            text = self._texts.text(path)
+            whole = f"{text}\n{shared}"
+            for call in re.finditer(application.url_argument, text):
+                if not _is_own_url(whole, call.end(), application.own_url):
+                    places.append((path, text.count("\n", 0, call.start()) + 1))
+        return [self._edge_to(path, line, "") for path, line in places]
 
     def _sources(self, family: str) -> list[str]:
         return [path for path in self._codebase.snapshot.sources() if family_of(path) == family]
@@ -108,8 +129,9 @@ class Applications:
             return []
         name, sources = found[1], self._sources(family_of(path))
         runners = [path for path in sources if re.search(_RUNS_COMMANDS, self._texts.text(path))]
-        places = list(self._texts.lines_matching(rf"""(["']|manage(\.py)? ){name}["' ]""", runners))
-        places += self._texts.lines_matching(application.command_runners, filter(is_test, runners))
+        places = list(self._texts.lines_matching(rf"""["']{name}["']""", runners))
+        in_tests = rf"{application.command_runners}|manage(\.py)? {name}\b"
+        places += self._texts.lines_matching(in_tests, filter(is_test, runners))
         edges = [
             self._edge_to(user, line, f"{user} may run the command {name}")
             for user, line in places
@@ -144,3 +166,17 @@ class Applications:
             self._edge_to(path, line, f"{path} may open the admin site")
             for path, line in self._texts.lines_matching(pattern, filter(is_test, sources))
         ]
+
+
+def _is_own_url(text: str, at: int, own: str, followed: tuple[str, ...] = ()) -> bool:
+    """Whether the expression starts with a URL that the file spells, or a variable for one."""
+    if re.compile(own).match(text, at):
+        return True
+    if not (variable := _VARIABLE.match(text, at)) or len(followed) == _MOST_ASSIGNMENTS:
+        return False
+    if (name := variable[1]) in followed:  # as in `url = url + "?page=2"`
+        return True
+    if re.search(rf"(def \w+\([^)]*|\bfor [\w, (]*|\bas )\b{name}\b", text):
+        return False
+    values = [each.end() for each in re.finditer(rf"\b{name} = \(?\s*", text)]
+    return bool(values) and all(_is_own_url(text, end, own, (*followed, name)) for end in values)

@@ -5,7 +5,7 @@ from collections.abc import Container
 
 from ...indexer.facts import BOUND, CALLABLE_KINDS, DECORATE, MEMBER, NAME, TYPE_KINDS
 from ..languages import conventions_of
-from ..queries.unseen_callers import registering_decorators
+from ..queries.unseen_callers import decorators, registering_decorators
 from ..resolve import flow, sites
 from ..resolve.files import File, Node
 from ..resolve.receivers import receiver_of
@@ -34,6 +34,11 @@ def steps_to_wrapper(role: int) -> int:
     return 1 if role == DECORATE else 2
 
 
+def is_context_manager(function: Node) -> bool:
+    """As a decorator, such a function runs only around each call of what it decorates."""
+    return any(name.endswith("contextmanager") for name in decorators(function))
+
+
 def registries(node: Node, routes: Container[str] = ()) -> list[tuple[Node, Node]] | None:
     """The variables that may hold it after an import, each with the decorator that fills it.
 
@@ -51,12 +56,12 @@ def registries(node: Node, routes: Container[str] = ()) -> list[tuple[Node, Node
             if variables is None:
                 return None
             found += [(variable, own[0]) for variable in variables]
-        elif not _only_wraps(node, name):
+        elif not only_wraps(node, name):
             return None
     return found
 
 
-def _only_wraps(node: Node, decorator: str) -> bool:
+def only_wraps(node: Node, decorator: str) -> bool:
     """A task that is given a name of its own may be sent by that name."""
     header = source_lines(node.file)[node.definition.start - 1 : node.definition.line - 1]
     pattern = conventions_of(node.file.rules.family).wrapping_decorators
@@ -79,6 +84,8 @@ def _own_decorator(node: Node, name: str) -> tuple[Node, int] | None:
 
 def _variables_filled(decorator: Node, role: int) -> list[Node] | None:
     """Those that it uses while it is applied. None if it then calls or changes anything else."""
+    if is_context_manager(decorator):
+        return []
     file, span = decorator.file, range(decorator.definition.line, decorator.definition.end + 1)
     conventions = conventions_of(file.rules.family)
     harmless = f"{conventions.plain_decorators}|{conventions.wrapping_decorators}"

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
-from ...indexer.facts import CALLABLE_KINDS, IMPORT, MEMBER, MODULE, NAME, TOP, TYPE_KINDS
+from ...indexer.facts import CALL, CALLABLE_KINDS, IMPORT, MEMBER, MODULE, NAME, TOP, TYPE_KINDS
 from ..languages import conventions_of
 from ..paths import is_test
 from ..queries.unseen_callers import decorators, decorators_on, registering_decorators
@@ -22,7 +22,7 @@ from ..resolve.values import Module, options
 from ..source import source_lines
 from .application_edges import Applications
 from .conventions import family_of, links_by_import
-from .decoration import depth_in, registries, steps_to_wrapper
+from .decoration import depth_in, is_context_manager, registries, steps_to_wrapper
 from .dynamic_loading import Implicit
 from .imports import Imports
 from .member_edges import MemberUses
@@ -106,9 +106,17 @@ class Running:
             yield Edge(Loaded(path))
             return
         sites = self._uses(node)
+        depth = steps_to_wrapper(CALL) if is_context_manager(node) else depth
         imports = [site for site in sites if site.role == IMPORT]
         modules = list(dict.fromkeys([path, *(site.file.path for site in imports)]))
-        used = [site for site in sites if site.role != IMPORT]
+        importers = {each.path for module in modules for each in self._imports.of(module)}
+        # A member of an unknown value can be this only if its module was passed on as a value.
+        used = [
+            site
+            for site in sites
+            if site.role != IMPORT
+            if not _is_guessed_member(site) or site.file.path in importers
+        ]
         used += [site for imported in imports for site in _uses_of_alias(imported)]
         edges = [Edge(self._from_site(site, depth)) for site in used]
         edges += self._dotted_paths(node, modules)
@@ -212,6 +220,8 @@ class Running:
         """Strings such as "shop.tax.rate", for a definition of one of these modules."""
         name, qualifiers = node.name, {word for module in modules for word in words_of(module)}
         for string in self._texts.holding(name):
+            if f"/{name}" in string.text:  # a URL or a file
+                continue
             pairs = zip(string.words, string.words[1:], strict=False)
             if any(word == name and before.lower() in qualifiers for before, word in pairs):
                 yield self.edge_from(string, f"{string.path} names {name}")
@@ -265,6 +275,10 @@ def _runs_later(call: Site, around: Step, depth: int) -> bool:
     if owner and call.line < owner.definition.line:
         return depth >= steps_to_wrapper(call.role)
     return depth > 0 and isinstance(around, Node) and around.kind in TYPE_KINDS
+
+
+def _is_guessed_member(site: Site) -> bool:
+    return site.confidence == "possible" and site.file.term(site.term).op == MEMBER
 
 
 def _uses_of_alias(imported: Site) -> list[Site]:

@@ -164,6 +164,7 @@ class Loading:
 
     def _find_discoverers(self, step: Discovered) -> list[Edge]:
         strings = self._namers.of_package(step.folder, step.family, step.is_imported)
+        strings = [s for s in strings if not self.running.applications.is_route_table(s.path)]
         return list(self._string_edges(strings, step.folder))
 
     def _find_scanners(self, spot: Spot, is_imported: bool, by_dotted_path: bool) -> list[Edge]:

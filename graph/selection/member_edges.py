@@ -17,7 +17,9 @@ from ...indexer.facts import (
     OVERRIDE,
     PROPERTY,
     QUOTED,
+    READ,
     SELF,
+    TYPE_KINDS,
 )
 from ..languages import checks_for, conventions_of
 from ..queries.computed_names import computed_uses, own_lookups
@@ -25,14 +27,14 @@ from ..queries.implementations import implementations
 from ..queries.symbols import runs_implicitly
 from ..queries.unseen_callers import registering_decorators
 from ..queries.uses import Site
-from ..resolve import members, sites
+from ..resolve import flow, members, sites
 from ..resolve.files import Codebase, File, Node
 from ..resolve.receivers import receiver_of
 from ..resolve.values import ClassOf, Module
 from ..source import lines_of
 from . import roles
 from .conventions import family_of
-from .decoration import registries
+from .decoration import only_wraps, registries
 from .registration import has_registering_base
 from .texts import Texts
 
@@ -79,7 +81,7 @@ class MemberUses:
             bases.discard(each.file.rules.types.root_type)
             if not lineage.complete or not bases <= conventions.base_methods.keys():
                 return None
-            if registering_decorators(each):
+            if not all(only_wraps(each, name) for name in registering_decorators(each)):
                 return None
             if not bases and (has_registering_base(each) or self._is_named_in_a_setting(each)):
                 return None
@@ -100,7 +102,7 @@ class MemberUses:
                     yield Site(file, index, file.term(index).role, "possible")
 
     def _may_mean(self, file: File, index: int, method: Node) -> bool:
-        """Only a receiver that no caller can replace rules it out: `self`, a class or a module."""
+        """Only a receiver that no caller can replace rules it out, such as `self` or a class."""
         term = file.term(index)
         if term.role == IMPORT:
             return False
@@ -110,9 +112,7 @@ class MemberUses:
         owner = file.node_or_none(term.owner)
         if not owner or owner.kind in ("variable", "constant"):  # as in `Path(__file__).resolve()`
             return not _starts_outside(file, index)
-        op = file.term(term.target).op
-        is_named = op == NAME and type(receiver_of(file, index)) in (ClassOf, Module)
-        if certainty != "exact" or not (op == SELF or is_named):
+        if certainty != "exact" or not _has_fixed_receiver(file, index):
             return True
         assert method.parent
         return any(members.holder(each) in self._relatives(method.parent) for each in targets)
@@ -126,6 +126,8 @@ class MemberUses:
         name, rules = method.name, method.file.rules
         for each in self._texts.holding(name):
             family = family_of(each.path)
+            if "/" in each.text:  # a URL or a file
+                continue
             if family in ("", rules.family) and name in (each.words if family else each.words[1:]):
                 yield each.path, each.line
         with_word = self._codebase.snapshot.mentioning(QUOTED + name, rules.owns)
@@ -145,6 +147,18 @@ class MemberUses:
 def _overrides_outside_code(method: Node) -> bool:
     overrides = method.flags & OVERRIDE or re.search(r"\bsuper\b", "\n".join(lines_of(method)))
     return bool(overrides) and not members.overridden(method)
+
+
+def _has_fixed_receiver(file: File, index: int) -> bool:
+    at = file.term(index).target
+    while file.term(at).op == BOUND and file.term(at).role == READ and file.term(at).target:
+        at = file.term(at).target
+    receiver = file.term(at)
+    if receiver.op in (NAME, MEMBER) and receiver.role in flow.CALLS:
+        made_by = sites.resolve(file, at, guess=False).targets
+        return bool(made_by) and all(each.kind in (*TYPE_KINDS, "constructor") for each in made_by)
+    is_named = receiver.op == NAME and type(receiver_of(file, index)) in (ClassOf, Module)
+    return is_named or receiver.op == SELF
 
 
 def _starts_outside(file: File, index: int) -> bool:

@@ -7,7 +7,7 @@ put together and however it is passed on, and that string leads to the tests.
 import re
 from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
-from functools import cache, cached_property
+from functools import cache
 
 from ..bindings import expressions
 from ..bindings.model import KeyKind, KeyNode, Provider
@@ -23,6 +23,7 @@ from .texts import HOLE, StringLiteral, Texts
 
 _PARAMETER = re.compile(rf"\{{[^{{}}]*\}}|{expressions.HOLE}")
 _FILLED_IN = re.compile(r"\{[^{}]*\}|%(\(\w+\))?[sdi]")
+_GOES_ON = re.compile(r"""["']\s*(\+|\n\s*f?["'])""")
 _ORIGIN = re.compile(r"^[\w*]*://[^/]*")
 _REVERSES = r"(?i)reverse|redirect|url_(path_)?for|(url|view|route)_?name|_url\b"
 _MOUNTS = r"\binclude(_router)?\(|\b(url_)?prefix=|\.mount\("
@@ -38,6 +39,9 @@ class RouteRequests:
     ) -> None:
         self._codebase, self._texts, self._edge_from = codebase, texts, edge_from
         self._declared = cache(self._by_line)
+        self._pieces = cache(self._find_pieces)
+        self._holds = cache(lambda path, pattern: bool(re.search(pattern, texts.text(path))))
+        self._walkers = cache(self._find_walkers)
 
     def _by_line(self, kind: KeyKind) -> dict[tuple[str, int], list[Provider]]:
         found: dict[tuple[str, int], list[Provider]] = {}
@@ -67,46 +71,47 @@ class RouteRequests:
         for string, route in found.items():
             if family_of(string.path) == family or _is_test_data(string.path):
                 yield from self._from_string(string, route)
-        for path, line in self._texts.lines_matching(
-            conventions_of(family).route_walks, self._tests
-        ):
-            yield self._edge_from(
-                StringLiteral(path, line, "", ()), f"{path} may request any route"
-            )
+        yield from self._walkers(family)
 
-    @cached_property
-    def _tests(self) -> list[str]:
-        return list(filter(is_test, self._codebase.snapshot.sources()))
+    def _find_walkers(self, family: str) -> list[Edge]:
+        tests = [path for path in self._codebase.snapshot.sources() if family_of(path) == family]
+        pattern = conventions_of(family).route_walks
+        return [
+            self._edge_from(StringLiteral(path, line, "", ()), f"{path} may request any route")
+            for path, line in self._texts.lines_matching(pattern, filter(is_test, tests))
+        ]
 
     def _from_string(self, string: StringLiteral, route: str) -> Iterator[Edge]:
         """A string that declares a route or a prefix requests nothing, unless it redirects."""
         place = (string.path, string.line)
         line = self._texts.lines(string.path)[string.line - 1]
         declares = place in self._declared(ROUTE) or re.search(_MOUNTS, line)
-        if not declares or is_test(string.path):
-            yield self._edge_from(string, f"{string.path} may request {route}")
+        is_link = not is_test(string.path)
+        if not declares or not is_link:
+            edge = self._edge_from(string, f"{string.path} may request {route}")
+            yield edge._replace(is_link=is_link)
         elif re.search(r"(?i)redirect|url=|pattern_name", line):
-            yield Edge(Routed(*place))
+            yield Edge(Routed(*place), is_link=True)
 
     def _urls(self, key: str) -> Iterator[StringLiteral]:
         route = _segments(_PARAMETER.sub(HOLE, key))
         words = {segment for segment in route if re.search(r"\w", segment)}
-        for string in {each for word in words for each in self._texts.holding(word)}:
+        for string in dict.fromkeys(s for word in sorted(words) for s in self._texts.holding(word)):
             if any(_fits(route, piece, "{*" in key) for piece in self._pieces(string)):
                 yield string
 
     def _may_be_reversed(self, string: StringLiteral) -> bool:
         """Whether its file does anything with the names of routes, or may be a test's table."""
-        return is_test(string.path) or bool(re.search(_REVERSES, self._texts.text(string.path)))
+        return is_test(string.path) or self._holds(string.path, _REVERSES)
 
-    def _pieces(self, string: StringLiteral) -> list[Segments]:
+    def _find_pieces(self, string: StringLiteral) -> list[Segments]:
         """The path in a string, and any that stands in its query, as after `?next=`."""
-        line = self._texts.lines(string.path)[string.line - 1]
-        goes_on = re.search(rf"""{re.escape(string.text)}["']\s*(\+|$)""", line)
-        text = _FILLED_IN.sub(HOLE, string.text) + HOLE * bool(goes_on)
+        lines = "\n".join(self._texts.lines(string.path)[string.line - 1 : string.line + 1])
+        goes_on = any(map(_GOES_ON.match, lines.split(string.text)[1:]))
+        text = _FILLED_IN.sub(HOLE, string.text) + HOLE * goes_on
         parts = [_ORIGIN.sub("", part) for part in re.split(r"[?&=#]", text)]
         # One word alone may be appended to a URL, or be handed to a helper that does so.
-        joins = is_test(string.path) or re.search(_JOINS_URLS, self._texts.text(string.path))
+        joins = is_test(string.path) or self._holds(string.path, _JOINS_URLS)
         return [_segments(part) for part in parts if "/" in part or joins]
 
     def _names(self, key: str) -> Iterator[StringLiteral]:

@@ -13,13 +13,14 @@ from typing import NamedTuple
 
 from ..answers import PossibleTest, TestFile
 from ..resolve.files import Codebase, Node
+from .conventions import family_of
 from .definition_edges import whole_class
 from .file_edges import Loading
 from .steps import Discovered, Edge, Exported, Inner, Loaded, Requested, Routed, Selected, Step
 
 # Files that the searches for names may read in all. Beyond it, a definition stands for its file.
 _MOST_FILES_SEARCHED = 3000
-_CLASSES, _METHODS, _ROUTES = range(3)  # how much a walk tells apart
+_CLASSES, _METHODS, _ROUTES, _LINKS = range(4)  # how much a walk tells apart
 _BY_USE = "imports and uses lead to it"
 
 
@@ -47,9 +48,21 @@ class Selector:
         start, suite = list(start), self.loading.suite.paths
         most_files = _MOST_FILES_SEARCHED if bounded else math.inf
         found = self._walk(start, set(suite), 0, _CLASSES)
-        for detail in (_CLASSES, _METHODS, _ROUTES):
+        for detail in (_CLASSES, _METHODS):
             found = self._walk(start, set(found), most_files, detail)
-        return SelectedTests(dict(sorted(found.items())), len(suite))
+        direct = self._walk(start, set(found), most_files, _ROUTES)
+        followers = self._following_links(found.keys() - direct.keys())
+        linked = self._walk(start, followers, most_files, _LINKS)
+        return SelectedTests(dict(sorted((linked | direct).items())), len(suite))
+
+    def _following_links(self, tests: set[str]) -> set[str]:
+        """Those that may follow a redirect, or request a URL that the product gives them."""
+        found: set[str] = set()
+        for family in set(map(family_of, tests)):
+            own = {test for test in tests if family_of(test) == family}
+            edges = self.loading.running.applications.link_followers(family)
+            found.update(own if edges is None else self._walk(edges, own, math.inf, _METHODS))
+        return found
 
     def _walk(
         self, start: list[Edge], wanted: set[str], files_left: float, detail: int
@@ -60,7 +73,7 @@ class Selector:
         seen: set[Step] = set()
         waiting = deque(start)
         while waiting and len(found) < len(wanted):
-            step, reason = waiting.popleft()
+            step, reason, _ = waiting.popleft()
             step = self._at_detail(step, detail)
             node = step.outer if isinstance(step, Inner) else step
             if isinstance(node, Node) and step not in seen:
@@ -76,6 +89,8 @@ class Selector:
                     found[step.path] = _said_of(step.path, reason)
                 continue
             for edge in self._onward(step):
+                if edge.is_link and detail < _LINKS:
+                    continue
                 if edge.reason:
                     waiting.append(edge)
                 else:
@@ -87,7 +102,7 @@ class Selector:
         if isinstance(step, Node) and step.parent and detail < _METHODS:
             return whole_class(step)
         if isinstance(step, Routed):
-            is_followed = detail == _ROUTES and running.routes.is_known(step.path, step.line)
+            is_followed = detail >= _ROUTES and running.routes.is_known(step.path, step.line)
             return step if is_followed else running.any_request(step)
         return step
 

@@ -61,3 +61,4 @@ Step: TypeAlias = Loaded | Exported | Discovered | Requested | Routed | Selected
 class Edge(NamedTuple):
     to: Step
     reason: str = ""  # for an edge that no import or use shows
+    is_link: bool = False  # the product makes a URL, which only some tests go on to request

@@ -3,7 +3,7 @@
 import sys
 
 from ..common.conventions import Conventions, Fixtures
-from .django import DJANGO, MODEL_METHODS
+from .django import DJANGO, MODEL_METHODS, VIEW_METHODS
 
 _INI_KEYS = ("pytest", "tool:pytest", "testenv/setenv", "options.entry_points")
 _PYTEST_FIXTURES = Fixtures(
@@ -71,7 +71,7 @@ CONVENTIONS = Conventions(
     r"|\w*(Paginator|Pagination|Permission|Authentication|Throttle|Renderer|Parser|Backend)"
     r"|\w*(Middleware|Storage|Formatter|Handler|Filter|FilterSet|Encoder|Decoder|TestCase)"
     r"|Feed|QuerySet|Manager|BaseModel|BaseSettings|TypedDict|Node|\w*IO(Base|Wrapper)?",
-    base_methods={"Model": MODEL_METHODS},
+    base_methods={"Model": MODEL_METHODS, "View": VIEW_METHODS},
     protocol_methods=r"read\w*|write\w*|flush|close|open|seek\w*|tell|fileno|isatty|truncate|detach"
     r"|get|keys|items|values|update|copy|append|add|pop|send|throw|encode|decode|format|filter"
     r"|emit|handle|run|start|stop|join|acquire|release|render|match|search|sub|default|json"

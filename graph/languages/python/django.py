@@ -8,11 +8,18 @@ MODEL_METHODS = (
     r"|serializable_value|prepare_database_save|\w+_error_message|_(do|get|perform|save|check)_\w+"
 )
 
+VIEW_METHODS = r"get|post|put|patch|delete|head|options|trace|as_view|setup|dispatch\w*|http_\w+"
+
 DJANGO = Application(
     requests=r"(?i:request_?factory|live_?server|webtest|django_app|[wa]sgi|httprequest)|\brf\b"
     r"|\bresolve\(|[cC]lient(?!\.(session|cookies|force_|log(in|out)|credentials))",
     no_request=r"\s*((from \S+ )?import (?!.*(Client|Factory) as )|class \w*Client\("
     r"|[\w.]*client\w* *[:=])",
+    url_argument=r"(?:[cC]lient\w*(?:\(\))?\.(?:get|post|put|patch|delete|head|options|trace)\("
+    r"|\bassertRedirects\([^,()]*,|\bresolve\((?=\w))\s*(?:path=|expected_url=)?",
+    own_url=r"""(?:f?["'](?!\{|%s)|reverse(?:_lazy)?\()""",
+    follows_links=r"follow\w*=(?!False)|(?i:webtest|django_app|live_?server)|\.generic\("
+    r"|\b(?!\w*client)\w+ = \w*Client\(|getattr\([\w.]*client|= [\w.]*client\.(get|post)\n",
     request_settings=r"\A\s*(MIDDLEWARE|REST_FRAMEWORK|handler\d+)\b"
     r"""|context_processors["']\s*:[^\]]*\Z""",
     route_table="urlpatterns",
