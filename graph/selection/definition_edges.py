@@ -11,12 +11,24 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
-from ...indexer.facts import CALL, CALLABLE_KINDS, IMPORT, MEMBER, MODULE, NAME, TOP, TYPE_KINDS
+from ...indexer.facts import (
+    CALL,
+    CALLABLE_KINDS,
+    IMPORT,
+    MEMBER,
+    MODULE,
+    NAME,
+    RECEIVER,
+    STATIC,
+    TOP,
+    TYPE_KINDS,
+)
+from .. import source
 from ..languages import conventions_of
 from ..paths import is_test
 from ..queries.unseen_callers import decorators, decorators_on, registering_decorators
 from ..queries.uses import Site, uses
-from ..resolve import flow
+from ..resolve import flow, sites
 from ..resolve.files import Codebase, File, Node
 from ..resolve.values import Module, options
 from ..source import source_lines
@@ -95,8 +107,8 @@ class Running:
         yield from (Edge(self._from_site(site, 0)) for site in sites)
         yield from (self.edge_to(path, line, f"{path} names {method.name}") for path, line in lines)
 
-    def users(self, node: Node, depth: int = 0) -> Iterator[Edge]:
-        """`depth` is that of the inner function in which the change is met."""
+    def users(self, node: Node, depth: int = 0, needs_instance: bool = False) -> Iterator[Edge]:
+        """The other arguments say where in it the change is met, as in `Inner`."""
         path = node.file.path
         if self._is_plain_fixture(node):
             yield from self._fixture_users(node)
@@ -105,22 +117,15 @@ class Running:
         if holders is None or self._runs_unasked(node):
             yield Edge(Loaded(path))
             return
-        sites = self._uses(node)
+        found = self._uses(node)
         depth = steps_to_wrapper(CALL) if is_context_manager(node) else depth
-        imports = [site for site in sites if site.role == IMPORT]
+        imports = [site for site in found if site.role == IMPORT]
         modules = list(dict.fromkeys([path, *(site.file.path for site in imports)]))
-        importers = {each.path for module in modules for each in self._imports.of(module)}
-        # A member of an unknown value can be this only if its module was passed on as a value.
-        used = [
-            site
-            for site in sites
-            if site.role != IMPORT
-            if not _is_guessed_member(site) or site.file.path in importers
-        ]
-        used += [site for imported in imports for site in _uses_of_alias(imported)]
-        edges = [Edge(self._from_site(site, depth)) for site in used]
+        used = self._running_sites(found, modules)
+        running = [site for site in used if not (needs_instance and _makes_no_instance(site))]
+        edges = [Edge(self._from_site(site, depth)) for site in running]
         edges += self._dotted_paths(node, modules)
-        if by_convention is None and not edges and not holders and self._may_be_a_hook(node):
+        if by_convention is None and not (used or edges or holders) and self._may_be_a_hook(node):
             yield Edge(Loaded(path))
         yield from [*edges, *(by_convention or ())]
         for variable, decorator in holders:
@@ -130,6 +135,20 @@ class Running:
         for module in modules:
             is_offered = module not in using or stands_for_its_folder(module)
             yield Edge(Exported(module, is_offered))
+
+    def _running_sites(self, named: list[Site], modules: list[str]) -> list[Site]:
+        """A member of an unknown value counts only in a file that imports one of the modules.
+
+        Any other file was passed the module, and `whole_users` finds the code that passes it.
+        """
+        importers = {each.path for module in modules for each in self._imports.of(module)}
+        found: list[Site] = []
+        for site in named:
+            if site.role == IMPORT:
+                found += _uses_of_alias(site)
+            elif not _is_guessed_member(site) or site.file.path in importers:
+                found.append(site)
+        return found
 
     def _invokers(self, node: Node) -> tuple[list[Edge] | None, list[tuple[Node, Node]] | None]:
         """Those for whom a framework is known to run it, if any, and its `registries`."""
@@ -266,7 +285,7 @@ def unit_of(node: Node) -> Node:
 
 
 def whole_class(method: Node) -> Inner:
-    return Inner(unit_of(method), 1)
+    return Inner(unit_of(method), 1, needs_instance=not method.flags & STATIC)
 
 
 def _runs_later(call: Site, around: Step, depth: int) -> bool:
@@ -275,6 +294,28 @@ def _runs_later(call: Site, around: Step, depth: int) -> bool:
     if owner and call.line < owner.definition.line:
         return depth >= steps_to_wrapper(call.role)
     return depth > 0 and isinstance(around, Node) and around.kind in TYPE_KINDS
+
+
+def _makes_no_instance(use: Site) -> bool:
+    """Whether a class is named only to call a static method that does not use its class."""
+    file = use.file
+    on_line = [at for at in file.sites() if file.term(at).line == use.line]
+    taken = [
+        at for at in on_line if file.term(at).op == MEMBER and file.term(at).target == use.term
+    ]
+    called = [node for at in taken for node in sites.resolve(file, at, guess=False).targets]
+    return bool(called) and all(
+        node.kind == "method" and node.flags & STATIC and not _uses_its_class(node)
+        for node in called
+    )
+
+
+def _uses_its_class(method: Node) -> bool:
+    assert method.parent
+    words = source.words_of(method)
+    parameters = [each.name for each in method.definition.parameters]
+    own = parameters[0] if method.flags & RECEIVER and parameters else "this"
+    return words.count(own) > parameters.count(own) or method.parent.name in words
 
 
 def _is_guessed_member(site: Site) -> bool:

@@ -112,6 +112,9 @@ class MemberUses:
         owner = file.node_or_none(term.owner)
         if not owner or owner.kind in ("variable", "constant"):  # as in `Path(__file__).resolve()`
             return not _starts_outside(file, index)
+        application = conventions_of(file.rules.family).application
+        if certainty != "exact" and application and re.search(application.migrations, file.path):
+            return False
         if certainty != "exact" or not _has_fixed_receiver(file, index):
             return True
         assert method.parent
@@ -124,13 +127,12 @@ class MemberUses:
 
     def _in_strings(self, method: Node) -> Iterator[Place]:
         name, rules = method.name, method.file.rules
-        for each in self._texts.holding(name):
-            family = family_of(each.path)
-            if "/" in each.text:  # a URL or a file
-                continue
-            if family in ("", rules.family) and name in (each.words if family else each.words[1:]):
-                yield each.path, each.line
         with_word = self._codebase.snapshot.mentioning(QUOTED + name, rules.owns)
+        for each in self._texts.holding(name):
+            is_in_code = each.path in with_word and name in each.words
+            is_in_data = not family_of(each.path) and name in each.words[1:]
+            if (is_in_code or is_in_data) and "/" not in each.text:  # That is a URL or a file.
+                yield each.path, each.line
         yield from self._texts.lines_matching(rf"\{{[^{{}}\n]*\.{re.escape(name)}\b", with_word)
 
     def _as_a_field(self, method: Node) -> Iterator[Place]:

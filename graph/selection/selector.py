@@ -119,8 +119,8 @@ class Selector:
                 return list(running.applications.requesters(step))
             case Routed():
                 return list(running.routes.requesters(step))
-            case Inner(outer, depth):
-                return list(running.users(outer, depth))
+            case Inner(outer, depth, needs_instance):
+                return list(running.users(outer, depth, needs_instance))
             case Node():
                 return list(running.member_users(step) if step.parent else running.users(step))
             case Selected():

@@ -21,10 +21,11 @@ class Exported(Struct, frozen=True):
 
 
 class Inner(Struct, frozen=True):
-    """Code in a function that another one defines, such as a decorator's wrapper."""
+    """Code in a function inside a definition, such as a decorator's wrapper or a method."""
 
     outer: Node
     depth: int
+    needs_instance: bool = False
 
 
 class Requested(Struct, frozen=True):

@@ -34,6 +34,7 @@ class Application(NamedTuple):
     commands: str  # for the path of a command; its group is the command's name
     command_runners: str  # for code that runs a command by a computed name
     runner_commands: tuple[str, ...]  # the test runner runs these
+    migrations: str  # a pattern for the paths of code that gets models without their methods
     template_helpers: str  # a pattern for the decorators that make a function one
     template_helper_files: str
     template_helper_use: str  # with %s for its name

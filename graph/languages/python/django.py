@@ -28,6 +28,7 @@ DJANGO = Application(
     command_runners=r"(call_command|load_command_class|execute_from_command_line)\(\s*[^\s\"')]"
     r"|get_commands\(",
     runner_commands=("test", "migrate", "check", "flush", "loaddata", "createcachetable"),
+    migrations=r"/migrations/\d\w+\.py$",
     template_helpers=r"filter|simple_tag|simple_block_tag|inclusion_tag|tag",
     template_helper_files=r"(^|/)templatetags/",
     template_helper_use=r"(?:\||\{%%-?\s*(?:filter\s+)?)\s*%s\b",

@@ -42,7 +42,7 @@ DJANGO = """
     def show(request, pk):
         return render("shop/order.html"), "shown"
     def guide(request):
-        return "guide"
+        return redirect("order", 1)
     #- shop/admin.py
     from django.contrib import admin
     @admin.register("Order")
@@ -66,6 +66,13 @@ DJANGO = """
     #- tests/test_help.py
     def test_it(client):
         client.get("/help/")
+    #- tests/test_followed.py
+    def test_it(client):
+        client.get("/help/", follow=True)
+    #- tests/test_named.py
+    def test_it(client):
+        url = reverse("order", args=[1])
+        client.get(url)
     #- tests/test_admin.py
     def test_it(client):
         client.get("/admin/shop/order/")
@@ -78,10 +85,10 @@ DJANGO = """
 def test_django_runs_code_for_requests_templates_and_commands():
     check(
         DJANGO,
-        ('return "timed" => return 1', "admin help order"),
-        ('"shown" => 1', "admin help order"),
-        ('return "badge" => return 1', "admin help order"),
-        ('return "cents" => return 1', "admin help order"),
+        ('return "timed" => return 1', "admin followed help named order"),
+        ('"shown" => 1', "followed named order"),
+        ('return "badge" => return 1', "followed named order"),
+        ('return "cents" => return 1', "followed named order"),
         ('return "listed" => return 1', "admin"),
         ('return "purged" => return 1', "purge"),
         ('return "routed" => return 1', "all"),

@@ -16,6 +16,8 @@ def test_a_method_runs_for_those_who_spell_it_unless_outside_code_may_call_it():
             return "protocol"
         def hook(self):
             return "hook"
+        @staticmethod
+        def limit(): ...
     def show(cart):
         cart.listed()
     class Filters:
@@ -33,9 +35,9 @@ def test_a_method_runs_for_those_who_spell_it_unless_outside_code_may_call_it():
     def test_it():
         Cart(), Page()
     #- test_other.py
-    from shop import pay
+    from shop import Cart, pay
     def test_it(fake):
-        pay(fake)
+        pay(fake), Cart.limit()
     """
     check(
         fixture,
