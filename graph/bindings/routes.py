@@ -162,23 +162,27 @@ class _Routes(KeyKind):
             provided = provided._replace(is_open=True)
         if (pairs := _aligned(provided, wanted)) is None:
             return None
-        fits = [_segment_fit(ours, theirs) for ours, theirs in pairs]
-        if not all(fits):
+        fits = list(filter(None, [_segment_fit(ours, theirs) for ours, theirs in pairs]))
+        if len(fits) < len(pairs):
             return None
         is_whole = not (provided.is_open or wanted.is_open or provided.takes_rest)
-        has_word = any(fit.closeness >= 4 for fit in fits if fit)
+        has_word = any(fit.closeness >= 4 for fit in fits)
         if not has_word and not is_whole and not provided.takes_rest:
             return None
-        levels = {fit.confidence for fit in fits if fit}
-        confidence: Confidence = "exact" if is_whole and HOLE not in provider.key else "inferred"
-        if "possible" in levels or (not has_word and not is_whole):
+        confidence = _weakest(fits, is_known=is_whole and HOLE not in provider.key)
+        if not has_word and not is_whole:
             confidence = "possible"
-        elif "inferred" in levels:
-            confidence = "inferred"
-        closeness = 4 * sum([fit.closeness for fit in fits if fit])
+        closeness = 4 * sum([fit.closeness for fit in fits])
         closeness -= 4 * abs(len(provided.segments) - len(wanted.segments))
         closeness += 2 * (provider.method == method) + (provided[-1] == wanted[-1])
         return Fit(confidence, closeness)
+
+
+def _weakest(fits: list[Fit], is_known: bool) -> Confidence:
+    levels = {fit.confidence for fit in fits}
+    if "possible" in levels:
+        return "possible"
+    return "exact" if is_known and "inferred" not in levels else "inferred"
 
 
 ROUTE = _Routes("route", "route", shared=True, pattern=r"\A[^\s<>]*/[^\s<>?]*(\?|\Z)")

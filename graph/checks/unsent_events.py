@@ -37,6 +37,11 @@ def renamed_by_sender(
                     yield BrokenUse(problem, site_of(Consumer(kind, listener.key, listener.at)))
 
 
+def _with_other_keys(senders: list[Consumer], others: list[Consumer]) -> list[Consumer]:
+    taken = {other.key for other in others}
+    return [each for each in senders if each.key not in taken]
+
+
 def _rewritten(
     edit: FilePair, kind: KeyKind, base: Bindings, head: Bindings
 ) -> Iterator[tuple[Consumer, Consumer]]:
@@ -46,8 +51,7 @@ def _rewritten(
     gone = set(edit.diff.removed_lines())
     before = [each for each in base.consumers_in(edit.old, kind) if each.at.line in gone]
     after = [each for each in head.consumers_in(edit.new, kind) if each.at.line in edit.added]
-    went = [each for each in before if each.key not in {other.key for other in after}]
-    came = [each for each in after if each.key not in {other.key for other in before}]
+    went, came = _with_other_keys(before, after), _with_other_keys(after, before)
     if len({each.key for each in went}) != 1 or len({each.key for each in came}) != 1:
         return
     owners = {each.at.owner and each.at.owner.qualified for each in (went[0], came[0])}

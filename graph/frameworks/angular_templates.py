@@ -77,6 +77,11 @@ def _inputs_and_outputs(top: Expression) -> Iterator[Supplied]:
         yield Supplied(name, top.at(member))
         if call.name == "model":
             yield Supplied(name + "Change", top.at(member))
+    yield from _listed_in_decorators(top)
+
+
+def _listed_in_decorators(top: Expression) -> Iterator[Supplied]:
+    """As in `@Component({inputs: ["size: width"]})`."""
     for call in [*top.sites("Component"), *top.sites("Directive")]:
         listed = [
             each for key in ("inputs", "outputs") for each in call.argument(0).entry(key).items

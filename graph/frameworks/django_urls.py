@@ -81,6 +81,11 @@ def _served_by_class(view: Expression, actions: Expression) -> Served:
     if not bases or view.member("dispatch") or not set(bases) <= _GENERIC_VIEWS.keys():
         defined = [m for m in spelled(f"{{{METHODS}}}") if view.member(m)]
         return [*[(m.upper(), view.member(m).node) for m in defined], ("", own)]
+    return _served_by_generic_view(view, bases)
+
+
+def _served_by_generic_view(view: Expression, bases: list[str]) -> Served:
+    own = target_of(view)
     inherited = [method for base in bases for method in _GENERIC_VIEWS[base].split()]
     return [
         (method.upper(), view.member(method).node or own)

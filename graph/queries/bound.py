@@ -16,7 +16,7 @@ from ..resolve import flow, members
 from ..resolve.files import Codebase, File, Node
 from ..resolve.memo import remembered_once
 from .nearby import nearest_mentioning
-from .uses import ByKey, Searchable, Site, uses
+from .uses import ByKey, SearchScope, Site, uses
 
 _NEAREST_FILES, _MOST_HEIRS = 12, 4
 _CALLED = ("route", "rpc", "event")  # the kinds whose use runs the provider
@@ -103,7 +103,7 @@ def written_near(home: Bindings, provider: Provider) -> list[Consumer]:
     return [each for each in found if (fit := kind.fit(provider, each)) and fit[0] != "possible"]
 
 
-def uses_by_key(node: Node, named: list[Site], codebases: Sequence[Searchable]) -> list[Site]:
+def uses_by_key(node: Node, named: list[Site], codebases: Sequence[SearchScope]) -> list[Site]:
     """`named` are the uses of the definition's name, one of which may register it."""
     home, found = _home(node.file), list[Site]()
     if isinstance(node, KeyNode):

@@ -14,13 +14,13 @@ from ..resolve import flow
 from ..resolve.files import Codebase, File, Node
 from ..resolve.values import Value
 from .symbols import named_owner
-from .uses import Searchable, Site, uses
+from .uses import SearchScope, Site, uses
 
 _QUICK_TO_SEARCH = 400  # sources
 _ROUTE = re.compile(r"([A-Za-z]+ +)?(/|https?://)\S*")
 
 
-def all_uses(target: Node, codebases: Sequence[Searchable], guess: bool = True) -> list[Site]:
+def all_uses(target: Node, codebases: Sequence[SearchScope], guess: bool = True) -> list[Site]:
     """The uses of a definition's name, and those of the keys that lead to it."""
     found = [] if target.is_key else uses(target, codebases, guess)
     if target.is_key or (_may_be_bound(target, found) and _has_frameworks(target.file)):

@@ -43,13 +43,13 @@ class Site(NamedTuple):
         return (self.by_key or self.file.term(self.term)).owner
 
 
-class Searchable(Protocol):
+class SearchScope(Protocol):
     """A Codebase, or the part of one that is near some file."""
 
     def mentioning(self, name: str, among: Among = None) -> list[File]: ...
 
 
-def uses(target: Node, codebases: Iterable[Searchable], guess: bool = True) -> list[Site]:
+def uses(target: Node, codebases: Iterable[SearchScope], guess: bool = True) -> list[Site]:
     """Every site in these codebases that does or may mean the target, imports included.
 
     Without `guess`, no site is inferred from its name alone, which spares a search for namesakes.
@@ -66,7 +66,7 @@ def uses(target: Node, codebases: Iterable[Searchable], guess: bool = True) -> l
 
 
 def direct_uses(
-    wanted: dict[Node, Node | None], codebases: Sequence[Searchable], guess: bool = True
+    wanted: dict[Node, Node | None], codebases: Sequence[SearchScope], guess: bool = True
 ) -> Iterator[Site]:
     """The sites that mean one of these definitions of one name, each mapped to its `via`."""
     return _UseSearch(wanted, codebases, guess).sites()
@@ -76,7 +76,7 @@ class _UseSearch:
     """Works through a queue of files, each with a word that may stand for the target there."""
 
     def __init__(
-        self, wanted: dict[Node, Node | None], codebases: Sequence[Searchable], guess: bool
+        self, wanted: dict[Node, Node | None], codebases: Sequence[SearchScope], guess: bool
     ) -> None:
         self._wanted, self._codebases, self._guess = wanted, codebases, guess
         self._target = target = next(iter(wanted))
@@ -176,7 +176,7 @@ def _imports_any(file: File, term: int, wanted: dict[Node, Node | None]) -> bool
 
 
 def _constructions(
-    target: Node, holder: Node, codebases: Sequence[Searchable], guess: bool
+    target: Node, holder: Node, codebases: Sequence[SearchScope], guess: bool
 ) -> Iterator[Site]:
     """Calls of the class, and of subclasses without a constructor, that run this constructor."""
     classes = [holder]

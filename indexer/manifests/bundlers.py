@@ -22,7 +22,7 @@ _SIGNS_IN_PACKAGE = re.compile(
 )
 
 
-class Alias(NamedTuple):
+class ImportAlias(NamedTuple):
     pattern: str  # a regular expression, which is searched for in an import's specifier
     # What the specifier then means, with $1 for a group, $` for what precedes the match and $'
     # for what follows it. None where the config computes it.

@@ -36,7 +36,7 @@ _GROUPS = (
 _NEVER_PACKED = ("string", "bytes", _MESSAGE, _UNKNOWN)
 
 
-class _Field(NamedTuple):
+class _NumberedField(NamedTuple):
     """Or a value of an enum."""
 
     node: Node
@@ -90,7 +90,7 @@ def _in_type(old: Node, new: Node) -> Iterator[Incompatibility]:
             yield Incompatibility(new, f"The required field `{field.node.qualified}` was removed")
 
 
-def _in_field(old: _Field, new: _Field) -> Iterator[Incompatibility]:
+def _in_field(old: _NumberedField, new: _NumberedField) -> Iterator[Incompatibility]:
     """They have one number. A new name alone changes nothing on the wire."""
     subject = f"`{new.node.qualified}`"
     if old.node.name != new.node.name:
@@ -105,7 +105,7 @@ def _in_field(old: _Field, new: _Field) -> Iterator[Incompatibility]:
         yield Incompatibility(new.node, cause, SAME_ENCODING if is_alike else None)
 
 
-def _is_same_type(old: _Field, new: _Field) -> bool:
+def _is_same_type(old: _NumberedField, new: _NumberedField) -> bool:
     """Under another spelling, or another name."""
     before, after = _type_of(old.node), _type_of(new.node)
     if before and after and old.written.startswith("map<") == new.written.startswith("map<"):
@@ -113,7 +113,7 @@ def _is_same_type(old: _Field, new: _Field) -> bool:
     return old.written.rpartition(".")[2] == new.written.rpartition(".")[2]
 
 
-def _exempt_retyping(old: _Field, new: _Field) -> Exemption | None:
+def _exempt_retyping(old: _NumberedField, new: _NumberedField) -> Exemption | None:
     encodings = {old.encoding, new.encoding}
     if _UNKNOWN in encodings:  # a message or an enum
         other = max(encodings)
@@ -170,8 +170,8 @@ def _type_at(file: File, term: int) -> Node | None:
     return value.node if type(value) is Instance else None
 
 
-def _fields(holder: Node) -> list[_Field]:
-    tree, found = syntax_of(holder.file), list[_Field]()
+def _fields(holder: Node) -> list[_NumberedField]:
+    tree, found = syntax_of(holder.file), list[_NumberedField]()
     for written in _members(holder, *_NUMBERED):
         named, numbers = parts(written, "identifier"), parts(written, "field_number", "int_lit")
         nodes = [each for each in holder.children(tree.text(named[0])) if _is_numbered(each)]
@@ -180,7 +180,7 @@ def _fields(holder: Node) -> list[_Field]:
         words = [child.type for child in written.children]
         label = next((word for word in words if word in ("required", "repeated")), "")
         number = _integer(tree.text(numbers[0])) * (-1 if "-" in words else 1)
-        found.append(_Field(nodes[0], number, label, *_type_texts(nodes[0], written)))
+        found.append(_NumberedField(nodes[0], number, label, *_type_texts(nodes[0], written)))
     return found
 
 

@@ -12,7 +12,7 @@ from msgspec import msgpack
 from ....indexer.facts import PARTLY_PARSED
 from ....indexer.languages import BUNDLER_CONFIG
 from ....indexer.manifests import bundlers, npm
-from ....indexer.manifests.bundlers import HERE, PACKAGE, Alias
+from ....indexer.manifests.bundlers import HERE, PACKAGE, ImportAlias
 from ...paths import folders_upwards, is_copy, is_test, joined
 
 if TYPE_CHECKING:
@@ -78,7 +78,7 @@ class Aliases:
         above = folders_upwards(folder)
         return next((at for at in above if join(at, "package.json") in self.snapshot), "")
 
-    def _read_aliases(self, config: str) -> list[Alias]:
+    def _read_aliases(self, config: str) -> list[ImportAlias]:
         data = self.snapshot.read_manifest(config)
         if not bundlers.may_have_aliases(config, data):
             return []
@@ -88,7 +88,7 @@ class Aliases:
             self.snapshot.manifests_read[config] = "it has a syntax error" if is_syntax else problem
             if not is_syntax:
                 return []
-        return msgpack.decode(found, type=list[Alias])
+        return msgpack.decode(found, type=list[ImportAlias])
 
     def _placed(self, config: str, text: str) -> list[AliasTarget]:
         here = dirname(config)
@@ -129,7 +129,7 @@ class Aliases:
         return maps
 
 
-def _applied(alias: Alias, specifier: str) -> list[str]:
+def _applied(alias: ImportAlias, specifier: str) -> list[str]:
     """What the alias makes of a specifier, with "" where that is not known."""
     if not (pattern := _compiled(alias.pattern)):
         return [""]

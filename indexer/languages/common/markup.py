@@ -146,7 +146,7 @@ class Piecewise(Extractor):
         return self.parser.parse(b"").root_node
 
 
-class Scopes:
+class MarkupScopes:
     """The variables of a template, each of which lasts up to some offset."""
 
     def __init__(self, walk: Extractor) -> None:

@@ -7,18 +7,18 @@ from msgspec import msgpack
 from tree_sitter import Node, Parser
 
 from ...facts import PARTLY_PARSED, Packed
-from ...manifests.bundlers import HERE, PACKAGE, Alias
+from ...manifests.bundlers import HERE, PACKAGE, ImportAlias
 from ..common.grammars import load_grammar
 from .constants import COMPUTED, Constants, Pattern, Value, all_nodes, parts_of, text_of
 
 _ALIASES = ("alias", "resolveAlias", "extraNodeModules", "_moduleAliases")
 # Settings that list folders in which any import is looked for.
 _FOLDERS = ("modules", "modulePaths", "moduleDirectories", "root")
-_UNKNOWN = Alias("", [None])  # any import may be one of the aliases that a config computes
+_UNKNOWN = ImportAlias("", [None])  # any import may be one of the aliases that a config computes
 
 
 def extract(data: bytes) -> Packed:
-    """Its facts are a list of Alias, the first to be tried first."""
+    """Its facts are a list of ImportAlias, the first to be tried first."""
     is_json = re.match(rb"(?:\s|//.*|/\*(?s:.*?)\*/)*+\{", data)
     source = b"(%s\n)" % data if is_json else data
     root = Parser(load_grammar("typescript")).parse(source).root_node
@@ -36,9 +36,9 @@ class _Config:
         if given and isinstance(given[0], str):
             self._jest_root = given[0] if given[0].startswith("<") else f"{HERE}/{given[0]}"
 
-    def aliases(self) -> list[Alias]:
-        named: list[Alias] = []
-        folders: list[Alias] = []
+    def aliases(self) -> list[ImportAlias]:
+        named: list[ImportAlias] = []
+        folders: list[ImportAlias] = []
         for name, value in self._settings:
             if name in _ALIASES:
                 named += self._aliases(value)
@@ -47,7 +47,7 @@ class _Config:
             elif name in _FOLDERS and isinstance(value, list):
                 for folder in filter(None, self._targets(value)):
                     start = "" if folder.startswith("<") else f"{PACKAGE}/"
-                    folders.append(Alias("^", [f"{start}{folder}/$'"]))
+                    folders.append(ImportAlias("^", [f"{start}{folder}/$'"]))
         return named + folders
 
     def _settings_in(self, node: Node) -> Iterator[tuple[str, Value]]:
@@ -90,7 +90,7 @@ class _Config:
         field = node.child_by_field_name
         return field("object"), self._constants.key(field("property") or field("index"))
 
-    def _aliases(self, value: Value) -> Iterator[Alias]:
+    def _aliases(self, value: Value) -> Iterator[ImportAlias]:
         """From an object, or from a list as Vite and webpack have it."""
         if value is None:
             yield _UNKNOWN
@@ -117,7 +117,7 @@ class _Config:
         return targets
 
 
-def _by_name(key: str, targets: list[str | None]) -> Alias:
+def _by_name(key: str, targets: list[str | None]) -> ImportAlias:
     """A name stands for itself and all below it, unless it ends in `$` or has a `*`."""
     if key == COMPUTED:
         return _UNKNOWN
@@ -125,16 +125,16 @@ def _by_name(key: str, targets: list[str | None]) -> Alias:
         return _by_pattern(key, [one and re.sub(r"\\(\d)", r"$\1", one) for one in targets])
     if "*" in key:
         pattern = re.escape(key).replace(r"\*", "(.*)", 1)
-        return Alias(f"^{pattern}$", [one and one.replace("*", "$1") for one in targets])
+        return ImportAlias(f"^{pattern}$", [one and one.replace("*", "$1") for one in targets])
     if key.endswith("$") and len(key) > 1:
-        return Alias(f"^{re.escape(key[:-1])}$", targets, key[:-1])
+        return ImportAlias(f"^{re.escape(key[:-1])}$", targets, key[:-1])
     if key.endswith("/"):
-        return Alias(f"^{re.escape(key)}", [one and f"{one}/$'" for one in targets])
-    return Alias(f"^{re.escape(key)}(?=/|$)", [one and f"{one}$'" for one in targets], key)
+        return ImportAlias(f"^{re.escape(key)}", [one and f"{one}/$'" for one in targets])
+    return ImportAlias(f"^{re.escape(key)}(?=/|$)", [one and f"{one}$'" for one in targets], key)
 
 
-def _by_pattern(source: str, targets: list[str | None]) -> Alias:
+def _by_pattern(source: str, targets: list[str | None]) -> ImportAlias:
     if source == COMPUTED:
         return _UNKNOWN
     plain = re.fullmatch(r"\^?((?:[\w@~#/-]|\\\W)+)\$?", source)
-    return Alias(source, targets, plain[1].replace("\\", "") if plain else "")
+    return ImportAlias(source, targets, plain[1].replace("\\", "") if plain else "")

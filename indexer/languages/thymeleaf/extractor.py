@@ -8,7 +8,7 @@ from operator import attrgetter
 
 from ...facts import MARKUP, MEMBER, NAME, READ, UNKNOWN
 from ..common import markup
-from ..common.markup import Attribute, Code, Piecewise, Scopes, Tag, part_of
+from ..common.markup import Attribute, Code, MarkupScopes, Piecewise, Tag, part_of
 from ..common.masking import blank
 from ..java.extractor import JavaExtractor
 
@@ -33,7 +33,7 @@ def _as_java(found: re.Match[bytes]) -> bytes:
 class ThymeleafExtractor(Piecewise, JavaExtractor):
     def run(self) -> None:
         source = re.sub(rb"(?s)<!--(?!/\*/).*?-->", lambda found: blank(found[0]), self.source)
-        whole, scopes = Code(0, 1, source), Scopes(self)
+        whole, scopes = Code(0, 1, source), MarkupScopes(self)
         inline = [part_of(whole, *found.span(1)) for found in _INLINE.finditer(source)]
         for each in sorted([*markup.tags(source), *inline], key=attrgetter("start")):
             scopes.reach(each.start)
@@ -42,7 +42,7 @@ class ThymeleafExtractor(Piecewise, JavaExtractor):
             else:
                 self.read(each)
 
-    def read_tag(self, scopes: Scopes, tag: Tag) -> None:
+    def read_tag(self, scopes: MarkupScopes, tag: Tag) -> None:
         ours = {found[1]: each for each in tag.attributes if (found := _PREFIX.match(each.name))}
         for word in _FIRST:
             if word in ours:

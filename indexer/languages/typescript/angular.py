@@ -12,7 +12,15 @@ from tree_sitter import Node
 
 from ...facts import CONSTRUCT, DECORATE, MEMBER, NAME, SPREAD, UNKNOWN
 from ..common import markup
-from ..common.markup import Attribute, Code, Scopes, Tag, part_of, read_expression, read_statements
+from ..common.markup import (
+    Attribute,
+    Code,
+    MarkupScopes,
+    Tag,
+    part_of,
+    read_expression,
+    read_statements,
+)
 from ..common.masking import blank
 from .extractor import TypeScriptExtractor
 from .types import element_of
@@ -54,7 +62,7 @@ def read_template(walk: TypeScriptExtractor, source: bytes, component: int) -> N
     masked, blocks = _blocks(masked)
     tags = list(markup.tags(masked))
     outer, first, this = walk.enter(walk.owner, local=True), len(walk.terms), walk.this
-    walk.this, scopes = component, Scopes(walk)
+    walk.this, scopes = component, MarkupScopes(walk)
     references = [a.name[1:] for tag in tags for a in tag.attributes if a.name.startswith("#")]
     walk.scope = dict.fromkeys([*_IMPLICIT, *references], UNKNOWN)
     for each in sorted([*tags, *blocks, *codes], key=attrgetter("start")):
@@ -102,7 +110,7 @@ def _separators(text: bytes, start: int, sign: bytes) -> Iterator[int]:
         depth += (token[0] in (b"(", b"[", b"{")) - (token[0] in (b")", b"]", b"}"))
 
 
-def _read_block(walk: TypeScriptExtractor, scopes: Scopes, block: _Block) -> None:
+def _read_block(walk: TypeScriptExtractor, scopes: MarkupScopes, block: _Block) -> None:
     if block.word:
         scopes.open_until(block.end)
         _read_header(walk, block.header)
@@ -130,7 +138,7 @@ def _read_header(walk: TypeScriptExtractor, header: Code) -> None:
             walk.scope[alias[1].decode()] = value
 
 
-def _read_tag(walk: TypeScriptExtractor, scopes: Scopes, tag: Tag) -> None:
+def _read_tag(walk: TypeScriptExtractor, scopes: MarkupScopes, tag: Tag) -> None:
     for each in tag.attributes:
         if each.name.startswith(("*", "let-")):
             scopes.open_until(tag.end)

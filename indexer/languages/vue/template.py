@@ -9,7 +9,7 @@ from ..common import markup
 from ..common.markup import (
     Attribute,
     Code,
-    Scopes,
+    MarkupScopes,
     Tag,
     parsed,
     part_of,
@@ -30,7 +30,7 @@ _REFS = ("ref", "shallowRef", "computed")
 def read_template(walk: ComponentExtractor, instance: int) -> None:
     """`instance` has the names that no script declares, such as props."""
     masked, codes = markup.interpolations(walk.markup)
-    scopes, first = Scopes(walk), len(walk.terms)
+    scopes, first = MarkupScopes(walk), len(walk.terms)
     walk.local = True
     for each in sorted([*markup.tags(masked), *codes], key=attrgetter("start")):
         scopes.reach(each.start)
@@ -41,7 +41,7 @@ def read_template(walk: ComponentExtractor, instance: int) -> None:
     _bind_names(walk, first, instance)
 
 
-def _read_tag(walk: ComponentExtractor, scopes: Scopes, tag: Tag) -> None:
+def _read_tag(walk: ComponentExtractor, scopes: MarkupScopes, tag: Tag) -> None:
     for loop in [each.value for each in tag.attributes if each.name == "v-for"]:
         if parts := _LOOP.match(loop.text):
             item = element_of(walk, read_expression(walk, part_of(loop, *parts.span(2))))
