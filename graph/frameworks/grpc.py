@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import structs
 
-from ...indexer.facts import CONSTRUCT, KEYWORD, MEMBER, MODULE, OVERRIDE, TYPE_KINDS
+from ...indexer.facts import CONSTRUCT, KEYWORD, MODULE, OVERRIDE, TYPE_KINDS
 from ..bindings.expressions import Expression
 from ..bindings.model import Consumer, KeyKind, Provider
 from ..bindings.rules import ConsumesInSources, ProvidesInSources
@@ -27,7 +27,7 @@ from .grpc_names import (
     service_spellings,
     spellings,
 )
-from .grpc_values import handlers_in, meaning, request_of
+from .grpc_values import handlers_in, holder_of, meaning, request_of
 
 LEFTOVER_HANDLER = Exemption("leftover-handler", "this handler remains, and no client can reach it")
 
@@ -118,7 +118,7 @@ def _sites(top: Expression) -> list[Expression]:
 
 def _calls(top: Expression) -> Iterator[Consumer]:
     for site in _sites(top):
-        client = meaning(site.receiver) if site.term.op == MEMBER else None
+        client = holder_of(site)
         if client and client.role == "client" and (rpc := member_of(client.node, site.name)):
             yield Consumer(RPC, _address(rpc), site, _METHOD, exact=client.exact)
 
@@ -129,7 +129,7 @@ def _calls(top: Expression) -> Iterator[Consumer]:
 def _uses(top: Expression) -> Iterator[Consumer]:
     """Also of the names that the schema lacks, which the checks compare with what it had."""
     for site in _sites(top):
-        holder = meaning(site.receiver) if site.term.op == MEMBER else None
+        holder = holder_of(site)
         if holder and holder.role in ("message", "client"):
             yield from _member_use(site, site.name, holder)
         elif site.name[0].isupper() and all(is_generated(node.file) for node in site.named):

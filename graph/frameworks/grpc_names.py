@@ -128,7 +128,7 @@ def generated_as(site: Expression, name: str) -> Generated | None:
     """What a name means at a site, if it is one that a generator gave."""
     if not name[:1].isupper() or not all(map(is_generated, [n.file for n in site.named])):
         return None
-    outer, *inner = name.split("_")  # as Go joins nested names
+    outer, *inner = name.rstrip("_").split("_")  # as Go joins nested names
     if found := _chosen(site, outer, "message"):
         return _nested(found, inner)
     for role, pattern in _SERVICE_NAMES:

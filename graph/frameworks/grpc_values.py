@@ -14,6 +14,8 @@ from ...indexer.facts import (
     EITHER,
     INDEXED,
     ITEM,
+    LIST,
+    MAPPING,
     MEMBER,
     PARAMETER,
     RECEIVER,
@@ -71,6 +73,18 @@ def meaning(expression: Expression) -> Generated | None:
     return _meaning(expression.tracer, expression) if is_there else None
 
 
+def holder_of(site: Expression) -> Generated | None:
+    """What stands before a name's dot. In committed stubs, the resolver may know better."""
+    if site.term.op != MEMBER:
+        return None
+    if found := meaning(site.receiver):
+        return found
+    for node in [each for each in site.named[:1] if each.is_member and is_generated(each.file)]:
+        if types := [each for each in node.outwards() if each.name and each.parent is None]:
+            return generated_as(site.at(types[0]), types[0].name)
+    return None
+
+
 def _first(expressions: Iterable[Expression]) -> Generated | None:
     return next(filter(None, map(meaning, expressions)), None)
 
@@ -84,7 +98,7 @@ def _meaning(tracer: "Tracer", expression: Expression) -> Generated | None:
     term = expression.term
     if term.op <= BOUND:
         return _of_name(expression) or _of_generic(expression)
-    if term.op in (AWAIT, CLASS_OF):
+    if term.op in (AWAIT, CLASS_OF, LIST, MAPPING):
         return meaning(expression.part(term.target))
     if term.op in (EITHER, UNION):
         return _first(map(expression.part, (term.target, *term.arguments)))
@@ -130,7 +144,7 @@ def _of_generic(written: Expression) -> Generated | None:
 
 def _of_name(site: Expression) -> Generated | None:
     term, name = site.term, site.name
-    if term.op == MEMBER and (holder := meaning(site.receiver)):
+    if holder := holder_of(site):
         if site.is_implied:  # a step of a loop, a subscript or Rust's `?`
             return _one_of(holder) or holder
         found = _of_member(holder, name)
