@@ -14,7 +14,10 @@ UNHEARD = Exemption("unheard", "sending it is no error, but no listener is known
 OUTSIDE_LISTENER = Exemption(
     "outside-listener", "only a program outside the repository can get it now", Risk.HIGH
 )
+# With a string as the key, these do not cover a key that is renamed at one end only.
 NO_ERROR = (UNHEARD, OUTSIDE_LISTENER)
+# A class or a variable cannot be misspelt, so a listener that takes another one was meant to.
+LISTENER_WENT = UNHEARD._replace(risk=Risk.LOW)
 
 TOPIC = KeyKind("event", "topic", shared=True, has_many=True)
 

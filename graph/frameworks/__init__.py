@@ -65,6 +65,7 @@ FRAMEWORKS = {
     "razor": Needs("csharp", paths=r"\.(cshtml|razor)$"),
     "angular_templates": Needs("typescript", imports="angular"),
     "props": Needs("typescript", imports="react preact", paths=r"\.([jt]sx|vue)$"),
+    "socket_io": Needs("typescript", imports="socket websockets"),
 }
 
 

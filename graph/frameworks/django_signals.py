@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..bindings.events import UNHEARD
+from ..bindings.events import LISTENER_WENT
 from ..bindings.expressions import Expression
 from ..bindings.model import Consumer, KeyKind, Provider
 from ..bindings.rules import ConsumesWith, ProvidesWith, target_of
@@ -27,7 +27,7 @@ def _connected(call: Expression) -> Iterator[Provider]:
 
 
 def _sent(call: Expression) -> Iterator[Consumer]:
-    return (Consumer(SIGNAL, key, call, exemption=UNHEARD) for key in _keys(call.receiver))
+    return (Consumer(SIGNAL, key, call, exemption=LISTENER_WENT) for key in _keys(call.receiver))
 
 
 RULES = (

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..bindings.events import UNHEARD, class_key, class_of
+from ..bindings.events import LISTENER_WENT, class_key, class_of
 from ..bindings.expressions import Expression
 from ..bindings.model import Consumer, KeyKind, Provider
 from ..bindings.rules import ConsumesWith, ProvidesInFiles
@@ -22,7 +22,7 @@ def _handlers(top: Expression) -> Iterator[Provider]:
 
 def _dispatched(call: Expression) -> Iterator[Consumer]:
     if sent := class_of(call.receiver) or class_of(call.argument(0)):
-        exemption = None if "Jobs/" in sent.file.path else UNHEARD
+        exemption = None if "Jobs/" in sent.file.path else LISTENER_WENT
         yield Consumer(DISPATCHED, class_key(sent), call, exemption=exemption)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..bindings.events import TOPIC, UNHEARD, class_key, class_of, outside_listener
+from ..bindings.events import LISTENER_WENT, TOPIC, class_key, class_of, outside_listener
 from ..bindings.expressions import Expression
 from ..bindings.model import Consumer, KeyKind, Provider
 from ..bindings.rules import Consumes, ConsumesWith, Provides, ProvidesWith, argument, decorated
@@ -36,7 +36,7 @@ def _published(call: Expression) -> Iterator[Consumer]:
     if event := class_of(call.argument(0)):
         for each in members.lineage(event).types:
             if not each.file.in_library:
-                yield Consumer(EVENT, class_key(each), call, exemption=UNHEARD)
+                yield Consumer(EVENT, class_key(each), call, exemption=LISTENER_WENT)
 
 
 def _queue(call: Expression) -> Expression:

@@ -169,3 +169,21 @@ def test_topics_join_languages():
         func update(m *nats.Msg) {}
         func main(conn *nats.Conn) { conn.Subscribe("prices", update) }
     """)
+
+
+def test_socket_io_events_have_a_direction():
+    check_keys("""
+        //- server.js
+        import { Server } from "socket.io";
+        function save() {}
+        new Server().on("connection", (socket) => {
+          socket.on("chat", save);
+          socket.to("room").emit("chat", 1);  //=> client.js:show
+        });
+        //- client.js
+        import { io } from "socket.io-client";
+        const socket = io();
+        function show() {}
+        socket.on("chat", show);
+        socket.emit("chat", 1);  //=> server.js:save
+    """)
