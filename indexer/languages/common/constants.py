@@ -9,11 +9,26 @@ from collections.abc import Container, Iterable, Sequence
 
 from tree_sitter import Node
 
-from ...facts import EITHER, INDEXED, JOINED, LIST, MAPPING, PARAMETER, SPREAD, TEXT, UNKNOWN, WRITE
+from ...facts import (
+    EITHER,
+    INDEXED,
+    JOINED,
+    LIST,
+    MAPPING,
+    PARAMETER,
+    READ,
+    SPREAD,
+    TEXT,
+    UNKNOWN,
+    WRITE,
+    Term,
+)
 from .extractor import Extractor
 
 LONGEST_VALUE = 4000  # bytes; a longer literal is data, and only its type is kept
 _OPENING = re.compile(rb"""[\w@$:]*+(#*+)(\"\"\"|'''|["'`])""")
+# In plain quotes and ASCII, with no escape, no interpolation and no `a__b`.
+_ORDINARY = re.compile(rb"""["']((?:[^"'{$_\\\x80-\xff]{1,99}+|_(?!_)){0,40}+)["']""").fullmatch
 _MAY_INTERPOLATE = re.compile(rb"[{$]|\\\(").search
 
 
@@ -57,6 +72,16 @@ def _inside_quotes(walk: Extractor, node: Node) -> tuple[int, int]:
 
 def string(walk: Extractor, node: Node, typed: int, plain: Container[str] = ()) -> int:
     """A string literal. If it can interpolate, `plain` has the kinds of its parts that do not."""
+    if not (found := _ORDINARY(walk.source, node.start_byte, node.end_byte)):
+        return _any_string(walk, node, typed, plain)
+    # Most strings come this way, hence the inlining.
+    line, terms = node.start_point[0] + 1, walk.terms
+    walk.names.append("")
+    terms.append(Term(TEXT, READ, line, walk.owner, typed, (), 0, (found[1].decode(),)))
+    return len(terms) - 1
+
+
+def _any_string(walk: Extractor, node: Node, typed: int, plain: Container[str]) -> int:
     start, end = _inside_quotes(walk, node)
     source, parts = walk.source, list[int]()
     is_kept = end - start <= LONGEST_VALUE

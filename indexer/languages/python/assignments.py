@@ -69,7 +69,7 @@ def _define_variable(
     kind = "field" if walk.in_class_body() else "constant" if text.isupper() else "variable"
     index = walk.define(name, kind, whole, walk.conditional)
     if kind == "field" and _is_enum_member(walk, text, whole):
-        declared, value = UNKNOWN, walk.term(SELF)
+        declared, value = UNKNOWN, constants.holding(walk, walk.term(SELF), value)
     walk.definitions[index].type, walk.definitions[index].value = declared, value
     for term in inside:
         if term.line:

@@ -40,6 +40,7 @@ _NO_VALUES = frozenset({"list_splat", "dictionary_splat", "comment", "line_conti
 _PLAIN_DATA = re.compile(
     rb"""(?:[][(){},:\s.-]++|\d\w*+|"[^"\\\n]*+"|'[^'\\\n]*+'|(?:None|True|False)\b)*+"""
 )
+_NUMBERS = re.compile(rb"[][(){},:\s.-]*+\d[][(){},:\s.\d-]*+")
 _STRING_PARTS = ("string_start", "string_content", "string_end")
 _PLACEHOLDER = re.compile(r"%(?:\(\w*\))?[-+ #\d.]*[a-z]")
 _FORWARD_TOKENS = re.compile(r"[^\W\d][\w.]*|[\[\]|,]")
@@ -212,7 +213,7 @@ def visit_conditional_expression(walk: PythonExtractor, node: Node) -> int:
 @on("tuple", "expression_list")
 def visit_tuple(walk: PythonExtractor, node: Node) -> int:
     is_plain = _is_plain_data(walk, node)
-    if is_plain and _is_table(node):
+    if is_plain and _is_table(walk, node):
         return walk.builtin("tuple")
     items = walk.visit_parts(node)
     types = () if is_plain else tuple(map(walk.type_of, items))
@@ -223,7 +224,7 @@ def visit_tuple(walk: PythonExtractor, node: Node) -> int:
 @on("list", "set")
 def visit_collection(walk: PythonExtractor, node: Node) -> int:
     container, is_plain = _CONTAINERS[node.type], _is_plain_data(walk, node)
-    if is_plain and _is_table(node):
+    if is_plain and _is_table(walk, node):
         return walk.builtin(container, UNKNOWN)
     items = walk.visit_parts(node)
     element = UNKNOWN if is_plain else walk.union(map(walk.type_of, items))
@@ -239,7 +240,7 @@ def visit_splat(walk: PythonExtractor, node: Node) -> int:
 @on("dictionary")
 def visit_dictionary(walk: PythonExtractor, node: Node) -> int:
     is_plain = _is_plain_data(walk, node)
-    if is_plain and _is_table(node):
+    if is_plain and _is_table(walk, node):
         return walk.builtin("dict", UNKNOWN, UNKNOWN)
     entries = [_read_entry(walk, item) for item in walk.parts(node)]
     element = UNKNOWN if is_plain else walk.union([walk.type_of(value) for _, value in entries])
@@ -260,8 +261,12 @@ def _is_plain_data(walk: PythonExtractor, node: Node) -> bool:
     return _PLAIN_DATA.fullmatch(walk.source, node.start_byte, node.end_byte) is not None
 
 
-def _is_table(node: Node) -> bool:
-    return node.end_byte - node.start_byte > constants.LONGEST_VALUE
+def _is_table(walk: PythonExtractor, node: Node) -> bool:
+    """Of plain data: whether it is too long to keep, or only has numbers."""
+    start, end = node.byte_range
+    return end - start > constants.LONGEST_VALUE or bool(
+        _NUMBERS.fullmatch(walk.source, start, end)
+    )
 
 
 @on("pair")

@@ -160,7 +160,7 @@ def visit_enum(walk: TypeScriptExtractor, node: Node) -> int:
     for item in walk.parts(node.child_by_field_name("body")):
         variant = define_member(walk, item.child_by_field_name("name") or item, "variant", item)
         walk.scope[walk.definitions[variant].name] = -walk.term(DEFINITION, variant)
-        walk.visit(item.child_by_field_name("value"))
+        walk.definitions[variant].value = walk.visit(item.child_by_field_name("value"))
     walk.leave(outer)
     return UNKNOWN
 
