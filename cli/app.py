@@ -1,4 +1,4 @@
-"""What the root command hands to every other one."""
+"""What every command gets from the root command: the config, progress, and a way to a graph."""
 
 import gc
 from collections.abc import Iterator

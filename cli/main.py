@@ -16,49 +16,60 @@ from ..indexer.base.errors import UserError
 from .app import App
 from .output import is_terminal, print_error
 
-EVERYDAY, GRAPH, UPKEEP = GROUPS = ("Everyday", "More about the graph", "Set-up and upkeep")
-
-# name -> (module under cli/commands/, help group, one-line help). The module's command has the
-# same name. Help lists them in this order.
-COMMANDS = {
-    "review": ("review", EVERYDAY, "Review a branch, uncommitted edits or a pull request."),
-    "triage": ("triage", EVERYDAY, "Decide on each finding of a review, then post or report."),
-    "fix": ("fix", EVERYDAY, "Apply a review's checked suggestions to the working tree."),
-    "history": ("history", EVERYDAY, "List, show, prune and export past reviews."),
-    "publish": ("publish", EVERYDAY, "Post a saved review on its pull request."),
-    "reply": ("reply", EVERYDAY, "Answer the questions in revgraph's threads."),
-    "misses": ("misses", EVERYDAY, "List what reviews did not report, and why."),
-    "lessons": ("lessons", EVERYDAY, "List, try and accept what the history teaches."),
-    "impact": ("impact", EVERYDAY, "Show what a change touches and breaks, without a model."),
-    "callers": ("callers", EVERYDAY, "List the places that call or use a symbol."),
-    "dependencies": ("dependencies", EVERYDAY, "List what a symbol uses, or a file imports."),
-    "find": ("find", EVERYDAY, "Find definitions by name."),
-    "explore": ("explore", EVERYDAY, "Search and walk the graph in the terminal."),
-    "index": ("index", EVERYDAY, "Index repositories ahead of time."),
-    "watch": ("watch", EVERYDAY, "Keep indexes warm, and review pushes and requests."),
-    "enqueue": ("enqueue", EVERYDAY, "Ask the watch to review a pull request."),
-    "outline": ("outline", GRAPH, "List the definitions in a file."),
-    "routes": ("routes", GRAPH, "List the entry points, with their handlers."),
-    "implementations": ("implementations", GRAPH, "List the subtypes or overrides of a symbol."),
-    "tests": ("tests", GRAPH, "List the tests that reach a symbol."),
-    "similar": ("similar", GRAPH, "List the functions that resemble one."),
-    "path": ("path", GRAPH, "Show how one symbol reaches another."),
-    "map": ("map", GRAPH, "Draw the packages and their dependencies as an HTML page."),
-    "grep": ("grep", GRAPH, "Search the text of any commit."),
-    "export": ("export", GRAPH, "Print the graph as a table, JSON, DOT or Mermaid."),
-    "mcp": ("mcp", GRAPH, "Serve the graph to a coding agent."),
-    "setup": ("setup", UPKEEP, "Set up a token, a model and repositories, step by step."),
-    "status": ("status", UPKEEP, "Show what is indexed, and what was left out."),
-    "cache": ("cache", UPKEEP, "List or clear the mirrors and graphs."),
-    "init": ("init", UPKEEP, "Write a commented config and a place for rules."),
-    "rules": ("rules", UPKEEP, "Show the settings, lenses and rules in force."),
-    "prompt": ("prompt", UPKEEP, "Print what a review would send to the model."),
-    "eval": ("eval", UPKEEP, "Measure a reviewer on changes with known defects."),
-    "worker": ("worker", UPKEEP, "Review for a watch on another machine."),
-    "completion": ("completion", UPKEEP, "Print the script that makes Tab complete."),
-    "ci": ("ci", UPKEEP, "Review for the event of a GitHub or Gitea Actions job."),
-    "doctor": ("doctor", UPKEEP, "Check the set-up, and say how to mend it."),
+# The groups of --help, each with its commands and their summaries. A command is the function of
+# that name in the module of that name under commands/. The first group holds at most eight.
+GROUPS = {
+    "Start here": {
+        "review": "Review a branch, uncommitted edits or a pull request.",
+        "impact": "Show what a change touches and breaks, without a model.",
+        "find": "Find definitions by name.",
+        "callers": "List the places that call or use a symbol.",
+        "mcp": "Serve the graph to a coding agent.",
+        "setup": "Set up a token, a model and repositories, step by step.",
+    },
+    "Explore the code": {
+        "explore": "Search and walk the graph in the terminal.",
+        "dependencies": "List what a symbol uses, or what a file imports.",
+        "implementations": "List the subtypes or overrides of a symbol.",
+        "tests": "List the tests that reach a symbol.",
+        "path": "Show how one symbol reaches another.",
+        "outline": "List the definitions in a file.",
+        "routes": "List the entry points, with their handlers.",
+        "similar": "List the functions that resemble a given one.",
+        "grep": "Search the text of any commit.",
+        "map": "Draw the packages and their dependencies as an HTML page.",
+        "export": "Print the graph as a table, JSON, DOT or Mermaid.",
+    },
+    "Act on a review": {
+        "triage": "Decide on each finding, then post or report the result.",
+        "fix": "Apply a review's suggestions to the working tree.",
+        "publish": "Post a saved review on its pull request.",
+        "reply": "Answer the questions that people asked about findings.",
+        "history": "List, show, prune and export past reviews.",
+    },
+    "Review automatically": {
+        "ci": "Review from a GitHub or Gitea Actions job.",
+        "watch": "Review new pushes and requests as they come.",
+        "enqueue": "Ask the watch to review a pull request.",
+        "worker": "Run reviews for a watch on another machine.",
+    },
+    "Tune the reviewer": {
+        "init": "Create a commented config and a file for rules.",
+        "rules": "Show the settings, lenses and rules that apply.",
+        "prompt": "Print what a review would send to the model.",
+        "misses": "List the defects that reviews did not report.",
+        "lessons": "List, try and accept lessons from past reviews.",
+        "eval": "Measure a reviewer on changes with known defects.",
+    },
+    "Maintain": {
+        "doctor": "Check the set-up, and say how to fix any problem.",
+        "index": "Index repositories ahead of time.",
+        "status": "Show what is indexed, and what was left out.",
+        "cache": "List or clear the mirrors and graphs.",
+        "completion": "Print the script for Tab completion in your shell.",
+    },
 }
+COMMANDS = {name: summary for group in GROUPS.values() for name, summary in group.items()}
 
 EXAMPLES = """\b
 Examples:
@@ -79,8 +90,7 @@ class RootGroup(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in COMMANDS:
-            module = import_module(f".commands.{COMMANDS[cmd_name][0]}", __package__)
-            return getattr(module, cmd_name.replace("-", "_"))
+            return getattr(import_module(f".commands.{cmd_name}", __package__), cmd_name)
         if ctx.resilient_parsing or cmd_name.startswith("-"):
             return None
         from ..indexer.base.spelling import nearest
@@ -89,24 +99,18 @@ class RootGroup(click.Group):
         return ctx.fail(f"No such command {cmd_name!r}.{hint}")
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[Any]:
-        """From the table, where click would import every command."""
+        """Complete from the table. Click's own method would import every command."""
         from click.shell_completion import CompletionItem
 
         names = [name for name in COMMANDS if name.startswith(incomplete)]
-        items = [CompletionItem(name, help=COMMANDS[name][2]) for name in names]
+        items = [CompletionItem(name, help=COMMANDS[name]) for name in names]
         return items + click.Command.shell_complete(self, ctx, incomplete)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, COMMANDS))
-        for group in GROUPS:
-            with formatter.section(group):
-                formatter.write_dl(
-                    [
-                        (name.ljust(width), row[2])
-                        for name, row in COMMANDS.items()
-                        if row[1] == group
-                    ]
-                )
+        for title, commands in GROUPS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(width), text) for name, text in commands.items()])
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         self.format_commands(ctx, formatter)
@@ -155,14 +159,14 @@ def _abandon_stdout() -> None:
     "config_file",
     type=click.Path(path_type=Path),
     metavar="FILE",
-    help="Read this file in place of your config.yml.",
+    help="Read this file instead of your config.yml.",
 )
 @click.version_option(package_name="revgraph", message="revgraph %(version)s")
 @click.pass_context
 def root(ctx: click.Context, config_file: Path | None) -> None:
     """A code graph of any git commit, and an AI reviewer whose reading is checked against it.
 
-    With no command, in a terminal, it opens the app.
+    Run it without a command to open the full-screen app.
     """
     ctx.obj = App(config_file)
     if ctx.invoked_subcommand:

@@ -40,7 +40,10 @@ class _Lines:
         if (event.finished or task not in self._running) and line not in self._said:
             print_text(message, err=True)
             self._said.add(line)
-        (self._running.discard if event.finished else self._running.add)(task)
+        if event.finished:
+            self._running.discard(task)
+        else:
+            self._running.add(task)
 
     def warn(self, message: str) -> None:
         print_text(("Warning: ", "yellow"), message, err=True)

@@ -1,6 +1,6 @@
 """Every section of the config. A key that none of them declares is an error.
 
-Any command imports these modules when a config file is new or changed, so each must be light.
+Every command imports these modules when a config file has changed, so they must import quickly.
 """
 
 from msgspec import Struct

@@ -15,7 +15,7 @@ from ..app import App
 from ..output import print_error, print_text
 
 refresh_option = click.option(
-    "--refresh", is_flag=True, help="First read the reviewed pull requests again."
+    "--refresh", is_flag=True, help="First fetch the latest state of the reviewed pull requests."
 )
 
 

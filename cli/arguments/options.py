@@ -19,7 +19,7 @@ fail_on_option = click.option(
     "--fail-on",
     type=click.Choice(["P0", "P1", "P2"], case_sensitive=False),
     metavar="P0|P1|P2",
-    help="Exit with 3 on a finding this severe, or more.",
+    help="Exit with 3 if a finding is at least this severe.",
 )
 
 
@@ -76,17 +76,22 @@ def edge_options(command: Command) -> Command:
     possible_option = click.option(
         "--possible",
         is_flag=True,
-        help="List what is not certain instead: matches by name alone, and mentions.",
+        help="List only the uncertain results: matches by name alone, and mentions.",
     )
     return depth_option(possible_option(limit_option()(command)))
 
 
+provider_option = click.option(
+    "--provider",
+    metavar="P",
+    help="claude, codex, ollama, openai, anthropic, gemini, one of your endpoints, or none.",
+)
+base_url_option = click.option("--base-url", metavar="URL", help="The provider's address.")
+
+
 def model_options(command: Command) -> Command:
-    """Passes what `with_model_flags` takes."""
-    for option in (
-        click.option("--base-url", metavar="URL", help="The provider's address."),
-        click.option("--model", metavar="M", help="A model's name, or an alias from your config."),
-        click.option("--provider", metavar="P", help="Who serves the model."),
-    ):
-        command = option(command)
-    return command
+    """Passes `provider`, `model` and `base_url`, which `with_model_flags` takes."""
+    model_option = click.option(
+        "--model", metavar="M", help="A model's name, or an alias from your config."
+    )
+    return provider_option(model_option(base_url_option(command)))

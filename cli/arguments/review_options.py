@@ -6,7 +6,7 @@ import click
 
 from ...indexer.base.config import Config
 from ...review.change import ReviewRequest
-from .options import Command, repo_option
+from .options import Command, base_url_option, provider_option, repo_option
 
 _OPTIONS = (
     click.argument("pull", metavar="[PR]", required=False),
@@ -17,29 +17,29 @@ _OPTIONS = (
         help="Review what was added since REV.  [default: the default branch]",
     ),
     click.option("--head", metavar="REV", help="Review up to REV.  [default: the working tree]"),
-    click.option("--staged", is_flag=True, help="Review up to the staged files."),
+    click.option(
+        "--staged", is_flag=True, help="Review the staged files instead of the working tree."
+    ),
     click.option("--commit", metavar="REV", help="Review one commit against its first parent."),
     click.option("--title", default="", help="What the change is meant to do."),
-    click.option(
-        "--provider", metavar="P", help="Who serves the model; `none` for the graph alone."
-    ),
+    provider_option,
     click.option(
         "--model",
         metavar="M",
         multiple=True,
         help="A model's name, or an alias from your config. Repeat it to merge several reviews.",
     ),
-    click.option("--base-url", metavar="URL", help="The provider's address."),
+    base_url_option,
     click.option(
         "--lens",
         metavar="NAME",
         multiple=True,
-        help="Run a pass with this lens. It can be repeated.  [default: general]",
+        help="Review with this lens, such as security. Can be repeated.  [default: general]",
     ),
     click.option(
         "--tools",
         type=click.Choice(["none", "files", "graph"], case_sensitive=False),
-        help="What the model may use; only `graph` brings the impact.  [default: graph]",
+        help="The model's tools. Only `graph` also sends the impact.  [default: graph]",
     ),
     click.option("--language", metavar="NAME", help="The language that the model writes in."),
 )
@@ -65,7 +65,7 @@ def chosen(config: Config, options: dict[str, Any]) -> tuple[ReviewRequest, Conf
     lenses = [name.strip().lower() for names in options["lens"] for name in names.split(",")]
     return request, config.with_flags(
         {
-            "review.models": models if models[1:] else None,
+            "review.models": models if len(models) > 1 else None,
             "review.lenses": lenses or None,
             "review.tools": options["tools"],
             "review.language": options["language"],

@@ -14,7 +14,7 @@ from ..output import print_json, print_text
 @format_option()
 @click.pass_context
 def cache(ctx: click.Context, output: str) -> None:
-    """List the mirror and graph of each repository. They are made again when needed."""
+    """List the mirror and graph of each repository. They are rebuilt when needed."""
     if ctx.invoked_subcommand:
         return
     entries = repositories.cached()

@@ -26,8 +26,8 @@ def callers(
 ) -> None:
     """List the places that call or use SYMBOL.
 
-    SYMBOL is name, Class.method, path:name or path:line. Calls come before other uses. Mentions
-    follow: the name in templates, configuration, strings and other text that is not resolved.
+    SYMBOL is name, Class.method, path:name or path:line. Calls are listed first, then other uses.
+    Last come mentions: places where the name occurs in templates, configuration or strings.
     """
     with app.graph(repo, ref) as graph:
         answer = graph.callers(symbol_in(graph, symbol), depth=depth, limit=limit)

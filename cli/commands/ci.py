@@ -19,7 +19,7 @@ from ..output import print_error, print_text
     "--config-from",
     metavar="PATH",
     default="",
-    help="Read this file of the default branch in place of your config.yml.",
+    help="Read this file from the default branch instead of your config.yml.",
 )
 @click.option("--pull", metavar="N", default="", help="The pull request, if the event names none.")
 @click.option(
@@ -43,7 +43,10 @@ def ci(
     allow_external: bool,
     fail_on: Severity | None,
 ) -> None:
-    """Review and publish for the event of a GitHub or Gitea Actions job, and write its summary."""
+    """Review the pull request of a GitHub or Gitea Actions job, and post the review.
+
+    It also writes the job's summary.
+    """
     from ...review.ci.entry import CiOptions, run_job
     from ..text.review import print_review
 
@@ -64,7 +67,7 @@ def ci(
 
 @contextmanager
 def _as_plain_log() -> Iterator[None]:
-    """A runner obeys a line such as `::error::`, and the reviewed code may hold one.
+    """Turn off workflow commands such as `::error::`, which the reviewed code may contain.
 
     Everything goes to one stream, as two could reach the runner out of order.
     """

@@ -13,9 +13,9 @@ COLOURS = {"ok": "green", "unused": "dim", "problem": "bold red"}
 @format_option()
 @click.pass_obj
 def doctor(app: App, output: str) -> None:
-    """Check git, grammars, folders, the forge token and each provider, and say how to mend them.
+    """Check git, grammars, folders, forge tokens and providers, and say how to fix any problem.
 
-    No model is asked anything, so it costs nothing.
+    No model is asked anything, so this costs nothing.
     """
     from ...review.setup.doctor import checkup
 
@@ -28,4 +28,5 @@ def doctor(app: App, output: str) -> None:
             ((c.state.ljust(9), COLOURS[c.state]), (c.name.ljust(width), "bold"), c.detail)
             for c in checks
         )
-    click.get_current_context().exit(int(any(check.state == "problem" for check in checks)))
+    if any(check.state == "problem" for check in checks):
+        click.get_current_context().exit(1)

@@ -41,10 +41,13 @@ Examples:
 @click.option(
     "--under",
     metavar="FOLDER",
-    help="Draw what this folder holds.  [default: the one with nearly all of the code]",
+    help="Draw the contents of this folder.  [default: the one with nearly all of the code]",
 )
 @click.option(
-    "--depth", type=click.IntRange(min=1), metavar="N", help="Draw N levels of it.  [default: 1]"
+    "--depth",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Draw N levels of folders.  [default: 1]",
 )
 @repo_options
 @click.pass_obj
@@ -53,10 +56,10 @@ def export(
 ) -> None:
     """Print the graph for another program.
 
-    calls is a table of every exact and inferred call, with tabs between its columns: path, line,
-    name, def_path, def_line and confidence. A tab, newline or backslash in a cell is written with
-    a backslash. json holds the calls, and the files, their dependencies and the symbols too. dot
-    and mermaid draw the dependencies between folders.
+    `calls` is a tab-separated table of every exact and inferred call. Its columns are path, line,
+    name, def_path, def_line and confidence. A tab, newline or backslash in a cell is escaped with
+    a backslash. `json` has the calls too, and also the files, their dependencies and the symbols.
+    `dot` and `mermaid` draw the dependencies between folders.
     """
     if output in ("calls", "json") and (under is not None or depth):
         raise UsageError("--under and --depth choose what to draw. Add --format dot or mermaid.")

@@ -1,5 +1,6 @@
 """revgraph fix"""
 
+import re
 import sys
 
 import click
@@ -37,14 +38,14 @@ def fix(
 ) -> None:
     """Show a run's checked suggestions as a patch, and apply it to the working tree.
 
-    With no ID, it takes the last review of the clone you are in. Nothing is staged or committed.
+    Without ID, it uses the last review of the clone you are in. Nothing is staged or committed.
     """
     from ...review.history.lookup import chosen_run
     from ...review.history.store import History
     from ...review.triage.fix import patch_for
     from ...review.triage.state import Triage
 
-    if name and name[0] in "Ff" and name[1:].isdecimal():
+    if name and re.fullmatch(r"[Ff]\d+", name):  # No run was named: this is a finding.
         name, findings = None, (name, *findings)
     with History() as store, app.progress() as listener:
         triage = Triage(store, chosen_run(store, name))

@@ -35,7 +35,7 @@ Examples:
 
 @click.group(cls=ListsByDefault, epilog=EXAMPLES)
 def history() -> None:
-    """List, show, prune and export past runs. With no command, it lists them."""
+    """List, show, prune and export past runs. Without a subcommand, this lists them."""
 
 
 def _choice(*names: str) -> click.Choice[str]:
@@ -49,18 +49,26 @@ _FILTERS: tuple[Callable[[Any], Any], ...] = (
         "outcomes",
         type=_choice(*get_args(Outcome), "interrupted", "running"),
         multiple=True,
-        help="Only runs that ended so. It can be repeated.",
+        help="Only runs with this outcome. Can be repeated.",
     ),
     click.option(
         "--verdict", type=_choice(*get_args(Verdict)), help="Only runs with this verdict."
     ),
-    click.option("--model", metavar="TEXT", help="Only runs whose model's name holds TEXT."),
-    click.option("--source", metavar="NAME", help="Only runs from there, such as command or ci."),
+    click.option("--model", metavar="TEXT", help="Only runs whose model's name contains TEXT."),
+    click.option(
+        "--source", metavar="NAME", help="Only runs started from there: command, ci, app and so on."
+    ),
     click.option("--grep", "text", help="Only runs with TEXT in a title, or in a finding's path."),
-    click.option("--published/--unpublished", default=None, help="Only those, or only the others."),
-    click.option("--since", metavar="WHEN", help="An age such as 12h, 30d or 8w, or a date."),
+    click.option(
+        "--published/--unpublished",
+        default=None,
+        help="Only runs that were posted, or only those that were not.",
+    ),
+    click.option(
+        "--since", metavar="WHEN", help="Only newer runs: an age such as 12h, 30d or 8w, or a date."
+    ),
 )
-_until_option = click.option("--until", metavar="WHEN", help="The same, for the other end.")
+_until_option = click.option("--until", metavar="WHEN", help="Only older runs: an age or a date.")
 
 
 def _filter_options(command: Command) -> Command:
@@ -131,9 +139,11 @@ def show(name: str, output: str) -> None:
 
 @history.command(epilog="Example: revgraph history prune --older-than 180d")
 @_filter_options
-@click.option("--older-than", "until", metavar="WHEN", required=True, help="An age, or a date.")
-@click.option("--dry-run", is_flag=True, help="Only count them.")
-@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+@click.option(
+    "--older-than", "until", metavar="WHEN", required=True, help="An age such as 180d, or a date."
+)
+@click.option("--dry-run", is_flag=True, help="Count the runs, and delete nothing.")
+@click.option("--yes", "-y", is_flag=True, help="Delete without asking.")
 @format_option()
 def prune(dry_run: bool, yes: bool, output: str, **filters: Any) -> None:
     """Delete old runs for good, with their findings and decisions."""
@@ -157,7 +167,7 @@ def prune(dry_run: bool, yes: bool, output: str, **filters: Any) -> None:
 @_filter_options
 @_until_option
 def export(**filters: Any) -> None:
-    """Print whole runs as JSON Lines, the newest first. A line is what `show` prints as JSON."""
+    """Print whole runs as JSON Lines, the newest first. Each line is the JSON of `show`."""
     where, damage = run_filter(**filters), list[HistoryError]()
     with History() as store:
         sys.stdout.writelines(exported(store, where, SCHEMA_VERSION, damage.append))

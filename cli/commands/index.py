@@ -26,9 +26,11 @@ if TYPE_CHECKING:
 def index(app: App, repos: tuple[str, ...], ref: str | None, output: str) -> None:
     """Parse every source file of each REPO, or of the clone you are in.
 
-    REPO is owner/repo, a git URL or a path; 'acme/*' is all of an owner's, except forks and
-    archived ones. With no REPO, your `workspace` is indexed too, unless you are in a clone outside
-    it. Queries and reviews give the same answers without an index; with one, they give them sooner.
+    REPO is owner/repo, a git URL or a path. 'acme/*' means all of an owner's repositories, except
+    forks and archived ones. Without REPO, the repositories in your `workspace` setting are indexed
+    too, unless you are in a clone that is not one of them.
+
+    An index is optional. It makes queries and reviews faster, and does not change their answers.
     """
     warm_up()  # A worker loads while the rest of this process does.
     from ...graph.indexing import index_all

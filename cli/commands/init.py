@@ -10,12 +10,13 @@ from ..settings import sections
 
 
 @click.command(epilog="Example: revgraph init --user")
-@click.option("--user", is_flag=True, help="Write your own files, not this repository's.")
+@click.option("--user", is_flag=True, help="Create your personal files instead.")
 @format_option()
 def init(user: bool, output: str) -> None:
-    """Write a commented config.yml, a rules.md and a schema for editors into .revgraph/.
+    """Create .revgraph/ with a commented config.yml and a rules.md.
 
-    A config.yml or rules.md that is already there is kept.
+    Files that exist are kept. With --user, they go in your own config folder, together with a
+    schema that lets editors complete the settings.
     """
     files = write_starter(sections, user)
     if output == "json":

@@ -37,7 +37,10 @@ _id_argument = click.argument("id", metavar="ID")
 
 @click.group(cls=ListsByDefault, epilog=EXAMPLES)
 def lessons() -> None:
-    """List, try and accept what the history teaches. With no command, it lists them."""
+    """Manage lessons: rules that revgraph proposes from what happened to earlier findings.
+
+    Without a subcommand, this lists them.
+    """
 
 
 @contextmanager
@@ -98,7 +101,7 @@ def try_it(app: App, id: str, clone: str | None, output: str, **model: str | Non
         print_json({"cases": tried})
     for each in tried if output == "text" else ():
         found = f"  misses found: {each.found_without} without it, {each.found_under} with it, "
-        print_text((one_line(each.case), "bold"), f"{found}of {each.misses}" * bool(each.misses))
+        print_text((one_line(each.case), "bold"), f"{found}of {each.misses}" if each.misses else "")
         for row in each.findings:
             move = f"{row.without or 'absent'} → {row.under or 'absent'}"
             moved = (
@@ -117,7 +120,7 @@ def try_it(app: App, id: str, clone: str | None, output: str, **model: str | Non
 @click.option("--to-repo", is_flag=True, help="Write it into the clone's .revgraph/lessons.md.")
 @_clone_option
 def accept(id: str, to_repo: bool, clone: str | None) -> None:
-    """Write a proposed lesson into your lessons file, which puts it in force."""
+    """Add a proposed lesson to your lessons file, so that later reviews follow it."""
     with _book(clone) as book:
         lesson = book.entry(id).lesson
         path = book.accept(id, to_repo)
@@ -135,11 +138,11 @@ def accept(id: str, to_repo: bool, clone: str | None) -> None:
     "file",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     metavar="FILE",
-    help="Take the new Markdown from FILE, and open no editor.",
+    help="Read the new Markdown from FILE instead of opening an editor.",
 )
 @_clone_option
 def edit(id: str, file: Path | None, clone: str | None) -> None:
-    """Change a lesson in your editor. A proposal stays a proposal."""
+    """Change a lesson in your editor. Editing a proposed lesson does not accept it."""
     with _book(clone) as book:
         before = book.source(id)
         text = MarkdownFile.on_disk(file).text() if file else click.edit(before, extension=".md")
@@ -159,7 +162,7 @@ def edit(id: str, file: Path | None, clone: str | None) -> None:
 @_id_argument
 @_clone_option
 def discard(id: str, clone: str | None) -> None:
-    """Refuse a proposal, or take a lesson out of its file. It is not proposed again."""
+    """Reject a proposed lesson, or remove an accepted one. It is not proposed again."""
     with _book(clone) as book:
         markdown = book.discard(id)
     print_lines(

@@ -33,7 +33,7 @@ def map(app: App, output: Path, launch: bool, repo: str | None, ref: str | None)
         raise UserError(f"There is no folder {output.parent}. Make it, or choose another --output.")
     with app.progress() as listener, open_graph(repo, ref, app.config, listener) as graph:
         atlas, revision = build_file_graph(graph, listener), graph.revision
-    version = revision.commit[:10] + " with uncommitted edits" * revision.uncommitted
+    version = revision.commit[:10] + (" with uncommitted edits" if revision.uncommitted else "")
     page = map_page(atlas, graph.repository.name, version)
     if str(output) == "-":
         print_page(page)

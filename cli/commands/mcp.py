@@ -23,7 +23,7 @@ INSTRUCTIONS = (
 @click.option(
     "--base",
     metavar="REV",
-    help="What get_diff and impact compare with.  [default: the default branch]",
+    help="The base that the tools get_diff and impact compare with.  [default: the default branch]",
 )
 @click.pass_obj
 def mcp(app: App, repo: str | None, base: str | None) -> None:

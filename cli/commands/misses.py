@@ -27,13 +27,20 @@ _NONE = "No miss is known. `revgraph misses --refresh` reads the reviewed pull r
 
 @click.group(cls=ListsByDefault, epilog=EXAMPLES)
 def misses() -> None:
-    """List what reviews did not report, and why. With no command, it lists them."""
+    """List the defects that a review did not report, and why it missed each.
+
+    Without a subcommand, this lists them.
+    """
 
 
 def _choice_options(command: Command) -> Command:
     for option in (
-        click.option("--only", "ids", metavar="ID", multiple=True, help="It can be repeated."),
-        click.option("--since", metavar="WHEN", help="An age such as 30d, or a date."),
+        click.option(
+            "--only", "ids", metavar="ID", multiple=True, help="Only this miss. Can be repeated."
+        ),
+        click.option(
+            "--since", metavar="WHEN", help="Only newer misses: an age such as 30d, or a date."
+        ),
         click.argument("name", metavar="[REPO|PR]", required=False),
     ):
         command = option(command)
@@ -72,7 +79,9 @@ def list_misses(
 @misses.command(epilog="Example: revgraph misses replay acme/shop --judge claude/sonnet")
 @_choice_options
 @model_options
-@click.option("--judge", metavar="M", help="The model that confirms each match.")
+@click.option(
+    "--judge", metavar="M", help="The model that decides whether a finding matches a miss."
+)
 @format_option("markdown")
 @click.pass_obj
 def replay(
@@ -84,7 +93,7 @@ def replay(
     output: str,
     **model: str | None,
 ) -> None:
-    """Review those commits again with today's config, and report how many are found."""
+    """Review the misses' commits again with today's config, and count the misses found."""
     from ...agent.providers.choose import with_model_flags
     from ...review.learning.trials import replay_misses
 
@@ -97,7 +106,7 @@ def replay(
 @misses.command(epilog="Example: revgraph misses export acme/shop > cases.jsonl")
 @_choice_options
 def export(name: str | None, since: str | None, ids: tuple[str, ...]) -> None:
-    """Print them as cases for `revgraph eval`, one for each reviewed commit."""
+    """Print the misses as cases for `revgraph eval`, one for each reviewed commit."""
     for case in missed.as_cases(_some(run_filter(name, since, None), ids)):
         sys.stdout.write(to_json(case) + "\n")
 

@@ -19,7 +19,7 @@ from ..text.rules import prompt_lines
 def prompt(app: App, output: str, **options: Any) -> None:
     """Print what each pass of a review would be sent first, and its size. No model is asked.
 
-    It takes the change and the model as `revgraph review` does.
+    Choose the change and the model with the same options as for `revgraph review`.
     """
     request, config = chosen(app.config, options)
     with app.progress() as listener:

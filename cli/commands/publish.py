@@ -12,7 +12,7 @@ from ..output import print_json
 @click.option(
     "--force",
     is_flag=True,
-    help="Post on the reviewed commit, even if the head has moved or it has another review.",
+    help="Post even if the pull request has new commits, or this commit has another review.",
 )
 @click.option("--dry-run", is_flag=True, help="Show what would be posted.")
 @format_option()

@@ -41,7 +41,7 @@ def reply(
         print_text("No question is waiting.")
     else:
         for each in done.replies:
-            label = (f"F{each.number}  " * bool(each.number), "bold")
+            label = (f"F{each.number}  " if each.number else "", "bold")
             status = (each.status, _STYLES.get(each.status, ""))
             print_text(label, status, (f"  {one_line(each.asker)} {one_line(each.url)}", "dim"))
             print_lines([f"    {line}".rstrip()] for line in each.text.splitlines())

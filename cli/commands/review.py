@@ -26,8 +26,14 @@ Exits with 1 if the review is partial or failed, and with 3 on findings at or ab
 
 @click.command(epilog=EXAMPLES)
 @review_options
-@click.option("--verify/--no-verify", default=None, help="Recheck each finding.  [default: on]")
-@click.option("--verifier", metavar="M", help="The model that rechecks.  [default: the reviewer]")
+@click.option(
+    "--verify/--no-verify",
+    default=None,
+    help="Have a model check each finding again.  [default: on]",
+)
+@click.option(
+    "--verifier", metavar="M", help="The model that checks the findings.  [default: the reviewer]"
+)
 @click.option(
     "--min-confidence",
     type=click.IntRange(0, 100),
@@ -41,8 +47,12 @@ Exits with 1 if the review is partial or failed, and with 3 on findings at or ab
     help="Post the review on the pull request.  [default: the `publish` setting]",
 )
 @click.option("--dry-run", is_flag=True, help="Show what --publish would post.")
-@click.option("--force", is_flag=True, help="When publishing, review a reviewed commit again.")
-@click.option("--trail", is_flag=True, help="Also print what was dropped, and each tool call.")
+@click.option(
+    "--force",
+    is_flag=True,
+    help="When publishing, review a commit even if it has a review already.",
+)
+@click.option("--trail", is_flag=True, help="Also print the dropped findings and every tool call.")
 @format_option("markdown", "sarif")
 @click.pass_obj
 def review(
@@ -60,8 +70,8 @@ def review(
 ) -> None:
     """Review a change, or the pull request PR (owner/repo#7, a URL, or 7 in a clone).
 
-    The review is printed, and posted only on request. With no model it is graph-only. PR with
-    --head SHA replays an earlier commit of it.
+    The review is printed. It is posted only with --publish or the `publish` setting. Without a
+    model, only the graph checks run. Give PR with --head SHA to review an earlier commit of it.
     """
     from ...review.run import RunOptions, publishes, run
     from ..prompts.provider_offer import offer_provider

@@ -17,9 +17,9 @@ from ..text.rules import rule_lines, setting_lines
 @format_option()
 @click.pass_obj
 def rules(app: App, paths: tuple[str, ...], repo: str | None, ref: str | None, output: str) -> None:
-    """Show each setting, lens, rule and guide that is in force, and where it comes from.
+    """Show the settings, lenses, rules and guides that apply, and where each comes from.
 
-    With PATH, from the repository's root, only the rules and guides that hold for that file.
+    Give a PATH, from the repository's root, to see only the rules and guides for that file.
     """
     with app.progress() as listener:
         book = rulebook(repo, ref, [tidy(path) for path in paths], app.config, listener)

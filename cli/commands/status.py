@@ -17,7 +17,7 @@ from ..text.status import status_lines
 def status(app: App, repo: str | None, ref: str | None, limit: int | None, output: str) -> None:
     """Show how much of a commit is indexed, its links, and which files were left out and why.
 
-    JSON lists every such file, whatever the limit.
+    With --format json, every such file is listed, whatever the limit.
     """
     with app.graph(repo, ref) as graph:
         answer = report.status(graph)

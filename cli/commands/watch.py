@@ -27,7 +27,7 @@ The first Ctrl-C lets running reviews finish. The second puts them back in the q
 
 
 @click.command(epilog=EXAMPLES)
-@click.option("--once", is_flag=True, help="Look once, do what is due, and exit.")
+@click.option("--once", is_flag=True, help="Poll once, run the jobs that are due, and exit.")
 @click.option("--backfill", is_flag=True, help="Also review the pull requests that are open now.")
 @click.option("--status", is_flag=True, help="Show the queue, pauses and problems, and exit.")
 @click.option("--verbose", is_flag=True, help="Also log each step of a review.")
@@ -47,7 +47,10 @@ def watch(app: App, once: bool, backfill: bool, status: bool, verbose: bool, out
         from ...review.watch.watch import Watch
 
         with Watch(app.config, log(verbose), backfill=backfill) as running, _stoppable(running):
-            running.cycle() if once else running.run()
+            if once:
+                running.cycle()
+            else:
+                running.run()
         if not once:
             return
     with WatchContext(app.config) as context:
@@ -62,10 +65,16 @@ def watch(app: App, once: bool, backfill: bool, status: bool, verbose: bool, out
 
 @contextmanager
 def _stoppable(running: "Watch") -> Iterator[None]:
-    actions = iter([running.stop])
+    """The first signal lets running reviews finish. The next one abandons them."""
+    is_stopping = False
 
     def stop(*_: object) -> None:
-        next(actions, running.abandon)()
+        nonlocal is_stopping
+        if is_stopping:
+            running.abandon()
+        else:
+            is_stopping = True
+            running.stop()
 
     in_charge = threading.current_thread() is threading.main_thread()
     names = ("SIGINT", "SIGTERM", "SIGHUP") if in_charge else ()

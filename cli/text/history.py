@@ -8,6 +8,7 @@ from rich.cells import cell_len, set_cell_size
 
 from ...indexer.base.text import one_line
 from ...review.history.records import Run
+from ...review.history.titles import with_titles
 from ...review.report import ConversationLog, Review
 from ..output import Part
 
@@ -24,14 +25,15 @@ _HEADER = ("ID", "When", "Change", "Result", "Findings", "About")
 
 
 def table(runs: list[Run]) -> Iterator[Line]:
-    rows = [_HEADER, *map(_cells, runs)]
+    rows = [_HEADER, *map(_cells, with_titles(runs))]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)][:-1]
     room = max(shutil.get_terminal_size((200, 0)).columns - sum(widths) - 2 * len(widths), 10)
     for *cells, about in rows:
         padded = [set_cell_size(cell, width + 2) for cell, width in zip(cells, widths, strict=True)]
         if cell_len(about) > room:
             about = set_cell_size(about, room - 1) + "…"
-        styles = ("bold", "dim", "cyan", STYLES.get(cells[3].split()[0], ""), "", "")
+        result = cells[_HEADER.index("Result")].split()[0]
+        styles = ("bold", "dim", "cyan", STYLES.get(result, ""), "", "")
         if cells[0] == _HEADER[0]:
             styles = ("dim",) * len(_HEADER)
         yield list(zip([*padded, about], styles, strict=True))
@@ -39,7 +41,13 @@ def table(runs: list[Run]) -> Iterator[Line]:
 
 def heading(run: Run) -> Iterator[Line]:
     took = "" if run.seconds is None else f"{run.seconds:.1f} s"
-    facts = [_when(run.started), took, f"from {run.source}", run.model, "replay" * run.replay]
+    facts = [
+        _when(run.started),
+        took,
+        f"from {run.source}",
+        run.model,
+        "replay" if run.replay else "",
+    ]
     yield [
         (f"Run {run.id}", "bold"),
         "  ",
@@ -61,10 +69,15 @@ def reads(review: Review) -> Iterator[Line]:
 def exchange_reads(exchange: ConversationLog, home: str) -> Iterator[Line]:
     spans: dict[str, list[tuple[int, int]]] = {}
     for repo, side, path, start, end in sorted(exchange.reads):
-        name = f"{f'{repo} ' * (repo != home)}{path}{' (before)' * (side == 'base')}"
+        name = path if repo == home else f"{repo} {path}"
+        if side == "base":
+            name += " (before)"
         known = spans.setdefault(name, [])
-        if known and start <= known[-1][1] + 1:
-            start, end = known[-1][0], max(end, known.pop()[1])
+        if known:
+            last_start, last_end = known[-1]
+            if start <= last_end + 1:
+                known[-1] = (last_start, max(end, last_end))
+                continue
         known.append((start, end))
     if spans:
         yield []
@@ -76,9 +89,14 @@ def exchange_reads(exchange: ConversationLog, home: str) -> Iterator[Line]:
 
 def _cells(run: Run) -> tuple[str, ...]:
     result = f"{run.verdict} {run.score}/5" if run.outcome == "complete" else run.outcome
-    marks = "replay " * run.replay + "published " * bool(run.published)
     about = run.reason if run.outcome in ("failed", "skipped") else run.title
-    about = f"{run.head[:7]} {marks and f'[{marks.strip()}]'} {about}"
+    if run.head:
+        about += f" ({run.head[:7]})"
+    marks = [
+        word for word, holds in (("replay", run.replay), ("published", run.published)) if holds
+    ]
+    if marks:
+        about = f"[{' '.join(marks)}] {about}"
     count = str(run.findings) if run.verdict and run.outcome != "skipped" else "-"
     name = one_line(run.name) or "-"
     return str(run.id), _when(run.started), name, result, count, one_line(" ".join(about.split()))

@@ -44,7 +44,9 @@ def outcome_lines(outcomes: list[FindingOutcome]) -> Iterator[Line]:
     if outcomes:
         yield from ([], [("Published findings", "bold")])
     for each in outcomes:
-        marks = " · negative reaction" * each.negative + " · replied" * each.replied
+        marks = " · negative reaction" if each.negative else ""
+        if each.replied:
+            marks += " · replied"
         yield [
             f"  F{each.number:<3}",
             (f"{each.outcome:<11}", _STYLES[each.outcome]),
@@ -62,8 +64,11 @@ def print_stats(history: History, where: Filter, limit: int | None, output: str)
     if not found.total.published:
         print_text("No published finding matches. `revgraph review PR --publish` posts some.")
         return
+    repositories = found.repository
+    if len(repositories) > 1:
+        repositories = [found.total, *repositories]
     tables = {
-        "Repository": [found.total] * (len(found.repository) > 1) + found.repository,
+        "Repository": repositories,
         "Lens": found.lens,
         "Rule": found.rule,
         "Model": found.model,
@@ -129,7 +134,8 @@ def miss_lines(miss: Miss, width: int | None = None) -> Iterator[Line]:
     about = one_line(f"  {miss.repo}#{miss.pull} at {miss.head[:7]}, run {miss.run}")
     yield [(miss.id, "bold"), "  ", (place, "cyan"), (about, "dim")]
     who = "An earlier finding" if miss.origin == "vanished" else one_line(miss.author)
-    outside = miss.origin == "person" and not miss.trusted
-    yield from wrapped(miss.text, "  ", f"{who}{' (outsider)' * outside}: ", "dim", width)
-    yield ["  ", (miss.why, "yellow"), miss.detail and f": {one_line(miss.detail)}"]
+    if miss.origin == "person" and not miss.trusted:
+        who += " (outsider)"
+    yield from wrapped(miss.text, "  ", f"{who}: ", "dim", width)
+    yield ["  ", (miss.why, "yellow"), f": {one_line(miss.detail)}" if miss.detail else ""]
     yield ["  ", (one_line(miss.url), "dim")]

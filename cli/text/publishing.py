@@ -32,7 +32,7 @@ def print_publication(publication: Publication, err: bool) -> None:
         print_text(("Nothing posted. ", "bold"), publication.reason, err=err)
     elif publication.status == "posted":
         counts = plural(len(post.comments), "line comment")
-        counts += f", {plural(len(post.replies), 'thread')} marked fixed" * bool(post.replies)
+        counts += f", {plural(len(post.replies), 'thread')} marked fixed" if post.replies else ""
         print_text(("Posted", "bold green"), f" ({counts}): {publication.url}", err=err)
     else:
         title = [("Dry run: nothing is posted. It would be this.", "bold")]
@@ -43,7 +43,7 @@ def post_lines(post: Post) -> list[Sequence[Part]]:
     texts = [(f"Review of {post.commit[:10]}, as {post.event}", post.body)]
     for each in post.comments:
         lines = f"{each.start}-{each.line}" if each.start else each.line
-        side = " (before)" * (each.side == "old")
+        side = " (before)" if each.side == "old" else ""
         texts.append((f"Comment on {one_line(each.path)}:{lines}{side}", each.body))
     texts += [(f"Reply to F{e.number}, which is then resolved", e.body) for e in post.replies]
     texts.append(("Summary comment", post.summary))

@@ -54,7 +54,7 @@ def show_review(
         print_review(review, trail, labels)
         if labels and review.outcome != "skipped":
             fixable = any(each.suggestion for each in review.findings)
-            hint = f" `revgraph fix {run}` applies the suggestions." * fixable
+            hint = f" `revgraph fix {run}` applies the suggestions." if fixable else ""
             print_text(
                 (f"`revgraph triage {run}` goes through the findings.{hint}", "dim"), err=True
             )
@@ -80,22 +80,24 @@ def review_lines(
         _files(review),
         *(finding_lines(each, repo, labels.get(each.id, "")) for each in review.findings),
         *(_asides(title, findings, repo, labels) for title, findings in wording.side_lists(review)),
-        *_workings(review, wording.trail(review) if trail else []),
+        *_details(review, wording.trail(review) if trail else []),
         verdict_lines(review),
     )
 
 
 def summary_lines(review: Review) -> list[Line]:
-    """For a pane, which is read from its top and has the findings and tool calls beside it."""
+    """The review for a pane of the app: the verdict first, and no findings or tool calls."""
+    # The first list of a trail is that of the dropped findings, if there are any.
+    dropped = wording.trail(review)[:1] if review.trail and review.trail.dropped else []
     return _spaced(
         verdict_lines(review, UNWRAPPED),
         wrapped(review.summary, "", width=UNWRAPPED),
         [[(wording.change_size(review), "dim")], *_files(review)],
-        *_workings(review, wording.trail(review)[: bool(review.trail and review.trail.dropped)]),
+        *_details(review, dropped),
     )
 
 
-def _workings(review: Review, lists: list[tuple[str, list[str]]]) -> list[Iterable[Line]]:
+def _details(review: Review, lists: list[tuple[str, list[str]]]) -> list[Iterable[Line]]:
     return [
         *(_unknown(title, rows) for title, rows in wording.unknowns(review)),
         _hidden(review),
@@ -122,7 +124,7 @@ def finding_lines(
         (finding.severity, style),
         "  ",
         (one_line(finding.title), "bold"),
-        (label and f"  {label}", "dim"),
+        (f"  {label}" if label else "", "dim"),
     ]
     place = one_line(wording.place(finding, repo))
     yield ["    ", (place, "cyan"), (f"  {one_line(wording.finding_labels(finding))}", "dim")]
@@ -198,7 +200,7 @@ def _plan(review: Review) -> Iterator[Line]:
             yield from wrapped(reason, "  ")
     read, unread = wording.context(review.context), wording.unread(review.context)
     if read or unread:
-        yield [(_("Context"), "bold"), "  " * bool(read), one_line(read)]
+        yield [(_("Context"), "bold"), "  " if read else "", one_line(read)]
     for line in unread:
         yield from wrapped(line, "  ")
 

@@ -38,7 +38,9 @@ def rule_lines(book: Rulebook) -> Iterator[Sequence[Part]]:
         yield from ([f"    {line}".rstrip()] for line in rule.text.split("\n"))
     yield from ([], [(_("Guides"), "bold"), "" if book.guides else f"  {_('none')}"])
     for guide in book.guides:
-        about = plural(len(guide.text), "character") + f", for {guide.folder}" * bool(guide.folder)
+        about = plural(len(guide.text), "character") + (
+            f", for {guide.folder}" if guide.folder else ""
+        )
         yield ["  ", (one_line(guide.name), "cyan"), "  ", (one_line(about), "dim")]
     yield from ([("Not read: ", "yellow"), " ".join(line.split())] for line in book.unread)
     yield from ([], [(_("Lenses"), "bold")])
@@ -47,7 +49,7 @@ def rule_lines(book: Rulebook) -> Iterator[Sequence[Part]]:
         yield [f"  {one_line(lens.name):<20} ", f"{about}  ", (one_line(lens.origin), "dim")]
     yield from ([], [(_("Risks"), "bold")])
     for name, risk in book.risks.items():
-        effect = ", ".join(filter(None, [risk.lens, "strong" * risk.strong]))
+        effect = ", ".join(filter(None, [risk.lens, "strong" if risk.strong else ""]))
         yield [f"  {one_line(name):<20} ", f"{effect}  ", (one_line(" ".join(risk.paths)), "dim")]
 
 

@@ -40,7 +40,7 @@ def status_lines(answer: IndexStatus, limit: int | None) -> Iterator[Sequence[Pa
         _("Languages"): ", ".join(f"{name} {count:,}" for name, count in answer.languages.items()),
         _("Symbols"): f"{answer.symbols:,}{so_far}",
         _("Size"): decimal(answer.graph_bytes),
-        _("Excluded"): excluded * bool(answer.excluded),
+        _("Excluded"): excluded if answer.excluded else "",
         _("No graph"): some_of([f"{e} {count:,}" for e, count in answer.no_graph.items()], limit),
         _("Submodules"): answer.submodules and _("not read: {paths}").format(paths=submodules),
         _("Publishes"): some_of(answer.links.published, limit),
@@ -64,7 +64,7 @@ def status_lines(answer: IndexStatus, limit: int | None) -> Iterator[Sequence[Pa
 def _links(links: Links, limit: int | None) -> Iterator[Sequence[Part]]:
     def line(repo: str, link: Link) -> list[Part]:
         what = f"  {link.package} {link.requires}".rstrip()
-        problem = (f"  {link.problem}" * bool(link.problem), "yellow")
+        problem = (f"  {link.problem}" if link.problem else "", "yellow")
         return ["  ", (repo, "magenta"), what, (f"  {link.manifest}", "dim"), problem]
 
     if links.uses or links.unlinked:

@@ -1,6 +1,7 @@
 """Triage as styled lines, which the plain prompts print and the full screen draws."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from ...indexer.base.text import one_line
 from ...indexer.git.diff import FileDiff
@@ -9,11 +10,17 @@ from ...review.triage.state import AnsweredQuestion, State, Triage, TriageItem
 from ..i18n import N_, _
 from .review import Line, evidence_lines, wrapped
 
-STATES: dict[State, tuple[str, str]] = {
-    "open": ("·", ""),
-    "selected": ("✓", "green"),
-    "dismissed": ("✗", "red"),
-    "deferred": ("…", "yellow"),
+
+class StateMark(NamedTuple):
+    symbol: str
+    style: str
+
+
+STATES: dict[State, StateMark] = {
+    "open": StateMark("·", ""),
+    "selected": StateMark("✓", "green"),
+    "dismissed": StateMark("✗", "red"),
+    "deferred": StateMark("…", "yellow"),
 }
 _WORDS = {
     "open": N_("open"),
@@ -31,13 +38,14 @@ _KINDS = {
 
 def state_text(item: TriageItem) -> str:
     """Its state, where it came from, and why."""
-    state = _(_WORDS[item.state]) + f" {_('by a model')}" * item.by_agent
+    state = _(_WORDS[item.state]) + (f" {_('by a model')}" if item.by_agent else "")
     parts = [
-        state * (item.state != "open"),
-        _("edited") * item.edited,
+        state if item.state != "open" else "",
+        _("edited") if item.edited else "",
         _(_KINDS.get(item.kind, "")),
     ]
-    return " · ".join(filter(None, parts)) + (item.reason and f": {item.reason}")
+    text = " · ".join(filter(None, parts))
+    return f"{text}: {item.reason}" if item.reason else text
 
 
 def tally(triage: Triage) -> str:
@@ -73,7 +81,7 @@ def decided(triage: Triage) -> Iterator[Line]:
 
 
 def diff_lines(triage: Triage, finding: Finding) -> tuple[list[Line], int | None]:
-    """The diff of its file, and the place in that of the finding's own line."""
+    """The diff of the finding's file, and the index of the finding's line in it."""
     return numbered_diff(triage.diff_of(finding), [finding])
 
 
@@ -95,7 +103,10 @@ def numbered_diff(
             lines.append(
                 [
                     (gutter, "bold yellow" if own else "dim"),
-                    (row.mark + row.text[:1000].expandtabs(4), f"{'bold' * own} {colour}".strip()),
+                    (
+                        row.mark + row.text[:1000].expandtabs(4),
+                        f"bold {colour}".strip() if own else colour,
+                    ),
                 ]
             )
     return lines, at

@@ -24,7 +24,7 @@ def log(verbose: bool) -> Listener:
 
     def listen(event: Event) -> None:
         if event.task == "watch" or event.warning or (verbose and not event.done):
-            level: Part = ("Warning: " * event.warning, "yellow")
+            level: Part = ("Warning: " if event.warning else "", "yellow")
             with lock:
                 stamp: Part = (f"{local_time(time.time())}  ", "dim")
                 print_text(stamp, level, " ".join(event.message.split()), err=True)
@@ -66,8 +66,8 @@ def _table(jobs: "list[Job]") -> Iterator[list[Part]]:
     for job in jobs:
         waits = job.state == "queued" and job.due > time.time()
         details = [
-            f"until {local_time(job.due)}" * waits,
-            f"{job.verdict}, run {job.run}" * bool(job.run),
+            f"until {local_time(job.due)}" if waits else "",
+            f"{job.verdict}, run {job.run}" if job.run else "",
             " ".join(job.reason.split()) or job.published,
         ]
         yield [

@@ -54,18 +54,22 @@ class Tabs(Widget):
     current = "home"
 
     def _labels(self) -> dict[str, Text]:
-        def label(number: int, name: str, room: int) -> Text:
-            (full, short), pad = PAGES[name], " " * (room > 1)
-            if name == self.current:
-                text = f"{pad}{number} {_(full if room else short)}{pad}"
-                return Text.assemble(" ", (text, "bold reverse"))
-            return Text.assemble((f" {pad}{number} ", "cyan"), _(full if pad else short), pad)
+        """The most detailed form of the labels that fits on one line."""
+        labels = {}
+        for form in ("wide", "medium", "narrow"):
+            labels = {name: self._label(at, name, form) for at, name in enumerate(PAGES, 1)}
+            if sum(label.cell_len for label in labels.values()) <= self.size.width:
+                break
+        return labels
 
-        forms = [{n: label(at, n, room) for at, n in enumerate(PAGES, 1)} for room in (2, 1, 0)]
-        widths = (sum(each.cell_len for each in form.values()) for form in forms)
-        return next(
-            (f for f, w in zip(forms, widths, strict=True) if w <= self.size.width), forms[-1]
-        )
+    def _label(self, number: int, name: str, form: str) -> Text:
+        full, short = PAGES[name]
+        pad = " " if form == "wide" else ""
+        if name == self.current:
+            title = _(short if form == "narrow" else full)
+            return Text.assemble(" ", (f"{pad}{number} {title}{pad}", "bold reverse"))
+        title = _(full if form == "wide" else short)
+        return Text.assemble((f" {pad}{number} ", "cyan"), title, pad)
 
     def render(self) -> Text:
         return Text(no_wrap=True).join(self._labels().values())

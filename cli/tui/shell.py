@@ -44,14 +44,14 @@ class Shell(TerminalApp[None]):
         super().__init__()
         self.config_file, self.file = config_file, own_file(config_file)
 
-        self.repository: KnownRepository | None = None  # the last one in hand, on any screen
+        self.repository: KnownRepository | None = None  # the last one selected, on any page
         self.jobs: list[BackgroundJob[Any]] = []
         self.indexing: BackgroundJob[IndexReport] | None = None
         self.watching: BackgroundJob[None] | None = None
         self.watch_log: deque[Line] = deque(maxlen=_LOG_LINES)
         self.activity = Static(id="activity")  # the line that shows how far indexing is
         self.background = BackgroundThread(self)
-        self.network = BackgroundThread(self)  # apart, as it may wait long
+        self.network = BackgroundThread(self)  # its own thread, as it may wait for long
         self._stamp, self._config = self._read_config()
         set_language(self._language)
 
@@ -66,7 +66,7 @@ class Shell(TerminalApp[None]):
 
     @property
     def config(self) -> Config:
-        """For a background, which shows the error of a file that cannot be used."""
+        """Raises UserError if the file cannot be used. Background work shows that error."""
         if isinstance(self._config, str):
             raise UserError(self._config)
         return self._config
@@ -104,13 +104,13 @@ class Shell(TerminalApp[None]):
     def ask(
         self, work: Callable[[], T], then: Callable[[T], object], network: bool = False
     ) -> None:
-        """For work that leads to a screen. If the user has gone to another one, none opens."""
+        """Run work that leads to a screen. `then` is skipped if the user has left this one."""
         asking = self.screen
         background = self.network if network else self.background
         background.run(work, lambda result: self.screen is asking and then(result))
 
     def load(self, module: str, then: Callable[[Any], object]) -> None:
-        """Import one of our modules beside the interface."""
+        """Import a module of this package in the background, for start-up time."""
         self.ask(partial(import_module, f".{module}", __package__), then)
 
     def set_up(self, only: str | None = None) -> None:
@@ -154,7 +154,7 @@ class Shell(TerminalApp[None]):
 
     def index(self, specs: list[str]) -> None:
         def show(event: Event) -> None:
-            count = f"  {event.done:,}/{event.total:,}" * bool(event.total)
+            count = f"  {event.done:,}/{event.total:,}" if event.total else ""
             self.activity.update(styled([("● ", "cyan"), event.message, (count, "dim")]))
 
         def ended(ending: "JobOutcome[IndexReport]") -> None:
@@ -163,12 +163,19 @@ class Shell(TerminalApp[None]):
             self._changed()
             if not (report := ending.result):
                 stopped = _("Indexing was stopped. What was parsed is kept.")
-                show_error(self, ending.problem) if ending.problem else show_notice(self, stopped)
+                if ending.problem:
+                    show_error(self, ending.problem)
+                else:
+                    show_notice(self, stopped)
                 return
             if report.failed:
                 rest = len(report.failed) - 3
                 lines = [f"{each.repo}: {each.error}" for each in report.failed[:3]]
-                more = counted("{count} more failed.", "{count} more failed.", rest) * (rest > 0)
+                more = (
+                    counted("{count} more failed.", "{count} more failed.", rest)
+                    if rest > 0
+                    else ""
+                )
                 show_error(self, "\n".join([*lines, more]).strip())
             if report.indexed:
                 files = sum(each.files for each in report.indexed)

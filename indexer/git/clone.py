@@ -5,9 +5,11 @@ clone is not allowed to fetch.
 """
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from ..base.errors import UserError
+from ..base.text import decode
 from . import hook_environment
 from .mirror import read_if_there
 from .process import LEAST_VERSION, LIST_SETTINGS, OFFLINE, Git, GitError, listed_settings
@@ -128,6 +130,14 @@ class Clone:
 
     def branches(self) -> list[str]:
         return self._refs("%(refname:lstrip=2)", "--sort=-committerdate", "refs/heads")
+
+    def subjects(self, commits: Iterable[str]) -> dict[str, str]:
+        """The subject of each of these commits that the clone still has, by its full id."""
+        options = ("--no-walk", "--ignore-missing", "--format=%H %s")
+        listed = self.git.run("rev-list", *options, "--stdin", stdin="\n".join(commits).encode())
+        # Git prints a line "commit ID" before each of ours.
+        lines = [line.partition(" ") for line in decode(listed).split("\n")[1::2]]
+        return {commit: subject for commit, _space, subject in lines}
 
     def tags(self) -> list[str]:
         return self._refs("%(refname:lstrip=2)", "refs/tags")

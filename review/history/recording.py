@@ -16,6 +16,7 @@ from ..forge.registry import parse_pull
 from ..report import Review
 from .records import RunSubject
 from .store import History
+from .titles import title_for
 
 Result = TypeVar("Result")
 
@@ -27,7 +28,7 @@ class Recording:
         self, request: ReviewRequest, listener: Listener = ignore, source: str = "command"
     ) -> None:
         self._listener, self._ended = listener, False
-        self._subject = subject_of(request)
+        self._request, self._subject = request, subject_of(request)
         self.id = self._attempt(lambda history: history.begin(self._subject, source))
 
     def __enter__(self) -> Self:
@@ -56,7 +57,7 @@ class Recording:
         """Afterwards `id` is None unless the review is stored."""
 
         def write(history: History) -> int | None:
-            history.finish(self.id or 0, review)
+            history.finish(self.id or 0, review, title_for(self._request, review.change))
             return self.id
 
         if self.id:

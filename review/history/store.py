@@ -65,12 +65,12 @@ class History:
             )
         return cursor.lastrowid or 0
 
-    def finish(self, run: int, review: Review) -> None:
+    def finish(self, run: int, review: Review, title: str = "") -> None:
         usage, change = review.usage, review.change
         reasons = review.problems or (review.notes if review.outcome == "skipped" else [])
         row = {
             "head": change.head.commit,
-            "title": printable(change.title),
+            "title": printable(title or change.title),
             "fingerprint": review.fingerprint,
             "outcome": review.outcome,
             "verdict": review.verdict,

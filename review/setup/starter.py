@@ -42,7 +42,6 @@ class StarterFile(Struct):
 
 def write_starter(sections: Sections, for_user: bool) -> list[StarterFile]:
     folder = config_home() if for_user else Clone(None).path / ".revgraph"
-    schema = json.dumps(json_schema(sections(), not for_user), indent=2) + "\n"
     config = folder / ("config.yaml" if (folder / "config.yaml").exists() else "config.yml")
     try:
         if for_user:
@@ -50,16 +49,23 @@ def write_starter(sections: Sections, for_user: bool) -> list[StarterFile]:
         elif folder.is_symlink():
             raise UserError(f"{folder} is a link, and a review reads none. Make it a folder.")
         folder.mkdir(exist_ok=True)
-        stale = (folder / _SCHEMA).exists()
-        (folder / _SCHEMA).unlink(missing_ok=True)
-        _create(folder / _SCHEMA, schema)
-        return [
+        written = [
             _create(config, "\n".join(_config_lines(sections, for_user)) + "\n"),
             _create(folder / "rules.md", _RULES),
-            StarterFile(str(folder / _SCHEMA), "refreshed" if stale else "created"),
         ]
+        # A repository gets no schema, but one that it has already is kept up to date.
+        if for_user or (folder / _SCHEMA).exists():
+            written.append(_write_schema(folder / _SCHEMA, sections, for_user))
+        return written
     except OSError as error:
         raise UserError(f"{error.filename} cannot be written: {error.strerror}.") from None
+
+
+def _write_schema(path: Path, sections: Sections, for_user: bool) -> StarterFile:
+    existed = path.exists()
+    path.unlink(missing_ok=True)
+    _create(path, json.dumps(json_schema(sections(), not for_user), indent=2) + "\n")
+    return StarterFile(str(path), "refreshed" if existed else "created")
 
 
 def _create(path: Path, text: str) -> StarterFile:
@@ -72,7 +78,8 @@ def _create(path: Path, text: str) -> StarterFile:
 
 
 def _config_lines(sections: Sections, for_user: bool) -> Iterator[str]:
-    yield f"# yaml-language-server: $schema={_SCHEMA}"
+    if for_user:
+        yield f"# yaml-language-server: $schema={_SCHEMA}"
     yield "## Each setting stands at its default. To change one, remove the `# ` before it and"
     yield "## before the key that it is indented under."
     defaults = {setting.key: setting.value for setting in Config(sections=sections).effective()}

@@ -15,6 +15,7 @@ from revgraph.review.watch.status import is_running
 from support.github_fake import FakeGitHub
 from support.learning import NAME, Loop
 from support.model_server import ModelServer
+from support.repos import make_repo
 from support.reviews import claim, configure, diligent, make_shop
 from support.screens import screen_text
 
@@ -98,7 +99,7 @@ def test_home_comes_though_the_set_up_took_the_first_paint(use, monkeypatch):
 def test_a_first_start_offers_the_set_up_once_and_empty_screens_say_what_to_do(use):
     async def first(user):
         await user.sees("Set-up, step 1")
-        await user.does("escape", "No review yet. Press n", "Choose or mend the model")
+        await user.does("escape", "No review yet. Press n", "Choose or fix the model")
 
     async def second(user):
         await user.sees("No review yet. Press n")
@@ -238,6 +239,37 @@ def test_the_history_is_paged_and_filtered(use):
     use(session)
 
 
+def test_home_keeps_reviews_in_view_and_runs_have_titles(use, revgraph, tmp_path, monkeypatch):
+    monkeypatch.setattr("revgraph.cli.tui.pages.home._LAST", 3)
+    shop = make_repo(tmp_path / "shop", {"a.py": "x = 1\n"})
+    shop.git("checkout", "-b", "topic")
+    shop.write({"a.py": "x = 2\n"})
+    shop.git("commit", "-am", "Raise the limit")
+    with History() as history:
+        history.abort(history.begin(RunSubject("acme/paid"), "command"), "failed", "No credit")
+
+    def check(*flags):
+        revgraph("review", "--provider=none", *flags, cwd=shop.path)
+
+    check()
+    check("--commit=HEAD")
+    check("--head=topic")
+    shop.write({"a.py": "x = 3\n"})
+    shop.git("add", ".")
+    check("--staged", "--base=HEAD")
+    with History() as history:
+        titles = [run.title for run in history.runs(limit=4)]
+        assert titles == ["topic, with staged edits", "topic", "Raise the limit", "topic"]
+        with history.database.writing() as connection:  # as the first release stored it
+            connection.execute("UPDATE runs SET title = '' WHERE title = 'topic'")
+    assert revgraph("history").stdout.count("Raise the limit") == 3
+
+    async def session(user):
+        await user.sees("No credit", "topic, with staged edits", "Raise the limit", "1/3")
+
+    use(session)
+
+
 def test_the_watch_runs_here_and_ends_with_the_app(use, loop, revgraph, monkeypatch):
     monkeypatch.setattr("revgraph.cli.tui.app._POLL", 0.25)
     pull, config = loop.open(), {"provider": "none", "watch": {"repos": [NAME]}}
@@ -268,7 +300,7 @@ def test_a_proposed_lesson_is_accepted_and_a_stored_review_posted(use, loop, hom
     async def session(user):
         await user.does("9", "2 published findings", "100%", "proposed")
         await user.does("j", "we use percentages")
-        await user.does("a", "Put this lesson in force?")
+        await user.does("a", "Accept this lesson?")
         await user.does("y", "accepted")
         await user.does("4", "acme/shop#3")
         await user.pilot.double_click("ReviewsPage TablePane", offset=(5, 2))

@@ -27,7 +27,8 @@ def shop(tmp_path):
 
 def test_help_starts_with_the_everyday_commands(revgraph):
     text = revgraph("--help").stdout
-    assert text.index("Everyday:") < text.index("  callers") < text.index("  export")
+    first_group = text.partition("Start here:\n")[2].partition("\n\n")[0]
+    assert "  callers" in first_group and len(first_group.splitlines()) <= 8
     assert revgraph("--version").stdout.startswith("revgraph 0.")
 
 

@@ -51,8 +51,14 @@ def test_prompt_prints_what_a_review_sends_and_asks_nothing(revgraph, shop, revi
     assert re.search(r"[\d,]+ characters with \d+ tools, about [\d,]+ tokens", run.stdout)
 
 
-def test_the_schema_that_init_writes_is_not_sent_to_a_model(revgraph, shop):
+def test_init_adds_no_schema_and_one_that_is_there_is_refreshed_and_not_reviewed(revgraph, shop):
     revgraph("init", cwd=shop.path)
+    folder = shop.path / ".revgraph"
+    assert sorted(path.name for path in folder.iterdir()) == ["config.yml", "rules.md"]
+    assert "schema" not in (folder / "config.yml").read_text()
+    shop.write({".revgraph/config.schema.json": "{}"})
+    revgraph("init", cwd=shop.path)
+    assert "properties" in (folder / "config.schema.json").read_text()
     files = revgraph("review", "--provider=none", "--format=json", cwd=shop.path).json["files"]
     left_out = {file["path"]: file["left_out"] for file in files if file["left_out"]}
     assert left_out == {".revgraph/config.schema.json": "generated"}

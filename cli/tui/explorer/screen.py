@@ -114,14 +114,15 @@ class ExplorerScreen(Screen[None]):
 
     def _load(self) -> None:
         def advanced(files: tuple[int, int]) -> None:
-            self._is_loaded = files[0] == files[1]
-            state = f"{_('reading files')}: {files[0]:,}/{files[1]:,}"
+            done, total = files
+            self._is_loaded = done == total
+            state = f"{_('reading files')}: {done:,}/{total:,}"
             count = counted("{count} symbol", "{count} symbols", len(self.browser.finder))
             self.query_box.border_subtitle = count if self._is_loaded else state
             self._search(keep_cursor=True)
 
         revision = self.browser.graph.revision
-        version = revision.commit[:8] + f" + {_('edits')}" * revision.uncommitted
+        version = revision.commit[:8] + (f" + {_('edits')}" if revision.uncommitted else "")
         self.query_box.border_title = Text(f"{one_line(self.browser.repository.name)} {version}")
         self.query_box.border_subtitle, self._is_loaded = _("reading files"), False
         self._loading.cancel()
@@ -158,7 +159,7 @@ class ExplorerScreen(Screen[None]):
     def _preview(self) -> None:
         if row := self.rows.row:
             place = row.place
-            repo = f"[{place.repo}] " * (place.repo != self.browser.repository.name)
+            repo = f"[{place.repo}] " if place.repo != self.browser.repository.name else ""
             self.source.border_title = Text(one_line(f"{repo}{place.path}:{place.line}"))
             self.source.show(place.path, lambda: self.browser.source(place), place.line)
 
@@ -216,7 +217,7 @@ class ExplorerScreen(Screen[None]):
         self.set_class(shown is not self.results, "-walking")
         if shown is not self.results:
             trail = [one_line(tree.symbol.name) for tree in self._history[: self._at + 1]]
-            shown.border_title = Text("… → " * (len(trail) > 3) + " → ".join(trail[-3:]))
+            shown.border_title = Text(("… → " if len(trail) > 3 else "") + " → ".join(trail[-3:]))
             self.set_focus(shown)
         self._preview()
         self.refresh_bindings()

@@ -44,10 +44,10 @@ def label(place: Place, home: str, path: str) -> Text:
     if isinstance(place, Symbol):
         text.append(f" {place.kind}", "green")
     else:
-        text.append(f" {place.kind}" * (place.kind != "call"), "green")
-        text.append(f" {place.confidence}" * (place.confidence != "exact"), "yellow")
+        text.append(f" {place.kind}" if place.kind != "call" else "", "green")
+        text.append(f" {place.confidence}" if place.confidence != "exact" else "", "yellow")
         text.append(f" via {one_line(place.via)}" if place.via else "", "yellow")
-    text.append(f" [{one_line(place.repo)}]" * (place.repo != home), "magenta")
+    text.append(f" [{one_line(place.repo)}]" if place.repo != home else "", "magenta")
     return text.append(f" {one_line(path)}:{place.line}", "dim")
 
 

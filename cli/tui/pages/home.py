@@ -1,14 +1,14 @@
-"""How things stand, what to do next, and the last reviews."""
+"""The state of the set-up, what to do next, and the last reviews."""
 
 from collections.abc import Iterator
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from ....agent.settings import ModelSettings
 from ....graph.links import catalogue
-from ....review.history.records import Run
+from ....review.history.records import Filter, Run
 from ....review.history.store import History
 from ...i18n import N_, _, counted
 from ..shell import Shell
@@ -19,9 +19,16 @@ from . import runs
 from .reviews import RunPage
 
 _LAST = 40
+# A commit hook makes a run without a model for every commit, so only the last few are listed.
+_CHECKS = ("graph-only", "skipped")
+_LAST_CHECKS = 2
+_REVIEWS = ("complete", "partial", "failed", "running", "interrupted")
 _MARKS = {"ok": ("✓ ", "green"), "unused": ("· ", "dim"), "problem": ("✗ ", "red")}
 
-Probe = tuple[str, str]  # a key of _MARKS, and what was found
+
+class Probe(NamedTuple):
+    state: str  # a key of _MARKS
+    text: str
 
 
 class HomePage(RunPage):
@@ -46,7 +53,10 @@ class HomePage(RunPage):
 
     def rows(self) -> list[TableRow[Run]]:
         with History() as history:
-            return [runs.run_row(run) for run in history.runs(limit=_LAST)]
+            reviews = history.runs(Filter(outcomes=_REVIEWS), _LAST)
+            limit = _LAST_CHECKS if reviews else _LAST
+            checks = history.runs(Filter(outcomes=_CHECKS), limit)
+        return runs.run_rows(sorted([*reviews, *checks], key=lambda run: run.id, reverse=True))
 
     def forget(self) -> None:
         self._found = None
@@ -64,7 +74,7 @@ class HomePage(RunPage):
                 self._probing.run(self._model, lambda probe: found("model", probe), bad_model)
 
         def bad_model(problem: str) -> None:
-            found("model", ("problem", problem))
+            found("model", Probe("problem", problem))
 
         def found(name: str, probe: Probe) -> None:
             if self._found is not None:
@@ -81,15 +91,17 @@ class HomePage(RunPage):
         every = accounts()
         shown = [each for each in every if each.state != "unused"] or every[:1]
         state = "problem" if any(each.state == "problem" for each in shown) else shown[0].state
-        return state, "; ".join(f"{each.forge}: {each.user or each.detail}" for each in shown)
+        return Probe(
+            state, "; ".join(f"{each.forge}: {each.user or each.detail}" for each in shown)
+        )
 
     def _model(self) -> Probe:
         from ....agent.providers.discovery import provider_statuses
 
         if not (used := provider_statuses(self.shell.config.section(ModelSettings), others=False)):
-            return "unused", _("none, so a review only checks the graph")
+            return Probe("unused", _("none, so a review only checks the graph"))
         state = "ok" if all(each.works for each in used) else "problem"
-        return state, "; ".join(f"{each.name}: {each.detail}" for each in used)
+        return Probe(state, "; ".join(f"{each.name}: {each.detail}" for each in used))
 
     def _overview(self) -> Iterator[Line]:
         from ....review.watch.context import WatchContext
@@ -104,13 +116,16 @@ class HomePage(RunPage):
             counted("{count} repository", "{count} repositories", watched),
             counted("{count} open job", "{count} open jobs", len(watch.jobs)),
         ]
-        waiting = ("unused", _("checking…"))
+        watch_state = "unused"
+        if watch.running:
+            watch_state = "problem" if troubled else "ok"
+        waiting = Probe("unused", _("checking…"))
         forge, model = found.get("forge", waiting), found.get("model", waiting)
         states = {
             _("Forge"): forge,
             _("Model"): model,
             _("Watch"): (
-                "problem" if troubled and watch.running else "ok" if watch.running else "unused",
+                watch_state,
                 " · ".join(about),
             ),
             _("Indexes"): (
@@ -122,8 +137,8 @@ class HomePage(RunPage):
             (name, [_MARKS[state], text]) for name, (state, text) in states.items()
         )
         steps = [
-            ("7", _("Choose or mend the model"), "model" in found and model[0] != "ok"),
-            ("s", _("Sign in to the forge"), "forge" in found and forge[0] != "ok"),
+            ("7", _("Choose or fix the model"), "model" in found and model.state != "ok"),
+            ("s", _("Sign in to the forge"), "forge" in found and forge.state != "ok"),
             ("5", _("See what holds up the watch"), troubled and watch.running),
             ("5", _("Start the watch"), watched and not watch.running),
             ("n", _("Review a pull request or a branch"), True),

@@ -32,7 +32,7 @@ class LearningsPage(BasePage[Learned]):
     TITLE, HEADINGS = N_("Learnings"), (N_("Kind"), N_("About"))
     HINT = N_("a part of its name")
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("a", "accept", N_("Accept"), tooltip=N_("Put the proposed lesson in force")),
+        Binding("a", "accept", N_("Accept"), tooltip=N_("Accept the proposed lesson")),
         Binding("d", "discard", N_("Discard"), tooltip=N_("Discard the lesson")),
         Binding("u", "update", N_("Update"), tooltip=N_("Read the reviewed pull requests again")),
         FILTER,
@@ -82,7 +82,7 @@ class LearningsPage(BasePage[Learned]):
         def accept(book: Book, name: str) -> str:
             return _("The lesson is in {file}.").format(file=book.accept(name))
 
-        self._decide(_("Put this lesson in force?"), accept)
+        self._decide(_("Accept this lesson?"), accept)
 
     def action_discard(self) -> None:
         def discard(book: Book, name: str) -> str:
@@ -117,10 +117,11 @@ class LearningsPage(BasePage[Learned]):
 def _tables(found: outcomes.Stats) -> Iterator[Line]:
     columns = (_("posted"), _("fixed"), _("dismissed"), _("ignored"), _("open"))
 
-    def line(name: tuple[str, str], cells: list[str], style: str = "") -> Line:
-        text = name[0] if len(name[0]) <= _NAME else "…" + name[0][1 - _NAME :]
+    def line(label: tuple[str, str], cells: list[str], style: str = "") -> Line:
+        name, name_style = label
+        text = name if len(name) <= _NAME else "…" + name[1 - _NAME :]
         padded = (cell.rjust(len(title) + 2) for cell, title in zip(cells, columns, strict=True))
-        return [(text.ljust(_NAME), name[1]), ("".join(padded), style)]
+        return [(text.ljust(_NAME), name_style), ("".join(padded), style)]
 
     def shares(row: outcomes.StatsRow) -> list[str]:
         counts = (row.fixed, row.dismissed, row.ignored, row.open)
@@ -135,5 +136,5 @@ def _tables(found: outcomes.Stats) -> Iterator[Line]:
     }
     for title, every in tables.items():
         if rows := [row for row in every if row.published]:
-            yield from heading(title, f"{_LISTED}/{len(rows):,}" * (len(rows) > _LISTED))
+            yield from heading(title, f"{_LISTED}/{len(rows):,}" if len(rows) > _LISTED else "")
             yield from (line((row.name, "cyan"), shares(row)) for row in rows[:_LISTED])

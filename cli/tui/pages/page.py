@@ -118,7 +118,7 @@ class BasePage(Container, Generic[T]):
         return len(self.table.rows)
 
     def _count(self) -> None:
-        place = f"{self.table.cursor + 1:,}/{self.total:,}" * bool(self.table.rows)
+        place = f"{self.table.cursor + 1:,}/{self.total:,}" if self.table.rows else ""
         titled(self.table, _(self.TITLE), place)
 
     def on_table_pane_moved(self) -> None:

@@ -35,7 +35,9 @@ class ProviderPage(BasePage[ProviderStatus]):
         }
         return [
             TableRow(
-                e.name, [(e.name, "bold" * e.used), states[e.used, e.works], (e.detail, "dim")], e
+                e.name,
+                [(e.name, "bold" if e.used else ""), states[e.used, e.works], (e.detail, "dim")],
+                e,
             )
             for e in provider_statuses(self.shell.config.section(ModelSettings))
         ]

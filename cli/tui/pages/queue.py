@@ -80,7 +80,7 @@ class QueuePage(BasePage[Job]):
             yield from labelled_values(
                 [
                     (_("From"), ", ".join(f"{e.source} {e.user}".strip() for e in asks)),
-                    (_("Due"), local_time(value.due) * (value.state == "queued")),
+                    (_("Due"), local_time(value.due) if value.state == "queued" else ""),
                     (_("Published"), value.published or ""),
                 ]
             )
@@ -128,7 +128,10 @@ class QueuePage(BasePage[Job]):
 
     def action_stop(self) -> None:
         if job := self.shell.watching:
-            job.cancel() if job.is_finishing else job.finish()
+            if job.is_finishing:
+                job.cancel()
+            else:
+                job.finish()
             self.show_detail()
 
 
@@ -145,7 +148,10 @@ def _start(shell: Shell) -> None:
     def ended(ending: JobOutcome[None]) -> None:
         shell.watching, stopped = None, _("The watch has stopped.")
         log(Event("watch", ending.problem or stopped, warning=bool(ending.problem)))
-        show_error(shell, ending.problem) if ending.problem else show_notice(shell, stopped)
+        if ending.problem:
+            show_error(shell, ending.problem)
+        else:
+            show_notice(shell, stopped)
         if page := _shown_page(shell):
             page.poll()
 
@@ -163,7 +169,7 @@ def _row(job: Job) -> TableRow[Job]:
         (str(job.id), "dim"),
         (age(job.ended or job.created), "dim"),
         (job.name, "cyan"),
-        (_(_STATES[job.state]) + f", {_('posted')}" * bool(job.published), STYLES[job.state]),
+        (_(_STATES[job.state]) + (f", {_('posted')}" if job.published else ""), STYLES[job.state]),
         " ".join((job.reason or job.title).split()),
     ]
     return TableRow(job.id, cells, job)

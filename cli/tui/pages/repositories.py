@@ -18,7 +18,7 @@ from ..widgets.repository_rows import MODES
 from ..widgets.terminal import show_notice
 from .page import FILTER
 from .repository_page import INDEX, RepositoryPage
-from .runs import run_row
+from .runs import run_rows
 from .settings import settings_lines
 
 _LAST = 3
@@ -39,10 +39,10 @@ class RepositoriesPage(RepositoryPage):
         posts = _("yes") if entry and entry.publish else _("no")
         yield from labelled_values(
             [
-                (_("Clone"), known.spec * known.is_clone),
+                (_("Clone"), known.spec if known.is_clone else ""),
                 (_("Remote"), known.url),
                 (_("Watch"), _(MODES[known.mode]) if known.mode else _("no; w watches it")),
-                (_("Publishes"), posts * bool(entry)),
+                (_("Publishes"), posts if entry else ""),
                 (_("Authors"), ", ".join(entry.authors if entry else ())),
                 (_("Labels"), ", ".join(entry.labels if entry else ())),
                 (_("Branches"), ", ".join(entry.base_branches if entry else ())),
@@ -51,8 +51,8 @@ class RepositoriesPage(RepositoryPage):
         with History() as history:
             last = history.runs(Filter(projects=known.projects), _LAST) if known.runs else []
         yield from heading(_("Last reviews")) if last else ()
-        for run in last:
-            yield [part for cell in run_row(run).cells for part in ("  ", cell)]
+        for row in run_rows(last):
+            yield [part for cell in row.cells for part in ("  ", cell)]
         settings, is_whole = settings_of(known, self.shell.config)
         note = "" if is_whole else _("without its own file, as it is not fetched yet")
         yield from settings_lines([e for e in settings if not e.key.startswith("watch.")], note)

@@ -47,7 +47,7 @@ class ReviewsPage(RunPage):
         where = typed_filter(self.box.value)
         with History() as history:
             self._total = history.count(where)
-            return [runs.run_row(run) for run in history.runs(where, self._wanted)]
+            return runs.run_rows(history.runs(where, self._wanted))
 
     def filtered(self, rows: list[TableRow[Run]], typed: str) -> list[TableRow[Run]]:
         return rows
@@ -57,7 +57,7 @@ class ReviewsPage(RunPage):
         return self._total
 
     def poll(self) -> None:
-        """Not a search, which reads the whole history, nor a list that was scrolled far."""
+        """Skip a text search, which reads the whole history, and a list that was scrolled far."""
         if self._wanted == _PAGE and not typed_filter(self.box.value).text:
             super().poll()
 

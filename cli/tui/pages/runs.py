@@ -1,9 +1,10 @@
-"""A run of the history as a row, and in short."""
+"""A run of the history as a row of a table, and as a summary."""
 
 from collections.abc import Iterator
 
 from ....review.history.records import Run
 from ....review.history.store import History
+from ....review.history.titles import with_titles
 from ....review.reporting import wording
 from ...i18n import N_, _
 from ...text import history as history_text
@@ -28,17 +29,25 @@ _RESULTS = {
 }
 
 
-def run_row(run: Run) -> TableRow[Run]:
+def run_rows(runs: list[Run]) -> list[TableRow[Run]]:
+    return [_row(run) for run in with_titles(runs)]
+
+
+def _row(run: Run) -> TableRow[Run]:
     word = run.verdict if run.verdict and run.outcome == "complete" else run.outcome
-    result = _(_RESULTS[word]) + f" {run.score}/5" * (run.outcome == "complete")
+    result = _(_RESULTS[word])
+    if run.outcome == "complete":
+        result += f" {run.score}/5"
     if run.outcome in ("graph-only", "partial") and run.findings:
         result, word = f"{result} ({run.findings})", run.verdict or word
+    if run.published:
+        result += f", {_('posted')}"
     about = (run.reason if run.outcome in ("failed", "skipped") else run.title) or run.head[:7]
     cells = [
         (str(run.id), "dim"),
         (age(run.started.timestamp()), "dim"),
         (run.name, "cyan"),
-        (result + f", {_('posted')}" * bool(run.published), history_text.STYLES.get(word, "")),
+        (result, history_text.STYLES.get(word, "")),
         " ".join(about.split()),
     ]
     return TableRow(run.id, cells, run)

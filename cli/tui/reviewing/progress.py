@@ -22,7 +22,7 @@ T = TypeVar("T")
 
 
 class ProgressScreen(Screen[None], Generic[T]):
-    """The steps of a job and all that it says. It stays, with the cause, if the job fails."""
+    """Closes when the job succeeds. If it fails, the screen stays and shows the cause."""
 
     AUTO_FOCUS = "#said"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (130, "-wide")]  # noqa: RUF012 (Textual's own type)
@@ -59,7 +59,7 @@ class ProgressScreen(Screen[None], Generic[T]):
         return "{}:{:02}".format(*divmod(int(time.monotonic() - self._began), 60))
 
     def _head(self) -> None:
-        state = self._end or [(_("cancelling…") * self._job.is_cancelled, "yellow")]
+        state = self._end or [(_("cancelling…") if self._job.is_cancelled else "", "yellow")]
         self._heading.update(
             styled([(self._title, "bold"), (f"  {self._elapsed()}  ", "dim"), *state])
         )
@@ -68,25 +68,26 @@ class ProgressScreen(Screen[None], Generic[T]):
         before, message = self._tasks.get(event.task), " ".join(event.message.split())
         is_call = message.startswith(f"{event.task}: ") and not event.done
         if is_call or event.warning or not before:
-            self._said.add([[(f"{self._elapsed()}  ", "dim"), (message, "yellow" * event.warning)]])
+            self._said.add(
+                [[(f"{self._elapsed()}  ", "dim"), (message, "yellow" if event.warning else "")]]
+            )
         self._tasks[event.task] = event._replace(message=message)
         self._list()
 
     def _list(self) -> None:
-        self._steps.show(
-            [
-                ("! ", "yellow")
-                if each.warning or each.message.endswith(": failed")
-                else ("✓ ", "green")
-                if each.finished
-                else ("✗ ", "red")
-                if self._end
-                else ("● ", "cyan"),
-                each.message,
-                (f"  {each.done:,}/{each.total:,}" * bool(each.total and not each.finished), "dim"),
-            ]
-            for each in self._tasks.values()
-        )
+        self._steps.show(self._step_line(event) for event in self._tasks.values())
+
+    def _step_line(self, event: Event) -> Line:
+        if event.warning or event.error:
+            mark = ("! ", "yellow")
+        elif event.finished:
+            mark = ("✓ ", "green")
+        elif self._end:
+            mark = ("✗ ", "red")
+        else:
+            mark = ("● ", "cyan")
+        count = f"  {event.done:,}/{event.total:,}" if event.total and not event.finished else ""
+        return [mark, event.message, (count, "dim")]
 
     def _ended(self, ending: JobOutcome[T]) -> None:
         self._clock.stop()
@@ -96,7 +97,7 @@ class ProgressScreen(Screen[None], Generic[T]):
             return
         self._end = [(_("failed"), "bold red") if ending.problem else (_("cancelled"), "yellow")]
         self._said.add(
-            [[], [(ending.problem or _("Nothing was posted."), "red" * bool(ending.problem))]]
+            [[], [(ending.problem or _("Nothing was posted."), "red" if ending.problem else "")]]
         )
         self._head()
         self._list()

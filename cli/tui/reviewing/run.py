@@ -1,6 +1,6 @@
 """One review in full, and what can be done with it.
 
-Invariant: nothing is posted but after a confirmation that names the account and the pull request.
+Invariant: nothing is posted without a confirmation that names the account and the pull request.
 """
 
 from collections.abc import Callable, Iterator
@@ -17,6 +17,7 @@ from ....indexer.base.errors import UserError
 from ....indexer.base.text import split_lines
 from ....review.forge.registry import forge_of
 from ....review.history.store import History
+from ....review.history.titles import with_titles
 from ....review.publish.model import Publication
 from ....review.publish.runs import publish_run
 from ....review.publish.triage_ending import ENDINGS, POSTING, Ending, end
@@ -211,14 +212,16 @@ class RunScreen(Screen[None]):
 
     def _fill(self, state: Triage) -> None:
         self._state, review = state, state.review
-        posted = (f"  {_('posted')}" * bool(state.run.published), "green")
-        self._heading.update(styled([(" ".join(wording.subject(review).split()), "bold"), posted]))
+        posted = (f"  {_('posted')}" if state.run.published else "", "green")
+        [run] = with_titles([state.run])
+        title = f"{run.name}: {run.title}" if run.title else run.name
+        self._heading.update(styled([(" ".join(title.split()), "bold"), posted]))
         trail = review.trail
         sections: list[tuple[str, str, Section]] = [
             (_("Summary"), "bold", partial(_summary, state)),
             *(
                 (
-                    f"{STATES[e.state][0]} {e.finding.severity} {e.finding.title}",
+                    f"{STATES[e.state].symbol} {e.finding.severity} {e.finding.title}",
                     SEVERITY[e.finding.severity].split()[-1],
                     partial(_finding, state, e),
                 )
@@ -234,7 +237,10 @@ class RunScreen(Screen[None]):
                 for at, diff in enumerate(trail.diffs if trail else ())
             ),
         ]
-        self._table.fill([TableRow(at, [row[:2]], row[2]) for at, row in enumerate(sections)])
+        rows = [
+            TableRow(at, [(name, style)], lines) for at, (name, style, lines) in enumerate(sections)
+        ]
+        self._table.fill(rows)
 
     def on_table_pane_moved(self) -> None:
         row = self._table.rows[self._table.cursor]
@@ -265,7 +271,7 @@ def _finding(state: Triage, item: TriageItem) -> Iterator[Line]:
     first, *rest = finding_lines(item.finding, state.run.repo, item.label, UNWRAPPED)
     yield from (first, *(line[1:] for line in rest))  # without the indent
     if said := state_text(item):
-        yield [(said, STATES[item.state][1])]
+        yield [(said, STATES[item.state].style)]
     diff, at = diff_lines(state, item.finding)
     if at is not None:
         yield from ([], *diff[max(at - _AROUND, 0) : at + _AROUND + 1])

@@ -76,7 +76,9 @@ def _pick(shell: Shell, known: KnownRepository | None, chosen: Chosen) -> None:
             if url or known:
                 request = ReviewRequest(pull=text, repo=None if url or not known else known.spec)
                 name = text if url else f"#{number}"
-                cells = [(name, "cyan"), _("this pull request"), ""][: 3 if known else 2]
+                cells = [(name, "cyan"), _("this pull request")]
+                if known:
+                    cells.append("")  # A repository's changes have a column for the author.
                 return TableRow(name, cells, Reviewable(request, name))
         return None
 

@@ -40,7 +40,7 @@ class IndexStep(SetupStep):
             self.offer([StepOption(_("Continue"), self.finish)])
             self.note(_("There is nothing to index: this is no clone, and nothing is watched."))
             return
-        names = [*specs[:_NAMED], *["…"] * (len(specs) > _NAMED)]
+        names = specs if len(specs) <= _NAMED else [*specs[:_NAMED], "…"]
         self.say(_why_index(), "\n", *((f"\n  {name}", "cyan") for name in names))
         label = counted("Index {count} repository", "Index {count} repositories", len(specs))
         self.offer([StepOption(label, partial(self._index, specs)), self.skipping()])

@@ -79,7 +79,7 @@ class ProviderStep(SetupStep):
             run_suspended(self.app, partial(log_in, self._settings, name))
             self.begin()
         else:
-            self.note(f"{option.detail}\n" + _("Mend that, then press r."), "yellow")
+            self.note(f"{option.detail}\n" + _("Fix that, then press r."), "yellow")
 
     def _pull(self, provider: str, model: str) -> None:
         def events() -> Iterator[Event]:

@@ -29,7 +29,7 @@ class StepOption(NamedTuple):
     label: str
     chosen: Callable[[], object]
     aside: str = ""
-    note: str = ""  # shown below while the row is in hand
+    note: str = ""  # shown below while the row is selected
 
 
 class SetupStep(Vertical):

@@ -1,4 +1,4 @@
-"""Triage on a full screen: the findings, the one in hand, and the diff around it.
+"""Triage on a full screen: the findings, the selected one, and the diff around it.
 
 Invariant: every decision goes to the Triage, which saves it. The screen is dismissed with the
 ending that the user chose, or None, and posts nothing itself, so any app can push it.
@@ -207,7 +207,7 @@ class TriageScreen(Screen[Ending | None]):
                 STATES[item.state],
                 f" {item.label:<{width}} ",
                 (item.finding.severity, SEVERITY[item.finding.severity]),
-                (f" {one_line(item.finding.title)}", "dim" * (item.state == "dismissed")),
+                (f" {one_line(item.finding.title)}", "dim" if item.state == "dismissed" else ""),
             ]
             for item in items
         )
@@ -231,7 +231,11 @@ class TriageScreen(Screen[Ending | None]):
         _title, *body = finding_lines(item.finding, repo, width=width)
         lines = [
             *wrapped(
-                state_text(item), "    ", f"{STATES[item.state][0]} ", STATES[item.state][1], width
+                state_text(item),
+                "    ",
+                f"{STATES[item.state].symbol} ",
+                STATES[item.state].style,
+                width,
             ),
             *body,
             *(line for each in item.questions for line in ([], *answer_lines(each, repo, width))),
@@ -248,7 +252,8 @@ class TriageScreen(Screen[Ending | None]):
         self.diff.update(_text(shown if at is not None else [*outside, [], *shown]))
         self._diff_pane.border_title = Text(one_line(item.finding.path))
         cut = _("{shown} of {all} lines").format(shown=f"{len(shown):,}", all=f"{len(diff):,}")
-        cut *= len(shown) < len(diff)
+        if len(shown) == len(diff):
+            cut = ""
         self._diff_pane.border_subtitle = _("outside the diff") if at is None else cut
         top = (at or 0) - start - self._diff_pane.content_size.height // 2
         self.call_after_refresh(self._diff_pane.scroll_to, 0, max(top, 0), animate=False)

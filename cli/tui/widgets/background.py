@@ -1,4 +1,4 @@
-"""Work that runs beside a screen, so that nothing blocks it."""
+"""A thread that does a widget's slow work, so that the interface never blocks."""
 
 import threading
 from collections.abc import Callable, Iterable
@@ -28,7 +28,7 @@ class BackgroundThread:
             job()
 
     def cancel(self) -> None:
-        """Nothing that was asked for until now will be shown."""
+        """Discard the results of all work that was submitted so far."""
         self._round += 1
 
     def close(self) -> None:

@@ -18,15 +18,16 @@ T = TypeVar("T")
 
 
 def matching(rows: list[TableRow[T]], typed: str) -> list[TableRow[T]]:
-    """Those with every word in some cell. One whose first cell starts so comes first."""
+    """The rows that hold every typed word. Rows that start with the typed text come first."""
     words = typed.casefold().split()
     texts = (
         (row, " ".join(cell if isinstance(cell, str) else cell[0] for cell in row.cells).casefold())
         for row in rows
     )
     found = [(row, text) for row, text in texts if all(word in text for word in words)]
-    found.sort(key=lambda pair: not pair[1].startswith(" ".join(words)))
-    return [row for row, _text in found]
+    start = " ".join(words)
+    first = [row for row, text in found if text.startswith(start)]
+    return first + [row for row, text in found if not text.startswith(start)]
 
 
 class Picker(ModalScreen[T | None]):

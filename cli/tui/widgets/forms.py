@@ -16,7 +16,7 @@ Result = TypeVar("Result")
 
 
 class OptionPicker(OptionList):
-    """One line each. The one in hand is reversed, which shows without colours too."""
+    """One line each. The selected one is reversed, which shows without colours too."""
 
     def render_line(self, y: int) -> Strip:
         line = super().render_line(y)

@@ -16,7 +16,7 @@ _HELP = "question_mark"
 
 
 class KeyBar(Widget):
-    """The bindings that are in force, translated. Those that do not fit give way to `?`."""
+    """The active key bindings, translated. Those that do not fit are dropped, but `?` stays."""
 
     ALLOW_SELECT = False
     DEFAULT_CSS = "KeyBar { dock: bottom; height: 1; padding: 0 1; }"
@@ -33,7 +33,8 @@ class KeyBar(Widget):
                 entries.setdefault(binding.action, (binding.key, text))
         shown = list(entries.values())
         while sum(text.cell_len for _key, text in shown) > self.size.width + 2 and shown[1:]:
-            shown.remove(next(each for each in reversed(shown) if each[0] != _HELP))
+            last = max(at for at, (key, _text) in enumerate(shown) if key != _HELP)
+            del shown[last]
         return shown
 
     def render(self) -> Text:

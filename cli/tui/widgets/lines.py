@@ -15,7 +15,7 @@ def age(epoch: float) -> str:
 
 
 def heading(title: str, note: str = "") -> list[Line]:
-    return [[], [(title, "bold"), (note and f"  {one_line(note)}", "dim")]]
+    return [[], [(title, "bold"), (f"  {one_line(note)}" if note else "", "dim")]]
 
 
 def hint(key: str, text: str) -> Line:

@@ -71,7 +71,7 @@ class TablePane(ScrollView, Generic[T], can_focus=True):
     ]
 
     class Moved(Message):
-        """Another row is in hand, or the one in hand has changed."""
+        """Another row was selected, or the selected row has changed."""
 
     class Opened(Message):
         """A row was clicked twice."""
@@ -165,7 +165,8 @@ class TablePane(ScrollView, Generic[T], can_focus=True):
             text = _text(cell)
             if cell_len(text) > width > 0:
                 text = set_cell_size(text, width - 1) + "…"
-            style = Style.parse(_pair(cell)[1] or "none")
+            _content, style_name = _pair(cell)
+            style = Style.parse(style_name or "none")
             segments.append(Segment(set_cell_size(text, width + _GAP), style))
         return segments
 
