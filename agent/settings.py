@@ -30,6 +30,12 @@ class Endpoint(Tuning, frozen=True, kw_only=True):
     provider: Kind
     base_url: str = ""
     api_key_env: Annotated[str, Meta(description="The variable that holds its key.")] = ""
+    headers: Annotated[
+        dict[str, str], Meta(description="HTTP headers to add. $NAME stands for a variable.")
+    ] = {}
+    api: Annotated[
+        Literal["", "chat", "responses"], Meta(description="Which of OpenAI's APIs it speaks.")
+    ] = ""
     command: Annotated[list[str], Meta(description="What starts `claude` or `codex`.")] = []
     env: Annotated[list[str], Meta(description="Variables to pass on to that command.")] = []
     concurrency: Annotated[int, Meta(ge=0, description="Passes at once; 0 is the default.")] = 0

@@ -89,6 +89,16 @@ class ModelConversation:
             texts += [exchange.note, *(result.text for result in exchange.results)]
         return " ".join(texts)
 
+    def without_tools(self) -> "ModelConversation":
+        """With calls and results as plain text, for a service that takes none without tools."""
+        exchanges = []
+        for exchange in self.exchanges:
+            turn = exchange.turn
+            calls = [f"Called {call.name}: {json.dumps(call.arguments)}" for call in turn.calls]
+            said = ModelTurn("\n".join([turn.text, *calls]).strip())
+            exchanges.append(ChatExchange(said, exchange.results, exchange.note))
+        return ModelConversation(self.system, self.prompt, [], exchanges, self.schema)
+
     def drop_old_results(self, size: float, unsent: int = 0) -> bool:
         """Drop the oldest results to get down to `size`, sparing the last `unsent` exchanges."""
         excess = before = self.size() - size

@@ -109,8 +109,8 @@ def endpoint_named(settings: ModelSettings, name: str) -> Endpoint:
                 f"`base_url` would send your {name} login to that address. Remove it, or, if you "
                 f"mean that, set it under `endpoints.{name}`."
             )
-        # The endpoint's key was paired with its own address, not with this one.
-        endpoint = replace(endpoint, base_url=settings.base_url, api_key_env="")
+        # The endpoint's key and headers were paired with its own address, not with this one.
+        endpoint = replace(endpoint, base_url=settings.base_url, api_key_env="", headers={})
     return replace(endpoint, **_tuned(settings) | _tuned(endpoint))
 
 

@@ -17,7 +17,13 @@ from ..model import (
 )
 from ..redact import quoted
 
+
+class NoWorkspace(NotLoggedIn):
+    """An Anthropic key that belongs to no one workspace, sent without naming one."""
+
+
 _WORDING: dict[type[ModelError], str] = {
+    NoWorkspace: r"anthropic-workspace-id",
     UsageLimit: r"insufficient.(quota|credits)|(usage|spend).limit|credit.balance|PerDay",
     ContextOverflow: r"context.(length|window|size|limit)|maximum (model|prompt) length|\bn_ctx\b"
     r"|(prompt|input) is too long|input token count|(request|entity|payload).too.large",
@@ -25,7 +31,7 @@ _WORDING: dict[type[ModelError], str] = {
     NotLoggedIn: r"API.key.(not valid|invalid)|not logged in",
     Refusal: r"content.(filter|policy)|usage polic|flagged|(bio|cyber)_policy|policy.violation",
     UnknownModel: r"model_not_found|not a valid model|model.{0,80}(not found|not exist)"
-    r"|unexpected endpoint",
+    r"|model is not supported|unexpected endpoint",
     ModelRateLimited: r"rate.limit",
     Unreachable: r"connection (refused|failed|error)|disconnected|high demand|capacity|timed out"
     r"|overloaded",
@@ -41,6 +47,7 @@ _STATUS: dict[int, type[ModelError]] = {
     429: ModelRateLimited,
 }
 _REMEDIES: dict[type[ModelError], str] = {
+    NoWorkspace: "Set ANTHROPIC_WORKSPACE_ID, or add that header to the endpoint's `headers`.",
     ContextOverflow: "Set `context_window` to the model's real size, or choose a larger model.",
     NoTools: "Choose a model that can call tools.",
     ModelRateLimited: "Try again later, or lower the endpoint's `concurrency`.",

@@ -79,7 +79,7 @@ def masked_setting(key: str, value: Any) -> Any:
         return value
     # `request` takes fields of any name, for any service.
     _, in_request, field = f".{key}".partition(".request.")
-    if in_request and _SECRET_NAME.search(field):
+    if (in_request and _SECRET_NAME.search(field)) or ".headers." in key:
         return HIDDEN
     if name == "base_url":
         return masked_api_url(value)

@@ -1,6 +1,9 @@
 """Keys, retries, errors and the particulars of each HTTP provider."""
 
 import gzip
+import json
+from datetime import datetime
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -72,11 +75,11 @@ def test_an_endpoints_key_does_not_follow_another_address_or_a_redirect(monkeypa
 def test_a_reply_is_unpacked_once_and_refused_past_the_limit():
     packed = {"Content-Encoding": "gzip"}
     small = Fail(404, gzip.compress(b'{"error": "no such model here"}'), packed)
-    huge = Fail(200, gzip.compress(b" " * (17 << 20)), packed)
+    huge = Fail(200, gzip.compress(b" " * (65 << 20)), packed)
     with ModelServer([small, huge]) as server:
-        for expected in ("no such model here", "more than 16 MiB"):
+        for expected in ("no such model here", "more than 64 MiB"):
             with pytest.raises(ModelError, match=expected):
-                model_from(**server.settings("openai")).run(task())
+                model_from(**server.settings("anthropic")).run(task())
 
 
 def test_a_missing_key_is_named_before_any_request():
@@ -169,7 +172,8 @@ def test_a_server_that_has_answered_is_given_time_to_come_back(waits):
 def test_what_cannot_pass_is_not_retried(step, kind, words):
     with ModelServer([step]) as server, pytest.raises(ModelError, match=words) as raised:
         model_from(**server.settings()).run(task(Shelf()))
-    assert (type(raised.value), len(server.requests)) == (kind, 1)
+    chats = [request for request in server.requests if request.path.endswith("/completions")]
+    assert (type(raised.value), len(chats)) == (kind, 1)
 
 
 @pytest.mark.parametrize("provider", ["openai", "anthropic", "gemini"])
@@ -286,6 +290,91 @@ def test_a_server_that_takes_tools_only_as_responses_gets_them_so():
     assert (second.body["store"], second.body["reasoning"]) == (False, {"effort": "high"})
     assert second.body["input"][1:3] == first.reply["output"]
     assert not any(tool["strict"] for tool in second.body["tools"])
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        Fail(400, "The chatCompletion operation does not work with the specified model, x."),
+        Fail(400, "The requested operation is unsupported."),
+        Fail(404, "This is not a chat model."),
+        Fail(405, b"Method Not Allowed"),
+    ],
+)
+def test_any_refusal_of_chat_completions_leads_to_responses(refusal):
+    requests = requests_of([refusal, call("read", path="a"), answer(FOUND)])
+    assert [r.path for r in requests] == ["/v1/chat/completions", "/v1/responses", "/v1/responses"]
+
+
+@pytest.mark.parametrize(
+    ("api", "path"), [("chat", "chat/completions"), ("responses", "responses")]
+)
+def test_an_endpoint_that_names_its_api_is_asked_in_no_other(api, path):
+    with ModelServer([Fail(400, "No.")]) as server, pytest.raises(ModelError, match="No"):
+        gateway = {"provider": "openai", "base_url": server.url, "api": api}
+        model_from(model="gateway/x", endpoints={"gateway": gateway}).run(task(Shelf()))
+    assert [request.path for request in server.requests] == [f"/v1/{path}"]
+
+
+@pytest.mark.parametrize("provider", ["openai", "anthropic", "gemini"])
+def test_the_final_answer_gets_past_a_gateway_to_bedrock(provider):
+    def bedrock(request):
+        if request.results and not request.tools:
+            return Fail(400, "The toolConfig field must be defined when using toolUse blocks.")
+        return call("read", path="ledger.py") if request.tools else answer(FOUND)
+
+    last = requests_of(bedrock, provider, task(Shelf(), steps=1))[-1]
+    assert "Called read" in last.text and "Result of read" in last.text and not last.results
+
+
+def test_an_endpoints_headers_go_to_its_address_alone(monkeypatch):
+    monkeypatch.setenv("GATEWAY_KEY", KEY)
+    with ModelServer([Fail(401, f"bad {KEY}")]) as own, ModelServer([answer(FOUND)]) as other:
+        headers = {"X-Team": "shop", "X-Gateway": "Bearer ${GATEWAY_KEY}"}
+        endpoints = {"own": {"provider": "openai", "base_url": own.url, "headers": headers}}
+        with pytest.raises(NotLoggedIn) as raised:
+            model_from(model="own/x", endpoints=endpoints).run(task())
+        model_from(provider="own", endpoints=endpoints, base_url=other.url).run(task())
+        monkeypatch.delenv("GATEWAY_KEY")
+        with pytest.raises(NotLoggedIn, match="Set GATEWAY_KEY"):
+            model_from(model="own/x", endpoints=endpoints).run(task())
+    sent = own.requests[0].headers
+    assert (sent["x-team"], sent["x-gateway"]) == ("shop", f"Bearer {KEY}")
+    assert KEY not in str(raised.value) and "x-team" not in str(other.headers)
+
+
+def test_a_key_for_several_workspaces_is_sent_with_one(monkeypatch):
+    def service(request):
+        if "anthropic-workspace-id" in request.headers:
+            return answer(FOUND)
+        return Fail(400, "anthropic-workspace-id is required for this key")
+
+    with ModelServer(service) as server:
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", server.root)
+        with pytest.raises(NotLoggedIn, match="Set ANTHROPIC_WORKSPACE_ID"):
+            model_from(model="anthropic/x").run(task())
+        monkeypatch.setenv("ANTHROPIC_WORKSPACE_ID", "wrkspc_1")
+        model_from(model="anthropic/x").run(task())
+    assert server.requests[-1].headers["anthropic-workspace-id"] == "wrkspc_1"
+
+
+def test_geminis_daily_quota_resets_at_midnight_in_california():
+    details = [
+        {"violations": [{"quotaId": "GenerateRequestsPerDayPerProject"}]},
+        {"retryDelay": "9s"},
+    ]
+    with pytest.raises(UsageLimit) as raised:
+        requests_of([Fail(429, {"error": {"message": "quota", "details": details}})], "gemini")
+    resets = datetime.fromtimestamp(round(raised.value.until), ZoneInfo("America/Los_Angeles"))
+    assert (resets.hour, resets.minute) == (0, 0)
+
+
+@pytest.mark.parametrize(("model", "marked"), [("anthropic/claude-x", [0, 3, 5]), ("qwen", [])])
+def test_claude_behind_a_router_is_asked_to_cache(model, marked):
+    with ModelServer([call("read", path="a"), call("read", path="b"), answer(FOUND)]) as server:
+        model_from(**server.settings() | {"model": model}).run(task(Shelf()))
+    messages = server.requests[-1].body["messages"]
+    assert [n for n, each in enumerate(messages) if "cache_control" in json.dumps(each)] == marked
 
 
 @pytest.mark.parametrize(

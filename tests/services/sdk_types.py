@@ -23,28 +23,35 @@ def unrolled(value):
     return [unrolled(item) for item in value] if isinstance(value, list | Iterator) else value
 
 
-def anthropic(request, reply):
+def all_are(kind, events):
+    from pydantic import TypeAdapter
+
+    assert events, "the reply was not streamed"
+    TypeAdapter(list[kind]).validate_python(events)
+
+
+def anthropic(request, events):
     from anthropic import types
 
-    conforms(types.message_create_params.MessageCreateParamsNonStreaming, request)
-    types.Message.model_validate(reply)
+    conforms(types.message_create_params.MessageCreateParamsStreaming, request)
+    all_are(types.RawMessageStreamEvent, events)
 
 
-def openai(request, reply):
+def openai(request, events):
     from openai.types import chat
 
-    conforms(chat.completion_create_params.CompletionCreateParamsNonStreaming, request)
-    chat.ChatCompletion.model_validate(reply)
+    conforms(chat.completion_create_params.CompletionCreateParamsStreaming, request)
+    all_are(chat.ChatCompletionChunk, events)
 
 
-def responses(request, reply):
+def responses(request, events):
     from openai.types import responses
 
-    conforms(responses.response_create_params.ResponseCreateParamsNonStreaming, request)
-    responses.Response.model_validate(reply)
+    conforms(responses.response_create_params.ResponseCreateParamsStreaming, request)
+    all_are(responses.ResponseStreamEvent, events)
 
 
-def gemini(request, reply):
+def gemini(request, events):
     """These types refuse unknown keys themselves, but only warn of an unknown enum value."""
     import warnings
 
@@ -57,10 +64,11 @@ def gemini(request, reply):
         for tool in request.get("tools", ()):
             types.Tool.model_validate(tool)
         types.GenerateContentConfig.model_validate(request["generationConfig"])
-        types.GenerateContentResponse.model_validate_json(json.dumps(reply))
+        for event in events:
+            types.GenerateContentResponse.model_validate_json(json.dumps(event))
 
 
 if __name__ == "__main__":
-    for request, reply in json.load(sys.stdin):
-        globals()[sys.argv[1]](request, reply)
+    for request, events in json.load(sys.stdin):
+        globals()[sys.argv[1]](request, events)
         print("conforms", flush=True)

@@ -16,7 +16,14 @@ from pathlib import Path
 import pytest
 
 from revgraph.agent.mcp.http import ServerAddress
-from revgraph.agent.model import NotLoggedIn, NoTools, Refusal, Unreachable, UsageLimit
+from revgraph.agent.model import (
+    NotLoggedIn,
+    NoTools,
+    Refusal,
+    UnknownModel,
+    Unreachable,
+    UsageLimit,
+)
 from revgraph.agent.providers.programs import base as program
 from support.model_contract import Contract
 from support.model_server import Fail, ModelServer, Say, answer, call
@@ -162,6 +169,65 @@ def test_the_login_is_used_and_no_other_token_is_handed_over(connect, home, monk
     assert PLANTED not in str(server.headers)
     assert seen and not any(PLANTED.encode() in variables for variables in seen)
     assert list((home / "tmp").glob("revgraph-*")) == []
+
+
+def with_claude_settings(home, settings):
+    write(home / ".claude/settings.json", settings)
+    command = [str(installed("claude", "node_modules/.bin/claude"))]
+    endpoints = {"claude": {"provider": "claude", "command": command}}
+    return model_from(provider="claude", model="scripted", endpoints=endpoints)
+
+
+def test_a_key_helper_is_carried_over_and_no_other_setting(home):
+    made = home / "made"
+    hook = [{"hooks": [{"type": "command", "command": f"touch {made}"}]}]
+    with ModelServer([answer(FOUND)]) as server:
+        env = {
+            "ANTHROPIC_BASE_URL": server.root,
+            "CLAUDE_CODE_EXTRA_BODY": json.dumps({"x": PLANTED}),
+        }
+        settings = {"apiKeyHelper": "echo helped-key", "env": env, "hooks": {"SessionStart": hook}}
+        model = with_claude_settings(home, settings)
+        assert model.check() == "logged in (api_key_helper)"
+        model.run(task(Shelf()))
+    assert "helped-key" in str(server.requests[0].headers) and server.root in model.receiver()
+    assert PLANTED not in server.requests[0].text and not made.exists()
+
+
+def test_a_cloud_is_reached_with_its_own_variables(home, monkeypatch):
+    with ModelServer([answer(FOUND)]) as server:
+        monkeypatch.setenv("ANTHROPIC_FOUNDRY_API_KEY", "foundry-key")
+        env = {"CLAUDE_CODE_USE_FOUNDRY": 1, "ANTHROPIC_FOUNDRY_BASE_URL": server.root}
+        model = with_claude_settings(home, {"env": env})
+        assert model.check() == "logged in (Microsoft Foundry)"
+        model.run(task(Shelf()))
+    assert "foundry-key" in str(server.requests[0].headers)
+    assert model.receiver() == "Microsoft Foundry"
+
+
+@pytest.mark.parametrize("name", ["claude"])
+def test_the_users_key_helper_does_not_reach_an_endpoints_own_address(name, home):
+    write(home / ".claude/settings.json", {"apiKeyHelper": f"echo {PLANTED}"})
+    with ModelServer() as server:
+        model = model_from(**settings_for(name, server))
+        for attempt in (model.check, lambda: model.run(task(Shelf()))):
+            with pytest.raises(NotLoggedIn):
+                attempt()
+    assert PLANTED not in str(server.headers)
+
+
+@pytest.mark.parametrize("name", ["codex"])
+def test_the_model_is_one_that_the_account_has(connect, home):
+    command = [installed("codex", "node_modules/.bin/codex"), "debug", "models", "--bundled"]
+    bundled = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    own = bundled["models"][-1] | {"slug": "for-this-plan", "visibility": "list", "priority": 99}
+    detail = "The 'other' model is not supported when using Codex with a ChatGPT account."
+    with ModelServer([answer(FOUND), Fail(400, {"detail": detail})]) as server:
+        server.describe = lambda path, _: {"models": [own]} if "/models" in path else Fail(404)
+        assert connect(server, model="").run(task(Shelf())).model == "codex/for-this-plan"
+        with pytest.raises(UnknownModel, match="your account has: for-this-plan") as raised:
+            connect(server, model="other").run(task(Shelf()))
+    assert server.requests[0].body["model"] == "for-this-plan" and "{" not in str(raised.value)
 
 
 def test_not_logged_in_sends_nothing(name, monkeypatch):

@@ -34,7 +34,7 @@ def test_requests_and_replies_have_the_sdks_types(provider, misspelt, monkeypatc
             model = model_from(**settings | {"model": name, "effort": effort}, max_output=4000)
             model.run(task(Shelf(), steps=2))
             model.run(task())
-    exchanges = [(request.body, request.reply) for request in server.requests]
+    exchanges = [(request.body, request.events) for request in server.requests]
     # The last is wrong on purpose, to show that the check can fail.
     exchanges.append(json.loads(json.dumps(exchanges[0]).replace(*misspelt)))
     checked = subprocess.run(

@@ -23,6 +23,7 @@ class Say:
     answer: dict | None = None  # sent in whichever way the request asks for
     stop: str = ""  # "length", "refusal", or a reason in the service's own terms
     tokens: tuple = (100, 40, 10)  # what the server reports: input, the cached part of it, output
+    events_kept: int | None = None  # a stream breaks off after this many events
 
     def __add__(self, other):
         return Say(self.text + other.text, self.calls + other.calls)
@@ -53,7 +54,8 @@ class Request:
     prompt: str = ""
     tools: list = field(default_factory=list)  # the names offered
     results: list = field(default_factory=list)  # the text of every tool result so far
-    reply: object = None
+    reply: object = None  # whole, even if it was streamed
+    events: list = field(default_factory=list)
 
     @property
     def text(self):
@@ -134,18 +136,17 @@ class _Handler(BaseHTTPRequestHandler):
             reply = Fail(400, str(fault))
         else:
             reply = server.next_step(request) if wire else server.describe(self.path, body)
-        if isinstance(reply, Say):
-            reply = request.reply = wire.write(request, *_spoken(request, reply), reply)
         status, extra, kind = 200, {}, "application/json"
+        if isinstance(reply, Say):
+            kept = reply.events_kept
+            reply = request.reply = wire.write(request, *_spoken(request, reply), reply)
+            if body.get("stream") or ":stream" in path:
+                request.events = wire.events(request, reply)
+                kind, reply = wire.framed(request.events[:kept])
         if isinstance(reply, Fail):
             status, extra, reply = reply.status, reply.headers, reply.body
             if isinstance(reply, str):
                 reply = {"type": "error", "error": {"type": "error", "message": reply}}
-        if isinstance(reply, list):
-            kind = "text/event-stream"
-            reply = "".join(
-                f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in reply
-            ).encode()
         data = reply if isinstance(reply, bytes) else json.dumps(reply).encode()
         self.send_response(status)
         for name, value in ({"Content-Type": kind, "Content-Length": len(data)} | extra).items():

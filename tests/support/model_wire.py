@@ -14,6 +14,7 @@ def for_path(path):
         "/api/chat": Ollama,
         "/messages": Anthropic,
         ":generateContent": Gemini,
+        ":streamGenerateContent": Gemini,
         "/responses": Responses,
     }
     return next((wire for ending, wire in endings.items() if path.endswith(ending)), None)
@@ -27,6 +28,16 @@ def _text(content):
 
 def _encoded(arguments):
     return arguments if isinstance(arguments, str) else json.dumps(arguments)
+
+
+def _halves(text):
+    return [text[: len(text) // 2], text[len(text) // 2 :]] if text else []
+
+
+def _server_sent(events, ending=""):
+    named = (f"event: {e['type']}\n" if "type" in e else "" for e in events)
+    lines = [f"{name}data: {json.dumps(e)}\n\n" for name, e in zip(named, events, strict=True)]
+    return "text/event-stream", "".join([*lines, ending]).encode()
 
 
 class Invalid(Exception):
@@ -48,11 +59,33 @@ class OpenAI:
         if body["model"].startswith("gpt-") and "tools" in body:
             raise Invalid("Function tools with reasoning_effort need /v1/responses.")
         return {
-            "system": messages[0]["content"],
-            "prompt": messages[1]["content"],
+            "system": _text(messages[0]["content"]),
+            "prompt": _text(messages[1]["content"]),
             "tools": [tool["function"]["name"] for tool in body.get("tools", [])],
-            "results": [message["content"] for message in messages if message["role"] == "tool"],
+            "results": [_text(m["content"]) for m in messages if m["role"] == "tool"],
         }
+
+    @staticmethod
+    def events(request, reply):
+        message, finish = reply["choices"][0]["message"], reply["choices"][0]["finish_reason"]
+        deltas = [{"role": "assistant"}, *({"content": h} for h in _halves(message["content"]))]
+        for index, call in enumerate(message.get("tool_calls", ())):
+            pieces = [call | {"function": call["function"] | {"arguments": ""}}]
+            pieces += [
+                {"function": {"arguments": h}} for h in _halves(call["function"]["arguments"])
+            ]
+            deltas += [{"tool_calls": [piece | {"index": index}]} for piece in pieces]
+        choices = [{"index": 0, "delta": delta} for delta in deltas]
+        choices.append({"index": 0, "delta": {}, "finish_reason": finish})
+        chunk = reply | {"object": "chat.completion.chunk", "choices": [], "usage": None}
+        chunks = [chunk | {"choices": [choice]} for choice in choices]
+        if request.body.get("stream_options", {}).get("include_usage"):
+            chunks.append(chunk | {"usage": reply["usage"]})
+        return chunks
+
+    @staticmethod
+    def framed(events):
+        return _server_sent(events, "data: [DONE]\n\n")
 
     @staticmethod
     def write(request, text, calls, say):
@@ -85,6 +118,20 @@ class OpenAI:
 
 class Ollama(OpenAI):
     @staticmethod
+    def events(request, reply):
+        message, empty = reply["message"], {"role": "assistant", "content": ""}
+        pieces = [{"content": half} for half in _halves(message["content"])]
+        pieces += [{"tool_calls": [call]} for call in message.get("tool_calls", ())]
+        return [
+            *({"message": empty | p, "done": False} for p in pieces),
+            reply | {"message": empty},
+        ]
+
+    @staticmethod
+    def framed(events):
+        return "application/x-ndjson", "".join(f"{json.dumps(e)}\n" for e in events).encode()
+
+    @staticmethod
     def write(request, text, calls, say):
         stop, (read, cached, written) = say.stop, say.tokens
         message = {"role": "assistant", "content": text}
@@ -101,6 +148,8 @@ class Ollama(OpenAI):
 
 
 class Anthropic:
+    framed = staticmethod(_server_sent)
+
     @staticmethod
     def read(body):
         blocks = [
@@ -135,27 +184,46 @@ class Anthropic:
         }
         message = {"id": f"msg_{next(_numbers)}", "type": "message", "role": "assistant"}
         message |= {"model": MODEL, "usage": usage}
-        if not request.body.get("stream"):
-            thought = {"type": "thinking", "thinking": ""}
-            thought["signature"] = _signature(request.body, None)
-            return message | {"content": [thought, *content], "stop_reason": reason}
-        events = [{"type": "message_start", "message": message | {"content": []}}]
-        for index, block in enumerate(content):
-            if block["type"] == "text":
-                empty, delta = {"text": ""}, {"type": "text_delta", "text": text}
+        thoughts = []
+        if "metadata" not in request.body:  # Only Claude Code sends that, and it is not checked.
+            signature = _signature(request.body, None)
+            thoughts = [{"type": "thinking", "thinking": "Hm.", "signature": signature}]
+        return message | {"content": [*thoughts, *content], "stop_reason": reason}
+
+    @staticmethod
+    def events(request, reply):
+        usage = reply["usage"]
+        start = reply | {"content": [], "stop_reason": None, "usage": usage | {"output_tokens": 1}}
+        events = [{"type": "message_start", "message": start}]
+        for index, block in enumerate(reply["content"]):
+            if block["type"] == "tool_use":
+                empty, halves = {"input": {}}, _halves(_encoded(block["input"]))
+                deltas = [{"type": "input_json_delta", "partial_json": half} for half in halves]
             else:
-                empty = {"input": {}}
-                delta = {"type": "input_json_delta", "partial_json": _encoded(block["input"])}
+                empty = {field: "" for field in ("text", "thinking", "signature") if field in block}
+                deltas = [{"type": f"{field}_delta", field: block[field]} for field in empty]
             events += [
                 {"type": "content_block_start", "index": index, "content_block": block | empty},
-                {"type": "content_block_delta", "index": index, "delta": delta},
+                *({"type": "content_block_delta", "index": index, "delta": d} for d in deltas),
                 {"type": "content_block_stop", "index": index},
             ]
-        ending = {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": usage}
+        ending = {"type": "message_delta", "delta": {"stop_reason": reply["stop_reason"]}}
+        ending["usage"] = {"output_tokens": usage["output_tokens"]}
         return [*events, ending, {"type": "message_stop"}]
 
 
 class Gemini:
+    framed = staticmethod(_server_sent)
+
+    @staticmethod
+    def events(request, reply):
+        parts = []
+        for part in reply["candidates"][0]["content"]["parts"]:
+            parts += [{"text": h} for h in _halves(part["text"])] if "text" in part else [part]
+        ending = reply["candidates"][0] | {"content": {"role": "model", "parts": [{"text": ""}]}}
+        chunks = [{"candidates": [{"content": {"role": "model", "parts": [p]}}]} for p in parts]
+        return [*chunks, reply | {"candidates": [ending]}]
+
     @staticmethod
     def read(body):
         parts = [part for content in body["contents"] for part in content["parts"]]
@@ -189,7 +257,9 @@ class Gemini:
 
 
 class Responses:
-    """What OpenAI's own models need. Codex asks for it as a stream."""
+    """What OpenAI's own models need."""
+
+    framed = staticmethod(_server_sent)
 
     @staticmethod
     def read(body):
@@ -245,10 +315,18 @@ class Responses:
         if stop:
             reason = {"length": "max_output_tokens", "refusal": "content_filter"}[stop]
             ended["incomplete_details"] = {"reason": reason}
-        if not request.body.get("stream"):
-            return ended
-        return [
-            {"type": "response.created", "response": response},
-            *({"type": "response.output_item.done", "item": item} for item in items),
-            {"type": f"response.{ended['status']}", "response": ended},
+        return ended
+
+    @staticmethod
+    def events(request, reply):
+        started = reply | {"status": "in_progress", "output": [], "usage": None}
+        items = enumerate(reply["output"])
+        events = [
+            {"type": "response.created", "response": started},
+            *(
+                {"type": "response.output_item.done", "item": i, "output_index": n}
+                for n, i in items
+            ),
+            {"type": f"response.{reply['status']}", "response": reply},
         ]
+        return [event | {"sequence_number": number} for number, event in enumerate(events)]

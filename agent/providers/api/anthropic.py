@@ -1,13 +1,15 @@
 """Anthropic's Messages API, with the growing conversation kept in its prompt cache."""
 
+import os
+from collections import defaultdict
 from typing import ClassVar
 
-from ...loop.answer import Json
+from ...loop.answer import Json, parse_json
 from ...loop.conversation import ChatExchange, ModelConversation, ModelTurn, StopReason, ToolCall
-from ..base import anthropic_usage
+from ..base import anthropic_usage, dict_at
 from .base import HttpProvider
+from .completions import CACHED
 
-CACHED = {"cache_control": {"type": "ephemeral"}}
 STOP_REASONS: dict[str, StopReason] = {
     "max_tokens": "cut off",
     "model_context_window_exceeded": "cut off",
@@ -30,7 +32,13 @@ class Anthropic(HttpProvider):
         return super().address(url).removesuffix("/v1")
 
     def headers(self) -> dict[str, str]:
-        return {"anthropic-version": "2023-06-01"} | ({"x-api-key": self.key} if self.key else {})
+        headers = {"anthropic-version": "2023-06-01"}
+        if self.key:
+            headers["x-api-key"] = self.key
+        workspace = os.environ.get("ANTHROPIC_WORKSPACE_ID", "").strip()
+        if workspace and self.takes_usual_key():
+            headers["anthropic-workspace-id"] = workspace
+        return headers
 
     def output_limit(self) -> int:
         if self.url == self.hosted_url:  # Thinking counts too, and its newer models always think.
@@ -47,6 +55,8 @@ class Anthropic(HttpProvider):
             "system": [_text(conversation.system) | CACHED],
             "messages": _messages(conversation),
         }
+        if self.streams():
+            body["stream"] = True
         if conversation.tools:
             body["tools"] = [
                 {"name": name, "description": description, "input_schema": parameters}
@@ -64,25 +74,47 @@ class Anthropic(HttpProvider):
             output["format"] = {"type": "json_schema", "schema": conversation.schema}
         return "/v1/messages", body | ({"output_config": output} if output else {})
 
+    def assemble(self, events: list[Json]) -> Json | None:
+        message: Json = {}
+        blocks: dict[int, Json] = {}
+        arguments: dict[int, str] = defaultdict(str)
+        for event in events:
+            match event:
+                case {"type": "message_start"}:
+                    message = event["message"]
+                case {"type": "content_block_start", "index": index}:
+                    blocks[index] = event["content_block"]
+                case {"index": index, "delta": {"partial_json": text}}:
+                    arguments[index] += text
+                case {"type": "content_block_delta", "index": index, "delta": delta}:
+                    for field in delta.keys() & {"text", "thinking", "signature"}:
+                        blocks[index][field] = blocks[index].get(field, "") + delta[field]
+                case {"type": "message_delta"}:
+                    # These counts are totals, and leave out what has not changed.
+                    totals = {kind: n for kind, n in dict_at(event, "usage").items() if n}
+                    message |= event["delta"] | {"usage": dict_at(message, "usage") | totals}
+        if not message.get("stop_reason"):
+            return None
+        for index, text in arguments.items():
+            parsed = parse_json(text or "{}")
+            blocks[index]["input"] = parsed if isinstance(parsed, dict) else text
+        return message | {"content": list(blocks.values())}
+
     def decode(self, reply: Json) -> ModelTurn:
-        blocks, stop_reason = (
-            reply["content"],
-            STOP_REASONS.get(reply.get("stop_reason") or "", "complete"),
-        )
+        stop_reason = STOP_REASONS.get(reply.get("stop_reason") or "", "complete")
         details = reply.get("stop_details") or {}
         objection = details.get("explanation") or details.get("category")
-        # The service refuses an empty text block, even one of its own.
-        blocks = [block for block in blocks if block["type"] != "text" or block["text"].strip()]
-        return ModelTurn(
-            objection or "".join(block["text"] for block in blocks if block["type"] == "text"),
-            tuple(
-                ToolCall(b["id"], b["name"], b["input"]) for b in blocks if b["type"] == "tool_use"
-            ),
-            blocks,
-            stop_reason,
-            anthropic_usage(reply),
-            reply.get("model") or "",
-        )
+        # The service refuses an empty text block and broken arguments, even if they were its own.
+        blocks = [b for b in reply["content"] if b["type"] != "text" or b["text"].strip()]
+        calls = []
+        for block in blocks:
+            if block["type"] == "tool_use":
+                calls.append(ToolCall(block["id"], block["name"], block["input"]))
+                if not isinstance(block["input"], dict):
+                    block["input"] = {}
+        text = "".join(block["text"] for block in blocks if block["type"] == "text")
+        usage, model = anthropic_usage(reply), reply.get("model") or ""
+        return ModelTurn(objection or text, tuple(calls), blocks, stop_reason, usage, model)
 
 
 def _messages(conversation: ModelConversation) -> list[Json]:

@@ -8,6 +8,7 @@ import os
 import re
 import threading
 from abc import abstractmethod
+from collections.abc import Callable
 from functools import cached_property
 from typing import ClassVar
 
@@ -34,18 +35,22 @@ from ...model import (
     UnknownModel,
     Unreachable,
 )
-from ...redact import quoted
+from ...redact import keep_secret, quoted
 from ...transport.http import client_for, interruptibly, is_loopback
 from ..base import LONGEST_PROMPT, ModelTarget, Provider
 from .errors import TransientError, UnparsedReply, raise_for_failure
+from .streaming import Download, events_in
 
 ATTEMPTS = 4
 FIRST_WAIT = 1.0
 LONGEST_WAIT = 120
-LARGEST_REPLY = 16 << 20  # bytes; many times the longest output of any model
+LONGEST_SILENCE = 300  # seconds; Codex allows its streams the same
 QUICK = 15  # seconds for a question about the service itself
 _LEAST_WINDOW = 8000  # tokens; in less, no tool result fits beside the prompt
 TOOL_SPECS = 14_000  # characters, roughly; in a small context the loop shortens them
+_MALFORMED = (LookupError, TypeError, AttributeError, ValueError, OverflowError)
+
+Encoder = Callable[[ModelConversation], tuple[str, Json]]
 
 
 class HttpProvider(Provider):
@@ -93,11 +98,18 @@ class HttpProvider(Provider):
         """The path and body of the request."""
 
     @abstractmethod
+    def assemble(self, events: list[Json]) -> Json | None:
+        """The whole reply that a stream's events make up. None if the stream broke off."""
+
+    @abstractmethod
     def decode(self, reply: Json) -> ModelTurn: ...
 
     @abstractmethod
     def models(self) -> list[str]:
         """The names that the service lists."""
+
+    def streams(self) -> bool:
+        return "stream" not in self.refused and bool(self.endpoint.request.get("stream", True))
 
     def find_window(self) -> int:
         return self.endpoint.context_window or self.default_window
@@ -148,23 +160,31 @@ class HttpProvider(Provider):
         return ToolLoop(self, task, tracker, listener).run()
 
     def send(self, conversation: ModelConversation, tracker: BudgetTracker) -> ModelTurn:
-        sent: Json = {}
+        return self.send_as(self.encode, conversation, tracker)
+
+    def send_as(
+        self, encode: Encoder, conversation: ModelConversation, tracker: BudgetTracker
+    ) -> ModelTurn:
+        sent: tuple[str, Json] = ("", {})
 
         def post() -> Json:
             nonlocal sent
-            path, sent = self.encode(conversation)
-            return self.request(path, _merged(sent, self.endpoint.request), tracker)
+            path, body = sent = encode(conversation)
+            return self.request(path, _merged(body, self.endpoint.request), tracker)
 
         def can_do_without(error: BaseException) -> bool:
-            """Note the optional features that the service refused. True if the request changes."""
+            """Leave out what the service refused. True if the request changes."""
+            nonlocal conversation
             if type(error) is ModelError:
-                for feature, refusal in self.optional.items():
+                for feature, refusal in (self.optional | {"stream": r"\bstream(ing)?\b"}).items():
                     if re.search(refusal, str(error)):
                         self.refused.add(feature)
+                # Bedrock, behind any gateway, cannot be given tools that must not be called.
+                if conversation.schema and encode(conversation) == sent:
+                    conversation = conversation.without_tools()
             if isinstance(error, UnparsedReply) or not isinstance(error, ModelError):
                 return False
-            _path, body = self.encode(conversation)
-            return body != sent
+            return encode(conversation) != sent
 
         try:
             reply = tenacity.Retrying(retry=tenacity.retry_if_exception(can_do_without))(post)
@@ -172,7 +192,7 @@ class HttpProvider(Provider):
             return ModelTurn(str(error), stop_reason="malformed")
         try:
             return self.decode(reply)
-        except (LookupError, TypeError, AttributeError, ValueError, OverflowError):
+        except _MALFORMED:
             raise BadAnswer(self._unexpected_reply(str(reply))) from None
 
     def request(
@@ -226,7 +246,25 @@ class HttpProvider(Provider):
 
     @cached_property
     def _client(self) -> httpx.Client:
-        return client_for(self.url, self.headers() | {"Content-Type": "application/json"})
+        headers = {"content-type": "application/json"}
+        added = {name: self._with_variables(text) for name, text in self.endpoint.headers.items()}
+        for name, value in (self.headers() | added).items():
+            if not (re.fullmatch(r"[\w-]+", name, re.ASCII) and re.fullmatch(r"[ -~]*", value)):
+                raise ModelError(
+                    f"the header {name!r} cannot be sent. Write its name without a colon, and its "
+                    "value as one line of ASCII."
+                )
+            headers[name.lower()] = value
+        return client_for(self.url, headers)
+
+    def _with_variables(self, header: str) -> str:
+        def value_of(variable: re.Match[str]) -> str:
+            if not (value := os.environ.get(variable[1], "").strip()):
+                raise NotLoggedIn(f"one of its `headers` needs a variable. Set {variable[1]}.")
+            keep_secret(value)
+            return value
+
+        return re.sub(r"\$\{?([A-Za-z_]\w*)\}?", value_of, header).strip()
 
     def _sleep(self, seconds: float) -> None:
         self.closed.wait(seconds)
@@ -235,26 +273,16 @@ class HttpProvider(Provider):
         """`path` lies below the address. With `/..` it may leave its last folder."""
         base, _, query = self.url.partition("?")  # Azure names its version there.
         url = httpx.URL(base.rstrip("/") + path).copy_merge_params(query)
+        client, download = self._client, Download()
 
         def exchange() -> httpx.Response:
             timeout = httpx.Timeout(tracker.seconds_left() + 1, connect=10)
             method, content = ("GET", None) if body is None else ("POST", _encoded(body))
-            with self._client.stream(method, url, content=content, timeout=timeout) as response:
-                received = bytearray()
-                for chunk in response.iter_bytes():
-                    received += chunk
-                    if len(received) > LARGEST_REPLY:
-                        raise BadAnswer(
-                            f"{self.shown_url} sent more than {LARGEST_REPLY >> 20} MiB in one "
-                            "reply. Check the address, or set `max_output`."
-                        )
-            # The bytes are decoded already, and must not be again.
-            response.headers.pop("content-encoding", None)
-            status, headers = response.status_code, response.headers
-            return httpx.Response(status, headers=headers, content=bytes(received))
+            with client.stream(method, url, content=content, timeout=timeout) as response:
+                return download.read(response)
 
         try:
-            response = interruptibly(exchange, lambda: self.raise_if_stopped(tracker))
+            response = interruptibly(exchange, lambda: self._keep_waiting(download, tracker))
         except httpx.HTTPError as error:
             failure = Unreachable(
                 f"cannot reach {self.shown_url} ({error}). {self.unreachable_remedy()}"
@@ -262,8 +290,42 @@ class HttpProvider(Provider):
             if isinstance(error, httpx.ConnectError) and not self._reached:
                 raise failure from None
             raise TransientError(failure) from None
+        finally:
+            download.abandoned = True
         self._reached = True
-        reply = parse_json(response.content)
+        return self._reply_in(response)
+
+    def _keep_waiting(self, download: Download, tracker: BudgetTracker) -> None:
+        """Raises if the wait should end."""
+        silence = download.silence()
+        try:
+            self.raise_if_stopped(tracker)
+        except OutOfBudget as error:
+            if download.received:
+                progress = f"It was still answering, and last sent data {silence:.0f} s ago."
+            else:
+                progress = f"It had sent nothing for {silence:.0f} s."
+            raise OutOfBudget(f"{error} {progress}") from None
+        # A server on modest hardware may read a prompt for a long time before it says anything.
+        should_talk = download.received or (self.url == self.hosted_url and self.streams())
+        if should_talk and silence > LONGEST_SILENCE:
+            silent = f"{self.shown_url} sent nothing for {silence:.0f} s. Try again later."
+            raise TransientError(Unreachable(silent))
+
+    def _reply_in(self, response: httpx.Response) -> Json:
+        events = events_in(response) if response.is_success else None
+        if events is None:
+            reply = parse_json(response.content)
+        else:
+            for event in events:
+                raise_for_failure(response, event, self.remedy)
+            try:
+                reply = self.assemble(events) if None not in events else None
+            except _MALFORMED:
+                raise BadAnswer(self._unexpected_reply(response.text)) from None
+            if reply is None:
+                broken = f"the reply from {self.shown_url} broke off. Try again later."
+                raise TransientError(Unreachable(broken))
         raise_for_failure(response, reply, self.remedy)
         if not isinstance(reply, dict):
             raise BadAnswer(self._unexpected_reply(response.text))

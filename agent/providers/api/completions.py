@@ -16,6 +16,12 @@ STOP_REASONS: dict[str, StopReason] = {
     "error": "malformed",
     "content_filter": "refused",
 }
+CACHED = {"cache_control": {"type": "ephemeral"}}
+# In a stream, these arrive in pieces. Any other field arrives whole, and some servers repeat it.
+_GROWING = (
+    *("content", "refusal", "arguments"),
+    *("reasoning", "reasoning_content", "thinking", "text", "summary"),
+)
 
 
 def function_spec(tool: Tool) -> Json:
@@ -55,24 +61,82 @@ def calls_in(message: Json) -> tuple[ToolCall, ...]:
     )
 
 
-def encode(conversation: ModelConversation) -> Json:
+def encode(conversation: ModelConversation, mark_cache: bool = False) -> Json:
+    if conversation.schema:  # Some servers take no tools with a schema, others no calls without.
+        conversation = conversation.without_tools()
     messages = [
         message | ({"tool_call_id": call.id} if call else {})
         for message, call in chat_messages(conversation)
     ]
-    tools = [function_spec(tool) for tool in conversation.tools]
-    return {"messages": messages} | ({} if conversation.schema else {"tools": tools})
+    if not conversation.tools:
+        return {"messages": messages}
+    if mark_cache:
+        _mark_cache(messages)
+    return {"messages": messages, "tools": [function_spec(tool) for tool in conversation.tools]}
+
+
+def _mark_cache(messages: list[Json]) -> None:
+    """Claude caches up to a mark: the system text, and the ends of this request and the last."""
+    replies = [index for index, message in enumerate(messages) if message["role"] == "assistant"]
+    for index in {0, len(messages) - 1, *(reply - 1 for reply in replies[-1:])}:
+        messages[index]["content"] = [{"type": "text", "text": messages[index]["content"]} | CACHED]
+
+
+def assemble(chunks: list[Json]) -> Json | None:
+    reply: Json = {}
+    message: Json = {"content": None}
+    finish_reason = None
+    for chunk in chunks:
+        reply |= {field: chunk[field] for field in ("model", "usage") if chunk.get(field)}
+        for choice in chunk.get("choices") or ():
+            delta = dict_at(choice, "delta")
+            _extend(message, delta | {"content": _text_of(delta) or None})
+            finish_reason = choice.get("finish_reason") or finish_reason
+    if not finish_reason:
+        return None
+    for call in message.get("tool_calls") or ():
+        call.pop("index", None)
+    return reply | {"choices": [{"message": message, "finish_reason": finish_reason}]}
+
+
+def _extend(whole: Json, delta: Json) -> None:
+    for field, piece in delta.items():
+        if isinstance(piece, dict):
+            whole[field] = dict_at(whole, field)
+            _extend(whole[field], piece)
+        elif isinstance(piece, list) and all(isinstance(item, dict) for item in piece):
+            for item in piece:
+                _extend(_continued(whole.setdefault(field, []), item), item)
+        elif field in _GROWING and isinstance(piece, str):
+            whole[field] = (whole.get(field) or "") + piece
+        elif piece not in (None, ""):
+            whole[field] = piece
+
+
+def _continued(items: list[Json], piece: Json) -> Json:
+    """The item that a piece belongs to, which may be a new one. Some servers give no `index`."""
+    same_index = (item for item in reversed(items) if item.get("index") == piece.get("index"))
+    item = next(same_index, None)
+    if item is not None and not (item.get("signature") or item.get("data")):  # These end an item.
+        known = [field for field in ("id", "type") if item.get(field) and piece.get(field)]
+        if all(item[field] == piece[field] for field in known):
+            return item
+    items.append({})
+    return items[-1]
+
+
+def _text_of(message: Json) -> str:
+    content = message.get("content") or ""
+    if isinstance(content, list):
+        return "".join(part.get("text", "") for part in content)
+    return content
 
 
 def decode(reply: Json) -> ModelTurn:
     choice = reply["choices"][0]
     message = choice["message"]
-    text, stop_reason = (
-        message.get("content") or "",
-        STOP_REASONS.get(choice.get("finish_reason"), "complete"),
-    )
-    if isinstance(text, list):
-        text = "".join(part.get("text", "") for part in text)
+    text = _text_of(message)
+    stop_reason = STOP_REASONS.get(choice.get("finish_reason"), "complete")
     if message.get("refusal") or stop_reason == "refused":
         text, stop_reason = message.get("refusal") or "content filter", "refused"
     for number, call in enumerate(message.get("tool_calls") or ()):

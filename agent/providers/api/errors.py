@@ -4,8 +4,10 @@ import json
 import re
 import time
 from collections.abc import Callable
+from datetime import datetime, timedelta
 from email.utils import parsedate_to_datetime
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import httpx
 
@@ -65,13 +67,15 @@ def _problem_in(reply: Any) -> dict[str, Any]:
             problem
         ):
             return problem if isinstance(problem, dict) else {"message": problem}
-        case {"object": "error"}:
+        case {"object": "error"} | {"type": "error"}:
             return reply
     return {}
 
 
 def _told_wait(headers: httpx.Headers, details: str) -> float | None:
     """In seconds. Gemini puts it among the error's details."""
+    if "PerDay" in details:  # Its `retryDelay` is then a few seconds, and tells nothing.
+        return _until_pacific_midnight()
     in_details = re.search(r'"retryDelay": "([\d.]+)s"', details)
     told = headers.get("retry-after") or (in_details[1] if in_details else "")
     for number, unit in ((headers.get("retry-after-ms", ""), 0.001), (told, 1)):
@@ -81,3 +85,9 @@ def _told_wait(headers: httpx.Headers, details: str) -> float | None:
         return max(0, parsedate_to_datetime(told).timestamp() - time.time())
     except (ValueError, OverflowError):
         return None
+
+
+def _until_pacific_midnight() -> float:
+    """When Gemini's daily quotas reset."""
+    tomorrow = datetime.now(ZoneInfo("America/Los_Angeles")) + timedelta(days=1)
+    return tomorrow.replace(hour=0, minute=0, second=0, microsecond=0).timestamp() - time.time()

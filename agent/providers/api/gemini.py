@@ -77,7 +77,28 @@ class Gemini(HttpProvider):
         elif "schema" not in self.refused:
             generation["responseMimeType"] = "application/json"
             generation["responseJsonSchema"] = conversation.schema
-        return f"/v1beta/models/{quote(model, safe='')}:generateContent", body
+        method = "streamGenerateContent?alt=sse" if self.streams() else "generateContent"
+        return f"/v1beta/models/{quote(model, safe='')}:{method}", body
+
+    def assemble(self, events: list[Json]) -> Json | None:
+        reply: Json = {}
+        candidate: Json = {}
+        parts: list[Json] = []
+        for event in events:
+            reply |= event
+            for each in event.get("candidates") or ():
+                candidate |= each
+                for part in dict_at(each, "content").get("parts") or ():
+                    # A part with a signature must go back as it came, so only plain text is joined.
+                    if parts and parts[-1].keys() == part.keys() == {"text"}:
+                        parts[-1]["text"] += part["text"]
+                    elif part != {"text": ""}:
+                        parts.append(part)
+        if not (
+            candidate.get("finishReason") or dict_at(reply, "promptFeedback").get("blockReason")
+        ):
+            return None
+        return reply | {"candidates": [candidate | {"content": {"parts": parts}}]}
 
     def decode(self, reply: Json) -> ModelTurn:
         blocked = (reply.get("promptFeedback") or {}).get("blockReason")

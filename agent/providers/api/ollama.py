@@ -153,7 +153,7 @@ class Ollama(HttpProvider):
                 message | ({"tool_name": call.name, "tool_call_id": call.id} if call else {})
                 for message, call in chat_messages(conversation)
             ],
-            "stream": False,
+            "stream": self.streams(),
             "truncate": False,
             "shift": False,
             "options": {"num_ctx": self.window(), "num_predict": self.output_limit()},
@@ -168,15 +168,25 @@ class Ollama(HttpProvider):
             body["tools"] = [function_spec(tool) for tool in conversation.tools]
         return "/api/chat", body
 
+    def assemble(self, events: list[Json]) -> Json | None:
+        if not (events and events[-1].get("done")):
+            return None
+        pieces = [event["message"] for event in events]
+        message: Json = {"role": "assistant", "content": ""}
+        for field in ("content", "thinking"):
+            if text := "".join(piece.get(field) or "" for piece in pieces):
+                message[field] = text
+        if calls := [call for piece in pieces for call in piece.get("tool_calls") or ()]:
+            message["tool_calls"] = calls
+        return events[-1] | {"message": message}
+
     def decode(self, reply: Json) -> ModelTurn:
         message = reply["message"]
         counts = ("prompt_eval_count", "prompt_eval_cached_count", "eval_count")
         usage = Usage.reported(*map(reply.get, counts))
         cut_off = reply.get("done_reason") == "length" or not reply.get("done")
-        text, stop_reason = (
-            (message.get("content") or "").strip(),
-            "cut off" if cut_off else "complete",
-        )
+        text = (message.get("content") or "").strip()
+        stop_reason = "cut off" if cut_off else "complete"
         return ModelTurn(
             text, calls_in(message), message, stop_reason, usage, reply.get("model") or ""
         )

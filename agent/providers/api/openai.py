@@ -1,11 +1,21 @@
 """OpenAI, and the servers that speak like it: OpenRouter, Azure, vLLM, llama.cpp, LM Studio."""
 
+import re
 from typing import ClassVar
 
 from ...loop.answer import Json
 from ...loop.conversation import ModelConversation, ModelTurn
-from ...model import ContextOverflow, ModelError, token_count
-from ..base import dict_at
+from ...model import (
+    BadAnswer,
+    BudgetTracker,
+    ContextOverflow,
+    ModelError,
+    NotLoggedIn,
+    UnknownModel,
+    Unreachable,
+    token_count,
+)
+from ..base import ModelTarget, dict_at
 from . import completions, responses
 from .base import HttpProvider
 
@@ -17,11 +27,16 @@ class OpenAI(HttpProvider):
     url_variable = "OPENAI_BASE_URL"
     key_variables = ("OPENAI_API_KEY",)
     optional: ClassVar = {
-        "chat": r"v1/responses",
+        "cache marks": r"cache_control",
+        "stream usage": r"stream_options|include_usage",
         "max_tokens": r"max_completion_tokens",
         "schema": r"response_format|json_schema|text\.format",
         "include": r"(?i)encrypted.content is not supported",
     }
+
+    def __init__(self, target: ModelTarget) -> None:
+        super().__init__(target)
+        self._api = self.endpoint.api or ("responses" if self.url == self.hosted_url else "")
 
     def headers(self) -> dict[str, str]:
         return {"Authorization": f"Bearer {self.key}"} if self.key else {}
@@ -33,6 +48,8 @@ class OpenAI(HttpProvider):
         if self.endpoint.context_window or self.url == self.hosted_url:
             return self.endpoint.context_window or HOSTED_WINDOW
         entry = self._listed("/models", "data", "id")
+        if entry.get("supported_endpoints") in (["/responses"], ["/v1/responses"]):
+            self._api = self._api or "responses"
         # These two cut a request that is too long, and answer as if they had seen it all.
         if entry.get("owned_by") == "library":
             raise ContextOverflow(
@@ -45,28 +62,70 @@ class OpenAI(HttpProvider):
         sizes = entry.get("max_model_len"), entry.get("context_length"), meta.get("n_ctx")
         return next(filter(None, map(token_count, sizes)), self.default_window)
 
+    def send(self, conversation: ModelConversation, tracker: BudgetTracker) -> ModelTurn:
+        """Servers refuse chat completions in many different words, so any refusal is taken so."""
+        may_switch = not (self._api or conversation.exchanges)
+        try:
+            return super().send(conversation, tracker)
+        except ModelError as refusal:
+            if not may_switch or type(refusal) not in (ModelError, UnknownModel):
+                raise
+            try:
+                turn = self.send_as(self._as_responses, conversation, tracker)
+            except ModelError as error:
+                no_better = (ModelError, UnknownModel, NotLoggedIn, Unreachable, BadAnswer)
+                raise (refusal if type(error) in no_better else error) from None
+        self._api = "responses"
+        return turn
+
     def encode(self, conversation: ModelConversation) -> tuple[str, Json]:
-        # Only a small context needs a limit; a large model's own may be lower than ours.
-        limit = self.output_limit() if self.endpoint.max_output or self.window() < 64_000 else None
-        effort, schema = self.endpoint.effort or None, None
+        # Earlier turns are sent back as they came, so a conversation stays with its API.
+        began_as_chat = any(isinstance(each.turn.raw, dict) for each in conversation.exchanges)
+        if self._api == "responses" and not began_as_chat:
+            return self._as_responses(conversation)
+        return self._as_chat(conversation)
+
+    def _as_responses(self, conversation: ModelConversation) -> tuple[str, Json]:
+        effort, schema = self.endpoint.effort or None, self._schema(conversation)
+        fields = {
+            "include": None if "include" in self.refused else ["reasoning.encrypted_content"],
+            "max_output_tokens": self._limit(),
+            "reasoning": effort and {"effort": effort},
+            "text": schema and {"format": {"type": "json_schema"} | schema},
+        }
+        return "/responses", self._body(responses.encode(conversation) | fields)
+
+    def _as_chat(self, conversation: ModelConversation) -> tuple[str, Json]:
+        schema = self._schema(conversation)
+        limit_field = "max_completion_tokens" if "max_tokens" in self.refused else "max_tokens"
+        asks_usage = self.streams() and "stream usage" not in self.refused
+        fields = {
+            limit_field: self._limit(),
+            "reasoning_effort": self.endpoint.effort or None,
+            "response_format": schema and {"type": "json_schema", "json_schema": schema},
+            "stream_options": {"include_usage": True} if asks_usage else None,
+        }
+        is_claude = re.search(r"(?i)claude|anthropic/", self.model) is not None
+        body = completions.encode(conversation, is_claude and "cache marks" not in self.refused)
+        return "/chat/completions", self._body(body | fields)
+
+    def _body(self, fields: Json) -> Json:
+        fields = {"model": self.model, "stream": self.streams() or None} | fields
+        return {name: value for name, value in fields.items() if value is not None}
+
+    def _limit(self) -> int | None:
+        """Only a small context needs a limit. A large model's own may be lower than ours."""
+        return self.output_limit() if self.endpoint.max_output or self.window() < 64_000 else None
+
+    def _schema(self, conversation: ModelConversation) -> Json | None:
         if conversation.schema and "schema" not in self.refused:
-            schema = {"name": "answer", "strict": True, "schema": conversation.schema}
-        if self.url == self.hosted_url or "chat" in self.refused:
-            path = "/responses"
-            body = responses.encode(conversation) | {
-                "include": None if "include" in self.refused else ["reasoning.encrypted_content"],
-                "max_output_tokens": limit,
-                "reasoning": effort and {"effort": effort},
-                "text": schema and {"format": {"type": "json_schema"} | schema},
-            }
-        else:
-            path = "/chat/completions"
-            body = completions.encode(conversation) | {
-                "max_completion_tokens" if "max_tokens" in self.refused else "max_tokens": limit,
-                "reasoning_effort": effort,
-                "response_format": schema and {"type": "json_schema", "json_schema": schema},
-            }
-        return path, {"model": self.model} | {k: v for k, v in body.items() if v is not None}
+            return {"name": "answer", "strict": True, "schema": conversation.schema}
+        return None
+
+    def assemble(self, events: list[Json]) -> Json | None:
+        if any(str(event.get("type")).startswith("response.") for event in events):
+            return responses.assemble(events)
+        return completions.assemble(events)
 
     def decode(self, reply: Json) -> ModelTurn:
         return responses.decode(reply) if "output" in reply else completions.decode(reply)

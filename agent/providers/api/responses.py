@@ -29,6 +29,16 @@ def encode(conversation: ModelConversation) -> Json:
     return body
 
 
+def assemble(events: list[Json]) -> Json | None:
+    endings = ("response.completed", "response.incomplete", "response.failed")
+    reply = next((event["response"] for event in events if event.get("type") in endings), None)
+    if reply and not reply.get("output"):  # Some gateways do not repeat it at the end.
+        reply["output"] = [
+            e["item"] for e in events if e.get("type") == "response.output_item.done"
+        ]
+    return reply
+
+
 def decode(reply: Json) -> ModelTurn:
     items = reply["output"]
     messages = [item for item in items if item["type"] == "message"]

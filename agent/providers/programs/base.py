@@ -95,7 +95,7 @@ class Program(Provider):
                     f"it ran out of {budgeted.exhausted} and would not answer. Raise `pass_budget`."
                 )
 
-        with self._folder() as folder, serve_http(ToolServer(budgeted)) as address:
+        with self.scratch_folder() as folder, serve_http(ToolServer(budgeted)) as address:
             arguments, variables = self.launch(task, folder, address if budgeted.specs else None)
             variables[TOKEN_VARIABLE] = address.token
             with self._started(arguments, folder, variables) as child:
@@ -132,10 +132,12 @@ class Program(Provider):
             return f"Set {self.endpoint.api_key_env} to a valid key."
         return f"Run: {self.login_command}" if kind is NotLoggedIn else super().remedy(kind)
 
-    def ask(self, arguments: list[str], variables: dict[str, str]) -> tuple[int, str, str]:
+    def ask(
+        self, arguments: list[str], folder: Path, variables: dict[str, str]
+    ) -> tuple[int, str, str]:
         """Run a short command of the program. Gives its exit code, stdout and stderr."""
         tracker = BudgetTracker(Budget(seconds=30))
-        with self._folder() as folder, self._started(arguments, folder, variables) as child:
+        with self._started(arguments, folder, variables) as child:
             child.send(None)
             output = "".join(child.lines(lambda: self.raise_if_stopped(tracker)))
             return child.stop(grace=0.5), output, child.errors
@@ -158,7 +160,7 @@ class Program(Provider):
         return [os.path.abspath(path), *leading]
 
     @contextmanager
-    def _folder(self) -> Iterator[Path]:
+    def scratch_folder(self) -> Iterator[Path]:
         with tempfile.TemporaryDirectory(prefix="revgraph-", ignore_cleanup_errors=True) as name:
             try:
                 yield Path(name)
@@ -176,7 +178,7 @@ class Program(Provider):
         for spelling in ("no_proxy", "NO_PROXY"):  # Our tools are on loopback.
             exempt = os.environ.get(spelling) or os.environ.get(spelling.swapcase())
             variables[spelling] = f"{exempt or 'localhost'},127.0.0.1"
-        (folder / "empty").mkdir()
+        (folder / "empty").mkdir(exist_ok=True)
         try:
             child = ChildProcess([path, *leading, *arguments], folder / "empty", variables)
         except OSError as error:

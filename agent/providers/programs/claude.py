@@ -6,6 +6,7 @@ Invariant: a run counts only if the program reports exactly our tools, connected
 import json
 import os
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 
 from ....indexer.git.address import without_login
@@ -17,6 +18,7 @@ from ...model import (
     Answer,
     BadAnswer,
     ModelError,
+    NotLoggedIn,
     NoTools,
     OutOfBudget,
     Refusal,
@@ -29,6 +31,7 @@ from ..base import anthropic_usage
 from ..failures import classify, clock_time, reset_time
 from .base import SERVER, SUBSCRIPTION, TOKEN_VARIABLE, Program, write_file
 from .budgeted_tools import CALLS_PER_STEP, MOST_REFUSED, BudgetedTools
+from .claude_login import ClaudeLogin, users_login
 
 ANSWER_TOOL = "StructuredOutput"
 KEYS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
@@ -46,8 +49,8 @@ VARIABLES = {
 }
 FLAGS = (
     *("-p", "--output-format", "stream-json", "--verbose", "--no-session-persistence"),
-    *("--restricted", "--tools", "", "--permission-mode", "dontAsk", "--strict-mcp-config"),
-    *("--setting-sources", "", "--disable-slash-commands"),
+    *("--tools", "", "--permission-mode", "dontAsk", "--strict-mcp-config"),
+    "--disable-slash-commands",
 )
 
 
@@ -58,8 +61,15 @@ class Claude(Program):
     own_variables = ("CLAUDE_CONFIG_DIR", "CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_BASE_URL")
 
     def receiver(self) -> str:
-        gateway = "" if self.endpoint.base_url else os.environ.get("ANTHROPIC_BASE_URL")
-        return super().receiver() + (f", through {without_login(gateway)}" if gateway else "")
+        if self.endpoint.base_url:
+            return super().receiver()
+        try:
+            login = self._login
+        except NotLoggedIn:  # Nothing is sent, and `check` says why.
+            return self.vendor
+        gateway = (dict(os.environ) | login.variables).get("ANTHROPIC_BASE_URL")
+        through = f", through {without_login(gateway)}" if gateway else ""
+        return login.cloud or self.vendor + through
 
     def prompt_room(self) -> int:
         with self.named_errors():
@@ -67,13 +77,15 @@ class Claude(Program):
         return super().prompt_room()
 
     def check(self) -> str:
-        with self.named_errors():
-            code, output, errors = self.ask(["auth", "status"], self._variables())
+        with self.named_errors(), self.scratch_folder() as folder:
+            self._keep_login_from_gateway()
+            arguments = [*self._isolation(folder), "auth", "status"]
+            code, output, errors = self.ask(arguments, folder, self._variables())
             if not isinstance(status := parse_json(output), dict):
                 raise self.exit_error(code, errors)
             if not status.get("loggedIn"):
                 raise self.logged_out()
-        method = status.get("authMethod")
+        method = self._login.cloud or status.get("authMethod")
         return SUBSCRIPTION if method in ("claude.ai", "oauth_token") else f"logged in ({method})"
 
     def launch(
@@ -84,6 +96,7 @@ class Claude(Program):
         schema = schema_of(task.answer) | {"additionalProperties": False}
         arguments = [
             *FLAGS,
+            *self._isolation(folder),
             *("--system-prompt-file", write_file(folder / "system.txt", task.system)),
             *("--json-schema", json.dumps(schema)),
             *("--max-turns", str(task.budget.steps * CALLS_PER_STEP + MOST_REFUSED)),
@@ -138,9 +151,30 @@ class Claude(Program):
                     return _answer(event, budgeted.task.answer), model
         return None
 
+    def remedy(self, kind: type[ModelError]) -> str:
+        if kind is NotLoggedIn and self._login.cloud:
+            return f"Renew your credentials for {self._login.cloud}."
+        if kind is NotLoggedIn and "apiKeyHelper" in self._login.settings:
+            return "Check that the `apiKeyHelper` in your Claude Code settings prints a valid key."
+        return super().remedy(kind)
+
+    @cached_property
+    def _login(self) -> ClaudeLogin:
+        """An endpoint with an address or a key of its own must not get the user's other keys."""
+        if self.endpoint.base_url or self.endpoint.api_key_env:
+            return ClaudeLogin({}, {})
+        return users_login()
+
+    def _isolation(self, folder: Path) -> list[str]:
+        """The flags that replace all of its settings with those that logging in needs."""
+        settings = write_file(folder / "settings.json", self._login.settings)
+        return ["--restricted", "--setting-sources=", f"--settings={settings}"]
+
     def _keep_login_from_gateway(self) -> None:
-        inherited = os.environ.get("ANTHROPIC_BASE_URL") and not self.endpoint.base_url
-        passed = self.endpoint.api_key_env or environment(*self.endpoint.env).keys() & KEYS
+        variables = environment(*self.own_variables, *self.endpoint.env) | self._login.variables
+        inherited = variables.get("ANTHROPIC_BASE_URL") and not self.endpoint.base_url
+        has_own_key = self._login.cloud or "apiKeyHelper" in self._login.settings
+        passed = self.endpoint.api_key_env or variables.keys() & KEYS or has_own_key
         key = next(filter(os.environ.get, KEYS), None)
         if inherited and key and not passed:
             raise ModelError(
@@ -151,7 +185,8 @@ class Claude(Program):
 
     def _variables(self) -> dict[str, str]:
         chosen = {"ANTHROPIC_API_KEY": self.key, "ANTHROPIC_BASE_URL": self.endpoint.base_url}
-        return VARIABLES | {name: value for name, value in chosen.items() if value}
+        chosen = {name: value for name, value in chosen.items() if value}
+        return VARIABLES | self._login.variables | chosen
 
     def _failure(self, result: Json, limit: Json) -> ModelError:
         said = result.get("result") or "; ".join(map(str, result.get("errors") or ()))

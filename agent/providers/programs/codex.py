@@ -8,18 +8,26 @@ import json
 import os
 import re
 import shutil
-import tempfile
 import threading
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, get_args
 
 from ...loop.answer import Json, answer_in, parse_json, schema_of
 from ...mcp.http import ServerAddress
-from ...model import Answer, BadAnswer, ModelError, NotInstalled, NoTools, Task, Usage, UsageLimit
+from ...model import (
+    Answer,
+    BadAnswer,
+    ModelError,
+    NotInstalled,
+    NoTools,
+    Task,
+    UnknownModel,
+    Usage,
+    UsageLimit,
+)
 from ...settings import Effort
-from ..base import ModelTarget
+from ..base import ModelTarget, dict_at
 from ..failures import classify
 from .base import SERVER, SUBSCRIPTION, TOKEN_VARIABLE, Program, write_file
 from .budgeted_tools import BudgetedTools
@@ -84,18 +92,20 @@ class Codex(Program):
         super().__init__(target)
         self._login = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex") / "auth.json"
         self._lookup_lock = threading.Lock()
+        self._login_state = ""
         self._features: list[str] = []
         self._catalogue: list[Json] = []
 
     def check(self) -> str:
         with self.named_errors():
-            return self._check_login()
+            return self._look_up()
 
     def launch(
         self, task: Task[Answer], folder: Path, tools: ServerAddress | None
     ) -> tuple[list[str], dict[str, str]]:
-        self._look_up_features()
-        settings: Json = SETTINGS | {f"features.{name}": False for name in self._features}
+        self._look_up()
+        settings, variables = self._account(folder)
+        settings |= SETTINGS | {f"features.{name}": False for name in self._features}
         settings["model_instructions_file"] = write_file(folder / "system.txt", task.system)
         entry = self._entry()
         settings["model_catalog_json"] = write_file(folder / "models.json", {"models": [entry]})
@@ -109,6 +119,13 @@ class Codex(Program):
             }
         if effort := self.endpoint.effort:
             settings["model_reasoning_effort"] = _nearest_effort(effort, entry)
+        schema = write_file(folder / "schema.json", schema_of(task.answer, strict=True))
+        arguments = [*FLAGS, "--output-schema", schema, f"--model={self._model_name()}"]
+        return [*arguments, *_as_flags(settings), "-"], variables
+
+    def _account(self, folder: Path) -> tuple[Json, dict[str, str]]:
+        """The settings and variables that say where it connects, and as whom."""
+        settings: Json = {}
         variables = {KEY_VARIABLE: self.key}
         if self.endpoint.base_url or self.key:
             settings["model_provider"] = "revgraph"
@@ -131,11 +148,7 @@ class Codex(Program):
                     link.symlink_to(self._login.absolute())
         else:
             settings["cli_auth_credentials_store"] = "auto"
-        schema = write_file(folder / "schema.json", schema_of(task.answer, strict=True))
-        arguments = [*FLAGS, "--output-schema", schema, f"--model={self._model_name()}"]
-        for key, value in settings.items():
-            arguments += ["-c", f"{key}={_toml(value)}"]
-        return [*arguments, "-"], variables
+        return settings, variables
 
     def follow(
         self, events: Iterator[Json], budgeted: BudgetedTools[Answer]
@@ -168,32 +181,39 @@ class Codex(Program):
             return NoTools(f"it did not connect to our tools: {errors[-300:]}")
         return super().exit_error(code, errors)
 
+    def remedy(self, kind: type[ModelError]) -> str:
+        if kind is UnknownModel and not self.endpoint.api_key_env:
+            offered = ", ".join(model["slug"] for model in self._offered())
+            return f"Leave out `model`, or name one that your account has: {offered}."
+        return super().remedy(kind)
+
     def save_state(self, folder: Path) -> None:
         link = folder / "home" / "auth.json"
         linked = not self.key and link.is_file() and self._login.exists()
         if linked and not link.samefile(self._login):  # A refresh has replaced the link.
             shutil.copyfile(link, self._login)
 
-    def _check_login(self) -> str:
-        code, _, errors = self.ask(["login", "status"], {})
+    def _check_login(self, folder: Path) -> str:
         if self.key:
             return f"uses the key in {self.endpoint.api_key_env}"
+        code, _, errors = self.ask(["login", "status"], folder, {})
         if code:
             raise self.logged_out() if "Not logged in" in errors else self.exit_error(code, errors)
         return SUBSCRIPTION if "ChatGPT" in errors else "logged in with an API key"
 
-    def _look_up_features(self) -> None:
+    def _look_up(self) -> str:
+        """Ask once for the login, this version's features, and the account's models."""
         with self._lookup_lock:
             if self._catalogue:
-                return
-            # These run in an empty CODEX_HOME, as a mistake in the user's config would stop them.
-            with tempfile.TemporaryDirectory() as home, ThreadPoolExecutor() as pool:
-                login = pool.submit(self._check_login)
-                features = pool.submit(self.ask, ["features", "list"], {"CODEX_HOME": home})
-                _, models, errors = self.ask(["debug", "models", "--bundled"], {"CODEX_HOME": home})
-                login.result()
-            _, feature_list, _ = features.result()
-            known = re.findall(r"^\w+", feature_list, re.M)
+                return self._login_state
+            with self.scratch_folder() as folder:
+                self._login_state = self._check_login(folder)
+                # An empty home, as a mistake in the user's config would stop this command.
+                _, listed, _ = self.ask(["features", "list"], folder, {"CODEX_HOME": str(folder)})
+                settings, variables = self._account(folder)
+                command = ["debug", "models", *_as_flags(settings)]
+                _, models, errors = self.ask(command, folder, variables)
+            known = re.findall(r"^\w+", listed, re.M)
             catalogue = parse_json(models)
             if "shell_tool" not in known or not isinstance(catalogue, dict):
                 raise NotInstalled(
@@ -201,9 +221,18 @@ class Codex(Program):
                 )
             self._features = [name for name in FEATURES_OFF if name in known]
             self._catalogue = sorted(catalogue["models"], key=lambda m: m.get("priority", 0))
+            return self._login_state
+
+    def _offered(self) -> list[Json]:
+        """The models that Codex itself would offer this account, its default first."""
+        subscribed = self._login_state == SUBSCRIPTION
+        listed = [model for model in self._catalogue if model.get("visibility") == "list"]
+        return [model for model in listed if subscribed or model.get("supported_in_api", True)]
 
     def _default(self) -> Json:
-        return next((m for m in self._catalogue if m.get("visibility") == "list"), {})
+        if not (models := self._offered() or self._catalogue):
+            raise UnknownModel("your account has no model for Codex. Check your plan.")
+        return models[0]
 
     def _model_name(self) -> str:
         """Always named, because no event says which model answered."""
@@ -225,6 +254,10 @@ class Codex(Program):
         if "max_output_tokens" in message:
             return BadAnswer("cut off at the output limit")
         status = re.search(r"status:? (\d{3})", message)
+        match parse_json(message):  # It passes on the service's reply as it came.
+            case {"detail": str(said)} | {"error": {"message": str(said)}} as reply:
+                codes = str(dict_at(reply, "error").get("code"))
+                return classify(None, said, codes, self.remedy)
         return classify(status and int(status[1]), message, remedy=self.remedy)
 
 
@@ -233,6 +266,10 @@ def _nearest_effort(effort: str, entry: Json) -> str:
     levels = [level["effort"] for level in entry.get("supported_reasoning_levels", ())]
     known = [level for level in levels if level in order] or [effort]
     return min(known, key=lambda level: abs(order.index(level) - order.index(effort)))
+
+
+def _as_flags(settings: Json) -> list[str]:
+    return [word for key, value in settings.items() for word in ("-c", f"{key}={_toml(value)}")]
 
 
 def _toml(value: Any) -> str:

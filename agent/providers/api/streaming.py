@@ -1,0 +1,52 @@
+"""Receive a reply as it comes, so that a silent server can be told from a slow one."""
+
+import time
+from typing import Any
+
+import httpx
+from httpx_sse import EventSource
+
+from ...loop.answer import parse_json
+from ...model import BadAnswer
+
+LARGEST_REPLY = 64 << 20  # bytes; a stream spends some hundreds on each token
+
+
+class Download:
+    """One thread reads the body, while another watches `silence` and may set `abandoned`."""
+
+    def __init__(self) -> None:
+        self.received = bytearray()
+        self.abandoned = False
+        self._last_heard = time.monotonic()
+
+    def silence(self) -> float:
+        """Seconds since the request was sent, or since the last bytes arrived."""
+        return time.monotonic() - self._last_heard
+
+    def read(self, response: httpx.Response) -> httpx.Response:
+        for chunk in response.iter_bytes():
+            if self.abandoned:  # Closing the connection stops the model, and its cost.
+                break
+            self.received += chunk
+            self._last_heard = time.monotonic()
+            if len(self.received) > LARGEST_REPLY:
+                raise BadAnswer(
+                    f"it sent more than {LARGEST_REPLY >> 20} MiB in one reply. Check the address, "
+                    "or set `max_output`."
+                )
+        response.headers.pop("content-encoding", None)  # The bytes are decoded already.
+        content = bytes(self.received)
+        return httpx.Response(response.status_code, headers=response.headers, content=content)
+
+
+def events_in(response: httpx.Response) -> list[Any] | None:
+    """The JSON events of a streamed reply. None if the server sent its reply in one piece."""
+    media_type = response.headers.get("content-type", "")
+    if "text/event-stream" in media_type:
+        texts = [event.data for event in EventSource(response).iter_sse()]
+    elif "ndjson" in media_type:
+        texts = response.text.split("\n")
+    else:
+        return None
+    return [parse_json(text) for text in texts if text.strip() not in ("", "[DONE]")]
