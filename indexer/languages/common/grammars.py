@@ -27,7 +27,9 @@ def _alone(package: str, folder: str, module: str) -> ModuleType | None:
     found = find_spec(package)
     if not (found and found.origin):
         return None
-    spec = PathFinder.find_spec(module, [os.path.join(os.path.dirname(found.origin), folder)])
+    # Loading registers this name. A bare `html` or `json` would hide the standard library's.
+    name = ".".join(filter(None, [package, folder, module]))
+    spec = PathFinder.find_spec(name, [os.path.join(os.path.dirname(found.origin), folder)])
     return spec and module_from_spec(spec)
 
 
