@@ -13,6 +13,7 @@ class Event(NamedTuple):
     total: int = 0  # 0 when the work cannot be counted
     finished: bool = False
     warning: bool = False
+    failed: bool = False
 
 
 # Listeners may be called from any thread.

@@ -124,8 +124,9 @@ class ModelClient:
         )
         exchange = ConversationLog(name, conversation.model, calls, conversation.ledger.reads)
         self._finished.append((spent, exchange))
-        ending = "failed" if conversation.answer is None else "done"
-        self._listener(Event(name, f"{name}: {ending}", finished=True))
+        failed = conversation.answer is None
+        ending = "failed" if failed else "done"
+        self._listener(Event(name, f"{name}: {ending}", finished=True, failed=failed))
         return conversation
 
     def _in_order(self) -> list[tuple[PassUsage, ConversationLog]]:

@@ -118,7 +118,7 @@ def typing(monkeypatch):
 def test_the_offer_is_made_once(install, typing, monkeypatch, capsys, keys, name):
     install("claude", CLAUDE)
     install("codex", "echo Logged in using an API key >&2")
-    monkeypatch.setenv("ANTHROPIC_API_KEY", "merely-here")
+    monkeypatch.setenv("OPENAI_API_KEY", "merely-here")
     typing(f"{keys}\n")
     with ModelServer() as server:
         monkeypatch.setenv("OLLAMA_HOST", server.root)

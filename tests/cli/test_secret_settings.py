@@ -23,6 +23,7 @@ def test_no_command_shows_one(revgraph, tmp_path, refusing_address, monkeypatch)
             "request": {"api_key": SECRET, "extra": {"Authorization": SECRET}, "max_tokens": 9},
             "endpoints": {
                 "gpu": {"provider": "openai", "base_url": f"http://{SECRET}@{host}/{SECRET}/v1"},
+                "gate": {"provider": "openai", "headers": {"X-Team": SECRET}},
                 "own": {
                     "provider": "codex",
                     "base_url": f"http://me:{SECRET}@{host}/v1?key={SECRET}",

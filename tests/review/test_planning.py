@@ -119,7 +119,7 @@ def test_a_cheap_model_writes_the_brief_and_chooses_lenses(team):
 
 
 def test_a_failed_survey_costs_only_a_note(team):
-    result, _ = team([Fail(400), READ, report()], review={"brief": True})
+    result, _ = team([Fail(400), Fail(400), READ, report()], review={"brief": True})
     assert (result["outcome"], "without a survey" in result["notes"][0]) == ("complete", True)
 
 

@@ -78,7 +78,7 @@ class ProgressScreen(Screen[None], Generic[T]):
         self._steps.show(self._step_line(event) for event in self._tasks.values())
 
     def _step_line(self, event: Event) -> Line:
-        if event.warning or event.error:
+        if event.warning or event.failed:
             mark = ("! ", "yellow")
         elif event.finished:
             mark = ("✓ ", "green")
