@@ -41,7 +41,7 @@ from .links.lenient import LenientSnapshot
 from .links.linked import LinkedRepositories, Links
 from .links.settings import LinkSettings
 from .links.visibility import Audience
-from .queries import gaps, keys, mentions, symbols, unseen_callers, uses
+from .queries import gaps, keys, made_up, mentions, symbols, unseen_callers, uses
 from .queries.dependencies import Used, imported_by, used_by
 from .queries.implementations import implementations, possible_implementations
 from .queries.presenter import Presenter, ranked
@@ -89,7 +89,7 @@ class Graph:
             settings = config.section(LinkSettings)
             self.linked_repos = LinkedRepositories(self, audience, settings, self._open_linked)
         self.codebase: Codebase = Codebase(
-            repository.name, self.snapshot, memo, self.linked_repos, rules_for, keys.markup_value
+            repository.name, self.snapshot, memo, self.linked_repos, rules_for, made_up
         )
 
     def _open_linked(self, entry: CatalogueEntry) -> "Graph":

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from ...indexer.facts import TOP, Definition, Parameter, Term
+from ...indexer.facts import KEYWORD, QUOTED, TOP, Definition, Parameter, Term
 from ..answers import Confidence
 from ..languages.common.exemptions import Exemption
 from ..resolve.files import Node
@@ -22,6 +22,7 @@ class KeyKind:
     """What a key is, and which provided keys a consumed one means. Here, those that equal it."""
 
     is_recognisable = False  # a key can be told by its looks; see `written_in`
+    marks: tuple[str, ...] = ("", QUOTED, KEYWORD)  # how the words of a direct kind are posted
     has_arguments = False  # see `parameters` and `passed`
 
     def __init__(
@@ -53,6 +54,14 @@ class KeyKind:
     def written_in(self, line: str) -> list[str]:
         """What looks like such a key in a line of any text."""
         return []
+
+    def may_withdraw(self, path: str) -> bool:
+        """Whether a file can take away what others provide, as a migration does."""
+        return False
+
+    def words_for(self, node: Node) -> list[str]:
+        """For a direct kind: one of these stands in each file that names the definition."""
+        return [node.name]
 
     def may_name(self, node: Node) -> bool:
         """Whether a consumer may have this definition as its target."""

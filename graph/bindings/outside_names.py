@@ -123,7 +123,8 @@ def _of_member(expression: Expression) -> list[str]:
     name, receiver = expression.name, expression.receiver
     if modules := _own_modules(receiver):  # which may hand on what they import
         tops = [expression.top_of(file) for module in modules for file in module.files]
-        return [found for top in tops for found in _imported(top, [TOP], name)]
+        if found := [found for top in tops for found in _imported(top, [TOP], name)]:
+            return found
     if found := _members_named(receiver, name):
         return found
     if expression.is_call:

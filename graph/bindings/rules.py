@@ -15,6 +15,7 @@ from msgspec import Struct
 from ...indexer.facts import CALLABLE_KINDS, FUNCTION
 from ..languages.common.exemptions import Exemption
 from ..resolve.files import Codebase, Node
+from ..resolve.values import Value
 from .expressions import HOLE, Expression, spelled
 from .model import Consumer, KeyKind, Mount, Provider
 
@@ -117,6 +118,30 @@ class Injects(Struct, frozen=True):
     """The framework passes values to parameters. The hook gets a function and a name."""
 
     hook: Callable[[Expression, str], Iterable[Expression]]
+
+
+# Types that a framework makes up. Its line in the registry must set `typed_calls`.
+
+ANY_CALL = "*"
+
+
+class Gives(Struct, frozen=True):
+    """The hook says what an outside call with one of these bare names returns, or else None."""
+
+    words: str
+    hook: Callable[[Expression], Value]
+
+
+class MakesMembers(Struct, frozen=True):
+    """The hook gets each use of a member that is not found on a type with an outside base."""
+
+    hook: Callable[[Expression], Value]
+
+
+class KnowsMembers(Struct, frozen=True):
+    """The hook gets a class and a member that it lost. True means that no base has that name."""
+
+    hook: Callable[[Expression, Node], bool]
 
 
 def has_name(site: Expression, names: Collection[str]) -> bool:
@@ -290,8 +315,10 @@ ProvidingRule = (
     Provides | Mounts | ProvidesWith | ProvidesInSubclasses | ProvidesInFiles | ProvidesInSources
 )
 ConsumingRule = Consumes | ConsumesWith | ConsumesInSubclasses | ConsumesInFiles | ConsumesInSources
+TypeRule = Gives | MakesMembers | KnowsMembers
 Rule = (
-    ProvidingRule
+    TypeRule
+    | ProvidingRule
     | ConsumingRule
     | Prefix
     | Alias
@@ -313,7 +340,10 @@ class RuleSet:
         returning = [*self.of(Returns), *self.of(Chains)]
         self.results = {name: rule.type for rule in returning for name in spelled(rule.names)}
         self.words = cache(self._words)
-        self.injections = self.of(Injects)
+        self.injections, self.making_members = self.of(Injects), self.of(MakesMembers)
+        self.giving: dict[str, list[Gives]] = {}
+        for word, rule in [(word, r) for r in self.of(Gives) for word in r.words.split()]:
+            self.giving.setdefault(word, []).append(rule)
         self.chained: dict[str, set[str]] = {}  # by their last word, as are the computations
         for name in [name for rule in self.of(Chains) for name in spelled(rule.names)]:
             self.chained.setdefault(last_word(name), set()).add(name)

@@ -15,7 +15,6 @@ from ...indexer.facts import (
     BOUND,
     IMPORT,
     JOINED,
-    KEYWORD,
     LIST,
     QUOTED,
     READ,
@@ -31,7 +30,16 @@ from ..resolve.values import Module, Named, Value, either
 from . import matching
 from .expressions import Expression
 from .model import Consumer, Fit, KeyKind, KeyNode, Mount, Provider
-from .rules import ConsumesInFiles, ConsumesInSources, ProvidesInFiles, Rule, RuleSet, Supplies
+from .rules import (
+    ANY_CALL,
+    ConsumesInFiles,
+    ConsumesInSources,
+    KnowsMembers,
+    ProvidesInFiles,
+    Rule,
+    RuleSet,
+    Supplies,
+)
 from .scopes import Scopes, own_rule, with_open_start
 from .tracing import Tracer, UsesOf
 from .wrappers import provided, through_wrappers
@@ -98,6 +106,21 @@ class Bindings:
         if site.term.role == IMPORT:
             return either([Module(each.file.rules, (each.file,)) for each in sources])
         return either([flow.evaluate(each.file, each.index) for each in sources if each])
+
+    # Types that a framework makes up
+
+    def made_up_member(self, file: File, index: int) -> Value:
+        site, rules = self.top(file).part(index), self.rules(file.rules.family).making_members
+        return next(filter(None, (rule.hook(site) for rule in rules)), None)
+
+    def made_up_result(self, file: File, index: int) -> Value:
+        call, giving = self.top(file).part(index), self.rules(file.rules.family).giving
+        rules = [*giving.get(call.name, ()), *giving.get(ANY_CALL, ())]
+        return next(filter(None, (rule.hook(call) for rule in rules)), None)
+
+    def rules_out(self, holder: Node, old: Node) -> bool:
+        rules = self.rules(holder.file.rules.family).of(KnowsMembers)
+        return any(rule.hook(self.top(holder.file).at(holder), old) for rule in rules)
 
     # Providers
 
@@ -254,19 +277,20 @@ class Bindings:
 
     def naming(self, node: Node, near: Searchable) -> list[Consumer]:
         """The consumers of direct kinds whose key is this definition's name."""
-        if not (kinds := [kind for kind in self.consumed_kinds if kind.may_name(node)]):
-            return []
-        words = (node.name, QUOTED + node.name, KEYWORD + node.name)
-        files = [file for word in words for file in near.mentioning(word)]
-        files += self._files_of([rule for rule in self._file_rules if rule.kind.direct])
-        files += [file for kind in kinds for file in self._own_search(kind, node.name) or ()]
         return [
             consumer
-            for file in dict.fromkeys(files)
-            for kind in kinds
+            for kind in self.consumed_kinds
+            if kind.may_name(node)
+            for file in self._may_name(kind, node, near)
             for consumer in self.consumers_in(file, kind)
             if kind.is_name_of(consumer.key, node)
         ]
+
+    def _may_name(self, kind: KeyKind, node: Node, near: Searchable) -> list[File]:
+        words = [mark + word for word in kind.words_for(node) for mark in kind.marks]
+        files = [file for word in words for file in near.mentioning(word)]
+        files += self._files_of([rule for rule in self._file_rules if rule.kind is kind])
+        return list(dict.fromkeys([*files, *(self._own_search(kind, node.name) or ())]))
 
     def matches(self, consumer: Consumer) -> list[Match]:
         """The providers of this codebase that a consumer means."""

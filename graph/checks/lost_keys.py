@@ -11,11 +11,12 @@ from ..languages.common.exemptions import Exemption, Risk
 from ..queries.bound import bindings_of, consumers_near, matches, site_of, written_near
 from ..queries.nearby import Nearby
 from ..resolve import members
-from ..resolve.files import File, Node
+from ..resolve.files import Node
 from .broken_uses import BrokenUse, EditPlace, Problem
 from .comparison import Comparison
-from .exemptions import INFERRED_USE, PARTLY_PARSED_FILE
+from .exemptions import PARTLY_PARSED_FILE
 from .key_arguments import changed_parameters
+from .lost_targets import FIX, WHY, lost_targets
 from .unsent_events import renamed_by_sender, senders_of
 from .unserved_keys import unserved_keys
 
@@ -28,8 +29,6 @@ KEY_IN_CHANGE = Exemption(
 )
 NEW_TEST = Exemption("new-test", "this new test may show that it is gone", Risk.LOW)
 
-_WHY = "Nothing checks such a name before the code runs, so each use fails only then."
-_FIX = "Update the uses, or keep the old name working."
 _FILES_FOR_A_NAME = 40
 
 
@@ -37,15 +36,13 @@ def lost_keys(change: Comparison) -> Iterator[BrokenUse]:
     base, head = bindings_of(change.base.codebase), bindings_of(change.head.codebase)
     files = _affected_files(change, base) if base.provided_kinds else []
     for kind in base.provided_kinds:
-        if any(_declared(base, old, kind) != _declared(head, new, kind) for old, new in files):
+        may_lose = any(kind.may_withdraw(new) for _, new in files)
+        if may_lose or any(_declared(base, a, kind) != _declared(head, b, kind) for a, b in files):
             yield from _without_provider(change, kind, base, head)
         yield from unserved_keys(files, kind, base, head)
         yield from changed_parameters(change, kind, base, head)
         yield from renamed_by_sender(change, kind, base, head)
-    if any(kind.direct for kind in base.consumed_kinds):
-        for pair in change.pairs:
-            if pair.change == "removed":
-                yield from _without_definition(change, pair.node, base, head)
+    yield from lost_targets(change, base, head)
 
 
 def _affected_files(change: Comparison, base: Bindings) -> list[tuple[str, str]]:
@@ -139,7 +136,8 @@ def _exempt_loss(change: Comparison, lost: Provider) -> Exemption | None:
         return PARTLY_PARSED_FILE
     head, word = bindings_of(change.head.codebase), lost.kind.word(lost.key)
     for edit, line in change.added_with(word) if word else ():
-        if (file := edit.new) and not file.is_test and head.is_stray(lost.kind, file, line, word):
+        file = None if lost.kind.may_withdraw(edit.diff.path) else edit.new
+        if file and not file.is_test and head.is_stray(lost.kind, file, line, word):
             return KEY_IN_CHANGE
     return None
 
@@ -149,7 +147,7 @@ def _problem(change: Comparison, lost: Provider, base: Bindings, head: Bindings)
     if successor := _successor(lost, base, head):
         cause = f"The {lost.kind.noun} `{lost.label}` became `{successor.label}`"
     title = f"{cause}, and is still used" if successor else f"{cause} and is still used"
-    return Problem("removed", lost.label, title, _WHY, _FIX, _edit(change, lost, base), cause)
+    return Problem("removed", lost.label, title, WHY, FIX, _edit(change, lost, base), cause)
 
 
 def _successor(lost: Provider, base: Bindings, head: Bindings) -> Provider | None:
@@ -170,6 +168,10 @@ def _edit(change: Comparison, lost: Provider, base: Bindings) -> EditPlace:
     removed = {diff.old_path: diff for diff in change.diffs if diff.removed_lines()}
     own = removed.get(lost.at.file.path)
     if not own or lost.at.line not in own.removed_lines():
+        for edit, line in change.added_with(lost.kind.word(lost.key)):
+            file = bindings_of(change.head.codebase).file(edit.diff.path)
+            if file and lost.kind.may_withdraw(file.path):
+                return EditPlace(file, line)
         words = [word for word in lost.key.replace("/", " ").split() if word.isidentifier()]
         rows = [
             (sum([word in row.text for word in words]), file, row.old)
@@ -182,38 +184,3 @@ def _edit(change: Comparison, lost: Provider, base: Bindings) -> EditPlace:
             _, file, line = max(rows, key=lambda row: row[0])
             return EditPlace(file, line, "old")
     return EditPlace(lost.at.file, lost.at.line, "old")
-
-
-def _without_definition(
-    change: Comparison, old: Node, base: Bindings, head: Bindings
-) -> Iterator[BrokenUse]:
-    users: dict[tuple[str, KeyKind], Consumer] = {
-        (each.at.file.path, each.kind): each
-        for each in base.naming(old, base.codebase)
-        if each.target is old
-    }
-    moved = {diff.old_path: diff.path for diff in change.diffs}
-    for (path, kind), before in users.items():
-        file: File | None = head.file(moved.get(path, path))
-        for consumer in head.consumers_in(file, kind) if file else ():
-            is_lost = consumer.target is None and kind.is_name_of(consumer.key, old)
-            if is_lost and _meant(change, consumer, old, base):
-                is_sure = before.exact and consumer.exact
-                exemption = consumer.exemption or (None if is_sure else INFERRED_USE)
-                yield BrokenUse(_removal(old), site_of(consumer), exemption)
-
-
-def _meant(change: Comparison, consumer: Consumer, old: Node, base: Bindings) -> bool:
-    """Whether a consumer of head named this definition in base. An added line may have."""
-    file = consumer.at.file
-    edit = change.edits.get(file.path)
-    line = edit.old_line.get(consumer.at.line) if edit else consumer.at.line
-    before = base.file(edit.diff.old_path if edit else file.path)
-    found = base.consumers_in(before, consumer.kind) if before else []
-    return any(each.target is old and line in (None, each.at.line) for each in found)
-
-
-def _removal(old: Node) -> Problem:
-    cause = f"`{old.qualified}` was removed"
-    place = EditPlace(old.file, old.definition.line, "old")
-    return Problem("removed", old.qualified, f"{cause} and is still used", _WHY, _FIX, place, cause)

@@ -6,6 +6,7 @@ from ...indexer.facts import CALLABLE_KINDS, EXTENDS, IMPORT, NAME, OVERRIDE, PR
 from ..languages import checks_for
 from ..languages.common.exemptions import Exemption
 from ..queries.implementations import subtypes
+from ..queries.made_up import is_ruled_out
 from ..resolve import flow, generics, members
 from ..resolve.files import File, Node
 from ..resolve.receivers import receiver_of, type_of
@@ -107,11 +108,19 @@ def _exempt_type_member(
         is_same = (
             holder is None and generics.type_name(receiver) == generics.type_name(before) != ""
         )
+        home = target and members.holder(target)
+        heir = change.new_node(home) if is_same and home else None
+        if (
+            heir and target and _is_ruled_out(change, heir, target)
+        ):  # as a query has its model's scopes
+            return None
         return exemptions.OUTSIDE_MEMBER if is_same else exemptions.RECEIVER_CHANGED
     if module_names.is_export_list(holder):
         return exemptions.ASSIGNED_ELSEWHERE if type_members.is_assigned(holder, name) else None
     found = _exempt_member(change, holder, target)
     if not found and module_names.is_found(flow.referent(*new)):
+        if target and _is_ruled_out(change, holder, target):
+            return None
         return exemptions.OUTSIDE_BASE
     return found
 
@@ -144,6 +153,8 @@ def _exempt_member(change: Comparison, holder: Node, target: Node) -> Exemption 
     # One that moved to a subclass or an extension may be reached in a way that the types hide.
     if any(p.node.is_member or p.node.flags & EXTENDS for p in change.named(name, "added")):
         return exemptions.MOVED_MEMBER
+    if _is_ruled_out(change, holder, target):
+        return type_members.exempt_member(holder, name)
     if not outside_bases.has_known_bases(holder, name) and not _was_own(change, holder, target):
         if outside_bases.is_override(target):
             return exemptions.INHERITED
@@ -153,6 +164,11 @@ def _exempt_member(change: Comparison, holder: Node, target: Node) -> Exemption 
     return (
         None if type_members.no_subtype_has(holder, name, change.codebases) else exemptions.SUBCLASS
     )
+
+
+def _is_ruled_out(change: Comparison, holder: Node, target: Node) -> bool:
+    is_own = _keeps_bases(change, holder) and not outside_bases.is_override(target)
+    return is_own and not change.adds_dependency(holder.file) and is_ruled_out(holder, target)
 
 
 def _was_own(change: Comparison, holder: Node, target: Node) -> bool:

@@ -23,6 +23,8 @@ _LINES_OF_A_NOTICE = 10
 
 def exempt_use(change: Comparison, fault: BrokenUse) -> Exemption | None:
     file, is_new = fault.use.file, fault.problem.place is None
+    if not file.language:  # A key may be used in a file that has no graph.
+        return None
     site = (fault.use.term or None) if isinstance(fault.use, Site) else None  # a key may have none
     use = SuspectUse(file, fault.line, fault.name, fault.problem.check, site, is_new)
     if may_hide(file, use.name):

@@ -25,7 +25,16 @@ class Needs(NamedTuple):
     paths: str = ""  # or this pattern is found in a path
     handlers: str = ""  # the names of methods that it runs, though nothing marks them
     is_client: bool = False  # it only sends requests or folds strings, so alone it binds nothing
+    # If it makes up types: the calls that give one though their receiver is no model or query,
+    # and the declared types that stand for one.
+    typed_calls: str | None = None
 
+
+ENV_FILES = r"(^|/)(\.?env(\.[\w-]+)?\.(example|sample|template|dist)|example\.env)$"
+TRANSLATION_FILES = (
+    r"(^|/)(locales?|i18n|l10n|translations?|langs?|messages)/(.*/)?[^/]*\.(json|ya?ml)$"
+    r"|(^|/)lang/.*\.php$|(^|/)messages[^/]*\.properties$"
+)
 
 FRAMEWORKS = {
     "python_strings": Needs("python", is_client=True),
@@ -66,18 +75,59 @@ FRAMEWORKS = {
     "angular_templates": Needs("typescript", imports="angular"),
     "props": Needs("typescript", imports="react preact", paths=r"\.([jt]sx|vue)$"),
     "socket_io": Needs("typescript", imports="socket websockets"),
+    # Data and settings
+    "django_models": Needs(
+        "python",
+        imports="django",
+        typed_calls="ForeignKey OneToOneField ManyToManyField get_object_or_404 "
+        "aget_object_or_404 get_list_or_404 get_queryset filter exclude QuerySet",
+    ),
+    "django_fields": Needs("python", imports="django"),
+    "django_settings": Needs("python", imports="django"),
+    "sqlalchemy": Needs(
+        "python",
+        imports="sqlalchemy flask_sqlalchemy",
+        typed_calls="query select update delete insert execute scalars scalar get get_or_404",
+    ),
+    "python_fields": Needs("python", imports="dataclasses pydantic"),
+    "dotted_paths": Needs(
+        "python",
+        imports="mock unittest pytest django uvicorn",
+        paths=r"(^|/)(pyproject\.toml|setup\.(py|cfg))$",
+    ),
+    "pytest": Needs("python", imports="pytest pytest_asyncio"),
+    "prisma": Needs(
+        "typescript",
+        paths=r"\.prisma$",
+        typed_calls="findUnique findUniqueOrThrow findFirst findFirstOrThrow findMany create "
+        "update upsert delete createManyAndReturn updateManyAndReturn",
+    ),
+    "active_record": Needs("ruby", paths=r"(^|/)app/models/", typed_calls=""),
+    "rails_schema": Needs("ruby", paths=r"(^|/)db/(\w*schema\.rb|migrate/)"),
+    "eloquent": Needs(
+        "php",
+        words="Eloquent Model Authenticatable",
+        typed_calls="BelongsTo HasOne MorphOne HasMany BelongsToMany MorphMany MorphToMany "
+        "HasManyThrough Builder Collection",
+    ),
+    "spring_data": Needs("jvm", imports="springframework", typed_calls=""),
+    "sql": Needs(
+        "",
+        imports="sqlite3 psycopg psycopg2 pg",
+        paths=r"\.sql$|/schema\.rb$|^database/migrations/",
+    ),
+    "environment": Needs("", paths=ENV_FILES),
+    "translations": Needs("typescript ruby php jvm", paths=TRANSLATION_FILES),
+    "app_settings": Needs(
+        "jvm php", paths=r"(^|/)(application[\w-]*\.(properties|ya?ml)|[cC]onfig/app\.php)$"
+    ),
 }
 
 
 @remembered
 def frameworks_in(codebase: Codebase, family: str) -> list[str]:
     """Those that the codebase's files of one family may use. No file is parsed for this."""
-    return [
-        name
-        for name, needs in FRAMEWORKS.items()
-        if not needs.families or family in needs.families.split()
-        if _is_met(needs, codebase)
-    ]
+    return [name for name, needs in FRAMEWORKS.items() if is_used(needs, codebase, family)]
 
 
 def binds_keys(codebase: Codebase, family: str = "") -> bool:
@@ -91,8 +141,10 @@ def is_handler_name(name: str) -> bool:
     return any(name in needs.handlers.split() for needs in FRAMEWORKS.values())
 
 
-def _is_met(needs: Needs, codebase: Codebase) -> bool:
+def is_used(needs: Needs, codebase: Codebase, family: str) -> bool:
     snapshot = codebase.snapshot
+    if needs.families and family not in needs.families.split():
+        return False
     if needs.paths and any(map(re.compile(needs.paths).search, snapshot.paths)):
         return True
     words = [*[IMPORTED + word for word in needs.imports.split()], *needs.words.split()]

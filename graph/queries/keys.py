@@ -12,7 +12,6 @@ from ..answers import Route
 from ..frameworks import binds_keys, is_handler_name
 from ..resolve import flow
 from ..resolve.files import Codebase, File, Node
-from ..resolve.values import Value
 from .symbols import named_owner
 from .uses import SearchScope, Site, uses
 
@@ -48,14 +47,6 @@ def _may_be_bound(node: Node, found: list[Site]) -> bool:
 
 def _has_frameworks(file: File) -> bool:
     return binds_keys(file.rules.codebase, file.rules.family)
-
-
-def markup_value(file: File, index: int) -> Value:
-    if not _has_frameworks(file):
-        return None
-    from .bound import bindings_of
-
-    return bindings_of(file.rules.codebase).supplied_value(file, index)
 
 
 def used_by_key(file: File) -> list[tuple[Site, Node]]:

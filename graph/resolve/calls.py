@@ -146,6 +146,8 @@ def chosen(file: File, index: int) -> "overloads.Choice":
 
 def result(file: File, index: int) -> Value:
     term = file.term(index)
+    if made_up := file.rules.codebase.frameworks.made_up_result(file, index):
+        return made_up
     choice = chosen(file, index)
     if choice and choice.signatures:
         return either([_result(file, term, signature) for signature in choice.signatures])

@@ -200,6 +200,18 @@ class LinkedCodebases(Protocol):
     def workspace(self, repo: str) -> "list[Codebase]": ...
 
 
+class MadeUpTypes(Protocol):
+    """What the resolver asks of the frameworks about a term. None means that they make nothing."""
+
+    def markup_value(self, file: File, index: int) -> "Value": ...
+
+    def made_up_member(self, file: File, index: int) -> "Value": ...
+
+    def made_up_type(self, node: Node, declared: "Value") -> "Value": ...
+
+    def made_up_result(self, file: File, index: int) -> "Value": ...
+
+
 class Codebase:
     """One snapshot of one repository. Linked ones share a memo, since cycles can cross them."""
 
@@ -210,12 +222,11 @@ class Codebase:
         memo: Memo,
         linked_repos: LinkedCodebases,
         make_rules: "Callable[[Codebase, str], Rules]",
-        markup_value: "Callable[[File, int], Value]",
+        frameworks: MadeUpTypes,
     ) -> None:
-        """`markup_value` asks the frameworks what a MARKUP term means."""
         self.repo, self.snapshot, self.memo = repo, snapshot, memo
-        self.linked_repos, self.markup_value = linked_repos, markup_value
-        self._make_rules = make_rules
+        self.linked_repos = linked_repos
+        self._make_rules, self.frameworks = make_rules, frameworks
         self._files: dict[str, File | None] = {}
         self._rules: dict[str, Rules] = {}
 

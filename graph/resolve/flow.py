@@ -62,7 +62,7 @@ def referent(file: File, index: int) -> Value:
     term = file.term(index)
     op = term.op
     if term.flags & MARKUP:
-        return file.rules.codebase.markup_value(file, index)
+        return file.rules.codebase.frameworks.markup_value(file, index)
     if op == NAME:
         found = file.rules.names.before_lookup(file, index)
         found = found or names.lookup(file, term.owner, file.names[index], term.role)
@@ -73,7 +73,8 @@ def referent(file: File, index: int) -> Value:
             receiver = value_of(receiver)
         found = members.member(receiver, file.names[index], term.role, file)
         if type(found) is not Named and not file.in_library:
-            found = file.rules.members.missing(file, index, receiver) or found
+            made_up = file.rules.codebase.frameworks.made_up_member(file, index)
+            found = made_up or file.rules.members.missing(file, index, receiver) or found
         return file.rules.names.after_lookup(file, index, found)
     if op == BOUND:
         if file.names[index]:
@@ -257,4 +258,7 @@ def _held(node: Node, receiver: Value) -> Value:
 def declared(node: Node) -> Value:
     """The type of a variable, or of a function's result: as written, or else as assigned."""
     definition = node.definition
-    return evaluate(node.file, definition.type or definition.value)
+    value = evaluate(node.file, definition.type or definition.value)
+    if definition.type and definition.value and type(value) in (External, Namespace):
+        return node.file.rules.codebase.frameworks.made_up_type(node, value) or value
+    return value

@@ -58,11 +58,17 @@ LANGUAGES = {
     "angular": _template("typescript", r"(\.component|(^|/)src/(app|lib)/.*)\.html$"),
     "protobuf": Language("protobuf", ".proto", partly_known=True),
     "graphql": Language("graphql", ".graphql .graphqls .gql", partly_known=True),
+    "prisma": Language("typescript", ".prisma", partly_known=True),
 }
 
 # Files that are no plain source, each with the module whose `extract` function reads it.
 NOTEBOOK, BUNDLER_CONFIG = "notebook", "bundler config"
-OTHER_FORMATS = {NOTEBOOK: "python.notebook", BUNDLER_CONFIG: "javascript.bundler_config"}
+SQL, DOTENV, KEYS, PROPERTIES = "sql", "dotenv", "keys", "properties"
+OTHER_FORMATS = {
+    NOTEBOOK: "python.notebook",
+    BUNDLER_CONFIG: "javascript.bundler_config",
+    **{name: f"data.{name}" for name in (SQL, DOTENV, KEYS, PROPERTIES)},
+}
 
 _BY_ENDING = {
     ending: name for name, language in LANGUAGES.items() for ending in language.endings.split()
@@ -151,7 +157,7 @@ def extractor_version() -> str:
 
 def _extractor_sources() -> list[str]:
     here = os.path.dirname(__file__)
-    shared = ("facts", "extract", "worker", "sources", "notebooks", "base/text")
+    shared = ("facts", "data_facts", "extract", "worker", "sources", "notebooks", "base/text")
     shared += ("manifests/npm", "manifests/bundlers")
     paths = [__file__, *[f"{here}/../{name}.py" for name in shared]]
     packages = [

@@ -30,6 +30,11 @@ ValueUse = Literal[
 ]
 
 
+class FieldKeywords(NamedTuple):
+    named: dict[str, Node]  # the field that each keyword fills
+    drops_others: bool  # any other keyword is ignored, and no error
+
+
 class SuspectUse(NamedTuple):
     """A use that a check would call broken."""
 
@@ -191,6 +196,10 @@ class LanguageChecks:
     def implicit_constructor(self, built: Node) -> tuple[Parameter, ...]:
         """The parameters of a constructor that the language writes from a class's fields."""
         return ()
+
+    def constructor_keywords(self, built: Node) -> FieldKeywords | None:
+        """Of such a constructor."""
+        return None
 
     def can_see_private(self, node: Node, user: File, site: int) -> bool:
         """Whether a use outside the files of a private definition's type is still allowed."""

@@ -8,7 +8,14 @@ from ...resolve import flow, members
 from ...resolve.files import File, Node
 from ...resolve.values import Module
 from ...source import declaration_of, syntax_of, tokens_of
-from ..common.checks import LanguageChecks, SuspectUse, by_kind, descendants, word_set
+from ..common.checks import (
+    FieldKeywords,
+    LanguageChecks,
+    SuspectUse,
+    by_kind,
+    descendants,
+    word_set,
+)
 from ..common.exemptions import Exemption, Risk
 from .constructors import constructor_of
 from .decorators import DEFINITIONS, decorators, keywords
@@ -140,6 +147,12 @@ class PythonChecks(LanguageChecks):
     def implicit_constructor(self, built: Node) -> tuple[Parameter, ...]:
         found = constructor_of(built)
         return found.parameters if found else ()
+
+    def constructor_keywords(self, built: Node) -> FieldKeywords | None:
+        if not (found := constructor_of(built)):
+            return None
+        named = {field.parameter.name: field.node for field in found.fields}
+        return FieldKeywords(named, found.ignores_others and not found.keeps_others)
 
     def is_missing_module(self, file: File, index: int) -> bool:
         return flow.referent(file, index) is None

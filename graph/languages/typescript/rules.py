@@ -138,6 +138,8 @@ class TypeScriptNameRules(NameRules[TypeScriptModuleRules]):
         nodes = self.modules.globals(name, self.modules.declares_globals)
         if not nodes and _is_script(file):
             nodes = self.modules.globals(name, self.rules.owns)
+            is_schema = file.language == "prisma"  # Its files see each other, and no script does.
+            nodes = [node for node in nodes if (node.file.language == "prisma") == is_schema]
         nodes.sort(key=lambda node: -shared_depth(file.path, node.file.path))
         if found := names.admitted([node for node in nodes if node.file is nodes[0].file], role):
             return found

@@ -276,8 +276,8 @@ def visit_function(walk: PhpExtractor, node: Node) -> int:
     native = walk.visit(node.child_by_field_name("return_type"))
     definition.type = documented.get("return") or native
     walk.visit(body)
-    if not definition.type:
-        definition.value = walk.union((walk.step(above, definition.name), *walk.results))
+    inherited = UNKNOWN if definition.type else walk.step(above, definition.name)
+    definition.value = walk.union((inherited, *walk.results))
     walk.leave(outer)
     return UNKNOWN
 

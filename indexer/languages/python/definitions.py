@@ -123,6 +123,8 @@ def visit_function(
         walk.scope = walk.class_locals | generics
     walk.scope.update([(parameter.name, value) for parameter, value in parameters])
     constants.bind_parameters(walk, index, [parameter.name for parameter, _ in parameters])
+    if definition.name.startswith("test") or flags & WRAPPED:  # These may ask for values by name.
+        walk.keywords.update([parameter.name for parameter, _ in parameters])
     saved = walk.self_term, walk.conditional
     if definition.flags & RECEIVER and parameters and not parameters[0][0].flags & REST:
         walk.self_term = receiver = walk.term(SELF)

@@ -169,6 +169,8 @@ def visit_binary(walk: PythonExtractor, node: Node, role: int = READ) -> int:
     value = walk.text_type if is_text and operator != "/" else UNKNOWN
     if operator == "+":
         value = constants.joined(walk, (left, right), node, value)
+    elif operator in ("|", "&") and (left or right):  # as in `Q(a=1) | Q(b=2)`
+        value = walk.value(EITHER, value, (left, right))
     elif operator == "%" and (template := constants.text_of(walk, left)):
         value = _formatted(walk, template, right, node)
     return walk.with_role(value, role)
@@ -184,6 +186,13 @@ def _formatted(walk: PythonExtractor, template: str, given: int, node: Node) -> 
         fillers = (UNKNOWN,) * len(pieces)
     parts = [part for pair in zip(fillers, pieces, strict=True) for part in pair]
     return constants.joined(walk, [first, *parts], node, walk.text_type)
+
+
+@on("unary_operator")
+def visit_unary(walk: PythonExtractor, node: Node) -> int:
+    operand = walk.visit(node.child_by_field_name("argument"))
+    is_negated_call = walk.operator(node) == "~" and walk.terms[operand].role == CALL
+    return walk.value(EITHER, UNKNOWN, (operand,)) if is_negated_call else UNKNOWN
 
 
 @on("boolean_operator")

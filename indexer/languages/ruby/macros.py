@@ -45,6 +45,7 @@ _ACCESSORS = {"attr": ("",), "class_attribute": ("", "=", "?")} | {
     for word, endings in (("reader", ("",)), ("writer", ("=",)), ("accessor", ("", "=")))
 }
 _CALLBACKS = ("before_", "after_", "around_", "prepend_before_", "skip_before_", "skip_after_")
+_ASSOCIATIONS = ("belongs_to", "has_one", "has_many", "has_and_belongs_to_many")
 _METHOD_LISTS = ("validate", "helper_method")
 _METHOD_OPTIONS = ("if", "unless", "with")
 _VISIBILITIES = ("private", "public", "protected", "module_function")
@@ -193,6 +194,16 @@ def _define_method(walk: RubyExtractor, word: str, arguments: list[Node], node: 
     return True
 
 
+def _define_association(walk: RubyExtractor, word: str, arguments: list[Node], node: Node) -> bool:
+    """Its reader gives whatever the declaration is found to give."""
+    call = read_call(walk, node, None, node.child_by_field_name("method"), word)
+    for name, at in _literal_names(walk, arguments[:1]):
+        for ending in ("", "="):
+            method = walk.definitions[define_member(walk, name + ending, at, node, walk.side)]
+            method.parameters, method.value = ANYTHING, UNKNOWN if ending else call
+    return True
+
+
 def _class_methods(walk: RubyExtractor, word: str, arguments: list[Node], node: Node) -> bool:
     if block := node.child_by_field_name("block"):
         read_class_body(walk, walk.define(node.child_by_field_name("method"), "trait", node), block)
@@ -221,6 +232,7 @@ _MACROS = {
     **dict.fromkeys(("include", "prepend", "extend"), _mix_in),
     **dict.fromkeys(_ACCESSORS, define_accessors),
     **dict.fromkeys(_VISIBILITIES, _set_visibility),
+    **dict.fromkeys(_ASSOCIATIONS, _define_association),
     "alias_method": _alias_method,
     "delegate": _delegate,
     "def_delegators": _delegate,

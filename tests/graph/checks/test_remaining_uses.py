@@ -197,7 +197,7 @@ CASES = {
         ("def search => def find", "uses.py:1"),
         ("Order:\n    def order_id => Order:\n    def number", ""),
         ("func parseInt() {}\nfunc Denied() {} => ", ""),
-        ("def db_session => def session", "tests/test_a.py:2"),
+        ("def db_session => def session", "!tests/test_a.py:2"),
         ({"Mine.java": "class Mine extends far.Task implements Job {}\n"}, ""),
     ),
 }

@@ -22,6 +22,7 @@ SOURCES = {
     "go": "//go:build linux\n\npackage a\n" + BRACES.format("func", "") + "type T int\n",
     "php": "<?php\n" + SCRIPT,
     "protobuf": '// café\nmessage f {\n  g a = 1 [json_name = "é"];\n}\n',
+    "prisma": '// café\nmodel f {\n  a g @map("é")\n}\n',
     "graphql": '# café\nquery f {\n  g(a: "é")\n}\n',
     "rust": BRACES.format("fn", ""),
     "swift": BRACES.format("func", ""),

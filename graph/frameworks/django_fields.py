@@ -1,0 +1,223 @@
+"""Where Django names a model's fields: in queries, constructors, forms, serializers and admin."""
+
+from collections.abc import Iterable, Iterator
+
+from ...indexer.facts import ASSIGNED, MEMBER
+from ..bindings.expressions import Expression
+from ..bindings.model import Consumer
+from ..bindings.names import NameKind, Word, keys, no_further_paths, on_anything, strings
+from ..bindings.records import class_named, own_members, records_in, value_of
+from ..bindings.rules import ConsumesInSources, ConsumesWith
+from ..languages.common.exemptions import Exemption, Risk
+from ..resolve import members
+from ..resolve.files import Node
+from .django_models import (
+    INHERITED_FIELDS,
+    is_annotated,
+    is_model,
+    model_of_view,
+    queried,
+    related_model,
+    reverse_of,
+    reverse_relations,
+)
+
+ANNOTATED = Exemption("annotated", "a query adds a value of that name", Risk.HIGH)
+INHERITED_FIELD = Exemption("inherited-field", "Django's own base has such a field", Risk.LOW)
+
+# The methods of a queryset, by what their arguments name.
+_WITH_LOOKUPS = """
+    filter exclude get aget create acreate update aupdate get_or_create aget_or_create
+    update_or_create aupdate_or_create
+"""
+_WITH_PATHS = """
+    order_by values values_list only defer select_related prefetch_related distinct earliest latest
+    dates datetimes bulk_update
+"""
+_WITH_EXPRESSIONS = "annotate alias aggregate aaggregate"
+_RESERVED = ("defaults", "create_defaults", "then", "default", "output_field", "_connector")
+# The expressions whose strings are values, or belong to another query.
+_NOT_FIELDS = ("Value", "OuterRef", "RawSQL", "Subquery", "Exists", "Func", "StringAgg", "Trunc")
+# The attributes of a class, or of its `Meta`, that list fields.
+_LISTS = """
+    fields exclude ordering ordering_fields search_fields filterset_fields read_only_fields
+    readonly_fields list_display list_display_links list_filter list_editable list_select_related
+    raw_id_fields autocomplete_fields filter_horizontal filter_vertical date_hierarchy slug_field
+    lookup_field unique_together get_latest_by django_get_or_create
+"""
+
+
+def _spellings(node: Node) -> list[str]:
+    if node.file.rules.family != "python" or not node.is_member or node.flags & ASSIGNED:
+        return []
+    if reverse := reverse_of(node):
+        return [node.name, f"{node.name}_id", reverse.accessor, reverse.query_name]
+    return [node.name]
+
+
+FIELD = NameKind("field", "field", _spellings)
+
+
+def _step(word: Word, model: Node) -> tuple[list[Node], Node | None]:
+    """What one name in a path means on a model, and the model that it leads to."""
+    name = word.text
+    own = [node for node in own_members(model, name) if not node.flags & ASSIGNED]
+    if own:
+        return own, related_model(word.at, own[0])
+    if name.endswith("_id") and (own := own_members(model, name.removesuffix("_id"))):
+        return (own if reverse_of(own[0]) else []), None
+    for each in reverse_relations(word.at, model):
+        if name in (each.query_name, each.accessor):
+            return [each.field], each.field.parent
+    return [], None
+
+
+def _path(path: Word, model: Node | None, separator: str = "__") -> Iterator[Consumer]:
+    """`customer__city__iexact` names two fields. What follows a plain field is a lookup."""
+    words = Word(path.text.lstrip("-^=@$"), path.at).split(separator)
+    if model is None:
+        yield from map(FIELD.possible_use, words)
+        return
+    for word in words:
+        if model is None or not word.text.isidentifier():
+            break
+        nodes, following = _step(word, model)
+        yield from FIELD.uses(word, nodes, None if nodes else _exemption(word, model))
+        model = following
+
+
+def _exemption(word: Word, model: Node) -> Exemption | None:
+    is_user = any(name.endswith(("User", "Mixin")) for name in members.lineage(model).externals)
+    if word.text in (INHERITED_FIELDS if is_user else ("id", "pk")):
+        return INHERITED_FIELD
+    return ANNOTATED if is_annotated(word.at, word.text) else None
+
+
+def _paths(words: Iterable[Word], model: Node | None) -> Iterator[Consumer]:
+    return (each for word in words for each in _path(word, model))
+
+
+def _lookups(call: Expression, model: Node | None) -> Iterator[Consumer]:
+    for word, value in keys(call):
+        if word.text not in _RESERVED:
+            yield from _path(word, model)
+        elif word.text.endswith("defaults"):
+            yield from _paths([key for key, _ in keys(value)], model)
+
+
+def _expressions(call: Expression, model: Node | None, depth: int = 4) -> Iterator[Consumer]:
+    """Those in a call's arguments, such as `Q(paid=True)` and `Sum("total")`."""
+    for argument in [*call.arguments, *call.keywords.values()] if depth else ():
+        for inner in argument.values:
+            if not inner.is_call or inner.file is not call.file or inner.name in _NOT_FIELDS:
+                continue
+            if inner.name in ("desc", "asc"):
+                inner = inner.receiver
+            if not inner.name[:1].isupper() or not _is_from_orm(inner):
+                continue
+            if inner.name in ("Q", "When"):
+                yield from _lookups(inner, model)
+            else:
+                yield from _paths(strings(inner.argument(0)), model)
+            yield from _expressions(inner, model, depth - 1)
+
+
+def _is_from_orm(call: Expression) -> bool:
+    return any(name.startswith("django.db.models") for name in call.outside_names)
+
+
+def _model_behind(call: Expression) -> Node | None:
+    """A query still has its model's fields after `values`."""
+    while call.is_call:
+        call = call.receiver
+        if model := queried(call):
+            return model
+        if not call.is_call or call.named:
+            break
+    return None
+
+
+def _query(call: Expression) -> Iterator[Consumer]:
+    if not call.is_call or call.named:
+        return
+    model = _model_behind(call)
+    is_ordinary_word = call.name in ("get", "update", "create")
+    if model is None and (is_ordinary_word or "/migrations/" in call.file.path):
+        return
+    if call.name in _WITH_LOOKUPS.split():
+        yield from _lookups(call, model)
+    elif call.name in _WITH_PATHS.split():
+        named = call.arguments[:1] if call.name.startswith("date") else call.arguments
+        yield from _paths(strings(*named, call.argument(None, "fields")), model)
+    yield from _expressions(call, model)
+
+
+def _shortcut(call: Expression) -> Iterator[Consumer]:
+    model = class_named(call.argument(0)) or queried(call.argument(0))
+    yield from _lookups(call, model)
+    yield from _expressions(call, model)
+
+
+def _saved_fields(call: Expression) -> Iterator[Consumer]:
+    found = records_in(call.receiver)
+    model = found.model if found and is_model(call, found.model) else None
+    yield from _paths(strings(call.argument(None, "update_fields", "fields")), model)
+
+
+def _in_source(top: Expression) -> Iterator[Consumer]:
+    for site in top.sites():
+        name = site.name
+        if site.is_call and site.term.keywords and name[:1].isupper():
+            for built in [node for node in site.named if node.kind == "class"]:
+                if is_model(top, built) and not own_members(built, "__init__"):
+                    yield from _paths([word for word, _ in keys(site)], built)
+        elif site.term.op == MEMBER and not site.is_call and name.islower():
+            yield from _attribute(site)
+    for node in top.file.nodes():
+        if node.kind == "class" and node.definition.bases:
+            yield from _in_class(top.at(node), node)
+
+
+def _attribute(site: Expression) -> Iterator[Consumer]:
+    """`order.customer_id` and `customer.order_set`, which no definition spells."""
+    found = records_in(site.receiver)
+    if found and found.form == "one" and is_model(site, found.model) and not site.named:
+        yield from _path(Word(site.name, site), found.model)
+
+
+def _model_of(place: Expression, node: Node) -> Node | None:
+    """The model whose fields a class lists."""
+    if is_model(place, node):
+        return node
+    metas = own_members(node, "Meta")
+    registered = [call.argument(0) for call in place.decorators if call.name == "register"]
+    return next(filter(None, map(class_named, registered)), None) or model_of_view(
+        place, metas[0] if metas else node
+    )
+
+
+def _in_class(place: Expression, node: Node) -> Iterator[Consumer]:
+    holders = [*node.children("Meta"), *([] if is_model(place, node) else [node])]
+    lists = [
+        each for holder in holders for name in _LISTS.split() for each in holder.children(name)
+    ]
+    if not lists or not (model := _model_of(place, node)):
+        return
+    for each in lists:
+        value = value_of(place, each)
+        words = [*strings(value, *value.items), *[word for word, _ in keys(value)]]
+        for word in words:
+            declared = own_members(node, word.text) if model is not node else []
+            if not declared or each.name in ("ordering", "ordering_fields", "search_fields"):
+                yield from _path(word, model)
+    for field in node.all_children() if model is not node else ():
+        for source in strings(value_of(place, field).argument(None, "source")):
+            yield from _path(source, model, ".")
+
+
+RULES = (
+    ConsumesWith(FIELD, on_anything(f"{_WITH_LOOKUPS} {_WITH_PATHS} {_WITH_EXPRESSIONS}"), _query),
+    ConsumesWith(FIELD, "django.shortcuts.{get_object_or_404,get_list_or_404}", _shortcut),
+    ConsumesWith(FIELD, on_anything("save asave refresh_from_db"), _saved_fields),
+    ConsumesInSources(FIELD, no_further_paths, _in_source),
+)

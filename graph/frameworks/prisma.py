@@ -1,0 +1,119 @@
+"""Prisma's client: `db.post.findMany({ where: { title } })` names a model and its fields.
+
+The client is generated and seldom committed, so a call is known by its method and its model.
+"""
+
+from collections.abc import Iterator
+
+from ...indexer.facts import TOP
+from ..bindings.expressions import Expression
+from ..bindings.model import Consumer
+from ..bindings.names import NameKind, Word, keys, on_anything, strings
+from ..bindings.records import many
+from ..bindings.rules import ConsumesWith, Gives
+from ..languages.common.checks import word_set
+from ..paths import shared_depth
+from ..resolve.files import Codebase, Node
+from ..resolve.memo import remembered_once
+from ..resolve.values import Instance, Value
+
+_GIVING_ONE = "findUnique findUniqueOrThrow findFirst findFirstOrThrow create update upsert delete"
+_GIVING_MANY = "findMany createManyAndReturn updateManyAndReturn"
+_OTHERS = "createMany updateMany deleteMany count aggregate groupBy"
+# These keys hold more of the same model's fields, at any depth.
+_OPERATORS = word_set(
+    """
+    where data select include omit orderBy cursor having create update upsert connect disconnect
+    connectOrCreate createMany updateMany deleteMany delete set some every none is isNot AND OR NOT
+    _count _sum _avg _min _max
+    """
+)
+_LISTS = ("by", "distinct")
+_DEEPEST = 12
+
+
+def _spellings(node: Node) -> list[str]:
+    if node.file.language != "prisma":
+        return []
+    return [node.name, _delegate(node.name)] if node.kind == "class" else [node.name]
+
+
+def _delegate(model: str) -> str:
+    return model[:1].lower() + model[1:]
+
+
+FIELD = NameKind("field", "field", _spellings)
+
+
+@remembered_once
+def _models(codebase: Codebase) -> dict[str, list[Node]]:
+    """By the client's name for them."""
+    paths = [path for path in codebase.snapshot.paths if path.endswith(".prisma")]
+    found: dict[str, list[Node]] = {}
+    for file in codebase.files(paths):
+        for node in file.nodes():
+            if node.kind == "class" and node.definition.parent == TOP:
+                found.setdefault(_delegate(node.name), []).append(node)
+    return found
+
+
+def _nearest(at: Expression, name: str) -> list[Node]:
+    """A project may have a schema for each of several databases."""
+    nodes = (_models(at.file.rules.codebase) or {}).get(_delegate(name), [])
+    depths = [shared_depth(at.file.path, node.file.path) for node in nodes]
+    return [node for node, depth in zip(nodes, depths, strict=True) if depth == max(depths)]
+
+
+def _models_of(call: Expression) -> list[Node]:
+    delegate = call.receiver
+    is_client = call.is_call and delegate.receiver and not call.named and not delegate.named
+    return _nearest(call, delegate.name) if is_client and delegate.name[:1].islower() else []
+
+
+def _result(call: Expression) -> Value:
+    if not (models := _models_of(call)):
+        return None
+    value = many(models[0], "Array") if call.name in _GIVING_MANY.split() else Instance(models[0])
+    return Instance(call.file.rules.library.children(TOP, "Promise")[0], (value,))
+
+
+def _query(call: Expression) -> Iterator[Consumer]:
+    models = _models_of(call)
+    if call.is_call and call.receiver.receiver and not call.receiver.named:
+        yield from FIELD.uses(Word(call.receiver.name, call.receiver), models)
+    if models:
+        yield from _fields(call.argument(0), models, _DEEPEST)
+
+
+def _fields(arguments: Expression, models: list[Node], depth: int) -> Iterator[Consumer]:
+    for mapping in arguments.one_or_many if depth else ():
+        for word, value in keys(mapping):
+            fields = _named(models, word.text)
+            if fields or word.text not in (*_OPERATORS, *_LISTS):
+                yield from FIELD.uses(word, fields)
+            if related := [each for field in fields for each in _related(word.at, field)]:
+                yield from _fields(value, related, depth - 1)
+            elif word.text in _LISTS and not fields:
+                for listed in strings(value):
+                    yield from FIELD.uses(listed, _named(models, listed.text))
+            elif word.text in _OPERATORS and not fields:
+                yield from _fields(value, models, depth - 1)
+
+
+def _named(models: list[Node], name: str) -> list[Node]:
+    return [field for model in models for field in model.children(name)]
+
+
+def _related(at: Expression, field: Node) -> list[Node]:
+    written = at.top_of(field.file).part(field.definition.type)
+    if written.term.arguments:  # a list
+        written = written.part(written.term.arguments[0])
+    return _nearest(written, written.name)
+
+
+_METHODS = f"{_GIVING_ONE} {_GIVING_MANY} {_OTHERS}"
+
+RULES = (
+    Gives(f"{_GIVING_ONE} {_GIVING_MANY}", _result),
+    ConsumesWith(FIELD, on_anything(_METHODS), _query),
+)

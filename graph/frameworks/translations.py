@@ -1,0 +1,147 @@
+"""The keys of translation files, and their uses in i18next, next-intl, Vue I18n, Rails and Laravel.
+
+Only the English files provide keys, if there are any. The others follow them with some delay.
+"""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import structs
+
+from ...indexer.facts import BOUND, CALL, MEMBER
+from ..bindings.expressions import HOLE, Expression
+from ..bindings.key_files import keys_in
+from ..bindings.model import Consumer, Fit, KeyKind, Provider
+from ..bindings.names import HAS_DEFAULT, LIBRARY_DEFAULT, keys
+from ..bindings.rules import ConsumesWith, ProvidesInFiles
+from ..languages.common.exemptions import Exemption
+from ..resolve.files import Codebase
+from ..resolve.memo import remembered_once
+from . import TRANSLATION_FILES
+
+_LOCALE = re.compile(r"(?:^|[/._])([a-z]{2}(?:[-_][A-Z][A-Za-z]{1,3})?)(?=[/.])")
+_PLURAL = re.compile(r"(_ordinal)?_(zero|one|two|few|many|other|plural)$")
+# Rails and Laravel have keys of their own under these.
+_BUILT_IN = re.compile(
+    r"(activerecord\.errors|errors|date|time|datetime|number|support|helpers|devise"
+    r"|validation|passwords|pagination)\.|auth\.(failed|password|throttle)$"
+)
+_HOOKS = """
+    {react-i18next,next-i18next}.useTranslation vue-i18n.useI18n next-intl.useTranslations
+    next-intl/server.getTranslations
+"""
+_FUNCTIONS = """
+    i18next{,.createInstance,.use,.use.use}.t ?.$t ?.$tc $t
+    @ngx-translate/core.TranslateService.{instant,get,stream}
+    __ trans trans_choice {,Illuminate.Support.Facades.}Lang.{get,choice}
+    org.springframework.context.MessageSource.getMessage
+"""
+
+
+class _TranslationKind(KeyKind):
+    """A provider's `method` is its namespace, if its file is named after one."""
+
+    def label(self, provider: Provider) -> str:
+        return ":".join(filter(None, (provider.method, provider.key))).replace(HOLE, "{?}")
+
+    def spellings(self, provider: Provider) -> list[Provider]:
+        return [provider, structs.replace(provider, key=_PLURAL.sub("", provider.key))]
+
+    def fit(self, provider: Provider, consumer: Consumer) -> Fit | None:
+        if provider.method and consumer.key == f"{provider.method}.{provider.key}":
+            return Fit("exact")
+        return super().fit(provider, consumer)
+
+
+TRANSLATION = _TranslationKind("config", "translation key", has_many=True)
+
+
+def _locale_of(path: str) -> str:
+    """A properties file without one in its name is the default."""
+    inside = re.split(r"(?:locales?|i18n|l10n|translations?|langs?|messages)(?=[/._])", path)[-1]
+    return found[1] if (found := _LOCALE.search(inside)) else "en"
+
+
+@remembered_once
+def _has_english(codebase: Codebase) -> bool:
+    paths = filter(re.compile(TRANSLATION_FILES).search, codebase.snapshot.paths)
+    return any(_locale_of(path)[:2] == "en" for path in paths)
+
+
+def _provided(top: Expression) -> Iterator[Provider]:
+    path = top.file.path
+    locale, stem = _locale_of(path), path.rpartition("/")[2].rpartition(".")[0]
+    if locale[:2] != "en" and _has_english(top.file.rules.codebase):
+        return
+    is_in_folder = f"/{locale}/" in f"/{path}" and not path.endswith((".yml", ".yaml"))
+    for word in keys_in(top):
+        key = word.text
+        if path.endswith((".yml", ".yaml")):  # Rails puts everything under the locale.
+            key = key.removeprefix(f"{locale}.")
+        if key != locale or path.endswith(".json"):
+            yield Provider(TRANSLATION, key, word.at, method=stem if is_in_folder else "")
+
+
+def _exemption(call: Expression, key: str) -> Exemption | None:
+    options = [word.text for each in (call, *call.arguments[1:2]) for word, _ in keys(each)]
+    if not {"default", "defaultValue"}.isdisjoint(options) or call.argument(1).text:
+        return HAS_DEFAULT
+    is_script = call.file.rules.family == "typescript"
+    # Where a sentence is its own key, a missing one is shown as it is.
+    return LIBRARY_DEFAULT if " " in key or (_BUILT_IN.match(key) and not is_script) else None
+
+
+def _consumers(call: Expression, prefix: str = "", namespace: str = "") -> Iterator[Consumer]:
+    first = call.argument(0)
+    at = call if call.term.line else call.on_line(first.line)
+    namespace = call.argument(1).entry("ns").text or namespace
+    for text in first.texts if call.is_call else ():
+        own, colon, key = text.partition(":") if re.match(r"[\w-]+:\w", text) else ("", "", text)
+        key = key if colon else prefix + key
+        yield Consumer(TRANSLATION, key, at, own or namespace, exemption=_exemption(call, key))
+
+
+def _through_hook(hook: Expression) -> Iterator[Consumer]:
+    """The calls of the function that `useTranslation()` gave. A local's uses are no sites."""
+    first, prefix, namespace = hook.argument(0), "", ""
+    if hook.name == "useTranslation":
+        namespace, prefix = first.text or "", hook.argument(1).entry("keyPrefix").text or ""
+    elif hook.name != "useI18n" and first:
+        prefix = first.text or first.entry("namespace").text or (HOLE if not first.entries else "")
+    for at, term in enumerate(hook.file.terms()):
+        is_call = term.role == CALL and term.arguments and term.op in (BOUND, MEMBER)
+        if is_call and _comes_from(hook.part(at), hook):
+            yield from _consumers(hook.part(at), prefix and f"{prefix}.", namespace)
+
+
+def _comes_from(call: Expression, hook: Expression) -> bool:
+    if call.name not in ("", "t", "rich", "markup", "raw"):
+        return False
+    source = call.part(call.term.target)
+    if hook in source.values:
+        return True
+    return any(each.name == "t" and hook in each.receiver.values for each in source.values)
+
+
+def _in_rails(call: Expression) -> Iterator[Consumer]:
+    """`t(".title")` is below the view's path, or below the controller and its action."""
+    if call.file.rules.family != "ruby" or call.named:
+        return
+    scope = [text for each in call.argument(None, "scope").one_or_many for text in each.texts[:1]]
+    prefix = "".join([f"{text}." for text in scope])
+    if (call.argument(0).texts or ("",))[0].startswith("."):
+        found = re.search(r"(?:^|/)app/(views|controllers|mailers)/([^.]*)", call.file.path)
+        if not found:
+            return
+        prefix = re.sub(r"/_?", ".", found[2].removesuffix("_controller"))
+        if found[1] != "views":
+            prefix += f".{call.owner.name if call.owner else HOLE}"
+    yield from _consumers(call, prefix)
+
+
+RULES = (
+    ProvidesInFiles(TRANSLATION, TRANSLATION_FILES, _provided),
+    ConsumesWith(TRANSLATION, _FUNCTIONS, _consumers),
+    ConsumesWith(TRANSLATION, _HOOKS, _through_hook),
+    ConsumesWith(TRANSLATION, "?.{t,t!,translate}", _in_rails),
+)

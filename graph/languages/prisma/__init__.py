@@ -1,0 +1,1 @@
+"""The schema language of Prisma."""

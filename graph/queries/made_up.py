@@ -1,0 +1,94 @@
+"""The types that a framework makes up, such as that of `Order.objects`, for the resolver.
+
+Invariant: `graph/bindings` is imported only once an expression could be of such a type.
+"""
+
+from ...indexer.facts import CLASS_OF, MEMBER, Term
+from ..frameworks import FRAMEWORKS, binds_keys, is_used
+from ..resolve import flow, generics, members
+from ..resolve.files import Codebase, File, Node
+from ..resolve.memo import remembered
+from ..resolve.receivers import type_of
+from ..resolve.values import Instance, Named, Value, options
+
+_STARTS = {word for needs in FRAMEWORKS.values() for word in (needs.typed_calls or "").split()}
+
+
+def markup_value(file: File, index: int) -> Value:
+    """What a MARKUP term means."""
+    if not binds_keys(file.rules.codebase, file.rules.family):
+        return None
+    from .bound import bindings_of
+
+    return bindings_of(file.rules.codebase).supplied_value(file, index)
+
+
+def made_up_member(file: File, index: int) -> Value:
+    """What a MEMBER term means, if the receiver's type lacks it."""
+    if not _is_on_outside_base(file, file.term(index)) or not _makes_types(file):
+        return None
+    from .bound import bindings_of
+
+    return bindings_of(file.rules.codebase).made_up_member(file, index)
+
+
+def made_up_result(file: File, index: int) -> Value:
+    """What a call gives, if it runs outside code, or a scope that is said to give its class."""
+    found = flow.referent(file, index)
+    if type(found) is Named and not found.nodes[0].file.in_library:
+        called = found.nodes[0]
+        if called.file.term(called.definition.value).op != CLASS_OF:
+            return None
+    may_be = file.names[index] in _STARTS or _is_on_outside_base(file, file.term(index))
+    if not may_be or not _makes_types(file):
+        return None
+    from .bound import bindings_of
+
+    return bindings_of(file.rules.codebase).made_up_result(file, index)
+
+
+def made_up_type(node: Node, declared: Value) -> Value:
+    """What a function returns, if it only declares a type such as `QuerySet`."""
+    if generics.type_name(declared) not in _STARTS or not _makes_types(node.file):
+        return None
+    returned = options(flow.evaluate(node.file, node.definition.value))
+    return next(filter(_inherits_outside_code, returned), None)
+
+
+def is_ruled_out(holder: Node, old: Node) -> bool:
+    """Whether a framework knows that its base has nothing in the place of a member that went."""
+    if not _makes_types(holder.file):
+        return False
+    from .bound import bindings_of
+
+    return bindings_of(holder.file.rules.codebase).rules_out(holder, old)
+
+
+def _makes_types(file: File) -> bool:
+    return bool(_has_types(file.rules.codebase, file.rules.family))
+
+
+@remembered
+def _has_types(codebase: Codebase, family: str) -> bool:
+    typed = [needs for needs in FRAMEWORKS.values() if needs.typed_calls is not None]
+    return any(is_used(needs, codebase, family) for needs in typed)
+
+
+def _is_on_outside_base(file: File, term: Term) -> bool:
+    """Whether the receiver is a class with a base from outside, or comes straight from one."""
+    if term.op != MEMBER or file.in_library:
+        return False
+    receiver = file.term(term.target)
+    if _inherits_outside_code(flow.evaluate(file, term.target)):
+        return True
+    return receiver.op == MEMBER and _inherits_outside_code(flow.evaluate(file, receiver.target))
+
+
+def _inherits_outside_code(value: Value) -> bool:
+    """Of the type itself, or of the elements of a list."""
+    for option in options(value):
+        held = option.arguments[-1:] if type(option) is Instance else ()
+        types = filter(None, map(type_of, (option, *held)))
+        if any(members.lineage(each).externals for each in types):
+            return True
+    return False

@@ -1,0 +1,1 @@
+"""Files that declare data and settings: SQL, `.env.example` and translations."""

@@ -1,0 +1,136 @@
+"""The fields of Django's and SQLAlchemy's models, of dataclasses and of pydantic's models."""
+
+from support.fixtures import check
+from support.frameworks import check_changes, check_keys
+
+MODELS = """
+    #- shop/models.py
+    from django.db import models
+    class OrderQuerySet(models.QuerySet):
+        def large(self):
+            return self.filter(total__gt=9)
+    class Customer(models.Model):
+        city = models.CharField()
+    class Supplier(models.Model):
+        city = models.CharField()
+        def caption(self): ...
+    class Order(models.Model):
+        customer = models.ForeignKey("shop.Customer", related_name="orders")
+        total = models.IntegerField()
+        objects = OrderQuerySet.as_manager()
+        def caption(self): ...
+"""
+
+
+def test_django_queries_and_relations_give_records():
+    check(
+        MODELS
+        + """
+    #- shop/views.py
+    from django.shortcuts import get_object_or_404
+    from shop.models import Customer, Order
+    Order.objects.filter().large().first().caption()  #-> shop/models.py:Order.caption
+    Order.objects.all().large()  #-> shop/models.py:OrderQuerySet.large
+    get_object_or_404(Order).customer.city  #-> city=shop/models.py:Customer.city
+    for order in Customer.objects.get().orders.all():
+        order.caption()  #-> shop/models.py:Order.caption
+    """
+    )
+
+
+def test_django_keywords_and_strings_name_fields():
+    check_keys(
+        MODELS
+        + """
+    #- shop/views.py
+    from django.db.models import Q, Sum
+    from rest_framework import serializers
+    from shop.models import Customer, Order, Supplier
+    Order.objects.exclude(
+        customer__city__in=[],  #=> shop/models.py:Order.customer | shop/models.py:Customer.city
+    )
+    Supplier.objects.values().filter(Q(pk=1) | ~Q(city=""))  #=> shop/models.py:Supplier.city
+    Order.objects.aggregate(n=Sum("total"))  #=> shop/models.py:Order.total
+    Customer.objects.prefetch_related("orders")  #=> shop/models.py:Order.customer
+    Order(customer_id=1)  #=> shop/models.py:Order.customer
+    {}.get(total=1)  #=> nothing
+    class OrderSerializer(serializers.ModelSerializer):
+        town = serializers.CharField(source="total")  #=> shop/models.py:Order.total
+        class Meta:
+            model = Order
+            fields = ["town", "caption"]  #=> shop/models.py:Order.caption
+    """
+    )
+
+
+def test_a_django_field_that_is_still_used():
+    check_changes(
+        MODELS
+        + """
+    #- shop/views.py
+    from shop.models import Customer, Order
+    Order.objects.order_by("-total")
+    Customer.objects.get().city
+    Customer.objects.get().orders
+    def narrow(orders, order: Order):
+        return orders.filter(total=1)
+    """,
+        (
+            "total = models.IntegerField() => pass",
+            "removed shop/models.py:4 shop/views.py:2; [common-name] shop/views.py:6",
+        ),
+        (
+            "Customer(models.Model):\n    city => Customer(models.Model):\n    x",
+            "removed shop/views.py:3",
+        ),
+        ('related_name="orders" => related_name="sales"', "removed shop/views.py:4"),
+        ("Supplier(models.Model):\n    city => Supplier(models.Model):\n    x", ""),
+        (
+            "total = models.IntegerField() => pass",
+            ".order_by => .annotate(total=1).order_by",
+            "[annotated] shop/models.py:4 shop/views.py:2; [common-name] shop/views.py:6",
+        ),
+    )
+
+
+def test_sqlalchemy_attributes():
+    check_changes(
+        """
+        #- models.py
+        from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
+        class Base(DeclarativeBase): ...
+        class User(Base):
+            email: Mapped[str] = mapped_column()
+            posts: Mapped[list["Post"]] = relationship(back_populates="author")
+        class Post(Base):
+            title = mapped_column()
+            author = relationship("User", back_populates="posts")
+        #- run.py
+        from sqlalchemy import select
+        from models import Post, User
+        def run(session):
+            session.query(User).filter_by(email="")
+            User(email="")
+            session.scalars(select(User)).first().posts[0].title
+            session.query(Post).join(User).filter_by(title="")
+        """,
+        ("email: Mapped => mail: Mapped", "removed run.py:4 run.py:5"),
+        ("title = mapped_column() => pass", "removed run.py:6; [common-name] run.py:7"),
+        ("author = relationship => writer = relationship", "removed models.py:5"),
+    )
+
+
+def test_a_keyword_that_a_pydantic_model_now_drops():
+    check_changes(
+        """
+        #- lib.py
+        from pydantic import BaseModel
+        class Contact(BaseModel):
+            phone: str = ""
+        #- run.py
+        from lib import Contact
+        Contact(phone="1")
+        """,
+        ("phone: str => mobile: str", "removed run.py:2"),
+        ('phone: str = "" => pass', "[ignored-value] run.py:2"),
+    )

@@ -1,0 +1,63 @@
+"""Translation keys."""
+
+from support.frameworks import check_changes, check_keys
+
+
+def test_hooks_give_a_namespace_or_a_prefix():
+    check_keys("""
+        #- public/locales/en/shop.json
+        {"cart": {"title": "", "items_one": "", "items_other": ""}}
+        #- public/locales/en/admin.json
+        {"cart": {"title": ""}}
+        #- messages/en.json
+        {"Home": {"hello": ""}}
+        #- page.tsx
+        import { useTranslation } from "react-i18next";
+        import { useTranslations } from "next-intl";
+        function Cart() {
+          const { t } = useTranslation("shop");
+          t("cart.title");  //=> shop:cart.title
+          t("admin:cart.title");  //=> admin:cart.title
+        }
+        function Home(t2) {
+          const t = useTranslations("Home");
+          t("hello");  //=> Home.hello
+          t2("Home.hello");  //=> nothing
+        }
+    """)
+
+
+def test_rails_and_laravel_keys_that_are_still_used():
+    check_changes(
+        """
+        #- config/locales/en.yml
+        en:
+          posts:
+            create:
+              done: Saved
+          hello: Hello
+        #- config/locales/de.yml
+        de:
+          hello: Hallo
+        #- app/controllers/posts_controller.rb
+        class PostsController < ApplicationController
+          def create
+            t(".done")
+            I18n.t(:hello)
+            t("hello", default: "Hi")
+          end
+        end
+        #- lang/en/shop.php
+        <?php return ['cart' => ['empty' => 'Empty']];
+        #- run.php
+        <?php __('shop.cart.empty');
+        """,
+        ("done: Saved => saved: Saved", "removed app/controllers/posts_controller.rb:3"),
+        (
+            "hello: Hello => hi: Hello",
+            "removed app/controllers/posts_controller.rb:4; "
+            "[has-default] app/controllers/posts_controller.rb:5",
+        ),
+        ("hello: Hallo => hi: Hallo", ""),
+        ("'empty' => 'none'", "removed run.php:1"),
+    )
