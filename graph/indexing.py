@@ -14,6 +14,7 @@ from ..indexer.git.repository import Repository
 from ..indexer.git.repository_config import repository_config
 from ..indexer.pool import warm_up
 from .links import catalogue
+from .store.codec import WORDS
 from .store.snapshot import Snapshot
 
 
@@ -59,7 +60,8 @@ def index(spec: str | None, ref: str | None, config: Config, listener: Listener)
         with ThreadPoolExecutor(1) as meanwhile:
             words = meanwhile.submit(snapshot.texts().reindexed)
             snapshot.complete()
-            snapshot.keep_words(words.result())
+            if index := words.result():
+                snapshot.keep(WORDS, index)
         catalogue.record(repository, revision, snapshot)
         return Indexed(
             repository.name,

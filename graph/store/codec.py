@@ -17,6 +17,7 @@ from .environment import Damaged
 META = b"A"  # + word -> a counter or a list
 NUMBER = b"B"  # + oid, language and size cap -> blob number
 LIBRARY = b"L"  # + digest of a stub or a config -> its facts and problem
+TERMS = b"S"  # + version -> the counts of each term in each blob, for `search`
 LISTING = b"T"  # + tree and settings -> listing
 WORDS = b"W"  # -> the words of the files without a graph, in the tree that was indexed last
 DEFINED = b"d"  # + name -> blob numbers

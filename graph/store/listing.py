@@ -14,6 +14,8 @@ from typing import NamedTuple, Self
 from msgspec import msgpack
 
 from ...indexer.git.mirror import SUBMODULE, TreeEntry
+from ...indexer.languages import NOTEBOOK, language_of, template_language
+from ...indexer.sources import is_notebook
 from . import codec
 
 NO_BLOB = 0  # the number of a file that has no language, or is excluded
@@ -94,6 +96,13 @@ class TreeListing(NamedTuple):
         submodules = [path for path in self.submodules if path not in changed]
         submodules += [entry.path for entry in changes if entry.mode == SUBMODULE]
         return TreeListing(paths, bytes(oids), numbers, missing, kept | scripts, sorted(submodules))
+
+
+def extracted_as(path: str, scripts: dict[str, str]) -> str:
+    """Its language or NOTEBOOK; "" if it has no graph."""
+    if is_notebook(path):
+        return NOTEBOOK
+    return template_language(path) or language_of(path) or scripts.get(path, "")
 
 
 def _joined(paths: list[str]) -> bytes:

@@ -18,20 +18,14 @@ from ...indexer.facts import LEFT_OUT, PARTLY_PARSED, Facts, unpack_facts
 from ...indexer.git.blobs import stream_heads
 from ...indexer.git.mirror import TreeEntry
 from ...indexer.git.repository import Repository, Revision
-from ...indexer.languages import (
-    NOTEBOOK,
-    language_of,
-    language_of_script,
-    may_be_script,
-    template_language,
-)
+from ...indexer.languages import language_of, language_of_script, may_be_script, template_language
 from ...indexer.manifests.kinds import LARGEST
-from ...indexer.sources import HEAD_BYTES, as_text, is_notebook
+from ...indexer.sources import HEAD_BYTES, as_text
 from ..paths import is_among, span_under
 from . import codec
 from .environment import Damaged, retire
 from .eviction import evict_beyond
-from .listing import NO_BLOB, TreeListing
+from .listing import NO_BLOB, TreeListing, extracted_as
 from .parsed import Parsed, parsed
 from .settings import StoreSettings
 from .store import MAX_LISTINGS, Store, graph_folder
@@ -117,7 +111,10 @@ class Snapshot:
         at = listing.position(path)
         if at is None or listing.numbers[at] == NO_BLOB:
             return None
-        return int.from_bytes(self._identity(_extracted_as(path, listing.scripts), listing.oid(at)))
+        return int.from_bytes(self._identity(extracted_as(path, listing.scripts), listing.oid(at)))
+
+    def oids(self) -> dict[str, bytes]:
+        return {path: self._listing.oid(at) for at, path in enumerate(self.paths)}
 
     def language(self, path: str) -> str | None:
         """By the file's path, or else by its `#!` line."""
@@ -200,9 +197,12 @@ class Snapshot:
         return self.texts().holding(name)
 
     @_repairing
-    def keep_words(self, index: bytes | None) -> None:
-        if index is not None:
-            self._store.put(codec.WORDS, index)
+    def stored(self, key: bytes) -> bytes | None:
+        return self._store.get(key)
+
+    @_repairing
+    def keep(self, key: bytes, data: bytes) -> None:
+        self._store.put(key, data)
 
     @_repairing
     def those_mentioning(self, name: str, paths: list[str]) -> list[str]:
@@ -334,7 +334,7 @@ class Snapshot:
         files = [entry for entry in changes if entry.is_file]
         scripts = self._scripts_among(files)
         excluded = self._settings.index.excluder()
-        kinds = [_extracted_as(file.path, scripts) for file in files]
+        kinds = [extracted_as(file.path, scripts) for file in files]
         identities = {
             file.path: self._identity(kind, file.oid)
             for file, kind in zip(files, kinds, strict=True)
@@ -460,7 +460,7 @@ class Snapshot:
         # The largest first, so that no worker ends long after the others.
         todo.sort(key=lambda at: -len(texts.get(at) or b""))
         jobs = [
-            ParseJob(_extracted_as(self.paths[at], listing.scripts), listing.oid(at), texts.get(at))
+            ParseJob(extracted_as(self.paths[at], listing.scripts), listing.oid(at), texts.get(at))
             for at in todo
         ]
         many = len(todo) >= _MANY_FILES
@@ -492,10 +492,3 @@ class Snapshot:
 
     def _git_dir(self) -> str:
         return str(self._repository.folder / "mirror")
-
-
-def _extracted_as(path: str, scripts: dict[str, str]) -> str:
-    """Its language or NOTEBOOK; "" if it has no graph."""
-    if is_notebook(path):
-        return NOTEBOOK
-    return template_language(path) or language_of(path) or scripts.get(path, "")
