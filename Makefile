@@ -5,13 +5,21 @@ PARENT = $(shell git rev-parse --verify --quiet HEAD~1 || git hash-object -t tre
 # The tests start hundreds of processes. Without bytecode, each would compile its modules again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: review test test-services lint docs benchmark
+.PHONY: review test test-lowest test-services lint docs benchmark
 
 review: .venv/.runtime
 	$(BIN)/revgraph review --base $(PARENT) --head HEAD $(ARGS)
 
 test: .venv/.dev
 	$(BIN)/pytest -n auto --dist worksteal $(ARGS)
+
+# The same tests, with the oldest version of each dependency that pyproject.toml allows.
+test-lowest:
+	$(PYTHON) -m venv --clear .venv-lowest
+	$(PYTHON) tests/lint/lowest_versions.py > .venv-lowest/constraints.txt
+	.venv-lowest/bin/pip install --quiet --disable-pip-version-check \
+		--constraint .venv-lowest/constraints.txt --editable '.[dev]'
+	.venv-lowest/bin/pytest -n auto --dist worksteal $(ARGS)
 
 test-services: .venv/.dev
 	$(BIN)/python tests/services/install.py

@@ -48,7 +48,7 @@ runs:
   using: composite
   steps:
     - if: inputs.python == ''
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v7
       with:
         python-version: "3.12"
 
@@ -65,7 +65,7 @@ runs:
 
     - id: restore
       if: inputs.cache == 'true'
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: |
           ${{ runner.temp }}/revgraph-state/cache/repositories
@@ -95,12 +95,30 @@ runs:
         cd "$VENV"
         bin/revgraph ci "${flags[@]}"
 
+    # A pull request's job sees only its own caches and the default branch's. This makes the latter.
+    - id: index
+      name: Index the default branch
+      if: >-
+        inputs.cache == 'true' && inputs.pull == '' && github.event_name == 'push' &&
+        github.ref_name == github.event.repository.default_branch
+      shell: bash
+      env:
+        GITHUB_TOKEN: ${{ inputs.token }}
+        REVGRAPH_CACHE_HOME: ${{ runner.temp }}/revgraph-state/cache
+        VENV: ${{ runner.temp }}/revgraph-venv
+      run: |
+        cd "$VENV"
+        bin/revgraph index "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
+
     # Also after findings failed the job, so that the next push is reviewed only where it is new.
-    # What other events save, any fork's job may restore, and the history holds all that a model read.
+    # Under `issue_comment` and `pull_request_target`, GitHub's cache is read-only.
+    # Any fork's job may restore what a manual run saves, and the history holds all that a model read.
     - if: >-
-        !cancelled() && inputs.cache == 'true' && steps.review.outputs.verdict != '' &&
-        (github.event_name == 'pull_request' || github.event.repository.private)
-      uses: actions/cache/save@v4
+        !cancelled() && inputs.cache == 'true' && (
+          steps.index.outcome == 'success' || steps.review.outputs.verdict != '' && (
+            github.event_name == 'pull_request' ||
+            github.event_name == 'workflow_dispatch' && github.event.repository.private))
+      uses: actions/cache/save@v5
       with:
         path: |
           ${{ runner.temp }}/revgraph-state/cache/repositories

@@ -27,6 +27,10 @@ on:
       fail-on:
         type: string
         default: ""
+      timeout-minutes:
+        description: Keep it above `review_budget.seconds`, so that a long review can still be posted.
+        type: number
+        default: 75
     secrets:
       ANTHROPIC_API_KEY: {required: false}
       OPENAI_API_KEY: {required: false}
@@ -43,7 +47,7 @@ jobs:
   review:
     if: github.event_name != 'issue_comment' || contains(github.event.comment.body, '/revgraph')
     runs-on: ${{ inputs.runs-on }}
-    timeout-minutes: 45
+    timeout-minutes: ${{ inputs.timeout-minutes }}
     # A newer job cancels one that waits in its group, so a comment must not share that of a push.
     concurrency: revgraph-${{ github.event.pull_request.number || github.event.issue.number || github.run_id }}-${{ github.event.comment.user.login }}
     outputs:
@@ -51,7 +55,7 @@ jobs:
       verdict: ${{ steps.review.outputs.verdict }}
     steps:
       # This is revgraph's own code. The pull request's is never checked out.
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           repository: ${{ inputs.source }}
           ref: ${{ inputs.ref }}

@@ -24,9 +24,10 @@ def from_here(clone: Path | None, typed: str) -> str | None:
 
 def file_in(graph: "Graph", typed: str) -> str:
     """The current folder is tried first, and then the root, so printed paths can be pasted."""
-    for path in (from_here(graph.repository.clone, typed), typed.removeprefix("./")):
-        if path and path in graph.snapshot:
-            return path
+    for spelling in (typed, typed.replace("\\", "/")):
+        for path in (from_here(graph.repository.clone, spelling), spelling.removeprefix("./")):
+            if path and path in graph.snapshot:
+                return path
     return typed
 
 

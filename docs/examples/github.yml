@@ -4,6 +4,8 @@ name: Review
 on:
   pull_request:
     types: [opened, reopened, ready_for_review, synchronize]
+  push:
+    branches: [main] # Your default branch. Its index gives new pull requests a warm start.
   issue_comment:
     types: [created]
   workflow_dispatch:

@@ -1,7 +1,7 @@
 """A review as SARIF 2.1.0, for code scanning and editors.
 
-Invariant: a review that fell short is an unsuccessful run, so that no reader takes its
-short list of results for a clean one.
+Invariant: a review that fell short never reads as a whole one. It is an unsuccessful run or, since
+code scanning would discard the findings of such a run, it has one more result that says so.
 """
 
 from importlib.metadata import version
@@ -21,8 +21,14 @@ _LEVELS = {"P0": "error", "P1": "error", "P2": "warning"}
 
 
 def to_sarif(review: Review) -> Json:
-    rules = list(dict.fromkeys(map(_rule, review.findings)))
-    said = [("error", text) for text in review.problems] + [("note", text) for text in review.notes]
+    results = [_result(each, review) for each in review.findings]
+    is_successful = bool(results) or not review.fell_short
+    if results and review.fell_short:
+        results.append(_incomplete(review, results[0]))
+    rules = dict.fromkeys(result["ruleId"] for result in results)
+    # By the standard, a notification of the level "error" means that the run failed.
+    said = [("warning" if is_successful else "error", text) for text in review.problems]
+    said += [("note", text) for text in review.notes]
     for title, rows in wording.unknowns(review):
         said += [("warning", f"{title}: {name} {remark}") for name, remark in rows]
     driver = {
@@ -31,7 +37,7 @@ def to_sarif(review: Review) -> Json:
         "rules": [{"id": rule, "shortDescription": _message(rule)} for rule in rules],
     }
     invocation = {
-        "executionSuccessful": not review.fell_short,
+        "executionSuccessful": is_successful,
         "toolExecutionNotifications": [
             {"level": level, "message": _message(text)} for level, text in said
         ],
@@ -40,10 +46,22 @@ def to_sarif(review: Review) -> Json:
         "tool": {"driver": driver},
         "invocations": [invocation],
         "columnKind": "unicodeCodePoints",
-        "results": [_result(each, review) for each in review.findings],
+        "results": results,
         "properties": {"outcome": review.outcome, "verdict": review.verdict, "score": review.score},
     }
     return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
+
+
+def _incomplete(review: Review, beside: Json) -> Json:
+    """Code scanning shows only results that have a place, so it borrows a finding's."""
+    text = ["The review is incomplete, so there may be more findings.", *review.problems]
+    return {
+        "ruleId": "incomplete-review",
+        "level": "error",
+        "message": _message(" ".join(text)),
+        "locations": beside["locations"],
+        "partialFingerprints": {"revgraph/v1": "incomplete-review"},
+    }
 
 
 def _rule(finding: Finding) -> str:

@@ -226,6 +226,15 @@ def test_sarif(review):
     assert not failed.json["runs"][0]["invocations"][0]["executionSuccessful"]
 
 
+def test_sarif_of_a_review_that_fell_short_keeps_its_findings(review, shop):
+    shop.git("rm", "-f", "shop/tax.py")
+    run, _ = review([], output="sarif")
+    (sarif,) = run.json["runs"]
+    *found, last = sarif["results"]
+    assert found and last["ruleId"] == "incomplete-review"
+    assert (run.exit_code, sarif["invocations"][0]["executionSuccessful"]) == (1, True)
+
+
 def test_sarif_shows_a_deleted_file_at_a_use_of_it(revgraph, shop):
     shop.git("rm", "shop/tax.py")
     (result,) = revgraph("review", "--format=sarif", cwd=shop.path).json["runs"][0]["results"]

@@ -11,6 +11,8 @@ from pathlib import Path
 import pytest
 from ruamel.yaml import YAML
 
+from revgraph.agent.settings import ModelSettings
+from revgraph.indexer.base.folders import cache_home
 from revgraph.indexer.git.address import parse_url
 from revgraph.review.forge.errors import PermissionDenied
 from revgraph.review.forge.github_style.events import CiTrigger, TrustPolicy, trigger_of
@@ -92,10 +94,10 @@ def hub(server, tmp_path, monkeypatch):
         yield hub
 
 
-def review_step(task, folder):
-    """Runs the action's script as a runner would. Gives its exit code and its last word."""
+def run_step(name, task, folder):
+    """Runs one of the action's scripts as a runner would. Gives its exit code and its output."""
     steps = YAML().load(ROOT / "action.yml")["runs"]["steps"]
-    [step] = [each for each in steps if each.get("id") == "review"]
+    [step] = [each for each in steps if each.get("id") == name]
     context = task["context"]
     (folder / "event").write_text(json.dumps(context["event"]))
     given = ("server_url", "api_url", "token", "repository", "event_name")
@@ -112,7 +114,7 @@ def review_step(task, folder):
     done = subprocess.run(
         command, env=os.environ | variables, capture_output=True, text=True, timeout=120
     )
-    return done.returncode, done.stdout.splitlines()[-2]
+    return done.returncode, done.stdout.splitlines()
 
 
 def test_the_actions_script_on_the_jobs_of_a_real_gitea(hub, tmp_path, monkeypatch):
@@ -120,7 +122,7 @@ def test_the_actions_script_on_the_jobs_of_a_real_gitea(hub, tmp_path, monkeypat
 
     def job():
         task = runner.next_task()
-        code, said = review_step(task, tmp_path)
+        code, (*_, said, _) = run_step("review", task, tmp_path)
         runner.finish(task, code, said)
         return f"{code} {said}"
 
@@ -142,6 +144,22 @@ def test_the_actions_script_on_the_jobs_of_a_real_gitea(hub, tmp_path, monkeypat
     assert job().startswith("0 Posted")
     [thread] = forge.threads(forge.pull(1))
     assert [each.bot for each in thread.comments] == [True, True]
+
+
+def test_a_review_reuses_the_index_of_the_default_branch(hub, tmp_path):
+    runner = Runner(hub, NAME)
+    hub.open_pull(NAME, BROKEN)
+    task = runner.next_task()
+    code, (said,) = run_step("index", task, tmp_path)
+    assert code == 0 and "parsed" in said
+    assert run_step("review", task, tmp_path)[0] == 3
+    assert len(list((cache_home() / "repositories").iterdir())) == 1
+
+
+def test_a_job_outlasts_the_budget_of_its_review():
+    workflow = YAML().load(ROOT / ".github/workflows/review.yml")
+    minutes = workflow["on"]["workflow_call"]["inputs"]["timeout-minutes"]["default"]
+    assert minutes * 60 >= ModelSettings().review_budget.seconds + 600
 
 
 def test_a_pull_request_without_a_branch_counts_as_a_forks(hub):
