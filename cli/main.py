@@ -22,6 +22,7 @@ GROUPS = {
     "Start here": {
         "review": "Review a branch, uncommitted edits or a pull request.",
         "impact": "Show what a change touches and breaks, without a model.",
+        "search": "Find the code that a task or question is about.",
         "find": "Find definitions by name.",
         "callers": "List the places that call or use a symbol.",
         "mcp": "Serve the graph to a coding agent.",

@@ -194,6 +194,30 @@ class CallPaths(Answer):
     complete: bool  # False if the search stopped at its bound
 
 
+class KeyLine(Struct):
+    line: int
+    text: str
+
+
+class SearchResult(Struct):
+    path: str
+    line: int
+    score: float  # of its file; it compares only with others of the same answer
+    symbol: Symbol | None  # None if the words stand outside every definition
+    lines: list[KeyLine]  # those that hold most of the words
+    # Only the first results get these, and only from the nearest files.
+    callers: list[Use] = []
+    more_callers: bool = False
+    routes: list[str] = []
+    tests: list[str] = []
+
+
+class Search(Answer):
+    query: str
+    total: int  # files that hold one of the words
+    results: list[SearchResult]
+
+
 class CallEdge(Struct, frozen=True, array_like=True):
     path: str
     line: int

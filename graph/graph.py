@@ -28,6 +28,7 @@ from .answers import (
     Linked,
     Outline,
     Routes,
+    Search,
     Similar,
     SimilarSymbol,
     Symbol,
@@ -201,6 +202,17 @@ class Graph:
             unread = self._unsearched(answer_is_empty=False)
             common = self._common_fields(notes_on(found, pattern), unread=unread)
             return Routes(len(found), found[:limit], **common)
+
+    def search(self, words: str, limit: int | None = 8) -> Search:
+        """`limit` counts files."""
+        from .search.results import CodeSearch
+
+        with self.lock:
+            git_dir = str(self.repository.folder / "mirror")
+            search = CodeSearch(self.codebase, git_dir, self.present, words)
+            results = search.results(limit)
+            common = self._common_fields(search.notes, unread=self._unsearched(not results))
+            return Search(words, search.total, results, **common)
 
     # Uses
 

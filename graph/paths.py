@@ -11,6 +11,7 @@ _TEST = re.compile(
     r"|([._-](test|spec|unittest)|[a-z0-9](Tests?|Spec|IT))\.\w+$"
 )
 _STUB = r"(\.pb(\.gw|grpc)?|_pb2?(_grpc)?|\.connect|\.grpc)(\.d)?\.\w+$|Grpc(Kt)?\.(java|kt|cs)$"
+_EXAMPLE = r"(?i)(^|/)(examples?|samples?|demos?|playground|docs?|benchmarks?|benches|fixtures)/"
 _COPY = re.compile(r"(^|/)(dist|vendor|vendored|third_party|node_modules)/")
 
 
@@ -21,6 +22,11 @@ def is_test(path: str) -> bool:
 def is_copy(path: str) -> bool:
     """Built from the sources, or taken from another project."""
     return _COPY.search(path) is not None
+
+
+def is_example(path: str) -> bool:
+    """It shows, documents or measures the product. A package of Java may be named `example`."""
+    return re.search(_EXAMPLE, re.split(r"(?:^|/)src/", path)[0] + "/") is not None
 
 
 def is_generated_stub(path: str) -> bool:

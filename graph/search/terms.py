@@ -7,7 +7,6 @@ import re
 from collections import Counter
 from functools import lru_cache
 from itertools import pairwise
-from os.path import commonprefix
 from typing import NamedTuple
 
 from Stemmer import Stemmer
@@ -17,16 +16,20 @@ _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # scripts wi
 _ASCII_PARTS = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 _LONGEST_WORD = 80
 # They carry no topic, in a question or in a task.
-_FILLERS = frozenset(
-    ["a", "an", "the", "and", "or", "but", "if", "then", "than", "of", "in", "on", "at", "to", "into", "from", "for", "by", "with", "without", "as", "via", "is", "are", "was", "were", "be", "been", "being", "it", "its", "this", "that", "these", "those", "there", "we", "you", "i", "our", "do", "does", "did", "don", "doesn", "not", "no", "so", "also", "only", "just", "when", "where", "which", "what", "who", "why", "how", "can", "could", "should", "would", "will", "may", "has", "have", "had", "instead", "some", "any", "more", "fix", "fixes", "fixed", "add", "adds", "added", "use", "uses", "using", "make", "makes", "ensure", "allow", "avoid", "improve", "correctly", "properly"]
+_FILLER = re.compile(
+    "a|an|the|and|or|but|if|then|than|of|in|on|at|to|into|from|for|by|with|without|as|via|is|are"
+    "|was|were|be|been|being|it|its|this|that|these|those|there|we|you|i|our|do|does|did|don|doesn"
+    "|not|no|so|also|only|just|when|where|which|what|who|why|how|can|could|should|would|will|may"
+    "|has|have|had|instead|some|any|more|fix|fixes|fixed|add|adds|added|use|uses|using|make|makes"
+    "|ensure|avoid|improve|correctly|properly"
 )
-_JOINED_WEIGHT = 0.6
 
 
 class QueryTerm(NamedTuple):
+    word: str
     stem: str
     start: str  # every word with this stem starts so, which makes it quick to look for
-    weight: float = 1
+    is_typed: bool  # False for two neighbouring words as one
 
 
 def tokens_of(text: bytes) -> list[bytes]:
@@ -65,19 +68,21 @@ def query_terms(question: str) -> list[QueryTerm]:
     tokens = tokens_of(question.encode(errors="replace"))
     names = [_parts(token.decode()) for token in tokens]
     parts = [part for name in names for part in name if len(part) > 1 or not part.isascii()]
-    words = [part for part in parts if part not in _FILLERS] or parts
+    words = [part for part in parts if not _FILLER.fullmatch(part)] or parts
     words += ["".join(name) for name in names if len(name) > 1 and "".join(name).isascii()]
     pairs = [first + second for first, second in pairwise(parts) if (first + second).isascii()]
-    weights = dict.fromkeys(pairs, _JOINED_WEIGHT) | dict.fromkeys(words, 1.0)
-    return list({_stem(word): _term(word, weight) for word, weight in weights.items()}.values())
+    terms = [_term(pair, False) for pair in pairs] + [_term(word, True) for word in words]
+    return list({term.stem: term for term in terms}.values())
 
 
-def _term(word: str, weight: float) -> QueryTerm:
+def _term(word: str, is_typed: bool) -> QueryTerm:
     stem = _stem(word)
-    start = commonprefix([word, stem])
-    if len(start) > 3:  # `queri` stands for `query` too, and `cache` for `caching`.
+    start = stem
+    while not word.startswith(start):
+        start = start[:-1]
+    if len(start) > 3:  # `queri` also stands for `query`, and `parse` for `parsing`.
         start = start.removesuffix("i").removesuffix("e")
-    return QueryTerm(stem, start, weight)
+    return QueryTerm(word, stem, start, is_typed)
 
 
 def _parts(name: str) -> list[str]:

@@ -1,0 +1,90 @@
+"""From a question to the definitions that answer it, with their key lines and their users."""
+
+from ...indexer.base.errors import UsageError
+from ...indexer.base.text import some_of
+from ...indexer.facts import CALLABLE_KINDS
+from ...indexer.file_kinds import is_searched
+from ..answers import KeyLine, SearchResult
+from ..queries import keys
+from ..queries.presenter import Presenter, shown_line
+from ..queries.tests import UserWalk, is_test_code
+from ..resolve.files import Codebase, Node
+from .matching import DefinitionFit, FileMatch, Question
+from .ranking import ranked_files
+from .term_index import TermIndex
+from .terms import query_terms
+
+_DEFINITIONS_BY_RANK = (3, 2, 2)  # Each further file shows one.
+_NEARLY_AS_GOOD = 0.6  # of the best score in the file
+_KEY_LINES = 2
+_CONNECTED = 3  # files whose best definition gets its users
+_FILES_SEARCHED_FOR_USERS = 12
+_USERS_SHOWN, _TESTS_SHOWN = 3, 2
+
+
+class CodeSearch:
+    def __init__(self, codebase: Codebase, git_dir: str, present: Presenter, words: str) -> None:
+        if not query_terms(words):
+            raise UsageError(
+                "There is no word to search for. Describe the code in a few words, "
+                "or use grep for signs and patterns."
+            )
+        self._codebase, self._present = codebase, present
+        files = {path: oid for path, oid in codebase.snapshot.oids().items() if is_searched(path)}
+        self._question = Question(words, TermIndex(codebase.snapshot, git_dir, files))
+
+    @property
+    def total(self) -> int:
+        return len(self._question.text_scores)
+
+    @property
+    def notes(self) -> list[str]:
+        absent = self._question.absent_words
+        return [f"In no file that was searched: {some_of(absent, 8)}."] if absent else []
+
+    def results(self, files: int | None) -> list[SearchResult]:
+        """Those of one file stand together."""
+        found: list[SearchResult] = []
+        ranked = ranked_files(self._codebase, self._question, files or self.total)
+        for rank, (score, match) in enumerate(ranked):
+            most = _DEFINITIONS_BY_RANK[rank] if rank < len(_DEFINITIONS_BY_RANK) else 1
+            fits = _best_fits(match, most)
+            results = [self._result(match, score, fit) for fit in fits or [None]]
+            if fits and rank < _CONNECTED:
+                self._connect(results[0], fits[0].node)
+            found += results
+        return found
+
+    def _result(self, match: FileMatch, score: float, fit: DefinitionFit | None) -> SearchResult:
+        symbol = self._present.symbol(fit.node) if fit else None
+        among = fit.lines if fit else range(1, len(match.lines) + 1)
+        numbers = match.best_lines([n for n in among if not symbol or n != symbol.line], _KEY_LINES)
+        lines = [KeyLine(number, shown_line(match.lines[number - 1])) for number in numbers]
+        line = symbol.line if symbol else min(numbers, default=1)
+        return SearchResult(match.path, line, round(score, 2), symbol, lines)
+
+    def _connect(self, result: SearchResult, node: Node) -> None:
+        users = UserWalk(lambda _: [self._codebase]).users(node, _FILES_SEARCHED_FOR_USERS)
+        callers = {}
+        for site in users.sites:
+            owner = site.file.node_or_none(site.owner)
+            if not (site.file.is_test or (owner and is_test_code(owner))):
+                callers.setdefault((site.file, owner), site)
+        result.callers = [self._present.use(site) for site in callers.values()][:_USERS_SHOWN]
+        result.more_callers = users.truncated or len(callers) > _USERS_SHOWN
+        tests = dict.fromkeys([site.file.path for site in users.sites if site.file.is_test])
+        result.tests = list(tests)[:_TESTS_SHOWN]
+        if not callers or node.kind not in CALLABLE_KINDS:  # The program does not call a handler.
+            start, end = node.definition.start, node.definition.end
+            routes = keys.routes_handled_in(node.file)
+            result.routes = [each.label for each in routes if start <= each.handler.line <= end]
+
+
+def _best_fits(match: FileMatch, most: int) -> list[DefinitionFit]:
+    """Of several definitions of one name, such as overloads, only the best."""
+    by_name: dict[str, DefinitionFit] = {}
+    for fit in match.definitions:
+        if len(by_name) == most or fit.score < _NEARLY_AS_GOOD * match.definitions[0].score:
+            break
+        by_name.setdefault(fit.node.qualified, fit)
+    return list(by_name.values())
