@@ -44,6 +44,7 @@ MAPPING = 21  # from `keywords` to `arguments`; with SPREAD, it has other entrie
 INDEXED = 22  # what arguments[0] holds under the key arguments[1]
 PARAMETER = 23  # number arguments[1] of definitions[arguments[0]], by default arguments[2]
 EITHER = 24  # one of `arguments`
+BLOCK_END = 25  # follows the terms of a block that is no argument of its call, arguments[0]
 
 # Special values in the `arguments` of a CALLBACK. As arguments[0], WHOLE says that `target` is the
 # lambda's own type, and no call. As arguments[1], it asks for the type of the whole argument.

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec import Struct, structs
 
 from ...indexer.facts import (
+    BLOCK_END,
     BOUND,
     CALL,
     DECORATE,
@@ -220,6 +221,17 @@ class Expression(Struct, frozen=True):
         return [self.part(first) for first, last in spans if first < self.index <= last][::-1]
 
     @property
+    def block(self) -> range:
+        """The terms of a Ruby call's block, outside any method. They start with its arguments."""
+        return range(self.index + 1, (_block_ends(self.file) or {}).get(self.index, 0))
+
+    @property
+    def enclosing_blocks(self) -> "list[Expression]":
+        """The calls in whose such blocks it stands, the innermost first."""
+        ends = _block_ends(self.file) or {}
+        return [self.part(call) for call, end in ends.items() if call < self.index < end]
+
+    @property
     def lines(self) -> range:
         """For a call, those of its arguments too."""
         inside = range(self.index, self.last_index + 1) if self.is_call else ()
@@ -351,6 +363,11 @@ def _calls_by_owner(file: File) -> dict[int, list[int]]:
     for at in _calls(file):
         found.setdefault(file.term(at).owner, []).append(at)
     return found
+
+
+@remembered_once
+def _block_ends(file: File) -> dict[int, int]:
+    return {term.arguments[0]: at for at, term in enumerate(file.terms()) if term.op == BLOCK_END}
 
 
 @remembered_once

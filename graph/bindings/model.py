@@ -133,6 +133,8 @@ class Provider(Struct, frozen=True):
     method: str = ""  # "" for any
     scope: Expression | None = None  # the router that it is added to
     exact: bool = True  # False if the key may be another, as that of a router that is not mounted
+    ignores_case: bool = False
+    takes_extension: bool = False  # `/orders.json` reaches `/orders`
 
     @property
     def label(self) -> str:

@@ -22,6 +22,7 @@ _PARAMETER = re.compile(
 )
 _OPTIONAL = re.compile(r"/?\{(\*?\w*)\?\}")
 _NAMED = re.compile(r"\{\*?(\w*)\}")
+_EXTENSION = re.compile(rf"(?<=[^/.])\.[\w{HOLE}]+(?=[?#]|\Z)")
 _ORIGIN = re.compile(rf"(?:[a-z{HOLE}]*:)?//([^/]*)")
 _INTERPOLATED = re.compile(r"\{\{.*?\}\}|\{%.*?%\}|<%.*?%>|[$#]?\{[^{}\s]+\}|%[sd]")
 _QUOTED_PATH = re.compile(rf"""["'`]((?:{HOLE}|https?:)?/[^\s"'`<>]*)["'`](\s*\+)?""")
@@ -93,6 +94,16 @@ def _requested(url: str) -> _Path | None:
     return _split(re.sub(rf"^(\.*/)*{HOLE}[/{HOLE}]*|^(\.+/)+", "", url), not url.startswith("/"))
 
 
+def _compared(provider: Provider, url: str) -> tuple[_Path, _Path | None]:
+    """A route and a URL, without what does not matter to that route."""
+    key = provider.key
+    if provider.ignores_case:
+        key, url = key.lower(), url.lower()
+    if provider.takes_extension and "." not in key.rpartition("/")[2]:
+        url = _EXTENSION.sub("", url)
+    return _provided(key), _requested(url)
+
+
 def _segment_fit(provided: str, wanted: str) -> Fit | None:
     if provided == HOLE:
         return Fit("exact", 2 if wanted == HOLE else 1)
@@ -141,7 +152,7 @@ class _Routes(KeyKind):
         return [structs.replace(provider, key=path, exact=exact) for path in paths]
 
     def identity(self, provider: Provider) -> Hashable:
-        return provider.method, _provided(provider.key)._replace(ends_in_slash=False)
+        return provider.method, _compared(provider, "")[0]._replace(ends_in_slash=False)
 
     def label(self, provider: Provider) -> str:
         path = _NAMED.sub(r"{\1}", provider.key).replace(HOLE, "{?}")
@@ -150,12 +161,18 @@ class _Routes(KeyKind):
     def word(self, key: str) -> str:
         return super().word(_NAMED.sub("", key))
 
+    def words(self, provider: Provider) -> list[str]:
+        word = self.word(provider.key)
+        return (
+            [word, word.lower(), word[:1].upper() + word[1:]] if provider.ignores_case else [word]
+        )
+
     def fit(self, provider: Provider, consumer: Consumer) -> Fit | None:
         method = consumer.method
         is_head = (provider.method, method) == ("GET", "HEAD")
         if method and provider.method not in ("", method) and not is_head:
             return None
-        provided, wanted = _provided(provider.key), _requested(consumer.key)
+        provided, wanted = _compared(provider, consumer.key)
         if wanted is None:
             return None
         if not provider.exact:

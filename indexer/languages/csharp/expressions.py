@@ -83,7 +83,8 @@ def visit_call(walk: CSharpExtractor, node: Node) -> int:
     callee, listed = node.child_by_field_name("function"), node.child_by_field_name("arguments")
     if callee is not None and walk.source[callee.start_byte : callee.end_byte] == b"nameof":
         walk.visit(listed)
-        return walk.builtin("String")
+        name = walk.text(listed).strip("() ").rpartition(".")[2] if listed else ""
+        return constants.text(walk, name, node, walk.builtin("String"))
     return with_arguments(walk, walk.visit_as(callee, CALL), listed)
 
 
@@ -145,10 +146,15 @@ def _read_initializer(walk: CSharpExtractor, made: int, initializer: Node | None
 
 @on("anonymous_object_creation_expression", "with_initializer")
 def visit_named_values(walk: CSharpExtractor, node: Node) -> int:
+    entries: list[tuple[str | None, int]] = []
+    name = None
     for part in walk.parts(node):
-        if (after := part.next_sibling) is None or after.type != "=":
-            walk.visit(part)
-    return UNKNOWN
+        if (after := part.next_sibling) is not None and after.type == "=":
+            name = walk.text(part)
+        else:
+            entries.append((name, walk.visit(part)))
+            name = None
+    return constants.mapping(walk, entries, node, UNKNOWN)
 
 
 @on("with_expression")

@@ -2,6 +2,7 @@
 
 A file is one nameless class, which has the members of its `@code` and inherits its code-behind.
 `<partial name="x">` is the call `partial("x")`, and `<Card>` is a MARKUP name that is constructed.
+A link is a call too: `asp-action(action, controller)`, `asp-page(page)` or `asp-route(name)`.
 """
 
 import re
@@ -28,6 +29,7 @@ _MEMBER = re.compile(rb"[?!]?\.[A-Za-z_]\w*")
 _MARKUP_LINE = re.compile(rb"(?m)^[ \t]*(?:<|@).*")
 _NOT_RAZOR = re.compile(rb"(?is)<(script|style)\b.*?</\1")
 _PROPERTY_PATHS = ("asp-for", "asp-validation-for", "asp-items")
+_LINKS = ("asp-action", "asp-page", "asp-route")
 _HANDLER = re.compile(r"@(?:on\w+|bind(?:-\w+)?|ref)")
 
 
@@ -124,6 +126,10 @@ class RazorExtractor(Piecewise, CSharpExtractor):
                 self.read_value(value)
             elif (tag.name, name) == ("partial", "name"):
                 markup.use_tag(self, "partial", line, [value.text.decode("utf-8", "replace")])
+            elif name in _LINKS:
+                given = [each.value for each in tag.attributes if each.name == "asp-controller"]
+                texts = [each.text.decode("utf-8", "replace") for each in (value, *given)]
+                markup.use_tag(self, name, line, texts)
 
 
 def _only_markup(block: bytes) -> bytes:

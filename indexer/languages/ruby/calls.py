@@ -4,6 +4,7 @@ from tree_sitter import Node
 
 from ...facts import (
     ASSUMED,
+    BLOCK_END,
     BOUND,
     CALL,
     CLASS_OF,
@@ -61,6 +62,8 @@ def read_call(
         result = _symbol_block(walk, arguments[-1], given)
     if block := node.child_by_field_name("block"):
         result = _read_block(walk, block, given, _may_change_self(walk, name, receiver))
+        if walk.method_index == TOP:  # where declarations nest, as routes and examples do
+            walk.value(BLOCK_END, UNKNOWN, (call,))
     if arguments and (name in _SENDING or name in _NAMING):
         return by_symbol(walk, holder, arguments[0], name in _SENDING) or call
     if name in _PICKING and receiver and not arguments:

@@ -1,6 +1,7 @@
 """Thymeleaf: the expressions in its `th:` attributes, which are read as Java.
 
 `th:insert="~{layout :: menu}"` is a call of `th:insert` with "layout", and `#{key}` one of `#{}`.
+A link `@{/a/{b}(b=1)}` is a call of `@{}` with "/a/{b}" and its method. What is computed is `{}`.
 """
 
 import re
@@ -15,6 +16,7 @@ from ..java.extractor import JavaExtractor
 _PREFIX = re.compile(r"(?:th:|data-th-|layout:)(.+)")
 _EXPRESSION = re.compile(rb"([$*])\{((?:'[^']*'|[^{}']|\{[^{}]*\})*+)\}")
 _MESSAGE = re.compile(rb"#\{([\w.-]+)[(}]")
+_LINK = re.compile(rb"\s*@\{([^(]*)")
 _FRAGMENT = re.compile(rb"\s*(?:~\{)?\s*([\w/.-]+)\s*(?:::|\}|\(|$)")
 _INLINE = re.compile(rb"\[[\[(]([$*#]\{.*?\})[\])]\]")
 _VARIABLE = re.compile(rb"(?:^|,)\s*(\w+)\s*=(?!=)")
@@ -28,6 +30,20 @@ def _as_java(found: re.Match[bytes]) -> bytes:
     if found[0].startswith(b"'"):
         return b'"%b"' % re.sub(rb'["\\\n]', b" ", found[0][1:-1])
     return _IN_JAVA.get(found[0], b"==")
+
+
+def _link_in(value: bytes) -> str:
+    found = _LINK.match(_EXPRESSION.sub(b"{}", value).strip().removesuffix(b"}"))
+    path = re.sub(rb"__(?=\{)|(?<=\})__|['|+\s]", b"", found[1]) if found else b""
+    return path.decode("utf-8", "replace")
+
+
+def _method_of(tag: Tag, word: str) -> str:
+    """Empty if it is computed, or if the attribute does not say how the link is used."""
+    if word != "action":
+        return "get" if word in ("href", "src") else ""
+    given = [each.value.text for each in tag.attributes if re.search(r"\bmethod$", each.name)]
+    return (given[0].decode() if given[0].isalpha() else "") if given else "get"
 
 
 class ThymeleafExtractor(Piecewise, JavaExtractor):
@@ -50,6 +66,8 @@ class ThymeleafExtractor(Piecewise, JavaExtractor):
                 self.bind(word, ours.pop(word))
         for word, attribute in ours.items():
             self.read(attribute.value)
+            if link := _link_in(attribute.value.text):
+                markup.use_tag(self, "@{}", attribute.line, [link, _method_of(tag, word)])
             if word in _INCLUDING and (name := _FRAGMENT.match(attribute.value.text)):
                 markup.use_tag(self, attribute.name, attribute.line, [name[1].decode()])
 
