@@ -65,6 +65,13 @@ class Suggestion(Struct, frozen=True, omit_defaults=True):
     encoding: str | None = None  # of the file, unless that is UTF-8
 
 
+class Prerequisite(Struct, frozen=True):
+    """Another finding, whose fix has to come first."""
+
+    id: str
+    title: str
+
+
 class Finding(Struct, frozen=True, kw_only=True):
     id: str
     path: str
@@ -91,6 +98,8 @@ class Finding(Struct, frozen=True, kw_only=True):
     suggestion_refused: str = ""  # why the model's replacement stays prose
     close_to_cut: bool = False
     carried: bool = False  # kept from the earlier review, as nothing that it rests on changed
+    also_at: list[Evidence] = []  # other places with the same cause; `evidence` has them too
+    depends_on: Prerequisite | None = None
 
 
 class DroppedFinding(Struct, frozen=True):

@@ -20,6 +20,7 @@ _WRAPPED = re.compile(
     r"|<tool_call>((?:(?!<tool_call>).)*?)</tool_call>",
     re.S | re.M | re.I,
 )
+_UNSAID = ("$ref", "title", "default")  # a field that is not required may be left out anyway
 # Some services refuse these in a strict schema. We check them ourselves in any case.
 _BOUNDS = (
     "minimum",
@@ -49,7 +50,7 @@ def schema_of(answer: type[BaseModel], strict: bool = False) -> Json:
 
     def plain(node: Json) -> Json:
         node = definitions.get(node.get("$ref", "").rpartition("/")[2], {}) | node
-        node = {key: value for key, value in node.items() if key not in ("$ref", "title")}
+        node = {key: value for key, value in node.items() if key not in _UNSAID}
         if "items" in node:
             node["items"] = plain(node["items"])
         if "anyOf" in node:
@@ -58,10 +59,8 @@ def schema_of(answer: type[BaseModel], strict: bool = False) -> Json:
             node["properties"] = {name: plain(field) for name, field in node["properties"].items()}
             if strict:
                 node |= {"required": list(node["properties"]), "additionalProperties": False}
-        if strict:
-            node.pop("default", None)
-            if bounds := [f"{key} {node.pop(key)}" for key in _BOUNDS if key in node]:
-                node["description"] = f"{node.get('description', '')} ({', '.join(bounds)})".strip()
+        if strict and (bounds := [f"{key} {node.pop(key)}" for key in _BOUNDS if key in node]):
+            node["description"] = f"{node.get('description', '')} ({', '.join(bounds)})".strip()
         return node
 
     return plain(whole)

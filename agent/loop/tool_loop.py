@@ -31,8 +31,7 @@ from .truncation import check_not_truncated
 
 SUBMIT = "submit"
 HOW_TO_FINISH = (
-    f"\n\nCall several tools at once whenever you can. When you are done, call `{SUBMIT}` alone, "
-    "with your answer as its arguments. Never give the answer as text."
+    f"\n\nCall several tools at once. To answer, call `{SUBMIT}` alone. Never answer as text."
 )
 REPEATED = "You made this same call before, and its result above still holds. Move on."
 CROWDED = "Not run: there is no room for so many results at once. Ask again if you need it."

@@ -47,7 +47,8 @@ def flag(description: str) -> ToolParameter:
 def schema(parameters: Mapping[str, ToolParameter]) -> dict[str, Any]:
     """Only the keywords that every provider takes."""
     properties = {
-        name: {"type": parameter.type, "description": parameter.description}
+        name: {"type": parameter.type}
+        | ({"description": parameter.description} if parameter.description else {})
         | ({"enum": list(parameter.choices)} if parameter.choices else {})
         for name, parameter in parameters.items()
     }
@@ -68,7 +69,8 @@ def read(parameters: Mapping[str, ToolParameter], arguments: Any) -> dict[str, A
             values[name] = _value(name, parameters[name], value)
     for name, parameter in parameters.items():
         if parameter.required and not values[name].strip():
-            raise UserError(f"`{name}` is missing: {parameter.description} {takes}")
+            meaning = f": {parameter.description.rstrip('.')}" if parameter.description else ""
+            raise UserError(f"`{name}` is missing{meaning}. {takes}")
     return values
 
 

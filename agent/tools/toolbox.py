@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 from ...graph.queries.symbols import AmbiguousSymbol, SymbolNotFound
 from ...indexer.base.errors import UserError
 from ...indexer.base.text import one_line, some_of
-from . import files, impact, symbols
+from . import compact, files, impact, symbols
 from .arguments import ToolParameter, read, schema, text
 from .catalogue import Scope, ToolDefinition
 from .diff_text import is_withheld
@@ -36,20 +36,23 @@ _SIDE = ToolParameter("string", "`base` is before the change.", choices=("head",
 _REPO = text("Another repository that a result named. Leave it out for this one.")
 
 
-def offered(level: Level, has_base: bool) -> dict[str, ToolDefinition]:
+def offered(level: Level, has_base: bool, is_compact: bool = False) -> dict[str, ToolDefinition]:
     tools = {}
-    for tool in _LEVELS[level]:
+    for tool in (compact.LEVELS if is_compact else _LEVELS)[level]:
         parameters = dict(tool.parameters)
         if level == "files":
             parameters.pop("symbol", None)
         if not tool.on_change:
-            parameters |= {"side": _SIDE, "repo": _REPO} if has_base else {"repo": _REPO}
+            where = {"side": _SIDE, "repo": _REPO} if has_base else {"repo": _REPO}
+            for name, each in where.items():
+                parameters[name] = each._replace(description="") if is_compact else each
         if has_base or not tool.on_change:
             tools[tool.name] = tool._replace(parameters=parameters)
     return tools
 
 
 def specs_of(tools: dict[str, ToolDefinition], unlisted: Collection[str] = ()) -> list[Tool]:
+    """The `unlisted` parameters still work, but are not described."""
     specs = []
     for tool in tools.values():
         listed = {name: each for name, each in tool.parameters.items() if name not in unlisted}
@@ -77,10 +80,8 @@ class Toolbox:
         diffs: "Sequence[FileDiff] | None" = None,
         level: Level = "graph",
         result_cap: int = RESULT_CAP,
-        unlisted: Collection[str] = (),
         merge_target: "MergeTarget | None" = None,
     ) -> None:
-        """The `unlisted` parameters still work, but are not described."""
         self.ledger = Ledger()
         self._head = View(head)
         self._base = View(base, "base") if base else None
@@ -90,8 +91,17 @@ class Toolbox:
         self._merge_target = merge_target
         self._cap = min(result_cap, RESULT_CAP)
         self._views = {self._head.repo: self._head}
+        self._level: Level = level
         self._tools = offered(level, has_base=base is not None)
-        self.specs = specs_of(self._tools, unlisted)
+        self.specs = specs_of(self._tools)
+
+    def compacted(self, unlisted: Collection[str] = ()) -> Self:
+        """A copy that describes only the few short tools of a review. The others still work."""
+        other = self.fresh()
+        short = offered(self._level, has_base=self._base is not None, is_compact=True)
+        other._tools = self._tools | short
+        other.specs = specs_of(short, (*compact.UNLISTED, *unlisted))
+        return other
 
     def fresh(self) -> Self:
         """The same tools for another conversation."""
@@ -114,7 +124,8 @@ class Toolbox:
 
     def _page(self, name: str, arguments: Any) -> ResultPage:
         if (tool := self._tools.get(name)) is None:
-            raise UserError(f"There is no tool `{name}`. The tools: {', '.join(self._tools)}.")
+            names = ", ".join(spec.name for spec in self.specs)
+            raise UserError(f"There is no tool `{name}`. The tools: {names}.")
         values = read(tool.parameters, arguments)
         view = self._view(values.pop("repo", ""), values.pop("side", None))
         scope = Scope(view, self._head, self._base, self._diffs, self._related, self._merge_target)

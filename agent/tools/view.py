@@ -87,7 +87,7 @@ class View:
         near = ", ".join(map(one_line, self._near(path)))
         raise NoSuchPath(
             f"There is no file or folder {one_line(given)} in {self.side}. "
-            + (f"Nearest: {near}" if near else "find_files searches by name.")
+            + (f"Nearest: {near}" if near else "Look for it by a part of its name.")
         )
 
     def _near(self, path: str) -> list[str]:

@@ -132,6 +132,8 @@ def finding_lines(
         yield ["    ", ("│ ", style), finding.code.strip()]
     yield from wrapped(finding.why, "    ", width=width)
     yield from wrapped(finding.fix, "    ", f"{_('Fix')}: ", "green", width)
+    for remark in wording.fix_remarks(finding, repo):
+        yield from wrapped(remark, "    ", width=width)
     if edit := finding.suggestion:
         yield from (["    ", (f"- {line}", "red")] for line in edit.old)
         yield from (["    ", (f"+ {line}", "green")] for line in edit.new)

@@ -21,7 +21,7 @@ from ..model_review.citations import CitationChecker, clean_model_text
 from ..model_review.client import ModelClient, toolbox_for
 from ..model_review.prompt import Prompt
 from ..model_review.prompt_blocks import Room, fenced, instructions, join_blocks, truncated
-from ..model_review.verify import hunks_of
+from ..model_review.verify import excerpts_of
 from ..pipeline import ReviewSession
 from ..publish.record import PublishedFinding
 from ..report import ReviewUsage
@@ -108,7 +108,7 @@ class ReplyWriter:
             }.items()
         ]
         rest = Room(room - sum(map(len, blocks)))
-        near = hunks_of([finding], self._inputs, self._source)
+        near = excerpts_of([finding], self._inputs, self._source)
         hunks = [hunk for hunk in near if rest.take(hunk.text)]
         text = join_blocks(
             fenced("diff near the finding", join_blocks(*(hunk.text for hunk in hunks))),

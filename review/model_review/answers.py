@@ -40,36 +40,37 @@ class LineCitation(_Citing):
     path: str
     side: Side
     line: int
-    quote: str = Field(description="That one line of code, copied exactly")
+    quote: str = Field(description="That one line")
 
 
 class EvidenceCitation(LineCitation):
-    repo: str = Field("", description="Only for a line in a related repository")
+    repo: str = Field("", description="Only if another")
 
 
 class ReportedFinding(LineCitation):  # `CitationChecker` makes a `Finding` of it
-    title: str = Field(description="The fault, in at most twelve words")
-    why: str = Field(description="What sets it off, and what then goes wrong")
-    fix: str = Field(description="The smallest change that mends it")
+    title: str = Field(description="At most twelve words")
+    why: str = Field(description="What sets it off, and what goes wrong")
+    fix: str
     evidence: list[EvidenceCitation]
-    old_lines: str = Field("", description="The whole lines that the fix replaces, or empty")
-    new_lines: str = Field("", description="What takes their place")
-    rule: str = Field("", description="The id of the project's rule that it breaks, or empty")
+    also_at: list[LineCitation] = []
+    old_lines: str = Field("", description="Whole lines of one hunk, if replacing them is the fix")
+    new_lines: str = ""
+    rule: str = Field("", description="The id of a project rule that it breaks")
     scope: Scope = Field("change", description="`repository` if base had the same fault")
     category: Category
     severity: Severity
-    confidence: Percent = Field(description="0 to 100")
+    confidence: Percent
 
 
 class FileReport(BaseModel):
     path: str
     status: Literal["read", "diff", "skipped"]
-    change: str = Field("", description="What changed in it, in a few words")
-    compared_with: str = Field("", description="For a new file, the existing one nearest to it")
+    change: str = Field("", description="In a few words")
+    compared_with: str = ""
 
 
 class ReportedClaim(_Citing):
-    text: str = Field(description="What the description or an acceptance criterion says")
+    text: str
     reason: str
     evidence: list[EvidenceCitation]
     verdict: Literal["confirmed", "contradicted", "unverified"]
@@ -86,14 +87,17 @@ class Verification(_Citing):
     finding: int = Field(description="Its number")
     reason: str
     evidence: list[EvidenceCitation]
-    verdict: Literal["confirmed", "rejected", "trivial"]
-    better_why: str = Field("", description="The explanation put right, if a part of it is wrong")
-    better_fix: str = Field("", description="A fix that works, if the given one would not")
-    scope: Scope = Field("change", description="`repository` if base had the same fault")
-    same_as: int = Field(0, description="An earlier finding with the very same cause, or 0")
+    verdict: Literal["confirmed", "latent", "trivial", "rejected"]
+    better_why: str = ""
+    better_fix: str = ""
+    scope: Scope = Field("change", description="`repository` if base had it, and no milder")
+    same_as: int = Field(0, description="Another finding with the same cause, even elsewhere, or 0")
+    depends_on: int = Field(
+        0, description="A finding that must be fixed for this fix to work, or 0"
+    )
     replacement_is_right: bool = Field(True, description="False if the proposed lines are wrong")
     severity: Severity
-    confidence: Percent = Field(description="0 to 100, that the fault is real")
+    confidence: Percent
 
 
 class VerifyAnswer(BaseModel):

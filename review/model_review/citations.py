@@ -45,6 +45,7 @@ class CitationChecker:
 
     def __init__(self, inputs: ReviewInput, source: SourceReader, ledger: Ledger) -> None:
         self._inputs, self._source, self._ledger = inputs, source, ledger
+        self.repo = source.repo
 
     def finding(self, reported: ReportedFinding, lens: str, model: str) -> Finding | DroppedFinding:
         try:
@@ -80,6 +81,7 @@ class CitationChecker:
                 reported.line,
                 detail,
             )
+        also_at = [at for at in self._valid_places(reported.also_at) if at != anchor]
         symbol = self._source.symbol_at(anchor.side, anchor.path, anchor.line)
         rules = (
             rule for rule in self._inputs.context.of("rules") if rule.applies_to([anchor.path])
@@ -99,7 +101,8 @@ class CitationChecker:
             fix=clean_model_text(reported.fix),
             category=reported.category,
             origin="model",
-            evidence=list(dict.fromkeys(evidence)) or [anchor],
+            evidence=list(dict.fromkeys([*also_at, *evidence])) or [anchor],
+            also_at=also_at,
             lens=lens,
             rule=next(
                 (rule.name for rule in rules if rule.name == reported.rule.strip("` ")), None
@@ -132,6 +135,10 @@ class CitationChecker:
             with suppress(BadCitation):
                 found.append(self.evidence(citation))
         return found
+
+    def _valid_places(self, citations: list[LineCitation]) -> list[Evidence]:
+        own = [EvidenceCitation(**citation.model_dump()) for citation in citations]
+        return list(dict.fromkeys(self.valid_evidence(own)))
 
     def evidence(self, citation: EvidenceCitation) -> Evidence:
         # Models fill `repo` with all sorts of names for the repository under review.

@@ -52,8 +52,8 @@ class ConversationResult(Generic[Answer]):
 
 def toolbox_for(inputs: ReviewInput, source: SourceReader, level: ToolLevel) -> Toolbox:
     """Every request repeats the tools' descriptions, so they leave out what a review can spare."""
-    unlisted = ("limit",) if inputs.context.related else ("limit", "repo")
-    return Toolbox(source.head, source.base, inputs.diffs, level, unlisted=unlisted)
+    toolbox = Toolbox(source.head, source.base, inputs.diffs, level)
+    return toolbox.compacted(() if inputs.context.related else ("repo",))
 
 
 class ModelClient:

@@ -4,10 +4,10 @@ Invariant: a file counts as read only if the model reports on it, and its change
 definitions around them were delivered. The model's word can lower a file's state, never raise it.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from ...agent.tools.ledger import Ledger, Read
+from ...agent.tools.ledger import Ledger, LoggedCall, Read
 from ...agent.tools.page import LONG_LINE
 from ...agent.tools.view import tidy
 from ...graph.paths import is_test
@@ -30,7 +30,6 @@ NOT_COMPARED = "it is new, and was not compared with existing code"
 
 _WORST_FIRST = ("unreviewed", "diff", "read")
 _NAMED = 5  # places that a problem names; the coverage lists them all
-_GAP, _AT_ONCE = 30, 200  # lines: unread ones this near are asked for in one read, up to this long
 
 
 class PassCoverage:
@@ -68,29 +67,17 @@ class PassCoverage:
         must_read = self._step.lens_run.leads and self._tools != "none"
         return bool(shortfalls(combine_coverage(self.files, self.callers), must_read))
 
-    def left_to_do(self) -> list[str]:
-        files = [f"review {file.path}" for file in self.files if file.state == "unreviewed"]
-        files += [
-            f"look for existing code that does what the new {file.path} does, read the nearest, "
-            "and name its file in `compared_with`"
-            for file in self.files
-            if file.note == NOT_COMPARED
-        ]
-        spans = [
-            f"read {chunk.diff.path}:{start}-{end}, around a change"
-            for chunk in self._step.chunks
-            for start, end in _runs(line for span in chunk.around for line in self._unread(span))
-        ]
-        callers = []
-        for each in self.callers:
-            if not each.read:
-                row = f"read the code around {each.path}:{each.line}, which uses {each.callee}"
-                is_here = each.repo == self._source.repo
-                callers.append(row if is_here else f"{row} (pass repo={each.repo})")
-        return [one_line(row) for row in (*files, *callers, *spans)]
+    def unread_spans(self) -> Iterator[tuple[Read, list[int]]]:
+        """The required spans around changes that were not all delivered, with the missing lines."""
+        for span in (span for chunk in self._step.chunks for span in _required(chunk)):
+            if lines := self._unread(span):
+                yield span, lines
 
     def _unread(self, span: Read) -> list[int]:
-        """The span's lines that were not delivered. One too long to show whole is excused."""
+        """The span's lines that were not delivered.
+
+        One that is too long to show whole, or holds only brackets, is excused.
+        """
         repo, side, path, start, end = span
         if self._ledger.covers(*span):
             return []
@@ -98,7 +85,9 @@ class PassCoverage:
         return [
             at
             for at, code in enumerate(lines, start)
-            if len(code) <= LONG_LINE and not self._ledger.covers(repo, side, path, at, at)
+            if len(code) <= LONG_LINE
+            and code.strip(" \t()[]{},;")
+            and not self._ledger.covers(repo, side, path, at, at)
         ]
 
     def _file(self, chunk: DiffChunk) -> FileCoverage:
@@ -112,7 +101,7 @@ class PassCoverage:
             return FileCoverage(path, "unreviewed", why)
         if self._lacks_comparison(chunk.diff, names):
             return FileCoverage(path, "diff", NOT_COMPARED)
-        if not any(map(self._unread, chunk.around)):
+        if not any(map(self._unread, _required(chunk))):
             return FileCoverage(path, "read")
         note = "the model says that it read more than it did" if "read" in said else ""
         return FileCoverage(path, "diff", note)
@@ -130,25 +119,23 @@ class PassCoverage:
             if path in named and existed and end > start:
                 return False
         for call in self._ledger.calls:
-            if call.tool == "similar" and not call.error:
+            if not call.error and _asks_for_similar(call):
                 with suppress(UserError):
                     if source.head.symbol(str(call.arguments.get("symbol"))).path == diff.path:
                         return False
         return any(language_of(path) == language for path in source.base.snapshot.paths)
 
 
-def _runs(lines: Iterable[int]) -> list[tuple[int, int]]:
-    """Join ascending line numbers into ranges that one read each can fetch."""
-    runs: list[tuple[int, int]] = []
-    for line in lines:
-        start = line
-        if runs:
-            last_start, last_end = runs[-1]
-            if line - last_end <= _GAP and line - last_start < _AT_ONCE:
-                start = last_start
-                runs.pop()
-        runs.append((start, line))
-    return runs
+def _required(chunk: DiffChunk) -> list[Read]:
+    """The rest of a test cannot show a defect of the product, so its diff is enough."""
+    return [] if is_test(chunk.diff.path) else chunk.around
+
+
+def _asks_for_similar(call: LoggedCall) -> bool:
+    return isinstance(call.arguments, dict) and "similar" in (
+        call.tool,
+        call.arguments.get("relation"),
+    )
 
 
 def shortfalls(coverage: Coverage, must_read: bool) -> list[str]:

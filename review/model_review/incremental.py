@@ -164,6 +164,7 @@ class _Relocator:
                 line=now.line,
                 in_diff=self._inputs.in_diff(now.side, now.path, now.line),
                 evidence=[moved for at in each.evidence if (moved := self._moved(at))] or [now],
+                also_at=[moved for at in each.also_at if (moved := self._moved(at))],
             )
             if not each.carried:
                 each = replace(each, suggestion=None, confirmation=None)

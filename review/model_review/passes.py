@@ -17,19 +17,19 @@ from ..source import SourceReader
 from .answers import ReviewAnswer, VerifyAnswer
 from .citations import CitationChecker
 from .client import ConversationResult, ModelClient
+from .continuation import Continuation
 from .coverage import PassCoverage
 from .models import ModelRef, ReviewModels
 from .plan import Pass, Planner
 from .prompt import Prompts
 from .suggestions import with_suggestion
-from .verify import apply_verifications, excerpts_of, hunks_of
+from .verify import apply_verifications, batches_of, excerpts_of
 
 Job = TypeVar("Job")
 Done = TypeVar("Done")
 
 _THREADS = 32  # each provider's concurrency limit decides how many really run
 _SHRINKINGS = 3
-_VERIFIER_TOOLS = ("read_file", "grep", "get_diff", "find_symbol", "callers", "implementations")
 
 
 class PassResult(NamedTuple):
@@ -79,9 +79,7 @@ class PassRunner:
             prompts = Prompts(self._inputs, self._settings, self._models.room(choice))
         except ModelError as error:
             return VerifyResult([*findings], f"verify: {error}")
-        # Neighbours go together: they share their reading, and may be one fault.
-        findings, size = sorted(findings, key=lambda f: (f.path, f.line)), prompts.findings_at_once
-        batches = [findings[start : start + size] for start in range(0, len(findings), size)]
+        batches = batches_of(findings, prompts.findings_at_once)
 
         def verify(number: int) -> VerifyResult:
             name = f"verify {number + 1}/{len(batches)}" if len(batches) > 1 else "verify"
@@ -97,13 +95,12 @@ class PassRunner:
         found, dropped = split_dropped(results)
         short = coverage.falls_short()
         if continuation and conversations[0].answer and (dropped or short):
-            left = [
-                f"`{each.title}` was discarded ({each.detail}): if the fault is real, report it "
-                "again under that title"
-                for each in dropped
-            ]
-            left += coverage.left_to_do() if short else []
-            prompt = step.prompts.continuation(step.chunks, step.lenses, found, left)
+            room = min(self._options.surroundings, step.prompts.diff_room // 2)
+            rest = Continuation(step, self._inputs, self._source, room)
+            rest.add_discarded(dropped, conversations[0].answer.findings)
+            if short:
+                rest.add_gaps(coverage)
+            prompt = rest.prompt(found)
             name = step.name.replace("review", "continuation", 1)
             conversations.append(self._client.ask(model, name, prompt, ReviewAnswer))
             more = self._checked_findings(step, conversations[1])
@@ -152,12 +149,9 @@ class PassRunner:
     def _verify(
         self, name: str, batch: list[Finding], choice: ModelRef, prompts: Prompts, left: int
     ) -> VerifyResult:
-        hunks = hunks_of(batch, self._inputs, self._source)
-        excerpts = excerpts_of(batch, hunks, self._source, self._options.surroundings)
-        prompt = prompts.verification(batch, hunks, excerpts)
-        conversation = self._client.ask(
-            self._models.model(choice), name, prompt, VerifyAnswer, _VERIFIER_TOOLS
-        )
+        excerpts = excerpts_of(batch, self._inputs, self._source, self._options.surroundings)
+        prompt = prompts.verification(batch, excerpts)
+        conversation = self._client.ask(self._models.model(choice), name, prompt, VerifyAnswer)
         if conversation.overflowed and left:
             try:
                 prompts = prompts.with_room(prompt.size * 2 // 3)

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from ...agent.model import ContextOverflow
 from ...agent.tools.ledger import Read
-from ...agent.tools.page import Fitted, clean
+from ...agent.tools.page import clean
 from ...graph.impact.summary import summarise
 from ...indexer.base.text import one_line
 from ..findings import LEDGER_SIDE, Evidence, Finding
@@ -24,6 +24,7 @@ from ..report import SourceName
 from ..reporting.wording import place
 from ..settings import ReviewSettings
 from .diff_chunks import CallerToOpen, DiffChunk, changed_in
+from .excerpts import Excerpt
 from .guide_excerpts import excerpt
 from .prompt_blocks import (
     CUT,
@@ -152,20 +153,30 @@ class Prompts:
         return prompt._replace(shown=[*prompt.shown, *self._uses_in(impact)])
 
     def continuation(
-        self, chunks: list[DiffChunk], lenses: list[Lens], found: list[Finding], left: list[str]
+        self,
+        chunks: list[DiffChunk],
+        excerpts: list[Excerpt],
+        lenses: list[Lens],
+        found: list[Finding],
+        left: list[str],
     ) -> Prompt:
-        """Up to the end of the diff it equals the first prompt, which a provider has cached."""
-        return self._about(
-            chunks,
+        """`chunks` are the files that must be seen whole again, and `excerpts` the other lines."""
+        room = Room(self.diff_room - sum(len(chunk.text) + 2 for chunk in chunks))
+        excerpts = [each for each in excerpts if room.take(each.text)]
+        paths = [*(chunk.diff.path for chunk in chunks), *(each.span.path for each in excerpts)]
+        text = join_blocks(
+            self._opening(paths, _SOURCES if chunks else ["rules"]),
+            fenced("diff", join_blocks(*(each.text for each in (*chunks, *excerpts)))),
             self._listed("known findings", [*self._inputs.findings, *found]),
             self._block("left to do", "\n".join(left)),
             self._focus(lenses),
             self._instructions("continue"),
+            self._language,
         )
+        shown = [read for each in (*chunks, *excerpts) for read in each.shown]
+        return Prompt(self._system, text, shown)
 
-    def verification(
-        self, findings: list[Finding], hunks: list[DiffChunk], excerpts: list[Fitted]
-    ) -> Prompt:
+    def verification(self, findings: list[Finding], excerpts: list[Excerpt]) -> Prompt:
         """The findings go without their ratings, so that the verifier's are its own."""
         system = self._instructions("common", "verify")
         opening = self._opening([finding.path for finding in findings], _sources_for(findings))
@@ -180,18 +191,15 @@ class Prompts:
         shown = _evidence_in(texts, findings, repo)
 
         room = Room(spare)
-        hunks = [hunk for hunk in hunks if room.take(hunk.text)]
         excerpts = [each for each in excerpts if room.take(each.text)]
-        shown += [read for hunk in hunks for read in hunk.shown]
-        shown += [read for _, reads in excerpts for read in reads]
+        shown += [read for each in excerpts for read in each.shown]
         task = "Rule on each finding."
         if self._tools != "none":
             task += " `get_diff` shows the rest."
 
         text = join_blocks(
             opening,
-            fenced("diff near the findings", join_blocks(*(hunk.text for hunk in hunks))),
-            fenced("head near the cited lines", join_blocks(*(each.text for each in excerpts))),
+            fenced("code near the findings", join_blocks(*(each.text for each in excerpts))),
             fenced("findings", "\n\n".join(texts)),
             focus,
             task,
@@ -214,7 +222,7 @@ class Prompts:
 
     @property
     def findings_at_once(self) -> int:
-        return min(max(self.diff_room // 3000, 1), 8)
+        return min(max(self.diff_room // 3000, 1), 12)
 
     def _instructions(self, *names: str) -> str:
         return instructions(self._tools, *names)
@@ -356,6 +364,7 @@ def _to_verify(number: int, finding: Finding, repo: str) -> str:
     rows = [
         f"Finding {number} ({finding.category}{rule}): {finding.title}",
         f"At {place(finding, repo)}: {finding.code}",
+        *(f"Also at {place(each, repo)}" for each in finding.also_at),
         finding.why,
         f"Fix: {finding.fix}",
     ]

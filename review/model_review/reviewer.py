@@ -26,7 +26,7 @@ from .client import ModelClient, toolbox_for
 from .coverage import best_of, combine_coverage, shortfalls
 from .diff_chunks import chunk_of
 from .incremental import IncrementalPlan, plan_incremental, setup_digest
-from .merge import across_passes, without_repeats
+from .merge import across_passes, with_links_checked, without_repeats
 from .models import CHEAP, ModelRef, ReviewModels
 from .passes import PassResult, PassRunner
 from .plan import Plan, Planner
@@ -170,9 +170,11 @@ class ModelReviewer:
             self._listener(trying)
             kept = [check_suggestion(each, self._source, self._config) for each in kept]
             self._listener(trying._replace(finished=True))
-        distinct = without_repeats([*kept, *incremental.kept], self._inputs.findings)
+        distinct = without_repeats(
+            [*kept, *incremental.kept], self._inputs.findings, self._source.repo
+        )
         findings, repeated = split_dropped(distinct)
-        return findings, [*dropped, *repeated]
+        return with_links_checked(findings), [*dropped, *repeated]
 
     def _merged(
         self, reviewed: list[PassResult], incremental: IncrementalPlan
@@ -186,7 +188,7 @@ class ModelReviewer:
             # The verifier rules on an earlier finding, even if no pass reported it this time.
             reported = {each.id for found in by_pass for each in found}
             by_pass.append([each for each in incremental.open if each.id not in reported])
-        merged, repeated = split_dropped(across_passes(by_pass))
+        merged, repeated = split_dropped(across_passes(by_pass, self._source.repo))
         dropped += repeated
         kept = []
         for finding in merged:

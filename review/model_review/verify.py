@@ -4,118 +4,148 @@ Invariant: a finding is dropped only by a rejection that cites code which the ve
 Without a usable ruling it stays, marked as not verified.
 """
 
-import sys
-
 from msgspec.structs import replace
 
-from ...agent.tools.ledger import Read
-from ...agent.tools.page import Fitted, PageLine, ResultPage, fit
-from ...indexer.base.text import one_line
-from ...indexer.git.diff import FileDiff
-from ..findings import DroppedFinding, Finding
+from ...indexer.git.diff import FileDiff, Hunk
+from ..findings import DroppedFinding, Evidence, Finding, Prerequisite, titles_alike
 from ..gathering.gather import ReviewInput
 from ..source import SourceReader
 from .answers import Verification
 from .citations import CitationChecker, clean_model_text, percent
-from .diff_chunks import DiffChunk, chunk_of, joined_spans
+from .excerpts import Excerpt, Excerpts
 from .merge import merged
 from .suggestions import without_suggestion
 
 _SHORT_DIFF = 80  # lines up to which a file's diff is shown whole
-_AROUND_CITED = 8
+_ALIKE = 70  # of 100, between two titles that may name one cause
 _MOVED = 2  # lines that two hunks must share, removed in one and added in the other
 _DISTINCTIVE = 12  # characters from which a line can be recognised elsewhere
 _CONTRADICTORY = 10  # a confirmation with no more confidence than this used another scale
 
 
-def hunks_of(findings: list[Finding], inputs: ReviewInput, source: SourceReader) -> list[DiffChunk]:
-    """The hunks that hold a finding or its evidence, then those that their code moved from or to.
-
-    A file's other hunks come along if they are few.
-    """
-    places = {(at.side, at.path, at.line) for f in findings for at in (f, *f.evidence)}
-    cited: list[tuple[FileDiff, FileDiff]] = []  # each part with its whole
-    others: list[tuple[FileDiff, FileDiff]] = []
-    unsent = {file.path for file in inputs.files if file.left_out}
-    for diff in inputs.diffs:
-        short = sum(len(hunk.lines) for hunk in diff.hunks) <= _SHORT_DIFF
-        for part in [diff] if short else (diff._replace(hunks=[hunk]) for hunk in diff.hunks):
-            if any(
-                ("new", diff.path, line.new) in places or ("old", diff.old_path, line.old) in places
-                for line in part.numbered()
-            ):
-                cited.append((part, diff))
-            elif diff.path not in unsent:
-                others.append((part, diff))
-    opposites = {(not added, code) for part, _ in cited for added, code in _edits(part)}
-
-    def moved_lines(candidate: tuple[FileDiff, FileDiff]) -> int:
-        part, _ = candidate
-        return len(_edits(part) & opposites)
-
-    moved = [each for each in others if moved_lines(each) >= _MOVED]
-    moved.sort(key=moved_lines, reverse=True)
-    return [chunk_of(part, source, part != whole) for part, whole in (*cited, *moved[: len(cited)])]
+def batches_of(findings: list[Finding], size: int) -> list[list[Finding]]:
+    """Findings that may have one cause go together, since only one request can join them."""
+    groups: list[list[Finding]] = []
+    for finding in sorted(findings, key=lambda f: (f.path, f.line)):
+        related = (g for g in groups if len(g) < size and any(_related(finding, f) for f in g))
+        if group := next(related, None):
+            group.append(finding)
+        else:
+            groups.append([finding])
+    batches: list[list[Finding]] = []
+    for group in groups:
+        if not batches or len(batches[-1]) + len(group) > size:
+            batches.append([])
+        batches[-1] += group
+    return batches
 
 
-def _edits(diff: FileDiff) -> set[tuple[bool, str]]:
-    """Whether each changed line is added, and its code, if that is long enough to know it by."""
-    lines = (line for line in diff.numbered() if line.mark != " ")
-    return {(e.mark == "+", code) for e in lines if len(code := e.text.strip()) >= _DISTINCTIVE}
+def _related(one: Finding, other: Finding) -> bool:
+    ours, theirs = ({(at.path, at.line) for at in (f, *f.evidence)} for f in (one, other))
+    return bool(ours & theirs) or titles_alike(one.title, other.title, _ALIKE)
 
 
 def excerpts_of(
-    findings: list[Finding], hunks: list[DiffChunk], source: SourceReader, room: int
-) -> list[Fitted]:
-    """The lines around each cited one of head, without those that the hunks show."""
-    places = [(source.repo, f.path, f.line) for f in findings if f.side == "new"]
-    places += [(e.repo, e.path, e.line) for f in findings for e in f.evidence if e.side == "new"]
-    shown = {read for hunk in hunks for read in hunk.shown}
-    excerpts = []
-    for repo, side, path, start, end in joined_spans(
-        read
-        for repo, path, line in places
-        for at in range(max(line - _AROUND_CITED, 1), line + _AROUND_CITED + 1)
-        if (read := Read(repo, "head", path, at, at)) not in shown
-    ):
-        rows = [
-            PageLine(f"{at}| ", code, (Read(repo, side, path, at, at),))
-            for at, code in enumerate(source.lines(repo, "new", path, start, end), start)
-        ]
-        title = f"--- {one_line(path)}"
-        if repo != source.repo:
-            title += f" in {repo}"
-        excerpt = fit(ResultPage(title, rows), sys.maxsize)
-        if rows and len(excerpt.text) <= room:
-            excerpts.append(excerpt)
-            room -= len(excerpt.text)
-    return excerpts
+    findings: list[Finding], inputs: ReviewInput, source: SourceReader, room: int = 0
+) -> list[Excerpt]:
+    """The hunks that hold a finding or its evidence, and the definitions around those lines.
+
+    The definitions take at most `room` characters.
+    A file's other hunks come too if they are few, as do those that cited code moved from or to.
+    """
+    anchors = [Evidence(source.repo, f.path, f.line, f.side, f.code) for f in findings]
+    places = [*anchors, *(at for finding in findings for at in finding.evidence)]
+    excerpts = Excerpts(inputs, source, room)
+    for at in places:
+        excerpts.add_change_at(at)
+    for diff, hunk in _companions(places, inputs):
+        excerpts.add_hunk(diff, hunk)
+    for at in places:
+        if at.side == "new":
+            excerpts.offer_around(at.repo, at.path, at.line)
+    return excerpts.rendered()
+
+
+def _companions(places: list[Evidence], inputs: ReviewInput) -> list[tuple[FileDiff, Hunk]]:
+    cited_lines = {(at.side, at.path, at.line) for at in places}
+
+    def is_cited(diff: FileDiff, hunk: Hunk) -> bool:
+        return any(
+            ("new", diff.path, row.new) in cited_lines
+            or ("old", diff.old_path, row.old) in cited_lines
+            for row in hunk.numbered()
+        )
+
+    unsent = {file.path for file in inputs.files if file.left_out}
+    cited: list[Hunk] = []
+    nearby: list[tuple[FileDiff, Hunk]] = []
+    others: list[tuple[FileDiff, Hunk]] = []
+    for diff in inputs.diffs:
+        here = [hunk for hunk in diff.hunks if is_cited(diff, hunk)]
+        cited += here
+        if here and sum(len(hunk.lines) for hunk in diff.hunks) <= _SHORT_DIFF:
+            nearby += [(diff, hunk) for hunk in diff.hunks]
+        elif diff.path not in unsent:
+            others += [(diff, hunk) for hunk in diff.hunks if hunk not in here]
+    opposites = {(not added, code) for hunk in cited for added, code in _edits(hunk)}
+
+    def moved_lines(candidate: tuple[FileDiff, Hunk]) -> int:
+        _, hunk = candidate
+        return len(_edits(hunk) & opposites)
+
+    moved = [each for each in others if moved_lines(each) >= _MOVED]
+    moved.sort(key=moved_lines, reverse=True)
+    return [*nearby, *moved[: len(cited)]]
+
+
+def _edits(hunk: Hunk) -> set[tuple[bool, str]]:
+    """Whether each changed line is added, and its code, if that is long enough to know it by."""
+    lines = (line for line in hunk.numbered() if line.mark != " ")
+    return {(e.mark == "+", code) for e in lines if len(code := e.text.strip()) >= _DISTINCTIVE}
 
 
 def apply_verifications(
     findings: list[Finding], rulings: list[Verification], checker: CitationChecker
 ) -> list[Finding | DroppedFinding]:
-    results: dict[int, Finding | DroppedFinding] = {}
+    results: list[Finding | DroppedFinding] = []
+    confirmed: dict[int, Finding] = {}
+    links: dict[int, Verification] = {}
     for number, finding in enumerate(findings, 1):
         own = [ruling for ruling in rulings if ruling.finding == number]
-        results[number] = result = _ruled(finding, own, checker)
-        if isinstance(result, Finding) and result.confirmation is not None:
-            place = own[0].same_as
-            first = results.get(place) if place != number else None
-            if isinstance(first, Finding) and first.confirmation is not None:
-                kept, other = (
-                    (result, first) if result.severity < first.severity else (first, result)
-                )
-                results[place] = merged(kept, other)
-                results[number] = DroppedFinding.of(other, "duplicate", kept.id)
-    return list(results.values())
+        result = _ruled(finding, own, checker)
+        if own and isinstance(result, Finding) and result.confirmation is not None:
+            confirmed[number], links[number] = result, own[0]
+        else:
+            results.append(result)
+    return [*_linked(confirmed, links, checker.repo), *results]
+
+
+def _linked(
+    findings: dict[int, Finding], rulings: dict[int, Verification], repo: str
+) -> list[Finding | DroppedFinding]:
+    """Join the findings of one cause, and note whose fix has to come first."""
+    kept, repeats = dict(findings), []
+    home = {number: number for number in findings}  # the number that each is now kept under
+    for number, ruling in rulings.items():
+        pair = {home[number], home.get(ruling.same_as, home[number])}
+        if len(pair) == 2:
+            stays, goes = sorted(pair, key=lambda each: (kept[each].severity, each))
+            repeats.append(DroppedFinding.of(kept[goes], "duplicate", kept[stays].id))
+            kept[stays] = merged(kept[stays], kept.pop(goes), repo)
+            home = {each: stays if at == goes else at for each, at in home.items()}
+    for number, ruling in rulings.items():
+        own, needed = home[number], home.get(ruling.depends_on)
+        if needed and needed != own:
+            first = Prerequisite(kept[needed].id, kept[needed].title)
+            kept[own] = replace(kept[own], depends_on=first)
+    return [*kept.values(), *repeats]
 
 
 def _ruled(
     finding: Finding, rulings: list[Verification], checker: CitationChecker
 ) -> Finding | DroppedFinding:
     for ruling in rulings:
-        if ruling.verdict == "confirmed" or (
+        if ruling.verdict in ("confirmed", "latent") or (
             ruling.verdict == "trivial" and ruling.severity != "P2"
         ):
             if ruling.confidence <= _CONTRADICTORY:
@@ -127,7 +157,7 @@ def _ruled(
                 finding,
                 why=clean_model_text(ruling.better_why) or finding.why,
                 fix=clean_model_text(ruling.better_fix) or finding.fix,
-                severity=ruling.severity,
+                severity="P2" if ruling.verdict == "latent" else ruling.severity,
                 confidence=percent(ruling.confidence),
                 confirmation=clean_model_text(ruling.reason),
                 scope=checker.scope(finding, ruling.scope),

@@ -98,6 +98,7 @@ def _finding(finding: Finding, repo: str) -> list[str]:
         f"{fence}\n{printable(finding.code)}\n{fence}" if finding.code else "",
         prose(finding.why),
         f"**Fix:** {prose(finding.fix)}" if finding.fix else "",
+        *map(prose, wording.fix_remarks(finding, repo)),
         suggestion(finding.suggestion) if finding.suggestion else "",
         "\n".join(["**Evidence:**", "", *evidence]) if evidence else "",
     ]

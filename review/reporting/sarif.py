@@ -72,13 +72,14 @@ def _result(finding: Finding, review: Review) -> Json:
     here = [each for each in finding.evidence if each.repo == review.change.repo]
     elsewhere = [f"See {e.repo} {e.path}:{e.line}." for e in finding.evidence if e not in here]
     text = [f"{finding.title.rstrip('.')}.", finding.why, finding.fix and f"Fix: {finding.fix}"]
+    remarks = wording.fix_remarks(finding, review.change.repo)
     # A viewer can show nothing in a file that is gone, so a use of it stands in.
     gone = {file.old_path for file in review.files if file.status == "deleted"}
     anchor = next((at for at in (finding, *here) if at.path not in gone), finding)
     result = {
         "ruleId": _rule(finding),
         "level": _LEVELS[finding.severity],
-        "message": _message(" ".join(filter(None, [*text, *elsewhere]))),
+        "message": _message(" ".join(filter(None, [*text, *remarks, *elsewhere]))),
         "locations": [_location(anchor, review)],
         "relatedLocations": [
             {"id": number, **_location(each, review), "message": _message(each.text or "(blank)")}

@@ -119,6 +119,16 @@ def place(where: Finding | Evidence | CallerCoverage, repo: str) -> str:
     return text
 
 
+def fix_remarks(finding: Finding, repo: str) -> list[str]:
+    """Sentences on what else the fix takes: other places, and another finding's fix."""
+    remarks = []
+    if places := [place(each, repo) for each in finding.also_at]:
+        remarks.append(f"The same cause is also at {', '.join(places)}.")
+    if first := finding.depends_on:
+        remarks.append(f'This fix depends on the fix of "{first.title}".')
+    return remarks
+
+
 def finding_labels(finding: Finding) -> str:
     """Where a finding comes from and how sure it is, as in "security · confidence 80"."""
     if finding.origin == "graph":

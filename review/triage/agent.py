@@ -38,7 +38,7 @@ from ..model_review.prompt_blocks import (
     truncated,
 )
 from ..model_review.suggestions import check_suggestion, with_suggestion
-from ..model_review.verify import hunks_of
+from ..model_review.verify import excerpts_of
 from ..settings import ReviewSettings
 from ..source import SourceReader, open_source, with_current_ignore_list
 from .state import AnsweredQuestion, FindingEdit, Triage, TriageItem
@@ -190,7 +190,7 @@ class TriageAgent:
                     )
                 diffs = repository.diff(before, after)
                 level = config.section(ReviewSettings).review.tools
-                toolbox = Toolbox(source.head, source.base, diffs, level)
+                toolbox = Toolbox(source.head, source.base, diffs, level).compacted()
                 client = ModelClient(toolbox, config.section(ModelSettings), listener)
                 model = models.model(models.reviewers[0])
                 yield _AgentSession(
@@ -237,7 +237,7 @@ def _prompt(
         fenced("findings", join_blocks(*(truncated(_described(item), each) for item in items))),
     ]
     rest = Room(room - sum(map(len, parts)))
-    near = hunks_of([item.finding for item in items], session.inputs, session.source)
+    near = excerpts_of([item.finding for item in items], session.inputs, session.source)
     hunks = [hunk for hunk in near if rest.take(hunk.text)]
     diff = fenced("diff near the findings", join_blocks(*(hunk.text for hunk in hunks)))
     shown = [read for hunk in hunks for read in hunk.shown]

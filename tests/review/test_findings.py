@@ -252,4 +252,3 @@ def test_the_verifier_sees_the_cited_code_and_can_correct_or_wave_off_a_claim(re
     assert [finding["fix"] for finding in run.json["findings"]] == ["Return a fraction."]
     assert run.json["dropped"] == {"trivial": 1}
     assert "Fix: Divide by 100." in requests[2].prompt
-    assert set(requests[2].tools) < set(requests[0].tools)

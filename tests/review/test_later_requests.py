@@ -1,0 +1,103 @@
+"""The review's tools, the continuation and the verifier: all that follows the first request."""
+
+import json
+import re
+
+from support.model_server import call
+from support.reviews import READ, TAX, cite, claim, diligent, report, ruling, rulings
+
+IN_CART = {"path": "shop/cart.py", "line": 5, "quote": "tax = net * rate(country)"}
+IN_TAX = [cite("shop/tax.py", 10, "return percent")]
+
+
+def test_five_short_tools_answer_what_the_full_set_does(review):
+    asked = [
+        (call("read_file", path="shop"), "cart.py"),
+        (call("read_file", path="*art.py"), "shop/cart.py"),
+        (call("read_file", symbol="total"), "6|     return net + tax"),
+        (call("grep", pattern="percent", path="*.py"), "shop/tax.py:9"),
+        (call("get_diff", path="shop/tax.py"), "+10| "),
+        (call("get_diff", path="shop/cart.py", log=True), "1 commit to shop/cart.py"),
+        (call("find_symbol", symbol="rat*"), "shop/tax.py:1"),
+        (call("find_symbol", symbol="shop/cart.py"), "def total"),
+        (call("find_symbol", symbol="total", relation="dependencies"), "shop/tax.py:1"),
+        (call("find_symbol", symbol="rate", relation="tests"), "test"),
+        (call("find_symbol", symbol="*", relation="routes"), "route"),
+        (call("callers", symbol="rate"), "shop/cart.py:5"),
+    ]
+    run, requests = review(
+        [sum((each for each, _ in asked), call("list_dir")), report()], "--trail"
+    )
+    assert not any(each["error"] for each in run.json["trail"]["exchanges"][0]["calls"])
+    for (_, expected), result in zip(asked, requests[1].results[1:], strict=True):
+        assert expected in result
+    assert requests[0].tools == [
+        "read_file",
+        "grep",
+        "get_diff",
+        "find_symbol",
+        "callers",
+        "submit",
+    ]
+    assert len(json.dumps(requests[0].body["tools"])) + len(requests[0].system) < 9000
+
+
+def test_a_continuation_holds_the_unread_lines_and_no_other_file(review, govern, shop, monkeypatch):
+    body = "".join(f"    step_{n} = {n}\n" for n in range(40))
+    govern({f"shop/{name}.py": f"def {name}():\n{body}" for name in "ab"})
+    changed = body.replace("= 20", "= -1")
+    shop.commit({f"shop/{name}.py": f"def {name}():\n{changed}" for name in "ab"})
+    monkeypatch.setenv("REVGRAPH_REVIEW_SURROUNDINGS", "1000")  # enough for one of them
+    done = report(files=["shop/a.py", "shop/b.py"])
+    run, (first, second) = review([done, report(files=[])], "--commit=HEAD")
+    assert re.findall(r"(?m)^=== (\S+)", second.prompt) == ["shop/b.py"]
+    assert ("step_34 = 34" in second.prompt, "+22| " in second.prompt) == (True, True)
+    assert (run.json["verdict"], second.system) == ("clean", first.system)
+
+
+def test_the_rest_of_a_test_is_not_required(review, govern, shop, bare_diff):
+    govern({"tests/test_rate.py": TAX})
+    shop.commit({"tests/test_rate.py": TAX.replace("def rate", "def test_rate")})
+    run, requests = review([report(files=["tests/test_rate.py"])], "--commit=HEAD")
+    assert (run.json["verdict"], len(requests)) == ("clean", 1)
+
+
+def test_the_verifier_gets_whole_definitions_in_order(review):
+    _, requests = review(lambda request: diligent(request, claim()))
+    rows = re.findall(r"(?m)^([ +-]\d+)\| ", requests[-1].prompt)
+    assert " ".join(row.strip() for row in rows) == "1 2 3 4 5 6 7 8 9 -10 +10 4 5 6"
+
+
+def test_a_true_defect_without_a_trigger_is_a_p2(review):
+    run, _ = review([READ, report(claim()), rulings(ruling(verdict="latent"))])
+    assert [each["severity"] for each in run.json["findings"]] == ["P2"]
+
+
+def test_one_cause_is_one_finding_with_all_its_places(review):
+    first = claim(line=1, quote="def rate(country):", title="first", also_at=[cite(quote="no()")])
+    claims = [first, claim(title="second"), claim(title="third", evidence=IN_TAX, **IN_CART)]
+    verdicts = [ruling(1, same_as=3), ruling(2, severity="P0"), ruling(3, same_as=2)]
+    run, _ = review([READ, report(*claims), rulings(*verdicts)])
+    (finding,) = run.json["findings"]
+    places = {(at["path"], at["line"]) for at in (finding, *finding["also_at"])}
+    assert places == {("shop/tax.py", 1), ("shop/tax.py", 10), ("shop/cart.py", 5)}
+    assert (finding["severity"], run.json["dropped"]) == ("P0", {"duplicate": 2})
+
+
+def test_two_passes_that_cite_each_other_report_one_cause(review):
+    def model(request):
+        is_general = "### general" in request.prompt
+        return diligent(request, claim() if is_general else claim(evidence=IN_TAX, **IN_CART))
+
+    run, _ = review(model, "--lens=general,correctness", "--no-verify", output="text")
+    assert run.stdout.count("rate returns a percentage") == 1
+    assert "The same cause is also at shop/tax.py:10." in run.stdout
+
+
+def test_a_fix_can_depend_on_another(review):
+    edit = {"old_lines": "    return percent", "new_lines": "    return percent / 100"}
+    claims = [claim(title="Cart first", evidence=IN_TAX, **IN_CART), claim(**edit)]
+    script = [READ, report(*claims), rulings(ruling(1), ruling(2, depends_on=1))]
+    run, _ = review(script, output="markdown")
+    assert 'This fix depends on the fix of "Cart first".' in run.stdout
+    assert "percent / 100" not in run.stdout
