@@ -92,7 +92,7 @@ def run(
         else:
             result = _review_and_record(request, config, listener, options, supervisor)
         if options.publish != "no" and result.final:
-            result = _publish(result, listener, options)
+            result = _publish(result, config, listener, options)
 
     comes_again = not result.final or (supervisor is not None and result.post_error is not None)
     if options.publish != "dry run" and not comes_again:
@@ -183,17 +183,28 @@ def _review_next_round(
         review = next_round.rechecked(review, session, listen)
     if review.outcome == "failed":
         next_round.show_failure()
+    elif review.outcome == "skipped":
+        next_round.show_status(review)
     return review, errors
 
 
-def _publish(result: RunResult, listener: Listener, options: RunOptions) -> RunResult:
+def _publish(
+    result: RunResult, config: Config, listener: Listener, options: RunOptions
+) -> RunResult:
     dry_run = options.publish == "dry run"
     try:
         if options.resume:
-            publication = publish_run(options.resume, dry_run=dry_run, listener=listener)
+            publication = publish_run(
+                options.resume, dry_run=dry_run, listener=listener, config=config
+            )
         else:
             publication = publish_new_review(
-                result.review, result.id, again=options.force, dry_run=dry_run, listener=listener
+                result.review,
+                result.id,
+                again=options.force,
+                dry_run=dry_run,
+                listener=listener,
+                config=config,
             )
     except UserError as error:
         return result._replace(post_error=error)

@@ -27,7 +27,9 @@ def publish(app: App, name: str, force: bool, dry_run: bool, output: str) -> Non
     with History() as store:
         run = chosen_run(store, name)
     with app.progress() as listener:
-        publication = publish_run(run, force=force, dry_run=dry_run, listener=listener)
+        publication = publish_run(
+            run, force=force, dry_run=dry_run, listener=listener, config=app.config
+        )
     if output == "json":
         print_json(publication)
     else:

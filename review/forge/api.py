@@ -274,6 +274,16 @@ def shared_api(config: ApiConfig, token: str | None) -> Api:
     return Api(config, token)
 
 
+def cached_for_a_minute(function: Callable[..., Value]) -> Callable[..., Value]:
+    """A watch keeps its client for weeks, and permissions change meanwhile."""
+
+    @lru_cache(maxsize=1000)
+    def cached(minute: float, *arguments: object) -> Value:
+        return function(*arguments)
+
+    return lambda *arguments: cached(time.monotonic() // 60, *arguments)
+
+
 @cache
 def _wrapper(key: str, listed: Any) -> type:
     return msgspec.defstruct("Page", [(key, listed)])

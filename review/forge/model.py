@@ -10,11 +10,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 from typing import Literal
+from urllib.parse import quote
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from .errors import NotFound
+from .errors import NotFound, PermissionDenied
 from .pulls import PullRequest
 
 ReviewEvent = Literal["comment", "approve", "request changes"]
@@ -22,6 +23,9 @@ CheckState = Literal["passed", "failed", "running", "skipped"]
 Side = Literal["new", "old"]
 
 MAX_ISSUES = 10
+STATUS_NAME = "revgraph/review"  # branch rules name it, so it must never change
+_CLOSES = r"(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+"
+_RENDERED = (".md", ".markdown", ".rst", ".adoc", ".org", ".csv", ".ipynb", ".svg")
 
 
 class Comment(Struct, frozen=True, kw_only=True):
@@ -37,6 +41,7 @@ class Comment(Struct, frozen=True, kw_only=True):
     event: ReviewEvent | None = None  # of a review
     review: int | None = None  # the review that an inline comment came with
     reactions: tuple[str, ...] = ()  # such as "+1", "-1", "confused"; of inline comments
+    unfinished: bool = False  # a review of ours with line comments that are yet to be posted
 
 
 class Thread(Struct, frozen=True, kw_only=True):
@@ -102,10 +107,20 @@ class Forge(ABC):
     name: str
     has_suggestions: bool  # whether it offers a `suggestion` block as a one-click change
     has_edit_history: bool  # whether it gives the earlier versions of a description
+    _file_page: str  # what stands between the repository and the commit in a file's URL
+    _source_view = "plain=1"  # the query that shows a rendered file as lines
 
     def __init__(self, server: str, repo: str) -> None:
         self.server, self.repo = server, repo
         self.url = f"{server}/{repo}.git"
+
+    def commit_url(self, commit: str) -> str:
+        return f"{self.server}/{self.repo}/commit/{commit}"
+
+    def line_url(self, commit: str, path: str, line: int) -> str:
+        query = f"?{self._source_view}" if path.lower().endswith(_RENDERED) else ""
+        file = quote(path, errors="surrogateescape")
+        return f"{self.server}/{self.repo}/{self._file_page}/{commit}/{file}{query}#L{line}"
 
     @abstractmethod
     def pull(self, number: int) -> PullRequest: ...
@@ -164,13 +179,13 @@ class Forge(ABC):
         return [self._issue_as_of(each, moment) for each in issues if each.created <= moment]
 
     def _issue_as_of(self, issue: Issue, moment: datetime) -> Issue:
-        title, body = self.text_as_of(issue.number, issue.title, issue.body, moment)
+        title, body = self.text_as_of(issue.number, issue.title, issue.body, moment, is_issue=True)
         was_open = not issue.closed or issue.closed > moment
         return replace(issue, title=title, body=body, open=was_open)
 
     def checks(self, pull: PullRequest) -> list[Check]:
-        """Check runs and commit statuses of its head. Empty if it has no CI."""
-        checks = self._checks(pull.head_commit)
+        """Check runs and commit statuses of its head, without ours. Empty if it has no CI."""
+        checks = [each for each in self._checks(pull) if each.name != STATUS_NAME]
         if pull.as_of is None:
             return checks
         return [
@@ -180,8 +195,18 @@ class Forge(ABC):
             for check in checks
         ]
 
+    def show_status(self, pull: PullRequest, status: Check) -> None:
+        """Set it on the head, unless it is there already."""
+        with suppress(PermissionDenied, NotFound):  # A token may write what it cannot read.
+            shown = {(e.name, e.state, e.summary.partition("\n")[0]) for e in self._checks(pull)}
+            if (status.name, status.state, status.summary) in shown:
+                return
+        self._set_status(pull, status)
+
     @abstractmethod
-    def text_as_of(self, number: int, title: str, body: str, moment: datetime) -> tuple[str, str]:
+    def text_as_of(
+        self, number: int, title: str, body: str, moment: datetime, is_issue: bool = False
+    ) -> tuple[str, str]:
         """Given today's title and body of an issue or pull request, what they were at that moment.
 
         Unless the forge `has_edit_history`, the body stays today's.
@@ -209,12 +234,16 @@ class Forge(ABC):
     ) -> None:
         """Raises `OwnPullRequest` or `PendingReview` where that is why the forge refuses it."""
 
+    def finish_review(self, pull: PullRequest, review: Comment) -> None:
+        """Post the rest of a review that is `unfinished`."""
+        raise NotImplementedError(f"{self.name} takes a review in one request")
+
     @abstractmethod
     def post_comment(self, pull: PullRequest, body: str) -> Comment: ...
 
     @abstractmethod
-    def acknowledge(self, comment: int) -> None:
-        """React to it with eyes. Doing so twice changes nothing."""
+    def acknowledge(self, number: int, comment: int) -> None:
+        """React with eyes to a comment on that pull request. Doing so twice changes nothing."""
 
     @abstractmethod
     def reply(self, pull: PullRequest, thread: Thread, body: str) -> None: ...
@@ -225,11 +254,11 @@ class Forge(ABC):
                 self.reply(pull, thread, body)
 
     @abstractmethod
-    def resolve(self, thread: Thread) -> bool:
+    def resolve(self, pull: PullRequest, thread: Thread) -> bool:
         """Mark the thread as resolved. False if this server cannot."""
 
     @abstractmethod
-    def edit(self, comment: Comment, body: str) -> None:
+    def edit(self, pull: PullRequest, comment: Comment, body: str) -> None:
         """Replace the text of a comment. The body of a review cannot be edited."""
 
     @abstractmethod
@@ -251,7 +280,20 @@ class Forge(ABC):
         """Of the issues that it closes, then of those that it mentions."""
 
     @abstractmethod
-    def _checks(self, commit: str) -> list[Check]: ...
+    def _checks(self, pull: PullRequest) -> list[Check]: ...
+
+    @abstractmethod
+    def _set_status(self, pull: PullRequest, status: Check) -> None: ...
+
+
+def referenced_numbers(pull: PullRequest, prefix: str) -> tuple[list[int], list[int]]:
+    """The issues that it says it closes, and all that it names. `prefix` matches up to a number."""
+    text, reference = (
+        f"{pull.title}\n{pull.description}",
+        rf"(?<![\w/&-])(?:{prefix})([1-9]\d{{0,9}})\b",
+    )
+    closed = re.findall(_CLOSES + reference, text, re.IGNORECASE)
+    return [*map(int, closed)], [*map(int, re.findall(reference, text, re.IGNORECASE))]
 
 
 def marked(marker: str, body: str) -> str:

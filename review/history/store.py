@@ -95,8 +95,10 @@ class History:
         with self.database.writing() as connection:
             _end(connection, run, {"outcome": outcome, "reason": printable(reason)})
 
-    def mark_published(self, run: int, url: str, numbers: Mapping[str, int]) -> None:
-        """`numbers` gives, by a finding's id, the 3 of its F3 on the pull request."""
+    def mark_published(
+        self, run: int, url: str, numbers: Mapping[str, int], fixed: Sequence[int] = ()
+    ) -> None:
+        """`numbers` gives, by a finding's id, the 3 of its F3. `fixed` holds such numbers."""
         with self.database.writing() as connection:
             connection.execute("UPDATE runs SET published = ? WHERE id = ?", (printable(url), run))
             connection.executemany(
@@ -108,6 +110,11 @@ class History:
                 "SELECT repo, pull, remote, number, run, identity FROM findings JOIN runs "
                 "ON run = id WHERE id = ? AND number NOT NULL AND pull NOT NULL",
                 [run],
+            )
+            connection.executemany(
+                "UPDATE outcomes SET seen = 'fixed' WHERE number = ? AND (repo, pull, remote) = "
+                "(SELECT repo, pull, remote FROM runs WHERE id = ?)",
+                [(number, run) for number in fixed],
             )
 
     def decide(self, run: int, decision: Decision, found: Sequence[Finding] = ()) -> None:

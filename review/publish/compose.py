@@ -93,6 +93,8 @@ def _next_round(
         commit=commit,
         fingerprint=review.fingerprint,
         outcome=review.outcome,
+        fell_short=review.fell_short,
+        base=review.change.base.commit,
         unconfirmed=unconfirmed_ids(request.review),
     )
     if commit != head and record.latest and record.latest.commit == head:

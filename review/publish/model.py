@@ -38,6 +38,7 @@ class Publication(Struct, frozen=True):
     url: str = ""  # of the summary
     numbers: dict[str, int] = {}  # by a finding's id, the 3 of its F3
     post: Post | None = None
+    fixed: list[int] = []  # the numbers of all findings on the pull request that are fixed
 
     @property
     def is_posted(self) -> bool:

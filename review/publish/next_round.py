@@ -20,6 +20,7 @@ from .matching import match_published
 from .progress import live, show_failure
 from .record import PostingRecord, unconfirmed_ids
 from .settings import PublishSettings
+from .status import CommitStatus
 from .sync import sync_pull
 
 
@@ -33,6 +34,7 @@ class NextRound:
         self._settings = session.config.section(PublishSettings).publishing
         self._fingerprint = fingerprint(session.inputs.files)
         self._has_model = not session.models.empty
+        self._status = CommitStatus(self._forge, pull, session.config, listener)
         self._record = PostingRecord.read(self._forge, pull)
 
     @property
@@ -68,9 +70,9 @@ class NextRound:
 
     def skipped(self, session: ReviewSession, reason: str) -> Review:
         if self._writes and self._record.rounds:
-            sync_pull(self._forge, self._pull, self._record, self._listener)
+            self._record = sync_pull(self._forge, self._pull, self._record, self._listener)
         still_open = ranked(each.finding for each in self._record.findings if each.is_open)
-        return replace(
+        review = replace(
             build_review(session, ModelResult("skipped")),
             outcome="skipped",
             verdict=verdict("skipped", still_open),
@@ -78,12 +80,20 @@ class NextRound:
             notes=[reason.strip()],
             findings=still_open,
         )
+        self.show_status(review)
+        return review
+
+    def show_status(self, review: Review) -> None:
+        """For a run that posts nothing. Its commit needs a status too, or could not be merged."""
+        if self._writes and not self.is_closed:
+            self._status.show_result(review, self._record)
 
     @contextmanager
     def progress(self) -> Iterator[Listener]:
         """A listener for the review. After an error, the summary says that it did not finish."""
         try:
             if self._writes and self._settings.progress:
+                self._status.show_running()
                 with live(self._forge, self._pull, self._listener) as listener:
                     yield listener
             else:
@@ -95,6 +105,7 @@ class NextRound:
     def show_failure(self) -> None:
         if self._writes:
             show_failure(self._forge, self._pull)
+            self._status.show_failure()
 
     def rechecked(
         self, review: Review, session: ReviewSession, listener: Listener, ask_model: bool = True

@@ -7,6 +7,7 @@ record after it. Nothing approves or blocks unless the caller passes that event.
 from collections.abc import Collection, Sequence
 from itertools import takewhile
 
+from ...indexer.base.config import Config
 from ...indexer.base.errors import UsageError
 from ...indexer.base.events import Event, Listener, ignore
 from ...indexer.base.json_text import to_json
@@ -29,6 +30,7 @@ from .lock import pull_lock
 from .matching import match_published
 from .model import ALREADY_POSTED, HeadMoved, Publication
 from .record import PostingRecord, Round
+from .status import CommitStatus
 from .sync import sync_pull
 
 _ATTEMPTS = 5
@@ -46,6 +48,7 @@ def publish(
     force: bool = False,
     dry_run: bool = False,
     listener: Listener = ignore,
+    config: Config | None = None,
 ) -> Publication:
     """Post it, unless it is there already. `selected` replaces its findings.
 
@@ -85,15 +88,18 @@ def publish(
         try:
             result, record = poster.post()
             record = sync_pull(forge, pull, record, listener)
+            status = CommitStatus(forge, pull, config or Config.load(), listener)
+            status.show_result(review, record)
         finally:
             listener(posting._replace(finished=True))
     url = record.summaries[0].url if record.summaries else pull.url
     numbers = {
         name: each.number for name, each in match_published(findings, review, record).items()
     }
+    fixed = [each.number for each in record.findings if each.state == "fixed"]
     if isinstance(result, str):
-        return Publication("skipped", result, url, numbers)
-    return Publication("posted", "", url, numbers, result.post)
+        return Publication("skipped", result, url, numbers, fixed=fixed)
+    return Publication("posted", "", url, numbers, result.post, fixed)
 
 
 class _Poster:

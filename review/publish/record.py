@@ -37,6 +37,8 @@ class Round(Struct, frozen=True, kw_only=True, omit_defaults=True):
     commit: str
     fingerprint: str
     outcome: str
+    fell_short: bool = False  # as `Review.fell_short`
+    base: str = ""  # the commit that holds the lines of the old side
     stale: bool = False  # forced onto an older commit than the round before it
     findings: dict[int, Finding] = {}  # the new ones, abridged, by their number
     moved: dict[int, Finding] = {}  # earlier findings that are now in another file
@@ -81,13 +83,18 @@ class PostingRecord:
         ours = sorted((each for each in conversation if each.marker), key=lambda each: each.id)
         self.summaries = [each for each in ours if each.marker.startswith("summary")]
         self.duplicate_reviews: list[Comment] = []  # reviews that came second for their round
+        self.unfinished: list[Comment] = []
         self._rounds: dict[int, Round] = {}
         for comment in ours:
             found = _round(comment)
             if found and self._rounds.setdefault(found.number, found) is not found:
                 self.duplicate_reviews.append(comment)
+            elif found and comment.unfinished:
+                self.unfinished.append(comment)
         self.rounds = [self._rounds[number] for number in sorted(self._rounds)]
         self.threads = threads
+        # Two runs that finish one review can both post a line comment. The first one counts.
+        self._thread_of = {each.comments[0].marker: each for each in reversed(threads)}
         self.write_access = WriteAccess(forge)
         inline = (each for thread in threads for each in thread.comments)
         self.commands = last_commands([*conversation, *inline], self.write_access)
@@ -114,15 +121,16 @@ class PostingRecord:
         return list(takewhile(lambda each: each.commit == commit, current))
 
     def is_repeat(self, comment: Comment) -> bool:
-        """Whether it is a line comment of a review that came second."""
+        """Whether it is a line comment of a review that came second, or a second copy of one."""
         match comment.marker.split():
             case ["finding", number, attempt, _] if number.isdecimal():
                 first = self._rounds.get(int(number))
-                return first is not None and first.attempt != attempt
+                original = self._thread_of.get(comment.marker)
+                is_copy = original is not None and original.comments[0].id != comment.id
+                return is_copy or (first is not None and first.attempt != attempt)
         return False
 
     def _findings(self) -> list[PublishedFinding]:
-        threads = {thread.comments[0].marker: thread for thread in self.threads}
         ours = [each for thread in self.threads for each in thread.comments if each.marker]
         ours.sort(key=lambda each: each.id)
         answers: dict[int, str] = {}
@@ -141,7 +149,7 @@ class PostingRecord:
                     finding=moved.get(number, first),
                     state="open",
                     commit=commits[number],
-                    thread=threads.get(posted.finding_marker(number)),
+                    thread=self._thread_of.get(posted.finding_marker(number)),
                     answer=answers.get(number, ""),
                     replies=[each for each in ours if each.marker in markers],
                 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ...indexer.base.config import Config
 from ...indexer.base.errors import UserError
 from ...indexer.base.events import Listener, ignore
 from ..findings import Finding
@@ -15,10 +16,17 @@ from ..triage.state import Triage, TriageItem, left_undecided
 from .model import Publication
 from .posting import publish
 from .progress import show_failure
+from .status import CommitStatus
 
 
 def publish_new_review(
-    review: Review, run: int | None, *, again: bool, dry_run: bool, listener: Listener
+    review: Review,
+    run: int | None,
+    *,
+    again: bool,
+    dry_run: bool,
+    listener: Listener,
+    config: Config,
 ) -> Publication:
     """Post a review that has just been made. It is posted even if the history cannot be used."""
     dismissed = None
@@ -28,12 +36,19 @@ def publish_new_review(
         )
     try:
         publication = publish(
-            review, dismissed=dismissed or (), again=again, dry_run=dry_run, listener=listener
+            review,
+            dismissed=dismissed or (),
+            again=again,
+            dry_run=dry_run,
+            listener=listener,
+            config=config,
         )
     except UserError as error:
         pull = review.change.pull
         if pull and not dry_run and not isinstance(error, ForgeError):
-            show_failure(forge_of(pull), pull)
+            forge = forge_of(pull)
+            show_failure(forge, pull)
+            CommitStatus(forge, pull, config, listener).show_failure()
         raise
     if run:
         with_history(lambda history: _note(history, run, publication), listener, "It is posted.")
@@ -48,6 +63,7 @@ def publish_run(
     force: bool = False,
     dry_run: bool = False,
     listener: Listener = ignore,
+    config: Config | None = None,
 ) -> Publication:
     """Post a run of the history as it was stored, or as triage left it. No model is called."""
     with History() as history:
@@ -72,6 +88,7 @@ def publish_run(
             force=force,
             dry_run=dry_run,
             listener=listener,
+            config=config,
         )
         _note(history, run, publication)
     return publication
@@ -97,4 +114,4 @@ def _dismissed(history: History, run: int) -> set[str]:
 
 def _note(history: History, run: int, publication: Publication) -> None:
     if publication.is_posted:
-        history.mark_published(run, publication.url, publication.numbers)
+        history.mark_published(run, publication.url, publication.numbers, publication.fixed)

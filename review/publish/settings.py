@@ -11,6 +11,9 @@ class Publishing(Struct, frozen=True):
     progress: Annotated[
         bool, Meta(description="Show in the summary comment how far a review has come.")
     ] = False
+    status: Annotated[
+        bool, Meta(description="Set a commit status, which a branch rule can require.")
+    ] = True
     recheck: Annotated[
         bool, repository_may_set("After a push, find the fixed findings and resolve their threads.")
     ] = True

@@ -14,7 +14,7 @@ from ..forge.pulls import PullRequest
 from ..forge.retries import with_retries
 from .record import PostingRecord, PublishedFinding
 
-_READINGS = 4  # one to write, one to resolve, and two for what a rival run writes meanwhile
+_READINGS = 5  # two to write, one to resolve, and two for what a rival run writes meanwhile
 _FAILURES = 3  # Gitea may fail on one line for good, which must not fail every later run
 
 
@@ -44,7 +44,7 @@ def show_summary(forge: Forge, pull: PullRequest, record: PostingRecord, status:
         forge.withdraw(pull, each)
     outdated = first.marker != marker or bool(status and first.body != body)
     if outdated:
-        forge.edit(first, marked(marker, body))
+        forge.edit(pull, first, marked(marker, body))
     return outdated or bool(repeats)
 
 
@@ -66,6 +66,9 @@ class _Synchroniser:
             self.record = PostingRecord.read(self._forge, self._pull)
         record, self._fresh = self.record, False
         wrote = self._withdraw_repeats()
+        for review in record.unfinished:
+            self._forge.finish_review(self._pull, review)
+            wrote = True
         if record.summaries or not self._summarised:  # A new one may not be listed yet.
             wrote |= show_summary(self._forge, self._pull, record)
             self._summarised = True
@@ -112,12 +115,12 @@ class _Synchroniser:
         """Our reply's marker then says `resolved`, so a thread that is open later was reopened."""
         if not thread.resolved and self._resolves:
             try:
-                self._resolves = self._forge.resolve(thread)
+                self._resolves = self._forge.resolve(self._pull, thread)
             except PermissionDenied as error:
                 self._resolves = False
                 self._warn(f"The threads of fixed findings stay open. {error}")
         if thread.resolved or self._resolves:
-            self._forge.edit(reply, marked(f"resolved {fixed.number}", fixed.answer))
+            self._forge.edit(self._pull, reply, marked(f"resolved {fixed.number}", fixed.answer))
 
     @contextmanager
     def _or_give_up(self, numbers: list[int]) -> Iterator[None]:

@@ -61,7 +61,7 @@ def end(
         done = publish(chosen, selected=findings, event=event, force=force, listener=listener)
         if done.status != "posted":
             return f"Nothing is posted. {done.reason}"
-        triage.history.mark_published(triage.run.id, done.url, done.numbers)
+        triage.history.mark_published(triage.run.id, done.url, done.numbers, done.fixed)
         verb = {"comment": "Commented", "approve": "Approved"}.get(ending, "Requested changes")
         said = f"{verb}, with {plural(len(findings), 'finding')}: {done.url}"
     source = "agent" if by_agent else "triage"

@@ -35,9 +35,9 @@ class ForgeRequests:
         self._context = context
 
     def acknowledge(self, request: JobRequest) -> None:
-        watched, _, _ = place_of(self._context, request)
+        watched, _, number = place_of(self._context, request)
         if watched and watched.entry.publish and request.source == "comment":
-            watched.forge.acknowledge(int(request.data["id"]))
+            watched.forge.acknowledge(number, int(request.data["id"]))
 
     def answer(self, request: JobRequest, job: Job | None) -> None:
         """A posted review is its own answer, and a stranger gets none."""

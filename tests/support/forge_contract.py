@@ -44,8 +44,8 @@ class Reading:
         assert (number, comment.id, comment.author) == (shop.pull.number, said, "alice")
         assert shop.forge.comments_since(comment.edited) == [(number, comment)]
         assert shop.forge.comments_since(comment.edited + timedelta(seconds=1)) == []
-        shop.forge.acknowledge(said)
-        shop.forge.acknowledge(said)
+        shop.forge.acknowledge(number, said)
+        shop.forge.acknowledge(number, said)
         assert shop.forge.last_label_event(shop.now(), "go") is None
         shop.pull.label("Go")
         first = shop.forge.last_label_event(shop.now(), "go")
@@ -149,6 +149,8 @@ class Publishing:
         for text in ("Automated", "Blocking: 1 P1", "score 3/5", "read 1 of 1 file", first, "F1"):
             assert text in page.summary
         assert "`rate` in `shop/tax.py`" in page.summary
+        assert shop.status() == [("failed", "1 open finding, 1 blocking")]
+        assert shop.forge.checks(shop.now()) == []
 
         shutil.rmtree(home / "data")
         run, requests = shop.run([], "--publish", "--fail-on=P1")
@@ -163,6 +165,7 @@ class Publishing:
         assert after.threads[0].comments[1].body.startswith(f"Fixed in `{shop.pull.head[:10]}`.")
         assert after.threads[0].resolved == (shop.forge.name == "GitHub")
         assert "Clean" in after.summary
+        assert shop.status() == [("passed", "No open findings")]
         assert "### Fixed\n\n- **F1**" in after.summary
 
         shop.pull.push({"shop/tax.py": BROKEN_TAX}, onto=shop.pull.base)
@@ -301,7 +304,7 @@ class Publishing:
         writes = on_writes(monkeypatch)
         with ThreadPoolExecutor(2) as pool:
             statuses = sorted(each.status for each in pool.map(publish, reviews))
-        assert (statuses, len(writes)) == (["posted", "skipped"], 2)
+        assert (statuses, len(writes)) == (["posted", "skipped"], 3)
 
     def test_two_machines_that_both_post_converge(self, shop, monkeypatch):
         reviews = [shop.review(finding()), shop.review(finding(title="Another wording"), lookup())]

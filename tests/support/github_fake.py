@@ -60,7 +60,8 @@ class FakeGitHub(GitServer):
         self._patch, self._lock, self._ids = monkeypatch, threading.RLock(), itertools.count(1000)
         self.me, self.write_access, self.users = "bot", {"bot", "alice"}, {"bot", "alice"}
         self.read_only = False  # as the token of a fork's run is
-        self.may_resolve = True
+        self.may_resolve = self.may_set_status = True
+        self.may_add_checks = False  # only an app can
         self.fine_grained = False  # a personal token of that kind, which has no Checks API
         self.too_large = set()  # paths whose patch takes no comment
         self.remaining, self.reset = 5000, int(time.time()) + 3600
@@ -374,6 +375,29 @@ class FakeGitHub(GitServer):
     def _status(self, call, name, sha):
         found, repo = list(self.statuses.get(sha, {}).values()), self.listed[name]
         return self._page(call, found, lambda some: shapes.combined(repo, sha, some, len(found)))
+
+    @route("POST", _REPO + "/statuses/{sha}")
+    def _set_status(self, call, name, sha):
+        if not self.may_set_status:
+            raise Refusal(403, "Resource not accessible by integration")
+        if len(call.body["description"]) > 140:
+            raise unprocessable("description is too long (maximum is 140 characters)")
+        status = shapes.status(1, **call.body, updated_at=now())
+        self.statuses.setdefault(sha, {})[call.body["context"]] = status
+        return 201, {}, status | {"creator": shapes.user(call.user)}
+
+    @route("POST", _REPO + "/check-runs")
+    def _add_check_run(self, call, name):
+        if not self.may_add_checks:
+            raise Refusal(403, "Resource not accessible by integration")
+        sent, number = call.body, self.next_id()
+        run = shapes.check_run(
+            number, sent["name"], sent["head_sha"], sent.get("conclusion"), None, now(), "ours"
+        )
+        run["output"] |= sent["output"]
+        runs = self.check_runs.get(sent["head_sha"], [])
+        self.check_runs[sent["head_sha"]] = [*(e for e in runs if e["name"] != run["name"]), run]
+        return 201, {}, run
 
     @route("GET", _REPO + "/actions/jobs/{job_id}/logs")
     def _log(self, call, name, job):

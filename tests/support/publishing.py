@@ -10,6 +10,7 @@ from revgraph.indexer.git.address import parse_url
 from revgraph.review.change import ReviewRequest
 from revgraph.review.findings import Evidence, Finding, identity
 from revgraph.review.forge import api, retries
+from revgraph.review.forge.model import STATUS_NAME
 from revgraph.review.forge.registry import open_forge
 from revgraph.review.run import RunOptions, run
 from support.model_server import ModelServer, answer
@@ -62,6 +63,11 @@ class Shop:
             ReviewRequest(pull=self.pull.url), config, options=RunOptions(hand_back=True)
         ).review
         return replace(made, **{"outcome": "complete", "findings": list(findings)} | fields)
+
+    def status(self):
+        """Ours on the head, which `checks` leaves out."""
+        found = [each for each in self.forge._checks(self.now()) if each.name == STATUS_NAME]
+        return [(each.state, each.summary) for each in found]
 
     def page(self):
         pull = self.now()

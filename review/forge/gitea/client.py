@@ -15,7 +15,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ....agent.redact import redact
-from ..api import MAX_PAGES, Api, Resource
+from ..api import MAX_PAGES, Api, Resource, cached_for_a_minute
 from ..errors import ForgeError, NotFound, PendingReview, PermissionDenied
 from ..github_style.client import (
     WRITERS,
@@ -25,7 +25,6 @@ from ..github_style.client import (
     Pull,
     TimelineEvent,
     User,
-    cached_for_a_minute,
 )
 from ..model import (
     Check,
@@ -91,6 +90,7 @@ class Gitea(GitHubStyleForge):
     name = "Gitea"
     has_suggestions = False
     has_edit_history = False
+    _file_page, _source_view = "src/commit", "display=source"
     _last_commit = "limit=1&stat=false&verification=false&files=false"
 
     def __init__(self, server: str, repo: str, api: Api) -> None:
@@ -100,6 +100,7 @@ class Gitea(GitHubStyleForge):
             **dict.fromkeys(("read", "checks", "logs"), "`read:repository`"),
             **dict.fromkeys(("write", "comment"), "`write:repository` and `write:issue`"),
             "issues": "`read:issue`",
+            "status": "`write:repository`, and an account with write access",
         }
         self._heads: dict[tuple[int, str, datetime | None], str] = {}
 
@@ -178,13 +179,13 @@ class Gitea(GitHubStyleForge):
         for commit, comments in on_commit.items():
             self.post_review(pull, commit, "comment", "", comments)
 
-    def resolve(self, thread: Thread) -> bool:
+    def resolve(self, pull: PullRequest, thread: Thread) -> bool:
         with suppress(NotFound):  # up to Gitea 1.25
             path = f"{self._path}/pulls/comments/{thread.id}/resolve"
             return self._api.write("POST", path, self._about("write")).is_success
         return False
 
-    def edit(self, comment: Comment, body: str) -> None:
+    def edit(self, pull: PullRequest, comment: Comment, body: str) -> None:
         path = f"{self._path}/issues/comments/{comment.id}"
         self._api.write("PATCH", path, self._about("comment"), {"body": body})
 
@@ -285,7 +286,8 @@ class Gitea(GitHubStyleForge):
                 return tuple(dict.fromkeys(each.content for each in found))
         return ()
 
-    def _checks(self, commit: str) -> list[Check]:
+    def _checks(self, pull: PullRequest) -> list[Check]:
+        commit = pull.head_commit
         path = f"{self._path}/commits/{commit}/statuses?sort=leastindex"
         # This list is paged, and holds each state that a context went through.
         found = self._api.pages(path, _CommitStatus, self._about("checks"))

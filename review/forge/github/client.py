@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct
 
 from ....agent.redact import redact
-from ..api import Api, Resource
+from ..api import Api, Resource, cached_for_a_minute
 from ..errors import ForgeError, NotFound, PermissionDenied, Unavailable
 from ..github_style.client import (
     Authored,
@@ -16,7 +16,6 @@ from ..github_style.client import (
     Pull,
     TimelineEvent,
     User,
-    cached_for_a_minute,
     repository_name,
 )
 from ..model import Check, CheckState, Comment, HostedRepository, LineComment, ReviewEvent, Thread
@@ -30,6 +29,11 @@ _STATES: dict[str | None, CheckState] = {
     "success": "passed",
     **dict.fromkeys(("neutral", "skipped", "cancelled", "stale"), "skipped"),
     **dict.fromkeys((None, "pending"), "running"),
+}
+_RUN_STATES = {
+    "passed": {"status": "completed", "conclusion": "success"},
+    "failed": {"status": "completed", "conclusion": "failure"},
+    "running": {"status": "in_progress"},
 }
 
 _NODES = """query($owner: String!, $name: String!, $number: Int!, $after: String) {
@@ -93,6 +97,7 @@ class _Answer(Struct):
 class GitHub(GitHubStyleForge):
     name = "GitHub"
     has_suggestions = True
+    _file_page = "blob"
     _last_commit = "per_page=1"
 
     def __init__(self, server: str, repo: str, api: Api) -> None:
@@ -107,9 +112,12 @@ class GitHub(GitHubStyleForge):
             "issues": "`Issues: read`",
             "checks": "`Commit statuses: read`",
             "logs": "`Actions: read`",
+            "status": "`Commit statuses: write` (in a workflow, `statuses: write`)",
         }
 
-    def text_as_of(self, number: int, title: str, body: str, moment: datetime) -> tuple[str, str]:
+    def text_as_of(
+        self, number: int, title: str, body: str, moment: datetime, is_issue: bool = False
+    ) -> tuple[str, str]:
         """Each `diff` is a whole text. They come newest first, down to the original."""
         if edits := list(self._nodes(number, "userContentEdits", _EDIT, "Comment")):
             earlier = (each for each in edits if datetime.fromisoformat(each["editedAt"]) <= moment)
@@ -151,13 +159,13 @@ class GitHub(GitHubStyleForge):
         path = f"{self._path}/pulls/{pull.number}/comments/{thread.comments[0].id}/replies"
         self._api.write("POST", path, self._on(pull.number, "write"), {"body": body})
 
-    def resolve(self, thread: Thread) -> bool:
+    def resolve(self, pull: PullRequest, thread: Thread) -> bool:
         resource = Resource("resolving threads", "`Contents: write` and `Pull requests: write`")
         self._api.throttle_write()
         self._query(_RESOLVE, resource, id=thread.id)
         return True
 
-    def edit(self, comment: Comment, body: str) -> None:
+    def edit(self, pull: PullRequest, comment: Comment, body: str) -> None:
         self._api.write("PATCH", self._place(comment), self._about("write"), {"body": body})
 
     def withdraw(self, pull: PullRequest, comment: Comment) -> None:
@@ -226,7 +234,8 @@ class GitHub(GitHubStyleForge):
             ]
         return []
 
-    def _checks(self, commit: str) -> list[Check]:
+    def _checks(self, pull: PullRequest) -> list[Check]:
+        commit = pull.head_commit
         path, resource = f"{self._path}/commits/{commit}/status", self._about("checks")
         runs = [
             Check(
@@ -249,6 +258,23 @@ class GitHub(GitHubStyleForge):
             )
             for status in self._api.pages(path, _CombinedStatus, resource, "statuses")
         ]
+
+    def _set_status(self, pull: PullRequest, status: Check) -> None:
+        """An app that may not set a status may be allowed a check run. A rule accepts either."""
+        try:
+            super()._set_status(pull, status)
+        except PermissionDenied as denied:
+            run = {
+                "name": status.name,
+                "head_sha": pull.head_commit,
+                "details_url": status.url,
+                "output": {"title": status.summary, "summary": f"[The review]({status.url})"},
+                **_RUN_STATES[status.state],
+            }
+            try:
+                self._api.write("POST", f"{self._path}/check-runs", self._about("status"), run)
+            except (PermissionDenied, NotFound):
+                raise denied from None
 
     def _check_runs(self, commit: str) -> list[_CheckRun]:
         """A fine-grained personal token cannot read check runs, so it gets the jobs of Actions."""

@@ -1,12 +1,9 @@
 """What the REST APIs of GitHub and Gitea have in common."""
 
 import re
-import time
 from abc import abstractmethod
-from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
-from functools import lru_cache
 from typing import Annotated, Any, Literal
 from urllib.parse import quote
 
@@ -14,7 +11,7 @@ import httpx
 from msgspec import Meta, Struct
 
 from ....agent.redact import redact
-from ..api import Api, Resource, Value
+from ..api import Api, Resource
 from ..errors import (
     ForgeRateLimited,
     NotFound,
@@ -31,14 +28,15 @@ from ..model import (
     Issue,
     LabelEvent,
     ReviewEvent,
+    referenced_numbers,
     unmarked,
 )
 from ..pulls import PullRequest
 
-Access = Literal["read", "write", "issues", "comment", "checks", "logs"]
+Access = Literal["read", "write", "issues", "comment", "checks", "logs", "status"]
 WRITERS = ("owner", "admin", "write")
 
-_CLOSES = r"(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+"
+_STATUS_STATES = {"passed": "success", "failed": "failure", "running": "pending"}
 _EVENTS: dict[str, ReviewEvent] = {
     "APPROVED": "approve",
     "CHANGES_REQUESTED": "request changes",
@@ -169,7 +167,9 @@ class GitHubStyleForge(Forge):
         ]
         return max(found, key=lambda each: each.id, default=None)
 
-    def text_as_of(self, number: int, title: str, body: str, moment: datetime) -> tuple[str, str]:
+    def text_as_of(
+        self, number: int, title: str, body: str, moment: datetime, is_issue: bool = False
+    ) -> tuple[str, str]:
         for event in sorted(self._timeline_events(number), key=lambda event: event.id):
             old_title = event.rename.get("from") or event.old_title
             if old_title and event.created_at and event.created_at > moment:
@@ -182,7 +182,7 @@ class GitHubStyleForge(Forge):
             return self._api.get(path, Permission, self._about("read")).permission in WRITERS
         return False
 
-    def acknowledge(self, comment: int) -> None:
+    def acknowledge(self, number: int, comment: int) -> None:
         path = f"{self._path}/issues/comments/{comment}/reactions"
         self._api.write("POST", path, self._about("comment"), {"content": "eyes"})
 
@@ -199,6 +199,16 @@ class GitHubStyleForge(Forge):
         )
         reply = self._api.write("POST", path, resource, {"body": body})
         return self._comment(self._api.decoded(reply.content, Authored, resource), "comment")
+
+    def _set_status(self, pull: PullRequest, status: Check) -> None:
+        fields = {
+            "context": status.name,
+            "state": _STATUS_STATES[status.state],
+            "description": status.summary,
+            "target_url": status.url,
+        }
+        resource = Resource(f"the commit statuses of {self.repo}", self.permissions["status"])
+        self._api.write("POST", f"{self._path}/statuses/{pull.head_commit}", resource, fields)
 
     def _conversation(self, number: int) -> list[Comment]:
         path = f"{self._path}/issues/{number}/comments"
@@ -218,12 +228,9 @@ class GitHubStyleForge(Forge):
     def _issue_numbers(self, pull: PullRequest) -> list[int]:
         repo = f"(?:{re.escape(self.repo)}|{re.escape(repository_name(pull))})"
         server = re.escape(self.server)
-        reference = rf"(?<![\w/&-])(?:{repo}?#|GH-|{server}/{repo}/issues/)([1-9]\d{{0,9}})\b"
-        text = f"{pull.title}\n{pull.description}"
-        closed = re.findall(_CLOSES + reference, text, re.IGNORECASE)
-        mentioned = re.findall(reference, text, re.IGNORECASE)
+        closed, mentioned = referenced_numbers(pull, f"{repo}?#|GH-|{server}/{repo}/issues/")
         attached = [] if pull.as_of else self._attached_issues(pull)
-        return [int(number) for number in (*closed, *attached, *mentioned)]
+        return [*closed, *attached, *mentioned]
 
     def _attached_issues(self, pull: PullRequest) -> list[int]:
         """The issues that were linked by hand, outside the description."""
@@ -331,13 +338,3 @@ def own_repositories(api: Api) -> list[str]:
     resource = Resource("your repositories", "`Metadata: read`")
     found = api.pages("/user/repos?sort=pushed", HostedRepository, resource)
     return [each.full_name for each in found if not each.archived]
-
-
-def cached_for_a_minute(function: Callable[..., Value]) -> Callable[..., Value]:
-    """A watch keeps its client for weeks, and permissions change meanwhile."""
-
-    @lru_cache(maxsize=1000)
-    def cached(minute: float, *arguments: object) -> Value:
-        return function(*arguments)
-
-    return lambda *arguments: cached(time.monotonic() // 60, *arguments)

@@ -196,7 +196,8 @@ def test_a_round_of_the_first_release_is_still_read(shop):
 
 def test_a_failure_is_not_posted_and_not_taken_for_done(shop, hub):
     run, _ = shop.run([Fail(401)], "--publish")
-    assert (run.exit_code, writes(hub)) == (1, [])
+    assert (run.exit_code, shop.page().counts) == (1, (0, 0, []))
+    assert shop.status() == [("failed", "The review did not finish")]
     shop.run(CLEAN, "--publish")
     shop.pull.push(MENDED)
     shop.run([Fail(401)], "--publish")
@@ -208,10 +209,11 @@ def test_a_failure_is_not_posted_and_not_taken_for_done(shop, hub):
 def test_the_summary_shows_progress_while_a_pass_runs(shop, hub, home):
     configure(home, "publishing: {progress: true}\n")
     shown, seen = threading.Event(), []
-    hub.after = lambda call: call.writes and shown.set()
+    hub.after = lambda call: call.writes and "comments" in call.route and shown.set()
 
     def look(request):
         assert shown.wait(30)
+        assert shop.status() == [("running", "The review is under way")]
         seen.extend(bodies(shop.pull))
         return READ
 
@@ -222,7 +224,7 @@ def test_the_summary_shows_progress_while_a_pass_runs(shop, hub, home):
 
 def test_a_head_that_moves_during_the_review_is_not_posted_on(shop, hub):
     run, _ = shop.run([lambda _: shop.pull.push(MENDED) and READ, report(claim())], "--publish")
-    assert (run.exit_code, writes(hub), len(run.json["findings"])) == (1, [], 1)
+    assert (run.exit_code, bodies(shop.pull), len(run.json["findings"])) == (1, [], 1)
     assert "This is run 1." in run.stderr
 
 
