@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from ...indexer.languages import is_basic
 from ..frameworks import binds_keys
 from ..queries.uses import Site
 from ..resolve.files import File
@@ -63,6 +64,8 @@ def run_checks(change: Comparison) -> CheckResults:
     by_spot: dict[tuple[File, int, str], BrokenUse] = {}
     for check in _CHECKS:
         for fault in check(change):
+            if is_basic(fault.use.file.language) and not fault.exemption:
+                continue  # A use that is matched only by its name proves nothing.
             name = fault.name if isinstance(fault.use, Site) else fault.problem.symbol
             spot = (fault.use.file, fault.line, name)
             earlier = by_spot.get(spot)

@@ -12,7 +12,7 @@ from ...indexer.base.errors import UserError
 from ...indexer.facts import MODULE
 from ...indexer.file_kinds import INERT, format_of, is_searched
 from ...indexer.git.diff import FileDiff
-from ...indexer.languages import language_of
+from ...indexer.languages import is_basic, language_of
 from ...indexer.languages.common.literals import spans
 from ..graph import Graph
 from ..paths import folders_upwards, is_copy, is_test, joined
@@ -144,7 +144,7 @@ def _can_use_files(head: Graph, path: str) -> bool:
 def _is_a_use(head: Graph, match: "GrepMatch", written: str, lost: LostPath) -> bool:
     """In a source, only a string or a directive is. The checks have judged its imports of code."""
     language = head.snapshot.language(match.path)
-    if not language:
+    if not language or is_basic(language):
         return not _COMMENT.match(match.text)
     file = head.codebase.file(match.path)
     is_code = lost.is_source or "." not in posixpath.basename(lost.path)

@@ -12,7 +12,7 @@ from ...indexer.facts import PARTLY_PARSED
 from ...indexer.file_kinds import INERT, format_of, is_lock_file, is_tool_setting
 from ...indexer.git.diff import FileDiff
 from ...indexer.git.mirror import SUBMODULE
-from ...indexer.languages import NOTEBOOK, format_reader, is_partly_known, is_template
+from ...indexer.languages import NOTEBOOK, format_reader, is_basic, is_partly_known, is_template
 from ...indexer.languages.common.literals import foreign_parts
 from ...indexer.sources import is_notebook
 from ..answers import Unread
@@ -49,6 +49,10 @@ def _not_understood(change: Comparison, diff: FileDiff) -> str:
     languages = (base.language(diff.old_path), head.language(diff.path))
     if any(map(is_template, languages)):
         return "" if _is_inert(diff) else _BY_FORMAT["template"]
+    if any(map(is_basic, languages)):
+        return (
+            "" if _is_inert(diff) else "its language has only a basic graph, which no check reads"
+        )
     if not any(languages):
         return _without_language(change, diff)
     before = gaps.missing_graph(base, diff.old_path) if diff.old_mode else ""

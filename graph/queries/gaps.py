@@ -6,7 +6,7 @@ from ...indexer.base.text import one_line, some_of
 from ...indexer.facts import PARTLY_PARSED
 from ...indexer.file_kinds import format_of, is_code
 from ...indexer.git.repository import Revision
-from ...indexer.languages import language_of
+from ...indexer.languages import is_basic, language_of
 from ...indexer.manifests.problems import syntax_problem
 from ..answers import Mention, Unread
 from ..store.snapshot import Snapshot
@@ -26,6 +26,11 @@ def missing_graph(snapshot: Snapshot, path: str) -> str:
 
 def file_notes(snapshot: Snapshot, path: str) -> list[str]:
     reason = missing_graph(snapshot, path) if path in snapshot else ""
+    if reason in ("", PARTLY_PARSED) and is_basic(snapshot.language(path)):
+        return [
+            f"{path} has only a basic graph: uses are matched by name, and no check reads it."
+            + (" It was only partly parsed." if reason else "")
+        ]
     if reason == PARTLY_PARSED:
         return [f"{path} was only partly parsed, so something in it may be missing."]
     return [f"{path} has no graph: {reason}. It can still be searched."] if reason else []

@@ -17,6 +17,7 @@ from ...indexer.file_kinds import format_of
 from ...indexer.languages import (
     NOTEBOOK,
     format_reader,
+    is_basic,
     is_partly_known,
     template_language,
 )
@@ -36,6 +37,7 @@ IN_TEMPLATE = "in a template"
 IN_CONFIG = "in configuration"
 IN_DOCUMENT = "in a document"
 IN_OTHER_FILE = "in a file that has no graph"
+IN_BASIC = "in a file that has only a basic graph"
 IN_EXCLUDED = "in a file that index.exclude leaves out"
 IN_LEFT_OUT = "in a file that could not be parsed"
 IN_PARTLY_PARSED = "in a partly parsed file"
@@ -167,6 +169,7 @@ def mentions(
     listed = {
         (s.file.rules.codebase.repo, s.file.path, s.line) for s in uses if s.file.path in paths
     }
+    listed.update(_lines_with_facts(name, family, codebases) if is_basic(family) else ())
     qualified, called = qualified_name(target), re.compile(_CALLED % {"name": re.escape(name)})
 
     def strength(each: Mention) -> int:
@@ -177,6 +180,15 @@ def mentions(
         return _CALLED_OR_MEMBER if called.search(each.text) else _BARE
 
     return _search(candidates, limit, listed, strength)
+
+
+def _lines_with_facts(name: str, family: str, codebases: list[Codebase]) -> Iterator[Line]:
+    """Where a basic graph has a definition or a use of the name. Its files are searched as text."""
+    for codebase in codebases:
+        rules = codebase.rules(family)
+        yield from ((codebase.repo, n.file.path, n.definition.line) for n in rules.defined(name))
+        for file in codebase.mentioning(name, rules.owns):
+            yield from ((codebase.repo, file.path, file.term(at).line) for at in file.sites(name))
 
 
 def in_code_without_graph(name: str, codebases: list[Codebase]) -> list[Mention]:
@@ -257,7 +269,7 @@ def _candidates(codebase: Codebase, name: str, family: str) -> Iterator[_Candida
         yield each._replace(reason=_format_reason(each.path)) if is_foreign else each
     yield from _texts(codebase, name)
     yield from [c for c in _left_out(codebase, name) if owns(c.path) or _is_template(c.path)]
-    if is_distinctive(name) or is_partly_known(family):
+    if is_distinctive(name) or (is_partly_known(family) and not is_basic(family)):
         yield from _other_languages(codebase, name, family)
 
 
@@ -271,7 +283,11 @@ def _format_reason(path: str) -> str:
 
 def _texts(codebase: Codebase, name: str) -> Iterator[_Candidate]:
     for path in codebase.snapshot.texts_holding(name):
-        if codebase.snapshot.language(path):
+        language = codebase.snapshot.language(path)
+        if is_basic(language):
+            reason = IN_TEMPLATE if format_of(path) == "template" else IN_BASIC
+            yield _Candidate(_rank(path, _TEXT), path, name, codebase, reason)
+        elif language:
             yield _Candidate(_rank(path, _TEXT), path, name, codebase, IN_EXCLUDED)
         elif reason := _BY_FORMAT.get(kind := format_of(path)):
             yield _Candidate(_rank(path, _TEXT), path, name, codebase, reason)
@@ -308,6 +324,8 @@ def _other_languages(codebase: Codebase, name: str, family: str) -> Iterator[_Ca
     """Uses in languages that do not define the name, as through a foreign function interface."""
     owns = codebase.rules(family).owns
     for file in codebase.mentioning(name, lambda path: not owns(path)):
+        if is_basic(file.language):  # It was searched as text.
+            continue
         if all(node.flags & DECLARATION for node in file.rules.defined(name)):
             lines = {file.term(index).line: True for index in file.sites(name)}
             rank = _rank(file.path, _SOURCE)

@@ -21,6 +21,7 @@ from ...indexer.facts import (
     INHERIT,
     TYPE,
     TYPE_KINDS,
+    Facts,
     Parameter,
 )
 from ...indexer.languages import LANGUAGES, language_of
@@ -295,7 +296,7 @@ class LanguageRules(NamedTuple):
 
     # The standard library's types in the language's own syntax, in a file named like
     # "stubs.go.txt". Types flow through them, but a use of them is external.
-    stubs: Path
+    stubs: Path | None
     ecosystem: str = ""  # of its packages, as in indexer/manifests/kinds.py
     modules: type[ModuleRules] = ModuleRules
     names: type[NameRules[Any]] = NameRules
@@ -351,6 +352,8 @@ class Rules:
 
     @cached_property
     def library(self) -> File:
+        if self._stubs is None:
+            return File("", Facts(), self, in_library=True)
         return self.stub_file(self._stubs)
 
     def _read_stubs(self, path: Path) -> File:

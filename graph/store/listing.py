@@ -7,14 +7,12 @@ name blobs that have been extracted since.
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from itertools import compress
-from operator import not_
 from typing import NamedTuple, Self
 
 from msgspec import msgpack
 
 from ...indexer.git.mirror import SUBMODULE, TreeEntry
-from ...indexer.languages import NOTEBOOK, language_of, template_language
+from ...indexer.languages import BASIC_ENDINGS, NOTEBOOK, graph_language, is_basic
 from ...indexer.sources import is_notebook
 from . import codec
 
@@ -55,11 +53,13 @@ class TreeListing(NamedTuple):
         width = len(self.oids) // len(self.paths)
         return self.oids[position * width : (position + 1) * width]
 
-    def without_number(self) -> Iterator[tuple[str, bytes]]:
-        """The path and oid of each file that has no language, or is excluded."""
+    def plain_texts(self) -> Iterator[tuple[str, bytes]]:
+        """The path and oid of each file that has no graph, or only a basic one."""
         width = len(self.oids) // max(1, len(self.paths))
-        for at in compress(range(len(self.paths)), map(not_, self.numbers)):
-            yield self.paths[at], self.oids[at * width : (at + 1) * width]
+        scripts = {path for path, language in self.scripts.items() if is_basic(language)}
+        for at, (path, number) in enumerate(zip(self.paths, self.numbers, strict=True)):
+            if number == NO_BLOB or path.endswith(BASIC_ENDINGS) or path in scripts:
+                yield path, self.oids[at * width : (at + 1) * width]
 
     def updated(
         self,
@@ -102,7 +102,7 @@ def extracted_as(path: str, scripts: dict[str, str]) -> str:
     """Its language or NOTEBOOK; "" if it has no graph."""
     if is_notebook(path):
         return NOTEBOOK
-    return template_language(path) or language_of(path) or scripts.get(path, "")
+    return graph_language(path) or scripts.get(path, "")
 
 
 def _joined(paths: list[str]) -> bytes:

@@ -18,7 +18,7 @@ from ...indexer.facts import LEFT_OUT, PARTLY_PARSED, Facts, unpack_facts
 from ...indexer.git.blobs import stream_heads
 from ...indexer.git.mirror import TreeEntry
 from ...indexer.git.repository import Repository, Revision
-from ...indexer.languages import language_of, language_of_script, may_be_script, template_language
+from ...indexer.languages import graph_language, language_of_script, may_be_script
 from ...indexer.manifests.kinds import LARGEST
 from ...indexer.sources import HEAD_BYTES, as_text
 from ..paths import is_among, span_under
@@ -118,7 +118,7 @@ class Snapshot:
 
     def language(self, path: str) -> str | None:
         """By the file's path, or else by its `#!` line."""
-        return template_language(path) or language_of(path) or self._listing.scripts.get(path)
+        return graph_language(path) or self._listing.scripts.get(path)
 
     def read(self, path: str) -> bytes | None:
         """In UTF-8, however it was saved, and of a notebook only the cells. Lines stay put."""
@@ -188,7 +188,7 @@ class Snapshot:
 
     @_repairing
     def texts(self) -> TextFiles:
-        """The files that have no language, or are excluded."""
+        """The files that have no graph, or only a basic one."""
         if self._texts is None:
             self._texts = TextFiles(self._git_dir(), self._listing, self._store.get(codec.WORDS))
         return self._texts

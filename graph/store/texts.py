@@ -36,7 +36,7 @@ class TextFiles:
         """`index` is what `reindexed` gave, for this listing or for any other."""
         self._git_dir = git_dir
         self._index = msgpack.decode(index, type=_Index) if index else _Index()
-        self._files = [(path, oid) for path, oid in listing.without_number() if is_searched(path)]
+        self._files = [(path, oid) for path, oid in listing.plain_texts() if is_searched(path)]
         self._unindexed = {oid for _, oid in self._files}.difference(self._index.oids)
         self._lock = threading.Lock()
 

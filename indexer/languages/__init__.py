@@ -23,10 +23,16 @@ class Language(NamedTuple):
     partly_known: bool = False
     # For a template, whose ending may not tell its language: a pattern that is found in its path.
     paths: str = ""
+    # It has only a table in `basic/tables.py`. Its files are still searched as plain text too.
+    is_basic: bool = False
 
 
 def _template(family: str, paths: str) -> Language:
     return Language(family, "", partly_known=True, paths=paths)
+
+
+def _basic(name: str, endings: str, interpreters: str = "") -> dict[str, Language]:
+    return {name: Language(name, endings, interpreters, partly_known=True, is_basic=True)}
 
 
 LANGUAGES = {
@@ -59,6 +65,25 @@ LANGUAGES = {
     "protobuf": Language("protobuf", ".proto", partly_known=True),
     "graphql": Language("graphql", ".graphql .graphqls .gql", partly_known=True),
     "prisma": Language("typescript", ".prisma", partly_known=True),
+    **_basic("astro", ".astro"),
+    **_basic("bash", ".sh .bash", "sh bash dash"),
+    **_basic("clojure", ".clj .cljs .cljc", "bb"),
+    **_basic("cuda", ".cu .cuh"),
+    **_basic("elixir", ".ex .exs", "elixir"),
+    **_basic("erlang", ".erl .hrl", "escript"),
+    **_basic("groovy", ".groovy", "groovy"),
+    **_basic("haskell", ".hs", "runhaskell runghc"),
+    **_basic("julia", ".jl", "julia"),
+    **_basic("lua", ".lua", "lua luajit"),
+    **_basic("objective-c", ".m .mm"),
+    **_basic("ocaml", ".ml", "ocaml"),
+    **_basic("perl", ".pl .pm", "perl"),
+    **_basic("powershell", ".ps1 .psm1", "pwsh"),
+    **_basic("r", ".R .r", "Rscript"),
+    **_basic("scala", ".scala .sc"),
+    **_basic("solidity", ".sol"),
+    **_basic("terraform", ".tf"),
+    **_basic("zig", ".zig"),
 }
 
 # Files that are no plain source, each with the module whose `extract` function reads it.
@@ -70,9 +95,10 @@ OTHER_FORMATS = {
     **{name: f"data.{name}" for name in (SQL, DOTENV, KEYS, PROPERTIES)},
 }
 
-_BY_ENDING = {
-    ending: name for name, language in LANGUAGES.items() for ending in language.endings.split()
-}
+_ENDINGS = [(ending, name) for name, each in LANGUAGES.items() for ending in each.endings.split()]
+_BY_ENDING = {ending: name for ending, name in _ENDINGS if not LANGUAGES[name].is_basic}
+_BASIC_BY_ENDING = {ending: name for ending, name in _ENDINGS if LANGUAGES[name].is_basic}
+BASIC_ENDINGS = tuple(_BASIC_BY_ENDING)
 _TEMPLATE_ENDINGS = (".html", ".htm", ".txt", ".xml", ".jinja", ".jinja2", ".j2", ".erb")
 _TEMPLATE_ENDINGS += (".blade.php", ".cshtml", ".razor")
 _BY_INTERPRETER = {
@@ -95,6 +121,20 @@ def template_language(path: str) -> str | None:
             if language.paths and re.search(language.paths, path):
                 return name
     return None
+
+
+def basic_language(path: str) -> str | None:
+    """Like a template, such a file has a graph, and is no source to what goes by `language_of`."""
+    return _BASIC_BY_ENDING.get(path[path.rfind(".") :])
+
+
+def graph_language(path: str) -> str | None:
+    """The language of any file that has a graph, as far as its path tells."""
+    return template_language(path) or language_of(path) or basic_language(path)
+
+
+def is_basic(language: str | None) -> bool:
+    return language in LANGUAGES and LANGUAGES[language].is_basic
 
 
 def is_template(language: str | None) -> bool:
@@ -127,7 +167,7 @@ def load_part(language: str, module: str, root: str = __name__) -> Any:
     Returns None if neither has it.
     """
     family = LANGUAGES[language].family if language in LANGUAGES else language
-    for package in (language, family):
+    for package in ("basic",) if is_basic(language) else (language, family):
         name = f"{root}.{package}.{module}"
         try:
             return getattr(import_module(name), module.upper())

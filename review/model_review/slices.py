@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ...indexer.base.errors import UserError
 from ...indexer.git.diff import FileDiff, Hunk
-from ...indexer.languages import language_of
+from ...indexer.languages import basic_language, language_of
 from ..gathering.gather import ReviewInput
 from ..source import SourceReader
 from .diff_chunks import DiffChunk, chunk_of
@@ -134,7 +134,7 @@ def _packed(
 
 
 def _has_code(chunks: list[DiffChunk]) -> bool:
-    return any(language_of(chunk.diff.path) for chunk in chunks)
+    return any(language_of(c.diff.path) or basic_language(c.diff.path) for c in chunks)
 
 
 def _chunks(diff: FileDiff, in_part: bool, source: SourceReader, room: int) -> Iterator[DiffChunk]:

@@ -71,7 +71,7 @@ def test_mentions_are_the_same_with_and_without_an_index(repo, revgraph):
     found = {f"{each['path']}:{each['line']}": each["reason"] for each in answer["mentions"]}
     assert list(found.items()) == [
         ("jobs.yaml:1", "in configuration"),
-        ("plugin.lua:1", "in a file that has no graph"),
+        ("plugin.lua:1", "in a file that has only a basic graph"),
         ("old/legacy.py:1", "in a file that index.exclude leaves out"),
         ("templates/cart.html:2", "in a template"),
         ("web/page.js:1", "in another language"),

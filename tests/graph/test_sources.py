@@ -24,7 +24,7 @@ STUDY = notebook(
 FILES = {
     "prep.py": "def tidy(name):\n    pass\n",
     "bin/nightly": "#!/usr/bin/env python3\n" + USE,
-    "bin/shell": "#!/bin/sh\ntidy\n",
+    "bin/shell": "#!/bin/awk\ntidy\n",
     "wide.py": USE.encode("utf-16"),
     "big_endian.py": ("\ufeff" + USE).encode("utf-16-be"),
     "latin.py": ("# -*- coding: latin-1 -*-\n" + USE).encode("latin-1"),
@@ -78,7 +78,7 @@ def test_what_is_derived_from_the_last_tree_equals_what_is_made_afresh(tmp_path)
         ("#!/usr/bin/env -S deno run -A", "typescript"),
         ("#!/usr/bin/env bundle exec ruby", "ruby"),
         ("#!/usr/bin/env php", "php"),
-        ("#!/bin/sh\n# python", None),
+        ("#!/bin/awk\n# python", None),
         ("python", None),
     ],
 )

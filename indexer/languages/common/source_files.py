@@ -9,7 +9,7 @@ from msgspec import msgpack
 
 from ...base.errors import UserError
 from ...facts import MODULE, PARTLY_PARSED, QUOTED, Packed, is_symbol, left_out, pack_table
-from .. import is_partly_known, load_part
+from .. import is_basic, is_partly_known, load_part
 from .extractor import Extractor
 from .literals import literal_words, words_in
 
@@ -20,7 +20,7 @@ _FRAMES = 100_000
 @cache
 def extractor_of(language: str) -> type[Extractor]:
     """The language's class, with its grammar and its handlers loaded."""
-    extractor = load_part(language, "extractor")
+    extractor = load_part(language, "extractor").for_language(language)
     try:
         extractor.dispatch()
     except (ImportError, LookupError, ValueError, OSError) as error:
@@ -84,6 +84,8 @@ def _plainly_saved(data: bytes) -> bytes:
 
 def _quoted(found: Extractor, language: str, data: bytes) -> set[str]:
     """The words that may be mentions of a name."""
+    if is_basic(language):  # The index of plain texts has its words.
+        return set()
     if found.partly_parsed or is_partly_known(language):
         return words_in(data)
     terms = found.terms

@@ -18,7 +18,9 @@ def test_every_language_has_the_parts_that_shared_code_loads():
         conventions = load_part(language.family, "conventions", root)
         assert language.partly_known or isinstance(conventions, Conventions), name
         rules = load_part(language.family, "rules", root)
-        assert isinstance(rules, LanguageRules) and rules.stubs.is_file(), name
+        assert isinstance(rules, LanguageRules) and (language.is_basic or rules.stubs.is_file()), (
+            name
+        )
 
 
 def test_a_part_that_fails_to_import_is_not_taken_for_absent(tmp_path, monkeypatch):

@@ -4,7 +4,7 @@ import pytest
 
 from revgraph.indexer import worker
 from revgraph.indexer.extract import extract
-from revgraph.indexer.languages import LANGUAGES, is_template
+from revgraph.indexer.languages import LANGUAGES, is_basic, is_template
 from revgraph.indexer.languages.c.preprocessor import Preprocessed
 from revgraph.indexer.languages.c.repairs import mask_declarations
 from support.fixtures import project
@@ -38,7 +38,9 @@ TEMPLATES = {
 }
 
 
-@pytest.mark.parametrize("language", [name for name in LANGUAGES if not is_template(name)])
+@pytest.mark.parametrize(
+    "language", [n for n in LANGUAGES if not is_template(n) and not is_basic(n)]
+)
 def test_a_source_reads_the_same_however_it_was_saved_or_is_left_out_with_the_cause(language):
     def read(data):
         return worker._extract(extract, language, data)

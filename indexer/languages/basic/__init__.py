@@ -1,0 +1,1 @@
+"""The languages that have only a basic graph: definitions, plain imports, and uses by name."""
