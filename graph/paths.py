@@ -13,6 +13,7 @@ _TEST = re.compile(
 _STUB = r"(\.pb(\.gw|grpc)?|_pb2?(_grpc)?|\.connect|\.grpc)(\.d)?\.\w+$|Grpc(Kt)?\.(java|kt|cs)$"
 _EXAMPLE = r"(?i)(^|/)(examples?|samples?|demos?|playground|docs?|benchmarks?|benches|fixtures)/"
 _COPY = re.compile(r"(^|/)(dist|vendor|vendored|third_party|node_modules)/")
+MIGRATIONS = re.compile(r"(?i)^(.*/)?(\w*migrat\w*|changelog|evolutions|alembic)/")
 
 
 def is_test(path: str) -> bool:
@@ -27,6 +28,11 @@ def is_copy(path: str) -> bool:
 def is_example(path: str) -> bool:
     """It shows, documents or measures the product. A package of Java may be named `example`."""
     return re.search(_EXAMPLE, re.split(r"(?:^|/)src/", path)[0] + "/") is not None
+
+
+def is_migration(path: str) -> bool:
+    """Such a file speaks of the database as it was when the file was written."""
+    return MIGRATIONS.match(path) is not None
 
 
 def is_generated_stub(path: str) -> bool:

@@ -5,14 +5,13 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import NamedTuple
 
 from ...indexer.data_facts import ANY, SchemaChange
+from ..paths import is_migration
 from ..resolve.files import Codebase
 from ..resolve.memo import remembered
 from .expressions import HOLE, Expression
 from .model import Consumer, Fit, KeyKind, Provider
 from .names import Word
 from .tracing import Tracer
-
-MIGRATIONS = re.compile(r"(?i)^(.*/)?(\w*migrat\w*|changelog|evolutions)/")
 
 
 class _ColumnKind(KeyKind):
@@ -22,7 +21,7 @@ class _ColumnKind(KeyKind):
         return provider.key.lower()
 
     def may_withdraw(self, path: str) -> bool:
-        return path.endswith(".sql") or MIGRATIONS.match(path) is not None
+        return path.endswith(".sql") or is_migration(path)
 
     def fit(self, provider: Provider, consumer: Consumer) -> Fit | None:
         table, _, column = provider.key.lower().partition(".")
@@ -91,7 +90,7 @@ Reader = Callable[[Expression], Iterable[SchemaChange]]
 
 
 def columns_in(top: Expression, migrations: list[str], read: Reader) -> Iterator[Provider]:
-    """Of the columns that some sources leave, those that this one adds."""
+    """Of the columns that some sources leave if they run in this order, those that one adds."""
     schema = _migrated(top.file.rules.codebase, (top.tracer, tuple(migrations), read))
     return schema.provided_in(top) if schema else iter(())
 
@@ -100,5 +99,5 @@ def columns_in(top: Expression, migrations: list[str], read: Reader) -> Iterator
 def _migrated(codebase: Codebase, question: tuple[Tracer, tuple[str, ...], Reader]) -> Schema:
     tracer, paths, read = question
     codebase.snapshot.prepare(paths)
-    files = codebase.files(in_running_order(paths))
+    files = codebase.files(list(paths))
     return Schema((file.path, each) for file in files for each in read(Expression(tracer, file)))

@@ -13,6 +13,7 @@ from .model import Consumer, KeyKind, KeyNode, Provider
 
 HAS_DEFAULT = Exemption("has-default", "this use has a default for it", Risk.LOW)
 LIBRARY_DEFAULT = Exemption("library-default", "the framework has a default for it", Risk.LOW)
+ONLY_LISTED = Exemption("only-listed", "the file only lists it, so it may still be set")
 # The check drops this one if the definition was renamed, since the value is then still wanted.
 IGNORED_VALUE = Exemption("ignored-value", "the value that is passed here is now dropped")
 

@@ -80,9 +80,11 @@ def _without_provider(
     change: Comparison, kind: KeyKind, base: Bindings, head: Bindings
 ) -> Iterator[BrokenUse]:
     kept = {kind.identity(each) for each in head.providers(kind) if not each.at.file.is_test}
-    for lost in base.providers(kind):
-        if kind.identity(lost) in kept or lost.at.file.is_test:
-            continue
+    gone = [p for p in base.providers(kind) if not (kind.identity(p) in kept or p.at.file.is_test)]
+    # A table that goes is one problem, and not one for each column. So is a section of settings.
+    holders = {(p.method, p.key): p for p in gone if kind.name in ("field", "config")}
+    for lost in gone:
+        whole = holders.get((lost.method, lost.key.rpartition(".")[0]), lost)
         near = [*consumers_near(head, lost), *written_near(head, lost)]
         for consumer in sorted(near, key=lambda each: each.key.count(HOLE)):
             before = base.matches(consumer) if kind.fit(lost, consumer) else []
@@ -91,7 +93,7 @@ def _without_provider(
                 exemption = _exempt(change, meant[0], matches(consumer))
                 if exemption in NO_ERROR and _waits_in_vain(_successor(lost, base, head), head):
                     exemption = None if meant[0].confidence == "exact" else COMPUTED_KEY
-                yield BrokenUse(_problem(change, lost, base, head), site_of(consumer), exemption)
+                yield BrokenUse(_problem(change, whole, base, head), site_of(consumer), exemption)
 
 
 def _waits_in_vain(listener: Provider | None, head: Bindings) -> bool:

@@ -57,6 +57,8 @@ def _uses(
         if not edit.new and (site.term.op == MEMBER or not node):
             continue  # What is missing is the whole component or template.
         before = [_expression(*old) for old in change.old_sites(site.file, site.index)]
+        # On an added line, the same attribute may stand on another tag.
+        before = [old for old in before if old.receiver.name == site.receiver.name]
         meant = [each for old in before if old.term.flags & MARKUP for each in rule.sources(old)]
         if any(each.file is lost.source.file for each in meant) and not rule.sources(site):
             # Whoever renames something still needs it, so the old name is no longer served.

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from ...indexer.facts import CALLABLE_KINDS, EXTENDS, LOCAL, MEMBER, NAME, PROPERTY, WRITE, Term
 from ..languages import checks_for
 from ..languages.common.exemptions import Exemption
+from ..paths import is_migration
 from ..queries.uses import Site
 from ..resolve import flow, members, sites
 from ..resolve.files import File, Node
@@ -36,7 +37,7 @@ def exempt_possible_use(change: Comparison, site: Site, old: Node) -> Exemption 
     Where other definitions have the name too, only files that name the member's type count.
     """
     file, holder = site.file, members.holder(old)
-    if old.file.is_test and not file.is_test:
+    if (old.file.is_test and not file.is_test) or is_history(file.path, old):
         return None
     if not _has_rival(change, file, file.term(site.term), old):
         if _is_compound(old.name):
@@ -44,6 +45,12 @@ def exempt_possible_use(change: Comparison, site: Site, old: Node) -> Exemption 
         if old.kind in CALLABLE_KINDS and not old.flags & PROPERTY:
             return COMMON_NAME
     return COMMON_NAME if holder and holder.name and _names(file, holder.name) else None
+
+
+def is_history(path: str, old: Node) -> bool:
+    """Whether it is a migration, which rightly keeps the old names of tables and columns."""
+    is_data = old.kind == "field" or path.endswith(".sql")
+    return is_data and is_migration(path) and not is_migration(old.file.path)
 
 
 def _names(file: File, name: str) -> bool:

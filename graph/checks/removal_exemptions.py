@@ -110,9 +110,7 @@ def _exempt_type_member(
         )
         home = target and members.holder(target)
         heir = change.new_node(home) if is_same and home else None
-        if (
-            heir and target and _is_ruled_out(change, heir, target)
-        ):  # as a query has its model's scopes
+        if heir and target and _is_ruled_out(change, heir, target):  # a scope, called on a query
             return None
         return exemptions.OUTSIDE_MEMBER if is_same else exemptions.RECEIVER_CHANGED
     if module_names.is_export_list(holder):
@@ -154,7 +152,10 @@ def _exempt_member(change: Comparison, holder: Node, target: Node) -> Exemption 
     if any(p.node.is_member or p.node.flags & EXTENDS for p in change.named(name, "added")):
         return exemptions.MOVED_MEMBER
     if _is_ruled_out(change, holder, target):
-        return type_members.exempt_member(holder, name)
+        found = type_members.exempt_member(holder, name)
+        # Whatever still assigns the old name of a column was left behind too.
+        is_left_behind = found is exemptions.ASSIGNED_ELSEWHERE and change.is_renamed(target)
+        return None if is_left_behind and not change.added_with(name) else found
     if not outside_bases.has_known_bases(holder, name) and not _was_own(change, holder, target):
         if outside_bases.is_override(target):
             return exemptions.INHERITED

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from ..bindings.model import Consumer, KeyKind
+from ..bindings.names import ONLY_LISTED
 from ..bindings.table import Bindings
 from ..languages.common.exemptions import Exemption, Risk
 from ..queries.bound import matches, site_of
@@ -26,7 +27,7 @@ def unserved_keys(
         went = [before[request] for request in before.keys() - set(map(_request, after))]
         went.sort(key=lambda each: each.at.line)
         for consumer in after:
-            if consumer.exemption or _request(consumer) in before:
+            if consumer.exemption not in (None, ONLY_LISTED) or _request(consumer) in before:
                 continue
             replaced = [each for each in went if _owner(each) == _owner(consumer)]
             had = [m for each in replaced for m in matches(each) if m.confidence != "possible"]

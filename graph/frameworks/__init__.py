@@ -24,13 +24,14 @@ class Needs(NamedTuple):
     words: str = ""  # or a source uses one of these names
     paths: str = ""  # or this pattern is found in a path
     handlers: str = ""  # the names of methods that it runs, though nothing marks them
-    is_client: bool = False  # it only sends requests or folds strings, so alone it binds nothing
+    is_client: bool = False  # it only sends requests or folds values, so alone it binds nothing
     # If it makes up types: the calls that give one though their receiver is no model or query,
     # and the declared types that stand for one.
     typed_calls: str | None = None
+    reopened: str = ""  # its base classes that an application may add to, and so seem to define
 
 
-ENV_FILES = r"(^|/)(\.?env(\.[\w-]+)?\.(example|sample|template|dist)|example\.env)$"
+ENV_FILES = r"(^|/)(\.?env(\.[\w-]+)?\.(example|sample|template|dist)(\.\w+)?|example\.env)$"
 TRANSLATION_FILES = (
     r"(^|/)(locales?|i18n|l10n|translations?|langs?|messages)/(.*/)?[^/]*\.(json|ya?ml)$"
     r"|(^|/)lang/.*\.php$|(^|/)messages[^/]*\.properties$"
@@ -102,13 +103,18 @@ FRAMEWORKS = {
         typed_calls="findUnique findUniqueOrThrow findFirst findFirstOrThrow findMany create "
         "update upsert delete createManyAndReturn updateManyAndReturn",
     ),
-    "active_record": Needs("ruby", paths=r"(^|/)app/models/", typed_calls=""),
+    "active_record": Needs(
+        "ruby", paths=r"(^|/)app/models/", typed_calls="", reopened="ActiveRecord.Base"
+    ),
     "rails_schema": Needs("ruby", paths=r"(^|/)db/(\w*schema\.rb|migrate/)"),
     "eloquent": Needs(
         "php",
         words="Eloquent Model Authenticatable",
         typed_calls="BelongsTo HasOne MorphOne HasMany BelongsToMany MorphMany MorphToMany "
         "HasManyThrough Builder Collection",
+    ),
+    "laravel_container": Needs(
+        "php", words="app resolve App", is_client=True, typed_calls="app resolve make makeWith"
     ),
     "spring_data": Needs("jvm", imports="springframework", typed_calls=""),
     "sql": Needs(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from inflection import camelize, singularize, tableize
 
 from ...indexer.facts import ASSUMED, CLASS_OF, MEMBER, STATIC
-from ..bindings.columns import COLUMN, MIGRATIONS, column_use
+from ..bindings.columns import COLUMN, column_use
 from ..bindings.expressions import Expression
 from ..bindings.model import Consumer
 from ..bindings.names import NameKind, Word, holding_word, keys, on_anything, strings
@@ -18,6 +18,7 @@ from ..bindings.rules import (
     KnowsMembers,
     MakesMembers,
 )
+from ..paths import is_migration
 from ..resolve import members
 from ..resolve.files import Node
 from ..resolve.memo import remembered
@@ -59,9 +60,17 @@ def _spellings(node: Node) -> list[str]:
 ASSOCIATION = NameKind("field", "association", _spellings)
 
 
+def _is_model(place: Expression, node: Node) -> bool:
+    """An application that reopens `ActiveRecord::Base` makes that a class of its own."""
+    ancestors = members.lineage(node).types[1:]
+    return place.at(node).is_a(_BASES) or any(
+        each.qualified in _BASES.split() for each in ancestors
+    )
+
+
 def _records(expression: Expression) -> Records | None:
     found = records_in(expression)
-    return found if found and expression.at(found.model).is_a(_BASES) else None
+    return found if found and _is_model(expression, found.model) else None
 
 
 def _subject(call: Expression) -> Records | None:
@@ -81,7 +90,7 @@ def _associated(call: Expression) -> Node | None:
     written = call.argument(None, "class_name", "source_type").text or camelize(singularize(name))
     wanted = written.removeprefix("::").replace("::", ".")
     found = call.file.rules.defined(wanted.rpartition(".")[2], r"class\s+[\w:]*%s")
-    found = [n for n in found if n.kind == "class" and call.at(n).is_a(_BASES)]
+    found = [n for n in found if n.kind == "class" and _is_model(call, n)]
     return min(found, key=lambda node: (node.file.is_test, node.qualified != wanted), default=None)
 
 
@@ -172,7 +181,7 @@ def _table_of(model: Node, top: Expression) -> str:
     """A subclass shares the table of the model that it inherits from."""
     table = ""
     for each in members.lineage(model).types:
-        if each.kind != "class" or each.file.in_library or each.name == "ApplicationRecord":
+        if each.kind != "class" or each.file.in_library or each.qualified in _BASES.split():
             continue
         if _macros(top, each, "abstract_class=") or _macros(top, each, "primary_abstract_class"):
             break
@@ -209,7 +218,7 @@ def _named_by(call: Expression) -> list[Word]:
 
 
 def _columns(top: Expression) -> Iterator[Consumer]:
-    if MIGRATIONS.match(top.file.path):
+    if is_migration(top.file.path):
         return
     for site in top.sites():
         if site.term.op != MEMBER:

@@ -7,12 +7,14 @@ from ..bindings.expressions import HOLE, Expression
 from ..bindings.key_files import keys_in
 from ..bindings.model import Consumer, KeyKind, Provider
 from ..bindings.names import HAS_DEFAULT, LIBRARY_DEFAULT, strings
-from ..bindings.rules import ConsumesWith, ProvidesInFiles
+from ..bindings.rules import ConsumesInFiles, ConsumesWith, ProvidesInFiles
+from ..source import source_lines
 
 SETTING = KeyKind("config", "setting", has_many=True)
 
 _PLACEHOLDER = re.compile(r"\$\{([\w.-]+)(:)?")
 _SPRING = "org.springframework"
+_SPRINGS_FILES = r"(^|/)(application|bootstrap)[\w-]*\.(properties|ya?ml)$"
 _SPRINGS_OWN = ("spring.", "server.", "management.", "logging.")
 # Laravel adds its own defaults to these files.
 _LARAVELS_OWN = re.compile(
@@ -36,6 +38,12 @@ def _placeholders(annotation: Expression) -> Iterator[Consumer]:
             yield _spring_use(key, word.at, bool(default))
 
 
+def _in_properties(top: Expression) -> Iterator[Consumer]:
+    for line, text in enumerate(source_lines(top.file), 1):
+        for key, default in () if text.lstrip().startswith("#") else _PLACEHOLDER.findall(text):
+            yield _spring_use(key, top.on_line(line), bool(default))
+
+
 def _property(call: Expression) -> Iterator[Consumer]:
     for word in strings(call.argument(0)):
         yield _spring_use(word.text, word.at, call.name == "getProperty" and bool(call.argument(1)))
@@ -56,9 +64,8 @@ def _config(call: Expression) -> Iterator[Consumer]:
 
 
 RULES = (
-    ProvidesInFiles(
-        SETTING, r"(^|/)(application|bootstrap)[\w-]*\.(properties|ya?ml)$", _properties
-    ),
+    ProvidesInFiles(SETTING, _SPRINGS_FILES, _properties),
+    ConsumesInFiles(SETTING, _SPRINGS_FILES, _in_properties),
     ConsumesWith(SETTING, f"{_SPRING}.beans.factory.annotation.Value", _placeholders),
     ConsumesWith(SETTING, f"{_SPRING}.scheduling.annotation.Scheduled", _placeholders),
     ConsumesWith(SETTING, f"{_SPRING}.core.env.Environment.get{{,Required}}Property", _property),

@@ -38,6 +38,8 @@ _WITH_EXPRESSIONS = "annotate alias aggregate aaggregate"
 _RESERVED = ("defaults", "create_defaults", "then", "default", "output_field", "_connector")
 # The expressions whose strings are values, or belong to another query.
 _NOT_FIELDS = ("Value", "OuterRef", "RawSQL", "Subquery", "Exists", "Func", "StringAgg", "Trunc")
+# A serializer's field with one of these options need not be the model's.
+_FOR_INPUT = frozenset({"write_only", "required", "default", "allow_null"})
 # The attributes of a class, or of its `Meta`, that list fields.
 _LISTS = """
     fields exclude ordering ordering_fields search_fields filterset_fields read_only_fields
@@ -190,7 +192,9 @@ def _model_of(place: Expression, node: Node) -> Node | None:
     if is_model(place, node):
         return node
     metas = own_members(node, "Meta")
-    registered = [call.argument(0) for call in place.decorators if call.name == "register"]
+    calls = [call for call in place.sites("register") if node in call.argument(1).named]
+    calls += [call for call in place.decorators if call.name == "register"]
+    registered = [call.argument(0) for call in calls]
     return next(filter(None, map(class_named, registered)), None) or model_of_view(
         place, metas[0] if metas else node
     )
@@ -211,8 +215,22 @@ def _in_class(place: Expression, node: Node) -> Iterator[Consumer]:
             if not declared or each.name in ("ordering", "ordering_fields", "search_fields"):
                 yield from _path(word, model)
     for field in node.all_children() if model is not node else ():
-        for source in strings(value_of(place, field).argument(None, "source")):
-            yield from _path(source, model, ".")
+        yield from _declared(value_of(place, field), Word(field.name, place.at(field)), model)
+
+
+def _declared(value: Expression, name: Word, model: Node) -> Iterator[Consumer]:
+    """A serializer's field reads its `source`, or else the attribute of its own name."""
+    yield from _paths(strings(value.argument(None, "field_name")), model)  # of a filter
+    if source := value.argument(None, "source"):
+        yield from [each for word in strings(source) for each in _path(word, model, ".")]
+    elif _FOR_INPUT.isdisjoint(value.keywords) and _is_serializer_field(value):
+        yield from _path(name, model)
+
+
+def _is_serializer_field(value: Expression) -> bool:
+    names = value.outside_names if value.is_call else ()
+    is_field = any(name.startswith("rest_framework.") for name in names)
+    return is_field and not any(name.endswith(("MethodField", "HiddenField")) for name in names)
 
 
 RULES = (

@@ -7,7 +7,7 @@ from inflection import camelize, tableize, underscore
 
 from ...indexer.data_facts import SchemaChange
 from ...indexer.facts import MEMBER, PARAMETER, UNION
-from ..bindings.columns import COLUMN, MIGRATIONS, column_use, columns_in
+from ..bindings.columns import COLUMN, column_use, columns_in, in_running_order
 from ..bindings.expressions import Expression
 from ..bindings.model import Consumer, Provider
 from ..bindings.names import (
@@ -29,6 +29,7 @@ from ..bindings.rules import (
 )
 from ..languages.common.checks import word_set
 from ..languages.common.exemptions import Exemption
+from ..paths import is_migration
 from ..resolve.files import Node
 from ..resolve.values import Instance, Named, Value
 
@@ -65,7 +66,7 @@ _GIVING_MANY = f"""
     query newQuery all get paginate simplePaginate cursor limit take skip offset distinct when join
     leftJoin withTrashed onlyTrashed whereRaw orderByRaw where orWhere whereNot whereIn whereNotIn
     whereNull whereNotNull whereBetween whereDate orderBy orderByDesc latest oldest groupBy select
-    addSelect {_BY_RELATION}
+    addSelect having scopes {_BY_RELATION}
 """
 _NOT_COLUMNS = re.compile(r"index|unique|primary|foreign|fullText|comment|drop\w*|rename\w*|on")
 _MADE_COLUMNS = {
@@ -100,12 +101,9 @@ METHOD = NameKind("field", "relation or scope", _spellings)
 
 def _records(expression: Expression) -> Records | None:
     found = records_in(expression)
-    if (
-        found is None
-        and _is_query_of_scope(expression, expression.owner)
-        and expression.enclosing_type
-    ):
-        found = Records(expression.enclosing_type, "many")
+    if found is None and _is_query_of_scope(expression, expression.owner):
+        model = expression.enclosing_type
+        found = model and Records(model, "many")
     return found if found and expression.at(found.model).is_a(_BASES) else None
 
 
@@ -174,6 +172,11 @@ def _methods(top: Expression) -> Iterator[Consumer]:
             given = site.arguments if site.name in ("with", "load") else site.arguments[:1]
             paths = [*strings(*given), *[word for each in given for word, _ in keys(each)]]
             yield from [each for path in paths for each in _relation_path(path, found.model)]
+        elif site.name == "scopes":
+            for word in [*strings(site.argument(0)), *[key for key, _ in keys(site.argument(0))]]:
+                yield from METHOD.uses(
+                    word, own_members(found.model, f"scope{camelize(word.text)}")
+                )
         elif site.is_call:
             yield from METHOD.uses(Word(site.name, site), own_members(found.model, f"scope{name}"))
         elif not own_members(found.model, camelize(site.name, False)):
@@ -215,7 +218,7 @@ def _has_accessor(model: Node, column: str) -> bool:
 
 
 def _columns(top: Expression) -> Iterator[Consumer]:
-    if MIGRATIONS.match(top.file.path):
+    if is_migration(top.file.path):
         return
     for site in top.sites():
         if site.term.op != MEMBER or site.named:
@@ -264,7 +267,8 @@ def _column_changes(method: str, given: list[str]) -> tuple[list[str], list[str]
 
 
 def _provided(top: Expression) -> Iterator[Provider]:
-    return columns_in(top, top.file.rules.snapshot.under(top.file.folder), _changes)
+    paths = top.file.rules.snapshot.under(top.file.folder)
+    return columns_in(top, in_running_order(paths), _changes)
 
 
 RULES = (

@@ -1,9 +1,10 @@
 """The tables and columns of `db/schema.rb` and of Rails' migrations."""
 
+import re
 from collections.abc import Iterator
 
 from ...indexer.data_facts import SchemaChange
-from ..bindings.columns import COLUMN, columns_in
+from ..bindings.columns import COLUMN, columns_in, in_running_order
 from ..bindings.expressions import Expression
 from ..bindings.model import Provider
 from ..bindings.names import strings
@@ -17,13 +18,14 @@ _ON_A_TABLE = word_set(
     references belongs_to timestamps remove remove_references rename
     """
 )
+_VERSION = re.compile(rb"define\(:?version(?::| =>) (\d+(?:_\d+)*)")
 
 
 def _changes(top: Expression) -> Iterator[SchemaChange]:
     """A call on a block's value is about the last table that was named."""
     table = ""
     for call in top.sites():
-        if not call.is_call or (call.owner and call.owner.name == "down"):
+        if not call.is_call or _undoes(call):
             continue
         name, given = call.name, [word.text for word in strings(*call.arguments)]
         if name in ("create_table", "change_table") and given:
@@ -36,6 +38,11 @@ def _changes(top: Expression) -> Iterator[SchemaChange]:
             yield from _table_change(name, given[0], given[1:], call.line)
         elif name in _ON_A_TABLE and call.receiver and not call.receiver.name:
             yield from _column_change(name, table, given, call.line)
+
+
+def _undoes(call: Expression) -> bool:
+    around = [call.owner, *call.enclosing_calls]
+    return any(each and each.name in ("down", "revert") for each in around)
 
 
 def _table_change(name: str, table: str, given: list[str], line: int) -> Iterator[SchemaChange]:
@@ -60,10 +67,20 @@ def _column_change(name: str, table: str, given: list[str], line: int) -> Iterat
 
 
 def _provided(top: Expression) -> Iterator[Provider]:
-    """From the dumped schema, or else from what the migrations make."""
-    paths = top.file.rules.snapshot.under(top.file.path.rpartition("db/")[0] + "db")
+    """From the dumped schema, and from the migrations that are newer."""
+    snapshot, folder = top.file.rules.snapshot, top.file.path.rpartition("db/")[0] + "db"
+    paths = snapshot.under(folder)
     dumps = [path for path in paths if path.endswith(("schema.rb", "structure.sql"))]
-    return columns_in(top, dumps or [path for path in paths if "/migrate/" in path], _changes)
+    migrations = in_running_order(snapshot.under(f"{folder}/migrate"))
+    if dumps:
+        version = _VERSION.search(snapshot.read(f"{folder}/schema.rb") or b"")
+        migrations = [path for path in migrations if version and _number(path) > int(version[1])]
+    return columns_in(top, [*dumps, *migrations], _changes)
+
+
+def _number(migration: str) -> int:
+    found = re.search(r"/(\d+)_[^/]*$", migration)
+    return int(found[1]) if found else 0
 
 
 RULES = (ProvidesInFiles(COLUMN, r"(^|/)db/(\w*schema\.rb|migrate/.*\.rb)$", _provided),)

@@ -1,17 +1,22 @@
-"""Spring Data's repositories: a method's name, or its JPQL, names the entity's properties."""
+"""Spring Data and JPA: a repository names an entity's properties, and the entity its columns."""
 
 import re
 from collections.abc import Iterator
 
-from ...indexer.facts import TOP
+from inflection import underscore
+
+from ...indexer.facts import STATIC, TOP
+from ..bindings.columns import COLUMN, column_use
 from ..bindings.expressions import Expression
 from ..bindings.model import Consumer
 from ..bindings.names import NameKind, Word, placed
 from ..bindings.records import all_members, own_members, records_in
-from ..bindings.rules import ConsumesInSubclasses, Gives
+from ..bindings.rules import ConsumesInSources, ConsumesInSubclasses, Gives
+from ..languages.common.checks import word_set
 from ..languages.common.exemptions import Exemption
+from ..queries.implementations import subtypes
 from ..resolve import members
-from ..resolve.files import Node
+from ..resolve.files import Codebase, Node
 from ..resolve.values import Instance, Value
 from ..source import contains, words_of
 
@@ -37,13 +42,18 @@ _KEYWORD = re.compile(
 )
 _ALIAS = re.compile(r"(?i:from|update)\s+(\w+)\s+(?i:as\s+)?(\w+)")
 _CONTAINERS = {"findById": "Optional", "findAll": "List", "findAllById": "List", "saveAll": "List"}
+_NO_COLUMN = word_set("Transient OneToMany ManyToMany ElementCollection Embedded Formula")
 _GIVING_ONE = "save saveAndFlush getReferenceById getById getOne"
 
 
 def _spellings(node: Node) -> list[str]:
     """A method's name holds no property as a word, but its repository names the entity."""
     is_property = node.kind == "field" and node.file.rules.family == "jvm"
-    return [node.name, node.parent.name] if is_property and node.parent else []
+    if not (is_property and node.parent):
+        return []
+    is_inherited = node.file.sites("MappedSuperclass")
+    heirs = subtypes(node.parent, [node.file.rules.codebase]) if is_inherited else []
+    return [node.name, node.parent.name, *[each.name for each in heirs]]
 
 
 PROPERTY = NameKind("field", "property", _spellings)
@@ -81,7 +91,19 @@ def _property(word: Word, entity: Node) -> Iterator[Consumer]:
     fields = [node for node in own_members(entity, word.text) if node.kind == "field"]
     capital = word.text[:1].upper() + word.text[1:]
     has_getter = any(node.name in (f"get{capital}", f"is{capital}") for node in all_members(entity))
-    return PROPERTY.uses(word, fields, GETTER if has_getter and not fields else None)
+    is_exempt = has_getter and not fields and not _maps_fields(word.at, entity)
+    return PROPERTY.uses(word, fields, GETTER if is_exempt else None)
+
+
+def _annotations(place: Expression, node: Node) -> dict[str, Expression]:
+    return {call.name: call for call in place.at(node).decorators}
+
+
+def _maps_fields(place: Expression, entity: Node) -> bool:
+    """JPA reads fields and ignores getters, if that is where the `@Id` stands."""
+    marked = [(node, _annotations(place, node)) for node in [entity, *all_members(entity)]]
+    has_id = any(node.kind == "field" and "Id" in marks for node, marks in marked)
+    return "Entity" in marked[0][1] and has_id and not any("Access" in marks for _, marks in marked)
 
 
 def _path(part: str, at: Expression, entity: Node) -> Iterator[Consumer]:
@@ -133,7 +155,32 @@ def _has_body(method: Node) -> bool:
     return bool(method.definition.value) or words_of(method)[-1:] == ["}"]
 
 
+def _with_entities(codebase: Codebase, word: str) -> list[str]:
+    return list(codebase.snapshot.mentioning("Entity", codebase.rules("jvm").owns))
+
+
+def _columns(top: Expression) -> Iterator[Consumer]:
+    for annotation in top.sites("Entity"):
+        if annotation.decorated and annotation.is_a("{jakarta,javax}.persistence.Entity"):
+            yield from _columns_of(annotation, annotation.decorated)
+
+
+def _columns_of(annotation: Expression, entity: Node) -> Iterator[Consumer]:
+    """An entity names its table and columns, by default in Spring Boot's snake case."""
+    given = _annotations(annotation, entity).get("Table", annotation)
+    table = underscore(given.argument(None, "name").text or entity.name)
+    yield Consumer(COLUMN, table, given)
+    for field in entity.all_children():
+        marks = _annotations(annotation, field)
+        if field.kind != "field" or field.flags & STATIC or not _NO_COLUMN.isdisjoint(marks):
+            continue
+        at = marks.get("Column") or marks.get("JoinColumn") or annotation.at(field)
+        default = f"{field.name}_id" if "ManyToOne" in marks or "OneToOne" in marks else field.name
+        yield column_use(table, Word(underscore(at.argument(None, "name").text or default), at))
+
+
 RULES = (
     Gives(" ".join([*_CONTAINERS, _GIVING_ONE]), _result),
     ConsumesInSubclasses(PROPERTY, _REPOSITORIES, _queries),
+    ConsumesInSources(COLUMN, _with_entities, _columns),
 )

@@ -9,7 +9,7 @@ from msgspec import msgpack
 from ...indexer.data_facts import SqlFacts
 from ...indexer.facts import JOINED, QUOTED, TEXT
 from ...indexer.languages import SQL, format_reader
-from ..bindings.columns import COLUMN, MIGRATIONS, Schema, in_running_order
+from ..bindings.columns import COLUMN, Schema, in_running_order
 from ..bindings.expressions import HOLE, Expression
 from ..bindings.model import Consumer, Provider
 from ..bindings.names import holding_word, placed
@@ -19,6 +19,7 @@ from ..bindings.rules import (
     ProvidesInFiles,
     ProvidesInSources,
 )
+from ..paths import MIGRATIONS, is_migration
 from ..resolve.files import Codebase
 from ..resolve.memo import remembered
 
@@ -105,7 +106,7 @@ def read(text: str) -> SqlFacts:
 
 
 def _used_by_strings(top: Expression) -> Iterator[Consumer]:
-    if MIGRATIONS.match(top.file.path):
+    if is_migration(top.file.path):
         return
     has_entities = top.file.rules.family == "jvm"  # JPQL looks like SQL, but names classes
     for literal in literals(top):

@@ -12,8 +12,8 @@ from ...indexer.facts import BOUND, CALL, MEMBER
 from ..bindings.expressions import HOLE, Expression
 from ..bindings.key_files import keys_in
 from ..bindings.model import Consumer, Fit, KeyKind, Provider
-from ..bindings.names import HAS_DEFAULT, LIBRARY_DEFAULT, keys
-from ..bindings.rules import ConsumesWith, ProvidesInFiles
+from ..bindings.names import HAS_DEFAULT, LIBRARY_DEFAULT, keys, on_anything
+from ..bindings.rules import ConsumesInFiles, ConsumesWith, ProvidesInFiles
 from ..languages.common.exemptions import Exemption
 from ..resolve.files import Codebase
 from ..resolve.memo import remembered_once
@@ -22,10 +22,14 @@ from . import TRANSLATION_FILES
 _LOCALE = re.compile(r"(?:^|[/._])([a-z]{2}(?:[-_][A-Z][A-Za-z]{1,3})?)(?=[/.])")
 _PLURAL = re.compile(r"(_ordinal)?_(zero|one|two|few|many|other|plural)$")
 # Rails and Laravel have keys of their own under these.
-_BUILT_IN = re.compile(
-    r"(activerecord\.errors|errors|date|time|datetime|number|support|helpers|devise"
-    r"|validation|passwords|pagination)\.|auth\.(failed|password|throttle)$"
-)
+_BUILT_IN = {
+    "ruby": r"(activerecord\.errors|errors|date|time|datetime|number|support|helpers|devise)\.",
+    "php": r"(validation|passwords|pagination)\.|auth\.(failed|password|throttle)$",
+}
+# A string or a symbol of several words, unless it is the key of a mapping.
+_COMPOUND = r"[a-zA-Z][a-z\d]*[A-Z._][\w.-]*\w"
+_WRITTEN = re.compile(rf"""(?:(["'])({_COMPOUND})\1|(?<![:\w]):({_COMPOUND})\b)(?!\s*(:|=>))""")
+_IN_RAILS = ("t", "t!", "translate")
 _HOOKS = """
     {react-i18next,next-i18next}.useTranslation vue-i18n.useI18n next-intl.useTranslations
     next-intl/server.getTranslations
@@ -41,6 +45,11 @@ _FUNCTIONS = """
 class _TranslationKind(KeyKind):
     """A provider's `method` is its namespace, if its file is named after one."""
 
+    is_recognisable = True
+
+    def written_in(self, line: str) -> list[str]:
+        return [found[2] or found[3] for found in _WRITTEN.finditer(line)]
+
     def label(self, provider: Provider) -> str:
         return ":".join(filter(None, (provider.method, provider.key))).replace(HOLE, "{?}")
 
@@ -53,25 +62,27 @@ class _TranslationKind(KeyKind):
         return super().fit(provider, consumer)
 
 
-TRANSLATION = _TranslationKind("config", "translation key", has_many=True)
+TRANSLATION = _TranslationKind("config", "translation key", has_many=True, pattern=r"\w")
 
 
-def _locale_of(path: str) -> str:
-    """A properties file without one in its name is the default."""
+def _root_and_locale(path: str) -> tuple[str, str]:
+    """A properties file without a locale in its name is the default."""
     inside = re.split(r"(?:locales?|i18n|l10n|translations?|langs?|messages)(?=[/._])", path)[-1]
-    return found[1] if (found := _LOCALE.search(inside)) else "en"
+    return path.removesuffix(inside), found[1] if (found := _LOCALE.search(inside)) else "en"
 
 
 @remembered_once
-def _has_english(codebase: Codebase) -> bool:
+def _english(codebase: Codebase) -> dict[str, str]:
+    """For each folder of translations, the locale that the others are translated from."""
     paths = filter(re.compile(TRANSLATION_FILES).search, codebase.snapshot.paths)
-    return any(_locale_of(path)[:2] == "en" for path in paths)
+    found = [each for each in map(_root_and_locale, paths) if each[1][:2] == "en"]
+    return dict(sorted(found, key=lambda each: (each[1] == "en", each[1].endswith("US"))))
 
 
 def _provided(top: Expression) -> Iterator[Provider]:
-    path = top.file.path
-    locale, stem = _locale_of(path), path.rpartition("/")[2].rpartition(".")[0]
-    if locale[:2] != "en" and _has_english(top.file.rules.codebase):
+    path, english = top.file.path, _english(top.file.rules.codebase)
+    (root, locale), stem = _root_and_locale(path), path.rpartition("/")[2].rpartition(".")[0]
+    if english and english.get(root) != locale:
         return
     is_in_folder = f"/{locale}/" in f"/{path}" and not path.endswith((".yml", ".yaml"))
     for word in keys_in(top):
@@ -86,9 +97,9 @@ def _exemption(call: Expression, key: str) -> Exemption | None:
     options = [word.text for each in (call, *call.arguments[1:2]) for word, _ in keys(each)]
     if not {"default", "defaultValue"}.isdisjoint(options) or call.argument(1).text:
         return HAS_DEFAULT
-    is_script = call.file.rules.family == "typescript"
+    built_in = _BUILT_IN.get(call.file.rules.family)
     # Where a sentence is its own key, a missing one is shown as it is.
-    return LIBRARY_DEFAULT if " " in key or (_BUILT_IN.match(key) and not is_script) else None
+    return LIBRARY_DEFAULT if " " in key or (built_in and re.match(built_in, key)) else None
 
 
 def _consumers(call: Expression, prefix: str = "", namespace: str = "") -> Iterator[Consumer]:
@@ -125,7 +136,7 @@ def _comes_from(call: Expression, hook: Expression) -> bool:
 
 def _in_rails(call: Expression) -> Iterator[Consumer]:
     """`t(".title")` is below the view's path, or below the controller and its action."""
-    if call.file.rules.family != "ruby" or call.named:
+    if call.file.rules.family != "ruby" or (call.named and call.name in _IN_RAILS):
         return
     scope = [text for each in call.argument(None, "scope").one_or_many for text in each.texts[:1]]
     prefix = "".join([f"{text}." for text in scope])
@@ -139,9 +150,15 @@ def _in_rails(call: Expression) -> Iterator[Consumer]:
     yield from _consumers(call, prefix)
 
 
+def _in_thymeleaf(top: Expression) -> Iterator[Consumer]:
+    for message in top.sites("#{}"):
+        yield from [Consumer(TRANSLATION, key, message) for key in message.argument(0).texts]
+
+
 RULES = (
     ProvidesInFiles(TRANSLATION, TRANSLATION_FILES, _provided),
     ConsumesWith(TRANSLATION, _FUNCTIONS, _consumers),
     ConsumesWith(TRANSLATION, _HOOKS, _through_hook),
-    ConsumesWith(TRANSLATION, "?.{t,t!,translate}", _in_rails),
+    ConsumesWith(TRANSLATION, on_anything(" ".join(_IN_RAILS)), _in_rails),
+    ConsumesInFiles(TRANSLATION, r"\.html$", _in_thymeleaf, spells_keys=True),
 )

@@ -15,6 +15,7 @@ from ...indexer.facts import (
 from ..answers import Mention
 from ..checks.comparison import Comparison
 from ..checks.pairing import DefinitionChange
+from ..checks.possible_uses import is_history
 from ..languages import checks_for
 from ..paths import is_test
 from ..queries import mentions
@@ -173,7 +174,7 @@ class _Subject:
 
     def can_be_broken_at(self, mention: Mention) -> bool:
         old, new = self._old, self._new
-        if old.file.is_test and not is_test(mention.path):
+        if (old.file.is_test and not is_test(mention.path)) or is_history(mention.path, old):
             return False
         if new is None:
             return True

@@ -12,6 +12,7 @@ from ..resolve.receivers import type_of
 from ..resolve.values import Instance, Named, Value, options
 
 _STARTS = {word for needs in FRAMEWORKS.values() for word in (needs.typed_calls or "").split()}
+_REOPENED = {name for needs in FRAMEWORKS.values() for name in needs.reopened.split()}
 
 
 def markup_value(file: File, index: int) -> Value:
@@ -39,7 +40,7 @@ def made_up_result(file: File, index: int) -> Value:
         called = found.nodes[0]
         if called.file.term(called.definition.value).op != CLASS_OF:
             return None
-    may_be = file.names[index] in _STARTS or _is_on_outside_base(file, file.term(index))
+    may_be = _starts_type(file, file.names[index]) or _is_on_outside_base(file, file.term(index))
     if not may_be or not _makes_types(file):
         return None
     from .bound import bindings_of
@@ -49,7 +50,7 @@ def made_up_result(file: File, index: int) -> Value:
 
 def made_up_type(node: Node, declared: Value) -> Value:
     """What a function returns, if it only declares a type such as `QuerySet`."""
-    if generics.type_name(declared) not in _STARTS or not _makes_types(node.file):
+    if not _starts_type(node.file, generics.type_name(declared)):
         return None
     returned = options(flow.evaluate(node.file, node.definition.value))
     return next(filter(_inherits_outside_code, returned), None)
@@ -65,13 +66,22 @@ def is_ruled_out(holder: Node, old: Node) -> bool:
 
 
 def _makes_types(file: File) -> bool:
-    return bool(_has_types(file.rules.codebase, file.rules.family))
+    return bool(_typed_calls(file.rules.codebase, file.rules.family))
+
+
+def _starts_type(file: File, name: str) -> bool:
+    used = _typed_calls(file.rules.codebase, file.rules.family) if name in _STARTS else None
+    return any(name in words for words in used or ())
 
 
 @remembered
-def _has_types(codebase: Codebase, family: str) -> bool:
-    typed = [needs for needs in FRAMEWORKS.values() if needs.typed_calls is not None]
-    return any(is_used(needs, codebase, family) for needs in typed)
+def _typed_calls(codebase: Codebase, family: str) -> list[list[str]]:
+    """Those of each framework in use that makes up types."""
+    return [
+        needs.typed_calls.split()
+        for needs in FRAMEWORKS.values()
+        if needs.typed_calls is not None and is_used(needs, codebase, family)
+    ]
 
 
 def _is_on_outside_base(file: File, term: Term) -> bool:
@@ -89,6 +99,7 @@ def _inherits_outside_code(value: Value) -> bool:
     for option in options(value):
         held = option.arguments[-1:] if type(option) is Instance else ()
         types = filter(None, map(type_of, (option, *held)))
-        if any(members.lineage(each).externals for each in types):
-            return True
+        for lineage in map(members.lineage, types):
+            if lineage.externals or any(each.qualified in _REOPENED for each in lineage.types[1:]):
+                return True
     return False

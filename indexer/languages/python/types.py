@@ -6,9 +6,9 @@ from ...facts import CLASS_OF, FUNCTION, MEMBER, READ, TUPLE, TYPE, UNKNOWN
 from ..common.tokens import take
 from .extractor import PythonExtractor
 
-_WRAPPERS = frozenset({"ClassVar", "Final", "Annotated", "Required", "NotRequired", "InitVar"}) | {
-    "Mapped"
-}
+_WRAPPERS = frozenset(
+    {"ClassVar", "Final", "Annotated", "Required", "NotRequired", "InitVar", "Mapped"}
+)
 
 
 def generic_type(walk: PythonExtractor, subject: Node, inside: list[Node], role: int) -> int:

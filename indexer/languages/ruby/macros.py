@@ -184,7 +184,7 @@ def _delegate(walk: RubyExtractor, word: str, arguments: list[Node], node: Node)
 def _define_method(walk: RubyExtractor, word: str, arguments: list[Node], node: Node) -> bool:
     names, block = _literal_names(walk, arguments[:1]), node.child_by_field_name("block")
     if word == "scope":
-        block = arguments[1] if len(arguments) == 2 and arguments[1].type == "lambda" else None
+        block = _function_body(walk, arguments[1]) if len(arguments) == 2 else None
     if not names or block is None or (word == "scope" and node.child_by_field_name("block")):
         return False
     index = define_member(walk, *names[0], node, STATIC if word == "scope" else walk.side)
@@ -192,6 +192,13 @@ def _define_method(walk: RubyExtractor, word: str, arguments: list[Node], node: 
     if word == "scope":  # it gives a relation, which has the other scopes too
         walk.definitions[index].value = walk.self_term
     return True
+
+
+def _function_body(walk: RubyExtractor, node: Node) -> Node | None:
+    """Of `-> {}`, `lambda {}`, `proc {}` or `Proc.new {}`."""
+    if node.type == "parenthesized_statements" and (inside := walk.parts(node)):
+        return _function_body(walk, inside[-1])
+    return node if node.type == "lambda" else node.child_by_field_name("block")
 
 
 def _define_association(walk: RubyExtractor, word: str, arguments: list[Node], node: Node) -> bool:

@@ -1,5 +1,6 @@
 """The models of Prisma, Rails, Laravel and Spring Data."""
 
+from support.fixtures import check
 from support.frameworks import check_changes
 
 
@@ -37,7 +38,7 @@ def test_active_record_columns_associations_and_scopes():
     check_changes(
         """
         #- db/schema.rb
-        ActiveRecord::Schema.define do
+        ActiveRecord::Schema.define(version: 2020_01) do
           create_table "stories" do |t|
             t.string "title"
           end
@@ -53,8 +54,10 @@ def test_active_record_columns_associations_and_scopes():
         end
         #- app/models/comment.rb
         class Comment < ActiveRecord::Base
-          scope :good, -> { where(score: 1) }
+          scope :good, lambda { where(score: 1) }
         end
+        #- config/patch.rb
+        module ActiveRecord; class Base; end; end
         #- app/feed.rb
         story = Story.includes(:comments).find(1)
         story.title
@@ -62,10 +65,16 @@ def test_active_record_columns_associations_and_scopes():
         """,
         ('t.string "title" => t.string "name"', "removed app/feed.rb:2 app/models/story.rb:3"),
         ('t.text "title" => t.text "name"', ""),
+        ({"db/migrate/201901_old.rb": "remove_column :comments, :score"}, ""),
+        (
+            {"db/migrate/202101_new.rb": "remove_column :comments, :score"},
+            "removed app/feed.rb:3 app/models/comment.rb:2",
+        ),
+        ('table "comments" => table "notes"', "removed app/feed.rb:3 app/models/comment.rb:2"),
         ('"score" => "votes"', "removed app/feed.rb:3 app/models/comment.rb:2"),
         ('"score" => "votes"', "scope :good => alias_attribute :score, :votes\n scope :good", ""),
         ("has_many :comments => has_many :replies", "removed app/feed.rb:1 app/feed.rb:3"),
-        ("scope :good, -> { where(score: 1) } => nil", "removed app/feed.rb:3"),
+        ("scope :good, lambda { where(score: 1) } => nil", "removed app/feed.rb:3"),
     )
 
 
@@ -88,12 +97,13 @@ def test_eloquent_columns_relations_and_scopes():
     <?php
     $post = Post::recent()->with('replies')->first();
     foreach ($post->replies as $reply) echo $reply->title;
+    Post::query()->scopes('recent');
     #- database/migrations/1_posts.php
     """
     check_changes(
         files + migration % ("create", "string('title')"),
         ("function replies => function answers", "removed app/feed.php:2 app/feed.php:3"),
-        ("scopeRecent => scopeNewest", "removed app/feed.php:2"),
+        ("scopeRecent => scopeNewest", "removed app/feed.php:2 app/feed.php:4"),
         (
             {"database/migrations/2.php": migration % ("table", "renameColumn('title', 'name')")},
             "removed app/Post.php:5 app/feed.php:3",
@@ -120,3 +130,52 @@ def test_spring_data_method_names_and_jpql():
         ("Address address => Address home", "removed Owners.java:3"),
         ("int age => int years", "removed Owners.java:4"),
     )
+
+
+def test_a_jpa_entity_inherits_fields_and_names_columns():
+    check_changes(
+        """
+        #- schema.sql
+        CREATE TABLE owners (home_town TEXT, phone TEXT, pets INT);
+        #- Person.java
+        import jakarta.persistence.*;
+        @MappedSuperclass
+        class Person {
+          @Id
+          int id;
+          String lastName;
+          String getLastName() { return ""; }
+        }
+        #- Owner.java
+        import jakarta.persistence.*;
+        @Entity
+        @Table(name = "owners")
+        class Owner extends Person {
+          String homeTown;
+          @Column(name = "phone")
+          String telephone;
+          @Transient
+          int pets;
+        }
+        #- Owners.java
+        import org.springframework.data.jpa.repository.JpaRepository;
+        interface Owners extends JpaRepository<Owner, Long> {
+          Owner findByLastName(String name);
+        }
+        """,
+        ("String lastName => String surname", "removed Owners.java:3"),
+        ("home_town => city", "removed Owner.java:5"),
+        ("phone TEXT => mobile TEXT", "removed Owner.java:6"),
+        (", pets INT => ", ""),
+    )
+
+
+def test_laravels_container_gives_the_class_that_it_is_asked_for():
+    check("""
+        #- run.php
+        <?php
+        class Biller { function issue() {} }
+        class Other { function issue() {} }
+        app(Biller::class)->issue();  //-> issue=run.php:Biller.issue
+        app()->make(Other::class)->issue();  //-> issue=run.php:Other.issue
+    """)

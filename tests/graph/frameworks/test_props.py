@@ -87,3 +87,17 @@ def test_what_a_vue_component_loses():
         (', "wide"] => ]', "[unchecked-prop] List.vue:14"),
         ("function save() { return 1 } => ", "removed List.vue:10"),
     )
+
+
+def test_an_attribute_that_moves_to_another_tag():
+    check_changes(
+        """
+        #- toggle.tsx
+        export function Toggle(props: { wide?: boolean }) {}
+        #- page.tsx
+        import { Menu } from "ui";
+        import { Toggle } from "./toggle";
+        export const page = <Menu><Toggle wide /></Menu>;
+        """,
+        ("wide?: => hidden?:", "<Menu><Toggle wide /> => <Menu wide><Toggle hidden />", ""),
+    )

@@ -54,7 +54,12 @@ def test_django_keywords_and_strings_name_fields():
     Customer.objects.prefetch_related("orders")  #=> shop/models.py:Order.customer
     Order(customer_id=1)  #=> shop/models.py:Order.customer
     {}.get(total=1)  #=> nothing
+    class CustomerAdmin(ModelAdmin):
+        list_filter = ["city"]  #=> shop/models.py:Customer.city
+    site.register(Customer, CustomerAdmin)
     class OrderSerializer(serializers.ModelSerializer):
+        customer = serializers.StringRelatedField()  #=> shop/models.py:Order.customer
+        total = serializers.SerializerMethodField()  #=> nothing
         town = serializers.CharField(source="total")  #=> shop/models.py:Order.total
         class Meta:
             model = Order
@@ -113,8 +118,10 @@ def test_sqlalchemy_attributes():
             User(email="")
             session.scalars(select(User)).first().posts[0].title
             session.query(Post).join(User).filter_by(title="")
+            User.email
+            session.anything.email = ""
         """,
-        ("email: Mapped => mail: Mapped", "removed run.py:4 run.py:5"),
+        ("email: Mapped => mail: Mapped", "removed run.py:4 run.py:5 run.py:8"),
         ("title = mapped_column() => pass", "removed run.py:6; [common-name] run.py:7"),
         ("author = relationship => writer = relationship", "removed models.py:5"),
     )

@@ -124,6 +124,7 @@ def test_the_settings_of_spring_and_laravel():
         shop:
           limit: 1
           name: a
+          url: ${shop.limit}
         #- Shop.java
         import org.springframework.beans.factory.annotation.Value;
         class Shop {
@@ -135,7 +136,24 @@ def test_the_settings_of_spring_and_laravel():
         #- run.php
         <?php config('app.mail.sender');
         """,
-        ("limit: 1 => most: 1", "removed Shop.java:3"),
+        ("limit: 1 => most: 1", "removed Shop.java:3 src/main/resources/application.yml:4"),
         ("name: a => title: a", "[has-default] Shop.java:4"),
         ("'sender' => 'from'", "removed run.php:1"),
+    )
+
+
+def test_an_environment_variable_that_is_renamed_at_one_end():
+    check_changes(
+        """
+        #- .env.example
+        MAIL_HOST=a
+        #- compose.yml
+        command: relay ${MAIL_HOST}
+        #- conf.py
+        import os
+        def setting(name): return os.getenv(name)
+        host = setting("MAIL_HOST")
+        """,
+        ("MAIL_HOST=a => SMTP_HOST=a", "[only-listed] conf.py:3; [written-key] compose.yml:1"),
+        ('"MAIL_HOST" => "SMTP_HOST"', "[unknown-provider] conf.py:3"),
     )

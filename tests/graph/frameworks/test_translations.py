@@ -61,3 +61,29 @@ def test_rails_and_laravel_keys_that_are_still_used():
         ("hello: Hallo => hi: Hallo", ""),
         ("'empty' => 'none'", "removed run.php:1"),
     )
+
+
+def test_keys_behind_a_wrapper_in_a_template_or_in_plain_text():
+    check_changes(
+        """
+        #- config/locales/en.yml
+        en:
+          label_new: New
+        #- config/locales/en-GB.yml
+        en-GB:
+          label_new: Novel
+        #- menu.rb
+        def l(*args) = I18n.t(*args)
+        l(:label_new)
+        item(caption: :label_new)
+        #- src/main/resources/messages.properties
+        addOwner=Add
+        #- src/main/resources/templates/owner.html
+        <a th:text="#{addOwner}">Add</a>
+        #- App.java
+        class App {}
+        """,
+        ("label_new: New => label_add: New", "removed menu.rb:2; [written-key] menu.rb:3"),
+        ("label_new: Novel => ", ""),
+        ("addOwner=Add => newOwner=Add", "removed src/main/resources/templates/owner.html:1"),
+    )
