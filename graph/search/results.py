@@ -2,13 +2,16 @@
 
 from ...indexer.base.errors import UsageError
 from ...indexer.base.text import some_of
-from ...indexer.facts import CALLABLE_KINDS
+from ...indexer.facts import CALLABLE_KINDS, IMPORT, TYPE_KINDS
 from ...indexer.file_kinds import is_searched
 from ..answers import KeyLine, SearchResult
 from ..queries import keys
-from ..queries.presenter import Presenter, shown_line
-from ..queries.tests import UserWalk, is_test_code
+from ..queries.nearby import Nearby
+from ..queries.presenter import Presenter, ranked, shown_line
+from ..queries.tests import is_in_test, is_test_code
+from ..queries.uses import uses
 from ..resolve.files import Codebase, Node
+from ..resolve.flow import CALLS
 from .matching import DefinitionFit, FileMatch, Question
 from .ranking import ranked_files
 from .term_index import TermIndex
@@ -45,12 +48,12 @@ class CodeSearch:
     def results(self, files: int | None) -> list[SearchResult]:
         """Those of one file stand together."""
         found: list[SearchResult] = []
-        ranked = ranked_files(self._codebase, self._question, files or self.total)
-        for rank, (score, match) in enumerate(ranked):
+        best = ranked_files(self._codebase, self._question, files or self.total)
+        for rank, (score, match) in enumerate(best):
             most = _DEFINITIONS_BY_RANK[rank] if rank < len(_DEFINITIONS_BY_RANK) else 1
             fits = _best_fits(match, most)
             results = [self._result(match, score, fit) for fit in fits or [None]]
-            if fits and rank < _CONNECTED:
+            if rank < _CONNECTED and fits and fits[0].node.kind in CALLABLE_KINDS | TYPE_KINDS:
                 self._connect(results[0], fits[0].node)
             found += results
         return found
@@ -64,17 +67,21 @@ class CodeSearch:
         return SearchResult(match.path, line, round(score, 2), symbol, lines)
 
     def _connect(self, result: SearchResult, node: Node) -> None:
-        users = UserWalk(lambda _: [self._codebase]).users(node, _FILES_SEARCHED_FOR_USERS)
+        """Uses through keys would cost more than the whole search, so `callers` has those."""
+        holder = node.parent.name if node.parent else ""
+        near = Nearby(self._codebase, node.file.path, _FILES_SEARCHED_FOR_USERS, holder)
+        found = uses(node, [near], guess=False)
+        sites = ranked([s for s in found if s.role != IMPORT and s.confidence != "possible"])
         callers = {}
-        for site in users.sites:
+        for site in sites:
             owner = site.file.node_or_none(site.owner)
-            if not (site.file.is_test or (owner and is_test_code(owner))):
+            if not (is_test_code(owner) if owner else site.file.is_test):
                 callers.setdefault((site.file, owner), site)
-        result.callers = [self._present.use(site) for site in callers.values()][:_USERS_SHOWN]
-        result.more_callers = users.truncated or len(callers) > _USERS_SHOWN
-        tests = dict.fromkeys([site.file.path for site in users.sites if site.file.is_test])
+        result.callers = [self._present.use(site) for site in [*callers.values()][:_USERS_SHOWN]]
+        result.more_callers = near.truncated or len(callers) > _USERS_SHOWN
+        tests = dict.fromkeys([site.file.path for site in sites if is_in_test(site)])
         result.tests = list(tests)[:_TESTS_SHOWN]
-        if not callers or node.kind not in CALLABLE_KINDS:  # The program does not call a handler.
+        if not any(site.role in CALLS for site in callers.values()):  # Nobody calls a handler.
             start, end = node.definition.start, node.definition.end
             routes = keys.routes_handled_in(node.file)
             result.routes = [each.label for each in routes if start <= each.handler.line <= end]
