@@ -85,6 +85,10 @@ class KeyKind:
         """With its whole key in the usual form. There are several if a part is optional."""
         return [provider]
 
+    def in_effect(self, providers: "list[Provider]") -> "list[Provider]":
+        """Of all that a codebase has, those that count."""
+        return providers
+
     def identity(self, provider: "Provider") -> Hashable:
         """Equal for providers that serve the same consumers."""
         return provider.method, provider.key
@@ -135,6 +139,7 @@ class Provider(Struct, frozen=True):
     exact: bool = True  # False if the key may be another, as that of a router that is not mounted
     ignores_case: bool = False
     takes_extension: bool = False  # `/orders.json` reaches `/orders`
+    is_described: bool = False  # a document says that it exists, and no code
 
     @property
     def label(self) -> str:
@@ -160,6 +165,7 @@ class Consumer(Struct, frozen=True):
     exact: bool = True  # False if this only looks like a consumer
     target: Node | None = None  # for a direct kind; None if no such definition exists
     exemption: Exemption | None = None  # why it may still work without a provider
+    may_have_base: bool = False  # a prefix may be set in a way that no rule reads
 
 
 class KeyNode(Node):

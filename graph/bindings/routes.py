@@ -151,6 +151,15 @@ class _Routes(KeyKind):
         exact = provider.exact and not unknown
         return [structs.replace(provider, key=path, exact=exact) for path in paths]
 
+    def in_effect(self, providers: list[Provider]) -> list[Provider]:
+        """Without the documents that describe the code's own routes, whatever their prefix."""
+        if not (described := [each for each in providers if each.is_described]):
+            return providers
+        coded = [each for each in providers if not (each.is_described or each.at.file.is_test)]
+        words = {self.word(each.key) for each in coded} - {""}
+        copies = {each.at.file for each in described if self.word(each.key) in words}
+        return [each for each in providers if each.at.file not in copies]
+
     def identity(self, provider: Provider) -> Hashable:
         return provider.method, _compared(provider, "")[0]._replace(ends_in_slash=False)
 
@@ -168,11 +177,16 @@ class _Routes(KeyKind):
         )
 
     def fit(self, provider: Provider, consumer: Consumer) -> Fit | None:
-        method = consumer.method
+        found = self._fit(provider, consumer.method, consumer.key)
+        if consumer.may_have_base and not found and consumer.key.startswith("/"):
+            return self._fit(provider, consumer.method, HOLE + consumer.key)
+        return found
+
+    def _fit(self, provider: Provider, method: str, url: str) -> Fit | None:
         is_head = (provider.method, method) == ("GET", "HEAD")
         if method and provider.method not in ("", method) and not is_head:
             return None
-        provided, wanted = _compared(provider, consumer.key)
+        provided, wanted = _compared(provider, url)
         if wanted is None:
             return None
         if not provider.exact:

@@ -109,9 +109,10 @@ class Computes(Struct, frozen=True):
 
     names: str
     hook: Callable[[Expression], Iterable[str]]
+    is_called: bool = True  # False for an outside constant
 
     def matches(self, call: Expression) -> bool:
-        return has_name(call, spelled(self.names))
+        return call.is_call == self.is_called and has_name(call, spelled(self.names))
 
 
 class Injects(Struct, frozen=True):
@@ -240,6 +241,7 @@ class ProvidesWith(_Hooked, frozen=True):
 class ConsumesWith(_Hooked, frozen=True):
     hook: ConsumerHook
     when: Callable[[Expression], object] | None = None
+    spells_keys: bool = True  # False if a key's words may stand in no string
 
 
 # Rules for classes and files

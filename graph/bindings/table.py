@@ -34,6 +34,7 @@ from .rules import (
     ANY_CALL,
     ConsumesInFiles,
     ConsumesInSources,
+    ConsumesWith,
     KnowsMembers,
     ProvidesInFiles,
     Rule,
@@ -162,7 +163,7 @@ class Bindings:
                 )
             )
         ]
-        return list(dict.fromkeys(found))
+        return kind.in_effect(list(dict.fromkeys(found)))
 
     def providers_where(
         self, is_wanted: Callable[[Provider], bool], files: Iterable[File], kinds: Iterable[KeyKind]
@@ -246,7 +247,8 @@ class Bindings:
             path
             for family in self.families
             for rule in self.rules(family).consuming.get(kind, ())
-            if not word or (isinstance(rule, ConsumesInFiles) and not rule.spells_keys)
+            if not word
+            or (isinstance(rule, ConsumesInFiles | ConsumesWith) and not rule.spells_keys)
             for path in matching.paths_for(rule, self.codebase, family, self.rules(family))
         ]
         files = self.files(paths)

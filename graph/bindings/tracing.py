@@ -147,6 +147,8 @@ def _sources(expression: Expression, to_callers: bool) -> list[Expression]:
     if node := expression.node:
         holds_value = node.kind in _VARIABLES or node.flags & PROPERTY
         value = node.definition.value
+        if to_callers and node.kind in _VARIABLES and not value:
+            return _written_to(expression, node)
         return _held(expression.part(value), node) if holds_value and value else []
     term = expression.term
     if term.op in (EITHER, UNION):
@@ -168,9 +170,13 @@ def _held(first: Expression, variable: Node) -> list[Expression]:
     """A module's string may be set from elsewhere. An empty one is then only a placeholder."""
     if first.term.op != TEXT or variable.kind == "constant" or variable.is_member:
         return [first]
-    writes = [use for use in first.tracer.uses(variable) if use.term.role == WRITE]
-    later = [w.part(at) for w in writes if not w.file.is_test for at in w.term.arguments]
+    later = _written_to(first, variable)
     return later if later and not first.text else [first, *later]
+
+
+def _written_to(place: Expression, variable: Node) -> list[Expression]:
+    writes = [use for use in place.tracer.uses(variable) if use.term.role == WRITE]
+    return [w.part(at) for w in writes if not w.file.is_test for at in w.term.arguments]
 
 
 def _elements(expression: Expression, to_callers: bool) -> list[Expression]:
@@ -224,7 +230,7 @@ def _folded(value: Expression) -> Iterable[str]:
     if term.op == JOINED:
         return joined_texts([value.part(part).texts for part in term.arguments])
     for rule in value.tracer.rules(value.file).computations.get(value.name, ()):
-        if value.is_call and rule.matches(value) and (found := list(rule.hook(value))):
+        if rule.matches(value) and (found := list(rule.hook(value))):
             return found
     return (HOLE,)
 

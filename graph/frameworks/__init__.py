@@ -32,6 +32,7 @@ class Needs(NamedTuple):
 
 
 ENV_FILES = r"(^|/)(\.?env(\.[\w-]+)?\.(example|sample|template|dist)(\.\w+)?|example\.env)$"
+OPENAPI_FILES = r"(?i)(open-?api|swagger|api[-_.]?(docs?|spec)|(^|/|\.)api\.).*(?<=\.)(ya?ml|json)$"
 TRANSLATION_FILES = (
     r"(^|/)(locales?|i18n|l10n|translations?|langs?|messages)/(.*/)?[^/]*\.(json|ya?ml)$"
     r"|(^|/)lang/.*\.php$|(^|/)messages[^/]*\.properties$"
@@ -46,6 +47,26 @@ FRAMEWORKS = {
     "httpx": Needs("python", is_client=True),
     "requests": Needs("python", is_client=True),
     "express": Needs("typescript", imports="express"),
+    "nestjs": Needs("typescript", imports="nestjs"),
+    "fastify": Needs("typescript", imports="fastify"),
+    "hono": Needs("typescript", imports="hono"),
+    "nextjs": Needs(
+        "typescript",
+        imports="next",
+        paths=r"(^|/)(next\.config\.\w+|app/(.*/)?(route|page)\.[jt]sx?)$|(^|/)pages/api/",
+    ),
+    "trpc": Needs("typescript", imports="trpc"),
+    "net_http": Needs("go", words="HandleFunc NewServeMux ServeMux ListenAndServe"),
+    "go_groups": Needs("go", imports="gin labstack"),
+    "chi": Needs("go", imports="chi"),
+    "gorilla": Needs("go", imports="gorilla"),
+    "axum": Needs("rust", words="axum"),
+    "openapi": Needs("", paths=OPENAPI_FILES),
+    "go_strings": Needs("go", is_client=True),
+    "go_clients": Needs("go", is_client=True),
+    "rust_clients": Needs("rust", is_client=True),
+    "angular_http": Needs("typescript", imports="angular", is_client=True),
+    "generated_clients": Needs("python typescript", is_client=True),
     "axios": Needs("typescript", is_client=True),
     "supertest": Needs("typescript", is_client=True),
     "any_client": Needs("python typescript", is_client=True),

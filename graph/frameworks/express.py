@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ...indexer.facts import FUNCTION
 from ..bindings.expressions import HOLE, Expression
 from ..bindings.model import Mount, Provider
+from ..bindings.routers import paths_of
 from ..bindings.routes import METHODS, ROUTE
 from ..bindings.rules import (
     Alias,
@@ -23,12 +24,6 @@ _EITHER = "express{,.Router}"
 _VERBS = f"{{{METHODS},all}}"
 
 
-def _paths(written: Expression) -> list[str]:
-    """A regular expression is left out. A router's `/` adds nothing to its prefix."""
-    texts = [text for each in written.one_or_many if each.name != "RegExp" for text in each.texts]
-    return ["" if text == "/" else text for text in texts]
-
-
 def _route(call: Expression) -> Iterator[Provider]:
     """The last function is the handler, and those before it are middleware."""
     is_chained = call.receiver.is_a(_ROUTE)
@@ -38,7 +33,7 @@ def _route(call: Expression) -> Iterator[Provider]:
     last = functions[-1] if functions else call.absent
     handler = target_of(last.receiver if last.name == "bind" else last)
     method = "" if call.name == "all" else call.name.upper()
-    for path in [""] if is_chained else _paths(call.argument(0)):
+    for path in [""] if is_chained else paths_of(call.argument(0)):
         yield Provider(ROUTE, path, call, handler, method, call.receiver)
 
 
@@ -59,7 +54,9 @@ def _is_path(first: Expression) -> bool:
 
 def _mounts(call: Expression) -> Iterator[Mount]:
     first, *rest = call.arguments
-    prefixes, passed = (_paths(first), rest) if rest and _is_path(first) else ([""], call.arguments)
+    prefixes, passed = (
+        (paths_of(first), rest) if rest and _is_path(first) else ([""], call.arguments)
+    )
     for child in [each for listed in passed for each in listed.one_or_many]:
         yield from [Mount(ROUTE, child, prefix, call.receiver) for prefix in prefixes]
 
@@ -75,7 +72,7 @@ RULES = (
     Prefix(ROUTE, _APP),
     Prefix(ROUTE, _ROUTER, needs_mount=True),
     Prefix(
-        ROUTE, f"{_EITHER}.route", prefix=lambda call: _paths(call.argument(0)), parent=receiver
+        ROUTE, f"{_EITHER}.route", prefix=lambda call: paths_of(call.argument(0)), parent=receiver
     ),
     ProvidesWith(ROUTE, f"{_EITHER}.use", _mounts, when=argument(0)),
     ProvidesWith(ROUTE, f"{_EITHER}.{_VERBS} {_ROUTE}.{_VERBS}", _route, when=_has_handler),

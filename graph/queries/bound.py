@@ -15,6 +15,7 @@ from ..frameworks import rules_in
 from ..resolve import flow, members
 from ..resolve.files import Codebase, File, Node
 from ..resolve.memo import remembered_once
+from .keys import returns_function
 from .nearby import nearest_mentioning
 from .uses import ByKey, SearchScope, Site, uses
 
@@ -73,11 +74,15 @@ def _others(bindings: Bindings) -> list[Bindings]:
     return [bindings_of(other) for other in codebase.linked_repos.workspace(codebase.repo)]
 
 
+def _is_weak(match: Match) -> bool:
+    return match.confidence == "possible" or match.provider.is_described
+
+
 def matches(consumer: Consumer) -> list[Match]:
     """A repository's own providers come before those of its workspace."""
     home = _home(consumer.at.file)
     found = home.matches(consumer)
-    if consumer.kind.shared and all(match.confidence == "possible" for match in found):
+    if consumer.kind.shared and all(map(_is_weak, found)):
         elsewhere = [other.matches(consumer) for other in _others(home)]
         sure = [each for each in elsewhere if each and each[0].confidence != "possible"]
         if len(sure) > 1:
@@ -127,7 +132,8 @@ def uses_by_key(node: Node, named: list[Site], codebases: Sequence[SearchScope])
 
 def _registering_files(node: Node, named: list[Site]) -> list[File]:
     """Those that pass a function on, or name the type that a method belongs to."""
-    passed = [s.file for s in named if s.role != IMPORT and s.role not in flow.CALLS]
+    left_out = (IMPORT,) if returns_function(node) else (IMPORT, *flow.CALLS)
+    passed = [site.file for site in named if site.role not in left_out]
     holder, codebase = members.holder(node), node.file.rules.codebase
     if holder and holder.name and node.kind == "method":
         names = [holder.name]

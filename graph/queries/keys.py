@@ -7,7 +7,7 @@ a repository that may use one.
 import re
 from collections.abc import Sequence
 
-from ...indexer.facts import CALLABLE_KINDS, IMPORT, QUOTED, WRAPPED
+from ...indexer.facts import CALLABLE_KINDS, FUNCTION, IMPORT, QUOTED, WRAPPED
 from ..answers import Route
 from ..frameworks import binds_keys, is_handler_name
 from ..resolve import flow
@@ -39,10 +39,17 @@ def _may_be_bound(node: Node, found: list[Site]) -> bool:
     is_decorated = node.flags & WRAPPED or node.definition.start < node.definition.line
     if node.kind not in CALLABLE_KINDS or is_decorated or not roles or roles - set(flow.CALLS):
         return True
-    if is_handler_name(node.name):
+    if is_handler_name(node.name) or returns_function(node):
         return True
     quoting = node.file.rules.snapshot.may_mention(QUOTED + node.name)
     return bool(quoting) or node.name.isupper()
+
+
+def returns_function(node: Node) -> bool:
+    """Such as a handler that it makes, also inside a wrapper's call."""
+    result = node.file.term(node.definition.value)
+    passed = result.arguments if result.role in flow.CALLS else ()
+    return any(each.op == FUNCTION for each in (result, *map(node.file.term, passed)))
 
 
 def _has_frameworks(file: File) -> bool:

@@ -8,6 +8,7 @@ from ...facts import CALL, READ, SPREAD, TYPE, UNKNOWN, WRITE
 from ..common import constants
 from ..common.extractor import on
 from .extractor import GoExtractor
+from .statements import note_written
 from .types import PREDECLARED, type_arguments
 
 _GIVE_THEIR_ARGUMENT = ("append", "make", "new")
@@ -103,12 +104,12 @@ def _read_elements(walk: GoExtractor, body: Node, built: int) -> int:
     element_type = UNKNOWN
     entries: list[tuple[str | None, int]] = []
     for element in walk.parts(body):
-        word, held = None, UNKNOWN
+        word, held, field = None, UNKNOWN, UNKNOWN
         if element.type == "keyed_element":
             key, *_, element = element.named_children
             name = key.named_children[0] if key.named_child_count else key
             if name.type == "identifier" and not keyed_by_value:
-                walk.member(built, name, WRITE)
+                field = walk.member(built, name, WRITE)
                 word = walk.text(name)
             else:
                 word = constants.text_of(walk, walk.visit(name))
@@ -118,6 +119,8 @@ def _read_elements(walk: GoExtractor, body: Node, built: int) -> int:
                 held = _read_elements(walk, value, element_type)
             else:
                 held = walk.handlers[value.kind_id](walk, value)
+        if field and held:
+            note_written(walk, field, held)
         entries.append((word, held))
     if any(word is not None for word, _ in entries):
         return constants.mapping(walk, entries, body, built)

@@ -36,11 +36,21 @@ def visit_short_declaration(walk: GoExtractor, node: Node) -> int:
 @on("assignment_statement")
 def visit_assignment(walk: GoExtractor, node: Node) -> int:
     left = node.child_by_field_name("left")
+    first = len(walk.terms)
     visit_targets(walk, left)
+    target = len(walk.terms) - 1
     [value] = assigned_values(walk, node.child_by_field_name("right"), 1)
     if walk.operator(node) == "+=":
         constants.append_to(walk, left, value)
+    elif value and target >= first and left and left.named_child_count == 1:
+        note_written(walk, target, value)
     return UNKNOWN
+
+
+def note_written(walk: GoExtractor, target: int, value: int) -> None:
+    """Keep what a field or a package's variable is given."""
+    if walk.terms[target].role == WRITE:
+        walk.terms[target].arguments = (value,)
 
 
 @on("return_statement")

@@ -29,6 +29,7 @@ from ...facts import (
     Kind,
     Parameter,
 )
+from ..common import constants
 from ..common.extractor import on
 from .extractor import RustExtractor
 from .macros import read_macro_template
@@ -235,14 +236,18 @@ def visit_function(walk: RustExtractor, node: Node) -> int:
     definition = walk.definitions[index]
     outer = walk.enter(index, local=True)
     _read_generics(walk, index, node, is_function=True)
-    definition.parameters = _read_parameters(walk, node.child_by_field_name("parameters"))
+    definition.parameters = parameters = _read_parameters(
+        walk, node.child_by_field_name("parameters")
+    )
     if is_method:
         has_self = definition.parameters[:1] and definition.parameters[0].name == "self"
         definition.flags |= RECEIVER if has_self else STATIC
     definition.type = walk.visit_as(node.child_by_field_name("return_type"), TYPE)
     saved, walk.body_start = walk.body_start, walk.free_count()
     if body:
-        visit_items(walk, body)
+        constants.bind_parameters(walk, index, [p.name if p.type else "" for p in parameters])
+        value = visit_items(walk, body)
+        definition.value = value if definition.type else UNKNOWN
     walk.body_start = saved
     walk.leave(outer)
     return UNKNOWN

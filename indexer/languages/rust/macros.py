@@ -5,7 +5,8 @@ from functools import cache
 
 from tree_sitter import Node, Parser, Range
 
-from ...facts import CONDITIONAL, DECORATE, GUARDED, SPREAD, UNKNOWN, WRAPPED
+from ...facts import CONDITIONAL, DECORATE, GUARDED, LIST, SPREAD, UNKNOWN, WRAPPED
+from ..common import constants
 from ..common.extractor import on
 from .extractor import RustExtractor
 from .paths import item_name
@@ -20,6 +21,7 @@ _ITEM = re.compile(
 _NAMES_AND_STRINGS = re.compile(
     rb'(?:[&\s]*+(?:"(?:[^"\\]|\\.)*+"|\w++)\s*+(?:,|$))*+\s*', re.DOTALL
 )
+_PLACEHOLDER = re.compile(r"(?<!\{)\{(\w*)[^{}]*\}")
 _DEEPEST_MACRO = 16  # each level parses all that it holds again
 
 
@@ -42,15 +44,29 @@ def visit_macro(walk: RustExtractor, node: Node) -> int:
         return walk.builtin("Vec", walk.item(value, 0))
     if name == "ready":
         return walk.item(walk.item(value, 0), 0)
-    return walk.builtin("String") if name == "format" else UNKNOWN
+    return _formatted(walk, value, node) if name == "format" else UNKNOWN
+
+
+def _formatted(walk: RustExtractor, arguments: int, node: Node) -> int:
+    """The string that `format!` makes of a list of arguments."""
+    typed, listed = walk.builtin("String"), walk.terms[arguments]
+    given = iter(listed.arguments if listed.op == LIST else ())
+    if not (template := constants.text_of(walk, next(given, UNKNOWN))):
+        return typed
+    parts: list[int] = []
+    for position, piece in enumerate(_PLACEHOLDER.split(template)):
+        if position % 2:
+            parts.append(max(walk.scope.get(piece, 0), 0) if piece else next(given, UNKNOWN))
+        elif piece:
+            parts.append(constants.text(walk, piece, node, typed))
+    return constants.joined(walk, parts, node, typed)
 
 
 def _macro_arguments(walk: RustExtractor, name: str, tokens: Node) -> int:
     inner = tokens.named_children
     if name not in ("vec", "ready") and _NAMES_AND_STRINGS.fullmatch(_text_inside(walk, tokens)):
-        for part in inner:
-            walk.visit(part)
-        return UNKNOWN
+        values = [walk.visit(part) for part in inner]
+        return constants.listed(walk, values, tokens, UNKNOWN) if name == "format" else UNKNOWN
     if name == "cfg_if":
         for branch in inner:
             if walk.source[branch.start_byte] == ord("{"):
