@@ -144,12 +144,10 @@ class Planner:
         separate = self._requested_lenses(files, chosen, reasons)
         lead = next(iter(separate))
         added, choices = self._escalate(files, separate, reasons)
-        is_large = size_of(files) in ("l", "xl")
         shared = []
         for name, paths in added.items():
             lens = lenses[name]
-            # In a large change, a few risky files would get too little of a shared pass.
-            if self._own_model(lens) or not lens.head.blocking or (is_large and paths):
+            if self._own_model(lens) or not lens.head.blocking:
                 separate[name] = paths
             else:
                 shared.append((lens, paths))
@@ -194,9 +192,10 @@ class Planner:
             effects = []
             names = [name for name in escalation.lenses if name not in requested]
             if names and GENERAL in requested:
+                if new := [name for name in names if name not in added]:
+                    effects.append(f"adds {' and '.join(new)}")
                 for name in names:
                     added[name] = _union(added.get(name, frozenset()), escalation.paths)
-                effects.append(f"adds {' and '.join(names)}")
             if escalation.strong and strong:
                 choices = [strong]
                 effects.append("raises the tier to `strong`")
@@ -231,6 +230,7 @@ class Planner:
             [diff for diff in self._inputs.diffs if diff.path in paths],
             min(prompts.diff_room, self._options.slice_size),
             self._options.max_slices,
+            for_attention=lens_run.leads and self._options.adapt,
         )
         return [
             self._pass(

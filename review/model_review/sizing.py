@@ -4,12 +4,15 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple, get_args
 
+from ...graph.paths import is_test
 from ...indexer.base.patterns import matcher
 from ...indexer.base.text import plural, some_of
+from ...indexer.file_kinds import is_code
 from ..files import ChangedFile, is_prose
 from ..gathering.gather import ReviewInput
 from ..report import Size
 from ..settings import ReviewOptions, RiskCategory
+from .subjects import SUBJECT_NAMES, lenses_for
 
 _MAX_LINES = (10, 100, 400, 1500)  # of xs, s, m and l
 _MAX_FILES = (2, 6, 15, 40)
@@ -57,18 +60,12 @@ def escalations(
         yield Escalation(
             f"The change is {size}", ("side-effects", "error-handling"), None, size == "xl"
         )
-    for name, risk in (RISKS | options.risks).items():
-        matches = matcher(risk.paths, f"review.risks.{name}")
-        touched = [
-            file.path
-            for file in files
-            if any(matches(p) or matches(p.lower()) for p in (file.path, file.old_path))
-            and (name in options.risks or not is_prose(file.path))
-        ]
-        if touched:
-            cause = f"Risk `{name}` covers {some_of(touched, 1)}"
-            lenses = (risk.lens,) if risk.lens else ()
-            yield Escalation(cause, lenses, frozenset(touched), risk.strong)
+    subjects = _subjects(inputs, files)
+    yield from _risks(files, options, subjects)
+    for lens in dict.fromkeys(lens for found in subjects.values() for lens in found):
+        touched = [path for path, found in subjects.items() if lens in found]
+        cause = f"The changed code in {some_of(touched, 1)} is about {SUBJECT_NAMES[lens]}"
+        yield Escalation(cause, (lens,), frozenset(touched))
     paths = {path for file in files for path in (file.path, file.old_path)}
     symbols = [each for each in inputs.impact.symbols if each.symbol.path in paths]
     widest = max(symbols, key=lambda each: each.total_callers, default=None)
@@ -77,3 +74,36 @@ def escalations(
         yield Escalation(cause, ("side-effects",), None, widest.total_callers >= VERY_WIDE)
     if inputs.context.of("issues"):
         yield Escalation("The pull request links an issue", ("acceptance-criteria",))
+
+
+def _subjects(inputs: ReviewInput, files: list[ChangedFile]) -> dict[str, list[str]]:
+    """For each changed file of the product's code, the lenses that its new or lost lines need."""
+    paths = {file.path for file in files if is_code(file.path) and not is_test(file.path)}
+    return {diff.path: lenses_for(diff) for diff in inputs.diffs if diff.path in paths}
+
+
+def _is_about_other(lenses: list[str], lens: str) -> bool:
+    return lens in SUBJECT_NAMES and bool(lenses) and lens not in lenses
+
+
+def _risks(
+    files: list[ChangedFile], options: ReviewOptions, subjects: dict[str, list[str]]
+) -> Iterator[Escalation]:
+    for name, risk in (RISKS | options.risks).items():
+        matches = matcher(risk.paths, f"review.risks.{name}")
+        touched = [
+            file.path
+            for file in files
+            if any(matches(p) or matches(p.lower()) for p in (file.path, file.old_path))
+        ]
+        if name not in options.risks:
+            # Our patterns only guess from a path. A lock in `auth/` is about concurrency.
+            touched = [
+                path
+                for path in touched
+                if not is_prose(path) and not _is_about_other(subjects.get(path, []), risk.lens)
+            ]
+        if touched:
+            cause = f"Risk `{name}` covers {some_of(touched, 1)}"
+            lenses = (risk.lens,) if risk.lens else ()
+            yield Escalation(cause, lenses, frozenset(touched), risk.strong)

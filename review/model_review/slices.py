@@ -3,6 +3,7 @@
 Invariant: every changed line lies in one slice, or its file is named as unreviewed.
 """
 
+import math
 import posixpath
 from collections import Counter
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
+from ...graph.paths import is_test
 from ...indexer.base.errors import UserError
 from ...indexer.git.diff import FileDiff, Hunk
 from ...indexer.languages import basic_language, language_of
@@ -20,6 +22,9 @@ from .diff_chunks import DiffChunk, chunk_of
 Links = Counter[tuple[str, str]]  # (a changed file, a file that it uses): in how many ways
 
 _TRACED = 3000  # changed symbols; past them, imports alone tie files together
+_ATTENTION = 16_000  # the weight of diff that one pass reads closely
+_MOST_PARTS = 6  # past these, parts grow, since each repeats the instructions and tools
+_SLACK = 1.25  # how much heavier than the average a part may get, to keep linked files together
 
 
 class Slices(NamedTuple):
@@ -54,8 +59,13 @@ class DiffSlicer:
             self._links = links_of(self._inputs, self._source)
         return self._links
 
-    def split(self, diffs: list[FileDiff], room: int, max_slices: int) -> Slices:
-        """`room` is the number of characters in one slice."""
+    def split(
+        self, diffs: list[FileDiff], room: int, max_slices: int, for_attention: bool = False
+    ) -> Slices:
+        """`room` is the number of characters in one slice.
+
+        `for_attention` also splits a large diff that would fit, so that each hunk is read closely.
+        """
         past_limit = f"past the limit of {max_slices} in review.max_slices"
         unreviewed: dict[str, str] = {}
         chunks: list[DiffChunk] = []
@@ -73,11 +83,35 @@ class DiffSlicer:
                 else:
                     chunks.append(chunk)
                     left -= size
+        if for_attention and (parts := self._even_parts(chunks, room, max_slices)):
+            return Slices(parts, unreviewed)
         clusters = [chunks] if _size(chunks) <= room else self._clusters(chunks, room)
         slices, left_over = _packed(clusters, room, max_slices)
         return Slices(slices, unreviewed | {chunk.diff.path: past_limit for chunk in left_over})
 
-    def _clusters(self, chunks: list[DiffChunk], room: int) -> list[list[DiffChunk]]:
+    def _even_parts(self, chunks: list[DiffChunk], room: int, most: int) -> list[list[DiffChunk]]:
+        """Parts of about equal weight. Empty if one part will do, or they would not fit."""
+        weight = _weight(chunks)
+        wanted = min(math.ceil(weight / _ATTENTION - (_SLACK - 1)), _MOST_PARTS)
+        count = max(wanted, math.ceil(_size(chunks) * _SLACK / room))
+        if wanted < 2 or count > most:
+            return []
+        clusters = self._clusters(chunks, room, weight / count * _SLACK)
+        parts: list[list[DiffChunk]] = []
+        for cluster in sorted(clusters, key=_weight, reverse=True):
+            fitting = [part for part in parts if _size(part) + _size(cluster) <= room]
+            if len(parts) < count or not fitting:
+                parts.append(cluster)
+            else:
+                min(fitting, key=_weight).extend(cluster)
+        parts = _without_scraps(parts, room)
+        order = {id(chunk): at for at, chunk in enumerate(chunks)}
+        parts = [sorted(part, key=lambda chunk: order[id(chunk)]) for part in parts]
+        return parts if len(parts) <= most else []
+
+    def _clusters(
+        self, chunks: list[DiffChunk], room: int, heaviest: float = math.inf
+    ) -> list[list[DiffChunk]]:
         """Join along the strongest links first, then within folders, while the result fits."""
         places: dict[str, list[int]] = {}
         for at, chunk in enumerate(chunks):
@@ -97,10 +131,13 @@ class DiffSlicer:
         cluster_of = list(range(len(chunks)))
         members = {at: [at] for at in cluster_of}
         sizes = [_size([chunk]) for chunk in chunks]
+        weights = [_weight([chunk]) for chunk in chunks]
         for pair in pairs:
             kept, joined = sorted(cluster_of[at] for at in pair)
-            if kept != joined and sizes[kept] + sizes[joined] <= room:
+            fits = sizes[kept] + sizes[joined] <= room
+            if kept != joined and fits and weights[kept] + weights[joined] <= heaviest:
                 sizes[kept] += sizes[joined]
+                weights[kept] += weights[joined]
                 for at in members[joined]:
                     cluster_of[at] = kept
                 members[kept] += members.pop(joined)
@@ -109,6 +146,27 @@ class DiffSlicer:
 
 def _size(chunks: list[DiffChunk]) -> int:
     return sum(len(chunk.text) + 2 for chunk in chunks)
+
+
+def _weight(chunks: list[DiffChunk]) -> float:
+    """Tests, prose, data and deleted files take a third of the attention that code does."""
+
+    def is_light(chunk: DiffChunk) -> bool:
+        return is_test(chunk.diff.path) or chunk.diff.status == "deleted" or not _has_code([chunk])
+
+    return sum(len(chunk.text) / (3 if is_light(chunk) else 1) for chunk in chunks)
+
+
+def _without_scraps(parts: list[list[DiffChunk]], room: int) -> list[list[DiffChunk]]:
+    """A few lines are not worth a pass, so they join the lightest part that has room."""
+    kept: list[list[DiffChunk]] = []
+    for part in sorted(parts, key=_weight, reverse=True):
+        fitting = [other for other in kept if _size(other) + _size(part) <= room]
+        if fitting and _weight(part) < _ATTENTION / 4:
+            min(fitting, key=_weight).extend(part)
+        else:
+            kept.append(part)
+    return kept
 
 
 def _packed(

@@ -62,12 +62,20 @@ def test_fan_in_adds_side_effects(team, govern):
     assert "26 uses" in result["plan"]["reasons"][0]
 
 
-def test_in_a_large_change_risky_files_get_a_pass_of_their_own(team, shop):
-    shop.commit({"table.txt": CODE, "login.py": "ok = True\n"})
+@pytest.mark.parametrize(
+    ("path", "code", "added"),
+    [
+        ("auth/store.go", "var guard sync.Mutex", ["concurrency"]),
+        ("api/views.py", "log(request.accessToken)", ["security"]),
+        ("api/parser.py", "token = block.clock  # A lexer.\n# No password here.", []),
+        ("tests/test_api.py", "password = 1", []),
+        ("migrations/one.py", "password = 1", ["side-effects", "security"]),
+    ],
+)
+def test_lenses_follow_what_the_code_does(team, shop, path, code, added):
+    shop.commit({path: f"{code}\n"})
     result, _ = team(diligent)
-    general, security = result["plan"]["passes"]
-    assert general["lenses"] == ["general", "side-effects", "error-handling"]
-    assert (security["lenses"], security["files"]) == (["security"], ["login.py"])
+    assert passes(result)[0][0] == ["general", *added]
 
 
 def test_a_huge_change_downshifts_and_says_so(team, shop):

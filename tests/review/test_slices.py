@@ -36,6 +36,24 @@ def test_a_diff_larger_than_the_context_reaches_the_model_whole(review, shop):
     assert len({request.system for request in requests}) == 1
 
 
+def test_a_large_change_is_split_along_the_graph_and_leaves_no_scrap(review, shop):
+    body = "".join(
+        f"    value_{n} = 'a line of the body, long enough to weigh'\n" for n in range(9)
+    )
+    files = {"one.py": "import os\n"}
+    for name, folders in (("x", "ab"), ("y", "ba")):
+        text = "".join(f"def {name}{n}():\n{body}" for n in range(12))
+        files[f"{folders[0]}/{name}_used.py"] = text
+        files[f"{folders[1]}/{name}_user.py"] = f"from {folders[0]}.{name}_used import *\n{text}"
+    shop.commit(files)
+    run, _ = review(diligent, "--commit=HEAD")
+    parts = [set(each["files"]) - {"one.py"} for each in run.json["plan"]["passes"]]
+    assert sorted(map(sorted, parts)) == [
+        ["a/x_used.py", "b/x_user.py"],
+        ["a/y_user.py", "b/y_used.py"],
+    ]
+
+
 def test_what_does_not_fit_is_named_and_makes_the_review_partial(review, shop, monkeypatch):
     monkeypatch.setenv("REVGRAPH_REVIEW_SLICE_SIZE", "1000")
     monkeypatch.setenv("REVGRAPH_REVIEW_MAX_SLICES", "2")
