@@ -37,6 +37,8 @@ TRANSLATION_FILES = (
     r"(^|/)(locales?|i18n|l10n|translations?|langs?|messages)/(.*/)?[^/]*\.(json|ya?ml)$"
     r"|(^|/)lang/.*\.php$|(^|/)messages[^/]*\.properties$"
 )
+LARAVEL_ROUTES = r"(^|/)routes/(web|api)\.php$"
+ASP_NET = "WebApplication MapGet MapPost MapGroup ControllerBase"  # A web project needs no `using`.
 
 FRAMEWORKS = {
     "python_strings": Needs("python", is_client=True),
@@ -71,6 +73,14 @@ FRAMEWORKS = {
     "supertest": Needs("typescript", is_client=True),
     "any_client": Needs("python typescript", is_client=True),
     "fetch": Needs("typescript", is_client=True),
+    "rails_routes": Needs("ruby", paths=r"(^|/)config/routes\.rb$"),
+    "spring_routes": Needs("jvm", imports="springframework"),
+    "spring_clients": Needs("jvm", imports="springframework"),
+    "laravel_routes": Needs("php", imports="Illuminate", paths=LARAVEL_ROUTES),
+    "laravel_clients": Needs("php", imports="Illuminate", paths=LARAVEL_ROUTES),
+    "ziggy": Needs("typescript", paths=LARAVEL_ROUTES, is_client=True),
+    "aspnet_controllers": Needs("csharp", imports="AspNetCore Mvc", words=ASP_NET),
+    "aspnet_endpoints": Needs("csharp", imports="AspNetCore Mvc", words=f"{ASP_NET} HttpClient"),
     "grpc": Needs("", paths=r"\.proto$"),
     "graphql": Needs(
         "", imports="graphql apollo ariadne graphene strawberry", paths=r"\.(graphqls?|gql)$"

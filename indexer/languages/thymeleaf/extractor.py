@@ -1,7 +1,7 @@
 """Thymeleaf: the expressions in its `th:` attributes, which are read as Java.
 
 `th:insert="~{layout :: menu}"` is a call of `th:insert` with "layout", and `#{key}` one of `#{}`.
-A link `@{/a/{b}(b=1)}` is a call of `@{}` with "/a/{b}" and its method. What is computed is `{}`.
+A link `@{/a/{b}(b=1)}` is `@link("/a/{b}", "get")`, with `{}` for each part that is computed.
 """
 
 import re
@@ -67,7 +67,7 @@ class ThymeleafExtractor(Piecewise, JavaExtractor):
         for word, attribute in ours.items():
             self.read(attribute.value)
             if link := _link_in(attribute.value.text):
-                markup.use_tag(self, "@{}", attribute.line, [link, _method_of(tag, word)])
+                markup.use_tag(self, "@link", attribute.line, [link, _method_of(tag, word)])
             if word in _INCLUDING and (name := _FRAGMENT.match(attribute.value.text)):
                 markup.use_tag(self, attribute.name, attribute.line, [name[1].decode()])
 

@@ -1,0 +1,33 @@
+"""A controller's actions, which routes, links and tests name by a string or by a convention."""
+
+from collections.abc import Iterator
+
+from ..languages.common.exemptions import Exemption, Risk
+from ..resolve.files import Node
+from .expressions import Expression
+from .model import Consumer
+from .names import NameKind
+
+IMPLIED_ROUTE = Exemption(
+    "implied-route", "this declares all the usual routes, and some may go unused", Risk.HIGH
+)
+
+
+def _spelled(node: Node) -> list[str]:
+    is_named = node.kind in ("method", "class") and "controller" in node.file.path.lower()
+    return [node.name] if is_named and not node.file.is_test else []
+
+
+ACTION = NameKind("name", "action", _spelled)
+
+
+def action_uses(
+    at: Expression, controller: Node | None, action: str, exemption: Exemption | None = None
+) -> Iterator[Consumer]:
+    method = at.at(controller).member(action).node if controller else None
+    yield Consumer(ACTION, action, at, target=method, exemption=exemption)
+
+
+def handler_in(at: Expression, controller: Node | None, action: str) -> Node | None:
+    """The controller stands for an action that it gets from a library, or does not have."""
+    return (at.at(controller).member(action).node or controller) if controller else None
