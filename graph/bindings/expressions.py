@@ -221,6 +221,14 @@ class Expression(Struct, frozen=True):
         return [self.part(first) for first, last in spans if first < self.index <= last][::-1]
 
     @property
+    def chained(self) -> "list[Expression]":
+        """Itself and the calls that follow it, as `b()` and `c()` do in `a().b().c()`."""
+        chain, following = [self], _following_calls(self.file) or {}
+        while chain[-1].index > 0 and (at := following.get(chain[-1].index)):
+            chain.append(self.part(at))
+        return chain
+
+    @property
     def block(self) -> range:
         """The terms of a Ruby call's block, outside any method. They start with its arguments."""
         return range(self.index + 1, (_block_ends(self.file) or {}).get(self.index, 0))
@@ -363,6 +371,12 @@ def _calls_by_owner(file: File) -> dict[int, list[int]]:
     for at in _calls(file):
         found.setdefault(file.term(at).owner, []).append(at)
     return found
+
+
+@remembered_once
+def _following_calls(file: File) -> dict[int, int]:
+    calls = [(file.term(at), at) for at in _calls(file)]
+    return {term.target: at for term, at in calls[::-1] if term.op == MEMBER and term.target < at}
 
 
 @remembered_once

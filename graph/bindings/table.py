@@ -208,6 +208,7 @@ class Bindings:
     def is_stray(self, kind: KeyKind, file: File, line: int, word: str) -> bool:
         """Whether a string on a line has this word, and no provider or consumer accounts for it."""
         given = [each.at for each in self.provided_in(file, kind) if isinstance(each, Provider)]
+        given = [call for site in given for call in site.chained]
         given += [each.at for each in self.consumers_in(file, kind)]
         return any(
             term.op == TEXT

@@ -15,7 +15,7 @@ from ..bindings.routes import ROUTE, ROUTE_NAME
 from ..bindings.rules import ConsumesInFiles, ProvidesInFiles, texts_of
 from ..bindings.tracing import Tracer
 from ..resolve.files import Codebase, File, Node
-from ..resolve.memo import remembered, remembered_once
+from ..resolve.memo import remembered
 
 Options = dict[str, Expression]
 
@@ -67,19 +67,11 @@ def _joined(*parts: str) -> str:
     return "/".join(filter(None, [part.strip("/") for part in parts]))
 
 
-@remembered_once
-def _next_calls(file: File) -> dict[int, int]:
-    return {term.target: at for at, term in enumerate(file.terms()) if term.line and term.target}
-
-
 def _chain(call: Expression) -> list[Expression]:
     """All the calls of `Route::prefix("a")->get("b")->name("c")`, from any of them."""
     while call.receiver.is_call:
         call = call.receiver
-    chain, following = [call], _next_calls(call.file) or {}
-    while (at := following.get(chain[-1].index)) and call.part(at).is_call:
-        chain.append(call.part(at))
-    return chain
+    return call.chained
 
 
 def _is_on_router(call: Expression) -> bool:

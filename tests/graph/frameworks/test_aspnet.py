@@ -20,7 +20,7 @@ STORE = """
     public abstract class Api : ControllerBase {}
     public class OrdersController : Api {
       [HttpGet("{id}")] public int Get(int id) => id;
-      [HttpPost, Route("~/checkout")]
+      [HttpPost, Route("~/buy")]
       public object Buy() => CreatedAtRoute("Note", 1); //=> Web/Notes.cs:Notes.Find
       [NonAction] public void Help() {}
       protected void Log() {}
@@ -42,7 +42,7 @@ STORE = """
       public void Run(HttpClient client, Cache cache) {
         client.GetAsync($"api/orders/{id}"); //=> Web/Orders.cs:OrdersController.Get
         client.GetFromJsonAsync<int>("/v1/notes/1"); //=> Web/Notes.cs:Notes.Find
-        new HttpRequestMessage(HttpMethod.Post, "/checkout"); //=> Web/Orders.cs:OrdersController.Buy
+        new HttpRequestMessage(HttpMethod.Post, "/buy"); //=> Web/Orders.cs:OrdersController.Buy
         cache.GetAsync("/Home"); //=> ~Web/Home.cs:HomeController.Index
       }
     }
@@ -58,7 +58,7 @@ def test_attributes_conventions_groups_and_pages_give_routes():
         "POST /Home/Save HomeController.SaveAsync",
         "POST /Home/Save/{id} HomeController.SaveAsync",
         "GET /api/Orders/{id} OrdersController.Get",
-        "POST /checkout OrdersController.Buy",
+        "POST /buy OrdersController.Buy",
         "GET /legal 1",
         "POST /v1/notes Notes.MapNotes",
         "GET /v1/notes/{id} Notes.Find",
