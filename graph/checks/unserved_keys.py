@@ -29,6 +29,8 @@ def unserved_keys(
         for consumer in after:
             if consumer.exemption not in (None, ONLY_LISTED) or _request(consumer) in before:
                 continue
+            if kind.name == "field" and consumer.key.endswith("." + consumer.at.name.rstrip("=?")):
+                continue  # Any method that a record inherits looks like a column.
             replaced = [each for each in went if _owner(each) == _owner(consumer)]
             had = [m for each in replaced for m in matches(each) if m.confidence != "possible"]
             if had and not _is_provided(consumer, after):

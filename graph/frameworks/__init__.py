@@ -115,6 +115,7 @@ FRAMEWORKS = {
         "aget_object_or_404 get_list_or_404 get_queryset filter exclude QuerySet",
     ),
     "django_fields": Needs("python", imports="django"),
+    "django_classes": Needs("python", imports="django"),
     "django_settings": Needs("python", imports="django"),
     "sqlalchemy": Needs(
         "python",
@@ -128,6 +129,7 @@ FRAMEWORKS = {
         paths=r"(^|/)(pyproject\.toml|setup\.(py|cfg))$",
     ),
     "pytest": Needs("python", imports="pytest pytest_asyncio"),
+    "junit": Needs("jvm", words="MethodSource"),
     "prisma": Needs(
         "typescript",
         paths=r"\.prisma$",
@@ -150,7 +152,7 @@ FRAMEWORKS = {
     "spring_data": Needs("jvm", imports="springframework", typed_calls=""),
     "sql": Needs(
         "",
-        imports="sqlite3 psycopg psycopg2 pg",
+        imports="sqlite3 psycopg psycopg2 pg django sqlalchemy",
         paths=r"\.sql$|/schema\.rb$|^database/migrations/",
     ),
     "environment": Needs("", paths=ENV_FILES),

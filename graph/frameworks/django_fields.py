@@ -1,12 +1,13 @@
-"""Where Django names a model's fields: in queries, constructors, forms, serializers and admin."""
+"""Where Django names a model's fields: in queries, constructors and made-up attributes."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from ...indexer.facts import ASSIGNED, MEMBER
 from ..bindings.expressions import Expression
 from ..bindings.model import Consumer
 from ..bindings.names import NameKind, Word, keys, no_further_paths, on_anything, strings
-from ..bindings.records import class_named, own_members, records_in, value_of
+from ..bindings.records import class_named, own_members, records_in
 from ..bindings.rules import ConsumesInSources, ConsumesWith
 from ..languages.common.exemptions import Exemption, Risk
 from ..resolve import members
@@ -15,7 +16,6 @@ from .django_models import (
     INHERITED_FIELDS,
     is_annotated,
     is_model,
-    model_of_view,
     queried,
     related_model,
     reverse_of,
@@ -38,15 +38,6 @@ _WITH_EXPRESSIONS = "annotate alias aggregate aaggregate"
 _RESERVED = ("defaults", "create_defaults", "then", "default", "output_field", "_connector")
 # The expressions whose strings are values, or belong to another query.
 _NOT_FIELDS = ("Value", "OuterRef", "RawSQL", "Subquery", "Exists", "Func", "StringAgg", "Trunc")
-# A serializer's field with one of these options need not be the model's.
-_FOR_INPUT = frozenset({"write_only", "required", "default", "allow_null"})
-# The attributes of a class, or of its `Meta`, that list fields.
-_LISTS = """
-    fields exclude ordering ordering_fields search_fields filterset_fields read_only_fields
-    readonly_fields list_display list_display_links list_filter list_editable list_select_related
-    raw_id_fields autocomplete_fields filter_horizontal filter_vertical date_hierarchy slug_field
-    lookup_field unique_together get_latest_by django_get_or_create
-"""
 
 
 def _spellings(node: Node) -> list[str]:
@@ -54,7 +45,8 @@ def _spellings(node: Node) -> list[str]:
         return []
     if reverse := reverse_of(node):
         return [node.name, f"{node.name}_id", reverse.accessor, reverse.query_name]
-    return [node.name]
+    has_choices = "choices" in node.file.term(node.definition.value).keywords
+    return [node.name, f"get_{node.name}_display"] if has_choices else [node.name]
 
 
 FIELD = NameKind("field", "field", _spellings)
@@ -68,13 +60,15 @@ def _step(word: Word, model: Node) -> tuple[list[Node], Node | None]:
         return own, related_model(word.at, own[0])
     if name.endswith("_id") and (own := own_members(model, name.removesuffix("_id"))):
         return (own if reverse_of(own[0]) else []), None
+    if shown := re.fullmatch(r"get_(\w+)_display", name):
+        return [each for each in own_members(model, shown[1]) if name in _spellings(each)], None
     for each in reverse_relations(word.at, model):
         if name in (each.query_name, each.accessor):
             return [each.field], each.field.parent
     return [], None
 
 
-def _path(path: Word, model: Node | None, separator: str = "__") -> Iterator[Consumer]:
+def path_uses(path: Word, model: Node | None, separator: str = "__") -> Iterator[Consumer]:
     """`customer__city__iexact` names two fields. What follows a plain field is a lookup."""
     words = Word(path.text.lstrip("-^=@$"), path.at).split(separator)
     if model is None:
@@ -95,19 +89,19 @@ def _exemption(word: Word, model: Node) -> Exemption | None:
     return ANNOTATED if is_annotated(word.at, word.text) else None
 
 
-def _paths(words: Iterable[Word], model: Node | None) -> Iterator[Consumer]:
-    return (each for word in words for each in _path(word, model))
+def uses_of_paths(words: Iterable[Word], model: Node | None) -> Iterator[Consumer]:
+    return (each for word in words for each in path_uses(word, model))
 
 
 def _lookups(call: Expression, model: Node | None) -> Iterator[Consumer]:
     for word, value in keys(call):
         if word.text not in _RESERVED:
-            yield from _path(word, model)
+            yield from path_uses(word, model)
         elif word.text.endswith("defaults"):
-            yield from _paths([key for key, _ in keys(value)], model)
+            yield from uses_of_paths([key for key, _ in keys(value)], model)
 
 
-def _expressions(call: Expression, model: Node | None, depth: int = 4) -> Iterator[Consumer]:
+def expression_uses(call: Expression, model: Node | None, depth: int = 4) -> Iterator[Consumer]:
     """Those in a call's arguments, such as `Q(paid=True)` and `Sum("total")`."""
     for argument in [*call.arguments, *call.keywords.values()] if depth else ():
         for inner in argument.values:
@@ -120,8 +114,8 @@ def _expressions(call: Expression, model: Node | None, depth: int = 4) -> Iterat
             if inner.name in ("Q", "When"):
                 yield from _lookups(inner, model)
             else:
-                yield from _paths(strings(inner.argument(0)), model)
-            yield from _expressions(inner, model, depth - 1)
+                yield from uses_of_paths(strings(inner.argument(0)), model)
+            yield from expression_uses(inner, model, depth - 1)
 
 
 def _is_from_orm(call: Expression) -> bool:
@@ -150,20 +144,20 @@ def _query(call: Expression) -> Iterator[Consumer]:
         yield from _lookups(call, model)
     elif call.name in _WITH_PATHS.split():
         named = call.arguments[:1] if call.name.startswith("date") else call.arguments
-        yield from _paths(strings(*named, call.argument(None, "fields")), model)
-    yield from _expressions(call, model)
+        yield from uses_of_paths(strings(*named, call.argument(None, "fields")), model)
+    yield from expression_uses(call, model)
 
 
 def _shortcut(call: Expression) -> Iterator[Consumer]:
     model = class_named(call.argument(0)) or queried(call.argument(0))
     yield from _lookups(call, model)
-    yield from _expressions(call, model)
+    yield from expression_uses(call, model)
 
 
 def _saved_fields(call: Expression) -> Iterator[Consumer]:
     found = records_in(call.receiver)
     model = found.model if found and is_model(call, found.model) else None
-    yield from _paths(strings(call.argument(None, "update_fields", "fields")), model)
+    yield from uses_of_paths(strings(call.argument(None, "update_fields", "fields")), model)
 
 
 def _in_source(top: Expression) -> Iterator[Consumer]:
@@ -172,65 +166,16 @@ def _in_source(top: Expression) -> Iterator[Consumer]:
         if site.is_call and site.term.keywords and name[:1].isupper():
             for built in [node for node in site.named if node.kind == "class"]:
                 if is_model(top, built) and not own_members(built, "__init__"):
-                    yield from _paths([word for word, _ in keys(site)], built)
-        elif site.term.op == MEMBER and not site.is_call and name.islower():
+                    yield from uses_of_paths([word for word, _ in keys(site)], built)
+        elif site.term.op == MEMBER and name.islower() and (not site.is_call or "_display" in name):
             yield from _attribute(site)
-    for node in top.file.nodes():
-        if node.kind == "class" and node.definition.bases:
-            yield from _in_class(top.at(node), node)
 
 
 def _attribute(site: Expression) -> Iterator[Consumer]:
-    """`order.customer_id` and `customer.order_set`, which no definition spells."""
+    """`order.customer_id`, `customer.order_set` and `get_state_display`, which nothing defines."""
     found = records_in(site.receiver)
     if found and found.form == "one" and is_model(site, found.model) and not site.named:
-        yield from _path(Word(site.name, site), found.model)
-
-
-def _model_of(place: Expression, node: Node) -> Node | None:
-    """The model whose fields a class lists."""
-    if is_model(place, node):
-        return node
-    metas = own_members(node, "Meta")
-    calls = [call for call in place.sites("register") if node in call.argument(1).named]
-    calls += [call for call in place.decorators if call.name == "register"]
-    registered = [call.argument(0) for call in calls]
-    return next(filter(None, map(class_named, registered)), None) or model_of_view(
-        place, metas[0] if metas else node
-    )
-
-
-def _in_class(place: Expression, node: Node) -> Iterator[Consumer]:
-    holders = [*node.children("Meta"), *([] if is_model(place, node) else [node])]
-    lists = [
-        each for holder in holders for name in _LISTS.split() for each in holder.children(name)
-    ]
-    if not lists or not (model := _model_of(place, node)):
-        return
-    for each in lists:
-        value = value_of(place, each)
-        words = [*strings(value, *value.items), *[word for word, _ in keys(value)]]
-        for word in words:
-            declared = own_members(node, word.text) if model is not node else []
-            if not declared or each.name in ("ordering", "ordering_fields", "search_fields"):
-                yield from _path(word, model)
-    for field in node.all_children() if model is not node else ():
-        yield from _declared(value_of(place, field), Word(field.name, place.at(field)), model)
-
-
-def _declared(value: Expression, name: Word, model: Node) -> Iterator[Consumer]:
-    """A serializer's field reads its `source`, or else the attribute of its own name."""
-    yield from _paths(strings(value.argument(None, "field_name")), model)  # of a filter
-    if source := value.argument(None, "source"):
-        yield from [each for word in strings(source) for each in _path(word, model, ".")]
-    elif _FOR_INPUT.isdisjoint(value.keywords) and _is_serializer_field(value):
-        yield from _path(name, model)
-
-
-def _is_serializer_field(value: Expression) -> bool:
-    names = value.outside_names if value.is_call else ()
-    is_field = any(name.startswith("rest_framework.") for name in names)
-    return is_field and not any(name.endswith(("MethodField", "HiddenField")) for name in names)
+        yield from path_uses(Word(site.name, site), found.model)
 
 
 RULES = (

@@ -1,15 +1,19 @@
-"""Django's models: what their managers, querysets and relations give."""
+"""Django's models: what their managers, querysets and relations give, and their tables."""
 
+import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...indexer.facts import ASSIGNED, KEYWORD, QUOTED, TEXT
-from ..bindings.expressions import Expression
+from ..bindings.columns import COLUMN
+from ..bindings.expressions import HOLE, Expression
+from ..bindings.model import Provider
 from ..bindings.records import all_members, class_named, many, own_members, records_in, value_of
-from ..bindings.rules import Gives, KnowsMembers, MakesMembers
+from ..bindings.rules import Gives, KnowsMembers, MakesMembers, ProvidesInSources
 from ..languages.common.checks import word_set
 from ..paths import shared_depth
 from ..resolve import members
-from ..resolve.files import Node
+from ..resolve.files import Codebase, Node
 from ..resolve.memo import remembered
 from ..resolve.values import Instance, Named, Tuple, Value
 
@@ -22,6 +26,7 @@ INHERITED_FIELDS = word_set(
     """
 )
 _PACKAGES = ("django.db.models.", "django.contrib.gis.db.models.", "django.contrib.auth.")
+_MODEL_FILES = re.compile(r"(\w+)/models(/\w+)?\.py$")
 _MANAGERS = ("objects", "_default_manager", "_base_manager")
 _GIVING_MANY = """
     all filter exclude annotate alias order_by reverse distinct select_related prefetch_related
@@ -234,7 +239,28 @@ def _lacks(holder: Expression, old: Node) -> bool:
     return (is_plain or old.kind == "field") and not (is_standard or is_annotated(holder, old.name))
 
 
+def _with_models(codebase: Codebase) -> list[str]:
+    return list(filter(_MODEL_FILES.search, codebase.snapshot.paths))
+
+
+def _columns(top: Expression) -> Iterator[Provider]:
+    """For literal SQL. By default, a table is named after the application's folder."""
+    app = _MODEL_FILES.search(top.file.path)
+    for model in top.file.nodes() if app else ():
+        if not app or model.kind != "class" or not is_model(top, model):
+            continue
+        given = [each for meta in model.children("Meta") for each in meta.children("db_table")]
+        table = value_of(top, given[0]).text if given else f"{app[1]}_{model.name.lower()}"
+        yield Provider(COLUMN, table or HOLE, top.at(model))
+        for field in all_members(model) if table else ():
+            if _is_django_field(value := value_of(top, field)):
+                default = f"{field.name}_id" if value.name.endswith(RELATIONS) else field.name
+                column = value.argument(None, "db_column").text or default
+                yield Provider(COLUMN, f"{table}.{column}", top.at(field))
+
+
 RULES = (
+    ProvidesInSources(COLUMN, _with_models, _columns),
     MakesMembers(_member),
     KnowsMembers(_lacks),
     Gives(f"{_GIVING_MANY} {_GIVING_ONE} {_GIVING_PAIR}", _result),

@@ -1,12 +1,13 @@
-"""The keywords with which a dataclass or a pydantic model is constructed name its fields."""
+"""The fields of dataclasses and pydantic's models, which keywords and validators name."""
 
 from collections.abc import Iterator
 
-from ...indexer.facts import ASSIGNED, KEYWORD
+from ...indexer.facts import ASSIGNED, KEYWORD, QUOTED
 from ..bindings.expressions import Expression
 from ..bindings.model import Consumer
-from ..bindings.names import IGNORED_VALUE, NameKind, keys, no_further_paths
-from ..bindings.rules import ConsumesInSources
+from ..bindings.names import IGNORED_VALUE, NameKind, keys, no_further_paths, strings
+from ..bindings.records import own_members
+from ..bindings.rules import ConsumesInSources, ConsumesWith
 from ..languages import checks_for
 from ..languages.common.exemptions import Exemption, Risk
 from ..resolve.files import Node
@@ -35,4 +36,23 @@ def _constructions(top: Expression) -> Iterator[Consumer]:
                     yield from FIELD.uses(word, named, exemption)
 
 
-RULES = (ConsumesInSources(FIELD, no_further_paths, _constructions),)
+def _own_name(node: Node) -> list[str]:
+    return [node.name] if node.kind == "field" and node.file.rules.family == "python" else []
+
+
+VALIDATED = NameKind("field", "field", _own_name, marks=(QUOTED,))
+
+
+def _validated(call: Expression) -> Iterator[Consumer]:
+    """pydantic refuses a class whose validator names no field."""
+    if (model := call.enclosing_type) and call.argument(None, "check_fields").text != "false":
+        for word in strings(*call.arguments):
+            yield from VALIDATED.uses(word, own_members(model, word.text))
+
+
+RULES = (
+    ConsumesInSources(FIELD, no_further_paths, _constructions),
+    ConsumesWith(
+        VALIDATED, "pydantic.{,v1.}validator pydantic.field_{validator,serializer}", _validated
+    ),
+)

@@ -3,21 +3,31 @@
 from collections.abc import Iterator
 
 from ...indexer.facts import ASSIGNED
+from ..bindings.columns import COLUMN
 from ..bindings.expressions import Expression
-from ..bindings.model import Consumer
-from ..bindings.names import NameKind, Word, keys, no_further_paths, strings
-from ..bindings.records import all_members, class_named, many, own_members, records_in
-from ..bindings.rules import ConsumesInSources, ConsumesWith, Gives, KnowsMembers, MakesMembers
+from ..bindings.model import Consumer, Provider
+from ..bindings.names import NameKind, Word, holding_word, keys, no_further_paths, strings
+from ..bindings.records import all_members, class_named, many, own_members, records_in, value_of
+from ..bindings.rules import (
+    ConsumesInSources,
+    ConsumesWith,
+    Gives,
+    KnowsMembers,
+    MakesMembers,
+    ProvidesInSources,
+)
 from ..languages.common.exemptions import Exemption, Risk
-from ..paths import shared_depth
+from ..paths import is_migration, shared_depth
 from ..resolve import members
-from ..resolve.files import Node
+from ..resolve.files import Codebase, Node
 from ..resolve.memo import remembered_once
 from ..resolve.values import Instance, Value
 
 BACKREF = Exemption("backref", "a relationship may add an attribute of that name", Risk.HIGH)
 
-_MAPPERS = ("Column", "mapped_column", "relationship")
+_PACKAGES = ("sqlalchemy.", "flask_sqlalchemy.")
+_COLUMNS = ("Column", "mapped_column")
+_MAPPERS = (*_COLUMNS, "relationship")
 _STARTING = "query select update delete insert"
 _GIVING_MANY = """
     filter filter_by where order_by group_by having limit offset options join outerjoin distinct
@@ -135,6 +145,36 @@ def _constructions(top: Expression) -> Iterator[Consumer]:
                     yield from [each for word, _ in keys(site) for each in _attribute(word, built)]
 
 
+def _validated(call: Expression) -> Iterator[Consumer]:
+    for word in strings(*call.arguments):
+        yield from _attribute(word, call.enclosing_type)
+
+
+def _with_tables(codebase: Codebase) -> list[str]:
+    defined = codebase.rules("python").defined("__tablename__")
+    return [node.file.path for node in defined]
+
+
+def _columns(top: Expression) -> Iterator[Provider]:
+    for named in top.file.defined("__tablename__"):
+        if not named.parent or not (table := value_of(top, named).text):
+            continue
+        yield Provider(COLUMN, table, top.at(named))
+        for field in all_members(named.parent):
+            value = value_of(top, field)
+            if value.name in _COLUMNS or (field.kind == "field" and field.definition.type):
+                given = value.argument(0, "name").text if value.name in _COLUMNS else None
+                yield Provider(COLUMN, f"{table}.{given or field.name}", top.at(field))
+
+
+def _foreign_keys(top: Expression) -> Iterator[Consumer]:
+    """As in `ForeignKey("users.id")`, perhaps after a schema."""
+    for call in () if is_migration(top.file.path) else top.sites("ForeignKey"):
+        if any(name.startswith(_PACKAGES) for name in call.outside_names):
+            for word in strings(call.argument(0, "column")):
+                yield Consumer(COLUMN, ".".join(word.text.split(".")[-2:]), word.at)
+
+
 def _lacks(holder: Expression, old: Node) -> bool:
     is_column = old.file.names[old.definition.value] in _MAPPERS
     return is_column and not _is_backref(holder, old.name)
@@ -148,4 +188,7 @@ RULES = (
     ConsumesWith(ATTRIBUTE, "?.{filter_by,values,update}", _keywords),
     ConsumesWith(ATTRIBUTE, "?.relationship", _relationship),
     ConsumesInSources(ATTRIBUTE, no_further_paths, _constructions),
+    ConsumesWith(ATTRIBUTE, "sqlalchemy.orm.validates", _validated),
+    ProvidesInSources(COLUMN, _with_tables, _columns),
+    ConsumesInSources(COLUMN, holding_word, _foreign_keys),
 )

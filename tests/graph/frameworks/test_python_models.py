@@ -63,7 +63,7 @@ def test_django_keywords_and_strings_name_fields():
         town = serializers.CharField(source="total")  #=> shop/models.py:Order.total
         class Meta:
             model = Order
-            fields = ["town", "caption"]  #=> shop/models.py:Order.caption
+            fields = ["caption"]  #=> shop/models.py:Order.caption
     """
     )
 
@@ -140,4 +140,68 @@ def test_a_keyword_that_a_pydantic_model_now_drops():
         """,
         ("phone: str => mobile: str", "removed run.py:2"),
         ('phone: str = "" => pass', "[ignored-value] run.py:2"),
+    )
+
+
+def test_what_django_classes_list_and_literal_sql_reads():
+    check_changes(
+        """
+        #- shop/models.py
+        from django.db import models
+        class Order(models.Model):
+            rank = models.IntegerField()
+            state = models.CharField(choices=[])
+            note = models.CharField()
+            class Meta:
+                indexes = [models.Index(fields=["rank"])]
+        #- shop/use.py
+        from django.contrib import admin
+        from factory.django import DjangoModelFactory
+        from rest_framework import serializers
+        from .models import Order
+        @admin.register(Order)
+        class OrderAdmin(admin.ModelAdmin):
+            actions = ["ship"]
+            fieldsets = [(None, {"fields": ["note"]})]
+            def ship(self, request, orders): ...
+        class OrderSerializer(serializers.ModelSerializer):
+            age = serializers.SerializerMethodField()
+            def get_age(self, order): ...
+            class Meta:
+                model = Order
+        class OrderFactory(DjangoModelFactory):
+            rank = 1
+            class Meta:
+                model = Order
+        OrderFactory.create(note="").save()
+        Order.objects.get().get_state_display()
+        Order.objects.raw("SELECT state FROM shop_order")
+        """,
+        ("rank = m => place = m", "removed shop/models.py:7 shop/use.py:16"),
+        ("note = m => text = m", "removed shop/use.py:8 shop/use.py:19"),
+        ("state = m => step = m", "removed shop/use.py:21; removed shop/use.py:20"),
+        ("def ship => def send", "removed shop/use.py:7"),
+        ("def get_age => def get_years", "removed shop/use.py:11"),
+    )
+
+
+def test_validators_and_foreign_keys():
+    check_changes(
+        """
+        #- lib.py
+        from pydantic import BaseModel, field_validator
+        from sqlalchemy import Column, ForeignKey
+        class Contact(BaseModel):
+            phone: str
+            @field_validator("phone")
+            def check(cls, value): ...
+        class User(Base):
+            __tablename__ = "users"
+            key = Column("uid")
+        class Post(Base):
+            author = Column(ForeignKey("users.uid"))
+        """,
+        ("phone: str => mobile: str", "removed lib.py:5"),
+        ('Column("uid") => Column()', "removed lib.py:11"),
+        ("key = Column => number = Column", ""),
     )

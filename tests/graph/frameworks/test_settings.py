@@ -157,3 +157,15 @@ def test_an_environment_variable_that_is_renamed_at_one_end():
         ("MAIL_HOST=a => SMTP_HOST=a", "[only-listed] conf.py:3; [written-key] compose.yml:1"),
         ('"MAIL_HOST" => "SMTP_HOST"', "[unknown-provider] conf.py:3"),
     )
+
+
+def test_the_method_that_gives_a_junit_test_its_arguments():
+    check_keys("""
+        #- SumTest.java
+        import org.junit.jupiter.params.provider.MethodSource;
+        class SumTest {
+          static void cases() {}
+          @MethodSource("cases")  //=> SumTest.java:SumTest.cases
+          void adds() {}
+        }
+    """)
