@@ -106,11 +106,19 @@ class Routes(Answer):
     routes: list[Route]
 
 
+class Folder(Struct):
+    path: str
+    files: int
+
+
 class Outline(Answer):
     path: str
     language: str | None  # None for a file that has no graph
     symbols: list[Symbol]
     routes: list[Route] = []  # those whose handlers are in the file
+    # Of a folder. `symbols` are then the outermost definitions of its own files.
+    folders: list[Folder] = []
+    files: list[str] = []
 
 
 class Callers(Answer):
@@ -216,6 +224,58 @@ class Search(Answer):
     query: str
     total: int  # files that hold one of the words
     results: list[SearchResult]
+
+
+class Part(Struct):
+    path: str  # `a/` for a folder, `a/*` for the files directly in it, or one file
+    files: int
+    language: str  # of most of them
+    uses: dict[str, int]  # other parts, each with how many of this one's files use it
+
+
+class EntryPoint(Struct, frozen=True):
+    name: str
+    path: str
+    line: int  # 0 if it is the file as a whole
+
+
+class PublicPackage(Struct):
+    name: str
+    path: str  # its main module, or else its manifest
+    exports: list[str]  # of that module
+
+
+class CentralSymbol(Struct):
+    symbol: Symbol
+    files: int  # of product code, that use it
+
+
+class Overview(Answer):
+    folder: str
+    files: int
+    languages: dict[str, int]  # the files in each; by their endings if none has a graph
+    parts: list[Part]  # of product code, the largest first
+    routes: list[Route]
+    commands: list[EntryPoint]
+    jobs: list[EntryPoint]
+    packages: list[PublicPackage]
+    central: list[CentralSymbol]
+    tests: list[Folder]
+
+
+class MaybeUnused(Struct):
+    symbol: Symbol
+    reason: str  # why it may be in use, though no code names it
+
+
+class Unused(Answer):
+    folder: str
+    total: int
+    unused: list[Symbol]
+    only_in_tests_total: int
+    only_in_tests: list[Symbol]
+    unconfirmed_total: int
+    unconfirmed: list[MaybeUnused]
 
 
 class CallEdge(Struct, frozen=True, array_like=True):

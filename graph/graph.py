@@ -27,6 +27,7 @@ from .answers import (
     Implementations,
     Linked,
     Outline,
+    Overview,
     Routes,
     Search,
     Similar,
@@ -34,6 +35,7 @@ from .answers import (
     Symbol,
     Tests,
     Unread,
+    Unused,
     Use,
 )
 from .languages import rules_for
@@ -42,7 +44,7 @@ from .links.lenient import LenientSnapshot
 from .links.linked import LinkedRepositories, Links
 from .links.settings import LinkSettings
 from .links.visibility import Audience
-from .queries import gaps, keys, made_up, mentions, symbols, unseen_callers, uses
+from .queries import folders, gaps, keys, made_up, mentions, symbols, unseen_callers, uses
 from .queries.dependencies import Used, imported_by, used_by
 from .queries.implementations import implementations, possible_implementations
 from .queries.presenter import Presenter, ranked
@@ -187,6 +189,8 @@ class Graph:
 
     def outline(self, path: str) -> Outline:
         with self.lock:
+            if folders.is_folder(self.codebase, path):
+                return folders.outline_of(self.codebase, self.present, path, self._common_fields())
             path = symbols.existing_path(self.codebase, path)
             file = self.codebase.file(path)
             shown = [self.present.symbol(node) for node in symbols.outline(file)] if file else []
@@ -213,6 +217,25 @@ class Graph:
             results = search.results(limit)
             common = self._common_fields(search.notes, unread=self._unsearched(not results))
             return Search(words, search.total, results, **common)
+
+    def overview(self, folder: str = "") -> Overview:
+        from .overview.survey import Survey
+
+        with self.lock:
+            survey = Survey(self.codebase, self.present, folders.existing(self.codebase, folder))
+            fields = survey.fields()
+            common = self._common_fields(survey.notes, unread=self._unsearched(False))
+            return Overview(**fields, **common)
+
+    def unused(self, folder: str = "", limit: int | None = None) -> Unused:
+        from .unused.reachability import Reachability
+        from .unused.report import fields_of, notes_on
+
+        with self.lock:
+            folder = folders.existing(self.codebase, folder)
+            found = Reachability(self.codebase, self.codebases).walk()
+            common = self._common_fields(notes_on(found, folder), unread=self._unsearched(True))
+            return Unused(**fields_of(found, self.present, folder, limit), **common)
 
     # Uses
 

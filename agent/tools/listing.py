@@ -25,6 +25,7 @@ Span = tuple[str, str]  # text, and its style in a terminal
 
 _EXTERNAL_SHOWN = 20
 _MENTIONS_SHOWN = 10
+_NAMES_SHOWN = 6
 
 
 class RowLocation(NamedTuple):
@@ -59,6 +60,8 @@ def found(answer: FoundSymbols, query: str) -> ResultListing:
 
 
 def outline(answer: Outline) -> ResultListing:
+    if answer.folders or answer.files:
+        return _folder_outline(answer)
     count = f": {plural(len(answer.symbols), 'definition')}"
     if not answer.symbols and answer.notes:
         count = ": no outline"
@@ -82,6 +85,21 @@ def outline(answer: Outline) -> ResultListing:
     return ResultListing(
         ((one_line(answer.path), "cyan"), (count, "")), rows, total, notes_of(answer)
     )
+
+
+def _folder_outline(answer: Outline) -> ResultListing:
+    names: dict[str, list[str]] = {path: [] for path in answer.files}
+    for symbol in sorted(answer.symbols, key=lambda symbol: symbol.start - symbol.end):
+        names[symbol.path].append(symbol.name)  # The longest definitions say most about a file.
+    said = {each.path: plural(each.files, "file") for each in answer.folders}
+    said |= {path: some_of(list(dict.fromkeys(each)), _NAMES_SHOWN) for path, each in names.items()}
+    rows = [
+        ListingRow(((one_line(path), "cyan"), (one_line(f"  {text}".rstrip()), "dim")))
+        for path, text in said.items()
+    ]
+    counts = f": {plural(len(answer.folders), 'folder')}, {plural(len(answer.files), 'file')}"
+    title = ((one_line(answer.path), "cyan"), (counts, ""))
+    return ResultListing(title, rows, len(rows), notes_of(answer))
 
 
 def _route_comment(served: list[Route]) -> str:

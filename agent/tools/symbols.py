@@ -39,12 +39,15 @@ def find_symbol(scope: Scope, symbol: str, limit: int, offset: int) -> ResultPag
 
 @tool(
     "List the definitions in a file, nested, each with its line range and first line. Use it on a "
-    "long file to choose what to read.",
+    "long file to choose what to read. For a folder, list its files with their main names.",
     path=FILE,
     offset=OFFSET,
 )
 def outline(scope: Scope, path: str, offset: int) -> ResultPage:
-    found = listing.outline(scope.view.graph.outline(scope.view.file(path)))
+    view = scope.view
+    if (folder := view.path(path)) not in view.graph.snapshot:
+        return scope.page(listing.outline(view.graph.outline(folder)), offset, 200)
+    found = listing.outline(view.graph.outline(view.file(path)))
     # One class can fill many pages, so here every row counts. The code gives kind and name.
     rows = [r._replace(label=(("  " * r.depth, ""), r.label[0]), depth=0) for r in found.rows]
     return scope.page(found._replace(rows=rows, total=len(rows)), offset, 200)

@@ -31,6 +31,14 @@ def file_in(graph: "Graph", typed: str) -> str:
     return typed
 
 
+def folder_in(graph: "Graph", typed: str) -> str:
+    """The same for a folder. Nothing typed means the root."""
+    here = from_here(graph.repository.clone, typed) if typed else None
+    return (
+        here if here and (here == "." or graph.snapshot.under(here)) else typed.replace("\\", "/")
+    )
+
+
 def symbol_in(graph: "Graph", typed: str) -> str:
     """The same for the path in `path:name` and `path:line`."""
     found = re.fullmatch(r"(.*[^:]):([^:].*)", typed)

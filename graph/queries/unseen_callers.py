@@ -83,12 +83,12 @@ def _may_be_called_from_outside(node: Node) -> str:
         return "It is exported, so outside code may call it through an interface."
     if holder is not node and (names := registering_decorators(holder)):
         return f"`{holder.name}` is marked with `{names[0]}`, so a framework may use it."
-    if _may_serve_outside_base(node, holder):
+    if may_serve_outside_base(node, holder):
         return f"`{holder.name}` has a base outside the repository, whose code may use it."
     return ""
 
 
-def _may_serve_outside_base(node: Node, holder: Node) -> bool:
+def may_serve_outside_base(node: Node, holder: Node) -> bool:
     conventions, lineage = conventions_of(node.file.rules.family), members.lineage(holder)
     if conventions.has_impl_blocks or (node.flags & STATIC and conventions.is_compiled):
         return False

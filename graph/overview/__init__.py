@@ -1,0 +1,1 @@
+"""What a code base is made of, and where to start reading."""
