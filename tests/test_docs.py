@@ -65,3 +65,20 @@ def test_every_example_of_a_config_loads(tmp_path):
         file = tmp_path / f"{page.stem}.yml"
         file.write_text(text, "utf-8")
         assert list(Config.load(file, sections).effective())
+
+
+def test_the_source_files_that_the_guides_name_exist():
+    layers = ("indexer", "graph", "agent", "review", "cli", "tests")
+    files = [
+        f"/{path.relative_to(ROOT).as_posix()}"
+        for layer in layers
+        for path in (ROOT / layer).rglob("*.py")
+    ]
+    guides = (DOCS / "architecture.md").read_text("utf-8") + (ROOT / "CONTRIBUTING.md").read_text(
+        "utf-8"
+    )
+    named = re.findall(r"`([a-z_/]+\.py)`", guides)
+    assert (
+        named
+        and [name for name in named if not any(file.endswith(f"/{name}") for file in files)] == []
+    )
