@@ -112,6 +112,10 @@ class ContextOptions(Struct, frozen=True):
     issues: Annotated[bool, repository_may_set("Send the issues that it links.")] = True
     checks: Annotated[bool, repository_may_set("Send its CI checks and failing logs.")] = True
     related: Annotated[bool, Meta(description="Show the model related repositories.")] = True
+    packages: Annotated[
+        Literal["off", "installed", "download"],
+        Meta(description="Let the model read dependencies that are installed, or download them."),
+    ] = "installed"
     max_size: Annotated[
         int, Meta(description="The most characters that one source sends.", ge=500)
     ] = 12_000

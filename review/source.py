@@ -8,7 +8,9 @@ from contextlib import closing, contextmanager
 
 from msgspec.structs import replace
 
+from ..agent.packages.library import PackageLibrary
 from ..agent.tools.page import clean
+from ..agent.tools.toolbox import related_graph
 from ..agent.tools.view import View
 from ..agent.tools.withholding import (
     following_renames,
@@ -30,9 +32,15 @@ from .settings import ReviewSettings
 
 
 class SourceReader:
-    def __init__(self, base: Graph, head: Graph, config: Config | None = None) -> None:
+    def __init__(
+        self,
+        base: Graph,
+        head: Graph,
+        config: Config | None = None,
+        packages: PackageLibrary | None = None,
+    ) -> None:
         """`config` is the graphs', before it was extended to follow renames."""
-        self.base, self.head = base, head
+        self.base, self.head, self.packages = base, head, packages
         self.repo: str = head.repository.name
         self.views: dict[Side, View] = {"new": View(head), "old": View(base, "base")}
         self.is_ignored = withheld_by(config or head.config)
@@ -89,7 +97,9 @@ class SourceReader:
 
     def _raw(self, repo: str, side: Side, path: str) -> list[str]:
         try:
-            view = self.views[side] if repo == self.repo else View(self.head.related(repo))
+            view = self.views[side]
+            if repo != self.repo:
+                view = View(related_graph(self.head, self.packages, repo))
         except UserError:
             return []
         return view.lines(path) or []
@@ -102,17 +112,23 @@ def open_source(
     config: Config,
     listener: Listener,
     sealed: bool,
+    is_trusted: bool = False,
 ) -> Iterator[SourceReader]:
-    """With `sealed`, no other repository is visible, as those stand at today's commits."""
+    """With `sealed`, no other repository is visible, as those stand at today's commits.
+
+    A change that `is_trusted` may add dependencies whose source a model can read.
+    """
     repository.keep(revisions[1])
     extended = following_renames(config, repository, *revisions)
-    related = config.section(ReviewSettings).context.related and not sealed
+    options = config.section(ReviewSettings).context
+    related = options.related and not sealed
     base, head = (
         Graph(repository, each, extended, listener, "review" if related else "none")
         for each in revisions
     )
-    with closing(base), closing(head):
-        yield SourceReader(base, head, config)
+    packages = PackageLibrary(head, base, options.packages == "download", is_trusted)
+    with closing(base), closing(head), closing(packages):
+        yield SourceReader(base, head, config, None if options.packages == "off" else packages)
 
 
 def with_current_ignore_list(config: Config, repository: Repository, change: Change) -> Config:

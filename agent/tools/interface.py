@@ -1,6 +1,9 @@
 """What a set of tools looks like to the loop and to the MCP server. Imports nothing heavy."""
 
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+if TYPE_CHECKING:
+    from ...graph.graph import Graph
 
 
 class Tool(NamedTuple):
@@ -12,6 +15,16 @@ class Tool(NamedTuple):
 class ToolResult(NamedTuple):
     text: str
     is_error: bool = False
+
+
+class Packages(Protocol):
+    """The source of the project's dependencies. `packages/library.py` describes the methods."""
+
+    def graph(self, name: str) -> "Graph | None": ...
+
+    def holding_path(self, path: str) -> tuple[str, str] | None: ...
+
+    def holding_symbol(self, symbol: str) -> tuple[str, str] | None: ...
 
 
 class Tools(Protocol):

@@ -15,7 +15,7 @@ from . import compact, files, impact, symbols
 from .arguments import ToolParameter, read, schema, text
 from .catalogue import Scope, ToolDefinition
 from .diff_text import is_withheld
-from .interface import Tool, ToolResult
+from .interface import Packages, Tool, ToolResult
 from .ledger import Ledger, LoggedCall
 from .page import ResultPage, clean, clip, fit
 from .view import NoSuchPath, View
@@ -72,6 +72,18 @@ def _withheld_note(view: View) -> str:
     return f"Not looked at, as review.ignore withholds them: {names}." if names else ""
 
 
+def related_graph(head: "Graph", packages: Packages | None, name: str) -> "Graph":
+    """That of a linked repository, or else of a pinned dependency."""
+    try:
+        return head.related(name)
+    except UserError as error:
+        if not packages:
+            raise
+        if graph := packages.graph(name):
+            return graph
+        raise UserError(f"{error} No lock file pins a package of that name.") from None
+
+
 class Toolbox:
     def __init__(
         self,
@@ -81,6 +93,7 @@ class Toolbox:
         level: Level = "graph",
         result_cap: int = RESULT_CAP,
         merge_target: "MergeTarget | None" = None,
+        packages: Packages | None = None,
     ) -> None:
         self.ledger = Ledger()
         self._head = View(head)
@@ -88,7 +101,7 @@ class Toolbox:
         if diffs is None and base:
             diffs = head.repository.diff(base.revision, head.revision)
         self._diffs = [diff for diff in diffs or () if not is_withheld(diff, self._head)]
-        self._merge_target = merge_target
+        self._merge_target, self._packages = merge_target, packages
         self._cap = min(result_cap, RESULT_CAP)
         self._views = {self._head.repo: self._head}
         self._level: Level = level
@@ -150,8 +163,24 @@ class Toolbox:
             try:
                 tool.run(scope._replace(view=self._base), **values)
             except UserError:
+                if page := self._in_dependency(tool, scope, values):
+                    return page
                 raise error from None
             raise UserError(f"It exists in base only: pass side=base. {error}") from None
+
+    def _in_dependency(
+        self, tool: ToolDefinition, scope: Scope, values: dict[str, Any]
+    ) -> ResultPage | None:
+        """Run the call in the package that its path or symbol belongs to, if there is one."""
+        key = "path" if values.get("path") else "symbol"
+        if not (self._packages and values.get(key)) or tool.on_change:
+            return None
+        find = self._packages.holding_path if key == "path" else self._packages.holding_symbol
+        if not (found := find(values[key])):
+            return None
+        package, inside = found
+        page = tool.run(scope._replace(view=self._related(package)), **values | {key: inside})
+        return page._replace(title=f"In the dependency repo={package}\n{page.title}")
 
     def _view(self, repo: str, side: str | None) -> View:
         repo, own = repo.strip(), self._head.repo
@@ -166,5 +195,5 @@ class Toolbox:
 
     def _related(self, repo: str) -> View:
         if repo not in self._views:
-            self._views[repo] = View(self._head.graph.related(repo))
+            self._views[repo] = View(related_graph(self._head.graph, self._packages, repo))
         return self._views[repo]

@@ -143,8 +143,10 @@ class CitationChecker:
     def evidence(self, citation: EvidenceCitation) -> Evidence:
         # Models fill `repo` with all sorts of names for the repository under review.
         named = citation.repo.strip()
-        related = any(read.repo == named for read in self._ledger.reads)
-        return self._locate(citation, named if related else self._source.repo)
+        shown = (read.repo for read in self._ledger.reads)
+        # A dependency may be named without its version.
+        related = (repo for repo in shown if named in (repo, repo.rpartition("@")[0] or repo))
+        return self._locate(citation, next(related, self._source.repo))
 
     def _is_added(self, at: Finding | Evidence) -> bool:
         diffs = self._inputs.diffs

@@ -52,8 +52,8 @@ class ConversationResult(Generic[Answer]):
 
 def toolbox_for(inputs: ReviewInput, source: SourceReader, level: ToolLevel) -> Toolbox:
     """Every request repeats the tools' descriptions, so they leave out what a review can spare."""
-    toolbox = Toolbox(source.head, source.base, inputs.diffs, level)
-    return toolbox.compacted(() if inputs.context.related else ("repo",))
+    toolbox = Toolbox(source.head, source.base, inputs.diffs, level, packages=source.packages)
+    return toolbox.compacted(() if inputs.context.related or source.packages else ("repo",))
 
 
 class ModelClient:

@@ -179,7 +179,9 @@ class TriageAgent:
             config = with_current_ignore_list(config, repository, change)
             sealed = change.is_replay
             self._models = models = ReviewModels(config, own_servers=change.insider and not sealed)
-            opening = open_source(repository, (before, after), config, listener, sealed)
+            opening = open_source(
+                repository, (before, after), config, listener, sealed, change.insider
+            )
             with closing(models), opening as source:
                 if self._stopped:
                     raise UserError("The reviewer was stopped.")
@@ -190,8 +192,8 @@ class TriageAgent:
                     )
                 diffs = repository.diff(before, after)
                 level = config.section(ReviewSettings).review.tools
-                toolbox = Toolbox(source.head, source.base, diffs, level).compacted()
-                client = ModelClient(toolbox, config.section(ModelSettings), listener)
+                toolbox = Toolbox(source.head, source.base, diffs, level, packages=source.packages)
+                client = ModelClient(toolbox.compacted(), config.section(ModelSettings), listener)
                 model = models.model(models.reviewers[0])
                 yield _AgentSession(
                     ReviewInput(change, [], [], diffs), source, model, client, config
