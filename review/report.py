@@ -12,7 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ..agent.tools.ledger import Read
-from ..graph.answers import Unread
+from ..graph.answers import Route, Unread
 from ..graph.impact.model import ChangedSymbol, Unanalysed, Unconfirmed
 from ..indexer.git.diff import FileDiff
 from .change import Change
@@ -141,6 +141,14 @@ class Trail(Struct, frozen=True):
     exchanges: list[ConversationLog] = []
 
 
+class Reach(Struct, frozen=True):
+    """What a pull request's change leads to, beyond the code around it."""
+
+    routes: list[Route] = []
+    users: list[Evidence] = []  # callers of those routes, and uses in other repositories
+    complete: bool = True  # False if the search stopped at its bounds
+
+
 class Recheck(Struct, frozen=True):
     """The ruling on a finding that was published before the last push."""
 
@@ -191,6 +199,7 @@ class Review(Struct, frozen=True, kw_only=True):
     hidden: list[HiddenFinding] = []  # by lessons
     files: list[ChangedFile]
     impact: list[ChangedSymbol]
+    reach: Reach = Reach()
     unconfirmed: list[Unconfirmed] = []  # uses that the graph shows neither broken nor whole
     unanalysed: list[Unanalysed] = []  # changed files that no graph check understands
     unread: list[Unread] = []  # manifests and submodules behind which a use may hide

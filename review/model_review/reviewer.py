@@ -35,6 +35,7 @@ from .slices import DiffSlicer
 from .suggestions import check_suggestion
 
 _CHOSEN = 3  # lenses that a model may add
+_DESCRIBED_FILES = 4
 _CLAIMS = 12
 _STRONGEST_FIRST = ("contradicted", "confirmed", "unverified")
 
@@ -91,7 +92,7 @@ class ModelReviewer:
         cut = (passage for step in steps for passage in step.prompts.cut_passages(step.paths))
         return ModelResult(
             outcome="failed" if has_failed else outcome,
-            summary=_summary(reviewed, incremental),
+            summary=_summary(reviewed, self._inputs.sent, incremental),
             problems=list(dict.fromkeys(problems)),
             notes=[*self._notes, *_cut_lenses(plan)],
             findings=findings,
@@ -224,10 +225,7 @@ class ModelReviewer:
     def _file_summaries(
         self, reviewed: list[PassResult], incremental: IncrementalPlan
     ) -> dict[str, str]:
-        kept = {
-            file.path: file.summary
-            for file in (incremental.earlier.files if incremental.earlier else ())
-        }
+        kept = {file.path: file.summary for file in _as_before(self._inputs.sent, incremental)}
         return kept | {
             self._inputs.path_on("new", entry.path.strip()): clean_model_text(entry.change, 160)
             for each in reversed(reviewed)
@@ -245,11 +243,32 @@ def _problems_of(plan: Plan, reviewed: list[PassResult]) -> tuple[list[str], boo
     return problems, had_work and not any(each.answer for each in conversations)
 
 
-def _summary(reviewed: list[PassResult], incremental: IncrementalPlan) -> str:
-    """Taken from one lens run, as others would repeat it. A partial re-review keeps the old one."""
-    if incremental.earlier and incremental.coverage:
-        return incremental.earlier.summary
+def _as_before(files: list[ChangedFile], incremental: IncrementalPlan) -> list[ChangedFile]:
+    """The files of the earlier review whose diff is still the same."""
+    now = {(file.path, file.fingerprint) for file in files}
+    earlier = incremental.earlier.files if incremental.earlier else []
+    return [file for file in earlier if (file.path, file.fingerprint) in now]
+
+
+def _summary(
+    reviewed: list[PassResult], files: list[ChangedFile], incremental: IncrementalPlan
+) -> str:
+    """Taken from one lens run, as others would repeat it.
+
+    The earlier summary is kept only while every diff that it describes is the same. Otherwise the
+    files that were not read again are described by their own sentences.
+    """
     first_run, parts = None, []
+    if incremental.earlier and incremental.coverage:
+        same = _as_before(files, incremental)
+        if len(same) < sum(not file.left_out for file in incremental.earlier.files):
+            skipped = {each.path for each in incremental.coverage}
+            sentences = [file.summary for file in same if file.path in skipped and file.summary]
+            parts = [f"{each.rstrip('.')}." for each in sentences[:_DESCRIBED_FILES]]
+        elif len(same) == len(files):
+            return incremental.earlier.summary
+        else:
+            parts = [incremental.earlier.summary]
     for each in reviewed:
         if answer := each.conversations[0].answer:
             first_run = first_run or each.step.lens_run

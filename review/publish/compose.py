@@ -8,13 +8,14 @@ from msgspec.structs import replace
 
 from ...indexer.base.text import printable, shortened
 from ..findings import Finding, ranked
-from ..forge.model import LineComment, ReviewEvent, marked
+from ..forge.model import Forge, LineComment, ReviewEvent, marked
 from ..report import Review
 from . import text
 from .matching import match_published
 from .model import Post, ThreadReply
 from .record import PostingRecord, Round, unconfirmed_ids
-from .text import FindingGroups, NumberedFinding
+from .summary import summary
+from .text import FindingGroups, Links, NumberedFinding
 
 MAX_COMMENTS = 50  # further findings are only in the summary
 _LONGEST_MARKER = 60_000
@@ -40,7 +41,7 @@ class Draft(NamedTuple):
 
 
 def compose(
-    request: PublishRequest, record: PostingRecord, head: str, on_lines: bool, one_click: bool
+    request: PublishRequest, record: PostingRecord, forge: Forge, head: str, on_lines: bool
 ) -> Draft:
     """`head` is the pull request's head now. Unless `on_lines`, all findings go in the summary."""
     shown = replace(request.review, trail=None), list(request.findings)
@@ -54,9 +55,10 @@ def compose(
     posted = _next_round(request, review, record, head, repeated)
     unselected = {each.id for each in review.findings} - {each.id for each in findings}
     groups = _grouped(new, inline, record, repeated, posted.fixed, len(unselected))
-    posted = _filled(posted, new, review, groups)
+    links = Links(forge, review.change.repo, posted.commit, posted.base)
+    posted = _filled(posted, new, review, groups, links)
 
-    comments = [_on_its_line(each, review, one_click) for each in inline]
+    comments = [_on_its_line(each, review, groups, links) for each in inline]
     post = Post(
         event=request.event,
         commit=posted.commit,
@@ -147,7 +149,11 @@ def _grouped(
             group = groups.earlier if each.thread else groups.summary_only
         else:
             group = groups.dismissed
-        group.append(NumberedFinding(each.number, repeated.get(each.number, each.finding)))
+        if each.number in repeated:
+            group.append(NumberedFinding(each.number, repeated[each.number]))
+        else:
+            placed = record.round_with(each.number)
+            group.append(NumberedFinding(each.number, each.finding, (placed.commit, placed.base)))
     return groups
 
 
@@ -157,7 +163,7 @@ def _replies(posted: Round, record: PostingRecord) -> list[ThreadReply]:
 
 
 def _filled(
-    posted: Round, new: list[NumberedFinding], review: Review, groups: FindingGroups
+    posted: Round, new: list[NumberedFinding], review: Review, groups: FindingGroups, links: Links
 ) -> Round:
     """With as much of the summary and of the findings as a marker holds.
 
@@ -166,8 +172,8 @@ def _filled(
     new = sorted(new, key=lambda each: each not in groups.inline)
     room, detail, count = text.COMMENT_BYTES, 400, len(new)
     while True:
-        findings = {number: _abridged(each, detail) for number, each in new[:count]}
-        posted = replace(posted, findings=findings, summary=text.summary(review, groups, room))
+        findings = {each.number: _abridged(each.finding, detail) for each in new[:count]}
+        posted = replace(posted, findings=findings, summary=summary(review, groups, links, room))
         if len(posted.marker) <= _LONGEST_MARKER or not count:
             return posted
         if detail > 50:
@@ -194,9 +200,12 @@ def _has_line(finding: Finding) -> bool:
     return finding.in_diff and printable(finding.path) == finding.path
 
 
-def _on_its_line(each: NumberedFinding, review: Review, one_click: bool) -> LineComment:
+def _on_its_line(
+    each: NumberedFinding, review: Review, groups: FindingGroups, links: Links
+) -> LineComment:
     finding, edit = each.finding, each.finding.suggestion
-    body = text.comment(each, review.change.repo, one_click)
+    one_click = links.forge.has_suggestions
+    body = text.comment(each, groups, links, one_click)
     if edit and one_click and text.can_suggest(finding):
         start = edit.start if edit.start < edit.end else None
         return LineComment(finding.path, edit.end, "new", body, start)

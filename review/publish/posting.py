@@ -177,9 +177,7 @@ class _Poster:
                 f"The review of {commit[:10]} is not posted: the pull request {state}. "
                 "Review it again, or post this run with `revgraph publish ID --force`."
             )
-        draft = compose(
-            request, record, now.head_commit, self._on_lines, self._forge.has_suggestions
-        )
+        draft = compose(request, record, self._forge, now.head_commit, self._on_lines)
         is_repeat = bool(rounds) and rounds[0].fingerprint == fingerprint
         may_repeat = self._again or request.event != "comment"
         if is_repeat and not may_repeat and not self._adds_to(rounds[0], draft.round):

@@ -120,6 +120,10 @@ class PostingRecord:
         current = (each for each in reversed(self.rounds) if not each.stale)
         return list(takewhile(lambda each: each.commit == commit, current))
 
+    def round_with(self, finding: int) -> Round:
+        """The round in whose commit the lines of that finding are counted."""
+        return next(e for e in reversed(self.rounds) if finding in e.findings or finding in e.moved)
+
     def is_repeat(self, comment: Comment) -> bool:
         """Whether it is a line comment of a review that came second, or a second copy of one."""
         match comment.marker.split():

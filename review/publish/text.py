@@ -4,18 +4,16 @@ Invariant: whatever a model or a repository wrote is redacted, then made inert b
 `code`. A text is shortened only between blocks or rows, where no cut can set markup free.
 """
 
-import re
 from collections.abc import Sequence
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
-from msgspec.structs import replace
 
 from ...agent.redact import MARK, redact
-from ...graph.queries.gaps import unread_notes
 from ...indexer.base.text import plural, printable
-from ..findings import Finding
+from ..findings import Evidence, Finding
+from ..forge.model import Forge
 from ..report import Review
 from ..reporting import markdown, wording
 from ..reporting.markdown import code, prose
@@ -25,13 +23,38 @@ Value = TypeVar("Value")
 COMMENT_BYTES = 30_000  # GitHub takes 65,536 characters, the marker included
 _LONGEST_FIELD = 4000
 _SHORTENED = "*Shortened: the rest did not fit. `revgraph history show` has all of it.*"
-_AUTOMATED = "<sub>Automated review by revgraph. It can be wrong: check before you act.</sub>"
-_DRAWN_SYMBOLS, _DRAWN_USERS = 4, 3
 
 
 class NumberedFinding(NamedTuple):
     number: int
     finding: Finding
+    # The head and the base in which its lines are counted, if it comes from an earlier round.
+    commits: tuple[str, str] | None = None
+
+
+class Links(NamedTuple):
+    """Writes places as links to a commit, where they stay right after a push."""
+
+    forge: Forge
+    repo: str
+    head: str
+    base: str
+
+    def of(self, each: NumberedFinding) -> "Links":
+        return Links(self.forge, self.repo, *each.commits) if each.commits else self
+
+    def commit(self) -> str:
+        return f"[{code(self.head[:10])}]({self.forge.commit_url(self.head)})"
+
+    def place(self, at: Finding | Evidence) -> str:
+        """Another repository's is no link, as its server is not known here."""
+        label, commit = wording.place(at, self.repo), self.head if at.side == "new" else self.base
+        if not commit or (isinstance(at, Evidence) and at.repo != self.repo):
+            return code(label)
+        return self._replace(head=commit).link(label, at.path, at.line)
+
+    def link(self, label: str, path: str, line: int) -> str:
+        return f"[{code(label)}]({self.forge.line_url(self.head, path, line)})"
 
 
 class FindingGroups(NamedTuple):
@@ -43,6 +66,10 @@ class FindingGroups(NamedTuple):
     fixed: list[NumberedFinding]
     dismissed: list[NumberedFinding]
     withheld: int  # of the review's findings, those that triage did not select
+
+    @property
+    def still_open(self) -> list[NumberedFinding]:
+        return [*self.inline, *self.summary_only, *self.earlier]
 
 
 def safe(value: Value, kind: type[Value]) -> Value:
@@ -73,10 +100,10 @@ def can_suggest(finding: Finding) -> bool:
     return all(printable(e) == e and MARK not in e and len(e) <= _LONGEST_FIELD for e in lines)
 
 
-def comment(each: NumberedFinding, repo: str, one_click: bool) -> str:
-    number, finding = each
-    title = f"**F{number} · {finding.severity} · {prose(finding.title) or 'Finding'}**"
-    return fitted([title, *_explained(finding, repo, one_click)], COMMENT_BYTES)
+def comment(each: NumberedFinding, groups: FindingGroups, links: Links, one_click: bool) -> str:
+    finding = each.finding
+    title = f"**F{each.number} · {finding.severity} · {prose(finding.title) or 'Finding'}**"
+    return fitted([title, *explained(each, groups, links, one_click)], COMMENT_BYTES)
 
 
 def reply(commit: str, reason: str) -> str:
@@ -86,36 +113,11 @@ def reply(commit: str, reason: str) -> str:
 def review_body(review: Review, groups: FindingGroups, new: int, fixed: int) -> str:
     """The body of the review: one line, as it is what a notification shows."""
     counts = [f"{plural(new, 'new finding')}" if new else "", f"{fixed} fixed" if fixed else ""]
-    parts = [_headline(review, groups), ", ".join(filter(None, counts)), _covered(review)]
+    parts = [headline(review, groups), ", ".join(filter(None, counts))]
     said = prose(" · ".join(filter(None, parts)))
+    if not groups.still_open:  # "No findings" is worth only as much as was read.
+        said += f". {wording.what_was_read(review)}"
     return f"Automated review of {code(review.change.head.commit[:10])}: {said}"
-
-
-def summary(review: Review, groups: FindingGroups, room: int) -> str:
-    repo, commit = review.change.repo, review.change.head.commit
-    blocks = [
-        f"## {prose(_headline(review, groups))}",
-        _AUTOMATED,
-        f"Commit {code(commit)} · {prose(wording.files_and_lines(review))} · "
-        + prose(_covered(review)),
-        *(f"> {prose(_without_addresses(problem))}" for problem in review.problems),
-        *(f"> {prose(note)}" for note in unread_notes(review.unread)),
-        prose(review.summary),
-        *_listed(
-            "Findings", sorted([*groups.inline, *groups.summary_only], key=_by_severity), repo
-        ),
-        *_listed("Still open", sorted(groups.earlier, key=_by_severity), repo),
-        *_listed("Fixed", groups.fixed, repo),
-        *_listed("Resolved by a person", groups.dismissed, repo),
-    ]
-    for number, finding in sorted(groups.summary_only, key=_by_severity):
-        blocks += [f"#### F{number} · {finding.severity} · {prose(finding.title)}"]
-        blocks += [code(wording.place(finding, repo)), *_explained(finding, repo, False)]
-    files = [replace(e, note=_without_addresses(e.note)) for e in review.coverage.files]
-    review = replace(review, coverage=replace(review.coverage, files=files))
-    return fitted(
-        [*blocks, *markdown.details(review, _diagram(review)), *markdown.file_table(review)], room
-    )
 
 
 def fitted(blocks: Sequence[str], room: int) -> str:
@@ -132,9 +134,9 @@ def fitted(blocks: Sequence[str], room: int) -> str:
     return "\n\n".join(filter(None, kept))
 
 
-def _headline(review: Review, groups: FindingGroups) -> str:
+def headline(review: Review, groups: FindingGroups) -> str:
     """Of the pull request as it stands: an earlier finding counts until it is settled."""
-    found = [each.finding for each in (*groups.inline, *groups.summary_only, *groups.earlier)]
+    found = [each.finding for each in groups.still_open]
     text = wording.headline(review.with_findings(found))
     aside = {
         "resolved by a person": len(groups.dismissed),
@@ -143,13 +145,10 @@ def _headline(review: Review, groups: FindingGroups) -> str:
     return " · ".join([text, *(f"{count} {how}" for how, count in aside.items() if count)])
 
 
-def _covered(review: Review) -> str:
-    if review.coverage.level == "none":
-        return "no model read the change"
-    return f"coverage {wording.coverage(review)}"
-
-
-def _explained(finding: Finding, repo: str, one_click: bool) -> list[str]:
+def explained(
+    each: NumberedFinding, groups: FindingGroups, links: Links, one_click: bool
+) -> list[str]:
+    finding, links = each.finding, links.of(each)
     edit = place = ""
     if finding.suggestion and can_suggest(finding):
         edit = markdown.suggestion(finding.suggestion)
@@ -159,47 +158,24 @@ def _explained(finding: Finding, repo: str, one_click: bool) -> list[str]:
             edit = f"{fence}suggestion\n{rows}{fence}"
             if not finding.suggestion.start <= finding.line <= finding.suggestion.end:
                 # The comment has to stand on the lines that it replaces.
-                place = f"At {code(wording.place(finding, repo))} {code(finding.code)}"
-    cited = [f"- {code(wording.place(each, repo))} {code(each.text)}" for each in finding.evidence]
+                place = f"At {links.place(finding)} {code(finding.code)}"
+    fix = [f"**Fix:** {prose(finding.fix)}" if finding.fix else "", _prerequisite(finding, groups)]
+    also_at = ", ".join(map(links.place, finding.also_at))
+    cited = [at for at in finding.evidence if at not in finding.also_at]
+    evidence = "\n".join(f"- {links.place(at)} {code(at.text)}" for at in cited)
     return [
         place,
         prose(finding.why),
-        f"**Fix:** {prose(finding.fix)}" if finding.fix else "",
+        f"**Also at:** {also_at}" if also_at else "",
+        " ".join(filter(None, fix)),
         edit,
-        *(["**Evidence:**", "\n".join(cited)] if cited else []),
+        *(["**Evidence:**", evidence] if evidence else []),
         f"<sub>Automated · {prose(wording.finding_labels(finding))}</sub>",
     ]
 
 
-def _listed(title: str, findings: list[NumberedFinding], repo: str) -> list[str]:
-    rows = [
-        f"**F{number}** · {each.severity} · {code(wording.place(each, repo))} {prose(each.title)}"
-        for number, each in findings
-    ]
-    return markdown.section(title, rows)
-
-
-def _by_severity(each: NumberedFinding) -> tuple[str, int]:
-    return each.finding.severity, each.number
-
-
-def _without_addresses(text: str) -> str:
-    """A provider's error names the user's own servers."""
-    return re.sub(r"\w+://\S*[^\s.,:;)]", "its address", text)
-
-
-def _diagram(review: Review) -> str:
-    """Files that use the changed symbols. One arrow says no more than the list does."""
-    names: dict[str, str] = {}
-
-    def node(label: str) -> str:
-        name = names.setdefault(label, f"n{len(names)}")
-        return f'{name}["{re.sub(r"[^A-Za-z0-9_./ -]", "_", label)[-60:]}"]'
-
-    arrows = []
-    used = [each for each in wording.listed_symbols(review)[0] if each.callers]
-    for changed in used[:_DRAWN_SYMBOLS]:
-        users = (u.path if u.repo == review.change.repo else u.repo for u in changed.callers)
-        for user in list(dict.fromkeys(users))[:_DRAWN_USERS]:
-            arrows.append(f"  {node(user)} --> {node(changed.symbol.symbol)}")
-    return "\n".join(["```mermaid", "flowchart LR", *arrows, "```"]) if len(arrows) > 1 else ""
+def _prerequisite(finding: Finding, groups: FindingGroups) -> str:
+    if not (first := finding.depends_on):
+        return ""
+    numbers = [each.number for each in groups.still_open if each.finding.id == first.id]
+    return f"Fix F{numbers[0]} first." if numbers else f"First fix this: {prose(first.title)}"

@@ -5,11 +5,14 @@ an image, add HTML or mention anyone.
 """
 
 import re
+from collections.abc import Callable
 
 from ...indexer.base.text import printable
-from ..findings import Finding, Suggestion
+from ..findings import Evidence, Finding, Suggestion
 from ..report import Claim, Review
 from . import wording
+
+PlaceWriter = Callable[[Finding | Evidence], str]
 
 # What is shown as code: a span that the writer marked, or a word that a forge would link.
 _LITERAL = re.compile(r"`([^`]+)`|(?<![^\s`])([^\s`]*(?:@|[#!]\d|GH-\d|://|www\.)[^\s`]*)", re.I)
@@ -28,7 +31,7 @@ def to_markdown(review: Review, trail: bool = False) -> str:
     repo = review.change.repo
     for finding in review.findings:
         blocks += _finding(finding, repo)
-    blocks += details(review)
+    blocks += _details(review)
     reasons = review.plan.reasons if review.plan else []
     blocks += section("Plan", [*map(prose, [wording.plan(review), *reasons])])
     sources = [wording.context(review.context), *wording.unread(review.context)]
@@ -41,30 +44,45 @@ def to_markdown(review: Review, trail: bool = False) -> str:
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def details(review: Review, diagram: str = "") -> list[str]:
-    """The sections that follow the findings."""
-    blocks, repo = [], review.change.repo
+def doubts(review: Review, place: PlaceWriter) -> list[str]:
+    """The sections on what may be wrong, though it does not count as a finding."""
+    blocks = []
     for title, rows in wording.unknowns(review):
         items = [f"{code(name)} {prose(remark)}" if name else remark for name, remark in rows]
         blocks += section(title, items)
     for title, findings in wording.side_lists(review):
-        blocks += section(title, [_aside(each, repo) for each in findings])
-    hidden = [f"{code(place)} {prose(what)}" for place, what in wording.hidden(review)]
-    blocks += section("Hidden by lessons", hidden)
-    blocks += section("Claims of the description", [_claim(each, repo) for each in review.claims])
+        blocks += section(title, [_aside(each, place) for each in findings])
+    hidden = [f"{code(at)} {prose(what)}" for at, what in wording.hidden(review)]
+    return blocks + section("Hidden by lessons", hidden)
+
+
+def claims(review: Review, place: PlaceWriter) -> list[str]:
+    return section("Claims of the description", [_claim(each, place) for each in review.claims])
+
+
+def impact(review: Review) -> list[str]:
     symbols, rest = wording.listed_symbols(review)
-    impact = [
+    rows = [
         f"{code(each.symbol.symbol)} in {code(each.symbol.path)} ({each.change}) "
         + prose(wording.callers(each))
         for each in symbols
     ]
-    blocks += section("Impact", [*impact, rest])
-    blocks.append(diagram)
+    return section("Impact", [*rows, rest])
+
+
+def _details(review: Review) -> list[str]:
+    def place(at: Finding | Evidence) -> str:
+        return code(wording.place(at, review.change.repo))
+
     covered = wording.coverage(review) if review.coverage.level != "none" else ""
-    gaps = [f"{code(place)} {prose(why)}" for place, why in wording.gaps(review)]
-    blocks += section("Coverage", [covered, *gaps])
-    blocks += section("Dropped", [wording.dropped(review)])
-    return blocks
+    gaps = [f"{code(at)} {prose(why)}" for at, why in wording.gaps(review)]
+    return [
+        *doubts(review, place),
+        *claims(review, place),
+        *impact(review),
+        *section("Coverage", [covered, *gaps]),
+        *section("Dropped", [wording.dropped(review)]),
+    ]
 
 
 def prose(text: str) -> str:
@@ -110,13 +128,13 @@ def suggestion(edit: Suggestion) -> str:
     return f"{fence}diff\n{printable(rows)}\n{fence}"
 
 
-def _aside(finding: Finding, repo: str) -> str:
-    place = code(wording.place(finding, repo))
-    return f"{finding.severity} · {place} " + prose(f"{finding.title.rstrip('.')}: {finding.why}")
+def _aside(finding: Finding, place: PlaceWriter) -> str:
+    text = prose(f"{finding.title.rstrip('.')}: {finding.why}")
+    return f"{finding.severity} · {place(finding)} {text}"
 
 
-def _claim(claim: Claim, repo: str) -> str:
-    places = [code(wording.place(each, repo)) for each in claim.evidence]
+def _claim(claim: Claim, place: PlaceWriter) -> str:
+    places = [place(each) for each in claim.evidence]
     return " ".join([f"**{claim.verdict}:**", prose(f"{claim.text} — {claim.reason}"), *places])
 
 

@@ -247,6 +247,16 @@ def coverage(review: Review) -> str:
     return text
 
 
+def what_was_read(review: Review) -> str:
+    covered = review.coverage
+    if covered.level == "none":
+        return "No model read the change."
+    text = f"The model read {covered.files_read} of {plural(covered.files_total, 'file')}"
+    if covered.callers_total:
+        text += f" and {covered.callers_read} of {plural(covered.callers_total, 'affected caller')}"
+    return f"{text}."
+
+
 def gaps(review: Review) -> list[tuple[str, str]]:
     """Each place that no model read, and why."""
     if review.outcome == "failed":

@@ -8,8 +8,11 @@ import pytest
 from revgraph.agent.tools.toolbox import Toolbox
 from revgraph.graph.graph import Graph
 from revgraph.indexer.base.config import Config
+from revgraph.indexer.git.address import parse_url
 from revgraph.indexer.git.repository import Repository
-from revgraph.review.publish.text import FindingGroups, summary
+from revgraph.review.forge.registry import open_forge
+from revgraph.review.publish.summary import summary
+from revgraph.review.publish.text import FindingGroups, Links
 from revgraph.review.report import Review
 from support.repos import make_repo
 from support.reviews import report, review_with
@@ -186,7 +189,7 @@ def test_files_that_no_check_understands_are_unanalysed(repo, revgraph):
         assert "no broken use" not in text
 
 
-def test_a_name_left_in_text_is_unconfirmed_everywhere(repo, revgraph):
+def test_a_name_left_in_text_is_unconfirmed_everywhere(repo, revgraph, monkeypatch):
     repo.git("switch", "-qc", "feature")
     repo.commit({"shop/helpers.py": HELPERS.replace("total", "grand_total")})
     [use] = ask(revgraph, repo, "impact")["unconfirmed"]
@@ -198,7 +201,10 @@ def test_a_name_left_in_text_is_unconfirmed_everywhere(repo, revgraph):
 
     review = ask(revgraph, repo, "review", "--provider", "none")
     assert review["unconfirmed"] == [use]
-    posted = summary(msgspec.convert(review, Review), FindingGroups([], [], [], [], [], 0), 60_000)
+    monkeypatch.setenv("GITEA_SERVER_URL", "http://127.0.0.1:9")
+    links = Links(open_forge(parse_url("http://127.0.0.1:9/acme/shop")), "shop", "b", "a")
+    no_findings = FindingGroups([], [], [], [], [], 0)
+    posted = summary(msgspec.convert(review, Review), no_findings, links, 60_000)
     assert posted.startswith("## Graph-only review: 1 use unconfirmed")
     assert "templates/sum.html:2" in posted
     for output in ("text", "markdown", "sarif"):

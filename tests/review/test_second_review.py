@@ -2,13 +2,25 @@
 
 import msgspec
 import pytest
+from msgspec.structs import replace
 
 from revgraph.indexer.base.config import Config
 from revgraph.review.change import ReviewRequest
 from revgraph.review.report import Review
 from revgraph.review.run import RunOptions, run
 from support.model_server import Fail, ModelServer
-from support.reviews import BROKEN_TAX, CART, READ, TAX, claim, diligent, paths_in, ruling, rulings
+from support.reviews import (
+    BROKEN_TAX,
+    CART,
+    READ,
+    TAX,
+    claim,
+    diligent,
+    paths_in,
+    report,
+    ruling,
+    rulings,
+)
 
 
 @pytest.fixture
@@ -89,3 +101,23 @@ def test_all_is_read_again_after_a_failure_or_with_other_settings(again, first):
     for earlier, flags in ((failed, {}), (first, {"review.language": "French"})):
         second, read = again(earlier, **flags)
         assert (len(read), "All is reviewed again" in second.plan.reasons[0]) == (3, True)
+
+
+@pytest.mark.parametrize(
+    ("push", "expected"),
+    [
+        ({"notes.txt": None}, "Scales rates."),
+        ({"notes.txt": "two\n"}, "Scales rates. New."),
+        ({"more.txt": "one\n"}, "Scales rates and adds notes. New."),
+    ],
+    ids=["reverted", "edited", "added"],
+)
+def test_the_summary_describes_only_what_is_still_in_the_change(shop, again, first, push, expected):
+    said = {"shop/tax.py": "Scales rates", "notes.txt": "Adds notes"}
+    files = [replace(each, summary=said.get(each.path, "")) for each in first.files]
+    shop.commit(push)
+    second, _ = again(
+        replace(first, summary="Scales rates and adds notes.", files=files),
+        lambda request: report(files=paths_in(request), summary="New."),
+    )
+    assert second.summary == expected

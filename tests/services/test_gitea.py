@@ -56,11 +56,12 @@ class TestPublishing(forge_contract.Publishing):
 
         def tags(text):
             page = shop.hub.ask("POST", "/markup", Text=text, Mode="comment", Context=f"/{NAME}")
+            page = re.sub(rf'<a href="[^"]*/{NAME}/(src/)?commit/', "", page)  # our own links
             return set(re.findall(r"<(a|img|h1)\b", page))
 
         publish(shop.review(finding(title=loud, why=loud, fix=loud), summary=loud))
         page = shop.page()
         assert tags(loud) == {"a", "img", "h1"}
         assert tags(page.threads[0].comments[0].body) == set()
-        assert tags(page.summary.replace(shop.pull.head, "")) == set()
+        assert tags(page.summary) == set()
         assert not shop.hub.ask("GET", f"/repos/{NAME}/issues/{issue}/timeline")

@@ -144,11 +144,12 @@ class Publishing:
         assert run.json["publication"]["url"] == page.summaries[0].url
         [thread] = page.threads
         assert (thread.path, thread.line, thread.side) == ("shop/tax.py", 10, "new")
-        for text in ("F1 · P1", "100 times too high", "`shop/cart.py:5` `tax = net * rate("):
+        cited = f"[`shop/cart.py:5`]({shop.forge.line_url(first, 'shop/cart.py', 5)})"
+        for text in ("F1 · P1", "100 times too high", f"{cited} `tax = net * rate("):
             assert text in thread.comments[0].body
         for text in ("Automated", "Blocking: 1 P1", "score 3/5", "read 1 of 1 file", first, "F1"):
             assert text in page.summary
-        assert "`rate` in `shop/tax.py`" in page.summary
+        assert f"**Uses of** `rate`: {cited}" in page.summary.partition("<details>")[0]
         assert shop.status() == [("failed", "1 open finding, 1 blocking")]
         assert shop.forge.checks(shop.now()) == []
 
@@ -166,7 +167,8 @@ class Publishing:
         assert after.threads[0].resolved == (shop.forge.name == "GitHub")
         assert "Clean" in after.summary
         assert shop.status() == [("passed", "No open findings")]
-        assert "### Fixed\n\n- **F1**" in after.summary
+        fixed = after.summary.partition("### Fixed\n\n- **F1**")[2]
+        assert shop.forge.line_url(first, "shop/tax.py", 10) in fixed
 
         shop.pull.push({"shop/tax.py": BROKEN_TAX}, onto=shop.pull.base)
         shop.run(FOUND, "--publish")
@@ -189,7 +191,10 @@ class Publishing:
         page = shop.page()
         assert (page.counts, page.threads[2].line) == ((2, 1, [1, 1, 1]), 1)
         assert [done.numbers[each.id] for each in (lookup(), reworded, new)] == [1, 2, 3]
-        assert "### Still open\n\n- **F2** · P1 · `shop/tax.py:12`" in page.summary
+        assert (
+            "### Still open\n\n- **F2** · P1 · Callers get 19, not 0.19 · [`shop/tax.py:12`]"
+            in page.summary
+        )
         assert "### Resolved by a person\n\n- **F1**" in page.summary
 
     def test_a_finding_outside_the_hunks_goes_in_the_summary(self, shop):

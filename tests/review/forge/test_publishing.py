@@ -10,7 +10,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from msgspec.structs import replace
 
-from revgraph.review.findings import Suggestion
+from revgraph.review.findings import Prerequisite, Suggestion
 from revgraph.review.forge import api
 from revgraph.review.forge.model import marked, unmarked
 from revgraph.review.history.records import Decision
@@ -126,7 +126,7 @@ def test_only_the_users_config_turns_publishing_on(shop, hub, home, revgraph):
         assert revgraph("review", shop.pull.url, *flags).exit_code == 0
     assert writes(hub) == []
     revgraph("review", shop.pull.url)
-    assert "no model read the change" in shop.page().summary
+    assert "No model read the change" in shop.page().summary
     assert "Clean" not in shop.page().summary
     shop.run(FOUND)  # A model has more to say on that commit.
     assert shop.page().counts == (2, 1, [1])
@@ -191,7 +191,7 @@ def test_force_posts_on_a_closed_pull_request_as_the_skip_says(shop, revgraph):
 def test_a_round_of_the_first_release_is_still_read(shop):
     shop.pull.review("bot", "COMMENTED", marked(FIRST_MARKER, "A review."), shop.pull.head, [])
     summary = publish(shop.review(), dry_run=True).post.summary
-    assert "**F1** · P1 · `shop/tax.py:10` rate returns a percentage" in summary
+    assert "**F1** · P1 · rate returns a percentage · [`shop/tax.py:10`]" in summary
 
 
 def test_a_failure_is_not_posted_and_not_taken_for_done(shop, hub):
@@ -394,7 +394,8 @@ def test_a_models_text_is_inert(shop):
     posted = [call.body["body"] for call in writes(shop.hub) if "body" in (call.body or ())]
     for body in (*bodies(shop.pull), *(unmarked(each)[1] for each in posted)):
         assert not re.search(rf"{TOKEN}|a1a1|10\.0\.0\.5|(?m:^(/|`+suggestion))", body)
-        bare = re.sub(r"\\.|(`+).+?\1|</?sub>", "", body)
+        ours = rf"</?(sub|details|summary)>|\({shop.hub.url}/{NAME}/\S+\)"
+        bare = re.sub(rf"\\.|(`+).+?\1|{ours}", "", body)
         assert not re.search(r"@|[#!]\d|GH-|!\[|<|://", bare), body
 
 
@@ -408,7 +409,8 @@ def test_overlong_texts_are_shortened_visibly_and_posted_once(shop):
     many[0] = replace(many[0], why=words(70_000), confidence=100)
     assert publish(shop.review(*many)).status == "posted"
     page = shop.page()
-    assert "Shortened" in page.summary.splitlines()[-1]
+    assert "*Shortened" in page.summary
+    assert page.summary.count("<details>") == page.summary.count("</details>")
     assert "(shortened)" in page.threads[0].comments[0].body
     shop.pull.push({"b.py": "b = 1\n"})
     publish(shop.review(*many))
@@ -477,3 +479,12 @@ def test_a_replay_sees_nothing_later_and_never_publishes(shop, hub, revgraph):
     assert "replay" in revgraph("publish", 1, "--force").stderr
     assert "full id" in revgraph("review", pull.url, "--head", "1234567").stderr
     assert writes(hub) == []
+
+
+def test_a_finding_names_its_other_places_and_the_fix_that_comes_first(shop):
+    first = finding()
+    second = lookup(also_at=first.evidence, depends_on=Prerequisite(first.id, first.title))
+    done = publish(shop.review(first, second), dry_run=True)
+    assert "Fix F2 first." in done.post.comments[0].body
+    assert done.post.comments[0].body.count("[`shop/cart.py:5`](") == 1
+    assert "#L9), [`shop/cart.py:5`](" in done.post.summary
