@@ -80,6 +80,7 @@ class Graph:
         self.repository, self.revision, self.config = repository, revision, config
         self._listener = listener
         self.present = Presenter()
+        self._passed_over: dict[str, list[str]] = {}
         self.model_view: Graph | None = None  # the same revision as models see it, made on demand
         # The resolver's memo serves one question at a time. Hold `lock` to use `codebase` directly.
         if linked_from:
@@ -147,7 +148,10 @@ class Graph:
 
     def node(self, query: Query) -> Node:
         if isinstance(query, str):
-            return symbols.only(query, self._matching(query))
+            nodes = self._matching(query)
+            chosen = symbols.only(query, nodes)
+            self._passed_over[query] = symbols.passed_over_notes(chosen, nodes)
+            return chosen
         if query.kind in ("route", "key"):
             return self.related(query.repo).node(f"{query.address}:{query.name}")
         file = self.related(query.repo).codebase.file(query.path)
@@ -155,6 +159,10 @@ class Graph:
         found = [node for node in named if node.definition.line == query.line]
         found.sort(key=lambda node: (node.qualified != query.symbol, node.kind != query.kind))
         return found[0] if found else symbols.one(self.codebase, query.address)
+
+    def passed_over(self, query: Query) -> list[str]:
+        """A note on the definitions that `node` did not choose for this query."""
+        return list(self._passed_over.get(query, ())) if isinstance(query, str) else []
 
     def _matching(self, query: str) -> list[Node]:
         """The definitions that a query names, or else the providers of that key."""
@@ -257,7 +265,7 @@ class Graph:
                 further, _ = self._certain_and_possible(keys.all_uses(node, self.codebases(node)))
                 return self._caller_level(further, limit, depth)
 
-            notes = gaps.file_notes(self.snapshot, target.file.path)
+            notes = self.passed_over(query) + gaps.file_notes(self.snapshot, target.file.path)
             notes += expand(first, target, depth, callers_of)
             notes += unseen_callers.notes(target, has_uses=bool(certain))
             importers = sorted({site.file.path for site in found if site.role == IMPORT})
@@ -311,7 +319,7 @@ class Graph:
             def dependencies_of(node: Node) -> Level:
                 return self._dependency_level(used_by(node), limit)
 
-            notes = gaps.file_notes(self.snapshot, path)
+            notes = self.passed_over(query) + gaps.file_notes(self.snapshot, path)
             notes += expand(first, target, depth, dependencies_of)
             if used.unresolved:
                 notes.append(f"Not resolved, here or outside: {some_of(used.unresolved, 5)}.")
@@ -345,7 +353,7 @@ class Graph:
             nodes = symbols.distinct(implementations(target, codebases))
             possible = [n for n in possible_implementations(target, codebases) if n not in nodes]
             shown = [self.present.symbol(node) for node in nodes[:limit]]
-            notes = gaps.file_notes(self.snapshot, target.file.path)
+            notes = self.passed_over(query) + gaps.file_notes(self.snapshot, target.file.path)
             notes += gaps.places_note(
                 "These may count too, but their base is computed or not resolved",
                 [(node.file.path, node.definition.line) for node in possible],
@@ -368,7 +376,7 @@ class Graph:
         with self.lock:
             target, walk = self.node(query), UserWalk(self.codebases)
             found = test_files(walk.steps([target], walk.users, depth), self.present)
-            notes = gaps.file_notes(self.snapshot, target.file.path)
+            notes = self.passed_over(query) + gaps.file_notes(self.snapshot, target.file.path)
             if not found:
                 notes += self._unfollowed_uses_notes(target)
             repos = [test.repo for test in found[:limit]]
@@ -396,7 +404,7 @@ class Graph:
                 )
                 for match in found[:limit]
             ]
-            notes = gaps.file_notes(self.snapshot, target.file.path)
+            notes = self.passed_over(query) + gaps.file_notes(self.snapshot, target.file.path)
             common = self._common_fields(notes, [each.symbol.repo for each in shown])
             return Similar(self.present.symbol(target), len(found), shown, **common)
 
@@ -412,9 +420,9 @@ class Graph:
                 for edges in found[:limit]
             ]
             repos = [hop.symbol.repo for path in shown for hop in path.hops]
-            notes, unread = [], []
+            notes, unread = self.passed_over(start) + self.passed_over(goal), []
             if not found:
-                notes = [*self._unfollowed_uses_notes(last), no_path_note(complete)]
+                notes += [*self._unfollowed_uses_notes(last), no_path_note(complete)]
                 unread = self._unsearched(answer_is_empty=True)
             return CallPaths(
                 start=present.symbol(first),

@@ -12,6 +12,7 @@ _TEST = re.compile(
 )
 _STUB = r"(\.pb(\.gw|grpc)?|_pb2?(_grpc)?|\.connect|\.grpc)(\.d)?\.\w+$|Grpc(Kt)?\.(java|kt|cs)$"
 _EXAMPLE = r"(?i)(^|/)(examples?|samples?|demos?|playground|docs?|benchmarks?|benches|fixtures)/"
+_GENERATED = r"(^|/)(_*generated_*|gen)/|[._](gen|generated|g|designer)\.\w+$"
 _COPY = re.compile(r"(^|/)(dist|vendor|vendored|third_party|node_modules)/")
 MIGRATIONS = re.compile(r"(?i)^(.*/)?(\w*migrat\w*|changelog|evolutions|alembic)/")
 
@@ -38,6 +39,11 @@ def is_migration(path: str) -> bool:
 def is_generated_stub(path: str) -> bool:
     """Named like the code that is generated from a Protobuf schema."""
     return re.search(_STUB, path) is not None
+
+
+def is_generated(path: str) -> bool:
+    """Named like the output of a code generator."""
+    return is_generated_stub(path) or re.search(_GENERATED, path, re.IGNORECASE) is not None
 
 
 def nearness(path: str, copy: str) -> tuple[int, int]:

@@ -10,10 +10,10 @@ from pathspec import GitIgnoreSpec
 
 from ...graph.answers import Symbol
 from ...graph.paths import is_test
-from ...graph.queries.symbols import AmbiguousSymbol
+from ...graph.queries.symbols import AmbiguousSymbol, NoDefinition
 from ...indexer.base.errors import UserError
 from ...indexer.base.globs import choices
-from ...indexer.base.text import one_line, plural
+from ...indexer.base.text import one_line, plural, some_of
 from ...indexer.languages import language_of
 from ...indexer.sources import is_notebook
 from ..redact import without_private_keys
@@ -33,6 +33,7 @@ _CREDIT = re.compile(r"(?i)[a-z-]+-by: |change-id: ")  # trailers that say nothi
 # An ambiguous name shows all its definitions if they are this few, with this few lines in all.
 _MOST_DEFINITIONS = 4
 _SHORT_DEFINITIONS = 150
+_LOCAL_FILES = 20  # that are parsed in search of a local function
 _PATH_AND_LINES = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?:[-:]L?(\d{1,9}))?")
 
 FILE = text("A file's path from the root of the repository.", required=True)
@@ -49,32 +50,64 @@ FILE = text("A file's path from the root of the repository.", required=True)
 def read_file(
     scope: Scope, path: str, start_line: int, end_line: int, symbol: str = ""
 ) -> ResultPage:
-    view, about = scope.view, ""
+    view = scope.view
     if not (path or symbol):
         raise UserError("`path` is missing: a file's path from the root of the repository.")
     if path not in view.graph.snapshot and (written := _PATH_AND_LINES.fullmatch(path)):
         path, start_line = written[1], start_line or int(written[2])
         end_line = end_line or int(written[3] or 0)
-    if symbol and not (path and start_line):
-        qualified = path and not re.search(r"(?<!:):(?!:)", symbol)
-        query = f"{view.file(path)}:{symbol}" if qualified else symbol
-        try:
-            found = view.graph.symbol(query)
-        except AmbiguousSymbol as error:
-            if len(error.candidates) > _MOST_DEFINITIONS:
-                raise
-            several = view.graph.find(query).symbols
-            if sum(each.end - each.start + 1 for each in several) > _SHORT_DEFINITIONS:
-                raise
-            return ResultPage(
-                f"{symbol} has {len(several)} definitions",
-                _definitions(scope, several),
-                more=lambda _: "Cut here. Read the rest by path and lines.",
-            )
-        view = view if found.repo == view.repo else scope.related(found.repo)
-        path, about = found.path, f" ({found.kind} {found.symbol})"
-        start_line, end_line = start_line or found.start, end_line or found.end
-    return _range_page(view, view.file(path), about, start_line, end_line)
+    if not symbol or (path and start_line):
+        return _range_page(view, view.file(path), "", start_line, end_line)
+    qualified = path and not re.search(r"(?<!:):(?!:)", symbol)
+    query = f"{view.file(path)}:{symbol}" if qualified else symbol
+    try:
+        found = view.graph.symbol(query)
+    except AmbiguousSymbol as error:
+        return _several_definitions(scope, query, error)
+    except NoDefinition as error:
+        return _local_function(view, query, error)
+    notes = view.graph.passed_over(query)
+    view = view if found.repo == view.repo else scope.related(found.repo)
+    about = f" ({found.kind} {found.symbol})"
+    start_line, end_line = start_line or found.start, end_line or found.end
+    page = _range_page(view, view.file(found.path), about, start_line, end_line)
+    return page._replace(notes=notes)
+
+
+def _several_definitions(scope: Scope, query: str, error: AmbiguousSymbol) -> ResultPage:
+    if len(error.candidates) > _MOST_DEFINITIONS:
+        raise error
+    several = scope.view.graph.find(query).symbols
+    if sum(each.end - each.start + 1 for each in several) > _SHORT_DEFINITIONS:
+        raise error
+    return ResultPage(
+        f"{query} has {len(several)} definitions",
+        _definitions(scope, several),
+        more=lambda _: "Cut here. Read the rest by path and lines.",
+    )
+
+
+def _local_function(view: View, query: str, error: NoDefinition) -> ResultPage:
+    """A function in a local variable is no symbol of the graph, but a model takes it for one."""
+    from ...graph.queries.local_functions import local_functions
+
+    graph, (path, _, name) = view.graph, query.rpartition(":")
+    paths = [path]
+    if not path:
+        word = name.rpartition(".")[2]
+        hits = graph.repository.grep(graph.revision.tree, rf"\b{re.escape(word)}\s*(:[^=]*)?=[^=]")
+        paths = sorted(
+            {match.path for match in hits.matches}, key=lambda path: (_rank(path), path)
+        )[:_LOCAL_FILES]
+    with graph.lock:
+        files = graph.codebase.files([path for path in paths if path in graph.snapshot])
+        found = list(local_functions(files, name))
+    if not found:
+        raise error
+    first, *others = found
+    page = _range_page(view, first.path, f" (local {first.qualified})", first.start, first.end)
+    places = some_of([f"{each.path}:{each.start}" for each in others], 5)
+    return page._replace(notes=[f"Others of that name: {places}."] if others else [])
 
 
 def _range_page(view: View, path: str, about: str, start_line: int, end_line: int) -> ResultPage:

@@ -206,13 +206,16 @@ def test_stubs_yield_to_the_code_and_copies_are_offered_last():
     files = {
         "pay/__init__.pyi": "def fee(): ...\ndef tip(): ...\n",
         "pay/fees.py": "def fee(): ...\n",
-        **dict.fromkeys(("dist/a.js", "lib/a.js", "a.test.js"), "function merge() {}\n"),
+        **dict.fromkeys(
+            ("dist/a.js", "lib/a.js", "lib/b.js", "a.test.js"), "function merge() {}\n"
+        ),
     }
     with project(files) as graph:
         assert [graph.symbol(name).path for name in ("fee", "tip")] == list(files)[1::-1]
         with pytest.raises(AmbiguousSymbol) as raised:
             graph.symbol("merge")
-    assert raised.value.candidates == ["lib/a.js:merge", "a.test.js:merge", "dist/a.js:merge"]
+    paths = ("lib/a.js", "lib/b.js", "a.test.js", "dist/a.js")
+    assert raised.value.candidates == [f"{path}:merge" for path in paths]
 
 
 def test_a_long_line_is_not_cut_inside_a_word_that_may_be_a_credential():
