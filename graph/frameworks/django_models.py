@@ -151,7 +151,8 @@ def _served_by(manager: Node, top: Expression) -> Node | None:
     return models[0] if len(models) == 1 else None
 
 
-def _manager_classes(place: Expression, model: Node) -> list[Node]:
+@remembered
+def _manager_classes(model: Node, place: Expression) -> list[Node]:
     """Those of the repository that a model's fields name."""
     fields = [each for each in all_members(model) if each.kind == "field"]
     named = [
@@ -183,7 +184,7 @@ def _member(site: Expression) -> Value:
                 is_single = value_of(site, each.field).name == "OneToOneField"
                 return Instance(other) if is_single else many(other, "Sequence")
     elif site.is_call and not site.is_implied and (model := queried(site.receiver)):
-        for manager in _manager_classes(site, model):
+        for manager in _manager_classes(model, site.top_of(model.file)) or ():
             if methods := own_members(manager, name):
                 return Named(tuple(methods), Instance(manager))
     return None

@@ -117,7 +117,9 @@ class TypeScriptChecks(LanguageChecks):
         entry = name if name.type == "shorthand_property_identifier" else name.parent
         if not entry or not entry.parent or entry.type not in _ENTRIES or _key_of(entry) != name:
             return None
-        if entry.parent.type == "class_body":
+        tag = entry.parent.child_by_field_name("name") if entry.type == "jsx_attribute" else None
+        is_html = tag and tag.type == "identifier" and syntax_of(file).text(tag).islower()
+        if entry.parent.type == "class_body" or is_html:
             return None
         entries = [each for each in entry.parent.named_children if each.type in _ENTRIES]
         keys = [syntax_of(file).text(_key_of(each)).strip("\"'") for each in entries]
