@@ -77,7 +77,8 @@ def open_session(
                 inputs = ReviewInput(change, resolved.notes, resolved.problems)
                 yield ReviewSession(inputs, None, models, config, resolved)
                 return
-            with open_source(repository, change.revisions(), config, listener, sealed) as source:
+            revisions, is_trusted = change.revisions(), change.insider
+            with open_source(repository, revisions, config, listener, sealed, is_trusted) as source:
                 inputs = gather(resolved, source)
                 lessons, unread = lessons_in_force(
                     repository, resolved.config_revision.tree, config

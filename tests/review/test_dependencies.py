@@ -167,6 +167,33 @@ def test_the_tools_follow_a_name_into_a_dependency_and_its_lines_are_evidence(re
     assert "def to_cents" in requests[2].prompt
 
 
+def test_imported_names_of_go_rust_and_typescript_are_followed(review, shop, tmp_path):
+    caches = {
+        "GOMODCACHE/x.test/kit@v1.0.0/retry/a.go": "package retry\nfunc Do() {}\n"
+        "type T struct{}\nfunc (T) Do() {}\n",
+        "CARGO_HOME/registry/src/index/sem-ver-1.0.0/src/lib.rs": "pub struct Version;\n"
+        "impl Version { pub fn parse() {} }\n",
+        "shop/.git/info/exclude": "node_modules\n",
+        "shop/node_modules/@s/ui/package.json": '{"name": "@s/ui", "version": "1.0.0"}',
+        "shop/node_modules/@s/ui/dist/hooks.js": "export function useThing() {}\n",
+    }
+    configure(tmp_path, caches)
+    shop.commit(
+        {
+            "go.mod": "module own\nrequire x.test/kit v1.0.0\n",
+            "a.go": 'package own\nimport "x.test/kit/retry"\n',
+            "Cargo.lock": '[[package]]\nname="sem-ver"\nversion="1.0.0"\nsource="registry+x"',
+            "src/lib.rs": "use sem_ver::Version;\n",
+            "package-lock.json": '{"packages": {"node_modules/@s/ui": {"version": "1.0.0"}}}',
+            "a.ts": 'import {useThing} from "@s/ui/hooks";\n',
+        }
+    )
+    expected = {"retry.Do": "2| func Do", "Version::parse": "2| impl", "useThing": "1| export"}
+    _, requests = review([sum((call("read_file", symbol=name) for name in expected), READ)])
+    for text, result in zip(expected.values(), requests[1].results[2:], strict=True):
+        assert text in result
+
+
 @pytest.mark.parametrize("is_trusted", [True, False])
 def test_a_stranger_cannot_pin_another_package_of_this_machine(shop, is_trusted):
     shop.commit({"requirements.txt": "py-money==2.0\n"})
