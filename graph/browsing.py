@@ -17,6 +17,7 @@ from ..indexer.git.repository_config import repository_config
 from .answers import Answer, Mention, Symbol, Use
 from .graph import Graph
 from .queries.fuzzy_find import FuzzyFinder
+from .search.terms import query_terms
 from .store.snapshot import Snapshot
 
 Relation = Literal["callers", "dependencies", "implementations"]
@@ -77,6 +78,23 @@ class Browser:
         )
         with closing(snapshot):
             yield from self.finder.load(self.repository.name, snapshot)
+
+    def matches(self, typed: str, limit: int) -> list[Symbol]:
+        """Several words are a question. One is a part of a name."""
+        if len(typed.split()) > 1 and query_terms(typed):
+            return [each.symbol for each in self.graph.search(typed).results if each.symbol]
+        return self.finder.matches(typed, limit)
+
+    def starting_points(self) -> list[Symbol]:
+        """The central definitions of the overview, and then the code of its entry points."""
+        found = self.graph.overview()
+        places = [*found.commands, *found.jobs, *[route.handler for route in found.routes]]
+        entries = [self.graph.enclosing(place.path, place.line) for place in places]
+        central = [each.symbol for each in found.central]
+        return list(dict.fromkeys([*central, *filter(None, entries)]))
+
+    def unused(self) -> list[Symbol]:
+        return self.graph.unused().unused
 
     def symbol_at(self, place: Place) -> Symbol:
         """The definition at or around a place. One that an edit has moved is found by its name."""

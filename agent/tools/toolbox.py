@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 from ...graph.queries.symbols import AmbiguousSymbol, SymbolNotFound
 from ...indexer.base.errors import UserError
 from ...indexer.base.text import one_line, some_of
-from . import compact, files, impact, symbols
+from . import compact, files, impact, orientation, symbols
 from .arguments import ToolParameter, read, schema, text
 from .catalogue import Scope, ToolDefinition
 from .diff_text import is_withheld
@@ -30,7 +30,11 @@ Level = Literal["none", "files", "graph"]
 
 RESULT_CAP = 32_000  # bytes; clients that run their own loop cut results a little above 40 KB
 
-_LEVELS = {"none": (), "files": files.TOOLS, "graph": (*files.TOOLS, *symbols.TOOLS, *impact.TOOLS)}
+_LEVELS = {
+    "none": (),
+    "files": files.TOOLS,
+    "graph": (*files.TOOLS, *symbols.TOOLS, *orientation.TOOLS, *impact.TOOLS),
+}
 _NEVER_INCOMPLETE = ("read_file", "outline", "list_dir", "find_files", "git_log")
 _SIDE = ToolParameter("string", "`base` is before the change.", choices=("head", "base"))
 _REPO = text("Another repository that a result named. Leave it out for this one.")

@@ -10,12 +10,15 @@ def divided(folder: str, paths: list[str], into_files: bool = True) -> dict[str,
     parts = _children(folder, paths)
     while parts:
         name, largest = max(parts.items(), key=lambda part: len(part[1]))
-        if len(largest) <= _DOMINANT * len(paths) or not name.endswith("/"):
+        if len(largest) <= _DOMINANT * len(paths) or not name.endswith(("/", "*")):
             break
+        inside = _children(name.removesuffix("/"), largest) if name.endswith("/") else {}
+        if len(inside) < 2:  # It has no folders.
+            if not into_files:
+                break
+            inside = {path: [path] for path in largest}
         del parts[name]
-        parts |= _children(name.removesuffix("/"), largest)
-    if into_files and len(parts) == 1:
-        parts = {path: [path] for path in paths}
+        parts |= inside
     return dict(sorted(parts.items(), key=lambda part: (-len(part[1]), part[0])))
 
 

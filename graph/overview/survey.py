@@ -80,7 +80,7 @@ class Survey:
         parts = divided(self._folder, self._product or self._inside)
         outside = divided("", self._everywhere, into_files=False) if self._folder else {}
         part_of = {path: name for name, paths in (outside | parts).items() for path in paths}
-        found = []
+        found: list[Part] = []
         for name, paths in parts.items():
             uses = Counter(
                 other
@@ -90,7 +90,8 @@ class Survey:
             )
             ranked = dict(sorted(uses.items(), key=lambda pair: (-pair[1], pair[0])))
             found.append(Part(name, len(paths), next(iter(self._languages(paths))), ranked))
-        return found
+        users = Counter(other for part in found for other in part.uses)
+        return sorted(found, key=lambda part: (-part.files, -users[part.path] - len(part.uses)))
 
     def _central(self, product: set[str]) -> list[CentralSymbol]:
         """The types that the most files use. Functions fill the list where types are few."""

@@ -63,9 +63,15 @@ def own_lookups(target: Node) -> list[tuple[str, int]]:
     return [
         (file.path, number)
         for file in dict.fromkeys([target.file, *[each.file for each in types]])
-        for number, line in enumerate(source_lines(file), 1)
-        if re.search(pattern, line) and _is_within(file, number, types)
+        for number in _own_lookups_in(file) or ()
+        if _is_within(file, number, types)
     ]
+
+
+@remembered_once
+def _own_lookups_in(file: File) -> list[int]:
+    search = re.compile(conventions_of(file.rules.family).own_lookups).search
+    return [number for number, line in enumerate(source_lines(file), 1) if search(line)]
 
 
 def _is_within(file: File, line: int, types: list[Node]) -> bool:

@@ -10,6 +10,8 @@ from ..languages import conventions_of
 from ..paths import folders_upwards
 from ..resolve.files import Codebase, File, Node
 
+PUBLIC = "It is public in a library."
+
 
 def is_private(node: Node) -> bool:
     """By the language's rules, or by an underscore where the language has no others."""

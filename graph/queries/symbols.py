@@ -256,8 +256,6 @@ def existing_path(codebase: Codebase, typed: str) -> str:
     path = typed.removeprefix("./")
     if path in codebase.snapshot:
         return path
-    if path and (inside := codebase.snapshot.under(path)):
-        raise SymbolNotFound(f"{path} is a folder, not a file.", inside[:_MOST_SUGGESTIONS])
     raise SymbolNotFound(f"There is no file {path}.", similar_paths(codebase, path))
 
 

@@ -4,13 +4,12 @@ import re
 
 from ...indexer.facts import EXPORTED, IMPORT, MEMBER, MODULE, NAME, TYPE_KINDS
 from ..languages import conventions_of
-from ..queries.public_api import PublicApi, is_private
+from ..queries.public_api import PUBLIC, PublicApi, is_private
 from ..resolve import flow
 from ..resolve.files import File, Node
 from ..resolve.values import Module, nodes_of, options
 from ..source import contains
 
-PUBLIC = "It is public in a library."
 _NOT_IMPORTED = "No product code imports its file, so a tool or a framework may load it."
 _PASSED_ON = "Its module is passed on as a whole."
 _BY_FILE_NAME = "It is named like its file, so a framework may load it by that name."

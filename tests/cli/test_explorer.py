@@ -173,3 +173,19 @@ def test_search_ranks_the_likeliest_first(shop, typed, first):
         list(browser.load())
         found = [symbol.symbol for symbol in browser.finder.matches(typed, 10)]
     assert found[: len(first) or None] == first
+
+
+def test_a_question_the_overview_and_unused_code_lead_to_symbols(tmp_path):
+    code = "class Till: ...\ndef settle():\n    return Till(), 'money back'\ndef _left(): ...\n"
+    repo = make_repo(tmp_path / "till", {"till.py": code, "run.py": "import till\ntill.Till()\n"})
+
+    async def session():
+        async with exploring(repo) as user:
+            await user.press("f2")
+            await user.sees("Central definitions and entry points: 1", "Till class")
+            await user.press("f3")
+            await user.sees("Unused definitions: 2", "_left function")
+            await user.press(*"money b", *"ack", "enter")
+            await user.sees("settle function", "Dependencies 1")
+
+    asyncio.run(session())

@@ -4,6 +4,7 @@ Invariant: the Browser is only asked on a background thread. Leaving dismisses t
 app can push it.
 """
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import ClassVar
 
@@ -36,6 +37,8 @@ _KEYS = {
     "b f": N_("Back and forward"),
     "Tab": N_("Move to the source, to scroll it"),
     "e": N_("Open the place in $VISUAL or $EDITOR"),
+    "F2": N_("Central definitions and entry points"),
+    "F3": N_("Unused definitions"),
     "r": N_("Take in edits and new commits"),
     "q": N_("Quit"),
 }
@@ -54,6 +57,8 @@ class ExplorerScreen(Screen[None]):
         Binding("b,backspace,alt+left", "travel(-1)", N_("Back")),
         Binding("f,alt+right", "travel(1)", N_("Forward")),
         Binding("e", "edit", N_("Edit")),
+        Binding("f2", "overview", N_("Overview")),
+        Binding("f3", "unused", N_("Unused")),
         Binding("r", "reload", show=False),
         Binding("question_mark", "keys", N_("Keys")),
         Binding("escape", "leave", N_("Close")),
@@ -64,7 +69,8 @@ class ExplorerScreen(Screen[None]):
         """One symbol to `start` with is opened; several are offered."""
         super().__init__()
         self.browser, self._offered = browser, start or []
-        self.query_box = Input(placeholder=_("name, Class.method or folder:name"))
+        self._offered_title = ""
+        self.query_box = Input(placeholder=_("name, Class.method, folder:name or a question"))
         self.results, self.source = SearchResults(browser), SourceView()
         self.lists = Vertical(self.query_box, self.results, id="lists")
         self._history: list[RelationTree] = []
@@ -137,16 +143,17 @@ class ExplorerScreen(Screen[None]):
             nothing = (
                 _("No match") if self._is_loaded else _("None yet: Enter looks for that exact name")
             )
-            self.results.border_title = _("Symbols") if symbols else nothing
+            self.results.border_title = title or (_("Symbols") if symbols else nothing)
             if self.results.display:
                 self._preview()
 
-        typed, search = self.query_box.value, self.browser.finder
+        typed = self.query_box.value
+        title = "" if typed else self._offered_title
         self._searching.cancel()
-        if self._offered and not typed:
+        if title or (self._offered and not typed):
             arrive(self._offered)
         else:
-            self._searching.run(lambda: search.matches(typed, _RESULTS), arrive)
+            self._searching.run(lambda: self.browser.matches(typed, _RESULTS), arrive)
 
     def on_descendant_focus(self) -> None:
         if self.query_box.has_focus:
@@ -189,7 +196,8 @@ class ExplorerScreen(Screen[None]):
 
         row, typed = self.results.row, self.query_box.value.strip()
         # While files are still being read, a loose first match may hide the name that was typed.
-        is_loose = row and not self._is_loaded and typed.lower() not in row.place.symbol.lower()
+        is_name = not self._is_loaded and " " not in typed
+        is_loose = row and is_name and typed.lower() not in row.place.symbol.lower()
         if row and not (is_loose and self.results.cursor_line == 0):
             self._go(row.place)
         elif typed:
@@ -234,6 +242,24 @@ class ExplorerScreen(Screen[None]):
     def action_search(self) -> None:
         self._display(self.results)
         self.set_focus(self.query_box)
+
+    def action_overview(self) -> None:
+        self._offer(_("Central definitions and entry points"), self.browser.starting_points)
+
+    def action_unused(self) -> None:
+        self._offer(_("Unused definitions"), self.browser.unused)
+
+    def _offer(self, title: str, find: Callable[[], list[Symbol]]) -> None:
+        """List these in place of search results, for as long as nothing is typed."""
+
+        def show(symbols: list[Symbol], state: str) -> None:
+            self._offered, self._offered_title = symbols, f"{title}: {state}"
+            self._search(keep_cursor=False)
+
+        self.query_box.value = ""
+        self.action_search()
+        show([], _("looking…"))
+        self._asking.run(find, lambda symbols: show(symbols, f"{len(symbols):,}"))
 
     def action_leave(self) -> None:
         if self.relations:

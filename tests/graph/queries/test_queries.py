@@ -87,8 +87,8 @@ def test_components_are_found_before_any_index():
 def test_a_path_of_the_wrong_kind_is_called_what_it_is(graph):
     with pytest.raises(SymbolNotFound, match=r"(?s)is a file, not a symbol.*shop/cart.py:total"):
         graph.callers("shop/cart.py")
-    with pytest.raises(SymbolNotFound, match=r"(?s)is a folder, not a file.*shop/cart.py"):
-        graph.outline("shop")
+    with pytest.raises(SymbolNotFound, match=r"(?s)is a file, not a folder.*shop"):
+        graph.overview("shop/cart.py")
 
 
 def test_a_line_inside_a_definition_names_it(graph):

@@ -1,0 +1,116 @@
+"""Each definition says in its name what `unused` must make of it."""
+
+import pytest
+
+from support.fixtures import project
+
+APPLICATION = """
+    #- app/main.py
+    from app import plugins, work
+    from app.work import Job, View
+    def main():
+        work.step()
+        Job().go(View, plugins)
+    if __name__ == "__main__":
+        main()
+    #- app/work.py
+    from flask import Flask
+    from outside import ModelViewSet
+    app = Flask(__name__)
+    DEAD_LIMIT = 3
+    started = print("kept")
+    try:
+        import fast
+    except ImportError:
+        in_a_branch = None
+    def step(): ...
+    def dead_ping(): dead_pong()
+    def dead_pong(): dead_ping()
+    def tested_only(): tested_helper()
+    def tested_helper(): ...
+    def maybe_in_config(): kept_by_that()
+    def kept_by_that(): ...
+    @app.get("/")
+    def home(): ...
+    class Job:
+        def go(self, *others): getattr(others[0], "on_" + others[1])()
+        def maybe_on_start(self): ...
+        def __len__(self): ...
+        def dead_method(self): ...
+    class Mixin:
+        def maybe_get_queryset(self): ...
+    class View(Mixin, ModelViewSet): ...
+    class DeadClass:
+        def go(self): dead_behind_it()
+    def dead_behind_it(): ...
+    #- app/plugins.py
+    def maybe_through_the_module(): ...
+    def _dead_private(): ...
+    #- app/migrations/first.py
+    def maybe_upgrade(): ...
+    #- deploy.yml
+    handler: app.work.maybe_in_config
+    #- tests/test_work.py
+    from app.work import tested_only
+    def test_it(): tested_only()
+    def helper_of_tests(): ...
+""".replace('"on_"', '"maybe_on_"')
+LIBRARIES = """
+    #- py/pyproject.toml
+    [build-system]
+    #- py/lib/__init__.py
+    from lib import _inner
+    def maybe_public(): _inner.used()
+    #- py/lib/_inner.py
+    def used(): ...
+    def dead_internal(): ...
+    #- js/package.json
+    {"name": "lib", "main": "dist/index.js"}
+    #- js/src/index.ts
+    export * from "./open";
+    export { named } from "./closed";
+    import page from "./page";
+    page();
+    #- js/src/page.ts
+    export default function shown() {}
+    #- js/src/open.ts
+    export function maybeStar() {}
+    function deadLocal() {}
+    #- js/src/closed.ts
+    export function named() {}
+    export interface DeadShape {}
+    #- go/go.mod
+    module example.org/lib
+    #- go/lib.go
+    package lib
+    const (
+        first = iota
+        second
+    )
+    func MaybeExported() { helper() }
+    func helper() {}
+    func deadFunction() {}
+    #- go/internal/x.go
+    package internal
+    func DeadInternal() {}
+    #- java/Cart.java
+    public class Cart implements Runnable {
+        public static void main(String[] args) {}
+        public void run() {}
+        private void deadMethod() {}
+    }
+"""
+
+
+@pytest.mark.parametrize("fixture", [APPLICATION, LIBRARIES], ids=["application", "libraries"])
+def test_only_what_nothing_can_reach_is_unused(fixture):
+    with project(fixture) as graph:
+        found = graph.unused()
+        names = [each.name for each in graph.find("*", limit=None).symbols]
+
+    def called(prefix):
+        return sorted(name for name in names if name.lower().lstrip("_").startswith(prefix))
+
+    assert sorted(each.name for each in found.unused) == called("dead")
+    assert sorted(each.name for each in found.only_in_tests) == called("tested")
+    assert {each.symbol.name for each in found.unconfirmed} >= set(called("maybe"))
