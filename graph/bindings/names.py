@@ -17,6 +17,8 @@ ONLY_LISTED = Exemption("only-listed", "the file only lists it, so it may still 
 # The check drops this one if the definition was renamed, since the value is then still wanted.
 IGNORED_VALUE = Exemption("ignored-value", "the value that is passed here is now dropped")
 
+IN_ARGUMENTS = (QUOTED, KEYWORD)  # the marks of a kind that only strings and keywords name
+
 _LINES_OF_A_CALL = 200
 
 

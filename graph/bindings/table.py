@@ -291,7 +291,8 @@ class Bindings:
 
     def _may_name(self, kind: KeyKind, node: Node, near: Searchable) -> list[File]:
         words = [mark + word for word in kind.words_for(node) for mark in kind.marks]
-        files = [file for word in words for file in near.mentioning(word)]
+        words += [word for word in kind.words_for(node) if word != node.name]  # as `order_set`
+        files = [file for word in dict.fromkeys(words) for file in near.mentioning(word)]
         files += self._files_of([rule for rule in self._file_rules if rule.kind is kind])
         return list(dict.fromkeys([*files, *(self._own_search(kind, node.name) or ())]))
 

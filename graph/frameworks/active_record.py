@@ -8,7 +8,7 @@ from ...indexer.facts import ASSUMED, CLASS_OF, MEMBER, STATIC
 from ..bindings.columns import COLUMN, column_use
 from ..bindings.expressions import Expression
 from ..bindings.model import Consumer
-from ..bindings.names import NameKind, Word, holding_word, keys, on_anything, strings
+from ..bindings.names import IN_ARGUMENTS, NameKind, Word, holding_word, keys, on_anything, strings
 from ..bindings.records import Records, many, own_members, records_in, value_of
 from ..bindings.rules import (
     ANY_CALL,
@@ -57,7 +57,7 @@ def _spellings(node: Node) -> list[str]:
     return [node.name] if is_association and node.file.rules.family == "ruby" else []
 
 
-ASSOCIATION = NameKind("field", "association", _spellings)
+ASSOCIATION = NameKind("field", "association", _spellings, marks=IN_ARGUMENTS)
 
 
 def _is_model(place: Expression, node: Node) -> bool:

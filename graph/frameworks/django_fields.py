@@ -6,7 +6,15 @@ from collections.abc import Iterable, Iterator
 from ...indexer.facts import ASSIGNED, MEMBER
 from ..bindings.expressions import Expression
 from ..bindings.model import Consumer
-from ..bindings.names import NameKind, Word, keys, no_further_paths, on_anything, strings
+from ..bindings.names import (
+    IN_ARGUMENTS,
+    NameKind,
+    Word,
+    keys,
+    no_further_paths,
+    on_anything,
+    strings,
+)
 from ..bindings.records import class_named, own_members, records_in
 from ..bindings.rules import ConsumesInSources, ConsumesWith
 from ..languages.common.exemptions import Exemption, Risk
@@ -49,7 +57,7 @@ def _spellings(node: Node) -> list[str]:
     return [node.name, f"get_{node.name}_display"] if has_choices else [node.name]
 
 
-FIELD = NameKind("field", "field", _spellings)
+FIELD = NameKind("field", "field", _spellings, marks=IN_ARGUMENTS)
 
 
 def _step(word: Word, model: Node) -> tuple[list[Node], Node | None]:

@@ -6,7 +6,15 @@ from ...indexer.facts import ASSIGNED
 from ..bindings.columns import COLUMN
 from ..bindings.expressions import Expression
 from ..bindings.model import Consumer, Provider
-from ..bindings.names import NameKind, Word, holding_word, keys, no_further_paths, strings
+from ..bindings.names import (
+    IN_ARGUMENTS,
+    NameKind,
+    Word,
+    holding_word,
+    keys,
+    no_further_paths,
+    strings,
+)
 from ..bindings.records import all_members, class_named, many, own_members, records_in, value_of
 from ..bindings.rules import (
     ConsumesInSources,
@@ -44,7 +52,7 @@ def _spellings(node: Node) -> list[str]:
     return [node.name] if can_be_named and node.file.rules.family == "python" else []
 
 
-ATTRIBUTE = NameKind("field", "attribute", _spellings)
+ATTRIBUTE = NameKind("field", "attribute", _spellings, marks=IN_ARGUMENTS)
 
 
 @remembered_once
