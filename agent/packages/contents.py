@@ -25,7 +25,15 @@ _LARGEST_UNPACKED = 200 * 2**20
 _MOST_TEXT, _MOST_FILES = 40 * 2**20, 8000
 _LARGEST_FILE = 4 * 2**20
 _DOCUMENTS = (".md", ".rst", "package.json", "Cargo.toml", "go.mod")
-_DAMAGED = (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
+_DAMAGED = (
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    OSError,
+    RuntimeError,
+    ValueError,
+)
 
 
 class TooLarge(UserError):
@@ -67,10 +75,17 @@ def in_archive(data: bytes, pin: Pin) -> Files:
         members = list(_zipped(data) if data.startswith(b"PK") else _tarred(data))
     except _DAMAGED:
         raise UserError(f"The archive of {pin.label} is damaged.") from None
-    is_wheel = any(".dist-info/" in name for name, _ in members) and data.startswith(b"PK")
-    depth = 0 if is_wheel else pin.name.count("/") + 1 if pin.ecosystem == "go" else 1
+    depth = _wrapping_folders(pin, [name for name, _ in members])
     inner = (("/".join(name.split("/")[depth:]), content) for name, content in members)
     return _collected((path, content) for path, content in inner if is_wanted(path))
+
+
+def _wrapping_folders(pin: Pin, names: list[str]) -> int:
+    """How many folders an archive puts around the package. A wheel has none."""
+    if pin.ecosystem == "go":
+        return pin.name.count("/") + 1
+    tops = {name.partition("/")[0] for name in names}
+    return 0 if any(top.endswith(".dist-info") for top in tops) else 1
 
 
 def _hash_of(data: bytes, ecosystem: str) -> str:

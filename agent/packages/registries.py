@@ -115,7 +115,7 @@ def _get(url: str, headers: dict[str, str] | None = None) -> bytes:
             for _ in range(_MOST_REDIRECTS):
                 response = client.send(request, stream=True)
                 following = response.next_request
-                if not following or following.url.netloc != request.url.netloc:
+                if not following or _server(following.url) != _server(request.url):
                     break
                 request = following
             else:
@@ -125,6 +125,10 @@ def _get(url: str, headers: dict[str, str] | None = None) -> bytes:
             return _body(response)
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         raise UserError(f"The registry could not be reached ({type(error).__name__}).") from None
+
+
+def _server(url: httpx.URL) -> tuple[str, bytes]:
+    return url.scheme, url.netloc
 
 
 def _body(response: httpx.Response) -> bytes:

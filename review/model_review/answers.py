@@ -44,7 +44,7 @@ class LineCitation(_Citing):
 
 
 class EvidenceCitation(LineCitation):
-    repo: str = Field("", description="Only if another")
+    repo: str = Field("", description="Only for another repo")
 
 
 class ReportedFinding(LineCitation):  # `CitationChecker` makes a `Finding` of it
@@ -53,7 +53,7 @@ class ReportedFinding(LineCitation):  # `CitationChecker` makes a `Finding` of i
     fix: str
     evidence: list[EvidenceCitation]
     also_at: list[LineCitation] = []
-    old_lines: str = Field("", description="Whole lines of one hunk, if replacing them is the fix")
+    old_lines: str = Field("", description="Exact, indented lines that the whole fix replaces")
     new_lines: str = ""
     rule: str = Field("", description="The id of a project rule that it breaks")
     scope: Scope = Field("change", description="`repository` if base had the same fault")

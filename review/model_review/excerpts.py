@@ -110,21 +110,25 @@ class Excerpts:
     def _rows(self, span: Read, diff: FileDiff | None) -> Iterator[PageLine]:
         repo, _, path, start, end = span
         head = self._source.lines(repo, "new", path, start, end)
-        changes: dict[int, list[PageLine]] = defaultdict(list)  # by their place in head
-        for hunk in self._source.redacted(diff).hunks if diff else ():
-            for position, row in zip(_positions(hunk), hunk.numbered(), strict=True):
-                assert diff
-                sides = (("head", path, row.new), ("base", diff.old_path, row.old))
-                shows = tuple(Read(repo, side, name, at, at) for side, name, at in sides if at)
-                place = row.old or 0 if diff.status == "deleted" else position
-                changes[place].append(
-                    PageLine(f"{row.mark}{row.new or row.old}| ", row.text, shows)
-                )
+        changes = self._diff_rows(diff) if diff else {}
         for at in range(start, end + 1):
             if at in changes:
                 yield from changes[at]
             elif at - start < len(head):
                 yield PageLine(f" {at}| ", head[at - start], (Read(repo, "head", path, at, at),))
+
+    def _diff_rows(self, diff: FileDiff) -> dict[int, list[PageLine]]:
+        """By their place in head."""
+        repo, rows = self._source.repo, defaultdict(list)
+        for hunk in self._source.redacted(diff).hunks:
+            for position, (mark, old, new, text) in zip(
+                _positions(hunk), hunk.numbered(), strict=True
+            ):
+                shows = [Read(repo, "head", diff.path, new, new)] if new else []
+                shows += [Read(repo, "base", diff.old_path, old, old)] if old else []
+                place = old if diff.status == "deleted" else position
+                rows[place].append(PageLine(f"{mark}{new or old}| ", text, tuple(shows)))
+        return rows
 
 
 def _positions(hunk: Hunk) -> Iterator[int]:
