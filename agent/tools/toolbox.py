@@ -6,6 +6,7 @@ the source lines that it still holds.
 
 import copy
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from ...graph.queries.symbols import AmbiguousSymbol, SymbolNotFound
@@ -74,6 +75,15 @@ def _withheld_note(view: View) -> str:
     paths = view.graph.withheld if isinstance(view.graph, ModelGraph) else []
     names = some_of([one_line(path) for path in paths], 3)
     return f"Not looked at, as review.ignore withholds them: {names}." if names else ""
+
+
+def _top_level(view: View, name: str) -> str:
+    """`httpx.get` means the function, and not the methods of that name."""
+    with suppress(UserError):
+        exact = [each for each in view.graph.find(name).symbols if each.symbol == name]
+        if len(exact) == 1:
+            return exact[0].address
+    return name
 
 
 def related_graph(head: "Graph", packages: Packages | None, name: str) -> "Graph":
@@ -183,8 +193,17 @@ class Toolbox:
         if not (found := find(values[key])):
             return None
         package, inside = found
-        page = tool.run(scope._replace(view=self._related(package)), **values | {key: inside})
-        return page._replace(title=f"In the dependency repo={package}\n{page.title}")
+        scope, where = (
+            scope._replace(view=self._related(package)),
+            f"In the dependency repo={package}",
+        )
+        if key == "symbol" and tool.name != "find_symbol":
+            inside = _top_level(scope.view, inside)
+        try:
+            page = tool.run(scope, **values | {key: inside})
+        except UserError as error:
+            raise UserError(f"{where}\n{error}") from None
+        return page._replace(title=f"{where}\n{page.title}")
 
     def _view(self, repo: str, side: str | None) -> View:
         repo, own = repo.strip(), self._head.repo
