@@ -19,7 +19,7 @@ from ..corpora import Corpus
 from ..measuring import Options, Program, Revgraph, git, print_heading, print_row, scratch
 
 TUNED_ON = ("caddy", "jsoup", "scrapy")
-HELD_OUT = ("vite", "bookstack")
+HELD_OUT = ("vite", "lobsters")
 CORPORA = TUNED_ON + HELD_OUT
 
 _COMMITS_BACK, _TASKS = 300, 30

@@ -25,7 +25,7 @@ def is_own_source(file: File) -> bool:
     path = file.path
     if file.is_test or is_example(path) or is_copy(path) or is_generated_stub(path):
         return False
-    if file.facts.problem or only_declares(path):
+    if file.facts.problem or ".min." in path or only_declares(path):
         return False
     return not (is_partly_known(file.language) or is_template(file.language))
 

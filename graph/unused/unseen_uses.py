@@ -10,6 +10,8 @@ from ...indexer.facts import (
     DECLARATION,
     OVERRIDE,
     PROPERTY,
+    READ,
+    TYPE,
     TYPE_KINDS,
     WRAPPED,
 )
@@ -19,8 +21,12 @@ from ..queries import keys, mentions, unseen_callers
 from ..queries.bound import bindings_of
 from ..queries.implementations import implementations
 from ..queries.public_api import is_private
+from ..queries.uses import uses
 from ..resolve import members
-from ..resolve.files import Codebase, Node
+from ..resolve.files import Codebase, File, Node
+from ..resolve.flow import CALLS
+from ..resolve.memo import remembered_once
+from ..resolve.sites import resolve
 from ..selection.registration import has_registering_base
 from ..selection.roles import is_settings
 from ..source import contains
@@ -76,10 +82,31 @@ def _by_outside_code(node: Node) -> str:
     if node.kind in TYPE_KINDS and has_registering_base(node, passive=True):
         return "Its base may keep a list of its subclasses."
     if node.is_member and (holder := members.holder(node)):
+        if not is_private(node) and _is_handed_over(holder):
+            return f"`{holder.name}` is passed to other code, which may call it by its name."
         for subtype in implementations(holder, [node.file.rules.codebase]):
             if subtype.kind in TYPE_KINDS and unseen_callers.may_serve_outside_base(node, subtype):
                 return f"`{subtype.name}` inherits it, and has a base outside the repository."
     return ""
+
+
+@remembered_once
+def _is_handed_over(holder: Node) -> bool:
+    """Whether the class is a value somewhere, or a new instance is an argument of outside code."""
+    if conventions_of(holder.file.rules.family).is_compiled:
+        return False  # There, other code needs a base or an interface to call it through.
+    for site in uses(holder, [holder.file.rules.codebase], guess=False):
+        if site.file.is_test or site.role not in (READ, *CALLS):
+            continue
+        for index, term in enumerate(site.file.terms()):
+            is_value = site.term in term.arguments and term.role != TYPE
+            if is_value and (site.role == READ or _calls_outside_code(site.file, index)):
+                return True
+    return False
+
+
+def _calls_outside_code(file: File, index: int) -> bool:
+    return file.term(index).role in CALLS and not resolve(file, index).targets
 
 
 def _by_reflection(node: Node) -> str:
