@@ -180,6 +180,13 @@ class SyntaxTree:
                 waiting += reversed(_overlapping(node.children, start, end))
         return " ".join(found)
 
+    def is_comment_line(self, line: int) -> bool:
+        """Whether it is only a comment or documentation. Markup that the parse skips is neither."""
+        start, end = self._span(line, line)
+        first = end - len(self._code[start:end].lstrip())
+        node = self.root.descendant_for_byte_range(first, first + 1) if first < end else None
+        return any(map(self.is_prose, outwards(node))) and not self.tokens(line, line)
+
     def comment_above(self, line: int) -> str:
         """The lines without code that stand directly above one."""
         found: list[str] = []

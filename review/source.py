@@ -19,6 +19,7 @@ from ..agent.tools.withholding import (
     withheld_by,
 )
 from ..graph.graph import Graph
+from ..graph.source import source_lines, syntax_of
 from ..indexer.base.config import Config
 from ..indexer.base.errors import UserError
 from ..indexer.base.events import Listener
@@ -55,6 +56,16 @@ class SourceReader:
         """Empty for a file that is not there, or in a repository that this run may not see."""
         raw = self._raw(repo, side, path)[start - 1 : end]
         return clean("\n".join(raw)).split("\n") if raw else []
+
+    def holds_code(self, side: Side, path: str, line: int) -> bool:
+        """False only if the syntax shows that the line is blank, a comment or documentation."""
+        graph = self.views[side].graph
+        with graph.lock:
+            file = graph.codebase.file(path)
+            if not file:
+                return True
+            is_blank = not "".join(source_lines(file)[line - 1 : line]).strip()
+            return not (is_blank or syntax_of(file).is_comment_line(line))
 
     def has(self, repo: str, side: Side, path: str) -> bool:
         return bool(self._raw(repo, side, path))

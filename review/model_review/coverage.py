@@ -13,7 +13,7 @@ from ...agent.tools.view import tidy
 from ...graph.paths import is_test
 from ...indexer.base.errors import UserError
 from ...indexer.base.text import one_line, plural, some_of
-from ...indexer.git.diff import FileDiff
+from ...indexer.git.diff import DiffLine, FileDiff
 from ...indexer.languages import language_of
 from ...indexer.sources import is_notebook
 from ..report import CallerCoverage, Coverage, FileCoverage
@@ -69,14 +69,32 @@ class PassCoverage:
 
     def unread_spans(self) -> Iterator[tuple[Read, list[int]]]:
         """The required spans around changes that were not all delivered, with the missing lines."""
-        for span in (span for chunk in self._step.chunks for span in _required(chunk)):
+        for span in (span for chunk in self._step.chunks for span in self._required(chunk)):
             if lines := self._unread(span):
                 yield span, lines
+
+    def _required(self, chunk: DiffChunk) -> Iterator[Read]:
+        """For a test, and for an edit of comments alone, the diff is enough."""
+        diff = chunk.diff
+        for span in () if is_test(diff.path) else chunk.around:
+            near = (
+                hunk
+                for hunk in diff.hunks
+                if hunk.new_start <= span.end + 1 and span.start <= hunk.new_start + hunk.new_count
+            )
+            edits = (row for hunk in near for row in hunk.numbered() if row.mark != " ")
+            if not self._ledger.covers(*span) and any(self._is_code(diff, row) for row in edits):
+                yield span
+
+    def _is_code(self, diff: FileDiff, row: DiffLine) -> bool:
+        if row.new:
+            return self._source.holds_code("new", diff.path, row.new)
+        return self._source.holds_code("old", diff.old_path, row.old or 0)
 
     def _unread(self, span: Read) -> list[int]:
         """The span's lines that were not delivered.
 
-        One that is too long to show whole, or holds only brackets, is excused.
+        One that is too long to show whole, or holds only brackets or a comment, is excused.
         """
         repo, side, path, start, end = span
         if self._ledger.covers(*span):
@@ -88,6 +106,7 @@ class PassCoverage:
             if len(code) <= LONG_LINE
             and code.strip(" \t()[]{},;")
             and not self._ledger.covers(repo, side, path, at, at)
+            and (repo != self._source.repo or self._source.holds_code("new", path, at))
         ]
 
     def _file(self, chunk: DiffChunk) -> FileCoverage:
@@ -101,7 +120,7 @@ class PassCoverage:
             return FileCoverage(path, "unreviewed", why)
         if self._lacks_comparison(chunk.diff, names):
             return FileCoverage(path, "diff", NOT_COMPARED)
-        if not any(map(self._unread, _required(chunk))):
+        if not any(map(self._unread, self._required(chunk))):
             return FileCoverage(path, "read")
         note = "the model says that it read more than it did" if "read" in said else ""
         return FileCoverage(path, "diff", note)
@@ -124,11 +143,6 @@ class PassCoverage:
                     if source.head.symbol(str(call.arguments.get("symbol"))).path == diff.path:
                         return False
         return any(language_of(path) == language for path in source.base.snapshot.paths)
-
-
-def _required(chunk: DiffChunk) -> list[Read]:
-    """The rest of a test cannot show a defect of the product, so its diff is enough."""
-    return [] if is_test(chunk.diff.path) else chunk.around
 
 
 def _asks_for_similar(call: LoggedCall) -> bool:

@@ -3,6 +3,8 @@
 import json
 import re
 
+import pytest
+
 from support.model_server import call
 from support.reviews import READ, TAX, cite, claim, diligent, report, ruling, rulings
 
@@ -55,11 +57,21 @@ def test_a_continuation_holds_the_unread_lines_and_no_other_file(review, govern,
     assert (run.json["verdict"], second.system) == ("clean", first.system)
 
 
-def test_the_rest_of_a_test_is_not_required(review, govern, shop, bare_diff):
-    govern({"tests/test_rate.py": TAX})
-    shop.commit({"tests/test_rate.py": TAX.replace("def rate", "def test_rate")})
-    run, requests = review([report(files=["tests/test_rate.py"])], "--commit=HEAD")
-    assert (run.json["verdict"], len(requests)) == ("clean", 1)
+@pytest.mark.parametrize(
+    ("path", "new", "verdict"),
+    [
+        ("tests/test_rate.py", "    return percent", "clean"),
+        ("shop/vat.py", "    # percent *= 2\n    return percent / 100", "clean"),
+        ("shop/vat.py", "    # return percent / 100", "incomplete"),
+    ],
+)
+def test_only_reading_that_can_matter_is_required(
+    review, govern, shop, bare_diff, path, new, verdict
+):
+    govern({path: TAX})
+    shop.commit({path: TAX.replace("    return percent / 100", new)})
+    run, _ = review([report(files=[path])] * 2, "--commit=HEAD")
+    assert run.json["verdict"] == verdict
 
 
 def test_the_verifier_gets_whole_definitions_in_order(review):
