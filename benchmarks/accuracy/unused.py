@@ -1,6 +1,6 @@
 """Whether what `unused` lists is safe to delete: the project's own checks say, before and after.
 
-It needs Go and Node. Beside it are vulture's list for Python, and knip's for JavaScript.
+It needs Node, `unshare` and `ip`. Beside it are vulture's list for Python, and knip's for JavaScript.
 """
 
 import json
@@ -46,7 +46,9 @@ PROJECTS = {
         "python -m unittest discover -s mkdocs -p '*tests.py' -t .",
         _VULTURE,
     ),
-    "miniflux": Project("go mod download", "go build ./... && go test ./..."),
+    "rich-git": Project(
+        f"{_PYTHON} pytest attrs pygments markdown-it-py", "python -m pytest -q tests", _VULTURE
+    ),
     "uptime-kuma": Project(
         "npm ci --ignore-scripts && npm install --prefix .git/env knip@5 typescript@5 @types/node",
         "eslint --quiet server extra src/*.js && npm run build && TEST_BACKEND=1 node --test "
@@ -56,13 +58,7 @@ PROJECTS = {
 }
 CORPORA = tuple(PROJECTS)
 
-_FAILURE = re.compile(r"(?m)^(?:FAIL:|ERROR:|\s*--- FAIL:|\s*not ok \d+ -) +(\S.*?)(?: \(\d.*)?$")
-# The checks get a network of their own, which has only a loopback interface.
-_LOOPBACK_UP = (
-    "import fcntl, os, socket, struct, sys;"
-    "fcntl.ioctl(socket.socket(), 0x8914, struct.pack('16sH14x', b'lo', 1));"
-    "os.execvp('sh', ['sh', '-c', sys.argv[1]])"
-)
+_FAILURE = re.compile(r"(?m)^(?:FAIL:|ERROR:|FAILED(?= \w)|\s*not ok \d+ -) +(\S.*?)(?: \(\d.*)?$")
 
 
 class Definition(NamedTuple):
@@ -87,7 +83,8 @@ class Workspace:
         git(self.repo, "checkout", "--quiet", ".")
 
     def offline(self, command: str) -> subprocess.CompletedProcess[str]:
-        words = ["unshare", "-rn", sys.executable, "-c", _LOOPBACK_UP, command]
+        """In a network of its own, which has only a loopback interface."""
+        words = ["unshare", "-rn", "sh", "-c", f"ip link set lo up && {command}"]
         return subprocess.run(words, cwd=self.repo, env=self._env, capture_output=True, text=True)
 
     def outcome_without(self, definitions: list[Definition]) -> tuple[int, set[str]]:

@@ -2,7 +2,10 @@
 
 import posixpath
 
-_DOMINANT = 0.5  # A part with a larger share of the files says too little, so it is divided.
+# A part with the first share of the files says too little. One with the second is divided too, if
+# its folders still leave the parts few.
+_DOMINANT, _LARGE = 0.5, 0.25
+_FEW_PARTS = 20
 
 
 def divided(folder: str, paths: list[str], into_files: bool = True) -> dict[str, list[str]]:
@@ -10,13 +13,15 @@ def divided(folder: str, paths: list[str], into_files: bool = True) -> dict[str,
     parts = _children(folder, paths)
     while parts:
         name, largest = max(parts.items(), key=lambda part: len(part[1]))
-        if len(largest) <= _DOMINANT * len(paths) or not name.endswith(("/", "*")):
-            break
+        share = len(largest) / len(paths)
         inside = _children(name.removesuffix("/"), largest) if name.endswith("/") else {}
-        if len(inside) < 2:  # It has no folders.
-            if not into_files:
-                break
+        if len(inside) > 1:
+            is_divided = share > (_LARGE if len(parts) + len(inside) <= _FEW_PARTS else _DOMINANT)
+        else:
             inside = {path: [path] for path in largest}
+            is_divided = into_files and share > _DOMINANT and name not in inside
+        if not is_divided:
+            break
         del parts[name]
         parts |= inside
     return dict(sorted(parts.items(), key=lambda part: (-len(part[1]), part[0])))
@@ -30,10 +35,10 @@ def _children(folder: str, paths: list[str]) -> dict[str, list[str]]:
         child, slash, _ = path.removeprefix(prefix).partition("/")
         groups.setdefault(child if slash else "", []).append(path)
     return {
-        common_folder(group) + "/" if child else (prefix or "./") + "*": group
+        _common_folder(group) + "/" if child else (prefix or "./") + "*": group
         for child, group in groups.items()
     }
 
 
-def common_folder(paths: list[str]) -> str:
+def _common_folder(paths: list[str]) -> str:
     return posixpath.commonpath([posixpath.dirname(path) for path in paths])

@@ -8,6 +8,7 @@ from ...indexer.facts import CALLABLE_KINDS, LOCAL, MODULE, TYPE_KINDS
 from ...indexer.file_kinds import file_type
 from ...indexer.languages import is_partly_known, is_template
 from ..answers import CentralSymbol, Folder, Part
+from ..languages import conventions_of
 from ..paths import is_copy, is_example, is_generated_stub, is_test
 from ..queries.presenter import Presenter
 from ..queries.routes import routes
@@ -96,19 +97,20 @@ class Survey:
     def _central(self, product: set[str]) -> list[CentralSymbol]:
         """The types that the most files use. Functions fill the list where types are few."""
         users = Counter(node for used in self._used.values() for node in used)
-        nodes = [
-            node
-            for node in users
-            if node.file.path in product
-            and node.kind in _TYPES | CALLABLE_KINDS
-            and is_listed(node)
-        ]
+        nodes = [node for node in users if node.file.path in product and _may_be_central(node)]
         nodes.sort(key=lambda n: (n.kind not in _TYPES or users[n] < 2, -users[n], repr(n)))
         return [CentralSymbol(self._present.symbol(node), users[node]) for node in nodes[:_CENTRAL]]
 
 
 def _is_product(path: str) -> bool:
     return not (is_test(path) or is_example(path) or is_copy(path) or is_generated_stub(path))
+
+
+def _may_be_central(node: Node) -> bool:
+    """Where any file can reopen a type, even a library's, it counts in the file of its name."""
+    if node.kind in _TYPES and conventions_of(node.file.rules.family).reopens_types:
+        return node.name.lower() in node.file.path.replace("_", "").lower()
+    return node.kind in _TYPES | CALLABLE_KINDS and is_listed(node)
 
 
 def _used_by(file: File, names: set[str]) -> set[Node]:

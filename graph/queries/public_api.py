@@ -47,12 +47,14 @@ class PublicApi:
         return not (conventions.package_file and any(part.startswith("_") for part in parts))
 
     def library(self, file: File) -> Library | None:
-        """By the nearest manifest. Without one, only compiled code may be a library."""
+        """By the nearest manifest. Without one, only a script outside any package is none."""
         ecosystem = file.rules.ecosystem
         for folder in folders_upwards(file.folder):
             if (ecosystem, folder) in self._manifests:
                 return self._library_in(ecosystem, folder)
-        return Library() if conventions_of(file.rules.family).is_compiled else None
+        package_file = conventions_of(file.rules.family).package_file
+        is_script = package_file and posixpath.join(file.folder, package_file) not in self._snapshot
+        return None if is_script else Library()
 
     def _read_library(self, ecosystem: str, folder: str) -> Library | None:
         snapshot, paths = self._snapshot, self._manifests[ecosystem, folder]

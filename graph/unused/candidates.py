@@ -43,7 +43,7 @@ def is_candidate(node: Node) -> bool:
     around = node.parent.outwards() if node.parent else ()
     if not all(each.kind in _HOLDERS and each.name for each in around):
         return False
-    return not (runs_implicitly(node) or re.fullmatch(r"__\w+__", node.name) or is_test_code(node))
+    return not (runs_implicitly(node) or re.fullmatch(r"_\w+_", node.name) or is_test_code(node))
 
 
 def stands_alone(node: Node) -> bool:
