@@ -3,6 +3,7 @@
 A file is parsed again only when one of these functions needs its tree.
 """
 
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import zip_longest
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 _OPENING, _CLOSING = ("(", "[", "{"), (")", "]", "}")
 _LINES_OF_A_CALL = 20
 _TREES_KEPT = 16
+_GENERATED_NOTICE = r"(?i)do not edit|@generated|auto-?generated"
+_LINES_OF_A_NOTICE = 10
 
 
 @remembered_once
@@ -77,6 +80,13 @@ def _parsed(language: str, text: str) -> "SyntaxTree":
 def lines_with(file: File, word: str) -> set[int]:
     """The lines that have a word outside comments and documentation."""
     return syntax_of(file).lines_with(word) if contains(file, word) else set()
+
+
+def is_generated(file: File) -> bool:
+    """Whether a comment near its top says so. Only a file with such words there is parsed."""
+    head = enumerate(source_lines(file)[:_LINES_OF_A_NOTICE], 1)
+    lines = [number for number, text in head if re.search(_GENERATED_NOTICE, text)]
+    return any(re.search(_GENERATED_NOTICE, syntax_of(file).comment_on(line)) for line in lines)
 
 
 def names_in(file: File, name: str) -> "list[SyntaxNode]":

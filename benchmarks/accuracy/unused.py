@@ -1,6 +1,6 @@
 """Whether what `unused` lists is safe to delete: the project's own checks say, before and after.
 
-It needs Node, `unshare` and `ip`. Beside it are vulture's list for Python, and knip's for JavaScript.
+It needs Node, `unshare` and `ip`. It compares with vulture for Python, and knip for JavaScript.
 """
 
 import json

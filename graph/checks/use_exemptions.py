@@ -11,14 +11,11 @@ from ..paths import is_test
 from ..queries.uses import Site
 from ..resolve.files import File
 from ..resolve.memo import remembered
-from ..source import syntax_of
+from ..source import is_generated
 from .broken_uses import BrokenUse
 from .comparison import Comparison
 from .exemptions import GENERATED_FILE, PARTLY_PARSED_FILE, SYMBOLIC_LINK, TEST_DATA
 from .parse_errors import has_branches, may_hide
-
-_GENERATED_NOTICE = re.compile(r"do not edit|@generated|auto-?generated", re.IGNORECASE)
-_LINES_OF_A_NOTICE = 10
 
 
 def exempt_use(change: Comparison, fault: BrokenUse) -> Exemption | None:
@@ -36,7 +33,7 @@ def exempt_use(change: Comparison, fault: BrokenUse) -> Exemption | None:
     if _is_behind_link(change, fault):
         return SYMBOLIC_LINK
     # New generated code may name more of its kind that is not committed.
-    if is_new and _is_generated(file):
+    if is_new and is_generated(file):
         return GENERATED_FILE
     return CONDITIONAL_BUILD if has_branches(file, use.name, use.line) else None
 
@@ -96,8 +93,3 @@ def _is_behind_link(change: Comparison, fault: BrokenUse) -> bool:
         return False
     stems = {posixpath.basename(link).partition(".")[0] for link in change.links} - {""}
     return not stems.isdisjoint(re.split(r"[/.]", fault.name))
-
-
-def _is_generated(file: File) -> bool:
-    comments = map(syntax_of(file).comment_on, range(1, _LINES_OF_A_NOTICE + 1))
-    return any(map(_GENERATED_NOTICE.search, comments))

@@ -1,6 +1,5 @@
 """Where a question's terms stand in one file, and how well each of its definitions fits."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from math import log
@@ -8,14 +7,14 @@ from typing import NamedTuple
 
 from ...indexer.facts import CALLABLE_KINDS, LOCAL, TOP, TYPE_KINDS, Definition, is_symbol
 from ..resolve.files import File, Node
+from ..source import is_generated
 from .term_index import TermIndex
-from .terms import query_terms, stems_of, terms_in
+from .terms import QueryTerm, query_terms, stems_of, terms_in
 
 _SATURATION, _LENGTH_EFFECT = 1.2, 0.5  # BM25's k1 and b
 _JOINED_WEIGHT = 0.6  # of two neighbouring words as one
 _USUAL_LINES = 25  # of a definition
 _COMMENT_STARTS = (b"//", b"/*", b"*", b"#", b"--")
-_GENERATED = re.compile(rb"@generated|(?i:generated.{0,200}do not (edit|modify))", re.DOTALL)
 _DATA_WEIGHT = 0.6  # of a field's or a variable's name, beside a function's or a type's
 
 
@@ -24,7 +23,9 @@ class Question:
 
     def __init__(self, text: str, index: TermIndex) -> None:
         self.terms = query_terms(text)
-        self.counts = {term.stem: index.counts(term.stem) for term in self.terms}
+        self.counts = {
+            term.stem: _in_paths(term, index) | index.counts(term.stem) for term in self.terms
+        }
         weights = {
             term.stem: (1 if term.is_typed else _JOINED_WEIGHT)
             * log(1 + (len(index.lengths) - held + 0.5) / (held + 0.5))
@@ -36,7 +37,7 @@ class Question:
             term.word for term in self.terms if term.is_typed and not self.counts[term.stem]
         ]
         self.text_scores: dict[str, float] = {}
-        usual_length = sum(index.lengths.values()) / max(len(index.lengths), 1)
+        usual_length = 1 + sum(index.lengths.values()) / max(len(index.lengths), 1)
         for stem in self.weights:
             for path, count in self.counts[stem].items():
                 score = self.bm25(stem, count, index.lengths[path] / usual_length)
@@ -57,6 +58,12 @@ class Question:
         return self.weights[stem] * count / (count + damping)
 
 
+def _in_paths(term: QueryTerm, index: TermIndex) -> dict[str, int]:
+    """A word of a file's path counts as if it stood once in its text."""
+    near = [path for path in index.lengths if term.start in path.lower()]
+    return {path: 1 for path in near if term.stem in terms_in(path.encode(errors="replace"))}
+
+
 class DefinitionFit(NamedTuple):
     node: Node
     name: float
@@ -72,7 +79,7 @@ class FileMatch:
     def __init__(self, question: Question, path: str, text: bytes, file: File | None) -> None:
         self.path, self.file, self._question = path, file, question
         self.lines = text.split(b"\n")
-        self.is_generated = _GENERATED.search(text, 0, 600) is not None
+        self.is_generated = file is not None and is_generated(file)
         self._lines_with = self._find_terms(text)
         self.line_scores: dict[int, float] = {}
         for stem, numbers in self._lines_with.items():

@@ -10,14 +10,12 @@ from ..queries.symbols import is_listed, runs_implicitly
 from ..queries.tests import is_test_code
 from ..resolve import flow
 from ..resolve.files import File, Node
-from ..source import line_of, source_lines
+from ..source import line_of
 
 _CODE = ("function", "method", "class", "interface", "struct", "enum", "trait", "newtype", "type")
 _DATA = ("variable", "constant")
 # The members of anything else, such as an interface or an object literal, are its shape.
 _HOLDERS = ("namespace", "module", "class", "struct", "enum", "extension")
-_GENERATED = r"(?i)@generated|do not edit|auto-?generated"
-_LINES_OF_A_NOTICE = 10
 
 
 def is_own_source(file: File) -> bool:
@@ -28,10 +26,6 @@ def is_own_source(file: File) -> bool:
     if file.facts.problem or ".min." in path or only_declares(path):
         return False
     return not (is_partly_known(file.language) or is_template(file.language))
-
-
-def is_generated(file: File) -> bool:
-    return any(re.search(_GENERATED, line) for line in source_lines(file)[:_LINES_OF_A_NOTICE])
 
 
 def is_candidate(node: Node) -> bool:

@@ -1,6 +1,7 @@
 """The files whose public names may be used without being spelled in the repository."""
 
 import re
+from collections.abc import Iterator
 
 from ...indexer.facts import EXPORTED, IMPORT, MEMBER, MODULE, NAME, TYPE_KINDS
 from ..languages import conventions_of
@@ -45,25 +46,34 @@ class OpenModules:
         return self._reasons.get(node.file) or (_BY_FILE_NAME if _is_autoloaded(node) else "")
 
     def _read(self, file: File) -> None:
-        terms, imports = file.terms(), file.facts.imports
-        for each in imports:
+        """What tests import or pass on says nothing about the product."""
+        if file.is_test:
+            return
+        self._read_exports(file)
+        for index in file.sites():
+            if file.term(index).op == MODULE or file.term(index).role == IMPORT:
+                self._imported.update(_modules_at(file, index))
+                self._imported.update(node.file for node in nodes_of(flow.referent(file, index)))
+        self._reasons |= dict.fromkeys(_used_as_values(file), _PASSED_ON)
+        file.release_terms()
+
+    def _read_exports(self, file: File) -> None:
+        for each in file.facts.imports:
             if each.alias == "*" and each.flags & EXPORTED:
                 self._exports_all_of.setdefault(file, []).extend(_modules_at(file, each.term))
             elif each.flags & EXPORTED and conventions_of(file.rules.family).imports_are_values:
                 self._reasons |= dict.fromkeys(_modules_at(file, each.term), _PASSED_ON)
-        bound = {each.term for each in imports}
-        aliases = {each.alias for each in imports if _modules_at(file, each.term)}
-        receivers = {term.target for term in terms if term.op == MEMBER}
-        for index in file.sites():
-            term = terms[index]
-            is_import = term.op == MODULE or term.role == IMPORT
-            if is_import and not file.is_test:
-                self._imported.update(_modules_at(file, index))
-                self._imported.update(node.file for node in nodes_of(flow.referent(file, index)))
-            is_module = term.op == MODULE or (term.op == NAME and file.names[index] in aliases)
-            if is_module and not (index in receivers or index in bound or file.is_test):
-                self._reasons |= dict.fromkeys(_modules_at(file, index), _PASSED_ON)
-        file.release_terms()
+
+
+def _used_as_values(file: File) -> Iterator[File]:
+    """The modules that it does more with than to import them and to name a member."""
+    terms, imports = file.terms(), file.facts.imports
+    aliases = {each.alias for each in imports if _modules_at(file, each.term)}
+    plain = {each.term for each in imports} | {term.target for term in terms if term.op == MEMBER}
+    for index in set(file.sites()) - plain:
+        op = terms[index].op
+        if op == MODULE or (op == NAME and file.names[index] in aliases):
+            yield from _modules_at(file, index)
 
 
 def _modules_at(file: File, index: int) -> list[File]:

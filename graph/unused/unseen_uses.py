@@ -29,8 +29,8 @@ from ..resolve.memo import remembered_once
 from ..resolve.sites import resolve
 from ..selection.registration import has_registering_base
 from ..selection.roles import is_settings
-from ..source import contains
-from .candidates import is_generated, stands_alone
+from ..source import contains, is_generated
+from .candidates import stands_alone
 
 
 class UnseenUse(NamedTuple):

@@ -52,6 +52,7 @@ def test_questions_find_product_code_by_names_comments_and_strings():
         assert (preview.symbol.name, preview.routes) == ("preview", ["GET /thumbnails"])
         for question in ("订单总价", "Скидка", "settle()!?"):
             assert graph.search(question).results[0].symbol.name == "settle"
+        assert graph.search("billing").results[0].path == "app/billing.py"
         nothing = graph.search("zeppelin")
         assert not nothing.results and "zeppelin" in nothing.notes[0]
         for question in ("", "?!", "->*"):
