@@ -84,15 +84,12 @@ def _left_behind(
 ) -> Iterator[BrokenUse]:
     """`before` are the consumers of one kind and file that have the definition's name in base."""
     old, kind, path = loss.old, before[0].kind, before[0].at.file.path
-    meant = [each for each in before if each.target is old or (each.target and old.is_key)]
+    meant = _meaning(before, old)
     if not meant and all(each.exact for each in before):
         return
-    edit = next((each for each in change.edits.values() if each.diff.old_path == path), None)
-    file = head.file(edit.diff.path if edit else path)
+    edit = _edit_from(change, path)
     unresolved = Counter(each.at.line for each in before if each.target is None and each.exact)
-    for consumer in head.consumers_in(file, kind) if file else ():
-        if consumer.target or not kind.is_name_of(consumer.key, old):
-            continue
+    for consumer in _without_target(head, edit.diff.path if edit else path, kind, old):
         line = _old_line(edit, consumer.at.line)
         was = [each for each in meant if line in (None, each.at.line)]
         if was and line is not None and unresolved[line] > 0:
@@ -102,6 +99,20 @@ def _left_behind(
             yield BrokenUse(loss.problem(), site_of(consumer), exemption)
         elif line is not None and (exemption := _doubt(change, old, consumer)):
             yield BrokenUse(loss.problem(), site_of(consumer), exemption)
+
+
+def _edit_from(change: Comparison, old_path: str) -> FilePair | None:
+    return next((each for each in change.edits.values() if each.diff.old_path == old_path), None)
+
+
+def _meaning(consumers: list[Consumer], old: Node) -> list[Consumer]:
+    return [each for each in consumers if each.target is old or (each.target and old.is_key)]
+
+
+def _without_target(head: Bindings, path: str, kind: KeyKind, old: Node) -> list[Consumer]:
+    """Those of a file that still have the definition's name."""
+    found = head.consumers_in(file, kind) if (file := head.file(path)) else []
+    return [each for each in found if not each.target and kind.is_name_of(each.key, old)]
 
 
 def _old_line(edit: FilePair | None, line: int) -> int | None:

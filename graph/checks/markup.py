@@ -56,15 +56,19 @@ def _uses(
     for site in _sites(change, rule, lost):
         if not edit.new and (site.term.op == MEMBER or not node):
             continue  # What is missing is the whole component or template.
-        before = [_expression(*old) for old in change.old_sites(site.file, site.index)]
-        # On an added line, the same attribute may stand on another tag.
-        before = [old for old in before if old.receiver.name == site.receiver.name]
-        meant = [each for old in before if old.term.flags & MARKUP for each in rule.sources(old)]
+        meant = _old_sources(change, rule, site)
         if any(each.file is lost.source.file for each in meant) and not rule.sources(site):
             # Whoever renames something still needs it, so the old name is no longer served.
             doubt = None if successor else _doubt(change, rule, site, lost)
             exemption = _supplied_otherwise(change, edit, site, lost) or doubt
             yield BrokenUse(problem, site_at(site.file, site.index), exemption)
+
+
+def _old_sources(change: Comparison, rule: Supplies, site: Expression) -> list[Expression]:
+    before = [_expression(*old) for old in change.old_sites(site.file, site.index)]
+    # On an added line, the same attribute may stand on another tag.
+    before = [old for old in before if old.receiver.name == site.receiver.name]
+    return [each for old in before if old.term.flags & MARKUP for each in rule.sources(old)]
 
 
 def _expression(file: File, index: int) -> Expression:

@@ -112,7 +112,7 @@ FRAMEWORKS = {
         "python",
         imports="django",
         typed_calls="ForeignKey OneToOneField ManyToManyField get_object_or_404 "
-        "aget_object_or_404 get_list_or_404 get_queryset filter exclude QuerySet",
+        "aget_object_or_404 get_list_or_404 get_queryset filter exclude QuerySet get_user_model",
     ),
     "django_fields": Needs("python", imports="django"),
     "django_classes": Needs("python", imports="django"),

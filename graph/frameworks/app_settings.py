@@ -10,7 +10,15 @@ from ..bindings.names import HAS_DEFAULT, LIBRARY_DEFAULT, strings
 from ..bindings.rules import ConsumesInFiles, ConsumesWith, ProvidesInFiles
 from ..source import source_lines
 
-SETTING = KeyKind("config", "setting", has_many=True)
+
+class _SettingKind(KeyKind):
+    is_recognisable = True
+
+    def written_in(self, line: str) -> list[str]:
+        return re.findall(r"""["']([\w-]+(?:\.[\w-]+)+)["']""", line)
+
+
+SETTING = _SettingKind("config", "setting", has_many=True)
 
 _PLACEHOLDER = re.compile(r"\$\{([\w.-]+)(:)?")
 _SPRING = "org.springframework"
@@ -18,7 +26,8 @@ _SPRINGS_FILES = r"(^|/)(application|bootstrap)[\w-]*\.(properties|ya?ml)$"
 _SPRINGS_OWN = ("spring.", "server.", "management.", "logging.")
 # Laravel adds its own defaults to these files.
 _LARAVELS_OWN = re.compile(
-    r"(auth|broadcasting|cache|cors|database|filesystems|hashing|logging|mail|queue|session|view)\."
+    r"(broadcasting|cache|cors|database|filesystems|hashing|logging|mail|queue|session|view)\."
+    r"|auth\.(defaults|guards|providers|password)"
     r"|app\.(name|env|debug|url|asset_url|timezone|\w*locale|key|cipher|maintenance|providers)"
 )
 
@@ -70,5 +79,5 @@ RULES = (
     ConsumesWith(SETTING, f"{_SPRING}.scheduling.annotation.Scheduled", _placeholders),
     ConsumesWith(SETTING, f"{_SPRING}.core.env.Environment.get{{,Required}}Property", _property),
     ProvidesInFiles(SETTING, r"(^|/)[cC]onfig/[\w-]+\.php$", _config_file),
-    ConsumesWith(SETTING, "config {,Illuminate.Support.Facades.}Config.get", _config),
+    ConsumesWith(SETTING, "config config.get {,Illuminate.Support.Facades.}Config.get", _config),
 )

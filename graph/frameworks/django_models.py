@@ -15,7 +15,7 @@ from ..paths import shared_depth
 from ..resolve import members
 from ..resolve.files import Codebase, Node
 from ..resolve.memo import remembered
-from ..resolve.values import Instance, Named, Tuple, Value
+from ..resolve.values import ClassOf, Instance, Named, Tuple, Value
 
 RELATIONS = ("ForeignKey", "OneToOneField", "ManyToManyField")
 # The fields that a model gets from Django's own bases.
@@ -60,9 +60,11 @@ def _is_django_field(value: Expression) -> bool:
 
 def model_named(expression: Expression) -> Node | None:
     """By its class, or by a label such as "shop.Order"."""
-    if found := class_named(expression):
+    is_user = expression.name in ("AUTH_USER_MODEL", "get_user_model")
+    if not is_user and (found := class_named(expression)):
         return found
-    file, (app, _, name) = expression.file, (expression.text or "").rpartition(".")
+    label = _user_label(expression) if is_user else expression.text
+    file, (app, _, name) = expression.file, (label or "").rpartition(".")
     if name == "self":
         return expression.enclosing_type
     classes = file.rules.defined(name, r"class\s+%s") if name else []
@@ -70,6 +72,18 @@ def model_named(expression: Expression) -> Node | None:
     if app:
         classes = [node for node in classes if app in node.file.path.split("/")]
     return max(classes, key=lambda node: shared_depth(file.path, node.file.path), default=None)
+
+
+def _user_label(place: Expression) -> str | None:
+    """None if the project keeps Django's own model of users."""
+    settings = place.file.rules.defined("AUTH_USER_MODEL")
+    labels = {value_of(place, each).text for each in settings if not each.file.is_test}
+    return labels.pop() if len(labels) == 1 else None
+
+
+def _user_class(call: Expression) -> Value:
+    model = model_named(call)
+    return model and ClassOf(Instance(model))
 
 
 def related_model(place: Expression, field: Node) -> Node | None:
@@ -107,7 +121,8 @@ def _pointing_at(model: Node, top: Expression) -> list[Reverse]:
     snapshot, owns = model.file.rules.snapshot, model.file.rules.owns
     relating = sorted({path for word in RELATIONS for path in snapshot.may_mention(word)})
     relating = [path for path in relating if owns(path) and "/migrations/" not in path]
-    paths = [p for w in ("", QUOTED) for p in snapshot.those_mentioning(w + model.name, relating)]
+    words = (model.name, QUOTED + model.name, "AUTH_USER_MODEL")
+    paths = [path for word in words for path in snapshot.those_mentioning(word, relating)]
     files = model.file.rules.codebase.files(sorted({model.file.path, *paths}))
     fields = [node for file in files for node in file.nodes() if node.kind == "field"]
     found = filter(None, map(reverse_of, fields))
@@ -179,13 +194,28 @@ def _member(site: Expression) -> Value:
     if found and found.form != "many" and is_model(site, found.model):
         if found.form == "class":
             return many(found.model, "Sequence") if name in _MANAGERS else None
-        for each in reverse_relations(site, found.model) if not site.is_call else ():
-            if each.accessor == name and (other := each.field.parent):
-                is_single = value_of(site, each.field).name == "OneToOneField"
-                return Instance(other) if is_single else many(other, "Sequence")
-    elif site.is_call and not site.is_implied and (model := queried(site.receiver)):
-        for manager in _manager_classes(model, site.top_of(model.file)) or ():
-            if methods := own_members(manager, name):
+        return None if site.is_call else _reverse_accessor(site, found.model)
+    if site.is_call:
+        return None if site.is_implied else _manager_method(site)
+    if found and found.form == "one" and name in ("instance", "object"):
+        # of a form, a serializer or a generic view
+        model = model_of_view(site, next(iter(own_members(found.model, "Meta")), found.model))
+        return model and Instance(model)
+    return None
+
+
+def _reverse_accessor(site: Expression, model: Node) -> Value:
+    for each in reverse_relations(site, model):
+        if each.accessor == site.name and (other := each.field.parent):
+            is_single = value_of(site, each.field).name == "OneToOneField"
+            return Instance(other) if is_single else many(other, "Sequence")
+    return None
+
+
+def _manager_method(call: Expression) -> Value:
+    if model := queried(call.receiver):
+        for manager in _manager_classes(model, call.top_of(model.file)) or ():
+            if methods := own_members(manager, call.name):
                 return Named(tuple(methods), Instance(manager))
     return None
 
@@ -265,6 +295,7 @@ RULES = (
     MakesMembers(_member),
     KnowsMembers(_lacks),
     Gives(f"{_GIVING_MANY} {_GIVING_ONE} {_GIVING_PAIR}", _result),
+    Gives("get_user_model", _user_class),
     Gives(" ".join(RELATIONS), _relation),
     Gives("get_object_or_404 aget_object_or_404 get_list_or_404", _shortcut),
 )

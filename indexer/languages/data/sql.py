@@ -133,15 +133,22 @@ def _uses(statement: exp.Expr) -> Iterator[TableUse]:
             sources.setdefault(id(query), {})[source.alias_or_name.lower()] = table
             if table:
                 yield TableUse((table,), "", _line(source))
-    labels = {each.alias.lower() for each in statement.find_all(exp.Alias)}
-    columns = [(each, each.table.lower()) for each in statement.find_all(exp.Column)]
-    columns = [(each, alias) for each, alias in columns if alias or each.name.lower() not in labels]
-    if isinstance(statement, exp.Insert) and isinstance(statement.this, exp.Schema):
-        columns += [(each, "") for each in statement.this.expressions]
-    for column, alias in columns:
+    for column, alias in _columns(statement):
         tables = _tables_in_reach(column, alias, sources)
         if any(tables) and column.name.isidentifier() and _line(column):
             yield TableUse(tables, column.name, _line(column))
+
+
+def _columns(statement: exp.Expr) -> list[tuple[exp.Expr, str]]:
+    """Each with the alias of its table, if it has one. A label of a result is no column."""
+    labels = {each.alias.lower() for each in statement.find_all(exp.Alias)}
+    columns: list[tuple[exp.Expr, str]] = [
+        (each, each.table.lower()) for each in statement.find_all(exp.Column)
+    ]
+    columns = [(each, alias) for each, alias in columns if alias or each.name.lower() not in labels]
+    if isinstance(statement, exp.Insert) and isinstance(statement.this, exp.Schema):
+        columns += [(each, "") for each in statement.this.expressions]
+    return columns
 
 
 def _tables_in_reach(

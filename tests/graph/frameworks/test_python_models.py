@@ -205,3 +205,27 @@ def test_validators_and_foreign_keys():
         ('Column("uid") => Column()', "removed lib.py:11"),
         ("key = Column => number = Column", ""),
     )
+
+
+def test_the_user_model_and_the_instance_of_a_form():
+    check("""
+        #- settings.py
+        AUTH_USER_MODEL = "people.Member"
+        #- people/models.py
+        from django.conf import settings
+        from django.contrib.auth import get_user_model
+        from django.db import models
+        from django.forms import ModelForm
+        class Member(models.Model):
+            def greet(self): ...
+        class Seat(models.Model):
+            user = models.ForeignKey(settings.AUTH_USER_MODEL)
+            def greet(self): ...
+        class SeatForm(ModelForm):
+            class Meta:
+                model = Seat
+            def clean(self):
+                self.instance.user.greet()  #-> greet=people/models.py:Member.greet
+        User = get_user_model()
+        User.objects.get().greet()  #-> greet=people/models.py:Member.greet
+    """)

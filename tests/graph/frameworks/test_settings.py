@@ -135,10 +135,12 @@ def test_the_settings_of_spring_and_laravel():
         <?php return ['mail' => ['sender' => env('A')]];
         #- run.php
         <?php config('app.mail.sender');
+        config()->get('app.mail.sender');
+        $app['config']['app.mail.sender'];
         """,
         ("limit: 1 => most: 1", "removed Shop.java:3 src/main/resources/application.yml:4"),
         ("name: a => title: a", "[has-default] Shop.java:4"),
-        ("'sender' => 'from'", "removed run.php:1"),
+        ("'sender' => 'from'", "removed run.php:1 run.php:2; [written-key] run.php:3"),
     )
 
 
