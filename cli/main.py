@@ -51,7 +51,7 @@ GROUPS = {
         "history": "List, show, prune and export past reviews.",
     },
     "Review automatically": {
-        "ci": "Review from a GitHub or Gitea Actions job.",
+        "ci": "Review from a CI job of GitHub, GitLab or Gitea.",
         "watch": "Review new pushes and requests as they come.",
         "enqueue": "Ask the watch to review a pull request.",
         "worker": "Run reviews for a watch on another machine.",

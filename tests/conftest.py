@@ -20,14 +20,16 @@ from revgraph.indexer.base.processes import cores
 PRIVATE_PREFIXES = (
     *("REVGRAPH_", "GIT_", "GH_", "GITHUB_", "GITEA_", "SLACK_", "XDG_", "SSH_", "OLLAMA_"),
     *("OPENAI_", "ANTHROPIC_", "GEMINI_", "GOOGLE_", "CLAUDE", "CODEX_"),
+    *("GITLAB_", "GLAB_", "GL_", "CI_"),
 )
 ADDRESSES = (
     *("GITHUB_API_URL", "GITHUB_SERVER_URL", "GITEA_SERVER_URL", "OLLAMA_HOST"),
     *("OPENAI_BASE_URL", "ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL", "SLACK_API_URL"),
+    "GITLAB_SERVER_URL",
 )
 # git and the HTTP clients then fail on loopback, should a test name any other host.
 PROXIES = ("http_proxy", "https_proxy", "all_proxy")
-SIGNED_IN_CLIENTS = ("claude", "codex", "gh")
+SIGNED_IN_CLIENTS = ("claude", "codex", "gh", "glab")
 IN_MEMORY = "/dev/shm"
 
 

@@ -43,7 +43,7 @@ def ci(
     allow_external: bool,
     fail_on: Severity | None,
 ) -> None:
-    """Review the pull request of a GitHub or Gitea Actions job, and post the review.
+    """Review the pull request of a CI job of GitHub, GitLab or Gitea, and post the review.
 
     It also writes the job's summary.
     """

@@ -19,7 +19,7 @@ def may_see(
     if audience != "review":
         return audience == "terminal"
     # What a company's own server shows without a login is public only to its other repositories.
-    if other.public and _host(other.url) in ("github.com", _host(own.url)):
+    if other.public and _host(other.url) in ("github.com", "gitlab.com", _host(own.url)):
         return True
     return all(in_workspace(entry.url, entry.clone, workspace) for entry in (own, other))
 

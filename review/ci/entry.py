@@ -13,6 +13,7 @@ from ...agent.redact import redact
 from ...indexer.base.config import Config
 from ...indexer.base.errors import UserError
 from ...indexer.base.events import Listener
+from ...indexer.base.json_text import to_json
 from ...indexer.git.address import parse_url
 from ..change import ReviewRequest
 from ..findings import Severity
@@ -21,6 +22,7 @@ from ..forge.errors import PermissionDenied
 from ..forge.registry import ci_runner, open_forge, pull_url
 from ..pipeline import NO_MODEL
 from ..report import Review
+from ..reporting.code_quality import to_code_quality
 from ..reporting.markdown import prose, to_markdown
 from ..run import RunOptions, run
 from .config import default_branch_config, lacks_key
@@ -55,6 +57,8 @@ def run_job(options: CiOptions, config: Config, listener: Listener) -> CiResult:
         raise
     if review := result.review:
         runner.write_summary(f"> {prose(result.message)}\n\n{to_markdown(review)}")
+        if runner.code_quality_file:
+            runner.code_quality_file.write_bytes(to_json(to_code_quality(review)).encode())
         runner.write_outputs(
             {
                 "outcome": review.outcome,

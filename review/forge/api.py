@@ -290,7 +290,8 @@ def _wrapper(key: str, listed: Any) -> type:
 
 
 class _ErrorBody(msgspec.Struct):
-    message: str = ""
+    message: str | list[str] | dict[str, Any] = ""  # GitLab can give one for each field
+    error: str = ""
     errors: list[str | dict[str, Any]] | None = None
 
 
@@ -300,4 +301,5 @@ def _error_message(reply: httpx.Response) -> str:
     except (msgspec.DecodeError, UnicodeDecodeError):
         return ""
     details = [e if isinstance(e, str) else str(e.get("message", e)) for e in said.errors or []]
-    return one_line(redact(": ".join(filter(None, [said.message, *details]))))[:300].rstrip(".")
+    message = str(said.message or said.error)
+    return one_line(redact(": ".join(filter(None, [message, *details]))))[:300].rstrip(".")

@@ -3,6 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 from ...indexer.base.errors import UsageError
@@ -28,6 +29,8 @@ class TrustPolicy(NamedTuple):
 
 
 class CiRunner(ABC):
+    code_quality_file: Path | None = None  # where it takes a Code Quality report, if it does
+
     def __init__(self, repository_url: str) -> None:
         self.repository_url = repository_url
 
@@ -44,6 +47,6 @@ class CiRunner(ABC):
 
 def manual_trigger(text: str) -> CiTrigger:
     """It takes only a number, so that a job reviews nothing outside its own repository."""
-    if found := re.fullmatch(r"#?([1-9][0-9]{0,9})", text.strip()):
+    if found := re.fullmatch(r"[#!]?([1-9][0-9]{0,9})", text.strip()):
         return CiTrigger(int(found[1]))
     raise UsageError(f"A manual run needs the pull request's number as `pull`, not {text!r}.")

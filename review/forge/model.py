@@ -108,6 +108,7 @@ class Forge(ABC):
     has_suggestions: bool  # whether it offers a `suggestion` block as a one-click change
     has_edit_history: bool  # whether it gives the earlier versions of a description
     _file_page: str  # what stands between the repository and the commit in a file's URL
+    _commit_page = "commit"
     _source_view = "plain=1"  # the query that shows a rendered file as lines
 
     def __init__(self, server: str, repo: str) -> None:
@@ -115,7 +116,7 @@ class Forge(ABC):
         self.url = f"{server}/{repo}.git"
 
     def commit_url(self, commit: str) -> str:
-        return f"{self.server}/{self.repo}/commit/{commit}"
+        return f"{self.server}/{self.repo}/{self._commit_page}/{commit}"
 
     def line_url(self, commit: str, path: str, line: int) -> str:
         query = f"?{self._source_view}" if path.lower().endswith(_RENDERED) else ""

@@ -14,6 +14,7 @@ from ...indexer.git.hosting import Hosting
 from .errors import ForgeError
 from .gitea.server import GiteaServer
 from .github.server import GitHubServer
+from .gitlab.server import GitLabServer
 from .server import PULL_NUMBER, ForgeServer, PullName
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from .pulls import PullRequest
 
 # If two claim one address, the first has it. The last also stands in for unknown hosts.
-FORGES: list[type[ForgeServer]] = [GiteaServer, GitHubServer]
+FORGES: list[type[ForgeServer]] = [GiteaServer, GitLabServer, GitHubServer]
 
 
 def servers() -> list[ForgeServer]:
@@ -47,7 +48,7 @@ def open_forge(address: Address) -> "Forge":
             "https://git.example.com. Elsewhere, review the branch with --base and --head."
         )
     hint = ""
-    others = [each.url for each in servers() if each.url != server.url]
+    others = [each.url for each in servers() if each.url != server.url and not each.is_implied]
     if others and server.expand(address.name):  # The user may have meant another server.
         hint = f"If it is on {' or '.join(others)}, give its URL."
     return server.open(address, api_token(server), hint)
@@ -128,7 +129,7 @@ def ci_runner() -> "CiRunner":
         if os.environ.get(kind.ci_variable, "").strip():
             return kind.ci_runner()
     variables = " or ".join(dict.fromkeys(kind.ci_variable for kind in FORGES))
-    names = " and ".join(kind.ci_name for kind in FORGES)
+    names = ", ".join(kind.ci_name for kind in FORGES)
     raise UsageError(
         f"{variables} is not set. `revgraph ci` is for {names}; "
         "elsewhere, run `revgraph review PR --publish`."
@@ -142,8 +143,10 @@ class ForgeHosting(Hosting):
         return next(filter(None, (kind.expand(name) for kind in FORGES)), None)
 
     def repository_name(self, host: str, path: str) -> str | None:
-        # Compared as SSH would, without ports, so that every way to a repository gives one name.
-        server = server_of(Address("", "ssh", host, path))
+        # Then as SSH would, without ports, so that every way to a repository gives one name.
+        server = server_of(Address("", "https", host, path)) or server_of(
+            Address("", "ssh", host, path)
+        )
         return server.repository_name(path) if server else None
 
     def ignores_case(self, host: str) -> bool:

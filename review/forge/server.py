@@ -33,6 +33,7 @@ class ForgeServer(ABC):
     git_user: str  # the user name that git sends with the token
     pull_sign = "#"  # as in acme/shop#7
     ignores_case = False  # whether acme/Shop is acme/shop
+    is_implied = False  # True for a public server that the user never named
     ci_name: str  # as in "GitHub Actions"
     ci_variable: str  # one that is set in each job of that CI
 
@@ -63,6 +64,31 @@ class ForgeServer(ABC):
     def stored_token(cls, address: Address) -> str | None:
         """A token for that host which the forge's own command-line tool has stored."""
         return None
+
+    @classmethod
+    def _token_from(cls, command: list[str], variables: dict[str, str]) -> str | None:
+        import subprocess
+
+        try:
+            done = subprocess.run(
+                command,
+                env=cls._tool_environment() | variables,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                text=True,
+                timeout=10,
+            )
+        except (OSError, subprocess.TimeoutExpired):
+            return None
+        if done.returncode != 0:
+            return None
+        return done.stdout.strip() or None
+
+    @classmethod
+    def _tool_environment(cls) -> dict[str, str]:
+        """With a token variable set, the forge's tool would hand its value to any host."""
+        secrets = (*cls.token_variables, *cls.other_secret_variables)
+        return {name: value for name, value in os.environ.items() if name not in secrets}
 
     @abstractmethod
     def repository_name(self, path: str) -> str:

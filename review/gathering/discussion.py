@@ -30,7 +30,10 @@ _CRITERIA = re.compile(
     r"|expected (behaviou?r|results?))\W*$"
 )
 _CHECKBOX = re.compile(r"\s*[-*+] \[[ xX]\] ")
-_LOG_NOISE = re.compile(r"(?m)^\ufeff?\d{4}-\d\d-\d\dT[\d:.]+Z ?|\x1b\[[0-9;?]*[A-Za-z]")
+_LOG_NOISE = re.compile(
+    r"(?m)^\ufeff?\d{4}-\d\d-\d\dT[\d:.]+Z ?|\x1b\[[0-9;?]*[A-Za-z]"
+    r"|section_(?:start|end):\d+:\S+\r"
+)
 _FAILURE = re.compile(
     r"(?i:\b(?<!\b0 )(errors?|fail(ed|ures?)?|fatal|panic(ked)?)\b(?![-=])(?!: 0\b))"
     r"|\w(Error|Exception)\b|^Traceback|^E {2,}|^not ok\b|[✕✗✖]"

@@ -8,7 +8,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ...indexer.base.events import Event, Listener
-from ..forge.errors import ForgeRateLimited, NotFound, PermissionDenied, Refused, Unavailable
+from ..forge.errors import (
+    ForgeError,
+    ForgeRateLimited,
+    NotFound,
+    PermissionDenied,
+    Refused,
+    Unavailable,
+)
 from ..forge.model import Comment, Forge, Thread, marked
 from ..forge.pulls import PullRequest
 from ..forge.retries import with_retries
@@ -54,7 +61,7 @@ class _Synchroniser:
     ) -> None:
         self._forge, self._pull, self._listener = forge, pull, listener
         self.record, self._fresh = record, True
-        self._resolves = True
+        self._resolves = self._finishes = True
         self._answered: set[int] = set()
         self._given_up: set[int] = set()
         self._summarised = False
@@ -65,10 +72,7 @@ class _Synchroniser:
         if not self._fresh:
             self.record = PostingRecord.read(self._forge, self._pull)
         record, self._fresh = self.record, False
-        wrote = self._withdraw_repeats()
-        for review in record.unfinished:
-            self._forge.finish_review(self._pull, review)
-            wrote = True
+        wrote = self._withdraw_repeats() | self._finish_reviews()
         if record.summaries or not self._summarised:  # A new one may not be listed yet.
             wrote |= show_summary(self._forge, self._pull, record)
             self._summarised = True
@@ -82,6 +86,18 @@ class _Synchroniser:
                 with self._or_give_up([each.number]):
                     self._resolve(each, thread, each.replies[0])
         return self._reply(fixed) or wrote
+
+    def _finish_reviews(self) -> bool:
+        due = self.record.unfinished if self._finishes else []
+        try:
+            for review in due:
+                self._forge.finish_review(self._pull, review)
+        except (PermissionDenied, NotFound, Refused, Unavailable) as error:
+            if self._may_pass(error):
+                raise
+            self._finishes = False
+            self._warn(f"Some line comments are left for the next run to post. {error}")
+        return bool(due)
 
     def _withdraw_repeats(self) -> bool:
         """Delete what a racing run posted twice, unless a person has answered it."""
@@ -127,13 +143,18 @@ class _Synchroniser:
         try:
             yield
         except (PermissionDenied, NotFound, Refused, Unavailable) as error:
-            if isinstance(error, Unavailable):
-                self._failures += 1
-                if isinstance(error, ForgeRateLimited) or self._failures < _FAILURES:
-                    raise
+            if self._may_pass(error):
+                raise
             self._given_up.update(numbers)
             names = ", ".join(f"F{number}" for number in numbers)
             self._warn(f"Fixed, but left open on the pull request: {names}. {error}")
+
+    def _may_pass(self, error: ForgeError) -> bool:
+        """Whether to try again."""
+        if not isinstance(error, Unavailable):
+            return False
+        self._failures += 1
+        return isinstance(error, ForgeRateLimited) or self._failures < _FAILURES
 
     def _warn(self, message: str) -> None:
         self._listener(Event(f"settle {message}", message, finished=True, warning=True))

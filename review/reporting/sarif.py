@@ -64,7 +64,7 @@ def _incomplete(review: Review, beside: Json) -> Json:
     }
 
 
-def _rule(finding: Finding) -> str:
+def rule_of(finding: Finding) -> str:
     return f"{finding.category}/{finding.rule}" if finding.rule else finding.category
 
 
@@ -77,7 +77,7 @@ def _result(finding: Finding, review: Review) -> Json:
     gone = {file.old_path for file in review.files if file.status == "deleted"}
     anchor = next((at for at in (finding, *here) if at.path not in gone), finding)
     result = {
-        "ruleId": _rule(finding),
+        "ruleId": rule_of(finding),
         "level": _LEVELS[finding.severity],
         "message": _message(" ".join(filter(None, [*text, *remarks, *elsewhere]))),
         "locations": [_location(anchor, review)],
@@ -103,7 +103,13 @@ def _replacement(edit: Suggestion) -> Json:
 
 
 def _location(at: Finding | Evidence, review: Review) -> Json:
-    """A place in the head. A removed line is shown at what replaced it, or just before that."""
+    path, line = place_in_head(at, review)
+    region = {"startLine": line}
+    return {"physicalLocation": {"artifactLocation": _artifact(path), "region": region}}
+
+
+def place_in_head(at: Finding | Evidence, review: Review) -> tuple[str, int]:
+    """A removed line is shown at what replaced it, or just before that."""
     path, line = at.path, at.line
     for diff in review.trail.diffs if review.trail and at.side == "old" else ():
         if diff.old_path == at.path:
@@ -115,8 +121,7 @@ def _location(at: Finding | Evidence, review: Review) -> Json:
                     line += 1
                 elif row.mark == "-":
                     line -= 1
-    region = {"startLine": max(line, 1)}
-    return {"physicalLocation": {"artifactLocation": _artifact(path), "region": region}}
+    return path, max(line, 1)
 
 
 def _artifact(path: str) -> Json:

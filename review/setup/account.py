@@ -22,7 +22,8 @@ class Account(NamedTuple):
 
 
 def accounts() -> list[Account]:
-    return [_account(server) for server in servers()]
+    found = [(server, _account(server)) for server in servers()]
+    return [each for server, each in found if each.state != "unused" or not server.is_implied]
 
 
 def log_in(account: Account) -> None:

@@ -65,6 +65,10 @@ def recipes():
             *npm("octokit", "@octokit/graphql-schema@16.0.0"),
             *pip("octokit", "graphql-core>=3.2,<4", "openapi-schema-validator>=0.6,<1"),
         ],
+        "gitlab": [
+            *conda("gitlab", "glab=1.91.0"),
+            *pip("gitlab", "python-gitlab>=9,<10", "check-jsonschema>=0.40,<1", "pyyaml>=6,<7"),
+        ],
         "actionlint": conda("actionlint", "actionlint>=1.7,<2", "shellcheck"),
         "webhooks": npm("webhooks", "@octokit/webhooks-examples@7.6.1"),
         "chromium": debian("chromium"),

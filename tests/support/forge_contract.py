@@ -32,7 +32,7 @@ class Reading:
         assert (pull.head_commit, pull.url) == (shop.pull.head, shop.pull.url)
         shop.hub.open_pull(NAME, {"b.py": "b = 1\n"}).close()
         assert shop.forge.open_pulls() == [pull]
-        with pytest.raises(NotFound, match="no pull request acme/shop#99"):
+        with pytest.raises(NotFound, match=r"no (pull|merge) request acme/shop[#!]99"):
             shop.forge.pull(99)
 
     def test_what_a_watch_polls(self, shop):
@@ -164,7 +164,7 @@ class Publishing:
         assert (len(requests), after.counts) == (3, (2, 1, [2]))
         assert after.summaries[0].id == page.summaries[0].id
         assert after.threads[0].comments[1].body.startswith(f"Fixed in `{shop.pull.head[:10]}`.")
-        assert after.threads[0].resolved == (shop.forge.name == "GitHub")
+        assert after.threads[0].resolved == (shop.forge.name != "Gitea")
         assert "Clean" in after.summary
         assert shop.status() == [("passed", "No open findings")]
         fixed = after.summary.partition("### Fixed\n\n- **F1**")[2]
@@ -207,14 +207,17 @@ class Publishing:
         old, new = BROKEN_TAX.splitlines()[8:], ['    return table[country] / 100  # "```"']
         publish(shop.review(lookup(suggestion=Suggestion(9, 10, old, new))))
         [thread] = shop.page().threads
-        if shop.forge.has_suggestions:
+        if shop.forge.name == "GitLab":
+            assert f"````suggestion:-1+0\n{new[0]}\n````" in thread.comments[0].body
+            assert thread.line == 10
+        elif shop.forge.has_suggestions:
             assert f"````suggestion\n{new[0]}\n````" in thread.comments[0].body
             assert (shop.pull.inline[0]["start_line"], thread.line) == (9, 10)
         else:
             assert f"````diff\n-{old[0]}\n-{old[1]}\n+{new[0]}\n````" in thread.comments[0].body
 
     def test_our_markers_are_found_on_later_pages(self, shop):
-        for number in range(101 if shop.forge.name == "GitHub" else 51):
+        for number in range(51 if shop.forge.name == "Gitea" else 101):
             shop.pull.comment(f"Comment {number}")
             shop.pull.thread("shop/tax.py", 8, f"Thread {number}")
         review = shop.review(finding())
@@ -277,7 +280,7 @@ class Publishing:
                 raise fault("The reply is lost.")
 
         def insist(review):
-            for _ in range(10):
+            for _ in range(12):
                 with suppress(Killed):
                     return publish(review)
             raise AssertionError("It never came to rest.")
@@ -289,7 +292,7 @@ class Publishing:
         insist(shop.review(lookup(), rechecks=[Recheck(1, True, "It scales.")]))
         page = shop.page()
         assert (page.counts, shop.pull.head in page.summary) == ((2, 1, [2, 1]), True)
-        assert page.threads[0].resolved == (shop.forge.name == "GitHub")
+        assert page.threads[0].resolved == (shop.forge.name != "Gitea")
 
     def test_a_killed_run_is_finished_elsewhere_without_a_model(self, shop, monkeypatch, home):
         def kill(count):
@@ -299,7 +302,7 @@ class Publishing:
         on_writes(monkeypatch, after=kill)
         with pytest.raises(Killed):
             publish(shop.review(finding()))
-        assert shop.page().counts == (1, 0, [1])
+        assert shop.page().counts == (1, 0, [] if shop.forge.name == "GitLab" else [1])
         shutil.rmtree(home / "data")
         _, requests = shop.run([], "--publish")
         assert (requests, shop.page().counts) == ([], (1, 1, [1]))
@@ -309,7 +312,8 @@ class Publishing:
         writes = on_writes(monkeypatch)
         with ThreadPoolExecutor(2) as pool:
             statuses = sorted(each.status for each in pool.map(publish, reviews))
-        assert (statuses, len(writes)) == (["posted", "skipped"], 3)
+        assert statuses == ["posted", "skipped"]
+        assert len(writes) == len(set(writes)) + (shop.forge.name == "GitLab")  # its two notes
 
     def test_two_machines_that_both_post_converge(self, shop, monkeypatch):
         reviews = [shop.review(finding()), shop.review(finding(title="Another wording"), lookup())]

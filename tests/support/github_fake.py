@@ -119,7 +119,7 @@ class FakeGitHub(GitServer):
     def answer(self, request):
         path, _, query = request.path.partition("?")
         if path.startswith("/logs/"):
-            return _send(request, 200, {}, self.logs[int(path[6:])].encode())
+            return send_reply(request, 200, {}, self.logs[int(path[6:])].encode())
         if not path.startswith("/api/"):
             return super().answer(request)
         path = path.removeprefix("/api").removeprefix("/v3")
@@ -143,7 +143,7 @@ class FakeGitHub(GitServer):
         data = b"" if body is None else json.dumps(body).encode()
         self.calls.append((call, status, json.loads(data or "null")))
         limit = {"x-ratelimit-remaining": self.remaining, "x-ratelimit-reset": self.reset}
-        return _send(request, status, limit | headers, data)
+        return send_reply(request, status, limit | headers, data)
 
     def _served(self, call, handler, parts, known):
         fault = self._take_fault(call)
@@ -467,7 +467,7 @@ def _found(thing):
     return thing
 
 
-def _send(request, status, headers, data):
+def send_reply(request, status, headers, data):
     with suppress(ConnectionError):  # The client gave up, or was killed.
         request.send_response(status)
         for name, value in (headers | {"Content-Length": len(data)}).items():

@@ -55,4 +55,4 @@ def _described(account: Account) -> tuple[str, str]:
         return _("No token yet."), ""
     if account.forge == "GitHub":
         return _("No token. Install gh (cli.github.com), or set GITHUB_TOKEN and start again."), ""
-    return _("No token. Set GITEA_TOKEN and start again."), ""
+    return _("No token. Set {name} and start again.").format(name=account.expected_variable), ""

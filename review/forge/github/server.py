@@ -44,24 +44,9 @@ class GitHubServer(GitHubStyleServer):
 
     @classmethod
     def stored_token(cls, address: Address) -> str | None:
-        import subprocess
-
         if address.scheme != "https":
             return None
-        try:
-            done = subprocess.run(
-                ["gh", "auth", "token", "--hostname", address.host],
-                env=cls._gh_environment(),
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                text=True,
-                timeout=10,
-            )
-        except (OSError, subprocess.TimeoutExpired):
-            return None
-        if done.returncode != 0:
-            return None
-        return done.stdout.strip() or None
+        return cls._token_from(["gh", "auth", "token", "--hostname", address.host], {})
 
     def can_log_in(self) -> bool:
         import shutil
@@ -74,7 +59,7 @@ class GitHubServer(GitHubStyleServer):
         import subprocess
 
         host = self.url.partition("://")[2]
-        subprocess.run(["gh", "auth", "login", "--hostname", host], env=self._gh_environment())
+        subprocess.run(["gh", "auth", "login", "--hostname", host], env=self._tool_environment())
 
     def pull_url(self, repo: str, number: int) -> str:
         return f"{self.url}/{repo}/pull/{number}"
@@ -103,9 +88,3 @@ class GitHubServer(GitHubStyleServer):
             not_found_hint=not_found_hint,
         )
         return shared_api(config, token)
-
-    @classmethod
-    def _gh_environment(cls) -> dict[str, str]:
-        """With a token variable set, gh would hand its value to any host."""
-        secrets = (*cls.token_variables, *cls.other_secret_variables)
-        return {name: value for name, value in os.environ.items() if name not in secrets}

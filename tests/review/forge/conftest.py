@@ -3,7 +3,7 @@ import pytest
 from support.github_fake import FakeGitHub
 from support.publishing import shop  # noqa: F401
 
-pytest.register_assert_rewrite("support.forge_contract")
+pytest.register_assert_rewrite("support.forge_contract", "support.gitlab_contract")
 
 
 @pytest.fixture

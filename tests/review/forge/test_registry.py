@@ -100,7 +100,7 @@ def test_a_head_is_fetched_by_its_ref(server, tmp_path, monkeypatch):
 
 
 def test_its_ci_job_is_recognised(server, monkeypatch):
-    with pytest.raises(UsageError, match="NESTED_CI or GITHUB_REPOSITORY is not set"):
+    with pytest.raises(UsageError, match="NESTED_CI or GITHUB_REPOSITORY or GITLAB_CI is not set"):
         registry.ci_runner()
     monkeypatch.setenv("NESTED_CI", "true")
     assert registry.ci_runner() == "its runner"

@@ -1,0 +1,30 @@
+# Add this to .gitlab-ci.yml, or `include` it. OWNER/revgraph is where you get revgraph from.
+# Set GITLAB_TOKEN and the model's key as CI/CD variables that are masked, but not protected.
+revgraph:
+  image: python:3.12
+  stage: test
+  needs: []
+  interruptible: true
+  timeout: 75 minutes
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+  variables:
+    GIT_STRATEGY: none # revgraph reads from its own mirror, and checks nothing out
+    XDG_CACHE_HOME: $CI_PROJECT_DIR/.revgraph-state/cache
+    XDG_DATA_HOME: $CI_PROJECT_DIR/.revgraph-state/data
+  inherit:
+    default: [tags]
+  cache:
+    key: revgraph-$CI_MERGE_REQUEST_IID
+    paths: [.revgraph-state/]
+    when: always
+  script:
+    - python -I -m pip install --quiet "git+https://github.com/OWNER/revgraph@v0.1.0"
+    - revgraph ci --config-from .gitlab/revgraph.yml
+  artifacts:
+    when: always
+    expose_as: Review
+    paths: [revgraph-review.md]
+    reports:
+      codequality: gl-code-quality-report.json
+      dotenv: revgraph.env

@@ -1,0 +1,56 @@
+"""A job of GitLab CI: its variables, and the files that it leaves as artifacts."""
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from ....indexer.base.errors import UsageError
+from ....indexer.git.address import parse_url
+from ..ci import CiRunner, CiTrigger, TrustPolicy, manual_trigger
+
+_DRAFT_TITLE = re.compile(r"Draft:|\[Draft\]|\(Draft\)", re.IGNORECASE)
+
+
+class GitLabRunner(CiRunner):
+    code_quality_file = Path("gl-code-quality-report.json")
+
+    def __init__(self, has_token: bool) -> None:
+        url = _variable("CI_MERGE_REQUEST_PROJECT_URL") or _variable("CI_PROJECT_URL")
+        if not parse_url(url):
+            raise UsageError(
+                "CI_PROJECT_URL is not a URL. Run `revgraph ci` in a job of GitLab CI."
+            )
+        super().__init__(f"{url}.git")
+        self._has_token = has_token
+
+    def trigger(self, policy: TrustPolicy, pull: str) -> CiTrigger | str:
+        """It needs no `policy`: only a member can start a pipeline with the project's variables."""
+        number = _variable("CI_MERGE_REQUEST_IID")
+        if not (number or pull):
+            return "This is no pipeline for a merge request."
+        # The variable came with GitLab 17.10.
+        is_draft = _variable("CI_MERGE_REQUEST_DRAFT") == "true"
+        if is_draft or _DRAFT_TITLE.match(_variable("CI_MERGE_REQUEST_TITLE")):
+            return "The merge request is a draft. Run its pipeline again once it is ready."
+        if number and _variable("CI_PROJECT_ID") != _variable("CI_MERGE_REQUEST_PROJECT_ID"):
+            return "This pipeline runs in a fork. A member can run it in the parent project."
+        if not self._has_token:
+            raise UsageError(
+                "GITLAB_TOKEN is not set, and a job's own token cannot post. Add an access token "
+                "with the `api` scope as a CI/CD variable that is masked, but not protected."
+            )
+        return manual_trigger(number or pull)
+
+    def write_summary(self, markdown: str) -> None:
+        Path("revgraph-review.md").write_bytes(markdown.encode(errors="backslashreplace"))
+
+    def write_outputs(self, values: Mapping[str, object]) -> None:
+        """As a dotenv report. Variables that start with REVGRAPH_ would be read as settings."""
+        given = {name: value for name, value in values.items() if value is not None}
+        lines = (f"REVIEW_{name.upper()}={value}\n" for name, value in given.items())
+        Path("revgraph.env").write_bytes("".join(lines).encode())
+
+
+def _variable(name: str) -> str:
+    return os.environ.get(name, "").strip()
