@@ -25,7 +25,6 @@ PRIVATE_PREFIXES = (
 ADDRESSES = (
     *("GITHUB_API_URL", "GITHUB_SERVER_URL", "GITEA_SERVER_URL", "OLLAMA_HOST"),
     *("OPENAI_BASE_URL", "ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL", "SLACK_API_URL"),
-    "GITLAB_SERVER_URL",
 )
 # git and the HTTP clients then fail on loopback, should a test name any other host.
 PROXIES = ("http_proxy", "https_proxy", "all_proxy")
@@ -99,6 +98,8 @@ def private_session(tmp_path_factory, refusing_address, path_without_clients):
                 patch.delenv(name)
         for name in (*ADDRESSES, *PROXIES, *map(str.upper, PROXIES)):
             patch.setenv(name, refusing_address)
+        # Under another name, since one address has only one forge.
+        patch.setenv("GITLAB_SERVER_URL", refusing_address.replace("127.0.0.1", "localhost"))
         patch.setenv("PATH", path_without_clients)
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         patch.setenv("NO_PROXY", "127.0.0.1,localhost")

@@ -12,7 +12,7 @@ on:
     inputs:
       pull: {description: Pull request number, required: true}
 
-permissions: {contents: read, pull-requests: write, issues: read, checks: read, statuses: read, actions: read}
+permissions: {contents: read, pull-requests: write, issues: read, checks: read, statuses: write, actions: read}
 
 jobs:
   review:

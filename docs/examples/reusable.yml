@@ -9,7 +9,7 @@ on:
   issue_comment:
     types: [created]
 
-permissions: {contents: read, pull-requests: write, issues: read, checks: read, statuses: read, actions: read}
+permissions: {contents: read, pull-requests: write, issues: read, checks: read, statuses: write, actions: read}
 
 jobs:
   review:

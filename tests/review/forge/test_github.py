@@ -247,6 +247,7 @@ def test_each_kind_of_github_has_its_api(monkeypatch, server, url, pause):
 
 
 def test_an_address_chooses_its_forge(monkeypatch):
+    monkeypatch.setenv("GITLAB_SERVER_URL", "http://127.0.0.2:1")
     monkeypatch.setenv("GITHUB_SERVER_URL", "http://localhost:1")
     monkeypatch.setenv("GITEA_SERVER_URL", "http://127.0.0.1:1/git/")
     url, number = parse_pull("http://127.0.0.1:1/git/a.b/shop/pulls/7/files")
@@ -262,5 +263,6 @@ def test_an_address_chooses_its_forge(monkeypatch):
 
 
 def test_a_name_that_github_lacks_points_to_the_users_gitea(hub, monkeypatch, revgraph):
+    monkeypatch.delenv("GITLAB_SERVER_URL")  # gitlab.com, which nobody named, is no guess
     monkeypatch.setenv("GITEA_SERVER_URL", "http://127.0.0.1:9/git/api/v1/")
     assert "on http://127.0.0.1:9/git, give its URL" in revgraph("review", "acme/shop#7").stderr
