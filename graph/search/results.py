@@ -1,5 +1,7 @@
 """From a question to the definitions that answer it, with their key lines and their users."""
 
+from collections.abc import Iterable
+
 from ...indexer.base.errors import UsageError
 from ...indexer.base.text import some_of
 from ...indexer.facts import CALLABLE_KINDS, IMPORT, TYPE_KINDS
@@ -9,7 +11,7 @@ from ..queries import keys
 from ..queries.nearby import Nearby
 from ..queries.presenter import Presenter, ranked, shown_line
 from ..queries.tests import is_in_test, is_test_code
-from ..queries.uses import uses
+from ..queries.uses import Site, uses
 from ..resolve.files import Codebase, Node
 from ..resolve.flow import CALLS
 from .matching import DefinitionFit, FileMatch, Question
@@ -81,10 +83,18 @@ class CodeSearch:
         result.more_callers = near.truncated or len(callers) > _USERS_SHOWN
         tests = dict.fromkeys([site.file.path for site in sites if is_in_test(site)])
         result.tests = list(tests)[:_TESTS_SHOWN]
-        if not any(site.role in CALLS for site in callers.values()):  # Nobody calls a handler.
+        if _may_handle_routes(node, callers.values()):
             start, end = node.definition.start, node.definition.end
             routes = keys.routes_handled_in(node.file)
             result.routes = [each.label for each in routes if start <= each.handler.line <= end]
+
+
+def _may_handle_routes(node: Node, users: Iterable[Site]) -> bool:
+    """Only a framework calls a handler, and it knows a type by its base or its decorator."""
+    definition = node.definition
+    if node.kind in TYPE_KINDS and not definition.bases and definition.start == definition.line:
+        return False
+    return not any(site.role in CALLS for site in users)
 
 
 def _best_fits(match: FileMatch, most: int) -> list[DefinitionFit]:
