@@ -78,10 +78,19 @@ def routers_in(handler: Expression, depth: int = _MOST_WRAPPERS) -> Iterator[Exp
     inner = handler.arguments
     if handler.is_call:
         inner += [each.part(each.node.definition.value) for each in entered(handler) if each.node]
+    elif handler.term.op == PARAMETER:
+        inner = handler.tracer.passed(handler, to_callers=True)
     elif handler.term.op in (EITHER, UNION):
         inner = [handler.part(at) for at in handler.term.arguments]
-    for each in inner:
+    for each in [*inner, *_embedded_handlers(handler)]:
         yield from routers_in(each, depth - 1)
+
+
+def _embedded_handlers(value: Expression) -> list[Expression]:
+    """A Go struct serves requests through the handler that it embeds."""
+    structs = [node for node in value.definitions if node.kind == "struct"]
+    fields = [(node, field) for node in structs for field in node.all_children()]
+    return [value.at(f) for node, f in fields if f.definition.type in node.definition.bases]
 
 
 def later_calls(call: Expression) -> Iterator[Expression]:

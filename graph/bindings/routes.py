@@ -20,7 +20,7 @@ _PARAMETER = re.compile(
     r"|(?<![\w:]):(?P<colon>[^\W\d]\w*)(?:\((?:[^()]|\([^()]*\))*\))?(?P<repeat>[?*+]?)"
     r"|\*+(?P<wildcard>\w*)"
 )
-_OPTIONAL = re.compile(r"/?\{(\*?\w*)\?\}")
+_OPTIONAL = re.compile(r"/\{\*?\w*\?\}(?=/|\Z)|\{\*?\w*\?\}")
 _NAMED = re.compile(r"\{\*?(\w*)\}")
 _EXTENSION = re.compile(rf"(?<=[^/.])\.[\w{HOLE}]+(?=[?#]|\Z)")
 _ORIGIN = re.compile(rf"(?:[a-z{HOLE}]*:)?//([^/]*)")

@@ -36,7 +36,10 @@ def lost_keys(change: Comparison) -> Iterator[BrokenUse]:
     base, head = bindings_of(change.base.codebase), bindings_of(change.head.codebase)
     files = _affected_files(change, base) if base.provided_kinds else []
     for kind in base.provided_kinds:
-        may_lose = any(kind.may_withdraw(new) for _, new in files)
+        # A file's path can be a part of its keys.
+        may_lose = any(
+            kind.may_withdraw(b) or (a != b and _declared(base, a, kind)) for a, b in files
+        )
         if may_lose or any(_declared(base, a, kind) != _declared(head, b, kind) for a, b in files):
             yield from _without_provider(change, kind, base, head)
         yield from unserved_keys(files, kind, base, head)
@@ -108,7 +111,12 @@ def _is_served(lost: Provider, consumer: Consumer) -> bool:
         is_own = provider.at.file is consumer.at.file and provider.at.file.is_test
         is_own |= is_foreign and provider.at.file.rules.codebase is home
         is_same = provider.target and lost.target and provider.target.name == lost.target.name
-        if confidence != "possible" and (is_own or is_same or provider.key == lost.key):
+        is_stale = provider.is_described and not lost.is_described
+        if (
+            confidence != "possible"
+            and not is_stale
+            and (is_own or is_same or provider.key == lost.key)
+        ):
             return True
     return False
 

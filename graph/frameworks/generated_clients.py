@@ -7,7 +7,7 @@ and a method. The client's base URL is set elsewhere, so it may stand before tha
 import re
 from collections.abc import Iterator
 
-from ...indexer.facts import JOINED, TEXT
+from ...indexer.facts import JOINED, MAPPING, TEXT
 from ..bindings.expressions import Expression
 from ..bindings.model import Consumer
 from ..bindings.routers import methods_of
@@ -33,7 +33,7 @@ _TYPED = "openapi-fetch"
 
 
 def _written(call: Expression) -> dict[str, Expression]:
-    given = [call.keywords, *[each.entries for each in call.arguments]]
+    given = [call.keywords, *[each.keywords for each in call.arguments if each.term.op == MAPPING]]
     return next((each for each in given if not each.keys().isdisjoint(_PATHS)), {})
 
 

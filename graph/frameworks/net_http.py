@@ -14,9 +14,18 @@ _MUX = "net/http.ServeMux"
 _PATTERN = re.compile(rf"(?:([A-Z{HOLE}]+)[ \t]+)?[^/{HOLE}]*(.*)", re.DOTALL)  # method, host, path
 
 
+def _takes_request(function: Node) -> bool:
+    types = [function.file.names[each.type] for each in function.definition.parameters]
+    return any(name.endswith(("Request", "Context")) for name in types)
+
+
 def go_handler(written: Expression) -> Node | None:
-    """For a value of a type, that is its `ServeHTTP`."""
-    found = handler_of(written)
+    """Of the functions that a wrapper is given, the one that takes a request.
+
+    For a value of a type, it is that type's `ServeHTTP`.
+    """
+    given = filter(None, map(go_handler, written.arguments))
+    found = next(filter(_takes_request, given), None) or handler_of(written)
     return found and (written.at(found).member("ServeHTTP").node or found)
 
 

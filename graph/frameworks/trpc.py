@@ -6,7 +6,14 @@ from collections.abc import Iterator
 from ...indexer.facts import FUNCTION, MAPPING, MEMBER
 from ..bindings.expressions import HOLE, Expression, spelled
 from ..bindings.model import Consumer, Fit, KeyKind, Mount, Provider
-from ..bindings.rules import Alias, ConsumesInSources, ProvidesInSources, ProvidesWith, target_of
+from ..bindings.rules import (
+    Alias,
+    ConsumesInSources,
+    Prefix,
+    ProvidesInSources,
+    ProvidesWith,
+    target_of,
+)
 from ..resolve.files import Codebase
 
 _SERVER, _CLIENT = "@trpc/server.initTRPC", "@trpc/client.TRPCClient"
@@ -118,6 +125,7 @@ _MAKERS = (
 RULES = (
     Alias(f"{_SERVER}.{{context,meta,create}}", _SERVER),
     Alias(_MAKERS, _CLIENT),
+    Prefix(PROCEDURE, f"{_SERVER}.{{router,mergeRouters}}"),
     ProvidesInSources(PROCEDURE, _with_routers, _routers),
     ProvidesWith(PROCEDURE, "?.{query,mutation,subscription}", _procedure, when=_takes_function),
     ConsumesInSources(PROCEDURE, _mentioning, _uses),

@@ -63,9 +63,10 @@ SERVERS = """
         r.Route("/chi", func(r chi.Router) {
             r.Group(func(r chi.Router) { r.With(nil).Get("/", index) })
             r.Route("/{id:[0-9]+}", article)
-            r.Mount("/admin", admin())
+            r.Mount("/admin", &Admin{Handler: admin()})
         })
     }
+    type Admin struct { http.Handler }
     func article(r chi.Router) { r.Method("delete", "/", index) }
     func admin() chi.Router { r := chi.NewRouter(); r.Post("/reset", index); return r }
     func index() {}
@@ -74,10 +75,11 @@ SERVERS = """
     import ("net/http"; "github.com/gorilla/mux")
     func main() {
         r := mux.NewRouter().PathPrefix("/mux").Subrouter()
-        r.HandleFunc("/a", page).Name("a").Methods(http.MethodGet, "PUT")
-        r.Methods("POST").Path("/b").HandlerFunc(page)
+        r.HandleFunc("/{sign:[+-]?}a", page).Name("a").Methods(http.MethodGet, "PUT")
+        r.Methods("POST").Path("/b").HandlerFunc(web(page, level))
     }
-    func page() {}
+    func page(r *http.Request) {}
+    func level() {}
 """
 
 
@@ -94,6 +96,8 @@ def test_routes_have_the_prefixes_of_their_groups():
         "GET /mux/a page",
         "PUT /mux/a page",
         "POST /mux/b page",
+        "GET /mux/{sign}a page",
+        "PUT /mux/{sign}a page",
         "POST /v1/orders/ list",
         "GET /v1/orders/{id} show",
     ]

@@ -1,3 +1,4 @@
+from support.fixtures import split
 from support.frameworks import check_changes, check_keys, routes_of
 
 NEST = """
@@ -96,7 +97,9 @@ def test_fastify_gives_each_plugin_its_prefix():
         "GET /v1/users/{id} default",
     ]
     check_keys(FASTIFY)
-    check_changes(FASTIFY, ('"/auto" } => "/other" }', "removed test/app.test.js:2"))
+    old, new = "src/routes/tasks/index.js", "src/routes/jobs/index.js"
+    moved = {old: None, new: split(FASTIFY)[0][old]}
+    check_changes(FASTIFY, (moved, "removed test/app.test.js:2"))
 
 
 HONO = """
@@ -151,6 +154,7 @@ NEXT = """
     //- web/src/menu.ts
     import { useRouter } from "next/navigation";
     useRouter().push(`/items/${id}`);  //=> web/src/app/(public)/items/[id]/page.tsx:Item
+    const { del } = useApi(); del("/old");  //=> ~web/src/pages/api/old/index.ts:old
     fetch("/shop/api/old");            //=> web/src/pages/api/old/index.ts:old
 """
 
@@ -165,7 +169,13 @@ def test_next_takes_routes_from_the_paths_of_files():
         "GET /shop/items/{id} Item",
     ]
     check_keys(NEXT)
-    check_changes(NEXT, ('basePath: "/shop" => basePath: "/store"', "removed web/src/menu.ts:3"))
+    check_changes(
+        NEXT,
+        (
+            'basePath: "/shop" => basePath: "/store"',
+            "removed web/src/menu.ts:4",
+        ),
+    )
 
 
 TRPC = """
