@@ -8,13 +8,15 @@ from .expressions import Expression
 from .model import Consumer
 from .names import NameKind
 
+# The check drops these if an action was renamed, and nothing leads to its new name.
 IMPLIED_ROUTE = Exemption(
     "implied-route", "this declares all the usual routes, and some may go unused", Risk.HIGH
 )
+HAS_VIEW = Exemption("has-view", "the action's view is now rendered without it")
 
 
 def _spelled(node: Node) -> list[str]:
-    is_named = node.kind in ("method", "class") and "controller" in node.file.path.lower()
+    is_named = node.kind == "method" and "controller" in node.file.path.lower()
     return [node.name] if is_named and not node.file.is_test else []
 
 
@@ -26,6 +28,11 @@ def action_uses(
 ) -> Iterator[Consumer]:
     method = at.at(controller).member(action).node if controller else None
     yield Consumer(ACTION, action, at, target=method, exemption=exemption)
+
+
+def is_referred_to(call: Expression, action: str) -> bool:
+    """Whether a call has the method itself, as in `nameof(Show)`, and so needs no key for it."""
+    return any(call.index < site.index <= call.last_index for site in call.sites(action))
 
 
 def handler_in(at: Expression, controller: Node | None, action: str) -> Node | None:

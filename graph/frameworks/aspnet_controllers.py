@@ -8,6 +8,7 @@ from typing import NamedTuple
 from inflection import dasherize, underscore
 
 from ...indexer.facts import ABSTRACT, PRIVATE, STATIC
+from ..bindings.actions import is_referred_to
 from ..bindings.expressions import HOLE, Expression
 from ..bindings.model import Consumer, Fit, KeyKind, Provider
 from ..bindings.routes import ROUTE, ROUTE_NAME
@@ -268,7 +269,8 @@ def _link(call: Expression) -> Iterator[Consumer]:
     if given.index > 0 and not given.entries and not given.definitions:
         controller = given.text or given.entry("controller").text
     action = call.argument(position, "actionName", "action").text
-    if action and (controller := given.entry("controller").text or controller):
+    controller = given.entry("controller").text or controller
+    if action and controller and not is_referred_to(call, action):
         yield Consumer(ACTION_NAME, f"{controller}/{action}", call)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...indexer.facts import GUARDED, JOINED, LIST
+from ...indexer.facts import GUARDED, JOINED, LIST, MARKUP
 from ..bindings.expressions import HOLE, Expression, spelled
 from ..bindings.model import Mount, Provider
 from ..bindings.routes import METHODS, ROUTE, ROUTE_NAME, path_of_regex
@@ -227,4 +227,5 @@ RULES = (
         "django.urls.{reverse,reverse_lazy} django.shortcuts.{redirect,resolve_url}",
         key=argument(0, "viewname", "to"),
     ),
+    Consumes(ROUTE_NAME, "url", key=lambda tag: tag.argument(0) if tag.term.flags & MARKUP else ()),
 )

@@ -151,5 +151,5 @@ RULES = (
     ),
     Provides(ROUTE_NAME, f"{_ROUTER}.{{route,{_SHORTCUTS}}}", key=_endpoint, target=decorated),
     Provides(ROUTE_NAME, f"{_ROUTER}.add_url_rule", key=_endpoint, target=_endpoint_target),
-    ConsumesWith(ROUTE_NAME, "flask.url_for", _url_for),
+    ConsumesWith(ROUTE_NAME, "flask.url_for url_for", _url_for),
 )

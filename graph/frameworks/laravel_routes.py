@@ -8,7 +8,7 @@ from typing import NamedTuple
 from inflection import singularize
 
 from ...indexer.facts import FUNCTION, LIST, TEXT
-from ..bindings.actions import ACTION, IMPLIED_ROUTE, action_uses, handler_in
+from ..bindings.actions import ACTION, IMPLIED_ROUTE, action_uses, handler_in, is_referred_to
 from ..bindings.expressions import HOLE, Expression
 from ..bindings.model import Consumer, Provider
 from ..bindings.routes import ROUTE, ROUTE_NAME
@@ -22,7 +22,8 @@ Options = dict[str, Expression]
 _FILES = r"(^|/)([Rr]outes?(/.+)?|\w*ServiceProvider|\w*Route\w*Provider|bootstrap/app)\.php$"
 _METHODS = {verb: [verb.upper()] for verb in ("get", "post", "put", "patch", "delete", "options")}
 _METHODS |= {"any": [""], "redirect": [""], "permanentRedirect": [""], "match": []}
-_METHODS |= {word: ["GET"] for word in ("view", "inertia", "livewire", "fallback")}
+_METHODS |= {"fallback": []}  # It shows that a page is missing, so it serves no request.
+_METHODS |= {word: ["GET"] for word in ("view", "inertia", "livewire")}
 _RESOURCES = ("resource", "apiResource", "singleton", "apiSingleton", "resources", "apiResources")
 # Each action of a resource: its methods, whether it is for one record, and the end of its path.
 _ACTIONS = {
@@ -146,7 +147,7 @@ def _plain(call: Expression, outer: _Group) -> Iterator[_Route]:
         methods, first = [each.upper().replace(HOLE, "") for each in texts_of(call.argument(0))], 1
     paths, action = call.argument(first, "uri").texts, call.argument(first + 1, "action")
     if call.name == "fallback":
-        paths, action = ["{*fallback}"], call.argument(0)
+        paths, action = [""], call.argument(0)
     elif call.name in ("view", "inertia", "livewire", "redirect", "permanentRedirect"):
         action = call.absent
     later = {each.name: each.argument(0) for each in _chain(call) if each.index > call.index}
@@ -290,7 +291,11 @@ def _names(top: Expression) -> list[Provider]:
 
 def _routed_actions(top: Expression) -> Iterator[Consumer]:
     for route in _routes(top):
-        if route.at.file is top.file and route.action.isidentifier():
+        if (
+            route.at.file is top.file
+            and route.action
+            and not is_referred_to(route.at, route.action)
+        ):
             exemption = IMPLIED_ROUTE if route.is_implied else None
             yield from action_uses(route.at, route.controller, route.action, exemption)
 

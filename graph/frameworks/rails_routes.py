@@ -4,21 +4,20 @@ import re
 from collections.abc import Iterator
 from itertools import product
 
-from inflection import underscore
+from inflection import pluralize, singularize, underscore
 
-from ...indexer.facts import MAPPING, MEMBER, SELF
-from ..bindings.actions import ACTION, IMPLIED_ROUTE, action_uses, handler_in
+from ...indexer.facts import LIST, MAPPING, MEMBER, SELF, TEXT
+from ..bindings.actions import ACTION, HAS_VIEW, IMPLIED_ROUTE, action_uses, handler_in
 from ..bindings.expressions import Expression
 from ..bindings.model import Consumer, Fit, KeyKind, Provider
+from ..bindings.records import records_in
 from ..bindings.routes import METHODS, ROUTE
 from ..bindings.rules import ConsumesInFiles, ConsumesInSources, ConsumesWith, ProvidesInFiles
 from ..bindings.tracing import Tracer
-from ..languages.common.exemptions import Exemption, Risk
+from ..languages.common.exemptions import Exemption
 from ..resolve.files import Codebase, Node
 from ..resolve.memo import remembered, remembered_once
 from .rails_mapper import Mapper, RailsRoute
-
-HAS_VIEW = Exemption("has-view", "Rails renders the view of an action without a method", Risk.NONE)
 
 _ROUTE_FILES = r"(^|/)config/routes(/.+|[^/]*)\.rb$"
 _CONTROLLER = re.compile(r"(.*?)(?:app/)?controllers/(.+)_controller\.rb")
@@ -37,7 +36,11 @@ class _Helpers(KeyKind):
         return f"{provider.key} ({provider.method})" if provider.method else provider.key
 
     def words(self, provider: Provider) -> list[str]:
-        return [provider.key, provider.key.removesuffix("path") + "url"]
+        """A record's own URL needs no helper, so the names of its variables count too."""
+        stem = provider.key.removesuffix("_path")
+        model = singularize(stem.rpartition("_")[2])
+        names = [each for word in (singularize(stem), model) for each in (word, pluralize(word))]
+        return [provider.key, f"{stem}_url", *names, *[f"@{name}" for name in names]]
 
     def fit(self, provider: Provider, consumer: Consumer) -> Fit | None:
         is_wanted = not provider.method or provider.method in (consumer.method or provider.method)
@@ -149,15 +152,56 @@ def _helper_uses(top: Expression) -> Iterator[Consumer]:
     written = top.file.facts.term_table.names.split("\0")
     for name in filter(_HELPER_NAME.fullmatch, dict.fromkeys(written)):
         for call in top.sites(name):
-            is_helper = _is_bare(call) or call.receiver.name in _HELPER_HOLDERS
-            if call.is_call and is_helper and not call.named and not _is_let(call):
+            if call.is_call and _has_helpers(call) and not _is_own_method(call):
                 method = _method_for(call, next(iter(call.enclosing_calls), call.absent))
                 yield Consumer(HELPER, _HELPER_NAME.sub(r"\1_path", name), call, method)
 
 
-def _is_let(call: Expression) -> bool:
+def _has_helpers(call: Expression) -> bool:
+    """Whether it is called on something that includes Rails's `url_helpers`."""
+    if _is_bare(call) or call.receiver.name in _HELPER_HOLDERS:
+        return True
+    return any(call.top_of(node.file).sites("url_helpers") for node in call.receiver.named)
+
+
+def _is_own_method(call: Expression) -> bool:
+    """A helper module's method may be meant anywhere, and RSpec's `let` defines one too."""
     lets = [*call.sites("let"), *call.sites("let!")]
-    return any(let.argument(0).text == call.name for let in lets)
+    if call.named or any(let.argument(0).text == call.name for let in lets):
+        return True
+    return any("helper" in node.file.path for node in call.file.rules.defined(call.name))
+
+
+def _record_name(record: Expression) -> tuple[str, bool]:
+    """Its model's name in routes, and whether that is sure. Else its variable's name hints."""
+    if record.term.op == TEXT:
+        return record.text or "", True
+    if (found := records_in(record)) and found.form == "one":
+        return underscore(found.model.name), True
+    return record.name.lstrip("@"), False
+
+
+def _record_links(top: Expression) -> Iterator[Consumer]:
+    """`redirect_to @order` and `link_to "Edit", [:edit, @order]` call a helper of that name."""
+    for call in [each for word in (*_LINKS, *_FORMS) for each in top.sites(word)]:
+        record = _url_in(call, "model")
+        parts = record.items if record.term.op == LIST else [record]
+        if not parts or parts[-1].term.op == TEXT or "url" in call.keywords:
+            continue
+        names, sure = zip(*map(_record_name, parts), strict=True)
+        name = "_".join(names)
+        if not all(names) or _HELPER_NAME.fullmatch(name):
+            continue
+        if call.name in _FORMS:  # Whether the record is new decides.
+            yield Consumer(HELPER, f"{name}_path", call, "PATCH", exact=False)
+            yield Consumer(HELPER, f"{pluralize(name)}_path", call, "POST", exact=False)
+        else:
+            yield Consumer(HELPER, f"{name}_path", call, _method_for(record, call), exact=all(sure))
+
+
+def _url_in(call: Expression, keyword: str) -> Expression:
+    has_label = call.name in ("link_to", "button_to") and len(call.arguments) > 1
+    return call.argument(int(has_label), keyword)
 
 
 def _with_helper(codebase: Codebase, word: str) -> list[str]:
@@ -167,8 +211,7 @@ def _with_helper(codebase: Codebase, word: str) -> list[str]:
 def _requests(call: Expression) -> Iterator[Consumer]:
     if not _is_bare(call) or (call.name in _VERBS and not call.file.is_test) or call.block:
         return
-    has_label = call.name in ("link_to", "button_to") and len(call.arguments) > 1
-    url = call.argument(int(has_label), "url")
+    url = _url_in(call, "url")
     for text in url.texts:
         if text.startswith(("/", "http")):
             yield Consumer(ROUTE, text, call, _one_method(_method_for(url, call)))
@@ -237,6 +280,7 @@ RULES = (
     ProvidesInFiles(ROUTE, _ROUTE_FILES, _paths, serves_others=True),
     ProvidesInFiles(HELPER, _ROUTE_FILES, _helpers, serves_others=True),
     ConsumesInSources(HELPER, _with_helper, _helper_uses),
+    ConsumesInSources(HELPER, _with_helper, _record_links),
     ConsumesWith(ROUTE, f"{_REQUESTING} {_LINKING}", _requests),
     ConsumesInFiles(ACTION, _ROUTE_FILES, _routed_actions),
     ConsumesWith(ACTION, _REQUESTING, _tested_action),

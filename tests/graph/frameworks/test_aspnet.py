@@ -9,7 +9,7 @@ STORE = """
     //- Web/Notes.cs
     static class Notes {
       public static void MapNotes(this RouteGroupBuilder group) {
-        group.MapGet("/{id:int}", Find).WithName("Note");
+        group.MapGet("/{id:int}", Find).WithName(nameof(Note));
         group.RequireAuthorization().MapPost("/", () => 1);
       }
       static int Find(int id) => id;
@@ -30,7 +30,7 @@ STORE = """
     public class HomeController : Controller {
       public int Index() => 1;
       [HttpPost] public object SaveAsync() =>
-        RedirectToAction(nameof(Index), new { id = 1 }); //=> Web/Home.cs:HomeController.Index
+        RedirectToAction("Index", new { id = 1 }); //=> Web/Home.cs:HomeController.Index
     }
     //- Web/Views/Orders/Form.cshtml
     <form asp-controller="Home" asp-action="Save"></form>
@@ -76,6 +76,6 @@ def test_a_lost_path_name_or_action_breaks_its_uses():
         ("api/[controller] => v3/[controller]", "removed Web.Tests/OrdersTests.cs:3"),
         ("api/[controller] => API/orders", ""),
         ("SaveAsync => Store", "removed Web/Views/Orders/Form.cshtml:1"),
-        ('WithName("Note") => WithName("One")', "removed Web/Orders.cs:7"),
+        ('nameof(Note) => "One"', "removed Web/Orders.cs:7"),
         ('@page "/legal" => <p>', "removed Web/Views/Orders/Form.cshtml:2"),
     )

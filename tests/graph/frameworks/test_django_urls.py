@@ -41,6 +41,8 @@ SITE = r"""
         lookup_field = "slug"
         @decorators.action(detail=True, methods=["post"])
         def merge_into(self, request): ...
+    #- blog/templates/menu.html
+    <a href="{% url 'news:list' %}">                     #=> blog/views.py:post_list
     #- blog/tests.py
     from django.test import TestCase
     from django.urls import reverse
@@ -79,5 +81,5 @@ def test_a_name_outlives_its_path():
         SITE,
         ('name="detail" => name="post"', "removed blog/tests.py:6"),
         ('path("api/" => path("v2/"', "removed blog/tests.py:12"),
-        (', namespace="news" => ', "removed blog/tests.py:7"),
+        (', namespace="news" => ', "removed blog/templates/menu.html:1 blog/tests.py:7"),
     )

@@ -35,6 +35,8 @@ BLOG = """
     flask.url_for("posts.drafts")          #=> blog/posts.py:Drafts
     flask.url_for("admin.users.banned")    #=> admin.users.banned
     flask.url_for("show")                  #=> nothing
+    #- blog/templates/menu.html
+    {{ url_for("posts.drafts") }}          #=> blog/posts.py:Drafts
     #- tests/test_posts.py
     import requests
     from blog import create_app

@@ -65,13 +65,19 @@ SHOP = f"""
       def destroy
         redirect_to action: :index             #=> {ORDERS}.index
       end
-      def pay; end
+      def pay
+        @order = Order.new
+        redirect_to @order                     #=> {ORDERS}.show
+        redirect_to [:edit, :admin, order]     #=> ~{ADMIN}.edit
+      end
       def help; end
     end
     #- app/controllers/admin/orders_controller.rb
     class Admin::OrdersController < ApplicationController
       def edit; end
     end
+    #- app/models/order.rb
+    class Order < ApplicationRecord; end
     #- app/views/orders/help.html.erb
     <%= link_to "Order", order_path(1) %>
     <%= button_to "Pay", pay_order_url(1) %>
@@ -101,10 +107,13 @@ def test_a_lost_route_or_action_breaks_its_uses():
     check_changes(
         SHOP,
         ("index show destroy => index show", "removed spec/requests/orders_spec.rb:3"),
-        ("index show destroy => index destroy", "removed app/views/orders/help.html.erb:1"),
+        (
+            "index show destroy => index destroy",
+            "removed app/controllers/orders_controller.rb:9 app/views/orders/help.html.erb:1",
+        ),
         ("post :pay, on: :member => post :pay", "removed app/views/orders/help.html.erb:2"),
         ('get "help" => get "faq"', ""),
-        ("def pay; end => ", "removed config/routes.rb:3 spec/controllers/orders_spec.rb:2"),
+        ("def pay => def settle", "removed config/routes.rb:3 spec/controllers/orders_spec.rb:2"),
         ("def help; end => ", "[has-view] config/routes.rb:5"),
         ("def edit; end => ", "[implied-route] config/routes.rb:7"),
     )
