@@ -10,7 +10,7 @@ from .matching import matching_sites
 from .routes import ROUTE
 from .rules import SiteRule, target_of, texts_of
 from .scopes import own_rule
-from .tracing import Tracer, entered
+from .tracing import Tracer, entered, written_to
 
 _MOST_WRAPPERS = 8
 
@@ -78,6 +78,8 @@ def routers_in(handler: Expression, depth: int = _MOST_WRAPPERS) -> Iterator[Exp
     inner = handler.arguments
     if handler.is_call:
         inner += [each.part(each.node.definition.value) for each in entered(handler) if each.node]
+    elif handler.node and handler.node.kind == "field":
+        inner = written_to(handler, handler.node)
     elif handler.term.op == PARAMETER:
         inner = handler.tracer.passed(handler, to_callers=True)
     elif handler.term.op in (EITHER, UNION):

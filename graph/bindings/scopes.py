@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ...indexer.facts import PARAMETER
 from .expressions import HOLE, Expression, spelled
+from .matching import matching_sites
 from .model import KeyKind, Mount
 from .rules import Prefix, has_name, texts_of
 
@@ -28,6 +29,13 @@ def own_rule(kind: KeyKind, scope: Expression) -> tuple[Prefix, Expression] | No
             if call.is_call and has_name(call, spelled(rule.names)):
                 return rule, call
     return None
+
+
+def prefixes_in(kind: KeyKind, top: Expression) -> Iterator[tuple[Prefix, Expression]]:
+    """The calls in a file that give a router or a client a prefix."""
+    for rule in top.tracer.rules(top.file).of(Prefix):
+        if rule.kind is kind and rule.prefix:
+            yield from [(rule, site) for site in matching_sites(rule, top) if site.is_call]
 
 
 class Scopes:

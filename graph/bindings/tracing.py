@@ -148,7 +148,7 @@ def _sources(expression: Expression, to_callers: bool) -> list[Expression]:
         holds_value = node.kind in _VARIABLES or node.flags & PROPERTY
         value = node.definition.value
         if to_callers and node.kind in _VARIABLES and not value:
-            return _written_to(expression, node)
+            return written_to(expression, node)
         return _held(expression.part(value), node) if holds_value and value else []
     term = expression.term
     if term.op in (EITHER, UNION):
@@ -170,11 +170,11 @@ def _held(first: Expression, variable: Node) -> list[Expression]:
     """A module's string may be set from elsewhere. An empty one is then only a placeholder."""
     if first.term.op != TEXT or variable.kind == "constant" or variable.is_member:
         return [first]
-    later = _written_to(first, variable)
+    later = written_to(first, variable)
     return later if later and not first.text else [first, *later]
 
 
-def _written_to(place: Expression, variable: Node) -> list[Expression]:
+def written_to(place: Expression, variable: Node) -> list[Expression]:
     writes = [use for use in place.tracer.uses(variable) if use.term.role == WRITE]
     return [w.part(at) for w in writes if not w.file.is_test for at in w.term.arguments]
 

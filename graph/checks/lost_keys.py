@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ..bindings.events import NO_ERROR
 from ..bindings.expressions import HOLE
 from ..bindings.model import Consumer, KeyKind, Mount, Provider
-from ..bindings.scopes import Scopes
+from ..bindings.scopes import Scopes, prefixes_in
 from ..bindings.table import Bindings, Match
 from ..languages.common.exemptions import Exemption, Risk
 from ..queries.bound import bindings_of, consumers_near, matches, site_of, written_near
@@ -36,10 +36,7 @@ def lost_keys(change: Comparison) -> Iterator[BrokenUse]:
     base, head = bindings_of(change.base.codebase), bindings_of(change.head.codebase)
     files = _affected_files(change, base) if base.provided_kinds else []
     for kind in base.provided_kinds:
-        # A file's path can be a part of its keys.
-        may_lose = any(
-            kind.may_withdraw(b) or (a != b and _declared(base, a, kind)) for a, b in files
-        )
+        may_lose = any(_may_move_keys(base, a, b, kind) for a, b in files)
         if may_lose or any(_declared(base, a, kind) != _declared(head, b, kind) for a, b in files):
             yield from _without_provider(change, kind, base, head)
         yield from unserved_keys(files, kind, base, head)
@@ -64,9 +61,19 @@ def _near(node: Node) -> Nearby:
     return Nearby(node.file.rules.codebase, node.file.path, _FILES_FOR_A_NAME, hint)
 
 
+def _may_move_keys(base: Bindings, old_path: str, path: str, kind: KeyKind) -> bool:
+    """In a way that `_declared` does not show: by the file's path, or by passing on a group."""
+    if kind.may_withdraw(path) or (old_path != path and _declared(base, old_path, kind)):
+        return True
+    file = base.file(old_path)
+    return file is not None and any(rule.parent for rule, _ in prefixes_in(kind, base.top(file)))
+
+
 def _declared(bindings: Bindings, path: str, kind: KeyKind) -> set[object]:
     """What a file provides and mounts, in a form that is equal if its keys are."""
     file, scopes, found = bindings.file(path), Scopes(kind), set[object]()
+    for _, call in prefixes_in(kind, bindings.top(file)) if file else ():
+        found.update(scopes.prefixes(call))
     for each in bindings.provided_in(file, kind) if file else ():
         if isinstance(each, Mount):
             children = [(o.file.path, o.owner and o.owner.qualified) for o in each.child.origins]

@@ -18,6 +18,7 @@ from ...indexer.facts import (
     MEMBER,
     MODULE,
     NAME,
+    READ,
     RECEIVER,
     STATIC,
     TOP,
@@ -46,6 +47,7 @@ from .texts import StringLiteral, Texts
 if TYPE_CHECKING:
     from .route_edges import RouteRequests
 
+_QUOTED_PATH = re.compile(r"""\(["'`]/""")
 _LOADS_INTO = re.compile(r"""(\w+) = [\w.]+\(["'][^"']+["']\)\s*$""")
 
 
@@ -209,9 +211,17 @@ class Running:
         if site.role in flow.CALLS and site.line in self._run_on_load(file):
             is_later = isinstance(step, Exported) or _runs_later(site, step, depth)
             return step if is_later else Loaded(file.path)
-        if isinstance(step, Loaded) and self.applications.is_route_table(file.path, site.line):
+        if isinstance(step, Loaded) and self._may_declare_route(site):
             return Routed(file.path, site.line)
         return step
+
+    def _may_declare_route(self, site: Site) -> bool:
+        """In a route table, or where a handler is named beside a path."""
+        path = site.file.path
+        if self.applications.is_route_table(path, site.line):
+            return True
+        is_named = site.role == READ and conventions_of(family_of(path)).route_walks
+        return bool(is_named and _QUOTED_PATH.search(source.line_of(site.file, site.line)))
 
     def _readers(self, variable: Node, decorator: Node) -> Iterator[Edge]:
         """Those who may take a definition out of the variable in which its decorator put it."""

@@ -32,6 +32,7 @@ CONVENTIONS = Conventions(
     protocol_methods=r"next|return|throw|[gs]et|has|_?(read|write|transform|flush|final|destroy)|end"
     r"|close|pipe|on|once|emit|render|subscribe|error|complete|inspect|call|apply|component\w+",
     plain_bases=r"EventEmitter|(Pure)?Component",
+    route_walks=r"\.(goto|visit|click)\(|\b_router\b|router\.stack|printRoutes|\.routes\b",
     hooks=r"toJSON|toString|valueOf|then|handleEvent",
     lookups=r"[\w)\]](\?\.)?\[\s*[^\]\d\s]|Reflect\.get\(",
     own_lookups=r"\bthis\[[A-Za-z_][\w.]*\](\?\.)?(\(|\.(call|apply|bind)\()",

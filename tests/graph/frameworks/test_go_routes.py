@@ -31,6 +31,7 @@ SERVERS = """
         http.NewRequest(http.MethodPost, "/v1/orders/", nil)     //=> std/server.go:list
         send("GET", "/v1/orders/7")                              //=> std/server.go:show
         http.Get("https://example.org/v1/orders/7")              //=> nothing
+        send("GET", "/gin/items/7")                              //=> gin/server.go:item
     }
     //- gin/server.go
     package gin
@@ -111,5 +112,6 @@ def test_another_method_breaks_the_requests():
     check_changes(
         SERVERS,
         ('"GET /orders => "PUT /orders', "removed std/server_test.go:6 std/server_test.go:8"),
+        ('Group("items") => Group("goods")', "removed std/server_test.go:10"),
         ("/orders/{id} => /orders/{order}", ""),
     )

@@ -142,3 +142,33 @@ def test_a_handler_runs_for_those_who_hold_a_piece_of_its_url():
         ('"moved" => 1', "every old"),
         ('return "any page" => return 1', "every lines old show"),
     )
+
+
+def test_an_express_handler_selects_the_tests_that_may_request_it():
+    check(
+        """
+        //- package.json
+        {}
+        //- src/handlers.js
+        export function search() { return "found"; }
+        export function tags() {}
+        //- src/app.js
+        import express from "express";
+        import { search, tags } from "./handlers.js";
+        export const app = express().get("/search", search);
+        app.get("/tags", tags);
+        //- src/client.js
+        export function find() { return fetch("/search"); }
+        //- test/direct.test.js
+        import { app } from "../src/app.js";
+        request(app).get("/search?q=tea");
+        //- test/client.test.js
+        import "../src/app.js";
+        import { find } from "../src/client.js";
+        test(() => find());
+        //- test/tags.test.js
+        import { app } from "../src/app.js";
+        request(app).get("/tags");
+        """,
+        ('"found" => "lost"', "client direct"),
+    )
