@@ -19,6 +19,7 @@ PARTS = {
     "routes": ("accuracy.routes", "routes against those of running applications"),
     "search": ("accuracy.search", "the files that tasks are about, beside codegraph and BM25"),
     "unused": ("accuracy.unused", "whether unused code is safe to delete, beside vulture and knip"),
+    "reach": ("accuracy.reach", "whether a review's first request shows what a change forgot"),
     "languages": ("speed.languages", "a cold index in each language"),
     "commands": ("speed.commands", "the everyday commands"),
     "tools": ("speed.tools", "a review's first request, and each tool call"),
