@@ -64,6 +64,7 @@ class Change(Struct, frozen=True):
     pull: PullRequest | None = None
     base_name: str = ""  # the branch or revision that the head is compared with
     base_tip: str = ""  # the commit that it names now, which may be later than `base`
+    messages: str = ""  # of a local change's commits; read only for a model
 
     @property
     def span(self) -> str:
@@ -97,7 +98,7 @@ class Change(Struct, frozen=True):
 
     @property
     def intent(self) -> str:
-        return f"{self.title}\n\n{self.pull.description if self.pull else ''}".strip()
+        return f"{self.title}\n\n{self.pull.description if self.pull else self.messages}".strip()
 
     def revisions(self) -> tuple[Revision, Revision]:
         base, head = self.base, self.head
@@ -114,6 +115,7 @@ class ResolvedChange(NamedTuple):
     unreviewed: Sequence[str] = ()  # problems only for a model's review: work that it is not sent
     merge_target: MergeTarget | None = None
     left_out: Sequence[str] = ()  # uncommitted files that its tree lacks, and that tests would see
+    sealed: bool = False
 
 
 def open_repository(request: ReviewRequest, listener: Listener) -> Repository:
@@ -161,7 +163,14 @@ def resolve_change(
     moved = None if request.sealed else _merge_target(change, target)
     left_out = [path for path, reason in head.left_out if reason != NOT_OURS]
     return ResolvedChange(
-        change, config_revision, notes, problems, _unreviewed_work(head), moved, left_out
+        change,
+        config_revision,
+        notes,
+        problems,
+        _unreviewed_work(head),
+        moved,
+        left_out,
+        request.sealed,
     )
 
 

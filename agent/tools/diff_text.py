@@ -2,9 +2,10 @@
 
 import codecs
 from collections.abc import Iterator
+from itertools import groupby
 
-from ...indexer.base.text import one_line
-from ...indexer.git.diff import FileDiff, Hunk
+from ...indexer.base.text import one_line, some_of
+from ...indexer.git.diff import DiffLine, FileDiff, Hunk
 from ...indexer.sources import as_utf8, encoding_of, is_notebook
 from ..redact import without_private_keys
 from .ledger import Read
@@ -15,6 +16,7 @@ LEGEND = (
     "`+12| ` is added line 12 of head, ` 12| ` is unchanged line 12 of head, "
     "and `-12| ` is removed line 12 of base."
 )
+_LABELS, _LABELLED_RUNS = 4, 20
 _MODES = {0o100644: "file", 0o100755: "executable", 0o120000: "symlink", 0o160000: "submodule"}
 
 
@@ -63,19 +65,26 @@ def _lines(diff: FileDiff, head: View, base: View) -> Iterator[PageLine]:
 
 
 def _enclosing(hunk: Hunk, diff: FileDiff, head: View, base: View) -> str:
-    """The definition that the hunk's first change lies in."""
-    first = next((line for line in hunk.numbered() if line.mark != " "), None)
-    if first is None or diff.status in ("added", "deleted"):
+    """The definitions that the hunk's changes lie in. A blank line belongs to none."""
+    if diff.status in ("added", "deleted"):
         return ""
-    view, path = (head, diff.path) if first.new else (base, diff.old_path)
-    symbol = view.graph.enclosing(path, first.new or first.old or 0)
+    changed = (row for row in hunk.numbered() if row.text.strip())
+    runs = [list(rows) for mark, rows in groupby(changed, lambda row: row.mark) if mark != " "]
+    rows = [row for run in runs[:_LABELLED_RUNS] for row in (run[0], run[-1])]
+    names = dict.fromkeys(filter(None, (_definition_at(row, diff, head, base) for row in rows)))
+    return f"in {some_of(list(names), _LABELS)}" if names else ""
+
+
+def _definition_at(row: DiffLine, diff: FileDiff, head: View, base: View) -> str:
+    view, path = (head, diff.path) if row.new else (base, diff.old_path)
+    symbol = view.graph.enclosing(path, row.new or row.old or 0)
     if not symbol:
         return ""
-    kept = first.new or (
+    kept = row.new or (
         diff.path in head.graph.snapshot
         and any(each.symbol == symbol.symbol for each in head.graph.outline(diff.path).symbols)
     )
-    return f"in {one_line(symbol.symbol)}" + ("" if kept else ", which this file no longer defines")
+    return one_line(symbol.symbol) + ("" if kept else ", which this file no longer defines")
 
 
 def _changes_not_in_lines(diff: FileDiff, head: View, base: View) -> Iterator[PageLine]:

@@ -15,6 +15,18 @@ _MOST = 10
 
 
 def co_changes(base: Graph, head: Graph, diffs: Sequence[FileDiff]) -> list[CoChange]:
+    found = [
+        each
+        for each in ever_changed_together(base, diffs)
+        if each.together >= max(_FEWEST_TIMES, _LEAST_SHARE * each.commits)
+        and each.path in head.snapshot
+    ]
+    found.sort(key=lambda each: (-each.together / each.commits, -each.together, each.path))
+    best = {each.path: each for each in reversed(found)}
+    return [each for each in found if best[each.path] is each][:_MOST]
+
+
+def ever_changed_together(base: Graph, diffs: Sequence[FileDiff]) -> list[CoChange]:
     log = base.repository.log(base.revision.commit, limit=COMMITS, files=True)
     changed = {diff.old_path: diff.path for diff in diffs}
     times, together = Counter[str](), Counter[tuple[str, str]]()
@@ -23,11 +35,7 @@ def co_changes(base: Graph, head: Graph, diffs: Sequence[FileDiff]) -> list[CoCh
             ours = [path for path in commit.files if path in changed]
             times.update(ours)
             together.update((o, path) for path in ours for o in commit.files if o not in changed)
-    found = [
+    return [
         CoChange(other, changed[path], count, times[path])
         for (other, path), count in together.items()
-        if count >= max(_FEWEST_TIMES, _LEAST_SHARE * times[path]) and other in head.snapshot
     ]
-    found.sort(key=lambda each: (-each.together / each.commits, -each.together, each.path))
-    best = {each.path: each for each in reversed(found)}
-    return [each for each in found if best[each.path] is each][:_MOST]

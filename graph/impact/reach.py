@@ -31,6 +31,7 @@ from ..queries.tests import (
 from ..queries.uses import Site
 from ..resolve import members, sites
 from ..resolve.files import File, Node
+from .affected_uses import most_affected_first
 from .model import ChangedSymbol, Dependent
 
 _CALLERS_KEPT, _POSSIBLE_KEPT = 10, 3
@@ -150,6 +151,7 @@ class Reach:
         node, present = sites.entity(pair.node), self._change.head.present
         found = (self._users(node) if pair.new else self.remaining_uses(pair.node)) or _NOBODY
         outside = _one_per_file_first(self._outside_the_diff(found.sites, pair.node))
+        outside = most_affected_first(pair, outside)
         by_name = self._outside_the_diff(found.possible, pair.node)
         by_name.sort(key=lambda site: site.file.is_test)
         in_strings = self._in_strings(pair.node) if pair.node in self._sought_in_strings else []

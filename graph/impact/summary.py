@@ -1,17 +1,21 @@
 """An impact as compact text for a model."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Container, Sequence
 
 from ...indexer.base.text import one_line, plural, some_of
 from ..answers import Symbol, Unread, Use
 from ..paths import is_test
 from ..queries.gaps import unread_notes
+from ..queries.mentions import Line, is_distinctive
 from .model import ChangedSymbol, Impact, Unanalysed, Unconfirmed
 
 _ORDER = ("removed", "signature", "body", "annotation", "added")
 _CALLERS_SHOWN = (5, 3, 1, 0)
+_OF_A_NEW_BODY = 2  # callers that are listed where only the body changed
 _LONGEST_CODE = 160
 _NAMED = 6
+_BARREL = re.compile(r"(^|/)index\.[cm]?[jt]sx?$")
 
 
 def by_risk(symbols: list[ChangedSymbol]) -> list[ChangedSymbol]:
@@ -46,34 +50,39 @@ def not_known(
     return ", ".join([f"{plural(count, noun)} {state}" for count, noun, state in counts if count])
 
 
-def uses_outside(each: ChangedSymbol) -> str:
+def uses_outside(each: ChangedSymbol, where: str = "outside the diff") -> str:
     """Never says that there is none where one may have been missed."""
     parts = [f"now {_named(each.moved_to)}"] if each.moved_to else []
     if each.total_callers:
         least = "at least " if each.more_callers else ""
-        parts.append(f"{least}{plural(each.total_callers, 'use')} outside the diff")
+        parts.append(f"{least}{plural(each.total_callers, 'use')} {where}")
     if each.total_possible:
         parts.append(f"{plural(each.total_possible, 'possible use')} by name")
     if not each.total_callers and each.more_callers:
         parts.append("its name is too common to search everywhere")
     elif not parts and each.change != "added":
-        parts.append("no resolved use outside the diff")
+        parts.append(f"no resolved use {where}")
     return ", ".join(parts)
 
 
-def summarise(impact: Impact, budget: int = 4000, home: str = "") -> str:
-    """At most `budget` characters. What is not known comes first, and callers are dropped first."""
+def summarise(
+    impact: Impact, budget: int = 4000, home: str = "", shown_already: Container[Line] = ()
+) -> str:
+    """At most `budget` characters. What is not known comes first, and callers are dropped first.
+
+    Uses on the lines in `shown_already` are counted, and not listed.
+    """
     unknown = _unknown_lines(impact, budget // 2, home)
     room = budget - sum(len(line) + 1 for line in unknown)
     remarks = _fitting(_remarks(impact), room // 3)
     room -= sum(len(line) + 1 for line in remarks)
-    symbols, lines = by_risk(impact.symbols), []
+    symbols, lines = by_risk([*filter(_says_more_than_the_diff, impact.symbols)]), []
     for shown in _CALLERS_SHOWN:
-        lines = _symbol_lines(symbols, shown)
+        lines = _symbol_lines(symbols, shown, shown_already)
         if _fitting(lines, room) == lines:
             break
     else:  # Too many to name them all, so the first keep a caller each.
-        lines = _fitting(_symbol_lines(symbols, 1), room - 40)
+        lines = _fitting(_symbol_lines(symbols, 1, shown_already), room - 40)
         left = len(symbols) - sum(not line.startswith(" ") for line in lines)
         lines += _fitting([f"and {plural(left, 'more changed symbol')}"], room)
     return "\n".join([*unknown, *lines, *remarks])
@@ -112,19 +121,36 @@ def _fitting(lines: list[str], room: int) -> list[str]:
     return lines
 
 
-def _symbol_lines(symbols: list[ChangedSymbol], most: int) -> list[str]:
-    """Each use once, and of a symbol's tests only the first."""
+def _says_more_than_the_diff(each: ChangedSymbol) -> bool:
+    """That a definition is new, or that a test was edited, shows in the diff."""
+    is_plain = each.change == "added" or is_test(each.symbol.path)
+    return bool(not is_plain or each.total_callers or _telling_matches(each))
+
+
+def _telling_matches(each: ChangedSymbol) -> list[Use]:
+    """A match by name alone says nothing if the name is a plain word, or is matched all over."""
+    is_rare = is_distinctive(each.symbol.name) and each.total_possible <= len(each.possible)
+    is_at_risk = each.change in ("removed", "signature")
+    return each.possible[:2] if is_rare or (is_at_risk and not each.total_callers) else []
+
+
+def _symbol_lines(symbols: list[ChangedSymbol], most: int, shown: Container[Line]) -> list[str]:
+    """Each use once. A test is listed only where the change can break its call."""
     lines: list[str] = []
     seen: set[str] = set()
     for each in symbols:
-        symbol, count = each.symbol, uses_outside(each)
+        symbol, count = each.symbol, uses_outside(each, "on unchanged lines")
         lines.append(
             f"{each.change}: {symbol.kind} {_named(symbol)}" + (f", {count}" if count else "")
         )
+        is_inside = each.change in ("body", "annotation")
         tests = [use for use in each.callers if is_test(use.path)]
-        uses = [use for use in each.callers if use not in tests] + tests[:1]
-        rows = [_use_line(use, symbol.repo) for use in [*uses, *each.possible[:2]]]
-        lines += (fresh := [row for row in rows if row not in seen][:most])
+        uses = [use for use in each.callers if use not in tests] + ([] if is_inside else tests[:1])
+        uses = [
+            u for u in [*uses, *_telling_matches(each)] if (u.repo, u.path, u.line) not in shown
+        ]
+        rows = [row for use in uses if (row := _use_line(use, symbol.repo)) not in seen]
+        lines += (fresh := rows[: min(most, _OF_A_NEW_BODY) if is_inside else most])
         seen.update(fresh)
     return lines
 
@@ -150,10 +176,12 @@ def _remarks(impact: Impact) -> list[str]:
         for each in impact.copies
         if each.symbol in shown
     ]
-    lines += [f"New import cycle: {' -> '.join([*c.paths, c.paths[0]])}" for c in impact.cycles]
+    # Where files import each other through an index of re-exports, nearly every import closes one.
+    cycles = [each for each in impact.cycles if not any(map(_BARREL.search, each.paths))]
+    lines += [f"New import cycle: {' -> '.join([*c.paths, c.paths[0]])}" for c in cycles]
     lists = {
         "No resolved call leads from a test to": [symbol.symbol for symbol in impact.untested],
-        "Tests that reach the change": [each.path for each in impact.tests],
+        "Tests that reach the change": [each.path for each in impact.tests if each.distance == 1],
     }
     for title, names in lists.items():
         more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""

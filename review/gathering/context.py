@@ -19,7 +19,7 @@ from ..documents import DocumentStore, MarkdownFile, check_patterns
 from ..report import SourceName, SourceReport
 from ..settings import ContextOptions
 
-_GUIDES = ("agents.md", "claude.md", "style.md", "contributing.md", ".editorconfig")
+_GUIDES = ("agents.md", "claude.md", "style.md", "contributing.md")
 _IMPORT = re.compile(r"(?<!\S)@([\w./-]+\.(?:md|markdown|rst|txt))\b")
 _SPEAK_FOR_THE_ROOT = (".github/contributing.md", "docs/contributing.md", ".claude/claude.md")
 

@@ -11,9 +11,12 @@ from msgspec.structs import replace
 from ...agent.tools.diff_text import is_withheld
 from ...agent.tools.withholding import SETTING
 from ...graph.answers import Unread
+from ...graph.checks.comparison import Comparison
 from ...graph.impact import analyse
+from ...graph.impact.equivalent_lines import Equivalence, equivalences
 from ...graph.impact.model import Impact
 from ...graph.impact.trial_merge import trial_merge
+from ...graph.related.model import Place
 from ...indexer.base.events import Event, Listener
 from ...indexer.base.text import one_line
 from ...indexer.file_kinds import is_code
@@ -27,6 +30,7 @@ from ..lessons.lesson import Lesson
 from ..report import SourceReport
 from ..settings import ReviewSettings
 from ..source import SourceReader
+from .commit_messages import commit_messages
 from .context import ProjectContext, project_context
 from .discussion import pull_context
 from .graph_findings import finding_of, moved_to_change
@@ -51,6 +55,8 @@ class ReviewInput(Struct, frozen=True, dict=True):
     brief: str = ""
     lessons: list[Lesson] = []
     whole_impact: Impact | None = None  # for the report, where `impact` leaves out withheld files
+    related: list[Place] = []  # unchanged code that the change bears on, the likeliest first
+    equivalences: list[Equivalence] = []  # changed lines that need not be shown
 
     @property
     def sent(self) -> list[ChangedFile]:
@@ -145,7 +151,30 @@ def with_context(
     problems = [*inputs.problems, *(f"A rule was not checked. {line}" for line in unread)]
     problems += [*_hidden_by_name(inputs, source), *resolved.unreviewed]
     inputs = replace(inputs, context=context, lenses=lenses, problems=problems)
-    return _with_impact_for_models(inputs, source)
+    if settings.context.conversation and not (pull or resolved.sealed):
+        messages = commit_messages(source.head.repository, inputs.change)
+        inputs = replace(inputs, change=replace(inputs.change, messages=messages))
+    inputs = _with_impact_for_models(inputs, source)
+    return _with_related_code(inputs, source, settings)
+
+
+def _with_related_code(
+    inputs: ReviewInput, source: SourceReader, settings: ReviewSettings
+) -> ReviewInput:
+    """Work out what the first request adds to the diff, and what it leaves out."""
+    if settings.review.tools != "graph":
+        return inputs
+    from ...graph.related.ranking import related_places
+
+    sent = {file.path for file in inputs.sent}
+    base, head = source.views["old"].graph, source.views["new"].graph
+    with base.lock, head.lock:
+        change = Comparison(base, head, [diff for diff in inputs.diffs if diff.path in sent])
+        inputs = replace(inputs, equivalences=equivalences(change, inputs.impact))
+        if not settings.review.surroundings:
+            return inputs
+        quotable = [source.redacted(diff) for diff in change.diffs]
+        return replace(inputs, related=related_places(change, inputs.impact, quotable))
 
 
 def _hidden_by_name(inputs: ReviewInput, source: SourceReader) -> list[str]:

@@ -2,8 +2,8 @@
 
 import sys
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
-from itertools import groupby, product, zip_longest
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, zip_longest
 from posixpath import commonpath
 from typing import NamedTuple
 
@@ -11,6 +11,8 @@ from ...agent.tools.diff_text import diff_page
 from ...agent.tools.ledger import Ledger, Read
 from ...agent.tools.page import fit
 from ...graph.answers import Symbol, Use
+from ...graph.impact.affected_uses import is_affected
+from ...graph.impact.equivalent_lines import Equivalence
 from ...graph.impact.model import ChangedSymbol
 from ...graph.impact.summary import by_risk
 from ...graph.paths import is_test
@@ -18,6 +20,7 @@ from ...indexer.facts import CALLABLE_KINDS
 from ...indexer.git.diff import FileDiff, Hunk
 from ..gathering.gather import ReviewInput
 from ..source import SourceReader
+from .folding import Folding
 
 AROUND = 15  # lines of a definition, on each side of a change, that must be read
 _WHOLE = 80  # lines up to which a definition is sent whole, where there is room
@@ -41,13 +44,20 @@ class CallerToOpen(NamedTuple):
     required: bool
 
 
-def chunk_of(diff: FileDiff, source: SourceReader, in_part: bool = False) -> DiffChunk:
+def chunk_of(
+    diff: FileDiff,
+    source: SourceReader,
+    in_part: bool = False,
+    equivalences: Sequence[Equivalence] = (),
+) -> DiffChunk:
+    """The lines that `equivalences` account for become notes, and need no reading."""
+    folding = Folding(diff, equivalences)
+    around = joined_spans(_within(*each, AROUND) for each in _changes(diff, source, folding))
     page = diff_page(diff, source.views["new"], source.views["old"])
     title = f"{page.title}, in part" if in_part else page.title
-    page = page._replace(title=title, width=sys.maxsize)
+    page = page._replace(title=title, lines=folding.applied(page.lines, around), width=sys.maxsize)
     text, shown = fit(page, sys.maxsize)
-    spans = (_within(*each, AROUND) for hunk in diff.hunks for each in _around(hunk, diff, source))
-    return DiffChunk(diff, text, shown, joined_spans(spans))
+    return DiffChunk(diff, text, shown, around)
 
 
 def joined_spans(spans: Iterable[Read]) -> list[Read]:
@@ -58,33 +68,40 @@ def joined_spans(spans: Iterable[Read]) -> list[Read]:
 
 
 def with_surroundings(
-    chunks: list[DiffChunk], inputs: ReviewInput, source: SourceReader, room: int
+    chunks: list[DiffChunk], inputs: ReviewInput, source: SourceReader, room: int, generous: bool
 ) -> list[DiffChunk]:
-    """Widen the chunks' context to the definitions around their changes, as far as `room` goes.
+    """Widen the context of product code to the lines that must be read, as far as `room` goes.
 
-    That saves a round of tool calls, each of which would send the whole prompt again.
+    That saves a round of tool calls, each of which would send the whole prompt again. With
+    `generous`, short definitions are sent whole.
     """
     chunks = list(chunks)
-    order = sorted(range(len(chunks)), key=lambda at: is_test(chunks[at].diff.path))
-    for generous, at in product((False, True), order):
-        chunk, diff = chunks[at], chunks[at].diff
-        if room < _LEAST_ROOM or not chunk.around or not inputs.is_whole(diff):
+    for at, chunk in enumerate(chunks):
+        diff = chunk.diff
+        if (
+            room < _LEAST_ROOM
+            or not chunk.around
+            or is_test(diff.path)
+            or not inputs.is_whole(diff)
+        ):
             continue
         head = source.views["new"].lines(diff.path) or []
-        spans = [*chunk.around, *(_generous(diff, source) if generous else ())]
+        spans = [*chunk.around, *(_generous(diff, inputs, source) if generous else ())]
         wanted = {n for span in spans for n in range(span.start, min(span.end, len(head)) + 1)}
         new = wanted - {read.start for read in chunk.shown if read.side == "head"}
         if new and sum(len(head[n - 1]) for n in new) <= room:  # Rendering costs far more.
-            wide = chunk_of(_widened(diff, sorted(wanted), head), source)
+            wide = chunk_of(
+                _widened(diff, sorted(wanted), head), source, equivalences=inputs.equivalences
+            )
             if (cost := len(wide.text) - len(chunk.text)) <= room:
                 chunks[at], room = chunk._replace(text=wide.text, shown=wide.shown), room - cost
     return chunks
 
 
-def _generous(diff: FileDiff, source: SourceReader) -> Iterator[Read]:
+def _generous(diff: FileDiff, inputs: ReviewInput, source: SourceReader) -> Iterator[Read]:
     """Short definitions whole, and the functions around nested ones, which hold their callers."""
     functions = [s for s in source.head.outline(diff.path).symbols if s.kind in CALLABLE_KINDS]
-    for inner, line in (each for hunk in diff.hunks for each in _around(hunk, diff, source)):
+    for inner, line in _changes(diff, source, Folding(diff, inputs.equivalences)):
         for symbol in (inner, *(each for each in functions if each.start <= line <= each.end)):
             yield _within(symbol, line, _WHOLE if symbol.end - symbol.start < _WHOLE else AROUND)
 
@@ -128,31 +145,31 @@ def callers_to_open(
     taken = {(e.repo, e.path, e.line) for finding in inputs.findings for e in finding.evidence}
     shown = (read for chunk in chunks for read in chunk.shown if read.side == "head")
     taken |= {(read.repo, read.path, read.start) for read in shown}
-    annotated = [each.symbol for each in inputs.impact.symbols if each.change == "annotation"]
     callers: list[CallerToOpen] = []
-    for use, callee in _ranked_uses(by_risk(changed_in(chunks, inputs)), taken):
+    for use, changed in _ranked_uses(by_risk(changed_in(chunks, inputs)), taken):
         if len(callers) == _CALLERS_OF_PASS or (callers and is_test(callers[-1].use.path)):
             break
         if (use.repo, use.path, use.line) not in taken:
             taken.add((use.repo, use.path, use.line))
             around = around_line(use.repo, use.path, use.line, source)
-            # A test, or a call through an interface that may go elsewhere, is only a hint.
-            is_hint = use.via or is_test(use.path) or callee in annotated
-            callers.append(CallerToOpen(use, callee, around, required=not is_hint))
+            required = is_affected(changed, use) and not is_test(use.path)
+            callers.append(CallerToOpen(use, changed.symbol, around, required))
     return callers
 
 
 def _ranked_uses(
     symbols: Iterable[ChangedSymbol], taken: set[tuple[str, str, int]]
-) -> list[tuple[Use, Symbol]]:
-    """The symbols take turns. Calls through an interface come later, and tests last."""
-    queues = [[(use, changed.symbol) for use in _best_uses(changed, taken)] for changed in symbols]
+) -> list[tuple[Use, ChangedSymbol]]:
+    """The symbols take turns. Uses that the change may not reach come later, and tests last."""
+    queues = [[(use, changed) for use in _best_uses(changed, taken)] for changed in symbols]
     pairs = [pair for turn in zip_longest(*queues) for pair in turn if pair]
-    return sorted(pairs, key=lambda pair: (is_test(pair[0].path), bool(pair[0].via)))
+    return sorted(
+        pairs, key=lambda pair: (is_test(pair[0].path), not is_affected(pair[1], pair[0]))
+    )
 
 
 def _best_uses(changed: ChangedSymbol, taken: set[tuple[str, str, int]]) -> list[Use]:
-    """Direct calls first, and from different files."""
+    """In the impact's order, which goes by what changed. Of equal lines, one is enough."""
     uses = [
         use
         for use in changed.callers
@@ -160,12 +177,13 @@ def _best_uses(changed: ChangedSymbol, taken: set[tuple[str, str, int]]) -> list
         and use.confidence != "possible"
         and (use.repo, use.path, use.line) not in taken
     ]
-    first_line = {use.path: use.line for use in reversed(uses)}
+    first_with_text = {(use.repo, use.text): use for use in reversed(uses)}
+    uses = [use for use in uses if first_with_text[use.repo, use.text] is use]
 
-    def rank(use: Use) -> tuple[bool, bool, bool, int]:
+    def rank(use: Use) -> tuple[bool, bool, int]:
         # Of calls through an interface, those near the method are the likeliest to reach it.
         nearness = len(commonpath([use.path, changed.symbol.path])) if use.via else 0
-        return is_test(use.path), bool(use.via), use.line != first_line[use.path], -nearness
+        return is_test(use.path), not is_affected(changed, use), -nearness
 
     return sorted(uses, key=rank)[:_CALLERS_OF_SYMBOL]
 
@@ -187,7 +205,13 @@ def changed_in(chunks: list[DiffChunk], inputs: ReviewInput) -> list[ChangedSymb
     return [*filter(held, inputs.impact.symbols)]
 
 
-def _around(hunk: Hunk, diff: FileDiff, source: SourceReader) -> Iterator[tuple[Symbol, int]]:
+def _changes(diff: FileDiff, source: SourceReader, folding: Folding) -> list[tuple[Symbol, int]]:
+    return [each for hunk in diff.hunks for each in _around(hunk, diff, source, folding)]
+
+
+def _around(
+    hunk: Hunk, diff: FileDiff, source: SourceReader, folding: Folding
+) -> Iterator[tuple[Symbol, int]]:
     """The definitions at both ends of each run of changed lines, each with that line.
 
     A definition between those ends is wholly in the diff.
@@ -195,7 +219,7 @@ def _around(hunk: Hunk, diff: FileDiff, source: SourceReader) -> Iterator[tuple[
     after = hunk.new_start  # the line of head that comes next
     for mark, rows in groupby(hunk.numbered(), lambda line: line.mark):
         run = list(rows)
-        ends = (run[0], run[-1])
+        ends = () if folding.is_harmless(run[0]) else (run[0], run[-1])
         if mark == "+":
             for line in (end.new or 0 for end in ends):
                 if symbol := source.head.enclosing(diff.path, line):

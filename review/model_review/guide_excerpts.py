@@ -1,7 +1,7 @@
 """The part of a project's guide that a reviewer can use.
 
-Invariant: text about code is kept before text about the contribution process, wherever it stands
-in the file. The sections that are left out are named with their lines.
+Invariant: only rules about code are kept, wherever they stand in the
+file. The sections that are left out are named with their lines.
 """
 
 import re
@@ -11,10 +11,11 @@ from functools import lru_cache
 from textwrap import shorten
 from typing import NamedTuple
 
+from ...indexer.languages import LANGUAGES
 from .prompt_blocks import truncated
 
-_SHORT = 800  # characters up to which a guide is not worth sorting
-_NAMING = 400  # the most for the names of what is left out
+_SHORT = 400  # characters up to which a guide for agents, or on style, is not worth sorting
+_NAMING = 160  # the most for the names of what is left out
 _CODE_TITLE = re.compile(
     r"(?i)\b(style|convention|idiom|pattern|architect|design|naming|coding|invariant|compatib"
     r"|structure|gotcha|pitfall|error handling|performance|code (guide|standard|qual|rule)|^code$)"
@@ -22,7 +23,8 @@ _CODE_TITLE = re.compile(
 _PROCESS_TITLE = re.compile(
     r"(?i)\b(fork|clon|install|set ?up|getting|build|running|scripts?\b|commands?\b|releas|report"
     r"|issues?\b|question|conduct|licen[cs]|certificate|cla\b|sign|commit|branch|rebas|push\b|git\b"
-    r"|thank|credit|sponsor|communit|suggest|contents|security policy|ai\b|further reading)"
+    r"|thank|credit|sponsor|communit|suggest|contents|security policy|ai\b"
+    r"|further reading|pull request)"
 )
 _CODE_WORD = re.compile(
     r"(?i)\b(functions?|methods?|class(es)?|variables?|constants?|interfaces?|imports?|export(s|ed)"
@@ -34,7 +36,13 @@ _PROCESS_WORD = re.compile(
     r"(?i)\b(fork\w*|clone|install\w*|run|issues?|forums?|discord|slack|e-?mail|branch|commits?"
     r"|git|github|thanks?|welcome|maintainers?|community|report\w*|licen[cs]e\w*|discuss\w*)\b"
 )
-_IMPERATIVE = re.compile(r"(?i)\b(must|should|never|always|avoid|prefer|use|no|not|don.t|ensure)\b")
+_STYLE_TITLE = re.compile(
+    r"(?i)\b(style|convention|idiom|naming|invariant|gotcha|pitfall|rules|error handling|^code$)"
+)
+_IMPERATIVE = re.compile(
+    r"(?i)\b(must|should|never|always|avoid|prefer|use|no|not|don.t|ensure|needs?|keep|only)\b"
+)
+_COMMAND = re.compile(r"(?i)\b(run|use|with|via) `(npm|yarn|pnpm|make|cargo|go|uv|tox|mvn|git) ")
 _LINK_TARGET = re.compile(r"\]\([^)]*\)")
 
 
@@ -54,17 +62,24 @@ class _GuideBlock(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def excerpt(path: str, text: str, room: int, asked_for: bool = False) -> str:
-    """A guide that the user `asked_for` by name stays whole if it fits."""
+def excerpt(path: str, text: str, room: int, asked_for: bool, languages: frozenset[str]) -> str:
+    """The rules about code in those languages, or "". A guide that was `asked_for` stays whole."""
     is_prose = path.lower().endswith((".md", ".markdown"))
-    if not is_prose or len(text) <= (room if asked_for else min(_SHORT, room)):
-        return truncated(text, room)
     # Most of a guide for contributors is about the process; most of the others is about code.
     is_for_contributors = path.lower().endswith("contributing.md") and not asked_for
-    least = _Relevance.CODE if is_for_contributors else _Relevance.UNCLEAR
+    is_short = len(text) <= (room if asked_for else min(_SHORT, room))
+    if not is_prose or (is_short and not is_for_contributors):
+        return truncated(text, room)
     blocks = _blocks(text)
+    wanted = [
+        at
+        for at, block in enumerate(blocks)
+        if asked_for or (_is_rule(block, is_for_contributors) and _applies(block, languages))
+    ]
+    if not wanted:
+        return ""
     note_room = min(_NAMING, max(room // 3, 20))
-    kept = _chosen(blocks, least, room - note_room)
+    kept = _chosen(blocks, wanted, room - note_room)
     if all(kept.get(at) == block.text for at, block in enumerate(blocks)):
         return truncated(text, room)
 
@@ -80,17 +95,35 @@ def excerpt(path: str, text: str, room: int, asked_for: bool = False) -> str:
     return "\n\n".join(rows)
 
 
-def _chosen(blocks: tuple[_GuideBlock, ...], least: _Relevance, room: int) -> dict[int, str]:
+def _is_rule(block: _GuideBlock, is_for_contributors: bool) -> bool:
+    """A description of the project, or a list of people or commands, cannot be broken."""
+    if block.text.endswith(":"):  # It only leads to an example or a list.
+        return False
+    if _STYLE_TITLE.search(block.heading):
+        return block.relevance == _Relevance.CODE
+    least = _Relevance.CODE if is_for_contributors else _Relevance.UNCLEAR
+    is_order = _IMPERATIVE.search(block.text) and not _COMMAND.search(block.text)
+    return block.relevance >= least and bool(is_order)
+
+
+def _applies(block: _GuideBlock, languages: frozenset[str]) -> bool:
+    """A section whose heading names a language is only for that language's family."""
+    named = LANGUAGES.keys() & re.findall(r"\w\w+", block.heading.lower())
+    families = {LANGUAGES[name].family for name in languages}
+    return not named or any(LANGUAGES[name].family in families for name in named)
+
+
+def _chosen(blocks: tuple[_GuideBlock, ...], wanted: list[int], room: int) -> dict[int, str]:
     """By index, the text of each block that is kept. The best one is kept even if it is cut."""
     kept: dict[int, str] = {}
     headings_shown: set[int] = set()
-    for at in sorted(range(len(blocks)), key=lambda at: _precedence(blocks[at])):
+    for at in sorted(wanted, key=lambda at: _precedence(blocks[at])):
         block = blocks[at]
         overhead = len("\n\n")
         if block.line not in headings_shown:
             overhead += len(f"#### {block.heading}\n\n")
         size = len(block.text) + overhead
-        if block.relevance >= least and (size <= room or not kept):
+        if size <= room or not kept:
             kept[at] = truncated(block.text, room - overhead)
             room -= size
             headings_shown.add(block.line)

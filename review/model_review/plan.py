@@ -8,6 +8,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from ...agent.model import ContextOverflow, ModelError
+from ...agent.tools.page import Fitted
 from ...indexer.base.patterns import matcher
 from ...indexer.base.text import plural
 from ..files import ChangedFile
@@ -16,9 +17,10 @@ from ..gathering.lens import GENERAL, Lens
 from ..report import PlannedPass, Size
 from ..settings import ReviewSettings
 from ..source import SourceReader
-from .diff_chunks import CallerToOpen, DiffChunk, callers_to_open, with_surroundings
+from .diff_chunks import CallerToOpen, DiffChunk
 from .models import CHEAP, STRONG, ModelRef, ReviewModels
 from .prompt import Prompt, Prompts
+from .related_code import with_nearby_code
 from .sizing import Escalation, changed_lines, escalations, size_of
 from .slices import DiffSlicer
 
@@ -42,13 +44,14 @@ class Pass(NamedTuple):
     prompts: Prompts  # sized for its model
     chunks: list[DiffChunk]
     callers: list[CallerToOpen]
+    related: Fitted
 
     @property
     def paths(self) -> list[str]:
         return list(dict.fromkeys(chunk.diff.path for chunk in self.chunks))
 
     def prompt(self) -> Prompt:
-        return self.prompts.review(self.chunks, self.callers, self.lenses)
+        return self.prompts.review(self.chunks, self.callers, self.related, self.lenses)
 
 
 class Plan(NamedTuple):
@@ -248,9 +251,11 @@ class Planner:
         ]
         spare = prompts.diff_room - sum(len(chunk.text) + 2 for chunk in chunks)
         room = min(spare, self._options.surroundings)
-        chunks = with_surroundings(chunks, self._inputs, self._source, room)
-        callers = prompts.fitting(callers_to_open(chunks, self._inputs, self._source))
-        return Pass(name, lens_run, [lens_run.lens, *shared_lenses], prompts, chunks, callers)
+        chunks, callers, related = with_nearby_code(chunks, self._inputs, self._source, room)
+        callers = prompts.fitting(callers)
+        return Pass(
+            name, lens_run, [lens_run.lens, *shared_lenses], prompts, chunks, callers, related
+        )
 
 
 def _within(lens: Lens, files: list[ChangedFile]) -> Paths:

@@ -12,10 +12,11 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from ...agent.model import ContextOverflow
-from ...agent.tools.ledger import Read
-from ...agent.tools.page import clean
+from ...agent.tools.ledger import Ledger, Read
+from ...agent.tools.page import Fitted, clean
 from ...graph.impact.summary import summarise
 from ...indexer.base.text import one_line
+from ...indexer.languages import language_of
 from ..findings import LEDGER_SIDE, Evidence, Finding
 from ..gathering.context import Passage
 from ..gathering.gather import ReviewInput
@@ -41,8 +42,12 @@ from .sizing import changed_lines
 
 _FRAME = 700  # our own sentences between the blocks
 _LEAST_DIFF = 400
-_LEAST_GUIDES, _GUIDES_PER_LINE = 3000, 25  # characters, and more for each changed line
+_LEAST_GUIDES, _GUIDES_PER_LINE = 2000, 10  # characters, and more for each changed line
 _SMALL_ROOM = 14_000  # below it, the full instructions would crowd out the diff
+_ABOUT_RELATED = (
+    "`related code` has unchanged lines of head that a program picked, without their indentation "
+    "and brackets. Most are fine: check whether the change breaks them, or should have edited them."
+)
 
 # Each block's greatest share of the room, and its greatest size.
 _SHARES = {
@@ -115,7 +120,7 @@ class Prompts:
             passage
             for source in _SOURCES
             for passage, text in self._passages(source, paths)
-            if text != _titled(passage)
+            if text != _titled(passage, paths)
         ]
 
     def cuts_focus(self, lenses: Sequence[Lens]) -> bool:
@@ -128,29 +133,40 @@ class Prompts:
         return callers
 
     def review(
-        self, chunks: list[DiffChunk], callers: list[CallerToOpen], lenses: list[Lens]
+        self,
+        chunks: list[DiffChunk],
+        callers: list[CallerToOpen],
+        related: Fitted,
+        lenses: list[Lens],
     ) -> Prompt:
         paths = {path for chunk in chunks for path in (chunk.diff.path, chunk.diff.old_path)}
-        impact = self._impact(chunks)
+        sent = Ledger()
+        for read in (*related.reads, *(read for chunk in chunks for read in chunk.shown)):
+            sent.record(*read)
+        impact = self._impact(chunks, related.reads)
+        unsent = [each for each in callers if each.required and not sent.covers(*each.around)]
         earlier = [
             each
             for each in self._inputs.earlier
             if any(at.path in paths for at in (each, *each.evidence))
         ]
         task = "Review each file in the `diff` block."
+        if related.text:
+            task = f"{_ABOUT_RELATED} {task}"
         if earlier:
             task += " Report each earlier finding again if it still holds."
         prompt = self._about(
             chunks,
             self._block("other files", self._other_files(chunks)),
+            fenced("related code", related.text),
             impact,
-            self._block("callers to open", self._callers(callers)),
+            self._block("callers to open", self._callers(unsent)),
             self._listed("known findings", self._inputs.findings),
             self._listed("earlier findings", earlier),
             self._focus(lenses),
             task,
         )
-        return prompt._replace(shown=[*prompt.shown, *self._uses_in(impact)])
+        return prompt._replace(shown=[*prompt.shown, *related.reads, *self._uses_in(impact)])
 
     def continuation(
         self,
@@ -229,9 +245,9 @@ class Prompts:
 
     def _passages(self, source: SourceName, paths: list[str]) -> list[tuple[Passage, str]]:
         passages = [each for each in self._inputs.context.of(source) if each.applies_to(paths)]
-        texts = share_room([_titled(each) for each in passages], self._limits[source])
+        texts = share_room([_titled(each, paths) for each in passages], self._limits[source])
         return [
-            (each, _titled(each, len(text)) if text.endswith(CUT) else text)
+            (each, _titled(each, paths, len(text)) if text.endswith(CUT) else text)
             for each, text in zip(passages, texts, strict=True)
         ]
 
@@ -270,7 +286,7 @@ class Prompts:
                 rows.append(f"{one_line(file.path)} ({file.status}): {file.left_out or elsewhere}")
         return "\n".join(rows)
 
-    def _impact(self, chunks: list[DiffChunk]) -> str:
+    def _impact(self, chunks: list[DiffChunk], related: Sequence[Read] = ()) -> str:
         impact = self._inputs.impact
         whole = [chunk.diff for chunk in chunks if self._inputs.is_whole(chunk.diff)]
         paths = {path for diff in whole for path in (diff.path, diff.old_path)}
@@ -286,7 +302,9 @@ class Prompts:
         if not (symbols or unconfirmed or unanalysed):
             return ""
         impact = replace(impact, symbols=symbols, unconfirmed=unconfirmed, unanalysed=unanalysed)
-        summary = summarise(impact, self._limits["impact"], self._inputs.change.repo)
+        reads = (*related, *(read for chunk in chunks for read in chunk.shown))
+        shown = {(read.repo, read.path, read.start) for read in reads if read.side == "head"}
+        summary = summarise(impact, self._limits["impact"], self._inputs.change.repo, shown)
         return self._block("impact", summary)
 
     def _listed(self, label: str, findings: list[Finding]) -> str:
@@ -304,15 +322,9 @@ class Prompts:
         rows = []
         for each in callers:
             use, callee = each.use, each.callee
-            remarks = []
-            if use.repo != callee.repo:
-                remarks.append(f"pass repo={use.repo}")
-            if use.via:
-                remarks.append(f"through {use.via}, so perhaps not this one")
-            if not each.required:
-                remarks.append("optional")
+            remark = f" (pass repo={use.repo})" if use.repo != callee.repo else ""
             row = f"{use.path}:{use.line} uses {callee.symbol} of {callee.path}"
-            rows.append(one_line(f"{row} ({'; '.join(remarks)})" if remarks else row))
+            rows.append(one_line(row + remark))
         return "\n".join(rows)
 
     def _uses_in(self, text: str) -> Iterable[Read]:
@@ -324,13 +336,16 @@ class Prompts:
                 yield Read(use.repo, "head", use.path, use.line, use.line)
 
 
-def _titled(passage: Passage, room: int = sys.maxsize) -> str:
+def _titled(passage: Passage, paths: list[str], room: int = sys.maxsize) -> str:
     title = f"Rule `{passage.name}`" if passage.source == "rules" else passage.name
     if where := passage.folder or ", ".join(passage.paths):
         title += f" (only for {where})"
     heading, text = f"### {title}\n\n", passage.text
     if passage.source == "guides":
-        text = excerpt(passage.name, text, room - len(heading), passage.asked_for)
+        languages = frozenset(filter(None, map(language_of, paths)))
+        text = excerpt(passage.name, text, room - len(heading), passage.asked_for, languages)
+        if not text:
+            return ""
     return truncated(clean(heading + text), room)
 
 

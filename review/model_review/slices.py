@@ -74,7 +74,7 @@ class DiffSlicer:
                 unreviewed[diff.path] = "it holds a NUL byte, so git shows no diff for it"
                 continue
             left = room * max_slices
-            for chunk in _chunks(diff, not self._inputs.is_whole(diff), self._source, room):
+            for chunk in self._chunks(diff, not self._inputs.is_whole(diff), room):
                 if (size := _size([chunk])) > room:
                     unreviewed[diff.path] = "one line is longer than a pass can take"
                 elif size > left:
@@ -108,6 +108,20 @@ class DiffSlicer:
         order = {id(chunk): at for at, chunk in enumerate(chunks)}
         parts = [sorted(part, key=lambda chunk: order[id(chunk)]) for part in parts]
         return parts if len(parts) <= most else []
+
+    def _chunks(self, diff: FileDiff, in_part: bool, room: int) -> Iterator[DiffChunk]:
+        """The file whole if it fits; else halved between hunks, and at last between lines."""
+        lines = [line for hunk in diff.hunks for line in hunk.lines]
+        if diff.hunks and all(line.startswith(" ") for line in lines):
+            return
+        if len(lines) <= 1 or sum(map(len, lines)) <= room:
+            chunk = chunk_of(diff, self._source, in_part, self._inputs.equivalences)
+            if len(lines) <= 1 or _size([chunk]) <= room:
+                yield chunk
+                return
+        hunks = diff.hunks if len(diff.hunks) > 1 else _halves(diff.hunks[0])
+        for half in (hunks[: len(hunks) // 2], hunks[len(hunks) // 2 :]):
+            yield from self._chunks(diff._replace(hunks=half), True, room)
 
     def _clusters(
         self, chunks: list[DiffChunk], room: int, heaviest: float = math.inf
@@ -193,21 +207,6 @@ def _packed(
 
 def _has_code(chunks: list[DiffChunk]) -> bool:
     return any(language_of(c.diff.path) or basic_language(c.diff.path) for c in chunks)
-
-
-def _chunks(diff: FileDiff, in_part: bool, source: SourceReader, room: int) -> Iterator[DiffChunk]:
-    """The file whole if it fits; else halved between hunks, and at last between lines."""
-    lines = [line for hunk in diff.hunks for line in hunk.lines]
-    if diff.hunks and all(line.startswith(" ") for line in lines):
-        return
-    if len(lines) <= 1 or sum(map(len, lines)) <= room:
-        chunk = chunk_of(diff, source, in_part)
-        if len(lines) <= 1 or _size([chunk]) <= room:
-            yield chunk
-            return
-    hunks = diff.hunks if len(diff.hunks) > 1 else _halves(diff.hunks[0])
-    for half in (hunks[: len(hunks) // 2], hunks[len(hunks) // 2 :]):
-        yield from _chunks(diff._replace(hunks=half), True, source, room)
 
 
 def _halves(hunk: Hunk) -> list[Hunk]:

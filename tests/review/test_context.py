@@ -54,7 +54,7 @@ def test_rules_and_guides_hold_only_for_their_paths(sent, govern, own):
 def test_a_source_is_bounded_and_can_be_turned_off(sent, govern, monkeypatch):
     govern(
         {
-            "CONTRIBUTING.md": "Name functions well. " * 4000,
+            "CONTRIBUTING.md": "Always name functions well. " * 4000,
             "STYLE.md": "SHORT",
             ".revgraph/rules.md": "R1",
         }
@@ -263,7 +263,7 @@ def test_a_caller_in_a_related_repository_is_named(
         report(claim(evidence=evidence)),
     ]
     run, requests = review(script, "--no-verify", output="text")
-    assert "till.py:3 uses rate of shop/tax.py (pass repo=till)" in requests[0].prompt
+    assert "--- till.py (repo=till)\n@@ uses `rate`\n" in requests[0].prompt
     assert "↳ till till.py:3" in run.stdout
     assert "related: till" in run.stdout
     monkeypatch.setenv("REVGRAPH_CONTEXT_RELATED", "off")

@@ -59,7 +59,7 @@ def test_a_finding_lost_to_a_slip_leaves_no_clean_review(review, script):
     assert run.exit_code in (1, 3)
 
 
-def test_reading_again_what_was_sent_is_not_looking_around(review):
+def test_reading_again_what_was_sent_is_not_looking_around(review, bare_diff):
     token_effort = call("read_file", path="shop/tax.py", start_line=10)
     run, _ = review(lambda request: report() if request.results else token_effort)
     assert (run.exit_code, run.json["verdict"]) == (1, "incomplete")
@@ -102,7 +102,6 @@ def test_the_verifier_sees_both_halves_of_moved_code_and_no_line_twice(review, s
     _, requests = review(script)
     prompt = requests[2].prompt
     assert "-3|     return max(charge, 1)" in prompt
-    assert "@@ in fee, which this file no longer defines" in prompt
     assert prompt.count("percent = table[country]") == 1
 
 

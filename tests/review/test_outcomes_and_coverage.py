@@ -135,11 +135,11 @@ def test_low_coverage_brings_one_continuation_that_names_what_is_left(review):
 
 def test_one_unopened_caller_among_opened_ones_is_asked_for_and_then_is_partial(review, govern):
     uses = "from shop.tax import rate\n" + "rate('de')\n" * 5
-    govern({"shop/a.py": uses, "shop/z.py": uses})
+    govern({"shop/a.py": uses, "shop/z.py": uses.replace("de", "fr")})
     most = READ + call("read_file", path="shop/a.py")
     run, requests = review([most, report(), report()])
     listed = re.findall(r"(?m)^(\S+) uses rate", requests[0].prompt)
-    assert listed == ["shop/a.py:2", "shop/cart.py:5", "shop/z.py:2"]
+    assert listed == ["shop/cart.py:5", "shop/a.py:2", "shop/z.py:2"]
     assert re.findall(r"around (\S+),", requests[2].prompt) == ["shop/z.py:2"]
     assert result_of(run)[:3] == (1, "partial", "incomplete")
 

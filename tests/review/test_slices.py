@@ -186,9 +186,9 @@ def test_the_changed_definitions_come_with_the_diff_under_their_true_numbers(rev
     assert "@@ in long\n" in request.prompt
 
 
-def test_tests_among_the_callers_are_only_leads(review, govern):
+def test_tests_among_the_callers_are_only_leads(review, govern, bare_diff):
     govern({"tests/test_tax.py": "from shop.tax import rate\n" + "rate('de')\n" * 4})
     run, requests = review([READ, report()])
     listed = re.findall(r"(?m)^(\S+) uses rate of shop/tax.py(.*)", requests[0].prompt)
-    assert listed == [("shop/cart.py:5", ""), ("tests/test_tax.py:2", " (optional)")]
+    assert listed == [("shop/cart.py:5", "")]
     assert (run.json["coverage"]["level"], len(requests)) == ("full", 2)

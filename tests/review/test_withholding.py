@@ -109,7 +109,7 @@ def test_a_break_in_one_is_found_and_triaged_without_its_code(revgraph, shop, go
     own({"config.yml": "review:\n  ignore: [vault/, AGENTS.md]\n"})
     shop.write({".git/info/exclude": ".revgraph/\n"} | IGNORING)
     prompt = revgraph("prompt", cwd=shop.path).stdout
-    assert "shop/cart.py:5" in prompt and "canary" not in prompt.lower()
+    assert "tax = net * rate(country)" in prompt and "canary" not in prompt.lower()
     with ModelServer(lambda _: answer(choices=[])) as server:
         revgraph("triage", "--agent", *server.flags(), cwd=shop.path)
     assert "private/prices.py:7" in server.requests[0].prompt

@@ -3,6 +3,7 @@
 import textwrap
 
 import pytest
+from msgspec.structs import replace
 
 from revgraph.graph.impact import reach
 from revgraph.graph.impact.summary import summarise
@@ -184,10 +185,10 @@ def test_a_near_copy_is_found_and_an_unlike_function_is_not():
 
 @pytest.mark.parametrize("budget", [0, 30, 200, 600, 4000])
 def test_a_summary_keeps_to_its_budget(impact, budget):
-    many = "".join(f"def new_{n}(): ...\n" for n in range(200))
-    text = summarise(impact("return 1 => return 3", {"many.py": many}), budget)
+    found = impact("return 1 => return 3")
+    text = summarise(replace(found, symbols=found.symbols * 200), budget)
     assert len(text) <= budget
     if budget >= 600:
-        assert text.startswith("body: method Tax.rate (shop/tax.py:2), 1 use outside the diff\n")
+        assert text.startswith("body: method Tax.rate (shop/tax.py:2), 1 use on unchanged lines\n")
         assert '  shop/tax.py:7 levy: return tax.rate("eu")' in text
         assert "more changed symbols" in text

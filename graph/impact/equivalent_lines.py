@@ -1,0 +1,179 @@
+"""Changed lines that say nothing new: other layout, a complete rename, moved or indented code.
+
+Invariant: added lines are called harmless only if the syntax trees or the resolver prove it. Code
+that moves or gains a level may behave differently, so only its removed copy is accounted for.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from ...indexer.git.diff import DiffLine, FileDiff
+from ...indexer.languages import is_partly_known
+from ...indexer.languages.common.literals import has_markup
+from ...indexer.sources import is_notebook
+from ..answers import Symbol
+from ..checks.comparison import Comparison, FilePair
+from ..resolve import sites
+from ..resolve.files import File
+from ..source import structure_of, syntax_of
+from .model import Impact
+
+_LEAST_MOVED = 120  # characters; less is shorter than the note on it, or equal by chance
+_MOST_STARTS = 8  # added lines with one text that are tried as the start of a moved block
+
+
+class Equivalence(Struct, frozen=True):
+    path: str  # of the diff that holds the lines
+    removed: frozenset[int]  # lines of base
+    added: frozenset[int]  # lines of head, if the edit is harmless
+    note: str
+
+
+class _Edit(NamedTuple):
+    removed: list[DiffLine]
+    added: list[DiffLine]
+
+
+def equivalences(change: Comparison, impact: Impact) -> list[Equivalence]:
+    renames = _complete_renames(impact)
+    found = [each for pair in change.edits.values() for each in _harmless(pair, renames)]
+    return [*found, *_moved(list(change.diffs), found)]
+
+
+def _complete_renames(impact: Impact) -> list[tuple[Symbol, Symbol]]:
+    """Each definition before and after, where nothing is left that may use the old name."""
+    doubted = {each.symbol for each in (*impact.unconfirmed, *impact.breakages)}
+    return [
+        (each.symbol, each.moved_to)
+        for each in impact.symbols
+        if each.moved_to and each.moved_to.name != each.symbol.name
+        if not (each.total_callers or each.total_possible or each.more_callers)
+        if each.symbol.symbol not in doubted
+    ]
+
+
+def _harmless(pair: FilePair, renames: list[tuple[Symbol, Symbol]]) -> Iterator[Equivalence]:
+    old, new = pair.old, pair.new
+    if not (old and new and _is_fully_parsed(old) and _is_fully_parsed(new)):
+        return
+    for edit in _edits(pair.diff):
+        notes = [
+            f"`{before.name}` is renamed to `{after.name}`, and every use follows"
+            for before, after in renames
+            if _only_renames(edit, (old, before), (new, after))
+        ]
+        if notes or _only_layout(edit, old, new):
+            removed = frozenset(row.old or 0 for row in edit.removed)
+            added = frozenset(row.new or 0 for row in edit.added)
+            yield Equivalence(
+                new.path, removed, added, notes[0] if notes else "only layout changes"
+            )
+
+
+def _is_fully_parsed(file: File) -> bool:
+    is_mixed = has_markup(file.language) or is_partly_known(file.language) or is_notebook(file.path)
+    return not (file.facts.problem or is_mixed)
+
+
+def _edits(diff: FileDiff) -> Iterator[_Edit]:
+    for hunk in diff.hunks:
+        for _, group in groupby(hunk.numbered(), lambda row: row.mark == " "):
+            rows = list(group)
+            edit = _Edit([r for r in rows if r.mark == "-"], [r for r in rows if r.mark == "+"])
+            if edit.removed and edit.added:
+                yield edit
+
+
+def _only_layout(edit: _Edit, old: File, new: File) -> bool:
+    """The same text but for white space, and each token in the same place of the syntax tree."""
+    before, after = ("".join("".join(row.text for row in rows).split()) for rows in edit)
+    if before != after:
+        return False
+    was = syntax_of(old).tokens(edit.removed[0].old or 0, edit.removed[-1].old or 0)
+    now = syntax_of(new).tokens(edit.added[0].new or 0, edit.added[-1].new or 0)
+    return (
+        bool(was and now)
+        and was[0].depth == now[0].depth
+        and structure_of(was) == structure_of(now)
+    )
+
+
+def _only_renames(edit: _Edit, before: tuple[File, Symbol], after: tuple[File, Symbol]) -> bool:
+    """The definition's own line does not count, so the rename itself is always shown."""
+    if len(edit.removed) != len(edit.added):
+        return False
+    old_name = re.compile(rf"\b{re.escape(before[1].name)}\b")
+    for was, now in zip(edit.removed, edit.added, strict=True):
+        text, count = old_name.subn(lambda _: after[1].name, was.text)
+        if text != now.text or not count:
+            return False
+        if not count == _uses_on(was.old, *before) == _uses_on(now.new, *after):
+            return False
+    return True
+
+
+def _uses_on(line: int | None, file: File, symbol: Symbol) -> int:
+    """How often the line certainly names that definition."""
+    here = [index for index in file.sites(symbol.name) if file.term(index).line == line]
+    return sum(
+        certainty == "exact"
+        and any(
+            (node.file.path, node.definition.line) == (symbol.path, symbol.line) for node in nodes
+        )
+        for certainty, nodes in (sites.resolve(file, index) for index in here)
+    )
+
+
+def _moved(diffs: list[FileDiff], harmless: list[Equivalence]) -> Iterator[Equivalence]:
+    """Blocks of removed lines that the change adds again, each indented by the same amount."""
+    taken = {(each.path, "+", line) for each in harmless for line in each.added}
+    taken |= {(each.path, "-", line) for each in harmless for line in each.removed}
+    heads = {diff.path: {row.new: row for row in diff.numbered() if row.new} for diff in diffs}
+    starts: dict[str, list[tuple[str, int]]] = defaultdict(list)
+    for path, rows in heads.items():
+        for line, row in rows.items():
+            if row.mark == "+" and (path, "+", line) not in taken:
+                starts[row.text.strip()].append((path, line))
+    starts.pop("", None)
+    for diff in diffs:
+        base = {row.old: row for row in diff.numbered() if row.old}
+        done = 0
+        for line, row in base.items():
+            if line <= done or row.mark != "-" or (diff.path, "-", line) in taken:
+                continue
+            candidates = starts.get(row.text.strip(), [])[:_MOST_STARTS]
+            blocks = [(_length(base, line, heads[path], at), path, at) for path, at in candidates]
+            length, path, at = max(blocks, default=(0, "", 0))
+            removed = [n for n in range(line, line + length) if base[n].mark == "-"]
+            if sum(len(base[n].text) for n in removed) >= _LEAST_MOVED:
+                done = line + length - 1
+                where = f"{path}:" if path != diff.path else "lines "
+                how = _indented(_shift(row, heads[path][at]))
+                note = f"now {where}{at}-{at + length - 1} of head, {how}"
+                yield Equivalence(diff.path, frozenset(removed), frozenset(), note)
+
+
+def _length(base: dict[int, DiffLine], line: int, head: dict[int, DiffLine], at: int) -> int:
+    """How many lines from these two on are the same, with one shift of their indentation."""
+    shift, length = _shift(base[line], head[at]), 0
+    while (was := base.get(line + length)) and (now := head.get(at + length)):
+        text = was.text.strip()
+        if text != now.text.strip() or (text and _shift(was, now) != shift):
+            break
+        length += 1
+    return length
+
+
+def _shift(was: DiffLine, now: DiffLine) -> int:
+    return len(now.text.rstrip()) - len(was.text.rstrip())
+
+
+def _indented(shift: int) -> str:
+    if not shift:
+        return "with the same text"
+    return f"with the same text, indented by {abs(shift)} {'more' if shift > 0 else 'less'}"

@@ -1,0 +1,1 @@
+"""The unchanged places that a reviewer of a change would look up, ranked and with reasons."""
