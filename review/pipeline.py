@@ -29,7 +29,7 @@ from .gathering.lesson_hints import with_lesson_hints
 from .gathering.reach import reach_of
 from .lessons.applying import apply_lessons, lessons_in_force
 from .model_review.models import ReviewModels
-from .report import ModelResult, Reach, Review, ReviewUsage, Trail, score, verdict
+from .report import ModelResult, Review, ReviewUsage, Trail, score, verdict
 from .settings import ReviewSettings
 from .source import SourceReader, open_source
 from .thresholds import apply_thresholds
@@ -175,7 +175,7 @@ def build_review(session: ReviewSession, model_result: ModelResult) -> Review:
         hidden=hidden,
         files=[replace(file, summary=summaries.get(file.path, "")) for file in inputs.files],
         impact=[_without_code(changed) for changed in inputs.impact.symbols],
-        reach=reach_of(inputs.impact, source.head) if source and inputs.change.pull else Reach(),
+        reach=reach_of(inputs.change, inputs.impact, source),
         unconfirmed=[replace(use, text=redact(use.text)) for use in inputs.impact.unconfirmed],
         unanalysed=inputs.impact.unanalysed,
         unread=inputs.impact.unread,

@@ -119,11 +119,15 @@ def _with_earlier_findings(
     moved = {
         number: _abridged(finding, 100)
         for number, finding in repeated.items()
-        if finding.path != published[number].finding.path
+        if _path_and_severity(finding) != _path_and_severity(published[number].finding)
     }
     seen = rulings.keys() | {number for number, each in repeated.items() if not each.carried}
     held = sorted((seen & still_open) - fixed.keys())
     return replace(posted, moved=moved, held=held, fixed=fixed)
+
+
+def _path_and_severity(finding: Finding) -> tuple[str, str]:
+    return finding.path, finding.severity
 
 
 def _grouped(

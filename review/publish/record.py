@@ -41,7 +41,7 @@ class Round(Struct, frozen=True, kw_only=True, omit_defaults=True):
     base: str = ""  # the commit that holds the lines of the old side
     stale: bool = False  # forced onto an older commit than the round before it
     findings: dict[int, Finding] = {}  # the new ones, abridged, by their number
-    moved: dict[int, Finding] = {}  # earlier findings that are now in another file
+    moved: dict[int, Finding] = {}  # earlier findings that now have another file or severity
     held: list[int] = []  # earlier findings that were seen to stand
     fixed: dict[int, str] = {}  # earlier findings that are gone, with the reply to each
     summary: str = ""

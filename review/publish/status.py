@@ -7,7 +7,7 @@ A status that cannot be set costs one warning, never the review.
 from itertools import takewhile
 
 from ...indexer.base.config import Config
-from ...indexer.base.events import Event, Listener
+from ...indexer.base.events import Event, Listener, ignore
 from ...indexer.base.text import plural
 from ..findings import Finding
 from ..forge.errors import ForgeError
@@ -68,6 +68,19 @@ class CommitStatus:
                 "To do without it, set `publishing.status: false`."
             )
             self._listener(Event("commit status", message, finished=True, warning=True))
+
+
+def refresh_status(forge: Forge, pull: PullRequest, review: Review, config: Config) -> None:
+    """Follow what people have decided since `review`, if it is still the pull request's last word.
+
+    The run that published it has warned of a token that cannot set a status.
+    """
+    then = review.change.pull
+    is_current = then and (then.head_commit, then.target) == (pull.head_commit, pull.target)
+    if is_current and pull.open and review.outcome != "failed":
+        record = PostingRecord.read(forge, pull)
+        if record.latest and record.latest.fingerprint == review.fingerprint:
+            CommitStatus(forge, pull, config, ignore).show_result(review, record)
 
 
 def _counted(findings: list[Finding]) -> str:

@@ -1,6 +1,8 @@
 """The watch's part in learning: it reads outcomes, decisions and misses, and answers questions.
 
-Invariant: it answers only where it may publish, and gives up on a question that keeps failing.
+It also keeps the commit status in line with those decisions.
+
+Invariant: it writes only where it may publish, and gives up on a question that keeps failing.
 """
 
 import gc
@@ -15,6 +17,7 @@ from ..history.records import Filter
 from ..learning.refresh import follow
 from ..learning.replies import reply
 from ..lessons.settings import LearningSettings
+from ..publish.status import refresh_status
 from .context import WatchContext
 from .failures import ACCOUNT_FAILURES, MAX_PAID_ATTEMPTS, classify
 from .repositories import WatchedRepository
@@ -38,6 +41,9 @@ def follow_up(context: WatchContext) -> None:
             pull = follow(context.history, context.config, run, context.listener, context.clock())
             if replies and _may_answer(context, watched, pull):
                 _answer(context, run.name, pull)
+            if watched.entry.publish:
+                review = context.history.review(run.id)
+                refresh_status(watched.forge, pull, review, context.config)
         except UserError as error:
             if isinstance(error, ModelError) and _stops_every_question(error):
                 raise

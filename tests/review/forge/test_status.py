@@ -36,6 +36,16 @@ def test_a_resolved_finding_blocks_no_longer_after_the_next_run(shop):
     assert shop.status() == [("passed", "No open findings")]
 
 
+def test_a_posted_finding_that_turns_out_graver_blocks(shop):
+    publish(shop.review(finding(severity="P2")))
+    shop.pull.push({"b.py": "b = 1\n"})
+    publish(shop.review(finding(severity="P1")))
+    assert (shop.page().counts[2], shop.status()) == (
+        [1],
+        [("failed", "1 open finding, 1 blocking")],
+    )
+
+
 def test_a_change_with_nothing_to_review_can_be_merged(shop):
     shop.pull.push({"uv.lock": "x"}, onto="main")
     shop.run([], "--publish")

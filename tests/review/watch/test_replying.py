@@ -64,3 +64,13 @@ def test_its_end_stops_its_own_models_and_no_others(rig):
         rig.stop()
         assert (rig.states, rig.status.reviews_last_hour) == (["queued"], 0)
         assert not other.model(ModelRef()).closed.is_set()
+
+
+def test_the_status_follows_a_decision_on_the_pull_request(rig):
+    pull = rig.open()
+    rig.start(backfill=True)
+    assert rig.hub.statuses[pull.head]["revgraph/review"]["state"] == "failure"
+    pull.comment("/revgraph F1 rejected: intended")
+    rig.ahead += 1801
+    rig.start()
+    assert (rig.hub.statuses[pull.head]["revgraph/review"]["state"], rig.paid) == ("success", 1)
