@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ...indexer.facts import PRIVATE
+from ..bindings.actions import HAS_VIEW, IMPLIED_ROUTE
 from ..bindings.model import Consumer, KeyKind
 from ..bindings.names import IGNORED_VALUE, NameKind, stand_in
 from ..bindings.table import Bindings
 from ..languages.common.exemptions import Exemption
-from ..queries.bound import site_of
+from ..queries.bound import bindings_of, site_of
 from ..resolve import members
 from ..resolve.files import File, Node
 from . import exemptions
@@ -130,7 +132,7 @@ def _doubt(change: Comparison, old: Node, consumer: Consumer) -> Exemption | Non
 
 def _exempt(change: Comparison, old: Node, now: Consumer, before: Consumer) -> Exemption | None:
     is_renamed = not old.is_key and change.is_renamed(old)
-    if now.exemption and not (is_renamed and now.exemption is IGNORED_VALUE):
+    if now.exemption and not (is_renamed and _is_still_wanted(change, old, now.exemption)):
         return now.exemption
     if not (now.exact and before.exact):
         return exemptions.INFERRED_USE
@@ -142,6 +144,14 @@ def _exempt(change: Comparison, old: Node, now: Consumer, before: Consumer) -> E
     if _gains_outside_base(change, old):
         return exemptions.OUTSIDE_BASE
     return exemptions.NEW_DEPENDENCY if change.adds_dependency(old.file) else None
+
+
+def _is_still_wanted(change: Comparison, renamed: Node, exemption: Exemption) -> bool:
+    """A dropped value is. So is an action, if no route leads to its new name."""
+    if exemption in (IMPLIED_ROUTE, HAS_VIEW) and (heir := change.successor(renamed)):
+        head = bindings_of(change.head.codebase)
+        return not heir.flags & PRIVATE and not head.served_by(heir, [])
+    return exemption is IGNORED_VALUE
 
 
 def _gains_outside_base(change: Comparison, old: Node) -> bool:

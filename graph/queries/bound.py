@@ -112,7 +112,7 @@ def uses_by_key(node: Node, named: list[Site], codebases: Sequence[SearchScope])
     """`named` are the uses of the definition's name, one of which may register it."""
     home, found = _home(node.file), list[Site]()
     if isinstance(node, KeyNode):
-        providers = [node.provider]
+        providers = [node.provider, *_names_of(node.provider, home)]
     else:
         providers = home.served_by(node, _registering_files(node, named))
         for consumer in home.naming(node, codebases[0]):
@@ -128,6 +128,18 @@ def uses_by_key(node: Node, named: list[Site], codebases: Sequence[SearchScope])
                 found.append(site_of(text, "possible"))
     found.sort(key=lambda site: ("exact", "inferred", "possible").index(site.confidence))
     return list({(s.file, s.term, s.line): s for s in found[::-1]}.values())[::-1]
+
+
+def _names_of(route: Provider, home: Bindings) -> list[Provider]:
+    """The names that a route's own declaration gives it."""
+    kinds = [kind for kind in home.provided_kinds if kind.name == "name" and route.kind is ROUTE]
+    return [
+        name
+        for kind in kinds
+        for name in home.providers(kind)
+        if name.at == route.at and name.target is route.target
+        if name.method in ("", route.method)
+    ]
 
 
 def _registering_files(node: Node, named: list[Site]) -> list[File]:

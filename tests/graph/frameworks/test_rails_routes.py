@@ -1,5 +1,6 @@
 import pytest
 
+from support.fixtures import places, project, split
 from support.frameworks import check_changes, check_keys, routes_of
 
 
@@ -115,5 +116,13 @@ def test_a_lost_route_or_action_breaks_its_uses():
         ('get "help" => get "faq"', ""),
         ("def pay => def settle", "removed config/routes.rb:3 spec/controllers/orders_spec.rb:2"),
         ("def help; end => ", "[has-view] config/routes.rb:5"),
+        ("def edit; end => def change; end", "removed config/routes.rb:7"),
         ("def edit; end => ", "[implied-route] config/routes.rb:7"),
     )
+
+
+def test_the_callers_of_a_route_are_also_those_of_its_helper():
+    with project(split(SHOP)[0]) as graph:
+        assert places(graph.callers("DELETE /orders/1").callers) == [
+            "spec/requests/orders_spec.rb:3"
+        ]
