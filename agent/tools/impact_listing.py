@@ -83,6 +83,7 @@ def sections(impact: Impact, home: str) -> list[ResultListing]:
             "",
             (symbol_row(s, home)._replace(code="") for s in impact.untested),
         ),
+        _section("Left without a use", "", _left_unused_rows(impact, home)),
         _section("New import cycles", "", _cycle_rows(impact)),
         _section("Near-copies", "", _copy_rows(impact, home)),
         _section("Usually changed too", "", _companion_rows(impact)),
@@ -155,6 +156,13 @@ def _possible_test_rows(files: Sequence[PossibleTest], home: str) -> Iterator[Li
     for each in files:
         why = f" (may load it: {one_line(each.reason)})"
         yield ListingRow((*place_label(RowLocation(home, each.path, 0), home), (why, "dim")))
+
+
+def _left_unused_rows(impact: Impact, home: str) -> Iterator[ListingRow]:
+    for each in impact.left_unused:
+        yield ListingRow(
+            (*symbol_label(each.symbol, home), (f". {each.reason}".rstrip(". "), "dim"))
+        )
 
 
 def _cycle_rows(impact: Impact) -> Iterator[ListingRow]:

@@ -25,6 +25,7 @@ from ..resolve.files import Node
 from . import unknowns
 from .co_changes import co_changes
 from .cycles import new_cycles
+from .left_unused import left_unused
 from .model import Breakage, Impact, NearCopy, Unconfirmed
 from .reach import Reach
 from .remaining_keys import remaining_keys
@@ -70,6 +71,7 @@ def analyse(
         impact.unanalysed += unsearched_paths(path_search.result())
         impact.unread = unknowns.unread(change)
         impact.notes += unread_notes(impact.unread)
+        impact.left_unused = left_unused(change)
         if may_load and (not bounded or is_worth_selecting(head.codebase, impact.tests)):
             from .selected_tests import tests_for_change
 

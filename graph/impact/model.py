@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from ..answers import Linked, PossibleTest, Symbol, TestFile, Unread, Use
+from ..answers import Linked, MaybeUnused, PossibleTest, Symbol, TestFile, Unread, Use
 
 
 class ChangedSymbol(Struct):
@@ -108,6 +108,7 @@ class Impact(Struct):
     unanalysed: list[Unanalysed] = []
     unread: list[Unread] = []  # unchanged, but a broken use may hide behind it; in the notes too
     may_load: list[PossibleTest] | None = None  # besides `tests`; None if it was not worked out
+    left_unused: list[MaybeUnused] = []  # the reason is "" if nothing may still need one
 
     @property
     def is_clear(self) -> bool:
