@@ -82,7 +82,10 @@ class ReviewOptions(Struct, frozen=True):
     ] = 60_000
     surroundings: Annotated[
         int,
-        Meta(description="The most characters of nearby code that a pass gets unasked.", ge=0),
+        Meta(
+            description="The most characters of nearby and related code that a pass gets unasked.",
+            ge=0,
+        ),
     ] = 8000
     max_slices: Annotated[
         int, Meta(description="The most slices of one change that are reviewed.", ge=1)
@@ -108,7 +111,9 @@ class ContextOptions(Struct, frozen=True):
     docs: Annotated[
         tuple[str, ...], repository_may_set("More guides to send, as gitignore patterns.")
     ] = ()
-    conversation: Annotated[bool, repository_may_set("Send a pull request's comments.")] = True
+    conversation: Annotated[
+        bool, repository_may_set("Send a pull request's comments, or commit messages.")
+    ] = True
     issues: Annotated[bool, repository_may_set("Send the issues that it links.")] = True
     checks: Annotated[bool, repository_may_set("Send its CI checks and failing logs.")] = True
     related: Annotated[bool, Meta(description="Show the model related repositories.")] = True

@@ -26,6 +26,9 @@ from .model import Impact
 _LEAST_MOVED = 120  # characters; less is shorter than the note on it, or equal by chance
 _MOST_STARTS = 8  # added lines with one text that are tried as the start of a moved block
 
+Rows = dict[int, DiffLine]  # one side of a diff, by line
+Place = tuple[str, int]  # a path and a line
+
 
 class Equivalence(Struct, frozen=True):
     path: str  # of the diff that holds the lines
@@ -131,34 +134,43 @@ def _uses_on(line: int | None, file: File, symbol: Symbol) -> int:
 
 def _moved(diffs: list[FileDiff], harmless: list[Equivalence]) -> Iterator[Equivalence]:
     """Blocks of removed lines that the change adds again, each indented by the same amount."""
-    taken = {(each.path, "+", line) for each in harmless for line in each.added}
-    taken |= {(each.path, "-", line) for each in harmless for line in each.removed}
     heads = {diff.path: {row.new: row for row in diff.numbered() if row.new} for diff in diffs}
-    starts: dict[str, list[tuple[str, int]]] = defaultdict(list)
-    for path, rows in heads.items():
-        for line, row in rows.items():
-            if row.mark == "+" and (path, "+", line) not in taken:
-                starts[row.text.strip()].append((path, line))
-    starts.pop("", None)
+    starts = _added_by_text(heads, {(each.path, n) for each in harmless for n in each.added})
+    taken = {(each.path, line) for each in harmless for line in each.removed}
     for diff in diffs:
         base = {row.old: row for row in diff.numbered() if row.old}
-        done = 0
         for line, row in base.items():
-            if line <= done or row.mark != "-" or (diff.path, "-", line) in taken:
-                continue
-            candidates = starts.get(row.text.strip(), [])[:_MOST_STARTS]
-            blocks = [(_length(base, line, heads[path], at), path, at) for path, at in candidates]
-            length, path, at = max(blocks, default=(0, "", 0))
-            removed = [n for n in range(line, line + length) if base[n].mark == "-"]
-            if sum(len(base[n].text) for n in removed) >= _LEAST_MOVED:
-                done = line + length - 1
-                where = f"{path}:" if path != diff.path else "lines "
-                how = _indented(_shift(row, heads[path][at]))
-                note = f"now {where}{at}-{at + length - 1} of head, {how}"
-                yield Equivalence(diff.path, frozenset(removed), frozenset(), note)
+            if row.mark == "-" and (diff.path, line) not in taken:
+                candidates = starts.get(row.text.strip(), [])[:_MOST_STARTS]
+                if found := _longest_move(diff.path, base, line, heads, candidates):
+                    taken.update((diff.path, each) for each in found.removed)
+                    yield found
 
 
-def _length(base: dict[int, DiffLine], line: int, head: dict[int, DiffLine], at: int) -> int:
+def _added_by_text(heads: dict[str, Rows], harmless: set[Place]) -> dict[str, list[Place]]:
+    found: dict[str, list[Place]] = defaultdict(list)
+    for path, rows in heads.items():
+        for line, row in rows.items():
+            if row.mark == "+" and row.text.strip() and (path, line) not in harmless:
+                found[row.text.strip()].append((path, line))
+    return found
+
+
+def _longest_move(
+    home: str, base: Rows, line: int, heads: dict[str, Rows], candidates: list[Place]
+) -> Equivalence | None:
+    blocks = [(_length(base, line, heads[path], at), path, at) for path, at in candidates]
+    length, path, at = max(blocks, default=(0, "", 0))
+    removed = [n for n in range(line, line + length) if base[n].mark == "-"]
+    if sum(len(base[n].text) for n in removed) < _LEAST_MOVED:
+        return None
+    where = f"{path}:" if path != home else "lines "
+    how = _indented(_shift(base[line], heads[path][at]))
+    note = f"now {where}{at}-{at + length - 1} of head, {how}"
+    return Equivalence(home, frozenset(removed), frozenset(), note)
+
+
+def _length(base: Rows, line: int, head: Rows, at: int) -> int:
     """How many lines from these two on are the same, with one shift of their indentation."""
     shift, length = _shift(base[line], head[at]), 0
     while (was := base.get(line + length)) and (now := head.get(at + length)):

@@ -19,7 +19,7 @@ from ..resolve.files import File, Node
 from .model import Lead
 from .texts import Texts
 
-_MOST_SITES = 600  # on changed lines, that are resolved
+_MOST_FILES, _MOST_SITES = 40, 400  # changed files, and names on the changed lines of each
 _MOST_DEFINITIONS = 20  # for which other files are searched
 _FILES_FOR_A_NAME = 12
 _SHORT = 10  # lines up to which a definition is shown whole
@@ -115,7 +115,8 @@ def _is_call(use: Use) -> bool:
 
 
 def _product_edits(change: Comparison) -> list[FilePair]:
-    return [e for e in change.edits.values() if (file := e.new or e.old) and not file.is_test]
+    edits = [e for e in change.edits.values() if (file := e.new or e.old) and not file.is_test]
+    return sorted(edits, key=lambda edit: -len(edit.added))[:_MOST_FILES]
 
 
 def _added_sites(edit: FilePair) -> list[int]:

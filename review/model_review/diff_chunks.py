@@ -60,6 +60,12 @@ def chunk_of(
     return DiffChunk(diff, text, shown, around)
 
 
+def head_lines(chunks: list[DiffChunk], more: Iterable[Read] = ()) -> set[tuple[str, str, int]]:
+    """The lines of head that the chunks show, each as its repository, path and number."""
+    reads = (*more, *(read for chunk in chunks for read in chunk.shown))
+    return {(read.repo, read.path, read.start) for read in reads if read.side == "head"}
+
+
 def joined_spans(spans: Iterable[Read]) -> list[Read]:
     ledger = Ledger()
     for span in spans:
@@ -143,8 +149,7 @@ def callers_to_open(
     Callers that the chunks show, or that the graph already reports as broken, are left out.
     """
     taken = {(e.repo, e.path, e.line) for finding in inputs.findings for e in finding.evidence}
-    shown = (read for chunk in chunks for read in chunk.shown if read.side == "head")
-    taken |= {(read.repo, read.path, read.start) for read in shown}
+    taken |= head_lines(chunks)
     callers: list[CallerToOpen] = []
     for use, changed in _ranked_uses(by_risk(changed_in(chunks, inputs)), taken):
         if len(callers) == _CALLERS_OF_PASS or (callers and is_test(callers[-1].use.path)):

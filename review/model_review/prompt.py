@@ -24,7 +24,7 @@ from ..gathering.lens import GENERAL, Lens
 from ..report import SourceName
 from ..reporting.wording import place
 from ..settings import ReviewSettings
-from .diff_chunks import CallerToOpen, DiffChunk, changed_in
+from .diff_chunks import CallerToOpen, DiffChunk, changed_in, head_lines
 from .excerpts import Excerpt
 from .guide_excerpts import excerpt
 from .prompt_blocks import (
@@ -302,8 +302,7 @@ class Prompts:
         if not (symbols or unconfirmed or unanalysed):
             return ""
         impact = replace(impact, symbols=symbols, unconfirmed=unconfirmed, unanalysed=unanalysed)
-        reads = (*related, *(read for chunk in chunks for read in chunk.shown))
-        shown = {(read.repo, read.path, read.start) for read in reads if read.side == "head"}
+        shown = head_lines(chunks, related)
         summary = summarise(impact, self._limits["impact"], self._inputs.change.repo, shown)
         return self._block("impact", summary)
 

@@ -15,7 +15,7 @@ from ...graph.queries.mentions import Line
 from ...indexer.base.text import one_line
 from ..gathering.gather import ReviewInput
 from ..source import SourceReader
-from .diff_chunks import CallerToOpen, DiffChunk, callers_to_open, with_surroundings
+from .diff_chunks import CallerToOpen, DiffChunk, callers_to_open, head_lines, with_surroundings
 
 _LONGEST_LINE = 300
 _GUTTER = 8  # characters for a line's number and its end
@@ -57,8 +57,7 @@ def _related_code(
     room: int,
 ) -> Fitted:
     """Within `room` characters: the callers that must be read, and then the ranked places."""
-    reads = (read for chunk in chunks for read in chunk.shown if read.side == "head")
-    shown = {(read.repo, read.path, read.start) for read in reads}
+    shown = head_lines(chunks)
     chosen: list[_Excerpt] = []
     left = room
     for each in chain(_callers(callers, source), _places(chunks, inputs, source, shown)):
