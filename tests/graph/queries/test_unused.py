@@ -2,6 +2,7 @@
 
 import pytest
 
+from support.changes import changes
 from support.fixtures import project
 
 APPLICATION = """
@@ -117,3 +118,31 @@ def test_only_what_nothing_can_reach_is_unused(fixture):
     assert sorted(each.name for each in found.unused) == called("dead")
     assert sorted(each.name for each in found.only_in_tests) == called("tested")
     assert {each.symbol.name for each in found.unconfirmed} >= set(called("maybe"))
+
+
+CHECKOUT = """
+    #- tax.py
+    def rounded(): ...
+    def rate(): ...
+    def levy(): ...
+    def export(): ...
+    #- cart.py
+    from tax import export, levy, rate, rounded
+    def total():
+        rounded(), rate(), levy(), export()
+    #- invoice.py
+    import tax
+    tax.rate()
+    #- jobs.yml
+    run: tax.export
+    #- test_tax.py
+    import tax
+    def test_levy(): tax.levy()
+"""
+
+
+def test_an_impact_names_what_lost_its_last_use():
+    with changes(CHECKOUT) as impact:
+        found = impact("rounded(), rate(), levy(), export() => pass").left_unused
+    reasons = {each.symbol.name: each.reason for each in found}
+    assert reasons == {"rounded": "", "levy": "Tests still use it."}
