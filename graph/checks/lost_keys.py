@@ -117,7 +117,8 @@ def _is_served(lost: Provider, consumer: Consumer) -> bool:
     for _, provider, confidence in matches(consumer):
         is_own = provider.at.file is consumer.at.file and provider.at.file.is_test
         is_own |= is_foreign and provider.at.file.rules.codebase is home
-        is_same = provider.target and lost.target and provider.target.name == lost.target.name
+        now, before = provider.target, lost.target
+        is_same = now and before and now.qualified == before.qualified
         is_stale = provider.is_described and not lost.is_described
         if (
             confidence != "possible"

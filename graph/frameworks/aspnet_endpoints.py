@@ -8,7 +8,7 @@ from itertools import product
 from ...indexer.facts import FUNCTION
 from ..bindings.expressions import HOLE, Expression
 from ..bindings.model import Consumer, KeyKind, Mount, Provider
-from ..bindings.routes import ROUTE, ROUTE_NAME
+from ..bindings.routes import METHODS, ROUTE, ROUTE_NAME
 from ..bindings.rules import (
     Computes,
     Consumes,
@@ -56,7 +56,9 @@ def _handler(call: Expression) -> Node | None:
 def _endpoint(call: Expression) -> Iterator[Provider]:
     verbs = [call.name.removeprefix("Map")]
     if call.name == "MapMethods":
-        verbs = [each.text or each.name for each in call.argument(1, "httpMethods").one_or_many]
+        written = map(call.part, range(call.argument(0).index + 1, call.argument(2).index))
+        words = [(each.text or each.name).upper() for each in written if each.line == call.line]
+        verbs = [word for word in words if word in METHODS.upper().split(",")] or [""]
     pattern, scope = call.argument(0, "pattern"), _builder(call.receiver)
     is_branch = call.name == "Map" and (call.named or pattern.text is None)
     for verb, path in product(verbs, () if is_branch else pattern.texts):

@@ -22,6 +22,7 @@ from .rails_mapper import Mapper, RailsRoute
 _ROUTE_FILES = r"(^|/)config/routes(/.+|[^/]*)\.rb$"
 _CONTROLLER = re.compile(r"(.*?)(?:app/)?controllers/(.+)_controller\.rb")
 _HELPER_NAME = re.compile(r"(\w+)_(?:path|url)")
+_WITH_HELPERS = re.compile(r"(^|/)(controllers|views|helpers|mailers|components)/")
 _HELPER_HOLDERS = ("url_helpers", "helpers", "main_app", "view_context", "h", "routes", "app")
 _VERBS = METHODS.split(",")
 _FOLLOWING = ("visit", "redirect_to", "assert_redirected_to")
@@ -149,12 +150,16 @@ def _method_for(url: Expression, call: Expression) -> str:
 
 
 def _helper_uses(top: Expression) -> Iterator[Consumer]:
-    written = top.file.facts.term_table.names.split("\0")
+    """Elsewhere, as in a model, a bare `image_url` may as well be an attribute."""
+    file = top.file
+    is_sure = bool(file.is_test or _WITH_HELPERS.search(file.path) or top.sites("url_helpers"))
+    written = file.facts.term_table.names.split("\0")
     for name in filter(_HELPER_NAME.fullmatch, dict.fromkeys(written)):
         for call in top.sites(name):
             if call.is_call and _has_helpers(call) and not _is_own_method(call):
                 method = _method_for(call, next(iter(call.enclosing_calls), call.absent))
-                yield Consumer(HELPER, _HELPER_NAME.sub(r"\1_path", name), call, method)
+                key = _HELPER_NAME.sub(r"\1_path", name)
+                yield Consumer(HELPER, key, call, method, exact=is_sure or not _is_bare(call))
 
 
 def _has_helpers(call: Expression) -> bool:

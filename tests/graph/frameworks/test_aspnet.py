@@ -10,7 +10,7 @@ STORE = """
     static class Notes {
       public static void MapNotes(this RouteGroupBuilder group) {
         group.MapGet("/{id:int}", Find).WithName(nameof(Note));
-        group.RequireAuthorization().MapPost("/", () => 1);
+        group.RequireAuthorization().MapMethods("/", [HttpMethods.Post], () => 1);
       }
       static int Find(int id) => id;
     }

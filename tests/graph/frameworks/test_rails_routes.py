@@ -78,7 +78,9 @@ SHOP = f"""
       def edit; end
     end
     #- app/models/order.rb
-    class Order < ApplicationRecord; end
+    class Order < ApplicationRecord
+      def link = manual_url                    #=> ~{ORDERS}.help
+    end
     #- app/views/orders/help.html.erb
     <%= link_to "Order", order_path(1) %>
     <%= button_to "Pay", pay_order_url(1) %>
