@@ -13,7 +13,7 @@ _TEST = re.compile(
 _STUB = r"(\.pb(\.gw|grpc)?|_pb2?(_grpc)?|\.connect|\.grpc)(\.d)?\.\w+$|Grpc(Kt)?\.(java|kt|cs)$"
 _EXAMPLE = r"(?i)(^|/)(examples?|samples?|demos?|playground|docs?|benchmarks?|benches|fixtures)/"
 _GENERATED = r"(^|/)(_*generated_*|gen)/|[._](gen|generated|g|designer)\.\w+$"
-_COPY = re.compile(r"(^|/)(dist|vendor|vendored|third_party|node_modules)/")
+_COPY = re.compile(r"(^|/)(dist|vendors?|vendored|third_party|node_modules|bower_components)/")
 MIGRATIONS = re.compile(r"(?i)^(.*/)?(\w*migrat\w*|changelog|evolutions|alembic)/")
 
 

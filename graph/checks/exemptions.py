@@ -21,6 +21,9 @@ SYMBOLIC_LINK = Exemption("symbolic-link", "a symbolic link or a submodule may s
 
 # The code may not run.
 
+COPIED_CODE = Exemption(
+    "copied-code", "both ends are built, or taken from another project", Risk.LOW
+)
 TEST_DATA = Exemption("test-data", "this file looks like the input of a test", Risk.LOW)
 GENERATED_FILE = Exemption("generated-file", "this file is generated", Risk.LOW)
 

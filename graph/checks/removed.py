@@ -11,7 +11,7 @@ from ..queries.uses import Site
 from ..resolve import flow, members, sites
 from ..resolve.files import File, Node
 from ..resolve.receivers import receiver_of, type_of
-from ..resolve.values import Foreign, Module, Named, nodes_of
+from ..resolve.values import Foreign, Module, Named, Value, nodes_of
 from ..source import lines_with
 from . import exemptions, module_names, outside_bases, type_members
 from .broken_uses import BrokenUse, EditPlace, Problem, place_of, site_at
@@ -183,7 +183,7 @@ def _compare_sites(change: Comparison, new: SiteRef, old: SiteRef) -> BrokenUse 
         return None
     was = flow.referent(*old)
     nodes = [node for node in nodes_of(was) if not node.file.in_library]
-    from_module = type(receiver_of(*old)) is Module and was and type(was) is not Foreign
+    from_module = _is_own_module(receiver_of(*old)) and was and type(was) is not Foreign
     if not (nodes or type(was) is Module or from_module):
         return None
     target = sites.entity(nodes[0]) if nodes else None
@@ -200,6 +200,10 @@ def _compare_sites(change: Comparison, new: SiteRef, old: SiteRef) -> BrokenUse 
     if is_new_line and exemption in _OTHER_MEANINGS:
         return None
     return BrokenUse(problem, site_at(*new), exemption)
+
+
+def _is_own_module(value: Value) -> bool:
+    return type(value) is Module and not any(file.in_library for file in value.files)
 
 
 def _exempt_old_use(change: Comparison, old: SiteRef, meant: list[Node]) -> Exemption | None:

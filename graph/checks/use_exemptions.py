@@ -7,14 +7,14 @@ from ...indexer.facts import TOP
 from ..languages import checks_for
 from ..languages.common.checks import SuspectUse
 from ..languages.common.exemptions import CONDITIONAL_BUILD, NOT_BUILT, Exemption
-from ..paths import is_test
+from ..paths import is_copy, is_test
 from ..queries.uses import Site
 from ..resolve.files import File
 from ..resolve.memo import remembered
 from ..source import is_generated
 from .broken_uses import BrokenUse
 from .comparison import Comparison
-from .exemptions import GENERATED_FILE, PARTLY_PARSED_FILE, SYMBOLIC_LINK, TEST_DATA
+from .exemptions import COPIED_CODE, GENERATED_FILE, PARTLY_PARSED_FILE, SYMBOLIC_LINK, TEST_DATA
 from .parse_errors import has_branches, may_hide
 
 
@@ -30,6 +30,8 @@ def exempt_use(change: Comparison, fault: BrokenUse) -> Exemption | None:
         return found
     if _is_test_data(change, fault):
         return TEST_DATA
+    if fault.problem.place and is_copy(fault.problem.place.file.path) and is_copy(file.path):
+        return COPIED_CODE
     if _is_behind_link(change, fault):
         return SYMBOLIC_LINK
     # New generated code may name more of its kind that is not committed.

@@ -406,3 +406,20 @@ def test_a_new_dependency_explains_only_the_import_that_names_it():
         ({"six.py": None, "requirements.txt": "flask\nsix\n"}, "[new-dependency] run.py:1"),
         ({"six.py": None, "requirements.txt": "flask>=3\n"}, "removed run.py:1"),
     )
+
+
+def test_copied_code_and_the_standard_library_are_not_the_changes_fault():
+    check_table(
+        """
+        #- vendors/core.js
+        var query = 1;
+        #- vendors/ui.js
+        query;
+        #- a.py
+        from collections.abc import Callable  # first
+        #- b.py
+        from collections.abc import Callable
+        """,
+        ("var query = 1; => ", "[copied-code] vendors/ui.js:1"),
+        ("from collections.abc import Callable  # first => ", ""),
+    )
