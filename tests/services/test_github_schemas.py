@@ -6,6 +6,7 @@ from functools import cache
 
 import pytest
 from forge.test_github import *  # noqa: F403
+from forge.test_status import *  # noqa: F403
 
 from support import forge_contract
 from support.github_fake import FakeGitHub
