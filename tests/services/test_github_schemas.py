@@ -5,8 +5,8 @@ import sys
 from functools import cache
 
 import pytest
-from forge.test_github import *  # noqa: F403
-from forge.test_status import *  # noqa: F403
+from review.forge.test_github import *  # noqa: F403
+from review.forge.test_status import *  # noqa: F403
 
 from support import forge_contract
 from support.github_fake import FakeGitHub
