@@ -54,7 +54,7 @@ def _lines(diff: FileDiff, head: View, base: View) -> Iterator[PageLine]:
     old = (base.lines(diff.old_path) if diff.hunks else None) or ()
     yield from _changes_not_in_lines(diff, head, base)
     for hunk in diff.hunks:
-        yield PageLine(f"@@ {_enclosing(hunk, diff, head, base)}".rstrip())
+        yield PageLine(f"@@ {hunk_label(hunk, diff, head, base)}".rstrip())
         alone = without_private_keys("\n".join(line[1:] for line in hunk.lines)).split("\n")
         for line, text in zip(hunk.numbered(), alone, strict=True):
             whole, at = (new, line.new) if line.new else (old, line.old or 0)
@@ -64,7 +64,7 @@ def _lines(diff: FileDiff, head: View, base: View) -> Iterator[PageLine]:
         yield from _line_end_note(hunk)
 
 
-def _enclosing(hunk: Hunk, diff: FileDiff, head: View, base: View) -> str:
+def hunk_label(hunk: Hunk, diff: FileDiff, head: View, base: View) -> str:
     """The definitions that the hunk's changes lie in. A blank line belongs to none."""
     if diff.status in ("added", "deleted"):
         return ""

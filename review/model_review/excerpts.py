@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...agent.tools.diff_text import heading, is_withheld
+from ...agent.tools.diff_text import heading, hunk_label, is_withheld
 from ...agent.tools.ledger import Read
 from ...agent.tools.page import PageLine, ResultPage, fit
 from ...indexer.base.text import one_line
@@ -104,8 +104,19 @@ class Excerpts:
             title = f"=== {heading(diff)}, in part"
         else:
             title = f"--- {one_line(span.path)}" + ("" if is_own else f" in {span.repo}")
+        if label := self._label(span, diff):
+            title += f"\n@@ {label}"
         text, reads = fit(ResultPage(title, self._rows(span, diff)), sys.maxsize)
         return Excerpt(span, text, reads)
+
+    def _label(self, span: Read, diff: FileDiff | None) -> str:
+        """The definition that it lies in, whose first line it may not show."""
+        source = self._source
+        for hunk in diff.hunks if diff else ():
+            if diff and span.start <= max(hunk.new_start, 1) <= span.end:
+                return hunk_label(hunk, diff, source.views["new"], source.views["old"])
+        name = source.symbol_at("new", span.path, span.start) if span.repo == source.repo else ""
+        return name and f"in {one_line(name)}"
 
     def _rows(self, span: Read, diff: FileDiff | None) -> Iterator[PageLine]:
         repo, _, path, start, end = span

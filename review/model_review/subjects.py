@@ -8,7 +8,7 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _COMMENT = re.compile(r"\s*(#\s|//|/\*|\*\s|--\s)")
 
 # For each lens, a pattern over a line's words, which are in lower case and joined by spaces.
-# "token" alone is missing, since parsers and language models have tokens too.
+# "token" and "lock" count only in a phrase: a parser has tokens too, and a scroll bar a lock.
 _SUBJECTS = {
     "security": (
         r"auth|authenticat\w+|authori[sz]\w+|oauth|jwt|bearer|passwords?|passwd|secrets?"
@@ -17,8 +17,9 @@ _SUBJECTS = {
         r"|shell true|popen|pickle loads?|insecure\w*"
     ),
     "concurrency": (
-        r"mutex\w*|r?lock|r?unlock|rw lock|semaphore|atomic|synchronized|volatile|threading"
-        r"|thread pool|wait group|go func|chan|condvar|create task|tokio spawn"
+        r"mutex\w*|semaphore|atomic|synchronized|volatile|threading|thread pool|wait group"
+        r"|go func|chan|condvar|create task|tokio spawn|lock (acquire|release|guard|unwrap|await)"
+        r"|(r|rw|mu|mtx|asyncio|reentrant|unique|lock|defer \w+|with( \w+){0,2}) (un)?lock"
     ),
     "correctness": r"prices?|invoices?|refunds?|payments?|currency|cents|tax rate|discounts?",
 }

@@ -102,6 +102,7 @@ def test_the_verifier_sees_both_halves_of_moved_code_and_no_line_twice(review, s
     _, requests = review(script)
     prompt = requests[2].prompt
     assert "-3|     return max(charge, 1)" in prompt
+    assert "@@ in fee, which this file no longer defines" in prompt
     assert prompt.count("percent = table[country]") == 1
 
 

@@ -66,8 +66,9 @@ def test_fan_in_adds_side_effects(team, govern):
     ("path", "code", "added"),
     [
         ("auth/store.go", "var guard sync.Mutex", ["concurrency"]),
+        ("api/cache.py", "with self._lock: pass", ["concurrency"]),
         ("api/views.py", "log(request.accessToken)", ["security"]),
-        ("api/parser.py", "token = block.clock  # A lexer.\n# No password here.", []),
+        ("api/parser.py", "token = scroll.lock  # A lexer.\n# No password here.", []),
         ("tests/test_api.py", "password = 1", []),
         ("migrations/one.py", "password = 1", ["side-effects", "security"]),
     ],
