@@ -1,5 +1,6 @@
 """A controller's actions, which routes, links and tests name by a string or by a convention."""
 
+import re
 from collections.abc import Iterator
 
 from ..languages.common.exemptions import Exemption, Risk
@@ -8,6 +9,7 @@ from .expressions import Expression
 from .model import Consumer
 from .names import NameKind
 
+LIBRARY_ACTION = Exemption("library-action", "its controller may inherit one from a library")
 # The check drops these if an action was renamed, and nothing leads to its new name.
 IMPLIED_ROUTE = Exemption(
     "implied-route", "this declares all the usual routes, and some may go unused", Risk.HIGH
@@ -24,10 +26,13 @@ ACTION = NameKind("name", "action", _spelled)
 
 
 def action_uses(
-    at: Expression, controller: Node | None, action: str, exemption: Exemption | None = None
+    at: Expression, controller: Node | None, action: str, bases: str, exemption: Exemption | None
 ) -> Iterator[Consumer]:
-    method = at.at(controller).member(action).node if controller else None
-    yield Consumer(ACTION, action, at, target=method, exemption=exemption)
+    """`bases` is a pattern for the outside names from which a controller may inherit actions."""
+    holder = at.at(controller) if controller else at.absent
+    if any(re.search(bases, name) for name in holder.outside_names):
+        exemption = LIBRARY_ACTION
+    yield Consumer(ACTION, action, at, target=holder.member(action).node, exemption=exemption)
 
 
 def is_referred_to(call: Expression, action: str) -> bool:

@@ -223,7 +223,8 @@ class Expression(Struct, frozen=True):
     @property
     def chained(self) -> "list[Expression]":
         """Itself and the calls that follow it, as `b()` and `c()` do in `a().b().c()`."""
-        chain, following = [self], _following_calls(self.file) or {}
+        chain: list[Expression] = [self]
+        following = _following_calls(self.file) or {}
         while chain[-1].index > 0 and (at := following.get(chain[-1].index)):
             chain.append(self.part(at))
         return chain

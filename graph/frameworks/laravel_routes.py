@@ -24,6 +24,7 @@ _METHODS = {verb: [verb.upper()] for verb in ("get", "post", "put", "patch", "de
 _METHODS |= {"any": [""], "redirect": [""], "permanentRedirect": [""], "match": []}
 _METHODS |= {"fallback": []}  # It shows that a page is missing, so it serves no request.
 _METHODS |= {word: ["GET"] for word in ("view", "inertia", "livewire")}
+_WITH_ACTIONS = r"\.\w+(Controller|Operation)$|Foundation\.Auth\.\w+$"  # bases and traits
 _RESOURCES = ("resource", "apiResource", "singleton", "apiSingleton", "resources", "apiResources")
 # Each action of a resource: its methods, whether it is for one record, and the end of its path.
 _ACTIONS = {
@@ -297,7 +298,9 @@ def _routed_actions(top: Expression) -> Iterator[Consumer]:
             and not is_referred_to(route.at, route.action)
         ):
             exemption = IMPLIED_ROUTE if route.is_implied else None
-            yield from action_uses(route.at, route.controller, route.action, exemption)
+            yield from action_uses(
+                route.at, route.controller, route.action, _WITH_ACTIONS, exemption
+            )
 
 
 RULES = (

@@ -161,10 +161,10 @@ def _on(level: str, scope: _Scope) -> _Scope:
     return replace(scope, level=level, path=_joined("/", scope.path, path), name=name)
 
 
-def _name(scope: _Scope, own: str, action: str) -> str:
+def _name(scope: _Scope, own: str | None, action: str) -> str:
     """`own` is what `as:` says."""
     resource = scope.resources[-1] if scope.resources else None
-    if resource and not (own or action):
+    if resource and own is None and not action:
         return ""
     prefix = own or ("" if _is_canonical(scope, action) else action)
     prefix = re.sub(r"[-/]+", "_", prefix.strip("/"))
@@ -177,7 +177,8 @@ def _name(scope: _Scope, own: str, action: str) -> str:
         "root": (scope.name, collection, prefix),
     }
     name = _joined("_", *parts.get(scope.level, (scope.name, member, prefix)))
-    return name if own or (name not in scope.names and not name[:1].isdigit()) else ""
+    is_free = name not in scope.names and not name[:1].isdigit()
+    return name if is_free or own is not None else ""
 
 
 def _is_canonical(scope: _Scope, action: str) -> bool:
@@ -232,7 +233,7 @@ class Mapper:
 
     def _run_engine(self, engine: str, draw: Expression, outer: _Scope) -> None:
         self._drawn.add(draw)
-        module = underscore(engine.rpartition("::")[0])
+        module = underscore(engine.rpartition("::")[0]).replace("::", "/")
         scope = _Scope((*outer.files, draw.file), set(), outer.path, module=module)
         self._run_block(draw, replace(scope, is_mounted=outer.is_mounted, depth=outer.depth + 1))
 
@@ -379,9 +380,11 @@ class Mapper:
         controller, action = _endpoint(scope, options, path or "", action)
         if path is None:
             path = "" if _is_canonical(scope, word) else scope.path_names.get(word, written)
-        default = "root" if call.name == "root" else ""
-        own = _text(options["as"], scope) if "as" in options else default
-        name = _name(scope, own, word) if own or "as" not in options else ""
+        if (own := options.get("as")) is None:
+            name = _name(scope, "root" if call.name == "root" else None, word)
+        else:
+            is_off = not own.index or own.text == "false"
+            name = "" if is_off else _name(scope, _text(own, scope), "")
         scope.names.add(name)
         needs_format = _text(options.get("format"), scope) == "true"
         whole = f"{scope.path}/{path}{'.:format' if needs_format else ''}"

@@ -23,6 +23,7 @@ _ROUTE_FILES = r"(^|/)config/routes(/.+|[^/]*)\.rb$"
 _CONTROLLER = re.compile(r"(.*?)(?:app/)?controllers/(.+)_controller\.rb")
 _HELPER_NAME = re.compile(r"(\w+)_(?:path|url)")
 _WITH_HELPERS = re.compile(r"(^|/)(controllers|views|helpers|mailers|components)/")
+_WITH_ACTIONS = r"\.\w+Controller$|^InheritedResources"  # such as `Devise::SessionsController`
 _HELPER_HOLDERS = ("url_helpers", "helpers", "main_app", "view_context", "h", "routes", "app")
 _VERBS = METHODS.split(",")
 _FOLLOWING = ("visit", "redirect_to", "assert_redirected_to")
@@ -67,16 +68,17 @@ def _routes(top: Expression) -> list[RailsRoute]:
 
 @remembered_once
 def _controller_paths(codebase: Codebase) -> dict[str, list[str]]:
+    """Without underscores, since an application chooses its own acronyms, such as `OAuth`."""
     found: dict[str, list[str]] = {}
     for match in filter(None, map(_CONTROLLER.fullmatch, codebase.snapshot.paths)):
-        found.setdefault(match[2], []).append(match[0])
+        found.setdefault(match[2].replace("_", ""), []).append(match[0])
     return found
 
 
 def _controller(name: str, at: Expression) -> Node | None:
     """Of several applications, the one that `at` is in."""
     codebase = at.file.rules.codebase
-    paths = (_controller_paths(codebase) or {}).get(name, [])
+    paths = (_controller_paths(codebase) or {}).get(name.replace("_", ""), [])
     roots = {path: _CONTROLLER.sub(r"\1", path) for path in paths}
     paths = sorted(paths, key=lambda p: at.file.path.startswith(roots[p]) * (len(roots[p]) + 1))
     nodes = [node for file in codebase.files(paths[-1:]) for node in file.nodes()]
@@ -233,7 +235,7 @@ def _action(
     if controller and not at.at(controller).member(action):
         view = _CONTROLLER.sub(rf"\1app/views/\2/{action}.", controller.file.path)
         exemption = HAS_VIEW if any(path.startswith(view) for path in paths) else exemption
-    return action_uses(at, controller, action, exemption)
+    return action_uses(at, controller, action, _WITH_ACTIONS, exemption)
 
 
 def _routed_actions(top: Expression) -> Iterator[Consumer]:
@@ -252,7 +254,7 @@ def _tested_controller(call: Expression) -> str:
             return found[2]
     test = call.enclosing_type
     name = re.fullmatch(r"(.+)ControllerTest", test.qualified if test else "")
-    return underscore(name[1].replace(".", "::")) if name else ""
+    return name[1].replace(".", "/").lower() if name else ""
 
 
 def _tested_action(call: Expression) -> Iterator[Consumer]:

@@ -123,6 +123,37 @@ def test_a_lost_route_or_action_breaks_its_uses():
     )
 
 
+def test_a_controller_may_be_deleted_or_inherit_its_actions():
+    check_changes(
+        """
+        #- config/routes.rb
+        Rails.application.routes.draw do
+          post "login", to: "sessions#create"
+          resource(:oauth, only: []) { get ":code", to: "api/oauth#show", as: "" }
+        end
+        #- app/controllers/sessions_controller.rb
+        class SessionsController < Devise::SessionsController
+          def create; end
+        end
+        #- app/controllers/api/oauth_controller.rb
+        class Api::OAuthController < ActionController::API
+          def show; end
+        end
+        #- test/oauth_test.rb
+        class Api::OAuthControllerTest < ActionController::TestCase
+          test("a") { get :show }
+          test("b") { oauth_path(1) }
+        end
+        """,
+        ("def create; end => ", "[library-action] config/routes.rb:2"),
+        (
+            {"app/controllers/api/oauth_controller.rb": None},
+            "removed config/routes.rb:3 test/oauth_test.rb:2",
+        ),
+        (', as: "" => , as: nil', "removed test/oauth_test.rb:3"),
+    )
+
+
 def test_the_callers_of_a_route_are_also_those_of_its_helper():
     with project(split(SHOP)[0]) as graph:
         assert places(graph.callers("DELETE /orders/1").callers) == [
