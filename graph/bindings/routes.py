@@ -158,6 +158,8 @@ class _Routes(KeyKind):
         coded = [each for each in providers if not (each.is_described or each.at.file.is_test)]
         words = {self.word(each.key) for each in coded} - {""}
         copies = {each.at.file for each in described if self.word(each.key) in words}
+        # One that could not be read most likely does so too.
+        copies |= {each.at.file for each in described if coded and not each.exact}
         return [each for each in providers if each.at.file not in copies]
 
     def identity(self, provider: Provider) -> Hashable:

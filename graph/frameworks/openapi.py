@@ -5,6 +5,7 @@ stands for a server that is not seen, and provides its routes itself.
 """
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from functools import cache
 
@@ -24,6 +25,7 @@ DESCRIBED = Exemption("described-route", "this API description still lists it")
 
 _VERSION = re.compile(rb"""(^|[{,\s])["']?(openapi|swagger)["']?\s*:\s*["']?\d""")
 _PAIRS = ("pair", "block_mapping_pair", "flow_pair")
+_NO_CONTENT = ("anchor", "tag", "yaml_directive", "tag_directive")
 _OPERATIONS = (*METHODS.split(","), "trace")
 
 
@@ -42,7 +44,7 @@ def _pairs(node: Node | None) -> dict[str, Node]:
         children = [each for each in node.named_children if not each.is_extra]
         if pairs := [each for each in children if each.type in _PAIRS]:
             return {_text(pair.child_by_field_name("key")): pair for pair in pairs}
-        node = next((each for each in children if each.type not in ("anchor", "tag")), None)
+        node = next((each for each in children if each.type not in _NO_CONTENT), None)
     return {}
 
 
@@ -63,6 +65,7 @@ def _base(pairs: dict[str, Node]) -> str:
 def _operations(top: Expression) -> Iterator[Provider]:
     path = top.file.path
     source = top.bindings.codebase.snapshot.read(path) or b""
+    source = source.removeprefix(BOM_UTF8)
     if is_copy(path) or not _VERSION.search(source):
         return
     root = _parser("json" if path.endswith(".json") else "yaml").parse(source).root_node
@@ -71,7 +74,8 @@ def _operations(top: Expression) -> Iterator[Provider]:
     document = _pairs(root)
     paths, base = _pairs(_value(document, "paths")), _base(document)
     for key in [key for key in paths if key.startswith("/")]:
-        item = _pairs(_value(paths, key))
+        is_alias = _text(_value(paths, key)).startswith("*")
+        item = {"$ref": paths[key]} if is_alias else _pairs(_value(paths, key))
         named = re.sub(r"\{[^{}]*\}", lambda found: re.sub(r"[^\w{}]", "_", found[0]), key)
         whole = ROUTE.join(_base(item) or base, named)
         for name, pair in item.items():

@@ -2,6 +2,8 @@ from support.frameworks import check_changes, check_keys, routes_of
 
 PETS = """
     #- docs/openapi.yaml
+    %YAML 1.2
+    ---
     openapi: 3.1.0
     servers:
       - url: https://pets.example.com/{version}
@@ -13,6 +15,7 @@ PETS = """
         get: {operationId: show}
         delete:
           operationId: remove
+      /cats: *shared
     #- swagger.json
     {"swagger": "2.0", "basePath": "/old", "paths": {"/toys": {"post": {}}}}
     #- api.json
@@ -30,6 +33,9 @@ SERVED = """
     paths:
       /pets:
         get: {}  #=> app.py:pets
+    #- broken/openapi.yaml
+    openapi: 3.1.0
+    paths: [
     #- app.py
     from fastapi import FastAPI
     app = FastAPI()
@@ -45,8 +51,9 @@ SERVED = """
 def test_a_file_provides_the_routes_of_a_server_that_is_not_seen():
     assert routes_of(PETS) == [
         "POST /old/toys 1",
-        "DELETE /v1/pets/{pet_id} 10",
-        "GET /v1/pets/{pet_id} 9",
+        "ANY /v1/cats 14",
+        "DELETE /v1/pets/{pet_id} 12",
+        "GET /v1/pets/{pet_id} 11",
     ]
     check_keys(PETS)
     check_changes(
