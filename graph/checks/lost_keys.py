@@ -14,7 +14,7 @@ from ..resolve import members
 from ..resolve.files import Node
 from .broken_uses import BrokenUse, EditPlace, Problem
 from .comparison import Comparison
-from .exemptions import PARTLY_PARSED_FILE
+from .exemptions import NEW_DEPENDENCY, PARTLY_PARSED_FILE
 from .key_arguments import changed_parameters
 from .lost_targets import FIX, WHY, lost_targets
 from .unsent_events import renamed_by_sender, senders_of
@@ -157,6 +157,10 @@ def _exempt_loss(change: Comparison, lost: Provider) -> Exemption | None:
         file = None if lost.kind.may_withdraw(edit.diff.path) else edit.new
         if file and not file.is_test and head.is_stray(lost.kind, file, line, word):
             return KEY_IN_CHANGE
+    # A package can bring routes, as those for logins and admin sites do.
+    if lost.kind.name in ("route", "name") and change.adds_dependency(lost.at.file):
+        base = bindings_of(change.base.codebase)
+        return None if _successor(lost, base, head) else NEW_DEPENDENCY
     return None
 
 

@@ -76,6 +76,11 @@ def test_a_lost_name_path_or_action_breaks_its_uses():
         ("name('admin.') => name('staff.')", "removed app/PostController.php:7"),
         ("'store', 'update' => 'store', 'show'", "removed resources/views/post.blade.php:1"),
         ("apiPrefix: 'v1' => apiPrefix: 'v2'", "removed tests/PostTest.php:5"),
+        (
+            "'store', 'update' => 'store', 'update', 'destroy'",
+            '{"autoload" => {"require": {"acme/admin": "1"}, "autoload"',
+            "[new-dependency] tests/PostTest.php:5",
+        ),
         ("function feed() => function rss()", "removed routes/old.php:3"),
         ("function pin() => function fix()", "removed routes/web.php:5"),
     )
