@@ -96,7 +96,7 @@ def test_claims_of_the_description_need_evidence(review, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("look", "kept"), [(READ, True), (call("grep", pattern=r"\* rate"), False)], ids=["read", "hit"]
 )
-def test_a_copy_needs_its_original_read(review, look, kept):
+def test_a_copy_needs_its_original_read(review, bare_diff, look, kept):
     run, _ = review([look, report(claim(category="duplication")), report()], "--no-verify")
     assert run.json["dropped"] == ({} if kept else {"original unread": 1})
 
