@@ -3,7 +3,7 @@
 import re
 
 from ...indexer.facts import DECLARATION, LOCAL
-from ...indexer.languages import is_partly_known, is_template
+from ...indexer.languages import LANGUAGES, is_partly_known, is_template
 from ..languages import conventions_of, only_declares
 from ..paths import is_copy, is_example, is_generated_stub
 from ..queries.symbols import is_listed, runs_implicitly
@@ -23,9 +23,18 @@ def is_own_source(file: File) -> bool:
     path = file.path
     if file.is_test or is_example(path) or is_copy(path) or is_generated_stub(path):
         return False
-    if file.facts.problem or ".min." in path or only_declares(path):
+    if file.facts.problem or ".min." in path or only_declares(path) or _is_built(file):
         return False
     return not (is_partly_known(file.language) or is_template(file.language))
+
+
+def _is_built(file: File) -> bool:
+    """Compiled from a source of the same name beside it."""
+    stem, _, ending = file.path.rpartition(".")
+    if ending not in conventions_of(file.rules.family).output_endings:
+        return False
+    endings = LANGUAGES[file.rules.family].endings.split()
+    return any(stem + each in file.rules.snapshot for each in endings if each != "." + ending)
 
 
 def is_candidate(node: Node) -> bool:

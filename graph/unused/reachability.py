@@ -123,8 +123,10 @@ class Reachability:
         if len(file.rules.defined(name)) > 1 and not all(node.is_member for node in namesakes):
             certainty, targets = sites.resolve(file, index, guess=False)
             if certainty == "exact" and targets:
-                homes = {target.file for target in targets}
-                named = [node for node in namesakes if node.file in homes or _has_twins(node)]
+                homes = {_module(target.file) for target in targets}
+                named = [
+                    node for node in namesakes if _module(node.file) in homes or _has_twins(node)
+                ]
         self._unnamed[name] = [node for node in namesakes if node not in named]
         return named
 
@@ -160,6 +162,11 @@ class Reachability:
             if node not in self._reached
             and any(each in types and each in self._reached for each in node.outwards())
         ]
+
+
+def _module(file: File) -> tuple[str, str]:
+    """The same for `a.ts`, `a.js` and `a.ios.ts`, any of which a build may take for `./a`."""
+    return file.folder, file.path.rpartition("/")[2].partition(".")[0]
 
 
 def _has_twins(node: Node) -> bool:

@@ -80,6 +80,9 @@ LIBRARIES = """
     #- js/src/open.ts
     export function maybeStar() {}
     function deadLocal() {}
+    #- js/src/closed.js
+    export function named() {}
+    function compiled() {}
     #- js/src/closed.ts
     export function named() {}
     export interface DeadShape {}
