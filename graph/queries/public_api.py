@@ -11,12 +11,15 @@ from ..paths import folders_upwards
 from ..resolve.files import Codebase, File, Node
 
 PUBLIC = "It is public in a library."
+_HEADERS = (".h", ".hh", ".hpp", ".hxx")  # Whoever includes one gets its static functions too.
 
 
 def is_private(node: Node) -> bool:
     """By the language's rules, or by an underscore where the language has no others."""
     by_custom = node.name.startswith("_") and not node.file.rules.modules.hides_private
     is_compiled = conventions_of(node.file.rules.family).is_compiled
+    if not node.is_member and node.file.path.endswith(_HEADERS):
+        return False
     return bool(node.flags & PRIVATE) or (by_custom and not is_compiled)
 
 

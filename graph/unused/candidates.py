@@ -54,6 +54,8 @@ def stands_alone(node: Node) -> bool:
     file, own = node.file, node.definition
     if sum((each.parent, each.line) == (own.parent, own.line) for each in file.definitions) > 1:
         return False
+    if any(each.flags & DECLARATION for each in file.children(own.parent, node.name)):
+        return False  # Its prototype, or its overloads' signatures, would be left behind.
     if node.kind not in _DATA:
         return True
     text = line_of(file, own.line)

@@ -86,6 +86,8 @@ LIBRARIES = """
     #- js/src/closed.ts
     export function named() {}
     export interface DeadShape {}
+    function overloaded(a: string): void;
+    function overloaded(a: any) {}
     #- go/go.mod
     module example.org/lib
     #- go/lib.go
@@ -100,6 +102,8 @@ LIBRARIES = """
     #- go/internal/x.go
     package internal
     func DeadInternal() {}
+    #- c/list.h
+    static inline int maybe_inline(void) { return 1; }
     #- java/Cart.java
     public class Cart implements Runnable {
         public static void main(String[] args) {}
