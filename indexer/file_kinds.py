@@ -24,7 +24,7 @@ def _endings(words: str) -> frozenset[str]:
 
 # Programs, schemas and styles in languages that have no graph.
 _OTHER_CODE = _endings(
-    "scala groovy gradle clj cljs cljc ex exs erl hrl hs ml mli fs fsi fsx vb dart lua pl pm r jl "
+    "scala groovy gradle clj cljs cljc ex exs erl hrl hs ml mli fs fsi fsx vb lua pl pm r jl "
     "zig nim m mm cu cuh s asm pyx pxd sol elm cmake bzl proto thrift graphql graphqls gql prisma "
     "css sass scss less"
 )

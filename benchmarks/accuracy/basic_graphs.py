@@ -41,10 +41,7 @@ def tags(language: str, paths: list[Path]) -> set[tuple[str, str]]:
     """The path and the unqualified name of each."""
     name, kinds = CTAGS[language]
     command = ["ctags", f"--language-force={name}", "--output-format=json", "-o", "-"]
-    # Its parser for Terraform sets an exit code for a file that it cannot read, and goes on.
-    output = subprocess.run(
-        [*command, *paths], stdout=subprocess.PIPE, text=True, check=False
-    ).stdout
+    output = subprocess.check_output([*command, *paths], text=True)
     rows = [row for row in map(json.loads, output.splitlines()) if row["kind"] in kinds.split()]
     rows = [row for row in rows if not row["name"].startswith(("anonFunc", "__anon"))]
     if language in ("objective-c", "julia"):  # without the rest of a selector, or type parameters

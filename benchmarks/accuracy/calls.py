@@ -23,9 +23,9 @@ from ..measuring import (
 
 DEVELOPED_ON = (
     *("django", "rich", "effect", "rxjs", "zod"),
-    *("eslint", "etcd", "guava", "cargo", "redis"),
+    *("eslint", "etcd", "guava", "cargo", "redis", "shelf", "dart-petitparser"),
 )
-HELD_OUT = ("tornado", "ajv", "go-git", "joda-time", "regex-syntax", "libuv")
+HELD_OUT = ("tornado", "ajv", "go-git", "joda-time", "regex-syntax", "libuv", "dio", "rxdart")
 CORPORA = (*DEVELOPED_ON, *HELD_OUT)
 OUTSIDE, UNKNOWN = "-", "?"
 

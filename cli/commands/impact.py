@@ -17,6 +17,7 @@ from ...graph.impact.trial_merge import trial_merge
 from ...indexer.base.text import one_line, plural, some_of
 from ...indexer.git.diff import FileDiff
 from ...indexer.git.repository_config import repository_config
+from ...indexer.languages import basic_language
 from ...review.change import Change, ResolvedChange, ReviewRequest, open_repository, resolve_change
 from ..app import App
 from ..arguments.options import format_option, limit_option, repo_option
@@ -160,6 +161,8 @@ def _notes(found: Impact, files: int) -> list[str]:
         notes.append("The nearest dependents and tests are listed. --all follows every one.")
     if found.may_load is None and files:
         notes.append("Other tests may load the change. --format tests lists all that should run.")
+    elif any(basic_language(each.path) for each in found.unanalysed):
+        notes.append("Tests in a language with only a basic graph are not found, and may run it.")
     elif files and not found.may_load:
         notes.append(f"No {'other ' if found.tests else ''}test loads or runs the change.")
     notes += found.notes

@@ -42,6 +42,7 @@ def _excludes(ecosystem: str, operator: str, numbers: str, rest: str, version: V
     # The other operators fix some leading numbers, and let the rest grow.
     if operator == "^" or (not operator and not rest and ecosystem == "cargo"):
         fixed = next((at for at, number in enumerate(limit) if number), len(limit) - 1) + 1
+        fixed = min(fixed, 2) if ecosystem == "pub" else fixed  # There, ^0.0.3 takes 0.0.4.
     elif operator in ("~=", "~>") or (operator == "~" and ecosystem == "composer"):
         fixed = max(1, len(limit) - 1)
     elif operator == "~":

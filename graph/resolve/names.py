@@ -143,6 +143,8 @@ def _broken(file: File, imported: Import, role: int) -> Value:
 def _wildcards(file: File, scope: int, name: str, role: int, outside: bool) -> Value:
     external: Value = None
     for imported in _visible(file, scope, "*", outside)[::-1]:
+        if name in file.term(imported.term).keywords:  # the names that the import hides
+            continue
         module = flow.evaluate(file, imported.term)
         if not file.rules.modules.exports_to_wildcard(module, name):
             continue

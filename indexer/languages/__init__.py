@@ -52,6 +52,7 @@ LANGUAGES = {
     "java": Language("jvm", ".java"),
     "kotlin": Language("jvm", ".kt .kts", "kotlin"),
     "csharp": Language("csharp", ".cs"),
+    "dart": Language("dart", ".dart", "dart"),
     # Of the templates, the first that fits a path is meant.
     "erb": _template("ruby", r"\.erb$"),
     "blade": _template("php", r"\.blade\.php$"),

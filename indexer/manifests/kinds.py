@@ -22,6 +22,7 @@ ECOSYSTEMS = {
     "nuget": Ecosystem("nuget", r"[^/]+\.csproj"),
     "composer": Ecosystem("composer", r"composer\.json"),
     "gem": Ecosystem("rubygems", r"Gemfile | [^/]+\.gemspec"),
+    "pub": Ecosystem("pub", r"pubspec\.yaml"),
 }
 # Manifests that name dependencies too, but whose packages we do not read.
 _UNREAD = {
@@ -45,7 +46,7 @@ _MAY_LIST_REQUIREMENTS = r"(?:^|/)(?:[^/]*requirements[^/]*|requirements/[^/]+)\
 _NOT_OURS = r"(?:^|/)(?:node_modules|_?vendor|third[_-]party|testdata|_*fixtures?_*)/"
 # A quick test that every manifest of packages passes.
 _ENDINGS = (".toml", ".cfg", "setup.py", ".txt", ".in", "package.json", "composer.json", ".mod")
-_ENDINGS += ("pom.xml", ".gradle", ".kts", ".csproj", ".gemspec", "Gemfile")
+_ENDINGS += ("pom.xml", ".gradle", ".kts", ".csproj", ".gemspec", "Gemfile", "pubspec.yaml")
 
 
 def is_manifest(path: str) -> bool:

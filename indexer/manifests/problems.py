@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from .kinds import LARGEST
-from .values import decoded, parse_ini, parse_json, parse_toml
+from .values import decoded, parse_ini, parse_json, parse_toml, parse_yaml
 
 
 @lru_cache(maxsize=1024)  # Each answer of a session asks again.
@@ -64,4 +64,5 @@ _FORMATS: dict[tuple[str, ...], tuple[str, Callable[[str], object]]] = {
     (".xml", ".csproj", ".props", ".targets"): ("XML", _xml),
     ("setup.py",): ("Python", _python),
     ("pnpm-workspace.yaml",): ("YAML", _workspace_yaml),
+    ("pubspec.yaml",): ("YAML", parse_yaml),
 }

@@ -66,6 +66,16 @@ def toml_table(data: bytes) -> dict[str, Any]:
         return {}
 
 
+def parse_yaml(source: str) -> dict[str, Any]:
+    """Every scalar stays a string, so that the version 1.10 is not 1.1. Raises ValueError."""
+    from ruamel.yaml import YAML, YAMLError
+
+    try:
+        return table(YAML(typ="base").load(source))
+    except (YAMLError, TypeError) as error:
+        raise ValueError from error
+
+
 def parse_ini(source: str) -> dict[str, dict[str, str]]:
     """By section and key. Raises ValueError."""
     import configparser

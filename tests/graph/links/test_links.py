@@ -64,6 +64,17 @@ def test_callers_and_dependencies_cross_a_link_with_no_configuration(indexed, re
     [
         (
             {
+                "pubspec.yaml": "name: money\n",
+                "lib/money.dart": "export 'src/coin.dart';\n",
+                "lib/src/coin.dart": "class Coin { void flip() {} }\n",
+            },
+            {
+                "pubspec.yaml": "name: shop\ndependencies:\n  money: ^2.0.0\n",
+                "till.dart": "import 'package:money/money.dart';\npay() => Coin().flip();\n",
+            },
+        ),
+        (
+            {
                 "composer.json": '{"name": "acme/money"}',
                 "Coin.php": "<?php namespace Money; class Coin { function flip() {} }",
             },

@@ -17,6 +17,8 @@ SOURCES = {
     **dict.fromkeys(("vue", "svelte"), f"<script>\n{SCRIPT}</script>\n"),
     **dict.fromkeys(("c", "cpp"), "#define M(x) \\\n  h(x)\n" + BRACES.format("void", "")),
     **dict.fromkeys(("java", "csharp"), f"class A {{\n{BRACES.format('void', '')}}}\n"),
+    "dart": BRACES.format("void", "")
+    + "class A<T> extends B with M {\n  A.n(this.a) : super(h<T>(1));\n}\n",
     "python": '# café\ndef f():\n    g("é") + \\\n  h()\n',
     "ruby": '# café\ndef f\n  g("é")\nend\n',
     "go": "//go:build linux\n\npackage a\n" + BRACES.format("func", "") + "type T int\n",
