@@ -15,7 +15,7 @@ from ..bindings.routes import METHODS, ROUTE
 from ..bindings.rules import ConsumesInFiles, ConsumesInSources, ConsumesWith, ProvidesInFiles
 from ..bindings.tracing import Tracer
 from ..languages.common.exemptions import Exemption
-from ..resolve.files import Codebase, Node
+from ..resolve.files import Codebase, File, Node
 from ..resolve.memo import remembered, remembered_once
 from .rails_mapper import Mapper, RailsRoute
 
@@ -108,13 +108,20 @@ def _paths(top: Expression) -> Iterator[Provider]:
             )
 
 
+def _shapes(route: RailsRoute) -> list[tuple[File, str]]:
+    """Equal for the routes of one application that serve the same URLs."""
+    paths = _spellings(route.path) if route.path else [route.name]
+    return [(route.files[0], re.sub(r"\{\w+", "{", path)) for path in paths]
+
+
 def _helpers(top: Expression) -> Iterator[Provider]:
-    by_path: dict[object, list[RailsRoute]] = {}
+    """A name also leads to the routes with other methods on its path."""
+    by_shape: dict[tuple[File, str], list[RailsRoute]] = {}
     for route in _routes(top):
-        shape = re.sub(r"\{\w+", "{", _spellings(route.path)[0]) if route.path else route.name
-        by_path.setdefault((route.files[0], shape), []).append(route)
-    for routes in by_path.values():
-        for named, route in product([each for each in routes if each.name], routes):
+        for shape in _shapes(route):
+            by_shape.setdefault(shape, []).append(route)
+    for named in [each for each in _routes(top) if each.name]:
+        for route in by_shape[_shapes(named)[0]]:
             if top.file in (*named.files, *route.files):
                 for method in route.methods or [""]:
                     yield Provider(HELPER, f"{named.name}_path", route.at, _handler(route), method)

@@ -116,6 +116,7 @@ def test_a_lost_route_or_action_breaks_its_uses():
         ),
         ("post :pay, on: :member => post :pay", "removed app/views/orders/help.html.erb:2"),
         ('get "help" => get "faq"', ""),
+        ('get "help" => get "help(/:page)", to: "orders#help"\npost "help"', ""),
         ("def pay => def settle", "removed config/routes.rb:3 spec/controllers/orders_spec.rb:2"),
         ("def help; end => ", "[has-view] config/routes.rb:5"),
         ("def edit; end => def change; end", "removed config/routes.rb:7"),
