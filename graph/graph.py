@@ -201,7 +201,10 @@ class Graph:
                 return folders.outline_of(self.codebase, self.present, path, self._common_fields())
             path = symbols.existing_path(self.codebase, path)
             file = self.codebase.file(path)
-            shown = [self.present.symbol(node) for node in symbols.outline(file)] if file else []
+            nodes = (
+                symbols.outline(file) if file else keys.in_file_without_graph(self.codebase, path)
+            )
+            shown = [self.present.symbol(node) for node in nodes]
             common = self._common_fields(gaps.file_notes(self.snapshot, path))
             routes = keys.routes_handled_in(file) if file else []
             return Outline(path, self.snapshot.language(path), shown, routes, **common)

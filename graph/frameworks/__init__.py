@@ -157,6 +157,7 @@ FRAMEWORKS = {
         imports="sqlite3 psycopg psycopg2 pg django sqlalchemy",
         paths=r"\.sql$|/schema\.rb$|^database/migrations/",
     ),
+    "sql_routines": Needs("", paths=r"\.sql$"),
     "environment": Needs("", paths=ENV_FILES),
     "translations": Needs("typescript ruby php jvm", paths=TRANSLATION_FILES),
     "app_settings": Needs(

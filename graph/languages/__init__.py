@@ -24,7 +24,8 @@ def rules_for(codebase: Codebase, family: str) -> Rules:
 
 
 def checks_for(file: File) -> LanguageChecks:
-    return load_part(file.language, "checks", root=__name__)
+    """A file without a graph, which may provide keys, gets the usual answers."""
+    return load_part(file.language, "checks", root=__name__) or LanguageChecks()
 
 
 def type_checks_for(file: File) -> "TypeChecks":

@@ -6,6 +6,7 @@ from functools import partial
 
 from ...indexer.facts import BOUND, CALL, IMPORT, READ, TOP
 from ..answers import Confidence
+from ..bindings.expressions import HOLE
 from ..bindings.matching import heirs_in
 from ..bindings.model import Consumer, KeyNode, Provider
 from ..bindings.routes import ROUTE
@@ -198,6 +199,13 @@ def symbols_for(codebase: Codebase, query: str) -> list[Node]:
     home = bindings_of(codebase)
     found = _symbols_in(home, query)
     return found or next(filter(None, (_symbols_in(other, query) for other in _others(home))), [])
+
+
+def provided_by(codebase: Codebase, path: str) -> list[Node]:
+    home = bindings_of(codebase)
+    providers = home.providers_in(file) if (file := home.file(path)) else []
+    providers = [each for each in providers if each.kind.name == "route" or HOLE not in each.key]
+    return [home.symbol(each) for each in sorted(providers, key=lambda each: each.at.line)]
 
 
 def _symbols_in(home: Bindings, query: str) -> list[Node]:

@@ -93,6 +93,15 @@ def named(codebase: Codebase, query: str) -> list[Node]:
     return symbols_for(codebase, query)
 
 
+def in_file_without_graph(codebase: Codebase, path: str) -> list[Node]:
+    """The keys that it provides, such as the tables and routines of an SQL file."""
+    if not binds_keys(codebase):
+        return []
+    from .bound import provided_by
+
+    return [node for node in provided_by(codebase, path) if node.file.path == path]
+
+
 def served(node: Node) -> Node:
     """For a key, the definition that serves it, if there is one."""
     if not node.is_key:

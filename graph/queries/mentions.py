@@ -152,12 +152,7 @@ def mentions(
     candidates = [each for codebase in codebases for each in _candidates(codebase, name, family)]
     for codebase in codebases:
         candidates += _resolved_as_outside(codebase, target, has_uses=bool(uses))
-    if getter := _GETTER.fullmatch(name):  # A template writes `order.total` for `getTotal`.
-        short = getter[1].lower() + getter[2]
-        texts = [each for codebase in codebases for each in _texts(codebase, short)]
-        candidates += [each for each in texts if each.reason == IN_TEMPLATE]
-        for codebase in codebases:
-            candidates += _sources(codebase, short, among=_is_template)
+        candidates += _as_property(codebase, name)
     if not any(site.confidence != "possible" and site.role != IMPORT for site in uses):
         candidates += _computed(target)
     if not documents:
@@ -165,11 +160,7 @@ def mentions(
     if limit is not None and len(candidates) > _FEW_FILES:
         with_owner = _naming_owner(target, candidates)
         candidates = [each._replace(has_owner=each.path in with_owner) for each in candidates]
-    paths = {each.path for each in candidates}
-    listed = {
-        (s.file.rules.codebase.repo, s.file.path, s.line) for s in uses if s.file.path in paths
-    }
-    listed.update(_lines_with_facts(name, family, codebases) if is_basic(family) else ())
+    listed = _lines_of(uses, candidates).union(_lines_with_facts(name, family, codebases))
     qualified, called = qualified_name(target), re.compile(_CALLED % {"name": re.escape(name)})
 
     def strength(each: Mention) -> int:
@@ -182,9 +173,22 @@ def mentions(
     return _search(candidates, limit, listed, strength)
 
 
+def _as_property(codebase: Codebase, name: str) -> Iterator[_Candidate]:
+    """A template writes `order.total` for `getTotal`."""
+    if getter := _GETTER.fullmatch(name):
+        short = getter[1].lower() + getter[2]
+        yield from [each for each in _texts(codebase, short) if each.reason == IN_TEMPLATE]
+        yield from _sources(codebase, short, among=_is_template)
+
+
+def _lines_of(uses: Sequence[Site], candidates: list[_Candidate]) -> set[Line]:
+    paths = {each.path for each in candidates}
+    return {(s.file.rules.codebase.repo, s.file.path, s.line) for s in uses if s.file.path in paths}
+
+
 def _lines_with_facts(name: str, family: str, codebases: list[Codebase]) -> Iterator[Line]:
     """Where a basic graph has a definition or a use of the name. Its files are searched as text."""
-    for codebase in codebases:
+    for codebase in codebases if is_basic(family) else ():
         rules = codebase.rules(family)
         yield from ((codebase.repo, n.file.path, n.definition.line) for n in rules.defined(name))
         for file in codebase.mentioning(name, rules.owns):

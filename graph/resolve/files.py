@@ -15,7 +15,7 @@ from ...indexer.facts import (
     unpack_definitions,
     unpack_terms,
 )
-from ...indexer.languages import LANGUAGES
+from ...indexer.languages import LANGUAGES, is_basic
 from ...indexer.manifests.packages import Package
 from ..paths import is_test
 from .memo import Memo
@@ -248,9 +248,13 @@ class Codebase:
 
     @cached_property
     def families(self) -> list[str]:
-        """Those of its sources' languages."""
+        """Those of its sources with a full graph, or else one that no framework is written for.
+
+        Files without a graph, such as SQL, borrow the rules of the first.
+        """
         languages = set(map(self.snapshot.language, self.snapshot.sources()))
-        return sorted({LANGUAGES[language].family for language in languages if language})
+        families = {LANGUAGES[each].family for each in languages if each and not is_basic(each)}
+        return sorted(families) or [next(filter(is_basic, LANGUAGES))]
 
     def rules(self, family: str) -> "Rules":
         if family not in self._rules:

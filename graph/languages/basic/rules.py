@@ -71,29 +71,29 @@ class BasicNameRules(NameRules[BasicModuleRules]):
     def _groups(self, file: File, index: int) -> Iterator[list[Node]]:
         term, name = file.term(index), file.names[index]
         qualifier = file.names[term.target]
-        is_bare = not qualifier or qualifier in _OWN_INSTANCE
-        if is_bare:
-            own, owner = file.defined(name), file.node_or_none(term.owner)
-            for around in owner.outwards() if owner else ():
-                yield [node for node in own if node.definition.parent == around.index]
-            yield [node for node in own if not node.parent]
-            yield [node for node in own if _is_shared(node)]
-        if aliased := self._imported(file, qualifier) if not is_bare else []:
+        if not qualifier or qualifier in _OWN_INSTANCE:
+            yield from _in_own_file(file, term.owner, name)
+            yield from self._by_nearness(file, self._shared(file, name))
+            yield [] if _is_plain(name) else self._shared(file, name)
+        elif aliased := self._imported(file, qualifier):
             yield [node for other in aliased for node in other.defined(name) if _is_shared(node)]
-            return
-        nodes = [node for node in self.rules.defined(name) if _is_shared(node)]
-        nodes = [node for node in nodes if file.is_test or not node.file.is_test]
-        fitting = nodes if is_bare else [node for node in nodes if _is_under(node, qualifier)]
-        imported = self._imported(file, "")
-        yield [node for node in fitting if node.file is file]
-        yield [node for node in fitting if node.file in imported]
-        yield [node for node in fitting if node.file.folder == file.folder]
-        if not is_bare:
-            yield fitting
-        # A plain word, such as `map`, more likely belongs to the language's library.
-        is_plain = name.isalpha() and name.islower()
-        if not is_plain and not qualifier[:1].isupper():
-            yield nodes if is_bare else [node for node in nodes if _is_method_like(node)]
+        else:
+            nodes = self._shared(file, name)
+            fitting = [node for node in nodes if _is_under(node, qualifier)]
+            yield from (*self._by_nearness(file, fitting), fitting)
+            # A capitalised qualifier is another module or type, and any other may be a value.
+            if not _is_plain(name) and not qualifier[0].isupper():
+                yield [*filter(_is_method_like, nodes)]
+
+    def _shared(self, file: File, name: str) -> list[Node]:
+        nodes = filter(_is_shared, self.rules.defined(name))
+        return [node for node in nodes if file.is_test or not node.file.is_test]
+
+    def _by_nearness(self, file: File, nodes: list[Node]) -> Iterator[list[Node]]:
+        yield [node for node in nodes if node.file is file]
+        imported = self._imported(file, "") if nodes else []
+        yield [node for node in nodes if node.file in imported]
+        yield [node for node in nodes if node.file.folder == file.folder]
 
     def _imported(self, file: File, alias: str) -> list[File]:
         terms = [each.term for each in file.facts.imports if each.alias == alias]
@@ -105,6 +105,19 @@ class BasicNameRules(NameRules[BasicModuleRules]):
 
     def may_guess(self, file: File, node: Node) -> bool:
         return False
+
+
+def _in_own_file(file: File, owner: int, name: str) -> Iterator[list[Node]]:
+    """From the innermost definition outwards."""
+    own, inner = file.defined(name), file.node_or_none(owner)
+    for around in inner.outwards() if inner else ():
+        yield [node for node in own if node.definition.parent == around.index]
+    yield [node for node in own if not node.parent]
+
+
+def _is_plain(name: str) -> bool:
+    """A word such as `map`, which more likely belongs to the language's library."""
+    return name.isalpha() and name.islower()
 
 
 def _is_shared(node: Node) -> bool:

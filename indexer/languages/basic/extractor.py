@@ -42,7 +42,6 @@ class BasicExtractor(Extractor):
     table: ClassVar[Table]
 
     @classmethod
-    @cache
     def for_language(cls, language: str) -> type[Extractor]:
         table = TABLES[language]
         return type(cls.__name__, (cls,), {"grammar": table.grammar or language, "table": table})

@@ -106,11 +106,6 @@ class Extractor:
     reflowed: ClassVar[tuple[str, ...]] = ()  # kinds of text in which layout means nothing
 
     @classmethod
-    def for_language(cls, language: str) -> "type[Extractor]":
-        """Override it in a class that serves several languages."""
-        return cls
-
-    @classmethod
     @cache
     def dispatch(cls) -> Dispatch:
         """Bind the handlers to the grammar, and fail if it lacks a kind that they name."""

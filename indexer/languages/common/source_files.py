@@ -20,7 +20,9 @@ _FRAMES = 100_000
 @cache
 def extractor_of(language: str) -> type[Extractor]:
     """The language's class, with its grammar and its handlers loaded."""
-    extractor = load_part(language, "extractor").for_language(language)
+    extractor = load_part(language, "extractor")
+    if is_basic(language):  # One class serves them all.
+        extractor = extractor.for_language(language)
     try:
         extractor.dispatch()
     except (ImportError, LookupError, ValueError, OSError) as error:
