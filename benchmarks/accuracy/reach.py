@@ -84,7 +84,8 @@ def first_requests(repo: Path, case: Case) -> str:
     """Those of all passes, with their instructions."""
     parent = f"{case.commit}~"
     git(repo, "read-tree", case.commit)
-    git(repo, "--literal-pathspecs", "reset", "--quiet", "--no-refresh", parent, "--", case.path)
+    entry = git(repo, "--literal-pathspecs", "ls-tree", "-z", parent, "--", case.path)
+    git(repo, "update-index", "-z", "--index-info", stdin=entry.encode())
     tree = git(repo, "write-tree").strip()
     head = git(repo, "commit-tree", tree, "-p", parent, "-m", "Change").strip()
     passes = preview(ReviewRequest(repo=str(repo), commit=head), Config()).passes
