@@ -154,6 +154,16 @@ def _chosen(site: Expression, name: str, role: Role) -> Generated | None:
     nodes = _types_named(site.file.rules.codebase, name) or []
     if not (nodes := [each for each in nodes if (each.kind == "interface") == (role != "message")]):
         return None
+    if not (best := _in_named_package(site, nodes)):
+        return None
+    nearest = max(best, key=lambda node: nearness(site.file.path, node.file.path))
+    if _has_nearer_copy(nearest.file, site.file):  # which lacks the name
+        return None
+    return Generated(nearest, role, exact=len(set(map(full_name, best))) == 1)
+
+
+def _in_named_package(site: Expression, nodes: list[Node]) -> list[Node]:
+    """Those whose package shares the most words with what stands before the name."""
     qualifiers, around = _qualifiers(site), _surroundings(site.file) or set()
     is_marked = bool(site.named) or any(map(_GENERATED_MODULE.search, qualifiers))
     if "google" in qualifiers and not site.named:  # its well-known types are in no repository
@@ -161,12 +171,7 @@ def _chosen(site: Expression, name: str, role: Role) -> Generated | None:
     shared = {n: (_package_words(n.file) or set()) & (qualifiers or around) for n in nodes}
     nodes = [n for n in nodes if is_marked or not all(map(_VERSION.fullmatch, shared[n]))]
     most = max([len(shared[node]) for node in nodes], default=0)
-    if not (best := [node for node in nodes if len(shared[node]) == most]):
-        return None
-    nearest = max(best, key=lambda node: nearness(site.file.path, node.file.path))
-    if _has_nearer_copy(nearest.file, site.file):  # which lacks the name
-        return None
-    return Generated(nearest, role, exact=len(set(map(full_name, best))) == 1)
+    return [node for node in nodes if len(shared[node]) == most]
 
 
 def _has_nearer_copy(schema: File, user: File) -> bool:

@@ -150,8 +150,7 @@ def _of_name(site: Expression) -> Generated | None:
         found = _of_member(holder, name)
         return (_one_of(found) if site.arguments else None) or found  # as in `getItems(0)`
     if name == "getService" and site.is_call:  # NestJS
-        service = service_named(site.argument(0).text or "", site.file)
-        return service and Generated(service, "client")
+        return _client_named(site.argument(0).text or "", site)
     if name in _CLIENT_FACTORIES and (service := meaning(site.argument(0))):  # Connect
         return service._replace(role="client")
     if own := [node for node in site.named if not is_generated(node.file)]:
@@ -161,6 +160,11 @@ def _of_name(site: Expression) -> Generated | None:
     found = generated_as(site, name)
     is_made = found is not None and found.role == "service" and site.is_call  # in Node
     return found._replace(role="client") if found and is_made else found
+
+
+def _client_named(name: str, site: Expression) -> Generated | None:
+    service = service_named(name, site.file)
+    return service and Generated(service, "client")
 
 
 def _of_member(holder: Generated, name: str) -> Generated | None:

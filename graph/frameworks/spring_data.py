@@ -14,7 +14,6 @@ from ..bindings.records import all_members, own_members, records_in
 from ..bindings.rules import ConsumesInSources, ConsumesInSubclasses, Gives
 from ..languages.common.checks import word_set
 from ..languages.common.exemptions import Exemption
-from ..queries.implementations import subtypes
 from ..resolve import members
 from ..resolve.files import Codebase, Node
 from ..resolve.values import Instance, Value
@@ -51,9 +50,15 @@ def _spellings(node: Node) -> list[str]:
     is_property = node.kind == "field" and node.file.rules.family == "jvm"
     if not (is_property and node.parent):
         return []
-    is_inherited = node.file.sites("MappedSuperclass")
-    heirs = subtypes(node.parent, [node.file.rules.codebase]) if is_inherited else []
-    return [node.name, node.parent.name, *[each.name for each in heirs]]
+    entities = [node.parent]
+    for entity in entities:  # It grows with those that inherit the field.
+        if entity.file.sites("MappedSuperclass"):
+            files = entity.file.rules.codebase.mentioning(entity.name)
+            heirs = [each for file in files for each in file.nodes() if each.definition.bases]
+            entities += [
+                e for e in heirs if e not in entities and entity in members.lineage(e).types
+            ]
+    return [node.name, *[each.name for each in entities]]
 
 
 PROPERTY = NameKind("field", "property", _spellings)

@@ -402,13 +402,7 @@ def _in_source(file: File, name: str, data: bytes, lines: dict[int, int]) -> dic
 
     `lines` has the line of every offset at which the name stands.
     """
-    sites = file.sites(name)
-    if has_markup(file.language):  # There, only a use that is resolved says more than a mention.
-        sites = [index for index in sites if nodes_of(flow.referent(file, index))]
-    known = Counter(file.term(index).line for index in sites)
-    known.update(node.definition.line for node in file.defined(name))
-    written = Counter(lines.values())
-    open_lines = {line for line in written if written[line] > known[line]}
+    open_lines = _unexplained_lines(file, name, Counter(lines.values()))
     language = file.rules.snapshot.language(file.path) or ""
     last = max([at for at, line in lines.items() if line in open_lines], default=-1)
     marked = list(takewhile(lambda span: span.start <= last, spans(language, data)))
@@ -430,6 +424,16 @@ def _in_source(file: File, name: str, data: bytes, lines: dict[int, int]) -> dic
             if not is_interpolated(language, data, span, at) and not _is_import(file, literal):
                 reasons[at] = IN_STRING
     return reasons
+
+
+def _unexplained_lines(file: File, name: str, written: Counter[int]) -> set[int]:
+    """Those that hold the name more often than they have sites and definitions of it."""
+    sites = file.sites(name)
+    if has_markup(file.language):  # There, only a use that is resolved says more than a mention.
+        sites = [index for index in sites if nodes_of(flow.referent(file, index))]
+    known = Counter(file.term(index).line for index in sites)
+    known.update(node.definition.line for node in file.defined(name))
+    return {line for line in written if written[line] > known[line]}
 
 
 def _magics(file: File) -> Container[int]:

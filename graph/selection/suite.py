@@ -55,11 +55,14 @@ class Suite:
             return True
         if conventions.linked_by != "import":  # Such tests may stand among the code that they test.
             return bool(holds_tests(file)) or any(each.flags & TEST for each in file.definitions)
+        return self._is_test_module(file, name)
+
+    def _is_test_module(self, file: File, name: str) -> bool:
         # A test class may inherit all its tests. A product's own module may be named `tests.py`.
         inherits = name.startswith("test") and any(each.bases for each in file.definitions)
         if not file.is_test or not (inherits or holds_tests(file)):
             return False
-        return all(is_test(importer.path) for importer in self._imports.of(path))
+        return all(is_test(importer.path) for importer in self._imports.of(file.path))
 
     def _is_configured(self, file: File) -> bool:
         """Whether the runner's settings make it a test file. `*.py` needs a test in it too."""

@@ -165,8 +165,7 @@ class Publishing:
         assert after.summaries[0].id == page.summaries[0].id
         assert after.threads[0].comments[1].body.startswith(f"Fixed in `{shop.pull.head[:10]}`.")
         assert after.threads[0].resolved == (shop.forge.name != "Gitea")
-        assert "Clean" in after.summary
-        assert shop.status() == [("passed", "No open findings")]
+        assert ("Clean" in after.summary, shop.status()) == (True, [("passed", "No open findings")])
         fixed = after.summary.partition("### Fixed\n\n- **F1**")[2]
         assert shop.forge.line_url(first, "shop/tax.py", 10) in fixed
 
