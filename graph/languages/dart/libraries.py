@@ -5,12 +5,12 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from ....indexer.facts import EXPORTED, MEMBER, TOP
-from ....indexer.languages.dart.aliases import PART, PART_OF
+from ....indexer.languages.dart.aliases import ALTERNATIVE, PART, PART_OF
 from ....indexer.manifests.packages import Package
 from ....indexer.manifests.pub import read_package_info
 from ...paths import shared_depth
 from ...resolve import flow
-from ...resolve.files import File
+from ...resolve.files import File, Node
 from ...resolve.rules import ModuleRules, Rules
 from ...resolve.values import External, Module, Value
 
@@ -25,6 +25,7 @@ class DartModuleRules(ModuleRules):
         self.library_of = cache(self._library_of)
         self.with_parts = cache(self._with_parts)
         self.visible_from = cache(self._visible_from)
+        self._replaced_by = cache(self._find_replaced)
 
     @cached_property
     def _packages(self) -> dict[str, list[str]]:
@@ -79,6 +80,22 @@ class DartModuleRules(ModuleRules):
             naming = self.codebase.mentioning("/" + Path(file.path).stem, self.rules.owns)
             return next((other for other in naming if file in self.with_parts(other)[1:]), file)
         return file
+
+    def declarations_of(self, node: Node) -> list[Node]:
+        """Its namesakes in the libraries that a conditional import replaces with its own."""
+        defaults = self._replaced_by(self.library_of(node.file))
+        namesakes = [each for file in defaults for each in file.defined(node.name)]
+        return [each for each in namesakes if each.qualified == node.qualified]
+
+    def _find_replaced(self, library: File) -> list[File]:
+        defaults = [
+            self._file_at(file, file.term(each.term).target)
+            for file in self.codebase.mentioning("/" + Path(library.path).stem, self.rules.owns)
+            for each in file.imports.get((TOP, ALTERNATIVE), ())
+            if self._file_at(file, each.term) is library
+        ]
+        others = dict.fromkeys([each for each in defaults if each and each is not library])
+        return [file for other in others for file in self.with_parts(other)]
 
     def _visible_from(self, library: File) -> set[File]:
         """Its own files, those that it imports, and all that these export."""

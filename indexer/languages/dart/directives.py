@@ -5,7 +5,7 @@ from tree_sitter import Node
 from ...facts import EXPORTED, HIDDEN, IMPORT, UNKNOWN
 from ..common.constants import content_of
 from ..common.extractor import on
-from .aliases import PART, PART_OF
+from .aliases import ALTERNATIVE, PART, PART_OF
 from .extractor import DartExtractor
 from .functions import child_of
 
@@ -22,7 +22,9 @@ def visit_import(walk: DartExtractor, node: Node) -> int:
         return UNKNOWN
     # Names resolve by the default, as in the analyzer. Another platform loads one of the others.
     for other in walk.parts(configurable)[1:]:
-        walk.add_import("", _module(walk, other), HIDDEN)
+        if alternative := _module(walk, other):
+            walk.terms[alternative].target = module
+            walk.add_import(ALTERNATIVE, alternative, HIDDEN)
     flags = EXPORTED | HIDDEN if node.type == "library_export" else 0
     listed: dict[str, list[Node]] = {"show": [], "hide": []}
     for combinator in node.named_children:

@@ -59,3 +59,39 @@ def test_an_edit_selects_the_tests_that_import_it():
         ("void other() {} => void other() { print(1); }", "other_test"),
         ("name: shop => name: shop\nversion: 1.0.0", "all"),
     )
+
+
+def test_code_that_runs_without_being_named_selects_its_tests():
+    selection.check(
+        """
+        //- lib/a.dart
+        import 'web.dart' if (dart.library.io) 'io.dart';
+        part 'b.dart';
+        int start() => open();
+        //- lib/b.dart
+        part of 'a.dart';
+        class Money {
+          Money operator +(Money other) { return this; }
+          int get cents { return 10; }
+          Money.zero() { print(20); }
+        }
+        extension Sum on Money { int operator -(Money other) { return 60; } }
+        //- lib/web.dart
+        int open() { return 40; }
+        //- lib/io.dart
+        int open() { return 50; }
+        //- test/a_test.dart
+        import '../lib/a.dart';
+        void main() { start(); (Money.zero() + Money.zero()).cents; }
+        //- test/b_test.dart
+        import '../lib/a.dart';
+        void main() { start(); final a = Money.zero(); (a + a).cents; a - a; }
+        //- test/c_test.dart
+        void main() {}
+        """,
+        ("return this => return other", "a_test b_test"),
+        ("return 10 => return 11", "a_test b_test"),
+        ("print(20) => print(21)", "a_test b_test"),
+        ("return 50 => return 51", "a_test b_test"),
+        ("return 60 => return 61", "a_test b_test"),
+    )
