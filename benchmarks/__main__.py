@@ -23,6 +23,7 @@ PARTS = {
     "languages": ("speed.languages", "a cold index in each language"),
     "commands": ("speed.commands", "the everyday commands"),
     "tools": ("speed.tools", "a review's first request, and each tool call"),
+    "input": ("speed.input_size", "the bytes that a review sends, with and without the graph"),
     "reviews": ("speed.reviews", "the commands that work on a pull request"),
     "scale": ("speed.scale", "repositories of 10,000 and 100,000 files"),
     "links": ("speed.links", "`callers` across fifty repositories"),
