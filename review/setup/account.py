@@ -1,6 +1,7 @@
 """Whether the user has a token for each forge, and whose it is.
 
-Invariant: a token is never stored, and no value here holds one.
+Invariant: a token is never stored, and no value here holds one. It is not tried on a server that
+the user never named, since it may have been issued by another.
 """
 
 from typing import Literal, NamedTuple
@@ -22,8 +23,14 @@ class Account(NamedTuple):
 
 
 def accounts() -> list[Account]:
-    found = [(server, _account(server)) for server in servers()]
-    return [each for server, each in found if each.state != "unused" or not server.is_implied]
+    named = [_account(server) for server in servers() if not server.is_implied]
+    implied = [_untried(each) for each in servers() if each.is_implied and each.token_variable()]
+    return [*named, *implied]
+
+
+def account_on(url: str) -> Account:
+    """On the server of a repository that the user has asked for."""
+    return _account(next(server for server in servers() if server.url == url))
 
 
 def log_in(account: Account) -> None:
@@ -37,9 +44,18 @@ def own_repositories() -> list[str]:
     """The URLs of the repositories that the tokens' users work in, without archived ones."""
     urls = []
     for server in servers():
-        if token := api_token(server):
+        if not server.is_implied and (token := api_token(server)):
             urls += server.own_repositories(token)
     return urls
+
+
+def _untried(server: ForgeServer) -> Account:
+    variable = server.token_variable()
+    detail = (
+        f"{variable} is not tried, as no server is named for it. Set {server.setup_hint}, "
+        f"or set that to {server.url}."
+    )
+    return Account(server.name, server.url, "unused", detail, variable=variable)
 
 
 def _account(server: ForgeServer) -> Account:

@@ -142,11 +142,10 @@ def _end(run: int, ending: Ending) -> str:
 
 
 def _account(review: Review) -> str:
-    from ....review.setup.account import accounts
+    from ....review.setup.account import account_on
 
     assert review.change.pull, "only the review of a pull request is posted"
-    server = forge_of(review.change.pull).server
-    account = next(each for each in reversed(accounts()) if each.server == server)
+    account = account_on(forge_of(review.change.pull).server)
     if account.state != "ok":
         raise UserError(f"{account.forge}: {account.detail}")
     return account.user or _("the token's owner, which {forge} does not name").format(
