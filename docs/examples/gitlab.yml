@@ -1,8 +1,18 @@
 # Add this to .gitlab-ci.yml, or `include` it. OWNER/revgraph is where you get revgraph from.
 # Set GITLAB_TOKEN and the model's key as CI/CD variables that are masked, but not protected.
+
+# With these rules, a merge request has one pipeline for all jobs. If you have a `workflow` already,
+# keep yours, and let it allow merge request pipelines.
+workflow:
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+    - if: $CI_PIPELINE_SOURCE == "push" && $CI_COMMIT_BRANCH && $CI_OPEN_MERGE_REQUESTS
+      when: never
+    - when: always
+
 revgraph:
   image: python:3.12
-  stage: test
+  stage: test # one of your `stages`
   needs: []
   interruptible: true
   timeout: 75 minutes

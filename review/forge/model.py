@@ -53,6 +53,7 @@ class Thread(Struct, frozen=True, kw_only=True):
     comments: list[Comment]
     resolved: bool = False
     resolved_by: str = ""
+    resolved_by_push: bool = False  # because its line changed, which is nobody's decision
 
 
 class Issue(Struct, frozen=True):

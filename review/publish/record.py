@@ -175,12 +175,15 @@ class PostingRecord:
             return "dismissed"
         if is_reopened:
             return "reopened"
-        if thread and is_resolved and self._may_dismiss(thread.resolved_by):
+        if thread and is_resolved and self._is_dismissed(thread):
             return "dismissed"
         return "open"
 
-    def _may_dismiss(self, login: str) -> bool:
+    def _is_dismissed(self, resolved: Thread) -> bool:
         """Besides writers, a forge lets the author resolve threads, and that may be anyone."""
+        if resolved.resolved_by_push:
+            return False
+        login = resolved.resolved_by
         return login != self._pull.author or self._pull.insider or login in self.write_access
 
 

@@ -13,7 +13,7 @@ from revgraph.review.publish.record import PostingRecord
 from revgraph.review.publish.sync import sync_pull
 from revgraph.review.report import Recheck
 from support import forge_contract
-from support.gitlab_state import Refusal
+from support.gitlab_state import LONG_AGO, Refusal
 from support.publishing import FOUND, NAME, Killed, finding, lookup, on_writes
 from support.reviews import BROKEN_TAX
 
@@ -90,6 +90,29 @@ class Publishing(forge_contract.Publishing):
         shop.run([], "--publish")
         last = shop.hub.statuses[-1]
         assert (last["pipeline_id"], last["status"]) == (second["id"], "failed")
+
+    @pytest.mark.parametrize("status", ["skipped", "failed"])
+    def test_the_status_does_not_pass_a_pipeline_that_ran_nothing(self, shop, status):
+        """As after `[skip ci]`, or with a mistake in `.gitlab-ci.yml`."""
+        shop.pull.start_pipeline(status=status)
+        events = []
+        publish(shop.review(), listener=events.append)
+        assert ["ran no job" in each.message for each in events if each.warning] == [True]
+        assert (shop.page().counts, shop.status()) == ((1, 1, []), [])
+        publish(shop.review(finding()), again=True)
+        assert shop.status()[0][0] == "failed"
+
+    @pytest.mark.parametrize(("by_push", "state"), [(True, "failed"), (False, "passed")])
+    def test_a_thread_that_a_push_resolved_still_counts(self, shop, by_push, state):
+        publish(shop.review(finding()))
+        thread = shop.page().threads[0].comments[0].id
+        shop.pull.push({"shop/tax.py": BROKEN_TAX.replace("return percent", "return (percent)")})
+        shop.pull.outdate(thread, "mallory" if by_push else "alice", resolves=by_push)
+        if not by_push:
+            shop.pull.discussion_of(thread)["notes"][-1]["created_at"] = LONG_AGO
+            shop.pull.resolve(thread)
+        publish(shop.review(finding()))
+        assert (shop.status()[0][0], len(shop.page().threads)) == (state, 1)
 
     def test_an_approval_is_given_taken_back_and_can_be_refused(self, shop):
         review = shop.review(finding())

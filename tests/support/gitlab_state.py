@@ -127,10 +127,19 @@ class FakeMergeRequest(FakeIssue):
 
     def resolve(self, thread, author="alice"):
         for note in self.discussion_of(thread)["notes"]:
-            note |= {"resolved": True, "resolved_by": user(author)}
+            note |= {"resolved": True, "resolved_by": user(author), "resolved_at": now()}
 
-    def start_pipeline(self, sha=None, ref="patch-1"):
+    def outdate(self, thread, pusher, resolves):
+        """After a push that changes its line. A project can have such threads resolved."""
+        discussion = self.discussion_of(thread)
+        if resolves:
+            self.resolve(thread, pusher)
+        said = "changed this line in [version 2 of the diff](/diffs?diff_id=2)"
+        self.add_note(discussion, said, pusher, "DiffNote", system=True, resolvable=False)
+
+    def start_pipeline(self, sha=None, ref="patch-1", status="running"):
         self.pipeline = self.hub.add_pipeline(self.source, sha or self.head, ref)
+        self.pipeline["status"] = status
         return self.pipeline
 
     def status(self, name, state, description="", log=None, **fields):

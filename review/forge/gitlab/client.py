@@ -34,6 +34,7 @@ _SYSTEM_EVENTS: dict[str, ReviewEvent] = {
     "approved this merge request": "approve",
     "requested changes": "request changes",
 }
+_SAME_PUSH = timedelta(seconds=10)
 _RENAMED_IN_HTML = re.compile(r'<p>changed title from <code class="idiff">(.*?)</code> to ')
 _RENAMED_IN_MARKDOWN = re.compile(r"changed title from \*\*(.*?)\*\* to \*\*")
 
@@ -223,6 +224,7 @@ class GitLab(Forge):
             comments=[self._comment(each, number, "inline", reactions) for each in said],
             resolved=bool(first.resolved),
             resolved_by=first.resolved_by.username if first.resolved_by else "",
+            resolved_by_push=_is_resolved_by_push(discussion),
         )
 
     def _comment(
@@ -313,6 +315,16 @@ class GitLab(Forge):
             public=self._project.details().visibility != "private",
             labels=tuple(request.labels),
         )
+
+
+def _is_resolved_by_push(discussion: Discussion) -> bool:
+    """The API does not say so. But a system note on the changed line then follows at once."""
+    resolved_at = discussion.notes[0].resolved_at
+    return resolved_at is not None and any(
+        resolved_at <= each.created_at <= resolved_at + _SAME_PUSH
+        for each in discussion.notes
+        if each.system and each.body.startswith("changed this ")
+    )
 
 
 def _old_title(note: str) -> str:

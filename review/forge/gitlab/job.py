@@ -1,15 +1,12 @@
 """A job of GitLab CI: its variables, and the files that it leaves as artifacts."""
 
 import os
-import re
 from collections.abc import Mapping
 from pathlib import Path
 
 from ....indexer.base.errors import UsageError
 from ....indexer.git.address import parse_url
 from ..ci import CiRunner, CiTrigger, TrustPolicy, manual_trigger
-
-_DRAFT_TITLE = re.compile(r"Draft:|\[Draft\]|\(Draft\)", re.IGNORECASE)
 
 
 class GitLabRunner(CiRunner):
@@ -25,14 +22,13 @@ class GitLabRunner(CiRunner):
         self._has_token = has_token
 
     def trigger(self, policy: TrustPolicy, pull: str) -> CiTrigger | str:
-        """It needs no `policy`: only a member can start a pipeline with the project's variables."""
+        """It needs no `policy`: only a member can start a pipeline with the project's variables.
+
+        A draft is reviewed too. Marking it ready starts no pipeline, so it could merge unread.
+        """
         number = _variable("CI_MERGE_REQUEST_IID")
         if not (number or pull):
             return "This is no pipeline for a merge request."
-        # The variable came with GitLab 17.10.
-        is_draft = _variable("CI_MERGE_REQUEST_DRAFT") == "true"
-        if is_draft or _DRAFT_TITLE.match(_variable("CI_MERGE_REQUEST_TITLE")):
-            return "The merge request is a draft. Run its pipeline again once it is ready."
         if number and _variable("CI_PROJECT_ID") != _variable("CI_MERGE_REQUEST_PROJECT_ID"):
             return "This pipeline runs in a fork. A member can run it in the parent project."
         if not self._has_token:

@@ -42,6 +42,7 @@ class Pipeline(Struct):
     project_id: int
     sha: Sha
     ref: str
+    status: str = ""
 
 
 class DiffRefs(Struct):
@@ -100,6 +101,7 @@ class Note(Struct):
     position: Position | None = None
     resolved: bool | None = None
     resolved_by: User | None = None
+    resolved_at: datetime | None = None
 
     @property
     def is_hidden(self) -> bool:

@@ -6,6 +6,8 @@ import pytest
 
 from revgraph.indexer.git.address import parse_remote
 from revgraph.review.forge import registry
+from revgraph.review.forge.gitlab.server import GitLabServer
+from revgraph.review.setup import account
 from revgraph.review.setup.account import accounts, own_repositories
 from support import gitlab_contract
 from support.gitlab_fake import FakeGitLab
@@ -52,6 +54,18 @@ def test_the_token_of_a_self_managed_server_is_not_given_to_gitlab_com(monkeypat
     monkeypatch.setenv(variable, "https://git.test")
     urls = ("https://git.test/a/b.git", "https://gitlab.com/a/b.git")
     assert [registry.token_for(url) for url in urls] == ["secret", None]
+
+
+def test_a_token_is_not_tried_on_a_server_that_the_user_never_named(hub, monkeypatch):
+    implied = GitLabServer(hub.url)  # It stands in for gitlab.com.
+    implied.is_implied = True
+    monkeypatch.setattr(account, "servers", lambda: [implied])
+    [found] = accounts()
+    assert (found.state, own_repositories(), hub.calls) == ("unused", [], [])
+    assert "GITLAB_SERVER_URL" in found.detail
+    assert account.account_on(hub.url).user == "bot"
+    monkeypatch.delenv("GITLAB_TOKEN")
+    assert (accounts(), account.account_on(hub.url).state) == ([], "unused")
 
 
 def test_a_project_in_nested_groups(hub, revgraph, monkeypatch):
@@ -102,11 +116,17 @@ def test_a_job_posts_and_leaves_a_code_quality_report(job, shop, tmp_path):
     assert [each["fingerprint"] for each in report()] == [entry["fingerprint"]]
 
 
+def test_a_draft_is_reviewed_since_marking_it_ready_starts_no_pipeline(job, shop):
+    shop.pull.reword("Draft: Tax", "")
+    draft = {"CI_MERGE_REQUEST_TITLE": "Draft: Tax", "CI_MERGE_REQUEST_DRAFT": "true"}
+    job([*FOUND, rulings(ruling())], **draft)
+    assert shop.status() == [("failed", "1 open finding, 1 blocking")]
+
+
 @pytest.mark.parametrize(
     ("variables", "exit_code", "said"),
     [
         ({"CI_MERGE_REQUEST_IID": ""}, 0, "no pipeline for a merge request"),
-        ({"CI_MERGE_REQUEST_TITLE": "Draft: Tax"}, 0, "is a draft"),
         ({"CI_PROJECT_ID": "2", "GITLAB_TOKEN": ""}, 0, "runs in a fork"),
         ({"GITLAB_TOKEN": ""}, 2, "GITLAB_TOKEN is not set"),
     ],
