@@ -62,7 +62,7 @@ CONSTRUCT = 2  # `new X()`
 DECORATE = 3  # a decorator or annotation that is applied without an argument list
 TYPE = 4  # the term's value is an instance of it, with `arguments` as type arguments
 INHERIT = 5  # the same, in a list of bases
-WRITE = 6  # if a string is assigned, that is arguments[0]
+WRITE = 6  # if a string or a name is assigned, that is arguments[0]
 IMPORT = 7
 REFER = 8  # `A::f`, where a function and a field may share a name
 
@@ -95,6 +95,7 @@ TEST = 4096  # a test, by its annotation
 CONDITIONAL = 8192  # it exists only under some condition: a platform, a version, a feature
 VIRTUAL = 1 << 14  # subtypes can override it, in a language where that must be said
 ASSIGNED = 1 << 15  # a field that only an assignment defines, unless that sets a property
+DEFINES = 1 << 16  # a macro that declares the function that its argument names
 
 # Parameter.flags
 OPTIONAL = 1
@@ -102,6 +103,7 @@ REST = 2  # takes all further positional arguments; its type is that of one of t
 REST_KEYWORDS = 4
 KEYWORD_ONLY = 8
 POSITIONAL_ONLY = 16
+BY_NAME = 32  # a REST that can also be passed whole, under its name
 
 # Import.flags
 EXPORTED = 1  # other modules see the name

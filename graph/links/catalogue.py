@@ -16,7 +16,7 @@ from ..store.environment import Damaged
 from ..store.snapshot import Snapshot
 from .versions import newest
 
-_FILE = "packages-2"  # the number changes with CatalogueEntry, or with what is read from manifests
+_FILE = "packages-3"  # the number changes with CatalogueEntry, or with what is read from manifests
 
 
 class CatalogueEntry(Struct, array_like=True):

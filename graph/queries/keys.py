@@ -12,6 +12,7 @@ from ..answers import Route
 from ..frameworks import binds_keys, is_handler_name
 from ..resolve import flow
 from ..resolve.files import Codebase, File, Node
+from .indirect_uses import indirect_uses
 from .symbols import named_owner
 from .uses import SearchScope, Site, uses
 
@@ -20,8 +21,11 @@ _ROUTE = re.compile(r"([A-Za-z]+ +)?(/|https?://)\S*")
 
 
 def all_uses(target: Node, codebases: Sequence[SearchScope], guess: bool = True) -> list[Site]:
-    """The uses of a definition's name, and those of the keys that lead to it."""
+    """The uses of a definition's name, and those of the values and keys that lead to it."""
     found = [] if target.is_key else uses(target, codebases, guess)
+    if guess and (indirect := indirect_uses(target, found, codebases)):
+        taken = {(site.file, site.term) for site in indirect}
+        found = [site for site in found if (site.file, site.term) not in taken] + indirect
     if target.is_key or (_may_be_bound(target, found) and _has_frameworks(target.file)):
         from .bound import uses_by_key
 

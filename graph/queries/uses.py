@@ -8,11 +8,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple, Protocol
 
-from ...indexer.facts import EXPORTED, INHERIT, LOCAL, MODULE, TOP, TYPE_KINDS
+from ...indexer.facts import EXPORTED, INHERIT, LOCAL, MODULE, STATIC, TOP, TYPE_KINDS
 from ..answers import Confidence
-from ..resolve import calls, flow, members, sites
+from ..resolve import calls, flow, members, receivers, sites
 from ..resolve.files import Among, File, Node
-from ..resolve.values import nodes_of
+from ..resolve.values import ClassOf, nodes_of
 from .symbols import declarations
 
 
@@ -123,8 +123,25 @@ class _UseSearch:
                 via = None if is_direct else wanted[meant[0]]
                 confidence = "exact" if certainty == "exact" else "inferred"
                 yield Site(file, index, sites.role_of(file, index, meant[0]), confidence, via)
+            elif certainty == "external" and self._guess and (base := self._own_base(file, index)):
+                yield Site(file, index, term.role, "inferred", base)
             elif word == self._target.name and self._is_possible(file, index, certainty):
                 yield Site(file, index, sites.role_of(file, index, self._target), "possible")
+
+    def _own_base(self, file: File, index: int) -> Node | None:
+        """The receiver's type, if it is a base of the target's with that name from outside code."""
+        target = self._target
+        holder = members.holder(target) if target.kind == "method" else None
+        if holder is None or target.flags & STATIC or file.names[index] != target.name:
+            return None
+        receiver = receivers.receiver_of(file, index)
+        base = None if type(receiver) is ClassOf else receivers.type_of(receiver)
+        if base is None or not self._fits(file.rules, sites.shape_of(file.term(index))):
+            return None
+        is_below = base in members.lineage(holder).types[1:] or self._rules.types.satisfies(
+            holder, base
+        )
+        return base if is_below else None
 
     def _is_possible(self, file: File, index: int, certainty: str) -> bool:
         """Whether a site with the target's name, which does not resolve to it, may mean it."""

@@ -1,6 +1,6 @@
 """Type parameters: infer them from a receiver or from arguments, and substitute them."""
 
-from ...indexer.facts import TOP
+from ...indexer.facts import READ, TOP
 from . import calls, flow, members
 from .files import Node
 from .memo import remembered_once
@@ -169,11 +169,14 @@ def unify(wanted: Value, given: Value, bindings: Bindings, depth: int = _DEEPEST
     elif type(wanted) is Function or (type(wanted) is Instance and type(given) in _CALLABLE):
         unify(calls.returned(wanted), calls.returned(given), bindings, depth - 1)
     if type(wanted) is Instance:
-        _unify_by_methods(wanted, given, bindings, depth - 1)
+        _unify_by_members(wanted, given, bindings, depth - 1)
 
 
-def _unify_by_methods(wanted: Instance, given: Value, bindings: Bindings, depth: int) -> None:
+def _unify_by_members(wanted: Instance, given: Value, bindings: Bindings, depth: int) -> None:
     """A value may fit a structural type without inheriting from it."""
     if any(type(each) is Variable and each not in bindings for each in wanted.arguments):
         for method in wanted.node.file.rules.types.structural_methods(wanted.node):
             unify(calls.implied(wanted, method), calls.implied(given, method), bindings, depth)
+    for field in wanted.node.file.rules.types.structural_fields(wanted.node):
+        held = flow.value_of(members.member(given, field.name, READ))
+        unify(flow.declared(field), held, bindings, depth)

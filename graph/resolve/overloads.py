@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...indexer.facts import (
+    BY_NAME,
     DECLARATION,
     FUNCTION,
     KEYWORD_ONLY,
@@ -46,7 +47,8 @@ def taking(term: Term, parameters: tuple[Parameter, ...], keyword: str) -> list[
     """The parameter that takes the argument with this keyword, if there is one."""
     if keyword != TRAILING:
         unnamed = REST | REST_KEYWORDS | POSITIONAL_ONLY
-        return [p for p in parameters if p.name == keyword and not p.flags & unnamed][:1]
+        named = [p for p in parameters if p.name == keyword]
+        return [p for p in named if p.flags & BY_NAME or not p.flags & unnamed][:1]
     slots = [p for p in parameters if not p.flags & (REST | REST_KEYWORDS | KEYWORD_ONLY)]
     free = slots[len(term.arguments) - len(term.keywords) :]
     free += [p for p in parameters if p.flags & KEYWORD_ONLY]
@@ -167,7 +169,8 @@ def _costs(file: File, term: Term, signature: "Signature") -> list[int] | None:
             wanted = bindings.get(wanted) or wanted
         given = argument_value(file, term.arguments[position], wanted)
         cost = passing_cost(file, given, wanted)
-        if parameter.flags & REST and len(term.arguments) == len(signature.parameters):
+        is_alone = len(term.arguments) == len(signature.parameters)
+        if parameter.flags & REST and (is_alone or parameter.name in term.keywords):
             whole = _array_cost(file, given, wanted)
             if whole is not None:  # an array is passed as it is, with no packing
                 cost, costs[0] = whole, 0

@@ -201,12 +201,20 @@ class TypeRules(_Concern[Modules]):
         """Interfaces with that member which a type satisfies without saying so."""
         return []
 
+    def satisfies(self, node: Node, interface: Node) -> bool:
+        """Whether a type has all that an interface declares, where that makes it a subtype."""
+        return False
+
     def implicit_subtypes(self, node: Node) -> list[Node]:
         """Types that satisfy an interface without saying so."""
         return []
 
     def structural_methods(self, node: Node) -> list[str]:
         """Of a structural type: the methods from whose results its type arguments are inferred."""
+        return []
+
+    def structural_fields(self, node: Node) -> list[Node]:
+        """Of a structural type: the fields from whose values its type arguments are inferred."""
         return []
 
 

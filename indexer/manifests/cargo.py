@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from .values import PackageInfo, Read, table_at, text_at, toml_table
 
+USE = "use"  # the keyword that the extractor gives to the first name of a `use`
 _DEPENDENCY_TABLES = ("dependencies", "dev-dependencies", "build-dependencies", "dev_dependencies")
 
 
@@ -25,6 +26,7 @@ class Manifest(NamedTuple):
     shared: dict[str, Dependency]  # [workspace.dependencies]
     patches: dict[str, Dependency]
     is_workspace: bool
+    is_2015: bool  # the edition of a package that states none
 
 
 def crate_name(package: str) -> str:
@@ -51,6 +53,7 @@ def parse_manifest(data: bytes) -> Manifest:
         shared=_dependencies([table_at(table_at(whole, "workspace"), "dependencies")]),
         patches=_dependencies([table_at(patch, registry) for registry in patch]),
         is_workspace="workspace" in whole,
+        is_2015=bool(package) and package.get("edition", "2015") == "2015",
     )
 
 

@@ -23,6 +23,7 @@ ECOSYSTEMS = {
     "composer": Ecosystem("composer", r"composer\.json"),
     "gem": Ecosystem("rubygems", r"Gemfile | [^/]+\.gemspec"),
     "pub": Ecosystem("pub", r"pubspec\.yaml"),
+    "swiftpm": Ecosystem("swiftpm", r"Package\.swift"),
 }
 # Manifests that name dependencies too, but whose packages we do not read.
 _UNREAD = {
@@ -31,7 +32,7 @@ _UNREAD = {
     "maven": r"[^/]+\.gradle(\.kts)?",
     "nuget": r"[^/]+\.props | packages\.config",
     "gem": r"gems\.rb",
-    "swiftpm": r"Package(@[^/]+)?\.swift | Podfile | Cartfile",
+    "swiftpm": r"Package@[^/]+\.swift | Podfile | Cartfile",
     "conan": r"conanfile\.(py|txt) | vcpkg\.json",
     "buf": r"buf\.yaml",
 }
@@ -47,6 +48,7 @@ _NOT_OURS = r"(?:^|/)(?:node_modules|_?vendor|third[_-]party|testdata|_*fixtures
 # A quick test that every manifest of packages passes.
 _ENDINGS = (".toml", ".cfg", "setup.py", ".txt", ".in", "package.json", "composer.json", ".mod")
 _ENDINGS += ("pom.xml", ".gradle", ".kts", ".csproj", ".gemspec", "Gemfile", "pubspec.yaml")
+_ENDINGS += ("Package.swift",)
 
 
 def is_manifest(path: str) -> bool:

@@ -1,6 +1,7 @@
 """package.json, tsconfig.json, deno.json, and the files that list a workspace's members."""
 
 import re
+from itertools import starmap
 from typing import Any, NamedTuple
 
 from .values import PackageInfo, Read, decoded, json_object, strings, table, text, text_at
@@ -12,6 +13,7 @@ DECLARE_GLOBAL = "declare global"  # the key of a file that has these words
 
 # In a list: a comment, a dash, or a string in quotes or without.
 _YAML_TOKEN = re.compile(r"""#.*|-\s|"([^"\n]*)"|'([^'\n]*)'|((?:\{[^{}\s]*+\}|[^\s"',\[\]])++)""")
+_ALIAS = re.compile(r"(?:npm:(?![\d^~<>=*])|workspace:(?=.+@))(@?[^@]+)(?:@(.*))?")
 _ENTRIES = ("source", "types", "typings", "svelte", "module", "main")
 _DEPENDENCIES = ("devDependencies", "optionalDependencies", "peerDependencies", "dependencies")
 
@@ -69,7 +71,14 @@ def package(data: bytes) -> PackageJson:
 
 def read_package_info(path: str, data: bytes, read: Read) -> PackageInfo:
     found = package(data)
-    return PackageInfo(found.name, found.version, found.dependencies)
+    requires = dict(starmap(real_package, found.dependencies.items()))
+    return PackageInfo(found.name, found.version, requires)
+
+
+def real_package(name: str, wanted: str) -> tuple[str, str]:
+    """The name and versions of a dependency, which may be an alias: `"old": "npm:money@^1"`."""
+    alias = _ALIAS.fullmatch(wanted)
+    return (alias[1], alias[2] or "") if alias else (name, wanted)
 
 
 def compiler_settings(data: bytes) -> CompilerSettings:

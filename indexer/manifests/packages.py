@@ -40,6 +40,8 @@ def normalised(ecosystem: str, name: str) -> str:
         return re.sub(r"[-_.]+", "-", name).lower()
     if ecosystem == "cargo":
         return name.replace("_", "-").lower()
+    if ecosystem == "swiftpm":  # The package GRDB is at the address GRDB.swift.git.
+        return name.lower().removesuffix(".git").removesuffix(".swift")
     return name.lower() if ecosystem in ("nuget", "composer") else name
 
 

@@ -11,6 +11,7 @@ from ....indexer.facts import (
     CALLABLE_KINDS,
     CONSTRUCT,
     DECLARATION,
+    DEFINES,
     ELEMENT,
     HIDDEN,
     IMPORT,
@@ -22,6 +23,7 @@ from ....indexer.facts import (
     TYPE,
     TYPE_KINDS,
     VIRTUAL,
+    WRAPPED,
     WRITE,
     Import,
     Parameter,
@@ -168,6 +170,8 @@ class CNameRules(NameRules[CModuleRules]):
 
     def fits_role(self, node: Node, role: int) -> bool:
         if node.kind == "constructor":  # reached through its class
+            return False
+        if node.flags & WRAPPED and node.kind == "function" and not _has_written_name(node):
             return False
         if role == CONSTRUCT:
             return node.kind in _TYPES or node.kind == "macro"
@@ -331,6 +335,14 @@ def _through_using_or_forward(
         if found:
             return found
     return []
+
+
+def _has_written_name(function: Node) -> bool:
+    """False for `COMMAND(halt) {...}`, unless that macro defines `halt` and not `cmd_halt`."""
+    if not function.definition.value:
+        return True
+    macros = function.file.rules.defined(function.file.names[function.definition.value])
+    return any(macro.flags & DEFINES for macro in macros)
 
 
 RULES = LanguageRules(

@@ -19,6 +19,8 @@ from ....indexer.facts import (
     OVERRIDE,
     PARTIAL,
     PRIVATE,
+    READ,
+    STATIC,
     TOP,
     TYPE,
     TYPE_KINDS,
@@ -183,6 +185,8 @@ class CSharpNameRules(ClassBasedNameRules[CSharpModuleRules]):
             if term.op == NAME:
                 return names.lookup(file, term.owner, name, DECORATE)
             return members.member(flow.evaluate(file, term.target), name, DECORATE, file)
+        if term.op == NAME and term.role == READ and type(found) is Named:
+            found = _type_behind_member(file, index, found) or found
         if type(found) is Named and term.role != IMPORT:
             found = self._with_arity(file, index, found)
         elif type(found) is Namespace and term.type_arguments:
@@ -290,6 +294,22 @@ class CSharpCallRules(ClassBasedCallRules[CSharpModuleRules]):
                 return self.widening(argument, parameter)
             return _BOXING if parameter == "Object" else None
         return None
+
+
+def _type_behind_member(file: File, index: int, found: Named) -> Value:
+    """Beside the property `Color Color`, the `Color` of `Color.Red` is the type."""
+    holder = found.nodes[0]
+    if holder.kind in _TYPES or holder.file.names[holder.definition.type] != holder.name:
+        return None
+    accesses = (
+        at for at, term in enumerate(file.terms()) if term.op == MEMBER and term.target == index
+    )
+    declared, access = flow.declared(holder), next(accesses, None)
+    if access is None or type(declared) is not Instance:
+        return None
+    meant = nodes_of(members.member(declared, file.names[access], file.term(access).role))
+    is_static = meant and all(n.flags & STATIC or n.kind in (*_TYPES, "variant") for n in meant)
+    return Named((declared.node,)) if is_static else None
 
 
 def _callable_from(file: File, owner: int, overloads: tuple[Node, ...]) -> tuple[Node, ...]:

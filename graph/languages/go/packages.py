@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections import Counter
 from functools import cached_property
 
 from ....indexer.facts import TOP
@@ -11,6 +12,13 @@ from ...paths import joined, shared_depth
 from ...resolve.files import File
 from ...resolve.rules import ModuleRules, Rules
 from ...resolve.values import External, Module, Value
+
+_SAMPLED_FILES = 200
+_STANDARD_FOLDERS = {
+    *("archive", "compress", "container", "crypto", "database", "debug", "encoding"),
+    *("go", "hash", "html", "image", "index", "io", "log", "math", "mime", "net", "os", "path"),
+    *("regexp", "runtime", "sync", "testing", "text", "time", "unicode"),
+}
 
 
 class GoModuleRules(ModuleRules):
@@ -78,10 +86,29 @@ class GoModuleRules(ModuleRules):
             found.append(joined(home, "vendor/" + specifier))
         # The standard library's module is the one whose packages have no prefix.
         found += [joined(folder, specifier) for module, folder in roots if module == "std"]
-        if home not in self.go_modules and "." in specifier.partition("/")[0]:
-            # Before modules, a repository's import path was its address: host/owner/name.
-            found += ["src/" + specifier, "/".join(specifier.split("/")[3:]) or "?"]
+        if home not in self.go_modules:
+            found.append("src/" + specifier)  # The repository is a GOPATH.
+            own = [root for root in self._own_paths if (specifier + "/").startswith(root + "/")]
+            found += [specifier[len(root) + 1 :] for root in own]
         return found
+
+    @cached_property
+    def _own_paths(self) -> list[str]:
+        """Without go.mod: the import path under which the most of its own packages are imported."""
+        paths = [p for p in self.snapshot.paths if p.endswith(".go") and "vendor/" not in p]
+        files = self.codebase.files(paths[:: len(paths) // _SAMPLED_FILES + 1])
+        top = {file.facts.package.removesuffix("_test") for file in files if not file.folder}
+        votes: Counter[str] = Counter()
+        for specifier in {file.names[each.term] for file in files for each in file.facts.imports}:
+            words = specifier.split("/")
+            if words[0] in _STANDARD_FOLDERS:
+                continue
+            cuts = [at for at in range(1, len(words)) if "/".join(words[at:]) in self._packages]
+            votes.update(["/".join(words[:at]) for at in cuts])
+            if len(words) > 1 and not top.isdisjoint(re.split(r"[-.]", words[-1])):
+                votes[specifier] += 1
+        most = max(votes.values(), default=0)
+        return sorted(root for root, count in votes.items() if count == most)
 
     def _replacements(self, home: str) -> list[tuple[str, dict[str, str]]]:
         own = [(home, self.go_modules[home].replaces)] if home in self.go_modules else []

@@ -95,6 +95,10 @@ class GoTypeRules(TypeRules[GoModuleRules]):
         interfaces = [found for found in holders if found and found.kind in ("interface", "object")]
         return [found for found in interfaces if found is not node and _satisfies(node, found)]
 
+    def satisfies(self, node: Node, interface: Node) -> bool:
+        has_methods = (_methods(interface) or {}).keys() <= (_methods(node) or {}).keys()
+        return interface.kind == "interface" and has_methods and _satisfies(node, interface)
+
     def implicit_subtypes(self, node: Node) -> list[Node]:
         wanted = _methods(node) if node.kind == "interface" else None
         if not wanted:

@@ -33,7 +33,7 @@ from ..common.class_based import (
     ClassBasedNameRules,
     ClassBasedTypeRules,
 )
-from . import kotlin_scopes
+from . import kotlin_scopes, lombok
 from .accessors import (
     ACCESSOR,
     accessors_of_property,
@@ -154,7 +154,8 @@ class JvmNameRules(ClassBasedNameRules[JvmModuleRules]):
     def other_names(self, node: Node) -> list[str]:
         if has_accessors(node):
             stem = node.name[2:] if ACCESSOR.fullmatch(node.name) else node.name
-            return [verb + stem[:1].upper() + stem[1:] for verb in ("get", "is", "set")]
+            accessors = [verb + stem[:1].upper() + stem[1:] for verb in ("get", "is", "set")]
+            return accessors if is_kotlin(node.file.path) else [*accessors, stem.removesuffix("s")]
         is_java_method = node.kind == "method" and not is_kotlin(node.file.path)
         if is_java_method and self.modules.has_kotlin:
             return property_names(node.name)
@@ -172,6 +173,8 @@ class JvmMemberRules(ClassBasedMemberRules[JvmModuleRules]):
             found := kotlin_scopes.static_member(file, receiver, name, role)
         ):
             return found
+        if role == CALL and (found := lombok.builder_member(self.rules, receiver, name)):
+            return found
         if found := super().missing(file, index, receiver):
             return found
         if type(receiver) is Namespace and generics.type_name(receiver)[:1].isupper():
@@ -182,6 +185,9 @@ class JvmMemberRules(ClassBasedMemberRules[JvmModuleRules]):
         elif role in (CALL, REFER):
             nodes = properties_of_accessor(receiver, name)
         return Named((nodes[0],), receiver, accessor=True) if nodes else None
+
+    def field_value(self, field: Node, held: Value, receiver: Value) -> Value:
+        return receiver if lombok.is_builder(receiver) else held
 
 
 class JvmCallRules(ClassBasedCallRules[JvmModuleRules]):

@@ -19,6 +19,7 @@ from ....indexer.facts import (
     TYPE_KINDS,
     WRITE,
 )
+from ....indexer.manifests.cargo import USE
 from ...resolve import calls, flow, generics, members, names
 from ...resolve.files import File, Node
 from ...resolve.memo import remembered, remembered_once
@@ -58,6 +59,16 @@ class RustNameRules(NameRules[RustModuleRules]):
         if node.kind == "struct" and role in (CALL, READ):
             return not any(parameter.name for parameter in node.definition.parameters)
         return role == IMPORT or node.kind in _ADMITTED[role]
+
+    def before_lookup(self, file: File, index: int) -> Value:
+        """In edition 2015, the path of a `use` starts at the crate's root."""
+        term = file.term(index)
+        if term.keywords != (USE,) or not self.modules.package(file.folder).manifest.is_2015:
+            return None
+        root, name = self.modules.root(file), file.names[index]
+        if root.files[0] is file and term.owner == TOP:
+            return None
+        return names.in_module(root, name, term.role) or self.modules.crate(file, name)
 
     def without_import(self, file: File, name: str, role: int) -> Value:
         return self.modules.crate(file, name) if role == TYPE and name == "std" else None

@@ -21,6 +21,7 @@ from ....indexer.facts import (
     TYPE_KINDS,
     WRITE,
 )
+from ....indexer.manifests.packages import Package
 from ....indexer.manifests.swiftpm import parse_targets
 from ...paths import shared_depth
 from ...resolve import flow, generics, members, names
@@ -73,6 +74,19 @@ class SwiftModuleRules(ModuleRules):
             return External(specifier)
         return Module(self.rules, (), max(folders, key=lambda f: shared_depth(file.path, f + "/")))
 
+    def find_published(self, package: Package, specifier: str) -> Value:
+        inside = package.folder + "/" if package.folder else ""
+        for folder, name in self._targets.items():
+            if name == specifier and folder.startswith(inside):
+                return Module(self.rules, (), folder)
+        return None
+
+    def linked_top_level(self, file: File, name: str) -> list[Node]:
+        """What the modules of other repositories that this file imports define under a name."""
+        imported = [flow.evaluate(file, found.term) for found in file.facts.imports]
+        linked = [m for m in imported if type(m) is Module and m.rules is not self.rules]
+        return [node for m in linked for node in nodes_of(m.rules.modules.submodule(m, name))]
+
     def import_keys(self, file: File) -> set[str]:
         home = self.home(file.folder)
         return set() if home is None else {self._targets[home]}
@@ -117,7 +131,7 @@ class SwiftModuleRules(ModuleRules):
         home = self.home(node.file.folder)
         # Extensions leak in from what other files import, but never from tests or from an app.
         leaks = home is not None and not node.file.is_test
-        return [node] if leaks or home in self.sees(file) else []
+        return [node] if leaks or (file.rules is self.rules and home in self.sees(file)) else []
 
 
 class SwiftNameRules(NameRules[SwiftModuleRules]):
@@ -130,7 +144,7 @@ class SwiftNameRules(NameRules[SwiftModuleRules]):
         if own and any(node.kind != "function" for node in own):
             nearest = max(shared_depth(file.path, node.file.path) for node in own)
             nodes = [node for node in own if shared_depth(file.path, node.file.path) == nearest]
-        return names.admitted(nodes, role)
+        return names.admitted(nodes or self.modules.linked_top_level(file, name), role)
 
     def unbound(self, file: File, name: str, role: int) -> Value:
         """An outside type that the repository extends is stood for by its first extension."""
@@ -138,7 +152,8 @@ class SwiftNameRules(NameRules[SwiftModuleRules]):
             for node in self.rules.defined(name):
                 if node.kind == "extension" and not node.file.term(node.definition.type).target:
                     return ClassOf(Instance(node))
-        return self.modules.find(file, name)
+        found = self.modules.find(file, name)
+        return (self.rules.linked_module(name) if type(found) is External else None) or found
 
     def fits_role(self, node: Node, role: int) -> bool:
         """A property is read ahead of a method of its name."""
@@ -157,7 +172,11 @@ class SwiftNameRules(NameRules[SwiftModuleRules]):
 
 class SwiftTypeRules(TypeRules[SwiftModuleRules]):
     def extensions(self, node: Node) -> list[Node]:
-        return [found for found in self.rules.defined(node.name) if found.kind == "extension"]
+        consumers = (
+            [] if node.file.in_library else self.codebase.linked_repos.consumers(self.codebase.repo)
+        )
+        homes = [self.rules, *[codebase.rules(self.rules.family) for codebase in consumers]]
+        return [n for rules in homes for n in rules.defined(node.name) if n.kind == "extension"]
 
     def implicit_bases(self, node: Node, member: str) -> list[Node]:
         """A protocol's extension implements the protocol's own requirements."""
@@ -273,6 +292,7 @@ def _payload(file: File, index: int) -> Value:
 
 RULES = LanguageRules(
     stubs=Path(__file__).with_name("stubs.swift.txt"),
+    ecosystem="swiftpm",
     modules=SwiftModuleRules,
     names=SwiftNameRules,
     types=SwiftTypeRules,

@@ -223,8 +223,7 @@ class TypeScriptModules:
         protocol, _, wanted = asker.dependencies.get(name, "").partition(":")
         if protocol in ("file", "link", "portal") or wanted.startswith(("./", "../")):
             return self.in_package(joined_as_written(home, wanted), subpath)
-        if protocol == "workspace" and "@" in wanted[1:]:  # under another name
-            name = wanted.rpartition("@")[0]
+        name = npm.real_package(name, asker.dependencies.get(name, ""))[0]
         homes = [
             found
             for found in self.packages.get(name, ())
@@ -232,6 +231,12 @@ class TypeScriptModules:
         ]
         homes.sort(key=lambda found: -shared_depth(folder + "/", found + "/"))
         return self.in_package(homes[0], subpath) if homes else None
+
+    def unaliased(self, folder: str, specifier: str) -> str:
+        """With the real name of a package that is installed under another."""
+        name = npm.split_specifier(specifier)[0]
+        required = self.package(dirname(self._nearest(folder, *_PACKAGE_FILES))).dependencies
+        return npm.real_package(name, required.get(name, ""))[0] + specifier[len(name) :]
 
     def _is_linked(self, home: str) -> bool:
         """Whether others get this package for its name, rather than a registry's."""

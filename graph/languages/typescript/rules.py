@@ -8,6 +8,7 @@ from ....indexer.facts import (
     INHERIT,
     LOCAL,
     MEMBER,
+    MODULE,
     NAME,
     PARTIAL,
     READ,
@@ -64,7 +65,9 @@ class TypeScriptModuleRules(ModuleRules):
             return Module(self.rules, (self.rules.library,))
         paths = self.finder.find(file.folder, specifier) if specifier else [file.path]
         if paths is None:
-            return self.framework(specifier) or External(specifier)
+            real = self.finder.unaliased(file.folder, specifier)
+            linked = self.rules.linked_module(real) if real != specifier else None
+            return linked or self.framework(real) or External(real)
         return self._module_of(paths)
 
     def find_published(self, package: Package, specifier: str) -> Value:
@@ -173,6 +176,9 @@ class TypeScriptTypeRules(TypeRules[TypeScriptModuleRules]):
     def extensions(self, node: Node) -> list[Node]:
         return []
 
+    def structural_fields(self, node: Node) -> list[Node]:
+        return node.all_children() if node.file.in_library and not node.name else []
+
     def item(self, whole: Instance, position: int) -> Value:
         if whole.node.file.in_library:
             return whole.arguments[0] if whole.arguments else None
@@ -192,6 +198,9 @@ class TypeScriptMemberRules(MemberRules[TypeScriptModuleRules]):
                 self.rules.library.children(TOP, "Array")[0], (either(receiver.items),)
             )
             return members.member(array, name, term.role)
+        if name == "then" and file.term(term.target).op == MODULE:  # of `import()`
+            promise = Instance(self.rules.library.children(TOP, "Promise")[0], (receiver,))
+            return members.member(promise, name, term.role)
         if type(receiver) is ClassOf and name == "prototype":
             return receiver.instance
         if type(receiver) is External:

@@ -13,6 +13,7 @@ from ...facts import (
     LOCAL,
     NAME,
     READ,
+    REST,
     SPREAD,
     STATIC,
     TEST,
@@ -22,6 +23,7 @@ from ...facts import (
     WRAPPED,
     Import,
     Kind,
+    Parameter,
 )
 from ..common.extractor import on
 from .declarators import Declarator, declarator
@@ -223,9 +225,13 @@ def _define_macro_function(walk: CExtractor, node: Node, start: int, end: int) -
     outer = walk.enter(walk.owner, local=False)
     if is_test and len(words) == 2:
         walk.extend(words.pop(0).decode(), node)
-    walk.owner = walk.define(None, "function", node, LOCAL | WRAPPED | (TEST if is_test else 0))
-    walk.definitions[walk.owner].name = words[0].decode() if words else ""
-    walk.terms[walk.site(NAME, macro.decode(), line, CALL)].flags |= SPREAD
+    flags = LOCAL | TEST if is_test else 0 if len(words) == 1 else LOCAL
+    walk.owner = walk.define(None, "function", node, WRAPPED | flags)
+    definition = walk.definitions[walk.owner]
+    definition.name = words[0].decode() if words else ""
+    walk.terms[call := walk.site(NAME, macro.decode(), line, CALL)].flags |= SPREAD
+    if not flags:  # Only the macro can tell whether that word is the function's name.
+        definition.value, definition.parameters = call, (Parameter("", flags=REST),)
     walk.body(node)
     walk.leave(outer)
     return UNKNOWN

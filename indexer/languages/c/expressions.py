@@ -3,6 +3,7 @@
 from tree_sitter import Node
 
 from ...facts import CALL, MEMBER, READ, SUBSCRIPT, TYPE, UNKNOWN, WRITE
+from ..common import constants
 from ..common.extractor import on
 from .extractor import CExtractor
 
@@ -60,7 +61,7 @@ def visit_assignment(walk: CExtractor, node: Node) -> int:
     target, *values = node.named_children
     written = walk.visit_as(target, WRITE)
     for value in values:
-        walk.handlers[value.kind_id](walk, value)
+        constants.assign(walk, written, walk.handlers[value.kind_id](walk, value))
     return written
 
 
@@ -75,7 +76,7 @@ def read_initializer(walk: CExtractor, node: Node | None, built: int) -> int:
     """Visit a value for something of a known type, whose fields it may name."""
     if node is None or node.type != "initializer_list":
         return walk.visit(node)
-    for element in node.named_children:
+    for position, element in enumerate(walk.parts(node)):
         kind = element.type
         if kind == "initializer_pair":
             *designators, value = element.named_children
@@ -86,13 +87,23 @@ def read_initializer(walk: CExtractor, node: Node | None, built: int) -> int:
                 else:
                     walk.visit(designator)
                     part = walk.item(part, SUBSCRIPT)
-            read_initializer(walk, value, part)
+            held = read_initializer(walk, value, part)
+            if held != part:
+                constants.assign(walk, part, held)
         elif kind == "initializer_list":
             is_array = walk.names[built] == "_array"
             read_initializer(walk, element, walk.terms[built].arguments[0] if is_array else UNKNOWN)
         else:
-            walk.handlers[element.kind_id](walk, element)
+            held = walk.handlers[element.kind_id](walk, element)
+            if kind in ("identifier", "pointer_expression") and walk.names[built] != "_array":
+                _fill_field(walk, built, position, held)
     return built
+
+
+def _fill_field(walk: CExtractor, built: int, position: int, held: int) -> None:
+    """A field that is given by its position has that as its name. Constants are of no interest."""
+    if built and walk.names[held] and not walk.names[held].isupper():
+        constants.assign(walk, walk.step(built, str(position), WRITE), held)
 
 
 @on("offsetof_expression")

@@ -11,6 +11,7 @@ from ...facts import (
     CALL,
     CALLABLE_KINDS,
     CONDITIONAL,
+    DEFINES,
     HIDDEN,
     IMPORT,
     MEMBER,
@@ -86,6 +87,8 @@ def _read_macro(walk: Extractor, masked: Preprocessed, start: int, end: int) -> 
     ]
     macro = Definition(found[1].decode(), "macro", line, line, masked.line_at(end))
     macro.parameters = tuple(parameters)
+    if len(names) == 1 and re.search(rb"[\w*][\s\\*]+%s\s*\(" % names[0], text[found.end() : end]):
+        macro.flags |= DEFINES
     walk.owner = len(walk.definitions)
     walk.definitions.append(macro)
     read_words(walk, masked, found.end(), end, {*names, *_DECLARED.findall(text, found.end(), end)})

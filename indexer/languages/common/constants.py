@@ -162,7 +162,8 @@ def bind_parameters(walk: Extractor, index: int, names: Iterable[str]) -> None:
 
 
 def assign(walk: Extractor, target: int, value: int) -> None:
-    """Note the string that is written to a variable, which may be defined in another file."""
-    term = walk.terms[target]
-    if term.role == WRITE and walk.terms[value].op in (TEXT, JOINED):
+    """Note the string, or the name of a possible function, that is written to a variable."""
+    term, given = walk.terms[target], walk.terms[value]
+    is_name = given.role == READ and given.line and walk.names[value]
+    if term.role == WRITE and (is_name or given.op in (TEXT, JOINED)):
         term.arguments = (value,)

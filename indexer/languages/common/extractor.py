@@ -319,16 +319,18 @@ class Extractor:
             return index
         if bound < 0:
             return self.site(BOUND, name, node.start_point[0] + 1, role, -bound)
-        return self.term(BOUND, bound, role=role) if role in _CALLS else bound
+        if role in _CALLS:
+            return self.site(BOUND, "", node.start_point[0] + 1, role, bound)
+        return bound
 
     def name_at(self, name: str, line: int, role: int = READ) -> int:
         """A use of a bare name that has no node of its own, as in a string or a doc comment."""
         bound = self.scope.get(name)
         if bound is None:
             return self.site(NAME, name, line, role)
-        return (
-            self.site(BOUND, name, line, role, -bound) if bound < 0 else self.with_role(bound, role)
-        )
+        if bound < 0:
+            return self.site(BOUND, name, line, role, -bound)
+        return self.site(BOUND, "", line, role, bound) if role in _CALLS else bound
 
     def unscoped(self, node: Node, role: int) -> int:
         """A bare name that no local variable can hide."""

@@ -6,6 +6,7 @@ from ...facts import (
     AWAIT,
     AWAITED,
     BOUND,
+    BY_NAME,
     CALL,
     CONSTRUCT,
     OPTIONAL,
@@ -253,7 +254,7 @@ def read_parameters(
         declared, parts = walk.written(item), item.children
         parameter = Parameter(walk.text(name), declared)
         if item is node:
-            parameter.type, parameter.flags = element_of(walk, declared), REST
+            parameter.type, parameter.flags = element_of(walk, declared), REST | BY_NAME
         elif len(parts) > 2 and parts[-2].type == "=":
             parameter.flags = OPTIONAL
             walk.visit(parts[-1])

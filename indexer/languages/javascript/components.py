@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...facts import IMPORT, MODULE, TOP, Definition
+from ...facts import IMPORT, MODULE, TOP, UNKNOWN, Definition
+from ..common.markup import Code, parsed
 from ..common.masking import line_ends
+from ..typescript.patterns import bind_pattern
 from .extractor import JavaScriptExtractor
 
 _OPENING = re.compile(
@@ -58,3 +60,14 @@ class ComponentExtractor(JavaScriptExtractor):
             instance = self.site(MODULE, "", 0, IMPORT)  # it has what the file exports
             self.definitions.append(Definition("default", "function", 1, 1, 1, value=instance))
         self.declared = imported | {d.name for d in self.definitions if d.parent == TOP}
+
+
+def bind_variables(walk: ComponentExtractor, code: Code, value: int = UNKNOWN) -> None:
+    """The variables of markup are written like parameters, and the first gets the value."""
+    with parsed(walk, code, b"function f(", b") {}") as root:
+        function = walk.first_part(root)
+        for item in walk.parts(function and function.child_by_field_name("parameters")):
+            if pattern := item.child_by_field_name("pattern"):
+                declared = walk.visit(item.child_by_field_name("type"))
+                bind_pattern(walk, pattern, declared or value, item)
+            value = UNKNOWN

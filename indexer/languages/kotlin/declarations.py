@@ -5,6 +5,7 @@ from tree_sitter import Node
 from ...facts import (
     ABSTRACT,
     ASYNC,
+    BY_NAME,
     DECLARATION,
     DECORATE,
     DEFINITION,
@@ -157,7 +158,7 @@ def _read_primary_constructor(walk: KotlinExtractor, name: Node | None, node: No
             parameter.flags = OPTIONAL
             walk.visit_expecting(item.children[-1], declared)
         if "modifiers" in parts and "vararg" in walk.text(parts["modifiers"]).split():
-            parameter.flags, declared = REST, walk.builtin("_Array", declared)
+            parameter.flags, declared = REST | BY_NAME, walk.builtin("_Array", declared)
         parameters.append(parameter)
         walk.scope[parameter.name] = declared
         if "binding_pattern_kind" in parts:

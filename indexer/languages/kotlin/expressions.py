@@ -32,6 +32,8 @@ def visit_identifier(walk: KotlinExtractor, node: Node, role: int = READ) -> int
     name = walk.source[node.start_byte : node.end_byte].decode("utf-8", "replace")
     bound = walk.scope.get(name)
     if bound is None or (role == CALL and _is_data(walk, bound)):
+        if bound:  # unless its type has an `invoke`
+            walk.terms[walk.name(node, role)].flags |= SPREAD
         return walk.site(NAME, name, node.start_point[0] + 1, role, walk.tower)
     term = walk.name(node, role)
     if bound < 0 and _is_local_extension(walk, walk.terms[-bound].target):

@@ -4,6 +4,7 @@ from tree_sitter import Node
 
 from ...facts import (
     ABSTRACT,
+    BY_NAME,
     EXTENDS,
     KEYWORD_ONLY,
     OPTIONAL,
@@ -79,7 +80,7 @@ def _read_parameters(walk: KotlinExtractor, node: Node | None) -> tuple[Paramete
     flags = 0
     for item in walk.parts(node):
         if item.type == "parameter_modifiers":
-            flags = REST if "vararg" in walk.text(item).split() else 0
+            flags = REST | BY_NAME if "vararg" in walk.text(item).split() else 0
             walk.descend(item)
         elif item.type == "parameter":
             name, declared = walk.text(item.children[0]), type_in(walk, item)
@@ -144,7 +145,10 @@ def visit_property(walk: KotlinExtractor, node: Node) -> int:
 
 def _initial_value(walk: KotlinExtractor, parts: dict[str, Node], declared: int) -> int:
     if delegate := parts.get("property_delegate"):
-        return walk.step(walk.last_value(delegate), "getValue")
+        made = walk.last_value(delegate)
+        # A library's delegate mostly gives its one type argument, as `by inject<Bank>()` does.
+        written = walk.terms[made].type_arguments
+        return walk.union([walk.step(made, "getValue"), *(written if len(written) == 1 else ())])
     value = parts["="].next_named_sibling if "=" in parts else None
     while value is not None and value.is_extra:
         value = value.next_named_sibling

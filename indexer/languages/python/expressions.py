@@ -24,7 +24,7 @@ from ..common import constants
 from ..common.extractor import first_value, on
 from .extractor import PythonExtractor
 from .narrowing import narrow, widen
-from .types import forward_type, generic_type, string_content
+from .types import ALIASED, forward_type, generic_type, string_content
 
 _TYPES = (TYPE, INHERIT)
 _CONTAINERS = {
@@ -120,7 +120,7 @@ def visit_subscript(walk: PythonExtractor, node: Node, role: int = READ) -> int:
         inside, role = walk.parts(inside[0]), role or TYPE
     if role in _TYPES:
         return generic_type(walk, subject, inside, role)
-    if not walk.local and walk.text(subject).rpartition(".")[2] in ("Optional", "Union"):
+    if not walk.local and walk.text(subject).rpartition(".")[2] in ALIASED:
         return walk.term(CLASS_OF, generic_type(walk, subject, inside, TYPE))
     whole = value = walk.visit(subject)
     keys = [walk.visit(index) for index in inside]
@@ -170,6 +170,8 @@ def visit_binary(walk: PythonExtractor, node: Node, role: int = READ) -> int:
     if operator == "+":
         value = constants.joined(walk, (left, right), node, value)
     elif operator in ("|", "&") and (left or right):  # as in `Q(a=1) | Q(b=2)`
+        if operator == "|" and not walk.local:  # It may be an alias for a union of types.
+            value = value or walk.union(map(walk.type_of, (left, right)))
         value = walk.value(EITHER, value, (left, right))
     elif operator == "%" and (template := constants.text_of(walk, left)):
         value = _formatted(walk, template, right, node)

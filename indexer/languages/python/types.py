@@ -9,6 +9,12 @@ from .extractor import PythonExtractor
 _WRAPPERS = frozenset(
     {"ClassVar", "Final", "Annotated", "Required", "NotRequired", "InitVar", "Mapped"}
 )
+# With a subscript these are types, also where a value is expected: `Users = list[User]`.
+ALIASED = {
+    *("Annotated", "Optional", "Union", "Callable", "list", "List", "dict", "Dict", "set"),
+    *("Set", "frozenset", "tuple", "Tuple", "Sequence", "Mapping", "Iterable"),
+    *("Iterator", "Awaitable"),
+}
 
 
 def generic_type(walk: PythonExtractor, subject: Node, inside: list[Node], role: int) -> int:
@@ -20,6 +26,8 @@ def generic_type(walk: PythonExtractor, subject: Node, inside: list[Node], role:
         parameters = [walk.visit_as(item, TYPE) for item in walk.parts(listed)]
         return walk.term(FUNCTION, walk.visit_as(inside[1], TYPE), tuple(parameters))
     generic = walk.visit_as(subject, role)
+    if word == "Annotated" and inside:  # The rest are values.
+        return [walk.visit_as(inside[0], TYPE), *map(walk.visit, inside[1:])][0]
     arguments = [walk.visit_as(item, TYPE) for item in inside]
     if word in ("tuple", "Tuple") and inside and walk.text(inside[-1]) != "...":
         return walk.term(TUPLE, arguments=tuple(arguments))

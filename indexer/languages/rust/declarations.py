@@ -31,6 +31,7 @@ from ...facts import (
 )
 from ..common import constants
 from ..common.extractor import on
+from .attributes import read_attribute
 from .extractor import RustExtractor
 from .macros import read_macro_template
 from .patterns import bind_pattern
@@ -65,6 +66,10 @@ def define_item(walk: RustExtractor, node: Node, kind: Kind, flags: int = 0) -> 
     definition = walk.definitions[index]
     if walk.attributes:
         definition.start = walk.attributes[0].start_point[0] + 1
+        owner, walk.owner = walk.owner, index
+        for attribute in walk.attributes:
+            read_attribute(walk, attribute)
+        walk.owner = owner
     if definition.name.startswith("$"):  # each use of the macro names it
         definition.name = ""
     bind_earlier_uses(walk, definition.name)

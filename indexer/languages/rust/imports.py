@@ -9,6 +9,7 @@ import re
 from tree_sitter import Node
 
 from ...facts import EXPORTED, IMPORT, NAME, TYPE, UNKNOWN
+from ...manifests.cargo import USE
 from ..common.extractor import on
 from .declarations import bind_earlier_uses, define_item
 from .extractor import RustExtractor
@@ -101,4 +102,9 @@ def _use_path(walk: RustExtractor, node: Node | None, prefix: int, role: int) ->
         return parent_module(walk, prefix)
     if node.type != "identifier":
         return read_qualifier(walk, node)
-    return walk.member(prefix, node, role) if prefix else item_name(walk, node, role)
+    if prefix:
+        return walk.member(prefix, node, role)
+    start = item_name(walk, node, role)
+    if walk.terms[start].op == NAME:  # Edition 2015 looks for it in the crate's root.
+        walk.terms[start].keywords = (USE,)
+    return start

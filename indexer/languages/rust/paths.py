@@ -78,13 +78,15 @@ def read_qualifier(walk: RustExtractor, node: Node) -> int:
     kind = node.type
     if kind in _NAMES:
         return visit_type_identifier(walk, node)
-    if kind == "crate":
-        return _module_term(walk, "crate")
-    if kind == "self":
-        return _inline_module(walk, len(walk.modules))
-    if kind == "super":
-        return _inline_module(walk, len(walk.modules) - 1)
+    if kind in ("crate", "self", "super"):
+        return module_of_keyword(walk, kind)
     return walk.visit_as(node, TYPE)
+
+
+def module_of_keyword(walk: RustExtractor, word: str) -> int:
+    if word == "crate":
+        return _module_term(walk, "crate")
+    return _inline_module(walk, len(walk.modules) - (word == "super"))
 
 
 def _inline_module(walk: RustExtractor, depth: int) -> int:

@@ -5,7 +5,18 @@ from collections.abc import Iterable
 
 from tree_sitter import Node
 
-from ...facts import AWAITED, CALL, CALLBACK, CONSTRUCT, NAME, READ, TRAILING, UNKNOWN, WHOLE
+from ...facts import (
+    AWAITED,
+    CALL,
+    CALLBACK,
+    CONSTRUCT,
+    EITHER,
+    NAME,
+    READ,
+    TRAILING,
+    UNKNOWN,
+    WHOLE,
+)
 from ..common.extractor import on
 from .extractor import SwiftExtractor
 from .names import read_operand
@@ -54,9 +65,12 @@ def _read_call(walk: SwiftExtractor, node: Node, callee: Node, suffixes: list[No
     for position, (_, value) in enumerate(arguments):
         if value is not None and value.type == "lambda_literal":
             walk.passed_to = (call, position)
-        elif value is not None and walk.source[value.start_byte] == ord("."):
+        elif value is not None and walk.source[value.start_byte] in b".\\":
             walk.expected = (value.start_byte, walk.term(CALLBACK, call, (position, WHOLE)))
-        values.append(walk.visit(value))
+        held = walk.visit(value)
+        # A key path may stand for a function or for itself, but never for the value it leads to.
+        is_key_path = value is not None and walk.source.startswith(b"\\", value.start_byte)
+        values.append(walk.value(EITHER, UNKNOWN, (held,)) if is_key_path else held)
     term = walk.terms[call]
     term.arguments = tuple(values)
     term.keywords = tuple(distinct_labels(label for label, _ in arguments if label is not None))

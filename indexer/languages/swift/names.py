@@ -4,7 +4,7 @@ import re
 
 from tree_sitter import Node
 
-from ...facts import CALL, CLASS_OF, MEMBER, NAME, READ, SELF, SUPER, TYPE, UNKNOWN
+from ...facts import CALL, CALLBACK, CLASS_OF, MEMBER, NAME, READ, SELF, SUPER, TYPE, UNKNOWN, WHOLE
 from ..common.extractor import on
 from .extractor import SwiftExtractor
 
@@ -106,4 +106,10 @@ def _implicit_member(walk: SwiftExtractor, node: Node, holder: int, role: int) -
 
 @on("key_path_expression")
 def visit_key_path(walk: SwiftExtractor, node: Node) -> int:
-    return walk.visit_as(walk.first_part(node), TYPE)
+    """The root of `\\.name` is that of the expected key path, or a function's parameter."""
+    offset, expected = walk.expected
+    if (written := walk.first_part(node)) and written.type == "type_identifier":
+        return walk.name(written, TYPE)
+    if written or offset != node.start_byte:
+        return walk.visit_as(written, TYPE)
+    return walk.union((walk.term(CALLBACK, expected, (WHOLE, 0)), walk.item(expected, 0)))

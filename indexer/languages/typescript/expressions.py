@@ -3,12 +3,14 @@
 from tree_sitter import Node
 
 from ...facts import (
+    ASSUMED,
     AWAIT,
     AWAITED,
     BOUND,
     CALL,
     CONSTRUCT,
     DECORATE,
+    GUARDED,
     IMPORT,
     MEMBER,
     MODULE,
@@ -91,6 +93,10 @@ def visit_call(walk: TypeScriptExtractor, node: Node) -> int:
     kind = callee.type
     if kind == "import" or (kind == "identifier" and walk.text(callee) == "require"):
         if module := _loaded_module(walk, passed):
+            if kind == "import" and node.parent and node.parent.type == "arrow_function":
+                # Whoever is given `() => import("./Page")` most likely uses the main value.
+                main = walk.site(MEMBER, "default", node.start_point[0] + 1, READ, module)
+                walk.terms[main].flags |= ASSUMED | GUARDED
             return module if kind == "import" else walk.step(module, "exports", IMPORT)
     elif kind == "await_expression" and callee.named_child_count:
         # The grammar reads `await f<T>()` as `(await f)<T>()`.

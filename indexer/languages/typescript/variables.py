@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from tree_sitter import Node
 
-from ...facts import IMPORT, UNKNOWN, Kind
+from ...facts import EXPORTED, IMPORT, MEMBER, MODULE, UNKNOWN, Kind
 from ..common import constants
 from ..common.extractor import on
 from .classes import initialize
@@ -17,6 +17,12 @@ from .patterns import bind_pattern
 
 _LOADED = re.compile(
     rb"""(?:require|\(?await import)\(\s*(?:"[^"]+"|'[^']+')\s*\)\)?(?:\.[\w$]+)*"""
+)
+# `lazy(() => import("./Page"))`, and the same with `.then((m) => ({ default: m.Page }))`.
+_LAZY = re.compile(
+    rb"(?:React\.)?(?:lazy|dynamic|loadable|defineAsyncComponent)\(\s*\(\)\s*=>\s*"
+    rb"""import\((?:\s|/\*[^*]*\*/)*["'][^"']+["'],?\s*\)\s*"""
+    rb"(?:[,)]|\.then\(\s*\(?(\w+)\)?\s*=>\s*(?:\(\{\s*default:\s*)?\1\.([\w$]+)[\s,]*[})])"
 )
 Walk = TypeVar("Walk", bound=TypeScriptExtractor)
 _EMPTY = ("null", "undefined")
@@ -48,6 +54,9 @@ def read_variable(
     shape = value.type if value else "undefined"
     is_name = name.type == "identifier"
     is_import = value is not None and is_loaded(walk, value)
+    if is_name and value and not written and (lazy := _LAZY.match(walk.source, value.start_byte)):
+        _import_lazily(walk, name, value, (lazy[2] or b"default").decode(), whole)
+        return
     if is_name and not is_import and (shape in FUNCTIONS or shape == "class" or not walk.local):
         index = walk.declare(name, kind, whole)
         definition = initialize(walk, index, whole, written, value, "function")
@@ -60,6 +69,22 @@ def read_variable(
     bind_pattern(
         walk, name, held if is_import else constants.holding(walk, declared, held), whole, kind
     )
+
+
+def _import_lazily(
+    walk: TypeScriptExtractor, name: Node, value: Node, exported: str, whole: Node
+) -> None:
+    """A component that is loaded on demand is imported all the same."""
+    first = len(walk.terms)
+    walk.visit(value)
+    made = range(first, len(walk.terms))
+    module = next((at for at in made if walk.terms[at].op == MODULE), UNKNOWN)
+    for at in made:
+        if module and walk.terms[at].target == module and walk.names[at] == "default":
+            walk.terms[at].line = 0  # The import below takes its place.
+    is_exported = whole.parent is not None and whole.parent.type == "export_statement"
+    site = walk.site(MEMBER, exported, value.start_point[0] + 1, IMPORT, module)
+    walk.add_import(walk.text(name), site, EXPORTED if is_exported else 0)
 
 
 def is_loaded(walk: TypeScriptExtractor, value: Node) -> bool:

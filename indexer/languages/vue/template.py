@@ -8,16 +8,13 @@ from ...manifests.npm import COMPONENTS
 from ..common import markup
 from ..common.markup import (
     Attribute,
-    Code,
     MarkupScopes,
     Tag,
-    parsed,
     part_of,
     read_expression,
     read_statements,
 )
-from ..javascript.components import ComponentExtractor
-from ..typescript.patterns import bind_pattern
+from ..javascript.components import ComponentExtractor, bind_variables
 from ..typescript.types import element_of
 
 _COMPONENT = re.compile(r"[A-Z][\w.]*|[a-z]\w*(?:[-.]\w+)+")
@@ -46,7 +43,7 @@ def _read_tag(walk: ComponentExtractor, scopes: MarkupScopes, tag: Tag) -> None:
         if parts := _LOOP.match(loop.text):
             item = element_of(walk, read_expression(walk, part_of(loop, *parts.span(2))))
             scopes.open_until(tag.end)
-            _bind_variables(walk, part_of(loop, *parts.span(1)), item)
+            bind_variables(walk, part_of(loop, *parts.span(1)), item)
     call = _use_component(walk, tag) if _COMPONENT.fullmatch(tag.name) else UNKNOWN
     slots = [each for each in tag.attributes if each.name.startswith(("#", "v-slot", "slot-scope"))]
     for attribute in tag.attributes:
@@ -54,17 +51,7 @@ def _read_tag(walk: ComponentExtractor, scopes: MarkupScopes, tag: Tag) -> None:
             _read_attribute(walk, call, attribute)
     for slot in slots:
         scopes.open_until(tag.end)
-        _bind_variables(walk, slot.value)
-
-
-def _bind_variables(walk: ComponentExtractor, code: Code, value: int = UNKNOWN) -> None:
-    """They are written like parameters, and the first gets the value."""
-    with parsed(walk, code, b"function f(", b") {}") as root:
-        function = walk.first_part(root)
-        for item in walk.parts(function and function.child_by_field_name("parameters")):
-            if pattern := item.child_by_field_name("pattern"):
-                bind_pattern(walk, pattern, value, item)
-            value = UNKNOWN
+        bind_variables(walk, slot.value)
 
 
 def _read_attribute(walk: ComponentExtractor, call: int, attribute: Attribute) -> None:
