@@ -363,7 +363,11 @@ def _last_index(file: File, index: int) -> int:
 
 
 def _calls(file: File) -> list[int]:
-    return [at for at, term in enumerate(file.terms()) if term.line and term.role in flow.CALLS]
+    return [
+        at
+        for at, term in enumerate(file.terms())
+        if term.line and term.role in flow.CALLS and file.names[at]
+    ]
 
 
 @remembered_once

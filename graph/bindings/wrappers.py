@@ -29,7 +29,7 @@ def through_wrappers(kind: KeyKind, top: Expression) -> Iterator[Consumer]:
     """A consumer for each call in a file that hands a written key to a function that uses it."""
     file = top.file
     for at, term in enumerate(file.terms() if kind.pattern else ()):
-        is_call = term.role in flow.CALLS and term.line
+        is_call = term.role in flow.CALLS and term.line and file.names[at]
         if is_call and any(_spells_key(kind, file, each) for each in term.arguments):
             call = top.part(at)
             yield from [structs.replace(each, at=call) for each in _inside(kind, call)]

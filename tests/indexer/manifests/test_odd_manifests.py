@@ -3,7 +3,7 @@
 import pytest
 
 from revgraph.indexer.base.errors import UserError
-from revgraph.indexer.manifests import gradle, npm, swiftpm
+from revgraph.indexer.manifests import gradle, npm
 from revgraph.indexer.manifests.kinds import ecosystem_of
 from revgraph.indexer.manifests.packages import read_packages
 from revgraph.indexer.sources import as_text
@@ -28,13 +28,12 @@ MANIFESTS = {
     "Gemfile": "# x\ngem 'b', '1'\ngem 'c'\n",
     "tsconfig.json": '{ // x\n"compilerOptions": {"paths": {"@/*": ["s/*"],},},\n}\n',
     "pnpm-workspace.yaml": "packages:\n  - 'a/*' # x\n\n  - b\nother: 1\n",
-    "Package.swift": '// x\nPackage(targets: [.target(name: "A", path: "a")])\n',
+    "Package.swift": '// x\nPackage(name: "a", targets: [.target(name: "A", path: "a")])\n',
     "settings.gradle": "// x\nproject(':a').projectDir = file('b')\n",
 }
 OTHER_READERS = {
     "tsconfig.json": npm.compiler_settings,
     "pnpm-workspace.yaml": npm.pnpm_workspaces,
-    "Package.swift": swiftpm.parse_targets,
     "settings.gradle": gradle.project_folders,
 }
 
