@@ -1,11 +1,14 @@
 """revgraph impact"""
 
+import sys
 from collections import Counter
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 
 import click
 from msgspec.structs import asdict
 
+from ...agent.coding_agents.clients import CLIENTS
 from ...agent.tools import impact_listing
 from ...agent.tools.listing import plain
 from ...graph.checks.comparison import Comparison
@@ -14,8 +17,12 @@ from ...graph.impact import analyse
 from ...graph.impact.model import Impact
 from ...graph.impact.summary import not_known
 from ...graph.impact.trial_merge import trial_merge
+from ...indexer.base.errors import UserError
+from ...indexer.base.events import Listener, ignore
 from ...indexer.base.text import one_line, plural, some_of
+from ...indexer.git.clone import NotInRepository
 from ...indexer.git.diff import FileDiff
+from ...indexer.git.repository import Repository
 from ...indexer.git.repository_config import repository_config
 from ...indexer.languages import basic_language
 from ...review.change import Change, ResolvedChange, ReviewRequest, open_repository, resolve_change
@@ -49,6 +56,11 @@ To fail a build on what breaks, use `revgraph review --provider none --fail-on P
 @click.option("--staged", is_flag=True, help="Go up to the staged files.")
 @click.option("--commit", metavar="REV", help="Take one commit against its first parent.")
 @click.option("--all", "everything", is_flag=True, help="Follow every dependent, however far.")
+@click.option(
+    "--hook",
+    type=click.Choice(list(CLIENTS), case_sensitive=False),
+    help="Answer this coding agent's stop hook with what is newly broken, or with nothing.",
+)
 @limit_option(15)
 @format_option("tests", "html", "mermaid")
 @click.pass_obj
@@ -61,6 +73,7 @@ def impact(
     staged: bool,
     commit: str | None,
     everything: bool,
+    hook: str | None,
     limit: int | None,
     output: str,
 ) -> None:
@@ -68,12 +81,13 @@ def impact(
     request = ReviewRequest(
         pull=pull, repo=repo, base=base, head=head, commit=commit, staged=staged
     )
+    if hook:
+        _answer_hook(app, request, hook)
+        return
     with app.progress() as listener, open_repository(request, listener) as repository:
         selection = resolve_change(repository, request, listener)
-        config = repository_config(repository, selection.config_revision, app.config)
         revisions = selection.change.revisions()
-        old, new = (Graph(repository, each, config, listener, "terminal") for each in revisions)
-        with closing(old), closing(new):
+        with _graphs(app, repository, selection, listener) as (old, new):
             diffs = repository.diff(*revisions)
             if output == "tests":
                 _print_tests(old, new, diffs, not everything, selection)
@@ -89,6 +103,40 @@ def impact(
         print_page(_picture(found, selection.change, len(diffs), output))
     else:
         _print(found, selection.change, len(diffs), limit)
+
+
+@contextmanager
+def _graphs(
+    app: App, repository: Repository, selection: ResolvedChange, listener: Listener
+) -> Iterator[tuple[Graph, Graph]]:
+    config = repository_config(repository, selection.config_revision, app.config)
+    revisions = selection.change.revisions()
+    old, new = (Graph(repository, each, config, listener, "terminal") for each in revisions)
+    with closing(old), closing(new):
+        yield old, new
+
+
+def _answer_hook(app: App, request: ReviewRequest, client: str) -> None:
+    from ...agent.coding_agents.stop_hook import may_continue, stop_reply
+
+    if not may_continue("" if sys.stdin.isatty() else sys.stdin.read()):
+        return
+    try:
+        with open_repository(request, ignore) as repository:
+            selection = resolve_change(repository, request, ignore)
+            revisions = selection.change.revisions()
+
+            def analysed() -> Impact:
+                with _graphs(app, repository, selection, ignore) as (old, new):
+                    return analyse(old, new, repository.diff(*revisions))
+
+            trees = [each.tree for each in revisions]
+            if reply := stop_reply(client, repository.clone or repository.folder, trees, analysed):
+                click.echo(reply)
+    except NotInRepository:
+        return  # An agent also works in folders that git does not manage.
+    except UserError as error:  # Exit code 2 would hand the error to the agent as its next task.
+        raise UserError(f"The edits were not checked. {error}") from error
 
 
 def _print_tests(

@@ -15,6 +15,10 @@ from .mirror import read_if_there
 from .process import LEAST_VERSION, LIST_SETTINGS, OFFLINE, Git, GitError, listed_settings
 
 
+class NotInRepository(UserError):
+    """No git repository holds the folder."""
+
+
 class Clone:
     def __init__(self, path: Path | None) -> None:
         """Find the repository that holds `path`, or the one we are in."""
@@ -164,7 +168,7 @@ def _layout(git: Git, path: Path | None) -> list[str]:
     except GitError as error:
         if "not a git repository" not in error.detail.lower():
             raise
-        raise UserError(
+        raise NotInRepository(
             f"{path or 'This folder'} is not in a git repository. Run `git init` there, "
             "or name a repository: a path, owner/repo or a git URL."
         ) from None
