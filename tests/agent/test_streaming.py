@@ -65,10 +65,12 @@ def test_calls_and_thinking_are_put_together_however_a_server_numbers_them():
         read("one", ' "a"}', index=0),
         read("two", '{"path": "b"}', index=0),
         read("three", '{"path": "c"}'),
+        read("", '{"path": "d"}'),
+        read("", ""),
     )
     with ModelServer([first, answer(FOUND)]) as server:
         reply = model_from(**server.settings()).run(task(Shelf()))
-    assert sorted(each.path for each in reply.tools.ledger.reads) == ["a", "b", "c"]
+    assert sorted(each.path for each in reply.tools.ledger.reads) == ["a", "b", "c", "d"]
     sent_back = server.requests[1].body["messages"][2]["reasoning_details"]
     assert sent_back == [thought | {"text": "Let me look.", "signature": "s"}]
 
@@ -79,6 +81,25 @@ def test_a_service_that_will_not_stream_is_asked_without():
         model_from(**server.settings()).run(task())
     asked = [sorted(r.body.keys() & {"stream", "stream_options"}) for r in server.requests]
     assert asked == [["stream", "stream_options"], ["stream"], []]
+
+
+def test_a_gateway_whose_streams_never_end_properly_is_asked_without():
+    def reply(request):
+        unfinished = streamed({"choices": [{"delta": {"content": json.dumps(FOUND)}}]})
+        return unfinished if request.body.get("stream") else answer(FOUND)
+
+    with ModelServer(reply) as server:
+        model = model_from(**server.settings())
+        assert [model.run(task()).answer.model_dump() for _ in range(2)] == [FOUND, FOUND]
+    assert len(server.requests) == base.ATTEMPTS + 2
+
+
+@pytest.mark.parametrize("media_type", ["text/event-stream", "text/plain", "application/json"])
+def test_a_stream_needs_neither_its_media_type_nor_its_last_blank_line(media_type):
+    chunk = {"choices": [{"delta": {"content": json.dumps(FOUND)}, "finish_reason": "stop"}]}
+    reply = Fail(200, f"data: {json.dumps(chunk)}\n".encode(), {"Content-Type": media_type})
+    with ModelServer([reply]) as server:
+        assert model_from(**server.settings()).run(task()).answer.model_dump() == FOUND
 
 
 @contextmanager

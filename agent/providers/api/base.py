@@ -39,7 +39,7 @@ from ...redact import keep_secret, quoted
 from ...transport.http import client_for, interruptibly, is_loopback
 from ..base import LONGEST_PROMPT, ModelTarget, Provider
 from .errors import TransientError, UnparsedReply, raise_for_failure
-from .streaming import Download, events_in
+from .streaming import BrokenStream, Download, events_in
 
 ATTEMPTS = 4
 FIRST_WAIT = 1.0
@@ -182,6 +182,8 @@ class HttpProvider(Provider):
                 # Bedrock, behind any gateway, cannot be given tools that must not be called.
                 if conversation.schema and encode(conversation) == sent:
                     conversation = conversation.without_tools()
+            if isinstance(error, BrokenStream) and self.url != self.hosted_url:
+                self.refused.add("stream")  # Some gateways never say that a stream is complete.
             if isinstance(error, UnparsedReply) or not isinstance(error, ModelError):
                 return False
             return encode(conversation) != sent
@@ -325,7 +327,7 @@ class HttpProvider(Provider):
                 raise BadAnswer(self._unexpected_reply(response.text)) from None
             if reply is None:
                 broken = f"the reply from {self.shown_url} broke off. Try again later."
-                raise TransientError(Unreachable(broken))
+                raise TransientError(BrokenStream(broken))
         raise_for_failure(response, reply, self.remedy)
         if not isinstance(reply, dict):
             raise BadAnswer(self._unexpected_reply(response.text))

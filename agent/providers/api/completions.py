@@ -117,12 +117,21 @@ def _continued(items: list[Json], piece: Json) -> Json:
     """The item that a piece belongs to, which may be a new one. Some servers give no `index`."""
     same_index = (item for item in reversed(items) if item.get("index") == piece.get("index"))
     item = next(same_index, None)
-    if item is not None and not (item.get("signature") or item.get("data")):  # These end an item.
+    if item is not None and not _ends_before(item, piece):
         known = [field for field in ("id", "type") if item.get(field) and piece.get(field)]
         if all(item[field] == piece[field] for field in known):
             return item
     items.append({})
     return items[-1]
+
+
+def _ends_before(item: Json, piece: Json) -> bool:
+    """Gemini's parallel calls can have one index and no id, so only their content parts them."""
+    call, following = dict_at(item, "function"), dict_at(piece, "function")
+    if following.get("name") and following.get("arguments"):
+        arguments = call.get("arguments")
+        return isinstance(arguments, str) and isinstance(parse_json(arguments), dict)
+    return bool(item.get("signature") or item.get("data"))
 
 
 def _text_of(message: Json) -> str:

@@ -7,9 +7,14 @@ import httpx
 from httpx_sse import EventSource
 
 from ...loop.answer import parse_json
-from ...model import BadAnswer
+from ...model import BadAnswer, Unreachable
 
 LARGEST_REPLY = 64 << 20  # bytes; a stream spends some hundreds on each token
+_EVENTS = "text/event-stream"
+
+
+class BrokenStream(Unreachable):
+    """It ended before the reply did."""
 
 
 class Download:
@@ -43,8 +48,13 @@ class Download:
 def events_in(response: httpx.Response) -> list[Any] | None:
     """The JSON events of a streamed reply. None if the server sent its reply in one piece."""
     media_type = response.headers.get("content-type", "")
-    if "text/event-stream" in media_type:
-        texts = [event.data for event in EventSource(response).iter_sse()]
+    if _EVENTS in media_type or response.content.lstrip().startswith((b"data:", b"event:", b":")):
+        # Gateways mislabel a stream, or leave out the blank line that ends its last event.
+        content = response.content + b"\n\n"
+        source = EventSource(
+            httpx.Response(200, headers={"content-type": _EVENTS}, content=content)
+        )
+        texts = [event.data for event in source.iter_sse()]
     elif "ndjson" in media_type:
         texts = response.text.split("\n")
     else:
