@@ -49,6 +49,8 @@ class CiResult(NamedTuple):
 
 def run_job(options: CiOptions, config: Config, listener: Listener) -> CiResult:
     runner = ci_runner()
+    if runner.code_quality_file:  # A runner may keep its folder, with an earlier job's report.
+        runner.code_quality_file.unlink(missing_ok=True)
     try:
         result = _review_and_publish(runner, options, config, listener)
     except UserError as error:

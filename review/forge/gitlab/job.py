@@ -12,14 +12,13 @@ from ..ci import CiRunner, CiTrigger, TrustPolicy, manual_trigger
 class GitLabRunner(CiRunner):
     code_quality_file = Path("gl-code-quality-report.json")
 
-    def __init__(self, has_token: bool) -> None:
+    def __init__(self) -> None:
         url = _variable("CI_MERGE_REQUEST_PROJECT_URL") or _variable("CI_PROJECT_URL")
         if not parse_url(url):
             raise UsageError(
                 "CI_PROJECT_URL is not a URL. Run `revgraph ci` in a job of GitLab CI."
             )
         super().__init__(f"{url}.git")
-        self._has_token = has_token
 
     def trigger(self, policy: TrustPolicy, pull: str) -> CiTrigger | str:
         """It needs no `policy`: only a member can start a pipeline with the project's variables.
@@ -31,10 +30,11 @@ class GitLabRunner(CiRunner):
             return "This is no pipeline for a merge request."
         if number and _variable("CI_PROJECT_ID") != _variable("CI_MERGE_REQUEST_PROJECT_ID"):
             return "This pipeline runs in a fork. A member can run it in the parent project."
-        if not self._has_token:
+        if _variable("GITLAB_TOKEN") in ("", _variable("CI_JOB_TOKEN")):
             raise UsageError(
-                "GITLAB_TOKEN is not set, and a job's own token cannot post. Add an access token "
-                "with the `api` scope as a CI/CD variable that is masked, but not protected."
+                "GITLAB_TOKEN is not set, or is the job's own token, which cannot post. Add an "
+                "access token with the `api` scope as a CI/CD variable that is masked, but not "
+                "protected."
             )
         return manual_trigger(number or pull)
 

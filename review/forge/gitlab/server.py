@@ -67,7 +67,7 @@ class GitLabServer(ForgeServer):
     def ci_runner(cls) -> "CiRunner":
         from .job import GitLabRunner
 
-        return GitLabRunner(has_token=bool(cls.configured()[0].token_variable()))
+        return GitLabRunner()
 
     @classmethod
     def stored_token(cls, address: Address) -> str | None:

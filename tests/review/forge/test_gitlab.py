@@ -128,9 +128,13 @@ def test_a_draft_is_reviewed_since_marking_it_ready_starts_no_pipeline(job, shop
     [
         ({"CI_MERGE_REQUEST_IID": ""}, 0, "no pipeline for a merge request"),
         ({"CI_PROJECT_ID": "2", "GITLAB_TOKEN": ""}, 0, "runs in a fork"),
-        ({"GITLAB_TOKEN": ""}, 2, "GITLAB_TOKEN is not set"),
+        ({"GITLAB_TOKEN": ""}, 2, "Add an access token"),
+        ({"GITLAB_TOKEN": "of-job", "CI_JOB_TOKEN": "of-job"}, 2, "Add an access token"),
     ],
 )
-def test_a_job_says_why_it_reviews_nothing(job, hub, variables, exit_code, said):
+def test_a_job_says_why_it_reviews_nothing(job, hub, tmp_path, variables, exit_code, said):
+    earlier = tmp_path / "gl-code-quality-report.json"  # A runner keeps its folder between jobs.
+    earlier.write_text("[]")
     run = job(**variables)
-    assert (run.exit_code, said in run.stdout, hub.calls) == (exit_code, True, [])
+    assert (run.exit_code, said in " ".join(run.stdout.split()), hub.calls) == (exit_code, True, [])
+    assert not earlier.exists()
