@@ -141,7 +141,7 @@ class Trail(Struct, frozen=True):
     exchanges: list[ConversationLog] = []
 
 
-class Reach(Struct, frozen=True):
+class ReachedCode(Struct, frozen=True):
     """What a pull request's change leads to, beyond the code around it."""
 
     routes: list[Route] = []
@@ -199,7 +199,7 @@ class Review(Struct, frozen=True, kw_only=True):
     hidden: list[HiddenFinding] = []  # by lessons
     files: list[ChangedFile]
     impact: list[ChangedSymbol]
-    reach: Reach = Reach()
+    reach: ReachedCode = ReachedCode()
     unconfirmed: list[Unconfirmed] = []  # uses that the graph shows neither broken nor whole
     unanalysed: list[Unanalysed] = []  # changed files that no graph check understands
     unread: list[Unread] = []  # manifests and submodules behind which a use may hide

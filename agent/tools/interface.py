@@ -17,7 +17,7 @@ class ToolResult(NamedTuple):
     is_error: bool = False
 
 
-class Packages(Protocol):
+class DependencySource(Protocol):
     """The source of the project's dependencies. `packages/library.py` describes the methods."""
 
     def graph(self, name: str) -> "Graph | None": ...

@@ -16,7 +16,7 @@ from . import compact, files, impact, orientation, symbols
 from .arguments import ToolParameter, read, schema, text
 from .catalogue import Scope, ToolDefinition
 from .diff_text import is_withheld
-from .interface import Packages, Tool, ToolResult
+from .interface import DependencySource, Tool, ToolResult
 from .ledger import Ledger, LoggedCall
 from .page import ResultPage, clean, clip, fit
 from .view import NoSuchPath, View
@@ -86,7 +86,7 @@ def _top_level(view: View, name: str) -> str:
     return name
 
 
-def related_graph(head: "Graph", packages: Packages | None, name: str) -> "Graph":
+def related_graph(head: "Graph", packages: DependencySource | None, name: str) -> "Graph":
     """That of a linked repository, or else of a pinned dependency."""
     try:
         return head.related(name)
@@ -107,7 +107,7 @@ class Toolbox:
         level: Level = "graph",
         result_cap: int = RESULT_CAP,
         merge_target: "MergeTarget | None" = None,
-        packages: Packages | None = None,
+        packages: DependencySource | None = None,
     ) -> None:
         self.ledger = Ledger()
         self._head = View(head)

@@ -30,8 +30,8 @@ def places(rule: ProvidingRule | ConsumingRule, top: Expression) -> list[Express
         return [top]
     if isinstance(rule, SiteRule):
         return list(matching_sites(rule, top))
-    heirs = [top.at(node) for node in top.file.nodes() if node.definition.bases and node.name]
-    return [heir for heir in heirs if heir.is_a(rule.names)]
+    subtypes = [top.at(node) for node in top.file.nodes() if node.definition.bases and node.name]
+    return [subtype for subtype in subtypes if subtype.is_a(rule.names)]
 
 
 def matching_sites(
@@ -132,12 +132,12 @@ def paths_for(
         paths = snapshot.mentioning(word, owns)
         found |= dict.fromkeys(paths)
         if not isinstance(rule, SiteRule):
-            heirs = [name for file in codebase.files(paths) for name in heirs_in(file, word)]
-            words += [name for name in dict.fromkeys(heirs) if name not in words]
+            subtypes = [name for file in codebase.files(paths) for name in subtypes_in(file, word)]
+            words += [name for name in dict.fromkeys(subtypes) if name not in words]
     return list(found)
 
 
-def heirs_in(file: File, word: str) -> list[str]:
+def subtypes_in(file: File, word: str) -> list[str]:
     terms = map(file.term, file.sites(word))
     owners = [file.node_or_none(term.owner) for term in terms if term.role == INHERIT]
     return [owner.name for owner in owners if owner and owner.name]

@@ -70,10 +70,11 @@ def _cause(change: Comparison, pair: DefinitionChange, kinds: list[KeyKind]) -> 
     old, new = pair.old, pair.new
     assert old
     if new is None:
-        heir = change.successor(old)
-        if heir and heir.name == old.name:
-            return f"`{old.qualified}` moved to {heir.file.path}"
-        return f"`{old.qualified}` was " + (f"renamed to `{heir.name}`" if heir else "removed")
+        successor = change.successor(old)
+        if successor and successor.name == old.name:
+            return f"`{old.qualified}` moved to {successor.file.path}"
+        how = f"renamed to `{successor.name}`" if successor else "removed"
+        return f"`{old.qualified}` was {how}"
     # An option, such as an alias, can change the name by which others know it.
     gone = [
         word for kind in kinds for word in kind.words_for(old) if word not in kind.words_for(new)
@@ -148,9 +149,9 @@ def _exempt(change: Comparison, old: Node, now: Consumer, before: Consumer) -> E
 
 def _is_still_wanted(change: Comparison, renamed: Node, exemption: Exemption) -> bool:
     """A dropped value is. So is an action, if no route leads to its new name."""
-    if exemption in (IMPLIED_ROUTE, HAS_VIEW) and (heir := change.successor(renamed)):
+    if exemption in (IMPLIED_ROUTE, HAS_VIEW) and (successor := change.successor(renamed)):
         head = bindings_of(change.head.codebase)
-        return not heir.flags & PRIVATE and not head.served_by(heir, [])
+        return not successor.flags & PRIVATE and not head.served_by(successor, [])
     return exemption is IGNORED_VALUE
 
 

@@ -50,8 +50,8 @@ def _uses(
 ) -> Iterator[BrokenUse]:
     node = lost.source.node
     if node and node.kind != "field" and change.new_node(node) is None:
-        heir = change.successor(node)
-        successor = heir.name if heir and heir.name != node.name else ""
+        renamed = change.successor(node)
+        successor = renamed.name if renamed and renamed.name != node.name else ""
     problem = _problem(lost, successor)
     for site in _sites(change, rule, lost):
         if not edit.new and (site.term.op == MEMBER or not node):

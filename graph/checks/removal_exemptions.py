@@ -109,9 +109,9 @@ def _exempt_type_member(
             holder is None and generics.type_name(receiver) == generics.type_name(before) != ""
         )
         home = target and members.holder(target)
-        heir = change.new_node(home) if is_same and home else None
-        if heir and target and _is_ruled_out(change, heir, target):  # a scope, called on a query
-            return None
+        successor = change.new_node(home) if is_same and home else None
+        if successor and target and _is_ruled_out(change, successor, target):
+            return None  # a scope, called on a query
         return exemptions.OUTSIDE_MEMBER if is_same else exemptions.RECEIVER_CHANGED
     if module_names.is_export_list(holder):
         return exemptions.ASSIGNED_ELSEWHERE if type_members.is_assigned(holder, name) else None

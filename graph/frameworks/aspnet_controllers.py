@@ -49,7 +49,7 @@ class _Actions(KeyKind):
 ACTION_NAME = _Actions("name", "action", has_many=True)
 
 
-class _Action(NamedTuple):
+class _ControllerAction(NamedTuple):
     method: Expression
     values: dict[str, str]  # of `controller`, `action` and `area`
     types: list[Expression]  # its controller, and the bases of that
@@ -100,7 +100,7 @@ def _is_action(method: Expression) -> bool:
     return "public " in header and not is_hook and not _attributes(method, "NonAction")
 
 
-def _actions(top: Expression) -> Iterator[_Action]:
+def _actions(top: Expression) -> Iterator[_ControllerAction]:
     classes = [n for n in top.file.nodes() if n.kind == "class" and not n.flags & ABSTRACT]
     for node in [each for each in classes if each.name and not each.definition.generics]:
         lineage = [each for each in members.lineage(node).types if not each.file.in_library]
@@ -113,7 +113,7 @@ def _actions(top: Expression) -> Iterator[_Action]:
                     each.argument(0).text or HOLE for each in _attributes(method, "ActionName")
                 ]
                 action = "".join(named) or method.name.removesuffix("Async")
-                yield _Action(method, values | {"action": action}, types)
+                yield _ControllerAction(method, values | {"action": action}, types)
 
 
 def _methods(own: Node, lineage: list[Node]) -> list[Node]:
@@ -150,7 +150,7 @@ def _selectors(method: Expression) -> list[tuple[list[str], str | None, Expressi
     return found
 
 
-def _attribute_paths(action: _Action, template: str | None) -> list[str]:
+def _attribute_paths(action: _ControllerAction, template: str | None) -> list[str]:
     if template and template.startswith(("/", "~/")):
         paths = [template]
     else:
@@ -185,7 +185,7 @@ def _conventions(codebase: Codebase, tracer: Tracer) -> list[_Convention]:
     return found
 
 
-def _conventional_paths(action: _Action, convention: _Convention) -> list[str]:
+def _conventional_paths(action: _ControllerAction, convention: _Convention) -> list[str]:
     """Segments at the end may be left out while each is optional, or has its default."""
     written = {each[2].lower(): each[4] for each in _PARAMETER.finditer(convention.pattern)}
     defaults = convention.defaults | {key: value for key, value in written.items() if value}
@@ -217,7 +217,7 @@ def _nearest(conventions: list[_Convention], path: str) -> list[_Convention]:
     return [each for each in conventions if shared(each) == most]
 
 
-def _routes_of(action: _Action) -> Iterator[Provider]:
+def _routes_of(action: _ControllerAction) -> Iterator[Provider]:
     method = action.method
     for verbs, template, at in _selectors(method):
         paths = _attribute_paths(action, template)

@@ -55,7 +55,7 @@ _HOLDS_ONE = re.compile(r"Request|Response|Option(al)?|Result|Arc|Box|Task|Promi
 _CLIENT_FACTORIES = ("createClient", "createPromiseClient")
 
 
-class Handler(NamedTuple):
+class RpcHandler(NamedTuple):
     """Code that a server offers under a name. The service may have no RPC of that name."""
 
     service: Generated
@@ -216,12 +216,12 @@ def _of_parameter(parameter: Expression) -> Generated | None:
 # Handlers
 
 
-def handlers_in(top: Expression) -> list[Handler]:
+def handlers_in(top: Expression) -> list[RpcHandler]:
     return _handlers_in(top.tracer, top.file) or []
 
 
 @remembered
-def _handlers_in(tracer: "Tracer", file: File) -> list[Handler]:
+def _handlers_in(tracer: "Tracer", file: File) -> list[RpcHandler]:
     top = Expression(tracer, file)
     if file.rules.family == FAMILY or is_generated(file):
         return []
@@ -229,7 +229,7 @@ def _handlers_in(tracer: "Tracer", file: File) -> list[Handler]:
     for holder in [node for node in file.nodes() if node.kind in TYPE_KINDS and node.name]:
         methods = [node for node in holder.all_children() if node.kind in CALLABLE_KINDS]
         for service in _served_by(top, holder) if methods else ():
-            found += [Handler(service, each.name, top.at(each), each) for each in methods]
+            found += [RpcHandler(service, each.name, top.at(each), each) for each in methods]
     return found
 
 
@@ -265,20 +265,20 @@ def _registered_for(top: Expression, part: Node, holder: Node) -> list[Generated
     return found
 
 
-def _registered(top: Expression) -> Iterable[Handler]:
+def _registered(top: Expression) -> Iterable[RpcHandler]:
     """Node's `server.addService(Cart.service, { addItem })`."""
     for call in top.sites("addService"):
         if (service := meaning(call.argument(0))) and service.role in ("server", "service"):
             for name, entry in call.argument(1).entries.items():
                 function = entry.receiver if entry.name == "bind" else entry
-                yield Handler(service, name, function, next(iter(function.definitions), None))
+                yield RpcHandler(service, name, function, next(iter(function.definitions), None))
 
 
-def _decorated(top: Expression) -> Iterable[Handler]:
+def _decorated(top: Expression) -> Iterable[RpcHandler]:
     """NestJS's `@GrpcMethod("Cart", "AddItem")`, whose names default to the class's and its own."""
     for call in [*top.sites("GrpcMethod"), *top.sites("GrpcStreamMethod")]:
         if not (method := call.decorated) or not method.parent:
             continue
         if service := service_named(call.argument(0).text or method.parent.name, top.file):
             name = call.argument(1).text or method.name
-            yield Handler(Generated(service, "server"), name, call, method)
+            yield RpcHandler(Generated(service, "server"), name, call, method)

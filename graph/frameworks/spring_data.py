@@ -54,9 +54,9 @@ def _spellings(node: Node) -> list[str]:
     for entity in entities:  # It grows with those that inherit the field.
         if entity.file.sites("MappedSuperclass"):
             files = entity.file.rules.codebase.mentioning(entity.name)
-            heirs = [each for file in files for each in file.nodes() if each.definition.bases]
+            subtypes = [each for file in files for each in file.nodes() if each.definition.bases]
             entities += [
-                e for e in heirs if e not in entities and entity in members.lineage(e).types
+                e for e in subtypes if e not in entities and entity in members.lineage(e).types
             ]
     return [node.name, *[each.name for each in entities]]
 

@@ -73,16 +73,16 @@ def has_annotation(holder: Expression, *words: str) -> Expression:
 
 
 def _serving(holder: Expression, depth: int = 4) -> Iterator[Expression]:
-    """A class itself. An interface or an abstract class serves only through its heirs."""
+    """A class itself. An interface or an abstract class serves only through its subtypes."""
     node = holder.node
     assert node
     is_base = node.kind == "interface" or node.flags & ABSTRACT
     if not is_base and holder.decorators:
         yield holder
     elif depth and not has_annotation(holder, "FeignClient"):
-        heirs = [use.owner for use in holder.tracer.uses(node) if use.term.role == INHERIT]
-        for heir in filter(None, heirs):
-            yield from _serving(holder.at(heir), depth - 1)
+        subtypes = [use.owner for use in holder.tracer.uses(node) if use.term.role == INHERIT]
+        for subtype in filter(None, subtypes):
+            yield from _serving(holder.at(subtype), depth - 1)
 
 
 def _annotated(top: Expression) -> Iterator[Provider]:

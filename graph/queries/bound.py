@@ -7,7 +7,7 @@ from functools import partial
 from ...indexer.facts import BOUND, CALL, IMPORT, READ, TOP
 from ..answers import Confidence
 from ..bindings.expressions import HOLE
-from ..bindings.matching import heirs_in
+from ..bindings.matching import subtypes_in
 from ..bindings.model import Consumer, KeyNode, Provider
 from ..bindings.routes import ROUTE
 from ..bindings.table import Bindings, Match
@@ -20,7 +20,7 @@ from .keys import returns_function
 from .nearby import nearest_mentioning
 from .uses import ByKey, SearchScope, Site, uses
 
-_NEAREST_FILES, _MOST_HEIRS = 12, 4
+_NEAREST_FILES, _MOST_SUBTYPES = 12, 4
 _CALLED = ("route", "rpc", "event")  # the kinds whose use runs the provider
 
 
@@ -153,8 +153,13 @@ def _registering_files(node: Node, named: list[Site]) -> list[File]:
         for name in names:  # It grows with the subclasses, which may be registered in its place.
             origin, owns = node.file.path, node.file.rules.owns
             files = codebase.files(nearest_mentioning(codebase, name, origin, _NEAREST_FILES, owns))
-            heirs = [heir for file in files for heir in heirs_in(file, name) if heir not in names]
-            names += heirs[: _MOST_HEIRS - len(names)]
+            subtypes = [
+                subtype
+                for file in files
+                for subtype in subtypes_in(file, name)
+                if subtype not in names
+            ]
+            names += subtypes[: _MOST_SUBTYPES - len(names)]
             passed += files
     elif node.kind not in ("method", "function"):
         passed += [site.file for site in named if site.role != IMPORT]

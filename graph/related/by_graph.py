@@ -17,7 +17,7 @@ from ..queries.uses import Site, uses
 from ..resolve import members, sites
 from ..resolve.files import File, Node
 from .model import Lead
-from .texts import Texts
+from .texts import NearbyTexts
 
 _MOST_FILES, _MOST_SITES = 40, 400  # changed files, and names on the changed lines of each
 _MOST_DEFINITIONS = 20  # for which other files are searched
@@ -33,7 +33,7 @@ _SECOND_HOP = 0.06
 _READER, _WRITER = 0.25, 0.1
 
 
-def used_definitions(change: Comparison, texts: Texts) -> Iterator[Lead]:
+def used_definitions(change: Comparison, texts: NearbyTexts) -> Iterator[Lead]:
     """What the changed lines call or read, now or before. A much used one is well known."""
     for edit in _product_edits(change):
         now = _targets(edit.new, _added_sites(edit))
@@ -71,7 +71,7 @@ def field_users(change: Comparison) -> Iterator[Lead]:
             yield Lead(site.file.path, site.line, weight / len(found), reason, origin, "field")
 
 
-def counterparts(change: Comparison, texts: Texts) -> Iterator[Lead]:
+def counterparts(change: Comparison, texts: NearbyTexts) -> Iterator[Lead]:
     """Overridden and overriding methods, their siblings, and twins for other platforms."""
     pairs = [pair for pair in change.pairs if is_function(pair.node) and not pair.node.file.is_test]
     pairs = [pair for pair in pairs if pair.node.kind != "constructor"]
@@ -142,7 +142,7 @@ def _uses_near(node: Node, change: Comparison) -> list[Site]:
     return [site for site in found if site.role != IMPORT and not site.file.is_test]
 
 
-def _namesakes(node: Node, change: Comparison, texts: Texts) -> list[Node]:
+def _namesakes(node: Node, change: Comparison, texts: NearbyTexts) -> list[Node]:
     paths = [*filter(node.file.rules.owns, texts.files_with[node.name])][: 2 * _FILES_FOR_A_NAME]
     found = [each for file in change.head.codebase.files(paths) for each in file.defined(node.name)]
     return [other for other in found if other is not node and other.kind in CALLABLE_KINDS]

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from ...indexer.git.diff import DiffLine, FileDiff
 from ..paths import is_test
 from .model import Lead
-from .texts import Phrase, TextLine, Texts, is_name, phrases_in
+from .texts import NearbyTexts, Phrase, TextLine, is_name, phrases_in
 
 _MOST_LINES = 1500  # changed ones that are compared
 _COMMON = 40  # lines; a phrase on more of them says nothing about any
@@ -65,7 +65,7 @@ def _edited_in(diff: FileDiff) -> Iterator[EditedLine]:
                 yield EditedLine(diff.path, line, " ", held, held)
 
 
-def other_uses(edits: list[EditedLine], texts: Texts) -> Iterator[Lead]:
+def other_uses(edits: list[EditedLine], texts: NearbyTexts) -> Iterator[Lead]:
     """The more of a phrase's lines the change edits, the likelier the rest are to need it too."""
     removed = Counter(each for edit in edits if edit.mark == "-" for each in edit.phrases)
     added = Counter(each for edit in edits if edit.mark == "+" for each in edit.phrases)
@@ -91,7 +91,7 @@ def _specificity(phrase: Phrase) -> float:
     return by_words * (_OF_A_PAIR if len(phrase) > 1 else 1)
 
 
-def lookalikes(edits: list[EditedLine], texts: Texts) -> Iterator[Lead]:
+def lookalikes(edits: list[EditedLine], texts: NearbyTexts) -> Iterator[Lead]:
     """Lines that may need the same edit, or that already do what a new line does."""
     for edit in edits:
         alike = _alike(edit, texts)
@@ -102,7 +102,7 @@ def lookalikes(edits: list[EditedLine], texts: Texts) -> Iterator[Lead]:
             yield Lead(line.path, line.number, weight * likeness, reason, edit.path, template)
 
 
-def _alike(edit: EditedLine, texts: Texts) -> list[tuple[TextLine, float]]:
+def _alike(edit: EditedLine, texts: NearbyTexts) -> list[tuple[TextLine, float]]:
     """The lines that hold some of what was edited, each with a likeness from 0 to 1."""
     rarity = {phrase: texts.rarity(phrase) for phrase in edit.phrases}
     whole = math.fsum(rarity.values())

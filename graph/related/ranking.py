@@ -12,7 +12,7 @@ from ..impact.co_changes import ever_changed_together
 from ..impact.model import Impact
 from . import by_graph, by_text
 from .model import Lead, Place
-from .texts import Texts, is_worth_showing
+from .texts import NearbyTexts, is_worth_showing
 
 _LEAST_SCORE = 0.02
 _REPEATED_REASON = 0.8  # each further place with one reason counts for this much of the last
@@ -29,7 +29,8 @@ def related_places(change: Comparison, impact: Impact, quotable: Sequence[FileDi
     if not wanted:
         return []
     wanted |= {(pair.node.name,) for pair in change.pairs}
-    texts, repo = Texts(change.head.snapshot, change.edits, wanted), change.head.repository.name
+    texts = NearbyTexts(change.head.snapshot, change.edits, wanted)
+    repo = change.head.repository.name
     by_line: dict[tuple[str, int], list[Lead]] = defaultdict(list)
     for lead in (
         *by_text.other_uses(edits, texts),

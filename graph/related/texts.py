@@ -61,7 +61,7 @@ def is_worth_showing(path: str) -> bool:
     return not (format_of(path) == "document" and _HISTORY.search(path))
 
 
-class Texts:
+class NearbyTexts:
     def __init__(self, snapshot: Snapshot, changed: Collection[str], wanted: set[Phrase]) -> None:
         words = {word.encode() for phrase in wanted for word in phrase}
         held = {

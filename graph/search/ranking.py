@@ -26,7 +26,7 @@ _DEFINITION, _LINE, _MANY_LINES, _USED = 2.5, 2.5, 0.8, 2.3
 _PRODUCT, _SUPPORTING, _TEST, _NOT_SOURCE = 1.0, 0.7, 0.5, 0.4
 
 
-class _Candidate(NamedTuple):
+class _CandidateFile(NamedTuple):
     path: str
     standing: float
     text: float
@@ -56,14 +56,14 @@ def ranked_files(codebase: Codebase, question: Question, count: int) -> list[Ran
     return sorted(ranked, key=lambda each: -each.score)[:count]
 
 
-def _candidates(snapshot: Snapshot, question: Question, count: int) -> list[_Candidate]:
-    found: list[_Candidate] = []
+def _candidates(snapshot: Snapshot, question: Question, count: int) -> list[_CandidateFile]:
+    found: list[_CandidateFile] = []
     wanted = max(count, _PRODUCT_FILES_WEIGHED)
     for path, text in sorted(question.text_scores.items(), key=lambda item: (-item[1], item[0])):
         folder, _, name = path.rpartition("/")
         place = _FILE_NAME * question.fit_of_name(name.rpartition(".")[0] or name)
         place += _FOLDER * question.share(terms_in(folder.encode(errors="replace")))
-        found.append(_Candidate(path, _standing(snapshot, path, question), text, place))
+        found.append(_CandidateFile(path, _weight_of_kind(snapshot, path, question), text, place))
         if (wanted := wanted - (found[-1].standing == _PRODUCT)) == 0:
             break
     # Until a file is read, its text stands for its definitions and lines too.
@@ -72,7 +72,7 @@ def _candidates(snapshot: Snapshot, question: Question, count: int) -> list[_Can
     return found[:count]
 
 
-def _standing(snapshot: Snapshot, path: str, question: Question) -> float:
+def _weight_of_kind(snapshot: Snapshot, path: str, question: Question) -> float:
     is_source = is_code(path) or snapshot.language(path) is not None
     if is_copy(path) or is_generated_stub(path) or (not is_source and format_of(path) in INERT):
         return _NOT_SOURCE
@@ -83,7 +83,7 @@ def _standing(snapshot: Snapshot, path: str, question: Question) -> float:
     return _PRODUCT if is_source and not only_declares(path) else _SUPPORTING
 
 
-def _score(candidate: _Candidate, matches: dict[_Candidate, FileMatch]) -> float:
+def _score(candidate: _CandidateFile, matches: dict[_CandidateFile, FileMatch]) -> float:
     match = matches[candidate]
     score = _TEXT * candidate.text + candidate.place
     score += _DEFINITION * max([each.score for each in match.definitions], default=0)
@@ -93,7 +93,7 @@ def _score(candidate: _Candidate, matches: dict[_Candidate, FileMatch]) -> float
     return score * (_NOT_SOURCE if match.is_generated else candidate.standing)
 
 
-def _use_by_others(match: FileMatch, matches: dict[_Candidate, FileMatch]) -> float:
+def _use_by_others(match: FileMatch, matches: dict[_CandidateFile, FileMatch]) -> float:
     """How far the other candidates lead to a definition that is named like the question."""
     best_text = max(each.text for each in matches) or 1
     scores = [0.0]

@@ -7,7 +7,7 @@ from . import xml_tree
 from .values import PackageInfo, Read
 
 
-class Project(NamedTuple):
+class ProjectFile(NamedTuple):
     name: str  # "" if it is the file's
     version: str
     projects: list[str]  # paths relative to its folder
@@ -15,7 +15,7 @@ class Project(NamedTuple):
     usings: list[str]  # namespaces
 
 
-def parse_project(data: bytes) -> Project:
+def parse_project(data: bytes) -> ProjectFile:
     root = xml_tree.parse(data)
     projects = [item.get("Include", "") for item in root.iter("ProjectReference")]
     packages = {
@@ -24,7 +24,7 @@ def parse_project(data: bytes) -> Project:
         if (name := item.get("Include"))
     }
     plain = [item for item in root.iter("Using") if not item.attrib.keys() & {"Alias", "Static"}]
-    return Project(
+    return ProjectFile(
         name=xml_tree.text(root, ".//PackageId") or xml_tree.text(root, ".//AssemblyName"),
         version=xml_tree.text(root, "PropertyGroup/Version")
         or xml_tree.text(root, "PropertyGroup/VersionPrefix"),

@@ -15,7 +15,7 @@ from ...indexer.base.events import Event, Listener, ignore
 from ...indexer.base.text import plural
 from ..model_review.citations import clean_model_text
 from .cases import Case
-from .matching import SYSTEM, Question, question
+from .matching import SYSTEM, JudgeQuestion, question
 from .replay import run_all
 from .results import JudgeRuling, PairVerdict, Results
 
@@ -56,7 +56,7 @@ def judge(
         return
     results.check_writable()
 
-    def rule(job: tuple[str, Question], listener: Listener) -> JudgeRuling | None:
+    def rule(job: tuple[str, JudgeQuestion], listener: Listener) -> JudgeRuling | None:
         case, asked = job
         try:
             answers = model.run(Task(SYSTEM, asked.text, None, JudgeAnswer)).answer.pairs

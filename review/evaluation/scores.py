@@ -14,7 +14,7 @@ from msgspec import Struct
 from ..report import Outcome, Review, ReviewUsage
 from ..settings import ToolLevel
 from .cases import Case, Defect, Needs
-from .matching import Question, question
+from .matching import JudgeQuestion, question
 from .results import CaseResult, PairVerdict, Results
 from .setup import Setup
 
@@ -127,7 +127,7 @@ def _column(cases: Sequence[Case], results: Results, setup: Setup, judge: str) -
 
 
 def _verdicts(
-    questions: dict[str, Question], results: Results, judge: str
+    questions: dict[str, JudgeQuestion], results: Results, judge: str
 ) -> tuple[dict[str, list[PairVerdict]], list[str]]:
     """The verdicts by case, and the cases that the judge has yet to rule on.
 

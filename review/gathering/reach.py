@@ -8,16 +8,16 @@ from ...graph.impact.model import Impact
 from ...indexer.base.errors import UserError
 from ..change import Change
 from ..findings import Evidence
-from ..report import Reach
+from ..report import ReachedCode
 from ..source import SourceReader
 
 _MOST_FILES = 30  # that are searched for routes, the nearest first
 
 
-def reach_of(change: Change, impact: Impact, source: SourceReader | None) -> Reach:
+def reach_of(change: Change, impact: Impact, source: SourceReader | None) -> ReachedCode:
     """Only a pull request's summary shows it, so no other review pays for it."""
     if source is None or change.pull is None:
-        return Reach()
+        return ReachedCode()
     symbols = [each.symbol for each in impact.symbols if each.change != "removed"]
     symbols += [each.symbol for each in impact.dependents if each.symbol.repo == change.repo]
     paths = list(dict.fromkeys(each.path for each in symbols))
@@ -25,7 +25,7 @@ def reach_of(change: Change, impact: Impact, source: SourceReader | None) -> Rea
     handlers = {symbol for _, symbol in served}
     routes = list(dict.fromkeys(route for route, _ in served))
     is_complete = impact.complete and len(paths) <= _MOST_FILES
-    return Reach(routes, _users(impact, handlers, change.repo), is_complete)
+    return ReachedCode(routes, _users(impact, handlers, change.repo), is_complete)
 
 
 def _served(symbols: list[Symbol], paths: list[str], head: Graph) -> list[tuple[Route, Symbol]]:

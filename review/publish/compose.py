@@ -15,7 +15,7 @@ from .matching import match_published
 from .model import Post, ThreadReply
 from .record import PostingRecord, Round, unconfirmed_ids
 from .summary import summary
-from .text import FindingGroups, Links, NumberedFinding
+from .text import FindingGroups, NumberedFinding, Permalinks
 
 MAX_COMMENTS = 50  # further findings are only in the summary
 _LONGEST_MARKER = 60_000
@@ -55,7 +55,7 @@ def compose(
     posted = _next_round(request, review, record, head, repeated)
     unselected = {each.id for each in review.findings} - {each.id for each in findings}
     groups = _grouped(new, inline, record, repeated, posted.fixed, len(unselected))
-    links = Links(forge, review.change.repo, posted.commit, posted.base)
+    links = Permalinks(forge, review.change.repo, posted.commit, posted.base)
     posted = _filled(posted, new, review, groups, links)
 
     comments = [_on_its_line(each, review, groups, links) for each in inline]
@@ -167,7 +167,11 @@ def _replies(posted: Round, record: PostingRecord) -> list[ThreadReply]:
 
 
 def _filled(
-    posted: Round, new: list[NumberedFinding], review: Review, groups: FindingGroups, links: Links
+    posted: Round,
+    new: list[NumberedFinding],
+    review: Review,
+    groups: FindingGroups,
+    links: Permalinks,
 ) -> Round:
     """With as much of the summary and of the findings as a marker holds.
 
@@ -205,7 +209,7 @@ def _has_line(finding: Finding) -> bool:
 
 
 def _on_its_line(
-    each: NumberedFinding, review: Review, groups: FindingGroups, links: Links
+    each: NumberedFinding, review: Review, groups: FindingGroups, links: Permalinks
 ) -> LineComment:
     finding, edit = each.finding, each.finding.suggestion
     one_click = links.forge.has_suggestions

@@ -13,14 +13,14 @@ from ..findings import Evidence, Finding
 from ..report import Review
 from ..reporting import markdown, wording
 from ..reporting.markdown import code, prose
-from .text import FindingGroups, Links, NumberedFinding, explained, fitted, headline
+from .text import FindingGroups, NumberedFinding, Permalinks, explained, fitted, headline
 
 _LISTED_ROUTES, _LISTED_PLACES, _LISTED_SYMBOLS = 6, 3, 3
 _DRAWN_SYMBOLS, _DRAWN_USERS = 4, 3
 _FOLD_BYTES = 200  # for the tags and the title
 
 
-def summary(review: Review, groups: FindingGroups, links: Links, room: int) -> str:
+def summary(review: Review, groups: FindingGroups, links: Permalinks, room: int) -> str:
     """`room` is in bytes."""
     footer = _footer(review, links)
     room -= len(footer.encode()) + 2
@@ -43,7 +43,7 @@ def summary(review: Review, groups: FindingGroups, links: Links, room: int) -> s
     return f"{text}\n\n{footer}"
 
 
-def _footer(review: Review, links: Links) -> str:
+def _footer(review: Review, links: Permalinks) -> str:
     read = wording.what_was_read(review)
     return (
         f"<sub>Automated review of {links.commit()} by revgraph "
@@ -51,7 +51,7 @@ def _footer(review: Review, links: Links) -> str:
     )
 
 
-def _folds(review: Review, groups: FindingGroups, links: Links) -> list[tuple[str, list[str]]]:
+def _folds(review: Review, groups: FindingGroups, links: Permalinks) -> list[tuple[str, list[str]]]:
     in_full = []
     for each in sorted(groups.summary_only, key=_by_severity):
         in_full.append(f"#### F{each.number} · {prose(each.finding.title)}")
@@ -75,7 +75,7 @@ def _contents(blocks: list[str]) -> str:
     return ", ".join(titles).capitalize()
 
 
-def _background(review: Review, links: Links) -> list[str]:
+def _background(review: Review, links: Permalinks) -> list[str]:
     gaps = [f"{code(at)} {prose(_without_addresses(why))}" for at, why in wording.gaps(review)]
     return [
         *markdown.file_table(review),
@@ -87,7 +87,7 @@ def _background(review: Review, links: Links) -> list[str]:
     ]
 
 
-def _listed(title: str, findings: list[NumberedFinding], links: Links) -> list[str]:
+def _listed(title: str, findings: list[NumberedFinding], links: Permalinks) -> list[str]:
     rows = []
     for each in sorted(findings, key=_by_severity):
         finding = each.finding
@@ -96,7 +96,7 @@ def _listed(title: str, findings: list[NumberedFinding], links: Links) -> list[s
     return markdown.section(title, rows)
 
 
-def _reached(review: Review, links: Links) -> list[str]:
+def _reached(review: Review, links: Permalinks) -> list[str]:
     reach, home = review.reach, review.change.repo
     routes = [
         links.link(each.label, each.handler.path, each.handler.line)
@@ -118,7 +118,7 @@ def _reached(review: Review, links: Links) -> list[str]:
     return [*rows, *_callers(review, links)]
 
 
-def _callers(review: Review, links: Links) -> list[str]:
+def _callers(review: Review, links: Permalinks) -> list[str]:
     """Of the most used symbols, without the places that the rows above have."""
     listed = {(each.repo, each.path, each.line) for each in review.reach.users}
     rows = []
@@ -131,7 +131,7 @@ def _callers(review: Review, links: Links) -> list[str]:
     return rows[:_LISTED_SYMBOLS]
 
 
-def _some(links: Links, places: Sequence[Finding | Evidence]) -> str:
+def _some(links: Permalinks, places: Sequence[Finding | Evidence]) -> str:
     return _joined([links.place(each) for each in places[:_LISTED_PLACES]], len(places))
 
 

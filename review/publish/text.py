@@ -32,7 +32,7 @@ class NumberedFinding(NamedTuple):
     commits: tuple[str, str] | None = None
 
 
-class Links(NamedTuple):
+class Permalinks(NamedTuple):
     """Writes places as links to a commit, where they stay right after a push."""
 
     forge: Forge
@@ -40,8 +40,8 @@ class Links(NamedTuple):
     head: str
     base: str
 
-    def of(self, each: NumberedFinding) -> "Links":
-        return Links(self.forge, self.repo, *each.commits) if each.commits else self
+    def of(self, each: NumberedFinding) -> "Permalinks":
+        return Permalinks(self.forge, self.repo, *each.commits) if each.commits else self
 
     def commit(self) -> str:
         return f"[{code(self.head[:10])}]({self.forge.commit_url(self.head)})"
@@ -100,7 +100,9 @@ def can_suggest(finding: Finding) -> bool:
     return all(printable(e) == e and MARK not in e and len(e) <= _LONGEST_FIELD for e in lines)
 
 
-def comment(each: NumberedFinding, groups: FindingGroups, links: Links, one_click: bool) -> str:
+def comment(
+    each: NumberedFinding, groups: FindingGroups, links: Permalinks, one_click: bool
+) -> str:
     finding = each.finding
     title = f"**F{each.number} · {finding.severity} · {prose(finding.title) or 'Finding'}**"
     return fitted([title, *explained(each, groups, links, one_click)], COMMENT_BYTES)
@@ -146,7 +148,7 @@ def headline(review: Review, groups: FindingGroups) -> str:
 
 
 def explained(
-    each: NumberedFinding, groups: FindingGroups, links: Links, one_click: bool
+    each: NumberedFinding, groups: FindingGroups, links: Permalinks, one_click: bool
 ) -> list[str]:
     finding, links = each.finding, links.of(each)
     edit = place = ""

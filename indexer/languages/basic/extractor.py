@@ -25,7 +25,7 @@ from ...facts import (
     Term,
 )
 from ..common.extractor import Extractor
-from .tables import TABLES, Table
+from .tables import TABLES, LanguageTable
 
 Match = dict[str, list[Node]]  # by the name of the capture
 UNNAMED_RECEIVER = "()"  # the qualifier of `f(x).g()`
@@ -39,7 +39,7 @@ _VALUES = ("variable", "constant")
 
 
 class BasicExtractor(Extractor):
-    table: ClassVar[Table]
+    table: ClassVar[LanguageTable]
 
     @classmethod
     def for_language(cls, language: str) -> type[Extractor]:

@@ -19,7 +19,7 @@ from ..common.masking import blank
 _GROOVY_TEXTS = ("(?s)" + "|".join([*SLASHES, TRIPLE, TRIPLE_SINGLE, DOUBLE, SINGLE])).encode()
 
 
-class Table(NamedTuple):
+class LanguageTable(NamedTuple):
     query: str  # If several patterns capture one name, the first counts.
     grammar: str = ""  # if it is not named after the language
     separator: str = ""  # inside a name that the grammar does not split, such as `A::f`
@@ -378,32 +378,32 @@ _ZIG = """
 """
 
 TABLES = {
-    "astro": Table(_ASTRO, grammar="typescript", code=_astro_scripts),
-    "bash": Table(_BASH, heading=r"(?P<indent> *)(function +)?(?P<name>[\w:-]+) *\(\) *\{"),
-    "clojure": Table(_CLOJURE),
-    "cuda": Table(_C + _CUDA),
-    "elixir": Table(_ELIXIR, separator=".", has_clauses=True),
-    "erlang": Table(_ERLANG, has_clauses=True),
-    "groovy": Table(_GROOVY, code=_groovy_skeleton),
-    "haskell": Table(_HASKELL, has_clauses=True),
-    "julia": Table(_JULIA),
-    "lua": Table(_LUA),
-    "objective-c": Table(
+    "astro": LanguageTable(_ASTRO, grammar="typescript", code=_astro_scripts),
+    "bash": LanguageTable(_BASH, heading=r"(?P<indent> *)(function +)?(?P<name>[\w:-]+) *\(\) *\{"),
+    "clojure": LanguageTable(_CLOJURE),
+    "cuda": LanguageTable(_C + _CUDA),
+    "elixir": LanguageTable(_ELIXIR, separator=".", has_clauses=True),
+    "erlang": LanguageTable(_ERLANG, has_clauses=True),
+    "groovy": LanguageTable(_GROOVY, code=_groovy_skeleton),
+    "haskell": LanguageTable(_HASKELL, has_clauses=True),
+    "julia": LanguageTable(_JULIA),
+    "lua": LanguageTable(_LUA),
+    "objective-c": LanguageTable(
         _C + _OBJECTIVE_C,
         grammar="objc",
         code=_unless_matlab,
         heading=r"(?P<indent>)[-+] *\([^)\n]*\) *(?P<name>\w+)[^;\n]*$",
     ),
-    "ocaml": Table(_OCAML),
-    "perl": Table(_PERL, separator="::", heading=r"(?P<indent>)sub +(?P<name>\w+)"),
-    "powershell": Table(
+    "ocaml": LanguageTable(_OCAML),
+    "perl": LanguageTable(_PERL, separator="::", heading=r"(?P<indent>)sub +(?P<name>\w+)"),
+    "powershell": LanguageTable(
         _POWERSHELL,
         separator=":",
         heading=r"(?P<indent>[ \t]*)(?i:function) +(\w+:)?(?P<name>[\w-]+)",
     ),
-    "r": Table(_R),
-    "scala": Table(_SCALA),
-    "solidity": Table(_SOLIDITY),
-    "terraform": Table(_TERRAFORM, prefixes={"variable": "var", "locals": "local"}),
-    "zig": Table(_ZIG),
+    "r": LanguageTable(_R),
+    "scala": LanguageTable(_SCALA),
+    "solidity": LanguageTable(_SOLIDITY),
+    "terraform": LanguageTable(_TERRAFORM, prefixes={"variable": "var", "locals": "local"}),
+    "zig": LanguageTable(_ZIG),
 }
