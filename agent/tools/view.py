@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from ...indexer.base.errors import UserError
 from ...indexer.base.spelling import nearest
 from ...indexer.base.text import decode, one_line, split_lines
+from ...indexer.git.process import NoPerlPatterns
 from ..redact import redact, secret_pattern, without_private_keys
 from .ledger import Side
 from .withholding import for_models, withheld_by
@@ -55,10 +56,10 @@ class View:
         sign = secret_pattern()
         try:
             return _redacted_tree(*where, sign, fixed=False)
+        except NoPerlPatterns:
+            return _redacted_tree(*where, pattern, fixed=True)
         except UserError as error:
-            if "USE_LIBPCRE" not in str(error):
-                raise UserError(str(error).replace(sign, pattern)) from None
-            return _redacted_tree(*where, pattern, fixed=True)  # Such a git takes only fixed text.
+            raise UserError(str(error).replace(sign, pattern)) from None
 
     def file(self, given: str) -> str:
         path = self.path(given)

@@ -29,6 +29,11 @@ _QUOTED_PATH = re.compile(rf"""["'`]((?:{HOLE}|https?:)?/[^\s"'`<>]*)["'`](\s*\+
 _OWN_HOST = re.compile(r"([\w-]+|127\.0\.0\.1|0\.0\.0\.0|\[::1\]|.*\.(local|localhost|svc))(:.*)?")
 
 
+def path_parameter(name: str, takes_rest: bool = False, is_optional: bool = False) -> str:
+    """As a key spells it: `{id}`, `{*rest}` or `{page?}`."""
+    return "{" + ("*" if takes_rest else "") + name + ("?" if is_optional else "") + "}"
+
+
 def _usual_parameter(found: re.Match[str]) -> str:
     rule, repeat = found["rule"] or "", found["repeat"] or ""
     name = found["angled"] or found["braced"] or found["colon"] or found["wildcard"] or ""
@@ -42,7 +47,7 @@ def _usual_parameter(found: re.Match[str]) -> str:
         or repeat in ("*", "+")
     )
     is_optional = repeat == "?" or rule.endswith("?")
-    return f"{{{'*' * takes_rest}{name or 'path'}{'?' * is_optional}}}"
+    return path_parameter(name or "path", takes_rest, is_optional)
 
 
 def path_of_regex(pattern: str) -> str:
@@ -58,7 +63,7 @@ def path_of_regex(pattern: str) -> str:
             path += whole.removeprefix("\\")[0]
         else:
             takes_rest = re.fullmatch(r"\.[*+]\??", found[2] or whole) is not None
-            path += f"{{{'*' * takes_rest}{found[1] or 'value'}}}"
+            path += path_parameter(found[1] or "value", takes_rest)
     return path
 
 
@@ -77,7 +82,7 @@ def _split(path: str, is_open: bool = False, takes_rest: bool = False) -> _Path:
 @lru_cache(maxsize=8192)
 def _provided(key: str) -> _Path:
     before, rest, _ = key.partition("{*")
-    path = _NAMED.sub(HOLE, before + HOLE * bool(rest))
+    path = _NAMED.sub(HOLE, before + HOLE if rest else before)
     return _split(path, takes_rest=bool(rest))
 
 
@@ -207,7 +212,10 @@ class _Routes(KeyKind):
             confidence = "possible"
         closeness = 4 * sum([fit.closeness for fit in fits])
         closeness -= 4 * abs(len(provided.segments) - len(wanted.segments))
-        closeness += 2 * (provider.method == method) + (provided[-1] == wanted[-1])
+        if provider.method == method:
+            closeness += 2
+        if provided.ends_in_slash == wanted.ends_in_slash:
+            closeness += 1
         return Fit(confidence, closeness)
 
 

@@ -22,7 +22,7 @@ from ..resolve.values import Instance, nodes_of
 OWN_RESPONSE = Exemption("own-response", "this action may always respond in another way")
 RAILS_HELPER = Exemption("rails-helper", "Rails may have a helper of that name", Risk.HIGH)
 
-_VIEW = re.compile(r"(.*?)app/views/(.*)/([^/.]+)\.[^/]+")
+_VIEW = re.compile(r"(?P<root>.*?)app/views/(?P<folder>.*)/(?P<name>[^/.]+)\.[^/]+")
 _CONTROLLER = re.compile(r"app/(?:controllers/(.+)_controller|mailers/(.+))\.rb$")
 _SUPPLIERS = re.compile(r"(^|/)app/(controllers|mailers|helpers|components)/")
 _OF_ENGINES = re.compile(
@@ -40,7 +40,7 @@ _OF_RAILS = re.compile(
 
 def _keys(path: str) -> list[str]:
     found = _VIEW.fullmatch(path)
-    return [f"{found[2]}/{found[3]}"] if found else []
+    return [f"{found['folder']}/{found['name']}"] if found else []
 
 
 class _WithPartials(TemplateKind):
@@ -56,7 +56,7 @@ TEMPLATE = _WithPartials("template", _keys, fallbacks=("application", "base"), h
 def _own_folder(path: str) -> str:
     if found := _CONTROLLER.search(path):
         return found[1] or found[2]
-    return found[2] if (found := _VIEW.fullmatch(path)) else ""
+    return found["folder"] if (found := _VIEW.fullmatch(path)) else ""
 
 
 def _consumers(name: Expression, at: Expression, prefix: str = "") -> Iterator[Consumer]:
@@ -142,11 +142,11 @@ def _sources(site: Expression) -> list[Expression]:
         return _members(_classes(site, f"{stem}.rb", f"{site.file.folder}.rb"), site)
     if not (view := _VIEW.fullmatch(path)):
         return []
-    app, folder = view[1] + "app", view[2]
+    app, folder = view["root"] + "app", view["folder"]
     if site.name.startswith("@"):
         own = (f"{app}/controllers/{folder}_controller.rb", f"{app}/mailers/{folder}.rb")
         return _members(_classes(site, *own, f"{app}/controllers/application_controller.rb"), site)
-    if view[3].startswith("_") and _may_be_local(site, view[3]):
+    if view["name"].startswith("_") and _may_be_local(site, view["name"]):
         return []
     helpers = [node for node in site.file.rules.defined(site.name) if _is_helper(node, site)]
     # A helper module may include others from anywhere.

@@ -11,7 +11,7 @@ from ...indexer.facts import ABSTRACT, PRIVATE, STATIC
 from ..bindings.actions import is_referred_to
 from ..bindings.expressions import HOLE, Expression
 from ..bindings.model import Consumer, Fit, KeyKind, Provider
-from ..bindings.routes import ROUTE, ROUTE_NAME
+from ..bindings.routes import ROUTE, ROUTE_NAME, path_parameter
 from ..bindings.rules import ConsumesWith, ProvidesInSources, texts_of
 from ..bindings.tracing import Tracer
 from ..resolve import members
@@ -26,7 +26,10 @@ _DEFAULT_PATTERN = "{controller=Home}/{action=Index}/{id?}"
 # The calls that add a conventional route, with the position of its pattern.
 _CONVENTIONS = {"MapControllerRoute": 1, "MapAreaControllerRoute": 2, "MapRoute": 1}
 _CONVENTIONS |= {"MapAreaRoute": 2, "MapDefaultControllerRoute": 0, "UseMvcWithDefaultRoute": 0}
-_PARAMETER = re.compile(r"\{(\*{0,2})(\w+)((?::(?:\([^)]*\)|[^{}=?])*)*)(?:=([^{}]*)|(\?))?\}")
+_PARAMETER = re.compile(
+    r"\{(?P<stars>\*{0,2})(?P<name>\w+)(?::(?:\([^)]*\)|[^{}=?])*)*"
+    r"(?:=(?P<default>[^{}]*)|(?P<optional>\?))?\}"
+)
 # The calls that link to an action, with the position of its name.
 _LINKS = dict.fromkeys(["Action", "BeginForm", "asp-action", "GetPathByAction"], 0)
 _LINKS |= dict.fromkeys(["RedirectToAction", "RedirectToActionPermanent"], 0)
@@ -65,8 +68,8 @@ def usual_template(template: str) -> str:
     """Without constraints. A parameter with a default is optional."""
 
     def usual(found: re.Match[str]) -> str:
-        is_optional = found[4] is not None or found[5]
-        return f"{{{found[1][:1]}{found[2]}{'?' if is_optional else ''}}}"
+        is_optional = found["default"] is not None or bool(found["optional"])
+        return path_parameter(found["name"], bool(found["stars"]), is_optional)
 
     return _PARAMETER.sub(usual, template.removeprefix("~")).rstrip("/")
 
@@ -187,19 +190,22 @@ def _conventions(codebase: Codebase, tracer: Tracer) -> list[_Convention]:
 
 def _conventional_paths(action: _ControllerAction, convention: _Convention) -> list[str]:
     """Segments at the end may be left out while each is optional, or has its default."""
-    written = {each[2].lower(): each[4] for each in _PARAMETER.finditer(convention.pattern)}
+    written = {
+        each["name"].lower(): each["default"] for each in _PARAMETER.finditer(convention.pattern)
+    }
     defaults = convention.defaults | {key: value for key, value in written.items() if value}
     is_default = {k: v.lower() == defaults.get(k, "").lower() for k, v in action.values.items()}
     if not all(action.values[key] if key in written else fits for key, fits in is_default.items()):
         return []
 
     def filled(found: re.Match[str]) -> str:
-        return action.values.get(found[2].lower()) or f"{{{found[1]}{found[2]}}}"
+        return action.values.get(found["name"].lower()) or f"{{{found['stars']}{found['name']}}}"
 
     segments = convention.pattern.strip("/").split("/")
     paths = [_PARAMETER.sub(filled, "/".join(segments))]
     while segments and (last := _PARAMETER.fullmatch(segments.pop())):
-        if not is_default.get(last[2].lower(), last[5] or last[2].lower() in defaults):
+        name = last["name"].lower()
+        if not is_default.get(name, last["optional"] or name in defaults):
             break
         paths.append(_PARAMETER.sub(filled, "/".join(segments)))
     return paths

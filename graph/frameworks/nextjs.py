@@ -7,7 +7,7 @@ from ...indexer.facts import EXPORTED, MAPPING, TOP
 from ..bindings.expressions import HOLE, Expression
 from ..bindings.model import Consumer, Mount, Provider
 from ..bindings.routers import handler_of
-from ..bindings.routes import METHODS, ROUTE
+from ..bindings.routes import METHODS, ROUTE, path_parameter
 from ..bindings.rules import ConsumesWith, ProvidesInFiles, argument
 from ..paths import folders_upwards
 from ..resolve.files import Node
@@ -43,7 +43,9 @@ def _path(names: list[str]) -> str:
     path = "/".join(names).replace("%5F", "_")
     path = re.sub(r"\[\[\.\.\.([^\]]*)\]\]", lambda found: f"{{*{_word(found[1])}?}}", path)
     return re.sub(
-        r"\[(\.\.\.)?([^\]]*)\]", lambda found: f"{{{'*' * bool(found[1])}{_word(found[2])}}}", path
+        r"\[(\.\.\.)?([^\]]*)\]",
+        lambda found: path_parameter(_word(found[2]), takes_rest=bool(found[1])),
+        path,
     )
 
 

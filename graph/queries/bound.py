@@ -214,10 +214,10 @@ def provided_by(codebase: Codebase, path: str) -> list[Node]:
 
 
 def _symbols_in(home: Bindings, query: str) -> list[Node]:
-    place = re.fullmatch(r"(.+?):([0-9]{1,9})(?::(.+))?", query)
-    if place and (file := home.file(place[1])):
-        found = [each for each in home.providers_in(file) if each.at.line == int(place[2])]
-        found = [each for each in found if place[3] in (None, each.label)]
+    place = re.fullmatch(r"(?P<path>.+?):(?P<line>[0-9]{1,9})(?::(?P<label>.+))?", query)
+    if place and (file := home.file(place["path"])):
+        found = [each for each in home.providers_in(file) if each.at.line == int(place["line"])]
+        found = [each for each in found if place["label"] in (None, each.label)]
     else:
         providers = [each for kind in home.provided_kinds for each in home.providers(kind)]
         found = [each for each in providers if query in (each.label, each.key)]

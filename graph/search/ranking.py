@@ -28,7 +28,7 @@ _PRODUCT, _SUPPORTING, _TEST, _NOT_SOURCE = 1.0, 0.7, 0.5, 0.4
 
 class _CandidateFile(NamedTuple):
     path: str
-    standing: float
+    weight: float
     text: float
     place: float  # what its path adds
 
@@ -64,11 +64,13 @@ def _candidates(snapshot: Snapshot, question: Question, count: int) -> list[_Can
         place = _FILE_NAME * question.fit_of_name(name.rpartition(".")[0] or name)
         place += _FOLDER * question.share(terms_in(folder.encode(errors="replace")))
         found.append(_CandidateFile(path, _weight_of_kind(snapshot, path, question), text, place))
-        if (wanted := wanted - (found[-1].standing == _PRODUCT)) == 0:
+        if found[-1].weight == _PRODUCT:
+            wanted -= 1
+        if wanted == 0:
             break
     # Until a file is read, its text stands for its definitions and lines too.
     guessed = _TEXT + _DEFINITION + _LINE
-    found.sort(key=lambda each: -each.standing * (guessed * each.text + each.place))
+    found.sort(key=lambda each: -each.weight * (guessed * each.text + each.place))
     return found[:count]
 
 
@@ -90,7 +92,7 @@ def _score(candidate: _CandidateFile, matches: dict[_CandidateFile, FileMatch]) 
     score += _LINE * max(match.line_scores.values(), default=0)
     score += _MANY_LINES * log1p(sum(match.line_scores.values()))
     score += _USED * _use_by_others(match, matches)
-    return score * (_NOT_SOURCE if match.is_generated else candidate.standing)
+    return score * (_NOT_SOURCE if match.is_generated else candidate.weight)
 
 
 def _use_by_others(match: FileMatch, matches: dict[_CandidateFile, FileMatch]) -> float:

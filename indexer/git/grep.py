@@ -16,7 +16,7 @@ from typing import IO, NamedTuple
 from ..base.errors import UsageError, UserError
 from ..base.globs import choices
 from ..base.text import decode
-from .process import Git, argument, path_bytes, path_text
+from .process import Git, NoPerlPatterns, argument, path_bytes, path_text
 
 _MATCH = re.compile(rb"([^\0]+)\0(\d+)\0([^\n]*)\n")
 _UNREAD = re.compile(rb"(?s)error: '[0-9a-f]+:(.*?)': unable to read [0-9a-f]+\n")
@@ -100,7 +100,8 @@ def _refusal(pattern: str, detail: str) -> UserError:
             "Put a backslash before ( [ { and the like, or search for fixed text."
         )
     advice = " Try fixed text instead." if "pcre" in detail.lower() else ""
-    return UserError(f"The search for `{pattern}` failed: {detail.rstrip('.')}.{advice}")
+    message = f"The search for `{pattern}` failed: {detail.rstrip('.')}.{advice}"
+    return NoPerlPatterns(message) if "USE_LIBPCRE" in detail else UserError(message)
 
 
 def _pathspecs(glob: str) -> list[str]:

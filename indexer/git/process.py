@@ -51,6 +51,10 @@ _DAMAGE = (
 )
 
 
+class NoPerlPatterns(UserError):
+    """This git was built without PCRE, so it can search only for fixed text."""
+
+
 class GitError(UserError):
     """A git command failed. `detail` is what it said, and `output` what it had printed."""
 

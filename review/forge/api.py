@@ -68,7 +68,7 @@ class Api:
         if token:
             if not (token.isascii() and token.isprintable()):
                 raise LoginRejected(
-                    f"The {config.name} token holds odd characters. To mend it, {config.sign_in}."
+                    f"The {config.name} token holds odd characters. To fix it, {config.sign_in}."
                 )
             headers["Authorization"] = f"Bearer {token}"
         try:

@@ -1,7 +1,7 @@
 """Check what a model cites against the reviewed trees and against what it was shown.
 
 Invariant: a citation that passes names a line that exists, holds the quoted code and reached the
-model. A wrong line number or side is mended when the quote shows which line was meant.
+model. A wrong line number or side is corrected when the quote shows which line was meant.
 """
 
 import re

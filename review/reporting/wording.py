@@ -241,9 +241,9 @@ def coverage(review: Review) -> str:
     covered = review.coverage
     text = f"{covered.level}: read {covered.files_read} of {plural(covered.files_total, 'file')}"
     if covered.callers_total:
-        text += f" and {covered.callers_read} of {plural(covered.callers_total, 'outside caller')}"
+        text += f" and {covered.callers_read} of {plural(covered.callers_total, 'affected caller')}"
         if (known := sum(each.total_callers for each in review.impact)) > covered.callers_total:
-            text += f" (picked from {known:,} uses)"
+            text += f" (chosen from {known:,} uses outside the diff)"
     return text
 
 

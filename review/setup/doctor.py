@@ -1,4 +1,4 @@
-"""The checks of `revgraph doctor`. One that fails says how to mend it, and stops no other."""
+"""The checks of `revgraph doctor`. One that fails says how to fix it, and stops no other."""
 
 import re
 import shlex
@@ -91,10 +91,10 @@ def _folder(home: Callable[[], Path], variable: str) -> str:
     except OSError as error:
         folder = Path(error.filename or "")
         there = next(parent for parent in (folder, *folder.parents) if parent.is_dir())
-        mend = f"Run `chmod u+rwx {shlex.quote(str(there))}`, or choose"
-        mend = mend if isinstance(error, PermissionError) else "Choose"
+        remedy = f"Run `chmod u+rwx {shlex.quote(str(there))}`, or choose"
+        remedy = remedy if isinstance(error, PermissionError) else "Choose"
         raise UserError(
-            f"{folder}: {error.strerror}. {mend} another folder with `export {variable}=FOLDER`."
+            f"{folder}: {error.strerror}. {remedy} another folder with `export {variable}=FOLDER`."
         ) from None
 
 

@@ -139,7 +139,7 @@ class Watch:
                 if watched.server not in paused and self._is_due(watched.key):
                     self._next[watched.key] = self.context.clock() + self._interval
                     self._polls.add(watched.key, partial(self._poll, watched))
-        except (UserError, OSError) as error:  # such as a full disk, which may be mended
+        except (UserError, OSError) as error:  # such as a full disk, which may be fixed
             self._failed(error)
 
     def stop(self) -> None:

@@ -70,6 +70,6 @@ def test_a_report_shows_the_finding_and_what_stands_behind_it(review, output):
     run, _ = review([READ, report(claim()), rulings(ruling())], output=output)
     for text in (
         *("Blocking: 1 P1", "score 3/5", "shop/tax.py:10", "return percent", "Divide by 100"),
-        *("tax = net * rate(country)", "read 1 of 1 file and 1 of 1 outside caller", "verify"),
+        *("tax = net * rate(country)", "read 1 of 1 file and 1 of 1 affected caller", "verify"),
     ):
         assert text in run.stdout

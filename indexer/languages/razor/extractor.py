@@ -28,7 +28,7 @@ _TRANSITION = re.compile(
 _MEMBER = re.compile(rb"[?!]?\.[A-Za-z_]\w*")
 _MARKUP_LINE = re.compile(rb"(?m)^[ \t]*(?:<|@).*")
 _NOT_RAZOR = re.compile(rb"(?is)<(script|style)\b.*?</\1")
-_PROPERTY_PATHS = ("asp-for", "asp-validation-for", "asp-items")
+_PROPERTY_PATHS = ("asp-for", "asp-validation-for")
 _LINKS = ("asp-action", "asp-page", "asp-route")
 _HANDLER = re.compile(r"@(?:on\w+|bind(?:-\w+)?|ref)")
 
@@ -120,9 +120,9 @@ class RazorExtractor(Piecewise, CSharpExtractor):
                 markup.pass_attribute(self, call, prop, line)
             if value.text.startswith(b"@"):  # It held code, which was read.
                 continue
-            if name in _PROPERTY_PATHS[:2]:
+            if name in _PROPERTY_PATHS:
                 self.read_value(value._replace(text=b"Model." + value.text))
-            elif name in _PROPERTY_PATHS or _HANDLER.fullmatch(name):
+            elif name == "asp-items" or _HANDLER.fullmatch(name):
                 self.read_value(value)
             elif (tag.name, name) == ("partial", "name"):
                 markup.use_tag(self, "partial", line, [value.text.decode("utf-8", "replace")])
