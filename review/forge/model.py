@@ -199,11 +199,14 @@ class Forge(ABC):
 
     def show_status(self, pull: PullRequest, status: Check) -> None:
         """Set it on the head, unless it is there already."""
+        if not self.has_status(pull, status):
+            self._set_status(pull, status)
+
+    def has_status(self, pull: PullRequest, status: Check) -> bool:
         with suppress(PermissionDenied, NotFound):  # A token may write what it cannot read.
             shown = {(e.name, e.state, e.summary.partition("\n")[0]) for e in self._checks(pull)}
-            if (status.name, status.state, status.summary) in shown:
-                return
-        self._set_status(pull, status)
+            return (status.name, status.state, status.summary) in shown
+        return False
 
     @abstractmethod
     def text_as_of(

@@ -92,7 +92,7 @@ class NextRound:
     def progress(self) -> Iterator[Listener]:
         """A listener for the review. After an error, the summary says that it did not finish."""
         try:
-            if self._writes and self._settings.progress:
+            if self._writes and self._settings.progress and self._has_model:
                 self._status.show_running()
                 with live(self._forge, self._pull, self._listener) as listener:
                     yield listener
@@ -105,7 +105,7 @@ class NextRound:
     def show_failure(self) -> None:
         if self._writes:
             show_failure(self._forge, self._pull)
-            self._status.show_failure()
+            self._status.show_failure(self._has_model)
 
     def rechecked(
         self, review: Review, session: ReviewSession, listener: Listener, ask_model: bool = True

@@ -48,7 +48,7 @@ def publish_new_review(
         if pull and not dry_run and not isinstance(error, ForgeError):
             forge = forge_of(pull)
             show_failure(forge, pull)
-            CommitStatus(forge, pull, config, listener).show_failure()
+            CommitStatus(forge, pull, config, listener).show_failure(review.outcome != "graph-only")
         raise
     if run:
         with_history(lambda history: _note(history, run, publication), listener, "It is posted.")

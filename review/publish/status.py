@@ -18,6 +18,8 @@ from ..report import Review, verdict
 from .record import PostingRecord
 from .settings import PublishSettings
 
+_MODEL_FAILED = Check(STATUS_NAME, "failed", "The model's review did not finish")
+
 
 class CommitStatus:
     """Of the head of `pull`."""
@@ -30,8 +32,8 @@ class CommitStatus:
     def show_running(self) -> None:
         self._set("running", "The review is under way")
 
-    def show_failure(self) -> None:
-        self._set("failed", "The review did not finish")
+    def show_failure(self, with_model: bool) -> None:
+        self._set("failed", _MODEL_FAILED.summary if with_model else "The review did not finish")
 
     def show_result(self, review: Review, record: PostingRecord) -> None:
         """As the pull request stands, so a run that is skipped gives what the last round gave."""
@@ -53,14 +55,20 @@ class CommitStatus:
             parts.insert(0, "Graph-only review" if rounds else "Nothing to review")
         blocks = fell_short or verdict("complete", still_open) == "blocking"
         url = record.summaries[0].url if record.summaries else ""
-        self._set("failed" if blocks else "passed", ": ".join(parts), url)
+        # Nor do they for a failed one, of which the status is the only record.
+        unless = _MODEL_FAILED if rounds and not by_model else None
+        self._set("failed" if blocks else "passed", ": ".join(parts), url, unless)
 
-    def _set(self, state: CheckState, text: str, url: str = "") -> None:
+    def _set(
+        self, state: CheckState, text: str, url: str = "", unless: Check | None = None
+    ) -> None:
+        """`unless` is a status that is not to be replaced."""
         if not self._is_on:
             return
         status = Check(STATUS_NAME, state, text[0].upper() + text[1:], url or self._pull.url)
         try:
-            with_retries(lambda: self._forge.show_status(self._pull, status))
+            if not (unless and self._forge.has_status(self._pull, unless)):
+                with_retries(lambda: self._forge.show_status(self._pull, status))
         except ForgeError as error:
             self._is_on = False
             message = (

@@ -197,7 +197,7 @@ def test_a_round_of_the_first_release_is_still_read(shop):
 def test_a_failure_is_not_posted_and_not_taken_for_done(shop, hub):
     run, _ = shop.run([Fail(401)], "--publish")
     assert (run.exit_code, shop.page().counts) == (1, (0, 0, []))
-    assert shop.status() == [("failed", "The review did not finish")]
+    assert shop.status() == [("failed", "The model's review did not finish")]
     shop.run(CLEAN, "--publish")
     shop.pull.push(MENDED)
     shop.run([Fail(401)], "--publish")
@@ -488,3 +488,12 @@ def test_a_finding_names_its_other_places_and_the_fix_that_comes_first(shop):
     assert "Fix F2 first." in done.post.comments[0].body
     assert done.post.comments[0].body.count("[`shop/cart.py:5`](") == 1
     assert "#L9), [`shop/cart.py:5`](" in done.post.summary
+
+
+def test_the_graph_alone_does_not_pass_a_commit_whose_review_failed(shop):
+    shop.run([Fail(401)], "--publish")
+    for _ in range(2):  # The second run is skipped.
+        shop.revgraph("review", shop.pull.url, "--publish", "--provider=none")
+        assert shop.status() == [("failed", "The model's review did not finish")]
+    shop.run(CLEAN, "--publish")
+    assert shop.status() == [("passed", "No open findings")]
