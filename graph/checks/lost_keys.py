@@ -1,6 +1,7 @@
 """A key lost its provider, or the definition that it names, while a consumer remains."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from ..bindings.events import NO_ERROR
 from ..bindings.expressions import HOLE
@@ -32,12 +33,19 @@ NEW_TEST = Exemption("new-test", "this new test may show that it is gone", Risk.
 _FILES_FOR_A_NAME = 40
 
 
+class _Declared(NamedTuple):
+    """What a file provides and mounts, in a form that is equal if its keys are."""
+
+    keys: set[object]
+    prefixes: set[object]
+
+
 def lost_keys(change: Comparison) -> Iterator[BrokenUse]:
     base, head = bindings_of(change.base.codebase), bindings_of(change.head.codebase)
     files = _affected_files(change, base) if base.provided_kinds else []
     for kind in base.provided_kinds:
         may_lose = any(_may_move_keys(base, a, b, kind) for a, b in files)
-        if may_lose or any(_declared(base, a, kind) != _declared(head, b, kind) for a, b in files):
+        if may_lose or any(_lost_in(kind, base, a, head, b) for a, b in files):
             yield from _without_provider(change, kind, base, head)
         yield from unserved_keys(files, kind, base, head)
         yield from changed_parameters(change, kind, base, head)
@@ -63,26 +71,31 @@ def _near(node: Node) -> Nearby:
 
 def _may_move_keys(base: Bindings, old_path: str, path: str, kind: KeyKind) -> bool:
     """In a way that `_declared` does not show: by the file's path, or by passing on a group."""
-    if kind.may_withdraw(path) or (old_path != path and _declared(base, old_path, kind)):
+    if kind.may_withdraw(path) or (old_path != path and any(_declared(base, old_path, kind))):
         return True
     file = base.file(old_path)
     return file is not None and any(rule.parent for rule, _ in prefixes_in(kind, base.top(file)))
 
 
-def _declared(bindings: Bindings, path: str, kind: KeyKind) -> set[object]:
-    """What a file provides and mounts, in a form that is equal if its keys are."""
-    file, scopes, found = bindings.file(path), Scopes(kind), set[object]()
+def _lost_in(kind: KeyKind, base: Bindings, old_path: str, head: Bindings, path: str) -> bool:
+    """A key that is only added takes none away, but a prefix that is added moves others."""
+    before, after = _declared(base, old_path, kind), _declared(head, path, kind)
+    return before.prefixes != after.prefixes or not before.keys <= after.keys
+
+
+def _declared(bindings: Bindings, path: str, kind: KeyKind) -> _Declared:
+    file, scopes, found = bindings.file(path), Scopes(kind), _Declared(set(), set())
     for _, call in prefixes_in(kind, bindings.top(file)) if file else ():
-        found.update(scopes.prefixes(call))
+        found.prefixes.update(scopes.prefixes(call))
     for each in bindings.provided_in(file, kind) if file else ():
         if isinstance(each, Mount):
             children = [(o.file.path, o.owner and o.owner.qualified) for o in each.child.origins]
-            found.add((each.prefix, *children, *scopes.prefixes(each.parent)))
+            found.prefixes.add((each.prefix, *children, *scopes.prefixes(each.parent)))
         else:
             names = [
                 origin.owner and origin.owner.name for origin in (each.scope or each.at).origins
             ]
-            found.add((each.method, each.key, *names, *scopes.prefixes(each.scope)))
+            found.keys.add((each.method, each.key, *names, *scopes.prefixes(each.scope)))
     return found
 
 

@@ -58,7 +58,8 @@ def _mounts(call: Expression) -> Iterator[Mount]:
         (paths_of(first), rest) if rest and _is_path(first) else ([""], call.arguments)
     )
     for child in [each for listed in passed for each in listed.one_or_many]:
-        yield from [Mount(ROUTE, child, prefix, call.receiver) for prefix in prefixes]
+        if child.term.op != FUNCTION:  # That is middleware, and holds no routes.
+            yield from [Mount(ROUTE, child, prefix, call.receiver) for prefix in prefixes]
 
 
 RULES = (
