@@ -10,7 +10,7 @@ from ..resolve.files import File, Node
 from ..selection import roles
 from ..selection.conventions import links_by_import
 from ..selection.selector import SelectedTests
-from ..selection.steps import Discovered, Edge, Inner, Loaded, Requested, Selected
+from ..selection.steps import Discovered, Edge, Inner, Loaded, Named, Requested, Selected
 from ..selection.texts import COMMENT
 from ..source import source_lines
 
@@ -55,8 +55,12 @@ class _Start:
 
     def _former_loaders(self, path: str) -> Iterator[Edge]:
         """Head no longer shows who used a file, or a name, that is gone."""
-        snapshot = self._change.head.snapshot
-        for step, reason, _ in self._change.base.selector.loading.loaders(path):
+        snapshot, before = self._change.head.snapshot, self._change.base.selector.loading
+        edges = list(before.loaders(path))
+        if Edge(Named(path)) in edges:
+            edges.remove(Edge(Named(path)))
+            edges += before.other_loaders(path)
+        for step, reason, _ in edges:
             if isinstance(step, Discovered | Requested):
                 yield Edge(step)
                 continue

@@ -6,7 +6,7 @@ only for its name, and a template helper only for a template that uses it.
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, cached_property
 
 from ...indexer.facts import TYPE_KINDS
 from ..languages import conventions_of
@@ -22,7 +22,7 @@ from .dynamic_loading import Implicit
 from .steps import Edge, Loaded, Requested
 from .texts import COMMENT, StringLiteral, Texts
 
-_RUNS_COMMANDS = r"_command|manage\.py"
+_RUNS_COMMANDS = ("_command", "manage.py")
 _VARIABLE = re.compile(r"""(?:f["']\{)?(?:self\.|cls\.)?(\w+)\s*[,)+%}\n]""")
 _MOST_ASSIGNMENTS = 4  # from one variable to the next
 
@@ -36,6 +36,8 @@ class Applications:
         self._codebase, self._texts, self._implicit = codebase, texts, implicit
         self._edge_to = edge_to
         self.of = cache(self._of)
+        self.command_users = cache(self._find_command_users)
+        self._command_runners = cache(self._find_command_runners)
         self.link_followers = cache(self._find_link_followers)
 
     def _of(self, path: str) -> Application | None:
@@ -90,7 +92,7 @@ class Applications:
         if not application or not file:
             return False
         lines = source_lines(file)[: string.line]
-        start = max([at for at, line in enumerate(lines) if line[:1].isalpha()], default=0)
+        start = next((at for at in range(len(lines))[::-1] if lines[at][:1].isalpha()), 0)
         return re.search(application.request_settings, "\n".join(lines[start:])) is not None
 
     def is_route_table(self, path: str, line: int = 0) -> bool:
@@ -123,12 +125,11 @@ class Applications:
             return self._helper_users(node, application)
         return None
 
-    def command_users(self, path: str) -> list[Edge]:
+    def _find_command_users(self, path: str) -> list[Edge]:
         application = self.of(path)
         if not application or not (found := re.search(application.commands, path)):
             return []
-        name, sources = found[1], self._sources(family_of(path))
-        runners = [path for path in sources if re.search(_RUNS_COMMANDS, self._texts.text(path))]
+        name, runners = found[1], self._command_runners(family_of(path))
         places = list(self._texts.lines_matching(rf"""["']{name}["']""", runners))
         in_tests = rf"{application.command_runners}|manage(\.py)? {name}\b"
         places += self._texts.lines_matching(in_tests, filter(is_test, runners))
@@ -142,16 +143,23 @@ class Applications:
         # The test runner uses these itself, and an application may replace them.
         return [Edge(Loaded(path))] if name in application.runner_commands else edges
 
+    def _find_command_runners(self, family: str) -> list[str]:
+        return self._texts.containing(_RUNS_COMMANDS, self._sources(family))
+
     def _helper_users(self, node: Node, application: Application) -> list[Edge]:
         header = source_lines(node.file)[node.definition.start - 1 : node.definition.line - 1]
         names = {node.name, *re.findall(r"""["'](\w+)["']""", " ".join(header))}
         pattern = application.template_helper_use % f"(?:{'|'.join(sorted(names))})"
-        paths = filter(roles.may_name_code, self._codebase.snapshot.paths)
-        paths = [path for path in paths if re.search(r"\{[{%]", self._texts.text(path))]
+        paths = self._texts.containing(names, self._with_tags)
         return [
             self._edge_to(path, line, f"{path} uses {node.name}")
             for path, line in self._texts.lines_matching(pattern, paths)
         ]
+
+    @cached_property
+    def _with_tags(self) -> list[str]:
+        paths = filter(roles.may_name_code, self._codebase.snapshot.paths)
+        return self._texts.containing(("{{", "{%"), paths)
 
     def _admin_users(self, node: Node, application: Application) -> list[Edge]:
         """Tests that request something and name the admin site, if it is at its usual URL."""

@@ -5,6 +5,7 @@ so no receiver has to be known, and a call by reflection or from a library is co
 no such call is possible, it also runs only for someone who spells its name (`member_edges.py`).
 """
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -31,8 +32,10 @@ from ..queries.unseen_callers import decorators, decorators_on, registering_deco
 from ..queries.uses import Site, uses
 from ..resolve import flow, sites
 from ..resolve.files import Codebase, File, Node
+from ..resolve.memo import remembered_once
 from ..resolve.values import Module, options
 from ..source import source_lines
+from . import roles
 from .application_edges import Applications
 from .conventions import family_of, links_by_import
 from .decoration import depth_in, is_context_manager, registries, steps_to_wrapper
@@ -40,7 +43,6 @@ from .dynamic_loading import Implicit
 from .imports import Imports
 from .member_edges import MemberUses
 from .naming import stands_for_its_folder, words_of
-from .roles import is_mock
 from .steps import Edge, Exported, Inner, Loaded, Requested, Routed, Step
 from .texts import StringLiteral, Texts
 
@@ -180,7 +182,7 @@ class Running:
 
     def any_request(self, step: Routed) -> Step:
         """Stands for the route where its URL is not looked at."""
-        is_served = self.applications.is_route_table(step.path)
+        is_served = self.applications.of(step.path) is not None
         return Requested(family_of(step.path)) if is_served else Loaded(step.path)
 
     def _uses(self, node: Node) -> list[Site]:
@@ -189,7 +191,9 @@ class Running:
 
     def _runs_unasked(self, node: Node) -> bool:
         path = node.file.path
-        return node.name.startswith("__") or is_mock(path) or bool(self._imports.stand_ins(path))
+        return (
+            node.name.startswith("__") or roles.is_mock(path) or bool(self._imports.stand_ins(path))
+        )
 
     def _may_be_a_hook(self, node: Node) -> bool:
         """For one that nothing uses: the test runner or a framework may look for its name."""
@@ -208,17 +212,19 @@ class Running:
         """Code that is called while a file is loaded counts as that file."""
         file = site.file
         step = self.place(file.path, site.line)
-        if site.role in flow.CALLS and site.line in self._run_on_load(file):
-            is_later = isinstance(step, Exported) or _runs_later(site, step, depth)
-            return step if is_later else Loaded(file.path)
-        if isinstance(step, Loaded) and self._may_declare_route(site):
+        is_call = site.role in flow.CALLS and site.line in self._run_on_load(file)
+        if isinstance(step, Loaded) and (depth or not is_call) and self._may_declare_route(site):
             return Routed(file.path, site.line)
+        if is_call and not isinstance(step, Exported) and not _runs_later(site, step, depth):
+            return Loaded(file.path)
         return step
 
     def _may_declare_route(self, site: Site) -> bool:
-        """In a route table, or where a handler is named beside a path."""
+        """In a route table or an application's router, or where a handler is beside a path."""
         path = site.file.path
         if self.applications.is_route_table(path, site.line):
+            return True
+        if self.applications.of(path) and self.routes.is_known(path, site.line):
             return True
         is_named = site.role == READ and conventions_of(family_of(path)).route_walks
         return bool(is_named and _QUOTED_PATH.search(source.line_of(site.file, site.line)))
@@ -235,7 +241,10 @@ class Running:
     def edge_from(self, string: StringLiteral, reason: str) -> Edge:
         if self.applications.is_request_setting(string):
             return Edge(Requested(family_of(string.path)))
-        return Edge(self._loaded_into(string) or self.place(string.path, string.line), reason)
+        step = self._loaded_into(string) or self.place(string.path, string.line)
+        if isinstance(step, Loaded) and self.applications.is_route_table(string.path, string.line):
+            step = Routed(string.path, string.line)
+        return Edge(step, reason)
 
     def _loaded_into(self, string: StringLiteral) -> Node | None:
         """The variable in a line such as `PAGE = load("page.html")`."""
@@ -249,7 +258,7 @@ class Running:
         """Strings such as "shop.tax.rate", for a definition of one of these modules."""
         name, qualifiers = node.name, {word for module in modules for word in words_of(module)}
         for string in self._texts.holding(name):
-            if f"/{name}" in string.text:  # a URL or a file
+            if f"/{name}" in string.text or _is_a_link(string):  # a URL, a file or a route's name
                 continue
             pairs = zip(string.words, string.words[1:], strict=False)
             if any(word == name and before.lower() in qualifiers for before, word in pairs):
@@ -309,9 +318,8 @@ def _runs_later(call: Site, around: Step, depth: int) -> bool:
 def _makes_no_instance(use: Site) -> bool:
     """Whether a class is named only to call a static method that does not use its class."""
     file = use.file
-    on_line = [at for at in file.sites() if file.term(at).line == use.line]
     taken = [
-        at for at in on_line if file.term(at).op == MEMBER and file.term(at).target == use.term
+        at for at in (_members(file) or {}).get(use.term, ()) if file.term(at).line == use.line
     ]
     called = [node for at in taken for node in sites.resolve(file, at, guess=False).targets]
     return bool(called) and all(
@@ -320,12 +328,26 @@ def _makes_no_instance(use: Site) -> bool:
     )
 
 
+@remembered_once
+def _members(file: File) -> dict[int, list[int]]:
+    """For each term, those that take a member of it."""
+    found: dict[int, list[int]] = {}
+    for index, term in enumerate(file.terms()):
+        if term.op == MEMBER:
+            found.setdefault(term.target, []).append(index)
+    return found
+
+
 def _uses_its_class(method: Node) -> bool:
     assert method.parent
     words = source.words_of(method)
     parameters = [each.name for each in method.definition.parameters]
     own = parameters[0] if method.flags & RECEIVER and parameters else "this"
     return words.count(own) > parameters.count(own) or method.parent.name in words
+
+
+def _is_a_link(string: StringLiteral) -> bool:
+    return roles.is_template(string.path) and string.path.endswith((".html", ".txt"))
 
 
 def _is_guessed_member(site: Site) -> bool:
@@ -351,20 +373,22 @@ def _spans(file: File) -> list[tuple[int, int, Node]]:
 def _run_on_load(file: File) -> set[int]:
     """The lines with a call or a decorator that is in no function's body."""
     lines: set[int] = set()
-    for index in file.sites():
-        term = file.term(index)
-        if term.role in flow.CALLS:
-            owner = file.node_or_none(term.owner)
-            around = owner.outwards() if owner else ()
-            if not any(n.kind in CALLABLE_KINDS and n.definition.line <= term.line for n in around):
-                lines.add(term.line)
+    functions = cache(lambda owner: _first_function_line(file.node_or_none(owner)))
+    for index, term in enumerate(file.terms()):
+        if term.role in flow.CALLS and 0 < term.line < functions(term.owner) and file.names[index]:
+            lines.add(term.line)
     return lines
+
+
+def _first_function_line(owner: Node | None) -> float:
+    around = owner.outwards() if owner else ()
+    return min([n.definition.line for n in around if n.kind in CALLABLE_KINDS], default=math.inf)
 
 
 def _modules_as_values(file: File) -> dict[str, list[int]]:
     """By path, the lines that use a module other than to name a member. 0 is a `*` import."""
     sites = file.sites()
-    named = {file.term(index).target for index in sites if file.term(index).op == MEMBER}
+    named = {term.target for term in map(file.term, sites) if term.op == MEMBER}
     named |= {_root(file, each.term) for each in file.facts.imports}
     aliases = {each.alias for each in file.facts.imports}
     are_values = conventions_of(file.rules.family).imports_are_values

@@ -15,7 +15,7 @@ from .dynamic_loading import Implicit, Spot
 from .imports import Imports
 from .projects import ProjectFolders
 from .registration import is_registered
-from .steps import Discovered, Edge, Exported, Loaded, Selected
+from .steps import Discovered, Edge, Exported, Loaded, Named, Selected
 from .string_references import Namers
 from .suite import Suite
 from .texts import StringLiteral, Texts
@@ -97,15 +97,20 @@ class Loading:
     # Sources
 
     def _source_loaders(self, path: str) -> Iterator[Edge]:
-        edges = [self.running.edge_to(*importer) for importer in self.imports.of(path)]
-        edges += [Edge(Loaded(other)) for other in self._built_with(path)]
-        edges += self._named(path)
+        yield from (self.running.edge_to(*importer) for importer in self.imports.of(path))
+        yield from (Edge(Loaded(other)) for other in self._built_with(path))
+        yield Edge(Named(path))
+
+    def other_loaders(self, path: str) -> Iterator[Edge]:
+        """Those that load a source without an import. To find them reads every string."""
+        edges = list(self._named(path))
         if self.suite.is_only_tests(path):
             yield from edges
             return
         edges += self._discovered(path, self._is_imported(path))
         edges += [*self._frameworks(path), *self._other_languages(path)]
         yield from edges
+        is_loaded = edges or self.imports.of(path) or self._built_with(path)
         if path in self._implicit.applications(family_of(path)):
             yield from self._application(path)
         if roles.is_mock(path):
@@ -114,7 +119,7 @@ class Loading:
             )
         elif self._is_lone_helper(path):
             yield from self._tests_around(path, f"nothing shows which tests load {path}")
-        elif not edges and self._awaits_a_framework(path):
+        elif not is_loaded and self._awaits_a_framework(path):
             yield from self._whole_project(path, f"nothing shows which framework loads {path}")
 
     def _built_with(self, path: str) -> list[str]:

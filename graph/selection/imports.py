@@ -2,11 +2,21 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from ...indexer.facts import EXTENDS, IMPORT, LOCAL, MEMBER, MODULE, PRIVATE, TEST, TOP, TYPE_KINDS
+from ...indexer.facts import (
+    EXTENDS,
+    IMPORT,
+    LOCAL,
+    MEMBER,
+    MODULE,
+    PRIVATE,
+    TEST,
+    TOP,
+    TYPE_KINDS,
+    unpack_terms,
+)
 from ..languages import conventions_of, only_declares
 from ..paths import is_test
 from ..resolve import flow
@@ -157,13 +167,15 @@ class Imports:
         return found
 
 
-def _import_sites(file: File) -> Iterator[int]:
+def _import_sites(file: File) -> list[int]:
     """Each module that is named, and each name that is taken from one and may be a submodule."""
     has_submodules = bool(conventions_of(file.rules.family).package_file)
-    for index in file.sites():
-        term = file.term(index)
-        if term.op == MODULE or (has_submodules and term.op == MEMBER and term.role == IMPORT):
-            yield index
+    return [
+        index
+        for index, term in enumerate(file.facts.term_table.all_rows(unpack_terms))
+        if term.op == MODULE or (has_submodules and term.role == IMPORT and term.op == MEMBER)
+        if term.line and file.names[index]
+    ]
 
 
 def public_names(file: File) -> list[str]:

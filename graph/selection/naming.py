@@ -112,12 +112,16 @@ def fits_pattern(string: StringLiteral, path: str) -> bool:
 
 
 def names_folder(string: StringLiteral, folder: str) -> WordMatch | None:
-    """With nothing after it, or with a hole that may stand for any file in it."""
     for match in matches(string, words_of(folder)):
         is_elsewhere = _starts_elsewhere(match) and (match.length == 1 or "/" not in string.text)
-        if not is_elsewhere and (not match.after or HOLE in match.after[0]):
+        if not is_elsewhere and ends_at_a_folder(match):
             return match
     return None
+
+
+def ends_at_a_folder(match: WordMatch) -> bool:
+    """With nothing after it, or with a hole that may stand for any file in it."""
+    return not match.after or HOLE in match.after[0]
 
 
 def is_inside(string: StringLiteral, match: WordMatch) -> bool:

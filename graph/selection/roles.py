@@ -35,6 +35,7 @@ _TEMPLATE = re.compile(
 _NAMES_NO_CODE = re.compile(
     r"\.(po|pot|mo|svg|png|jpe?g|gif|ico|webp|pdf|woff2?|ttf|eot|otf|zip|gz|jar|whl|csv|tsv|css|map"
     r"|md|rst|adoc|snap|lock|sum|min\.js)$|[-.]lock\.\w+$|\.egg-info/|(^|/)node_modules/"
+    r"|\.(xlf|xliff|arb)$|(^|/)(locales?|i18n|translations)/.*\.json$|(^|/)\.(yarn/|pnp\.)"
 )
 # What a test runner or a build reads before any test. Each family has a group of its name.
 _SET_UP_NAME = re.compile(

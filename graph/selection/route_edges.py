@@ -40,7 +40,6 @@ class RouteRequests:
         self._codebase, self._texts, self._edge_from = codebase, texts, edge_from
         self._declared = cache(self._by_line)
         self._pieces = cache(self._find_pieces)
-        self._holds = cache(lambda path, pattern: bool(re.search(pattern, texts.text(path))))
         self._walkers = cache(self._find_walkers)
 
     def _by_line(self, kind: KeyKind) -> dict[tuple[str, int], list[Provider]]:
@@ -102,7 +101,7 @@ class RouteRequests:
 
     def _may_be_reversed(self, string: StringLiteral) -> bool:
         """Whether its file does anything with the names of routes, or may be a test's table."""
-        return is_test(string.path) or self._holds(string.path, _REVERSES)
+        return is_test(string.path) or self._texts.matches(string.path, _REVERSES)
 
     def _find_pieces(self, string: StringLiteral) -> list[Segments]:
         """The path in a string, and any that stands in its query, as after `?next=`."""
@@ -111,7 +110,7 @@ class RouteRequests:
         text = _FILLED_IN.sub(HOLE, string.text) + HOLE * goes_on
         parts = [_ORIGIN.sub("", part) for part in re.split(r"[?&=#]", text)]
         # One word alone may be appended to a URL, or be handed to a helper that does so.
-        joins = is_test(string.path) or self._holds(string.path, _JOINS_URLS)
+        joins = is_test(string.path) or self._texts.matches(string.path, _JOINS_URLS)
         return [_segments(part) for part in parts if "/" in part or joins]
 
     def _names(self, key: str) -> Iterator[StringLiteral]:

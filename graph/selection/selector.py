@@ -16,7 +16,18 @@ from ..resolve.files import Codebase, Node
 from .conventions import family_of
 from .definition_edges import whole_class
 from .file_edges import Loading
-from .steps import Discovered, Edge, Exported, Inner, Loaded, Requested, Routed, Selected, Step
+from .steps import (
+    Discovered,
+    Edge,
+    Exported,
+    Inner,
+    Loaded,
+    Named,
+    Requested,
+    Routed,
+    Selected,
+    Step,
+)
 
 # Files that the searches for names may read in all. Beyond it, a definition stands for its file.
 _MOST_FILES_SEARCHED = 3000
@@ -67,13 +78,13 @@ class Selector:
     def _walk(
         self, start: list[Edge], wanted: set[str], files_left: float, detail: int
     ) -> dict[str, str]:
-        """Ends as soon as all the wanted tests are found. Edges with a reason are followed last,
-        so that a test gets one only if it needs one."""
+        """Ends as soon as all the wanted tests are found. Edges with a reason are followed late,
+        so that a test gets one only if it needs one, and those that cost most to find come last."""
         found: dict[str, str] = {}
         seen: set[Step] = set()
-        waiting = deque(start)
-        while waiting and len(found) < len(wanted):
-            step, reason, _ = waiting.popleft()
+        waiting, costly = deque(start), deque[Edge]()
+        while (waiting or costly) and len(found) < len(wanted):
+            step, reason, _ = (waiting or costly).popleft()
             step = self._at_detail(step, detail)
             node = step.outer if isinstance(step, Inner) else step
             if isinstance(node, Node) and step not in seen:
@@ -91,7 +102,9 @@ class Selector:
             for edge in self._onward(step):
                 if edge.is_link and detail < _LINKS:
                     continue
-                if edge.reason:
+                if isinstance(edge.to, Named | Exported):
+                    costly.append(Edge(edge.to, reason))
+                elif edge.reason:
                     waiting.append(edge)
                 else:
                     waiting.appendleft(Edge(edge.to, reason))
@@ -111,6 +124,8 @@ class Selector:
         match step:
             case Loaded(path):
                 return list(self.loading.loaders(path))
+            case Named(path):
+                return list(self.loading.other_loaders(path))
             case Exported():
                 return list(self.loading.exporters(step))
             case Discovered():

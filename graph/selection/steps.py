@@ -13,6 +13,12 @@ class Loaded(Struct, frozen=True):
     path: str
 
 
+class Named(Struct, frozen=True):
+    """Whoever loads this source without an import, as by a string, may meet it."""
+
+    path: str
+
+
 class Exported(Struct, frozen=True):
     """Whoever can use this module's names without spelling them, as `getattr` does, may meet it."""
 
@@ -56,7 +62,9 @@ class Selected(Struct, frozen=True):
 
 
 # A Node is a definition at the top of a file, or a method of one: whoever uses it may meet it.
-Step: TypeAlias = Loaded | Exported | Discovered | Requested | Routed | Selected | Inner | Node
+Step: TypeAlias = (
+    Loaded | Named | Exported | Discovered | Requested | Routed | Selected | Inner | Node
+)
 
 
 class Edge(NamedTuple):

@@ -30,6 +30,8 @@ class Namers:
         self._projects, self._imports = projects, imports
         self._by_word_before = cache(self._group_by_word_before)
         self.of_folder = cache(self._of_folder)
+        self._patterns = cache(self._find_patterns)
+        self._in_code = cache(self._find_in_code)
 
     # Sources
 
@@ -133,12 +135,20 @@ class Namers:
     def _of_folder(self, folder: str) -> list[tuple[StringLiteral, naming.WordMatch]]:
         related = self._projects.related(self._projects.of(folder))
         found: list[tuple[StringLiteral, naming.WordMatch]] = []
-        for string in self._texts.holding("".join(naming.words_of(folder)[-1:])):
-            if family_of(string.path) and not self._imports.is_specifier(string):
-                match = naming.names_folder(string, folder)
-                if match and (match.length > 1 or self._projects.of(string.path) in related):
-                    found.append((string, match))
+        for string in self._in_code("".join(naming.words_of(folder)[-1:])):
+            match = naming.names_folder(string, folder)
+            if match and (match.length > 1 or self._projects.of(string.path) in related):
+                found.append((string, match))
         return found
+
+    def _find_in_code(self, word: str) -> list[StringLiteral]:
+        """Those that may name a folder of that name. A thousand folders can share one."""
+        return [
+            string
+            for string in self._texts.holding(word)
+            if family_of(string.path) and not self._imports.is_specifier(string)
+            if any(map(naming.ends_at_a_folder, naming.matches(string, [word])))
+        ]
 
     def of_package(self, folder: str, family: str, is_imported: bool) -> Iterator[StringLiteral]:
         """Strings that name a folder of plug-ins, such as "shop.plugins" and f"plugins/{name}"."""
@@ -198,13 +208,14 @@ class Namers:
         if not family_of(string.path) or "*" in string.text:
             return False
         adds_ending = rf"""[}}s"']{re.escape(posixpath.splitext(path)[1])}["']"""
-        return HOLE in "".join(string.words) or bool(
-            re.search(adds_ending, self._texts.text(string.path))
-        )
+        return HOLE in "".join(string.words) or self._texts.matches(string.path, adds_ending)
+
+    def _find_patterns(self, word: str) -> list[StringLiteral]:
+        return [each for each in self._texts.holding(word) if HOLE in "".join(each.words)]
 
     def _fitting(self, path: str) -> list[StringLiteral]:
         stem, ending = posixpath.basename(path).partition(".")[0], posixpath.splitext(path)[1]
-        found = [each for each in self._texts.holding(ending) if naming.fits_pattern(each, path)]
+        found = [each for each in self._patterns(ending) if naming.fits_pattern(each, path)]
         return found + [each for each in self._texts.holding(stem) if each.words[-1:] == (stem,)]
 
     def of_group(self, path: str) -> list[StringLiteral]:

@@ -5,7 +5,7 @@ costs a test run and never a missed test.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -55,17 +55,23 @@ class Mark(NamedTuple):
 
 
 def string_at(path: str, line: int, text: str) -> StringLiteral:
-    words = _SEPARATORS.split(_HOLE.sub(HOLE, _SCHEME.sub("", text)))
-    return StringLiteral(path, line, text, tuple(filter(None, words)))
+    return StringLiteral(path, line, text, _words_of(text))
+
+
+def _words_of(text: str) -> tuple[str, ...]:
+    return tuple(filter(None, _SEPARATORS.split(_HOLE.sub(HOLE, _SCHEME.sub("", text)))))
 
 
 class Texts:
     def __init__(self, codebase: Codebase) -> None:
         self._codebase = codebase
         self.text = cache(self._text)
-        self.holding = cache(self._holding)
+        self._holding = cache(self._find_holding)
         self.lines = cache(lambda path: self.text(path).split("\n"))
         self._quoted = cache(self._quoted_by_word)
+        self.matches = cache(lambda path, pattern: bool(re.search(pattern, self.text(path))))
+        self._parts = cache(_parts_of)
+        self._words = cache(lambda quoted: set(_WORD.findall(quoted.lower())))
 
     def _text(self, path: str) -> str:
         data = self._codebase.snapshot.read(path) or b""
@@ -95,16 +101,18 @@ class Texts:
                 found.setdefault(word, []).append(path)
         return found
 
-    def _holding(self, name: str) -> list[StringLiteral]:
+    def holding(self, name: str) -> list[StringLiteral]:
         """The strings that hold the longest word of a name, in upper or lower case."""
-        word = max(_WORD.findall(name.lower()), key=len, default="")
-        found: list[StringLiteral] = []
-        for path in self._paths_by_word.get(word, ()):
-            for line, text in self._quoted(path).get(word, ()):
-                found += [
-                    each for each in _strings_in(path, line, text) if word in each.text.lower()
-                ]
-        return found
+        return self._holding(max(_WORD.findall(name.lower()), key=len, default=""))
+
+    def _find_holding(self, word: str) -> list[StringLiteral]:
+        return [
+            StringLiteral(path, line, text, words)
+            for path in self._paths_by_word.get(word, ())
+            for line, quoted in self._quoted(path).get(word, ())
+            for text, words in self._parts(quoted)
+            if word in text.lower()
+        ]
 
     def _quoted_by_word(self, path: str) -> dict[str, list[tuple[int, str]]]:
         """Each with its line. Few are ever asked for, so they are taken apart only then."""
@@ -114,7 +122,7 @@ class Texts:
             matches: list[str] = find(line)
             if matches and not COMMENT.match(line) and not _DOCSTRING.match(line):
                 for match in matches:
-                    for word in set(_WORD.findall(match.lower())):
+                    for word in self._words(match):
                         found.setdefault(word, []).append((number, match))
         return found
 
@@ -122,6 +130,10 @@ class Texts:
         """The lines of test code and of the runner's settings that hold a word."""
         pattern = rf"{re.escape(word)}\b(?<!\w{re.escape(word)})"
         return self.lines_matching(pattern, self._test_code)
+
+    def containing(self, parts: Collection[str], paths: Iterable[str]) -> list[str]:
+        """The files that hold any of the parts."""
+        return [path for path in paths if any(map(self.text(path).__contains__, parts))]
 
     def lines_matching(self, pattern: str, paths: Iterable[str]) -> Iterator[tuple[str, int]]:
         for path in paths:
@@ -150,12 +162,13 @@ class Texts:
                         yield Mark(path, text.count("\n", 0, start) + 1, after)
 
 
-def _strings_in(path: str, line: int, quoted: str) -> list[StringLiteral]:
+def _parts_of(quoted: str) -> list[tuple[str, tuple[str, ...]]]:
+    """Each with its words."""
     parts = quoted.strip("\"'`").split()
     if len(parts) > 1:
         is_code = _CODE.search(quoted) or (len(parts) <= 3 and "/" in quoted)
         parts = list(filter(_looks_like_a_path, _TOKEN.findall(quoted))) if is_code else []
-    return [string_at(path, line, part) for part in parts]
+    return [(part, _words_of(part)) for part in parts]
 
 
 def _looks_like_a_path(part: str) -> bool:

@@ -66,7 +66,7 @@ CONVENTIONS = Conventions(
     r"|never_cache|cache_(control|page)|vary_on_\w+|xframe_options_\w+|sensitive_\w+|gzip_page"
     r"|method_decorator|atomic|non_atomic_requests|stringfilter|deconstructible|display"
     r"|api_view|action|\w+_classes|extend_schema(_view|_field|_serializer)?|swagger_auto_schema"
-    r"|(shared|db)_task|retry|update_wrapper|patch|(override|modify)_settings",
+    r"|(shared_|db_)?task|retry|update_wrapper|patch|(override|modify)_settings",
     passive_bases=r"\w*(Form|FormSet|Serializer|View|ViewSet|Mixin|Field|Widget|Input|Validator)"
     r"|\w*(Paginator|Pagination|Permission|Authentication|Throttle|Renderer|Parser|Backend)"
     r"|\w*(Middleware|Storage|Formatter|Handler|Filter|FilterSet|Encoder|Decoder|TestCase)"
