@@ -166,7 +166,7 @@ class Graph:
 
     def _matching(self, query: str) -> list[Node]:
         """The definitions that a query names, or else the providers of that key."""
-        is_route = keys.looks_like_route(query)
+        is_route = symbols.looks_like_route(query)
         if is_route and (found := keys.named(self.codebase, query)):
             return found
         try:

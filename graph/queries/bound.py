@@ -16,9 +16,8 @@ from ..frameworks import rules_in
 from ..resolve import flow, members
 from ..resolve.files import Codebase, File, Node
 from ..resolve.memo import remembered_once
-from .keys import returns_function
 from .nearby import nearest_mentioning
-from .uses import ByKey, SearchScope, Site, uses
+from .uses import ByKey, SearchScope, Site, returns_function, uses
 
 _NEAREST_FILES, _MOST_SUBTYPES = 12, 4
 _CALLED = ("route", "rpc", "event")  # the kinds whose use runs the provider

@@ -4,20 +4,18 @@ Invariant: `graph/bindings` is imported only for a definition that a framework m
 a repository that may use one.
 """
 
-import re
 from collections.abc import Sequence
 
-from ...indexer.facts import CALLABLE_KINDS, FUNCTION, IMPORT, QUOTED, WRAPPED
+from ...indexer.facts import CALLABLE_KINDS, IMPORT, QUOTED, WRAPPED
 from ..answers import Route
 from ..frameworks import binds_keys, is_handler_name
 from ..resolve import flow
 from ..resolve.files import Codebase, File, Node
 from .indirect_uses import indirect_uses
 from .symbols import named_owner
-from .uses import SearchScope, Site, uses
+from .uses import SearchScope, Site, returns_function, uses
 
 _QUICK_TO_SEARCH = 400  # sources
-_ROUTE = re.compile(r"([A-Za-z]+ +)?(/|https?://)\S*")
 
 
 def all_uses(target: Node, codebases: Sequence[SearchScope], guess: bool = True) -> list[Site]:
@@ -49,13 +47,6 @@ def _may_be_bound(node: Node, found: list[Site]) -> bool:
     return bool(quoting) or node.name.isupper()
 
 
-def returns_function(node: Node) -> bool:
-    """Such as a handler that it makes, also inside a wrapper's call."""
-    result = node.file.term(node.definition.value)
-    passed = result.arguments if result.role in flow.CALLS else ()
-    return any(each.op == FUNCTION for each in (result, *map(node.file.term, passed)))
-
-
 def _has_frameworks(file: File) -> bool:
     return binds_keys(file.rules.codebase, file.rules.family)
 
@@ -84,10 +75,6 @@ def users_at(site: Site) -> list[Node]:
         if found := keys_around(site):
             return found
     return [owner] if owner else []
-
-
-def looks_like_route(query: str) -> bool:
-    return _ROUTE.fullmatch(query) is not None
 
 
 def named(codebase: Codebase, query: str) -> list[Node]:

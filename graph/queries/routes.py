@@ -9,9 +9,8 @@ from ..bindings.model import Provider
 from ..resolve.files import Codebase, File
 from .bound import bindings_of, symbols_for
 from .gaps import places_note
-from .keys import looks_like_route
 from .nearby import nearest_mentioning
-from .symbols import named_owner
+from .symbols import looks_like_route, named_owner
 
 _ENTRY_POINTS = ("route", "rpc")
 _NEAREST_IMPORTERS = 30

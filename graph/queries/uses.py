@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple, Protocol
 
-from ...indexer.facts import EXPORTED, INHERIT, LOCAL, MODULE, STATIC, TOP, TYPE_KINDS
+from ...indexer.facts import EXPORTED, FUNCTION, INHERIT, LOCAL, MODULE, STATIC, TOP, TYPE_KINDS
 from ..answers import Confidence
 from ..resolve import calls, flow, members, receivers, sites
 from ..resolve.files import Among, File, Node
@@ -223,3 +223,10 @@ def subtype_at(site: Site) -> Node | None:
     if subtype.kind == "extension":
         return members.extended(subtype) or subtype
     return subtype
+
+
+def returns_function(node: Node) -> bool:
+    """Such as a handler that it makes, also inside a wrapper's call."""
+    result = node.file.term(node.definition.value)
+    passed = result.arguments if result.role in flow.CALLS else ()
+    return any(each.op == FUNCTION for each in (result, *map(node.file.term, passed)))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from ..common.extractor import first_child
+from ..common.children import first_child
 
 
 class Declarator(NamedTuple):

@@ -496,8 +496,3 @@ class Extractor:
 
 def first_value(values: Sequence[int]) -> int:
     return values[0] if values else UNKNOWN
-
-
-def first_child(node: Node) -> Node | None:
-    """The first named child, which may be a comment."""
-    return node.named_child(0) if node.named_child_count else None

@@ -5,7 +5,8 @@ from tree_sitter import Node
 from ...facts import CONSTRUCT, IMPORT, PRIVATE, READ, TYPE, UNKNOWN, WRITE
 from ..c.declarations import declare_forward, visit_tagged
 from ..c.declarators import declarator
-from ..common.extractor import first_child, on
+from ..common.children import first_child
+from ..common.extractor import on
 from .expressions import with_arguments
 from .extractor import CppExtractor
 from .names import visit_this

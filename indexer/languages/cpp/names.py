@@ -5,7 +5,8 @@ from tree_sitter import Node
 from ...facts import CALL, CONSTRUCT, DECORATE, INHERIT, NAMESPACE, READ, SELF, TYPE, UNKNOWN
 from ..c.extractor import CExtractor
 from ..c.types import visit_type_name
-from ..common.extractor import first_child, on
+from ..common.children import first_child
+from ..common.extractor import on
 
 _TEMPLATES = ("template_type", "template_function", "template_method")
 CALLS = (CALL, CONSTRUCT, DECORATE)

@@ -29,7 +29,8 @@ from ...facts import (
     Kind,
     Parameter,
 )
-from ..common.extractor import first_child, on
+from ..common.children import first_child
+from ..common.extractor import on
 from .expressions import with_arguments
 from .extractor import PhpExtractor
 from .phpdoc import PhpDocTag, tag_type, tags_of
