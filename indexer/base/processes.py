@@ -5,6 +5,7 @@ store. `multiprocessing` does not fit: its children import from the current fold
 the code under review, and its pools give up on all their work when one child dies.
 """
 
+import math
 import os
 import signal
 import subprocess
@@ -13,11 +14,13 @@ import tempfile
 from contextlib import suppress
 from typing import Any
 
+from .cgroups import cpu_limit, memory_limit
 from .channel import Channel
 from .errors import UserError
 from .text import decode
 
 _ERROR_BYTES_KEPT = 2000
+_BYTES_PER_PROCESS = 256 * 2**20  # for a busy child, and its share of the parent and of git
 
 
 class PythonProcess:
@@ -68,9 +71,11 @@ class PythonProcess:
 
 
 def cores() -> int:
-    if sys.platform == "linux":
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    """How many busy children to run at once, within a container's CPU quota and memory."""
+    if sys.platform != "linux":
+        return os.cpu_count() or 1
+    usable = math.ceil(min(len(os.sched_getaffinity(0)), cpu_limit()))
+    return max(1, int(min(usable, memory_limit() / _BYTES_PER_PROCESS)))
 
 
 def kill_group(child: subprocess.Popen[Any]) -> None:
