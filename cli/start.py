@@ -1,7 +1,4 @@
-"""The process of the installed command, from its start to its end.
-
-It imports little, so that git can look at the working tree while Python loads the rest.
-"""
+"""The process of the installed command, from its start to its end."""
 
 import atexit
 import os
@@ -9,12 +6,6 @@ import sys
 from contextlib import suppress
 
 from .process import prepare_process
-
-# They answer once, about the working tree of the clone they are run in unless told otherwise.
-_QUERIES = (
-    *("callers", "dependencies", "find", "grep", "implementations"),
-    *("outline", "path", "similar", "status", "tests"),
-)
 
 
 def main() -> None:
@@ -30,18 +21,10 @@ def main() -> None:
     if sys.platform == "linux":  # Elsewhere, LMDB has semaphores to give back.
         atexit.register(leave)  # before any other, so that it runs last
     prepare_process()
-    _look_ahead(*sys.argv[1:])
-    from .main import root
+    from .main import root  # Late, so that it loads with the settings above.
 
     try:
         root(prog_name="revgraph")
     except SystemExit as end:
         status = end.code if isinstance(end.code, int) else int(end.code is not None)
         raise
-
-
-def _look_ahead(command: str = "", *words: str) -> None:
-    if command in _QUERIES and not any(word.startswith(("--re", "--h", "-h")) for word in words):
-        from ..indexer.git.repository import Repository
-
-        Repository.open_early(None)

@@ -15,6 +15,7 @@ from ...indexer.base.config import Config
 from ...indexer.base.errors import UserError
 from ...indexer.git.repository import Repository, Revision
 from ...indexer.git.repository_config import repository_config
+from ...indexer.git.watching import WorktreeWatch
 from .interface import ToolResult
 from .page import clean
 from .toolbox import Toolbox, offered, specs_of
@@ -41,6 +42,8 @@ class LiveTools:
         self._lock = threading.Lock()
         self._repository: Repository | None = None
         self._graphs: dict[str, Graph] = {}
+        self._watch: WorktreeWatch | None = None
+        self._head: Revision | None = None
 
     def fresh(self) -> Self:
         return self
@@ -59,15 +62,20 @@ class LiveTools:
                 return ToolResult(clean(str(error)), is_error=True)
 
     def _close(self) -> None:
-        for part in filter(None, (*self._graphs.values(), self._repository)):
+        for part in filter(None, (*self._graphs.values(), self._watch, self._repository)):
             part.close()
-        self._repository, self._graphs = None, {}
+        self._repository, self._graphs, self._watch, self._head = None, {}, None, None
 
     def _call(self, name: str, arguments: dict[str, Any], cap: int | None) -> ToolResult:
         repository = self._repository = self._repository or Repository.open(self._repo)
         tool = self._offered.get(name)
         if tool and not tool.on_change and "side" not in arguments:
-            return self._head_toolbox(repository).call(name, arguments, cap)
+            kept = self._head
+            result = self._head_toolbox(repository).call(name, arguments, cap)
+            if result.is_error and self._head is kept:  # The cache may have lost that tree.
+                self._head = None
+                return self._head_toolbox(repository).call(name, arguments, cap)
+            return result
         change = self._change(repository)
         needs_diff = bool(tool and tool.on_change)
         result = self._change_toolbox(repository, change, needs_diff).call(name, arguments, cap)
@@ -75,8 +83,15 @@ class LiveTools:
             return result
         return result._replace(text=f"{clean(change.description)}\n{result.text}")
 
+    def _working_tree(self, repository: Repository) -> Revision:
+        self._watch = self._watch or repository.watch()
+        head, self._head = self._head, None  # If git fails, the next call must ask it again.
+        is_unchanged = self._watch and self._watch.is_unchanged()
+        self._head = head if head and is_unchanged else repository.revision(None)
+        return self._head
+
     def _head_toolbox(self, repository: Repository) -> Toolbox:
-        head = repository.revision(None)
+        head = self._working_tree(repository)
         config = self._config_at(repository, head)
         if config.lists(SETTING):
             with suppress(UserError):  # Without a base, no file counts as moved.

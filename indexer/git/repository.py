@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from ..base.errors import UsageError, UserError
 from ..base.events import Event, Listener, ignore
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from .history import Log
     from .merging import MergedTrees
     from .remote import Remote
+    from .watching import WorktreeWatch
 
 _DEPTHS = (64, 1024, None)  # how far back to fetch, in turn, for a merge base
 
@@ -49,15 +50,13 @@ class UnknownRevision(UserError):
 class Repository:
     """Usable from several threads. Close it, or use it in a `with` block."""
 
-    _early: ClassVar[dict[str | None, tuple[Self, list[Event]]]] = {}
-
     def __init__(
         self, source: Clone | Address, listener: Listener = ignore, offline: bool = False
     ) -> None:
         self._listener = listener
         self._offline = offline
         self._clone_commits: set[str] = set()
-        self._status: GitStatus | None = None  # started by `open_early`
+        self._status: GitStatus | None = None  # started by `look_ahead`
         self._clone = source if isinstance(source, Clone) else None
         if isinstance(source, Clone):
             self.address = _origin(source)
@@ -87,12 +86,6 @@ class Repository:
     @classmethod
     def open(cls, spec: str | None, listener: Listener = ignore) -> Self:
         """`spec` is a path, owner/repo or a git URL; None is the clone that we are in."""
-        if spec in cls._early:
-            repository, events = cls._early.pop(spec)
-            repository._listener = listener
-            for event in events:
-                listener(event)
-            return repository
         if spec is None:
             return cls(Clone(None), listener)
         with suppress(OSError, ValueError, RuntimeError):
@@ -105,23 +98,19 @@ class Repository:
             "Check the path, or give the URL that `git clone` takes."
         )
 
-    @classmethod
-    def open_early(cls, spec: str | None) -> None:
-        """Have git look at the working tree while the program is still loading.
-
-        The next `open` of this spec takes over, and reports any failure. Its first `revision()`
-        is the working tree as it is now, so this is for a command that is about to ask for it.
-        """
-        with suppress(UserError, OSError):
-            events: list[Event] = []
-            repository = cls.open(spec, events.append)
-            cls._early[spec] = repository, events
-            repository.look_ahead()
-
     def look_ahead(self) -> None:
         """Start git on the working tree, for the next `revision()`. Call it right after `open`."""
         if (clone := self._clone) and not clone.bare:
             self._status = self._status or GitStatus(clone, self._mirror)
+
+    def watch(self) -> "WorktreeWatch | None":
+        """None if more than a working tree decides what `revision()` gives. Close it."""
+        from .watching import WorktreeWatch
+
+        clone = self._clone
+        if not clone or clone.bare or clone.partial:
+            return None
+        return WorktreeWatch(clone, self._mirror)
 
     @classmethod
     def at(cls, folder: Path) -> Self:

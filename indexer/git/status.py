@@ -41,12 +41,27 @@ class IndexEntry(NamedTuple):
 class GitStatus:
     """A `git status` that runs while the caller does something else."""
 
-    def __init__(self, clone: Clone, mirror: Mirror, untracked: bool = True) -> None:
+    def __init__(
+        self, clone: Clone, mirror: Mirror, untracked: bool = True, ignored: bool = False
+    ) -> None:
         self.clone, self.mirror, self._untracked = clone, mirror, untracked
+        self._ignored = ["--ignored=matching"] if ignored else []
         self._start()
 
-    def result(self, tries: int = 2) -> tuple[str, list[PathChange], list[bytes]]:
+    def result(self) -> tuple[str, list[PathChange], list[bytes]]:
         """HEAD, the tracked paths that differ from it, and the untracked files."""
+        lines = self._lines()
+        return (
+            lines[0].removeprefix(b"# branch.oid ").removeprefix(b"(initial)").decode(),
+            [_change(line) for line in lines if line[:1] in b"1u"],
+            [line[2:] for line in lines if line.startswith(b"?")],
+        )
+
+    def ignored(self) -> list[bytes]:
+        """What a pattern ignores, if that was asked for. A folder ends with a slash."""
+        return [line[2:] for line in self._lines() if line.startswith(b"!")]
+
+    def _lines(self, tries: int = 2) -> list[bytes]:
         try:
             lines = records(self._child.output())
             if self._index and not self._index.exists():  # Another process saw a newer index.
@@ -56,12 +71,8 @@ class GitStatus:
                 raise
             self._index.unlink(missing_ok=True)  # The copy may be damaged.
             self._start()
-            return self.result(tries - 1)
-        return (
-            lines[0].removeprefix(b"# branch.oid ").removeprefix(b"(initial)").decode(),
-            [_change(line) for line in lines if line[:1] in b"1u"],
-            [line[2:] for line in lines if line.startswith(b"?")],
-        )
+            return self._lines(tries - 1)
+        return lines
 
     def close(self) -> None:
         self._child.close()
@@ -80,7 +91,7 @@ class GitStatus:
         )
         self._child = git.start(
             *("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"),
-            *("--ignore-submodules=dirty", "-uall" if self._untracked else "-uno"),
+            *("--ignore-submodules=dirty", "-uall" if self._untracked else "-uno", *self._ignored),
         )
         mirror.objects.start()
 

@@ -397,14 +397,10 @@ def test_closing_leaves_no_pipe_open(repo):
     assert len(os.listdir("/dev/fd")) <= before
 
 
-def test_opening_early_serves_one_revision_and_defers_any_failure(repo, tmp_path, opened, files):
+def test_looking_ahead_serves_one_revision(repo, opened, files):
     repo.write({"a.py": "first\n"})
-    Repository.open_early(str(repo.path))
     repository = opened(repo)
+    repository.look_ahead()
     assert files(repository, repository.revision())["a.py"] == "first\n"
     repo.write({"pkg/b.py": "second\n"})
     assert files(repository, repository.revision())["pkg/b.py"] == "second\n"
-    assert opened(repo) is not repository
-    Repository.open_early(str(tmp_path))
-    with pytest.raises(UserError, match="not in a git repository"):
-        opened(tmp_path)
