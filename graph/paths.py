@@ -3,6 +3,7 @@
 import posixpath
 import re
 from bisect import bisect_left
+from collections.abc import Iterator
 
 _TEST = re.compile(
     r"(^|/)(tests?|__tests__|specs?|testing|testdata|e2e|[\w.]+\.Tests?|\w+Tests?)/"
@@ -80,6 +81,38 @@ def is_among(paths: list[str], path: str) -> bool:
     """`path in paths`, for sorted ones."""
     at = bisect_left(paths, path)
     return at < len(paths) and paths[at] == path
+
+
+class PathSearch:
+    """Finds the paths that fit a pattern. It searches one text of them all, several times faster.
+
+    There each path follows a slash, so `(^|/)name` becomes `/name`, which a search can skip to.
+    """
+
+    def __init__(self, paths: list[str]) -> None:
+        self._paths = paths
+        self._text = "/" + "\n/".join(paths)
+        self._found: dict[str, list[str]] = {}
+
+    def matching(self, pattern: str) -> list[str]:
+        if pattern not in self._found:
+            self._found[pattern] = list(filter(re.compile(pattern).search, self._likely(pattern)))
+        return self._found[pattern]
+
+    def _likely(self, pattern: str) -> Iterator[str]:
+        text, loose = self._text, re.sub(r"\(\^\|/\)|(?<!\[)\^", "/", pattern)
+        if text.count("\n") != len(self._paths) - 1:  # A path holds a line break.
+            yield from self._paths
+            return
+        if loose.startswith("(?i)") and loose.islower():  # It cannot skip while it ignores case.
+            text, loose = text.lower(), loose.removeprefix("(?i)")
+        search, line, start = re.compile(loose, re.MULTILINE).search, 0, 0
+        while found := search(text, start):
+            line += text.count("\n", start, found.start())
+            yield self._paths[line]
+            line, start = line + 1, text.find("\n", found.start()) + 1
+            if not start:
+                return
 
 
 def folders_upwards(folder: str) -> list[str]:

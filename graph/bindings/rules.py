@@ -313,6 +313,13 @@ class ConsumesInSources(Struct, frozen=True):
     hook: ConsumerHook
 
 
+class ConsumesNames(Struct, frozen=True):
+    """For a direct kind that has other rules too. The hook gets a use whose name is the key."""
+
+    kind: KeyKind
+    hook: ConsumerHook
+
+
 ProvidingRule = (
     Provides | Mounts | ProvidesWith | ProvidesInSubclasses | ProvidesInFiles | ProvidesInSources
 )
@@ -322,6 +329,7 @@ Rule = (
     TypeRule
     | ProvidingRule
     | ConsumingRule
+    | ConsumesNames
     | Prefix
     | Alias
     | Returns
@@ -343,6 +351,7 @@ class RuleSet:
         self.results = {name: rule.type for rule in returning for name in spelled(rule.names)}
         self.words = cache(self._words)
         self.injections, self.making_members = self.of(Injects), self.of(MakesMembers)
+        self.at_names = self.of(ConsumesNames)
         self.giving: dict[str, list[Gives]] = {}
         for word, rule in [(word, r) for r in self.of(Gives) for word in r.words.split()]:
             self.giving.setdefault(word, []).append(rule)

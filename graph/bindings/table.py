@@ -73,6 +73,7 @@ class Bindings:
         self.provided_in = cache(self._provided_in)
         self.providers = cache(self._providers)
         self.consumers_in = cache(self._consumers_in)
+        self._read_whole = cache(self._consumers_read_whole)
         self.symbol = cache(KeyNode)
 
     @cached_property
@@ -221,13 +222,21 @@ class Bindings:
         )
 
     def _files_of(self, rules: Iterable[ProvidesInFiles | ConsumesInFiles]) -> list[File]:
-        paths = self.codebase.snapshot.paths
-        return self.files([p for r in rules for p in filter(re.compile(r.pattern).search, paths)])
+        return self.files([p for rule in rules for p in self.codebase.paths_matching(rule.pattern)])
 
     # Consumers
 
     def _consumers_in(self, file: File, kind: KeyKind) -> list[Consumer]:
         """With their whole keys."""
+        return self._read_whole(file, kind) + self._at_names(file, kind, [None])
+
+    def _at_names(self, file: File, kind: KeyKind, names: Iterable[str | None]) -> list[Consumer]:
+        """The uses of these names that consume them as keys. None stands for all names."""
+        rules = [r for r in self.rules(file.rules.family).at_names if r.kind is kind]
+        sites = [site for name in names for site in self.top(file).sites(name)] if rules else []
+        return [consumer for rule in rules for site in sites for consumer in rule.hook(site)]
+
+    def _consumers_read_whole(self, file: File, kind: KeyKind) -> list[Consumer]:
         by_path = [r for r in self._file_rules if r.kind is kind and isinstance(r, ConsumesInFiles)]
         rules = dict.fromkeys([*self.rules(file.rules.family).consuming.get(kind, ()), *by_path])
         top, scopes = self.top(file), Scopes(kind)
@@ -285,7 +294,8 @@ class Bindings:
             for kind in self.consumed_kinds
             if kind.may_name(node)
             for file in self._may_name(kind, node, near)
-            for consumer in self.consumers_in(file, kind)
+            for consumer in self._read_whole(file, kind)
+            + self._at_names(file, kind, dict.fromkeys(kind.words_for(node)))
             if kind.is_name_of(consumer.key, node)
         ]
 

@@ -4,7 +4,6 @@ A framework is a line in FRAMEWORKS, and a module of that name whose RULES are m
 in `graph/bindings/rules.py`. docs/frameworks.md shows how to add one.
 """
 
-import re
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -187,7 +186,7 @@ def is_used(needs: Needs, codebase: Codebase, family: str) -> bool:
     snapshot = codebase.snapshot
     if needs.families and family not in needs.families.split():
         return False
-    if needs.paths and any(map(re.compile(needs.paths).search, snapshot.paths)):
+    if needs.paths and codebase.paths_matching(needs.paths):
         return True
     words = [*[IMPORTED + word for word in needs.imports.split()], *needs.words.split()]
     return any(map(snapshot.may_mention, words)) or not (words or needs.paths)

@@ -16,7 +16,7 @@ from ..bindings.names import (
     strings,
 )
 from ..bindings.records import class_named, own_members, records_in
-from ..bindings.rules import ConsumesInSources, ConsumesWith
+from ..bindings.rules import ConsumesInSources, ConsumesNames, ConsumesWith
 from ..languages.common.exemptions import Exemption, Risk
 from ..resolve import members
 from ..resolve.files import Node
@@ -168,27 +168,28 @@ def _saved_fields(call: Expression) -> Iterator[Consumer]:
     yield from uses_of_paths(strings(call.argument(None, "update_fields", "fields")), model)
 
 
-def _in_source(top: Expression) -> Iterator[Consumer]:
+def _constructions(top: Expression) -> Iterator[Consumer]:
     for site in top.sites():
-        name = site.name
-        if site.is_call and site.term.keywords and name[:1].isupper():
+        if site.is_call and site.term.keywords and site.name[:1].isupper():
             for built in [node for node in site.named if node.kind == "class"]:
                 if is_model(top, built) and not own_members(built, "__init__"):
                     yield from uses_of_paths([word for word, _ in keys(site)], built)
-        elif site.term.op == MEMBER and name.islower() and (not site.is_call or "_display" in name):
-            yield from _attribute(site)
 
 
 def _attribute(site: Expression) -> Iterator[Consumer]:
     """`order.customer_id`, `customer.order_set` and `get_state_display`, which nothing defines."""
+    name = site.name
+    if site.term.op != MEMBER or not name.islower() or (site.is_call and "_display" not in name):
+        return
     found = records_in(site.receiver)
     if found and found.form == "one" and is_model(site, found.model) and not site.named:
-        yield from path_uses(Word(site.name, site), found.model)
+        yield from path_uses(Word(name, site), found.model)
 
 
 RULES = (
     ConsumesWith(FIELD, on_anything(f"{_WITH_LOOKUPS} {_WITH_PATHS} {_WITH_EXPRESSIONS}"), _query),
     ConsumesWith(FIELD, "django.shortcuts.{get_object_or_404,get_list_or_404}", _shortcut),
     ConsumesWith(FIELD, on_anything("save asave refresh_from_db"), _saved_fields),
-    ConsumesInSources(FIELD, no_further_paths, _in_source),
+    ConsumesInSources(FIELD, no_further_paths, _constructions),
+    ConsumesNames(FIELD, _attribute),
 )

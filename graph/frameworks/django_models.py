@@ -271,7 +271,7 @@ def _lacks(holder: Expression, old: Node) -> bool:
 
 
 def _with_models(codebase: Codebase) -> list[str]:
-    return list(filter(_MODEL_FILES.search, codebase.snapshot.paths))
+    return codebase.paths_matching(_MODEL_FILES.pattern)
 
 
 def _columns(top: Expression) -> Iterator[Provider]:

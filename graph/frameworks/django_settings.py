@@ -68,7 +68,7 @@ SETTING = NameKind("config", "setting", _spellings)
 def _modules(codebase: Codebase, tracer: Tracer) -> list[File]:
     """Those that the environment variable is set to, and those that are named like one."""
     rules = codebase.rules("python")
-    found = codebase.files(list(filter(SETTINGS_FILE.search, codebase.snapshot.paths)))
+    found = codebase.files(codebase.paths_matching(SETTINGS_FILE.pattern))
     # An application's own `settings.py` reads the project's, and is not one itself.
     found = [file for file in found if not _reads_settings(Expression(tracer, file))]
     for file in codebase.mentioning(QUOTED + _VARIABLE, rules.owns):

@@ -120,7 +120,7 @@ def _registers(kind: KeyKind, names: str, name_at: int | None = 0) -> ProvidesWi
             written = [call.argument(name_at, "name").text, call.argument(1).text]
             yield Provider(kind, next(filter(None, written), function.name), call, function)
 
-    return ProvidesWith(kind, names, provide)
+    return ProvidesWith(kind, names, provide, when=lambda call: any(provide(call)))
 
 
 def _sources(site: Expression) -> list[Expression]:

@@ -49,7 +49,7 @@ def _series(path: str) -> str:
 
 @remembered
 def _schema(codebase: Codebase, series: str) -> Schema:
-    paths = filter(re.compile(_FILES).search, codebase.snapshot.paths)
+    paths = codebase.paths_matching(_FILES)
     paths = [p for p in paths if _series(p) == series and not _UNDOING_FILE.search(f"/{p}")]
     return Schema(
         (path, change)

@@ -74,7 +74,7 @@ def _root_and_locale(path: str) -> tuple[str, str]:
 @remembered_once
 def _english(codebase: Codebase) -> dict[str, str]:
     """For each folder of translations, the locale that the others are translated from."""
-    paths = filter(re.compile(TRANSLATION_FILES).search, codebase.snapshot.paths)
+    paths = codebase.paths_matching(TRANSLATION_FILES)
     found = [each for each in map(_root_and_locale, paths) if each[1][:2] == "en"]
     return dict(sorted(found, key=lambda each: (each[1] == "en", each[1].endswith("US"))))
 

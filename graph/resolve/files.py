@@ -17,7 +17,7 @@ from ...indexer.facts import (
 )
 from ...indexer.languages import LANGUAGES, is_basic
 from ...indexer.manifests.packages import Package
-from ..paths import is_test
+from ..paths import PathSearch, is_test
 from .memo import Memo
 from .rows import NameIndex, Names, Rows, rows_named
 
@@ -245,6 +245,14 @@ class Codebase:
 
     def files(self, paths: list[str]) -> list[File]:
         return [file for path in paths if (file := self.file(path))]
+
+    def paths_matching(self, pattern: str) -> list[str]:
+        """Of all files, those in whose path the pattern is found."""
+        return self._path_search.matching(pattern)
+
+    @cached_property
+    def _path_search(self) -> PathSearch:
+        return PathSearch(self.snapshot.paths)
 
     @cached_property
     def families(self) -> list[str]:
