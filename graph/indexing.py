@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 from msgspec import Struct
 
@@ -57,11 +56,9 @@ def index(spec: str | None, ref: str | None, config: Config, listener: Listener)
         revision = repository.revision(ref, fetch=True)
         config = repository_config(repository, revision, config)
         snapshot = Snapshot(repository, revision, config, listener)
-        with ThreadPoolExecutor(1) as meanwhile:
-            words = meanwhile.submit(snapshot.texts().reindexed)
-            snapshot.complete()
-            if index := words.result():
-                snapshot.keep(WORDS, index)
+        snapshot.complete()
+        if words := snapshot.texts().reindexed():
+            snapshot.keep(WORDS, words)
         catalogue.record(repository, revision, snapshot)
         return Indexed(
             repository.name,

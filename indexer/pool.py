@@ -22,7 +22,7 @@ from .facts import Packed, left_out
 from .git.blobs import stream_blobs
 from .git.process import GitError
 from .languages import NOTEBOOK
-from .worker import EXTRACTOR_FAILED, Answer, ParseRequest
+from .worker import EXTRACTOR_FAILED, Answer, ParseRequest, compressed
 
 # msgspec does without typing_extensions, whose import would be a quarter of a worker's start.
 WORKER_CODE = f"""\
@@ -53,13 +53,17 @@ class ParseJob(NamedTuple):
 
 class ParseResult(NamedTuple):
     job: int  # its position among the jobs
-    packed: Packed
+    packed: Packed  # with its facts compressed
     permanent: bool = True  # False if the machine may be to blame, so another try may succeed
 
     @property
     def failed(self) -> bool:
         problem = self.packed.problem
         return not self.permanent or problem.startswith((EXTRACTOR_FAILED, _TOO_SLOW, _CRASHED))
+
+
+def _left_out(job: int, reason: str, permanent: bool = True) -> ParseResult:
+    return ParseResult(job, compressed(left_out(reason)), permanent)
 
 
 def extract_all(git_dir: str, jobs: Sequence[ParseJob], size_cap: int) -> Iterator[ParseResult]:
@@ -168,7 +172,7 @@ def _read(
         if data is None:
             _, data = next(notebooks if job.language == NOTEBOOK else sources)
         if data is None:
-            yield ParseResult(at, left_out(f"larger than index.max_file_size ({size_cap:,} bytes)"))
+            yield _left_out(at, f"larger than index.max_file_size ({size_cap:,} bytes)")
         else:
             yield _Task(at, ParseRequest(job.language, data))
 
@@ -296,10 +300,10 @@ class _Run:
             return
         at = unanswered[0].job
         if fault := worker.fault_of_file():
-            result = ParseResult(at, left_out(fault))
+            result = _left_out(at, fault)
         elif at in self._retried:
             reason = "the parser was killed or stalled, perhaps for lack of memory"
-            result = ParseResult(at, left_out(reason), permanent=False)
+            result = _left_out(at, reason, permanent=False)
         else:
             self._retried.add(at)
             return

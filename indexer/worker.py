@@ -10,9 +10,10 @@ import signal
 import sys
 from collections.abc import Callable
 
-from msgspec import Struct, msgpack
+from msgspec import Struct, msgpack, structs
 
 from .base.channel import connect_to_parent
+from .base.compression import compress
 from .base.errors import UserError
 from .facts import Packed, left_out
 
@@ -40,10 +41,16 @@ def serve(extract: Extractor) -> None:
     while message := parent.receive():
         try:
             for request in msgpack.decode(message, type=list[ParseRequest]):
-                parent.send(msgpack.encode(_extract(extract, request.language, request.data)))
+                packed = _extract(extract, request.language, request.data)
+                parent.send(msgpack.encode(compressed(packed)))
                 gc.collect(0)  # Between files, only garbage is left to visit.
         except UserError as error:
             parent.send(msgpack.encode(str(error)))
+
+
+def compressed(packed: Packed) -> Packed:
+    """It is done here, on every core, and not by the one process that stores the facts."""
+    return structs.replace(packed, facts=compress(packed.facts))
 
 
 def _extract(extract: Extractor, language: str, data: bytes) -> Packed:

@@ -12,6 +12,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from ...indexer.base.text import decode
+from ...indexer.base.words import is_binary
 from ...indexer.facts import DECLARATION, IMPORT, LOCAL, MODULE, PARTLY_PARSED, QUOTED
 from ...indexer.file_kinds import format_of
 from ...indexer.languages import (
@@ -28,7 +29,6 @@ from ..paths import is_copy, is_generated_stub, is_test
 from ..resolve import flow, members
 from ..resolve.files import Among, Codebase, File, Node
 from ..resolve.values import nodes_of
-from ..store.texts import is_binary
 from .outside_uses import module_parts, through_imports, through_own_types
 from .presenter import shown_line
 from .uses import Site

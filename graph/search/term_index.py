@@ -12,11 +12,11 @@ from zlib import crc32
 
 from msgspec import Struct, msgpack
 
+from ...indexer.base.words import is_binary
 from ...indexer.git.blobs import blob_sizes, stream_blobs
 from ...indexer.sources import as_text
 from ..store.codec import TERMS
 from ..store.snapshot import Snapshot
-from ..store.texts import is_binary
 from .terms import counted_terms
 
 LARGEST_FILE = 2**20

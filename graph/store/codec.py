@@ -4,11 +4,9 @@ Invariant: any name makes a valid key, and every entry carries a checksum of its
 damage is raised and never read as a shorter answer.
 """
 
-import threading
 from array import array
 from zlib import crc32
 
-import zstandard
 from lmdb import Cursor
 
 from .environment import Damaged
@@ -29,24 +27,7 @@ HASHED = b"\xff"  # In no UTF-8 text. Starts the digest of a name that is too lo
 _LONGEST_NAME = 400  # LMDB takes 511 bytes, and a listing's key adds its tree.
 
 
-class _Zstandard(threading.local):
-    def __init__(self) -> None:
-        self.compress = zstandard.ZstdCompressor(level=2).compress
-        self.decompress = zstandard.ZstdDecompressor().decompress
-
-
-_zstandard = _Zstandard()
-
-
-def compress(data: bytes) -> bytes:
-    return _zstandard.compress(data)
-
-
-def decompress(data: bytes) -> bytes:
-    return _zstandard.decompress(data)
-
-
-def seal(key: bytes, data: bytes) -> tuple[bytes, bytes]:
+def seal(key: bytes, data: bytes | bytearray) -> tuple[bytes, bytes]:
     return key, crc32(data, crc32(key)).to_bytes(4) + data
 
 
@@ -94,7 +75,7 @@ def blob_key(table: bytes, number: int) -> bytes:
     return table + number.to_bytes(4)
 
 
-def numbers(data: bytes = b"") -> "array[int]":
+def numbers(data: bytes | bytearray = b"") -> "array[int]":
     return array("I", data)
 
 

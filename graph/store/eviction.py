@@ -11,6 +11,7 @@ from itertools import islice
 from lmdb import Transaction
 from msgspec import msgpack
 
+from ...indexer.base.compression import compress, decompress
 from . import codec
 from .environment import Environment, replace
 from .listing import TreeListing
@@ -37,7 +38,7 @@ def _copy(source: Transaction, new: Environment, size_cap: int) -> None:
     entries = _kept_entries(source, *_choose(source, size_cap))
     while chunk := list(islice(entries, _ENTRIES_PER_WRITE)):
         new.write(lambda transaction: transaction.cursor().putmulti(chunk, append=True))
-    floor = codec.compress(b"%d" % new.size())
+    floor = compress(b"%d" % new.size())
     new.write(lambda transaction: transaction.put(*codec.seal(_SIZE_AFTER_EVICTION, floor)))
 
 
@@ -49,7 +50,7 @@ def _choose(source: Transaction, size_cap: int) -> tuple[list[bytes], set[int]]:
     for key in recent_listings(source):
         if not (value := codec.lookup(source.cursor(), key)):
             continue
-        further = set(TreeListing.unpack(codec.decompress(value)).numbers) - blobs
+        further = set(TreeListing.unpack(decompress(value)).numbers) - blobs
         size += len(value)
         size += sum(len(source.get(codec.blob_key(codec.FACTS, n)) or b"") for n in further)
         if listings and size > size_cap // 4:

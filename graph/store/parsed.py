@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from msgspec import msgpack
 
+from ...indexer.base.compression import decompress
 from . import codec
 from .store import Store
 
@@ -23,7 +24,7 @@ def parsed(store: Store, language: str, source: bytes) -> Parsed:
     from ...indexer.pool import ParseJob, extract_all
 
     [result] = extract_all("", [ParseJob(language, b"", source)], len(source))
-    found = Parsed(result.packed.facts, result.packed.problem)
+    found = Parsed(decompress(result.packed.facts), result.packed.problem)
     if not result.failed:
         store.put(key, msgpack.encode(found))
     return found

@@ -13,6 +13,7 @@ from contextlib import suppress
 from weakref import WeakValueDictionary
 
 from ...indexer.base.errors import UserError
+from ...indexer.base.words import words_of
 from ...indexer.facts import IMPORTED
 from ...indexer.git.blobs import stream_blobs
 from ...indexer.languages import load_part
@@ -24,8 +25,6 @@ KEPT_BYTES = 256 * 2**20
 # Reducing a text to its words costs about this many scans, and makes each further one far cheaper.
 SCANS_BEFORE_CONDENSING = 20
 _MANY_TEXTS, _HEAD_BYTES = 500, 2500
-
-_SEPARATORS = re.sub(rb"\W", b" ", bytes(range(256)))
 
 
 class Scanner:
@@ -145,10 +144,6 @@ def _as_parsed(data: bytes) -> bytes:
     text = as_utf8(data)
     may_be_notebook = text[:64].lstrip(b"\xef\xbb\xbf \t\r\n")[:1] == b"{" and b'"cells"' in text
     return as_text(".ipynb", data) if may_be_notebook else text
-
-
-def words_of(text: bytes) -> list[bytes]:
-    return text.translate(_SEPARATORS).split()
 
 
 def _in_texts(texts: dict[bytes, bytes], words: list[bytes], whole: bool) -> list[bytes]:

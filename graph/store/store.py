@@ -15,6 +15,7 @@ from weakref import WeakKeyDictionary
 from lmdb import Transaction
 from msgspec import msgpack
 
+from ...indexer.base.compression import compress, decompress
 from ...indexer.base.errors import UserError
 from ...indexer.facts import Packed
 from ...indexer.languages import extractor_version
@@ -52,10 +53,10 @@ class Store:
 
     def get(self, key: bytes) -> bytes | None:
         value = self._lookup(key)
-        return None if value is None else codec.decompress(value)
+        return None if value is None else decompress(value)
 
     def put(self, key: bytes, data: bytes) -> None:
-        entry = seal(key, codec.compress(data))
+        entry = seal(key, compress(data))
         self.environment.write(lambda transaction: transaction.put(*entry))
 
     def number(self, identities: list[bytes]) -> list[int]:
@@ -82,7 +83,7 @@ class Store:
 
     def remember_listing(self, key: bytes, data: bytes) -> None:
         """Mark it as the last used, and forget the oldest: a listing is cheap to make again."""
-        value = codec.compress(data)
+        value = compress(data)
 
         def remember(transaction: Transaction) -> None:
             recent = [key, *(other for other in recent_listings(transaction) if other != key)]
@@ -94,6 +95,7 @@ class Store:
         self.environment.write(remember)
 
     def add(self, number: int, packed: Packed) -> None:
+        """Its facts are compressed, as the pool gives them."""
         with self._pending.lock:
             self._pending.batch.add(number, packed)
             if self._pending.batch.size > BATCH_BYTES:
@@ -121,7 +123,7 @@ class Store:
 
     def facts(self, number: int) -> bytes | None:
         value = self._pending.batch.facts.get(number)
-        return codec.decompress(value) if value else self.get(blob_key(codec.FACTS, number))
+        return decompress(value) if value else self.get(blob_key(codec.FACTS, number))
 
     def summaries(self, numbers: Iterable[int]) -> dict[int, tuple[int, str]]:
         """The symbol count and the problem of each that is extracted."""
@@ -133,7 +135,7 @@ class Store:
     def postings(self, table: bytes, name: str) -> set[int]:
         """The blobs that define (table DEFINED) or mention (MENTIONED) a name."""
         with self._pending.lock:  # The batch first: what leaves it is in the store by then.
-            found = set(self._pending.batch.postings[table].get(name, ()))
+            found = set(codec.numbers(self._pending.batch.postings[table].get(name, b"")))
         return found.union(codec.numbers(self._lookup(name_key(table, name)) or b""))
 
     def defined_names(self) -> list[str]:

@@ -15,12 +15,15 @@ from zlib import crc32
 
 from msgspec import Struct, msgpack
 
+from ...indexer.base.compression import decompress
 from ...indexer.base.errors import UserError
+from ...indexer.base.words import is_binary as is_binary
+from ...indexer.base.words import words_of
 from ...indexer.file_kinds import is_searched
-from ...indexer.git.blobs import blob_sizes, stream_blobs
-from ...indexer.sources import as_utf8
+from ...indexer.git.blobs import blob_sizes
+from ...indexer.languages import WORDS
 from .listing import TreeListing
-from .scan import Scanner, scanner_for, words_of
+from .scan import Scanner, scanner_for
 
 LARGEST_TEXT = 16 * 2**20
 
@@ -65,16 +68,18 @@ class TextFiles:
 
     def reindexed(self) -> bytes | None:
         """An index of just these files; None if the given one has them all."""
+        from ...indexer.pool import ParseJob, extract_all
+
         with self._lock:
             if not (readable := self._readable):
                 return None
         old, present = self._index, {oid for _, oid in self._files}
         spans = zip(old.oids, [0, *old.ends], old.ends, strict=False)
         rows = {oid: old.checksums[start:end] for oid, start, end in spans if oid in present}
-        for oid, data in stream_blobs(self._git_dir, readable, LARGEST_TEXT):
-            text = as_utf8(data or b"")
-            words = () if is_binary(text) else set(words_of(text))
-            rows[oid] = array("I", map(crc32, words)).tobytes()
+        jobs = [ParseJob(WORDS, oid) for oid in readable]
+        for result in extract_all(self._git_dir, jobs, LARGEST_TEXT):
+            if not result.failed:  # A file that stays unindexed is scanned.
+                rows[jobs[result.job].oid] = decompress(result.packed.facts)
         ends = list(accumulate(map(len, rows.values())))
         return msgpack.encode(_Index(list(rows), ends, b"".join(rows.values())))
 
@@ -98,8 +103,3 @@ class TextFiles:
     @cached_property
     def _scanner(self) -> Scanner:
         return scanner_for(self._git_dir, LARGEST_TEXT)
-
-
-def is_binary(data: bytes) -> bool:
-    """As git judges it."""
-    return b"\0" in data[:8000]

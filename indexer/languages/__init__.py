@@ -89,11 +89,11 @@ LANGUAGES = {
 
 # Files that are no plain source, each with the module whose `extract` function reads it.
 NOTEBOOK, BUNDLER_CONFIG = "notebook", "bundler config"
-SQL, DOTENV, KEYS, PROPERTIES = "sql", "dotenv", "keys", "properties"
+SQL, DOTENV, KEYS, PROPERTIES, WORDS = "sql", "dotenv", "keys", "properties", "words"
 OTHER_FORMATS = {
     NOTEBOOK: "python.notebook",
     BUNDLER_CONFIG: "javascript.bundler_config",
-    **{name: f"data.{name}" for name in (SQL, DOTENV, KEYS, PROPERTIES)},
+    **{name: f"data.{name}" for name in (SQL, DOTENV, KEYS, PROPERTIES, WORDS)},
 }
 
 _ENDINGS = [(ending, name) for name, each in LANGUAGES.items() for ending in each.endings.split()]
@@ -199,7 +199,7 @@ def extractor_version() -> str:
 def _extractor_sources() -> list[str]:
     here = os.path.dirname(__file__)
     shared = ("facts", "data_facts", "extract", "worker", "sources", "notebooks", "base/text")
-    shared += ("manifests/npm", "manifests/bundlers")
+    shared += ("base/words", "manifests/npm", "manifests/bundlers")
     paths = [__file__, *[f"{here}/../{name}.py" for name in shared]]
     packages = [
         each.name for each in os.scandir(here) if each.is_dir() and each.name != "__pycache__"
