@@ -57,7 +57,7 @@ def dot(diagram: Diagram) -> str:
         *[f"{ids[box.id]} [label={quoted(box.label, box.detail)}]" for box in diagram.boxes],
     ]
     for arrow in diagram.arrows:
-        alarm = f', color="{_ALARM}", constraint=false' * arrow.alarm
+        alarm = f', color="{_ALARM}", constraint=false' if arrow.alarm else ""
         label = f"label={quoted(arrow.label)}"
         lines.append(f"{ids[arrow.source]} -> {ids[arrow.target]} [{label}{alarm}]")
     return "digraph {\n" + "".join(f"  {line};\n" for line in lines) + "}\n"

@@ -61,14 +61,16 @@ def build_file_graph(graph: Graph, listener: Listener) -> FileGraph:
     for found in surveyed.values():
         packages |= found.packages
     tests = set(filter(is_test, packages))
-    users: dict[bool, Counter[tuple[str, int]]] = {False: Counter(), True: Counter()}
+    by_product: Counter[tuple[str, int]] = Counter()
+    by_tests: Counter[tuple[str, int]] = Counter()
     for path, found in surveyed.items():
-        users[path in tests].update(found.used)
+        users = by_tests if path in tests else by_product
+        users.update(found.used)
     symbols = [
-        UsedSymbol(path, line, name, kind, users[False][path, index], users[True][path, index])
+        UsedSymbol(path, line, name, kind, by_product[path, index], by_tests[path, index])
         for path, found in surveyed.items()
         for index, line, name, kind, always in found.defined
-        if always or (path, index) in users[False] or (path, index) in users[True]
+        if always or (path, index) in by_product or (path, index) in by_tests
     ]
     return FileGraph(
         [SourceFile(name, name in tests, package) for name, package in packages.items()],

@@ -90,8 +90,8 @@ def _looked_up_in(file: File, index: int) -> int:
     return index
 
 
-def _calls_of_instances(method: Node, codebases: Sequence[SearchScope]) -> Iterator[Site]:
-    """Such as `load(1)` for `invoke`. They are near a use of the type, or of a variable of it."""
+def _files_with_instances(method: Node, codebases: Sequence[SearchScope]) -> list[File]:
+    """Those that use the method's type, or a variable of that type."""
     holders = dict.fromkeys(map(members.holder, [method, *members.overridden(method)]))
     typed = [site for holder in holders if holder for site in _uses_of(holder, codebases)]
     places = {(site.file, site.line) for site in typed}
@@ -103,8 +103,13 @@ def _calls_of_instances(method: Node, codebases: Sequence[SearchScope]) -> Itera
         if n.kind in _DATA and (file, n.definition.line) in places
     ]
     held = [site for variable in variables for site in _uses_of(variable, codebases)]
+    return list(dict.fromkeys([method.file, *[site.file for site in typed + held]]))
+
+
+def _calls_of_instances(method: Node, codebases: Sequence[SearchScope]) -> Iterator[Site]:
+    """Such as `load(1)` for `invoke`."""
     wanted = {method: None} | {base: base for base in members.overridden(method)}
-    for file in dict.fromkeys([method.file, *[site.file for site in typed + held]]):
+    for file in _files_with_instances(method, codebases):
         for index, term in enumerate(file.terms()):
             choice = calls.chosen(file, index) if term.role == CALL and term.line else None
             for signature in choice.signatures if choice else ():

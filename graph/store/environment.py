@@ -132,7 +132,9 @@ def open_environment(home: Path, version: str) -> Environment:
     """The newest generation of this version under `home`. Everything older is removed."""
     failure: Exception | None = None
     with _open_lock:
-        for attempt in range(5):  # Another process may replace the folder while we open it.
+        # Another process may replace the folder while we open it. Every query comes this way, so
+        # the loop does without tenacity and its import.
+        for attempt in range(5):
             time.sleep(0.01 * attempt)
             try:
                 return _open_newest(home.resolve(), version)

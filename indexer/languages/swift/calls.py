@@ -61,6 +61,16 @@ def _read_call(walk: SwiftExtractor, node: Node, callee: Node, suffixes: list[No
         if walk.names[call][:1].isupper():
             walk.terms[call].role = CONSTRUCT
     arguments.sort(key=lambda argument: argument[0] is not None)
+    values = _read_arguments(walk, call, arguments)
+    term = walk.terms[call]
+    term.arguments = tuple(values)
+    term.keywords = tuple(distinct_labels(label for label, _ in arguments if label is not None))
+    return call
+
+
+def _read_arguments(
+    walk: SwiftExtractor, call: int, arguments: list[tuple[str | None, Node | None]]
+) -> list[int]:
     values: list[int] = []
     for position, (_, value) in enumerate(arguments):
         if value is not None and value.type == "lambda_literal":
@@ -71,10 +81,7 @@ def _read_call(walk: SwiftExtractor, node: Node, callee: Node, suffixes: list[No
         # A key path may stand for a function or for itself, but never for the value it leads to.
         is_key_path = value is not None and walk.source.startswith(b"\\", value.start_byte)
         values.append(walk.value(EITHER, UNKNOWN, (held,)) if is_key_path else held)
-    term = walk.terms[call]
-    term.arguments = tuple(values)
-    term.keywords = tuple(distinct_labels(label for label, _ in arguments if label is not None))
-    return call
+    return values
 
 
 def _hides_function(
