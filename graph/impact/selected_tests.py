@@ -10,7 +10,7 @@ from ..resolve.files import File, Node
 from ..selection import roles
 from ..selection.conventions import links_by_import
 from ..selection.selector import SelectedTests
-from ..selection.steps import Discovered, Edge, Inner, Loaded, Named, Requested, Selected
+from ..selection.steps import Discovered, Edge, Inner, Loaded, LoadedByName, Requested, Selected
 from ..selection.texts import COMMENT
 from ..source import source_lines
 
@@ -57,8 +57,8 @@ class _Start:
         """Head no longer shows who used a file, or a name, that is gone."""
         snapshot, before = self._change.head.snapshot, self._change.base.selector.loading
         edges = list(before.loaders(path))
-        if Edge(Named(path)) in edges:
-            edges.remove(Edge(Named(path)))
+        if Edge(LoadedByName(path)) in edges:
+            edges.remove(Edge(LoadedByName(path)))
             edges += before.other_loaders(path)
         for step, reason, _ in edges:
             if isinstance(step, Discovered | Requested):

@@ -15,7 +15,7 @@ from .dynamic_loading import Implicit, Spot
 from .imports import Imports
 from .projects import ProjectFolders
 from .registration import is_registered
-from .steps import Discovered, Edge, Exported, Loaded, Named, Selected
+from .steps import Discovered, Edge, Exported, Loaded, LoadedByName, Selected
 from .string_references import Namers
 from .suite import Suite
 from .texts import StringLiteral, Texts
@@ -99,7 +99,7 @@ class Loading:
     def _source_loaders(self, path: str) -> Iterator[Edge]:
         yield from (self.running.edge_to(*importer) for importer in self.imports.of(path))
         yield from (Edge(Loaded(other)) for other in self._built_with(path))
-        yield Edge(Named(path))
+        yield Edge(LoadedByName(path))
 
     def other_loaders(self, path: str) -> Iterator[Edge]:
         """Those that load a source without an import. To find them reads every string."""

@@ -22,7 +22,7 @@ from .steps import (
     Exported,
     Inner,
     Loaded,
-    Named,
+    LoadedByName,
     Requested,
     Routed,
     Selected,
@@ -102,7 +102,7 @@ class Selector:
             for edge in self._onward(step):
                 if edge.is_link and detail < _LINKS:
                     continue
-                if isinstance(edge.to, Named | Exported):
+                if isinstance(edge.to, LoadedByName | Exported):
                     costly.append(Edge(edge.to, reason))
                 elif edge.reason:
                     waiting.append(edge)
@@ -124,7 +124,7 @@ class Selector:
         match step:
             case Loaded(path):
                 return list(self.loading.loaders(path))
-            case Named(path):
+            case LoadedByName(path):
                 return list(self.loading.other_loaders(path))
             case Exported():
                 return list(self.loading.exporters(step))

@@ -13,7 +13,7 @@ class Loaded(Struct, frozen=True):
     path: str
 
 
-class Named(Struct, frozen=True):
+class LoadedByName(Struct, frozen=True):
     """Whoever loads this source without an import, as by a string, may meet it."""
 
     path: str
@@ -63,7 +63,7 @@ class Selected(Struct, frozen=True):
 
 # A Node is a definition at the top of a file, or a method of one: whoever uses it may meet it.
 Step: TypeAlias = (
-    Loaded | Named | Exported | Discovered | Requested | Routed | Selected | Inner | Node
+    Loaded | LoadedByName | Exported | Discovered | Requested | Routed | Selected | Inner | Node
 )
 
 

@@ -20,7 +20,7 @@ from .status import outlook, status, wait_for
 _LISTED = 50
 
 
-class _Declared(NamedTuple):
+class _DeclaredTool(NamedTuple):
     description: str
     parameters: dict[str, ToolParameter]
     run: Callable[..., Any]
@@ -47,7 +47,7 @@ def _list(context: WatchContext) -> dict[str, Any]:
 
 _JOB = number("The job's id.", low=1)
 _TOOLS = {
-    "request_review": _Declared(
+    "request_review": _DeclaredTool(
         "Queue a review of a pull request in a watched repository, or learn why it is refused.",
         {
             "pull": text("owner/repo#7, or its URL.", required=True),
@@ -55,13 +55,15 @@ _TOOLS = {
         },
         _request,
     ),
-    "job_status": _Declared("A job's state, and its review once it has one.", {"job": _JOB}, _wait),
-    "wait_for_job": _Declared(
+    "job_status": _DeclaredTool(
+        "A job's state, and its review once it has one.", {"job": _JOB}, _wait
+    ),
+    "wait_for_job": _DeclaredTool(
         "Wait until a job ends, and get its review.",
         {"job": _JOB, "seconds": number("The longest wait (default 50).", 50, low=1, high=1800)},
         _wait,
     ),
-    "list_queue": _Declared("The open jobs, and the last that ended.", {}, _list),
+    "list_queue": _DeclaredTool("The open jobs, and the last that ended.", {}, _list),
 }
 
 
