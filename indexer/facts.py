@@ -75,6 +75,7 @@ AWAITED = 2
 DISCARDED = 4  # the call is a statement of its own
 GUARDED = 8  # failure is expected: inside `try`, or under a condition on version or platform
 LAMBDA = 16  # a FUNCTION that is a value, not a type
+NULLABLE = 32  # a type that is written with `?`
 MARKUP = 64  # a name in a template or a tag, whose meaning a framework supplies
 ASSUMED = 128  # its receiver is only the likely one, so what it names is at best inferred
 

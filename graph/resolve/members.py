@@ -241,7 +241,7 @@ def overrides(lower: Node, upper: Node) -> bool:
     if not lower.file.rules.calls.overloads or not {lower.kind, upper.kind} <= CALLABLE_KINDS:
         return True
     ours, theirs = lower.definition.parameters, upper.definition.parameters
-    if len(ours) != len(theirs):
+    if len(ours) != len(theirs) or not lower.file.rules.calls.are_spelled_alike(lower, upper):
         return False
     for one, other in zip(ours, theirs, strict=True):
         if (one.flags | other.flags) & KEYWORD_ONLY and one.name != other.name:

@@ -176,6 +176,9 @@ def _costs(file: File, term: Term, signature: "Signature") -> list[int] | None:
                 cost, costs[0] = whole, 0
         if cost is None:
             return None
+        if cost != _UNSURE:
+            argument = term.arguments[position]
+            cost += file.rules.calls.spelling_cost(file, argument, signature.file, parameter)
         costs.append(cost)
     return costs
 

@@ -291,6 +291,14 @@ class CallRules(_Concern[Modules]):
         """The value of such an argument, if its parameter has the wanted type."""
         return wanted
 
+    def spelling_cost(self, file: File, argument: int, home: File, parameter: Parameter) -> int:
+        """What passing costs besides, by a difference that values do not keep, as in `int?`."""
+        return 0
+
+    def are_spelled_alike(self, lower: Node, upper: Node) -> bool:
+        """False if such a difference in their parameters makes two methods overloads."""
+        return True
+
     def conversion_cost(self, argument: str, parameter: str) -> int | None:
         """The cost of passing one type as an unrelated one, by their names.
 

@@ -1,17 +1,21 @@
 """C#: namespaces that any file may add to, within the projects that a .csproj refers to."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import combinations
 from pathlib import Path, PurePosixPath
 
 from ....indexer.facts import (
     CALL,
     CALLABLE_KINDS,
+    CONDITIONAL,
     CONSTRUCT,
     DECLARATION,
     DECORATE,
     EXPORTED,
     EXTENDS,
+    GENERIC,
+    GUARDED,
     IMPORT,
     INHERIT,
     MEMBER,
@@ -24,6 +28,8 @@ from ....indexer.facts import (
     TOP,
     TYPE,
     TYPE_KINDS,
+    Parameter,
+    Term,
 )
 from ...paths import folders_upwards, joined
 from ...resolve import flow, members, names
@@ -31,6 +37,7 @@ from ...resolve.files import File, Node
 from ...resolve.memo import remembered_once
 from ...resolve.rules import LanguageRules, Rules
 from ...resolve.values import (
+    FOREIGN,
     ClassOf,
     External,
     Foreign,
@@ -51,12 +58,14 @@ from ..common.class_based import (
     extending,
     takes,
 )
+from . import nullables
 
 _TYPES = TYPE_KINDS | {"type"}
 _TYPE = r"(?:class|struct|interface|enum|record|delegate\b[^;{]{0,400}?)" + GAP + "%s"
 _EXTENSION = r"%s[^;{]{0,400}?\bthis\s|\bextension\s*[(<]"
 _SHARED = ("Directory.Build.props", "Directory.Build.targets")  # by the projects below them
 _BOXING = 41  # just dearer than passing a reference as `object`
+_UNLIKELY = 50  # It would need a conversion operator.
 _FROM_LONG = "_float _double _decimal"
 _WIDENINGS = {
     **dict.fromkeys(("_bool", "_double", "_decimal"), ""),
@@ -198,7 +207,8 @@ class CSharpNameRules(ClassBasedNameRules[CSharpModuleRules]):
         if term.op == MEMBER and not takes(term, found):
             return self._extension(file, index) or found
         if type(found) is Named and len(found.nodes) > 1:
-            return Named(_callable_from(file, term.owner, found.nodes), found.receiver)
+            nodes = _callable_from(file, term.owner, found.nodes)
+            return Named(tuple(_inferable(term, nodes)), found.receiver)
         return found
 
     def _with_arity(self, file: File, index: int, found: Named) -> Value:
@@ -231,6 +241,11 @@ class CSharpNameRules(ClassBasedNameRules[CSharpModuleRules]):
         receiver = flow.value_of(flow.evaluate(file, term.target))
         if receiver is None or type(receiver) in (ClassOf, Foreign):
             return None
+        is_named = (
+            file.term(term.target).op in (NAME, MEMBER) and file.term(term.target).role == READ
+        )
+        if is_named and type(flow.referent(file, term.target)) is Namespace:  # an outside class
+            return None
         homes = (
             dict.fromkeys([self.rules, *[rules for _, rules in self.rules.providers()]])
             if term.line
@@ -245,7 +260,10 @@ class CSharpNameRules(ClassBasedNameRules[CSharpModuleRules]):
         if count := len(term.type_arguments):
             candidates = [n for n in candidates if len(n.definition.generics) == count]
         standard = self.rules.library.defined(name)
-        return extending(file, term, receiver, [*self.closest(file, candidates), *standard])
+        ours = _inferable(term, self.closest(file, candidates))
+        if ours and _are_polyfills(term, ours):
+            return extending(file, term, receiver, standard) or FOREIGN
+        return extending(file, term, receiver, [*ours, *standard])
 
     def other_names(self, node: Node) -> list[str]:
         short = node.name.removesuffix("Attribute")
@@ -285,15 +303,27 @@ class CSharpCallRules(ClassBasedCallRules[CSharpModuleRules]):
     call_method = "Invoke"
     widenings = _WIDENINGS
 
+    def spelling_cost(self, file: File, argument: int, home: File, parameter: Parameter) -> int:
+        if not nullables.is_value_type(home, parameter.type):
+            return 0
+        given, wanted = (
+            nullables.is_nullable(file, argument),
+            nullables.is_nullable(home, parameter.type),
+        )
+        return 0 if given == wanted else 1 if wanted else _UNLIKELY
+
+    def are_spelled_alike(self, lower: Node, upper: Node) -> bool:
+        return nullables.nullable_parameters(lower) == nullables.nullable_parameters(upper)
+
     def conversion_cost(self, argument: str, parameter: str) -> int | None:
         is_plain = parameter in self.widenings
         if argument == "_Null":
-            return 50 if is_plain else 1  # `int?` is read as `int`
+            return 1  # `spelling_cost` tells `int` from `int?`
         if argument in self.widenings:
             if is_plain:
                 return self.widening(argument, parameter)
             return _BOXING if parameter == "Object" else None
-        return None
+        return _UNLIKELY if is_plain and not self.rules.library.defined(argument) else None
 
 
 def _type_behind_member(file: File, index: int, found: Named) -> Value:
@@ -310,6 +340,30 @@ def _type_behind_member(file: File, index: int, found: Named) -> Value:
     meant = nodes_of(members.member(declared, file.names[access], file.term(access).role))
     is_static = meant and all(n.flags & STATIC or n.kind in (*_TYPES, "variant") for n in meant)
     return Named((declared.node,)) if is_static else None
+
+
+def _are_polyfills(call: Term, extensions: list[Node]) -> bool:
+    """Every build makes the call, and only some have these: the others get it from the platform."""
+    if call.flags & GUARDED or not all(node.flags & CONDITIONAL for node in extensions):
+        return False
+    return not any(members.overrides(*pair) for pair in combinations(extensions, 2))  # no `#else`
+
+
+def _inferable(call: Term, overloads: Sequence[Node]) -> list[Node]:
+    """Without written type arguments, each must follow from the type of some parameter."""
+
+    def is_inferable(node: Node) -> bool:
+        waiting, seen = [each.type for each in node.definition.parameters], set[int]()
+        for term in map(node.file.term, waiting):  # It grows with the type arguments.
+            if term.op != GENERIC:
+                waiting += term.arguments
+            elif term.target == node.index:
+                seen.add(term.arguments[0])
+        return len(seen) == len(node.definition.generics)
+
+    if call.type_arguments or len(overloads) < 2:
+        return list(overloads)
+    return list(filter(is_inferable, overloads)) or list(overloads)
 
 
 def _callable_from(file: File, owner: int, overloads: tuple[Node, ...]) -> tuple[Node, ...]:

@@ -140,6 +140,8 @@ def _read_initializer(walk: CSharpExtractor, made: int, initializer: Node | None
         if left is not None and left.type == "identifier":
             written = walk.member(made, left, WRITE)
             walk.visit_expecting(part.child_by_field_name("right"), written)
+        elif made and part.type == "lambda_expression":  # an element of a collection
+            walk.pass_arguments(walk.step(made, "Add"), [part])
         else:
             walk.visit(part)
     return made

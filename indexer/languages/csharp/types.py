@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from ...facts import CONSTRUCT, DECORATE, INHERIT, READ, TUPLE, TYPE, UNKNOWN
+from ...facts import CONSTRUCT, DECORATE, INHERIT, NAME, NULLABLE, READ, TUPLE, TYPE, UNKNOWN
 from ..common.extractor import on
 from .extractor import CSharpExtractor
 
@@ -56,7 +56,19 @@ def visit_alias_qualified(walk: CSharpExtractor, node: Node, role: int = READ) -
     return member_named(walk, walk.namespace(""), node.child_by_field_name("name"), role)
 
 
-@on("nullable_type", "ref_type", "scoped_type", "default_expression", role=True)
+@on("nullable_type", role=True)
+def visit_nullable_type(walk: CSharpExtractor, node: Node, role: int = TYPE) -> int:
+    written = visit_wrapped_type(walk, node, role)
+    if not walk.names[written]:
+        return written
+    if not (term := walk.terms[written]).line:  # The term of a keyword is shared.
+        written = walk.site(NAME, walk.names[written], 0, TYPE)
+        walk.terms[written].arguments = term.arguments
+    walk.terms[written].flags |= NULLABLE
+    return written
+
+
+@on("ref_type", "scoped_type", "default_expression", role=True)
 def visit_wrapped_type(walk: CSharpExtractor, node: Node, role: int = TYPE) -> int:
     return walk.visit_as(node.child_by_field_name("type"), role if role in _AS_TYPE else TYPE)
 
