@@ -60,10 +60,9 @@ def resolve(file: File, index: int, guess: bool = True) -> Resolution:
     kinds = {type(option) for option in options(found)}
     if not kinds and file.term(index).flags & MARKUP:  # A template's words stay mentions.
         return EXTERNAL
-    if not kinds:
-        return _guess(file, index) if guess else POSSIBLE
-    if Foreign in kinds:
-        return POSSIBLE
+    if not kinds or Foreign in kinds:
+        likely = _on_likely_receiver(file, index) if guess else None
+        return likely or (_guess(file, index) if guess and not kinds else POSSIBLE)
     return EXTERNAL if kinds <= {External, Namespace} and Module not in kinds else NO_DEFINITION
 
 
@@ -137,15 +136,20 @@ def shape_of(term: Term) -> Shape:
     return Shape(term.op, term.role, len(term.arguments), term.keywords, term.flags & SPREAD)
 
 
+def _on_likely_receiver(file: File, index: int) -> Resolution | None:
+    term, rules = file.term(index), file.rules
+    if term.op != MEMBER or not (receiver := rules.members.likely_receiver(file, index)):
+        return None
+    found = nodes_of(members.member(receiver, file.names[index], term.role, file))
+    fitting = [n for n in found if not n.file.in_library and could_mean(rules, term, n)]
+    return Resolution("inferred", tuple(fitting)) if fitting else None
+
+
 def _guess(file: File, index: int) -> Resolution:
     """The one definition that the name and the context fit."""
     term, name, rules = file.term(index), file.names[index], file.rules
     if term.op not in (NAME, MEMBER) or rules.library.defined(name):
         return POSSIBLE
-    if term.op == MEMBER and (receiver := rules.members.likely_receiver(file, index)):
-        found = nodes_of(members.member(receiver, name, term.role, file))
-        if fitting := tuple([node for node in found if could_mean(rules, term, node)]):
-            return Resolution("inferred", fitting)
     hides = rules.modules.hides_private and any(node.flags & PRIVATE for node in file.defined(name))
     node = _only_fit(rules, (name, shape_of(term), file.is_test, file if hides else None))
     return (

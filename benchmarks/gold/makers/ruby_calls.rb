@@ -43,7 +43,7 @@ module RubyCalls
     method = method.super_method while method.owner != owner && method.super_method
     path, line = method.source_location
     home = relative(Object.const_source_location(owner.name)&.first) rescue nil
-    homes = [relative(path), (home if method.original_name != name)].compact
+    homes = [relative(path), (home if method.original_name != name || !relative(path))].compact
     symbols = homes.flat_map { declaring_symbols(_1, name) }
     [relative(path) ? [relative(path), line] : ["-", 0], *symbols]
   end

@@ -21,8 +21,8 @@ from ...resolve.values import (
     Named,
     Namespace,
     Value,
-    nodes_of,
 )
+from . import guessing
 from .ancestors import find_method, last_definitions
 from .constants import (
     TYPES,
@@ -122,23 +122,7 @@ class RubyMemberRules(MemberRules[RubyModuleRules]):
         return None
 
     def likely_receiver(self, file: File, index: int) -> Value:
-        """By convention, `parse_context` and `@parse_context` hold a ParseContext."""
-        term = file.term(index)
-        words = file.names[term.target].lstrip("@").split("_")
-        if not words[0].islower():
-            return None
-        name = "".join(map(str.capitalize, words))
-        classes = [
-            nodes[0]
-            for nodes in (constants_by_holder(self.rules, name) or {}).values()
-            if nodes[0].kind == "class"
-            and self.modules.are_related(file, nodes[0].file)
-            and (file.is_test or not nodes[0].file.is_test)
-        ]
-        if len(classes) > 1:
-            seen = nodes_of(lexical_constant(file, (enclosing_type(file, term.owner), name, False)))
-            classes = [node for node in classes if node in seen]
-        return Instance(classes[0]) if classes else None
+        return guessing.likely_receiver(file, index)
 
 
 class RubyCallRules(CallRules[RubyModuleRules]):

@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from ...facts import CALL, MEMBER, SPREAD, STATIC, TOP, UNKNOWN, WRITE
 from ..common.extractor import on
-from .calls import assumed_flag
+from .calls import note_receiver
 from .definitions import define_constant, inherit, read_class_body
 from .extractor import CONSTANTS, RubyExtractor
 from .macros import define_accessors
@@ -25,7 +25,7 @@ def _assign_to(walk: RubyExtractor, target: Node, value: int, whole: Node) -> in
         line = method.start_point[0] + 1
         site = walk.site(MEMBER, walk.text(method) + "=", line, CALL, holder)
         walk.terms[site].arguments = (value,)
-        walk.terms[site].flags |= assumed_flag(walk, holder)
+        note_receiver(walk, site, target.child_by_field_name("receiver"))
         return site
     elif kind == "element_reference":
         whole_value, *_ = [walk.visit(part) for part in target.named_children]

@@ -88,11 +88,23 @@ def _read_callee(
     else:
         holder = walk.visit(receiver)
         call = walk.site(MEMBER, name, line if method else 0, CALL, holder)
-        walk.terms[call].flags |= assumed_flag(walk, holder)
+        note_receiver(walk, call, receiver)
     if name == "new" and walk.terms[call].role == CALL:
         walk.terms[call].flags |= SPREAD
         call = construct_own_class(walk, holder, receiver, word)
     return call, holder
+
+
+def note_receiver(walk: RubyExtractor, call: int, receiver: Node | None) -> None:
+    """A local variable's name hints at its class. It is kept as the call's type argument."""
+    term = walk.terms[call]
+    term.flags |= assumed_flag(walk, term.target)
+    if (
+        receiver
+        and receiver.type == "identifier"
+        and (word := walk.text(receiver)) != walk.names[term.target]
+    ):
+        term.type_arguments = (walk.site(BOUND, word, 0, READ),)
 
 
 def assumed_flag(walk: RubyExtractor, holder: int) -> int:

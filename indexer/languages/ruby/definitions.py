@@ -109,8 +109,13 @@ def visit_method(walk: RubyExtractor, node: Node) -> int:
     flags = _side_of(walk, subject) if subject else walk.side
     saved = walk.body_state()
     # The method of one object, or of whatever runs the block, has a type with no name.
-    if flags & LOCAL or (walk.assumed and walk.class_index != TOP):
+    if flags & LOCAL:
         walk.class_index, flags = walk.define(None, "object", node), 0
+    elif walk.assumed and walk.class_index != TOP:
+        block = node.parent or node
+        if block.id not in walk.block_types:
+            walk.block_types[block.id] = walk.define(None, "object", block)
+        walk.class_index, flags = walk.block_types[block.id], 0
     elif not subject and walk.section == "module_function" and walk.class_index != TOP:
         add_mixin(walk, "extend", walk.term(DEFINITION, walk.class_index))
     index = define_member(walk, walk.text(name) if name else "", name or node, node, flags)

@@ -238,3 +238,34 @@ def test_members_of_an_extension_block_take_its_receiver():
             }
         }
     """)
+
+
+def test_overloads_differ_by_nullability_and_by_what_can_be_inferred():
+    check("""
+        //- A.cs
+        class Writer {
+          public virtual void Write(int value) {}
+          public virtual void Write(int? value) {}
+          public void Write(object value) {}
+          public T Read<T>(string key) => default;
+          public object Read(string key) => null;
+        }
+        class Text : Writer {
+          int? count;
+          public override void Write(int value) {}
+          void Use(int size, BigInteger big, Type type) {
+            Write(size);  //-> A.cs:10
+            Write(count);  //-> A.cs:3
+            Write(big);  //-> A.cs:4
+            Read("a");  //-> A.cs:6
+            type.GetMethod("a");  //-> unknown
+            Guid.Parse("a");  //-> external
+          }
+        }
+        static class Extras {
+          public static int Parse(this IDataReader reader, string text) => 0;
+        #if PORTABLE
+          public static object GetMethod(this Type type, string name) => null;
+        #endif
+        }
+    """)

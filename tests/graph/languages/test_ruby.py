@@ -268,7 +268,7 @@ def test_a_receiver_named_after_a_class_is_inferred_to_be_one():
               tax.rate(1, 2, 3)       #-> unknown
               other.rate(1)           #-> unknown
               other.round_to(1)       #-> ~shop.rb:Shop.PriceList.round_to
-              other.lstrip            #-> unknown
+              fetch.lstrip            #-> unknown
               cart.rate(1)            #-> unknown
             end
           end
@@ -304,3 +304,39 @@ def test_without_an_index_each_way_to_define_a_constant_is_found_and_no_user_is_
         used = graph.dependencies("main.rb:run").dependencies
         assert sorted(use.path for use in used) == ["a.rb", "b.rb", "b.rb", "c.rb"]
         assert "user.rb" not in graph.snapshot.summaries()
+
+
+def test_a_receiver_is_inferred_from_its_name_and_from_what_is_called_on_it():
+    check("""
+        #- shop.rb
+        class Line
+          def total = 0
+          def shift = 0
+        end
+        class Order
+          def total = 0
+          def ship = 0
+          def first_line = Line.new
+        end
+        module Checks
+          def assert_paid = 0
+        end
+        #- use.rb
+        class Use < Minitest::Test
+          def run(lines, thing, other)
+            last_line = fetch
+            last_line.shift  #-> ~shop.rb:Line.shift
+            lines[0].total  #-> total=~shop.rb:Line.total
+            thing.ship
+            thing.total  #-> ~shop.rb:Order.total
+            other.total  #-> unknown
+            fetch.first_line.total  #-> total=~shop.rb:Line.total
+            assert_paid  #-> ~shop.rb:Checks.assert_paid
+            first_line  #-> unknown
+          end
+          group do
+            def helper = 0
+            def test_it = helper  #-> use.rb:14
+          end
+        end
+    """)
