@@ -11,20 +11,25 @@ _NOISE = re.compile(rb"""//.*|^[ \t]*#.*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])\'
 def unconditional(source: bytes) -> tuple[bytes, set[int]]:
     """The source with the same offsets, and the lines that are built only under a condition."""
     masked, lines = bytearray(source), set[int]()
-    # For each open `#if`: where its current branch starts, that line, and whether it is the first.
-    branches: list[tuple[int, int, bool]] = []
+    # For each open `#if`: where its current branch starts, that line, whether it is the first, and
+    # whether a second can follow it, which is not so after `x =`.
+    branches: list[tuple[int, int, bool, bool]] = []
     line, counted = 1, 0
     for directive in _DIRECTIVE.finditer(source):
         start, end = directive.span()
         line, counted = line + source.count(b"\n", counted, start), start
         masked[start:end] = blank(directive[0])
+        may_add = (
+            not masked[max(start - 200, 0) : start].rstrip().endswith((b"=", b"=>", b"return"))
+        )
         if directive[1] != b"if" and branches:
-            begin, first_line, is_first = branches.pop()
+            begin, first_line, is_first, may_add = branches.pop()
             lines.update(range(first_line, line))
-            if not is_first and not _is_whole(code := bytes(masked[begin:start])):
+            code = bytes(masked[begin:start])
+            if not is_first and not (_is_whole(code) and may_add):
                 masked[begin:start] = blank(code)
         if directive[1] != b"endif":
-            branches.append((end, line, directive[1] == b"if"))
+            branches.append((end, line, directive[1] == b"if", may_add))
     return bytes(masked), lines
 
 
@@ -32,4 +37,4 @@ def _is_whole(branch: bytes) -> bool:
     """Whether it can follow another branch: half a statement or a second heading cannot."""
     code = _NOISE.sub(b"", branch).strip()
     balanced = all(code.count(pair[:1]) == code.count(pair[1:]) for pair in (b"{}", b"()"))
-    return balanced and code != b";" and code.endswith((b";", b"}", b"]"))
+    return balanced and not code.startswith((b";", b"=>")) and code.endswith((b";", b"}", b"]"))

@@ -14,7 +14,7 @@ RESPELLINGS = (
     Respelling(rb"(?m)^[ \t]+(abstract) (?!class|base|interface|final class|mixin)"),  # a field
     Respelling(rb"(?m)^[ \t]*(external) (?=[^(\n]*;)"),
     Respelling(rb"(?m)^[ \t]+(?!default)(\w+:)\s+(?:while|for|do|switch) [({]"),  # a label
-    Respelling(rb"[\[ (]#([-+*/%<>=&|^~]+)", b"a"),  # the symbol of an operator
+    Respelling(rb"[\[ (]#([-+*/%<>=&|^~]+|\[\]=?)", b"a"),  # the symbol of an operator
     Respelling(rb"[\w>?] ([gs]et) (?:=|in) ", b"aaa"),  # as the name of a variable
     Respelling(rb"(?:[\[{,:)]\s|[\[{])\s*(\?)(?=[\w(])"),  # a null-aware element
     Respelling(rb"(?<![\w$])(\d[\da-fA-Fx]*_[\w]+)", lambda number: b"1" * len(number)),

@@ -76,6 +76,9 @@ def visit_call(walk: JavaExtractor, node: Node) -> int:
     parts = node.named_children
     if len(parts) == 2:
         call = walk.unscoped(parts[0], CALL)
+        if (word := walk.names[call]) in ("super", "this"):  # as repairs.py respells it
+            walk.terms[call].line = 0
+            call = walk.delegation(parts[0], to_base=word == "super")
     elif len(parts) == 3 and not parts[1].is_extra:
         call = walk.member(walk.handlers[parts[0].kind_id](walk, parts[0]), parts[1], CALL)
     else:

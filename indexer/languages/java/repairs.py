@@ -12,5 +12,8 @@ RESPELLINGS = (
     Respelling(rb"\b(?:instanceof|case) (\w++(?:\.\w++)++)\(", _joined),
     Respelling(rb"[(,]\s*+(\w++(?:\.\w++)++)\((?=\s*+(?:[\w.]++ \w++|_)\s*+[,)])", _joined),
     Respelling(rb"\bcase (final) "),
+    Respelling(rb"\bcase [\w.]++ _((?:,\s*+[\w.]++ _)++)"),  # several patterns
+    Respelling(rb"(?m)^(import module [\w.]++;)"),
+    Respelling(rb"[;}](?:\s|//.*+){0,400}+(super|this)\(", bytes.upper),  # after other statements
     Respelling(rb" (@\w++) ?\.\.\."),
 )

@@ -8,6 +8,7 @@ import re
 from tree_sitter import Node
 
 from ...facts import Parameter
+from ..common.respelling import parse_leniently
 from ..typescript.extractor import TypeScriptExtractor
 from .jsdoc import DocComments, bind_templates, define_types, parse_tags, signature_of, type_of_tag
 
@@ -30,7 +31,7 @@ class JavaScriptExtractor(TypeScriptExtractor):
         }
 
     def parse(self) -> Node:
-        return self.parser.parse(self.source).root_node
+        return parse_leniently(self.parser, self.source, self.respellings)
 
     def run(self) -> None:
         for tags in self.comments.type_definitions:

@@ -30,6 +30,13 @@ RESPELLINGS = (
     Respelling(rb"\b(actual) va[lr] "),
     Respelling(rb'(?<!\$)(\$\$++)"'),
     Respelling(rb"\n[ \t]*+(context\(\w+:[^\n\"]{0,300}\))(?=\n)"),
+    Respelling(rb"\b(context\(\w++:[^\n\"()]{0,300}+\)) (?=[a-z])", b"final"),
+    Respelling(rb"@(all):", b"get"),
+    Respelling(rb"\bva[lr] \w++:[^\n=]{1,200}+(\n[ \t]++field =)", lambda text: b"=\n"),
+    # The last member of a body that stands on one line.
+    Respelling(
+        rb"\b(?:class|object|interface)\b[^\n{}]{0,300}+\{[^\n]{1,300}[^;{\s]( )\}(?=[),]?\n)", b";"
+    ),
     Respelling(rb"\w(<[\w*?, .]{1,200}+>)::"),
     Respelling(rb"(\n[ \t]*+(?:as\??|where) )", lambda text: b" %s\n" % text.strip()),
     # The conditions of `when`: a range, a closing comma, and a guard.

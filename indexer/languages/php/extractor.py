@@ -2,9 +2,11 @@
 
 from ...facts import MEMBER, NAMESPACE, TOP, UNKNOWN
 from ..common.branching import Branching
+from ..common.respelling import Respelling
 
 
 class PhpExtractor(Branching):
+    respellings = (Respelling(rb"\s(\(void\))"), Respelling(rb"[(,]\s*+(final) (?=p\w+ )"))
     grammar = "php"
     handler_modules = ("names", "conditions", "expressions", "statements", "declarations")
     skipped = ("integer", "float", "boolean", "null", "nowdoc", "string_content", "text")

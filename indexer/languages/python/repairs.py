@@ -12,4 +12,5 @@ def _as_bounds(parameters: bytes) -> bytes:
 
 RESPELLINGS = (
     Respelling(rb"\b(?:class|def|type) \w++(\[[^()]{1,400}?\])(?=\(|:\s| =)", _as_bounds),
+    Respelling(rb"(?m)^(lazy (?:import|from)) ", lambda words: words.removeprefix(b"lazy ")),
 )

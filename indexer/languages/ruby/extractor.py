@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from ...facts import TOP, UNKNOWN
 from ..common.branching import Branching
+from .repairs import RESPELLINGS
 
 CONSTANTS = ("constant", "scope_resolution")
 
@@ -34,6 +35,7 @@ class RubyExtractor(Branching):
     )
     skipped = ("comment", "nil", "global_variable", "heredoc_content", "undef")
     skipped += ("string_content", "hash_key_symbol", "uninterpreted")
+    respellings = RESPELLINGS
     tuples = ("right_assignment_list",)
     literals = {  # noqa: RUF012
         "integer": "Integer",
@@ -52,6 +54,7 @@ class RubyExtractor(Branching):
         self.side = 0  # STATIC inside `class << self`
         self.section = ""  # the last bare `private`, `module_function` or the like
         self.fields: dict[tuple[int, str, bool], int] = {}
+        self.block_types: dict[int, int] = {}  # a block's node -> the holder of its methods
 
     def body_state(self) -> BodyState:
         return BodyState(

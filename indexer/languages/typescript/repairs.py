@@ -15,7 +15,7 @@ _TYPE_END = re.compile(rb"""[\w\])}"'`](?<!extends)|(?<!=)>""")
 # Nor does it know escapes in a template literal type.
 _ESCAPED_BACKTICK = re.compile(rb"\\(?<!\\\\)`")
 # Or a module as a call's type argument.
-_MODULE_TYPE = re.compile(rb"<typeof import\([^()\n]*\)>\(")
+_MODULE_TYPE = re.compile(rb"<\s*+typeof import\([^()\n]*\)\s*+>(?=\()")
 _MOST_COMMENT_LINES = 1000
 
 
@@ -40,7 +40,7 @@ def readable(source: bytes) -> bytes:
     if b"out " in source or b"<in " in source or b", in " in source:
         source = _VARIANCE.sub(rb"\1", source)
     source = source.replace(b"export type *", b"export *")
-    source = _MODULE_TYPE.sub(b"(", source)
+    source = _MODULE_TYPE.sub(lambda found: line_ends(found[0]), source)
     if b"\\`" in source:
         source = _ESCAPED_BACKTICK.sub(b"", source)
     return _SIGNATURE.sub(_separated, source)
@@ -49,6 +49,15 @@ def readable(source: bytes) -> bytes:
 RESPELLINGS = (
     Respelling(rb"\b(?:static|override) (accessor) [\w#]"),
     Respelling(rb"\bfor (?:await )?\((using) \w++ of ", b"const"),
-    Respelling(rb"\bimport (defer) \*"),
+    Respelling(rb"\bimport (defer(?= \*)|source(?= [\w$]++ from))"),
+    Respelling(rb"""\bfrom ["'][^"'\n]++["'] ((?:with|assert) ?\{[^{}]*+\})"""),
+    # A type of a module, where the grammar takes only a plain name.
+    Respelling(rb"""(?:<|\b(?:keyof|typeof) )(import\(["'][^"'\n]++["']\))\.""", b"_"),
+    Respelling(rb"""[:=|&,] (import\(["'][^"'\n]++["']\))\.[A-Z]\w*+[<\[]""", b"_"),
+    Respelling(rb"\b((?:using|override)(?=[.\[]| =))", bytes.upper),  # a variable's name
+    Respelling(rb"(?<=[\w=%])(&)(?=\w++=)", b"_"),  # in the URL of a JSX attribute
+    Respelling(
+        rb">[^<>{}();=&]{0,300}+((?:&(?![\w#]++;)[^<>{}();=&]{0,300}+){1,9}+)</"
+    ),  # in JSX text
     Respelling(rb"\n[ \t]++(in|instanceof|abstract)\??: ", bytes.upper),  # a member's name
 )

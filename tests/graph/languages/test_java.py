@@ -273,3 +273,16 @@ def test_the_pattern_of_a_nested_record_names_it_and_binds_its_parts():
             }
         }
     """)
+
+
+def test_super_may_follow_other_statements():
+    check("""
+        //- A.java
+        class Base { Base(int size) {} }
+        class A extends Base {
+          A(int size) {
+            if (size < 0) throw new Error();
+            super(size);  //-> A.java:1
+          }
+        }
+    """)

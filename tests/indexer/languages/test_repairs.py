@@ -43,6 +43,8 @@ FORMS = {
         "class A { void f() { if (a instanceof B.C(D.E(var b), int c)) g(); } }",
         "class A { void f() { switch (a) { case B.C(_) -> g(); case final D d -> {} } } }",
         "class A { void f(String @B ... a) { g(); } }",
+        "import module java.base;\nclass A { A() { g(); super(1); } }",
+        "class A { void f() { switch (a) { case B _, C _ -> g(); } } }",
     ],
     "php": [
         "<?php class A { function __construct(private(set) B $b, readonly C $c) { g(); } }",
@@ -52,13 +54,28 @@ FORMS = {
     "rust": [
         'unsafe extern "C" { pub safe fn a(); safe static B: u8; } fn f() { g() }',
         "const trait A {} impl<T: [const] C> const A for B<T> { fn f() { g() } }",
+        "fn f(\n #[a::b]\n #[c]\n raw: D) { try!(a); g(&raw) }",
     ],
     "typescript": [
         "interface A {\n  a: string\n  in?: string\n  abstract: boolean\n}\ng()",
         "class A { static accessor a = g() }",
         "for (using a of b) g()",
         "import defer * as a from 'a'; g()",
+        "export { a } from 'a' with { type: 'json' }\ng()",
+        "const a = await f<\n typeof import('a')\n>(), b = h<import('a').B>()\ng()",
+        "const using = [...(override['a'] as B)]; g()",
     ],
+    "javascript": ['<a href="/?b=1&c=2">R&D & more</a>; g()', "for (using a of b) g()"],
+    "csharp": [
+        "class A { int F()\n#if B\n => g();\n#else\n => 2;\n#endif\n}",
+        "class A { int a =\n#if B\n g();\n#else\n h();\n#endif\n}",
+    ],
+    "kotlin": [
+        "class A { fun f() = g() }",
+        "context(a: A) fun f() = g()",
+        "class A {\n @all:B val c: D\n  field = g()\n}",
+    ],
+    "ruby": ["if a\n  && g()\nend", 'def f = puts "a"\ng()'],
     "cpp": [
         'auto a = R"#(\n"{ \n)#"; void f() { g(); }',
         "void f() { if UNLIKELY (!g()) return; }",
@@ -101,6 +118,7 @@ def test_a_respelling_that_reads_worse_is_dropped():
         *[("go", unit) for unit in ("new(", "new(a.", "func (")],
         *[("java", unit) for unit in (",a.b", "case a.b", " ")],
         *[("kotlin", unit) for unit in (", ", ",//", "a<", "$")],
+        *[("typescript", unit) for unit in (">&", "<typeof import(")],
         ("python", "def a["),
         ("rust", "const a<"),
     ],
