@@ -1,8 +1,6 @@
 """The kinds of key by which one piece of code has another run later: tasks, events and topics."""
 
-from collections.abc import Iterable
-
-from ...indexer.facts import RECEIVER, SPREAD, UNKNOWN, Parameter, Term
+from ...indexer.facts import RECEIVER, Parameter
 from ..languages.common.exemptions import Exemption, Risk
 from ..resolve import flow
 from ..resolve.files import Node
@@ -44,10 +42,3 @@ def own_parameters(function: Node | None, skipped: int = 0) -> tuple[Parameter, 
     if function is None:
         return None
     return function.definition.parameters[skipped + bool(function.flags & RECEIVER) :]
-
-
-def call_with(count: int, keywords: Iterable[str] = (), is_open: bool = False) -> Term:
-    """A call with so many plain arguments. With `is_open`, it may pass more."""
-    named = tuple(keywords)
-    arguments = (UNKNOWN,) * (count + len(named))
-    return Term(0, arguments=arguments, keywords=named, flags=SPREAD if is_open else 0)

@@ -10,6 +10,7 @@ from ...indexer.facts import KEYWORD, QUOTED, TOP, Definition, Parameter, Term
 from ..answers import Confidence
 from ..languages.common.exemptions import Exemption
 from ..resolve.files import Node
+from .arguments import Arguments, call_with
 from .expressions import HOLE, Expression
 
 
@@ -24,6 +25,7 @@ class KeyKind:
     is_recognisable = False  # a key can be told by its looks; see `written_in`
     marks: tuple[str, ...] = ("", QUOTED, KEYWORD)  # how the words of a direct kind are posted
     has_arguments = False  # see `parameters` and `passed`
+    may_have_unseen_prefix = False  # see `fits_with_prefix`
 
     def __init__(
         self,
@@ -76,7 +78,11 @@ class KeyKind:
 
     def passed(self, consumer: "Consumer") -> Term | None:
         """Those arguments, as a call."""
-        return None
+        return call_with(*consumer.arguments) if consumer.arguments else None
+
+    def fits_with_prefix(self, provider: "Provider", consumer: "Consumer") -> bool:
+        """Whether they would fit if one of them had a prefix more."""
+        return False
 
     def join(self, prefix: str, key: str) -> str:
         return prefix + key
@@ -166,6 +172,7 @@ class Consumer(Struct, frozen=True):
     target: Node | None = None  # for a direct kind; None if no such definition exists
     exemption: Exemption | None = None  # why it may still work without a provider
     may_have_base: bool = False  # a prefix may be set in a way that no rule reads
+    arguments: Arguments | None = None  # if they are known
 
 
 class KeyNode(Node):

@@ -3,13 +3,19 @@
 import re
 from collections.abc import Hashable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import structs
 
+from ...indexer.facts import Parameter
 from ..answers import Confidence
-from .expressions import HOLE
+from ..resolve.files import File
+from ..resolve.memo import remembered
+from .expressions import HOLE, Expression
 from .model import Consumer, Fit, KeyKind, Provider, may_be
+
+if TYPE_CHECKING:
+    from .table import Bindings
 
 METHODS = "get,post,put,patch,delete,head,options"  # for the braces of a rule's names
 
@@ -32,6 +38,9 @@ _OWN_HOST = re.compile(r"([\w-]+|127\.0\.0\.1|0\.0\.0\.0|\[::1\]|.*\.(local|loca
 def path_parameter(name: str, takes_rest: bool = False, is_optional: bool = False) -> str:
     """As a key spells it: `{id}`, `{*rest}` or `{page?}`."""
     return "{" + ("*" if takes_rest else "") + name + ("?" if is_optional else "") + "}"
+
+
+_LONGEST_PREFIX = 2  # in segments, as `/api/shop` is
 
 
 def _usual_parameter(found: re.Match[str]) -> str:
@@ -135,6 +144,7 @@ def _aligned(provided: _Path, wanted: _Path) -> list[tuple[str, str]] | None:
 
 class _Routes(KeyKind):
     is_recognisable = True
+    may_have_unseen_prefix = True
 
     def written_in(self, line: str) -> list[str]:
         """A quoted path. One that ends in a slash may go on after its quote."""
@@ -189,6 +199,17 @@ class _Routes(KeyKind):
             return self._fit(provider, consumer.method, HOLE + consumer.key)
         return found
 
+    def fits_with_prefix(self, provider: Provider, consumer: Consumer) -> bool:
+        provided, wanted = _compared(provider, consumer.key)
+        methods = {provider.method, consumer.method} - {""}
+        if wanted is None or provided.takes_rest or len(methods) > 1:
+            return False
+        if abs(len(provided.segments) - len(wanted.segments)) > _LONGEST_PREFIX:
+            return False
+        pairs = list(zip(provided.segments[::-1], wanted.segments[::-1], strict=False))
+        has_word = any(ours == theirs != HOLE for ours, theirs in pairs)
+        return has_word and all(may_be(ours, theirs) for ours, theirs in pairs)
+
     def _fit(self, provider: Provider, method: str, url: str) -> Fit | None:
         is_head = (provider.method, method) == ("GET", "HEAD")
         if method and provider.method not in ("", method) and not is_head:
@@ -226,5 +247,26 @@ def _weakest(fits: list[Fit], is_known: bool) -> Confidence:
     return "exact" if is_known and "inferred" not in levels else "inferred"
 
 
+class _RouteNames(KeyKind):
+    has_arguments = True
+
+    def parameters(self, provider: Provider) -> tuple[Parameter, ...] | None:
+        """Those of the one path that its declaration has."""
+        at = provider.at
+        paths = (_paths_by_place(at.file, at.bindings) or {}).get(at, set())
+        if len(paths) != 1 or HOLE in (path := min(paths)):
+            return None
+        return tuple(map(Parameter, _NAMED.findall(path)))
+
+
+@remembered
+def _paths_by_place(file: File, bindings: "Bindings") -> dict[Expression, set[str]]:
+    found: dict[Expression, set[str]] = {}
+    for route in bindings.providers(ROUTE):
+        if route.at.file is file:
+            found.setdefault(route.at, set()).add(route.key if route.exact else HOLE)
+    return found
+
+
 ROUTE = _Routes("route", "route", shared=True, pattern=r"\A[^\s<>]*/[^\s<>?]*(\?|\Z)")
-ROUTE_NAME = KeyKind("name", "route name", has_many=True)
+ROUTE_NAME = _RouteNames("name", "route name", has_many=True)

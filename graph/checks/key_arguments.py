@@ -6,8 +6,9 @@ from ...indexer.facts import Parameter
 from ..bindings.model import KeyKind, Provider
 from ..bindings.table import Bindings
 from ..queries.bound import consumers_near, matches, site_of
+from ..resolve.files import File
 from ..resolve.overloads import misfit
-from .broken_uses import BrokenUse, EditPlace, Problem
+from .broken_uses import BrokenUse, EditPlace, Problem, place_of
 from .comparison import Comparison
 from .exemptions import INFERRED_USE
 
@@ -22,14 +23,20 @@ def changed_parameters(
     for edit in change.edits.values():
         if not edit.old or not edit.new:
             continue
+        if _shapes(base, edit.old, kind) == _shapes(head, edit.new, kind):
+            continue  # Working out the whole keys takes longer.
         earlier = {
             kind.identity(each): kind.parameters(each)
-            for each in base.provided_in(edit.old, kind)
-            if isinstance(each, Provider)
+            for each in base.providers(kind)
+            if each.at.file is edit.old
         }
-        for provider in head.provided_in(edit.new, kind):
-            if isinstance(provider, Provider):
-                yield from _left_behind(head, provider, earlier.get(kind.identity(provider)))
+        for provider in [each for each in head.providers(kind) if each.at.file is edit.new]:
+            yield from _left_behind(head, provider, earlier.get(kind.identity(provider)))
+
+
+def _shapes(bindings: Bindings, file: File, kind: KeyKind) -> list[object]:
+    provided = [each for each in bindings.provided_in(file, kind) if isinstance(each, Provider)]
+    return [(each.key, _shape(kind.parameters(each) or ())) for each in provided]
 
 
 def _left_behind(
@@ -48,8 +55,11 @@ def _left_behind(
                 site = site_of(consumer)
                 cause = f"The {kind.noun} `{provider.label}` takes other arguments"
                 why = f"Its use at {site.file.path}:{site.line} {reason}."
-                line = provider.target.definition.line if provider.target else provider.at.line
-                place = EditPlace(provider.at.file, line)
+                target, home = provider.target, provider.at.file
+                is_beside = target and target.file is home
+                place = (
+                    place_of(target) if target and is_beside else EditPlace(home, provider.at.line)
+                )
                 title = f"{cause} than its uses pass"
                 problem = Problem("signature", provider.label, title, why, _FIX, place, cause)
                 yield BrokenUse(

@@ -18,6 +18,7 @@ from .comparison import Comparison
 from .exemptions import NEW_DEPENDENCY, PARTLY_PARSED_FILE
 from .key_arguments import changed_parameters
 from .lost_targets import FIX, WHY, lost_targets
+from .prefixed_keys import UNSEEN_PREFIX, behind_a_prefix
 from .unsent_events import renamed_by_sender, senders_of
 from .unserved_keys import unserved_keys
 
@@ -117,6 +118,10 @@ def _without_provider(
                 if exemption in NO_ERROR and _waits_in_vain(_successor(lost, base, head), head):
                     exemption = None if meant[0].confidence == "exact" else COMPUTED_KEY
                 yield BrokenUse(_problem(change, whole, base, head), site_of(consumer), exemption)
+        for consumer in behind_a_prefix(lost, base, head):
+            if not _is_served(lost, consumer):
+                problem = _problem(change, whole, base, head)
+                yield BrokenUse(problem, site_of(consumer), UNSEEN_PREFIX)
 
 
 def _waits_in_vain(listener: Provider | None, head: Bindings) -> bool:

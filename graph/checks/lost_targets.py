@@ -124,11 +124,14 @@ def _old_line(edit: FilePair | None, line: int) -> int | None:
 
 
 def _doubt(change: Comparison, old: Node, consumer: Consumer) -> Exemption | None:
-    """For a use of a removed field's name on a type that is not known."""
-    is_possible = isinstance(consumer.kind, NameKind) and not consumer.exact
-    if is_possible and old.kind == "field" and change.of(old) == "removed":
+    """For a use of a name that a field has lost, on a type that is not known."""
+    kind = consumer.kind
+    if not isinstance(kind, NameKind) or consumer.exact or old.kind != "field":
+        return None
+    if change.of(old) == "removed":
         return exempt_possible_use(change, site_of(consumer), old)
-    return None
+    new = change.new_node(old)
+    return exemptions.UNKNOWN_RECEIVER if new and not kind.is_name_of(consumer.key, new) else None
 
 
 def _exempt(change: Comparison, old: Node, now: Consumer, before: Consumer) -> Exemption | None:

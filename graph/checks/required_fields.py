@@ -14,11 +14,14 @@ from .broken_uses import BrokenUse, Problem, place_of, site_at
 from .comparison import Comparison
 from .type_members import declarations
 
+_Omissions = Iterator[tuple[File, Omission]]
+
 
 def missing_fields(change: Comparison) -> Iterator[BrokenUse]:
-    for field in _newly_required(change):
+    found = [(field, _omissions(change, field)) for field in _newly_required(change)]
+    for field, omissions in [*found, *_in_parameter_types(change)]:
         cause = f"`{field.qualified}` is a new required field"
-        for file, omission in _omissions(change, field):
+        for file, omission in omissions:
             site = site_at(file, omission.site)
             title = f"Values are written without the new field `{field.qualified}`"
             why = f"{cause}, and the value at {file.path}:{site.line} leaves it out."
@@ -41,13 +44,37 @@ def _newly_required(change: Comparison) -> Iterator[Node]:
                 yield new
 
 
+def _in_parameter_types(change: Comparison) -> Iterator[tuple[Node, _Omissions]]:
+    """The new fields of a type that is written in a parameter list, as a component's props are."""
+    for old, new, how in change.pairs:
+        if not old or not new or how != "signature" or not checks_for(new.file).checks_types:
+            continue
+        language = type_checks_for(new.file)
+        sides = zip(_nameless_types(old), _nameless_types(new), strict=False)
+        for position, (before, after) in enumerate(sides):
+            if not before or not after:
+                continue
+            required = {each.name for each in before.all_children() if language.is_required(each)}
+            written = new.definition.parameters[position].type
+            for field in after.all_children():
+                if field.name not in required and language.is_required(field):
+                    yield field, _in_arguments(change, new, position, written, field)
+
+
+def _nameless_types(function: Node) -> list[Node | None]:
+    """For each parameter."""
+    types = [flow.evaluate(function.file, each.type) for each in function.definition.parameters]
+    nodes = [each.node if type(each) is Instance else None for each in types]
+    return [node if node and not node.name and node.parent is function else None for node in nodes]
+
+
 def _is_renamed(change: Comparison, field: Node) -> bool:
     """Then the values that have the old name are the removal's to report."""
     removed = [pair.node for pair in change.pairs if pair.change == "removed"]
     return any(old.kind == "field" and change.successor(old) is field for old in removed)
 
 
-def _omissions(change: Comparison, field: Node) -> Iterator[tuple[File, Omission]]:
+def _omissions(change: Comparison, field: Node) -> _Omissions:
     holder = field.parent
     if holder and not holder.name and holder.parent and _is_alias_of(holder.parent, holder):
         holder = holder.parent
@@ -80,7 +107,7 @@ def _inherits(subtype: Node, field: Node) -> bool:
 
 def _in_arguments(
     change: Comparison, function: Node, position: int, written: int, field: Node
-) -> Iterator[tuple[File, Omission]]:
+) -> _Omissions:
     parameters = function.definition.parameters
     if position >= len(parameters) or parameters[position].type != written:
         return

@@ -12,6 +12,7 @@ from .awaiting import awaiting
 from .broken_uses import BrokenUse
 from .comparison import Comparison
 from .function_values import passed_as_value
+from .lost_choices import lost_choices
 from .new_errors import new_errors
 from .outside_names import outside_calls
 from .overrides import mismatched_overrides
@@ -44,6 +45,7 @@ _CHECKS = (
     changed_results,
     missing_fields,
     unmatched_variants,
+    lost_choices,
     wire_breaks,
     awaiting,
     new_errors,

@@ -12,7 +12,7 @@ from ..queries.uses import subtype_at
 from ..resolve import members, sites
 from ..resolve.files import File, Node
 from ..resolve.receivers import type_of
-from ..source import header_of, lines_with, syntax_of
+from ..source import contains, header_of, lines_with, syntax_of
 from .broken_uses import BrokenUse, Problem, place_of, site_at
 from .comparison import Comparison
 from .exemptions import INFERRED_USE
@@ -34,7 +34,7 @@ def unmatched_variants(change: Comparison) -> Iterator[BrokenUse]:
         cause = f"`{new.closed.qualified}` has the new variant `{new.name}`"
         for file in _candidates(change, new):
             for cases in _complete_matches(file, new):
-                if not (found := _site_in(file, cases.match, new)):
+                if not (found := _site_in(file, cases, new)):
                     continue
                 site = site_at(file, found[0])
                 title = f"A match has no arm for the new variant `{symbol}`"
@@ -81,14 +81,19 @@ def _new_subtypes(change: Comparison, new: Node) -> Iterator[NewVariant]:
 
 
 def _candidates(change: Comparison, new: NewVariant) -> list[File]:
-    """A match that covers all the other variants names each, so one name is enough to find it."""
+    """A match that covers all the other variants names each, so one name is enough to find it.
+
+    A table whose keys are the variants names their type.
+    """
     if not new.others:
         return []
     if new.node is None:
         users = [site.file for site in change.exact_uses(new.closed)]
         return [file for file in dict.fromkeys(users) if checks_for(file).checks_types]
     name, owns = max(new.others, key=len), new.closed.file.rules.owns
-    return [file for codebase in change.codebases for file in codebase.mentioning(name, owns)]
+    found = [file for each in change.codebases for file in each.mentioning(name, owns)]
+    typed = [file for each in change.codebases for file in each.mentioning(new.closed.name, owns)]
+    return list(dict.fromkeys([*found, *[file for file in typed if contains(file, name)]]))
 
 
 def _complete_matches(file: File, new: NewVariant) -> Iterator[Cases]:
@@ -114,17 +119,28 @@ def _is_tested_before(file: File, match: "SyntaxNode", name: str) -> bool:
     return any(start <= other <= line for other in lines_with(file, name))
 
 
-def _site_in(
-    file: File, match: "SyntaxNode", new: NewVariant
-) -> tuple[int, Exemption | None] | None:
+def _site_of_subject(file: File, last: int, closed: Node) -> tuple[int, Exemption | None] | None:
+    """For a match that names its type. A schema's enum is imported from code that is generated."""
+    above = [at for at in file.sites(closed.name) if file.term(at).line <= last]
+    if not above:
+        return None
+    certainty, targets = sites.resolve(file, above[-1], guess=False)
+    if certainty == "exact":
+        return (above[-1], None) if closed in targets else None
+    return above[-1], INFERRED_USE
+
+
+def _site_in(file: File, cases: Cases, new: NewVariant) -> tuple[int, Exemption | None] | None:
     """A site in a match that shows it to be over this type. None if it is over another."""
-    first, last = match.start_point[0] + 1, match.end_point[0] + 1
+    first, last = cases.match.start_point[0] + 1, cases.match.end_point[0] + 1
     if new.node is None:
         # Strings resolve to nothing, so the nearest use of the union stands for the match.
         above = [at for at in file.sites(new.closed.name) if file.term(at).line <= last]
         return (above[-1], None if len(new.others) > 1 else INFERRED_USE) if above else None
     named = [at for name in new.others for at in file.sites(name)]
     inside = sorted(at for at in named if first <= file.term(at).line <= last)
+    if cases.subject and not inside:
+        return _site_of_subject(file, last, new.closed)
     resolved = [sites.resolve(file, at, guess=False) for at in inside]
     for at, (certainty, targets) in zip(inside, resolved, strict=True):
         if certainty == "exact" and new.others[file.names[at]] in targets:

@@ -38,6 +38,7 @@ TRANSLATION_FILES = (
     r"(^|/)(locales?|i18n|l10n|translations?|langs?|messages)/(.*/)?[^/]*\.(json|ya?ml)$"
     r"|(^|/)lang/.*\.php$|(^|/)messages[^/]*\.properties$"
 )
+DJANGO_COMMANDS = r"(^|/)management/commands/[^_/][^/]*\.py$"
 LARAVEL_ROUTES = r"(^|/)routes/(web|api)\.php$"
 ASP_NET = "WebApplication MapGet MapPost MapGroup ControllerBase"  # A web project needs no `using`.
 
@@ -87,6 +88,7 @@ FRAMEWORKS = {
         "", imports="graphql apollo ariadne graphene strawberry", paths=r"\.(graphqls?|gql)$"
     ),
     "celery": Needs("python", imports="celery"),
+    "django_commands": Needs("python", paths=DJANGO_COMMANDS),
     "django_signals": Needs("python", imports="dispatch"),
     "ruby_jobs": Needs("ruby", paths=r"(^|/)(jobs|workers|sidekiq|mailers)/", handlers="perform"),
     "laravel_jobs": Needs("php", paths=r"(^|/)(Jobs|Listeners)/", handlers="handle"),
@@ -158,6 +160,7 @@ FRAMEWORKS = {
     ),
     "sql_routines": Needs("", paths=r"\.sql$"),
     "environment": Needs("", paths=ENV_FILES),
+    "t3_env": Needs("typescript", words="createEnv"),
     "translations": Needs("typescript ruby php jvm", paths=TRANSLATION_FILES),
     "app_settings": Needs(
         "jvm php", paths=r"(^|/)(application[\w-]*\.(properties|ya?ml)|[cC]onfig/app\.php)$"

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from ...indexer.facts import LIST, MAPPING, Parameter, Term
-from ..bindings.events import call_with, own_parameters
+from ..bindings.arguments import call_with
+from ..bindings.events import own_parameters
 from ..bindings.expressions import Expression
 from ..bindings.model import Consumer, Fit, KeyKind, Provider
 from ..bindings.rules import (

@@ -82,11 +82,13 @@ def path_uses(path: Word, model: Node | None, separator: str = "__") -> Iterator
     if model is None:
         yield from map(FIELD.possible_use, words)
         return
-    for word in words:
+    for position, word in enumerate(words):
         if model is None or not word.text.isidentifier():
             break
         nodes, following = _step(word, model)
         yield from FIELD.uses(word, nodes, None if nodes else _exemption(word, model))
+        if following is None and any(map(reverse_of, nodes)):  # as to Django's own `User`
+            yield from map(FIELD.possible_use, words[position + 1 :])
         model = following
 
 

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 
 from ...indexer.facts import GUARDED, JOINED, LIST, MARKUP
+from ..bindings.arguments import Arguments, entries_passed
 from ..bindings.expressions import HOLE, Expression, spelled
-from ..bindings.model import Mount, Provider
+from ..bindings.model import Consumer, Mount, Provider
 from ..bindings.routes import METHODS, ROUTE, ROUTE_NAME, path_of_regex
 from ..bindings.rules import (
     Alias,
     Consumes,
+    ConsumesWith,
     ProvidesWith,
     always,
     argument,
@@ -19,11 +21,13 @@ from ..bindings.rules import (
 from ..resolve import flow
 from ..resolve.files import File, Node
 from ..resolve.values import Module, options
+from ..source import arguments_of
 
 _PATTERN = "django.urls.{path,re_path}"
 _CLIENT = "django.test.Client"
 _TEST_CASE = "django.test.{,testcases.}{,Simple,Transaction,LiveServer}TestCase"
 _VIEW = argument(1, "view")
+_OPTIONS_OF_REDIRECT = ("to", "permanent", "preserve_request")
 _ONLY = {"require_GET": ["GET"], "require_safe": ["GET"], "require_POST": ["POST"]}
 # The methods that the generic views of Django and of REST framework serve.
 _GENERIC_VIEWS = {
@@ -198,6 +202,27 @@ def _names(pattern: Expression) -> Iterator[Provider | Mount]:
         yield from [Mount(ROUTE_NAME, child, prefix, pattern) for child in _children(pattern)]
 
 
+def _reversed(call: Expression) -> Iterator[Consumer]:
+    listed, named = call.argument(2, "args"), call.argument(3, "kwargs")
+    passed = None if call.is_spread else Arguments(0)
+    if named:
+        passed = entries_passed(named)
+    elif listed:
+        is_starred = any(token.text == "*" for token in arguments_of(call.file, call.index))
+        is_written = listed.term.op == LIST and not is_starred
+        passed = Arguments(len(listed.term.arguments)) if is_written else None
+    for name in call.argument(0, "viewname").texts:
+        yield Consumer(ROUTE_NAME, name, call, arguments=passed)
+
+
+def _followed_by_values(call: Expression) -> Iterator[Consumer]:
+    keywords = tuple(key for key in call.keywords if key not in _OPTIONS_OF_REDIRECT)
+    is_open = call.is_spread and not call.term.flags & MARKUP  # A tag cannot spread arguments.
+    passed = Arguments(len(call.arguments[1:]), keywords, is_open)
+    for name in call.argument(0, "to").texts:
+        yield Consumer(ROUTE_NAME, name, call, arguments=passed)
+
+
 def _has_view(call: Expression) -> bool:
     return bool(_VIEW(call))
 
@@ -222,10 +247,7 @@ RULES = (
         method=always("GET"),
     ),
     Consumes(ROUTE, _REDIRECTS, key=argument(0), method=always("GET")),
-    Consumes(
-        ROUTE_NAME,
-        "django.urls.{reverse,reverse_lazy} django.shortcuts.{redirect,resolve_url}",
-        key=argument(0, "viewname", "to"),
-    ),
-    Consumes(ROUTE_NAME, "url", key=lambda tag: tag.argument(0) if tag.term.flags & MARKUP else ()),
+    ConsumesWith(ROUTE_NAME, "django.urls.{reverse,reverse_lazy}", _reversed),
+    ConsumesWith(ROUTE_NAME, "django.shortcuts.{redirect,resolve_url}", _followed_by_values),
+    ConsumesWith(ROUTE_NAME, "url", _followed_by_values, when=lambda tag: tag.term.flags & MARKUP),
 )

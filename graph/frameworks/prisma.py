@@ -3,19 +3,22 @@
 The client is generated and seldom committed, so a call is known by its method and its model.
 """
 
+import re
 from collections.abc import Iterator
 
-from ...indexer.facts import TOP
+from ...indexer.facts import TOP, Parameter
+from ..bindings.arguments import entries_passed, taking_entries
 from ..bindings.expressions import Expression
-from ..bindings.model import Consumer
+from ..bindings.model import Consumer, KeyKind, Provider
 from ..bindings.names import NameKind, Word, keys, on_anything, strings
 from ..bindings.records import many
-from ..bindings.rules import ConsumesWith, Gives
+from ..bindings.rules import ConsumesWith, Gives, ProvidesInFiles
 from ..languages.common.checks import word_set
 from ..paths import shared_depth
 from ..resolve.files import Codebase, Node
 from ..resolve.memo import remembered_once
 from ..resolve.values import Instance, Value
+from ..source import line_of
 
 _GIVING_ONE = "findUnique findUniqueOrThrow findFirst findFirstOrThrow create update upsert delete"
 _GIVING_MANY = "findMany createManyAndReturn updateManyAndReturn"
@@ -30,6 +33,8 @@ _OPERATORS = word_set(
 )
 _LISTS = ("by", "distinct")
 _DEEPEST = 12
+_MAY_BE_LEFT_OUT = re.compile(r"^\s*\w+\s+\w+(\?|\[)|@(default|updatedAt|ignore)|Unsupported\(")
+_FOREIGN_KEYS = re.compile(r"fields:\s*\[(.*?)\]")
 
 
 def _spellings(node: Node) -> list[str]:
@@ -42,24 +47,39 @@ def _delegate(model: str) -> str:
     return model[:1].lower() + model[1:]
 
 
+class _NewRecords(KeyKind):
+    """A model takes its required fields, as a function takes arguments."""
+
+    has_arguments = True
+
+    def word(self, key: str) -> str:
+        return _delegate(key)
+
+    def parameters(self, provider: Provider) -> tuple[Parameter, ...] | None:
+        fields = provider.target.all_children() if provider.target else []
+        return taking_entries([each.name for each in fields if _is_required(provider.at, each)])
+
+
 FIELD = NameKind("field", "field", _spellings)
+NEW_RECORD = _NewRecords("field", "model")
 
 
 @remembered_once
 def _models(codebase: Codebase) -> dict[str, list[Node]]:
-    """By the client's name for them."""
+    """By the client's name for them. Enums are among them."""
     paths = [path for path in codebase.snapshot.paths if path.endswith(".prisma")]
     found: dict[str, list[Node]] = {}
     for file in codebase.files(paths):
         for node in file.nodes():
-            if node.kind == "class" and node.definition.parent == TOP:
+            if node.kind in ("class", "enum") and node.definition.parent == TOP:
                 found.setdefault(_delegate(node.name), []).append(node)
     return found
 
 
-def _nearest(at: Expression, name: str) -> list[Node]:
+def _nearest(at: Expression, name: str, kind: str = "class") -> list[Node]:
     """A project may have a schema for each of several databases."""
     nodes = (_models(at.file.rules.codebase) or {}).get(_delegate(name), [])
+    nodes = [node for node in nodes if node.kind == kind]
     depths = [shared_depth(at.file.path, node.file.path) for node in nodes]
     return [node for node, depth in zip(nodes, depths, strict=True) if depth == max(depths)]
 
@@ -91,6 +111,8 @@ def _fields(arguments: Expression, models: list[Node], depth: int) -> Iterator[C
             fields = _named(models, word.text)
             if fields or word.text not in (*_OPERATORS, *_LISTS):
                 yield from FIELD.uses(word, fields)
+            for enum in [each for field in fields for each in _related(word.at, field, "enum")]:
+                yield from _variants(value, enum)
             if related := [each for field in fields for each in _related(word.at, field)]:
                 yield from _fields(value, related, depth - 1)
             elif word.text in _LISTS and not fields:
@@ -100,15 +122,47 @@ def _fields(arguments: Expression, models: list[Node], depth: int) -> Iterator[C
                 yield from _fields(value, models, depth - 1)
 
 
+def _variants(value: Expression, enum: Node) -> Iterator[Consumer]:
+    """As in `status: "open"` and `status: { in: ["open"] }`."""
+    for word in strings(value, *value.entries.values()):
+        yield from FIELD.uses(word, enum.children(word.text))
+
+
 def _named(models: list[Node], name: str) -> list[Node]:
     return [field for model in models for field in model.children(name)]
 
 
-def _related(at: Expression, field: Node) -> list[Node]:
+def _related(at: Expression, field: Node, kind: str = "class") -> list[Node]:
     written = at.top_of(field.file).part(field.definition.type)
     if written.term.arguments:  # a list
         written = written.part(written.term.arguments[0])
-    return _nearest(written, written.name)
+    return _nearest(written, written.name, kind)
+
+
+def _declaration(field: Node) -> str:
+    return line_of(field.file, field.definition.line).partition("//")[0]
+
+
+def _is_required(at: Expression, field: Node) -> bool:
+    """A relation is given either itself or by its foreign key, which stands for both here."""
+    return not _MAY_BE_LEFT_OUT.search(_declaration(field)) and not _related(at, field)
+
+
+def _declared_models(top: Expression) -> list[Provider]:
+    models = [node for node in top.file.nodes() if node.kind == "class"]
+    return [Provider(NEW_RECORD, model.name, top.at(model), model) for model in models]
+
+
+def _created(call: Expression) -> Iterator[Consumer]:
+    data = call.argument(0).entry("create" if call.name == "upsert" else "data")
+    passed = entries_passed(data)
+    for model in _models_of(call) if passed else ():
+        given = [model.children(name) for name in data.keywords]
+        if passed and all(given):  # A key that is no field is reported as such.
+            relations = [_FOREIGN_KEYS.search(_declaration(each[0])) for each in given]
+            implied = [key for each in relations if each for key in re.findall(r"\w+", each[1])]
+            passed = passed._replace(keywords=tuple({*passed.keywords, *implied}))
+            yield Consumer(NEW_RECORD, model.name, call.receiver, arguments=passed)
 
 
 _METHODS = f"{_GIVING_ONE} {_GIVING_MANY} {_OTHERS}"
@@ -116,4 +170,6 @@ _METHODS = f"{_GIVING_ONE} {_GIVING_MANY} {_OTHERS}"
 RULES = (
     Gives(f"{_GIVING_ONE} {_GIVING_MANY}", _result),
     ConsumesWith(FIELD, on_anything(_METHODS), _query),
+    ProvidesInFiles(NEW_RECORD, r"\.prisma$", _declared_models),
+    ConsumesWith(NEW_RECORD, on_anything("create upsert"), _created),
 )

@@ -1,10 +1,11 @@
-"""The props of React and Vue components, which the attributes of their tags name."""
+"""The props of React and Vue components, and Vue's events, which their tags' attributes name."""
 
 from collections.abc import Iterator
 
 from ...indexer.facts import LOCAL, READ, TOP
 from ...indexer.manifests.npm import PROPS
 from ..bindings.expressions import Expression
+from ..bindings.names import strings
 from ..bindings.rules import Supplied, Supplies
 from ..bindings.templates import camel_case
 from ..languages.common.exemptions import Exemption, Risk
@@ -15,6 +16,7 @@ UNCHECKED_PROP = Exemption(
     "unchecked-prop", "no compiler rejects a prop that the component does not take", Risk.HIGH
 )
 OPEN_PROPS = Exemption("open-props", "the component takes props that the graph cannot list")
+NOT_EMITTED = Exemption("not-emitted", "listening to an event that is never sent is no error")
 
 _TYPED = ("typescript", "tsx")
 _MOST_PARTS = 7  # the resolver keeps only one more
@@ -37,6 +39,8 @@ def _props_of(tag: Expression) -> Value:
 
 
 def _sources(attribute: Expression) -> list[Expression]:
+    if attribute.term.role == READ:  # a listener
+        return []
     props = _props_of(attribute.receiver)
     for name in dict.fromkeys([attribute.name, camel_case(attribute.name)]):
         found = nodes_of(members.member(props, name, READ))
@@ -77,7 +81,30 @@ def _is_closed(part: Value) -> bool:
     return lineage.complete and not lineage.externals
 
 
+def _emitted(top: Expression) -> list[Supplied]:
+    """The events of a Vue component."""
+    if top.file.language != "vue":
+        return []
+    calls = [call for name in ("emit", "emits", "$emit") for call in top.sites(name)]
+    events = strings(*[call.argument(0) for call in calls])
+    return [Supplied(camel_case(event.text), top.on_line(event.at.line)) for event in events]
+
+
+def _emitters(listener: Expression) -> list[Expression]:
+    if listener.term.role != READ or not listener.receiver:
+        return []
+    components = nodes_of(flow.referent(listener.file, listener.receiver.index))
+    events = [each for node in components for each in _emitted(listener.top_of(node.file))]
+    return [source for name, source in events if name == camel_case(listener.name)]
+
+
 RULES = (
+    Supplies(
+        languages="vue",
+        sources=_emitters,
+        supplied_by=_emitted,
+        exemption=lambda listener, lost: NOT_EMITTED,
+    ),
     Supplies(
         languages="tsx javascript vue",
         sources=_sources,

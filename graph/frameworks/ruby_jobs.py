@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 
 from ...indexer.facts import PRIVATE, STATIC, Parameter, Term
-from ..bindings.events import call_with, own_parameters
+from ..bindings.arguments import call_with
+from ..bindings.events import own_parameters
 from ..bindings.expressions import Expression
 from ..bindings.model import Consumer, KeyKind, Provider
 from ..bindings.rules import ConsumesWith, ProvidesInFiles
+from ..source import arguments_of
 
 _WITH_A_TIME = ("perform_in", "perform_at")
+_OF_SIDEKIQ = ("perform_async", "perform_inline", *_WITH_A_TIME)
 _ENQUEUES = "?.perform_{later,now,async,inline,in,at}"
 _DELIVERS = "?.{deliver,deliver_later,deliver_now,deliver_later!,deliver_now!}"
 
@@ -24,11 +27,20 @@ class _Jobs(KeyKind):
         return own_parameters(provider.target)
 
     def passed(self, consumer: Consumer) -> Term | None:
-        """Keywords may also be taken as one hash, so a call that has some is not judged."""
+        """Sidekiq passes keywords as one hash. Active Job may do either, so that is not judged."""
         call = consumer.at
-        if call.is_spread or call.keywords:
+        if _is_splatted(call) or (call.keywords and call.name not in _OF_SIDEKIQ):
             return None
-        return call_with(max(len(call.arguments) - (call.name in _WITH_A_TIME), 0))
+        count = len(call.arguments) + bool(call.keywords)
+        return call_with(max(count - (call.name in _WITH_A_TIME), 0))
+
+
+def _is_splatted(call: Expression) -> bool:
+    """The facts also call it spread if it has a key that is no symbol, as in `"id" => 7`."""
+    if not call.is_spread:
+        return False
+    tokens = {token.text for token in arguments_of(call.file, call.index)}
+    return not (call.keywords and tokens and tokens.isdisjoint(("*", "**", "...")))
 
 
 JOB = _Jobs("event", "job")

@@ -15,8 +15,10 @@ from ..bindings.model import Consumer, Fit, KeyKind, Provider
 from ..bindings.names import HAS_DEFAULT, LIBRARY_DEFAULT, keys, on_anything
 from ..bindings.rules import ConsumesInFiles, ConsumesWith, ProvidesInFiles
 from ..languages.common.exemptions import Exemption
+from ..languages.common.type_checks import around, parts
 from ..resolve.files import Codebase
 from ..resolve.memo import remembered_once
+from ..source import syntax_at, syntax_of
 from . import TRANSLATION_FILES
 
 _LOCALE = re.compile(r"(?:^|[/._])([a-z]{2}(?:[-_][A-Z][A-Za-z]{1,3})?)(?=[/.])")
@@ -112,17 +114,18 @@ def _consumers(call: Expression, prefix: str = "", namespace: str = "") -> Itera
         yield Consumer(TRANSLATION, key, at, own or namespace, exemption=_exemption(call, key))
 
 
-def _through_hook(hook: Expression) -> Iterator[Consumer]:
+def _through_hook(hook: Expression, user: Expression | None = None) -> Iterator[Consumer]:
     """The calls of the function that `useTranslation()` gave. A local's uses are no sites."""
+    user = user or hook
     first, prefix, namespace = hook.argument(0), "", ""
     if hook.name == "useTranslation":
         namespace, prefix = first.text or "", hook.argument(1).entry("keyPrefix").text or ""
     elif hook.name != "useI18n" and first:
         prefix = first.text or first.entry("namespace").text or (HOLE if not first.entries else "")
-    for at, term in enumerate(hook.file.terms()):
+    for at, term in enumerate(user.file.terms()):
         is_call = term.role == CALL and term.arguments and term.op in (BOUND, MEMBER)
-        if is_call and _comes_from(hook.part(at), hook):
-            yield from _consumers(hook.part(at), prefix and f"{prefix}.", namespace)
+        if is_call and _comes_from(user.part(at), hook):
+            yield from _consumers(user.part(at), prefix and f"{prefix}.", namespace)
 
 
 def _comes_from(call: Expression, hook: Expression) -> bool:
@@ -132,6 +135,27 @@ def _comes_from(call: Expression, hook: Expression) -> bool:
     if hook in source.values:
         return True
     return any(each.name == "t" and hook in each.receiver.values for each in source.values)
+
+
+def _through_own_hook(call: Expression) -> Iterator[Consumer]:
+    """A project may wrap the hook, to give it a namespace."""
+    for hook in call.values if call.named else ():
+        if hook.is_a(_HOOKS):
+            yield from _through_hook(hook, call)
+
+
+def _in_component(attribute: Expression) -> Iterator[Consumer]:
+    """`<Trans i18nKey="title" />`. With children or `defaults`, it has a text to fall back on."""
+    name = syntax_at(attribute.file, attribute.index)
+    tag = next(around(name, ("jsx_opening_element", "jsx_self_closing_element")), None)
+    text = syntax_of(attribute.file).text
+    given = {text(parts(each)[0]): parts(each)[-1] for each in parts(tag, "jsx_attribute")}
+    written = {key: text(value)[1:-1] for key, value in given.items() if value.type == "string"}
+    if tag and "i18nKey" in written:
+        namespace, _, key = written["i18nKey"].rpartition(":")
+        exemption = HAS_DEFAULT if "defaults" in given or "opening" in tag.type else None
+        namespace = namespace or written.get("ns", "")
+        yield Consumer(TRANSLATION, key, attribute, namespace, exemption=exemption)
 
 
 def _in_rails(call: Expression) -> Iterator[Consumer]:
@@ -159,6 +183,8 @@ RULES = (
     ProvidesInFiles(TRANSLATION, TRANSLATION_FILES, _provided),
     ConsumesWith(TRANSLATION, _FUNCTIONS, _consumers),
     ConsumesWith(TRANSLATION, _HOOKS, _through_hook),
+    ConsumesWith(TRANSLATION, on_anything("useTranslation useTranslations"), _through_own_hook),
+    ConsumesWith(TRANSLATION, "?.i18nKey", _in_component),
     ConsumesWith(TRANSLATION, on_anything(" ".join(_IN_RAILS)), _in_rails),
     ConsumesInFiles(TRANSLATION, r"\.html$", _in_thymeleaf, spells_keys=True),
 )

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from ...indexer.facts import FUNCTION, MAPPING, MEMBER
+from ...indexer.facts import FUNCTION, MAPPING, MEMBER, Parameter
+from ..bindings.arguments import entries_passed, taking_entries
 from ..bindings.expressions import HOLE, Expression, spelled
 from ..bindings.model import Consumer, Fit, KeyKind, Mount, Provider
 from ..bindings.rules import (
@@ -14,6 +15,7 @@ from ..bindings.rules import (
     ProvidesWith,
     target_of,
 )
+from ..languages.common.checks import word_set
 from ..resolve.files import Codebase
 
 _SERVER, _CLIENT = "@trpc/server.initTRPC", "@trpc/client.TRPCClient"
@@ -26,10 +28,25 @@ _CALLS = {
 }
 _METHODS = {name: method for method, names in _CALLS.items() for name in spelled(names)}
 _ONLY_IN_TRPC = re.compile(r"use\w*(Query|Mutation|Subscription)|\w+Options|mutate")
+_TAKES_INPUT = re.compile(
+    r"query|mutate|subscribe|use\w*(Query|Subscription)|\w*ueryOptions|(pre)?fetch\w*|ensureData"
+)
 _MOST_LEVELS = 8
+_ZOD_OBJECT = "zod{,/v3,/v4}{,.z}.{object,strictObject}"
+_NEEDS_A_VALUE = word_set("string number boolean date enum literal array object email url uuid int")
+_ALLOWS_NO_VALUE = word_set("optional nullish default prefault catch or")
 
 
 class _Procedures(KeyKind):
+    has_arguments = True
+
+    def parameters(self, provider: Provider) -> tuple[Parameter, ...] | None:
+        """The keys that the Zod objects of its `input` calls require."""
+        schemas = [each.argument(0) for each in _chain(provider.at) if each.name == "input"]
+        objects = [each for schema in schemas for each in schema.values if each.is_a(_ZOD_OBJECT)]
+        fields = [field for each in objects for field in each.argument(0).entries.items()]
+        return taking_entries([name for name, schema in fields if _is_required(schema)])
+
     def join(self, prefix: str, key: str) -> str:
         return ".".join(filter(None, [prefix, key]))
 
@@ -46,6 +63,16 @@ class _Procedures(KeyKind):
 
 
 PROCEDURE = _Procedures("rpc", "tRPC procedure", shared=True)
+
+
+def _chain(call: Expression) -> list[Expression]:
+    """`c()`, `b()` and `a()` for `a().b().c()`."""
+    return [call, *_chain(call.receiver)] if call.is_call else []
+
+
+def _is_required(schema: Expression) -> bool:
+    names = [each.name for each in _chain(schema)]
+    return bool(names) and names[-1] in _NEEDS_A_VALUE and _ALLOWS_NO_VALUE.isdisjoint(names)
 
 
 def _procedure(call: Expression) -> Iterator[Provider]:
@@ -103,9 +130,14 @@ def _uses(top: Expression) -> Iterator[Consumer]:
             paths = [[HOLE, *_written_path(call)]]
         for path in paths:
             # A caller on the server calls the procedure itself, whatever its name is.
-            yield Consumer(PROCEDURE, ".".join(path), call)
-            if path[-1] in _METHODS:
-                yield Consumer(PROCEDURE, ".".join(path[:-1]), call.receiver, _METHODS[path[-1]])
+            passed = entries_passed(call.argument(0))
+            yield Consumer(PROCEDURE, ".".join(path), call, arguments=passed)
+            if path[-2:] in (["useMutation", "mutate"], ["useMutation", "mutateAsync"]):
+                yield Consumer(PROCEDURE, ".".join(path[:-2]), call, "MUTATION", arguments=passed)
+            elif method := _METHODS.get(path[-1]):
+                passed = passed if _TAKES_INPUT.fullmatch(path[-1]) else None
+                key = ".".join(path[:-1])
+                yield Consumer(PROCEDURE, key, call.receiver, method, arguments=passed)
 
 
 def _mentioning(codebase: Codebase, word: str) -> list[str]:

@@ -31,6 +31,7 @@ from .reach import Reach
 from .remaining_keys import remaining_keys
 from .remaining_mentions import further_unconfirmed
 from .remaining_paths import search_paths, still_named, unsearched_paths
+from .remaining_strings import remaining_strings
 
 _COPY_SCORE = 85
 _FEWEST_TOKENS = 50  # short functions resemble each other without being copies
@@ -67,6 +68,7 @@ def analyse(
         impact.unconfirmed += further_unconfirmed(change, impact)
         _add_unconfirmed(impact, remaining_keys(change))
         _add_unconfirmed(impact, still_named(head, path_search.result()))
+        _add_unconfirmed(impact, remaining_strings(change))
         impact.unanalysed = unknowns.unanalysed(change)
         impact.unanalysed += unsearched_paths(path_search.result())
         impact.unread = unknowns.unread(change)

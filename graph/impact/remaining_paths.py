@@ -106,7 +106,7 @@ def still_named(head: Graph, search: PathSearch) -> list[Unconfirmed]:
     resolver = _PathResolver(head, search.lost)
     found: dict[tuple[str, int], Unconfirmed] = {}
     for match in search.lines:
-        if len(match.text) > _LONGEST_LINE or not _can_use_files(head, match.path):
+        if len(match.text) > _LONGEST_LINE or not can_use_files(head, match.path):
             continue
         for written in _PATH.finditer(match.text):
             lost = resolver.meant_by(written, match.path)
@@ -133,7 +133,11 @@ def unsearched_paths(search: PathSearch) -> list[Unanalysed]:
     return [Unanalysed(search.lost[0].path, reason)]
 
 
-def _can_use_files(head: Graph, path: str) -> bool:
+def is_comment(line: str) -> bool:
+    return _COMMENT.match(line) is not None
+
+
+def can_use_files(head: Graph, path: str) -> bool:
     if is_copy(path):
         return False
     return bool(head.snapshot.language(path)) or (
@@ -145,7 +149,7 @@ def _is_a_use(head: Graph, match: "GrepMatch", written: str, lost: LostPath) -> 
     """In a source, only a string or a directive is. The checks have judged its imports of code."""
     language = head.snapshot.language(match.path)
     if not language or is_basic(language):
-        return not _COMMENT.match(match.text)
+        return not is_comment(match.text)
     file = head.codebase.file(match.path)
     is_code = lost.is_source or "." not in posixpath.basename(lost.path)
     if file and is_code and _imports_on(file, match.line):

@@ -38,6 +38,14 @@ class Omission(NamedTuple):
     exemption: Exemption | None = None
 
 
+class Choices(NamedTuple):
+    """A prop or an option that takes only some strings."""
+
+    name: str
+    line: int
+    values: frozenset[str]
+
+
 class Incompatibility(NamedTuple):
     """An edit to a schema after which old and new programs misread each other."""
 
@@ -116,6 +124,14 @@ class TypeChecks:
     def cases(self, file: File, match: "SyntaxNode") -> Cases | None:
         """None if one of its arms may take anything."""
         return None
+
+    def choices(self, file: File) -> dict[tuple[str, ...], Choices]:
+        """By something that tells each from the others, and is the same in another commit."""
+        return {}
+
+    def lines_passing(self, file: File, index: int, name: str, value: str) -> list[int]:
+        """Where a call or a tag passes a string under a name."""
+        return []
 
     # Schemas
 

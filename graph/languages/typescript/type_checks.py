@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ...resolve.files import File, Node
-from ...source import declaration_of, syntax_of
+from ...source import contains, declaration_of, syntax_of
 from ..common.checks import descendants
 from ..common.exemptions import Exemption, Risk
 from ..common.type_checks import (
     UNCHECKED_MATCH,
     Cases,
+    Choices,
     Omission,
     TypeChecks,
     around,
@@ -19,6 +20,7 @@ from ..common.type_checks import (
     parts,
 )
 from .checks import TypeScriptChecks
+from .choices import choices_in, lines_passing
 
 if TYPE_CHECKING:
     from tree_sitter import Node as SyntaxNode
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
 SPREAD_FIELDS = Exemption("spread-fields", "a spread or a computed key may supply it", Risk.LOW)
 
 _FUNCTIONS = TypeScriptChecks.function_kinds
+_TAGS = ("jsx_opening_element", "jsx_self_closing_element")
 _MAY_BE_NOTHING = re.compile(
     r"\b(undefined|void|any|unknown|Maybe|Optional|ReactNode|\w*Generator)\b"
 )
@@ -41,10 +44,10 @@ class TypeScriptTypeChecks(TypeChecks):
     narrows = True
 
     def is_required(self, field: Node) -> bool:
-        written = declaration_of(field, ("property_signature", "object", "class_body"))
-        if written is None or written.type != "property_signature":
-            return False
-        return all(child.type != "?" for child in written.children)
+        names = syntax_of(field.file).names(field.name, field.definition.line)
+        written = [name.parent for name in names if name.parent]
+        declared = [each for each in written if each.type == "property_signature"]
+        return bool(declared) and all(sign.type != "?" for d in declared for sign in d.children)
 
     def omissions(self, file: File, index: int, field: Node) -> Iterator[Omission]:
         written = expression_at(file, index)
@@ -67,6 +70,8 @@ class TypeScriptTypeChecks(TypeChecks):
     def argument_omissions(
         self, file: File, call: int, position: int, field: Node
     ) -> Iterator[Omission]:
+        if position == 0 and (tag := _tag_at(file, call)):
+            yield from _omitted_prop(file, call, tag, field)
         written = expression_at(file, call)
         passed = parts(written.child_by_field_name("arguments")) if written else []
         if position < len(passed) and all(a.type != "spread_element" for a in passed[:position]):
@@ -83,6 +88,14 @@ class TypeScriptTypeChecks(TypeChecks):
         tags = [_tags(node.file, each) for each in waiting if each and each.type != "union_type"]
         shared = [key for key in tags[0] if all(key in each for each in tags)] if tags else []
         return [each[shared[0]] for each in tags] if shared else []
+
+    def choices(self, file: File) -> dict[tuple[str, ...], Choices]:
+        return choices_in(file)
+
+    def lines_passing(self, file: File, index: int, name: str, value: str) -> list[int]:
+        if not contains(file, value):
+            return []
+        return lines_passing(file, _tag_at(file, index) or expression_at(file, index), name, value)
 
     def cases(self, file: File, match: "SyntaxNode") -> Cases | None:
         if match.type != "switch_statement":
@@ -188,6 +201,21 @@ def _omission(file: File, index: int, value: "SyntaxNode", field: Node) -> Itera
     unknown = [key for key in keys if key.type in ("spread_element", "computed_property_name")]
     if not any(_spreads_own_type(file, each, field) for each in unknown):
         yield Omission(index, SPREAD_FIELDS if unknown else None)
+
+
+def _tag_at(file: File, index: int) -> "SyntaxNode | None":
+    """The JSX tag whose name a site is. A closing tag is no site, but may stand on its line."""
+    names = syntax_of(file).names(file.names[index], file.term(index).line)
+    tags = [name.parent for name in names if name.parent and name.parent.type in _TAGS]
+    return tags[0] if len(tags) == 1 else None
+
+
+def _omitted_prop(file: File, index: int, tag: "SyntaxNode", field: Node) -> Iterator[Omission]:
+    given = [syntax_of(file).text(parts(each)[0]) for each in parts(tag, "jsx_attribute")]
+    if tag.type == "jsx_opening_element":
+        given.append("children")
+    if field.name not in given:
+        yield Omission(index, SPREAD_FIELDS if parts(tag, "jsx_expression") else None)
 
 
 def _spreads_own_type(file: File, spread: "SyntaxNode", field: Node) -> bool:

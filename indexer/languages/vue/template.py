@@ -20,6 +20,7 @@ from ..typescript.types import element_of
 _COMPONENT = re.compile(r"[A-Z][\w.]*|[a-z]\w*(?:[-.]\w+)+")
 _LOOP = re.compile(rb"\s*\(?(.*?)\)?\s+(?:in|of)\s(.*)", re.DOTALL)
 _PROP = re.compile(r"(?::|v-bind:|v-model:|(?!v-))([a-zA-Z][\w-]*)(?:\.[\w.]+)?")
+_LISTENER = re.compile(r"(?:@|v-on:)([a-zA-Z][\w-]*)(?:\.[\w.]+)?")
 _NO_PROPS = ("key", "ref", "class", "style", "is", "slot", "slot-scope")
 _REFS = ("ref", "shallowRef", "computed")
 
@@ -58,6 +59,9 @@ def _read_attribute(walk: ComponentExtractor, call: int, attribute: Attribute) -
     name = attribute.name
     if call and (prop := _PROP.fullmatch(name)) and prop[1] not in _NO_PROPS:
         markup.pass_attribute(walk, call, prop[1], attribute.line)
+    if call and (event := _LISTENER.fullmatch(name)):
+        listener = markup.pass_attribute(walk, call, event[1], attribute.line)
+        walk.terms[listener].role = READ  # which tells it from a prop of that name
     if name.startswith(("@", "v-on:")):
         read_statements(walk, attribute.value)
     elif name.startswith((":", "v-")):

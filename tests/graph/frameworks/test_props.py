@@ -101,3 +101,22 @@ def test_an_attribute_that_moves_to_another_tag():
         """,
         ("wide?: => hidden?:", "<Menu><Toggle wide /> => <Menu wide><Toggle hidden />", ""),
     )
+
+
+def test_a_vue_component_stops_emitting_an_event():
+    check_changes(
+        """
+        //- Row.vue
+        <script setup>
+        const emit = defineEmits(["rowClick"])
+        function pick() { emit("rowClick") }
+        </script>
+        //- List.vue
+        <script setup>
+        import Row from "./Row.vue"
+        </script>
+        <template><Row @row-click.once="n++" @focus="n++" /></template>
+        """,
+        ("rowClick => picked", "removed List.vue:4"),
+        ('{ emit("rowClick") } => {}', "[not-emitted] List.vue:4"),
+    )

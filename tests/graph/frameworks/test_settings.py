@@ -171,3 +171,40 @@ def test_the_method_that_gives_a_junit_test_its_arguments():
           void adds() {}
         }
     """)
+
+
+def test_t3_env_has_only_the_variables_that_it_declares():
+    check_changes(
+        """
+        //- env.ts
+        import { createEnv } from "@t3-oss/env-nextjs";
+        export const env = createEnv({ server: { MAIL_HOST: text } });
+        //- mail.ts
+        import { env } from "./env";
+        connect(env.MAIL_HOST);
+        """,
+        ("{ MAIL_HOST: => { SMTP_HOST:", "removed mail.ts:2"),
+        ("server: { MAIL_HOST: text } => extends: [mail()]", "[from-preset] mail.ts:2"),
+    )
+
+
+def test_a_management_command_is_named_by_its_file():
+    command = "class Command: ...\n"
+    check_changes(
+        """
+        #- shop/management/commands/sync_stock.py
+        class Command: ...
+        #- shop/jobs.py
+        from django.core.management import call_command
+        call_command("sync_stock")
+        #- start.sh
+        python manage.py sync_stock
+        """,
+        (
+            {
+                "shop/management/commands/sync_stock.py": None,
+                "shop/management/commands/refresh.py": command,
+            },
+            "removed shop/jobs.py:2; [written-key] start.sh:1",
+        ),
+    )

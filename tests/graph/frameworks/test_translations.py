@@ -87,3 +87,25 @@ def test_keys_behind_a_wrapper_in_a_template_or_in_plain_text():
         ("label_new: Novel => ", ""),
         ("addOwner=Add => newOwner=Add", "removed src/main/resources/templates/owner.html:1"),
     )
+
+
+def test_trans_and_a_project_s_own_hook():
+    check_changes(
+        """
+        //- locales/en/app.json
+        {"cancel": "Cancel"}
+        //- i18n.ts
+        import { useTranslation as useBase } from "react-i18next";
+        export function useTranslation() { return useBase("app"); }
+        //- page.tsx
+        import { useTranslation } from "./i18n";
+        export function Page() {
+          const { t } = useTranslation();
+          t("cancel");
+          const a = <Trans i18nKey="cancel" />;
+          const b = <Trans i18nKey="cancel" defaults="Cancel" />;
+          const c = <Trans i18nKey="cancel" ns="mail" />;
+        }
+        """,
+        ('{"cancel" => {"stop"', "removed page.tsx:4 page.tsx:5; [has-default] page.tsx:6"),
+    )

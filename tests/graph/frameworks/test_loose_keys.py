@@ -1,0 +1,56 @@
+"""Keys whose ends no rule joins for sure. An edit to one end is still never silent."""
+
+from support.changes import changes
+
+APP = """
+    #- app.py
+    import os
+    from flask import Flask
+    app = Flask(__name__)
+    URL = os.environ["QUEUE_URL"]
+    @app.get("/owners/<id>")
+    def owner(id): ...
+    @app.get("/admin/owners/<id>")
+    def any_owner(id): ...
+    @app.post("/orders/<id>/cancel")
+    def cancel(id): ...
+    @app.get("/invoices/<id>")
+    def invoice(id): ...
+    #- models.py
+    class Invoice:
+        def url(self):
+            return "/invoices/%d" % self.id
+    #- web.js
+    fetch(`/api/customers/owners/${id}`);
+    fetch(`/admin/owners/${id}`);
+    fetch(order.url() + "/cancel", { method: "POST" });
+    document.addEventListener("list-updated", update);
+    badge.classList.add("is-open");
+    #- send.js
+    document.dispatchEvent(new CustomEvent("list-updated"));
+    // "list-updated" is sent after each edit.
+    toggle("is-open", "is-closed");
+    #- compose.yml
+    services:
+      web:
+        environment:
+          QUEUE_URL: redis://queue
+"""
+ROWS = [
+    ('"/owners/<id>" => "/people/<id>"', "web.js:1"),
+    ("<id>/cancel => <id>/stop", "web.js:3"),
+    ("/invoices/<id> => /bills/<id>", "models.py:3"),
+    ('Listener("list-updated" => Listener("list:changed"', "send.js:1"),
+    ('add("is-open") => add("is-closed")', ""),
+    ('"QUEUE_URL" => "BROKER_URL"', "compose.yml:4"),
+    ("QUEUE_URL: => BROKER_URL:", "app.py:4"),
+    ('"QUEUE_URL" => "BROKER_URL"', "QUEUE_URL: => BROKER_URL:", ""),
+]
+
+
+def test_what_is_left_behind_is_unconfirmed():
+    with changes(APP) as impact:
+        for *edits, expected in ROWS:
+            found = impact(*edits)
+            assert not found.breakages, edits
+            assert " ".join(f"{u.path}:{u.line}" for u in found.unconfirmed) == expected, edits
