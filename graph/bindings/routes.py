@@ -231,13 +231,18 @@ class _Routes(KeyKind):
         confidence = _weakest(fits, is_known=is_whole and HOLE not in provider.key)
         if not has_word and not is_whole:
             confidence = "possible"
-        closeness = 4 * sum([fit.closeness for fit in fits])
-        closeness -= 4 * abs(len(provided.segments) - len(wanted.segments))
-        if provider.method == method:
-            closeness += 2
-        if provided.ends_in_slash == wanted.ends_in_slash:
-            closeness += 1
-        return Fit(confidence, closeness)
+        return Fit(confidence, _closeness(fits, provided, wanted, provider.method == method))
+
+
+def _closeness(fits: list[Fit], provided: _Path, wanted: _Path, same_method: bool) -> int:
+    """The segments decide. The method, and then a closing slash, break a tie."""
+    closeness = 4 * sum([fit.closeness for fit in fits])
+    closeness -= 4 * abs(len(provided.segments) - len(wanted.segments))
+    if same_method:
+        closeness += 2
+    if provided.ends_in_slash == wanted.ends_in_slash:
+        closeness += 1
+    return closeness
 
 
 def _weakest(fits: list[Fit], is_known: bool) -> Confidence:
