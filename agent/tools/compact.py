@@ -4,6 +4,7 @@ Every request repeats the descriptions, so each word here is paid for in every r
 """
 
 from ...indexer.base.errors import UserError
+from ...indexer.base.globs import is_glob
 from . import files, impact, symbols
 from .arguments import ToolParameter, flag, number, text
 from .catalogue import Scope, ToolDefinition, limit, tool
@@ -40,7 +41,7 @@ def read_file(
 ) -> ResultPage:
     snapshot = scope.view.graph.snapshot
     if path and not symbol and tidy(path) not in snapshot:
-        if "*" in path:
+        if is_glob(path):
             return _run(files.find_files, scope, pattern=path, offset=offset)
         if snapshot.under(tidy(path)):
             return _run(files.list_dir, scope, path=path, offset=offset)

@@ -12,7 +12,7 @@ from ...graph.answers import Symbol
 from ...graph.paths import is_test
 from ...graph.queries.symbols import AmbiguousSymbol, NoDefinition
 from ...indexer.base.errors import UserError
-from ...indexer.base.globs import choices
+from ...indexer.base.globs import choices, is_glob
 from ...indexer.base.text import one_line, plural, some_of
 from ...indexer.languages import language_of
 from ...indexer.sources import is_notebook
@@ -236,7 +236,7 @@ def _with_context(
 
 def _globs(view: View, path: str, glob: str) -> list[str]:
     globs = [one.strip() for one in re.split(r",(?![^{]*\})", glob) if one.strip()]
-    if "*" in path:
+    if is_glob(path):
         return [path, *globs]
     if not (path := view.path(path)):
         return globs

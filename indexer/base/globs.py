@@ -24,6 +24,11 @@ def choices(glob: str) -> list[str]:
     return list(dict.fromkeys(found))
 
 
+def is_glob(path: str) -> bool:
+    """Brackets do not count, since they name files in Next.js and others."""
+    return "*" in path or choices(path) != [path]
+
+
 def matches(path: str, glob: str) -> bool:
     """`*` stays within one folder, and `**` stands for any number of them, or for none."""
     names = path.split("/")
