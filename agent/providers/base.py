@@ -33,7 +33,7 @@ LONGEST_PROMPT = 240_000  # characters; reviews get worse well before a large co
 
 # One semaphore for each endpoint, shared by all providers in the process that use it.
 _slots: dict[tuple[str, str, str, int], threading.Semaphore] = {}
-_made: "WeakSet[Provider]" = WeakSet()
+_made: "WeakSet[ModelProvider]" = WeakSet()
 _made_lock = threading.Lock()
 
 
@@ -51,7 +51,7 @@ class ModelTarget(NamedTuple):
         return f"{self.endpoint_name}/{self.model}".rstrip("/")
 
 
-class Provider(ABC):
+class ModelProvider(ABC):
     concurrency: ClassVar[int] = 4
 
     def __init__(self, target: ModelTarget) -> None:

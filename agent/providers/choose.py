@@ -20,7 +20,7 @@ from ...indexer.base.spelling import nearest
 from ..model import Model
 from ..redact import keep_secret
 from ..settings import Endpoint, ModelChoice, ModelSettings, Tuning
-from .base import ModelTarget, Provider
+from .base import ModelProvider, ModelTarget
 from .fallback import FallbackChain
 
 if TYPE_CHECKING:
@@ -82,7 +82,7 @@ def with_model_flags(
     return config.with_flags(flags).with_flags({k: v or None for k, v in given.items()})
 
 
-def connect(target: ModelTarget) -> Provider:
+def connect(target: ModelTarget) -> ModelProvider:
     module, class_name = PROVIDERS[target.endpoint.provider]
     return getattr(import_module(module, __package__), class_name)(target)
 

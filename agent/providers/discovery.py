@@ -15,7 +15,7 @@ from ..model import NotLoggedIn
 from ..settings import ModelSettings
 from .api.base import HttpProvider
 from .api.ollama import Ollama
-from .base import ModelTarget, Provider
+from .base import ModelProvider, ModelTarget
 from .choose import PROVIDERS, connect, endpoint_named, targets, with_model_flags
 from .programs.base import SUBSCRIPTION, Program
 
@@ -100,7 +100,7 @@ def _target(settings: ModelSettings, name: str, model: str = "") -> ModelTarget:
     return ModelTarget(name, endpoint_named(settings, name), model)
 
 
-def _check(provider: Provider, used: bool, settings: ModelSettings) -> str:
+def _check(provider: ModelProvider, used: bool, settings: ModelSettings) -> str:
     """Say what was found, or raise UserError. A hosted API that nobody named is not contacted."""
     is_named = used or provider.label in settings.endpoints
     if isinstance(provider, HttpProvider) and not (is_named or isinstance(provider, Ollama)):
@@ -142,7 +142,7 @@ def _all_options(
         return [option for options in pool.map(options_of, names) for option in options]
 
 
-def _options(provider: Provider, settings: ModelSettings) -> list[ModelOption]:
+def _options(provider: ModelProvider, settings: ModelSettings) -> list[ModelOption]:
     name, receiver = provider.label, provider.receiver()
     try:
         ready = ModelOption(name, "", "nothing", _check(provider, False, settings), receiver)

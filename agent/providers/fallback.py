@@ -20,16 +20,16 @@ from ..model import (
     Usage,
     UsageLimit,
 )
-from .base import Provider
+from .base import ModelProvider
 
 PERMANENT_ERRORS = (NotInstalled, NotLoggedIn, Truncated, UnknownModel, UsageLimit)
 
 
 class FallbackChain:
-    def __init__(self, members: list[Provider]) -> None:
+    def __init__(self, members: list[ModelProvider]) -> None:
         self.members = members
         self.name = ", then ".join(member.name for member in members)
-        self._given_up: dict[Provider, ModelError] = {}  # Later passes do not ask these again.
+        self._given_up: dict[ModelProvider, ModelError] = {}  # Later passes do not ask these again.
 
     def prompt_room(self) -> int:
         """What fits every member that can be asked, so that any of them can take over."""

@@ -41,9 +41,9 @@ def path(
 
 def _listing(answer: CallPaths) -> ResultListing:
     if answer.routes:
-        count = f"{plural(answer.total, 'route')} of {plural(len(answer.routes[0].hops), 'step')}"
+        count = f"{plural(answer.total, 'chain')} of {plural(len(answer.routes[0].hops), 'step')}"
     else:
-        count = "no route found" if answer.complete else "the search was cut short"
+        count = "no chain found" if answer.complete else "the search was cut short"
     ends = f"{one_line(answer.start.symbol)} → {one_line(answer.goal.symbol)}"
     rows = [row for route in answer.routes for row in _rows(route, answer.repo)]
     title = ((ends, "bold"), (f": {count}", ""))

@@ -42,17 +42,17 @@ class LostPath(NamedTuple):
     is_source: bool = False
 
 
-class PathSearch(NamedTuple):
+class LostPathLines(NamedTuple):
     lost: list[LostPath]
     lines: "list[GrepMatch]"  # those of head that may name one
     is_complete: bool = True
 
 
-def search_paths(head: Graph, diffs: Sequence[FileDiff]) -> PathSearch:
+def search_paths(head: Graph, diffs: Sequence[FileDiff]) -> LostPathLines:
     """It asks only git, so it can run beside the checks."""
     lost = _lost_paths(head, diffs)
     if not lost:
-        return PathSearch([], [])
+        return LostPathLines([], [])
     patterns = _patterns(lost)
     lines: list[GrepMatch] = []
     is_complete = len(patterns) <= _MOST_SEARCHES
@@ -62,10 +62,10 @@ def search_paths(head: Graph, diffs: Sequence[FileDiff]) -> PathSearch:
                 head.revision.tree, pattern, limit=_MOST_LINES, converted=True
             )
         except UserError:
-            return PathSearch(lost, lines, is_complete=False)
+            return LostPathLines(lost, lines, is_complete=False)
         lines += found.matches
         is_complete = is_complete and found.total == len(found.matches)
-    return PathSearch(lost, lines, is_complete)
+    return LostPathLines(lost, lines, is_complete)
 
 
 def _lost_paths(head: Graph, diffs: Sequence[FileDiff]) -> list[LostPath]:
@@ -101,7 +101,7 @@ def _spellings(lost: LostPath) -> Iterator[str]:
         yield rf"{parent}[./]{stem}\b" if folder else _MODULE_AT_ROOT % {"name": stem}
 
 
-def still_named(head: Graph, search: PathSearch) -> list[Unconfirmed]:
+def still_named(head: Graph, search: LostPathLines) -> list[Unconfirmed]:
     """Product code and its settings first."""
     resolver = _PathResolver(head, search.lost)
     found: dict[tuple[str, int], Unconfirmed] = {}
@@ -125,7 +125,7 @@ def still_named(head: Graph, search: PathSearch) -> list[Unconfirmed]:
     return sorted(found.values(), key=lambda each: is_test(each.path))
 
 
-def unsearched_paths(search: PathSearch) -> list[Unanalysed]:
+def unsearched_paths(search: LostPathLines) -> list[Unanalysed]:
     """One entry stands for all, if the search ran out of time or of its bounds."""
     if search.is_complete:
         return []

@@ -57,7 +57,7 @@ def test_the_shortest_routes(ask):
 
 def test_no_route_is_said_and_cycles_end(ask):
     for ends in [("write", "main"), ("ping", "write"), ("guess", "write")]:
-        assert "no route found" in ask(*ends).stdout
+        assert "no chain found" in ask(*ends).stdout
     assert "two different symbols" in ask("main", "main").stderr
 
 

@@ -37,7 +37,7 @@ from ...model import (
 )
 from ...redact import keep_secret, quoted
 from ...transport.http import client_for, interruptibly, is_loopback
-from ..base import LONGEST_PROMPT, ModelTarget, Provider
+from ..base import LONGEST_PROMPT, ModelProvider, ModelTarget
 from .errors import TransientError, UnparsedReply, raise_for_failure
 from .streaming import BrokenStream, Download, events_in
 
@@ -53,7 +53,7 @@ _MALFORMED = (LookupError, TypeError, AttributeError, ValueError, OverflowError)
 Encoder = Callable[[ModelConversation], tuple[str, Json]]
 
 
-class HttpProvider(Provider):
+class HttpProvider(ModelProvider):
     hosted_url: ClassVar[str]
     url_variable: ClassVar[str]
     key_variables: ClassVar[tuple[str, ...]]

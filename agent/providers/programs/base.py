@@ -35,7 +35,7 @@ from ...model import (
 )
 from ...redact import quoted
 from ...transport.process import ChildProcess, environment
-from ..base import LONGEST_PROMPT, ModelTarget, Provider
+from ..base import LONGEST_PROMPT, ModelProvider, ModelTarget
 from .budgeted_tools import MOST_REFUSED, BudgetedTools
 
 SERVER = "review"
@@ -47,7 +47,7 @@ DESKTOP = ("TERM*", "COLORTERM", "NO_COLOR", "BROWSER", "*DISPLAY", "XAUTHORITY"
 OPENING = "Your task follows.\n\n"
 
 
-class Program(Provider):
+class Program(ModelProvider):
     concurrency = 2
     vendor: ClassVar[str]  # who is sent the code
     install_command: ClassVar[str]

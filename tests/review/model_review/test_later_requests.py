@@ -18,6 +18,8 @@ def test_five_short_tools_answer_what_the_full_set_does(review):
         (call("read_file", path="*art.py"), "shop/cart.py"),
         (call("read_file", symbol="total"), "6|     return net + tax"),
         (call("grep", pattern="percent", path="*.py"), "shop/tax.py:9"),
+        (call("grep", pattern="percent", path="shop/{cart,tax}.py"), "shop/tax.py:9"),
+        (call("read_file", path="shop/{cart,tax}.py"), "shop/cart.py"),
         (call("get_diff", path="shop/tax.py"), "+10| "),
         (call("get_diff", path="shop/cart.py", log=True), "1 commit to shop/cart.py"),
         (call("find_symbol", symbol="rat*"), "shop/tax.py:1"),
