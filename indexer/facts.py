@@ -78,6 +78,7 @@ LAMBDA = 16  # a FUNCTION that is a value, not a type
 NULLABLE = 32  # a type that is written with `?`
 MARKUP = 64  # a name in a template or a tag, whose meaning a framework supplies
 ASSUMED = 128  # its receiver is only the likely one, so what it names is at best inferred
+CONST = 256  # a type that is written with `const`
 
 # Definition.flags
 STATIC = 1
@@ -97,6 +98,7 @@ CONDITIONAL = 8192  # it exists only under some condition: a platform, a version
 VIRTUAL = 1 << 14  # subtypes can override it, in a language where that must be said
 ASSIGNED = 1 << 15  # a field that only an assignment defines, unless that sets a property
 DEFINES = 1 << 16  # a macro that declares the function that its argument names
+CONST_METHOD = 1 << 17  # it leaves its receiver as it is
 
 # Parameter.flags
 OPTIONAL = 1

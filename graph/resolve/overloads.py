@@ -8,10 +8,12 @@ from ...indexer.facts import (
     FUNCTION,
     KEYWORD_ONLY,
     LAMBDA,
+    NAME,
     OPTIONAL,
     POSITIONAL_ONLY,
     REST,
     REST_KEYWORDS,
+    SELF,
     SPREAD,
     STATIC,
     TOP,
@@ -105,7 +107,34 @@ def choose(file: File, term: Term, signatures: "list[Signature]") -> Choice:
         return Choice(fitting[:1], certain=False)
     if not file.rules.calls.are_overloads([found.node for _, found in costed if found.node]):
         return Choice([costed[0][1]])  # written signatures are tried in their order
-    return _cheapest(term, costed)
+    choice = _cheapest(term, costed)
+    if choice.certain:
+        return choice
+    ranked = sorted(
+        [*choice.signatures, *choice.rivals],
+        key=lambda each: (_would_never_end(file, term, each), -_names_in_common(file, term, each)),
+    )
+    return Choice(ranked[:1], False, tuple(ranked[1:]))
+
+
+def _names_in_common(file: File, term: Term, signature: "Signature") -> int:
+    """How many arguments are named like a subtype: a `FileReader` is likely a `Reader`."""
+    count = 0
+    for position, parameter in calls.matched(term, signature.parameters):
+        wanted = flow.evaluate(signature.file, parameter.type)
+        given = generics.type_name(argument_value(file, term.arguments[position], wanted))
+        name = generics.type_name(wanted)
+        count += bool(name) and given != name and given.endswith(name)
+    return count
+
+
+def _would_never_end(file: File, term: Term, signature: "Signature") -> bool:
+    """A very short function that calls its own name hands on to another overload."""
+    node = signature.node and signature.file.rules.modules.implementation(signature.node)
+    if node is None or node.file is not file or node.index != term.owner:
+        return False
+    is_on_self = term.op == NAME or file.term(term.target).op == SELF
+    return is_on_self and node.definition.end - node.definition.line <= 2
 
 
 def _cheapest(term: Term, costed: "list[tuple[list[int], Signature]]") -> Choice:
@@ -232,6 +261,8 @@ def _cost_as_anything(file: File, given: Value) -> int:
     if not given or type(given) is Foreign:
         return _UNSURE
     rules = file.rules
+    if rules.calls.exact_generics and generics.type_name(given) != "_Null":
+        return 1
     boxing = rules.calls.conversion_cost(generics.type_name(given), rules.types.root_type)
     return max(boxing or 0, _ANYTHING)
 

@@ -254,6 +254,7 @@ class CallRules(_Concern[Modules]):
 
     overloads: ClassVar[bool] = False  # functions of one name are told apart by their arguments
     strict_arity: ClassVar[bool] = True  # a call with too many or too few arguments is an error
+    exact_generics: ClassVar[bool] = False  # a type parameter beats any conversion of an argument
     labelled_calls: ClassVar[bool] = False  # labels of arguments are part of the callee's name
     calls_convert: ClassVar[bool] = False  # `Type(x)` is a conversion, not a call
     call_method: ClassVar[str] = "()"  # the member that runs when an instance is called

@@ -2,7 +2,15 @@
 
 from collections.abc import Callable, Sequence
 
-from ....indexer.facts import BOUND, CALLABLE_KINDS, CONDITIONAL, DECLARATION, LOCAL, PRIVATE
+from ....indexer.facts import (
+    BOUND,
+    CALLABLE_KINDS,
+    CONDITIONAL,
+    CONST_METHOD,
+    DECLARATION,
+    LOCAL,
+    PRIVATE,
+)
 from ...paths import shared_depth
 from ...resolve.files import File, Node
 from .includes import Includes
@@ -23,14 +31,14 @@ def is_stand_in(node: Node) -> bool:
 
 
 def shape(node: Node) -> tuple[str, ...]:
-    """The last word of each parameter's type, which is the same however that is qualified."""
+    """The last word of each parameter's type, however it is qualified, and a method's `const`."""
     file, words = node.file, []
     for parameter in node.definition.parameters:
         index = parameter.type
         while index and (term := file.term(index)).op == BOUND:
             index = term.target
         words.append(file.names[index])
-    return tuple(words)
+    return (*words, "const" if node.flags & CONST_METHOD else "")
 
 
 def same_entity(declared: Node, body: Node) -> bool:
@@ -104,7 +112,8 @@ def bodies(declared: Node, namesakes: list[Node]) -> list[Node]:
             if len(ours) != len(rivals) or ours.index(declared) == rivals.index(body):
                 matching.append(body)
     # An alias can spell a type in another way.
-    respelled = [b for b in found if len(shape(b)) == len(wanted) and shape(b) not in taken]
+    alike = [b for b in found if len(shape(b)) == len(wanted) and shape(b)[-1] == wanted[-1]]
+    respelled = [body for body in alike if shape(body) not in taken]
     return matching or respelled
 
 

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from ....indexer.facts import (
     CALL,
     CALLABLE_KINDS,
+    CONST_METHOD,
     CONSTRUCT,
     DECLARATION,
     DEFINES,
@@ -52,6 +53,7 @@ from ...resolve.values import (
     nodes_of,
 )
 from . import linking
+from .constness import by_constness
 from .includes import Includes
 
 _NUMBER = re.compile(r"bool|char|short|int|long|(un)?signed|float|double|s?size_t|u?int\w+_t")
@@ -145,6 +147,11 @@ class CNameRules(NameRules[CModuleRules]):
             if any(self.fits_role(node, role) and self.may_guess(file, node) for node in free):
                 return None
         return External(name)
+
+    def after_lookup(self, file: File, index: int, found: Value) -> Value:
+        if type(found) is Named and len(found.nodes) > 1 and file.term(index).role == CALL:
+            return Named(by_constness(file, index, found.nodes), found.receiver)
+        return found
 
     def unseen_types(self, file: File, name: str, homes: list[str]) -> list[Node]:
         """Types that the file does not include: in one of these scopes, if any are given."""
@@ -241,6 +248,10 @@ class CMemberRules(MemberRules[CModuleRules]):
 class CCallRules(CallRules[CModuleRules]):
     call_method = "operator()"
     overloads = True
+    exact_generics = True
+
+    def are_spelled_alike(self, lower: Node, upper: Node) -> bool:
+        return not (lower.flags ^ upper.flags) & CONST_METHOD
 
     def converts(self, target: Node) -> bool:
         if target.kind == "struct":

@@ -62,7 +62,10 @@ def bare_name(file: File, index: int) -> Value:
         plain = Named(tuple([node for node in level if not node.flags & EXTENDS]))
         classes = tuple([node for node in plain.nodes if node.kind in TYPE_KINDS])
         # A factory may bear the name of its class, and call its constructor.
-        if classes and not takes(term, Named(tuple([n for n in plain.nodes if n not in classes]))):
+        factories = [
+            n for n in plain.nodes if n not in classes and n is not file.node_or_none(term.owner)
+        ]
+        if classes and not takes(term, Named(tuple(factories))):
             return Named(classes)
         if takes(term, plain):
             return plain

@@ -30,7 +30,7 @@ from .declarators import Declarator, declarator
 from .expressions import read_initializer
 from .extractor import CExtractor
 from .macros import read_words
-from .types import derived_type, read_parameters
+from .types import base_type, derived_type, read_parameters
 
 _TAGS: dict[str, Kind] = {
     "struct_specifier": "struct",
@@ -148,7 +148,7 @@ def _read_local_variable(
     if walk.read_construction(node, found):
         return base
     if base is None:
-        base = walk.visit_as(node.child_by_field_name("type"), TYPE)
+        base = base_type(walk, node)
     declared = derived_type(walk, base, found.layers)
     written = found.value or node.child_by_field_name("value")  # in a condition, for one
     if found.name and (written or not walk.says(_EXTERN, node, found.name)):
@@ -170,7 +170,7 @@ def _define_variable(walk: CExtractor, node: Node, found: Declarator, base: int 
     kind = "field" if in_type or walk.owner != owner else kind
     walk.owner = index = walk.define(name, kind, node, flags)
     if base is None:
-        base = walk.visit_as(node.child_by_field_name("type"), TYPE)
+        base = base_type(walk, node)
     definition = walk.definitions[index]
     definition.type = derived_type(walk, base, found.layers)
     definition.value = read_initializer(walk, value, definition.type)
@@ -211,7 +211,7 @@ def _read_signature(
     """Define a function and make it the owner, with its parameters in scope."""
     walk.owner = index = walk.define_callable(node, found, flags)
     if base is None:
-        base = walk.visit_as(node.child_by_field_name("type"), TYPE)
+        base = base_type(walk, node)
     definition = walk.definitions[index]
     definition.type = derived_type(walk, base, found.layers[:-1])
     definition.parameters = read_parameters(walk, found.function)

@@ -11,7 +11,8 @@ from .extractor import CExtractor
 @on("number_literal")
 def visit_number(walk: CExtractor, node: Node) -> int:
     is_whole = walk.source.find(b".", node.start_byte, node.end_byte) < 0
-    return walk.builtin("int" if is_whole else "double")
+    is_float = walk.source[node.end_byte - 1] in b"fF"
+    return walk.builtin("int" if is_whole else "float" if is_float else "double")
 
 
 @on("concatenated_string")

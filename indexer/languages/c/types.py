@@ -1,12 +1,15 @@
 """C: types as they are written, and lists of parameters."""
 
+import re
+
 from tree_sitter import Node
 
-from ...facts import FUNCTION, GENERIC, NAME, OPTIONAL, READ, REST, TYPE, UNKNOWN, Parameter
+from ...facts import CONST, FUNCTION, GENERIC, NAME, OPTIONAL, READ, REST, TYPE, UNKNOWN, Parameter
 from ..common.extractor import on
 from .declarators import declarator
 from .extractor import CExtractor
 
+_CONST = re.compile(rb"const\b")
 _PARAMETER_FLAGS = {
     "optional_parameter_declaration": OPTIONAL,
     "variadic_parameter_declaration": REST,
@@ -34,7 +37,18 @@ def visit_type_descriptor(walk: CExtractor, node: Node) -> int:
         bound = walk.scope.get(walk.text(written), -1)
         if bound >= 0:  # the grammar takes the `(x)` of `(x) & y` for a cast
             return bound
-    return derived_type(walk, walk.visit_as(written, TYPE), declarator(inner).layers)
+    return derived_type(walk, base_type(walk, node), declarator(inner).layers)
+
+
+def base_type(walk: CExtractor, declaration: Node) -> int:
+    """The type before a declarator, marked if `const` stands beside it."""
+    written = declaration.child_by_field_name("type")
+    base = walk.visit_as(written, TYPE)
+    if written and walk.terms[base].line:
+        start, end = declaration.start_byte, written.end_byte + len(" const ")
+        if _CONST.search(walk.masked.code, start, end):
+            walk.terms[base].flags |= CONST
+    return base
 
 
 def derived_type(walk: CExtractor, base: int, layers: list[Node]) -> int:
@@ -66,9 +80,9 @@ def read_parameters(walk: CExtractor, function: Node | None) -> tuple[Parameter,
         if kind == "identifier":  # the types follow the list, as before C89
             walk.scope[walk.text(item)] = UNKNOWN
             found.append(Parameter(walk.text(item)))
-        elif written := item.child_by_field_name("type"):
+        elif item.child_by_field_name("type"):
             name, layers, _ = declarator(item.child_by_field_name("declarator"))
-            declared = derived_type(walk, walk.visit_as(written, TYPE), layers)
+            declared = derived_type(walk, base_type(walk, item), layers)
             walk.visit(item.child_by_field_name("default_value"))
             if name:
                 walk.scope[walk.text(name)] = declared

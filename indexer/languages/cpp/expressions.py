@@ -12,6 +12,8 @@ from ..common.extractor import first_value, on
 from .names import CALLS, type_arguments, visit_qualified
 
 _CASTS = ("static_cast", "dynamic_cast", "reinterpret_cast", "const_cast")
+_SIZES = (b"unsigned(", b"long(", b"short(")
+_COMPARISONS = ("==", "!=", "<", ">", "<=", ">=", "&&", "||")
 _FACTORIES = ("make_unique", "make_shared")
 NAMED_TYPES = ("type_identifier", "qualified_identifier", "template_type")
 
@@ -34,9 +36,18 @@ def visit_dereference(walk: CExtractor, node: Node, role: int = READ) -> int:
     return value
 
 
+@on("binary_expression")
+def visit_binary(walk: CExtractor, node: Node) -> int:
+    walk.descend(node)
+    return walk.builtin("bool") if walk.operator(node) in _COMPARISONS else UNKNOWN
+
+
 @on("call_expression")
 def visit_template_call(walk: CExtractor, node: Node) -> int:
     callee, passed = node.named_children[0], node.named_children[-1]
+    if callee.type == "primitive_type" or walk.source.startswith(_SIZES, callee.start_byte):
+        walk.descend(passed)
+        return walk.builtin(walk.text(callee))
     last = callee
     while last.type == "qualified_identifier" and (name := last.child_by_field_name("name")):
         last = name

@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from ...facts import (
     ABSTRACT,
+    CONST_METHOD,
     CONSTRUCT,
     DECLARATION,
     INHERIT,
@@ -23,6 +24,7 @@ from .names import type_arguments
 
 _VIRTUAL = re.compile(rb"\bvirtual\b")
 _OVERRIDE = re.compile(rb"\b(?:override|final)\b")
+_CONST = re.compile(rb"\s*const\b")
 _PURE = re.compile(rb"=\s*0\s*;$")
 _SCOPED = re.compile(rb"enum\s+(?:class|struct)\b")
 _SPACE_IN_OPERATOR = re.compile(r"\s+(?=\W)|(?<=\W)\s+")
@@ -97,6 +99,9 @@ class CppExtractor(CExtractor):
                 definition.flags |= VIRTUAL
             if _OVERRIDE.search(code, function.start_byte, function.end_byte):
                 definition.flags |= VIRTUAL | OVERRIDE
+            listed = function.child_by_field_name("parameters")
+            if listed and _CONST.match(code, listed.end_byte):
+                definition.flags |= CONST_METHOD
             if _PURE.search(code, function.end_byte, node.end_byte):
                 definition.flags |= ABSTRACT | DECLARATION
         self.take_template(index)

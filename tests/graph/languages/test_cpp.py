@@ -210,3 +210,28 @@ def test_classes_that_inherit_from_each_other_end():
         struct B : A { void f() {} };
         void use(A a) { a.f(); }  //-> a.cc:A.f
     """)
+
+
+def test_constness_and_templates_choose_among_overloads():
+    check("""
+        //- a.cc
+        struct Node {
+          const Node* next() const;
+          Node* next() { return after; }
+          void look() const {
+            next();  //-> a.cc:11
+            after->next();  //-> a.cc:3
+          }
+          Node* after;
+        };
+        void put(bool on) {}
+        const Node* Node::next() const { return after; }
+        template <class T> void put(T any) {}
+        void use(const Node& fixed, Node* open) {
+          fixed.next()
+            ->next();  //-> a.cc:11
+          open->next();  //-> a.cc:3
+          put(4);  //-> a.cc:12
+          put(open == 0);  //-> a.cc:10
+        }
+    """)
