@@ -24,8 +24,11 @@ from ..measuring import (
 DEVELOPED_ON = (
     *("django", "rich", "effect", "rxjs", "zod"),
     *("eslint", "etcd", "guava", "cargo", "redis", "shelf", "dart-petitparser"),
+    *("serilog", "dapper", "fluentvalidation", "liquid", "rexml", "kotlinpoet", "klaxon"),
+    *("jsoncpp", "tinyxml2", "ninja"),
 )
 HELD_OUT = ("tornado", "ajv", "go-git", "joda-time", "regex-syntax", "libuv", "dio", "rxdart")
+HELD_OUT += ("rake", "html5-php")
 CORPORA = (*DEVELOPED_ON, *HELD_OUT)
 OUTSIDE, UNKNOWN = "-", "?"
 

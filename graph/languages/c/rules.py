@@ -275,6 +275,8 @@ class CCallRules(CallRules[CModuleRules]):
 
     def conversion_cost(self, argument: str, parameter: str) -> int | None:
         """A constructor may convert anything; one that nothing else fits is taken to."""
+        if parameter == "va_list":
+            return -1
         if _NUMBER.fullmatch(parameter):
             is_whole = {argument, parameter}.isdisjoint({"float", "double", "bool", "char"})
             if _NUMBER.fullmatch(argument):

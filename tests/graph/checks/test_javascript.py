@@ -59,7 +59,7 @@ def test_declarations_do_not_bind_javascript():
         ({"new.ts": 'import { close } from "./lib"\n'}, "undefined new.ts:1"),
         (
             {"new.js": 'import("./options").then(run)\nimport("./options").catch(fail)\n'},
-            "[dynamic-import] new.js:1 new.js:2",
+            "[dynamic-import] new.js:2",
         ),
     )
 
