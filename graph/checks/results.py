@@ -34,6 +34,7 @@ def changed_results(change: Comparison) -> Iterator[BrokenUse]:
         if new.kind in _FUNCTIONS and not new.flags & PROPERTY:
             if how == "signature" or checks_for(new.file).dynamic:
                 yield from _miscounted(change, old, new)
+                yield from _now_a_tuple(change, old, new)
         elif new.kind not in (*_FUNCTIONS, "field") or new.flags & STATIC:  # constants convert
             continue
         written = {term_text(node.file, node.definition.type) for node in (old, new)}
@@ -69,6 +70,24 @@ def _miscounted(change: Comparison, old: Node, new: Node) -> Iterator[BrokenUse]
         taken = type_checks_for(site.file).values_taken(call) if call else None
         if taken == before and _means_only(site, new):
             yield BrokenUse(_problem(site, new, cause, f"takes {_values(before)}"), site, exemption)
+
+
+def _now_a_tuple(change: Comparison, old: Node, new: Node) -> Iterator[BrokenUse]:
+    """It returned an object, and a use still reads a member of that."""
+    language = type_checks_for(new.file)
+    if not language.tuple_members or not language.result_count(new) or language.result_count(old):
+        return
+    exemption = DECORATED if checks_for(new.file).is_wrapped(new) else None
+    cause = f"`{new.qualified}` now returns a tuple"
+    for site in [each for each in change.exact_uses(new) if each.role == CALL]:
+        file = site.file
+        result = _awaiting(file, site.term) if new.flags & ASYNC else site.term
+        reads = [at for at in file.sites() if result and file.term(at).op == MEMBER]
+        names = [file.names[at] for at in reads if file.term(at).target == result]
+        names = [n for n in names if n not in language.tuple_members and not n.startswith("__")]
+        if names and _means_only(site, new):
+            reason = f"uses `{names[0]}` of it, which it lacks"
+            yield BrokenUse(_problem(site, new, cause, reason), site, exemption)
 
 
 def _values(count: int) -> str:

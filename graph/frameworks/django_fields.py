@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 
-from ...indexer.facts import ASSIGNED, MEMBER
+from ...indexer.facts import ASSIGNED, MEMBER, QUOTED
 from ..bindings.expressions import Expression
 from ..bindings.model import Consumer
 from ..bindings.names import (
@@ -15,7 +16,7 @@ from ..bindings.names import (
     on_anything,
     strings,
 )
-from ..bindings.records import class_named, own_members, records_in
+from ..bindings.records import class_named, own_members, records_in, value_of
 from ..bindings.rules import ConsumesInSources, ConsumesNames, ConsumesWith
 from ..languages.common.exemptions import Exemption, Risk
 from ..resolve import members
@@ -82,14 +83,35 @@ def path_uses(path: Word, model: Node | None, separator: str = "__") -> Iterator
     if model is None:
         yield from map(FIELD.possible_use, words)
         return
-    for position, word in enumerate(words):
-        if model is None or not word.text.isidentifier():
-            break
-        nodes, following = _step(word, model)
-        yield from FIELD.uses(word, nodes, None if nodes else _exemption(word, model))
-        if following is None and any(map(reverse_of, nodes)):  # as to Django's own `User`
-            yield from map(FIELD.possible_use, words[position + 1 :])
-        model = following
+    nodes: list[Node] = []
+    for word in takewhile(lambda each: each.text.isidentifier(), words):
+        if model:
+            nodes, following = _step(word, model)
+            yield from FIELD.uses(word, nodes, None if nodes else _exemption(word, model))
+            model = following
+        elif nodes and reverse_of(nodes[0]):
+            nodes = _back_from_outside(word, nodes[0])
+            yield from FIELD.uses(word, nodes)
+            model = nodes[0].parent if nodes else None
+
+
+def _back_from_outside(word: Word, relation: Node) -> list[Node]:
+    """The relations with that `related_name` to the same model of a library, such as `User`."""
+    rules, wanted = relation.file.rules, _outside_model(word.at, relation)
+    files = rules.codebase.mentioning(QUOTED + word.text, rules.owns)
+    fields = [node for file in files for node in file.nodes() if node.kind == "field"]
+    return [
+        field
+        for field in fields
+        if (reverse := reverse_of(field)) and reverse.query_name == word.text
+        if not related_model(word.at, field) and _outside_model(word.at, field) == wanted
+    ]
+
+
+def _outside_model(place: Expression, relation: Node) -> str:
+    written = value_of(place, relation).argument(0, "to")
+    name = (written.text or written.name).rpartition(".")[2]
+    return "User" if name in ("AUTH_USER_MODEL", "get_user_model") else name
 
 
 def _exemption(word: Word, model: Node) -> Exemption | None:

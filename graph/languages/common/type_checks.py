@@ -62,6 +62,8 @@ class TypeChecks:
     lambdas: ClassVar[tuple[str, ...]] = ()  # a `return` inside them is not the function's
     matches: ClassVar[tuple[str, ...]] = ()
 
+    # All the members of a tuple, in a language where no compiler checks what a result has.
+    tuple_members: ClassVar[tuple[str, ...]] = ()
     sealed_types: ClassVar[bool] = False  # the subtypes of a `sealed` type are its variants
     narrows: ClassVar[bool] = False  # a test before a match can rule one of its cases out
 

@@ -14,6 +14,8 @@ _SCOPES = ("function_definition", "class_definition", "lambda")
 
 
 class PythonTypeChecks(TypeChecks):
+    tuple_members = ("count", "index")
+
     def result_count(self, function: Node) -> int | None:
         """By its `return` statements, since nothing holds it to its annotation."""
         body = list(descendants(declaration_of(function, _SCOPES), stop_at=_SCOPES))

@@ -236,3 +236,22 @@ def test_csharp_swift_php_and_python():
         ("case Black; => case Black; case Green;", "[unchecked-match] Suit.php:3"),
         ("return 1, 2 => return 1, 2, 3", "type tax.py:3"),
     )
+
+
+def test_a_python_result_that_becomes_a_tuple_has_no_other_members():
+    check_table(
+        """
+        #- loader.py
+        def load():
+            return Result(1, 0)
+        #- views.py
+        from loader import load
+        def show():
+            result = load()
+            return result.failed
+        def count():
+            return load().count(0), load()[0]
+        """,
+        ("Result(1, 0) => 1, 0", "type views.py:3"),
+        ("Result(1, 0) => object()", ""),
+    )

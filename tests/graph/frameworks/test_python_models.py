@@ -229,3 +229,23 @@ def test_the_user_model_and_the_instance_of_a_form():
         User = get_user_model()
         User.objects.get().greet()  #-> greet=people/models.py:Member.greet
     """)
+
+
+def test_a_relation_to_a_library_s_model_loses_its_related_name():
+    check_changes(
+        """
+        #- shop/models.py
+        from django.contrib.auth.models import User
+        from django.db import models
+        class Profile(models.Model):
+            user = models.OneToOneField(User, related_name="profile")
+            public = models.BooleanField()
+        class Order(models.Model):
+            owner = models.ForeignKey(User)
+        #- shop/views.py
+        from shop.models import Order
+        Order.objects.filter(owner__profile__public=True)
+        """,
+        ('"profile" => "details"', "removed shop/views.py:2"),
+        ("public = => shown =", "removed shop/views.py:2"),
+    )
