@@ -40,6 +40,8 @@ def path_parameter(name: str, takes_rest: bool = False, is_optional: bool = Fals
     return "{" + ("*" if takes_rest else "") + name + ("?" if is_optional else "") + "}"
 
 
+# How closely a segment of a URL fits one of a route.
+_FILLED_PARAMETER, _BOTH_PARAMETERS, _PART_OF_WORD, _SAME_WORD = 1, 2, 4, 8
 _LONGEST_PREFIX = 2  # in segments, as `/api/shop` is
 
 
@@ -120,13 +122,13 @@ def _compared(provider: Provider, url: str) -> tuple[_Path, _Path | None]:
 
 def _segment_fit(provided: str, wanted: str) -> Fit | None:
     if provided == HOLE:
-        return Fit("exact", 2 if wanted == HOLE else 1)
+        return Fit("exact", _BOTH_PARAMETERS if wanted == HOLE else _FILLED_PARAMETER)
     if provided == wanted:
-        return Fit("exact", 8)
+        return Fit("exact", _SAME_WORD)
     if may_be(provided, wanted):
-        return Fit("exact", 4)
+        return Fit("exact", _PART_OF_WORD)
     if wanted == provided + HOLE:  # most likely a query
-        return Fit("inferred", 8)
+        return Fit("inferred", _SAME_WORD)
     return Fit("possible") if may_be(wanted, provided) else None
 
 
@@ -225,7 +227,7 @@ class _Routes(KeyKind):
         if len(fits) < len(pairs):
             return None
         is_whole = not (provided.is_open or wanted.is_open or provided.takes_rest)
-        has_word = any(fit.closeness >= 4 for fit in fits)
+        has_word = any(fit.closeness >= _PART_OF_WORD for fit in fits)
         if not has_word and not is_whole and not provided.takes_rest:
             return None
         confidence = _weakest(fits, is_known=is_whole and HOLE not in provider.key)

@@ -109,22 +109,30 @@ def _without_provider(
     holders = {(p.method, p.key): p for p in gone if kind.name in ("field", "config")}
     for lost in gone:
         whole = holders.get((lost.method, lost.key.rpartition(".")[0]), lost)
-        near = [*consumers_near(head, lost), *written_near(head, lost)]
-        for consumer in sorted(near, key=lambda each: each.key.count(HOLE)):
-            before = base.matches(consumer) if kind.fit(lost, consumer) else []
-            meant = [match for match in before if match.provider == lost]
-            if meant and meant[0].confidence != "possible" and not _is_served(lost, consumer):
-                exemption = _exempt(change, meant[0], matches(consumer))
-                if exemption in NO_ERROR and _waits_in_vain(_successor(lost, base, head), head):
-                    exemption = None if meant[0].confidence == "exact" else COMPUTED_KEY
-                yield BrokenUse(_problem(change, whole, base, head), site_of(consumer), exemption)
-        for consumer in behind_a_prefix(lost, base, head):
-            if not _is_served(lost, consumer):
-                problem = _problem(change, whole, base, head)
-                yield BrokenUse(problem, site_of(consumer), UNSEEN_PREFIX)
+        for consumer, exemption in _left_behind(change, lost, base, head):
+            yield BrokenUse(_problem(change, whole, base, head), site_of(consumer), exemption)
+
+
+def _left_behind(
+    change: Comparison, lost: Provider, base: Bindings, head: Bindings
+) -> Iterator[tuple[Consumer, Exemption | None]]:
+    """The consumers of head that meant a provider of base, or may have."""
+    near = [*consumers_near(head, lost), *written_near(head, lost)]
+    for consumer in sorted(near, key=lambda each: each.key.count(HOLE)):
+        before = base.matches(consumer) if lost.kind.fit(lost, consumer) else []
+        meant = [match for match in before if match.provider == lost]
+        if meant and meant[0].confidence != "possible" and not _is_served(lost, consumer):
+            exemption = _exempt(change, meant[0], matches(consumer))
+            if exemption in NO_ERROR and _waits_in_vain(_successor(lost, base, head), head):
+                exemption = None if meant[0].confidence == "exact" else COMPUTED_KEY
+            yield consumer, exemption
+    for consumer in behind_a_prefix(lost, base, head):
+        if not _is_served(lost, consumer):
+            yield consumer, UNSEEN_PREFIX
 
 
 def _waits_in_vain(listener: Provider | None, head: Bindings) -> bool:
+    """A listener with a new key that nothing sends shows a rename at one end only."""
     return listener is not None and not senders_of(listener, head)
 
 

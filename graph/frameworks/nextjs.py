@@ -40,6 +40,7 @@ def _place(top: Expression, folder: str) -> tuple[Expression | None, list[str]]:
 
 
 def _path(names: list[str]) -> str:
+    """`[[...a]]` is `{*a?}`, `[...a]` is `{*a}`, and `[a]` is `{a}`."""
     path = "/".join(names).replace("%5F", "_")
     path = re.sub(r"\[\[\.\.\.([^\]]*)\]\]", lambda found: f"{{*{_word(found[1])}?}}", path)
     return re.sub(

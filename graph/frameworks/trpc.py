@@ -95,9 +95,13 @@ def _entries(record: Expression, parent: Expression, levels: int) -> Iterator[Mo
                 yield from _entries(inner, inner, levels - 1)
 
 
+def _names_a_router(name: str) -> bool:
+    return "router" in name.lower()
+
+
 def _routers(top: Expression) -> Iterator[Mount]:
     for call in [site for site in top.sites() if site.is_call and site.arguments]:
-        if "outer" not in call.name:  # Working out every call's names would be slow.
+        if not _names_a_router(call.name):  # Working out every call's names would be slow.
             continue
         if call.is_a(f"{_SERVER}.router"):
             yield from _entries(call.argument(0), call, _MOST_LEVELS)
@@ -108,7 +112,7 @@ def _routers(top: Expression) -> Iterator[Mount]:
 def _with_routers(codebase: Codebase) -> list[str]:
     """A project exports `t.router` under a name of its own, such as `createTRPCRouter`."""
     files = codebase.mentioning("initTRPC")
-    names = {node.name for file in files for node in file.nodes() if "outer" in node.name}
+    names = {node.name for file in files for node in file.nodes() if _names_a_router(node.name)}
     return [p for name in {"router", "mergeRouters", *names} for p in _mentioning(codebase, name)]
 
 
