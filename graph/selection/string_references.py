@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 
 from ..languages import conventions_of
 from ..paths import is_test
@@ -15,6 +15,7 @@ from .projects import ProjectFolders, folders_above
 from .texts import HOLE, StringLiteral, Texts
 
 _SOURCE_ROOTS = ("src", "lib")
+_TEMPLATES = "templates/"
 _ALIAS_TARGET = re.compile(r"(src|lib)/index\.\w+$")
 _PATH_WORK = re.compile(r"dir|path|join|folder|package|load|scan|discover|glob|__file__|/ ", re.I)
 _URL = re.compile(r"(\{[^}]*\})?/.*/|/")
@@ -182,7 +183,21 @@ class Namers:
     def of_file(self, path: str) -> list[StringLiteral]:
         name = posixpath.basename(path)
         strings = self._texts.holding(name.rpartition(".")[0] or name)
-        return [each for each in strings if each.path != path and naming.names_file(each, path)]
+        strings = [each for each in strings if each.path != path and naming.names_file(each, path)]
+        return [each for each in strings if not self._means_another_template(each, path)]
+
+    def _means_another_template(self, string: StringLiteral, path: str) -> bool:
+        """`extends "base.html"` means `templates/base.html`, and not `templates/shop/base.html`."""
+        _, found, name = path.rpartition(_TEMPLATES)
+        if not found or not roles.is_template(string.path) or name == string.text:
+            return False
+        is_beside = string.path.startswith(posixpath.dirname(path) + "/")
+        return not is_beside and string.text in self._template_names
+
+    @cached_property
+    def _template_names(self) -> set[str]:
+        paths = self._codebase.snapshot.paths
+        return {path.rpartition(_TEMPLATES)[2] for path in paths if _TEMPLATES in path}
 
     def of_document(self, path: str) -> list[StringLiteral]:
         """A product that holds "README.md" or "docs" alone means its users' files, not its own."""
@@ -196,7 +211,8 @@ class Namers:
 
     def of_template(self, path: str) -> list[StringLiteral]:
         """The strings of the product that name it or fit it. Empty unless one clearly means it."""
-        named, fitting = self.of_file(path), self._fitting(path)
+        named = self.of_file(path)
+        fitting = [each for each in self._fitting(path) if not _is_in_a_migration(each)]
         folder = posixpath.basename(posixpath.dirname(path))
         clear = named + [each for each in fitting if folder in each.words[:-1]]
         if all(is_test(each.path) for each in clear):
@@ -228,6 +244,13 @@ class Namers:
                 each for each, match in self.of_folder(folder) if match.after or not is_package
             ]
         return [each for each in found if family_of(each.path)]
+
+
+def _is_in_a_migration(string: StringLiteral) -> bool:
+    """There "shop.order" is a model, and not the template `shop/order.html`."""
+    family = family_of(string.path)
+    application = conventions_of(family).application if family else None
+    return bool(application and re.search(application.migrations, string.path))
 
 
 def _may_be_ours(specifier: StringLiteral) -> bool:

@@ -82,6 +82,37 @@ DJANGO = """
     """
 
 
+def test_a_template_is_not_named_by_a_namesake_a_migration_or_a_translation():
+    others = """
+    #- templates/order.html
+    #- templates/404.html
+    {% extends "order.html" %}
+    #- shop/migrations/0001_initial.py
+    ForeignKey(to="shop.order")
+    #- locale/de.xlf
+    <context>shop/templates/shop/order.html shop/views.py</context>
+    """
+    check(DJANGO + others, ('return "badge" => return 1', "followed named order"))
+
+
+def test_a_view_set_runs_only_for_the_routes_of_its_router():
+    api = """
+    #- shop/api.py
+    from rest_framework import routers, viewsets
+    class Carts(viewsets.ViewSet):
+        def list(self, request):
+            return "carts"
+    router = routers.SimpleRouter()
+    router.register("carts", Carts, basename="cart")
+    #- tests/test_carts.py
+    def test_it(client):
+        client.get("/carts/")
+    """
+    mounted = "from shop.api import router\n    urlpatterns = [\n        *router.urls,"
+    fixture = DJANGO.replace("urlpatterns = [", mounted) + api
+    check(fixture, ('return "carts" => return 1', "carts"))
+
+
 def test_django_runs_code_for_requests_templates_and_commands():
     check(
         DJANGO,
