@@ -11,6 +11,7 @@ import time
 from collections import deque
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from queue import Empty, Queue
 from typing import NamedTuple
 
@@ -82,7 +83,7 @@ def extract_all(git_dir: str, jobs: Sequence[ParseJob], size_cap: int) -> Iterat
 
 def warm_up() -> None:
     """Start one more worker now, so that it loads while the caller finds work for it."""
-    if len(_idle) < min(_MOST_IDLE, cores()):
+    if len(_idle) < min(_MOST_IDLE, _cores()):
         with suppress(UserError):  # It is raised when there is work.
             _keep_idle(_Worker())
 
@@ -131,6 +132,7 @@ class _Worker:
         )
 
 
+_cores = cache(cores)  # It reads several files, and a query may parse a thousand times.
 _idle: list[_Worker] = []
 _idle_lock = threading.Lock()
 
@@ -147,7 +149,7 @@ def _take_worker() -> _Worker:
 
 def _keep_idle(worker: _Worker) -> None:
     with _idle_lock:
-        if len(_idle) < min(_MOST_IDLE, cores()):
+        if len(_idle) < min(_MOST_IDLE, _cores()):
             _idle.append(worker)
             return
     worker.process.close()
@@ -192,7 +194,7 @@ class _Run:
         self._results: Queue[list[ParseResult] | Exception] = Queue(MAX_WORKERS)
         size = sum(_USUAL_FILE_BYTES if job.data is None else len(job.data) for job in jobs)
         worthwhile = max(len(_idle), 1 + size // _BYTES_PER_WORKER)
-        self._worker_count = min(cores(), MAX_WORKERS, len(jobs), worthwhile)
+        self._worker_count = min(_cores(), MAX_WORKERS, len(jobs), worthwhile)
         self._threads = [
             threading.Thread(target=self._feed, daemon=True) for _ in range(self._worker_count)
         ]

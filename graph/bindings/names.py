@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ...indexer.facts import KEYWORD, QUOTED, TEXT
 from ..languages.common.exemptions import Exemption, Risk
 from ..resolve.files import Codebase, Node
+from ..resolve.memo import remembered
 from ..source import source_lines
 from .expressions import Expression
 from .model import Consumer, KeyKind, KeyNode, Provider
@@ -42,7 +43,7 @@ class NameKind(KeyKind):
         return key in self.words_for(node)
 
     def words_for(self, node: Node) -> list[str]:
-        return list(self._spell(node))
+        return _spelled(node, self._spell) or []
 
     def uses(
         self, word: "Word", nodes: Iterable[Node], exemption: Exemption | None = None
@@ -54,6 +55,11 @@ class NameKind(KeyKind):
     def possible_use(self, word: "Word") -> Consumer:
         """For a word that names a member of some type that is not known."""
         return Consumer(self, word.text, word.at, exact=False)
+
+
+@remembered
+def _spelled(node: Node, spell: Callable[[Node], Iterable[str]]) -> list[str]:
+    return list(spell(node))
 
 
 _IMPORTED = KeyKind("config", "name")

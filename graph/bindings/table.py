@@ -74,6 +74,7 @@ class Bindings:
         self.providers = cache(self._providers)
         self.consumers_in = cache(self._consumers_in)
         self._read_whole = cache(self._consumers_read_whole)
+        self._around = cache(self._find_around)
         self.symbol = cache(KeyNode)
 
     @cached_property
@@ -293,18 +294,34 @@ class Bindings:
             consumer
             for kind in self.consumed_kinds
             if kind.may_name(node)
-            for file in self._may_name(kind, node, near)
-            for consumer in self._read_whole(file, kind)
-            + self._at_names(file, kind, dict.fromkeys(kind.words_for(node)))
-            if kind.is_name_of(consumer.key, node)
+            for consumer in self._named_in(kind, node, near)
         ]
 
-    def _may_name(self, kind: KeyKind, node: Node, near: Searchable) -> list[File]:
-        words = [mark + word for word in kind.words_for(node) for mark in kind.marks]
-        words += [word for word in kind.words_for(node) if word != node.name]  # as `order_set`
+    def _named_in(self, kind: KeyKind, node: Node, near: Searchable) -> list[Consumer]:
+        consumers, keys = self._around(kind, node.name, tuple(kind.words_for(node)), near)
+        meant = {key for key in keys if kind.is_name_of(key, node)}
+        return [consumer for consumer in consumers if consumer.key in meant] if meant else []
+
+    def _find_around(
+        self, kind: KeyKind, name: str, spellings: tuple[str, ...], near: Searchable
+    ) -> tuple[list[Consumer], set[str]]:
+        """The consumers in the files that have a name, and their keys. Namesakes share them."""
+        found = [
+            consumer
+            for file in self._may_name(kind, name, spellings, near)
+            for consumer in self._read_whole(file, kind)
+            + self._at_names(file, kind, dict.fromkeys(spellings))
+        ]
+        return found, {consumer.key for consumer in found}
+
+    def _may_name(
+        self, kind: KeyKind, name: str, spellings: tuple[str, ...], near: Searchable
+    ) -> list[File]:
+        words = [mark + word for word in spellings for mark in kind.marks]
+        words += [word for word in spellings if word != name]  # as `order_set`
         files = [file for word in dict.fromkeys(words) for file in near.mentioning(word)]
         files += self._files_of([rule for rule in self._file_rules if rule.kind is kind])
-        return list(dict.fromkeys([*files, *(self._own_search(kind, node.name) or ())]))
+        return list(dict.fromkeys([*files, *(self._own_search(kind, name) or ())]))
 
     def matches(self, consumer: Consumer) -> list[Match]:
         """The providers of this codebase that a consumer means."""

@@ -92,6 +92,7 @@ class Tracer:
         return [each for call in calls for each in _arguments_for(call, function, name)]
 
     def uses(self, node: Node) -> list[Expression]:
+        """Its calls, assignments and subtypes."""
         return [Expression(self, file, at) for file, at in _uses(self, node) or ()]
 
     def in_each_call(self, site: Expression) -> list[Expression]:

@@ -52,13 +52,19 @@ def _is_path(first: Expression) -> bool:
     return not is_function and not first.definitions
 
 
+def _is_middleware(passed: Expression) -> bool:
+    """A function that the repository writes out holds no routes, whatever it is cast to."""
+    values = passed.values
+    return any(each.term.op == FUNCTION for each in values) and not any(v.is_call for v in values)
+
+
 def _mounts(call: Expression) -> Iterator[Mount]:
     first, *rest = call.arguments
     prefixes, passed = (
         (paths_of(first), rest) if rest and _is_path(first) else ([""], call.arguments)
     )
     for child in [each for listed in passed for each in listed.one_or_many]:
-        if child.term.op != FUNCTION:  # That is middleware, and holds no routes.
+        if not _is_middleware(child):
             yield from [Mount(ROUTE, child, prefix, call.receiver) for prefix in prefixes]
 
 

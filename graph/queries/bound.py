@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from ...indexer.facts import BOUND, CALL, IMPORT, READ, TOP
+from ...indexer.facts import BOUND, CALL, IMPORT, READ, TOP, TYPE
 from ..answers import Confidence
 from ..bindings.expressions import HOLE
 from ..bindings.matching import subtypes_in
@@ -39,7 +39,9 @@ def _home(file: File) -> Bindings:
 
 
 def _uses_of(function: Node) -> Iterator[tuple[File, int]]:
-    for site in uses(function, [function.file.rules.codebase], guess=False):
+    """Those that can give it a value: its calls, assignments and subtypes."""
+    codebase = function.file.rules.codebase
+    for site in uses(function, [codebase], guess=False, skipped=(READ, TYPE)):
         if site.confidence == "exact" and site.role != IMPORT:
             yield site.file, site.term
     # What a module exports as a whole can be called as it is loaded, by no name.

@@ -168,11 +168,12 @@ def test_files(steps: Iterable[UseStep], present: Presenter) -> list[TestFile]:
     seen: set[tuple[File, Node | None]] = set()
     for step in steps:
         file = step.site.file
+        if file in found and len(found[file].uses) == _USES_OF_A_FILE:
+            continue
         if is_in_test(step.site) and (file, step.user) not in seen:
             seen.add((file, step.user))
             new = TestFile(file.rules.codebase.repo, file.path, step.distance)
-            if len((entry := found.setdefault(file, new)).uses) < _USES_OF_A_FILE:
-                entry.uses.append(present.use(step.site))
+            found.setdefault(file, new).uses.append(present.use(step.site))
     return sorted(found.values(), key=lambda each: (each.distance, each.repo, each.path))
 
 

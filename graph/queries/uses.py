@@ -4,15 +4,26 @@ Invariant: the sites found are those that resolving every site would give. They 
 the postings of its name and of each alias that an import or export gives it.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple, Protocol
 
-from ...indexer.facts import EXPORTED, FUNCTION, INHERIT, LOCAL, MODULE, STATIC, TOP, TYPE_KINDS
+from ...indexer.facts import (
+    EXPORTED,
+    FUNCTION,
+    INHERIT,
+    LOCAL,
+    STATIC,
+    TOP,
+    TYPE_KINDS,
+    Import,
+)
 from ..answers import Confidence
-from ..resolve import calls, flow, members, receivers, sites
+from ..resolve import calls, flow, members, sites
 from ..resolve.files import Among, File, Node
-from ..resolve.values import ClassOf, nodes_of
+from ..resolve.sites import Resolution
+from ..resolve.values import nodes_of
+from .named_sites import NamedSites, named_sites, remembered_sites
 from .symbols import declarations
 
 
@@ -49,17 +60,20 @@ class SearchScope(Protocol):
     def mentioning(self, name: str, among: Among = None) -> list[File]: ...
 
 
-def uses(target: Node, codebases: Iterable[SearchScope], guess: bool = True) -> list[Site]:
+def uses(
+    target: Node, codebases: Iterable[SearchScope], guess: bool = True, skipped: Container[int] = ()
+) -> list[Site]:
     """Every site in these codebases that does or may mean the target, imports included.
 
     Without `guess`, no site is inferred from its name alone, which spares a search for namesakes.
+    Sites whose role is in `skipped` are not resolved, and may be left out.
     """
     codebases = list(codebases)
     wanted: dict[Node, Node | None] = dict.fromkeys(map(sites.entity, declarations(target)))
     wanted |= {
         sites.entity(base): base for base in members.overridden(target) if base not in wanted
     }
-    found = list(direct_uses(wanted, codebases, guess))
+    found = list(_UseSearch(wanted, codebases, guess, skipped).sites())
     if target.kind == "constructor" and (holder := members.holder(target)):
         found += _constructions(target, holder, codebases, guess)
     return list({(site.file, site.term): site for site in found}.values())
@@ -76,14 +90,20 @@ class _UseSearch:
     """Works through a queue of files, each with a word that may stand for the target there."""
 
     def __init__(
-        self, wanted: dict[Node, Node | None], codebases: Sequence[SearchScope], guess: bool
+        self,
+        wanted: dict[Node, Node | None],
+        codebases: Sequence[SearchScope],
+        guess: bool,
+        skipped: Container[int] = (),
     ) -> None:
         self._wanted, self._codebases, self._guess = wanted, codebases, guess
+        self._skipped = skipped
         self._target = target = next(iter(wanted))
         self._rules = target.file.rules
         self._queue: list[tuple[File, str]] = []
         self._followed: set[tuple[str, File | None]] = set()
         self._fits = cache(lambda rules, shape: sites.could_mean(rules, shape.term(), target))
+        self._is_below = cache(self._find_is_below)
 
     def sites(self) -> Iterator[Site]:
         for node in self._wanted:
@@ -100,61 +120,70 @@ class _UseSearch:
             if (file, word) in seen:
                 continue
             seen.add((file, word))
-            terms = file.terms_named(word)
+            named = self._named(file, word)
             resolved: set[int] = set()
-            for site in self._sites_among(file, word, terms):
+            for site in self._sites_among(file, word, named):
                 if site.confidence != "possible":
                     resolved.add(site.term)
                 yield site
             if may_be_base and (resolved or file in defining):
                 self._queue += [(file, keyword) for keyword in self._rules.names.type_keywords]
-            self._follow_imports(file, word, set(terms), resolved)
+            self._follow_imports(file, word, named.imports, resolved)
             file.set_aside()
 
-    def _sites_among(self, file: File, word: str, terms: list[int]) -> Iterator[Site]:
-        wanted = self._wanted
-        for index in terms:
-            term = file.term(index)
-            if not term.line or term.op == MODULE:
-                continue
-            certainty, targets = sites.resolve(file, index, self._guess)
-            if meant := targets and [node for node in targets if node in wanted]:
-                is_direct = any(wanted[node] is None for node in meant)
-                via = None if is_direct else wanted[meant[0]]
-                confidence = "exact" if certainty == "exact" else "inferred"
-                yield Site(file, index, sites.role_of(file, index, meant[0]), confidence, via)
-            elif certainty == "external" and self._guess and (base := self._own_base(file, index)):
-                yield Site(file, index, term.role, "inferred", base)
-            elif word == self._target.name and self._is_possible(file, index, certainty):
-                yield Site(file, index, sites.role_of(file, index, self._target), "possible")
+    def _named(self, file: File, word: str) -> NamedSites:
+        """The resolver itself searches without guessing, and may do so inside a cycle."""
+        found = remembered_sites(file, word) if self._guess and not self._skipped else None
+        return found or named_sites(file, word, self._guess, self._skipped)
 
-    def _own_base(self, file: File, index: int) -> Node | None:
-        """The receiver's type, if it is a base of the target's with that name from outside code."""
+    def _sites_among(self, file: File, word: str, named: NamedSites) -> list[Site]:
+        found: dict[int, Site] = {}
+        if word == self._target.name:
+            found = {site.term: site for site in self._open_sites(file, named)}
+        for node in self._wanted:
+            for index in named.by_target.get(node, ()):
+                found[index] = self._resolved_site(file, index, named.resolutions[index])
+        return [found[index] for index in sorted(found)]
+
+    def _resolved_site(self, file: File, index: int, resolution: Resolution) -> Site:
+        wanted = self._wanted
+        meant = [node for node in resolution.targets if node in wanted]
+        via = None if any(wanted[node] is None for node in meant) else wanted[meant[0]]
+        confidence = "exact" if resolution.certainty == "exact" else "inferred"
+        return Site(file, index, sites.role_of(file, index, meant[0]), confidence, via)
+
+    def _open_sites(self, file: File, named: NamedSites) -> Iterator[Site]:
+        """Those with the target's name that do not resolve to it, and may still mean it."""
+        for shape, indexes in named.possible.items():
+            if self._fits(file.rules, shape):
+                role = sites.role_of(file, indexes[0], self._target)
+                yield from [Site(file, index, role, "possible") for index in indexes]
+        for index in named.inferred:
+            if _is_rejected_overload(file, index, self._wanted) and self._may_fit(file, index):
+                yield Site(file, index, sites.role_of(file, index, self._target), "possible")
+        for base, indexes in named.from_outside.items():
+            for index in indexes if self._is_below(base) else ():
+                if self._may_fit(file, index):
+                    yield Site(file, index, file.term(index).role, "inferred", base)
+
+    def _may_fit(self, file: File, index: int) -> bool:
+        return self._fits(file.rules, sites.shape_of(file.term(index)))
+
+    def _find_is_below(self, base: Node) -> bool:
+        """Whether the target is a method that takes the place of one which the base inherits."""
         target = self._target
         holder = members.holder(target) if target.kind == "method" else None
-        if holder is None or target.flags & STATIC or file.names[index] != target.name:
-            return None
-        receiver = receivers.receiver_of(file, index)
-        base = None if type(receiver) is ClassOf else receivers.type_of(receiver)
-        if base is None or not self._fits(file.rules, sites.shape_of(file.term(index))):
-            return None
-        is_below = base in members.lineage(holder).types[1:] or self._rules.types.satisfies(
+        if holder is None or target.flags & STATIC:
+            return False
+        return base in members.lineage(holder).types[1:] or self._rules.types.satisfies(
             holder, base
         )
-        return base if is_below else None
 
-    def _is_possible(self, file: File, index: int, certainty: str) -> bool:
-        """Whether a site with the target's name, which does not resolve to it, may mean it."""
-        is_open = certainty == "possible" or (
-            certainty == "inferred" and _is_rejected_overload(file, index, self._wanted)
-        )
-        return is_open and self._fits(file.rules, sites.shape_of(file.term(index)))
-
-    def _follow_imports(self, file: File, word: str, terms: set[int], resolved: set[int]) -> None:
+    def _follow_imports(
+        self, file: File, word: str, imports: list[Import], resolved: set[int]
+    ) -> None:
         """Queue the aliases that the file's imports give to the target, and its re-exports."""
-        for imported in file.facts.imports:
-            if imported.term not in terms or imported.alias == "*":
-                continue
+        for imported in imports:
             if imported.alias == word and not imported.flags & EXPORTED:
                 continue
             if imported.term in resolved or _imports_any(file, imported.term, self._wanted):
