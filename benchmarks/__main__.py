@@ -22,6 +22,7 @@ PARTS = {
     "reach": ("accuracy.reach", "whether a review's first request shows what a change forgot"),
     "languages": ("speed.languages", "a cold index in each language"),
     "commands": ("speed.commands", "the everyday commands"),
+    "impact": ("speed.impact", "a whole impact and a selection, beside resolving every call"),
     "tools": ("speed.tools", "a review's first request, and each tool call"),
     "input": ("speed.input_size", "the bytes that a review sends, with and without the graph"),
     "reviews": ("speed.reviews", "the commands that work on a pull request"),

@@ -44,15 +44,19 @@ def analyse(
     diffs: Sequence[FileDiff],
     bounded: bool = True,
     may_load: bool = False,
+    use_index: bool = False,
 ) -> Impact:
-    """`may_load` also finds the tests that no call leads from, unless the bounds forbid it."""
+    """`may_load` also finds the tests that no call leads from, unless the bounds forbid it.
+
+    `use_index` follows every dependent if the repository is indexed.
+    """
     with base.lock, head.lock, ThreadPoolExecutor(2) as meanwhile:
         from_history = meanwhile.submit(co_changes, base, head, diffs)
         path_search = meanwhile.submit(search_paths, head, diffs)
         change = Comparison(base, head, diffs)
         results = run_checks(change)
         broken, notes = breakages(change, results)
-        reach = Reach(change, bounded)
+        reach = Reach(change, bounded, use_index)
         impact = Impact(
             [reach.changed(pair) for pair in change.pairs],
             broken,

@@ -1,7 +1,7 @@
 """Who depends on the changed symbols, and which tests reach them.
 
 Invariant: the bounds count definitions and files, never time or what is indexed, so a change
-always gives the same answer.
+always gives a review the same answer.
 """
 
 import posixpath
@@ -61,8 +61,11 @@ _WIDE = _Bounds(
 class Reach:
     """A walk from the changed definitions, which are its roots, to their users and on to tests."""
 
-    def __init__(self, change: Comparison, bounded: bool) -> None:
-        self._change = change
+    def __init__(self, change: Comparison, bounded: bool, use_index: bool = False) -> None:
+        """`use_index` lifts the bounds if there is an index. Only if `bounded` is false does it
+        also list the tests that match by name alone."""
+        self._change, self._with_possible = change, not bounded
+        bounded = bounded and not (use_index and _is_indexed(change))
         self.complete = True  # False once the walk has stopped at a bound
         self._walk = UserWalk(change.head.codebases)
         self._old_walk = UserWalk(change.base.codebases)
@@ -81,6 +84,8 @@ class Reach:
     def _find_direct_users(self, roots: list[Node]) -> None:
         if self._files_per_root:
             self._walk.prepare(roots, self._files_per_root)
+        elif roots:  # One pass on every core costs less than a scan for each name.
+            self._change.head.snapshot.complete()
         for root in roots:
             self._walk.users(root, self._files_per_root)
 
@@ -236,10 +241,12 @@ class Reach:
     def tests(self) -> list[TestFile]:
         """The nearest first. Changed test files have the distance 0."""
         change, steps = self._change, list(self._steps)
-        if not self._bounds:  # Asked for everything, it adds the tests that match by name alone.
+        if self._with_possible:
             farthest = max([step.distance for step in steps], default=0) + 1
+            by_name: dict[Site, Node] = {}  # One site may fit a hundred definitions.
             for node, users in self._walk.known.items():
-                steps += [UseStep(site, node, farthest) for site in users.possible]
+                by_name |= dict.fromkeys(users.possible, node)
+            steps += [UseStep(site, node, farthest) for site, node in by_name.items()]
         found = {(test.repo, test.path): test for test in test_files(steps, change.head.present)}
         repo = change.head.repository.name
         edited_tests = {p.new.file for p in change.pairs if p.new and is_test_case(p.new)}
@@ -247,6 +254,11 @@ class Reach:
             if edit.new and (edit.new in edited_tests or holds_tests(edit.new)):
                 found.setdefault((repo, path), TestFile(repo, path, 0)).distance = 0
         return sorted(found.values(), key=lambda each: each.distance)
+
+
+def _is_indexed(change: Comparison) -> bool:
+    """Or so nearly that the rest parses in about a second, as after a pull."""
+    return change.head.snapshot.unparsed() <= _SMALL_REPOSITORY
 
 
 def _bounds_for(change: Comparison) -> _Bounds:

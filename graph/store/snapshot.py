@@ -97,6 +97,10 @@ class Snapshot:
     def is_complete(self) -> bool:
         return not self._listing.missing
 
+    @_repairing
+    def unparsed(self) -> int:
+        return len(self._store.unextracted(self._listing.missing))
+
     def under(self, folder: str) -> list[str]:
         """The paths at any depth below a folder; "" is the root."""
         return self.paths[span_under(self.paths, folder.strip("/"))]

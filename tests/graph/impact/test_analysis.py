@@ -5,7 +5,7 @@ import textwrap
 import pytest
 from msgspec.structs import replace
 
-from revgraph.graph.impact import reach
+from revgraph.graph.impact import analyse, reach
 from revgraph.graph.impact.summary import summarise
 from revgraph.graph.queries.nearby import nearest_mentioning
 from support.changes import changes
@@ -153,6 +153,24 @@ def test_a_walk_that_stops_says_so_and_calls_nothing_untested(impact, monkeypatc
     assert not found.complete
     assert (found.tests, found.untested) == ([], [])
     assert impact("return 1 => return 3", bounded=False).tests
+
+
+@pytest.mark.parametrize("is_indexed", [True, False])
+def test_an_index_lifts_the_bounds(monkeypatch, is_indexed):
+    monkeypatch.setattr(reach, "_SMALL_REPOSITORY", 1)
+
+    def ask(base, head, diffs, bounded):
+        if is_indexed:
+            base.snapshot.complete()
+        return analyse(base, head, diffs, use_index=True)
+
+    files = {
+        f"m{n}.py": f"from m{n - 1} import f{n - 1}\ndef f{n}(): f{n - 1}()\n" for n in range(1, 30)
+    }
+    with changes(files | {"m0.py": "def f0(): pass\n"}) as impact:
+        found = impact("pass => return", ask=ask)
+    assert found.complete == is_indexed
+    assert (len(found.dependents) == len(files)) == is_indexed
 
 
 def test_a_bounded_search_is_the_same_with_and_without_an_index():

@@ -1,9 +1,12 @@
 """Seeded runs of edits over a small, tangled project: import cycles, aliases and inheritance."""
 
 import random
+from contextlib import closing
 
 import pytest
 
+from revgraph.graph.graph import Graph
+from revgraph.graph.impact import analyse
 from revgraph.graph.opening import open_graph
 from revgraph.graph.parallel import call_edges
 from revgraph.graph.queries.symbols import is_listed
@@ -108,6 +111,12 @@ def edges_in_shuffled_order(graph, chance):
     return {(file.path, index): repr(sites.resolve(file, index)) for file, index in everything}
 
 
+def whole_impact(head):
+    repository = head.repository
+    with closing(Graph(repository, repository.revision("HEAD~"), head.config)) as base:
+        return analyse(base, head, repository.diff(base.revision, head.revision), use_index=True)
+
+
 @pytest.mark.parametrize("ending", WRITERS)
 @pytest.mark.parametrize("seed", range(3))
 def test_an_updated_graph_equals_a_fresh_one_and_callers_agree(seed, ending, tmp_path, monkeypatch):
@@ -131,3 +140,6 @@ def test_an_updated_graph_equals_a_fresh_one_and_callers_agree(seed, ending, tmp
         assert shuffled[0] == shuffled[1]
         seen += len(exported)
     assert seen > 10
+    impact = ask("kept", whole_impact)
+    assert impact.complete
+    assert impact == ask("fresh", whole_impact)
