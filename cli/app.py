@@ -35,12 +35,22 @@ class App:
     def graph(self, repo: str | None, ref: str | None) -> "Iterator[Graph]":
         from ..graph.opening import open_graph
 
-        with self.progress() as listener, open_graph(repo, ref, self.config, listener) as graph:
-            gc.disable()  # A query makes many objects and no garbage, and the process ends with it.
-            try:
-                yield graph
-            finally:
-                # Pass them to the oldest generation, or the next collection would walk them all.
-                gc.freeze()
-                gc.unfreeze()
-                gc.enable()
+        with (
+            self.progress() as listener,
+            open_graph(repo, ref, self.config, listener) as graph,
+            no_collection(),
+        ):
+            yield graph
+
+
+@contextmanager
+def no_collection() -> Iterator[None]:
+    """A query makes many objects and no garbage, and the process ends with it."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        # Pass them to the oldest generation, or the next collection would walk them all.
+        gc.freeze()
+        gc.unfreeze()
+        gc.enable()

@@ -178,17 +178,18 @@ def _print(found: Impact, change: Change, files: int, limit: int | None) -> None
 
 def _picture(found: Impact, change: Change, files: int, output: str) -> str:
     from ...graph.drawing.diagram import mermaid
+    from ...graph.drawing.impact_data import Report, Row
     from ...graph.drawing.impact_diagram import impact_diagram
     from ...graph.drawing.pages import impact_page
 
     if output == "mermaid":
         return mermaid(impact_diagram(found, change.repo))
-    sections = [
-        [plain(section.title), *["  " * row.depth + plain(row.label) for row in section.rows]]
+    sections = {
+        plain(section.title): [Row(plain(row.label), row.depth, row.place) for row in section.rows]
         for section in impact_listing.sections(found, change.repo)
-    ]
-    sections.append(["Notes", *_notes(found, files)])
-    return impact_page(found, change.repo, _extent(change, files), sections)
+    }
+    report = Report(sections, _notes(found, files))
+    return impact_page(found, change.repo, _extent(change, files), report)
 
 
 def _extent(change: Change, files: int) -> str:

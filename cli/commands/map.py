@@ -2,12 +2,12 @@ from pathlib import Path
 
 import click
 
-from ...graph.drawing.file_graph import build_file_graph
+from ...graph.drawing.file_graph import survey
 from ...graph.drawing.pages import map_page
 from ...graph.opening import open_graph
 from ...indexer.base.errors import UserError
 from ...indexer.base.text import plural
-from ..app import App
+from ..app import App, no_collection
 from ..arguments.options import repo_options
 from ..output import print_page, print_text
 
@@ -31,14 +31,18 @@ def map(app: App, output: Path, launch: bool, repo: str | None, ref: str | None)
     """
     if not output.parent.is_dir():
         raise UserError(f"There is no folder {output.parent}. Make it, or choose another --output.")
-    with app.progress() as listener, open_graph(repo, ref, app.config, listener) as graph:
-        atlas, revision = build_file_graph(graph, listener), graph.revision
-    version = revision.commit[:10] + (" with uncommitted edits" if revision.uncommitted else "")
-    page = map_page(atlas, graph.repository.name, version)
+    with (
+        app.progress() as listener,
+        open_graph(repo, ref, app.config, listener) as graph,
+        no_collection(),
+    ):
+        found, revision = survey(graph, listener), graph.revision
+        edits = " with uncommitted edits" if revision.uncommitted else ""
+        page = map_page(found, graph.repository.name, revision.commit[:10] + edits)
     if str(output) == "-":
         print_page(page)
         return
     output.write_bytes(page.encode())
-    print_text("Wrote ", (str(output), "cyan"), f": {plural(len(atlas.files), 'file')}.")
+    print_text("Wrote ", (str(output), "cyan"), f": {plural(len(found.graph.files), 'file')}.")
     if launch:
         click.launch(output.resolve().as_uri())

@@ -29,6 +29,7 @@ class Box(Struct):
     label: str
     detail: str = ""  # a second line
     style: Style = "plain"
+    note: str = ""  # a third line
 
 
 class Arrow(Struct):
@@ -85,7 +86,7 @@ def _mermaid(diagram: Diagram) -> str:
     lines: list[str] = []
     for box in diagram.boxes:
         style = "" if box.style == "plain" else f":::{box.style}"
-        lines.append(f"{ids[box.id]}[{quoted(box.label, box.detail)}]{style}")
+        lines.append(f"{ids[box.id]}[{quoted(box.label, box.detail, box.note)}]{style}")
     for arrow in diagram.arrows:
         label = f"|{quoted(arrow.label)}|" if arrow.label else ""
         lines.append(f"{ids[arrow.source]} -->{label} {ids[arrow.target]}")

@@ -1,24 +1,15 @@
-"""A whole repository at once: which file uses which, and what is most depended on.
-
-Invariant: only uses that scope, imports or types resolve are counted, never a match by name.
-"""
+"""A whole repository at once: which file uses which, and what is most depended on."""
 
 from collections import Counter
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from ...indexer.base.events import Listener
-from ...indexer.facts import CALLABLE_KINDS, IMPORT, LOCAL, TYPE_KINDS
 from ..graph import Graph
 from ..parallel import map_files
 from ..paths import is_test
-from ..queries import keys
-from ..queries.symbols import is_listed
-from ..resolve import flow, sites
-from ..resolve.files import Codebase, File, Node
-from ..resolve.values import Module
+from .survey import FileSurvey, survey_file
 
 
 class SourceFile(Struct):
@@ -27,10 +18,11 @@ class SourceFile(Struct):
     package: str  # as the file declares it, in a language that does
 
 
-class FileDependency(Struct):
+class FileDependency(Struct, omit_defaults=True):
     path: str
     uses: str  # a path
     count: int  # of the names that lead there, those in imports included
+    remote: int = 0  # how many of those call a route or an RPC
 
 
 class UsedSymbol(Struct):
@@ -48,71 +40,52 @@ class FileGraph(Struct):
     symbols: list[UsedSymbol]  # types, functions and whatever other files use; the most used first
 
 
-class _Surveyed(NamedTuple):
-    uses: Counter[str]  # by the name of the other file
-    packages: dict[str, str]  # of those files and this one
-    used: set[tuple[str, int]]  # file and index of each definition
-    defined: list[tuple[int, int, str, str, bool]]  # index, line, name, kind, listed if unused
+class Survey(NamedTuple):
+    """The graph, with the single uses that it counts."""
+
+    graph: FileGraph
+    files: dict[str, FileSurvey]
+    definitions: list[tuple[str, int]]  # the file and index of each of the graph's symbols
 
 
 def build_file_graph(graph: Graph, listener: Listener) -> FileGraph:
-    surveyed = map_files(graph, _survey_file, listener)
+    return survey(graph, listener).graph
+
+
+def survey(graph: Graph, listener: Listener) -> Survey:
+    surveyed = map_files(graph, survey_file, listener)
     packages = {path: found.packages[path] for path, found in surveyed.items()}
     for found in surveyed.values():
         packages |= found.packages
     tests = set(filter(is_test, packages))
-    by_product: Counter[tuple[str, int]] = Counter()
-    by_tests: Counter[tuple[str, int]] = Counter()
+    symbols = _symbols(surveyed, tests)
+    files = [SourceFile(name, name in tests, package) for name, package in packages.items()]
+    dependencies = [each for path, found in surveyed.items() for each in _dependencies(path, found)]
+    return Survey(FileGraph(files, dependencies, list(symbols.values())), surveyed, list(symbols))
+
+
+def _dependencies(path: str, found: FileSurvey) -> list[FileDependency]:
+    by_file: dict[str, FileDependency] = {}
+    for target, places in found.uses.items():
+        if target.path != path:
+            dependency = by_file.setdefault(target.path, FileDependency(path, target.path, 0))
+            dependency.count += len(places) // 2
+            if target.remote:
+                dependency.remote += len(places) // 2
+    return list(by_file.values())
+
+
+def _symbols(surveyed: dict[str, FileSurvey], tests: set[str]) -> dict[tuple[str, int], UsedSymbol]:
+    by_code, by_tests = Counter[tuple[str, int]](), Counter[tuple[str, int]]()
     for path, found in surveyed.items():
-        users = by_tests if path in tests else by_product
-        users.update(found.used)
+        used = {target.definition for target in found.uses if target.path != path}
+        users = by_tests if path in tests else by_code
+        users.update([each for each in used if each and each[0] != path])
     symbols = [
-        UsedSymbol(path, line, name, kind, by_product[path, index], by_tests[path, index])
+        (key, UsedSymbol(path, line, name, kind, by_code.get(key, 0), by_tests.get(key, 0)))
         for path, found in surveyed.items()
         for index, line, name, kind, always in found.defined
-        if always or (path, index) in by_product or (path, index) in by_tests
+        if (key := (path, index)) in by_code or key in by_tests or always
     ]
-    return FileGraph(
-        [SourceFile(name, name in tests, package) for name, package in packages.items()],
-        [
-            FileDependency(path, *use)
-            for path, found in surveyed.items()
-            for use in found.uses.items()
-        ],
-        sorted(symbols, key=lambda each: (-each.dependents, -each.tests, each.path in tests)),
-    )
-
-
-def _survey_file(file: File) -> _Surveyed:
-    home = file.rules.codebase
-    found = _Surveyed(Counter(), {file.path: file.facts.package}, set(), [])
-    for other, node in _used(file):
-        if other is not file and not other.in_library:
-            found.uses[name := _name(other, home)] += 1
-            found.packages[name] = other.facts.package
-            if node and (used := sites.entity(node)).file is not file:
-                found.used.add((_name(used.file, home), used.index))
-    for node in filter(is_listed, file.nodes()):
-        always = node.kind in TYPE_KINDS | CALLABLE_KINDS and not node.flags & LOCAL
-        found.defined.append((node.index, node.definition.line, node.qualified, node.kind, always))
-    return found
-
-
-def _name(file: File, home: Codebase) -> str:
-    codebase = file.rules.codebase
-    return file.path if codebase is home else f"[{codebase.repo.replace('/', ':')}]/{file.path}"
-
-
-def _used(file: File) -> Iterator[tuple[File, Node | None]]:
-    for site, node in keys.used_by_key(file):
-        if site.confidence != "possible":
-            yield node.file, None if node.is_key else node
-    for index in file.sites():
-        certainty, targets = sites.resolve(file, index, guess=False)
-        for node in targets:
-            if node.kind != "namespace":  # It has a part in every file that opens it.
-                yield node.file, node
-        if certainty == "exact" and not targets and file.term(index).role == IMPORT:
-            module = flow.referent(file, index)
-            if type(module) is Module and len(module.files) == 1:
-                yield module.files[0], None
+    symbols.sort(key=lambda each: (-each[1].dependents, -each[1].tests, each[1].path in tests))
+    return dict(symbols)

@@ -1,214 +1,142 @@
-// The map: one folder at a time. A folder's path ends in a slash, and the root is "".
+// The map: one folder at a time.
 
 const MOST_BOXES = 32;
+const MOST_BOXES_ASKED_FOR = 120;
+const MOST_ARROWS_ASKED_FOR = 250; // The layout of more would take many seconds.
 const FEW_ARROWS = 24; // up to this many are all drawn
-const files = data.files.map(([path, test]) => ({ path, test }));
-const levels = new Map(data.levels);
-const symbols = data.symbols.map(([file, line, name, kind, dependents, tests]) => (
-  { file: files[file], line, name, kind, dependents, tests }
-));
+const DOUBLE_CLICK = 500; // ms
 
-const isFolder = (path) => path === "" || path.endsWith("/");
-const parentOf = (path) => path.slice(0, path.lastIndexOf("/", path.length - 2) + 1);
-const holds = (path, file) => (isFolder(path) ? file.path.startsWith(path) : file.path === path);
-const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
-const nodeOf = (path) => cy.nodes().filter((node) => node.data("key") === path)[0];
-const heaviestFirst = (tally) => [...tally].sort((a, b) => b[1] - a[1]);
-const add = (tally, key, n) => tally.set(key, (tally.get(key) ?? 0) + n);
-
-const withTests = make("input", { type: "checkbox", id: "tests", checked: files.every((f) => f.test) });
-const allArrows = make("input", { type: "checkbox", id: "arrows" });
+const withTests = make("input", { type: "checkbox", id: "tests" });
+const showAll = make("input", { type: "checkbox", id: "all" });
 const search = make("input", {
   type: "search", id: "search", placeholder: "Search folders, files and symbols  /", ariaLabel: "Search",
 });
-byId("controls").append(
-  make("label", {}, withTests, " Tests"), make("label", {}, allArrows, " All arrows"), search,
-);
-const counts = (file) => withTests.checked || !file.test;
-let [folder, chosen] = [null, null];
+byId("controls").append(make("label", {}, withTests, " Tests"), make("label", {}, showAll, " Show all"), search);
+let [drawnAs, flows, cycle] = [null, [], []];
 
-/** What `folder` holds directly, on the way to that path. */
-function partOf(path, folder) {
-  const end = path.indexOf("/", folder.length);
-  return end < 0 ? path : path.slice(0, end + 1);
-}
-
-function partsOf(folder) {
-  const sizes = new Map();
-  for (const file of files) {
-    if (counts(file) && holds(folder, file)) add(sizes, partOf(file.path, folder), 1);
-  }
-  return sizes;
-}
-
-function flowsIn(folder) {
-  return (levels.get(folder) ?? [])
-    .map(([source, target, uses, testUses, cycle]) => (
-      { source, target, cycle, uses: uses + (withTests.checked ? testUses : 0) }
-    ))
-    .filter((flow) => flow.uses)
-    .sort((a, b) => b.uses - a.uses);
+function arrowsOf(among) {
+  // Each box keeps its heaviest arrow out and in. Remote calls all stay, and three cycles are closed.
+  let closing = 0;
+  const [out, into] = [new Map(), new Map()];
+  return among.map(({ source, target, uses, cycle: closed, remote }, at) => {
+    const isMain = closed.length ? ++closing <= 3 : Math.min(add(out, source, 1).get(source), add(into, target, 1).get(target)) <= 1;
+    const isAskedFor = view.all && at < MOST_ARROWS_ASKED_FOR;
+    return {
+      source, target, label: remote || uses.toLocaleString("en"), width: 1 + 2 * Math.sqrt(uses / among[0].uses),
+      classes: closed.length ? "alarm" : remote && "remote",
+      isMinor: !(isMain || remote || isAskedFor || among.length <= FEW_ARROWS),
+      isLabelled: Boolean(remote),
+      isBackward: closed.length > 0,
+    };
+  });
 }
 
 function drawFolder(needed) {
-  const sizes = partsOf(folder);
-  const weights = new Map([...sizes.keys()].map((path) => [path, needed.includes(path) ? Infinity : 0]));
-  const all = flowsIn(folder);
-  for (const { source, target, uses } of all) [source, target].forEach((end) => add(weights, end, uses));
-  const drawn = new Set(heaviestFirst(weights).slice(0, MOST_BOXES).map(([path]) => path));
-  const flows = all.filter((flow) => drawn.has(flow.source) && drawn.has(flow.target));
-  // Each box keeps its two heaviest arrows out and its heaviest in, and three cycles are closed.
-  let closing = 0;
-  const [out, into] = [new Map(), new Map()];
-  const arrows = flows.map(({ source, target, uses, cycle }) => {
-    const isMain = cycle.length
-      ? ++closing <= 3
-      : Math.min(add(out, source, 1).get(source) - 1, add(into, target, 1).get(target)) <= 1;
-    const isShown = isMain || allArrows.checked || flows.length <= FEW_ARROWS;
-    return {
-      source, target, label: uses.toLocaleString("en"), width: 1 + 3 * Math.sqrt(uses / flows[0].uses),
-      classes: `${isShown ? "" : "minor"} ${cycle.length ? "alarm backward" : ""}`,
-    };
-  });
-  const shown = arrows.filter((arrow) => !arrow.classes.includes("minor")).length;
-  byId("legend").textContent = [
-    sizes.size ? "Arrows lead from a user to what it uses; red closes a cycle." : "No source files.",
-    shown < all.length ? `The main ${shown} of ${all.length} are drawn: point at a box for all of its own.` : "",
-    drawn.size < sizes.size ? `The ${drawn.size} busiest of ${sizes.size} boxes are drawn.` : "",
-    [...drawn].some(isFolder) ? "Double-click a folder to open it." : "",
-  ].join(" ");
-  draw([...drawn].sort().map((path) => ({
-    id: path,
-    lines: [path.slice(folder.length), ...(isFolder(path) ? [count(sizes.get(path), "file")] : [])],
-    classes: isFolder(path) ? "folder" : "",
-  })), arrows);
+  const sizes = partsOf(view.in);
+  const ranked = busiestFirst(view.in, flows, needed);
+  const pictureOf = (n) => {
+    const drawn = new Set(ranked.slice(0, Math.max(n, needed.length)));
+    const arrows = arrowsOf(flows.filter(({ source, target }) => drawn.has(source) && drawn.has(target)));
+    const shown = arrows.filter((arrow) => !arrow.isMinor);
+    const boxes = [...drawn].sort().map((path) => ({
+      id: path,
+      lines: [path.slice(view.in.length), isFolder(path) && count(sizes.get(path), "file")],
+      classes: isFolder(path) ? "folder" : "",
+    }));
+    const legend = [
+      sizes.size ? "Arrows lead from a user to what it uses." : "No source files in a language that revgraph reads.",
+      shown.some((arrow) => arrow.isBackward) && "Red closes a cycle.",
+      shown.some((arrow) => arrow.isLabelled) && "Green calls routes or RPCs.",
+      drawn.size < sizes.size && `The ${drawn.size} busiest of ${sizes.size} boxes are drawn.`,
+      shown.length < arrows.length && "Choose a box to see all its arrows.",
+      [...drawn].some(isFolder) && "Click a folder twice to open it.",
+    ];
+    return { boxes, arrows, legend };
+  };
+  draw(Math.min(ranked.length, view.all ? MOST_BOXES_ASKED_FOR : MOST_BOXES), pictureOf, Boolean(view.all));
 }
 
 function drawTrail() {
   const crumbs = [];
-  for (let path = folder; path; path = parentOf(path)) {
-    const name = path.slice(parentOf(path).length, -1);
-    crumbs.unshift("/", make("button", { onclick: () => go(path) }, name));
+  for (let path = view.in; path; path = parentOf(path)) {
+    crumbs.unshift("/", anchor(path.slice(parentOf(path).length, -1), linkTo({ in: path })));
   }
-  byId("trail").replaceChildren(make("button", { onclick: () => go("") }, data.repo), ...crumbs);
+  byId("trail").replaceChildren(anchor(data.repo, linkTo({ in: "" })), ...crumbs);
 }
 
-function row(title, detail, figure, onclick) {
-  const text = make("span", {}, title, detail ? faint(detail, "small") : "");
-  return make("button", { className: "row", onclick }, text, faint(figure));
+/** The view that the address names, as far as this map has its paths. */
+function wantedView() {
+  const wanted = viewInAddress();
+  if (!paths.has(wanted.in) || !isFolder(wanted.in)) wanted.in = data.start;
+  const isInside = (path) => paths.has(path) && path !== wanted.in && path.startsWith(wanted.in);
+  if (!isInside(wanted.at)) delete wanted.at;
+  if (!isInside(wanted.from) || !isInside(wanted.to)) delete wanted.from;
+  const inside = files.filter((file) => holds(wanted.at ?? wanted.from ?? wanted.in, file));
+  if (inside.length && inside.every((file) => file.test)) wanted.tests = "1";
+  return wanted;
 }
 
-const pathRow = ([path, n]) => row(path, "", n?.toLocaleString("en") ?? "", () => go(parentOf(path), path));
-
-function symbolRow({ file, line, name, kind, dependents, tests }) {
-  const users = dependents + (withTests.checked ? tests : 0);
-  const show = () => go(parentOf(file.path), file.path);
-  return row(name, `${kind} · ${file.path}:${line}`, users ? `${users}` : "", show);
+/** The boxes that the view is about. Each uses the next. */
+function chosenBoxes() {
+  if (cycle.length) return cycle;
+  return (view.from ? [view.from, view.to] : [view.at]).filter(Boolean).map((path) => partOf(path, view.in));
 }
 
-function cycleRow({ cycle, uses }) {
-  const names = cycle.map((path) => path.slice(folder.length));
-  const detail = `closed by ${count(uses, "use")} of ${names[1]} in ${names[0]}`;
-  return row(names.join(" → "), detail, "", () => {
-    if (!cycle.every(nodeOf)) drawFolder(cycle);
-    const nodes = cycle.map(nodeOf).filter(Boolean);
-    const edges = nodes.slice(1).map((node, at) => nodes[at].edgesTo(node)[0]).filter(Boolean);
-    light(cy.collection([...nodes, ...edges]));
-  });
-}
-
-/** What a path uses and is used by, each named from where the two paths part. */
-function neighbours(path) {
-  const [uses, users] = [new Map(), new Map()];
-  const named = (other) => {
-    let shared = parentOf(path);
-    while (!other.path.startsWith(shared)) shared = parentOf(shared);
-    return partOf(other.path, shared);
-  };
-  for (const [from, to, n] of data.dependencies) {
-    const [user, used] = [files[from], files[to]];
-    if (!counts(user) || !counts(used) || holds(path, user) === holds(path, used)) continue;
-    if (holds(path, user)) add(uses, named(used), n);
-    else add(users, named(user), n);
-  }
-  return [heaviestFirst(uses), heaviestFirst(users)];
-}
-
-function describe(path) {
-  const own = symbols.filter((symbol) => counts(symbol.file) && holds(path, symbol.file));
-  if (withTests.checked) own.sort((a, b) => b.dependents + b.tests - a.dependents - a.tests);
-  const size = files.filter((file) => counts(file) && holds(path, file)).length;
-  const cycles = flowsIn(folder).filter(({ cycle }) => cycle.length && (!chosen || cycle.includes(path)));
-  const [uses, users] = neighbours(path);
-  const open = make("button", { className: "link", onclick: () => go(path) }, "Open this folder");
-  return [
-    make("h1", {}, path || data.repo),
-    faint(`${count(size, "file")}, ${count(own.length, "symbol")} `),
-    chosen && isFolder(path) ? open : "",
-    section("Most depended on, by files that use it", own, symbolRow, 6),
-    section(`Cycles (${cycles.length})`, cycles, cycleRow, 4),
-    section("Uses", uses, pathRow),
-    section("Used by", users, pathRow),
-    isFolder(path) ? section("Holds, with the number of files", heaviestFirst(partsOf(path)), pathRow) : "",
-  ];
-}
-
-const paths = new Set();
-for (const file of files) for (let path = file.path; path; path = parentOf(path)) paths.add(path);
-
-function found(word) {
-  const named = symbols.filter(({ name }) => name.toLowerCase().includes(word));
-  const isWhole = ({ name }) => `.${name}`.toLowerCase().endsWith(`.${word}`);
-  const places = [...paths].filter((path) => path.toLowerCase().includes(word));
-  return [
-    section("Symbols", named.sort((a, b) => isWhole(b) - isWhole(a)), symbolRow, 10),
-    section("Folders and files", places.sort((a, b) => a.length - b.length), (path) => pathRow([path])),
-    named.length || places.length ? "" : faint("Nothing matches.", "p"),
-    data.symbolsLeftOut ? faint(`The ${count(data.symbolsLeftOut, "least used symbol")} are not here.`, "p") : "",
-  ];
+function relight() {
+  const nodes = chosenBoxes().map(nodeOf).filter(Boolean);
+  if (nodes.length < 2) return lightAround(nodes[0]);
+  const edges = nodes.slice(1).flatMap((node, at) => nodes[at].edgesTo(node).toArray());
+  light(cy.collection([...nodes, ...edges]));
 }
 
 function fillPanel() {
-  const word = search.value.trim().toLowerCase();
-  byId("panel").replaceChildren(...(word ? found(word) : describe(chosen ?? folder)));
+  byId("panel").replaceChildren(...describeView(flows, cycle));
   byId("panel").scrollTop = 0;
 }
 
-function show([wanted, selected], afresh = false) {
-  const inside = files.filter((file) => holds(selected ?? wanted, file));
-  if (!afresh && !inside.some(counts) && inside.length) afresh = withTests.checked = true;
-  const isDrawn = !afresh && wanted === folder && (!selected || nodeOf(selected));
-  [folder, chosen, search.value] = [wanted, selected, ""];
-  if (!isDrawn) drawFolder([chosen]);
+function show(afresh) {
+  view = wantedView();
+  [withTests.checked, showAll.checked, search.value] = [Boolean(view.tests), Boolean(view.all), view.q ?? ""];
+  flows = flowsIn(view.in);
+  cycle = flows.find(({ source, target }) => source === view.from && target === view.to)?.cycle ?? [];
   drawTrail();
-  lightAround(nodeOf(chosen));
+  const picture = linkTo({ in: view.in });
+  if (afresh || picture !== drawnAs || !chosenBoxes().every(nodeOf)) drawFolder(chosenBoxes());
+  drawnAs = picture;
+  relight();
+  bringIntoView(nodeOf(chosenBoxes()[0]));
   fillPanel();
 }
 
-function go(wanted, selected = null) {
-  // Going down, pass through folders that hold one folder and nothing else.
-  while (!selected && wanted.length > folder.length) {
-    const [only, ...others] = partsOf(wanted).keys();
-    if (others.length || !only || !isFolder(only)) break;
-    wanted = only;
-  }
-  history[wanted === folder ? "replaceState" : "pushState"]([wanted, selected], "");
-  show([wanted, selected]);
-}
-
-cy.on("tap", ({ target }) => go(folder, target === cy ? null : target.data("key")));
-cy.on("dbltap", "node.folder", ({ target }) => go(target.data("key")));
-cy.on("mouseover", "node", ({ target }) => lightAround(target));
-cy.on("mouseout", "node", () => lightAround(nodeOf(chosen)));
-search.oninput = fillPanel;
-search.addEventListener("keydown", ({ key }) => {
-  if (key === "Enter" && search.value.trim()) byId("panel").querySelector("button")?.click();
+// A click on the chosen folder opens it, so a double-click works at any speed.
+let openedAt = -Infinity;
+cy.on("tap", ({ target }) => {
+  if (performance.now() - openedAt < DOUBLE_CLICK) return; // It was meant for the last picture.
+  if (target === cy) location.hash = linkTo({ in: view.in });
+  else if (target.isEdge()) location.hash = usesLink(target.source().data("key"), target.target().data("key"));
+  else if (target.hasClass("folder") && target.data("key") === viewInAddress().at) {
+    openedAt = performance.now();
+    location.hash = folderLink(target.data("key"));
+  } else location.hash = pathLink(target.data("key"));
 });
-withTests.onchange = allArrows.onchange = () => show([folder, null], true);
-addEventListener("popstate", ({ state }) => show(state ?? [data.start, null]));
+search.oninput = () => {
+  view.q = search.value || null;
+  history.replaceState(null, "", addressOf(view));
+  fillPanel();
+};
+search.onkeydown = ({ key }) => {
+  const best = search.value.trim() && byId("panel").querySelector("a");
+  if (key !== "Enter" || !best) return;
+  search.blur();
+  best.click();
+};
+withTests.onchange = showAll.onchange = () => {
+  const kept = withTests.checked || !view.tests ? view : { in: view.in };
+  location.hash = addressOf({ ...kept, tests: withTests.checked ? 1 : null, all: showAll.checked ? 1 : null });
+};
 addEventListener("keydown", (event) => {
-  if (event.key !== "/" || document.activeElement === search) return;
+  if (event.key !== "/" || event.target === search) return;
   event.preventDefault();
   search.focus();
 });
-show([data.start, null]);
+start(show, relight);

@@ -62,6 +62,10 @@ class ModuleRules:
         """The files of a module in which to look for a name."""
         return module.files
 
+    def files_loaded(self, module: Module) -> Sequence[File]:
+        """The files of a package that its import runs, even if none of their names is used."""
+        return ()
+
     def submodule(self, module: Module, name: str) -> Value:
         """A member of a module that its files neither define nor import."""
         return None

@@ -69,6 +69,17 @@ def test_files_of_one_go_package_make_no_cycle(revgraph, tmp_path):
     assert text.count("->") == 2 and "color" not in text
 
 
+def test_a_blank_import_in_go_is_a_dependency(revgraph, tmp_path):
+    files = {
+        "go.mod": "module m\n",
+        "main.go": 'package main\nimport _ "m/driver"\n',
+        "driver/a.go": "package driver\nfunc init() {}\n",
+        "driver/b.go": "package driver\n",
+    }
+    found = revgraph("export", "--format", "json", cwd=make_repo(tmp_path / "m", files).path).json
+    assert found["dependencies"] == [{"path": "main.go", "uses": "driver/a.go", "count": 1}]
+
+
 def test_map_writes_one_page_whose_data_cannot_end_its_element(revgraph, app):
     assert "revgraph-map.html" in revgraph("map", cwd=app.path).stdout
     page = (app.path / "revgraph-map.html").read_text("utf-8")
@@ -80,7 +91,8 @@ def test_impact_draws_what_breaks(revgraph, app):
     app.write({"app/db/store.py": LAYERS["app/db/store.py"].replace("load()", "load(key)")})
     text = revgraph("impact", "--format", "mermaid", cwd=app.path).stdout
     user = re.search(r'(n\d+)\["total<br>app/core/cart.py"\]:::broken', text)[1]
-    used = re.search(r'(n\d+)\["load #40;signature#41;<br>app/db/store.py"\]:::changed', text)[1]
+    label = "load #40;signature#41;<br>app/db/store.py<br>2 uses, tested"
+    used = re.search(rf'(n\d+)\["{label}"\]:::changed', text)[1]
     assert f'{user} -->|"breaks"| {used}' in text and "page<br>" in text
     page = revgraph("impact", "--format", "html", cwd=app.path).stdout
     assert data_of(page)["sections"][0][0] == "Breaks (1)"

@@ -38,6 +38,14 @@ class GoModuleRules(ModuleRules):
         }
 
     @cached_property
+    def _paths_by_package(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in self.snapshot.paths:
+            if path.endswith(".go") and not path.endswith("_test.go"):
+                found.setdefault(path.rpartition("/")[0], []).append(path)
+        return found
+
+    @cached_property
     def _packages(self) -> set[str]:
         return {path.rpartition("/")[0] for path in self.snapshot.paths if path.endswith(".go")}
 
@@ -123,6 +131,11 @@ class GoModuleRules(ModuleRules):
         module = self.go_modules.get(file.folder)
         written = (file.folder, module.path if module else file.folder)
         return {re.sub(r"[/.]v\d+$", "", path).rpartition("/")[2] for path in written}
+
+    def files_loaded(self, module: Module) -> list[File]:
+        """Those with an `init`. A package that has none is represented by its first file."""
+        paths = self._paths_by_package.get(module.path, [])
+        return self.files_with(module, "init") or self.codebase.files(paths[:1])
 
     def files_with(self, module: Module, name: str) -> list[File]:
         files = [
