@@ -4,7 +4,7 @@ from ....indexer.facts import CALL, CLASS_OF, LOCAL, MEMBER, SELF, STATIC, SUPER
 from ...resolve import flow, members, receivers, sites
 from ...resolve.files import File, Node
 from ...resolve.memo import remembered, remembered_once
-from ...resolve.values import External, Instance, Namespace, Value, nodes_of
+from ...resolve.values import ClassOf, External, Instance, Namespace, Value, nodes_of
 from .constants import TYPES, constants_by_holder, enclosing_type, lexical_constant
 from .gems import RubyModuleRules
 
@@ -22,7 +22,8 @@ def likely_receiver(file: File, index: int) -> Value:
         found = (op == SELF and _class_around(file, index)) or _only_holder(file, index, "trait")
         return Instance(found) if found else None
     word = _word_for(file, term)
-    for found in (_named_class(file, term.owner, word), _result_of_guess(file, term.target)):
+    named, made = _named_class(file, term.owner, word), _factory(file, term.target)
+    for found in (named, _result_of_guess(file, term.target), made):
         if found and _has(found, name):
             return Instance(found)
     found = _by_calls(file, (word, name)) or _only_holder(file, index, *TYPES)
@@ -84,6 +85,14 @@ def _result_of_guess(file: File, index: int) -> Node | None:
         return None
     targets = sites.resolve(file, index).targets
     return receivers.type_of(flow.declared(targets[0])) if targets else None
+
+
+def _factory(file: File, index: int) -> Node | None:
+    """A class's own methods, as in `Task[name]` and `Task.load`, mostly give its instances."""
+    if file.term(index).op == UNION:  # `a[1]` is a call of `[]`, or else an element
+        index = file.term(index).arguments[0]
+    receiver = receivers.receiver_of(file, index) if file.term(index).role == CALL else None
+    return receivers.type_of(receiver) if type(receiver) is ClassOf else None
 
 
 def _holders(file: File, name: str) -> list[Node]:

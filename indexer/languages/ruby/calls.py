@@ -43,6 +43,7 @@ _ITERATING = frozenset(
     (*_MAPPING, *_FILTERING, *_PICKING, "each", "each_with_index", "each_with_object", "flat_map")
 ) | {"reverse_each", "any?", "all?", "none?", "sum", "count", "group_by", "partition", "each_pair"}
 _PASSING_ITSELF = ("tap", "then", "yield_self")
+_EVALUATING = ("instance_eval", "instance_exec")  # their receiver is the block's `self`
 _SENDING = ("send", "__send__", "public_send", "try", "try!")
 _NAMING = ("method", "public_method", "respond_to?")
 
@@ -61,7 +62,10 @@ def read_call(
     if arguments and arguments[-1].type == "block_argument":
         result = _symbol_block(walk, arguments[-1], given)
     if block := node.child_by_field_name("block"):
+        own = walk.self_term
+        walk.self_term = walk.union((holder, own)) if name in _EVALUATING else own
         result = _read_block(walk, block, given, _may_change_self(walk, name, receiver))
+        walk.self_term = own
         if walk.method_index == TOP:  # where declarations nest, as routes and examples do
             walk.value(BLOCK_END, UNKNOWN, (call,))
     if arguments and (name in _SENDING or name in _NAMING):

@@ -333,10 +333,12 @@ def test_a_receiver_is_inferred_from_its_name_and_from_what_is_called_on_it():
             fetch.first_line.total  #-> total=~shop.rb:Line.total
             assert_paid  #-> ~shop.rb:Checks.assert_paid
             first_line  #-> unknown
+            Order[1].total  #-> total=~shop.rb:Order.total
           end
           group do
             def helper = 0
-            def test_it = helper  #-> use.rb:14
+            def test_it = helper  #-> use.rb:15
           end
+          def peek = Line.new.instance_eval { total }  #-> total=~shop.rb:Line.total
         end
     """)
