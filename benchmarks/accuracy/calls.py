@@ -25,10 +25,10 @@ DEVELOPED_ON = (
     *("django", "rich", "effect", "rxjs", "zod"),
     *("eslint", "etcd", "guava", "cargo", "redis", "shelf", "dart-petitparser"),
     *("serilog", "dapper", "fluentvalidation", "liquid", "rexml", "kotlinpoet", "klaxon"),
-    *("jsoncpp", "tinyxml2", "ninja"),
+    *("jsoncpp", "tinyxml2", "ninja", "rake"),
 )
 HELD_OUT = ("tornado", "ajv", "go-git", "joda-time", "regex-syntax", "libuv", "dio", "rxdart")
-HELD_OUT += ("rake", "html5-php")
+HELD_OUT += ("rubyzip", "html5-php")
 CORPORA = (*DEVELOPED_ON, *HELD_OUT)
 OUTSIDE, UNKNOWN = "-", "?"
 

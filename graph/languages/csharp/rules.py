@@ -200,8 +200,10 @@ class CSharpNameRules(ClassBasedNameRules[CSharpModuleRules]):
             found = self._with_arity(file, index, found)
         elif type(found) is Namespace and term.type_arguments:
             found = External(file.names[index])  # unlike other outside types, it may hold ours
-        if term.role != CALL or file.in_library:
-            return found
+        return found if term.role != CALL or file.in_library else self._callee(file, index, found)
+
+    def _callee(self, file: File, index: int, found: Value) -> Value:
+        term = file.term(index)
         if type(found) is Named and found.nodes[0].flags & EXTENDS:
             return Named(found.nodes)  # named through its class, so that nothing is its receiver
         if term.op == MEMBER and not takes(term, found):
@@ -239,12 +241,11 @@ class CSharpNameRules(ClassBasedNameRules[CSharpModuleRules]):
     def _extension(self, file: File, index: int) -> Value:
         term, name = file.term(index), file.names[index]
         receiver = flow.value_of(flow.evaluate(file, term.target))
-        if receiver is None or type(receiver) in (ClassOf, Foreign):
-            return None
-        is_named = (
-            file.term(term.target).op in (NAME, MEMBER) and file.term(term.target).role == READ
-        )
-        if is_named and type(flow.referent(file, term.target)) is Namespace:  # an outside class
+        if (
+            receiver is None
+            or type(receiver) in (ClassOf, Foreign)
+            or _is_outside_class(file, term.target)
+        ):
             return None
         homes = (
             dict.fromkeys([self.rules, *[rules for _, rules in self.rules.providers()]])
@@ -340,6 +341,13 @@ def _type_behind_member(file: File, index: int, found: Named) -> Value:
     meant = nodes_of(members.member(declared, file.names[access], file.term(access).role))
     is_static = meant and all(n.flags & STATIC or n.kind in (*_TYPES, "variant") for n in meant)
     return Named((declared.node,)) if is_static else None
+
+
+def _is_outside_class(file: File, index: int) -> bool:
+    """The class itself, which has the same value as its instances."""
+    term = file.term(index)
+    is_named = term.op in (NAME, MEMBER) and term.role == READ
+    return is_named and type(flow.referent(file, index)) is Namespace
 
 
 def _are_polyfills(call: Term, extensions: list[Node]) -> bool:
