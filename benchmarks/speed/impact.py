@@ -25,8 +25,8 @@ def run(corpora: list[Corpus], options: Options) -> None:
             if git(revgraph.repo, "rev-list", "--count", "HEAD").strip() == "1":
                 change(revgraph.repo)
                 git(revgraph.repo, "commit", "--quiet", "--all", "--message=change")
-            review = revgraph.cold(*REVIEW)
-            index = revgraph.cold("index")
+            review = revgraph.cold(*REVIEW, runs=1)
+            index = revgraph.cold("index", runs=1)
             print_cost(corpus, "`index`", index, index)
             print_cost(corpus, "`review --provider none`, never indexed", review, index)
             export = revgraph.run("export", "--format=calls")

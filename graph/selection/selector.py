@@ -102,7 +102,7 @@ class Selector:
             for edge in self._onward(step):
                 if edge.is_link and detail < _LINKS:
                     continue
-                if isinstance(edge.to, LoadedByName | Exported):
+                if isinstance(edge.to, LoadedByName | Exported | Routed):
                     costly.append(Edge(edge.to, reason))
                 elif edge.reason:
                     waiting.append(edge)
