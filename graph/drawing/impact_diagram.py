@@ -27,16 +27,23 @@ def impact_diagram(impact: Impact, repo: str, most: int = 20) -> Diagram:
     boxes: dict[str, Box] = {}
     arrows: dict[tuple[str, str], Arrow] = {}
     everything: set[str] = set()
-    changed = {box.id: box for box in (changed_box(each, repo) for each in impact.symbols)}
+    broken = [
+        (place_box(use, repo, "broken"), f"{each.path}:{each.symbol}")
+        for each in impact.breakages
+        for use in each.uses
+    ]
+    breaking = {(user.id, cause) for user, cause in broken}
+    marked = {user.id: user for user, _ in broken}
+    marked |= {box.id: box for box in (changed_box(each, repo) for each in impact.symbols)}
     for user, used in _steps(impact, repo):
-        ends = {box.id: changed.get(box.id, box) for box in (used, user) if box}
+        ends = {box.id: marked.get(box.id, box) for box in (used, user) if box}
         everything.update(ends)
         if len(boxes) + len(ends.keys() - boxes.keys()) > most:
             continue
         for box in ends.values():
             boxes.setdefault(box.id, box)
         if used and used.id != user.id:
-            is_broken = user.style == "broken"
+            is_broken = (user.id, used.id) in breaking
             arrow = Arrow(user.id, used.id, "breaks" if is_broken else "", is_broken)
             arrows.setdefault((user.id, used.id), arrow)
     hidden = len(everything) - len(boxes)
@@ -104,7 +111,7 @@ def _changes_that_matter(impact: Impact, repo: str) -> list[tuple[Box, list[Box]
     for breakage in impact.breakages:
         key = f"{breakage.path}:{breakage.symbol}"
         changes[key] = Box(key, breakage.symbol or "file", breakage.path, "changed")
-        for box in (place_box(use, repo, "broken") for use in breakage.uses):
+        for box in (place_box(use, repo) for use in breakage.uses):
             users[key][box.id] = box
     ranked = ranked_changes(impact)
     unused = [each for each in ranked if each.change in _RISKY and not each.callers]

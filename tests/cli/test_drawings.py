@@ -96,3 +96,11 @@ def test_impact_draws_what_breaks(revgraph, app):
     assert f'{user} -->|"breaks"| {used}' in text and "page<br>" in text
     page = revgraph("impact", "--format", "html", cwd=app.path).stdout
     assert data_of(page)["sections"][0][0] == "Breaks (1)"
+
+
+def test_every_broken_user_is_drawn_as_broken(revgraph, tmp_path):
+    users = {f"use_{n}.py": f"from lib import work\ndef user_{n}(): work()\n" for n in range(8)}
+    repo = make_repo(tmp_path / "many", users | {"lib.py": "def work(): pass\n"})
+    repo.write({"lib.py": "def work(key): pass\n"})
+    text = revgraph("impact", "--format", "mermaid", cwd=repo.path).stdout
+    assert text.count(":::broken") == text.count('|"breaks"|') == 8
