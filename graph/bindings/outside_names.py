@@ -107,7 +107,9 @@ def _of_name(expression: Expression) -> list[str]:
     if term.op == BOUND:
         return found + _of_all([expression.part(term.target)])
     if term.op == NAME:
-        return found + _of_bare_name(expression, is_bound=bool(nodes))
+        # The framework's own repository may be linked, and its names are outside ones still.
+        is_bound = any(node.file.rules.codebase is home for node in nodes)
+        return found + _of_bare_name(expression, is_bound)
     return found + _of_member(expression)
 
 

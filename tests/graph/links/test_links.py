@@ -241,3 +241,17 @@ def test_a_requirements_file_skips_options_and_comments(saved):
     )
     found = read_packages(["requirements/dev.txt"], lambda _: as_utf8(text.encode(saved)))
     assert {p.name: p.version for p in found.used} == {"a": "==1", "d": "", "e": "", "f": ""}
+
+
+def test_a_framework_keeps_its_rules_when_its_own_repository_is_linked(indexed, revgraph):
+    django = {
+        "pyproject.toml": '[project]\nname = "django"\n',
+        "django/__init__.py": "",
+        "django/urls.py": "def path(route, view): ...\n",
+    }
+    urls = (
+        'from django.urls import path\ndef show(request): ...\nurlpatterns = [path("a/", show)]\n'
+    )
+    _, shop = indexed(django=django, shop={"requirements.txt": "django\n", "urls.py": urls})
+    routes = revgraph("routes", "--repo", shop.path, "--format", "json").json["routes"]
+    assert [route["path"] for route in routes] == ["/a/"]
