@@ -44,7 +44,11 @@ def exempt_possible_use(change: Comparison, site: Site, old: Node) -> Exemption 
             return UNKNOWN_RECEIVER
         if old.kind in CALLABLE_KINDS and not old.flags & PROPERTY:
             return COMMON_NAME
-    return COMMON_NAME if holder and holder.name and _names(file, holder.name) else None
+    if not holder or not holder.name:
+        return None
+    if holder.name in file.rules.modules.default_exports:  # Each module may have such a name.
+        return COMMON_NAME if file.path == old.file.path else None
+    return COMMON_NAME if _names(file, holder.name) else None
 
 
 def is_history(path: str, old: Node) -> bool:

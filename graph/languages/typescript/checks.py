@@ -28,7 +28,9 @@ DYNAMIC_IMPORT = Exemption("dynamic-import", "this is a method of the promise", 
 GLOBAL_DECLARATION = Exemption("global-declaration", "it only described what the runtime has")
 TYPE_DECLARATION = Exemption("type-declaration", "untyped code gets what the object really has")
 
+TAGS = ("jsx_opening_element", "jsx_self_closing_element")
 _ASSET_SPECIFIER = re.compile(r"[?!#]|/\.\w|/\+|/\$|\.(?![cm]?[jt]sx?$)\w+$")
+_USE_CLIENT = re.compile(r"""^["']use client["']""", re.MULTILINE)
 _LINES_OF_AN_IMPORT = 40
 _ENTRIES = ("pair", "shorthand_property_identifier", "method_definition", "jsx_attribute")
 _OF_ANY_ELEMENT = ("key", "ref")
@@ -106,6 +108,12 @@ class TypeScriptChecks(LanguageChecks):
 
     def visibility(self, node: Node) -> Visibility:
         return written_visibility(node, default="public")
+
+    def is_awaited(self, use: SuspectUse) -> bool:
+        """React awaits a server component that stands as a tag."""
+        names = syntax_of(use.file).names(use.name, use.line)
+        is_tag = any(name.parent and name.parent.type in TAGS for name in names)
+        return is_tag and not _USE_CLIENT.search("\n".join(source_lines(use.file)))
 
     def key_for(self, member: Node) -> str:
         holder = member.parent

@@ -19,7 +19,7 @@ from ..common.type_checks import (
     last_name,
     parts,
 )
-from .checks import TypeScriptChecks
+from .checks import TAGS, TypeScriptChecks
 from .choices import choices_in, lines_passing
 
 if TYPE_CHECKING:
@@ -28,7 +28,6 @@ if TYPE_CHECKING:
 SPREAD_FIELDS = Exemption("spread-fields", "a spread or a computed key may supply it", Risk.LOW)
 
 _FUNCTIONS = TypeScriptChecks.function_kinds
-_TAGS = ("jsx_opening_element", "jsx_self_closing_element")
 _MAY_BE_NOTHING = re.compile(
     r"\b(undefined|void|any|unknown|Maybe|Optional|ReactNode|\w*Generator)\b"
 )
@@ -206,7 +205,7 @@ def _omission(file: File, index: int, value: "SyntaxNode", field: Node) -> Itera
 def _tag_at(file: File, index: int) -> "SyntaxNode | None":
     """The JSX tag whose name a site is. A closing tag is no site, but may stand on its line."""
     names = syntax_of(file).names(file.names[index], file.term(index).line)
-    tags = [name.parent for name in names if name.parent and name.parent.type in _TAGS]
+    tags = [name.parent for name in names if name.parent and name.parent.type in TAGS]
     return tags[0] if len(tags) == 1 else None
 
 

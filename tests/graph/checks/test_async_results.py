@@ -3,6 +3,23 @@
 from support.changes import check_table
 
 
+def test_react_awaits_a_server_component():
+    check_table(
+        """
+        //- list.tsx
+        export function List() { return <ul /> }
+        //- page.tsx
+        import { List } from "./list";
+        export function Page() { return <List></List> }
+        //- menu.tsx
+        "use client";
+        import { List } from "./list";
+        export function Menu() { return <div><List /></div> }
+        """,
+        ("export function List => export async function List", "async menu.tsx:3"),
+    )
+
+
 def test_python():
     check_table(
         """

@@ -89,6 +89,23 @@ def test_what_a_vue_component_loses():
     )
 
 
+def test_another_component_s_field_is_no_use_of_a_removed_prop():
+    check_changes(
+        """
+        //- Row.vue
+        <script>
+        export default { props: { title: String, wide: Boolean } }
+        </script>
+        //- Area.vue
+        <script>
+        export default { props: { field: Object } }
+        </script>
+        <template>{{ field.title }}</template>
+        """,
+        ("title: String,  => ", ""),
+    )
+
+
 def test_an_attribute_that_moves_to_another_tag():
     check_changes(
         """
