@@ -3,13 +3,16 @@
 import posixpath
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
-_TEST = re.compile(
+_TEST_FOLDER = re.compile(
     r"(^|/)(tests?|__tests__|specs?|testing|testdata|e2e|[\w.]+\.Tests?|\w+Tests?)/"
     r"|(^|/)([\w.]+[_-]tests?|test[_-](utils|helpers))/"
-    r"|(^|/)(test_[^/]*|tests?|conftest)\.\w+$"
-    r"|([._-](test|spec|unittest)|[a-z0-9](Tests?|Spec|IT))\.\w+$"
+)
+_TEST_NAME = re.compile(
+    r"(test_.*|tests?|conftest|.*([._-](test|spec|unittest)|[a-z0-9](Tests?|Spec|IT)))\.\w+$",
+    re.DOTALL,
 )
 _STUB = r"(\.pb(\.gw|grpc)?|_pb2?(_grpc)?|\.connect|\.grpc)(\.d)?\.\w+$|Grpc(Kt)?\.(java|kt|cs)$"
 _EXAMPLE = r"(?i)(^|/)(examples?|samples?|demos?|playground|docs?|benchmarks?|benches|fixtures)/"
@@ -19,7 +22,13 @@ MIGRATIONS = re.compile(r"(?i)^(.*/)?(\w*migrat\w*|changelog|evolutions|alembic)
 
 
 def is_test(path: str) -> bool:
-    return _TEST.search(path) is not None
+    folder, _, name = path.rpartition("/")
+    return _is_test_folder(folder) or _TEST_NAME.match(name) is not None
+
+
+@lru_cache(maxsize=4096)
+def _is_test_folder(folder: str) -> bool:
+    return _TEST_FOLDER.search(folder + "/") is not None
 
 
 def is_copy(path: str) -> bool:
@@ -89,7 +98,7 @@ class PathSearch:
     There each path follows a slash, so `(^|/)name` becomes `/name`, which a search can skip to.
     """
 
-    def __init__(self, paths: list[str]) -> None:
+    def __init__(self, paths: Sequence[str]) -> None:
         self._paths = paths
         self._text = "/" + "\n/".join(paths)
         self._found: dict[str, list[str]] = {}
@@ -113,6 +122,12 @@ class PathSearch:
             line, start = line + 1, text.find("\n", found.start()) + 1
             if not start:
                 return
+
+
+@lru_cache(maxsize=2)
+def path_search(paths: tuple[str, ...]) -> PathSearch:
+    """Trees that differ only in their contents share one."""
+    return PathSearch(paths)
 
 
 def folders_upwards(folder: str) -> list[str]:

@@ -29,12 +29,12 @@ _LINES_OF_A_NOTICE = 10
 
 @remembered_once
 def _text(file: File) -> str:
-    return decode(file.rules.snapshot.read(file.path) or b"")
+    return "\n".join(source_lines(file))
 
 
 @remembered_once
 def _lines(file: File) -> list[str]:
-    return (_text(file) or "").split("\n")
+    return decode(file.rules.snapshot.read(file.path) or b"").split("\n")
 
 
 def source_lines(file: File) -> list[str]:

@@ -121,7 +121,7 @@ def paths_for(
     """The files in which a rule may apply."""
     snapshot = codebase.snapshot
     if isinstance(rule, ProvidesInFiles | ConsumesInFiles):
-        return list(filter(re.compile(rule.pattern).search, snapshot.paths))
+        return codebase.paths_matching(rule.pattern)
     if isinstance(rule, ProvidesInSources):
         return list(filter(codebase.rules(family).owns, rule.paths(codebase)))
     if isinstance(rule, ConsumesInSources):

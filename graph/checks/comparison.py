@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 from functools import cache, cached_property
 
+from ...indexer.facts import TOP
 from ...indexer.git.diff import FileDiff
 from ...indexer.manifests.kinds import lists_dependencies
 from ..graph import Graph
@@ -41,7 +42,29 @@ class FilePair:
     def removed_sites(self) -> list[int]:
         """Those of base whose lines are gone."""
         old, gone = self.old, set(self.diff.removed_lines())
-        return [at for at in old.sites() if old.term(at).line in gone] if old else []
+        return old.sites_where(lambda term: term.line in gone) if old and gone else []
+
+    @property
+    def added_sites(self) -> list[int]:
+        return self.new.sites_where(lambda term: term.line in self.added) if self.new else []
+
+    @cached_property
+    def only_adds_definitions(self) -> bool:
+        """Whole ones at the top, under new names. What the file held before means the same."""
+        old, new = self.old, self.new
+        if not old or not new or old.path != new.path or old.facts.problem or new.facts.problem:
+            return False
+        if self.diff.removed_lines() or not self.added:
+            return False
+        lines = {line for line, text in self.added.items() if text.strip()}
+        for each in new.definitions:
+            span = range(each.start, each.end + 1)
+            is_new = each.line in lines and all(line in self.added for line in span)
+            if is_new and each.parent == TOP and each.kind in ("function", "class"):
+                if old.defined(each.name) or old.terms_named(each.name):
+                    return False
+                lines.difference_update(span)
+        return not lines
 
     @cached_property
     def old_line(self) -> dict[int, int]:
@@ -181,8 +204,7 @@ class Comparison:
             (file, index)
             for edit in self.edits.values()
             if edit.added and (file := edit.new)
-            for index in file.sites()
-            if file.term(index).line in edit.added
+            for index in edit.added_sites
         ]
 
     def added_with(self, name: str) -> list[tuple[FilePair, int]]:

@@ -43,8 +43,10 @@ class _Declared(NamedTuple):
 
 def lost_keys(change: Comparison) -> Iterator[BrokenUse]:
     base, head = bindings_of(change.base.codebase), bindings_of(change.head.codebase)
-    files = _affected_files(change, base) if base.provided_kinds else []
+    edited = _affected_files(change, base) if base.provided_kinds else []
+    grown = [path for path, edit in change.edits.items() if edit.only_adds_definitions]
     for kind in base.provided_kinds:
+        files = edited + [(path, path) for path in grown if _has_prefixes(head, path, kind)]
         may_lose = any(_may_move_keys(base, a, b, kind) for a, b in files)
         if may_lose or any(_lost_in(kind, base, a, head, b) for a, b in files):
             yield from _without_provider(change, kind, base, head)
@@ -55,13 +57,22 @@ def lost_keys(change: Comparison) -> Iterator[BrokenUse]:
 
 
 def _affected_files(change: Comparison, base: Bindings) -> list[tuple[str, str]]:
-    """The changed files, and some that use a changed constant: each one's path in base and head."""
-    paths = {diff.old_path: diff.path for diff in change.diffs}
+    """The files whose code was edited, and some that use a changed constant, in base and head."""
+    diffs = [edit.diff for edit in change.edits.values() if not edit.only_adds_definitions]
+    paths = {diff.old_path: diff.path for diff in diffs}
     for old in [pair.old for pair in change.pairs if pair.old]:
         if base.may_be_part_of_key(old):
             users = _near(old).mentioning(old.name, old.file.rules.owns)
             paths = {file.path: file.path for file in users} | paths
     return list(paths.items())
+
+
+def _has_prefixes(head: Bindings, path: str, kind: KeyKind) -> bool:
+    """New code takes no key away, unless it moves some by a prefix or withdraws them."""
+    if kind.may_withdraw(path) or not (file := head.file(path)):
+        return True
+    is_mount = (isinstance(each, Mount) for each in head.provided_in(file, kind))
+    return any(is_mount) or any(prefixes_in(kind, head.top(file)))
 
 
 def _near(node: Node) -> Nearby:

@@ -23,7 +23,7 @@ _FIX = "Update these uses, or keep supplying the old name."
 
 def lost_markup_names(change: Comparison) -> Iterator[BrokenUse]:
     for edit in change.edits.values():
-        if not (old := edit.old):
+        if not (old := edit.old) or edit.only_adds_definitions:
             continue
         for rule in bindings_of(old.rules.codebase).rules(old.rules.family).of(Supplies):
             before, after = _supplied(rule, old), _supplied(rule, edit.new)

@@ -107,9 +107,10 @@ def _attribute(site: Expression) -> Iterator[Consumer]:
 
 
 def _by_name(call: Expression) -> Iterator[Consumer]:
-    if call.argument(0).is_a(_SETTINGS):
+    words = [word for word in strings(call.argument(1)) if word.text.isupper()]
+    if words and call.argument(0).is_a(_SETTINGS):
         is_needed = call.name == "getattr" and len(call.arguments) == 2
-        for word in strings(call.argument(1)):
+        for word in words:
             yield from _uses(word, None if is_needed else HAS_DEFAULT)
 
 

@@ -30,6 +30,7 @@ _UNDOING_PART = re.compile(rb"(?im)^(?:--|#)[ -]*(?:\+goose |\+?migrate[: ]|!)do
 _NUMBERED = re.compile(r"(?i)/v?\d[^/]*$")
 _QUERY = re.compile(r"(?i)(\s|\\n|\()*(select|with|insert|replace|update|delete)\s")
 _DDL = re.compile(r"(?i)\b(create|alter)\s[\w\s]{0,24}\b(table|view)\b")
+_DDL_VERB = re.compile(rb"create\s|alter\s")
 _OF_ENTITIES = re.compile(r"(?i:from|update)\s+[A-Z][a-z]")
 _UNKNOWN = "unknown_part"
 
@@ -118,6 +119,8 @@ def _used_by_strings(top: Expression) -> Iterator[Consumer]:
 
 def _provided_by_strings(top: Expression) -> Iterator[Provider]:
     """Only what they create counts, since the order in which code runs is not known."""
+    if not _DDL_VERB.search(top.file.facts.term_table.rows.lower()):  # It spares decoding them.
+        return
     changes = [
         (change, literal)
         for literal in literals(top)

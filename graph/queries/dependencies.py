@@ -22,6 +22,11 @@ class Used(NamedTuple):
     external: list[str]
     unresolved: list[str]  # modules that are neither found nor known to be external
 
+    def files(self) -> list[File]:
+        """The file of each module and definition that is surely or probably used."""
+        modules = [module.files[0] for _, module in self.modules if len(module.files) == 1]
+        return modules + [n.file for site, n in self.definitions if site.confidence != "possible"]
+
 
 class Call(NamedTuple):
     """A CallEdge without the path of the calling file."""
@@ -37,31 +42,36 @@ def sites_in(node: Node) -> list[tuple[File, int]]:
     """The sites inside a definition, or inside all the parts of a type."""
     if node.is_key:
         file, lines = node.file, range(node.definition.start, node.definition.end + 1)
-        return [(file, index) for index in file.sites() if file.term(index).line in lines]
+        return [(file, index) for index in file.sites_where(lambda term: term.line in lines)]
     found = []
     for part in members.parts(node) if node.kind in TYPE_KINDS else (node,):
-        file, inside = part.file, {part.index}
-        for index in range(part.index + 1, len(file.definitions)):
-            if file.definitions[index].parent in inside:
-                inside.add(index)
-        found += [(file, index) for index in file.sites() if file.term(index).owner in inside]
+        found += [(part.file, index) for index in _sites_in_part(part)]
     return found
 
 
-def used_by(node: Node) -> Used:
+def _sites_in_part(part: Node) -> list[int]:
+    file, inside = part.file, {part.index}
+    for index in range(part.index + 1, len(file.definitions)):
+        if file.definitions[index].parent in inside:
+            inside.add(index)
+    return file.sites_where(lambda term: term.owner in inside)
+
+
+def used_by(node: Node, with_keys: bool = True) -> Used:
     """Without the definitions inside it."""
     used = _used(sites_in(node), in_definition=True)
     outside = [
         each for each in used.definitions if each.node is node or node not in each.node.outwards()
     ]
-    by_key = {(key, site.confidence): site for site, key in keys.used_inside(node)[::-1]}
+    consumed = keys.used_inside(node) if with_keys else []
+    by_key = {(key, site.confidence): site for site, key in consumed[::-1]}
     outside += [UsedDefinition(site, key) for (key, _), site in by_key.items()]
     outside.sort(key=lambda each: each.site.line)
     return used._replace(definitions=outside, modules=[])
 
 
 def imported_by(file: File) -> Used:
-    imports = [(file, index) for index in file.sites() if file.term(index).role == IMPORT]
+    imports = [(file, index) for index in file.sites_where(lambda term: term.role == IMPORT)]
     used = _used(imports, in_definition=False)
     outside = [each for each in used.definitions if each.node.file is not file]
     return used._replace(definitions=outside)

@@ -13,12 +13,11 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from ...indexer.base.text import decode, split_lines
+from ...indexer.base.words import is_binary, words_of
 from ...indexer.file_kinds import format_of, is_lock_file, is_searched, is_tool_setting
 from ..paths import folders_upwards, is_copy, is_generated_stub, is_test
 from ..queries.mentions import is_distinctive
-from ..store.scan import words_of
 from ..store.snapshot import Snapshot
-from ..store.texts import is_binary
 
 _MOST_FILES, _MOST_BYTES = 2500, 20 * 2**20  # that are searched for the words
 _LARGEST_FILE = 2**19

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import compress
 from typing import TYPE_CHECKING, Protocol
 
 from ...indexer.facts import (
@@ -17,9 +18,9 @@ from ...indexer.facts import (
 )
 from ...indexer.languages import LANGUAGES, is_basic
 from ...indexer.manifests.packages import Package
-from ..paths import PathSearch, is_test
+from ..paths import PathSearch, is_test, path_search
 from .memo import Memo
-from .rows import NameIndex, Names, Rows, rows_named
+from .rows import NameIndex, Names, Rows, all_names, rows_named
 
 if TYPE_CHECKING:
     from ..store.snapshot import Snapshot
@@ -91,8 +92,8 @@ class File:
         self._definitions = Rows(facts.definition_table, unpack_definitions)
         self.definition = self._definitions.__getitem__
         self._terms = Rows(facts.term_table, unpack_terms)
-        self.term = self._terms.__getitem__
-        self.names = Names(facts.term_table)  # of the terms
+        self.term: Callable[[int], Term] = self._terms.__getitem__
+        self.names: Names | list[str] = Names(facts.term_table)  # of the terms
         self._indexes = NameIndex(facts.definition_table).__getitem__
         self._all_terms: list[Term] = []
         self._nodes: dict[int, Node] = {}
@@ -160,22 +161,31 @@ class File:
         """All of them. `term(index)` decodes less."""
         if not self._all_terms:
             self._all_terms = self.facts.term_table.all_rows(unpack_terms)
-            self._terms.update(enumerate(self._all_terms))
+            self.term = self._all_terms.__getitem__
+            self._terms.clear()
         return self._all_terms
 
     def terms_named(self, name: str) -> list[int]:
         found = rows_named(self.facts.term_table, name)
-        self.names.update(dict.fromkeys(found, name))
+        if type(self.names) is Names:
+            self.names.update(dict.fromkeys(found, name))
         return found
 
     def sites(self, name: str | None = None) -> list[int]:
         """The terms that are uses of a name in the source: all, or those of one name."""
-        term = self.term
         if name is not None:
-            return [at for at in self.terms_named(name) if term(at).line]
-        self.names.load_all()
-        self._terms.load_all()
-        return sorted([at for at, found in self.names.items() if found and term(at).line])
+            return [at for at in self.terms_named(name) if self.term(at).line]
+        if not isinstance(self.names, list):
+            self.names = all_names(self.facts.term_table)
+        terms, names = self.terms(), self.names
+        return [at for at in compress(range(len(names)), names) if terms[at].line]
+
+    def sites_where(self, is_wanted: Callable[[Term], object]) -> list[int]:
+        """For a few of them. Unlike `sites`, it does not keep the whole file decoded."""
+        table = self.facts.term_table
+        terms = self._all_terms or table.all_rows(unpack_terms)
+        named = compress(enumerate(terms), all_names(table))
+        return [at for at, term in named if term.line and is_wanted(term)]
 
     def set_aside(self) -> None:
         """Keep only the rows that were asked for, so that the next file can have their memory."""
@@ -184,9 +194,9 @@ class File:
 
     def release_terms(self) -> None:
         """For a pass over every file, which would otherwise hold them all decoded."""
-        self.names.clear()
         self._terms.clear()
-        self._all_terms = []
+        self.term, self._all_terms = self._terms.__getitem__, []
+        self.names = Names(self.facts.term_table)
         self.set_aside()
 
 
@@ -252,7 +262,7 @@ class Codebase:
 
     @cached_property
     def _path_search(self) -> PathSearch:
-        return PathSearch(self.snapshot.paths)
+        return path_search(tuple(self.snapshot.paths))
 
     @cached_property
     def families(self) -> list[str]:

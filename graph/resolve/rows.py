@@ -31,9 +31,6 @@ class Rows(dict[int, Row]):
     def drop_chunk(self) -> None:
         self._chunk, self._rows = -1, ()
 
-    def load_all(self) -> None:
-        self.update(enumerate(self._table.all_rows(self._unpack)))
-
 
 class Names(dict[int, str]):
     """The name of each row."""
@@ -49,8 +46,9 @@ class Names(dict[int, str]):
         name = self[index] = joined.split("\0")[1 + index % ROWS_PER_CHUNK]
         return name
 
-    def load_all(self) -> None:
-        self.update(enumerate(self._names.split("\0")[1:-1]))
+
+def all_names(table: Table) -> list[str]:
+    return table.names.split("\0")[1:-1]
 
 
 def rows_named(table: Table, name: str) -> list[int]:
@@ -80,7 +78,7 @@ class NameIndex(dict[str, Sequence[int]]):
             found = self[name] = rows_named(self._table, name) or ()
             return found
         everything: dict[str, list[int]] = {}
-        for index, found in enumerate(self._table.names.split("\0")[1:-1]):
+        for index, found in enumerate(all_names(self._table)):
             everything.setdefault(found, []).append(index)
         self.update(everything)
         self._table = None

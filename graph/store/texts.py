@@ -17,7 +17,6 @@ from msgspec import Struct, msgpack
 
 from ...indexer.base.compression import decompress
 from ...indexer.base.errors import UserError
-from ...indexer.base.words import is_binary as is_binary
 from ...indexer.base.words import words_of
 from ...indexer.file_kinds import is_searched
 from ...indexer.git.blobs import blob_sizes

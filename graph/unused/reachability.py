@@ -13,6 +13,7 @@ from ..queries.public_api import PublicApi, is_private
 from ..queries.tests import is_test_code
 from ..resolve import sites
 from ..resolve.files import Codebase, File, Node
+from ..resolve.rows import all_names
 from .candidates import is_candidate, is_own_source
 from .modules import OpenModules
 from .unseen_uses import UnseenUse, unseen_use
@@ -71,9 +72,8 @@ class Reachability:
 
     def _collect(self, file: File) -> None:
         """File each reference to a candidate's name under the code that holds it."""
-        file.names.load_all()
         terms, lists = file.terms(), {TOP: self._in_tests if file.is_test else self._at_top}
-        for index, name in file.names.items():
+        for index, name in enumerate(all_names(file.facts.term_table)):
             if name in self._unnamed and (term := terms[index]).op != MODULE:
                 if term.owner not in lists:
                     lists[term.owner] = self._references_in(file.node(term.owner))

@@ -8,10 +8,15 @@ import posixpath
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from ...graph.graph import Graph
 from ...graph.paths import is_test
+from ...graph.queries.dependencies import Used, imported_by, used_by
+from ...graph.queries.keys import served
+from ...graph.resolve.files import File
 from ...indexer.base.errors import UserError
 from ...indexer.git.diff import FileDiff, Hunk
 from ...indexer.languages import basic_language, language_of
@@ -22,6 +27,7 @@ from .diff_chunks import DiffChunk, chunk_of
 Links = Counter[tuple[str, str]]  # (a changed file, a file that it uses): in how many ways
 
 _TRACED = 3000  # changed symbols; past them, imports alone tie files together
+_TRACED_BY_KEY = 300  # changed files; past them, URLs and other keys tie none together
 _ATTENTION = 16_000  # the weight of diff that one pass reads closely
 _MOST_PARTS = 6  # past these, parts grow, since each repeats the instructions and tools
 _SLACK = 1.25  # how much heavier than the average a part may get, to keep linked files together
@@ -33,19 +39,24 @@ class Slices(NamedTuple):
 
 
 def links_of(inputs: ReviewInput, source: SourceReader) -> Links:
-    sent = {file.path for file in inputs.sent}
-    snapshot = source.head.snapshot
-    paths = [path for path in sorted(sent) if path in snapshot and snapshot.language(path)]
-    symbols = [each.symbol for each in inputs.impact.symbols if each.change != "removed"]
-    source.head.snapshot.prepare(paths)
     links: Links = Counter()
-    for query in (*paths, *symbols[:_TRACED]):
-        with suppress(UserError):
-            answer = source.head.dependencies(query, limit=None)
-            for used in answer.dependencies:
-                if used.repo == source.repo and used.path != answer.path:
-                    links[answer.path, used.path] += 1
+    with source.head.lock:
+        for user, used in _uses(inputs, source.head):
+            ours = [file for file in used.files() if file.rules.codebase is source.head.codebase]
+            links.update((user.path, file.path) for file in ours if file.path != user.path)
     return links
+
+
+def _uses(inputs: ReviewInput, head: Graph) -> Iterator[tuple[File, Used]]:
+    """What each changed file imports, and what each changed symbol uses."""
+    paths = sorted({file.path for file in inputs.sent})
+    head.snapshot.prepare(paths)
+    yield from ((file, imported_by(file)) for file in head.codebase.files(paths))
+    symbols = [each.symbol for each in inputs.impact.symbols if each.change != "removed"]
+    for symbol in symbols[:_TRACED]:
+        with suppress(UserError):
+            node = served(head.node(symbol))
+            yield node.file, used_by(node, with_keys=len(paths) <= _TRACED_BY_KEY)
 
 
 class DiffSlicer:
@@ -165,10 +176,15 @@ def _size(chunks: list[DiffChunk]) -> int:
 def _weight(chunks: list[DiffChunk]) -> float:
     """Tests, prose, data and deleted files take a third of the attention that code does."""
 
-    def is_light(chunk: DiffChunk) -> bool:
-        return is_test(chunk.diff.path) or chunk.diff.status == "deleted" or not _has_code([chunk])
+    return sum(
+        len(c.text) / (3 if c.diff.status == "deleted" or _is_light(c.diff.path) else 1)
+        for c in chunks
+    )
 
-    return sum(len(chunk.text) / (3 if is_light(chunk) else 1) for chunk in chunks)
+
+@lru_cache(maxsize=2**14)
+def _is_light(path: str) -> bool:
+    return is_test(path) or not _is_code(path)
 
 
 def _without_scraps(parts: list[list[DiffChunk]], room: int) -> list[list[DiffChunk]]:
@@ -206,7 +222,11 @@ def _packed(
 
 
 def _has_code(chunks: list[DiffChunk]) -> bool:
-    return any(language_of(c.diff.path) or basic_language(c.diff.path) for c in chunks)
+    return any(_is_code(chunk.diff.path) for chunk in chunks)
+
+
+def _is_code(path: str) -> bool:
+    return bool(language_of(path) or basic_language(path))
 
 
 def _halves(hunk: Hunk) -> list[Hunk]:

@@ -4,6 +4,7 @@ Invariant: a suggestion that stays quotes lines of one hunk exactly, leaves a fi
 breaks nothing that the graph can show. Any other leaves the finding with its fix in words.
 """
 
+import gc
 import json
 import warnings
 from codecs import BOM_UTF8
@@ -109,6 +110,7 @@ def encoding_problem(data: bytes, encoding: str, suggestion: Suggestion) -> str:
 def check_suggestion(finding: Finding, source: SourceReader, config: Config) -> Finding:
     if not finding.suggestion:
         return finding
+    gc.collect(1)  # The last scratch graph is full of cycles, and would stay until the end.
     head, path = source.head, finding.path
     if (before := head.snapshot.read_as_saved(path)) is None:
         return without_suggestion(finding, "that is not a regular file")
