@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 from rapidfuzz import fuzz, utils
 
-from ..findings import DroppedFinding, Evidence, Finding, ranked
+from ..findings import DroppedFinding, Evidence, Finding, digest, ranked, titles_alike
 from .suggestions import without_suggestion
 
 _NEAR = 3  # lines
@@ -29,6 +29,18 @@ def merged(kept: Finding, other: Finding, repo: str) -> Finding:
         also_from=[lens for lens in lenses if lens and lens != kept.lens],
         rule=kept.rule or other.rule,
     )
+
+
+def told_apart(passes: Sequence[list[Finding]]) -> list[list[Finding]]:
+    """One line can hold two faults of a category. The second gets an id of its own."""
+    first_titles: dict[str, str] = {}
+
+    def identified(finding: Finding) -> Finding:
+        if titles_alike(first_titles.setdefault(finding.id, finding.title), finding.title):
+            return finding
+        return replace(finding, id=digest([finding.id, finding.title])[: len(finding.id)])
+
+    return [[identified(finding) for finding in ranked(each)] for each in passes]
 
 
 def across_passes(passes: Sequence[list[Finding]], repo: str) -> list[Finding | DroppedFinding]:

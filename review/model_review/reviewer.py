@@ -26,7 +26,7 @@ from .client import ModelClient, toolbox_for
 from .coverage import best_of, combine_coverage, shortfalls
 from .diff_chunks import chunk_of
 from .incremental import IncrementalPlan, plan_incremental, setup_digest
-from .merge import across_passes, with_links_checked, without_repeats
+from .merge import across_passes, told_apart, with_links_checked, without_repeats
 from .models import CHEAP, ModelRef, ReviewModels
 from .passes import PassResult, PassRunner
 from .plan import Plan, Planner
@@ -185,6 +185,10 @@ class ModelReviewer:
             found, unfounded = split_dropped(each.results)
             by_pass.append(found)
             dropped += unfounded
+        # Two passes may word one fault differently, which only the verifier can tell.
+        by_pass = (
+            told_apart(by_pass) if self._options.verify else [told_apart([e])[0] for e in by_pass]
+        )
         if self._options.verify:
             # The verifier rules on an earlier finding, even if no pass reported it this time.
             reported = {each.id for found in by_pass for each in found}

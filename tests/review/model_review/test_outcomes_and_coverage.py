@@ -209,10 +209,19 @@ def test_the_continuation_may_mend_a_citation(review):
     assert (len(run.json["findings"]), run.json["dropped"]) == (1, {})
 
 
+def test_two_faults_on_one_line_are_two_findings(review):
+    claims = [claim(title="Wrong unit"), claim(title="A missing country raises KeyError")]
+    run, _ = review([READ, report(*claims)], "--no-verify")
+    assert len({each["id"] for each in run.json["findings"]}) == 2
+
+
 def test_identity_survives_moving_and_rewording(review, shop):
     first, _ = review([READ, report(claim(), claim(category="security"))], "--no-verify")
     shop.commit({"shop/tax.py": "# Rates.\n\n" + BROKEN_TAX})
-    again = [claim(line=12, title="Wrong unit", severity="P0"), claim(line=12)]
+    again = [
+        claim(line=12, title="Wrong unit", severity="P0"),
+        claim(line=12, title="The unit is wrong"),
+    ]
     second, _ = review([READ, report(*again)], "--no-verify")
     ids = {finding["category"]: finding["id"] for finding in first.json["findings"]}
     assert ids["correctness"] != ids["security"]
