@@ -293,6 +293,7 @@ class Supplies(Struct, frozen=True, kw_only=True):
     supplied_by: Callable[[Expression], Iterable[Supplied]]  # all that one file may supply
     # Why a use may still work without the source that it had.
     exemption: Callable[[Expression, Expression], Exemption | None]
+    is_required: Callable[[Expression], bool] | None = None  # whether each tag must pass a source
 
     def reads(self, language: str | None) -> bool:
         return language in self.languages.split()

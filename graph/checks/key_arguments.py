@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...indexer.facts import Parameter
+from ...indexer.facts import CALL, Parameter
 from ..bindings.model import KeyKind, Provider
 from ..bindings.table import Bindings
 from ..queries.bound import consumers_near, matches, site_of
@@ -20,18 +20,30 @@ def changed_parameters(
 ) -> Iterator[BrokenUse]:
     if not kind.has_arguments:
         return
-    for edit in change.edits.values():
-        if not edit.old or not edit.new:
-            continue
-        if _shapes(base, edit.old, kind) == _shapes(head, edit.new, kind):
+    sides = [(edit.old, edit.new) for edit in change.edits.values()]
+    if kind.has_schemas:
+        sides += [(change.old_file(file), file) for file in _users_of_variables(change)]
+    for old, new in dict.fromkeys(sides):
+        if not old or not new or _shapes(base, old, kind) == _shapes(head, new, kind):
             continue  # Working out the whole keys takes longer.
         earlier = {
             kind.identity(each): kind.parameters(each)
             for each in base.providers(kind)
-            if each.at.file is edit.old
+            if each.at.file is old
         }
-        for provider in [each for each in head.providers(kind) if each.at.file is edit.new]:
+        for provider in [each for each in head.providers(kind) if each.at.file is new]:
             yield from _left_behind(head, provider, earlier.get(kind.identity(provider)))
+
+
+def _users_of_variables(change: Comparison) -> list[File]:
+    """The files that name a changed variable whose value is a call, as a schema's is."""
+    outermost = {list(pair.new.outwards())[-1] for pair in change.pairs if pair.new}
+    return [
+        file
+        for node in sorted(outermost, key=lambda node: node.name)
+        if node.file.term(node.definition.value).role == CALL and change.old_node(node)
+        for file in change.head.codebase.mentioning(node.name, node.file.rules.owns)
+    ]
 
 
 def _shapes(bindings: Bindings, file: File, kind: KeyKind) -> list[object]:
@@ -55,16 +67,17 @@ def _left_behind(
                 site = site_of(consumer)
                 cause = f"The {kind.noun} `{provider.label}` takes other arguments"
                 why = f"Its use at {site.file.path}:{site.line} {reason}."
-                target, home = provider.target, provider.at.file
-                is_beside = target and target.file is home
-                place = (
-                    place_of(target) if target and is_beside else EditPlace(home, provider.at.line)
-                )
+                place = _declaration(provider)
                 title = f"{cause} than its uses pass"
                 problem = Problem("signature", provider.label, title, why, _FIX, place, cause)
                 yield BrokenUse(
                     problem, site, None if match.confidence == "exact" else INFERRED_USE
                 )
+
+
+def _declaration(provider: Provider) -> EditPlace:
+    target, at = provider.target, provider.at
+    return place_of(target) if target and target.file is at.file else EditPlace(at.file, at.line)
 
 
 def _shape(parameters: tuple[Parameter, ...]) -> list[tuple[str, int]]:

@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from ...indexer.facts import MARKUP, MEMBER, UNKNOWN
+from ...indexer.facts import CALL, MARKUP, MEMBER, TOP, UNKNOWN
 from ..bindings.expressions import Expression
 from ..bindings.rules import Supplied, Supplies
-from ..languages.common.exemptions import Exemption
+from ..languages.common.exemptions import Exemption, Risk
 from ..queries.bound import bindings_of
 from ..resolve.files import Codebase, File
 from . import exemptions, outside_bases
@@ -17,6 +17,9 @@ from .comparison import Comparison, FilePair
 from .pairing import Key, key_of
 from .parse_errors import may_hide
 
+NOT_PASSED = Exemption("not-passed", "this tag lacks it, unless a `v-bind` passes it", Risk.HIGH)
+
+_ByPlace = dict[Key, dict[str, Expression]]
 _WHY = "It was supplied to this markup before this change, and nothing supplies it now."
 _FIX = "Update these uses, or keep supplying the old name."
 
@@ -34,11 +37,34 @@ def lost_markup_names(change: Comparison) -> Iterator[BrokenUse]:
                 successor = gained[0] if len(lost) == len(gained) == 1 else ""
                 for name in lost:
                     yield from _uses(change, edit, rule, Supplied(name, names[name]), successor)
+            yield from _not_passed(change, rule, before, after)
 
 
-def _supplied(rule: Supplies, file: File | None) -> dict[Key, dict[str, Expression]]:
+def _not_passed(
+    change: Comparison, rule: Supplies, before: _ByPlace, after: _ByPlace
+) -> Iterator[BrokenUse]:
+    """The tags of a component that lack a prop which it now requires."""
+    if (is_required := rule.is_required) is None:
+        return
+    known = {name for names in before.values() for name in names if is_required(names[name])}
+    props = {name: prop for names in after.values() for name, prop in names.items()}
+    if not known <= props.keys():
+        return  # It may be a rename, which is reported as a removal.
+    for name, prop in props.items():
+        if name in known or not is_required(prop):
+            continue
+        cause = f"`{name}` is a new required prop"
+        problem = Problem("type", name, cause, "", "", EditPlace(prop.file, prop.line), cause)
+        components = prop.file.children(TOP, "default")
+        for tag in [site for each in components for site in change.exact_uses(each)]:
+            attributes = [at for each in _spellings(name) for at in tag.file.sites(each)]
+            if tag.role == CALL and all(tag.file.term(at).target != tag.term for at in attributes):
+                yield BrokenUse(problem, tag, NOT_PASSED)
+
+
+def _supplied(rule: Supplies, file: File | None) -> _ByPlace:
     """By the definition that they stand in."""
-    found: dict[Key, dict[str, Expression]] = {}
+    found: _ByPlace = {}
     for name, source in rule.supplied_by(_expression(file, UNKNOWN)) if file else ():
         around = source.node.parent if source.node else source.owner
         found.setdefault(key_of(around) if around else (), {})[name] = source
@@ -75,12 +101,15 @@ def _expression(file: File, index: int) -> Expression:
     return bindings_of(file.rules.codebase).top(file).part(index)
 
 
-def _sites(change: Comparison, rule: Supplies, lost: Supplied) -> list[Expression]:
+def _spellings(name: str) -> list[str]:
     """An attribute may spell `maxSize` as `max-size`."""
-    hyphenated = re.sub(r"(?<=[a-z\d])(?=[A-Z])", "-", lost.name).lower()
+    return list(dict.fromkeys([name, re.sub(r"(?<=[a-z\d])(?=[A-Z])", "-", name).lower()]))
+
+
+def _sites(change: Comparison, rule: Supplies, lost: Supplied) -> list[Expression]:
     return [
         _expression(file, index)
-        for name in dict.fromkeys([lost.name, hyphenated])
+        for name in _spellings(lost.name)
         for codebase in change.codebases
         for file in _mentioning(codebase, name, rule)
         for index in file.sites(name)

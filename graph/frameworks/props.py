@@ -1,5 +1,6 @@
 """The props of React and Vue components, and Vue's events, which their tags' attributes name."""
 
+import re
 from collections.abc import Iterator
 
 from ...indexer.facts import LOCAL, READ, TOP
@@ -11,6 +12,7 @@ from ..bindings.templates import camel_case
 from ..languages.common.exemptions import Exemption, Risk
 from ..resolve import calls, flow, generics, members
 from ..resolve.values import Instance, Value, either, nodes_of, options
+from ..source import declaration_of, syntax_of
 
 UNCHECKED_PROP = Exemption(
     "unchecked-prop", "no compiler rejects a prop that the component does not take", Risk.HIGH
@@ -81,6 +83,22 @@ def _is_closed(part: Value) -> bool:
     return lineage.complete and not lineage.externals
 
 
+def _is_required_in_vue(prop: Expression) -> bool:
+    """The checks of types cover React's props."""
+    node = prop.node
+    if node is None or prop.file.language != "vue":
+        return False
+    declared = [
+        flow.evaluate(node.file, each.term) for each in node.file.imports.get((TOP, PROPS), ())
+    ]
+    if node.parent not in [part for each in declared for part in _parts(each)]:
+        return False
+    written = syntax_of(node.file).text(declaration_of(node, ("pair", "property_signature")))
+    if not node.definition.type:
+        return re.search(r"\brequired:\s*true", written) is not None
+    return written.startswith(f"{node.name}:") and not prop.sites("withDefaults")
+
+
 def _emitted(top: Expression) -> list[Supplied]:
     """The events of a Vue component."""
     if top.file.language != "vue":
@@ -110,5 +128,6 @@ RULES = (
         sources=_sources,
         supplied_by=_possible_props,
         exemption=_exemption,
+        is_required=_is_required_in_vue,
     ),
 )

@@ -38,7 +38,7 @@ _ALLOWS_NO_VALUE = word_set("optional nullish default prefault catch or")
 
 
 class _Procedures(KeyKind):
-    has_arguments = True
+    has_arguments = has_schemas = True
 
     def parameters(self, provider: Provider) -> tuple[Parameter, ...] | None:
         """The keys that the Zod objects of its `input` calls require."""

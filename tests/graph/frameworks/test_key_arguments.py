@@ -47,12 +47,16 @@ def test_a_sidekiq_job_gets_keywords_as_one_hash():
 def test_a_trpc_input_requires_another_key():
     check_changes(
         """
+        //- schemas.ts
+        import { z } from "zod";
+        export const bySlug = z.object({ slug: z.string() });
         //- root.ts
+        import { bySlug } from "./schemas";
         import { initTRPC } from "@trpc/server";
         import { z } from "zod";
         const t = initTRPC.create();
         export const root = t.router({
-          show: t.procedure.input(z.object({ slug: z.string() })).query(() => {}),
+          show: t.procedure.input(bySlug).query(() => {}),
           close: t.procedure.input(z.object({ id: z.string() })).mutation(() => {}),
         });
         //- page.ts

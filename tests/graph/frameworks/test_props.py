@@ -83,6 +83,12 @@ def test_what_a_vue_component_loses():
     check_changes(
         VUE,
         ("maxSize => limit", "removed List.vue:13"),
+        ("maxSize: number => maxSize: number\n  a?: 1", ""),
+        (
+            '["tone", "wide"] => { tone: {}, wide: {}, id: { required: true } }',
+            "[not-passed] List.vue:14",
+        ),
+        ('["tone", "wide"] => { tone: { required: true }, wide: {}, id: {} }', ""),
         ("maxSize: number => limit: number", "removed List.vue:13 Row.vue:6"),
         (', "wide"] => ]', "[unchecked-prop] List.vue:14"),
         ("function save() { return 1 } => ", "removed List.vue:10"),
