@@ -92,7 +92,7 @@ def impact(
             if output == "tests":
                 _print_tests(old, new, diffs, not everything, selection)
                 return
-            found = analyse(old, new, diffs, not everything, may_load=True)
+            found = analyse(old, new, diffs, not everything, may_load=True, use_index=True)
             with trial_merge(selection.merge_target, new, found) as merge:
                 found = merge.added_to(found)
             found.notes[:0] = [*selection.notes, *selection.problems]
@@ -207,7 +207,9 @@ def _notes(found: Impact, files: int) -> list[str]:
         unknown = not_known(found.unconfirmed, found.unanalysed, found.unread)
         notes.append(f"Whether this change breaks anything is not known: {unknown}.")
     if not found.complete:
-        notes.append("The nearest dependents and tests are listed. --all follows every one.")
+        notes.append(
+            "Only the nearest dependents are listed. For all, run `revgraph index` or add --all."
+        )
     if found.may_load is None and files:
         notes.append("Other tests may load the change. --format tests lists all that should run.")
     elif any(basic_language(each.path) for each in found.unanalysed):
