@@ -29,10 +29,15 @@ GIT_ENV = {
 _STOPWATCH = """
 import os, sys, time
 start = time.perf_counter()
-_, status, usage = os.wait4(os.posix_spawnp(sys.argv[2], sys.argv[2:], os.environ), 0)
+process = os.posix_spawnp(sys.argv[2], sys.argv[2:], os.environ)
+os.waitid(os.P_PID, process, os.WEXITED | os.WNOWAIT)
 wall = time.perf_counter() - start
+with open(f"/proc/{process}/stat") as facts:
+    ticks = facts.read().rpartition(")")[2].split()[11:13]
+own = sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
+_, status, usage = os.wait4(process, 0)
 with open(sys.argv[1], "w") as report:
-    print(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, file=report)
+    print(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, own, file=report)
 sys.exit(status != 0)
 """
 
@@ -58,6 +63,7 @@ class Cost(NamedTuple):
     wall: float
     cpu: float  # of all its processes
     megabytes: float  # the peak of its largest process
+    own_cpu: float = 0  # of its first process alone, which further cores do not speed up
 
 
 def require(names: Iterable[str], supported: Collection[str]) -> None:

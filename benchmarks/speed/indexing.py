@@ -6,6 +6,7 @@ from pathlib import Path
 from ..codegraph import Codegraph
 from ..corpora import Corpus
 from ..measuring import (
+    Cost,
     Options,
     Revgraph,
     git,
@@ -50,6 +51,10 @@ def megabytes(ours: float, theirs: float) -> str:
     return f"{ours:.0f} MB, **{theirs / ours:.1f}x**"
 
 
+def serial_share(cost: Cost) -> str:
+    return f"{cost.cpu:.2f} s, {cost.own_cpu / cost.cpu:.0%}"
+
+
 def compare(revgraph: Revgraph, codegraph: Codegraph, symbols: tuple[str, str]) -> dict[str, str]:
     names = dict(zip(("an ordinary name", "one of the commonest names"), symbols, strict=True))
     their_index, their_disk = codegraph.index(), megabytes_in(codegraph.store)
@@ -73,6 +78,7 @@ def compare(revgraph: Revgraph, codegraph: Codegraph, symbols: tuple[str, str]) 
         ours = revgraph.cold("callers", symbol)
         cells[f"`callers` of {label}, never indexed †"] = seconds(ours.wall, their_index.wall)
     cells["Peak memory of a cold index"] = megabytes(index.megabytes, their_index.megabytes)
+    cells["CPU time of a cold index, and its serial share"] = serial_share(index)
     cells["Disk"] = megabytes(disk, their_disk)
     return cells
 

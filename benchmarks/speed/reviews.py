@@ -179,4 +179,5 @@ def run(corpora: list[Corpus], options: Options) -> None:
     columns = [measure(corpus) for corpus in corpora]
     print_heading("Command", *[f"{each.name}, {FILES[each.name]:,} files" for each in corpora])
     for label in sorted(columns[-1], key=lambda label: -columns[-1][label].wall):
-        print_row(label, *[f"{column[label].wall:.2f} s" for column in columns])
+        costs = [column[label] for column in columns]
+        print_row(label, *[f"{cost.wall:.2f} s, {cost.megabytes:.0f} MB" for cost in costs])
