@@ -27,7 +27,7 @@ from ..measuring import Options, git, print_heading, print_row, scratch
 
 CORPORA = (
     *("healthchecks", "miniflux", "uptime-kuma", "umami", "jsoup", "coil", "serilog"),
-    *("fd", "tmux", "ninja", "rectangle", "lobsters", "shaarli"),
+    *("fd", "tmux", "ninja-git", "rectangle", "lobsters", "shaarli"),
 )
 
 
