@@ -123,8 +123,7 @@ class Running:
             return
         found = self._uses(node)
         depth = steps_to_wrapper(CALL) if is_context_manager(node) else depth
-        imports = [site for site in found if site.role == IMPORT]
-        modules = list(dict.fromkeys([path, *(site.file.path for site in imports)]))
+        modules = _modules_holding(node, found)
         used = self._running_sites(found, modules)
         running = [site for site in used if not (needs_instance and _makes_no_instance(site))]
         edges = [Edge(self._from_site(site, depth)) for site in running]
@@ -135,10 +134,7 @@ class Running:
         for variable, decorator in holders:
             yield from self._readers(variable, decorator)
         using = {site.file.path for site in used} - {path}
-        using |= {path} if by_convention is not None else set()
-        for module in modules:
-            is_offered = module not in using or stands_for_its_folder(module)
-            yield Edge(Exported(module, is_offered))
+        yield from _exports(modules, using if by_convention is None else using | {path})
 
     def _running_sites(self, named: list[Site], modules: list[str]) -> list[Site]:
         """A member of an unknown value counts only in a file that imports one of the modules.
@@ -296,6 +292,17 @@ class Running:
                 continue
             for line in self._modules_as_values(file).get(path, ()):
                 yield self.edge_to(importer, line) if line else Edge(Exported(importer))
+
+
+def _modules_holding(node: Node, found: list[Site]) -> list[str]:
+    importers = [site.file.path for site in found if site.role == IMPORT]
+    return list(dict.fromkeys([node.file.path, *importers]))
+
+
+def _exports(modules: list[str], using: set[str]) -> Iterator[Edge]:
+    """A module that holds a name without using it offers it to others."""
+    for module in modules:
+        yield Edge(Exported(module, module not in using or stands_for_its_folder(module)))
 
 
 def unit_of(node: Node) -> Node:
