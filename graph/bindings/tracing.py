@@ -201,10 +201,19 @@ def _elements(expression: Expression, to_callers: bool) -> list[Expression]:
 
 
 def _results(call: Expression) -> list[Expression]:
-    if results := [f.part(f.node.definition.value) for f in entered(call) if f.node]:
+    functions = [each for each in entered(call) if not _is_dependency(each.file, call.file)]
+    if results := [f.part(f.node.definition.value) for f in functions if f.node]:
         return [result for result in results if result.index]
     chained = call.tracer.rules(call.file).chained.get(call.name)
     return [call.receiver] if chained and not chained.isdisjoint(call.outside_names) else []
+
+
+def _is_dependency(file: File, user: File) -> bool:
+    """A framework's rules describe its calls, also when its own source is indexed and linked."""
+    theirs, ours = file.rules.codebase, user.rules.codebase
+    if theirs is ours or file.in_library:
+        return False
+    return theirs not in ours.linked_repos.workspace(ours.repo)
 
 
 def _named(expression: Expression, to_callers: bool) -> list[Expression]:

@@ -245,13 +245,18 @@ def test_a_requirements_file_skips_options_and_comments(saved):
 
 def test_a_framework_keeps_its_rules_when_its_own_repository_is_linked(indexed, revgraph):
     django = {
-        "pyproject.toml": '[project]\nname = "django"\n',
+        "pyproject.toml": '[project]\nname = "Django"\n',
         "django/__init__.py": "",
-        "django/urls.py": "def path(route, view): ...\n",
+        "django/urls/__init__.py": "from .conf import include, path\n",
+        "django/urls/conf.py": "from functools import partial\n"
+        "def include(arg): return (arg, None, None)\n"
+        "def _path(route, view): pass\npath = partial(_path)\n",
     }
-    urls = (
-        'from django.urls import path\ndef show(request): ...\nurlpatterns = [path("a/", show)]\n'
-    )
-    _, shop = indexed(django=django, shop={"requirements.txt": "django\n", "urls.py": urls})
+    shop = {
+        "requirements.txt": "django\n",
+        "urls.py": "from django.urls import include, path\ndef orders(request): pass\n"
+        "urlpatterns = [path('api/', include([path('orders/', orders)]))]\n",
+    }
+    _, shop = indexed(django=django, shop=shop)
     routes = revgraph("routes", "--repo", shop.path, "--format", "json").json["routes"]
-    assert [route["path"] for route in routes] == ["/a/"]
+    assert [route["path"] for route in routes] == ["/api/orders/"]
