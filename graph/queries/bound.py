@@ -167,20 +167,6 @@ def _registering_files(node: Node, named: list[Site]) -> list[File]:
     return [file for file in passed if file.rules.codebase is codebase]
 
 
-def targets_in(file: File) -> list[tuple[Site, Node]]:
-    home, found = _home(file), list[tuple[Site, Node]]()
-    for kind in home.consumed_kinds:
-        for consumer in home.consumers_in(file, kind):
-            if consumer.target:
-                confidence = "exact" if consumer.exact else "inferred"
-                found.append((site_of(consumer, confidence), consumer.target))
-            elif not kind.direct:
-                for _, provider, confidence in matches(consumer):
-                    used = provider.target or symbol_of(provider)
-                    found.append((site_of(consumer, confidence), used))
-    return found
-
-
 def keys_around(site: Site) -> list[Node]:
     """The keys whose nameless handler holds a use."""
     home = _home(site.file)

@@ -91,7 +91,7 @@ def test_routes_and_outline_print_handlers(tmp_path, revgraph):
     assert "show(request) {}  [GET /orders/{id}]" in outline
     assert "6 route: POST /orders" in outline
     arrows = revgraph("export", "--format", "json", *repo).json["dependencies"]
-    assert {"path": "web/shop.js", "uses": "server/app.js", "count": 2} in arrows
+    assert {"path": "web/shop.js", "uses": "server/app.js", "count": 2, "remote": 2} in arrows
 
 
 def test_keys_join_the_repositories_of_a_workspace_and_no_others(tmp_path, revgraph, monkeypatch):
