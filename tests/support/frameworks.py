@@ -45,7 +45,7 @@ def routes_of(fixture):
 
 def _problem(graph, path, line, expected):
     edges = keys.used_by_key(bindings_of(graph.codebase).file(path))
-    edges = [(site.confidence, node) for site, node, _ in edges if site.line == line]
+    edges = [(site.confidence, node) for site, node, *_ in edges if site.line == line]
     found = {_SIGNS[sure] + (node.name if node.is_key else repr(node)) for sure, node in edges}
     if (found or {"nothing"}) != set(expected.split(" | ")):
         return f"{path}:{line} leads to {' | '.join(sorted(found)) or 'nothing'}, not {expected}"
