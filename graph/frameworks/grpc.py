@@ -12,6 +12,7 @@ from ..languages.common.exemptions import Exemption
 from ..paths import nearness
 from ..resolve import flow
 from ..resolve.files import Codebase, Node
+from ..resolve.memo import remembered_once
 from ..resolve.receivers import type_of
 from ..source import modifiers_of, names_in
 from .grpc_names import (
@@ -116,9 +117,17 @@ def _sites(top: Expression) -> list[Expression]:
     return [site for site in top.sites() if site.term.op != MODULE]
 
 
+@remembered_once
+def _rpc_names(codebase: Codebase) -> set[str]:
+    """As `plain` spells them."""
+    names = [plain(rpc.name) for rpc in _all(codebase, "method")]
+    return {name + ending for name in names for ending in ("", "async")}
+
+
 def _calls(top: Expression) -> Iterator[Consumer]:
+    names = _rpc_names(top.file.rules.codebase) or ()
     for site in _sites(top):
-        client = holder_of(site)
+        client = holder_of(site) if plain(site.name) in names else None
         if client and client.role == "client" and (rpc := member_of(client.node, site.name)):
             yield Consumer(RPC, _address(rpc), site, _METHOD, exact=client.exact)
 

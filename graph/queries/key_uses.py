@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..bindings.names import NameKind
 from ..resolve.files import File, Node
 from .bound import bindings_of, matches, site_of, symbol_of
 from .uses import Site
@@ -19,7 +18,7 @@ class KeyUse(NamedTuple):
 def key_uses(file: File, spelled_names: bool) -> Iterator[KeyUse]:
     home = bindings_of(file.rules.codebase)
     for kind in home.consumed_kinds:
-        if isinstance(kind, NameKind) and not spelled_names:
+        if kind.direct and not spelled_names:
             continue
         for consumer in home.consumers_in(file, kind):
             if consumer.target:

@@ -58,8 +58,9 @@ def _has_frameworks(file: File) -> bool:
 def used_by_key(file: File, spelled_names: bool = True) -> "list[KeyUse]":
     """Each key that a file consumes, with each definition that it may lead to.
 
-    `spelled_names` are those that spell a definition's name, such as a model's field in a query.
-    Finding them takes longer than resolving all of the file's code.
+    `spelled_names` are those that spell a definition's name, such as a model's field in a query
+    or a schema's field in the code that uses its stubs. Finding them takes longer than resolving
+    all of the file's code.
     """
     codebase = file.rules.codebase
     if not (binds_keys(codebase) or codebase.linked_repos.workspace(codebase.repo)):
