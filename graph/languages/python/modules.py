@@ -244,7 +244,12 @@ class PythonModules:
         return bool(folder) and f"{folder}/__init__.py" in self.snapshot
 
     def _is_project(self, folder: str) -> bool:
-        return any(join(folder, name) in self.snapshot for name in _PROJECT_FILES)
+        return folder in self._projects
+
+    @cached_property
+    def _projects(self) -> set[str]:
+        paths = [path for path in self.snapshot.paths if path.endswith(_PROJECT_FILES)]
+        return {dirname(path) for path in paths if basename(path) in _PROJECT_FILES}
 
     def _is_source_root(self, folder: str) -> bool:
         return basename(folder) in _SOURCE_FOLDERS or self._is_project(folder)
