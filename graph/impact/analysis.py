@@ -81,9 +81,7 @@ def analyse(
         if may_load and (not bounded or is_worth_selecting(head.codebase, impact.tests)):
             from .selected_tests import tests_for_change
 
-            impact.may_load = tests_for_change(change, bounded).besides(
-                impact.tests, head.repository.name
-            )
+            impact.may_load = tests_for_change(change).besides(impact.tests, head.repository.name)
         uses = [use for each in impact.symbols for use in each.callers]
         uses += [use for each in broken for use in each.uses]
         uses += [each.use for each in impact.dependents]
