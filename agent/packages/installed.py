@@ -10,7 +10,7 @@ import os
 import posixpath
 import re
 import sysconfig
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,6 +27,14 @@ _SITE_PACKAGES = ("lib/python*/site-packages", "Lib/site-packages")
 class WorkingTree(NamedTuple):
     root: Path | None  # None without a clone
     withholds: Callable[[str], bool]
+    tracked: Container[str] = ()  # the paths of the reviewed tree
+
+    def tracks(self, file: Path) -> bool:
+        root = self.root.resolve() if self.root else None
+        if not (root and file.is_relative_to(root)):
+            return False
+        path = file.relative_to(root)  # One of its folders may be a link that is tracked.
+        return any(each.as_posix() in self.tracked for each in (path, *path.parents))
 
     def folders(self, pin: Pin, patterns: Iterable[str]) -> Iterator[Path]:
         """The real folders that match, beside the lock file or above it."""
@@ -58,13 +66,16 @@ def installed(pin: Pin, tree: WorkingTree) -> Files:
 def distribution_of(module: str, pins: Iterable[Pin], tree: WorkingTree) -> Pin | None:
     """The installed Python package that holds a module of another name, as PyYAML does `yaml`."""
     pins = [pin for pin in pins if pin.ecosystem == "pypi"]
-    by_release = {(pin.key[1], pin.version): pin for pin in reversed(pins)}
+    by_name: dict[str, list[Pin]] = {}
+    for pin in pins:
+        by_name.setdefault(pin.key[1], []).append(pin)
     for one_of_lock in {pin.lock: pin for pin in pins}.values():
-        for release, info in _distributions(one_of_lock, tree):
-            paths = _record(info) if release in by_release else []
+        for (name, version), info in _distributions(one_of_lock, tree):
+            found = next((pin for pin in by_name.get(name, ()) if pin.allows(version)), None)
+            paths = _record(info) if found else []
             tops = {path.partition("/")[0] for path in paths}
             if tops & {module, f"{module}.py"}:
-                return by_release[release]
+                return found
     return None
 
 
@@ -92,7 +103,9 @@ def _distributions(pin: Pin, tree: WorkingTree) -> Iterator[tuple[tuple[str, str
     ):
         for info in site.resolve().glob("*.dist-info"):
             name, _, version = info.stem.rpartition("-")
-            yield (normalised("pypi", name), version), info
+            # A list of files that comes with the change could name those of another package.
+            if not tree.tracks(info / "RECORD"):
+                yield (normalised("pypi", name), version), info
 
 
 def _record(info: Path) -> list[str]:
@@ -109,8 +122,8 @@ def _small_file(path: Path) -> bytes:
 
 
 def _python(pin: Pin, tree: WorkingTree) -> Iterator[Files]:
-    for release, info in _distributions(pin, tree):
-        if release == (pin.key[1], pin.version):
+    for (name, version), info in _distributions(pin, tree):
+        if name == pin.key[1] and pin.allows(version):
             yield tree.files(info.parent, _record(info))
 
 

@@ -36,7 +36,7 @@ class PackageLibrary:
         self._head, self._base = View(head), View(base, "base")
         self._revisions = base.revision, head.revision
         self._may_download, self._is_trusted = may_download, is_trusted
-        self._tree = WorkingTree(head.repository.clone, self._head.withholds)
+        self._tree = WorkingTree(head.repository.clone, self._head.withholds, head.snapshot)
         self._opened: dict[str, Graph | UserError] = {}
         self._lock = threading.Lock()
 
@@ -99,13 +99,13 @@ class PackageLibrary:
 
     @cached_property
     def _pins(self) -> list[Pin]:
-        """Those of the lock files nearest to the change come first."""
+        """Exact versions come first, and of those the ones nearest to the change."""
         pins = _pins_of(self._head)
         if not self._is_trusted:
             known = {pin.key for pin in _pins_of(self._base)}
             pins = [pin for pin in pins if pin.key in known]
         ranks = {lock: _distance(lock, self._changed) for lock in {pin.lock for pin in pins}}
-        return sorted(pins, key=lambda pin: ranks[pin.lock])
+        return sorted(pins, key=lambda pin: (pin.is_range, ranks[pin.lock]))
 
     def _pin(self, given: str) -> Pin | None:
         name, _, version = given.rpartition("@") if "@" in given[1:] else (given, "", "")

@@ -1,7 +1,8 @@
 """The exact versions that lock files pin, for Python, npm, Go and Cargo.
 
 Invariant: a pin holds a name, a version and hashes, and never an address or a path from the lock
-file. Its name and version match strict patterns, so both are safe to put into a path or a URL.
+file. Its name and version match strict patterns, so both are safe to put into a path or a URL. A
+Python requirement may have a range for a version. It then has no hashes, and is never downloaded.
 """
 
 import posixpath
@@ -22,6 +23,7 @@ _NAMES = {
     "cargo": _PART,
 }
 _VERSION = r"v?\d[\w.+!-]*"
+_RANGE = r"\*|[<>=!~][\w.+!*<>=~,-]*"
 _SHA256 = re.compile(r"\b[0-9a-f]{64}\b")
 _INTEGRITY = re.compile(r"sha512-[A-Za-z0-9+/]{86}==")
 
@@ -40,6 +42,20 @@ class Pin(NamedTuple):
         return f"{self.name}@{self.version}"
 
     @property
+    def is_range(self) -> bool:
+        return self.ecosystem == "pypi" and bool(re.fullmatch(_RANGE, self.version, re.ASCII))
+
+    def allows(self, version: str) -> bool:
+        if not self.is_range or self.version == "*":
+            return self.version in (version, "*")
+        from packaging.specifiers import SpecifierSet
+
+        try:
+            return SpecifierSet(self.version).contains(version)
+        except ValueError:
+            return False
+
+    @property
     def key(self) -> tuple[str, str]:
         return self.ecosystem, normalised(self.ecosystem, self.name)
 
@@ -53,8 +69,11 @@ def read_pins(paths: Iterable[str], read: Read) -> list[Pin]:
         ecosystem, reader = kind
         for name, version, hashes in reader(read(path) or b"", path, read):
             is_named = re.fullmatch(_NAMES[ecosystem], name, re.ASCII)
-            if is_named and re.fullmatch(_VERSION, version, re.ASCII):
-                pins.append(Pin(ecosystem, name, version, tuple(hashes), path))
+            pin = Pin(ecosystem, name, version, (), path)
+            if is_named and pin.is_range:
+                pins.append(pin)
+            elif is_named and re.fullmatch(_VERSION, version, re.ASCII):
+                pins.append(pin._replace(hashes=tuple(hashes)))
     return pins
 
 
@@ -85,8 +104,10 @@ def _pipfile_lock(data: bytes, path: str, read: Read) -> Iterator[_Entry]:
 
 def _requirements(data: bytes, path: str, read: Read) -> Iterator[_Entry]:
     for line in re.sub(r"\\\r?\n", " ", decoded(data)).splitlines():
-        if found := re.match(r"\s*([\w.-]+)\s*(?:\[[^]]*\])?\s*===?\s*([^\s;#,]+)", line):
-            yield found[1], found[2], _SHA256.findall(line)
+        requirement = "".join(re.split(r"[;#]|\s--", line)[0].split())
+        if found := re.fullmatch(r"([\w.-]+)(?:\[[^]]*\])?([<>=!~].*)?", requirement):
+            exact = re.match(r"===?([^*,]+)(,|$)", found[2] or "")
+            yield found[1], exact[1] if exact else found[2] or "*", _SHA256.findall(line)
 
 
 def _npm_lock(data: bytes, path: str, read: Read) -> Iterator[_Entry]:

@@ -98,7 +98,11 @@ def encoded(digest):
             '[[package]]\nname = "own"\nversion = "1.0"\nsource = {editable = "."}',
             ("a@1.0", SHA),
         ),
-        ("requirements/dev.txt", f"b>=1\na[x]==1.0 \\\n  --hash=sha256:{SHA}\n", ("a@1.0", SHA)),
+        (
+            "requirements/dev.txt",
+            f"-r b.txt\nb @ https://x.test/b.zip\na[x]==1.0 \\\n  --hash=sha256:{SHA}\n",
+            ("a@1.0", SHA),
+        ),
         (
             "Pipfile.lock",
             json.dumps({"default": {"a": {"version": "==1.0", "hashes": [f"sha256:{SHA}"]}}}),
@@ -201,6 +205,26 @@ def test_a_stranger_cannot_pin_another_package_of_this_machine(shop, is_trusted)
     with Repository.open(str(shop.path)) as repository:
         head, base = (Graph(repository, repository.revision(r), Config()) for r in ("@", "@~"))
         assert bool(PackageLibrary(head, base, False, is_trusted).graph("py-money")) == is_trusted
+
+
+@pytest.mark.parametrize(
+    ("wanted", "is_read"), [("==2.*", True), (">= 1, <3  # why", True), ("", True), ("<2", False)]
+)
+def test_a_range_in_requirements_reads_the_installed_version_in_it(tmp_path, wanted, is_read):
+    configure(tmp_path, VENV)
+    [pin] = read_pins(["requirements.txt"], lambda _: f"Py-Money{wanted}\n".encode())
+    assert bool(installed(pin, WorkingTree(tmp_path, lambda path: False))) == is_read
+
+
+def test_a_change_cannot_list_the_files_of_another_package_as_its_own(shop):
+    record = {f"{SITE}/known-1.0.dist-info/RECORD": "money/core.py,,\n"}
+    shop.commit({"requirements.txt": "known==1.0\n"})
+    shop.commit(record)
+    shop.write(VENV)
+    with Repository.open(str(shop.path)) as repository:
+        head, base = (Graph(repository, repository.revision(r), Config()) for r in ("@", "@~"))
+        with pytest.raises(UserError, match="not installed"):
+            PackageLibrary(head, base, False, False).graph("known")
 
 
 def test_only_the_user_can_allow_downloads(review, govern, registry, own):
