@@ -392,10 +392,10 @@ class Graph:
             return answer
 
     def similar(self, query: Query, limit: int | None = 10) -> Similar:
-        from .queries.similar import similar
+        from .queries.similar import main_function, similar
 
         with self.lock:
-            target = self.node(query)
+            target = main_function(self.node(query))
             found = similar(target, self.codebases(target))
             shown = [
                 SimilarSymbol(

@@ -82,6 +82,12 @@ def is_function(node: Node) -> bool:
     )
 
 
+def main_function(node: Node) -> Node:
+    """A function itself, or the longest method of a type."""
+    methods = [] if is_function(node) else [*filter(is_function, node.all_children())]
+    return max(methods, key=lambda each: each.definition.end - each.definition.line, default=node)
+
+
 def similar(target: Node, codebases: list[Codebase], nearby: bool = False) -> list[SimilarNode]:
     """The best first. With `nearby`, only a few files are searched for each of a few names."""
     if not is_function(target):

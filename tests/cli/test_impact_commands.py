@@ -2,6 +2,7 @@
 
 import shlex
 import subprocess
+import textwrap
 from contextlib import closing
 from pathlib import Path
 
@@ -117,6 +118,8 @@ def test_tests_and_similar(repo, revgraph):
     assert "1 similar function" in text
     assert "duty.py:1 function duty (structure 100, callees 100" in text
     assert "is not a function" in revgraph("similar", "Duty", cwd=repo.path).stderr
+    repo.commit({"toll.py": "class Toll:\n" + textwrap.indent(TAX.replace("rate", "toll"), "    ")})
+    assert "function duty" in revgraph("similar", "Toll", cwd=repo.path).stdout
 
 
 def test_the_tools_answer_and_record_what_they_quote(repo):
