@@ -33,6 +33,7 @@ class Token(NamedTuple):
     line: int
     depth: int
     parent: Node
+    is_parsed: bool = True  # False for text that the grammar did not see, such as a C directive
 
 
 class SyntaxTree:
@@ -132,7 +133,7 @@ class SyntaxTree:
         if not text or text.isspace():
             return []
         return [
-            Token(word, line, depth, parent)
+            Token(word, line, depth, parent, is_parsed=False)
             for line, row in enumerate(text.split("\n"), self._line_at(start))
             for word in _WORD_OR_SIGN.findall(row)
         ]

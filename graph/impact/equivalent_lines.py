@@ -7,11 +7,12 @@ that moves or gains a level may behave differently, so only its removed copy is 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from msgspec import Struct
 
+from ...indexer.facts import CALL, CONSTRUCT, IMPORT, INHERIT, TYPE
 from ...indexer.git.diff import DiffLine, FileDiff
 from ...indexer.languages import is_partly_known
 from ...indexer.languages.common.literals import has_markup
@@ -20,11 +21,13 @@ from ..answers import Symbol
 from ..checks.comparison import Comparison, FilePair
 from ..resolve import sites
 from ..resolve.files import File
-from ..source import structure_of, syntax_of
+from ..source import source_lines, structure_of, syntax_of
 from .model import Impact
 
 _LEAST_MOVED = 120  # characters; less is shorter than the note on it, or equal by chance
 _MOST_STARTS = 8  # added lines with one text that are tried as the start of a moved block
+# Where a name is read, its spelling can be data too: `{total}` in JavaScript also names a key.
+_PLAIN_USES = (CALL, CONSTRUCT, IMPORT, INHERIT, TYPE)
 
 Rows = dict[int, DiffLine]  # one side of a diff, by line
 Place = tuple[str, int]  # a path and a line
@@ -35,6 +38,7 @@ class Equivalence(Struct, frozen=True):
     removed: frozenset[int]  # lines of base
     added: frozenset[int]  # lines of head, if the edit is harmless
     note: str
+    copy: Place | None = None  # where moved lines now start
 
 
 class _Edit(NamedTuple):
@@ -50,6 +54,8 @@ def equivalences(change: Comparison, impact: Impact) -> list[Equivalence]:
 
 def _complete_renames(impact: Impact) -> list[tuple[Symbol, Symbol]]:
     """Each definition before and after, where nothing is left that may use the old name."""
+    if impact.unread:
+        return []
     doubted = {each.symbol for each in (*impact.unconfirmed, *impact.breakages)}
     return [
         (each.symbol, each.moved_to)
@@ -64,13 +70,15 @@ def _harmless(pair: FilePair, renames: list[tuple[Symbol, Symbol]]) -> Iterator[
     old, new = pair.old, pair.new
     if not (old and new and _is_fully_parsed(old) and _is_fully_parsed(new)):
         return
-    for edit in _edits(pair.diff):
+    # A new name that the file had already may now mean something else on its other lines.
+    renames = [(before, after) for before, after in renames if not old.sites(after.name)]
+    for edit, following in _edits(pair.diff, len(source_lines(old))):
         notes = [
             f"`{before.name}` is renamed to `{after.name}`, and every use follows"
             for before, after in renames
             if _only_renames(edit, (old, before), (new, after))
         ]
-        if notes or _only_layout(edit, old, new):
+        if notes or _only_layout(edit, old, new, following):
             removed = frozenset(row.old or 0 for row in edit.removed)
             added = frozenset(row.new or 0 for row in edit.added)
             yield Equivalence(
@@ -83,27 +91,47 @@ def _is_fully_parsed(file: File) -> bool:
     return not (file.facts.problem or is_mixed)
 
 
-def _edits(diff: FileDiff) -> Iterator[_Edit]:
+def _edits(diff: FileDiff, length: int) -> Iterator[tuple[_Edit, int]]:
+    """Each replacement in a file that had `length` lines, and how many unchanged ones follow it."""
+    edits: list[_Edit] = []
+    starts: list[int] = []  # in base
     for hunk in diff.hunks:
-        for _, group in groupby(hunk.numbered(), lambda row: row.mark == " "):
+        line = hunk.old_start
+        for is_context, group in groupby(hunk.numbered(), lambda row: row.mark == " "):
             rows = list(group)
-            edit = _Edit([r for r in rows if r.mark == "-"], [r for r in rows if r.mark == "+"])
-            if edit.removed and edit.added:
-                yield edit
+            if not is_context:
+                edits.append(_Edit([r for r in rows if r.old], [r for r in rows if r.new]))
+                starts.append(line)
+            line += sum(bool(row.old) for row in rows)
+    for edit, (start, following) in zip(edits, pairwise([*starts, length + 1]), strict=True):
+        if edit.removed and edit.added:
+            yield edit, following - start - len(edit.removed)
 
 
-def _only_layout(edit: _Edit, old: File, new: File) -> bool:
-    """The same text but for white space, and each token in the same place of the syntax tree."""
+def _only_layout(edit: _Edit, old: File, new: File, following: int) -> bool:
+    """The same text but for white space, and each token in the same place of the syntax tree.
+
+    That includes the `following` lines, which a block takes in or loses when it is indented anew.
+    Comments must stay as they are, since a space turns a directive such as `//go:embed` off.
+    """
     before, after = ("".join("".join(row.text for row in rows).split()) for rows in edit)
     if before != after:
         return False
-    was = syntax_of(old).tokens(edit.removed[0].old or 0, edit.removed[-1].old or 0)
-    now = syntax_of(new).tokens(edit.added[0].new or 0, edit.added[-1].new or 0)
+    removed, added = [row.old or 0 for row in edit.removed], [row.new or 0 for row in edit.added]
+    if _comments(old, removed) != _comments(new, added):
+        return False
+    was = syntax_of(old).tokens(removed[0], removed[-1] + following)
+    now = syntax_of(new).tokens(added[0], added[-1] + following)
     return (
         bool(was and now)
+        and all(token.is_parsed for token in now if token.line <= added[-1])
         and was[0].depth == now[0].depth
         and structure_of(was) == structure_of(now)
     )
+
+
+def _comments(file: File, lines: list[int]) -> list[str]:
+    return [text for line in lines if (text := syntax_of(file).comment_on(line).strip())]
 
 
 def _only_renames(edit: _Edit, before: tuple[File, Symbol], after: tuple[File, Symbol]) -> bool:
@@ -122,7 +150,8 @@ def _only_renames(edit: _Edit, before: tuple[File, Symbol], after: tuple[File, S
 
 def _uses_on(line: int | None, file: File, symbol: Symbol) -> int:
     """How often the line certainly names that definition."""
-    here = [index for index in file.sites(symbol.name) if file.term(index).line == line]
+    terms = {index: file.term(index) for index in file.sites(symbol.name)}
+    here = [at for at, term in terms.items() if term.line == line and term.role in _PLAIN_USES]
     return sum(
         certainty == "exact"
         and any(
@@ -167,7 +196,7 @@ def _longest_move(
     where = f"{path}:" if path != home else "lines "
     how = _indented(_shift(base[line], heads[path][at]))
     note = f"now {where}{at}-{at + length - 1} of head, {how}"
-    return Equivalence(home, frozenset(removed), frozenset(), note)
+    return Equivalence(home, frozenset(removed), frozenset(), note, (path, at))
 
 
 def _length(base: Rows, line: int, head: Rows, at: int) -> int:

@@ -35,6 +35,7 @@ class DiffChunk(NamedTuple):
     text: str
     shown: list[Read]  # the lines in `text`
     around: list[Read]  # the definitions that its changes lie in
+    equivalences: Sequence[Equivalence] = ()  # those that `text` has notes for
 
 
 class CallerToOpen(NamedTuple):
@@ -51,13 +52,14 @@ def chunk_of(
     equivalences: Sequence[Equivalence] = (),
 ) -> DiffChunk:
     """The lines that `equivalences` account for become notes, and need no reading."""
+    equivalences = [each for each in equivalences if each.path == diff.path]
     folding = Folding(diff, equivalences)
     around = joined_spans(_within(*each, AROUND) for each in _changes(diff, source, folding))
     page = diff_page(diff, source.views["new"], source.views["old"])
     title = f"{page.title}, in part" if in_part else page.title
     page = page._replace(title=title, lines=folding.applied(page.lines, around), width=sys.maxsize)
     text, shown = fit(page, sys.maxsize)
-    return DiffChunk(diff, text, shown, around)
+    return DiffChunk(diff, text, shown, around, equivalences)
 
 
 def head_lines(chunks: list[DiffChunk], more: Iterable[Read] = ()) -> set[tuple[str, str, int]]:
@@ -97,7 +99,7 @@ def with_surroundings(
         new = wanted - {read.start for read in chunk.shown if read.side == "head"}
         if new and sum(len(head[n - 1]) for n in new) <= room:  # Rendering costs far more.
             wide = chunk_of(
-                _widened(diff, sorted(wanted), head), source, equivalences=inputs.equivalences
+                _widened(diff, sorted(wanted), head), source, equivalences=chunk.equivalences
             )
             if (cost := len(wide.text) - len(chunk.text)) <= room:
                 chunks[at], room = chunk._replace(text=wide.text, shown=wide.shown), room - cost

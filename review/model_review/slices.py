@@ -1,28 +1,32 @@
 """Split a diff into slices that each fit one pass, keeping code beside the code that it uses.
 
-Invariant: every changed line lies in one slice, or its file is named as unreviewed.
+Invariant: every changed line lies in one slice, or its file is named as unreviewed. Moved
+lines are left out only of a slice that shows their copy.
 """
 
 import math
 import posixpath
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
-from itertools import pairwise
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from ...graph.graph import Graph
+from ...graph.impact.equivalent_lines import Equivalence
 from ...graph.paths import is_test
 from ...graph.queries.dependencies import Used, imported_by, used_by
 from ...graph.queries.keys import served
+from ...graph.queries.mentions import is_distinctive
 from ...graph.resolve.files import File
 from ...indexer.base.errors import UserError
 from ...indexer.git.diff import FileDiff, Hunk
 from ...indexer.languages import basic_language, language_of
 from ..gathering.gather import ReviewInput
 from ..source import SourceReader
-from .diff_chunks import DiffChunk, chunk_of
+from .diff_chunks import DiffChunk, chunk_of, head_lines
 
 Links = Counter[tuple[str, str]]  # (a changed file, a file that it uses): in how many ways
 
@@ -31,6 +35,9 @@ _TRACED_BY_KEY = 300  # changed files; past them, URLs and other keys tie none t
 _ATTENTION = 16_000  # the weight of diff that one pass reads closely
 _MOST_PARTS = 6  # past these, parts grow, since each repeats the instructions and tools
 _SLACK = 1.25  # how much heavier than the average a part may get, to keep linked files together
+_STRETCH = 1.4  # how much further, for a moved block, a deleted file or one without a graph
+_FEW_FILES = 5  # A name in more of the changed files ties none of them together.
+_NAME = re.compile(r"[A-Za-z][\w-]{5,}")
 
 
 class Slices(NamedTuple):
@@ -59,6 +66,25 @@ def _uses(inputs: ReviewInput, head: Graph) -> Iterator[tuple[File, Used]]:
             yield node.file, used_by(node, with_keys=len(paths) <= _TRACED_BY_KEY)
 
 
+def _links_by_name(diffs: list[FileDiff]) -> Links:
+    """For files that the graph of head lacks: the names that their edits share with other edits.
+
+    That ties a deleted file to its replacement, and a query in SQL to the code that runs it.
+    """
+    holders: dict[str, dict[str, None]] = defaultdict(dict)
+    for diff in diffs:
+        names = set(_NAME.findall("\n".join(line for hunk in diff.hunks for line in hunk.lines)))
+        for name in filter(is_distinctive, sorted(each.replace("-", "_") for each in names)):
+            holders[name.replace("_", "").lower()][diff.path] = None
+    outside = {
+        diff.path for diff in diffs if diff.status == "deleted" or not language_of(diff.path)
+    }
+    pairs = (
+        p for paths in holders.values() if len(paths) <= _FEW_FILES for p in combinations(paths, 2)
+    )
+    return Counter(pair for pair in pairs if not outside.isdisjoint(pair))
+
+
 class DiffSlicer:
     def __init__(self, inputs: ReviewInput, source: SourceReader) -> None:
         self._inputs, self._source = inputs, source
@@ -77,6 +103,24 @@ class DiffSlicer:
 
         `for_attention` also splits a large diff that would fit, so that each hunk is read closely.
         """
+        known = self._inputs.equivalences
+        result = self._split(diffs, room, max_slices, for_attention, known)
+        if parted := _parted_moves(result.slices):
+            kept = [each for each in known if each not in parted]
+            result = self._split(diffs, room, max_slices, for_attention, kept)
+        if parted and _parted_moves(result.slices):
+            kept = [each for each in known if not each.copy]
+            result = self._split(diffs, room, max_slices, for_attention, kept)
+        return result
+
+    def _split(
+        self,
+        diffs: list[FileDiff],
+        room: int,
+        max_slices: int,
+        for_attention: bool,
+        equivalences: list[Equivalence],
+    ) -> Slices:
         past_limit = f"past the limit of {max_slices} in review.max_slices"
         unreviewed: dict[str, str] = {}
         chunks: list[DiffChunk] = []
@@ -85,7 +129,7 @@ class DiffSlicer:
                 unreviewed[diff.path] = "it holds a NUL byte, so git shows no diff for it"
                 continue
             left = room * max_slices
-            for chunk in self._chunks(diff, not self._inputs.is_whole(diff), room):
+            for chunk in self._chunks(diff, not self._inputs.is_whole(diff), room, equivalences):
                 if (size := _size([chunk])) > room:
                     unreviewed[diff.path] = "one line is longer than a pass can take"
                 elif size > left:
@@ -120,30 +164,40 @@ class DiffSlicer:
         parts = [sorted(part, key=lambda chunk: order[id(chunk)]) for part in parts]
         return parts if len(parts) <= most else []
 
-    def _chunks(self, diff: FileDiff, in_part: bool, room: int) -> Iterator[DiffChunk]:
+    def _chunks(
+        self, diff: FileDiff, in_part: bool, room: int, equivalences: list[Equivalence]
+    ) -> Iterator[DiffChunk]:
         """The file whole if it fits; else halved between hunks, and at last between lines."""
         lines = [line for hunk in diff.hunks for line in hunk.lines]
         if diff.hunks and all(line.startswith(" ") for line in lines):
             return
         if len(lines) <= 1 or sum(map(len, lines)) <= room:
-            chunk = chunk_of(diff, self._source, in_part, self._inputs.equivalences)
+            chunk = chunk_of(diff, self._source, in_part, equivalences)
             if len(lines) <= 1 or _size([chunk]) <= room:
                 yield chunk
                 return
         hunks = diff.hunks if len(diff.hunks) > 1 else _halves(diff.hunks[0])
         for half in (hunks[: len(hunks) // 2], hunks[len(hunks) // 2 :]):
-            yield from self._chunks(diff._replace(hunks=half), True, room)
+            yield from self._chunks(diff._replace(hunks=half), True, room, equivalences)
 
-    def _clusters(
-        self, chunks: list[DiffChunk], room: int, heaviest: float = math.inf
-    ) -> list[list[DiffChunk]]:
-        """Join along the strongest links first, then within folders, while the result fits."""
+    def _pairs(self, chunks: list[DiffChunk]) -> list[tuple[int, int, float]]:
+        """The chunks to join: by moves, the strongest links, shared names and then folders.
+
+        Each pair comes with a factor for the weight that its cluster may reach.
+        """
         places: dict[str, list[int]] = {}
         for at, chunk in enumerate(chunks):
             places.setdefault(chunk.diff.path, []).append(at)
+        moves = [(e.path, e.copy[0]) for chunk in chunks for e in chunk.equivalences if e.copy]
+        by_name = _links_by_name([chunk.diff for chunk in chunks])
+        links = [
+            *((pair, _STRETCH) for pair in dict.fromkeys(moves)),
+            *((pair, 1) for pair, _ in self.links.most_common()),
+            *((pair, _STRETCH) for pair, _ in by_name.most_common()),
+        ]
         pairs = [
-            (one, other)
-            for (user, used), _ in self.links.most_common()
+            (one, other, factor)
+            for (user, used), factor in links
             for one in places.get(user, ())
             for other in places.get(used, ())
         ]
@@ -152,21 +206,38 @@ class DiffSlicer:
             for chunk in chunks
         ]
         neighbours = pairwise(sorted(range(len(chunks)), key=kinds.__getitem__))
-        pairs += [(one, other) for one, other in neighbours if kinds[one] == kinds[other]]
+        return pairs + [(one, other, 1) for one, other in neighbours if kinds[one] == kinds[other]]
+
+    def _clusters(
+        self, chunks: list[DiffChunk], room: int, heaviest: float = math.inf
+    ) -> list[list[DiffChunk]]:
+        """Join the pairs while the result fits."""
         cluster_of = list(range(len(chunks)))
         members = {at: [at] for at in cluster_of}
         sizes = [_size([chunk]) for chunk in chunks]
         weights = [_weight([chunk]) for chunk in chunks]
-        for pair in pairs:
-            kept, joined = sorted(cluster_of[at] for at in pair)
+        for one, other, factor in self._pairs(chunks):
+            kept, joined = sorted((cluster_of[one], cluster_of[other]))
             fits = sizes[kept] + sizes[joined] <= room
-            if kept != joined and fits and weights[kept] + weights[joined] <= heaviest:
+            if kept != joined and fits and weights[kept] + weights[joined] <= heaviest * factor:
                 sizes[kept] += sizes[joined]
                 weights[kept] += weights[joined]
                 for at in members[joined]:
                     cluster_of[at] = kept
                 members[kept] += members.pop(joined)
         return [[chunks[at] for at in sorted(cluster)] for cluster in members.values()]
+
+
+def _parted_moves(slices: list[list[DiffChunk]]) -> set[Equivalence]:
+    """Those whose removed lines lie in a slice that does not show where they went."""
+    parted: set[Equivalence] = set()
+    for chunks in slices:
+        shown = {(path, line) for _, path, line in head_lines(chunks)}
+        for chunk in chunks:
+            away = [each for each in chunk.equivalences if each.copy and each.copy not in shown]
+            old = {row.old for row in chunk.diff.numbered()} if away else ()
+            parted.update(each for each in away if not each.removed.isdisjoint(old))
+    return parted
 
 
 def _size(chunks: list[DiffChunk]) -> int:
