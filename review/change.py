@@ -98,7 +98,9 @@ class Change(Struct, frozen=True):
 
     @property
     def intent(self) -> str:
-        return f"{self.title}\n\n{self.pull.description if self.pull else self.messages}".strip()
+        text = self.pull.description if self.pull else self.messages
+        has_title = self.title.strip() in map(str.strip, text.split("\n"))
+        return (text if has_title else f"{self.title}\n\n{text}").strip()
 
     def revisions(self) -> tuple[Revision, Revision]:
         base, head = self.base, self.head

@@ -83,7 +83,8 @@ class ReviewOptions(Struct, frozen=True):
     surroundings: Annotated[
         int,
         Meta(
-            description="The most characters of nearby and related code that a pass gets unasked.",
+            description="The characters of nearby and related code that a pass gets unasked. "
+            "Lines that it must read may take twice as many.",
             ge=0,
         ),
     ] = 8000

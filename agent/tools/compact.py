@@ -54,7 +54,7 @@ grep = files.grep._replace(
     | {
         "pattern": text("", required=True),
         "path": text("A file, folder or glob"),
-        "context": number("Lines around each match", high=10),
+        "context": number("Lines around each match, up to 10", high=10),
         "offset": _OFFSET,
     },
 )

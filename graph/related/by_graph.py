@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from ...indexer.facts import CALLABLE_KINDS, IMPORT, TYPE, WRITE
 from ..answers import Use
@@ -23,6 +24,7 @@ _MOST_FILES, _MOST_SITES = 40, 400  # changed files, and names on the changed li
 _MOST_DEFINITIONS = 20  # for which other files are searched
 _FILES_FOR_A_NAME = 12
 _SHORT = 10  # lines up to which a definition is shown whole
+_SHORT_CALLEE = 20  # the same for a function that a new line calls, whose body decides
 _OPENING = 4  # lines that are shown of a longer one
 _WELL_KNOWN = 8  # lines with a name, at which its definition counts for half
 
@@ -33,21 +35,37 @@ _SECOND_HOP = 0.06
 _READER, _WRITER = 0.25, 0.1
 
 
-def used_definitions(change: Comparison, texts: NearbyTexts) -> Iterator[Lead]:
-    """What the changed lines call or read, now or before. A much used one is well known."""
+class UsedDefinition(NamedTuple):
+    node: Node
+    origin: str
+    before: bool
+    now: bool
+
+
+def used_definitions(change: Comparison) -> Iterator[UsedDefinition]:
+    """What the changed lines call or read, now or before."""
     for edit in _product_edits(change):
         now = _targets(edit.new, _added_sites(edit))
         before = [change.new_node(old) for old in _targets(edit.old, edit.removed_sites)]
         for node in dict.fromkeys([*now, *filter(None, before)]):
-            if change.of(node) or node.file.rules.codebase is not change.head.codebase:
-                continue
-            if node not in now:  # It may now be dead, or have been meant to change too.
-                weight, user = 0.6, "a removed line used"
-            else:
-                weight, user = 0.25, "an edited line uses" if node in before else "a new line uses"
-            weight /= 1 + texts.count((node.name,)) / _WELL_KNOWN
-            reason = f"{user} `{node.qualified}`"
-            yield _definition(node, weight, reason, edit.diff.path, "used")
+            if not change.of(node) and node.file.rules.codebase is change.head.codebase:
+                yield UsedDefinition(node, edit.diff.path, node in before, node in now)
+
+
+def definitions(used: list[UsedDefinition], texts: NearbyTexts) -> Iterator[Lead]:
+    """A much used one is well known, and counts for less."""
+    for node, origin, before, now in used:
+        whole = _SHORT
+        if not now:  # It may now be dead, or have been meant to change too.
+            weight, user = 0.6, "a removed line used"
+        elif before:
+            weight, user = 0.25, "an edited line uses"
+        elif is_function(node):
+            weight, user, whole = 0.4, "a new line uses", _SHORT_CALLEE
+        else:
+            weight, user = 0.15, "a new line uses"
+        weight /= 1 + texts.count((node.name,)) / _WELL_KNOWN
+        yield _definition(node, weight, f"{user} `{node.qualified}`", origin, "used", whole)
 
 
 def field_users(change: Comparison) -> Iterator[Lead]:
@@ -157,14 +175,17 @@ def _are_kin(one: Node, other: Node) -> bool:
     return not {one, *members.overridden(one)}.isdisjoint([other, *members.overridden(other)])
 
 
-def _definition(node: Node, weight: float, reason: str, origin: str, kind: str) -> Lead:
-    return Lead(node.file.path, node.definition.line, weight, reason, origin, kind, _opening(node))
+def _definition(
+    node: Node, weight: float, reason: str, origin: str, kind: str, whole: int = _SHORT
+) -> Lead:
+    lines = _opening(node, whole)
+    return Lead(node.file.path, node.definition.line, weight, reason, origin, kind, lines)
 
 
-def _opening(node: Node) -> tuple[int, ...]:
+def _opening(node: Node, whole: int) -> tuple[int, ...]:
     """A short definition whole. Of a longer one, its header and the code after its docstring."""
     file, line, end = node.file, node.definition.line, node.definition.end
-    if end - line < _SHORT:
+    if end - line < whole:
         return tuple(range(line, end + 1))
     terms = (file.term(index) for index in file.sites())
     code = (term.line for term in terms if line < term.line <= end and term.role != TYPE)

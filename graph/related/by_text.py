@@ -10,8 +10,10 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from ...indexer.file_kinds import format_of
 from ...indexer.git.diff import DiffLine, FileDiff
 from ..paths import is_test
+from ..queries.mentions import is_distinctive
 from .model import Lead
 from .texts import NearbyTexts, Phrase, TextLine, is_name, phrases_in
 
@@ -27,7 +29,6 @@ _OF_PLAIN_WORDS, _OF_A_PAIR = 0.25, 0.4  # such a phrase is more often there by 
 # The weight and the reason of a line that is like an edited one, by that one's mark.
 _LIKE = {
     "-": (0.4, "like the line that was replaced at {}"),
-    "+": (0.1, "like the new line at {}"),
     " ": (0.1, "like {}, after which lines were added"),
 }
 
@@ -41,11 +42,18 @@ class EditedLine(NamedTuple):
 
 
 def edited_lines(diffs: Sequence[FileDiff]) -> list[EditedLine]:
-    found = [line for diff in diffs if not is_test(diff.path) for line in _edited_in(diff)]
+    """A new file has none, as it outdates no other line and has no twin to forget."""
+    edited = (diff for diff in diffs if diff.status != "added" and not is_test(diff.path))
+    found = [line for diff in edited for line in _edited_in(diff)]
     return sorted(found, key=lambda line: line.mark != "-")[:_MOST_LINES]
 
 
+def _names_in(prose: str) -> frozenset[Phrase]:
+    return frozenset(each for each in phrases_in(prose) if each[1:] == () and is_distinctive(*each))
+
+
 def _edited_in(diff: FileDiff) -> Iterator[EditedLine]:
+    phrases_of = _names_in if format_of(diff.path) == "document" else phrases_in
     for hunk in diff.hunks:
         above = DiffLine(" ", None, hunk.new_start - 1, "")
         for is_context, group in groupby(hunk.numbered(), lambda row: row.mark == " "):
@@ -54,14 +62,14 @@ def _edited_in(diff: FileDiff) -> Iterator[EditedLine]:
                 above = rows[-1]
                 continue
             line = above.new or 0
-            phrases = [phrases_in(row.text) for row in rows]
+            phrases = [phrases_of(row.text) for row in rows]
             sides = {"+": set[Phrase](), "-": set[Phrase]()}
             for row, held in zip(rows, phrases, strict=True):
                 sides[row.mark] |= held
             for row, held in zip(rows, phrases, strict=True):
                 if edited := held - sides["+" if row.mark == "-" else "-"]:
                     yield EditedLine(diff.path, row.new or line + 1, row.mark, held, edited)
-            if not sides["-"] and (held := phrases_in(above.text)):
+            if not sides["-"] and (held := phrases_of(above.text)):
                 yield EditedLine(diff.path, line, " ", held, held)
 
 
@@ -80,6 +88,8 @@ def other_uses(edits: list[EditedLine], texts: NearbyTexts) -> Iterator[Lead]:
             verb, edited = "removes", removed[phrase] - added[phrase]
         else:
             verb, edited = "edits" if removed[phrase] else "adds", added[phrase]
+        if verb == "adds" and not (len(phrase) == 1 and is_name(*phrase)):
+            continue
         weight = _USE_WEIGHTS[verb] * _specificity(phrase) * edited / (edited + others + 1)
         reason = f"the change {verb} a use of `{' '.join(phrase)}`"
         for line in texts.lines_with.get(phrase, ()):
@@ -92,8 +102,8 @@ def _specificity(phrase: Phrase) -> float:
 
 
 def lookalikes(edits: list[EditedLine], texts: NearbyTexts) -> Iterator[Lead]:
-    """Lines that may need the same edit, or that already do what a new line does."""
-    for edit in edits:
+    """Lines that may need the same edit."""
+    for edit in (edit for edit in edits if edit.mark in _LIKE):
         alike = _alike(edit, texts)
         weight, template = _LIKE[edit.mark]
         weight /= math.sqrt(1 + sum(likeness for _, likeness in alike))

@@ -15,6 +15,7 @@ from .model import Lead, Place
 from .texts import NearbyTexts, is_worth_showing
 
 _LEAST_SCORE = 0.02
+_LEAST_BY_WORDS = 0.06  # for a place to which only the words of the change lead
 _REPEATED_REASON = 0.8  # each further place with one reason counts for this much of the last
 _NOT_CODE = 0.4
 _ALREADY_EDITED = 0.6  # The author had this file open, and so is less likely to have missed a line.
@@ -24,28 +25,34 @@ _STRONG, _AROUND_STRONG = 0.5, 3  # from this score on, this many lines on each 
 
 def related_places(change: Comparison, impact: Impact, quotable: Sequence[FileDiff]) -> list[Place]:
     """The likeliest first. Reasons quote only `quotable`: the change's diffs, redacted."""
+    used = list(by_graph.used_definitions(change))
     edits = by_text.edited_lines(quotable)
     wanted = {phrase for edit in edits for phrase in edit.phrases}
+    wanted |= {(pair.node.name,) for pair in change.pairs}
+    wanted |= {(node.name,) for node, *_ in used}
     if not wanted:
         return []
-    wanted |= {(pair.node.name,) for pair in change.pairs}
     texts = NearbyTexts(change.head.snapshot, change.edits, wanted)
     repo = change.head.repository.name
     by_line: dict[tuple[str, int], list[Lead]] = defaultdict(list)
-    for lead in (
-        *by_text.other_uses(edits, texts),
-        *by_text.lookalikes(edits, texts),
-        *by_graph.used_definitions(change, texts),
+    from_graph = (
+        *by_graph.definitions(used, texts),
         *by_graph.field_users(change),
         *by_graph.counterparts(change, texts),
         *by_graph.callers(impact, repo),
         *by_graph.second_hop(impact, repo),
-    ):
+    )
+    for lead in (*by_text.other_uses(edits, texts), *by_text.lookalikes(edits, texts), *from_graph):
         if not ((edit := change.edits.get(lead.path)) and lead.line in edit.added):
             by_line[lead.path, lead.line].append(lead)
     factors = _file_factors(change, {path for path, _ in by_line})
     places = [_place(leads, factors[path], change) for (path, _), leads in by_line.items()]
-    return _varied([place for place in places if place.score >= _LEAST_SCORE])
+    resolved = {(lead.path, lead.line) for lead in from_graph}
+    return [
+        place
+        for place, score in _varied(places)
+        if score >= (_LEAST_SCORE if (place.path, place.line) in resolved else _LEAST_BY_WORDS)
+    ]
 
 
 def _file_factors(change: Comparison, paths: set[str]) -> dict[str, float]:
@@ -77,11 +84,10 @@ def _place(leads: list[Lead], factor: float, change: Comparison) -> Place:
     return Place(best.path, best.line, lines, score, best.reason, origins)
 
 
-def _varied(places: list[Place]) -> list[Place]:
+def _varied(places: list[Place]) -> list[tuple[Place, float]]:
     met = Counter[str]()
     scores: dict[Place, float] = {}
     for place in sorted(places, key=lambda place: (-place.score, place.path, place.line)):
         scores[place] = place.score * _REPEATED_REASON ** met[place.reason]
         met[place.reason] += 1
-    ranked = sorted(scores, key=lambda place: -scores[place])
-    return [place for place in ranked if scores[place] >= _LEAST_SCORE]
+    return sorted(scores.items(), key=lambda each: -each[1])

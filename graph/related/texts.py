@@ -26,8 +26,13 @@ _EVERYDAY = 0.2  # the share of files that have such a word
 _LONGEST_LINE = 240
 _WORD = re.compile(r"(?a)\w+")
 _IMPORT = re.compile(r"\s*(?:pub |export )?(?:import|from|use|using|package|#include)\s")
+_IMPORTED_PATH = re.compile(
+    r'\s*(?:\w+ )?"[\w.-]+\.\w+(?:/[\w.-]+)+"$'
+)  # a line of Go's `import (`
 _COMMENT = re.compile(r"\s*(?:# |//|/?\*+ )")
-_PRIVATE = re.compile(r"(?i)(^|[/.])(env|secrets?|credentials)(\.|$)")
+_PRIVATE = re.compile(
+    r"(?i)(^|[/.])(env|envrc|tfvars)(\.|$)|(^|[/._-])(secrets?|credentials?)([/._-]|$)"
+)
 _HISTORY = re.compile(r"(?i)(^|/)(change(log|s)|news|history|release[-_]?notes)\b")
 
 Phrase = tuple[str, ...]  # one word, or two that follow each other
@@ -45,7 +50,7 @@ def is_name(word: str) -> bool:
 
 def phrases_in(line: str) -> frozenset[Phrase]:
     """An import has none, as it repeats what other lines use. A comment has only its names."""
-    if len(line) > _LONGEST_LINE or _IMPORT.match(line):
+    if len(line) > _LONGEST_LINE or _IMPORT.match(line) or _IMPORTED_PATH.match(line):
         return frozenset()
     words = _WORD.findall(line)
     if _COMMENT.match(line):

@@ -5,13 +5,11 @@ definitions around them were delivered. The model's word can lower a file's stat
 """
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 
-from ...agent.tools.ledger import Ledger, LoggedCall, Read
+from ...agent.tools.ledger import Ledger, Read
 from ...agent.tools.page import LONG_LINE
 from ...agent.tools.view import tidy
 from ...graph.paths import is_test
-from ...indexer.base.errors import UserError
 from ...indexer.base.text import one_line, plural, some_of
 from ...indexer.git.diff import DiffLine, FileDiff
 from ...indexer.languages import language_of
@@ -51,7 +49,6 @@ class PassCoverage:
             if conversation.answer:
                 for read in conversation.ledger.reads:
                     self._ledger.record(*read)
-                self._ledger.calls += conversation.ledger.calls
                 for entry in conversation.answer.files:
                     path = entry.path.strip()
                     self._account.setdefault(path, set()).add(entry.status)
@@ -118,7 +115,8 @@ class PassCoverage:
         if said <= {"skipped"}:
             why = "the model skipped it" if said else "the model gave no account of it"
             return FileCoverage(path, "unreviewed", why)
-        if self._lacks_comparison(chunk.diff, names):
+        # With the graph, the impact has looked for near-copies already.
+        if self._tools != "graph" and self._lacks_comparison(chunk.diff, names):
             return FileCoverage(path, "diff", NOT_COMPARED)
         if not any(map(self._unread, self._required(chunk))):
             return FileCoverage(path, "read")
@@ -137,19 +135,7 @@ class PassCoverage:
             existed = repo != source.repo or path in source.base.snapshot
             if path in named and existed and end > start:
                 return False
-        for call in self._ledger.calls:
-            if not call.error and _asks_for_similar(call):
-                with suppress(UserError):
-                    if source.head.symbol(str(call.arguments.get("symbol"))).path == diff.path:
-                        return False
         return any(language_of(path) == language for path in source.base.snapshot.paths)
-
-
-def _asks_for_similar(call: LoggedCall) -> bool:
-    return isinstance(call.arguments, dict) and "similar" in (
-        call.tool,
-        call.arguments.get("relation"),
-    )
 
 
 def shortfalls(coverage: Coverage, must_read: bool) -> list[str]:

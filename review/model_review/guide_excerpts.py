@@ -42,6 +42,7 @@ _STYLE_TITLE = re.compile(
 _IMPERATIVE = re.compile(
     r"(?i)\b(must|should|never|always|avoid|prefer|use|no|not|don.t|ensure|needs?|keep|only)\b"
 )
+_DESCRIPTION = re.compile(r"(?i)\b(we|they|to|that|which) (also )?use\b")
 _COMMAND = re.compile(r"(?i)\b(run|use|with|via) `(npm|yarn|pnpm|make|cargo|go|uv|tox|mvn|git) ")
 _LINK_TARGET = re.compile(r"\]\([^)]*\)")
 
@@ -102,7 +103,9 @@ def _is_rule(block: _GuideBlock, is_for_contributors: bool) -> bool:
     if _STYLE_TITLE.search(block.heading):
         return block.relevance == _Relevance.CODE
     least = _Relevance.CODE if is_for_contributors else _Relevance.UNCLEAR
-    is_order = _IMPERATIVE.search(block.text) and not _COMMAND.search(block.text)
+    # "We use X" is a rule only where it speaks of code.
+    text = block.text if block.relevance == _Relevance.CODE else _DESCRIPTION.sub("", block.text)
+    is_order = _IMPERATIVE.search(text) and not _COMMAND.search(block.text)
     return block.relevance >= least and bool(is_order)
 
 

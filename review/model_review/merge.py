@@ -18,8 +18,9 @@ _ALIKE = 65  # of 100, between two titles
 def merged(kept: Finding, other: Finding, repo: str) -> Finding:
     lenses = dict.fromkeys([*kept.also_from, other.lens, *other.also_from])
     models = list(dict.fromkeys([*kept.models, *other.models]))
-    places = [*kept.also_at, Evidence(repo, other.path, other.line, other.side, other.code)]
-    also_at = [at for at in dict.fromkeys([*places, *other.also_at]) if not _is_near(at, kept)]
+    anchor = Evidence(repo, other.path, other.line, other.side, other.code)
+    places = [*kept.also_at, *([] if _is_near(anchor, kept) else [anchor]), *other.also_at]
+    also_at = [at for at in dict.fromkeys(places) if _place(at) != _place(kept)]
     return replace(
         kept,
         evidence=list(dict.fromkeys([*also_at, *kept.evidence, *other.evidence])),
@@ -66,21 +67,31 @@ def without_repeats(
     findings: list[Finding], shown: list[Finding], repo: str
 ) -> list[Finding | DroppedFinding]:
     """One finding for each identity, and none that only repeats what the graph has `shown`."""
-    broken = {(at.side, at.path, at.line) for each in shown for at in (each, *each.evidence)}
+    broken = [at for each in shown for at in (each, *each.evidence)]
     kept: dict[str, Finding] = {}
     dropped = []
     for finding in ranked(findings):
         if first := kept.get(finding.id):
             kept[finding.id] = merged(first, finding, repo)
-        elif (
-            (finding.side, finding.path, finding.line) not in broken
-            or finding.category != "compatibility"
-            or finding.severity == "P0"
-        ):
+        elif not _repeats_graph(finding, broken):
             kept[finding.id] = finding
             continue
         dropped.append(DroppedFinding.of(finding, "duplicate", first.id if first else ""))
     return [*kept.values(), *dropped]
+
+
+def _repeats_graph(finding: Finding, broken: list[Finding | Evidence]) -> bool:
+    """One that cites a file which the graph's findings do not is about another break."""
+    return (
+        finding.category == "compatibility"
+        and finding.severity != "P0"
+        and _place(finding) in map(_place, broken)
+        and {at.path for at in finding.evidence} <= {at.path for at in broken}
+    )
+
+
+def _place(at: Finding | Evidence) -> tuple[str, str, int]:
+    return at.side, at.path, at.line
 
 
 def _same_fault(one: Finding, other: Finding) -> bool:

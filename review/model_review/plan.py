@@ -250,8 +250,9 @@ class Planner:
             lens for lens, paths in lens_run.shared_lenses if paths is None or paths & here
         ]
         spare = prompts.diff_room - sum(len(chunk.text) + 2 for chunk in chunks)
-        room = min(spare, self._options.surroundings)
-        chunks, callers, related = with_nearby_code(chunks, self._inputs, self._source, room)
+        chunks, callers, related = with_nearby_code(
+            chunks, self._inputs, self._source, self._options.surroundings, spare
+        )
         callers = prompts.fitting(callers)
         return Pass(
             name, lens_run, [lens_run.lens, *shared_lenses], prompts, chunks, callers, related

@@ -20,6 +20,7 @@ from .diff_chunks import CallerToOpen, DiffChunk, callers_to_open, head_lines, w
 _LONGEST_LINE = 300
 _GUTTER = 8  # characters for a line's number and its end
 _RELATED_SHARE = 0.6  # of the room; the lines that must be read may take half of that
+_REQUIRED_SHARE = 2  # times the room, since what they do not get costs another conversation
 _TOUCHING = 2  # lines
 _MOST_TRIED = 200
 
@@ -32,14 +33,18 @@ class _Excerpt(NamedTuple):
 
 
 def with_nearby_code(
-    chunks: list[DiffChunk], inputs: ReviewInput, source: SourceReader, room: int
+    chunks: list[DiffChunk], inputs: ReviewInput, source: SourceReader, room: int, spare: int
 ) -> tuple[list[DiffChunk], list[CallerToOpen], Fitted]:
-    """Share `room` among the lines around the changes, related code, and whole definitions."""
-    bare = _size(chunks)
+    """Share `room` among the lines around the changes, related code, and whole definitions.
+
+    Only lines that must be read go beyond it, and never beyond what the prompt has to `spare`.
+    """
+    bare, room = _size(chunks), min(room, spare)
     reserved = int(room * _RELATED_SHARE) if inputs.related else 0
-    chunks = with_surroundings(chunks, inputs, source, room - reserved // 2, generous=False)
+    most = min(room * _REQUIRED_SHARE, spare - reserved // 2)
+    chunks = with_surroundings(chunks, inputs, source, most, generous=False)
     callers = callers_to_open(chunks, inputs, source)
-    room -= _size(chunks) - bare
+    room = max(room - (_size(chunks) - bare), reserved // 2)
     related = _related_code(chunks, callers, inputs, source, min(room, reserved or room))
     room -= max(len(related.text), reserved)
     return with_surroundings(chunks, inputs, source, room, generous=True), callers, related

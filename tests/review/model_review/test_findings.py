@@ -102,13 +102,19 @@ def test_a_copy_needs_its_original_read(review, bare_diff, look, kept):
 
 
 @pytest.mark.parametrize(
-    ("other", "state"), [("shop/tax.py", "read"), ("shop/__init__.py", "diff"), ("", "diff")]
+    ("tools", "other", "state"),
+    [
+        ("files", "shop/tax.py", "read"),
+        ("files", "shop/__init__.py", "diff"),
+        ("files", "", "diff"),
+        ("graph", "", "read"),
+    ],
 )
-def test_a_long_new_file_is_covered_once_it_is_compared(review, shop, other, state):
+def test_a_long_new_file_is_covered_once_it_is_compared(review, shop, tools, other, state):
     shop.commit({"shop/vat.py": "".join(f"x{n} = {n}\n" for n in range(50))})
     files = [{"path": "shop/vat.py", "status": "read", "compared_with": other}]
     done = answer(findings=[], files=files, summary="")
-    run, requests = review([READ, done, done], "--commit=HEAD")
+    run, requests = review([READ, done, done], "--commit=HEAD", f"--tools={tools}")
     assert run.json["coverage"]["files"][0]["state"] == state
     assert ("look for existing code" in requests[-1].prompt) == (state == "diff")
 

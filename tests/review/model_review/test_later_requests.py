@@ -48,13 +48,13 @@ def test_five_short_tools_answer_what_the_full_set_does(review):
 
 def test_a_continuation_holds_the_unread_lines_and_no_other_file(review, govern, shop, monkeypatch):
     body = "".join(f"    step_{n} = {n}\n" for n in range(40))
-    govern({f"shop/{name}.py": f"def {name}():\n{body}" for name in "ab"})
+    govern({f"shop/{name}.py": f"def {name}():\n{body}" for name in "abcd"})
     changed = body.replace("= 20", "= -1")
-    shop.commit({f"shop/{name}.py": f"def {name}():\n{changed}" for name in "ab"})
-    monkeypatch.setenv("REVGRAPH_REVIEW_SURROUNDINGS", "1000")  # enough for one of them
-    done = report(files=["shop/a.py", "shop/b.py"])
+    shop.commit({f"shop/{name}.py": f"def {name}():\n{changed}" for name in "abcd"})
+    monkeypatch.setenv("REVGRAPH_REVIEW_SURROUNDINGS", "1000")  # twice this is enough for three
+    done = report(files=[f"shop/{name}.py" for name in "abcd"])
     run, (first, second) = review([done, report(files=[])], "--commit=HEAD")
-    assert re.findall(r"(?m)^=== (\S+)", second.prompt) == ["shop/b.py"]
+    assert re.findall(r"(?m)^=== (\S+)", second.prompt) == ["shop/d.py"]
     assert ("step_34 = 34" in second.prompt, "+22| " in second.prompt) == (True, True)
     assert (run.json["verdict"], second.system) == ("clean", first.system)
 
@@ -96,6 +96,23 @@ def test_one_cause_is_one_finding_with_all_its_places(review):
     places = {(at["path"], at["line"]) for at in (finding, *finding["also_at"])}
     assert places == {("shop/tax.py", 1), ("shop/tax.py", 10), ("shop/cart.py", 5)}
     assert (finding["severity"], run.json["dropped"]) == ("P0", {"duplicate": 2})
+
+
+def test_a_merge_keeps_a_second_place_beside_the_first(review):
+    beside = cite("shop/tax.py", 9, "percent = table[country]")
+    claims = [claim(also_at=[beside]), claim(title="other")]
+    run, _ = review([READ, report(*claims), rulings(ruling(1), ruling(2, same_as=1))])
+    assert [at["line"] for at in run.json["findings"][0]["also_at"]] == [9]
+
+
+@pytest.mark.parametrize(("other", "count"), [("shop/cart.py", 1), ("notes.txt", 2)])
+def test_a_second_break_on_a_line_that_the_graph_reports_is_kept(review, shop, other, count):
+    shop.commit({"notes.txt": "\n" * 4 + "tax = net * rate(country)\n"})
+    shop.commit({"shop/tax.py": TAX.replace("rate(country)", "rate(country, year)")})
+    at = {"line": 1, "quote": "def rate(country, year):", "evidence": [cite(other)]}
+    script = [READ + call("read_file", path=other), report(claim(category="compatibility", **at))]
+    run, _ = review(script, "--commit=HEAD", "--no-verify")
+    assert len(run.json["findings"]) == count
 
 
 def test_two_passes_that_cite_each_other_report_one_cause(review):

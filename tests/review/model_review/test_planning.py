@@ -192,7 +192,7 @@ def test_without_the_graph_the_model_gets_none_of_it(review, tools, offered):
     run, requests = review(diligent if offered[0] else [report()], f"--tools={tools}")
     first = requests[0]
     assert ("read_file" in first.tools, "callers" in first.tools) == offered
-    assert ("tool calls" in first.system, "`find_symbol`" in first.system) == offered
+    assert ("tool calls" in first.system, "`unconfirmed`" in first.system) == offered
     assert ("shop/cart.py" in first.prompt) == offered[1]
     assert run.json["outcome"] == "complete"
 

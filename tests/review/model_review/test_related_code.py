@@ -19,11 +19,13 @@ def prompt(revgraph, tmp_path):
         repo = make_repo(tmp_path / "repo", files)
         after = dict(files)
         for path, old, new in edits:
-            assert old in after[path]
+            assert old in after.setdefault(path, "")
             after[path] = after[path].replace(old, new)
         repo.write(after)
-        repo.git("commit", "-qam", message)
-        run = revgraph("prompt", "--commit=HEAD", "--format=json", cwd=repo.path)
+        repo.git("add", ".")
+        repo.git("commit", "-qm", message)
+        title = f"--title={message.splitlines()[0]}"
+        run = revgraph("prompt", "--commit=HEAD", title, "--format=json", cwd=repo.path)
         return run.json["passes"][0]["prompt"]
 
     return first_request
@@ -54,6 +56,8 @@ APP = {
     "cron.py": "from jobs import nightly\n\ndef tick():\n    print(nightly(1))\n",
     "deploy.yml": f"max_retry_count: 3  # {TOKEN}\npassword: hunter2\n",
     ".env": "max_retry_count=3\n",
+    "secrets/prod.yml": "max_retry_count: 3\n",
+    "client_secret.json": '{"max_retry_count": 3}\n',
     "docs/usage.md": "Set `max_retry_count` to try again.\n",
     "CHANGELOG.md": "Added `max_retry_count`.\n",
     "private/client.py": "SECRET_PLAN = {'max_retry_count': 9}\n",
@@ -81,6 +85,21 @@ def test_the_places_that_a_change_bears_on_come_with_their_reasons(prompt):
     assert "2|     return round(amount * 100)" in text
     assert not any(word in text for word in (TOKEN, "hunter2", "SECRET_PLAN", "callers to open"))
     assert block(text, "intent") == "Rename the option\nIt is a limit."
+
+
+def test_new_code_gets_what_it_calls_and_no_lines_that_only_share_its_words(prompt):
+    steps = "".join(f"    amount += {n}\n" for n in range(15))
+    line = "audit_log.write(order_id, 'paid in full')\n"
+    files = {
+        "money.py": f"def to_cents(amount):\n{steps}    return amount * 100\n",
+        "old.py": line,
+        "a.md": "The URL holds digits.\n",
+        "b.md": "The URL holds digits.\n",
+    }
+    new = f"from money import to_cents\nto_cents(1)\n{line}"
+    text = prompt(files, ("new.py", "", new), ("a.md", "The URL holds", "It has"))
+    assert reasons(text) == {"money.py": ["a new line uses `to_cents`"]}
+    assert "17|     return amount * 100" in text
 
 
 def test_related_lines_count_as_read_and_as_evidence(review):
@@ -160,6 +179,7 @@ def test_a_guide_sends_only_rules_for_the_changed_language(prompt):
     guide = (
         "# Shop\n\n## Maintainers\n\n" + "- Ann Example, who looks after the site\n" * 12
         + "\n## Python\n\nNever catch bare exceptions.\n\n## Go\n\nNever ignore errors.\n"
+        + "\n## Other\n\nFor the mobile app, we use expo.\n"
     )  # fmt: skip
     files = {"AGENTS.md": guide, "CONTRIBUTING.md": "Ask on the forum.", "a.py": "x = 1\n"}
     guides = block(
@@ -168,4 +188,4 @@ def test_a_guide_sends_only_rules_for_the_changed_language(prompt):
     assert guides.startswith(
         "### AGENTS.md\n\n#### Python\n\nNever catch bare exceptions.\n\nThe file"
     )
-    assert not any(word in guides for word in ("Ann", "ignore errors", "forum", "root"))
+    assert not any(word in guides for word in ("Ann", "ignore errors", "forum", "root", "expo"))

@@ -11,7 +11,7 @@ from revgraph.indexer.git.repository import Repository
 from revgraph.review.change import ReviewRequest, resolve_change
 from revgraph.review.gathering.gather import ReviewInput, gather, with_impact
 from revgraph.review.source import SourceReader
-from support.model_server import Fail, call
+from support.model_server import Fail, answer, call
 from support.reviews import BROKEN_TAX, READ, diligent, paths_in, report
 
 
@@ -52,6 +52,33 @@ def test_a_large_change_is_split_along_the_graph_and_leaves_no_scrap(review, sho
         ["a/x_used.py", "b/x_user.py"],
         ["a/y_user.py", "b/y_used.py"],
     ]
+
+
+def test_a_file_without_a_graph_joins_the_code_that_names_its_parts(review, shop, monkeypatch):
+    monkeypatch.setenv("REVGRAPH_REVIEW_SLICE_SIZE", "1500")
+    filler = "".join(f"# row {n} of the table\n" for n in range(20))
+    shop.commit({"old.py": f"def load_rates(): ...\n{filler}"})
+    shop.git("rm", "-q", "old.py")
+    shop.commit(
+        {
+            "a/new.py": f"def load_rates(): return 1\n{filler.upper()}",
+            "b/run.py": f"q.DeleteUsers()\n{filler.title()}",
+            "queries.sql": f"-- name: delete-users\n{filler.replace('# row', '-- no')}",
+        }
+    )
+    run, _ = review(diligent, "--commit=HEAD")
+    parts = sorted(sorted(each["files"]) for each in run.json["plan"]["passes"])
+    assert parts == [["a/new.py", "old.py"], ["b/run.py", "queries.sql"]]
+
+
+def test_lines_that_must_be_read_are_sent_at_once(review, shop, monkeypatch):
+    monkeypatch.setenv("REVGRAPH_REVIEW_SURROUNDINGS", "600")
+    body = "def long():\n" + "".join(f"    value_{n} = 'of some length'\n" for n in range(30))
+    shop.commit({"long.py": body})
+    shop.commit({"long.py": body.replace("value_15", "other")})
+    files = [{"path": "long.py", "status": "read"}]
+    run, requests = review([answer(findings=[], files=files, summary="")], "--commit=HEAD")
+    assert (len(requests), states(run)) == (1, {"long.py": "read"})
 
 
 def test_what_does_not_fit_is_named_and_makes_the_review_partial(review, shop, monkeypatch):
