@@ -156,12 +156,15 @@ def _inside(pattern: Expression) -> list[Expression]:
     """The patterns of a list that is included.
 
     One may wrap all of its module's, as in `urlpatterns = [path(base, include(urlpatterns))]`.
-    Under a condition, that is taken for a setting which is off.
+    That leaves out those which are added later. Under a condition, it is taken for a setting which
+    is off.
     """
     found = list(_patterns_in(_conf(pattern)[0]))
-    if pattern in found and pattern.term.flags & GUARDED:
+    if pattern not in found:
+        return found
+    if pattern.term.flags & GUARDED:
         return []
-    return [each for each in found if each != pattern]
+    return [each for each in found if each.file is not pattern.file or each.line < pattern.line]
 
 
 def _children(pattern: Expression) -> list[Expression]:

@@ -83,3 +83,20 @@ def test_a_name_outlives_its_path():
         ('path("api/" => path("v2/"', "removed blog/tests.py:12"),
         (', namespace="news" => ', "removed blog/templates/menu.html:1 blog/tests.py:7"),
     )
+
+
+def test_a_namespace_around_a_module_s_patterns_leaves_out_later_ones():
+    check_keys(
+        """
+        #- urls.py
+        from django.urls import include, path, reverse
+        def home(request): ...
+        def login(request): ...
+        urlpatterns = [path("", home, name="home")]
+        urlpatterns = [path("", include((urlpatterns, "shop")))]
+        urlpatterns += [path("login/", login, name="login")]
+        reverse("shop:home")   #=> urls.py:home
+        reverse("login")       #=> urls.py:login
+        reverse("shop:login")  #=> nothing
+        """
+    )
