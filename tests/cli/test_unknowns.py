@@ -12,7 +12,7 @@ from revgraph.indexer.git.address import parse_url
 from revgraph.indexer.git.repository import Repository
 from revgraph.review.forge.registry import open_forge
 from revgraph.review.publish.summary import summary
-from revgraph.review.publish.text import FindingGroups, 
+from revgraph.review.publish.text import FindingGroups, Permalinks
 from revgraph.review.report import Review
 from support.repos import make_repo
 from support.reviews import report, review_with
@@ -202,7 +202,7 @@ def test_a_name_left_in_text_is_unconfirmed_everywhere(repo, revgraph, monkeypat
     review = ask(revgraph, repo, "review", "--provider", "none")
     assert review["unconfirmed"] == [use]
     monkeypatch.setenv("GITEA_SERVER_URL", "http://127.0.0.1:9")
-    links = (open_forge(parse_url("http://127.0.0.1:9/acme/shop")), "shop", "b", "a")
+    links = Permalinks(open_forge(parse_url("http://127.0.0.1:9/acme/shop")), "shop", "b", "a")
     no_findings = FindingGroups([], [], [], [], [], 0)
     posted = summary(msgspec.convert(review, Review), no_findings, links, 60_000)
     assert posted.startswith("## Graph-only review: 1 use unconfirmed")
