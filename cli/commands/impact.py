@@ -207,9 +207,7 @@ def _notes(found: Impact, files: int) -> list[str]:
         unknown = not_known(found.unconfirmed, found.unanalysed, found.unread)
         notes.append(f"Whether this change breaks anything is not known: {unknown}.")
     if not found.complete:
-        notes.append(
-            "Only the nearest dependents are listed. For all, run `revgraph index` or add --all."
-        )
+        notes.append("Only the nearest dependents are listed. For all, add --all.")
     if found.may_load is None and files:
         notes.append("Other tests may load the change. --format tests lists all that should run.")
     elif any(basic_language(each.path) for each in found.unanalysed):

@@ -48,7 +48,7 @@ def analyse(
 ) -> Impact:
     """`may_load` also finds the tests that no call leads from, unless the bounds forbid it.
 
-    `use_index` follows every dependent if the repository is indexed.
+    `use_index` finds every caller and many more dependents, if the repository is indexed.
     """
     with base.lock, head.lock, ThreadPoolExecutor(2) as meanwhile:
         from_history = meanwhile.submit(co_changes, base, head, diffs)

@@ -16,7 +16,7 @@ from ..checks.comparison import Comparison
 from ..checks.pairing import DefinitionChange
 from ..checks.type_members import is_fully_known
 from ..languages import checks_for
-from ..queries import mentions
+from ..queries import keys, mentions
 from ..queries.symbols import enclosing
 from ..queries.tests import (
     Users,
@@ -56,21 +56,22 @@ _WIDE = _Bounds(
     onward_files=10_000,
     onward_definitions=200,
 )
+_MOST_WITH_AN_INDEX = 2_000  # onward definitions; each is then sought in every file
 
 
 class Reach:
     """A walk from the changed definitions, which are its roots, to their users and on to tests."""
 
     def __init__(self, change: Comparison, bounded: bool, use_index: bool = False) -> None:
-        """`use_index` lifts the bounds if there is an index. Only if `bounded` is false does it
-        also list the tests that match by name alone."""
-        self._change, self._with_possible = change, not bounded
-        bounded = bounded and not (use_index and _is_indexed(change))
+        """`use_index` searches every file and goes much further, if there is an index. Only if
+        `bounded` is false does the walk always finish, and list tests that match by name alone."""
+        self._change, self._bounded = change, bounded
+        reads_everything = not bounded or (use_index and _is_indexed(change))
         self.complete = True  # False once the walk has stopped at a bound
         self._walk = UserWalk(change.head.codebases)
         self._old_walk = UserWalk(change.base.codebases)
         self._roots = {sites.entity(pair.new): pair for pair in change.pairs if pair.new}
-        self._bounds = _bounds_for(change) if bounded else None
+        self._bounds = None if reads_everything else _bounds_for(change)
         self._files_per_root = _files_per_root(change, self._bounds) if self._bounds else None
 
         # The order matters: the search for each root's tests has first claim on the bounds.
@@ -91,9 +92,13 @@ class Reach:
 
     def _all_steps(self) -> list[UseStep]:
         """The nearest first."""
-        steps = list(self._walk.steps(self._roots, self._users))
+        left: list[UseStep] = []
         for old in [pair.node for pair in self._change.pairs if not pair.new]:
-            steps += [UseStep(site, old, distance=1) for site in self.remaining_uses(old).sites]
+            found = self.remaining_uses(old)
+            self.complete &= not found.truncated
+            left += [UseStep(site, old, distance=1) for site in found.sites]
+        reached = [user for step in left for user in keys.users_at(step.site)]
+        steps = [*self._walk.steps(self._roots, self._users, reached=reached), *left]
         return sorted(steps, key=lambda step: step.distance)
 
     def _users(self, node: Node) -> Users | None:
@@ -109,9 +114,9 @@ class Reach:
         return found
 
     def _is_at_bounds(self) -> bool:
-        if self._bounds is None:
-            return False
         definitions = len(self._walk.known) - self._direct_definitions
+        if self._bounds is None:
+            return self._bounded and definitions >= _MOST_WITH_AN_INDEX
         files = len(self._walk.searched) - self._direct_files
         return definitions >= self._bounds.onward_definitions or files >= self._bounds.onward_files
 
@@ -241,7 +246,7 @@ class Reach:
     def tests(self) -> list[TestFile]:
         """The nearest first. Changed test files have the distance 0."""
         change, steps = self._change, list(self._steps)
-        if self._with_possible:
+        if not self._bounded:
             farthest = max([step.distance for step in steps], default=0) + 1
             by_name: dict[Site, Node] = {}  # One site may fit a hundred definitions.
             for node, users in self._walk.known.items():

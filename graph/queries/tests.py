@@ -88,11 +88,26 @@ class UserWalk:
         return Users(certain, possible, truncated)
 
     def steps(
-        self, roots: Iterable[Node], users: Callable[[Node], Users | None], depth: int | None = None
+        self,
+        roots: Iterable[Node],
+        users: Callable[[Node], Users | None],
+        depth: int | None = None,
+        reached: Iterable[Node] = (),
     ) -> Iterator[UseStep]:
-        """Every use that leads to a root, the nearest first. `users` gives None to stop there."""
+        """Every use that leads to a root, the nearest first. `users` gives None to stop there.
+
+        The walk also goes on from `reached`, which are one use away from a root that is gone.
+        """
         distances = dict.fromkeys(roots, 0)
         waiting = list(distances)
+
+        def go_on(nodes: Iterable[Node | None], distance: int) -> None:
+            for user in map(sites.entity, filter(None, nodes)):
+                if user not in distances and not is_test_case(user):
+                    distances[user] = distance
+                    waiting.append(user)
+
+        go_on(reached, 1)
         for node in waiting:  # It grows as the walk goes on.
             distance = distances[node] + 1
             if (depth and distance > depth) or (found := users(node)) is None:
@@ -103,10 +118,7 @@ class UserWalk:
             for site in found.sites:
                 yield UseStep(site, node, distance)
                 onward += keys.users_at(site)
-            for user in map(sites.entity, filter(None, onward)):
-                if user not in distances and not is_test_case(user):
-                    distances[user] = distance
-                    waiting.append(user)
+            go_on(onward, distance)
 
 
 def _nearby(codebase: Codebase, node: Node, most_files: int) -> Nearby:

@@ -155,22 +155,45 @@ def test_a_walk_that_stops_says_so_and_calls_nothing_untested(impact, monkeypatc
     assert impact("return 1 => return 3", bounded=False).tests
 
 
-@pytest.mark.parametrize("is_indexed", [True, False])
-def test_an_index_lifts_the_bounds(monkeypatch, is_indexed):
+@pytest.mark.parametrize(
+    ("is_indexed", "most", "bounded", "dependents"),
+    [(True, 50, True, 29), (False, 50, True, 13), (True, 20, True, 21), (True, 20, False, 29)],
+)
+def test_an_index_widens_the_bounds(monkeypatch, is_indexed, most, bounded, dependents):
     monkeypatch.setattr(reach, "_SMALL_REPOSITORY", 1)
+    monkeypatch.setattr(reach, "_MOST_WITH_AN_INDEX", most)
 
     def ask(base, head, diffs, bounded):
         if is_indexed:
             base.snapshot.complete()
-        return analyse(base, head, diffs, use_index=True)
+        return analyse(base, head, diffs, bounded, use_index=True)
 
     files = {
         f"m{n}.py": f"from m{n - 1} import f{n - 1}\ndef f{n}(): f{n - 1}()\n" for n in range(1, 30)
     }
     with changes(files | {"m0.py": "def f0(): pass\n"}) as impact:
-        found = impact("pass => return", ask=ask)
-    assert found.complete == is_indexed
-    assert (len(found.dependents) == len(files)) == is_indexed
+        found = impact("pass => return", ask=ask, bounded=bounded)
+    assert len(found.dependents) == dependents
+    assert found.complete == (dependents == len(files))
+
+
+def test_the_walk_goes_on_from_the_users_of_a_removed_definition(impact):
+    found = impact("def levy => def charge")
+    assert [(d.symbol.symbol, d.distance) for d in found.dependents] == [
+        ("total", 1),
+        ("checkout", 2),
+    ]
+    assert [(each.path, each.distance) for each in found.tests] == [("tests/test_api.py", 3)]
+    assert found.complete
+
+
+def test_a_cut_search_for_a_removed_definition_is_not_complete(monkeypatch):
+    monkeypatch.setattr(reach, "_WIDE", reach._WIDE._replace(direct_files=2, files_for_a_name=2))
+    files = {f"m{n}.py": "from lib import gone\ngone()\n" for n in range(5)}
+    with changes(files | {"lib.py": "def gone(): pass\n"}) as impact:
+        found = impact({"lib.py": "\n"})
+    assert found.symbols[0].more_callers
+    assert not found.complete
 
 
 def test_a_bounded_search_is_the_same_with_and_without_an_index():
