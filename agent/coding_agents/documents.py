@@ -6,6 +6,7 @@ Invariant: whatever an edit does not name keeps its text, comments and layout in
 import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from difflib import SequenceMatcher
 from typing import Any
 
@@ -76,7 +77,7 @@ class JsonDocument:
     """With comments and trailing commas, which JavaScript's grammar reads and JSON's does not."""
 
     def __init__(self, text: str) -> None:
-        parse_json(text)
+        _json_value(text)
         if not _members(get_parser("javascript").parse(text.encode()).root_node):
             text = f"{text.rstrip()}\n{{}}\n".lstrip()
         self._source = f"({text}\n)".encode()  # Without the brackets, an object is a block.
@@ -89,7 +90,7 @@ class JsonDocument:
 
     @property
     def value(self) -> dict[str, Any]:
-        return parse_json(self.text)
+        return _json_value(self.text)
 
     def add(self, keys: Keys, value: Any) -> None:
         """It comes first in its object or list, so that no other line needs a new comma."""
@@ -140,6 +141,14 @@ class JsonDocument:
             member = _member(found, key)
             found = member.child_by_field_name("value") or member
         return found
+
+
+def _json_value(text: str) -> dict[str, Any]:
+    """JavaScript writes half of an emoji where it cuts a string, and only `json` reads that."""
+    with suppress(ValueError):
+        if isinstance(value := json.loads(text), dict):
+            return value
+    return parse_json(text)
 
 
 def _members(container: Node) -> list[Node]:

@@ -100,6 +100,12 @@ def test_the_rest_of_a_config_keeps_its_text(revgraph, home, clone, client, file
     assert path.read_bytes().decode() == text
 
 
+def test_half_of_an_emoji_in_the_history_is_no_obstacle(revgraph, home):
+    path = put(home / ".claude.json", r'{"history": ["cut at \ud83d"]}')
+    assert revgraph("mcp", "--install", "claude").exit_code == 0
+    assert r'["cut at \ud83d"]' in path.read_text() and "revgraph" in path.read_text()
+
+
 def test_a_second_install_keeps_what_the_user_added_and_follows_a_link(revgraph, home, monkeypatch):
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(home))
     entry = {"command": "old", "env": {"A": "1"}}
