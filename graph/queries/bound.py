@@ -8,10 +8,10 @@ from ...indexer.facts import BOUND, CALL, IMPORT, READ, TOP, TYPE
 from ..answers import Confidence
 from ..bindings.expressions import HOLE
 from ..bindings.matching import subtypes_in
-from ..bindings.model import Consumer, KeyNode, Provider
+from ..bindings.model import Consumer, KeyNode, Provider, may_be
 from ..bindings.routes import ROUTE
 from ..bindings.table import Bindings, Match
-from ..bindings.written import written
+from ..bindings.written import built_requests, written
 from ..frameworks import rules_in
 from ..resolve import flow, members
 from ..resolve.files import Codebase, File, Node
@@ -107,6 +107,8 @@ def written_near(home: Bindings, provider: Provider) -> list[Consumer]:
     kind = provider.kind
     searched = [home, *_others(home)] if kind.shared else [home]
     found = [each for one in searched for each in written(one, kind, kind.word(provider.key))]
+    if kind is ROUTE:
+        found += [each for one in searched for each in built_requests(one, provider)]
     return [each for each in found if (fit := kind.fit(provider, each)) and fit[0] != "possible"]
 
 
@@ -208,9 +210,16 @@ def _symbols_in(home: Bindings, query: str) -> list[Node]:
     else:
         providers = [each for kind in home.provided_kinds for each in home.providers(kind)]
         found = [each for each in providers if query in (each.label, each.key)]
-        found = found or _routes_reached(home, query)
+        found = found or _routes_reached(home, query) or _fitting(providers, query)
     found = [each for each in found if not each.at.file.is_test] or found
     return [home.symbol(provider) for provider in found]
+
+
+def _fitting(providers: list[Provider], pattern: str) -> list[Provider]:
+    """The keys that fit a name with `*` in it. Routes have a command of their own."""
+    template = pattern.replace("*", HOLE)
+    keys = [each for each in providers if each.kind is not ROUTE and HOLE not in each.key]
+    return [each for each in keys if "*" in pattern and may_be(template, each.label)]
 
 
 def _routes_reached(home: Bindings, query: str) -> list[Provider]:

@@ -111,3 +111,25 @@ def test_keys_join_the_repositories_of_a_workspace_and_no_others(tmp_path, revgr
     api.write({"server/app.js": split(SERVER)[0]["server/app.js"].replace("post", "put")})
     [broken] = ask("impact", "--base", "HEAD", repo=api)["breakages"]
     assert [(use["repo"], use["line"]) for use in broken["uses"]] == [("web", 2)]
+
+
+def test_a_request_whose_url_a_function_builds_is_a_possible_use():
+    fixture = """
+        //- server/app.js
+        import express from "express";
+        export function notes(request) {}
+        express().get("/orders/:id/notes", notes);
+        //- web/shop.js
+        export const load = (api, id) => api.http.get(api.url(id, "notes"));
+        export const save = (api, id) => api.http.post(api.url(id, "notes"));
+        export const items = (api, id) => api.http.get(api.url(id, "old notes"));
+        export const cached = (cache) => cache.get("notes");
+        function url(end) { let all = "/orders/"; if (end) { all += `7/${end}`; } return all; }
+        export const appended = () => fetch(url("notes"));
+    """
+    built = ["web/shop.js:1", "web/shop.js:6"]
+    with project(fixture) as graph:
+        assert places(graph.callers("notes").possible) == built
+    with changes(fixture) as impact:
+        found = impact(":id/notes => :id/remarks")
+    assert (found.breakages, places(found.unconfirmed)) == ([], built)
