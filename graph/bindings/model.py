@@ -24,6 +24,7 @@ class KeyKind:
 
     is_recognisable = False  # a key can be told by its looks; see `written_in`
     marks: tuple[str, ...] = ("", QUOTED, KEYWORD)  # how the words of a direct kind are posted
+    is_matched_by_name = False  # so a whole key is still only likely to mean its provider
     has_arguments = False  # see `parameters` and `passed`
     has_schemas = False  # a variable in another file may say what a provider takes
     may_have_unseen_prefix = False  # see `fits_with_prefix`

@@ -15,7 +15,7 @@ from ..resolve import members
 from ..resolve.files import Node
 from .broken_uses import BrokenUse, EditPlace, Problem
 from .comparison import Comparison
-from .exemptions import NEW_DEPENDENCY, PARTLY_PARSED_FILE
+from .exemptions import INFERRED_USE, NEW_DEPENDENCY, PARTLY_PARSED_FILE
 from .key_arguments import changed_parameters
 from .lost_targets import FIX, WHY, lost_targets
 from .prefixed_keys import UNSEEN_PREFIX, behind_a_prefix
@@ -171,7 +171,7 @@ def _exempt(change: Comparison, before: Match, now: list[Match]) -> Exemption | 
     if consumer.exemption:
         return consumer.exemption
     if confidence != "exact":
-        return COMPUTED_KEY
+        return INFERRED_USE if consumer.kind.is_matched_by_name else COMPUTED_KEY
     if any(match.confidence != "possible" or _is_catch_all(match) for match in now):
         return OTHER_PROVIDER
     if consumer.at.file.is_test and change.is_added(consumer.at.file, consumer.at.line):

@@ -11,6 +11,7 @@ from .abstract_members import unimplemented
 from .awaiting import awaiting
 from .broken_uses import BrokenUse
 from .comparison import Comparison
+from .exemptions import INFERRED_USE, OUTSIDE_BASE
 from .function_values import passed_as_value
 from .lost_choices import lost_choices
 from .new_errors import new_errors
@@ -66,8 +67,11 @@ def run_checks(change: Comparison) -> CheckResults:
     by_spot: dict[tuple[File, int, str], BrokenUse] = {}
     for check in _CHECKS:
         for fault in check(change):
-            if is_basic(fault.use.file.language) and not fault.exemption:
-                continue  # A use that is matched only by its name proves nothing.
+            if is_basic(fault.use.file.language):
+                if not fault.exemption:
+                    continue  # A use that is matched only by its name proves nothing.
+                if fault.exemption is OUTSIDE_BASE:  # A basic graph knows no type's bases in full.
+                    fault = fault._replace(exemption=INFERRED_USE)
             name = fault.name if isinstance(fault.use, Site) else fault.problem.symbol
             spot = (fault.use.file, fault.line, name)
             earlier = by_spot.get(spot)

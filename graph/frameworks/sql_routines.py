@@ -33,6 +33,8 @@ _STATEMENT = re.compile(r"(?i)\W*(select|with|insert|update|delete|call|exec|exe
 class _RoutineKind(KeyKind):
     """Case does not matter. Overloads and later versions share their name."""
 
+    is_matched_by_name = True
+
     def identity(self, provider: Provider) -> Hashable:
         return provider.key.lower()
 

@@ -82,6 +82,8 @@ def _without_language(change: Comparison, diff: FileDiff) -> str:
             return ""
     if _is_inert(diff) or harmless_edits.only_updates_versions(diff):
         return ""
+    if gaps.is_sql(diff.path):
+        return "only the names of its tables, columns and routines are checked"
     return _BY_FORMAT.get(format_of(diff.path), "no check reads this type of file")
 
 

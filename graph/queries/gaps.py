@@ -24,6 +24,10 @@ def missing_graph(snapshot: Snapshot, path: str) -> str:
     return facts.problem if facts else "index.exclude leaves it out"
 
 
+def is_sql(path: str) -> bool:
+    return path.lower().endswith((".sql", ".ddl"))
+
+
 def file_notes(snapshot: Snapshot, path: str) -> list[str]:
     reason = missing_graph(snapshot, path) if path in snapshot else ""
     if reason in ("", PARTLY_PARSED) and is_basic(snapshot.language(path)):
@@ -31,6 +35,8 @@ def file_notes(snapshot: Snapshot, path: str) -> list[str]:
             f"{path} has only a basic graph: uses are matched by name, and no check reads it."
             + (" It was only partly parsed." if reason else "")
         ]
+    if is_sql(path) and snapshot.language(path) is None:
+        return [f"In {path}, only tables, columns, views, routines and their uses are read."]
     if reason == PARTLY_PARSED:
         return [f"{path} was only partly parsed, so something in it may be missing."]
     return [f"{path} has no graph: {reason}. It can still be searched."] if reason else []

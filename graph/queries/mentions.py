@@ -161,6 +161,8 @@ def mentions(
         with_owner = _naming_owner(target, candidates)
         candidates = [each._replace(has_owner=each.path in with_owner) for each in candidates]
     listed = _lines_of(uses, candidates).union(_lines_with_facts(name, family, codebases))
+    if target.is_key:  # Its file has no facts that would account for its own line.
+        listed.add((target.file.rules.codebase.repo, target.file.path, target.definition.line))
     qualified, called = qualified_name(target), re.compile(_CALLED % {"name": re.escape(name)})
 
     def strength(each: Mention) -> int:

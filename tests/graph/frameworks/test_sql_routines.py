@@ -27,6 +27,9 @@ def test_calls_in_files_and_strings_are_inferred():
 def test_an_outline_lists_them():
     with project({"a.sql": "CREATE TABLE t (a INT);\nCREATE FUNCTION @s@.f() AS '';\n"}) as graph:
         assert [each.symbol for each in graph.outline("a.sql").symbols] == ["t", "t.a", "f"]
+        assert "only tables, columns, views, routines" in graph.outline("a.sql").notes[0]
+        assert [each.symbol for each in graph.find("t*").symbols] == ["t", "t.a"]
+        assert graph.callers("f").mentions == []
 
 
 def test_a_renamed_routine_is_no_finding_and_no_all_clear():
@@ -34,4 +37,5 @@ def test_a_renamed_routine_is_no_finding_and_no_all_clear():
     with changes(files) as impact:
         found = impact("FUNCTION net_price => FUNCTION net")
     assert (found.breakages, places(found.unconfirmed)) == ([], ["b.sql:1"])
+    assert "only likely to mean it" in found.unconfirmed[0].reason
     assert [each.path for each in found.unanalysed] == ["a.sql"]

@@ -176,6 +176,9 @@ def test_a_change_is_never_a_finding_and_never_an_all_clear():
     with changes(fixture) as impact:
         renamed, edited = impact("function rate => function tax"), impact("return 1 => return 2")
     assert (renamed.breakages, places(renamed.unconfirmed)) == ([], ["cart.lua:1"])
+    with changes({"a.lua": "function M.rate() end\n", "b.lua": "M.rate()\n"}) as impact:
+        [use] = impact("function M.rate => function M.tax").unconfirmed
+    assert "only likely to mean it" in use.reason
     assert [(each.path, "basic graph" in each.reason) for each in edited.unanalysed] == [
         ("tax.lua", True)
     ]
