@@ -80,6 +80,7 @@ class Answer(Struct, kw_only=True):
 class FoundSymbols(Answer):
     total: int
     symbols: list[Symbol]
+    sources: list[str] = []  # the text of each, if it was asked for
 
 
 class Handler(Struct, frozen=True):
@@ -130,6 +131,7 @@ class Callers(Answer):
     mentions_total: int
     mentions: list[Mention]  # the likeliest to be uses first
     more_mentions: bool  # the name is so common that the count stopped
+    unlisted: dict[str, int] = {}  # for each file, how many of its uses the limit left out
 
 
 class Dependencies(Answer):
@@ -224,6 +226,7 @@ class Search(Answer):
     query: str
     total: int  # files that hold one of the words
     results: list[SearchResult]
+    test: SearchResult | None = None  # the test that says most of the words, if no result is one
 
 
 class Part(Struct):
@@ -270,6 +273,7 @@ class MaybeUnused(Struct):
 
 class Unused(Answer):
     folder: str
+    judged: int  # definitions; with none, an empty answer says nothing
     total: int
     unused: list[Symbol]
     only_in_tests_total: int

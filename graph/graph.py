@@ -6,6 +6,7 @@ asked for, so it cannot drift from a fresh index.
 
 import re
 import threading
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -189,11 +190,12 @@ class Graph:
             node = symbols.enclosing(file, line) if file else None
             return self.present.symbol(node) if node else None
 
-    def find(self, query: str, limit: int | None = 50) -> FoundSymbols:
+    def find(self, query: str, limit: int | None = 50, with_source: bool = False) -> FoundSymbols:
         with self.lock:
             nodes = self._matching(query)
             shown = [self.present.symbol(node) for node in nodes[:limit]]
-            return FoundSymbols(len(nodes), shown, **self._common_fields())
+            sources = [self.present.source(node) for node in nodes[:limit]] if with_source else []
+            return FoundSymbols(len(nodes), shown, sources, **self._common_fields())
 
     def outline(self, path: str) -> Outline:
         with self.lock:
@@ -227,7 +229,7 @@ class Graph:
             search = CodeSearch(self.codebase, git_dir, self.present, words)
             results = search.results(limit)
             common = self._common_fields(search.notes, unread=self._unsearched(not results))
-            return Search(words, search.total, results, **common)
+            return Search(words, search.total, results, search.test_besides(results), **common)
 
     def overview(self, folder: str = "") -> Overview:
         from .overview.survey import Survey
@@ -286,6 +288,7 @@ class Graph:
                 mentions_total=len(mentioned.ranked),
                 mentions=shown,
                 more_mentions=mentioned.more,
+                unlisted=dict(Counter(site.file.path for site in certain[len(first.uses) :])),
                 **self._common_fields(notes, repos, unread),
             )
 

@@ -4,6 +4,8 @@ The terminal imports this module, so it stays light.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
+from textwrap import dedent
 from typing import NamedTuple
 
 from ...graph.answers import (
@@ -19,6 +21,7 @@ from ...graph.answers import (
     Symbol,
     Use,
 )
+from ...graph.paths import is_test
 from ...indexer.base.text import one_line, plural, some_of
 
 Span = tuple[str, str]  # text, and its style in a terminal
@@ -26,6 +29,7 @@ Span = tuple[str, str]  # text, and its style in a terminal
 _EXTERNAL_SHOWN = 20
 _MENTIONS_SHOWN = 10
 _NAMES_SHOWN = 6
+_FILES_NAMED = 12
 
 
 class RowLocation(NamedTuple):
@@ -55,8 +59,16 @@ def plain(spans: Iterable[Span]) -> str:
 
 def found(answer: FoundSymbols, query: str) -> ResultListing:
     title = ((f"{plural(answer.total, 'definition')} for ", ""), (one_line(query), "bold"))
-    rows = [symbol_row(symbol, answer.repo) for symbol in answer.symbols]
-    return ResultListing(title, rows, answer.total, notes_of(answer), tree=True)
+    rows: list[ListingRow] = []
+    for symbol, source in zip_longest(answer.symbols, answer.sources):
+        row = symbol_row(symbol, answer.repo)
+        rows += [row._replace(code=""), *_source_rows(symbol, source)] if source else [row]
+    return ResultListing(title, rows, answer.total, notes_of(answer), tree=not answer.sources)
+
+
+def _source_rows(symbol: Symbol, source: str) -> Iterator[ListingRow]:
+    for number, line in enumerate(dedent(source).expandtabs(4).split("\n"), symbol.start):
+        yield ListingRow(((str(number), "green"), (f" {one_line(line)}".rstrip(), "")), depth=1)
 
 
 def outline(answer: Outline) -> ResultListing:
@@ -129,6 +141,8 @@ def callers(answer: Callers, possible: bool, how: str) -> ResultListing:
         return _possible_callers(answer)
     counts = [plural(answer.total, "use") if answer.total else "no resolved use"]
     rows, notes = list(use_rows(answer.callers, answer.repo)), notes_of(answer)
+    if answer.unlisted:
+        notes.append(_unlisted_note(answer.unlisted))
     if answer.possible_total:
         notes.append(
             f"{plural(answer.possible_total, 'possible use')} besides: the name fits, "
@@ -147,6 +161,16 @@ def callers(answer: Callers, possible: bool, how: str) -> ResultListing:
         notes.append("It may still be reached by reflection, a framework or other projects.")
     title = (*symbol_label(answer.target, answer.repo), (f": {', '.join(counts)}", ""))
     return ResultListing(title, rows, answer.total, notes, tree=True)
+
+
+def _unlisted_note(unlisted: dict[str, int]) -> str:
+    """It tells whether the rest is worth asking for."""
+    product = [one_line(path) for path in unlisted if not is_test(path)]
+    if not product:
+        return "The uses that are not listed are all in tests."
+    tests = len(unlisted) - len(product)
+    besides = f", and in {plural(tests, 'test file')}" if tests else ""
+    return f"The uses that are not listed are in {some_of(product, _FILES_NAMED)}{besides}."
 
 
 def _mentions_shown(answer: Callers) -> list[Mention]:

@@ -10,6 +10,7 @@ from .listing import (
     ResultListing,
     RowLocation,
     Span,
+    line_row,
     notes_of,
     place_label,
     symbol_label,
@@ -24,6 +25,11 @@ def search(answer: Search) -> ResultListing:
     rows = [row for result in answer.results for row in _result_rows(result, answer.repo)]
     if connections := [row for result in answer.results for row in _connection_rows(result)]:
         rows += [ListingRow((("How they connect", "bold"),)), *connections]
+    if answer.test:
+        rows.append(ListingRow((("A test with these words", "bold"),)))
+        for each in answer.test.lines:
+            place = RowLocation(answer.repo, answer.test.path, each.line)
+            rows.append(line_row(place, each.text)._replace(depth=1))
     shown = len(list(groupby(result.path for result in answer.results)))
     count = f"The best {shown:,} of {plural(answer.total, 'file')}"
     if shown == answer.total:
@@ -164,6 +170,8 @@ def unused(answer: Unused, possible: bool, how: str) -> ResultListing:
             f"names: a library's users, a framework or a string may. List with {how}."
         )
     count = plural(answer.total, "unused definition") if answer.total else "No unused definition"
+    if not answer.judged:
+        count = "Nothing was judged"
     if answer.only_in_tests_total:
         count += f", and {answer.only_in_tests_total:,} that only tests reach"
     where = f" in {one_line(answer.folder)}" if answer.folder else ""

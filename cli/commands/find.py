@@ -10,17 +10,24 @@ from ..text.listings import show
 
 @click.command(epilog="Example: revgraph find Cart.total --repo acme/shop")
 @click.argument("symbol", shell_complete=complete_symbol)
+@click.option("--source", is_flag=True, help="Print each definition in full.")
 @limit_option()
 @repo_options
 @format_option()
 @click.pass_obj
 def find(
-    app: App, symbol: str, limit: int | None, repo: str | None, ref: str | None, output: str
+    app: App,
+    symbol: str,
+    source: bool,
+    limit: int | None,
+    repo: str | None,
+    ref: str | None,
+    output: str,
 ) -> None:
     """Find the definitions of SYMBOL.
 
     SYMBOL is name, Class.method, path:name or path:line. In a name, * stands for any text.
     """
     with app.graph(repo, ref) as graph:
-        answer = graph.find(symbol_in(graph, symbol), limit=limit)
+        answer = graph.find(symbol_in(graph, symbol), limit=limit, with_source=source)
     show(answer, listing.found(answer, symbol), output)

@@ -58,11 +58,19 @@ class Presenter:
         self._lines: dict[File, list[bytes]] = {}
 
     def text(self, file: File, line: int) -> str:
+        lines = self._lines_of(file)
+        return shown_line(lines[line - 1]) if line <= len(lines) else ""
+
+    def source(self, node: Node) -> str:
+        lines = self._lines_of(node.file)[node.definition.start - 1 : node.definition.end]
+        return "\n".join([decode(line).rstrip() for line in lines])
+
+    def _lines_of(self, file: File) -> list[bytes]:
         if (lines := self._lines.get(file)) is None:
             if len(self._lines) == _FILES_KEPT:
                 self._lines.clear()
             lines = self._lines[file] = (file.rules.snapshot.read(file.path) or b"").split(b"\n")
-        return shown_line(lines[line - 1]) if line <= len(lines) else ""
+        return lines
 
     def symbol(self, node: Node) -> Symbol:
         file, definition = node.file, node.definition

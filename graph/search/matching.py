@@ -87,6 +87,10 @@ class FileMatch:
                 self.line_scores[number] = self.line_scores.get(number, 0) + question.weights[stem]
         self.definitions = self._fits(file) if file else []  # the best first
 
+    @property
+    def best_line_score(self) -> float:
+        return max(self.line_scores.values(), default=0)
+
     def best_lines(self, among: Iterable[int], count: int) -> list[int]:
         scores = self.line_scores
         ranked = sorted(filter(scores.__contains__, among), key=lambda number: -scores[number])

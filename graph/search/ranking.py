@@ -17,6 +17,8 @@ from .matching import FileMatch, Question
 from .terms import terms_in
 
 CANDIDATES = 16
+_TESTS_READ = 4
+_MOST_OF_THE_QUESTION = 0.6
 _PRODUCT_FILES_WEIGHED = 100  # by their paths too, of those whose text fits best
 
 # What each kind of evidence counts. docs/benchmarks.md says on which projects these were fitted.
@@ -56,6 +58,21 @@ def ranked_files(codebase: Codebase, question: Question, count: int) -> list[Ran
     return sorted(ranked, key=lambda each: -each.score)[:count]
 
 
+def best_test(codebase: Codebase, question: Question) -> FileMatch | None:
+    """The test file in which one line, such as a test's title, says most of the question.
+
+    The graph misses a test that reaches the code through a page or a framework.
+    """
+    scores = question.text_scores
+    tests = sorted(filter(is_test, filter(is_code, scores)), key=lambda path: (-scores[path], path))
+    matches = [
+        FileMatch(question, path, codebase.snapshot.read(path) or b"", file=None)
+        for path in tests[:_TESTS_READ]
+    ]
+    best = max(matches, key=lambda match: match.best_line_score, default=None)
+    return best if best and best.best_line_score >= _MOST_OF_THE_QUESTION else None
+
+
 def _candidates(snapshot: Snapshot, question: Question, count: int) -> list[_CandidateFile]:
     found: list[_CandidateFile] = []
     wanted = max(count, _PRODUCT_FILES_WEIGHED)
@@ -89,7 +106,7 @@ def _score(candidate: _CandidateFile, matches: dict[_CandidateFile, FileMatch]) 
     match = matches[candidate]
     score = _TEXT * candidate.text + candidate.place
     score += _DEFINITION * max([each.score for each in match.definitions], default=0)
-    score += _LINE * max(match.line_scores.values(), default=0)
+    score += _LINE * match.best_line_score
     score += _MANY_LINES * log1p(sum(match.line_scores.values()))
     score += _USED * _use_by_others(match, matches)
     return score * (_NOT_SOURCE if match.is_generated else candidate.weight)

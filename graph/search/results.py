@@ -7,6 +7,7 @@ from ...indexer.base.text import some_of
 from ...indexer.facts import CALLABLE_KINDS, IMPORT, TYPE_KINDS
 from ...indexer.file_kinds import is_searched
 from ..answers import KeyLine, SearchResult
+from ..paths import is_test
 from ..queries import keys
 from ..queries.nearby import Nearby
 from ..queries.presenter import Presenter, ranked, shown_line
@@ -15,7 +16,7 @@ from ..queries.uses import Site, uses
 from ..resolve.files import Codebase, Node
 from ..resolve.flow import CALLS
 from .matching import DefinitionFit, FileMatch, Question
-from .ranking import ranked_files
+from .ranking import best_test, ranked_files
 from .term_index import TermIndex
 from .terms import query_terms
 
@@ -59,6 +60,12 @@ class CodeSearch:
                 self._connect(results[0], fits[0].node)
             found += results
         return found
+
+    def test_besides(self, results: list[SearchResult]) -> SearchResult | None:
+        if any(is_test(each.path) for each in results):
+            return None
+        match = best_test(self._codebase, self._question)
+        return self._result(match, 0, None) if match else None
 
     def _result(self, match: FileMatch, score: float, fit: DefinitionFit | None) -> SearchResult:
         symbol = self._present.symbol(fit.node) if fit else None

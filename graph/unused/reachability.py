@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from ...indexer.facts import EXTENDS, MODULE, TOP
+from ...indexer.languages import is_basic
 from ..languages import conventions_of
 from ..queries.public_api import PublicApi, is_private
 from ..queries.tests import is_test_code
@@ -25,6 +26,7 @@ class Unreached(NamedTuple):
     """A definition is left out if one around it is listed."""
 
     judged: list[Node]
+    basic_files: list[str]  # their definitions are not judged
     unused: list[Node]
     only_in_tests: list[Node]
     unconfirmed: dict[Node, str]  # nothing names these; each has the reason why it may be in use
@@ -35,6 +37,7 @@ class Reachability:
         codebase.snapshot.complete()
         files = codebase.files(codebase.snapshot.sources())
         own = [file for file in files if is_own_source(file)]
+        self._basic_files = [file.path for file in files if is_basic(file.language)]
         self._codebases = codebases
         self._modules = OpenModules(files, PublicApi(codebase))
         self._candidates = [node for file in own for node in file.nodes() if is_candidate(node)]
@@ -61,6 +64,7 @@ class Reachability:
             self._reach(further)
         return Unreached(
             judged=self._candidates,
+            basic_files=self._basic_files,
             unused=[node for node in left if node not in self._reached],
             only_in_tests=[node for node in left if node in self._reached],
             unconfirmed={

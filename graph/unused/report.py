@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from ...indexer.base.text import one_line, some_of
 from ..answers import MaybeUnused
 from ..queries.presenter import Presenter
 from ..resolve.files import Node
@@ -17,6 +18,7 @@ def fields_of(
     unconfirmed = _under(folder, found.unconfirmed)
     return {
         "folder": folder,
+        "judged": len(_under(folder, found.judged)),
         "total": len(unused),
         "unused": [present.symbol(node) for node in unused[:limit]],
         "only_in_tests_total": len(only_in_tests),
@@ -30,11 +32,18 @@ def fields_of(
 
 
 def notes_on(found: Unreached, folder: str) -> list[str]:
-    if _under(folder, found.judged):
-        return []
-    return ["Nothing was judged: no definition here is product code in a language with a graph."]
+    notes: list[str] = []
+    if not _under(folder, found.judged):
+        notes.append("No definition here is product code in a language with a full graph.")
+    if basic := [one_line(path) for path in found.basic_files if _is_under(folder, path)]:
+        notes.append(f"Not judged, as they have only a basic graph: {some_of(basic, 3)}.")
+    return notes
+
+
+def _is_under(folder: str, path: str) -> bool:
+    return not folder or path.startswith(folder + "/")
 
 
 def _under(folder: str, nodes: Iterable[Node]) -> list[Node]:
-    inside = [node for node in nodes if not folder or node.file.path.startswith(folder + "/")]
+    inside = [node for node in nodes if _is_under(folder, node.file.path)]
     return sorted(inside, key=lambda node: (node.file.path, node.definition.line))

@@ -79,6 +79,8 @@ def _fulfils_a_contract(node: Node) -> bool:
 def _by_outside_code(node: Node) -> str:
     if notes := unseen_callers.notes(node, has_uses=False):
         return notes[0]
+    if _may_patch_a_library(node):
+        return "It may reopen a library's type, as its file is named for something else."
     if node.kind in TYPE_KINDS and has_registering_base(node, passive=True):
         return "Its base may keep a list of its subclasses."
     if node.is_member and (holder := members.holder(node)):
@@ -88,6 +90,17 @@ def _by_outside_code(node: Node) -> str:
             if subtype.kind in TYPE_KINDS and unseen_callers.may_serve_outside_base(node, subtype):
                 return f"`{subtype.name}` inherits it, and has a base outside the repository."
     return ""
+
+
+def _may_patch_a_library(node: Node) -> bool:
+    """Where types can be reopened, `class Mail::Field` need not be the project's own."""
+    if not conventions_of(node.file.rules.family).reopens_types or is_private(node):
+        return False
+    types = [each for each in node.outwards() if each.kind not in (*CALLABLE_KINDS, "constant")]
+    path = node.file.path.replace("_", "").lower()
+    own_names = re.split(r"[/.]", path)
+    is_own = any(each.definition.bases or each.name.lower() in own_names for each in types)
+    return bool(types) and not is_own
 
 
 @remembered_once

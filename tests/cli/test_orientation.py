@@ -34,8 +34,13 @@ def test_a_newcomer_finds_the_way(tmp_path, revgraph):
     assert "store/web/views.py → store/models/" in ask("overview", "web", cwd=repo.path / "store")
     assert "store/models/order.py  Order, forgotten" in ask("outline", "store/models/")
     assert "function forgotten" in ask("unused")
+    assert "Nothing was judged in notes" in ask("unused", "notes")
     assert "No unused definition in store/web" in ask("unused", "store/web")
     assert "There is no folder stor" in revgraph("unused", "stor", cwd=repo.path).stderr
+
+    source = "  4 @app.get('/orders')\n  5 def list_orders(): return Order()\n"
+    assert source in ask("find", "list_orders", "--source")
+    assert "not listed are in store/web/views.py." in ask("callers", "Order", "--limit", "1")
 
     assert "list_orders serves GET /orders" in ask("search", "listing", "--orders")
     repo.write({"store/web/views.py": "def refund(): ...\n"})  # The stored counts are now stale.

@@ -73,3 +73,15 @@ def test_words_meet_however_they_are_spelled(question, code):
     typed = [term for term in query_terms(question) if term.is_typed]
     assert {term.stem for term in typed} <= terms_in(code)
     assert all(term.start.encode() in code.lower().replace(b"_", b"") for term in typed)
+
+
+def test_the_test_that_says_the_words_is_named_though_no_use_leads_to_it():
+    files = {
+        "story.py": "def check_unseen_domain(new_user): ...\n",
+        "tests/test_pages.py": "def test_new_user_submits_unseen_domain(page): page.open('/')\n",
+        "tests/test_users.py": "def test_user(): ...\n",
+    }
+    with project(files) as graph:
+        test = graph.search("new user unseen domain", limit=1).test
+        assert (test.path, test.line) == ("tests/test_pages.py", 1)
+        assert graph.search("new user unseen domain").test is None  # It is among the results.

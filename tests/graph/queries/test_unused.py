@@ -102,6 +102,12 @@ LIBRARIES = """
     #- go/internal/x.go
     package internal
     func DeadInternal() {}
+    #- ruby/config/patches.rb
+    module MaybeMail
+      class Field
+        def decode; end
+      end
+    end
     #- c/list.h
     static inline int maybe_inline(void) { return 1; }
     #- java/Cart.java
@@ -153,3 +159,8 @@ def test_an_impact_names_what_lost_its_last_use():
         found = impact("rounded(), rate(), levy(), export() => pass").left_unused
     reasons = {each.symbol.name: each.reason for each in found}
     assert reasons == {"rounded": "", "levy": "Tests still use it."}
+
+
+def test_files_with_only_a_basic_graph_are_named_as_not_judged():
+    with project({"app.py": "def main(): ...\n", "tax.lua": "function rate() end\n"}) as graph:
+        assert graph.unused().notes == ["Not judged, as they have only a basic graph: tax.lua."]
