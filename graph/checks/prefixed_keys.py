@@ -21,6 +21,8 @@ def behind_a_prefix(lost: Provider, base: Bindings, head: Bindings) -> Iterator[
     if not kind.may_have_unseen_prefix:
         return
     for consumer in [*consumers_near(head, lost), *written(head, kind, kind.word(lost.key))]:
+        if consumer.at.file.path == lost.at.file.path:  # No gateway stands between those.
+            continue
         if not kind.fits_with_prefix(lost, consumer) or _is_answered(consumer):
             continue
         old = set(map(kind.identity, base.providers(kind)))
