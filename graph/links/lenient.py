@@ -32,8 +32,8 @@ class LenientSnapshot(Snapshot):
     def defining_in(self, folder: str, name: str) -> list[str]:
         return self._or_else([], super().defining_in, folder, name)
 
-    def mentioning(self, name: str, among: Among = None) -> list[str]:
-        return self._or_else([], super().mentioning, name, among)
+    def mentioning(self, name: str, among: Among = None, shape: str = "") -> list[str]:
+        return self._or_else([], super().mentioning, name, among, shape)
 
     def those_mentioning(self, name: str, paths: list[str]) -> list[str]:
         return self._or_else([], super().those_mentioning, name, paths)
