@@ -99,7 +99,7 @@ def _of_name(expression: Expression) -> list[str]:
     if expression.is_implied:
         whole = expression.receiver
         return _of_all([whole, *[value for value in expression.values if value != expression]])
-    found = _of_all(map(expression.at, nodes))
+    found = _of_all(expression.tracer.as_used_at(expression, node) for node in nodes)
     home = expression.file.rules.codebase
     # A method that overrides an outside one still does what the framework says.
     if any(node.file.rules.codebase is home and not node.is_member for node in nodes):

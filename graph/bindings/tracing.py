@@ -91,6 +91,14 @@ class Tracer:
         calls = [use for use in self.uses(function) if use.is_call]
         return [each for call in calls for each in _arguments_for(call, function, name)]
 
+    def as_used_at(self, site: Expression, node: Node) -> Expression:
+        """A called function is read with this call's arguments, and not with every caller's."""
+        if not site.is_call or node.kind not in CALLABLE_KINDS or node.kind == "constructor":
+            return site.at(node)
+        no_call = Frame(node, site.top_of(node.file).absent)  # for calls that nest too deeply
+        read = [each for each in entered(site) if each.node is node]
+        return read[0] if read else Expression(self, node.file, node=node, frame=no_call)
+
     def uses(self, node: Node) -> list[Expression]:
         """Its calls, assignments and subtypes."""
         return [Expression(self, file, at) for file, at in _uses(self, node) or ()]

@@ -72,3 +72,17 @@ def test_a_function_gives_its_endpoint_its_name():
         ("def rss( => def atom(", ""),
         ('("GET", "POST") => ("GET",)', "removed tests/test_posts.py:5"),
     )
+
+
+def test_a_helper_returns_what_this_call_gave_it():
+    check_keys("""
+        #- app.py
+        import flask, requests
+        app = flask.Flask(__name__)
+        @app.get("/feed")
+        def feed(): ...
+        def traced(thing):
+            return thing
+        traced(requests.Session()).get("/feed")  #=> app.py:feed
+        traced({}).get("/feed")                  #=> ~app.py:feed
+    """)
