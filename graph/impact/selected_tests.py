@@ -12,7 +12,7 @@ from ..selection.conventions import links_by_import
 from ..selection.selector import SelectedTests
 from ..selection.steps import Discovered, Edge, Inner, Loaded, LoadedByName, Requested, Selected
 from ..selection.texts import COMMENT
-from ..source import source_lines
+from ..source import source_lines, syntax_of
 
 
 def tests_for_change(
@@ -85,7 +85,7 @@ class _Start:
                 continue
             file, line = (new, row.new) if row.new else (old, row.old or 0)
             function = _function_around(file, line)
-            if function is None and (not row.text.strip() or COMMENT.match(row.text)):
+            if function is None and _is_comment_or_blank(file, line, row.text):
                 continue
             if function and file is old:
                 function = self._change.new_node(function)
@@ -93,6 +93,12 @@ class _Start:
                 return None
             edges.append(self._loading.running.edge_to(new.path, function.definition.line))
         return edges or None
+
+
+def _is_comment_or_blank(file: File, line: int, text: str) -> bool:
+    """A line of a long string, such as a heading in Markdown, can look like a comment."""
+    looks_so = not text.strip() or COMMENT.match(text)
+    return bool(looks_so) and not syntax_of(file).tokens(line, line)
 
 
 def _compiles(file: File) -> bool:

@@ -349,3 +349,28 @@ def test_settings_count_the_same_however_they_were_saved():
         ("'tax' => 1", ""),
     )
     check(files | {"pyproject.toml": "[broken\n" + settings}, ("'hooks' => 1", "all"))
+
+
+def test_a_line_that_only_looks_like_a_comment_is_an_edit():
+    fixture = '''
+    #- shop/pages.py
+    # A note.
+    INTRO = """
+    # Welcome
+    """
+    def footer():
+        return "bye"
+    #- tests/test_intro.py
+    from shop.pages import INTRO
+    def test_it(): assert INTRO
+    #- tests/test_footer.py
+    from shop.pages import footer
+    def test_it(): footer()
+    '''
+    check(
+        fixture,
+        ("A note => A remark", '"bye" => 1', "footer"),
+        ("Welcome => Hello", '"bye" => 1', "footer intro"),
+        ("# Welcome => # Welcome\n\n# Again", '"bye" => 1', "footer intro"),
+        ("def footer => \n\ndef footer", '"bye" => 1', "footer"),
+    )
