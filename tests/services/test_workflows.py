@@ -34,7 +34,9 @@ def test_actionlint_accepts_the_action_the_workflow_and_the_examples(tmp_path):
     workflows = shutil.copytree(ROOT / ".github/workflows", tmp_path / ".github/workflows")
     (tmp_path / "revgraph").mkdir()
     shutil.copy(ROOT / "action.yml", tmp_path / "revgraph")
-    for example in (ROOT / "docs/examples").glob("*.yml"):
+    for example in set((ROOT / "docs/examples").glob("*.yml")) - {
+        ROOT / "docs/examples/gitlab.yml"
+    }:
         text = example.read_text().replace("uses: OWNER/revgraph/", "uses: ./")
         text = text.replace("uses: OWNER/", "uses: ./").replace("@v0.1.0", "")
         (workflows / example.name).write_text(text)
