@@ -223,10 +223,11 @@ def _successor(lost: Provider, base: Bindings, head: Bindings) -> Provider | Non
 
 
 def _edit(change: Comparison, lost: Provider, base: Bindings) -> EditPlace:
-    """The provider if its line was edited; else an edited line that has a part of its key."""
+    """The provider if it was edited or moved; else an edited line that has a part of its key."""
     removed = {diff.old_path: diff for diff in change.diffs if diff.removed_lines()}
     own = removed.get(lost.at.file.path)
-    if not own or lost.at.line not in own.removed_lines():
+    is_moved = any(diff.old_path == lost.at.file.path != diff.path for diff in change.diffs)
+    if not is_moved and (not own or lost.at.line not in own.removed_lines()):
         for edit, line in change.added_with(lost.kind.word(lost.key)):
             file = bindings_of(change.head.codebase).file(edit.diff.path)
             if file and lost.kind.may_withdraw(file.path):

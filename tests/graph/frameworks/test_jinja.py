@@ -125,3 +125,15 @@ def test_what_is_not_understood_stays_a_mention_and_unanalysed():
         assert places(graph.callers("PageTitle").mentions) == ["templates/a.html:1"]
     with changes(files) as impact:
         assert [each.reason for each in impact(".Pages => .All").unanalysed] == ["a template"]
+
+
+def test_a_moved_template_is_reported_at_itself_and_not_at_an_unrelated_edit():
+    files = {
+        "app.py": "from flask import render_template\n"
+        "def index():\n    return render_template('index.html')\nLIMIT = 1\n",
+        "templates/index.html": "<h1>Shop</h1>\n",
+    }
+    moved = {"templates/index.html": None, "templates/home.html": "<h1>Shop</h1>\n"}
+    with changes(files) as impact:
+        [found] = impact(moved, "LIMIT = 1 => LIMIT = 2").breakages
+    assert (found.path, found.line, found.side) == ("templates/index.html", 1, "old")
