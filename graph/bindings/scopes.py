@@ -51,6 +51,8 @@ class Scopes:
         if scope is None:
             return [Reached("")]
         origins = [each for each in scope.origins if _identity(each) not in inside]
+        if not scope.file.is_test:  # A group that a test passes in is no part of the application.
+            origins = [each for each in origins if not each.file.is_test] or origins
         # Beside a router, anything else that a variable may hold is its value before it is set.
         origins = [each for each in origins if own_rule(self._kind, each)] or origins
         found = [reached for origin in origins for reached in self._of_origin(origin, inside)]

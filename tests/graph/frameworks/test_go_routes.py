@@ -115,3 +115,20 @@ def test_another_method_breaks_the_requests():
         ('Group("items") => Group("goods")', "removed std/server_test.go:10"),
         ("/orders/{id} => /orders/{order}", ""),
     )
+
+
+def test_a_group_that_a_test_passes_in_adds_no_route():
+    assert routes_of("""
+        //- go.mod
+        module shop
+        //- main.go
+        package main
+        import "github.com/gin-gonic/gin"
+        func main() { register(gin.New().Group("/api/users")) }
+        func register(group *gin.RouterGroup) { group.POST("/login", login) }
+        func login() {}
+        //- main_test.go
+        package main
+        import "github.com/gin-gonic/gin"
+        func TestLogin() { register(gin.New().Group("/users")) }
+    """) == ["POST /api/users/login login"]
