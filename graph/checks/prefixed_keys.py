@@ -12,7 +12,7 @@ from ..languages.common.exemptions import Exemption
 from ..queries.bound import consumers_near, matches
 
 UNSEEN_PREFIX = Exemption(
-    "unseen-prefix", "this means it if a gateway, a middleware or a base URL changes its prefix"
+    "unseen-prefix", "this URL may have reached it, if a gateway or a base URL changes the prefix"
 )
 
 
