@@ -225,9 +225,7 @@ def _successor(lost: Provider, base: Bindings, head: Bindings) -> Provider | Non
 def _edit(change: Comparison, lost: Provider, base: Bindings) -> EditPlace:
     """The provider if it was edited or moved; else an edited line that has a part of its key."""
     removed = {diff.old_path: diff for diff in change.diffs if diff.removed_lines()}
-    own = removed.get(lost.at.file.path)
-    is_moved = any(diff.old_path == lost.at.file.path != diff.path for diff in change.diffs)
-    if not is_moved and (not own or lost.at.line not in own.removed_lines()):
+    if not _is_edited_or_moved(change, lost):
         for edit, line in change.added_with(lost.kind.word(lost.key)):
             file = bindings_of(change.head.codebase).file(edit.diff.path)
             if file and lost.kind.may_withdraw(file.path):
@@ -244,3 +242,8 @@ def _edit(change: Comparison, lost: Provider, base: Bindings) -> EditPlace:
             _, file, line = max(rows, key=lambda row: row[0])
             return EditPlace(file, line, "old")
     return EditPlace(lost.at.file, lost.at.line, "old")
+
+
+def _is_edited_or_moved(change: Comparison, lost: Provider) -> bool:
+    own = [diff for diff in change.diffs if diff.old_path == lost.at.file.path]
+    return any(diff.path != diff.old_path or lost.at.line in diff.removed_lines() for diff in own)
