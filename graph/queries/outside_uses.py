@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...indexer.facts import BOUND, MEMBER, MODULE, NAME, TOP, TYPE_KINDS, UNKNOWN
-from ..resolve import flow, sites
+from ..resolve import flow, members, sites
 from ..resolve.files import Codebase, File, Node
 from ..resolve.values import nodes_of
 
@@ -57,14 +57,43 @@ def _outside_imports_like(file: File, path: str) -> dict[int, int]:
 
 
 def through_own_types(target: Node, codebase: Codebase) -> Iterator[OutsideUses]:
-    """Members of what a type of the repository has from an outside base."""
+    """Members of what a type of the repository has from an outside base, or from its library."""
     if not target.is_member:
         return
+    libraries = _libraries_of_bases(target)
     for file in codebase.mentioning(target.name, codebase.rules(target.file.rules.family).owns):
         places = [at for at in file.sites(target.name) if file.term(at).op == MEMBER]
-        outside = [at for at in places if _is_outside(file, at) and _starts_at_own_type(file, at)]
+        outside = [
+            at
+            for at in places
+            if _is_outside(file, at)
+            and (_starts_at_own_type(file, at) or _library_of_receiver(file, at) in libraries)
+        ]
         if lines := {file.term(at).line for at in outside}:
             yield OutsideUses(file, lines, THROUGH_OUTSIDE_CODE, is_likely=False)
+
+
+def _libraries_of_bases(target: Node) -> set[str]:
+    """Such a library may hand back an instance, as Flask-Login's `current_user` is one."""
+    holder = members.holder(target)
+    types = members.lineage(holder).types if holder else ()
+    modules = [(n.file, _module_of(n.file, base)) for n in types for base in n.definition.bases]
+    return {_library(file.names[at]) for file, at in modules if at and _is_outside(file, at)}
+
+
+def _library_of_receiver(file: File, index: int) -> str | None:
+    """If the receiver is a value that a module exports, and not the module or a class of it."""
+    receiver = file.term(index).target
+    name = file.names[receiver]
+    imports = file.imports.get((TOP, name)) if file.term(receiver).op == NAME else None
+    if not name[:1].islower() or file.term(imports[0].term if imports else receiver).op != MEMBER:
+        return None
+    module = _module_of(file, receiver)
+    return _library(file.names[module]) if module else None
+
+
+def _library(module: str) -> str:
+    return module if "/" in module else module.partition(".")[0]
 
 
 def module_parts(path: str) -> list[str]:
