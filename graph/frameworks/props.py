@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ...indexer.facts import LOCAL, READ, TOP
+from ...indexer.facts import LOCAL, READ, TOP, is_symbol
 from ...indexer.manifests.npm import PROPS
 from ..bindings.expressions import Expression
 from ..bindings.names import strings
@@ -62,7 +62,8 @@ def _possible_props(top: Expression) -> Iterator[Supplied]:
             ]:
                 continue
         if holder.kind in ("interface", "object"):
-            yield from [Supplied(node.name, top.at(node)) for node in holder.all_children()]
+            named = [node for node in holder.all_children() if is_symbol(node.definition)]
+            yield from [Supplied(node.name, top.at(node)) for node in named]
 
 
 def _parts(props: Value) -> list[object]:

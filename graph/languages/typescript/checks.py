@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 ASSET_IMPORT = Exemption("asset-import", "a bundler or a framework may supply this file")
 DYNAMIC_IMPORT = Exemption("dynamic-import", "this is a method of the promise", Risk.NONE)
+VUE_INSTANCE = Exemption("vue-instance", "Vue gives this to every component", Risk.NONE)
 GLOBAL_DECLARATION = Exemption("global-declaration", "it only described what the runtime has")
 TYPE_DECLARATION = Exemption("type-declaration", "untyped code gets what the object really has")
 
@@ -156,6 +157,8 @@ class TypeScriptChecks(LanguageChecks):
     def exempt_module_member(self, file: File, index: int, module: Module) -> Exemption | None:
         if file.names[index] in _OF_A_PROMISE:  # the facts take `import()` for the module itself
             return DYNAMIC_IMPORT
+        if file.names[index].startswith("$") and any(f.language == "vue" for f in module.files):
+            return VUE_INSTANCE
         is_declared = any(each.path.endswith(DECLARATION_ENDINGS) for each in module.files)
         return TYPE_DECLARATION if self.dynamic and is_declared else None
 

@@ -72,6 +72,7 @@ def test_what_a_react_component_loses():
         ("  tone: string\n => ", "[open-props] page.tsx:4"),
         ("{ title, => { heading,", "removed page.tsx:7"),
         (", wide = false => ", "[unchecked-prop] page.tsx:7"),
+        ("wide = false => ...rest", "[unchecked-prop] page.tsx:7"),
     )
 
 
@@ -92,6 +93,21 @@ def test_what_a_vue_component_loses():
         ("maxSize: number => limit: number", "removed List.vue:13 Row.vue:6"),
         (', "wide"] => ]', "[unchecked-prop] List.vue:14"),
         ("function save() { return 1 } => ", "removed List.vue:10"),
+    )
+
+
+def test_a_vue_component_has_the_members_that_vue_gives_it():
+    check_changes(
+        """
+        //- Row.vue
+        <script setup lang="ts">
+        const size = 1
+        </script>
+        //- list.ts
+        import Row from "./Row.vue"
+        export function place(row: InstanceType<typeof Row>) { return 1 }
+        """,
+        ("return 1 => return row.$el", "[vue-instance] list.ts:2"),
     )
 
 
