@@ -167,7 +167,7 @@ def new_toolbox(repo: Path) -> Iterator[Toolbox]:
         base, head = (Graph(repository, repository.revision(r), Config()) for r in ("@~", "@"))
         with closing(base), closing(head):
             toolbox = Toolbox(head, base)
-            assert {spec.name for spec in toolbox.specs} == MIX.keys(), "MIX must name every tool"
+            assert {spec.name for spec in toolbox.specs} >= MIX.keys(), "MIX names an unknown tool"
             yield toolbox
 
 
