@@ -252,7 +252,7 @@ class Bindings:
         exact = {each.at for each in found if each.exact}
         return [each for each in dict.fromkeys(found) if each.exact or each.at not in exact]
 
-    def consumers_near(self, kind: KeyKind, word: str) -> list[Consumer]:
+    def consumers_near(self, kind: KeyKind, word: str, tests: bool = True) -> list[Consumer]:
         """Those that a string with this word can reach. Without a word, all."""
         paths = [
             path
@@ -266,7 +266,8 @@ class Bindings:
         if word and kind in self.consumed_kinds:
             own = self._own_search(kind, word)
             files += self._reached_by(word, kind) if own is None else own
-        return [each for file in dict.fromkeys(files) for each in self.consumers_in(file, kind)]
+        files = [file for file in dict.fromkeys(files) if tests or not file.is_test]
+        return [each for file in files for each in self.consumers_in(file, kind)]
 
     def _own_search(self, kind: KeyKind, word: str) -> list[File] | None:
         """None unless the rules of a kind say themselves where a word's consumers are."""

@@ -95,8 +95,8 @@ def _renderers(file: File, question: tuple[TemplateKind, Expression]) -> list[Ex
     return [
         consumer.at
         for key in kind.keys_of(file.path)
-        for consumer in template.bindings.consumers_near(kind, kind.word(key))
-        if HOLE not in consumer.key and not consumer.at.file.is_test
+        for consumer in template.bindings.consumers_near(kind, kind.word(key), tests=False)
+        if HOLE not in consumer.key
         if kind.fit(Provider(kind, key, template), consumer)
     ]
 
