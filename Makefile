@@ -14,12 +14,14 @@ test: .venv/.dev
 	$(BIN)/pytest -n auto --dist worksteal $(ARGS)
 
 # The same tests, with the oldest version of each dependency that pyproject.toml allows.
+# An older click words its usage lines differently, so the generated reference is not compared.
 test-lowest:
 	$(PYTHON) -m venv --clear .venv-lowest
 	$(PYTHON) tests/lint/lowest_versions.py > .venv-lowest/constraints.txt
 	.venv-lowest/bin/pip install --quiet --disable-pip-version-check \
 		--constraint .venv-lowest/constraints.txt --editable '.[dev]'
-	.venv-lowest/bin/pytest -n auto --dist worksteal $(ARGS)
+	.venv-lowest/bin/pytest -n auto --dist worksteal \
+		--deselect tests/test_docs.py::test_the_generated_references_are_current $(ARGS)
 
 test-services: .venv/.dev
 	$(BIN)/python tests/services/install.py
