@@ -59,7 +59,7 @@ def run_triage(
         elif not (ending := interface.interact(triage, agent, options.ending)):
             return TriageResult(f"Your decisions are saved. {resume_hint(triage)}")
         with interface.progress() as listener:
-            message = end(triage, ending, listener, options.by_agent, options.force)
+            message = end(triage, ending, config, listener, options.by_agent, options.force)
         if ending == "report":
             return TriageResult(report=to_markdown(triage.chosen()))
         return TriageResult(message)

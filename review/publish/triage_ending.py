@@ -5,6 +5,7 @@ Invariant: only a person approves or requests changes.
 
 from typing import Literal
 
+from ...indexer.base.config import Config
 from ...indexer.base.errors import UsageError
 from ...indexer.base.events import Listener, ignore
 from ...indexer.base.text import plural
@@ -45,6 +46,7 @@ def check_ending(triage: Triage, ending: Ending, by_agent: bool) -> None:
 def end(
     triage: Triage,
     ending: Ending,
+    config: Config,
     listener: Listener = ignore,
     by_agent: bool = False,
     force: bool = False,
@@ -58,7 +60,9 @@ def end(
         chosen = triage.chosen()
         findings = chosen.findings
         event = "request changes" if ending == "request-changes" else ending
-        done = publish(chosen, selected=findings, event=event, force=force, listener=listener)
+        done = publish(
+            chosen, selected=findings, event=event, force=force, listener=listener, config=config
+        )
         if done.status != "posted":
             return f"Nothing is posted. {done.reason}"
         triage.history.mark_published(triage.run.id, done.url, done.numbers, done.fixed)

@@ -75,7 +75,7 @@ def triage(shell: Shell, run: int) -> None:
             if ending in POSTING:
                 shell.ask(lambda: _account(state.review), partial(confirm, ending), network=True)
             elif ending:
-                shell.background.run(partial(_end, run, ending), lambda _said: None)
+                shell.background.run(partial(_end, shell, run, ending), lambda _said: None)
 
         def confirm(ending: Ending, account: str) -> None:
             chosen = (
@@ -85,7 +85,7 @@ def triage(shell: Shell, run: int) -> None:
                 [f"{ending}: {_(ENDINGS[ending])}"],
                 *(e for one in chosen for e in ([], *one)),
             ]
-            _confirm(shell, state.run.name, account, lines, partial(_end, run, ending))
+            _confirm(shell, state.run.name, account, lines, partial(_end, shell, run, ending))
 
         state, reviewer = found
         shell.push_screen(TriageScreen(state, reviewer), left)
@@ -99,7 +99,7 @@ def publish(shell: Shell, run: int) -> None:
         return state, draft, _account(state.review)
 
     def post() -> str:
-        done = publish_run(run)
+        done = publish_run(run, config=shell.config)
         return _("Posted: {url}").format(url=done.url) if done.post else _nothing(done)
 
     def confirm(found: tuple[Triage, Publication, str]) -> None:
@@ -136,9 +136,9 @@ def _read(run: int) -> Triage:
         return Triage(history, run)
 
 
-def _end(run: int, ending: Ending) -> str:
+def _end(shell: Shell, run: int, ending: Ending) -> str:
     with History() as history:
-        return end(Triage(history, run), ending)
+        return end(Triage(history, run), ending, shell.config)
 
 
 def _account(review: Review) -> str:

@@ -69,6 +69,15 @@ def test_the_user_can_turn_it_off(shop):
     assert shop.status() == []
 
 
+def test_triage_obeys_the_config_that_was_named(shop, revgraph, tmp_path):
+    configure(tmp_path, {"other.yml": "publishing: {status: false}\n"})
+    shop.run(FOUND)
+    done = revgraph(
+        "--config", tmp_path / "other.yml", "triage", 1, "--end=comment", input="s\ns\n"
+    )
+    assert "Commented" in done.stderr and shop.status() == []
+
+
 def test_the_history_knows_a_fix_without_a_refresh(shop, revgraph):
     shop.pull.push({"shop/tax.py": BROKEN_TAX.replace("(country)", "(country, year)")})
     for outcome in ("open", "fixed"):
