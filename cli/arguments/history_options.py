@@ -23,7 +23,8 @@ class ListsByDefault(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         first = args[0] if args else ""
         if first not in (*self.commands, *ctx.help_option_names):
-            args = ["show" if first.isdecimal() else "list", *args]
+            is_id = first.isdecimal() and "show" in self.commands
+            args = ["show" if is_id else "list", *args]
         return super().parse_args(ctx, args)
 
 

@@ -59,6 +59,10 @@ def test_the_verifier_and_the_ledger_explain_it(loop):
     assert whys == {"shop/tax.py": "rejected by verification", "uv.lock": "never read"}
 
 
+def test_a_number_is_no_subcommand_of_misses(revgraph):
+    assert revgraph("misses", "7").stdout == revgraph("misses", "list", "7").stdout != ""
+
+
 def test_only_a_listed_bot_counts(loop, monkeypatch):
     pull = pointed_out(loop, user="lint[bot]")
     pull.inline[-1]["user"]["type"] = "Bot"
