@@ -38,6 +38,9 @@ class Applications:
         self.of = cache(self._of)
         self.command_users = cache(self._find_command_users)
         self._command_runners = cache(self._find_command_runners)
+        self._running_any_command = cache(self._find_running_any_command)
+        self._request_settings = cache(self._find_request_settings)
+        self._sources = cache(self._find_sources)
         self.link_followers = cache(self._find_link_followers)
 
     def _of(self, path: str) -> Application | None:
@@ -52,7 +55,7 @@ class Applications:
         application = conventions_of(step.family).application
         assert application
         paths = [path for path in self._sources(step.family) if self._is_test_code(path)]
-        for path, line in self._texts.lines_matching(application.requests, paths):
+        for path, line in self._texts.lines_matching_any(application.requests, paths):
             text = self._texts.lines(path)[line - 1]
             if not re.match(application.no_request, text) and not COMMENT.match(text):
                 yield self._edge_to(path, line, f"{path} sends requests to the application")
@@ -75,7 +78,7 @@ class Applications:
                     places.append((path, text.count("\n", 0, call.start()) + 1))
         return [self._edge_to(path, line, "") for path, line in places]
 
-    def _sources(self, family: str) -> list[str]:
+    def _find_sources(self, family: str) -> list[str]:
         return [path for path in self._codebase.snapshot.sources() if family_of(path) == family]
 
     def _is_test_code(self, path: str) -> bool:
@@ -88,12 +91,16 @@ class Applications:
 
     def is_request_setting(self, string: StringLiteral) -> bool:
         """Whether what the string names, such as a middleware, runs only for a request."""
-        application, file = self.of(string.path), self._codebase.file(string.path)
-        if not application or not file:
-            return False
-        lines = source_lines(file)[: string.line]
-        start = next((at for at in range(len(lines))[::-1] if lines[at][:1].isalpha()), 0)
-        return re.search(application.request_settings, "\n".join(lines[start:])) is not None
+        return string.line in self._request_settings(string.path)
+
+    def _find_request_settings(self, path: str) -> set[int]:
+        """The lines that lie wholly inside such a setting."""
+        application, text = self.of(path), self._texts.text(path) + "\n"
+        lines: set[int] = set()
+        for found in re.finditer(application.request_settings, text) if application else ():
+            first = text.count("\n", 0, found.start()) + 1
+            lines.update(range(first, first + found[0].count("\n")))
+        return lines
 
     def is_route_table(self, path: str, line: int = 0) -> bool:
         """With a line, also whether that belongs to the table."""
@@ -130,9 +137,10 @@ class Applications:
         if not application or not (found := re.search(application.commands, path)):
             return []
         name, runners = found[1], self._command_runners(family_of(path))
-        places = list(self._texts.lines_matching(rf"""["']{name}["']""", runners))
-        in_tests = rf"{application.command_runners}|manage(\.py)? {name}\b"
-        places += self._texts.lines_matching(in_tests, filter(is_test, runners))
+        naming = self._texts.containing([name], runners)
+        places = list(self._texts.lines_matching(rf"""["']{name}["']""", naming))
+        places += self._texts.lines_matching(rf"manage(\.py)? {name}\b", filter(is_test, naming))
+        places += self._running_any_command(family_of(path))
         edges = [
             self._edge_to(user, line, f"{user} may run the command {name}")
             for user, line in places
@@ -145,6 +153,13 @@ class Applications:
 
     def _find_command_runners(self, family: str) -> list[str]:
         return self._texts.containing(_RUNS_COMMANDS, self._sources(family))
+
+    def _find_running_any_command(self, family: str) -> list[tuple[str, int]]:
+        """The lines of tests that run a command whose name they do not spell."""
+        application = conventions_of(family).application
+        assert application
+        tests = filter(is_test, self._command_runners(family))
+        return list(self._texts.lines_matching(application.command_runners, tests))
 
     def _helper_users(self, node: Node, application: Application) -> list[Edge]:
         header = source_lines(node.file)[node.definition.start - 1 : node.definition.line - 1]

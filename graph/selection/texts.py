@@ -69,6 +69,7 @@ class Texts:
         self._holding = cache(self._find_holding)
         self.lines = cache(lambda path: self.text(path).split("\n"))
         self._quoted = cache(self._quoted_by_word)
+        self._pattern = cache(self._find_pattern)
         self.matches = cache(lambda path, pattern: bool(re.search(pattern, self.text(path))))
         self._parts = cache(_parts_of)
         self._words = cache(lambda quoted: set(_WORD.findall(quoted.lower())))
@@ -85,7 +86,7 @@ class Texts:
         file = self._codebase.file(path)
         return file is not None and bool(family_of(path)) and not file.facts.problem
 
-    def _pattern(self, path: str) -> re.Pattern[str]:
+    def _find_pattern(self, path: str) -> re.Pattern[str]:
         if not self.is_parsed(path):
             return _TOKEN
         return _STRING_OR_BACKTICKS if conventions_of(family_of(path)).has_backticks else _STRING
@@ -137,11 +138,16 @@ class Texts:
 
     def lines_matching(self, pattern: str, paths: Iterable[str]) -> Iterator[tuple[str, int]]:
         for path in paths:
-            text, line, counted = self.text(path), 1, 0
-            for found in re.finditer(pattern, text):
-                line += text.count("\n", counted, found.start())
-                counted = found.start()
-                yield path, line
+            yield from [(path, line) for line in _lines_of(pattern, self.text(path))]
+
+    def lines_matching_any(
+        self, patterns: Sequence[str], paths: Iterable[str]
+    ) -> Iterator[tuple[str, int]]:
+        """In lower case. Patterns that start with a word are much faster apart than joined."""
+        for path in paths:
+            text = self.text(path).lower()
+            lines = {line for pattern in patterns for line in _lines_of(pattern, text)}
+            yield from [(path, line) for line in sorted(lines)]
 
     @cached_property
     def _test_code(self) -> list[str]:
@@ -160,6 +166,15 @@ class Texts:
                     if not COMMENT.match(text, start):
                         after = text[found.end() : found.end() + _AFTER_A_MARK]
                         yield Mark(path, text.count("\n", 0, start) + 1, after)
+
+
+def _lines_of(pattern: str, text: str) -> Iterator[int]:
+    """The line on which each match starts."""
+    line, counted = 1, 0
+    for found in re.finditer(pattern, text):
+        line += text.count("\n", counted, found.start())
+        counted = found.start()
+        yield line
 
 
 def _parts_of(quoted: str) -> list[tuple[str, tuple[str, ...]]]:

@@ -22,13 +22,13 @@ class Fixtures(NamedTuple):
 class Application(NamedTuple):
     """How a framework that loads all of a project decides which of its code to run."""
 
-    requests: str  # a pattern for test code that may send a request
+    requests: tuple[str, ...]  # patterns, in lower case, for test code that may send a request
     no_request: str  # for such a line that only prepares a client, under a name that says so
     # Its test client requests only the URL that it is given. These are patterns too.
     url_argument: str  # for a call that requests a URL, up to that argument
     own_url: str  # for the start of an expression that spells a URL or a route's name
     follows_links: str  # for test code that makes it follow redirects, or that hides the client
-    request_settings: str  # for a statement, up to a line that names code which only requests run
+    request_settings: str  # for the lines of a setting that names code which only requests run
     route_table: str  # the variable that makes a file a table of routes
     not_routes: str  # a pattern for the lines of such a file that register something else
     commands: str  # for the path of a command; its group is the command's name

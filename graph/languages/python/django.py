@@ -11,8 +11,11 @@ MODEL_METHODS = (
 VIEW_METHODS = r"get|post|put|patch|delete|head|options|trace|as_view|setup|dispatch\w*|http_\w+"
 
 DJANGO = Application(
-    requests=r"(?i:request_?factory|live_?server|webtest|django_app|[wa]sgi|httprequest)|\brf\b"
-    r"|\bresolve\(|[cC]lient(?!\.(session|cookies|force_|log(in|out)|credentials))",
+    requests=(
+        *("request_?factory", "live_?server", "webtest", "django_app", "httprequest"),
+        *("wsgi", "asgi", r"rf\b(?<!\wrf)", r"resolve\((?<!\wresolve\()"),
+        r"client(?!\.(session|cookies|force_|log(in|out)|credentials))",
+    ),
     no_request=r"\s*((from \S+ )?import (?!.*(Client|Factory) as )|class \w*Client\("
     r"|[\w.]*client\w* *[:=])",
     url_argument=r"(?:[cC]lient\w*(?:\(\))?\.(?:get|post|put|patch|delete|head|options|trace)\("
@@ -20,8 +23,8 @@ DJANGO = Application(
     own_url=r"""(?:f?["'](?!\{|%s)|reverse(?:_lazy)?\()""",
     follows_links=r"follow\w*=(?!False)|(?i:webtest|django_app|live_?server)|\.generic\("
     r"|\b(?!\w*client)\w+ = \w*Client\(|getattr\([\w.]*client|= [\w.]*client\.(get|post)\n",
-    request_settings=r"\A\s*(MIDDLEWARE|REST_FRAMEWORK|handler\d+)\b"
-    r"""|context_processors["']\s*:[^\]]*\Z""",
+    request_settings=r"(?m)^(MIDDLEWARE|REST_FRAMEWORK|handler\d+)\b.*\n((?![a-zA-Z]).*\n)*"
+    r"""|context_processors["']\s*:[^\]]*""",
     route_table="urlpatterns",
     not_routes=r"register_converter",
     commands=r"(?:^|/)management/commands/([a-zA-Z]\w*)\.py$",

@@ -33,6 +33,7 @@ class Aliases:
     def __init__(self, snapshot: "Snapshot") -> None:
         self.snapshot = snapshot
         self._configs_for = cache(self._find_configs)
+        self._package_of = cache(self._find_package)
         self._aliases_in = cache(self._read_aliases)
         self._import_maps_in = cache(self._read_import_maps)
 
@@ -61,20 +62,22 @@ class Aliases:
     # Bundlers
 
     @cached_property
-    def _configs(self) -> list[str]:
-        return [p for p in self.snapshot.paths if bundlers.is_config(p) and not is_copy(p)]
+    def _configs(self) -> dict[str, str]:
+        """Each with its folder."""
+        paths = filter(bundlers.is_config, self.snapshot.paths)
+        return {path: dirname(path) for path in paths if not is_copy(path)}
 
     def _find_configs(self, folder: str) -> list[str]:
         """Those above it, nearest first, then others of its package, as in `config/`."""
         above = folders_upwards(folder)
-        configs = [config for config in self._configs if dirname(config) in above]
+        configs = [config for config, at in self._configs.items() if at in above]
         configs += [path for at in above if (path := join(at, "package.json")) in self.snapshot]
         configs.sort(key=lambda path: (-len(dirname(path)), "test" in path or "jest" in path))
         package = self._package_of(folder)
-        configs += [each for each in self._configs if self._package_of(dirname(each)) == package]
+        configs += [each for each, at in self._configs.items() if self._package_of(at) == package]
         return list(dict.fromkeys(configs))
 
-    def _package_of(self, folder: str) -> str:
+    def _find_package(self, folder: str) -> str:
         above = folders_upwards(folder)
         return next((at for at in above if join(at, "package.json") in self.snapshot), "")
 

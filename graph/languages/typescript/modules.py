@@ -50,6 +50,8 @@ class TypeScriptModules:
         self.find = cache(self._find)
         self.package = cache(self._package)
         self.auto_imported = cache(self._auto_imported)
+        self.in_package = cache(self._in_package)
+        self._is_linked = cache(self._find_is_linked)
         self._nearest = cache(self._find_nearest)
         self._members = cache(self._read_members)
         self._projects = CompilerProjects(snapshot, lambda name: self.packages.get(name, ["/"])[0])
@@ -193,7 +195,7 @@ class TypeScriptModules:
                 )
         return found
 
-    def in_package(self, home: str, subpath: str) -> list[str]:
+    def _in_package(self, home: str, subpath: str) -> list[str]:
         """The source of what the package in that folder offers as "." or "./subpath"."""
         for target in _matching(self.package(home).subpaths, subpath):
             if found := self.built(home, target):
@@ -238,7 +240,7 @@ class TypeScriptModules:
         required = self.package(dirname(self._nearest(folder, *_PACKAGE_FILES))).dependencies
         return npm.real_package(name, required.get(name, ""))[0] + specifier[len(name) :]
 
-    def _is_linked(self, home: str) -> bool:
+    def _find_is_linked(self, home: str) -> bool:
         """Whether others get this package for its name, rather than a registry's."""
         is_linked = not is_test(home + "/") and "fixtures/" not in home
         for root in folders_upwards(home)[1:]:
