@@ -55,6 +55,10 @@ class KeyKind:
         """Whether a consumed key says enough to be looked for."""
         return bool(key.strip(HOLE)) and not (self.pattern and not self.pattern.search(key))
 
+    def is_common(self, key: str) -> bool:
+        """Whether unrelated programs provide this key, as nearly all servers have a root."""
+        return False
+
     def written_in(self, line: str) -> list[str]:
         """What looks like such a key in a line of any text."""
         return []

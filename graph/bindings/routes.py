@@ -153,6 +153,9 @@ class _Routes(KeyKind):
         paths = _QUOTED_PATH.findall(_INTERPOLATED.sub(HOLE, line))
         return [path + HOLE if plus and path.endswith("/") else path for path, plus in paths]
 
+    def is_common(self, key: str) -> bool:
+        return key == "/"
+
     def join(self, prefix: str, key: str) -> str:
         if not prefix or not key or _ORIGIN.match(key):
             return key or prefix
@@ -216,6 +219,8 @@ class _Routes(KeyKind):
         is_head = (provider.method, method) == ("GET", "HEAD")
         if method and provider.method not in ("", method) and not is_head:
             return None
+        if url == "/" and provider.key == f"/{HOLE}/":  # a root whose prefix may be empty
+            return Fit("inferred")
         provided, wanted = _compared(provider, url)
         if wanted is None:
             return None

@@ -337,6 +337,11 @@ class Bindings:
             return []
         ranks = [_rank(fit, provider, file) for fit, provider in fits]
         highest = max(ranks)
+        if not consumer.exact and kind.is_common(consumer.key):
+            # Nothing says which program is meant, however well one of them fits.
+            near = [p for (_, p), rank in zip(fits, ranks, strict=True) if rank[:2] == highest[:2]]
+            if len({provider.at.file for provider in near}) > 1:
+                return [Match(consumer, provider, "possible") for provider in near]
         best = [pair for pair, rank in zip(fits, ranks, strict=True) if rank == highest]
         confidence = best[0][0].confidence
         if confidence == "possible" and len(best) > _MOST_POSSIBLE:

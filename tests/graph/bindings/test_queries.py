@@ -3,6 +3,7 @@ import pytest
 from revgraph.indexer.base.errors import UserError
 from support.changes import changes
 from support.fixtures import places, project, split
+from support.frameworks import check_keys
 from support.repos import make_repo
 
 SERVER = """
@@ -133,3 +134,26 @@ def test_a_request_whose_url_a_function_builds_is_a_possible_use():
     with changes(fixture) as impact:
         found = impact(":id/notes => :id/remarks")
     assert (found.breakages, places(found.unconfirmed)) == ([], built)
+
+
+def test_an_unknown_client_does_not_choose_among_the_roots_of_several_servers():
+    cart = """
+        #- cart/app.py
+        from flask import Flask
+        @Flask(__name__).get("/")
+        def status(): ...
+    """
+    shop = """
+        #- shop/app.py
+        import os
+        from flask import Flask
+        @Flask(__name__).get(os.getenv("BASE") + "/")
+        def home(): ...
+    """
+    load = """
+        #- load.py
+        def visit(user):
+            user.client.get("/")  #=> %s
+    """
+    check_keys(cart + shop + load % "?cart/app.py:status | ?shop/app.py:home")
+    check_keys(shop + load % "~shop/app.py:home")
