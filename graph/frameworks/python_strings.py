@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable
+from itertools import product
+from urllib.parse import urljoin
 
 from ..bindings.expressions import HOLE, Expression
 from ..bindings.rules import Computes
@@ -28,8 +30,20 @@ def _stripped(call: Expression) -> list[str]:
 
 
 def _url_join(call: Expression) -> list[str]:
-    bases = [base if base.endswith(("/", HOLE)) else HOLE for base in call.argument(0).texts]
-    return joined_texts([bases, call.argument(1).texts])
+    pairs = product(call.argument(0).texts, call.argument(1).texts)
+    return [_resolved(base, url) for base, url in pairs]
+
+
+def _resolved(base: str, url: str) -> str:
+    """A base that is not known may hold the host as well as a path."""
+    if base.startswith(HOLE) and url.startswith("/"):
+        return HOLE + url
+    if base.endswith(HOLE) and not url.startswith("/"):
+        return base + url
+    try:
+        return urljoin(base, url)
+    except ValueError:
+        return HOLE
 
 
 RULES = (

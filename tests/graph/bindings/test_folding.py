@@ -36,3 +36,20 @@ def test_constants_and_templates_fold_into_one_text_with_holes(passed, path):
 
 def test_a_raw_string_loses_its_delimiters(passed):
     assert passed("a.rs") == ("/api",)
+
+
+def test_urljoin_replaces_what_python_replaces():
+    expected = {
+        '"http://localhost/api/", "orders"': "http://localhost/api/orders",
+        '"http://localhost/api/", "/orders"': "http://localhost/orders",
+        '"https://example.com", "orders"': "https://example.com/orders",
+        'base(), "orders"': f"{HOLE}orders",
+        'base() + "/api/", "/orders"': f"{HOLE}/orders",
+        'base() + "/api/", "orders"': f"{HOLE}/api/orders",
+        '"http://[", "orders"': HOLE,
+    }
+    calls = "".join(f"urljoin({arguments})\n" for arguments in expected)
+    with project({"a.py": "from urllib.parse import urljoin\n" + calls}) as graph:
+        bindings = bindings_of(graph.codebase)
+        sites = bindings.top(bindings.file("a.py")).sites("urljoin")
+        assert [site.texts[0] for site in sites if site.is_call] == list(expected.values())
