@@ -87,7 +87,9 @@ def _associated(call: Expression) -> Node | None:
     if "polymorphic" in call.keywords or not (name := call.argument(0).text):
         return None
     name = call.argument(None, "source").text or name
-    written = call.argument(None, "class_name", "source_type").text or camelize(singularize(name))
+    if call.name in _TO_MANY.split():
+        name = singularize(name)
+    written = call.argument(None, "class_name", "source_type").text or camelize(name)
     wanted = written.removeprefix("::").replace("::", ".")
     found = call.file.rules.defined(wanted.rpartition(".")[2], r"class\s+[\w:]*%s")
     found = [n for n in found if n.kind == "class" and _is_model(call, n)]

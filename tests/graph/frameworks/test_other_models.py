@@ -1,6 +1,6 @@
 """The models of Prisma, Rails, Laravel and Spring Data."""
 
-from support.fixtures import check
+from support.fixtures import check, project
 from support.frameworks import check_changes
 
 
@@ -179,3 +179,38 @@ def test_laravels_container_gives_the_class_that_it_is_asked_for():
         app(Biller::class)->issue();  //-> issue=run.php:Biller.issue
         app()->make(Other::class)->issue();  //-> issue=run.php:Other.issue
     """)
+
+
+def test_only_the_name_of_a_collection_is_made_singular():
+    check("""
+        #- app/models/user.rb
+        class User < ActiveRecord::Base
+          has_one :settings
+          has_many :notes
+        end
+        #- app/models/settings.rb
+        class Settings < ActiveRecord::Base
+          def reset; end
+        end
+        #- app/models/note.rb
+        class Note < ActiveRecord::Base
+          def reset; end
+        end
+        #- run.rb
+        user = User.first
+        user.settings.reset  #-> app/models/settings.rb:Settings.reset
+        user.notes.first.reset  #-> app/models/note.rb:Note.reset
+    """)
+
+
+def test_a_method_that_returns_an_anonymous_class_is_no_relation():
+    constants = ", ".join(f"STATE_{number} = 1" for number in range(40))
+    source = f"""<?php
+    class Post extends \\Illuminate\\Database\\Eloquent\\Model {{
+        const {constants};
+        function author() {{ return new class {{}}; }}
+    }}
+    echo Post::first()->author;
+    """
+    with project({"Post.php": source}) as graph:
+        assert graph.callers("Post.author").callers == []
