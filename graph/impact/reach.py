@@ -56,19 +56,21 @@ _WIDE = _Bounds(
     onward_files=10_000,
     onward_definitions=200,
 )
-_MOST_WITH_AN_INDEX = 2_000  # onward definitions; each is then sought in every file
+_LONG_WALK = 500  # definitions; to search for these costs about as much as to read every import
 
 
 class Reach:
     """A walk from the changed definitions, which are its roots, to their users and on to tests."""
 
     def __init__(self, change: Comparison, bounded: bool, use_index: bool = False) -> None:
-        """`use_index` searches every file and goes much further, if there is an index. Only if
-        `bounded` is false does the walk always finish, and list tests that match by name alone."""
+        """`use_index` drops the bounds if there is an index. If `bounded` is false, they are
+        always dropped, and tests that match by name alone are listed too."""
         self._change, self._bounded = change, bounded
         reads_everything = not bounded or (use_index and _is_indexed(change))
         self.complete = True  # False once the walk has stopped at a bound
         self._walk = UserWalk(change.head.codebases)
+        self._reached: set[File] = set()
+        self._loading_tests: dict[File, set[File] | None] = {}
         self._old_walk = UserWalk(change.base.codebases)
         self._roots = {sites.entity(pair.new): pair for pair in change.pairs if pair.new}
         self._bounds = None if reads_everything else _bounds_for(change)
@@ -98,8 +100,29 @@ class Reach:
             self.complete &= not found.truncated
             left += [UseStep(site, old, distance=1) for site in found.sites]
         reached = [user for step in left for user in keys.users_at(step.site)]
-        steps = [*self._walk.steps(self._roots, self._users, reached=reached), *left]
-        return sorted(steps, key=lambda step: step.distance)
+        steps: list[UseStep] = []
+        for step in self._walk.steps(self._roots, self._onward_users, reached=reached):
+            steps.append(step)
+            self._reached.add(step.site.file)
+        return sorted(steps + left, key=lambda step: step.distance)
+
+    def _onward_users(self, node: Node) -> Users | None:
+        is_long = self._bounds is None and len(self._walk.known) > _LONG_WALK
+        if is_long and node not in self._walk.known and self._leads_to_no_new_test(node.file):
+            return _NOBODY
+        return self._users(node)
+
+    def _leads_to_no_new_test(self, file: File) -> bool:
+        """A much-used class reaches every model and helper of the tests. To search for the uses
+        of them all costs far more than the product does, and finds the same test files."""
+        if not file.is_test or file.rules.codebase is not self._change.head.codebase:
+            return False
+        if file not in self._loading_tests:
+            from .loading_tests import loading_tests
+
+            self._loading_tests[file] = loading_tests(self._change.head, file)
+        tests = self._loading_tests[file]
+        return tests is not None and tests <= self._reached
 
     def _users(self, node: Node) -> Users | None:
         """None once the bounds are reached."""
@@ -114,9 +137,9 @@ class Reach:
         return found
 
     def _is_at_bounds(self) -> bool:
-        definitions = len(self._walk.known) - self._direct_definitions
         if self._bounds is None:
-            return self._bounded and definitions >= _MOST_WITH_AN_INDEX
+            return False
+        definitions = len(self._walk.known) - self._direct_definitions
         files = len(self._walk.searched) - self._direct_files
         return definitions >= self._bounds.onward_definitions or files >= self._bounds.onward_files
 

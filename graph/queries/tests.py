@@ -114,8 +114,12 @@ class UserWalk:
                 continue
             # A class that nobody is seen to construct is built by its factories or a framework.
             never_called = node.kind == "constructor" and not found.sites
-            onward = [members.holder(node)] if never_called or _is_implicit(node) else []
-            for site in found.sites:
+            followed = [
+                site for site in found.sites if distance == 1 or not _leaves_tests(site, node)
+            ]
+            runs_unseen = never_called or _is_implicit(node) or len(followed) < len(found.sites)
+            onward = [members.holder(node)] if runs_unseen else []
+            for site in followed:
                 yield UseStep(site, node, distance)
                 onward += keys.users_at(site)
             go_on(onward, distance)
@@ -136,6 +140,11 @@ def _can_run(site: Site, node: Node) -> bool:
     if type(receiver) is Super:
         return False
     return not known or known.kind != "class" or known in members.lineage(holder).types
+
+
+def _leaves_tests(site: Site, node: Node) -> bool:
+    """The product runs a test's override only for the tests that use the overriding class."""
+    return site.via is not None and node.file.is_test and not site.file.is_test
 
 
 def _is_implicit(node: Node) -> bool:

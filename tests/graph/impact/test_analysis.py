@@ -156,12 +156,11 @@ def test_a_walk_that_stops_says_so_and_calls_nothing_untested(impact, monkeypatc
 
 
 @pytest.mark.parametrize(
-    ("is_indexed", "most", "bounded", "dependents"),
-    [(True, 50, True, 29), (False, 50, True, 13), (True, 20, True, 21), (True, 20, False, 29)],
+    ("is_indexed", "bounded", "dependents"),
+    [(True, True, 29), (False, True, 13), (False, False, 29)],
 )
-def test_an_index_widens_the_bounds(monkeypatch, is_indexed, most, bounded, dependents):
+def test_an_index_lifts_the_bounds(monkeypatch, is_indexed, bounded, dependents):
     monkeypatch.setattr(reach, "_SMALL_REPOSITORY", 1)
-    monkeypatch.setattr(reach, "_MOST_WITH_AN_INDEX", most)
 
     def ask(base, head, diffs, bounded):
         if is_indexed:
@@ -175,6 +174,32 @@ def test_an_index_widens_the_bounds(monkeypatch, is_indexed, most, bounded, depe
         found = impact("pass => return", ask=ask, bounded=bounded)
     assert len(found.dependents) == dependents
     assert found.complete == (dependents == len(files))
+
+
+TESTED_THROUGH_HELPERS = {
+    "tax.py": "def rate(): pass\n",
+    "cart.py": "class Cart:\n    def fee(self): return 0\n    def total(self): return self.fee()\n",
+    "tests/carts.py": "from cart import Cart\nfrom tax import rate\n"
+    "class Taxed(Cart):\n    def fee(self): return rate()\n",
+    "tests/orders.py": "from tax import rate\ndef order(): rate()\ndef two(): order()\n",
+    "tests/test_cart.py": "from cart import Cart\ndef test_cart(): Cart().total()\n",
+    "tests/test_taxed.py": "from tests.carts import Taxed\ndef test_taxed(): Taxed().total()\n",
+    "tests/test_one.py": "from tests.orders import order\ndef test_one(): order()\n",
+    "tests/test_two.py": "from tests.orders import two\ndef test_two(): two()\n",
+}
+
+
+@pytest.mark.parametrize("long_walk", [0, 500])
+def test_the_helpers_of_tests_lead_to_their_own_tests_only(monkeypatch, long_walk):
+    monkeypatch.setattr(reach, "_LONG_WALK", long_walk)
+    with changes(TESTED_THROUGH_HELPERS) as impact:
+        found = impact("pass => return", bounded=False)
+    assert found.dependents == []
+    assert {test.path: test.distance for test in found.tests} == {
+        "tests/test_one.py": 2,
+        "tests/test_two.py": 3,
+        "tests/test_taxed.py": 3,
+    }
 
 
 def test_the_walk_goes_on_from_the_users_of_a_removed_definition(impact):
