@@ -332,18 +332,17 @@ class Expression(Struct, frozen=True):
             found = self.file.children(TOP, name)
             return self.at(found[-1]) if found else self.absent
         for holder in self.definitions:
-            for ancestor in members.lineage(holder).types:
-                if not ancestor.file.in_library and (found := members.declared_in(ancestor, name)):
+            for ancestor in members.lineage(holder).own_types:
+                if found := members.declared_in(ancestor, name):
                     return self.at(found[-1])
         return self.absent
 
     @property
     def members(self) -> "list[Expression]":
         """Of a type, with those that it inherits in the repository."""
-        types = [each for holder in self.definitions for each in members.lineage(holder).types]
-        found = [child for each in types[::-1] for child in each.all_children()]
-        own = {child.name: child for child in found if not child.file.in_library}
-        return [self.at(child) for child in own.values()]
+        types = [each for holder in self.definitions for each in members.lineage(holder).own_types]
+        nearest = {child.name: child for each in types[::-1] for child in each.all_children()}
+        return [self.at(child) for child in nearest.values()]
 
     @property
     def outside_names(self) -> frozenset[str]:

@@ -126,15 +126,21 @@ def paths_for(
         return list(filter(codebase.rules(family).owns, rule.paths(codebase)))
     if isinstance(rule, ConsumesInSources):
         return list(filter(codebase.rules(family).owns, rule.paths(codebase, "")))
-    owns, words = codebase.rules(family).owns, list(rules.words(rule.names))
-    found: dict[str, None] = {}
-    for word in words:  # For a rule about classes, it grows with the subclasses.
-        paths = snapshot.mentioning(word, owns)
-        found |= dict.fromkeys(paths)
-        if not isinstance(rule, SiteRule):
-            subtypes = [name for file in codebase.files(paths) for name in subtypes_in(file, word)]
-            words += [name for name in dict.fromkeys(subtypes) if name not in words]
-    return list(found)
+    owns, words = codebase.rules(family).owns, rules.words(rule.names)
+    if not isinstance(rule, SiteRule):
+        words = with_subtypes(codebase, family, words)
+    return list(dict.fromkeys([path for word in words for path in snapshot.mentioning(word, owns)]))
+
+
+def with_subtypes(codebase: Codebase, family: str, names: list[str]) -> list[str]:
+    """Some types' names, and those of all the types that inherit from one of such a name."""
+    found, owns = list(names), codebase.rules(family).owns
+    for name in found:  # It grows with the subtypes.
+        below = [
+            each for file in codebase.mentioning(name, owns) for each in subtypes_in(file, name)
+        ]
+        found += [each for each in dict.fromkeys(below) if each not in found]
+    return found
 
 
 def subtypes_in(file: File, word: str) -> list[str]:

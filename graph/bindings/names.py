@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from ...indexer.facts import KEYWORD, QUOTED, TEXT
+from ...indexer.facts import JOINED, KEYWORD, QUOTED, TEXT
 from ..languages.common.exemptions import Exemption, Risk
 from ..resolve.files import Codebase, Node
 from ..resolve.memo import remembered
@@ -86,6 +86,17 @@ def strings(*expressions: Expression) -> Iterator[Word]:
                 if value.term.op == TEXT and value.term.line:
                     at = value if value.file is expression.file else expression
                     yield Word(value.term.keywords[0], at)
+
+
+def literals(top: Expression) -> list[Expression]:
+    """The strings of a source that are no part of a longer one."""
+    terms = top.file.terms()
+    inner = {part for term in terms if term.op == JOINED for part in term.arguments}
+    return [
+        top.part(at)
+        for at, term in enumerate(terms)
+        if term.op in (TEXT, JOINED) and term.line and at not in inner
+    ]
 
 
 def keys(holder: Expression) -> Iterator[tuple[Word, Expression]]:

@@ -135,13 +135,17 @@ def _of_member(expression: Expression) -> list[str]:
 
 
 def _of_bare_name(expression: Expression, is_bound: bool) -> list[str]:
+    """`is_bound` says that the repository defines it. It may still override an outside member."""
     name, around = expression.name, list(expression.owner.outwards() if expression.owner else ())
     scopes = [*[node.index for node in around], TOP]
-    found = [] if is_bound else _imported(expression, scopes, name)
-    if is_bound or not _imports(expression.file, scopes, name):
-        found += [] if is_bound else [name]
-        if expression.file.rules.names.implicit_self and (own := expression.enclosing_type):
-            found += _members_named(expression.at(own), name)
+    found: list[str] = []
+    if not is_bound:
+        found = _imported(expression, scopes, name)
+        if _imports(expression.file, scopes, name):
+            return found
+        found.append(name)
+    if expression.file.rules.names.implicit_self and (own := expression.enclosing_type):
+        found += _members_named(expression.at(own), name)
     return found
 
 

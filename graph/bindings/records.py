@@ -51,12 +51,12 @@ def class_named(expression: Expression) -> Node | None:
 
 def own_members(holder: Node, name: str) -> list[Node]:
     """Those of the nearest of a type and its ancestors in the repository that has any."""
-    ancestors = [each for each in members.lineage(holder).types if not each.file.in_library]
+    ancestors = members.lineage(holder).own_types
     return next(filter(None, [members.declared_in(each, name) for each in ancestors]), [])
 
 
 def all_members(holder: Node) -> list[Node]:
-    ancestors = [each for each in members.lineage(holder).types if not each.file.in_library]
+    ancestors = members.lineage(holder).own_types
     return [n for each in ancestors for part in members.parts(each) for n in part.all_children()]
 
 

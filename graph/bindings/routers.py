@@ -26,9 +26,19 @@ def methods_of(written: Expression) -> list[str]:
     return [text.upper() if text.isalpha() else "" for text in texts_of(written)] or [""]
 
 
+def method_named(verb: str) -> str:
+    """For a router's `get` or `Post`. Its `all` and `any` give "", which stands for any."""
+    return "" if verb.lower() in ("all", "any") else verb.upper()
+
+
+def unbound(function: Expression) -> Expression:
+    """The `this.show` of `this.show.bind(this)`."""
+    return function.receiver if function.name == "bind" else function
+
+
 def handler_of(written: Expression) -> Node | None:
     """For a call that makes a nameless handler, that is the function which it calls."""
-    written = written.receiver if written.name == "bind" else written
+    written = unbound(written)
     target = target_of(written)
     if target and target.kind in CALLABLE_KINDS:
         return target

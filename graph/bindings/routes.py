@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import structs
 
+from ...indexer.base.text import upper_first
 from ...indexer.facts import Parameter
 from ..answers import Confidence
 from ..resolve.files import File
@@ -194,9 +195,7 @@ class _Routes(KeyKind):
 
     def words(self, provider: Provider) -> list[str]:
         word = self.word(provider.key)
-        return (
-            [word, word.lower(), word[:1].upper() + word[1:]] if provider.ignores_case else [word]
-        )
+        return [word, word.lower(), upper_first(word)] if provider.ignores_case else [word]
 
     def fit(self, provider: Provider, consumer: Consumer) -> Fit | None:
         found = self._fit(provider, consumer.method, consumer.key)

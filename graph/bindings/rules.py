@@ -219,12 +219,14 @@ class Consumes(SiteRule, frozen=True, kw_only=True):
         return any(map(self.kind.accepts, texts_of(self.key(site))))
 
     def hook(self, site: Expression) -> Iterator[Consumer]:
-        scope = self.scope(site) or None if self.scope else None
+        scope = self.scope(site) if self.scope else None
         exemption = self.exemption(site) if self.exemption else None
         for key in texts_of(self.key(site)):
             for method in _methods(site, self.method):
                 is_known = bool(method) or self.method is None
-                yield Consumer(self.kind, key, site, method, scope, is_known, exemption=exemption)
+                yield Consumer(
+                    self.kind, key, site, method, scope or None, exact=is_known, exemption=exemption
+                )
 
 
 class _Hooked(SiteRule, frozen=True):

@@ -253,6 +253,15 @@ def _folded(value: Expression) -> Iterable[str]:
     return (HOLE,)
 
 
+def filled_in(pieces: list[str], values: list[Expression]) -> list[str]:
+    """A template's pieces with a value between each two. One that is missing is a HOLE."""
+    parts: list[Iterable[str]] = [pieces[:1]]
+    for position, piece in enumerate(pieces[1:]):
+        texts = values[position].texts if position < len(values) else ()
+        parts += [texts or [HOLE], [piece]]
+    return joined_texts(parts)
+
+
 def joined_texts(parts: Iterable[Iterable[str]]) -> list[str]:
     """Each way to join one choice of every part."""
     return ["".join(choice) for choice in islice(product(*parts), _MOST_TEXTS)]

@@ -69,7 +69,8 @@ def _forwarded(
         for rule in call.tracer.rules(function.file).consuming.get(kind, ()):
             if isinstance(rule, ConsumesWith):
                 for site in matching_sites(rule, function, span):
-                    yield from rule.hook(call) if site.is_spread and not site.arguments else ()
+                    if site.is_spread and not site.arguments:
+                        yield from rule.hook(call)
 
 
 def _direct(kind: KeyKind, place: Expression, span: range) -> list[Consumer]:

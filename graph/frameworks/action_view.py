@@ -138,7 +138,7 @@ def _may_be_local(site: Expression, partial: str) -> bool:
 def _sources(site: Expression) -> list[Expression]:
     path = site.file.path
     if "app/components/" in path:  # A view component's template sees its instance.
-        stem = path.partition(".")[0]
+        stem = re.sub(r"\.[^/]*$", "", path)
         return _members(_classes(site, f"{stem}.rb", f"{site.file.folder}.rb"), site)
     if not (view := _VIEW.fullmatch(path)):
         return []

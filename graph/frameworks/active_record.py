@@ -200,7 +200,7 @@ def _macros(place: Expression, model: Node, name: str) -> list[Expression]:
 
 def _is_made(place: Expression, model: Node, name: str) -> bool:
     """Whether something else than a column gives the model this attribute."""
-    types = [each for each in members.lineage(model).types if not each.file.in_library]
+    types = members.lineage(model).own_types
     calls = [
         c for t in types for word in _MAKING_ATTRIBUTES.split() for c in _macros(place, t, word)
     ]

@@ -14,6 +14,7 @@ from ..bindings.model import Consumer, Fit, KeyKind, Provider
 from ..bindings.routes import ROUTE, ROUTE_NAME, path_parameter
 from ..bindings.rules import ConsumesWith, ProvidesInSources, texts_of
 from ..bindings.tracing import Tracer
+from ..paths import shared_depth
 from ..resolve import members
 from ..resolve.files import Codebase, Node
 from ..resolve.memo import remembered
@@ -106,7 +107,7 @@ def _is_action(method: Expression) -> bool:
 def _actions(top: Expression) -> Iterator[_ControllerAction]:
     classes = [n for n in top.file.nodes() if n.kind == "class" and not n.flags & ABSTRACT]
     for node in [each for each in classes if each.name and not each.definition.generics]:
-        lineage = [each for each in members.lineage(node).types if not each.file.in_library]
+        lineage = members.lineage(node).own_types
         types = [top.at(part) for each in lineage for part in members.parts(each)]
         if types and _is_controller(types):
             area = [each.argument(0).text or HOLE for each in _inherited(types, "Area")]
@@ -213,14 +214,8 @@ def _conventional_paths(action: _ControllerAction, convention: _Convention) -> l
 
 def _nearest(conventions: list[_Convention], path: str) -> list[_Convention]:
     """Those of the application whose folder shares most of a path."""
-    folders = path.split("/")
-
-    def shared(each: _Convention) -> int:
-        pairs = zip(each.at.file.path.split("/"), folders, strict=False)
-        return next((count for count, (a, b) in enumerate(pairs) if a != b), len(folders))
-
-    most = max(map(shared, conventions), default=0)
-    return [each for each in conventions if shared(each) == most]
+    depths = [shared_depth(each.at.file.path, path) for each in conventions]
+    return [each for each, depth in zip(conventions, depths, strict=True) if depth == max(depths)]
 
 
 def _routes_of(action: _ControllerAction) -> Iterator[Provider]:
@@ -273,7 +268,7 @@ def _link(call: Expression) -> Iterator[Consumer]:
     folder = re.search(r"(?:^|/)Views/(?!Shared/)(\w+)/", call.file.path)
     controller = folder[1] if folder else own and own.name.removesuffix("Controller")
     if given.index > 0 and not given.entries and not given.definitions:
-        controller = given.text or given.entry("controller").text
+        controller = given.text
     action = call.argument(position, "actionName", "action").text
     controller = given.entry("controller").text or controller
     if action and controller and not is_referred_to(call, action):

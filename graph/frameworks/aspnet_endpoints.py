@@ -125,10 +125,9 @@ def _pages(top: Expression) -> Iterator[Provider]:
 
 
 def _page_names(top: Expression) -> Iterator[Provider]:
-    place = re.search(_PAGES, top.file.path)
-    for _, at in _directives(top) if place else ():
-        assert place
-        yield Provider(PAGE, f"/{place[2]}", at)
+    if place := re.search(_PAGES, top.file.path):
+        for _, at in _directives(top):
+            yield Provider(PAGE, f"/{place[2]}", at)
 
 
 def _page_name(call: Expression) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..bindings.expressions import Expression, spelled
 from ..bindings.model import Provider
-from ..bindings.routers import earlier_calls, handler_of, paths_of
+from ..bindings.routers import earlier_calls, handler_of, method_named, paths_of
 from ..bindings.routes import METHODS, ROUTE
 from ..bindings.rules import Alias, Chains, Mounts, Prefix, Provides, ProvidesWith, argument
 
@@ -21,7 +21,7 @@ def _handlers(methods: Expression) -> Iterator[tuple[str, Expression]]:
     for call in [each for value in methods.values for each in earlier_calls(value)]:
         verb = call.name.removesuffix("_service")
         if verb in _VERBS:
-            yield verb.removesuffix("any").upper(), call.argument(0)
+            yield method_named(verb), call.argument(0)
         elif verb == "on":
             name = call.argument(0).name
             yield name if name.lower() in _VERBS else "", call.argument(1)

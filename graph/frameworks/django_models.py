@@ -112,7 +112,7 @@ def reverse_of(field: Node) -> Reverse | None:
 
 
 def reverse_relations(place: Expression, model: Node) -> list[Reverse]:
-    types = [each for each in members.lineage(model).types if not each.file.in_library]
+    types = members.lineage(model).own_types
     return [found for each in types for found in _pointing_at(each, place.top_of(each.file)) or ()]
 
 

@@ -91,12 +91,13 @@ def _uses(word: Word, exemption: Exemption | None = None) -> Iterator[Consumer]:
     files = _modules(word.at.file.rules.codebase, word.at.tracer) or []
     values = [members.member(Module(f.rules, (f,)), word.text, READ) for f in files]
     nodes = list(dict.fromkeys([node for value in values for node in nodes_of(value)]))
-    nodes = nodes if word.at.file.is_test else [n for n in nodes if not n.file.is_test] or nodes
+    if not word.at.file.is_test:
+        nodes = [node for node in nodes if not node.file.is_test] or nodes
     if not nodes and not exemption:
-        is_open = any(values) or any(checks_for(f).module_makes_names(f) for f in files)
-        exemption = (
-            LIBRARY_DEFAULT if word.text in _DEFAULTS else DYNAMIC_NAMES if is_open else None
-        )
+        if word.text in _DEFAULTS:
+            exemption = LIBRARY_DEFAULT
+        elif any(values) or any(checks_for(file).module_makes_names(file) for file in files):
+            exemption = DYNAMIC_NAMES
     yield from SETTING.uses(word, nodes, exemption)
 
 

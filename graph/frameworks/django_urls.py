@@ -169,9 +169,8 @@ def _inside(pattern: Expression) -> list[Expression]:
 
 def _children(pattern: Expression) -> list[Expression]:
     files = _module_files(_conf(pattern)[0])
-    return [each for file in files for each in _patterns_of(pattern.top_of(file))] or _inside(
-        pattern
-    )
+    in_modules = [each for file in files for each in _patterns_of(pattern.top_of(file))]
+    return in_modules or _inside(pattern)
 
 
 def _routes(pattern: Expression) -> Iterator[Provider | Mount]:

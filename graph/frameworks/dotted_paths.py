@@ -112,7 +112,8 @@ def _by_fixture(call: Expression) -> Iterator[Consumer]:
     """pytest's `monkeypatch` and `mocker` are parameters, so only the method's name is known."""
     if call.file.is_test and call.receiver and not call.is_a(f"{_PATCH} {_PATCH}.object"):
         yield from _by_path(call)
-        yield from _by_name(call) if call.name != "patch" else ()
+        if call.name != "patch":
+            yield from _by_name(call)
 
 
 def _in_settings(top: Expression) -> Iterator[Consumer]:

@@ -198,7 +198,7 @@ def _table_of(place: Expression, model: Node) -> str:
 
 def _queried_table(call: Expression) -> str:
     """The one of `DB::table("orders")`. After a join, a column may be of several."""
-    while call.is_call and "oin" not in call.name:
+    while call.is_call and "join" not in call.name.lower():
         if call.name == "table" and call.arguments:
             return call.argument(0).text or ""
         call = call.receiver
@@ -208,7 +208,8 @@ def _queried_table(call: Expression) -> str:
 def _named_by(call: Expression) -> list[Word]:
     words: list[Word] = []
     if call.name in _BY_COLUMN.split():
-        words += strings(*(call.arguments if "elect" in call.name else call.arguments[:1]))
+        takes_several = call.name in ("select", "addSelect")
+        words += strings(*(call.arguments if takes_several else call.arguments[:1]))
     if call.name in _BY_KEYS:
         words += [word for each in call.arguments[:2] for word, _ in keys(each)]
     return words
@@ -245,7 +246,9 @@ def _changes(top: Expression) -> Iterator[SchemaChange]:
         if any(name.endswith("Schema") for name in call.receiver.outside_names):
             table = "".join(given[:1])
             if call.name in ("create", "rename", "drop", "dropIfExists"):
-                action = "create" if call.name == "create" else "rename" if given[1:] else "drop"
+                action = "rename" if given[1:] else "drop"
+                if call.name == "create":
+                    action = "create"
                 yield SchemaChange(action, table, "".join(given[1:2]), call.line)
         elif table and call.receiver and not call.receiver.is_call:
             dropped, added = _column_changes(call.name, given)
@@ -265,7 +268,9 @@ def _column_changes(method: str, given: list[str]) -> tuple[list[str], list[str]
         return given, []
     if method.lower().endswith("morphs") and given:
         return [], [f"{given[0]}_id", f"{given[0]}_type"]
-    return [], [] if _NOT_COLUMNS.fullmatch(method) else given[:1] or _MADE_COLUMNS.get(method, [])
+    if _NOT_COLUMNS.fullmatch(method):
+        return [], []
+    return [], given[:1] or _MADE_COLUMNS.get(method, [])
 
 
 def _provided(top: Expression) -> Iterator[Provider]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ...indexer.facts import FUNCTION
 from ..bindings.expressions import HOLE, Expression
 from ..bindings.model import Mount, Provider
-from ..bindings.routers import paths_of
+from ..bindings.routers import method_named, paths_of, unbound
 from ..bindings.routes import METHODS, ROUTE
 from ..bindings.rules import (
     Alias,
@@ -31,8 +31,8 @@ def _route(call: Expression) -> Iterator[Provider]:
         return
     functions = call.argument(-1).one_or_many
     last = functions[-1] if functions else call.absent
-    handler = target_of(last.receiver if last.name == "bind" else last)
-    method = "" if call.name == "all" else call.name.upper()
+    handler = target_of(unbound(last))
+    method = method_named(call.name)
     for path in [""] if is_chained else paths_of(call.argument(0)):
         yield Provider(ROUTE, path, call, handler, method, call.receiver)
 
@@ -60,9 +60,9 @@ def _is_middleware(passed: Expression) -> bool:
 
 def _mounts(call: Expression) -> Iterator[Mount]:
     first, *rest = call.arguments
-    prefixes, passed = (
-        (paths_of(first), rest) if rest and _is_path(first) else ([""], call.arguments)
-    )
+    prefixes, passed = [""], call.arguments
+    if rest and _is_path(first):
+        prefixes, passed = paths_of(first), rest
     for child in [each for listed in passed for each in listed.one_or_many]:
         if not _is_middleware(child):
             yield from [Mount(ROUTE, child, prefix, call.receiver) for prefix in prefixes]

@@ -7,7 +7,14 @@ from collections.abc import Iterator
 from ...indexer.facts import MODULE, TOP
 from ..bindings.expressions import Expression
 from ..bindings.model import Consumer, Mount, Provider
-from ..bindings.routers import calls_of, first_parameter, handler_of, methods_of, paths_of
+from ..bindings.routers import (
+    calls_of,
+    first_parameter,
+    handler_of,
+    method_named,
+    methods_of,
+    paths_of,
+)
 from ..bindings.routes import METHODS, ROUTE
 from ..bindings.rules import (
     Alias,
@@ -46,8 +53,8 @@ def _instances(plugin: Expression, prefix: str) -> Iterator[tuple[Expression, st
         if value.term.op == MODULE:
             modules = options(flow.evaluate(value.file, value.index))
             for file in [file for each in modules if type(each) is Module for file in each.files]:
-                exported = _default_export(value.top_of(file))
-                yield from _instances(exported, prefix) if file is not value.file else ()
+                if file is not value.file:
+                    yield from _instances(_default_export(value.top_of(file)), prefix)
         elif value.is_call and value.is_a(_PLUGIN):
             kept = prefix if value.argument(1).entry("encapsulate").is_true else ""
             yield from [(each, kept) for each in first_parameter(value.argument(0))]
@@ -116,7 +123,7 @@ def _route(call: Expression) -> Iterator[Provider]:
     if call.name == "route":
         written, methods = last.entry("url") or last.entry("path"), methods_of(last.entry("method"))
     else:
-        written, methods = call.argument(0), [call.name.removesuffix("all").upper()]
+        written, methods = call.argument(0), [method_named(call.name)]
     for path in paths_of(written):
         yield from [Provider(ROUTE, path, call, handler, each, call.receiver) for each in methods]
 

@@ -76,7 +76,9 @@ def _endpoint(call: Expression) -> Expression | list[str]:
         return named
     made = [value for value in _VIEW(call).values if is_added and value.name == "as_view"]
     view = target_of(_VIEW(call)) if is_added else call.decorated
-    return made[0].argument(0, "name") if made else [view.name] if view else []
+    if made:
+        return made[0].argument(0, "name")
+    return [view.name] if view else []
 
 
 def _endpoint_target(call: Expression) -> Expression:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..bindings.expressions import Expression
 from ..bindings.model import Provider
-from ..bindings.routers import methods_of
+from ..bindings.routers import method_named, methods_of
 from ..bindings.routes import METHODS, ROUTE
 from ..bindings.rules import Alias, Chains, Prefix, ProvidesWith, Returns, argument
 from .net_http import go_handler
@@ -24,7 +24,7 @@ def _group(call: Expression) -> Expression:
 def _route(call: Expression) -> Iterator[Provider]:
     """Gin's handler comes after its middleware, and Echo's before."""
     start = 1 if call.name in _WITH_METHODS else 0
-    methods = methods_of(call.argument(0)) if start else [call.name.removesuffix("Any")]
+    methods = methods_of(call.argument(0)) if start else [method_named(call.name)]
     handler = go_handler(call.argument(-1 if call.receiver.is_a(_GIN) else start + 1))
     for path in call.argument(start).texts:
         for method in methods:

@@ -1,22 +1,15 @@
 """The functions of Go's library that make one string of others."""
 
 import re
-from collections.abc import Iterable
 
-from ..bindings.expressions import HOLE, Expression
+from ..bindings.expressions import Expression
 from ..bindings.rules import Computes
-from ..bindings.tracing import joined_texts
+from ..bindings.tracing import filled_in, joined_texts
 
 
 def _formatted(call: Expression) -> list[str]:
-    found: list[str] = []
-    for template in call.argument(0).texts:
-        first, *rest = re.split(r"%[-+# 0-9.]*[a-zA-Z]", template)
-        parts: list[Iterable[str]] = [[first]]
-        for position, after in enumerate(rest, 1):
-            parts += [call.argument(position).texts or [HOLE], [after]]
-        found += joined_texts(parts)
-    return found
+    templates = [re.split(r"%[-+# 0-9.]*[a-zA-Z]", text) for text in call.argument(0).texts]
+    return [text for pieces in templates for text in filled_in(pieces, call.arguments[1:])]
 
 
 def _joined_path(call: Expression) -> list[str]:

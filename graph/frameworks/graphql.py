@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from ...indexer.base.text import upper_first
 from ...indexer.facts import CALL, CALLABLE_KINDS, KEYWORD, MAPPING, MEMBER, QUOTED, Parameter, Term
 from ..bindings.expressions import Expression
 from ..bindings.model import Consumer, KeyKind, Provider
@@ -244,7 +245,7 @@ def _in_gqlgen(top: Expression) -> Iterator[_Resolver]:
     """`func (r *albumResolver) Tracks(...)`."""
     for method in [node for node in top.file.nodes() if node.kind == "method" and node.parent]:
         named = _GO_RESOLVER.fullmatch(method.parent.name) if method.parent else None
-        holder = named[1][0].upper() + named[1][1:] if named else ""
+        holder = upper_first(named[1]) if named else ""
         for each in types_named(holder, top.file) if holder else ():
             fields = {_plain(field.name): field.name for field in each.all_children()}
             if name := fields.get(_plain(method.name)):

@@ -8,6 +8,7 @@ import posixpath
 import re
 from typing import Literal, NamedTuple
 
+from ...indexer.base.text import lower_first, upper_first
 from ...indexer.facts import MODULE, TOP, TYPE_KINDS
 from ..bindings.expressions import Expression
 from ..paths import is_generated_stub, nearness
@@ -55,8 +56,8 @@ def plain(name: str) -> str:
 def casings(name: str) -> list[str]:
     """As it is, then in the styles `GetCart`, `getCart` and `get_cart`."""
     words = re.findall(r"[A-Z]+(?![a-z])\d*|[A-Za-z][a-z]*\d*|\d+", name) or [name]
-    pascal = "".join([word[0].upper() + word[1:] for word in words])
-    return [name, pascal, pascal[0].lower() + pascal[1:], "_".join(words).lower()]
+    pascal = "".join(map(upper_first, words))
+    return [name, pascal, lower_first(pascal), "_".join(words).lower()]
 
 
 def spellings(name: str) -> list[str]:
@@ -92,13 +93,8 @@ def member_of(holder: Node, name: str) -> Node | None:
     return next((children[stem] for stem in stems if stem in children), None)
 
 
-@remembered_once
-def _schema_paths(codebase: Codebase) -> list[str]:
-    return [path for path in codebase.snapshot.paths if path.endswith(".proto")]
-
-
 def schema_paths(codebase: Codebase) -> list[str]:
-    return _schema_paths(codebase) or []
+    return codebase.paths_matching(r"\.proto$")
 
 
 @remembered
@@ -207,11 +203,9 @@ def _qualifiers(site: Expression) -> set[str]:
 @remembered_once
 def _surroundings(file: File) -> set[str]:
     """The words of the packages whose names a file sees without a qualifier."""
-    found, waiting = (
-        _words(file.facts.package),
-        [i.term for i in file.facts.imports if i.alias == "*"],
-    )
-    for index in waiting:
+    found = _words(file.facts.package)
+    waiting = [each.term for each in file.facts.imports if each.alias == "*"]
+    for index in waiting:  # It grows with the qualifiers of each.
         found |= _words(file.names[index])
         waiting += filter(None, [file.term(index).target])
     return found.union(*[_words(d.name) for d in file.definitions if d.kind == "namespace"])

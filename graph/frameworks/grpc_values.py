@@ -24,6 +24,7 @@ from ...indexer.facts import (
     UNION,
 )
 from ..bindings.expressions import Expression
+from ..bindings.routers import unbound
 from ..resolve import flow, members
 from ..resolve.files import File, Node
 from ..resolve.memo import remembered
@@ -238,7 +239,7 @@ def _served_by(top: Expression, part: Node) -> list[Generated]:
     holder = (members.extended(part) if part.kind == "extension" else part) or part
     if holder.kind == "interface":
         return []
-    own = [t for t in members.lineage(holder).types if not t.file.in_library]
+    own = members.lineage(holder).own_types
     bases = [b for t in own if not is_generated(t.file) for b in members.bases(t)]
     if part.definition.bases and part.kind == "extension":  # one block for each trait
         bases = [base for base in bases if base.part is part]
@@ -270,7 +271,7 @@ def _registered(top: Expression) -> Iterable[RpcHandler]:
     for call in top.sites("addService"):
         if (service := meaning(call.argument(0))) and service.role in ("server", "service"):
             for name, entry in call.argument(1).entries.items():
-                function = entry.receiver if entry.name == "bind" else entry
+                function = unbound(entry)
                 yield RpcHandler(service, name, function, next(iter(function.definitions), None))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ...indexer.facts import FUNCTION, INDEXED, MEMBER
 from ..bindings.expressions import HOLE, Expression
 from ..bindings.model import Consumer, Provider
-from ..bindings.routers import earlier_calls, handler_of, methods_of, paths_of
+from ..bindings.routers import earlier_calls, handler_of, method_named, methods_of, paths_of
 from ..bindings.routes import METHODS, ROUTE
 from ..bindings.rules import (
     Alias,
@@ -56,21 +56,24 @@ def _route(call: Expression) -> Iterator[Provider]:
         methods = methods_of(first) if call.name == "on" else [call.name.upper()]
     for path in _paths(written):
         for method in methods:
-            yield Provider(ROUTE, path, call, handler, method.removesuffix("ALL"), call.receiver)
+            yield Provider(ROUTE, path, call, handler, method_named(method), call.receiver)
 
 
 def _typed_request(call: Expression) -> Iterator[Consumer]:
     """`client.posts[":id"].$get()` asks for `/posts/:id`."""
     step, path = call.receiver, ""
     for _ in range(_MOST_SEGMENTS):
-        step = step if step.term.op in (MEMBER, INDEXED) else step.values[0] if step else step
+        if step and step.term.op not in (MEMBER, INDEXED):
+            step = step.values[0]
         if step.is_call or step.term.op not in (MEMBER, INDEXED):
             break
         if step.term.op == MEMBER and step.named:
             step = step.values[0]
             continue
         name = step.name if step.term.op == MEMBER else step.argument(0).text or HOLE
-        step, path = step.receiver, path if name == "index" else f"/{name}{path}"
+        if name != "index":
+            path = f"/{name}{path}"
+        step = step.receiver
     if step.is_a(_CLIENT):
         bases = step.argument(0).texts
     else:

@@ -74,8 +74,8 @@ def _rendered(name: Expression, at: Expression) -> Iterator[Consumer]:
     """Of a list of names, the first that exists is rendered."""
     is_optional = len(name.items) > 1 or (at.term.flags & GUARDED and at.term.flags & MARKUP)
     for key in texts_of(name):
-        exemption = OPTIONAL if is_optional else OVERRIDE if _OF_LIBRARIES.match(key) else None
-        yield Consumer(TEMPLATE, key, at, exemption=exemption)
+        exemption = OVERRIDE if _OF_LIBRARIES.match(key) else None
+        yield Consumer(TEMPLATE, key, at, exemption=OPTIONAL if is_optional else exemption)
 
 
 def _renders(names: str, *positions: int) -> ConsumesWith:

@@ -25,7 +25,8 @@ _METHODS |= {"any": [""], "redirect": [""], "permanentRedirect": [""], "match": 
 _METHODS |= {"fallback": []}  # It shows that a page is missing, so it serves no request.
 _METHODS |= {word: ["GET"] for word in ("view", "inertia", "livewire")}
 _WITH_ACTIONS = r"\.\w+(Controller|Operation)$|Foundation\.Auth\.\w+$"  # bases and traits
-_RESOURCES = ("resource", "apiResource", "singleton", "apiSingleton", "resources", "apiResources")
+_SINGLETONS = ("singleton", "apiSingleton")
+_RESOURCES = ("resource", "apiResource", *_SINGLETONS, "resources", "apiResources")
 # Each action of a resource: its methods, whether it is for one record, and the end of its path.
 _ACTIONS = {
     "index": ("GET", False, ""),
@@ -62,7 +63,9 @@ class _Route(NamedTuple):
 
 
 def _text(value: Expression | None) -> str:
-    return "" if value is None or not value else HOLE if value.text is None else value.text
+    if not value:
+        return ""
+    return HOLE if value.text is None else value.text
 
 
 def _joined(*parts: str) -> str:
@@ -204,7 +207,7 @@ def _by_name(options: Options, word: str) -> dict[str, str]:
 
 def _actions(call: Expression, options: Options) -> list[str]:
     actions = list(_ACTIONS)
-    if "ingleton" in call.name:
+    if call.name in _SINGLETONS:
         actions = ["show", "edit", "update"]
         actions += ["create", "store"] if "creatable" in options else []
         actions += ["destroy"] if options.keys() & {"creatable", "destroyable"} else []
@@ -229,7 +232,7 @@ def _resource(
     for action in _actions(call, options):
         methods, is_member, ending = _ACTIONS[action]
         is_shallow = is_member and "shallow" in options
-        last = members[-1] if is_member and "ingleton" not in call.name else levels[-1]
+        last = members[-1] if is_member and call.name not in _SINGLETONS else levels[-1]
         path = _joined(group.prefix, folder, *([] if is_shallow else members[:-1]), last, ending)
         base = names.get("") or (levels[-1] if is_shallow else dotted)
         usual = ".".join(filter(None, [_text(options.get("as")), base, action]))
@@ -262,7 +265,7 @@ def _read(top: Expression, outer: _Group, tops: dict[str, Expression]) -> Iterat
 
 @remembered
 def _table(codebase: Codebase, tracer: Tracer) -> list[_Route]:
-    files = tracer.bindings.files(filter(re.compile(_FILES).search, codebase.snapshot.paths))
+    files = tracer.bindings.files(codebase.paths_matching(_FILES))
     tops = {file.path: tracer.bindings.top(file) for file in files}
     loaded = {file for top in tops.values() for _, file in _loaded(top, tops) if file != top.file}
     return [

@@ -1,11 +1,12 @@
 """NestJS's controllers, with the application's global prefix, URI versions and `RouterModule`."""
 
 from collections.abc import Iterator
+from itertools import product
 
 from ...indexer.facts import MAPPING
 from ..bindings.expressions import HOLE, Expression
 from ..bindings.model import Consumer, Mount, Provider
-from ..bindings.routers import calls_of, paths_of
+from ..bindings.routers import calls_of, method_named, paths_of
 from ..bindings.routes import ROUTE
 from ..bindings.rules import Alias, Mounts, ProvidesWith, argument, receiver, texts_of
 from ..paths import shared_depth
@@ -73,7 +74,7 @@ def _module_paths(controller: Expression) -> list[str]:
 def _is_excluded(setting: Expression, route: Provider) -> bool:
     request = Consumer(ROUTE, "/" + route.key.lstrip("/"), route.at, route.method)
     for each in setting.argument(1).entry("exclude").items:
-        method = each.entry("method").name.removesuffix("ALL")
+        method = method_named(each.entry("method").name)
         for path in (each.entry("path") or each).texts:
             path = path.replace("(.*)", "*")
             for pattern in ROUTE.spellings(Provider(ROUTE, path, each, method=method)):
@@ -93,20 +94,15 @@ def _route(call: Expression) -> Iterator[Provider]:
     is_mapping = any(each.term.op == MAPPING for each in options.values)
     starts = paths_of(options.entry("path") if is_mapping else options) or [""]
     version = _decorator(call.at(handler), "Version").argument(0) or options.entry("version")
-    versions, setting = (
-        _version_paths(_setting(call, _VERSIONING), version),
-        _setting(call, _PREFIX),
-    )
-    for module in _module_paths(controller):
-        for own in [
-            ROUTE.join(s, end) for s in starts for end in paths_of(call.argument(0)) or [""]
-        ]:
-            path = ROUTE.join(module, own).rstrip("/")
-            is_excluded = _is_excluded(setting, Provider(ROUTE, path, call, method=method))
-            app = None if is_excluded else setting.receiver or None
-            for each in versions:
-                key = ROUTE.join(each, path)
-                yield Provider(ROUTE, key, call, handler, method, app, exact=bool(annotation))
+    versions = _version_paths(_setting(call, _VERSIONING), version)
+    setting, ends = _setting(call, _PREFIX), paths_of(call.argument(0)) or [""]
+    for module, start, end in product(_module_paths(controller), starts, ends):
+        path = ROUTE.join(module, ROUTE.join(start, end)).rstrip("/")
+        is_excluded = _is_excluded(setting, Provider(ROUTE, path, call, method=method))
+        app = None if is_excluded else setting.receiver or None
+        for each in versions:
+            key = ROUTE.join(each, path)
+            yield Provider(ROUTE, key, call, handler, method, app, exact=bool(annotation))
 
 
 def _settings(call: Expression) -> Iterator[Mount]:

@@ -45,7 +45,9 @@ def _route(call: Expression) -> Iterator[Provider | Mount]:
         return
     handler = go_handler(call.argument(1))
     for found in filter(None, map(_PATTERN.fullmatch, call.argument(0).texts)):
-        method, path = found[1] or "", found[2] + "*" * found[2].endswith("/")
+        method, path = found[1] or "", found[2]
+        if path.endswith("/"):
+            path += "*"
         yield Provider(ROUTE, path, call, handler, "" if HOLE in method else method, mux)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from ..bindings.events import TOPIC, outside_listener, unheard
 from ..bindings.expressions import Expression
 from ..bindings.model import Consumer, Fit, KeyKind, Provider
+from ..bindings.routers import unbound
 from ..bindings.rules import Alias, Consumes, Provides, argument, decorated
 from ..resolve import members
 
@@ -34,8 +35,7 @@ def _emitters(receiver: Expression) -> set[tuple[str, str]]:
     """Where it was made, or else its own classes. By name, so that two commits can be compared."""
     made = [each for each in receiver.origins if each.is_call and not each.named]
     classes = [node for each in receiver.origins for node in each.definitions]
-    lineages = [members.lineage(node).types for node in classes]
-    own = [node for types in lineages for node in types if not node.file.in_library]
+    own = [each for node in classes for each in members.lineage(node).own_types]
     places = {(each.file.path, each.owner.qualified if each.owner else "") for each in made}
     return places | {(node.file.path, node.qualified) for node in own}
 
@@ -44,8 +44,7 @@ EVENT = _Events("event", "event", has_many=True)
 
 
 def _listener(call: Expression) -> Expression:
-    given = call.argument(1)
-    return given.receiver if given.name == "bind" else given
+    return unbound(call.argument(1))
 
 
 def _queue_name(call: Expression) -> Iterator[str]:

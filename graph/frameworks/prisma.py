@@ -6,6 +6,7 @@ The client is generated and seldom committed, so a call is known by its method a
 import re
 from collections.abc import Iterator
 
+from ...indexer.base.text import lower_first
 from ...indexer.facts import TOP, Parameter
 from ..bindings.arguments import entries_passed, taking_entries
 from ..bindings.expressions import Expression
@@ -40,11 +41,7 @@ _FOREIGN_KEYS = re.compile(r"fields:\s*\[(.*?)\]")
 def _spellings(node: Node) -> list[str]:
     if node.file.language != "prisma":
         return []
-    return [node.name, _delegate(node.name)] if node.kind == "class" else [node.name]
-
-
-def _delegate(model: str) -> str:
-    return model[:1].lower() + model[1:]
+    return [node.name, lower_first(node.name)] if node.kind == "class" else [node.name]
 
 
 class _NewRecords(KeyKind):
@@ -53,7 +50,7 @@ class _NewRecords(KeyKind):
     has_arguments = True
 
     def word(self, key: str) -> str:
-        return _delegate(key)
+        return lower_first(key)
 
     def parameters(self, provider: Provider) -> tuple[Parameter, ...] | None:
         fields = provider.target.all_children() if provider.target else []
@@ -67,18 +64,17 @@ NEW_RECORD = _NewRecords("field", "model")
 @remembered_once
 def _models(codebase: Codebase) -> dict[str, list[Node]]:
     """By the client's name for them. Enums are among them."""
-    paths = [path for path in codebase.snapshot.paths if path.endswith(".prisma")]
     found: dict[str, list[Node]] = {}
-    for file in codebase.files(paths):
+    for file in codebase.files(codebase.paths_matching(r"\.prisma$")):
         for node in file.nodes():
             if node.kind in ("class", "enum") and node.definition.parent == TOP:
-                found.setdefault(_delegate(node.name), []).append(node)
+                found.setdefault(lower_first(node.name), []).append(node)
     return found
 
 
 def _nearest(at: Expression, name: str, kind: str = "class") -> list[Node]:
     """A project may have a schema for each of several databases."""
-    nodes = (_models(at.file.rules.codebase) or {}).get(_delegate(name), [])
+    nodes = (_models(at.file.rules.codebase) or {}).get(lower_first(name), [])
     nodes = [node for node in nodes if node.kind == kind]
     depths = [shared_depth(at.file.path, node.file.path) for node in nodes]
     return [node for node, depth in zip(nodes, depths, strict=True) if depth == max(depths)]
@@ -161,8 +157,8 @@ def _created(call: Expression) -> Iterator[Consumer]:
         if passed and all(given):  # A key that is no field is reported as such.
             relations = [_FOREIGN_KEYS.search(_declaration(each[0])) for each in given]
             implied = [key for each in relations if each for key in re.findall(r"\w+", each[1])]
-            passed = passed._replace(keywords=tuple({*passed.keywords, *implied}))
-            yield Consumer(NEW_RECORD, model.name, call.receiver, arguments=passed)
+            filled = passed._replace(keywords=tuple(dict.fromkeys([*passed.keywords, *implied])))
+            yield Consumer(NEW_RECORD, model.name, call.receiver, arguments=filled)
 
 
 _METHODS = f"{_GIVING_ONE} {_GIVING_MANY} {_OTHERS}"

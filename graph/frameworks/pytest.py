@@ -20,6 +20,7 @@ from ..bindings.records import all_members
 from ..bindings.rules import ConsumesInSources, ConsumesWith
 from ..languages.common.checks import word_set
 from ..languages.common.exemptions import Exemption, Risk
+from ..paths import folders_upwards
 from ..resolve import members
 from ..resolve.files import File, Node
 from ..resolve.memo import remembered_once
@@ -74,9 +75,7 @@ def _in_module(file: File, name: str) -> list[Node]:
 @remembered_once
 def _conftests(file: File) -> list[File]:
     """The nearest first."""
-    folders = [file.folder]
-    while folders[-1]:
-        folders.append(posixpath.dirname(folders[-1]))
+    folders = folders_upwards(file.folder)
     return file.rules.codebase.files([posixpath.join(each, "conftest.py") for each in folders])
 
 

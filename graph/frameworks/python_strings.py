@@ -1,27 +1,27 @@
 """The functions of Python's library that make one string of others."""
 
 import re
-from collections.abc import Iterable
-from itertools import product
+from itertools import count, product
 from urllib.parse import urljoin
 
 from ..bindings.expressions import HOLE, Expression
 from ..bindings.rules import Computes
-from ..bindings.tracing import joined_texts
+from ..bindings.tracing import filled_in
 
 
 def _format(call: Expression) -> list[str]:
     found: list[str] = []
     for template in call.receiver.texts:
-        first, *rest = re.split(r"(?<!\{)\{(\w*)[^{}]*\}", template)
-        parts: list[Iterable[str]] = [[first]]
-        for position, (name, after) in enumerate(zip(rest[::2], rest[1::2], strict=True)):
-            given = call.argument(
-                int(name) if name.isdecimal() else None if name else position, name
-            )
-            parts += [given.texts or [HOLE], [after]]
-        found += joined_texts(parts)
+        parts = re.split(r"(?<!\{)\{(\w*)[^{}]*\}", template)
+        found += filled_in(parts[::2], _arguments_for(call, fields=parts[1::2]))
     return found
+
+
+def _arguments_for(call: Expression, fields: list[str]) -> list[Expression]:
+    """A field is a keyword, a position, or empty for the next position."""
+    positions = count()
+    numbered = [field or str(next(positions)) for field in fields]
+    return [call.argument(int(field) if field.isdecimal() else None, field) for field in numbered]
 
 
 def _stripped(call: Expression) -> list[str]:

@@ -251,7 +251,7 @@ class Mapper:
             if is_own and call.name in _WORDS:
                 _WORDS[call.name](self, call, scope)
             elif call.block and not _engine_of(call):
-                for inner in _turns(call, scope):
+                for inner in _iterations(call, scope):
                     self._run_block(call, inner)
 
     def scope(self, call: Expression, scope: _Scope) -> None:
@@ -401,8 +401,8 @@ def _string_keys(call: Expression) -> list[str]:
     return [text for text in strings if text is not None and text in call.keywords]
 
 
-def _turns(call: Expression, scope: _Scope) -> Iterator[_Scope]:
-    """The scope of each turn of a loop. Any other block has one."""
+def _iterations(call: Expression, scope: _Scope) -> Iterator[_Scope]:
+    """The scope of each iteration of a loop. Any other block has one."""
     items = call.receiver.items if call.name.startswith("each") else []
     for item in items:
         yield replace(scope, items=scope.items | {call.receiver.index: item})

@@ -45,7 +45,8 @@ class _Helpers(KeyKind):
         return [provider.key, f"{stem}_url", *names, *[f"@{name}" for name in names]]
 
     def fit(self, provider: Provider, consumer: Consumer) -> Fit | None:
-        is_wanted = not provider.method or provider.method in (consumer.method or provider.method)
+        methods = consumer.method.split()
+        is_wanted = not methods or provider.method in ("", *methods)
         if provider.key != consumer.key or not is_wanted:
             return None
         return Fit("exact", closeness=provider.method == "GET")
@@ -58,7 +59,7 @@ HELPER = _Helpers("name", "route helper", has_many=True)
 
 @remembered
 def _table(codebase: Codebase, tracer: Tracer) -> list[RailsRoute]:
-    paths = filter(re.compile(_ROUTE_FILES).search, codebase.snapshot.paths)
+    paths = codebase.paths_matching(_ROUTE_FILES)
     return Mapper([tracer.bindings.top(file) for file in tracer.bindings.files(paths)]).routes
 
 
@@ -80,7 +81,8 @@ def _controller(name: str, at: Expression) -> Node | None:
     codebase = at.file.rules.codebase
     paths = (_controller_paths(codebase) or {}).get(name.replace("_", ""), [])
     roots = {path: _CONTROLLER.sub(r"\1", path) for path in paths}
-    paths = sorted(paths, key=lambda p: at.file.path.startswith(roots[p]) * (len(roots[p]) + 1))
+    around = [path for path in paths if at.file.path.startswith(roots[path])]
+    paths = sorted(around, key=lambda path: len(roots[path])) or paths
     nodes = [node for file in codebase.files(paths[-1:]) for node in file.nodes()]
     return next((n for n in nodes if n.kind == "class" and n.name.endswith("Controller")), None)
 
@@ -284,7 +286,7 @@ def _linked_action(call: Expression) -> Iterator[Consumer]:
             folder = re.sub(r"^.*?app/(controllers|views)/|[^/]*$", "", call.file.path)
             folder = folder if own else re.sub(r"[^/]*/$", "", folder)
             names = [each for each in (folder + name, name.lstrip("/")) if _controller(each, call)]
-            yield from _action(call, [*names, name][0], action)
+            yield from _action(call, names[0] if names else name, action)
 
 
 _REQUESTING = f"?.{{{METHODS}}}"

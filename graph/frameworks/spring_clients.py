@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from ...indexer.facts import FUNCTION, JOINED, TEXT
+from ...indexer.facts import FUNCTION
 from ..bindings.expressions import HOLE, Expression
 from ..bindings.model import Consumer
+from ..bindings.names import literals
 from ..bindings.routes import METHODS, ROUTE
 from ..bindings.rules import Computes, Consumes, ConsumesWith, always, argument
-from ..bindings.tracing import joined_texts
-from .spring_routes import MAPPINGS, has_annotation, mappings_of
+from ..bindings.tracing import filled_in, joined_texts
+from .spring_routes import MAPPINGS, annotation_named, mappings_of
 
 _SPRING = "org.springframework"
 _TEMPLATE = (
@@ -39,14 +40,7 @@ def _chain(call: Expression) -> Iterator[Expression]:
 def _formatted(call: Expression) -> list[str]:
     is_static = call.receiver.name == "String"
     template, *given = call.arguments if is_static else [call.receiver, *call.arguments]
-    found: list[str] = []
-    for text in template.texts:
-        first, *rest = re.split(r"%[sd]", text)
-        parts: list[Iterable[str]] = [[first]]
-        for position, after in enumerate(rest):
-            parts += [given[position].texts if position < len(given) else [HOLE], [after]]
-        found += joined_texts(parts)
-    return found
+    return [text for each in template.texts for text in filled_in(re.split(r"%[sd]", each), given)]
 
 
 def _built(call: Expression) -> list[str]:
@@ -101,7 +95,7 @@ def _declared(annotation: Expression) -> Iterator[Consumer]:
     holder, method = annotation.enclosing_type, annotation.decorated
     if not holder or holder.kind != "interface" or method is holder:
         return
-    feign = has_annotation(annotation.at(holder), "FeignClient")
+    feign = annotation_named(annotation.at(holder), "FeignClient")
     if feign or annotation.name.endswith("Exchange"):
         for verb, path, mapping, _ in mappings_of(annotation.at(holder)):
             if mapping == annotation:
@@ -117,12 +111,9 @@ def _feign_base(client: Expression) -> str:
 
 def _redirects(annotation: Expression) -> Iterator[Consumer]:
     """A view's name that starts with `redirect:`."""
-    terms = annotation.file.terms()
-    parts = {at for term in terms if term.op == JOINED for at in term.arguments}
-    for at, term in enumerate(terms):
-        if term.op in (TEXT, JOINED) and at not in parts:
-            name = annotation.part(at)
-            for text in [text for text in name.texts if text.startswith("redirect:/")]:
+    for name in literals(annotation):
+        for text in name.texts:
+            if text.startswith("redirect:/"):
                 yield Consumer(ROUTE, text.removeprefix("redirect:"), name, "GET")
 
 

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 
 from inflection import underscore
 
+from ...indexer.base.text import lower_first, upper_first
 from ...indexer.facts import STATIC, TOP
 from ..bindings.columns import COLUMN, column_use
 from ..bindings.expressions import Expression
+from ..bindings.matching import with_subtypes
 from ..bindings.model import Consumer
 from ..bindings.names import NameKind, Word, placed
 from ..bindings.records import all_members, own_members, records_in
@@ -50,15 +52,10 @@ def _spellings(node: Node) -> list[str]:
     is_property = node.kind == "field" and node.file.rules.family == "jvm"
     if not (is_property and node.parent):
         return []
-    entities = [node.parent]
-    for entity in entities:  # It grows with those that inherit the field.
-        if entity.file.sites("MappedSuperclass"):
-            files = entity.file.rules.codebase.mentioning(entity.name)
-            subtypes = [each for file in files for each in file.nodes() if each.definition.bases]
-            entities += [
-                e for e in subtypes if e not in entities and entity in members.lineage(e).types
-            ]
-    return [node.name, *[each.name for each in entities]]
+    entities = [node.parent.name]
+    if node.file.sites("MappedSuperclass"):
+        entities = with_subtypes(node.file.rules.codebase, "jvm", entities)
+    return [node.name, *entities]
 
 
 PROPERTY = NameKind("field", "property", _spellings)
@@ -94,7 +91,7 @@ def _type_of(at: Expression, field: Node) -> Node | None:
 
 def _property(word: Word, entity: Node) -> Iterator[Consumer]:
     fields = [node for node in own_members(entity, word.text) if node.kind == "field"]
-    capital = word.text[:1].upper() + word.text[1:]
+    capital = upper_first(word.text)
     has_getter = any(node.name in (f"get{capital}", f"is{capital}") for node in all_members(entity))
     is_exempt = has_getter and not fields and not _maps_fields(word.at, entity)
     return PROPERTY.uses(word, fields, GETTER if is_exempt else None)
@@ -115,7 +112,7 @@ def _path(part: str, at: Expression, entity: Node) -> Iterator[Consumer]:
     """`AddressZipCode` is a property, or else the longest start of it that is one leads on."""
     ends = [len(part), *[m.start() for m in re.finditer(r"(?<=[^_])[A-Z_]", part)][::-1]]
     for end in ends:
-        name = part[:1].lower() + part[1:end]
+        name = lower_first(part[:end])
         yield from _property(Word(name, at), entity)
         if fields := own_members(entity, name):
             if (rest := part[end:].lstrip("_")) and (following := _type_of(at, fields[0])):
@@ -125,8 +122,10 @@ def _path(part: str, at: Expression, entity: Node) -> Iterator[Consumer]:
 
 def _jpql(query: Expression, entity: Node) -> Iterator[Consumer]:
     text = query.argument(0, "value").text or ""
-    for name, alias in () if query.argument(None, "nativeQuery").is_true else _ALIAS.findall(text):
-        for path in re.findall(rf"\b{alias}\.([\w.]+)", text) if name == entity.name else ():
+    if query.argument(None, "nativeQuery").is_true:
+        return
+    for alias in [alias for name, alias in _ALIAS.findall(text) if name == entity.name]:
+        for path in re.findall(rf"\b{alias}\.([\w.]+)", text):
             holder = entity
             for word in Word(path, placed(query, f"{alias}.{path}")).split("."):
                 if holder:
@@ -152,7 +151,7 @@ def _queries(repository: Expression) -> Iterator[Consumer]:
 def _derived(method: Expression, entity: Node) -> Iterator[Consumer]:
     found = _DERIVED.fullmatch(method.name)
     for part in filter(None, _BETWEEN_PARTS.split(found[1])) if found else ():
-        is_whole = own_members(entity, part[:1].lower() + part[1:])
+        is_whole = own_members(entity, lower_first(part))
         yield from _path(part if is_whole else _KEYWORD.sub("", part, count=1), method, entity)
 
 

@@ -34,9 +34,8 @@ def _listener(annotation: Expression) -> Iterator[Provider]:
 def _published(call: Expression) -> Iterator[Consumer]:
     """The listeners of its ancestors get it too."""
     if event := class_of(call.argument(0)):
-        for each in members.lineage(event).types:
-            if not each.file.in_library:
-                yield Consumer(EVENT, class_key(each), call, exemption=LISTENER_WENT)
+        for each in members.lineage(event).own_types:
+            yield Consumer(EVENT, class_key(each), call, exemption=LISTENER_WENT)
 
 
 def _queue(call: Expression) -> Expression:

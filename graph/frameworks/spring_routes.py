@@ -52,7 +52,7 @@ def _methods(mapping: Expression) -> list[str]:
 def mappings_of(holder: Expression) -> Iterator[tuple[str, str, Expression, Node]]:
     """A type's own and inherited ones: each method and path, the annotation, and the handler."""
     assert holder.node
-    types = [each for each in members.lineage(holder.node).types if not each.file.in_library]
+    types = members.lineage(holder.node).own_types
     shared = _mapping(holder, types)
     versions: dict[tuple[str, int, int], list[Node]] = {}
     for each in types:
@@ -68,7 +68,7 @@ def mappings_of(holder: Expression) -> Iterator[tuple[str, str, Expression, Node
                 yield verb, ROUTE.join(prefix, path), mapping, methods[0]
 
 
-def has_annotation(holder: Expression, *words: str) -> Expression:
+def annotation_named(holder: Expression, *words: str) -> Expression:
     return next((each for each in holder.decorators if each.name in words), holder.absent)
 
 
@@ -79,7 +79,7 @@ def _serving(holder: Expression, depth: int = 4) -> Iterator[Expression]:
     is_base = node.kind == "interface" or node.flags & ABSTRACT
     if not is_base and holder.decorators:
         yield holder
-    elif depth and not has_annotation(holder, "FeignClient"):
+    elif depth and not annotation_named(holder, "FeignClient"):
         subtypes = [use.owner for use in holder.tracer.uses(node) if use.term.role == INHERIT]
         for subtype in filter(None, subtypes):
             yield from _serving(holder.at(subtype), depth - 1)
@@ -89,7 +89,7 @@ def _annotated(top: Expression) -> Iterator[Provider]:
     annotations = [
         each for word in (*MAPPING_WORDS, *_CONTROLLER_WORDS) for each in top.sites(word)
     ]
-    holders = {each.enclosing_type: 0 for each in annotations if each.decorated}
+    holders = dict.fromkeys(each.enclosing_type for each in annotations if each.decorated)
     for holder in [node for node in holders if node and node.kind in TYPE_KINDS]:
         for controller in _serving(top.at(holder)):
             for method, path, mapping, handler in mappings_of(controller):

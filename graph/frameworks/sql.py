@@ -12,7 +12,7 @@ from ...indexer.languages import SQL, format_reader
 from ..bindings.columns import COLUMN, Schema, in_running_order
 from ..bindings.expressions import HOLE, Expression
 from ..bindings.model import Consumer, Provider
-from ..bindings.names import holding_word, placed
+from ..bindings.names import holding_word, literals, placed
 from ..bindings.rules import (
     ConsumesInFiles,
     ConsumesInSources,
@@ -23,7 +23,7 @@ from ..paths import MIGRATIONS, is_migration
 from ..resolve.files import Codebase
 from ..resolve.memo import remembered
 
-_FILES = r"(?i)\.(sql|ddl)$"
+SQL_FILES = r"(?i)\.(sql|ddl)$"
 _UNDOING_FILE = re.compile(r"(?i)[/._-](down|undo|rollback|revert)[./_]|/U\d[\d._]*__")
 # Where goose, dbmate, sql-migrate and Play start the part that undoes a migration.
 _UNDOING_PART = re.compile(rb"(?im)^(?:--|#)[ -]*(?:\+goose |\+?migrate[: ]|!)downs?\b")
@@ -50,7 +50,7 @@ def _series(path: str) -> str:
 
 @remembered
 def _schema(codebase: Codebase, series: str) -> Schema:
-    paths = codebase.paths_matching(_FILES)
+    paths = codebase.paths_matching(SQL_FILES)
     paths = [p for p in paths if _series(p) == series and not _UNDOING_FILE.search(f"/{p}")]
     return Schema(
         (path, change)
@@ -75,17 +75,6 @@ def _consumer(tables: tuple[str, ...], column: str, at: Expression) -> Consumer:
     key = ",".join(tables) + (f".{column}" if column else "")
     is_known = all(table and _UNKNOWN not in table for table in tables)
     return Consumer(COLUMN, key, at, exact=is_known)
-
-
-def literals(top: Expression) -> list[Expression]:
-    """The strings of a source that are no part of a longer one."""
-    terms = top.file.terms()
-    inner = {part for term in terms if term.op == JOINED for part in term.arguments}
-    return [
-        top.part(at)
-        for at, term in enumerate(terms)
-        if term.op in (TEXT, JOINED) and term.line and at not in inner
-    ]
 
 
 def _start(literal: Expression) -> str:
@@ -143,8 +132,8 @@ def _with_ddl(codebase: Codebase) -> list[str]:
 
 
 RULES = (
-    ProvidesInFiles(COLUMN, _FILES, _provided_by_file),
+    ProvidesInFiles(COLUMN, SQL_FILES, _provided_by_file),
     ProvidesInSources(COLUMN, _with_ddl, _provided_by_strings),
-    ConsumesInFiles(COLUMN, _FILES, _used_by_file),
+    ConsumesInFiles(COLUMN, SQL_FILES, _used_by_file),
     ConsumesInSources(COLUMN, holding_word, _used_by_strings),
 )

@@ -10,11 +10,10 @@ from collections.abc import Hashable, Iterator
 from ...indexer.base.text import decode
 from ..bindings.expressions import Expression
 from ..bindings.model import Consumer, Fit, KeyKind, Provider
-from ..bindings.names import holding_word, placed
+from ..bindings.names import holding_word, literals, placed
 from ..bindings.rules import ConsumesInFiles, ConsumesInSources, ProvidesInFiles
-from .sql import literals
+from .sql import SQL_FILES
 
-_FILES = r"(?i)\.(sql|ddl)$"
 _COMMENT_OR_STRING = re.compile(r"--[^\n]*|/\*.*?\*/|'[^'\n]*'", re.DOTALL)
 _NAME = r"""(?:[\w"`\[\]@$:{}]++\.){0,2}["`\[]?(?P<name>[^\W\d]\w*+)["`\]]?"""
 _HEADING = r"\bcreate\s+(?:or\s+(?:replace|alter)\s+)?(?:definer\s*=\s*\S+\s+|\w*editionable\s+)?"
@@ -78,7 +77,7 @@ def _called_in_strings(top: Expression) -> Iterator[Consumer]:
 
 
 RULES = (
-    ProvidesInFiles(ROUTINE, _FILES, _defined),
-    ConsumesInFiles(ROUTINE, _FILES, _called_in_file),
+    ProvidesInFiles(ROUTINE, SQL_FILES, _defined),
+    ConsumesInFiles(ROUTINE, SQL_FILES, _called_in_file),
     ConsumesInSources(ROUTINE, holding_word, _called_in_strings),
 )

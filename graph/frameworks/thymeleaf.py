@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from ...indexer.base.text import lower_first, upper_first
 from ...indexer.facts import CALL, MEMBER, PRIVATE, READ, STATIC, WRAPPED
 from ..bindings.expressions import Expression
 from ..bindings.model import Consumer
-from ..bindings.rules import Consumes, ConsumesWith, Supplied, Supplies, argument
+from ..bindings.rules import Consumes, ConsumesWith, Supplied, Supplies
 from ..bindings.templates import MAY_BE_UNDEFINED, TemplateKind
 from ..languages.common.exemptions import DECORATED, Exemption
 from ..resolve import members
@@ -36,10 +37,6 @@ def _returned_views(annotation: Expression) -> Iterator[Consumer]:
                 yield from [Consumer(TEMPLATE, key, at) for key in _view_names(name)]
 
 
-def _decapitalised(name: str) -> str:
-    return name[:1].lower() + name[1:]
-
-
 def _model(top: Expression) -> Iterator[Supplied]:
     """What a controller adds to its model. An object without a name gets that of its type."""
     for call in [site for name in _ADDING for site in top.sites(name)]:
@@ -47,14 +44,14 @@ def _model(top: Expression) -> Iterator[Supplied]:
         if rest and first.text:
             yield Supplied(first.text, rest[0])
         elif not rest:
-            yield from [Supplied(_decapitalised(n.name), first) for n in first.definitions]
+            yield from [Supplied(lower_first(n.name), first) for n in first.definitions]
     for annotation in top.sites("ModelAttribute"):
         name, method = annotation.argument(0, "value", "name").text, annotation.decorated
         if name and method and annotation.line < method.definition.line:
             yield Supplied(name, top.part(method.definition.type))
     for method in top.file.nodes():  # A handler's form objects are in the model too.
         for written in [top.part(each.type) for each in method.definition.parameters]:
-            yield from [Supplied(_decapitalised(n.name), written) for n in written.named]
+            yield from [Supplied(lower_first(n.name), written) for n in written.named]
 
 
 def _context(at: Expression) -> dict[str, Expression]:
@@ -67,7 +64,7 @@ def _property_name(node: Node) -> str:
         return ""
     if node.kind == "method":
         getter = _GETTER.fullmatch(node.name)
-        return _decapitalised(getter[1]) if getter and not node.flags & PRIVATE else ""
+        return lower_first(getter[1]) if getter and not node.flags & PRIVATE else ""
     is_readable = not node.flags & PRIVATE or (node.flags | node.parent.flags) & WRAPPED
     return node.name if node.kind == "field" and is_readable else ""
 
@@ -76,7 +73,7 @@ def _sources(site: Expression) -> list[Expression]:
     if site.term.op != MEMBER:
         return TEMPLATE.variable(site, _context) if site.term.role == READ else []
     receiver, name = receiver_of(site.file, site.index), site.name
-    stem = name[:1].upper() + name[1:]
+    stem = upper_first(name)
     for written, role in ((f"get{stem}", CALL), (f"is{stem}", CALL), (name, READ)):
         found = nodes_of(members.member(receiver, written, role))
         if ours := [n for n in found if not n.file.in_library and _property_name(n) == name]:
@@ -85,7 +82,8 @@ def _sources(site: Expression) -> list[Expression]:
 
 
 def _supplied(top: Expression) -> Iterator[Supplied]:
-    yield from _model(top) if top.sites("Controller") else ()
+    if top.sites("Controller"):
+        yield from _model(top)
     for node in top.file.nodes():
         if name := _property_name(node):
             yield Supplied(name, top.at(node))
@@ -106,7 +104,7 @@ RULES = (
         "org.springframework.web.servlet.ModelAndView ?.setViewName "
         "org.thymeleaf.{,I}TemplateEngine.process {th:,data-th-}{replace,insert,include} "
         "layout:decorate",
-        key=lambda call: _view_names(argument(0)(call)),
+        key=lambda call: _view_names(call.argument(0)),
     ),
     Supplies(languages="thymeleaf", sources=_sources, supplied_by=_supplied, exemption=_exemption),
 )

@@ -7,6 +7,7 @@ from ...indexer.facts import FUNCTION, MAPPING, MEMBER, Parameter
 from ..bindings.arguments import entries_passed, taking_entries
 from ..bindings.expressions import HOLE, Expression, spelled
 from ..bindings.model import Consumer, Fit, KeyKind, Mount, Provider
+from ..bindings.routers import earlier_calls
 from ..bindings.rules import (
     Alias,
     ConsumesInSources,
@@ -42,7 +43,7 @@ class _Procedures(KeyKind):
 
     def parameters(self, provider: Provider) -> tuple[Parameter, ...] | None:
         """The keys that the Zod objects of its `input` calls require."""
-        schemas = [each.argument(0) for each in _chain(provider.at) if each.name == "input"]
+        schemas = [each.argument(0) for each in earlier_calls(provider.at) if each.name == "input"]
         objects = [each for schema in schemas for each in schema.values if each.is_a(_ZOD_OBJECT)]
         fields = [field for each in objects for field in each.argument(0).entries.items()]
         return taking_entries([name for name, schema in fields if _is_required(schema)])
@@ -65,13 +66,8 @@ class _Procedures(KeyKind):
 PROCEDURE = _Procedures("rpc", "tRPC procedure", shared=True)
 
 
-def _chain(call: Expression) -> list[Expression]:
-    """`c()`, `b()` and `a()` for `a().b().c()`."""
-    return [call, *_chain(call.receiver)] if call.is_call else []
-
-
 def _is_required(schema: Expression) -> bool:
-    names = [each.name for each in _chain(schema)]
+    names = [each.name for each in earlier_calls(schema)]
     return bool(names) and names[-1] in _NEEDS_A_VALUE and _ALLOWS_NO_VALUE.isdisjoint(names)
 
 

@@ -83,7 +83,7 @@ def _is_within(file: File, line: int, types: list[Node]) -> bool:
 
 def _own_types(target: Node) -> list[Node]:
     holder = members.holder(target)
-    return [t for t in members.lineage(holder).types if not t.file.in_library] if holder else []
+    return members.lineage(holder).own_types if holder else []
 
 
 def _files_with(target: Node, starts: set[str], ends: set[str]) -> list[File]:

@@ -47,6 +47,11 @@ class Lineage(NamedTuple):
     externals: tuple[str, ...] = ()  # ancestors outside the repository and the stubs
     complete: bool = True  # every base was found to be one or the other
 
+    @property
+    def own_types(self) -> list[Node]:
+        """Without those of the stubs."""
+        return [each for each in self.types if not each.file.in_library]
+
 
 def member(receiver: Value, name: str, role: int, asker: File | None = None) -> Value:
     """What `receiver.name` means. In a namespace, that can depend on the file that asks."""

@@ -2,6 +2,7 @@
 
 import re
 
+from ....indexer.base.text import lower_first, upper_first
 from ....indexer.facts import CALL, READ, WRAPPED
 from ...resolve import members
 from ...resolve.files import Node
@@ -14,7 +15,7 @@ ACCESSOR = re.compile(r"(?:get|is|set)([A-Z]\w*)")
 def property_names(accessor: str) -> list[str]:
     """`name` and `isName` for `getName`; none for a method that is no accessor."""
     match = ACCESSOR.fullmatch(accessor)
-    return [match[1][0].lower() + match[1][1:], f"is{match[1]}"] if match else []
+    return [lower_first(match[1]), f"is{match[1]}"] if match else []
 
 
 def properties_of_accessor(receiver: Value, name: str) -> list[Node]:
@@ -25,7 +26,7 @@ def properties_of_accessor(receiver: Value, name: str) -> list[Node]:
 
 def accessors_of_property(receiver: Value, name: str, is_written: bool) -> list[Node]:
     """Kotlin reads `name` where Java's source has `getName()`."""
-    stem = name[2:] if name.startswith("is") else name[:1].upper() + name[1:]
+    stem = name[2:] if name.startswith("is") else upper_first(name)
     methods = [f"set{stem}"] if is_written else [f"get{stem}", f"is{stem}"]
     found = [members.member(receiver, method, CALL) for method in methods]
     nodes = [node for value in found for node in nodes_of(value) if not is_kotlin(node.file.path)]

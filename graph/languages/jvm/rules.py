@@ -4,6 +4,7 @@ import posixpath
 from functools import cached_property
 from pathlib import Path
 
+from ....indexer.base.text import upper_first
 from ....indexer.facts import (
     ABSTRACT,
     CALL,
@@ -154,7 +155,7 @@ class JvmNameRules(ClassBasedNameRules[JvmModuleRules]):
     def other_names(self, node: Node) -> list[str]:
         if has_accessors(node):
             stem = node.name[2:] if ACCESSOR.fullmatch(node.name) else node.name
-            accessors = [verb + stem[:1].upper() + stem[1:] for verb in ("get", "is", "set")]
+            accessors = [verb + upper_first(stem) for verb in ("get", "is", "set")]
             return accessors if is_kotlin(node.file.path) else [*accessors, stem.removesuffix("s")]
         is_java_method = node.kind == "method" and not is_kotlin(node.file.path)
         if is_java_method and self.modules.has_kotlin:
