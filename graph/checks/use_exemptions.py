@@ -6,13 +6,14 @@ import re
 from ...indexer.facts import TOP
 from ..languages import checks_for
 from ..languages.common.checks import SuspectUse
-from ..languages.common.exemptions import CONDITIONAL_BUILD, NOT_BUILT, Exemption
+from ..languages.common.exemptions import CAUGHT_ERROR, CONDITIONAL_BUILD, NOT_BUILT, Exemption
 from ..paths import is_copy, is_test
 from ..queries.uses import Site
 from ..resolve.files import File
 from ..resolve.memo import remembered
 from ..source import is_generated
 from .broken_uses import BrokenUse
+from .caught_keys import is_caught
 from .comparison import Comparison
 from .exemptions import COPIED_CODE, GENERATED_FILE, PARTLY_PARSED_FILE, SYMBOLIC_LINK, TEST_DATA
 from .parse_errors import has_branches, may_hide
@@ -28,6 +29,8 @@ def exempt_use(change: Comparison, fault: BrokenUse) -> Exemption | None:
         return PARTLY_PARSED_FILE
     if found := checks_for(file).exempt_use(use) or _not_built(fault):
         return found
+    if isinstance(fault.use, Site) and fault.use.by_key and is_caught(use):
+        return CAUGHT_ERROR
     if _is_test_data(change, fault):
         return TEST_DATA
     if fault.problem.place and is_copy(fault.problem.place.file.path) and is_copy(file.path):

@@ -53,3 +53,39 @@ def test_a_table_that_code_creates():
         """,
         ("(body TEXT) => (text TEXT)", "removed db.py:4"),
     )
+
+
+def test_a_query_may_expect_its_table_to_be_missing():
+    check_changes(
+        """
+        #- migrations/1_init.sql
+        CREATE TABLE account (id INT);
+        #- probe.js
+        try { db.query(`
+          SELECT id FROM account`) } catch (e) { /* It is gone, as it should be. */ }
+        try { db.query("SELECT id FROM account") } catch (e) { report(e) }
+        #- probe.py
+        try: db.execute("SELECT id FROM account")
+        except OperationalError: log("gone")
+        try: db.execute("SELECT id FROM account")
+        except KeyError: pass
+        try: pass
+        except Exception: found = None
+        finally: db.execute("SELECT id FROM account")
+        #- probe.rb
+        def old?
+          db.execute("SELECT id FROM account")
+        rescue
+          false
+        end
+        #- Probe.java
+        class Probe { boolean old() {
+          try { db.execute("SELECT id FROM account"); } catch (SQLException e) { return false; }
+        } }
+        """,
+        (
+            {"migrations/2_drop.sql": "DROP TABLE account"},
+            "removed probe.js:3 probe.py:3 probe.py:7; "
+            "[caught-error] Probe.java:2 probe.js:2 probe.py:1 probe.rb:2",
+        ),
+    )
