@@ -13,6 +13,9 @@ UNKNOWN_RECEIVER = Exemption(
 COMMON_NAME = Exemption(
     "common-name", "this use has its name, which other code may have too", Risk.LOW
 )
+NAME_ONLY = Exemption(
+    "name-only", "this use has its name, and nothing shows what stands before the dot", Risk.LOW
+)
 INFERRED_USE = Exemption("inferred-use", "this use is only likely to mean it", Risk.HIGH)
 SEEMS_OUTSIDE = Exemption(
     "seems-outside", "this use seems to mean outside code, but a setting or generator may lead here"

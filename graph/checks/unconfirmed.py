@@ -5,11 +5,12 @@ from collections.abc import Iterable
 
 from ..resolve.files import File
 from .broken_uses import BrokenUse
-from .exemptions import BROKEN_IMPORT, RECEIVER_CHANGED
+from .exemptions import BROKEN_IMPORT, NAME_ONLY, RECEIVER_CHANGED
 from .run import CheckResults
 
 # In a file that has a finding, these only repeat it: its import or its type is what is missing.
 _CONSEQUENCES = (BROKEN_IMPORT, RECEIVER_CHANGED)
+_MOST_BY_NAME_ONLY = 3  # for each symbol; a name such as `get` stands on all kinds of values
 
 
 def unconfirmed(results: CheckResults, more: Iterable[BrokenUse] = ()) -> list[BrokenUse]:
@@ -28,11 +29,30 @@ def unconfirmed(results: CheckResults, more: Iterable[BrokenUse] = ()) -> list[B
             listed.append(fault)
         seen.add(_spot(fault))
     listed.sort(key=lambda f: (-_risk(f), f.use.file.is_test, f.use.file.path, f.line))
+    listed = _with_few_by_name_only(listed)
     met, turns = Counter[str](), list[tuple[int, bool, int, int]]()
     for position, fault in enumerate(listed):
         turns.append((-_risk(fault), fault.use.file.is_test, met[fault.problem.symbol], position))
         met[fault.problem.symbol] += 1
     return [listed[turn[-1]] for turn in sorted(turns)]
+
+
+def _with_few_by_name_only(listed: list[BrokenUse]) -> list[BrokenUse]:
+    """The reason of those that stay counts them all."""
+    by_symbol: dict[str, list[BrokenUse]] = {}
+    kept: list[BrokenUse] = []
+    for fault in listed:
+        if fault.exemption is NAME_ONLY:
+            by_symbol.setdefault(fault.problem.symbol, []).append(fault)
+        else:
+            kept.append(fault)
+    for faults in by_symbol.values():
+        exemption = NAME_ONLY
+        if len(faults) > _MOST_BY_NAME_ONLY:
+            count = f" ({_MOST_BY_NAME_ONLY} of {len(faults):,} such lines are listed)"
+            exemption = NAME_ONLY._replace(reason=NAME_ONLY.reason + count)
+        kept += [fault._replace(exemption=exemption) for fault in faults[:_MOST_BY_NAME_ONLY]]
+    return kept
 
 
 def reason_for(fault: BrokenUse) -> str:

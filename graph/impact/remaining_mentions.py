@@ -19,7 +19,7 @@ from ..checks.possible_uses import is_history
 from ..languages import checks_for
 from ..paths import is_test
 from ..queries import mentions
-from ..queries.outside_uses import THROUGH_IMPORT, THROUGH_OUTSIDE_CODE, module_parts
+from ..queries.outside_uses import THROUGH_IMPORT, module_parts
 from ..queries.symbols import runs_implicitly
 from ..queries.tests import is_test_case
 from ..resolve import members
@@ -39,7 +39,6 @@ _CALLING = (
     mentions.IN_PICTURE,
     mentions.IN_COMPUTED_NAME,
     THROUGH_IMPORT,
-    THROUGH_OUTSIDE_CODE,
 )
 
 
@@ -121,7 +120,10 @@ def _mentions_of(change: Comparison, pair: DefinitionChange) -> Iterator[tuple[b
     assert old
     if old.kind == "constructor" and not pair.new:  # Its class may still be constructed.
         return
-    found = mentions.mentions(old, change.codebases, _ENOUGH_MENTIONS, documents=False)
+    # The checks have judged the uses on outside values.
+    found = mentions.mentions(
+        old, change.codebases, _ENOUGH_MENTIONS, documents=False, outside_values=False
+    )
     if not found.likely:
         return
     subject = _Subject(change, old, pair.new)
@@ -223,8 +225,7 @@ class _Subject:
             return False
         if mention.reason == mentions.IN_TEMPLATE:
             return self._fits_as_plain_word(mention)
-        is_outside = mention.reason == THROUGH_OUTSIDE_CODE
-        return is_distinctive and (is_outside or self._is_looked_up(mention))
+        return is_distinctive and self._is_looked_up(mention)
 
     def _fits_as_plain_word(self, mention: Mention) -> bool:
         if mention.reason == mentions.IN_STRING:

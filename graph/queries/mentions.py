@@ -29,7 +29,8 @@ from ..paths import is_copy, is_generated_stub, is_test
 from ..resolve import flow, members
 from ..resolve.files import Among, Codebase, File, Node
 from ..resolve.values import nodes_of
-from .outside_uses import module_parts, through_imports, through_own_types
+from .outside_uses import THROUGH_IMPORT, module_parts, through_imports
+from .outside_values import on_outside_values
 from .presenter import shown_line
 from .uses import Site
 
@@ -46,6 +47,7 @@ IN_OTHER_LANGUAGE = "in another language"
 IN_EMBEDDED = "in a directive or in embedded code"
 IN_PICTURE = "in a picture"
 IN_COMPUTED_NAME = "in part, in a computed name"
+ON_OUTSIDE_VALUE = "on a value from outside code"
 
 _BY_FORMAT = {"template": IN_TEMPLATE, "config": IN_CONFIG, "other": IN_OTHER_FILE}
 _DEFINE_NOTHING = (IN_DOCUMENT, IN_CONFIG, IN_PICTURE)
@@ -144,6 +146,7 @@ def mentions(
     limit: int | None,
     uses: Sequence[Site] = (),
     documents: bool = True,
+    outside_values: bool = True,
 ) -> Mentions:
     """At least `limit` of them, if there are that many. The lines of known `uses` are left out."""
     if (target.flags & LOCAL and target.parent) or target.kind == "route":
@@ -151,7 +154,8 @@ def mentions(
     name, family = written_name(target), target.file.rules.family
     candidates = [each for codebase in codebases for each in _candidates(codebase, name, family)]
     for codebase in codebases:
-        candidates += _resolved_as_outside(codebase, target, has_uses=bool(uses))
+        candidates += _after_imports(codebase, target, has_uses=bool(uses))
+        candidates += _on_outside_values(codebase, target) if outside_values else ()
         candidates += _as_property(codebase, name)
     if not any(site.confidence != "possible" and site.role != IMPORT for site in uses):
         candidates += _computed(target)
@@ -338,17 +342,21 @@ def _other_languages(codebase: Codebase, name: str, family: str) -> Iterator[_Ca
             yield _Candidate(rank, file.path, name, codebase, IN_OTHER_LANGUAGE, lines)
 
 
-def _resolved_as_outside(codebase: Codebase, target: Node, has_uses: bool) -> Iterator[_Candidate]:
+def _after_imports(codebase: Codebase, target: Node, has_uses: bool) -> Iterator[_Candidate]:
     """A plain word, such as `filter`, counts only if the definition would else seem unused."""
     is_rare = is_distinctive(target.name)
-    found = list(through_imports(target, codebase))
-    if is_rare or not has_uses:
-        found += through_own_types(target, codebase)
-    for file, lines, reason, is_likely in found:
+    for file, lines, is_likely in through_imports(target, codebase):
         if is_rare or is_likely or not has_uses:
             likely = dict.fromkeys(lines, is_rare or is_likely)
             rank = _rank(file.path, _TEXT)
-            yield _Candidate(rank, file.path, target.name, codebase, reason, likely)
+            yield _Candidate(rank, file.path, target.name, codebase, THROUGH_IMPORT, likely)
+
+
+def _on_outside_values(codebase: Codebase, target: Node) -> Iterator[_Candidate]:
+    for file, lines in on_outside_values(target, codebase):
+        likely = dict.fromkeys(lines, True) if is_distinctive(target.name) else lines
+        rank = _rank(file.path, _TEXT if any(likely.values()) else _DOCUMENT)
+        yield _Candidate(rank, file.path, target.name, codebase, ON_OUTSIDE_VALUE, likely)
 
 
 def _rank(path: str, otherwise: int) -> int:

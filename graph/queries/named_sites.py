@@ -22,6 +22,7 @@ class NamedSites(NamedTuple):
     inferred: list[int]
     possible: dict[sites.Shape, list[int]]
     from_outside: dict[Node, list[int]]  # members that outside code defines, by their receiver
+    external: list[int]
     imports: list[Import]  # those that bind the name
 
 
@@ -29,7 +30,7 @@ def named_sites(file: File, name: str, guess: bool, skipped: Container[int] = ()
     terms = file.terms_named(name)
     among = set(terms)
     imports = [each for each in file.facts.imports if each.term in among and each.alias != "*"]
-    found = NamedSites({}, {}, [], {}, {}, imports)
+    found = NamedSites({}, {}, [], {}, {}, [], imports)
     for index in terms:
         term = file.term(index)
         if term.line and term.op != MODULE and term.role not in skipped:
@@ -47,6 +48,7 @@ def _add(found: NamedSites, file: File, index: int, guess: bool) -> None:
     elif certainty == "possible":
         found.possible.setdefault(sites.shape_of(file.term(index)), []).append(index)
     elif certainty == "external" and guess:
+        found.external.append(index)
         receiver = receivers.receiver_of(file, index)
         if type(receiver) is not ClassOf and (base := receivers.type_of(receiver)):
             found.from_outside.setdefault(base, []).append(index)

@@ -1,20 +1,18 @@
-"""Sites that the resolver takes to leave the repository, though they may come back into it.
+"""Uses after an import that the resolver takes to leave the repository, though it may not.
 
-A bundler's alias or an edit of `sys.path` makes an import look like a package's, and a framework
-forwards `Post.objects.published()` to the repository's own method.
+A bundler's alias or an edit of `sys.path` makes an import look like a package's.
 """
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...indexer.facts import BOUND, MEMBER, MODULE, NAME, TOP, TYPE_KINDS, UNKNOWN
-from ..resolve import flow, members, sites
+from ...indexer.facts import BOUND, MEMBER, MODULE, NAME, TOP, UNKNOWN
+from ..resolve import flow, sites
 from ..resolve.files import Codebase, File, Node
 from ..resolve.values import nodes_of
 
 THROUGH_IMPORT = "after an import that is not resolved"
-THROUGH_OUTSIDE_CODE = "on a value from outside code"
 
 _ALIAS_MARKS = "@~#$"
 _FOLDER_MODULES = ("index", "__init__")
@@ -23,7 +21,6 @@ _FOLDER_MODULES = ("index", "__init__")
 class OutsideUses(NamedTuple):
     file: File
     lines: set[int]
-    reason: str
     is_likely: bool  # more than the name speaks for it
 
 
@@ -43,57 +40,17 @@ def through_imports(target: Node, codebase: Codebase) -> Iterator[OutsideUses]:
             continue
         places = [at for name in names for at in file.sites(name)]
         if not target.is_member:  # A member's receiver may have come from the module by any way.
-            places = [at for at in places if _module_of(file, at) in imports]
+            places = [at for at in places if module_of(file, at) in imports]
         if lines := {file.term(at).line for at in places if _is_outside(file, at)}:
-            yield OutsideUses(file, lines, THROUGH_IMPORT, is_likely=max(imports.values()) > 1)
+            yield OutsideUses(file, lines, is_likely=max(imports.values()) > 1)
 
 
 def _outside_imports_like(file: File, path: str) -> dict[int, int]:
     """The file's external modules that end like `path`, each with how many parts they share."""
     parts = module_parts(path)
-    modules = {_module_of(file, imported.term) for imported in file.facts.imports} - {UNKNOWN}
+    modules = {module_of(file, imported.term) for imported in file.facts.imports} - {UNKNOWN}
     shared = {at: _shared_end(file.names[at], parts) for at in modules}
     return {at: count for at, count in shared.items() if count and _is_outside(file, at)}
-
-
-def through_own_types(target: Node, codebase: Codebase) -> Iterator[OutsideUses]:
-    """Members of what a type of the repository has from an outside base, or from its library."""
-    if not target.is_member:
-        return
-    libraries = _libraries_of_bases(target)
-    for file in codebase.mentioning(target.name, codebase.rules(target.file.rules.family).owns):
-        places = [at for at in file.sites(target.name) if file.term(at).op == MEMBER]
-        outside = [
-            at
-            for at in places
-            if _is_outside(file, at)
-            and (_starts_at_own_type(file, at) or _library_of_receiver(file, at) in libraries)
-        ]
-        if lines := {file.term(at).line for at in outside}:
-            yield OutsideUses(file, lines, THROUGH_OUTSIDE_CODE, is_likely=False)
-
-
-def _libraries_of_bases(target: Node) -> set[str]:
-    """Such a library may hand back an instance, as Flask-Login's `current_user` is one."""
-    holder = members.holder(target)
-    types = members.lineage(holder).types if holder else ()
-    modules = [(n.file, _module_of(n.file, base)) for n in types for base in n.definition.bases]
-    return {_library(file.names[at]) for file, at in modules if at and _is_outside(file, at)}
-
-
-def _library_of_receiver(file: File, index: int) -> str | None:
-    """If the receiver is a value that a module exports, and not the module or a class of it."""
-    receiver = file.term(index).target
-    name = file.names[receiver]
-    imports = file.imports.get((TOP, name)) if file.term(receiver).op == NAME else None
-    if not name[:1].islower() or file.term(imports[0].term if imports else receiver).op != MEMBER:
-        return None
-    module = _module_of(file, receiver)
-    return _library(file.names[module]) if module else None
-
-
-def _library(module: str) -> str:
-    return module if "/" in module else module.partition(".")[0]
 
 
 def module_parts(path: str) -> list[str]:
@@ -111,7 +68,7 @@ def _is_default_export(target: Node) -> bool:
     )
 
 
-def _module_of(file: File, index: int) -> int:
+def module_of(file: File, index: int) -> int:
     """The term of the import that an expression starts from; UNKNOWN if there is none."""
     index = _start_of(file, index)
     if file.term(index).op == NAME:
@@ -144,15 +101,3 @@ def _shared_end(specifier: str, parts: list[str]) -> int:
 
 def _is_outside(file: File, index: int) -> bool:
     return sites.resolve(file, index).certainty == "external"
-
-
-def _starts_at_own_type(file: File, index: int) -> bool:
-    at = file.term(index).target
-    while at and file.term(at).op in (MEMBER, BOUND) and not _names_own_type(file, at):
-        at = file.term(at).target
-    return _names_own_type(file, at)
-
-
-def _names_own_type(file: File, index: int) -> bool:
-    found = sites.resolve(file, index, guess=False).targets if file.term(index).line else ()
-    return any(node.kind in TYPE_KINDS for node in found)

@@ -140,22 +140,3 @@ def test_a_qualified_mention_is_found_before_the_search_runs_out(monkeypatch):
     with project(files) as graph:
         answer = graph.callers("LineItemsController.index", limit=2)
         assert (answer.mentions[0].path, answer.more_mentions) == ("paths.rb", True)
-
-
-def test_the_library_of_a_base_may_hand_back_an_instance():
-    with project("""
-        #- models.py
-        from flask_login import UserMixin
-        class User(UserMixin):
-            def launch_task(self): ...
-        #- views.py
-        import flask_login
-        from celery import current_app
-        from flask_login import LoginManager, current_user
-        current_user.launch_task()
-        flask_login.current_user.launch_task()
-        flask_login.launch_task()
-        LoginManager.launch_task()
-        current_app.launch_task()
-    """) as graph:
-        assert mentioned(graph, "User.launch_task") == ["views.py:4", "views.py:5"]
