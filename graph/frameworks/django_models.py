@@ -15,6 +15,7 @@ from ..paths import shared_depth
 from ..resolve import members
 from ..resolve.files import Codebase, Node
 from ..resolve.memo import remembered
+from ..resolve.receivers import operand_of
 from ..resolve.values import ClassOf, Instance, Named, Tuple, Value
 
 RELATIONS = ("ForeignKey", "OneToOneField", "ManyToManyField")
@@ -145,7 +146,7 @@ def _annotated_with(expression: Expression) -> Node | None:
     """The `Order` of `QuerySet[Order]`."""
     while expression.term.op >= TEXT:
         expression = expression.part(expression.term.target)
-    generic, arguments = expression.part(expression.term.target), expression.term.arguments
+    generic, arguments = expression.part(operand_of(expression.term)), expression.term.arguments
     if generic.name != "QuerySet" or expression.is_call or not arguments:
         return None
     found = records_in(expression.part(arguments[0]))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from inflection import camelize, tableize, underscore
 
 from ...indexer.data_facts import SchemaChange
-from ...indexer.facts import DEFINITION, GENERIC, MEMBER, PARAMETER, UNION
+from ...indexer.facts import MEMBER, PARAMETER, UNION
 from ..bindings.columns import COLUMN, column_use, columns_in, in_running_order
 from ..bindings.expressions import Expression
 from ..bindings.model import Consumer, Provider
@@ -31,6 +31,7 @@ from ..languages.common.checks import word_set
 from ..languages.common.exemptions import Exemption
 from ..paths import is_migration
 from ..resolve.files import Node
+from ..resolve.receivers import operand_of
 from ..resolve.values import Instance, Named, Value
 
 COLUMN_TOO = Exemption("column-too", "a column may have that name too")
@@ -92,9 +93,7 @@ def _is_relation(method: Node) -> bool:
     file, at = method.file, method.definition.value
     while at and file.names[at] not in _RELATIONS:
         term = file.term(at)
-        if term.op in (DEFINITION, GENERIC):  # Their target is no term.
-            return False
-        at = term.arguments[-1] if term.op == UNION else term.target
+        at = term.arguments[-1] if term.op == UNION else operand_of(term)
     return bool(at)
 
 

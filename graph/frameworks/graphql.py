@@ -17,7 +17,7 @@ from ..languages.graphql.embedded import FAMILY, embedded_in
 from ..languages.graphql.rules import OPERATIONS, types_named
 from ..resolve import members
 from ..resolve.files import Codebase, File, Node
-from ..resolve.receivers import receiver_of, type_of
+from ..resolve.receivers import operand_of, receiver_of, type_of
 
 DEFAULT_RESOLVER = Exemption(
     "default-resolver", "the schema still has it, so other code may serve it"
@@ -236,7 +236,7 @@ def _parent_type(call: Expression, method: Node) -> str:
     for each in call.at(method.parent).decorators if method.parent else ():
         named = each.argument(0, "typeName")
         if each.name in ("Resolver", "SchemaMapping") and named:
-            return named.text or named.name or named.part(named.term.target).name
+            return named.text or named.name or named.part(operand_of(named.term)).name
     parameters = method.definition.parameters
     return method.file.names[parameters[0].type] if parameters else ""
 

@@ -14,6 +14,7 @@ from ..bindings.expressions import Expression
 from ..paths import is_generated_stub, nearness
 from ..resolve.files import Codebase, File, Node
 from ..resolve.memo import remembered, remembered_once
+from ..resolve.receivers import operand_of
 from ..source import source_lines
 
 FAMILY = "protobuf"
@@ -196,7 +197,7 @@ def _qualifiers(site: Expression) -> set[str]:
         seen.add(index)
         found |= _words(name) if name != site.name else set()
         if term.op != MODULE:
-            waiting += [term.target, *[i.term for i in file.facts.imports if i.alias == name]]
+            waiting += [operand_of(term), *[i.term for i in file.facts.imports if i.alias == name]]
     return found.union(*[_words(node.file.folder) for node in site.named])
 
 
@@ -207,7 +208,7 @@ def _surroundings(file: File) -> set[str]:
     waiting = [each.term for each in file.facts.imports if each.alias == "*"]
     for index in waiting:  # It grows with the qualifiers of each.
         found |= _words(file.names[index])
-        waiting += filter(None, [file.term(index).target])
+        waiting += filter(None, [operand_of(file.term(index))])
     return found.union(*[_words(d.name) for d in file.definitions if d.kind == "namespace"])
 
 

@@ -17,6 +17,7 @@ from ..bindings.tracing import Tracer
 from ..languages.common.exemptions import Exemption
 from ..resolve.files import Codebase, File, Node
 from ..resolve.memo import remembered, remembered_once
+from ..resolve.receivers import operand_of
 from .rails_mapper import Mapper, RailsRoute
 
 _ROUTE_FILES = r"(^|/)config/routes(/.+|[^/]*)\.rb$"
@@ -139,7 +140,7 @@ def _is_bare(call: Expression) -> bool:
 def _is_self(receiver: Expression) -> bool:
     """In a class's block, `self` may be the class or an instance."""
     term = receiver.term
-    parts = [at for at in (term.target, *term.arguments) if at] if not receiver.name else []
+    parts = [at for at in (operand_of(term), *term.arguments) if at] if not receiver.name else []
     return term.op == SELF or any(_is_self(receiver.part(at)) for at in parts)
 
 

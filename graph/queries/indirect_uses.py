@@ -86,7 +86,7 @@ def _looked_up_in(file: File, index: int) -> int:
         term, name = file.term(index), file.names[index]
         if name and term.line and not (term.op == MEMBER and name in _LOOKUPS):
             break
-        index = term.arguments[0] if term.op == INDEXED else term.target
+        index = term.arguments[0] if term.op == INDEXED else receivers.operand_of(term)
     return index
 
 

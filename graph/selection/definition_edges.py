@@ -33,6 +33,7 @@ from ..queries.uses import Site, uses
 from ..resolve import flow, sites
 from ..resolve.files import Codebase, File, Node
 from ..resolve.memo import remembered_once
+from ..resolve.receivers import operand_of
 from ..resolve.values import Module, options
 from ..source import source_lines
 from . import roles
@@ -418,6 +419,6 @@ def _modules_as_values(file: File) -> dict[str, list[int]]:
 
 def _root(file: File, index: int) -> int:
     """The module that an import takes its name from."""
-    while file.term(index).op != MODULE and file.term(index).target:
-        index = file.term(index).target
+    while file.term(index).op != MODULE and (inner := operand_of(file.term(index))):
+        index = inner
     return index

@@ -262,3 +262,22 @@ def test_code_that_a_framework_may_run_is_never_called_untested():
         words = ("routed", "named", "spare", "badge", "found")
         found = impact(*[f'return "{word}" => return 1' for word in words])
     assert [symbol.symbol for symbol in found.untested] == ["spare"]
+
+
+def test_an_importer_may_return_its_local_functions():
+    # With three definitions before it, `inner` has the same number as a definition and as a term.
+    fixture = """
+    //- tax.ts
+    export function rate() { return 1; }
+    //- cart.ts
+    import { rate } from "./tax";
+    function a() {} function b() {} function c() {}
+    export function make() { function inner() {}; return { inner }; }
+    //- tax.test.ts
+    import { rate } from "./tax";
+    test("rate", () => rate());
+    //- cart.test.ts
+    import { make } from "./cart";
+    test("make", () => make());
+    """
+    check(fixture, ("return 1 => return 2", "tax"))
