@@ -8,6 +8,7 @@ from ..frameworks import binds_keys
 from ..queries.uses import Site
 from ..resolve.files import File
 from .abstract_members import unimplemented
+from .attached_members import attached_members
 from .awaiting import awaiting
 from .broken_uses import BrokenUse
 from .comparison import Comparison
@@ -52,6 +53,7 @@ _CHECKS = (
     new_errors,
     passed_as_value,
     outside_calls,
+    attached_members,
     mismatched_overrides,
     unimplemented,
     undefined,

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.changes import changes
+from support.changes import changes, check_table
 from support.fixtures import project, split
 
 # After `#` or `//`, a use says how it is listed once `follow` is renamed. Each project has another
@@ -146,3 +146,26 @@ def test_a_new_line_and_a_call_that_no_longer_fits_are_listed():
         for edits in (["def follow => def track", "follow(1) => follow(2)"], ["other => a, b"]):
             assert [use.line for use in impact(*edits).unconfirmed] == [2], edits
         assert not impact("other => other, notify=True").unconfirmed
+
+
+def test_a_member_that_an_assignment_attaches_to_an_outside_value():
+    check_table(
+        """
+        #- user.js
+        const schema = new (require("mongoose").Schema)({})
+        schema.methods.follow = function () {}
+        exports.start = (req, res) => {
+          req.tenant = 1
+          res.statusCode = 200
+        }
+        #- views.js
+        exports.show = (req, res) => {
+          req.user.follow()
+          return [req.tenant, res.statusCode]
+        }
+        """,
+        ("methods.follow => methods.track", "[name-only] views.js:2"),
+        ("req.tenant = 1 => req.site = 1", "[name-only] views.js:3"),
+        ("res.statusCode = 200 => res.end()", ""),
+        ("function () {} => async function () {}", ""),
+    )
