@@ -104,9 +104,8 @@ class Change(Struct, frozen=True):
 
     def revisions(self) -> tuple[Revision, Revision]:
         base, head = self.base, self.head
-        return Revision(base.commit, base.tree), Revision(
-            head.commit, head.tree, bool(self.uncommitted)
-        )
+        after = Revision(head.commit, head.tree, bool(self.uncommitted))
+        return Revision(base.commit, base.tree), after
 
 
 class ResolvedChange(NamedTuple):
@@ -148,8 +147,8 @@ def resolve_change(
     kind = ("staged" if request.staged else "working tree") if head.uncommitted else None
     change = Change(
         repository.name,
-        _tip(base),
-        _tip(head),
+        _tree_ref(base),
+        _tree_ref(head),
         kind,
         redact(request.title),
         base_name=named,
@@ -169,10 +168,10 @@ def resolve_change(
         config_revision,
         notes,
         problems,
-        _unreviewed_work(head),
-        moved,
-        left_out,
-        request.sealed,
+        unreviewed=_unreviewed_work(head),
+        merge_target=moved,
+        left_out=left_out,
+        sealed=request.sealed,
     )
 
 
@@ -261,8 +260,8 @@ def _pull_request(
     title = redact(request.title) or pull.title
     change = Change(
         repository.name,
-        _tip(base),
-        _tip(head),
+        _tree_ref(base),
+        _tree_ref(head),
         title=title,
         pull=pull,
         base_name=pull.target,
@@ -280,5 +279,5 @@ def _merge_target(change: Change, tip: Revision) -> MergeTarget | None:
     return MergeTarget(change.base_name, tip.commit, tip.tree, change.base.tree, change.head.tree)
 
 
-def _tip(revision: Revision) -> TreeRef:
+def _tree_ref(revision: Revision) -> TreeRef:
     return TreeRef(revision.commit, revision.tree)

@@ -91,10 +91,8 @@ class SourceReader:
 
         Only the whole file shows that a hunk lies within a private key.
         """
-        new, old = (
-            self._raw(self.repo, "new", diff.path),
-            self._raw(self.repo, "old", diff.old_path),
-        )
+        new = self._raw(self.repo, "new", diff.path)
+        old = self._raw(self.repo, "old", diff.old_path)
 
         def lines(hunk: Hunk) -> list[str]:
             texts = []

@@ -49,7 +49,7 @@ class Setup(Struct, frozen=True):
         firsts = (chain[0] for chain in chains[: len(reviewers)] if chain)
         return cls(
             options.tools,
-            " + ".join(f"{each.endpoint_name}/{each.model}".rstrip("/") for each in firsts),
+            " + ".join(each.name for each in firsts),
             digest([json.dumps(msgspec.to_builtins(shaping), sort_keys=True), *_texts()]),
         )
 

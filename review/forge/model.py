@@ -293,10 +293,8 @@ class Forge(ABC):
 
 def referenced_numbers(pull: PullRequest, prefix: str) -> tuple[list[int], list[int]]:
     """The issues that it says it closes, and all that it names. `prefix` matches up to a number."""
-    text, reference = (
-        f"{pull.title}\n{pull.description}",
-        rf"(?<![\w/&-])(?:{prefix})([1-9]\d{{0,9}})\b",
-    )
+    text = f"{pull.title}\n{pull.description}"
+    reference = rf"(?<![\w/&-])(?:{prefix})([1-9]\d{{0,9}})\b"
     closed = re.findall(_CLOSES + reference, text, re.IGNORECASE)
     return [*map(int, closed)], [*map(int, re.findall(reference, text, re.IGNORECASE))]
 

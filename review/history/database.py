@@ -16,7 +16,7 @@ from .schema import BASELINE, BASELINE_VERSION, MIGRATIONS, VERSION
 
 _APPLICATION = 0x52564748  # "RVGH", in the file's header
 _BUSY_TIMEOUT = 20  # seconds to wait for another writer
-_LONGEST_LOG = 8 << 20  # bytes that the log keeps; a running watch would hold it at its peak
+_WAL_BYTES = 8 << 20  # that the write-ahead log keeps; a watch would hold it at its peak
 
 
 class HistoryError(UserError):
@@ -114,23 +114,23 @@ class Database:
     def _prepare(self, version: int) -> None:
         if version == 0:
             self._connection.execute("PRAGMA auto_vacuum = INCREMENTAL")
-        self._use_log()
+        self._enable_wal()
         # Some builds sync a log less often, so that a power cut could take back a commit.
         self._connection.execute("PRAGMA synchronous = FULL")
-        self._connection.execute(f"PRAGMA journal_size_limit = {_LONGEST_LOG}")
+        self._connection.execute(f"PRAGMA journal_size_limit = {_WAL_BYTES}")
         while version < VERSION:
             with self.writing() as connection:
                 if (version := self._version(connection)) < VERSION:
                     statements = MIGRATIONS[version + 1] if version else BASELINE
-                    for claim in statements:
-                        connection.execute(claim)
+                    for statement in statements:
+                        connection.execute(statement)
                     version = version + 1 if version else BASELINE_VERSION
                     connection.execute(f"PRAGMA application_id = {_APPLICATION}")
                     connection.execute(f"PRAGMA user_version = {version}")
         # Only now: a migration that rebuilds a table must not cascade as it drops the old one.
         self._connection.execute("PRAGMA foreign_keys = ON")
 
-    def _use_log(self) -> None:
+    def _enable_wal(self) -> None:
         """Switch to write-ahead logging. SQLite does not wait for the lock that this needs."""
         if self._connection.execute("PRAGMA journal_mode").fetchone() == ("wal",):
             return

@@ -15,7 +15,7 @@ from ...indexer.base.json_text import from_json, to_json
 from ...indexer.base.text import printable, shortened
 from ..evaluation.cases import Case, Defect
 from ..evaluation.matching import NEAR
-from ..findings import Evidence, Finding, digest, titles_alike
+from ..findings import DroppedFinding, Evidence, Finding, digest, titles_alike
 from ..forge.model import Thread
 from ..gathering.discussion import visible_text
 from ..history.feedback import closed_findings, miss_documents, replace_misses
@@ -61,7 +61,7 @@ class Miss(Struct, frozen=True, kw_only=True):
     trusted: bool  # whether a lesson may rest on it
     text: str
     url: str
-    why: str  # one of WHYS
+    why: str  # one of REASONS
     detail: str = ""
     lens: str = ""
     category: str = ""
@@ -246,7 +246,8 @@ def _miss(
 
 
 def _why(reviewed: _ReviewedPlace) -> tuple[str, str]:
-    review, (path, line) = reviewed.review, reviewed.place
+    review = reviewed.review
+    path, line = reviewed.place
     for each in review.hidden:
         if _near([each.finding], reviewed):
             return "hidden by a lesson", f"lesson {each.lesson}: {each.finding.title}"
@@ -256,11 +257,7 @@ def _why(reviewed: _ReviewedPlace) -> tuple[str, str]:
     dropped = [
         (_DROPS.get(e.reason, "read but not reported"), f"{e.title} ({e.detail or e.reason})")
         for e in (review.trail.dropped if review.trail else ())
-        if (
-            _near([e.finding], reviewed)
-            if e.finding
-            else _is_near((e.path, e.line), reviewed.place)
-        )
+        if _was_dropped_near(e, reviewed)
     ]
     if dropped:
         return min(dropped, key=lambda pair: REASONS.index(pair[0]))
@@ -271,6 +268,12 @@ def _why(reviewed: _ReviewedPlace) -> tuple[str, str]:
                 return "read but not reported", f"shown to {exchange.name}"
     left_out = next((file.left_out for file in review.files if file.path == path), None)
     return "never read", f"not sent: {left_out}" if left_out else ""
+
+
+def _was_dropped_near(dropped: DroppedFinding, reviewed: _ReviewedPlace) -> bool:
+    if dropped.finding:
+        return bool(_near([dropped.finding], reviewed))
+    return _is_near((dropped.path, dropped.line), reviewed.place)
 
 
 def _near(findings: list[Finding], reviewed: _ReviewedPlace) -> list[Finding]:

@@ -99,9 +99,9 @@ def _ruled_on(
         if near or changes is None:
             asked.append(each._replace(finding=source.without_withheld_code(finding)))
             chunks += _chunks(each.commit, near, session, source.head)
-    return (
-        _with_model_rulings(review, session, source, asked, chunks, listener) if asked else review
-    )
+    if not asked:
+        return review
+    return _with_model_rulings(review, session, source, asked, chunks, listener)
 
 
 def _graph_rulings(
@@ -148,22 +148,17 @@ def _with_model_rulings(
     toolbox = toolbox_for(inputs, source, options.tools)
     client = ModelClient(toolbox, config.section(ModelSettings), listener)
     conversation = client.ask(models.model(choice), "recheck", prompt, RecheckAnswer)
-    checker, left = (
-        CitationChecker(inputs, source, conversation.ledger),
-        {e.number: e.finding for e in asked},
-    )
+    checker = CitationChecker(inputs, source, conversation.ledger)
+    left = {each.number: each.finding for each in asked}
     rulings, notes = [], []
     reported = conversation.answer.rulings if conversation.answer else []
     # Of two rulings on one finding, the one that keeps it open counts.
     for ruling in sorted(reported, key=lambda ruling: ruling.verdict == "fixed"):
         if finding := left.pop(ruling.finding, None):
             shown = checker.valid_evidence(ruling.evidence) or _is_gone(finding, source)
-            if ruling.verdict == "stands" or (ruling.verdict == "fixed" and shown):
-                rulings.append(
-                    Recheck(
-                        ruling.finding, ruling.verdict == "fixed", clean_model_text(ruling.reason)
-                    )
-                )
+            is_fixed = ruling.verdict == "fixed"
+            if ruling.verdict == "stands" or (is_fixed and shown):
+                rulings.append(Recheck(ruling.finding, is_fixed, clean_model_text(ruling.reason)))
     if left:
         names = ", ".join(f"F{number}" for number in left)
         note = f"Earlier findings stay open, as they were not rechecked: {names}."

@@ -68,8 +68,10 @@ def publish_run(
     """Post a run of the history as it was stored, or as triage left it. No model is called."""
     with History() as history:
         review = history.review(run)
-        if review.outcome in ("failed", "skipped"):
-            raise UserError(f"Run {run} has nothing to post: it {_ENDED[review.outcome]}.")
+        if review.outcome == "failed":
+            raise UserError(f"Run {run} has nothing to post: it failed. Review again.")
+        if review.outcome == "skipped":
+            raise UserError(f"Run {run} has nothing to post: it was skipped. Pick another.")
         items = Triage(history, run).items
         if selected is None and history.decisions(run):
             kept = {each.id for each in review.findings}
@@ -102,9 +104,6 @@ def _with_undecided(
     undecided = [each for each in items if each.pending and each.kind == "findings"]
     count = sum(each.finding.id not in posted for each in undecided)
     return left_undecided(review, count) if count else review
-
-
-_ENDED = {"failed": "failed. Review again", "skipped": "was skipped. Pick another"}
 
 
 def _dismissed(history: History, run: int) -> set[str]:

@@ -61,7 +61,7 @@ class _Synchroniser:
     ) -> None:
         self._forge, self._pull, self._listener = forge, pull, listener
         self.record, self._fresh = record, True
-        self._resolves = self._finishes = True
+        self._can_resolve = self._can_finish = True
         self._answered: set[int] = set()
         self._given_up: set[int] = set()
         self._summarised = False
@@ -88,14 +88,14 @@ class _Synchroniser:
         return self._reply(fixed) or wrote
 
     def _finish_reviews(self) -> bool:
-        due = self.record.unfinished if self._finishes else []
+        due = self.record.unfinished if self._can_finish else []
         try:
             for review in due:
                 self._forge.finish_review(self._pull, review)
         except (PermissionDenied, NotFound, Refused, Unavailable) as error:
-            if self._may_pass(error):
+            if self._should_retry(error):
                 raise
-            self._finishes = False
+            self._can_finish = False
             self._warn(f"Some line comments are left for the next run to post. {error}")
         return bool(due)
 
@@ -129,13 +129,13 @@ class _Synchroniser:
 
     def _resolve(self, fixed: PublishedFinding, thread: Thread, reply: Comment) -> None:
         """Our reply's marker then says `resolved`, so a thread that is open later was reopened."""
-        if not thread.resolved and self._resolves:
+        if not thread.resolved and self._can_resolve:
             try:
-                self._resolves = self._forge.resolve(self._pull, thread)
+                self._can_resolve = self._forge.resolve(self._pull, thread)
             except PermissionDenied as error:
-                self._resolves = False
+                self._can_resolve = False
                 self._warn(f"The threads of fixed findings stay open. {error}")
-        if thread.resolved or self._resolves:
+        if thread.resolved or self._can_resolve:
             self._forge.edit(self._pull, reply, marked(f"resolved {fixed.number}", fixed.answer))
 
     @contextmanager
@@ -143,18 +143,17 @@ class _Synchroniser:
         try:
             yield
         except (PermissionDenied, NotFound, Refused, Unavailable) as error:
-            if self._may_pass(error):
+            if self._should_retry(error):
                 raise
             self._given_up.update(numbers)
             names = ", ".join(f"F{number}" for number in numbers)
             self._warn(f"Fixed, but left open on the pull request: {names}. {error}")
 
-    def _may_pass(self, error: ForgeError) -> bool:
-        """Whether to try again."""
+    def _should_retry(self, error: ForgeError) -> bool:
         if not isinstance(error, Unavailable):
             return False
         self._failures += 1
         return isinstance(error, ForgeRateLimited) or self._failures < _FAILURES
 
     def _warn(self, message: str) -> None:
-        self._listener(Event(f"settle {message}", message, finished=True, warning=True))
+        self._listener(Event(f"sync {message}", message, finished=True, warning=True))

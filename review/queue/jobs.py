@@ -130,10 +130,12 @@ class JobQueue:
             if job.id not in alive:
                 self.requeue(job, "It was interrupted.")
 
-    def end(self, job: Job, state: State, reason: str, heard: int | None, **review: object) -> None:
-        """End the job. If it now has more than `heard` requests, it is queued again instead."""
+    def end(
+        self, job: Job, state: State, reason: str, served: int | None, **review: object
+    ) -> None:
+        """End the job. If it now has more than `served` requests, it is queued again instead."""
         with self._database.writing() as connection:
-            if heard is not None and len(self.requests(job.id)) > heard:
+            if served is not None and len(self.requests(job.id)) > served:
                 connection.execute("UPDATE jobs SET state = 'queued' WHERE id = ?", [job.id])
             else:
                 self._end(connection, job, state, reason, **review)
@@ -257,11 +259,11 @@ class JobQueue:
         self, connection: sqlite3.Connection, key: str | None, request: JobRequest, job: int | None
     ) -> None:
         heard = 0 if request.source in _ANSWERED_IN_PLACE else ANSWERED
-        client = (printable(request.url), request.source, one_line(request.user), request.publish)
+        fields = (printable(request.url), request.source, one_line(request.user), request.publish)
         connection.execute(
             "INSERT OR IGNORE INTO requests (key, job, url, source, user, publish, data, heard, "
             "due) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (key, job, *client, json.dumps(request.data), heard, self._clock()),
+            (key, job, *fields, json.dumps(request.data), heard, self._clock()),
         )
 
     def _write(self, sql: str, values: Sequence[object]) -> sqlite3.Cursor:

@@ -54,8 +54,11 @@ def checkup(load_config: Callable[[], Config]) -> Iterator[Diagnostic]:
         yield Diagnostic("config", "unused", f"names no model, so reviews are graph-only. {how}")
     if git.state == "ok" and (clone := clone_here()) and (clone / ".revgraph").exists():
         yield _check(".revgraph", partial(_repository_files, config))
-    for name, needed, works, detail in statuses:
-        yield Diagnostic(name, "ok" if works else "problem" if needed else "unused", detail)
+    for status in statuses:
+        if status.works:
+            yield Diagnostic(status.name, "ok", status.detail)
+        else:
+            yield Diagnostic(status.name, "problem" if status.used else "unused", status.detail)
     for name, own in settings.mcp_servers.items():
         yield _check(f"mcp {name}", partial(_mcp_server, name, own))
 

@@ -146,9 +146,8 @@ def watch_list(
     entries = {each.key: each.entry for each in listed(file, sections)}
     if watched:
         own = candidate(known.watch.repo if known.watch else known.url or known.spec)
-        WatchedRepository(
-            WatchEntry(own.entry, publish=publish), WatchOptions()
-        )  # refuses what the watch would
+        # This raises for an entry that the watch would refuse.
+        WatchedRepository(WatchEntry(own.entry, publish=publish), WatchOptions())
         written = entries.get(own.key, own.entry)
         entry = dict(written) if isinstance(written, dict) else {"repo": written}
         entry.pop("publish", None)

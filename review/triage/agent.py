@@ -44,6 +44,7 @@ from ..source import SourceReader, open_source, with_current_ignore_list
 from .state import AnsweredQuestion, FindingEdit, Triage, TriageItem
 
 _AT_ONCE = 6  # findings in one conversation of the agent
+_FRAME = 1000  # our own sentences and fences
 _LONGEST = 4000  # characters of a question or of the instructions
 
 
@@ -151,11 +152,8 @@ class TriageAgent:
 
     def _apply(self, item: TriageItem, choice: AgentDecision, model: str) -> None:
         triage, was, reason = self._triage, item.finding, clean_model_text(choice.reason, 600)
-        title, why, fix = (
-            clean_model_text(choice.title, 200),
-            clean_model_text(choice.why),
-            clean_model_text(choice.fix),
-        )
+        title = clean_model_text(choice.title, 200)
+        why, fix = clean_model_text(choice.why), clean_model_text(choice.fix)
         if choice.action == "defer":
             triage.defer(item, reason, model)
         elif choice.action == "dismiss":
@@ -228,15 +226,15 @@ def _prompt(
 ) -> Prompt:
     options, change = session.config.section(ReviewSettings).review, session.inputs.change
     system = instructions(options.tools, "common", job)
-    room = session.model.prompt_room() - len(system) - len(last) - 1000
+    room = session.model.prompt_room() - len(system) - len(last) - _FRAME
     items = [replace(it, finding=session.source.without_withheld_code(it.finding)) for it in items]
-    each = max(room // 2 // len(items), 300)
+    share = max(room // 2 // len(items), 300)
     parts = [
         *(
             fenced(label, truncated(clean(text), min(max(room // 12, 100), 4000)))
             for label, text in {"intent": change.intent, **blocks}.items()
         ),
-        fenced("findings", join_blocks(*(truncated(_described(item), each) for item in items))),
+        fenced("findings", join_blocks(*(truncated(_described(item), share) for item in items))),
     ]
     rest = Room(room - sum(map(len, parts)))
     near = excerpts_of([item.finding for item in items], session.inputs, session.source)

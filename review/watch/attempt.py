@@ -32,7 +32,7 @@ class Attempt:
         self._listener, self._publishes, self._abandoned = listener, publishes, abandoned
         self._id: int | None = None
         self._is_last = False
-        self._costs = False  # whether it counts against the limits
+        self._is_paid = False  # whether it counts against the limits
         self._collected: ReviewTask | None = None  # a task whose result has come
         self.failure: JobFailure | None = None  # why the recorded review is to be done again
 
@@ -46,15 +46,15 @@ class Attempt:
     def review(self, run_id: int, earlier: Review | None) -> RunResult:
         job = self._job
         task = ReviewTask(job.repo, job.url, job.head, earlier)
-        self._costs = True
+        self._is_paid = True
         outcome = self._executor.execute(task, self._listener, self._publishes)
         if self._abandoned.is_set() and (outcome.failure or not outcome.review):
-            self._costs = False
+            self._is_paid = False
             raise Cancelled
         if not outcome.failure or outcome.failure.kind != "no worker":
             self._collected = task
         if not outcome.review:
-            self._costs = outcome.asked
+            self._is_paid = outcome.asked
             raise ClassifiedError(
                 outcome.failure or JobFailure("transient", "No review came back.")
             )
@@ -62,7 +62,7 @@ class Attempt:
         return RunResult(outcome.review, asked_model=outcome.asked, final=final)
 
     def close(self) -> None:
-        if self._id and not self._costs:
+        if self._id and not self._is_paid:
             self._queue.drop_attempt(self._id)
         if self._collected:
             self._executor.forget(self._collected)
@@ -76,7 +76,7 @@ class Attempt:
         is_for_job = pull is not None and self._job.is_for(pull)
         usable = is_for_job and not self.failure and review.outcome != "skipped"
         tokens = tokens_of(review.usage)
-        self._costs = bool(tokens or usable)
-        if self._costs:
+        self._is_paid = bool(tokens or usable)
+        if self._is_paid:
             self._queue.end_attempt(self._id, run_id, tokens, usable)
         return usable

@@ -32,9 +32,8 @@ class ReviewTask(Struct, frozen=True):
 
 class TaskResult(Struct, frozen=True):
     review: Review | None = None  # of a newer head than the task's, if that moved just then
-    failure: JobFailure | None = (
-        None  # why there is none, or why trying again could give a better one
-    )
+    # Why there is no review, or why trying again could give a better one.
+    failure: JobFailure | None = None
     asked: bool = False  # whether a model was asked
 
 

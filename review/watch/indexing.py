@@ -21,11 +21,12 @@ class BackgroundIndexer:
         self._context = context
         # Not stored: the cache may have been deleted since the last run.
         self._indexed: dict[str, str] = {}
-        self._failed: dict[str, tuple[int, float]] = {}  # how often, and when to try again
+        self._failures: dict[str, int] = {}  # in a row
+        self._retry_at: dict[str, float] = {}
 
     def is_behind(self, watched: WatchedRepository) -> bool:
         """A forge says so with a conditional request. Elsewhere only indexing can tell."""
-        if self._failed.get(watched.key, (0, 0))[1] > self._context.clock():
+        if self._retry_at.get(watched.key, 0) > self._context.clock():
             return False
         if not (watched.address and server_of(watched.address)):
             return True
@@ -36,13 +37,14 @@ class BackgroundIndexer:
         try:
             done = index(watched.spec, None, context.config, ignore)
         except Exception as error:
-            failures = self._failed.get(key, (0, 0))[0] + 1
-            self._failed[key] = failures, context.clock() + backoff(failures)
+            self._failures[key] = self._failures.get(key, 0) + 1
+            self._retry_at[key] = context.clock() + backoff(self._failures[key])
             context.report_problem(
                 "index", key, f"Indexing {watched.name}", classify(error).message
             )
             return
-        self._failed.pop(key, None)
+        self._failures.pop(key, None)
+        self._retry_at.pop(key, None)
         self._indexed[key] = done.commit
         context.report_problem("index", key, f"Indexing {watched.name}", None)
         if context.state.keep("indexed", key, done.commit) or done.extracted:
@@ -53,8 +55,8 @@ class BackgroundIndexer:
         """Whatever goes wrong here is left for the review to meet, and to report."""
         request = ReviewRequest(pull=pull.url)
         with suppress(UserError), open_repository(request, ignore) as repository:
-            selection = resolve_change(repository, request, ignore)
-            config = repository_config(repository, selection.config_revision, self._context.config)
-            for revision in selection.change.revisions():
+            resolved = resolve_change(repository, request, ignore)
+            config = repository_config(repository, resolved.config_revision, self._context.config)
+            for revision in resolved.change.revisions():
                 with closing(Snapshot(repository, revision, config, ignore)) as snapshot:
                     snapshot.complete()

@@ -43,12 +43,8 @@ class JobRunner:
     """Runs a job that is marked as running, once. Afterwards the job is ended or queued again."""
 
     def __init__(self, services: JobServices, job: Job) -> None:
-        self._services, self._context, self._queue, self._job = (
-            services,
-            services.context,
-            services.context.queue,
-            job,
-        )
+        self._services, self._job = services, job
+        self._context, self._queue = services.context, services.context.queue
         self._requests = self._queue.requests(job.id)
         self._watched = self._context.watch_list.get(job.repo)
 
@@ -187,9 +183,9 @@ class JobRunner:
         stored = self._queue.stored_run(self._job)
         verdict = self._context.history.run(stored).verdict if stored else None
         # Someone who joined meanwhile may want a post, or no wait for CI.
-        heard = len(self._requests) if state != "failed" else None
+        served = len(self._requests) if state != "failed" else None
         self._queue.end(
-            self._job, state, reason, heard, run=stored, verdict=verdict, published=published
+            self._job, state, reason, served, run=stored, verdict=verdict, published=published
         )
 
     def _listen(self, event: Event) -> None:

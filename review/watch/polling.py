@@ -24,10 +24,8 @@ def poll(
 ) -> None:
     """`settling` is told of each push that is queued to wait."""
     now, pulls = context.clock() // 1, watched.forge.watched_pulls()
-    cursor, seen = (
-        context.state.note("cursor", watched.key, CommentCursor),
-        context.state.seen(watched.key),
-    )
+    cursor = context.state.note("cursor", watched.key, CommentCursor)
+    seen = context.state.seen(watched.key)
     if cursor is None:
         cursor = CommentCursor(now, now)
         if not backfill:

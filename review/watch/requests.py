@@ -72,10 +72,12 @@ def serve_request(
         elif origin:
             origin.acknowledge(request)
     except Exception as error:
-        failure, (watched, name, number) = classify(error), place_of(context, request)
+        failure = classify(error)
+        watched, name, number = place_of(context, request)
         halted = halt(failure, watched.server if watched else "")
         failures = queue.postpone(request, lambda count: max(backoff(count), failure.seconds))
-        context.log(f"{name}#{number}: a request ({request.source}) waits. {failure.message}", True)
+        label = watched.pull_label(number) if watched else f"{name}#{number}"
+        context.log(f"{label}: a request ({request.source}) waits. {failure.message}", warning=True)
         # A missing reaction is not worth holding the answer up.
         needed = not admitted or heard == ANSWERED
         if needed and (halted or (failure.kind != "permanent" and failures < MAX_FAILURES)):

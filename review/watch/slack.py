@@ -72,10 +72,8 @@ class _Socket(SocketModeClient):
 class SlackRequests:
     def __init__(self, context: WatchContext, wake: Callable[[], None]) -> None:
         self._context, self._wake = context, wake
-        self._channels, self._emoji = (
-            context.settings.slack.by_id(),
-            context.settings.slack.reactions,
-        )
+        self._channels = context.settings.slack.by_id()
+        self._emoji = context.settings.slack.reactions
         bot, app = _token("SLACK_BOT_TOKEN", "xoxb-"), _token("SLACK_APP_TOKEN", "xapp-")
         url = (os.environ.get("SLACK_API_URL") or WebClient.BASE_URL).rstrip("/") + "/"
         self._web = WebClient(bot, base_url=url, timeout=20, logger=_quiet, retry_handlers=[])

@@ -11,7 +11,7 @@ from .context import HOUR, WatchContext, local_time
 from .settings import Mode
 
 _RECENT = 10
-_POLL_SECONDS = 0.25  # seconds between looks at a job that is waited for
+_POLL_SECONDS = 0.25  # between checks of a job that is waited for
 
 
 class RepositoryStatus(Struct, frozen=True):
@@ -57,19 +57,19 @@ def status(context: WatchContext) -> WatchStatus:
         *(hold for scope, hold in context.pauses().items() if scope in servers),
     ]
     return WatchStatus(
-        running,
-        int(process["pid"]) if "pid" in process else None,
-        process.get("started"),
-        [hold for hold in holds if hold],
-        list(state.notes("problem", str).values()),
-        len(queue.spending(HOUR)),
-        sum(tokens for _, tokens in context.spent_today()),
-        [
+        running=running,
+        pid=int(process["pid"]) if "pid" in process else None,
+        started=process.get("started"),
+        holds=[hold for hold in holds if hold],
+        problems=list(state.notes("problem", str).values()),
+        reviews_last_hour=len(queue.spending(HOUR)),
+        tokens_last_day=sum(tokens for _, tokens in context.spent_today()),
+        repositories=[
             RepositoryStatus(each.name, each.mode, each.entry.publish, indexed.get(each.key))
             for each in context.watch_list
         ],
-        queue.open_jobs(),
-        queue.last_ended(_RECENT),
+        jobs=queue.open_jobs(),
+        recent=queue.last_ended(_RECENT),
     )
 
 

@@ -38,16 +38,14 @@ if TYPE_CHECKING:
     from .slack import SlackRequests
 
 TICK = 1.0  # seconds between steps; another process may have added to the queue
-_SLACK_POLL_SECONDS = (
-    60  # least seconds between readings of a channel; Slack allows 50 calls a minute
-)
+_SLACK_POLL_SECONDS = 60  # at least, between reads of a channel; Slack allows 50 calls a minute
 _SHUTDOWN_SECONDS = 5  # seconds that abandoned work gets to end
 _LONGEST_BACKOFF = 1800  # of a repository that cannot be read
 _FIRST_PAUSE, _LONGEST_PAUSE = 300, 7200  # of a limit that does not say when it resets
 
 
 class Watch:
-    """Use it in a `with` block, which holds the data folder's one place for a watch.
+    """Use it in a `with` block, which holds the lock that allows one watch per data folder.
 
     `run` goes on until `stop` or `abandon`, which any thread or a signal handler may call.
     """
@@ -68,7 +66,7 @@ class Watch:
                     "There is nothing to watch. List repositories in your config.yml:\n"
                     "watch:\n  repos:\n    - repo: acme/shop\n      publish: true"
                 )
-            held.enter_context(self._only_one())
+            held.enter_context(self._take_lock())
             executor, self._slack = self._executor(), self._slack_requests()
             held.callback(executor.close)
             if self._slack:
@@ -78,11 +76,9 @@ class Watch:
         self._services = JobServices(
             context, executor, self._halt, threading.Event(), threading.Lock()
         )
-        self._indexer, self._forge_requests, self._models = (
-            BackgroundIndexer(context),
-            ForgeRequests(context),
-            ModelTracker(),
-        )
+        self._indexer = BackgroundIndexer(context)
+        self._forge_requests = ForgeRequests(context)
+        self._models = ModelTracker()
         self._to_backfill = {watched.key for watched in context.watch_list if backfill}
         self._next: dict[object, float] = {}  # when each repository and periodic task is due
         self._failures: dict[str, int] = {}
@@ -158,7 +154,7 @@ class Watch:
         self._pools.append(KeyedThreadPool(threads, self._failed, self._wake.set))
         return self._pools[-1]
 
-    def _only_one(self) -> filelock.AcquireReturnProxy:
+    def _take_lock(self) -> filelock.AcquireReturnProxy:
         try:
             return watch_lock().acquire(timeout=0.5)  # `--status` holds it for a moment.
         except filelock.Timeout:
@@ -202,10 +198,8 @@ class Watch:
         return True
 
     def _start_notifications(self) -> None:
-        context, busy = (
-            self.context,
-            self._notifications.keys(),
-        )  # first, so that no row below is out of date
+        context = self.context
+        busy = self._notifications.keys()  # Read first, so that no row below is out of date.
         for job in context.queue.unreported():
             if ("job", job.id) not in busy:
                 self._notifications.add(("job", job.id), partial(report_job_end, context, job))
@@ -247,9 +241,9 @@ class Watch:
             late = now > self._next.get(task, self._started) + task.period
             if (idle or late) and self._is_due(task):
                 self._next[task] = now + task.period
-                self._periodic.add(task, partial(self._do, task))
+                self._periodic.add(task, partial(self._run_periodic, task))
 
-    def _do(self, task: PeriodicTask) -> None:
+    def _run_periodic(self, task: PeriodicTask) -> None:
         problem = None
         try:
             self._models.run(partial(task.work, self.context))

@@ -233,7 +233,8 @@ class Gitea(GitHubStyleForge):
         for page in range(1, MAX_PAGES):
             more = self._api.get(f"{path}?limit=50&page={page}", shape, resource)
             found += more or ()
-            if (blanks := 0 if more else blanks + 1) == 2:
+            blanks = 0 if more else blanks + 1
+            if blanks == 2:
                 break
         return found
 
@@ -294,12 +295,12 @@ class Gitea(GitHubStyleForge):
         latest = {each.context: each for each in reversed(found)}
         return [
             Check(
-                redact(each.context),
-                _STATES.get(each.status, "failed"),
-                redact(each.description),
-                each.target_url,
-                None if each.status == "pending" else each.updated_at,
-                commit if _RUNS in each.target_url else "",
+                name=redact(each.context),
+                state=_STATES.get(each.status, "failed"),
+                summary=redact(each.description),
+                url=each.target_url,
+                finished=None if each.status == "pending" else each.updated_at,
+                job=commit if _RUNS in each.target_url else "",
             )
             for each in latest.values()
         ]

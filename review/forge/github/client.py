@@ -104,7 +104,8 @@ class GitHub(GitHubStyleForge):
         super().__init__(server, repo, api)
         self.has_edit_history = api.signed_in
         self._authors: dict[str, bool] = {}
-        self._writes, self._may_ask = cached_for_a_minute(self.can_write), api.signed_in
+        self._is_writer = cached_for_a_minute(self.can_write)
+        self._may_ask_permissions = api.signed_in
         self.permissions = {
             "read": "`Pull requests: read`",
             "write": "`Pull requests: write`",
@@ -239,22 +240,22 @@ class GitHub(GitHubStyleForge):
         path, resource = f"{self._path}/commits/{commit}/status", self._about("checks")
         runs = [
             Check(
-                redact(run.name),
-                _STATES.get(run.conclusion, "failed"),
-                redact("\n".join(filter(None, (run.output.title, run.output.summary)))),
-                run.html_url or "",
-                run.completed_at,
-                str(run.id) if run.run_id or run.app == _App("github-actions") else "",
+                name=redact(run.name),
+                state=_STATES.get(run.conclusion, "failed"),
+                summary=redact("\n".join(filter(None, (run.output.title, run.output.summary)))),
+                url=run.html_url or "",
+                finished=run.completed_at,
+                job=str(run.id) if run.run_id or run.app == _App("github-actions") else "",
             )
             for run in self._check_runs(commit)
         ]
         return runs + [
             Check(
-                redact(status.context),
-                _STATES.get(status.state, "failed"),
-                redact(status.description or ""),
-                status.target_url or "",
-                None if status.state == "pending" else status.updated_at,
+                name=redact(status.context),
+                state=_STATES.get(status.state, "failed"),
+                summary=redact(status.description or ""),
+                url=status.target_url or "",
+                finished=None if status.state == "pending" else status.updated_at,
             )
             for status in self._api.pages(path, _CombinedStatus, resource, "statuses")
         ]
@@ -297,12 +298,13 @@ class GitHub(GitHubStyleForge):
         """
         if pull.author_association in _INSIDERS:
             return True
-        if not (self._may_ask and pull.author and pull.head.repo == pull.base.repo) or pull.bot:
+        is_fork = pull.head.repo != pull.base.repo
+        if is_fork or pull.bot or not (pull.author and self._may_ask_permissions):
             return False
         try:
-            return self._writes(pull.author)
+            return self._is_writer(pull.author)
         except PermissionDenied:  # A refusal counts against the rate limit, so there is only one.
-            self._may_ask = False
+            self._may_ask_permissions = False
             return False
 
     def _is_ours(self, written: Authored) -> bool:

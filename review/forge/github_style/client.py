@@ -193,10 +193,8 @@ class GitHubStyleForge(Forge):
         return self._api.tail(f"{self._path}/actions/jobs/{check.job}/logs", resource)
 
     def post_comment(self, pull: PullRequest, body: str) -> Comment:
-        path, resource = (
-            f"{self._path}/issues/{pull.number}/comments",
-            self._on(pull.number, "comment"),
-        )
+        path = f"{self._path}/issues/{pull.number}/comments"
+        resource = self._on(pull.number, "comment")
         reply = self._api.write("POST", path, resource, {"body": body})
         return self._comment(self._api.decoded(reply.content, Authored, resource), "comment")
 

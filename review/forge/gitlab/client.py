@@ -49,7 +49,7 @@ class GitLab(Forge):
         super().__init__(server, repo)
         self._api, self._project = api, Project(repo, api)
         self.permissions = {"read": READ, "write": WRITE}
-        self._read: dict[tuple[object, ...], MergeRequest] = {}
+        self._merge_requests: dict[tuple[object, ...], MergeRequest] = {}
 
     def pull(self, number: int) -> PullRequest:
         return self._pull(self._project.merge_request(number))
@@ -68,9 +68,9 @@ class GitLab(Forge):
                 *each.labels,
             )
             with suppress(NotFound):  # It was deleted just now.
-                read[key] = self._read.get(key) or project.merge_request(each.iid)
+                read[key] = self._merge_requests.get(key) or project.merge_request(each.iid)
         # GitLab works out a new one's diff in the background.
-        self._read = {key: each for key, each in read.items() if each.diff_refs}
+        self._merge_requests = {key: each for key, each in read.items() if each.diff_refs}
         found = [self._pull(each) for each in read.values() if each.sha]
         return sorted(found, key=lambda each: each.number)
 
@@ -192,7 +192,7 @@ class GitLab(Forge):
         return [each for each in found if each.notes and not each.notes[0].is_hidden]
 
     def _is_thread(self, discussion: Discussion) -> bool:
-        """It stands on a line, or it is a finding of ours that GitLab could not place."""
+        """Whether it is on a line, or is a finding of ours that GitLab could not place."""
         first = discussion.notes[0]
         is_finding = unmarked(first.body)[0].startswith("finding")
         return first.position is not None or (is_finding and self._project.is_me(first.author))
@@ -234,7 +234,9 @@ class GitLab(Forge):
         kind: Literal["comment", "inline"] = "comment",
         reactions: bool = False,
     ) -> Comment:
-        author, (marker, body), attachment = note.author or User(), unmarked(note.body), None
+        author = note.author or User()
+        marker, body = unmarked(note.body)
+        attachment = None
         is_ours = "<!-- revgraph" in note.body and self._project.is_me(author)
         if is_ours:
             body, attachment = reviews.detached(body)
@@ -271,7 +273,7 @@ class GitLab(Forge):
         return [*closed, *mentioned]
 
     def _issue(self, pull: PullRequest, number: int) -> Issue | None:
-        """Nor a confidential one, since anyone may name it, and the review would quote it."""
+        """None for a confidential issue: anyone may name it, and the review would quote it."""
         resource = Resource(f"issue {self.repo}#{number}", READ)
         issue = self._api.get(
             f"{self._project.path}/issues/{number}", shapes.IssueDetails, resource

@@ -16,7 +16,12 @@ if TYPE_CHECKING:
 _API = "/api/v4"
 # Ours, then those of glab, python-gitlab and a job. They tell whom GITLAB_TOKEN is meant for.
 _URL_VARIABLES = (
-    *("GITLAB_SERVER_URL", "GITLAB_HOST", "GITLAB_URI", "GL_HOST", "GITLAB_URL", "CI_SERVER_URL"),
+    "GITLAB_SERVER_URL",
+    "GITLAB_HOST",
+    "GITLAB_URI",
+    "GL_HOST",
+    "GITLAB_URL",
+    "CI_SERVER_URL",
 )
 _PROJECT = r"\w[\w.-]*(?:/\w[\w.-]*)+"  # groups can be nested
 _PULL_URL = (

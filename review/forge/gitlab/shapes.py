@@ -105,7 +105,7 @@ class Note(Struct):
 
     @property
     def is_hidden(self) -> bool:
-        """From some who can read the review, which therefore must not draw on it."""
+        """Some readers of the review cannot see such a note, so the review must not use it."""
         return self.internal or bool(self.confidential)
 
 

@@ -25,7 +25,9 @@ from .broker import HEARTBEAT, Broker, Unreadable, WorkerHeartbeat
 
 _POLL_SECONDS = 0.25  # between checks for a result
 _BESIDES_THE_MODEL = 1800  # seconds that fetching and the graph may take
-_NOBODY = JobFailure("no worker", "No worker is free. `revgraph worker` starts one.", 2 * HEARTBEAT)
+_NO_WORKER = JobFailure(
+    "no worker", "No worker is free. `revgraph worker` starts one.", 2 * HEARTBEAT
+)
 
 
 class _Ticket(Struct, frozen=True):
@@ -54,7 +56,7 @@ class ClusterExecutor:
                 return None
         except UserError as error:
             return JobFailure("no worker", str(error), 2 * HEARTBEAT)
-        return _NOBODY
+        return _NO_WORKER
 
     def execute(self, task: ReviewTask, listener: Listener, writes: bool) -> TaskResult:
         """A worker never writes."""
@@ -69,7 +71,7 @@ class ClusterExecutor:
                         self._load -= Counter([ticket.worker.inbox])
         except UserError as error:
             return TaskResult(failure=JobFailure("no worker", str(error), 2 * HEARTBEAT))
-        return TaskResult(failure=_NOBODY)
+        return TaskResult(failure=_NO_WORKER)
 
     def forget(self, task: ReviewTask) -> None:
         with suppress(UserError):
@@ -126,9 +128,8 @@ class ClusterExecutor:
                 except Unreadable as error:
                     return TaskResult(failure=JobFailure("permanent", str(error)), asked=True)
                 seen = now if present else seen
-            if (
-                now - seen > 2 * HEARTBEAT
-            ):  # After Redis starts again, it needs a heartbeat to show.
+            # After Redis restarts, a worker shows again only with its next heartbeat.
+            if now - seen > 2 * HEARTBEAT:
                 problem = f"Worker {worker.name} is gone."
                 break
             if self._cancelled.wait(_POLL_SECONDS):
@@ -148,9 +149,8 @@ def _checked(outcome: TaskResult, task: ReviewTask, worker: str) -> TaskResult:
     pull = review and review.change.pull
     home = pull and pull.repository.removesuffix(".git").lower()
     if review and not (pull and pull.url == task.url and task.url.lower().startswith(f"{home}/")):
-        return TaskResult(
-            None, JobFailure("permanent", f"Worker {worker} sent another review."), True
-        )
+        wrong_review = JobFailure("permanent", f"Worker {worker} sent another review.")
+        return TaskResult(failure=wrong_review, asked=True)
     if failure:
         kind = "transient" if failure.kind in ("login", "forge limit") else failure.kind
         failure = JobFailure(kind, f"Worker {worker}: {failure.message}", failure.seconds)
