@@ -209,3 +209,7 @@ class Cancelled(ModelError):
 
     def __init__(self, message: str = "The model was stopped.") -> None:
         super().__init__(message)
+
+
+# After one of these, the same model would fail again.
+PERMANENT_ERRORS = (NotInstalled, NotLoggedIn, Truncated, UnknownModel, UsageLimit)

@@ -22,6 +22,8 @@ LeftOut = Literal["binary", "lock file", "generated", "ignored"]
 Author = Literal["user", "insider", "outsider"]  # of a local change, or else of a pull request
 ReadFile = Callable[[str], bytes | None]
 
+NOTHING_TO_SEND = "No changed file is of a kind that a model is sent."
+
 _BUILT = re.compile(r".+\.(min\.([cm]?js|css)|([cm]?[jt]s|css)\.map)")
 _OUR_SCHEMA = ".revgraph/config.schema.json"
 _MINIFIED_LINE = 500  # characters

@@ -15,6 +15,7 @@ from ..indexer.git.repository import Repository
 from ..indexer.git.repository_config import repository_config
 from .change import ReviewRequest, ignored_settings
 from .documents import DocumentStore
+from .files import NOTHING_TO_SEND
 from .gathering.context import Passage, project_context
 from .gathering.lens import Lens, load_lenses
 from .model_review.sizing import RISKS
@@ -72,13 +73,13 @@ def rulebook(
         context = project_context(store, settings.context, paths or None)
         unread = [line for report in context.reports for line in report.unread]
         return Rulebook(
-            repository.name,
-            effective(config),
-            context.of("rules"),
-            context.of("guides"),
-            list(load_lenses(store, settings.review).values()),
-            RISKS | settings.review.risks,
-            unread + (ignored_settings(repository, revision) if ref is None else []),
+            repo=repository.name,
+            settings=effective(config),
+            rules=context.of("rules"),
+            guides=context.of("guides"),
+            lenses=list(load_lenses(store, settings.review).values()),
+            risks=RISKS | settings.review.risks,
+            unread=unread + (ignored_settings(repository, revision) if ref is None else []),
         )
 
 
@@ -123,7 +124,7 @@ def preview(request: ReviewRequest, config: Config, listener: Listener = ignore)
             )
         notes = [f"{path} would not be reviewed: {why}." for path, why in plan.unreviewed.items()]
         if not (passes or notes or plan.problems):
-            notes.append("No changed file is of a kind that a model is sent.")
+            notes.append(NOTHING_TO_SEND)
         if settings.review.brief or settings.review.choose_lenses:
             notes.append("A model would first write the brief or choose lenses; that is not shown.")
         cut = (each for step in plan.passes for each in step.prompts.cut_passages(step.paths))

@@ -20,6 +20,7 @@ from .files import ChangedFile
 from .findings import DroppedFinding, DropReason, Evidence, Finding, Severity
 
 Outcome = Literal["complete", "partial", "graph-only", "skipped", "failed"]
+REVIEWED: tuple[Outcome, ...] = ("complete", "partial", "graph-only")  # The change was looked at.
 Verdict = Literal["blocking", "comments", "clean", "incomplete"]
 Size = Literal["xs", "s", "m", "l", "xl"]
 SourceName = Literal["rules", "guides", "conversation", "issues", "checks", "related"]

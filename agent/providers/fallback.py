@@ -8,21 +8,15 @@ from msgspec.structs import replace
 
 from ...indexer.base.events import Event, Listener, ignore
 from ..model import (
+    PERMANENT_ERRORS,
     Answer,
     Cancelled,
     ModelError,
     ModelReply,
-    NotInstalled,
-    NotLoggedIn,
     Task,
-    Truncated,
-    UnknownModel,
     Usage,
-    UsageLimit,
 )
 from .base import ModelProvider
-
-PERMANENT_ERRORS = (NotInstalled, NotLoggedIn, Truncated, UnknownModel, UsageLimit)
 
 
 class FallbackChain:

@@ -21,7 +21,8 @@ from ..settings import ContextOptions
 
 _GUIDES = ("agents.md", "claude.md", "style.md", "contributing.md")
 _IMPORT = re.compile(r"(?<!\S)@([\w./-]+\.(?:md|markdown|rst|txt))\b")
-_SPEAK_FOR_THE_ROOT = (".github/contributing.md", "docs/contributing.md", ".claude/claude.md")
+# These hold for the whole repository, though they are in a folder.
+_ROOT_GUIDES = (".github/contributing.md", "docs/contributing.md", ".claude/claude.md")
 
 
 class Passage(Struct, frozen=True):
@@ -130,9 +131,8 @@ def _guides(
 ) -> Iterator[Passage | str]:
     named = matcher(docs, "context.docs")
     for pattern in docs:
-        if not pattern.startswith("!") and not any(
-            map(matcher([pattern], "context.docs"), store.paths)
-        ):
+        matches = matcher([pattern], "context.docs")
+        if not pattern.startswith("!") and not any(map(matches, store.paths)):
             yield f"No file matches `{pattern}` in `context.docs`."
     seen = set()
     waiting = deque(_guide_files(store, named))
@@ -168,7 +168,7 @@ def _guide_files(
             ranks[path], folders[path] = -1, ""
         elif name.lower() in _GUIDES:
             ranks[path] = _GUIDES.index(name.lower())
-            is_for_root = not folder or path.lower() in _SPEAK_FOR_THE_ROOT
+            is_for_root = not folder or path.lower() in _ROOT_GUIDES
             folders[path] = "" if is_for_root else f"{folder}/"
     ordered = sorted(ranks, key=lambda path: (ranks[path], -len(folders[path])))
     return [(store.in_tree(path), folders[path]) for path in ordered]

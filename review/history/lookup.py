@@ -12,7 +12,7 @@ from ...indexer.base.text import one_line
 from ...indexer.git.address import parse_remote, without_login
 from ..change import ReviewRequest, open_repository
 from ..forge.registry import pull_label, pull_signs, try_parse_pull
-from ..report import Outcome, Verdict
+from ..report import REVIEWED, Outcome, Verdict
 from .recording import subject_of
 from .records import Filter, RunSubject
 from .store import History
@@ -25,8 +25,7 @@ def chosen_run(history: History, name: str | None) -> int:
     if name is not None and re.fullmatch(r"[0-9]{1,30}", name.strip()):
         return history.run(int(name)).id
     subject = _subject(ReviewRequest(pull=name))
-    outcomes = ("complete", "partial", "graph-only")
-    where = Filter(projects=_keys(subject), pull=subject.pull, outcomes=outcomes)
+    where = Filter(projects=_keys(subject), pull=subject.pull, outcomes=REVIEWED)
     for run in history.every(where):
         # Another clone or worktree of the project has other changes.
         elsewhere = os.path.isabs(run.location) and run.location != subject.location
@@ -120,5 +119,5 @@ def _keys(subject: RunSubject) -> tuple[str, ...]:
 
 def _subject(request: ReviewRequest) -> RunSubject:
     if not (subject := subject_of(request)).location:
-        open_repository(request, ignore).close()  # It says why.
+        open_repository(request, ignore).close()  # This raises the reason.
     return subject

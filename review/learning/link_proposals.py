@@ -9,6 +9,7 @@ Invariant: only indexed repositories are searched, offline, and a proposal opens
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import NamedTuple
 
 from ...graph.links import catalogue
 from ...graph.links.catalogue import CatalogueEntry
@@ -25,17 +26,23 @@ from ..reporting.markdown import code
 from .proposals import LessonEvidence, Proposal
 
 _RUNS = 200  # the latest with a finding
-_COMMON = 3  # a name that more other repositories hold says nothing of any
+_COMMON = 3  # repositories; a name that more of them hold shows no link
 _NAME = re.compile(
     r"(?<=[\"'`}])(?:/[\w.-]+){2,}"  # a route, up to its first parameter
     r"|(?<=[\"'`])/[\w.-]{7,}"
     r"|(?<=[\"'])[A-Za-z]\w+(?:[.:]\w[\w-]+)+(?=[\"'])"  # orders.created
     r"|(?<=[\"'])\w[\w-]+[-_](?:queue|topic|events|jobs|tasks)(?=[\"'])"
 )
-_EVERYONES = re.compile(
+_TOO_GENERAL = re.compile(
     r"/(?:api/v\d+|(?:usr|etc|var|tmp|dev|bin|proc)/.*|health\w*|metrics)|node:.*"
     r"|.*\.(?:json|ya?ml|toml|txt|md|html?|css|[jt]sx?|py|xml|csv|log|png|svg|com|org|net|io)"
 )
+
+
+class _Link(NamedTuple):
+    repo: str
+    other: str
+    by_finding: dict[str, LessonEvidence]
 
 
 def from_findings(history: History, dismissed: set[str]) -> Iterator[Proposal]:
@@ -46,22 +53,17 @@ def from_findings(history: History, dismissed: set[str]) -> Iterator[Proposal]:
     verified = list(_verified(history, dismissed))
     names = [_names(finding, review) for _, review, finding in verified]
     holders = _holders(set[str]().union(*names), list(entries.values()))
-    ties: dict[tuple[str, ...], tuple[str, str, dict[str, LessonEvidence]]] = {}
+    links: dict[tuple[str, ...], _Link] = {}
     for (run, review, finding), own in zip(verified, names, strict=True):
-        found = {at.repo: f"It cites {code(f'{at.path}:{at.line}')}" for at in finding.evidence}
-        for name in sorted(own):
-            others = {r: at for r, at in holders.get(name, {}).items() if r != review.change.repo}
-            if len(others) <= _COMMON:
-                found |= {r: f"{code(name)} also stands at {code(at)}" for r, at in others.items()}
         known = [name for each in review.context if each.source == "related" for name in each.read]
-        for other, how in found.items():
+        for other, how in _leads(finding, own, holders, review.change.repo).items():
             pair = tuple(sorted({run.repo.lower(), other.lower()}))
             if len(pair) == 2 and other not in known and not _packaged(*map(entries.get, pair)):
                 place = (run.id, run.name, finding.path, finding.line, finding.title)
                 evidence = LessonEvidence(*place, said=f"{how} of {other}.")
-                _, _, by_finding = ties.setdefault(pair, (run.repo, other, {}))
-                by_finding.setdefault(finding.id, evidence)
-    for pair, (repo, other, by_finding) in ties.items():
+                link = links.setdefault(pair, _Link(run.repo, other, {}))
+                link.by_finding.setdefault(finding.id, evidence)
+    for pair, (repo, other, by_finding) in links.items():
         said = list(dict.fromkeys(each.said for each in by_finding.values()))[:5]
         lesson = Lesson(
             id=digest(["link", *pair])[:8],
@@ -72,6 +74,20 @@ def from_findings(history: History, dismissed: set[str]) -> Iterator[Proposal]:
             text="\n\n".join(["No package links them. Findings showed the tie:", *said]),
         )
         yield Proposal(lesson, list(by_finding.values()))
+
+
+def _leads(
+    finding: Finding, names: set[str], holders: dict[str, dict[str, str]], home: str
+) -> dict[str, str]:
+    """The repositories that the finding points to, each with the words that say how."""
+    found = {at.repo: f"It cites {code(f'{at.path}:{at.line}')}" for at in finding.evidence}
+    for name in sorted(names):
+        others = {repo: at for repo, at in holders.get(name, {}).items() if repo != home}
+        if len(others) <= _COMMON:
+            found |= {
+                repo: f"{code(name)} also stands at {code(at)}" for repo, at in others.items()
+            }
+    return found
 
 
 def _verified(history: History, dismissed: set[str]) -> Iterator[tuple[Run, Review, Finding]]:
@@ -91,7 +107,7 @@ def _names(finding: Finding, review: Review) -> set[str]:
             if hunk.new_start <= finding.line < hunk.new_start + hunk.new_count:
                 lines += [line for line in hunk.lines if line.startswith("-")]
     found = (name for line in lines for name in _NAME.findall(line))
-    return {name for name in found if len(name) >= 8 and not _EVERYONES.fullmatch(name)}
+    return {name for name in found if len(name) >= 8 and not _TOO_GENERAL.fullmatch(name)}
 
 
 def _holders(names: set[str], entries: list[CatalogueEntry]) -> dict[str, dict[str, str]]:

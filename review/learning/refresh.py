@@ -23,6 +23,7 @@ from ..history.revisions import repository_of
 from ..history.store import History
 from ..lessons.settings import LearningSettings
 from ..publish.record import PostingRecord
+from ..report import REVIEWED
 from .edits import Edits
 from .misses import save_misses
 from .outcomes import PullSnapshot, save_outcomes
@@ -85,6 +86,5 @@ def follow(
 
 
 def _reviewed(history: History, run: Run) -> Iterator[Run]:
-    outcomes = ("complete", "partial", "graph-only")
-    where = Filter(repo=run.repo, remote=run.remote, pull=run.pull, outcomes=outcomes)
+    where = Filter(repo=run.repo, remote=run.remote, pull=run.pull, outcomes=REVIEWED)
     return reversed(list(history.every(where)))

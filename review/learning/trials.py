@@ -25,6 +25,7 @@ from ..history.store import History
 from ..lessons.applying import hiding_lesson
 from ..lessons.file import LessonsFile
 from ..lessons.settings import LearningSettings
+from ..report import REVIEWED
 from .book import Book, LessonEntry
 from .misses import Miss, as_cases, misses
 
@@ -95,7 +96,7 @@ def _cases(history: History, entry: LessonEntry) -> list[Case]:
         return as_cases(misses(history, Filter(), ids))
     runs = [history.run(each.run) for each in (*entry.evidence, *entry.against[-_RECENT:])]
     if not runs:
-        recent = history.runs(Filter(outcomes=("complete", "partial", "graph-only")), 500)
+        recent = history.runs(Filter(outcomes=REVIEWED), 500)
         runs = [run for run in recent if entry.lesson.holds_in(run.repo, run.project)]
     cases: dict[str, Case] = {}
     for run in runs:
@@ -115,7 +116,8 @@ def _replayed(
 ) -> list[tuple[CaseResult, int]]:
     """Each with the number of its defects that were found."""
     results = replay(cases, config, listener=listener)
-    scores, [setup] = evaluate(cases, results).columns[0].cases, results.setups()
+    scores = evaluate(cases, results).columns[0].cases
+    [setup] = results.setups()
     return [
         (result, sum(each.found for each in score.defects))
         for case, score in zip(cases, scores, strict=True)

@@ -49,43 +49,25 @@ class CitationChecker:
 
     def finding(self, reported: ReportedFinding, lens: str, model: str) -> Finding | DroppedFinding:
         try:
-            anchor = self._locate(reported, self._source.repo)
-            # One false citation among true ones costs only itself.
-            evidence = self.valid_evidence(reported.evidence) or [
-                *map(self.evidence, reported.evidence)
-            ]
+            return self._finding(reported, lens, model)
         except BadCitation as error:
-            return DroppedFinding(
-                error.reason,
-                clean_model_text(reported.title),
-                reported.path,
-                reported.line,
-                error.detail,
-            )
+            title = clean_model_text(reported.title)
+            return DroppedFinding(error.reason, title, reported.path, reported.line, error.detail)
+
+    def _finding(self, reported: ReportedFinding, lens: str, model: str) -> Finding:
+        anchor = self._locate(reported, self._source.repo)
+        # One false citation among true ones costs only itself.
+        evidence = self.valid_evidence(reported.evidence)
+        if reported.evidence and not evidence:
+            self.evidence(reported.evidence[0])  # This raises what is wrong with it.
         in_diff = self._inputs.in_diff(anchor.side, anchor.path, anchor.line)
         if not (in_diff or evidence):
-            detail = "it is outside the diff and cites no evidence"
-            return DroppedFinding(
-                "no evidence",
-                clean_model_text(reported.title),
-                reported.path,
-                reported.line,
-                detail,
-            )
+            raise BadCitation("no evidence", "it is outside the diff and cites no evidence")
         if reported.category == "duplication" and not any(map(self._is_read_original, evidence)):
             detail = "read the existing code that it repeats, and cite that as evidence"
-            return DroppedFinding(
-                "original unread",
-                clean_model_text(reported.title),
-                reported.path,
-                reported.line,
-                detail,
-            )
+            raise BadCitation("original unread", detail)
         also_at = [at for at in self._valid_places(reported.also_at) if at != anchor]
         symbol = self._source.symbol_at(anchor.side, anchor.path, anchor.line)
-        rules = (
-            rule for rule in self._inputs.context.of("rules") if rule.applies_to([anchor.path])
-        )
         finding = Finding(
             id=identity(anchor.path, symbol, reported.category, anchor.text),
             path=anchor.path,
@@ -104,9 +86,7 @@ class CitationChecker:
             evidence=list(dict.fromkeys([*also_at, *evidence])) or [anchor],
             also_at=also_at,
             lens=lens,
-            rule=next(
-                (rule.name for rule in rules if rule.name == reported.rule.strip("` ")), None
-            ),
+            rule=self._rule_named(reported.rule.strip("` "), anchor.path),
             models=[model],
         )
         return replace(finding, scope=self.scope(finding, reported.scope))
@@ -147,6 +127,13 @@ class CitationChecker:
         # A dependency may be named without its version.
         related = (repo for repo in shown if named in (repo, repo.rpartition("@")[0] or repo))
         return self._locate(citation, next(related, self._source.repo))
+
+    def _rule_named(self, name: str, path: str) -> str | None:
+        """None unless the project has such a rule for that file."""
+        rules = self._inputs.context.of("rules")
+        return (
+            name if any(each.name == name and each.applies_to([path]) for each in rules) else None
+        )
 
     def _is_added(self, at: Finding | Evidence) -> bool:
         diffs = self._inputs.diffs

@@ -12,18 +12,14 @@ from dataclasses import dataclass, field
 from typing import Generic
 
 from ...agent.model import (
+    PERMANENT_ERRORS,
     Answer,
     BudgetTracker,
     ContextOverflow,
     Model,
     ModelError,
-    NotInstalled,
-    NotLoggedIn,
     Task,
-    Truncated,
-    UnknownModel,
     Unreachable,
-    UsageLimit,
 )
 from ...agent.settings import ModelSettings
 from ...agent.tools.ledger import Ledger
@@ -38,7 +34,7 @@ from ..source import SourceReader
 from .prompt import Prompt
 
 # After one of these, asking the same model again would only make the user wait.
-_LASTING = (NotInstalled, NotLoggedIn, Truncated, UnknownModel, Unreachable, UsageLimit)
+_LASTING = (*PERMANENT_ERRORS, Unreachable)
 
 
 @dataclass
@@ -61,7 +57,7 @@ class ModelClient:
 
     def __init__(self, toolbox: Toolbox, settings: ModelSettings, listener: Listener) -> None:
         self._toolbox, self._listener = toolbox, listener
-        self._budget, self._allowance = settings.pass_budget, BudgetTracker(settings.review_budget)
+        self._budget, self._tracker = settings.pass_budget, BudgetTracker(settings.review_budget)
         self.errors: list[ModelError] = []
         self._unavailable: dict[str, str] = {}
         self._finished: list[tuple[PassUsage, ConversationLog]] = []
@@ -86,9 +82,7 @@ class ModelClient:
         toolbox, started = self._toolbox.fresh(), time.monotonic()
         toolbox.specs = [spec for spec in toolbox.specs if tools is None or spec.name in tools]
         offered = toolbox if toolbox.specs else None
-        task = Task(
-            prompt.system, prompt.text, offered, answer, self._budget, name, self._allowance
-        )
+        task = Task(prompt.system, prompt.text, offered, answer, self._budget, name, self._tracker)
         conversation: ConversationResult[Answer] = ConversationResult(model=model.name)
         self._listener(Event(name, f"{name}: asking {model.name}"))
         try:
@@ -97,7 +91,7 @@ class ModelClient:
             self.errors.append(error)
             usage, conversation.problem = error.usage, f"{name}: {error}"
             conversation.overflowed = isinstance(error, ContextOverflow)
-            if isinstance(error, _LASTING) or self._allowance.exhausted():
+            if isinstance(error, _LASTING) or self._tracker.exhausted():
                 conversation.problem = self._unavailable[model.name] = str(error)
         else:
             usage, toolbox = reply.usage, reply.tools or toolbox
@@ -108,7 +102,7 @@ class ModelClient:
         for read in prompt.shown:
             conversation.ledger.record(*read)
         calls = [
-            TrailCall(shortened(clean(tool), 100), _spelled(arguments), size, failed)
+            TrailCall(shortened(clean(tool), 100), _as_json(arguments), size, failed)
             for tool, arguments, size, failed in conversation.ledger.calls
         ]
         seconds = round(time.monotonic() - started, 1)
@@ -134,12 +128,11 @@ class ModelClient:
 
         def place(name: str) -> tuple[int, list[str]]:
             stage, *words = re.split(r"[\s,/]+", name)
-            return STAGES.index(stage), [
-                word.zfill(4) if word.isdigit() else word for word in words
-            ]
+            padded = [word.zfill(4) if word.isdigit() else word for word in words]
+            return STAGES.index(stage), padded
 
         return sorted(self._finished, key=lambda held: place(held[0].name))
 
 
-def _spelled(arguments: object) -> str:
+def _as_json(arguments: object) -> str:
     return shortened(clean(json.dumps(arguments, ensure_ascii=False, default=str)), 2000)

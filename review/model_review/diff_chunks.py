@@ -196,7 +196,7 @@ def _best_uses(changed: ChangedSymbol, taken: set[tuple[str, str, int]]) -> list
 
 
 def changed_in(chunks: list[DiffChunk], inputs: ReviewInput) -> list[ChangedSymbol]:
-    """The changed symbols of which the pieces hold a line."""
+    """The changed symbols of which the chunks hold a line."""
     lines: dict[tuple[bool, str], list[int]] = {}  # by whether they are base's, and by path
     for diff in (chunk.diff for chunk in chunks):
         rows = list(diff.numbered())

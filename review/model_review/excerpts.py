@@ -51,17 +51,21 @@ class Excerpts:
     def add_changes(self, span: Read) -> None:
         """Add the hunks that touch these lines of head."""
         diff = self._diffs.get(span.path) if span.repo == self._source.repo else None
-        for hunk in diff.hunks if diff else ():
-            if diff and hunk.new_start <= span.end and span.start < hunk.new_start + hunk.new_count:
+        if not diff:
+            return
+        for hunk in diff.hunks:
+            if hunk.new_start <= span.end and span.start < hunk.new_start + hunk.new_count:
                 self.add_hunk(diff, hunk, (span.start + span.end) // 2)
 
     def add_change_at(self, at: Evidence) -> None:
         """Add the hunk that holds this line, if there is one."""
         path = self._inputs.path_on("new", at.path)
         diff = self._diffs.get(path) if at.repo == self._source.repo else None
-        for hunk in diff.hunks if diff else ():
+        if not diff:
+            return
+        for hunk in diff.hunks:
             for position, row in zip(_positions(hunk), hunk.numbered(), strict=True):
-                if diff and at.line == (row.new if at.side == "new" else row.old):
+                if at.line == (row.new if at.side == "new" else row.old):
                     self.add_hunk(diff, hunk, at.line if diff.status == "deleted" else position)
 
     def offer(self, span: Read) -> bool:
@@ -147,4 +151,5 @@ def _positions(hunk: Hunk) -> Iterator[int]:
     at, last = max(hunk.new_start, 1), max(hunk.new_start + hunk.new_count - 1, 1)
     for line in hunk.lines:
         yield min(at, last)
-        at += not line.startswith("-")
+        if not line.startswith("-"):
+            at += 1

@@ -1,7 +1,7 @@
 """The part of a project's guide that a reviewer can use.
 
-Invariant: only rules about code are kept, wherever they stand in the
-file. The sections that are left out are named with their lines.
+Invariant: only rules about code are kept, wherever they stand in the file. The sections that are
+left out are named with their lines.
 """
 
 import re
@@ -65,11 +65,11 @@ class _GuideBlock(NamedTuple):
 @lru_cache(maxsize=256)
 def excerpt(path: str, text: str, room: int, asked_for: bool, languages: frozenset[str]) -> str:
     """The rules about code in those languages, or "". A guide that was `asked_for` stays whole."""
-    is_prose = path.lower().endswith((".md", ".markdown"))
+    is_markdown = path.lower().endswith((".md", ".markdown"))
     # Most of a guide for contributors is about the process; most of the others is about code.
     is_for_contributors = path.lower().endswith("contributing.md") and not asked_for
     is_short = len(text) <= (room if asked_for else min(_SHORT, room))
-    if not is_prose or (is_short and not is_for_contributors):
+    if not is_markdown or (is_short and not is_for_contributors):
         return truncated(text, room)
     blocks = _blocks(text)
     wanted = [
@@ -97,7 +97,7 @@ def excerpt(path: str, text: str, room: int, asked_for: bool, languages: frozens
 
 
 def _is_rule(block: _GuideBlock, is_for_contributors: bool) -> bool:
-    """A description of the project, or a list of people or commands, cannot be broken."""
+    """Whether code could break it. It cannot break a description, or a list of commands."""
     if block.text.endswith(":"):  # It only leads to an example or a list.
         return False
     if _STYLE_TITLE.search(block.heading):

@@ -92,8 +92,8 @@ class ModelTracker:
 
     def close(self) -> None:
         with self._lock:
-            teams = list(self._tracked)
-        for models in teams:
+            tracked = list(self._tracked)
+        for models in tracked:
             models.close()
 
 

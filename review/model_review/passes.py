@@ -115,13 +115,9 @@ class PassRunner:
             for conversation in conversations
             for claim in (conversation.answer.claims if conversation.answer else ())
         ]
-        return PassResult(
-            step,
-            conversations,
-            results,
-            claims,
-            PassCoverage(step, conversations, self._source, tools),
-        )
+        if len(conversations) > 1:
+            coverage = PassCoverage(step, conversations, self._source, tools)
+        return PassResult(step, conversations, results, claims, coverage)
 
     def _checker(
         self, conversation: ConversationResult[ReviewAnswer] | ConversationResult[VerifyAnswer]
@@ -133,12 +129,9 @@ class PassRunner:
     ) -> list[Finding | DroppedFinding]:
         checker, results = self._checker(conversation), []
         for reported in conversation.answer.findings if conversation.answer else ():
-            shared_lenses = (
-                lens for lens in step.lenses[1:] if lens.head.category == reported.category
-            )
-            result = checker.finding(
-                reported, next(shared_lenses, step.lenses[0]).name, conversation.model
-            )
+            lead, *shared = step.lenses
+            lens = next((e for e in shared if e.head.category == reported.category), lead)
+            result = checker.finding(reported, lens.name, conversation.model)
             if isinstance(result, Finding) and self._options.suggestions:
                 result = with_suggestion(
                     result, reported.old_lines, reported.new_lines, self._inputs.diffs

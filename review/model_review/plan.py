@@ -110,10 +110,11 @@ class Planner:
             return [], {}
         diffs = [chunk.diff for chunk in step.chunks]
         split = self._slicer.split(diffs, prompts.diff_room, self._options.max_slices)
-        return [
+        passes = [
             self._pass(f"{step.name}, part {number}", step.lens_run, prompts, chunks)
             for number, chunks in enumerate(split.slices, 1)
-        ], split.unreviewed
+        ]
+        return passes, split.unreviewed
 
     def described(self, step: Pass) -> PlannedPass:
         lenses = [lens.name for lens in step.lenses]
@@ -134,7 +135,7 @@ class Planner:
         if GENERAL in names:
             return GENERAL
         for lens in (self._inputs.lenses[name] for name in names):
-            paths = _within(lens, files)
+            paths = _paths_for(lens, files)
             if lens.head.blocking and (paths is None or len(paths) == len(files)):
                 return lens.name
         reasons.append("No chosen lens looks for defects in every file, so general is added.")
@@ -179,7 +180,7 @@ class Planner:
         reasons += [f"A model chose the lens {name}." for name in chosen]
         for name in names:
             if name not in requested:
-                requested[name] = _within(lenses[name], files)
+                requested[name] = _paths_for(lenses[name], files)
                 if requested[name] == frozenset():
                     reasons.append(f"No changed file is one for the lens {name}.")
         return requested
@@ -209,7 +210,7 @@ class Planner:
     def _escalations(self, files: list[ChangedFile]) -> list[Escalation]:
         found = list(escalations(self._inputs, files, self._options)) if self._options.adapt else []
         for lens in self._inputs.lenses.values():
-            if paths := _within(lens, files):
+            if paths := _paths_for(lens, files):
                 cause = f"A changed file matches the paths in {lens.origin}"
                 found.append(Escalation(cause, (lens.name,), paths))
         return found
@@ -235,12 +236,11 @@ class Planner:
             self._options.max_slices,
             for_attention=lens_run.leads and self._options.adapt,
         )
-        return [
-            self._pass(
-                f"{name} {n}/{len(slices)}" if len(slices) > 1 else name, lens_run, prompts, chunks
-            )
-            for n, chunks in enumerate(slices, 1)
-        ], unreviewed
+        passes = []
+        for number, chunks in enumerate(slices, 1):
+            numbered = f"{name} {number}/{len(slices)}" if len(slices) > 1 else name
+            passes.append(self._pass(numbered, lens_run, prompts, chunks))
+        return passes, unreviewed
 
     def _pass(
         self, name: str, lens_run: LensRun, prompts: Prompts, chunks: list[DiffChunk]
@@ -259,7 +259,7 @@ class Planner:
         )
 
 
-def _within(lens: Lens, files: list[ChangedFile]) -> Paths:
+def _paths_for(lens: Lens, files: list[ChangedFile]) -> Paths:
     if not lens.head.paths:
         return None
     matches = matcher(lens.head.paths, lens.origin)

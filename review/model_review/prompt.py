@@ -201,8 +201,8 @@ class Prompts:
         focus = self._focus(lenses, "What the other reviewer was asked to look for")
         spare = self._room - len(system) - len(opening) - len(focus) - _FRAME
         repo = self._inputs.change.repo
-        each = max(spare * 2 // 3 // len(findings), _LEAST_DIFF)
-        texts = [truncated(_to_verify(n, f, repo), each) for n, f in enumerate(findings, 1)]
+        share = max(spare * 2 // 3 // len(findings), _LEAST_DIFF)
+        texts = [truncated(_to_verify(n, f, repo), share) for n, f in enumerate(findings, 1)]
         spare -= sum(len(text) + 2 for text in texts)
         shown = _evidence_in(texts, findings, repo)
 

@@ -13,7 +13,7 @@ from ...agent.settings import ModelSettings
 from ...indexer.base.config import Config
 from ...indexer.base.events import Event, Listener
 from ...indexer.base.text import plural
-from ..files import ChangedFile
+from ..files import NOTHING_TO_SEND, ChangedFile
 from ..findings import UNUSABLE, DroppedFinding, Finding, split_dropped
 from ..gathering.gather import ReviewInput
 from ..report import Claim, Coverage, FileCoverage, ModelResult, Outcome, PlanReport, Review
@@ -64,8 +64,7 @@ class ModelReviewer:
 
     def review(self, earlier: Review | None) -> ModelResult:
         if not self._inputs.sent:
-            note = "No changed file is of a kind that a model is sent."
-            return ModelResult("skipped", notes=[note])
+            return ModelResult("skipped", notes=[NOTHING_TO_SEND])
         model_names = [self._models.label(choice) for choice in self._models.reviewers]
         setup = setup_digest(self._inputs, self._settings, model_names)
         if self._inputs.change.is_replay or not self._options.incremental:
@@ -119,9 +118,8 @@ class ModelReviewer:
     def _survey(self, files: list[ChangedFile]) -> list[str]:
         """Have a model write the brief and choose lenses. If that fails, the review goes on."""
         options, inputs = self._options, self._inputs
-        if not (files and (options.brief or options.choose_lenses)) or self._planner().is_huge(
-            files
-        ):
+        is_wanted = options.brief or options.choose_lenses
+        if not (files and is_wanted) or self._planner().is_huge(files):
             return []
         choice = self._models.tier(CHEAP) or self._models.reviewers[0]
         offered = {
@@ -145,9 +143,8 @@ class ModelReviewer:
             return []
         if options.brief:
             self._inputs = replace(inputs, brief=clean_model_text(conversation.answer.brief, 3000))
-        return [name for name in dict.fromkeys(conversation.answer.lenses) if name in offered][
-            :_CHOSEN
-        ]
+        chosen = [name for name in dict.fromkeys(conversation.answer.lenses) if name in offered]
+        return chosen[:_CHOSEN]
 
     def _findings(
         self,
@@ -185,14 +182,14 @@ class ModelReviewer:
             found, unfounded = split_dropped(each.results)
             by_pass.append(found)
             dropped += unfounded
-        # Two passes may word one fault differently, which only the verifier can tell.
-        by_pass = (
-            told_apart(by_pass) if self._options.verify else [told_apart([e])[0] for e in by_pass]
-        )
         if self._options.verify:
+            by_pass = told_apart(by_pass)
             # The verifier rules on an earlier finding, even if no pass reported it this time.
             reported = {each.id for found in by_pass for each in found}
             by_pass.append([each for each in incremental.open if each.id not in reported])
+        else:
+            # Two passes may word one fault differently, which only the verifier can tell.
+            by_pass = [told_apart([found])[0] for found in by_pass]
         merged, repeated = split_dropped(across_passes(by_pass, self._source.repo))
         dropped += repeated
         kept = []
@@ -213,8 +210,8 @@ class ModelReviewer:
     def _unbacked(self, findings: list[Finding], dropped: list[DroppedFinding]) -> list[str]:
         """A finding with false citations may have been true, so the review is not clean."""
         lost = sum(each.reason in UNUSABLE for each in dropped)
-        quiet, model_names = self._inputs.quiet_lenses, len(self._models.reviewers)
-        if lost and not apply_thresholds(findings, self._options, quiet, model_names).findings:
+        quiet, reviewers = self._inputs.quiet_lenses, len(self._models.reviewers)
+        if lost and not apply_thresholds(findings, self._options, quiet, reviewers).findings:
             return [f"The model reported {plural(lost, 'finding')} that it did not back."]
         return []
 

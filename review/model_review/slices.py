@@ -255,7 +255,7 @@ def _weight(chunks: list[DiffChunk]) -> float:
 
 @lru_cache(maxsize=2**14)
 def _is_light(path: str) -> bool:
-    return is_test(path) or not _is_code(path)
+    return is_test(path) or not _has_graph(path)
 
 
 def _without_scraps(parts: list[list[DiffChunk]], room: int) -> list[list[DiffChunk]]:
@@ -278,7 +278,7 @@ def _packed(
     free: list[int] = []
     left_over: list[DiffChunk] = []
     # Code comes first, so that data and prose are what is left over.
-    for cluster in sorted(filter(None, clusters), key=lambda each: not _has_code(each)):
+    for cluster in sorted(filter(None, clusters), key=lambda each: not _any_has_graph(each)):
         size = _size(cluster)
         home = next((at for at, left in enumerate(free) if size <= left), len(slices))
         if home == max_slices:
@@ -292,11 +292,11 @@ def _packed(
     return slices, left_over
 
 
-def _has_code(chunks: list[DiffChunk]) -> bool:
-    return any(_is_code(chunk.diff.path) for chunk in chunks)
+def _any_has_graph(chunks: list[DiffChunk]) -> bool:
+    return any(_has_graph(chunk.diff.path) for chunk in chunks)
 
 
-def _is_code(path: str) -> bool:
+def _has_graph(path: str) -> bool:
     return bool(language_of(path) or basic_language(path))
 
 

@@ -15,6 +15,7 @@ from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
+from ...agent.redact import MARK
 from ...agent.tools.page import clean
 from ...graph.graph import Graph
 from ...graph.impact import analyse
@@ -43,7 +44,7 @@ def with_suggestion(finding: Finding, old: str, new: str, diffs: list[FileDiff])
         return without_suggestion(finding, "a notebook's lines are not those of its file")
     if before == after:
         return without_suggestion(finding, "it changes nothing")
-    if any(clean(line) != line or "[REDACTED]" in line for line in (*before, *after)):
+    if any(clean(line) != line or MARK in line for line in (*before, *after)):
         return without_suggestion(finding, "it holds a credential or a hidden character")
     places = _places(finding, before, after, diffs)
     if len(places) == 1:
@@ -127,10 +128,9 @@ def check_suggestion(finding: Finding, source: SourceReader, config: Config) -> 
         return without_suggestion(finding, "the file would not parse")
     facts = head.snapshot.facts(path)
     if facts is None or facts.problem:
-        known = parsed or is_prose(path)
-        return (
-            finding if known else without_suggestion(finding, "the file's syntax cannot be checked")
-        )
+        if parsed or is_prose(path):
+            return finding
+        return without_suggestion(finding, "the file's syntax cannot be checked")
     repository = head.repository
     revision = repository.with_files(head.revision, {path: after})
     scratch = Graph(repository, revision, config)
@@ -138,11 +138,9 @@ def check_suggestion(finding: Finding, source: SourceReader, config: Config) -> 
         if (facts := scratch.snapshot.facts(path)) is None or facts.problem:
             return without_suggestion(finding, "the file would not parse")
         broken = analyse(head, scratch, repository.diff(head.revision, revision)).breakages
-    return (
-        without_suggestion(finding, f"the graph shows a fault: {clean(broken[0].title)}")
-        if broken
-        else finding
-    )
+    if broken:
+        return without_suggestion(finding, f"the graph shows a fault: {clean(broken[0].title)}")
+    return finding
 
 
 def _yaml(text: str) -> object:

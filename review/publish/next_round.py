@@ -6,7 +6,6 @@ Otherwise running a CI job again would turn it green.
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import takewhile
 
 from msgspec.structs import replace
 
@@ -43,9 +42,8 @@ class NextRound:
 
     def already_reviewed(self) -> str:
         """Why no model need read this diff. Empty if one must."""
-        latest_first = (each for each in reversed(self._record.rounds) if not each.stale)
         # By the diff, not the commit: another target gives one commit another diff.
-        for each in takewhile(lambda each: each.fingerprint == self._fingerprint, latest_first):
+        for each in self._record.rounds_on_diff(self._fingerprint):
             if each.outcome == "partial" and self._has_model:
                 break
             if each.outcome == "graph-only" and self._has_model:

@@ -9,6 +9,7 @@ Invariant: if two reviews claim one round, the one with the lower id on the forg
 import base64
 import json
 import zlib
+from collections.abc import Iterator
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
@@ -113,12 +114,18 @@ class PostingRecord:
     @property
     def latest(self) -> Round | None:
         """The round that the summary shows."""
-        return next((each for each in reversed(self.rounds) if not each.stale), None)
+        return next(self._newest_first(), None)
 
     def rounds_of(self, commit: str) -> list[Round]:
         """The rounds on that commit since it last became the head, the newest first."""
-        current = (each for each in reversed(self.rounds) if not each.stale)
-        return list(takewhile(lambda each: each.commit == commit, current))
+        return list(takewhile(lambda each: each.commit == commit, self._newest_first()))
+
+    def rounds_on_diff(self, fingerprint: str) -> list[Round]:
+        """The rounds since the pull request last got that diff, the newest first."""
+        return list(takewhile(lambda each: each.fingerprint == fingerprint, self._newest_first()))
+
+    def _newest_first(self) -> Iterator[Round]:
+        return (each for each in reversed(self.rounds) if not each.stale)
 
     def round_with(self, finding: int) -> Round:
         """The round in whose commit the lines of that finding are counted."""

@@ -4,8 +4,6 @@ Invariant: it passes only if the last review of this diff was whole and no block
 A status that cannot be set costs one warning, never the review.
 """
 
-from itertools import takewhile
-
 from ...indexer.base.config import Config
 from ...indexer.base.events import Event, Listener, ignore
 from ...indexer.base.text import plural
@@ -36,9 +34,8 @@ class CommitStatus:
         self._set("failed", _MODEL_FAILED.summary if with_model else "The review did not finish")
 
     def show_result(self, review: Review, record: PostingRecord) -> None:
-        """As the pull request stands, so a run that is skipped gives what the last round gave."""
-        current = (each for each in reversed(record.rounds) if not each.stale)
-        rounds = list(takewhile(lambda each: each.fingerprint == review.fingerprint, current))
+        """The status follows the posted rounds, so a skipped run repeats the last round's."""
+        rounds = record.rounds_on_diff(review.fingerprint)
         if not rounds and review.outcome != "skipped":
             return  # It was forced onto an older commit.
         # The graph checks alone do not make up for a partial review.
@@ -55,7 +52,7 @@ class CommitStatus:
             parts.insert(0, "Graph-only review" if rounds else "Nothing to review")
         blocks = fell_short or verdict("complete", still_open) == "blocking"
         url = record.summaries[0].url if record.summaries else ""
-        # Nor do they for a failed one, of which the status is the only record.
+        # Nor do they make up for a failed review, of which the status is the only record.
         unless = _MODEL_FAILED if rounds and not by_model else None
         self._set("failed" if blocks else "passed", ": ".join(parts), url, unless)
 

@@ -19,12 +19,11 @@ def to_code_quality(review: Review) -> list[Json]:
         seen[finding.id] += 1  # GitLab keeps one entry for each fingerprint.
         entries.append(_entry(finding, digest([finding.id, str(seen[finding.id])]), review))
     if review.fell_short:
-        text = ["The review is incomplete, so there may be more findings.", *review.problems]
         path = review.files[0].path if review.files else "."
         entries.append(
             {
                 "check_name": "incomplete-review",
-                "description": " ".join(text),
+                "description": wording.incomplete(review),
                 "fingerprint": digest(["incomplete", review.change.head.commit]),
                 "severity": "major",
                 "location": {"path": path, "lines": {"begin": 1}},

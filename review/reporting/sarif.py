@@ -54,11 +54,10 @@ def to_sarif(review: Review) -> Json:
 
 def _incomplete(review: Review, beside: Json) -> Json:
     """Code scanning shows only results that have a place, so it borrows a finding's."""
-    text = ["The review is incomplete, so there may be more findings.", *review.problems]
     return {
         "ruleId": "incomplete-review",
         "level": "error",
-        "message": _message(" ".join(text)),
+        "message": _message(wording.incomplete(review)),
         "locations": beside["locations"],
         "partialFingerprints": {"revgraph/v1": "incomplete-review"},
     }

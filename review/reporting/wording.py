@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from ...graph.answers import Use
 from ...graph.impact.model import ChangedSymbol, Unconfirmed
 from ...graph.impact.summary import by_cause, explained, not_known, uses_outside
 from ...indexer.base.text import plural, some_of
@@ -9,6 +10,7 @@ from ..files import ChangedFile
 from ..findings import Evidence, Finding
 from ..report import (
     CallerCoverage,
+    Coverage,
     PassUsage,
     PlannedPass,
     Review,
@@ -79,7 +81,10 @@ def _graph_only(review: Review) -> str:
 def unknowns(review: Review) -> list[tuple[str, list[tuple[str, str]]]]:
     """Titled lists of what the graph checks could not decide. A row has places and a remark."""
     uses = [
-        (some_of([_use_at(use, review) for use in found], LISTED_CALLERS), explained(*cause))
+        (
+            some_of([_use_at(use, review.change.repo) for use in found], LISTED_CALLERS),
+            explained(*cause),
+        )
         for cause, found in by_cause(review.unconfirmed).items()
     ]
     # What a model has read was reviewed, though no check understood it.
@@ -89,8 +94,8 @@ def unknowns(review: Review) -> list[tuple[str, list[tuple[str, str]]]]:
     return [(title, _first_of(rows)) for title, rows in lists.items() if rows]
 
 
-def _use_at(use: Unconfirmed, review: Review) -> str:
-    elsewhere = "" if use.repo == review.change.repo else f"{use.repo} "
+def _use_at(use: Use | Unconfirmed, repo: str) -> str:
+    elsewhere = "" if use.repo == repo else f"{use.repo} "
     return f"{elsewhere}{use.path}:{use.line}"
 
 
@@ -227,10 +232,7 @@ def callers(changed: ChangedSymbol) -> str:
         return f"{plural(changed.total_possible, 'possible use')} outside the diff, by name alone"
     if not changed.total_callers:
         return "" if changed.change in ("added", "removed") else uses_outside(changed)
-    places = [
-        f"{'' if use.repo == changed.symbol.repo else use.repo + ' '}{use.path}:{use.line}"
-        for use in changed.callers[:LISTED_CALLERS]
-    ]
+    places = [_use_at(use, changed.symbol.repo) for use in changed.callers[:LISTED_CALLERS]]
     more = ["…"] if changed.total_callers > len(places) else []
     least = "at least " if changed.more_callers else ""
     count = least + plural(changed.total_callers, "use")
@@ -239,22 +241,29 @@ def callers(changed: ChangedSymbol) -> str:
 
 def coverage(review: Review) -> str:
     covered = review.coverage
-    text = f"{covered.level}: read {covered.files_read} of {plural(covered.files_total, 'file')}"
-    if covered.callers_total:
-        text += f" and {covered.callers_read} of {plural(covered.callers_total, 'affected caller')}"
-        if (known := sum(each.total_callers for each in review.impact)) > covered.callers_total:
-            text += f" (chosen from {known:,} uses outside the diff)"
+    text = f"{covered.level}: read {_share_read(covered)}"
+    known = sum(each.total_callers for each in review.impact)
+    if covered.callers_total and known > covered.callers_total:
+        text += f" (chosen from {known:,} uses outside the diff)"
     return text
 
 
 def what_was_read(review: Review) -> str:
-    covered = review.coverage
-    if covered.level == "none":
+    if review.coverage.level == "none":
         return "No model read the change."
-    text = f"The model read {covered.files_read} of {plural(covered.files_total, 'file')}"
+    return f"The model read {_share_read(review.coverage)}."
+
+
+def _share_read(covered: Coverage) -> str:
+    text = f"{covered.files_read} of {plural(covered.files_total, 'file')}"
     if covered.callers_total:
         text += f" and {covered.callers_read} of {plural(covered.callers_total, 'affected caller')}"
-    return f"{text}."
+    return text
+
+
+def incomplete(review: Review) -> str:
+    """For a report format in which a review that fell short would look like a whole one."""
+    return " ".join(["The review is incomplete, so there may be more findings.", *review.problems])
 
 
 def gaps(review: Review) -> list[tuple[str, str]]:
