@@ -22,7 +22,7 @@ from ..indexer.base.text import decode
 from ..indexer.git.mirror import SUBMODULE, SYMLINK, TreeEntry
 from ..indexer.git.repository import Repository
 
-Head = TypeVar("Head", bound=Struct)
+FrontMatter = TypeVar("FrontMatter", bound=Struct)
 
 _MAX_LINKS = 8  # in a row
 MAX_BYTES = 1024 * 1024
@@ -67,16 +67,16 @@ class MarkdownFile(NamedTuple):
         front = "\n" * text.count("\n", 0, opening.end()) + text[opening.end() : closing.start()]
         return front, text[_past_notes(text, closing.end()) :].strip()
 
-    def parsed(self, head: type[Head]) -> tuple[Head, str]:
+    def parsed(self, shape: type[FrontMatter]) -> tuple[FrontMatter, str]:
         front, body = self.parts()
         if not front.strip():
-            return head(), body
+            return shape(), body
         from ..indexer.base.config_values import build, check
         from ..indexer.base.config_yaml import parse
 
         inputs = ConfigInputs([Layer(parse(front.encode(), self.origin))])
-        check([head], inputs)
-        return build(head, inputs), body
+        check([shape], inputs)
+        return build(shape, inputs), body
 
 
 class DocumentStore:

@@ -45,7 +45,7 @@ def rule_lines(book: Rulebook) -> Iterator[Sequence[Part]]:
     yield from ([("Not read: ", "yellow"), " ".join(line.split())] for line in book.unread)
     yield from ([], [(_("Lenses"), "bold")])
     for lens in book.lenses:
-        about = one_line(lens.head.description or _start(lens.text))
+        about = one_line(lens.front_matter.description or _start(lens.text))
         yield [f"  {one_line(lens.name):<20} ", f"{about}  ", (one_line(lens.origin), "dim")]
     yield from ([], [(_("Risks"), "bold")])
     for name, risk in book.risks.items():

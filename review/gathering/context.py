@@ -112,14 +112,14 @@ def _rules(store: DocumentStore) -> Iterator[Passage | str]:
         layer: dict[str, Passage] = {}
         for document in documents:
             try:
-                head, text = document.parsed(RuleFrontMatter)
-                check_patterns(head.paths, document.origin)
+                front_matter, text = document.parsed(RuleFrontMatter)
+                check_patterns(front_matter.paths, document.origin)
             except UserError as error:
                 yield str(error)
                 continue
             # Each layer's rules.md has an id of its own, and so adds to the others.
-            name = head.id or (main if document.name == "rules" else document.name)
-            rule = Passage("rules", name, redact(text), document.origin, head.paths)
+            name = front_matter.id or (main if document.name == "rules" else document.name)
+            rule = Passage("rules", name, redact(text), document.origin, front_matter.paths)
             if (first := layer.setdefault(name, rule)) is not rule:
                 yield f"{rule.origin} has the id `{name}`, as {first.origin} does. Change one."
         rules |= layer

@@ -65,7 +65,7 @@ class ReviewInput(Struct, frozen=True, dict=True):
     @property
     def quiet_lenses(self) -> list[str]:
         """Those whose findings never block."""
-        return [name for name, lens in self.lenses.items() if not lens.head.blocking]
+        return [name for name, lens in self.lenses.items() if not lens.front_matter.blocking]
 
     def in_diff(self, side: Side, path: str, line: int) -> bool:
         diff = self._diffs_on[side].get(path)

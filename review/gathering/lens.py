@@ -4,7 +4,7 @@ import posixpath
 from functools import cache
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from ...agent.redact import redact
 from ...indexer.base.config_nodes import ConfigError
@@ -29,7 +29,7 @@ class Lens(Struct, frozen=True):
     name: str
     origin: str
     text: str
-    head: LensFrontMatter = LensFrontMatter()
+    front_matter: LensFrontMatter = field(default=LensFrontMatter(), name="head")  # its JSON name
     skill: bool = False  # named in the settings, and so always run
 
 
@@ -67,11 +67,11 @@ def _built_in_lenses() -> tuple[Lens, ...]:
 def _lens(document: MarkdownFile) -> Lens:
     if is_skill(document.origin):
         return _skill(document, named=False)
-    head, text = document.parsed(LensFrontMatter)
+    front_matter, text = document.parsed(LensFrontMatter)
     if not text:
         raise ConfigError(f"{document.origin} is an empty lens. Write what to look for.")
-    check_patterns(head.paths, document.origin)
-    return Lens(document.name, document.origin, redact(text), head)
+    check_patterns(front_matter.paths, document.origin)
+    return Lens(document.name, document.origin, redact(text), front_matter)
 
 
 def _skill(document: MarkdownFile, named: bool) -> Lens:

@@ -37,7 +37,7 @@ class IncrementalPlan(NamedTuple):
 
 def setup_digest(inputs: ReviewInput, settings: ReviewSettings, models: list[str]) -> str:
     rules = [(rule.name, rule.text, rule.paths) for rule in inputs.context.of("rules")]
-    lenses = [(lens.name, lens.text, lens.head) for lens in inputs.lenses.values()]
+    lenses = [(lens.name, lens.text, lens.front_matter) for lens in inputs.lenses.values()]
     return digest([repr(msgspec.to_builtins((settings, rules, lenses, models)))])
 
 

@@ -130,7 +130,7 @@ class PassRunner:
         checker, results = self._checker(conversation), []
         for reported in conversation.answer.findings if conversation.answer else ():
             lead, *shared = step.lenses
-            lens = next((e for e in shared if e.head.category == reported.category), lead)
+            lens = next((e for e in shared if e.front_matter.category == reported.category), lead)
             result = checker.finding(reported, lens.name, conversation.model)
             if isinstance(result, Finding) and self._options.suggestions:
                 result = with_suggestion(

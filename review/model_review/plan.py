@@ -136,7 +136,7 @@ class Planner:
             return GENERAL
         for lens in (self._inputs.lenses[name] for name in names):
             paths = _paths_for(lens, files)
-            if lens.head.blocking and (paths is None or len(paths) == len(files)):
+            if lens.front_matter.blocking and (paths is None or len(paths) == len(files)):
                 return lens.name
         reasons.append("No chosen lens looks for defects in every file, so general is added.")
         return GENERAL
@@ -151,7 +151,7 @@ class Planner:
         shared = []
         for name, paths in added.items():
             lens = lenses[name]
-            if self._own_model(lens) or not lens.head.blocking:
+            if self._own_model(lens) or not lens.front_matter.blocking:
                 separate[name] = paths
             else:
                 shared.append((lens, paths))
@@ -217,7 +217,7 @@ class Planner:
 
     def _own_model(self, lens: Lens) -> list[ModelRef]:
         named = self._options.lens_models.get(lens.name)
-        choice = ModelRef(named) if named else self._models.tier(lens.head.tier)
+        choice = ModelRef(named) if named else self._models.tier(lens.front_matter.tier)
         return [choice] if choice else []
 
     def _name(self, lens_run: LensRun, lens_runs: list[LensRun]) -> str:
@@ -260,9 +260,9 @@ class Planner:
 
 
 def _paths_for(lens: Lens, files: list[ChangedFile]) -> Paths:
-    if not lens.head.paths:
+    if not lens.front_matter.paths:
         return None
-    matches = matcher(lens.head.paths, lens.origin)
+    matches = matcher(lens.front_matter.paths, lens.origin)
     return frozenset(file.path for file in files if matches(file.path) or matches(file.old_path))
 
 

@@ -227,7 +227,9 @@ class Prompts:
         """For a brief and a choice of lenses: the start of each file's diff is enough."""
         paths = [chunk.diff.path for chunk in chunks]
         starts = share_room([chunk.text for chunk in chunks], min(self.diff_room, 40_000))
-        lenses = [f"- {lens.name}: {lens.head.description or lens.text[:160]}" for lens in offered]
+        lenses = [
+            f"- {lens.name}: {lens.front_matter.description or lens.text[:160]}" for lens in offered
+        ]
         text = join_blocks(
             self._opening(paths, _SOURCES),
             fenced("diff", join_blocks(*starts)),
