@@ -53,9 +53,8 @@ class TomlDocument:
         del self._at(keys[:-1])[keys[-1]]
         after = self.text.splitlines(keepends=True)
         lines: list[str] = []
-        for edit, start, end, new_start, new_end in SequenceMatcher(
-            a=before, b=after
-        ).get_opcodes():
+        edits = SequenceMatcher(a=before, b=after).get_opcodes()
+        for edit, start, end, new_start, new_end in edits:
             lines += after[new_start:new_end]
             if edit != "equal":
                 lines += [line for line in before[start:end] if line.lstrip().startswith("#")]
@@ -74,7 +73,7 @@ class TomlDocument:
 
 
 class JsonDocument:
-    """With comments and trailing commas, which JavaScript's grammar reads and JSON's does not."""
+    """Parsed as JavaScript, since these files may have comments and trailing commas."""
 
     def __init__(self, text: str) -> None:
         _json_value(text)
@@ -144,7 +143,7 @@ class JsonDocument:
 
 
 def _json_value(text: str) -> dict[str, Any]:
-    """JavaScript writes half of an emoji where it cuts a string, and only `json` reads that."""
+    """`json` goes first: only it reads the lone surrogate that JavaScript leaves in a cut emoji."""
     with suppress(ValueError):
         if isinstance(value := json.loads(text), dict):
             return value

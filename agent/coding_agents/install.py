@@ -111,7 +111,8 @@ class _ConfigFile:
             raise self.unusable("a link leads out of the clone")
         self._stored = self._read()
         kind = TomlDocument if self.path.suffix == ".toml" else JsonDocument
-        self._has_crlf = 0 < self._stored.count(b"\r\n") == self._stored.count(b"\n")
+        line_ends = self._stored.count(b"\n")
+        self._has_crlf = line_ends > 0 and self._stored.count(b"\r\n") == line_ends
         try:
             text = self._stored.decode("utf-8-sig")
             self.document = kind(text.replace("\r\n", "\n") if self._has_crlf else text)

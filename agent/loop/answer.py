@@ -20,7 +20,7 @@ _WRAPPED = re.compile(
     r"|<tool_call>((?:(?!<tool_call>).)*?)</tool_call>",
     re.S | re.M | re.I,
 )
-_UNSAID = ("$ref", "title", "default")  # a field that is not required may be left out anyway
+_OMITTED_KEYS = ("$ref", "title", "default")  # a field that is not required may be left out anyway
 # Some services refuse these in a strict schema. We check them ourselves in any case.
 _BOUNDS = (
     "minimum",
@@ -50,7 +50,7 @@ def schema_of(answer: type[BaseModel], strict: bool = False) -> Json:
 
     def plain(node: Json) -> Json:
         node = definitions.get(node.get("$ref", "").rpartition("/")[2], {}) | node
-        node = {key: value for key, value in node.items() if key not in _UNSAID}
+        node = {key: value for key, value in node.items() if key not in _OMITTED_KEYS}
         if "items" in node:
             node["items"] = plain(node["items"])
         if "anyOf" in node:

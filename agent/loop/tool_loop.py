@@ -45,6 +45,7 @@ LOST = {
 MOST_CALLS = 16  # in one step
 SMALLEST_RESULT = 1000  # characters
 USEFUL_RESULT = 6000
+_ROOM_FOR_REFUSAL = 150  # characters for each call, in case it gets REPEATED or CROWDED
 MOST_MISSES = 2  # replies in a row that are neither a call nor an answer
 MOST_IDLE_STEPS = 3  # steps in a row with nothing but repeats
 FINAL_TRIES = 2
@@ -155,7 +156,7 @@ class ToolLoop(Generic[Answer]):
             self.conversation.drop_old_results(
                 min(self.room * 0.6, self.room - count * USEFUL_RESULT)
             )
-        free = self.room - self.conversation.size() - len(calls) * 150
+        free = self.room - self.conversation.size() - len(calls) * _ROOM_FOR_REFUSAL
         count = max(0, min(count, free // SMALLEST_RESULT))
         pending: list[CallResult] = []
         for call in calls:
@@ -186,9 +187,9 @@ class ToolLoop(Generic[Answer]):
         self.conversation.schema = schema_of(self.task.answer, strict=True)
         demand = "Reply with one JSON object and nothing else"
         if self.conversation.exchanges:
-            honestly = " Say only what you checked." if exhausted else ""
+            caution = " Say only what you checked." if exhausted else ""
             self.conversation.exchanges[-1].note = (
-                f"No more tools. {demand}: the arguments that `{SUBMIT}` would take.{honestly} "
+                f"No more tools. {demand}: the arguments that `{SUBMIT}` would take.{caution} "
                 f"Its schema: {json.dumps(self.conversation.schema)}"
             )
         else:

@@ -42,15 +42,14 @@ class McpClient:
         self.specs: list[Tool] = []
         self._own_names: dict[str, str] = {}
         self._numbers = itertools.count(1)
-        self._turn = threading.Lock()
+        self._call_lock = threading.Lock()
         self._closed = threading.Event()
         self._transport: StdioTransport | HttpTransport | None = None
 
     def connect(self) -> None:
         try:
-            self._transport = (StdioTransport if self.settings.command else HttpTransport)(
-                self.settings
-            )
+            transport = StdioTransport if self.settings.command else HttpTransport
+            self._transport = transport(self.settings)
             self._initialize()
             listed = {tool["name"]: tool for tool in self._listing()}
             if missing := set(self.settings.tools) - set(listed):
@@ -66,7 +65,7 @@ class McpClient:
     def call(self, name: str, arguments: Json) -> ToolResult:
         request = {"name": self._own_names[name], "arguments": arguments}
         try:
-            with self._turn:
+            with self._call_lock:
                 try:
                     result = self._ask("tools/call", request)
                 except SessionEnded:

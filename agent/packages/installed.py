@@ -68,7 +68,7 @@ def distribution_of(module: str, pins: Iterable[Pin], tree: WorkingTree) -> Pin 
     pins = [pin for pin in pins if pin.ecosystem == "pypi"]
     by_name: dict[str, list[Pin]] = {}
     for pin in pins:
-        by_name.setdefault(pin.key[1], []).append(pin)
+        by_name.setdefault(pin.normal_name, []).append(pin)
     for one_of_lock in {pin.lock: pin for pin in pins}.values():
         for (name, version), info in _distributions(one_of_lock, tree):
             found = next((pin for pin in by_name.get(name, ()) if pin.allows(version)), None)
@@ -79,7 +79,7 @@ def distribution_of(module: str, pins: Iterable[Pin], tree: WorkingTree) -> Pin 
     return None
 
 
-def user_folder(variable: str, default: str) -> Path:
+def user_path(variable: str, default: str) -> Path:
     return expanded(os.environ.get(variable) or default)
 
 
@@ -94,7 +94,7 @@ def _distributions(pin: Pin, tree: WorkingTree) -> Iterator[tuple[tuple[str, str
     active = [
         Path(env) for name in ("VIRTUAL_ENV", "CONDA_PREFIX") if (env := os.environ.get(name))
     ]
-    uv_cache = user_folder("UV_CACHE_DIR", f"{user_folder('XDG_CACHE_HOME', '~/.cache')}/uv")
+    uv_cache = user_path("UV_CACHE_DIR", f"{user_path('XDG_CACHE_HOME', '~/.cache')}/uv")
     for site in (
         *(site for site in tree.folders(pin, own) if site.name == "site-packages"),
         *(site for env in active for pattern in _SITE_PACKAGES for site in env.glob(pattern)),
@@ -123,7 +123,7 @@ def _small_file(path: Path) -> bytes:
 
 def _python(pin: Pin, tree: WorkingTree) -> Iterator[Files]:
     for (name, version), info in _distributions(pin, tree):
-        if name == pin.key[1] and pin.allows(version):
+        if name == pin.normal_name and pin.allows(version):
             yield tree.files(info.parent, _record(info))
 
 
@@ -135,7 +135,7 @@ def _npm(pin: Pin, tree: WorkingTree) -> Iterator[Files]:
         is_installed = folder.as_posix().endswith(f"/{inner}")
         if is_installed and _is_release(_small_file(folder / "package.json"), pin):
             yield tree.files(folder)
-    cache = user_folder("npm_config_cache", "~/.npm") / "_cacache/content-v2/sha512"
+    cache = user_path("npm_config_cache", "~/.npm") / "_cacache/content-v2/sha512"
     for integrity in pin.hashes:
         digest = base64.b64decode(integrity.removeprefix("sha512-")).hex()
         if data := _small_file(cache / digest[:2] / digest[2:4] / digest[4:]):
@@ -151,12 +151,12 @@ def _is_release(manifest: bytes, pin: Pin) -> bool:
 
 def _go(pin: Pin, tree: WorkingTree) -> Iterator[Files]:
     first_path = (os.environ.get("GOPATH") or "~/go").split(os.pathsep)[0]
-    folder = user_folder("GOMODCACHE", f"{first_path}/pkg/mod") / go_escaped(pin.label)
+    folder = user_path("GOMODCACHE", f"{first_path}/pkg/mod") / go_escaped(pin.label)
     yield in_folder(folder)
 
 
 def _cargo(pin: Pin, tree: WorkingTree) -> Iterator[Files]:
-    registry, name = user_folder("CARGO_HOME", "~/.cargo") / "registry", f"{pin.name}-{pin.version}"
+    registry, name = user_path("CARGO_HOME", "~/.cargo") / "registry", f"{pin.name}-{pin.version}"
     yield from map(in_folder, registry.glob(f"src/*/{name}"))
     for crate in registry.glob(f"cache/*/{name}.crate"):
         yield in_archive(_small_file(crate), pin)

@@ -109,7 +109,7 @@ class PackageLibrary:
 
     def _pin(self, given: str) -> Pin | None:
         name, _, version = given.rpartition("@") if "@" in given[1:] else (given, "", "")
-        found = [pin for pin in self._pins if pin.key[1] == normalised(pin.ecosystem, name)]
+        found = [pin for pin in self._pins if pin.normal_name == normalised(pin.ecosystem, name)]
         if not found and name.isidentifier():
             return distribution_of(name, self._pins, self._tree)
         return next((pin for pin in found if version in ("", pin.version)), None)

@@ -19,7 +19,7 @@ from ...indexer.manifests.locks import Pin
 from ...indexer.manifests.values import ini_sections, json_object, table_at, text_at, toml_table
 from ..transport.http import client_for
 from .contents import LARGEST_ARCHIVE, Files, TooLarge, in_archive
-from .installed import go_escaped, user_folder
+from .installed import go_escaped, user_path
 
 _SECONDS = 60
 _MOST_REDIRECTS = 3
@@ -34,14 +34,14 @@ def downloaded(pin: Pin) -> Files:
 
 def _python(pin: Pin) -> bytes:
     """The simple index states each file's hash. A wheel is laid out as the code is imported."""
-    config = user_folder("XDG_CONFIG_HOME", "~/.config") / "pip/pip.conf"
-    files = (user_folder("PIP_CONFIG_FILE", str(config)), Path("/etc/pip.conf"))
+    config = user_path("XDG_CONFIG_HOME", "~/.config") / "pip/pip.conf"
+    files = (user_path("PIP_CONFIG_FILE", str(config)), Path("/etc/pip.conf"))
     index = _registry(
         "PIP_INDEX_URL",
-        *(os.environ.get(name) for name in ("UV_DEFAULT_INDEX", "UV_INDEX_URL")),
+        *map(os.environ.get, ("PIP_INDEX_URL", "UV_DEFAULT_INDEX", "UV_INDEX_URL")),
         *(ini_sections(_read(file)).get("global", {}).get("index-url") for file in files),
     )
-    page = f"{index}/{pin.key[1]}/"
+    page = f"{index}/{pin.normal_name}/"
     links = re.findall(r"""href=["']([^"']+)""", _get(page).decode(errors="replace"))
     offered = [urldefrag(urljoin(page, html.unescape(link))) for link in links]
     urls = [url for url, hashed in offered if hashed.removeprefix("sha256=") in pin.hashes]
@@ -51,12 +51,16 @@ def _python(pin: Pin) -> bytes:
 
 
 def _npm(pin: Pin) -> bytes:
-    text = _read(user_folder("NPM_CONFIG_USERCONFIG", "~/.npmrc")).decode(errors="replace")
+    text = _read(user_path("NPM_CONFIG_USERCONFIG", "~/.npmrc")).decode(errors="replace")
     settings = dict(re.findall(r"(?m)^\s*([^\s=;#]+)\s*=\s*(\S+)", os.path.expandvars(text)))
     variable = "NPM_CONFIG_REGISTRY"
     scope, _, name = pin.name.rpartition("/")
-    registry = settings.get(f"{scope}:registry", "").rstrip("/") or _registry(
-        variable, os.environ.get(variable.lower()), settings.get("registry")
+    registry = _registry(
+        variable,
+        settings.get(f"{scope}:registry"),
+        os.environ.get(variable),
+        os.environ.get(variable.lower()),
+        settings.get("registry"),
     )
     token = settings.get(f"//{registry.partition('//')[2]}/:_authToken")
     headers = {"Authorization": f"Bearer {token}"} if token else {}
@@ -65,26 +69,26 @@ def _npm(pin: Pin) -> bytes:
 
 def _go(pin: Pin) -> bytes:
     """Only from a proxy: `direct` would contact the host that the module's path names."""
-    file = user_folder("GOENV", f"{user_folder('XDG_CONFIG_HOME', '~/.config')}/go/env")
+    file = user_path("GOENV", f"{user_path('XDG_CONFIG_HOME', '~/.config')}/go/env")
     settings = dict(re.findall(r"(?m)^(\w+)=(.*)", _read(file).decode(errors="replace")))
     settings |= {name: value for name, value in os.environ.items() if value}
     private = (settings.get("GONOPROXY") or settings.get("GOPRIVATE", "")).split(",")
     if any(fnmatch(f"{pin.name}/", f"{pattern}/*") for pattern in private):
         raise UserError(f"{pin.name} is private, so no proxy is asked for it.")
     first = re.split("[,|]", settings.get("GOPROXY", ""))[0]
-    proxy = _registry("GOPROXY", first, from_environment=False)
+    proxy = _registry("GOPROXY", first)
     return _get(f"{proxy}/{go_escaped(pin.name)}/@v/{go_escaped(pin.version)}.zip")
 
 
 def _cargo(pin: Pin) -> bytes:
-    config = toml_table(_read(user_folder("CARGO_HOME", "~/.cargo") / "config.toml"))
+    config = toml_table(_read(user_path("CARGO_HOME", "~/.cargo") / "config.toml"))
     sources = table_at(config, "source")
     used = text_at(sources.get("crates-io"), "replace-with") or "crates-io"
     index = text_at(sources.get(used), "registry") or text_at(
         table_at(config, "registries").get(used), "index"
     )
     where = "a sparse registry in place of crates-io in Cargo's config.toml"
-    index = _registry(where, index.removeprefix("sparse+"), from_environment=False)
+    index = _registry(where, index.removeprefix("sparse+"))
     template = text_at(json_object(_get(f"{index}/config.json")), "dl")
     if "{" not in template:
         template += "/{crate}/{version}/download"
@@ -99,9 +103,9 @@ def _read(path: Path) -> bytes:
     return path.read_bytes() if path.is_file() else b""
 
 
-def _registry(setting: str, *others: str | None, from_environment: bool = True) -> str:
-    own = os.environ.get(setting) if from_environment else None
-    url = next(filter(None, (own, *others)), "")
+def _registry(setting: str, *urls: str | None) -> str:
+    """The first of `urls` that is set. Without one, the error names `setting`."""
+    url = next(filter(None, urls), "")
     if not url.startswith(("http://", "https://")):
         raise UserError(f"It is not installed, and no registry is set. The user can set {setting}.")
     return url.rstrip("/")

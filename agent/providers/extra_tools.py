@@ -71,7 +71,7 @@ class ModelWithExtraTools:
         worker_tracker = BudgetTracker(
             task.tracker.budget if task.tracker else Budget(), task.tracker
         )
-        tools = _Extended(task.tools, self, replace(task, tracker=worker_tracker), listener)
+        tools = _ExtendedTools(task.tools, self, replace(task, tracker=worker_tracker), listener)
         try:
             reply = self.model.run(replace(task, tools=tools), listener)
         except ModelError as error:
@@ -95,7 +95,7 @@ class ModelWithExtraTools:
                 raise self._failure
 
 
-class _Extended:
+class _ExtendedTools:
     def __init__(
         self, inner: Tools, owner: ModelWithExtraTools, task: Task[Any], listener: Listener
     ) -> None:

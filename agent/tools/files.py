@@ -91,14 +91,14 @@ def _local_function(view: View, query: str, error: NoDefinition) -> ResultPage:
     """A function in a local variable is no symbol of the graph, but a model takes it for one."""
     from ...graph.queries.local_functions import local_functions
 
-    graph, (path, _, name) = view.graph, query.rpartition(":")
+    graph = view.graph
+    path, _, name = query.rpartition(":")
     paths = [path]
     if not path:
         word = name.rpartition(".")[2]
         hits = graph.repository.grep(graph.revision.tree, rf"\b{re.escape(word)}\s*(:[^=]*)?=[^=]")
-        paths = sorted(
-            {match.path for match in hits.matches}, key=lambda path: (_rank(path), path)
-        )[:_LOCAL_FILES]
+        holders = {match.path for match in hits.matches}
+        paths = sorted(holders, key=lambda path: (_rank(path), path))[:_LOCAL_FILES]
     with graph.lock:
         files = graph.codebase.files([path for path in paths if path in graph.snapshot])
         found = list(local_functions(files, name))
@@ -154,7 +154,9 @@ def _definitions(scope: Scope, symbols: list[Symbol]) -> Iterator[PageLine]:
     "Search the text of all files, a line at a time. Gives `path:line: text`, source files before "
     "tests and other files. It also finds what no code refers to by name: strings, config keys, "
     "SQL, templates and docs.",
-    pattern=text("A Perl-style regular expression, such as `retry_(count|limit)\\b`.", True),
+    pattern=text(
+        "A Perl-style regular expression, such as `retry_(count|limit)\\b`.", required=True
+    ),
     path=text("Search only this file or folder."),
     glob=text("Search only files that match, such as `*.py`. A leading `!` leaves them out."),
     fixed=flag("Take the pattern as plain text."),
@@ -245,9 +247,8 @@ def _globs(view: View, path: str, glob: str) -> list[str]:
     if path in view.graph.snapshot or not wanted:
         return [f"/{path}", *unwanted]
     folder = re.sub(r"[\[\]?*\\]", r"\\\g<0>", path)
-    return [
-        one if one.startswith(path + "/") else f"{folder}/**/{one}" for one in wanted
-    ] + unwanted
+    inside = [one if one.startswith(path + "/") else f"{folder}/**/{one}" for one in wanted]
+    return inside + unwanted
 
 
 @lru_cache(maxsize=16)  # matches come file by file
@@ -274,7 +275,9 @@ def list_dir(scope: Scope, path: str, offset: int) -> ResultPage:
 
 @tool(
     "Find files by their path, without reading them.",
-    pattern=text("A glob such as `*.proto` or `src/**/test_*.py`, or any part of a path.", True),
+    pattern=text(
+        "A glob such as `*.proto` or `src/**/test_*.py`, or any part of a path.", required=True
+    ),
     limit=limit(100),
     offset=OFFSET,
 )

@@ -67,33 +67,31 @@ def similar(answer: Similar) -> ResultListing:
 
 def sections(impact: Impact, home: str) -> list[ResultListing]:
     """The sections that have rows. `home` is the repository whose name is left out of places."""
-    least = "" if impact.complete else "at least "
+    is_cut = not impact.complete
     found = [
-        _section("Breaks", "", _breakage_rows(impact, home)),
+        _section("Breaks", _breakage_rows(impact, home)),
         _unconfirmed(impact, home),
-        _section("Not analysed", "", _unanalysed_rows(impact)),
-        _section("Changed symbols", "", _changed_rows(impact, home)),
-        _section("Dependents", least, _dependent_rows(impact, home)),
-        _section("Test files that reach the change", least, _test_rows(impact.tests, home, 0)),
-        _section(
-            "Test files that may load it", "", _possible_test_rows(impact.may_load or (), home)
-        ),
+        _section("Not analysed", _unanalysed_rows(impact)),
+        _section("Changed symbols", _changed_rows(impact, home)),
+        _section("Dependents", _dependent_rows(impact, home), is_cut),
+        _section("Test files that reach the change", _test_rows(impact.tests, home, 0), is_cut),
+        _section("Test files that may load it", _possible_test_rows(impact.may_load or (), home)),
         _section(
             "No test is seen to reach",
-            "",
             (symbol_row(s, home)._replace(code="") for s in impact.untested),
         ),
-        _section("Left without a use", "", _left_unused_rows(impact, home)),
-        _section("New import cycles", "", _cycle_rows(impact)),
-        _section("Near-copies", "", _copy_rows(impact, home)),
-        _section("Usually changed too", "", _companion_rows(impact)),
+        _section("Left without a use", _left_unused_rows(impact, home)),
+        _section("New import cycles", _cycle_rows(impact)),
+        _section("Near-copies", _copy_rows(impact, home)),
+        _section("Usually changed too", _companion_rows(impact)),
     ]
     return [section for section in found if section.rows]
 
 
-def _section(title: str, least: str, rows: Iterator[ListingRow]) -> ResultListing:
+def _section(title: str, rows: Iterator[ListingRow], is_cut: bool = False) -> ResultListing:
     listed = list(rows)
     total = sum(not row.depth for row in listed)
+    least = "at least " if is_cut else ""
     return ResultListing(((title, "bold"), (f" ({least}{total:,})", "dim")), listed, total)
 
 

@@ -183,7 +183,7 @@ def _mentions_shown(answer: Callers) -> list[Mention]:
 
 
 def _possible_callers(answer: Callers) -> ResultListing:
-    count = _count(answer.possible_total, "possible use", "")
+    count = _count(answer.possible_total, "possible use")
     rows, notes = list(use_rows(answer.possible, answer.repo)), notes_of(answer)
     if answer.mentions:
         count += f", {_mention_count(answer)}"
@@ -234,7 +234,7 @@ def dependencies(answer: Dependencies, possible: bool, how: str) -> ResultListin
 
 
 def implementations(answer: Implementations) -> ResultListing:
-    count = _count(answer.total, "implementation", "")
+    count = _count(answer.total, "implementation")
     if not answer.total and answer.notes:
         count = "no resolved implementation"
     rows = [symbol_row(symbol, answer.repo) for symbol in answer.implementations]
@@ -274,7 +274,7 @@ def use_rows(uses: Iterable[Use], home: str, depth: int = 0) -> Iterator[Listing
             yield ListingRow(((f"{hidden:,} more from here, not listed", "dim"),), depth=depth + 1)
 
 
-def _count(total: int, noun: str, several: str) -> str:
+def _count(total: int, noun: str, several: str = "") -> str:
     return plural(total, noun, several) if total else f"no {several or noun + 's'} found"
 
 

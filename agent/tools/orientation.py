@@ -11,7 +11,9 @@ _FOLDER = text("A folder. Leave it out for the whole repository.")
 @tool(
     "Find the code that a task or a question is about, when you do not know its names. Gives the "
     "best definitions with their key lines, then their callers, routes and tests. Start here.",
-    words=text("Plain words, names or both: `where is the bulk edit permission checked`.", True),
+    words=text(
+        "Plain words, names or both: `where is the bulk edit permission checked`.", required=True
+    ),
     limit=limit(8),
 )
 def search(scope: Scope, words: str, limit: int) -> ResultPage:

@@ -166,8 +166,8 @@ def unused(answer: Unused, possible: bool, how: str) -> ResultListing:
             rows.append(ListingRow((*row.label, (" only tests reach it", "yellow"))))
     if answer.unconfirmed_total:
         notes.append(
-            f"Not known for {plural(answer.unconfirmed_total, 'more definition')} that no code "
-            f"names: a library's users, a framework or a string may. List with {how}."
+            f"No code names {plural(answer.unconfirmed_total, 'more definition')}, which a "
+            f"library's users, a framework or a string may still use. List with {how}."
         )
     count = plural(answer.total, "unused definition") if answer.total else "No unused definition"
     if not answer.judged:

@@ -75,7 +75,9 @@ def callers(
 @tool(
     "List what a symbol calls, refers to and inherits from, each with the place and first line of "
     "its definition. Given a file's path, list what the file imports.",
-    symbol=text("`name`, `Class.method`, `path:name`, `path:line`, or a file's path.", True),
+    symbol=text(
+        "`name`, `Class.method`, `path:name`, `path:line`, or a file's path.", required=True
+    ),
     depth=DEPTH,
     possible=POSSIBLE,
     limit=limit(30),

@@ -159,28 +159,40 @@ class Toolbox:
         try:
             return _with_note(tool.run(scope, **values), name, view)
         except AmbiguousSymbol as error:
-            paths = tuple(f"{diff.path}:" for diff in self._diffs if view.repo == self._head.repo)
-            changed = [each for each in error.candidates if each.startswith(paths)]
-            if len(changed) != 1:
-                raise
-            page = tool.run(scope, **values | {"symbol": changed[0]})
-            choice = (
-                f"{error.name} has {len(error.candidates):,} definitions, which find_symbol lists. "
-                "This is the one in a changed file."
-            )
-            return page._replace(title=f"{choice}\n{page.title}")
+            return self._in_changed_file(tool, scope, values, error)
         except (NoSuchPath, SymbolNotFound) as error:
-            if isinstance(error, SymbolNotFound) and (note := _withheld_note(view)):
-                error = UserError(f"{error}\n{note}")
-            if not self._base or view is not self._head:
-                raise error from None
-            try:
-                tool.run(scope._replace(view=self._base), **values)
-            except UserError:
-                if page := self._in_dependency(tool, scope, values):
-                    return page
-                raise error from None
-            raise UserError(f"It exists in base only: pass side=base. {error}") from None
+            return self._elsewhere(tool, scope, values, error)
+
+    def _in_changed_file(
+        self, tool: ToolDefinition, scope: Scope, values: dict[str, Any], error: AmbiguousSymbol
+    ) -> ResultPage:
+        """Of several definitions, the only one in a changed file is the one that is meant."""
+        paths = tuple(f"{diff.path}:" for diff in self._diffs)
+        changed = [each for each in error.candidates if each.startswith(paths)]
+        if scope.view.repo != self._head.repo or len(changed) != 1:
+            raise error
+        page = tool.run(scope, **values | {"symbol": changed[0]})
+        choice = (
+            f"{error.name} has {len(error.candidates):,} definitions, which find_symbol lists. "
+            "This is the one in a changed file."
+        )
+        return page._replace(title=f"{choice}\n{page.title}")
+
+    def _elsewhere(
+        self, tool: ToolDefinition, scope: Scope, values: dict[str, Any], error: UserError
+    ) -> ResultPage:
+        """What head lacks may be in base, which the error then says, or in a dependency."""
+        if isinstance(error, SymbolNotFound) and (note := _withheld_note(scope.view)):
+            error = UserError(f"{error}\n{note}")
+        if not self._base or scope.view is not self._head:
+            raise error from None
+        try:
+            tool.run(scope._replace(view=self._base), **values)
+        except UserError:
+            if page := self._in_dependency(tool, scope, values):
+                return page
+            raise error from None
+        raise UserError(f"It exists in base only: pass side=base. {error}") from None
 
     def _in_dependency(
         self, tool: ToolDefinition, scope: Scope, values: dict[str, Any]
@@ -193,10 +205,8 @@ class Toolbox:
         if not (found := find(values[key])):
             return None
         package, inside = found
-        scope, where = (
-            scope._replace(view=self._related(package)),
-            f"In the dependency repo={package}",
-        )
+        scope = scope._replace(view=self._related(package))
+        where = f"In the dependency repo={package}"
         if key == "symbol" and tool.name != "find_symbol":
             inside = _top_level(scope.view, inside)
         try:

@@ -53,13 +53,13 @@ class View:
     def tree_to_search(self, pattern: str, globs: list[str]) -> str:
         """A tree without credentials. A search of the real one could spell them out by matching."""
         where = (self.graph.repository, self.graph.revision, tuple(globs))
-        sign = secret_pattern()
+        secrets = secret_pattern()
         try:
-            return _redacted_tree(*where, sign, fixed=False)
+            return _redacted_tree(*where, secrets, fixed=False)
         except NoPerlPatterns:
             return _redacted_tree(*where, pattern, fixed=True)
         except UserError as error:
-            raise UserError(str(error).replace(sign, pattern)) from None
+            raise UserError(str(error).replace(secrets, pattern)) from None
 
     def file(self, given: str) -> str:
         path = self.path(given)
@@ -101,12 +101,16 @@ class View:
 
 @lru_cache(maxsize=32)
 def _redacted_tree(
-    repository: "Repository", revision: "Revision", globs: tuple[str, ...], sign: str, fixed: bool
+    repository: "Repository",
+    revision: "Revision",
+    globs: tuple[str, ...],
+    pattern: str,
+    fixed: bool,
 ) -> str:
-    """With the files redacted in which `sign` is found."""
+    """With the files redacted in which `pattern` is found."""
     revision = repository.as_text(revision)
     found = repository.grep(
-        revision.tree, sign, fixed=fixed, globs=globs, limit=None, seconds=120, converted=True
+        revision.tree, pattern, fixed=fixed, globs=globs, limit=None, seconds=120, converted=True
     )
     files = {}
     for path in {match.path for match in found.matches}:

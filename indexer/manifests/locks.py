@@ -57,7 +57,11 @@ class Pin(NamedTuple):
 
     @property
     def key(self) -> tuple[str, str]:
-        return self.ecosystem, normalised(self.ecosystem, self.name)
+        return self.ecosystem, self.normal_name
+
+    @property
+    def normal_name(self) -> str:
+        return normalised(self.ecosystem, self.name)
 
 
 def read_pins(paths: Iterable[str], read: Read) -> list[Pin]:

@@ -63,10 +63,8 @@ def raise_for_failure(
 
 def _problem_in(reply: Any) -> dict[str, Any]:
     match reply:
-        case {"error": problem} | [{"error": problem}] | {"choices": [{"error": problem}]} if (
-            problem
-        ):
-            return problem if isinstance(problem, dict) else {"message": problem}
+        case {"error": said} | [{"error": said}] | {"choices": [{"error": said}]} if said:
+            return said if isinstance(said, dict) else {"message": said}
         case {"object": "error"} | {"type": "error"}:
             return reply
     return {}

@@ -4,7 +4,14 @@ from typing import ClassVar
 from urllib.parse import quote
 
 from ...loop.answer import Json
-from ...loop.conversation import ChatExchange, ModelConversation, ModelTurn, StopReason, ToolCall
+from ...loop.conversation import (
+    CallResult,
+    ChatExchange,
+    ModelConversation,
+    ModelTurn,
+    StopReason,
+    ToolCall,
+)
 from ...model import Usage, token_count
 from ..base import dict_at
 from .base import HttpProvider
@@ -94,9 +101,8 @@ class Gemini(HttpProvider):
                         parts[-1]["text"] += part["text"]
                     elif part != {"text": ""}:
                         parts.append(part)
-        if not (
-            candidate.get("finishReason") or dict_at(reply, "promptFeedback").get("blockReason")
-        ):
+        is_blocked = dict_at(reply, "promptFeedback").get("blockReason")
+        if not (candidate.get("finishReason") or is_blocked):
             return None
         return reply | {"candidates": [candidate | {"content": {"parts": parts}}]}
 
@@ -135,13 +141,10 @@ class Gemini(HttpProvider):
 def _response(exchange: ChatExchange) -> list[Json]:
     if isinstance(response := exchange.response(), str):
         return [{"text": response}]
-    return [
-        {
-            "functionResponse": ({"id": result.call.id} if result.call.id else {})
-            | {
-                "name": result.call.name,
-                "response": {"error" if result.is_error else "output": result.text},
-            }
-        }
-        for result in response
-    ]
+    return [{"functionResponse": _function_response(result)} for result in response]
+
+
+def _function_response(result: CallResult) -> Json:
+    fields: Json = {"id": result.call.id} if result.call.id else {}
+    outcome = {"error" if result.is_error else "output": result.text}
+    return fields | {"name": result.call.name, "response": outcome}

@@ -58,12 +58,13 @@ class OpenAI(HttpProvider):
             )
         if entry.get("owned_by") == "organization_owner":
             return self._loaded_window()
-        meta = dict_at(entry, "meta")  # As vLLM, OpenRouter and llama.cpp list it:
+        meta = dict_at(entry, "meta")
+        # The fields of vLLM, OpenRouter and llama.cpp.
         sizes = entry.get("max_model_len"), entry.get("context_length"), meta.get("n_ctx")
         return next(filter(None, map(token_count, sizes)), self.default_window)
 
     def send(self, conversation: ModelConversation, tracker: BudgetTracker) -> ModelTurn:
-        """Servers refuse chat completions in many different words, so any refusal is taken so."""
+        """If the first chat completion is refused, in whatever words, try the Responses API."""
         may_switch = not (self._api or conversation.exchanges)
         try:
             return super().send(conversation, tracker)

@@ -43,6 +43,8 @@ TOKEN_VARIABLE = "REVIEW_MCP_TOKEN"
 SUBSCRIPTION = "logged in with a subscription"
 # What a login needs to draw in the terminal and to open a browser.
 DESKTOP = ("TERM*", "COLORTERM", "NO_COLOR", "BROWSER", "*DISPLAY", "XAUTHORITY", "WSL*", "SSH_TTY")
+# How the programs refuse an argument that their version lacks.
+_USAGE_ERRORS = ("unknown option", "unknown command", "unknown config", "unexpected argument")
 # A prompt that starts with a slash would be taken for a command.
 OPENING = "Your task follows.\n\n"
 
@@ -120,7 +122,7 @@ class Program(ModelProvider):
 
     def exit_error(self, code: int, errors: str) -> ModelError:
         said = " ".join(errors.split())[-400:]
-        if any(words in errors for words in ("unknown option", "unexpected argument", "unknown c")):
+        if any(words in errors for words in _USAGE_ERRORS):
             return NotInstalled(f"this version does not fit ({said}). Run: {self.install_command}")
         return ModelError(f"it exited with code {code} and no answer. {said}".rstrip())
 
