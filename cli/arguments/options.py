@@ -23,6 +23,17 @@ fail_on_option = click.option(
 )
 
 
+def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    """One decorator for several options, which --help lists in this order."""
+
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
 def repo_options(command: Command) -> Command:
     """Passes `repo` and `ref`."""
     ref_option = click.option(

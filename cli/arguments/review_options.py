@@ -6,9 +6,10 @@ import click
 
 from ...indexer.base.config import Config
 from ...review.change import ReviewRequest
-from .options import Command, base_url_option, provider_option, repo_option
+from .options import base_url_option, provider_option, repo_option, together
 
-_OPTIONS = (
+# It passes the values that `chosen` takes.
+review_options = together(
     click.argument("pull", metavar="[PR]", required=False),
     repo_option,
     click.option(
@@ -43,13 +44,6 @@ _OPTIONS = (
     ),
     click.option("--language", metavar="NAME", help="The language that the model writes in."),
 )
-
-
-def review_options(command: Command) -> Command:
-    """Passes the values that `chosen` takes."""
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
 
 
 def chosen(config: Config, options: dict[str, Any]) -> tuple[ReviewRequest, Config]:

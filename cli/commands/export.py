@@ -67,16 +67,16 @@ def export(
     with app.progress() as listener, open_graph(repo, ref, app.config, listener) as graph:
         table = list(_table(call_edges(graph))) if output == "calls" else []
         calls = list(map(asdict, call_edges(graph))) if output == "json" else []
-        atlas = None if output == "calls" else build_file_graph(graph, listener)
-    if atlas is None:
+        files = None if output == "calls" else build_file_graph(graph, listener)
+    if files is None:
         use_utf8()
         sys.stdout.writelines(table)
     elif output == "json":
-        print_json(provenance(graph.repository, graph.revision) | asdict(atlas) | {"calls": calls})
+        print_json(provenance(graph.repository, graph.revision) | asdict(files) | {"calls": calls})
     else:
         from ...graph.drawing.folders import diagram
 
-        print_page((dot if output == "dot" else mermaid)(diagram(atlas, under, depth or 1)))
+        print_page((dot if output == "dot" else mermaid)(diagram(files, under, depth or 1)))
 
 
 def _table(edges: Iterable[CallEdge]) -> Iterator[str]:

@@ -1,7 +1,6 @@
 """`revgraph history`, with `list`, `show`, `prune` and `export`."""
 
 import sys
-from collections.abc import Callable
 from typing import Any, get_args
 
 import click
@@ -17,7 +16,7 @@ from ...review.history.store import History
 from ...review.report import Outcome, Verdict
 from ..app import App
 from ..arguments.history_options import ListsByDefault, refresh_option, refreshed, run_filter
-from ..arguments.options import Command, format_option, limit_option
+from ..arguments.options import format_option, limit_option, together
 from ..output import SCHEMA_VERSION, print_error, print_json, print_lines, print_text
 from ..text import history as history_text
 from ..text.learning import outcome_lines, print_stats
@@ -42,7 +41,7 @@ def _choice(*names: str) -> click.Choice[str]:
     return click.Choice(names, case_sensitive=False)
 
 
-_FILTERS: tuple[Callable[[Any], Any], ...] = (
+_filter_options = together(
     click.argument("name", metavar="[REPO|PR]", required=False),
     click.option(
         "--outcome",
@@ -69,12 +68,6 @@ _FILTERS: tuple[Callable[[Any], Any], ...] = (
     ),
 )
 _until_option = click.option("--until", metavar="WHEN", help="Only older runs: an age or a date.")
-
-
-def _filter_options(command: Command) -> Command:
-    for option in reversed(_FILTERS):
-        command = option(command)
-    return command
 
 
 @history.command("list", epilog="Example: revgraph history acme/shop --outcome failed --since 7d")
@@ -168,12 +161,12 @@ def prune(dry_run: bool, yes: bool, output: str, **filters: Any) -> None:
 @_until_option
 def export(**filters: Any) -> None:
     """Print whole runs as JSON Lines, the newest first. Each line is the JSON of `show`."""
-    where, damage = run_filter(**filters), list[HistoryError]()
+    where, errors = run_filter(**filters), list[HistoryError]()
     with History() as store:
-        sys.stdout.writelines(exported(store, where, SCHEMA_VERSION, damage.append))
-    for error in damage:
+        sys.stdout.writelines(exported(store, where, SCHEMA_VERSION, errors.append))
+    for error in errors:
         print_error(str(error))
-    click.get_current_context().exit(int(bool(damage)))
+    click.get_current_context().exit(1 if errors else 0)
 
 
 def _record(store: History, run: Run) -> dict[str, object]:

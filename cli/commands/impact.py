@@ -85,32 +85,32 @@ def impact(
         _answer_hook(app, request, hook)
         return
     with app.progress() as listener, open_repository(request, listener) as repository:
-        selection = resolve_change(repository, request, listener)
-        revisions = selection.change.revisions()
-        with _graphs(app, repository, selection, listener) as (old, new):
+        resolved = resolve_change(repository, request, listener)
+        revisions = resolved.change.revisions()
+        with _graphs(app, repository, resolved, listener) as (old, new):
             diffs = repository.diff(*revisions)
             if output == "tests":
-                _print_tests(old, new, diffs, not everything, selection)
+                _print_tests(old, new, diffs, not everything, resolved)
                 return
             found = analyse(old, new, diffs, not everything, may_load=True, use_index=True)
-            with trial_merge(selection.merge_target, new, found) as merge:
+            with trial_merge(resolved.merge_target, new, found) as merge:
                 found = merge.added_to(found)
-            found.notes[:0] = [*selection.notes, *selection.problems]
+            found.notes[:0] = [*resolved.notes, *resolved.problems]
     if output == "json":
         about = provenance(repository, revisions[1]) | {"base": revisions[0].commit}
-        print_json(about | {"base_name": selection.change.base_name} | asdict(found))
+        print_json(about | {"base_name": resolved.change.base_name} | asdict(found))
     elif output in ("html", "mermaid"):
-        print_page(_picture(found, selection.change, len(diffs), output))
+        print_page(_picture(found, resolved.change, len(diffs), output))
     else:
-        _print(found, selection.change, len(diffs), limit)
+        _print(found, resolved.change, len(diffs), limit)
 
 
 @contextmanager
 def _graphs(
-    app: App, repository: Repository, selection: ResolvedChange, listener: Listener
+    app: App, repository: Repository, resolved: ResolvedChange, listener: Listener
 ) -> Iterator[tuple[Graph, Graph]]:
-    config = repository_config(repository, selection.config_revision, app.config)
-    revisions = selection.change.revisions()
+    config = repository_config(repository, resolved.config_revision, app.config)
+    revisions = resolved.change.revisions()
     old, new = (Graph(repository, each, config, listener, "terminal") for each in revisions)
     with closing(old), closing(new):
         yield old, new
@@ -123,11 +123,11 @@ def _answer_hook(app: App, request: ReviewRequest, client: str) -> None:
         return
     try:
         with open_repository(request, ignore) as repository:
-            selection = resolve_change(repository, request, ignore)
-            revisions = selection.change.revisions()
+            resolved = resolve_change(repository, request, ignore)
+            revisions = resolved.change.revisions()
 
             def analysed() -> Impact:
-                with _graphs(app, repository, selection, ignore) as (old, new):
+                with _graphs(app, repository, resolved, ignore) as (old, new):
                     return analyse(old, new, repository.diff(*revisions))
 
             trees = [each.tree for each in revisions]
@@ -140,15 +140,15 @@ def _answer_hook(app: App, request: ReviewRequest, client: str) -> None:
 
 
 def _print_tests(
-    base: Graph, head: Graph, diffs: list[FileDiff], bounded: bool, selection: ResolvedChange
+    base: Graph, head: Graph, diffs: list[FileDiff], bounded: bool, resolved: ResolvedChange
 ) -> None:
     """The files go to stdout for a runner, and the reasons to stderr."""
     from ...graph.impact.selected_tests import tests_for_change
 
-    tests, total = tests_for_change(Comparison(base, head, diffs), bounded, selection.left_out)
+    tests, total = tests_for_change(Comparison(base, head, diffs), bounded, resolved.left_out)
     apart = head.selector.loading.suite.clashing(tests)
     print_lines([for_xargs(head.repository.clone, path)] for path in tests if path not in apart)
-    notes = [f"Tests for {selection.change.span}", *selection.notes, *selection.problems]
+    notes = [f"Tests for {resolved.change.span}", *resolved.notes, *resolved.problems]
     if not total:
         notes.append("No test file was found in a language that revgraph reads.")
     elif not tests:

@@ -117,9 +117,9 @@ def _serve(app: App, repo: str | None, base: str | None) -> None:
         base_revision, head = resolved.change.revisions()
         return BranchChange(base_revision, head, "\n".join(lines), resolved.merge_target)
 
-    tools, acting = LiveTools(repo, app.config, change), ()
+    tools, writing = LiveTools(repo, app.config, change), ()
     if app.config.section(WatchSettings).watch.repos:
         from ...review.watch.tools import WithQueue
 
-        tools, acting = WithQueue(tools, app.config), WithQueue.ACTING
-    serve_stdio(ToolServer(tools, version("revgraph"), INSTRUCTIONS, acting))
+        tools, writing = WithQueue(tools, app.config), WithQueue.WRITING_TOOLS
+    serve_stdio(ToolServer(tools, version("revgraph"), INSTRUCTIONS, writing))

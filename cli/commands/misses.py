@@ -11,7 +11,7 @@ from ...review.history.store import History
 from ...review.learning import misses as missed
 from ..app import App
 from ..arguments.history_options import ListsByDefault, refresh_option, refreshed, run_filter
-from ..arguments.options import Command, format_option, limit_option, model_options
+from ..arguments.options import format_option, limit_option, model_options, together
 from ..output import print_json, print_lines, print_text
 from ..text.learning import end_with_evaluation, miss_lines
 
@@ -33,18 +33,15 @@ def misses() -> None:
     """
 
 
-def _choice_options(command: Command) -> Command:
-    for option in (
-        click.option(
-            "--only", "ids", metavar="ID", multiple=True, help="Only this miss. Can be repeated."
-        ),
-        click.option(
-            "--since", metavar="WHEN", help="Only newer misses: an age such as 30d, or a date."
-        ),
-        click.argument("name", metavar="[REPO|PR]", required=False),
-    ):
-        command = option(command)
-    return command
+_choice_options = together(
+    click.argument("name", metavar="[REPO|PR]", required=False),
+    click.option(
+        "--since", metavar="WHEN", help="Only newer misses: an age such as 30d, or a date."
+    ),
+    click.option(
+        "--only", "ids", metavar="ID", multiple=True, help="Only this miss. Can be repeated."
+    ),
+)
 
 
 @misses.command("list", epilog="Example: revgraph misses acme/shop#7 --refresh")
@@ -97,7 +94,7 @@ def replay(
     from ...agent.providers.choose import with_model_flags
     from ...review.learning.trials import replay_misses
 
-    found = _some(run_filter(name, since, None), ids)
+    found = _require_misses(run_filter(name, since, None), ids)
     with app.progress() as listener:
         result = replay_misses(found, with_model_flags(app.config, **model), judge, listener)
     end_with_evaluation(result, bool(judge), output)
@@ -107,11 +104,11 @@ def replay(
 @_choice_options
 def export(name: str | None, since: str | None, ids: tuple[str, ...]) -> None:
     """Print the misses as cases for `revgraph eval`, one for each reviewed commit."""
-    for case in missed.as_cases(_some(run_filter(name, since, None), ids)):
+    for case in missed.as_cases(_require_misses(run_filter(name, since, None), ids)):
         sys.stdout.write(to_json(case) + "\n")
 
 
-def _some(where: Filter, ids: tuple[str, ...]) -> list[missed.Miss]:
+def _require_misses(where: Filter, ids: tuple[str, ...]) -> list[missed.Miss]:
     with History() as history:
         if found := missed.misses(history, where, ids):
             return found

@@ -87,8 +87,9 @@ def review(
     if publish is None and not dry_run:
         publish = publishes(request, config)
     # A replay is never published, so --dry-run has nothing to show for it.
-    shows_post = dry_run and not (request.pull and request.head)
-    posting = "yes" if publish else "dry run" if shows_post else "no"
+    posting = "yes" if publish else "no"
+    if dry_run and not (request.pull and request.head):
+        posting = "dry run"
     with app.progress() as listener:
         result = run(request, config, listener, RunOptions(publish=posting, force=force))
     show_review(result.review, output, trail, result.id, publication=result.publication)

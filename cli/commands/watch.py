@@ -76,8 +76,8 @@ def _stoppable(running: "Watch") -> Iterator[None]:
             is_stopping = True
             running.stop()
 
-    in_charge = threading.current_thread() is threading.main_thread()
-    names = ("SIGINT", "SIGTERM", "SIGHUP") if in_charge else ()
+    is_main_thread = threading.current_thread() is threading.main_thread()
+    names = ("SIGINT", "SIGTERM", "SIGHUP") if is_main_thread else ()
     numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
     before = {n: signal.signal(n, stop) for n in numbers if signal.getsignal(n) != signal.SIG_IGN}
     try:

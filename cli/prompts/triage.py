@@ -20,7 +20,7 @@ _MENU = "[s]elect, [e]dit, [d]ismiss, [l]ater, [a]sk, [q]uit"
 _AROUND = 4  # lines of the diff on each side of a finding
 
 
-def go_through(triage: Triage, reviewer: TriageAgent, again: bool) -> bool:
+def go_through(triage: Triage, agent: TriageAgent, again: bool) -> bool:
     """Offer each pending finding, or with `again` each one. False if the user quit."""
     seen: set[str] = set()
     while waiting := [i for i in triage.items if i.finding.id not in seen and (again or i.pending)]:
@@ -33,7 +33,7 @@ def go_through(triage: Triage, reviewer: TriageAgent, again: bool) -> bool:
             if action == "quit":
                 return False
             try:
-                if _act(triage, reviewer, triage.item(item.finding.id), action):
+                if _act(triage, agent, triage.item(item.finding.id), action):
                     break
             except UserError as error:
                 print_error(str(error))
@@ -50,7 +50,8 @@ def choose_ending(triage: Triage) -> Ending:
 
 
 def _show(triage: Triage, item: TriageItem, number: int, total: int) -> None:
-    repo, (diff, at) = triage.review.change.repo, diff_lines(triage, item.finding)
+    repo = triage.review.change.repo
+    diff, at = diff_lines(triage, item.finding)
     near = [] if at is None else diff[max(at - _AROUND, 0) : at + _AROUND + 1]
     lines = [
         [],
@@ -64,7 +65,7 @@ def _show(triage: Triage, item: TriageItem, number: int, total: int) -> None:
     print_lines(lines, err=True)
 
 
-def _act(triage: Triage, reviewer: TriageAgent, item: TriageItem, action: str) -> bool:
+def _act(triage: Triage, agent: TriageAgent, item: TriageItem, action: str) -> bool:
     """Whether the finding is decided."""
     match action:
         case "select":
@@ -80,7 +81,7 @@ def _act(triage: Triage, reviewer: TriageAgent, item: TriageItem, action: str) -
         case "ask":
             if question := _prompt("Question (or Enter, to go back)", ""):
                 with progress() as listener:
-                    answered = reviewer.ask(item, question, listener)
+                    answered = agent.ask(item, question, listener)
                 print_lines(answer_lines(answered, triage.review.change.repo), err=True)
             return False
         case _:

@@ -67,24 +67,17 @@ def reads(review: Review) -> Iterator[Line]:
 
 
 def exchange_reads(exchange: ConversationLog, home: str) -> Iterator[Line]:
-    spans: dict[str, list[tuple[int, int]]] = {}
+    spans: dict[str, list[str]] = {}
     for repo, side, path, start, end in sorted(exchange.reads):
         name = path if repo == home else f"{repo} {path}"
         if side == "base":
             name += " (before)"
-        known = spans.setdefault(name, [])
-        if known:
-            last_start, last_end = known[-1]
-            if start <= last_end + 1:
-                known[-1] = (last_start, max(end, last_end))
-                continue
-        known.append((start, end))
+        spans.setdefault(name, []).append(str(start) if start == end else f"{start}-{end}")
     if spans:
         yield []
         yield [(f"Lines shown to {one_line(exchange.name)}", "bold")]
-    for name, known in spans.items():
-        lines = ", ".join(f"{a}" if a == b else f"{a}-{b}" for a, b in known)
-        yield ["  ", (one_line(name), "cyan"), f"  {lines}"]
+    for name, lines in spans.items():
+        yield ["  ", (one_line(name), "cyan"), f"  {', '.join(lines)}"]
 
 
 def _cells(run: Run) -> tuple[str, ...]:

@@ -112,26 +112,26 @@ def lesson_lines(entry: LessonEntry, most: int | None) -> Iterator[Line]:
         entry.file,
     ]
     yield ["  ", (one_line(" · ".join(filter(None, scope))), "dim")]
-    yield from _grounds(entry.evidence, most)
+    yield from _evidence_lines(entry.evidence, most)
     if entry.against:
         warning = f"It would also have hidden {plural(len(entry.against), 'fixed finding')}:"
-        yield from (["  ", (warning, "red")], *_grounds(entry.against, most))
+        yield from (["  ", (warning, "red")], *_evidence_lines(entry.against, most))
 
 
-def _grounds(grounds: list[LessonEvidence], most: int | None) -> Iterator[Line]:
-    for each in grounds[:most]:
+def _evidence_lines(evidence: list[LessonEvidence], most: int | None) -> Iterator[Line]:
+    for each in evidence[:most]:
         said = ": ".join(filter(None, [each.author, each.said])) or each.title
         place = one_line(f"{each.name} {each.path}:{each.line}")
         yield ["  ", ("↳ ", "dim"), (place, "cyan"), f"  {one_line(said)}"]
         if most is None and each.url:
             yield ["    ", (one_line(each.url), "dim")]
-    if most and len(grounds) > most:
-        yield ["  ", (f"and {len(grounds) - most:,} more", "dim")]
+    if most and len(evidence) > most:
+        yield ["  ", (f"and {len(evidence) - most:,} more", "dim")]
 
 
 def miss_lines(miss: Miss, width: int | None = None) -> Iterator[Line]:
     place = one_line(f"{miss.path}:{miss.line}")
-    about = one_line(f"  {miss.repo}#{miss.pull} at {miss.head[:7]}, run {miss.run}")
+    about = one_line(f"  {miss.pull_name} at {miss.head[:7]}, run {miss.run}")
     yield [(miss.id, "bold"), "  ", (place, "cyan"), (about, "dim")]
     who = "An earlier finding" if miss.origin == "vanished" else one_line(miss.author)
     if miss.origin == "person" and not miss.trusted:

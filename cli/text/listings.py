@@ -13,7 +13,8 @@ from ..output import Part, is_terminal, print_json, print_lines
 
 def show(answer: Answer, listing: ResultListing, output: str) -> None:
     if output == "json":
-        return print_json(answer)
+        print_json(answer)
+        return
     version = answer.commit[:10] + (" with uncommitted edits" if answer.uncommitted else "")
     listed = sum(not row.depth for row in listing.rows)
     notes = list(listing.notes)
@@ -24,7 +25,7 @@ def show(answer: Answer, listing: ResultListing, output: str) -> None:
         rows = _tree(listing.rows) if listing.tree else _table(listing.rows)
     else:
         rows = map(flat, listing.rows)
-    return print_lines([listing.title, *rows, (), *([(note, "dim")] for note in notes)])
+    print_lines([listing.title, *rows, (), *([(note, "dim")] for note in notes)])
 
 
 def provenance(repository: Repository, revision: Revision) -> dict[str, Any]:

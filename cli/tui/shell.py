@@ -76,7 +76,7 @@ class Shell(TerminalApp[None]):
         is_broken = isinstance(self._config, str)
         return language_of("" if is_broken else self.config.section(ReviewSettings).review.language)
 
-    def _stamped(self) -> object:
+    def _file_stamp(self) -> object:
         try:
             found = os.stat(own_file(self.config_file))
         except OSError:
@@ -84,7 +84,7 @@ class Shell(TerminalApp[None]):
         return found.st_mtime_ns, found.st_size
 
     def _read_config(self) -> tuple[object, Config | str]:
-        stamp = self._stamped()
+        stamp = self._file_stamp()
         try:
             return stamp, App(self.config_file).config
         except UserError as error:
@@ -97,8 +97,8 @@ class Shell(TerminalApp[None]):
             set_language(self._language)
             self.config_reloaded(language_changed=self._language != before)
 
-        if always or self._stamped() != self._stamp:
-            self._stamp = self._stamped()
+        if always or self._file_stamp() != self._stamp:
+            self._stamp = self._file_stamp()
             self.background.run(self._read_config, arrive)
 
     def ask(
@@ -169,14 +169,10 @@ class Shell(TerminalApp[None]):
                     show_notice(self, stopped)
                 return
             if report.failed:
-                rest = len(report.failed) - 3
                 lines = [f"{each.repo}: {each.error}" for each in report.failed[:3]]
-                more = (
-                    counted("{count} more failed.", "{count} more failed.", rest)
-                    if rest > 0
-                    else ""
-                )
-                show_error(self, "\n".join([*lines, more]).strip())
+                if rest := len(report.failed) - len(lines):
+                    lines.append(counted("{count} more failed.", "{count} more failed.", rest))
+                show_error(self, "\n".join(lines))
             if report.indexed:
                 files = sum(each.files for each in report.indexed)
                 show_notice(self, counted("Indexed {count} file.", "Indexed {count} files.", files))

@@ -17,6 +17,7 @@ from ..evaluation.cases import Case, Defect
 from ..evaluation.matching import NEAR
 from ..findings import DroppedFinding, Evidence, Finding, digest, titles_alike
 from ..forge.model import Thread
+from ..forge.registry import pull_label
 from ..gathering.discussion import visible_text
 from ..history.feedback import closed_findings, miss_documents, replace_misses
 from ..history.records import Filter, Run
@@ -65,6 +66,10 @@ class Miss(Struct, frozen=True, kw_only=True):
     detail: str = ""
     lens: str = ""
     category: str = ""
+
+    @property
+    def pull_name(self) -> str:
+        return pull_label(self.repo, self.pull, self.location)
 
 
 class _ReviewedPlace(NamedTuple):

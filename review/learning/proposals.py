@@ -150,7 +150,7 @@ def from_misses(history: History) -> Iterator[Proposal]:
         evidence = [
             LessonEvidence(
                 run=e.run,
-                name=pull_label(e.repo, e.pull, e.location),
+                name=e.pull_name,
                 path=e.path,
                 line=e.line,
                 title=e.why,

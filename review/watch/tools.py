@@ -68,7 +68,7 @@ _TOOLS = {
 
 
 class WithQueue:
-    ACTING = ("request_review",)
+    WRITING_TOOLS = ("request_review",)
 
     def __init__(self, others: Tools, config: Config) -> None:
         self._others, self._config = others, config

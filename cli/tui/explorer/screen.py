@@ -76,11 +76,9 @@ class ExplorerScreen(Screen[None]):
         self._history: list[RelationTree] = []
         self._at = -1
         self._is_loaded = False
-        self._loading, self._searching, self._asking = (
-            BackgroundThread(self),
-            BackgroundThread(self),
-            BackgroundThread(self),
-        )
+        self._loading = BackgroundThread(self)
+        self._searching = BackgroundThread(self)
+        self._asking = BackgroundThread(self)
 
     def compose(self) -> ComposeResult:
         yield Container(self.lists, self.source, id="panes")

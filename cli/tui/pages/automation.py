@@ -28,12 +28,12 @@ class AutomationPage(BasePage[Integration]):
 
     def rows(self) -> list[TableRow[Integration]]:
         settings = self.shell.config.section(WatchSettings)
-        roster, hooks = list(WatchList(settings.watch)), settings.hooks
-        reviews = any(each.mode != "index" for each in roster)
+        watched, hooks = list(WatchList(settings.watch)), settings.hooks
+        reviews = any(each.mode != "index" for each in watched)
         sources = [
             Integration(
                 _("Pushes"),
-                any(each.mode == "push" for each in roster),
+                any(each.mode == "push" for each in watched),
                 _("The watch reviews each push to a pull request, once it has settled."),
                 ("watch.", "ci."),
             ),
@@ -58,7 +58,7 @@ class AutomationPage(BasePage[Integration]):
         commands = [
             Integration(
                 _("Veto"),
-                any(each.when for each in roster) or bool(settings.watch.when),
+                any(each.when for each in watched) or bool(settings.watch.when),
                 _("A command of yours, in `watch.when`, can refuse a review before it starts."),
                 ("watch.when",),
             ),

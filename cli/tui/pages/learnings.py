@@ -53,7 +53,7 @@ class LearningsPage(BasePage[Learned]):
                 for e in (*book.proposed, *book.accepted)
             ),
             *(
-                TableRow(e.id, [(_("miss"), "magenta"), f"{e.repo}#{e.pull} {e.path}:{e.line}"], e)
+                TableRow(e.id, [(_("miss"), "magenta"), f"{e.pull_name} {e.path}:{e.line}"], e)
                 for e in missed
             ),
         ]

@@ -71,21 +71,21 @@ class QueuePage(BasePage[Job]):
 
     def describe(self, value: Job | None) -> Iterator[Line]:
         if now := self._status:
-            yield from self._standing(now)
+            yield from self._watch_lines(now)
         if value:
             with WatchContext(self.shell.config) as context:
-                asks, why = context.queue.requests(value.id), outlook(context, value)
+                requests, why = context.queue.requests(value.id), outlook(context, value)
             yield from heading(value.name, value.head[:10])
             yield from ([text] for text in (value.title, why) if text)
             yield from labelled_values(
                 [
-                    (_("From"), ", ".join(f"{e.source} {e.user}".strip() for e in asks)),
+                    (_("From"), ", ".join(f"{e.source} {e.user}".strip() for e in requests)),
                     (_("Due"), local_time(value.due) if value.state == "queued" else ""),
                     (_("Published"), value.published or ""),
                 ]
             )
 
-    def _standing(self, now: WatchStatus) -> Iterator[Line]:
+    def _watch_lines(self, now: WatchStatus) -> Iterator[Line]:
         if job := self.shell.watching:
             yield [(_("Stopping…") if job.is_finishing else _("Running here"), "bold green")]
         elif now.running:
@@ -140,7 +140,9 @@ def _start(shell: Shell) -> None:
 
     def log(event: Event) -> None:
         if event.warning or not (event.done or (event.finished and event.task != "watch")):
-            style = "yellow" if event.warning else "" if event.task == "watch" else "dim"
+            style = "" if event.task == "watch" else "dim"
+            if event.warning:
+                style = "yellow"
             shell.watch_log.append([(time.strftime("%H:%M:%S "), "dim"), (event.message, style)])
             if event.task == "watch" and (page := _shown_page(shell)):
                 page.show_log()

@@ -19,7 +19,7 @@ class RepositoryPage(BasePage[KnownRepository]):
     TITLE, HINT = N_("Repositories"), N_("a part of its name")
     HEADINGS = (N_("Repository"), N_("Watch"), N_("Indexed"), N_("Runs"))
     EMPTY = N_("No repository yet. Start revgraph in a clone, or add one with 2 and then a.")
-    ANYWAY: ClassVar[tuple[str, ...]] = ("add", "filter", "unfilter")  # need no repository
+    GENERAL_ACTIONS: ClassVar[tuple[str, ...]] = ("add", "filter", "unfilter")  # need no repository
 
     def about(self, known: KnownRepository) -> Iterable[Line]:
         """It must fetch nothing: the cursor passes over many."""
@@ -41,7 +41,7 @@ class RepositoryPage(BasePage[KnownRepository]):
         return self.table.value
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        return action in self.ANYWAY or self.repository is not None
+        return action in self.GENERAL_ACTIONS or self.repository is not None
 
     def name_of(self, value: KnownRepository | None) -> str:
         return value.name if value else ""

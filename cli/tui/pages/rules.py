@@ -17,7 +17,7 @@ from .repository_page import INDEX, RepositoryPage
 
 
 class RulesPage(RepositoryPage):
-    ANYWAY = (*RepositoryPage.ANYWAY, "edit")
+    GENERAL_ACTIONS = (*RepositoryPage.GENERAL_ACTIONS, "edit")
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("p", "prompt", N_("Prompt"), tooltip=N_("See what a review would send")),
         Binding("e", "edit", N_("Edit"), tooltip=N_("Edit your own rules")),

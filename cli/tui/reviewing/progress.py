@@ -40,7 +40,7 @@ class ProgressScreen(Screen[None], Generic[T]):
         self._steps, self._said = TextPane(follows=True), TextPane(follows=True, id="said")
         self._tasks: dict[str, Event] = {}
         self._end: Line = []
-        self._start = partial(shell.start, work, self._hear, self._ended)
+        self._start = partial(shell.start, work, self._on_job_event, self._ended)
 
     def compose(self) -> ComposeResult:
         yield self._heading
@@ -52,19 +52,19 @@ class ProgressScreen(Screen[None], Generic[T]):
         yield KeyBar()
 
     def on_mount(self) -> None:
-        self._job, self._clock = self._start(), self.set_interval(1, self._head)
-        self._head()
+        self._job, self._clock = self._start(), self.set_interval(1, self._show_heading)
+        self._show_heading()
 
     def _elapsed(self) -> str:
         return "{}:{:02}".format(*divmod(int(time.monotonic() - self._began), 60))
 
-    def _head(self) -> None:
+    def _show_heading(self) -> None:
         state = self._end or [(_("cancelling…") if self._job.is_cancelled else "", "yellow")]
         self._heading.update(
             styled([(self._title, "bold"), (f"  {self._elapsed()}  ", "dim"), *state])
         )
 
-    def _hear(self, event: Event) -> None:
+    def _on_job_event(self, event: Event) -> None:
         before, message = self._tasks.get(event.task), " ".join(event.message.split())
         is_call = message.startswith(f"{event.task}: ") and not event.done
         if is_call or event.warning or not before:
@@ -72,9 +72,9 @@ class ProgressScreen(Screen[None], Generic[T]):
                 [[(f"{self._elapsed()}  ", "dim"), (message, "yellow" if event.warning else "")]]
             )
         self._tasks[event.task] = event._replace(message=message)
-        self._list()
+        self._show_steps()
 
-    def _list(self) -> None:
+    def _show_steps(self) -> None:
         self._steps.show(self._step_line(event) for event in self._tasks.values())
 
     def _step_line(self, event: Event) -> Line:
@@ -99,8 +99,8 @@ class ProgressScreen(Screen[None], Generic[T]):
         self._said.add(
             [[], [(ending.problem or _("Nothing was posted."), "red" if ending.problem else "")]]
         )
-        self._head()
-        self._list()
+        self._show_heading()
+        self._show_steps()
         self.refresh_bindings()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
@@ -108,7 +108,7 @@ class ProgressScreen(Screen[None], Generic[T]):
 
     def action_cancel(self) -> None:
         self._job.cancel()
-        self._head()
+        self._show_heading()
 
     def action_close(self) -> None:
         self.dismiss()

@@ -185,11 +185,8 @@ class RunScreen(Screen[None]):
     def __init__(self, shell: Shell, state: Triage) -> None:
         super().__init__()
         self._shell, self._state, self._background = shell, state, BackgroundThread(self)
-        self._heading, self._table, self._reader = (
-            Static(id="heading"),
-            TablePane[Section](),
-            TextPane(),
-        )
+        self._heading = Static(id="heading")
+        self._table, self._reader = TablePane[Section](), TextPane()
 
     def compose(self) -> ComposeResult:
         yield self._heading

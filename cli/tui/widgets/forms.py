@@ -20,8 +20,8 @@ class OptionPicker(OptionList):
 
     def render_line(self, y: int) -> Strip:
         line = super().render_line(y)
-        highlighted_option = self.scroll_offset.y + y == self.highlighted
-        return line.apply_style(Style(reverse=True)) if highlighted_option else line
+        is_highlighted = self.scroll_offset.y + y == self.highlighted
+        return line.apply_style(Style(reverse=True)) if is_highlighted else line
 
 
 class Dialog(ModalScreen[Result | None]):
