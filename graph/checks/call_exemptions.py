@@ -30,7 +30,7 @@ from .call_arity import arity_problem, fits_no_signature, signatures_of
 from .comparison import Comparison
 from .outside_bases import has_known_bases
 from .parse_errors import exempt_definition
-from .type_members import is_fully_known, own_types, types_around
+from .type_members import is_fully_known, types_around
 
 
 def exempt_call(change: Comparison, file: File, index: int, callee: Node) -> Exemption | None:
@@ -81,7 +81,7 @@ def _exempt_callee(file: File, index: int, named: Named, callee: Node) -> Exempt
 
 def _exempt_construction(built: Node, constructor: Node) -> Exemption | None:
     """Something may come between a call of the class and that constructor."""
-    for each in own_types(built):
+    for each in members.lineage(built).own_types:
         if members.declared_in(each, "__new__"):
             return exemptions.IMPLICIT_CONSTRUCTOR
         if found := exempt_definition(each):

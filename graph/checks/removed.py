@@ -7,6 +7,7 @@ from ...indexer.facts import EXPORTED, GUARDED, IMPORT, MARKUP, MEMBER, MODULE, 
 from ..languages import checks_for
 from ..languages.common.checks import Check
 from ..languages.common.exemptions import CONDITIONAL_BUILD, Exemption
+from ..paths import is_copy
 from ..queries.uses import Site
 from ..resolve import flow, members, sites
 from ..resolve.files import File, Node
@@ -55,10 +56,8 @@ def unresolved_uses(
     """
     has_successor = any(pair.node.is_member for pair in change.named(old.name, "added"))
     for site in [site for site in remaining if not site.by_key]:
-        if (
-            has_successor and site.confidence != "exact"
-        ):  # the same guess would now lead to that one
-            continue
+        if has_successor and site.confidence != "exact":
+            continue  # The same guess would now lead to that one.
         certainty, targets = sites.resolve(site.file, site.term)
         if certainty == "exact" or any(change.of(node) == "added" for node in targets):
             continue
@@ -115,7 +114,7 @@ def _lost_definitions(change: Comparison) -> Iterator[Node]:
     for old, new, how in change.pairs:
         if old and new and how == "signature":
             kept = {change.old_node(t) for t in members.lineage(new).types}
-            lost_bases = [t for t in type_members.own_types(old)[1:] if t not in kept]
+            lost_bases = [t for t in members.lineage(old).own_types[1:] if t not in kept]
             yield from [n for base in lost_bases for n in base.all_children() if n.name]
         is_hidden = old and new and new.flags & ~old.flags & PRIVATE
         if old and old.name and (is_hidden or not new) and _may_be_missed(change, old):
@@ -321,9 +320,7 @@ def _exempt_import(change: Comparison, file: File, index: int, old: File) -> Exe
             return found
     elif found := checks_for(file).exempt_lost_module(file, index):
         return found
-    if flow.referent(file, index) and (
-        _is_new_package(change, file, index) or "vendor" in old.path
-    ):
+    if flow.referent(file, index) and (_is_new_package(change, file, index) or is_copy(old.path)):
         return exemptions.NEW_DEPENDENCY
     return exemptions.BUILT_MODULE if module_names.may_be_rebuilt(file, old.path) else None
 

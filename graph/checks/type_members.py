@@ -19,14 +19,9 @@ from .exemptions import (
 from .parse_errors import may_hide
 
 
-def own_types(node: Node) -> list[Node]:
-    """A type and its ancestors, without those of the standard library."""
-    return [each for each in members.lineage(node).types if not each.file.in_library]
-
-
 def own_parts(node: Node) -> list[Node]:
     """All that the repository defines of a type and its ancestors."""
-    return [part for each in own_types(node) for part in members.parts(each)]
+    return [part for each in members.lineage(node).own_types for part in members.parts(each)]
 
 
 def declarations(node: Node, name: str) -> list[Node]:
@@ -64,7 +59,7 @@ def inherits_no_outside_code(node: Node, name: str = "") -> bool:
         return True
     if unread_part(node, name) or checks_for(node.file).dynamic:
         return False
-    bases = [base for each in own_types(node) for base in members.bases(each)]
+    bases = [base for each in members.lineage(node).own_types for base in members.bases(each)]
     return all(type_of(b.found) or checks_for(b.part.file).is_interface(b) for b in bases)
 
 

@@ -314,3 +314,8 @@ def test_python_self_enums_and_untyped_async():
         ("def rows => async def rows", "async run.py:3"),
         ("def rows => async def rows", "for row => async for row", ""),
     )
+
+
+def test_a_module_is_no_copy_of_a_library_just_because_it_is_about_vendors():
+    files = {"vendor_fees.py": "RATE = 1\n", "run.py": "import vendor_fees\n"}
+    check_table(files, ({"vendor_fees.py": None}, "removed run.py:1"))
