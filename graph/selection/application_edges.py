@@ -18,7 +18,8 @@ from ..resolve.files import Codebase, Node
 from ..source import source_lines
 from . import roles
 from .conventions import family_of
-from .dynamic_loading import Implicit
+from .decoration import decorator_text
+from .dynamic_loading import DynamicLoaders
 from .steps import Edge, Loaded, Requested
 from .texts import COMMENT, StringLiteral, Texts
 
@@ -31,9 +32,9 @@ EdgeTo = Callable[[str, int, str], Edge]
 
 class Applications:
     def __init__(
-        self, codebase: Codebase, texts: Texts, implicit: Implicit, edge_to: EdgeTo
+        self, codebase: Codebase, texts: Texts, loaders: DynamicLoaders, edge_to: EdgeTo
     ) -> None:
-        self._codebase, self._texts, self._implicit = codebase, texts, implicit
+        self._codebase, self._texts, self._loaders = codebase, texts, loaders
         self._edge_to = edge_to
         self.of = cache(self._of)
         self.command_users = cache(self._find_command_users)
@@ -46,7 +47,7 @@ class Applications:
     def _of(self, path: str) -> Application | None:
         """The rules of the framework that loads this file, if there is one."""
         family = family_of(path)
-        if not family or not self._implicit.frameworks(self._implicit.spot(path)):
+        if not family or not self._loaders.frameworks(self._loaders.context(path)):
             return None
         return conventions_of(family).application
 
@@ -63,7 +64,7 @@ class Applications:
     def _find_link_followers(self, family: str) -> list[Edge] | None:
         """The test code that may request a URL which the application made. None if any may."""
         application = conventions_of(family).application
-        if not application or not self._implicit.applications(family):
+        if not application or not self._loaders.applications(family):
             return None
         paths = list(filter(self._is_test_code, self._sources(family)))
         places = list(self._texts.lines_matching(application.follows_links, paths))
@@ -86,7 +87,7 @@ class Applications:
 
     def is_settings(self, path: str) -> bool:
         return bool(self.of(path)) and (
-            "settings" in path or path in self._implicit.applications(family_of(path))
+            "settings" in path or path in self._loaders.applications(family_of(path))
         )
 
     def is_request_setting(self, string: StringLiteral) -> bool:
@@ -162,8 +163,7 @@ class Applications:
         return list(self._texts.lines_matching(application.command_runners, tests))
 
     def _helper_users(self, node: Node, application: Application) -> list[Edge]:
-        header = source_lines(node.file)[node.definition.start - 1 : node.definition.line - 1]
-        names = {node.name, *re.findall(r"""["'](\w+)["']""", " ".join(header))}
+        names = {node.name, *re.findall(r"""["'](\w+)["']""", decorator_text(node))}
         pattern = application.template_helper_use % f"(?:{'|'.join(sorted(names))})"
         paths = self._texts.containing(names, self._with_tags)
         return [

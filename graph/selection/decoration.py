@@ -61,11 +61,15 @@ def registries(node: Node, routes: Container[str] = ()) -> list[tuple[Node, Node
     return found
 
 
+def decorator_text(node: Node) -> str:
+    """The lines above that of its name."""
+    return "\n".join(source_lines(node.file)[node.definition.start - 1 : node.definition.line - 1])
+
+
 def only_wraps(node: Node, decorator: str) -> bool:
     """A task that is given a name of its own may be sent by that name."""
-    header = source_lines(node.file)[node.definition.start - 1 : node.definition.line - 1]
     pattern = conventions_of(node.file.rules.family).wrapping_decorators
-    is_renamed = "task" in decorator and re.search(r"""\bname *=|\(["']""", " ".join(header))
+    is_renamed = "task" in decorator and re.search(r"""\bname *=|\(["']""", decorator_text(node))
     return re.fullmatch(pattern, decorator) is not None and not is_renamed
 
 

@@ -39,8 +39,8 @@ from ..source import source_lines
 from . import roles
 from .application_edges import Applications
 from .conventions import family_of, links_by_import
-from .decoration import depth_in, is_context_manager, registries, steps_to_wrapper
-from .dynamic_loading import Implicit
+from .decoration import decorator_text, depth_in, is_context_manager, registries, steps_to_wrapper
+from .dynamic_loading import DynamicLoaders
 from .imports import Imports
 from .member_edges import MemberUses
 from .naming import stands_for_its_folder, words_of
@@ -54,12 +54,12 @@ _QUOTED_PATH = re.compile(r"""\(["'`]/""")
 _LOADS_INTO = re.compile(r"""(\w+) = [\w.]+\(["'][^"']+["']\)\s*$""")
 
 
-class Running:
+class DefinitionEdges:
     def __init__(
-        self, codebase: Codebase, texts: Texts, imports: Imports, implicit: Implicit
+        self, codebase: Codebase, texts: Texts, imports: Imports, loaders: DynamicLoaders
     ) -> None:
         self._codebase, self._texts, self._imports = codebase, texts, imports
-        self.applications = Applications(codebase, texts, implicit, self.edge_to)
+        self.applications = Applications(codebase, texts, loaders, self.edge_to)
         self._members = MemberUses(codebase, texts)
         self.place = cache(self._place)
         self._spans = cache(_spans)
@@ -268,8 +268,7 @@ class Running:
             return False
         if re.fullmatch(fixtures.used_by_plugins, node.name):
             return False
-        header = source_lines(node.file)[node.definition.start - 1 : node.definition.line - 1]
-        return not re.search(fixtures.special_options, "\n".join(header))
+        return not re.search(fixtures.special_options, decorator_text(node))
 
     def _fixture_users(self, node: Node) -> Iterator[Edge]:
         reason = f"it may use the fixture {node.name}"

@@ -23,17 +23,19 @@ _SPLITS_A_DOTTED_PATH = re.compile(r"""\.r(split|partition)\(["'][.:]|import_str
 _LINES_BEFORE_A_SCAN = 4
 
 
-class Spot(NamedTuple):
+class FileContext(NamedTuple):
     """All that a scanner or a framework knows of a file. Many files share one."""
 
     folder: str
     project: str
     family: str
     is_test: bool
-    is_side: bool
+    is_side: bool  # in a folder of examples, scripts or the like
 
 
-class Implicit:
+class DynamicLoaders:
+    """Finds them by the markers in each family's conventions."""
+
     def __init__(
         self, snapshot: Snapshot, texts: Texts, projects: ProjectFolders, imports: Imports
     ) -> None:
@@ -42,7 +44,7 @@ class Implicit:
         for path in snapshot.paths:
             if (family := family_of(path)) and not roles.is_never_run(path):
                 self._sources.setdefault(family, []).append(path)
-        self.spot = cache(self._find_spot)
+        self.context = cache(self._find_context)
         self._scanners = cache(self._find_scanners)
         self._frameworks = cache(self._find_frameworks)
         self.applications = cache(self._find_applications)
@@ -61,27 +63,29 @@ class Implicit:
         marks = self._texts.marked(self._sources.get(family, ()), conventions_of(family).containers)
         return list(dict.fromkeys([*self.applications(family), *(mark.path for mark in marks)]))
 
-    def _find_spot(self, path: str) -> Spot:
+    def _find_context(self, path: str) -> FileContext:
         folder, is_side = posixpath.dirname(path), bool(roles.side_folder(path))
-        return Spot(folder, self._projects.of(path), family_of(path), is_test(path), is_side)
+        return FileContext(folder, self._projects.of(path), family_of(path), is_test(path), is_side)
 
-    def _can_see(self, path: str, spot: Spot) -> bool:
+    def _can_see(self, path: str, context: FileContext) -> bool:
         """An example finds no plug-ins in the product, nor the product among its tests."""
-        loader = self.spot(path)
-        is_apart = (loader.is_side and not spot.is_side) or (spot.is_test and bool(spot.family))
+        loader = self.context(path)
+        is_apart = (loader.is_side and not context.is_side) or (
+            context.is_test and bool(context.family)
+        )
         if is_apart and not loader.is_test:
             return False
-        return loader.project in self._projects.related(spot.project)
+        return loader.project in self._projects.related(context.project)
 
-    def scanners(self, spot: Spot, is_imported: bool) -> Iterator[Mark]:
+    def scanners(self, context: FileContext, is_imported: bool) -> Iterator[Mark]:
         """A scanner may find any file that the product does not import, and any in its folder."""
-        for mark in self._scanners(spot.family):
-            scanner = self.spot(mark.path)
-            if spot.is_side and not (scanner.is_side or scanner.is_test):
+        for mark in self._scanners(context.family):
+            scanner = self.context(mark.path)
+            if context.is_side and not (scanner.is_side or scanner.is_test):
                 continue
-            is_near = not scanner.folder or f"{spot.folder}/".startswith(scanner.folder + "/")
+            is_near = not scanner.folder or f"{context.folder}/".startswith(scanner.folder + "/")
             finds_any = not is_imported and not _STARTS_WITH_FOLDER.match(mark.after)
-            if (is_near or finds_any) and self._can_see(mark.path, spot):
+            if (is_near or finds_any) and self._can_see(mark.path, context):
                 yield mark
 
     def takes_a_dotted_path(self, scanner: Mark) -> bool:
@@ -90,11 +94,11 @@ class Implicit:
         lines = "\n".join(self._texts.lines(scanner.path)[first : scanner.line])
         return bool(_PLAIN_ARGUMENT.match(scanner.after) and _SPLITS_A_DOTTED_PATH.search(lines))
 
-    def frameworks(self, spot: Spot) -> list[str]:
+    def frameworks(self, context: FileContext) -> list[str]:
         """The files that start a framework which may load any file there."""
-        families = [spot.family] if spot.family else list(self._sources)
+        families = [context.family] if context.family else list(self._sources)
         starts = [start for family in families for start in self._frameworks(family)]
-        return [start for start in starts if self._can_see(start, spot)]
+        return [start for start in starts if self._can_see(start, context)]
 
     @cached_property
     def _test_code(self) -> dict[str, list[str]]:

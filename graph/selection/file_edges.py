@@ -10,27 +10,27 @@ from ..paths import is_test
 from ..resolve.files import Codebase
 from . import roles
 from .conventions import family_of
-from .definition_edges import Running
-from .dynamic_loading import Implicit, Spot
+from .definition_edges import DefinitionEdges
+from .dynamic_loading import DynamicLoaders, FileContext
 from .imports import Imports
 from .projects import ProjectFolders
 from .registration import is_registered
 from .steps import Discovered, Edge, Exported, Loaded, LoadedByName, Selected
-from .string_references import Namers
+from .string_references import StringReferences
 from .suite import Suite
 from .texts import StringLiteral, Texts
 
 
-class Loading:
+class FileEdges:
     def __init__(self, codebase: Codebase) -> None:
         self._codebase = codebase
         self.texts = Texts(codebase)
         self._projects = ProjectFolders(codebase.snapshot, self.texts)
         self.imports = Imports(codebase, self.texts, self._projects)
         self.suite = Suite(codebase, self.texts, self.imports)
-        self._implicit = Implicit(codebase.snapshot, self.texts, self._projects, self.imports)
-        self.running = Running(codebase, self.texts, self.imports, self._implicit)
-        self._namers = Namers(codebase, self.texts, self._projects, self.imports)
+        self._loaders = DynamicLoaders(codebase.snapshot, self.texts, self._projects, self.imports)
+        self.running = DefinitionEdges(codebase, self.texts, self.imports, self._loaders)
+        self._strings = StringReferences(codebase, self.texts, self._projects, self.imports)
         self.discoverers = cache(self._find_discoverers)
         self._scanners = cache(self._find_scanners)
         self._frameworks_at = cache(self._find_frameworks)
@@ -38,7 +38,7 @@ class Loading:
     def changed(self, path: str) -> Iterator[Edge]:
         """The ways that count only for a file of the change, and not for those that use it."""
         if roles.is_documentation(path):
-            yield from self._string_edges(self._namers.of_document(path), path)
+            yield from self._string_edges(self._strings.of_document(path), path)
             return
         if not family_of(path):
             yield from self._changed_data(path)
@@ -46,21 +46,22 @@ class Loading:
             return
         for test in self.suite.without_graph:
             yield Edge(Selected(test), f"{test} has no graph")
-        for start, line, _ in self._implicit.processes(path):
+        for start, line, _ in self._loaders.processes(path):
             yield self.running.edge_to(start, line, f"{start} starts a process")
-        for client, line, _ in () if is_test(path) else self._implicit.clients:
+        for client, line, _ in () if is_test(path) else self._loaders.clients:
             yield self.running.edge_to(client, line, f"{client} talks to a server")
 
     def left_out(self, path: str) -> Iterator[Edge]:
         """For an untracked file or folder that the change lacks, but that a test run will see."""
-        path += "*" if path.endswith("/") else ""
+        if path.endswith("/"):
+            path += "*"
         if "/" in path or family_of(path):
             yield from self.changed(path)
             if not roles.is_documentation(path):
                 yield Edge(Loaded(path))
         elif not roles.is_documentation(path):  # Notes and logs gather at the top.
-            yield from self._string_edges(self._namers.of_file(path), path)
-            yield from self._string_edges(self._namers.of_group(path), path)
+            yield from self._string_edges(self._strings.of_file(path), path)
+            yield from self._string_edges(self._strings.of_group(path), path)
 
     def loaders(self, path: str) -> Iterator[Edge]:
         if self.suite.is_runnable(path):
@@ -72,7 +73,7 @@ class Loading:
     def exporters(self, step: Exported) -> Iterator[Edge]:
         """Those who get at a module's names without spelling them."""
         path, applications = step.path, self.running.applications
-        is_settings = path in self._implicit.applications(family_of(path))
+        is_settings = path in self._loaders.applications(family_of(path))
         if is_settings or (roles.is_set_up(path) and not is_test(path)):
             yield Edge(Loaded(path))
         if not step.is_offered and applications.is_route_table(path):
@@ -80,7 +81,7 @@ class Loading:
         yield from self.running.whole_users(path)
         if not step.is_offered:
             return
-        named = self._namers.of_module(path, whole=True)
+        named = self._strings.of_module(path, whole=True)
         yield from self._string_edges((s for s in named if not roles.is_template(s.path)), path)
         if self.suite.is_only_tests(path):
             return
@@ -88,7 +89,7 @@ class Loading:
             yield from applications.command_users(path)
             return
         is_imported, in_application = self._is_imported(path), bool(applications.of(path))
-        is_known = is_imported or any(self._namers.of_module(path, whole=False))
+        is_known = is_imported or any(self._strings.of_module(path, whole=False))
         # An application lists its folders in order to load them, and uses only what it knows.
         yield from self._discovered(path, is_imported or in_application, not is_known)
         if not is_imported and not in_application:
@@ -111,7 +112,7 @@ class Loading:
         edges += [*self._frameworks(path), *self._other_languages(path)]
         yield from edges
         is_loaded = edges or self.imports.of(path) or self._built_with(path)
-        if path in self._implicit.applications(family_of(path)):
+        if path in self._loaders.applications(family_of(path)):
             yield from self._application(path)
         if roles.is_mock(path):
             yield from self._whole_project(
@@ -155,7 +156,7 @@ class Loading:
         return any(is_registered(node) for node in file.nodes() if not node.parent)
 
     def _named(self, path: str) -> Iterator[Edge]:
-        strings = self._namers.of_module(path, whole=False)
+        strings = self._strings.of_module(path, whole=False)
         if self.suite.is_runnable(path):
             return self._string_edges((each for each in strings if is_test(each.path)), path)
         return self._string_edges(strings, path)
@@ -163,31 +164,33 @@ class Loading:
     def _discovered(self, path: str, is_imported: bool, by_dotted_path: bool = True) -> list[Edge]:
         """A definition's dotted path stands in a string, unless it comes from outside the code."""
         family = family_of(path)
-        steps = [Discovered(folder, family, is_imported) for folder in self._namers.folders(path)]
+        steps = [Discovered(folder, family, is_imported) for folder in self._strings.folders(path)]
         named = [Edge(step) for step in steps if self.discoverers(step)]
-        return named + self._scanners(self._implicit.spot(path), is_imported, by_dotted_path)
+        return named + self._scanners(self._loaders.context(path), is_imported, by_dotted_path)
 
     def _find_discoverers(self, step: Discovered) -> list[Edge]:
-        strings = self._namers.of_package(step.folder, step.family, step.is_imported)
+        strings = self._strings.of_package(step.folder, step.family, step.is_imported)
         strings = [s for s in strings if not self.running.applications.is_route_table(s.path)]
         return list(self._string_edges(strings, step.folder))
 
-    def _find_scanners(self, spot: Spot, is_imported: bool, by_dotted_path: bool) -> list[Edge]:
+    def _find_scanners(
+        self, context: FileContext, is_imported: bool, by_dotted_path: bool
+    ) -> list[Edge]:
         kept = [
             mark
-            for mark in self._implicit.scanners(spot, is_imported)
-            if by_dotted_path or not self._implicit.takes_a_dotted_path(mark)
+            for mark in self._loaders.scanners(context, is_imported)
+            if by_dotted_path or not self._loaders.takes_a_dotted_path(mark)
         ]
         reason = "loads code by a name that it works out"
         return [self.running.edge_to(at, line, f"{at}:{line} {reason}") for at, line, _ in kept]
 
     def _frameworks(self, path: str) -> list[Edge]:
-        return self._frameworks_at(self._implicit.spot(path))
+        return self._frameworks_at(self._loaders.context(path))
 
-    def _find_frameworks(self, spot: Spot) -> list[Edge]:
+    def _find_frameworks(self, context: FileContext) -> list[Edge]:
         return [
             Edge(Loaded(start), f"{start} starts a framework that loads code by itself")
-            for start in self._implicit.frameworks(spot)
+            for start in self._loaders.frameworks(context)
         ]
 
     def _application(self, path: str) -> Iterator[Edge]:
@@ -200,7 +203,7 @@ class Loading:
     def _other_languages(self, path: str) -> Iterator[Edge]:
         family = family_of(path)
         has_no_tests = conventions_of(family).is_native and not self.suite.under("", family)
-        if has_no_tests or self._implicit.has_binding(path):
+        if has_no_tests or self._loaders.has_binding(path):
             reason = f"other languages may call {path}"
             others = [test for test in self.suite.paths if family_of(test) != family]
             yield from (Edge(Selected(test), reason) for test in others)
@@ -209,24 +212,26 @@ class Loading:
 
     def _changed_data(self, path: str) -> Iterator[Edge]:
         """A folder or a pattern names some of its readers, and does not show that they are all."""
-        yield from self._string_edges(self._namers.of_group(path), path)
-        yield from self._frameworks(path) if not roles.is_set_up(path) else ()
+        yield from self._string_edges(self._strings.of_group(path), path)
+        if not roles.is_set_up(path):
+            yield from self._frameworks(path)
         is_reader = family_of if is_test(path) else roles.is_product
-        is_named = any(is_reader(each.path) for each in self._namers.of_file(path))
+        is_named = any(is_reader(each.path) for each in self._strings.of_file(path))
         is_config = roles.is_set_up(path) and not is_test(path)
         if posixpath.basename(path).startswith(".") or not (is_named or is_config):
             yield from self._unknown_readers(path)
 
     def _data_loaders(self, path: str) -> Iterator[Edge]:
-        readers = self._namers.of_file(path)
+        readers = self._strings.of_file(path)
         yield from self._string_edges(readers, path)
-        if roles.is_template(path) and (renderers := self._namers.of_template(path)):
+        if roles.is_template(path) and (renderers := self._strings.of_template(path)):
             yield from self._string_edges(renderers, path)
             if self._frameworks(path) and not is_test(path) and not roles.is_error_page(path):
                 return
         is_resource = roles.is_template(path) or "/resources/" in path
         if is_resource or is_test(path):
-            yield from (frameworks := self._frameworks(path))
+            frameworks = self._frameworks(path)
+            yield from frameworks
             if not frameworks and not any(family_of(s.path) for s in readers):
                 yield from self._unknown_readers(path)
 

@@ -107,4 +107,4 @@ def is_set_up(path: str) -> bool:
 
 def set_up_family(path: str) -> str:
     found = _SET_UP_NAME.fullmatch(path.rpartition("/")[2])
-    return found.lastgroup or "" if found else ""
+    return (found.lastgroup or "") if found else ""

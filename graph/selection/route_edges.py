@@ -106,8 +106,9 @@ class RouteRequests:
     def _find_pieces(self, string: StringLiteral) -> list[Segments]:
         """The path in a string, and any that stands in its query, as after `?next=`."""
         lines = "\n".join(self._texts.lines(string.path)[string.line - 1 : string.line + 1])
-        goes_on = any(map(_GOES_ON.match, lines.split(string.text)[1:]))
-        text = _FILLED_IN.sub(HOLE, string.text) + HOLE * goes_on
+        text = _FILLED_IN.sub(HOLE, string.text)
+        if any(map(_GOES_ON.match, lines.split(string.text)[1:])):
+            text += HOLE
         parts = [_ORIGIN.sub("", part) for part in re.split(r"[?&=#]", text)]
         # One word alone may be appended to a URL, or be handed to a helper that does so.
         joins = is_test(string.path) or self._texts.matches(string.path, _JOINS_URLS)
@@ -120,7 +121,7 @@ class RouteRequests:
             for string in self._texts.holding(word):
                 written = re.split(r"[:.]", _FILLED_IN.sub(HOLE, string.text))[-1]
                 is_telling = len(written.replace(HOLE, "")) >= min(_SHORTEST_NAME, len(name))
-                pattern = written + HOLE * written.endswith(("-", "_"))
+                pattern = written + HOLE if written.endswith(("-", "_")) else written
                 if is_telling and fnmatchcase(name, pattern) and self._may_be_reversed(string):
                     yield string
 

@@ -15,7 +15,7 @@ from ..answers import PossibleTest, TestFile
 from ..resolve.files import Codebase, Node
 from .conventions import family_of
 from .definition_edges import whole_class
-from .file_edges import Loading
+from .file_edges import FileEdges
 from .steps import (
     Discovered,
     Edge,
@@ -52,7 +52,7 @@ class Selector:
     def __init__(self, codebase: Codebase) -> None:
         codebase.snapshot.complete()
         self._codebase = codebase
-        self.loading = Loading(codebase)
+        self.loading = FileEdges(codebase)
         self._onward = cache(self._find_onward)
 
     def select(self, start: Iterable[Edge], bounded: bool = True) -> SelectedTests:

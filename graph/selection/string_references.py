@@ -23,7 +23,7 @@ _URL = re.compile(r"(\{[^}]*\})?/.*/|/")
 _FIRST, _ANY = "^", ""
 
 
-class Namers:
+class StringReferences:
     def __init__(
         self, codebase: Codebase, texts: Texts, projects: ProjectFolders, imports: Imports
     ) -> None:

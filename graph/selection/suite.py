@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
-from itertools import takewhile
 
 from ...indexer.facts import CALL, NAME, PARTLY_PARSED, TEST, TOP
 from ...indexer.sources import is_notebook
@@ -103,14 +102,12 @@ class Suite:
         return [test for test, name in packages.items() if name in own and roles.side_folder(test)]
 
     def _top_package(self, path: str) -> str:
-        package_file, snapshot = (
-            conventions_of(family_of(path)).package_file,
-            self._codebase.snapshot,
-        )
-        packages = takewhile(
-            lambda above: f"{above}/{package_file}" in snapshot, folders_above(path)
-        )
-        return posixpath.basename(["", *packages][-1])
+        package_file, top = conventions_of(family_of(path)).package_file, ""
+        for folder in folders_above(path):
+            if f"{folder}/{package_file}" not in self._codebase.snapshot:
+                break
+            top = folder
+        return posixpath.basename(top)
 
     def under(self, folder: str, family: str = "") -> list[str]:
         found = self.paths[span_under(self.paths, folder)]
