@@ -28,7 +28,9 @@ def new_errors(change: Comparison) -> Iterator[BrokenUse]:
             found = uses(new, change.codebases, guess=False)
             resolved = [(site, UNHANDLED_ERROR) for site in found if site.confidence != "possible"]
             for site, exemption in [*resolved, *possible_uses(change, old)]:
-                use = SuspectUse(site.file, site.line, new.name, "signature", site.term, False)
+                use = SuspectUse(
+                    site.file, site.line, new.name, "signature", site.term, is_new=False
+                )
                 is_call = site.role in (*flow.CALLS, REFER) and not site.via
                 if is_call and not checks_for(site.file).handles_error(use, error):
                     yield BrokenUse(problem, site, exemption)

@@ -29,17 +29,16 @@ def mismatched_overrides(change: Comparison) -> Iterator[BrokenUse]:
         was += [(old, above) for above in members.overridden(old)]
         for below, above in was:
             lower, upper = change.new_node(below), change.new_node(above)
-            if (
-                not lower
-                or not _matches(below, above)
-                or not (found := _mismatch(lower, upper, above))
-            ):
+            if not lower or not _matches(below, above):
                 continue
+            if not (found := _mismatch(lower, upper, above)):
+                continue
+            why, doubt = found
             name, place = above.qualified, place_of(new) if new else place_of(old, "old")
             title = f"An override of `{name}` no longer matches it"
-            problem = Problem("override", name, title, found[0], _FIX, place, title)
+            problem = Problem("override", name, title, why, _FIX, place, title)
             exemption = exempt_definition(lower) or exempt_definition(upper or above)
-            yield BrokenUse(problem, lower, exemption or found[1])
+            yield BrokenUse(problem, lower, exemption or doubt)
 
 
 def _may_break_overrides(old: Node, new: Node | None) -> bool:

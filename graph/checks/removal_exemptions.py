@@ -105,9 +105,8 @@ def _exempt_type_member(
     receiver, before = receiver_of(*new), receiver_of(*old)
     name, holder = new[0].names[new[1]], type_of(receiver)
     if holder is None or target is None or change.old_node(holder) is not type_of(before):
-        is_same = (
-            holder is None and generics.type_name(receiver) == generics.type_name(before) != ""
-        )
+        type_name = generics.type_name(receiver)
+        is_same = holder is None and bool(type_name) and type_name == generics.type_name(before)
         home = target and members.holder(target)
         successor = change.new_node(home) if is_same and home else None
         if successor and target and _is_ruled_out(change, successor, target):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ...indexer.facts import ASYNC, AWAIT, CALL, MEMBER, PROPERTY, READ, STATIC, TYPE
+from ...indexer.facts import ASYNC, AWAIT, CALL, MEMBER, PROPERTY, READ, STATIC, TYPE, UNKNOWN
 from ..languages import checks_for, type_checks_for
 from ..languages.common.exemptions import DECORATED
 from ..languages.common.type_checks import around, expression_at, last_name, parts
@@ -128,9 +128,9 @@ def _shown(value: Value) -> str:
 
 
 def _awaiting(file: File, index: int) -> int:
-    file.sites()  # which decodes every term
-    terms = ((at, file.term(at)) for at in range(index, len(file.names)))
-    return next((at for at, term in terms if term.op == AWAIT and term.target == index), 0)
+    """The AWAIT term of a call, or UNKNOWN."""
+    terms = enumerate(file.terms()[index:], index)
+    return next((at for at, term in terms if term.op == AWAIT and term.target == index), UNKNOWN)
 
 
 def _wrong_place(file: File, index: int, value: "SyntaxNode", before: Value, after: Value) -> str:

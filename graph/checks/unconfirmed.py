@@ -30,11 +30,12 @@ def unconfirmed(results: CheckResults, more: Iterable[BrokenUse] = ()) -> list[B
         seen.add(_spot(fault))
     listed.sort(key=lambda f: (-_risk(f), f.use.file.is_test, f.use.file.path, f.line))
     listed = _with_few_by_name_only(listed)
-    met, turns = Counter[str](), list[tuple[int, bool, int, int]]()
-    for position, fault in enumerate(listed):
-        turns.append((-_risk(fault), fault.use.file.is_test, met[fault.problem.symbol], position))
+    met = Counter[str]()
+    ranked: list[tuple[tuple[int, bool, int], BrokenUse]] = []
+    for fault in listed:
+        ranked.append(((-_risk(fault), fault.use.file.is_test, met[fault.problem.symbol]), fault))
         met[fault.problem.symbol] += 1
-    return [listed[turn[-1]] for turn in sorted(turns)]
+    return [fault for _, fault in sorted(ranked, key=lambda pair: pair[0])]
 
 
 def _with_few_by_name_only(listed: list[BrokenUse]) -> list[BrokenUse]:

@@ -6,7 +6,7 @@ Invariant: the checks always search everything. Only the walk beyond the callers
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from ...indexer.base.text import plural
+from ...indexer.base.text import plural, some_of
 from ...indexer.git.diff import FileDiff
 from ..answers import Use
 from ..checks.broken_uses import BrokenUse, EditPlace
@@ -156,9 +156,8 @@ def _use(head: Graph, fault: BrokenUse) -> Use:
 
 def _limits(change: Comparison) -> list[str]:
     files = [edit.new for edit in change.edits.values() if edit.new and edit.new.facts.problem]
-    named = ", ".join([f"{file.path} ({file.facts.problem})" for file in files[:5]])
-    more = f" and {len(files) - 5:,} more" if len(files) > 5 else ""
-    return [f"The graph checks may miss faults in {named}{more}."] if files else []
+    named = some_of([f"{file.path} ({file.facts.problem})" for file in files], 5)
+    return [f"The graph checks may miss faults in {named}."] if files else []
 
 
 def _calls_any(node: Node) -> bool:

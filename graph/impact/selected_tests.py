@@ -33,6 +33,8 @@ def tests_for_change(
 
 
 class _Start:
+    """The edges from which the walk for a change sets out."""
+
     def __init__(self, change: Comparison) -> None:
         self._change = change
         self._loading = change.head.selector.loading

@@ -150,8 +150,9 @@ def _symbol_lines(symbols: list[ChangedSymbol], most: int, shown: Container[Line
             u for u in [*uses, *_telling_matches(each)] if (u.repo, u.path, u.line) not in shown
         ]
         rows = [row for use in uses if (row := _use_line(use, symbol.repo)) not in seen]
-        lines += (fresh := rows[: min(most, _OF_A_NEW_BODY) if is_inside else most])
-        seen.update(fresh)
+        rows = rows[: min(most, _OF_A_NEW_BODY) if is_inside else most]
+        lines += rows
+        seen.update(rows)
     return lines
 
 
@@ -183,8 +184,6 @@ def _remarks(impact: Impact) -> list[str]:
         "No resolved call leads from a test to": [symbol.symbol for symbol in impact.untested],
         "Tests that reach the change": [each.path for each in impact.tests if each.distance == 1],
     }
-    for title, names in lists.items():
-        more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
-        lines += [f"{title}: {', '.join(names[:_NAMED])}{more}"] if names else []
+    lines += [f"{title}: {some_of(names, _NAMED)}" for title, names in lists.items() if names]
     lines += [f"{each.repo}: {each.note}" for each in impact.linked if each.note]
     return list(map(one_line, lines))

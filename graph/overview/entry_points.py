@@ -31,8 +31,9 @@ def commands(codebase: Codebase, folder: str, product: set[str]) -> list[EntryPo
     in_code = [*_decorated(codebase, product), *_programs(codebase, product)]
     for file in codebase.files(sorted(product)):
         application = conventions_of(file.rules.family).application
-        if application and (command := re.search(application.commands, file.path)):
-            in_code += [] if command[1].startswith("_") else [EntryPoint(command[1], file.path, 0)]
+        command = re.search(application.commands, file.path) if application else None
+        if command and not command[1].startswith("_"):
+            in_code.append(EntryPoint(command[1], file.path, 0))
     return found + sorted(dict.fromkeys(in_code), key=lambda each: each.path.count("/"))
 
 

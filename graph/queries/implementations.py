@@ -37,11 +37,9 @@ def _possible_subtype(site: Site) -> Node | None:
     if site.role == INHERIT and site.confidence == "possible":
         return site.file.node_or_none(site.owner)
     subtype = enclosing(site.file, site.line) if site.role == READ else None
-    return (
-        subtype
-        if subtype and subtype.kind in TYPE_KINDS and subtype.definition.line == site.line
-        else None
-    )
+    if subtype and subtype.kind in TYPE_KINDS and subtype.definition.line == site.line:
+        return subtype
+    return None
 
 
 def subtypes(target: Node, codebases: list[Codebase]) -> list[Node]:

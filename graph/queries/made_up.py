@@ -11,7 +11,7 @@ from ..resolve.memo import remembered
 from ..resolve.receivers import type_of
 from ..resolve.values import Instance, Named, Value, options
 
-_STARTS = {word for needs in FRAMEWORKS.values() for word in (needs.typed_calls or "").split()}
+_TYPED_CALLS = {word for needs in FRAMEWORKS.values() for word in (needs.typed_calls or "").split()}
 _REOPENED = {name for needs in FRAMEWORKS.values() for name in needs.reopened.split()}
 
 
@@ -70,7 +70,7 @@ def _makes_types(file: File) -> bool:
 
 
 def _starts_type(file: File, name: str) -> bool:
-    used = _typed_calls(file.rules.codebase, file.rules.family) if name in _STARTS else None
+    used = _typed_calls(file.rules.codebase, file.rules.family) if name in _TYPED_CALLS else None
     return any(name in words for words in used or ())
 
 

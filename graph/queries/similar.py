@@ -24,6 +24,8 @@ _COMPARED = 60  # candidates whose text is read
 _NEAR_NAMES, _NEAR_FILES = 3, 8
 _COMMENT = re.compile(r"\s*(//|/\*|\*/|\* |\*$|# |#$)")
 _FILES_BESIDE = 40
+_RARE_NAME_POINTS = 1000  # shared among the files that have the name
+_NAMESAKE_POINTS = 1 + _RARE_NAME_POINTS // 2
 LEAST_SCORE = 55
 
 
@@ -125,7 +127,7 @@ def _candidates(own: Profile, codebases: list[Codebase], nearby: bool) -> list[N
     namesakes = [] if nearby else target.file.rules.defined(target.name)
     neighbours = [node for file in _files_beside(own, nearby) for node in file.nodes()]
     for node in [*namesakes, *neighbours]:
-        points[node] += 501 if node.name == target.name else 1
+        points[node] += _NAMESAKE_POINTS if node.name == target.name else 1
     fitting = [node for node in points if _is_comparable(node, target)]
     fitting.sort(key=lambda node: (-points[node], abs(_length(node) - _length(target))))
     return fitting[: _COMPARED // 4 if nearby else _COMPARED]
@@ -150,7 +152,7 @@ def _points_for_shared_names(
             for file in codebase.files(paths):
                 users = dict.fromkeys([_function_at(file, at) for at in file.sites(name)])
                 for node in filter(None, users):
-                    points[node] += 1 + 1000 // len(paths)
+                    points[node] += 1 + _RARE_NAME_POINTS // len(paths)
     return points
 
 

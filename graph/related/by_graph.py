@@ -45,7 +45,7 @@ class UsedDefinition(NamedTuple):
 def used_definitions(change: Comparison) -> Iterator[UsedDefinition]:
     """What the changed lines call or read, now or before."""
     for edit in _product_edits(change):
-        now = _targets(edit.new, _added_sites(edit))
+        now = _targets(edit.new, edit.added_sites)
         before = [change.new_node(old) for old in _targets(edit.old, edit.removed_sites)]
         for node in dict.fromkeys([*now, *filter(None, before)]):
             if not change.of(node) and node.file.rules.codebase is change.head.codebase:
@@ -74,7 +74,7 @@ def field_users(change: Comparison) -> Iterator[Lead]:
         (node, edit.new.term(index).role == WRITE): edit.diff.path
         for edit in _product_edits(change)
         if edit.new
-        for index in _added_sites(edit)[:_MOST_SITES]
+        for index in edit.added_sites[:_MOST_SITES]
         for node in _targets(edit.new, [index])
         if node.kind in ("field", "variable")
     }
@@ -135,11 +135,6 @@ def _is_call(use: Use) -> bool:
 def _product_edits(change: Comparison) -> list[FilePair]:
     edits = [e for e in change.edits.values() if (file := e.new or e.old) and not file.is_test]
     return sorted(edits, key=lambda edit: -len(edit.added))[:_MOST_FILES]
-
-
-def _added_sites(edit: FilePair) -> list[int]:
-    file = edit.new
-    return [at for at in file.sites() if file.term(at).line in edit.added] if file else []
 
 
 def _targets(file: File | None, indexes: list[int]) -> list[Node]:

@@ -49,7 +49,7 @@ def edited_lines(diffs: Sequence[FileDiff]) -> list[EditedLine]:
 
 
 def _names_in(prose: str) -> frozenset[Phrase]:
-    return frozenset(each for each in phrases_in(prose) if each[1:] == () and is_distinctive(*each))
+    return frozenset(each for each in phrases_in(prose) if len(each) == 1 and is_distinctive(*each))
 
 
 def _edited_in(diff: FileDiff) -> Iterator[EditedLine]:

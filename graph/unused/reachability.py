@@ -121,9 +121,9 @@ class Reachability:
 
     def _named_by(self, file: File, index: int, name: str) -> list[Node]:
         """Those that it may mean, and that nothing has named before."""
-        named = namesakes = self._unnamed.get(name)
-        if not named or not namesakes:
+        if not (namesakes := self._unnamed.get(name)):
             return []
+        named = namesakes
         if len(file.rules.defined(name)) > 1 and not all(node.is_member for node in namesakes):
             certainty, targets = sites.resolve(file, index, guess=False)
             if certainty == "exact" and targets:
@@ -137,6 +137,7 @@ class Reachability:
     def _reach_unseen(self) -> dict[Node, UnseenUse]:
         """Keep what may be used in ways that the graph does not see, and all that it names."""
         found: dict[Node, UnseenUse] = {}
+        # The cheap question comes first for all, since what it reaches needs no search.
         for look in (self._by_others, lambda node: unseen_use(node, self._codebases)):
             asked = set[Node]()
             while todo := self._not_yet(asked):
