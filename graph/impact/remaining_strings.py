@@ -42,14 +42,27 @@ def remaining_strings(change: Comparison) -> Iterator[Unconfirmed]:
     head = change.head
     renames = [each for diff in change.diffs for each in _renames(head, diff)][:_MOST_RENAMES]
     left = _lines_with(head, [each.old for each in renames])
+    if left is None:
+        yield from _unsearched(change, renames)
+        return
     renames = [each for each in renames if _is_left_elsewhere(each, left)]
-    earlier = _lines_with(change.base, [each.new for each in renames])
+    earlier = _lines_with(change.base, [each.new for each in renames]) or {}
     for path, old, new in [each for each in renames if each.new not in earlier]:
         reason = f"`{old}` became `{new}` in {path}, and this line still has the old name."
         for user, line, text in left[old]:
             if user not in change.edits or line not in change.edits[user].added:
                 shown = shown_line(text.encode(errors="replace"))
                 yield Unconfirmed(head.codebase.repo, user, line, shown, old, "removed", reason)
+
+
+def _unsearched(change: Comparison, renames: list[_Rename]) -> Iterator[Unconfirmed]:
+    """The edited line stands for the lines that could not be looked for."""
+    repo = change.head.codebase.repo
+    for path, old, new in renames:
+        line, text = next(each for each in change.edits[path].added.items() if new in each[1])
+        reason = f"`{old}` became `{new}` here, and the search for the old name failed."
+        shown = shown_line(text.encode(errors="replace"))
+        yield Unconfirmed(repo, path, line, shown, old, "removed", reason)
 
 
 def _names_in(graph: Graph, path: str) -> re.Pattern[str]:
@@ -79,8 +92,8 @@ def _is_read(line: str) -> bool:
     return len(line) < _LONGEST_LINE and not is_comment(line)
 
 
-def _lines_with(graph: Graph, names: list[str]) -> dict[str, list[tuple[str, int, str]]]:
-    """By name: the path, the number and the text of each line that has it."""
+def _lines_with(graph: Graph, names: list[str]) -> dict[str, list[tuple[str, int, str]]] | None:
+    """By name: the path, number and text of each line that has it. None if the search fails."""
     if not names:
         return {}
     pattern = rf"\b(?:{'|'.join(map(re.escape, names))})\b"
@@ -89,7 +102,7 @@ def _lines_with(graph: Graph, names: list[str]) -> dict[str, list[tuple[str, int
             graph.revision.tree, pattern, limit=_MOST_LINES, converted=True
         )
     except UserError:
-        return {}
+        return None
     found: dict[str, list[tuple[str, int, str]]] = {}
     for path, line, text in result.matches:
         if _is_read(text) and can_use_files(graph, path) and not is_migration(path):

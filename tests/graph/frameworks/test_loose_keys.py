@@ -1,5 +1,7 @@
 """Keys whose ends no rule joins for sure. An edit to one end is still never silent."""
 
+from revgraph.indexer.base.errors import UserError
+from revgraph.indexer.git.repository import Repository
 from support.changes import changes
 
 APP = """
@@ -54,3 +56,13 @@ def test_what_is_left_behind_is_unconfirmed():
             found = impact(*edits)
             assert not found.breakages, edits
             assert " ".join(f"{u.path}:{u.line}" for u in found.unconfirmed) == expected, edits
+
+
+def test_a_renamed_string_is_unconfirmed_if_the_search_for_it_fails(monkeypatch):
+    def fail(*args, **options):
+        raise UserError("The search took too long.")
+
+    with changes(APP) as impact:
+        monkeypatch.setattr(Repository, "grep", fail)
+        [found] = impact('Listener("list-updated" => Listener("list:changed"').unconfirmed
+    assert (found.path, found.line) == ("web.js", 4)
