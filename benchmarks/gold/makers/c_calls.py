@@ -25,23 +25,12 @@ from clang.cindex import (
     conf,
 )
 from clang.cindex import CursorKind as Kind
+from project_files import relative, source
 from tree_sitter import Language, Node, Parser
 
 os.chdir(sys.argv[1])
-root = Path.cwd()
 parser = Parser(Language(tree_sitter_c.language()))
 WRAPPERS = (Kind.UNEXPOSED_EXPR, Kind.PAREN_EXPR)
-
-
-@cache
-def relative(name: str) -> str | None:
-    path = Path(name).resolve()
-    return str(path.relative_to(root)) if path.is_relative_to(root) else None
-
-
-@cache
-def source(path: str) -> bytes:
-    return Path(path).read_bytes()
 
 
 @cache

@@ -7,27 +7,15 @@ Operators and constructors are not sites. A call that depends on a template's pa
 import os
 import sys
 from collections import defaultdict
-from functools import cache
 from pathlib import Path
 
 from clang.cindex import Cursor, Diagnostic, Index, conf
 from clang.cindex import CursorKind as Kind
+from project_files import relative, source
 
 os.chdir(sys.argv[1])
-root = Path.cwd()
 FUNCTIONS = (Kind.FUNCTION_DECL, Kind.CXX_METHOD, Kind.FUNCTION_TEMPLATE)
 Place = tuple[str, int]
-
-
-@cache
-def relative(name: str) -> str | None:
-    path = Path(name).resolve()
-    return str(path.relative_to(root)) if path.is_relative_to(root) else None
-
-
-@cache
-def source(path: str) -> bytes:
-    return Path(path).read_bytes()
 
 
 def place_of(cursor: Cursor) -> Place | None:
