@@ -33,7 +33,7 @@ def has_registering_base(node: Node, passive: bool = False) -> bool:
     outside = [name.rpartition(".")[2] for name in lineage.externals]
     if not lineage.complete or not _all_match(outside, *harmless):
         return True
-    files = {each.file for each in lineage.types if not each.file.in_library}
+    files = {each.file for each in lineage.own_types}
     hook = conventions.subclass_hook
     return bool(hook) and any(
         re.search(hook, line) for file in files for line in source_lines(file)

@@ -5,7 +5,7 @@ from ..common.conventions import Conventions
 CONVENTIONS = Conventions(
     linked_by="name",
     test_name=r"([_-](unit)?tests?|(^|/)test[_-][^/]*)\.(c|cc|cpp|cxx)$",
-    set_up_files=(r"CMakeLists\.txt|meson\.build"),
+    set_up_files=r"CMakeLists\.txt|meson\.build",
     scanners=("dlopen(", "LoadLibrary"),
     processes=("popen(", "system(", "execv", "execl", "posix_spawn"),
     bindings=("Python.h", "pybind11", "nanobind", "napi", "node.h", "jni.h", "ruby.h"),

@@ -6,7 +6,7 @@ CONVENTIONS = Conventions(
     linked_by="name",
     test_name=r"Tests?/.*[a-z0-9]Tests?\.cs$",
     ecosystems=("nuget",),
-    set_up_files=(r"Directory\.\w+\.(props|targets)|global\.json|.*\.(slnx?|runsettings)"),
+    set_up_files=r"Directory\.\w+\.(props|targets)|global\.json|.*\.(slnx?|runsettings)",
     scanners=("Type.GetType(", "Assembly.Load", "Activator.CreateInstance("),
     containers=(
         *("WebApplicationFactory", "TestServer", "DistributedApplicationTesting", "AlbaHost"),

@@ -165,8 +165,8 @@ class CSharpNameRules(ClassBasedNameRules[CSharpModuleRules]):
                 self.visible_in_namespace(file, namespace, name, role), role
             ):
                 return found
-        for aliased in self._used_everywhere(file, name):
-            return aliased
+        if aliased := self._used_everywhere(file, name):
+            return aliased[0]
         for used in self._used_everywhere(file, "*"):
             found = members.member(flow.value_of(used), name, role, file)
             if any(not node.file.in_library for node in nodes_of(found)):
@@ -307,11 +307,10 @@ class CSharpCallRules(ClassBasedCallRules[CSharpModuleRules]):
     def spelling_cost(self, file: File, argument: int, home: File, parameter: Parameter) -> int:
         if not nullables.is_value_type(home, parameter.type):
             return 0
-        given, wanted = (
-            nullables.is_nullable(file, argument),
-            nullables.is_nullable(home, parameter.type),
-        )
-        return 0 if given == wanted else 1 if wanted else _UNLIKELY
+        takes_null = nullables.is_nullable(home, parameter.type)
+        if nullables.is_nullable(file, argument) == takes_null:
+            return 0
+        return 1 if takes_null else _UNLIKELY
 
     def are_spelled_alike(self, lower: Node, upper: Node) -> bool:
         return nullables.nullable_parameters(lower) == nullables.nullable_parameters(upper)

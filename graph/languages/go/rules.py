@@ -13,19 +13,20 @@ from ...resolve.rules import CallRules, LanguageRules, MemberRules, NameRules, T
 from ...resolve.values import External, Instance, Module, Value, Variable
 from .packages import GoModuleRules
 
-_SYSTEMS = "aix android darwin dragonfly freebsd illumos ios js linux netbsd openbsd plan9 solaris"
-_SYSTEMS += " wasip1 windows zos"
-_MACHINES = "386 amd64 arm arm64 loong64 mips mips64 mips64le mipsle ppc64 ppc64le riscv64 s390x"
-_MACHINES += " wasm"
+_SYSTEMS = (
+    "aix|android|darwin|dragonfly|freebsd|illumos|ios|js|linux|netbsd|openbsd|plan9|solaris|wasip1"
+    "|windows|zos"
+)
+_MACHINES = (
+    "386|amd64|arm|arm64|loong64|mips|mips64|mips64le|mipsle|ppc64|ppc64le|riscv64|s390x|wasm"
+)
 _BUILT_IN = (
     "any bool byte comparable complex64 complex128 float32 float64 int int8 int16 int32 int64 rune "
     "string uint uint8 uint16 uint32 uint64 uintptr true false iota nil append cap clear close "
     "complex copy delete imag len make max min new panic print println real recover"
 )
 _PREDECLARED = frozenset(_BUILT_IN.split())
-_PLATFORM = re.compile(
-    rf"(?:_({_SYSTEMS.replace(' ', '|')}))?(?:_({_MACHINES.replace(' ', '|')}))?(?:_test)?\.go$"
-)
+_PLATFORM = re.compile(rf"(?:_({_SYSTEMS}))?(?:_({_MACHINES}))?(?:_test)?\.go$")
 
 
 class GoNameRules(NameRules[GoModuleRules]):

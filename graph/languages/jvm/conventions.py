@@ -6,7 +6,7 @@ CONVENTIONS = Conventions(
     linked_by="name",
     test_name=rf"(^|/)\w*[tT]est\w*/.*{CLASS_TEST}",
     ecosystems=("maven",),
-    set_up_files=(r"settings\.gradle(\.kts)?|gradle\.properties"),
+    set_up_files=r"settings\.gradle(\.kts)?|gradle\.properties",
     scanners=("Class.forName(", "loadClass(", "ServiceLoader.load", "Reflections("),
     containers=(
         *("springframework.boot.test", "springframework.test.context", "SpringApplication"),

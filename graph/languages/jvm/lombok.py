@@ -18,9 +18,8 @@ def builder_member(rules: Rules, receiver: Value, name: str) -> Value:
     """The method that makes a builder, or one of a builder's setters."""
     if type(receiver) is Instance and is_builder(receiver):
         built = receiver.arguments[0] if receiver.arguments else None
-        found = [
-            members.member(built, field, READ) for field in (name, name + "s")
-        ]  # for @Singular
+        # With `@Singular`, the field `items` gets the setter `item`.
+        found = [members.member(built, field, READ) for field in (name, name + "s")]
         fields = [node for value in found for node in nodes_of(value) if node.kind == "field"]
         return Named((fields[0],), receiver, accessor=True) if fields else None
     holder = receivers.type_of(receiver) if name in ("builder", "toBuilder") else None

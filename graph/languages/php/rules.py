@@ -16,7 +16,7 @@ from ....indexer.facts import (
     WRITE,
 )
 from ....indexer.manifests.composer import ComposerPackage, parse_composer
-from ...paths import shared_depth
+from ...paths import folders_upwards, shared_depth
 from ...resolve import calls, flow, members, names
 from ...resolve.files import File, Node
 from ...resolve.rules import (
@@ -91,10 +91,7 @@ class PhpNameRules(NameRules[ModuleRules]):
         return [node for node in nodes if rank(node) == best]
 
     def _package_of(self, file: File) -> str | None:
-        folder = file.folder
-        while folder and folder not in self._packages:
-            folder = posixpath.dirname(folder)
-        return folder if folder in self._packages else None
+        return next((each for each in folders_upwards(file.folder) if each in self._packages), None)
 
     def _is_autoloaded(self, node: Node, root: str) -> bool:
         package, path = self._packages[root], node.file.path

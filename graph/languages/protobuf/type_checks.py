@@ -196,8 +196,9 @@ def _type_texts(field: Node, written: "SyntaxNode") -> tuple[str, str]:
         return f"map<{text}>", f"map<{text}>" if not parts(types[-1]) else _MESSAGE
     if not types or not parts(types[0]):
         return text, text
-    named = _type_of(field)
-    return text, _UNKNOWN if named is None else _ENUM if named.kind == "enum" else _MESSAGE
+    if (named := _type_of(field)) is None:
+        return text, _UNKNOWN
+    return text, _ENUM if named.kind == "enum" else _MESSAGE
 
 
 def _members(holder: Node, *kinds: str) -> "list[SyntaxNode]":

@@ -57,7 +57,7 @@ class _Annotated(NamedTuple):
 @remembered_once
 def constructor_of(built: Node) -> Constructor | None:
     lineage = members.lineage(built)
-    own = [each for each in reversed(lineage.types) if not each.file.in_library]
+    own = lineage.own_types[::-1]
     if built.kind != "class" or not lineage.complete:
         return None
     if any(members.declared_in(each, "__init__") for each in own):

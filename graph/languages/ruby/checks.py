@@ -118,15 +118,12 @@ def _rescues(use: SuspectUse, node: "SyntaxNode", child: "SyntaxNode") -> bool:
 def _expects(use: SuspectUse, call: "SyntaxNode") -> bool:
     """As in `assert_raises(NameError) { use }` and `expect { use }.to raise_error`."""
     method = use.text(call.child_by_field_name("method"))
+    outer = use.text(call.parent.child_by_field_name("method")) if call.parent else ""
     if method.startswith("assert_raise"):
         words = use.words(call.child_by_field_name("arguments"))
-    elif call.parent and use.text(call.parent.child_by_field_name("method")) in (
-        "to",
-        "must_raise",
-    ):
+    elif call.parent and outer in ("to", "must_raise"):
         words = use.words(call.parent.child_by_field_name("arguments"))
-        is_matcher = use.text(call.parent.child_by_field_name("method")) == "to"
-        if is_matcher and words.isdisjoint(("raise_error", "raise_exception")):
+        if outer == "to" and words.isdisjoint(("raise_error", "raise_exception")):
             return False
     else:
         return False

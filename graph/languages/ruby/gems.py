@@ -4,7 +4,7 @@ import posixpath
 from functools import cached_property
 
 from ....indexer.manifests.rubygems import Gem, parse_gem
-from ...paths import joined
+from ...paths import folders_upwards, joined
 from ...resolve.files import File
 from ...resolve.rules import ModuleRules, Rules
 from ...resolve.values import External, Module, Value
@@ -28,9 +28,7 @@ class RubyModuleRules(ModuleRules):
 
     def _project(self, file: File) -> str:
         if (folder := self._projects.get(file.folder)) is None:
-            folder = file.folder
-            while folder and folder not in self._gems:
-                folder = posixpath.dirname(folder)
+            folder = next((each for each in folders_upwards(file.folder) if each in self._gems), "")
             self._projects[file.folder] = folder
         return folder
 

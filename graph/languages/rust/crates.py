@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from ....indexer.base.text import decode
-from ....indexer.facts import IMPORT, PRIVATE, TOP
+from ....indexer.facts import IMPORT, PRIVATE, READ, TOP
 from ....indexer.manifests.cargo import Dependency, Manifest, crate_name, parse_manifest
 from ....indexer.manifests.packages import Package
 from ...paths import joined
@@ -131,9 +131,8 @@ class RustModuleRules(ModuleRules):
         if specifier == "crate":
             return self.root(file)
         if specifier.startswith("::"):
-            return self.crate(file, specifier[2:]) or self.rules.names.unbound(
-                file, specifier[2:], 0
-            )
+            name = specifier.removeprefix("::")
+            return self.crate(file, name) or self.rules.names.unbound(file, name, READ)
         found = self.codebase.file(self._declared_path(file, specifier))
         return Module(self.rules, (found,)) if found else None
 

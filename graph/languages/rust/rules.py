@@ -97,9 +97,9 @@ class RustNameRules(NameRules[RustModuleRules]):
     def may_guess(self, file: File, node: Node) -> bool:
         if node.flags & PRIVATE and node.file is not file:
             home = node.file.path.removesuffix(".rs").removesuffix("/mod")
-            return file.path.startswith(
-                node.file.folder if self.modules.is_root(node.file.path) else home
-            )
+            if self.modules.is_root(node.file.path):
+                home = node.file.folder
+            return not home or file.path.startswith(home + "/")
         return self.modules.reaches(file, node.file)
 
 
@@ -252,11 +252,13 @@ def _part(file: File, index: int, receiver: Value) -> Value:
     whole = flow.evaluate(file, term.arguments[0])
     receiver = generics.bound_of(receiver) if type(receiver) is Variable else receiver
     shapes = [n for n in nodes_of(flow.referent(file, term.target)) if n.kind == "variant"]
-    for shape in shapes or ([receiver.node] if type(receiver) is Instance else []):
-        if name.isdecimal():
-            return _payload(shape, int(name), whole)
-        return names.admitted(shape.children(name), term.role)
-    return None
+    if not shapes and type(receiver) is Instance:
+        shapes = [receiver.node]
+    if not shapes:
+        return None
+    if name.isdecimal():
+        return _payload(shapes[0], int(name), whole)
+    return names.admitted(shapes[0].children(name), term.role)
 
 
 @remembered

@@ -5,7 +5,7 @@ from ..common.conventions import CLASS_TEST, Conventions
 CONVENTIONS = Conventions(
     linked_by="name",
     test_name=rf"Tests/.*{CLASS_TEST}",
-    set_up_files=(r"Package(@[^/]*)?\.(swift|resolved)"),
+    set_up_files=r"Package(@[^/]*)?\.(swift|resolved)",
     scanners=("NSClassFromString(",),
     containers=("XCUIApplication",),
     processes=("Process()",),

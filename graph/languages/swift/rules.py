@@ -23,7 +23,7 @@ from ....indexer.facts import (
 )
 from ....indexer.manifests.packages import Package
 from ....indexer.manifests.swiftpm import parse_targets
-from ...paths import shared_depth
+from ...paths import joined, shared_depth
 from ...resolve import flow, generics, members, names
 from ...resolve.files import File, Node
 from ...resolve.rules import (
@@ -55,9 +55,9 @@ class SwiftModuleRules(ModuleRules):
         for path in self.snapshot.paths:
             if path == "Package.swift" or path.endswith("/Package.swift"):
                 for target in parse_targets(self.snapshot.read_manifest(path)):
-                    for folder in target.folders:
-                        folder = posixpath.normpath(posixpath.join(posixpath.dirname(path), folder))
-                        if self.snapshot.under(folder := "" if folder == "." else folder):
+                    for written in target.folders:
+                        folder = joined(posixpath.dirname(path), written)
+                        if self.snapshot.under(folder):
                             found[folder] = target.module
         return found
 
