@@ -1,4 +1,4 @@
-"""What a framework's module can say. docs/frameworks.md has an example.
+"""What a framework's module can say. docs/adding-a-framework.md has an example.
 
 `names` are outside names, separated by spaces, with choices in braces. A name may start with `?.`
 for a member of anything. It may end in `.*` for any attribute, in `.[]` for a subscript, or in
