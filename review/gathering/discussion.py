@@ -34,6 +34,8 @@ _LOG_NOISE = re.compile(
     r"(?m)^\ufeff?\d{4}-\d\d-\d\dT[\d:.]+Z ?|\x1b\[[0-9;?]*[A-Za-z]"
     r"|section_(?:start|end):\d+:\S+\r"
 )
+_PATH = re.compile(r"(?<![\w./\\-])[\w./\\-]{1,300}+")
+_PATH_WITH_LINE = re.compile(_PATH.pattern + r'(?=[:(]\d|", line )')
 _FAILURE = re.compile(
     r"(?i:\b(?<!\b0 )(errors?|fail(ed|ures?)?|fatal|panic(ked)?)\b(?![-=])(?!: 0\b))"
     r"|\w(Error|Exception)\b|^Traceback|^E {2,}|^not ok\b|[✕✗✖]"
@@ -49,7 +51,7 @@ def pull_context(
         parts = [
             submit("conversation", sources.conversation, conversation),
             submit("issues", sources.issues, lambda: _issues(forge, pull)),
-            submit("checks", sources.checks, lambda: _checks(forge, pull)),
+            submit("checks", sources.checks, lambda: _checks(forge, pull, withholds)),
         ]
         return sum((part.result() for part in parts), ProjectContext())
 
@@ -107,22 +109,34 @@ def acceptance_criteria(body: str) -> tuple[str, str]:
     return "\n".join(criteria).strip("\n"), "\n".join(rest).strip()
 
 
-def _checks(forge: Forge, pull: PullRequest) -> Iterator[Passage | str]:
+def _checks(
+    forge: Forge, pull: PullRequest, withholds: Callable[[str], bool]
+) -> Iterator[Passage | str]:
     checks = forge.checks(pull)
     failed = [check for check in checks if check.state == "failed"]
     for number, check in enumerate(failed):
         log = ""
         try:
-            log = failing_part(forge.log(check)) if number < _LOGS else ""
+            log = forge.log(check) if number < _LOGS else ""
         except UserError as error:
             yield str(error)
-        parts = ("It failed.", shortened(check.summary, _COMMENT_SIZE), log)
-        yield Passage("checks", check.name, "\n".join(filter(None, parts)))
+        parts = [shortened(check.summary, _COMMENT_SIZE), failing_part(log)]
+        if any(map(withholds, _quoted_paths(log, "\n".join(parts)))):
+            yield f"The log of {check.name} is not sent, as it may quote a file in review.ignore."
+            parts = []
+        yield Passage("checks", check.name, "\n".join(filter(None, ["It failed.", *parts])))
     if len(failed) > _LOGS:
         yield f"Only the logs of {_LOGS} of the {len(failed):,} failed checks are read."
     for state in ("running", "passed"):
         if names := [check.name for check in checks if check.state == state]:
             yield Passage("checks", f"{len(names)} {state}", shortened(", ".join(names), 300))
+
+
+def _quoted_paths(log: str, sent: str) -> set[str]:
+    """What the sent part names, or the log names with a line. Any folder may be the root."""
+    written = {*_PATH.findall(sent), *_PATH_WITH_LINE.findall(_LOG_NOISE.sub("", log))}
+    paths = [path.replace("\\", "/").rstrip(".").split("/") for path in written]
+    return {"/".join(parts[start:]) for parts in paths for start in range(len(parts))}
 
 
 def failing_part(log: str) -> str:

@@ -241,6 +241,16 @@ def test_a_pull_request_brings_its_conversation_issues_and_checks(hub, sent, mon
     assert [word for word in words if word in text(sent("acme/shop#1"))] == []
 
 
+def test_a_log_that_may_quote_an_ignored_file_is_not_sent(hub, sent, monkeypatch):
+    log = "E   SECRET_RATE = 7\n" + "frame\n" * 20 + "/home/ci/work/shop/cart.py:3: in total\n"
+    hub.pull.check("slow", "failure", log=log)
+    assert "SECRET_RATE" in text(sent("acme/shop#1"))
+    monkeypatch.setenv("REVGRAPH_REVIEW_IGNORE", "shop/cart.py")
+    run = sent("acme/shop#1")
+    assert ("SECRET_RATE" in text(run), "19 == 0.19" in text(run)) == (False, True)
+    assert "log of slow" in source(run, "checks")["unread"][0]
+
+
 def test_what_the_forge_refuses_is_reported_and_the_review_goes_on(hub, review):
     hub.fail("logs", 403)
     run, requests = review([READ, report()], "acme/shop#1")
