@@ -9,7 +9,7 @@ from ...indexer.facts import CALLABLE_KINDS, LOCAL, TOP, TYPE_KINDS, Definition,
 from ..resolve.files import File, Node
 from ..source import is_generated
 from .term_index import TermIndex
-from .terms import QueryTerm, query_terms, stems_of, terms_in
+from .terms import QueryTerm, composed, query_terms, stems_of, terms_in
 
 _SATURATION, _LENGTH_EFFECT = 1.2, 0.5  # BM25's k1 and b
 _JOINED_WEIGHT = 0.6  # of two neighbouring words as one
@@ -60,7 +60,7 @@ class Question:
 
 def _in_paths(term: QueryTerm, index: TermIndex) -> dict[str, int]:
     """A word of a file's path counts as if it stood once in its text."""
-    near = [path for path in index.lengths if term.start in path.lower()]
+    near = [path for path in index.lengths if term.start in composed(path).lower()]
     return {path: 1 for path in near if term.stem in terms_in(path.encode(errors="replace"))}
 
 
@@ -98,7 +98,7 @@ class FileMatch:
 
     def _find_terms(self, text: bytes) -> dict[str, list[int]]:
         """Only the lines that may hold a term are taken apart."""
-        folded = text.decode(errors="replace").lower().replace("_", "").split("\n")
+        folded = composed(text.decode(errors="replace")).lower().replace("_", "").split("\n")
         counts = self._question.counts
         starts = {t.stem: t.start for t in self._question.terms if self.path in counts[t.stem]}
         near = {

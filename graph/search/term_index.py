@@ -20,7 +20,7 @@ from ..store.snapshot import Snapshot
 from .terms import counted_terms
 
 LARGEST_FILE = 2**20
-_KEY = TERMS + b"1"  # The number changes whenever a text would give other terms.
+_KEY = TERMS + b"2"  # The number changes whenever a text would give other terms.
 _WORTH_STORING = 8  # Fewer new blobs are counted again sooner than all are written.
 _MINIFIED_LINE = 400  # bytes, on average
 _WIDTH = array("I").itemsize

@@ -8,6 +8,7 @@ from collections import Counter
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
+from unicodedata import normalize
 
 from Stemmer import Stemmer
 
@@ -46,6 +47,11 @@ def counted_terms(text: bytes) -> dict[str, int]:
 
 def terms_in(text: bytes) -> set[str]:
     return set[str]().union(*map(terms_of_token, tokens_of(text)))
+
+
+def composed(text: str) -> str:
+    """An accent can be a sign of its own, as in the file names of macOS."""
+    return normalize("NFC", text)
 
 
 def stems_of(name: str) -> list[str]:
@@ -90,7 +96,7 @@ def _parts(name: str) -> list[str]:
     if name.isascii():
         return [part.lower() for part in _ASCII_PARTS.findall(name)]
     parts: list[str] = []
-    for unspaced, word in re.findall(rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}]+)", name):
+    for unspaced, word in re.findall(rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}]+)", composed(name)):
         if unspaced:
             parts += [first + second for first, second in pairwise(unspaced)] or [unspaced]
         else:

@@ -75,6 +75,16 @@ def test_words_meet_however_they_are_spelled(question, code):
     assert all(term.start.encode() in code.lower().replace(b"_", b"") for term in typed)
 
 
+def test_an_accent_matches_whether_it_is_composed_or_not():
+    files = {
+        "a.py": "def pay():\n    return 'cre\u0301dit'\n",
+        "b.py": "def order(): 'caf\u00e9'\n",
+    }
+    with project(files) as graph:
+        for question, name in [("cr\u00e9dit", "pay"), ("cafe\u0301", "order")]:
+            assert [each.symbol.name for each in graph.search(question).results] == [name]
+
+
 def test_the_test_that_says_the_words_is_named_though_no_use_leads_to_it():
     files = {
         "story.py": "def check_unseen_domain(new_user): ...\n",
