@@ -60,10 +60,10 @@ def _may_be(file: File, index: int, value: External, holder: Node) -> bool:
     if value.instance:  # A compiler knows the type of this result. A generic one may be ours.
         return bool(file.sites(holder.name)) or is_named_after(file, index, holder)
     is_class = value.name[:1].isupper() and not value.name.isupper()
-    return not (is_class or checks_for(file).compiled or _is_on_module(file, index))
+    return not (is_class or checks_for(file).compiled or is_on_module(file, index))
 
 
-def _is_on_module(file: File, index: int) -> bool:
+def is_on_module(file: File, index: int) -> bool:
     """As in `requests.get` and `console.log`, or anywhere below a standard module."""
     receiver = file.term(index).target
     specifier = file.names[module_of(file, receiver)]

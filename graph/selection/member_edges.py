@@ -24,6 +24,7 @@ from ...indexer.facts import (
 from ..languages import checks_for, conventions_of
 from ..queries.computed_names import computed_uses, own_lookups
 from ..queries.implementations import implementations
+from ..queries.outside_values import is_on_module
 from ..queries.symbols import runs_implicitly
 from ..queries.unseen_callers import registering_decorators
 from ..queries.uses import Site
@@ -111,7 +112,7 @@ class MemberUses:
         certainty, targets = sites.resolve(file, index, guess=False)
         owner = file.node_or_none(term.owner)
         if not owner or owner.kind in ("variable", "constant"):  # as in `Path(__file__).resolve()`
-            return not _starts_outside(file, index)
+            return not _starts_outside(file, index) or _may_be_handed_back(file, index, method)
         application = conventions_of(file.rules.family).application
         if certainty != "exact" and application and re.search(application.migrations, file.path):
             return False
@@ -161,6 +162,11 @@ def _has_fixed_receiver(file: File, index: int) -> bool:
         return bool(made_by) and all(each.kind in (*TYPE_KINDS, "constructor") for each in made_by)
     is_named = receiver.op == NAME and type(receiver_of(file, index)) in (ClassOf, Module)
     return is_named or receiver.op == SELF
+
+
+def _may_be_handed_back(file: File, index: int, method: Node) -> bool:
+    """As in `container.get(key).start()`. The standard library keeps its own names."""
+    return not is_on_module(file, index) and not file.rules.library.defined(method.name)
 
 
 def _starts_outside(file: File, index: int) -> bool:

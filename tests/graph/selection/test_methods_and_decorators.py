@@ -137,3 +137,34 @@ def test_a_member_may_be_read_without_a_use_of_its_name():
         ('return "label" => return 1', "line schema"),
         ('return "heard" => return 1', "other"),
     )
+
+
+def test_a_module_may_call_a_method_on_what_a_library_hands_back():
+    fixture = """
+    #- shop.py
+    class Cart:
+        def total(self):
+            return "total"
+        def resolve(self):
+            return "resolve"
+    def pay(cart):
+        cart.total(), cart.resolve()
+    #- start.py
+    from pathlib import Path
+    from injection import container
+    import shop
+    SUM = container.get(shop.Cart).total()
+    ROOT = Path(__file__).resolve()
+    #- test_pay.py
+    from shop import Cart, pay
+    def test_it():
+        pay(Cart())
+    #- test_start.py
+    import start
+    def test_it(): ...
+    """
+    check(
+        fixture,
+        ('return "total" => return 1', "pay start"),
+        ('return "resolve" => return 1', "pay"),
+    )
