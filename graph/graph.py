@@ -7,10 +7,10 @@ asked for, so it cannot drift from a fresh index.
 import re
 import threading
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..indexer.base.config import Config
 from ..indexer.base.errors import UserError
@@ -37,7 +37,6 @@ from .answers import (
     Tests,
     Unread,
     Unused,
-    Use,
 )
 from .languages import rules_for
 from .links.catalogue import CatalogueEntry
@@ -46,17 +45,17 @@ from .links.linked import LinkedRepositories, Links
 from .links.settings import LinkSettings
 from .links.visibility import Audience
 from .queries import folders, gaps, keys, made_up, mentions, symbols, unseen_callers, uses
-from .queries.dependencies import Used, imported_by, used_by
-from .queries.implementations import implementations, possible_implementations
+from .queries.one_pass import uses_in_one_pass
 from .queries.presenter import Presenter, ranked
 from .queries.trees import Branch, Level, expand, repos_in
-from .resolve.files import Codebase, Node
+from .resolve.files import Codebase, File, Node
 from .resolve.memo import Memo
 from .store.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from .selection.selector import Selector
 
+T = TypeVar("T")
 Query = str | Symbol
 
 
@@ -260,7 +259,8 @@ class Graph:
                     symbols.prepare_for_uses(self.codebase, query)
             target = self.node(query)
             codebases = self.codebases(target)
-            found = keys.all_uses(target, codebases)
+            named = uses_in_one_pass(target, codebases, self.codebase, self._map_files)
+            found = keys.with_other_uses(target, named, codebases)
             certain, possible = self._certain_and_possible(found)
             first = self._caller_level(certain, limit, depth)
             mentioned = mentions.mentions(target, codebases, limit, found)
@@ -273,8 +273,8 @@ class Graph:
             notes = self.passed_over(query) + gaps.file_notes(self.snapshot, target.file.path)
             notes += expand(first, target, depth, callers_of)
             notes += unseen_callers.notes(target, has_uses=bool(certain))
-            importers = sorted({site.file.path for site in found if site.role == IMPORT})
-            if importers and not certain:
+            imports = [] if certain else [site for site in found if site.role == IMPORT]
+            if importers := sorted({site.file.path for site in imports}):
                 notes.append(f"It is imported or exported in {', '.join(importers[:5])}.")
             repos = [site.file.rules.codebase.repo for site in certain + possible]
             repos += repos_in(first.uses) + [mention.repo for mention in shown]
@@ -291,6 +291,11 @@ class Graph:
                 unlisted=dict(Counter(site.file.path for site in certain[len(first.uses) :])),
                 **self._common_fields(notes, repos, unread),
             )
+
+    def _map_files(self, function: Callable[[File], T], paths: list[str]) -> dict[str, T]:
+        from .parallel import map_files
+
+        return map_files(self, function, paths=paths)
 
     def _certain_and_possible(
         self, found: list[uses.Site]
@@ -312,6 +317,8 @@ class Graph:
 
     def dependencies(self, query: Query, depth: int = 1, limit: int | None = 50) -> Dependencies:
         """What a definition uses, or what a file imports."""
+        from .queries.dependencies import Used, imported_by, level_of, used_by
+
         with self.lock:
             if isinstance(query, str) and (path := query.removeprefix("./")) in self.snapshot:
                 target, file = None, self.codebase.file(path)
@@ -319,11 +326,11 @@ class Graph:
             else:
                 target = keys.served(self.node(query))
                 path, used = target.file.path, used_by(target)
-            first = self._dependency_level(used, limit)
+            first = level_of(used, self.present, limit)
             possible = [each for each in used.definitions if each.site.confidence == "possible"]
 
             def dependencies_of(node: Node) -> Level:
-                return self._dependency_level(used_by(node), limit)
+                return level_of(used_by(node), self.present, limit)
 
             notes = self.passed_over(query) + gaps.file_notes(self.snapshot, path)
             notes += expand(first, target, depth, dependencies_of)
@@ -340,19 +347,9 @@ class Graph:
                 **self._common_fields(notes, repos_in(first.uses)),
             )
 
-    def _dependency_level(self, used: Used, limit: int | None) -> Level:
-        branches: list[Branch] = []
-        for site, module in used.modules:
-            path = module.files[0].path if len(module.files) == 1 else module.path
-            repo = module.rules.codebase.repo
-            use = Use(repo, path, 1, symbol="", kind="import", confidence="exact", at=site.line)
-            branches.append(Branch(use, None))
-        certain = [each for each in used.definitions if each.site.confidence != "possible"]
-        for site, node in certain[:limit]:
-            branches.append(Branch(self.present.dependency(site, node), node))
-        return Level(len(used.modules) + len(certain), branches[:limit])
-
     def implementations(self, query: Query, limit: int | None = 50) -> Implementations:
+        from .queries.implementations import implementations, possible_implementations
+
         with self.lock:
             target = self.node(query)
             codebases = self.codebases(target)

@@ -1,4 +1,4 @@
-"""Apply one function to every file of a graph, on every core.
+"""Apply one function to many files of a graph, on every core.
 
 Invariant: the results are those that one process would give, since none depends on what was
 resolved before. Each child process opens the same snapshot. If one fails, its share is done in
@@ -8,10 +8,11 @@ this process, where the error can be seen.
 import gc
 import pickle
 import signal
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from msgspec import structs
 
@@ -35,18 +36,6 @@ _MOST_PROCESSES = 8
 _RUN_LENGTH = 32  # Neighbouring files need the same definitions, so they go to one process.
 
 
-class _Share(NamedTuple):
-    """The files of one of several processes."""
-
-    number: int
-    processes: int
-
-    def of(self, paths: list[str]) -> list[str]:
-        return [
-            p for at, p in enumerate(paths) if at // _RUN_LENGTH % self.processes == self.number
-        ]
-
-
 class _ShareRequest(NamedTuple):
     folder: Path
     revision: Revision
@@ -54,7 +43,7 @@ class _ShareRequest(NamedTuple):
     audience: Audience
     hosting: Hosting  # A new interpreter has no forge registered, and may open linked repositories.
     function: Callable[[File], object]
-    share: _Share
+    paths: list[str]
 
 
 def call_edges(graph: Graph) -> Iterator[CallEdge]:
@@ -65,29 +54,55 @@ def call_edges(graph: Graph) -> Iterator[CallEdge]:
 
 
 def map_files(
-    graph: Graph, function: Callable[[File], Result], listener: Listener = ignore
+    graph: Graph,
+    function: Callable[[File], Result],
+    listener: Listener = ignore,
+    paths: list[str] | None = None,
 ) -> dict[str, Result]:
-    """The result for each path. The function and its results must pickle."""
-    graph.snapshot.complete()
-    paths = graph.snapshot.sources()
-    processes = min(cores(), _MOST_PROCESSES, 1 + len(paths) // FILES_PER_PROCESS)
-    own, *others = [_Share(number, processes) for number in range(processes)]
+    """The result for each path, or for every source. The function and its results must pickle."""
+    snapshot = graph.snapshot
+    if paths is None or snapshot.unparsed() < FILES_PER_PROCESS:
+        snapshot.complete()
+    paths = snapshot.sources() if paths is None else paths
+    own, *others = _shares(paths, _processes(graph, len(paths)))
     with ExitStack() as stack, graph.lock:
-        children = {
-            share: stack.enter_context(closing(PythonProcess(CHILD_CODE))) for share in others
-        }
-        for share, child in children.items():
-            child.channel.send(pickle.dumps(_request(graph, function, share)))
+        children = [stack.enter_context(closing(PythonProcess(CHILD_CODE))) for _ in others]
+        for share, child in zip(others, children, strict=True):
+            # A long request fills the pipe, and the child reads it only once it has started.
+            request = pickle.dumps(_request(graph, function, share))
+            threading.Thread(target=child.channel.send, args=(request,), daemon=True).start()
         results = _map_share(graph, function, own, listener)
-        for share, child in children.items():
+        for share, child in zip(others, children, strict=True):
             reply = child.channel.receive()
             results |= (
-                pickle.loads(reply) if reply else _map_share(graph, function, share, listener)
+                _adopted(graph, reply) if reply else _map_share(graph, function, share, listener)
             )
     return {path: results[path] for path in paths if path in results}
 
 
-def _request(graph: Graph, function: Callable[[File], object], share: _Share) -> _ShareRequest:
+def _processes(graph: Graph, files: int) -> int:
+    """A child would parse what is not indexed again, and see what a subclass of Graph hides."""
+    if not graph.snapshot.is_complete or type(graph) is not Graph:
+        return 1
+    return min(cores(), _MOST_PROCESSES, 1 + files // FILES_PER_PROCESS)
+
+
+def _shares(paths: list[str], processes: int) -> list[list[str]]:
+    shares: list[list[str]] = [[] for _ in range(processes)]
+    for run, start in enumerate(range(0, len(paths), _RUN_LENGTH)):
+        shares[run % processes] += paths[start : start + _RUN_LENGTH]
+    return shares
+
+
+def _adopted(graph: Graph, reply: bytes) -> dict[str, Any]:
+    """A child's results. The manifests that it read count as read here, for answers to name."""
+    results, manifests = pickle.loads(reply)
+    read = graph.snapshot.manifests_read
+    read.update({path: problem or read.get(path, "") for path, problem in manifests.items()})
+    return results
+
+
+def _request(graph: Graph, function: Callable[[File], object], paths: list[str]) -> _ShareRequest:
     return _ShareRequest(
         folder=graph.repository.folder,
         revision=graph.revision,
@@ -95,14 +110,13 @@ def _request(graph: Graph, function: Callable[[File], object], share: _Share) ->
         audience=graph.linked_repos.audience,
         hosting=hosting(),
         function=function,
-        share=share,
+        paths=paths,
     )
 
 
 def _map_share(
-    graph: Graph, function: Callable[[File], Result], share: _Share, listener: Listener
+    graph: Graph, function: Callable[[File], Result], paths: list[str], listener: Listener
 ) -> dict[str, Result]:
-    paths = share.of(graph.snapshot.sources())
     progress = Event("resolve", f"Resolving {graph.repository.name}", total=len(paths))
     results = {}
     for done, path in enumerate(paths):
@@ -127,5 +141,6 @@ def serve() -> None:
     with Repository.at(request.folder) as repository:
         graph = Graph(repository, request.revision, request.config, ignore, request.audience)
         with closing(graph):
-            results = _map_share(graph, request.function, request.share, ignore)
-    parent.send(pickle.dumps(results))
+            results = _map_share(graph, request.function, request.paths, ignore)
+    if not graph.linked_repos.failures:  # Else the parent meets them itself, and reports them.
+        parent.send(pickle.dumps((results, graph.snapshot.manifests_read)))

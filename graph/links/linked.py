@@ -130,6 +130,9 @@ class LinkedRepositories(Generic[G]):
         others = f" These can be: {', '.join(known[:20])}." if known else ""
         raise UserError(f"{repo} is not linked to {self._root.repository.name}.{others}")
 
+    def codebase(self, repo: str) -> Codebase:
+        return self.graph(repo).codebase
+
     def _graph(self, repo: str) -> G | None:
         name = repo.lower()
         if name not in self._graphs and name in self._entries and repo not in self._unopened:

@@ -3,11 +3,13 @@
 from typing import NamedTuple
 
 from ...indexer.facts import IMPORT, MEMBER, MODULE, NAME, TOP, TYPE_KINDS, Term
-from ..answers import Confidence
+from ..answers import Confidence, Use
 from ..resolve import flow, members, sites
 from ..resolve.files import File, Node
 from ..resolve.values import Module
 from . import keys
+from .presenter import Presenter
+from .trees import Branch, Level
 from .uses import Site
 
 
@@ -36,6 +38,19 @@ class Call(NamedTuple):
     def_path: str
     def_line: int
     confidence: Confidence
+
+
+def level_of(used: Used, present: Presenter, limit: int | None) -> Level:
+    branches: list[Branch] = []
+    for site, module in used.modules:
+        path = module.files[0].path if len(module.files) == 1 else module.path
+        repo = module.rules.codebase.repo
+        use = Use(repo, path, 1, symbol="", kind="import", confidence="exact", at=site.line)
+        branches.append(Branch(use, None))
+    certain = [each for each in used.definitions if each.site.confidence != "possible"]
+    for site, node in certain[:limit]:
+        branches.append(Branch(present.dependency(site, node), node))
+    return Level(len(used.modules) + len(certain), branches[:limit])
 
 
 def sites_in(node: Node) -> list[tuple[File, int]]:

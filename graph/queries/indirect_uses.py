@@ -25,6 +25,8 @@ def indirect_uses(target: Node, named: list[Site], codebases: Sequence[SearchSco
     found = [site for each in dict.fromkeys(holders) for site in _calls_through(each, codebases)]
     if target.name == target.file.rules.calls.call_method:
         found += _calls_of_instances(target, codebases)
+    if not found:
+        return []
     known = {(site.file, site.term) for site in named if site.confidence != "possible"}
     places = {(site.file, site.term): site for site in found}
     return [site for place, site in places.items() if place not in known]

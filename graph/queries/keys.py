@@ -25,6 +25,13 @@ _QUICK_TO_SEARCH = 400  # sources
 def all_uses(target: Node, codebases: Sequence[SearchScope], guess: bool = True) -> list[Site]:
     """The uses of a definition's name, and those of the values and keys that lead to it."""
     found = [] if target.is_key else uses(target, codebases, guess)
+    return with_other_uses(target, found, codebases, guess)
+
+
+def with_other_uses(
+    target: Node, found: list[Site], codebases: Sequence[SearchScope], guess: bool = True
+) -> list[Site]:
+    """Adds those of values and keys to the uses of its name."""
     if guess and (indirect := indirect_uses(target, found, codebases)):
         taken = {(site.file, site.term) for site in indirect}
         found = [site for site in found if (site.file, site.term) not in taken] + indirect

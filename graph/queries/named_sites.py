@@ -5,16 +5,17 @@ and not once for each definition of its name.
 """
 
 from collections.abc import Container
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from ...indexer.facts import MODULE, Import
 from ..resolve import receivers, sites
-from ..resolve.files import File, Node
+from ..resolve.files import Among, Codebase, File, Node
 from ..resolve.memo import remembered
 from ..resolve.values import ClassOf
 
 
-class NamedSites(NamedTuple):
+class NamedSites(Struct):
     """A site is known by the index of its term."""
 
     resolutions: dict[int, sites.Resolution]  # of those that have a target
@@ -23,6 +24,7 @@ class NamedSites(NamedTuple):
     possible: dict[sites.Shape, list[int]]
     from_outside: dict[Node, list[int]]  # members that outside code defines, by their receiver
     external: list[int]
+    modules: list[int]  # imports of a module of that name, which are not resolved here
     imports: list[Import]  # those that bind the name
 
 
@@ -30,10 +32,12 @@ def named_sites(file: File, name: str, guess: bool, skipped: Container[int] = ()
     terms = file.terms_named(name)
     among = set(terms)
     imports = [each for each in file.facts.imports if each.term in among and each.alias != "*"]
-    found = NamedSites({}, {}, [], {}, {}, [], imports)
+    found = NamedSites({}, {}, [], {}, {}, [], [], imports)
     for index in terms:
         term = file.term(index)
-        if term.line and term.op != MODULE and term.role not in skipped:
+        if term.op == MODULE:
+            found.modules.append(index)
+        elif term.line and term.role not in skipped:
             _add(found, file, index, guess)
     return found
 
@@ -57,3 +61,27 @@ def _add(found: NamedSites, file: File, index: int, guess: bool) -> None:
 @remembered
 def remembered_sites(file: File, name: str) -> NamedSites:
     return named_sites(file, name, guess=True)
+
+
+def has_external_site(file: File, name: str) -> bool:
+    """True also if it may have one, as the import of a module of that name."""
+    named = remembered_sites(file, name)
+    return not named or bool(named.external or named.modules)
+
+
+def paths_without_external_site(codebase: Codebase, name: str) -> set[str]:
+    """As far as searches have noted them. It spares reading a released file to find none."""
+    noted = _noted_paths(codebase, name)
+    assert noted is not None
+    return noted
+
+
+def paths_that_may_leave(codebase: Codebase, name: str, among: Among) -> list[str]:
+    """Those that mention a name, but for those in which no site of it leaves the repository."""
+    inside = paths_without_external_site(codebase, name)
+    return [path for path in codebase.snapshot.mentioning(name, among) if path not in inside]
+
+
+@remembered
+def _noted_paths(_codebase: Codebase, _name: str) -> set[str]:
+    return set()

@@ -11,6 +11,7 @@ from ...indexer.facts import BOUND, MEMBER, MODULE, NAME, TOP, UNKNOWN
 from ..resolve import flow, sites
 from ..resolve.files import Codebase, File, Node
 from ..resolve.values import nodes_of
+from .named_sites import paths_that_may_leave
 
 THROUGH_IMPORT = "after an import that is not resolved"
 
@@ -27,12 +28,12 @@ class OutsideUses(NamedTuple):
 def through_imports(target: Node, codebase: Codebase) -> Iterator[OutsideUses]:
     """In files that import, as if from outside, a module whose path ends like the target's."""
     rules, snapshot = codebase.rules(target.file.rules.family), codebase.snapshot
-    keys = ["/" + key for key in target.file.rules.modules.import_keys(target.file)]
     if _is_default_export(target):  # Each importer gives it a name of its own.
         names = {target.name, *rules.modules.default_exports}
-        paths = [path for key in keys for path in snapshot.mentioning(key, rules.owns)]
+        paths = [path for key in _keys(target) for path in snapshot.mentioning(key, rules.owns)]
     else:
-        names, with_name = {target.name}, snapshot.mentioning(target.name, rules.owns)
+        names, with_name = {target.name}, paths_that_may_leave(codebase, target.name, rules.owns)
+        keys = _keys(target) if with_name else []
         paths = [path for key in keys for path in snapshot.those_mentioning(key, with_name)]
     for file in codebase.files(sorted(set(paths))):
         imports = _outside_imports_like(file, target.file.path)
@@ -43,6 +44,11 @@ def through_imports(target: Node, codebase: Codebase) -> Iterator[OutsideUses]:
             places = [at for at in places if module_of(file, at) in imports]
         if lines := {file.term(at).line for at in places if _is_outside(file, at)}:
             yield OutsideUses(file, lines, is_likely=max(imports.values()) > 1)
+
+
+def _keys(target: Node) -> list[str]:
+    """The words under which the store has the files that may import its module."""
+    return ["/" + key for key in target.file.rules.modules.import_keys(target.file)]
 
 
 def _outside_imports_like(file: File, path: str) -> dict[int, int]:

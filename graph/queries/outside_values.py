@@ -14,7 +14,7 @@ from ..resolve.files import Codebase, File, Node
 from ..resolve.receivers import receiver_of, type_of
 from ..resolve.values import ClassOf, External, options
 from ..source import line_of
-from .named_sites import remembered_sites
+from .named_sites import paths_that_may_leave, remembered_sites
 from .outside_uses import module_of
 
 # The last step before the dot, with its arguments: `user`, `get(User, id)` or `cache["user"]`.
@@ -27,10 +27,12 @@ def on_outside_values(target: Node, codebase: Codebase) -> Iterator[tuple[File, 
     """The lines that may use a member so, each with whether more than the name speaks for it."""
     if not (holder := members.holder(target)):
         return
-    for file in codebase.mentioning(target.name, codebase.rules(target.file.rules.family).owns):
+    owns = codebase.rules(target.file.rules.family).owns
+    for file in codebase.files(paths_that_may_leave(codebase, target.name, owns)):
+        named = remembered_sites(file, target.name)
         lines = {
             file.term(at).line: is_named_after(file, at, holder)
-            for at in remembered_sites(file, target.name).external
+            for at in (named.external if named else ())
             if may_hold(file, at, holder) and sites.could_mean(file.rules, file.term(at), target)
         }
         if lines:

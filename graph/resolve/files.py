@@ -1,9 +1,9 @@
 """A snapshot's facts as objects with identity: one File per path, one Node per definition."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import compress
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from ...indexer.facts import (
     LOCAL,
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from .rules import Rules
     from .values import Value
 
+T = TypeVar("T")
 Among = Callable[[str], bool] | None  # which paths to search
 
 
@@ -83,20 +84,35 @@ class Node:
         return [self.file.node(index) for index in self.file.by_parent.get(self.index, ())]
 
 
-class File:
-    """One file's facts. A term is known by its index: `term(index)`, and `names[index]`."""
+class _OnDemand(cached_property[T]):
+    """Without the lock that Python 3.11 takes, which costs more than most of these parts do."""
 
-    def __init__(self, path: str, facts: Facts, rules: "Rules", in_library: bool = False) -> None:
-        self.path, self.facts, self.rules, self.in_library = path, facts, rules, in_library
-        self.folder, self.memo = path.rpartition("/")[0], rules.codebase.memo
-        self._definitions = Rows(facts.definition_table, unpack_definitions)
-        self.definition = self._definitions.__getitem__
-        self._terms = Rows(facts.term_table, unpack_terms)
-        self.term: Callable[[int], Term] = self._terms.__getitem__
-        self.names: Names | list[str] = Names(facts.term_table)  # of the terms
-        self._indexes = NameIndex(facts.definition_table).__getitem__
-        self._all_terms: list[Term] = []
-        self._nodes: dict[int, Node] = {}
+    def __get__(self, file: Any, owner: object = None) -> T:  # pyright: ignore[reportIncompatibleMethodOverride]
+        value = file.__dict__[self.attrname] = self.func(file)
+        return value
+
+
+_TERM_PARTS = frozenset(["term", "names", "_terms", "_all_terms"])
+_DEFINITION_PARTS = frozenset(
+    ["definition", "definitions", "by_parent", "_definitions", "_indexes"]
+)
+_ALL_PARTS = _TERM_PARTS | _DEFINITION_PARTS | {"facts", "folder", "imports"}
+
+
+class File:
+    """One file's facts. A term is known by its index: `term(index)`, and `names[index]`.
+
+    The facts are read from the store when they are first needed, and again after `release`.
+    """
+
+    _all_terms: list[Term] | None = None
+
+    def __init__(
+        self, path: str, facts: Facts | None, rules: "Rules", in_library: bool = False
+    ) -> None:
+        """`facts` are given only for a text that is no source of the snapshot."""
+        self.path, self.rules, self.in_library = path, rules, in_library
+        self.memo, self._given_facts = rules.memo, facts
 
     def __repr__(self) -> str:
         return self.path
@@ -106,7 +122,19 @@ class File:
         path = self.path.removesuffix(".txt") if self.in_library else self.path
         return self.rules.snapshot.language(path) or ""
 
-    @cached_property
+    @_OnDemand
+    def folder(self) -> str:
+        return self.path.rpartition("/")[0]
+
+    @_OnDemand
+    def is_test(self) -> bool:
+        return is_test(self.path)
+
+    @_OnDemand
+    def facts(self) -> Facts:
+        return self._given_facts or self.rules.snapshot.facts(self.path) or Facts()
+
+    @_OnDemand
     def imports(self) -> dict[tuple[int, str], list[Import]]:
         """By owner and alias."""
         found: dict[tuple[int, str], list[Import]] = {}
@@ -114,14 +142,28 @@ class File:
             found.setdefault((imported.owner, imported.alias), []).append(imported)
         return found
 
-    @cached_property
-    def is_test(self) -> bool:
-        return is_test(self.path)
+    # Definitions
 
-    @cached_property
+    @_OnDemand
+    def _definitions(self) -> Rows[Definition]:
+        return Rows(self.facts.definition_table, unpack_definitions)
+
+    @_OnDemand
+    def definition(self) -> Callable[[int], Definition]:
+        return self._definitions.__getitem__
+
+    @_OnDemand
     def definitions(self) -> list[Definition]:
         """All of them. `definition(index)` decodes less."""
         return self.facts.definitions
+
+    @_OnDemand
+    def _indexes(self) -> Callable[[str], Sequence[int]]:
+        return NameIndex(self.facts.definition_table).__getitem__
+
+    @_OnDemand
+    def _nodes(self) -> dict[int, Node]:
+        return {}
 
     def node(self, index: int) -> Node:
         if (node := self._nodes.get(index)) is None:
@@ -150,19 +192,33 @@ class File:
             and found.kind != "extension"
         ]
 
-    @cached_property
+    @_OnDemand
     def by_parent(self) -> dict[int, list[int]]:
         found: dict[int, list[int]] = {}
         for index, definition in enumerate(self.definitions):
             found.setdefault(definition.parent, []).append(index)
         return found
 
+    # Terms
+
+    @_OnDemand
+    def _terms(self) -> Rows[Term]:
+        return Rows(self.facts.term_table, unpack_terms)
+
+    @_OnDemand
+    def term(self) -> Callable[[int], Term]:
+        return self._terms.__getitem__
+
+    @_OnDemand
+    def names(self) -> Names | list[str]:
+        return Names(self.facts.term_table)
+
     def terms(self) -> list[Term]:
         """All of them. `term(index)` decodes less."""
-        if not self._all_terms:
+        if self._all_terms is None:
             self._all_terms = self.facts.term_table.all_rows(unpack_terms)
             self.term = self._all_terms.__getitem__
-            self._terms.clear()
+            vars(self).pop("_terms", None)
         return self._all_terms
 
     def terms_named(self, name: str) -> list[int]:
@@ -187,23 +243,41 @@ class File:
         named = compress(enumerate(terms), all_names(table))
         return [at for at, term in named if term.line and is_wanted(term)]
 
+    # Memory
+
     def set_aside(self) -> None:
         """Keep only the rows that were asked for, so that the next file can have their memory."""
-        self._terms.drop_chunk()
-        self._definitions.drop_chunk()
+        held = vars(self)
+        if "_terms" in held:
+            self._terms.drop_chunk()
+        if "_definitions" in held:
+            self._definitions.drop_chunk()
 
     def release_terms(self) -> None:
         """For a pass over every file, which would otherwise hold them all decoded."""
-        self._terms.clear()
-        self.term, self._all_terms = self._terms.__getitem__, []
-        self.names = Names(self.facts.term_table)
+        self._drop(_TERM_PARTS)
         self.set_aside()
+
+    def release(self) -> None:
+        """Let go of its facts and of what was resolved in it. Its Nodes stay, as others hold them.
+
+        It changes no answer. Do not call it from inside a remembered function.
+        """
+        self._drop(_ALL_PARTS)
+        self.memo.forget(self)
+
+    def _drop(self, parts: frozenset[str]) -> None:
+        held = vars(self)
+        for part in parts.intersection(held):
+            del held[part]
 
 
 class LinkedCodebases(Protocol):
     """What the resolver needs to know about the links between repositories."""
 
     def providers(self, repo: str, ecosystem: str) -> "list[tuple[Package, Codebase]]": ...
+
+    def codebase(self, repo: str) -> "Codebase": ...
 
     def consumers(self, repo: str) -> "list[Codebase]": ...
 
@@ -243,15 +317,14 @@ class Codebase:
     def file(self, path: str) -> File | None:
         """None for a path that is missing, or has no graph."""
         if path not in self._files:
-            self._files[path] = self._load(path)
+            self._files[path] = self._open(path)
         return self._files[path]
 
-    def _load(self, path: str) -> File | None:
+    def _open(self, path: str) -> File | None:
         language = self.snapshot.language(path)
-        if not language or path not in self.snapshot:
+        if not language or self.snapshot.blob(path) is None:
             return None
-        facts = self.snapshot.facts(path)
-        return None if facts is None else File(path, facts, self.rules(LANGUAGES[language].family))
+        return File(path, None, self.rules(LANGUAGES[language].family))
 
     def files(self, paths: list[str]) -> list[File]:
         return [file for path in paths if (file := self.file(path))]

@@ -6,6 +6,7 @@ the cycle's entry is reused only by askers that stand outside the cycle.
 """
 
 import sys
+from collections import defaultdict
 from collections.abc import Callable
 from typing import Any, Protocol, TypeVar
 
@@ -22,18 +23,20 @@ class _TooDeep(Exception):
 
 class Memo:
     def __init__(self) -> None:
-        self.settled: dict[Question, Any] = {}
-        self._open: dict[Question, int] = {}  # in the order of asking, as in Tarjan's algorithm
+        self.settled: defaultdict[Any, dict[Question, Any]] = defaultdict(dict)  # by subject
+        self.open: dict[Question, int] = {}  # in the order of asking, as in Tarjan's algorithm
         self._provisional: dict[Question, tuple[Any, int]] = {}
         self._entries: dict[Question, tuple[Any, frozenset[Question]]] = {}
         self._asked = 0
         self._earliest = _NO_CYCLE  # the first open question that the current one has met
 
-    def ask(self, question: Question) -> Any:
-        if self._open:
-            return self._answer(question)
+    def forget(self, subject: object) -> None:
+        """Drop the answers about it. They are worked out again if they are asked for."""
+        self.settled.pop(subject, None)
+
+    def answer_outermost(self, question: Question) -> Any:
         try:
-            return self._answer(question)
+            return self.answer(question)
         except _TooDeep as deep:
             return self._answer_from_the_bottom(question, deep.question)
         finally:
@@ -46,10 +49,10 @@ class Memo:
         while True:
             self._provisional.clear()
             try:
-                answer = self._answer(waiting[-1])
+                answer = self.answer(waiting[-1])
             except _TooDeep as deep:
                 if deep.question in tried:  # a cycle longer than the stack allows
-                    self.settled[deep.question] = None
+                    self.settled[deep.question[1]][deep.question] = None
                 else:
                     waiting.append(deep.question)
                     tried.add(deep.question)
@@ -58,8 +61,9 @@ class Memo:
                 if not waiting:
                     return answer
 
-    def _answer(self, question: Question) -> Any:
-        opened, provisional = self._open, self._provisional
+    def answer(self, question: Question) -> Any:
+        """One that is not settled."""
+        opened, provisional = self.open, self._provisional
         if question in opened:
             self._earliest = min(self._earliest, opened[question])
             return None
@@ -73,14 +77,15 @@ class Memo:
             raise _TooDeep(question)
         outer, self._earliest, mark = self._earliest, _NO_CYCLE, len(provisional)
         opened[question] = number = self._asked = self._asked + 1
+        work, subject, detail = question
         try:
-            answer = question[0](question[1], question[2])
+            answer = work(subject, detail)
             earliest = self._earliest
         finally:
             del opened[question]
             self._earliest = outer
         if earliest == _NO_CYCLE:
-            self.settled[question] = answer
+            self.settled[subject][question] = answer
         elif earliest < number:
             provisional[question] = (answer, earliest)
             self._earliest = min(outer, earliest)
@@ -105,9 +110,11 @@ def remembered(
     """Cache a function's answers in its subject's memo. Inside a cycle, it may return None."""
 
     def ask(subject: Subject, detail: Detail) -> Result | None:
-        question = (work, subject, detail)
-        answer = subject.memo.settled.get(question, _UNASKED)
-        return subject.memo.ask(question) if answer is _UNASKED else answer
+        memo, question = subject.memo, (work, subject, detail)
+        answer = memo.settled[subject].get(question, _UNASKED)
+        if answer is not _UNASKED:
+            return answer
+        return memo.answer(question) if memo.open else memo.answer_outermost(question)
 
     return ask
 

@@ -1,7 +1,11 @@
+from contextlib import closing
+
 import pytest
 
 from revgraph.graph import parallel
+from revgraph.graph.graph import Graph
 from revgraph.graph.parallel import call_edges
+from revgraph.graph.queries import one_pass
 from support.fixtures import project
 
 FILES = {f"m{n}.py": f"from m{n + 1} import f{n + 1}\ndef f{n}(): f{n + 1}()\n" for n in range(70)}
@@ -20,3 +24,49 @@ def test_child_processes_give_the_edges_that_one_process_gives(child, monkeypatc
         asked_here = sum(file is not None for file in graph.codebase._files.values())
     assert len(alone) == 69
     assert (asked_here < len(FILES)) == (child == "works")
+
+
+COMMON = {
+    "a/b/core.py": "def log(): ...\nclass Base:\n    def run(self): ...\n",
+    "sub.py": "from a.b.core import Base\nclass Sub(Base):\n    def run(self): ...\n",
+    "again.py": "from a.b.core import log as note\nnote()\n",
+    "far.py": "from again import note\nnote()\n",
+    "vendored.py": "from outside.b.core import log\nlog()\n",
+    "base.ts": "export class Base {}\n",
+    "z/tsconfig.json": "{ broken",
+    **{f"z/t{n}.ts": f"import {{ Base }} from '@/base'\nnew Base({n})\n" for n in range(2)},
+    **{
+        f"t{n}.ts": f"import {{ Base as B }} from './base'\n"
+        f"class T{n} extends B {{ constructor() {{ super() }} }}\n"
+        for n in range(40)
+    },
+    **{
+        f"m{n}.py": f"from a.b.core import Base, log\ndef f{n}(a: Base, b):\n"
+        "    log()\n    a.run()\n    b.run()\n    return log\n"
+        for n in range(40)
+    },
+}
+
+
+@pytest.mark.parametrize("processes", [1, 2])
+def test_callers_of_a_very_common_name_are_the_same_though_its_files_are_released(
+    processes, monkeypatch
+):
+    def callers(name):
+        with closing(Graph(graph.repository, graph.revision, graph.config)) as fresh:
+            return fresh.callers(name, limit=None)
+
+    names = ("log", "Sub.run", "base.ts:Base")
+    with project(COMMON) as graph:
+        graph.snapshot.complete()
+        kept = list(map(callers, names))
+        monkeypatch.setattr(one_pass, "MANY_FILES", 20)
+        monkeypatch.setattr(parallel, "FILES_PER_PROCESS", 10)
+        monkeypatch.setattr(parallel, "cores", lambda: processes)
+        assert list(map(callers, names)) == kept
+        graph.callers("Sub.run", limit=1)
+        assert "facts" not in vars(graph.codebase.file("m39.py"))
+    log, run, base = kept
+    assert (log.total, run.total, run.possible_total) == (82, 40, 40)
+    assert {mention.path for mention in log.mentions} == {"vendored.py"}
+    assert [unread.path for unread in base.unread] == ["z/tsconfig.json"]

@@ -30,6 +30,7 @@ _NEVER_INSTALLED = ("setup", "conftest", "tests", "test", "docs", "examples", "s
 class PythonModules:
     def __init__(self, snapshot: "Snapshot") -> None:
         self.snapshot = snapshot
+        self._search = cache(self._search_roots)
         self._roots_for = cache(self._find_roots)
         self._declared_in = cache(self._read_roots)
         self._requirements = cache(self._read_requirements)
@@ -49,14 +50,23 @@ class PythonModules:
         As in Python, a module with a file comes before a namespace package on any root. The
         exception is a namespace that has what the file asks for: the other may not be installed.
         """
+        namespaces, with_file = self._search(folder, name)
+        if with_file is None:
+            return namespaces[0] if namespaces else self._implied(name)
+        for namespace in namespaces:
+            if any(map(mentions, self._inside(namespace))):
+                return namespace
+        return with_file
+
+    def _search_roots(self, folder: str, name: str) -> tuple[list[str], str | None]:
+        """The namespace packages of that name, up to the first module that has a file."""
         namespaces: list[str] = []
         for path in self._candidates(folder, name):
             if self._has_file(path):
-                used = (found for found in namespaces if any(map(mentions, self._inside(found))))
-                return next(used, path)
-            if self.exists(path):
+                return namespaces, path
+            if self.is_folder(path):
                 namespaces.append(path)
-        return namespaces[0] if namespaces else self._implied(name)
+        return namespaces, None
 
     def relative(self, folder: str, levels: int, name: str) -> str | None:
         """The module that a relative import names, some levels above the importer's package."""

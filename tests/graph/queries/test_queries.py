@@ -199,7 +199,7 @@ def test_thousands_of_files_that_reuse_one_name_resolve_each_to_its_own():
         assert graph.callers("lib.py:get").total == 2000
         assert places(graph.callers("app7/views.py:V.get").callers) == ["app7/views.py:4"]
         # Linear: a constant number of questions for each file.
-        assert len(graph.codebase.memo.settled) < 20 * len(files)
+        assert sum(map(len, graph.codebase.memo.settled.values())) < 20 * len(files)
 
 
 def test_stubs_yield_to_the_code_and_copies_are_offered_last():
