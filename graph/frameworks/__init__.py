@@ -1,7 +1,7 @@
 """The registry of frameworks. Importing this loads none of them.
 
 A framework is a line in FRAMEWORKS, and a module of that name whose RULES are made of the classes
-in `graph/bindings/rules.py`. docs/frameworks.md shows how to add one.
+in `graph/bindings/rules.py`. docs/adding-a-framework.md has an example.
 """
 
 from importlib import import_module
