@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import DecodeError, Struct, msgpack, structs
 
-from ...indexer.base.folders import cache_home
+from ...indexer.git.cache_folders import repositories_folder
 from ...indexer.git.mirror import write_whole
 from ...indexer.git.repository import Repository, Revision
 from ...indexer.manifests.kinds import ecosystem_of
@@ -33,17 +33,17 @@ class CatalogueEntry(Struct, array_like=True):
 
     @property
     def home(self) -> Path:
-        return cache_home() / "repositories" / self.folder
+        return repositories_folder() / self.folder
 
 
 def entries() -> list[CatalogueEntry]:
     """Of all indexed repositories, in the order in which they were indexed."""
-    found = map(_read, cache_home().glob(f"repositories/*/{_FILE}"))
+    found = map(_read, repositories_folder().glob(f"*/{_FILE}"))
     return sorted(filter(None, found), key=lambda entry: entry.indexed_at)
 
 
 def has_others(repository: Repository) -> bool:
-    files = cache_home().glob(f"repositories/*/{_FILE}")
+    files = repositories_folder().glob(f"*/{_FILE}")
     return any(file.parent != repository.folder for file in files)
 
 

@@ -116,7 +116,9 @@ _MOST_OPTIONS = 8
 
 
 def options(value: Value) -> tuple[Value, ...]:
-    return value.options if type(value) is Union else () if value is None else (value,)
+    if value is None:
+        return ()
+    return value.options if type(value) is Union else (value,)
 
 
 def either(values: Iterable[Value]) -> Value:
@@ -125,7 +127,9 @@ def either(values: Iterable[Value]) -> Value:
         for option in options(value):
             if option not in known:
                 known.append(option)
-    return Union(tuple(known[:_MOST_OPTIONS])) if len(known) > 1 else known[0] if known else None
+    if len(known) > 1:
+        return Union(tuple(known[:_MOST_OPTIONS]))
+    return known[0] if known else None
 
 
 def each(value: Value, change: Callable[[Value], Value]) -> Value:
