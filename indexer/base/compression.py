@@ -7,7 +7,7 @@ import zstandard
 
 class _Zstandard(threading.local):
     def __init__(self) -> None:
-        self.compress = zstandard.ZstdCompressor(level=2).compress
+        self.compress = zstandard.ZstdCompressor(level=1).compress
         self.decompress = zstandard.ZstdDecompressor().decompress
 
 

@@ -6,6 +6,7 @@ has a name, so none is a site.
 
 import re
 from collections.abc import Container, Iterable, Sequence
+from typing import Any
 
 from tree_sitter import Node
 
@@ -27,8 +28,8 @@ from .extractor import Extractor
 
 LONGEST_VALUE = 4000  # bytes; a longer literal is data, and only its type is kept
 _OPENING = re.compile(rb"""[\w@$:]*+(#*+)(\"\"\"|'''|["'`])""")
-# In plain quotes and ASCII, with no escape, no interpolation and no `a__b`.
-_ORDINARY = re.compile(rb"""["']((?:[^"'{$_\\\x80-\xff]{1,99}+|_(?!_)){0,40}+)["']""").fullmatch
+# In plain quotes and ASCII, with no escape and no interpolation.
+_ORDINARY = re.compile(rb"""["']([^"'{$\\\x80-\xff]{0,%d}+)["']""" % LONGEST_VALUE).fullmatch
 _MAY_INTERPOLATE = re.compile(rb"[{$]|\\\(").search
 
 
@@ -72,12 +73,13 @@ def _inside_quotes(walk: Extractor, node: Node) -> tuple[int, int]:
 
 def string(walk: Extractor, node: Node, typed: int, plain: Container[str] = ()) -> int:
     """A string literal. If it can interpolate, `plain` has the kinds of its parts that do not."""
-    if not (found := _ORDINARY(walk.source, node.start_byte, node.end_byte)):
+    found = _ORDINARY(walk.source, node.start_byte, node.end_byte)
+    if found is None or "__" in (content := found[1].decode()):
         return _any_string(walk, node, typed, plain)
     # Most strings come this way, hence the inlining.
     line, terms = node.start_point[0] + 1, walk.terms
     walk.names.append("")
-    terms.append(Term(TEXT, READ, line, walk.owner, typed, (), 0, (found[1].decode(),)))
+    terms.append(Term(TEXT, READ, line, walk.owner, typed, (), 0, (content,)))
     return len(terms) - 1
 
 
@@ -128,11 +130,11 @@ def mapping(
     walk: Extractor, entries: Iterable[tuple[str | None, int]], node: Node, typed: int
 ) -> int:
     """An entry without a key has one that is computed, or stands for several."""
-    entries = list(entries)
-    known = {key: value for key, value in entries if key is not None}
+    known: dict[Any, int] = dict(entries)
+    has_others = known.pop(None, None) is not None
     walk.keywords.update(known)
     made = walk.value(MAPPING, typed, tuple(known.values()), node.start_point[0] + 1, tuple(known))
-    if any(key is None for key, _ in entries):
+    if has_others:
         walk.terms[made].flags |= SPREAD
     return made
 

@@ -4,16 +4,16 @@ A language has one subclass of Extractor, which names its grammar and holds the 
 and modules of *handlers*. A handler is a function marked with `@on(kinds)`. It gets the extractor
 as `walk` and one node, visits the children that matter, and returns the term that the node stands
 for. A node without a handler is only descended into. Each node is visited at most once.
+
+Every node that Python sees costs time. Where a common kind has its parts at known places, its
+handler takes them with `child`, since `named_children` also makes a node of each comma and bracket.
 """
 
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from importlib import import_module
-from itertools import filterfalse
-from operator import attrgetter
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from tree_sitter import Node, Parser
 
@@ -49,6 +49,7 @@ from ...facts import (
     Kind,
     Term,
 )
+from .dispatch import Dispatch, marked_handlers
 from .grammars import KIND_IDS, kind_ids, load_grammar
 from .respelling import Respelling, parse_leniently
 
@@ -56,7 +57,6 @@ Handler = TypeVar("Handler", bound=Callable[..., int])
 Outer = tuple[int, dict[str, int], bool, list[int]]  # what `enter` saves for `leave`
 _CALLS = (CALL, CONSTRUCT, DECORATE)
 _MOST_ALTERNATIVES = 6
-_IS_EXTRA = attrgetter("is_extra")
 
 
 def on(*kinds: str, role: bool = False) -> Callable[[Handler], Handler]:
@@ -67,15 +67,6 @@ def on(*kinds: str, role: bool = False) -> Callable[[Handler], Handler]:
         return handler
 
     return mark
-
-
-class Dispatch(NamedTuple):
-    """A language's handlers, by the numbers that its grammar gives to kinds."""
-
-    parser: Parser
-    handlers: list[Callable[..., int]]
-    role_handlers: dict[int, Callable[..., int]]
-    lambda_ids: frozenset[int]
 
 
 class Extractor:
@@ -121,7 +112,7 @@ class Extractor:
             (["expression_statement"] if cls.calls else [], Extractor.discarding),
         )
         by_kind: dict[str, Any] = {kind: handler for kinds, handler in common for kind in kinds}
-        by_kind |= cls._marked_handlers()
+        by_kind |= marked_handlers(cls)
         named = {*by_kind, *cls.lambdas, *cls.identifiers, *cls.calls}
         if absent := named - ids.keys() - set(cls.optional_kinds):
             raise LookupError(f"it has no {', '.join(sorted(absent))}")
@@ -137,18 +128,6 @@ class Extractor:
             role_handlers.setdefault(number, cls.name)
         lambda_ids = frozenset(n for kind in cls.lambdas for n in ids.get(kind, ()))
         return Dispatch(Parser(grammar), handlers, role_handlers, lambda_ids)
-
-    @classmethod
-    def _marked_handlers(cls) -> dict[str, Callable[..., int]]:
-        by_kind: dict[str, Callable[..., int]] = {}
-        for language in reversed(cls.__mro__):
-            package = language.__module__.rpartition(".")[0]
-            for name in vars(language).get("handler_modules", ()):
-                module = import_module(f"{package}.{name}")
-                for handler in vars(module).values():
-                    if hasattr(handler, "kinds") and handler.__module__ == module.__name__:
-                        by_kind |= dict.fromkeys(handler.kinds, handler)
-        return by_kind
 
     def __init__(self, source: bytes) -> None:
         self.parser, self.handlers, self.role_handlers, self.lambda_ids = self.dispatch()
@@ -217,7 +196,9 @@ class Extractor:
 
     def visit_as(self, node: Node | None, role: int) -> int:
         """Visit a callee, a type or a target. A call always gets a term of its own."""
-        if node is not None and (handler := self.role_handlers.get(node.kind_id)):
+        if node is None:
+            return self.with_role(UNKNOWN, role)
+        if handler := self.role_handlers.get(node.kind_id):
             return handler(self, node, role)
         return self.with_role(self.visit(node), role)
 
@@ -231,22 +212,29 @@ class Extractor:
         return UNKNOWN
 
     def visit_parts(self, node: Node | None) -> list[int]:
-        if node is None:
-            return []
-        handlers = self.handlers
-        return [handlers[n.kind_id](self, n) for n in node.named_children if not n.is_extra]
+        values: list[int] = []
+        for child in node.named_children if node is not None else ():
+            if not child.is_extra:
+                values.append(self.handlers[child.kind_id](self, child))
+        return values
 
     def text(self, node: Node) -> str:
         return self.source[node.start_byte : node.end_byte].decode("utf-8", "replace")
 
-    @staticmethod
-    def parts(node: Node | None) -> list[Node]:
+    def parts(self, node: Node | None) -> list[Node]:
         """The named children, without comments."""
-        return list(filterfalse(_IS_EXTRA, node.named_children)) if node is not None else []
+        children = node.named_children if node is not None else []
+        for child in children:
+            if child.is_extra:
+                return [each for each in children if not each.is_extra]
+        return children
 
     def first_part(self, node: Node | None) -> Node | None:
         """Unlike `named_child(0)`, it neither raises for broken code nor gives a comment."""
-        return next(filterfalse(_IS_EXTRA, node.named_children), None) if node else None
+        for child in node.named_children if node is not None else ():
+            if not child.is_extra:
+                return child
+        return None
 
     @staticmethod
     def operator(node: Node) -> str:
@@ -263,9 +251,8 @@ class Extractor:
 
     @on(role=True)
     def member_of_first(self, node: Node, role: int = READ) -> int:
-        children = node.named_children
-        receiver = children[0]
-        return self.member(self.handlers[receiver.kind_id](self, receiver), children[-1], role)
+        receiver, name = node.named_child(0), node.named_child(node.named_child_count - 1)
+        return self.member(self.handlers[receiver.kind_id](self, receiver), name, role)
 
     def tuple_of(self, node: Node) -> int:
         return self.term(TUPLE, arguments=tuple(self.visit_parts(node)))
@@ -373,7 +360,7 @@ class Extractor:
     def builtin(self, name: str, *arguments: int) -> int:
         """An instance of a type in the language's library stubs."""
         arguments = arguments and tuple(map(self.type_of, arguments))
-        key = (name, *arguments)
+        key = (name, arguments)
         if not (found := self._shared.get(key)):
             found = self._shared[key] = len(self.terms)
             self.names.append(name)
@@ -417,7 +404,8 @@ class Extractor:
         if keywords:
             term.keywords = keywords
             self.keywords.update(keywords)
-        term.flags |= flags
+        if flags:
+            term.flags |= flags
         return call
 
     def mark_call(self, term: int, flag: int = DISCARDED) -> None:
@@ -443,9 +431,8 @@ class Extractor:
         """Add a child of the owner. Without a name node it is nameless."""
         start = whole.start_point[0] + 1
         row, column = whole.end_point
-        line = name.start_point[0] + 1 if name else start
+        text, line = ("", start) if name is None else (self.text(name), name.start_point[0] + 1)
         end = max(line, row + (column > 0))
-        text = self.text(name) if name else ""
         self.definitions.append(Definition(text, kind, line, start, end, self.owner, flags))
         return len(self.definitions) - 1
 
@@ -486,9 +473,9 @@ class Extractor:
     def hoist(self, since: int) -> None:
         """Bind the uses since that `free_count` to the names that the scope has gained."""
         scope, names = self.scope, self.names
-        for index in [index for index in self._free[since:] if names[index] in scope]:
-            term, bound = self.terms[index], scope[names[index]]
-            if term.op == NAME:
+        for index in self._free[since:]:
+            if names[index] in scope and (term := self.terms[index]).op == NAME:
+                bound = scope[names[index]]
                 term.op, term.target = BOUND, abs(bound)
                 if bound >= 0:
                     names[index], term.line = "", 0

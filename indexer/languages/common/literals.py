@@ -5,7 +5,7 @@ results are never more than mentions: no edge or finding rests on them.
 """
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Literal, NamedTuple
 
@@ -93,12 +93,13 @@ def is_interpolated(language: str, data: bytes, literal: Span, at: int) -> bool:
     return bool(pattern) and re.search(pattern.encode(), before, re.DOTALL) is not None
 
 
-def literal_words(language: str, data: bytes, modules: Container[str]) -> set[str]:
+def literal_words(language: str, data: bytes, modules: Iterable[str]) -> set[str]:
     """The words outside plain code and comments, except in the names of imported `modules`."""
     header, token = _patterns(language)
     start = found.end() if (found := header.match(data)) else 0
     literals = {found[0] for found in token.finditer(data, start) if found.lastindex}
-    kept = [text for text in literals if text[1:-1].decode(errors="replace") not in modules]
+    specifiers = {module.encode() for module in modules}
+    kept = [text for text in literals if text[1:-1] not in specifiers]
     if _syntax_of(language).markup:
         kept.append(data[:start])
     return words_in(b" ".join(kept))

@@ -53,7 +53,12 @@ def extract_source(
         sys.setrecursionlimit(usual)
     if numbers:
         _renumber(extractor, numbers)
-    return _pack(extractor, _quoted(extractor, language, data) | words_in(cut_out))
+    mentioned, modules = _used_names(extractor)
+    quoted = _quoted(extractor, language, data, modules)
+    if cut_out:
+        quoted |= words_in(cut_out)
+    mentioned.update(["/" + key for key in extractor.keys], [QUOTED + word for word in quoted])
+    return _pack(extractor, mentioned)
 
 
 def _renumber(found: Extractor, numbers: Sequence[int]) -> None:
@@ -80,32 +85,39 @@ def _not_source(data: bytes) -> str:
 
 def _plainly_saved(data: bytes) -> bytes:
     """Some grammars misread CRLF, or a last line that has no end."""
-    data = data.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n")
+    data = data.removeprefix(BOM_UTF8)
+    if b"\r" in data:  # Looking for one byte is many times faster.
+        data = data.replace(b"\r\n", b"\n")
     return data if data.endswith(b"\n") else data + b"\n"
 
 
-def _quoted(found: Extractor, language: str, data: bytes) -> set[str]:
+def _used_names(found: Extractor) -> tuple[set[str], set[str]]:
+    """The word that leads to each site, and the specifiers of all modules."""
+    mentioned, modules = set[str](), set[str]()
+    for name, term in zip(found.names, found.terms, strict=True):
+        if term.op == MODULE:
+            modules.add(name)
+            if name and term.line:
+                mentioned.add("/" + found.module_key(name))
+        elif name and term.line:
+            mentioned.add(name)
+    return mentioned, modules
+
+
+def _quoted(found: Extractor, language: str, data: bytes, modules: set[str]) -> set[str]:
     """The words that may be mentions of a name."""
     if is_basic(language):  # The index of plain texts has its words.
         return set()
     if found.partly_parsed or is_partly_known(language):
         return words_in(data)
-    terms = found.terms
-    modules = {name for name, term in zip(found.names, terms, strict=True) if term.op == MODULE}
     return literal_words(language, data, modules)
 
 
-def _pack(found: Extractor, quoted: set[str]) -> Packed:
+def _pack(found: Extractor, mentioned: set[str]) -> Packed:
     problem = PARTLY_PARSED if found.partly_parsed else ""
-    mentioned = {
-        "/" + found.module_key(name) if term.op == MODULE else name
-        for name, term in zip(found.names, found.terms, strict=True)
-        if name and term.line
-    }
-    mentioned.update(["/" + key for key in found.keys], [QUOTED + word for word in quoted])
-    defined = [definition.name for definition in found.definitions if definition.name]
+    names = [definition.name for definition in found.definitions]
     symbols = sum([is_symbol(definition) for definition in found.definitions])
-    definitions = pack_table([row.name for row in found.definitions], found.definitions)
+    definitions = pack_table(names, found.definitions)
     fields = (definitions, pack_table(found.names, found.terms), found.imports)  # those of Facts
     facts = msgpack.encode((*fields, found.package, found.condition, problem))
-    return Packed(facts, list(set(defined)), list(mentioned), symbols, problem)
+    return Packed(facts, list(set(names) - {""}), list(mentioned), symbols, problem)

@@ -99,7 +99,8 @@ def _read_function(walk: GoExtractor, index: int, node: Node) -> None:
     parameters, result = _read_signature(walk, node)
     definition = walk.definitions[index]
     definition.parameters, definition.type = tuple(parameters), result
-    constants.bind_parameters(walk, index, [parameter.name for parameter in parameters])
+    if parameters:
+        constants.bind_parameters(walk, index, [parameter.name for parameter in parameters])
     _read_body(walk, node)
     definition.value = walk.union(walk.results) if result else UNKNOWN
 
@@ -120,20 +121,21 @@ def _read_signature(walk: GoExtractor, node: Node) -> tuple[list[Parameter], int
         result = types[0] if len(types) == 1 else walk.term(TUPLE, arguments=types)
     else:
         result = walk.visit_as(written, TYPE)
-    walk.scope.update([(parameter.name, value) for parameter, value in parameters + results])
+    for parameter, value in parameters + results:
+        walk.scope[parameter.name] = value
     return [parameter for parameter, _ in parameters], result
 
 
 def _read_parameters(walk: GoExtractor, node: Node | None) -> Named:
     found: Named = []
     for declaration in walk.parts(node):
-        *names, written = walk.parts(declaration) or [declaration]
-        value = declared = walk.visit_as(written, TYPE)
+        names = walk.parts(declaration)
+        value = declared = walk.visit_as(names.pop() if names else declaration, TYPE)
         flags = REST if declaration.type == "variadic_parameter_declaration" else 0
         if flags:
             value = walk.builtin("_slice", declared)
-        for name in [walk.text(name) for name in names] or [""]:
-            found.append((Parameter(name, declared, flags), value))
+        for name in names or [None]:
+            found.append((Parameter(walk.text(name) if name else "", declared, flags), value))
     return found
 
 
@@ -147,12 +149,12 @@ def visit_function_value(walk: GoExtractor, node: Node) -> int:
 
 
 def _read_generics(walk: GoExtractor, index: int, node: Node) -> None:
-    declared = [
-        (walk.text(name), item.child_by_field_name("type"))
-        for item in walk.parts(node.child_by_field_name("type_parameters"))
-        for name in item.children_by_field_name("name")
-    ]
-    if declared:
+    if listed := node.child_by_field_name("type_parameters"):
+        declared = [
+            (walk.text(name), item.child_by_field_name("type"))
+            for item in walk.parts(listed)
+            for name in item.children_by_field_name("name")
+        ]
         walk.add_generics(index, [name for name, _ in declared])
         bounds = [walk.visit_as(bound, TYPE) for _, bound in declared]
         walk.definitions[index].generics = tuple(bounds)
@@ -171,20 +173,29 @@ def visit_variables(
     walk: GoExtractor, node: Node, kind: Kind = "variable", repeated: int = UNKNOWN
 ) -> int:
     """Returns the type that a following constant without a value repeats."""
-    names = [name for name in node.children_by_field_name("name") if name.is_named]
-    indexes = [] if walk.local else [walk.declare(name, kind, node) for name in names]
-    owner, walk.owner = walk.owner, indexes[0] if indexes else walk.owner
-    declared = walk.visit_as(node.child_by_field_name("type"), TYPE)
-    written = node.child_by_field_name("value")
+    names: list[Node] = []
+    written_type = written = None
+    for part in walk.parts(node):
+        if (part_kind := part.type) == "identifier":
+            names.append(part)
+        elif part_kind == "expression_list":
+            written = part
+        else:
+            written_type = part
+    owner, first = walk.owner, len(walk.definitions)
+    if not walk.local:
+        for name in names:
+            walk.declare(name, kind, node)
+        walk.owner = first if names else owner
+    declared = walk.visit_as(written_type, TYPE) if written_type else UNKNOWN
     values = assigned_values(walk, written, len(names)) if written else [repeated] * len(names)
     walk.owner = owner
-    for index, value in zip(indexes, values, strict=False):
-        walk.definitions[index].type, walk.definitions[index].value = declared, value
-    if walk.local:
-        pairs = zip(names, values, strict=True)
-        walk.scope.update(
-            [(walk.text(name), constants.holding(walk, declared, value)) for name, value in pairs]
-        )
+    for at, value in enumerate(values):
+        if walk.local:
+            walk.scope[walk.text(names[at])] = constants.holding(walk, declared, value)
+        elif declared or value:
+            definition = walk.definitions[first + at]
+            definition.type, definition.value = declared, value
     return declared or (values[0] if values else UNKNOWN)
 
 

@@ -6,9 +6,8 @@ from tree_sitter import Node
 
 from ...facts import CALL, READ, SPREAD, TYPE, UNKNOWN, WRITE
 from ..common import constants
-from ..common.extractor import on
+from ..common.extractor import first_value, on
 from .extractor import GoExtractor
-from .statements import note_written
 from .types import PREDECLARED, type_arguments
 
 _GIVE_THEIR_ARGUMENT = ("append", "make", "new")
@@ -18,17 +17,19 @@ _PLAIN_DATA = re.compile(rb'(?:[\s,:{}.+-]++|\d\w*+|"(?:[^"\\\n]++|\\.)*+"|//.*+
 
 @on("call_expression")
 def visit_call(walk: GoExtractor, node: Node) -> int:
-    callee, *middle, passed = node.named_children
-    values = walk.parts(passed)
+    count = node.child_count
+    callee, passed = node.child(0), node.child(count - 1)
     if callee.type == "identifier":
         name = walk.text(callee)
         if name in _BUILTINS and name not in walk.scope:
-            first, *_ = [walk.visit(value) for value in values] or [UNKNOWN]
+            first = first_value(walk.visit_parts(passed))
             return first if name in _GIVE_THEIR_ARGUMENT else UNKNOWN
     call = walk.visit_as(callee, CALL)
-    if middle:
+    if count > 2:
         walk.terms[call].type_arguments = type_arguments(walk, node)
-    last = values[-1].type if values else ""
+    if not passed.named_child_count or not (values := walk.parts(passed)):
+        return call
+    last = values[-1].type
     # One call can supply all the arguments of another.
     spread = last == "variadic_argument" or (len(values) == 1 and last == "call_expression")
     return walk.pass_arguments(call, values, flags=SPREAD if spread else 0)
@@ -51,7 +52,7 @@ def visit_conversion(walk: GoExtractor, node: Node) -> int:
 
 @on("index_expression", role=True)
 def visit_index(walk: GoExtractor, node: Node, role: int = READ) -> int:
-    operand, index = node.child_by_field_name("operand"), node.child_by_field_name("index")
+    operand, index = node.child(0), node.child_by_field_name("index")
     if role == CALL and index and walk.text(index) in PREDECLARED:
         return walk.visit_as(operand, CALL)
     whole = walk.visit(operand)
@@ -59,18 +60,26 @@ def visit_index(walk: GoExtractor, node: Node, role: int = READ) -> int:
     return walk.with_role(walk.step(whole, "_at"), role)
 
 
-@on("parenthesized_expression", "slice_expression", "binary_expression")
+@on("parenthesized_expression", "slice_expression")
 def visit_first_operand(walk: GoExtractor, node: Node) -> int:
-    handlers = walk.handlers
-    values = [handlers[child.kind_id](walk, child) for child in node.named_children]
-    if not values:
+    value = first_value([walk.visit(child) for child in node.named_children])
+    return walk.type_of(value) if node.type == "slice_expression" else value
+
+
+@on("binary_expression")
+def visit_binary(walk: GoExtractor, node: Node) -> int:
+    count = node.child_count
+    first, last = node.child(0), node.child(count - 1)
+    left = walk.handlers[first.kind_id](walk, first)
+    if count > 3:  # Besides the operator, there is a comment or broken code.
+        for child in node.named_children[1:-1]:
+            walk.visit(child)
+    right = walk.handlers[last.kind_id](walk, last)
+    if not (left or right):
         return UNKNOWN
-    if node.type == "parenthesized_expression":
-        return values[0]
-    is_binary = node.type == "binary_expression"
-    typed = walk.type_of(values[0]) or (walk.type_of(values[-1]) if is_binary else UNKNOWN)
-    if is_binary and walk.operator(node) == "+":
-        return constants.joined(walk, values, node, typed)
+    typed = walk.type_of(left) or walk.type_of(right)
+    if walk.operator(node) == "+":
+        return constants.joined(walk, (left, right), node, typed)
     return typed
 
 
@@ -81,18 +90,15 @@ def visit_string(walk: GoExtractor, node: Node) -> int:
 
 @on("unary_expression")
 def visit_unary(walk: GoExtractor, node: Node) -> int:
-    value = walk.visit(node.child_by_field_name("operand"))
-    receives = walk.source.startswith(b"<-", node.start_byte)
+    value = walk.visit(node.child(node.child_count - 1))
+    receives = value and walk.source.startswith(b"<-", node.start_byte)
     return walk.step(value, "_at") if receives else value
 
 
 @on("composite_literal")
 def visit_composite(walk: GoExtractor, node: Node) -> int:
-    written = node.child_by_field_name("type")
-    built = walk.visit_as(written, TYPE)
-    if body := node.child_by_field_name("body"):
-        return _read_elements(walk, body, built)
-    return built
+    built = walk.visit_as(node.child(0), TYPE)
+    return _read_elements(walk, node.child(node.child_count - 1), built)
 
 
 def _read_elements(walk: GoExtractor, body: Node, built: int) -> int:
@@ -100,31 +106,32 @@ def _read_elements(walk: GoExtractor, body: Node, built: int) -> int:
     start, end = body.byte_range
     if end - start > constants.LONGEST_VALUE and _PLAIN_DATA.fullmatch(walk.source, start, end):
         return built  # Generated tables can be most of a project's nodes.
-    keyed_by_value = walk.names[built] in ("_map", "_slice")
+    has_fields = walk.names[built] not in ("_map", "_slice")
     element_type = UNKNOWN
-    entries: list[tuple[str | None, int]] = []
+    words: list[str | None] = []
+    values: list[int] = []
     for element in walk.parts(body):
-        word, held, field = None, UNKNOWN, UNKNOWN
+        word, field = None, UNKNOWN
         if element.type == "keyed_element":
-            key, *_, element = element.named_children
-            name = key.named_children[0] if key.named_child_count else key
-            if name.type == "identifier" and not keyed_by_value:
-                field = walk.member(built, name, WRITE)
-                word = walk.text(name)
+            key, element = element.child(0).child(0), element.child(element.child_count - 1)
+            if has_fields and key.type == "identifier":
+                field = walk.member(built, key, WRITE)
+                word = walk.names[field]
             else:
-                word = constants.text_of(walk, walk.visit(name))
-        for value in element.named_children:
-            if value.type == "literal_value":
-                element_type = element_type or walk.step(built, "_at")
-                held = _read_elements(walk, value, element_type)
-            else:
-                held = walk.handlers[value.kind_id](walk, value)
+                word = constants.text_of(walk, walk.visit(key))
+        value = element.child(0) if element.child_count == 1 else element
+        if value.type == "literal_value":
+            element_type = element_type or walk.step(built, "_at")
+            held = _read_elements(walk, value, element_type)
+        else:
+            held = walk.handlers[value.kind_id](walk, value)
         if field and held:
-            note_written(walk, field, held)
-        entries.append((word, held))
-    if any(word is not None for word, _ in entries):
-        return constants.mapping(walk, entries, body, built)
-    return constants.listed(walk, [held for _, held in entries], body, built) if entries else built
+            walk.terms[field].arguments = (held,)
+        words.append(word)
+        values.append(held)
+    if words.count(None) < len(words):
+        return constants.mapping(walk, zip(words, values, strict=True), body, built)
+    return constants.listed(walk, values, body, built) if values else built
 
 
 @on("literal_value")

@@ -4,21 +4,42 @@ from tree_sitter import Node
 
 from ...facts import TYPE, UNKNOWN, WRITE
 from ..common import constants
-from ..common.extractor import on
+from ..common.extractor import first_value, on
 from .extractor import GoExtractor
 
 
 def assigned_values(walk: GoExtractor, node: Node | None, count: int) -> list[int]:
     """What each of `count` names receives from the right side of an assignment."""
+    if count == 1:
+        return [walk.visit(node)]
     written = walk.parts(node) if node and node.type == "expression_list" else [node]
     values = [walk.visit(value) for value in written]
-    if len(values) == 1 < count and written[0] and written[0].type == "call_expression":
+    if len(values) == 1 and written[0] and written[0].type == "call_expression":
         return [walk.item(values[0], position) for position in range(count)]
     return (values + [UNKNOWN] * count)[:count]
 
 
-@on("short_var_declaration", "receive_statement", "range_clause")
+@on("expression_list")
+def visit_expressions(walk: GoExtractor, node: Node) -> int:
+    """It has the value of the first. Most lists have no other."""
+    if node.child_count != 1:
+        return first_value([walk.visit(child) for child in node.named_children])
+    only = node.child(0)
+    return walk.handlers[only.kind_id](walk, only)
+
+
+@on("short_var_declaration")
 def visit_short_declaration(walk: GoExtractor, node: Node) -> int:
+    left = node.child(0)
+    if left.child_count != 1:
+        return visit_binding(walk, node)
+    walk.scope[walk.text(left)] = walk.visit(node.child(node.child_count - 1))
+    return UNKNOWN
+
+
+@on("receive_statement", "range_clause")
+def visit_binding(walk: GoExtractor, node: Node) -> int:
+    """Names on the left get values, and with `:=` they are new."""
     left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
     names = walk.parts(left)
     if node.type == "range_clause":
@@ -27,7 +48,8 @@ def visit_short_declaration(walk: GoExtractor, node: Node) -> int:
     else:
         values = assigned_values(walk, right, len(names))
     if left and right and b":=" in walk.source[left.end_byte : right.start_byte]:
-        walk.scope.update(zip([walk.text(name) for name in names], values, strict=False))
+        for name, value in zip(names, values, strict=False):
+            walk.scope[walk.text(name)] = value
     else:
         visit_targets(walk, left)
     return UNKNOWN
@@ -35,28 +57,21 @@ def visit_short_declaration(walk: GoExtractor, node: Node) -> int:
 
 @on("assignment_statement")
 def visit_assignment(walk: GoExtractor, node: Node) -> int:
-    left = node.child_by_field_name("left")
-    first = len(walk.terms)
+    left, first = node.child(0), len(walk.terms)
     visit_targets(walk, left)
     target = len(walk.terms) - 1
-    [value] = assigned_values(walk, node.child_by_field_name("right"), 1)
+    value = walk.visit(node.child(node.child_count - 1))
     if walk.operator(node) == "+=":
         constants.append_to(walk, left, value)
-    elif value and target >= first and left and left.named_child_count == 1:
-        note_written(walk, target, value)
+    elif value and target >= first and left.child_count == 1 and walk.terms[target].role == WRITE:
+        walk.terms[target].arguments = (value,)  # what a field or a package's variable is given
     return UNKNOWN
-
-
-def note_written(walk: GoExtractor, target: int, value: int) -> None:
-    """Keep what a field or a package's variable is given."""
-    if walk.terms[target].role == WRITE:
-        walk.terms[target].arguments = (value,)
 
 
 @on("return_statement")
 def visit_return(walk: GoExtractor, node: Node) -> int:
     """Only the first result is kept."""
-    walk.results += assigned_values(walk, walk.first_part(node), 1)
+    walk.results.append(walk.visit(walk.first_part(node)))
     return UNKNOWN
 
 

@@ -26,7 +26,7 @@ def visit_type_name(walk: GoExtractor, node: Node, role: int = READ) -> int:
 
 @on("qualified_type", role=True)
 def visit_qualified_type(walk: GoExtractor, node: Node, role: int = READ) -> int:
-    package, *_, name = node.named_children
+    package, name = node.child(0), node.child(node.child_count - 1)
     return walk.member(walk.name(package), name, role or TYPE)
 
 
@@ -44,13 +44,15 @@ def visit_generic_type(walk: GoExtractor, node: Node, role: int = READ) -> int:
 @on("type_elem", "type_constraint", role=True)
 def visit_transparent_type(walk: GoExtractor, node: Node, role: int = READ) -> int:
     role = INHERIT if role == INHERIT else TYPE
+    if node.named_child_count == 1:
+        return walk.visit_as(node.named_child(0), role)
     return walk.union([walk.visit_as(inner, role) for inner in node.named_children])
 
 
 @on("slice_type", "array_type", "implicit_length_array_type")
 def visit_slice_type(walk: GoExtractor, node: Node) -> int:
     walk.visit(node.child_by_field_name("length"))
-    return walk.builtin("_slice", walk.visit_as(node.child_by_field_name("element"), TYPE))
+    return walk.builtin("_slice", walk.visit_as(node.child(node.child_count - 1), TYPE))
 
 
 @on("map_type", "channel_type")

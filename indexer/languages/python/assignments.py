@@ -17,14 +17,14 @@ _PATTERNS = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list")
 
 @on("assignment")
 def visit_assignment(walk: PythonExtractor, node: Node) -> int:
-    left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
-    if left is None:
-        return walk.descend(node)
+    left, right = node.child(0), node.child_by_field_name("right")
     if walk.owner == TOP and walk.text(left) == "__all__":
         export_all(walk, right)
         return UNKNOWN
     first_term, annotation = len(walk.terms), node.child_by_field_name("type")
-    if annotation and walk.text(annotation).endswith("TypeAlias"):
+    if annotation is None:
+        declared, value = UNKNOWN, walk.visit(right)
+    elif walk.text(annotation).endswith("TypeAlias"):
         declared, value = UNKNOWN, walk.term(CLASS_OF, walk.visit_as(right, TYPE))
     else:
         declared, value = walk.visit_as(annotation, TYPE), walk.visit(right)
@@ -80,11 +80,11 @@ def _define_variable(
 
 def _is_enum_member(walk: PythonExtractor, name: str, assignment: Node) -> bool:
     """Whatever it is assigned, it is an instance of its class."""
-    bases = walk.definitions[walk.class_index].bases
-    if name[:1] == "_" or not any(_ENUM.fullmatch(walk.names[base]) for base in bases):
-        return False
-    value = assignment.child_by_field_name("right")
-    return value is not None and value.type != "lambda"
+    for base in walk.definitions[walk.class_index].bases:
+        if name[:1] != "_" and _ENUM.fullmatch(walk.names[base]):
+            value = assignment.child_by_field_name("right")
+            return value is not None and value.type != "lambda"
+    return False
 
 
 def bind_target(

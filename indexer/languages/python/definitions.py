@@ -116,21 +116,23 @@ def visit_function(
             definition.flags |= STATIC | RECEIVER
     outer = walk.enter(index, local=True)
     generics = _read_generics(walk, index, node)
-    parameters = _read_parameters(walk, node.child_by_field_name("parameters"))
-    definition.parameters = tuple([parameter for parameter, _ in parameters])
-    definition.type = walk.visit_as(node.child_by_field_name("return_type"), TYPE)
+    parameters, values = _read_parameters(walk, node.child_by_field_name("parameters"))
+    definition.parameters = tuple(parameters)
+    if returned := node.child_by_field_name("return_type"):
+        definition.type = walk.visit_as(returned, TYPE)
     if is_method:
         walk.scope = walk.class_locals | generics
-    walk.scope.update([(parameter.name, value) for parameter, value in parameters])
-    constants.bind_parameters(walk, index, [parameter.name for parameter, _ in parameters])
+    names = [parameter.name for parameter in parameters]
+    walk.scope.update(zip(names, values, strict=True))
+    constants.bind_parameters(walk, index, names)
     if definition.name.startswith("test") or flags & WRAPPED:  # These may ask for values by name.
-        walk.keywords.update([parameter.name for parameter, _ in parameters])
+        walk.keywords.update(names)
     saved = walk.self_term, walk.conditional
-    if definition.flags & RECEIVER and parameters and not parameters[0][0].flags & REST:
+    if definition.flags & RECEIVER and parameters and not parameters[0].flags & REST:
         walk.self_term = receiver = walk.term(SELF)
         if definition.flags & STATIC:
             receiver = walk.term(CLASS_OF, receiver)
-        walk.scope[parameters[0][0].name] = receiver
+        walk.scope[names[0]] = receiver
     since, walk.conditional = walk.free_count(), 0
     walk.visit(node.child_by_field_name("body"))
     walk.hoist(since)
@@ -152,9 +154,9 @@ def add_to_class_scope(walk: PythonExtractor, index: int) -> None:
 
 
 def _read_generics(walk: PythonExtractor, index: int, node: Node) -> dict[str, int]:
-    declared = walk.parts(node.child_by_field_name("type_parameters"))
-    if not declared:
+    if (listed := node.child_by_field_name("type_parameters")) is None:
         return {}
+    declared = walk.parts(listed)
     names = [re.split("[:=]", walk.text(item))[0].strip("* ") for item in declared]
     walk.add_generics(index, names)
     inner = [walk.parts(walk.first_part(item)) for item in declared]
@@ -163,18 +165,20 @@ def _read_generics(walk: PythonExtractor, index: int, node: Node) -> dict[str, i
     return {name: walk.scope[name] for name in names}
 
 
-def _read_parameters(walk: PythonExtractor, node: Node | None) -> list[tuple[Parameter, int]]:
-    """Each parameter, with the term that its name stands for in the body."""
-    found: list[tuple[Parameter, int]] = []
+def _read_parameters(walk: PythonExtractor, node: Node | None) -> tuple[list[Parameter], list[int]]:
+    """The parameters, and the term that each one's name stands for in the body."""
+    found: list[Parameter] = []
+    values: list[int] = []
     keyword_only = 0
     for item in node.named_children if node else ():
         kind = item.type
         if kind == "identifier":
-            found.append((Parameter(walk.text(item), UNKNOWN, keyword_only), UNKNOWN))
+            found.append(Parameter(walk.text(item), UNKNOWN, keyword_only))
+            values.append(UNKNOWN)
         elif kind == "keyword_separator":
             keyword_only = KEYWORD_ONLY
         elif kind == "positional_separator":
-            for parameter, _ in found:
+            for parameter in found:
                 parameter.flags |= POSITIONAL_ONLY
         elif not item.is_extra:
             name = item if kind in _SPLATS else walk.first_part(item) or item
@@ -188,17 +192,18 @@ def _read_parameters(walk: PythonExtractor, node: Node | None) -> list[tuple[Par
                 keyword_only, value = KEYWORD_ONLY, walk.builtin("list", declared)
             elif flags & REST_KEYWORDS:
                 value = walk.builtin("dict", walk.builtin("str"), declared)
-            found.append((Parameter(walk.text(name).lstrip("*"), declared, flags), value))
-    return found
+            found.append(Parameter(walk.text(name).lstrip("*"), declared, flags))
+            values.append(value)
+    return found, values
 
 
 @on("lambda")
 def visit_lambda(walk: PythonExtractor, node: Node) -> int:
     passed = walk.callback_types()
-    parameters = _read_parameters(walk, node.child_by_field_name("parameters"))
+    parameters, values = _read_parameters(walk, node.child_by_field_name("parameters"))
     outer = walk.enter(walk.owner, local=True)
-    for position, (parameter, value) in enumerate(parameters):
-        walk.scope[parameter.name] = value or passed(position)
+    for position, parameter in enumerate(parameters):
+        walk.scope[parameter.name] = values[position] or passed(position)
     result = walk.visit(node.child_by_field_name("body"))
     walk.leave(outer)
     return walk.lambda_value([UNKNOWN] * len(parameters), result)

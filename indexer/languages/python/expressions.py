@@ -70,9 +70,9 @@ def visit_parenthesized(walk: PythonExtractor, node: Node, role: int = READ) -> 
 @on("call", role=True)
 def visit_call(walk: PythonExtractor, node: Node, role: int = READ) -> int:
     """As a decorator, `@f(x)` has the role CALL and is just the call of `f`."""
-    children = node.named_children
-    call, passed = walk.visit_as(children[0], CALL), children[-1]
-    if passed.end_byte - passed.start_byte == len("()") and walk.names[call] != "super":
+    call, passed = walk.visit_as(node.child(0), CALL), node.child(node.child_count - 1)
+    name = walk.names[call]
+    if not passed.named_child_count and name != "super":
         return walk.with_role(call, role) if role else call
     values: list[Node] = []
     named: list[Node] = []
@@ -81,15 +81,13 @@ def visit_call(walk: PythonExtractor, node: Node, role: int = READ) -> int:
     for argument in passed.named_children if passed.type == "argument_list" else (passed,):
         kind = argument.type
         if kind == "keyword_argument":
-            pair = argument.named_children
-            keywords.append(walk.text(pair[0]))
-            named.append(pair[-1])
+            keywords.append(walk.text(argument.child(0)))
+            named.append(argument.child(argument.child_count - 1))
         elif kind not in _NO_VALUES:
             values.append(argument)
         elif kind.endswith("splat"):
             flags = SPREAD
             walk.descend(argument)
-    name = walk.names[call]
     if name == "cast" and len(values) == 2:
         walk.terms[call].flags |= SPREAD
         walk.visit(values[1])
@@ -261,7 +259,7 @@ def visit_dictionary(walk: PythonExtractor, node: Node) -> int:
 def _read_entry(walk: PythonExtractor, item: Node) -> tuple[str | None, int]:
     if item.type != "pair":
         return None, walk.visit(item)
-    key, *_, value = item.named_children
+    key, value = item.child(0), item.child(item.child_count - 1)
     if key.type == "string" and walk.source[key.start_byte] in b"\"'":
         return constants.content_of(walk, key), walk.visit(value)
     walk.visit(key)

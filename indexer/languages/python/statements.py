@@ -1,5 +1,7 @@
 """Python: control flow."""
 
+import re
+
 from tree_sitter import Node
 
 from ...facts import CONDITIONAL, GUARDED, LIST, UNKNOWN
@@ -9,7 +11,10 @@ from .expressions import element_of, visit_call
 from .extractor import PythonExtractor
 from .narrowing import instance_of_classes, narrow, widen
 
-_ENVIRONMENT_WORDS = ("version", "platform", "os.name", "hasattr", "TYPE_CHECKING")
+_ENVIRONMENT = re.compile(r"version|platform|os\.name|hasattr|TYPE_CHECKING")
+_LOOKUP_ERROR = re.compile(
+    rb"except(?: Exception)?:|[^:]*?(?:ImportError|ModuleNotFound|(?:Attribute|Type|Name)Error)"
+)
 
 
 @on("module", "block")
@@ -25,7 +30,8 @@ def visit_statements(walk: PythonExtractor, node: Node) -> int:
 
 @on("return_statement")
 def visit_return(walk: PythonExtractor, node: Node) -> int:
-    walk.results.extend([walk.visit(child) for child in node.named_children])
+    for child in node.named_children:
+        walk.results.append(walk.visit(child))
     return UNKNOWN
 
 
@@ -71,7 +77,7 @@ def visit_branch(walk: PythonExtractor, node: Node) -> int:
     saved = walk.conditional, walk.guard
     walk.conditional = 0 if walk.local else CONDITIONAL
     text = walk.text(condition)
-    if not walk.local or any(word in text for word in _ENVIRONMENT_WORDS):
+    if not walk.local or _ENVIRONMENT.search(text):
         walk.guard = GUARDED
     walk.visit(condition)
     narrowed = narrow(walk, condition) if "isinstance" in text else {}
@@ -110,15 +116,10 @@ def visit_try(walk: PythonExtractor, node: Node) -> int:
 
 def _expects_failure(walk: PythonExtractor, node: Node) -> bool:
     """Whether the errors of a missing name or a wrong call are caught or awaited here."""
-    heads = [
-        walk.source[child.start_byte : child.end_byte].partition(b":")[0]
+    return any(
+        _LOOKUP_ERROR.match(walk.source, *child.byte_range)
         for child in node.named_children
         if child.type in ("except_clause", "with_clause")
-    ]
-    errors = (b"ImportError", b"ModuleNotFound", b"AttributeError", b"TypeError", b"NameError")
-    return any(
-        head in (b"except", b"except Exception") or any(error in head for error in errors)
-        for head in heads
     )
 
 
