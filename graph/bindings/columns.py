@@ -23,6 +23,9 @@ class _ColumnKind(KeyKind):
     def may_withdraw(self, path: str) -> bool:
         return path.endswith(".sql") or is_migration(path)
 
+    def bucket(self, key: str) -> str:
+        return super().bucket(key.partition(".")[2])
+
     def fit(self, provider: Provider, consumer: Consumer) -> Fit | None:
         table, _, column = provider.key.lower().partition(".")
         tables, _, wanted = consumer.key.lower().partition(".")

@@ -117,6 +117,10 @@ class KeyKind:
         """One of these stands in the source of each of its consumers."""
         return [self.word(provider.key)]
 
+    def bucket(self, key: str) -> str:
+        """Equal for a provided and a consumed key that fit, unless it is "" for one of them."""
+        return "" if HOLE in key else self.word(key).lower()
+
     def fit(self, provider: "Provider", consumer: "Consumer") -> Fit | None:
         provided, wanted = provider.key, consumer.key
         if provider.method and consumer.method and provider.method != consumer.method:

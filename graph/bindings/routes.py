@@ -197,6 +197,12 @@ class _Routes(KeyKind):
         word = self.word(provider.key)
         return [word, word.lower(), upper_first(word)] if provider.ignores_case else [word]
 
+    def bucket(self, key: str) -> str:
+        """The last segment without an extension, if it is written out."""
+        last = re.split(r"[?#]", key)[0].rstrip("/").rpartition("/")[2]
+        is_open = "{*" in key or re.search(f"[{{:{HOLE}]", last)
+        return "" if is_open else last.partition(".")[0].lower()
+
     def fit(self, provider: Provider, consumer: Consumer) -> Fit | None:
         found = self._fit(provider, consumer.method, consumer.key)
         if consumer.may_have_base and not found and consumer.key.startswith("/"):

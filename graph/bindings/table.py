@@ -26,6 +26,7 @@ from ...indexer.facts import (
 from ..answers import Confidence
 from ..resolve import flow
 from ..resolve.files import Among, Codebase, File, Node
+from ..resolve.memo import remembered
 from ..resolve.values import Module, Named, Value, either
 from . import matching
 from .expressions import Expression
@@ -72,6 +73,8 @@ class Bindings:
         self.file = cache(self._file)
         self.provided_in = cache(self._provided_in)
         self.providers = cache(self._providers)
+        self.declared_in = cache(self._find_declared_in)
+        self._buckets = cache(self._find_buckets)
         self.consumers_in = cache(self._consumers_in)
         self._read_whole = cache(self._consumers_read_whole)
         self._around = cache(self._find_around)
@@ -141,6 +144,9 @@ class Bindings:
         found = [each for r in rules for at in matching.places(r, top) for each in provided(r, at)]
         return [each for each in dict.fromkeys(found) if each.kind is kind]
 
+    def _find_declared_in(self, file: File, kind: KeyKind) -> list[Provider]:
+        return [each for each in self.provided_in(file, kind) if isinstance(each, Provider)]
+
     def _providers(self, kind: KeyKind) -> list[Provider]:
         """All of a kind, with their whole keys."""
         paths = [
@@ -171,18 +177,18 @@ class Bindings:
         self, is_wanted: Callable[[Provider], bool], files: Iterable[File], kinds: Iterable[KeyKind]
     ) -> list[Provider]:
         """All of a kind are worked out only if these few files show that some are wanted."""
-        rules = [r for r in self._file_rules if isinstance(r, ProvidesInFiles) and r.serves_others]
-        files = list(dict.fromkeys([*files, *self._files_of(rules)]))
+        files = dict.fromkeys([*files, *self._serving_others])
         return [
             provider
             for kind in kinds
-            if any(
-                isinstance(each, Provider) and is_wanted(each)
-                for file in files
-                for each in self.provided_in(file, kind)
-            )
+            if any(is_wanted(each) for file in files for each in self.declared_in(file, kind))
             for provider in filter(is_wanted, self.providers(kind))
         ]
+
+    @cached_property
+    def _serving_others(self) -> list[File]:
+        rules = [r for r in self._file_rules if isinstance(r, ProvidesInFiles) and r.serves_others]
+        return self._files_of(rules)
 
     def served_by(self, node: Node, files: Iterable[File]) -> list[Provider]:
         """The providers whose target is this definition or its method. `files` name it."""
@@ -209,7 +215,7 @@ class Bindings:
 
     def is_stray(self, kind: KeyKind, file: File, line: int, word: str) -> bool:
         """Whether a string on a line has this word, and no provider or consumer accounts for it."""
-        given = [each.at for each in self.provided_in(file, kind) if isinstance(each, Provider)]
+        given = [each.at for each in self.declared_in(file, kind)]
         given = [call for site in given for call in site.chained]
         given += [each.at for each in self.consumers_in(file, kind)]
         return any(
@@ -324,12 +330,26 @@ class Bindings:
         files += self._files_of([rule for rule in self._file_rules if rule.kind is kind])
         return list(dict.fromkeys([*files, *(self._own_search(kind, name) or ())]))
 
+    def _find_buckets(self, kind: KeyKind) -> dict[str, list[int]]:
+        """The positions of the providers."""
+        found: dict[str, list[int]] = {}
+        for at, provider in enumerate(self.providers(kind)):
+            found.setdefault(kind.bucket(provider.key), []).append(at)
+        return found
+
+    def _candidates(self, consumer: Consumer) -> list[Provider]:
+        kind = consumer.kind
+        providers, buckets = self.providers(kind), self._buckets(kind)
+        if not (bucket := kind.bucket(consumer.key)):
+            return providers
+        return [providers[at] for at in sorted(buckets.get(bucket, []) + buckets.get("", []))]
+
     def matches(self, consumer: Consumer) -> list[Match]:
         """The providers of this codebase that a consumer means."""
         kind, file = consumer.kind, consumer.at.file
         fits = [
             (fit, provider)
-            for provider in self.providers(kind)
+            for provider in self._candidates(consumer)
             if file.is_test or not provider.at.file.is_test
             if (fit := kind.fit(provider, consumer))
         ]
@@ -365,12 +385,14 @@ def _rank(fit: Fit, provider: Provider, user: File) -> tuple[int, ...]:
 
 def _holding_text(file: File, word: str, kind: KeyKind) -> list[Node]:
     """The variables and functions of a file whose value may be a key with this word."""
-    texts = [
-        at
-        for at, term in enumerate(file.terms())
-        if term.op == TEXT and word in term.keywords[0] and kind.accepts(term.keywords[0])
-    ]
-    return _variables_around(file, texts)
+    texts = _possible_keys(file, kind) or ()
+    return _variables_around(file, [at for at, text in texts if word in text])
+
+
+@remembered
+def _possible_keys(file: File, kind: KeyKind) -> list[tuple[int, str]]:
+    texts = [(at, term.keywords[0]) for at, term in enumerate(file.terms()) if term.op == TEXT]
+    return [(at, text) for at, text in texts if kind.accepts(text)]
 
 
 def _variables_around(file: File, terms: list[int]) -> list[Node]:

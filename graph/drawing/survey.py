@@ -7,12 +7,16 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from ...indexer.facts import CALLABLE_KINDS, IMPORT, LOCAL, TYPE_KINDS
-from ..queries import keys
+from ..bindings.model import KeyKind
+from ..queries.bound import bindings_of, has_providers
+from ..queries.key_uses import key_uses
 from ..queries.symbols import is_listed, named_owner
 from ..resolve import flow, sites
-from ..resolve.files import File, Node
+from ..resolve.files import Codebase, File, Node
+from ..resolve.memo import remembered_once
 from ..resolve.values import Module
 
+_DATA_KINDS = ("field", "config")
 _REMOTE_KINDS = ("route", "rpc")
 Remote = tuple[str, str]  # one of those kinds, and the name of the route or RPC
 
@@ -45,6 +49,14 @@ def survey_file(file: File) -> FileSurvey:
     return FileSurvey(by_target, names, packages, defined)
 
 
+@remembered_once
+def _drawn_kinds(codebase: Codebase) -> list[KeyKind]:
+    """Those that join code to code. A schema or a file of settings would be the map's centre."""
+    home = bindings_of(codebase)
+    kinds = [kind for kind in home.consumed_kinds if kind.name not in _DATA_KINDS]
+    return [kind for kind in kinds if not kind.direct and has_providers(home, kind)]
+
+
 class _Uses:
     def __init__(self, file: File) -> None:
         self._file = file
@@ -53,7 +65,8 @@ class _Uses:
         self.files = {file: file.path}
 
     def add_keys(self) -> None:
-        for site, node, kind, label in keys.used_by_key(self._file, spelled_names=False):
+        kinds = _drawn_kinds(self._file.rules.codebase) or []
+        for site, node, kind, label in key_uses(self._file, kinds):
             if site.confidence != "possible":
                 remote = (kind, label) if kind in _REMOTE_KINDS else None
                 self._add(site.line, site.owner, node.file, None if node.is_key else node, remote)

@@ -17,7 +17,10 @@ def _config(call: Expression) -> Expression:
 
 
 def _url(call: Expression) -> Expression:
-    return _config(call).entry("url") or call.argument(0)
+    first = call.argument(0)
+    if first.term.op == MAPPING:  # Most calls with one are no requests, so they must cost little.
+        return first.entry("url") if "url" in first.term.keywords else first.absent
+    return _config(call).entry("url") or first
 
 
 def _method(call: Expression) -> Expression | list[str]:

@@ -8,7 +8,7 @@ from ...indexer.facts import BOUND, CALL, IMPORT, READ, TOP, TYPE
 from ..answers import Confidence
 from ..bindings.expressions import HOLE
 from ..bindings.matching import subtypes_in
-from ..bindings.model import Consumer, KeyNode, Provider, may_be
+from ..bindings.model import Consumer, KeyKind, KeyNode, Provider, may_be
 from ..bindings.routes import ROUTE
 from ..bindings.table import Bindings, Match
 from ..bindings.written import built_requests, written
@@ -76,6 +76,10 @@ def _others(bindings: Bindings) -> list[Bindings]:
     return [bindings_of(other) for other in codebase.linked_repos.workspace(codebase.repo)]
 
 
+def _sharing(home: Bindings, kind: KeyKind) -> list[Bindings]:
+    return [home, *_others(home)] if kind.shared else [home]
+
+
 def _is_weak(match: Match) -> bool:
     return match.confidence == "possible" or match.provider.is_described
 
@@ -93,10 +97,15 @@ def matches(consumer: Consumer) -> list[Match]:
     return found
 
 
+def has_providers(home: Bindings, kind: KeyKind) -> bool:
+    """In this codebase or its workspace."""
+    return any(one.providers(kind) for one in _sharing(home, kind))
+
+
 def consumers_near(home: Bindings, provider: Provider) -> list[Consumer]:
     """All that may mean a provider's key, and others, in this codebase and its workspace."""
     kind = provider.kind
-    searched = [home, *_others(home)] if kind.shared else [home]
+    searched = _sharing(home, kind)
     words = dict.fromkeys(kind.words(provider))
     found = [each for one in searched for word in words for each in one.consumers_near(kind, word)]
     return list(dict.fromkeys(found))
@@ -105,7 +114,7 @@ def consumers_near(home: Bindings, provider: Provider) -> list[Consumer]:
 def written_near(home: Bindings, provider: Provider) -> list[Consumer]:
     """The text that spells a provider's key, though no rule reads it."""
     kind = provider.kind
-    searched = [home, *_others(home)] if kind.shared else [home]
+    searched = _sharing(home, kind)
     found = [each for one in searched for each in written(one, kind, kind.word(provider.key))]
     if kind is ROUTE:
         found += [each for one in searched for each in built_requests(one, provider)]
@@ -174,16 +183,27 @@ def keys_around(site: Site) -> list[Node]:
     home = _home(site.file)
     return [
         home.symbol(provider)
-        for kind in home.provided_kinds
-        if kind.name in _CALLED
-        if any(_holds(each, site) for each in home.provided_in(site.file, kind))
+        for kind in _nameless_kinds(site.file) or ()
+        if any(_holds(each, site) for each in home.declared_in(site.file, kind))
         for provider in home.providers(kind)
         if _holds(provider, site)
     ]
 
 
-def _holds(provider: object, site: Site) -> bool:
-    if not isinstance(provider, Provider) or provider.target or provider.at.file is not site.file:
+@remembered_once
+def _nameless_kinds(file: File) -> list[KeyKind]:
+    """Those of which the file has a handler that is no named definition."""
+    home = _home(file)
+    return [
+        kind
+        for kind in home.provided_kinds
+        if kind.name in _CALLED
+        if not all(each.target for each in home.declared_in(file, kind))
+    ]
+
+
+def _holds(provider: Provider, site: Site) -> bool:
+    if provider.target or provider.at.file is not site.file:
         return False
     return provider.at.index < site.term <= provider.at.last_index
 

@@ -1,8 +1,9 @@
 """The keys that one file consumes, with the definitions that they lead to."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from ..bindings.model import KeyKind
 from ..resolve.files import File, Node
 from .bound import bindings_of, matches, site_of, symbol_of
 from .uses import Site
@@ -15,11 +16,10 @@ class KeyUse(NamedTuple):
     label: str  # the key, as answers name it
 
 
-def key_uses(file: File, spelled_names: bool) -> Iterator[KeyUse]:
+def key_uses(file: File, kinds: Iterable[KeyKind] | None = None) -> Iterator[KeyUse]:
+    """Of these kinds, or else of all."""
     home = bindings_of(file.rules.codebase)
-    for kind in home.consumed_kinds:
-        if kind.direct and not spelled_names:
-            continue
+    for kind in home.consumed_kinds if kinds is None else kinds:
         for consumer in home.consumers_in(file, kind):
             if consumer.target:
                 site = site_of(consumer, "exact" if consumer.exact else "inferred")

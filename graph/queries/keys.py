@@ -5,7 +5,6 @@ a repository that may use one.
 """
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from ...indexer.facts import CALLABLE_KINDS, IMPORT, QUOTED, WRAPPED
 from ..answers import Route
@@ -15,9 +14,6 @@ from ..resolve.files import Codebase, File, Node
 from .indirect_uses import indirect_uses
 from .symbols import named_owner
 from .uses import SearchScope, Site, returns_function, uses
-
-if TYPE_CHECKING:
-    from .key_uses import KeyUse
 
 _QUICK_TO_SEARCH = 400  # sources
 
@@ -62,24 +58,15 @@ def _has_frameworks(file: File) -> bool:
     return binds_keys(file.rules.codebase, file.rules.family)
 
 
-def used_by_key(file: File, spelled_names: bool = True) -> "list[KeyUse]":
-    """Each key that a file consumes, with each definition that it may lead to.
-
-    `spelled_names` are those that spell a definition's name, such as a model's field in a query
-    or a schema's field in the code that uses its stubs. Finding them takes longer than resolving
-    all of the file's code.
-    """
-    codebase = file.rules.codebase
+def used_inside(node: Node) -> list[tuple[Site, Node]]:
+    """Each key that a definition consumes, with each definition that it may lead to."""
+    codebase = node.file.rules.codebase
     if not (binds_keys(codebase) or codebase.linked_repos.workspace(codebase.repo)):
         return []
     from .key_uses import key_uses
 
-    return list(key_uses(file, spelled_names))
-
-
-def used_inside(node: Node) -> list[tuple[Site, Node]]:
     start, end = node.definition.start, node.definition.end
-    return [(u.site, u.target) for u in used_by_key(node.file) if start <= u.site.line <= end]
+    return [(u.site, u.target) for u in key_uses(node.file) if start <= u.site.line <= end]
 
 
 def users_at(site: Site) -> list[Node]:

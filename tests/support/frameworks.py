@@ -10,8 +10,8 @@ A marker says which definitions the keys on its line lead to, separated by ` | `
 
 import re
 
-from revgraph.graph.queries import keys
 from revgraph.graph.queries.bound import bindings_of
+from revgraph.graph.queries.key_uses import key_uses
 from support.changes import check_table
 from support.fixtures import places, project, split
 
@@ -44,7 +44,7 @@ def routes_of(fixture):
 
 
 def _problem(graph, path, line, expected):
-    edges = keys.used_by_key(bindings_of(graph.codebase).file(path))
+    edges = key_uses(bindings_of(graph.codebase).file(path))
     edges = [(site.confidence, node) for site, node, *_ in edges if site.line == line]
     found = {_SIGNS[sure] + (node.name if node.is_key else repr(node)) for sure, node in edges}
     if (found or {"nothing"}) != set(expected.split(" | ")):

@@ -24,6 +24,7 @@ from ...paths import shared_depth
 from ...resolve import flow, members, names
 from ...resolve.files import Among, File, Node
 from ...resolve.memo import remembered_once
+from ...resolve.rows import all_names
 from ...resolve.rules import (
     CallRules,
     LanguageRules,
@@ -105,6 +106,12 @@ class TypeScriptModuleRules(ModuleRules):
         values = [*scopes, flow.value_of(main)]
         return next(filter(None, [_member(value, name, IMPORT) for value in values]), None)
 
+    def exports_to_wildcard(self, module: Value, name: str) -> bool:
+        """An index file may have hundreds of `export *`, and most need not be searched."""
+        offered = [_offered_names(file) for file in _top_files(module)] or [None]
+        may_have = any(each is None or name in each for each in offered)
+        return may_have and super().exports_to_wildcard(module, name)
+
     def globals(self, name: str, among: Among) -> list[Node]:
         nodes = self.codebase.defined(name, among)
         return [node for node in nodes if node.flags & (PARTIAL | LOCAL) == PARTIAL]
@@ -115,6 +122,25 @@ class TypeScriptModuleRules(ModuleRules):
     @cached_property
     def _extend_globals(self) -> set[str]:
         return set(self.snapshot.mentioning("/" + DECLARE_GLOBAL, self.rules.owns))
+
+
+def _top_files(module: Value) -> tuple[File, ...]:
+    return module.files if type(module) is Module and module.scope == TOP else ()
+
+
+@remembered_once
+def _offered_names(file: File) -> set[str] | None:
+    """No other name can be imported from it. None if any may, as through `module.exports`."""
+    offered = {*all_names(file.facts.definition_table), *[alias for _, alias in file.imports]}
+    if file.in_library or "exports" in offered:
+        return None
+    for star in file.imports.get((TOP, "*"), ()):
+        files = _top_files(flow.evaluate(file, star.term))
+        for further in map(_offered_names, files) if files else [None]:
+            if further is None:
+                return None
+            offered |= further
+    return offered
 
 
 class TypeScriptNameRules(NameRules[TypeScriptModuleRules]):
