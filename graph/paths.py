@@ -101,16 +101,18 @@ class PathSearch:
     def __init__(self, paths: Sequence[str]) -> None:
         self._paths = paths
         self._text = "/" + "\n/".join(paths)
+        self._has_line_breaks = self._text.count("\n") != len(paths) - 1
         self._found: dict[str, list[str]] = {}
 
     def matching(self, pattern: str) -> list[str]:
         if pattern not in self._found:
-            self._found[pattern] = list(filter(re.compile(pattern).search, self._likely(pattern)))
+            likely = list(self._likely(pattern))  # Mostly none, and then nothing more is compiled.
+            self._found[pattern] = likely and list(filter(re.compile(pattern).search, likely))
         return self._found[pattern]
 
     def _likely(self, pattern: str) -> Iterator[str]:
         text, loose = self._text, re.sub(r"\(\^\|/\)|(?<!\[)\^", "/", pattern)
-        if text.count("\n") != len(self._paths) - 1:  # A path holds a line break.
+        if self._has_line_breaks:
             yield from self._paths
             return
         if loose.startswith("(?i)") and loose.islower():  # It cannot skip while it ignores case.

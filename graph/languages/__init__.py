@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 from ...indexer.languages import LANGUAGES, language_of, load_part
 from ..resolve.files import Codebase, File
 from ..resolve.rules import Rules
-from .common.checks import LanguageChecks
 from .common.conventions import Conventions
 
 if TYPE_CHECKING:
+    from .common.checks import LanguageChecks
     from .common.type_checks import TypeChecks
 
 _NO_TESTS = Conventions(linked_by="name", test_name="", test_case="$", test_calls=())
@@ -23,9 +23,13 @@ def rules_for(codebase: Codebase, family: str) -> Rules:
     return Rules(codebase, family, load_part(family, "rules", root=__name__))
 
 
-def checks_for(file: File) -> LanguageChecks:
+def checks_for(file: File) -> "LanguageChecks":
     """A file without a graph, which may provide keys, gets the usual answers."""
-    return load_part(file.language, "checks", root=__name__) or LanguageChecks()
+    if own := load_part(file.language, "checks", root=__name__):
+        return own
+    from .common.checks import LanguageChecks
+
+    return LanguageChecks()
 
 
 def type_checks_for(file: File) -> "TypeChecks":

@@ -6,10 +6,8 @@ from collections.abc import Iterable
 Version = tuple[int, ...]
 _NUMBERS = r"v?(\d{1,9}(?:\.\d{1,9})*)"
 _LONGEST = 256  # characters of a requirement; the patterns below are not linear
-_CLAUSE = re.compile(
-    r"(===?|<=|>=|!=|~=|~>|[=<>^~]|(?<=\s)-(?=\s))?\s*" + _NUMBERS + r"([\w.*+-]*)"
-)
-_INTERVAL = re.compile(r"[\[(](?:[^,\])]*,)?\s*(?:" + _NUMBERS + r"[^\])]*)?([\])])\s*$")
+_CLAUSE = r"(===?|<=|>=|!=|~=|~>|[=<>^~]|(?<=\s)-(?=\s))?\s*" + _NUMBERS + r"([\w.*+-]*)"
+_INTERVAL = r"[\[(](?:[^,\])]*,)?\s*(?:" + _NUMBERS + r"[^\])]*)?([\])])\s*$"
 
 
 def newest(tags: Iterable[str]) -> str:
@@ -23,11 +21,13 @@ def holds_back(ecosystem: str, requirement: str, current: str) -> bool:
     if not found or len(requirement) > _LONGEST or not re.match(r"\s*[\[(=<>!^~v\d]", requirement):
         return False
     version = _parsed(found[1])
-    if interval := _INTERVAL.search(requirement):
+    if interval := re.search(_INTERVAL, requirement):
         operator = "<=" if interval[2] == "]" else "<"
         return bool(interval[1]) and _excludes(ecosystem, operator, interval[1], "", version)
     return all(
-        any(_excludes(ecosystem, *clause, version=version) for clause in _CLAUSE.findall(option))
+        any(
+            _excludes(ecosystem, *clause, version=version) for clause in re.findall(_CLAUSE, option)
+        )
         for option in re.split(r"\|+", re.sub(r"\S+\s+-\s", " - ", requirement))
     )
 

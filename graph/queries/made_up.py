@@ -13,6 +13,7 @@ from ..resolve.values import Instance, Named, Value, options
 
 _TYPED_CALLS = {word for needs in FRAMEWORKS.values() for word in (needs.typed_calls or "").split()}
 _REOPENED = {name for needs in FRAMEWORKS.values() for name in needs.reopened.split()}
+_REOPENED_NAMES = {qualified.rpartition(".")[2] for qualified in _REOPENED}
 
 
 def markup_value(file: File, index: int) -> Value:
@@ -97,9 +98,16 @@ def _is_on_outside_base(file: File, term: Term) -> bool:
 def _inherits_outside_code(value: Value) -> bool:
     """Of the type itself, or of the elements of a list."""
     for option in options(value):
-        held = option.arguments[-1:] if type(option) is Instance else ()
-        types = filter(None, map(type_of, (option, *held)))
-        for lineage in map(members.lineage, types):
-            if lineage.externals or any(each.qualified in _REOPENED for each in lineage.types[1:]):
-                return True
+        if (own := type_of(option)) and _has_outside_base(own):
+            return True
+        elements = option.arguments if type(option) is Instance else ()
+        if elements and (held := type_of(elements[-1])) and _has_outside_base(held):
+            return True
     return False
+
+
+def _has_outside_base(node: Node) -> bool:
+    lineage = members.lineage(node)
+    return bool(lineage.externals) or any(
+        base.name in _REOPENED_NAMES and base.qualified in _REOPENED for base in lineage.types[1:]
+    )

@@ -10,7 +10,6 @@ from ..resolve.values import Instance
 from ..source import source_lines
 from .gaps import places_note
 from .symbols import runs_implicitly
-from .tests import is_test_case
 
 _DECORATOR = r"(?:^|\s)(?:@|#\[|\[(?=[A-Z]))[\\]?(?:\w+[.\\:]+)*(\w+)"
 # Besides a language's own: the decorators that only describe a definition.
@@ -68,6 +67,8 @@ def _has_outside_base(part: Node) -> bool:
 
 
 def _may_be_called_from_outside(node: Node) -> str:
+    from .tests import is_test_case  # Most definitions have a use, and do not get here.
+
     if is_test_case(node):
         return "The test runner calls it."
     conventions = conventions_of(node.file.rules.family)

@@ -1,6 +1,7 @@
 """Read a facts Table a chunk at a time. These are dicts so that a second read runs no Python."""
 
 from array import array
+from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
@@ -54,12 +55,13 @@ def all_names(table: Table) -> list[str]:
 def rows_named(table: Table, name: str) -> list[int]:
     names, whole = table.names, f"\0{name}\0"
     found: list[int] = []
-    row = counted = 0
-    at = names.find(whole)
+    if (at := names.find(whole)) < 0:
+        return found
+    starts = array("I", table.name_starts)
     while at >= 0:
-        row += names.count("\0", counted, at)
-        found.append(row)
-        counted, at = at, names.find(whole, at + 1)
+        chunk = bisect_right(starts, at) - 1
+        found.append(chunk * ROWS_PER_CHUNK + names.count("\0", starts[chunk], at))
+        at = names.find(whole, at + 1)
     return found
 
 
