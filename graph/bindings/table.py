@@ -355,32 +355,42 @@ class Bindings:
         ]
         if not fits:
             return []
-        ranks = [_rank(fit, provider, file) for fit, provider in fits]
-        highest = max(ranks)
-        if not consumer.exact and kind.is_common(consumer.key):
+        fits = _highest(fits, lambda fit, provider: _standing(fit, provider, file))
+        is_vague = not consumer.exact and kind.is_common(consumer.key)
+        if is_vague and len({provider.at.file for _, provider in fits}) > 1:
             # Nothing says which program is meant, however well one of them fits.
-            near = [p for (_, p), rank in zip(fits, ranks, strict=True) if rank[:2] == highest[:2]]
-            if len({provider.at.file for provider in near}) > 1:
-                return [Match(consumer, provider, "possible") for provider in near]
-        best = [pair for pair, rank in zip(fits, ranks, strict=True) if rank == highest]
-        confidence = best[0][0].confidence
-        if confidence == "possible" and len(best) > _MOST_POSSIBLE:
-            return []
-        is_alone = len({provider.target or provider.at for _, provider in best}) == 1
-        if confidence == "exact" and not (consumer.exact and (is_alone or kind.has_many)):
-            confidence = "inferred"
-        return [Match(consumer, provider, confidence) for _, provider in best]
+            return [Match(consumer, provider, "possible") for _, provider in fits]
+        return _closest_matches(consumer, fits)
+
+
+def _closest_matches(consumer: Consumer, fits: list[tuple[Fit, Provider]]) -> list[Match]:
+    best = _highest(fits, lambda fit, _: (_SURENESS[fit.confidence], fit.closeness))
+    confidence = best[0][0].confidence
+    if confidence == "possible" and len(best) > _MOST_POSSIBLE:
+        return []
+    is_alone = len({provider.target or provider.at for _, provider in best}) == 1
+    if confidence == "exact" and not (consumer.exact and (is_alone or consumer.kind.has_many)):
+        confidence = "inferred"
+    return [Match(consumer, provider, confidence) for _, provider in best]
+
+
+def _highest(
+    fits: list[tuple[Fit, Provider]], rank: Callable[[Fit, Provider], tuple[int, int]]
+) -> list[tuple[Fit, Provider]]:
+    ranks = [rank(fit, provider) for fit, provider in fits]
+    highest = max(ranks)
+    return [pair for pair, each in zip(fits, ranks, strict=True) if each == highest]
 
 
 def _is_in_test(mount: Mount) -> bool:
     return any(each.file.is_test for each in (mount.child, mount.parent) if each)
 
 
-def _rank(fit: Fit, provider: Provider, user: File) -> tuple[int, ...]:
+def _standing(fit: Fit, provider: Provider, user: File) -> tuple[bool, int]:
     """What a test provides for itself comes first, and what other tests provide comes last."""
     home = provider.at.file
     nearness = (2 if home is user else 0) if home.is_test else 1
-    return fit.confidence != "possible", nearness, _SURENESS[fit.confidence], fit.closeness
+    return fit.confidence != "possible", nearness
 
 
 def _holding_text(file: File, word: str, kind: KeyKind) -> list[Node]:
