@@ -68,7 +68,7 @@ def symbol_of(provider: Provider) -> Node:
 
 
 def target_of(key: Node) -> Node:
-    return key.provider.target or key if isinstance(key, KeyNode) else key
+    return (key.provider.target or key) if isinstance(key, KeyNode) else key
 
 
 def _others(bindings: Bindings) -> list[Bindings]:
@@ -118,7 +118,8 @@ def written_near(home: Bindings, provider: Provider) -> list[Consumer]:
     found = [each for one in searched for each in written(one, kind, kind.word(provider.key))]
     if kind is ROUTE:
         found += [each for one in searched for each in built_requests(one, provider)]
-    return [each for each in found if (fit := kind.fit(provider, each)) and fit[0] != "possible"]
+    fits = [(each, kind.fit(provider, each)) for each in found]
+    return [each for each, fit in fits if fit and fit.confidence != "possible"]
 
 
 def uses_by_key(node: Node, named: list[Site], codebases: Sequence[SearchScope]) -> list[Site]:
@@ -140,7 +141,10 @@ def uses_by_key(node: Node, named: list[Site], codebases: Sequence[SearchScope])
             if any(match.provider == provider for match in matches(text)):
                 found.append(site_of(text, "possible"))
     found.sort(key=lambda site: ("exact", "inferred", "possible").index(site.confidence))
-    return list({(s.file, s.term, s.line): s for s in found[::-1]}.values())[::-1]
+    surest: dict[tuple[File, int, int], Site] = {}
+    for site in found:
+        surest.setdefault((site.file, site.term, site.line), site)
+    return list(surest.values())
 
 
 def _names_of(route: Provider, home: Bindings) -> list[Provider]:

@@ -11,7 +11,7 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from ...indexer.base.text import decode
+from ...indexer.base.text import decode, lower_first
 from ...indexer.base.words import is_binary
 from ...indexer.facts import DECLARATION, IMPORT, LOCAL, MODULE, PARTLY_PARSED, QUOTED
 from ...indexer.file_kinds import format_of
@@ -125,7 +125,7 @@ def _owner_words(target: Node) -> list[str]:
     owner = (target.parent and target.parent.name) or module_parts(target.file.path)[-1]
     short = owner.removesuffix("Controller") or owner
     snake_case = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", short).lower()
-    return list(dict.fromkeys([owner, short, snake_case, short[:1].lower() + short[1:]]))
+    return list(dict.fromkeys([owner, short, snake_case, lower_first(short)]))
 
 
 def _naming_owner(target: Node, candidates: list[_Candidate]) -> set[str]:

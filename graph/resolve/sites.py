@@ -27,7 +27,7 @@ from ...indexer.facts import (
 from . import calls, flow, members, overloads
 from .files import File, Node
 from .memo import remembered
-from .values import External, Foreign, Module, Named, Namespace, Union, Value, nodes_of, options
+from .values import External, Foreign, Named, Namespace, Union, Value, nodes_of, options
 
 if TYPE_CHECKING:
     from .rules import Rules
@@ -63,7 +63,7 @@ def resolve(file: File, index: int, guess: bool = True) -> Resolution:
     if not kinds or Foreign in kinds:
         likely = _on_likely_receiver(file, index) if guess else None
         return likely or (_guess(file, index) if guess and not kinds else POSSIBLE)
-    return EXTERNAL if kinds <= {External, Namespace} and Module not in kinds else NO_DEFINITION
+    return EXTERNAL if kinds <= {External, Namespace} else NO_DEFINITION
 
 
 def _among(file: File, index: int, found: Value, certain: bool) -> Resolution:
