@@ -1,7 +1,7 @@
-"""Apply one function to many files of a graph, on every core.
+"""Work on a graph in child processes: one task beside others, or one function for many files.
 
 Invariant: the results are those that one process would give, since none depends on what was
-resolved before. Each child process opens the same snapshot. If one fails, its share is done in
+resolved before. Each child process opens the same snapshots. If one fails, its task is done in
 this process, where the error can be seen.
 """
 
@@ -11,8 +11,9 @@ import signal
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from msgspec import structs
 
@@ -36,14 +37,48 @@ _MOST_PROCESSES = 8
 _RUN_LENGTH = 32  # Neighbouring files need the same definitions, so they go to one process.
 
 
-class _ShareRequest(NamedTuple):
+class _Request(NamedTuple):
     folder: Path
-    revision: Revision
+    revisions: list[Revision]
     config: Config
     audience: Audience
     hosting: Hosting  # A new interpreter has no forge registered, and may open linked repositories.
-    function: Callable[[File], object]
-    paths: list[str]
+    function: Callable[..., object]
+
+
+class Task(Generic[Result]):
+    """A call of a function with some graphs of one repository. It starts in a child at once.
+
+    The function and its result must pickle. Ask `processes_for` first whether a child is of use.
+    """
+
+    def __init__(self, function: Callable[..., Result], *graphs: Graph) -> None:
+        self._function, self._graphs = function, graphs
+        request = _Request(
+            folder=graphs[0].repository.folder,
+            revisions=[graph.revision for graph in graphs],
+            config=structs.replace(graphs[0].config, sections=tuple),  # It is checked already.
+            audience=graphs[0].linked_repos.audience,
+            hosting=hosting(),
+            function=function,
+        )
+        message = pickle.dumps(request)
+        self._child = PythonProcess(CHILD_CODE)
+        # A long request fills the pipe, and the child reads it only once it has started.
+        threading.Thread(target=self._child.channel.send, args=(message,), daemon=True).start()
+
+    def result(self) -> Result:
+        """The manifests that the child read count as read here, for answers to name."""
+        if not (reply := self._child.channel.receive()):
+            return self._function(*self._graphs)
+        result, manifests = pickle.loads(reply)
+        for graph, theirs in zip(self._graphs, manifests, strict=True):
+            read = graph.snapshot.manifests_read
+            read.update({path: problem or read.get(path, "") for path, problem in theirs.items()})
+        return result
+
+    def close(self) -> None:
+        self._child.close()
 
 
 def call_edges(graph: Graph) -> Iterator[CallEdge]:
@@ -64,23 +99,19 @@ def map_files(
     if paths is None or snapshot.unparsed() < FILES_PER_PROCESS:
         snapshot.complete()
     paths = snapshot.sources() if paths is None else paths
-    own, *others = _shares(paths, _processes(graph, len(paths)))
+    own, *others = _shares(paths, processes_for(graph, len(paths)))
     with ExitStack() as stack, graph.lock:
-        children = [stack.enter_context(closing(PythonProcess(CHILD_CODE))) for _ in others]
-        for share, child in zip(others, children, strict=True):
-            # A long request fills the pipe, and the child reads it only once it has started.
-            request = pickle.dumps(_request(graph, function, share))
-            threading.Thread(target=child.channel.send, args=(request,), daemon=True).start()
-        results = _map_share(graph, function, own, listener)
-        for share, child in zip(others, children, strict=True):
-            reply = child.channel.receive()
-            results |= (
-                _adopted(graph, reply) if reply else _map_share(graph, function, share, listener)
-            )
+        tasks = [
+            stack.enter_context(closing(Task(partial(_map_share, function, share), graph)))
+            for share in others
+        ]
+        results = _map_share(function, own, graph, listener)
+        for task in tasks:
+            results |= task.result()
     return {path: results[path] for path in paths if path in results}
 
 
-def _processes(graph: Graph, files: int) -> int:
+def processes_for(graph: Graph, files: int) -> int:
     """A child would parse what is not indexed again, and see what a subclass of Graph hides."""
     if not graph.snapshot.is_complete or type(graph) is not Graph:
         return 1
@@ -94,28 +125,8 @@ def _shares(paths: list[str], processes: int) -> list[list[str]]:
     return shares
 
 
-def _adopted(graph: Graph, reply: bytes) -> dict[str, Any]:
-    """A child's results. The manifests that it read count as read here, for answers to name."""
-    results, manifests = pickle.loads(reply)
-    read = graph.snapshot.manifests_read
-    read.update({path: problem or read.get(path, "") for path, problem in manifests.items()})
-    return results
-
-
-def _request(graph: Graph, function: Callable[[File], object], paths: list[str]) -> _ShareRequest:
-    return _ShareRequest(
-        folder=graph.repository.folder,
-        revision=graph.revision,
-        config=structs.replace(graph.config, sections=tuple),  # It has been checked already.
-        audience=graph.linked_repos.audience,
-        hosting=hosting(),
-        function=function,
-        paths=paths,
-    )
-
-
 def _map_share(
-    graph: Graph, function: Callable[[File], Result], paths: list[str], listener: Listener
+    function: Callable[[File], Result], paths: list[str], graph: Graph, listener: Listener = ignore
 ) -> dict[str, Result]:
     progress = Event("resolve", f"Resolving {graph.repository.name}", total=len(paths))
     results = {}
@@ -130,17 +141,22 @@ def _map_share(
 
 
 def serve() -> None:
-    """The child process: it does one share, and ends."""
+    """The child process: it does one task, and ends."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent decides what Ctrl-C stops.
     gc.disable()
     parent = connect_to_parent()
     if not (message := parent.receive()):
         return
-    request: _ShareRequest = pickle.loads(message)
+    request: _Request = pickle.loads(message)
     register_hosting(request.hosting)
-    with Repository.at(request.folder) as repository:
-        graph = Graph(repository, request.revision, request.config, ignore, request.audience)
-        with closing(graph):
-            results = _map_share(graph, request.function, request.paths, ignore)
-    if not graph.linked_repos.failures:  # Else the parent meets them itself, and reports them.
-        parent.send(pickle.dumps((results, graph.snapshot.manifests_read)))
+    with Repository.at(request.folder) as repository, ExitStack() as stack:
+        graphs = [
+            Graph(repository, revision, request.config, ignore, request.audience)
+            for revision in request.revisions
+        ]
+        for graph in graphs:
+            stack.callback(graph.close)
+        result = request.function(*graphs)
+    # The parent must meet a linked repository's failure itself, to report it.
+    if not any(graph.linked_repos.failures for graph in graphs):
+        parent.send(pickle.dumps((result, [graph.snapshot.manifests_read for graph in graphs])))

@@ -5,6 +5,9 @@ Invariant: the checks always search everything. Only the walk beyond the callers
 
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from functools import partial
+from typing import TYPE_CHECKING
 
 from ...indexer.base.text import plural, some_of
 from ...indexer.git.diff import FileDiff
@@ -33,6 +36,9 @@ from .remaining_mentions import further_unconfirmed
 from .remaining_paths import search_paths, still_named, unsearched_paths
 from .remaining_strings import remaining_strings
 
+if TYPE_CHECKING:
+    from ..selection.selector import SelectedTests
+
 _COPY_SCORE = 85
 _FEWEST_TOKENS = 50  # short functions resemble each other without being copies
 _MOST_NEW_FUNCTIONS = 8
@@ -50,10 +56,15 @@ def analyse(
 
     `use_index` finds every caller and many more dependents, if the repository is indexed.
     """
-    with base.lock, head.lock, ThreadPoolExecutor(2) as meanwhile:
+    with base.lock, head.lock, ThreadPoolExecutor(2) as meanwhile, ExitStack() as stack:
         from_history = meanwhile.submit(co_changes, base, head, diffs)
         path_search = meanwhile.submit(search_paths, head, diffs)
         change = Comparison(base, head, diffs)
+        selected = partial(_selected_tests, change)
+        if may_load and not bounded:
+            from .selected_tests import selecting_meanwhile
+
+            selected = stack.enter_context(selecting_meanwhile(change, diffs))
         results = run_checks(change)
         broken, notes = breakages(change, results)
         reach = Reach(change, bounded, use_index)
@@ -79,9 +90,7 @@ def analyse(
         impact.notes += unread_notes(impact.unread)
         impact.left_unused = left_unused(change)
         if may_load and (not bounded or is_worth_selecting(head.codebase, impact.tests)):
-            from .selected_tests import tests_for_change
-
-            impact.may_load = tests_for_change(change).besides(impact.tests, head.repository.name)
+            impact.may_load = selected().besides(impact.tests, head.repository.name)
         uses = [use for each in impact.symbols for use in each.callers]
         uses += [use for each in broken for use in each.uses]
         uses += [each.use for each in impact.dependents]
@@ -90,6 +99,12 @@ def analyse(
         )
         impact.notes += head.linked_repos.failures.values()
         return impact
+
+
+def _selected_tests(change: Comparison) -> "SelectedTests":
+    from .selected_tests import tests_for_change
+
+    return tests_for_change(change)
 
 
 def breakages(change: Comparison, results: CheckResults) -> tuple[list[Breakage], list[str]]:

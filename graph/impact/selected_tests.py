@@ -1,11 +1,16 @@
 """The tests for a change: where its lines stand, and what used the code that it took away."""
 
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import partial
 
 from ...indexer.facts import CALLABLE_KINDS
+from ...indexer.git.diff import FileDiff
 from ...indexer.languages import load_part
 from ..checks.comparison import Comparison, FilePair
+from ..graph import Graph
+from ..parallel import Task, processes_for
 from ..resolve.files import File, Node
 from ..selection import roles
 from ..selection.conventions import links_by_import
@@ -30,6 +35,24 @@ def tests_for_change(
     loading = selector.select([Edge(Loaded(path)) for path in sources], bounded).tests
     first = dict.fromkeys(list(loading)[:1], "it shows whether the changed files still load")
     return selected._replace(tests=first)
+
+
+@contextmanager
+def selecting_meanwhile(
+    change: Comparison, diffs: Sequence[FileDiff]
+) -> Iterator[Callable[[], SelectedTests]]:
+    """Gives a function that waits for the tests. A large repository's are found on another core."""
+    base, head = change.base, change.head
+    head.snapshot.complete()
+    if processes_for(head, len(head.snapshot.sources())) == 1:
+        yield partial(tests_for_change, change)
+        return
+    with closing(Task(partial(_tests_for_diffs, diffs), base, head)) as task:
+        yield task.result
+
+
+def _tests_for_diffs(diffs: Sequence[FileDiff], base: Graph, head: Graph) -> SelectedTests:
+    return tests_for_change(Comparison(base, head, diffs))
 
 
 class _Start:

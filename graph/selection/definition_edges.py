@@ -62,7 +62,6 @@ class DefinitionEdges:
         self.applications = Applications(codebase, texts, loaders, self.edge_to)
         self._members = MemberUses(codebase, texts)
         self.place = cache(self._place)
-        self._spans = cache(_spans)
         self._run_on_load = cache(_run_on_load)
         self._program_lines = cache(self._find_program_lines)
         self._modules_as_values = cache(_modules_as_values)
@@ -74,7 +73,8 @@ class DefinitionEdges:
             return Loaded(path)
         if line in self._program_lines(file):
             return Exported(path)  # It runs only for those who name the file as a program.
-        around = [node for first, last, node in self._spans(file) if first <= line <= last]
+        spans = enumerate(file.definitions)
+        around = [file.node(index) for index, each in spans if each.start <= line <= each.end]
         if not around or path.endswith(conventions_of(file.rules.family).component_endings):
             return Loaded(path)
         unit = unit_of(around[0])
@@ -371,10 +371,6 @@ def _uses_of_alias(imported: Site) -> list[Site]:
         for index, term in terms
         if term.op == NAME and term.role != IMPORT
     ]
-
-
-def _spans(file: File) -> list[tuple[int, int, Node]]:
-    return [(node.definition.start, node.definition.end, node) for node in file.nodes()]
 
 
 def _run_on_load(file: File) -> set[int]:

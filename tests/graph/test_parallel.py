@@ -4,8 +4,10 @@ import pytest
 
 from revgraph.graph import parallel
 from revgraph.graph.graph import Graph
+from revgraph.graph.impact import analyse
 from revgraph.graph.parallel import call_edges
 from revgraph.graph.queries import one_pass
+from support.changes import changes
 from support.fixtures import project
 
 FILES = {f"m{n}.py": f"from m{n + 1} import f{n + 1}\ndef f{n}(): f{n + 1}()\n" for n in range(70)}
@@ -24,6 +26,20 @@ def test_child_processes_give_the_edges_that_one_process_gives(child, monkeypatc
         asked_here = sum(file is not None for file in graph.codebase._files.values())
     assert len(alone) == 69
     assert (asked_here < len(FILES)) == (child == "works")
+
+
+def test_a_child_process_selects_the_tests_that_one_process_selects(monkeypatch):
+    def ask(base, head, diffs, _):
+        found = analyse(base, head, diffs, bounded=False, may_load=True)
+        return [each.path for each in found.may_load], "selector" in vars(head)
+
+    tests = {"test_a.py": "import importlib\ndef test_a(): importlib.import_module('m3')\n"}
+    monkeypatch.setattr(parallel, "FILES_PER_PROCESS", 10)
+    with changes(FILES | tests | {"test_b.py": "def test_b(): ...\n"}) as impact:
+        for cores, is_selected_here in [(1, True), (2, False)]:
+            monkeypatch.setattr(parallel, "cores", lambda cores=cores: cores)
+            edit = f"def f3(): f4() => def f3(): f4({cores})"
+            assert impact(edit, ask=ask) == (["test_a.py"], is_selected_here)
 
 
 COMMON = {

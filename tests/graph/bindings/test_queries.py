@@ -1,6 +1,8 @@
 import pytest
 
+from revgraph.graph.drawing.file_graph import build_file_graph
 from revgraph.indexer.base.errors import UserError
+from revgraph.indexer.base.events import ignore
 from support.changes import changes
 from support.fixtures import places, project, split
 from support.frameworks import check_keys
@@ -93,6 +95,19 @@ def test_routes_and_outline_print_handlers(tmp_path, revgraph):
     assert "6 route: POST /orders" in outline
     arrows = revgraph("export", "--format", "json", *repo).json["dependencies"]
     assert {"path": "web/shop.js", "uses": "server/app.js", "count": 2, "remote": 2} in arrows
+
+
+def test_the_map_draws_no_arrow_to_a_table_or_a_setting():
+    files = {
+        "schema.sql": "CREATE TABLE orders (total int);\n",
+        ".env.example": "DB_URL=\n",
+        "db.py": "import os, sqlite3\ndef total():\n"
+        "    sqlite3.connect(os.getenv('DB_URL')).execute('SELECT total FROM orders')\n",
+    }
+    with project(files) as graph:
+        used = {use.path for use in graph.dependencies("db.py:total").dependencies}
+        assert used == {"schema.sql", ".env.example"}
+        assert build_file_graph(graph, ignore).dependencies == []
 
 
 def test_keys_join_the_repositories_of_a_workspace_and_no_others(tmp_path, revgraph, monkeypatch):
