@@ -1,7 +1,8 @@
 """What Java forbids, and what it lets pass."""
 
-from ....indexer.facts import ASYNC, EXTENDS
+from ....indexer.facts import ASYNC, CALLABLE_KINDS, EXTENDS
 from ...resolve.files import File, Node
+from ...source import declaration_of
 from ..common.checks import SuspectUse, Visibility, written_visibility
 from ..common.exemptions import Exemption
 from ..jvm.checks import JvmChecks
@@ -10,6 +11,10 @@ from . import checked_exceptions
 
 KOTLIN_PARAMETER = Exemption(
     "kotlin-parameter", "Java passes a Kotlin function its receiver or continuation as an argument"
+)
+_DECLARATIONS = (
+    *("method_declaration", "constructor_declaration", "compact_constructor_declaration"),
+    "record_declaration",
 )
 
 
@@ -20,6 +25,9 @@ class JavaChecks(JvmChecks):
     def visibility(self, node: Node) -> Visibility:
         """The default is the package, except in an interface or an enum."""
         if node.parent and node.parent.kind != "class":
+            return ""
+        written = declaration_of(node, _DECLARATIONS) if node.kind in CALLABLE_KINDS else None
+        if written and written.type == "record_declaration":  # The compiler writes this one.
             return ""
         # A field's modifiers may stand before another field, on an earlier line.
         return written_visibility(node, default="" if node.kind == "field" else "package")

@@ -100,3 +100,20 @@ def test_java_instances_constants_and_enums():
         ("void load(); => void load(); String name();", ""),
         ("void load(); => void load(); void save();", "DISK; => DISK { void save() {} };", ""),
     )
+
+
+def test_the_accessors_of_a_record_stay_public_however_it_is_laid_out():
+    check_table(
+        """
+        //- a/Feed.java
+        package a;
+        public record Feed(String title, String link) {
+            public int size() { return 1; }
+        }
+        //- b/Use.java
+        package b;
+        class Use { String f(a.Feed feed) { return feed.link() + feed.size(); } }
+        """,
+        (", String link => ,\n String link", ""),
+        ("public int size => int size", "private b/Use.java:2"),
+    )
