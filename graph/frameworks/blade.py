@@ -8,6 +8,7 @@ from ..bindings.expressions import Expression
 from ..bindings.model import Consumer
 from ..bindings.rules import Consumes, ConsumesWith, Supplied, Supplies, argument, texts_of
 from ..bindings.templates import (
+    BUILT_IN,
     MAY_BE_UNDEFINED,
     OPTIONAL,
     TemplateKind,
@@ -16,6 +17,7 @@ from ..bindings.templates import (
     passed_variables,
     providers_of,
 )
+from ..languages.common.exemptions import Exemption
 
 _VIEWS = r"(?:^|/)resources/views/(.+?)(?:\.blade)?\.php$"
 _CLASSES = r"(?:^|/)View/Components/(.+)\.php$"
@@ -81,6 +83,10 @@ def _supplied(top: Expression) -> Iterator[Supplied]:
     yield from [Supplied(name, value) for name, value in _props(top).items()]
 
 
+def _if_built_in(tag: Expression) -> Exemption | None:
+    return BUILT_IN if tag.argument(0).text == "dynamic-component" else None
+
+
 RULES = (
     VIEW.files(_VIEWS),
     _renders(f"view ?.view ?.markdown {_FACADES}View.make @include @extends @each @component", 0),
@@ -88,7 +94,7 @@ RULES = (
     _renders(f"@includeIf @includeFirst @extendsFirst {_FACADES}View.first", 0, is_optional=True),
     _renders("Illuminate.Mail.Mailables.Content", None),
     COMPONENT.files(f"{_CLASSES}|(^|/)resources/views/components/"),
-    Consumes(COMPONENT, "@x", key=argument(0)),
+    Consumes(COMPONENT, "@x", key=argument(0), exemption=_if_built_in),
     Supplies(
         languages="blade",
         sources=_sources,

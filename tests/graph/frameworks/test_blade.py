@@ -55,3 +55,10 @@ def test_what_a_view_loses():
         ({card: None}, f"removed {show}:6"),
         ({f"{views}/quotes/legal.blade.php": None}, f"[optional-template] {show}:7"),
     )
+
+
+def test_laravel_has_a_dynamic_component_of_its_own():
+    own = "app/View/Components/DynamicComponent.php"
+    page = "resources/views/page.blade.php"
+    fixture = f"#- {own}\n<?php class DynamicComponent {{}}\n#- {page}\n<x-dynamic-component />\n"
+    check_changes(fixture, ({own: None}, f"[built-in] {page}:1"))
