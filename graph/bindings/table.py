@@ -29,7 +29,7 @@ from ..resolve.files import Among, Codebase, File, Node
 from ..resolve.memo import remembered
 from ..resolve.values import Module, Named, Value, either
 from . import matching
-from .expressions import Expression
+from .expressions import HOLE, Expression
 from .model import Consumer, Fit, KeyKind, KeyNode, Mount, Provider
 from .rules import (
     ANY_CALL,
@@ -255,8 +255,15 @@ class Bindings:
             if each.kind is kind and kind.accepts(each.key)
             for reached in scopes.prefixes(each.scope)
         ]
-        exact = {each.at for each in found if each.exact}
-        return [each for each in dict.fromkeys(found) if each.exact or each.at not in exact]
+        exact: dict[Expression, list[str]] = {}
+        for each in filter(lambda each: each.exact, found):
+            exact.setdefault(each.at, []).append(each.key)
+        # A guess gives way to the same key, read exactly. A query may have other keys too.
+        return [
+            each
+            for each in dict.fromkeys(found)
+            if each.exact or not any(each.key.lstrip(HOLE) in key for key in exact.get(each.at, ()))
+        ]
 
     def consumers_near(self, kind: KeyKind, word: str, tests: bool = True) -> list[Consumer]:
         """Those that a string with this word can reach. Without a word, all."""

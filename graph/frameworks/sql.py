@@ -30,6 +30,8 @@ _UNDOING_PART = re.compile(rb"(?im)^(?:--|#)[ -]*(?:\+goose |\+?migrate[: ]|!)do
 _NUMBERED = re.compile(r"(?i)/v?\d[^/]*$")
 _QUERY = re.compile(r"(?i)(\s|\\n|\()*(select|with|insert|replace|update|delete)\s")
 _DDL = re.compile(r"(?i)\b(create|alter)\s[\w\s]{0,24}\b(table|view)\b")
+# No statement, but a piece that code looks for in one: `create table orders`.
+_ONLY_A_NAME = re.compile(r"""(?i)\s*create\s[\w\s]*table\s+[\w.`"\\\[\]]+\s*""")
 _DDL_VERB = re.compile(rb"create\s|alter\s")
 _OF_ENTITIES = re.compile(r"(?i:from|update)\s+[A-Z][a-z]")
 _UNKNOWN = "unknown_part"
@@ -115,6 +117,7 @@ def _provided_by_strings(top: Expression) -> Iterator[Provider]:
         for literal in literals(top)
         if _DDL.search(_start(literal))
         for text in literal.texts[:1]
+        if not _ONLY_A_NAME.fullmatch(text)
         for change in read(text).changes
         if change.action in ("create", "add")
     ]

@@ -209,6 +209,5 @@ TRPC = """
 def test_trpc_names_a_procedure_by_its_routers():
     assert routes_of(TRPC) == ["MUTATION post.admin.remove remove", "QUERY post.byId posts.byId"]
     check_keys(TRPC)
-    check_changes(
-        TRPC, ("byId: procedure => one: procedure", "removed web/post.ts:3 web/post.ts:4")
-    )
+    expected = "removed web/post.ts:3 web/post.ts:4; [unknown-receiver] web/post.ts:6"
+    check_changes(TRPC, ("byId: procedure => one: procedure", expected))

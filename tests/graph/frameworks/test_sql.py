@@ -50,8 +50,12 @@ def test_a_table_that_code_creates():
         def start(db):
             db.execute("CREATE TABLE notes (body TEXT)")
             db.execute("INSERT INTO notes (body) " "VALUES (%s)")
+        def rebuild(db, ddl):
+            db.execute(ddl.replace("create table users", "create table copy"))
+            db.execute("SELECT * FROM users")
         """,
         ("(body TEXT) => (text TEXT)", "removed db.py:4"),
+        ('"create table users" => pattern', ""),
     )
 
 
@@ -88,4 +92,17 @@ def test_a_query_may_expect_its_table_to_be_missing():
             "removed probe.js:3 probe.py:3 probe.py:7; "
             "[caught-error] Probe.java:2 probe.js:2 probe.py:1 probe.rb:2",
         ),
+    )
+
+
+def test_a_possible_use_counts_beside_an_exact_one_on_its_line():
+    check_changes(
+        """
+        #- schema.sql
+        CREATE TABLE members (id INT, email TEXT);
+        #- app.py
+        def find(db, other):
+            db.execute(f"SELECT email FROM members JOIN {other} ON true")
+        """,
+        ("email TEXT => mail TEXT", "[computed-key] app.py:2"),
     )
