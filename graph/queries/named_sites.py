@@ -63,12 +63,6 @@ def remembered_sites(file: File, name: str) -> NamedSites:
     return named_sites(file, name, guess=True)
 
 
-def has_external_site(file: File, name: str) -> bool:
-    """True also if it may have one, as the import of a module of that name."""
-    named = remembered_sites(file, name)
-    return not named or bool(named.external or named.modules)
-
-
 def paths_without_external_site(codebase: Codebase, name: str) -> set[str]:
     """As far as searches have noted them. It spares reading a released file to find none."""
     noted = _noted_paths(codebase, name)

@@ -19,6 +19,7 @@ _KINDS: dict[int, UseKind] = {
     IMPORT: "import",
 }
 _ORDER = list(dict.fromkeys(_KINDS.values()))
+_KIND_RANKS = {role: _ORDER.index(kind) for role, kind in _KINDS.items()}
 _LONGEST_LINE = 240
 _FILES_KEPT = 64
 
@@ -32,16 +33,20 @@ def ranked(sites: list[Site], home: str = "") -> list[Site]:
 
     A line keeps one use of each kind.
     """
+    first: dict[tuple[UseKind, File, int], Site] = {}
+    for site in _by_rank(sites, home):
+        first.setdefault((_KINDS[site.role], site.file, site.line), site)
+    return list(first.values())
+
+
+def _by_rank(sites: list[Site], home: str) -> list[Site]:
     file_ranks = {file: _file_rank(file, home) for file in {site.file for site in sites}}
 
     def rank(site: Site) -> tuple[object, ...]:
-        kind, is_inferred = _ORDER.index(kind_of(site)), site.confidence != "exact"
+        kind, is_inferred = _KIND_RANKS[site.role], site.confidence != "exact"
         return kind, is_inferred, site.via is not None, file_ranks[site.file], site.line
 
-    first: dict[tuple[UseKind, File, int], Site] = {}
-    for site in sorted(sites, key=rank):
-        first.setdefault((kind_of(site), site.file, site.line), site)
-    return list(first.values())
+    return sorted(sites, key=rank)
 
 
 def _file_rank(file: File, home: str) -> tuple[bool, bool, str, str]:

@@ -71,6 +71,7 @@ class Findings(Struct):
     sites: list[Site]
     words: tuple[str, ...]  # further words for the target in this file, such as aliases
     exports: tuple[tuple[str, int], ...]  # each name that it is exported under, with the scope
+    may_leave: bool  # whether a site of the word may mean something outside the repository
 
 
 def uses(
@@ -195,7 +196,7 @@ class UseFinder:
                 if is_exported:
                     exports.append((imported.alias, imported.owner))
         file.set_aside()
-        return Findings(found, tuple(words), tuple(exports))
+        return Findings(found, tuple(words), tuple(exports), bool(named.external or named.modules))
 
     def _named(self, file: File, word: str) -> NamedSites:
         """The resolver itself searches without guessing, and may do so inside a cycle."""

@@ -1,6 +1,6 @@
 """Calls: what can be called on a value, what the call returns, and what its lambdas are passed."""
 
-from typing import NamedTuple
+from msgspec import Struct, structs
 
 from ...indexer.facts import (
     CALL,
@@ -40,7 +40,7 @@ from .values import (
 _DEEPEST = 4  # a callable whose call is another callable, and so on
 
 
-class Signature(NamedTuple):
+class Signature(Struct, frozen=True):
     """One way to call something. Its parameters are those that the call's arguments must fill."""
 
     file: File
@@ -128,7 +128,7 @@ def _constructions(built: Value) -> list[Signature]:
     found = [of_node(made, built) for made in _callable_forms(members.constructors(node) or [node])]
     if found[0].node is node:  # a record or tuple struct is its own constructor
         return [Signature(node.file, node.definition.parameters, builds=built)]
-    return [signature._replace(builds=built) for signature in found]
+    return [structs.replace(signature, builds=built) for signature in found]
 
 
 @remembered

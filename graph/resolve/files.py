@@ -92,11 +92,8 @@ class _OnDemand(cached_property[T]):
         return value
 
 
-_TERM_PARTS = frozenset(["term", "names", "_terms", "_all_terms"])
-_DEFINITION_PARTS = frozenset(
-    ["definition", "definitions", "by_parent", "_definitions", "_indexes"]
-)
-_ALL_PARTS = _TERM_PARTS | _DEFINITION_PARTS | {"facts", "folder", "imports"}
+_TERM_PARTS = ("term", "names", "_terms", "_all_terms")
+_LASTING_PARTS = ("path", "rules", "in_library", "memo", "_given_facts", "_nodes")
 
 
 class File:
@@ -255,7 +252,9 @@ class File:
 
     def release_terms(self) -> None:
         """For a pass over every file, which would otherwise hold them all decoded."""
-        self._drop(_TERM_PARTS)
+        held = vars(self)
+        for part in _TERM_PARTS:
+            held.pop(part, None)
         self.set_aside()
 
     def release(self) -> None:
@@ -263,13 +262,9 @@ class File:
 
         It changes no answer. Do not call it from inside a remembered function.
         """
-        self._drop(_ALL_PARTS)
+        held = vars(self)  # A dict does not shrink, so it is replaced.
+        self.__dict__ = {part: held[part] for part in _LASTING_PARTS if part in held}
         self.memo.forget(self)
-
-    def _drop(self, parts: frozenset[str]) -> None:
-        held = vars(self)
-        for part in parts.intersection(held):
-            del held[part]
 
 
 class LinkedCodebases(Protocol):
@@ -317,14 +312,17 @@ class Codebase:
     def file(self, path: str) -> File | None:
         """None for a path that is missing, or has no graph."""
         if path not in self._files:
-            self._files[path] = self._open(path)
+            self._files[path] = self._new_file(path) if self.snapshot.has_facts(path) else None
         return self._files[path]
 
-    def _open(self, path: str) -> File | None:
-        language = self.snapshot.language(path)
-        if not language or self.snapshot.blob(path) is None:
-            return None
-        return File(path, None, self.rules(LANGUAGES[language].family))
+    def _new_file(self, path: str) -> File:
+        return File(path, None, self.rules(LANGUAGES[self.snapshot.language(path) or ""].family))
+
+    def _posted_files(self, paths: list[str]) -> list[File]:
+        """The store has named these paths, so each has facts."""
+        files = self._files
+        files.update({path: self._new_file(path) for path in paths if path not in files})
+        return [file for path in paths if (file := files[path])]
 
     def files(self, paths: list[str]) -> list[File]:
         return [file for path in paths if (file := self.file(path))]
@@ -354,8 +352,8 @@ class Codebase:
 
     def defined(self, name: str, among: Among = None, shape: str = "") -> list[Node]:
         """Every definition of a name. See `Rules.defined` for `shape`."""
-        files = self.files(self.snapshot.defining(name, among, shape))
+        files = self._posted_files(self.snapshot.defining(name, among, shape))
         return [node for file in files for node in file.defined(name)]
 
     def mentioning(self, name: str, among: Among = None) -> list[File]:
-        return self.files(self.snapshot.mentioning(name, among))
+        return self._posted_files(self.snapshot.mentioning(name, among))

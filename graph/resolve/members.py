@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from ...indexer.facts import (
     ASSIGNED,
     BOUND,
@@ -42,7 +44,7 @@ class Base(NamedTuple):
     found: Value  # an Instance without type arguments, an External, or something unknown
 
 
-class Lineage(NamedTuple):
+class Lineage(Struct, frozen=True):
     types: tuple[Node, ...]  # the type itself, then its ancestors
     externals: tuple[str, ...] = ()  # ancestors outside the repository and the stubs
     complete: bool = True  # every base was found to be one or the other

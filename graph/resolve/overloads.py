@@ -1,6 +1,8 @@
 """Choose among signatures: by the number and names of the arguments, then by their known types."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from ...indexer.facts import (
     BY_NAME,
@@ -34,7 +36,7 @@ _ANYTHING = 40
 _AS_REST = 1000  # a fixed list of parameters is preferred to any variable one
 
 
-class Choice(NamedTuple):
+class Choice(Struct, frozen=True):
     signatures: "list[Signature]"
     certain: bool = True
     rivals: "tuple[Signature, ...]" = ()  # which may be meant instead

@@ -3,6 +3,8 @@
 from itertools import islice
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from msgspec import Struct
+
 from ...indexer.facts import (
     ASSUMED,
     CALL,
@@ -118,7 +120,7 @@ def entity(node: Node) -> Node:
     return node
 
 
-class Shape(NamedTuple):
+class Shape(Struct, frozen=True):
     """All that `could_mean` looks at in a site, so that sites which are alike share an answer."""
 
     op: int

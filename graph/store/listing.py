@@ -98,6 +98,24 @@ class TreeListing(NamedTuple):
         return TreeListing(paths, bytes(oids), numbers, missing, kept | scripts, sorted(submodules))
 
 
+class Positions:
+    """Where each blob stands in a listing. Few stand in more than one place."""
+
+    def __init__(self, listing: TreeListing) -> None:
+        self._first: dict[int, int] = {}
+        self._later: dict[int, list[int]] = {}
+        for at, number in enumerate(listing.numbers):
+            if number != NO_BLOB and self._first.setdefault(number, at) != at:
+                self._later.setdefault(number, []).append(at)
+
+    def of(self, numbers: set[int]) -> list[int]:
+        """In order."""
+        found = [self._first[number] for number in numbers if number in self._first]
+        for number in self._later.keys() & numbers:
+            found += self._later[number]
+        return sorted(found)
+
+
 def extracted_as(path: str, scripts: dict[str, str]) -> str:
     """Its language or NOTEBOOK; "" if it has no graph."""
     if is_notebook(path):

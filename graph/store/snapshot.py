@@ -25,7 +25,7 @@ from ..paths import is_among, span_under
 from . import codec
 from .environment import Damaged, retire
 from .eviction import evict_beyond
-from .listing import NO_BLOB, TreeListing, extracted_as
+from .listing import NO_BLOB, Positions, TreeListing, extracted_as
 from .parsed import Parsed, parsed
 from .settings import StoreSettings
 from .store import MAX_LISTINGS, Store, graph_folder
@@ -75,7 +75,7 @@ class Snapshot:
         self._key_prefix = codec.short_key(codec.LISTING, settings.index.fingerprint())
         self._key = self._key_prefix + revision.tree.encode()
         self._lock = threading.RLock()
-        self._positions: dict[int, list[int]] | None = None
+        self._positions: Positions | None = None
         self._folders: dict[str, list[int]] = {}
         self._finalizer: weakref.finalize | None = None
         self._texts: TextFiles | None = None
@@ -143,6 +143,10 @@ class Snapshot:
             return self._repository.blob(oid)
         at = self._listing.position(path)
         return None if at is None else self._repository.blob(self._listing.oid(at))
+
+    def has_facts(self, path: str) -> bool:
+        at = self._listing.position(path)
+        return at is not None and self._listing.numbers[at] != NO_BLOB
 
     @_repairing
     def facts(self, path: str) -> Facts | None:
@@ -363,14 +367,6 @@ class Snapshot:
         """All that a blob's facts depend on, besides the extractor."""
         return f"{kind}:{self._size_cap:x}:".encode() + oid
 
-    def _by_number(self) -> dict[int, list[int]]:
-        if self._positions is None:
-            self._positions = {}
-            numbers = self._listing.numbers
-            for at in compress(range(len(numbers)), numbers):
-                self._positions.setdefault(numbers[at], []).append(at)
-        return self._positions
-
     def _missing_positions(self) -> list[int]:
         numbers, missing = self._listing.numbers, self._listing.missing
         return list(compress(range(len(numbers)), map(missing.__contains__, numbers)))
@@ -387,9 +383,8 @@ class Snapshot:
     def _all_posted(self, table: bytes, name: str) -> list[str]:
         key = (table, name)
         if (paths := self._long_postings.get(key)) is None:
-            positions = self._by_number()
-            held = [at for n in self._store.postings(table, name) for at in positions.get(n, ())]
-            paths = [self.paths[at] for at in sorted(held)]
+            self._positions = self._positions or Positions(self._listing)
+            paths = [self.paths[at] for at in self._positions.of(self._store.postings(table, name))]
             if len(paths) > _MANY_FILES and self.is_complete:
                 self._long_postings[key] = paths
         return paths
