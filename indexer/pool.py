@@ -1,7 +1,7 @@
 """Extract many blobs in worker processes, on every core.
 
 Invariant: no grammar runs in this process. A worker that spins or crashes costs the one file that
-it held. A fault that would cost every file is raised as an error.
+made it. A fault that would cost every file is raised as an error.
 """
 
 import atexit
@@ -100,20 +100,16 @@ class _Worker:
         self.process = PythonProcess(WORKER_CODE)
         self.waiting_since: float | None = None
 
-    def ask(self, requests: list[ParseRequest]) -> Iterator[Packed]:
-        """The facts of each file, in order. Ends early if the worker dies."""
+    def ask(self, requests: list[ParseRequest]) -> list[Packed] | None:
+        """The facts of each file, in order. None if the worker dies."""
         self.waiting_since = time.monotonic()
         self.process.channel.send(msgpack.encode(requests))
-        for _ in requests:
-            self.waiting_since = time.monotonic()
-            message = self.process.channel.receive()
-            self.waiting_since = None
-            if message is None:
-                return
-            answer = _unpack_answer(message)
-            if isinstance(answer, str):
-                raise UserError(answer)
-            yield answer
+        message = self.process.channel.receive()
+        self.waiting_since = None
+        answer = None if message is None else _unpack_answer(message)
+        if isinstance(answer, str):
+            raise UserError(answer)
+        return answer
 
     def fault_of_file(self) -> str:
         """How the file that it held made it die, or "" if it was ended from outside."""
@@ -186,6 +182,7 @@ class _Run:
         self._unread, self._left = _read(git_dir, jobs, size_cap), len(jobs)
         self._reading = threading.Lock()
         self._reading_since: float | None = None
+        self._suspects: set[int] = set()  # the jobs of a chunk on which a worker died
         self._retried: set[int] = set()
         self._busy: set[_Worker] = set()
         self._abandoned = False
@@ -255,11 +252,12 @@ class _Run:
             self._busy.add(worker)
         try:
             while not self._abandoned and (chunk or self._fill(chunk)):
-                answers = worker.ask([task.request for task in chunk])
-                self._report([ParseResult(chunk.popleft().job, packed) for packed in answers])
-                if chunk:
-                    self._recover(worker, chunk)
+                asked = [chunk[0]] if chunk[0].job in self._suspects else list(chunk)
+                answers = worker.ask([task.request for task in asked])
+                if answers is None:
+                    self._recover(worker, len(asked), chunk)
                     return
+                self._report([ParseResult(chunk.popleft().job, packed) for packed in answers])
             reusable = True
         finally:
             with self._lock:
@@ -296,12 +294,18 @@ class _Run:
         if results and not self._abandoned:
             self._results.put(results)
 
-    def _recover(self, worker: _Worker, unanswered: deque[_Task]) -> None:
-        """The worker died on the first of these. If the file was not at fault, retry it once."""
+    def _recover(self, worker: _Worker, held: int, unanswered: deque[_Task]) -> None:
+        """The worker died with the first `held` of these.
+
+        Several files are tried again one by one. A single one is retried once, unless at fault.
+        """
         if self._abandoned:
             return
-        at = unanswered[0].job
-        if fault := worker.fault_of_file():
+        at, fault = unanswered[0].job, worker.fault_of_file()
+        if held > 1:
+            self._suspects.update([task.job for task in unanswered])
+            return
+        if fault:
             result = _left_out(at, fault)
         elif at in self._retried:
             reason = "the parser was killed or stalled, perhaps for lack of memory"

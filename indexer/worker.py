@@ -1,8 +1,7 @@
-"""The process that parses. It receives lists of files, and sends an answer for each file.
+"""The process that parses. It answers each list of files with a list of their facts.
 
-Invariant: every answer is sent before the next file is touched, so the pool knows which file a
-dead worker held. The worker ends when the channel closes, so it outlives its parent by one list of
-files at most.
+Invariant: the worker ends when the channel closes, so it outlives its parent by one list of files
+at most.
 """
 
 import gc
@@ -30,7 +29,7 @@ class ParseRequest(Struct, array_like=True, gc=False):
 
 
 # A text in place of facts says why no file can be extracted.
-Answer = Packed | str
+Answer = list[Packed] | str
 
 
 def serve(extract: Extractor) -> None:
@@ -39,13 +38,19 @@ def serve(extract: Extractor) -> None:
     gc.freeze()
     gc.disable()
     while message := parent.receive():
-        try:
-            for request in msgpack.decode(message, type=list[ParseRequest]):
-                packed = _extract(extract, request.language, request.data)
-                parent.send(msgpack.encode(compressed(packed)))
-                gc.collect(0)  # Between files, only garbage is left to visit.
-        except UserError as error:
-            parent.send(msgpack.encode(str(error)))
+        requests = msgpack.decode(message, type=list[ParseRequest])
+        parent.send(msgpack.encode(_answer(extract, requests)))
+
+
+def _answer(extract: Extractor, requests: list[ParseRequest]) -> Answer:
+    found: list[Packed] = []
+    try:
+        for request in requests:
+            found.append(compressed(_extract(extract, request.language, request.data)))
+            gc.collect(0)  # Between files, little but garbage is left to visit.
+    except UserError as error:
+        return str(error)
+    return found
 
 
 def compressed(packed: Packed) -> Packed:
