@@ -154,7 +154,7 @@ class Extractor:
         self._shared: dict[tuple[object, ...], int] = {}  # terms that are made only once
 
     def run(self) -> None:
-        root = self.parse()
+        root = self.parse_for_facts()
         self.partly_parsed = root.has_error
         self.visit(root)
         self.keys.update(["=" + part for word in self.keywords for part in word.split("__")])
@@ -171,6 +171,10 @@ class Extractor:
     def parse(self) -> Node:
         """Override to mask what the grammar cannot read, keeping offsets and lines as they are."""
         return parse_leniently(self.parser, self.source, self.respellings)
+
+    def parse_for_facts(self) -> Node:
+        """Override to mask what gives no facts too. The checks need all of it, and use `parse`."""
+        return self.parse()
 
     def unmasked_source(self) -> bytes:
         """After `parse`: the text at the tree's offsets, with the code that was masked."""
@@ -207,7 +211,7 @@ class Extractor:
 
     def descend(self, node: Node) -> int:
         handlers = self.handlers
-        for child in node.named_children:
+        for child in (node.named_child(0),) if node.named_child_count == 1 else node.named_children:
             handlers[child.kind_id](self, child)
         return UNKNOWN
 
@@ -223,7 +227,9 @@ class Extractor:
 
     def parts(self, node: Node | None) -> list[Node]:
         """The named children, without comments."""
-        children = node.named_children if node is not None else []
+        if node is None:
+            return []
+        children = [node.named_child(0)] if node.named_child_count == 1 else node.named_children
         for child in children:
             if child.is_extra:
                 return [each for each in children if not each.is_extra]
@@ -231,10 +237,8 @@ class Extractor:
 
     def first_part(self, node: Node | None) -> Node | None:
         """Unlike `named_child(0)`, it neither raises for broken code nor gives a comment."""
-        for child in node.named_children if node is not None else ():
-            if not child.is_extra:
-                return child
-        return None
+        parts = self.parts(node)
+        return parts[0] if parts else None
 
     @staticmethod
     def operator(node: Node) -> str:
@@ -272,7 +276,7 @@ class Extractor:
         return UNKNOWN
 
     def discarding(self, node: Node) -> int:
-        for child in node.named_children:
+        for child in (node.named_child(0),) if node.named_child_count == 1 else node.named_children:
             value = self.handlers[child.kind_id](self, child)
             if child.type in self.calls:
                 self.mark_call(value)

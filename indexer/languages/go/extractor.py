@@ -6,7 +6,9 @@ from tree_sitter import Node
 
 from ...facts import CONDITIONAL, PRIVATE, Kind
 from ..common.extractor import Extractor
+from ..common.respelling import parse_leniently
 from .repairs import RESPELLINGS
+from .tables import without_tables
 
 _VERSION_SUFFIX = re.compile(r"[/.]v\d+$")
 
@@ -26,6 +28,9 @@ class GoExtractor(Extractor):
     def __init__(self, source: bytes) -> None:
         super().__init__(source)
         self.receivers: dict[str, tuple[int, dict[str, int]]] = {}
+
+    def parse_for_facts(self) -> Node:
+        return parse_leniently(self.parser, without_tables(self.source), self.respellings)
 
     @staticmethod
     def module_key(specifier: str) -> str:

@@ -77,7 +77,7 @@ def visit_return(walk: GoExtractor, node: Node) -> int:
 
 @on("inc_statement", "dec_statement")
 def visit_targets(walk: GoExtractor, node: Node | None) -> int:
-    for target in node.named_children if node else ():
+    for target in walk.parts(node):
         if walk.source[target.start_byte : target.end_byte] != b"_":
             walk.visit_as(target, WRITE)
     return UNKNOWN

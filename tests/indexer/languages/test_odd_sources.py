@@ -90,6 +90,7 @@ def test_odd_code_does_not_hide_what_follows_it(language, code):
         ("typescript", "x = `%s`", "<typeof import("),
         ("kotlin", "// constructor( %s", "class a<>>"),
         *[("kotlin", "/* %s */", unit) for unit in (" by x(", "\n@A(", "val ")],
+        ("go", "var a = `%s`", "// {\n"),
         ("vue", "%s", "<style>"),
         ("vue", "%s", "<style "),
     ],
@@ -98,6 +99,25 @@ def test_a_long_run_in_a_source_changes_nothing(language, template, unit):
     """A pattern that is quadratic in it would take minutes."""
     text = f"{SOURCES[language]}{template % (unit * 100_000)}\n"
     assert "f" in extract(language, text.encode()).defined
+
+
+NUMBERS = "\t0x1f, 2.5, {3, -4}, // a row\n" * 20
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        f"var a = []T{{\n{NUMBERS}}}\nvar b = g()",
+        f"var a = []T{{\n{NUMBERS}\tg(),\n}}",
+        f"var a = `{{\n{NUMBERS}// `\nvar b = []T{{g()}}",
+        f"func f() {{\nif g(`{{\n{NUMBERS}// `) {{\n}}\n}}",
+        f"func f() {{\ng() /* {{\n{NUMBERS}// */\n}}",
+    ],
+    ids=range(5),
+)
+def test_a_table_of_numbers_in_go_hides_no_code(code):
+    packed = extract("go", f"package a\n{code}\n".encode())
+    assert ("g" in packed.mentioned, packed.problem) == (True, "")
 
 
 @pytest.mark.parametrize("unit", [b"class a ", b"):"])
@@ -113,6 +133,7 @@ def test_a_long_head_in_c_is_masked_in_linear_time(unit):
         ("typescript", "rows[\n index()\n];\n"),
         ("rust", "fn f() { matches!(\n x,\n Shape::Dot(_),\n); }\n"),
         ("csharp", "class A : B { A() :\n base(1) {} }\n"),
+        ("go", 'package a\nconst b = "/orders" +\n "/new"\n'),
     ],
 )
 def test_comments_at_the_ends_of_lines_change_nothing(language, code):
