@@ -5,6 +5,7 @@ very many files, each is searched in one of several processes and then released.
 """
 
 import marshal
+from collections import deque
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import filterfalse
@@ -15,6 +16,7 @@ from .named_sites import paths_without_external_site
 from .uses import Findings, SearchScope, Site, UseFinder, uses_found_by, wanted_for
 
 MANY_FILES = 3000  # Fewer take little memory, and later steps of a query may need them again.
+_FILES_KEPT = 16  # The next few files are the likeliest to import one that was just searched.
 
 _Address = tuple[str, str, int]  # a definition's repository, path and index
 MapFiles = Callable[[Callable[[File], bytes], list[str]], dict[str, bytes]]
@@ -60,29 +62,42 @@ class _OnePassFinder(UseFinder):
             self._unpacked[file, word] = Findings(sites, words, exports, may_leave)
 
 
-def _search_and_release(target: _Address, first_word: str, file: File) -> bytes:
-    """The findings for that word, and for those that it leads to in the same file.
+class _ReleasingFinder(UseFinder):
+    """Each process has one for its share of the files."""
 
-    They are packed, since as objects they would take several times the memory.
-    """
+    def __init__(self, target: Node) -> None:
+        super().__init__(wanted_for(target))
+        self._recent: deque[File] = deque()
+
+    def packed_findings(self, file: File, first_word: str) -> bytes:
+        """For that word, and for those that it leads to in the same file.
+
+        They are packed, since as objects they would take several times the memory.
+        """
+        rows, words = [], [first_word]
+        for word in words:  # It grows with the aliases.
+            found = self.findings(file, word)
+            places = [
+                (site.term, site.role, site.confidence, site.via and _address(site.via), site.line)
+                for site in found.sites
+            ]
+            rows.append((word, places, found.words, found.exports, found.may_leave))
+            words += filterfalse(words.__contains__, found.words)
+        self._recent.append(file)
+        if len(self._recent) > _FILES_KEPT:
+            self._recent.popleft().release()
+        return marshal.dumps(rows)
+
+
+def _search_and_release(target: _Address, word: str, file: File) -> bytes:
     finder = _finder(file.rules.codebase, target)
     assert finder
-    rows, words = [], [first_word]
-    for word in words:  # It grows with the aliases.
-        found = finder.findings(file, word)
-        places = [
-            (site.term, site.role, site.confidence, site.via and _address(site.via), site.line)
-            for site in found.sites
-        ]
-        rows.append((word, places, found.words, found.exports, found.may_leave))
-        words += filterfalse(words.__contains__, found.words)
-    file.release()
-    return marshal.dumps(rows)
+    return finder.packed_findings(file, word)
 
 
 @remembered
-def _finder(codebase: Codebase, target: _Address) -> UseFinder:
-    return UseFinder(wanted_for(_node(codebase, target)))
+def _finder(codebase: Codebase, target: _Address) -> _ReleasingFinder:
+    return _ReleasingFinder(_node(codebase, target))
 
 
 def _address(node: Node) -> _Address:

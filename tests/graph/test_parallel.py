@@ -81,7 +81,7 @@ def test_callers_of_a_very_common_name_are_the_same_though_its_files_are_release
         monkeypatch.setattr(parallel, "cores", lambda: processes)
         assert list(map(callers, names)) == kept
         graph.callers("Sub.run", limit=1)
-        assert "facts" not in vars(graph.codebase.file("m39.py"))
+        assert "facts" not in vars(graph.codebase.file("m1.py"))
     log, run, base = kept
     assert (log.total, run.total, run.possible_total) == (82, 40, 40)
     assert {mention.path for mention in log.mentions} == {"vendored.py"}
