@@ -119,7 +119,7 @@ def _alike(edit: EditedLine, texts: NearbyTexts) -> list[tuple[TextLine, float]]
     rare = [phrase for phrase in edit.phrases if texts.count(phrase) <= _COMMON]
     found = []
     for line in {line for phrase in rare for line in texts.lines_with.get(phrase, ())}:
-        theirs = texts.phrases[line]
+        theirs = texts.phrases(line)
         shared = theirs & edit.phrases
         is_itself = line == (edit.path, edit.line)
         if len(shared) > 1 and not is_itself and not shared.isdisjoint(edit.edited):

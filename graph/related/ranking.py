@@ -32,7 +32,7 @@ def related_places(change: Comparison, impact: Impact, quotable: Sequence[FileDi
     wanted |= {(node.name,) for node, *_ in used}
     if not wanted:
         return []
-    texts = NearbyTexts(change.head.snapshot, change.edits, wanted)
+    texts = NearbyTexts(change.head, change.edits, wanted)
     repo = change.head.repository.name
     by_line: dict[tuple[str, int], list[Lead]] = defaultdict(list)
     from_graph = (

@@ -9,12 +9,16 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from itertools import islice, pairwise
+from functools import cache
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from ...indexer.base.text import decode, split_lines
 from ...indexer.base.words import is_binary, words_of
 from ...indexer.file_kinds import format_of, is_lock_file, is_searched, is_tool_setting
+from ...indexer.git.blobs import stream_blobs
+from ...indexer.sources import as_text
+from ..graph import Graph
 from ..paths import folders_upwards, is_copy, is_generated_stub, is_test
 from ..queries.mentions import is_distinctive
 from ..store.snapshot import Snapshot
@@ -49,13 +53,17 @@ def is_name(word: str) -> bool:
 
 
 def phrases_in(line: str) -> frozenset[Phrase]:
+    return frozenset(_phrases(line))
+
+
+def _phrases(line: str) -> Iterable[Phrase]:
     """An import has none, as it repeats what other lines use. A comment has only its names."""
     if len(line) > _LONGEST_LINE or _IMPORT.match(line) or _IMPORTED_PATH.match(line):
-        return frozenset()
+        return ()
     words = _WORD.findall(line)
     if _COMMENT.match(line):
-        return frozenset(zip(filter(is_name, words)))
-    return frozenset([*zip(words), *pairwise(words)])
+        return zip(filter(is_name, words))
+    return chain(zip(words), pairwise(words))
 
 
 def is_worth_showing(path: str) -> bool:
@@ -66,11 +74,11 @@ def is_worth_showing(path: str) -> bool:
 
 
 class NearbyTexts:
-    def __init__(self, snapshot: Snapshot, changed: Collection[str], wanted: set[Phrase]) -> None:
+    def __init__(self, head: Graph, changed: Collection[str], wanted: set[Phrase]) -> None:
         words = {word.encode() for phrase in wanted for word in phrase}
         held = {
             path: (data, words.intersection(words_of(data)))
-            for path, data in _nearest_files(snapshot, changed)
+            for path, data in _nearest_files(head, changed)
         }
         self._file_count = len(held)
         self.files_with: dict[str, list[str]] = defaultdict(list)  # the nearest first
@@ -84,15 +92,15 @@ class NearbyTexts:
             if found
         }
         self.lines_with: dict[Phrase, list[TextLine]] = defaultdict(list)
-        self.phrases: dict[TextLine, frozenset[Phrase]] = {}
+        self.text_of: dict[TextLine, str] = {}
         for path in sorted(overlap, key=lambda path: -overlap[path])[:_MOST_OPENED]:
-            for number, text in enumerate(split_lines(decode(held[path][0])), 1):
-                phrases = phrases_in(text)
-                if shared := phrases & wanted:
+            for number, text in _lines_with_any(words, held[path][0]):
+                if shared := wanted.intersection(_phrases(text)):
                     line = TextLine(path, number)
-                    self.phrases[line] = phrases
+                    self.text_of[line] = text
                     for phrase in shared:
                         self.lines_with[phrase].append(line)
+        self.phrases = cache(lambda line: phrases_in(self.text_of[line]))
 
     def count(self, phrase: Phrase) -> int:
         """At least this many lines hold it."""
@@ -104,20 +112,32 @@ class NearbyTexts:
         return not is_name(word) and len(self.files_with[word]) > _EVERYDAY * self._file_count
 
     def rarity(self, phrase: Phrase) -> float:
-        return math.log(1 + len(self.phrases) / (1 + self.count(phrase)))
+        return math.log(1 + len(self.text_of) / (1 + self.count(phrase)))
 
 
-def _nearest_files(snapshot: Snapshot, changed: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+def _lines_with_any(words: set[bytes], data: bytes) -> Iterator[tuple[int, str]]:
+    lines = zip(split_lines(decode(data)), data.split(b"\n"), strict=False)
+    for number, (text, line) in enumerate(lines, 1):
+        if not words.isdisjoint(words_of(line)):
+            yield number, text
+
+
+def _nearest_files(head: Graph, changed: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+    snapshot = head.snapshot
     around = {folder for path in changed for folder in folders_upwards(posixpath.dirname(path))}
 
-    def distance(path: str) -> tuple[int, bool]:
-        shared = next(each for each in folders_upwards(posixpath.dirname(path)) if each in around)
-        return -len(folders_upwards(shared)), not snapshot.language(path)
+    @cache
+    def shared_depth(folder: str) -> int:
+        return len(around.intersection(folders_upwards(folder)))
 
-    paths = (path for path in sorted(snapshot.paths, key=distance) if _is_text(snapshot, path))
-    room = _MOST_BYTES
-    for path in islice(paths, _MOST_FILES):
-        data = snapshot.read(path) or b""
+    def distance(path: str) -> tuple[int, bool]:
+        return -shared_depth(path.rpartition("/")[0]), not snapshot.language(path)
+
+    texts = (path for path in sorted(snapshot.paths, key=distance) if _is_text(snapshot, path))
+    paths, oids, room = list(islice(texts, _MOST_FILES)), snapshot.oids(), _MOST_BYTES
+    blobs = stream_blobs(str(head.repository.folder / "mirror"), map(oids.__getitem__, paths), room)
+    for path, (_, saved) in zip(paths, blobs, strict=True):
+        data = as_text(path, saved) if saved else b""
         if len(data) <= _LARGEST_FILE and not is_binary(data):
             yield path, data
         if (room := room - len(data)) < 0:
@@ -125,14 +145,12 @@ def _nearest_files(snapshot: Snapshot, changed: Iterable[str]) -> Iterator[tuple
 
 
 def _is_text(snapshot: Snapshot, path: str) -> bool:
-    if not is_worth_showing(path):
-        return False
-    if snapshot.language(path):
-        return snapshot.blob(path) is not None  # or index.exclude names it
-    is_read_by_code = format_of(path) in ("document", "template", "config", "other")
+    if snapshot.language(path):  # Without a blob, index.exclude names it.
+        return is_worth_showing(path) and snapshot.blob(path) is not None
     return (
-        is_read_by_code
-        and is_searched(path)
+        is_searched(path)
+        and format_of(path) in ("document", "template", "config", "other")
+        and is_worth_showing(path)
         and not is_tool_setting(path)
         and not _PRIVATE.search(path)
     )
