@@ -28,6 +28,7 @@ from ...indexer.facts import (
 )
 from ..languages import checks_for
 from ..resolve.files import File, Node
+from ..resolve.memo import remembered
 from ..source import lines_of, parameters_of, source_lines, structure_of, syntax_of
 
 ChangeKind = Literal["added", "removed", "signature", "body", "annotation"]
@@ -57,22 +58,12 @@ class Pairing:
         self.pairs: list[DefinitionChange] = []
         self.earlier: dict[Node, Node] = {}  # for each definition of head that base has too
         for sides in files:
-            if all(file.facts.problem in ("", PARTLY_PARSED) for file in sides if file):
-                self._match(*map(_Side, sides))
+            present = [file for file in sides if file]
+            if present and all(file.facts.problem in ("", PARTLY_PARSED) for file in present):
+                pairs, earlier = _matched(present[-1], sides) or ([], {})
+                self.pairs += pairs
+                self.earlier |= earlier
         self._join_moves()
-
-    def _match(self, olds: "_Side", news: "_Side") -> None:
-        for key in news.groups | olds.groups:
-            before, after = olds.groups.get(key, []), news.groups.get(key, [])
-            for old, new in _paired(before, after):
-                change = "removed" if new is None else "added"
-                if old and new:
-                    self.earlier[new] = old
-                    change = _change(old, olds, new, news)
-                elif before and after and _is_assignment([*before, *after]):
-                    continue
-                if change and is_reported(new or old):
-                    self.pairs.append(DefinitionChange(old, new, change))
 
     def _join_moves(self) -> None:
         """Within a package, the file that holds a definition is no part of its name."""
@@ -94,6 +85,27 @@ class Pairing:
                 change = _change(old, side(old.file), new, side(new.file))
                 joined[before], joined[pair] = None, change and DefinitionChange(old, new, change)
         self.pairs = [kept for pair in self.pairs if (kept := joined.get(pair, pair))]
+
+
+@remembered
+def _matched(
+    file: File, sides: tuple[File | None, File | None]
+) -> tuple[list[DefinitionChange], dict[Node, Node]]:
+    """A review compares its files once for the checks, and once for what a model may see."""
+    pairs, earlier = list[DefinitionChange](), dict[Node, Node]()
+    olds, news = map(_Side, sides)
+    for key in news.groups | olds.groups:
+        before, after = olds.groups.get(key, []), news.groups.get(key, [])
+        for old, new in _paired(before, after):
+            change = "removed" if new is None else "added"
+            if old and new:
+                earlier[new] = old
+                change = _change(old, olds, new, news)
+            elif before and after and _is_assignment([*before, *after]):
+                continue
+            if change and is_reported(new or old):
+                pairs.append(DefinitionChange(old, new, change))
+    return pairs, earlier
 
 
 class _Side:

@@ -1,9 +1,10 @@
 """Python: a result that is unpacked must have as many items as there are names."""
 
+import re
 from typing import TYPE_CHECKING
 
 from ...resolve.files import Node
-from ...source import declaration_of
+from ...source import declaration_of, lines_of
 from ..common.checks import descendants
 from ..common.type_checks import TypeChecks, parts
 
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node as SyntaxNode
 
 _SCOPES = ("function_definition", "class_definition", "lambda")
+_MAY_RETURN_SEVERAL = re.compile(r"\breturn\b.*(,|[(\[{\\]\s*(#|$))")
 
 
 class PythonTypeChecks(TypeChecks):
@@ -18,6 +20,8 @@ class PythonTypeChecks(TypeChecks):
 
     def result_count(self, function: Node) -> int | None:
         """By its `return` statements, since nothing holds it to its annotation."""
+        if not any(map(_MAY_RETURN_SEVERAL.search, lines_of(function))):
+            return None  # This spares most files the parse.
         body = list(descendants(declaration_of(function, _SCOPES), stop_at=_SCOPES))
         results = [parts(each) for each in body if each.type == "return_statement"]
         counts = {
