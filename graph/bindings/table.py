@@ -61,6 +61,8 @@ class Match(NamedTuple):
 class Searchable(Protocol):
     def mentioning(self, name: str, among: Among = None) -> list[File]: ...
 
+    def files(self, paths: list[str]) -> list[File]: ...
+
 
 class Bindings:
     def __init__(
@@ -131,14 +133,14 @@ class Bindings:
     # Providers
 
     @cached_property
-    def _file_rules(self) -> list[ProvidesInFiles | ConsumesInFiles]:
+    def file_rules(self) -> list[ProvidesInFiles | ConsumesInFiles]:
         """These go by paths, whatever the language."""
         rules = [rule for family in self.families for rule in self.rules(family).all]
         return list({r: 0 for r in rules if isinstance(r, ProvidesInFiles | ConsumesInFiles)})
 
     def _provided_in(self, file: File, kind: KeyKind) -> list[Provider | Mount]:
         """As the rules give them, without prefixes."""
-        by_path = [r for r in self._file_rules if r.kind is kind and isinstance(r, ProvidesInFiles)]
+        by_path = [r for r in self.file_rules if r.kind is kind and isinstance(r, ProvidesInFiles)]
         rules = dict.fromkeys([*self.rules(file.rules.family).providing.get(kind, ()), *by_path])
         top = self.top(file)
         found = [each for r in rules for at in matching.places(r, top) for each in provided(r, at)]
@@ -187,7 +189,7 @@ class Bindings:
 
     @cached_property
     def _serving_others(self) -> list[File]:
-        rules = [r for r in self._file_rules if isinstance(r, ProvidesInFiles) and r.serves_others]
+        rules = [r for r in self.file_rules if isinstance(r, ProvidesInFiles) and r.serves_others]
         return self._files_of(rules)
 
     def served_by(self, node: Node, files: Iterable[File]) -> list[Provider]:
@@ -244,7 +246,7 @@ class Bindings:
         return [consumer for rule in rules for site in sites for consumer in rule.hook(site)]
 
     def _consumers_read_whole(self, file: File, kind: KeyKind) -> list[Consumer]:
-        by_path = [r for r in self._file_rules if r.kind is kind and isinstance(r, ConsumesInFiles)]
+        by_path = [r for r in self.file_rules if r.kind is kind and isinstance(r, ConsumesInFiles)]
         rules = dict.fromkeys([*self.rules(file.rules.family).consuming.get(kind, ()), *by_path])
         top, scopes = self.top(file), Scopes(kind)
         given = [each for r in rules for at in matching.places(r, top) for each in r.hook(at)]
@@ -278,15 +280,15 @@ class Bindings:
         files = self.files(paths)
         if word and kind in self.consumed_kinds:
             own = self._own_search(kind, word)
-            files += self._reached_by(word, kind) if own is None else own
+            files += self._reached_by(word, kind) if own is None else self.files(own)
         files = [file for file in dict.fromkeys(files) if tests or not file.is_test]
         return [each for file in files for each in self.consumers_in(file, kind)]
 
-    def _own_search(self, kind: KeyKind, word: str) -> list[File] | None:
+    def _own_search(self, kind: KeyKind, word: str) -> list[str] | None:
         """None unless the rules of a kind say themselves where a word's consumers are."""
         rules = {r: 0 for each in self.families for r in self.rules(each).consuming.get(kind, ())}
         own = [rule for rule in rules if isinstance(rule, ConsumesInSources)]
-        return self.files([p for r in own for p in r.paths(self.codebase, word)]) if own else None
+        return sorted({p for r in own for p in r.paths(self.codebase, word)}) if own else None
 
     def _reached_by(self, word: str, kind: KeyKind) -> list[File]:
         """The files that hold a word, and those that use a constant which holds it."""
@@ -334,8 +336,8 @@ class Bindings:
         words = [mark + word for word in spellings for mark in kind.marks]
         words += [word for word in spellings if word != name]  # as `order_set`
         files = [file for word in dict.fromkeys(words) for file in near.mentioning(word)]
-        files += self._files_of([rule for rule in self._file_rules if rule.kind is kind])
-        return list(dict.fromkeys([*files, *(self._own_search(kind, name) or ())]))
+        files += self._files_of([rule for rule in self.file_rules if rule.kind is kind])
+        return list(dict.fromkeys([*files, *near.files(self._own_search(kind, name) or [])]))
 
     def _find_buckets(self, kind: KeyKind) -> dict[str, list[int]]:
         """The positions of the providers."""

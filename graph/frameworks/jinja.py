@@ -26,6 +26,7 @@ from ..bindings.templates import (
     passed_variables,
     providers_of,
 )
+from ..resolve.files import Node
 
 _FOLDER = r"(?:^|/)(?:templates?|jinja2)/"
 _ENDING = r"\.(html?|txt|xml|jinja2?|j2|te?mpl|tpl|md|rst|tex|json|ya?ml|js|css|svg|csv|sql)$"
@@ -111,11 +112,19 @@ def _context(call: Expression) -> dict[str, Expression]:
     return {name: value for each in calls for name, value in passed_variables(each).items()}
 
 
+def _callable(passed: Expression) -> Node | None:
+    """A function or a class. An object, as the `Q` in `rows.filter(Q())`, needs a `__call__`."""
+    target = target_of(passed)
+    if target and target.kind == "class" and not any(value.node for value in passed.values):
+        return target if passed.member("__call__") else None
+    return target
+
+
 def _registers(kind: KeyKind, names: str, name_at: int | None = 0) -> ProvidesWith:
     """As a decorator, or as a call that is passed the function. The name is optional."""
 
     def provide(call: Expression) -> Iterator[Provider]:
-        passed = [target_of(each) for each in call.arguments]
+        passed = [_callable(each) for each in call.arguments]
         if function := call.decorated or next(filter(None, passed), None):
             written = [call.argument(name_at, "name").text, call.argument(1).text]
             yield Provider(kind, next(filter(None, written), function.name), call, function)

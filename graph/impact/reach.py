@@ -39,6 +39,7 @@ _MOST_SOUGHT_IN_STRINGS = 10  # members
 _RARE_NAME = re.compile(r"(?a)(?!__)(?=\w{8})\w*(_|[a-z][A-Z])\w+")
 _STEPS_TO_A_TEST = 4  # definitions that one symbol's search for a test may open
 _NOBODY = Users([], [], truncated=False)
+_NOT_SEARCHED = Users([], [], truncated=True)
 
 
 class _Bounds(NamedTuple):
@@ -56,6 +57,10 @@ _WIDE = _Bounds(
     onward_files=10_000,
     onward_definitions=200,
 )
+# With the tight bounds: the changed definitions whose users are sought, and are so in strings and
+# templates too. The riskiest come first.
+_MOST_ROOTS, _MOST_ROOTS_IN_FULL = 600, 100
+_RISKIEST_FIRST = ("signature", "body", "annotation", "added")
 _LONG_WALK = 500  # definitions; to search for these costs about as much as to read every import
 
 
@@ -78,19 +83,30 @@ class Reach:
 
         # The order matters: the search for each root's tests has first claim on the bounds.
         roots = [root for root in self._roots if not is_test_case(root)]
-        self._find_direct_users(roots)
+        in_full = self._find_direct_users(roots)
         self._direct_definitions = len(self._walk.known)
         self._direct_files = len(self._walk.searched)
-        self._tested = {root: self._is_tested(root) for root in roots if _wants_test(root)}
+        wanted = [root for root in roots if root in in_full and _wants_test(root)]
+        self._tested = {root: self._is_tested(root) for root in wanted}
         self._steps = self._all_steps()
 
-    def _find_direct_users(self, roots: list[Node]) -> None:
+    def _find_direct_users(self, roots: list[Node]) -> set[Node]:
+        """Gives the roots whose search left out neither strings nor templates."""
+        in_full = set(roots)
+        if self._bounds is _TIGHT:
+            ranked = sorted(roots, key=self._risk)
+            self._walk.known |= dict.fromkeys(ranked[_MOST_ROOTS:], _NOT_SEARCHED)
+            roots, in_full = ranked[:_MOST_ROOTS], set(ranked[:_MOST_ROOTS_IN_FULL])
         if self._files_per_root:
             self._walk.prepare(roots, self._files_per_root)
         elif roots:  # One pass on every core costs less than a scan for each name.
             self._change.head.snapshot.complete()
         for root in roots:
-            self._walk.users(root, self._files_per_root)
+            self._walk.users(root, self._files_per_root, only_code=root not in in_full)
+        return in_full
+
+    def _risk(self, root: Node) -> tuple[bool, int]:
+        return is_test_code(root), _RISKIEST_FIRST.index(self._roots[root].change)
 
     def _all_steps(self) -> list[UseStep]:
         """The nearest first."""
@@ -131,7 +147,8 @@ class Reach:
         if self._is_at_bounds():
             found = self._walk.known.get(node)
         else:
-            found = self._walk.users(node, self._bounds.files_for_a_name if self._bounds else None)
+            most_files = self._bounds.files_for_a_name if self._bounds else None
+            found = self._walk.users(node, most_files, only_code=self._bounds is _TIGHT)
         if found is None or found.truncated:
             self.complete = False
         return found

@@ -59,7 +59,7 @@ def uses_outside(each: ChangedSymbol, where: str = "outside the diff") -> str:
     if each.total_possible:
         parts.append(f"{plural(each.total_possible, 'possible use')} by name")
     if not each.total_callers and each.more_callers:
-        parts.append("no use in the nearest files, and the others were not searched")
+        parts.append("no use found, but not all files were searched")
     elif not parts and each.change != "added":
         parts.append(f"no resolved use {where}")
     return ", ".join(parts)

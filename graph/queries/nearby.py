@@ -8,6 +8,8 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import chain, islice, zip_longest
 
+from ...indexer.facts import KEYWORD, QUOTED
+from ...indexer.languages import is_template
 from ..paths import is_among, span_under
 from ..resolve.files import Among, Codebase, File
 from ..resolve.memo import remembered
@@ -89,12 +91,36 @@ class Nearby:
             self.searched[name] = codebase.files(paths[:most])
         return self.searched[name]
 
+    def files(self, paths: list[str]) -> list[File]:
+        """Those that a framework's own search has found."""
+        return self._codebase.files(paths)
+
     def batches(self, name: str, among: Among) -> Iterator[list[str]]:
         """What a search for the name will extract."""
         hint = "" if self._hint == name else self._hint
         return _batches(
             set(), self._codebase, name, self._origin, self._most + 1, among=among, hint=hint
         )
+
+
+class NearbyCode(Nearby):
+    """Leaves out templates, strings and what only a framework finds, and is then truncated.
+
+    To learn what a word means in one of those can take a search of the whole repository.
+    """
+
+    def mentioning(self, name: str, among: Among = None) -> list[File]:
+        if name.startswith((QUOTED, KEYWORD)):
+            self.truncated |= bool(nearest_mentioning(self._codebase, name, self._origin, 1, among))
+            return []
+        found = super().mentioning(name, among)
+        code = [file for file in found if not is_template(file.language)]
+        self.truncated |= len(code) < len(found)
+        return code
+
+    def files(self, paths: list[str]) -> list[File]:
+        self.truncated |= bool(paths)
+        return []
 
 
 def extract_together(codebase: Codebase, searches: list[Iterator[list[str]]]) -> None:

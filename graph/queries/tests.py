@@ -14,7 +14,7 @@ from ..resolve.memo import remembered_once
 from ..resolve.receivers import receiver_of, type_of
 from ..resolve.values import Super
 from . import keys
-from .nearby import Nearby, extract_together
+from .nearby import Nearby, NearbyCode, extract_together
 from .presenter import Presenter, ranked
 from .symbols import named_owner
 from .uses import Site
@@ -53,9 +53,10 @@ class UserWalk:
         self.known: dict[Node, Users] = {}
         self.searched: set[File] = set()
 
-    def users(self, node: Node, most_files: int | None = None) -> Users:
+    def users(self, node: Node, most_files: int | None = None, only_code: bool = False) -> Users:
+        """`only_code` leaves templates and strings out of a search that has `most_files`."""
         if node not in self.known:
-            self.known[node] = self._search(node, most_files)
+            self.known[node] = self._search(node, most_files, only_code)
         return self.known[node]
 
     def prepare(self, nodes: list[Node], most_files: int) -> None:
@@ -69,12 +70,12 @@ class UserWalk:
         ]
         extract_together(home, searches)
 
-    def _search(self, node: Node, most_files: int | None) -> Users:
+    def _search(self, node: Node, most_files: int | None, only_code: bool) -> Users:
         codebases, truncated = self._codebases(node), False
         if most_files is None:
             found = keys.all_uses(node, codebases)
         else:
-            near = [_nearby(codebase, node, most_files) for codebase in codebases]
+            near = [_nearby(codebase, node, most_files, only_code) for codebase in codebases]
             for part in [] if node.is_key else near:
                 part.mentioning(node.name, node.file.rules.owns)
             # Inferring a use from its name alone would read every file that holds the name.
@@ -125,9 +126,10 @@ class UserWalk:
             go_on(onward, distance)
 
 
-def _nearby(codebase: Codebase, node: Node, most_files: int) -> Nearby:
+def _nearby(codebase: Codebase, node: Node, most_files: int, only_code: bool = False) -> Nearby:
     holder = members.holder(node)
-    return Nearby(codebase, node.file.path, most_files, holder.name if holder else "")
+    search = NearbyCode if only_code else Nearby
+    return search(codebase, node.file.path, most_files, holder.name if holder else "")
 
 
 def _can_run(site: Site, node: Node) -> bool:

@@ -61,6 +61,8 @@ class SearchScope(Protocol):
 
     def mentioning(self, name: str, among: Among = None) -> list[File]: ...
 
+    def files(self, paths: list[str]) -> list[File]: ...
+
 
 Wanted = dict[Node, Node | None]  # definitions of one name, each with the `via` of its sites
 
