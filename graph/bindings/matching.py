@@ -1,7 +1,7 @@
 """Find the sites, classes and files that a rule is about."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 
 from ...indexer.facts import CALL, IMPORT, INDEXED, INHERIT, MEMBER, MODULE, TEXT
@@ -12,6 +12,7 @@ from .rules import (
     ConsumesInFiles,
     ConsumesInSources,
     ConsumingRule,
+    Prefix,
     ProvidesInFiles,
     ProvidesInSources,
     ProvidingRule,
@@ -35,7 +36,7 @@ def places(rule: ProvidingRule | ConsumingRule, top: Expression) -> list[Express
 
 
 def matching_sites(
-    rule: SiteRule, top: Expression, span: range | None = None
+    rule: SiteRule, top: Expression, span: Collection[int] | None = None
 ) -> Iterator[Expression]:
     names = spelled(rule.names)
     plain, called = _by_form(names)
@@ -49,6 +50,23 @@ def matching_sites(
             yield from filter(rule.may_apply, _reads_of(site, names))
 
 
+def rules_that_apply(
+    rules: Iterable[ProvidingRule | ConsumingRule | Prefix], top: Expression, span: Collection[int]
+) -> Iterator[ProvidingRule | ConsumingRule | Prefix]:
+    """Those that match one of some terms. One that is not about sites is tried on all the file."""
+    file, words_of = top.file, top.tracer.rules(top.file).words
+    words = {file.names[at] for at in span}
+    words |= {_imported_word(file, each.term) for each in file.facts.imports if each.alias in words}
+    for rule in rules:
+        if isinstance(rule, SiteRule):
+            _, called = _by_form(spelled(rule.names))
+            may_match = called or not words.isdisjoint(words_of(rule.names))
+            if may_match and any(matching_sites(rule, top, span)):
+                yield rule
+        elif any(any(rule.hook(place)) for place in places(rule, top)):
+            yield rule
+
+
 @cache
 def _by_form(names: tuple[str, ...]) -> tuple[frozenset[str], str]:
     """The plain names, and those of the values whose calls are meant."""
@@ -56,7 +74,7 @@ def _by_form(names: tuple[str, ...]) -> tuple[frozenset[str], str]:
     return plain, " ".join([name.removesuffix(".()") for name in names if name.endswith(".()")])
 
 
-def _calls_with_data(top: Expression, span: range | None) -> Iterator[Expression]:
+def _calls_with_data(top: Expression, span: Collection[int] | None) -> Iterator[Expression]:
     """Those whose first argument is a string, a mapping or a parameter."""
     terms = top.file.terms()
     for at in span if span is not None else range(len(terms)):
@@ -65,7 +83,9 @@ def _calls_with_data(top: Expression, span: range | None) -> Iterator[Expression
             yield top.part(at)
 
 
-def _candidates(top: Expression, words: list[str], span: range | None) -> list[Expression]:
+def _candidates(
+    top: Expression, words: list[str], span: Collection[int] | None
+) -> list[Expression]:
     """The uses of these words, and of the names that the file imports them under."""
     file, spellings = top.file, _spellings(top.file) or {}
     names = [name for word in words for name in spellings.get(word, ())]

@@ -1,6 +1,6 @@
 """Follow a key into the repository's own functions, as from `api("/orders")` to its `fetch`."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from msgspec import structs
 
@@ -25,10 +25,15 @@ def provided(rule: ProvidingRule, site: Expression) -> list[Provider | Mount]:
     return [each for read in site.tracer.in_each_call(site) for each in rule.hook(read)]
 
 
-def through_wrappers(kind: KeyKind, top: Expression) -> Iterator[Consumer]:
+def through_wrappers(
+    kind: KeyKind, top: Expression, span: Collection[int] | None = None
+) -> Iterator[Consumer]:
     """A consumer for each call in a file that hands a written key to a function that uses it."""
-    file = top.file
-    for at, term in enumerate(file.terms() if kind.pattern else ()):
+    if not kind.pattern:
+        return
+    file, terms = top.file, top.file.terms()
+    for at in span if span is not None else range(len(terms)):
+        term = terms[at]
         is_call = term.role in flow.CALLS and term.line and file.names[at]
         if is_call and any(_spells_key(kind, file, each) for each in term.arguments):
             call = top.part(at)

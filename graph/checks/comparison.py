@@ -30,21 +30,21 @@ class FilePair:
     def __init__(self, diff: FileDiff, old: File | None, new: File | None) -> None:
         self.diff, self.old, self.new = diff, old, new
         self.added = {row.new: row.text for row in diff.numbered() if row.new and not row.old}
+        self.removed = set(diff.removed_lines())
 
     @cached_property
     def _old_lines(self) -> list[int]:
         """The lines of base that are still there."""
-        gone = set(self.diff.removed_lines())
         count = len(source_lines(self.old)) if self.old else 0
-        return [line for line in range(1, count + 1) if line not in gone]
+        return [line for line in range(1, count + 1) if line not in self.removed]
 
     @cached_property
     def removed_sites(self) -> list[int]:
         """Those of base whose lines are gone."""
-        old, gone = self.old, set(self.diff.removed_lines())
+        old, gone = self.old, self.removed
         return old.sites_where(lambda term: term.line in gone) if old and gone else []
 
-    @property
+    @cached_property
     def added_sites(self) -> list[int]:
         return self.new.sites_where(lambda term: term.line in self.added) if self.new else []
 
@@ -54,7 +54,7 @@ class FilePair:
         old, new = self.old, self.new
         if not old or not new or old.path != new.path or old.facts.problem or new.facts.problem:
             return False
-        if self.diff.removed_lines() or not self.added:
+        if self.removed or not self.added:
             return False
         lines = {line for line, text in self.added.items() if text.strip()}
         for each in new.definitions:

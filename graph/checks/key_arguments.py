@@ -9,18 +9,18 @@ from ..queries.bound import consumers_near, matches, site_of
 from ..resolve.files import File
 from ..resolve.overloads import misfit
 from .broken_uses import BrokenUse, EditPlace, Problem, place_of
-from .comparison import Comparison
+from .comparison import Comparison, FilePair
 from .exemptions import INFERRED_USE
 
 _FIX = "Update these uses, or keep the old parameters working."
 
 
 def changed_parameters(
-    change: Comparison, kind: KeyKind, base: Bindings, head: Bindings
+    change: Comparison, edits: list[FilePair], kind: KeyKind, base: Bindings, head: Bindings
 ) -> Iterator[BrokenUse]:
     if not kind.has_arguments:
         return
-    sides = [(edit.old, edit.new) for edit in change.edits.values()]
+    sides = [(edit.old, edit.new) for edit in edits]
     if kind.has_schemas:
         sides += [(change.old_file(file), file) for file in _users_of_variables(change)]
     for old, new in dict.fromkeys(sides):

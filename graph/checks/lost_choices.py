@@ -21,7 +21,7 @@ SAME_OPTION_NAME = Exemption(
 
 def lost_choices(change: Comparison) -> Iterator[BrokenUse]:
     for edit in change.edits.values():
-        if not (edit.old and edit.new and edit.diff.removed_lines()):
+        if not (edit.old and edit.new and edit.removed):
             continue
         language = type_checks_for(edit.new)
         before = language.choices(edit.old)

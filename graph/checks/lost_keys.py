@@ -10,11 +10,9 @@ from ..bindings.scopes import Scopes, prefixes_in
 from ..bindings.table import Bindings, Match
 from ..languages.common.exemptions import Exemption, Risk
 from ..queries.bound import bindings_of, consumers_near, matches, site_of, written_near
-from ..queries.nearby import Nearby
-from ..resolve import members
-from ..resolve.files import Node
 from .broken_uses import BrokenUse, EditPlace, Problem
-from .comparison import Comparison
+from .comparison import Comparison, FilePair
+from .edited_keys import edited_keys
 from .exemptions import INFERRED_USE, NEW_DEPENDENCY, PARTLY_PARSED_FILE
 from .key_arguments import changed_parameters
 from .lost_targets import FIX, WHY, lost_targets
@@ -31,8 +29,6 @@ KEY_IN_CHANGE = Exemption(
 )
 NEW_TEST = Exemption("new-test", "this new test may show that it is gone", Risk.LOW)
 
-_FILES_FOR_A_NAME = 40
-
 
 class _Declared(NamedTuple):
     """What a file provides and mounts, in a form that is equal if its keys are."""
@@ -43,28 +39,28 @@ class _Declared(NamedTuple):
 
 def lost_keys(change: Comparison) -> Iterator[BrokenUse]:
     base, head = bindings_of(change.base.codebase), bindings_of(change.head.codebase)
-    edited = _affected_files(change, base) if base.provided_kinds else []
-    grown = [path for path, edit in change.edits.items() if edit.only_adds_definitions]
+    edited = edited_keys(change)
     for kind in base.provided_kinds:
-        files = edited + [(path, path) for path in grown if _has_prefixes(head, path, kind)]
-        may_lose = any(_may_move_keys(base, a, b, kind) for a, b in files)
-        if may_lose or any(_lost_in(kind, base, a, head, b) for a, b in files):
+        providing, consuming = edited.providing[kind], edited.consuming[kind]
+        if _may_lose(providing, kind, base, head):
             yield from _without_provider(change, kind, base, head)
-        yield from unserved_keys(files, kind, base, head)
-        yield from changed_parameters(change, kind, base, head)
-        yield from renamed_by_sender(change, kind, base, head)
+        yield from unserved_keys(consuming, kind, base, head)
+        yield from changed_parameters(change, providing, kind, base, head)
+        yield from renamed_by_sender(consuming, kind, base, head)
     yield from lost_targets(change, base, head)
 
 
-def _affected_files(change: Comparison, base: Bindings) -> list[tuple[str, str]]:
-    """The files whose code was edited, and some that use a changed constant, in base and head."""
-    diffs = [edit.diff for edit in change.edits.values() if not edit.only_adds_definitions]
-    paths = {diff.old_path: diff.path for diff in diffs}
-    for old in [pair.old for pair in change.pairs if pair.old]:
-        if base.may_be_part_of_key(old):
-            users = _near(old).mentioning(old.name, old.file.rules.owns)
-            paths = {file.path: file.path for file in users} | paths
-    return list(paths.items())
+def _may_lose(edits: list[FilePair], kind: KeyKind, base: Bindings, head: Bindings) -> bool:
+    """To work out the whole keys takes far longer than this."""
+    paths = [
+        (edit.diff.old_path, edit.diff.path)
+        for edit in edits
+        if not edit.only_adds_definitions or _has_prefixes(head, edit.diff.path, kind)
+    ]
+    return any(
+        _may_move_keys(base, old, new, kind) or _lost_in(kind, base, old, head, new)
+        for old, new in paths
+    )
 
 
 def _has_prefixes(head: Bindings, path: str, kind: KeyKind) -> bool:
@@ -73,12 +69,6 @@ def _has_prefixes(head: Bindings, path: str, kind: KeyKind) -> bool:
         return True
     is_mount = (isinstance(each, Mount) for each in head.provided_in(file, kind))
     return any(is_mount) or any(prefixes_in(kind, head.top(file)))
-
-
-def _near(node: Node) -> Nearby:
-    holder = members.holder(node)
-    hint = holder.name if holder else ""
-    return Nearby(node.file.rules.codebase, node.file.path, _FILES_FOR_A_NAME, hint)
 
 
 def _may_move_keys(base: Bindings, old_path: str, path: str, kind: KeyKind) -> bool:

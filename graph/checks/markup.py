@@ -29,6 +29,8 @@ def lost_markup_names(change: Comparison) -> Iterator[BrokenUse]:
         if not (old := edit.old) or edit.only_adds_definitions:
             continue
         for rule in bindings_of(old.rules.codebase).rules(old.rules.family).of(Supplies):
+            if not edit.removed and edit.diff.status == "modified" and not rule.is_required:
+                continue  # New lines alone take no name away.
             before, after = _supplied(rule, old), _supplied(rule, edit.new)
             for place, names in before.items():
                 kept = after.get(place, {})

@@ -8,7 +8,7 @@ from ..bindings.model import Consumer, KeyKind, Provider
 from ..bindings.table import Bindings
 from ..queries.bound import consumers_near, matches, site_of
 from .broken_uses import BrokenUse, EditPlace, Problem
-from .comparison import Comparison, FilePair
+from .comparison import FilePair
 
 _WHY = "No listener has the new key, and nothing sends the old one, so the listener never runs."
 _FIX = "Give the listener the new key too, or keep sending the old one."
@@ -21,11 +21,11 @@ def senders_of(listener: Provider, bindings: Bindings) -> list[Consumer]:
 
 
 def renamed_by_sender(
-    change: Comparison, kind: KeyKind, base: Bindings, head: Bindings
+    edits: list[FilePair], kind: KeyKind, base: Bindings, head: Bindings
 ) -> Iterator[BrokenUse]:
     if kind.name != "event" or not kind.has_many:
         return
-    for edit in change.edits.values():
+    for edit in edits:
         for old, new in _rewritten(edit, kind, base, head):
             had = {m.provider.key for m in base.matches(old) if m.confidence == "exact"}
             for listener in head.providers(kind) if had and not matches(new) else ():
@@ -46,10 +46,9 @@ def _rewritten(
     edit: FilePair, kind: KeyKind, base: Bindings, head: Bindings
 ) -> Iterator[tuple[Consumer, Consumer]]:
     """A file's one sender that went, with the one that came."""
-    if not edit.old or not edit.new or edit.new.is_test or not edit.diff.removed_lines():
+    if not edit.old or not edit.new or edit.new.is_test or not edit.removed:
         return
-    gone = set(edit.diff.removed_lines())
-    before = [each for each in base.consumers_in(edit.old, kind) if each.at.line in gone]
+    before = [each for each in base.consumers_in(edit.old, kind) if each.at.line in edit.removed]
     after = [each for each in head.consumers_in(edit.new, kind) if each.at.line in edit.added]
     went, came = _with_other_keys(before, after), _with_other_keys(after, before)
     if len({each.key for each in went}) != 1 or len({each.key for each in came}) != 1:

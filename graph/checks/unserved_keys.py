@@ -1,6 +1,6 @@
 """A consumer was edited to a key that nothing is known to provide."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from ..bindings.model import Consumer, KeyKind
 from ..bindings.names import ONLY_LISTED
@@ -8,6 +8,7 @@ from ..bindings.table import Bindings
 from ..languages.common.exemptions import Exemption, Risk
 from ..queries.bound import matches, site_of
 from .broken_uses import BrokenUse, EditPlace, Problem
+from .comparison import FilePair
 
 UNKNOWN_PROVIDER = Exemption(
     "unknown-provider", "only something that the graph does not see can provide that", Risk.HIGH
@@ -15,11 +16,11 @@ UNKNOWN_PROVIDER = Exemption(
 
 
 def unserved_keys(
-    files: Iterable[tuple[str, str]], kind: KeyKind, base: Bindings, head: Bindings
+    edits: list[FilePair], kind: KeyKind, base: Bindings, head: Bindings
 ) -> Iterator[BrokenUse]:
     """Each took the place of a key that had a provider, in the same function of the same file."""
-    for old_path, path in files:
-        old_file, file = base.file(old_path), head.file(path)
+    for edit in edits:
+        old_file, file = base.file(edit.diff.old_path), head.file(edit.diff.path)
         if old_file is None or file is None:
             continue
         before = {_request(each): each for each in base.consumers_in(old_file, kind)}

@@ -55,6 +55,10 @@ def test_nest_adds_the_global_prefix_the_version_and_the_path_of_the_module():
     check_changes(
         NEST,
         ('@Get(":id") => @Get("by/:id")', "removed web/cats.ts:6"),
+        (
+            '@Controller("cats") => @Controller("pets")',
+            "removed web/cats.ts:6; [computed-key] web/cats.ts:7",
+        ),
         ('defaultVersion: "1" => defaultVersion: "3"', "removed web/cats.ts:6"),
     )
 
