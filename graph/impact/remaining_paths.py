@@ -51,21 +51,29 @@ class LostPathLines(NamedTuple):
 def search_paths(head: Graph, diffs: Sequence[FileDiff]) -> LostPathLines:
     """It asks only git, so it can run beside the checks."""
     lost = _lost_paths(head, diffs)
-    if not lost:
-        return LostPathLines([], [])
-    patterns = _patterns(lost)
+    lines, is_complete = search_any(head, [choice for each in lost for choice in _spellings(each)])
+    return LostPathLines(lost, lines, is_complete)
+
+
+def search_any(
+    graph: Graph, choices: list[str], whole_words: bool = False
+) -> "tuple[list[GrepMatch], bool]":
+    """The lines that match one of these patterns, and whether the search saw all of them."""
+    patterns = _alternations(choices)
     lines: list[GrepMatch] = []
     is_complete = len(patterns) <= _MOST_SEARCHES
     for pattern in patterns[:_MOST_SEARCHES]:
+        sought = rf"\b(?:{pattern})\b" if whole_words else pattern
         try:
-            found = head.repository.grep(
-                head.revision.tree, pattern, limit=_MOST_LINES, converted=True
+            found = graph.repository.grep(
+                graph.revision.tree, sought, limit=_MOST_LINES, converted=True
             )
         except UserError:
-            return LostPathLines(lost, lines, is_complete=False)
+            return lines, False
         lines += found.matches
-        is_complete = is_complete and found.total == len(found.matches)
-    return LostPathLines(lost, lines, is_complete)
+        if found.total > len(found.matches) or found.unsearched:
+            is_complete = False
+    return lines, is_complete
 
 
 def _lost_paths(head: Graph, diffs: Sequence[FileDiff]) -> list[LostPath]:
@@ -78,13 +86,14 @@ def _lost_paths(head: Graph, diffs: Sequence[FileDiff]) -> list[LostPath]:
     return files + [LostPath(path) for path in sorted(folders) if not head.snapshot.under(path)]
 
 
-def _patterns(lost: list[LostPath]) -> list[str]:
-    patterns = [""]
-    for choice in dict.fromkeys([choice for each in lost for choice in _spellings(each)]):
-        if len(patterns[-1]) > _LONGEST_PATTERN:
-            patterns.append("")
-        patterns[-1] += f"|{choice}"
-    return [pattern[1:] for pattern in patterns]
+def _alternations(choices: list[str]) -> list[str]:
+    patterns: list[str] = []
+    for choice in dict.fromkeys(choices):
+        if patterns and len(patterns[-1]) <= _LONGEST_PATTERN:
+            patterns[-1] += f"|{choice}"
+        else:
+            patterns.append(choice)
+    return patterns
 
 
 def _spellings(lost: LostPath) -> Iterator[str]:

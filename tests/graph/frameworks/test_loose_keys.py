@@ -1,5 +1,6 @@
 """Keys whose ends no rule joins for sure. An edit to one end is still never silent."""
 
+from revgraph.graph.impact import remaining_paths
 from revgraph.indexer.base.errors import UserError
 from revgraph.indexer.git.repository import Repository
 from support.changes import changes
@@ -56,6 +57,17 @@ def test_what_is_left_behind_is_unconfirmed():
             found = impact(*edits)
             assert not found.breakages, edits
             assert " ".join(f"{u.path}:{u.line}" for u in found.unconfirmed) == expected, edits
+
+
+def test_no_renamed_string_is_passed_over_among_many(monkeypatch):
+    events = "".join(f'send("list-n{number}-old", {number});\n' for number in range(60))
+    with changes({"send.js": events, "web.js": events}) as impact:
+        renamed = {"send.js": events.replace("-old", "-new")}
+        assert [each.path for each in impact(renamed).unconfirmed] == ["web.js"] * 60
+        monkeypatch.setattr(remaining_paths, "_MOST_LINES", 50)
+        found = impact(renamed).unconfirmed
+    assert [each.path for each in found] == ["web.js"] * 50 + ["send.js"] * 10
+    assert "did not finish" in found[-1].reason
 
 
 def test_a_renamed_string_is_unconfirmed_if_the_search_for_it_fails(monkeypatch):
