@@ -20,10 +20,9 @@ _KEY = re.compile(
     r"""|(?P<name>"[^"]+"|'[^']+'|\w[\w.-]*)\s*[:=])"""
 )
 _PLACEHOLDER = re.compile(r"\{\{? *(\w+)|%[<(](\w+)")
-# All of a version but its major number, and what pins one.
-_MINOR_VERSION = re.compile(
-    r"(?<=\d)\.\d[\w.+-]*|--hash=\S+|(?<![\w.])[0-9a-f]{40}\b|\s*// indirect|,\s*$"
-)
+# A version's first number that is not zero marks a breaking release: 2 in 2.4.1, and 0.3 in 0.3.1.
+_VERSION = re.compile(r"(?<![\d.])(?P<series>(?:0\.)*+\d+)\.\d[\w.+-]*")
+_BESIDE_A_VERSION = re.compile(r"--hash=\S+|(?<![\w.])[0-9a-f]{40}\b|\s*// indirect|,\s*$")
 _DEPENDENCY = re.compile(r"\d\.\d")
 _COMMENT = re.compile(r"\s*(#|//|$)")
 
@@ -63,7 +62,7 @@ def _translations(text: str) -> Iterator[tuple[str, set[tuple[str, str]]]]:
 
 
 def only_updates_versions(diff: FileDiff) -> bool:
-    """Whether a manifest only gains dependencies, or moves them within their major versions."""
+    """Whether a manifest only gains dependencies, or moves them to compatible versions."""
     if diff.status != "modified" or diff.binary:
         return False
     if not (is_manifest(diff.path) or ecosystem_of(diff.path)):
@@ -79,4 +78,4 @@ def only_updates_versions(diff: FileDiff) -> bool:
 
 
 def _without_versions(line: str) -> str:
-    return _MINOR_VERSION.sub("", line).strip()
+    return _BESIDE_A_VERSION.sub("", _VERSION.sub(r"\g<series>", line)).strip()

@@ -26,6 +26,7 @@ FIXTURE = """
     .row { margin: 0.5em; --gap: 2px }
     #- package.json
     {"main": "index.js", "dependencies": {
+      "early": "^0.3.1",
       "left": "^1.2.3"
     }}
     #- package-lock.json
@@ -45,6 +46,7 @@ def test_which_edits_are_listed():
         "%{name} => %{user}": "placeholders in en.cart.hello",
         ".row => .line": "no longer has .row",
         "^1.2.3 => ^2.0.0": "configuration",
+        "^0.3.1 => ^0.4.0": "configuration",
         "index.js => main.js": "configuration",
     }
     harmless = (
@@ -52,6 +54,7 @@ def test_which_edits_are_listed():
         "$count = 1 => $count = 2",
         "The page. => A page.",
         "Basket => Cart\n    more: More",
+        "^0.3.1 => ^0.3.2",
         "0.5em => 1.5em",
         '"^1.2.3" => "^1.4.0",\n  "right": "^3.0.0"',
         '"lockfileVersion": 3 => "lockfileVersion": 4',
