@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ...indexer.facts import ABSTRACT, CALL, CALLABLE_KINDS, CONSTRUCT, TYPE_KINDS
 from ..languages import checks_for
-from ..languages.common.exemptions import CONDITIONAL_BUILD, DECORATED, Exemption
+from ..languages.common.exemptions import CONDITIONAL_BUILD, DECORATED, OUTSIDE_BASE, Exemption
 from ..queries.implementations import subtypes
 from ..queries.uses import Site
 from ..resolve import calls, flow, members
@@ -52,7 +52,7 @@ def _is_left_to_outside_base(
     """The author of a new type, or of new bases, chose an outside base that has the member."""
     old = change.old_node(subtype)
     is_untouched = change.of(member) is None and not (old and old.children(member.name))
-    return exemption is exemptions.OUTSIDE_BASE and is_untouched
+    return exemption is OUTSIDE_BASE and is_untouched
 
 
 def _suspects(change: Comparison) -> list[Node]:
@@ -139,7 +139,7 @@ def _exempt_subtype(subtype: Node, member: Node) -> Exemption | None:
 def _exempt_by_bases(subtype: Node, name: str) -> Exemption | None:
     if has_known_bases(subtype, name):
         return None
-    return unread_part(subtype, name) or exemptions.OUTSIDE_BASE
+    return unread_part(subtype, name) or OUTSIDE_BASE
 
 
 def _faults(

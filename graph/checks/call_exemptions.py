@@ -15,7 +15,7 @@ from ...indexer.facts import (
 )
 from ..languages import checks_for, type_checks_for
 from ..languages.common.checks import SuspectUse
-from ..languages.common.exemptions import EXPECTED_FAILURE, IGNORE_COMMENT, Exemption
+from ..languages.common.exemptions import EXPECTED_FAILURE, IGNORE_COMMENT, OUTSIDE_BASE, Exemption
 from ..languages.common.type_checks import around
 from ..queries.implementations import implementations
 from ..queries.uses import uses
@@ -52,7 +52,7 @@ def _exempt_receiver(file: File, index: int, callee: Named) -> Exemption | None:
     """An outside value may have the method itself, and an alias for a class may mean its values."""
     node, holder, language = callee.nodes[0], type_of(callee.receiver), checks_for(file)
     if holder and node.kind == "constructor" and language.inherits_constructors:
-        return None if is_fully_known(holder) else exemptions.OUTSIDE_BASE
+        return None if is_fully_known(holder) else OUTSIDE_BASE
     is_unbound = type(callee.receiver) is ClassOf and node.flags & (RECEIVER | STATIC) == RECEIVER
     if holder and is_unbound and language.dynamic and node.kind == "method":
         is_named = file.names[file.term(index).target] == holder.name
@@ -89,7 +89,7 @@ def _exempt_construction(built: Node, constructor: Node) -> Exemption | None:
     is_own = constructor is built or members.holder(constructor) is built
     if is_fully_known(built) or (is_own and not checks_for(built.file).inherits_constructors):
         return None
-    return exemptions.OUTSIDE_BASE
+    return OUTSIDE_BASE
 
 
 def _exempt_by_rival(change: Comparison, file: File, index: int, callee: Node) -> Exemption | None:

@@ -32,9 +32,6 @@ GENERATED_FILE = Exemption("generated-file", "this file is generated", Risk.LOW)
 
 # Something else may supply the name.
 
-OUTSIDE_BASE = Exemption(
-    "outside-base", "a base from outside the repository may have it", Risk.HIGH
-)
 INHERITED = Exemption("inherited", "it overrode a member of a base, which runs now", Risk.LOW)
 SUBCLASS = Exemption("subclass", "a subclass may have one that fits")
 CATCH_ALL = Exemption("catch-all", "a catch-all such as `__getattr__` may answer for it", Risk.HIGH)

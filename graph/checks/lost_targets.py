@@ -9,7 +9,7 @@ from ..bindings.actions import HAS_VIEW, IMPLIED_ROUTE
 from ..bindings.model import Consumer, KeyKind
 from ..bindings.names import IGNORED_VALUE, NameKind, stand_in
 from ..bindings.table import Bindings
-from ..languages.common.exemptions import Exemption
+from ..languages.common.exemptions import OUTSIDE_BASE, Exemption
 from ..queries.bound import bindings_of, site_of
 from ..resolve import members
 from ..resolve.files import File, Node
@@ -146,7 +146,7 @@ def _exempt(change: Comparison, old: Node, now: Consumer, before: Consumer) -> E
     if is_renamed or old.is_key:
         return None
     if _gains_outside_base(change, old):
-        return exemptions.OUTSIDE_BASE
+        return OUTSIDE_BASE
     return exemptions.NEW_DEPENDENCY if change.adds_dependency(old.file) else None
 
 

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 
 from ...indexer.facts import CALLABLE_KINDS, OVERRIDE, PROPERTY, STATIC
 from ..languages import checks_for
-from ..languages.common.exemptions import Exemption
+from ..languages.common.exemptions import OUTSIDE_BASE, Exemption
 from ..queries.implementations import implementations
 from ..resolve import calls, flow, members
 from ..resolve.files import Node
 from ..resolve.values import FOREIGN
-from . import exemptions
 from .argument_types import cannot_fit
 from .broken_uses import BrokenUse, Problem, place_of
 from .call_arity import argument_counts
@@ -63,7 +62,7 @@ def _mismatch(lower: Node, upper: Node | None, was: Node) -> tuple[str, Exemptio
         in_block = checks_for(lower.file).implements == "in blocks"
         is_known = in_block and not lower.file.rules.library.defined(lower.name)
         is_sure = is_known or _has_no_other_base(holder, lower.name)
-        return why, None if is_sure else exemptions.OUTSIDE_BASE
+        return why, None if is_sure else OUTSIDE_BASE
     if (
         upper in above
         and upper

@@ -4,7 +4,7 @@ import re
 
 from ...indexer.facts import CALLABLE_KINDS, EXTENDS, IMPORT, NAME, OVERRIDE, PRIVATE, TOP
 from ..languages import checks_for
-from ..languages.common.exemptions import Exemption
+from ..languages.common.exemptions import OUTSIDE_BASE, Exemption
 from ..queries.implementations import subtypes
 from ..queries.made_up import is_ruled_out
 from ..resolve import flow, generics, members
@@ -118,7 +118,7 @@ def _exempt_type_member(
     if not found and module_names.is_found(flow.referent(*new)):
         if target and _is_ruled_out(change, holder, target):
             return None
-        return exemptions.OUTSIDE_BASE
+        return OUTSIDE_BASE
     return found
 
 
@@ -158,7 +158,7 @@ def _exempt_member(change: Comparison, holder: Node, target: Node) -> Exemption 
     if not outside_bases.has_known_bases(holder, name) and not _was_own(change, holder, target):
         if outside_bases.is_override(target):
             return exemptions.INHERITED
-        return type_members.unread_part(holder, name) or exemptions.OUTSIDE_BASE
+        return type_members.unread_part(holder, name) or OUTSIDE_BASE
     if found := type_members.exempt_member(holder, name):
         return found
     return (
@@ -207,9 +207,7 @@ def _exempt_scope(change: Comparison, new: SiteRef, target: Node | None) -> Exem
     if now in (External, Namespace):
         return module_names.exempt_file(file, name)
     if target and target.is_member:
-        return (
-            exemptions.INHERITED if outside_bases.is_override(target) else exemptions.OUTSIDE_BASE
-        )
+        return exemptions.INHERITED if outside_bases.is_override(target) else OUTSIDE_BASE
     return exemptions.WILDCARD_IMPORT if now is Foreign else exemptions.INFERRED_USE
 
 

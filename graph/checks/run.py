@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ...indexer.languages import is_basic
 from ..frameworks import binds_keys
+from ..languages.common.exemptions import OUTSIDE_BASE
 from ..queries.uses import Site
 from ..resolve.files import File
 from .abstract_members import unimplemented
@@ -12,7 +13,7 @@ from .attached_members import attached_members
 from .awaiting import awaiting
 from .broken_uses import BrokenUse
 from .comparison import Comparison
-from .exemptions import INFERRED_USE, OUTSIDE_BASE
+from .exemptions import INFERRED_USE
 from .function_values import passed_as_value
 from .lost_choices import lost_choices
 from .new_errors import new_errors

@@ -2,7 +2,7 @@
 
 from ...indexer.facts import READ, TOP, TYPE_KINDS, WRITE
 from ..languages import checks_for
-from ..languages.common.exemptions import DECORATED, DYNAMIC_NAMES, Exemption
+from ..languages.common.exemptions import DECORATED, DYNAMIC_NAMES, OUTSIDE_BASE, Exemption
 from ..queries.implementations import subtypes
 from ..resolve import members
 from ..resolve.files import Codebase, File, Node
@@ -12,7 +12,6 @@ from .exemptions import (
     ASSIGNED_ELSEWHERE,
     CATCH_ALL,
     INHERITED,
-    OUTSIDE_BASE,
     OUTSIDE_MEMBER,
     PARTLY_PARSED_FILE,
 )

@@ -10,7 +10,7 @@ from ..bindings.model import Consumer
 from ..bindings.names import NameKind, Word, no_further_paths, stand_in, strings
 from ..bindings.rules import ConsumesInFiles, ConsumesInSources, ConsumesWith
 from ..languages import checks_for
-from ..languages.common.exemptions import DYNAMIC_NAMES, Exemption, Risk
+from ..languages.common.exemptions import DYNAMIC_NAMES, OUTSIDE_BASE, Exemption, Risk
 from ..resolve import flow, members
 from ..resolve.files import File, Node
 from ..resolve.receivers import type_of
@@ -18,9 +18,6 @@ from ..resolve.values import Module, Value, nodes_of
 from ..source import source_lines
 
 MAY_CREATE = Exemption("may-create", "this patch creates the name if it is missing", Risk.LOW)
-OUTSIDE_BASE = Exemption(
-    "outside-base", "a base from outside the repository may have it", Risk.HIGH
-)
 
 SETTINGS_FILE = re.compile(r"(^|/)(\w*settings\w*\.py|settings/.*\.py)$")
 _DOTTED = re.compile(r"[^\W\d]\w*([.:][^\W\d]\w*)+")

@@ -1,4 +1,4 @@
-"""What an exemption is, and those that several languages have."""
+"""What an exemption is, and those that several languages or frameworks have."""
 
 from enum import IntEnum
 from typing import NamedTuple
@@ -35,3 +35,6 @@ DECORATED = Exemption(
 )
 CODE_GENERATOR = Exemption("code-generator", "a code generator may write what is missing")
 DYNAMIC_NAMES = Exemption("dynamic-names", "its module or class makes names as it runs", Risk.HIGH)
+OUTSIDE_BASE = Exemption(
+    "outside-base", "a base from outside the repository may have it", Risk.HIGH
+)
