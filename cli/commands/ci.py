@@ -3,7 +3,7 @@
 import secrets
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stderr
+from contextlib import contextmanager, nullcontext, redirect_stderr
 
 import click
 
@@ -48,13 +48,15 @@ def ci(
     It also writes the job's summary.
     """
     from ...review.ci.entry import CiOptions, run_job
+    from ...review.forge.registry import ci_runner
     from ..text.review import print_review
 
     options = CiOptions(config_from, pull, allow.replace(",", " ").split(), allow_external, fail_on)
-    with _as_plain_log():
+    runner = ci_runner()
+    with _as_plain_log() if runner.obeys_its_log else nullcontext():
         try:
             with app.progress() as listener:
-                review, message, exit_code = run_job(options, app.config, listener)
+                review, message, exit_code = run_job(runner, options, app.config, listener)
         except UserError as error:
             print_error(str(error))
             exit_code = error.exit_code

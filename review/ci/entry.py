@@ -19,7 +19,7 @@ from ..change import ReviewRequest
 from ..findings import Severity
 from ..forge.ci import CiRunner, TrustPolicy
 from ..forge.errors import PermissionDenied
-from ..forge.registry import ci_runner, open_forge, pull_url
+from ..forge.registry import open_forge, pull_url
 from ..pipeline import NO_MODEL
 from ..report import Review
 from ..reporting.code_quality import to_code_quality
@@ -47,8 +47,7 @@ class CiResult(NamedTuple):
     exit_code: int = 0
 
 
-def run_job(options: CiOptions, config: Config, listener: Listener) -> CiResult:
-    runner = ci_runner()
+def run_job(runner: CiRunner, options: CiOptions, config: Config, listener: Listener) -> CiResult:
     if runner.code_quality_file:  # A runner may keep its folder, with an earlier job's report.
         runner.code_quality_file.unlink(missing_ok=True)
     try:

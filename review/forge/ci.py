@@ -30,6 +30,7 @@ class TrustPolicy(NamedTuple):
 
 class CiRunner(ABC):
     code_quality_file: Path | None = None  # where it takes a Code Quality report, if it does
+    obeys_its_log = False  # whether a printed line such as `::error::` is a command to it
 
     def __init__(self, repository_url: str) -> None:
         self.repository_url = repository_url

@@ -13,6 +13,8 @@ _SUMMARY_BYTES = 1_000_000  # GitHub drops a summary over 1 MiB whole
 
 
 class ActionsRunner(CiRunner):
+    obeys_its_log = True
+
     def __init__(self, repository_url: str) -> None:
         if not parse_url(repository_url):
             raise UsageError("GITHUB_SERVER_URL is not a URL. Correct it.")

@@ -11,6 +11,7 @@ from revgraph.review.setup import account
 from revgraph.review.setup.account import accounts, own_repositories
 from support import gitlab_contract
 from support.gitlab_fake import FakeGitLab
+from support.learning import MENDED_TAX, Loop
 from support.model_server import Fail, ModelServer
 from support.publishing import FOUND, NAME
 from support.reviews import BROKEN_TAX, SHOP, ruling, rulings
@@ -112,8 +113,17 @@ def test_a_job_posts_and_leaves_a_code_quality_report(job, shop, tmp_path):
     )
     assert "REVIEW_VERDICT=blocking\n" in (tmp_path / "revgraph.env").read_text()
     assert "Blocking" in (tmp_path / "revgraph-review.md").read_text()
-    job()  # It is skipped, and the finding is still open.
+    skipped = job()  # The finding is still open.
+    assert "::" not in skipped.stdout, "only GitHub's and Gitea's runners take commands"
     assert [each["fingerprint"] for each in report()] == [entry["fingerprint"]]
+
+
+def test_a_miss_names_its_merge_request(hub, revgraph):
+    loop = Loop(hub, revgraph)
+    loop.review(pull := loop.open())
+    pull.thread("shop/tax.py", 10, "This is a percentage now.")
+    pull.push({"shop/tax.py": MENDED_TAX})
+    assert "acme/shop!1 at" in revgraph("misses", "--refresh").stdout
 
 
 def test_a_draft_is_reviewed_since_marking_it_ready_starts_no_pipeline(job, shop):
@@ -136,5 +146,6 @@ def test_a_job_says_why_it_reviews_nothing(job, hub, tmp_path, variables, exit_c
     earlier = tmp_path / "gl-code-quality-report.json"  # A runner keeps its folder between jobs.
     earlier.write_text("[]")
     run = job(**variables)
-    assert (run.exit_code, said in " ".join(run.stdout.split()), hub.calls) == (exit_code, True, [])
+    log = " ".join((run.stdout + run.stderr).split())
+    assert (run.exit_code, said in log, hub.calls) == (exit_code, True, [])
     assert not earlier.exists()
