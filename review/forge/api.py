@@ -225,8 +225,8 @@ class Api:
     def _unreachable(self, error: Exception) -> Unavailable:
         config, cause = self.config, redact(str(error)).rstrip(".")
         return Unavailable(
-            f"{config.name} cannot be reached at {without_login(config.url)}: {cause}. "
-            f"Check the network, and {config.variable} if it is set."
+            f"{config.name} cannot be reached at {without_login(config.url)}: {cause}.",
+            remedy=f"Check the network, and {config.variable} if it is set.",
         )
 
     def _error_for(self, reply: httpx.Response, resource: Resource) -> ForgeError:
@@ -251,8 +251,9 @@ class Api:
             return NotFound(f"{message} {self.config.not_found_hint}".strip())
         if status >= 500 or status == 408:
             return Unavailable(
-                f"{name} answered HTTP {status} for {resource.what}. Try again later.",
+                f"{name} answered HTTP {status} for {resource.what}.",
                 retry_after(reply.headers.get("retry-after", "")),
+                remedy="Try again later.",
             )
         reason = detail or f"HTTP {status}"
         refused = Refused(f"{name} refuses the request for {resource.what}: {reason}.")

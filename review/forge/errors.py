@@ -6,6 +6,11 @@ from ...indexer.base.errors import UserError
 class ForgeError(UserError):
     """The forge did not give what was asked for."""
 
+    @property
+    def cause(self) -> str:
+        """The message without its advice to try again, for a caller that does so itself."""
+        return str(self)
+
 
 class LoginRejected(ForgeError):
     """The token is missing, wrong or revoked."""
@@ -46,12 +51,17 @@ class PendingReview(Refused):
 class Unavailable(ForgeError):
     """The failure may be temporary. A post that ends this way may still have been stored."""
 
-    def __init__(self, message: str, seconds: float = 0) -> None:
-        super().__init__(message, seconds)
+    def __init__(self, cause: str, seconds: float = 0, remedy: str = "") -> None:
+        super().__init__(cause, seconds, remedy)
         self.seconds = seconds  # how long the forge asks us to wait
+        self.remedy = remedy
+
+    @property
+    def cause(self) -> str:
+        return self.args[0]
 
     def __str__(self) -> str:
-        return self.args[0]
+        return f"{self.cause} {self.remedy}".rstrip()
 
 
 class ForgeRateLimited(Unavailable):

@@ -48,6 +48,7 @@ class ReviewInput(Struct, frozen=True, dict=True):
     diffs: list[FileDiff] = []
     files: list[ChangedFile] = []
     impact: Impact = field(default_factory=Impact)
+    is_traced: bool = False  # whether `impact` and `findings` were worked out
     findings: list[Finding] = []  # what the graphs show
     context: ProjectContext = ProjectContext()
     lenses: dict[str, Lens] = {}
@@ -122,7 +123,8 @@ def with_impact(
             found = [finding_of(each, inputs.in_diff, merged) for each in merge.breakages]
             findings += [moved_to_change(each, inputs.in_diff, source) for each in found]
     listener(tracing._replace(finished=True))
-    return replace(inputs, notes=[*inputs.notes, *impact.notes], impact=impact, findings=findings)
+    notes = [*inputs.notes, *impact.notes]
+    return replace(inputs, notes=notes, impact=impact, is_traced=True, findings=findings)
 
 
 def without_impact(inputs: ReviewInput) -> ReviewInput:
@@ -201,7 +203,7 @@ def _with_impact_for_models(inputs: ReviewInput, source: SourceReader) -> Review
     """Compute the impact again without the files that `review.ignore` withholds, if any."""
     whole, head = inputs.impact, source.views["new"]
     graphs = [source.head, *(source.head.related(each.repo) for each in whole.linked)]
-    if _UNTRACED in whole.notes or not any(graph.config.lists(SETTING) for graph in graphs):
+    if not inputs.is_traced or not any(graph.config.lists(SETTING) for graph in graphs):
         return inputs
     diffs = [diff for diff in inputs.diffs if not is_withheld(diff, head)]
     impact = analyse(source.views["old"].graph, head.graph, diffs)

@@ -22,8 +22,9 @@ from ..evaluation.setup import Setup
 from ..findings import Finding
 from ..history.records import Filter
 from ..history.store import History
-from ..lessons.applying import hiding_lesson
+from ..lessons.applying import hiding_lesson, ranked_down
 from ..lessons.file import LessonsFile
+from ..lessons.lesson import Lesson
 from ..lessons.settings import LearningSettings
 from ..report import REVIEWED
 from .book import Book, LessonEntry
@@ -128,12 +129,19 @@ def _replayed(
 def _hidden(entry: LessonEntry, result: CaseResult) -> Trial:
     rows = []
     for each in result.review.findings if result.review else ():
-        under: str = each.severity
-        if hiding_lesson([entry.lesson], each):
-            lower = "P2" if each.severity == "P1" else "worth checking"
-            under = "" if entry.lesson.effect == "drop" else lower
+        under = _rank_under(entry.lesson, each)
         rows.append(Difference(each.path, each.line, each.title, each.severity, under))
     return Trial(result.case, _problems(result), rows)
+
+
+def _rank_under(lesson: Lesson, finding: Finding) -> str:
+    """Empty if the lesson drops the finding."""
+    if not hiding_lesson([lesson], finding):
+        return finding.severity
+    if lesson.effect == "drop":
+        return ""
+    lowered = ranked_down(finding)
+    return lowered.severity if lowered else "worth checking"
 
 
 def _compared(case: Case, before: tuple[CaseResult, int], after: tuple[CaseResult, int]) -> Trial:

@@ -61,6 +61,11 @@ def hiding_lesson(lessons: Sequence[Lesson], finding: Finding) -> Lesson | None:
     return None
 
 
+def ranked_down(finding: Finding) -> Finding | None:
+    """A P1 becomes a P2. None for a lesser finding, which is then only worth checking."""
+    return replace(finding, severity="P2") if finding.severity == "P1" else None
+
+
 def apply_lessons(
     lessons: Sequence[Lesson], lists: FindingLists, protected: Collection[str]
 ) -> tuple[FindingLists, list[HiddenFinding]]:
@@ -86,9 +91,11 @@ def apply_lessons(
             findings.append(finding)
             continue
         hidden.append(HiddenFinding(lesson.id, lesson.effect == "drop", finding))
-        if lesson.effect == "rank down" and finding.severity == "P1":
-            findings.append(replace(finding, severity="P2"))
-        elif lesson.effect == "rank down":
+        if lesson.effect == "drop":
+            continue
+        if lowered := ranked_down(finding):
+            findings.append(lowered)
+        else:
             demoted.append(finding)
     result = FindingLists(
         findings=ranked(findings),

@@ -243,6 +243,5 @@ class _Poster:
     def _without_lines(self, error: ForgeError) -> None:
         """For one line that it cannot place, GitHub refuses a whole review and Gitea fails."""
         self._on_lines = False
-        cause = str(error).removesuffix(" Try again later.")
-        message = f"{cause} The findings go into the summary instead."
+        message = f"{error.cause} The findings go into the summary instead."
         self._listener(Event("anchors", message, finished=True, warning=True))
