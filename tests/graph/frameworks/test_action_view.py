@@ -56,6 +56,19 @@ def test_a_view_sees_helpers_and_its_controllers_variables():
     check(without("#=>"))
 
 
+def test_a_component_sees_its_instance_in_a_folder_with_a_dot():
+    check("""
+        #- shop.web/app/views/orders/show.html.erb
+        <%= render CardComponent.new %>
+        #- shop.web/app/components/card_component.rb
+        class CardComponent < ViewComponent::Base
+          def title; end
+        end
+        #- shop.web/app/components/card_component.html.erb
+        <%= title %> #-> shop.web/app/components/card_component.rb:CardComponent.title
+    """)
+
+
 def test_views_are_rendered_by_name_and_by_convention():
     check_keys(without("#->"))
 

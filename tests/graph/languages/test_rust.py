@@ -334,6 +334,22 @@ def test_a_garbled_manifest_is_empty(data):
     assert parse_manifest(data) == parse_manifest(b"")
 
 
+def test_a_private_method_is_guessed_only_below_its_own_module():
+    check("""
+        //- src/lib.rs
+        mod tax;
+        mod taxes;
+        //- src/tax.rs
+        mod rates;
+        pub struct Tax;
+        impl Tax { fn apply_levy(&self) {} }
+        //- src/tax/rates.rs
+        fn run() { let each = |tax| tax.apply_levy(); } //-> ~src/tax.rs:Tax.apply_levy
+        //- src/taxes.rs
+        fn run() { let each = |tax| tax.apply_levy(); } //-> unknown
+    """)
+
+
 def test_a_manifest_gives_renamed_dependencies():
     manifest = parse_manifest(b'[dependencies]\nold-x = { package = "x", version = "1" }')
     assert manifest.dependencies == {"old_x": Dependency("x", version="1", renamed=True)}
