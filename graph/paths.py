@@ -106,24 +106,47 @@ class PathSearch:
 
     def matching(self, pattern: str) -> list[str]:
         if pattern not in self._found:
-            likely = list(self._likely(pattern))  # Mostly none, and then nothing more is compiled.
+            likely = self._likely(pattern)  # Mostly none, and then nothing more is compiled.
             self._found[pattern] = likely and list(filter(re.compile(pattern).search, likely))
         return self._found[pattern]
 
-    def _likely(self, pattern: str) -> Iterator[str]:
-        text, loose = self._text, re.sub(r"\(\^\|/\)|(?<!\[)\^", "/", pattern)
+    def _likely(self, pattern: str) -> list[str]:
         if self._has_line_breaks:
-            yield from self._paths
-            return
+            return list(self._paths)
+        text, loose = self._text, re.sub(r"\(\^\|/\)|(?<!\[)\^", "/", pattern)
         if loose.startswith("(?i)") and loose.islower():  # It cannot skip while it ignores case.
             text, loose = text.lower(), loose.removeprefix("(?i)")
-        search, line, start = re.compile(loose, re.MULTILINE).search, 0, 0
-        while found := search(text, start):
-            line += text.count("\n", start, found.start())
-            yield self._paths[line]
-            line, start = line + 1, text.find("\n", found.start()) + 1
-            if not start:
-                return
+        parts = [loose] if loose.startswith("(?") else _parts_to_search(loose)
+        lines = {line for part in parts for line in _lines_with(part, text)}
+        return [self._paths[line] for line in sorted(lines)]
+
+
+def _parts_to_search(pattern: str) -> list[str]:
+    """Each outermost alternative, from its last `.*` if it is anchored at the end.
+
+    A match of the pattern holds a match of one of them, and they mostly start with a literal.
+    """
+    parts: list[str] = []
+    depth = start = tail = 0
+    for token in re.finditer(r"\\.|\[(?:\\.|[^\]])+\]|\.\*\??|[()|]|\Z", pattern):
+        depth += (token[0] == "(") - (token[0] == ")")
+        if not depth and token[0].startswith(".*"):
+            tail = token.end()
+        elif not depth and token[0] in ("|", ""):
+            is_anchored = pattern.endswith("$", 0, token.start())
+            parts.append(pattern[tail if is_anchored else start : token.start()])
+            start = tail = token.end()
+    return parts
+
+
+def _lines_with(pattern: str, text: str) -> Iterator[int]:
+    search, line, start = re.compile(pattern, re.MULTILINE).search, 0, 0
+    while found := search(text, start):
+        line += text.count("\n", start, found.start())
+        yield line
+        line, start = line + 1, text.find("\n", found.start()) + 1
+        if not start:
+            return
 
 
 @lru_cache(maxsize=2)

@@ -32,7 +32,7 @@ class Needs(NamedTuple):
 
 ENV_FILES = r"(^|/)(\.?env(\.[\w-]+)?\.(example|sample|template|dist)(\.\w+)?|example\.env)$"
 OPENAPI_FILES = (
-    r"(?i)(open-?api|swagger|api[-_.]?(docs?|spec)|(^|/)(api|spec)\.).*(?<=\.)(ya?ml|json)$"
+    r"(?i)(open-?api|swagger|api[-_.]?(docs?|spec)|(^|/)(api|spec)(?=\.)).*\.(ya?ml|json)$"
 )
 TRANSLATION_FILES = (
     r"(^|/)(locales?|i18n|l10n|translations?|langs?|messages)/(.*/)?[^/]*\.(json|ya?ml)$"

@@ -11,10 +11,11 @@ PATHS = """
     next.config.js old/database/migrations/a.php pages/api/a.ts setup.py src/app/a/page.tsx
     templates/a.html z/messages.properties z/z.sql
 """
+PATTERNS = ["", "^", "^db/", "b[^.]*$", r"^z.*?l$|[|(\]]|\(|^d.*", "(a|^l.*)/.*t$|", "(?i)Z/.*L$"]
 
 
 @pytest.mark.parametrize("paths", [[], PATHS.split(), [*PATHS.split(), "z\n.sql", "zz.sql"]])
 def test_a_search_of_all_paths_finds_what_a_search_of_each_does(paths):
     search = PathSearch(paths)
-    for pattern in ["", "^", "^db/", "b[^.]*$", *[needs.paths for needs in FRAMEWORKS.values()]]:
+    for pattern in [*PATTERNS, *[needs.paths for needs in FRAMEWORKS.values()]]:
         assert search.matching(pattern) == [path for path in paths if re.search(pattern, path)]
