@@ -12,7 +12,6 @@ from typing import NamedTuple, Protocol
 from msgspec import structs
 
 from ...indexer.facts import (
-    BOUND,
     IMPORT,
     JOINED,
     LIST,
@@ -20,8 +19,6 @@ from ...indexer.facts import (
     READ,
     TEXT,
     Facts,
-    Term,
-    pack_table,
 )
 from ..answers import Confidence
 from ..resolve import flow
@@ -46,7 +43,6 @@ from .scopes import Scopes, own_rule, with_open_start
 from .tracing import Tracer, UsesOf
 from .wrappers import provided, through_wrappers
 
-_NO_FACTS = Facts(term_table=pack_table([""], [Term(BOUND)]))
 _SURENESS: dict[Confidence, int] = {"possible": 0, "inferred": 1, "exact": 2}
 _MOST_POSSIBLE = 5  # a key that may mean more providers says nothing
 _STEPS_FROM_A_CONSTANT = 3
@@ -98,7 +94,7 @@ class Bindings:
         if path not in self.codebase.snapshot or not self.families:
             return None
         rules = self.codebase.rules
-        return self.codebase.file(path) or File(path, _NO_FACTS, rules(self.families[0]))
+        return self.codebase.file(path) or File(path, Facts(), rules(self.families[0]))
 
     def files(self, paths: Iterable[str]) -> list[File]:
         self.codebase.snapshot.prepare(paths := sorted(set(paths)))

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from ...indexer.facts import CALL, MEMBER, WRITE
 from ..languages import checks_for
+from ..paths import is_copy
 from ..queries.uses import Site
 from ..resolve import sites
 from ..resolve.files import File
@@ -18,7 +19,7 @@ from .exemptions import NAME_ONLY
 def attached_members(change: Comparison) -> Iterator[BrokenUse]:
     for edit in change.edits.values():
         old = edit.old
-        if not old or old.is_test or checks_for(old).compiled:
+        if not old or old.is_test or is_copy(old.path) or checks_for(old).compiled:
             continue
         for index in _attaching(old, edit.removed_sites):
             name = old.names[index]

@@ -5,7 +5,10 @@ from functools import cached_property
 from itertools import compress
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
+from msgspec.structs import replace
+
 from ...indexer.facts import (
+    BOUND,
     LOCAL,
     TOP,
     TYPE_KINDS,
@@ -13,6 +16,7 @@ from ...indexer.facts import (
     Facts,
     Import,
     Term,
+    pack_table,
     unpack_definitions,
     unpack_terms,
 )
@@ -29,6 +33,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 Among = Callable[[str], bool] | None  # which paths to search
+
+_ONLY_UNKNOWN = pack_table([""], [Term(BOUND)])
 
 
 class Node:
@@ -129,7 +135,9 @@ class File:
 
     @_OnDemand
     def facts(self) -> Facts:
-        return self._given_facts or self.rules.snapshot.facts(self.path) or Facts()
+        facts = self._given_facts or self.rules.snapshot.facts(self.path) or Facts()
+        # A file without a graph has the term UNKNOWN too, since any code may ask for that one.
+        return facts if facts.term_table.rows else replace(facts, term_table=_ONLY_UNKNOWN)
 
     @_OnDemand
     def imports(self) -> dict[tuple[int, str], list[Import]]:

@@ -214,3 +214,14 @@ def test_a_method_that_returns_an_anonymous_class_is_no_relation():
     """
     with project({"Post.php": source}) as graph:
         assert graph.callers("Post.author").callers == []
+
+
+def test_a_minified_file_may_be_deleted():
+    fixture = """
+        #- post.rb
+        class Post < ActiveRecord::Base
+          has_many :comments
+        end
+        #- widget.js
+        """
+    check_changes(fixture + "start(1);" * 300, ({"widget.js": None}, ""))
