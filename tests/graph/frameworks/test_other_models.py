@@ -218,7 +218,7 @@ def test_a_method_that_returns_an_anonymous_class_is_no_relation():
 
 def test_a_minified_file_may_be_deleted():
     fixture = """
-        #- post.rb
+        #- app/models/post.rb
         class Post < ActiveRecord::Base
           has_many :comments
         end
