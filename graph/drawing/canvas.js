@@ -136,7 +136,11 @@ function start(show, relight) {
   let width = innerWidth;
   addEventListener("hashchange", () => show(false));
   // A phone changes its height as one scrolls or types, which must not move the boxes.
-  addEventListener("resize", () => (width === innerWidth ? fit(READABLE) : ((width = innerWidth), show(true))));
+  addEventListener("resize", () => {
+    if (width === innerWidth) return fit(READABLE);
+    width = innerWidth;
+    show(true);
+  });
   cy.on("mouseover", "node", ({ target }) => lightAround(target));
   cy.on("mouseout", "node", relight);
   byId("canvas").addEventListener("mouseleave", relight);

@@ -8,7 +8,8 @@ let chosen = null;
 
 const badge = (text, state) => make("span", { className: `badge ${state.replace(" ", "-")}` }, text);
 const shortPath = (path) => path.split("/").slice(-2).join("/");
-const neighboursOf = (id) => arrows.flatMap(({ source, target }) => (source === id ? [target] : target === id ? [source] : []));
+const neighboursOf = (id) => arrows.filter(({ source, target }) => source === id || target === id)
+  .map(({ source, target }) => (source === id ? target : source));
 
 /** The first boxes are the most important. Those that are `needed` go before them. */
 function drawDiagram(needed) {
@@ -34,8 +35,8 @@ function drawDiagram(needed) {
 function rowsOf({ text, detail, state, depth, box, users = [], moreUsers }) {
   const element = row(text, detail, state ? badge(state, state) : "", known.has(box) && addressOf({ at: box }));
   element.classList.toggle("inner", depth > 0);
-  if (box === chosen) element.ariaCurrent = "true";
   if (box !== chosen) return [element];
+  element.ariaCurrent = "true";
   const more = moreUsers ? [{ text: `and ${count(moreUsers, "more use")}`, depth: 1 }] : [];
   return [element, ...[...users, ...more].flatMap(rowsOf)];
 }

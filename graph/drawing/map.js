@@ -16,10 +16,12 @@ let [drawnAs, flows, cycle] = [null, [], []];
 
 function arrowsOf(among) {
   // Each box keeps its heaviest arrow out and in. Remote calls all stay, and three cycles are closed.
-  let closing = 0;
-  const [out, into] = [new Map(), new Map()];
-  return among.map(({ source, target, uses, cycle: closed, remote }, at) => {
-    const isMain = closed.length ? ++closing <= 3 : Math.min(add(out, source, 1).get(source), add(into, target, 1).get(target)) <= 1;
+  const mainCycles = new Set(among.filter((flow) => flow.cycle.length).slice(0, 3));
+  const lightestFirst = among.filter((flow) => !flow.cycle.length).reverse(); // In a Map, the last wins.
+  const [out, into] = ["source", "target"].map((end) => new Map(lightestFirst.map((flow) => [flow[end], flow])));
+  return among.map((flow, at) => {
+    const { source, target, uses, cycle: closed, remote } = flow;
+    const isMain = mainCycles.has(flow) || out.get(source) === flow || into.get(target) === flow;
     const isAskedFor = view.all && at < MOST_ARROWS_ASKED_FOR;
     return {
       source, target, label: remote || uses.toLocaleString("en"), width: 1 + 2 * Math.sqrt(uses / among[0].uses),

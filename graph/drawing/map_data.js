@@ -21,8 +21,13 @@ const holds = (path, file) => (isFolder(path) ? file.path.startsWith(path) : fil
 const heaviestFirst = (tally) => [...tally].sort((a, b) => b[1] - a[1]);
 const add = (tally, key, n) => tally.set(key, (tally.get(key) ?? 0) + n);
 
-const paths = new Set([""]);
-for (const file of files) for (let path = file.path; path; path = parentOf(path)) paths.add(path);
+/** The paths of these files, and of the folders around them but for the root. */
+function pathsOf(some) {
+  const found = new Set();
+  for (const file of some) for (let path = file.path; path; path = parentOf(path)) found.add(path);
+  return found;
+}
+const paths = new Set(["", ...pathsOf(files)]);
 
 // What is shown: the folder `in`, and in it the box `at` with its `symbol` on `line`, or the uses
 // that lead `from` one path `to` another. `tests` and `all` are the switches, and `q` is the search.
@@ -109,27 +114,31 @@ function usesOf(among) {
   const found = among.flatMap((link) => Array.from({ length: link.places.length / 2 }, (_, at) => (
     { link, line: link.places[2 * at], user: link.users[link.places[2 * at + 1]] }
   )));
-  const order = ({ link: { from: a }, line }, { link: { from: b }, line: other }) => (
-    a.test - b.test || (a === b ? line - other : a.path < b.path ? -1 : 1)
-  );
+  const order = (one, other) => {
+    const [a, b] = [one.link.from, other.link.from];
+    if (a === b) return one.line - other.line;
+    return a.test - b.test || (a.path < b.path ? -1 : 1);
+  };
   return found.sort(order);
 }
 
 /** Paths and symbols that hold the text. Whole names come first, and tests after other code. */
 function matches(text) {
-  const word = text.toLowerCase().replace(/\/$/, "");
+  const [SAME, SAME_BUT_FOR_CASE, PART] = [0, 1, 2];
+  const typed = text.replace(/\/$/, "");
+  const word = typed.toLowerCase();
   const fitOf = (name, separator) => {
-    const endings = [`${separator}${name}`.endsWith(separator + text.replace(/\/$/, "")), `${separator}${name}`.toLowerCase().endsWith(separator + word)];
-    return endings.includes(true) ? endings.indexOf(true) : endings.length;
+    const whole = separator + name;
+    if (whole.endsWith(separator + typed)) return SAME;
+    return whole.toLowerCase().endsWith(separator + word) ? SAME_BUT_FOR_CASE : PART;
   };
-  const outsideTests = new Set();
-  for (const file of files) if (!file.test) for (let path = file.path; path; path = parentOf(path)) outsideTests.add(path);
+  const outsideTests = pathsOf(files.filter((file) => !file.test));
   const places = [...paths].filter((path) => path && path.toLowerCase().includes(word))
     .sort((a, b) => a.split("/").length - b.split("/").length || a.length - b.length)
     .map((path) => ({ path, fit: fitOf(path.replace(/\/$/, ""), "/"), test: !outsideTests.has(path) }));
   const named = symbols.filter(({ name }) => name.toLowerCase().includes(text.toLowerCase()))
     .map((symbol) => ({ symbol, fit: fitOf(symbol.name, "."), test: symbol.file.test }));
-  const isWhole = ({ fit }) => fit < 2;
+  const isWhole = ({ fit }) => fit !== PART;
   const found = [...places.filter(isWhole), ...named, ...places.filter((place) => !isWhole(place))];
   return found.sort((a, b) => a.fit - b.fit || a.test - b.test);
 }

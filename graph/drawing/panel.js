@@ -31,7 +31,10 @@ function section(title, items, rowsOf, few = 8) {
     element.append(...items.slice(start, end).flatMap((item) => rowsOf(item)));
     if (end >= items.length) return;
     const more = make("button", { className: "row link" }, `${(items.length - end).toLocaleString("en")} more`);
-    more.onclick = () => (more.remove(), list(end, end + 100));
+    more.onclick = () => {
+      more.remove();
+      list(end, end + 100);
+    };
     element.append(more);
   };
   list(0, few);
