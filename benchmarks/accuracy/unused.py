@@ -6,6 +6,7 @@ It needs Node, `unshare` and `ip`. It compares with vulture for Python, and knip
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -79,7 +80,11 @@ class Workspace:
         self._env = {**os.environ, "PATH": path}
         if not self.repo.exists():
             folder.mkdir(parents=True, exist_ok=True)
-            execute(["sh", "-c", self.project.set_up], corpus.copy(folder), self._env)
+            try:
+                execute(["sh", "-c", self.project.set_up], corpus.copy(folder), self._env)
+            except BaseException:  # The next run would take the folder for one that is set up.
+                shutil.rmtree(self.repo, ignore_errors=True)
+                raise
         git(self.repo, "checkout", "--quiet", ".")
 
     def offline(self, command: str) -> subprocess.CompletedProcess[str]:
