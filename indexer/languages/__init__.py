@@ -199,7 +199,7 @@ def extractor_version() -> str:
 def _extractor_sources() -> list[str]:
     here = os.path.dirname(__file__)
     shared = ("facts", "data_facts", "extract", "worker", "sources", "notebooks", "base/text")
-    shared += ("base/words", "manifests/npm", "manifests/bundlers")
+    shared += ("base/words", "manifests/npm", "manifests/bundlers", "manifests/cargo")
     paths = [__file__, *[f"{here}/../{name}.py" for name in shared]]
     packages = [
         each.name for each in os.scandir(here) if each.is_dir() and each.name != "__pycache__"

@@ -87,11 +87,8 @@ class BasicExtractor(Extractor):
         known = {definition.line for definition in self.definitions}
         lines = self.source.decode("utf-8", "replace").split("\n")
         owners: dict[int, int] = {}
-        headings = [
-            (n, found)
-            for n, text in enumerate(lines, 1)
-            if (found := re.match(self.table.heading, text))
-        ]
+        matches = [re.match(self.table.heading, text) for text in lines]
+        headings = [(line, found) for line, found in enumerate(matches, 1) if found]
         for at, (line, found) in enumerate(headings):
             if line not in known:
                 last = headings[at + 1][0] - 1 if at + 1 < len(headings) else len(lines)

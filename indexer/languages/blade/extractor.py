@@ -7,6 +7,7 @@ import re
 
 from ...facts import CALL, SPREAD
 from ..common import markup
+from ..common.lines import LineCounter
 from ..common.markup import Code, Piecewise
 from ..common.masking import blank
 from ..php.expressions import with_arguments
@@ -30,9 +31,8 @@ class BladeExtractor(Piecewise, PhpExtractor):
 
     def run(self) -> None:
         pieces, masked = self.split()
-        tags = (
-            [tag for tag in markup.tags(masked) if tag.name[:2] == "x-"] if b"<x-" in masked else []
-        )
+        tags = list(markup.tags(masked)) if b"<x-" in masked else []
+        tags = [tag for tag in tags if tag.name.startswith("x-")]
         tags.reverse()
         for kind, code in pieces:
             while tags and tags[-1].start < code.start:
@@ -44,17 +44,15 @@ class BladeExtractor(Piecewise, PhpExtractor):
     def split(self) -> tuple[list[tuple[str, Code]], bytes]:
         """Each piece of PHP with its directive, and the markup without them."""
         source, pieces, masked = self.source, list[tuple[str, Code]](), bytearray(self.source)
-        at = counted = 0
-        line = 1
+        at, lines = 0, LineCounter(source)
         while found := _PIECE.search(source, at):
             at, kind = found.end(), found.lastgroup or ""
             start, end = found.span(kind) if kind else (at, at)
             if kind == "directive":
                 kind, start = "@" + found[kind].decode(), at
                 at = end = markup.closing(source, at) or at
-            line, counted = line + source.count(b"\n", counted, start), start
             if start < end:
-                pieces.append((kind, Code(start, line, source[start:end])))
+                pieces.append((kind, Code(start, lines.line_at(start), source[start:end])))
             masked[found.start() : at] = blank(source[found.start() : at])
         return pieces, bytes(masked)
 

@@ -55,9 +55,12 @@ def visit_tagged(walk: CExtractor, node: Node, role: int = READ, alias: Node | N
     if name is None and kind == "enum":
         _define_enumerators(walk, body, UNKNOWN)
         return walk.builtin("int")
-    index = walk.declare(name, kind, node, walk.access) if name else _nameless(walk, node)
-    own = walk.term(DEFINITION, index)
-    own = walk.apply(own, ()) if name else own
+    if name:
+        index = walk.declare(name, kind, node, walk.access)
+        own = walk.apply(walk.term(DEFINITION, index), ())
+    else:
+        index = walk.define(None, "object", node)
+        own = walk.term(DEFINITION, index)
     if kind == "enum" and walk.is_scoped_enum(node):
         outer = walk.enter(index, local=False)
         _define_enumerators(walk, body, own, "variant")
@@ -71,10 +74,6 @@ def visit_tagged(walk: CExtractor, node: Node, role: int = READ, alias: Node | N
         walk.access = access
     walk.owner = owner
     return own
-
-
-def _nameless(walk: CExtractor, node: Node) -> int:
-    return walk.define(None, "object", node)
 
 
 def declare_forward(walk: CExtractor, name: Node | None) -> int:
@@ -225,12 +224,16 @@ def _define_macro_function(walk: CExtractor, node: Node, start: int, end: int) -
     outer = walk.enter(walk.owner, local=False)
     if is_test and len(words) == 2:
         walk.extend(words.pop(0).decode(), node)
-    flags = LOCAL | TEST if is_test else 0 if len(words) == 1 else LOCAL
+    may_be_named = len(words) == 1 and not is_test
+    flags = TEST if is_test else 0
+    if not may_be_named:
+        flags |= LOCAL
     walk.owner = walk.define(None, "function", node, WRAPPED | flags)
     definition = walk.definitions[walk.owner]
     definition.name = words[0].decode() if words else ""
-    walk.terms[call := walk.site(NAME, macro.decode(), line, CALL)].flags |= SPREAD
-    if not flags:  # Only the macro can tell whether that word is the function's name.
+    call = walk.site(NAME, macro.decode(), line, CALL)
+    walk.terms[call].flags |= SPREAD
+    if may_be_named:  # Only the macro can tell whether that word is the function's name.
         definition.value, definition.parameters = call, (Parameter("", flags=REST),)
     walk.body(node)
     walk.leave(outer)

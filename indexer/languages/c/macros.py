@@ -46,10 +46,7 @@ _DEFINED = re.compile(rb"[\s\\]*+(\w++)(?:\(([^)]*)\))?")
 
 def read_directives(walk: Extractor, masked: Preprocessed) -> None:
     """After the walk: add the includes, the macros, and the code that was hidden from it."""
-    _read_hidden_code(
-        walk,
-        masked,
-    )
+    _read_hidden_code(walk, masked)
     for word, start, end in masked.directives:
         if word == b"define":
             _read_macro(walk, masked, start, end)
@@ -127,7 +124,9 @@ def read_words(
             continue
         if not (all_names or after or MACRO_NAME.match(word)):
             continue
-        role = TYPE if after == b":" else CALL if after and may_call else READ
+        role = CALL if after == b"(" and may_call else READ
+        if after == b":":
+            role = TYPE
         name, line = word.decode(), masked.line_at(found.start(2))
         if receiver or joint in (b"->", b"."):
             last = walk.site(MEMBER, name, line, role, receiver)

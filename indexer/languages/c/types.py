@@ -90,8 +90,7 @@ def read_parameters(walk: CExtractor, function: Node | None) -> tuple[Parameter,
                 continue
             flags = _PARAMETER_FLAGS.get(kind, 0)
             found.append(Parameter(walk.text(name) if name else "", declared, flags))
-    if listed and walk.masked.code[listed.start_byte : listed.end_byte - 1].rstrip().endswith(
-        b"..."
-    ):
+    written = walk.masked.code[listed.start_byte : listed.end_byte - 1] if listed else b""
+    if written.rstrip().endswith(b"..."):
         found.append(Parameter("", flags=REST))
     return tuple(found)

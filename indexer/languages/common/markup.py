@@ -11,6 +11,7 @@ from tree_sitter import Node, Parser
 from ...facts import CALL, MARKUP, MEMBER, NAME, REFER, SPREAD, TEXT, UNKNOWN
 from .extractor import Extractor
 from .grammars import load_grammar
+from .lines import LineCounter
 from .masking import blank
 
 _COMMENT_OR_INTERPOLATION = re.compile(rb"<!--.*?(?:-->|\Z)|\{\{((?:(?!\{\{).)*?)\}\}", re.DOTALL)
@@ -79,12 +80,11 @@ def line_of(node: Node) -> int:
 def interpolations(markup: bytes) -> tuple[bytes, list[Code]]:
     """The markup with its comments and each `{{ code }}` blanked, and that code."""
     masked, found = bytearray(markup), list[Code]()
-    line, counted = 1, 0
+    lines = LineCounter(markup)
     for match in _COMMENT_OR_INTERPOLATION.finditer(markup):
         masked[match.start() : match.end()] = blank(match[0])
         if match[1]:
-            line, counted = line + markup.count(b"\n", counted, match.start()), match.start()
-            found.append(Code(match.start(1), line, match[1]))
+            found.append(Code(match.start(1), lines.line_at(match.start()), match[1]))
     return bytes(masked), found
 
 

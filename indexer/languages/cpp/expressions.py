@@ -143,6 +143,7 @@ def visit_with_variable(walk: CExtractor, node: Node) -> int:
 
 
 def mistaken_arguments(walk: CExtractor, function: Node) -> tuple[int, ...]:
+    """The arguments of `Lock lock(mutex);`, which the grammar takes for parameters."""
     values = []
     for item in walk.parts(function.child_by_field_name("parameters")):
         written, rest = item.child_by_field_name("type"), item.child_by_field_name("declarator")

@@ -121,7 +121,7 @@ def visit_creation(walk: CSharpExtractor, node: Node) -> int:
 
 @on("implicit_object_creation_expression")
 def visit_implicit_creation(walk: CSharpExtractor, node: Node) -> int:
-    """`new()` builds the type that its place declares, and is known by the word `new`."""
+    """`new()` builds the type that its place declares."""
     (place, argument), walk.passed_to = walk.passed_to or (UNKNOWN, 0), None
     parts = {part.type: part for part in node.named_children}
     declared = place if argument < 0 and walk.terms[place].role == TYPE else UNKNOWN

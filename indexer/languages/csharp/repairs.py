@@ -2,6 +2,7 @@
 
 import re
 
+from ..common.lines import LineCounter
 from ..common.masking import blank
 
 _DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(if|elif|else|endif)\b.*", re.MULTILINE)
@@ -14,14 +15,13 @@ def unconditional(source: bytes) -> tuple[bytes, set[int]]:
     # For each open `#if`: where its current branch starts, that line, whether it is the first, and
     # whether a second can follow it, which is not so after `x =`.
     branches: list[tuple[int, int, bool, bool]] = []
-    line, counted = 1, 0
+    counter = LineCounter(source)
     for directive in _DIRECTIVE.finditer(source):
         start, end = directive.span()
-        line, counted = line + source.count(b"\n", counted, start), start
+        line = counter.line_at(start)
         masked[start:end] = blank(directive[0])
-        may_add = (
-            not masked[max(start - 200, 0) : start].rstrip().endswith((b"=", b"=>", b"return"))
-        )
+        before = masked[max(start - 200, 0) : start].rstrip()
+        may_add = not before.endswith((b"=", b"=>", b"return"))
         if directive[1] != b"if" and branches:
             begin, first_line, is_first, may_add = branches.pop()
             lines.update(range(first_line, line))

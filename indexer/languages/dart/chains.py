@@ -92,8 +92,7 @@ def _role_at(steps: list[Node], at: int, last: int) -> int:
     """Of the name before step number `at`."""
     if at == len(steps):
         return last
-    is_plain_constructor = steps[at].text == b"new" if steps[at].type == "identifier" else False
-    if is_plain_constructor:  # `A.new(1)` is `A(1)`.
+    if steps[at].type == "identifier" and steps[at].text == b"new":  # `A.new(1)` is `A(1)`.
         return _role_at(steps, at + 1, last)
     return CALL if steps[at].type == "argument_part" else READ
 

@@ -22,6 +22,7 @@ from .promotions import promote
 
 
 @on("parenthesized_expression", "template_substitution", "record_field", "type_cast", "type_test")
+@on("type_cast_expression")
 def visit_wrapper(walk: DartExtractor, node: Node) -> int:
     return last_value(walk, node)
 
@@ -134,11 +135,6 @@ def visit_await(walk: DartExtractor, node: Node) -> int:
 def visit_unary(walk: DartExtractor, node: Node) -> int:
     value = first_value([*filter(None, values(walk, node))])
     return walk.builtin("bool") if walk.source[node.start_byte] == ord("!") else value
-
-
-@on("type_cast_expression")
-def visit_cast(walk: DartExtractor, node: Node) -> int:
-    return last_value(walk, node)
 
 
 @on("type_test_expression")

@@ -33,7 +33,9 @@ def _as_python(found: re.Match[bytes]) -> bytes:
         return b"[%b]" % found["index"]
     if found["constant"]:
         return found["constant"].title()
-    return b"+" if found["join"] else b"and" if found["condition"] else found[0]
+    if found["join"]:
+        return b"+"
+    return b"and" if found["condition"] else found[0]
 
 
 def read(walk: Extractor, code: Code) -> int:

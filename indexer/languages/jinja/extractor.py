@@ -22,6 +22,7 @@ from ...facts import (
     Parameter,
 )
 from ..common import markup
+from ..common.lines import LineCounter
 from ..common.markup import STRING, Code, Piecewise, part_of
 from ..python.expressions import element_of
 from ..python.extractor import PythonExtractor
@@ -55,12 +56,12 @@ class JinjaExtractor(Piecewise, PythonExtractor):
         self.outer_scopes: list[dict[str, int]] = []
 
     def run(self) -> None:
-        source, line, counted = self.source, 1, 0
-        for tag in _TAG.finditer(source):
+        lines = LineCounter(self.source)
+        for tag in _TAG.finditer(self.source):
             part = "rest" if tag["word"] else "value"
             if (start := tag.start(part)) >= 0:
-                line, counted = line + source.count(b"\n", counted, start), start
-                self.read_tag((tag["word"] or b"print").decode(), Code(start, line, tag[part]))
+                code = Code(start, lines.line_at(start), tag[part])
+                self.read_tag((tag["word"] or b"print").decode(), code)
         own = {each.name for each in self.definitions} | {each.alias for each in self.imports}
         for name, term in zip(self.names, self.terms, strict=True):
             if term.op == NAME and term.line and name not in own:
@@ -85,7 +86,8 @@ class JinjaExtractor(Piecewise, PythonExtractor):
             macro.end, self.owner = code.line, macro.parent
             body = _words(b" ".join(self.source.split(b"\n")[macro.line - 1 : macro.end]))
             for name, flag in (("varargs", REST), ("kwargs", REST_KEYWORDS)):
-                macro.parameters += (Parameter(name, flags=flag),) if name in body else ()
+                if name in body:
+                    macro.parameters += (Parameter(name, flags=flag),)
 
     def read_value(self, word: str, code: Code) -> None:
         read(self, code)
@@ -129,10 +131,8 @@ class JinjaExtractor(Piecewise, PythonExtractor):
     def read_loop(self, word: str, code: Code) -> None:
         if not (parts := _LOOP.match(code.text)):
             return
-        element, names = (
-            element_of(self, read(self, part_of(code, *parts.span(2)))),
-            _words(parts[1]),
-        )
+        element = element_of(self, read(self, part_of(code, *parts.span(2))))
+        names = _words(parts[1])
         for position, name in enumerate(names):
             self.scope[name] = element if len(names) == 1 else self.item(element, position)
         if parts[3]:

@@ -104,10 +104,10 @@ def visit_type_declaration(walk: KotlinExtractor, node: Node) -> int:
     definition, outer = walk.definitions[index], walk.enter(index, local=False)
     definition.flags |= read_modifiers(walk, parts)
     read_generics(walk, index, parts)
-    initial, walk.initial = walk.initial, {}
+    outer_parameters, walk.primary_parameters = walk.primary_parameters, {}
     if primary := parts.get("primary_constructor"):
         _read_primary_constructor(walk, name, primary)
-    scope, walk.scope = walk.scope, walk.scope | walk.initial
+    scope, walk.scope = walk.scope, walk.scope | walk.primary_parameters
     bases = [walk.apply(walk.builtin("Enum"), [walk.own_type(index)])] if kind == "enum" else []
     for part in node.named_children:
         if part.type == "delegation_specifier" and walk.text(part) != NO_BASE:
@@ -119,7 +119,7 @@ def visit_type_declaration(walk: KotlinExtractor, node: Node) -> int:
         walk.allow_lambda(index)
     elif kind == "class" and definition.bases and not walk.constructors_of(index):
         walk.primary_constructor(None, name or node, ())  # its base's is not inherited
-    walk.initial = initial
+    walk.primary_parameters = outer_parameters
     walk.leave(outer)
     return walk.term(DEFINITION, index)
 
@@ -137,11 +137,11 @@ def _read_base(walk: KotlinExtractor, node: Node) -> tuple[int, bool]:
 
 
 def _read_type_body(walk: KotlinExtractor, body: Node | None) -> None:
-    saved = walk.receivers, walk.tower
+    saved = walk.receivers, walk.receiver_tuple
     walk.push_receiver(walk.term(SELF), walk.definitions[walk.owner].name)
     if body is not None:
         walk.descend(body)
-    walk.receivers, walk.tower = saved
+    walk.receivers, walk.receiver_tuple = saved
 
 
 def _read_primary_constructor(walk: KotlinExtractor, name: Node | None, node: Node) -> None:
@@ -165,7 +165,7 @@ def _read_primary_constructor(walk: KotlinExtractor, name: Node | None, node: No
             field = walk.define(word, "field", item, own_flags)
             walk.definitions[field].type = declared
             scope.pop(parameter.name, None)
-        walk.initial[parameter.name] = declared
+        walk.primary_parameters[parameter.name] = declared
     walk.scope = scope
     walk.primary_constructor(name, node, parameters, flags)
 
@@ -202,7 +202,7 @@ def visit_type_alias(walk: KotlinExtractor, node: Node) -> int:
 @on("anonymous_initializer")
 def visit_initializer(walk: KotlinExtractor, node: Node) -> int:
     outer = walk.enter(walk.owner, local=True)
-    walk.scope.update(walk.initial)
+    walk.scope.update(walk.primary_parameters)
     walk.descend(node)
     walk.leave(outer)
     return UNKNOWN

@@ -34,7 +34,7 @@ def visit_identifier(walk: KotlinExtractor, node: Node, role: int = READ) -> int
     if bound is None or (role == CALL and _is_data(walk, bound)):
         if bound:  # unless its type has an `invoke`
             walk.terms[walk.name(node, role)].flags |= SPREAD
-        return walk.site(NAME, name, node.start_point[0] + 1, role, walk.tower)
+        return walk.site(NAME, name, node.start_point[0] + 1, role, walk.receiver_tuple)
     term = walk.name(node, role)
     if bound < 0 and _is_local_extension(walk, walk.terms[-bound].target):
         walk.terms[term].flags |= SPREAD  # the receiver is not among the arguments
@@ -165,7 +165,7 @@ def visit_lambda(walk: KotlinExtractor, node: Node) -> int:
     def passed(position: int, otherwise: int = UNKNOWN) -> int:
         return walk.term(CALLBACK, place, (argument, position, otherwise))
 
-    saved, scope = (walk.receivers, walk.tower), walk.scope
+    saved, scope = (walk.receivers, walk.receiver_tuple), walk.scope
     walk.scope = scope.copy()
     if place:
         this = passed(OWN_RECEIVER, scope.get("this", UNKNOWN))
@@ -175,9 +175,9 @@ def visit_lambda(walk: KotlinExtractor, node: Node) -> int:
         bind_variable(walk, parameter, passed(position))
     if not written:
         walk.scope["it"] = passed(0, max(scope.get("it", UNKNOWN), UNKNOWN))
-    proofs, walk.proofs = walk.proofs, None
+    smart_casts, walk.smart_casts = walk.smart_casts, None
     result = walk.lambda_body([], parts.get("statements"))
-    (walk.receivers, walk.tower), walk.scope, walk.proofs = saved, scope, proofs
+    (walk.receivers, walk.receiver_tuple), walk.scope, walk.smart_casts = saved, scope, smart_casts
     function = walk.lambda_value([UNKNOWN] * len(written), result)
     walk.terms[function].flags |= 0 if written else SPREAD  # it takes `it`, or nothing
     return function
@@ -197,12 +197,12 @@ def visit_prefix(walk: KotlinExtractor, node: Node, role: int = READ) -> int:
     *before, operand = walk.parts(node) or [node.children[0]]
     for part in before:
         walk.visit(part)
-    if node.children[0].type != "!" or (proofs := walk.proofs) is None:
+    if node.children[0].type != "!" or (smart_casts := walk.smart_casts) is None:
         return walk.visit_as(operand, role)
-    walk.proofs = proofs[1], proofs[0]
+    walk.smart_casts = smart_casts[1], smart_casts[0]
     scope, walk.scope = walk.scope, walk.scope.copy()
     value = walk.visit_as(operand, role)
-    walk.proofs, walk.scope = proofs, scope
+    walk.smart_casts, walk.scope = smart_casts, scope
     return value
 
 
@@ -254,8 +254,8 @@ def _read_operands(walk: KotlinExtractor, node: Node, role: int) -> list[int]:
     values: list[int] = []
     for part in before:
         values.append(walk.visit(part))
-        if walk.proofs and node.type == "disjunction_expression":
-            walk.scope.update(walk.proofs[1])
+        if walk.smart_casts and node.type == "disjunction_expression":
+            walk.scope.update(walk.smart_casts[1])
     return [*values, walk.visit_as(last, role)]
 
 
@@ -278,8 +278,8 @@ def visit_type_check(walk: KotlinExtractor, node: Node) -> int:
         walk.visit(operand := node.children[0])
         name = walk.text(operand)
     tested = type_in(walk, node)
-    if walk.proofs and (name.isidentifier()) and walk.scope.get(name, UNKNOWN) >= 0:
-        if_holds, if_fails = walk.proofs
+    if walk.smart_casts and name.isidentifier() and walk.scope.get(name, UNKNOWN) >= 0:
+        if_holds, if_fails = walk.smart_casts
         if "is" in parts:
             if_holds[name] = walk.scope[name] = tested
         else:

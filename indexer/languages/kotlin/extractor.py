@@ -31,17 +31,17 @@ class KotlinExtractor(ClassBased):
     def __init__(self, source: bytes) -> None:
         super().__init__(readable(source))
         self.receivers: tuple[int, ...] = ()  # implicit ones, the innermost first
-        self.tower = UNKNOWN  # their tuple
+        self.receiver_tuple = UNKNOWN  # the term of all those
         self.subject = ""  # the variable that the `when` being visited tests
         # What the condition being visited proves of variables if it holds, and if it fails.
-        self.proofs: tuple[dict[str, int], dict[str, int]] | None = None
+        self.smart_casts: tuple[dict[str, int], dict[str, int]] | None = None
         self.last_property = TOP
-        self.initial: dict[str, int] = {}  # the primary constructor's parameters that are no fields
+        self.primary_parameters: dict[str, int] = {}  # for initializers
 
     def push_receiver(self, receiver: int, label: str, this: int = UNKNOWN) -> None:
-        """Call inside a scope, and restore `receivers` and `tower` when it ends."""
+        """Call inside a scope, and restore `receivers` and `receiver_tuple` afterwards."""
         self.receivers = (receiver, *self.receivers)
-        self.tower = self.term(TUPLE, arguments=self.receivers)
+        self.receiver_tuple = self.term(TUPLE, arguments=self.receivers)
         self.scope["this"] = self.scope[f"this@{label}"] = this or receiver
 
     def by_kind(self, node: Node) -> dict[str, Node]:

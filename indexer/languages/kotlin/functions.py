@@ -33,7 +33,7 @@ def _is_in_interface(walk: KotlinExtractor) -> bool:
 
 @on("function_declaration", "secondary_constructor")
 def visit_function(walk: KotlinExtractor, node: Node) -> int:
-    parts, saved = walk.by_kind(node), (walk.receivers, walk.tower)
+    parts, saved = walk.by_kind(node), (walk.receivers, walk.receiver_tuple)
     body = parts.get("function_body") or parts.get("statements")
     kind = "method" if _is_in_type(walk) else "function"
     flags = ABSTRACT if _is_in_interface(walk) and not body else 0
@@ -57,7 +57,7 @@ def visit_function(walk: KotlinExtractor, node: Node) -> int:
         with_arguments(walk, walk.delegation(word, word.type == "super"), call.named_children)
     definition.value = _read_body(walk, definition, body)
     walk.leave(outer)
-    walk.receivers, walk.tower = saved
+    walk.receivers, walk.receiver_tuple = saved
     return UNKNOWN
 
 
@@ -121,7 +121,7 @@ def visit_property(walk: KotlinExtractor, node: Node) -> int:
     name = walk.by_kind(target).get("simple_identifier")
     flags = ABSTRACT if _is_in_interface(walk) and "getter" not in parts else 0
     walk.last_property = index = walk.define(name, kind, node, flags)
-    definition, saved = walk.definitions[index], (walk.receivers, walk.tower)
+    definition, saved = walk.definitions[index], (walk.receivers, walk.receiver_tuple)
     walk.scope.pop(definition.name, None)
     outer = walk.enter(index, local=True)
     definition.flags |= read_modifiers(walk, parts)
@@ -130,16 +130,14 @@ def visit_property(walk: KotlinExtractor, node: Node) -> int:
     if definition.parameters:
         definition.kind = "method" if kind == "field" else "function"
         definition.flags |= PROPERTY
-    definition.type, scope, walk.scope = (
-        type_in(walk, target),
-        walk.scope,
-        walk.scope | walk.initial,
-    )
-    definition.value, walk.scope = _initial_value(walk, parts, definition.type), scope
+    definition.type = type_in(walk, target)
+    scope, walk.scope = walk.scope, walk.scope | walk.primary_parameters
+    definition.value = _initial_value(walk, parts, definition.type)
+    walk.scope = scope
     for accessor in (parts.get("getter"), parts.get("setter")):
         _read_accessor(walk, definition, accessor)
     walk.leave(outer)
-    walk.receivers, walk.tower = saved
+    walk.receivers, walk.receiver_tuple = saved
     return UNKNOWN
 
 
@@ -173,12 +171,12 @@ def visit_accessor(walk: KotlinExtractor, node: Node) -> int:
     """One on a line of its own follows its property as a sibling."""
     if walk.last_property == TOP:
         return walk.descend(node)
-    definition, saved = walk.definitions[walk.last_property], (walk.receivers, walk.tower)
+    definition, saved = walk.definitions[walk.last_property], (walk.receivers, walk.receiver_tuple)
     definition.end = max(definition.end, node.end_point[0] + 1)
     outer = walk.enter(walk.last_property, local=True)
     if definition.parameters:
         walk.push_receiver(definition.parameters[0].type, definition.name)
     _read_accessor(walk, definition, node)
     walk.leave(outer)
-    walk.receivers, walk.tower = saved
+    walk.receivers, walk.receiver_tuple = saved
     return UNKNOWN

@@ -27,20 +27,20 @@ def _read_conditions(
     walk: KotlinExtractor, *nodes: Node | None
 ) -> tuple[dict[str, int], dict[str, int]]:
     """Visit them, for the smart casts that they allow if they hold and if they fail."""
-    outer, proofs = walk.proofs, ({}, {})
-    walk.proofs = proofs
+    outer, smart_casts = walk.smart_casts, ({}, {})
+    walk.smart_casts = smart_casts
     walk.scoped(*nodes)
-    walk.proofs = outer
-    return proofs
+    walk.smart_casts = outer
+    return smart_casts
 
 
 def _visit_assuming(walk: KotlinExtractor, proved: dict[str, int], node: Node | None) -> int:
-    saved = walk.scope, walk.receivers, walk.tower
+    saved = walk.scope, walk.receivers, walk.receiver_tuple
     walk.scope = walk.scope | proved
     if "this" in proved:
         walk.push_receiver(proved["this"], "")
     value = walk.visit(node)
-    walk.scope, walk.receivers, walk.tower = saved
+    walk.scope, walk.receivers, walk.receiver_tuple = saved
     return value
 
 

@@ -83,7 +83,7 @@ def _visit_assuming(walk: PhpExtractor, condition: Node, holds: bool, node: Node
 
 
 def narrow(walk: PhpExtractor, condition: Node, holds: bool) -> Narrowed:
-    """Retype what an already visited condition tests. Undo it with `widen`."""
+    """Retype what an already visited condition tests. Undo it with `_widen`."""
     narrowed: Narrowed = {}
     if walk.source.find(b"instanceof", condition.start_byte, condition.end_byte) >= 0:
         for name, value in _implied_types(walk, condition, holds).items():

@@ -27,7 +27,10 @@ def generic_type(walk: PythonExtractor, subject: Node, inside: list[Node], role:
         return walk.term(FUNCTION, walk.visit_as(inside[1], TYPE), tuple(parameters))
     generic = walk.visit_as(subject, role)
     if word == "Annotated" and inside:  # The rest are values.
-        return [walk.visit_as(inside[0], TYPE), *map(walk.visit, inside[1:])][0]
+        annotated = walk.visit_as(inside[0], TYPE)
+        for value in inside[1:]:
+            walk.visit(value)
+        return annotated
     arguments = [walk.visit_as(item, TYPE) for item in inside]
     if word in ("tuple", "Tuple") and inside and walk.text(inside[-1]) != "...":
         return walk.term(TUPLE, arguments=tuple(arguments))

@@ -79,7 +79,7 @@ def _constant_assignment(walk: RubyExtractor, left: Node, right: Node, whole: No
     elif made != "Module.new":
         walk.definitions[index].bases = (walk.builtin("Struct"),)
         outer, saved = walk.enter(index, local=False), walk.body_state()
-        walk.class_index, walk.side, walk.section = index, 0, ""
+        walk.class_index, walk.member_flags, walk.section = index, 0, ""
         define_accessors(
             walk, "attr_accessor" if made == "Struct.new" else "attr", arguments, whole
         )

@@ -207,7 +207,7 @@ def _read_block(walk: RubyExtractor, node: Node, given: int, changes_self: bool)
     saved, before = (walk.self_term, walk.assumed, walk.local), walk.scope
     if changes_self:
         walk.assumed = ASSUMED
-        if walk.method_index == TOP != walk.class_index and not walk.local:
+        if walk.in_class_body() and not walk.local:
             walk.self_term = walk.union((walk.term(SELF), walk.self_term))
         walk.local = True
     walk.scope = before.copy()

@@ -87,13 +87,13 @@ def read_class_body(walk: RubyExtractor, index: int, node: Node) -> None:
 @on("singleton_class")
 def visit_singleton_class(walk: RubyExtractor, node: Node) -> int:
     saved, subject = walk.body_state(), node.child_by_field_name("value")
-    walk.side, walk.section = _side_of(walk, subject), ""
+    walk.member_flags, walk.section = _singleton_flags(walk, subject), ""
     walk.visit(node.child_by_field_name("body"))
     walk.restore(saved)
     return UNKNOWN
 
 
-def _side_of(walk: RubyExtractor, subject: Node | None) -> int:
+def _singleton_flags(walk: RubyExtractor, subject: Node | None) -> int:
     """STATIC for the class around the code; LOCAL for any other object."""
     own = walk.definitions[walk.class_index].name if walk.class_index != TOP else ""
     is_own = own and subject and walk.text(subject) in ("self", own)
@@ -106,7 +106,7 @@ def _side_of(walk: RubyExtractor, subject: Node | None) -> int:
 @on("method", "singleton_method")
 def visit_method(walk: RubyExtractor, node: Node) -> int:
     name, subject = node.child_by_field_name("name"), node.child_by_field_name("object")
-    flags = _side_of(walk, subject) if subject else walk.side
+    flags = _singleton_flags(walk, subject) if subject else walk.member_flags
     saved = walk.body_state()
     # The method of one object, or of whatever runs the block, has a type with no name.
     if flags & LOCAL:

@@ -17,7 +17,7 @@ class BodyState(NamedTuple):
     self_term: int
     on_class: bool
     assumed: int = 0
-    side: int = 0
+    member_flags: int = 0
     section: str = ""
     conditional: int = 0
 
@@ -51,10 +51,13 @@ class RubyExtractor(Branching):
         self.on_class = False  # `self` is the class, not one of its instances
         self.assumed = 0  # ASSUMED inside a block that may be run with another `self`
         self.conditional = 0
-        self.side = 0  # STATIC inside `class << self`
+        self.member_flags = 0  # STATIC in `class << self`, LOCAL in `class << other`
         self.section = ""  # the last bare `private`, `module_function` or the like
         self.fields: dict[tuple[int, str, bool], int] = {}
         self.block_types: dict[int, int] = {}  # a block's node -> the holder of its methods
+
+    def in_class_body(self) -> bool:
+        return self.class_index != TOP and self.method_index == TOP
 
     def body_state(self) -> BodyState:
         return BodyState(
@@ -63,7 +66,7 @@ class RubyExtractor(Branching):
             self.self_term,
             self.on_class,
             self.assumed,
-            self.side,
+            self.member_flags,
             self.section,
             self.conditional,
         )
@@ -74,7 +77,7 @@ class RubyExtractor(Branching):
         self.self_term = body_state.self_term
         self.on_class = body_state.on_class
         self.assumed = body_state.assumed
-        self.side = body_state.side
+        self.member_flags = body_state.member_flags
         self.section = body_state.section
         self.conditional = body_state.conditional
 

@@ -64,7 +64,7 @@ def visit_call(walk: RubyExtractor, node: Node) -> int:
     name = walk.text(method) if method else "call"
     if receiver is None and name in ("require", "require_relative"):
         _require(walk, name, walk.parts(node.child_by_field_name("arguments")))
-    elif receiver is None and walk.method_index == TOP != walk.class_index and not walk.assumed:
+    elif receiver is None and walk.in_class_body() and not walk.assumed:
         arguments = walk.parts(node.child_by_field_name("arguments"))
         if name in _MACROS and _MACROS[name](walk, name, arguments, node):
             return UNKNOWN
@@ -88,7 +88,7 @@ def _require(walk: RubyExtractor, word: str, arguments: list[Node]) -> None:
 
 def _mix_in(walk: RubyExtractor, word: str, arguments: list[Node], node: Node) -> bool:
     """The later call wins, but within one call the earlier module does."""
-    word = "extend" if walk.side else word
+    word = "extend" if walk.member_flags else word
     for argument in arguments[::-1]:
         term = walk.visit_as(argument, INHERIT)
         add_mixin(walk, word, term or walk.term(BOUND))
@@ -112,13 +112,13 @@ def _keyword_options(walk: RubyExtractor, arguments: list[Node]) -> dict[str, No
 
 def define_accessors(walk: RubyExtractor, word: str, arguments: list[Node], node: Node) -> bool:
     """Those that instances get from the class's accessors are one symbol with them."""
-    sides = (walk.side,) if word.startswith("attr") else (STATIC, DECLARATION)
+    flag_sets = (walk.member_flags,) if word.startswith("attr") else (STATIC, DECLARATION)
     for name, at in _literal_names(walk, arguments):
-        for side in sides:
+        for flags in flag_sets:
             for ending in _ACCESSORS[word]:
-                method = walk.definitions[define_member(walk, name + ending, at, node, side)]
+                method = walk.definitions[define_member(walk, name + ending, at, node, flags)]
                 method.parameters = (Parameter(name), ANYTHING[1]) if ending == "=" else ()
-                method.value = walk.step(receiver_of(walk, side), "@" + name, READ)
+                method.value = walk.step(receiver_of(walk, flags), "@" + name, READ)
     return False
 
 
@@ -132,7 +132,7 @@ def _set_visibility(walk: RubyExtractor, word: str, arguments: list[Node], node:
     elif word == "private":
         for definition in walk.definitions[walk.class_index :]:
             is_named = definition.name in names and definition.parent == walk.class_index
-            if is_named and definition.flags & STATIC == walk.side:
+            if is_named and definition.flags & STATIC == walk.member_flags:
                 definition.flags |= PRIVATE
     walk.section = section if arguments else word
     return True
@@ -142,7 +142,7 @@ def _define_forwarder(
     walk: RubyExtractor, name: str, at: Node, whole: Node, holder: int, original: str
 ) -> None:
     """A method that does nothing but call another."""
-    index = define_member(walk, name, at, whole, walk.side | WRAPPED)
+    index = define_member(walk, name, at, whole, walk.member_flags | WRAPPED)
     call = walk.site(MEMBER, original, walk.definitions[index].line, CALL, holder)
     walk.terms[call].owner, walk.terms[call].flags = index, SPREAD
     walk.definitions[index].value, walk.definitions[index].parameters = call, ANYTHING
@@ -153,7 +153,7 @@ def _alias_method(walk: RubyExtractor, word: str, arguments: list[Node], node: N
     names = [symbol_text(walk, argument) for argument in arguments]
     if is_plain := literal and len(names) == 2 and all(names):
         _define_forwarder(
-            walk, names[0], arguments[0], node, receiver_of(walk, walk.side), names[1]
+            walk, names[0], arguments[0], node, receiver_of(walk, walk.member_flags), names[1]
         )
     return is_plain
 
@@ -164,7 +164,7 @@ def _delegate(walk: RubyExtractor, word: str, arguments: list[Node], node: Node)
         options["to"], *arguments = arguments
     if (to := options.get("to")) is None:
         return False
-    own, through = receiver_of(walk, walk.side), symbol_text(walk, to)
+    own, through = receiver_of(walk, walk.member_flags), symbol_text(walk, to)
     if to.type in CONSTANTS:
         holder = walk.visit(to)
     elif through in ("class", "self.class"):
@@ -187,7 +187,7 @@ def _define_method(walk: RubyExtractor, word: str, arguments: list[Node], node: 
         block = _function_body(walk, arguments[1]) if len(arguments) == 2 else None
     if not names or block is None or (word == "scope" and node.child_by_field_name("block")):
         return False
-    index = define_member(walk, *names[0], node, STATIC if word == "scope" else walk.side)
+    index = define_member(walk, *names[0], node, STATIC if word == "scope" else walk.member_flags)
     read_method_body(walk, index, block)
     if word == "scope":  # it gives a relation, which has the other scopes too
         walk.definitions[index].value = walk.self_term
@@ -206,7 +206,8 @@ def _define_association(walk: RubyExtractor, word: str, arguments: list[Node], n
     call = read_call(walk, node, None, node.child_by_field_name("method"), word)
     for name, at in _literal_names(walk, arguments[:1]):
         for ending in ("", "="):
-            method = walk.definitions[define_member(walk, name + ending, at, node, walk.side)]
+            index = define_member(walk, name + ending, at, node, walk.member_flags)
+            method = walk.definitions[index]
             method.parameters, method.value = ANYTHING, UNKNOWN if ending else call
     return True
 

@@ -180,7 +180,9 @@ def visit_variant(walk: RustExtractor, node: Node) -> int:
 def visit_variable(walk: RustExtractor, node: Node) -> int:
     kinds: dict[str, Kind] = {"const_item": "constant", "static_item": "variable"}
     kind, value = kinds.get(node.type, "field"), node.child_by_field_name("value")
-    flags = 0 if kind == "field" else STATIC if value or kind == "variable" else STATIC | ABSTRACT
+    flags = 0 if kind == "field" else STATIC
+    if kind == "constant" and not value:  # in a trait
+        flags |= ABSTRACT
     index = define_item(walk, node, kind, flags)
     outer = walk.enter(index, local=True)
     walk.definitions[index].type = walk.visit_as(node.child_by_field_name("type"), TYPE)

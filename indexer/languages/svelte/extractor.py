@@ -3,6 +3,7 @@
 import re
 
 from ...facts import CALL, MEMBER, NAME, READ, SPREAD, UNKNOWN
+from ..common.lines import LineCounter
 from ..common.markup import Code, part_of, read_expression
 from ..javascript.components import ComponentExtractor, bind_variables
 from ..typescript.types import element_of
@@ -25,10 +26,10 @@ class SvelteExtractor(ComponentExtractor):
         super().run()
         # For each open block: the scope around it, and the value that it awaits.
         self.open_blocks: list[tuple[dict[str, int], int]] = []
-        self.local, line, counted = True, 1, 0
+        self.local, lines = True, LineCounter(self.markup)
         for piece in _PIECE.finditer(self.markup):
             start = piece.start(kind := piece.lastgroup or "code")
-            line, counted = line + self.markup.count(b"\n", counted, start), start
+            line = lines.line_at(start)
             code = Code(start, line, piece[kind])
             if kind == "code":
                 self._read_braces(piece["word"] or b"", code)

@@ -47,9 +47,8 @@ def visit_call(walk: SwiftExtractor, node: Node) -> int:
 def _read_call(walk: SwiftExtractor, node: Node, callee: Node, suffixes: list[Node]) -> int:
     arguments = [argument for suffix in suffixes for argument in _labelled_arguments(walk, suffix)]
     if walk.source[suffixes[0].start_byte] == ord("["):
-        call = walk.step(read_operand(walk, callee, READ), "subscript") or walk.with_role(
-            UNKNOWN, CALL
-        )
+        call = walk.step(read_operand(walk, callee, READ), "subscript")
+        call = call or walk.with_role(UNKNOWN, CALL)
     elif arguments and all(value is None for _, value in arguments):  # `f(a:b:)` only names it
         return read_operand(walk, callee, READ)
     elif node.type == "macro_invocation":

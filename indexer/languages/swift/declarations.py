@@ -129,10 +129,8 @@ def _read_generics(walk: SwiftExtractor, index: int, parts: list[Node]) -> None:
 
 @on("class_declaration", "protocol_declaration")
 def visit_type_declaration(walk: SwiftExtractor, node: Node) -> int:
-    name, keyword = (
-        node.child_by_field_name("name"),
-        node.child_by_field_name("declaration_kind"),
-    )
+    name = node.child_by_field_name("name")
+    keyword = node.child_by_field_name("declaration_kind")
     kind = _TYPE_KINDS.get(keyword.type if keyword else "", "class")
     index = _define_with_modifiers(walk, name, kind, node)
     definition, parts = walk.definitions[index], walk.parts(node)
@@ -301,12 +299,8 @@ def visit_properties(walk: SwiftExtractor, node: Node) -> int:
     for pattern, *rest in bindings:
         name = pattern.child_by_field_name("bound_identifier")
         if walk.local or name is None:
-            bind_pattern(
-                walk,
-                pattern.children,
-                next(filter(None, _type_and_value(walk, rest, 0)), UNKNOWN),
-                True,
-            )
+            declared, value = _type_and_value(walk, rest, 0)
+            bind_pattern(walk, pattern.children, declared or value, binds=True)
         else:
             _define_property(walk, node, name, rest)
     if walk.source.startswith(b"async", node.start_byte):
@@ -317,14 +311,13 @@ def visit_properties(walk: SwiftExtractor, node: Node) -> int:
 def _define_property(walk: SwiftExtractor, node: Node, name: Node, rest: list[Node]) -> None:
     words = walk.source[node.start_byte : name.start_byte].split()
     holder = walk.definitions[walk.owner] if walk.owner != TOP else None
-    index = _define_with_modifiers(
-        walk, name, "field" if holder else "constant" if b"let" in words else "variable", node
-    )
+    kind = "constant" if b"let" in words else "variable"
+    index = _define_with_modifiers(walk, name, "field" if holder else kind, node)
     definition = walk.definitions[index]
     outer = walk.enter(index, local=True)
     definition.type, definition.value = _type_and_value(walk, rest, definition.flags)
     walk.leave(outer)
-    is_stored = not definition.flags & STATIC and all(p.type != _BODIES[0] for p in rest)
+    is_stored = not definition.flags & STATIC and all(p.type != "computed_property" for p in rest)
     has_value = node.child_by_field_name("value") is not None
     if holder and holder.kind == "struct" and is_stored and not (has_value and b"let" in words):
         is_optional = has_value or definition.flags & (WRAPPED | CONDITIONAL)

@@ -37,8 +37,8 @@ class SwiftExtractor(Extractor):
         super().__init__(source)
         # The type that `.name` is a member of, if the expression at that offset starts with one.
         self.expected = (-1, UNKNOWN)
-        self.shorthand = self.callback_types()
-        self.shorthand_count = 0
+        self.shorthand = self.callback_types()  # gives the type of `$0`, `$1` and so on
+        self.shorthand_count = 0  # how many of those the closure being visited uses
         self.conditional: list[int] = []  # the offsets of each outermost `#if` and its `#endif`
         self.result = UNKNOWN  # the declared type of what `return` gives
 
@@ -54,7 +54,8 @@ class SwiftExtractor(Extractor):
                 opened.append(found.start())
             elif found[1] == b"endif" and opened:
                 start = opened.pop()
-                self.conditional += [] if opened else [start, found.start()]
+                if not opened:
+                    self.conditional += [start, found.start()]
             return blank(found[0])
 
         return parse_leniently(self.parser, _DIRECTIVE.sub(hide, self.source), self.respellings)

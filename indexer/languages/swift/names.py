@@ -23,11 +23,9 @@ def visit_identifier(walk: SwiftExtractor, node: Node, role: int = READ) -> int:
     if text[:1] == "$" and _SHORTHAND.match(text):
         walk.shorthand_count = max(walk.shorthand_count, int(text[1]) + 1)
         return walk.with_role(walk.shorthand(int(text[1])), role)
-    return (
-        walk.name_at(text, node.start_point[0] + 1, role)
-        if text not in ("_", "()")
-        else walk.with_role(UNKNOWN, role)
-    )
+    if text in ("_", "()"):
+        return walk.with_role(UNKNOWN, role)
+    return walk.name_at(text, node.start_point[0] + 1, role)
 
 
 @on("self_expression")
@@ -93,10 +91,8 @@ def _implicit_member(walk: SwiftExtractor, node: Node, holder: int, role: int) -
     """Visit an expression whose first name is a member of `holder`."""
     first = len(walk.terms)
     name = re.match(r"\w*", walk.text(node))
-    scope, walk.scope = (
-        walk.scope,
-        {k: v for k, v in walk.scope.items() if name and k != name[0]},
-    )
+    scope = walk.scope
+    walk.scope = {word: term for word, term in scope.items() if name and word != name[0]}
     value = walk.visit_as(node, role)
     walk.scope = scope
     if first < len(walk.terms) and (term := walk.terms[first]).op == NAME and term.line:

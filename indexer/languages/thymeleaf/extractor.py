@@ -43,7 +43,9 @@ def _method_of(tag: Tag, word: str) -> str:
     if word != "action":
         return "get" if word in ("href", "src") else ""
     given = [each.value.text for each in tag.attributes if re.search(r"\bmethod$", each.name)]
-    return (given[0].decode() if given[0].isalpha() else "") if given else "get"
+    if not given:
+        return "get"
+    return given[0].decode() if given[0].isalpha() else ""
 
 
 class ThymeleafExtractor(Piecewise, JavaExtractor):

@@ -147,10 +147,11 @@ def _read_body(walk: TypeScriptExtractor, node: Node, body: Node, since: int) ->
         words = [node.children[0].type]
     else:
         words = [part.type for part in node.children]
-    flags = ASYNC if "async" in words else 0
     if "*" in words:
         return walk.builtin("Generator"), 0
-    return constants.holding(walk, walk.builtin("Promise", value), value) if flags else value, flags
+    if "async" in words:
+        return constants.holding(walk, walk.builtin("Promise", value), value), ASYNC
+    return value, 0
 
 
 def _read_parameters(walk: TypeScriptExtractor, node: Node) -> list[tuple[Node, Node, Parameter]]:

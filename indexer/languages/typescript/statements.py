@@ -29,10 +29,9 @@ def visit_return(walk: TypeScriptExtractor, node: Node) -> int:
 
 @on("try_statement")
 def visit_try(walk: TypeScriptExtractor, node: Node) -> int:
-    guard, walk.guard = (
-        walk.guard,
-        GUARDED if node.child_by_field_name("handler") else walk.guard,
-    )
+    guard = walk.guard
+    if node.child_by_field_name("handler"):
+        walk.guard = GUARDED  # for the first part only, which is the body
     for part in node.named_children:
         walk.visit(part)
         walk.guard = guard
