@@ -51,9 +51,8 @@ def parse(data: bytes, name: str) -> dict[str, ConfigNode]:
         raise ConfigError(f"{name} nests too deeply, or an alias refers to itself.") from None
     except (YAMLError, ValueError, LookupError, AssertionError) as error:
         raise ConfigError(f"{name} is not valid YAML: {error}") from None
-    first, *others = [node for node in documents if node.value is not None] or [
-        ConfigNode({}, name)
-    ]
+    documents = [node for node in documents if node.value is not None]
+    first, *others = documents or [ConfigNode({}, name)]
     if others:
         raise ConfigError(f"{others[0].source}: a second document starts here. Remove the `---`.")
     if not isinstance(first.value, dict):

@@ -10,17 +10,20 @@ import os
 import struct
 from typing import NamedTuple
 
-# From <sys/inotify.h>. Written, changed in its mode or times, closed after writing, moved from or
-# to here, made, deleted, and the folder itself deleted or moved.
-_ANY_CHANGE = 0x2 | 0x4 | 0x8 | 0x40 | 0x80 | 0x100 | 0x200 | 0x400 | 0x800
+# From <sys/inotify.h>.
+_MODIFY, _ATTRIB, _CLOSE_WRITE, _MOVED_FROM, _MOVED_TO = 0x2, 0x4, 0x8, 0x40, 0x80
+_CREATE, _DELETE, _DELETE_SELF, _MOVE_SELF = 0x100, 0x200, 0x400, 0x800
+_UNMOUNT, _Q_OVERFLOW, _IGNORED, _ISDIR = 0x2000, 0x4000, 0x8000, 0x40000000
+_OF_ENTRIES = _MODIFY | _ATTRIB | _CLOSE_WRITE | _MOVED_FROM | _MOVED_TO | _CREATE | _DELETE
+_ANY_CHANGE = _OF_ENTRIES | _DELETE_SELF | _MOVE_SELF
 # Of a folder, or reports were lost, or a watch has ended.
-_OF_FOLDERS = 0x40000000 | 0x400 | 0x800 | 0x2000 | 0x4000 | 0x8000
+_OF_FOLDERS = _ISDIR | _DELETE_SELF | _MOVE_SELF | _Q_OVERFLOW | _UNMOUNT | _IGNORED
 _HEADER = struct.Struct("iIII")
 # From <linux/magic.h>: ext4, XFS, Btrfs, tmpfs, overlayfs, F2FS, bcachefs; and ZFS. On other file
 # systems, such as NFS or a virtual machine's shared folder, files can change without a report.
 _LOCAL = (0xEF53, 0x58465342, 0x9123683E, 0x01021994, 0x794C7630, 0xF2F52010, 0xCA451A4E)
 _LOCAL += (0x2FC12FC1,)
-_SHARE_OF_WATCHES = 4  # The user's editor needs them too.
+_SHARE_OF_WATCHES = 4  # We take one in so many. The user's editor needs them too.
 
 
 class Report(NamedTuple):

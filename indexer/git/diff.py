@@ -88,7 +88,8 @@ class _Text(NamedTuple):
 def diff_trees(mirror: Mirror, old_tree: str, new_tree: str, context: int) -> list[FileDiff]:
     patches = _patches(mirror.git, old_tree, new_tree, context)
     diffs = [patch.diff for patch in patches]
-    if not (texts := {at: _texts(mirror, patches[at]) for at in _to_convert(mirror, patches)}):
+    texts = {at: _texts(mirror, patches[at]) for at in _to_convert(mirror, patches)}
+    if not texts:
         return diffs
     # One more git compares them all, in two trees whose files are named by position.
     old, new = ({b"%d" % at: pair[side] for at, pair in texts.items()} for side in (0, 1))

@@ -90,7 +90,7 @@ def _matches(output: IO[bytes], prefix: int, limit: int | None) -> tuple[list[Gr
             text = decode(found[3]).removesuffix("\r")
             matches.append(GrepMatch(path_text(found[1]), int(found[2]), text))
             record = b""
-    return matches, len(matches) + sum(0 in line for line in output)
+    return matches, len(matches) + sum(b"\0" in line for line in output)
 
 
 def _refusal(pattern: str, detail: str) -> UserError:

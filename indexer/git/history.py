@@ -59,7 +59,8 @@ def _present(mirror: Mirror, oids: list[str]) -> set[str]:
 def absent_trees(mirror: Mirror, commit: str, depth: int | None) -> list[str]:
     """The root trees that a treeless clone lacks for `depth` commits back."""
     walk = ("log", "--format=%T", f"--max-count={depth + 1 if depth else -1}", commit, "--")
-    return sorted(set(trees := mirror.git.run(*walk).decode().split()) - _present(mirror, trees))
+    trees = mirror.git.run(*walk).decode().split()
+    return sorted(set(trees) - _present(mirror, trees))
 
 
 def is_cut(mirror: Mirror, *revisions: str, limit: int | None = None) -> bool:

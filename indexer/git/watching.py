@@ -45,7 +45,7 @@ class WorktreeWatch:
             or any(each.is_of_folders or each.name in _DECIDE_WHAT_IS_IGNORED for each in reports)
         ):
             self._surroundings, self._is_covered, self._trusted_until = surroundings, False, 0
-            self._walk = threading.Thread(target=self._cover, args=[self._inotify], daemon=True)
+            self._walk = threading.Thread(target=self._watch_all, args=[self._inotify], daemon=True)
             self._walk.start()
             return False
         if reports or time.monotonic() > self._trusted_until:
@@ -79,7 +79,7 @@ class WorktreeWatch:
                 contents.append((clone.path / os.path.expanduser(path)).read_bytes())
         return clone.settings, contents, clone.path.stat().st_ino
 
-    def _cover(self, inotify: Inotify) -> None:
+    def _watch_all(self, inotify: Inotify) -> None:
         clone = self._clone
         try:
             ignored = self._ignored_folders()
@@ -109,10 +109,10 @@ def _watch_below(inotify: Inotify, root: bytes, ignored: set[bytes]) -> None:
             inotify.watch(folder)  # First, so that what the listing lacks is reported.
             with os.scandir(folder) as listing:
                 entries = {entry.name: entry for entry in listing}
-            is_gits = entries.keys() >= {b"HEAD", b"config", b"refs"} and _is_in_git(folder)
+            is_git_dir = entries.keys() >= {b"HEAD", b"config", b"refs"} and _is_in_git(folder)
             folders += [
                 entry.path
                 for name, entry in entries.items()
                 if entry.is_dir(follow_symlinks=False) and entry.path not in ignored
-                if not (is_gits and name in _NOT_READ)
+                if not (is_git_dir and name in _NOT_READ)
             ]

@@ -1,6 +1,5 @@
 """The commands that a package installs."""
 
-from .npm import split_specifier
 from .values import json_object, table, text_at, toml_table
 
 
@@ -14,6 +13,6 @@ def commands_in(path: str, data: bytes) -> list[str]:
     if name == "package.json":
         found = json_object(data)
         if text_at(found, "bin"):  # A single one is named after the package.
-            return [split_specifier(text_at(found, "name"))[0].rpartition("/")[2]]
+            return [text_at(found, "name").rpartition("/")[2]]
         return list(table(found.get("bin")))
     return []
