@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from ...indexer.facts import BOUND, CALL, CALLABLE_KINDS, CONSTRUCT, INDEXED, MEMBER, READ, WRITE
 from ..resolve import calls, flow, members, receivers, sites
 from ..resolve.files import File, Node
+from ..resolve.memo import remembered
 from ..resolve.values import nodes_of
 from .uses import SearchScope, Site, direct_uses
 
@@ -22,7 +23,8 @@ def indirect_uses(target: Node, named: list[Site], codebases: Sequence[SearchSco
     stored = [site for site in named if site.role == READ and site.confidence == "exact"]
     holders = [field for site in stored for field in _fields_given(site)]
     holders += filter(None, map(_table_around, stored))
-    found = [site for each in dict.fromkeys(holders) for site in _calls_through(each, codebases)]
+    scopes = tuple(codebases)
+    found = [site for each in dict.fromkeys(holders) for site in _calls_of(each, scopes) or ()]
     if target.name == target.file.rules.calls.call_method:
         found += _calls_of_instances(target, codebases)
     if not found:
@@ -66,6 +68,12 @@ def _table_around(site: Site) -> Node | None:
         return None
     is_passed = any(t.role in flow.CALLS and site.term in t.arguments for t in site.file.terms())
     return None if is_passed else owner
+
+
+@remembered
+def _calls_of(holder: Node, codebases: tuple[SearchScope, ...]) -> list[Site]:
+    """One field may hold hundreds of functions, and a walk asks for each."""
+    return list(_calls_through(holder, codebases))
 
 
 def _calls_through(holder: Node, codebases: Sequence[SearchScope]) -> Iterator[Site]:

@@ -127,8 +127,9 @@ class _UseSearch:
             if node.flags & LOCAL:
                 self._queue.append((node.file, name))
             else:
+                among = node.file.rules.modules.may_use(node)
                 for word in (name, *self._rules.names.other_names(node)):
-                    self._follow_export(word, node.file, node.definition.parent)
+                    self._follow_export(word, node.file, node.definition.parent, among)
         seen: set[tuple[File, str]] = set()
         for task in self._queue:  # It grows while aliases are found.
             if task in seen:
@@ -140,9 +141,9 @@ class _UseSearch:
             for other in found.words:
                 self._queue.append((file, other))
             for exported, scope in found.exports:
-                self._follow_export(exported, file, scope)
+                self._follow_export(exported, file, scope, self._rules.owns)
 
-    def _follow_export(self, name: str, home: File, scope: int) -> None:
+    def _follow_export(self, name: str, home: File, scope: int, among: Among) -> None:
         """Queue every file in which a name that `home` exports can turn up."""
         is_default = scope == TOP and name in self._rules.modules.default_exports
         export = (name, home if is_default else None)
@@ -157,7 +158,7 @@ class _UseSearch:
             keys = words = [name]
         for key in keys:
             for codebase in self._codebases:
-                files = codebase.mentioning(key, self._rules.owns)
+                files = codebase.mentioning(key, among)
                 for word in words:
                     self._finder.expect(files, word)
                 self._queue += [(file, word) for file in files for word in words]

@@ -24,7 +24,7 @@ from ...indexer.languages import LANGUAGES, is_basic
 from ...indexer.manifests.packages import Package
 from ..paths import PathSearch, is_test, path_search
 from .memo import Memo
-from .rows import NameIndex, Names, Rows, all_names, rows_named
+from .rows import NameIndex, Names, Rows, all_names
 
 if TYPE_CHECKING:
     from ..store.snapshot import Snapshot
@@ -98,7 +98,7 @@ class _OnDemand(cached_property[T]):
         return value
 
 
-_TERM_PARTS = ("term", "names", "_terms", "_all_terms")
+_TERM_PARTS = ("_term_indexes", "term", "names", "_terms", "_all_terms")
 _LASTING_PARTS = ("path", "rules", "in_library", "memo", "_given_facts", "_nodes")
 
 
@@ -218,6 +218,10 @@ class File:
     def names(self) -> Names | list[str]:
         return Names(self.facts.term_table)
 
+    @_OnDemand
+    def _term_indexes(self) -> NameIndex:
+        return NameIndex(self.facts.term_table)
+
     def terms(self) -> list[Term]:
         """All of them. `term(index)` decodes less."""
         if self._all_terms is None:
@@ -227,7 +231,7 @@ class File:
         return self._all_terms
 
     def terms_named(self, name: str) -> list[int]:
-        found = rows_named(self.facts.term_table, name)
+        found = list(self._term_indexes[name])
         if type(self.names) is Names:
             self.names.update(dict.fromkeys(found, name))
         return found

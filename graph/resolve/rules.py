@@ -26,7 +26,7 @@ from ...indexer.facts import (
 )
 from ...indexer.languages import LANGUAGES, language_of
 from ...indexer.manifests.packages import Package
-from .files import Codebase, File, Node
+from .files import Among, Codebase, File, Node
 from .values import External, Instance, Module, Value, Variable
 
 _TYPE_LIKE = TYPE_KINDS | {"type", "namespace", "module"}
@@ -73,6 +73,10 @@ class ModuleRules:
     def exports_to_wildcard(self, module: Value, name: str) -> bool:
         """Whether an import of all of a module's names brings this one."""
         return name not in self.default_exports
+
+    def may_use(self, node: Node) -> Among:
+        """Which files can use a definition by its own name."""
+        return self.rules.owns
 
     def is_built(self, file: File) -> bool:
         """False for a file that no build takes, so that nothing in it can break."""

@@ -5,11 +5,11 @@ import re
 from collections import Counter
 from functools import cached_property
 
-from ....indexer.facts import TOP
+from ....indexer.facts import PRIVATE, TOP
 from ....indexer.manifests.go import GoModule, parse_go_module
 from ....indexer.manifests.packages import Package
 from ...paths import joined, shared_depth
-from ...resolve.files import File
+from ...resolve.files import Among, File, Node
 from ...resolve.rules import ModuleRules, Rules
 from ...resolve.values import External, Module, Value
 
@@ -26,6 +26,12 @@ class GoModuleRules(ModuleRules):
         super().__init__(rules)
         self._found: dict[tuple[str, str], Value] = {}
         self._homes: dict[str, str] = {}
+
+    def may_use(self, node: Node) -> Among:
+        folder, owns = node.file.folder, self.rules.owns
+        if node.flags & PRIVATE:
+            return lambda path: path.rpartition("/")[0] == folder and owns(path)
+        return owns
 
     @cached_property
     def go_modules(self) -> dict[str, GoModule]:

@@ -235,3 +235,15 @@ def test_new_of_a_value_and_generic_methods():
             new(B).Map()         //-> a.go:B.Map
         }
     """)
+
+
+def test_an_unexported_method_has_no_possible_use_in_another_package():
+    on_unknown_value = "func use(v func()) { v().run() }\n"
+    methods = "type A struct{}\nfunc (A) run() {}\ntype B struct{}\nfunc (B) run() {}\n"
+    files = {
+        "go.mod": "module shop\n",
+        "a/a.go": "package a\n" + methods + on_unknown_value,
+        "b/b.go": "package b\n" + on_unknown_value,
+    }
+    with project(files) as graph:
+        assert [use.path for use in graph.callers("A.run").possible] == ["a/a.go"]
