@@ -4,10 +4,23 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 
-from ...indexer.facts import CALL, IMPORT, INDEXED, INHERIT, MEMBER, MODULE, TEXT
+from ...indexer.facts import (
+    CALL,
+    EITHER,
+    IMPORT,
+    INDEXED,
+    INHERIT,
+    JOINED,
+    MAPPING,
+    MEMBER,
+    MODULE,
+    PARAMETER,
+    TEXT,
+)
 from ..resolve.files import Codebase, File
 from ..resolve.memo import remembered, remembered_once
 from .expressions import Expression, spelled
+from .model import KeyKind
 from .rules import (
     ConsumesInFiles,
     ConsumesInSources,
@@ -41,7 +54,7 @@ def matching_sites(
     names = spelled(rule.names)
     plain, called = _by_form(names)
     if called:
-        calls = _calls_with_data(top, span)
+        calls = _calls_with_data(rule.kind, top, span)
         yield from [call for call in calls if rule.may_apply(call) and call.is_a(called)]
     for site in _candidates(top, top.tracer.rules(top.file).words(rule.names), span):
         if plain and rule.may_apply(site) and has_name(site, plain):
@@ -74,13 +87,19 @@ def _by_form(names: tuple[str, ...]) -> tuple[frozenset[str], str]:
     return plain, " ".join([name.removesuffix(".()") for name in names if name.endswith(".()")])
 
 
-def _calls_with_data(top: Expression, span: Collection[int] | None) -> Iterator[Expression]:
-    """Those whose first argument is a string, a mapping or a parameter."""
+def _calls_with_data(
+    kind: KeyKind, top: Expression, span: Collection[int] | None
+) -> Iterator[Expression]:
+    """Those whose first argument may hold a key. A parameter can only while a call is read."""
     terms = top.file.terms()
+    holders = {JOINED, MAPPING, INDEXED, EITHER}
+    if top.frame:
+        holders.add(PARAMETER)
     for at in span if span is not None else range(len(terms)):
-        term = terms[at]
-        if term.role == CALL and term.arguments and terms[term.arguments[0]].op >= TEXT:
-            yield top.part(at)
+        if (term := terms[at]).role == CALL and term.arguments:
+            first = terms[term.arguments[0]]
+            if first.op in holders or (first.op == TEXT and kind.accepts(first.keywords[0])):
+                yield top.part(at)
 
 
 def _candidates(
