@@ -14,10 +14,11 @@ from ..languages.common.checks import word_set
 from ..paths import shared_depth
 from ..resolve import members
 from ..resolve.files import Codebase, Node
-from ..resolve.memo import remembered
+from ..resolve.memo import remembered, remembered_once
 from ..resolve.receivers import operand_of
 from ..resolve.values import ClassOf, Instance, Named, Tuple, Value
 
+_ANNOTATING = ("annotate", "alias", "values", "aggregate")
 RELATIONS = ("ForeignKey", "OneToOneField", "ManyToManyField")
 # The fields that a model gets from Django's own bases.
 INHERITED_FIELDS = word_set(
@@ -247,11 +248,20 @@ def _shortcut(call: Expression) -> Value:
     return model and (many(model, "Sequence") if "list" in call.name else Instance(model))
 
 
+@remembered_once
+def _querying(codebase: Codebase) -> set[str]:
+    """The files that may add values to a query. None is parsed for this."""
+    return {path for word in _ANNOTATING for path in codebase.snapshot.may_mention(word)}
+
+
 def is_annotated(place: Expression, name: str) -> bool:
     """Whether some query adds a value under that name."""
-    files = place.file.rules.codebase.mentioning(KEYWORD + name, place.file.rules.owns)
-    words = ("annotate", "alias", "values", "aggregate")
-    calls = [call for file in files for word in words for call in place.top_of(file).sites(word)]
+    rules = place.file.rules
+    querying = _querying(rules.codebase) or ()
+    files = rules.codebase.mentioning(KEYWORD + name, lambda p: p in querying and rules.owns(p))
+    calls = [
+        call for file in files for word in _ANNOTATING for call in place.top_of(file).sites(word)
+    ]
     return any(name in call.keywords for call in calls)
 
 

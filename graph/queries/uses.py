@@ -124,7 +124,7 @@ class _UseSearch:
     def sites(self) -> Iterator[Site]:
         name = self._finder.target.name
         for node in self._finder.wanted:
-            if node.flags & LOCAL:
+            if node.flags & LOCAL or name.startswith("#"):  # as JavaScript marks a private member
                 self._queue.append((node.file, name))
             else:
                 among = node.file.rules.modules.may_use(node)
@@ -152,7 +152,7 @@ class _UseSearch:
         self._followed.add(export)
         self._queue.append((home, name))
         if is_default:  # Its importers spell the module, and any of the words for "default".
-            keys = ["/" + key for key in home.rules.modules.import_keys(home)]
+            keys = ["/" + key for key in sorted(home.rules.modules.import_keys(home))]
             words = self._rules.modules.default_exports
         else:
             keys = words = [name]

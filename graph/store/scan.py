@@ -14,7 +14,7 @@ from weakref import WeakValueDictionary
 
 from ...indexer.base.errors import UserError
 from ...indexer.base.words import words_of
-from ...indexer.facts import IMPORTED
+from ...indexer.facts import IMPORTED, KEYWORD
 from ...indexer.git.blobs import stream_blobs
 from ...indexer.languages import load_part
 from ...indexer.sources import as_text, as_utf8
@@ -100,7 +100,10 @@ class Scanner:
         return oids - {oid for oid, text in texts.items() if text is not None and not search(text)}
 
     def may_use(self, name: str, language: str, oids: set[bytes]) -> set[bytes]:
-        """Without those in which the word only stands where their language defines a name."""
+        """Without those in which the word only stands where their language cannot be using it."""
+        if name.startswith("/") and not name.startswith((IMPORTED, KEYWORD)):
+            shape = load_part(language, "import_shape")
+            return self.shaped(name[1:], shape, oids) if shape else oids
         shape = load_part(language, "use_shape") if name.isidentifier() else None
         return self.shaped(name, shape, oids) if shape else oids
 

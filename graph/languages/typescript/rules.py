@@ -71,6 +71,11 @@ class TypeScriptModuleRules(ModuleRules):
             return linked or self.framework(real) or External(real)
         return self._module_of(paths)
 
+    def prepare(self, file: File, specifiers: list[str]) -> None:
+        """Parse in one batch the modules that a file is about to be asked for."""
+        found = (self.finder.find(file.folder, each) for each in specifiers if each)
+        self.snapshot.prepare(path for paths in found for path in paths or ())
+
     def find_published(self, package: Package, specifier: str) -> Value:
         name, subpath = split_specifier(specifier)
         if name != package.name:
@@ -134,7 +139,10 @@ def _offered_names(file: File) -> set[str] | None:
     offered = {*all_names(file.facts.definition_table), *[alias for _, alias in file.imports]}
     if file.in_library or "exports" in offered:
         return None
-    for star in file.imports.get((TOP, "*"), ()):
+    stars, modules = file.imports.get((TOP, "*"), ()), file.rules.modules
+    if isinstance(modules, TypeScriptModuleRules):
+        modules.prepare(file, [file.names[star.term] for star in stars])
+    for star in stars:
         files = _top_files(flow.evaluate(file, star.term))
         for further in map(_offered_names, files) if files else [None]:
             if further is None:
