@@ -13,6 +13,7 @@ from ..base.errors import UserError
 from .process import Git, GitProcess
 
 _CHUNK = 1 << 16
+_KEPT_BYTES, _LARGEST_KEPT = 48 * 2**20, 2**20
 
 
 class MissingObject(UserError):
@@ -83,13 +84,27 @@ class ObjectReader:
         self._git = git
         self._child: GitProcess | None = None
         self._lock = threading.RLock()
+        self._kept: dict[bytes, bytes] = {}
 
     def start(self) -> GitProcess:
         with self._lock:
             self._child = self._child or _start(self._git)
             return self._child
 
+    def keep(self, git_dir: str, oids: Iterable[bytes]) -> None:
+        """Read these in one stream, and hold as many as fit in the place of those held so far."""
+        kept, room = dict[bytes, bytes](), _KEPT_BYTES
+        for oid, data in stream_blobs(git_dir, oids, _LARGEST_KEPT):
+            if data is None:
+                continue
+            if (room := room - len(data)) < 0:
+                break
+            kept[oid] = data
+        self._kept = kept
+
     def read(self, oid: bytes) -> bytes:
+        if (data := self._kept.get(oid)) is not None:
+            return data
         with self._lock:
             child = self.start()
             assert child.stdin
@@ -104,6 +119,7 @@ class ObjectReader:
 
     def close(self) -> None:
         with self._lock:
+            self._kept = {}
             if self._child:
                 self._child.close()
                 self._child = None

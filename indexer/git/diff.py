@@ -21,6 +21,7 @@ Status = Literal["added", "deleted", "modified", "renamed"]
 _STATUS: dict[bytes, Status] = {b"A": "added", b"D": "deleted", b"R": "renamed"}
 _RAW = re.compile(rb":(\d+) (\d+) (\w+) (\w+) (?:R\d+\0([^\0]+)|(\w))\0([^\0]+)\0")
 _HUNK = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
+_MANY_FILES = 50
 _RENAME_LIMIT = 5000  # files on a side; beyond it only unchanged files are seen as renamed
 
 
@@ -49,6 +50,12 @@ class Hunk(NamedTuple):
             old += mark != "+"
             new += mark != "-"
 
+    def changed(self, mark: str) -> list[int]:
+        """The numbers of the lines with "+" in the head, or of those with "-" in the base."""
+        marks = [line[0] for line in self.lines if line[0] in (mark, " ")]
+        start = self.new_start if mark == "+" else self.old_start
+        return [number for number, each in enumerate(marks, start) if each == mark]
+
 
 class FileDiff(NamedTuple):
     path: str  # in the head; for a deleted file, in the base
@@ -61,11 +68,11 @@ class FileDiff(NamedTuple):
 
     def added_lines(self) -> list[int]:
         """Line numbers in the head."""
-        return [line.new for line in self.numbered() if line.new and not line.old]
+        return [line for hunk in self.hunks for line in hunk.changed("+")]
 
     def removed_lines(self) -> list[int]:
         """Line numbers in the base."""
-        return [line.old for line in self.numbered() if line.old and not line.new]
+        return [line for hunk in self.hunks for line in hunk.changed("-")]
 
     def numbered(self) -> Iterator[DiffLine]:
         for hunk in self.hunks:
@@ -88,6 +95,9 @@ class _Text(NamedTuple):
 def diff_trees(mirror: Mirror, old_tree: str, new_tree: str, context: int) -> list[FileDiff]:
     patches = _patches(mirror.git, old_tree, new_tree, context)
     diffs = [patch.diff for patch in patches]
+    if len(patches) >= _MANY_FILES:  # Whoever compares them reads each about ten times.
+        oids = [oid for patch in patches if patch.diff.hunks for oid in patch.oids if oid]
+        mirror.objects.keep(str(mirror.path), oids)
     texts = {at: _texts(mirror, patches[at]) for at in _to_convert(mirror, patches)}
     if not texts:
         return diffs
