@@ -202,6 +202,11 @@ class Bindings:
     def providers_in(self, file: File) -> list[Provider]:
         return self.providers_where(lambda each: each.at.file is file, [file], self.provided_kinds)
 
+    def may_withdraw(self, kind: KeyKind, path: str) -> bool:
+        """Only a migration that some rule reads can take keys away. None reads those of Django."""
+        rules = [r for r in self.file_rules if r.kind is kind and isinstance(r, ProvidesInFiles)]
+        return kind.may_withdraw(path) and any(re.search(rule.pattern, path) for rule in rules)
+
     def may_be_part_of_key(self, node: Node) -> bool:
         """Whether a definition's value is a string, a list or a router."""
         values = self.top(node.file).part(node.definition.value).values

@@ -65,7 +65,7 @@ def _may_lose(edits: list[FilePair], kind: KeyKind, base: Bindings, head: Bindin
 
 def _has_prefixes(head: Bindings, path: str, kind: KeyKind) -> bool:
     """New code takes no key away, unless it moves some by a prefix or withdraws them."""
-    if kind.may_withdraw(path) or not (file := head.file(path)):
+    if head.may_withdraw(kind, path) or not (file := head.file(path)):
         return True
     is_mount = (isinstance(each, Mount) for each in head.provided_in(file, kind))
     return any(is_mount) or any(prefixes_in(kind, head.top(file)))
@@ -73,7 +73,7 @@ def _has_prefixes(head: Bindings, path: str, kind: KeyKind) -> bool:
 
 def _may_move_keys(base: Bindings, old_path: str, path: str, kind: KeyKind) -> bool:
     """In a way that `_declared` does not show: by the file's path, or by passing on a group."""
-    if kind.may_withdraw(path) or (old_path != path and any(_declared(base, old_path, kind))):
+    if base.may_withdraw(kind, path) or (old_path != path and any(_declared(base, old_path, kind))):
         return True
     file = base.file(old_path)
     return file is not None and any(rule.parent for rule, _ in prefixes_in(kind, base.top(file)))

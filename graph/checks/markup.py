@@ -40,6 +40,8 @@ def lost_markup_names(change: Comparison) -> Iterator[BrokenUse]:
                 for name in lost:
                     yield from _uses(change, edit, rule, Supplied(name, names[name]), successor)
             yield from _not_passed(change, rule, before, after)
+        for file in filter(None, (old, edit.new)):
+            file.release_terms()
 
 
 def _not_passed(
