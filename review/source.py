@@ -45,6 +45,7 @@ class SourceReader:
         self.repo: str = head.repository.name
         self.views: dict[Side, View] = {"new": View(head), "old": View(base, "base")}
         self.is_ignored = withheld_by(config or head.config)
+        self._redacted: dict[str, tuple[FileDiff, FileDiff]] = {}  # before and after, by path
 
     def symbol_at(self, side: Side, path: str, line: int) -> str:
         around = self.views[side].graph.enclosing(path, line)
@@ -91,6 +92,8 @@ class SourceReader:
 
         Only the whole file shows that a hunk lies within a private key.
         """
+        if (known := self._redacted.get(diff.path)) and known[0] is diff:
+            return known[1]
         new = self._raw(self.repo, "new", diff.path)
         old = self._raw(self.repo, "old", diff.old_path)
 
@@ -102,7 +105,9 @@ class SourceReader:
             shown = clean("\n".join(texts)).split("\n")
             return [line[0] + text for line, text in zip(hunk.lines, shown, strict=True)]
 
-        return diff._replace(hunks=[hunk._replace(lines=lines(hunk)) for hunk in diff.hunks])
+        found = diff._replace(hunks=[hunk._replace(lines=lines(hunk)) for hunk in diff.hunks])
+        self._redacted[diff.path] = diff, diff if found == diff else found
+        return self._redacted[diff.path][1]
 
     def _raw(self, repo: str, side: Side, path: str) -> list[str]:
         try:

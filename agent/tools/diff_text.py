@@ -4,6 +4,8 @@ import codecs
 from collections.abc import Iterator
 from itertools import groupby
 
+from ...graph.answers import Symbol
+from ...graph.queries.symbols import is_listed
 from ...indexer.base.text import one_line, some_of
 from ...indexer.git.diff import DiffLine, FileDiff, Hunk
 from ...indexer.sources import as_utf8, encoding_of, is_notebook
@@ -80,11 +82,15 @@ def _definition_at(row: DiffLine, diff: FileDiff, head: View, base: View) -> str
     symbol = view.graph.enclosing(path, row.new or row.old or 0)
     if not symbol:
         return ""
-    kept = row.new or (
-        diff.path in head.graph.snapshot
-        and any(each.symbol == symbol.symbol for each in head.graph.outline(diff.path).symbols)
-    )
+    kept = row.new or _defines(head, diff.path, symbol)
     return one_line(symbol.symbol) + ("" if kept else ", which this file no longer defines")
+
+
+def _defines(view: View, path: str, symbol: Symbol) -> bool:
+    with view.graph.lock:
+        file = view.graph.codebase.file(path)
+        namesakes = filter(is_listed, file.defined(symbol.name) if file else ())
+        return any(node.qualified == symbol.symbol for node in namesakes)
 
 
 def _changes_not_in_lines(diff: FileDiff, head: View, base: View) -> Iterator[PageLine]:

@@ -109,15 +109,14 @@ def _is_owner(node: Node) -> bool:
     return node.kind == "extension" or (is_listed(node) and node.kind != "namespace")
 
 
+def listed_around(file: File, line: int) -> list[Node]:
+    spanning = [at for at, each in enumerate(file.definitions) if each.start <= line <= each.end]
+    return list(filter(is_listed, map(file.node, spanning)))
+
+
 def enclosing(file: File, line: int) -> Node | None:
     """The innermost definition around a line. A field set inside a method does not hide it."""
-    around = [
-        node
-        for node in file.nodes()
-        if node.definition.start <= line <= node.definition.end
-        and is_listed(node)
-        and node.kind != "namespace"
-    ]
+    around = [node for node in listed_around(file, line) if node.kind != "namespace"]
     spanning = [node for node in around if node.kind != "field"]
     if spanning and spanning[-1].kind not in TYPE_KINDS:
         around = spanning

@@ -160,7 +160,10 @@ class File:
     @_OnDemand
     def definitions(self) -> list[Definition]:
         """All of them. `definition(index)` decodes less."""
-        return self.facts.definitions
+        found = self.facts.definitions
+        self.definition = found.__getitem__
+        vars(self).pop("_definitions", None)
+        return found
 
     @_OnDemand
     def _indexes(self) -> Callable[[str], Sequence[int]]:
@@ -338,6 +341,11 @@ class Codebase:
 
     def files(self, paths: list[str]) -> list[File]:
         return [file for path in paths if (file := self.file(path))]
+
+    def release_terms(self) -> None:
+        """For the end of a stage of work that has read many files."""
+        for file in filter(None, self._files.values()):
+            file.release_terms()
 
     def paths_matching(self, pattern: str) -> list[str]:
         """Of all files, those in whose path the pattern is found."""

@@ -122,6 +122,9 @@ def with_impact(
             merged = SourceReader(*merge.graphs)
             found = [finding_of(each, inputs.in_diff, merged) for each in merge.breakages]
             findings += [moved_to_change(each, inputs.in_diff, source) for each in found]
+    for graph in (source.base, source.head):
+        with graph.lock:
+            graph.codebase.release_terms()
     listener(tracing._replace(finished=True))
     notes = [*inputs.notes, *impact.notes]
     return replace(inputs, notes=notes, impact=impact, is_traced=True, findings=findings)

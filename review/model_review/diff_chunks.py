@@ -11,11 +11,13 @@ from ...agent.tools.diff_text import diff_page
 from ...agent.tools.ledger import Ledger, Read
 from ...agent.tools.page import fit
 from ...graph.answers import Symbol, Use
+from ...graph.graph import Graph
 from ...graph.impact.affected_uses import is_affected
 from ...graph.impact.equivalent_lines import Equivalence
 from ...graph.impact.model import ChangedSymbol
 from ...graph.impact.summary import by_risk
 from ...graph.paths import is_test
+from ...graph.queries.symbols import listed_around
 from ...indexer.facts import CALLABLE_KINDS
 from ...indexer.git.diff import FileDiff, Hunk
 from ..gathering.gather import ReviewInput
@@ -108,10 +110,19 @@ def with_surroundings(
 
 def _generous(diff: FileDiff, inputs: ReviewInput, source: SourceReader) -> Iterator[Read]:
     """Short definitions whole, and the functions around nested ones, which hold their callers."""
-    functions = [s for s in source.head.outline(diff.path).symbols if s.kind in CALLABLE_KINDS]
     for inner, line in _changes(diff, source, Folding(diff, inputs.equivalences)):
-        for symbol in (inner, *(each for each in functions if each.start <= line <= each.end)):
+        for symbol in (inner, *_functions_around(source.head, diff.path, line)):
             yield _within(symbol, line, _WHOLE if symbol.end - symbol.start < _WHOLE else AROUND)
+
+
+def _functions_around(graph: Graph, path: str, line: int) -> list[Symbol]:
+    with graph.lock:
+        file = graph.codebase.file(path)
+        return [
+            graph.present.symbol(node)
+            for node in (listed_around(file, line) if file else ())
+            if node.kind in CALLABLE_KINDS
+        ]
 
 
 def _widened(diff: FileDiff, wanted: list[int], head: list[str]) -> FileDiff:

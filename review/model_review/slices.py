@@ -30,7 +30,7 @@ from .diff_chunks import DiffChunk, chunk_of, head_lines
 
 Links = Counter[tuple[str, str]]  # (a changed file, a file that it uses): in how many ways
 
-_TRACED = 3000  # changed symbols; past them, imports alone tie files together
+_TRACED = 500  # changed symbols; past them, imports alone tie files together
 _TRACED_BY_KEY = 300  # changed files; past them, URLs and other keys tie none together
 _ATTENTION = 16_000  # the weight of diff that one pass reads closely
 _MOST_PARTS = 6  # past these, parts grow, since each repeats the instructions and tools
@@ -152,14 +152,7 @@ class DiffSlicer:
         if wanted < 2 or count > most:
             return []
         clusters = self._clusters(chunks, room, weight / count * _SLACK)
-        parts: list[list[DiffChunk]] = []
-        for cluster in sorted(clusters, key=_weight, reverse=True):
-            fitting = [part for part in parts if _size(part) + _size(cluster) <= room]
-            if len(parts) < count or not fitting:
-                parts.append(cluster)
-            else:
-                min(fitting, key=_weight).extend(cluster)
-        parts = _without_scraps(parts, room)
+        parts = _without_scraps(_balanced(clusters, count, room), room)
         order = {id(chunk): at for at, chunk in enumerate(chunks)}
         parts = [sorted(part, key=lambda chunk: order[id(chunk)]) for part in parts]
         return parts if len(parts) <= most else []
@@ -256,6 +249,26 @@ def _weight(chunks: list[DiffChunk]) -> float:
 @lru_cache(maxsize=2**14)
 def _is_light(path: str) -> bool:
     return is_test(path) or not _has_graph(path)
+
+
+def _balanced(clusters: list[list[DiffChunk]], count: int, room: int) -> list[list[DiffChunk]]:
+    """The heaviest start `count` parts. Each other one joins the lightest part that has room."""
+    parts: list[list[DiffChunk]] = []
+    sizes: list[int] = []
+    weights: list[float] = []
+    for cluster in sorted(clusters, key=_weight, reverse=True):
+        size, weight = _size(cluster), _weight(cluster)
+        fitting = [at for at, taken in enumerate(sizes) if taken + size <= room]
+        if len(parts) < count or not fitting:
+            parts.append(cluster)
+            sizes.append(size)
+            weights.append(weight)
+        else:
+            lightest = min(fitting, key=weights.__getitem__)
+            parts[lightest] += cluster
+            sizes[lightest] += size
+            weights[lightest] += weight
+    return parts
 
 
 def _without_scraps(parts: list[list[DiffChunk]], room: int) -> list[list[DiffChunk]]:

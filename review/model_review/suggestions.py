@@ -17,8 +17,10 @@ from msgspec.structs import replace
 
 from ...agent.redact import MARK
 from ...agent.tools.page import clean
+from ...graph.checks.comparison import Comparison
+from ...graph.checks.run import run_checks
 from ...graph.graph import Graph
-from ...graph.impact import analyse
+from ...graph.impact.analysis import breakages
 from ...indexer.base.config import Config
 from ...indexer.base.text import decode, split_lines
 from ...indexer.git.diff import FileDiff
@@ -137,7 +139,9 @@ def check_suggestion(finding: Finding, source: SourceReader, config: Config) -> 
     with closing(scratch):
         if (facts := scratch.snapshot.facts(path)) is None or facts.problem:
             return without_suggestion(finding, "the file would not parse")
-        broken = analyse(head, scratch, repository.diff(head.revision, revision)).breakages
+        with head.lock:
+            change = Comparison(head, scratch, repository.diff(head.revision, revision))
+            broken, _ = breakages(change, run_checks(change))
     if broken:
         return without_suggestion(finding, f"the graph shows a fault: {clean(broken[0].title)}")
     return finding
