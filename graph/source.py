@@ -4,15 +4,15 @@ A file is parsed again only when one of these functions needs its tree.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from itertools import zip_longest
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..indexer.base.text import decode
 from ..indexer.facts import PARTLY_PARSED
 from ..indexer.sources import is_notebook
-from .resolve.files import File, Node
+from .resolve.files import Codebase, File, Node
 from .resolve.memo import remembered_once
 
 if TYPE_CHECKING:
@@ -22,23 +22,33 @@ if TYPE_CHECKING:
 
 _OPENING, _CLOSING = ("(", "[", "{"), (")", "]", "}")
 _LINES_OF_A_CALL = 20
-_TREES_KEPT = 16
+_TREES_KEPT, _SOURCES_KEPT = 16, 200
 _GENERATED_NOTICE = r"(?i)do not edit|@generated|auto-?generated"
 _LINES_OF_A_NOTICE = 10
 
 
-@remembered_once
-def _text(file: File) -> str:
-    return "\n".join(source_lines(file))
+class _Source(NamedTuple):
+    text: str
+    lines: list[str]
+
+
+def _read(file: File) -> _Source:
+    text = decode(file.rules.snapshot.read(file.path) or b"")
+    return _Source(text, text.split("\n"))
 
 
 @remembered_once
-def _lines(file: File) -> list[str]:
-    return decode(file.rules.snapshot.read(file.path) or b"").split("\n")
+def _reader(codebase: Codebase) -> Callable[[File], _Source]:
+    """Lines take several times the memory of their file, so only the latest are kept."""
+    return lru_cache(_SOURCES_KEPT)(_read)
+
+
+def _source(file: File) -> _Source:
+    return (_reader(file.rules.codebase) or _read)(file)
 
 
 def source_lines(file: File) -> list[str]:
-    return _lines(file) or []
+    return _source(file).lines
 
 
 def line_of(file: File, line: int) -> str:
@@ -52,19 +62,19 @@ def lines_of(node: Node) -> list[str]:
 
 def contains(file: File, text: str) -> bool:
     """A cheap test that spares most files the parse."""
-    return text in (_text(file) or "")
+    return text in _source(file).text
 
 
 def syntax_of(file: File) -> "SyntaxTree":
     """Empty for a file that was left out of the graph, whose parse may crash or never end."""
-    text = _code(file) if file.facts.problem in ("", PARTLY_PARSED) else ""
+    if file.facts.problem not in ("", PARTLY_PARSED):
+        return _parsed(file.language, "")
+    text = _notebook_code(file) if is_notebook(file.path) else _source(file).text
     return _parsed(file.language, text or "")
 
 
 @remembered_once
-def _code(file: File) -> str | None:
-    if not is_notebook(file.path):
-        return _text(file)
+def _notebook_code(file: File) -> str:
     from ..indexer.syntax import notebook_code
 
     return notebook_code(file.rules.snapshot.read_as_saved(file.path) or b"")

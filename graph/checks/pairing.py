@@ -3,8 +3,10 @@
 Invariant: definitions are matched by qualified name and overload, never by line.
 """
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import cache, cached_property
+from functools import cache
 from typing import Literal, NamedTuple
 
 from ...indexer.facts import (
@@ -22,10 +24,12 @@ from ...indexer.facts import (
     PROPERTY,
     STATIC,
     TUPLE,
+    TYPE,
     TYPE_KINDS,
     UNION,
     is_symbol,
 )
+from ...indexer.languages import is_basic
 from ..languages import checks_for
 from ..resolve.files import File, Node
 from ..resolve.memo import remembered
@@ -36,6 +40,8 @@ Key = tuple[str, ...]
 
 _IN_SIGNATURE = STATIC | ASYNC | ABSTRACT | PRIVATE | PROPERTY
 _OF_TERMS = (CLASS_OF, FUNCTION, TUPLE, UNION)  # the structures whose parts are terms
+_COMMENT_SIGN = re.compile(r"#|//|/\*|\*/|--")
+_LAYOUT = re.compile(r"[\s,\\]")
 
 
 class DefinitionChange(NamedTuple):
@@ -105,12 +111,19 @@ def _matched(
                 continue
             if change and is_reported(new or old):
                 pairs.append(DefinitionChange(old, new, change))
+    for side in filter(None, sides):
+        side.release_terms()
     return pairs, earlier
+
+
+class _NameUse(NamedTuple):
+    name: str
+    role: int
+    text: str  # of its line
 
 
 class _Side:
     def __init__(self, file: File | None) -> None:
-        self._file = file
         self.groups: dict[Key, list[Node]] = {}
         self._inner: dict[int, list[Node]] = {}
         for node in file.nodes() if file else ():
@@ -133,23 +146,15 @@ class _Side:
             text for first, last in self.own_spans(node) for text in lines[first - 1 : last] if text
         ]
 
-    def own_calls(self, node: Node) -> list[str]:
-        """The names that its own lines call, which no edit to layout or comments changes."""
-        return sorted(
-            name
-            for first, last in self.own_spans(node)
-            for line in range(first, last + 1)
-            for name in self._calls.get(line, ())
-        )
-
-    @cached_property
-    def _calls(self) -> dict[int, list[str]]:
-        found: dict[int, list[str]] = {}
-        if file := self._file:
-            for index in file.sites():
-                if (term := file.term(index)).role in (CALL, CONSTRUCT):
-                    found.setdefault(term.line, []).append(file.names[index])
-        return found
+    def own_uses(self, node: Node) -> list[_NameUse]:
+        file, lines = node.file, source_lines(node.file)
+        own = {line for first, last in self.own_spans(node) for line in range(first, last + 1)}
+        terms = [(at, term) for at, term in enumerate(file.terms()) if term.line in own]
+        return [
+            _NameUse(name, term.role, lines[term.line - 1])
+            for at, term in terms
+            if (name := file.names[at]) and term.line <= len(lines)
+        ]
 
     def own_code(self, node: Node) -> list[object]:
         """Its own lines without comments, documentation and layout."""
@@ -213,13 +218,35 @@ def _change(old: Node, olds: _Side, new: Node, news: _Side) -> ChangeKind | None
         return None if code and code == news.own_code(new) else _signature_change(old, new)
     if olds.own_lines(old) == news.own_lines(new) or news.is_in_method(new):
         return None
-    if olds.own_calls(old) == news.own_calls(new) and olds.own_code(old) == news.own_code(new):
+    if not _plainly_differ(old, olds, new, news) and olds.own_code(old) == news.own_code(new):
         return None
     if heading(old) != heading(new) and _access_and_errors(old) != _access_and_errors(new):
         return "signature"
     if _has_same_heading(old, new) or _parameter_list(old) == _parameter_list(new):
         return "body"
     return _signature_change(old, new)
+
+
+def _plainly_differ(old: Node, olds: _Side, new: Node, news: _Side) -> bool:
+    """Whether the facts and the text show that more than layout and comments changed."""
+    old_uses, new_uses = olds.own_uses(old), news.own_uses(new)
+    if _calls(old_uses) != _calls(new_uses):
+        return True
+    before, after = Counter(olds.own_lines(old)), Counter(news.own_lines(new))
+    went, came = _plain_code(before - after, old_uses), _plain_code(after - before, new_uses)
+    return bool(went and came) and went != came and not is_basic(new.file.language)
+
+
+def _calls(uses: list[_NameUse]) -> Counter[str]:
+    return Counter(use.name for use in uses if use.role in (CALL, CONSTRUCT))
+
+
+def _plain_code(lines: Counter[str], uses: list[_NameUse]) -> Counter[str]:
+    """Their characters but for layout. Empty unless each uses a name and can have no comment."""
+    code = {use.text for use in uses if use.role != TYPE}  # A comment can hold a type.
+    if any(line not in code or _COMMENT_SIGN.search(line) for line in lines):
+        return Counter()
+    return Counter(_LAYOUT.sub("", "".join(lines.elements())))
 
 
 def heading(node: Node) -> list[str]:

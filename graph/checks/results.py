@@ -60,7 +60,8 @@ def _means_only(site: Site, node: Node) -> bool:
 
 def _miscounted(change: Comparison, old: Node, new: Node) -> Iterator[BrokenUse]:
     language = type_checks_for(new.file)
-    before, after = language.result_count(old), language.result_count(new)
+    after = language.result_count(new)
+    before = None if after is None else language.result_count(old)
     if before is None or after is None or before == after:
         return
     exemption = DECORATED if checks_for(new.file).is_wrapped(new) else None

@@ -36,15 +36,14 @@ def _batches(
     searches = [[name, hint], [name]] if hint else [[name]]
     for words in searches:
         waiting = (p for p in _candidates(codebase, words, origin, among) if p not in found)
-        tried = 0  # Where most candidates prove false, larger batches spare round trips.
-        while len(found) < most and (
-            batch := [*islice(waiting, max(most - len(found), tried // 2))]
-        ):
+        missed = 0  # Where many candidates prove false, larger batches spare round trips.
+        while (wanted := most - len(found)) and (batch := [*islice(waiting, wanted + missed // 2)]):
             yield batch
-            tried += len(batch)
+            missed += len(batch)
             for word in words:
                 batch = codebase.snapshot.those_mentioning(word, batch)
-            found.update(batch[: most - len(found)])
+            missed -= len(batch)
+            found.update(batch[:wanted])
 
 
 def _candidates(codebase: Codebase, words: list[str], origin: str, among: Among) -> Iterator[str]:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node as SyntaxNode
 
 _SCOPES = ("function_definition", "class_definition", "lambda")
+_ARGUMENTS = re.compile(r"(?<=\w)(?<!return)\([^()\"']*\)")
 _MAY_RETURN_SEVERAL = re.compile(r"\breturn\b.*(,|[(\[{\\]\s*(#|$))")
 
 
@@ -20,7 +21,9 @@ class PythonTypeChecks(TypeChecks):
 
     def result_count(self, function: Node) -> int | None:
         """By its `return` statements, since nothing holds it to its annotation."""
-        if not any(map(_MAY_RETURN_SEVERAL.search, lines_of(function))):
+        if not any(
+            _MAY_RETURN_SEVERAL.search(_ARGUMENTS.sub("", line)) for line in lines_of(function)
+        ):
             return None  # This spares most files the parse.
         body = list(descendants(declaration_of(function, _SCOPES), stop_at=_SCOPES))
         results = [parts(each) for each in body if each.type == "return_statement"]

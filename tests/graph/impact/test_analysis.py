@@ -231,6 +231,25 @@ def test_a_bounded_search_is_the_same_with_and_without_an_index():
     assert before == [*[f"b/m{n}.py" for n in range(5)], "a/m0.py"]
 
 
+def test_a_search_for_importers_parses_no_file_that_only_has_the_modules_word():
+    files = {f"a/m{n}.ts": f'import x from "./m{n + 1}"\nconst index = x.index\n' for n in range(9)}
+    files |= {"b/own.ts": 'import x from "."\n', "c/far.js": 'require("../b/index.js")\n'}
+    with project(files) as graph:
+        assert nearest_mentioning(graph.codebase, "/.", "a/m0.ts", 3) == ["b/own.ts"]
+        assert nearest_mentioning(graph.codebase, "/index", "a/m0.ts", 3) == ["c/far.js"]
+        assert graph.snapshot.extracted == 2
+
+
+def test_a_very_large_change_seeks_the_callers_of_its_riskiest_symbols(monkeypatch):
+    monkeypatch.setattr(reach, "_SMALL_REPOSITORY", 0)
+    monkeypatch.setattr(reach, "_MOST_ROOTS", 1)
+    with changes(SHOP) as impact:
+        found = impact("return 1 => return 3", "(tax: Tax): => (tax: Tax, now=True):")
+    searched = {s.symbol.name: (s.total_callers, s.more_callers) for s in found.symbols}
+    assert searched == {"levy": (1, False), "rate": (0, True)}
+    assert not found.complete and "not all files were searched" in summarise(found)
+
+
 def test_only_a_new_cycle_that_runs_on_import_is_reported(impact):
     [cycle] = impact("class Tax: => from shop.api import checkout\nclass Tax:").cycles
     assert (cycle.paths, cycle.line) == (["shop/tax.py", "shop/api.py", "shop/cart.py"], 1)
