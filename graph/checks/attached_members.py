@@ -26,7 +26,7 @@ def attached_members(change: Comparison) -> Iterator[BrokenUse]:
             cause = f"`{name}` is no longer assigned in {old.path}"
             place = EditPlace(old, old.term(index).line, "old")
             problem = Problem("removed", name, cause, "", "", place, cause)
-            for site in _remaining(change, old, name):
+            for site in _remaining(change, old, index):
                 # A library may set a property itself, so only a rename speaks against reading it.
                 if site.role == CALL or _is_renamed(edit, old, index):
                     yield BrokenUse(problem, site, NAME_ONLY)
@@ -41,10 +41,11 @@ def _is_unresolved(file: File, index: int) -> bool:
     return sites.resolve(file, index, guess=False).certainty in ("possible", "external")
 
 
-def _remaining(change: Comparison, old: File, name: str) -> list[Site]:
-    """Empty if head still assigns or defines a member of that name, or the language has one."""
-    rules = change.head.codebase.rules(old.rules.family)
-    if rules.library.defined(name) or any(node.is_member for node in rules.defined(name)):
+def _remaining(change: Comparison, old: File, index: int) -> list[Site]:
+    """Empty if the member only moved, is still assigned there, or is one that the language has."""
+    name, rules = old.names[index], change.head.codebase.rules(old.rules.family)
+    added = [pair.node for pair in change.named(name, "added") if not pair.node.file.is_test]
+    if rules.library.defined(name) or any(node.is_member for node in added):
         return []
     found = [
         Site(file, at, file.term(at).role, "possible")
@@ -52,8 +53,9 @@ def _remaining(change: Comparison, old: File, name: str) -> list[Site]:
         for at in file.sites(name)
         if file.term(at).op == MEMBER
     ]
-    if any(site.role == WRITE and not site.file.is_test for site in found):
-        return []
+    for site in [site for site in found if site.role == WRITE and not site.file.is_test]:
+        if change.is_added(site.file, site.line) or change.old_file(site.file) is old:
+            return []
     return [site for site in found if site.role != WRITE and _is_unresolved(site.file, site.term)]
 
 

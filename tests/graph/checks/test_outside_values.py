@@ -163,6 +163,8 @@ def test_a_member_that_an_assignment_attaches_to_an_outside_value():
           req.user.follow()
           return [req.tenant, res.statusCode]
         }
+        #- feed.js
+        class Feed { follow() {} }
         """,
         ("methods.follow => methods.track", "[name-only] views.js:2"),
         ("req.tenant = 1 => req.site = 1", "[name-only] views.js:3"),
