@@ -9,12 +9,15 @@ from ...resolve.receivers import receiver_of
 from ...resolve.values import Variable
 from ...source import syntax_at, syntax_of
 from ..common.checks import LanguageChecks, SuspectUse
-from ..common.exemptions import CAUGHT_ERROR, EXPECTED_FAILURE, FEATURE_TEST, Exemption
+from ..common.exemptions import CAUGHT_ERROR, EXPECTED_FAILURE, FEATURE_TEST, Exemption, Risk
 
 if TYPE_CHECKING:
     from tree_sitter import Node as SyntaxNode
 
 MIXED_IN = Exemption("mixed-in", "a module has that name, and code adds the module to classes")
+FOLDER_MODULE = Exemption(
+    "folder-module", "Rails makes a module of a folder with that name", Risk.LOW
+)
 
 _CONDITIONALS = ("if", "unless", "elsif", "conditional", "if_modifier", "unless_modifier")
 _TESTS_FOR_A_NAME = ("defined?", "respond_to?", "const_defined?", "method_defined?")
@@ -74,6 +77,10 @@ class RubyChecks(LanguageChecks):
 
     def exempt_lost_name(self, user: File, name: str, old: Node | None) -> Exemption | None:
         rules = user.rules
+        folder = "_?".join(map(re.escape, name.lower()))
+        is_module = old is not None and old.kind == "trait"
+        if is_module and rules.codebase.paths_matching(rf"(^|/)app/.+/{folder}/.*\.rb$"):
+            return FOLDER_MODULE
         modules = [n.parent for n in rules.defined(name) if n.parent and n.parent.kind == "trait"]
         for module in modules:
             for file in rules.codebase.mentioning(module.name, rules.owns):
