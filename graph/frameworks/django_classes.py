@@ -109,7 +109,8 @@ def _in_source(top: Expression) -> Iterator[Consumer]:
 
 def _declaring(codebase: Codebase, word: str) -> list[str]:
     """A class's own field stands for the model's field of that name, or for `get_` and the name."""
-    found = codebase.rules("python").defined(word.removeprefix("get_")) if word else []
+    name = word.removeprefix("get_")
+    found = codebase.rules("python").defined(name, r"%s(?<=\s%s)\s*[:=]") if word else []
     return [node.file.path for node in found if node.kind == "field"]
 
 

@@ -30,6 +30,12 @@ from ...resolve.rules import (
 )
 from ...resolve.values import FOREIGN, External, Instance, Named, Namespace, Value
 
+# The definition of a type or a function, of a `const`, or of a constant by `define`.
+_AT_TOP = (
+    r"(?i:class|interface|trait|enum|function)[\s&]+%s|%s(?<![$\w>]%s)\s*=(?![=>])"
+    r"""|(?i:define)\s*\(\s*['"][\w\\]*%s"""
+)
+
 
 class PhpNameRules(NameRules[ModuleRules]):
     type_keywords = ("self", "static", "parent")
@@ -63,7 +69,7 @@ class PhpNameRules(NameRules[ModuleRules]):
             if not namespace:
                 found = found or self.rules.library.children(TOP, name)
             found = self._in_namespace[namespace, name] = found or [
-                node for node in self.rules.defined(name) if node.namespace == namespace
+                node for node in self.rules.defined(name, _AT_TOP) if node.namespace == namespace
             ]
         return found
 
