@@ -1,12 +1,12 @@
 """Join the providers and consumers of a workspace's codebases, and give them as sites and nodes."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 from ...indexer.facts import BOUND, CALL, IMPORT, READ, TOP, TYPE
 from ..answers import Confidence
-from ..bindings.expressions import HOLE
+from ..bindings.expressions import HOLE, Expression
 from ..bindings.matching import subtypes_in
 from ..bindings.model import Consumer, KeyKind, KeyNode, Provider, may_be
 from ..bindings.routes import ROUTE
@@ -126,7 +126,9 @@ def uses_by_key(node: Node, named: list[Site], codebases: Sequence[SearchScope])
     """`named` are the uses of the definition's name, one of which may register it."""
     home, found = _home(node.file), list[Site]()
     if isinstance(node, KeyNode):
-        providers = [node.provider, *_names_of(node.provider, home)]
+        key = node.provider
+        readings = [each for each in home.providers(key.kind) if _is_reading_of(each, key)]
+        providers = [key, *readings, *_names_of(key, home)]
     else:
         providers = home.served_by(node, _registering_files(node, named))
         for consumer in home.naming(node, codebases[0]):
@@ -145,6 +147,32 @@ def uses_by_key(node: Node, named: list[Site], codebases: Sequence[SearchScope])
     for site in found:
         surest.setdefault((site.file, site.term, site.line), site)
     return list(surest.values())
+
+
+def _is_reading_of(other: Provider, known: Provider) -> bool:
+    """Whether it is the same declaration, read with less known of its key.
+
+    That happens if a prefix has a default, and can be set to anything else.
+    """
+    if other == known or other.at != known.at or other.method != known.method:
+        return False
+    if other.key == known.key:
+        return known.exact and not other.exact
+    return HOLE not in known.key and may_be(other.key, known.key)
+
+
+def best_readings(providers: Iterable[Provider]) -> list[Provider]:
+    """Without those that would show a declaration for a second time."""
+    by_place: dict[Expression, list[Provider]] = {}
+    for each in providers:
+        by_place.setdefault(each.at, []).append(each)
+    return [
+        each
+        for readings in by_place.values()
+        for each in readings
+        if (each.exact and HOLE not in each.key)
+        or not any(_is_reading_of(each, other) for other in readings)
+    ]
 
 
 def _names_of(route: Provider, home: Bindings) -> list[Provider]:
@@ -221,7 +249,7 @@ def symbols_for(codebase: Codebase, query: str) -> list[Node]:
 
 def provided_by(codebase: Codebase, path: str) -> list[Node]:
     home = bindings_of(codebase)
-    providers = home.providers_in(file) if (file := home.file(path)) else []
+    providers = best_readings(home.providers_in(file)) if (file := home.file(path)) else []
     providers = [each for each in providers if each.kind.name == "route" or HOLE not in each.key]
     return [home.symbol(each) for each in sorted(providers, key=lambda each: each.at.line)]
 
@@ -236,7 +264,7 @@ def _symbols_in(home: Bindings, query: str) -> list[Node]:
         found = [each for each in providers if query in (each.label, each.key)]
         found = found or _routes_reached(home, query) or _fitting(providers, query)
     found = [each for each in found if not each.at.file.is_test] or found
-    return [home.symbol(provider) for provider in found]
+    return [home.symbol(provider) for provider in best_readings(found)]
 
 
 def _fitting(providers: list[Provider], pattern: str) -> list[Provider]:

@@ -7,7 +7,7 @@ from ...indexer.facts import CALLABLE_KINDS
 from ..answers import Handler, Route
 from ..bindings.model import Provider
 from ..resolve.files import Codebase, File
-from .bound import bindings_of, symbols_for
+from .bound import best_readings, bindings_of, symbols_for
 from .gaps import places_note
 from .nearby import nearest_mentioning
 from .symbols import looks_like_route, named_owner
@@ -64,7 +64,7 @@ def _home(provider: Provider) -> File:
 
 def _listed(providers: Iterable[Provider]) -> list[Route]:
     # Of two readings of one route, the one with the whole prefix stays.
-    routes = map(_route, sorted(providers, key=lambda provider: provider.exact))
+    routes = map(_route, sorted(best_readings(providers), key=lambda provider: provider.exact))
     found = {(route.label, route.handler): route for route in routes}.values()
     return sorted(found, key=lambda route: (route.path, route.method, route.handler.path))
 

@@ -1,3 +1,4 @@
+from support.fixtures import places, project
 from support.frameworks import check_changes, check_keys, routes_of
 
 SERVERS = """
@@ -132,3 +133,23 @@ def test_a_group_that_a_test_passes_in_adds_no_route():
         import "github.com/gin-gonic/gin"
         func TestLogin() { register(gin.New().Group("/users")) }
     """) == ["POST /api/users/login login"]
+
+
+def test_a_route_below_a_configurable_root_is_one_route():
+    files = {
+        "go.mod": "module shop\n",
+        "main.go": """package main
+import ("net/http"; "os")
+var Root = "/"
+func orders(w http.ResponseWriter, r *http.Request) {}
+func main() {
+    Root = os.Getenv("ROOT")
+    if len(os.Args) > 1 { Root = os.Args[1] + "/" }
+    http.HandleFunc("PUT "+Root+"api/orders", orders)
+}
+""",
+        "web.js": 'fetch("/shop/api/orders", { method: "PUT" });\n',
+    }
+    with project(files) as graph:
+        assert [each.label for each in graph.routes().routes] == ["PUT /api/orders"]
+        assert places(graph.callers("PUT /api/orders").callers) == ["web.js:1"]
