@@ -144,10 +144,11 @@ def callers(answer: Callers, possible: bool, how: str) -> ResultListing:
     if answer.unlisted:
         notes.append(_unlisted_note(answer.unlisted))
     if answer.possible_total:
-        notes.append(
-            f"{plural(answer.possible_total, 'possible use')} besides: the name fits, "
-            f"but the receiver is not known. List with {how}."
-        )
+        why = "the name fits, but the receiver is not known"
+        if answer.target.kind in ("route", "key"):
+            why = "the text fits, but it may mean something else"
+        some = plural(answer.possible_total, "possible use")
+        notes.append(f"{some} besides: {why}. List with {how}.")
     if shown := _mentions_shown(answer):
         counts.append(_mention_count(answer))
         rows.append(ListingRow((("Mentions, in text that the graph does not resolve", "yellow"),)))

@@ -63,6 +63,10 @@ class KeyKind:
         """What looks like such a key in a line of any text."""
         return []
 
+    def method_in(self, line: str) -> str:
+        """The method with which such a line uses its keys, or "" if it does not say."""
+        return ""
+
     def may_withdraw(self, path: str) -> bool:
         """Whether a file can take away what others provide, as a migration does."""
         return False

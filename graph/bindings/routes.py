@@ -32,6 +32,9 @@ _NAMED = re.compile(r"\{\*?(\w*)\}")
 _EXTENSION = re.compile(rf"(?<=[^/.])\.[\w{HOLE}]+(?=[?#]|\Z)")
 _ORIGIN = re.compile(rf"(?:[a-z{HOLE}]*:)?//([^/]*)")
 _INTERPOLATED = re.compile(r"\{\{.*?\}\}|\{%.*?%\}|<%.*?%>|[$#]?\{[^{}\s]+\}|%[sd]")
+# From a closing quote to the next opening one, as in `"/orders/" + id + "/notes"`.
+_CONCATENATED = re.compile(r"""["'`]\s*([+.~])\s*[^"'`,;]+?\1\s*["'`](?=/)""")
+_CALLED_METHOD = re.compile(rf"""[^"'`]*\.({METHODS.replace(",", "|")})\(""", re.IGNORECASE)
 _QUOTED_PATH = re.compile(rf"""["'`]((?:{HOLE}|https?:)?/[^\s"'`<>]*)["'`](\s*\+)?""")
 _OWN_HOST = re.compile(r"([\w-]+|127\.0\.0\.1|0\.0\.0\.0|\[::1\]|.*\.(local|localhost|svc))(:.*)?")
 
@@ -151,8 +154,13 @@ class _Routes(KeyKind):
 
     def written_in(self, line: str) -> list[str]:
         """A quoted path. One that ends in a slash may go on after its quote."""
-        paths = _QUOTED_PATH.findall(_INTERPOLATED.sub(HOLE, line))
+        paths = _QUOTED_PATH.findall(_CONCATENATED.sub(HOLE, _INTERPOLATED.sub(HOLE, line)))
         return [path + HOLE if plus and path.endswith("/") else path for path, plus in paths]
+
+    def method_in(self, line: str) -> str:
+        """That of a call before the first string, as in `api.put(resolve("/orders"))`."""
+        called = _CALLED_METHOD.match(line)
+        return called[1].upper() if called else ""
 
     def is_common(self, key: str) -> bool:
         return key == "/"
@@ -266,6 +274,11 @@ def _weakest(fits: list[Fit], is_known: bool) -> Confidence:
 
 class _RouteNames(KeyKind):
     has_arguments = True
+
+    def fit(self, provider: Provider, consumer: Consumer) -> Fit | None:
+        """A relative name likely means each route that has it after some prefix."""
+        found = super().fit(provider, consumer)
+        return Fit("inferred") if found and consumer.may_have_base else found
 
     def parameters(self, provider: Provider) -> tuple[Parameter, ...] | None:
         """Those of the one path that its declaration has."""

@@ -32,9 +32,9 @@ def written(bindings: Bindings, kind: KeyKind, word: str) -> Iterator[Consumer]:
         for number, line in enumerate(decode(snapshot.read(file.path) or b"").split("\n"), 1):
             if word in line and len(line) < _LONGEST_LINE and (keys := kind.written_in(line)):
                 known = known or _lines_of_keys(bindings, kind, file)
-                at = top.on_line(number)
+                at, method = top.on_line(number), kind.method_in(line)
                 for key in keys if number not in known else ():
-                    yield Consumer(kind, key, at, exact=False, exemption=WRITTEN_KEY)
+                    yield Consumer(kind, key, at, method, exact=False, exemption=WRITTEN_KEY)
 
 
 def built_requests(bindings: Bindings, route: Provider) -> Iterator[Consumer]:

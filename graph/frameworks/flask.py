@@ -99,7 +99,7 @@ def _url_for(call: Expression) -> Iterator[Consumer]:
         if routers := [each.receiver for each in decorators if each.receiver.is_a(_BLUEPRINT)]:
             yield Consumer(ROUTE_NAME, name[1:], call, scope=routers[0])
         else:
-            yield Consumer(ROUTE_NAME, HOLE + name, call)
+            yield Consumer(ROUTE_NAME, HOLE + name, call, may_have_base=True)
 
 
 RULES = (

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ...indexer.facts import CALL, DECORATE, GUARDED, IMPORT, MARKUP, READ
+from ...indexer.facts import CALL, DECORATE, GUARDED, IMPORT, INDEXED, MARKUP, READ
 from ..bindings.expressions import Expression
 from ..bindings.model import Consumer, KeyKind, Provider
 from ..bindings.rules import (
@@ -27,6 +27,7 @@ from ..bindings.templates import (
     providers_of,
 )
 from ..resolve.files import Node
+from ..source import line_of
 
 _FOLDER = r"(?:^|/)(?:templates?|jinja2)/"
 _ENDING = r"\.(html?|txt|xml|jinja2?|j2|te?mpl|tpl|md|rst|tex|json|ya?ml|js|css|svg|csv|sql)$"
@@ -132,6 +133,30 @@ def _registers(kind: KeyKind, names: str, name_at: int | None = 0) -> ProvidesWi
     return ProvidesWith(kind, names, provide, when=lambda call: any(provide(call)))
 
 
+def _stores(kind: KeyKind, table: str) -> ProvidesWith:
+    """In an environment's table, as by `env.filters["a"] = f` or `env.filters.update(a=f)`."""
+
+    def provide(site: Expression) -> Iterator[Provider]:
+        after = map(site.part, range(site.index + 1, len(site.file.terms())))
+        for use in [each for each in after if each.receiver.index == site.index]:
+            if use.name == "update":
+                for name, value in passed_variables(use).items():
+                    yield Provider(kind, name, use, _callable(value))
+            elif _is_stored_to(use) and (name := use.argument(0).text):
+                yield Provider(kind, name, use)
+
+    return ProvidesWith(kind, f"?.{table}", provide, when=_is_of_environment)
+
+
+def _is_stored_to(use: Expression) -> bool:
+    """The facts do not say whether a subscript is written to, so its line has to."""
+    return use.term.op == INDEXED and bool(re.search(r"\]\s*=(?!=)", line_of(use.file, use.line)))
+
+
+def _is_of_environment(site: Expression) -> bool:
+    return "env" in site.receiver.name.lower()
+
+
 def _sources(site: Expression) -> list[Expression]:
     if site.term.role == IMPORT:
         name = site.part(site.term.target).text or ""
@@ -152,6 +177,8 @@ RULES = (
     _registers(FILTER, f"{_LIBRARY}.filter ?.{{,add_}}{{,app_}}template_filter"),
     _registers(FUNCTION, f"{_LIBRARY}.tag ?.{{,add_}}{{,app_}}template_global"),
     _registers(FUNCTION, f"{_LIBRARY}.{{simple_tag,simple_block_tag,inclusion_tag}}", name_at=None),
+    _stores(FILTER, "filters"),
+    _stores(FUNCTION, "globals"),
     names_as_keys(FILTER, "jinja", DECORATE, _FILTERS),
     names_as_keys(FUNCTION, "jinja", CALL, _FUNCTIONS),
     Supplies(

@@ -97,6 +97,41 @@ def test_what_a_jinja_template_loses():
     )
 
 
+def test_what_is_stored_in_an_environment_is_provided():
+    check_changes(
+        """
+        #- app.py
+        from flask import Flask
+        app = Flask(__name__)
+        app.jinja_env.filters["euros"] = lambda cents: cents / 100
+        app.jinja_env.globals.update(today=lambda: 1)
+        shout = app.jinja_env.filters["upper"]
+        app.search.filters["lower"] = 1
+        #- templates/menu.html
+        {{ 1|euros }}
+        {{ today()|upper|lower }}
+        """,
+        ('"euros" => "money"', "removed templates/menu.html:1"),
+        ("today= => now=", "removed templates/menu.html:2"),
+        ('"upper" => "title"', ""),
+        ('"lower" => "least"', ""),
+    )
+
+
+def test_a_relative_endpoint_in_a_template_is_a_likely_use():
+    check_keys("""
+        #- bills.py
+        from flask import Blueprint
+        bills = Blueprint("bills", __name__)
+        @bills.get("/edit")
+        def edit(): ...
+        @bills.get("/credit")
+        def credit(): ...
+        #- templates/bills.html
+        {{ url_for(".edit") }} #=> ~bills.py:edit
+    """)
+
+
 def test_django_names_templates_filters_and_tags():
     check_keys(DJANGO)
 
