@@ -22,11 +22,14 @@ from .remaining_paths import can_use_files, is_comment, search_any
 
 _VARIABLE = r"[A-Z][A-Z\d]*(?:_[A-Z\d]+)+"
 _SEVERAL_WORDS = r"[A-Za-z][A-Za-z\d]*(?:[-_:.][A-Za-z][A-Za-z\d]*)+|[a-z]+(?:[A-Z][a-z\d]+)+"
+_ONE_WORD = re.compile(r"[a-z]{4,}")
 _IN_CODE = re.compile(
-    rf"""(?<=["'])(?:{_VARIABLE}|{_SEVERAL_WORDS})(?=["'])|(?<=env\.){_VARIABLE}\b"""
+    rf"""(?<=["'])(?:{_VARIABLE}|{_SEVERAL_WORDS}|{_ONE_WORD.pattern})(?=["'])"""
+    rf"|(?<=env\.){_VARIABLE}\b"
 )
 _IN_SETTINGS = re.compile(rf"\b{_VARIABLE}\b")
 _MOST_FILES = 8  # a string that more files have is a common word, such as a CSS class
+_MOST_LINES_OF_A_WORD = 10  # on more lines, a single word has several meanings
 _LONGEST_LINE = 400  # a longer one was written by a program
 
 
@@ -72,6 +75,8 @@ def _renames(head: Graph, diff: FileDiff) -> list[_Rename]:
     path = diff.path
     if diff.status in ("added", "deleted") or is_test(path) or not can_use_files(head, path):
         return []
+    if is_migration(path):  # It may rightly name other tables than the code does.
+        return []
     found: dict[tuple[str, str], _Rename] = {}
     for _, rows in groupby(diff.numbered(), key=lambda row: bool(row.old and row.new)):
         removed: dict[tuple[str, str], str] = {}  # by the text before and after the name
@@ -83,7 +88,12 @@ def _renames(head: Graph, diff: FileDiff) -> list[_Rename]:
                 elif row.new and removed.get(around, name[0]) != name[0]:
                     old, new = removed[around], name[0]
                     found.setdefault((old, new), _Rename(path, old, new, row.new, row.text))
-    return list(found.values())
+    return [each for each in found.values() if not _is_bare_word(each)]
+
+
+def _is_bare_word(rename: _Rename) -> bool:
+    """A word on a line of its own, such as an import in Go, is replaced more often than renamed."""
+    return bool(_ONE_WORD.fullmatch(rename.old)) and rename.text.strip(" \t\"',") == rename.new
 
 
 def _is_read(line: str) -> bool:
@@ -92,7 +102,12 @@ def _is_read(line: str) -> bool:
 
 def _lines_with(graph: Graph, names: list[str]) -> tuple[_Lines, bool]:
     """The lines that have these names, and whether the search saw all of them."""
-    lines, is_complete = search_any(graph, list(map(re.escape, names)), whole_words=True)
+    words = [name for name in names if _ONE_WORD.fullmatch(name)]
+    others = [re.escape(name) for name in names if name not in words]
+    lines, is_complete = search_any(graph, others, whole_words=True)
+    # Plain words have a search of their own, as a common one would crowd the others out.
+    quoted, are_rare = search_any(graph, [f"[\"']{word}[\"']" for word in words])
+    lines = list(dict.fromkeys(lines + quoted)) if are_rare else lines
     sought = set(names)
     found: _Lines = {}
     for path, line, text in lines:
@@ -104,5 +119,8 @@ def _lines_with(graph: Graph, names: list[str]) -> tuple[_Lines, bool]:
 
 
 def _is_left_elsewhere(rename: _Rename, left: _Lines) -> bool:
-    paths = {path for path, _, _ in left.get(rename.old, ())}
+    lines = left.get(rename.old, [])
+    if _ONE_WORD.fullmatch(rename.old) and len(lines) > _MOST_LINES_OF_A_WORD:
+        return False
+    paths = {path for path, _, _ in lines}
     return 0 < len(paths) <= _MOST_FILES and rename.path not in paths

@@ -19,6 +19,16 @@ APP = """
     def cancel(id): ...
     @app.get("/invoices/<id>")
     def invoice(id): ...
+    @app.get("/invoices/<id>/lines")
+    def lines(id): ...
+    @app.put("/profile")
+    def save(): ...
+    @app.get("/profile")
+    def profile(): ...
+    def empty(socket):
+        socket.push("purge", sort(
+            "oldest",
+        ))
     #- models.py
     class Invoice:
         def url(self):
@@ -29,6 +39,10 @@ APP = """
     fetch(order.url() + "/cancel", { method: "POST" });
     document.addEventListener("list-updated", update);
     badge.classList.add("is-open");
+    const url = this.resolve("/invoices/" + this.invoice.id + "/lines");
+    this.put(this.resolve("/profile"), data, () => {});
+    this.get(this.resolve("/profile"), null, () => {});
+    if (message.type === "purge") show("oldest");
     #- send.js
     document.dispatchEvent(new CustomEvent("list-updated"));
     // "list-updated" is sent after each edit.
@@ -42,7 +56,11 @@ APP = """
 ROWS = [
     ('"/owners/<id>" => "/people/<id>"', "web.js:1"),
     ("<id>/cancel => <id>/stop", "web.js:3"),
-    ("/invoices/<id> => /bills/<id>", "models.py:3"),
+    ('/invoices/<id>") => /bills/<id>")', "models.py:3"),
+    ("<id>/lines => <id>/rows", "web.js:6"),
+    ("@app.put => @app.post", "web.js:7"),
+    ('push("purge" => push("clear"', "web.js:9"),
+    ('"oldest", => "newest",', ""),
     ('Listener("list-updated" => Listener("list:changed"', "send.js:1"),
     ('add("is-open") => add("is-closed")', ""),
     ('"QUEUE_URL" => "BROKER_URL"', "compose.yml:4"),
