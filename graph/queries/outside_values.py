@@ -12,7 +12,7 @@ from ..languages import checks_for, conventions_of
 from ..resolve import members, sites
 from ..resolve.files import Codebase, File, Node
 from ..resolve.receivers import receiver_of, type_of
-from ..resolve.values import ClassOf, External, options
+from ..resolve.values import ClassOf, External, Instance, options
 from ..source import line_of
 from .named_sites import paths_that_may_leave, remembered_sites
 from .outside_uses import module_of
@@ -46,6 +46,8 @@ def may_hold(file: File, index: int, holder: Node) -> bool:
     receiver = receiver_of(file, index)
     if own := type_of(receiver):  # An outside base may forward it, as those of facades do.
         return type(receiver) is ClassOf or _may_wrap(own, holder)
+    if type(receiver) is Instance:
+        return _may_be_query(receiver, file.names[index], holder)
     outside = [each for each in options(receiver) if type(each) is External]
     return any(_may_be(file, index, each, holder) for each in outside)
 
@@ -54,6 +56,14 @@ def _may_wrap(own: Node, holder: Node) -> bool:
     """As `UserDecorator` may wrap a `User`."""
     is_related = holder in members.lineage(own).types or own in members.lineage(holder).types
     return not is_related and _spells(own.name, holder)
+
+
+def _may_be_query(collection: Instance, name: str, holder: Node) -> bool:
+    """An ORM's query is typed as a list of records, but may be of a class that extends its own."""
+    record = type_of(collection.arguments[-1]) if collection.arguments else None
+    if not record or checks_for(holder.file).compiled or holder.file.rules.library.defined(name):
+        return False
+    return bool(members.lineage(record).externals and members.lineage(holder).externals)
 
 
 def _may_be(file: File, index: int, value: External, holder: Node) -> bool:

@@ -249,3 +249,21 @@ def test_a_relation_to_a_library_s_model_loses_its_related_name():
         ('"profile" => "details"', "removed shop/views.py:2"),
         ("public = => shown =", "removed shop/views.py:2"),
     )
+
+
+def test_a_method_of_an_own_query_class_is_not_taken_for_unused():
+    check_changes(
+        """
+        #- models.py
+        from flask_sqlalchemy import BaseQuery, SQLAlchemy
+        db = SQLAlchemy()
+        class PersonQuery(BaseQuery):
+            def by_name(self, name): ...
+        class Person(db.Model):
+            query_class = PersonQuery
+            id = db.Column(db.Integer)
+        def find():
+            return Person.query.filter_by(id=1).by_name("Ada")
+        """,
+        ("def by_name => def named", "[unknown-receiver] models.py:9"),
+    )
