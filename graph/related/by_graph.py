@@ -12,6 +12,7 @@ from ..impact.affected_uses import is_affected
 from ..impact.model import Impact
 from ..queries.mentions import is_distinctive
 from ..queries.nearby import Nearby
+from ..queries.outside_values import is_named_after
 from ..queries.similar import is_function
 from ..queries.symbols import is_listed
 from ..queries.uses import Site, uses
@@ -116,6 +117,25 @@ def callers(impact: Impact, repo: str) -> Iterator[Lead]:
             yield Lead(use.path, use.line, weight, f"uses `{symbol.symbol}`", symbol.path, "caller")
 
 
+def likely_callers(change: Comparison, texts: NearbyTexts) -> Iterator[Lead]:
+    """Uses that do not resolve, on a value that is named after the type, as in `g.order.pay()`."""
+    edited = [pair for pair in change.pairs if pair.old and pair.new and is_function(pair.new)]
+    for pair in [pair for pair in edited if not pair.node.file.is_test][:_MOST_DEFINITIONS]:
+        node = pair.node
+        if not (holder := members.holder(node)):
+            continue
+        found = [
+            (file.path, file.term(index).line)
+            for file in _files_naming(node, change, texts)
+            for index in file.sites(node.name)
+            if sites.resolve(file, index).certainty in ("possible", "external")
+            if is_named_after(file, index, holder)
+        ]
+        for path, line in found:
+            weight = _CALLER_WEIGHTS[pair.change] / math.sqrt(len(found))
+            yield Lead(path, line, weight, f"may use `{node.qualified}`", node.file.path, "caller")
+
+
 def second_hop(impact: Impact, repo: str) -> Iterator[Lead]:
     """The callers of the callers, which a changed result or error may be passed on to."""
     origins = {each.symbol: each.through for each in impact.dependents if each.distance == 1}
@@ -155,9 +175,14 @@ def _uses_near(node: Node, change: Comparison) -> list[Site]:
     return [site for site in found if site.role != IMPORT and not site.file.is_test]
 
 
-def _namesakes(node: Node, change: Comparison, texts: NearbyTexts) -> list[Node]:
+def _files_naming(node: Node, change: Comparison, texts: NearbyTexts) -> list[File]:
     paths = [*filter(node.file.rules.owns, texts.files_with[node.name])][: 2 * _FILES_FOR_A_NAME]
-    found = [each for file in change.head.codebase.files(paths) for each in file.defined(node.name)]
+    return change.head.codebase.files(paths)
+
+
+def _namesakes(node: Node, change: Comparison, texts: NearbyTexts) -> list[Node]:
+    files = _files_naming(node, change, texts)
+    found = [each for file in files for each in file.defined(node.name)]
     return [other for other in found if other is not node and other.kind in CALLABLE_KINDS]
 
 

@@ -40,6 +40,7 @@ def related_places(change: Comparison, impact: Impact, quotable: Sequence[FileDi
         *by_graph.field_users(change),
         *by_graph.counterparts(change, texts),
         *by_graph.callers(impact, repo),
+        *by_graph.likely_callers(change, texts),
         *by_graph.second_hop(impact, repo),
     )
     for lead in (*by_text.other_uses(edits, texts), *by_text.lookalikes(edits, texts), *from_graph):

@@ -87,6 +87,16 @@ def test_the_places_that_a_change_bears_on_come_with_their_reasons(prompt):
     assert block(text, "intent") == "Rename the option\nIt is a limit."
 
 
+def test_a_use_on_an_outside_value_that_is_named_after_the_type_is_shown(prompt):
+    files = {
+        "models.py": "class Order:\n    def close(self):\n        return self\n",
+        "web.py": "from flask import g\ndef view():\n    return g.order.close().total\n",
+        "db.py": "from flask import g\ndef end():\n    g.connection.close()\n",
+    }
+    text = prompt(files, ("models.py", "return self", "return None"))
+    assert reasons(text) == {"web.py": ["may use `Order.close`"]}
+
+
 def test_new_code_gets_what_it_calls_and_no_lines_that_only_share_its_words(prompt):
     steps = "".join(f"    amount += {n}\n" for n in range(15))
     line = "audit_log.write(order_id, 'paid in full')\n"
