@@ -3,6 +3,7 @@
 import re
 
 from ...indexer.facts import GUARDED, INHERIT, MEMBER
+from ...indexer.file_kinds import format_of
 from ..languages import checks_for
 from ..languages.common.exemptions import CODE_GENERATOR, Exemption
 from ..resolve import flow
@@ -26,6 +27,8 @@ def exempt_added_name(
         added = {pair.node.name for pair in change.pairs if pair.change == "added"} - {name}
         if name.lower() in map(str.lower, added):
             return OTHER_CASE
+    if _is_declared_by_a_page(change, name, user):
+        return NAMED_IN_CHANGE
     home = change.edit_of(old.file) if old else None
     if any(map(_adds_generator, [home] if home else change.edits.values())):
         return CODE_GENERATOR
@@ -40,6 +43,15 @@ def exempt_added_name(
         elif file.rules is user.rules and _may_define(file, name, line, edit is home or not old):
             return NAMED_IN_CHANGE
     return None
+
+
+def _is_declared_by_a_page(change: Comparison, name: str, user: File) -> bool:
+    return any(
+        not user.rules.owns(edit.diff.path)
+        and format_of(edit.diff.path) != "document"
+        and checks_for(user).may_get_from_page(user, name, edit.added[line])
+        for edit, line in change.added_with(name)
+    )
 
 
 def _adds_generator(edit: FilePair) -> bool:

@@ -177,6 +177,10 @@ class LanguageChecks:
         """Why a use may never run as it stands, or is meant to fail."""
         return CONDITIONAL_BUILD if self.build_conditions and use.is_guarded else None
 
+    def may_get_from_page(self, user: File, name: str, line: str) -> bool:
+        """Whether a line of a page or a template declares a name that the file can see."""
+        return False
+
     def is_conditional(self, node: Node) -> bool:
         """A module of tests is built under a condition too, but with all the rest."""
         around = list(node.outwards())

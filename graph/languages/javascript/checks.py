@@ -1,12 +1,18 @@
 """What JavaScript lets pass, beyond what TypeScript does."""
 
+import re
+
+from ....indexer.facts import TOP
 from ...resolve.files import File, Node
-from ...source import names_in, syntax_of
+from ...source import line_of, names_in, syntax_of
 from ..common.checks import SuspectUse
 from ..common.exemptions import DOC_COMMENT, Exemption, Risk
 from ..typescript.checks import TypeScriptChecks
 
 BUNDLE = Exemption("bundle", "this is a bundle, whose imports are of its own parts", Risk.LOW)
+MINIFIED = Exemption("minified", "this line is minified, so a build may write it anew", Risk.LOW)
+
+_MINIFIED_LENGTH, _MINIFIED_CALLS = 400, 10  # of one line; a long string alone proves nothing
 
 
 class JavaScriptChecks(TypeScriptChecks):
@@ -21,7 +27,16 @@ class JavaScriptChecks(TypeScriptChecks):
             return DOC_COMMENT
         if use.is_new and _is_in_bundle(use):
             return BUNDLE
+        line = line_of(use.file, use.line)
+        if len(line) > _MINIFIED_LENGTH and line.count("(") >= _MINIFIED_CALLS:
+            return MINIFIED
         return super().exempt_use(use)
+
+    def may_get_from_page(self, user: File, name: str, line: str) -> bool:
+        """A script without imports shares its globals with the inline scripts of its page."""
+        declaration = rf"\b(?:(?:let|var|const|function|class)\s+|window\.){re.escape(name)}\b"
+        is_module = any(each.owner == TOP for each in user.facts.imports)
+        return not is_module and bool(re.search(declaration, line))
 
     def is_in_comment(self, use: SuspectUse) -> bool:
         return not syntax_of(use.file).tokens(use.line, use.line)

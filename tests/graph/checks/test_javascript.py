@@ -80,3 +80,19 @@ def test_a_symbolic_link_may_be_the_module():
             "[symbolic-link] app/main.js:1",
         ),
     )
+
+
+def test_a_page_may_declare_a_global_and_a_build_may_rewrite_a_minified_line():
+    files = {
+        "trip.js": "let timer;\nfunction stop() { clearInterval(timer); post({ stop }) }\n",
+        "tax.js": "export function rate() {}\n",
+        "public/app.js": 'import{rate}from"../tax.js";' + "rate()," * 80 + "0\n",
+    }
+    gone, script = "let timer; => ", "<script>\nlet timer;\n</script>\n"
+    check_table(
+        files,
+        (gone, {"page.html": script}, "[named-in-change] trip.js:2"),
+        (gone, {"page.blade.php": script}, "[named-in-change] trip.js:2"),
+        (gone, {"page.html": "<b>timer</b>\n"}, "removed trip.js:2"),
+        ("function rate => function fee", "[minified] public/app.js:1"),
+    )

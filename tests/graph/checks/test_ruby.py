@@ -122,3 +122,18 @@ def test_ruby_constants_from_elsewhere_and_tests_of_features():
         ("  include Skips => ", "Minitest::Test.include Skips => ", "removed test/base.rb:4"),
         ("HOST = 1 => ", "removed test/base.rb:4"),
     )
+
+
+def test_rails_makes_a_module_of_a_folder():
+    form, new = "app/views/line_items/form.rb", "app/views/line_items/new_view.rb"
+    files = {
+        form: "module LineItems\n  class Form; end\nend\n",
+        new: "class LineItems::NewView; end\n",
+        "lib/tax.rb": "module Tax\nend\n",
+        "lib/tax/rate.rb": "class Tax::Rate; end\n",
+    }
+    check_table(
+        files,
+        ({form: None}, f"[folder-module] {new}:1"),
+        ({"lib/tax.rb": None}, "removed lib/tax/rate.rb:1"),
+    )
