@@ -29,6 +29,14 @@ def nearest_mentioning(
     return list(_outwards(sorted(found), origin))
 
 
+def likely_importers(file: File, most: int) -> Iterator[str]:
+    """For each key of its module, the nearest files that import that key or use it as a name."""
+    rules = file.rules
+    for key in sorted(rules.modules.import_keys(file)):
+        for word in ["/" + key, key] if key.isidentifier() else ["/" + key]:
+            yield from nearest_mentioning(rules.codebase, word, file.path, most, rules.owns)
+
+
 def _batches(
     found: set[str], codebase: Codebase, name: str, origin: str, most: int, among: Among, hint: str
 ) -> Iterator[list[str]]:

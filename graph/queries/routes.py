@@ -9,7 +9,7 @@ from ..bindings.model import Provider
 from ..resolve.files import Codebase, File
 from .bound import best_readings, bindings_of, symbols_for
 from .gaps import places_note
-from .nearby import nearest_mentioning
+from .nearby import likely_importers
 from .symbols import looks_like_route, named_owner
 
 _ENTRY_POINTS = ("route", "rpc")
@@ -45,15 +45,10 @@ def _fits(route: Route, pattern: str) -> bool:
 
 def handled_in(file: File) -> list[Route]:
     """The routes of a file's handlers, if it or a file that imports it declares them."""
-    codebase, rules = file.rules.codebase, file.rules
+    codebase = file.rules.codebase
     bindings = bindings_of(codebase)
     kinds = [kind for kind in bindings.provided_kinds if kind.name in _ENTRY_POINTS]
-    importers = [
-        path
-        for key in (rules.modules.import_keys(file) if kinds else ())
-        for word in ("/" + key, key)
-        for path in nearest_mentioning(codebase, word, file.path, _NEAREST_IMPORTERS, rules.owns)
-    ]
+    importers = list(likely_importers(file, _NEAREST_IMPORTERS)) if kinds else []
     files = [file, *codebase.files(importers)]
     return _listed(bindings.providers_where(lambda each: _home(each) is file, files, kinds))
 

@@ -4,7 +4,7 @@ import re
 
 from ...indexer.facts import CALLABLE_KINDS, PRIVATE, TYPE_KINDS, WRAPPED
 from ..languages import conventions_of
-from ..queries.nearby import nearest_mentioning
+from ..queries.nearby import likely_importers
 from ..queries.unseen_callers import registering_decorators
 from ..resolve import members
 from ..resolve.files import File, Node
@@ -58,7 +58,4 @@ def is_open_to_frameworks(node: Node) -> bool:
 
 
 def _is_imported(file: File) -> bool:
-    keys = [key for stem in file.rules.modules.import_keys(file) for key in (stem, "/" + stem)]
-    codebase, owns = file.rules.codebase, file.rules.owns
-    found = (nearest_mentioning(codebase, key, file.path, 2, owns) for key in keys)
-    return any(path != file.path for paths in found for path in paths)
+    return any(path != file.path for path in likely_importers(file, 2))

@@ -1,8 +1,10 @@
 """TypeScript and JavaScript, also inside Vue and Svelte files: ES modules and CommonJS as one."""
 
+import re
 from functools import cached_property
 from pathlib import Path
 
+from ....indexer.base.text import decode
 from ....indexer.facts import (
     IMPORT,
     INHERIT,
@@ -49,6 +51,7 @@ from ...resolve.values import (
 from .conventions import DECLARATION_ENDINGS
 from .modules import TypeScriptModules
 
+_EXPORTS_UNWRITTEN_NAMES = re.compile(r"export(s\b|Star|\s*(type\s*)?[*=(/])")
 _ONLY_TYPES = ("interface", "type")
 
 
@@ -70,11 +73,6 @@ class TypeScriptModuleRules(ModuleRules):
             linked = self.rules.linked_module(real) if real != specifier else None
             return linked or self.framework(real) or External(real)
         return self._module_of(paths)
-
-    def prepare(self, file: File, specifiers: list[str]) -> None:
-        """Parse in one batch the modules that a file is about to be asked for."""
-        found = (self.finder.find(file.folder, each) for each in specifiers if each)
-        self.snapshot.prepare(path for paths in found for path in paths or ())
 
     def find_published(self, package: Package, specifier: str) -> Value:
         name, subpath = split_specifier(specifier)
@@ -136,13 +134,16 @@ def _top_files(module: Value) -> tuple[File, ...]:
 @remembered_once
 def _offered_names(file: File) -> set[str] | None:
     """No other name can be imported from it. None if any may, as through `module.exports`."""
-    offered = {*all_names(file.facts.definition_table), *[alias for _, alias in file.imports]}
-    if file.in_library or "exports" in offered:
+    if file.in_library:
         return None
-    stars, modules = file.imports.get((TOP, "*"), ()), file.rules.modules
-    if isinstance(modules, TypeScriptModuleRules):
-        modules.prepare(file, [file.names[star.term] for star in stars])
-    for star in stars:
+    if not file.rules.snapshot.is_complete:  # To read its words costs far less than to parse it.
+        text = decode(file.rules.snapshot.read(file.path) or b"")
+        if not _EXPORTS_UNWRITTEN_NAMES.search(text):
+            return set(re.findall(r"[\w$]+", text))
+    offered = {*all_names(file.facts.definition_table), *[alias for _, alias in file.imports]}
+    if "exports" in offered:
+        return None
+    for star in file.imports.get((TOP, "*"), ()):
         files = _top_files(flow.evaluate(file, star.term))
         for further in map(_offered_names, files) if files else [None]:
             if further is None:

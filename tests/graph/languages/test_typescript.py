@@ -303,3 +303,15 @@ def test_a_prototype_has_the_members_of_an_instance():
         class Till { total() {} }
         Cart.prototype.total() //-> m.ts:Cart.total
     """)
+
+
+def test_an_index_file_is_searched_without_parsing_the_modules_that_lack_the_name():
+    files = {f"lib/m{n}.ts": f"export function f{n}() {{}}\n" for n in range(9)} | {
+        "lib/index.ts": "".join(f"export * from './m{n}'\n" for n in range(9)),
+        "index.ts": "export * from './lib'\nexport * from './old'\n",
+        "old.js": "module.exports = require('./lib/m8')\n",
+        "app.ts": "import { f0 } from './index'\nexport function run() { f0() }\n",
+    }
+    with project(files) as graph:
+        assert [use.path for use in graph.dependencies("run").dependencies] == ["lib/m0.ts"]
+        assert graph.snapshot.extracted <= 6
