@@ -51,9 +51,9 @@ def visit_augmented_assignment(walk: PythonExtractor, node: Node) -> int:
 
 def _append_to_global(walk: PythonExtractor, name: Node, added: int) -> None:
     text = walk.text(name)
-    for found in [each for each in walk.definitions if each.name == text and each.parent == TOP][
-        -1:
-    ]:
+    named = [each for each in walk.definitions if each.name == text and each.parent == TOP]
+    if named:
+        found = named[-1]
         longer = constants.joined(walk, (found.value, added), name, found.value)
         found.value = walk.union((longer, found.value)) if walk.conditional else longer
 
@@ -107,7 +107,7 @@ def bind_target(
     else:
         written = walk.visit_as(target, WRITE)
         constants.assign(walk, written, value)
-        if kind == "attribute" and walk.terms[written].target == walk.self_term != UNKNOWN:
+        if kind == "attribute" and walk.self_term and walk.terms[written].target == walk.self_term:
             _define_field(walk, target, whole, declared, value, written)
 
 

@@ -124,7 +124,7 @@ def visit_subscript(walk: PythonExtractor, node: Node, role: int = READ) -> int:
     keys = [walk.visit(index) for index in inside]
     if not inside or inside[0].type != "slice":
         literal = walk.text(inside[0]) if inside else ""
-        is_position = literal.isdecimal()
+        is_position = literal.isdecimal() and len(literal) < 4
         value = walk.item(value, int(literal)) if is_position else walk.step(value, "__getitem__")
         value = constants.indexed(walk, whole, first_value(keys), node, value)
     elif value:  # A slice has the type of the whole, but not its value.
@@ -273,9 +273,8 @@ def _is_plain_data(walk: PythonExtractor, node: Node) -> bool:
 def _is_table(walk: PythonExtractor, node: Node) -> bool:
     """Of plain data: whether it is too long to keep, or only has numbers."""
     start, end = node.byte_range
-    return end - start > constants.LONGEST_VALUE or bool(
-        _NUMBERS.fullmatch(walk.source, start, end)
-    )
+    is_too_long = end - start > constants.LONGEST_VALUE
+    return is_too_long or _NUMBERS.fullmatch(walk.source, start, end) is not None
 
 
 @on("pair")
@@ -288,7 +287,7 @@ def visit_keyword_argument(walk: PythonExtractor, node: Node) -> int:
     return walk.visit(node.child_by_field_name("value"))
 
 
-@on(*[kind for kind in _CONTAINERS if "_" in kind])
+@on("list_comprehension", "set_comprehension", "dictionary_comprehension", "generator_expression")
 def visit_comprehension(walk: PythonExtractor, node: Node) -> int:
     body, *clauses = walk.parts(node)
     outer = walk.enter(walk.owner, local=True)
@@ -299,11 +298,9 @@ def visit_comprehension(walk: PythonExtractor, node: Node) -> int:
     value = walk.visit(body)
     walk.leave(outer)
     container = _CONTAINERS[node.type]
-    return (
-        walk.builtin("dict", UNKNOWN, value)
-        if container == "dict"
-        else walk.builtin(container, value)
-    )
+    if container == "dict":
+        return walk.builtin("dict", UNKNOWN, value)
+    return walk.builtin(container, value)
 
 
 def element_of(walk: PythonExtractor, iterable: int) -> int:

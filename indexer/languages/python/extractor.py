@@ -47,7 +47,7 @@ class PythonExtractor(Extractor):
         return node.type == "string" and all(n.type != "interpolation" for n in node.children)
 
     def in_class_body(self) -> bool:
-        return self.owner == self.class_index != TOP and not self.local
+        return self.owner != TOP and self.owner == self.class_index and not self.local
 
 
 EXTRACTOR = PythonExtractor

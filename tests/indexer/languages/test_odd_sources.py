@@ -147,3 +147,17 @@ def test_a_file_name_may_end_in_capitals():
     with project(files) as graph:
         assert [graph.symbol(name).path for name in ("F", "one", "go")] == ["A.CS", "m.PY", "M.C"]
         assert [len(graph.callers(name).callers) for name in ("F", "one")] == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("language", "source"),
+    [
+        ("python", "x[%d].f()"),
+        ("typescript", "x[%d].f()"),
+        ("rust", "fn f() { x.%d.g() }"),
+        ("swift", "x.%d.f()"),
+        ("dart", "f() => x.$%d.g();"),
+    ],
+)
+def test_a_position_beyond_64_bits_leaves_a_file_its_facts(language, source):
+    assert "x" in extract(language, (source % 10**30).encode()).mentioned
